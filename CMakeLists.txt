@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(skua VERSION 0.1.0 DESCRIPTION "WebGPU on Vulkan" LANGUAGES C CXX)
+
+option(SKUA_TESTS "Build the tests" OFF)
+option(SKUA_CHECKS "Check the lock order and internal invariants at run time" OFF)
+option(SKUA_WERROR "Treat warnings as errors" OFF)
+set(SKUA_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Compiler.cmake)
+
+add_subdirectory(src)
+
+if(SKUA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,46 @@
+// Text formatting with {fmt}'s syntax, checked at compile time.
+// Only format.cpp sees the heavy half of {fmt}, which keeps every other file quick to compile.
+// To make a type printable, give it a `toText(value)` that argument-dependent lookup finds.
+
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace skua {
+
+namespace detail {
+
+std::string formatErased(fmt::string_view pattern, fmt::format_args args);
+
+template <typename T>
+decltype(auto) printable(const T& value) {
+  if constexpr (requires { toText(value); }) {
+    return toText(value);
+  } else {
+    return (value);
+  }
+}
+
+template <typename T>
+using Printable = std::remove_cvref_t<decltype(printable(std::declval<const T&>()))>;
+
+template <typename... Args>
+std::string formatPrintable(fmt::string_view pattern, const Args&... args) {
+  return formatErased(pattern, fmt::make_format_args(args...));
+}
+
+}  // namespace detail
+
+template <typename... Args>
+using FormatString = fmt::format_string<detail::Printable<Args>...>;
+
+template <typename... Args>
+std::string format(FormatString<Args...> pattern, const Args&... args) {
+  return detail::formatPrintable(pattern, detail::printable(args)...);
+}
+
+}  // namespace skua
