@@ -28,3 +28,28 @@ endfunction()
 skua_part(skua_base base)
 skua_part(skua_wgsl wgsl)
 skua_part(skua_runtime vulkan sync device resources pipelines commands queue surface capi)
+# These make the header's declarations visible outside the library.
+target_compile_definitions(skua_runtime PRIVATE WGPU_SHARED_LIBRARY WGPU_IMPLEMENTATION)
+
+function(skua_library name kind)
+  add_library(${name} ${kind} $<TARGET_OBJECTS:skua_base> $<TARGET_OBJECTS:skua_wgsl>
+                              $<TARGET_OBJECTS:skua_runtime>)
+  add_library(skua::${name} ALIAS ${name})
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME skua LINKER_LANGUAGE CXX)
+  target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+endfunction()
+
+skua_library(skua SHARED)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(skua PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                                      LINK_DEPENDS ${exports})
+target_link_options(skua PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
+if(NOT SKUA_SANITIZE)  # A sanitizer's run-time library belongs to the program.
+  target_link_options(skua PRIVATE LINKER:--no-undefined)
+endif()
+
+skua_library(skua_static STATIC)
+# A project that enables only C does not link the C++ library by itself.
+target_link_libraries(skua_static INTERFACE $<INSTALL_INTERFACE:stdc++> $<INSTALL_INTERFACE:m>)

@@ -1,0 +1,22 @@
+# What `cmake --install` lays down: libraries, headers, a CMake package and a pkg-config file.
+# Both packages find their prefix from their own place, so the installed tree can be moved.
+
+include(CMakePackageConfigHelpers)
+
+install(TARGETS skua skua_static EXPORT skua-targets)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES LICENSE-MIT LICENSE-APACHE TYPE DOC)
+if(TARGET skua_cli)
+  install(TARGETS skua_cli)
+endif()
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/skua)
+install(EXPORT skua-targets NAMESPACE skua:: DESTINATION ${package_dir})
+write_basic_package_version_file(skua-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/skua-config.cmake ${PROJECT_BINARY_DIR}/skua-config-version.cmake
+        DESTINATION ${package_dir})
+
+set(pc_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
+file(RELATIVE_PATH pc_to_include ${pc_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/skua.pc.in skua.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/skua.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
