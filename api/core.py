@@ -1,0 +1,85 @@
+"""Writes the library's own views of the table: enum names and checks, and the list of functions."""
+
+from collections.abc import Iterator
+
+from c_syntax import CPP_NOTICE
+from model import Api, Values, lower_first
+
+
+def _bits(flags: Values) -> dict[str, int]:
+    return {name: value for name, value in flags.entries.items() if value.bit_count() == 1}
+
+
+def enums_header(api: Api) -> Iterator[str]:
+    yield CPP_NOTICE
+    yield "// Names and range checks for the enums and flags of webgpu.h."
+    yield "#pragma once\n\n#include <webgpu/webgpu.h>\n"
+    yield "#include <string>\n#include <string_view>\n"
+    yield '// toText() is the name after the underscore, or "unknown". isKnown() accepts Undefined.'
+    yield "// They share the enums' namespace, so that argument-dependent lookup finds them."
+    for name in api.enums:
+        yield f"std::string_view toText(WGPU{name} value);"
+        yield f"bool isKnown(WGPU{name} value);"
+    yield '\nnamespace skua {\n'
+    yield '// Every bit of each flag type, and its text: "CopySrc|Uniform", or "None".'
+    for name, flags in api.flags.items():
+        yield f"inline constexpr WGPU{name} kAll{name} = {sum(_bits(flags).values()):#x};"
+        yield f"std::string {lower_first(name)}Text(WGPU{name} flags);"
+    yield "\n}  // namespace skua"
+
+
+_HELPERS = """\
+#include "base/enums.h"
+
+#include <cstdio>
+#include <initializer_list>
+
+namespace {
+
+struct Bit {
+  WGPUFlags mask;
+  const char* name;
+};
+
+// Bits that have no name follow the others, as one number.
+std::string flagsText(WGPUFlags flags, std::initializer_list<Bit> bits) {
+  std::string text;
+  for (const Bit& bit : bits) {
+    if (flags & bit.mask) text.append("|").append(bit.name);
+    flags &= ~bit.mask;
+  }
+  if (flags != 0) {
+    char rest[24];
+    std::snprintf(rest, sizeof rest, "|0x%llx", static_cast<unsigned long long>(flags));
+    text += rest;
+  }
+  return text.empty() ? "None" : text.substr(1);
+}
+
+}  // namespace
+"""
+
+
+def enums_source(api: Api) -> Iterator[str]:
+    yield CPP_NOTICE
+    yield _HELPERS
+    for name, enum in api.enums.items():
+        yield f"std::string_view toText(WGPU{name} value) {{\n  switch (value) {{"
+        yield from (f'    case WGPU{name}_{entry}: return "{entry}";' for entry in enum.entries)
+        yield '    default: return "unknown";\n  }\n}\n'
+        yield f"bool isKnown(WGPU{name} value) {{\n  switch (value) {{"
+        yield from (f"    case WGPU{name}_{entry}:" for entry in enum.entries)
+        yield "      return true;\n    default: return false;\n  }\n}\n"
+    yield "namespace skua {\n"
+    for name, flags in api.flags.items():
+        yield f"std::string {lower_first(name)}Text(WGPU{name} flags) {{"
+        yield "  return flagsText(flags, {"
+        yield from (f'    {{WGPU{name}_{bit}, "{bit}"}},' for bit in _bits(flags))
+        yield "  });\n}\n"
+    yield "}  // namespace skua"
+
+
+def procs(api: Api) -> Iterator[str]:
+    yield CPP_NOTICE
+    yield "// Every function of webgpu.h, in strcmp order. Define SKUA_PROC before including this."
+    yield from (f"SKUA_PROC(wgpu{name})" for name in sorted(f.name for f in api.entry_points()))

@@ -1,0 +1,52 @@
+"""Writes every file that derives from the API table, or checks that they are current."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import c_header
+import core
+import table
+
+FOLDER = Path(__file__).resolve().parent
+
+
+def outputs() -> dict[str, Iterable[str]]:
+    """The lines of each generated file, by its path in the repository."""
+    api = table.load(FOLDER)
+    return {
+        "include/webgpu/webgpu.h": c_header.header(api),
+        "src/base/enums.h": core.enums_header(api),
+        "src/base/enums.cpp": core.enums_source(api),
+        "src/capi/procs.inc": core.procs(api),
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="write nothing; fail if one is stale")
+    check = parser.parse_args().check
+    try:
+        texts = {name: "\n".join(lines) + "\n" for name, lines in outputs().items()}
+    except table.TableError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+
+    status = 0
+    for name, text in texts.items():
+        path = FOLDER.parent / name
+        if path.exists() and path.read_text() == text:
+            continue
+        if check:
+            print(f"{name} is stale: run python3 api/generate.py", file=sys.stderr)
+            status = 1
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+            print(f"wrote {name}")
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
