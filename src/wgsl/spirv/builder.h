@@ -1,0 +1,96 @@
+// Assembles a SPIR-V module from instructions given in any order. It knows nothing of WGSL.
+// Types and constants are interned, so equal ids mean equal types or values.
+
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <spirv/unified1/spirv.hpp>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace skua::wgsl::spirv {
+
+using Id = uint32_t;  // 0 stands for none.
+using Words = std::vector<uint32_t>;
+
+// The operands of one instruction. It borrows them, so it is only ever a parameter.
+struct Operands : std::span<const uint32_t> {
+  Operands() = default;
+  Operands(std::initializer_list<uint32_t> list) : span(list.begin(), list.size()) {}
+  Operands(const Words& words) : span(words) {}
+};
+
+// Thrown when the module outgrows one of SPIR-V's limits; names the limit.
+struct TooLarge {
+  const char* what;
+};
+
+// A run of instructions.
+class Section {
+ public:
+  void add(spv::Op op, Operands first = {}, Operands rest = {});
+  void append(const Section& other);
+  void clear() { words_.clear(); }
+  const Words& words() const { return words_; }
+
+ private:
+  Words words_;
+};
+
+class Builder {
+ public:
+  Builder();
+
+  Id newId();
+  Id glslInstructions() const { return glslInstructions_; }
+
+  void require(spv::Capability capability);
+  void name(Id target, std::string_view text);
+  void decorate(Id target, spv::Decoration decoration, Operands operands = {});
+  void decorateMember(Id type, uint32_t member, spv::Decoration decoration, Operands operands = {});
+  void executionMode(Id entryPoint, spv::ExecutionMode mode, Operands operands = {});
+
+  Id type(spv::Op op, Operands operands = {}) { return intern(op, 0, operands); }
+  // A struct or array type of its own, for the caller to decorate.
+  Id distinctType(spv::Op op, Operands operands);
+  Id pointerType(spv::StorageClass storage, Id pointee);
+  Id constant(spv::Op op, Id type, Operands operands = {}) { return intern(op, type, operands); }
+  Id globalVariable(spv::StorageClass storage, Id type, Id initializer = 0);
+
+  // Functions are written one at a time. Instructions go to the end of the current block.
+  void beginFunction(Id function, Id returnType, Operands parameterTypes, Words& parameters);
+  void endFunction();
+  Id localVariable(Id type, Id initializer = 0);
+  Id value(spv::Op op, Id type, Operands operands);
+  void add(spv::Op op, Operands operands = {}) { body_.add(op, operands); }
+
+  void beginBlock(Id label);
+  void endBlock(spv::Op terminator, Operands operands = {});
+  // The label of the current block, or 0 after a terminator, where no instruction may be added.
+  Id block() const { return block_; }
+
+  Words finish(spv::ExecutionModel model, Id entryPoint, std::string_view entryName);
+
+ private:
+  struct Interned {
+    Id id;
+    uint32_t offset;  // Of the instruction, in `globals_`.
+  };
+
+  Id intern(spv::Op op, Id type, Operands operands);
+
+  Id nextId_ = 1;
+  Id glslInstructions_;
+  Words capabilities_;
+  Words globalVariables_;
+  std::unordered_multimap<uint64_t, Interned> interned_;  // By the instruction's hash.
+  Section modes_, names_, decorations_, globals_, functions_;
+
+  Id block_ = 0;
+  Section variables_, body_;
+};
+
+}  // namespace skua::wgsl::spirv

@@ -1,0 +1,81 @@
+// The WGSL compiler's back end: one entry point of a module, as SPIR-V 1.6 for Vulkan 1.3.
+//
+// What the runtime must know about the emitted module:
+// - Its entry point is named kEntryPointName, whatever the WGSL called it.
+// - It declares only resources that the entry point uses. The descriptor set is the @group; the
+//   binding number is the @binding, unless Options::bindings moves it.
+// - Samplers and images are separate. A texture_external is one plain sampled 2D float image.
+// - A var<immediate> is at offset 0 of the push constants. A fragment shader that writes
+//   frag_depth reads the viewport's minimum and maximum depth as two floats at kDepthRangeOffset.
+// - Y is not flipped: the runtime does that with a negative viewport height.
+// - Stage inputs and outputs of type f16 travel as f32.
+// - Overrides and the workgroup size are constants. @subgroup_size is the runtime's to require.
+//
+// Vulkan features that any module may rely on (every Vulkan 1.3 device has them):
+//   robustBufferAccess, robustImageAccess, vulkanMemoryModel, vulkanMemoryModelDeviceScope,
+//   shaderDemoteToHelperInvocation, shaderZeroInitializeWorkgroupMemory, shaderIntegerDotProduct
+// Features that a module relies on only if its shader uses the construct:
+//   imageCubeArray                      cube array textures
+//   sampleRateShading                   sample_index, @interpolate(..., sample)
+//   fragmentStoresAndAtomics            writable storage in a fragment shader
+//   shaderStorageImageExtendedFormats   storage textures other than rgba* and r32*
+//   shaderClipDistance                  clip_distances
+//   geometryShader                      primitive_index
+//   dualSrcBlend                        @blend_src
+//   shaderFloat16, storageBuffer16BitAccess, uniformAndStorageBuffer16BitAccess     f16
+//   storagePushConstant16               f16 in a var<immediate>
+//   shaderSubgroupExtendedTypes         f16 in subgroup functions
+//   subgroup operations BASIC, VOTE, ARITHMETIC, BALLOT, SHUFFLE, SHUFFLE_RELATIVE and QUAD, in
+//   the compute and fragment stages     subgroups
+//   the format features STORAGE_READ_WITHOUT_FORMAT and STORAGE_WRITE_WITHOUT_FORMAT
+//                                       bgra8unorm storage textures
+
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace skua::wgsl {
+class Specialization;
+}
+
+namespace skua::wgsl::spirv {
+
+inline constexpr char kEntryPointName[] = "main";
+
+inline constexpr uint32_t kDepthRangeOffset = 64;
+inline constexpr uint32_t kPushConstantSize = kDepthRangeOffset + 2 * sizeof(float);
+
+// Gives the resource at (group, binding) another binding number in its descriptor set.
+struct BindingRemap {
+  uint32_t group;
+  uint32_t binding;
+  uint32_t vulkanBinding;
+};
+
+struct Options {
+  std::span<const BindingRemap> bindings;
+
+  // The device has this feature enabled, so runtime-sized arrays need no clamp.
+  bool robustBufferAccess2 = false;
+  // The device has this feature enabled, so texel coordinates and levels need no clamp.
+  bool robustImageAccess2 = false;
+  // A vertex shader writes a point size of 1, which Vulkan needs in order to draw points.
+  bool pointSize = false;
+
+  // Turning these off is for trusted shaders only.
+  bool zeroWorkgroupMemory = true;
+  bool robustness = true;  // Indices are clamped, and loops not proven finite are bounded.
+};
+
+struct Binary {
+  std::vector<uint32_t> words;
+  std::string error;  // Set, with no words, if the shader is larger than SPIR-V can express.
+};
+
+// Safe to call from several threads at once on one module.
+Binary emit(const Specialization& entryPoint, const Options& options = {});
+
+}  // namespace skua::wgsl::spirv
