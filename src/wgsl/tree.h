@@ -1,0 +1,302 @@
+// The tree of a WGSL module. The parser builds it, the checker completes it in place, and from
+// then on it never changes. Every node lives in its Program's arena.
+//
+// In a checked tree:
+// - An expression whose value is known (`OverrideValues::find`) stands for that value alone; its
+//   operands may be abstract or unevaluated. Everywhere else all types are concrete, and each
+//   operand has exactly the type that its operator, parameter or destination takes.
+// - Memory is read only by a Load, and operands are evaluated in the order they are listed.
+// - Parentheses, aliases, `++`, `--`, `for` and `while` are gone.
+// - Depths are within wgsl/limits.h. Call chains are not bounded, so never recurse along them.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "wgsl/builtins.h"
+#include "wgsl/types.h"
+
+namespace skua::wgsl {
+
+struct Attribute;
+struct Function;
+struct Name;
+struct Overload;
+struct Variable;
+
+// When an expression's value becomes known.
+enum class Phase : uint8_t { Const, Override, Runtime };
+
+enum class Operator : uint8_t {
+  // clang-format off
+  None,
+  Negate, Not, Complement,
+  Add, Subtract, Multiply, Divide, Remainder,
+  And, Or, Xor, ShiftLeft, ShiftRight,  // And and Or also take bools, with no short circuit.
+  Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual,
+  LogicalAnd, LogicalOr,
+  // clang-format on
+};
+
+std::string_view toText(Operator op);
+
+enum class ExprKind : uint8_t {
+  Literal,
+  // `variable`: a reference if that is a `var`. A texture or sampler is never a reference, and is
+  // always a module-scope variable or a parameter, even if the source goes through a `let`.
+  Identifier,
+  Load,         // The value in the memory that operand 0 refers to.
+  AddressOf,    // A reference as a pointer.
+  Dereference,  // A pointer as a reference; also inserted under p.m and p[i].
+  // These two are references if operand 0 is one. A known index is in bounds, unless the array is
+  // runtime-sized.
+  Index,    // operand 0 [operand 1], where that is an i32 or u32.
+  Member,   // Structure member or vector component number `member` of operand 0.
+  Swizzle,  // Components `swizzle` (type->rows of them, at least 2) of a vector value.
+  Unary,    // `op`.
+  Binary,   // `op`. Arithmetic may mix a scalar with a vector, and Multiply either with a matrix.
+  // A value of `type`. One operand of the same shape is converted (or copied), one scalar fills a
+  // vector, and otherwise the operands are the parts in order, already of the right scalar kind.
+  Construct,
+  BuiltinCall,  // `builtin`.
+  Call,         // `function`. `type` is null if this or a BuiltinCall returns nothing.
+  // Before checking only: `name`, with any template arguments as operands.
+  Unresolved,
+};
+
+struct Expr {
+  ExprKind kind = ExprKind::Literal;
+  Operator op = Operator::None;
+  Builtin builtin = Builtin::All;
+  Phase phase = Phase::Runtime;
+  bool isReference = false;  // If so, `type` is the store type, and the next two apply.
+  AddressSpace space = AddressSpace::Function;
+  Access access = Access::Read;
+  uint32_t operandCount = 0;
+  union {
+    uint32_t height = 0;  // While parsing.
+    uint32_t slot;        // If `phase` is Override: its index in OverrideValues.
+  };
+  Span span;
+  const Type* type = nullptr;
+  const Constant* value = nullptr;  // If known when the module is created.
+  Expr** operandList = nullptr;
+  union {
+    Name* name = nullptr;  // Unresolved, and a Member before checking.
+    Expr* callee;          // A Call before checking.
+    Variable* variable;
+    const Function* function;
+    const Overload* overload;  // BuiltinCall.
+    uint32_t member;
+    std::array<uint8_t, 4> swizzle;
+  };
+
+  std::span<Expr*> operands() { return {operandList, operandCount}; }
+  std::span<const Expr* const> operands() const { return {operandList, operandCount}; }
+  const Expr& operand(uint32_t index) const { return *operandList[index]; }
+};
+
+// The operand of a call to a texture function that plays `role`, or null if it has none.
+const Expr* textureArgument(const Expr& call, TextureArgument role);
+
+// The `var` or the pointer, texture or sampler parameter that a reference, pointer, texture or
+// sampler expression comes from, looking through every `let`.
+const Variable* rootOf(const Expr& expr);
+
+enum class VariableKind : uint8_t { Const, Override, Let, Var, Parameter };
+
+struct Variable {
+  std::string_view name;
+  Span span;
+  VariableKind kind = VariableKind::Var;
+  bool atModuleScope = false;
+  AddressSpace space = AddressSpace::Function;  // For a `var`, as are the next three.
+  Access access = Access::ReadWrite;
+  bool addressTaken = false;  // Whether `&` is applied to it or to a part of it.
+  uint32_t assignments = 0;   // The statements that assign to it or to a part of it.
+  // An index for side tables: below Program::variables.size() at module scope, and otherwise below
+  // its Function::localCount, where parameters come first.
+  uint32_t index = 0;
+  uint32_t group = 0;  // Resources.
+  uint32_t binding = 0;
+  std::optional<uint16_t> overrideId;
+  const Type* type = nullptr;        // For a `var`, the store type.
+  Expr* initializer = nullptr;       // If null, a `var` starts at zero, each time it is declared.
+  const Variable* root = nullptr;    // For a `let` of pointer, texture or sampler type.
+  const IoAttributes* io = nullptr;  // For an entry point's parameter that is not a structure.
+
+  // As written.
+  Expr* typeSyntax = nullptr;
+  std::span<Expr*> templateArguments;
+  std::span<const Attribute> attributes;
+};
+
+// How control can leave a statement.
+enum class Behavior : uint8_t { Next, Return, Break, Continue };
+
+enum class StmtKind : uint8_t {
+  Block,
+  Declare,
+  Assign,
+  Evaluate,
+  If,
+  Switch,
+  Loop,
+  Break,
+  Continue,
+  Return,
+  Discard,
+  // Have no effect at run time: `const_assert`, `const`, and a `let` of a texture or sampler.
+  Assert,
+  Nothing,
+};
+
+// Break, Continue and Discard are plain Stmts; the others are the structs below.
+struct Stmt {
+  StmtKind kind = StmtKind::Nothing;
+  // Without Next, the statements that follow in the block are unreachable.
+  EnumSet<Behavior> behaviors;
+  Span span;
+  Stmt* next = nullptr;  // The following statement in the same block.
+
+  template <typename T>
+  T& as() {
+    return static_cast<T&>(*this);
+  }
+  template <typename T>
+  const T& as() const {
+    return static_cast<const T&>(*this);
+  }
+};
+
+// A statement that may carry @diagnostic.
+struct AttributedStmt : Stmt {
+  std::span<const Attribute> attributes;
+};
+
+struct BlockStmt : AttributedStmt {
+  Stmt* first = nullptr;
+};
+
+// A `let` or a `var`.
+struct DeclareStmt : Stmt {
+  Variable* variable = nullptr;
+};
+
+// `target = value`, or with an operator: evaluate `target` once, load it, evaluate `value`, combine
+// the two as a Binary whose result has the target's type, and store.
+struct AssignStmt : Stmt {
+  Operator op = Operator::None;
+  bool isIncrement = false;  // Written with `++` or `--`; `value` is a constant 1.
+  Expr* target = nullptr;
+  Expr* value = nullptr;
+};
+
+// Evaluate (a call, or `_ = value`, where the value may be a pointer, texture or sampler), Return
+// (`value` may be null) and Assert.
+struct ValueStmt : Stmt {
+  bool isPhony = false;
+  Expr* value = nullptr;
+};
+
+struct IfClause {
+  Expr* condition = nullptr;
+  BlockStmt* body = nullptr;
+};
+
+struct IfStmt : AttributedStmt {
+  std::span<IfClause> clauses;  // The `if` and each `else if`.
+  BlockStmt* otherwise = nullptr;
+};
+
+struct SwitchClause {
+  std::span<Expr*> selectors;  // Constants of the selector's type.
+  bool isDefault = false;
+  BlockStmt* body = nullptr;
+};
+
+struct SwitchStmt : AttributedStmt {
+  Expr* selector = nullptr;
+  std::span<SwitchClause> clauses;
+  std::span<const Attribute> bodyAttributes;
+};
+
+// `loop`, `for` and `while`, in the order that the parts run. Only `body` is always there.
+struct LoopStmt : AttributedStmt {
+  Stmt* initializer = nullptr;  // Once, before the loop.
+  Expr* condition = nullptr;    // Leaves the loop if false.
+  BlockStmt* body = nullptr;
+  BlockStmt* continuing = nullptr;  // For a `for`, its update. Sees the declarations of `body`.
+  Expr* breakIf = nullptr;          // Leaves the loop if true. Sees those of `continuing` too.
+};
+
+struct Function {
+  std::string_view name;
+  Span span;
+  uint32_t index = 0;       // Below Program::functions.size().
+  uint32_t localCount = 0;  // Parameters and declarations.
+  std::span<Variable*> parameters;
+  const Type* returnType = nullptr;
+  IoAttributes returnIo;  // For an entry point that does not return a structure.
+  BlockStmt* body = nullptr;
+  std::optional<Stage> stage;
+  bool mustUse = false;
+  std::array<const Expr*, 3> workgroupSize = {};  // Null where left out.
+  const Expr* subgroupSize = nullptr;
+
+  // What the function itself names, once each. EntryPoint has the transitive lists.
+  std::span<const Function* const> callees;
+  std::span<const Variable* const> variables;  // Module-scope `var`s and overrides.
+  bool discards = false;                       // It or any function that it calls.
+
+  // As written.
+  Expr* returnTypeSyntax = nullptr;
+  std::span<const Attribute> attributes;
+  std::span<const Attribute> returnAttributes;
+};
+
+struct Program {
+  Arena arena;
+  std::string name;
+  std::string_view source;
+  bool lenient = false;
+  EnumSet<Extension> extensions;  // Those that it enables.
+  // Module-scope declarations, each after those that it uses.
+  std::vector<const Variable*> variables;
+  std::vector<const Function*> functions;
+  std::vector<const Type*> structs;
+  uint32_t typeCount = 0;
+  uint32_t overrideSlotCount = 0;
+};
+
+// The values of one shader's override-expressions (Shader::overrideValues).
+class OverrideValues {
+ public:
+  explicit OverrideValues(const Program& program) : slots_(program.overrideSlotCount) {}
+
+  // The value of a const- or override-expression; null if it is computed at run time.
+  const Constant* find(const Expr& expr) const {
+    return expr.value || expr.phase != Phase::Override ? expr.value : slots_[expr.slot];
+  }
+
+  // The length of an array, even an override-sized one; 0 if it is runtime-sized.
+  uint32_t count(const Type& array) const {
+    if (!array.overrideCount) return array.count;
+    return static_cast<uint32_t>(find(*array.overrideCount)->components[0].i);
+  }
+
+  void set(const Expr& expr, const Constant* value) { slots_[expr.slot] = value; }
+  Arena& arena() { return arena_; }
+
+ private:
+  Arena arena_;
+  std::vector<const Constant*> slots_;
+};
+
+}  // namespace skua::wgsl

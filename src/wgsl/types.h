@@ -1,0 +1,161 @@
+// WGSL's types with their memory layout, and constant values.
+// Types are interned: two are the same type exactly if they have the same address. Scalars,
+// vectors and matrices are shared by all modules; the others belong to one.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "wgsl/language.h"
+
+namespace skua::wgsl {
+
+struct Expr;
+struct Type;
+
+// A range of source text, in bytes.
+struct Span {
+  uint32_t offset = 0;
+  uint32_t length = 0;
+
+  constexpr uint32_t end() const { return offset + length; }
+};
+
+// The attributes of a stage input or output, with defaults filled in as for StageVariable.
+struct IoAttributes {
+  std::optional<uint32_t> location;
+  std::optional<uint8_t> blendSource;
+  std::optional<BuiltinValue> builtin;
+  Interpolation interpolation = Interpolation::Perspective;
+  Sampling sampling = Sampling::Center;
+  bool invariant = false;
+};
+
+struct Member {
+  std::string_view name;
+  Span span;
+  const Type* type = nullptr;
+  uint32_t offset = 0;
+  uint32_t size = 0;  // With @size and @align applied.
+  uint32_t align = 0;
+  IoAttributes io;
+};
+
+// There is no reference type: an expression says whether it is a reference (see tree.h).
+enum class TypeKind : uint8_t {
+  Scalar,
+  Vector,
+  Matrix,
+  Atomic,
+  Array,
+  Struct,
+  Pointer,
+  Sampler,
+  ComparisonSampler,
+  SampledTexture,
+  DepthTexture,
+  StorageTexture,
+  ExternalTexture,
+};
+
+struct Type {
+  TypeKind kind = TypeKind::Scalar;
+  // The component of a scalar, vector, matrix or atomic; the sampled or channel type of a texture.
+  ScalarKind scalar = ScalarKind::Bool;
+  uint8_t rows = 1;     // A vector's width, a matrix's rows; 1 for a scalar.
+  uint8_t columns = 1;  // A matrix's columns; 1 for a scalar or vector.
+
+  AddressSpace space = AddressSpace::Function;  // Pointers.
+  Access access = Access::Read;                 // Pointers and storage textures.
+  Dimension dimension = Dimension::D2;          // Textures.
+  TexelFormat format = TexelFormat::R32Float;   // Storage textures.
+  bool multisampled = false;                    // Sampled and depth textures.
+
+  // These hold for the type and for whatever contains it.
+  bool isAbstract = false;
+  bool hasAtomic = false;
+  bool hasBool = false;
+  bool hasArray = false;
+  bool hasRuntimeArray = false;
+  // Whether it can be a value that is built, copied and returned.
+  bool isConstructible = false;
+  uint8_t depth = 0;  // The nesting depth of a composite.
+
+  uint32_t id = 0;  // Dense, and less than Program::typeCount: an index for side tables.
+  // A runtime-sized array counts as one element here, and an override-sized one as none.
+  uint32_t size = 0;
+  uint32_t align = 0;
+  uint32_t stride = 0;  // From one array element, matrix column or vector component to the next.
+  uint32_t count = 0;   // Elements, columns or components; 0 if runtime-sized or override-sized.
+
+  // What indexing gives (array element, matrix column, vector component), what a pointer points
+  // to, or an atomic's scalar.
+  const Type* element = nullptr;
+  const Expr* overrideCount = nullptr;  // The length of an override-sized array.
+  // Structures. The results of frexp, modf and atomicCompareExchangeWeak are ordinary ones.
+  std::string_view name;
+  std::span<const Member> members;
+
+  constexpr bool is(TypeKind other) const { return kind == other; }
+  constexpr bool isScalarOrVector() const { return kind <= TypeKind::Vector; }
+  // Whether it is a scalar, vector or matrix, whose constants are a flat list of components.
+  constexpr bool isFlat() const { return kind <= TypeKind::Matrix; }
+  constexpr bool isHandle() const { return kind >= TypeKind::Sampler; }
+  constexpr bool isTexture() const { return kind >= TypeKind::SampledTexture; }
+  constexpr bool isRuntimeArray() const { return is(TypeKind::Array) && !count && !overrideCount; }
+  constexpr uint32_t components() const { return uint32_t{rows} * columns; }
+};
+
+constexpr bool isFloat(ScalarKind kind) {
+  return kind == ScalarKind::F32 || kind == ScalarKind::F16 || kind == ScalarKind::AbstractFloat;
+}
+constexpr bool isInteger(ScalarKind kind) {
+  return kind == ScalarKind::I32 || kind == ScalarKind::U32 || kind == ScalarKind::AbstractInt;
+}
+constexpr bool isAbstract(ScalarKind kind) {
+  return kind == ScalarKind::AbstractInt || kind == ScalarKind::AbstractFloat;
+}
+
+inline constexpr uint32_t kFlatTypeCount = 7 * 4 * 4;
+extern const Type* const kFlatTypes;
+
+// With one column this is a vector, and with one row as well it is a scalar.
+inline const Type* matrixType(ScalarKind scalar, uint32_t columns, uint32_t rows) {
+  return kFlatTypes + (static_cast<uint32_t>(scalar) * 16 + (columns - 1) * 4 + (rows - 1));
+}
+inline const Type* vectorType(ScalarKind scalar, uint32_t width) {
+  return matrixType(scalar, 1, width);
+}
+inline const Type* scalarType(ScalarKind scalar) { return matrixType(scalar, 1, 1); }
+
+// The type as WGSL spells it.
+std::string toText(const Type& type);
+
+// One component of a constant. A float of any kind is in `f`, already rounded to its kind; an
+// integer is in `i` (a u32 is never negative), and so is a bool, as 0 or 1.
+union Scalar {
+  int64_t i;
+  double f;
+};
+
+struct Constant {
+  const Type* type = nullptr;
+  union {
+    // A scalar, vector or matrix: `type->components()` of them, column after column.
+    const Scalar* components = nullptr;
+    // An array's elements or a structure's members; null if the whole value is zero.
+    const Constant* const* elements;
+  };
+  // For an abstract value, the result of converting it most recently. Only the checker uses it.
+  mutable const Constant* converted = nullptr;
+};
+
+// The binary16 encoding of a value that f16 holds exactly, and the reverse.
+uint16_t f16Bits(double value);
+double f16Value(uint16_t bits);
+
+}  // namespace skua::wgsl
