@@ -1,0 +1,18 @@
+#include "base/clock.h"
+
+#include <ctime>
+
+namespace skua {
+
+Nanoseconds now() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return Nanoseconds(time.tv_sec) * kSecond + Nanoseconds(time.tv_nsec);
+}
+
+Nanoseconds deadlineAfter(Nanoseconds timeout) {
+  const Nanoseconds start = now();
+  return timeout > kForever - start ? kForever : start + timeout;
+}
+
+}  // namespace skua

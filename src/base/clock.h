@@ -1,0 +1,20 @@
+// The monotonic clock, in nanoseconds.
+
+#pragma once
+
+#include <cstdint>
+
+namespace skua {
+
+using Nanoseconds = uint64_t;
+
+inline constexpr Nanoseconds kMillisecond = 1'000'000;
+inline constexpr Nanoseconds kSecond = 1'000'000'000;
+inline constexpr Nanoseconds kForever = UINT64_MAX;
+
+Nanoseconds now();
+
+// The time at which a timeout ends, or kForever if that is past what the clock can show.
+Nanoseconds deadlineAfter(Nanoseconds timeout);
+
+}  // namespace skua

@@ -1,0 +1,31 @@
+// Log lines, on standard error. SKUA_LOG names the least severe level that is shown: off, error,
+// warning (the default), info or debug.
+
+#pragma once
+
+#include <cstdint>
+#include <new>
+#include <string_view>
+
+#include "base/format.h"
+
+namespace skua {
+
+enum class LogLevel : uint8_t { Off, Error, Warning, Info, Debug };
+
+bool isLogged(LogLevel level);
+void writeLog(LogLevel level, std::string_view message) noexcept;
+
+template <typename... Args>
+[[gnu::cold]] void log(LogLevel level, FormatString<Args...> pattern,
+                       const Args&... args) noexcept {
+  try {
+    if (isLogged(level)) {
+      writeLog(level, skua::format(pattern, args...));
+    }
+  } catch (const std::bad_alloc&) {
+    writeLog(level, "out of host memory while writing to the log");
+  }
+}
+
+}  // namespace skua
