@@ -1,1 +1,3 @@
 find_package(GTest REQUIRED)
+
+add_subdirectory(vulkan)

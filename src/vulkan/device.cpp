@@ -1,0 +1,84 @@
+#include "vulkan/device.h"
+
+#include <string>
+#include <vector>
+
+namespace skua::vk {
+
+namespace {
+
+std::vector<const char*> extensionsFor(const Instance& instance, const Capabilities& capabilities) {
+  std::vector<const char*> names;
+  if (capabilities.robustBufferAccess2 || capabilities.robustImageAccess2) {
+    names.push_back(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
+  }
+  if (capabilities.memoryBudget) names.push_back(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
+  if (instance.extensions.surface && capabilities.swapchain) {
+    names.push_back(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+    if (capabilities.swapchainMutableFormat) {
+      names.push_back(VK_KHR_SWAPCHAIN_MUTABLE_FORMAT_EXTENSION_NAME);
+    }
+  }
+  return names;
+}
+
+bool isToolListening(const Instance& instance, const PhysicalDevice& physical) {
+  uint32_t count = 0;
+  return instance.extensions.debugUtils && instance.fn.GetPhysicalDeviceToolProperties &&
+         instance.fn.GetPhysicalDeviceToolProperties(physical.handle, &count, nullptr) ==
+             VK_SUCCESS &&
+         count > 0;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Device>> Device::create(Ref<Instance> instance,
+                                               const PhysicalDevice& physical) {
+  auto device = std::make_unique<Device>(std::move(instance), physical);
+  const InstanceFunctions& instanceFn = device->instance->fn;
+  const Capabilities& capabilities = physical.capabilities;
+
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queueInfo = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                             .queueFamilyIndex = physical.queueFamily,
+                                             .queueCount = 1,
+                                             .pQueuePriorities = &priority};
+  const std::vector<const char*> extensions = extensionsFor(*device->instance, capabilities);
+  DriverFeatures features = physical.driverFeatures;
+  const VkDeviceCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = features.chain(capabilities.robustBufferAccess2 || capabilities.robustImageAccess2),
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &queueInfo,
+      .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+      .ppEnabledExtensionNames = extensions.data()};
+  VkDevice handle = VK_NULL_HANDLE;
+  TRY(check(instanceFn.CreateDevice(physical.handle, &info, nullptr, &handle), "vkCreateDevice"));
+
+  device->handle = handle;
+  device->fn = loadFunctions(instanceFn, handle);
+  device->fn.GetDeviceQueue(handle, physical.queueFamily, 0, &device->queue);
+  device->wantsLabels = isToolListening(*device->instance, physical) &&
+                        device->fn.SetDebugUtilsObjectNameEXT &&
+                        device->fn.CmdBeginDebugUtilsLabelEXT;
+  return device;
+}
+
+Device::Device(Ref<Instance> instance, const PhysicalDevice& physical)
+    : instance(std::move(instance)), physical(physical), queueFamily(physical.queueFamily) {}
+
+Device::~Device() {
+  if (handle) fn.DestroyDevice(handle, nullptr);
+}
+
+void Device::setObjectName(VkObjectType type, uint64_t object, std::string_view name) const {
+  const std::string terminated(name);
+  const VkDebugUtilsObjectNameInfoEXT info = {
+      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+      .objectType = type,
+      .objectHandle = object,
+      .pObjectName = terminated.c_str()};
+  fn.SetDebugUtilsObjectNameEXT(handle, &info);
+}
+
+}  // namespace skua::vk

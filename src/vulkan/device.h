@@ -1,0 +1,49 @@
+// A VkDevice with its one queue and its function table. Fixed after creation, and so safe from any
+// thread; use of `queue` needs the caller's own lock.
+
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "base/ref.h"
+#include "base/result.h"
+#include "vulkan/instance.h"
+
+namespace skua::vk {
+
+class Device {
+ public:
+  // `physical` is one of the instance's devices. Every feature that it has is enabled.
+  static Result<std::unique_ptr<Device>> create(Ref<Instance> instance,
+                                                const PhysicalDevice& physical);
+
+  Device(Ref<Instance> instance, const PhysicalDevice& physical);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  // The queue must be idle, and every object of the device destroyed.
+  ~Device();
+
+  // Gives an object a name for debuggers. Does nothing unless `wantsLabels`.
+  template <typename Handle>
+  void setName(VkObjectType type, Handle object, std::string_view name) const {
+    if (wantsLabels && object && !name.empty()) {
+      setObjectName(type, reinterpret_cast<uint64_t>(object), name);
+    }
+  }
+
+  const Ref<Instance> instance;
+  const PhysicalDevice& physical;
+  const uint32_t queueFamily;
+  VkDevice handle = VK_NULL_HANDLE;
+  VkQueue queue = VK_NULL_HANDLE;
+  DeviceFunctions fn;
+  // A tool such as RenderDoc or a validation layer is listening, and the debug-utils entries of
+  // `fn` may be called.
+  bool wantsLabels = false;
+
+ private:
+  void setObjectName(VkObjectType type, uint64_t object, std::string_view name) const;
+};
+
+}  // namespace skua::vk

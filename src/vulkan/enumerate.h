@@ -1,0 +1,36 @@
+// Vulkan's two-call idiom for lists.
+
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "vulkan/functions.h"
+
+namespace skua::vk {
+
+// The list that `function(args..., &count, items)` gives. `call` names the function.
+template <typename Item, typename Function, typename... Args>
+Result<std::vector<Item>> enumerate(const char* call, Function function, Args... args) {
+  std::vector<Item> items;
+  VkResult result = VK_INCOMPLETE;
+  while (result == VK_INCOMPLETE) {
+    uint32_t count = 0;
+    TRY(check(function(args..., &count, nullptr), call));
+    if (count == 0) return std::vector<Item>();
+    items.resize(count);
+    result = function(args..., &count, items.data());
+    TRY(check(result, call));
+    items.resize(count);
+  }
+  return items;
+}
+
+inline bool hasExtension(std::span<const VkExtensionProperties> list, std::string_view name) {
+  return std::any_of(list.begin(), list.end(),
+                     [&](const VkExtensionProperties& item) { return item.extensionName == name; });
+}
+
+}  // namespace skua::vk

@@ -1,0 +1,182 @@
+// Vulkan's entry points, loaded at run time, and the meaning of its result codes.
+// The library links without Vulkan: every call goes through one of the two tables here.
+// An entry of an extension that the driver lacks is null.
+
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <string_view>
+
+#include "base/result.h"
+
+#define SKUA_VK_INSTANCE_FUNCTIONS(X)        \
+  X(CreateDevice)                            \
+  X(DestroyInstance)                         \
+  X(DestroySurfaceKHR)                       \
+  X(EnumerateDeviceExtensionProperties)      \
+  X(EnumeratePhysicalDevices)                \
+  X(GetDeviceProcAddr)                       \
+  X(GetPhysicalDeviceFeatures2)              \
+  X(GetPhysicalDeviceFormatProperties)       \
+  X(GetPhysicalDeviceImageFormatProperties)  \
+  X(GetPhysicalDeviceMemoryProperties2)      \
+  X(GetPhysicalDeviceProperties)             \
+  X(GetPhysicalDeviceProperties2)            \
+  X(GetPhysicalDeviceQueueFamilyProperties)  \
+  X(GetPhysicalDeviceSurfaceCapabilitiesKHR) \
+  X(GetPhysicalDeviceSurfaceFormatsKHR)      \
+  X(GetPhysicalDeviceSurfacePresentModesKHR) \
+  X(GetPhysicalDeviceSurfaceSupportKHR)      \
+  X(GetPhysicalDeviceToolProperties)
+
+#define SKUA_VK_DEVICE_FUNCTIONS(X)    \
+  X(AcquireNextImageKHR)               \
+  X(AllocateCommandBuffers)            \
+  X(AllocateDescriptorSets)            \
+  X(AllocateMemory)                    \
+  X(BeginCommandBuffer)                \
+  X(BindBufferMemory)                  \
+  X(BindImageMemory)                   \
+  X(CmdBeginDebugUtilsLabelEXT)        \
+  X(CmdBeginQuery)                     \
+  X(CmdBeginRendering)                 \
+  X(CmdBindDescriptorSets)             \
+  X(CmdBindIndexBuffer)                \
+  X(CmdBindPipeline)                   \
+  X(CmdBindVertexBuffers)              \
+  X(CmdBindVertexBuffers2)             \
+  X(CmdClearAttachments)               \
+  X(CmdClearColorImage)                \
+  X(CmdClearDepthStencilImage)         \
+  X(CmdCopyBuffer)                     \
+  X(CmdCopyBufferToImage)              \
+  X(CmdCopyImage)                      \
+  X(CmdCopyImageToBuffer)              \
+  X(CmdCopyQueryPoolResults)           \
+  X(CmdDispatch)                       \
+  X(CmdDispatchIndirect)               \
+  X(CmdDraw)                           \
+  X(CmdDrawIndexed)                    \
+  X(CmdDrawIndexedIndirect)            \
+  X(CmdDrawIndirect)                   \
+  X(CmdEndDebugUtilsLabelEXT)          \
+  X(CmdEndQuery)                       \
+  X(CmdEndRendering)                   \
+  X(CmdFillBuffer)                     \
+  X(CmdInsertDebugUtilsLabelEXT)       \
+  X(CmdPipelineBarrier)                \
+  X(CmdPipelineBarrier2)               \
+  X(CmdPushConstants)                  \
+  X(CmdResetQueryPool)                 \
+  X(CmdResolveImage)                   \
+  X(CmdSetBlendConstants)              \
+  X(CmdSetScissor)                     \
+  X(CmdSetStencilReference)            \
+  X(CmdSetViewport)                    \
+  X(CmdUpdateBuffer)                   \
+  X(CmdWriteTimestamp2)                \
+  X(CreateBuffer)                      \
+  X(CreateCommandPool)                 \
+  X(CreateComputePipelines)            \
+  X(CreateDescriptorPool)              \
+  X(CreateDescriptorSetLayout)         \
+  X(CreateDescriptorUpdateTemplate)    \
+  X(CreateFence)                       \
+  X(CreateGraphicsPipelines)           \
+  X(CreateImage)                       \
+  X(CreateImageView)                   \
+  X(CreatePipelineCache)               \
+  X(CreatePipelineLayout)              \
+  X(CreateQueryPool)                   \
+  X(CreateSampler)                     \
+  X(CreateSemaphore)                   \
+  X(CreateShaderModule)                \
+  X(CreateSwapchainKHR)                \
+  X(DestroyBuffer)                     \
+  X(DestroyCommandPool)                \
+  X(DestroyDescriptorPool)             \
+  X(DestroyDescriptorSetLayout)        \
+  X(DestroyDescriptorUpdateTemplate)   \
+  X(DestroyDevice)                     \
+  X(DestroyFence)                      \
+  X(DestroyImage)                      \
+  X(DestroyImageView)                  \
+  X(DestroyPipeline)                   \
+  X(DestroyPipelineCache)              \
+  X(DestroyPipelineLayout)             \
+  X(DestroyQueryPool)                  \
+  X(DestroySampler)                    \
+  X(DestroySemaphore)                  \
+  X(DestroyShaderModule)               \
+  X(DestroySwapchainKHR)               \
+  X(DeviceWaitIdle)                    \
+  X(EndCommandBuffer)                  \
+  X(FlushMappedMemoryRanges)           \
+  X(FreeMemory)                        \
+  X(GetBufferMemoryRequirements)       \
+  X(GetDeviceBufferMemoryRequirements) \
+  X(GetDeviceQueue)                    \
+  X(GetImageMemoryRequirements2)       \
+  X(GetPipelineCacheData)              \
+  X(GetSemaphoreCounterValue)          \
+  X(GetSwapchainImagesKHR)             \
+  X(InvalidateMappedMemoryRanges)      \
+  X(MapMemory)                         \
+  X(QueuePresentKHR)                   \
+  X(QueueSubmit)                       \
+  X(QueueSubmit2)                      \
+  X(QueueWaitIdle)                     \
+  X(ResetCommandPool)                  \
+  X(ResetFences)                       \
+  X(ResetQueryPool)                    \
+  X(SetDebugUtilsObjectNameEXT)        \
+  X(SignalSemaphore)                   \
+  X(UpdateDescriptorSetWithTemplate)   \
+  X(UpdateDescriptorSets)              \
+  X(WaitForFences)                     \
+  X(WaitSemaphores)
+
+// In the global namespace, where lookup finds it for a VkResult.
+std::string_view toText(VkResult result);
+
+namespace skua::vk {
+
+#define SKUA_VK_DECLARE(name) PFN_vk##name name = nullptr;
+
+// What can be called before there is an instance.
+struct LoaderFunctions {
+  PFN_vkGetInstanceProcAddr GetInstanceProcAddr = nullptr;
+  PFN_vkCreateInstance CreateInstance = nullptr;
+  PFN_vkEnumerateInstanceExtensionProperties EnumerateInstanceExtensionProperties = nullptr;
+};
+
+struct InstanceFunctions {
+  SKUA_VK_INSTANCE_FUNCTIONS(SKUA_VK_DECLARE)
+};
+
+struct DeviceFunctions {
+  SKUA_VK_DEVICE_FUNCTIONS(SKUA_VK_DECLARE)
+};
+
+#undef SKUA_VK_DECLARE
+
+// Opens the system's Vulkan loader, which then stays open.
+Result<LoaderFunctions> loadFunctions();
+InstanceFunctions loadFunctions(const LoaderFunctions& loader, VkInstance instance);
+DeviceFunctions loadFunctions(const InstanceFunctions& instance, VkDevice device);
+
+// Tests replace entries through this. It is asked about each non-null entry ("vkQueueSubmit2") of
+// every table loaded from now on, and returns `real` or a stand-in. Null turns it off.
+using Interceptor = PFN_vkVoidFunction (*)(const char* name, PFN_vkVoidFunction real);
+void setInterceptor(Interceptor interceptor);
+
+// The out-of-memory, device-lost or internal error for a failure of the Vulkan function `call`.
+Error failure(VkResult result, const char* call);
+
+// Succeeds on VK_SUCCESS and on the other codes that are no error, such as VK_TIMEOUT.
+inline Result<> check(VkResult result, const char* call) {
+  return result >= VK_SUCCESS ? Result<>() : Result<>(failure(result, call));
+}
+
+}  // namespace skua::vk

@@ -1,0 +1,40 @@
+// A VkInstance and the GPUs behind it that can run WebGPU. Fixed after creation.
+
+#pragma once
+
+#include <vector>
+
+#include "base/ref.h"
+#include "base/result.h"
+#include "vulkan/functions.h"
+#include "vulkan/physical_device.h"
+
+namespace skua::vk {
+
+class Instance final : public RefCounted {
+ public:
+  // Fails, saying what to install, unless there is at least one usable device.
+  static Result<Ref<Instance>> create();
+  ~Instance() override;
+
+  // Which optional extensions are enabled.
+  struct Extensions {
+    bool debugUtils = false;
+    bool surface = false;
+    bool xlibSurface = false;
+    bool xcbSurface = false;
+    bool waylandSurface = false;
+  };
+
+  VkInstance handle = VK_NULL_HANDLE;
+  LoaderFunctions loader;
+  InstanceFunctions fn;
+  Extensions extensions;
+  std::vector<PhysicalDevice> physicalDevices;  // In the loader's order; never empty.
+
+ private:
+  Result<> createHandle();
+  Result<> findDevices();
+};
+
+}  // namespace skua::vk

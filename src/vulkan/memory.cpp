@@ -1,0 +1,409 @@
+#include "vulkan/memory.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <list>
+
+#include "base/math.h"
+#include "base/undo.h"
+
+namespace skua::vk {
+
+namespace {
+
+// Every range starts and ends on a multiple of this: Vulkan lets no buffer offset alignment, and no
+// non-coherent atom, be larger.
+constexpr uint64_t kUnit = 256;
+
+// A pool's blocks double in size between these two. A request for more than half of the largest
+// gets a block of its own.
+constexpr uint64_t kMinBlockSize = 4 << 20;
+constexpr uint64_t kMaxBlockSize = 32 << 20;
+
+// Below this size, a driver's mere preference for a dedicated block is not worth the allocation.
+constexpr uint64_t kMinPreferredDedicatedSize = 4 << 20;
+
+constexpr int kFillByte = 0xA5;
+
+VkBufferCreateInfo bufferInfo(uint64_t size) {
+  return {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+          .size = size,
+          .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                   VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                   VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+                   VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT};
+}
+
+// Higher is better; negative is unusable.
+int score(VkMemoryPropertyFlags flags, MemoryUse use) {
+  const bool local = flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  const bool visible = flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+  const bool coherent = flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  const bool cached = flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+  const bool special = flags >= VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT;
+  if (special || (use != MemoryUse::Device && !visible)) return -1;
+  switch (use) {
+    case MemoryUse::Device: return 2 * local + !visible;
+    case MemoryUse::Upload: return 4 * coherent + 2 * !local + !cached;
+    case MemoryUse::Readback: return 4 * cached + 2 * coherent + !local;
+  }
+  return -1;
+}
+
+// Vulkan promises every buffer and image a device-local type, and every buffer a host-visible one.
+uint32_t chooseType(const VkPhysicalDeviceMemoryProperties& memory, uint32_t allowed,
+                    MemoryUse use) {
+  uint32_t best = 0;
+  int bestScore = -1;
+  for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+    const int typeScore = score(memory.memoryTypes[type].propertyFlags, use);
+    if ((allowed >> type & 1) == 0 || typeScore <= bestScore) continue;
+    best = type;
+    bestScore = typeScore;
+  }
+  return best;
+}
+
+uint32_t toUnits(uint64_t bytes) { return static_cast<uint32_t>((bytes + kUnit - 1) / kUnit); }
+
+}  // namespace
+
+struct MemoryBlock {
+  VkDeviceMemory memory = VK_NULL_HANDLE;
+  VkBuffer buffer = VK_NULL_HANDLE;  // Covers the block, unless that holds images.
+  std::byte* mapped = nullptr;
+  uint64_t size = 0;
+  uint32_t type = 0;
+  uint32_t pool = 0;
+  bool isDedicated = false;  // Holds one allocation, and is unknown to the pool's TLSF.
+
+  // Guarded by the allocator's lock.
+  std::list<MemoryBlock>::iterator position;
+  bool isEmpty = false;
+  Tlsf::Id wholeRange = 0;  // While it is empty.
+};
+
+// The blocks of one memory type that hold buffers, or those that hold images.
+// A block moves between lists by splicing, so its address never changes.
+struct MemoryAllocator::Pool {
+  Tlsf ranges;
+  std::list<MemoryBlock> inUse;
+  std::list<MemoryBlock> empty;  // The most recently used, which is the reserve, comes first.
+  std::list<MemoryBlock> spent;  // Dedicated blocks whose allocation was freed.
+  uint64_t sharedBytes = 0;      // In blocks that are not dedicated.
+};
+
+struct MemoryAllocator::Request {
+  uint64_t size;
+  uint64_t alignment;
+  uint32_t type;
+  VkImage image = VK_NULL_HANDLE;
+  bool wantsDedicated = false;
+
+  bool isDedicated() const { return wantsDedicated || size > kMaxBlockSize / 2; }
+  uint32_t pool() const { return 2 * type + (image ? 1 : 0); }
+};
+
+MemoryAllocator::MemoryAllocator(const Device& device, bool fillNewMemory)
+    : device_(device), fillNewMemory_(fillNewMemory) {
+  // The alignment and the types are the same for all buffers of one usage.
+  const VkBufferCreateInfo sample = bufferInfo(kUnit);
+  const VkDeviceBufferMemoryRequirements query = {
+      .sType = VK_STRUCTURE_TYPE_DEVICE_BUFFER_MEMORY_REQUIREMENTS, .pCreateInfo = &sample};
+  VkMemoryRequirements2 needs = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2};
+  device.fn.GetDeviceBufferMemoryRequirements(device.handle, &query, &needs);
+  bufferAlignment_ =
+      std::max<uint64_t>(needs.memoryRequirements.alignment, device.physical.robustAccessAlignment);
+  for (MemoryUse use : {MemoryUse::Device, MemoryUse::Upload, MemoryUse::Readback}) {
+    bufferTypes_[static_cast<size_t>(use)] =
+        chooseType(device.physical.memory, needs.memoryRequirements.memoryTypeBits, use);
+  }
+}
+
+MemoryAllocator::~MemoryAllocator() {
+  for (const std::unique_ptr<Pool>& pool : pools_) {
+    if (!pool) continue;
+    for (const auto* blocks : {&pool->inUse, &pool->empty, &pool->spent}) {
+      for (const MemoryBlock& block : *blocks) returnMemory(block);
+    }
+  }
+}
+
+Result<BufferRange> MemoryAllocator::createBuffer(uint64_t size, MemoryUse use, Sharing sharing) {
+  if (size > device_.physical.limits.maxBufferSize) {
+    return makeError(ErrorKind::OutOfMemory,
+                     "{} bytes are more than the driver can put in one buffer", size);
+  }
+  size = std::max<uint64_t>(size, 1);
+  const uint32_t type = bufferTypes_[static_cast<size_t>(use)];
+
+  BufferRange range;
+  if (sharing == Sharing::OwnBuffer) {
+    TRY_ASSIGN(range, createOwnBuffer(roundUp(size, bufferAlignment_), type));
+  } else {
+    range.size = roundUp(size, uint64_t{device_.physical.robustAccessAlignment});
+    TRY_ASSIGN(range.allocation, allocate({range.size, kUnit, type}));
+    range.buffer = range.allocation.block->buffer;
+    range.offset = range.allocation.offset;
+  }
+
+  range.coherent = device_.physical.memory.memoryTypes[type].propertyFlags &
+                   VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  std::byte* mapped = range.allocation.block->mapped;
+  if (mapped && (range.coherent || use != MemoryUse::Device))
+    range.mapped = mapped + range.allocation.offset;
+  return range;
+}
+
+Result<BufferRange> MemoryAllocator::createOwnBuffer(uint64_t size, uint32_t type) {
+  const VkBufferCreateInfo info = bufferInfo(size);
+  VkBuffer buffer = VK_NULL_HANDLE;
+  TRY(check(device_.fn.CreateBuffer(device_.handle, &info, nullptr, &buffer), "vkCreateBuffer"));
+  BufferRange range = {.buffer = buffer, .size = size, .ownsBuffer = true};
+  Undo undo([&] { free(range); });
+
+  VkMemoryRequirements needs;
+  device_.fn.GetBufferMemoryRequirements(device_.handle, buffer, &needs);
+  TRY_ASSIGN(range.allocation, allocate({needs.size, needs.alignment, type}));
+  TRY(check(device_.fn.BindBufferMemory(device_.handle, buffer, range.allocation.block->memory,
+                                        range.allocation.offset),
+            "vkBindBufferMemory"));
+  undo.dismiss();
+  return range;
+}
+
+Result<Image> MemoryAllocator::createImage(const VkImageCreateInfo& info) {
+  VkImage handle = VK_NULL_HANDLE;
+  TRY(check(device_.fn.CreateImage(device_.handle, &info, nullptr, &handle), "vkCreateImage"));
+  Image image = {.image = handle};
+  Undo undo([&] { free(image); });
+
+  const VkImageMemoryRequirementsInfo2 query = {
+      .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2, .image = handle};
+  VkMemoryDedicatedRequirements dedicated = {VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
+  VkMemoryRequirements2 answer = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, &dedicated};
+  device_.fn.GetImageMemoryRequirements2(device_.handle, &query, &answer);
+  const VkMemoryRequirements& needs = answer.memoryRequirements;
+  const Request request = {
+      .size = needs.size,
+      .alignment = needs.alignment,
+      .type = chooseType(device_.physical.memory, needs.memoryTypeBits, MemoryUse::Device),
+      .image = handle,
+      .wantsDedicated =
+          dedicated.requiresDedicatedAllocation ||
+          (dedicated.prefersDedicatedAllocation && needs.size >= kMinPreferredDedicatedSize)};
+  TRY_ASSIGN(image.allocation, allocate(request));
+  TRY(check(device_.fn.BindImageMemory(device_.handle, handle, image.allocation.block->memory,
+                                       image.allocation.offset),
+            "vkBindImageMemory"));
+  undo.dismiss();
+  return image;
+}
+
+bool MemoryAllocator::free(const BufferRange& range) {
+  if (range.ownsBuffer) device_.fn.DestroyBuffer(device_.handle, range.buffer, nullptr);
+  return release(range.allocation);
+}
+
+bool MemoryAllocator::free(const Image& image) {
+  device_.fn.DestroyImage(device_.handle, image.image, nullptr);
+  return release(image.allocation);
+}
+
+void MemoryAllocator::trim() { releaseEmptyBlocks(true); }
+
+MemoryStatistics MemoryAllocator::statistics() const {
+  MemoryStatistics statistics;
+  {
+    const Lock lock(mutex_);
+    statistics.allocatedBytes = allocatedBytes_;
+  }
+  for (const std::atomic<uint64_t>& usage : heapUsage_) statistics.reservedBytes += usage.load();
+
+  const PhysicalDevice& physical = device_.physical;
+  const uint32_t heap =
+      physical.memory.memoryTypes[bufferTypes_[static_cast<size_t>(MemoryUse::Device)]].heapIndex;
+  statistics.budgetBytes = physical.memory.memoryHeaps[heap].size;
+  statistics.driverUsageBytes = heapUsage_[heap].load();
+  if (physical.capabilities.memoryBudget) {
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+    VkPhysicalDeviceMemoryProperties2 answer = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, &budget};
+    device_.instance->fn.GetPhysicalDeviceMemoryProperties2(physical.handle, &answer);
+    statistics.budgetBytes = budget.heapBudget[heap];
+    statistics.driverUsageBytes = budget.heapUsage[heap];
+  }
+  return statistics;
+}
+
+Result<Allocation> MemoryAllocator::allocate(const Request& request) {
+  Allocation allocation;
+  uint64_t blockSize = request.size;
+  if (!request.isDedicated()) {
+    const Lock lock(mutex_);
+    Pool& pool = poolAt(request.pool());
+    allocation = allocateFromPool(pool, request);
+    blockSize = std::clamp(std::bit_ceil(std::max(pool.sharedBytes, 2 * request.size)),
+                           kMinBlockSize, kMaxBlockSize);
+  }
+
+  if (!allocation.block) {
+    Result<Allocation> result = allocateFromNewBlock(request, blockSize);
+    if (!result && result.error().kind() == ErrorKind::OutOfMemory) {
+      releaseEmptyBlocks(false);
+      result = allocateFromNewBlock(
+          request, request.isDedicated() ? request.size : roundUp(request.size, kUnit));
+    }
+    TRY_ASSIGN(allocation, std::move(result));
+  }
+
+  if (fillNewMemory_ && allocation.block->mapped) {
+    std::memset(allocation.block->mapped + allocation.offset, kFillByte, allocation.size);
+  }
+  return allocation;
+}
+
+MemoryAllocator::Pool& MemoryAllocator::poolAt(uint32_t index) {
+  if (!pools_[index]) pools_[index] = std::make_unique<Pool>();
+  return *pools_[index];
+}
+
+Allocation MemoryAllocator::allocateFromPool(Pool& pool, const Request& request) {
+  const auto range = pool.ranges.allocate(toUnits(request.size), toUnits(request.alignment));
+  if (!range) return {};
+  auto* block = static_cast<MemoryBlock*>(range->region);
+  if (block->isEmpty) {
+    block->isEmpty = false;
+    pool.inUse.splice(pool.inUse.begin(), pool.empty, block->position);
+  }
+  allocatedBytes_ += request.size;
+  return {block, range->offset * kUnit, request.size, range->id};
+}
+
+Result<Allocation> MemoryAllocator::allocateFromNewBlock(const Request& request, uint64_t size) {
+  std::list<MemoryBlock> fresh;
+  MemoryBlock& block = fresh.emplace_back(MemoryBlock{
+      .type = request.type, .pool = request.pool(), .isDedicated = request.isDedicated()});
+  block.position = fresh.begin();
+  Undo undo([&] { returnMemory(block); });
+  TRY(obtainMemory(block, size, request.image));
+
+  Allocation allocation = {.block = &block, .size = request.size};
+  const Lock lock(mutex_);
+  Pool& pool = poolAt(block.pool);
+  if (!block.isDedicated) {
+    allocation.id = pool.ranges.addRegion(&block, toUnits(size), toUnits(request.size)).id;
+    pool.sharedBytes += block.size;
+  }
+  pool.inUse.splice(pool.inUse.begin(), fresh);
+  allocatedBytes_ += request.size;
+  undo.dismiss();
+  return allocation;
+}
+
+// On failure, leaves in `block` whatever `returnMemory` must undo.
+Result<> MemoryAllocator::obtainMemory(MemoryBlock& block, uint64_t size, VkImage image) {
+  const DeviceFunctions& fn = device_.fn;
+  if (!image) {
+    const VkBufferCreateInfo info = bufferInfo(size);
+    VkBuffer buffer = VK_NULL_HANDLE;
+    TRY(check(fn.CreateBuffer(device_.handle, &info, nullptr, &buffer), "vkCreateBuffer"));
+    block.buffer = buffer;
+    VkMemoryRequirements needs;
+    fn.GetBufferMemoryRequirements(device_.handle, buffer, &needs);
+    size = roundUp(needs.size, kUnit);
+  }
+
+  // Some drivers would go on into swap, where WebGPU wants an error.
+  const VkMemoryType& type = device_.physical.memory.memoryTypes[block.type];
+  const uint64_t heapSize = device_.physical.memory.memoryHeaps[type.heapIndex].size;
+  const uint64_t used = heapUsage_[type.heapIndex].fetch_add(size);
+  block.size = size;
+  if (size > device_.physical.maxAllocationSize || used + size > heapSize) {
+    return makeError(ErrorKind::OutOfMemory,
+                     "{} more bytes do not fit: the memory heap has {}, of which this device holds "
+                     "{}, and one allocation may have {}",
+                     size, heapSize, used, device_.physical.maxAllocationSize);
+  }
+
+  const VkMemoryDedicatedAllocateInfo dedicated = {
+      .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .image = image};
+  const VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                     .pNext = image && block.isDedicated ? &dedicated : nullptr,
+                                     .allocationSize = size,
+                                     .memoryTypeIndex = block.type};
+  VkDeviceMemory memory = VK_NULL_HANDLE;
+  TRY(check(fn.AllocateMemory(device_.handle, &info, nullptr, &memory), "vkAllocateMemory"));
+  block.memory = memory;
+  if (!image)
+    TRY(check(fn.BindBufferMemory(device_.handle, block.buffer, memory, 0), "vkBindBufferMemory"));
+
+  if ((type.propertyFlags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) && (!image || fillNewMemory_)) {
+    void* mapped = nullptr;
+    TRY(check(fn.MapMemory(device_.handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped), "vkMapMemory"));
+    block.mapped = static_cast<std::byte*>(mapped);
+  }
+  return {};
+}
+
+void MemoryAllocator::returnMemory(const MemoryBlock& block) {
+  if (block.buffer) device_.fn.DestroyBuffer(device_.handle, block.buffer, nullptr);
+  if (block.memory) device_.fn.FreeMemory(device_.handle, block.memory, nullptr);
+  heapUsage_[device_.physical.memory.memoryTypes[block.type].heapIndex].fetch_sub(block.size);
+}
+
+bool MemoryAllocator::release(const Allocation& allocation) {
+  MemoryBlock* block = allocation.block;
+  if (!block) return false;
+
+  const Lock lock(mutex_);
+  Pool& pool = *pools_[block->pool];
+  allocatedBytes_ -= allocation.size;
+  if (block->isDedicated) {
+    pool.spent.splice(pool.spent.begin(), pool.inUse, block->position);
+    return true;
+  }
+  const std::optional<Tlsf::Id> whole = pool.ranges.free(allocation.id);
+  if (!whole) return false;
+  block->isEmpty = true;
+  block->wholeRange = *whole;
+  pool.empty.splice(pool.empty.begin(), pool.inUse, block->position);
+  return pool.empty.size() > 1;
+}
+
+void MemoryAllocator::releaseEmptyBlocks(bool keepReserve) {
+  std::list<MemoryBlock> unwanted;
+  {
+    const Lock lock(mutex_);
+    for (const std::unique_ptr<Pool>& pool : pools_) {
+      if (!pool) continue;
+      unwanted.splice(unwanted.end(), pool->spent);
+      while (pool->empty.size() > (keepReserve ? 1 : 0)) {
+        const MemoryBlock& block = pool->empty.back();
+        pool->ranges.removeRegion(block.wholeRange);
+        pool->sharedBytes -= block.size;
+        unwanted.splice(unwanted.end(), pool->empty, block.position);
+      }
+    }
+  }
+  for (const MemoryBlock& block : unwanted) returnMemory(block);
+}
+
+Result<> MemoryAllocator::synchronize(const BufferRange& range, uint64_t offset, uint64_t size,
+                                      bool flush) const {
+  if (size == 0) return {};
+  const uint64_t start = (range.allocation.offset + offset) / kUnit * kUnit;
+  const VkMappedMemoryRange atoms = {
+      .sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE,
+      .memory = range.allocation.block->memory,
+      .offset = start,
+      .size = roundUp(range.allocation.offset + offset + size, kUnit) - start};
+  return flush ? check(device_.fn.FlushMappedMemoryRanges(device_.handle, 1, &atoms),
+                       "vkFlushMappedMemoryRanges")
+               : check(device_.fn.InvalidateMappedMemoryRanges(device_.handle, 1, &atoms),
+                       "vkInvalidateMappedMemoryRanges");
+}
+
+}  // namespace skua::vk

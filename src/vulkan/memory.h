@@ -1,0 +1,127 @@
+// The GPU memory allocator: buffers and images as ranges of a few large blocks.
+//
+// It is thread-safe, and its lock is never held across a driver call. Buffers and images never
+// share a block. A host-visible block of buffers is mapped for as long as it lives. Freeing gives
+// no memory back to the driver, which is slow: it says when `trim()` has something to give back.
+
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "base/mutex.h"
+#include "base/result.h"
+#include "vulkan/device.h"
+#include "vulkan/tlsf.h"
+
+namespace skua::vk {
+
+enum class MemoryUse : uint8_t {
+  Device,    // Fastest for the GPU.
+  Upload,    // The CPU writes it.
+  Readback,  // The CPU reads it, and may write it.
+};
+
+// Whether a range may lie in its block's VkBuffer, which is far cheaper than having its own.
+// Only robustBufferAccess2 keeps shaders within a shared range, and nothing does so for vertex and
+// index fetches.
+enum class Sharing : uint8_t { Shared, OwnBuffer };
+
+struct MemoryBlock;
+
+struct Allocation {
+  MemoryBlock* block = nullptr;
+  uint64_t offset = 0;  // Within the block.
+  uint64_t size = 0;
+  Tlsf::Id id = 0;
+};
+
+// Allows every buffer usage. Its contents start undefined.
+struct BufferRange {
+  VkBuffer buffer = VK_NULL_HANDLE;
+  uint64_t offset = 0;  // Within `buffer`; a multiple of 256.
+  // The size asked for, padded to all that robust access can reach; a non-zero multiple of 4.
+  uint64_t size = 0;
+  // The range's first byte. Null only for MemoryUse::Device, unless that is coherent host memory.
+  std::byte* mapped = nullptr;
+  Allocation allocation;
+  bool ownsBuffer = false;
+  bool coherent = true;
+};
+
+struct Image {
+  VkImage image = VK_NULL_HANDLE;
+  Allocation allocation;
+};
+
+struct MemoryStatistics {
+  uint64_t allocatedBytes = 0;  // In live buffers and images.
+  uint64_t reservedBytes = 0;   // Held from the driver.
+  // The driver's figures for the heap of MemoryUse::Device. Where it gives none, the heap's size
+  // and this allocator's share of it.
+  uint64_t budgetBytes = 0;
+  uint64_t driverUsageBytes = 0;
+};
+
+class MemoryAllocator {
+ public:
+  // `fillNewMemory` is a test mode: each new buffer and image in host-visible memory starts full of
+  // non-zero bytes.
+  explicit MemoryAllocator(const Device& device, bool fillNewMemory = false);
+  MemoryAllocator(const MemoryAllocator&) = delete;
+  MemoryAllocator& operator=(const MemoryAllocator&) = delete;
+  ~MemoryAllocator();
+
+  Result<BufferRange> createBuffer(uint64_t size, MemoryUse use, Sharing sharing);
+  Result<Image> createImage(const VkImageCreateInfo& info);
+
+  // The GPU must have finished with it. These destroy the range's own VkBuffer or the VkImage, and
+  // return whether `trim()` is now worth calling.
+  bool free(const BufferRange& range);
+  bool free(const Image& image);
+
+  // Gives empty blocks back to the driver, less a reserve of one small block per pool.
+  void trim();
+
+  // Call after the CPU has written part of a mapped range, and before it reads one.
+  Result<> flush(const BufferRange& range, uint64_t offset, uint64_t size) const {
+    return range.coherent ? Result<>() : synchronize(range, offset, size, true);
+  }
+  Result<> invalidate(const BufferRange& range, uint64_t offset, uint64_t size) const {
+    return range.coherent ? Result<>() : synchronize(range, offset, size, false);
+  }
+
+  MemoryStatistics statistics() const;
+
+ private:
+  struct Pool;
+  struct Request;
+
+  Result<BufferRange> createOwnBuffer(uint64_t size, uint32_t type);
+  Result<Allocation> allocate(const Request& request);
+  Result<Allocation> allocateFromNewBlock(const Request& request, uint64_t size);
+  Result<> obtainMemory(MemoryBlock& block, uint64_t size, VkImage image);
+  void returnMemory(const MemoryBlock& block);
+  bool release(const Allocation& allocation);
+  void releaseEmptyBlocks(bool keepReserve);
+  Result<> synchronize(const BufferRange& range, uint64_t offset, uint64_t size, bool flush) const;
+
+  // These two need the lock.
+  Pool& poolAt(uint32_t index);
+  Allocation allocateFromPool(Pool& pool, const Request& request);
+
+  const Device& device_;
+  const bool fillNewMemory_;
+  std::array<uint32_t, 3> bufferTypes_ = {};  // The memory type for each MemoryUse.
+  uint64_t bufferAlignment_ = 0;
+  std::array<std::atomic<uint64_t>, VK_MAX_MEMORY_HEAPS> heapUsage_ = {};
+
+  mutable Mutex mutex_{LockRank::Allocator};
+  std::array<std::unique_ptr<Pool>, size_t{2} * VK_MAX_MEMORY_TYPES> pools_;
+  uint64_t allocatedBytes_ = 0;
+};
+
+}  // namespace skua::vk

@@ -1,0 +1,62 @@
+// What one GPU can do, in WebGPU's terms. Everything here is read from the driver once and is
+// then fixed. The Instance that found the device owns this description.
+
+#pragma once
+
+#include <webgpu/webgpu.h>
+
+#include <string>
+
+#include "base/result.h"
+#include "vulkan/driver_features.h"
+#include "vulkan/features.h"
+#include "vulkan/functions.h"
+
+namespace skua::vk {
+
+// Optional abilities of the driver. A Device enables each one that is true.
+struct Capabilities {
+  bool robustBufferAccess2 = false;  // Out-of-bounds buffer reads give zero; writes are dropped.
+  bool robustImageAccess2 = false;   // So too for texels and mip levels.
+  bool samplerAnisotropy = false;
+  bool memoryBudget = false;
+  bool swapchain = false;
+  bool swapchainMutableFormat = false;
+};
+
+struct PhysicalDevice {
+  // Fails, saying what is missing, if the device cannot run WebGPU.
+  static Result<PhysicalDevice> describe(const InstanceFunctions& fn, VkPhysicalDevice handle);
+
+  VkPhysicalDevice handle = VK_NULL_HANDLE;
+  uint32_t queueFamily = 0;  // Has graphics and compute.
+
+  // For WGPUAdapterInfo.
+  std::string vendor;
+  std::string name;
+  std::string description;  // The driver and its version.
+  WGPUAdapterType type = WGPUAdapterType_Unknown;
+  uint32_t subgroupMinSize = 0;
+  uint32_t subgroupMaxSize = 0;
+
+  FeatureSet features;
+  WGPULimits limits = {};
+  Capabilities capabilities;
+  DriverFeatures driverFeatures;  // What a Device enables.
+
+  VkPhysicalDeviceProperties properties = {};  // `limits.timestampPeriod`, the ids, and so on.
+  VkPhysicalDeviceMemoryProperties memory = {};
+  VkDriverId driver = {};
+  uint64_t maxAllocationSize = 0;
+  uint32_t maxComputeWorkgroupSubgroups = 0;
+  uint32_t timestampValidBits = 0;
+  // Under robustBufferAccess2, a shader may reach a binding's size rounded up to this.
+  uint32_t robustAccessAlignment = 4;
+
+  // The formats that stand for these three, which Vulkan does not guarantee.
+  VkFormat depth24Plus = VK_FORMAT_UNDEFINED;
+  VkFormat depth24PlusStencil8 = VK_FORMAT_UNDEFINED;
+  VkFormat stencil8 = VK_FORMAT_UNDEFINED;
+};
+
+}  // namespace skua::vk

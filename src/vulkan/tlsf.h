@@ -1,0 +1,77 @@
+// Two-level segregated fit: hands out ranges of a set of regions, in constant time.
+// It touches no memory of the regions, and is not thread-safe. Sizes and offsets are in whatever
+// unit the caller likes. No two free ranges are ever neighbours, and `free` never allocates.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace skua::vk {
+
+class Tlsf {
+ public:
+  // Names a range until it is freed.
+  using Id = uint32_t;
+
+  struct Range {
+    Id id;
+    uint32_t offset;  // Within the region.
+    void* region;     // As given to `addRegion`.
+  };
+
+  static constexpr uint32_t kMaxSize = 1U << 30;
+
+  Tlsf();
+
+  // Adds `size` free units, and allocates the first `taken` of them. 0 < taken <= size <= kMaxSize.
+  Range addRegion(void* region, uint32_t size, uint32_t taken);
+
+  // Removes a region that is wholly free, by the id that `free` gave for it.
+  void removeRegion(Id whole);
+
+  // Finds `size` units at a multiple of `alignment`, a power of two. 0 < size <= kMaxSize.
+  std::optional<Range> allocate(uint32_t size, uint32_t alignment);
+
+  // If that leaves the range's region wholly free, gives an id that is good until the region is
+  // next allocated from.
+  std::optional<Id> free(Id id);
+
+ private:
+  static constexpr Id kNone = UINT32_MAX;
+  static constexpr uint32_t kSubLevelBits = 5;
+  static constexpr uint32_t kSubLevels = 1U << kSubLevelBits;
+  static constexpr uint32_t kLevels = 28;
+
+  struct Node {
+    void* region = nullptr;
+    uint32_t offset = 0;
+    uint32_t size = 0;
+    Id before = kNone;  // Neighbours in the region.
+    Id after = kNone;
+    Id previous = kNone;  // Neighbours in the bin, or `next` alone in the list of spare nodes.
+    Id next = kNone;
+    bool isFree = false;
+  };
+
+  static uint32_t binOf(uint32_t size);
+  Id findFit(uint32_t size) const;
+  void link(Id id);
+  void unlink(Id id);
+  void reserveNodes();
+  Id takeNode();
+  void recycleNode(Id id);
+  Id split(Id id, uint32_t size);
+  void absorbNext(Id id);
+  Range take(Id id, uint32_t size);
+
+  std::vector<Node> nodes_;
+  Id spareNodes_ = kNone;
+  uint32_t levelMask_ = 0;                       // Which levels have a non-empty bin.
+  std::array<uint32_t, kLevels> binMasks_ = {};  // Which bins of each level are non-empty.
+  std::array<Id, size_t{kLevels} * kSubLevels> bins_;
+};
+
+}  // namespace skua::vk
