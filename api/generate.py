@@ -7,7 +7,10 @@ from pathlib import Path
 
 import c_header
 import core
+import node_abi
+import node_idl
 import table
+import webidl
 
 FOLDER = Path(__file__).resolve().parent
 
@@ -15,11 +18,18 @@ FOLDER = Path(__file__).resolve().parent
 def outputs() -> dict[str, Iterable[str]]:
     """The lines of each generated file, by its path in the repository."""
     api = table.load(FOLDER)
+    idl = webidl.load(FOLDER, api)
     return {
         "include/webgpu/webgpu.h": c_header.header(api),
         "src/base/enums.h": core.enums_header(api),
         "src/base/enums.cpp": core.enums_source(api),
         "src/capi/procs.inc": core.procs(api),
+        "bindings/node/lib/generated/enums.js": node_idl.enums(idl),
+        "bindings/node/lib/generated/converters.js": node_idl.converters(idl),
+        "bindings/node/lib/generated/members.js": node_idl.members(idl),
+        "bindings/node/lib/generated/structs.js": node_abi.structs(idl),
+        "bindings/node/lib/generated/calls.js": node_abi.js_calls(idl),
+        "bindings/node/src/calls.inc": node_abi.c_calls(idl),
     }
 
 
@@ -28,7 +38,7 @@ def main() -> int:
     parser.add_argument("--check", action="store_true", help="write nothing; fail if one is stale")
     check = parser.parse_args().check
     try:
-        texts = {name: "\n".join(lines) + "\n" for name, lines in outputs().items()}
+        texts = {name: "\n".join(lines).rstrip() + "\n" for name, lines in outputs().items()}
     except table.TableError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

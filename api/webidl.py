@@ -1,0 +1,184 @@
+"""Reads webidl.api, and derives the JavaScript interface from it and the C table."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from model import Api, Field, Function, Passing, upper_first
+from table import Block, TableError, match, read_blocks
+
+
+@dataclass(frozen=True)
+class Member:
+    """A dictionary member or a parameter. `nullable` applies to the items of a sequence."""
+
+    name: str
+    type: str
+    sequence: bool = False
+    nullable: bool = False
+    default: str = ""
+
+
+@dataclass
+class Dictionary:
+    own: dict[str, Member] = field(default_factory=dict)
+    required: list[str] = field(default_factory=list)
+    inherited: list[str] = field(default_factory=list)
+    omit: list[str] = field(default_factory=list)
+    inline: list[str] = field(default_factory=list)
+    within: dict[str, str] = field(default_factory=dict)  # C member: the member that holds it
+    chains: dict[str, str] = field(default_factory=dict)  # struct: the member that calls for it
+    shortest_list: int | None = None
+
+
+@dataclass
+class Enumeration:
+    values: dict[str, int] = field(default_factory=dict)
+    features: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Interface:
+    attributes: dict[str, Function] = field(default_factory=dict)
+    methods: list[Function] = field(default_factory=list)
+    calls: list[Function] = field(default_factory=list)
+
+
+@dataclass
+class Idl:
+    api: Api
+    enums: dict[str, Enumeration] = field(default_factory=dict)
+    numbers: list[str] = field(default_factory=list)
+    namespaces: dict[str, str] = field(default_factory=dict)
+    dictionaries: dict[str, Dictionary] = field(default_factory=dict)
+    defaults: dict[str, str] = field(default_factory=dict)
+    interfaces: dict[str, Interface] = field(default_factory=dict)
+
+    def dictionary(self, name: str) -> Dictionary:
+        return self.dictionaries.get(name, Dictionary())
+
+    def members(self, name: str) -> list[Member]:
+        """A dictionary's members: those of its C struct in memory order, then the others."""
+        rules = self.dictionary(name)
+        fields: list[Field] = []
+        for struct in [name, *rules.chains]:
+            for each in self.api.structs[struct].fields if struct in self.api.structs else []:
+                inline = each.name in rules.inline
+                fields += self.api.structs[each.type.name].fields if inline else [each]
+        dropped = [*rules.omit, *rules.within]
+        derived = {each.name: member_of(each) for each in fields if each.name not in dropped}
+        return list((derived | rules.own).values())
+
+    def c_functions(self) -> list[tuple[str, Function]]:
+        """Every C method that the binding calls, with the name of its object."""
+        found = []
+        for name, methods in self.api.objects.items():
+            used = self.interfaces.get(name, Interface())
+            labels = [method for method in methods if method.name == "setLabel"]
+            functions = [*used.attributes.values(), *used.methods, *used.calls, *labels]
+            found += [(name, each) for each in functions if name not in _NOT_IN_JAVASCRIPT]
+        return found
+
+    def objects(self) -> list[str]:
+        return [name for name in self.api.objects if name not in _NOT_IN_JAVASCRIPT]
+
+
+_NOT_IN_JAVASCRIPT = ("Surface", "ExternalTexture")
+
+
+def member_of(c_field: Field) -> Member:
+    return Member(c_field.name, c_field.type.name, c_field.type.passing is Passing.ARRAY)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[-_]", "", name).lower()
+
+
+def _regular_enum(api: Api, name: str) -> Enumeration:
+    entries = api.enums[name].entries.items()
+    return Enumeration({
+        re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", entry).lower(): value
+        for entry, value in entries
+        if entry not in ("Undefined", "BindingNotUsed")
+    })
+
+
+def _listed_enum(api: Api, name: str, items: list[str]) -> Enumeration:
+    numbers = {_letters(entry): value for entry, value in api.enums[name].entries.items()}
+    enum = Enumeration()
+    for item in items:
+        feature, _, strings = item.rpartition(": ")
+        for string in strings.split():
+            enum.values[string] = numbers[_letters(string)]
+            if feature:
+                enum.features[string] = feature
+    return enum
+
+
+def _dictionary(items: list[str]) -> Dictionary:
+    rules = Dictionary()
+    for item in items:
+        match item.split():
+            case ["required" | "inherited" | "omit" | "inline" as rule, *names]:
+                getattr(rules, rule).extend(names)
+            case ["within", holder, *names]:
+                rules.within |= dict.fromkeys(names, holder)
+            case ["chain", struct]:
+                rules.chains[struct] = ""
+            case ["chain", struct, "if", member]:
+                rules.chains[struct] = member
+            case ["list", shortest]:
+                rules.shortest_list = int(shortest)
+            case _:
+                pattern = r'(\w+): (\w+)(\?)?(\[\])?(?: = "(.+)")?'
+                name, type_, nullable, sequence, default = match(pattern, item, "a rule")
+                rules.own[name] = Member(name, type_, bool(sequence), bool(nullable), default)
+    return rules
+
+
+def _interface(api: Api, name: str, items: list[str]) -> Interface:
+    methods = {method.name: method for method in api.objects[name]}
+    interface = Interface()
+    for item in items:
+        match item.split():
+            case ["attributes", *names]:
+                interface.attributes |= {n: methods[f"get{upper_first(n)}"] for n in names}
+            case ["methods" | "calls" as kind, *names]:
+                getattr(interface, kind).extend(methods[each] for each in names)
+            case _:
+                raise TableError(f"'{item}' is not a list of attributes, methods or calls")
+    return interface
+
+
+def _add(idl: Idl, block: Block) -> None:
+    words = " ".join(block.items).split()
+    pairs = [word.partition("=")[::2] for word in words]
+    match block.heading:
+        case ["enums"]:
+            idl.enums |= {name: _regular_enum(idl.api, name) for name in words}
+        case ["enum", name]:
+            idl.enums[name] = _listed_enum(idl.api, name, block.items)
+        case ["numbers"]:
+            idl.numbers += words
+        case ["namespaces"]:
+            idl.namespaces |= {name: flags or name for name, flags in pairs}
+        case ["defaults"]:
+            idl.defaults |= dict(pairs)
+        case ["dictionary", name]:
+            idl.dictionaries[name] = _dictionary(block.items)
+        case ["interface", name]:
+            idl.interfaces[name] = _interface(idl.api, name, block.items)
+        case _:
+            raise TableError(f"unknown heading '{' '.join(block.heading)}'")
+
+
+def load(folder: Path, api: Api) -> Idl:
+    idl = Idl(api)
+    for block in read_blocks(folder / "webidl.api"):
+        try:
+            _add(idl, block)
+        except TableError as error:
+            raise TableError(f"{block.place}: {error}") from None
+        except KeyError as error:
+            raise TableError(f"{block.place}: the C table has no {error}") from None
+    return idl

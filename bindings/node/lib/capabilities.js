@@ -1,0 +1,107 @@
+// What an adapter or a device can do: features, limits and its description.
+'use strict';
+
+const { inspect } = require('node:util');
+
+const enums = require('./generated/enums');
+const structs = require('./generated/structs');
+const memory = require('./memory');
+const native = require('./native');
+const objects = require('./objects');
+const webidl = require('./webidl');
+
+/**
+ * Lets console.log show an object's contents, which are all behind getters.
+ * @param {string} kind
+ */
+const inspectable = (kind) => ({
+  /** @param {number} _depth @param {import('node:util').InspectOptions} options */
+  [inspect.custom](_depth, options) {
+    return `${kind} ${inspect(objects.find(this)?.state, options)}`;
+  },
+});
+
+/** An interface of read-only attributes. @param {string} kind @param {string[]} names */
+function defineData(kind, names) {
+  objects.define(kind, objects.attributes(kind, names), inspectable(kind));
+}
+
+/** A read-only setlike of strings. @param {string} kind */
+function defineSet(kind) {
+  /** @type {(self: unknown) => Set<string>} */
+  const set = (self) => objects.recordOf(self, kind).state;
+  const { prototype } = objects.define(kind, inspectable(kind), {
+    get size() {
+      return set(this).size;
+    },
+    /** @param {any} value */
+    has(value) {
+      webidl.requireArguments(arguments.length, 1, `${kind}.has`);
+      return set(this).has(`${value}`);
+    },
+    entries() {
+      return set(this).entries();
+    },
+    keys() {
+      return set(this).keys();
+    },
+    values() {
+      return set(this).values();
+    },
+    /** @param {Function} callback @param {unknown} receiver */
+    forEach(callback, receiver = undefined) {
+      if (typeof callback !== 'function') throw new TypeError(`${kind}.forEach needs a function`);
+      for (const value of set(this)) callback.call(receiver, value, value, this);
+    },
+  });
+  const iterator = { value: prototype.values, writable: true, configurable: true };
+  Object.defineProperty(prototype, Symbol.iterator, iterator);
+}
+
+defineSet('GPUSupportedFeatures');
+defineSet('WGSLLanguageFeatures');
+defineData('GPUSupportedLimits', Object.keys(structs.limits));
+defineData('GPUAdapterInfo', [
+  'vendor',
+  'architecture',
+  'device',
+  'description',
+  'subgroupMinSize',
+  'subgroupMaxSize',
+  'isFallbackAdapter',
+]);
+
+/**
+ * The strings of an enum for which `has` holds.
+ * @type {(enumeration: webidl.Enumeration, has: (number: number) => number) => Set<string>}
+ */
+function supported({ numbers }, has) {
+  return new Set([...numbers].filter(([, number]) => has(number)).map(([name]) => name));
+}
+
+/** @param {(limits: object) => void} fill Calls a GetLimits function. */
+function readLimits(fill) {
+  fill(memory.DEFAULTS); // The struct is the first thing in the scratch memory, and stays there.
+  const entries = Object.entries(structs.limits).map(([name, { offset, size }]) => [
+    name,
+    Math.min(memory.read(offset, size), Number.MAX_SAFE_INTEGER),
+  ]);
+  return objects.make('GPUSupportedLimits', Object.fromEntries(entries));
+}
+
+/** The specification's "normalized identifier string". @param {string} text */
+const identifier = (text) => (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).join('-');
+
+/** @param {objects.ObjectRecord} adapter */
+function readInfo(adapter) {
+  const { vendor, architecture, device, adapterType, ...rest } = native.adapterInfo(adapter.handle);
+  return objects.make('GPUAdapterInfo', {
+    vendor: identifier(vendor),
+    architecture: identifier(architecture),
+    device: identifier(device),
+    ...rest,
+    isFallbackAdapter: adapterType === enums.AdapterType.CPU,
+  });
+}
+
+module.exports = { defineData, readInfo, readLimits, supported };

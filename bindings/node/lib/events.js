@@ -1,0 +1,112 @@
+// Routes the addon's events to whoever asked for them, and holds the event loop open while an
+// answer is due. A device's own events are not due, so an idle program exits by itself.
+'use strict';
+
+const native = require('./native');
+
+/** @typedef {(status: number, value: any, message: string) => void} Handler */
+
+/** @type {Map<number, Handler>} */
+const handlers = new Map();
+const held = new Set();
+let lastId = 0;
+let holds = 0;
+/** @type {{ handle: number } | undefined} */
+let instanceRecord;
+
+/** This thread's instance. */
+function instance() {
+  return (instanceRecord ??= {
+    handle: native.start((id, status, value, message) =>
+      handlers.get(id)?.(status, value, message),
+    ),
+  });
+}
+
+function hold() {
+  if (holds++ === 0) native.keepAlive(1);
+}
+
+function letGo() {
+  if (--holds === 0) native.keepAlive(0);
+}
+
+/**
+ * Keeps the event loop and `record` alive until a promise that an event resolves has resolved.
+ * @type {(resolved: Promise<unknown>, record: object) => void}
+ */
+function holdUntil(resolved, record) {
+  hold();
+  held.add(record);
+  resolved.then(() => {
+    held.delete(record);
+    letGo();
+  });
+}
+
+/**
+ * Starts a request that is answered once. Its id is even, and the next is free for watch().
+ * @type {(start: (id: number) => void, handler: Handler) => void}
+ */
+function request(start, handler) {
+  do lastId = (lastId + 2) % 2 ** 30;
+  while (handlers.has(lastId) || handlers.has(lastId + 1));
+  const id = lastId;
+  start(id);
+  hold();
+  handlers.set(id, (status, value, message) => {
+    handlers.delete(id);
+    letGo();
+    handler(status, value, message);
+  });
+}
+
+/**
+ * A request as a promise, which settles as `finish` returns or throws.
+ * @template T
+ * @param {(id: number) => void} start
+ * @param {(status: number, value: any, message: string) => T} finish
+ * @returns {Promise<T>}
+ */
+function promise(start, finish) {
+  return new Promise((resolve, reject) => {
+    request(start, (status, value, message) => {
+      try {
+        resolve(finish(status, value, message));
+      } catch (error) {
+        reject(error);
+      }
+    });
+  });
+}
+
+/**
+ * Runs the body of a method that returns a promise: what it throws becomes a rejection.
+ * @template T
+ * @param {() => Promise<T>} body
+ */
+function rejecting(body) {
+  try {
+    return body();
+  } catch (error) {
+    return Promise.reject(error);
+  }
+}
+
+/**
+ * Sends a device's events to `listener` for as long as something else keeps it alive.
+ * They are uncaptured errors, with status 0, and last of all its loss.
+ * @type {(id: number, listener: { handle: Handler }) => void}
+ */
+function watch(id, listener) {
+  const weak = new WeakRef(listener);
+  handlers.set(id, watcher(id, weak));
+}
+
+/** @type {(id: number, weak: WeakRef<{ handle: Handler }>) => Handler} */
+const watcher = (id, weak) => (status, value, message) => {
+  if (status !== 0) handlers.delete(id);
+  weak.deref()?.handle(status, value, message);
+};
+
+module.exports = { holdUntil, instance, promise, rejecting, request, watch };

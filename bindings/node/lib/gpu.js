@@ -1,0 +1,105 @@
+// GPU and GPUAdapter: the way to a device.
+'use strict';
+
+const capabilities = require('./capabilities');
+const { DeviceState, publishDevice } = require('./device');
+const events = require('./events');
+const calls = require('./generated/calls');
+const converters = require('./generated/converters');
+const enums = require('./generated/enums');
+const structs = require('./generated/structs');
+const objects = require('./objects');
+const webidl = require('./webidl');
+
+const FEATURE_LEVELS = new Map([
+  ['core', enums.FeatureLevel.Core],
+  ['compatibility', enums.FeatureLevel.Compatibility],
+]);
+
+/** @param {number} handle */
+function publishAdapter(handle) {
+  const adapter = objects.own('GPUAdapter', handle, undefined);
+  const features = capabilities.supported(enums.FeatureName, (feature) =>
+    calls.adapterHasFeature(adapter, feature),
+  );
+  adapter.state = {
+    features: objects.make('GPUSupportedFeatures', features),
+    limits: capabilities.readLimits((limits) => calls.adapterGetLimits(adapter, limits)),
+    info: capabilities.readInfo(adapter),
+  };
+  return objects.publish(adapter);
+}
+
+objects.define('GPU', objects.attributes('GPU', ['wgslLanguageFeatures']), {
+  requestAdapter(options = undefined) {
+    return events.rejecting(() => {
+      objects.recordOf(this, 'GPU');
+      const converted = converters.toRequestAdapterOptions(options, 'GPU.requestAdapter: options');
+      converted.featureLevel = FEATURE_LEVELS.get(converted.featureLevel);
+      if (converted.featureLevel === undefined) return Promise.resolve(null);
+      return events.promise(
+        (id) => calls.instanceRequestAdapter(events.instance(), converted, id),
+        (_status, handle) => (handle ? publishAdapter(handle) : null),
+      );
+    });
+  },
+
+  getPreferredCanvasFormat() {
+    objects.recordOf(this, 'GPU');
+    return 'bgra8unorm';
+  },
+});
+
+/**
+ * The two rules whose breach C cannot report as JavaScript must.
+ * @type {(adapter: objects.ObjectRecord, descriptor: any) => void}
+ */
+function checkRequirements(adapter, { requiredFeatures = [], requiredLimits = {} }) {
+  for (const feature of requiredFeatures) {
+    if (calls.adapterHasFeature(adapter, feature)) continue;
+    throw new TypeError(`The adapter lacks the feature '${enums.FeatureName.nameOf(feature)}'`);
+  }
+  for (const name of Object.keys(requiredLimits)) {
+    if (!Object.hasOwn(structs.limits, name)) throw webidl.operationError(`'${name}' is no limit`);
+  }
+}
+
+objects.define('GPUAdapter', objects.attributes('GPUAdapter', ['features', 'limits', 'info']), {
+  requestDevice(descriptor = undefined) {
+    return events.rejecting(() => {
+      const adapter = objects.recordOf(this, 'GPUAdapter');
+      const what = 'GPUAdapter.requestDevice: descriptor';
+      const converted = converters.toDeviceDescriptor(descriptor, what);
+      checkRequirements(adapter, converted);
+      const state = new DeviceState();
+      return events.promise(
+        (id) => {
+          calls.adapterRequestDevice(adapter, converted, id);
+          events.watch(id + 1, state);
+        },
+        (status, handle, message) => {
+          if (status !== enums.RequestDeviceStatus.Success) throw webidl.operationError(message);
+          return publishDevice(handle, state, adapter, converted);
+        },
+      );
+    });
+  },
+});
+
+/**
+ * Makes what a browser has as navigator.gpu.
+ * @param {string[]} [flags] Accepted for the sake of programs written for Dawn, and ignored.
+ * @returns {GPU}
+ */
+function create(flags = []) {
+  webidl.toSequence(flags, 'create: flags', undefined, webidl.toUsvString);
+  const instance = events.instance();
+  const features = capabilities.supported(enums.WGSLLanguageFeatureName, (feature) =>
+    calls.instanceHasWGSLLanguageFeature(instance, feature),
+  );
+  return objects.make('GPU', {
+    wgslLanguageFeatures: objects.make('WGSLLanguageFeatures', features),
+  });
+}
+
+module.exports = { create };

@@ -1,0 +1,34 @@
+// Loads the addon. Its functions trust their arguments, so they never leave this package.
+'use strict';
+
+const path = require('node:path');
+
+/**
+ * @typedef {(id: number, status: number, value: any, message: string) => void} Listener
+ *
+ * @typedef {object} Services
+ * @property {(listener: Listener) => number} start Makes this thread's instance.
+ * @property {(alive: 0 | 1) => void} keepAlive Whether events hold the event loop open.
+ * @property {(owner: object, kind: number, handle: number, weight: number) => number} own
+ *   Releases the handle once the owner is collected, and returns a slot.
+ * @property {(slot: number, weight: number) => void} reweigh Changes the bytes that an owner holds.
+ * @property {(buffer: ArrayBuffer) => number} addressOf
+ * @property {(buffer: ArrayBuffer) => void} detach
+ * @property {(adapter: number) => Record<string, any>} adapterInfo
+ */
+
+/** @returns {Services & Record<string, (...args: any[]) => any>} */
+function load() {
+  const file = path.resolve(process.env.SKUA_NODE_ADDON || path.join(__dirname, '..', 'skua.node'));
+  // Not through require(): each copy of this package needs an instance of its own.
+  const addon = { exports: {} };
+  try {
+    process.dlopen(addon, file);
+  } catch (cause) {
+    const advice = "Build it with 'npm install' in Skua's bindings/node.";
+    throw new Error(`Skua's addon did not load: ${Object(cause).message}\n${advice}`, { cause });
+  }
+  return /** @type {any} */ (addon.exports);
+}
+
+module.exports = load();

@@ -1,0 +1,144 @@
+// The addon's exports: the C API as it is, and the few services that JavaScript cannot do without.
+// WebIDL and the state of the content timeline are in lib/. lib/native.js describes each service.
+
+#include <node_api.h>
+#include <webgpu/webgpu.h>
+
+#include <cstddef>
+#include <new>
+
+#include "events.h"
+#include "objects.h"
+#include "values.h"
+
+namespace skua::node {
+namespace {
+
+struct Export {
+  const char* name;
+  napi_callback function;
+};
+
+#include "calls.inc"
+
+// Runs when a worker or the main thread ends, while its event loop can still close handles.
+void cleanUp(napi_async_cleanup_hook_handle hook, void* data) {
+  const Environment& environment = *static_cast<Environment*>(data);
+  environment.objects->releaseAll();
+  environment.events->stop(hook);
+}
+
+napi_value start(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 1);
+  Environment& environment = in.environment();
+  if (environment.events == nullptr) {
+    environment.events = Events::start(env, in[0]);
+    if (environment.events == nullptr) {
+      napi_throw_error(env, nullptr, "Skua could not create a WebGPU instance");
+      return nullptr;
+    }
+    napi_add_async_cleanup_hook(env, cleanUp, &environment, nullptr);
+  }
+  return toValue(env, environment.events->instance());
+}
+
+napi_value keepAlive(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 1);
+  in.events().keepAlive(in.integer<bool>(0));
+  return nullptr;
+}
+
+napi_value own(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 4);
+  const Release release = kReleases[in.integer<size_t>(1)];
+  void* handle = in.pointer<void*>(2);
+  try {
+    return toValue(env, in.objects().own(in[0], handle, release, in.integer<int64_t>(3)));
+  } catch (const std::bad_alloc&) {
+    release(handle);
+    napi_throw_range_error(env, nullptr, "out of memory");
+    return nullptr;
+  }
+}
+
+napi_value reweigh(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 2);
+  in.objects().reweigh(in.integer<uint32_t>(0), in.integer<int64_t>(1));
+  return nullptr;
+}
+
+napi_value addressOf(napi_env env, napi_callback_info info) {
+  return toValue(env, Arguments(env, info, 1).bytes(0));
+}
+
+napi_value detach(napi_env env, napi_callback_info info) {
+  napi_detach_arraybuffer(env, Arguments(env, info, 1)[0]);
+  return nullptr;
+}
+
+napi_value adapterInfo(napi_env env, napi_callback_info info) {
+  WGPUAdapterInfo adapter = WGPU_ADAPTER_INFO_INIT;
+  wgpuAdapterGetInfo(Arguments(env, info, 1).pointer<WGPUAdapter>(0), &adapter);
+  napi_value result = nullptr;
+  napi_create_object(env, &result);
+  setProperty(env, result, "vendor", toView(adapter.vendor));
+  setProperty(env, result, "architecture", toView(adapter.architecture));
+  setProperty(env, result, "device", toView(adapter.device));
+  setProperty(env, result, "description", toView(adapter.description));
+  setProperty(env, result, "adapterType", adapter.adapterType);
+  setProperty(env, result, "subgroupMinSize", adapter.subgroupMinSize);
+  setProperty(env, result, "subgroupMaxSize", adapter.subgroupMaxSize);
+  wgpuAdapterInfoFreeMembers(adapter);
+  return result;
+}
+
+// The device's loss and uncaptured errors are reported under the id after the request's own.
+napi_value adapterRequestDevice(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 3);
+  auto* descriptor = in.pointer<WGPUDeviceDescriptor*>(1);
+  const auto id = in.integer<uint32_t>(2);
+  descriptor->deviceLostCallbackInfo = in.events().onDeviceLost(id + 1);
+  descriptor->uncapturedErrorCallbackInfo = in.events().onUncapturedError(id + 1);
+  wgpuAdapterRequestDevice(in.pointer<WGPUAdapter>(0), descriptor, in.events().onRequestDevice(id));
+  return nullptr;
+}
+
+constexpr Export kServices[] = {
+    {"start", start},
+    {"keepAlive", keepAlive},
+    {"own", own},
+    {"reweigh", reweigh},
+    {"addressOf", addressOf},
+    {"detach", detach},
+    {"adapterInfo", adapterInfo},
+    {"adapterRequestDevice", adapterRequestDevice},
+};
+
+// Lives as long as the exports can be called, and outlives every finalizer of `objects`.
+struct Addon {
+  explicit Addon(napi_env env) : objects(env) {}
+  Objects objects;
+  Environment environment{&objects};
+};
+
+napi_value initialize(napi_env env, napi_value exports) {
+  auto* addon = new (std::nothrow) Addon(env);
+  if (addon == nullptr) return nullptr;
+  napi_set_instance_data(
+      env, addon, [](napi_env, void* data, void*) { delete static_cast<Addon*>(data); }, nullptr);
+
+  const auto add = [&](const Export& entry) {
+    napi_value function = nullptr;
+    napi_create_function(env, entry.name, NAPI_AUTO_LENGTH, entry.function, &addon->environment,
+                         &function);
+    napi_set_named_property(env, exports, entry.name, function);
+  };
+  for (const Export& entry : kCalls) add(entry);
+  for (const Export& entry : kServices) add(entry);
+  return exports;
+}
+
+}  // namespace
+}  // namespace skua::node
+
+NAPI_MODULE_INIT() { return skua::node::initialize(env, exports); }

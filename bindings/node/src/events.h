@@ -1,0 +1,92 @@
+// Owns the instance, and carries its callbacks to JavaScript through Node's event loop.
+// A callback only queues an event, on whatever thread it runs. The loop watches the instance's
+// event descriptor, and hands each event to JavaScript as a task of its own.
+#pragma once
+
+#include <node_api.h>
+#include <uv.h>
+#include <webgpu/webgpu.h>
+
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "objects.h"
+
+namespace skua::node {
+
+class Events {
+ public:
+  // Null if there is no instance to be had. `listener` takes (id, status, value, message).
+  static Events* start(napi_env env, napi_value listener);
+
+  // Releases the instance. Once the loop has let go, deletes this object and removes `hook`.
+  void stop(napi_async_cleanup_hook_handle hook);
+
+  WGPUInstance instance() const { return instance_; }
+
+  // Whether the loop must stay alive to wait for events.
+  void keepAlive(bool alive);
+
+  // Each of these reports to the listener under `id`.
+  WGPUBufferMapCallbackInfo onBufferMap(uint32_t id);
+  WGPUCompilationInfoCallbackInfo onCompilationInfo(uint32_t id);
+  WGPUCreateComputePipelineAsyncCallbackInfo onCreateComputePipelineAsync(uint32_t id);
+  WGPUCreateRenderPipelineAsyncCallbackInfo onCreateRenderPipelineAsync(uint32_t id);
+  WGPUDeviceLostCallbackInfo onDeviceLost(uint32_t id);
+  WGPUPopErrorScopeCallbackInfo onPopErrorScope(uint32_t id);
+  WGPUQueueWorkDoneCallbackInfo onQueueWorkDone(uint32_t id);
+  WGPURequestAdapterCallbackInfo onRequestAdapter(uint32_t id);
+  WGPURequestDeviceCallbackInfo onRequestDevice(uint32_t id);
+  WGPUUncapturedErrorCallbackInfo onUncapturedError(uint32_t id);  // Its status is 0.
+
+ private:
+  struct Diagnostic {
+    std::string text;
+    WGPUCompilationMessage fields;
+  };
+
+  struct Event {
+    uint32_t status = 0;
+    std::string message;
+    // The value is one of these three.
+    uint32_t errorType = 0;
+    void* handle = nullptr;
+    std::vector<Diagnostic> diagnostics;
+    Release release = nullptr;  // For a handle that JavaScript never receives.
+    uint32_t id = 0;
+  };
+
+  Events(napi_env env, WGPUInstance instance) : env_(env), instance_(instance) {}
+
+  template <typename Info, typename Callback>
+  Info callbackInfo(uint32_t id, Callback callback);
+  template <typename Status>
+  static void onStatus(Status status, WGPUStringView message, void* self, void* id);
+  template <typename Status, typename Handle, void (*release)(Handle)>
+  static void onObject(Status status, Handle handle, WGPUStringView message, void* self, void* id);
+  template <typename Fill>
+  static void post(void* self, void* id, uint32_t status, WGPUStringView message, Fill fill);
+
+  void wake();
+  void drain();
+  void deliver(const Event& event);
+  napi_value valueOf(const Event& event) const;
+  void onClosed();
+
+  napi_env env_;
+  WGPUInstance instance_;
+  napi_ref listener_ = nullptr;
+  napi_async_context context_ = nullptr;
+  napi_async_cleanup_hook_handle hook_ = nullptr;
+  uv_thread_t thread_ = uv_thread_self();
+  uv_poll_t poll_{};
+  uv_async_t wakeUp_{};  // For uncaptured errors, which the descriptor does not announce.
+  int openHandles_ = 2;
+
+  std::mutex mutex_;
+  std::vector<Event> queue_;
+};
+
+}  // namespace skua::node

@@ -1,0 +1,120 @@
+// The event loop, garbage collection and worker threads. Each test is a program of its own.
+'use strict';
+
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+
+const { runProgram } = require('./support');
+
+test('a program waits for its promises, but not for device.lost', () => {
+  const { stdout } = runProgram(async ({ requestDevice }) => {
+    const device = await requestDevice();
+    device.lost.then(() => console.log('lost'));
+    await device.queue.onSubmittedWorkDone();
+    console.log('done');
+  });
+  assert.equal(stdout, 'done');
+});
+
+test('a program hears of the loss that it caused', () => {
+  const { stdout } = runProgram(async ({ requestDevice }) => {
+    const device = await requestDevice();
+    device.lost.then(({ reason }) => console.log(reason));
+    device.destroy();
+  });
+  assert.equal(stdout, 'destroyed');
+});
+
+test('an idle device never wakes the event loop', () => {
+  const { stdout } = runProgram(async ({ requestDevice }) => {
+    const device = await requestDevice();
+    device.lost.then(() => {});
+    await device.queue.onSubmittedWorkDone();
+    const turns = () => performance.nodeTiming.uvMetricsInfo?.loopCount ?? 0;
+    const sleeps = () => process.resourceUsage().voluntaryContextSwitches;
+    const before = turns() + sleeps();
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    console.log(turns() + sleeps() - before, device.label);
+  });
+  assert.ok(Number(stdout) < 20, `woke ${stdout} times`);
+});
+
+test('an error in the last call is dispatched, and printed unless that is prevented', () => {
+  const { stdout, stderr } = runProgram(async ({ requestDevice }) => {
+    const device = await requestDevice();
+    device.onuncapturederror = (event) => {
+      console.log(event.error.constructor.name);
+      if (event.error.message.includes('quiet')) event.preventDefault();
+    };
+    for (const label of ['quiet', 'loud']) device.createBuffer({ label, size: 4, usage: 0 });
+  });
+  assert.equal(stdout, 'GPUValidationError\nGPUValidationError');
+  assert.match(stderr, /loud/);
+  assert.doesNotMatch(stderr, /quiet/);
+});
+
+test('objects that a loop drops are released without its yielding', () => {
+  const { stdout } = runProgram(async ({ globals, requestDevice }) => {
+    const device = await requestDevice();
+    const usage = globals.GPUBufferUsage.MAP_WRITE;
+    const sizes = Array.from({ length: 10 }, () => {
+      for (let i = 0; i < 100_000; i++) device.createCommandEncoder();
+      for (let i = 0; i < 100; i++)
+        device.createBuffer({ size: 1 << 20, usage, mappedAtCreation: true });
+      return process.memoryUsage.rss() / 2 ** 20;
+    });
+    console.log(Math.min(...sizes.slice(7)) - Math.max(...sizes.slice(0, 3)));
+  });
+  assert.ok(Number(stdout) < 50, `memory grew by ${stdout} MiB`);
+});
+
+test('a dropped device is collected, but not while one of its objects lives', () => {
+  const { stdout } = runProgram(async ({ globals, requestDevice }) => {
+    const collect = async () => {
+      for (let i = 0; i < 3; i++) {
+        await new Promise(setImmediate);
+        globalThis.gc();
+      }
+    };
+    const make = async () => {
+      const device = await requestDevice();
+      device.lost.then(() => device);
+      const buffer = device.createBuffer({ size: 4, usage: globals.GPUBufferUsage.MAP_READ });
+      return { weak: new WeakRef(device), buffer };
+    };
+    const made = await make();
+    await collect();
+    await made.buffer.mapAsync(globals.GPUMapMode.READ);
+    console.log(made.buffer.mapState);
+    made.buffer = undefined;
+    await collect();
+    console.log(made.weak.deref());
+  });
+  assert.equal(stdout, 'mapped\nundefined');
+});
+
+test('workers use devices of their own, and can be terminated in mid-request', () => {
+  const { stdout } = runProgram(async ({ scriptOf }) => {
+    const { once } = require('node:events');
+    const { Worker } = require('node:worker_threads');
+    const script = scriptOf(async ({ globals, readWords, requestDevice }) => {
+      const { parentPort, workerData } = require('node:worker_threads');
+      const device = await requestDevice();
+      const { COPY_SRC, COPY_DST } = globals.GPUBufferUsage;
+      const buffer = device.createBuffer({ size: 4, usage: COPY_SRC | COPY_DST });
+      device.queue.writeBuffer(buffer, 0, Uint32Array.of(workerData));
+      parentPort.postMessage(await readWords(device, buffer));
+      while (workerData % 2) await readWords(device, buffer);
+    });
+    const run = async (workerData) => {
+      const worker = new Worker(script, { eval: true, workerData });
+      const exited = once(worker, 'exit');
+      const [[word]] = await once(worker, 'message');
+      if (workerData % 2) worker.terminate();
+      await exited;
+      return word;
+    };
+    console.log([...(await Promise.all([1, 2, 3].map(run))), await run(4)].join());
+  });
+  assert.equal(stdout, '1,2,3,4');
+});

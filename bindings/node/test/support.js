@@ -1,0 +1,63 @@
+'use strict';
+
+const assert = require('node:assert/strict');
+const { spawnSync } = require('node:child_process');
+
+const { create, globals } = require('..');
+
+async function requestDevice(descriptor) {
+  const adapter = await create([]).requestAdapter();
+  assert.ok(adapter, 'no adapter');
+  return adapter.requestDevice(descriptor);
+}
+
+/** A new device, which is destroyed after the test. The test fails if it leaves an error. */
+async function deviceFor(t, descriptor) {
+  const device = await requestDevice(descriptor);
+  device.pushErrorScope('validation');
+  t.after(async () => {
+    const error = await device.popErrorScope();
+    device.destroy();
+    assert.equal(error?.message, undefined);
+  });
+  return device;
+}
+
+async function validationError(device, action) {
+  device.pushErrorScope('validation');
+  action();
+  return device.popErrorScope();
+}
+
+/** The words of a buffer that has COPY_SRC usage. */
+async function readWords(device, buffer) {
+  const { MAP_READ, COPY_DST } = globals.GPUBufferUsage;
+  const staging = device.createBuffer({ size: buffer.size, usage: MAP_READ | COPY_DST });
+  const encoder = device.createCommandEncoder();
+  encoder.copyBufferToBuffer(buffer, staging);
+  device.queue.submit([encoder.finish()]);
+  await staging.mapAsync(globals.GPUMapMode.READ);
+  return [...new Uint32Array(staging.getMappedRange())];
+}
+
+/** The source of a script that calls `program` with this module. */
+const scriptOf = (program) => `(${program})(require(${JSON.stringify(__filename)}))`;
+
+/** Runs a program in a process of its own, which must end by itself. */
+function runProgram(program) {
+  const args = ['--expose-gc', '-e', scriptOf(program)];
+  const options = { encoding: 'utf8', timeout: 120_000 };
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, options);
+  assert.equal(status, 0, stderr);
+  return { stdout: stdout.trim(), stderr };
+}
+
+module.exports = {
+  deviceFor,
+  globals,
+  readWords,
+  requestDevice,
+  runProgram,
+  scriptOf,
+  validationError,
+};

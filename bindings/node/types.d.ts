@@ -1,0 +1,12 @@
+/// <reference types="@webgpu/types" />
+
+/**
+ * Makes what a browser has as `navigator.gpu`.
+ * @param flags Accepted for the sake of programs written for Dawn, and ignored.
+ */
+export declare function create(flags?: string[]): GPU;
+
+type Names = Extract<keyof typeof globalThis, `GPU${string}` | 'WGSLLanguageFeatures'>;
+
+/** The interfaces and namespaces of WebGPU, for `Object.assign(globalThis, globals)`. */
+export declare const globals: Pick<typeof globalThis, Names>;
