@@ -15,4 +15,10 @@ Nanoseconds deadlineAfter(Nanoseconds timeout) {
   return timeout > kForever - start ? kForever : start + timeout;
 }
 
+void sleepFor(Nanoseconds duration) {
+  const timespec time{.tv_sec = static_cast<time_t>(duration / kSecond),
+                      .tv_nsec = static_cast<long>(duration % kSecond)};
+  nanosleep(&time, nullptr);
+}
+
 }  // namespace skua

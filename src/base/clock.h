@@ -17,4 +17,6 @@ Nanoseconds now();
 // The time at which a timeout ends, or kForever if that is past what the clock can show.
 Nanoseconds deadlineAfter(Nanoseconds timeout);
 
+void sleepFor(Nanoseconds duration);
+
 }  // namespace skua

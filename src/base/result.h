@@ -4,6 +4,8 @@
 #pragma once
 
 #include <cstdint>
+#include <new>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -83,6 +85,18 @@ template <typename... Args>
 [[gnu::cold, gnu::noinline]] Error makeError(ErrorKind kind, FormatString<Args...> pattern,
                                              const Args&... args) {
   return {kind, skua::format(pattern, args...)};
+}
+
+// Calls a function that returns a Result, and turns std::bad_alloc into its error.
+template <typename Function>
+auto catchingOutOfMemory(Function&& function) noexcept -> decltype(function()) {
+  try {
+    return function();
+  } catch (const std::bad_alloc&) {
+    return Error::outOfHostMemory();
+  } catch (const std::length_error&) {
+    return Error::outOfHostMemory();
+  }
 }
 
 }  // namespace skua

@@ -1,0 +1,137 @@
+// One asynchronous operation, from its start to the return of its callback.
+
+#pragma once
+
+#include <webgpu/webgpu.h>
+
+#include <exception>
+
+#include "base/clock.h"
+#include "base/intrusive_list.h"
+#include "base/log.h"
+#include "base/ref.h"
+#include "base/small_vector.h"
+#include "base/thread.h"
+
+namespace skua {
+
+// The number of a submission to a queue. The first is 1.
+using Serial = uint64_t;
+
+// A queue's timeline, as the future table sees it. It lives as long as its owner.
+class FutureSource : public ListNode<FutureSource> {
+ public:
+  void addRef() const { owner_.addRef(); }
+  void release() const { owner_.release(); }
+  bool tryAddRef() const { return owner_.tryAddRef(); }
+
+  // Finds out how far the GPU has come, and makes the futures up to there ready.
+  virtual void poll() noexcept = 0;
+  // Sleeps until `serial` is reached or the timeout ends, and polls.
+  virtual void waitFor(Serial serial, Nanoseconds timeout) noexcept = 0;
+  // Asks for the futures up to `serial` to be made ready without delay, and with no poll.
+  virtual void hurry(Serial serial) noexcept = 0;
+
+ protected:
+  explicit FutureSource(const RefCounted& owner) : owner_(owner) {}
+  ~FutureSource() = default;
+
+  const RefCounted& owner_;
+};
+
+// What a future waits for, which decides what a timed wait may list beside it.
+enum class FutureKind : uint8_t {
+  Cpu,
+  Map,       // A serial of a queue.
+  WorkDone,  // The same, and it settles after every earlier future of that queue.
+  Lost,      // This and User go with anything.
+  User,
+};
+
+struct ReadyList;
+struct TimelineList;
+struct Waiter;
+
+class Future : public RefCounted, public ListNode<ReadyList>, public ListNode<TimelineList> {
+ public:
+  WGPUFuture handle() const { return {id_}; }
+
+ protected:
+  Future(FutureKind kind, WGPUCallbackMode mode, bool hasCallback, FutureSource* source);
+
+  // Calls the callback. This happens once, with no lock held.
+  virtual void deliver(bool cancelled) noexcept = 0;
+
+ private:
+  friend class FutureTable;
+  friend class Timeline;
+  enum class State : uint8_t { Pending, Ready, Delivering, Done };
+
+  bool isSpontaneous() const { return mode_ == WGPUCallbackMode_AllowSpontaneous; }
+
+  // Fixed once the future is in the table.
+  const FutureKind kind_;
+  WGPUCallbackMode mode_;
+  const Ref<FutureSource> source_;
+  uint64_t id_ = 0;
+
+  std::atomic<Serial> serial_{0};
+
+  // Under the table's lock.
+  State state_ = State::Pending;
+  bool cancelled_ = false;
+  uint64_t readyOrder_ = 0;
+  uint64_t deliveringThread_ = 0;
+  SmallVector<Waiter*, 1> waiters_;
+};
+
+// The application's callback in a WGPU...CallbackInfo, called without the userdata arguments.
+template <typename Info>
+class Callback {
+ public:
+  explicit Callback(const Info& info) : info_(info) {}
+
+  explicit operator bool() const { return info_.callback != nullptr; }
+
+  template <typename... Args>
+  void operator()(Args... args) const noexcept {
+    if (info_.callback) {
+      const CallbackScope scope;
+      try {
+        info_.callback(args..., info_.userdata1, info_.userdata2);
+      } catch (const std::exception& exception) {
+        log(LogLevel::Error, "a callback threw an exception: {}", exception.what());
+      }
+    }
+  }
+
+ private:
+  Info info_;
+};
+
+template <typename Info>
+class CallbackFuture : public Future {
+ protected:
+  CallbackFuture(FutureKind kind, const Info& info, FutureSource* source = nullptr)
+      : Future(kind, info.mode, info.callback != nullptr, source), callback_(info) {}
+
+  const Callback<Info> callback_;
+};
+
+// The message that goes with CallbackCancelled.
+inline constexpr WGPUStringView kCancelledMessage = {"the instance was released", 25};
+
+// A future that is delivered by calling deliver(callback, cancelled).
+template <typename Info, typename Deliver>
+Ref<Future> makeFuture(FutureKind kind, const Info& info, Deliver deliver,
+                       FutureSource* source = nullptr) {
+  struct Closure final : CallbackFuture<Info> {
+    Closure(FutureKind kind, const Info& info, FutureSource* source, Deliver&& deliver)
+        : CallbackFuture<Info>(kind, info, source), function(std::move(deliver)) {}
+    void deliver(bool cancelled) noexcept override { function(this->callback_, cancelled); }
+    Deliver function;
+  };
+  return makeRef<Closure>(kind, info, source, std::move(deliver));
+}
+
+}  // namespace skua

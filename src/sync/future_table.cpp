@@ -1,0 +1,351 @@
+#include "sync/future_table.h"
+
+#include <algorithm>
+
+#include "base/check.h"
+
+namespace skua {
+namespace {
+
+// How long a waiter on one queue waits on the semaphore itself. That saves a hop between threads
+// on short jobs, but nothing can interrupt it.
+constexpr Nanoseconds kDirectWait = kMillisecond;
+
+// How often a sleeping waiter polls its queues, in case a completion thread is held up in a
+// callback that needs a lock of the waiter's.
+constexpr Nanoseconds kFallbackPoll = 50 * kMillisecond;
+
+}  // namespace
+
+// A thread asleep in WaitAny.
+struct Waiter {
+  Condition condition;
+  bool woken = false;
+};
+
+namespace {
+
+void wakeAll(std::span<Waiter* const> waiters) {
+  for (Waiter* waiter : waiters) {
+    waiter->woken = true;
+    waiter->condition.notifyOne();
+  }
+}
+
+}  // namespace
+
+// One call of WaitAny.
+struct FutureTable::Wait {
+  struct Source {
+    FutureSource* source;  // Kept alive by `futures`.
+    Serial firstSerial;
+  };
+
+  std::span<WGPUFutureWaitInfo> list;
+  std::vector<Ref<Future>> futures;  // Beside `list`; null for one that was done before the call.
+  SmallVector<Source, 4> sources;
+
+  void addSource(FutureSource* source, Serial serial) {
+    for (Source& known : sources) {
+      if (known.source == source) {
+        known.firstSerial = std::min(known.firstSerial, serial);
+        return;
+      }
+    }
+    sources.push_back({source, serial});
+  }
+
+  void poll() const {
+    for (const Source& each : sources) {
+      each.source->poll();
+    }
+  }
+};
+
+Future::Future(FutureKind kind, WGPUCallbackMode mode, bool hasCallback, FutureSource* source)
+    : kind_(kind), mode_(mode), source_(source) {
+  if (mode < WGPUCallbackMode_WaitAnyOnly || mode > WGPUCallbackMode_AllowSpontaneous) {
+    mode_ = WGPUCallbackMode_AllowSpontaneous;
+    if (hasCallback) {
+      log(LogLevel::Warning, "callback mode {} is no WGPUCallbackMode; using AllowSpontaneous",
+          static_cast<uint32_t>(mode));
+    }
+  }
+}
+
+WGPUFuture FutureTable::add(const Ref<Future>& future) {
+  const Lock lock(mutex_);
+  futures_.emplace(lastId_ + 1, future);
+  future->id_ = ++lastId_;
+  if (closed_ && !future->isSpontaneous()) {
+    future->mode_ = WGPUCallbackMode_AllowSpontaneous;
+    future->cancelled_ = true;
+  }
+  return future->handle();
+}
+
+WGPUFuture FutureTable::addComplete(const Ref<Future>& future) {
+  const WGPUFuture handle = add(future);
+  complete(*future);
+  return handle;
+}
+
+WGPUFuture FutureTable::doneFuture() noexcept {
+  const Lock lock(mutex_);
+  return {++lastId_};
+}
+
+void FutureTable::complete(Future& future) noexcept {
+  Lock lock(mutex_);
+  if (future.state_ == Future::State::Pending) {
+    settle(future, lock);
+  }
+}
+
+void FutureTable::makeReady(Future& future) noexcept {
+  SKUA_CHECK(!future.isSpontaneous());
+  complete(future);
+}
+
+bool FutureTable::completeUserFuture(WGPUFuture handle) {
+  Lock lock(mutex_);
+  const auto found = futures_.find(handle.id);
+  if (found == futures_.end() || found->second->kind_ != FutureKind::User ||
+      found->second->state_ != Future::State::Pending) {
+    return false;
+  }
+  settle(*found->second, lock);
+  return true;
+}
+
+void FutureTable::settle(Future& future, Lock& lock) noexcept {
+  if (future.isSpontaneous()) {
+    deliver(&future, lock);
+    return;
+  }
+  future.state_ = Future::State::Ready;
+  future.readyOrder_ = ++lastReadyOrder_;
+  if (future.mode_ == WGPUCallbackMode_AllowProcessEvents) {
+    ready_.pushBack(future);
+    descriptor_.set(true);
+  }
+  wakeAll(future.waiters_);
+}
+
+// Called with the lock held, which it gives up for the callback and for the future's destructor.
+void FutureTable::deliver(Ref<Future> future, Lock& lock) noexcept {
+  future->state_ = Future::State::Delivering;
+  future->deliveringThread_ = currentThreadId();
+  future->ListNode<ReadyList>::unlink();
+  descriptor_.set(!ready_.empty());
+  const bool cancelled = future->cancelled_;
+  lock.unlock();
+
+  future->deliver(cancelled);
+
+  lock.lock();
+  future->state_ = Future::State::Done;
+  futures_.erase(future->id_);
+  wakeAll(future->waiters_);
+  lock.unlock();
+  future = nullptr;
+  lock.lock();
+}
+
+Result<bool> FutureTable::waitAny(std::span<WGPUFutureWaitInfo> list, Nanoseconds timeout,
+                                  bool allowMixed) {
+  Wait wait{.list = list};
+  TRY(gather(wait, allowMixed || timeout == 0));
+  for (WGPUFutureWaitInfo& info : list) {
+    info.completed = false;
+  }
+
+  const Nanoseconds deadline = timeout == 0 ? 0 : deadlineAfter(timeout);
+  for (Nanoseconds left = timeout; awaitAny(wait, left);) {
+    deliverReady(wait);
+    // Another thread may have taken the ready future, and still be in its callback.
+    if (std::any_of(list.begin(), list.end(), [](const auto& info) { return info.completed; })) {
+      return true;
+    }
+    left = deadline - std::min(deadline, now());
+  }
+  return false;
+}
+
+Result<> FutureTable::gather(Wait& wait, bool allowMixed) {
+  wait.futures.reserve(wait.list.size());
+  bool hasCpuFuture = false;
+  const Lock lock(mutex_);
+  for (const WGPUFutureWaitInfo& info : wait.list) {
+    REQUIRE(info.future.id != 0 && info.future.id <= lastId_,
+            "this instance has no future with the id {}", info.future.id);
+    const auto found = futures_.find(info.future.id);
+    const Future* future =
+        wait.futures.emplace_back(found == futures_.end() ? nullptr : found->second).get();
+    if (future && future->source_) {
+      wait.addSource(future->source_.get(), future->serial_);
+    }
+    hasCpuFuture |= future && future->kind_ == FutureKind::Cpu;
+  }
+  REQUIRE(allowMixed || wait.sources.size() + hasCpuFuture <= 1,
+          "a timed wait lists futures of two queues, or of a queue and the CPU; that needs the "
+          "instance feature SkuaMixedWaitAny");
+  return {};
+}
+
+// Whether a future can be delivered or counts as done. One whose callback is running counts only
+// for the thread inside that callback: the others must see what it does.
+bool FutureTable::hasComplete(const Wait& wait) {
+  return std::any_of(wait.futures.begin(), wait.futures.end(), [](const Ref<Future>& future) {
+    if (future && future->state_ == Future::State::Delivering) {
+      return future->deliveringThread_ == currentThreadId();
+    }
+    return !future || future->state_ != Future::State::Pending;
+  });
+}
+
+bool FutureTable::awaitAny(Wait& wait, Nanoseconds timeout) {
+  const auto anyComplete = [&] {
+    const Lock lock(mutex_);
+    return hasComplete(wait);
+  };
+  wait.poll();
+  if (const bool complete = anyComplete(); complete || timeout == 0) {
+    return complete;
+  }
+
+  const Nanoseconds deadline = deadlineAfter(timeout);
+  if (wait.sources.size() == 1) {
+    wait.sources[0].source->waitFor(wait.sources[0].firstSerial, std::min(timeout, kDirectWait));
+    if (anyComplete()) {
+      return true;
+    }
+  }
+  for (const Wait::Source& each : wait.sources) {
+    each.source->hurry(each.firstSerial);
+  }
+  return sleep(wait, deadline);
+}
+
+bool FutureTable::sleep(Wait& wait, Nanoseconds deadline) {
+  Waiter waiter;
+  Lock lock(mutex_);
+  if (hasComplete(wait)) {
+    return true;
+  }
+  // Make room first, so that running out of memory leaves the waiter in no list.
+  for (const Ref<Future>& future : wait.futures) {
+    future->waiters_.reserve(future->waiters_.size() + 1);
+  }
+  for (const Ref<Future>& future : wait.futures) {
+    if (future->waiters_.empty() || future->waiters_.back() != &waiter) {
+      future->waiters_.push_back(&waiter);
+    }
+  }
+
+  while (!waiter.woken && now() < deadline) {
+    const Nanoseconds until =
+        wait.sources.empty() ? deadline : std::min(deadline, deadlineAfter(kFallbackPoll));
+    if (!waiter.condition.wait(lock, until)) {
+      lock.unlock();
+      wait.poll();
+      lock.lock();
+    }
+  }
+
+  for (const Ref<Future>& future : wait.futures) {
+    auto& waiters = future->waiters_;
+    if (Waiter** found = std::find(waiters.begin(), waiters.end(), &waiter);
+        found != waiters.end()) {
+      waiters.eraseUnordered(found - waiters.begin());
+    }
+  }
+  return waiter.woken;
+}
+
+void FutureTable::deliverReady(Wait& wait) {
+  SmallVector<Future*, 8> ready;
+  Lock lock(mutex_);
+  for (const Ref<Future>& future : wait.futures) {
+    if (future && future->state_ == Future::State::Ready) {
+      ready.push_back(future.get());
+    }
+  }
+  std::sort(ready.begin(), ready.end(),
+            [](const Future* a, const Future* b) { return a->readyOrder_ < b->readyOrder_; });
+  // One at a time, since a callback may itself wait for the next.
+  for (Future* future : ready) {
+    if (future->state_ == Future::State::Ready) {
+      deliver(future, lock);
+    }
+  }
+
+  for (size_t i = 0; i < wait.list.size(); ++i) {
+    const Future* future = wait.futures[i].get();
+    wait.list[i].completed = !future || future->state_ == Future::State::Done ||
+                             future->deliveringThread_ == currentThreadId();
+  }
+}
+
+void FutureTable::processEvents() {
+  // A reference keeps a source in the list while the lock is not held.
+  Ref<FutureSource> held;
+  Lock lock(mutex_);
+  for (FutureSource* source = sources_.front(); source; source = sources_.after(*source)) {
+    if (source->tryAddRef()) {
+      lock.unlock();
+      held = Ref<FutureSource>::adopt(source);
+      source->poll();
+      lock.lock();
+    }
+  }
+
+  // Futures that the callbacks make ready are left for the next call, so that this one ends.
+  const uint64_t last = lastReadyOrder_;
+  while (!ready_.empty() && ready_.front()->readyOrder_ <= last) {
+    deliver(ready_.front(), lock);
+  }
+}
+
+void FutureTable::close() noexcept {
+  Lock lock(mutex_);
+  closed_ = true;
+  IntrusiveList<Future, ReadyList> cancelled;
+  cancelled.splice(ready_);
+  for (const auto& [id, future] : futures_) {
+    if (future->state_ == Future::State::Pending || future->state_ == Future::State::Ready) {
+      future->state_ = Future::State::Ready;
+      future->cancelled_ = true;
+      future->ListNode<ReadyList>::unlink();
+      cancelled.pushBack(*future);
+    }
+  }
+  while (!cancelled.empty()) {
+    deliver(cancelled.front(), lock);
+  }
+}
+
+int FutureTable::eventDescriptor() {
+  const Lock lock(mutex_);
+  const int descriptor = descriptor_.open();
+  descriptor_.set(!ready_.empty());
+  hasDescriptor_ = descriptor >= 0;
+  return descriptor;
+}
+
+bool FutureTable::isWatched(const Future& future) const {
+  return future.isSpontaneous() ||
+         (future.mode_ == WGPUCallbackMode_AllowProcessEvents && hasDescriptor_);
+}
+
+void FutureTable::addSource(FutureSource& source) {
+  const Lock lock(mutex_);
+  sources_.pushBack(source);
+}
+
+void FutureTable::removeSource(FutureSource& source) {
+  const Lock lock(mutex_);
+  source.unlink();
+}
+
+}  // namespace skua

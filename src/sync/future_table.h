@@ -1,0 +1,80 @@
+// An instance's futures, and the two calls that deliver them: WaitAny and ProcessEvents.
+//
+// Ids increase and are never zero. A future leaves the table when its callback has returned, so an
+// absent id means done. No operation looks at more futures than it was asked about, and the lock
+// is held neither while sleeping nor in a callback.
+
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "base/event_descriptor.h"
+#include "base/mutex.h"
+#include "base/result.h"
+#include "sync/future.h"
+
+namespace skua {
+
+class FutureTable {
+ public:
+  // Adds a pending future. Only this step can fail, by throwing std::bad_alloc; it never delivers.
+  WGPUFuture add(const Ref<Future>& future);
+
+  // Makes a future ready, and delivers it now if it is spontaneous. Only the first call counts.
+  void complete(Future& future) noexcept;
+
+  // complete(), for a future that is not spontaneous. The caller may hold locks.
+  void makeReady(Future& future) noexcept;
+
+  // add() and complete(), for a result that is known at once.
+  WGPUFuture addComplete(const Ref<Future>& future);
+
+  // An id that is done already.
+  WGPUFuture doneFuture() noexcept;
+
+  // Returns false unless `handle` is a pending future of kind User.
+  bool completeUserFuture(WGPUFuture handle);
+
+  // Returns whether any of the futures is complete.
+  Result<bool> waitAny(std::span<WGPUFutureWaitInfo> list, Nanoseconds timeout, bool allowMixed);
+
+  void processEvents();
+
+  // Cancels every future. Later ones that would need WaitAny or ProcessEvents are cancelled when
+  // they complete.
+  void close() noexcept;
+
+  int eventDescriptor();
+
+  // Whether somebody learns of this future with no call of their own, so that delay would show.
+  bool isWatched(const Future& future) const;
+
+  // ProcessEvents polls every source.
+  void addSource(FutureSource& source);
+  void removeSource(FutureSource& source);
+
+ private:
+  struct Wait;
+
+  Result<> gather(Wait& wait, bool allowMixed);
+  static bool hasComplete(const Wait& wait);
+  bool awaitAny(Wait& wait, Nanoseconds timeout);
+  bool sleep(Wait& wait, Nanoseconds deadline);
+  void deliverReady(Wait& wait);
+  void settle(Future& future, Lock& lock) noexcept;
+  void deliver(Ref<Future> future, Lock& lock) noexcept;
+
+  Mutex mutex_{LockRank::Futures};
+  std::unordered_map<uint64_t, Ref<Future>> futures_;
+  IntrusiveList<Future, ReadyList> ready_;  // For ProcessEvents, in the order they became ready.
+  IntrusiveList<FutureSource> sources_;
+  EventDescriptor descriptor_;
+  std::atomic<bool> hasDescriptor_{false};
+  uint64_t lastId_ = 0;
+  uint64_t lastReadyOrder_ = 0;
+  bool closed_ = false;
+};
+
+}  // namespace skua

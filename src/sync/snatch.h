@@ -1,0 +1,103 @@
+// Snatching: how destroy() takes a Vulkan handle away from under calls on other threads.
+//
+// A handle lives in a Snatchable, which can be read only with a SnatchGuard. A guard excludes
+// nobody: it announces a reader, as in read-copy-update. Snatching marks the value, so that later
+// reads find nothing, and the value is freed once every guard older than the snatch has ended.
+//
+// A guard lasts for part of one API call. It never spans a callback or a sleep.
+
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include "base/check.h"
+
+namespace skua {
+
+class SnatchLock {
+ public:
+  using Ticket = uint64_t;
+
+  SnatchLock() = default;
+  SnatchLock(const SnatchLock&) = delete;
+  SnatchLock& operator=(const SnatchLock&) = delete;
+
+  // Call after Snatchable::snatch(). No guard that starts from now on can read that value.
+  Ticket issueTicket() { return epoch_.fetch_add(1); }
+
+  // Every guard that began before a ticket less than this was issued has ended.
+  Ticket firstBlockedTicket() const;
+
+ private:
+  friend class SnatchGuard;
+
+  // Zero, or the epoch in which the guard that holds it began. Each has a cache line to itself, and
+  // a thread keeps coming back to the same one, so readers on different threads share nothing.
+  struct alignas(64) Slot {
+    std::atomic<Ticket> epoch{0};
+  };
+
+  struct SlotBlock {
+    static constexpr uint32_t kSize = 32;
+    ~SlotBlock() { delete next.load(); }
+
+    std::array<Slot, kSize> slots;
+    std::atomic<uint32_t> everUsed{0};
+    std::atomic<SlotBlock*> next{nullptr};  // For when more than kSize guards exist at once.
+  };
+
+  Slot& enter();
+
+  alignas(64) std::atomic<Ticket> epoch_{1};
+  SlotBlock first_;
+};
+
+class SnatchGuard {
+ public:
+  explicit SnatchGuard(SnatchLock& lock) : slot_(lock.enter()) {}
+  SnatchGuard(const SnatchGuard&) = delete;
+  SnatchGuard& operator=(const SnatchGuard&) = delete;
+  ~SnatchGuard() { slot_.epoch.store(0, std::memory_order_release); }
+
+ private:
+  SnatchLock::Slot& slot_;
+};
+
+template <typename T>
+class Snatchable {
+ public:
+  // Gives it its value, before any other thread can see it. Without one it reads as snatched.
+  template <typename... Args>
+  void emplace(Args&&... args) {
+    value_.emplace(std::forward<Args>(args)...);
+    present_.store(true, std::memory_order_relaxed);
+  }
+
+  // Null once snatched. Keep the result, which stays valid until the guard ends: a second call
+  // under the same guard may already find nothing.
+  const T* get(const SnatchGuard&) const { return present_.load() ? &*value_ : nullptr; }
+  const T* get(const SnatchGuard&&) const = delete;
+
+  // Returns true to the one caller that took the value, who must see that it is freed.
+  bool snatch() { return present_.exchange(false); }
+
+  // Hands the snatched value to `free`. No guard older than the snatch may be left.
+  template <typename Free>
+  void dispose(Free free) {
+    SKUA_CHECK(!present_.load());
+    if (value_) {
+      free(*value_);
+      value_.reset();
+    }
+  }
+
+ private:
+  std::atomic<bool> present_{false};
+  std::optional<T> value_;
+};
+
+}  // namespace skua

@@ -1,0 +1,350 @@
+#include "sync/timeline.h"
+
+#include <algorithm>
+
+namespace skua {
+namespace {
+
+// The longest that the completion thread goes without looking while it is awake. Nothing can wake
+// it inside vkWaitSemaphores, so this is also its timeout there.
+constexpr Nanoseconds kNap = 4 * kMillisecond;
+
+// How long it stays awake with nothing to do: over a frame, so that a render loop never wakes it.
+constexpr Nanoseconds kLinger = 20 * kMillisecond;
+
+constexpr Serial kEverything = UINT64_MAX;
+
+}  // namespace
+
+Timeline::Timeline(const RefCounted& owner, Host& host, const vk::Device& device,
+                   vk::MemoryAllocator& allocator, SnatchLock& snatchLock, FutureTable& futures)
+    : FutureSource(owner),
+      host_(host),
+      device_(device),
+      allocator_(allocator),
+      snatchLock_(snatchLock),
+      futures_(futures) {}
+
+Timeline::~Timeline() {
+  futures_.removeSource(*this);
+  device_.fn.DestroySemaphore(device_.handle, semaphore_, nullptr);
+}
+
+Result<> Timeline::start() {
+  const VkSemaphoreTypeCreateInfo type{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+  const VkSemaphoreCreateInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
+                                   .pNext = &type};
+  VkSemaphore semaphore = VK_NULL_HANDLE;
+  TRY(vk::check(device_.fn.CreateSemaphore(device_.handle, &info, nullptr, &semaphore),
+                "vkCreateSemaphore"));
+  semaphore_ = semaphore;
+  TRY(thread_.start(
+      "skua-complete", owner_, [](void* self) { static_cast<Timeline*>(self)->run(); }, this));
+  futures_.addSource(*this);
+  return {};
+}
+
+void Timeline::shutDown() noexcept {
+  {
+    const Lock lock(mutex_);
+    stopping_ = true;
+  }
+  abandon();
+  thread_.join();
+}
+
+// ---- Things that wait for a serial ----
+
+// The serial must not have been reached.
+Submission& Timeline::waitersOf(Serial serial) {
+  if (serial <= submitted_) {
+    return *inFlight_[serial - completed_ - 1];
+  }
+  wanted_ = std::max(wanted_.load(), serial);
+  return unsubmitted_;
+}
+
+void Timeline::add(std::unique_ptr<Submission>&& submission) {
+  const Lock lock(mutex_);
+  inFlight_.push_back(std::move(submission));
+  ++submitted_;
+
+  Submission early;
+  early.retired_.splice(unsubmitted_.retired_);
+  early.futures_.splice(unsubmitted_.futures_);
+  while (Retirable* object = early.retired_.popFront()) {
+    waitersOf(object->lastUse()).retired_.pushBack(*object);
+  }
+  while (Future* future = early.futures_.popFront()) {
+    waitersOf(future->serial_).futures_.pushBack(*future);
+  }
+  noteWork();
+}
+
+void Timeline::completeAt(Serial serial, Future& future) noexcept {
+  future.serial_ = serial;
+  if (serial > submitted_) {
+    host_.tryFlush(serial);
+  } else if (future.isSpontaneous() && serial > completed()) {
+    poll();  // A result that is ready is delivered inside this call.
+  }
+
+  Lock lock(mutex_);
+  const bool hasEarlierCallbacks = !due_.empty() || callingBack_ > 0;
+  if (settled_ ||
+      (serial <= completed_ && !(future.kind_ == FutureKind::WorkDone && hasEarlierCallbacks))) {
+    lock.unlock();
+    futures_.complete(future);
+    return;
+  }
+
+  future.addRef();
+  if (serial <= completed_) {
+    due_.pushBack(future);
+    return;
+  }
+  waitersOf(serial).futures_.pushBack(future);
+  noteWork();
+  if (futures_.isWatched(future)) {
+    urgent_ = std::max(urgent_, serial);
+    wake_.notifyOne();
+  }
+}
+
+void Timeline::retire(Retirable& object) noexcept {
+  object.ticket_ = snatchLock_.issueTicket();
+  if (object.ticket_ < snatchLock_.firstBlockedTicket() && object.lastUse() <= completed()) {
+    object.reclaim();
+    return;
+  }
+
+  Lock lock(mutex_);
+  awaitingGuards_.pushBack(object);
+  noteWork();
+  // This raced with the end of the device, and nobody else is left to finish the job.
+  while (stopped_ && !awaitingGuards_.empty()) {
+    lock.unlock();
+    advanceTo(kEverything);
+    lock.lock();
+  }
+}
+
+void Timeline::requestTrim() noexcept {
+  if (trimWanted_.load(std::memory_order_relaxed) || trimWanted_.exchange(true)) {
+    return;
+  }
+  const Lock lock(mutex_);
+  noteWork();
+}
+
+void Timeline::settleFutures() noexcept {
+  IntrusiveList<Future, TimelineList> all;
+  {
+    const Lock lock(mutex_);
+    settled_ = true;
+    all.splice(due_);
+    for (const auto& submission : inFlight_) {
+      all.splice(submission->futures_);
+    }
+    all.splice(unsubmitted_.futures_);
+  }
+  while (Future* future = all.popFront()) {
+    futures_.complete(*Ref<Future>::adopt(future));
+  }
+}
+
+void Timeline::abandon() noexcept {
+  const Lock lock(mutex_);
+  abandoned_ = true;
+  hasNewWork_ = true;
+  wake_.notifyOne();
+}
+
+// ---- Following the GPU ----
+
+void Timeline::poll() noexcept {
+  if (completed() < submitted_) {
+    advanceTo(readSemaphore());
+  }
+  // A wait inside a spontaneous callback must not wait for that callback's own thread.
+  if (thread_.isCurrent()) {
+    callBack();
+  }
+}
+
+void Timeline::waitFor(Serial serial, Nanoseconds timeout) noexcept {
+  if (serial > completed() && !abandoned_) {
+    checkNoLockHeld();
+    const VkSemaphoreWaitInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                   .semaphoreCount = 1,
+                                   .pSemaphores = &semaphore_,
+                                   .pValues = &serial};
+    const VkResult result = device_.fn.WaitSemaphores(device_.handle, &info, timeout);
+    if (result < VK_SUCCESS) {
+      fail(result, "vkWaitSemaphores");
+    }
+  }
+  poll();
+}
+
+void Timeline::hurry(Serial serial) noexcept {
+  const Lock lock(mutex_);
+  urgent_ = std::max(urgent_, serial);
+  wake_.notifyOne();
+}
+
+void Timeline::makeProgress() noexcept {
+  advanceTo(0);
+  flushIfWanted();
+  if (const Serial reached = completed(); reached < submitted_ && !abandoned_) {
+    waitFor(reached + 1, kMillisecond);
+  } else {
+    sleepFor(kMillisecond / 10);
+  }
+}
+
+Serial Timeline::readSemaphore() noexcept {
+  if (abandoned_) {
+    return 0;
+  }
+  Serial value = 0;
+  const VkResult result = device_.fn.GetSemaphoreCounterValue(device_.handle, semaphore_, &value);
+  // Some drivers show a lost device by setting the semaphore to its largest value.
+  if (result < VK_SUCCESS || value > submitted_) {
+    fail(result < VK_SUCCESS ? result : VK_ERROR_DEVICE_LOST, "vkGetSemaphoreCounterValue");
+    return 0;
+  }
+  return value;
+}
+
+void Timeline::fail(VkResult result, const char* call) noexcept {
+  host_.fail(catchingOutOfMemory([&] { return vk::check(result, call); }).error());
+}
+
+// Moves on whatever waits for guards that have ended, or for a serial up to `reached`.
+void Timeline::advanceTo(Serial reached) noexcept {
+  IntrusiveList<Submission> finished;
+  IntrusiveList<Retirable> reclaimable;
+  {
+    const Lock lock(mutex_);
+    while (!inFlight_.empty() && completed_ < reached) {
+      Submission& submission = *inFlight_.front().release();
+      inFlight_.pop_front();
+      finished.pushBack(submission);
+      ++completed_;
+      reclaimable.splice(submission.retired_);
+      for (Future* future = submission.futures_.front(); future;) {
+        Future* next = submission.futures_.after(*future);
+        passOn(*future);
+        future = next;
+      }
+    }
+    if (reached == kEverything) {
+      completed_ = kEverything;
+      reclaimable.splice(unsubmitted_.retired_);
+    }
+
+    const auto blocked = awaitingGuards_.empty() ? 0 : snatchLock_.firstBlockedTicket();
+    while (!awaitingGuards_.empty() && awaitingGuards_.front()->ticket_ < blocked) {
+      Retirable& object = *awaitingGuards_.popFront();
+      const Serial lastUse = object.lastUse();
+      (lastUse <= completed_ ? reclaimable : waitersOf(lastUse).retired_).pushBack(object);
+    }
+  }
+
+  while (Retirable* object = reclaimable.popFront()) {
+    object->reclaim();
+  }
+  while (Submission* submission = finished.popFront()) {
+    while (Future* future = submission->futures_.popFront()) {
+      future->release();
+    }
+    delete submission;
+  }
+}
+
+// Makes a reached future ready, or moves it to the completion thread's list.
+void Timeline::passOn(Future& future) {
+  const bool mustFollow =
+      future.kind_ == FutureKind::WorkDone && (!due_.empty() || callingBack_ > 0);
+  if (future.isSpontaneous() || mustFollow) {
+    future.ListNode<TimelineList>::unlink();
+    due_.pushBack(future);
+    wake_.notifyOne();
+  } else {
+    futures_.makeReady(future);
+  }
+}
+
+void Timeline::flushIfWanted() noexcept {
+  if (const Serial wanted = wanted_; wanted > submitted_) {
+    host_.tryFlush(wanted);
+  }
+}
+
+// ---- The completion thread ----
+
+void Timeline::noteWork() {
+  hasNewWork_ = true;
+  if (std::exchange(asleep_, false)) {
+    wake_.notifyOne();
+  }
+}
+
+void Timeline::callBack() noexcept {
+  Lock lock(mutex_);
+  while (Future* future = due_.popFront()) {
+    ++callingBack_;
+    lock.unlock();
+    futures_.complete(*Ref<Future>::adopt(future));
+    lock.lock();
+    --callingBack_;
+  }
+}
+
+void Timeline::run() noexcept {
+  Nanoseconds lastBusy = 0;
+  while (rest(lastBusy)) {
+    if (abandoned_ && completed() != kEverything) {
+      host_.drainQueue();
+      advanceTo(kEverything);
+    }
+    advanceTo(completed() < submitted_ ? readSemaphore() : 0);
+    callBack();
+    flushIfWanted();
+    if (trimWanted_.exchange(false)) {
+      allocator_.trim();
+    }
+  }
+}
+
+// Waits until there may be something to do. Returns false when the thread should end.
+bool Timeline::rest(Nanoseconds& lastBusy) {
+  Lock lock(mutex_);
+  const Serial reached = completed_;
+  if (stopping_ && reached == kEverything && awaitingGuards_.empty()) {
+    stopped_ = true;
+    return false;
+  }
+  if (!due_.empty() || (abandoned_ && reached != kEverything)) {
+    return true;
+  }
+  if (urgent_ > reached && !inFlight_.empty()) {
+    lock.unlock();
+    waitFor(reached + 1, kNap);
+    return true;
+  }
+
+  const Nanoseconds time = now();
+  if (std::exchange(hasNewWork_, false) || !inFlight_.empty() || !awaitingGuards_.empty() ||
+      wanted_ > reached) {
+    lastBusy = time;
+  }
+  asleep_ = time - lastBusy > kLinger;
+  wake_.wait(lock, asleep_ ? kForever : time + kNap);
+  asleep_ = false;
+  return true;
+}
+
+}  // namespace skua
