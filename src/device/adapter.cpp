@@ -1,0 +1,86 @@
+#include "device/adapter.h"
+
+#include "device/device.h"
+#include "device/lost_future.h"
+
+namespace skua {
+namespace {
+
+Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescriptor& desc) {
+  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc.defaultQueue.nextInChain));
+  REQUIRE_ARRAY(desc.requiredFeatures, desc.requiredFeatureCount);
+  vk::FeatureSet features;
+  for (const auto feature : std::span(desc.requiredFeatures, desc.requiredFeatureCount)) {
+    REQUIRE(adapter.features().has(feature), "the adapter {} lacks the feature {} ({:#x})",
+            adapter.physical().name, feature, static_cast<uint32_t>(feature));
+    features.add(feature);
+  }
+  if (desc.requiredLimits) {
+    TRY(validateChain(desc.requiredLimits->nextInChain, {WGPUSType_CompatibilityModeLimits}));
+  }
+  TRY_ASSIGN(const WGPULimits limits, vk::resolveLimits(desc.requiredLimits, adapter.limits()));
+  return Device::Settings{features.withImplied(), limits};
+}
+
+// The outcome of a request. A device that nobody receives is released.
+class DeviceRequest final : public CallbackFuture<WGPURequestDeviceCallbackInfo> {
+ public:
+  explicit DeviceRequest(const WGPURequestDeviceCallbackInfo& info)
+      : CallbackFuture(FutureKind::Cpu, info) {}
+
+  // Before the future completes.
+  Result<Device*> outcome = nullptr;
+
+ private:
+  void deliver(bool cancelled) noexcept override {
+    if (cancelled) {
+      callback_(WGPURequestDeviceStatus_CallbackCancelled, nullptr, kCancelledMessage);
+    } else if (!outcome) {
+      callback_(WGPURequestDeviceStatus_Error, nullptr, toApi(outcome.error().message()));
+    } else {
+      callback_(WGPURequestDeviceStatus_Success, toApi(*outcome), WGPUStringView{});
+    }
+    if (outcome && (cancelled || !callback_)) {
+      (*outcome)->releaseExternal();
+    }
+  }
+};
+
+}  // namespace
+
+WGPUFuture Adapter::requestDevice(const WGPUDeviceDescriptor& desc,
+                                  const WGPURequestDeviceCallbackInfo& info,
+                                  QueueFactory makeQueue) {
+  FutureTable& futures = instance_->futures();
+  const auto request = makeRef<DeviceRequest>(info);
+  const auto lost = makeRef<LostFuture>(desc.deviceLostCallbackInfo);
+  futures.add(lost);
+
+  request->outcome = catchingOutOfMemory([&]() -> Result<Device*> {
+    TRY_ASSIGN(const Device::Settings settings, resolve(*this, desc));
+    REQUIRE(instance_->has(WGPUInstanceFeatureName_MultipleDevicesPerAdapter) ||
+                !consumed_.exchange(true),
+            "the adapter has made a device already; request another adapter, or enable the "
+            "instance feature MultipleDevicesPerAdapter");
+    return Device::create(*this, desc, settings, lost, makeQueue);
+  });
+  if (!request->outcome) {
+    lost->setCause(WGPUDeviceLostReason_FailedCreation, request->outcome.error().message());
+  }
+
+  const bool failed = !request->outcome;
+  Result<WGPUFuture> handle =
+      catchingOutOfMemory([&]() -> Result<WGPUFuture> { return futures.addComplete(request); });
+  if (failed) {
+    futures.complete(*lost);
+  } else if (!handle) {
+    (*request->outcome)->releaseExternal();
+  }
+  if (!handle) {
+    throw std::bad_alloc();
+  }
+  return *handle;
+}
+
+}  // namespace skua

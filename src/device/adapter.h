@@ -1,0 +1,37 @@
+// An adapter: one GPU of an instance, from which devices are requested.
+
+#pragma once
+
+#include <memory>
+
+#include "device/instance.h"
+
+namespace skua {
+
+class QueueBase;
+
+class Adapter final : public RefCounted {
+ public:
+  // Makes a device's queue, which lies in a layer above this one.
+  using QueueFactory = std::unique_ptr<QueueBase> (*)(Device&, const WGPUQueueDescriptor&);
+
+  Adapter(Instance& instance, Ref<vk::Instance> vulkan, const vk::PhysicalDevice& physical)
+      : instance_(&instance), vulkan_(std::move(vulkan)), physical_(physical) {}
+
+  Instance& instance() const { return *instance_; }
+  const Ref<vk::Instance>& vulkan() const { return vulkan_; }
+  const vk::PhysicalDevice& physical() const { return physical_; }
+  vk::FeatureSet features() const { return physical_.features; }
+  const WGPULimits& limits() const { return physical_.limits; }
+
+  WGPUFuture requestDevice(const WGPUDeviceDescriptor& desc,
+                           const WGPURequestDeviceCallbackInfo& info, QueueFactory makeQueue);
+
+ private:
+  const Ref<Instance> instance_;
+  const Ref<vk::Instance> vulkan_;
+  const vk::PhysicalDevice& physical_;
+  std::atomic<bool> consumed_{false};
+};
+
+}  // namespace skua

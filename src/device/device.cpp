@@ -1,0 +1,107 @@
+#include "device/device.h"
+
+#include "base/environment.h"
+#include "device/lost_future.h"
+
+namespace skua {
+
+Result<Device*> Device::create(Adapter& adapter, const WGPUDeviceDescriptor& desc,
+                               const Settings& settings, Ref<LostFuture> lost,
+                               Adapter::QueueFactory makeQueue) {
+  TRY_ASSIGN(auto vulkan, vk::Device::create(adapter.vulkan(), adapter.physical()));
+  auto device =
+      Ref<Device>::adopt(new Device(adapter, desc, settings, std::move(vulkan), std::move(lost)));
+  device->queue_ = makeQueue(*device, desc.defaultQueue);
+  TRY(device->timeline_.start());
+  device->lostFuture_->setDevice(device.get());
+  return device.detach();
+}
+
+Device::Device(Adapter& adapter, const WGPUDeviceDescriptor& desc, const Settings& settings,
+               std::unique_ptr<vk::Device> vulkan, Ref<LostFuture> lost)
+    : adapter_(&adapter),
+      settings_(settings),
+      formats_(adapter.physical(), settings.features),
+      vulkan_(std::move(vulkan)),
+      lostFuture_(std::move(lost)),
+      label_(fromApi(desc.label)),
+      allocator_(*vulkan_, environmentVariable("SKUA_FILL_MEMORY") == "1"),
+      errors_(futures(), desc.uncapturedErrorCallbackInfo),
+      timeline_(*this, *this, *vulkan_, allocator_, snatchLock_, futures()) {}
+
+Device::~Device() {
+  queue_.reset();
+  for (std::atomic<DevicePart*>& part : parts_) {
+    delete part.load();
+  }
+}
+
+// Two threads may both make a part. One of them wins.
+DevicePart& Device::addPart(DevicePart::Slot slot, std::unique_ptr<DevicePart> part) {
+  DevicePart* existing = nullptr;
+  return parts_[slot].compare_exchange_strong(existing, part.get()) ? *part.release() : *existing;
+}
+
+Result<const vk::Format*> Device::findFormat(WGPUTextureFormat format) const {
+  const vk::Format* found = formats_.find(format);
+  REQUIRE(found, "{:#x} ({}) is no texture format", static_cast<uint32_t>(format), format);
+  REQUIRE(found->enabled, "the format {} needs the feature {}", format, found->requiredFeature);
+  return found;
+}
+
+void Device::report(Error error, const char* call) noexcept {
+  const Ref<Device> keepAlive = this;  // A callback may release it.
+  if (error.kind() == ErrorKind::DeviceLost) {
+    fail(std::move(error).within(call));
+  } else if (!isLost()) {
+    errors_.report(toApi(this), std::move(error).within(call));
+  }
+}
+
+void Device::fail(const Error& error) noexcept {
+  const Ref<Device> keepAlive = this;
+  const bool first = becomeLost(WGPUDeviceLostReason_Unknown, error.message());
+  timeline_.abandon();
+  if (first) {
+    announceLoss();
+  }
+}
+
+void Device::destroy() noexcept {
+  const Ref<Device> keepAlive = this;
+  const bool first = becomeLost(WGPUDeviceLostReason_Destroyed, "the device was destroyed");
+  destroyed_ = true;
+  ledger_.destroyAll();
+  if (first) {
+    announceLoss();
+  }
+}
+
+bool Device::becomeLost(WGPUDeviceLostReason reason, std::string_view message) noexcept {
+  const bool first = !lost_.exchange(true);
+  if (first) {
+    lostFuture_->setCause(reason, message);
+  }
+  errors_.close();
+  return first;
+}
+
+void Device::announceLoss() noexcept {
+  timeline_.settleFutures();
+  errors_.completeWhenQuiet(lostFuture_);
+}
+
+void Device::lastExternalRefReleased() noexcept {
+  // A callback that is shown the device may take a reference and release it again.
+  if (released_.exchange(true)) {
+    return;
+  }
+  lostFuture_->setDevice(nullptr);
+  destroy();
+  workers_.shutDown();
+  timeline_.shutDown();
+}
+
+WGPUFuture Device::lostFuture() const { return lostFuture_->handle(); }
+
+}  // namespace skua

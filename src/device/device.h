@@ -1,0 +1,145 @@
+// The device: a context for its objects, not their factory. It holds the Vulkan device, the limits,
+// the error sink, the snatch lock, the timeline and the allocator, and knows how to be lost.
+//
+// Every object holds a reference to it. The application's own references are counted apart:
+// releasing the last one destroys the device, waits for the GPU and ends the device's threads.
+
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "device/adapter.h"
+#include "device/error_sink.h"
+#include "device/ledger.h"
+#include "sync/timeline.h"
+#include "sync/worker_pool.h"
+#include "vulkan/formats.h"
+#include "vulkan/limits.h"
+
+namespace skua {
+
+class LostFuture;
+
+// What the layers up to resources need of the queue, which lies above them.
+class QueueBase {
+ public:
+  virtual ~QueueBase() = default;
+
+  // As in Timeline::Host.
+  virtual void tryFlush(Serial serial) noexcept = 0;
+  virtual void drain() noexcept = 0;
+
+  // Unmaps a buffer that has just been snatched, and aborts its pending map.
+  virtual void unmapDestroyed(Buffer& buffer) noexcept = 0;
+};
+
+// State that a higher layer keeps for each device. It holds no Object, since those hold the device.
+// A part has a constructor from Device& and a `static constexpr Slot kSlot`.
+class DevicePart {
+ public:
+  enum Slot : uint8_t {
+    SetLayouts,
+    PipelineCache,
+    Recordings,
+    CommandPools,
+    ArgumentKernel,
+    Zeros,
+    kSlotCount
+  };
+
+  virtual ~DevicePart() = default;
+};
+
+class Device final : public ExternallyCounted, private Timeline::Host {
+ public:
+  struct Settings {
+    vk::FeatureSet features;
+    WGPULimits limits;
+  };
+
+  // Returns the application's reference.
+  static Result<Device*> create(Adapter& adapter, const WGPUDeviceDescriptor& desc,
+                                const Settings& settings, Ref<LostFuture> lost,
+                                Adapter::QueueFactory makeQueue);
+
+  Adapter& adapter() const { return *adapter_; }
+  vk::FeatureSet features() const { return settings_.features; }
+  bool has(WGPUFeatureName feature) const { return settings_.features.has(feature); }
+  const WGPULimits& limits() const { return settings_.limits; }
+  const vk::FormatTable& formats() const { return formats_; }
+  const vk::Device& vulkan() const { return *vulkan_; }
+
+  FutureTable& futures() const { return adapter_->instance().futures(); }
+  vk::MemoryAllocator& allocator() { return allocator_; }
+  SnatchLock& snatchLock() { return snatchLock_; }
+  Timeline& timeline() { return timeline_; }
+  Ledger& ledger() { return ledger_; }
+  ErrorSink& errors() { return errors_; }
+  WorkerPool& workers() { return workers_; }
+  QueueBase& queue() const { return *queue_; }
+  void setLabel(std::string_view label) { label_.set(label); }
+
+  // The format, if it exists and the device has the feature that it needs.
+  Result<const vk::Format*> findFormat(WGPUTextureFormat format) const;
+
+  // Gives back a vk::BufferRange or vk::Image that the GPU has finished with.
+  template <typename Memory>
+  void free(const Memory& memory) noexcept {
+    if (allocator_.free(memory)) {
+      timeline_.requestTrim();
+    }
+  }
+
+  // Made on first use.
+  template <typename Part>
+  Part& part() {
+    DevicePart* part = parts_[Part::kSlot].load(std::memory_order_acquire);
+    return static_cast<Part&>(part ? *part : addPart(Part::kSlot, std::make_unique<Part>(*this)));
+  }
+
+  // Raises a device error that arose in `call`, or loses the device if that is what it says.
+  // It may run a callback, so no lock or guard may be held.
+  void report(Error error, const char* call) noexcept;
+
+  // Loses the device, after a failure that leaves the queue unusable. As for report().
+  void fail(const Error& error) noexcept override;
+
+  void destroy() noexcept;
+  bool isLost() const { return lost_.load(); }
+  bool isDestroyed() const { return destroyed_.load(); }
+  WGPUFuture lostFuture() const;
+
+ private:
+  Device(Adapter& adapter, const WGPUDeviceDescriptor& desc, const Settings& settings,
+         std::unique_ptr<vk::Device> vulkan, Ref<LostFuture> lost);
+  ~Device() override;
+
+  DevicePart& addPart(DevicePart::Slot slot, std::unique_ptr<DevicePart> part);
+  bool becomeLost(WGPUDeviceLostReason reason, std::string_view message) noexcept;
+  void announceLoss() noexcept;
+  void lastExternalRefReleased() noexcept override;
+  void tryFlush(Serial serial) noexcept override { queue_->tryFlush(serial); }
+  void drainQueue() noexcept override { queue_->drain(); }
+
+  const Ref<Adapter> adapter_;
+  const Settings settings_;
+  const vk::FormatTable formats_;
+  const std::unique_ptr<vk::Device> vulkan_;
+  const Ref<LostFuture> lostFuture_;
+  std::atomic<bool> lost_{false};
+  std::atomic<bool> destroyed_{false};
+  std::atomic<bool> released_{false};
+  std::array<std::atomic<DevicePart*>, DevicePart::kSlotCount> parts_{};
+  std::unique_ptr<QueueBase> queue_;
+  Label label_;
+
+  SnatchLock snatchLock_;
+  vk::MemoryAllocator allocator_;
+  Ledger ledger_;
+  ErrorSink errors_;
+  Timeline timeline_;
+  WorkerPool workers_{*this};
+};
+
+}  // namespace skua

@@ -1,0 +1,170 @@
+#include "device/instance.h"
+
+#include <algorithm>
+
+#include "base/api.h"
+#include "base/environment.h"
+#include "device/adapter.h"
+
+namespace skua {
+namespace {
+
+// What timedWaitAnyMaxCount is unless the descriptor asks for more.
+constexpr size_t kDefaultTimedWaitCount = 64;
+
+// Lower is better.
+int rank(const vk::PhysicalDevice& physical, WGPUPowerPreference preference) {
+  const bool lowPower = preference == WGPUPowerPreference_LowPower;
+  switch (physical.type) {
+    case WGPUAdapterType_DiscreteGPU: return lowPower ? 1 : 0;
+    case WGPUAdapterType_IntegratedGPU: return lowPower ? 0 : 1;
+    case WGPUAdapterType_CPU: return 3;
+    default: return 2;
+  }
+}
+
+Result<> validate(const WGPURequestAdapterOptions& options) {
+  TRY(validateChain(options.nextInChain, {WGPUSType_RequestAdapterWebXROptions}));
+  REQUIRE_KNOWN(options.featureLevel);
+  REQUIRE_KNOWN(options.powerPreference);
+  REQUIRE_KNOWN(options.backendType);
+  return {};
+}
+
+Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterOptions& options) {
+  REQUIRE(orDefault(options.backendType, WGPUBackendType_Vulkan) == WGPUBackendType_Vulkan,
+          "backendType is {}, but Skua runs on Vulkan only", options.backendType);
+  TRY_ASSIGN(Ref<vk::Instance> vulkan, instance.vulkan());
+
+  const std::string_view wanted = environmentVariable("SKUA_ADAPTER");
+  const vk::PhysicalDevice* best = nullptr;
+  std::string names;
+  for (const vk::PhysicalDevice& physical : vulkan->physicalDevices) {
+    names += format("{}\"{}\"", names.empty() ? "" : ", ", physical.name);
+    const bool fits = containsIgnoringCase(physical.name, wanted) &&
+                      (!options.forceFallbackAdapter || physical.type == WGPUAdapterType_CPU);
+    if (fits &&
+        (!best || rank(physical, options.powerPreference) < rank(*best, options.powerPreference))) {
+      best = &physical;
+    }
+  }
+  REQUIRE(best || !wanted.empty(),
+          "forceFallbackAdapter is set, but there is no software adapter; install Mesa's lavapipe "
+          "(the package mesa-vulkan-drivers)");
+  REQUIRE(best, "SKUA_ADAPTER is \"{}\", which matches no {}adapter; there are: {}", wanted,
+          options.forceFallbackAdapter ? "software " : "", names);
+  log(LogLevel::Info, "using the adapter {} ({})", best->name, best->description);
+  return makeRef<Adapter>(instance, std::move(vulkan), *best);
+}
+
+}  // namespace
+
+std::span<const WGPUInstanceFeatureName> Instance::supportedFeatures() {
+  static constexpr WGPUInstanceFeatureName kFeatures[] = {
+      WGPUInstanceFeatureName_TimedWaitAny, WGPUInstanceFeatureName_MultipleDevicesPerAdapter,
+      WGPUInstanceFeatureName_SkuaMixedWaitAny};
+  return kFeatures;
+}
+
+std::span<const WGPUWGSLLanguageFeatureName> Instance::wgslLanguageFeatures() {
+  static constexpr WGPUWGSLLanguageFeatureName kFeatures[] = {
+      WGPUWGSLLanguageFeatureName_ReadonlyAndReadwriteStorageTextures,
+      WGPUWGSLLanguageFeatureName_Packed4x8IntegerDotProduct,
+      WGPUWGSLLanguageFeatureName_UnrestrictedPointerParameters,
+      WGPUWGSLLanguageFeatureName_PointerCompositeAccess,
+      WGPUWGSLLanguageFeatureName_UniformBufferStandardLayout,
+      WGPUWGSLLanguageFeatureName_SubgroupId,
+      WGPUWGSLLanguageFeatureName_TextureAndSamplerLet,
+      WGPUWGSLLanguageFeatureName_SubgroupUniformity,
+      WGPUWGSLLanguageFeatureName_TextureFormatsTier1,
+      WGPUWGSLLanguageFeatureName_LinearIndexing,
+      WGPUWGSLLanguageFeatureName_ImmediateAddressSpace};
+  return kFeatures;
+}
+
+Result<Instance*> Instance::create(const WGPUInstanceDescriptor& desc) {
+  TRY(validateChain(desc.nextInChain));
+  REQUIRE_ARRAY(desc.requiredFeatures, desc.requiredFeatureCount);
+  auto instance = Ref<Instance>::adopt(new Instance);
+  const auto supported = supportedFeatures();
+  for (const auto feature : std::span(desc.requiredFeatures, desc.requiredFeatureCount)) {
+    REQUIRE(std::find(supported.begin(), supported.end(), feature) != supported.end(),
+            "the instance feature {:#x} ({}) is not supported", static_cast<uint32_t>(feature),
+            feature);
+    instance->features_.push_back(feature);
+  }
+
+  size_t count = 0;
+  if (desc.requiredLimits) {
+    TRY(validateChain(desc.requiredLimits->nextInChain));
+    count = desc.requiredLimits->timedWaitAnyMaxCount;
+    REQUIRE(count <= kMaxTimedWaitCount, "timedWaitAnyMaxCount {} exceeds the supported {}", count,
+            kMaxTimedWaitCount);
+  }
+  if (instance->has(WGPUInstanceFeatureName_TimedWaitAny) ||
+      instance->has(WGPUInstanceFeatureName_SkuaMixedWaitAny)) {
+    instance->timedWaitAnyMaxCount_ = std::max(count, kDefaultTimedWaitCount);
+  }
+  return instance.detach();
+}
+
+bool Instance::has(WGPUInstanceFeatureName feature) const {
+  return std::find(features_.begin(), features_.end(), feature) != features_.end();
+}
+
+Result<Ref<vk::Instance>> Instance::vulkan() {
+  const Lock lock(vulkanMutex_);
+  if (!vulkan_) {
+    TRY_ASSIGN(vulkan_, vk::Instance::create());
+  }
+  return vulkan_;
+}
+
+WGPUFuture Instance::requestAdapter(const WGPURequestAdapterOptions& options,
+                                    const WGPURequestAdapterCallbackInfo& info) {
+  Result<> valid = validate(options);
+  const auto failure =
+      valid ? WGPURequestAdapterStatus_Unavailable : WGPURequestAdapterStatus_Error;
+  Result<Ref<Adapter>> adapter = valid ? chooseAdapter(*this, options) : valid.takeError();
+
+  auto deliver = [failure, adapter = std::move(adapter)](const auto& callback,
+                                                         bool cancelled) mutable {
+    if (cancelled) {
+      callback(WGPURequestAdapterStatus_CallbackCancelled, nullptr, kCancelledMessage);
+    } else if (!adapter) {
+      callback(failure, nullptr, toApi(adapter.error().message()));
+    } else if (callback) {
+      callback(WGPURequestAdapterStatus_Success, toApi(adapter->detach()), WGPUStringView{});
+    }
+  };
+  return futures_.addComplete(makeFuture(FutureKind::Cpu, info, std::move(deliver)));
+}
+
+Result<WGPUWaitStatus> Instance::waitAny(size_t futureCount, WGPUFutureWaitInfo* futures,
+                                         Nanoseconds timeout) {
+  REQUIRE_ARRAY(futures, futureCount);
+  REQUIRE(timeout == 0 || timedWaitAnyMaxCount_ != 0,
+          "a timeout above 0 needs the instance feature TimedWaitAny");
+  REQUIRE(timeout == 0 || futureCount <= timedWaitAnyMaxCount_,
+          "a timed wait lists {} futures, but timedWaitAnyMaxCount is {}; requiredLimits can raise "
+          "it to {}",
+          futureCount, timedWaitAnyMaxCount_, kMaxTimedWaitCount);
+  if (futureCount == 0) {
+    return WGPUWaitStatus_Success;
+  }
+  TRY_ASSIGN(const bool complete, futures_.waitAny({futures, futureCount}, timeout,
+                                                   has(WGPUInstanceFeatureName_SkuaMixedWaitAny)));
+  return complete ? WGPUWaitStatus_Success : WGPUWaitStatus_TimedOut;
+}
+
+WGPUFuture Instance::createUserFuture(const WGPUSkuaUserFutureCallbackInfo& info) {
+  return futures_.add(makeFuture(FutureKind::User, info, [](const auto& callback, bool cancelled) {
+    if (cancelled) {
+      callback(WGPUSkuaUserFutureStatus_CallbackCancelled, kCancelledMessage);
+    } else {
+      callback(WGPUSkuaUserFutureStatus_Success, WGPUStringView{});
+    }
+  }));
+}
+
+}  // namespace skua

@@ -1,0 +1,75 @@
+// The instance: its features, its futures, and the choice of an adapter.
+//
+// The application's references are counted apart from those of adapters and devices. Releasing its
+// last one cancels every future, while the object lives on for as long as they need it.
+
+#pragma once
+
+#include <skua/skua.h>
+
+#include <span>
+
+#include "device/handles.h"
+#include "sync/future_table.h"
+#include "vulkan/instance.h"
+
+namespace skua {
+
+// An object for which the application's last release is an event of its own.
+class ExternallyCounted : public RefCounted {
+ public:
+  // The reference that a new object starts with is an external one.
+  void addExternalRef() {
+    addRef();
+    ++externalCount_;
+  }
+
+  void releaseExternal() {
+    if (--externalCount_ == 0) {
+      lastExternalRefReleased();
+    }
+    release();
+  }
+
+  bool hasExternalRefs() const { return externalCount_ > 0; }
+
+ private:
+  virtual void lastExternalRefReleased() noexcept = 0;
+
+  std::atomic<uint32_t> externalCount_{1};
+};
+
+class Instance final : public ExternallyCounted {
+ public:
+  static constexpr size_t kMaxTimedWaitCount = size_t{1} << 20;
+
+  static std::span<const WGPUInstanceFeatureName> supportedFeatures();
+  static std::span<const WGPUWGSLLanguageFeatureName> wgslLanguageFeatures();
+
+  static Result<Instance*> create(const WGPUInstanceDescriptor& desc);
+
+  bool has(WGPUInstanceFeatureName feature) const;
+  FutureTable& futures() { return futures_; }
+
+  // Loads Vulkan on the first call.
+  Result<Ref<vk::Instance>> vulkan();
+
+  WGPUFuture requestAdapter(const WGPURequestAdapterOptions& options,
+                            const WGPURequestAdapterCallbackInfo& info);
+  Result<WGPUWaitStatus> waitAny(size_t futureCount, WGPUFutureWaitInfo* futures,
+                                 Nanoseconds timeout);
+  WGPUFuture createUserFuture(const WGPUSkuaUserFutureCallbackInfo& info);
+
+ private:
+  Instance() = default;
+  void lastExternalRefReleased() noexcept override { futures_.close(); }
+
+  SmallVector<WGPUInstanceFeatureName, 4> features_;
+  size_t timedWaitAnyMaxCount_ = 0;
+  FutureTable futures_;
+
+  Mutex vulkanMutex_{LockRank::DeviceParts};
+  Ref<vk::Instance> vulkan_;
+};
+
+}  // namespace skua

@@ -1,0 +1,86 @@
+#include "device/ledger.h"
+
+#include <algorithm>
+
+#include "base/math.h"
+#include "device/resource.h"
+
+namespace skua {
+
+Result<> Ledger::reserve(uint64_t bytes) {
+  const uint64_t budget = budget_;
+  if (budget == WGPU_SKUA_NO_MEMORY_BUDGET) {
+    reserved_ += bytes;
+    return {};
+  }
+  const Lock lock(mutex_);
+  const uint64_t used = liveBytes_ + awaiting_ + reserved_;
+  if (!fitsIn(used, bytes, budget)) {
+    return makeError(
+        ErrorKind::OutOfMemory,
+        "{} bytes do not fit in the device's memory budget of {}, of which {} are used", bytes,
+        budget, used);
+  }
+  reserved_ += bytes;
+  return {};
+}
+
+void Ledger::enter(Resource& resource, uint64_t reserved) noexcept {
+  const Lock lock(mutex_);
+  live_.pushBack(resource);
+  liveBytes_ += resource.bytes_;
+  reserved_ -= reserved;
+}
+
+void Ledger::remove(Resource& resource) noexcept {
+  const Lock lock(mutex_);
+  resource.ListNode<Resource>::unlink();
+  liveBytes_ -= resource.bytes_;
+}
+
+void Ledger::retire(Resource& resource) noexcept {
+  const Lock lock(mutex_);
+  resource.ListNode<Resource>::unlink();
+  liveBytes_ -= resource.bytes_;
+  awaiting_ += resource.bytes_;
+}
+
+Ledger::Totals Ledger::totals() {
+  const Lock lock(mutex_);
+  return {liveBytes_, awaiting_, budget_};
+}
+
+std::vector<Ledger::Entry> Ledger::largest(size_t count) {
+  if (count == 0) {
+    return {};
+  }
+  // A resource in the list cannot get past the start of its destructor while the lock is held.
+  const Lock lock(mutex_);
+  std::vector<const Resource*> resources;
+  for (const Resource* resource = live_.front(); resource; resource = live_.after(*resource)) {
+    if (resource->bytes_ != 0) {
+      resources.push_back(resource);
+    }
+  }
+  const auto end = resources.begin() + static_cast<ptrdiff_t>(std::min(count, resources.size()));
+  std::partial_sort(resources.begin(), end, resources.end(),
+                    [](const Resource* a, const Resource* b) { return a->bytes_ > b->bytes_; });
+  std::vector<Entry> entries;
+  std::for_each(resources.begin(), end, [&](const Resource* resource) {
+    entries.push_back({resource->type(), resource->label(), resource->bytes_});
+  });
+  return entries;
+}
+
+void Ledger::destroyAll() noexcept {
+  Lock lock(mutex_);
+  while (Resource* resource = live_.popFront()) {
+    if (resource->tryAddRef()) {
+      lock.unlock();
+      Ref<Resource>::adopt(resource)->destroy();
+      lock.lock();
+    }
+  }
+}
+
+}  // namespace skua

@@ -1,0 +1,68 @@
+// A device's accounts: how many objects exist, which resources are live, and the memory they hold.
+// It enforces the memory budget, and is how destroying the device finds every resource.
+
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "base/intrusive_list.h"
+#include "base/mutex.h"
+#include "device/object.h"
+
+namespace skua {
+
+class Resource;
+
+class Ledger {
+ public:
+  struct Entry {
+    ObjectType type;
+    std::string label;
+    uint64_t bytes;
+  };
+
+  struct Totals {
+    uint64_t liveBytes;
+    uint64_t awaitingBytes;
+    uint64_t budgetBytes;
+  };
+
+  void count(ObjectType type, int change) {
+    counts_[type - 1].fetch_add(change, std::memory_order_relaxed);
+  }
+  uint64_t countOf(ObjectType type) const { return counts_[type - 1].load(); }
+
+  void setBudget(uint64_t bytes) { budget_ = bytes; }
+
+  // Sets room aside for a resource that is about to be allocated; unreserve() or enter() ends that.
+  Result<> reserve(uint64_t bytes);
+  void unreserve(uint64_t bytes) { reserved_ -= bytes; }
+
+  // A resource is live from enter() until retire() or remove(). Its memory then awaits the GPU from
+  // retire() until reclaimed().
+  void enter(Resource& resource, uint64_t reserved) noexcept;
+  void remove(Resource& resource) noexcept;
+  void retire(Resource& resource) noexcept;
+  void reclaimed(uint64_t bytes) noexcept { awaiting_ -= bytes; }
+
+  uint64_t awaitingBytes() const { return awaiting_.load(std::memory_order_relaxed); }
+  Totals totals();
+  std::vector<Entry> largest(size_t count);
+
+  void destroyAll() noexcept;
+
+ private:
+  std::array<std::atomic<int64_t>, kObjectTypeCount> counts_{};
+  std::atomic<uint64_t> budget_{WGPU_SKUA_NO_MEMORY_BUDGET};
+  std::atomic<uint64_t> awaiting_{0};
+  std::atomic<uint64_t> reserved_{0};
+
+  Mutex mutex_{LockRank::Resources};
+  IntrusiveList<Resource> live_;
+  uint64_t liveBytes_ = 0;
+};
+
+}  // namespace skua

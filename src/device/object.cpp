@@ -1,0 +1,60 @@
+#include "device/object.h"
+
+#include "device/device.h"
+
+namespace skua {
+
+std::string_view typeName(ObjectType type) {
+  static constexpr std::string_view kNames[kObjectTypeCount] = {"bind group",
+                                                                "bind group layout",
+                                                                "buffer",
+                                                                "command buffer",
+                                                                "command encoder",
+                                                                "compute pass",
+                                                                "compute pipeline",
+                                                                "pipeline layout",
+                                                                "query set",
+                                                                "render bundle",
+                                                                "render bundle encoder",
+                                                                "render pass",
+                                                                "render pipeline",
+                                                                "sampler",
+                                                                "shader module",
+                                                                "texture",
+                                                                "texture view"};
+  return kNames[type - 1];
+}
+
+Object::Object(Device& device, ObjectType type, WGPUStringView label)
+    : type_(type), device_(&device), label_(fromApi(label)) {
+  device.addRef();
+  device.ledger().count(type, +1);
+}
+
+Object::~Object() {
+  device_->ledger().count(type_, -1);
+  device_->release();
+}
+
+void Object::invalidate(std::string_view reason) {
+  invalidReason_ = std::make_unique<const std::string>(reason);
+}
+
+std::string toText(const Object& object) {
+  const std::string label = object.label();
+  return label.empty() ? format("unlabelled {}", typeName(object.type()))
+                       : format("{} \"{}\"", typeName(object.type()), label);
+}
+
+Error unusable(const Object* object, const char* role) {
+  if (!object) {
+    return makeError(ErrorKind::Validation, "{} is null", role);
+  }
+  if (!object->isValid()) {
+    return makeError(ErrorKind::Validation, "{} ({}) is invalid, because: {}", role, *object,
+                     *object->invalidReason_);
+  }
+  return makeError(ErrorKind::Validation, "{} ({}) belongs to another device", role, *object);
+}
+
+}  // namespace skua

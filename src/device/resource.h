@@ -1,0 +1,69 @@
+// An object that holds GPU memory, which destroy() can take away: a buffer, texture or query set.
+//
+// A subclass keeps its Vulkan handles in a Snatchable. Whoever hands them to the queue stamps the
+// resource with the serial, inside the same guard. That is all the timeline needs to free them at
+// the right moment, whatever else still refers to the object.
+
+#pragma once
+
+#include <algorithm>
+
+#include "device/object.h"
+#include "sync/timeline.h"
+
+namespace skua {
+
+class Resource : public Object, private Retirable, private ListNode<Resource> {
+ public:
+  // Legal from any thread, at any time and more than once. It never waits.
+  void destroy() noexcept;
+
+  // Under the VkQueue's lock, and under the queue-state lock. Having two stamps spares each of them
+  // a read-modify-write.
+  void stampSubmit(Serial serial) { lastSubmit_.store(serial, std::memory_order_relaxed); }
+  void stampWrite(Serial serial) { lastWrite_.store(serial, std::memory_order_relaxed); }
+  Serial lastWrite() const { return lastWrite_.load(std::memory_order_relaxed); }
+
+  Serial lastUse() const noexcept final {
+    return std::max(lastSubmit_.load(std::memory_order_relaxed), lastWrite());
+  }
+
+ protected:
+  using Object::Object;
+
+  // Calls `allocate`, which sets the handles and returns how much memory they took, and enters the
+  // resource in the device's ledger. `estimate` is what the memory budget is tested against.
+  template <typename Allocate>
+  Result<> acquire(uint64_t estimate, Allocate allocate) {
+    return acquire(
+        estimate, [](void* closure) { return (*static_cast<Allocate*>(closure))(); }, &allocate);
+  }
+
+  // Enters a resource that holds no GPU memory, so that destroying the device still reaches it.
+  void enlist() noexcept;
+
+  // For the subclass's destructor. With no reference left there is no use left, so nothing waits.
+  void freeNow() noexcept;
+
+ private:
+  friend class Ledger;
+  friend class IntrusiveList<Resource>;
+
+  // Snatchable::snatch(), and Snatchable::dispose().
+  virtual bool snatch() noexcept = 0;
+  virtual void freeHandles() noexcept = 0;
+  // What else destroy() does, between those two.
+  virtual void onDestroy() noexcept {}
+
+  Result<> acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*), void* closure);
+  void reclaim() noexcept final;
+
+  uint64_t bytes_ = 0;
+  std::atomic<Serial> lastWrite_{0};
+  std::atomic<Serial> lastSubmit_{0};
+};
+
+// The error for using a resource whose handles are gone.
+[[gnu::cold]] Error destroyedError(const Resource& resource);
+
+}  // namespace skua
