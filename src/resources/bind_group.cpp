@@ -1,0 +1,209 @@
+#include "resources/bind_group.h"
+
+#include "device/device.h"
+#include "resources/buffer.h"
+#include "resources/sampler.h"
+#include "resources/texture_view.h"
+
+namespace skua {
+namespace {
+
+Result<> validateBufferRange(const Device& device, const Binding& binding, const Buffer& buffer,
+                             uint64_t offset, uint64_t size) {
+  const WGPULimits& limits = device.limits();
+  TRY(validateRange(buffer, offset, size));
+  REQUIRE(size != 0, "the bound part of {} is empty", buffer);
+  REQUIRE(size >= binding.minBindingSize, "size {} is below the layout's minBindingSize {}", size,
+          binding.minBindingSize);
+  if (binding.bufferType == WGPUBufferBindingType_Uniform) {
+    REQUIRE(size <= limits.maxUniformBufferBindingSize,
+            "size {} exceeds maxUniformBufferBindingSize {}", size,
+            limits.maxUniformBufferBindingSize);
+    REQUIRE(offset % limits.minUniformBufferOffsetAlignment == 0,
+            "offset {} is no multiple of minUniformBufferOffsetAlignment {}", offset,
+            limits.minUniformBufferOffsetAlignment);
+  } else {
+    REQUIRE(size <= limits.maxStorageBufferBindingSize,
+            "size {} exceeds maxStorageBufferBindingSize {}", size,
+            limits.maxStorageBufferBindingSize);
+    REQUIRE(size % 4 == 0, "size {} is no multiple of 4", size);
+    REQUIRE(offset % limits.minStorageBufferOffsetAlignment == 0,
+            "offset {} is no multiple of minStorageBufferOffsetAlignment {}", offset,
+            limits.minStorageBufferOffsetAlignment);
+  }
+  return {};
+}
+
+Result<> validateSampledView(const Binding& binding, const TextureView& view) {
+  const vk::Format& format = view.format();
+  REQUIRE(std::has_single_bit(format.aspects),
+          "{} has both depth and stencil; give it the aspect DepthOnly or StencilOnly", view);
+  REQUIRE(format.aspect(format.aspects).allows(binding.sampleType),
+          "the layout's sampleType is {}, but {} has the format {}, which is {}",
+          binding.sampleType, view, format.format, format.aspect(format.aspects).sampleType);
+  return {};
+}
+
+Result<> validateStorageView(const Binding& binding, const TextureView& view) {
+  REQUIRE(view.format().format == binding.format, "the layout's format is {}, but {} has {}",
+          binding.format, view, view.format().format);
+  REQUIRE(!view.isSwizzled(), "{} is swizzled, which a storage texture cannot be", view);
+  return {};
+}
+
+Result<> validateExternalView(const TextureView& view) {
+  const WGPUTextureFormat format = view.format().format;
+  REQUIRE(format == WGPUTextureFormat_RGBA8Unorm || format == WGPUTextureFormat_BGRA8Unorm ||
+              format == WGPUTextureFormat_RGBA16Float,
+          "{} has the format {}, but an external texture is RGBA8Unorm, BGRA8Unorm or RGBA16Float",
+          view, format);
+  return {};
+}
+
+Result<> validateView(const Binding& binding, const TextureView& view) {
+  const bool isStorage = binding.kind == BindingKind::StorageTexture;
+  TRY(validateUsage(view, view.usage(),
+                    isStorage ? WGPUTextureUsage_StorageBinding : WGPUTextureUsage_TextureBinding));
+  const auto dimension = orDefault(binding.viewDimension, WGPUTextureViewDimension_2D);
+  REQUIRE(view.dimension() == dimension, "the layout's viewDimension is {}, but {} is {}",
+          dimension, view, view.dimension());
+  REQUIRE((view.texture().sampleCount() > 1) == binding.multisampled,
+          "the layout's multisampled is {}, but {} has the sampleCount {}", binding.multisampled,
+          view.texture(), view.texture().sampleCount());
+  if (binding.kind == BindingKind::Texture) {
+    return validateSampledView(binding, view);
+  }
+  REQUIRE(view.subresources().levelCount == 1, "{} has {} mip levels, but this binding takes one",
+          view, view.subresources().levelCount);
+  return isStorage ? validateStorageView(binding, view) : validateExternalView(view);
+}
+
+}  // namespace
+
+Result<Ref<BindGroup>> BindGroup::create(Device& device, const WGPUBindGroupDescriptor& desc) {
+  TRY(validateChain(desc.nextInChain));
+  BindGroupLayout* layout = fromApi(desc.layout);
+  TRY(validateUse(device, layout, "layout"));
+  const std::span<const Binding> bindings = layout->bindings();
+  REQUIRE_ARRAY(desc.entries, desc.entryCount);
+  REQUIRE(desc.entryCount == bindings.size(), "there are {} entries, but {} has {}",
+          desc.entryCount, *layout, bindings.size());
+
+  SmallVector<const WGPUBindGroupEntry*, 16> entries;  // In the order of the bindings.
+  entries.resize(bindings.size());
+  for (const WGPUBindGroupEntry& entry : std::span(desc.entries, desc.entryCount)) {
+    const std::optional<uint32_t> index = layout->setLayout().indexOf(entry.binding);
+    REQUIRE(index, "{} has no binding {}", *layout, entry.binding);
+    REQUIRE(!entries[*index], "binding {} appears twice", entry.binding);
+    entries[*index] = &entry;
+  }
+
+  auto group = makeRef<BindGroup>(device, desc);
+  group->layout_ = layout;
+  group->layoutKey_ = layout->key();
+  group->dynamicOffsetCount_ = layout->setLayout().dynamicOffsetCount();
+
+  SmallVector<Descriptor, 16> descriptors;
+  descriptors.resize(bindings.size());
+  bool needsSet = !bindings.empty();
+  const SnatchGuard guard(device.snatchLock());
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    Result<bool> alive = group->bind(bindings[i], *entries[i], guard, descriptors[i]);
+    if (!alive) {
+      return alive.takeError().within(format("binding {}", bindings[i].binding));
+    }
+    needsSet &= *alive;
+  }
+  if (needsSet) {
+    TRY_ASSIGN(group->set_, layout->setLayout().createSet(descriptors.data()));
+    device.vulkan().setName(VK_OBJECT_TYPE_DESCRIPTOR_SET, group->set_, fromApi(desc.label));
+  }
+  return group;
+}
+
+BindGroup::~BindGroup() {
+  if (set_) {
+    layout_->setLayout().freeSet(set_);
+  }
+  for (const BufferBinding& binding : buffers_) {
+    binding.buffer->release();
+  }
+  for (const TextureBinding& binding : textures_) {
+    binding.texture->release();
+  }
+  for (const Sampler* sampler : samplers_) {
+    sampler->release();
+  }
+}
+
+Result<bool> BindGroup::bind(const Binding& binding, const WGPUBindGroupEntry& entry,
+                             const SnatchGuard& guard, Descriptor& descriptor) {
+  TRY(validateChain(entry.nextInChain, {WGPUSType_ExternalTextureBindingEntry}));
+  REQUIRE(!entry.nextInChain, "there are no external texture objects; bind a texture view instead");
+  REQUIRE(
+      (entry.buffer != nullptr) + (entry.sampler != nullptr) + (entry.textureView != nullptr) <= 1,
+      "only one of buffer, sampler and textureView may be set");
+  hasWritable_ |= binding.usage() == kStorage;
+  switch (binding.kind) {
+    case BindingKind::Buffer: return bindBuffer(binding, entry, guard, descriptor);
+    case BindingKind::Sampler: return bindSampler(binding, fromApi(entry.sampler), descriptor);
+    default: return bindTexture(binding, fromApi(entry.textureView), guard, descriptor);
+  }
+}
+
+Result<bool> BindGroup::bindBuffer(const Binding& binding, const WGPUBindGroupEntry& entry,
+                                   const SnatchGuard& guard, Descriptor& descriptor) {
+  Buffer* buffer = fromApi(entry.buffer);
+  const bool isUniform = binding.bufferType == WGPUBufferBindingType_Uniform;
+  TRY(validateUse(device(), buffer, "buffer",
+                  isUniform ? WGPUBufferUsage_Uniform : WGPUBufferUsage_Storage));
+  const uint64_t size = orRest(entry.size, entry.offset, buffer->size());
+  TRY(validateBufferRange(device(), binding, *buffer, entry.offset, size));
+
+  buffers_.push_back({buffer, entry.offset, size, binding.usage(),
+                      static_cast<uint8_t>(binding.visibility), binding.hasDynamicOffset,
+                      binding.isLateSized(), binding.binding});
+  buffer->addRef();
+  const vk::BufferRange* raw = buffer->raw(guard);
+  if (raw) {
+    // Shaders read uniforms in whole words, which the buffer is padded to.
+    descriptor.buffer = {raw->buffer, raw->offset + entry.offset, roundUp(size, 4)};
+  }
+  return raw != nullptr;
+}
+
+Result<bool> BindGroup::bindTexture(const Binding& binding, TextureView* view,
+                                    const SnatchGuard& guard, Descriptor& descriptor) {
+  TRY(validateUse(device(), view, "textureView"));
+  TRY(validateView(binding, *view));
+
+  Texture& texture = view->texture();
+  textures_.push_back({&texture, view->subresources(), binding.usage(),
+                       static_cast<uint8_t>(binding.visibility), binding.binding});
+  texture.addRef();
+  const RawTexture* raw = texture.raw(guard);
+  if (raw) {
+    const bool isStorage = binding.kind == BindingKind::StorageTexture;
+    const ImageViewKey key =
+        view->bindingKey(isStorage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT);
+    TRY_ASSIGN(VkImageView handle, raw->view(device().vulkan(), key));
+    descriptor.image = {VK_NULL_HANDLE, handle, texture.restingLayout()};
+  }
+  return raw != nullptr;
+}
+
+Result<bool> BindGroup::bindSampler(const Binding& binding, Sampler* sampler,
+                                    Descriptor& descriptor) {
+  TRY(validateUse(device(), sampler, "sampler"));
+  REQUIRE(sampler->isComparison() == (binding.samplerType == WGPUSamplerBindingType_Comparison),
+          "the layout's type is {}, but {} {} a compare function", binding.samplerType, *sampler,
+          sampler->isComparison() ? "has" : "lacks");
+  REQUIRE(!sampler->isFiltering() || binding.samplerType != WGPUSamplerBindingType_NonFiltering,
+          "the layout's type is NonFiltering, but {} has a Linear filter", *sampler);
+  samplers_.push_back(sampler);
+  sampler->addRef();
+  descriptor.image = {.sampler = sampler->handle()};
+  return true;
+}
+
+}  // namespace skua

@@ -1,0 +1,72 @@
+// Bind groups. Each carries a flat list of what it uses, so that encoders never look at its layout.
+//
+// The descriptor set goes stale when one of those resources is destroyed. It is then never bound
+// again, because finish() translates nothing that uses a destroyed resource.
+
+#pragma once
+
+#include "base/small_vector.h"
+#include "resources/bind_group_layout.h"
+
+namespace skua {
+
+class SnatchGuard;
+
+// In the order of the bindings. The group holds a reference to each buffer and texture.
+struct BufferBinding {
+  Buffer* buffer;
+  uint64_t offset;
+  uint64_t size;
+  Usage usage;
+  uint8_t stages;
+  bool hasDynamicOffset;
+  bool isLateSized;
+  uint32_t binding;
+};
+
+struct TextureBinding {
+  Texture* texture;
+  Subresources subresources;
+  Usage usage;
+  uint8_t stages;
+  uint32_t binding;
+};
+
+class BindGroup final : public Object {
+ public:
+  static Result<Ref<BindGroup>> create(Device& device, const WGPUBindGroupDescriptor& desc);
+
+  BindGroup(Device& device, const WGPUBindGroupDescriptor& desc)
+      : Object(device, WGPUSkuaObjectType_BindGroup, desc.label) {}
+  ~BindGroup() override;
+
+  const BindGroupLayout& layout() const { return *layout_; }
+  const LayoutKey& layoutKey() const { return layoutKey_; }
+  uint32_t dynamicOffsetCount() const { return dynamicOffsetCount_; }
+  bool hasWritable() const { return hasWritable_; }
+  std::span<const BufferBinding> buffers() const { return {buffers_.data(), buffers_.size()}; }
+  std::span<const TextureBinding> textures() const { return {textures_.data(), textures_.size()}; }
+  VkDescriptorSet set() const { return set_; }
+
+ private:
+  // Each of these validates an entry, records its use and fills in the descriptor. They return
+  // false if the resource is destroyed.
+  Result<bool> bind(const Binding& binding, const WGPUBindGroupEntry& entry,
+                    const SnatchGuard& guard, Descriptor& descriptor);
+  Result<bool> bindBuffer(const Binding& binding, const WGPUBindGroupEntry& entry,
+                          const SnatchGuard& guard, Descriptor& descriptor);
+  Result<bool> bindTexture(const Binding& binding, TextureView* view, const SnatchGuard& guard,
+                           Descriptor& descriptor);
+  Result<bool> bindSampler(const Binding& binding, Sampler* sampler, Descriptor& descriptor);
+
+  LayoutKey layoutKey_;
+  VkDescriptorSet set_ = VK_NULL_HANDLE;
+  uint32_t dynamicOffsetCount_ = 0;
+  bool hasWritable_ = false;
+  SmallVector<BufferBinding, 2> buffers_;
+  SmallVector<TextureBinding, 1> textures_;
+  SmallVector<Sampler*, 1> samplers_;
+  Ref<BindGroupLayout> layout_;
+};
+
+}  // namespace skua

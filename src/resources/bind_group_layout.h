@@ -1,0 +1,78 @@
+// Bind group layouts. Those with equal bindings share one interned SetLayout, so telling whether
+// two are equivalent is a comparison of pointers. All of it is fixed at creation.
+
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "device/object.h"
+#include "resources/binding.h"
+#include "vulkan/descriptors.h"
+
+namespace skua {
+
+// What a descriptor update template reads for each binding.
+union Descriptor {
+  VkDescriptorBufferInfo buffer;
+  VkDescriptorImageInfo image;
+};
+
+// Sorted bindings and their VkDescriptorSetLayout. A binding's Vulkan number is its index here.
+// Whoever holds one must keep the device alive.
+class SetLayout final : public RefCounted {
+ public:
+  static Result<Ref<SetLayout>> intern(Device& device, std::vector<Binding> bindings);
+
+  std::span<const Binding> bindings() const { return bindings_; }
+  std::optional<uint32_t> indexOf(uint32_t binding) const;
+  uint32_t dynamicOffsetCount() const { return dynamicOffsetCount_; }
+  VkDescriptorSetLayout handle() const { return handle_; }
+
+  // Makes a set with one descriptor for each binding, of which there must be at least one.
+  Result<VkDescriptorSet> createSet(const Descriptor* descriptors);
+  void freeSet(VkDescriptorSet set) { allocator_->free(set); }
+
+ private:
+  SetLayout(Device& device, std::vector<Binding> bindings);
+  ~SetLayout() override;
+  Result<> createHandles();
+
+  Device& device_;
+  const std::vector<Binding> bindings_;
+  uint32_t dynamicOffsetCount_ = 0;
+  VkDescriptorSetLayout handle_ = VK_NULL_HANDLE;
+  VkDescriptorUpdateTemplate updateTemplate_ = VK_NULL_HANDLE;
+  std::optional<vk::DescriptorAllocator> allocator_;
+};
+
+// Two layouts are group-equivalent exactly when their keys are equal.
+struct LayoutKey {
+  const SetLayout* setLayout = nullptr;
+  uint64_t exclusivePipeline = 0;  // Identifies the pipeline of an automatic layout.
+
+  bool operator==(const LayoutKey&) const = default;
+};
+
+class BindGroupLayout final : public Object {
+ public:
+  static Result<Ref<BindGroupLayout>> create(Device& device,
+                                             const WGPUBindGroupLayoutDescriptor& desc);
+
+  // Validates the bindings, which may be in any order.
+  static Result<Ref<BindGroupLayout>> create(Device& device, std::vector<Binding> bindings,
+                                             uint64_t exclusivePipeline, WGPUStringView label = {});
+
+  BindGroupLayout(Device& device, const WGPUBindGroupLayoutDescriptor& desc)
+      : Object(device, WGPUSkuaObjectType_BindGroupLayout, desc.label) {}
+
+  SetLayout& setLayout() const { return *setLayout_; }
+  std::span<const Binding> bindings() const { return setLayout_->bindings(); }
+  LayoutKey key() const { return {setLayout_.get(), exclusivePipeline_}; }
+
+ private:
+  Ref<SetLayout> setLayout_;
+  uint64_t exclusivePipeline_ = 0;
+};
+
+}  // namespace skua

@@ -1,0 +1,191 @@
+#include "resources/binding.h"
+
+#include "device/device.h"
+
+namespace skua {
+namespace {
+
+// In a layout entry, an enum's Undefined is 1, since 0 says that the member is not used.
+template <typename Enum>
+Enum orWhenUndefined(Enum value, Enum fallback) {
+  return value == static_cast<Enum>(1) ? fallback : value;
+}
+
+Result<> fill(Binding& binding, const WGPUBufferBindingLayout& buffer) {
+  TRY(validateChain(buffer.nextInChain));
+  REQUIRE_KNOWN(buffer.type);
+  binding.kind = BindingKind::Buffer;
+  binding.bufferType = orWhenUndefined(buffer.type, WGPUBufferBindingType_Uniform);
+  binding.hasDynamicOffset = buffer.hasDynamicOffset;
+  binding.minBindingSize = buffer.minBindingSize;
+  return {};
+}
+
+Result<> fill(Binding& binding, const WGPUSamplerBindingLayout& sampler) {
+  TRY(validateChain(sampler.nextInChain));
+  REQUIRE_KNOWN(sampler.type);
+  binding.kind = BindingKind::Sampler;
+  binding.samplerType = orWhenUndefined(sampler.type, WGPUSamplerBindingType_Filtering);
+  return {};
+}
+
+Result<> fill(Binding& binding, const WGPUTextureBindingLayout& texture) {
+  TRY(validateChain(texture.nextInChain));
+  REQUIRE_KNOWN(texture.sampleType);
+  REQUIRE_KNOWN(texture.viewDimension);
+  binding.kind = BindingKind::Texture;
+  binding.sampleType = orWhenUndefined(texture.sampleType, WGPUTextureSampleType_Float);
+  binding.viewDimension = orDefault(texture.viewDimension, WGPUTextureViewDimension_2D);
+  binding.multisampled = texture.multisampled;
+  return {};
+}
+
+Result<> fill(Binding& binding, const WGPUStorageTextureBindingLayout& storageTexture) {
+  TRY(validateChain(storageTexture.nextInChain));
+  REQUIRE_KNOWN(storageTexture.access);
+  REQUIRE_KNOWN(storageTexture.viewDimension);
+  binding.kind = BindingKind::StorageTexture;
+  binding.access = orWhenUndefined(storageTexture.access, WGPUStorageTextureAccess_WriteOnly);
+  binding.format = storageTexture.format;
+  binding.viewDimension = orDefault(storageTexture.viewDimension, WGPUTextureViewDimension_2D);
+  return {};
+}
+
+}  // namespace
+
+Usage Binding::usage() const {
+  if (bufferType == WGPUBufferBindingType_ReadOnlyStorage ||
+      access == WGPUStorageTextureAccess_ReadOnly) {
+    return kStorageRead;
+  }
+  const bool writes =
+      bufferType == WGPUBufferBindingType_Storage || kind == BindingKind::StorageTexture;
+  return writes ? kStorage : kConstant;
+}
+
+VkDescriptorType Binding::descriptorType() const {
+  switch (kind) {
+    case BindingKind::Buffer:
+      if (bufferType == WGPUBufferBindingType_Uniform) {
+        return hasDynamicOffset ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC
+                                : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+      }
+      return hasDynamicOffset ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC
+                              : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    case BindingKind::Sampler: return VK_DESCRIPTOR_TYPE_SAMPLER;
+    case BindingKind::StorageTexture: return VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+    default: return VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+  }
+}
+
+Result<Binding> toBinding(const WGPUBindGroupLayoutEntry& entry) {
+  TRY(validateChain(entry.nextInChain, {WGPUSType_ExternalTextureBindingLayout}));
+  REQUIRE(entry.bindingArraySize <= 1, "bindingArraySize is {}, but WGSL has no binding arrays",
+          entry.bindingArraySize);
+  const bool isBuffer = entry.buffer.type != WGPUBufferBindingType_BindingNotUsed;
+  const bool isSampler = entry.sampler.type != WGPUSamplerBindingType_BindingNotUsed;
+  const bool isTexture = entry.texture.sampleType != WGPUTextureSampleType_BindingNotUsed;
+  const bool isStorage = entry.storageTexture.access != WGPUStorageTextureAccess_BindingNotUsed;
+  const int provided =
+      isBuffer + isSampler + isTexture + isStorage + (entry.nextInChain != nullptr);
+  REQUIRE(provided == 1,
+          "exactly one of buffer, sampler, texture, storageTexture and an external texture must be "
+          "set, but {} are",
+          provided);
+
+  Binding binding{.binding = entry.binding,
+                  .kind = BindingKind::ExternalTexture,
+                  .visibility = entry.visibility};
+  if (isBuffer) {
+    TRY(fill(binding, entry.buffer));
+  } else if (isSampler) {
+    TRY(fill(binding, entry.sampler));
+  } else if (isTexture) {
+    TRY(fill(binding, entry.texture));
+  } else if (isStorage) {
+    TRY(fill(binding, entry.storageTexture));
+  }
+  return binding;
+}
+
+Result<> validate(const Device& device, const Binding& binding) {
+  REQUIRE(binding.binding < device.limits().maxBindingsPerBindGroup,
+          "its number must be below maxBindingsPerBindGroup {}",
+          device.limits().maxBindingsPerBindGroup);
+  REQUIRE(!(binding.visibility & ~kAllShaderStage), "visibility {:#x} has unknown bits",
+          binding.visibility);
+  REQUIRE(!(binding.visibility & WGPUShaderStage_Vertex) || binding.usage() != kStorage,
+          "writable storage cannot be visible to the vertex stage");
+  if (binding.multisampled) {
+    REQUIRE(binding.viewDimension == WGPUTextureViewDimension_2D,
+            "viewDimension is {}, but a multisampled texture must be 2D", binding.viewDimension);
+    REQUIRE(binding.sampleType != WGPUTextureSampleType_Float,
+            "a multisampled texture cannot be filtered; use the sampleType UnfilterableFloat");
+  }
+  if (binding.kind == BindingKind::StorageTexture) {
+    REQUIRE(binding.viewDimension != WGPUTextureViewDimension_Cube &&
+                binding.viewDimension != WGPUTextureViewDimension_CubeArray,
+            "a storage texture cannot have the viewDimension {}", binding.viewDimension);
+    TRY_ASSIGN(const vk::Format* format, device.findFormat(binding.format));
+    REQUIRE(format->allowsStorage(binding.access), "the format {} does not allow {} storage access",
+            binding.format, binding.access);
+  }
+  return {};
+}
+
+void BindingCounts::Stage::add(const Binding& binding) {
+  switch (binding.kind) {
+    case BindingKind::Buffer:
+      ++(binding.bufferType == WGPUBufferBindingType_Uniform ? uniformBuffers : storageBuffers);
+      break;
+    case BindingKind::Sampler: ++samplers; break;
+    case BindingKind::Texture: ++sampledTextures; break;
+    case BindingKind::StorageTexture: ++storageTextures; break;
+    case BindingKind::ExternalTexture:
+      sampledTextures += 4;
+      ++samplers;
+      ++uniformBuffers;
+      break;
+  }
+}
+
+void BindingCounts::add(std::span<const Binding> bindings) {
+  for (const Binding& binding : bindings) {
+    if (binding.hasDynamicOffset) {
+      ++(binding.bufferType == WGPUBufferBindingType_Uniform ? dynamicUniformBuffers_
+                                                             : dynamicStorageBuffers_);
+    }
+    for (const uint32_t stage : SetBits(binding.visibility)) {
+      stages_[stage].add(binding);
+    }
+  }
+}
+
+Result<> BindingCounts::validate(const WGPULimits& limits) const {
+  REQUIRE(dynamicUniformBuffers_ <= limits.maxDynamicUniformBuffersPerPipelineLayout,
+          "{} dynamic uniform buffers exceed maxDynamicUniformBuffersPerPipelineLayout {}",
+          dynamicUniformBuffers_, limits.maxDynamicUniformBuffersPerPipelineLayout);
+  REQUIRE(dynamicStorageBuffers_ <= limits.maxDynamicStorageBuffersPerPipelineLayout,
+          "{} dynamic storage buffers exceed maxDynamicStorageBuffersPerPipelineLayout {}",
+          dynamicStorageBuffers_, limits.maxDynamicStorageBuffersPerPipelineLayout);
+  for (uint32_t index = 0; index < stages_.size(); ++index) {
+    const Stage& stage = stages_[index];
+    const struct {
+      const char* name;
+      uint32_t count;
+      uint32_t limit;
+    } rules[] = {
+        {"UniformBuffers", stage.uniformBuffers, limits.maxUniformBuffersPerShaderStage},
+        {"StorageBuffers", stage.storageBuffers, limits.maxStorageBuffersPerShaderStage},
+        {"Samplers", stage.samplers, limits.maxSamplersPerShaderStage},
+        {"SampledTextures", stage.sampledTextures, limits.maxSampledTexturesPerShaderStage},
+        {"StorageTextures", stage.storageTextures, limits.maxStorageTexturesPerShaderStage}};
+    for (const auto& rule : rules) {
+      REQUIRE(rule.count <= rule.limit, "the {} stage takes {} slots of max{}PerShaderStage {}",
+              shaderStageText(WGPUShaderStage{1} << index), rule.count, rule.name, rule.limit);
+    }
+  }
+  return {};
+}
+
+}  // namespace skua

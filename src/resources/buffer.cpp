@@ -1,0 +1,121 @@
+#include "resources/buffer.h"
+
+#include <cstring>
+
+#include "base/undo.h"
+#include "device/device.h"
+
+namespace skua {
+namespace {
+
+constexpr WGPUBufferUsage kFetched = WGPUBufferUsage_Vertex | WGPUBufferUsage_Index;
+constexpr WGPUBufferUsage kBound = WGPUBufferUsage_Uniform | WGPUBufferUsage_Storage;
+
+Result<> validate(const Device& device, const WGPUBufferDescriptor& desc) {
+  const auto allowsOnly = [&](WGPUBufferUsage map, WGPUBufferUsage copy) {
+    return !(desc.usage & map) || !(desc.usage & ~(map | copy));
+  };
+  TRY(validateChain(desc.nextInChain));
+  REQUIRE(!desc.mappedAtCreation || desc.size % 4 == 0,
+          "size {} must be a multiple of 4 when mappedAtCreation is set", desc.size);
+  REQUIRE(desc.usage != 0, "usage is empty");
+  REQUIRE(!(desc.usage & ~kAllBufferUsage), "usage {:#x} has unknown bits", desc.usage);
+  REQUIRE(allowsOnly(WGPUBufferUsage_MapRead, WGPUBufferUsage_CopyDst),
+          "usage is {}, but MapRead goes only with CopyDst", bufferUsageText(desc.usage));
+  REQUIRE(allowsOnly(WGPUBufferUsage_MapWrite, WGPUBufferUsage_CopySrc),
+          "usage is {}, but MapWrite goes only with CopySrc", bufferUsageText(desc.usage));
+  REQUIRE(desc.size <= device.limits().maxBufferSize,
+          "size {} exceeds maxBufferSize {}; the adapter allows {}, if requiredLimits asks for it",
+          desc.size, device.limits().maxBufferSize, device.adapter().limits().maxBufferSize);
+  return {};
+}
+
+vk::MemoryUse memoryUse(WGPUBufferUsage usage) {
+  if (usage & WGPUBufferUsage_MapRead) {
+    return vk::MemoryUse::Readback;
+  }
+  return (usage & WGPUBufferUsage_MapWrite) ? vk::MemoryUse::Upload : vk::MemoryUse::Device;
+}
+
+}  // namespace
+
+Result<Ref<Buffer>> Buffer::create(Device& device, const WGPUBufferDescriptor& desc) {
+  TRY(validate(device, desc));
+  auto buffer = makeRef<Buffer>(device, desc);
+  TRY(buffer->acquire(desc.size, [&] { return buffer->allocate(desc.mappedAtCreation); }));
+  return buffer;
+}
+
+Ref<Buffer> Buffer::createInvalid(std::string_view reason, Device& device,
+                                  const WGPUBufferDescriptor& desc) {
+  auto buffer = makeInvalid<Buffer>(reason, device, desc);
+  if (desc.mappedAtCreation) {
+    const Ref<Staging> staging = Staging::createOnHost(desc.size);
+    if (!staging) {
+      return nullptr;
+    }
+    buffer->mapAtCreation(staging->data(), staging);
+    buffer->enlist();
+  }
+  return buffer;
+}
+
+Buffer::Buffer(Device& device, const WGPUBufferDescriptor& desc)
+    : Resource(device, WGPUSkuaObjectType_Buffer, desc.label),
+      size_(desc.size),
+      usage_(desc.usage),
+      mapping_(isMappable() || desc.mappedAtCreation ? std::make_unique<Mapping>() : nullptr) {}
+
+Buffer::~Buffer() { freeNow(); }
+
+Result<uint64_t> Buffer::allocate(bool mappedAtCreation) {
+  const bool shaderNeedsOwn =
+      (usage_ & kBound) && !device().vulkan().physical.capabilities.robustBufferAccess2;
+  const auto sharing =
+      (usage_ & kFetched) || shaderNeedsOwn ? vk::Sharing::OwnBuffer : vk::Sharing::Shared;
+  // WebGPU lets an empty vertex or index range start at the very end. Vulkan wants a byte there.
+  const uint64_t size = size_ + ((usage_ & kFetched) ? 4 : 0);
+  TRY_ASSIGN(const vk::BufferRange range,
+             device().allocator().createBuffer(size, memoryUse(usage_), sharing));
+  Undo giveBack([&] { device().free(range); });
+
+  if (mappedAtCreation && range.mapped) {
+    std::memset(range.mapped, 0, range.size);
+    mapAtCreation(range.mapped, nullptr);
+  } else if (mappedAtCreation) {
+    TRY_ASSIGN(const Ref<Staging> staging, Staging::create(device(), range.size));
+    std::memset(staging->data(), 0, range.size);
+    mapAtCreation(staging->data(), staging);
+  }
+  if (range.ownsBuffer && device().vulkan().wantsLabels) {
+    device().vulkan().setName(VK_OBJECT_TYPE_BUFFER, range.buffer, label());
+  }
+  giveBack.dismiss();
+  raw_.emplace(range);
+  return range.allocation.size;
+}
+
+void Buffer::mapAtCreation(std::byte* data, Ref<Staging> staging) {
+  *mapping_ = {.state = WGPUBufferMapState_Mapped,
+               .mode = WGPUMapMode_Write,
+               .size = size_,
+               .data = data,
+               .staging = std::move(staging)};
+}
+
+void Buffer::freeHandles() noexcept {
+  raw_.dispose([&](const vk::BufferRange& range) { device().free(range); });
+}
+
+void Buffer::onDestroy() noexcept {
+  if (mapping_ && !isSettled()) {
+    device().queue().unmapDestroyed(*this);
+  }
+}
+
+Error missingUsage(const Buffer& buffer, WGPUBufferUsage usage) {
+  return makeError(ErrorKind::Validation, "{} needs the usage {}, but has only {}", buffer,
+                   bufferUsageText(usage), bufferUsageText(buffer.usage()));
+}
+
+}  // namespace skua

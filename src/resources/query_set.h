@@ -1,0 +1,50 @@
+// Query sets. Results are copied from the Vulkan pool to a zeroed shadow buffer right after they
+// are written, and resolved from there. So an unwritten query resolves to 0, and nothing ever waits
+// for one, which would hang.
+
+#pragma once
+
+#include "device/resource.h"
+
+namespace skua {
+
+struct RawQuerySet {
+  VkQueryPool pool;
+  vk::BufferRange shadow;
+};
+
+class QuerySet final : public Resource {
+ public:
+  static constexpr uint32_t kMaxCount = 4096;
+  static constexpr uint64_t kResultSize = 8;
+
+  static Result<Ref<QuerySet>> create(Device& device, const WGPUQuerySetDescriptor& desc);
+
+  QuerySet(Device& device, const WGPUQuerySetDescriptor& desc);
+  ~QuerySet() override;
+
+  WGPUQueryType queryType() const { return queryType_; }
+  uint32_t count() const { return count_; }
+
+  const RawQuerySet* raw(const SnatchGuard& guard) const { return raw_.get(guard); }
+
+  // Under the queue-state lock. Returns whether the shadow buffer has yet to be cleared.
+  bool takeFirstUse() { return std::exchange(unused_, false); }
+
+ private:
+  Result<uint64_t> allocate();
+
+  bool snatch() noexcept override { return raw_.snatch(); }
+  void freeHandles() noexcept override;
+
+  const WGPUQueryType queryType_;
+  const uint32_t count_;
+  bool unused_ = true;
+  Snatchable<RawQuerySet> raw_;
+};
+
+// The rules that a set can be used, is of `type` and has the query `index`.
+Result<> validateQuery(const Device& device, const QuerySet* set, const char* role,
+                       WGPUQueryType type, uint32_t index);
+
+}  // namespace skua

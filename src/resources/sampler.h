@@ -1,0 +1,28 @@
+// Samplers. Fixed at creation.
+
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include "device/object.h"
+
+namespace skua {
+
+class Sampler final : public Object {
+ public:
+  static Result<Ref<Sampler>> create(Device& device, const WGPUSamplerDescriptor& desc);
+
+  Sampler(Device& device, const WGPUSamplerDescriptor& desc);
+  ~Sampler() override;
+
+  VkSampler handle() const { return handle_; }
+  bool isComparison() const { return isComparison_; }
+  bool isFiltering() const { return isFiltering_; }
+
+ private:
+  const bool isComparison_;
+  const bool isFiltering_;
+  VkSampler handle_ = VK_NULL_HANDLE;
+};
+
+}  // namespace skua

@@ -1,0 +1,30 @@
+// Memory that the CPU fills and the GPU copies from. It is shared by whoever is still writing it
+// and by the submissions that read it, all of which keep the device alive.
+
+#pragma once
+
+#include "base/ref.h"
+#include "device/handles.h"
+#include "vulkan/memory.h"
+
+namespace skua {
+
+class Staging final : public RefCounted {
+ public:
+  static Result<Ref<Staging>> create(Device& device, uint64_t size);
+
+  // Zeroed memory that no GPU can read, for mapping an invalid buffer. Null if there is none.
+  static Ref<Staging> createOnHost(uint64_t size);
+
+  std::byte* data() const { return range_.mapped; }
+  const vk::BufferRange& range() const { return range_; }
+
+ private:
+  explicit Staging(Device* device) : device_(device) {}
+  ~Staging() override;
+
+  Device* const device_;
+  vk::BufferRange range_;
+};
+
+}  // namespace skua

@@ -1,0 +1,253 @@
+#include "resources/texture.h"
+
+#include "base/undo.h"
+#include "device/device.h"
+#include "vulkan/enums.h"
+
+namespace skua {
+namespace {
+
+Result<> validateSize(const Device& device, const WGPUTextureDescriptor& desc,
+                      const vk::Format& format) {
+  const WGPULimits& limits = device.limits();
+  const auto [width, height, depth] = desc.size;
+  REQUIRE(width != 0 && height != 0 && depth != 0, "size {} is empty", desc.size);
+  uint32_t longest = 1;  // Of the sides that mip levels halve.
+  switch (desc.dimension) {
+    case WGPUTextureDimension_1D:
+      REQUIRE(width <= limits.maxTextureDimension1D, "width {} exceeds maxTextureDimension1D {}",
+              width, limits.maxTextureDimension1D);
+      REQUIRE(height == 1 && depth == 1, "size is {}, but a 1D texture has one row", desc.size);
+      REQUIRE(format.isColor() && !format.isCompressed(), "a 1D texture cannot have the format {}",
+              desc.format);
+      break;
+    case WGPUTextureDimension_3D:
+      longest = std::max({width, height, depth});
+      REQUIRE(longest <= limits.maxTextureDimension3D, "size {} exceeds maxTextureDimension3D {}",
+              desc.size, limits.maxTextureDimension3D);
+      REQUIRE(format.allows3D, "a 3D texture cannot have the format {}", desc.format);
+      break;
+    default:
+      longest = std::max(width, height);
+      REQUIRE(longest <= limits.maxTextureDimension2D, "size {} exceeds maxTextureDimension2D {}",
+              desc.size, limits.maxTextureDimension2D);
+      REQUIRE(depth <= limits.maxTextureArrayLayers, "{} layers exceed maxTextureArrayLayers {}",
+              depth, limits.maxTextureArrayLayers);
+  }
+  REQUIRE(width % format.blockWidth == 0 && height % format.blockHeight == 0,
+          "size {} is no whole number of the {}x{} blocks of {}", desc.size, format.blockWidth,
+          format.blockHeight, desc.format);
+  const auto maxLevels = static_cast<uint32_t>(std::bit_width(longest));
+  REQUIRE(desc.mipLevelCount >= 1 && desc.mipLevelCount <= maxLevels,
+          "mipLevelCount is {}, but size {} allows 1 to {}", desc.mipLevelCount, desc.size,
+          maxLevels);
+  return {};
+}
+
+Result<> validate(const Device& device, const WGPUTextureDescriptor& desc) {
+  TRY(validateChain(desc.nextInChain, {WGPUSType_TextureBindingViewDimension}));
+  REQUIRE_KNOWN(desc.dimension);
+  TRY_ASSIGN(const vk::Format* format, device.findFormat(desc.format));
+  REQUIRE(desc.usage != 0, "usage is empty");
+  REQUIRE(!(desc.usage & ~kAllTextureUsage), "usage {:#x} has unknown bits", desc.usage);
+  REQUIRE(desc.sampleCount == 1 || desc.sampleCount == 4, "sampleCount is {}, not 1 or 4",
+          desc.sampleCount);
+  TRY(validateSize(device, desc, *format));
+
+  const bool isAttachment = desc.usage & WGPUTextureUsage_RenderAttachment;
+  const bool isOne2DImage =
+      orDefault(desc.dimension, WGPUTextureDimension_2D) == WGPUTextureDimension_2D &&
+      desc.mipLevelCount == 1 && desc.size.depthOrArrayLayers == 1;
+  if (desc.sampleCount > 1) {
+    REQUIRE(isOne2DImage, "a multisampled texture must be 2D, with one mip level and one layer");
+    REQUIRE(isAttachment && !(desc.usage & WGPUTextureUsage_StorageBinding),
+            "usage is {}, but a multisampled texture needs RenderAttachment and cannot have "
+            "StorageBinding",
+            textureUsageText(desc.usage));
+    REQUIRE(format->multisample, "the format {} cannot be multisampled", desc.format);
+  }
+  TRY(validateUsageOfFormat(desc.usage, *format));
+  REQUIRE(!isAttachment || desc.dimension != WGPUTextureDimension_1D,
+          "a 1D texture cannot have the usage RenderAttachment");
+  if (desc.usage & WGPUTextureUsage_TransientAttachment) {
+    REQUIRE(
+        desc.usage == (WGPUTextureUsage_TransientAttachment | WGPUTextureUsage_RenderAttachment),
+        "usage is {}, but TransientAttachment goes with RenderAttachment and nothing else",
+        textureUsageText(desc.usage));
+    REQUIRE(desc.viewFormatCount == 0, "a transient texture cannot have viewFormats");
+    REQUIRE(isOne2DImage, "a transient texture must be 2D, with one mip level and one layer");
+  }
+
+  REQUIRE_ARRAY(desc.viewFormats, desc.viewFormatCount);
+  for (const WGPUTextureFormat viewFormat : std::span(desc.viewFormats, desc.viewFormatCount)) {
+    TRY_WITHIN(device.findFormat(viewFormat), "viewFormats");
+    REQUIRE(viewFormat == desc.format || viewFormat == format->srgbPair,
+            "viewFormats has {}, which differs from {} in more than being sRGB", viewFormat,
+            desc.format);
+  }
+  return {};
+}
+
+VkImageLayout restingLayoutFor(WGPUTextureUsage usage) {
+  if (usage & WGPUTextureUsage_StorageBinding) {
+    return VK_IMAGE_LAYOUT_GENERAL;
+  }
+  if (usage & WGPUTextureUsage_TextureBinding) {
+    return VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL;
+  }
+  if (usage & WGPUTextureUsage_RenderAttachment) {
+    return VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL;
+  }
+  return VK_IMAGE_LAYOUT_GENERAL;
+}
+
+}  // namespace
+
+Result<> validateUsage(const Object& object, WGPUTextureUsage has, WGPUTextureUsage needs) {
+  REQUIRE(has & needs, "{} needs the usage {}, but has only {}", object, textureUsageText(needs),
+          textureUsageText(has));
+  return {};
+}
+
+Result<> validateUsageOfFormat(WGPUTextureUsage usage, const vk::Format& format) {
+  REQUIRE(!(usage & WGPUTextureUsage_RenderAttachment) || format.renderable,
+          "usage has RenderAttachment, but the format {} is not renderable", format.format);
+  REQUIRE(!(usage & WGPUTextureUsage_StorageBinding) || format.storageWrite || format.storageRead,
+          "usage has StorageBinding, which the format {} does not allow", format.format);
+  return {};
+}
+
+Result<VkImageView> RawTexture::view(const vk::Device& device, const ImageViewKey& key) const {
+  const Lock lock(mutex_);
+  VkImageView& cached = views_[key];
+  if (!cached) {
+    const VkImageViewUsageCreateInfo usage{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO,
+                                           .usage = key.usage};
+    const VkImageViewCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+        .pNext = &usage,
+        .image = image_.image,
+        .viewType = key.type,
+        .format = key.format,
+        .components = {key.swizzle[0], key.swizzle[1], key.swizzle[2], key.swizzle[3]},
+        .subresourceRange = {key.aspects, key.baseLevel, key.levelCount, key.baseLayer,
+                             key.layerCount}};
+    VkImageView view = VK_NULL_HANDLE;
+    TRY(vk::check(device.fn.CreateImageView(device.handle, &info, nullptr, &view),
+                  "vkCreateImageView"));
+    cached = view;
+  }
+  return cached;
+}
+
+void RawTexture::free(Device& device) noexcept {
+  for (const auto& [key, view] : views_) {
+    device.vulkan().fn.DestroyImageView(device.vulkan().handle, view, nullptr);
+  }
+  device.free(image_);
+}
+
+Result<Ref<Texture>> Texture::create(Device& device, const WGPUTextureDescriptor& desc) {
+  TRY(validate(device, desc));
+  auto texture = makeRef<Texture>(device, desc);
+  for (const WGPUTextureFormat viewFormat : std::span(desc.viewFormats, desc.viewFormatCount)) {
+    texture->viewableAsSrgbPair_ |= viewFormat != desc.format;
+  }
+  texture->contents_.reset(texture->whole());
+  TRY(texture->acquire(texture->estimatedBytes(), [&] { return texture->allocate(); }));
+  return texture;
+}
+
+Texture::Texture(Device& device, const WGPUTextureDescriptor& desc)
+    : Resource(device, WGPUSkuaObjectType_Texture, desc.label),
+      usage_(desc.usage),
+      dimension_(orDefault(desc.dimension, WGPUTextureDimension_2D)),
+      size_(desc.size),
+      formatName_(desc.format),
+      mipLevelCount_(desc.mipLevelCount),
+      sampleCount_(desc.sampleCount),
+      format_(device.formats().find(desc.format)),
+      restingLayout_(restingLayoutFor(desc.usage)) {}
+
+Texture::~Texture() { freeNow(); }
+
+Result<uint64_t> Texture::allocate() {
+  VkImageCreateFlags flags = viewableAsSrgbPair_ ? VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT : 0;
+  if (dimension_ == WGPUTextureDimension_2D && size_.width == size_.height &&
+      size_.depthOrArrayLayers >= 6) {
+    flags |= VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
+  }
+  if (is3D() && (usage_ & WGPUTextureUsage_RenderAttachment)) {
+    flags |= VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT;
+  }
+  const VkFormat formats[] = {
+      format_->vkFormat,
+      viewableAsSrgbPair_ ? device().formats()[format_->srgbPair].vkFormat : VK_FORMAT_UNDEFINED};
+  const VkImageFormatListCreateInfo formatList{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO,
+      .viewFormatCount = 2,
+      .pViewFormats = formats};
+  const VkImageCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .pNext = viewableAsSrgbPair_ ? &formatList : nullptr,
+      .flags = flags,
+      .imageType = vk::toVulkan(dimension_),
+      .format = format_->vkFormat,
+      .extent = {size_.width, size_.height, is3D() ? size_.depthOrArrayLayers : 1},
+      .mipLevels = mipLevelCount_,
+      .arrayLayers = arrayLayerCount(),
+      .samples = static_cast<VkSampleCountFlagBits>(sampleCount_),
+      .tiling = VK_IMAGE_TILING_OPTIMAL,
+      // Any texture may have to be cleared.
+      .usage = vk::toImageUsage(usage_, format_->isColor()) | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+  TRY_ASSIGN(const vk::Image image, device().allocator().createImage(info));
+  Undo giveBack([&] { device().free(image); });
+  if (device().vulkan().wantsLabels) {
+    device().vulkan().setName(VK_OBJECT_TYPE_IMAGE, image.image, label());
+  }
+  giveBack.dismiss();
+  raw_.emplace(image);
+  return image.allocation.size;
+}
+
+uint64_t Texture::estimatedBytes() const {
+  uint64_t blocks = 0;
+  for (uint32_t level = 0; level < mipLevelCount_; ++level) {
+    const auto [width, height, depth] = physicalSize(level);
+    blocks += uint64_t{width / format_->blockWidth} * (height / format_->blockHeight) * depth;
+  }
+  return blocks * format_->blockBytes * sampleCount_;
+}
+
+void Texture::freeHandles() noexcept {
+  raw_.dispose([&](RawTexture& raw) { raw.free(device()); });
+}
+
+bool Texture::canBeViewedAs(WGPUTextureFormat format) const {
+  return format == formatName_ || (viewableAsSrgbPair_ && format == format_->srgbPair);
+}
+
+WGPUExtent3D Texture::logicalSize(uint32_t level) const {
+  const auto shrink = [&](uint32_t side) { return std::max(side >> level, 1U); };
+  return {shrink(size_.width), shrink(size_.height),
+          is3D() ? shrink(size_.depthOrArrayLayers) : size_.depthOrArrayLayers};
+}
+
+WGPUExtent3D Texture::physicalSize(uint32_t level) const {
+  const auto [width, height, depth] = logicalSize(level);
+  return {roundUp(width, format_->blockWidth), roundUp(height, format_->blockHeight), depth};
+}
+
+VkImageLayout Texture::layoutFor(Usage usage) const {
+  if (restingLayout_ == VK_IMAGE_LAYOUT_GENERAL) {
+    return restingLayout_;
+  }
+  switch (usage) {
+    case kAttachment: return VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL;
+    case kCopySource: return VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+    case kCopyDestination: return VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+    default: return restingLayout_;
+  }
+}
+
+}  // namespace skua

@@ -1,0 +1,109 @@
+// Textures: creation rules, and the Vulkan image that destroy() can take away.
+//
+// The image owns every VkImageView of it, so they go when it goes and nothing lists dependants.
+// Between commands it is always in its resting layout, which its usage fixes: that is what lets
+// command buffers be translated before their order is known.
+
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "device/resource.h"
+#include "resources/texture_contents.h"
+#include "vulkan/formats.h"
+
+namespace skua {
+
+// Everything that tells one VkImageView of an image from another.
+struct ImageViewKey {
+  VkImageViewType type;
+  VkFormat format;
+  VkImageUsageFlags usage;
+  VkImageAspectFlags aspects;
+  uint32_t baseLevel;
+  uint32_t levelCount;
+  uint32_t baseLayer;
+  uint32_t layerCount;
+  std::array<VkComponentSwizzle, 4> swizzle;
+
+  auto operator<=>(const ImageViewKey&) const = default;
+};
+
+class RawTexture {
+ public:
+  explicit RawTexture(const vk::Image& image) : image_(image) {}
+
+  VkImage image() const { return image_.image; }
+
+  // Makes the view on first use. Safe from any thread.
+  Result<VkImageView> view(const vk::Device& device, const ImageViewKey& key) const;
+
+  void free(Device& device) noexcept;
+
+ private:
+  const vk::Image image_;
+  mutable Mutex mutex_{LockRank::Cache};
+  mutable std::map<ImageViewKey, VkImageView> views_;
+};
+
+class Texture final : public Resource {
+ public:
+  static Result<Ref<Texture>> create(Device& device, const WGPUTextureDescriptor& desc);
+
+  Texture(Device& device, const WGPUTextureDescriptor& desc);
+  ~Texture() override;
+
+  // These hold for an invalid texture too.
+  WGPUTextureUsage usage() const { return usage_; }
+  WGPUTextureDimension dimension() const { return dimension_; }
+  const WGPUExtent3D& size() const { return size_; }
+  WGPUTextureFormat formatName() const { return formatName_; }
+  uint32_t mipLevelCount() const { return mipLevelCount_; }
+  uint32_t sampleCount() const { return sampleCount_; }
+
+  const vk::Format& format() const { return *format_; }
+  bool is3D() const { return dimension_ == WGPUTextureDimension_3D; }
+  uint32_t arrayLayerCount() const { return is3D() ? 1 : size_.depthOrArrayLayers; }
+  Subresources whole() const { return {format_->aspects, 0, mipLevelCount_, 0, arrayLayerCount()}; }
+  bool canBeViewedAs(WGPUTextureFormat format) const;
+
+  // The size of a mip level in texels, and rounded up to whole blocks.
+  WGPUExtent3D logicalSize(uint32_t level) const;
+  WGPUExtent3D physicalSize(uint32_t level) const;
+
+  VkImageLayout restingLayout() const { return restingLayout_; }
+  VkImageLayout layoutFor(Usage usage) const;
+
+  const RawTexture* raw(const SnatchGuard& guard) const { return raw_.get(guard); }
+
+  // Under the queue-state lock.
+  TextureContents& contents() { return contents_; }
+
+ private:
+  Result<uint64_t> allocate();
+  uint64_t estimatedBytes() const;
+
+  bool snatch() noexcept override { return raw_.snatch(); }
+  void freeHandles() noexcept override;
+
+  const WGPUTextureUsage usage_;
+  const WGPUTextureDimension dimension_;
+  const WGPUExtent3D size_;
+  const WGPUTextureFormat formatName_;
+  const uint32_t mipLevelCount_;
+  const uint32_t sampleCount_;
+  const vk::Format* const format_;
+  const VkImageLayout restingLayout_;
+  bool viewableAsSrgbPair_ = false;
+  Snatchable<RawTexture> raw_;
+  TextureContents contents_;
+};
+
+// The rule that a texture, or a view of one, has a usage.
+Result<> validateUsage(const Object& object, WGPUTextureUsage has, WGPUTextureUsage needs);
+
+// The rules that a format allows the usages, which textures and views share.
+Result<> validateUsageOfFormat(WGPUTextureUsage usage, const vk::Format& format);
+
+}  // namespace skua

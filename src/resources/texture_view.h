@@ -1,0 +1,41 @@
+// Texture views. A view is a validated description and nothing more: the texture makes the
+// VkImageView when a bind group or a pass first asks for it.
+
+#pragma once
+
+#include "resources/texture.h"
+
+namespace skua {
+
+class TextureView final : public Object {
+ public:
+  static Result<Ref<TextureView>> create(Texture& texture, const WGPUTextureViewDescriptor& desc);
+
+  TextureView(Texture& texture, const WGPUTextureViewDescriptor& desc);
+
+  Texture& texture() const { return *texture_; }
+  const vk::Format& format() const { return *format_; }
+  WGPUTextureViewDimension dimension() const { return dimension_; }
+  WGPUTextureUsage usage() const { return usage_; }
+  const Subresources& subresources() const { return subresources_; }
+  bool isSwizzled() const;
+
+  // `usage` is VK_IMAGE_USAGE_SAMPLED_BIT or VK_IMAGE_USAGE_STORAGE_BIT.
+  ImageViewKey bindingKey(VkImageUsageFlags usage) const;
+  ImageViewKey attachmentKey(uint32_t depthSlice) const;
+
+ private:
+  Result<> resolveFormat(const WGPUTextureViewDescriptor& desc);
+  Result<> resolveSubresources(const WGPUTextureViewDescriptor& desc);
+  Result<> resolveSwizzle(const WGPUTextureViewDescriptor& desc);
+  Result<> validateDimension() const;
+
+  const Ref<Texture> texture_;
+  const vk::Format* format_ = nullptr;
+  WGPUTextureViewDimension dimension_ = WGPUTextureViewDimension_Undefined;
+  WGPUTextureUsage usage_ = WGPUTextureUsage_None;
+  Subresources subresources_{};
+  std::array<VkComponentSwizzle, 4> swizzle_{};
+};
+
+}  // namespace skua
