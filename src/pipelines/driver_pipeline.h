@@ -1,0 +1,46 @@
+// From validated stages and state to a VkPipeline. Safe from any thread, and slow.
+
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "pipelines/cache.h"
+#include "pipelines/render_state.h"
+#include "pipelines/stage.h"
+
+namespace skua {
+
+// All that compiling a pipeline takes, besides its layout.
+struct Recipe {
+  Result<> addStage(const Device& device, wgsl::Stage stage, const StageDescriptor& desc);
+
+  std::vector<ShaderStage> stages;
+  std::optional<RenderState> render;
+};
+
+// Shared by the pipelines of a device that the driver could not tell apart.
+class DriverPipeline final : public Cached {
+ public:
+  // Debuggers see the label of the pipeline that came first.
+  static Result<Ref<DriverPipeline>> findOrCompile(Device& device, const Recipe& recipe,
+                                                   const PipelineLayout& layout,
+                                                   std::string_view label);
+
+  explicit DriverPipeline(const vk::Device& device) : device_(device) {}
+
+  VkPipeline handle() const { return handle_; }
+
+ private:
+  ~DriverPipeline() override;
+
+  const vk::Device& device_;
+  VkPipeline handle_ = VK_NULL_HANDLE;
+};
+
+// For the runtime's own kernels: compiles WGSL that has one compute entry point and no overrides.
+// Its @binding numbers are Vulkan's. The caller destroys the pipeline.
+Result<VkPipeline> compileKernel(const vk::Device& device, std::string_view source,
+                                 VkPipelineLayout layout);
+
+}  // namespace skua

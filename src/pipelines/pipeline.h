@@ -1,0 +1,58 @@
+// What compute and render pipelines share: a layout, a VkPipeline, and what their shaders expect
+// to be bound. A pipeline is made in two steps, so that the slow one can run on another thread:
+// a subclass's `prepare` validates and copies what it needs, and `compile` calls the driver.
+// After that nothing changes.
+
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "device/object.h"
+#include "pipelines/pipeline_layout.h"
+
+namespace skua {
+
+class DriverPipeline;
+struct Recipe;
+
+class Pipeline : public Object {
+ public:
+  // A buffer binding whose layout has no minBindingSize, so that draws and dispatches must check
+  // it.
+  struct LateSize {
+    uint32_t group;
+    uint32_t entry;  // An index into SetLayout::bindings.
+    uint64_t minSize;
+  };
+
+  Result<> compile();
+
+  // These are for a valid pipeline.
+  VkPipeline handle() const { return handle_; }
+  const PipelineLayout& layout() const { return *layout_; }
+  std::span<const LateSize> lateSizes() const { return lateSizes_; }
+  // Bit n: the shaders need bytes 4n to 4n + 3 of the immediate data to have been set.
+  uint64_t immediateSlots() const { return immediateSlots_; }
+
+  Result<Ref<BindGroupLayout>> getBindGroupLayout(uint32_t index) const;
+
+ protected:
+  Pipeline(Device& device, ObjectType type, WGPUStringView label);
+  ~Pipeline() override;
+
+  // Checks the recipe's stages against `layout`, or makes the automatic layout if that is null, and
+  // keeps the recipe for `compile`.
+  Result<> adopt(std::unique_ptr<Recipe> recipe, WGPUPipelineLayout layout);
+
+ private:
+  VkPipeline handle_ = VK_NULL_HANDLE;
+  Ref<PipelineLayout> layout_;
+  std::vector<LateSize> lateSizes_;
+  uint64_t immediateSlots_ = 0;
+  std::unique_ptr<Recipe> recipe_;
+  Ref<DriverPipeline> driverPipeline_;
+};
+
+}  // namespace skua

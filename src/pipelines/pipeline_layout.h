@@ -1,0 +1,63 @@
+// Pipeline layouts, explicit and automatic. Fixed at creation.
+//
+// Every VkPipelineLayout has the same push-constant range, so pushed values outlive a change of
+// pipeline, and two layouts are compatible up to the first group in which they differ.
+
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "device/object.h"
+#include "resources/bind_group_layout.h"
+#include "vulkan/limits.h"
+
+namespace skua {
+
+// Immediates lie at offset 0, and the viewport's minimum and maximum depth, two floats, after them.
+inline constexpr uint32_t kDepthRangeOffset = kMaxImmediateSize;
+inline constexpr VkPushConstantRange kPushConstants = {
+    VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT, 0,
+    kDepthRangeOffset + 2 * sizeof(float)};
+
+struct ShaderStage;
+
+class PipelineLayout final : public Object {
+ public:
+  static Result<Ref<PipelineLayout>> create(Device& device,
+                                            const WGPUPipelineLayoutDescriptor& desc);
+  // The specification's default layout. Its groups suit no other pipeline.
+  static Result<Ref<PipelineLayout>> createAutomatic(Device& device,
+                                                     std::span<const ShaderStage> stages);
+  PipelineLayout(Device& device, const WGPUPipelineLayoutDescriptor& desc);
+
+  VkPipelineLayout handle() const { return handle_; }
+
+  // A bit for each group that has bindings. The others accept any bind group, or none.
+  uint32_t groupMask() const { return groupMask_; }
+  // Null unless the group is in `groupMask`. `index` is below kMaxBindGroups.
+  const SetLayout* group(uint32_t index) const { return groups_[index].get(); }
+  // What a bind group's layout must equal, for a group in `groupMask`.
+  LayoutKey key(uint32_t index) const { return {group(index), exclusivePipeline_}; }
+
+  uint32_t immediateSize() const { return immediateSize_; }
+
+  Result<Ref<BindGroupLayout>> getBindGroupLayout(uint32_t index) const;
+
+  // Appends to a cache key all that the driver knows of this layout.
+  void appendShape(std::string& key) const;
+
+ private:
+  ~PipelineLayout() override;
+  void setGroup(uint32_t index, const BindGroupLayout& layout);
+  Result<> finish(uint32_t immediateSize);
+
+  std::array<Ref<SetLayout>, kMaxBindGroups> groups_;
+  uint64_t exclusivePipeline_ = 0;
+  uint32_t groupMask_ = 0;
+  uint32_t immediateSize_ = 0;
+  VkPipelineLayout handle_ = VK_NULL_HANDLE;
+  Ref<SetLayout> emptyGroup_;  // Fills the gaps between groups, which Vulkan does not allow.
+};
+
+}  // namespace skua

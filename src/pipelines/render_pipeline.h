@@ -1,0 +1,67 @@
+// Render pipelines, and what a draw must know about one.
+//
+// The VkPipeline is for dynamic rendering. It expects as many colour attachments as reach the last
+// that is no hole, a depth or stencil attachment for just the aspects that the WebGPU format has,
+// and dynamic viewport, scissor, blend constants and stencil reference.
+
+#pragma once
+
+#include <array>
+
+#include "pipelines/pipeline.h"
+
+namespace skua {
+
+// The specification's render pass layout. Unused slots are Undefined.
+struct AttachmentLayout {
+  std::array<WGPUTextureFormat, kMaxColorAttachments> colorFormats = {};
+  WGPUTextureFormat depthStencilFormat = WGPUTextureFormat_Undefined;
+  uint32_t sampleCount = 1;
+
+  bool operator==(const AttachmentLayout&) const = default;
+};
+
+class RenderPipeline final : public Pipeline {
+ public:
+  struct VertexSlot {
+    uint32_t arrayStride = 0;
+    uint32_t lastStride = 0;  // Where the last attribute of an element ends.
+  };
+
+  static Result<Ref<RenderPipeline>> prepare(Device& device,
+                                             const WGPURenderPipelineDescriptor& desc);
+  static Result<Ref<RenderPipeline>> create(Device& device,
+                                            const WGPURenderPipelineDescriptor& desc);
+  static WGPUFuture createAsync(Device& device, const WGPURenderPipelineDescriptor& desc,
+                                const WGPUCreateRenderPipelineAsyncCallbackInfo& info);
+  RenderPipeline(Device& device, const WGPURenderPipelineDescriptor& desc);
+
+  const AttachmentLayout& attachments() const { return attachments_; }
+
+  // A bit for each vertex buffer slot that is no hole, and for those of them that step by instance.
+  uint32_t vertexSlotMask() const { return vertexSlotMask_; }
+  uint32_t instanceSlotMask() const { return instanceSlotMask_; }
+  const VertexSlot& vertexSlot(uint32_t slot) const { return vertexSlots_[slot]; }
+
+  bool isStrip() const { return isStrip_; }
+  WGPUIndexFormat stripIndexFormat() const { return stripIndexFormat_; }
+  bool writesDepth() const { return writesDepth_; }
+  bool writesStencil() const { return writesStencil_; }
+  // The fragment shader writes frag_depth, and so reads the push constants at kDepthRangeOffset.
+  bool readsDepthRange() const { return readsDepthRange_; }
+
+ private:
+  void summarize(const WGPURenderPipelineDescriptor& desc, const Recipe& recipe);
+
+  AttachmentLayout attachments_;
+  uint32_t vertexSlotMask_ = 0;
+  uint32_t instanceSlotMask_ = 0;
+  std::array<VertexSlot, kMaxVertexBuffers> vertexSlots_;
+  WGPUIndexFormat stripIndexFormat_ = WGPUIndexFormat_Undefined;
+  bool isStrip_ = false;
+  bool writesDepth_ = false;
+  bool writesStencil_ = false;
+  bool readsDepthRange_ = false;
+};
+
+}  // namespace skua

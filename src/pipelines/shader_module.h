@@ -1,0 +1,41 @@
+// Shader modules: checked source, and the messages that checking it gave.
+
+#pragma once
+
+#include <memory>
+
+#include "device/object.h"
+#include "pipelines/cache.h"
+#include "wgsl/wgsl.h"
+
+namespace skua {
+
+// What the modules of a device share if they have the same source. It never changes.
+struct ShaderCode final : Cached {
+  explicit ShaderCode(std::unique_ptr<const wgsl::Module> module);
+
+  const uint64_t id;  // Never reused.
+  const std::unique_ptr<const wgsl::Module> module;
+};
+
+class ShaderModule final : public Object {
+ public:
+  // An invalid module still has messages to give, so unlike other objects this always makes one.
+  // If it is invalid, `error` is set for the caller to report.
+  static Ref<ShaderModule> create(Device& device, const WGPUShaderModuleDescriptor& desc,
+                                  Error& error);
+  ShaderModule(Device& device, const WGPUShaderModuleDescriptor& desc);
+
+  // Of a valid module.
+  const ShaderCode& code() const { return *code_; }
+
+  WGPUFuture getCompilationInfo(const WGPUCompilationInfoCallbackInfo& info);
+
+ private:
+  Result<> compile(const WGPUShaderModuleDescriptor& desc);
+  Result<> compileWgsl(std::string_view source);
+
+  Ref<const ShaderCode> code_;
+};
+
+}  // namespace skua

@@ -1,0 +1,50 @@
+// One programmable stage of a pipeline, and how its resources meet a layout's entries.
+
+#pragma once
+
+#include <string>
+
+#include "pipelines/shader_module.h"
+#include "resources/binding.h"
+
+namespace skua {
+
+class PipelineLayout;
+
+// The members that WGPUComputeState, WGPUVertexState and WGPUFragmentState have in common.
+struct StageDescriptor {
+  template <typename State>
+  explicit StageDescriptor(const State& state)
+      : nextInChain(state.nextInChain),
+        module(state.module),
+        entryPoint(state.entryPoint),
+        constantCount(state.constantCount),
+        constants(state.constants) {}
+
+  const WGPUChainedStruct* nextInChain;
+  WGPUShaderModule module;
+  WGPUStringView entryPoint;
+  size_t constantCount;
+  const WGPUConstantEntry* constants;
+};
+
+// An entry point with values for its overrides. It refers to nothing of the descriptor.
+struct ShaderStage {
+  static Result<ShaderStage> resolve(const Device& device, wgsl::Stage stage,
+                                     const StageDescriptor& desc);
+
+  const wgsl::EntryPoint& entryPoint() const { return *shader.entryPoint; }
+  WGPUShaderStage visibility() const;
+
+  // Whether `layout` gives the stage all that it uses.
+  Result<> validateAgainst(const PipelineLayout& layout) const;
+
+  Ref<const ShaderCode> code;
+  wgsl::Shader shader;
+  std::string key;  // Equal for stages that are the same.
+};
+
+// The entry that an automatic layout has for a resource, with no visibility yet.
+Binding defaultBindingFor(const wgsl::Resource& resource);
+
+}  // namespace skua
