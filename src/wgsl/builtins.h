@@ -3,7 +3,8 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+
+#include "wgsl/language.h"
 
 namespace skua::wgsl {
 
@@ -51,6 +52,10 @@ constexpr bool isDerivativeBuiltin(Builtin builtin) {
 constexpr bool isTextureBuiltin(Builtin builtin) {
   return builtin >= Builtin::TextureDimensions && builtin <= Builtin::TextureStore;
 }
+constexpr bool needsDerivatives(Builtin builtin) {
+  return isDerivativeBuiltin(builtin) || builtin == Builtin::TextureSample ||
+         builtin == Builtin::TextureSampleBias || builtin == Builtin::TextureSampleCompare;
+}
 constexpr bool isAtomicBuiltin(Builtin builtin) {
   return builtin >= Builtin::AtomicLoad && builtin <= Builtin::AtomicCompareExchangeWeak;
 }
@@ -60,9 +65,9 @@ constexpr bool isSynchronizationBuiltin(Builtin builtin) {
 // Includes the quad functions.
 constexpr bool isSubgroupBuiltin(Builtin builtin) { return builtin >= Builtin::SubgroupAdd; }
 
-std::string_view toText(Builtin builtin);
+Spellings spellings(Builtin);
 
-// What an argument of a texture function is for.
+// What an argument of a texture function is for. Arguments come in this order.
 enum class TextureArgument : uint8_t {
   Component,
   Texture,

@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string_view>
+#include <type_traits>
 
 namespace skua::wgsl {
 
@@ -106,17 +108,27 @@ enum class Interpolation : uint8_t { Perspective, Linear, Flat };
 
 enum class Sampling : uint8_t { Center, Centroid, Sample, First, Either };
 
-// Each value's spelling in WGSL.
-std::string_view toText(Extension value);
-std::string_view toText(Stage value);
-std::string_view toText(Severity value);
-std::string_view toText(ScalarKind value);
-std::string_view toText(AddressSpace value);
-std::string_view toText(Access value);
-std::string_view toText(Dimension value);
-std::string_view toText(TexelFormat value);
-std::string_view toText(BuiltinValue value);
-std::string_view toText(Interpolation value);
-std::string_view toText(Sampling value);
+using Spellings = std::span<const std::string_view>;
+
+// How WGSL spells all the values of the argument's enumeration, in order.
+Spellings spellings(Extension);
+Spellings spellings(Stage);
+Spellings spellings(Severity);
+Spellings spellings(ScalarKind);
+Spellings spellings(AddressSpace);
+Spellings spellings(Access);
+Spellings spellings(Dimension);
+Spellings spellings(TexelFormat);
+Spellings spellings(BuiltinValue);
+Spellings spellings(Interpolation);
+Spellings spellings(Sampling);
+
+template <typename Enum>
+auto toText(Enum value) -> std::remove_cvref_t<decltype(spellings(value)[0])> {
+  return spellings(value)[static_cast<size_t>(value)];
+}
+
+// The language extensions, which are those that `requires` accepts.
+Spellings languageExtensions();
 
 }  // namespace skua::wgsl

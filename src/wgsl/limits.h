@@ -8,8 +8,8 @@
 namespace skua::wgsl {
 
 inline constexpr uint32_t kMaxSourceBytes = 64U << 20;
-// Brackets, parentheses, template lists and unary operators inside one another.
-inline constexpr uint32_t kMaxExpressionNesting = 128;
+// Brackets, parentheses, template lists, unary operators and right operands inside one another.
+inline constexpr uint32_t kMaxExpressionNesting = 256;
 // The height of an expression's tree: also counts chains such as a + b + c and a.b.c.
 inline constexpr uint32_t kMaxExpressionHeight = 512;
 // Braces inside a function's body.
@@ -23,5 +23,10 @@ inline constexpr uint32_t kMaxCaseSelectors = 16383;
 inline constexpr uint32_t kMaxTypeBytes = UINT32_MAX;
 // The size of a value, and of a variable in the function or private address space.
 inline constexpr uint32_t kMaxValueBytes = 1U << 20;
+// Analyses whose cost can outgrow the source (many entry points over one large call graph, say)
+// share a budget of steps: this many, and kStepsPerSourceByte for each byte.
+inline constexpr uint64_t kBaseSteps = 1U << 24;
+inline constexpr uint64_t kStepsPerSourceByte = 64;
+inline constexpr uint32_t kMaxWarnings = 32;
 
 }  // namespace skua::wgsl

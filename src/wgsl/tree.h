@@ -27,7 +27,6 @@ namespace skua::wgsl {
 struct Attribute;
 struct Function;
 struct Name;
-struct Overload;
 struct Variable;
 
 // When an expression's value becomes known.
@@ -44,7 +43,7 @@ enum class Operator : uint8_t {
   // clang-format on
 };
 
-std::string_view toText(Operator op);
+Spellings spellings(Operator);
 
 enum class ExprKind : uint8_t {
   Literal,
@@ -78,6 +77,7 @@ struct Expr {
   bool isReference = false;  // If so, `type` is the store type, and the next two apply.
   AddressSpace space = AddressSpace::Function;
   Access access = Access::Read;
+  Severity severity = Severity::Off;  // A BuiltinCall: of making it in non-uniform control flow.
   uint32_t operandCount = 0;
   union {
     uint32_t height = 0;  // While parsing.
@@ -92,7 +92,7 @@ struct Expr {
     Expr* callee;          // A Call before checking.
     Variable* variable;
     const Function* function;
-    const Overload* overload;  // BuiltinCall.
+    uint32_t textureArguments;  // A call to a texture function: bit n is TextureArgument n.
     uint32_t member;
     std::array<uint8_t, 4> swizzle;
   };
@@ -108,6 +108,7 @@ const Expr* textureArgument(const Expr& call, TextureArgument role);
 // The `var` or the pointer, texture or sampler parameter that a reference, pointer, texture or
 // sampler expression comes from, looking through every `let`.
 const Variable* rootOf(const Expr& expr);
+Variable* rootOf(Expr& expr);
 
 enum class VariableKind : uint8_t { Const, Override, Let, Var, Parameter };
 
@@ -128,7 +129,7 @@ struct Variable {
   std::optional<uint16_t> overrideId;
   const Type* type = nullptr;        // For a `var`, the store type.
   Expr* initializer = nullptr;       // If null, a `var` starts at zero, each time it is declared.
-  const Variable* root = nullptr;    // For a `let` of pointer, texture or sampler type.
+  Variable* root = nullptr;          // For a `let` of pointer, texture or sampler type.
   const IoAttributes* io = nullptr;  // For an entry point's parameter that is not a structure.
 
   // As written.
@@ -178,6 +179,9 @@ struct Stmt {
 // A statement that may carry @diagnostic.
 struct AttributedStmt : Stmt {
   std::span<const Attribute> attributes;
+  // If, Switch and Loop: the part of Function::writes that lies within it (less any initializer).
+  uint32_t firstWrite = 0;
+  uint32_t endWrite = 0;
 };
 
 struct BlockStmt : AttributedStmt {
@@ -234,6 +238,7 @@ struct LoopStmt : AttributedStmt {
   BlockStmt* body = nullptr;
   BlockStmt* continuing = nullptr;  // For a `for`, its update. Sees the declarations of `body`.
   Expr* breakIf = nullptr;          // Leaves the loop if true. Sees those of `continuing` too.
+  bool continuingIsInBody = false;  // As written: not so for a `for`.
 };
 
 struct Function {
@@ -254,6 +259,9 @@ struct Function {
   std::span<const Function* const> callees;
   std::span<const Variable* const> variables;  // Module-scope `var`s and overrides.
   bool discards = false;                       // It or any function that it calls.
+  // In source order, the root of each write to the function address space: by an assignment, or
+  // by a call that is given a pointer.
+  std::span<const Variable* const> writes;
 
   // As written.
   Expr* returnTypeSyntax = nullptr;

@@ -65,6 +65,7 @@ enum class TypeKind : uint8_t {
 struct Type {
   TypeKind kind = TypeKind::Scalar;
   // The component of a scalar, vector, matrix or atomic; the sampled or channel type of a texture.
+  // An abstract array or structure has its abstract kind here.
   ScalarKind scalar = ScalarKind::Bool;
   uint8_t rows = 1;     // A vector's width, a matrix's rows; 1 for a scalar.
   uint8_t columns = 1;  // A matrix's columns; 1 for a scalar or vector.
@@ -107,6 +108,10 @@ struct Type {
   constexpr bool isHandle() const { return kind >= TypeKind::Sampler; }
   constexpr bool isTexture() const { return kind >= TypeKind::SampledTexture; }
   constexpr bool isRuntimeArray() const { return is(TypeKind::Array) && !count && !overrideCount; }
+  // Whether it is plain data whose size is known when the module is created.
+  constexpr bool hasCreationFixedFootprint() const {
+    return kind <= TypeKind::Struct && !hasRuntimeArray && !overrideCount;
+  }
   constexpr uint32_t components() const { return uint32_t{rows} * columns; }
 };
 
@@ -150,9 +155,17 @@ struct Constant {
     // An array's elements or a structure's members; null if the whole value is zero.
     const Constant* const* elements;
   };
-  // For an abstract value, the result of converting it most recently. Only the checker uses it.
+  // For the checker alone: a list of the conversions made of an abstract array or structure.
   mutable const Constant* converted = nullptr;
 };
+
+constexpr double largestFloat(ScalarKind kind) {
+  if (kind == ScalarKind::F16) return 65504;
+  return kind == ScalarKind::F32 ? 0x1.FFFFFEp127 : 0x1.FFFFFFFFFFFFFp1023;
+}
+
+// The nearest value of a floating-point kind (ties go to even), which may be infinite.
+double roundTo(ScalarKind kind, double value);
 
 // The binary16 encoding of a value that f16 holds exactly, and the reverse.
 uint16_t f16Bits(double value);

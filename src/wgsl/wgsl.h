@@ -92,6 +92,7 @@ struct Override {
   std::optional<uint16_t> id;  // If present, the API names the override by this alone.
   ScalarKind type = ScalarKind::F32;
   bool hasDefault = false;
+  const Variable* variable = nullptr;
 };
 
 // An entry point and everything that it statically uses.
@@ -107,7 +108,7 @@ struct EntryPoint {
   uint32_t clipDistances = 0;       // The length of that output, or 0.
   uint32_t immediateSize = 0;       // SizeOf its var<immediate>, or 0.
   uint64_t immediateSlots = 0;      // Bit n: bytes 4n to 4n + 3 of it are not all padding.
-  std::vector<uint32_t> overrides;  // Indices into Module::overrides.
+  std::vector<uint32_t> overrides;  // Ascending indices into Module::overrides.
 
   const Function* function = nullptr;
   std::vector<const Function*> functions;  // Callees before callers, so `function` is last.
@@ -123,7 +124,7 @@ struct Module {
 
   std::vector<Diagnostic> diagnostics;
   std::vector<EntryPoint> entryPoints;  // In source order.
-  std::vector<Override> overrides;      // All of them, used or not.
+  std::vector<Override> overrides;      // All of them, each after those that it uses.
   std::unique_ptr<const Program> program;
 };
 

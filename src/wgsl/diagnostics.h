@@ -1,0 +1,73 @@
+// Reporting what is wrong with a program.
+// The first error ends the work: `fail` throws a Report, which `compile` and `specialize` catch.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/format.h"
+#include "wgsl/types.h"
+#include "wgsl/wgsl.h"
+
+namespace skua::wgsl {
+
+// The span of a report that is about no part of the source.
+inline constexpr Span kNowhere = {UINT32_MAX, 0};
+
+struct Note {
+  Span span;
+  std::string text;
+};
+
+struct Report {
+  Span span;
+  // The first line says what is wrong. Each further line is a hint, and is shown as a note.
+  std::string message;
+  std::vector<Note> notes = {};
+  Severity severity = Severity::Error;
+};
+
+[[noreturn]] void raise(Report&& report);
+
+// Out of line, so that a message costs its caller neither time nor stack.
+template <typename... Args>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(Span span, FormatString<Args...> pattern,
+                                                 const Args&... args) {
+  raise({span, skua::format(pattern, args...)});
+}
+
+// Fails with a second place to look at.
+template <typename... Args>
+[[noreturn, gnu::cold, gnu::noinline]] void failWithNote(Span span, Span noteSpan, const char* note,
+                                                         FormatString<Args...> pattern,
+                                                         const Args&... args) {
+  raise({span, skua::format(pattern, args...), {{noteSpan, note}}});
+}
+
+// Finds the name that a misspelt one was most likely meant to be.
+class Suggestion {
+ public:
+  explicit Suggestion(std::string_view written) : written_(written) {}
+
+  void consider(std::string_view candidate);
+  void consider(Spellings candidates);
+
+  // "\ndid you mean 'x'?" to end a message with, or nothing if no candidate is close.
+  std::string hint() const;
+
+ private:
+  std::string_view written_;
+  std::string_view best_;
+  size_t bestDistance_ = SIZE_MAX;
+};
+
+// Fails because `written` is not one of `choices`, which are each a `what`.
+[[noreturn]] void failUnknown(Span span, std::string_view what, std::string_view written,
+                              Spellings choices);
+
+// `source` must be followed by a null byte.
+Diagnostic render(const Report& report, std::string_view name, std::string_view source);
+
+}  // namespace skua::wgsl

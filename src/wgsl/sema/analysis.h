@@ -1,0 +1,79 @@
+// The steps from a parsed module to a valid one, and what they pass to one another.
+
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <vector>
+
+#include "wgsl/limits.h"
+#include "wgsl/syntax/syntax.h"
+#include "wgsl/wgsl.h"
+
+namespace skua::wgsl {
+
+// A texture and a sampler that are used together: each a module-scope variable or a parameter.
+struct SampledPair {
+  const Variable* texture;
+  const Variable* sampler;
+  bool operator==(const SampledPair&) const = default;
+};
+
+struct GlobalAccess {
+  const Variable* variable;
+  bool isWrite;
+};
+
+// What checking a function finds out about it.
+struct FunctionFacts {
+  // Its own accesses to module-scope variables, counting those that callees make through pointers.
+  std::span<const GlobalAccess> accesses;
+  std::bitset<kMaxParameters> readsThrough;  // By parameter.
+  std::bitset<kMaxParameters> writesThrough;
+  // Its own pairs, and those of its callees that depend on its arguments.
+  std::span<const SampledPair> pairs;
+  // By stage: the first thing in the function itself that the stage cannot do, or an empty span.
+  std::array<Span, 3> notAllowedIn = {};
+  // Whether it or a callee has a call that needs uniform control flow: over the workgroup or draw,
+  // and over the subgroup.
+  std::array<bool, 2> needsUniformity = {};
+};
+
+// A pointer to a module-scope variable, passed to a function that reads or writes through it.
+struct GlobalArgument {
+  const Variable* variable;
+  const Function* callee;
+  bool isWritten;
+  Span span;
+};
+
+struct Analysis {
+  Program& program;
+  Syntax& syntax;
+  std::vector<Report>& warnings;
+  std::vector<FunctionFacts> facts = {};  // By Function::index.
+  std::vector<GlobalArgument> globalArguments = {};
+  uint64_t steps = 0;
+
+  // Counts work that the size of the source does not bound, and fails when there is too much.
+  void spend(uint64_t amount, Span span) {
+    steps += amount;
+    if (steps > kBaseSteps + kStepsPerSourceByte * program.source.size()) {
+      fail(span,
+           "the module is too complex to analyse\nsplit it into smaller modules or functions");
+    }
+  }
+};
+
+// In the order that they run. Each fails at the first error.
+
+// The declarations, each after those that it uses. Fails on an unknown name or a cycle.
+std::vector<Declaration*> orderDeclarations(Syntax& syntax);
+// Resolves, types and evaluates everything, which completes the tree.
+void checkDeclarations(Analysis& analysis, std::span<Declaration* const> ordered);
+void checkGlobalAliasing(Analysis& analysis);
+// Checks each entry point's interface and what it uses, and describes them in `module`.
+void reflect(Analysis& analysis, Module& module);
+void checkUniformity(Analysis& analysis);
+
+}  // namespace skua::wgsl

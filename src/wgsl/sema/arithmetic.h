@@ -1,0 +1,51 @@
+// Arithmetic on the components of constants, by WGSL's rules: i32 and u32 wrap, while an abstract
+// integer that overflows and a float that is not finite are errors.
+
+#pragma once
+
+#include "wgsl/tree.h"
+
+namespace skua::wgsl {
+
+class Arithmetic {
+ public:
+  // Errors are reported at `span`. If `lenient`, floats may be infinite or NaN.
+  Arithmetic(ScalarKind kind, Span span, bool lenient)
+      : kind_(kind), span_(span), lenient_(lenient) {}
+
+  ScalarKind kind() const { return kind_; }
+  Arithmetic as(ScalarKind kind) const { return {kind, span_, lenient_}; }
+
+  // The result of a floating-point operation, rounded to the kind.
+  Scalar real(double value) const;
+  // The low 32 bits of `bits`, as an i32 or u32.
+  Scalar wrap(uint64_t bits) const;
+  // `value`, which is of the kind `from`, as this kind.
+  Scalar convert(Scalar value, ScalarKind from) const;
+
+  Scalar unary(Operator op, Scalar a) const;
+  // A comparison gives a bool. An integer divisor is not zero, and a concrete shift is below 32.
+  Scalar binary(Operator op, Scalar a, Scalar b) const;
+
+  Scalar add(Scalar a, Scalar b) const { return binary(Operator::Add, a, b); }
+  Scalar subtract(Scalar a, Scalar b) const { return binary(Operator::Subtract, a, b); }
+  Scalar multiply(Scalar a, Scalar b) const { return binary(Operator::Multiply, a, b); }
+  Scalar divide(Scalar a, Scalar b) const { return binary(Operator::Divide, a, b); }
+  bool less(Scalar a, Scalar b) const { return isFloat(kind_) ? a.f < b.f : a.i < b.i; }
+  // The components of `a` are `stride` apart.
+  Scalar dot(const Scalar* a, const Scalar* b, uint32_t count, uint32_t stride = 1) const;
+
+  std::string text(Scalar value) const;
+
+ private:
+  Scalar floatBinary(Operator op, double a, double b) const;
+  Scalar integerBinary(Operator op, int64_t a, int64_t b) const;
+  Scalar shiftLeft(int64_t a, int64_t b) const;
+  [[noreturn]] void failOverflow(Operator op, Scalar a, Scalar b) const;
+
+  ScalarKind kind_;
+  Span span_;
+  bool lenient_;
+};
+
+}  // namespace skua::wgsl

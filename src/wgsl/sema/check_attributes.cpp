@@ -1,0 +1,199 @@
+// Checking what attributes say, as far as that does not depend on an entry point.
+
+#include <algorithm>
+
+#include "wgsl/sema/checker.h"
+
+namespace skua::wgsl {
+namespace {
+
+constexpr uint32_t kMaxClipDistances = 8;
+
+bool isIntegerScalar(const Type& type) {
+  return type.is(TypeKind::Scalar) && isInteger(type.scalar);
+}
+
+const Type* typeOf(BuiltinValue builtin) {
+  switch (builtin) {
+    case BuiltinValue::Position: return vectorType(ScalarKind::F32, 4);
+    case BuiltinValue::FrontFacing: return scalarType(ScalarKind::Bool);
+    case BuiltinValue::FragDepth: return scalarType(ScalarKind::F32);
+    case BuiltinValue::LocalInvocationId:
+    case BuiltinValue::GlobalInvocationId:
+    case BuiltinValue::WorkgroupId:
+    case BuiltinValue::NumWorkgroups: return vectorType(ScalarKind::U32, 3);
+    default: return scalarType(ScalarKind::U32);
+  }
+}
+
+void checkBuiltinType(const Attribute& attribute, const Type& type) {
+  const BuiltinValue builtin = attribute.builtin;
+  if (builtin != BuiltinValue::ClipDistances) {
+    if (&type == typeOf(builtin)) return;
+    fail(attribute.span, "'{}' must be '{}', not '{}'", builtin, *typeOf(builtin), type);
+  }
+  if (!type.is(TypeKind::Array) || type.element != scalarType(ScalarKind::F32) || type.count == 0 ||
+      type.count > kMaxClipDistances) {
+    fail(attribute.span, "'{}' must be an array of 1 to {} f32, not '{}'", builtin,
+         kMaxClipDistances, type);
+  }
+}
+
+// The attributes that only qualify another.
+void checkQualifier(const Attribute& attribute, const IoAttributes& io) {
+  switch (attribute.kind) {
+    case AttributeKind::Builtin:
+      if (io.location) fail(attribute.span, "@builtin and @location cannot go together");
+      break;
+    case AttributeKind::Interpolate:
+    case AttributeKind::BlendSrc:
+      if (!io.location) fail(attribute.span, "@{} needs @location", attribute.kind);
+      break;
+    case AttributeKind::Invariant:
+      if (io.builtin != BuiltinValue::Position)
+        fail(attribute.span, "@invariant needs @builtin(position)");
+      break;
+    default: break;
+  }
+}
+
+void checkDualSource(std::span<const Member* const> located, Span span) {
+  const auto isSource = [&](size_t i) {
+    return located[i]->io.location == 0U && located[i]->io.blendSource;
+  };
+  if (located.size() != 2 || !isSource(0) || !isSource(1) ||
+      located[0]->io.blendSource == located[1]->io.blendSource) {
+    fail(span,
+         "a structure with @blend_src must have just two members with @location\n"
+         "they are @location(0) @blend_src(0) and @location(0) @blend_src(1)");
+  }
+  if (located[0]->type != located[1]->type) {
+    fail(located[1]->span, "both blend sources must have one type, but are '{}' and '{}'",
+         *located[0]->type, *located[1]->type);
+  }
+}
+
+}  // namespace
+
+uint32_t Checker::attributeValue(const Attribute& attribute, int64_t lowest, int64_t highest) {
+  Expr& argument = value(attribute.arguments[0]);
+  if (argument.phase != Phase::Const || !isIntegerScalar(*argument.type)) {
+    fail(argument.span, "@{} takes a const-expression of type 'i32' or 'u32'", attribute.kind);
+  }
+  convert(argument, types_.concretize(argument.type));
+  const int64_t number = argument.value->components[0].i;
+  if (number < lowest)
+    fail(argument.span, "@{} is {}, but must be at least {}", attribute.kind, number, lowest);
+  if (number > highest)
+    fail(argument.span, "@{} is {}, but can be at most {}", attribute.kind, number, highest);
+  return static_cast<uint32_t>(number);
+}
+
+IoAttributes Checker::checkIoAttributes(Attributes attributes, const Type& type) {
+  IoAttributes io;
+  if (program_.lenient && isInteger(type.scalar)) {
+    io.interpolation = Interpolation::Flat;
+    io.sampling = Sampling::First;
+  }
+  for (const Attribute& attribute : attributes) {
+    switch (attribute.kind) {
+      case AttributeKind::Location:
+        io.location = attributeValue(attribute);
+        if (!type.isScalarOrVector() || type.hasBool) {
+          fail(attribute.span, "@location is for numeric scalars and vectors, not '{}'", type);
+        }
+        break;
+      case AttributeKind::Builtin:
+        io.builtin = attribute.builtin;
+        checkBuiltinType(attribute, type);
+        break;
+      case AttributeKind::Interpolate:
+        io.interpolation = attribute.interpolation;
+        io.sampling = attribute.sampling;
+        break;
+      case AttributeKind::BlendSrc:
+        io.blendSource = static_cast<uint8_t>(attributeValue(attribute, 0, 1));
+        break;
+      case AttributeKind::Invariant: io.invariant = true; break;
+      default: break;
+    }
+  }
+  for (const Attribute& attribute : attributes) checkQualifier(attribute, io);
+  return io;
+}
+
+// These rules hold even for a structure that no entry point uses.
+void Checker::checkLocations(std::span<const Member> members) {
+  std::vector<const Member*> located;
+  const Member* blended = nullptr;
+  for (const Member& member : members) {
+    if (member.io.location) located.push_back(&member);
+    if (member.io.blendSource) blended = &member;
+  }
+  if (blended) return checkDualSource(located, blended->span);
+  std::stable_sort(located.begin(), located.end(), [](const Member* a, const Member* b) {
+    return a->io.location < b->io.location;
+  });
+  for (size_t i = 1; i < located.size(); ++i) {
+    if (located[i]->io.location == located[i - 1]->io.location) {
+      fail(located[i]->span, "'{}' and '{}' both have @location({})", located[i - 1]->name,
+           located[i]->name, *located[i]->io.location);
+    }
+  }
+}
+
+void Checker::checkFunctionAttributes(Function& function) {
+  const Attribute* computeOnly = nullptr;
+  for (const Attribute& attribute : function.attributes) {
+    if (attribute.kind >= AttributeKind::Vertex) {
+      if (function.stage)
+        fail(attribute.span, "'{}' is already a {} shader", function.name, *function.stage);
+      function.stage = static_cast<Stage>(static_cast<int>(attribute.kind) -
+                                          static_cast<int>(AttributeKind::Vertex));
+    } else if (attribute.kind == AttributeKind::MustUse) {
+      if (!function.returnTypeSyntax)
+        fail(attribute.span, "@must_use needs a function that returns a value");
+      function.mustUse = true;
+    } else if (attribute.kind != AttributeKind::Diagnostic) {
+      const bool isSubgroup = attribute.kind == AttributeKind::SubgroupSize;
+      checkSizeAttribute(attribute,
+                         isSubgroup ? &function.subgroupSize : function.workgroupSize.data());
+      computeOnly = &attribute;
+    }
+  }
+  if (computeOnly && function.stage != Stage::Compute) {
+    fail(computeOnly->span, "@{} is only for compute shaders", computeOnly->kind);
+  }
+  if (function.stage == Stage::Compute && !function.workgroupSize[0]) {
+    fail(function.span, "the compute shader '{}' needs @workgroup_size", function.name);
+  }
+  evaluator_.checkSizes(function);
+}
+
+// @workgroup_size or @subgroup_size, whose arguments go in `sizes`.
+void Checker::checkSizeAttribute(const Attribute& attribute, const Expr** sizes) {
+  ScalarKind kind = ScalarKind::AbstractInt;
+  for (Expr*& argument : attribute.arguments) {
+    if (value(argument).phase == Phase::Runtime || !isIntegerScalar(*argument->type)) {
+      fail(argument->span, "@{} takes const- or override-expressions of type 'i32' or 'u32'",
+           attribute.kind);
+    }
+    kind = common(kind, argument->type->scalar);
+  }
+  for (Expr* argument : attribute.arguments) {
+    require(*argument, scalarType(concrete(kind)), "like the others, this size");
+    *sizes++ = argument;
+  }
+}
+
+Checker::Severities Checker::applyFilters(Attributes attributes) {
+  const Severities outer = severities_;
+  for (const Attribute& attribute : attributes) {
+    if (attribute.kind == AttributeKind::Diagnostic && attribute.rule != Rule::Unknown) {
+      severities_[static_cast<size_t>(attribute.rule)] = attribute.severity;
+    }
+  }
+  return outer;
+}
+
+}  // namespace skua::wgsl

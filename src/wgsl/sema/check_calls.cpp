@@ -1,0 +1,246 @@
+// Checking calls: to the program's functions, to built-in functions and to value constructors.
+
+#include <algorithm>
+
+#include "wgsl/sema/checker.h"
+
+namespace skua::wgsl {
+namespace {
+
+using Kind = Predeclared::Kind;
+
+bool isConstFunction(Builtin builtin) {
+  return builtin < Builtin::Dpdx && builtin != Builtin::ArrayLength;
+}
+
+void requireConstant(const Expr* argument, const char* what) {
+  if (argument && argument->phase != Phase::Const)
+    fail(argument->span, "the {} must be a const-expression", what);
+}
+
+[[noreturn]] void failArgumentCount(const Expr& call, std::string_view name, size_t count) {
+  fail(call.span, "'{}' takes {} argument{}, not {}", name, count, count == 1 ? "" : "s",
+       call.operandCount);
+}
+
+// Whether the operands are parts that fill a vector or matrix, whatever their scalar kinds.
+bool partsFill(const Expr& call, const Type& type) {
+  uint32_t components = 0;
+  for (const Expr* operand : call.operands()) {
+    const Type& part = *operand->type;
+    if (!part.isScalarOrVector()) return false;
+    const bool isLikeFirst = part.rows == call.operand(0).type->rows;
+    if (type.is(TypeKind::Matrix) && !(isLikeFirst && (part.rows == 1 || part.rows == type.rows)))
+      return false;
+    components += part.rows;
+  }
+  return components == type.components() || (components == 1 && type.is(TypeKind::Vector));
+}
+
+}  // namespace
+
+void Checker::checkCall(Expr& call) {
+  for (Expr*& operand : call.operands()) load(operand);
+  Expr& callee = *call.callee;
+  if (callee.kind != ExprKind::Unresolved) failNotA(callee, "a function");
+  const Declaration* global = callee.name->global;
+  const Predeclared predeclared = global ? Predeclared{} : callee.name->predeclared;
+  if (global && global->variable) failNotA(callee, "a function");
+
+  const bool isBuiltin = predeclared.kind == Kind::Function;
+  if (isBuiltin) call.builtin = static_cast<Builtin>(predeclared.index);
+  if (isBuiltin && call.builtin == Builtin::Bitcast) {
+    if (callee.operandCount != 1)
+      fail(callee.span, "'bitcast' needs a type, as in bitcast<u32>(x)");
+    return checkBuiltinCall(call, resolveType(*callee.operands()[0]));
+  }
+  if (isBuiltin || (global && global->function)) {
+    if (callee.operandCount != 0) failTemplateArguments(callee.span, callee.name->text);
+    return isBuiltin ? checkBuiltinCall(call, nullptr) : checkFunctionCall(call, *global->function);
+  }
+  const bool isInferred = callee.operandCount == 0 && (predeclared.kind == Kind::FlatGenerator ||
+                                                       predeclared.kind == Kind::Array);
+  checkConstructor(call,
+                   isInferred ? *inferConstructedType(call, predeclared) : *resolveType(callee));
+}
+
+void Checker::checkFunctionCall(Expr& call, const Function& callee) {
+  if (!function_) fail(call.span, "'{}' can be called only inside a function", callee.name);
+  if (callee.stage) fail(call.span, "'{}' is an entry point, and cannot be called", callee.name);
+  if (call.operandCount != callee.parameters.size())
+    failArgumentCount(call, callee.name, callee.parameters.size());
+  for (uint32_t i = 0; i < call.operandCount; ++i) {
+    require(*call.operands()[i], callee.parameters[i]->type, "this argument");
+  }
+  call.function = &callee;
+  call.type = callee.returnType;
+  checkPointerArguments(call, callee);
+
+  const FunctionFacts& facts = analysis_.facts[callee.index];
+  function_->discards |= callee.discards;
+  for (size_t scope = 0; scope < facts.needsUniformity.size(); ++scope) {
+    facts_.needsUniformity[scope] |= facts.needsUniformity[scope];
+  }
+  const auto actual = [&](const Variable* handle) {
+    return handle->atModuleScope ? handle : rootOf(call.operand(handle->index));
+  };
+  analysis_.spend(facts.pairs.size(), call.span);
+  for (const SampledPair& pair : facts.pairs) {
+    if (pair.texture->atModuleScope && pair.sampler->atModuleScope) continue;
+    analysis_.spend(kStepsPerSourceByte, call.span);
+    pairs_.push_back({actual(pair.texture), actual(pair.sampler)});
+  }
+}
+
+// The part of alias analysis that one call settles. checkGlobalAliasing does the rest.
+void Checker::checkPointerArguments(const Expr& call, const Function& callee) {
+  const FunctionFacts& facts = analysis_.facts[callee.index];
+  if (facts.writesThrough.none() && facts.readsThrough.none()) return;
+  std::array<const Variable*, kMaxParameters> roots = {};
+  for (uint32_t i = 0; i < call.operandCount; ++i) {
+    const Expr& argument = call.operand(i);
+    const bool isWritten = facts.writesThrough[i];
+    roots[i] = isWritten || facts.readsThrough[i] ? rootOf(argument) : nullptr;
+    if (!roots[i]) continue;
+    for (uint32_t j = 0; j < i; ++j) {
+      if (roots[j] == roots[i] && (isWritten || facts.writesThrough[j])) {
+        failWithNote(argument.span, call.operand(j).span, "the other is here",
+                     "two arguments point into '{}', and '{}' writes through one of them",
+                     roots[i]->name, callee.name);
+      }
+    }
+    if (facts.readsThrough[i]) noteAccess(argument, false);
+    if (isWritten) noteAccess(argument, true);
+    if (roots[i]->atModuleScope)
+      analysis_.globalArguments.push_back({roots[i], &callee, isWritten, argument.span});
+  }
+}
+
+// Records a read or a write through a reference or pointer.
+void Checker::noteAccess(const Expr& view, bool isWrite) {
+  const AddressSpace space = view.isReference ? view.space : view.type->space;
+  const Variable* root = rootOf(view);
+  if (root->kind == VariableKind::Parameter) {
+    (isWrite ? facts_.writesThrough : facts_.readsThrough).set(root->index);
+  } else if (root->atModuleScope && root->access == Access::ReadWrite) {
+    accesses_.push_back({root, isWrite});
+  }
+  if (isWrite && space == AddressSpace::Function) writes_.push_back(root);
+}
+
+void Checker::restrictTo(EnumSet<Stage> stages, Span span) {
+  for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute}) {
+    Span& first = facts_.notAllowedIn[static_cast<size_t>(stage)];
+    if (!stages.has(stage) && first.length == 0) first = span;
+  }
+}
+
+void Checker::checkBuiltinCall(Expr& call, const Type* templateType) {
+  const Span nameSpan = call.callee->span;
+  if (isSubgroupBuiltin(call.builtin)) requireExtension(program_, Extension::Subgroups, nameSpan);
+  const Signature signature = resolveBuiltin(call, templateType, types_);
+  for (uint32_t i = 0; i < call.operandCount; ++i)
+    convert(*call.operands()[i], signature.parameters[i]);
+  call.kind = ExprKind::BuiltinCall;
+  call.type = signature.result;
+  call.textureArguments = signature.textureArguments;
+  if (isConstFunction(call.builtin)) return finish(call);
+  if (isTextureBuiltin(call.builtin)) checkTextureCall(call);
+  checkBuiltinUse(call, nameSpan);
+  if (isEvaluated_) evaluator_.checkKnownOperands(call);
+}
+
+// What a call that is made at run time asks of its stage, its control flow and its arguments.
+void Checker::checkBuiltinUse(Expr& call, Span nameSpan) {
+  const Builtin builtin = call.builtin;
+  if (needsDerivatives(builtin)) {
+    restrictTo({Stage::Fragment}, nameSpan);
+    call.severity = severities_[static_cast<size_t>(Rule::DerivativeUniformity)];
+  } else if (isSynchronizationBuiltin(builtin)) {
+    restrictTo({Stage::Compute}, nameSpan);
+    call.severity = Severity::Error;
+  } else if (isSubgroupBuiltin(builtin)) {
+    restrictTo({Stage::Fragment, Stage::Compute}, nameSpan);
+    call.severity = severities_[static_cast<size_t>(Rule::SubgroupUniformity)];
+  } else if (isAtomicBuiltin(builtin)) {
+    restrictTo({Stage::Fragment, Stage::Compute}, nameSpan);
+    if (builtin != Builtin::AtomicStore) noteAccess(call.operand(0), false);
+    if (builtin != Builtin::AtomicLoad) noteAccess(call.operand(0), true);
+  }
+  if (call.severity != Severity::Off)
+    facts_.needsUniformity[isSubgroupBuiltin(builtin) ? 1 : 0] = true;
+  if (builtin == Builtin::WorkgroupUniformLoad) {
+    checkValueSize(*call.type, call.span);
+    noteAccess(call.operand(0), false);
+  }
+  if (builtin == Builtin::SubgroupBroadcast || builtin == Builtin::QuadBroadcast) {
+    requireConstant(&call.operand(1), "invocation");
+  }
+}
+
+void Checker::checkTextureCall(const Expr& call) {
+  requireConstant(textureArgument(call, TextureArgument::Component), "component");
+  requireConstant(textureArgument(call, TextureArgument::Offset), "offset");
+  if (const Expr* sampler = textureArgument(call, TextureArgument::Sampler)) {
+    pairs_.push_back({rootOf(*textureArgument(call, TextureArgument::Texture)), rootOf(*sampler)});
+  }
+}
+
+// The type that `vec3(...)`, `mat2x2(...)` or `array(...)` makes.
+const Type* Checker::inferConstructedType(const Expr& call, Predeclared generator) {
+  const Type* shape = generator.kind == Kind::Array ? nullptr : kFlatTypes + generator.index;
+  if (call.operandCount == 0 && !(shape && shape->is(TypeKind::Vector))) {
+    fail(call.span, "'{}' needs arguments or a template list", call.callee->name->text);
+  }
+  if (shape) {
+    ScalarKind kind =
+        shape->is(TypeKind::Matrix) ? ScalarKind::AbstractFloat : ScalarKind::AbstractInt;
+    if (shape->is(TypeKind::Vector) && call.operandCount > 0) kind = call.operand(0).type->scalar;
+    for (const Expr* operand : call.operands()) kind = common(kind, operand->type->scalar);
+    return types_.withScalar(shape, kind);
+  }
+  const Type* element = call.operand(0).type;
+  for (const Expr* operand : call.operands()) {
+    if (types_.canConvert(element, operand->type)) element = operand->type;
+  }
+  if (!element->isConstructible) fail(call.span, "'{}' cannot be an element of an array", *element);
+  return types_.array(element, call.operandCount, call.span);
+}
+
+void Checker::checkConstructor(Expr& call, const Type& type) {
+  if (!type.isConstructible) fail(call.span, "a value of type '{}' cannot be constructed", type);
+  checkValueSize(type, call.span);
+  if (call.operandCount > 0 && type.isFlat()) {
+    checkFlatConstructor(call, type);
+  } else if (call.operandCount > 0) {
+    const bool isStruct = type.is(TypeKind::Struct);
+    const size_t count = isStruct ? type.members.size() : type.count;
+    if (call.operandCount != count) failArgumentCount(call, toText(type), count);
+    for (uint32_t i = 0; i < call.operandCount; ++i) {
+      require(*call.operands()[i], isStruct ? type.members[i].type : type.element,
+              isStruct ? "this member" : "this element");
+    }
+  }
+  call.kind = ExprKind::Construct;
+  call.type = &type;
+  finish(call);
+}
+
+void Checker::checkFlatConstructor(Expr& call, const Type& type) {
+  const Type& first = *call.operand(0).type;
+  const bool isSameShape =
+      first.kind == type.kind && first.rows == type.rows && first.columns == type.columns;
+  if (call.operandCount == 1 && isSameShape) return;
+  if (!partsFill(call, type)) {
+    const char* rule = type.is(TypeKind::Vector)
+                           ? "one scalar, or scalars and vectors that add up to its width"
+                           : "all of its columns or all of its components";
+    failArguments(call, toText(type),
+                  format("\nit takes {}", type.is(TypeKind::Scalar) ? "one scalar" : rule));
+  }
+  for (Expr* operand : call.operands()) {
+    require(*operand, vectorType(type.scalar, operand->type->rows), "this part");
+  }
+}
+
+}  // namespace skua::wgsl

@@ -1,0 +1,277 @@
+// Checking expressions other than calls.
+
+#include <algorithm>
+
+#include "wgsl/sema/checker.h"
+
+namespace skua::wgsl {
+namespace {
+
+// Members of a larger structure are found through a table.
+constexpr size_t kLongestMemberSearch = 32;
+
+bool isComponent(const Expr& expr) {
+  return (expr.kind == ExprKind::Member || expr.kind == ExprKind::Index) &&
+         expr.operand(0).type->is(TypeKind::Vector);
+}
+
+void setReference(Expr& expr, const Type* type, AddressSpace space, Access access) {
+  expr.type = type;
+  expr.isReference = true;
+  expr.space = space;
+  expr.access = access;
+}
+
+// Where the name is in `base.name`.
+Span memberSpan(const Expr& access, std::string_view source) {
+  const std::string_view name = access.name->text;
+  return {static_cast<uint32_t>(source.find(name, access.operand(0).span.end())),
+          static_cast<uint32_t>(name.size())};
+}
+
+}  // namespace
+
+void Checker::check(Expr& expr) {
+  if (expr.kind == ExprKind::Literal) return;
+  if (expr.kind == ExprKind::Identifier || expr.kind == ExprKind::Unresolved)
+    return checkIdentifier(expr);
+  if (expr.op >= Operator::LogicalAnd) return checkShortCircuit(expr);
+  for (Expr* operand : expr.operands()) {
+    check(*operand);
+    if (!operand->type) failVoid(*operand);
+  }
+  expr.kind == ExprKind::Call ? checkCall(expr) : checkOperation(expr);
+}
+
+Expr& Checker::value(Expr*& slot) {
+  check(*slot);
+  if (!slot->type) failVoid(*slot);
+  load(slot);
+  return *slot;
+}
+
+void Checker::failVoid(const Expr& call) {
+  fail(call.span, "'{}' does not return a value",
+       call.kind == ExprKind::Call ? call.function->name : toText(call.builtin));
+}
+
+void Checker::require(Expr& expr, const Type* type, const char* role) {
+  if (types_.canConvert(expr.type, type)) return convert(expr, type);
+  const Type& found = *expr.type;
+  const bool isConvertible = found.isFlat() && type->kind == found.kind &&
+                             found.rows == type->rows && found.columns == type->columns;
+  if (isConvertible)
+    fail(expr.span, "{} must be '{}', not '{}'\nconvert it: {}(...)", role, *type, found, *type);
+  fail(expr.span, "{} must be '{}', not '{}'", role, *type, found);
+}
+
+// Gives an abstract expression, which is always constant, the type that it is used as.
+void Checker::materialize(Expr& expr, const Type* type) {
+  expr.value = isEvaluated_ ? evaluator_.convert(*expr.value, *type, expr.span) : nullptr;
+  expr.type = type;
+}
+
+Expr* Checker::wrap(ExprKind kind, Expr* operand) {
+  Expr* expr = program_.arena.make<Expr>();
+  expr->kind = kind;
+  expr->span = operand->span;
+  expr->operandList = program_.arena.make<Expr*>(operand);
+  expr->operandCount = 1;
+  return expr;
+}
+
+void Checker::insertLoad(Expr*& slot) {
+  const Type& type = *slot->type;
+  if (!type.isConstructible) {
+    fail(slot->span, "'{}' cannot be used as a value\n{}", type,
+         type.is(TypeKind::Atomic) ? "use atomicLoad(&...)"
+                                   : "use a part of it, or a pointer to it");
+  }
+  if (!type.isFlat()) checkValueSize(type, slot->span);
+  noteAccess(*slot, false);
+  slot = wrap(ExprKind::Load, slot);
+  slot->type = &type;
+}
+
+// Ends the checking of an operation that is as constant as its operands are.
+void Checker::finish(Expr& expr) {
+  expr.phase = Phase::Const;
+  for (const Expr* operand : expr.operands()) expr.phase = std::max(expr.phase, operand->phase);
+  if (expr.phase == Phase::Override) expr.slot = program_.overrideSlotCount++;
+  if (!isEvaluated_) return;
+  evaluator_.checkKnownOperands(expr);
+  if (expr.phase == Phase::Const) expr.value = evaluator_.evaluate(expr);
+}
+
+void Checker::checkIdentifier(Expr& expr) {
+  if (expr.kind == ExprKind::Unresolved) {
+    const Declaration* global = expr.name->global;
+    if (!global || !global->variable) failNotA(expr, "a value");
+    if (expr.operandCount != 0) failTemplateArguments(expr.span, expr.name->text);
+    expr.kind = ExprKind::Identifier;
+    expr.variable = global->variable;
+  }
+  const Variable& variable = *expr.variable;
+  expr.type = variable.type;
+  if (variable.kind == VariableKind::Const) {
+    expr.phase = Phase::Const;
+    expr.value = variable.initializer->value;
+  } else if (variable.kind == VariableKind::Override) {
+    expr.phase = Phase::Override;
+    expr.slot = program_.overrideSlotCount++;
+  } else if (!function_) {
+    fail(expr.span, "the variable '{}' can be used only inside a function", variable.name);
+  } else if (variable.type->isHandle()) {
+    if (variable.root) expr.variable = variable.root;
+  } else if (variable.kind == VariableKind::Var) {
+    setReference(expr, variable.type, variable.space, variable.access);
+  }
+}
+
+void Checker::checkShortCircuit(Expr& expr) {
+  const Expr& left = value(expr.operands()[0]);
+  const bool isBool = left.type == scalarType(ScalarKind::Bool);
+  const Constant* settled = isBool && isEvaluated_ ? evaluator_.shortCircuit(expr) : nullptr;
+  const bool wasEvaluated = std::exchange(isEvaluated_, isEvaluated_ && !settled);
+  value(expr.operands()[1]);
+  checkBinary(expr);
+  isEvaluated_ = wasEvaluated;
+  if (settled) expr.value = settled;
+}
+
+void Checker::checkOperation(Expr& expr) {
+  switch (expr.kind) {
+    case ExprKind::Binary: return checkBinary(expr);
+    case ExprKind::Member: return checkMemberAccess(expr);
+    case ExprKind::Index: return checkIndex(expr);
+    case ExprKind::AddressOf: return checkAddressOf(expr);
+    case ExprKind::Dereference: load(expr.operands()[0]); return checkDereference(expr);
+    default:
+      load(expr.operands()[0]);
+      expr.type = resolveUnary(expr.op, expr.operand(0), expr.span);
+      return finish(expr);
+  }
+}
+
+void Checker::checkBinary(Expr& expr) {
+  for (Expr*& operand : expr.operands()) load(operand);
+  Expr& left = *expr.operands()[0];
+  Expr& right = *expr.operands()[1];
+  const Signature signature = resolveBinary(expr.op, left, right);
+  if (!signature.result) {
+    const std::string_view symbol = toText(expr.op);
+    const Span span = {static_cast<uint32_t>(program_.source.find(symbol, left.span.end())),
+                       static_cast<uint32_t>(symbol.size())};
+    failBinary(expr.op, left, right, span, program_.source);
+  }
+  convert(left, signature.parameters[0]);
+  convert(right, signature.parameters[1]);
+  expr.type = signature.result;
+  finish(expr);
+}
+
+void Checker::checkAddressOf(Expr& expr) {
+  const Expr& operand = expr.operand(0);
+  if (!operand.isReference) {
+    fail(expr.span, "cannot take the address of {}",
+         operand.type->isHandle() ? "a texture or sampler"
+                                  : "a value\nonly a 'var' and its parts have addresses");
+  }
+  if (isComponent(operand)) fail(expr.span, "cannot take the address of a vector's component");
+  expr.type = types_.pointer(operand.space, operand.type, operand.access);
+  rootOf(*expr.operands()[0])->addressTaken = true;
+}
+
+void Checker::checkDereference(Expr& expr) {
+  const Type& type = *expr.operand(0).type;
+  if (!type.is(TypeKind::Pointer))
+    fail(expr.span, "cannot dereference '{}', which is not a pointer", type);
+  setReference(expr, type.element, type.space, type.access);
+}
+
+// The composite in `base.name` or `base[index]`. The access is a reference if that is.
+Expr& Checker::accessBase(Expr& expr) {
+  Expr*& base = expr.operands()[0];
+  if (base->type->is(TypeKind::Pointer)) {
+    base = wrap(ExprKind::Dereference, base);
+    checkDereference(*base);
+  }
+  if (base->isReference) setReference(expr, nullptr, base->space, base->access);
+  return *base;
+}
+
+void Checker::checkIndex(Expr& expr) {
+  Expr& base = accessBase(expr);
+  load(expr.operands()[1]);
+  Expr& index = *expr.operands()[1];
+  if (!base.type->element || base.type->is(TypeKind::Atomic))
+    fail(expr.span, "cannot index '{}'", *base.type);
+  if (!index.type->is(TypeKind::Scalar) || !isInteger(index.type->scalar)) {
+    fail(index.span, "an index must be 'i32' or 'u32', not '{}'", *index.type);
+  }
+  convert(index, types_.concretize(index.type));
+  if (index.phase != Phase::Const) convert(base, types_.concretize(base.type));
+  expr.type = base.type->element;
+  finish(expr);
+}
+
+void Checker::checkMemberAccess(Expr& expr) {
+  const Type& type = *accessBase(expr).type;
+  if (type.is(TypeKind::Vector)) {
+    checkSwizzle(expr);
+  } else {
+    expr.member = findMember(type, expr);
+    expr.type = type.members[expr.member].type;
+  }
+  finish(expr);
+}
+
+uint32_t Checker::findMember(const Type& type, const Expr& access) {
+  // Names are interned, so equal ones have one address.
+  const std::string_view name = access.name->text;
+  const auto count = static_cast<uint32_t>(type.members.size());
+  if (count <= kLongestMemberSearch) {
+    for (uint32_t i = 0; i < count; ++i) {
+      if (type.members[i].name.data() == name.data()) return i;
+    }
+  } else {
+    auto& indices = memberIndices_[&type];
+    for (auto i = static_cast<uint32_t>(indices.size()); i < count; ++i)
+      indices[type.members[i].name.data()] = i;
+    if (const auto found = indices.find(name.data()); found != indices.end()) return found->second;
+  }
+  Suggestion suggestion(name);
+  for (const Member& member : type.members) suggestion.consider(member.name);
+  fail(memberSpan(access, program_.source), "'{}' has no member '{}'{}", type, name,
+       suggestion.hint());
+}
+
+void Checker::checkSwizzle(Expr& expr) {
+  const Type& vector = *expr.operand(0).type;
+  const std::string_view name = expr.name->text;
+  const bool isPosition = name[0] >= 'w' && name[0] <= 'z';
+  const std::string_view letters(isPosition ? "xyzw" : "rgba", vector.rows);
+  std::array<uint8_t, 4> components = {};
+  for (size_t i = 0; i < name.size(); ++i) {
+    const auto component = std::find(letters.begin(), letters.end(), name[i]) - letters.begin();
+    if (i == components.size() || component == vector.rows) {
+      fail(memberSpan(expr, program_.source),
+           "'{}' has no component '{}'\na swizzle is one to four letters, all from '{}' or all "
+           "from '{}'",
+           vector, name, std::string_view("xyzw", vector.rows),
+           std::string_view("rgba", vector.rows));
+    }
+    components[i] = static_cast<uint8_t>(component);
+  }
+  expr.type = vectorType(vector.scalar, static_cast<uint32_t>(name.size()));
+  if (name.size() == 1) {
+    expr.member = components[0];
+    return;
+  }
+  load(expr.operands()[0]);
+  expr.kind = ExprKind::Swizzle;
+  expr.swizzle = components;
+  expr.isReference = false;
+}
+
+}  // namespace skua::wgsl

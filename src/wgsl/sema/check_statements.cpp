@@ -1,0 +1,223 @@
+// Checking statements, and working out their behaviours.
+
+#include <algorithm>
+
+#include "wgsl/sema/checker.h"
+
+namespace skua::wgsl {
+namespace {
+
+[[noreturn]] void failNotAssignable(const Expr& target) {
+  const Expr* base = &target;
+  while (base->kind == ExprKind::Member || base->kind == ExprKind::Index) base = &base->operand(0);
+  if (base->kind == ExprKind::Swizzle) {
+    fail(target.span,
+         "cannot assign to a swizzle\nassign its components one by one, or the whole vector");
+  }
+  if (base->kind != ExprKind::Identifier)
+    fail(target.span, "cannot assign to this, as it is not in memory");
+  const Variable& variable = *base->variable;
+  if (variable.type->isHandle()) fail(target.span, "cannot assign to a texture or sampler");
+  if (variable.type->is(TypeKind::Pointer)) {
+    fail(target.span, "cannot assign to the pointer '{}'\nassign through it with *{}",
+         variable.name, variable.name);
+  }
+  failWithNote(target.span, variable.span, "it is declared here, and only a 'var' can change",
+               "cannot assign to '{}'", variable.name);
+}
+
+void checkTarget(const Expr& target) {
+  if (!target.isReference) failNotAssignable(target);
+  if (target.access != Access::ReadWrite) {
+    fail(target.span, "cannot assign to '{}', which is read-only{}", rootOf(target)->name,
+         target.space == AddressSpace::Storage ? "\ngive it the access mode 'read_write'" : "");
+  }
+  if (!target.type->isConstructible) {
+    fail(target.span, "cannot assign to '{}'{}", *target.type,
+         target.type->is(TypeKind::Atomic) ? "\nuse atomicStore(&..., value)" : " as a whole");
+  }
+}
+
+// What leaves a `switch` or a loop by `break` goes on to the next statement.
+EnumSet<Behavior> absorbBreak(EnumSet<Behavior> behaviors) {
+  if (behaviors.has(Behavior::Break)) behaviors.add(Behavior::Next);
+  behaviors.remove(Behavior::Break);
+  return behaviors;
+}
+
+}  // namespace
+
+Checker::Behaviors Checker::checkBlock(BlockStmt& block) {
+  const Severities outer = applyFilters(block.attributes);
+  checkStatements(block);
+  severities_ = outer;
+  return block.behaviors;
+}
+
+Checker::Behaviors Checker::checkStatements(BlockStmt& block) {
+  block.behaviors = {Behavior::Next};
+  for (Stmt* stmt = block.first; stmt; stmt = stmt->next) {
+    stmt->behaviors = checkStatement(*stmt);
+    if (!block.behaviors.has(Behavior::Next)) continue;
+    block.behaviors.remove(Behavior::Next);
+    block.behaviors = block.behaviors | stmt->behaviors;
+  }
+  return block.behaviors;
+}
+
+Checker::Behaviors Checker::checkStatement(Stmt& stmt) {
+  if (stmt.kind == StmtKind::Block) return checkBlock(stmt.as<BlockStmt>());
+  if (stmt.kind != StmtKind::If && stmt.kind != StmtKind::Switch && stmt.kind != StmtKind::Loop) {
+    return checkSimpleStatement(stmt);
+  }
+  auto& compound = stmt.as<AttributedStmt>();
+  const Severities outer = applyFilters(compound.attributes);
+  compound.firstWrite = static_cast<uint32_t>(writes_.size());
+  const Behaviors behaviors = stmt.kind == StmtKind::If       ? checkIf(stmt.as<IfStmt>())
+                              : stmt.kind == StmtKind::Switch ? checkSwitch(stmt.as<SwitchStmt>())
+                                                              : checkLoop(stmt.as<LoopStmt>());
+  compound.endWrite = static_cast<uint32_t>(writes_.size());
+  severities_ = outer;
+  return behaviors;
+}
+
+Checker::Behaviors Checker::checkSimpleStatement(Stmt& stmt) {
+  switch (stmt.kind) {
+    case StmtKind::Declare: {
+      Variable& variable = *stmt.as<DeclareStmt>().variable;
+      checkVariable(variable);
+      if (variable.kind == VariableKind::Const || variable.type->isHandle())
+        stmt.kind = StmtKind::Nothing;
+      break;
+    }
+    case StmtKind::Assign: checkAssignment(stmt.as<AssignStmt>()); break;
+    case StmtKind::Evaluate: checkEvaluation(stmt.as<ValueStmt>()); break;
+    case StmtKind::Assert: checkAssertion(stmt.as<ValueStmt>().value); break;
+    case StmtKind::Return: checkReturn(stmt.as<ValueStmt>()); return {Behavior::Return};
+    case StmtKind::Break: return {Behavior::Break};
+    case StmtKind::Continue: return {Behavior::Continue};
+    default: function_->discards = true; restrictTo({Stage::Fragment}, stmt.span);
+  }
+  return {Behavior::Next};
+}
+
+void Checker::checkAssignment(AssignStmt& stmt) {
+  Expr& target = *stmt.target;
+  check(target);
+  checkTarget(target);
+  Expr& source = value(stmt.value);
+  if (stmt.op == Operator::None) {
+    require(source, target.type, "the assigned value");
+  } else {
+    if (stmt.isIncrement &&
+        !(target.type->is(TypeKind::Scalar) && isInteger(target.type->scalar))) {
+      fail(stmt.span, "'{0}{0}' needs 'i32' or 'u32', not '{1}'", stmt.op, *target.type);
+    }
+    const Signature signature = resolveBinary(stmt.op, target, source);
+    if (!signature.result) failBinary(stmt.op, target, source, stmt.span, program_.source);
+    if (signature.result != target.type) {
+      fail(stmt.span, "the result is '{}', which cannot be assigned to '{}'", *signature.result,
+           *target.type);
+    }
+    convert(source, signature.parameters[1]);
+    evaluator_.checkRightOperand(stmt.op, *target.type, source);
+    noteAccess(target, false);
+  }
+  noteAccess(target, true);
+  ++rootOf(target)->assignments;
+}
+
+void Checker::checkEvaluation(ValueStmt& stmt) {
+  if (stmt.isPhony) {
+    value(stmt.value);
+    return;
+  }
+  Expr& call = *stmt.value;
+  const std::string_view name = program_.source.substr(call.span.offset, call.callee->span.length);
+  check(call);
+  const bool mustUse =
+      call.kind == ExprKind::Call
+          ? call.function->mustUse
+          : call.kind == ExprKind::Construct || (call.type && !isAtomicBuiltin(call.builtin));
+  if (mustUse)
+    fail(call.span, "the result of '{}' must be used\nto ignore it, write '_ = ' before the call",
+         name);
+}
+
+void Checker::checkReturn(ValueStmt& stmt) {
+  const Type* type = function_->returnType;
+  if (!stmt.value && type) fail(stmt.span, "'{}' must return '{}'", function_->name, *type);
+  if (stmt.value && !type) fail(stmt.value->span, "'{}' has no return type", function_->name);
+  if (stmt.value) require(value(stmt.value), type, "the returned value");
+}
+
+void Checker::checkCondition(Expr*& condition) {
+  require(value(condition), scalarType(ScalarKind::Bool), "a condition");
+}
+
+Checker::Behaviors Checker::checkIf(IfStmt& stmt) {
+  Behaviors behaviors;
+  for (IfClause& clause : stmt.clauses) {
+    checkCondition(clause.condition);
+    behaviors = behaviors | checkBlock(*clause.body);
+  }
+  return behaviors | (stmt.otherwise ? checkBlock(*stmt.otherwise) : Behaviors{Behavior::Next});
+}
+
+Checker::Behaviors Checker::checkSwitch(SwitchStmt& stmt) {
+  value(stmt.selector);
+  applyFilters(stmt.bodyAttributes);
+  checkSelectors(stmt);
+  Behaviors behaviors;
+  for (const SwitchClause& clause : stmt.clauses) behaviors = behaviors | checkBlock(*clause.body);
+  return absorbBreak(behaviors);
+}
+
+void Checker::checkSelectors(SwitchStmt& stmt) {
+  const Type& type = *stmt.selector->type;
+  if (!type.is(TypeKind::Scalar) || !isInteger(type.scalar)) {
+    fail(stmt.selector->span, "a selector must be 'i32' or 'u32', not '{}'", type);
+  }
+  ScalarKind kind = type.scalar;
+  std::vector<Expr*> cases;
+  for (const SwitchClause& clause : stmt.clauses) {
+    for (Expr*& selector : clause.selectors) {
+      if (value(selector).phase != Phase::Const)
+        fail(selector->span, "a case must be a const-expression");
+      if (isInteger(selector->type->scalar)) kind = common(kind, selector->type->scalar);
+      cases.push_back(selector);
+    }
+  }
+  convert(*stmt.selector, scalarType(concrete(kind)));
+  for (Expr* selector : cases) require(*selector, stmt.selector->type, "this case");
+  const auto number = [](const Expr* selector) { return selector->value->components[0].i; };
+  std::stable_sort(cases.begin(), cases.end(),
+                   [&](Expr* a, Expr* b) { return number(a) < number(b); });
+  for (size_t i = 1; i < cases.size(); ++i) {
+    if (number(cases[i]) != number(cases[i - 1])) continue;
+    failWithNote(cases[i]->span, cases[i - 1]->span, "the other is here",
+                 "there are two cases for {}", number(cases[i]));
+  }
+}
+
+Checker::Behaviors Checker::checkLoop(LoopStmt& loop) {
+  if (loop.initializer) loop.initializer->behaviors = checkSimpleStatement(*loop.initializer);
+  loop.firstWrite = static_cast<uint32_t>(writes_.size());
+  if (loop.condition) checkCondition(loop.condition);
+  const Severities outer = applyFilters(loop.body->attributes);
+  Behaviors behaviors = checkStatements(*loop.body);
+  if (loop.condition) behaviors.add(Behavior::Break);
+  if (loop.continuing) {
+    if (!loop.continuingIsInBody) severities_ = outer;
+    applyFilters(loop.continuing->attributes);
+    checkStatements(*loop.continuing);
+    if (loop.breakIf) checkCondition(loop.breakIf);
+    if (loop.breakIf && behaviors != Behaviors{Behavior::Return}) behaviors.add(Behavior::Break);
+  }
+  behaviors.remove(Behavior::Continue);
+  behaviors.remove(Behavior::Next);
+  if (behaviors.empty()) fail(loop.span, "this loop never ends\nit needs a 'break' or a 'return'");
+  return absorbBreak(behaviors);
+}
+
+}  // namespace skua::wgsl

@@ -1,0 +1,202 @@
+// Resolving the expressions that name types, and the rules for what memory can hold.
+
+#include "wgsl/sema/checker.h"
+
+namespace skua::wgsl {
+namespace {
+
+using Kind = Predeclared::Kind;
+
+// What `syntax` names, if that is predeclared and nothing hides it.
+Predeclared predeclared(const Expr& syntax) {
+  const bool isFree = syntax.kind == ExprKind::Unresolved && !syntax.name->global;
+  return isFree ? syntax.name->predeclared : Predeclared{};
+}
+
+const char* describe(const Variable& variable) {
+  constexpr const char* kNames[] = {"a constant", "an override", "a value", "a variable",
+                                    "a parameter"};
+  return kNames[static_cast<size_t>(variable.kind)];
+}
+
+const char* describe(const Name& name) {
+  if (name.global && name.global->variable) return describe(*name.global->variable);
+  if (name.global) return name.global->function ? "a function" : "a type";
+  switch (name.predeclared.kind) {
+    case Kind::Function: return "a built-in function";
+    case Kind::AddressSpace: return "an address space";
+    case Kind::Access: return "an access mode";
+    case Kind::TexelFormat: return "a texel format";
+    default: return "a type";
+  }
+}
+
+void expectArguments(const Expr& syntax, uint32_t fewest, uint32_t most, const char* form) {
+  if (syntax.operandCount >= fewest && syntax.operandCount <= most) return;
+  if (most == 0) failTemplateArguments(syntax.span, syntax.name->text);
+  fail(syntax.span, "this type is written {}<{}>", syntax.name->text, form);
+}
+
+template <typename Enum>
+Enum enumerant(const Expr& syntax, Kind kind, const char* what) {
+  if (predeclared(syntax).kind != kind) failNotA(syntax, what);
+  expectArguments(syntax, 0, 0, "");
+  return static_cast<Enum>(syntax.name->predeclared.index);
+}
+
+ScalarKind channelKind(TexelFormat format) {
+  if (toText(format).ends_with("uint")) return ScalarKind::U32;
+  return toText(format).ends_with("sint") ? ScalarKind::I32 : ScalarKind::F32;
+}
+
+// Why `space` cannot hold `type`, or null if it can.
+const char* whyNotStorable(AddressSpace space, Access access, const Type& type) {
+  if (type.isHandle()) return "declare a texture or sampler at module scope with no address space";
+  if (type.is(TypeKind::Pointer)) return "a pointer cannot be stored; name it with 'let'";
+  if (type.hasRuntimeArray && space != AddressSpace::Storage) {
+    return "only the storage address space has runtime-sized arrays";
+  }
+  if (type.overrideCount && space != AddressSpace::Workgroup) {
+    return "only the workgroup address space has override-sized arrays";
+  }
+  const bool isShared = space == AddressSpace::Workgroup || space == AddressSpace::Storage;
+  if (type.hasAtomic && (!isShared || access != Access::ReadWrite)) {
+    return "atomics must be in var<workgroup> or var<storage, read_write>";
+  }
+  if (type.hasBool && space >= AddressSpace::Uniform)
+    return "'bool' is not host-shareable; use 'u32'";
+  if (type.hasArray && space == AddressSpace::Immediate) return "immediate data cannot have arrays";
+  return nullptr;
+}
+
+}  // namespace
+
+void failNotA(const Expr& expr, const char* expected) {
+  if (expr.kind == ExprKind::Identifier) {
+    fail(expr.span, "'{}' is {}, not {}", expr.variable->name, describe(*expr.variable), expected);
+  }
+  if (expr.kind != ExprKind::Unresolved) fail(expr.span, "expected {}", expected);
+  fail(expr.span, "'{}' is {}, not {}", expr.name->text, describe(*expr.name), expected);
+}
+
+const Type* Checker::resolveType(Expr& syntax) {
+  if (syntax.kind == ExprKind::Unresolved && syntax.name->global && syntax.name->global->type) {
+    expectArguments(syntax, 0, 0, "");
+    return syntax.name->global->type;
+  }
+  switch (predeclared(syntax).kind) {
+    case Kind::FlatType:
+    case Kind::FlatGenerator: return resolveFlatType(syntax);
+    case Kind::Array: return resolveArray(syntax);
+    case Kind::Pointer: return resolvePointer(syntax);
+    case Kind::Handle: return resolveHandle(syntax);
+    case Kind::Atomic:
+      expectArguments(syntax, 1, 1, "T");
+      return types_.atomic(
+          resolveScalar(syntax, {ScalarKind::I32, ScalarKind::U32}, "'i32' or 'u32'"));
+    default: failNotA(syntax, "a type");
+  }
+}
+
+const Type* Checker::resolveFlatType(Expr& syntax) {
+  const Type* type = kFlatTypes + syntax.name->predeclared.index;
+  if (syntax.name->predeclared.kind == Kind::FlatType) {
+    expectArguments(syntax, 0, 0, "");
+    if (type->scalar == ScalarKind::F16) requireExtension(program_, Extension::F16, syntax.span);
+    return type;
+  }
+  expectArguments(syntax, 1, 1, "T");
+  return types_.withScalar(
+      type, type->is(TypeKind::Matrix)
+                ? resolveScalar(syntax, {ScalarKind::F32, ScalarKind::F16}, "'f32' or 'f16'")
+                : resolveScalar(syntax, EnumSet<ScalarKind>::all(), "a scalar type"));
+}
+
+// The one template argument of `syntax`.
+ScalarKind Checker::resolveScalar(Expr& syntax, EnumSet<ScalarKind> allowed, const char* rule) {
+  Expr& argument = *syntax.operands()[0];
+  const Type& type = *resolveType(argument);
+  if (!type.is(TypeKind::Scalar) || !allowed.has(type.scalar)) {
+    fail(argument.span, "'{}' takes {}, not '{}'", syntax.name->text, rule, type);
+  }
+  return type.scalar;
+}
+
+const Type* Checker::resolveArray(Expr& syntax) {
+  expectArguments(syntax, 1, 2, "T, N> or array<T");
+  const Type* element = resolveType(*syntax.operands()[0]);
+  if (!element->hasCreationFixedFootprint()) {
+    fail(syntax.operand(0).span, "'{}' cannot be an element of an array", *element);
+  }
+  if (syntax.operandCount == 1) return types_.array(element, 0, syntax.span);
+
+  // The type depends on the count, so no short circuit can spare it.
+  const bool wasEvaluated = std::exchange(isEvaluated_, true);
+  Expr& count = value(syntax.operands()[1]);
+  if (count.phase == Phase::Runtime || !count.type->is(TypeKind::Scalar) ||
+      !isInteger(count.type->scalar)) {
+    fail(count.span, "an array's length must be an integer const- or override-expression");
+  }
+  convert(count, types_.concretize(count.type));
+  isEvaluated_ = wasEvaluated;
+  if (count.phase == Phase::Override) return types_.overrideSizedArray(element, count, syntax.span);
+  return types_.array(element, evaluator_.arrayLength(count), syntax.span);
+}
+
+const Type* Checker::resolvePointer(Expr& syntax) {
+  expectArguments(syntax, 2, 3, "address_space, T> or ptr<storage, T, access");
+  const AddressSpace space = resolveAddressSpace(syntax.operand(0));
+  const Type* element = resolveType(*syntax.operands()[1]);
+  const Access access =
+      resolveAccess(space, syntax.operandCount == 3 ? &syntax.operand(2) : nullptr);
+  checkStoreType(space, access, *element, syntax.operand(1).span);
+  return types_.pointer(space, element, access);
+}
+
+const Type* Checker::resolveHandle(Expr& syntax) {
+  const HandleTypeName& name = handleTypeNames()[syntax.name->predeclared.index];
+  Type model = {.kind = name.kind, .dimension = name.dimension, .multisampled = name.multisampled};
+  if (model.is(TypeKind::SampledTexture)) {
+    expectArguments(syntax, 1, 1, "T");
+    model.scalar = resolveScalar(syntax, {ScalarKind::F32, ScalarKind::I32, ScalarKind::U32},
+                                 "'f32', 'i32' or 'u32'");
+  } else if (model.is(TypeKind::StorageTexture)) {
+    expectArguments(syntax, 2, 2, "format, access");
+    model.format = enumerant<TexelFormat>(syntax.operand(0), Kind::TexelFormat, "a texel format");
+    model.access = enumerant<Access>(syntax.operand(1), Kind::Access, "an access mode");
+    model.scalar = channelKind(model.format);
+  } else {
+    expectArguments(syntax, 0, 0, "");
+    if (model.isTexture()) model.scalar = ScalarKind::F32;
+  }
+  return types_.handle(model);
+}
+
+AddressSpace Checker::resolveAddressSpace(const Expr& syntax) {
+  return enumerant<AddressSpace>(syntax, Kind::AddressSpace, "an address space");
+}
+
+// `syntax` is null if no access mode is written.
+Access Checker::resolveAccess(AddressSpace space, const Expr* syntax) {
+  if (!syntax) return space <= AddressSpace::Workgroup ? Access::ReadWrite : Access::Read;
+  const auto access = enumerant<Access>(*syntax, Kind::Access, "an access mode");
+  if (space != AddressSpace::Storage)
+    fail(syntax->span, "only the storage address space takes an access mode");
+  if (access == Access::Write)
+    fail(syntax->span, "a storage buffer is either 'read' or 'read_write'");
+  return access;
+}
+
+void Checker::checkStoreType(AddressSpace space, Access access, const Type& type, Span span) {
+  if (const char* reason = whyNotStorable(space, access, type)) {
+    fail(span, "'{}' cannot be in the {} address space\n{}", type, space, reason);
+  }
+}
+
+void Checker::checkValueSize(const Type& type, Span span) {
+  if (type.size <= kMaxValueBytes) return;
+  fail(span, "'{}' takes {} bytes, but outside a buffer the limit is {}", type, type.size,
+       kMaxValueBytes);
+}
+
+}  // namespace skua::wgsl

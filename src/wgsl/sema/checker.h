@@ -1,0 +1,141 @@
+// The one walk that resolves names, gives types and evaluates constants, completing the tree in
+// place. Its parts are in the check_*.cpp files.
+// The functions that recurse over expressions have small frames: all real work on a node is done
+// after its operands, by functions that are kept out of line.
+
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "wgsl/sema/analysis.h"
+#include "wgsl/sema/evaluator.h"
+#include "wgsl/sema/overloads.h"
+#include "wgsl/sema/type_table.h"
+
+namespace skua::wgsl {
+
+// Fails because an expression, usually a name, is not the kind of thing that was `expected`.
+[[noreturn]] void failNotA(const Expr& expr, const char* expected);
+
+class Checker {
+ public:
+  explicit Checker(Analysis& analysis);
+
+  void checkDeclaration(Declaration& declaration);
+
+ private:
+  using Attributes = std::span<const Attribute>;
+  using Behaviors = EnumSet<Behavior>;
+  using Severities = std::array<Severity, 2>;  // By Rule.
+
+  // check_declarations.cpp
+  void checkVariable(Variable& variable);
+  void checkInitializer(Variable& variable);
+  void checkVar(Variable& variable);
+  void checkResource(Variable& variable);
+  void checkOverride(Variable& variable);
+  void checkAssertion(Expr*& condition);
+  const Type* checkStruct(const Declaration& declaration);
+  Member checkMember(const MemberSyntax& syntax, bool isLast);
+  void checkFunction(const Declaration& declaration);
+  void checkSignature(Function& function);
+  void listUses(const Declaration& declaration);
+
+  // check_attributes.cpp
+  uint32_t attributeValue(const Attribute& attribute, int64_t lowest = 0,
+                          int64_t highest = UINT32_MAX);
+  IoAttributes checkIoAttributes(Attributes attributes, const Type& type);
+  static void checkLocations(std::span<const Member> members);
+  void checkFunctionAttributes(Function& function);
+  void checkSizeAttribute(const Attribute& attribute, const Expr** sizes);
+  // Returns the severities to go back to when the attributes' range ends.
+  Severities applyFilters(Attributes attributes);
+
+  // check_types.cpp
+  const Type* resolveType(Expr& syntax);
+  const Type* resolveFlatType(Expr& syntax);
+  const Type* resolveArray(Expr& syntax);
+  const Type* resolvePointer(Expr& syntax);
+  [[gnu::noinline]] const Type* resolveHandle(Expr& syntax);
+  ScalarKind resolveScalar(Expr& syntax, EnumSet<ScalarKind> allowed, const char* rule);
+  static AddressSpace resolveAddressSpace(const Expr& syntax);
+  static Access resolveAccess(AddressSpace space, const Expr* syntax);
+  static void checkStoreType(AddressSpace space, Access access, const Type& type, Span span);
+  static void checkValueSize(const Type& type, Span span);
+
+  // check_expressions.cpp
+  void check(Expr& expr);
+  // Checks an expression and loads it if it is a reference.
+  Expr& value(Expr*& slot);
+  void load(Expr*& slot) {
+    if (slot->isReference) insertLoad(slot);
+  }
+  void convert(Expr& expr, const Type* type) {
+    if (expr.type != type) materialize(expr, type);
+  }
+  // Converts, or fails with "<role> must be <type>".
+  void require(Expr& expr, const Type* type, const char* role);
+  [[gnu::noinline]] void insertLoad(Expr*& slot);
+  Expr* wrap(ExprKind kind, Expr* operand);
+  void materialize(Expr& expr, const Type* type);
+  void finish(Expr& expr);
+  [[gnu::noinline]] void checkOperation(Expr& expr);
+  [[gnu::noinline]] void checkIdentifier(Expr& expr);
+  [[gnu::noinline]] void checkShortCircuit(Expr& expr);
+  [[gnu::noinline]] void checkBinary(Expr& expr);
+  void checkAddressOf(Expr& expr);
+  static void checkDereference(Expr& expr);
+  Expr& accessBase(Expr& expr);
+  void checkIndex(Expr& expr);
+  void checkMemberAccess(Expr& expr);
+  void checkSwizzle(Expr& expr);
+  uint32_t findMember(const Type& type, const Expr& access);
+  [[noreturn]] static void failVoid(const Expr& call);
+
+  // check_calls.cpp
+  [[gnu::noinline]] void checkCall(Expr& call);
+  [[gnu::noinline]] void checkFunctionCall(Expr& call, const Function& callee);
+  void checkPointerArguments(const Expr& call, const Function& callee);
+  [[gnu::noinline]] void checkBuiltinCall(Expr& call, const Type* templateType);
+  void checkBuiltinUse(Expr& call, Span nameSpan);
+  void checkTextureCall(const Expr& call);
+  [[gnu::noinline]] const Type* inferConstructedType(const Expr& call, Predeclared generator);
+  [[gnu::noinline]] void checkConstructor(Expr& call, const Type& type);
+  void checkFlatConstructor(Expr& call, const Type& type);
+  void noteAccess(const Expr& view, bool isWrite);
+  void restrictTo(EnumSet<Stage> stages, Span span);
+
+  // check_statements.cpp
+  Behaviors checkBlock(BlockStmt& block);
+  Behaviors checkStatements(BlockStmt& block);
+  Behaviors checkStatement(Stmt& stmt);
+  [[gnu::noinline]] Behaviors checkSimpleStatement(Stmt& stmt);
+  void checkAssignment(AssignStmt& stmt);
+  void checkEvaluation(ValueStmt& stmt);
+  void checkReturn(ValueStmt& stmt);
+  void checkCondition(Expr*& condition);
+  Behaviors checkIf(IfStmt& stmt);
+  Behaviors checkSwitch(SwitchStmt& stmt);
+  [[gnu::noinline]] void checkSelectors(SwitchStmt& stmt);
+  Behaviors checkLoop(LoopStmt& loop);
+
+  Analysis& analysis_;
+  Program& program_;
+  TypeTable types_;
+  Evaluator evaluator_;
+  Severities severities_ = {Severity::Error, Severity::Error};
+  bool isEvaluated_ = true;  // False on the right of a `&&` or `||` that a constant settles.
+  std::unordered_map<uint32_t, const Variable*> overrideIds_;
+  // For large structures: from the interned text of a member's name to its index.
+  std::unordered_map<const Type*, std::unordered_map<const char*, uint32_t>> memberIndices_;
+
+  // The function whose body is being checked.
+  Function* function_ = nullptr;
+  FunctionFacts facts_;
+  std::vector<GlobalAccess> accesses_;
+  std::vector<SampledPair> pairs_;
+  std::vector<const Variable*> writes_;
+};
+
+}  // namespace skua::wgsl

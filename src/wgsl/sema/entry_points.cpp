@@ -1,0 +1,284 @@
+// Entry points: the rules for their inputs, outputs and resources, and their description.
+
+#include <algorithm>
+
+#include "wgsl/sema/analysis.h"
+
+namespace skua::wgsl {
+namespace {
+
+using enum BuiltinValue;
+
+constexpr uint32_t kSlotBytes = 4;
+constexpr uint32_t kSlotCount = 64;
+// What reaching one declaration costs, in steps: it takes memory in the result as well as time.
+constexpr uint64_t kStepsPerUse = 4;
+
+// By stage.
+constexpr EnumSet<BuiltinValue> kInputs[] = {
+    {VertexIndex, InstanceIndex},
+    {Position, FrontFacing, PrimitiveIndex, SampleIndex, SampleMask, SubgroupInvocationId,
+     SubgroupSize},
+    {LocalInvocationId, LocalInvocationIndex, GlobalInvocationId, GlobalInvocationIndex,
+     WorkgroupId, WorkgroupIndex, NumWorkgroups, SubgroupInvocationId, SubgroupSize, SubgroupId,
+     NumSubgroups},
+};
+constexpr EnumSet<BuiltinValue> kOutputs[] = {
+    {Position, ClipDistances}, {FragDepth, SampleMask}, {}};
+
+// The slots that hold any part of a value at `offset`, other than its padding.
+uint64_t accessibleSlots(const Type& type, uint32_t offset) {
+  uint64_t slots = 0;
+  if (offset >= kSlotBytes * kSlotCount) return 0;
+  if (type.is(TypeKind::Scalar)) return uint64_t{1} << offset / kSlotBytes;
+  for (const Member& member : type.members)
+    slots |= accessibleSlots(*member.type, offset + member.offset);
+  for (uint32_t i = 0; i < type.count; ++i)
+    slots |= accessibleSlots(*type.element, offset + i * type.stride);
+  return slots;
+}
+
+ResourceKind resourceKind(const Variable& variable) {
+  switch (variable.type->kind) {
+    case TypeKind::Sampler: return ResourceKind::Sampler;
+    case TypeKind::ComparisonSampler: return ResourceKind::ComparisonSampler;
+    case TypeKind::SampledTexture: return ResourceKind::SampledTexture;
+    case TypeKind::DepthTexture: return ResourceKind::DepthTexture;
+    case TypeKind::StorageTexture: return ResourceKind::StorageTexture;
+    case TypeKind::ExternalTexture: return ResourceKind::ExternalTexture;
+    default: break;
+  }
+  return variable.space == AddressSpace::Uniform ? ResourceKind::UniformBuffer
+                                                 : ResourceKind::StorageBuffer;
+}
+
+Resource describeResource(const Variable& variable) {
+  const Type& type = *variable.type;
+  return {.name = variable.name,
+          .group = variable.group,
+          .binding = variable.binding,
+          .kind = resourceKind(variable),
+          .access = type.isHandle() ? type.access : variable.access,
+          .minBindingSize = type.size,
+          .dimension = type.dimension,
+          .sampledType = type.isTexture() ? type.scalar : ScalarKind::F32,
+          .multisampled = type.multisampled,
+          .format = type.format,
+          .variable = &variable};
+}
+
+// The inputs or the outputs of one entry point.
+class Interface {
+ public:
+  Interface(EntryPoint& entry, bool isInput) : entry_(entry), isInput_(isInput) {}
+
+  // A parameter or the return value, which may be a structure of several.
+  void add(std::string_view name, const Type& type, const IoAttributes* io, Span span) {
+    if (!type.is(TypeKind::Struct)) return addOne({name, span, &type, 0, 0, 0, *io});
+    for (const Member& member : type.members) addOne(member);
+  }
+
+  // The structures' own rules leave only clashes between parameters.
+  void checkLocations() {
+    std::stable_sort(locations_.begin(), locations_.end(),
+                     [](const auto& a, const auto& b) { return a.first < b.first; });
+    for (size_t i = 1; i < locations_.size(); ++i) {
+      if (locations_[i].first != locations_[i - 1].first) continue;
+      failWithNote(locations_[i].second, locations_[i - 1].second, "the other is here",
+                   "'{}' has two inputs with @location({})", entry_.name, locations_[i].first);
+    }
+  }
+
+ private:
+  const char* direction() const { return isInput_ ? "input" : "output"; }
+
+  void addOne(const Member& item) {
+    if (item.io.builtin) return addBuiltin(*item.io.builtin, item);
+    const Stage stage = entry_.stage;
+    if (!item.io.location) {
+      fail(item.span, "this {} of '{}' needs @location or @builtin", direction(), entry_.name);
+    }
+    if (stage == Stage::Compute)
+      fail(item.span, "a compute shader cannot have an {} with @location", direction());
+    if (item.io.blendSource && (isInput_ || stage != Stage::Fragment)) {
+      fail(item.span, "@blend_src is only for the outputs of a fragment shader");
+    }
+    const bool isInterpolated = isInput_ == (stage == Stage::Fragment);
+    if (isInterpolated && isInteger(item.type->scalar) &&
+        item.io.interpolation != Interpolation::Flat) {
+      fail(item.span, "an integer {} of a {} shader needs @interpolate(flat)", direction(), stage);
+    }
+    if (isInput_) locations_.emplace_back(*item.io.location, item.span);
+    (isInput_ ? entry_.inputs : entry_.outputs)
+        .push_back({item.name, *item.io.location, item.io.blendSource, item.type->scalar,
+                    item.type->rows, item.io.interpolation, item.io.sampling});
+  }
+
+  void addBuiltin(BuiltinValue builtin, const Member& item) {
+    if (!(isInput_ ? kInputs : kOutputs)[static_cast<size_t>(entry_.stage)].has(builtin)) {
+      fail(item.span, "'{}' is not an {} of a {} shader", builtin, direction(), entry_.stage);
+    }
+    EnumSet<BuiltinValue>& used = isInput_ ? entry_.builtinInputs : entry_.builtinOutputs;
+    if (used.has(builtin))
+      fail(item.span, "'{}' has the {} '{}' twice", entry_.name, direction(), builtin);
+    used.add(builtin);
+    if (builtin == ClipDistances) entry_.clipDistances = item.type->count;
+  }
+
+  EntryPoint& entry_;
+  bool isInput_;
+  std::vector<std::pair<uint32_t, Span>> locations_;
+};
+
+void describeInterface(EntryPoint& entry) {
+  const Function& function = *entry.function;
+  Interface inputs(entry, true);
+  for (const Variable* parameter : function.parameters) {
+    inputs.add(parameter->name, *parameter->type, parameter->io, parameter->span);
+  }
+  inputs.checkLocations();
+  if (function.returnType) {
+    Interface(entry, false)
+        .add({}, *function.returnType, &function.returnIo, function.returnTypeSyntax->span);
+  }
+  if (entry.stage == Stage::Vertex && !entry.builtinOutputs.has(Position)) {
+    fail(function.span, "the vertex shader '{}' must return @builtin(position)", entry.name);
+  }
+}
+
+class Reflector {
+ public:
+  Reflector(Analysis& analysis, Module& module)
+      : analysis_(analysis), module_(module), positions_(analysis.program.variables.size()) {}
+
+  void run() {
+    for (const Variable* variable : analysis_.program.variables) {
+      if (variable->kind != VariableKind::Override) continue;
+      positions_[variable->index] = static_cast<uint32_t>(module_.overrides.size());
+      module_.overrides.push_back({variable->name, variable->overrideId, variable->type->scalar,
+                                   variable->initializer != nullptr, variable});
+    }
+    for (Declaration* declaration : analysis_.syntax.declarations) {
+      const Function* function = declaration->function;
+      if (!function || !function->stage) continue;
+      entry_ = &module_.entryPoints.emplace_back(EntryPoint{function->name, *function->stage});
+      entry_->function = function;
+      describeInterface(*entry_);
+      analysis_.spend(kStepsPerUse * (entry_->inputs.size() + entry_->outputs.size()),
+                      function->span);
+      gatherUses(*declaration);
+      sortResources();
+      gatherSamplings();
+    }
+  }
+
+ private:
+  // Visits everything that the entry point statically accesses.
+  void gatherUses(Declaration& root) {
+    immediate_ = nullptr;
+    ++mark_;
+    pending_.assign(1, &root);
+    while (!pending_.empty()) {
+      const Declaration& declaration = *pending_.back();
+      pending_.pop_back();
+      if (declaration.function) addFunction(*declaration.function);
+      analysis_.spend(kStepsPerUse * declaration.uses.size(), root.span);
+      for (const Use& use : declaration.uses) {
+        Declaration* used = use.name->global;
+        if (!used || std::exchange(used->mark, mark_) == mark_) continue;
+        if (used->variable) addVariable(*used->variable, use.span);
+        pending_.push_back(used);
+      }
+    }
+    const auto byIndex = [](const auto* a, const auto* b) { return a->index < b->index; };
+    std::sort(entry_->functions.begin(), entry_->functions.end(), byIndex);
+    std::sort(entry_->variables.begin(), entry_->variables.end(), byIndex);
+    std::sort(entry_->overrides.begin(), entry_->overrides.end());
+  }
+
+  [[noreturn]] void failStage(Span span, const char* what) const {
+    failWithNote(span, entry_->function->span, "it is used by this entry point",
+                 "{}'{}' cannot be used in a {} shader", what,
+                 analysis_.program.source.substr(span.offset, span.length), entry_->stage);
+  }
+
+  void addFunction(const Function& function) {
+    entry_->functions.push_back(&function);
+    const Span span =
+        analysis_.facts[function.index].notAllowedIn[static_cast<size_t>(entry_->stage)];
+    if (span.length != 0) failStage(span, "");
+  }
+
+  void addVariable(const Variable& variable, Span use) {
+    if (variable.kind == VariableKind::Override)
+      entry_->overrides.push_back(positions_[variable.index]);
+    if (variable.kind != VariableKind::Var) return;
+    entry_->variables.push_back(&variable);
+    if (variable.space == AddressSpace::Workgroup) {
+      if (entry_->stage != Stage::Compute) failStage(use, "the workgroup variable ");
+    } else if (variable.space == AddressSpace::Immediate) {
+      if (immediate_) {
+        fail(use, "'{}' uses both '{}' and '{}', but can have only one var<immediate>",
+             entry_->name, immediate_->name, variable.name);
+      }
+      immediate_ = &variable;
+      entry_->immediateSize = variable.type->size;
+      entry_->immediateSlots = accessibleSlots(*variable.type, 0);
+    } else if (variable.space != AddressSpace::Private) {
+      const Resource& resource = entry_->resources.emplace_back(describeResource(variable));
+      if (entry_->stage == Stage::Vertex && resource.access != Access::Read)
+        failStage(use, "the writable resource ");
+    }
+  }
+
+  void sortResources() {
+    std::vector<Resource>& resources = entry_->resources;
+    const auto address = [](const Resource& r) { return uint64_t{r.group} << 32 | r.binding; };
+    std::sort(resources.begin(), resources.end(), [&](const Resource& a, const Resource& b) {
+      return std::pair(address(a), a.variable->span.offset) <
+             std::pair(address(b), b.variable->span.offset);
+    });
+    for (uint32_t i = 0; i < resources.size(); ++i) {
+      const Resource& resource = resources[i];
+      positions_[resource.variable->index] = i;
+      if (i == 0 || address(resources[i - 1]) != address(resource)) continue;
+      failWithNote(resource.variable->span, resources[i - 1].variable->span, "the other is here",
+                   "'{}' uses both '{}' and '{}', which share @group({}) @binding({})",
+                   entry_->name, resources[i - 1].name, resource.name, resource.group,
+                   resource.binding);
+    }
+  }
+
+  void gatherSamplings() {
+    std::vector<std::pair<uint32_t, uint32_t>> found;
+    for (const Function* function : entry_->functions) {
+      const std::span<const SampledPair> pairs = analysis_.facts[function->index].pairs;
+      analysis_.spend(kStepsPerUse * pairs.size(), function->span);
+      for (const SampledPair& pair : pairs) {
+        if (!pair.texture->atModuleScope || !pair.sampler->atModuleScope) continue;
+        found.emplace_back(positions_[pair.texture->index], positions_[pair.sampler->index]);
+      }
+    }
+    std::sort(found.begin(), found.end());
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    for (const auto& [texture, sampler] : found) {
+      entry_->samplings.push_back({texture, sampler});
+      entry_->resources[texture].usedWithSampler = true;
+    }
+  }
+
+  Analysis& analysis_;
+  Module& module_;
+  // By Variable::index: where it is in Module::overrides, or in this entry point's resources.
+  std::vector<uint32_t> positions_;
+  EntryPoint* entry_ = nullptr;
+  const Variable* immediate_ = nullptr;
+  std::vector<const Declaration*> pending_;
+  uint32_t mark_ = 1;  // Ordering the declarations left this on all of them.
+};
+
+}  // namespace
+
+void reflect(Analysis& analysis, Module& module) { Reflector(analysis, module).run(); }
+
+}  // namespace skua::wgsl

@@ -1,0 +1,200 @@
+#include "wgsl/sema/evaluator.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "wgsl/diagnostics.h"
+
+namespace skua::wgsl {
+namespace {
+
+// All bits clear is zero for every kind, and no flat type has more components than this.
+constexpr std::array<Scalar, 16> kZeros = {};
+
+uint32_t partCount(const Type& type) {
+  return type.is(TypeKind::Struct) ? static_cast<uint32_t>(type.members.size()) : type.count;
+}
+
+}  // namespace
+
+Evaluator::Flat Evaluator::makeFlat(const Type& type) {
+  const Flat flat = {arena_.make<Constant>(&type), arena_.allocate<Scalar>(type.components())};
+  flat.constant->components = flat.components;
+  return flat;
+}
+
+Constant* Evaluator::makeComposite(const Type& type, const Constant* const* elements) {
+  Constant* constant = arena_.make<Constant>(&type);
+  constant->elements = elements;
+  return constant;
+}
+
+const Constant* Evaluator::scalar(const Type& type, Scalar value) {
+  const Flat result = makeFlat(type);
+  result.components[0] = value;
+  return result.constant;
+}
+
+const Constant* Evaluator::zero(const Type& type) {
+  if (!type.isFlat()) return makeComposite(type, nullptr);
+  Constant* constant = arena_.make<Constant>(&type);
+  constant->components = kZeros.data();
+  return constant;
+}
+
+const Constant* Evaluator::element(const Constant& whole, uint32_t index, const Type& type) {
+  if (!whole.type->isFlat()) return whole.elements ? whole.elements[index] : zero(type);
+  Constant* part = arena_.make<Constant>(&type);
+  part->components = whole.components + size_t{index} * type.components();
+  return part;
+}
+
+const Constant* Evaluator::convert(const Constant& value, const Type& type, Span span) {
+  if (value.type == &type) return &value;
+  if (type.isFlat()) {
+    const Arithmetic math = arithmetic(type, span);
+    const Flat result = makeFlat(type);
+    for (uint32_t i = 0; i < type.components(); ++i) {
+      result.components[i] = math.convert(value.components[i], value.type->scalar);
+    }
+    return result.constant;
+  }
+  // Remembering the result keeps the cost linear when arrays share elements or are used often.
+  for (const Constant* made = value.converted; made; made = made->converted) {
+    if (made->type == &type) return made;
+  }
+  const std::span<const Constant*> elements = arena_.array<const Constant*>(partCount(type));
+  for (size_t i = 0; i < elements.size(); ++i) {
+    const Type& part = type.is(TypeKind::Struct) ? *type.members[i].type : *type.element;
+    elements[i] = convert(*value.elements[i], part, span);
+  }
+  Constant* result = makeComposite(type, elements.data());
+  result->converted = std::exchange(value.converted, result);
+  return result;
+}
+
+void Evaluator::checkKnownOperands(const Expr& expr) const {
+  if (expr.kind == ExprKind::Binary) {
+    checkRightOperand(expr.op, *expr.operand(0).type, expr.operand(1));
+  } else if (expr.kind == ExprKind::Index) {
+    checkIndex(expr);
+  } else if (expr.kind == ExprKind::BuiltinCall) {
+    checkBuiltinArguments(expr);
+  }
+}
+
+void Evaluator::checkRightOperand(Operator op, const Type& left, const Expr& right) const {
+  const bool divides = op == Operator::Divide || op == Operator::Remainder;
+  const bool shifts = op == Operator::ShiftLeft || op == Operator::ShiftRight;
+  const Constant* value = (divides || shifts) && isInteger(left.scalar) ? known(right) : nullptr;
+  if (!value) return;
+  for (const Scalar amount : std::span(value->components, right.type->components())) {
+    if (divides && amount.i == 0) fail(right.span, "division by zero");
+    if (shifts && !left.isAbstract && amount.i >= 32) {
+      fail(right.span, "cannot shift by {}: '{}' has 32 bits", amount.i, left.scalar);
+    }
+  }
+}
+
+void Evaluator::checkIndex(const Expr& expr) const {
+  const Constant* value = known(expr.operand(1));
+  if (!value) return;
+  const Type& type = *expr.operand(0).type;
+  const int64_t index = value->components[0].i;
+  const uint32_t count = overrides_ ? overrides_->count(type) : type.count;
+  if (index < 0) fail(expr.operand(1).span, "the index {} is negative", index);
+  if (count != 0 && index >= count) {
+    fail(expr.operand(1).span, "the index {} is out of bounds: the last of '{}' is {}", index, type,
+         count - 1);
+  }
+}
+
+void Evaluator::checkSizes(const Function& function) const {
+  const auto valueOf = [&](const Expr* size) {
+    return size && known(*size) ? known(*size)->components[0].i : 1;
+  };
+  for (const Expr* size : function.workgroupSize) {
+    if (valueOf(size) < 1)
+      fail(size->span, "a workgroup size must be positive, not {}", valueOf(size));
+  }
+  const int64_t subgroupSize = valueOf(function.subgroupSize);
+  if (subgroupSize < 1 || !std::has_single_bit(static_cast<uint64_t>(subgroupSize))) {
+    fail(function.subgroupSize->span, "a subgroup size must be a power of two, not {}",
+         subgroupSize);
+  }
+}
+
+uint32_t Evaluator::arrayLength(const Expr& count) const {
+  const int64_t length = known(count)->components[0].i;
+  if (length < 1) fail(count.span, "an array's length must be positive, not {}", length);
+  return static_cast<uint32_t>(length);
+}
+
+const Constant* Evaluator::shortCircuit(const Expr& expr) const {
+  const Constant* left = known(expr.operand(0));
+  return left && (left->components[0].i != 0) == (expr.op == Operator::LogicalOr) ? left : nullptr;
+}
+
+const Constant* Evaluator::evaluate(const Expr& expr) {
+  if (expr.kind == ExprKind::Construct) return construct(expr);
+  if (expr.kind == ExprKind::BuiltinCall) return builtin(expr);
+  if (expr.kind == ExprKind::Binary) return binary(expr);
+  const Constant& operand = *known(expr.operand(0));
+  if (expr.kind == ExprKind::Member) return element(operand, expr.member, *expr.type);
+  if (expr.kind == ExprKind::Index) {
+    const auto index = static_cast<uint32_t>(known(expr.operand(1))->components[0].i);
+    return element(operand, index, *expr.type);
+  }
+  const Arithmetic math = arithmetic(*expr.type, expr.span);
+  const Flat result = makeFlat(*expr.type);
+  for (uint32_t i = 0; i < expr.type->components(); ++i) {
+    result.components[i] = expr.kind == ExprKind::Swizzle
+                               ? operand.components[expr.swizzle[i]]
+                               : math.unary(expr.op, operand.components[i]);
+  }
+  return result.constant;
+}
+
+const Constant* Evaluator::construct(const Expr& expr) {
+  const Type& type = *expr.type;
+  if (expr.operandCount == 0) return zero(type);
+  if (!type.isFlat()) {
+    const std::span<const Constant*> elements = arena_.array<const Constant*>(expr.operandCount);
+    for (uint32_t i = 0; i < expr.operandCount; ++i) elements[i] = known(expr.operand(i));
+    return makeComposite(type, elements.data());
+  }
+  if (expr.operand(0).type->components() == type.components()) {
+    return convert(*known(expr.operand(0)), type, expr.span);
+  }
+  const Flat result = makeFlat(type);
+  Scalar* next = result.components;
+  for (const Expr* operand : expr.operands()) {
+    next = std::copy_n(known(*operand)->components, operand->type->components(), next);
+  }
+  std::fill(next, result.components + type.components(), result.components[0]);
+  return result.constant;
+}
+
+const Constant* Evaluator::binary(const Expr& expr) {
+  const Type& leftType = *expr.operand(0).type;
+  const Type& rightType = *expr.operand(1).type;
+  const Scalar* left = known(expr.operand(0))->components;
+  const Scalar* right = known(expr.operand(1))->components;
+  const bool leftIsScalar = leftType.is(TypeKind::Scalar);
+  const bool rightIsScalar = rightType.is(TypeKind::Scalar);
+  const bool isMatrixProduct = expr.op == Operator::Multiply && !leftIsScalar && !rightIsScalar &&
+                               (leftType.is(TypeKind::Matrix) || rightType.is(TypeKind::Matrix));
+  // On the left of a matrix, a vector is one row.
+  const uint32_t rows = leftType.is(TypeKind::Matrix) ? leftType.rows : 1;
+  const Arithmetic math = arithmetic(leftType, expr.span);
+  const Flat result = makeFlat(*expr.type);
+  for (size_t i = 0; i < expr.type->components(); ++i) {
+    result.components[i] =
+        isMatrixProduct
+            ? math.dot(left + i % rows, right + i / rows * rightType.rows, rightType.rows, rows)
+            : math.binary(expr.op, left[leftIsScalar ? 0 : i], right[rightIsScalar ? 0 : i]);
+  }
+  return result.constant;
+}
+
+}  // namespace skua::wgsl

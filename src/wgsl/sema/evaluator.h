@@ -1,0 +1,65 @@
+// Evaluates checked expressions one node at a time: const-expressions while a module is checked,
+// and override-expressions when a shader is specialised. Whatever is wrong with a value fails.
+
+#pragma once
+
+#include "wgsl/sema/arithmetic.h"
+#include "wgsl/tree.h"
+
+namespace skua::wgsl {
+
+class Evaluator {
+ public:
+  // Results go in `arena`. Without `overrides`, only const-expressions count as known.
+  Evaluator(Arena& arena, bool lenient, const OverrideValues* overrides = nullptr)
+      : arena_(arena), lenient_(lenient), overrides_(overrides) {}
+
+  const Constant* known(const Expr& expr) const {
+    return overrides_ ? overrides_->find(expr) : expr.value;
+  }
+
+  // The rules that hold for known operands even if others are not known: a divisor is not zero,
+  // an index is in bounds, and so on. This must pass before `evaluate`.
+  void checkKnownOperands(const Expr& expr) const;
+  void checkRightOperand(Operator op, const Type& left, const Expr& right) const;
+  // The same for an entry point's @workgroup_size and @subgroup_size.
+  void checkSizes(const Function& function) const;
+  // The value of a known element count, which must be positive.
+  uint32_t arrayLength(const Expr& count) const;
+
+  // The value of an expression whose operands are all known.
+  const Constant* evaluate(const Expr& expr);
+  // For `&&` and `||`: the value of the whole if the left operand settles it, or else null.
+  const Constant* shortCircuit(const Expr& expr) const;
+
+  // `type` has the same shape as the value.
+  const Constant* convert(const Constant& value, const Type& type, Span span);
+  const Constant* scalar(const Type& type, Scalar value);
+
+ private:
+  // A new scalar, vector or matrix, whose components the caller fills in.
+  struct Flat {
+    Constant* constant;
+    Scalar* components;
+  };
+
+  Flat makeFlat(const Type& type);
+  Constant* makeComposite(const Type& type, const Constant* const* elements);
+  const Constant* zero(const Type& type);
+  const Constant* element(const Constant& whole, uint32_t index, const Type& type);
+  const Constant* construct(const Expr& expr);
+  const Constant* binary(const Expr& expr);
+  void checkIndex(const Expr& expr) const;
+  Arithmetic arithmetic(const Type& type, Span span) const { return {type.scalar, span, lenient_}; }
+
+  // evaluate_builtins.cpp
+  void checkBuiltinArguments(const Expr& call) const;
+  const Constant* builtin(const Expr& call);
+  const Constant* split(const Expr& call);
+
+  Arena& arena_;
+  bool lenient_;
+  const OverrideValues* overrides_;
+};
+
+}  // namespace skua::wgsl

@@ -1,0 +1,108 @@
+// The types that each operator takes and gives.
+
+#include "wgsl/diagnostics.h"
+#include "wgsl/sema/overloads.h"
+
+namespace skua::wgsl {
+namespace {
+
+constexpr size_t kLongestQuote = 40;
+
+bool sameShape(const Type& a, const Type& b) { return a.rows == b.rows && a.columns == b.columns; }
+
+const Type* linearProduct(const Type& left, const Type& right) {
+  if (left.is(TypeKind::Vector)) {
+    return left.rows == right.rows ? vectorType(left.scalar, right.columns) : nullptr;
+  }
+  return left.columns == right.rows ? matrixType(left.scalar, right.columns, left.rows) : nullptr;
+}
+
+const Type* arithmeticResult(Operator op, const Type& left, const Type& right) {
+  if (left.hasBool) return nullptr;
+  const bool hasMatrix = left.is(TypeKind::Matrix) || right.is(TypeKind::Matrix);
+  if (hasMatrix && op != Operator::Multiply) {
+    return (op == Operator::Add || op == Operator::Subtract) && &left == &right ? &left : nullptr;
+  }
+  if (left.is(TypeKind::Scalar)) return &right;
+  if (right.is(TypeKind::Scalar)) return &left;
+  if (hasMatrix) return linearProduct(left, right);
+  return &left == &right ? &left : nullptr;
+}
+
+// Both types have the same scalar kind.
+const Type* binaryResult(Operator op, const Type& left, const Type& right) {
+  if (op <= Operator::Remainder) return arithmeticResult(op, left, right);
+  if (&left != &right || !left.isScalarOrVector()) return nullptr;
+  if (op == Operator::And || op == Operator::Or) return isFloat(left.scalar) ? nullptr : &left;
+  if (op == Operator::Xor) return isInteger(left.scalar) ? &left : nullptr;
+  if (op >= Operator::LogicalAnd) return &left == scalarType(ScalarKind::Bool) ? &left : nullptr;
+  return left.hasBool && op > Operator::NotEqual ? nullptr
+                                                 : vectorType(ScalarKind::Bool, left.rows);
+}
+
+Signature resolveShift(const Expr& left, const Expr& right) {
+  const Type& type = *left.type;
+  if (!isInteger(type.scalar) || !sameShape(type, *right.type) ||
+      !converts(right.type->scalar, ScalarKind::U32)) {
+    return {};
+  }
+  const ScalarKind kind = right.phase == Phase::Const ? type.scalar : concrete(type.scalar);
+  const Type* result = vectorType(kind, type.rows);
+  return {{result, vectorType(ScalarKind::U32, type.rows)}, result};
+}
+
+std::string conversionHint(Operator op, const Expr& left, const Expr& right,
+                           std::string_view source) {
+  const Type& a = *left.type;
+  const Type& b = *right.type;
+  if (a.is(TypeKind::Pointer) || b.is(TypeKind::Pointer))
+    return "\nread through a pointer with '*'";
+  if (!a.isScalarOrVector() || !b.isScalarOrVector() || a.hasBool || b.hasBool) return {};
+  const bool shifts = op == Operator::ShiftLeft || op == Operator::ShiftRight;
+  if (shifts)
+    return format("\nthe left must be an integer, and the right '{}'",
+                  *vectorType(ScalarKind::U32, a.rows));
+  if (converts(a.scalar, b.scalar) || converts(b.scalar, a.scalar)) return {};
+  const bool convertLeft = isFloat(b.scalar) && !isFloat(a.scalar);
+  const Expr& from = convertLeft ? left : right;
+  const Type* to = vectorType(concrete(convertLeft ? b.scalar : a.scalar), from.type->rows);
+  const std::string_view text = source.substr(from.span.offset, from.span.length);
+  const bool isShort =
+      text.size() <= kLongestQuote && text.find_first_of("\r\n") == std::string_view::npos;
+  return format("\nconvert one side: {}({})", *to, isShort ? text : "...");
+}
+
+}  // namespace
+
+const Type* resolveUnary(Operator op, const Expr& operand, Span span) {
+  const Type& type = *operand.type;
+  bool fits = type.hasBool;
+  if (op == Operator::Negate) fits = !type.hasBool && type.scalar != ScalarKind::U32;
+  if (op == Operator::Complement) fits = isInteger(type.scalar);
+  if (!fits || !type.isScalarOrVector()) fail(span, "cannot apply '{}' to '{}'", op, type);
+  return &type;
+}
+
+Signature resolveBinary(Operator op, const Expr& left, const Expr& right) {
+  if (!left.type->isFlat() || !right.type->isFlat()) return {};
+  if (op == Operator::ShiftLeft || op == Operator::ShiftRight) return resolveShift(left, right);
+  const ScalarKind kind = common(left.type->scalar, right.type->scalar);
+  if (!converts(right.type->scalar, kind)) return {};
+  const Type* a = matrixType(kind, left.type->columns, left.type->rows);
+  const Type* b = matrixType(kind, right.type->columns, right.type->rows);
+  const bool hasMatrix = a->is(TypeKind::Matrix) || b->is(TypeKind::Matrix);
+  if (hasMatrix && !isFloat(kind)) return {};
+  return {{a, b}, binaryResult(op, *a, *b)};
+}
+
+void failBinary(Operator op, const Expr& left, const Expr& right, Span span,
+                std::string_view source) {
+  std::string verb = format("apply '{}' to", op);
+  if (op == Operator::Add) verb = "add";
+  if (op == Operator::Multiply) verb = "multiply";
+  if (op >= Operator::Equal && op <= Operator::GreaterEqual) verb = "compare";
+  fail(span, "cannot {} '{}' and '{}'{}", verb, *left.type, *right.type,
+       conversionHint(op, left, right, source));
+}
+
+}  // namespace skua::wgsl

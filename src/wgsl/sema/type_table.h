@@ -1,0 +1,78 @@
+// Makes and interns one module's types, and knows the automatic conversions between them.
+
+#pragma once
+
+#include <unordered_map>
+
+#include "wgsl/syntax/names.h"
+#include "wgsl/tree.h"
+
+namespace skua::wgsl {
+
+constexpr uint64_t roundUp(uint64_t multiple, uint64_t value) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+constexpr bool converts(ScalarKind from, ScalarKind to) {
+  return from == to || (from == ScalarKind::AbstractInt && to != ScalarKind::Bool) ||
+         (from == ScalarKind::AbstractFloat && isFloat(to));
+}
+
+constexpr ScalarKind concrete(ScalarKind kind) {
+  if (kind == ScalarKind::AbstractInt) return ScalarKind::I32;
+  return kind == ScalarKind::AbstractFloat ? ScalarKind::F32 : kind;
+}
+
+// The kind that both convert to. If there is none, the result is one that a later check rejects.
+constexpr ScalarKind common(ScalarKind a, ScalarKind b) { return converts(a, b) ? b : a; }
+
+class TypeTable {
+ public:
+  TypeTable(Program& program, NameTable& names);
+
+  // A `count` of 0 is for a runtime-sized array. Fails at `span` if the type is too large.
+  const Type* array(const Type* element, uint32_t count, Span span);
+  const Type* overrideSizedArray(const Type* element, const Expr& count, Span span);
+  const Type* atomic(ScalarKind scalar);
+  const Type* pointer(AddressSpace space, const Type* element, Access access);
+  // A texture or sampler type with the same fields as `model`.
+  const Type* handle(const Type& model);
+  // Sets each member's offset from the sizes and alignments that they come with.
+  const Type* structure(std::string_view name, std::span<Member> members, Span span);
+  // What frexp, modf or atomicCompareExchangeWeak returns for an argument of type `value`.
+  const Type* result(Builtin builtin, const Type* value);
+
+  // The same shape with another scalar kind. An array or structure must be abstract.
+  const Type* withScalar(const Type* type, ScalarKind scalar) {
+    return type->isFlat() ? matrixType(scalar, type->columns, type->rows) : rebuild(type, scalar);
+  }
+  const Type* concretize(const Type* type) {
+    return type->isAbstract ? withScalar(type, concrete(type->scalar)) : type;
+  }
+  bool canConvert(const Type* from, const Type* to) {
+    return from == to || (from->isAbstract && from->kind == to->kind &&
+                          converts(from->scalar, to->scalar) && withScalar(from, to->scalar) == to);
+  }
+
+ private:
+  struct Key {
+    TypeKind kind;
+    const Type* element;
+    uint64_t detail;
+    bool operator==(const Key&) const = default;
+  };
+  struct KeyHash {
+    size_t operator()(const Key& key) const;
+  };
+
+  Type* make(TypeKind kind);
+  Type* makeArray(const Type* element, Span span);
+  Type* makeStruct(std::string_view name, std::span<Member> members, Span span);
+  const Type* rebuild(const Type* type, ScalarKind scalar);
+
+  Program& program_;
+  NameTable& names_;
+  std::unordered_map<Key, const Type*, KeyHash> interned_;
+};
+
+}  // namespace skua::wgsl

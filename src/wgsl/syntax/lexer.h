@@ -1,0 +1,65 @@
+// Text to tokens, with template lists discovered on the way.
+// No template list spans a `;` or a `{`, so tokens come in batches that end at one, and only one
+// batch is ever held.
+
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "wgsl/syntax/names.h"
+#include "wgsl/syntax/token.h"
+
+namespace skua::wgsl {
+
+class Lexer {
+ public:
+  // Fails unless `source` is UTF-8 with no null character. A null byte must follow it.
+  Lexer(std::string_view source, NameTable& names);
+
+  // One token or more, valid until the next call. After the text, every batch is one End.
+  std::span<Token> nextBatch();
+
+ private:
+  // A `<` that may turn out to start a template list.
+  struct Candidate {
+    size_t token;
+    uint32_t depth;
+  };
+
+  bool scan();
+  void push(TokenKind kind, uint32_t length, Operator op = Operator::None);
+  void pushOperator(Operator op, uint32_t length);
+  void scanWord();
+  void scanNumber();
+  void scanColonEqualOrBang();
+  void scanSign();
+  void scanSlash();
+  void scanLess();
+  void scanGreater();
+  void scanAmpersandOrBar(Operator single, Operator doubled);
+  void scanUnicode();
+  void skipLineComment();
+  void skipBlockComment();
+  void dropCandidatesAtThisDepth();
+  void dropAllCandidates();
+  Span here(size_t length) const;
+
+  std::string_view source_;
+  NameTable& names_;
+  const char* next_;
+  std::vector<Token> batch_;
+  std::vector<Candidate> candidates_;
+  uint32_t depth_ = 0;  // Of parentheses and brackets.
+};
+
+// The value of an Integer or Float token. Fails if its type cannot hold it.
+struct Number {
+  ScalarKind kind;
+  Scalar value;
+};
+Number parseInteger(std::string_view text, Span span);
+Number parseFloat(std::string_view text, Span span);
+
+}  // namespace skua::wgsl

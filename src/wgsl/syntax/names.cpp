@@ -1,0 +1,146 @@
+#include "wgsl/syntax/names.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "wgsl/diagnostics.h"
+#include "wgsl/words.h"
+
+namespace skua::wgsl {
+namespace {
+
+constexpr auto kReserved = words<146>(
+    "NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await "
+    "become cast catch class co_await co_return co_yield coherent column_major common compile "
+    "compile_fragment concept const_cast consteval constexpr constinit crate debugger decltype "
+    "delete demote demote_to_helper do dynamic_cast enum explicit export extends extern external "
+    "fallthrough filter final finally friend from fxgroup get goto groupshared highp impl "
+    "implements import inline instanceof interface layout lowp macro macro_rules match mediump "
+    "meta mod module move mut mutable namespace new nil noexcept noinline nointerpolation "
+    "non_coherent noncoherent noperspective null nullptr of operator package packoffset partition "
+    "pass patch pixelfragment precise precision premerge priv protected pub public readonly ref "
+    "regardless register reinterpret_cast require resource restrict self set shared sizeof smooth "
+    "snorm static static_assert static_cast std subroutine super target template this "
+    "thread_local throw trait try type typedef typeid typename typeof union unless unorm unsafe "
+    "unsized use using varying virtual volatile wgsl where with writeonly yield");
+
+constexpr HandleTypeName kHandleTypes[] = {
+    {"sampler", TypeKind::Sampler},
+    {"sampler_comparison", TypeKind::ComparisonSampler},
+    {"texture_1d", TypeKind::SampledTexture, Dimension::D1},
+    {"texture_2d", TypeKind::SampledTexture},
+    {"texture_2d_array", TypeKind::SampledTexture, Dimension::D2Array},
+    {"texture_3d", TypeKind::SampledTexture, Dimension::D3},
+    {"texture_cube", TypeKind::SampledTexture, Dimension::Cube},
+    {"texture_cube_array", TypeKind::SampledTexture, Dimension::CubeArray},
+    {"texture_multisampled_2d", TypeKind::SampledTexture, Dimension::D2, true},
+    {"texture_depth_2d", TypeKind::DepthTexture},
+    {"texture_depth_2d_array", TypeKind::DepthTexture, Dimension::D2Array},
+    {"texture_depth_cube", TypeKind::DepthTexture, Dimension::Cube},
+    {"texture_depth_cube_array", TypeKind::DepthTexture, Dimension::CubeArray},
+    {"texture_depth_multisampled_2d", TypeKind::DepthTexture, Dimension::D2, true},
+    {"texture_storage_1d", TypeKind::StorageTexture, Dimension::D1},
+    {"texture_storage_2d", TypeKind::StorageTexture},
+    {"texture_storage_2d_array", TypeKind::StorageTexture, Dimension::D2Array},
+    {"texture_storage_3d", TypeKind::StorageTexture, Dimension::D3},
+    {"texture_external", TypeKind::ExternalTexture},
+};
+
+}  // namespace
+
+Spellings spellings(TokenKind) {
+  static constexpr auto kWords = words<static_cast<size_t>(TokenKind::Operator)>(
+      "alias break case const const_assert continue continuing default diagnostic discard else "
+      "enable false fn for if let loop override requires return struct switch true var while _ "
+      "-> @ : , . ; = ++ -- { } [ ] ( ) < >");
+  return kWords;
+}
+
+std::span<const HandleTypeName> handleTypeNames() { return kHandleTypes; }
+
+// The keywords, reserved words and predeclared names, from which each module copies what it meets.
+struct NameTable::Standard {
+  using Kind = Predeclared::Kind;
+
+  Arena arena;
+  NameTable table{arena, SIZE_MAX};
+
+  Standard() {
+    table.isStandard_ = true;
+    for (size_t i = 0; i < kKeywordCount; ++i) {
+      const auto token = static_cast<TokenKind>(i);
+      table.intern(toText(token))->token = token;
+    }
+    for (const std::string_view word : kReserved) table.intern(word)->token = TokenKind::Reserved;
+    addFlatTypes();
+    add("array", Kind::Array);
+    add("atomic", Kind::Atomic);
+    add("ptr", Kind::Pointer);
+    for (size_t i = 0; i < std::size(kHandleTypes); ++i) add(kHandleTypes[i].text, Kind::Handle, i);
+    addAll(spellings(Builtin{}), Kind::Function);
+    addAll(spellings(AddressSpace{}).first(static_cast<size_t>(AddressSpace::Handle)),
+           Kind::AddressSpace);
+    addAll(spellings(Access{}), Kind::Access);
+    addAll(spellings(TexelFormat{}), Kind::TexelFormat);
+  }
+
+  void add(std::string_view text, Kind kind, size_t index = 0) {
+    const std::span<char> kept = arena.copy(text.data(), text.size());
+    table.intern({kept.data(), kept.size()})->predeclared = {kind, static_cast<uint8_t>(index)};
+  }
+
+  void addAll(Spellings texts, Kind kind) {
+    for (size_t i = 0; i < texts.size(); ++i) add(texts[i], kind, i);
+  }
+
+  void addFlatTypes() {
+    for (const Type& type : std::span(kFlatTypes, kFlatTypeCount)) {
+      const bool isMatrix = type.is(TypeKind::Matrix);
+      if (type.isAbstract || (isMatrix && (type.rows == 1 || !isFloat(type.scalar)))) continue;
+      const std::string text = toText(type);
+      const std::string shape = text.substr(0, text.find('<'));
+      if (type.is(TypeKind::Scalar)) {
+        add(text, Kind::FlatType, type.id);
+      } else if (type.scalar != ScalarKind::Bool) {
+        add(shape, Kind::FlatGenerator, type.id);
+        add(shape + (type.scalar == ScalarKind::F16 ? 'h' : toText(type.scalar)[0]), Kind::FlatType,
+            type.id);
+      }
+    }
+  }
+};
+
+const NameTable& NameTable::standard() {
+  // Never destroyed: another thread may be compiling while the program exits.
+  static const Standard* const kStandard = new Standard;
+  return kStandard->table;
+}
+
+NameTable::NameTable(Arena& arena, size_t sourceSize)
+    : arena_(arena), slots_(std::bit_ceil(std::clamp<size_t>(sourceSize / 16, 128, 2048))) {}
+
+Name* NameTable::intern(std::string_view text) {
+  uint32_t hash = kEmptyHash;
+  for (const char c : text) hash = addToHash(hash, c);
+  return intern(text, hash);
+}
+
+Name* NameTable::insert(Name*& slot, std::string_view text, uint32_t hash) {
+  const Name* known = isStandard_ ? nullptr : standard().slots_[standard().position(text, hash)];
+  Name* name = slot = known ? arena_.make<Name>(*known) : arena_.make<Name>(text, hash);
+  if (++count_ * 2 > slots_.size()) {
+    const std::vector<Name*> old = std::exchange(slots_, std::vector<Name*>(slots_.size() * 4));
+    for (Name* moved : old) {
+      if (moved) find(moved->text, moved->hash) = moved;
+    }
+  }
+  return name;
+}
+
+void NameTable::suggestPredeclared(Suggestion& suggestion) {
+  for (const Name* name : standard().slots_) {
+    if (name && name->token == TokenKind::Identifier) suggestion.consider(name->text);
+  }
+}
+
+}  // namespace skua::wgsl

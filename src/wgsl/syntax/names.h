@@ -1,0 +1,102 @@
+// Interned names. Each spelling has one Name, which knows what it means at the parser's position,
+// so resolving an identifier needs no search.
+
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "wgsl/syntax/token.h"
+
+namespace skua::wgsl {
+
+struct Declaration;
+class Suggestion;
+
+// What a name means if the program does not declare it.
+struct Predeclared {
+  enum class Kind : uint8_t {
+    None,
+    FlatType,       // Index into kFlatTypes: f32, vec3f, mat4x4h.
+    FlatGenerator,  // Index into kFlatTypes of a type of the same shape: vec3, mat4x4.
+    Array,
+    Atomic,
+    Pointer,
+    Handle,  // Index into handleTypeNames().
+    Function,
+    AddressSpace,
+    Access,
+    TexelFormat,
+  };
+
+  Kind kind = Kind::None;
+  uint8_t index = 0;
+};
+
+struct HandleTypeName {
+  std::string_view text;
+  TypeKind kind;
+  Dimension dimension = Dimension::D2;
+  bool multisampled = false;
+};
+
+std::span<const HandleTypeName> handleTypeNames();
+
+// A name's declaration inside the function being parsed.
+struct LocalBinding {
+  Variable* variable = nullptr;
+  uint32_t scopeDepth = 0;
+  bool isSkipped = false;  // In a `continuing` block: a `continue` jumps over the declaration.
+};
+
+struct Name {
+  std::string_view text;
+  uint32_t hash = 0;
+  TokenKind token = TokenKind::Identifier;
+  Predeclared predeclared;
+  LocalBinding local;
+  Declaration* global = nullptr;
+  const Declaration* lastUser = nullptr;    // The latest declaration whose `uses` has it.
+  const Declaration* lastStruct = nullptr;  // The latest structure with a member of this name.
+};
+
+class NameTable {
+ public:
+  NameTable(Arena& arena, size_t sourceSize);
+
+  // The hash of a text is that of its bytes, added one by one to `kEmptyHash`.
+  static constexpr uint32_t kEmptyHash = 2166136261U;
+  static constexpr uint32_t addToHash(uint32_t hash, char c) {
+    return (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+  }
+
+  // The table keeps `text`, not a copy.
+  Name* intern(std::string_view text, uint32_t hash) {
+    Name*& slot = find(text, hash);
+    return slot ? slot : insert(slot, text, hash);
+  }
+  Name* intern(std::string_view text);
+
+  static void suggestPredeclared(Suggestion& suggestion);
+
+ private:
+  struct Standard;
+  static const NameTable& standard();
+
+  size_t position(std::string_view text, uint32_t hash) const {
+    const size_t mask = slots_.size() - 1;
+    size_t i = (hash ^ hash >> 15) & mask;
+    while (slots_[i] && (slots_[i]->hash != hash || slots_[i]->text != text)) i = (i + 1) & mask;
+    return i;
+  }
+  Name*& find(std::string_view text, uint32_t hash) { return slots_[position(text, hash)]; }
+  Name* insert(Name*& slot, std::string_view text, uint32_t hash);
+
+  Arena& arena_;
+  std::vector<Name*> slots_;  // Open addressing; the size is a power of two.
+  size_t count_ = 0;
+  bool isStandard_ = false;
+};
+
+}  // namespace skua::wgsl

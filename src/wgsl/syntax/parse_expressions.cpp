@@ -1,0 +1,243 @@
+// Parsing expressions. WGSL has no precedence ladder: some operators mix only with parentheses.
+
+#include <algorithm>
+
+#include "wgsl/limits.h"
+#include "wgsl/syntax/parser.h"
+
+namespace skua::wgsl {
+namespace {
+
+constexpr bool isBetween(Operator op, Operator first, Operator last) {
+  return op >= first && op <= last;
+}
+
+// How tightly C binds a binary operator. Only lenient parsing lets this decide.
+constexpr int strength(Operator op) {
+  if (isBetween(op, Operator::Multiply, Operator::Remainder)) return 9;
+  if (op == Operator::Add || op == Operator::Subtract) return 8;
+  if (op == Operator::ShiftLeft || op == Operator::ShiftRight) return 7;
+  if (isBetween(op, Operator::Equal, Operator::GreaterEqual)) return 6;
+  switch (op) {
+    case Operator::And: return 5;
+    case Operator::Xor: return 4;
+    case Operator::Or: return 3;
+    case Operator::LogicalAnd: return 2;
+    case Operator::LogicalOr: return 1;
+    default: return 0;
+  }
+}
+
+// Whether WGSL lets an `inner` operation be an operand of `outer` without parentheses.
+constexpr bool mayNest(Operator outer, Operator inner) {
+  if (inner == Operator::None) return true;
+  if (isBetween(outer, Operator::Add, Operator::Remainder)) return true;
+  if (isBetween(outer, Operator::And, Operator::Xor)) return inner == outer;
+  if (isBetween(outer, Operator::Equal, Operator::GreaterEqual))
+    return strength(inner) > strength(outer);
+  return outer >= Operator::LogicalAnd &&
+         (inner == outer || strength(inner) >= strength(Operator::Equal));
+}
+
+}  // namespace
+
+// An expression that runs from `offset` to the previous token.
+Expr* Parser::makeExpr(ExprKind kind, uint32_t offset, std::span<Expr*> operands) {
+  Expr* expr = arena_.make<Expr>();
+  expr->kind = kind;
+  expr->span = from(offset);
+  expr->operandList = operands.data();
+  expr->operandCount = static_cast<uint32_t>(operands.size());
+  for (const Expr* operand : operands) expr->height = std::max(expr->height, operand->height + 1);
+  if (expr->height > kMaxExpressionHeight) {
+    fail(expr->span, "this expression is more than {} operations deep\nname its parts with 'let'",
+         kMaxExpressionHeight);
+  }
+  return expr;
+}
+
+Expr* Parser::makeExpr(ExprKind kind, uint32_t offset, Expr* first, Expr* second) {
+  const std::span<Expr*> operands(arena_.allocate<Expr*>(second ? 2 : 1), second ? 2 : 1);
+  operands.back() = second;
+  operands.front() = first;
+  return makeExpr(kind, offset, operands);
+}
+
+Expr* Parser::makeLiteral(Span span, Number number) {
+  Constant* value = arena_.make<Constant>(scalarType(number.kind));
+  value->components = arena_.make<Scalar>(number.value);
+  Expr* expr = arena_.make<Expr>();
+  expr->span = span;
+  expr->phase = Phase::Const;
+  expr->type = value->type;
+  expr->value = value;
+  return expr;
+}
+
+// The binary operator at the current token, if any. Between operands, `--` is two minus signs.
+Operator Parser::binaryOperator() const {
+  if (at(TokenKind::MinusMinus)) return Operator::Subtract;
+  return at(TokenKind::Operator) && token_->op >= Operator::Add ? token_->op : Operator::None;
+}
+
+// Consumes an operator, or the first half of `--`.
+void Parser::skipOperator() {
+  if (!at(TokenKind::MinusMinus)) return advance();
+  *token_ = {TokenKind::Operator, Operator::Subtract, {token_->span.offset + 1, 1}};
+}
+
+Expr* Parser::parseExpression() {
+  Operator top = Operator::None;
+  return parseOperations(parseUnary(), 0, top);
+}
+
+// Applies to `left` all the operators that bind more tightly than `floor`, and leaves the last of
+// them in `top`.
+Expr* Parser::parseOperations(Expr* left, int floor, Operator& top) {
+  for (Operator op = binaryOperator(); strength(op) > floor; op = binaryOperator()) {
+    const Span span = token_->span;
+    skipOperator();
+    Operator rightTop = Operator::None;
+    Expr* right = parseUnary();
+    if (strength(binaryOperator()) > strength(op)) {
+      enterExpression();
+      right = parseOperations(right, strength(op), rightTop);
+      --expressionDepth_;
+    }
+    if (!program_.lenient && (!mayNest(op, top) || !mayNest(op, rightTop))) {
+      fail(span, "'{}' and '{}' need parentheses to say which comes first", op,
+           mayNest(op, top) ? rightTop : top);
+    }
+    left = makeExpr(ExprKind::Binary, left->span.offset, left, right);
+    left->op = top = op;
+  }
+  return left;
+}
+
+void Parser::enterExpression() {
+  if (++expressionDepth_ > kMaxExpressionNesting) {
+    fail(token_->span, "expressions nest more than {} deep", kMaxExpressionNesting);
+  }
+}
+
+Expr* Parser::parseUnary() {
+  if (!at(TokenKind::Operator) && !at(TokenKind::MinusMinus)) return parsePostfix(parsePrimary());
+  ExprKind kind = ExprKind::Unary;
+  Operator op = at(TokenKind::MinusMinus) ? Operator::Subtract : token_->op;
+  switch (op) {
+    case Operator::Subtract: op = Operator::Negate; break;
+    case Operator::Multiply: kind = ExprKind::Dereference; break;
+    case Operator::And: kind = ExprKind::AddressOf; break;
+    case Operator::Not:
+    case Operator::Complement: break;
+    default: failExpected("an expression");
+  }
+  const uint32_t offset = token_->span.offset;
+  skipOperator();
+  enterExpression();
+  Expr* expr = makeExpr(kind, offset, parseUnary());
+  --expressionDepth_;
+  if (kind == ExprKind::Unary) expr->op = op;
+  return expr;
+}
+
+Expr* Parser::parsePostfix(Expr* base) {
+  while (true) {
+    if (accept(TokenKind::Period)) {
+      Name* name = token_->name;
+      if (!accept(TokenKind::Identifier)) failExpected("the name of a member");
+      base = makeExpr(ExprKind::Member, base->span.offset, base);
+      base->name = name;
+    } else if (accept(TokenKind::LeftBracket)) {
+      Expr* index = parseEnclosed(TokenKind::RightBracket);
+      base = makeExpr(ExprKind::Index, base->span.offset, base, index);
+    } else {
+      return base;
+    }
+  }
+}
+
+Expr* Parser::parseEnclosed(TokenKind closer) {
+  enterExpression();
+  Expr* expr = parseExpression();
+  --expressionDepth_;
+  expect(closer);
+  return expr;
+}
+
+Expr* Parser::parsePrimary() {
+  const uint32_t offset = token_->span.offset;
+  if (accept(TokenKind::LeftParen)) {
+    Expr* inner = parseEnclosed(TokenKind::RightParen);
+    inner->span = from(offset);
+    return inner;
+  }
+  if (!at(TokenKind::Identifier)) return parseLiteral();
+  Expr* reference = parseReference("an expression");
+  if (!accept(TokenKind::LeftParen)) return reference;
+  Expr* call = makeExpr(ExprKind::Call, offset, parseExpressionList(TokenKind::RightParen));
+  call->callee = reference;
+  call->height = std::max(call->height, reference->height + 1);
+  return call;
+}
+
+Expr* Parser::parseLiteral() {
+  const Span span = token_->span;
+  Number number = {ScalarKind::Bool, {.i = at(TokenKind::True) ? 1 : 0}};
+  if (at(TokenKind::Integer)) {
+    number = parseInteger(text(span), span);
+  } else if (at(TokenKind::Float)) {
+    number = parseFloat(text(span), span);
+    if (number.kind == ScalarKind::F16) requireExtension(program_, Extension::F16, span);
+  } else if (!at(TokenKind::True) && !at(TokenKind::False)) {
+    failExpected("an expression");
+  }
+  advance();
+  return makeLiteral(span, number);
+}
+
+// A name, with any template list.
+Expr* Parser::parseReference(const char* what) {
+  const Span span = token_->span;
+  Name* name = token_->name;
+  if (!accept(TokenKind::Identifier)) failExpected(what);
+  std::span<Expr*> arguments;
+  if (accept(TokenKind::TemplateStart)) arguments = parseExpressionList(TokenKind::TemplateEnd);
+  Expr* expr = makeExpr(ExprKind::Unresolved, span.offset, arguments);
+  if (Variable* local = name->local.variable) {
+    if (!arguments.empty()) failTemplateArguments(expr->span, name->text);
+    if (name->local.isSkipped) {
+      failWithNote(span, local->span, "a 'continue' before this declaration skips it",
+                   "the 'continuing' block uses '{}', which may not exist yet", name->text);
+    }
+    expr->kind = ExprKind::Identifier;
+    expr->variable = local;
+    return expr;
+  }
+  if (std::exchange(name->lastUser, declaration_) != declaration_) uses_.push_back({name, span});
+  expr->name = name;
+  return expr;
+}
+
+// What follows an opening `(` or `<`. Only an argument list may be empty.
+std::span<Expr*> Parser::parseExpressionList(TokenKind closer) {
+  if (at(TokenKind::TemplateEnd)) failExpected("a template argument");
+  const size_t start = expressions_.start();
+  enterExpression();
+  while (!accept(closer)) {
+    expressions_.add(parseExpression());
+    if (!accept(TokenKind::Comma) && !at(closer)) {
+      failExpected(closer == TokenKind::RightParen ? "',' or ')'" : "',' or '>'");
+    }
+  }
+  --expressionDepth_;
+  return expressions_.finish(start, arena_);
+}
+
+void failTemplateArguments(Span span, std::string_view name) {
+  fail(span,
+       "'{}' takes no template arguments\nif '<' and '>' are comparisons, put them in parentheses",
+       name);
+}
+
+}  // namespace skua::wgsl

@@ -1,0 +1,96 @@
+// A parsed module: the unchecked tree, and the parts of it that checking uses up.
+// The parser has already resolved names declared inside functions, and applied the rules that need
+// no types: where attributes and jumps may stand, and that no scope declares a name twice.
+
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "wgsl/diagnostics.h"
+#include "wgsl/syntax/names.h"
+#include "wgsl/tree.h"
+
+namespace skua::wgsl {
+
+enum class AttributeKind : uint8_t {
+  // clang-format off
+  // With expressions as arguments.
+  Align, Binding, BlendSrc, Group, Id, Location, Size, SubgroupSize, WorkgroupSize,
+  // With words as arguments.
+  Builtin, Diagnostic, Interpolate,
+  // With none.
+  Invariant, MustUse, Vertex, Fragment, Compute,
+  // clang-format on
+};
+
+Spellings spellings(AttributeKind);
+
+enum class Rule : uint8_t { DerivativeUniformity, SubgroupUniformity, Unknown };
+
+Spellings spellings(Rule);
+
+struct Attribute {
+  AttributeKind kind = AttributeKind::Align;
+  Span span;
+  std::span<Expr*> arguments;
+  BuiltinValue builtin = BuiltinValue::Position;
+  Interpolation interpolation = Interpolation::Perspective;
+  Sampling sampling = Sampling::Center;
+  Severity severity = Severity::Error;
+  Rule rule = Rule::Unknown;
+};
+
+struct MemberSyntax {
+  const Name* name = nullptr;
+  Span span;
+  Expr* type = nullptr;
+  std::span<const Attribute> attributes;
+};
+
+// The first place where a declaration has a name that no local declaration explains.
+struct Use {
+  const Name* name = nullptr;
+  Span span;
+};
+
+enum class DeclarationKind : uint8_t { Variable, Function, Struct, Alias, Assert };
+
+// Something at module scope.
+struct Declaration {
+  DeclarationKind kind = DeclarationKind::Assert;
+  const Name* name = nullptr;  // Null for an assertion.
+  Span span;
+  std::span<const Use> uses;
+
+  Variable* variable = nullptr;
+  Function* function = nullptr;
+  std::span<const Variable* const> locals;  // Of a function.
+  std::span<const MemberSyntax> members;    // Of a structure.
+  Expr* expression = nullptr;               // An alias's type, or what is asserted.
+
+  // For the checker.
+  const Type* type = nullptr;  // What a structure or alias names.
+  uint32_t mark = 0;           // Which traversal has reached it.
+  bool isOpen = false;         // Whether that traversal is still among its uses.
+};
+
+struct Syntax {
+  explicit Syntax(size_t sourceSize) : names(arena, sourceSize) {}
+
+  Arena arena;  // For what the Program does not keep.
+  NameTable names;
+  std::vector<Declaration*> declarations;  // In source order.
+  std::vector<Attribute> diagnosticDirectives;
+};
+
+// Fails unless the program enables `extension`, which the text at `span` needs.
+void requireExtension(const Program& program, Extension extension, Span span);
+
+[[noreturn]] void failTemplateArguments(Span span, std::string_view name);
+
+// Parses `program.source`, or fails. Sets `program.extensions`, and builds in `program.arena`.
+void parse(Program& program, Syntax& syntax, EnumSet<Extension> allowed,
+           std::vector<Report>& warnings);
+
+}  // namespace skua::wgsl

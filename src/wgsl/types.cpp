@@ -1,0 +1,122 @@
+#include "wgsl/types.h"
+
+#include <array>
+#include <cmath>
+
+#include "base/format.h"
+#include "wgsl/tree.h"
+
+namespace skua::wgsl {
+namespace {
+
+struct FlatTypes {
+  std::array<Type, kFlatTypeCount> all;
+
+  constexpr FlatTypes() {
+    for (uint32_t id = 0; id < kFlatTypeCount; ++id) {
+      Type& type = all[id];
+      type.id = id;
+      type.scalar = static_cast<ScalarKind>(id / 16);
+      type.columns = static_cast<uint8_t>(id / 4 % 4 + 1);
+      type.rows = static_cast<uint8_t>(id % 4 + 1);
+      type.isAbstract = isAbstract(type.scalar);
+      type.hasBool = type.scalar == ScalarKind::Bool;
+      type.isConstructible = true;
+      layOut(type);
+    }
+  }
+
+  constexpr void layOut(Type& type) const {
+    const uint32_t scalarSize = type.scalar == ScalarKind::F16 ? 2 : 4;
+    type.size = scalarSize * type.rows;
+    type.align = type.rows == 3 ? scalarSize * 4 : type.size;
+    if (type.columns > 1) {
+      type.kind = TypeKind::Matrix;
+      type.depth = 2;
+      type.count = type.columns;
+      type.stride = type.align;
+      type.size = type.stride * type.columns;
+      type.element = &all[type.id - (type.columns - 1U) * 4];
+    } else if (type.rows > 1) {
+      type.kind = TypeKind::Vector;
+      type.depth = 1;
+      type.count = type.rows;
+      type.stride = scalarSize;
+      type.element = &all[type.id - (type.rows - 1U)];
+    }
+  }
+};
+
+constexpr FlatTypes kTypes;
+
+std::string arrayText(const Type& type) {
+  if (type.isRuntimeArray()) return format("array<{}>", *type.element);
+  if (!type.overrideCount) return format("array<{}, {}>", *type.element, type.count);
+  const bool isNamed = type.overrideCount->kind == ExprKind::Identifier;
+  return format("array<{}, {}>", *type.element,
+                isNamed ? type.overrideCount->variable->name : "(an override-expression)");
+}
+
+std::string pointerText(const Type& type) {
+  if (type.space != AddressSpace::Storage) return format("ptr<{}, {}>", type.space, *type.element);
+  return format("ptr<storage, {}, {}>", *type.element, type.access);
+}
+
+}  // namespace
+
+constexpr const Type* kFlatTypes = kTypes.all.data();
+
+std::string toText(const Type& type) {
+  const std::string_view multisampled = type.multisampled ? "multisampled_" : "";
+  switch (type.kind) {
+    case TypeKind::Scalar: return std::string(toText(type.scalar));
+    case TypeKind::Vector: return format("vec{}<{}>", type.count, type.scalar);
+    case TypeKind::Matrix: return format("mat{}x{}<{}>", type.count, +type.rows, type.scalar);
+    case TypeKind::Atomic: return format("atomic<{}>", type.scalar);
+    case TypeKind::Array: return arrayText(type);
+    case TypeKind::Struct: return std::string(type.name);
+    case TypeKind::Pointer: return pointerText(type);
+    case TypeKind::Sampler: return "sampler";
+    case TypeKind::ComparisonSampler: return "sampler_comparison";
+    case TypeKind::SampledTexture:
+      return format("texture_{}{}<{}>", multisampled, type.dimension, type.scalar);
+    case TypeKind::DepthTexture: return format("texture_depth_{}{}", multisampled, type.dimension);
+    case TypeKind::StorageTexture:
+      return format("texture_storage_{}<{}, {}>", type.dimension, type.format, type.access);
+    case TypeKind::ExternalTexture: break;
+  }
+  return "texture_external";
+}
+
+uint16_t f16Bits(double value) {
+  const uint32_t sign = std::signbit(value) ? 0x8000 : 0;
+  if (!std::isfinite(value))
+    return static_cast<uint16_t>(std::isnan(value) ? 0x7E00 : sign | 0x7C00);
+  // Subnormals share the smallest exponent; a normal's leading bit carries into the exponent field.
+  const double magnitude = std::abs(value);
+  const int exponent = magnitude < 0x1p-14 ? -14 : std::ilogb(magnitude);
+  const auto significand = static_cast<uint32_t>(std::ldexp(magnitude, 10 - exponent));
+  return static_cast<uint16_t>(sign | ((static_cast<uint32_t>(exponent + 14) << 10) + significand));
+}
+
+double f16Value(uint16_t bits) {
+  const int exponent = bits >> 10 & 0x1F;
+  const int fraction = bits & 0x3FF;
+  double magnitude = std::ldexp(fraction + 0x400, exponent - 25);
+  if (exponent == 0) magnitude = std::ldexp(fraction, -24);
+  if (exponent == 0x1F) magnitude = fraction != 0 ? NAN : INFINITY;
+  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+double roundTo(ScalarKind kind, double value) {
+  if (kind == ScalarKind::AbstractFloat || !std::isfinite(value)) return value;
+  // From halfway between the largest finite value and the next power of two, the result is
+  // infinite.
+  const double overflow = kind == ScalarKind::F32 ? 0x1.FFFFFFp127 : 65520;
+  if (std::abs(value) >= overflow) return std::copysign(INFINITY, value);
+  if (kind == ScalarKind::F32) return static_cast<float>(value);
+  const int unit = (std::abs(value) < 0x1p-14 ? -14 : std::ilogb(value)) - 10;
+  return std::ldexp(std::nearbyint(std::ldexp(value, -unit)), unit);
+}
+
+}  // namespace skua::wgsl

@@ -1,0 +1,62 @@
+#include "wgsl/wgsl.h"
+
+#include <algorithm>
+
+#include "wgsl/limits.h"
+#include "wgsl/sema/analysis.h"
+
+namespace skua::wgsl {
+namespace {
+
+// The lexer stops at the null byte after the text, and may look a little beyond it.
+constexpr size_t kSourcePadding = 4;
+
+void keepSource(Program& program, std::string_view source) {
+  if (source.size() > kMaxSourceBytes) {
+    fail(kNowhere, "the source has {} bytes; the limit is {}", source.size(), kMaxSourceBytes);
+  }
+  char* copy = program.arena.allocate<char>(source.size() + kSourcePadding);
+  std::fill_n(std::copy(source.begin(), source.end(), copy), kSourcePadding, '\0');
+  program.source = {copy, source.size()};
+}
+
+void analyze(Program& program, Module& module, EnumSet<Extension> allowed,
+             std::vector<Report>& warnings) {
+  Syntax syntax(program.source.size());
+  parse(program, syntax, allowed, warnings);
+  Analysis analysis = {program, syntax, warnings};
+  checkDeclarations(analysis, orderDeclarations(syntax));
+  checkGlobalAliasing(analysis);
+  reflect(analysis, module);
+  checkUniformity(analysis);
+}
+
+}  // namespace
+
+Module::Module() = default;
+Module::~Module() = default;
+
+std::unique_ptr<const Module> compile(std::string_view source, const Options& options) {
+  auto module = std::make_unique<Module>();
+  auto program = std::make_unique<Program>();
+  program->name = options.name;
+  program->lenient = options.lenient;
+  std::vector<Report> reports;
+  bool isValid = true;
+  try {
+    keepSource(*program, source);
+    analyze(*program, *module, options.extensions, reports);
+  } catch (Report& error) {
+    reports.push_back(std::move(error));
+    module->entryPoints.clear();
+    module->overrides.clear();
+    isValid = false;
+  }
+  for (const Report& report : reports) {
+    module->diagnostics.push_back(render(report, program->name, program->source));
+  }
+  if (isValid) module->program = std::move(program);
+  return module;
+}
+
+}  // namespace skua::wgsl
