@@ -1,0 +1,12 @@
+add_library(test_support STATIC driver.cpp gpu.cpp layer.cpp)
+target_include_directories(test_support PUBLIC ..)
+target_link_libraries(test_support PUBLIC skua_static skua_internal GTest::gtest)
+
+# skua_gpu_test(NAME SOURCES...) builds NAME_test with the support library, and registers it as one
+# test: making a device under the validation layer is too slow for a process per case.
+function(skua_gpu_test name)
+  add_executable(${name}_test ${ARGN})
+  target_link_libraries(${name}_test PRIVATE test_support GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name}_test)
+  set_tests_properties(${name} PROPERTIES LABELS gpu)
+endfunction()
