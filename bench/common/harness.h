@@ -1,0 +1,64 @@
+// What every benchmark program shares: its command line, clocks, statistics and output.
+// A program runs the workloads it is given and prints one line per event for run.py to read.
+
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bench {
+
+struct Options {
+  std::string library;                 // The WebGPU implementation to load.
+  std::vector<std::string> wgslFiles;  // Input for the shader module workload.
+  bool quick = false;                  // Check results with as little work as possible.
+};
+const Options& options();
+
+// A static instance makes `run` available under `name`.
+struct Workload {
+  Workload(const char* name, void (*run)());
+};
+
+// Fails the workload, by an exception, unless `ok`.
+void check(bool ok, std::string_view message);
+
+void reportAdapter(std::string_view name);
+void report(std::string_view row, double value);
+// The event measured had still not happened at `value`.
+void reportMoreThan(std::string_view row, double value);
+void reportUnmeasurable(std::string_view row, std::string_view reason);
+
+// Clocks and durations are in seconds; these convert a duration for a report.
+constexpr double kMilli = 1e3;
+constexpr double kMicro = 1e6;
+constexpr double kNano = 1e9;
+
+double now();
+double processCpuTime();
+double threadCpuTime();
+void sleepFor(double seconds);
+// Passes time without leaving the processor, so that the next call is not timed on a cold core.
+void spinFor(double seconds);
+
+template <typename Work>
+double timed(const Work& work) {
+  const double start = now();
+  work();
+  return now() - start;
+}
+
+double percentile(std::vector<double> samples, double fraction);
+
+// Both warm up, then repeat for a quarter of a second and at least five times.
+// The first gives the median of what `sample` returns, the second the mean CPU time of all
+// threads, so that work handed to another thread is counted.
+double medianOf(const std::function<double()>& sample);
+double cpuTimeOf(const std::function<void()>& work);
+
+// How often per second the process's other threads run while this one sleeps.
+double idleWakeUps();
+
+}  // namespace bench

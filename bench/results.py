@@ -1,0 +1,112 @@
+"""What the benchmark programs measured, and its two forms: a table and JSON."""
+
+import statistics
+from dataclasses import dataclass, field
+
+from workloads import Row
+
+
+@dataclass
+class Cell:
+    """One row for one contender, with a value for each round."""
+
+    values: list[float] = field(default_factory=list)
+    more_than: bool = False  # The measurement gave up waiting at this value.
+    unmeasurable: str = ""
+
+    def median(self) -> float:
+        return statistics.median(self.values)
+
+    def spread(self) -> float:
+        """Half the range of the rounds, as a fraction of their median."""
+        return (max(self.values) - min(self.values)) / 2 / (abs(self.median()) or 1)
+
+
+@dataclass
+class Column:
+    name: str
+    adapter: str = ""
+    cells: dict[str, Cell] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)  # By workload.
+
+    def record(self, event: str, subject: str, detail: str) -> None:
+        """Takes in one line of a program's output."""
+        if event == "adapter":
+            self.adapter = subject
+        elif event == "failed":
+            self.failures[subject] = detail
+        elif event == "unmeasurable":
+            self.cells.setdefault(subject, Cell()).unmeasurable = detail
+        elif event in ("value", "more-than"):
+            cell = self.cells.setdefault(subject, Cell())
+            cell.values.append(float(detail))
+            cell.more_than |= event == "more-than"
+
+    def measured(self, row: Row) -> Cell | None:
+        cell = self.cells.get(row.name)
+        return cell if cell and cell.values else None
+
+
+def ratio(row: Row, column: Column, base: Column) -> float | None:
+    cell, base_cell = column.measured(row), base.measured(row)
+    if not row.has_ratio or not cell or not base_cell or base_cell.median() <= 0:
+        return None
+    return cell.median() / base_cell.median()
+
+
+def number(value: float) -> str:
+    decimals = 0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2
+    return f"{value:,.{decimals}f}"
+
+
+def cell_texts(row: Row, column: Column, base: Column) -> list[str]:
+    """The value, its spread and its ratio to the first column."""
+    cell = column.measured(row)
+    if not cell:
+        return ["n/a" if row.name in column.cells else "", "", ""]
+    quotient = ratio(row, column, base) if column is not base else None
+    return [(">" if cell.more_than else "") + number(cell.median()),
+            f"±{cell.spread():.0%}" if len(cell.values) > 1 else "",
+            "" if quotient is None else f"{number(quotient)}×"]
+
+
+def table(rows: list[Row], columns: list[Column]) -> str:
+    lines = [["", ""] + [text for column in columns for text in (column.name, "", "")]]
+    for row in rows:
+        cells = [text for column in columns for text in cell_texts(row, column, columns[0])]
+        lines.append([row.title, row.unit] + cells)
+    widths = [max(map(len, texts)) for texts in zip(*lines)]
+
+    def padded(index: int, text: str) -> str:
+        if index < 2:
+            return text.ljust(widths[index] + 1)
+        gap = 3 if index % 3 == 2 else 1
+        return text.rjust(widths[index] + gap) if widths[index] else ""
+
+    return "\n".join("".join(padded(*item) for item in enumerate(line)).rstrip() for line in lines)
+
+
+def notes(columns: list[Column]) -> list[str]:
+    found = [f"{column.name} failed {workload}: {reason}"
+             for column in columns for workload, reason in column.failures.items()]
+    reasons = {cell.unmeasurable for column in columns for cell in column.cells.values()}
+    found += [f"n/a: {reason}" for reason in sorted(reasons) if reason]
+    if len({column.adapter for column in columns if column.adapter}) > 1:
+        adapters = ", ".join(f"{column.name} on {column.adapter}" for column in columns)
+        found.append(f"The adapters differ, so the columns do not compare: {adapters}")
+    return found
+
+
+def as_json(rows: list[Row], columns: list[Column]) -> dict[str, object]:
+    def results(row: Row) -> dict[str, object]:
+        return {column.name: {"median": cell.median(), "rounds": cell.values,
+                              "more_than": cell.more_than,
+                              "ratio": ratio(row, column, columns[0])}
+                for column in columns if (cell := column.measured(row))}
+
+    return {
+        "contenders": [{"name": column.name, "adapter": column.adapter,
+                        "failures": column.failures} for column in columns],
+        "rows": [{"name": row.name, "title": row.title.strip(), "unit": row.unit,
+                  "results": results(row)} for row in rows],
+    }

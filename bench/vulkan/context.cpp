@@ -1,0 +1,251 @@
+#include "context.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace bench {
+namespace {
+
+constexpr VkDeviceSize kBlockSize = 32 << 20;
+constexpr uint32_t kMaxSets = 16'384;
+
+VkPhysicalDeviceProperties propertiesOf(VkPhysicalDevice device) {
+  VkPhysicalDeviceProperties properties;
+  vkGetPhysicalDeviceProperties(device, &properties);
+  return properties;
+}
+
+int rank(VkPhysicalDevice device) {
+  switch (propertiesOf(device).deviceType) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 0;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return 1;
+    default: return 2;
+  }
+}
+
+VkBuffer createBuffer(VkDevice device, VkDeviceSize size, VkBufferUsageFlags usage,
+                      VkMemoryRequirements& needs) {
+  const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                .size = size,
+                                .usage = usage | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  VkBuffer buffer{};
+  checkVk(vkCreateBuffer(device, &info, nullptr, &buffer));
+  vkGetBufferMemoryRequirements(device, buffer, &needs);
+  return buffer;
+}
+
+}  // namespace
+
+Context& Context::shared() {
+  static Context context;
+  return context;
+}
+
+Context::Context() {
+  choosePhysicalDevice();
+  createDevice();
+  createPools();
+}
+
+void Context::choosePhysicalDevice() {
+  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                      .apiVersion = VK_API_VERSION_1_3};
+  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                  .pApplicationInfo = &application};
+  VkInstance instance{};
+  checkVk(vkCreateInstance(&info, nullptr, &instance));
+  uint32_t count = 0;
+  checkVk(vkEnumeratePhysicalDevices(instance, &count, nullptr));
+  check(count > 0, "no Vulkan device");
+  std::vector<VkPhysicalDevice> devices(count);
+  checkVk(vkEnumeratePhysicalDevices(instance, &count, devices.data()));
+  physical_ = *std::min_element(devices.begin(), devices.end(),
+                                [](auto a, auto b) { return rank(a) < rank(b); });
+  reportAdapter(propertiesOf(physical_).deviceName);
+}
+
+void Context::createDevice() {
+  uint32_t count = 1;
+  VkQueueFamilyProperties family;
+  vkGetPhysicalDeviceQueueFamilyProperties(physical_, &count, &family);
+  check(family.queueFlags & VK_QUEUE_GRAPHICS_BIT, "the first queue family cannot draw");
+
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  VkPhysicalDeviceVulkan13Features features13{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .dynamicRendering = true};
+  const VkPhysicalDeviceVulkan12Features features12{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+      .pNext = &features13,
+      .timelineSemaphore = true};
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .pNext = &features12,
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue};
+  checkVk(vkCreateDevice(physical_, &info, nullptr, &device_));
+  vkGetDeviceQueue(device_, 0, 0, &queue_);
+#define BENCH_LOAD_FUNCTION(name) \
+  name = reinterpret_cast<PFN_##name>(vkGetDeviceProcAddr(device_, #name));
+  BENCH_TIMED_FUNCTIONS(BENCH_LOAD_FUNCTION)
+
+  const VkSemaphoreTypeCreateInfo type{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+  const VkSemaphoreCreateInfo semaphore{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
+                                        .pNext = &type};
+  checkVk(vkCreateSemaphore(device_, &semaphore, nullptr, &timeline_));
+}
+
+void Context::createPools() {
+  const VkCommandPoolCreateInfo poolInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                         .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
+  VkCommandPool pool{};
+  checkVk(vkCreateCommandPool(device_, &poolInfo, nullptr, &pool));
+  const VkCommandBufferAllocateInfo buffers{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+      .commandPool = pool,
+      .commandBufferCount = static_cast<uint32_t>(commandBuffers_.size())};
+  checkVk(vkAllocateCommandBuffers(device_, &buffers, commandBuffers_.data()));
+
+  const std::array sizes{VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, kMaxSets},
+                         VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kMaxSets}};
+  const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                        .maxSets = kMaxSets,
+                                        .poolSizeCount = sizes.size(),
+                                        .pPoolSizes = sizes.data()};
+  checkVk(vkCreateDescriptorPool(device_, &info, nullptr, &descriptors_));
+}
+
+VkDeviceMemory Context::allocate(const VkMemoryRequirements& needs,
+                                 VkMemoryPropertyFlags flags) const {
+  VkPhysicalDeviceMemoryProperties properties;
+  vkGetPhysicalDeviceMemoryProperties(physical_, &properties);
+  uint32_t type = 0;
+  while (!(needs.memoryTypeBits >> type & 1) ||
+         (properties.memoryTypes[type].propertyFlags & flags) != flags) {
+    check(++type < properties.memoryTypeCount, "no suitable memory type");
+  }
+  const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                  .allocationSize = needs.size,
+                                  .memoryTypeIndex = type};
+  VkDeviceMemory memory{};
+  checkVk(vkAllocateMemory(device_, &info, nullptr, &memory));
+  return memory;
+}
+
+VkBuffer Context::buffer(VkDeviceSize size, VkBufferUsageFlags usage) {
+  VkMemoryRequirements needs;
+  VkBuffer buffer = createBuffer(device_, size, usage, needs);
+  if (!block_) {
+    block_ = allocate({kBlockSize, 0, needs.memoryTypeBits}, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+  }
+  const VkDeviceSize offset = (blockUsed_ + needs.alignment - 1) & ~(needs.alignment - 1);
+  blockUsed_ = offset + needs.size;
+  check(blockUsed_ <= kBlockSize, "the memory block is full");
+  checkVk(vkBindBufferMemory(device_, buffer, block_, offset));
+  return buffer;
+}
+
+Readback Context::readback(VkDeviceSize size) const {
+  VkMemoryRequirements needs;
+  VkBuffer buffer = createBuffer(device_, size, 0, needs);
+  VkDeviceMemory memory =
+      allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+  checkVk(vkBindBufferMemory(device_, buffer, memory, 0));
+  void* mapped = nullptr;
+  checkVk(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, &mapped));
+  return {buffer, static_cast<const uint32_t*>(mapped)};
+}
+
+Layout Context::layout(VkDescriptorType type, VkShaderStageFlags stage) const {
+  Layout layout{.type = type};
+  const VkDescriptorSetLayoutBinding binding{0, type, 1, stage};
+  const VkDescriptorSetLayoutCreateInfo set{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+      .bindingCount = 1,
+      .pBindings = &binding};
+  checkVk(vkCreateDescriptorSetLayout(device_, &set, nullptr, &layout.set));
+  const VkPipelineLayoutCreateInfo pipeline{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                            .setLayoutCount = 1,
+                                            .pSetLayouts = &layout.set};
+  checkVk(vkCreatePipelineLayout(device_, &pipeline, nullptr, &layout.pipeline));
+  return layout;
+}
+
+VkDescriptorSet Context::descriptorSet(const Layout& layout, VkBuffer buffer) const {
+  const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                         .descriptorPool = descriptors_,
+                                         .descriptorSetCount = 1,
+                                         .pSetLayouts = &layout.set};
+  VkDescriptorSet set{};
+  checkVk(vkAllocateDescriptorSets(device_, &info, &set));
+  const VkDescriptorBufferInfo whole{buffer, 0, VK_WHOLE_SIZE};
+  const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                   .dstSet = set,
+                                   .descriptorCount = 1,
+                                   .descriptorType = layout.type,
+                                   .pBufferInfo = &whole};
+  vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
+  return set;
+}
+
+VkPipelineShaderStageCreateInfo Context::stage(VkShaderStageFlagBits stage,
+                                               std::span<const uint32_t> code) const {
+  const VkShaderModuleCreateInfo info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                      .codeSize = code.size_bytes(),
+                                      .pCode = code.data()};
+  VkShaderModule module{};
+  checkVk(vkCreateShaderModule(device_, &info, nullptr, &module));
+  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+          .stage = stage,
+          .module = module,
+          .pName = "main"};
+}
+
+VkCommandBuffer Context::begin() {
+  VkCommandBuffer commands = commandBuffers_.at(next_++);
+  const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  checkVk(vkBeginCommandBuffer(commands, &info));
+  return commands;
+}
+
+void Context::submit(VkCommandBuffer commands) {
+  checkVk(vkEndCommandBuffer(commands));
+  ++serial_;
+  const VkTimelineSemaphoreSubmitInfo values{
+      .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+      .signalSemaphoreValueCount = 1,
+      .pSignalSemaphoreValues = &serial_};
+  const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          .pNext = &values,
+                          .commandBufferCount = 1,
+                          .pCommandBuffers = &commands,
+                          .signalSemaphoreCount = 1,
+                          .pSignalSemaphores = &timeline_};
+  checkVk(vkQueueSubmit(queue_, 1, &info, VK_NULL_HANDLE));
+}
+
+void Context::waitIdle() {
+  const VkSemaphoreWaitInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                 .semaphoreCount = 1,
+                                 .pSemaphores = &timeline_,
+                                 .pValues = &serial_};
+  checkVk(vkWaitSemaphores(device_, &info, UINT64_MAX));
+  next_ = 0;
+}
+
+void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkAccessFlags fromAccess,
+             VkPipelineStageFlags to, VkAccessFlags toAccess) {
+  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, fromAccess, toAccess};
+  vkCmdPipelineBarrier(commands, from, to, 0, 1, &memory, 0, nullptr, 0, nullptr);
+}
+
+void fullBarrier(VkCommandBuffer commands) {
+  barrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
+          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
+          VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
+}
+
+}  // namespace bench

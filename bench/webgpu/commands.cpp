@@ -1,0 +1,102 @@
+// What commands cost. A time runs from creating the encoder to the return of submit, because the
+// implementations divide their work differently between encoding, finish and submit.
+
+#include <array>
+#include <barrier>
+#include <thread>
+
+#include "fixtures.h"
+
+namespace bench {
+namespace {
+
+void measureDraws(const char* row, uint32_t objects) {
+  const Gpu& gpu = Gpu::shared();
+  const Scene scene(gpu, objects);
+  const double seconds = medianSubmitTime(gpu, [&] { gpu.submit(scene.recordDraws()); });
+  scene.checkTarget();
+  report(row, seconds * kNano / kDraws);
+}
+
+const Workload draws("draws", [] {
+  measureDraws("draws-distinct", kDraws);
+  measureDraws("draws-reused", kFewObjects);
+});
+
+const Workload bundle("bundle", [] {
+  const Gpu& gpu = Gpu::shared();
+  const Scene scene(gpu, kDraws);
+  const RenderBundle recorded = scene.recordBundle();
+  const double seconds = medianSubmitTime(gpu, [&] { gpu.submit(scene.recordReplay(recorded)); });
+  scene.checkTarget();
+  report("draws-bundle", seconds * kNano / kDraws);
+});
+
+// Eight command buffers, recorded by `threadCount` threads that live across frames, in one submit.
+void measureParallelDraws(const char* row, const Gpu& gpu, const Scene& scene, int threadCount) {
+  constexpr int kPasses = 8;
+  std::array<CommandBuffer, kPasses> recorded;
+  const auto recordShare = [&](int thread) {
+    for (int i = thread; i < kPasses; i += threadCount) {
+      recorded[i] = scene.recordDraws(i == 0 ? WGPULoadOp_Clear : WGPULoadOp_Load);
+    }
+  };
+
+  std::barrier together(threadCount);
+  bool stop = false;
+  std::vector<std::jthread> helpers;
+  for (int thread = 1; thread < threadCount; ++thread) {
+    helpers.emplace_back([&, thread] {
+      for (together.arrive_and_wait(); !stop; together.arrive_and_wait()) {
+        recordShare(thread);
+        together.arrive_and_wait();
+      }
+    });
+  }
+  const double seconds = medianSubmitTime(gpu, [&] {
+    together.arrive_and_wait();
+    recordShare(0);
+    together.arrive_and_wait();
+    std::array<WGPUCommandBuffer, kPasses> handles{};
+    std::copy(recorded.begin(), recorded.end(), handles.begin());
+    wgpuQueueSubmit(gpu.queue(), kPasses, handles.data());
+    recorded = {};
+  });
+  stop = true;
+  together.arrive_and_wait();
+  scene.checkTarget(kPasses);
+  report(row, seconds * kNano / (kPasses * kDraws));
+}
+
+const Workload parallelDraws("parallel-draws", [] {
+  const Gpu& gpu = Gpu::shared(Threads::Many);
+  const Scene scene(gpu, kDraws);
+  measureParallelDraws("draws-1-thread", gpu, scene, 1);
+  measureParallelDraws("draws-8-threads", gpu, scene, 8);
+});
+
+const Workload dispatches("dispatches", [] { measureDispatches<Counters>(Gpu::shared()); });
+
+const Workload smallSubmit("small-submit", [] { measureSmallSubmit<Counters>(Gpu::shared()); });
+
+const Workload roundTrip("round-trip", [] {
+  const Gpu& gpu = Gpu::shared();
+  Counters counter(gpu, 1);
+  const Buffer staging = gpu.buffer(4, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst);
+  uint32_t expected = 0;
+  const double seconds = medianOf([&] {
+    return timed([&] {
+      gpu.submit(gpu.record([&](WGPUCommandEncoder encoder) {
+        counter.encode(encoder, 1);
+        wgpuCommandEncoderCopyBufferToBuffer(encoder, counter.buffers()[0], 0, staging, 0, 4);
+      }));
+      uint32_t count = 0;
+      gpu.readMapped(staging, {&count, 1});
+      check(count == ++expected, "the count read back is wrong");
+    });
+  });
+  report("round-trip", seconds * kMicro);
+});
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,234 @@
+#include "gpu.h"
+
+#include <array>
+#include <cstring>
+
+namespace bench {
+namespace {
+
+std::string toString(WGPUStringView text) {
+  if (!text.data) return {};
+  return text.length == WGPU_STRLEN ? text.data : std::string(text.data, text.length);
+}
+
+#ifdef BENCH_WGPU_NATIVE
+
+WGPUInstance createInstance() {
+  const WGPUInstanceExtras extras{
+      .chain = {.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras)},
+      .backends = WGPUInstanceBackend_Vulkan};
+  const WGPUInstanceDescriptor descriptor{.nextInChain = &extras.chain};
+  return wgpuCreateInstance(&descriptor);
+}
+
+#else
+
+WGPUInstance createInstance() {
+  const WGPUInstanceFeatureName feature = WGPUInstanceFeatureName_TimedWaitAny;
+  const WGPUInstanceDescriptor descriptor{.requiredFeatureCount = 1, .requiredFeatures = &feature};
+  return wgpuCreateInstance(&descriptor);
+}
+
+#endif
+
+}  // namespace
+
+Gpu::Gpu(Threads threads) {
+  loadApi(options().library);
+  instance_ = createInstance();
+  check(instance_, "no instance");
+  requestAdapter();
+  requestDevice(threads);
+  queue_ = wgpuDeviceGetQueue(device_);
+}
+
+Gpu& Gpu::shared(Threads threads) {
+  static std::array<Gpu*, 2> devices{};
+  Gpu*& gpu = devices.at(static_cast<size_t>(threads));
+  if (!gpu) gpu = new Gpu(threads);
+  return *gpu;
+}
+
+void Gpu::requestAdapter() {
+  const WGPURequestAdapterOptions wanted{.powerPreference = WGPUPowerPreference_HighPerformance,
+                                         .backendType = WGPUBackendType_Vulkan};
+  const auto callback = [](WGPURequestAdapterStatus, WGPUAdapter adapter, WGPUStringView message,
+                           void* self, void* done) {
+    static_cast<Gpu*>(self)->adapter_ = adapter;
+    if (!adapter) static_cast<Gpu*>(self)->noteError(message);
+    *static_cast<std::atomic<bool>*>(done) = true;
+  };
+  std::atomic<bool> done = false;
+  wait(wgpuInstanceRequestAdapter(instance_, &wanted,
+                                  {nullptr, WGPUCallbackMode_WaitAnyOnly, callback, this, &done}),
+       done);
+  checkErrors();
+
+  WGPUAdapterInfo info{};
+  wgpuAdapterGetInfo(adapter_, &info);
+  isSoftware_ = info.adapterType == WGPUAdapterType_CPU;
+  reportAdapter(toString(info.device));
+  wgpuAdapterInfoFreeMembers(info);
+}
+
+void Gpu::requestDevice(Threads threads) {
+  const auto implicitSynchronization = static_cast<WGPUFeatureName>(0x50004);  // Dawn's own.
+  const bool synchronize =
+      threads == Threads::Many && wgpuAdapterHasFeature(adapter_, implicitSynchronization);
+  const auto onError = [](const WGPUDevice*, WGPUErrorType, WGPUStringView message, void* self,
+                          void*) { static_cast<Gpu*>(self)->noteError(message); };
+  const auto onLost = [](const WGPUDevice*, WGPUDeviceLostReason reason, WGPUStringView message,
+                         void* self, void*) {
+    if (reason == WGPUDeviceLostReason_Unknown) static_cast<Gpu*>(self)->noteError(message);
+  };
+  const WGPUDeviceDescriptor descriptor{
+      .requiredFeatureCount = synchronize ? 1u : 0u,
+      .requiredFeatures = &implicitSynchronization,
+      .deviceLostCallbackInfo = {nullptr, WGPUCallbackMode_AllowSpontaneous, onLost, this},
+      .uncapturedErrorCallbackInfo = {nullptr, onError, this}};
+  const auto callback = [](WGPURequestDeviceStatus, WGPUDevice device, WGPUStringView message,
+                           void* self, void* done) {
+    static_cast<Gpu*>(self)->device_ = device;
+    if (!device) static_cast<Gpu*>(self)->noteError(message);
+    *static_cast<std::atomic<bool>*>(done) = true;
+  };
+  std::atomic<bool> done = false;
+  wait(wgpuAdapterRequestDevice(adapter_, &descriptor,
+                                {nullptr, WGPUCallbackMode_WaitAnyOnly, callback, this, &done}),
+       done);
+  checkErrors();
+}
+
+Buffer Gpu::buffer(uint64_t size, WGPUBufferUsage usage) const {
+  const WGPUBufferDescriptor descriptor{.usage = usage, .size = size};
+  return wgpuDeviceCreateBuffer(device_, &descriptor);
+}
+
+Buffer Gpu::storage(uint64_t size) const {
+  return buffer(size, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst);
+}
+
+ShaderModule Gpu::shader(std::string_view wgsl) const {
+  WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL},
+                              .code = {wgsl.data(), wgsl.size()}};
+  const WGPUShaderModuleDescriptor descriptor{.nextInChain = &source.chain};
+  return wgpuDeviceCreateShaderModule(device_, &descriptor);
+}
+
+ComputePipeline Gpu::computePipeline(std::string_view wgsl) const {
+  const ShaderModule module = shader(wgsl);
+  const WGPUComputePipelineDescriptor descriptor{
+      .compute = {.module = module, .entryPoint = {"main", WGPU_STRLEN}}};
+  ComputePipeline pipeline = wgpuDeviceCreateComputePipeline(device_, &descriptor);
+  checkErrors();
+  return pipeline;
+}
+
+BindGroup Gpu::bindGroup(WGPUBindGroupLayout layout,
+                         std::initializer_list<WGPUBuffer> buffers) const {
+  std::array<WGPUBindGroupEntry, 4> entries;
+  uint32_t count = 0;
+  for (WGPUBuffer buffer : buffers) {
+    entries.at(count) = {.binding = count, .buffer = buffer, .size = WGPU_WHOLE_SIZE};
+    ++count;
+  }
+  const WGPUBindGroupDescriptor descriptor{
+      .layout = layout, .entryCount = count, .entries = entries.data()};
+  return wgpuDeviceCreateBindGroup(device_, &descriptor);
+}
+
+void Gpu::onWorkDone(WorkDone& work, WGPUCallbackMode mode) const {
+  const auto callback = [](WGPUQueueWorkDoneStatus status,
+#ifndef BENCH_WGPU_NATIVE
+                           WGPUStringView,
+#endif
+                           void* userdata, void*) {
+    auto& finished = *static_cast<WorkDone*>(userdata);
+    finished.succeeded = status == WGPUQueueWorkDoneStatus_Success;
+    finished.done.store(true, std::memory_order_release);
+  };
+  work.done.store(false, std::memory_order_relaxed);
+  work.future = wgpuQueueOnSubmittedWorkDone(queue_, {nullptr, mode, callback, &work});
+}
+
+void Gpu::wait(const WorkDone& work) const {
+  wait(work.future, work.done);
+  if (!work.succeeded) noteError({"waiting for the queue failed", WGPU_STRLEN});
+}
+
+void Gpu::waitIdle() const {
+  WorkDone work;
+  onWorkDone(work);
+  wait(work);
+}
+
+void Gpu::flush() const {
+  wgpuQueueSubmit(queue_, 0, nullptr);
+  waitIdle();
+}
+
+#ifdef BENCH_WGPU_NATIVE
+
+// Its wgpuInstanceWaitAny aborts. Adapter and device requests end inside the call.
+void Gpu::wait(WGPUFuture, const std::atomic<bool>& done) const {
+  while (!done) wgpuDevicePoll(device_, true, nullptr);
+}
+
+void Gpu::processEvents() const { wgpuDevicePoll(device_, false, nullptr); }
+
+#else
+
+void Gpu::wait(WGPUFuture future, const std::atomic<bool>& done) const {
+  WGPUFutureWaitInfo info{.future = future};
+  while (!done) {
+    check(wgpuInstanceWaitAny(instance_, 1, &info, UINT64_MAX) != WGPUWaitStatus_Error,
+          "wgpuInstanceWaitAny failed");
+  }
+}
+
+void Gpu::processEvents() const { wgpuInstanceProcessEvents(instance_); }
+
+#endif
+
+void Gpu::readMapped(WGPUBuffer buffer, std::span<uint32_t> words) const {
+  const auto callback = [](WGPUMapAsyncStatus status, WGPUStringView message, void* self,
+                           void* done) {
+    if (status != WGPUMapAsyncStatus_Success) static_cast<Gpu*>(self)->noteError(message);
+    *static_cast<std::atomic<bool>*>(done) = true;
+  };
+  std::atomic<bool> done = false;
+  const WGPUBufferMapCallbackInfo info{nullptr, WGPUCallbackMode_WaitAnyOnly, callback,
+                                       const_cast<Gpu*>(this), &done};
+  wait(wgpuBufferMapAsync(buffer, WGPUMapMode_Read, 0, words.size_bytes(), info), done);
+  checkErrors();
+  const void* mapped = wgpuBufferGetConstMappedRange(buffer, 0, words.size_bytes());
+  check(mapped, "a mapped buffer has no range");
+  std::memcpy(words.data(), mapped, words.size_bytes());
+  wgpuBufferUnmap(buffer);
+}
+
+std::vector<uint32_t> Gpu::read(std::span<const Buffer> buffers, uint64_t count) const {
+  std::vector<uint32_t> words(buffers.size() * count);
+  const uint64_t bytes = count * sizeof(uint32_t);
+  const Buffer staging =
+      buffer(buffers.size() * bytes, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst);
+  submit(record([&](WGPUCommandEncoder encoder) {
+    for (size_t i = 0; i < buffers.size(); ++i) {
+      wgpuCommandEncoderCopyBufferToBuffer(encoder, buffers[i], 0, staging, i * bytes, bytes);
+    }
+  }));
+  readMapped(staging, words);
+  return words;
+}
+
+void Gpu::noteError(WGPUStringView message) const {
+  const std::lock_guard lock(errorMutex_);
+  if (firstError_.empty()) firstError_ = "the device reports: " + toString(message);
+}
+
+void Gpu::checkErrors() const {
+  const std::lock_guard lock(errorMutex_);
+  check(firstError_.empty(), firstError_);
+}
+
+}  // namespace bench

@@ -1,0 +1,109 @@
+// A device with the few operations that workloads need. It hides the one real difference between
+// the implementations: how to wait.
+
+#pragma once
+
+#include <atomic>
+#include <initializer_list>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "api.h"
+#include "common/harness.h"
+
+namespace bench {
+
+// Dawn is safe on several threads only with a feature that costs time, so it is asked for only
+// where a workload needs it.
+enum class Threads { One, Many };
+
+// Hears from a work-done callback.
+struct WorkDone {
+  WGPUFuture future{};
+  std::atomic<bool> done = false;
+  bool succeeded = false;
+};
+
+class Gpu {
+ public:
+  explicit Gpu(Threads threads);
+  // The device that workloads share. It lives until the process ends.
+  static Gpu& shared(Threads threads = Threads::One);
+
+  WGPUInstance instance() const { return instance_; }
+  WGPUDevice device() const { return device_; }
+  WGPUQueue queue() const { return queue_; }
+  bool isSoftware() const { return isSoftware_; }
+
+  Buffer buffer(uint64_t size, WGPUBufferUsage usage) const;
+  // A storage buffer that can be copied from and to.
+  Buffer storage(uint64_t size) const;
+  ShaderModule shader(std::string_view wgsl) const;
+  ComputePipeline computePipeline(std::string_view wgsl) const;
+  // Binds each buffer whole, at bindings 0, 1 and so on.
+  BindGroup bindGroup(WGPUBindGroupLayout layout, std::initializer_list<WGPUBuffer> buffers) const;
+
+  // `encode` is given a command encoder.
+  template <typename Encode>
+  CommandBuffer record(const Encode& encode) const {
+    const CommandEncoder encoder = wgpuDeviceCreateCommandEncoder(device_, nullptr);
+    encode(encoder);
+    return wgpuCommandEncoderFinish(encoder, nullptr);
+  }
+  void submit(WGPUCommandBuffer commands) const { wgpuQueueSubmit(queue_, 1, &commands); }
+
+  void onWorkDone(WorkDone& work, WGPUCallbackMode mode = WGPUCallbackMode_WaitAnyOnly) const;
+  void wait(const WorkDone& work) const;
+  // Submits nothing, which flushes queue writes, and waits for the GPU.
+  void flush() const;
+  void waitIdle() const;
+  void processEvents() const;
+
+  // Maps a MapRead buffer and copies out its first `words.size()` words.
+  void readMapped(WGPUBuffer buffer, std::span<uint32_t> words) const;
+  // The first `count` words of each buffer, one after another.
+  std::vector<uint32_t> read(std::span<const Buffer> buffers, uint64_t count) const;
+  std::vector<uint32_t> read(const Buffer& buffer, uint64_t count) const {
+    return read({&buffer, 1}, count);
+  }
+
+  // Fails the workload if the device has raised an error. Every read does this.
+  void checkErrors() const;
+
+ private:
+  void requestAdapter();
+  void requestDevice(Threads threads);
+  void wait(WGPUFuture future, const std::atomic<bool>& done) const;
+  void noteError(WGPUStringView message) const;
+
+  mutable std::mutex errorMutex_;
+  mutable std::string firstError_;
+  bool isSoftware_ = false;
+  Instance instance_;
+  Adapter adapter_;
+  Device device_;
+  Queue queue_;
+};
+
+// A compute pass with a pipeline set, open for the life of the object.
+class ComputePass {
+ public:
+  ComputePass(WGPUCommandEncoder encoder, WGPUComputePipeline pipeline)
+      : pass_(wgpuCommandEncoderBeginComputePass(encoder, nullptr)) {
+    wgpuComputePassEncoderSetPipeline(pass_, pipeline);
+  }
+  ~ComputePass() { wgpuComputePassEncoderEnd(pass_); }
+
+  void dispatch(WGPUBindGroup group, uint32_t x = 1, uint32_t y = 1) const {
+    wgpuComputePassEncoderSetBindGroup(pass_, 0, group, 0, nullptr);
+    wgpuComputePassEncoderDispatchWorkgroups(pass_, x, y, 1);
+  }
+
+ private:
+  ComputePassEncoder pass_;
+};
+
+}  // namespace bench

@@ -1,0 +1,104 @@
+// What creating, releasing and writing resources costs. Each batch ends with a wait for the GPU,
+// so that clean-up which an implementation defers is counted too.
+
+#include <numeric>
+
+#include "fixtures.h"
+
+namespace bench {
+namespace {
+
+constexpr uint32_t kBatch = 2'000;
+
+const Workload bindGroups("bind-groups", [] {
+  const Gpu& gpu = Gpu::shared();
+  const Counters counters(gpu, kBatch);
+  std::vector<BindGroup> groups;
+  const auto create = [&] {
+    for (const Buffer& buffer : counters.buffers()) {
+      groups.push_back(gpu.bindGroup(counters.layout(), {buffer}));
+    }
+  };
+  const double seconds = cpuTimeOf([&] {
+    create();
+    groups.clear();
+    gpu.flush();
+  });
+
+  create();
+  gpu.submit(gpu.record([&](WGPUCommandEncoder encoder) {
+    const ComputePass pass(encoder, counters.pipeline());
+    for (const BindGroup& group : groups) pass.dispatch(group);
+  }));
+  check(gpu.read(counters.buffers(), 1) == std::vector<uint32_t>(kBatch, 1),
+        "a bind group does not bind its buffer");
+  report("bind-group", seconds * kNano / kBatch);
+});
+
+const Workload buffers("buffers", [] {
+  constexpr size_t kWords = 1024;
+  const Gpu& gpu = Gpu::shared();
+  std::vector<Buffer> batch;
+  const auto create = [&] {
+    for (uint32_t i = 0; i < kBatch; ++i) batch.push_back(gpu.storage(kWords * 4));
+  };
+  const double seconds = cpuTimeOf([&] {
+    create();
+    for (const Buffer& buffer : batch) wgpuBufferDestroy(buffer);
+    batch.clear();
+    gpu.flush();
+  });
+
+  create();
+  check(gpu.read(batch, kWords) == std::vector<uint32_t>(kBatch * kWords),
+        "a new buffer is not zero");
+  report("buffer", seconds * kNano / kBatch);
+});
+
+const Workload smallWrites("small-writes", [] {
+  constexpr size_t kWords = 64;
+  const Gpu& gpu = Gpu::shared();
+  std::vector<Buffer> targets;
+  for (uint32_t i = 0; i < kBatch; ++i) targets.push_back(gpu.storage(kWords * 4));
+  std::vector<uint32_t> data(kBatch * kWords);
+  std::iota(data.begin(), data.end(), 0);
+  const double seconds = cpuTimeOf([&] {
+    for (size_t i = 0; i < kBatch; ++i) {
+      ++data[i * kWords];
+      wgpuQueueWriteBuffer(gpu.queue(), targets[i], 0, &data[i * kWords], kWords * 4);
+    }
+    gpu.flush();
+  });
+  check(gpu.read(targets, kWords) == data, "a small write is wrong");
+  report("small-write", seconds * kNano / kBatch);
+});
+
+const Workload largeWrite("large-write", [] {
+  constexpr size_t kBytes = size_t{64} << 20;
+  const Gpu& gpu = Gpu::shared();
+  const Buffer target = gpu.storage(kBytes);
+  std::vector<uint32_t> data(kBytes / 4);
+  std::iota(data.begin(), data.end(), 0);
+  const double seconds = medianOf([&] {
+    ++data.back();
+    return timed([&] {
+      wgpuQueueWriteBuffer(gpu.queue(), target, 0, data.data(), kBytes);
+      gpu.flush();
+    });
+  });
+  check(gpu.read(target, data.size()) == data, "the large write is wrong");
+  report("large-write", seconds * kMilli);
+});
+
+// Meaningful only as the first workload of a process, which is where run.py puts it.
+const Workload startUp("start-up", [] {
+  loadApi(options().library);
+  const double seconds = timed([] { Gpu::shared(); });
+  Counters counter(Gpu::shared(), 1);
+  counter.submit(1);
+  counter.checkCounts();
+  report("start-up", seconds * kMilli);
+});
+
+}  // namespace
+}  // namespace bench
