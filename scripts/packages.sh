@@ -1,0 +1,46 @@
+# The Debian 12 and Ubuntu 24.04 packages that each task of ./dev needs, and how they get installed.
+# shellcheck shell=bash disable=SC2034  # ./dev reads the lists.
+
+library_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libvulkan-dev libxxhash-dev
+  spirv-headers libvulkan1 mesa-vulkan-drivers)
+demo_packages=(libstb-dev)
+bench_packages=(glslang-tools python3)
+test_packages=(libgmock-dev libgtest-dev librapidcheck-dev pkgconf spirv-tools
+  vulkan-validationlayers)
+lint_packages=(clang-format-14 clang-tidy-14 flake8 git mypy shellcheck)
+
+# A Node.js from elsewhere is used as it is, if it has its headers.
+node_packages=()
+node -e 'fs.accessSync(path.resolve(process.execPath, "../../include/node/node_api.h"))' \
+  2>/dev/null || node_packages=(nodejs libnode-dev)
+command -v npm >/dev/null || lint_packages+=(npm)
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt-get. The task needs its equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null |
+      grep -x installed >/dev/null || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  echo "Installing the missing packages: ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null ||
+      fail "there is no sudo; as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  # One unreachable source must not stop an install that does not need it.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null ||
+    fail "could not install: ${missing[*]}"
+}

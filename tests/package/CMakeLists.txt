@@ -1,0 +1,14 @@
+# What surrounds the library: the installed package, the skua command and the layer check.
+
+add_test(NAME package.layers COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)
+
+if(SKUA_CLI)
+  add_test(NAME package.command COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py
+                                        $<TARGET_FILE:skua_cli>)
+  set_tests_properties(package.command PROPERTIES LABELS gpu)
+endif()
+
+if(SKUA_CLI AND SKUA_INSTALL AND NOT SKUA_SANITIZE)
+  add_test(NAME package.install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh
+                                        ${PROJECT_BINARY_DIR})
+endif()
