@@ -119,19 +119,20 @@ Id Builder::globalVariable(spv::StorageClass storage, Id type, Id initializer) {
   return id;
 }
 
-void Builder::beginFunction(Id function, Id returnType, Operands parameterTypes,
-                            Words& parameters) {
+Words Builder::beginFunction(Id function, Id returnType, Operands parameterTypes) {
   if (parameterTypes.size() > kMaxParameters) throw TooLarge{"parameters of one function"};
   Words signature = {returnType};
   signature.insert(signature.end(), parameterTypes.begin(), parameterTypes.end());
   functions_.add(spv::OpFunction, {returnType, function, spv::FunctionControlMaskNone,
                                    type(spv::OpTypeFunction, signature)});
+  Words parameters;
   for (Id parameterType : parameterTypes) {
     parameters.push_back(newId());
     functions_.add(spv::OpFunctionParameter, {parameterType, parameters.back()});
   }
   block_ = newId();
   functions_.add(spv::OpLabel, {block_});
+  return parameters;
 }
 
 void Builder::endFunction() {

@@ -61,7 +61,8 @@ class Builder {
   Id globalVariable(spv::StorageClass storage, Id type, Id initializer = 0);
 
   // Functions are written one at a time. Instructions go to the end of the current block.
-  void beginFunction(Id function, Id returnType, Operands parameterTypes, Words& parameters);
+  // Returns the ids of the parameters.
+  Words beginFunction(Id function, Id returnType, Operands parameterTypes);
   void endFunction();
   Id localVariable(Id type, Id initializer = 0);
   Id value(spv::Op op, Id type, Operands operands);

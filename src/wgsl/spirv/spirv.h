@@ -12,7 +12,7 @@
 // - Overrides and the workgroup size are constants. @subgroup_size is the runtime's to require.
 //
 // Vulkan features that any module may rely on (every Vulkan 1.3 device has them):
-//   robustBufferAccess, robustImageAccess, vulkanMemoryModel, vulkanMemoryModelDeviceScope,
+//   robustBufferAccess, robustImageAccess, vulkanMemoryModel,
 //   shaderDemoteToHelperInvocation, shaderZeroInitializeWorkgroupMemory, shaderIntegerDotProduct
 // Features that a module relies on only if its shader uses the construct:
 //   imageCubeArray                      cube array textures
@@ -38,7 +38,7 @@
 #include <vector>
 
 namespace skua::wgsl {
-class Specialization;
+struct Shader;
 }
 
 namespace skua::wgsl::spirv {
@@ -76,6 +76,6 @@ struct Binary {
 };
 
 // Safe to call from several threads at once on one module.
-Binary emit(const Specialization& entryPoint, const Options& options = {});
+Binary emit(const Shader& shader, const Options& options = {});
 
 }  // namespace skua::wgsl::spirv

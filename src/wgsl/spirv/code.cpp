@@ -1,0 +1,272 @@
+#include "wgsl/spirv/code.h"
+
+#include <bit>
+
+namespace skua::wgsl::spirv {
+
+namespace {
+
+struct ImageFormat {
+  TexelFormat texel;
+  spv::ImageFormat format;
+  bool isExtended;
+};
+
+// SPIR-V has no name for bgra8unorm.
+constexpr ImageFormat kImageFormats[] = {
+    {TexelFormat::R8Unorm, spv::ImageFormatR8, true},
+    {TexelFormat::R8Snorm, spv::ImageFormatR8Snorm, true},
+    {TexelFormat::R8Uint, spv::ImageFormatR8ui, true},
+    {TexelFormat::R8Sint, spv::ImageFormatR8i, true},
+    {TexelFormat::RG8Unorm, spv::ImageFormatRg8, true},
+    {TexelFormat::RG8Snorm, spv::ImageFormatRg8Snorm, true},
+    {TexelFormat::RG8Uint, spv::ImageFormatRg8ui, true},
+    {TexelFormat::RG8Sint, spv::ImageFormatRg8i, true},
+    {TexelFormat::RGBA8Unorm, spv::ImageFormatRgba8, false},
+    {TexelFormat::RGBA8Snorm, spv::ImageFormatRgba8Snorm, false},
+    {TexelFormat::RGBA8Uint, spv::ImageFormatRgba8ui, false},
+    {TexelFormat::RGBA8Sint, spv::ImageFormatRgba8i, false},
+    {TexelFormat::R16Unorm, spv::ImageFormatR16, true},
+    {TexelFormat::R16Snorm, spv::ImageFormatR16Snorm, true},
+    {TexelFormat::R16Uint, spv::ImageFormatR16ui, true},
+    {TexelFormat::R16Sint, spv::ImageFormatR16i, true},
+    {TexelFormat::R16Float, spv::ImageFormatR16f, true},
+    {TexelFormat::RG16Unorm, spv::ImageFormatRg16, true},
+    {TexelFormat::RG16Snorm, spv::ImageFormatRg16Snorm, true},
+    {TexelFormat::RG16Uint, spv::ImageFormatRg16ui, true},
+    {TexelFormat::RG16Sint, spv::ImageFormatRg16i, true},
+    {TexelFormat::RG16Float, spv::ImageFormatRg16f, true},
+    {TexelFormat::RGBA16Unorm, spv::ImageFormatRgba16, true},
+    {TexelFormat::RGBA16Snorm, spv::ImageFormatRgba16Snorm, true},
+    {TexelFormat::RGBA16Uint, spv::ImageFormatRgba16ui, false},
+    {TexelFormat::RGBA16Sint, spv::ImageFormatRgba16i, false},
+    {TexelFormat::RGBA16Float, spv::ImageFormatRgba16f, false},
+    {TexelFormat::R32Uint, spv::ImageFormatR32ui, false},
+    {TexelFormat::R32Sint, spv::ImageFormatR32i, false},
+    {TexelFormat::R32Float, spv::ImageFormatR32f, false},
+    {TexelFormat::RG32Uint, spv::ImageFormatRg32ui, true},
+    {TexelFormat::RG32Sint, spv::ImageFormatRg32i, true},
+    {TexelFormat::RG32Float, spv::ImageFormatRg32f, true},
+    {TexelFormat::RGBA32Uint, spv::ImageFormatRgba32ui, false},
+    {TexelFormat::RGBA32Sint, spv::ImageFormatRgba32i, false},
+    {TexelFormat::RGBA32Float, spv::ImageFormatRgba32f, false},
+    {TexelFormat::RGB10A2Unorm, spv::ImageFormatRgb10A2, true},
+    {TexelFormat::RGB10A2Uint, spv::ImageFormatRgb10a2ui, true},
+    {TexelFormat::RG11B10Ufloat, spv::ImageFormatR11fG11fB10f, true},
+};
+
+spv::ImageFormat storageFormat(Builder& builder, const Type& texture) {
+  for (const ImageFormat& row : kImageFormats) {
+    if (row.texel != texture.format) continue;
+    if (row.isExtended) builder.require(spv::CapabilityStorageImageExtendedFormats);
+    return row.format;
+  }
+  if (texture.access != Access::Write) {
+    builder.require(spv::CapabilityStorageImageReadWithoutFormat);
+  }
+  if (texture.access != Access::Read) {
+    builder.require(spv::CapabilityStorageImageWriteWithoutFormat);
+  }
+  return spv::ImageFormatUnknown;
+}
+
+spv::Dim dimOf(Dimension dimension) {
+  switch (dimension) {
+    case Dimension::D1: return spv::Dim1D;
+    case Dimension::D3: return spv::Dim3D;
+    case Dimension::Cube:
+    case Dimension::CubeArray: return spv::DimCube;
+    default: return spv::Dim2D;
+  }
+}
+
+}  // namespace
+
+Code::Code(const Program& program, const OverrideValues& overrides)
+    : overrides_(overrides), types_(program.typeCount) {}
+
+Id Code::typeOf(const Type* type) {
+  if (!type) return Builder::type(spv::OpTypeVoid);
+  if (!types_[type->id]) types_[type->id] = makeType(*type);
+  return types_[type->id];
+}
+
+Id Code::makeType(const Type& type) {
+  switch (type.kind) {
+    case TypeKind::Scalar:
+    case TypeKind::Atomic: return scalarTypeOf(type.scalar);
+    case TypeKind::Vector:
+      return Builder::type(spv::OpTypeVector, {typeOf(type.element), type.rows});
+    case TypeKind::Matrix:
+      return Builder::type(spv::OpTypeMatrix, {typeOf(type.element), type.columns});
+    case TypeKind::Array:
+      return Builder::type(spv::OpTypeArray, {typeOf(type.element), u32(overrides_.count(type))});
+    case TypeKind::Struct: {
+      Words members;
+      for (const Member& member : type.members) members.push_back(typeOf(member.type));
+      return Builder::type(spv::OpTypeStruct, members);
+    }
+    case TypeKind::Sampler:
+    case TypeKind::ComparisonSampler: return Builder::type(spv::OpTypeSampler);
+    default: return imageTypeOf(type);  // Pointers are never values here: see Place.
+  }
+}
+
+Id Code::scalarTypeOf(ScalarKind kind) {
+  switch (kind) {
+    case ScalarKind::Bool: return type(spv::OpTypeBool);
+    case ScalarKind::I32: return type(spv::OpTypeInt, {32, 1});
+    case ScalarKind::U32: return type(spv::OpTypeInt, {32, 0});
+    case ScalarKind::F16: require(spv::CapabilityFloat16); return type(spv::OpTypeFloat, {16});
+    default: return type(spv::OpTypeFloat, {32});
+  }
+}
+
+Id Code::imageTypeOf(const Type& texture) {
+  const bool isStorage = texture.is(TypeKind::StorageTexture);
+  if (texture.dimension == Dimension::D1) {
+    require(isStorage ? spv::CapabilityImage1D : spv::CapabilitySampled1D);
+  }
+  if (texture.dimension == Dimension::CubeArray) require(spv::CapabilitySampledCubeArray);
+
+  const uint32_t depth = 0;  // Vulkan ignores it.
+  const bool arrayed =
+      texture.dimension == Dimension::D2Array || texture.dimension == Dimension::CubeArray;
+  return type(
+      spv::OpTypeImage,
+      {scalarTypeOf(texture.scalar), dimOf(texture.dimension), depth, arrayed, texture.multisampled,
+       isStorage ? 2U : 1U, isStorage ? storageFormat(*this, texture) : spv::ImageFormatUnknown});
+}
+
+Id Code::scalarConstant(ScalarKind kind, Scalar scalar) {
+  const Id type = typeOf(scalarType(kind));
+  if (kind == ScalarKind::Bool) {
+    return Builder::constant(scalar.i ? spv::OpConstantTrue : spv::OpConstantFalse, type);
+  }
+  uint32_t bits = 0;
+  if (kind == ScalarKind::F32) {
+    bits = std::bit_cast<uint32_t>(static_cast<float>(scalar.f));
+  } else if (kind == ScalarKind::F16) {
+    bits = f16Bits(scalar.f);
+  } else {
+    bits = static_cast<uint32_t>(scalar.i);
+  }
+  return Builder::constant(spv::OpConstant, type, {bits});
+}
+
+Id Code::flatConstant(const Type* type, const Scalar* components) {
+  if (type->is(TypeKind::Scalar)) return scalarConstant(type->scalar, *components);
+  Words parts(type->count);
+  for (Id& part : parts) {
+    part = flatConstant(type->element, components);
+    components += type->element->components();
+  }
+  return Builder::constant(spv::OpConstantComposite, typeOf(type), parts);
+}
+
+Value Code::constant(const Constant& constant) {
+  const Type* type = constant.type;
+  if (type->isFlat()) return {flatConstant(type, constant.components), type, &constant};
+  if (!constant.elements) return {zero(type), type, &constant};
+
+  // Constants share their parts, so without this the work could be exponential in the source.
+  if (const auto known = aggregates_.find(&constant); known != aggregates_.end()) {
+    return {known->second, type, &constant};
+  }
+  Words parts(type->is(TypeKind::Struct) ? type->members.size() : type->count);
+  for (size_t i = 0; i < parts.size(); ++i) parts[i] = this->constant(*constant.elements[i]);
+  const Id id = Builder::constant(spv::OpConstantComposite, typeOf(type), parts);
+  aggregates_.emplace(&constant, id);
+  return {id, type, &constant};
+}
+
+Value Code::zero(const Type* type) {
+  return {Builder::constant(spv::OpConstantNull, typeOf(type)), type};
+}
+
+Value Code::number(const Type* type, double number) {
+  const Scalar scalar =
+      isFloat(type->scalar) ? Scalar{.f = number} : Scalar{.i = static_cast<int64_t>(number)};
+  const Scalar components[] = {scalar, scalar, scalar, scalar};
+  return {flatConstant(type, components), type};
+}
+
+Value Code::u32(uint32_t number) {
+  return {scalarConstant(ScalarKind::U32, {.i = number}), scalarType(ScalarKind::U32)};
+}
+
+Value Code::op(spv::Op op, const Type* type, Operands operands) {
+  return {value(op, typeOf(type), operands), type};
+}
+
+Value Code::glsl(GLSLstd450 instruction, const Type* type, Operands operands) {
+  Words all = {glslInstructions(), instruction};
+  all.insert(all.end(), operands.begin(), operands.end());
+  return op(spv::OpExtInst, type, all);
+}
+
+Value Code::extract(Value composite, uint32_t index) {
+  return op(spv::OpCompositeExtract, partType(*composite.type, index), {composite, index});
+}
+
+Value Code::construct(const Type* type, Operands parts) {
+  return op(spv::OpCompositeConstruct, type, parts);
+}
+
+Value Code::truncate(Value vector, uint32_t width) {
+  if (width == vector.type->rows) return vector;
+  if (width == 1) return extract(vector, 0);
+  Words operands = {vector, vector};
+  for (uint32_t i = 0; i < width; ++i) operands.push_back(i);
+  return op(spv::OpVectorShuffle, vectorType(vector.type->scalar, width), operands);
+}
+
+Value Code::splat(Value value, const Type* shape) {
+  if (value.type->rows == shape->rows) return value;
+  return construct(vectorType(value.type->scalar, shape->rows), Words(shape->rows, value));
+}
+
+Value Code::bitcast(Value value, const Type* type) {
+  return value.type == type ? value : op(spv::OpBitcast, type, {value});
+}
+
+Value Code::asUnsigned(Value value) {
+  if (value.constant && value.type->is(TypeKind::Scalar)) {
+    return u32(static_cast<uint32_t>(value.constant->components[0].i));
+  }
+  return bitcast(value, withScalar(value.type, ScalarKind::U32));
+}
+
+Value Code::select(Value condition, Value ifTrue, Value ifFalse) {
+  return op(spv::OpSelect, ifTrue.type, {condition, ifTrue, ifFalse});
+}
+
+Value Code::compare(spv::Op op, Value left, Value right) {
+  return this->op(op, withScalar(left.type, ScalarKind::Bool), {left, right});
+}
+
+Code::CountedLoop Code::beginRepeat() {
+  CountedLoop loop = {newId(), newId(), newId(), newId(), {}};
+  const Id before = block();
+  const Id body = newId();
+  const Value first = u32(0);
+  endBlock(spv::OpBranch, {loop.header});
+  beginBlock(loop.header);
+  loop.index = op(spv::OpPhi, first.type, {first, before, loop.nextIndex, loop.continuing});
+  add(spv::OpLoopMerge, {loop.merge, loop.continuing, spv::LoopControlMaskNone});
+  endBlock(spv::OpBranch, {body});
+  beginBlock(body);
+  return loop;
+}
+
+void Code::endRepeat(const CountedLoop& loop, uint32_t count) {
+  endBlock(spv::OpBranch, {loop.continuing});
+  beginBlock(loop.continuing);
+  const Value next = {loop.nextIndex, loop.index.type};
+  add(spv::OpIAdd, {typeOf(next.type), next, loop.index, u32(1)});
+  const Value more = compare(spv::OpULessThan, next, u32(count));
+  endBlock(spv::OpBranchConditional, {more, loop.header, loop.merge});
+  beginBlock(loop.merge);
+}
+
+}  // namespace skua::wgsl::spirv

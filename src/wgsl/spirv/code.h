@@ -1,0 +1,108 @@
+// Typed instructions: WGSL's types and constants in SPIR-V, and the small operations on values
+// that the rest of the back end is made of.
+// Values always have types without layout decorations; only wgsl/spirv/memory.h sees the others.
+
+#pragma once
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include <unordered_map>
+#include <vector>
+
+#include "wgsl/spirv/builder.h"
+#include "wgsl/tree.h"
+
+namespace skua::wgsl::spirv {
+
+struct Value {
+  Id id = 0;
+  const Type* type = nullptr;
+  const Constant* constant = nullptr;  // If it came from a const- or override-expression.
+
+  operator Id() const { return id; }
+};
+
+// The scalar, vector or matrix type with the shape of `type` and components of kind `scalar`.
+inline const Type* withScalar(const Type* type, ScalarKind scalar) {
+  return matrixType(scalar, type->columns, type->rows);
+}
+
+// The type of a composite's member, element, column or component.
+inline const Type* partType(const Type& type, uint32_t index) {
+  return type.is(TypeKind::Struct) ? type.members[index].type : type.element;
+}
+
+// Picks the instruction that suits a kind of scalar.
+template <typename Instruction>
+Instruction byKind(ScalarKind kind, Instruction forFloat, Instruction forI32, Instruction forU32) {
+  if (isFloat(kind)) return forFloat;
+  return kind == ScalarKind::I32 ? forI32 : forU32;
+}
+
+class Code : public Builder {
+ public:
+  Code(const Program& program, const OverrideValues& overrides);
+
+  const OverrideValues& overrides() const { return overrides_; }
+
+  // A null type is void.
+  Id typeOf(const Type* type);
+
+  Value constant(const Constant& constant);
+  Value zero(const Type* type);
+  // A scalar, or a vector full of it. The type must hold `number` exactly.
+  Value number(const Type* type, double number);
+  Value u32(uint32_t number);
+
+  Value op(spv::Op op, const Type* type, Operands operands);
+  Value glsl(GLSLstd450 instruction, const Type* type, Operands operands);
+
+  Value extract(Value composite, uint32_t index);
+  Value construct(const Type* type, Operands parts);
+  // The first `width` components of a vector.
+  Value truncate(Value vector, uint32_t width);
+  // Widens a scalar to the width of `shape`; leaves a vector alone.
+  Value splat(Value value, const Type* shape);
+  Value bitcast(Value value, const Type* type);
+  // The same bits of an integer scalar or vector, as unsigned.
+  Value asUnsigned(Value value);
+  Value select(Value condition, Value ifTrue, Value ifFalse);
+  // A comparison instruction, which gives as many bools as `left` has components.
+  Value compare(spv::Op op, Value left, Value right);
+
+  // A composite of `type` whose parts are `part(0)`, `part(1)` and so on.
+  template <typename Part>
+  Value generate(const Type* type, const Part& part) {
+    Words parts(type->is(TypeKind::Struct) ? type->members.size() : type->count);
+    for (uint32_t i = 0; i < parts.size(); ++i) parts[i] = part(i);
+    return construct(type, parts);
+  }
+
+  // A loop that runs `body(index)` for each index below `count`, which is not zero.
+  template <typename Body>
+  void repeat(uint32_t count, const Body& body) {
+    const CountedLoop loop = beginRepeat();
+    body(loop.index);
+    endRepeat(loop, count);
+  }
+
+ private:
+  struct CountedLoop {
+    Id header, continuing, merge, nextIndex;
+    Value index;
+  };
+
+  Id makeType(const Type& type);
+  Id scalarTypeOf(ScalarKind kind);
+  Id imageTypeOf(const Type& texture);
+  Id scalarConstant(ScalarKind kind, Scalar scalar);
+  Id flatConstant(const Type* type, const Scalar* components);
+  CountedLoop beginRepeat();
+  void endRepeat(const CountedLoop& loop, uint32_t count);
+
+  const OverrideValues& overrides_;
+  std::vector<Id> types_;  // By Type::id.
+  std::unordered_map<const Constant*, Id> aggregates_;
+};
+
+}  // namespace skua::wgsl::spirv

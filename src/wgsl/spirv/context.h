@@ -1,0 +1,41 @@
+// What every part of the back end shares while it emits one shader.
+
+#pragma once
+
+#include "wgsl/spirv/calls.h"
+#include "wgsl/spirv/code.h"
+#include "wgsl/spirv/memory.h"
+#include "wgsl/spirv/spirv.h"
+#include "wgsl/wgsl.h"
+
+namespace skua::wgsl::spirv {
+
+struct Context {
+  Context(const Shader& shader, const Options& options)
+      : shader(shader),
+        options(options),
+        code(*shader.module->program, *shader.overrideValues),
+        memory(code, shader, options),
+        calls(code, memory) {}
+
+  const Shader& shader;
+  const Options& options;
+  Code code;
+  Memory memory;
+  Calls calls;
+};
+
+// Emits the function that Vulkan enters: it reads the stage's inputs, calls the WGSL entry point
+// and writes the outputs.
+Id emitEntryPoint(Context& context);
+
+void emitFunction(Context& context, const Instance& instance);
+
+// These take a BuiltinCall and its evaluated operands.
+Value callBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments);
+Value callTextureBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments);
+// Atomic, synchronisation, subgroup and quad functions.
+Value callCollectiveBuiltin(Context& context, const Expr& call,
+                            std::span<const Argument> arguments);
+
+}  // namespace skua::wgsl::spirv

@@ -1,0 +1,250 @@
+// The stage's inputs, outputs and execution modes.
+
+#include <map>
+
+#include "wgsl/spirv/context.h"
+#include "wgsl/spirv/operators.h"
+
+namespace skua::wgsl::spirv {
+
+namespace {
+
+struct BuiltinVariable {
+  BuiltinValue value;
+  spv::BuiltIn builtin;
+  spv::Capability capability = spv::CapabilityShader;
+};
+
+// All but the fragment's position and the linear indices, which take some arithmetic.
+constexpr BuiltinVariable kBuiltinVariables[] = {
+    {BuiltinValue::Position, spv::BuiltInPosition},
+    {BuiltinValue::VertexIndex, spv::BuiltInVertexIndex},
+    {BuiltinValue::InstanceIndex, spv::BuiltInInstanceIndex},
+    {BuiltinValue::ClipDistances, spv::BuiltInClipDistance, spv::CapabilityClipDistance},
+    {BuiltinValue::FrontFacing, spv::BuiltInFrontFacing},
+    {BuiltinValue::FragDepth, spv::BuiltInFragDepth},
+    {BuiltinValue::PrimitiveIndex, spv::BuiltInPrimitiveId, spv::CapabilityGeometry},
+    {BuiltinValue::SampleIndex, spv::BuiltInSampleId, spv::CapabilitySampleRateShading},
+    {BuiltinValue::SampleMask, spv::BuiltInSampleMask},
+    {BuiltinValue::LocalInvocationId, spv::BuiltInLocalInvocationId},
+    {BuiltinValue::LocalInvocationIndex, spv::BuiltInLocalInvocationIndex},
+    {BuiltinValue::GlobalInvocationId, spv::BuiltInGlobalInvocationId},
+    {BuiltinValue::WorkgroupId, spv::BuiltInWorkgroupId},
+    {BuiltinValue::NumWorkgroups, spv::BuiltInNumWorkgroups},
+    {BuiltinValue::SubgroupInvocationId, spv::BuiltInSubgroupLocalInvocationId,
+     spv::CapabilityGroupNonUniform},
+    {BuiltinValue::SubgroupSize, spv::BuiltInSubgroupSize, spv::CapabilityGroupNonUniform},
+    {BuiltinValue::SubgroupId, spv::BuiltInSubgroupId, spv::CapabilityGroupNonUniform},
+    {BuiltinValue::NumSubgroups, spv::BuiltInNumSubgroups, spv::CapabilityGroupNonUniform},
+};
+
+// Not every device with f16 can pass it between stages.
+const Type* interfaceType(const Type* type) {
+  return type->scalar == ScalarKind::F16 ? withScalar(type, ScalarKind::F32) : type;
+}
+
+bool runsPerSample(const EntryPoint& entryPoint) {
+  for (const StageVariable& input : entryPoint.inputs) {
+    if (input.sampling == Sampling::Sample) return true;
+  }
+  return entryPoint.builtinInputs.has(BuiltinValue::SampleIndex);
+}
+
+class Interface {
+ public:
+  explicit Interface(Context& context)
+      : context_(context), code_(context.code), entryPoint_(*context.shader.entryPoint) {}
+
+  Value read(const Type* type, const IoAttributes* io);
+  void write(Value value, const IoAttributes& io);
+  void writePointSize();
+
+ private:
+  Id declareBuiltin(spv::StorageClass storage, BuiltinValue value, Id type);
+  Id sampleMaskType();
+  Value readLocation(const Type* type, const IoAttributes& io);
+  Value readBuiltin(BuiltinValue value, const Type* type);
+  Value fragmentPosition(const Type* type);
+  Value linearIndex(BuiltinValue id, const std::array<uint32_t, 3>& perWorkgroup);
+  void writeBuiltin(Value value, const IoAttributes& io);
+
+  Context& context_;
+  Code& code_;
+  const EntryPoint& entryPoint_;
+  std::map<BuiltinValue, Value> inputs_;  // Vulkan lets each be declared only once.
+};
+
+Id Interface::declareBuiltin(spv::StorageClass storage, BuiltinValue value, Id type) {
+  const Id variable = code_.globalVariable(storage, type);
+  for (const BuiltinVariable& row : kBuiltinVariables) {
+    if (row.value != value) continue;
+    code_.require(row.capability);
+    code_.decorate(variable, spv::DecorationBuiltIn, {row.builtin});
+  }
+  return variable;
+}
+
+Id Interface::sampleMaskType() {
+  return code_.type(spv::OpTypeArray, {code_.typeOf(scalarType(ScalarKind::U32)), code_.u32(1)});
+}
+
+Value Interface::read(const Type* type, const IoAttributes* io) {
+  if (type->is(TypeKind::Struct)) {
+    return code_.generate(
+        type, [&](uint32_t i) { return read(type->members[i].type, &type->members[i].io); });
+  }
+  if (!io->builtin) return readLocation(type, *io);
+  switch (*io->builtin) {
+    case BuiltinValue::Position: return fragmentPosition(type);
+    case BuiltinValue::WorkgroupIndex: return linearIndex(BuiltinValue::WorkgroupId, {1, 1, 1});
+    case BuiltinValue::GlobalInvocationIndex:
+      return linearIndex(BuiltinValue::GlobalInvocationId, context_.shader.workgroupSize);
+    default: return readBuiltin(*io->builtin, type);
+  }
+}
+
+Value Interface::readLocation(const Type* type, const IoAttributes& io) {
+  const Type* passed = interfaceType(type);
+  const Id variable = code_.globalVariable(spv::StorageClassInput, code_.typeOf(passed));
+  code_.decorate(variable, spv::DecorationLocation, {io.location.value_or(0)});
+  // In Vulkan the fragment shader alone decides how a value is interpolated.
+  if (entryPoint_.stage == Stage::Fragment) {
+    if (io.interpolation == Interpolation::Flat || isInteger(type->scalar)) {
+      code_.decorate(variable, spv::DecorationFlat);
+    } else if (io.interpolation == Interpolation::Linear) {
+      code_.decorate(variable, spv::DecorationNoPerspective);
+    }
+    if (io.sampling == Sampling::Centroid) code_.decorate(variable, spv::DecorationCentroid);
+    if (io.sampling == Sampling::Sample) {
+      code_.require(spv::CapabilitySampleRateShading);
+      code_.decorate(variable, spv::DecorationSample);
+    }
+  }
+  return convert(code_, code_.op(spv::OpLoad, passed, {variable}), type);
+}
+
+Value Interface::readBuiltin(BuiltinValue value, const Type* type) {
+  Value& input = inputs_[value];
+  if (input.id) return input;
+  const bool isMask = value == BuiltinValue::SampleMask;
+  const Id passed = isMask ? sampleMaskType() : code_.typeOf(type);
+  const Id variable = declareBuiltin(spv::StorageClassInput, value, passed);
+  if (entryPoint_.stage == Stage::Fragment && isInteger(type->scalar)) {
+    code_.decorate(variable, spv::DecorationFlat);
+  }
+  input = {code_.value(spv::OpLoad, passed, {variable}), type};
+  if (isMask) input = code_.op(spv::OpCompositeExtract, type, {input, 0});
+  return input;
+}
+
+// WGSL's position is the pixel's centre. Vulkan's is the sample's when the shader runs per sample;
+// all four components are linear across the screen, so derivatives lead back to the centre.
+Value Interface::fragmentPosition(const Type* type) {
+  const Id variable = code_.globalVariable(spv::StorageClassInput, code_.typeOf(type));
+  code_.decorate(variable, spv::DecorationBuiltIn, {spv::BuiltInFragCoord});
+  const Value sample = code_.op(spv::OpLoad, type, {variable});
+  if (!runsPerSample(entryPoint_)) return sample;
+
+  const Value half = code_.number(type, 0.5);
+  const Value centre =
+      code_.op(spv::OpFAdd, type, {code_.glsl(GLSLstd450Floor, type, {sample}), half});
+  const Value toCentre = code_.op(spv::OpFSub, type, {centre, sample});
+  const auto change = [&](spv::Op derivative, uint32_t axis) {
+    const Value slope = code_.op(derivative, type, {sample});
+    return code_.op(spv::OpVectorTimesScalar, type, {slope, code_.extract(toCentre, axis)});
+  };
+  const Value total = code_.op(spv::OpFAdd, type, {change(spv::OpDPdx, 0), change(spv::OpDPdy, 1)});
+  const Value moved = code_.op(spv::OpFAdd, type, {sample, total});
+  return code_.op(spv::OpVectorShuffle, type, {centre, moved, 0, 1, 6, 7});
+}
+
+// The position of `id` in a grid with `perWorkgroup` cells for each workgroup, x first.
+Value Interface::linearIndex(BuiltinValue id, const std::array<uint32_t, 3>& perWorkgroup) {
+  const Type* vector = vectorType(ScalarKind::U32, 3);
+  const Value position = readBuiltin(id, vector);
+  const Value workgroups = readBuiltin(BuiltinValue::NumWorkgroups, vector);
+  Value index = code_.extract(position, 2);
+  for (const uint32_t axis : {1U, 0U}) {
+    const Value extent = code_.op(spv::OpIMul, index.type,
+                                  {code_.extract(workgroups, axis), code_.u32(perWorkgroup[axis])});
+    index = code_.op(spv::OpIMul, index.type, {index, extent});
+    index = code_.op(spv::OpIAdd, index.type, {index, code_.extract(position, axis)});
+  }
+  return index;
+}
+
+void Interface::write(Value value, const IoAttributes& io) {
+  if (value.type->is(TypeKind::Struct)) {
+    for (uint32_t i = 0; i < value.type->members.size(); ++i) {
+      write(code_.extract(value, i), value.type->members[i].io);
+    }
+  } else if (io.builtin) {
+    writeBuiltin(value, io);
+  } else {
+    value = convert(code_, value, interfaceType(value.type));
+    const Id variable = code_.globalVariable(spv::StorageClassOutput, code_.typeOf(value.type));
+    code_.decorate(variable, spv::DecorationLocation, {io.location.value_or(0)});
+    if (io.blendSource) code_.decorate(variable, spv::DecorationIndex, {*io.blendSource});
+    code_.add(spv::OpStore, {variable, value});
+  }
+}
+
+void Interface::writeBuiltin(Value value, const IoAttributes& io) {
+  const BuiltinValue builtin = io.builtin.value_or(BuiltinValue::Position);
+  Id type = code_.typeOf(value.type);
+  Id object = value;
+  if (builtin == BuiltinValue::FragDepth) object = context_.memory.clampDepth(value);
+  if (builtin == BuiltinValue::SampleMask) {
+    type = sampleMaskType();
+    object = code_.value(spv::OpCompositeConstruct, type, {value});
+  }
+  const Id variable = declareBuiltin(spv::StorageClassOutput, builtin, type);
+  if (io.invariant) code_.decorate(variable, spv::DecorationInvariant);
+  code_.add(spv::OpStore, {variable, object});
+}
+
+void Interface::writePointSize() {
+  const Value one = code_.number(scalarType(ScalarKind::F32), 1);
+  const Id variable = code_.globalVariable(spv::StorageClassOutput, code_.typeOf(one.type));
+  code_.decorate(variable, spv::DecorationBuiltIn, {spv::BuiltInPointSize});
+  code_.add(spv::OpStore, {variable, one});
+}
+
+void setExecutionModes(Code& code, const Shader& shader, Id function) {
+  if (shader.entryPoint->stage == Stage::Compute) {
+    const std::array<uint32_t, 3>& size = shader.workgroupSize;
+    code.executionMode(function, spv::ExecutionModeLocalSize, {size[0], size[1], size[2]});
+  }
+  if (shader.entryPoint->stage == Stage::Fragment) {
+    code.executionMode(function, spv::ExecutionModeOriginUpperLeft);
+  }
+  if (shader.entryPoint->builtinOutputs.has(BuiltinValue::FragDepth)) {
+    code.executionMode(function, spv::ExecutionModeDepthReplacing);
+  }
+}
+
+}  // namespace
+
+Id emitEntryPoint(Context& context) {
+  Code& code = context.code;
+  const EntryPoint& entryPoint = *context.shader.entryPoint;
+  const Function& function = *entryPoint.function;
+  const Id id = code.newId();
+  setExecutionModes(code, context.shader, id);
+  code.beginFunction(id, code.typeOf(nullptr), {});
+
+  Interface interface(context);
+  std::vector<Argument> inputs;
+  for (const Variable* parameter : function.parameters) {
+    inputs.push_back({interface.read(parameter->type, parameter->io)});
+  }
+  const Value result = context.calls.call(function, inputs);
+  if (function.returnType) interface.write(result, function.returnIo);
+  if (entryPoint.stage == Stage::Vertex && context.options.pointSize) interface.writePointSize();
+
+  code.endBlock(spv::OpReturn);
+  code.endFunction();
+  return id;
+}
+
+}  // namespace skua::wgsl::spirv

@@ -1,0 +1,150 @@
+#include "wgsl/spirv/expressions.h"
+
+#include "wgsl/spirv/operators.h"
+
+namespace skua::wgsl::spirv {
+
+Expressions::Expressions(Context& context, const Function& function, const Ranges& ranges)
+    : context_(context),
+      code_(context.code),
+      memory_(context.memory),
+      ranges_(ranges),
+      locals_(function.localCount) {}
+
+void Expressions::bind(const Variable& variable, Argument argument) {
+  // SPIR-V indexes arrays at run time only in memory. One copy made here spares one at each use,
+  // and drivers drop it if there is none.
+  if (!argument.place && variable.type->hasArray && !argument.value.constant) {
+    argument.place = memory_.spill(argument.value);
+  }
+  locals_[variable.index] = argument;
+}
+
+Argument Expressions::evaluate(const Expr& expr) {
+  const Type* type = expr.type;
+  if (expr.isReference || (type && (type->is(TypeKind::Pointer) || type->isHandle()))) {
+    return {{}, place(expr)};
+  }
+  return {value(expr)};
+}
+
+Value Expressions::value(const Expr& expr) {
+  if (const Constant* constant = code_.overrides().find(expr)) return code_.constant(*constant);
+  switch (expr.kind) {
+    case ExprKind::Identifier: return locals_[expr.variable->index].value;
+    case ExprKind::Load: return memory_.load(place(expr.operand(0)));
+    case ExprKind::Index: return index(expr);
+    case ExprKind::Member: return code_.extract(value(expr.operand(0)), expr.member);
+    case ExprKind::Swizzle: return swizzle(expr);
+    case ExprKind::Unary: return unary(code_, expr.op, value(expr.operand(0)));
+    case ExprKind::Binary:
+      if (expr.op == Operator::LogicalAnd || expr.op == Operator::LogicalOr) {
+        return shortCircuit(expr);
+      }
+      return binary(expr);
+    case ExprKind::Construct: return construct(expr);
+    default: return call(expr);
+  }
+}
+
+const Place* Expressions::place(const Expr& expr) {
+  switch (expr.kind) {
+    case ExprKind::Identifier:
+      if (expr.variable->atModuleScope) return memory_.global(*expr.variable);
+      return locals_[expr.variable->index].place;
+    case ExprKind::Index:
+    case ExprKind::Member: return partOf(place(expr.operand(0)), expr);
+    default: return place(expr.operand(0));  // `&` and `*` change only the type.
+  }
+}
+
+const Place* Expressions::partOf(const Place* whole, const Expr& access) {
+  if (access.kind == ExprKind::Member) return memory_.part(whole, access.member);
+  return memory_.element(whole, value(access.operand(1)), ranges_.of(access.operand(1)));
+}
+
+// A place that holds the value of `expr`, which is not a reference.
+const Place* Expressions::inMemory(const Expr& expr) {
+  if (!code_.overrides().find(expr)) {
+    if (expr.kind == ExprKind::Index || expr.kind == ExprKind::Member) {
+      return partOf(inMemory(expr.operand(0)), expr);
+    }
+    if (expr.kind == ExprKind::Identifier && locals_[expr.variable->index].place) {
+      return locals_[expr.variable->index].place;
+    }
+  }
+  const Value whole = value(expr);
+  if (!whole.constant) return memory_.spill(whole);
+  const Place*& table = tables_[whole.id];
+  if (!table) table = memory_.local(whole.type, whole);
+  return table;
+}
+
+Value Expressions::index(const Expr& expr) {
+  const Expr& whole = expr.operand(0);
+  const Expr& position = expr.operand(1);
+  if (const Constant* known = code_.overrides().find(position)) {
+    return code_.extract(value(whole), static_cast<uint32_t>(known->components[0].i));
+  }
+  if (!whole.type->is(TypeKind::Vector)) return memory_.load(inMemory(expr));
+  const Value vector = value(whole);
+  const Value component =
+      memory_.clampIndex(value(position), ranges_.of(position), whole.type->rows);
+  return code_.op(spv::OpVectorExtractDynamic, expr.type, {vector, component});
+}
+
+Value Expressions::swizzle(const Expr& expr) {
+  const Value vector = value(expr.operand(0));
+  Words operands = {vector, vector};
+  for (uint32_t i = 0; i < expr.type->rows; ++i) operands.push_back(expr.swizzle[i]);
+  return code_.op(spv::OpVectorShuffle, expr.type, operands);
+}
+
+Value Expressions::binary(const Expr& expr) {
+  const Value left = value(expr.operand(0));
+  const Value right = value(expr.operand(1));
+  return combine(expr.op, expr.type, expr.operand(0), left, expr.operand(1), right);
+}
+
+[[gnu::noinline]] Value Expressions::combine(Operator op, const Type* type, const Expr& leftExpr,
+                                             Value left, const Expr& rightExpr, Value right) {
+  OperandRanges ranges;
+  if (isGuarded(op, *type)) ranges = {ranges_.of(leftExpr), ranges_.of(rightExpr)};
+  return spirv::binary(code_, op, type, left, right, ranges);
+}
+
+Value Expressions::shortCircuit(const Expr& expr) {
+  const bool isAnd = expr.op == Operator::LogicalAnd;
+  const Value left = value(expr.operand(0));
+  if (left.constant) {
+    return (left.constant->components[0].i != 0) == isAnd ? value(expr.operand(1)) : left;
+  }
+  const Id leftBlock = code_.block();
+  const Id next = code_.newId();
+  const Id merge = code_.newId();
+  code_.add(spv::OpSelectionMerge, {merge, spv::SelectionControlMaskNone});
+  code_.endBlock(spv::OpBranchConditional, {left, isAnd ? next : merge, isAnd ? merge : next});
+  code_.beginBlock(next);
+  const Value right = value(expr.operand(1));
+  const Id rightBlock = code_.block();
+  code_.endBlock(spv::OpBranch, {merge});
+  code_.beginBlock(merge);
+  return code_.op(spv::OpPhi, expr.type, {left, leftBlock, right, rightBlock});
+}
+
+Value Expressions::construct(const Expr& expr) {
+  std::vector<Value> operands;
+  operands.reserve(expr.operandCount);
+  for (const Expr* operand : expr.operands()) operands.push_back(value(*operand));
+  return spirv::construct(code_, expr.type, operands);
+}
+
+Value Expressions::call(const Expr& expr) {
+  std::vector<Argument> arguments;
+  arguments.reserve(expr.operandCount);
+  for (const Expr* operand : expr.operands()) arguments.push_back(evaluate(*operand));
+  if (expr.kind == ExprKind::Call) return context_.calls.call(*expr.function, arguments);
+  return callBuiltin(context_, expr, arguments);
+}
+
+}  // namespace skua::wgsl::spirv

@@ -1,0 +1,50 @@
+// Evaluates the expressions of one function, and holds what its names stand for.
+
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "wgsl/spirv/context.h"
+#include "wgsl/spirv/ranges.h"
+
+namespace skua::wgsl::spirv {
+
+class Expressions {
+ public:
+  Expressions(Context& context, const Function& function, const Ranges& ranges);
+
+  // Gives a parameter or a `let` its value, or a `var` its place.
+  void bind(const Variable& variable, Argument argument);
+
+  Value value(const Expr& expr);
+  // For a reference, pointer, texture or sampler.
+  const Place* place(const Expr& expr);
+  // Whichever of the two suits the expression.
+  Argument evaluate(const Expr& expr);
+
+  // `left op right`, for operands already evaluated from those expressions.
+  Value combine(Operator op, const Type* type, const Expr& leftExpr, Value left,
+                const Expr& rightExpr, Value right);
+
+ private:
+  // The cases of `value`. They stay out of line so that its frame, which recurs, stays small.
+  [[gnu::noinline]] Value index(const Expr& expr);
+  [[gnu::noinline]] Value swizzle(const Expr& expr);
+  [[gnu::noinline]] Value binary(const Expr& expr);
+  [[gnu::noinline]] Value shortCircuit(const Expr& expr);
+  [[gnu::noinline]] Value construct(const Expr& expr);
+  [[gnu::noinline]] Value call(const Expr& expr);
+
+  const Place* partOf(const Place* whole, const Expr& access);
+  const Place* inMemory(const Expr& expr);
+
+  Context& context_;
+  Code& code_;
+  Memory& memory_;
+  const Ranges& ranges_;
+  std::vector<Argument> locals_;                 // By Variable::index.
+  std::unordered_map<Id, const Place*> tables_;  // Constants that are indexed at run time.
+};
+
+}  // namespace skua::wgsl::spirv

@@ -1,0 +1,259 @@
+#include "wgsl/spirv/memory.h"
+
+#include <algorithm>
+
+namespace skua::wgsl::spirv {
+
+namespace {
+
+constexpr uint32_t kRowSize = 16;
+
+const Variable* immediateOf(const EntryPoint& entryPoint) {
+  for (const Variable* variable : entryPoint.variables) {
+    if (variable->space == AddressSpace::Immediate) return variable;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Memory::Memory(Code& code, const Shader& shader, const Options& options)
+    : code_(code), shader_(shader), options_(options), layouts_(code, *shader.module->program) {}
+
+const Place* Memory::global(const Variable& variable) {
+  const Place*& place = globals_[&variable];
+  if (!place) {
+    Root root = declare(variable);
+    root.variable = &variable;
+    code_.name(root.pointer, variable.name);
+    place = &places_.emplace_back(Place{root, variable.type});
+  }
+  return place;
+}
+
+Root Memory::declare(const Variable& variable) {
+  const Type* type = variable.type;
+  Root root;
+  Id initializer = 0;
+  switch (variable.space) {
+    case AddressSpace::Uniform:
+    case AddressSpace::Storage: return declareBuffer(variable);
+    case AddressSpace::Immediate:
+      return {pushConstants(), nullptr, spv::StorageClassPushConstant, Representation::Wrapped};
+    case AddressSpace::Workgroup:
+      root.storage = spv::StorageClassWorkgroup;
+      root.isShared = true;
+      if (options_.zeroWorkgroupMemory) initializer = code_.zero(type);
+      break;
+    case AddressSpace::Handle: root.storage = spv::StorageClassUniformConstant; break;
+    default:
+      root.storage = spv::StorageClassPrivate;
+      initializer = variable.initializer
+                        ? code_.constant(*code_.overrides().find(*variable.initializer))
+                        : code_.zero(type);
+      break;
+  }
+  root.pointer = code_.globalVariable(root.storage, code_.typeOf(type), initializer);
+  if (type->isHandle()) decorateResource(root.pointer, variable);
+  return root;
+}
+
+Root Memory::declareBuffer(const Variable& variable) {
+  const Type* type = variable.type;
+  const Layouts::Facts facts = layouts_.factsOf(type);
+  const bool isUniform = variable.space == AddressSpace::Uniform;
+  Root root;
+  root.storage = isUniform ? spv::StorageClassUniform : spv::StorageClassStorageBuffer;
+  root.isShared = !isUniform && variable.access != Access::Read;
+
+  Id block = 0;
+  if (isUniform && !facts.isStd140) {
+    root.representation = Representation::Rows;
+    const Id row = code_.typeOf(vectorType(ScalarKind::U32, 4));
+    const Layouts::Field rows[] = {
+        {layouts_.arrayOf(row, (type->size - 1) / kRowSize + 1, kRowSize), nullptr, 0}};
+    block = layouts_.blockOf(rows);
+  } else if (type->is(TypeKind::Struct) && type->hasRuntimeArray) {
+    root.representation = Representation::Block;
+    block = layouts_.typeOf(type);
+  } else {
+    root.representation = Representation::Wrapped;
+    const Layouts::Field contents[] = {{layouts_.typeOf(type), type, 0}};
+    block = layouts_.blockOf(contents);
+  }
+  if (facts.hasF16) {
+    code_.require(isUniform ? spv::CapabilityUniformAndStorageBuffer16BitAccess
+                            : spv::CapabilityStorageBuffer16BitAccess);
+  }
+  root.pointer = code_.globalVariable(root.storage, block);
+  decorateResource(root.pointer, variable);
+  return root;
+}
+
+void Memory::decorateResource(Id pointer, const Variable& variable) {
+  uint32_t binding = variable.binding;
+  for (const BindingRemap& remap : options_.bindings) {
+    if (remap.group == variable.group && remap.binding == variable.binding) {
+      binding = remap.vulkanBinding;
+    }
+  }
+  code_.decorate(pointer, spv::DecorationDescriptorSet, {variable.group});
+  code_.decorate(pointer, spv::DecorationBinding, {binding});
+
+  const bool isStorageTexture = variable.type->is(TypeKind::StorageTexture);
+  if (!isStorageTexture && variable.space != AddressSpace::Storage) return;
+  const Access access = isStorageTexture ? variable.type->access : variable.access;
+  if (access == Access::Read) code_.decorate(pointer, spv::DecorationNonWritable);
+  if (access == Access::Write) code_.decorate(pointer, spv::DecorationNonReadable);
+}
+
+// An entry point may have only one block of push constants, so its two users share it.
+Id Memory::pushConstants() {
+  if (pushConstants_) return pushConstants_;
+  std::vector<Layouts::Field> fields;
+  if (const Variable* immediate = immediateOf(*shader_.entryPoint)) {
+    fields.push_back({layouts_.typeOf(immediate->type), immediate->type, 0});
+    if (layouts_.factsOf(immediate->type).hasF16) {
+      code_.require(spv::CapabilityStoragePushConstant16);
+    }
+  }
+  if (shader_.entryPoint->builtinOutputs.has(BuiltinValue::FragDepth)) {
+    const Type* range = vectorType(ScalarKind::F32, 2);
+    if (shader_.entryPoint->immediateSize > kDepthRangeOffset) throw TooLarge{"immediate bytes"};
+    fields.push_back({code_.typeOf(range), range, kDepthRangeOffset});
+  }
+  pushConstants_ = code_.globalVariable(spv::StorageClassPushConstant, layouts_.blockOf(fields));
+  return pushConstants_;
+}
+
+Value Memory::clampDepth(Value depth) {
+  const Type* type = vectorType(ScalarKind::F32, 2);
+  const Id pointer = code_.value(
+      spv::OpAccessChain, code_.pointerType(spv::StorageClassPushConstant, code_.typeOf(type)),
+      {pushConstants(), code_.u32(immediateOf(*shader_.entryPoint) ? 1 : 0)});
+  const Value range = code_.op(spv::OpLoad, type, {pointer});
+  return code_.glsl(GLSLstd450NClamp, depth.type,
+                    {depth, code_.extract(range, 0), code_.extract(range, 1)});
+}
+
+const Place* Memory::local(const Type* type, Id initializer) {
+  return parameter(code_.localVariable(code_.typeOf(type), initializer), type);
+}
+
+const Place* Memory::parameter(Id pointer, const Type* type) {
+  return &places_.emplace_back(Place{{pointer}, type});
+}
+
+const Place* Memory::spill(Value value) {
+  const Place* place = local(value.type);
+  store(place, value);
+  return place;
+}
+
+const Place* Memory::part(const Place* whole, uint32_t index) {
+  return &places_.emplace_back(Place{whole->root, partType(*whole->type, index), whole, index});
+}
+
+const Place* Memory::partAt(const Place* whole, Id index) {
+  return &places_.emplace_back(Place{whole->root, whole->type->element, whole, 0, index});
+}
+
+const Place* Memory::element(const Place* whole, Value index, Range range) {
+  const Type& type = *whole->type;
+  if (!type.isRuntimeArray()) {
+    const uint32_t count = code_.overrides().count(type);
+    if (range.min == range.max && range.isWithin({0, count - 1})) {
+      return part(whole, static_cast<uint32_t>(range.min));
+    }
+    return partAt(whole, clampIndex(index, range, count));
+  }
+  index = code_.asUnsigned(index);
+  // Validation makes sure that a binding holds at least one element.
+  if (options_.robustness && !options_.robustBufferAccess2 && !range.isWithin({0, 0})) {
+    const Value last = code_.op(spv::OpISub, index.type, {arrayLength(whole), code_.u32(1)});
+    index = code_.glsl(GLSLstd450UMin, index.type, {index, last});
+  }
+  return partAt(whole, index);
+}
+
+Value Memory::clampIndex(Value index, Range range, uint32_t count) {
+  index = code_.asUnsigned(index);
+  if (!options_.robustness || range.isWithin({0, count - 1})) return index;
+  return code_.glsl(GLSLstd450UMin, index.type, {index, code_.u32(count - 1)});
+}
+
+Value Memory::arrayLength(const Place* array) {
+  return code_.op(spv::OpArrayLength, scalarType(ScalarKind::U32),
+                  {array->root.pointer, array->constantIndex});
+}
+
+Id Memory::indexOf(const Place& place) {
+  return place.variableIndex ? place.variableIndex : code_.u32(place.constantIndex).id;
+}
+
+Id Memory::storedType(const Place& place) {
+  return place.root.representation == Representation::Plain ? code_.typeOf(place.type)
+                                                            : layouts_.typeOf(place.type);
+}
+
+Id Memory::pointerTo(const Place* place) {
+  const Root& root = place->root;
+  const bool isWrapped = root.representation == Representation::Wrapped;
+  if (!place->parent && !isWrapped) return root.pointer;
+
+  Words chain;
+  for (const Place* step = place; step->parent; step = step->parent) {
+    chain.push_back(indexOf(*step));
+  }
+  if (isWrapped) chain.push_back(code_.u32(0));
+  chain.push_back(root.pointer);
+  std::reverse(chain.begin(), chain.end());
+  return code_.value(spv::OpAccessChain, code_.pointerType(root.storage, storedType(*place)),
+                     chain);
+}
+
+// Accesses to shared memory are non-private, and each barrier makes them available and visible.
+// That orders them as WGSL requires, and unlike a flush at every access it leaves caches working.
+Value Memory::load(const Place* place) {
+  if (place->root.representation == Representation::Rows) return loadFromRows(code_, *this, *place);
+  const Id stored = storedType(*place);
+  const Id pointer = pointerTo(place);
+  const Id loaded =
+      place->root.isShared
+          ? code_.value(spv::OpLoad, stored, {pointer, spv::MemoryAccessNonPrivatePointerMask})
+          : code_.value(spv::OpLoad, stored, {pointer});
+  if (stored == code_.typeOf(place->type)) return {loaded, place->type};
+  return code_.op(spv::OpCopyLogical, place->type, {loaded});
+}
+
+void Memory::store(const Place* place, Value value) {
+  if (place->root.storage == spv::StorageClassStorageBuffer &&
+      layouts_.factsOf(place->type).hasPadding) {
+    storeParts(place, value);
+    return;
+  }
+  const Id stored = storedType(*place);
+  const Id pointer = pointerTo(place);
+  const Id object = stored == code_.typeOf(place->type)
+                        ? value.id
+                        : code_.value(spv::OpCopyLogical, stored, {value});
+  if (place->root.isShared) {
+    code_.add(spv::OpStore, {pointer, object, spv::MemoryAccessNonPrivatePointerMask});
+  } else {
+    code_.add(spv::OpStore, {pointer, object});
+  }
+}
+
+// Vulkan lets a store of a composite overwrite its padding; WGSL does not.
+void Memory::storeParts(const Place* place, Value value) {
+  const Type& type = *place->type;
+  if (type.is(TypeKind::Array)) {
+    const Place* source = spill(value);
+    code_.repeat(type.count, [&](Value i) { store(partAt(place, i), load(partAt(source, i))); });
+    return;
+  }
+  const size_t count = type.is(TypeKind::Struct) ? type.members.size() : type.count;
+  for (uint32_t i = 0; i < count; ++i) store(part(place, i), code_.extract(value, i));
+}
+
+}  // namespace skua::wgsl::spirv

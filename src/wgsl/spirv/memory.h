@@ -1,0 +1,99 @@
+// Variables, and reading and writing their parts.
+// A WGSL reference or pointer is a Place, which exists only at compile time: a variable and a path
+// of indices into it. Indices are clamped when the path is formed, so every Place is in bounds.
+
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "wgsl/spirv/code.h"
+#include "wgsl/spirv/layouts.h"
+#include "wgsl/spirv/ranges.h"
+#include "wgsl/spirv/spirv.h"
+
+namespace skua::wgsl::spirv {
+
+// How a SPIR-V variable holds its WGSL store type.
+enum class Representation : uint8_t {
+  Plain,    // As the type of its values.
+  Block,    // As the laid-out type, which is a block.
+  Wrapped,  // As the laid-out type, in the first member of a block.
+  Rows,     // As an array of vec4<u32> in a block: for uniform buffers that std140 cannot describe.
+};
+
+struct Root {
+  Id pointer = 0;
+  const Variable* variable = nullptr;  // Null in the function address space.
+  spv::StorageClass storage = spv::StorageClassFunction;
+  Representation representation = Representation::Plain;
+  bool isShared = false;  // Other invocations can write it.
+};
+
+struct Place {
+  Root root;
+  const Type* type = nullptr;
+  const Place* parent = nullptr;  // Null for a whole variable.
+  // Which part of the parent it is: `variableIndex`, a u32 value, unless that is 0.
+  uint32_t constantIndex = 0;
+  Id variableIndex = 0;
+};
+
+// What an expression gives: a place if it is a pointer, texture or sampler, and otherwise a value.
+struct Argument {
+  Value value;
+  const Place* place = nullptr;
+};
+
+class Memory {
+ public:
+  Memory(Code& code, const Shader& shader, const Options& options);
+
+  // A module-scope variable, declared on first use. Textures and samplers are places too.
+  const Place* global(const Variable& variable);
+  // A new variable of the current function, or one that it gets as a parameter.
+  const Place* local(const Type* type, Id initializer = 0);
+  const Place* parameter(Id pointer, const Type* type);
+  // A new variable that holds a copy of `value`.
+  const Place* spill(Value value);
+
+  // A part whose index is known to be in bounds.
+  const Place* part(const Place* whole, uint32_t index);
+  const Place* partAt(const Place* whole, Id index);
+  // The element at any i32 or u32 `index`, which is known to lie in `range`.
+  const Place* element(const Place* whole, Value index, Range range);
+  // `index` as a u32 that is less than `count`.
+  Value clampIndex(Value index, Range range, uint32_t count);
+
+  // Which part of its parent a place is, as a u32 value.
+  Id indexOf(const Place& place);
+
+  Value load(const Place* place);
+  void store(const Place* place, Value value);
+  Id pointerTo(const Place* place);
+  Value arrayLength(const Place* array);
+
+  // Limits a fragment's depth to the viewport's range.
+  Value clampDepth(Value depth);
+
+ private:
+  Root declare(const Variable& variable);
+  Root declareBuffer(const Variable& variable);
+  void decorateResource(Id pointer, const Variable& variable);
+  Id pushConstants();
+  Id storedType(const Place& place);
+  void storeParts(const Place* place, Value value);
+
+  Code& code_;
+  const Shader& shader_;
+  const Options& options_;
+  Layouts layouts_;
+  std::deque<Place> places_;
+  std::unordered_map<const Variable*, const Place*> globals_;
+  Id pushConstants_ = 0;
+};
+
+// Reads a place whose representation is Rows.
+Value loadFromRows(Code& code, Memory& memory, const Place& place);
+
+}  // namespace skua::wgsl::spirv

@@ -1,0 +1,31 @@
+// WGSL's operators and conversions, with the results that WGSL defines where SPIR-V defines none.
+
+#pragma once
+
+#include "wgsl/spirv/code.h"
+#include "wgsl/spirv/ranges.h"
+
+namespace skua::wgsl::spirv {
+
+// For the operators that guard against some integer operands.
+struct OperandRanges {
+  Range left;
+  Range right;
+};
+
+// Whether `binary` looks at the ranges of its operands.
+bool isGuarded(Operator op, const Type& type);
+
+Value unary(Code& code, Operator op, Value operand);
+
+// Any operator but `&&` and `||`. `type` is that of the result.
+Value binary(Code& code, Operator op, const Type* type, Value left, Value right,
+             const OperandRanges& ranges);
+
+// Converts a scalar, vector or matrix to another of the same shape.
+Value convert(Code& code, Value value, const Type* type);
+
+// What ExprKind::Construct does with its operands.
+Value construct(Code& code, const Type* type, std::span<const Value> operands);
+
+}  // namespace skua::wgsl::spirv

@@ -1,0 +1,401 @@
+#include "wgsl/spirv/ranges.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace skua::wgsl::spirv {
+
+namespace {
+
+// How far into an expression one question looks. The limit keeps the total work linear.
+constexpr int kMaxDepth = 12;
+
+constexpr Range kShiftCounts = {0, 31};
+constexpr int64_t kMaxSubgroupSize = 128;
+
+Range join(Range a, Range b) { return {std::min(a.min, b.min), std::max(a.max, b.max)}; }
+
+// Saturates far outside 32 bits, where the exact value no longer matters.
+int64_t product(int64_t a, int64_t b) {
+  int64_t result = 0;
+  if (!__builtin_mul_overflow(a, b, &result)) return result;
+  return (a < 0) == (b < 0) ? INT64_MAX : INT64_MIN;
+}
+
+Range product(Range a, Range b) {
+  const auto [min, max] = std::minmax(
+      {product(a.min, b.min), product(a.min, b.max), product(a.max, b.min), product(a.max, b.max)});
+  return {min, max};
+}
+
+// The result of `a op b` if integers had no limits, where that is easy to tell.
+std::optional<Range> exactResult(Operator op, Range a, Range b) {
+  switch (op) {
+    case Operator::Add: return Range{a.min + b.min, a.max + b.max};
+    case Operator::Subtract: return Range{a.min - b.max, a.max - b.min};
+    case Operator::Multiply: return product(a, b);
+    case Operator::Divide:
+      if (a.min < 0 || b.min < 1) break;
+      return Range{a.min / b.max, a.max / b.min};
+    case Operator::Remainder:
+      if (a.min < 0 || b.min < 1) break;
+      return Range{0, std::min(a.max, b.max - 1)};
+    case Operator::And:
+      if (a.min >= 0 && b.min >= 0) return Range{0, std::min(a.max, b.max)};
+      if (a.min < 0 && b.min < 0) break;
+      return Range{0, a.min >= 0 ? a.max : b.max};
+    case Operator::ShiftLeft:
+      if (!b.isWithin(kShiftCounts)) break;
+      return product(a, {int64_t{1} << b.min, int64_t{1} << b.max});
+    case Operator::ShiftRight:
+      if (a.min < 0 || !b.isWithin(kShiftCounts)) break;
+      return Range{a.min >> b.max, a.max >> b.min};
+    default: break;
+  }
+  return std::nullopt;
+}
+
+// What is left of an exact result once it is wrapped to 32 bits.
+Range wrapped(std::optional<Range> exact, ScalarKind kind) {
+  const Range all = Range::of(kind);
+  return exact && exact->isWithin(all) ? *exact : all;
+}
+
+bool isIntegral(const Type* type) { return type->isScalarOrVector() && isInteger(type->scalar); }
+
+// The variable that `expr` names or loads, if it is a local integer that only assignments change.
+const Variable* counterNamedBy(const Expr& expr) {
+  const Expr& reference = expr.kind == ExprKind::Load ? expr.operand(0) : expr;
+  if (reference.kind != ExprKind::Identifier) return nullptr;
+  const Variable* variable = reference.variable;
+  const bool qualifies = variable->kind == VariableKind::Var && !variable->atModuleScope &&
+                         !variable->addressTaken && variable->type->is(TypeKind::Scalar) &&
+                         isInteger(variable->type->scalar);
+  return qualifies ? variable : nullptr;
+}
+
+using Assignments = std::vector<const AssignStmt*>;
+
+// Finds the assignments to counters in a statement.
+void collectAssignments(const Stmt* stmt, Assignments& found) {
+  if (!stmt) return;
+  switch (stmt->kind) {
+    case StmtKind::Assign:
+      if (counterNamedBy(*stmt->as<AssignStmt>().target)) found.push_back(&stmt->as<AssignStmt>());
+      break;
+    case StmtKind::Block:
+      for (const Stmt* inner = stmt->as<BlockStmt>().first; inner; inner = inner->next) {
+        collectAssignments(inner, found);
+      }
+      break;
+    case StmtKind::If:
+      for (const IfClause& clause : stmt->as<IfStmt>().clauses) {
+        collectAssignments(clause.body, found);
+      }
+      collectAssignments(stmt->as<IfStmt>().otherwise, found);
+      break;
+    case StmtKind::Switch:
+      for (const SwitchClause& clause : stmt->as<SwitchStmt>().clauses) {
+        collectAssignments(clause.body, found);
+      }
+      break;
+    case StmtKind::Loop:
+      collectAssignments(stmt->as<LoopStmt>().initializer, found);
+      collectAssignments(stmt->as<LoopStmt>().body, found);
+      collectAssignments(stmt->as<LoopStmt>().continuing, found);
+      break;
+    default: break;
+  }
+}
+
+// Whether no iteration of `loop` can lead to another without running `step`.
+bool runsEveryIteration(const LoopStmt& loop, const Stmt& step) {
+  for (const BlockStmt* block : {loop.continuing, loop.body}) {
+    for (const Stmt* stmt = block ? block->first : nullptr; stmt; stmt = stmt->next) {
+      if (stmt == &step) return true;
+      if (stmt->behaviors.has(Behavior::Continue)) break;
+    }
+  }
+  return false;
+}
+
+// The one assignment to `counter`, or null if there are none or several.
+const AssignStmt* onlyAssignment(const Assignments& assignments, const Variable* counter) {
+  const AssignStmt* only = nullptr;
+  for (const AssignStmt* assignment : assignments) {
+    if (assignment->target->variable != counter) continue;
+    if (only) return nullptr;
+    only = assignment;
+  }
+  return only;
+}
+
+bool startsWithBreak(const BlockStmt* block) {
+  return block && block->first && block->first->kind == StmtKind::Break;
+}
+
+// For an ordering, the one that holds with the operands swapped; otherwise None.
+Operator mirrored(Operator op) {
+  switch (op) {
+    case Operator::Less: return Operator::Greater;
+    case Operator::LessEqual: return Operator::GreaterEqual;
+    case Operator::Greater: return Operator::Less;
+    case Operator::GreaterEqual: return Operator::LessEqual;
+    default: return Operator::None;
+  }
+}
+
+// For an ordering, the one that holds when it does not; otherwise None.
+Operator negated(Operator op) {
+  switch (op) {
+    case Operator::Less: return Operator::GreaterEqual;
+    case Operator::LessEqual: return Operator::Greater;
+    case Operator::Greater: return Operator::LessEqual;
+    case Operator::GreaterEqual: return Operator::Less;
+    default: return Operator::None;
+  }
+}
+
+// The smallest right operand with which `counter op= operand` always changes the counter.
+int64_t smallestStep(Operator op) {
+  return op == Operator::Multiply || op == Operator::Divide ? 2 : 1;
+}
+
+}  // namespace
+
+// The loop goes on only while `counter op bound`.
+struct Ranges::LoopTest {
+  const Variable* counter;
+  Operator op;
+  const Expr* bound;
+  const Stmt* statement = nullptr;  // As Induction::test.
+  bool followsStep = false;         // The first iteration runs untested.
+
+  // Adds the tests that hold whenever `condition` has the value `outcome`.
+  static void collect(const Expr& condition, bool outcome, std::vector<LoopTest>& tests,
+                      int depth = 0) {
+    if (condition.phase != Phase::Runtime || depth > kMaxDepth) return;
+    if (condition.kind == ExprKind::Unary) {
+      collect(condition.operand(0), !outcome, tests, depth + 1);
+    }
+    if (condition.kind != ExprKind::Binary) return;
+
+    const Expr& left = condition.operand(0);
+    const Expr& right = condition.operand(1);
+    if (condition.op == (outcome ? Operator::LogicalAnd : Operator::LogicalOr)) {
+      collect(left, outcome, tests, depth + 1);
+      // After a constant, the right side may never be evaluated, and so be left incomplete.
+      if (left.phase == Phase::Runtime) collect(right, outcome, tests, depth + 1);
+    } else if (mirrored(condition.op) != Operator::None) {
+      const Operator op = outcome ? condition.op : negated(condition.op);
+      if (const Variable* counter = counterNamedBy(left)) tests.push_back({counter, op, &right});
+      if (const Variable* counter = counterNamedBy(right)) {
+        tests.push_back({counter, mirrored(op), &left});
+      }
+    }
+  }
+
+  static std::vector<LoopTest> of(const LoopStmt& loop) {
+    std::vector<LoopTest> tests;
+    if (loop.condition) collect(*loop.condition, true, tests);
+
+    size_t added = tests.size();
+    if (const Stmt* first = loop.body->first; first && first->kind == StmtKind::If) {
+      const IfStmt& branch = first->as<IfStmt>();
+      if (startsWithBreak(branch.clauses[0].body)) {
+        collect(*branch.clauses[0].condition, false, tests);
+      } else if (branch.clauses.size() == 1 && startsWithBreak(branch.otherwise)) {
+        collect(*branch.clauses[0].condition, true, tests);
+      }
+      for (; added < tests.size(); ++added) tests[added].statement = first;
+    }
+
+    if (loop.breakIf) collect(*loop.breakIf, false, tests);
+    for (; added < tests.size(); ++added) tests[added].followsStep = true;
+    return tests;
+  }
+};
+
+Ranges::Ranges(const Shader& shader, const Function& function)
+    : shader_(shader), facts_(function.localCount) {}
+
+Range Ranges::of(const Expr& expr) const {
+  Range range = of(expr, 0, 0);
+  for (uint32_t i = 1; i < expr.type->rows; ++i) range = join(range, of(expr, i, 0));
+  return range;
+}
+
+Range Ranges::of(const Expr& expr, uint32_t component, int depth) const {
+  const ScalarKind kind = expr.type->scalar;
+  if (expr.type->is(TypeKind::Scalar)) component = 0;
+  if (const Constant* constant = shader_.overrideValues->find(expr)) {
+    return {constant->components[component].i, constant->components[component].i};
+  }
+  if (expr.phase != Phase::Runtime || ++depth > kMaxDepth) return Range::of(kind);
+
+  switch (expr.kind) {
+    case ExprKind::Identifier: return ofVariable(*expr.variable, component);
+    case ExprKind::Load: return of(expr.operand(0), component, depth);
+    case ExprKind::Swizzle: return of(expr.operand(0), expr.swizzle[component], depth);
+    case ExprKind::Construct: return ofConstruct(expr, component, depth);
+    case ExprKind::BuiltinCall: return ofBuiltinCall(expr, component, depth);
+    case ExprKind::Binary: {
+      const Range left = of(expr.operand(0), component, depth);
+      const Range right = of(expr.operand(1), component, depth);
+      return wrapped(exactResult(expr.op, left, right), kind);
+    }
+    case ExprKind::Member: {
+      const Expr& whole = expr.operand(0);
+      if (whole.type->is(TypeKind::Vector)) return of(whole, expr.member, depth);
+      // A structure of inputs can be built by hand too, so only the entry point's own counts.
+      const std::span<Variable*> inputs = shader_.entryPoint->function->parameters;
+      if (whole.kind == ExprKind::Identifier &&
+          std::find(inputs.begin(), inputs.end(), whole.variable) != inputs.end()) {
+        return ofInput(whole.type->members[expr.member].io, kind, component);
+      }
+      return Range::of(kind);
+    }
+    default: return Range::of(kind);
+  }
+}
+
+Range Ranges::ofVariable(const Variable& variable, uint32_t component) const {
+  if (variable.io) return ofInput(*variable.io, variable.type->scalar, component);
+  if (variable.atModuleScope || !facts_[variable.index].isKnown) {
+    return Range::of(variable.type->scalar);
+  }
+  return facts_[variable.index].components[component];
+}
+
+Range Ranges::ofInput(const IoAttributes& io, ScalarKind kind, uint32_t component) const {
+  const std::array<uint32_t, 3>& size = shader_.workgroupSize;
+  if (io.builtin == BuiltinValue::LocalInvocationId) return {0, int64_t{size[component]} - 1};
+  if (io.builtin == BuiltinValue::LocalInvocationIndex) {
+    return wrapped(Range{0, product(product(size[0], size[1]), size[2]) - 1}, kind);
+  }
+  if (io.builtin == BuiltinValue::SubgroupInvocationId) return {0, kMaxSubgroupSize - 1};
+  if (io.builtin == BuiltinValue::SubgroupSize) return {1, kMaxSubgroupSize};
+  return Range::of(kind);
+}
+
+Range Ranges::ofConstruct(const Expr& expr, uint32_t component, int depth) const {
+  for (const Expr* part : expr.operands()) {
+    if (expr.operandCount > 1 && component >= part->type->rows) {
+      component -= part->type->rows;
+    } else if (isInteger(part->type->scalar)) {
+      return wrapped(of(*part, component, depth), expr.type->scalar);
+    } else {
+      break;
+    }
+  }
+  return Range::of(expr.type->scalar);
+}
+
+Range Ranges::ofBuiltinCall(const Expr& call, uint32_t component, int depth) const {
+  const auto argument = [&](uint32_t i) { return of(call.operand(i), component, depth); };
+  const auto lesser = [](Range a, Range b) {
+    return Range{std::min(a.min, b.min), std::min(a.max, b.max)};
+  };
+  const auto greater = [](Range a, Range b) {
+    return Range{std::max(a.min, b.min), std::max(a.max, b.max)};
+  };
+  switch (call.builtin) {
+    case Builtin::Min: return lesser(argument(0), argument(1));
+    case Builtin::Max: return greater(argument(0), argument(1));
+    case Builtin::Clamp: return lesser(greater(argument(0), argument(1)), argument(2));
+    case Builtin::Select: return join(argument(0), argument(1));
+    default: return Range::of(call.type->scalar);
+  }
+}
+
+void Ranges::declare(const Variable& variable) {
+  Fact& fact = facts_[variable.index];
+  fact.isDeclared = true;
+  if (!isIntegral(variable.type)) return;
+  const bool changesUnseen =
+      variable.addressTaken || (variable.assignments && variable.type->is(TypeKind::Vector));
+  if (changesUnseen) return;
+  for (uint32_t i = 0; i < variable.type->rows; ++i) {
+    fact.components[i] = variable.initializer ? of(*variable.initializer, i, 0) : Range{0, 0};
+  }
+  fact.isKnown = true;
+}
+
+void Ranges::assign(const AssignStmt& assignment) {
+  const Variable* counter = counterNamedBy(*assignment.target);
+  if (!counter) return;
+  Range range = of(*assignment.value);
+  if (assignment.op != Operator::None) {
+    range =
+        wrapped(exactResult(assignment.op, of(*assignment.target), range), counter->type->scalar);
+  }
+  set(*counter, range);
+}
+
+void Ranges::set(const Variable& variable, Range range) {
+  facts_[variable.index].isKnown = true;
+  facts_[variable.index].components[0] = range;
+  assigned_.push_back(variable.index);
+}
+
+void Ranges::endBranch(size_t begin) {
+  for (size_t i = begin; i < assigned_.size(); ++i) facts_[assigned_[i]].isKnown = false;
+  assigned_.resize(begin);
+}
+
+Induction Ranges::beginLoop(const LoopStmt& loop) {
+  Assignments assignments;
+  collectAssignments(loop.body, assignments);
+  collectAssignments(loop.continuing, assignments);
+
+  const std::vector<LoopTest> tests = LoopTest::of(loop);
+  std::vector<Range> starts(tests.size());
+  for (size_t i = 0; i < tests.size(); ++i) starts[i] = ofVariable(*tests[i].counter, 0);
+  for (const AssignStmt* assignment : assignments) {
+    facts_[assignment->target->variable->index].isKnown = false;
+  }
+
+  for (size_t i = 0; i < tests.size(); ++i) {
+    // One that is not declared yet belongs to the body, and starts afresh in each iteration.
+    if (!facts_[tests[i].counter->index].isDeclared) continue;
+    const AssignStmt* step = onlyAssignment(assignments, tests[i].counter);
+    if (!step || !runsEveryIteration(loop, *step)) continue;
+    const Induction induction = prove(tests[i], *step, starts[i]);
+    if (induction.variable) return induction;
+  }
+  return {};
+}
+
+// The counter moves strictly towards the bound, and cannot wrap around on its way.
+Induction Ranges::prove(const LoopTest& test, const AssignStmt& step, Range start) const {
+  Operator op = step.op;
+  const Expr* amount = step.value;
+  if (op == Operator::None && amount->kind == ExprKind::Binary &&
+      counterNamedBy(amount->operand(0)) == test.counter) {
+    op = amount->op;
+    amount = &amount->operand(1);
+  }
+
+  const Range bound = of(*test.bound);
+  const int64_t gap = test.op == Operator::Less || test.op == Operator::Greater ? 1 : 0;
+  const bool rises = test.op == Operator::Less || test.op == Operator::LessEqual;
+  Range range = rises ? Range{start.min, std::max(start.min, bound.max - gap)}
+                      : Range{std::min(start.max, bound.min + gap), start.max};
+  if (test.followsStep) range = join(range, start);
+
+  const bool adds = op == (rises ? Operator::Add : Operator::Subtract);
+  const bool scales = rises ? op == Operator::Multiply || op == Operator::ShiftLeft
+                            : op == Operator::Divide || op == Operator::ShiftRight;
+  const Range amounts = of(*amount);
+  if (!(adds || (scales && range.min > 0)) || amounts.min < smallestStep(op)) return {};
+
+  const std::optional<Range> next = exactResult(op, range, amounts);
+  if (!next || !next->isWithin(Range::of(test.counter->type->scalar))) return {};
+  return {test.counter, range, test.statement};
+}
+
+void Ranges::assume(const Induction& induction) {
+  if (induction.variable) set(*induction.variable, induction.range);
+}
+
+}  // namespace skua::wgsl::spirv

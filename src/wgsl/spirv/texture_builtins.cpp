@@ -1,0 +1,252 @@
+// The texture built-in functions.
+
+#include "wgsl/spirv/context.h"
+#include "wgsl/spirv/operators.h"
+
+namespace skua::wgsl::spirv {
+
+namespace {
+
+using Role = TextureArgument;
+
+// The optional operands of an image instruction. They must be added in the order of their bits.
+class ImageOperands {
+ public:
+  void add(spv::ImageOperandsMask bit, Operands operands = {}) {
+    words_[0] |= bit;
+    words_.insert(words_.end(), operands.begin(), operands.end());
+  }
+
+  Words after(Words required) const {
+    if (words_[0]) required.insert(required.end(), words_.begin(), words_.end());
+    return required;
+  }
+
+ private:
+  Words words_ = {spv::ImageOperandsMaskNone};
+};
+
+class TextureCall {
+ public:
+  TextureCall(Context& context, const Expr& call, std::span<const Argument> arguments)
+      : context_(context),
+        code_(context.code),
+        call_(call),
+        arguments_(arguments),
+        image_(context.memory.load(find(Role::Texture)->place)),
+        texture_(*image_.type),
+        texel_(vectorType(texture_.scalar, 4)),
+        clamps_(context.options.robustness && !context.options.robustImageAccess2) {}
+
+  Value emit();
+
+ private:
+  const Argument* find(Role role) const;
+  // Has no id if the call has no such argument.
+  Value argument(Role role) const { return find(role) ? find(role)->value : Value{}; }
+
+  bool hasLevels() const {
+    return !texture_.multisampled && !texture_.is(TypeKind::StorageTexture);
+  }
+  Value query(spv::Op op);
+  Value size(Value level);
+  Value below(Value value, Value limit);
+  Value level();
+  Value withLayer(Value coords, Value layer);
+  Value texelAddress();
+  void addCoherence(ImageOperands& operands, spv::ImageOperandsMask direction);
+  Value result(Value texel);
+
+  Value load();
+  void store();
+  Id sampledImage();
+  Value samplePoint();
+  ImageOperands samplingOperands();
+  Value sample();
+
+  Context& context_;
+  Code& code_;
+  const Expr& call_;
+  std::span<const Argument> arguments_;
+  Value image_;
+  const Type& texture_;
+  const Type* texel_;
+  bool clamps_;
+};
+
+const Argument* TextureCall::find(Role role) const {
+  const Expr* operand = textureArgument(call_, role);
+  for (uint32_t i = 0; i < call_.operandCount; ++i) {
+    if (&call_.operand(i) == operand) return &arguments_[i];
+  }
+  return nullptr;
+}
+
+Value TextureCall::emit() {
+  switch (call_.builtin) {
+    case Builtin::TextureDimensions: return code_.truncate(size(level()), call_.type->rows);
+    case Builtin::TextureNumLayers: return code_.extract(size(level()), 2);
+    case Builtin::TextureNumLevels: return query(spv::OpImageQueryLevels);
+    case Builtin::TextureNumSamples: return query(spv::OpImageQuerySamples);
+    case Builtin::TextureLoad: return load();
+    case Builtin::TextureStore: store(); return {};
+    default: return sample();
+  }
+}
+
+Value TextureCall::query(spv::Op op) {
+  code_.require(spv::CapabilityImageQuery);
+  return code_.op(op, scalarType(ScalarKind::U32), {image_});
+}
+
+// The extent of a level, followed by the layer count if the texture is an array.
+Value TextureCall::size(Value level) {
+  code_.require(spv::CapabilityImageQuery);
+  uint32_t width = 3;
+  if (texture_.dimension == Dimension::D1) width = 1;
+  if (texture_.dimension == Dimension::D2 || texture_.dimension == Dimension::Cube) width = 2;
+  const Type* type = vectorType(ScalarKind::U32, width);
+  return hasLevels() ? code_.op(spv::OpImageQuerySizeLod, type, {image_, level})
+                     : code_.op(spv::OpImageQuerySize, type, {image_});
+}
+
+Value TextureCall::below(Value value, Value limit) {
+  const Value last = code_.op(spv::OpISub, limit.type, {limit, code_.number(limit.type, 1)});
+  return code_.glsl(GLSLstd450UMin, limit.type, {value, last});
+}
+
+// The integer level argument, or level 0.
+Value TextureCall::level() {
+  const Value level = argument(Role::Level);
+  if (!level.id || (level.constant && level.constant->components[0].i == 0)) return code_.u32(0);
+  const Value wanted = code_.asUnsigned(level);
+  return clamps_ ? below(wanted, query(spv::OpImageQueryLevels)) : wanted;
+}
+
+Value TextureCall::withLayer(Value coords, Value layer) {
+  if (!layer.id) return coords;
+  const ScalarKind kind = coords.type->scalar;
+  return code_.construct(vectorType(kind, coords.type->rows + 1),
+                         {coords, convert(code_, layer, scalarType(kind))});
+}
+
+Value TextureCall::texelAddress() {
+  return withLayer(code_.asUnsigned(argument(Role::Coords)), argument(Role::ArrayIndex));
+}
+
+void TextureCall::addCoherence(ImageOperands& operands, spv::ImageOperandsMask direction) {
+  if (texture_.access != Access::ReadWrite) return;
+  operands.add(direction, {code_.u32(spv::ScopeWorkgroup)});
+  operands.add(spv::ImageOperandsNonPrivateTexelMask);
+}
+
+// Depth textures give only the first component.
+Value TextureCall::result(Value texel) { return code_.truncate(texel, call_.type->rows); }
+
+Value TextureCall::load() {
+  const Value level = this->level();
+  Value address = texelAddress();
+  if (clamps_) address = below(address, size(level));
+
+  ImageOperands operands;
+  if (texture_.is(TypeKind::StorageTexture)) {
+    addCoherence(operands, spv::ImageOperandsMakeTexelVisibleMask);
+    return code_.op(spv::OpImageRead, texel_, operands.after({image_, address}));
+  }
+  if (texture_.multisampled) {
+    Value sample = code_.asUnsigned(argument(Role::SampleIndex));
+    if (clamps_) sample = below(sample, query(spv::OpImageQuerySamples));
+    operands.add(spv::ImageOperandsSampleMask, {sample});
+  } else {
+    operands.add(spv::ImageOperandsLodMask, {level});
+  }
+  return result(code_.op(spv::OpImageFetch, texel_, operands.after({image_, address})));
+}
+
+// With robustImageAccess a write out of bounds does nothing, as WGSL wants.
+void TextureCall::store() {
+  ImageOperands operands;
+  addCoherence(operands, spv::ImageOperandsMakeTexelAvailableMask);
+  code_.add(spv::OpImageWrite, operands.after({image_, texelAddress(), argument(Role::Value)}));
+}
+
+Id TextureCall::sampledImage() {
+  const Value sampler = context_.memory.load(find(Role::Sampler)->place);
+  const Id type = code_.type(spv::OpTypeSampledImage, {code_.typeOf(&texture_)});
+  return code_.value(spv::OpSampledImage, type, {image_, sampler});
+}
+
+Value TextureCall::samplePoint() {
+  const Value coords = argument(Role::Coords);
+  if (call_.builtin != Builtin::TextureSampleBaseClampToEdge) {
+    return withLayer(coords, argument(Role::ArrayIndex));
+  }
+  const Type* type = coords.type;
+  const Value extent = convert(code_, size(code_.u32(0)), type);
+  const Value halfTexel = code_.op(spv::OpFDiv, type, {code_.number(type, 0.5), extent});
+  const Value farEdge = code_.op(spv::OpFSub, type, {code_.number(type, 1), halfTexel});
+  return code_.glsl(GLSLstd450FMin, type,
+                    {code_.glsl(GLSLstd450FMax, type, {coords, halfTexel}), farEdge});
+}
+
+ImageOperands TextureCall::samplingOperands() {
+  const Type* f32 = scalarType(ScalarKind::F32);
+  ImageOperands operands;
+  switch (call_.builtin) {
+    case Builtin::TextureSampleBias: {
+      const Value bias =
+          code_.glsl(GLSLstd450FClamp, f32,
+                     {argument(Role::Bias), code_.number(f32, -16), code_.number(f32, 15.99F)});
+      operands.add(spv::ImageOperandsBiasMask, {bias});
+      break;
+    }
+    case Builtin::TextureSampleLevel:
+      operands.add(spv::ImageOperandsLodMask, {convert(code_, argument(Role::Level), f32)});
+      break;
+    case Builtin::TextureSampleCompareLevel:
+    case Builtin::TextureSampleBaseClampToEdge:
+      operands.add(spv::ImageOperandsLodMask, {code_.number(f32, 0)});
+      break;
+    case Builtin::TextureSampleGrad:
+      operands.add(spv::ImageOperandsGradMask, {argument(Role::Ddx), argument(Role::Ddy)});
+      break;
+    default: break;
+  }
+  if (const Value offset = argument(Role::Offset); offset.id) {
+    operands.add(spv::ImageOperandsConstOffsetMask, {offset});
+  }
+  return operands;
+}
+
+Value TextureCall::sample() {
+  const ImageOperands operands = samplingOperands();
+  const Value point = samplePoint();
+  Words required = {sampledImage(), point};
+  if (const Value reference = argument(Role::DepthRef); reference.id) required.push_back(reference);
+  if (call_.builtin == Builtin::TextureGather) {
+    const Value component = argument(Role::Component);
+    required.push_back(component.id ? component : code_.u32(0));
+  }
+
+  const Words all = operands.after(required);
+  switch (call_.builtin) {
+    case Builtin::TextureGather: return code_.op(spv::OpImageGather, texel_, all);
+    case Builtin::TextureGatherCompare: return code_.op(spv::OpImageDrefGather, texel_, all);
+    case Builtin::TextureSampleCompare:
+      return code_.op(spv::OpImageSampleDrefImplicitLod, call_.type, all);
+    case Builtin::TextureSampleCompareLevel:
+      return code_.op(spv::OpImageSampleDrefExplicitLod, call_.type, all);
+    case Builtin::TextureSample:
+    case Builtin::TextureSampleBias:
+      return result(code_.op(spv::OpImageSampleImplicitLod, texel_, all));
+    default: return result(code_.op(spv::OpImageSampleExplicitLod, texel_, all));
+  }
+}
+
+}  // namespace
+
+Value callTextureBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments) {
+  return TextureCall(context, call, arguments).emit();
+}
+
+}  // namespace skua::wgsl::spirv
