@@ -2,3 +2,4 @@ find_package(GTest REQUIRED)
 
 add_subdirectory(support)
 add_subdirectory(vulkan)
+add_subdirectory(wgsl/spirv)

@@ -74,60 +74,17 @@ const Variable* counterNamedBy(const Expr& expr) {
   return qualifies ? variable : nullptr;
 }
 
-using Assignments = std::vector<const AssignStmt*>;
-
-// Finds the assignments to counters in a statement.
-void collectAssignments(const Stmt* stmt, Assignments& found) {
-  if (!stmt) return;
-  switch (stmt->kind) {
-    case StmtKind::Assign:
-      if (counterNamedBy(*stmt->as<AssignStmt>().target)) found.push_back(&stmt->as<AssignStmt>());
-      break;
-    case StmtKind::Block:
-      for (const Stmt* inner = stmt->as<BlockStmt>().first; inner; inner = inner->next) {
-        collectAssignments(inner, found);
-      }
-      break;
-    case StmtKind::If:
-      for (const IfClause& clause : stmt->as<IfStmt>().clauses) {
-        collectAssignments(clause.body, found);
-      }
-      collectAssignments(stmt->as<IfStmt>().otherwise, found);
-      break;
-    case StmtKind::Switch:
-      for (const SwitchClause& clause : stmt->as<SwitchStmt>().clauses) {
-        collectAssignments(clause.body, found);
-      }
-      break;
-    case StmtKind::Loop:
-      collectAssignments(stmt->as<LoopStmt>().initializer, found);
-      collectAssignments(stmt->as<LoopStmt>().body, found);
-      collectAssignments(stmt->as<LoopStmt>().continuing, found);
-      break;
-    default: break;
-  }
-}
-
-// Whether no iteration of `loop` can lead to another without running `step`.
-bool runsEveryIteration(const LoopStmt& loop, const Stmt& step) {
+// An assignment to `counter` that no iteration of `loop` can skip on its way to the next.
+const AssignStmt* stepOf(const LoopStmt& loop, const Variable* counter) {
   for (const BlockStmt* block : {loop.continuing, loop.body}) {
     for (const Stmt* stmt = block ? block->first : nullptr; stmt; stmt = stmt->next) {
-      if (stmt == &step) return true;
       if (stmt->behaviors.has(Behavior::Continue)) break;
+      if (stmt->kind != StmtKind::Assign) continue;
+      const AssignStmt& assignment = stmt->as<AssignStmt>();
+      if (counterNamedBy(*assignment.target) == counter) return &assignment;
     }
   }
-  return false;
-}
-
-// The one assignment to `counter`, or null if there are none or several.
-const AssignStmt* onlyAssignment(const Assignments& assignments, const Variable* counter) {
-  const AssignStmt* only = nullptr;
-  for (const AssignStmt* assignment : assignments) {
-    if (assignment->target->variable != counter) continue;
-    if (only) return nullptr;
-    only = assignment;
-  }
-  return only;
+  return nullptr;
 }
 
 bool startsWithBreak(const BlockStmt* block) {
@@ -217,7 +174,7 @@ struct Ranges::LoopTest {
 };
 
 Ranges::Ranges(const Shader& shader, const Function& function)
-    : shader_(shader), facts_(function.localCount) {}
+    : shader_(shader), function_(function), facts_(function.localCount) {}
 
 Range Ranges::of(const Expr& expr) const {
   Range range = of(expr, 0, 0);
@@ -344,22 +301,18 @@ void Ranges::endBranch(size_t begin) {
 }
 
 Induction Ranges::beginLoop(const LoopStmt& loop) {
-  Assignments assignments;
-  collectAssignments(loop.body, assignments);
-  collectAssignments(loop.continuing, assignments);
-
+  const auto written = function_.writes.subspan(loop.firstWrite, loop.endWrite - loop.firstWrite);
   const std::vector<LoopTest> tests = LoopTest::of(loop);
   std::vector<Range> starts(tests.size());
   for (size_t i = 0; i < tests.size(); ++i) starts[i] = ofVariable(*tests[i].counter, 0);
-  for (const AssignStmt* assignment : assignments) {
-    facts_[assignment->target->variable->index].isKnown = false;
-  }
+  for (const Variable* variable : written) facts_[variable->index].isKnown = false;
 
   for (size_t i = 0; i < tests.size(); ++i) {
+    const Variable* counter = tests[i].counter;
     // One that is not declared yet belongs to the body, and starts afresh in each iteration.
-    if (!facts_[tests[i].counter->index].isDeclared) continue;
-    const AssignStmt* step = onlyAssignment(assignments, tests[i].counter);
-    if (!step || !runsEveryIteration(loop, *step)) continue;
+    if (!facts_[counter->index].isDeclared) continue;
+    const AssignStmt* step = stepOf(loop, counter);
+    if (!step || std::count(written.begin(), written.end(), counter) != 1) continue;
     const Induction induction = prove(tests[i], *step, starts[i]);
     if (induction.variable) return induction;
   }

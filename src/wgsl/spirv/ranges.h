@@ -69,6 +69,7 @@ class Ranges {
   Induction prove(const LoopTest& test, const AssignStmt& step, Range start) const;
 
   const Shader& shader_;
+  const Function& function_;
   std::vector<Fact> facts_;         // By Variable::index.
   std::vector<uint32_t> assigned_;  // The variables assigned in the open branches.
 };

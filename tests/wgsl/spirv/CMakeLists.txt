@@ -1,0 +1,9 @@
+find_package(SPIRV-Tools REQUIRED CONFIG)
+
+add_library(spirv_test_support STATIC emitted.cpp)
+target_link_libraries(spirv_test_support PUBLIC skua_static skua_internal GTest::gtest
+                                         PRIVATE SPIRV-Tools-static)
+
+add_executable(spirv_test emit_test.cpp)
+target_link_libraries(spirv_test PRIVATE spirv_test_support GTest::gtest_main)
+add_test(NAME spirv COMMAND spirv_test)

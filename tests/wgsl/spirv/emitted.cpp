@@ -1,0 +1,39 @@
+#include "emitted.h"
+
+#include <gtest/gtest.h>
+
+#include <spirv-tools/libspirv.hpp>
+
+namespace skua::test {
+
+std::string emitValid(std::string_view source, const wgsl::spirv::Options& options,
+                      std::span<const wgsl::OverrideValue> overrides) {
+  const auto module = wgsl::compile(source);
+  if (!module->valid()) {
+    ADD_FAILURE() << module->diagnostics.back().text;
+    return {};
+  }
+  EXPECT_FALSE(module->entryPoints.empty());
+
+  std::string complaints;
+  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
+  tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
+                               const char* message) { complaints += message; });
+  std::string all;
+  for (const wgsl::EntryPoint& entryPoint : module->entryPoints) {
+    const wgsl::Shader shader = wgsl::specialize(*module, entryPoint, overrides);
+    if (!shader.error.empty()) {
+      ADD_FAILURE() << shader.error;
+      continue;
+    }
+    const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
+    EXPECT_EQ(binary.error, "");
+    EXPECT_TRUE(tools.Validate(binary.words)) << complaints << "\nin " << source.substr(0, 4000);
+    std::string text;
+    tools.Disassemble(binary.words, &text, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER);
+    all += text;
+  }
+  return all;
+}
+
+}  // namespace skua::test
