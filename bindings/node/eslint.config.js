@@ -1,4 +1,4 @@
-// Run from the root of the repository, so that it also covers tests/cts.
+// Run from the root of the repository, so that it also covers tests/cts and bench/node.
 'use strict';
 
 const js = require('@eslint/js');

@@ -1,0 +1,126 @@
+// What a call costs from JavaScript, on Skua and on another WebGPU package, in one run.
+// usage: node bench/node/compare.js PATH/TO/node_modules/webgpu
+/* global GPUBufferUsage, GPUTextureUsage */
+'use strict';
+
+const { execFileSync } = require('node:child_process');
+const path = require('node:path');
+const { pathToFileURL } = require('node:url');
+
+const COUNT = 2000;
+const WARM_UP_ROUNDS = 10;
+const ROUNDS = 21;
+
+const SHADER = `
+  @group(0) @binding(0) var<uniform> place: vec4f;
+  @vertex fn vertex() -> @builtin(position) vec4f { return place; }
+  @fragment fn fragment() -> @location(0) vec4f { return vec4f(); }`;
+
+/** @type {<T>(action: () => T) => T[]} */
+const repeat = (action) => Array.from({ length: COUNT }, action);
+
+/**
+ * Each workload does its operation COUNT times.
+ * @type {(device: GPUDevice) => Record<string, () => unknown>}
+ */
+function workloads(device) {
+  const format = 'rgba8unorm';
+  const module = device.createShaderModule({ code: SHADER });
+  const pipeline = device.createRenderPipeline({
+    layout: 'auto',
+    vertex: { module },
+    fragment: { module, targets: [{ format }] },
+  });
+  const layout = pipeline.getBindGroupLayout(0);
+  const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
+  const buffer = device.createBuffer({ size: 256, usage });
+  const data = new Float32Array(64);
+  const target = device.createTexture({
+    size: [1, 1],
+    format,
+    usage: GPUTextureUsage.RENDER_ATTACHMENT,
+  });
+  const view = target.createView();
+  const makeGroup = () =>
+    device.createBindGroup({ layout, entries: [{ binding: 0, resource: { buffer } }] });
+  const groups = repeat(makeGroup);
+
+  return {
+    'setBindGroup and draw, through submit'() {
+      const encoder = device.createCommandEncoder();
+      const pass = encoder.beginRenderPass({
+        colorAttachments: [{ view, loadOp: 'clear', storeOp: 'store' }],
+      });
+      pass.setPipeline(pipeline);
+      for (const group of groups) {
+        pass.setBindGroup(0, group);
+        pass.draw(3);
+      }
+      pass.end();
+      device.queue.submit([encoder.finish()]);
+    },
+    createBindGroup: () => repeat(makeGroup),
+    'createBuffer and destroy': () =>
+      repeat(() => device.createBuffer({ size: 4096, usage }).destroy()),
+    'writeBuffer of 256 bytes, through submit'() {
+      repeat(() => device.queue.writeBuffer(buffer, 0, data));
+      device.queue.submit([]);
+    },
+  };
+}
+
+/** The median nanoseconds of each operation. @param {string} provider */
+async function measure(provider) {
+  const { create, globals } = await import(pathToFileURL(require.resolve(provider)).href);
+  Object.assign(globalThis, globals);
+  /** @type {GPU} */
+  const gpu = create([]);
+  const device = await (await gpu.requestAdapter())?.requestDevice();
+  if (!device) throw new Error(`${provider} has no adapter`);
+  device.pushErrorScope('validation');
+
+  /** @type {Record<string, number>} */
+  const medians = {};
+  for (const [name, run] of Object.entries(workloads(device))) {
+    const times = [];
+    for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
+      const start = performance.now();
+      run();
+      times.push(((performance.now() - start) * 1e6) / COUNT);
+      await device.queue.onSubmittedWorkDone();
+    }
+    medians[name] = times.slice(WARM_UP_ROUNDS).sort((a, b) => a - b)[ROUNDS >> 1];
+  }
+  const error = await device.popErrorScope();
+  if (error) throw new Error(error.message);
+  device.destroy();
+  Object.assign(globalThis, { gpu }); // Some packages need it to outlive the device.
+  return medians;
+}
+
+/** @param {string} peer */
+function compare(peer) {
+  const [ours, theirs] = [path.join(__dirname, '../../bindings/node'), peer].map((provider) => {
+    const args = [__filename, '--measure', path.resolve(provider)];
+    return JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
+  });
+  const rows = Object.keys(ours).map((name) => [
+    name,
+    {
+      'Skua (ns)': Math.round(ours[name]),
+      'peer (ns)': Math.round(theirs[name]),
+      'peer / Skua': Number((theirs[name] / ours[name]).toFixed(1)),
+    },
+  ]);
+  console.table(Object.fromEntries(rows));
+}
+
+const [first, second] = process.argv.slice(2);
+if (first === '--measure') {
+  measure(second).then((medians) => console.log(JSON.stringify(medians)));
+} else if (first && !first.startsWith('-')) {
+  compare(first);
+} else {
+  console.error('usage: node bench/node/compare.js PATH/TO/node_modules/webgpu');
+  process.exitCode = 2;
+}
