@@ -42,7 +42,7 @@ void warmUp(const std::function<void()>& work) {
 
 int repeat(const std::function<void()>& work) {
   const int least = options().quick ? 1 : 5;
-  const double end = now() + (options().quick ? 0 : 0.25);
+  const double end = now() + (options().quick ? 0 : 0.15);
   int count = 0;
   for (; count < least || now() < end; ++count) work();
   return count;

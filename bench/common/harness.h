@@ -52,7 +52,7 @@ double timed(const Work& work) {
 
 double percentile(std::vector<double> samples, double fraction);
 
-// Both warm up, then repeat for a quarter of a second and at least five times.
+// Both warm up, then repeat for 0.15 s and at least five times.
 // The first gives the median of what `sample` returns, the second the mean CPU time of all
 // threads, so that work handed to another thread is counted.
 double medianOf(const std::function<double()>& sample);

@@ -78,18 +78,21 @@ double readCost(int threads) {
   return percentile(seconds, 0.5) / static_cast<double>(reads);
 }
 
-// A reader stays inside for 2 ms at a time, as finish() does for a large command buffer.
+// A reader stays inside for 2 ms more, as finish() does for a large command buffer.
 template <typename Device>
 double snatchDelay() {
   Device device;
   std::atomic<bool> inside = false;
+  std::atomic<bool> snatching = false;
   std::jthread reader([&] {
     device.read([&](uint64_t) {
       inside = true;
-      spinFor(0.002);
+      while (!snatching) std::this_thread::yield();
+      sleepFor(0.002);
     });
   });
   while (!inside) std::this_thread::yield();
+  snatching = true;
   return timed([&] { device.snatchAnother(); });
 }
 

@@ -33,7 +33,7 @@ const Workload destroyUnderLoad("destroy-under-load", [] {
   while (frames == 0) sleepFor(0.001);
 
   std::vector<double> samples;
-  const double end = now() + 1.5;
+  const double end = now() + 1;
   for (const Buffer& victim : victims) {
     samples.push_back(timed([&] { wgpuBufferDestroy(victim); }));
     if (now() > end) break;
@@ -61,7 +61,7 @@ double shortestRun(const Gpu& gpu, LongJob& job, WGPUBuffer buffer) {
 // would be a call, so its end is taken from the shortest of earlier runs, which can only overstate.
 const Workload memoryReturn("memory-return", [] {
   constexpr const char* kRow = "memory-return";
-  constexpr double kPatience = 1;
+  constexpr double kPatience = 0.5;
   const Gpu gpu(Threads::One);
   const MemoryProbe probe(gpu.isSoftware());
   LongJob job(gpu, 0.02);
