@@ -1,0 +1,57 @@
+#include "pipelines/pipeline.h"
+
+#include "pipelines/driver_pipeline.h"
+
+namespace skua {
+
+Pipeline::Pipeline(Device& device, ObjectType type, WGPUStringView label)
+    : Object(device, type, label) {}
+
+Pipeline::~Pipeline() = default;
+
+Result<> Pipeline::adopt(std::unique_ptr<Recipe> recipe, WGPUPipelineLayout layout) {
+  if (layout) {
+    TRY(validateUse(device(), fromApi(layout), "layout"));
+    layout_ = fromApi(layout);
+  } else {
+    auto automatic = PipelineLayout::createAutomatic(device(), recipe->stages);
+    if (!automatic) return automatic.takeError().within("the automatic layout");
+    layout_ = std::move(*automatic);
+  }
+
+  for (const ShaderStage& stage : recipe->stages) {
+    TRY_WITHIN(stage.validateAgainst(*layout_), "{}", stage.entryPoint().stage);
+    immediateSlots_ |= stage.entryPoint().immediateSlots;
+    for (const wgsl::Resource& resource : stage.entryPoint().resources) {
+      const SetLayout& group = *layout_->group(resource.group);
+      const uint32_t entry = *group.indexOf(resource.binding);
+      if (group.bindings()[entry].isLateSized())
+        lateSizes_.push_back({resource.group, entry, resource.minBindingSize});
+    }
+  }
+  recipe_ = std::move(recipe);
+  return {};
+}
+
+Result<> Pipeline::compile() {
+  const std::unique_ptr<Recipe> recipe = std::move(recipe_);
+  if (device().isLost()) {
+    invalidate("the device was lost");
+    return {};
+  }
+  auto compiled = DriverPipeline::findOrCompile(device(), *recipe, *layout_, label());
+  if (!compiled) {
+    invalidate(compiled.error().message());
+    return compiled.takeError();
+  }
+  driverPipeline_ = std::move(*compiled);
+  handle_ = driverPipeline_->handle();
+  return {};
+}
+
+Result<Ref<BindGroupLayout>> Pipeline::getBindGroupLayout(uint32_t index) const {
+  TRY(validateUse(device(), this, "the pipeline"));
+  return layout_->getBindGroupLayout(index);
+}
+
+}  // namespace skua

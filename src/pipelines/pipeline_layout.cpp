@@ -1,0 +1,169 @@
+#include "pipelines/pipeline_layout.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/math.h"
+#include "pipelines/stage.h"
+
+namespace skua {
+
+namespace {
+
+std::atomic<uint64_t> lastAutomaticLayout = 0;
+
+// Widens an entry of an automatic layout so that it also serves a second stage, if one entry can.
+bool merge(Binding& entry, Binding other) {
+  const auto isFloat = [](const Binding& binding) {
+    return binding.sampleType == WGPUTextureSampleType_Float ||
+           binding.sampleType == WGPUTextureSampleType_UnfilterableFloat;
+  };
+  entry.visibility = other.visibility = entry.visibility | other.visibility;
+  entry.minBindingSize = other.minBindingSize =
+      std::max(entry.minBindingSize, other.minBindingSize);
+  if (isFloat(entry) && isFloat(other) && entry.sampleType != other.sampleType) {
+    entry.sampleType = other.sampleType = WGPUTextureSampleType_Float;
+  }
+  return entry == other;
+}
+
+Result<> addResource(const Device& device, const wgsl::Resource& resource,
+                     WGPUShaderStage visibility,
+                     std::array<std::vector<Binding>, kMaxBindGroups>& groups) {
+  REQUIRE(resource.group < device.limits().maxBindGroups,
+          "'{}' is in @group({}), which is not below maxBindGroups {}", resource.name,
+          resource.group, device.limits().maxBindGroups);
+  Binding binding = defaultBindingFor(resource);
+  binding.visibility = visibility;
+
+  std::vector<Binding>& group = groups[resource.group];
+  const auto place = std::partition_point(group.begin(), group.end(), [&](const Binding& entry) {
+    return entry.binding < binding.binding;
+  });
+  if (place == group.end() || place->binding != binding.binding) {
+    group.insert(place, binding);
+    return {};
+  }
+  REQUIRE(merge(*place, binding),
+          "the stages disagree about the type of @group({}) @binding({}), '{}'", resource.group,
+          resource.binding, resource.name);
+  return {};
+}
+
+}  // namespace
+
+Result<Ref<PipelineLayout>> PipelineLayout::create(Device& device,
+                                                   const WGPUPipelineLayoutDescriptor& desc) {
+  TRY(validateChain(desc.nextInChain));
+  REQUIRE(desc.bindGroupLayoutCount <= device.limits().maxBindGroups,
+          "{} bind group layouts exceed maxBindGroups {}", desc.bindGroupLayoutCount,
+          device.limits().maxBindGroups);
+  REQUIRE_ARRAY(desc.bindGroupLayouts, desc.bindGroupLayoutCount);
+  REQUIRE(desc.immediateSize % 4 == 0, "immediateSize {} is not a multiple of 4",
+          desc.immediateSize);
+
+  Ref<PipelineLayout> layout = makeRef<PipelineLayout>(device, desc);
+  for (uint32_t i = 0; i < desc.bindGroupLayoutCount; ++i) {
+    const BindGroupLayout* group = fromApi(desc.bindGroupLayouts[i]);
+    if (!group) continue;
+    TRY_WITHIN(validateUse(device, group, "the layout"), "bindGroupLayouts[{}]", i);
+    REQUIRE(group->bindings().empty() || group->key().exclusivePipeline == 0,
+            "bindGroupLayouts[{}] is part of a pipeline's automatic layout, and serves only that "
+            "pipeline",
+            i);
+    layout->setGroup(i, *group);
+  }
+  TRY(layout->finish(desc.immediateSize));
+  return layout;
+}
+
+Result<Ref<PipelineLayout>> PipelineLayout::createAutomatic(Device& device,
+                                                            std::span<const ShaderStage> stages) {
+  std::array<std::vector<Binding>, kMaxBindGroups> groups;
+  uint32_t immediateSize = 0;
+  for (const ShaderStage& stage : stages) {
+    for (const wgsl::Resource& resource : stage.entryPoint().resources) {
+      TRY(addResource(device, resource, stage.visibility(), groups));
+    }
+    immediateSize = std::max(immediateSize, roundUp(stage.entryPoint().immediateSize, 4));
+  }
+
+  Ref<PipelineLayout> layout = makeRef<PipelineLayout>(device, WGPUPipelineLayoutDescriptor{});
+  layout->exclusivePipeline_ = ++lastAutomaticLayout;
+  for (uint32_t i = 0; i < groups.size(); ++i) {
+    if (groups[i].empty()) continue;
+    auto group = BindGroupLayout::create(device, std::move(groups[i]), layout->exclusivePipeline_);
+    if (!group) return group.takeError().within(format("@group({})", i));
+    layout->setGroup(i, **group);
+  }
+  TRY(layout->finish(immediateSize));
+  return layout;
+}
+
+PipelineLayout::PipelineLayout(Device& device, const WGPUPipelineLayoutDescriptor& desc)
+    : Object(device, WGPUSkuaObjectType_PipelineLayout, desc.label) {}
+
+PipelineLayout::~PipelineLayout() {
+  const vk::Device& vulkan = device().vulkan();
+  if (handle_) vulkan.fn.DestroyPipelineLayout(vulkan.handle, handle_, nullptr);
+}
+
+Result<Ref<BindGroupLayout>> PipelineLayout::getBindGroupLayout(uint32_t index) const {
+  REQUIRE(index < device().limits().maxBindGroups, "index {} is not below maxBindGroups {}", index,
+          device().limits().maxBindGroups);
+  std::vector<Binding> bindings;
+  if (groups_[index])
+    bindings.assign(groups_[index]->bindings().begin(), groups_[index]->bindings().end());
+  return BindGroupLayout::create(device(), std::move(bindings), exclusivePipeline_);
+}
+
+void PipelineLayout::appendShape(std::string& key) const {
+  appendToKey(key, groupMask_);
+  for (const uint32_t index : SetBits(groupMask_)) {
+    appendToKey(key, groups_[index]->bindings().size());
+    for (const Binding& binding : groups_[index]->bindings()) {
+      appendToKey(key, binding.binding);
+      appendToKey(key, binding.descriptorType());
+      appendToKey(key, binding.visibility);
+    }
+  }
+}
+
+void PipelineLayout::setGroup(uint32_t index, const BindGroupLayout& layout) {
+  if (layout.bindings().empty()) return;
+  groups_[index] = &layout.setLayout();
+  groupMask_ |= 1U << index;
+}
+
+Result<> PipelineLayout::finish(uint32_t immediateSize) {
+  const WGPULimits& limits = device().limits();
+  BindingCounts counts;
+  for (const uint32_t index : SetBits(groupMask_)) counts.add(groups_[index]->bindings());
+  TRY(counts.validate(limits));
+  REQUIRE(immediateSize <= limits.maxImmediateSize, "immediateSize {} exceeds maxImmediateSize {}",
+          immediateSize, limits.maxImmediateSize);
+  immediateSize_ = immediateSize;
+
+  const auto count = static_cast<uint32_t>(std::bit_width(groupMask_));
+  std::array<VkDescriptorSetLayout, kMaxBindGroups> sets = {};
+  for (uint32_t i = 0; i < count; ++i) {
+    if (!groups_[i] && !emptyGroup_) {
+      TRY_ASSIGN(emptyGroup_, SetLayout::intern(device(), {}));
+    }
+    sets[i] = (groups_[i] ? groups_[i] : emptyGroup_)->handle();
+  }
+
+  const VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                           .setLayoutCount = count,
+                                           .pSetLayouts = sets.data(),
+                                           .pushConstantRangeCount = 1,
+                                           .pPushConstantRanges = &kPushConstants};
+  const vk::Device& vulkan = device().vulkan();
+  VkPipelineLayout handle = VK_NULL_HANDLE;
+  TRY(vk::check(vulkan.fn.CreatePipelineLayout(vulkan.handle, &info, nullptr, &handle),
+                "vkCreatePipelineLayout"));
+  handle_ = handle;
+  return {};
+}
+
+}  // namespace skua

@@ -1,0 +1,74 @@
+#include "pipelines/render_pipeline.h"
+
+#include <algorithm>
+
+#include "pipelines/async.h"
+#include "pipelines/driver_pipeline.h"
+
+namespace skua {
+
+Result<Ref<RenderPipeline>> RenderPipeline::prepare(Device& device,
+                                                    const WGPURenderPipelineDescriptor& desc) {
+  TRY(validateChain(desc.nextInChain));
+  auto recipe = std::make_unique<Recipe>();
+  TRY(recipe->addStage(device, wgsl::Stage::Vertex, StageDescriptor(desc.vertex)));
+  if (desc.fragment)
+    TRY(recipe->addStage(device, wgsl::Stage::Fragment, StageDescriptor(*desc.fragment)));
+  TRY_ASSIGN(recipe->render,
+             describeRenderState(device, desc, recipe->stages[0].entryPoint(),
+                                 desc.fragment ? &recipe->stages[1].entryPoint() : nullptr));
+
+  // No pipeline can exceed maxBindGroupsPlusVertexBuffers.
+  static_assert(kMaxBindGroups + kMaxVertexBuffers <= 24);
+
+  Ref<RenderPipeline> pipeline = makeRef<RenderPipeline>(device, desc);
+  pipeline->summarize(desc, *recipe);
+  TRY(pipeline->adopt(std::move(recipe), desc.layout));
+  return pipeline;
+}
+
+Result<Ref<RenderPipeline>> RenderPipeline::create(Device& device,
+                                                   const WGPURenderPipelineDescriptor& desc) {
+  return createPipeline<RenderPipeline>(device, desc);
+}
+
+WGPUFuture RenderPipeline::createAsync(Device& device, const WGPURenderPipelineDescriptor& desc,
+                                       const WGPUCreateRenderPipelineAsyncCallbackInfo& info) {
+  return PipelineFuture<RenderPipeline, WGPUCreateRenderPipelineAsyncCallbackInfo>::start(
+      device, desc, info);
+}
+
+RenderPipeline::RenderPipeline(Device& device, const WGPURenderPipelineDescriptor& desc)
+    : Pipeline(device, WGPUSkuaObjectType_RenderPipeline, desc.label) {}
+
+void RenderPipeline::summarize(const WGPURenderPipelineDescriptor& desc, const Recipe& recipe) {
+  for (uint32_t slot = 0; slot < desc.vertex.bufferCount; ++slot) {
+    const WGPUVertexBufferLayout& layout = desc.vertex.buffers[slot];
+    if (isHole(layout)) continue;
+    vertexSlotMask_ |= 1U << slot;
+    if (layout.stepMode == WGPUVertexStepMode_Instance) instanceSlotMask_ |= 1U << slot;
+    uint64_t lastStride = 0;
+    for (const WGPUVertexAttribute& attribute :
+         std::span(layout.attributes, layout.attributeCount)) {
+      lastStride =
+          std::max(lastStride, attribute.offset + vk::findVertexFormat(attribute.format)->bytes);
+    }
+    vertexSlots_[slot] = {static_cast<uint32_t>(layout.arrayStride),
+                          static_cast<uint32_t>(lastStride)};
+  }
+
+  const RenderState& state = *recipe.render;
+  for (uint32_t i = 0; i < state.colorCount; ++i)
+    attachments_.colorFormats[i] = desc.fragment->targets[i].format;
+  if (desc.depthStencil) attachments_.depthStencilFormat = desc.depthStencil->format;
+  attachments_.sampleCount = desc.multisample.count;
+
+  stripIndexFormat_ = desc.primitive.stripIndexFormat;
+  isStrip_ = state.primitiveRestart;
+  writesDepth_ = state.depthWrite;
+  writesStencil_ = state.stencilFront.writeMask != 0;
+  readsDepthRange_ =
+      recipe.stages.back().entryPoint().builtinOutputs.has(wgsl::BuiltinValue::FragDepth);
+}
+
+}  // namespace skua

@@ -1,0 +1,435 @@
+#include "pipelines/render_state.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/api.h"
+#include "base/math.h"
+#include "device/device.h"
+#include "vulkan/enums.h"
+#include "vulkan/formats.h"
+
+namespace skua {
+
+namespace {
+
+using wgsl::BuiltinValue;
+using wgsl::EntryPoint;
+using wgsl::StageVariable;
+
+// With dual-source blending, location 0 has two variables; this finds the first source.
+const StageVariable* findLocation(std::span<const StageVariable> variables, uint32_t location) {
+  for (const StageVariable& variable : variables) {
+    if (variable.location == location && variable.blendSource.value_or(0) == 0) return &variable;
+  }
+  return nullptr;
+}
+
+vk::ScalarKind kindOf(const StageVariable& variable) {
+  if (variable.scalar == wgsl::ScalarKind::I32) return vk::ScalarKind::Sint;
+  if (variable.scalar == wgsl::ScalarKind::U32) return vk::ScalarKind::Uint;
+  return vk::ScalarKind::Float;
+}
+
+std::string typeOf(const StageVariable& variable) {
+  return variable.components == 1 ? format("{}", variable.scalar)
+                                  : format("vec{}<{}>", variable.components, variable.scalar);
+}
+
+// Vertex state
+
+Result<> validateAttribute(const WGPULimits& limits, const WGPUVertexAttribute& attribute,
+                           uint64_t stride) {
+  TRY(validateChain(attribute.nextInChain));
+  REQUIRE_KNOWN(attribute.format);
+  const vk::VertexFormat* format = vk::findVertexFormat(attribute.format);
+  const uint64_t room = stride != 0 ? stride : limits.maxVertexBufferArrayStride;
+  REQUIRE(fitsIn(attribute.offset, format->bytes, room),
+          "a {} ({} bytes) at offset {} ends past {} {}", attribute.format, format->bytes,
+          attribute.offset, stride != 0 ? "arrayStride" : "maxVertexBufferArrayStride", room);
+  const uint32_t alignment = std::min<uint32_t>(format->bytes, 4);
+  REQUIRE(attribute.offset % alignment == 0, "offset {} is not a multiple of {}, as a {} needs",
+          attribute.offset, alignment, attribute.format);
+  REQUIRE(attribute.shaderLocation < limits.maxVertexAttributes,
+          "shaderLocation {} is not below maxVertexAttributes {}", attribute.shaderLocation,
+          limits.maxVertexAttributes);
+  return {};
+}
+
+// `locations` has a bit for each shader location that has an attribute so far.
+Result<> addVertexBuffer(const WGPULimits& limits, const WGPUVertexBufferLayout& layout,
+                         uint32_t slot, const EntryPoint& shader, uint32_t& locations,
+                         RenderState& state) {
+  TRY(validateChain(layout.nextInChain));
+  REQUIRE_KNOWN(layout.stepMode);
+  REQUIRE(layout.arrayStride <= limits.maxVertexBufferArrayStride,
+          "arrayStride {} exceeds maxVertexBufferArrayStride {}", layout.arrayStride,
+          limits.maxVertexBufferArrayStride);
+  REQUIRE(layout.arrayStride % 4 == 0, "arrayStride {} is not a multiple of 4", layout.arrayStride);
+  REQUIRE(layout.attributeCount <= limits.maxVertexAttributes,
+          "{} attributes exceed maxVertexAttributes {}", layout.attributeCount,
+          limits.maxVertexAttributes);
+  REQUIRE_ARRAY(layout.attributes, layout.attributeCount);
+
+  const uint32_t attributesBefore = state.attributeCount;
+  for (size_t i = 0; i < layout.attributeCount; ++i) {
+    const WGPUVertexAttribute& attribute = layout.attributes[i];
+    TRY_WITHIN(validateAttribute(limits, attribute, layout.arrayStride), "attributes[{}]", i);
+    const uint32_t location = attribute.shaderLocation;
+    // Distinct locations below maxVertexAttributes also keep the total within that limit.
+    REQUIRE((locations >> location & 1) == 0, "attributes[{}]: shaderLocation {} is used twice", i,
+            location);
+    locations |= 1U << location;
+
+    const StageVariable* input = findLocation(shader.inputs, location);
+    if (!input) continue;
+    const vk::VertexFormat& format = *vk::findVertexFormat(attribute.format);
+    REQUIRE(format.kind == kindOf(*input),
+            "attributes[{}]: a {} cannot feed the shader's '{}', of type {}", i, attribute.format,
+            input->name, typeOf(*input));
+    state.attributes[state.attributeCount++] = {location, slot, format.vkFormat,
+                                                static_cast<uint32_t>(attribute.offset)};
+  }
+  if (state.attributeCount != attributesBefore) {
+    const bool perInstance = layout.stepMode == WGPUVertexStepMode_Instance;
+    state.bindings[state.bindingCount++] = {
+        slot, static_cast<uint32_t>(layout.arrayStride),
+        perInstance ? VK_VERTEX_INPUT_RATE_INSTANCE : VK_VERTEX_INPUT_RATE_VERTEX};
+  }
+  return {};
+}
+
+Result<> addVertexState(const WGPULimits& limits, const WGPUVertexState& vertex,
+                        const EntryPoint& shader, RenderState& state) {
+  REQUIRE(vertex.bufferCount <= limits.maxVertexBuffers, "{} buffers exceed maxVertexBuffers {}",
+          vertex.bufferCount, limits.maxVertexBuffers);
+  REQUIRE_ARRAY(vertex.buffers, vertex.bufferCount);
+  uint32_t locations = 0;
+  for (uint32_t slot = 0; slot < vertex.bufferCount; ++slot) {
+    if (isHole(vertex.buffers[slot])) continue;
+    TRY_WITHIN(addVertexBuffer(limits, vertex.buffers[slot], slot, shader, locations, state),
+               "buffers[{}]", slot);
+  }
+  for (const StageVariable& input : shader.inputs) {
+    REQUIRE(input.location < kMaxVertexAttributes && (locations >> input.location & 1) != 0,
+            "no attribute feeds the shader's '{}' at @location({})", input.name, input.location);
+  }
+  return {};
+}
+
+// Primitive and multisample state
+
+Result<> addPrimitiveState(const Device& device, const WGPUPrimitiveState& primitive,
+                           RenderState& state) {
+  TRY(validateChain(primitive.nextInChain));
+  REQUIRE_KNOWN(primitive.topology);
+  REQUIRE_KNOWN(primitive.stripIndexFormat);
+  REQUIRE_KNOWN(primitive.frontFace);
+  REQUIRE_KNOWN(primitive.cullMode);
+  const bool isStrip = primitive.topology == WGPUPrimitiveTopology_LineStrip ||
+                       primitive.topology == WGPUPrimitiveTopology_TriangleStrip;
+  REQUIRE(isStrip || primitive.stripIndexFormat == WGPUIndexFormat_Undefined,
+          "stripIndexFormat is {}, but the topology is not a strip", primitive.stripIndexFormat);
+  REQUIRE(!primitive.unclippedDepth || device.has(WGPUFeatureName_DepthClipControl),
+          "unclippedDepth needs the feature DepthClipControl");
+
+  state.topology = vk::toVulkan(primitive.topology);
+  state.primitiveRestart = isStrip;
+  state.frontFace = vk::toVulkan(primitive.frontFace);
+  state.cullMode = vk::toVulkan(primitive.cullMode);
+  state.unclippedDepth = primitive.unclippedDepth != 0;
+  return {};
+}
+
+Result<> addMultisampleState(const WGPUMultisampleState& multisample, RenderState& state) {
+  TRY(validateChain(multisample.nextInChain));
+  REQUIRE(multisample.count == 1 || multisample.count == 4, "count is {}, not 1 or 4",
+          multisample.count);
+  REQUIRE(!multisample.alphaToCoverageEnabled || multisample.count > 1,
+          "alphaToCoverageEnabled needs a count above 1");
+  state.samples = static_cast<VkSampleCountFlagBits>(multisample.count);
+  state.sampleMask = multisample.mask & ((1U << multisample.count) - 1);
+  state.alphaToCoverage = multisample.alphaToCoverageEnabled != 0;
+  return {};
+}
+
+// Depth and stencil state
+
+Result<> describeStencilFace(const WGPUStencilFaceState& face, VkStencilOpState& out) {
+  REQUIRE_KNOWN(face.compare);
+  REQUIRE_KNOWN(face.failOp);
+  REQUIRE_KNOWN(face.depthFailOp);
+  REQUIRE_KNOWN(face.passOp);
+  out = {.failOp = vk::toVulkan(face.failOp),
+         .passOp = vk::toVulkan(face.passOp),
+         .depthFailOp = vk::toVulkan(face.depthFailOp),
+         .compareOp = vk::toVulkan(face.compare)};
+  return {};
+}
+
+bool modifies(const VkStencilOpState& face) {
+  return face.failOp != VK_STENCIL_OP_KEEP || face.passOp != VK_STENCIL_OP_KEEP ||
+         face.depthFailOp != VK_STENCIL_OP_KEEP;
+}
+
+Result<> addStencilState(const WGPUDepthStencilState& desc, const vk::Format& format,
+                         RenderState& state) {
+  VkStencilOpState& front = state.stencilFront;
+  VkStencilOpState& back = state.stencilBack;
+  TRY_WITHIN(describeStencilFace(desc.stencilFront, front), "stencilFront");
+  TRY_WITHIN(describeStencilFace(desc.stencilBack, back), "stencilBack");
+  state.stencilTest = modifies(front) || modifies(back) ||
+                      front.compareOp != VK_COMPARE_OP_ALWAYS ||
+                      back.compareOp != VK_COMPARE_OP_ALWAYS;
+  REQUIRE(!state.stencilTest || format.hasStencil(),
+          "stencilFront or stencilBack is not the default, but {} has no stencil", desc.format);
+
+  const bool writes = (state.cullMode != VK_CULL_MODE_FRONT_BIT && modifies(front)) ||
+                      (state.cullMode != VK_CULL_MODE_BACK_BIT && modifies(back));
+  front.compareMask = back.compareMask = desc.stencilReadMask;
+  front.writeMask = back.writeMask = writes ? desc.stencilWriteMask : 0;
+  if (format.hasStencil()) state.stencilFormat = format.vkFormat;
+  return {};
+}
+
+// Needs the stencil state.
+Result<> addDepthState(const WGPUDepthStencilState& desc, const vk::Format& format,
+                       RenderState& state) {
+  REQUIRE_KNOWN(desc.depthWriteEnabled);
+  REQUIRE_KNOWN(desc.depthCompare);
+  state.depthWrite = desc.depthWriteEnabled == WGPUOptionalBool_True;
+  state.depthCompare = vk::toVulkan(desc.depthCompare);
+  if (!format.hasDepth()) {
+    REQUIRE(!state.depthWrite, "depthWriteEnabled is true, but {} has no depth", desc.format);
+    REQUIRE(state.depthCompare == VK_COMPARE_OP_ALWAYS, "depthCompare is {}, but {} has no depth",
+            desc.depthCompare, desc.format);
+    return {};
+  }
+  REQUIRE(desc.depthWriteEnabled != WGPUOptionalBool_Undefined,
+          "depthWriteEnabled must be set, since {} has depth", desc.format);
+  if (desc.depthCompare == WGPUCompareFunction_Undefined) {
+    REQUIRE(!state.depthWrite, "depthCompare must be set, since depthWriteEnabled is true");
+    REQUIRE(state.stencilFront.depthFailOp == VK_STENCIL_OP_KEEP &&
+                state.stencilBack.depthFailOp == VK_STENCIL_OP_KEEP,
+            "depthCompare must be set, since a depthFailOp is not Keep");
+  }
+  state.depthFormat = format.vkFormat;
+  return {};
+}
+
+// Needs the primitive state.
+Result<> addDepthStencilState(const Device& device, const WGPUDepthStencilState& desc,
+                              RenderState& state) {
+  TRY(validateChain(desc.nextInChain));
+  TRY_ASSIGN(const vk::Format* format, device.findFormat(desc.format));
+  REQUIRE(!format->isColor(), "format {} has neither depth nor stencil", desc.format);
+  TRY(addStencilState(desc, *format, state));
+  TRY(addDepthState(desc, *format, state));
+
+  REQUIRE(std::isfinite(desc.depthBiasSlopeScale), "depthBiasSlopeScale is {}",
+          desc.depthBiasSlopeScale);
+  REQUIRE(std::isfinite(desc.depthBiasClamp), "depthBiasClamp is {}", desc.depthBiasClamp);
+  REQUIRE(state.topology >= VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST ||
+              (desc.depthBias == 0 && desc.depthBiasSlopeScale == 0 && desc.depthBiasClamp == 0),
+          "depthBias, depthBiasSlopeScale and depthBiasClamp must be 0 for points and lines");
+  state.depthBias = static_cast<float>(desc.depthBias);
+  state.depthBiasSlopeScale = desc.depthBiasSlopeScale;
+  state.depthBiasClamp = desc.depthBiasClamp;
+  return {};
+}
+
+// Fragment state
+
+bool usesSecondSource(WGPUBlendFactor factor) { return factor >= WGPUBlendFactor_Src1; }
+
+bool usesSecondSource(const WGPUBlendComponent& component) {
+  return usesSecondSource(component.srcFactor) || usesSecondSource(component.dstFactor);
+}
+
+bool usesSourceAlpha(WGPUBlendFactor factor) {
+  return factor == WGPUBlendFactor_SrcAlpha || factor == WGPUBlendFactor_OneMinusSrcAlpha ||
+         factor == WGPUBlendFactor_SrcAlphaSaturated || factor == WGPUBlendFactor_Src1Alpha ||
+         factor == WGPUBlendFactor_OneMinusSrc1Alpha;
+}
+
+Result<> describeBlend(const Device& device, const WGPUBlendComponent& component,
+                       VkBlendOp& operation, VkBlendFactor& source, VkBlendFactor& destination) {
+  REQUIRE_KNOWN(component.operation);
+  REQUIRE_KNOWN(component.srcFactor);
+  REQUIRE_KNOWN(component.dstFactor);
+  operation = vk::toVulkan(component.operation);
+  source = component.srcFactor ? vk::toVulkan(component.srcFactor) : VK_BLEND_FACTOR_ONE;
+  destination = component.dstFactor ? vk::toVulkan(component.dstFactor) : VK_BLEND_FACTOR_ZERO;
+  if (operation == VK_BLEND_OP_MIN || operation == VK_BLEND_OP_MAX) {
+    REQUIRE(source == VK_BLEND_FACTOR_ONE && destination == VK_BLEND_FACTOR_ONE,
+            "operation {} needs both factors to be One", component.operation);
+  }
+  REQUIRE(!usesSecondSource(component) || device.has(WGPUFeatureName_DualSourceBlending),
+          "a Src1 factor needs the feature DualSourceBlending");
+  return {};
+}
+
+Result<> validateOutput(const WGPUColorTargetState& target, const vk::Format& format,
+                        const StageVariable* output) {
+  if (!output) {
+    REQUIRE(target.writeMask == 0,
+            "the shader has no output for it, so its writeMask must be None");
+    return {};
+  }
+  REQUIRE(kindOf(*output) == format.kind && output->components >= format.components,
+          "the shader's output, of type {}, does not suit format {}", typeOf(*output),
+          target.format);
+  const bool needsAlpha = target.blend && (usesSourceAlpha(target.blend->color.srcFactor) ||
+                                           usesSourceAlpha(target.blend->color.dstFactor));
+  REQUIRE(!needsAlpha || output->components == 4,
+          "blending reads the source's alpha, but the shader's output is a {}", typeOf(*output));
+  return {};
+}
+
+Result<> addColorTarget(const Device& device, const WGPUFragmentState& fragment, uint32_t index,
+                        const EntryPoint& shader, RenderState& state) {
+  const WGPUColorTargetState& target = fragment.targets[index];
+  TRY(validateChain(target.nextInChain));
+  TRY_ASSIGN(const vk::Format* format, device.findFormat(target.format));
+  REQUIRE(format->isColor() && format->renderable, "format {} cannot be a color attachment",
+          target.format);
+  REQUIRE(target.writeMask <= kAllColorWriteMask, "writeMask {:#x} has unknown bits",
+          target.writeMask);
+
+  VkPipelineColorBlendAttachmentState& out = state.blends[index];
+  if (const WGPUBlendState* blend = target.blend) {
+    REQUIRE(format->blendable, "format {} is not blendable", target.format);
+    TRY_WITHIN(describeBlend(device, blend->color, out.colorBlendOp, out.srcColorBlendFactor,
+                             out.dstColorBlendFactor),
+               "blend.color");
+    TRY_WITHIN(describeBlend(device, blend->alpha, out.alphaBlendOp, out.srcAlphaBlendFactor,
+                             out.dstAlphaBlendFactor),
+               "blend.alpha");
+    out.blendEnable = VK_TRUE;
+    if (usesSecondSource(blend->color) || usesSecondSource(blend->alpha)) {
+      REQUIRE(fragment.targetCount == 1, "dual-source blending allows one target, not {}",
+              fragment.targetCount);
+      REQUIRE(!shader.outputs.empty() && shader.outputs[0].blendSource,
+              "dual-source blending needs shader outputs with @blend_src");
+    }
+  }
+  TRY(validateOutput(target, *format, findLocation(shader.outputs, index)));
+
+  out.colorWriteMask = static_cast<VkColorComponentFlags>(target.writeMask);  // The same bits.
+  state.colorFormats[index] = format->vkFormat;
+  state.colorCount = index + 1;
+  return {};
+}
+
+// Needs the depth and multisample state.
+Result<> addFragmentState(const Device& device, const WGPUFragmentState& fragment,
+                          const EntryPoint& shader, RenderState& state) {
+  const WGPULimits& limits = device.limits();
+  REQUIRE(fragment.targetCount <= limits.maxColorAttachments,
+          "{} targets exceed maxColorAttachments {}", fragment.targetCount,
+          limits.maxColorAttachments);
+  REQUIRE_ARRAY(fragment.targets, fragment.targetCount);
+  for (const StageVariable& output : shader.outputs) {
+    REQUIRE(output.location < limits.maxColorAttachments,
+            "the shader's output at @location({}) is not below maxColorAttachments {}",
+            output.location, limits.maxColorAttachments);
+  }
+
+  uint32_t bytes = 0;
+  for (uint32_t i = 0; i < fragment.targetCount; ++i) {
+    if (fragment.targets[i].format == WGPUTextureFormat_Undefined) continue;
+    TRY_WITHIN(addColorTarget(device, fragment, i, shader, state), "targets[{}]", i);
+    bytes = vk::addRenderTargetCost(bytes, device.formats()[fragment.targets[i].format]);
+  }
+  REQUIRE(bytes <= limits.maxColorAttachmentBytesPerSample,
+          "the targets take {} bytes per sample, which exceeds maxColorAttachmentBytesPerSample {}",
+          bytes, limits.maxColorAttachmentBytesPerSample);
+
+  REQUIRE(!shader.builtinOutputs.has(BuiltinValue::SampleMask) || !state.alphaToCoverage,
+          "the shader writes sample_mask, so alphaToCoverageEnabled must be false");
+  REQUIRE(!shader.builtinOutputs.has(BuiltinValue::FragDepth) || state.depthFormat,
+          "the shader writes frag_depth, but there is no depth attachment");
+  return {};
+}
+
+// Between the stages
+
+Result<> validateVertexOutputs(const WGPULimits& limits, const EntryPoint& vertex,
+                               bool drawsPoints) {
+  const uint32_t locations =
+      limits.maxInterStageShaderVariables - divideRoundingUp(vertex.clipDistances, 4);
+  const uint32_t variables = locations - (drawsPoints ? 1 : 0);
+  REQUIRE(
+      vertex.outputs.size() <= variables,
+      "the vertex shader has {} outputs, and maxInterStageShaderVariables {} leaves room for {}",
+      vertex.outputs.size(), limits.maxInterStageShaderVariables, variables);
+  for (const StageVariable& output : vertex.outputs) {
+    REQUIRE(output.location < locations,
+            "the vertex shader's output '{}' is at @location({}), and maxInterStageShaderVariables "
+            "{} allows up to {}",
+            output.name, output.location, limits.maxInterStageShaderVariables, locations - 1);
+  }
+  return {};
+}
+
+Result<> validateFragmentInputs(const WGPULimits& limits, const EntryPoint& vertex,
+                                const EntryPoint& fragment) {
+  size_t variables = fragment.inputs.size();
+  for (BuiltinValue builtin : {BuiltinValue::FrontFacing, BuiltinValue::SampleIndex,
+                               BuiltinValue::SampleMask, BuiltinValue::PrimitiveIndex,
+                               BuiltinValue::SubgroupInvocationId, BuiltinValue::SubgroupSize}) {
+    if (fragment.builtinInputs.has(builtin)) ++variables;
+  }
+  REQUIRE(variables <= limits.maxInterStageShaderVariables,
+          "the fragment shader has {} inputs, built-in ones included, which exceeds "
+          "maxInterStageShaderVariables {}",
+          variables, limits.maxInterStageShaderVariables);
+
+  for (const StageVariable& input : fragment.inputs) {
+    const StageVariable* output = findLocation(vertex.outputs, input.location);
+    REQUIRE(
+        output,
+        "the fragment shader reads '{}' at @location({}), which the vertex shader does not write",
+        input.name, input.location);
+    REQUIRE(output->scalar == input.scalar && output->components == input.components,
+            "@location({}) is a {} in the vertex shader and a {} in the fragment shader",
+            input.location, typeOf(*output), typeOf(input));
+    REQUIRE(output->interpolation == input.interpolation && output->sampling == input.sampling,
+            "@location({}) has @interpolate({}, {}) in the vertex shader and @interpolate({}, {}) "
+            "in the fragment shader",
+            input.location, output->interpolation, output->sampling, input.interpolation,
+            input.sampling);
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<RenderState> describeRenderState(const Device& device,
+                                        const WGPURenderPipelineDescriptor& desc,
+                                        const EntryPoint& vertex, const EntryPoint* fragment) {
+  const WGPULimits& limits = device.limits();
+  RenderState state;
+  TRY_WITHIN(addVertexState(limits, desc.vertex, vertex, state), "vertex");
+  TRY_WITHIN(addPrimitiveState(device, desc.primitive, state), "primitive");
+  if (desc.depthStencil)
+    TRY_WITHIN(addDepthStencilState(device, *desc.depthStencil, state), "depthStencil");
+  TRY_WITHIN(addMultisampleState(desc.multisample, state), "multisample");
+  if (fragment) TRY_WITHIN(addFragmentState(device, *desc.fragment, *fragment, state), "fragment");
+
+  if (state.alphaToCoverage) {
+    REQUIRE(state.colorFormats[0], "alphaToCoverageEnabled needs fragment.targets[0]");
+    const vk::Format& format = device.formats()[desc.fragment->targets[0].format];
+    REQUIRE(format.blendable && format.components == 4,
+            "alphaToCoverageEnabled needs fragment.targets[0] to be blendable and have alpha, and "
+            "it is {}",
+            format.format);
+  }
+  REQUIRE(state.colorCount != 0 || desc.depthStencil,
+          "there is neither a color target nor a depthStencil state");
+  TRY(validateVertexOutputs(limits, vertex, state.topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST));
+  if (fragment) TRY(validateFragmentInputs(limits, vertex, *fragment));
+  return state;
+}
+
+}  // namespace skua

@@ -1,0 +1,109 @@
+#include "pipelines/shader_module.h"
+
+#include <vector>
+
+#include "base/log.h"
+
+namespace skua {
+
+namespace {
+
+std::atomic<uint64_t> lastCodeId = 0;
+
+wgsl::EnumSet<wgsl::Extension> allowedExtensions(const Device& device) {
+  static constexpr std::pair<WGPUFeatureName, wgsl::Extension> kExtensions[] = {
+      {WGPUFeatureName_ShaderF16, wgsl::Extension::F16},
+      {WGPUFeatureName_ClipDistances, wgsl::Extension::ClipDistances},
+      {WGPUFeatureName_DualSourceBlending, wgsl::Extension::DualSourceBlending},
+      {WGPUFeatureName_Subgroups, wgsl::Extension::Subgroups},
+      {WGPUFeatureName_PrimitiveIndex, wgsl::Extension::PrimitiveIndex},
+      {WGPUFeatureName_SubgroupSizeControl, wgsl::Extension::SubgroupSizeControl},
+  };
+  wgsl::EnumSet<wgsl::Extension> allowed;
+  for (const auto& [feature, extension] : kExtensions) {
+    if (device.has(feature)) allowed.add(extension);
+  }
+  return allowed;
+}
+
+WGPUCompilationMessage toMessage(const wgsl::Diagnostic& diagnostic) {
+  WGPUCompilationMessageType type = WGPUCompilationMessageType_Info;
+  if (diagnostic.severity == wgsl::Severity::Error) type = WGPUCompilationMessageType_Error;
+  if (diagnostic.severity == wgsl::Severity::Warning) type = WGPUCompilationMessageType_Warning;
+  return {.message = toApi(diagnostic.message),
+          .type = type,
+          .lineNum = diagnostic.line,
+          .linePos = diagnostic.column,
+          .offset = diagnostic.offset,
+          .length = diagnostic.length};
+}
+
+}  // namespace
+
+ShaderCode::ShaderCode(std::unique_ptr<const wgsl::Module> module)
+    : id(++lastCodeId), module(std::move(module)) {}
+
+Ref<ShaderModule> ShaderModule::create(Device& device, const WGPUShaderModuleDescriptor& desc,
+                                       Error& error) {
+  Ref<ShaderModule> module = makeRef<ShaderModule>(device, desc);
+  error = catchingOutOfMemory([&] { return module->compile(desc); }).takeError();
+  if (error) module->invalidate(error.message());
+  return module;
+}
+
+ShaderModule::ShaderModule(Device& device, const WGPUShaderModuleDescriptor& desc)
+    : Object(device, WGPUSkuaObjectType_ShaderModule, desc.label) {}
+
+Result<> ShaderModule::compile(const WGPUShaderModuleDescriptor& desc) {
+  TRY(validateChain(desc.nextInChain, {WGPUSType_ShaderSourceWGSL}));
+  const auto* source =
+      findInChain<const WGPUShaderSourceWGSL>(desc.nextInChain, WGPUSType_ShaderSourceWGSL);
+  REQUIRE(source, "the descriptor has no source: chain a WGPUShaderSourceWGSL to it");
+  return compileWgsl(fromApi(source->code));
+}
+
+Result<> ShaderModule::compileWgsl(std::string_view source) {
+  CacheTable& cache = device().part<PipelineCache>().shaderCode;
+  code_ = cache.find<ShaderCode>(source);
+  if (code_) return {};
+
+  const std::string name = label();
+  wgsl::Options options = {.extensions = allowedExtensions(device())};
+  if (!name.empty()) options.name = name;
+  const Ref<ShaderCode> code = makeRef<ShaderCode>(wgsl::compile(source, options));
+  code_ = code;
+
+  // Diagnostics name the module, so only code without any can be shared.
+  if (code->module->diagnostics.empty()) {
+    cache.add(std::string(source), *code);
+    return {};
+  }
+  std::string report;
+  for (const wgsl::Diagnostic& diagnostic : code->module->diagnostics) {
+    report += "\n" + diagnostic.text;
+    if (report.back() == '\n') report.pop_back();
+  }
+  REQUIRE(code->module->valid(), "the WGSL is invalid:{}", report);
+  log(LogLevel::Info, "{} has warnings:{}", *this, report);
+  return {};
+}
+
+WGPUFuture ShaderModule::getCompilationInfo(const WGPUCompilationInfoCallbackInfo& info) {
+  std::vector<WGPUCompilationMessage> messages;
+  if (code_ && !device().isLost()) {
+    for (const wgsl::Diagnostic& diagnostic : code_->module->diagnostics)
+      messages.push_back(toMessage(diagnostic));
+  }
+  // The messages point into the module's code.
+  auto deliver = [module = Ref(this), messages = std::move(messages)](const auto& callback,
+                                                                      bool cancelled) {
+    const WGPUCompilationInfo result = {.messageCount = cancelled ? 0 : messages.size(),
+                                        .messages = messages.data()};
+    callback(cancelled ? WGPUCompilationInfoRequestStatus_CallbackCancelled
+                       : WGPUCompilationInfoRequestStatus_Success,
+             &result);
+  };
+  return device().futures().addComplete(makeFuture(FutureKind::Cpu, info, std::move(deliver)));
+}
+
+}  // namespace skua

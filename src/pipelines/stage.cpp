@@ -1,0 +1,220 @@
+#include "pipelines/stage.h"
+
+#include <vector>
+
+#include "base/environment.h"
+#include "pipelines/pipeline_layout.h"
+
+namespace skua {
+
+namespace {
+
+using wgsl::ResourceKind;
+
+Result<const wgsl::EntryPoint*> findEntryPoint(const ShaderModule& module, wgsl::Stage stage,
+                                               WGPUStringView name) {
+  const bool isNamed = name.data != nullptr || name.length == 0;
+  const wgsl::EntryPoint* found = nullptr;
+  for (const wgsl::EntryPoint& entryPoint : module.code().module->entryPoints) {
+    if (isNamed && entryPoint.name == fromApi(name)) {
+      REQUIRE(entryPoint.stage == stage, "the entry point '{}' is for the {} stage",
+              entryPoint.name, entryPoint.stage);
+      return &entryPoint;
+    }
+    if (isNamed || entryPoint.stage != stage) continue;
+    REQUIRE(!found, "entryPoint must be set, since {} has both '{}' and '{}'", module, found->name,
+            entryPoint.name);
+    found = &entryPoint;
+  }
+  REQUIRE(!isNamed, "{} has no entry point '{}'{}", module, fromApi(name),
+          name.data ? "" : "; to use its only one, set entryPoint to WGPU_STRING_VIEW_INIT");
+  REQUIRE(found, "{} has no {} entry point", module, stage);
+  return found;
+}
+
+WGPUTextureViewDimension toApi(wgsl::Dimension dimension) {
+  static constexpr WGPUTextureViewDimension kTable[] = {
+      WGPUTextureViewDimension_1D,        WGPUTextureViewDimension_2D,
+      WGPUTextureViewDimension_2DArray,   WGPUTextureViewDimension_Cube,
+      WGPUTextureViewDimension_CubeArray, WGPUTextureViewDimension_3D};
+  return kTable[static_cast<size_t>(dimension)];
+}
+
+WGPUStorageTextureAccess toApi(wgsl::Access access) {
+  if (access == wgsl::Access::Read) return WGPUStorageTextureAccess_ReadOnly;
+  return access == wgsl::Access::Write ? WGPUStorageTextureAccess_WriteOnly
+                                       : WGPUStorageTextureAccess_ReadWrite;
+}
+
+// Each texel format has the name of a plain texture format.
+WGPUTextureFormat toApi(wgsl::TexelFormat format) {
+  for (uint32_t value = WGPUTextureFormat_R8Unorm; value <= WGPUTextureFormat_RGBA32Sint; ++value) {
+    const auto candidate = static_cast<WGPUTextureFormat>(value);
+    if (equalIgnoringCase(::toText(candidate), wgsl::toText(format))) return candidate;
+  }
+  return WGPUTextureFormat_Undefined;
+}
+
+WGPUTextureSampleType sampleTypeOf(const wgsl::Resource& texture) {
+  if (texture.kind == ResourceKind::DepthTexture) return WGPUTextureSampleType_Depth;
+  if (texture.sampledType == wgsl::ScalarKind::I32) return WGPUTextureSampleType_Sint;
+  if (texture.sampledType == wgsl::ScalarKind::U32) return WGPUTextureSampleType_Uint;
+  return texture.usedWithSampler ? WGPUTextureSampleType_Float
+                                 : WGPUTextureSampleType_UnfilterableFloat;
+}
+
+std::string_view kindName(BindingKind kind) {
+  static constexpr std::string_view kNames[] = {"a buffer", "a sampler", "a sampled texture",
+                                                "a storage texture", "an external texture"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
+bool canSample(WGPUTextureSampleType needed, WGPUTextureSampleType given) {
+  const bool needsFloat =
+      needed == WGPUTextureSampleType_Float || needed == WGPUTextureSampleType_UnfilterableFloat;
+  return needsFloat ? given != WGPUTextureSampleType_Sint && given != WGPUTextureSampleType_Uint
+                    : given == needed;
+}
+
+// The specification's "validating shader binding". A field that does not apply is zero in both.
+Result<> validateBinding(const Binding& needed, const Binding& given) {
+  REQUIRE(given.kind == needed.kind, "the shader needs {}, but the layout has {}",
+          kindName(needed.kind), kindName(given.kind));
+  REQUIRE(given.bufferType == needed.bufferType,
+          "the shader needs a buffer of type {}, but the layout has {}", needed.bufferType,
+          given.bufferType);
+  REQUIRE(given.minBindingSize == 0 || given.minBindingSize >= needed.minBindingSize,
+          "the shader needs {} bytes, but the layout's minBindingSize is {}", needed.minBindingSize,
+          given.minBindingSize);
+  REQUIRE((given.samplerType == WGPUSamplerBindingType_Comparison) ==
+              (needed.samplerType == WGPUSamplerBindingType_Comparison),
+          "the shader needs a sampler of type {}, but the layout has {}", needed.samplerType,
+          given.samplerType);
+  REQUIRE(given.multisampled == needed.multisampled,
+          "the texture is multisampled in the {}, but not in the {}",
+          given.multisampled ? "layout" : "shader", given.multisampled ? "shader" : "layout");
+  REQUIRE(canSample(needed.sampleType, given.sampleType),
+          "the shader needs the sampleType {}, but the layout has {}", needed.sampleType,
+          given.sampleType);
+  REQUIRE(given.viewDimension == needed.viewDimension,
+          "the shader needs the viewDimension {}, but the layout has {}", needed.viewDimension,
+          given.viewDimension);
+  REQUIRE(given.access == needed.access || (given.access == WGPUStorageTextureAccess_ReadWrite &&
+                                            needed.access == WGPUStorageTextureAccess_WriteOnly),
+          "the shader needs {} access, but the layout has {}", needed.access, given.access);
+  REQUIRE(given.format == needed.format, "the shader needs the format {}, but the layout has {}",
+          needed.format, given.format);
+  return {};
+}
+
+const Binding* findBinding(const PipelineLayout& layout, const wgsl::Resource& resource) {
+  const SetLayout* group = resource.group < kMaxBindGroups ? layout.group(resource.group) : nullptr;
+  const std::optional<uint32_t> index = group ? group->indexOf(resource.binding) : std::nullopt;
+  return index ? &group->bindings()[*index] : nullptr;
+}
+
+Result<> validateResource(const wgsl::Resource& resource, WGPUShaderStage stage,
+                          const PipelineLayout& layout) {
+  const Binding* given = findBinding(layout, resource);
+  REQUIRE(given, "{} has no such binding", layout);
+  REQUIRE(given->visibility & stage, "the layout makes it visible only to {}",
+          shaderStageText(given->visibility));
+  return validateBinding(defaultBindingFor(resource), *given);
+}
+
+}  // namespace
+
+Binding defaultBindingFor(const wgsl::Resource& resource) {
+  Binding binding = {.binding = resource.binding};
+  switch (resource.kind) {
+    case ResourceKind::UniformBuffer:
+      binding.bufferType = WGPUBufferBindingType_Uniform;
+      binding.minBindingSize = resource.minBindingSize;
+      break;
+    case ResourceKind::StorageBuffer:
+      binding.bufferType = resource.access == wgsl::Access::Read
+                               ? WGPUBufferBindingType_ReadOnlyStorage
+                               : WGPUBufferBindingType_Storage;
+      binding.minBindingSize = resource.minBindingSize;
+      break;
+    case ResourceKind::Sampler:
+    case ResourceKind::ComparisonSampler:
+      binding.kind = BindingKind::Sampler;
+      binding.samplerType = resource.kind == ResourceKind::Sampler
+                                ? WGPUSamplerBindingType_Filtering
+                                : WGPUSamplerBindingType_Comparison;
+      break;
+    case ResourceKind::SampledTexture:
+    case ResourceKind::DepthTexture:
+      binding.kind = BindingKind::Texture;
+      binding.sampleType = sampleTypeOf(resource);
+      binding.multisampled = resource.multisampled;
+      binding.viewDimension = toApi(resource.dimension);
+      break;
+    case ResourceKind::StorageTexture:
+      binding.kind = BindingKind::StorageTexture;
+      binding.access = toApi(resource.access);
+      binding.format = toApi(resource.format);
+      binding.viewDimension = toApi(resource.dimension);
+      break;
+    case ResourceKind::ExternalTexture: binding.kind = BindingKind::ExternalTexture; break;
+  }
+  return binding;
+}
+
+Result<ShaderStage> ShaderStage::resolve(const Device& device, wgsl::Stage stage,
+                                         const StageDescriptor& desc) {
+  TRY(validateChain(desc.nextInChain));
+  const ShaderModule* module = fromApi(desc.module);
+  TRY(validateUse(device, module, "module"));
+  TRY_ASSIGN(const wgsl::EntryPoint* entryPoint, findEntryPoint(*module, stage, desc.entryPoint));
+  REQUIRE_ARRAY(desc.constants, desc.constantCount);
+
+  ShaderStage result = {.code = &module->code()};
+  appendToKey(result.key, result.code->id);
+  appendToKey(result.key, entryPoint - result.code->module->entryPoints.data());
+  appendToKey(result.key, desc.constantCount);
+  std::vector<wgsl::OverrideValue> values;
+  for (const WGPUConstantEntry& constant : std::span(desc.constants, desc.constantCount)) {
+    TRY(validateChain(constant.nextInChain));
+    const wgsl::OverrideValue& value =
+        values.emplace_back(wgsl::OverrideValue{fromApi(constant.key), constant.value});
+    appendToKey(result.key, value.value);
+    appendToKey(result.key, value.key.size());
+    result.key += value.key;
+  }
+
+  result.shader = wgsl::specialize(*result.code->module, *entryPoint, values);
+  REQUIRE(result.shader.error.empty(), "{}", result.shader.error);
+  return result;
+}
+
+WGPUShaderStage ShaderStage::visibility() const {
+  if (entryPoint().stage == wgsl::Stage::Vertex) return WGPUShaderStage_Vertex;
+  return entryPoint().stage == wgsl::Stage::Fragment ? WGPUShaderStage_Fragment
+                                                     : WGPUShaderStage_Compute;
+}
+
+Result<> ShaderStage::validateAgainst(const PipelineLayout& layout) const {
+  const std::vector<wgsl::Resource>& resources = entryPoint().resources;
+  for (const wgsl::Resource& resource : resources) {
+    TRY_WITHIN(validateResource(resource, visibility(), layout), "'{}' at @group({}) @binding({})",
+               resource.name, resource.group, resource.binding);
+  }
+  for (const wgsl::TextureSampling& sampling : entryPoint().samplings) {
+    const Binding& texture = *findBinding(layout, resources[sampling.texture]);
+    const Binding& sampler = *findBinding(layout, resources[sampling.sampler]);
+    REQUIRE(sampler.samplerType != WGPUSamplerBindingType_Filtering ||
+                texture.kind != BindingKind::Texture ||
+                texture.sampleType == WGPUTextureSampleType_Float,
+            "the shader samples '{}', whose sampleType is {}, with the filtering sampler '{}'; "
+            "only Float can be filtered",
+            resources[sampling.texture].name, texture.sampleType, resources[sampling.sampler].name);
+  }
+  REQUIRE(entryPoint().immediateSize <= layout.immediateSize(),
+          "the shader's immediate data takes {} bytes, but the layout's immediateSize is {}",
+          entryPoint().immediateSize, layout.immediateSize());
+  return {};
+}
+
+}  // namespace skua
