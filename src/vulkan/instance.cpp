@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/environment.h"
 #include "base/log.h"
 #include "vulkan/enumerate.h"
 
@@ -12,6 +13,14 @@ namespace {
 constexpr std::string_view kAdvice =
     "install a Vulkan 1.3 driver: your GPU vendor's, or Mesa's, which also runs without a GPU (on "
     "Debian and Ubuntu: apt install mesa-vulkan-drivers)";
+
+// With the Wayland extension on, Mesa looks for a compositor, and prints an error if it has nowhere
+// to look. A program in that position has no Wayland window either.
+bool mayHaveWayland() {
+  return !environmentVariable("XDG_RUNTIME_DIR").empty() ||
+         !environmentVariable("WAYLAND_DISPLAY").empty() ||
+         !environmentVariable("WAYLAND_SOCKET").empty();
+}
 
 }  // namespace
 
@@ -41,7 +50,8 @@ Result<> Instance::createHandle() {
   extensions.surface = enable(VK_KHR_SURFACE_EXTENSION_NAME);
   extensions.xlibSurface = extensions.surface && enable("VK_KHR_xlib_surface");
   extensions.xcbSurface = extensions.surface && enable("VK_KHR_xcb_surface");
-  extensions.waylandSurface = extensions.surface && enable("VK_KHR_wayland_surface");
+  extensions.waylandSurface =
+      extensions.surface && mayHaveWayland() && enable("VK_KHR_wayland_surface");
 
   const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                          .pEngineName = "Skua",
