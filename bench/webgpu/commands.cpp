@@ -43,7 +43,7 @@ void measureParallelDraws(const char* row, const Gpu& gpu, const Scene& scene, i
   };
 
   std::barrier together(threadCount);
-  bool stop = false;
+  std::atomic<bool> stop = false;
   std::vector<std::jthread> helpers;
   for (int thread = 1; thread < threadCount; ++thread) {
     helpers.emplace_back([&, thread] {
