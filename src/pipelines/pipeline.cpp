@@ -1,5 +1,7 @@
 #include "pipelines/pipeline.h"
 
+#include <algorithm>
+
 #include "pipelines/driver_pipeline.h"
 
 namespace skua {
@@ -24,9 +26,12 @@ Result<> Pipeline::adopt(std::unique_ptr<Recipe> recipe, WGPUPipelineLayout layo
     immediateSlots_ |= stage.entryPoint().immediateSlots;
     for (const wgsl::Resource& resource : stage.entryPoint().resources) {
       const SetLayout& group = *layout_->group(resource.group);
-      const uint32_t entry = *group.indexOf(resource.binding);
-      if (group.bindings()[entry].isLateSized())
-        lateSizes_.push_back({resource.group, entry, resource.minBindingSize});
+      const Binding* binding = &group.bindings()[*group.indexOf(resource.binding)];
+      if (!binding->isLateSized()) continue;
+      const auto entry = std::count_if(group.bindings().data(), binding, [](const Binding& each) {
+        return each.kind == BindingKind::Buffer;
+      });
+      lateSizes_.push_back({resource.group, static_cast<uint32_t>(entry), resource.minBindingSize});
     }
   }
   recipe_ = std::move(recipe);

@@ -23,7 +23,7 @@ class Pipeline : public Object {
   // it.
   struct LateSize {
     uint32_t group;
-    uint32_t entry;  // An index into SetLayout::bindings.
+    uint32_t entry;  // An index among the group's buffer bindings.
     uint64_t minSize;
   };
 

@@ -132,6 +132,7 @@ void PipelineLayout::appendShape(std::string& key) const {
 void PipelineLayout::setGroup(uint32_t index, const BindGroupLayout& layout) {
   if (layout.bindings().empty()) return;
   groups_[index] = &layout.setLayout();
+  keys_[index] = layout.key();
   groupMask_ |= 1U << index;
 }
 

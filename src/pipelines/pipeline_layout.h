@@ -38,7 +38,7 @@ class PipelineLayout final : public Object {
   // Null unless the group is in `groupMask`. `index` is below kMaxBindGroups.
   const SetLayout* group(uint32_t index) const { return groups_[index].get(); }
   // What a bind group's layout must equal, for a group in `groupMask`.
-  LayoutKey key(uint32_t index) const { return {group(index), exclusivePipeline_}; }
+  const LayoutKey& key(uint32_t index) const { return keys_[index]; }
 
   uint32_t immediateSize() const { return immediateSize_; }
 
@@ -53,6 +53,7 @@ class PipelineLayout final : public Object {
   Result<> finish(uint32_t immediateSize);
 
   std::array<Ref<SetLayout>, kMaxBindGroups> groups_;
+  std::array<LayoutKey, kMaxBindGroups> keys_;
   uint64_t exclusivePipeline_ = 0;
   uint32_t groupMask_ = 0;
   uint32_t immediateSize_ = 0;
