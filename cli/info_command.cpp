@@ -7,6 +7,7 @@
 #include "base/enums.h"
 #include "base/format.h"
 #include "device/adapter.h"
+#include "json.h"
 #include "vulkan/limits.h"
 
 namespace skua::cli {
@@ -19,15 +20,6 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     text += part;
   }
   return text;
-}
-
-std::string quoted(std::string_view text) {
-  std::string json = "\"";
-  for (const char c : text) {
-    const bool escape = c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ';
-    json += escape ? format("\\u{:04x}", static_cast<int>(c)) : std::string(1, c);
-  }
-  return json + '"';
 }
 
 std::string asText(const vk::PhysicalDevice& adapter, bool isDefault) {
@@ -50,26 +42,23 @@ std::string asText(const vk::PhysicalDevice& adapter, bool isDefault) {
 std::string asJson(const vk::PhysicalDevice& adapter, bool isDefault) {
   std::vector<std::string> features;
   for (const WGPUFeatureName feature : adapter.features.list()) {
-    features.push_back(quoted(toText(feature)));
+    features.push_back(json::string(toText(feature)));
   }
-  std::vector<std::string> limits;
+  std::vector<json::Member> limits;
   for (const vk::Limit& limit : vk::limitTable()) {
-    limits.push_back(format("{}: {}", quoted(limit.name), limit.get(adapter.limits)));
+    limits.push_back({limit.name, std::to_string(limit.get(adapter.limits))});
   }
-  const std::vector<std::string> members = {
-      format(R"("device": {})", quoted(adapter.name)),
-      format(R"("default": {})", isDefault),
-      format(R"("adapterType": {})", quoted(toText(adapter.type))),
-      format(R"("vendor": {})", quoted(adapter.vendor)),
-      format(R"("description": {})", quoted(adapter.description)),
-      format(R"("vendorID": {})", adapter.properties.vendorID),
-      format(R"("deviceID": {})", adapter.properties.deviceID),
-      format(R"("subgroupMinSize": {})", adapter.subgroupMinSize),
-      format(R"("subgroupMaxSize": {})", adapter.subgroupMaxSize),
-      format("\"features\": [\n      {}\n    ]", join(features, ",\n      ")),
-      format("\"limits\": {{\n      {}\n    }}", join(limits, ",\n      ")),
-  };
-  return format("  {{\n    {}\n  }}", join(members, ",\n    "));
+  return json::object({{"device", json::string(adapter.name)},
+                       {"default", isDefault ? "true" : "false"},
+                       {"adapterType", json::string(toText(adapter.type))},
+                       {"vendor", json::string(adapter.vendor)},
+                       {"description", json::string(adapter.description)},
+                       {"vendorID", std::to_string(adapter.properties.vendorID)},
+                       {"deviceID", std::to_string(adapter.properties.deviceID)},
+                       {"subgroupMinSize", std::to_string(adapter.subgroupMinSize)},
+                       {"subgroupMaxSize", std::to_string(adapter.subgroupMaxSize)},
+                       {"features", json::array(features)},
+                       {"limits", json::object(limits)}});
 }
 
 // The adapter that a program gets if it asks for nothing in particular.
@@ -98,7 +87,7 @@ Result<std::string> describeAdapters(const InfoOptions& options) {
     const bool isDefault = &adapter == &chosen->physical();
     adapters.push_back(options.json ? asJson(adapter, isDefault) : asText(adapter, isDefault));
   }
-  if (options.json) return format("{{\"adapters\": [\n{}\n]}}\n", join(adapters, ",\n"));
+  if (options.json) return json::object({{"adapters", json::array(adapters)}}) + "\n";
   return join(adapters, "\n");
 }
 

@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "info_command.h"
+#include "wgsl_command.h"
 
 namespace {
 
@@ -18,12 +19,25 @@ int run(int argc, char** argv) {
   CLI::App* info = app.add_subcommand("info", "List the adapters, with their features and limits");
   info->add_flag("--json", infoOptions.json, "Print JSON");
 
+  skua::cli::WgslOptions wgslOptions;
+  CLI::App* wgsl = app.add_subcommand("wgsl", "Check WGSL shaders, and translate or describe them");
+  wgsl->add_option("FILE", wgslOptions.files, "The shaders; - is standard input")->required();
+  wgsl->add_option("--spirv", wgslOptions.spirvDir,
+                   "Write DIR/<entry point>.spv for each entry point")
+      ->type_name("DIR");
+  wgsl->add_option("--set", wgslOptions.settings, "Give an override a value; may be repeated")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  wgsl->add_flag("--reflect", wgslOptions.reflect,
+                 "Print entry points, bindings and layouts as JSON");
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
   if (info->parsed()) return skua::cli::runInfo(infoOptions);
+  if (wgsl->parsed()) return skua::cli::runWgsl(wgslOptions);
   std::fputs(app.help().c_str(), stderr);
   return 2;
 }

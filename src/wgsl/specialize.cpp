@@ -16,16 +16,12 @@ namespace {
 
 constexpr uint64_t kWorkgroupVariableAlignment = 16;
 
-std::string keyOf(const Override& constant) {
-  return constant.id ? std::to_string(*constant.id) : std::string(constant.name);
-}
-
 [[noreturn]] void failUnknownKey(const Module& module, std::string_view key) {
   Suggestion suggestion(key);
   for (const Override& constant : module.overrides) {
     if (constant.name == key) {
       fail(constant.variable->span, "the override '{}' has an @id, so its key is '{}'", key,
-           keyOf(constant));
+           constant.key());
     }
     if (!constant.id) suggestion.consider(constant.name);
   }
@@ -69,7 +65,7 @@ class Specializer {
  private:
   void takeGiven(std::span<const OverrideValue> given) {
     std::unordered_map<std::string, const Override*> byKey;
-    for (const Override& constant : module_.overrides) byKey.emplace(keyOf(constant), &constant);
+    for (const Override& constant : module_.overrides) byKey.emplace(constant.key(), &constant);
     for (const OverrideValue& value : given) {
       const auto found = byKey.find(std::string(value.key));
       if (found == byKey.end()) failUnknownKey(module_, value.key);

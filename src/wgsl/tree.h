@@ -136,6 +136,11 @@ struct Variable {
   Expr* typeSyntax = nullptr;
   std::span<Expr*> templateArguments;
   std::span<const Attribute> attributes;
+
+  bool isResource() const {
+    return space == AddressSpace::Uniform || space == AddressSpace::Storage ||
+           space == AddressSpace::Handle;
+  }
 };
 
 // How control can leave a statement.

@@ -89,10 +89,13 @@ struct StageVariable {
 
 struct Override {
   std::string_view name;
-  std::optional<uint16_t> id;  // If present, the API names the override by this alone.
+  std::optional<uint16_t> id;
   ScalarKind type = ScalarKind::F32;
   bool hasDefault = false;
   const Variable* variable = nullptr;
+
+  // What names it among pipeline constants.
+  std::string key() const { return id ? std::to_string(*id) : std::string(name); }
 };
 
 // An entry point and everything that it statically uses.
@@ -131,7 +134,7 @@ struct Module {
 // Parses and checks UTF-8 text, of which the module keeps a copy. Never returns null.
 std::unique_ptr<const Module> compile(std::string_view source, const Options& options = {});
 
-// A pipeline constant. The key is the override's @id in decimal if it has one, else its name.
+// A pipeline constant.
 struct OverrideValue {
   std::string_view key;
   double value = 0;

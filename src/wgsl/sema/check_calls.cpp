@@ -45,7 +45,9 @@ void Checker::checkCall(Expr& call) {
   if (callee.kind != ExprKind::Unresolved) failNotA(callee, "a function");
   const Declaration* global = callee.name->global;
   const Predeclared predeclared = global ? Predeclared{} : callee.name->predeclared;
+  if (global && callee.operandCount != 0) failTemplateArguments(callee.span, callee.name->text);
   if (global && global->variable) failNotA(callee, "a function");
+  if (global && global->function) return checkFunctionCall(call, *global->function);
 
   const bool isBuiltin = predeclared.kind == Kind::Function;
   if (isBuiltin) call.builtin = static_cast<Builtin>(predeclared.index);
@@ -54,9 +56,9 @@ void Checker::checkCall(Expr& call) {
       fail(callee.span, "'bitcast' needs a type, as in bitcast<u32>(x)");
     return checkBuiltinCall(call, resolveType(*callee.operands()[0]));
   }
-  if (isBuiltin || (global && global->function)) {
+  if (isBuiltin) {
     if (callee.operandCount != 0) failTemplateArguments(callee.span, callee.name->text);
-    return isBuiltin ? checkBuiltinCall(call, nullptr) : checkFunctionCall(call, *global->function);
+    return checkBuiltinCall(call, nullptr);
   }
   const bool isInferred = callee.operandCount == 0 && (predeclared.kind == Kind::FlatGenerator ||
                                                        predeclared.kind == Kind::Array);

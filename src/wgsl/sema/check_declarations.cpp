@@ -94,14 +94,11 @@ void Checker::checkVar(Variable& variable) {
 }
 
 void Checker::checkResource(Variable& variable) {
-  const bool isResource = variable.space == AddressSpace::Uniform ||
-                          variable.space == AddressSpace::Storage ||
-                          variable.space == AddressSpace::Handle;
-  if (isResource && variable.attributes.size() != 2) {
+  if (variable.isResource() && variable.attributes.size() != 2) {
     fail(variable.span, "the resource '{}' needs both @group and @binding", variable.name);
   }
   for (const Attribute& attribute : variable.attributes) {
-    if (!isResource) {
+    if (!variable.isResource()) {
       fail(attribute.span, "@{} cannot be applied to a variable in the {} address space",
            attribute.kind, variable.space);
     }

@@ -224,7 +224,7 @@ class Reflector {
       immediate_ = &variable;
       entry_->immediateSize = variable.type->size;
       entry_->immediateSlots = accessibleSlots(*variable.type, 0);
-    } else if (variable.space != AddressSpace::Private) {
+    } else if (variable.isResource()) {
       const Resource& resource = entry_->resources.emplace_back(describeResource(variable));
       if (entry_->stage == Stage::Vertex && resource.access != Access::Read)
         failStage(use, "the writable resource ");

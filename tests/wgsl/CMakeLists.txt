@@ -1,0 +1,9 @@
+# The front end's tests need no GPU, and none of the runtime.
+add_executable(skua_wgsl_tests constants_test.cpp interface_test.cpp limits_test.cpp rules_test.cpp)
+target_link_libraries(skua_wgsl_tests PRIVATE skua_wgsl skua_base GTest::gtest_main)
+add_test(NAME wgsl COMMAND skua_wgsl_tests)
+
+if(TARGET skua_cli)
+  add_test(NAME wgsl_command COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py
+                                     $<TARGET_FILE:skua_cli>)
+endif()
