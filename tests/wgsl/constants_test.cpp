@@ -145,6 +145,7 @@ TEST(Constants, NumericFunctions) {
       "0.15625)",
       "saturate(vec2(-1, 2)) == vec2(0, 1)",
       "ldexp(3, 4) == 48",
+      "ldexp(1e100, 200i) > 1e160",
       "quantizeToF16(2049f) == 2048",
       "frexp(12).fract == 0.75 && frexp(12f).exp == 4",
       "modf(-2.5).fract == -0.5 && modf(vec2(2.5h)).whole.y == 2",

@@ -104,7 +104,9 @@ TEST(Limits, DeepStatementsAndTypes) {
 
 TEST(Limits, Sizes) {
   expectModules({
-      {"@group(0) @binding(0) var<storage> a: array<vec4f, 200000000>;"},
+      {"@group(0) @binding(0) var<storage> a: array<vec4f, 200000000>; fn f() { _ = a; }"},
+      {"@group(0) @binding(0) var<storage> a: array<f32, 1000000>; fn f() { let b = a; }",
+       "the limit is 1048576"},
       {"alias A = array<array<f32, 65536>, 65536>;", "the limit is 4294967295"},
       {"var<private> a: array<f32, 1000000>;", "the limit is 1048576"},
       {"const a = array<f32, 1000000>();", "the limit is 1048576"},

@@ -141,8 +141,7 @@ std::optional<ScalarKind> chooseKind(const Overload& overload, const Expr& call)
     const Type& type = *call.operand(i).type;
     const ScalarKind kind = type.is(TypeKind::Pointer) ? type.element->scalar : type.scalar;
     if (form <= AtomicPointer) found = common(found.value_or(kind), kind);
-    mustBeConcrete |=
-        call.operand(i).phase != Phase::Const || (form == Exponents && !type.isAbstract);
+    mustBeConcrete |= call.operand(i).phase != Phase::Const;
   }
   for (const ScalarKind kind : kKindsByRank) {
     const bool isAllowed = overload.kinds.has(kind) && !(mustBeConcrete && isAbstract(kind));
@@ -167,7 +166,10 @@ const Type* typeOf(Form form, ScalarKind kind, const Type& shape, const Expr& op
     }
     case Transposed: return matrixType(kind, shape.rows, shape.columns);
     case Bools: return vectorType(Bool, shape.rows);
-    case Exponents: return vectorType(isAbstract(kind) ? AbstractInt : I32, shape.rows);
+    case Exponents:
+      // An i32 exponent leaves a constant abstract, as in browsers and the conformance suite.
+      return vectorType(isAbstract(kind) && operand.type->isAbstract ? AbstractInt : I32,
+                        shape.rows);
     case Parts: return same;
     case Integer: return indexType(operand);
     case Flag: return scalarType(Bool);

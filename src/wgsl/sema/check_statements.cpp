@@ -127,11 +127,19 @@ void Checker::checkAssignment(AssignStmt& stmt) {
   ++rootOf(target)->assignments;
 }
 
+void Checker::checkPhonyAssignment(Expr*& source) {
+  check(*source);
+  if (!source->type) failVoid(*source);
+  if (!source->isReference || source->type->isFlat() || !source->type->isConstructible)
+    return load(source);
+  // Nothing needs the value, which may be too large to load. Its address has the same effects.
+  noteAccess(*source, false);
+  source = wrap(ExprKind::AddressOf, source);
+  checkAddressOf(*source);
+}
+
 void Checker::checkEvaluation(ValueStmt& stmt) {
-  if (stmt.isPhony) {
-    value(stmt.value);
-    return;
-  }
+  if (stmt.isPhony) return checkPhonyAssignment(stmt.value);
   Expr& call = *stmt.value;
   const std::string_view name = program_.source.substr(call.span.offset, call.callee->span.length);
   check(call);

@@ -112,6 +112,7 @@ class Checker {
   Behaviors checkStatement(Stmt& stmt);
   [[gnu::noinline]] Behaviors checkSimpleStatement(Stmt& stmt);
   void checkAssignment(AssignStmt& stmt);
+  void checkPhonyAssignment(Expr*& source);
   void checkEvaluation(ValueStmt& stmt);
   void checkReturn(ValueStmt& stmt);
   void checkCondition(Expr*& condition);
