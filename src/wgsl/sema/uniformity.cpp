@@ -288,9 +288,11 @@ class Analyzer {
 
   // The current path goes to `join`.
   void arrive(const Join& join) {
-    analysis_.spend(join.variables.size(), function_->span);
+    const size_t oldSize = graph_.size();
     Node node = join.first;
     for (const uint32_t variable : join.variables) graph_.connect(node++, locals_[variable].value);
+    analysis_.spend(join.variables.size() + kStepsPerEdge * (graph_.size() - oldSize),
+                    function_->span);
   }
 
   // The analysis goes on from `join`.
