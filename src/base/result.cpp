@@ -8,22 +8,27 @@ struct Error::Data {
   ErrorKind kind;
   std::string message;
 
-  // Shared by every out-of-host-memory error, and never changed.
-  static Data outOfHostMemory;
+  bool shared = false;
+
+  // One for each kind, shared by every out-of-host-memory error and never changed.
+  static Data outOfHostMemory[4];
 };
 
-Error::Data Error::Data::outOfHostMemory{ErrorKind::OutOfMemory, {}};
+Error::Data Error::Data::outOfHostMemory[4] = {{ErrorKind::Validation, {}, true},
+                                               {ErrorKind::OutOfMemory, {}, true},
+                                               {ErrorKind::Internal, {}, true},
+                                               {ErrorKind::DeviceLost, {}, true}};
 
 Error::Error(ErrorKind kind, std::string message) : data_(new Data{kind, std::move(message)}) {}
 
 Error Error::outOfHostMemory() noexcept {
   Error error;
-  error.data_ = &Data::outOfHostMemory;
+  error.data_ = &Data::outOfHostMemory[static_cast<size_t>(ErrorKind::OutOfMemory)];
   return error;
 }
 
 void Error::discard(Data* data) noexcept {
-  if (data != &Data::outOfHostMemory) {
+  if (!data->shared) {
     delete data;
   }
 }
@@ -31,7 +36,24 @@ void Error::discard(Data* data) noexcept {
 ErrorKind Error::kind() const { return data_->kind; }
 
 std::string_view Error::message() const {
-  return data_ == &Data::outOfHostMemory ? std::string_view("out of host memory") : data_->message;
+  return data_->shared ? std::string_view("out of host memory") : data_->message;
+}
+
+Error Error::copy() const noexcept {
+  try {
+    return {kind(), std::string(message())};
+  } catch (const std::bad_alloc&) {
+    return outOfHostMemory();
+  }
+}
+
+Error Error::as(ErrorKind kind) && noexcept {
+  if (data_->shared) {
+    data_ = &Data::outOfHostMemory[static_cast<size_t>(kind)];
+  } else {
+    data_->kind = kind;
+  }
+  return std::move(*this);
 }
 
 Error Error::within(std::string_view context) && noexcept {

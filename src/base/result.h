@@ -39,6 +39,12 @@ class [[nodiscard]] Error {
   ErrorKind kind() const;
   std::string_view message() const;
 
+  // Stands for running out of memory, if there is none for a copy.
+  Error copy() const noexcept;
+
+  // The same message, as another kind of error.
+  Error as(ErrorKind kind) && noexcept;
+
   // Puts "context: " before the message, if there is memory for that.
   Error within(std::string_view context) && noexcept;
 

@@ -31,8 +31,8 @@ Device::Device(Adapter& adapter, const WGPUDeviceDescriptor& desc, const Setting
 
 Device::~Device() {
   queue_.reset();
-  for (std::atomic<DevicePart*>& part : parts_) {
-    delete part.load();
+  for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
+    delete part->load();
   }
 }
 

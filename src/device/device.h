@@ -38,15 +38,8 @@ class QueueBase {
 // A part has a constructor from Device& and a `static constexpr Slot kSlot`.
 class DevicePart {
  public:
-  enum Slot : uint8_t {
-    SetLayouts,
-    PipelineCache,
-    Recordings,
-    CommandPools,
-    ArgumentKernel,
-    Zeros,
-    kSlotCount
-  };
+  // A part may use those before it, so they are deleted last to first.
+  enum Slot : uint8_t { SetLayouts, PipelineCache, Zeros, Kernel, Recordings, kSlotCount };
 
   virtual ~DevicePart() = default;
 };

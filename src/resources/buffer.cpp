@@ -113,6 +113,13 @@ void Buffer::onDestroy() noexcept {
   }
 }
 
+Result<> validateIndirect(const Device& device, const Buffer* buffer, uint64_t offset,
+                          uint64_t size) {
+  TRY(validateUse(device, buffer, "indirectBuffer", WGPUBufferUsage_Indirect));
+  REQUIRE(offset % 4 == 0, "indirectOffset {} is no multiple of 4", offset);
+  return validateRange(*buffer, offset, size);
+}
+
 Error missingUsage(const Buffer& buffer, WGPUBufferUsage usage) {
   return makeError(ErrorKind::Validation, "{} needs the usage {}, but has only {}", buffer,
                    bufferUsageText(usage), bufferUsageText(buffer.usage()));

@@ -91,4 +91,15 @@ inline Result<> validateRange(const Buffer& buffer, uint64_t offset, uint64_t si
   return {};
 }
 
+// Under the queue-state lock.
+inline Result<> validateUnmapped(const Buffer& buffer) {
+  REQUIRE(buffer.isUnmapped(), "{} {}", buffer,
+          buffer.mapping()->state == WGPUBufferMapState_Mapped ? "is mapped" : "has a map pending");
+  return {};
+}
+
+// The rules for `size` bytes of indirect arguments.
+Result<> validateIndirect(const Device& device, const Buffer* buffer, uint64_t offset,
+                          uint64_t size);
+
 }  // namespace skua

@@ -65,9 +65,9 @@ Submission& Timeline::waitersOf(Serial serial) {
   return unsubmitted_;
 }
 
-void Timeline::add(std::unique_ptr<Submission>&& submission) {
+void Timeline::add(Submission* submission) {
   const Lock lock(mutex_);
-  inFlight_.push_back(std::move(submission));
+  inFlight_.emplace_back(submission);
   ++submitted_;
 
   Submission early;

@@ -76,8 +76,9 @@ class Timeline final : public FutureSource {
   VkSemaphore semaphore() const { return semaphore_; }
   Serial completed() const { return completed_.load(std::memory_order_acquire); }
 
-  // Takes the submission for the next serial, just before it is handed to Vulkan.
-  void add(std::unique_ptr<Submission>&& submission);
+  // Takes the submission for the next serial, just before it is handed to Vulkan. If this throws,
+  // the caller still owns it.
+  void add(Submission* submission);
 
   // Completes a future, which is in the table, when `serial` is reached. No lock may be held.
   void completeAt(Serial serial, Future& future) noexcept;

@@ -1,0 +1,70 @@
+// A map from pointers to small numbers, for filling and clearing over and over: open addressing, no
+// removal, and a clear() that takes constant time.
+
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace skua {
+
+class PointerMap {
+ public:
+  // Returns the key's number, and whether that is `fresh` because the key was new.
+  std::pair<uint32_t, bool> insert(const void* key, uint32_t fresh) {
+    if (size_ >= entries_.size() / 2) [[unlikely]] {
+      grow();
+    }
+    Entry& entry = find(key);
+    if (entry.generation == generation_) {
+      return {entry.value, false};
+    }
+    entry = {key, fresh, generation_};
+    ++size_;
+    return {fresh, true};
+  }
+
+  void clear() {
+    size_ = 0;
+    if (++generation_ == 0) {
+      entries_.clear();
+      generation_ = 1;
+    }
+  }
+
+ private:
+  struct Entry {
+    const void* key;
+    uint32_t value;
+    uint32_t generation;  // An entry of another generation is vacant.
+  };
+
+  // The key's entry, or the vacant one where it belongs.
+  Entry& find(const void* key) {
+    const size_t mask = entries_.size() - 1;
+    size_t index = (reinterpret_cast<uintptr_t>(key) * 0x9E3779B97F4A7C15) >> 32;
+    for (;; ++index) {
+      Entry& entry = entries_[index & mask];
+      if (entry.generation != generation_ || entry.key == key) {
+        return entry;
+      }
+    }
+  }
+
+  [[gnu::noinline]] void grow() {
+    std::vector<Entry> old(entries_.empty() ? 32 : 2 * entries_.size());
+    old.swap(entries_);
+    for (const Entry& entry : old) {
+      if (entry.generation == generation_) {
+        find(entry.key) = entry;
+      }
+    }
+  }
+
+  std::vector<Entry> entries_;
+  size_t size_ = 0;
+  uint32_t generation_ = 1;
+};
+
+}  // namespace skua

@@ -1,0 +1,189 @@
+#include "commands/argument_kernel.h"
+
+#include <cmath>
+
+#include "base/undo.h"
+#include "commands/barriers.h"
+#include "pipelines/driver_pipeline.h"
+#include "pipelines/pipeline_layout.h"
+
+namespace skua {
+namespace {
+
+// A chunk is a rule for each record, and then the records.
+constexpr uint64_t kRuleSize = 8;
+constexpr uint64_t kRecordSize = 32;
+constexpr uint64_t kRecordsOffset = ArgumentKernel::kRecordsPerChunk * kRuleSize;
+constexpr uint64_t kChunkSize = kRecordsOffset + ArgumentKernel::kRecordsPerChunk * kRecordSize;
+constexpr uint32_t kWorkgroupSize = 64;
+constexpr size_t kMaxSpareChunks = 16;
+
+// How many bytes each ArgumentCheck::Kind reads.
+constexpr uint64_t kValueSizes[] = {12, 16, 20, 20, 8};
+
+constexpr std::string_view kSource = R"(
+struct Rule { kind: u32, limit: u32 }
+struct Chunk { rules: array<Rule, 1024>, records: array<array<u32, 8>, 1024> }
+struct Span { first: u32, count: u32 }
+
+@group(0) @binding(0) var<storage, read_write> chunk: Chunk;
+var<immediate> span: Span;
+
+// A 64-bit number times a 16.16 fixed-point one, by long multiplication in 16-bit digits.
+fn scaled(low: u32, high: u32, scale: u32) -> vec2u {
+  let ticks = array(low & 0xffff, low >> 16, high & 0xffff, high >> 16);
+  var product: array<u32, 6>;
+  for (var j = 0u; j < 2; j++) {
+    let digit = (scale >> (16 * j)) & 0xffff;
+    var carry = 0u;
+    for (var i = 0u; i < 4; i++) {
+      let sum = product[i + j] + ticks[i] * digit + carry;
+      product[i + j] = sum & 0xffff;
+      carry = sum >> 16;
+    }
+    product[4 + j] = carry;
+  }
+  return vec2(product[1] | (product[2] << 16), product[3] | (product[4] << 16));
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  if id.x >= span.count { return; }
+  let rule = chunk.rules[span.first + id.x];
+  let v = &chunk.records[span.first + id.x];
+  var allowed = true;
+  switch rule.kind {
+    case 0 { allowed = max(v[0], max(v[1], v[2])) <= rule.limit; }
+    case 1 { allowed = v[3] == 0; }
+    case 2, 3 {
+      allowed = v[2] <= rule.limit && v[0] <= rule.limit - v[2] && (v[4] == 0 || rule.kind == 3);
+    }
+    default {
+      let nanoseconds = scaled(v[0], v[1], rule.limit);
+      v[0] = nanoseconds.x;
+      v[1] = nanoseconds.y;
+    }
+  }
+  if !allowed { *v = array<u32, 8>(); }
+}
+)";
+
+}  // namespace
+
+uint32_t ArgumentKernel::timestampScale(const Device& device) {
+  const double period = device.vulkan().physical.properties.limits.timestampPeriod;
+  return period == 1 ? 0 : static_cast<uint32_t>(std::lround(period * 65536));
+}
+
+BufferPlace ArgumentKernel::placeOf(std::span<const Chunk> chunks, uint32_t index) {
+  const vk::BufferRange& memory = chunks[index / kRecordsPerChunk].memory;
+  return {memory.buffer, memory.offset + kRecordsOffset + index % kRecordsPerChunk * kRecordSize};
+}
+
+ArgumentKernel::~ArgumentKernel() {
+  for (const Chunk& chunk : spareChunks_) {
+    device_.free(chunk.memory);
+  }
+  const vk::Device& vulkan = device_.vulkan();
+  vulkan.fn.DestroyPipeline(vulkan.handle, pipeline_, nullptr);
+  vulkan.fn.DestroyPipelineLayout(vulkan.handle, layout_, nullptr);
+}
+
+Result<> ArgumentKernel::compile() {
+  const vk::Device& vulkan = device_.vulkan();
+  spareChunks_.reserve(kMaxSpareChunks);
+  if (!layout_) {
+    TRY_ASSIGN(setLayout_,
+               SetLayout::intern(device_, {{.visibility = WGPUShaderStage_Compute,
+                                            .bufferType = WGPUBufferBindingType_Storage}}));
+    VkDescriptorSetLayout setLayout = setLayout_->handle();
+    const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                          .setLayoutCount = 1,
+                                          .pSetLayouts = &setLayout,
+                                          .pushConstantRangeCount = 1,
+                                          .pPushConstantRanges = &kPushConstants};
+    VkPipelineLayout layout = VK_NULL_HANDLE;
+    TRY(vk::check(vulkan.fn.CreatePipelineLayout(vulkan.handle, &info, nullptr, &layout),
+                  "vkCreatePipelineLayout"));
+    layout_ = layout;
+  }
+  TRY_ASSIGN(pipeline_, compileKernel(vulkan, kSource, layout_));
+  return {};
+}
+
+Result<ArgumentKernel::Chunk> ArgumentKernel::takeChunk() {
+  {
+    const Lock lock(mutex_);
+    if (!pipeline_) {
+      TRY(compile());
+    }
+    if (!spareChunks_.empty()) {
+      const Chunk chunk = spareChunks_.back();
+      spareChunks_.pop_back();
+      return chunk;
+    }
+  }
+  TRY_ASSIGN(
+      const vk::BufferRange memory,
+      device_.allocator().createBuffer(kChunkSize, vk::MemoryUse::Device, vk::Sharing::Shared));
+  Undo giveBack([&] { device_.free(memory); });
+  const Descriptor descriptor{.buffer = {memory.buffer, memory.offset, kChunkSize}};
+  TRY_ASSIGN(VkDescriptorSet set, setLayout_->createSet(&descriptor));
+  giveBack.dismiss();
+  return Chunk{memory, set};
+}
+
+void ArgumentKernel::recycle(const Chunk& chunk) noexcept {
+  Lock lock(mutex_);
+  if (spareChunks_.size() < kMaxSpareChunks) {
+    spareChunks_.push_back(chunk);
+    return;
+  }
+  lock.unlock();
+  setLayout_->freeSet(chunk.set);
+  device_.free(chunk.memory);
+}
+
+void ArgumentKernel::record(VkCommandBuffer commandBuffer, Barriers& barriers,
+                            std::span<const Chunk> chunks, uint32_t first,
+                            std::span<const ArgumentCheck> checks,
+                            std::span<const BufferPlace> sources) const {
+  const vk::DeviceFunctions& fn = device_.vulkan().fn;
+  fn.CmdBindPipeline(commandBuffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_);
+  while (!checks.empty()) {
+    const Chunk& chunk = chunks[first / kRecordsPerChunk];
+    const uint32_t start = first % kRecordsPerChunk;
+    const auto count =
+        static_cast<uint32_t>(std::min<size_t>(checks.size(), kRecordsPerChunk - start));
+
+    SmallVector<uint32_t, 32> rules;
+    SmallVector<VkBufferCopy, 16> regions;
+    for (uint32_t i = 0; i < count; ++i) {
+      rules.push_back(checks[i].kind);
+      rules.push_back(checks[i].limit);
+      regions.push_back({sources[i].offset + checks[i].offset, placeOf(chunks, first + i).offset,
+                         kValueSizes[checks[i].kind]});
+      if (i + 1 == count || sources[i + 1].buffer != sources[i].buffer) {
+        fn.CmdCopyBuffer(commandBuffer, sources[i].buffer, chunk.memory.buffer, regions.size(),
+                         regions.data());
+        regions.clear();
+      }
+    }
+    fn.CmdUpdateBuffer(commandBuffer, chunk.memory.buffer, chunk.memory.offset + start * kRuleSize,
+                       count * kRuleSize, rules.data());
+    barriers.wait();
+
+    const uint32_t span[] = {start, count};
+    fn.CmdBindDescriptorSets(commandBuffer, VK_PIPELINE_BIND_POINT_COMPUTE, layout_, 0, 1,
+                             &chunk.set, 0, nullptr);
+    fn.CmdPushConstants(commandBuffer, layout_, kPushConstants.stageFlags, 0, sizeof span, span);
+    fn.CmdDispatch(commandBuffer, divideRoundingUp(count, kWorkgroupSize), 1, 1);
+
+    first += count;
+    checks = checks.subspan(count);
+    sources = sources.subspan(count);
+  }
+  barriers.wait();
+}
+
+}  // namespace skua

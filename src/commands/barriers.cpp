@@ -1,0 +1,154 @@
+#include "commands/barriers.h"
+
+namespace skua {
+namespace {
+
+VkMemoryBarrier2 barrierWithin(Activities activities) {
+  VkPipelineStageFlags2 stages = 0;
+  VkAccessFlags2 reads = 0;
+  VkAccessFlags2 writes = 0;
+  if (activities & kTransfers) {
+    stages |= VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT;
+    reads |= VK_ACCESS_2_TRANSFER_READ_BIT;
+    writes |= VK_ACCESS_2_TRANSFER_WRITE_BIT;
+  }
+  if (activities & kDispatches) {
+    stages |= VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT;
+    reads |= VK_ACCESS_2_SHADER_READ_BIT | VK_ACCESS_2_UNIFORM_READ_BIT;
+    writes |= VK_ACCESS_2_SHADER_WRITE_BIT;
+  }
+  if (activities & kIndirect) {
+    stages |= VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT;
+    reads |= VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT;
+  }
+  if (activities & kRendering) {
+    stages |= VK_PIPELINE_STAGE_2_ALL_GRAPHICS_BIT;
+    reads |= VK_ACCESS_2_MEMORY_READ_BIT;
+    writes |= VK_ACCESS_2_MEMORY_WRITE_BIT;
+  }
+  return {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, nullptr, stages, writes, stages, reads | writes};
+}
+
+// An image that stands for stencil8 may have a depth aspect too, which follows the stencil.
+Subresources withHiddenAspects(const Texture& texture, Subresources subresources) {
+  if (subresources.aspectMask == texture.format().aspects) {
+    subresources.aspectMask = texture.format().vkAspects;
+  }
+  return subresources;
+}
+
+}  // namespace
+
+Barriers::Barriers(const vk::DeviceFunctions& fn, VkCommandBuffer commandBuffer,
+                   Activities activities)
+    : fn_(fn),
+      commandBuffer_(commandBuffer),
+      activities_(activities),
+      memory_(barrierWithin(activities)) {
+  if (activities != 0) {
+    VkMemoryBarrier2 opening = memory_;
+    opening.srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
+    opening.srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT;
+    record(&opening);
+  }
+}
+
+void Barriers::giveFirstLayout(const Texture& texture, VkImage image) {
+  transition({image, withHiddenAspects(texture, texture.whole())}, VK_IMAGE_LAYOUT_UNDEFINED,
+             texture.restingLayout());
+}
+
+VkImageLayout Barriers::require(const Texture& texture, VkImage image, Subresources subresources,
+                                Usage usage) {
+  const Part part{image, withHiddenAspects(texture, subresources), texture.layoutFor(usage),
+                  texture.restingLayout()};
+  // Several slices of one 3D subresource may be attachments of one pass.
+  const bool isRepeat = std::any_of(required_.begin(), required_.end(), [&](const Part& other) {
+    return other.image == image && equal(other.subresources, part.subresources);
+  });
+  if (part.layout != part.restingLayout && !isRepeat) {
+    required_.push_back(part);
+  }
+  return part.layout;
+}
+
+void Barriers::recordScopeEntry(bool dependent) {
+  // The transitions of one barrier have no order among them. So a part that is required as it is
+  // goes straight to its new layout, and one that only overlaps must come to rest first.
+  SmallVector<VkImageLayout, 4> from;
+  for (const Part& part : required_) {
+    from.push_back(part.restingLayout);
+  }
+  bool needsTwoSteps = !transitions_.empty() && !required_.empty();
+  for (const Part& old : away_) {
+    bool staysAway = false;
+    for (uint32_t i = 0; i < required_.size(); ++i) {
+      if (required_[i].image != old.image) {
+        continue;
+      }
+      if (equal(required_[i].subresources, old.subresources)) {
+        from[i] = old.layout;
+        staysAway = true;
+      } else {
+        needsTwoSteps |= overlap(required_[i].subresources, old.subresources);
+      }
+    }
+    if (!staysAway) {
+      transition(old, old.layout, old.restingLayout);
+    }
+  }
+  if (needsTwoSteps) {
+    record(false);
+  }
+
+  for (uint32_t i = 0; i < required_.size(); ++i) {
+    if (from[i] != required_[i].layout) {
+      transition(required_[i], from[i], required_[i].layout);
+    }
+  }
+  record(dependent);
+  away_ = required_;
+  required_.clear();
+}
+
+void Barriers::close() {
+  enterScope(false);
+  if (activities_ & kWritesMappable) {
+    VkMemoryBarrier2 host = memory_;
+    host.dstStageMask = VK_PIPELINE_STAGE_2_HOST_BIT;
+    host.dstAccessMask = VK_ACCESS_2_HOST_READ_BIT | VK_ACCESS_2_HOST_WRITE_BIT;
+    record(&host);
+  }
+}
+
+void Barriers::transition(const Part& part, VkImageLayout from, VkImageLayout to) {
+  transitions_.push_back({.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
+                          .srcStageMask = memory_.srcStageMask,
+                          .srcAccessMask = memory_.srcAccessMask,
+                          .dstStageMask = memory_.dstStageMask,
+                          .dstAccessMask = memory_.dstAccessMask,
+                          .oldLayout = from,
+                          .newLayout = to,
+                          .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                          .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                          .image = part.image,
+                          .subresourceRange = part.subresources});
+}
+
+void Barriers::record(bool withMemoryBarrier) {
+  if (withMemoryBarrier || !transitions_.empty()) {
+    record(withMemoryBarrier ? &memory_ : nullptr);
+  }
+}
+
+void Barriers::record(const VkMemoryBarrier2* memory) {
+  const VkDependencyInfo info{.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                              .memoryBarrierCount = memory ? 1U : 0U,
+                              .pMemoryBarriers = memory,
+                              .imageMemoryBarrierCount = transitions_.size(),
+                              .pImageMemoryBarriers = transitions_.data()};
+  fn_.CmdPipelineBarrier2(commandBuffer_, &info);
+  transitions_.clear();
+}
+
+}  // namespace skua

@@ -1,0 +1,217 @@
+#include "commands/binding_state.h"
+
+#include "commands/commands.h"
+#include "device/device.h"
+#include "resources/buffer.h"
+
+namespace skua {
+namespace {
+
+Result<> validateOffsets(const WGPULimits& limits, const BindGroup& group,
+                         const uint32_t* offsets) {
+  for (const BufferBinding& binding : group.buffers()) {
+    if (!binding.hasDynamicOffset) {
+      continue;
+    }
+    const uint32_t offset = *offsets++;
+    const bool isUniform = binding.usage == kConstant;
+    const uint32_t alignment =
+        isUniform ? limits.minUniformBufferOffsetAlignment : limits.minStorageBufferOffsetAlignment;
+    REQUIRE((offset & (alignment - 1)) == 0,
+            "the dynamic offset {} of binding {} is no multiple of min{}BufferOffsetAlignment {}",
+            offset, binding.binding, isUniform ? "Uniform" : "Storage", alignment);
+    TRY_WITHIN(validateRange(*binding.buffer, binding.offset + offset, binding.size),
+               "binding {} with the dynamic offset {}", binding.binding, offset);
+  }
+  return {};
+}
+
+// A storage binding as a draw or dispatch sees it. Other kinds cannot share a scope with a writable
+// one at all.
+struct StorageBinding {
+  const Resource* resource;
+  uint32_t group;
+  uint32_t binding;
+  uint8_t stages;
+  uint64_t offset;
+  uint64_t size;
+  const Subresources* subresources;
+
+  bool aliases(const StorageBinding& other) const {
+    return resource == other.resource && (stages & other.stages) != 0 &&
+           (subresources ? overlap(*subresources, *other.subresources)
+                         : overlap(offset, size, other.offset, other.size));
+  }
+};
+
+}  // namespace
+
+Result<bool> BindingState::setGroup(const Device& device, uint32_t index, const BindGroup* group,
+                                    size_t dynamicOffsetCount, const uint32_t* dynamicOffsets) {
+  REQUIRE(index < device.limits().maxBindGroups, "groupIndex {} is not below maxBindGroups {}",
+          index, device.limits().maxBindGroups);
+  if (group) {
+    TRY(validateUse(device, group, "group"));
+  }
+  const uint32_t expected = group ? group->dynamicOffsetCount() : 0;
+  REQUIRE(dynamicOffsetCount == expected, "there are {} dynamic offsets, but the group takes {}",
+          dynamicOffsetCount, expected);
+
+  const bool isOther = groups_[index] != group;
+  auto& offsets = offsets_[index];
+  if (expected != 0) {
+    REQUIRE_ARRAY(dynamicOffsets, dynamicOffsetCount);
+    if (!isOther && std::equal(offsets.begin(), offsets.end(), dynamicOffsets)) {
+      return false;
+    }
+    TRY(validateOffsets(device.limits(), *group, dynamicOffsets));
+  } else if (!isOther) {
+    return false;
+  }
+
+  const uint32_t bit = 1U << index;
+  groups_[index] = group;
+  offsets.clear();
+  offsets.append(dynamicOffsets, expected);
+  setGroups_ = group ? setGroups_ | bit : setGroups_ & ~bit;
+  uncheckedGroups_ |= isOther ? bit : 0;
+  unflushedGroups_ |= bit;
+  dirty_ = true;
+  return isOther;
+}
+
+Result<> BindingState::setImmediates(const Device& device, uint32_t offset, const void* data,
+                                     size_t size) {
+  REQUIRE((offset | size) % 4 == 0, "offset {} and size {} must be multiples of 4", offset, size);
+  REQUIRE(fitsIn(offset, size, device.limits().maxImmediateSize),
+          "{} bytes at offset {} exceed maxImmediateSize {}", size, offset,
+          device.limits().maxImmediateSize);
+  REQUIRE_ARRAY(data, size);
+  if (size != 0) {
+    std::memcpy(immediates_.data() + offset / 4, data, size);
+    immediateSlots_ |= ((uint64_t{1} << (size / 4)) - 1) << (offset / 4);
+    unflushedImmediates_ = dirty_ = true;
+  }
+  return {};
+}
+
+void BindingState::setPipeline(const Pipeline& pipeline) {
+  // Vulkan keeps the sets before the first one in which the two layouts differ.
+  if (pipeline_ && &pipeline_->layout() != &pipeline.layout()) {
+    uint32_t same = 0;
+    while (same < kMaxBindGroups &&
+           pipeline_->layout().key(same).setLayout == pipeline.layout().key(same).setLayout) {
+      ++same;
+    }
+    unflushedGroups_ |= kAllGroups & (kAllGroups << same);
+  }
+  pipeline_ = &pipeline;
+  uncheckedGroups_ = kAllGroups;
+  dirty_ = true;
+}
+
+Result<> BindingState::validate() {
+  REQUIRE(pipeline_, "no pipeline is set");
+  const uint32_t needed = pipeline_->layout().groupMask();
+  bool hasWritable = false;
+  for (const uint32_t index : SetBits(needed)) {
+    if (uncheckedGroups_ & (1U << index)) {
+      TRY(validateGroup(index));
+    }
+    hasWritable |= groups_[index]->hasWritable();
+  }
+  for (const Pipeline::LateSize& late : pipeline_->lateSizes()) {
+    if (uncheckedGroups_ & (1U << late.group)) {
+      const BufferBinding& binding = groups_[late.group]->buffers()[late.entry];
+      REQUIRE(binding.size >= late.minSize,
+              "binding {} of {}, at index {}, has {} bytes of {}, but {} needs {}", binding.binding,
+              *groups_[late.group], late.group, binding.size, *binding.buffer, *pipeline_,
+              late.minSize);
+    }
+  }
+  if (hasWritable && (needed & (uncheckedGroups_ | unflushedGroups_))) {
+    TRY(validateNoAliasing());
+  }
+  const uint64_t missing = pipeline_->immediateSlots() & ~immediateSlots_;
+  REQUIRE(missing == 0, "{} reads the immediate data at offset {}, which has not been set",
+          *pipeline_, 4 * std::countr_zero(missing));
+  uncheckedGroups_ = 0;
+  dirty_ = false;
+  return {};
+}
+
+Result<> BindingState::validateGroup(uint32_t index) const {
+  const BindGroup* group = groups_[index];
+  const LayoutKey& key = pipeline_->layout().key(index);
+  REQUIRE(group, "{} needs a bind group at index {}", *pipeline_, index);
+  REQUIRE(group->layoutKey().setLayout == key.setLayout,
+          "{}, at index {}, has the layout {}, whose entries differ from those that {} has there",
+          *group, index, group->layout(), *pipeline_);
+  REQUIRE(group->layoutKey().exclusivePipeline == key.exclusivePipeline,
+          "{}, at index {}, does not suit {}: an automatic layout goes only with its own pipeline",
+          *group, index, *pipeline_);
+  return {};
+}
+
+Result<> BindingState::validateNoAliasing() const {
+  SmallVector<StorageBinding, 16> writable;
+  for (const uint32_t index : SetBits(pipeline_->layout().groupMask())) {
+    const uint32_t* dynamicOffset = offsets_[index].data();
+    for (const BufferBinding& each : groups_[index]->buffers()) {
+      const uint64_t offset = each.offset + (each.hasDynamicOffset ? *dynamicOffset++ : 0);
+      if (each.usage == kStorage) {
+        writable.push_back({each.buffer, index, each.binding, each.stages, offset, each.size});
+      }
+    }
+    for (const TextureBinding& each : groups_[index]->textures()) {
+      if (each.usage == kStorage) {
+        writable.push_back(
+            {each.texture, index, each.binding, each.stages, 0, 0, &each.subresources});
+      }
+    }
+  }
+  for (const StorageBinding* a = writable.begin(); a != writable.end(); ++a) {
+    for (const StorageBinding* b = writable.begin(); b != a; ++b) {
+      REQUIRE(!a->aliases(*b),
+              "binding {} of group {} and binding {} of group {} are writable, and overlap in {}",
+              b->binding, b->group, a->binding, a->group, *a->resource);
+    }
+  }
+  return {};
+}
+
+void BindingState::flush(CommandList& commands, VkPipelineBindPoint bindPoint) {
+  const PipelineLayout& layout = pipeline_->layout();
+  for (const uint32_t index : SetBits(unflushedGroups_ & layout.groupMask())) {
+    const auto& offsets = offsets_[index];
+    commands.append(command::BindSet{.index = static_cast<uint8_t>(index),
+                                     .offsetCount = static_cast<uint8_t>(offsets.size()),
+                                     .bindPoint = bindPoint,
+                                     .layout = layout.handle(),
+                                     .set = groups_[index]->set()});
+    commands.appendArray(std::span(offsets.data(), offsets.size()));
+  }
+  unflushedGroups_ &= ~layout.groupMask();
+
+  if (std::exchange(unflushedImmediates_, false)) {
+    const auto wordCount = static_cast<uint32_t>(std::bit_width(immediateSlots_));
+    commands.append(command::PushImmediates{.wordCount = wordCount, .layout = layout.handle()});
+    commands.appendArray(std::span<const uint32_t>(immediates_.data(), wordCount));
+  }
+}
+
+void BindingState::forgetFlushed() {
+  unflushedGroups_ = kAllGroups;
+  unflushedImmediates_ = immediateSlots_ != 0;
+}
+
+void BindingState::reset() {
+  pipeline_ = nullptr;
+  dirty_ = true;
+  setGroups_ = 0;
+  groups_.fill(nullptr);
+  immediateSlots_ = 0;
+  forgetFlushed();
+}
+
+}  // namespace skua

@@ -1,0 +1,24 @@
+// A finished, translated recording, until a submit takes it.
+
+#pragma once
+
+#include "commands/recording.h"
+
+namespace skua {
+
+class CommandBuffer final : public Object {
+ public:
+  CommandBuffer(Device& device, const WGPUCommandBufferDescriptor& desc,
+                Recording::Pointer recording = nullptr)
+      : Object(device, WGPUSkuaObjectType_CommandBuffer, desc.label),
+        recording_(recording.release()) {}
+  ~CommandBuffer() override { take(); }
+
+  // Null if the command buffer is invalid, or a submit has had it, whether or not that succeeded.
+  Recording::Pointer take() { return Recording::Pointer(recording_.exchange(nullptr)); }
+
+ private:
+  std::atomic<Recording*> recording_;
+};
+
+}  // namespace skua

@@ -1,0 +1,208 @@
+#include "commands/command_encoder.h"
+
+#include "commands/copy_rules.h"
+#include "commands/translator.h"
+#include "resources/buffer.h"
+#include "resources/query_set.h"
+
+namespace skua {
+
+Result<Ref<CommandEncoder>> CommandEncoder::create(Device& device,
+                                                   const WGPUCommandEncoderDescriptor& desc) {
+  TRY(validateChain(desc.nextInChain));
+  auto encoder = makeRef<CommandEncoder>(device, desc);
+  encoder->owned_ = Recording::take(device);
+  encoder->open(*encoder->owned_);
+  return encoder;
+}
+
+// Vulkan has no empty copies. One of those records nothing, but its resources must still be whole
+// at submit, so each method mentions them first.
+
+Result<> CommandEncoder::copyBufferToBuffer(Buffer* source, uint64_t sourceOffset,
+                                            Buffer* destination, uint64_t destinationOffset,
+                                            uint64_t size) {
+  TRY(validateUse(device(), source, "source", WGPUBufferUsage_CopySrc));
+  TRY(validateUse(device(), destination, "destination", WGPUBufferUsage_CopyDst));
+  size = orRest(size, sourceOffset, source->size());
+  REQUIRE((size | sourceOffset | destinationOffset) % 4 == 0,
+          "size {}, sourceOffset {} and destinationOffset {} must be multiples of 4", size,
+          sourceOffset, destinationOffset);
+  TRY(validateRange(*source, sourceOffset, size));
+  TRY(validateRange(*destination, destinationOffset, size));
+  REQUIRE(source != destination, "{} is both source and destination", *source);
+
+  const Slot from = tracker().mention(*source);
+  const Slot to = tracker().mention(*destination);
+  if (size != 0) {
+    beginTransfer(destination);
+    tracker().use(*source, kCopySource);
+    tracker().overwrite(*destination, size);
+    commands().append(command::CopyBuffer{.entry = tracker().endScope(),
+                                          .source = from,
+                                          .destination = to,
+                                          .region = {sourceOffset, destinationOffset, size}});
+  }
+  return {};
+}
+
+Result<> CommandEncoder::clearBuffer(Buffer* buffer, uint64_t offset, uint64_t size) {
+  TRY(validateUse(device(), buffer, "buffer", WGPUBufferUsage_CopyDst));
+  size = orRest(size, offset, buffer->size());
+  REQUIRE((size | offset) % 4 == 0, "size {} and offset {} must be multiples of 4", size, offset);
+  TRY(validateRange(*buffer, offset, size));
+
+  const Slot slot = tracker().mention(*buffer);
+  if (size != 0) {
+    beginTransfer(buffer);
+    tracker().overwrite(*buffer, size);
+    commands().append(command::FillBuffer{
+        .entry = tracker().endScope(), .buffer = slot, .offset = offset, .size = size});
+  }
+  return {};
+}
+
+Result<> CommandEncoder::copyBufferTexture(const WGPUTexelCopyBufferInfo* linear,
+                                           const WGPUTexelCopyTextureInfo* image,
+                                           const WGPUExtent3D* size, Usage textureUsage) {
+  REQUIRE(linear && image && size, "source, destination or copySize is null");
+  const bool toTexture = textureUsage == kCopyDestination;
+  const WGPUTextureUsage usage = toTexture ? WGPUTextureUsage_CopyDst : WGPUTextureUsage_CopySrc;
+  Buffer* buffer = fromApi(linear->buffer);
+  TRY(validateUse(device(), buffer, "buffer",
+                  toTexture ? WGPUBufferUsage_CopySrc : WGPUBufferUsage_CopyDst));
+  TRY_ASSIGN(TextureRegion region, validateRegion(device(), *image, *size, usage));
+  TRY(validateLinearCopy(region, usage, linear->layout, buffer->size(), *size, true));
+
+  const Slot bufferSlot = tracker().mention(*buffer);
+  const Slot textureSlot = tracker().mention(*region.texture);
+  if (!isEmpty(*size)) {
+    beginTransfer(toTexture ? nullptr : buffer);
+    tracker().use(*buffer, toTexture ? kCopySource : kCopyDestination);
+    use(region, textureUsage);
+    commands().append(command::CopyBufferTexture{.entry = tracker().endScope(),
+                                                 .textureUsage = textureUsage,
+                                                 .buffer = bufferSlot,
+                                                 .texture = textureSlot,
+                                                 .region = region.copy});
+  }
+  return {};
+}
+
+Result<> CommandEncoder::copyTextureToTexture(const WGPUTexelCopyTextureInfo* source,
+                                              const WGPUTexelCopyTextureInfo* destination,
+                                              const WGPUExtent3D* size) {
+  REQUIRE(source && destination && size, "source, destination or copySize is null");
+  TRY_ASSIGN(const TextureRegion from,
+             validateRegion(device(), *source, *size, WGPUTextureUsage_CopySrc));
+  TRY_ASSIGN(const TextureRegion to,
+             validateRegion(device(), *destination, *size, WGPUTextureUsage_CopyDst));
+  TRY(validateTextureCopy(from, to));
+
+  const Slot fromSlot = tracker().mention(*from.texture);
+  const Slot toSlot = tracker().mention(*to.texture);
+  if (!isEmpty(*size)) {
+    beginTransfer(nullptr);
+    use(from, kCopySource);
+    use(to, kCopyDestination);
+    commands().append(command::CopyTexture{.entry = tracker().endScope(),
+                                           .source = fromSlot,
+                                           .destination = toSlot,
+                                           .from = from.copy,
+                                           .to = to.copy});
+  }
+  return {};
+}
+
+Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery,
+                                         uint32_t queryCount, Buffer* destination,
+                                         uint64_t destinationOffset) {
+  TRY(validateUse(device(), querySet, "querySet"));
+  TRY(validateUse(device(), destination, "destination", WGPUBufferUsage_QueryResolve));
+  REQUIRE(firstQuery < querySet->count() && fitsIn(firstQuery, queryCount, querySet->count()),
+          "{} queries from {} are not among the {} of {}", queryCount, firstQuery,
+          querySet->count(), *querySet);
+  REQUIRE(destinationOffset % 256 == 0, "destinationOffset {} is no multiple of 256",
+          destinationOffset);
+  const uint64_t size = queryCount * QuerySet::kResultSize;
+  TRY(validateRange(*destination, destinationOffset, size));
+
+  const Slot from = tracker().mention(*querySet);
+  const Slot to = tracker().mention(*destination);
+  if (queryCount == 0) {
+    return {};
+  }
+  uint32_t firstCheck = kNoIndex;
+  const uint32_t scale = ArgumentKernel::timestampScale(device());
+  if (querySet->queryType() == WGPUQueryType_Timestamp && scale != 0) {
+    firstCheck = static_cast<uint32_t>(recording().checks.size());
+    for (uint32_t query = firstQuery; query < firstQuery + queryCount; ++query) {
+      recording().addCheck({ArgumentCheck::Timestamp, scale, from, query * QuerySet::kResultSize});
+    }
+  }
+  beginTransfer(destination);
+  tracker().use(*querySet, kCopySource);
+  tracker().overwrite(*destination, size);
+  commands().append(command::ResolveQueries{.entry = tracker().endScope(),
+                                            .querySet = from,
+                                            .first = firstQuery,
+                                            .count = queryCount,
+                                            .firstCheck = firstCheck,
+                                            .destination = to,
+                                            .offset = destinationOffset});
+  return {};
+}
+
+Result<> CommandEncoder::writeTimestamp(QuerySet* querySet, uint32_t index) {
+  TRY(validateQuery(device(), querySet, "querySet", WGPUQueryType_Timestamp, index));
+  recordTimestamp(recording(), *querySet, index);
+  return {};
+}
+
+void recordTimestamp(Recording& recording, QuerySet& querySet, uint32_t index) {
+  recording.activities |= kTransfers;
+  recording.tracker.beginScope();
+  const Slot slot = recording.tracker.use(querySet, kCopyDestination);
+  recording.commands.append(command::WriteTimestamp{
+      .entry = recording.tracker.endScope(), .querySet = slot, .index = index});
+}
+
+void CommandEncoder::beginTransfer(const Buffer* written) {
+  recording().activities |= kTransfers | (written && written->isMappable() ? kWritesMappable : 0);
+  tracker().beginScope();
+}
+
+void CommandEncoder::use(const TextureRegion& region, Usage usage) {
+  const bool overwrites = usage == kCopyDestination && region.coversSubresources;
+  tracker().use(*region.texture, subresourcesOf(region.copy), usage,
+                overwrites ? Contents::Overwritten : Contents::Needed);
+}
+
+Recording* CommandEncoder::lock(const char* call) noexcept {
+  const bool accepting = isAccepting();
+  if (state() == State::Open) {
+    setState(State::Locked);
+  } else {
+    refuse(call);
+  }
+  return accepting ? owned_.get() : nullptr;
+}
+
+void CommandEncoder::unlock(Result<> outcomeOfPass) noexcept {
+  if (!outcomeOfPass) {
+    fail(outcomeOfPass.takeError());
+  }
+  setState(State::Open);
+}
+
+// After an error the recording stays with the encoder, since a pass may still be writing to it.
+Result<Ref<CommandBuffer>> CommandEncoder::finish(const WGPUCommandBufferDescriptor& desc) {
+  TRY(close());
+  TRY(validateChain(desc.nextInChain));
+  REQUIRE(!device().isLost(), "the device is lost");
+  tracker().finish();
+  TRY(translate(device(), *owned_));
+  return makeRef<CommandBuffer>(device(), desc, std::move(owned_));
+}
+
+}  // namespace skua

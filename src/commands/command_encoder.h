@@ -1,0 +1,53 @@
+// The command encoder: copies and query results, the lock that an open pass holds on it, and
+// finish().
+
+#pragma once
+
+#include "commands/command_buffer.h"
+#include "commands/encoder.h"
+
+namespace skua {
+
+struct TextureRegion;
+
+class CommandEncoder final : public Encoder {
+ public:
+  static Result<Ref<CommandEncoder>> create(Device& device,
+                                            const WGPUCommandEncoderDescriptor& desc);
+
+  CommandEncoder(Device& device, const WGPUCommandEncoderDescriptor& desc)
+      : Encoder(device, WGPUSkuaObjectType_CommandEncoder, desc.label) {}
+
+  Result<> copyBufferToBuffer(Buffer* source, uint64_t sourceOffset, Buffer* destination,
+                              uint64_t destinationOffset, uint64_t size);
+  Result<> clearBuffer(Buffer* buffer, uint64_t offset, uint64_t size);
+  // Either way between a buffer and a texture, which has the usage `textureUsage`.
+  Result<> copyBufferTexture(const WGPUTexelCopyBufferInfo* linear,
+                             const WGPUTexelCopyTextureInfo* image, const WGPUExtent3D* size,
+                             Usage textureUsage);
+  Result<> copyTextureToTexture(const WGPUTexelCopyTextureInfo* source,
+                                const WGPUTexelCopyTextureInfo* destination,
+                                const WGPUExtent3D* size);
+  Result<> resolveQuerySet(QuerySet* querySet, uint32_t firstQuery, uint32_t queryCount,
+                           Buffer* destination, uint64_t destinationOffset);
+  Result<> writeTimestamp(QuerySet* querySet, uint32_t index);
+
+  Result<Ref<CommandBuffer>> finish(const WGPUCommandBufferDescriptor& desc);
+
+  // For a pass that begins in `call`. Returns what it records into, or null if it is to ignore its
+  // commands.
+  Recording* lock(const char* call) noexcept;
+  bool isLocked() const { return state() == State::Locked; }
+  void unlock(Result<> outcomeOfPass) noexcept;
+
+ private:
+  void beginTransfer(const Buffer* written);
+  void use(const TextureRegion& region, Usage usage);
+
+  Recording::Pointer owned_;
+};
+
+// Records a timestamp that has been validated, as a scope of its own.
+void recordTimestamp(Recording& recording, QuerySet& querySet, uint32_t index);
+
+}  // namespace skua

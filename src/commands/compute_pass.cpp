@@ -1,0 +1,92 @@
+#include "commands/compute_pass.h"
+
+#include "pipelines/compute_pipeline.h"
+#include "resources/buffer.h"
+
+namespace skua {
+
+ComputePassEncoder::ComputePassEncoder(CommandEncoder& parent,
+                                       const WGPUComputePassDescriptor& desc, const char* call)
+    : Pass(parent, WGPUSkuaObjectType_ComputePassEncoder, desc.label) {
+  start(call, desc, [&] { return validateChain(desc.nextInChain); });
+}
+
+Result<> ComputePassEncoder::setPipeline(const ComputePipeline* pipeline) {
+  TRY(validateUse(device(), pipeline, "pipeline"));
+  if (pipeline != bindings_.pipeline()) {
+    tracker().retain(*pipeline);
+    bindings_.setPipeline(*pipeline);
+    unflushedPipeline_ = true;
+    scopeRepeats_ = false;
+  }
+  return {};
+}
+
+Result<> ComputePassEncoder::setBindGroup(uint32_t index, const BindGroup* group,
+                                          size_t offsetCount, const uint32_t* offsets) {
+  TRY_ASSIGN(const bool isOther, bindings_.setGroup(device(), index, group, offsetCount, offsets));
+  if (isOther && group) {
+    tracker().retain(*group);
+    scopeRepeats_ = false;
+  }
+  return {};
+}
+
+Result<> ComputePassEncoder::dispatch(uint32_t x, uint32_t y, uint32_t z) {
+  const uint32_t limit = device().limits().maxComputeWorkgroupsPerDimension;
+  REQUIRE(std::max({x, y, z}) <= limit,
+          "{}x{}x{} workgroups exceed maxComputeWorkgroupsPerDimension {}", x, y, z, limit);
+  if (bindings_.isDirty()) {
+    TRY(bindings_.validate());
+    flush();
+  }
+
+  ScopeEntry entry{};
+  if (std::exchange(scopeRepeats_, true)) {
+    entry = tracker().repeatScope();
+  } else {
+    beginScope();
+    TRY(tracker().validateScope());
+    entry = tracker().endScope();
+  }
+  commands().append(command::Dispatch{.entry = entry, .x = x, .y = y, .z = z});
+  return {};
+}
+
+Result<> ComputePassEncoder::dispatchIndirect(Buffer* buffer, uint64_t offset) {
+  TRY(validateIndirect(device(), buffer, offset, sizeof(VkDispatchIndirectCommand)));
+  if (bindings_.isDirty()) {
+    TRY(bindings_.validate());
+  }
+  scopeRepeats_ = false;
+  beginScope();
+  const Slot slot = tracker().use(*buffer, kInput);
+  TRY(tracker().validateScope());
+
+  const uint32_t check = recording().addCheck(
+      {ArgumentCheck::Dispatch, device().limits().maxComputeWorkgroupsPerDimension, slot, offset});
+  commands().append(command::CheckDispatch{.entry = tracker().endScope(), .check = check});
+  unflushedPipeline_ = true;
+  bindings_.forgetFlushed();
+  flush();
+  commands().append(command::DispatchIndirect{.check = check});
+  return {};
+}
+
+void ComputePassEncoder::beginScope() {
+  recording().activities |= kDispatches;
+  tracker().beginScope();
+  for (const uint32_t index : SetBits(bindings_.pipeline()->layout().groupMask())) {
+    tracker().use(bindings_.group(index));
+  }
+}
+
+void ComputePassEncoder::flush() {
+  if (std::exchange(unflushedPipeline_, false)) {
+    commands().append(command::BindPipeline{.bindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
+                                            .pipeline = bindings_.pipeline()->handle()});
+  }
+  bindings_.flush(commands(), VK_PIPELINE_BIND_POINT_COMPUTE);
+}
+
+}  // namespace skua

@@ -1,0 +1,33 @@
+// The compute pass encoder. Each dispatch is a usage scope.
+
+#pragma once
+
+#include "commands/binding_state.h"
+#include "commands/pass.h"
+
+namespace skua {
+
+class ComputePassEncoder final : public Pass<Encoder> {
+ public:
+  ComputePassEncoder(CommandEncoder& parent, const WGPUComputePassDescriptor& desc,
+                     const char* call);
+
+  Result<> setPipeline(const ComputePipeline* pipeline);
+  Result<> setBindGroup(uint32_t index, const BindGroup* group, size_t offsetCount,
+                        const uint32_t* offsets);
+  Result<> setImmediates(uint32_t offset, const void* data, size_t size) {
+    return bindings_.setImmediates(device(), offset, data, size);
+  }
+  Result<> dispatch(uint32_t x, uint32_t y, uint32_t z);
+  Result<> dispatchIndirect(Buffer* buffer, uint64_t offset);
+
+ private:
+  void beginScope();
+  void flush();
+
+  BindingState bindings_;
+  bool unflushedPipeline_ = false;
+  bool scopeRepeats_ = false;  // The next dispatch uses just what the last one did.
+};
+
+}  // namespace skua

@@ -1,0 +1,48 @@
+// The rules and the geometry of texel copies, which encoders and writeTexture share.
+
+#pragma once
+
+#include "resources/texture.h"
+
+namespace skua {
+
+// The part of a texture that a copy reads or writes.
+struct TextureRegion {
+  Texture* texture = nullptr;
+  // Its image half is filled in. The extent is cut to the mip level's true size, as Vulkan wants.
+  VkBufferImageCopy copy{};
+  bool coversSubresources = false;
+};
+
+// How the texels of a copy lie in linear memory, in bytes and in rows of blocks.
+struct LinearLayout {
+  uint64_t offset;
+  uint32_t bytesPerRow;
+  uint32_t rowsPerImage;
+  uint32_t rowBytes;  // What a row of the copy takes of `bytesPerRow`.
+  uint32_t rowCount;  // What an image of it takes of `rowsPerImage`.
+};
+
+inline bool isEmpty(const WGPUExtent3D& size) {
+  return size.width == 0 || size.height == 0 || size.depthOrArrayLayers == 0;
+}
+
+inline Subresources subresourcesOf(const VkBufferImageCopy& copy) {
+  const auto& [aspects, level, baseLayer, layerCount] = copy.imageSubresource;
+  return {aspects, level, 1, baseLayer, layerCount};
+}
+
+// The specification's "validating GPUTexelCopyTextureInfo", and that the texture has `usage`.
+Result<TextureRegion> validateRegion(const Device& device, const WGPUTexelCopyTextureInfo& info,
+                                     const WGPUExtent3D& size, WGPUTextureUsage usage);
+
+// The rest of "validating texture buffer copy". With `inBuffer` it applies the alignment rules, and
+// fills in the buffer half of the region's copy.
+Result<LinearLayout> validateLinearCopy(TextureRegion& region, WGPUTextureUsage usage,
+                                        const WGPUTexelCopyBufferLayout& layout, uint64_t dataSize,
+                                        const WGPUExtent3D& size, bool inBuffer);
+
+// The rules that copyTextureToTexture has beyond those of each side.
+Result<> validateTextureCopy(const TextureRegion& source, const TextureRegion& destination);
+
+}  // namespace skua

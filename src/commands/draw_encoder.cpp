@@ -1,0 +1,207 @@
+#include "commands/draw_encoder.h"
+
+#include "resources/buffer.h"
+#include "vulkan/enums.h"
+
+namespace skua {
+
+Result<> validate(const Device& device, const AttachmentLayout& layout) {
+  uint32_t bytesPerSample = 0;
+  for (const WGPUTextureFormat format : layout.colorFormats) {
+    if (format != WGPUTextureFormat_Undefined) {
+      bytesPerSample = vk::addRenderTargetCost(bytesPerSample, device.formats()[format]);
+    }
+  }
+  REQUIRE(bytesPerSample != 0 || layout.depthStencilFormat != WGPUTextureFormat_Undefined,
+          "there is no attachment");
+  REQUIRE(bytesPerSample <= device.limits().maxColorAttachmentBytesPerSample,
+          "the colour attachments take {} bytes a sample, over maxColorAttachmentBytesPerSample {}",
+          bytesPerSample, device.limits().maxColorAttachmentBytesPerSample);
+  return {};
+}
+
+std::string toText(const AttachmentLayout& layout) {
+  std::string colors;
+  std::string holes;
+  for (const WGPUTextureFormat format : layout.colorFormats) {
+    if (format == WGPUTextureFormat_Undefined) {
+      holes += "none, ";
+    } else {
+      colors +=
+          skua::format("{}{}{}", colors.empty() ? "" : ", ", std::exchange(holes, {}), format);
+    }
+  }
+  return format("(colour [{}], depth-stencil {}, sample count {})", colors,
+                layout.depthStencilFormat, layout.sampleCount);
+}
+
+Result<> DrawEncoder::setPipeline(const RenderPipeline* pipeline) {
+  TRY(validateUse(device(), pipeline, "pipeline"));
+  if (pipeline == bindings_.pipeline()) {
+    return {};
+  }
+  REQUIRE(pipeline->attachments() == targets_.layout, "{} is for the attachments {}, not for {}",
+          *pipeline, pipeline->attachments(), targets_.layout);
+  REQUIRE(!pipeline->writesDepth() || !targets_.depthReadOnly,
+          "{} writes depth, but depthReadOnly is set", *pipeline);
+  REQUIRE(!pipeline->writesStencil() || !targets_.stencilReadOnly,
+          "{} writes stencil, but stencilReadOnly is set", *pipeline);
+
+  tracker().retain(*pipeline);
+  bindings_.setPipeline(*pipeline);
+  commands().append(command::BindPipeline{
+      .bindPoint = VK_PIPELINE_BIND_POINT_GRAPHICS,
+      .pipeline = pipeline->handle(),
+      .depthRangeLayout = pipeline->readsDepthRange() ? pipeline->layout().handle() : nullptr});
+  return {};
+}
+
+Result<> DrawEncoder::setBindGroup(uint32_t index, const BindGroup* group, size_t offsetCount,
+                                   const uint32_t* offsets) {
+  TRY_ASSIGN(const bool isOther, bindings_.setGroup(device(), index, group, offsetCount, offsets));
+  if (isOther && group) {
+    tracker().use(*group);
+  }
+  return {};
+}
+
+Result<> DrawEncoder::setVertexBuffer(uint32_t slot, Buffer* buffer, uint64_t offset,
+                                      uint64_t size) {
+  REQUIRE(slot < device().limits().maxVertexBuffers, "slot {} is not below maxVertexBuffers {}",
+          slot, device().limits().maxVertexBuffers);
+  REQUIRE(offset % 4 == 0, "offset {} is no multiple of 4", offset);
+  BoundBuffer& bound = vertexBuffers_[slot];
+  if (!buffer) {
+    REQUIRE(offset == 0 && orRest(size, 0, 0) == 0, "with no buffer, offset and size must be 0");
+    bound = {};
+    setVertexSlots_ &= ~(1U << slot);
+    return {};
+  }
+  TRY(validateUse(device(), buffer, "buffer", WGPUBufferUsage_Vertex));
+  size = orRest(size, offset, buffer->size());
+  TRY(validateRange(*buffer, offset, size));
+
+  if (bound.buffer != buffer || bound.offset != offset) {
+    commands().append(command::BindVertexBuffer{.index = static_cast<uint8_t>(slot),
+                                                .buffer = tracker().use(*buffer, kInput),
+                                                .offset = offset});
+  }
+  bound = {buffer, offset, size};
+  setVertexSlots_ |= 1U << slot;
+  return {};
+}
+
+Result<> DrawEncoder::setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uint64_t offset,
+                                     uint64_t size) {
+  TRY(validateUse(device(), buffer, "buffer", WGPUBufferUsage_Index));
+  REQUIRE(format == WGPUIndexFormat_Uint16 || format == WGPUIndexFormat_Uint32,
+          "format is {}, not Uint16 or Uint32", format);
+  const uint32_t indexSize = format == WGPUIndexFormat_Uint16 ? 2 : 4;
+  REQUIRE(offset % indexSize == 0, "offset {} is no multiple of the index size {}", offset,
+          indexSize);
+  size = orRest(size, offset, buffer->size());
+  TRY(validateRange(*buffer, offset, size));
+
+  if (indexBuffer_.buffer != buffer || indexBuffer_.offset != offset || indexFormat_ != format) {
+    commands().append(command::BindIndexBuffer{
+        .type = vk::toVulkan(format), .buffer = tracker().use(*buffer, kInput), .offset = offset});
+  }
+  indexBuffer_ = {buffer, offset, size};
+  indexFormat_ = format;
+  indexCount_ = indexSize == 2 ? size / 2 : size / 4;
+  return {};
+}
+
+// The specification's "valid to draw".
+inline Result<> DrawEncoder::prepareDraw() {
+  if (bindings_.isDirty()) {
+    TRY(bindings_.validate());
+    bindings_.flush(commands(), VK_PIPELINE_BIND_POINT_GRAPHICS);
+  }
+  const uint32_t missing = pipeline().vertexSlotMask() & ~setVertexSlots_;
+  REQUIRE(missing == 0, "{} needs a vertex buffer in slot {}", pipeline(),
+          std::countr_zero(missing));
+  const uint32_t space = bindings_.groupSpace() + std::bit_width(setVertexSlots_);
+  REQUIRE(space <= device().limits().maxBindGroupsPlusVertexBuffers,
+          "bind groups and vertex buffers take {} slots, over maxBindGroupsPlusVertexBuffers {}",
+          space, device().limits().maxBindGroupsPlusVertexBuffers);
+  ++drawCount_;
+  return {};
+}
+
+inline Result<> DrawEncoder::validateIndexBuffer() const {
+  REQUIRE(indexBuffer_.buffer, "no index buffer is set");
+  REQUIRE(!pipeline().isStrip() || pipeline().stripIndexFormat() == indexFormat_,
+          "the index format is {}, but the stripIndexFormat of {} is {}", indexFormat_, pipeline(),
+          pipeline().stripIndexFormat());
+  return {};
+}
+
+inline Result<> DrawEncoder::validateVertexRange(uint32_t slots, uint64_t strideCount) const {
+  for (const uint32_t slot : SetBits(strideCount == 0 ? 0 : slots)) {
+    const RenderPipeline::VertexSlot& layout = pipeline().vertexSlot(slot);
+    const uint64_t needed = (strideCount - 1) * layout.arrayStride + layout.lastStride;
+    REQUIRE(needed <= vertexBuffers_[slot].size,
+            "the draw reads {} bytes of vertex buffer slot {}, which has {} of {}", needed, slot,
+            vertexBuffers_[slot].size, *vertexBuffers_[slot].buffer);
+  }
+  return {};
+}
+
+Result<> DrawEncoder::draw(const VkDrawIndirectCommand& arguments) {
+  TRY(prepareDraw());
+  const uint32_t perInstance = pipeline().instanceSlotMask();
+  TRY(validateVertexRange(pipeline().vertexSlotMask() & ~perInstance,
+                          uint64_t{arguments.firstVertex} + arguments.vertexCount));
+  TRY(validateVertexRange(perInstance,
+                          uint64_t{arguments.firstInstance} + arguments.instanceCount));
+  commands().append(command::Draw{.arguments = arguments});
+  return {};
+}
+
+Result<> DrawEncoder::drawIndexed(const VkDrawIndexedIndirectCommand& arguments) {
+  TRY(prepareDraw());
+  TRY(validateIndexBuffer());
+  REQUIRE(fitsIn(arguments.firstIndex, arguments.indexCount, indexCount_),
+          "{} indices from {} are not among the {} that are bound of {}", arguments.indexCount,
+          arguments.firstIndex, indexCount_, *indexBuffer_.buffer);
+  TRY(validateVertexRange(pipeline().instanceSlotMask(),
+                          uint64_t{arguments.firstInstance} + arguments.instanceCount));
+  commands().append(command::DrawIndexed{.arguments = arguments});
+  return {};
+}
+
+Result<> DrawEncoder::drawIndirect(Buffer* buffer, uint64_t offset, bool indexed) {
+  TRY(prepareDraw());
+  if (indexed) {
+    TRY(validateIndexBuffer());
+  }
+  TRY(validateIndirect(
+      device(), buffer, offset,
+      indexed ? sizeof(VkDrawIndexedIndirectCommand) : sizeof(VkDrawIndirectCommand)));
+
+  const Slot slot = tracker().use(*buffer, kInput);
+  const bool anyInstance = device().has(WGPUFeatureName_IndirectFirstInstance);
+  uint32_t check = kNoIndex;
+  if (indexed) {
+    const auto limit = static_cast<uint32_t>(std::min<uint64_t>(indexCount_, UINT32_MAX));
+    check = recording().addCheck(
+        {anyInstance ? ArgumentCheck::DrawIndexedAnyInstance : ArgumentCheck::DrawIndexed, limit,
+         slot, offset});
+  } else if (!anyInstance) {
+    check = recording().addCheck({ArgumentCheck::Draw, 0, slot, offset});
+  }
+  commands().append(
+      command::DrawIndirect{.indexed = indexed, .check = check, .buffer = slot, .offset = offset});
+  return {};
+}
+
+void DrawEncoder::resetBindings() {
+  bindings_.reset();
+  for (const uint32_t slot : SetBits(std::exchange(setVertexSlots_, 0))) {
+    vertexBuffers_[slot] = {};
+  }
+  indexBuffer_ = {};
+}
+
+}  // namespace skua

@@ -1,0 +1,72 @@
+// The commands that render passes and render bundles share: state and draws. The whole pass or
+// bundle is one usage scope.
+
+#pragma once
+
+#include "commands/binding_state.h"
+#include "commands/encoder.h"
+#include "pipelines/render_pipeline.h"
+
+namespace skua {
+
+// What a pipeline or a bundle must agree with, to be used in a pass.
+struct RenderTargets {
+  AttachmentLayout layout;
+  bool depthReadOnly = false;
+  bool stencilReadOnly = false;
+};
+
+// The rules for the formats of a pass or bundle as a whole.
+Result<> validate(const Device& device, const AttachmentLayout& layout);
+
+// For messages: "colour [RGBA8Unorm], depth-stencil Depth24Plus, 4 samples".
+std::string toText(const AttachmentLayout& layout);
+
+class DrawEncoder : public Encoder {
+ public:
+  Result<> setPipeline(const RenderPipeline* pipeline);
+  Result<> setBindGroup(uint32_t index, const BindGroup* group, size_t offsetCount,
+                        const uint32_t* offsets);
+  Result<> setImmediates(uint32_t offset, const void* data, size_t size) {
+    return bindings_.setImmediates(device(), offset, data, size);
+  }
+  Result<> setVertexBuffer(uint32_t slot, Buffer* buffer, uint64_t offset, uint64_t size);
+  Result<> setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uint64_t offset, uint64_t size);
+
+  Result<> draw(const VkDrawIndirectCommand& arguments);
+  Result<> drawIndexed(const VkDrawIndexedIndirectCommand& arguments);
+  Result<> drawIndirect(Buffer* buffer, uint64_t offset, bool indexed);
+
+ protected:
+  using Encoder::Encoder;
+
+  // The specification's "reset the render pass binding state".
+  void resetBindings();
+
+  RenderTargets targets_;
+  uint64_t drawCount_ = 0;
+
+ private:
+  struct BoundBuffer {
+    const Buffer* buffer = nullptr;
+    uint64_t offset = 0;
+    uint64_t size = 0;
+  };
+
+  const RenderPipeline& pipeline() const {
+    return static_cast<const RenderPipeline&>(*bindings_.pipeline());
+  }
+
+  Result<> prepareDraw();
+  Result<> validateIndexBuffer() const;
+  Result<> validateVertexRange(uint32_t slots, uint64_t strideCount) const;
+
+  BindingState bindings_;
+  uint32_t setVertexSlots_ = 0;
+  std::array<BoundBuffer, kMaxVertexBuffers> vertexBuffers_;
+  BoundBuffer indexBuffer_;
+  WGPUIndexFormat indexFormat_ = WGPUIndexFormat_Undefined;
+  uint64_t indexCount_ = 0;
+};
+
+}  // namespace skua

@@ -1,0 +1,65 @@
+// What compute and render passes share: the lock on their command encoder, a debug group with their
+// label, and timestamps at either end. They record straight into the command encoder's recording.
+
+#pragma once
+
+#include "commands/command_encoder.h"
+
+namespace skua {
+
+// The label and the timestamps around a pass.
+class PassFrame {
+ public:
+  Result<> begin(const Device& device, Recording& recording, std::string_view label,
+                 const WGPUPassTimestampWrites* writes);
+  void end(Recording& recording) const;
+
+ private:
+  bool hasLabel_ = false;
+  QuerySet* querySet_ = nullptr;  // The recording keeps it alive.
+  uint32_t endIndex_ = WGPU_QUERY_SET_INDEX_UNDEFINED;
+};
+
+// `Base` is an Encoder.
+template <typename Base>
+class Pass : public Base {
+ public:
+  // Unlike a command's, this error is the device's. The pass's own goes to the command encoder.
+  Result<> end(const char* call) {
+    REQUIRE(this->state() == Encoder::State::Open, "{} has ended already", *this);
+    REQUIRE(parent_->isLocked(), "{} is not the open pass of {}", *this, *parent_);
+    this->encode(call, [&] { return recordEnd(); });
+    parent_->unlock(catchingOutOfMemory([&] { return this->close(); }));
+    return {};
+  }
+
+ protected:
+  Pass(CommandEncoder& parent, ObjectType type, WGPUStringView label)
+      : Base(parent.device(), type, label), parent_(&parent) {}
+
+  // Locks the command encoder and, unless that is invalid, records the beginning of the pass.
+  template <typename Descriptor, typename Begin>
+  void start(const char* call, const Descriptor& desc, Begin begin) noexcept {
+    if (Recording* recording = parent_->lock(call)) {
+      this->open(*recording);
+      this->encode(call, [&]() -> Result<> {
+        TRY(frame_.begin(this->device(), *recording, fromApi(desc.label), desc.timestampWrites));
+        return begin();
+      });
+    }
+  }
+
+  virtual Result<> endContents() { return {}; }
+
+ private:
+  Result<> recordEnd() {
+    TRY(endContents());
+    frame_.end(this->recording());
+    return {};
+  }
+
+  const Ref<CommandEncoder> parent_;
+  PassFrame frame_;
+};
+
+}  // namespace skua

@@ -1,0 +1,126 @@
+#include "commands/recording.h"
+
+#include "device/device.h"
+
+namespace skua {
+namespace {
+
+// What the free list keeps: enough for many command buffers a frame, and none that grew huge.
+constexpr size_t kMaxSpareRecordings = 256;
+constexpr size_t kMaxSpareCommandBytes = size_t{16} << 20;
+
+constexpr size_t kMaxLabelSize = 1024;
+
+struct SpareRecordings final : DevicePart {
+  static constexpr Slot kSlot = Recordings;
+  explicit SpareRecordings(Device&) { spares.reserve(kMaxSpareRecordings); }
+
+  Mutex mutex{LockRank::Leaf};
+  std::vector<std::unique_ptr<Recording>> spares;
+};
+
+}  // namespace
+
+Recording::Pointer Recording::take(Device& device) {
+  SpareRecordings& list = device.part<SpareRecordings>();
+  Lock lock(list.mutex);
+  if (list.spares.empty()) {
+    lock.unlock();
+    return Pointer(new Recording(device));
+  }
+  Pointer recording(list.spares.back().release());
+  list.spares.pop_back();
+  return recording;
+}
+
+void Recording::Recycle::operator()(Recording* recording) const noexcept {
+  std::unique_ptr<Recording> owned(recording);
+  owned->reset();
+  SpareRecordings& list = owned->device_.part<SpareRecordings>();
+  const Lock lock(list.mutex);
+  if (list.spares.size() < kMaxSpareRecordings &&
+      owned->commands.capacity() <= kMaxSpareCommandBytes) {
+    list.spares.push_back(std::move(owned));
+  }
+}
+
+Recording::~Recording() {
+  reset();
+  if (pool_) {
+    device_.vulkan().fn.DestroyCommandPool(device_.vulkan().handle, pool_, nullptr);
+  }
+}
+
+void Recording::reset() noexcept {
+  commands.clear();
+  tracker.reset();
+  activities = 0;
+  checks.clear();
+  occlusionQueries.clear();
+  for (const ArgumentKernel::Chunk& chunk : chunks) {
+    device_.part<ArgumentKernel>().recycle(chunk);
+  }
+  chunks.clear();
+  for (const vk::BufferRange& range : temporaries_) {
+    device_.free(range);
+  }
+  temporaries_.clear();
+}
+
+uint32_t Recording::addCheck(const ArgumentCheck& check) {
+  activities |= kTransfers | kDispatches | kIndirect;
+  checks.push_back(check);
+  return static_cast<uint32_t>(checks.size() - 1);
+}
+
+void Recording::addLabel(command::DebugLabel::Kind kind, std::string_view text) {
+  if (device_.vulkan().wantsLabels) {
+    const std::string terminated(text.substr(0, kMaxLabelSize));
+    const auto size = static_cast<uint32_t>(terminated.size() + 1);
+    commands.append(command::DebugLabel{.kind = kind, .size = size});
+    commands.appendArray(std::span(terminated.c_str(), size));
+  }
+}
+
+Result<VkCommandBuffer> Recording::begin() {
+  const vk::Device& vulkan = device_.vulkan();
+  if (pool_) {
+    TRY(vk::check(vulkan.fn.ResetCommandPool(vulkan.handle, pool_, 0), "vkResetCommandPool"));
+  } else {
+    const VkCommandPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                       .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
+                                       .queueFamilyIndex = vulkan.queueFamily};
+    VkCommandPool pool = VK_NULL_HANDLE;
+    TRY(vk::check(vulkan.fn.CreateCommandPool(vulkan.handle, &info, nullptr, &pool),
+                  "vkCreateCommandPool"));
+    pool_ = pool;
+  }
+  if (!commandBuffer_) {
+    const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                           .commandPool = pool_,
+                                           .commandBufferCount = 1};
+    VkCommandBuffer commandBuffer = VK_NULL_HANDLE;
+    TRY(vk::check(vulkan.fn.AllocateCommandBuffers(vulkan.handle, &info, &commandBuffer),
+                  "vkAllocateCommandBuffers"));
+    commandBuffer_ = commandBuffer;
+  }
+  const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  TRY(vk::check(vulkan.fn.BeginCommandBuffer(commandBuffer_, &info), "vkBeginCommandBuffer"));
+  return commandBuffer_;
+}
+
+Result<> Recording::end() {
+  return vk::check(device_.vulkan().fn.EndCommandBuffer(commandBuffer_), "vkEndCommandBuffer");
+}
+
+Result<vk::BufferRange> Recording::temporaryBuffer(uint64_t size) {
+  if (temporaries_.size() == temporaries_.capacity()) {
+    temporaries_.reserve(2 * temporaries_.size() + 1);
+  }
+  TRY_ASSIGN(const vk::BufferRange range,
+             device_.allocator().createBuffer(size, vk::MemoryUse::Device, vk::Sharing::Shared));
+  return temporaries_.emplace_back(range);
+}
+
+}  // namespace skua

@@ -1,0 +1,71 @@
+// Everything that one encoder produces, from its commands to the VkCommandBuffer they become. It
+// passes from the encoder to the command buffer to the submission, and then back to a free list
+// with its memory, so that encoding allocates nothing in the steady state.
+
+#pragma once
+
+#include <memory>
+
+#include "commands/argument_kernel.h"
+#include "commands/barriers.h"
+#include "commands/commands.h"
+
+namespace skua {
+
+struct RawQuerySet;
+
+class Recording {
+ public:
+  struct Recycle {
+    void operator()(Recording* recording) const noexcept;
+  };
+  // Whoever holds one must keep the device alive.
+  using Pointer = std::unique_ptr<Recording, Recycle>;
+
+  static Pointer take(Device& device);
+
+  explicit Recording(Device& device) : device_(device) {}
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording();
+
+  // Adds a check, and returns its index.
+  uint32_t addCheck(const ArgumentCheck& check);
+
+  // Does nothing unless a tool is there to see it.
+  void addLabel(command::DebugLabel::Kind kind, std::string_view text);
+
+  // Around the recording of Vulkan commands.
+  Result<VkCommandBuffer> begin();
+  Result<> end();
+  VkCommandBuffer commandBuffer() const { return commandBuffer_; }
+
+  // GPU memory that lasts until the commands have run.
+  Result<vk::BufferRange> temporaryBuffer(uint64_t size);
+
+  CommandList commands;
+  Tracker tracker;
+  Activities activities = 0;
+  std::vector<ArgumentCheck> checks;
+  std::vector<uint32_t> occlusionQueries;
+  std::vector<ArgumentKernel::Chunk> chunks;  // Enough for `checks`, once translated.
+
+  // What the translator read from each resource's Snatchable, by slot. It is good under that guard,
+  // and under a later one that still finds the resource whole.
+  union Handle {
+    BufferPlace buffer;
+    const RawTexture* texture;
+    const RawQuerySet* querySet;
+  };
+  std::vector<Handle> handles;
+
+ private:
+  void reset() noexcept;
+
+  Device& device_;
+  VkCommandPool pool_ = VK_NULL_HANDLE;
+  VkCommandBuffer commandBuffer_ = VK_NULL_HANDLE;
+  std::vector<vk::BufferRange> temporaries_;
+};
+
+}  // namespace skua

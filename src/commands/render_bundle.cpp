@@ -1,0 +1,59 @@
+#include "commands/render_bundle.h"
+
+namespace skua {
+namespace {
+
+Result<AttachmentLayout> layoutOf(const Device& device,
+                                  const WGPURenderBundleEncoderDescriptor& desc) {
+  REQUIRE_ARRAY(desc.colorFormats, desc.colorFormatCount);
+  REQUIRE(desc.colorFormatCount <= device.limits().maxColorAttachments,
+          "{} colorFormats exceed maxColorAttachments {}", desc.colorFormatCount,
+          device.limits().maxColorAttachments);
+  REQUIRE(desc.sampleCount == 1 || desc.sampleCount == 4, "sampleCount is {}, not 1 or 4",
+          desc.sampleCount);
+  AttachmentLayout layout{.depthStencilFormat = desc.depthStencilFormat,
+                          .sampleCount = desc.sampleCount};
+  for (size_t i = 0; i < desc.colorFormatCount; ++i) {
+    if (desc.colorFormats[i] != WGPUTextureFormat_Undefined) {
+      TRY_ASSIGN(const vk::Format* format, device.findFormat(desc.colorFormats[i]));
+      REQUIRE(format->isColor() && format->renderable,
+              "colorFormats[{}] is {}, which is no renderable colour format", i, format->format);
+      layout.colorFormats[i] = format->format;
+    }
+  }
+  if (desc.depthStencilFormat != WGPUTextureFormat_Undefined) {
+    TRY_ASSIGN(const vk::Format* format, device.findFormat(desc.depthStencilFormat));
+    REQUIRE(!format->isColor(), "depthStencilFormat is {}, which has neither depth nor stencil",
+            format->format);
+  }
+  TRY(validate(device, layout));
+  return layout;
+}
+
+}  // namespace
+
+Result<Ref<RenderBundleEncoder>> RenderBundleEncoder::create(
+    Device& device, const WGPURenderBundleEncoderDescriptor& desc) {
+  TRY(validateChain(desc.nextInChain));
+  TRY_ASSIGN(const AttachmentLayout layout, layoutOf(device, desc));
+  auto encoder = makeRef<RenderBundleEncoder>(device, desc);
+  encoder->targets_ = {layout, desc.depthReadOnly != 0, desc.stencilReadOnly != 0};
+  // A bundle lives long, so it does not take one of the grown recordings from the free list.
+  encoder->owned_ = std::make_unique<Recording>(device);
+  encoder->open(*encoder->owned_);
+  encoder->tracker().beginScope();
+  return encoder;
+}
+
+Result<Ref<RenderBundle>> RenderBundleEncoder::finish(const WGPURenderBundleDescriptor& desc) {
+  TRY(close());
+  TRY(validateChain(desc.nextInChain));
+  TRY(tracker().validateScope());
+  auto bundle = makeRef<RenderBundle>(device(), desc);
+  bundle->recording_ = std::move(owned_);
+  bundle->targets_ = targets_;
+  bundle->drawCount_ = drawCount_;
+  return bundle;
+}
+
+}  // namespace skua

@@ -1,0 +1,41 @@
+// Render bundles and their encoder. A bundle is a recording that is never translated by itself: a
+// pass takes over its uses in one go, and the translator replays its commands in place.
+
+#pragma once
+
+#include "commands/draw_encoder.h"
+
+namespace skua {
+
+class RenderBundle final : public Object {
+ public:
+  RenderBundle(Device& device, const WGPURenderBundleDescriptor& desc)
+      : Object(device, WGPUSkuaObjectType_RenderBundle, desc.label) {}
+
+  const Recording& recording() const { return *recording_; }
+  const RenderTargets& targets() const { return targets_; }
+  uint64_t drawCount() const { return drawCount_; }
+
+ private:
+  friend class RenderBundleEncoder;
+
+  std::unique_ptr<Recording> recording_;
+  RenderTargets targets_;
+  uint64_t drawCount_ = 0;
+};
+
+class RenderBundleEncoder final : public DrawEncoder {
+ public:
+  static Result<Ref<RenderBundleEncoder>> create(Device& device,
+                                                 const WGPURenderBundleEncoderDescriptor& desc);
+
+  RenderBundleEncoder(Device& device, const WGPURenderBundleEncoderDescriptor& desc)
+      : DrawEncoder(device, WGPUSkuaObjectType_RenderBundleEncoder, desc.label) {}
+
+  Result<Ref<RenderBundle>> finish(const WGPURenderBundleDescriptor& desc);
+
+ private:
+  std::unique_ptr<Recording> owned_;
+};
+
+}  // namespace skua

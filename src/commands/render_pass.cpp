@@ -1,0 +1,161 @@
+#include "commands/render_pass.h"
+
+#include <cfloat>
+#include <cmath>
+
+#include "commands/render_bundle.h"
+#include "resources/query_set.h"
+
+namespace skua {
+
+RenderPassEncoder::RenderPassEncoder(CommandEncoder& parent, const WGPURenderPassDescriptor& desc,
+                                     const char* call)
+    : Pass(parent, WGPUSkuaObjectType_RenderPassEncoder, desc.label) {
+  start(call, desc, [&] { return begin(desc); });
+}
+
+Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
+  TRY(validateChain(desc.nextInChain, {WGPUSType_RenderPassMaxDrawCount}));
+  if (const auto* limit = findInChain<const WGPURenderPassMaxDrawCount>(
+          desc.nextInChain, WGPUSType_RenderPassMaxDrawCount)) {
+    maxDrawCount_ = limit->maxDrawCount;
+  }
+  recording().activities |= kRendering;
+  tracker().beginScope();
+  TRY(attachments_.add(device(), tracker(), desc));
+  targets_ = attachments_.targets();
+
+  Slot occlusionSlot = kNoIndex;
+  if (QuerySet* set = fromApi(desc.occlusionQuerySet)) {
+    TRY(validateUse(device(), set, "occlusionQuerySet"));
+    REQUIRE(set->queryType() == WGPUQueryType_Occlusion,
+            "the occlusionQuerySet, {}, has {} queries", *set, set->queryType());
+    occlusionSet_ = set;
+    occlusionSlot = tracker().use(*set, kCopyDestination);
+    recording().activities |= kTransfers;
+    writtenQueries_.resize(set->count());
+  }
+
+  begin_ = commands().append(command::BeginRenderPass{
+      .extent = attachments_.extent(),
+      .attachmentCount = static_cast<uint32_t>(attachments_.list().size()),
+      .firstCheck = static_cast<uint32_t>(recording().checks.size()),
+      .occlusionSet = occlusionSlot,
+      .firstQuery = static_cast<uint32_t>(recording().occlusionQueries.size())});
+  commands().appendArray(attachments_.list());
+  return {};
+}
+
+Result<> RenderPassEncoder::endContents() {
+  TRY(tracker().validateScope());
+  REQUIRE(!activeQuery_, "the occlusion query {} has not ended", *activeQuery_);
+  REQUIRE(drawCount_ <= maxDrawCount_, "{} draws exceed maxDrawCount {}", drawCount_,
+          maxDrawCount_);
+
+  command::BeginRenderPass& begin = commands().at(begin_);
+  std::vector<uint32_t>& queries = recording().occlusionQueries;
+  std::sort(queries.begin() + begin.firstQuery, queries.end());
+  begin.entry = tracker().endScope();
+  begin.checkCount = static_cast<uint32_t>(recording().checks.size()) - begin.firstCheck;
+  begin.queryCount = static_cast<uint32_t>(queries.size()) - begin.firstQuery;
+  commands().append(command::EndRenderPass{});
+  attachments_.discard(tracker());
+  return {};
+}
+
+Result<> RenderPassEncoder::setViewport(const VkViewport& viewport) {
+  const auto [x, y, width, height, minDepth, maxDepth] = viewport;
+  const double maxSize = device().limits().maxTextureDimension2D;
+  const double range = 2 * maxSize;
+  REQUIRE(width >= 0 && width <= maxSize && height >= 0 && height <= maxSize,
+          "the size {}x{} is not between 0 and maxTextureDimension2D {}", width, height, maxSize);
+  REQUIRE(x >= -range && y >= -range && double{x} + width <= range - 1 &&
+              double{y} + height <= range - 1,
+          "{}x{} at ({}, {}) reaches outside {} to {}", width, height, x, y, -range, range - 1);
+  REQUIRE(0 <= minDepth && minDepth <= maxDepth && maxDepth <= 1,
+          "minDepth {} and maxDepth {} must be in order, and between 0 and 1", minDepth, maxDepth);
+  commands().append(command::SetViewport{.viewport = viewport});
+  return {};
+}
+
+Result<> RenderPassEncoder::setScissorRect(uint32_t x, uint32_t y, uint32_t width,
+                                           uint32_t height) {
+  const VkExtent2D extent = attachments_.extent();
+  REQUIRE(fitsIn(x, width, extent.width) && fitsIn(y, height, extent.height),
+          "{}x{} at ({}, {}) does not fit in the attachments, which are {}x{}", width, height, x, y,
+          extent.width, extent.height);
+  commands().append(command::SetScissor{
+      .rectangle = {{static_cast<int32_t>(x), static_cast<int32_t>(y)}, {width, height}}});
+  return {};
+}
+
+Result<> RenderPassEncoder::setBlendConstant(const WGPUColor* color) {
+  REQUIRE(color, "color is null");
+  command::SetBlendConstant command;
+  float* next = command.color.data();
+  for (const double component : {color->r, color->g, color->b, color->a}) {
+    REQUIRE(std::isfinite(component), "color has the component {}", component);
+    *next++ = static_cast<float>(std::clamp<double>(component, -FLT_MAX, FLT_MAX));
+  }
+  commands().append(command);
+  return {};
+}
+
+Result<> RenderPassEncoder::setStencilReference(uint32_t reference) {
+  commands().append(command::SetStencilReference{.reference = reference & 0xff});
+  return {};
+}
+
+Result<> RenderPassEncoder::beginOcclusionQuery(uint32_t index) {
+  TRY(validateQuery(device(), occlusionSet_, "the pass's occlusionQuerySet",
+                    WGPUQueryType_Occlusion, index));
+  REQUIRE(!writtenQueries_[index], "this pass has written the query {} already", index);
+  REQUIRE(!activeQuery_, "the occlusion query {} has not ended", *activeQuery_);
+  writtenQueries_[index] = true;
+  activeQuery_ = index;
+  recording().occlusionQueries.push_back(index);
+  commands().append(command::OcclusionQuery{.begins = true, .index = index});
+  return {};
+}
+
+Result<> RenderPassEncoder::endOcclusionQuery() {
+  REQUIRE(activeQuery_, "no occlusion query has begun");
+  commands().append(command::OcclusionQuery{.begins = false, .index = *activeQuery_});
+  activeQuery_.reset();
+  return {};
+}
+
+Result<> RenderPassEncoder::executeBundles(size_t bundleCount, const WGPURenderBundle* bundles) {
+  REQUIRE_ARRAY(bundles, bundleCount);
+  for (size_t i = 0; i < bundleCount; ++i) {
+    TRY_WITHIN(execute(fromApi(bundles[i])), "bundles[{}]", i);
+  }
+  resetBindings();
+  return {};
+}
+
+Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
+  TRY(validateUse(device(), bundle, "the bundle"));
+  const RenderTargets& its = bundle->targets();
+  REQUIRE(its.layout == targets_.layout, "{} is for the attachments {}, not for {}", *bundle,
+          its.layout, targets_.layout);
+  REQUIRE(its.depthReadOnly || !targets_.depthReadOnly,
+          "the pass has depthReadOnly set, but {} not", *bundle);
+  REQUIRE(its.stencilReadOnly || !targets_.stencilReadOnly,
+          "the pass has stencilReadOnly set, but {} not", *bundle);
+
+  const Recording& recorded = bundle->recording();
+  const uint32_t slotMap = tracker().use(*bundle, recorded.tracker);
+  commands().append(
+      command::ExecuteBundle{.commands = &recorded.commands,
+                             .slotMap = slotMap,
+                             .firstCheck = static_cast<uint32_t>(recording().checks.size())});
+  for (ArgumentCheck check : recorded.checks) {
+    check.source = tracker().slotMap(slotMap)[check.source];
+    recording().addCheck(check);
+  }
+  drawCount_ += bundle->drawCount();
+  return {};
+}
+
+}  // namespace skua

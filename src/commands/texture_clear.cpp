@@ -1,0 +1,87 @@
+#include "commands/texture_clear.h"
+
+#include <cstring>
+
+#include "device/device.h"
+
+namespace skua {
+namespace {
+
+// Vulkan cannot clear a compressed image, so zeros are copied into it from here.
+class ZeroBuffer final : public DevicePart {
+ public:
+  static constexpr Slot kSlot = Zeros;
+  static constexpr uint64_t kSize = 1 << 20;  // Several rows of the widest texture.
+
+  explicit ZeroBuffer(Device& device) : device_(device) {}
+  ~ZeroBuffer() override {
+    if (range_.buffer) {
+      device_.free(range_);
+    }
+  }
+
+  Result<vk::BufferRange> get() {
+    const Lock lock(mutex_);
+    if (!range_.buffer) {
+      TRY_ASSIGN(range_, device_.allocator().createBuffer(kSize, vk::MemoryUse::Upload,
+                                                          vk::Sharing::Shared));
+      std::memset(range_.mapped, 0, kSize);
+    }
+    TRY(device_.allocator().flush(range_, 0, kSize));
+    return range_;
+  }
+
+ private:
+  Device& device_;
+  Mutex mutex_{LockRank::DeviceParts};
+  vk::BufferRange range_;
+};
+
+Result<> copyZeros(VkCommandBuffer commandBuffer, const Texture& texture, VkImage image,
+                   VkImageLayout layout, const Subresources& subresources) {
+  TRY_ASSIGN(const vk::BufferRange zeros, texture.device().part<ZeroBuffer>().get());
+  const vk::Format& format = texture.format();
+  const uint32_t level = subresources.baseMipLevel;
+  const WGPUExtent3D size = texture.logicalSize(level);
+  const uint32_t rowBytes = divideRoundingUp(size.width, format.blockWidth) * format.blockBytes;
+  const uint32_t bandHeight = ZeroBuffer::kSize / rowBytes * format.blockHeight;
+  const uint32_t images = texture.is3D() ? size.depthOrArrayLayers : subresources.layerCount;
+
+  SmallVector<VkBufferImageCopy, 16> regions;
+  for (uint32_t i = 0; i < images; ++i) {
+    const uint32_t layer = texture.is3D() ? 0 : subresources.baseArrayLayer + i;
+    const auto z = static_cast<int32_t>(texture.is3D() ? i : 0);
+    for (uint32_t y = 0; y < size.height; y += bandHeight) {
+      regions.push_back({.bufferOffset = zeros.offset,
+                         .imageSubresource = {subresources.aspectMask, level, layer, 1},
+                         .imageOffset = {0, static_cast<int32_t>(y), z},
+                         .imageExtent = {size.width, std::min(bandHeight, size.height - y), 1}});
+    }
+  }
+  texture.device().vulkan().fn.CmdCopyBufferToImage(commandBuffer, zeros.buffer, image, layout,
+                                                    regions.size(), regions.data());
+  return {};
+}
+
+}  // namespace
+
+Result<> recordClear(VkCommandBuffer commandBuffer, Barriers& barriers, const Texture& texture,
+                     VkImage image, const Subresources& subresources) {
+  const VkImageLayout layout = barriers.require(texture, image, subresources, kCopyDestination);
+  // The two aspects of a depth-stencil texel may share their memory.
+  barriers.enterScope(!texture.format().isColor());
+  const vk::DeviceFunctions& fn = texture.device().vulkan().fn;
+  if (texture.format().isCompressed()) {
+    return copyZeros(commandBuffer, texture, image, layout, subresources);
+  }
+  if (texture.format().isColor()) {
+    const VkClearColorValue zero{};
+    fn.CmdClearColorImage(commandBuffer, image, layout, &zero, 1, &subresources);
+  } else {
+    const VkClearDepthStencilValue zero{};
+    fn.CmdClearDepthStencilImage(commandBuffer, image, layout, &zero, 1, &subresources);
+  }
+  return {};
+}
+
+}  // namespace skua

@@ -1,0 +1,14 @@
+// Zeroing part of a texture, for contents that are needed before anything has written them.
+
+#pragma once
+
+#include "commands/barriers.h"
+
+namespace skua {
+
+// Records a scope of its own, which does not wait for earlier work unless a layout changes.
+// `subresources` are of one aspect and one mip level.
+Result<> recordClear(VkCommandBuffer commandBuffer, Barriers& barriers, const Texture& texture,
+                     VkImage image, const Subresources& subresources);
+
+}  // namespace skua

@@ -1,0 +1,130 @@
+// The translator's part for the start and end of a render pass, and for its dynamic state.
+
+#include "commands/translator.h"
+#include "pipelines/pipeline_layout.h"
+#include "resources/query_set.h"
+
+namespace skua {
+
+using command::Attachment;
+
+// Calls function(first, count) for each run of consecutive occlusion queries that the pass writes.
+template <typename Function>
+void Translator::forEachQueryRun(Function function) const {
+  const auto queries =
+      std::span(recording_.occlusionQueries).subspan(pass_->firstQuery, pass_->queryCount);
+  for (size_t start = 0, end = 1; start < queries.size(); start = end++) {
+    while (end < queries.size() && queries[end] == queries[end - 1] + 1) {
+      ++end;
+    }
+    function(queries[start], static_cast<uint32_t>(end - start));
+  }
+}
+
+Result<> Translator::beginRenderPass(CommandList::Reader& reader) {
+  pass_ = &reader.read<command::BeginRenderPass>();
+  attachments_ = reader.readArray<Attachment>(pass_->attachmentCount);
+
+  SmallVector<TextureUse, 4> textures;
+  for (const Attachment& attachment : attachments_) {
+    textures.push_back({{attachment.texture, attachment.subresources}, attachment.usage});
+  }
+  TRY(enterScope(pass_->entry, {textures.data(), textures.size()}));
+  runChecks(pass_->firstCheck, pass_->checkCount);
+  forEachQueryRun([&](uint32_t first, uint32_t count) {
+    fn_.CmdResetQueryPool(commands_, querySet(pass_->occlusionSet).pool, first, count);
+  });
+  TRY(beginRendering());
+
+  const VkExtent2D extent = pass_->extent;
+  const VkRect2D scissor{{0, 0}, extent};
+  const float blendConstant[4] = {};
+  depthRangeLayout_ = VK_NULL_HANDLE;
+  setViewport({0, 0, static_cast<float>(extent.width), static_cast<float>(extent.height), 0, 1});
+  fn_.CmdSetScissor(commands_, 0, 1, &scissor);
+  fn_.CmdSetBlendConstants(commands_, blendConstant);
+  fn_.CmdSetStencilReference(commands_, VK_STENCIL_FACE_FRONT_AND_BACK, 0);
+  return {};
+}
+
+Result<> Translator::beginRendering() {
+  constexpr VkRenderingAttachmentInfo kUnused{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO};
+  std::array<VkRenderingAttachmentInfo, kMaxColorAttachments> colors;
+  colors.fill(kUnused);
+  VkRenderingAttachmentInfo depth = kUnused;
+  VkRenderingAttachmentInfo stencil = kUnused;
+  VkRenderingInfo info{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+                       .renderArea = {{0, 0}, pass_->extent},
+                       .layerCount = 1,
+                       .pColorAttachments = colors.data()};
+
+  for (const Attachment& attachment : attachments_) {
+    const RawTexture& raw = *recording_.handles[attachment.texture].texture;
+    TRY_ASSIGN(VkImageView view, raw.view(device_.vulkan(), attachment.view));
+    const VkImageLayout layout = texture(attachment.texture).layoutFor(attachment.usage);
+    VkRenderingAttachmentInfo* target = &colors[attachment.index];
+    switch (attachment.role) {
+      case Attachment::Color: info.colorAttachmentCount = attachment.index + 1; break;
+      case Attachment::Depth: info.pDepthAttachment = target = &depth; break;
+      case Attachment::Stencil: info.pStencilAttachment = target = &stencil; break;
+      case Attachment::Resolve:
+        target->resolveMode = VK_RESOLVE_MODE_AVERAGE_BIT;
+        target->resolveImageView = view;
+        target->resolveImageLayout = layout;
+        continue;
+    }
+    target->imageView = view;
+    target->imageLayout = layout;
+    target->loadOp = attachment.loadOp;
+    target->storeOp = attachment.storeOp;
+    target->clearValue = attachment.clearValue;
+  }
+  fn_.CmdBeginRendering(commands_, &info);
+  return {};
+}
+
+void Translator::endRenderPass() {
+  for (const Attachment& attachment : attachments_) {
+    if (attachment.zeroAfterwards) {
+      const VkClearAttachment clear{VK_IMAGE_ASPECT_COLOR_BIT, attachment.index, {}};
+      const VkClearRect area{{{0, 0}, pass_->extent}, 0, 1};
+      fn_.CmdClearAttachments(commands_, 1, &clear, 1, &area);
+    }
+  }
+  fn_.CmdEndRendering(commands_);
+  forEachQueryRun(
+      [&](uint32_t first, uint32_t count) { saveQueries(pass_->occlusionSet, first, count); });
+}
+
+void Translator::translate(const command::OcclusionQuery& query) {
+  VkQueryPool pool = querySet(pass_->occlusionSet).pool;
+  if (query.begins) {
+    fn_.CmdBeginQuery(commands_, pool, query.index, 0);
+  } else {
+    fn_.CmdEndQuery(commands_, pool, query.index);
+  }
+}
+
+void Translator::setViewport(const VkViewport& viewport) {
+  // A negative height turns Y up, as WebGPU has it.
+  VkViewport flipped = viewport;
+  flipped.y += viewport.height;
+  flipped.height = -viewport.height;
+  // Vulkan allows no height, but not no width.
+  if (viewport.width == 0) {
+    flipped.width = 1;
+    flipped.height = 0;
+  }
+  fn_.CmdSetViewport(commands_, 0, 1, &flipped);
+  depthRange_ = {viewport.minDepth, viewport.maxDepth};
+  pushDepthRange();
+}
+
+void Translator::pushDepthRange() {
+  if (depthRangeLayout_) {
+    fn_.CmdPushConstants(commands_, depthRangeLayout_, kPushConstants.stageFlags, kDepthRangeOffset,
+                         sizeof depthRange_, depthRange_.data());
+  }
+}
+
+}  // namespace skua

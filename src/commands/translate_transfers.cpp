@@ -1,0 +1,125 @@
+// The translator's part for copies, clears and query results.
+
+#include "commands/copy_rules.h"
+#include "commands/translator.h"
+#include "resources/query_set.h"
+
+namespace skua {
+
+Result<> Translator::translate(const command::CopyBuffer& copy) {
+  TRY(enterScope(copy.entry));
+  const BufferPlace& from = buffer(copy.source);
+  const BufferPlace& to = buffer(copy.destination);
+  const VkBufferCopy region{from.offset + copy.region.srcOffset, to.offset + copy.region.dstOffset,
+                            copy.region.size};
+  fn_.CmdCopyBuffer(commands_, from.buffer, to.buffer, 1, &region);
+  return {};
+}
+
+Result<> Translator::translate(const command::FillBuffer& fill) {
+  TRY(enterScope(fill.entry));
+  const BufferPlace& place = buffer(fill.buffer);
+  fn_.CmdFillBuffer(commands_, place.buffer, place.offset + fill.offset, fill.size, 0);
+  return {};
+}
+
+Result<> Translator::translate(const command::CopyBufferTexture& copy) {
+  const TextureUse use{{copy.texture, subresourcesOf(copy.region)}, copy.textureUsage};
+  TRY(enterScope(copy.entry, {&use, 1}));
+  const BufferPlace& place = buffer(copy.buffer);
+  VkBufferImageCopy region = copy.region;
+  region.bufferOffset += place.offset;
+  const VkImageLayout layout = texture(copy.texture).layoutFor(copy.textureUsage);
+  if (copy.textureUsage == kCopyDestination) {
+    fn_.CmdCopyBufferToImage(commands_, place.buffer, image(copy.texture), layout, 1, &region);
+  } else {
+    fn_.CmdCopyImageToBuffer(commands_, image(copy.texture), layout, place.buffer, 1, &region);
+  }
+  return {};
+}
+
+Result<> Translator::translate(const command::CopyTexture& copy) {
+  const TextureUse uses[] = {{{copy.source, subresourcesOf(copy.from)}, kCopySource},
+                             {{copy.destination, subresourcesOf(copy.to)}, kCopyDestination}};
+  TRY(enterScope(copy.entry, uses));
+
+  // vkCmdCopyImage takes one extent for both sides, and a 1D image only with another.
+  const Texture& from = texture(copy.source);
+  const Texture& to = texture(copy.destination);
+  const VkExtent3D& a = copy.from.imageExtent;
+  const VkExtent3D& b = copy.to.imageExtent;
+  if (a.width != b.width || a.height != b.height ||
+      (from.dimension() == WGPUTextureDimension_1D) !=
+          (to.dimension() == WGPUTextureDimension_1D)) {
+    return copyThroughBuffer(copy);
+  }
+  const VkImageCopy region{copy.from.imageSubresource,
+                           copy.from.imageOffset,
+                           copy.to.imageSubresource,
+                           copy.to.imageOffset,
+                           {a.width, a.height, std::max(a.depth, b.depth)}};
+  fn_.CmdCopyImage(commands_, image(copy.source), from.layoutFor(kCopySource),
+                   image(copy.destination), to.layoutFor(kCopyDestination), 1, &region);
+  return {};
+}
+
+Result<> Translator::copyThroughBuffer(const command::CopyTexture& copy) {
+  const vk::Format& format = texture(copy.source).format();
+  const VkExtent3D& extent = copy.from.imageExtent;
+  const uint64_t size = uint64_t{format.blockBytes} *
+                        divideRoundingUp(extent.width, format.blockWidth) *
+                        divideRoundingUp(extent.height, format.blockHeight) * extent.depth *
+                        copy.from.imageSubresource.layerCount;
+  TRY_ASSIGN(const vk::BufferRange temporary, recording_.temporaryBuffer(size));
+
+  VkBufferImageCopy from = copy.from;
+  VkBufferImageCopy to = copy.to;
+  from.bufferOffset = to.bufferOffset = temporary.offset;
+  fn_.CmdCopyImageToBuffer(commands_, image(copy.source),
+                           texture(copy.source).layoutFor(kCopySource), temporary.buffer, 1, &from);
+  barriers_.wait();
+  fn_.CmdCopyBufferToImage(commands_, temporary.buffer, image(copy.destination),
+                           texture(copy.destination).layoutFor(kCopyDestination), 1, &to);
+  return {};
+}
+
+Result<> Translator::translate(const command::ResolveQueries& resolve) {
+  TRY(enterScope(resolve.entry));
+  constexpr uint64_t kSize = QuerySet::kResultSize;
+  const BufferPlace& to = buffer(resolve.destination);
+  if (resolve.firstCheck == kNoIndex) {
+    const vk::BufferRange& shadow = querySet(resolve.querySet).shadow;
+    const VkBufferCopy region{shadow.offset + resolve.first * kSize, to.offset + resolve.offset,
+                              resolve.count * kSize};
+    fn_.CmdCopyBuffer(commands_, shadow.buffer, to.buffer, 1, &region);
+    return {};
+  }
+
+  runChecks(resolve.firstCheck, resolve.count);
+  for (uint32_t i = 0; i < resolve.count; ++i) {
+    const BufferPlace from = ArgumentKernel::placeOf(recording_.chunks, resolve.firstCheck + i);
+    const VkBufferCopy region{from.offset, to.offset + resolve.offset + i * kSize, kSize};
+    fn_.CmdCopyBuffer(commands_, from.buffer, to.buffer, 1, &region);
+  }
+  return {};
+}
+
+Result<> Translator::translate(const command::WriteTimestamp& write) {
+  TRY(enterScope(write.entry));
+  VkQueryPool pool = querySet(write.querySet).pool;
+  fn_.CmdResetQueryPool(commands_, pool, write.index, 1);
+  fn_.CmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, pool, write.index);
+  saveQueries(write.querySet, write.index, 1);
+  return {};
+}
+
+// Copies results that have just been written to the set's shadow buffer.
+void Translator::saveQueries(Slot slot, uint32_t first, uint32_t count) {
+  const RawQuerySet& set = querySet(slot);
+  fn_.CmdCopyQueryPoolResults(commands_, set.pool, first, count, set.shadow.buffer,
+                              set.shadow.offset + first * QuerySet::kResultSize,
+                              QuerySet::kResultSize,
+                              VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+}
+
+}  // namespace skua
