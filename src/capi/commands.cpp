@@ -1,0 +1,233 @@
+// The exported functions of encoders, command buffers and bundles.
+
+#include "capi/entry.h"
+#include "commands/compute_pass.h"
+#include "commands/render_bundle.h"
+#include "commands/render_pass.h"
+#include "pipelines/compute_pipeline.h"
+
+using namespace skua;
+using namespace skua::capi;
+
+// The body of a command: ENCODE(encoder, setPipeline(pipeline)).
+#define ENCODE(encoder, ...) encode(encoder, __func__, [&](auto& self) { return self.__VA_ARGS__; })
+
+// What all four encoders have.
+#define SKUA_ENCODER_FUNCTIONS(Name)                                                       \
+  SKUA_OBJECT_FUNCTIONS(Name)                                                              \
+  void wgpu##Name##PushDebugGroup(WGPU##Name encoder, WGPUStringView label) {              \
+    ENCODE(encoder, pushDebugGroup(fromApi(label)));                                       \
+  }                                                                                        \
+  void wgpu##Name##PopDebugGroup(WGPU##Name encoder) { ENCODE(encoder, popDebugGroup()); } \
+  void wgpu##Name##InsertDebugMarker(WGPU##Name encoder, WGPUStringView label) {           \
+    ENCODE(encoder, insertDebugMarker(fromApi(label)));                                    \
+  }
+
+// What passes and bundle encoders have.
+#define SKUA_BINDING_FUNCTIONS(Name, Pipeline)                                           \
+  SKUA_ENCODER_FUNCTIONS(Name)                                                           \
+  void wgpu##Name##SetPipeline(WGPU##Name encoder, WGPU##Pipeline pipeline) {            \
+    ENCODE(encoder, setPipeline(fromApi(pipeline)));                                     \
+  }                                                                                      \
+  void wgpu##Name##SetBindGroup(WGPU##Name encoder, uint32_t index, WGPUBindGroup group, \
+                                size_t offsetCount, const uint32_t* offsets) {           \
+    ENCODE(encoder, setBindGroup(index, fromApi(group), offsetCount, offsets));          \
+  }                                                                                      \
+  void wgpu##Name##SetImmediates(WGPU##Name encoder, uint32_t offset, const void* data,  \
+                                 size_t size) {                                          \
+    ENCODE(encoder, setImmediates(offset, data, size));                                  \
+  }
+
+// What render passes and bundle encoders have.
+#define SKUA_DRAW_FUNCTIONS(Name)                                                                 \
+  SKUA_BINDING_FUNCTIONS(Name, RenderPipeline)                                                    \
+  void wgpu##Name##SetVertexBuffer(WGPU##Name encoder, uint32_t slot, WGPUBuffer buffer,          \
+                                   uint64_t offset, uint64_t size) {                              \
+    ENCODE(encoder, setVertexBuffer(slot, fromApi(buffer), offset, size));                        \
+  }                                                                                               \
+  void wgpu##Name##SetIndexBuffer(WGPU##Name encoder, WGPUBuffer buffer, WGPUIndexFormat format,  \
+                                  uint64_t offset, uint64_t size) {                               \
+    ENCODE(encoder, setIndexBuffer(fromApi(buffer), format, offset, size));                       \
+  }                                                                                               \
+  void wgpu##Name##Draw(WGPU##Name encoder, uint32_t vertexCount, uint32_t instanceCount,         \
+                        uint32_t firstVertex, uint32_t firstInstance) {                           \
+    ENCODE(encoder, draw({vertexCount, instanceCount, firstVertex, firstInstance}));              \
+  }                                                                                               \
+  void wgpu##Name##DrawIndexed(WGPU##Name encoder, uint32_t indexCount, uint32_t instanceCount,   \
+                               uint32_t firstIndex, int32_t baseVertex, uint32_t firstInstance) { \
+    ENCODE(encoder,                                                                               \
+           drawIndexed({indexCount, instanceCount, firstIndex, baseVertex, firstInstance}));      \
+  }                                                                                               \
+  void wgpu##Name##DrawIndirect(WGPU##Name encoder, WGPUBuffer buffer, uint64_t offset) {         \
+    ENCODE(encoder, drawIndirect(fromApi(buffer), offset, false));                                \
+  }                                                                                               \
+  void wgpu##Name##DrawIndexedIndirect(WGPU##Name encoder, WGPUBuffer buffer, uint64_t offset) {  \
+    ENCODE(encoder, drawIndirect(fromApi(buffer), offset, true));                                 \
+  }
+
+namespace {
+
+template <typename Pass, typename Descriptor>
+auto beginPass(WGPUCommandEncoder encoder, const char* call, const Descriptor* desc) {
+  Ref<Pass> pass;
+  run(encoder, call, [&](CommandEncoder& self) -> Result<> {
+    pass = makeRef<Pass>(self, orDefaults(desc, {}), call);
+    return {};
+  });
+  return toApi(pass.detach());
+}
+
+template <typename Product, typename Handle, typename Descriptor>
+auto finish(Handle encoder, const char* call, const Descriptor* descriptor) {
+  const Descriptor desc = orDefaults(descriptor, {});
+  return produce(
+      encoder, call, [&](auto& self) { return self.finish(desc); },
+      [&](std::string_view reason, Encoder& self) {
+        return makeInvalid<Product>(reason, self.device(), desc);
+      });
+}
+
+}  // namespace
+
+// ---- Command encoder ----
+
+SKUA_ENCODER_FUNCTIONS(CommandEncoder)
+SKUA_OBJECT_FUNCTIONS(CommandBuffer)
+
+WGPUCommandEncoder wgpuDeviceCreateCommandEncoder(WGPUDevice device,
+                                                  const WGPUCommandEncoderDescriptor* descriptor) {
+  const WGPUCommandEncoderDescriptor defaults{};
+  return create<CommandEncoder>(device, __func__, descriptor, &defaults);
+}
+
+void wgpuCommandEncoderClearBuffer(WGPUCommandEncoder encoder, WGPUBuffer buffer, uint64_t offset,
+                                   uint64_t size) {
+  ENCODE(encoder, clearBuffer(fromApi(buffer), offset, size));
+}
+
+void wgpuCommandEncoderCopyBufferToBuffer(WGPUCommandEncoder encoder, WGPUBuffer source,
+                                          uint64_t sourceOffset, WGPUBuffer destination,
+                                          uint64_t destinationOffset, uint64_t size) {
+  ENCODE(encoder, copyBufferToBuffer(fromApi(source), sourceOffset, fromApi(destination),
+                                     destinationOffset, size));
+}
+
+void wgpuCommandEncoderCopyBufferToTexture(WGPUCommandEncoder encoder,
+                                           const WGPUTexelCopyBufferInfo* source,
+                                           const WGPUTexelCopyTextureInfo* destination,
+                                           const WGPUExtent3D* copySize) {
+  ENCODE(encoder, copyBufferTexture(source, destination, copySize, kCopyDestination));
+}
+
+void wgpuCommandEncoderCopyTextureToBuffer(WGPUCommandEncoder encoder,
+                                           const WGPUTexelCopyTextureInfo* source,
+                                           const WGPUTexelCopyBufferInfo* destination,
+                                           const WGPUExtent3D* copySize) {
+  ENCODE(encoder, copyBufferTexture(destination, source, copySize, kCopySource));
+}
+
+void wgpuCommandEncoderCopyTextureToTexture(WGPUCommandEncoder encoder,
+                                            const WGPUTexelCopyTextureInfo* source,
+                                            const WGPUTexelCopyTextureInfo* destination,
+                                            const WGPUExtent3D* copySize) {
+  ENCODE(encoder, copyTextureToTexture(source, destination, copySize));
+}
+
+void wgpuCommandEncoderResolveQuerySet(WGPUCommandEncoder encoder, WGPUQuerySet querySet,
+                                       uint32_t firstQuery, uint32_t queryCount,
+                                       WGPUBuffer destination, uint64_t destinationOffset) {
+  ENCODE(encoder, resolveQuerySet(fromApi(querySet), firstQuery, queryCount, fromApi(destination),
+                                  destinationOffset));
+}
+
+void wgpuCommandEncoderWriteTimestamp(WGPUCommandEncoder encoder, WGPUQuerySet querySet,
+                                      uint32_t queryIndex) {
+  ENCODE(encoder, writeTimestamp(fromApi(querySet), queryIndex));
+}
+
+WGPUCommandBuffer wgpuCommandEncoderFinish(WGPUCommandEncoder encoder,
+                                           const WGPUCommandBufferDescriptor* descriptor) {
+  return finish<CommandBuffer>(encoder, __func__, descriptor);
+}
+
+// ---- Compute pass ----
+
+SKUA_BINDING_FUNCTIONS(ComputePassEncoder, ComputePipeline)
+
+WGPUComputePassEncoder wgpuCommandEncoderBeginComputePass(
+    WGPUCommandEncoder encoder, const WGPUComputePassDescriptor* descriptor) {
+  return beginPass<ComputePassEncoder>(encoder, __func__, descriptor);
+}
+
+void wgpuComputePassEncoderDispatchWorkgroups(WGPUComputePassEncoder pass, uint32_t x, uint32_t y,
+                                              uint32_t z) {
+  ENCODE(pass, dispatch(x, y, z));
+}
+
+void wgpuComputePassEncoderDispatchWorkgroupsIndirect(WGPUComputePassEncoder pass,
+                                                      WGPUBuffer buffer, uint64_t offset) {
+  ENCODE(pass, dispatchIndirect(fromApi(buffer), offset));
+}
+
+void wgpuComputePassEncoderEnd(WGPUComputePassEncoder pass) {
+  run(pass, __func__, [call = __func__](auto& self) { return self.end(call); });
+}
+
+// ---- Render pass ----
+
+SKUA_DRAW_FUNCTIONS(RenderPassEncoder)
+
+WGPURenderPassEncoder wgpuCommandEncoderBeginRenderPass(
+    WGPUCommandEncoder encoder, const WGPURenderPassDescriptor* descriptor) {
+  return beginPass<RenderPassEncoder>(encoder, __func__, descriptor);
+}
+
+void wgpuRenderPassEncoderSetViewport(WGPURenderPassEncoder pass, float x, float y, float width,
+                                      float height, float minDepth, float maxDepth) {
+  ENCODE(pass, setViewport({x, y, width, height, minDepth, maxDepth}));
+}
+
+void wgpuRenderPassEncoderSetScissorRect(WGPURenderPassEncoder pass, uint32_t x, uint32_t y,
+                                         uint32_t width, uint32_t height) {
+  ENCODE(pass, setScissorRect(x, y, width, height));
+}
+
+void wgpuRenderPassEncoderSetBlendConstant(WGPURenderPassEncoder pass, const WGPUColor* color) {
+  ENCODE(pass, setBlendConstant(color));
+}
+
+void wgpuRenderPassEncoderSetStencilReference(WGPURenderPassEncoder pass, uint32_t reference) {
+  ENCODE(pass, setStencilReference(reference));
+}
+
+void wgpuRenderPassEncoderBeginOcclusionQuery(WGPURenderPassEncoder pass, uint32_t queryIndex) {
+  ENCODE(pass, beginOcclusionQuery(queryIndex));
+}
+
+void wgpuRenderPassEncoderEndOcclusionQuery(WGPURenderPassEncoder pass) {
+  ENCODE(pass, endOcclusionQuery());
+}
+
+void wgpuRenderPassEncoderExecuteBundles(WGPURenderPassEncoder pass, size_t bundleCount,
+                                         const WGPURenderBundle* bundles) {
+  ENCODE(pass, executeBundles(bundleCount, bundles));
+}
+
+void wgpuRenderPassEncoderEnd(WGPURenderPassEncoder pass) {
+  run(pass, __func__, [call = __func__](auto& self) { return self.end(call); });
+}
+
+// ---- Render bundle ----
+
+SKUA_DRAW_FUNCTIONS(RenderBundleEncoder)
+SKUA_OBJECT_FUNCTIONS(RenderBundle)
+
+WGPURenderBundleEncoder wgpuDeviceCreateRenderBundleEncoder(
+    WGPUDevice device, const WGPURenderBundleEncoderDescriptor* descriptor) {
+  return create<RenderBundleEncoder>(device, __func__, descriptor);
+}
+
+WGPURenderBundle wgpuRenderBundleEncoderFinish(WGPURenderBundleEncoder encoder,
+                                               const WGPURenderBundleDescriptor* descriptor) {
+  return finish<RenderBundle>(encoder, __func__, descriptor);
+}

@@ -1,0 +1,197 @@
+// The exported functions of adapters and devices, less those that create other objects.
+
+#include "base/undo.h"
+#include "capi/entry.h"
+#include "queue/queue.h"
+
+using namespace skua;
+using namespace skua::capi;
+
+namespace {
+
+Result<> fillLimits(WGPULimits* out, const WGPULimits& limits) {
+  REQUIRE(out, "limits is null");
+  WGPUChainedStruct* chain = out->nextInChain;
+  TRY(validateChain(chain, {WGPUSType_CompatibilityModeLimits}));
+  *out = limits;
+  out->nextInChain = chain;
+  if (auto* perStage =
+          findInChain<WGPUCompatibilityModeLimits>(chain, WGPUSType_CompatibilityModeLimits)) {
+    perStage->maxStorageBuffersInVertexStage = limits.maxStorageBuffersPerShaderStage;
+    perStage->maxStorageBuffersInFragmentStage = limits.maxStorageBuffersPerShaderStage;
+    perStage->maxStorageTexturesInVertexStage = limits.maxStorageTexturesPerShaderStage;
+    perStage->maxStorageTexturesInFragmentStage = limits.maxStorageTexturesPerShaderStage;
+  }
+  return {};
+}
+
+Result<> fillInfo(WGPUAdapterInfo* info, const vk::PhysicalDevice& physical) {
+  REQUIRE(info, "info is null");
+  TRY(validateChain(info->nextInChain));
+  WGPUAdapterInfo filled{.backendType = WGPUBackendType_Vulkan,
+                         .adapterType = physical.type,
+                         .vendorID = physical.properties.vendorID,
+                         .deviceID = physical.properties.deviceID,
+                         .subgroupMinSize = physical.subgroupMinSize,
+                         .subgroupMaxSize = physical.subgroupMaxSize};
+  Undo freeMembers([&] { wgpuAdapterInfoFreeMembers(filled); });
+  filled.vendor = copyOutText(physical.vendor);
+  filled.architecture = copyOutText({});
+  filled.device = copyOutText(physical.name);
+  filled.description = copyOutText(physical.description);
+  freeMembers.dismiss();
+  *info = filled;
+  return {};
+}
+
+Result<> fillReport(WGPUSkuaMemoryReport* report, Device& device, size_t maxResourceCount) {
+  REQUIRE(report, "report is null");
+  TRY(validateChain(report->nextInChain));
+  Ledger& ledger = device.ledger();
+  const Ledger::Totals totals = ledger.totals();
+  const vk::MemoryStatistics statistics = device.allocator().statistics();
+  WGPUSkuaMemoryReport filled{.liveBytes = totals.liveBytes,
+                              .awaitingGpuBytes = totals.awaitingBytes,
+                              .reservedBytes = statistics.reservedBytes,
+                              .driverBudgetBytes = statistics.budgetBytes,
+                              .budgetBytes = totals.budgetBytes};
+  Undo freeMembers([&] { wgpuSkuaMemoryReportFreeMembers(filled); });
+
+  auto* tallies = new WGPUSkuaObjectTally[kObjectTypeCount];
+  filled.tallies = tallies;
+  for (; filled.tallyCount < kObjectTypeCount; ++filled.tallyCount) {
+    const auto type = static_cast<ObjectType>(filled.tallyCount + 1);
+    tallies[filled.tallyCount] = {type, toApi(typeName(type)), ledger.countOf(type)};
+  }
+
+  const std::vector<Ledger::Entry> largest = ledger.largest(maxResourceCount);
+  auto* resources = new WGPUSkuaResourceInfo[largest.size()];
+  filled.resources = resources;
+  for (const Ledger::Entry& entry : largest) {
+    resources[filled.resourceCount] = {entry.type, copyOutText(entry.label), entry.bytes};
+    ++filled.resourceCount;
+  }
+  freeMembers.dismiss();
+  *report = filled;
+  return {};
+}
+
+}  // namespace
+
+void wgpuSupportedFeaturesFreeMembers(WGPUSupportedFeatures list) { delete[] list.features; }
+
+void wgpuAdapterInfoFreeMembers(WGPUAdapterInfo info) {
+  for (const WGPUStringView text :
+       {info.vendor, info.architecture, info.device, info.description}) {
+    delete[] text.data;
+  }
+}
+
+void wgpuSkuaMemoryReportFreeMembers(WGPUSkuaMemoryReport report) {
+  for (const WGPUSkuaResourceInfo& resource : std::span(report.resources, report.resourceCount)) {
+    delete[] resource.label.data;
+  }
+  delete[] report.resources;
+  delete[] report.tallies;
+}
+
+// ---- Adapter ----
+
+SKUA_REFERENCE_FUNCTIONS(Adapter)
+
+void wgpuAdapterGetFeatures(WGPUAdapter adapter, WGPUSupportedFeatures* features) {
+  (void)logging(adapter, __func__,
+                [&](Adapter& self) { return fillList(features, self.features().list()); });
+}
+
+WGPUBool wgpuAdapterHasFeature(WGPUAdapter adapter, WGPUFeatureName feature) {
+  return query(adapter, __func__, [&](Adapter& self) { return self.features().has(feature); });
+}
+
+WGPUStatus wgpuAdapterGetInfo(WGPUAdapter adapter, WGPUAdapterInfo* info) {
+  return toStatus(
+      logging(adapter, __func__, [&](Adapter& self) { return fillInfo(info, self.physical()); }));
+}
+
+WGPUStatus wgpuAdapterGetLimits(WGPUAdapter adapter, WGPULimits* limits) {
+  return toStatus(
+      logging(adapter, __func__, [&](Adapter& self) { return fillLimits(limits, self.limits()); }));
+}
+
+WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* descriptor,
+                                    WGPURequestDeviceCallbackInfo info) {
+  return startFuture(
+      adapter, __func__, info,
+      [&](Adapter& self) {
+        return self.requestDevice(orDefaults(descriptor, {}), info, Queue::create);
+      },
+      [](auto callback, auto message) {
+        callback(WGPURequestDeviceStatus_Error, nullptr, message);
+      });
+}
+
+// ---- Device ----
+
+SKUA_LABEL_FUNCTION(Device)
+
+void wgpuDeviceAddRef(WGPUDevice device) {
+  query(device, __func__, [](Device& self) { self.addExternalRef(); });
+}
+
+void wgpuDeviceRelease(WGPUDevice device) {
+  query(device, __func__, [](Device& self) { self.releaseExternal(); });
+}
+
+void wgpuDeviceDestroy(WGPUDevice device) {
+  query(device, __func__, [](Device& self) { self.destroy(); });
+}
+
+WGPUStatus wgpuDeviceGetAdapterInfo(WGPUDevice device, WGPUAdapterInfo* info) {
+  return toStatus(logging(device, __func__,
+                          [&](Device& self) { return fillInfo(info, self.adapter().physical()); }));
+}
+
+void wgpuDeviceGetFeatures(WGPUDevice device, WGPUSupportedFeatures* features) {
+  (void)logging(device, __func__,
+                [&](Device& self) { return fillList(features, self.features().list()); });
+}
+
+WGPUBool wgpuDeviceHasFeature(WGPUDevice device, WGPUFeatureName feature) {
+  return query(device, __func__, [&](Device& self) { return self.has(feature); });
+}
+
+WGPUStatus wgpuDeviceGetLimits(WGPUDevice device, WGPULimits* limits) {
+  return toStatus(
+      logging(device, __func__, [&](Device& self) { return fillLimits(limits, self.limits()); }));
+}
+
+WGPUFuture wgpuDeviceGetLostFuture(WGPUDevice device) {
+  return query(device, __func__, [](Device& self) { return self.lostFuture(); });
+}
+
+WGPUQueue wgpuDeviceGetQueue(WGPUDevice device) {
+  return query(device, __func__,
+               [](Device& self) { return toApi(Ref<Queue>(&Queue::of(self)).detach()); });
+}
+
+void wgpuDevicePushErrorScope(WGPUDevice device, WGPUErrorFilter filter) {
+  run(device, __func__, [&](Device& self) { return self.errors().pushScope(filter); });
+}
+
+WGPUFuture wgpuDevicePopErrorScope(WGPUDevice device, WGPUPopErrorScopeCallbackInfo info) {
+  return startFuture(
+      device, __func__, info, [&](Device& self) { return self.errors().popScope(info); },
+      [](auto callback, auto message) {
+        callback(WGPUPopErrorScopeStatus_Error, WGPUErrorType_NoError, message);
+      });
+}
+
+WGPUStatus wgpuDeviceSkuaGetMemoryReport(WGPUDevice device, size_t maxResourceCount,
+                                         WGPUSkuaMemoryReport* report) {
+  return toStatus(logging(
+      device, __func__, [&](Device& self) { return fillReport(report, self, maxResourceCount); }));
+}
+
+void wgpuDeviceSkuaSetMemoryBudget(WGPUDevice device, uint64_t bytes) {
+  query(device, __func__, [&](Device& self) { self.ledger().setBudget(bytes); });
+}

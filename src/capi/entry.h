@@ -1,0 +1,195 @@
+// The few shapes that the exported functions have. Each one finds the object behind a handle, keeps
+// exceptions from crossing into C, and sends the error, if there is one, where webgpu.h says it
+// goes. `call` is the function's name. A null handle is logged, and the call does nothing.
+
+#pragma once
+
+#include "base/log.h"
+#include "device/device.h"
+
+namespace skua::capi {
+
+// What is used in place of a descriptor that may be null.
+template <typename Descriptor>
+const Descriptor& orDefaults(const Descriptor* desc, const Descriptor& defaults) {
+  return desc ? *desc : defaults;
+}
+
+template <typename Handle>
+auto* objectOf(Handle handle, const char* call) noexcept {
+  if (!handle) [[unlikely]] {
+    log(LogLevel::Error, "{}: the handle is null", call);
+  }
+  return fromApi(handle);
+}
+
+inline Device& deviceOf(Device& device) { return device; }
+template <typename T>
+Device& deviceOf(T& object) {
+  return object.device();
+}
+
+// For a function that cannot fail.
+template <typename Handle, typename Function>
+auto query(Handle handle, const char* call, Function function) noexcept {
+  auto* object = objectOf(handle, call);
+  using Value = decltype(function(*object));
+  return object ? function(*object) : Value();
+}
+
+// For one whose error is logged. Returns the Result.
+template <typename Function>
+auto logging(const char* call, Function function) noexcept {
+  auto result = catchingOutOfMemory(function);
+  if (!result) {
+    log(LogLevel::Error, "{}: {}", call, result.error().message());
+  }
+  return result;
+}
+
+template <typename Handle, typename Function>
+auto logging(Handle handle, const char* call, Function function) noexcept {
+  return logging(call, [&]() -> decltype(function(*fromApi(handle))) {
+    REQUIRE(handle, "the handle is null");
+    return function(*fromApi(handle));
+  });
+}
+
+inline WGPUStatus toStatus(const Result<>& result) {
+  return result ? WGPUStatus_Success : WGPUStatus_Error;
+}
+
+// For one whose error is a device error.
+template <typename Handle, typename Function>
+void run(Handle handle, const char* call, Function function) noexcept {
+  if (auto* object = objectOf(handle, call)) {
+    if (Result<> result = catchingOutOfMemory([&] { return function(*object); }); !result) {
+      deviceOf(*object).report(result.takeError(), call);
+    }
+  }
+}
+
+// For an encoder's command, whose error waits for finish().
+template <typename Handle, typename Function>
+void encode(Handle handle, const char* call, Function function) noexcept {
+  if (auto* encoder = objectOf(handle, call)) [[likely]] {
+    encoder->encode(call, [&] { return function(*encoder); });
+  }
+}
+
+// For one that makes an object. If make(parent) fails, that is a device error, and the result is
+// makeInvalid(reason, parent). It is null only if even that cannot be had.
+template <typename Handle, typename Make, typename MakeInvalid>
+auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid) noexcept {
+  auto* parent = objectOf(handle, call);
+  using Outcome = decltype(make(*parent));
+  if (!parent) {
+    return decltype(toApi(make(*parent)->get())){};
+  }
+  Outcome made = catchingOutOfMemory([&] { return make(*parent); });
+  if (made) [[likely]] {
+    return toApi(made->detach());
+  }
+
+  Error error = made.takeError();
+  made = catchingOutOfMemory([&]() -> Outcome {
+    auto invalid = makeInvalid(format("{}: {}", call, error.message()), *parent);
+    if (invalid && !invalid->label().empty()) {
+      error = std::move(error).within(toText(*invalid));
+    }
+    return invalid;
+  });
+  deviceOf(*parent).report(std::move(error), call);
+  return toApi(made->detach());
+}
+
+// The same, for T::create(device, descriptor). A null descriptor is an error without `defaults`.
+template <typename T, typename Descriptor>
+auto create(WGPUDevice handle, const char* call, const Descriptor* desc,
+            const Descriptor* defaults = nullptr) noexcept {
+  desc = desc ? desc : defaults;
+  const auto make = [&](Device& device) -> Result<Ref<T>> {
+    REQUIRE(desc, "descriptor is null");
+    REQUIRE(!device.isLost(), "the device is lost");
+    return T::create(device, *desc);
+  };
+  return produce(handle, call, make, [&](std::string_view reason, Device& device) {
+    const Descriptor given = desc ? *desc : Descriptor{};
+    if constexpr (requires { T::createInvalid(reason, device, given); }) {
+      return T::createInvalid(reason, device, given);
+    } else {
+      return makeInvalid<T>(reason, device, given);
+    }
+  });
+}
+
+inline FutureTable& futuresOf(Instance& instance) { return instance.futures(); }
+inline FutureTable& futuresOf(Adapter& adapter) { return adapter.instance().futures(); }
+template <typename T>
+FutureTable& futuresOf(T& object) {
+  return deviceOf(object).futures();
+}
+
+// For one that starts a future. If there is no memory even for that, fail(callback, message) calls
+// the callback at once, whatever its mode, and the future that is returned is done.
+template <typename Handle, typename Info, typename Start, typename Fail>
+WGPUFuture startFuture(Handle handle, const char* call, const Info& info, Start start,
+                       Fail fail) noexcept {
+  auto* object = objectOf(handle, call);
+  if (!object) {
+    fail(Callback<Info>(info), toApi("the handle is null"));
+    return {0};
+  }
+  const Ref<std::remove_pointer_t<decltype(object)>> keepAlive = object;  // From the callback.
+  Result<WGPUFuture> future =
+      catchingOutOfMemory([&]() -> Result<WGPUFuture> { return start(*object); });
+  if (future) {
+    return *future;
+  }
+  fail(Callback<Info>(info), toApi(future.error().message()));
+  return futuresOf(*object).doneFuture();
+}
+
+// These make what the application frees with a FreeMembers function, which calls delete[].
+template <typename Range>
+auto* copyOut(const Range& items) {
+  auto* copy = new std::remove_cvref_t<decltype(*items.begin())>[items.size()];
+  std::copy(items.begin(), items.end(), copy);
+  return copy;
+}
+
+// It has a terminator too, which many programs count on.
+inline WGPUStringView copyOutText(const std::string& text) {
+  return {copyOut(std::span(text.c_str(), text.size() + 1)), text.size()};
+}
+
+template <typename List, typename Range>
+Result<> fillList(List* list, const Range& features) {
+  REQUIRE(list, "features is null");
+  *list = {};  // What is left if the copy fails.
+  *list = {features.size(), copyOut(features)};
+  return {};
+}
+
+}  // namespace skua::capi
+
+// The functions that every kind of object has.
+#define SKUA_REFERENCE_FUNCTIONS(Name)                                       \
+  void wgpu##Name##AddRef(WGPU##Name handle) {                               \
+    skua::capi::query(handle, __func__, [](auto& self) { self.addRef(); });  \
+  }                                                                          \
+  void wgpu##Name##Release(WGPU##Name handle) {                              \
+    skua::capi::query(handle, __func__, [](auto& self) { self.release(); }); \
+  }
+
+#define SKUA_LABEL_FUNCTION(Name)                                                   \
+  void wgpu##Name##SetLabel(WGPU##Name handle, WGPUStringView label) {              \
+    (void)skua::capi::logging(handle, __func__, [&](auto& self) -> skua::Result<> { \
+      self.setLabel(skua::fromApi(label));                                          \
+      return {};                                                                    \
+    });                                                                             \
+  }
+
+#define SKUA_OBJECT_FUNCTIONS(Name) \
+  SKUA_REFERENCE_FUNCTIONS(Name)    \
+  SKUA_LABEL_FUNCTION(Name)

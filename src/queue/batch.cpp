@@ -1,0 +1,142 @@
+#include "queue/batch.h"
+
+#include "commands/command_buffer.h"
+#include "resources/buffer.h"
+#include "resources/query_set.h"
+
+namespace skua {
+
+Batch::~Batch() { state_.stagedBytes -= stagedBytes_; }
+
+Result<> Batch::take(std::span<const WGPUCommandBuffer> commandBuffers) {
+  steps_.reserve(commandBuffers.size());
+  Error error;
+  for (size_t i = 0; i < commandBuffers.size(); ++i) {
+    CommandBuffer* commandBuffer = fromApi(commandBuffers[i]);
+    Recording::Pointer recording = commandBuffer ? commandBuffer->take() : nullptr;
+    if (error) {
+      continue;
+    }
+    if (Result<> usable = validateUse(device_, commandBuffer, "the command buffer"); !usable) {
+      error = usable.takeError().within(format("commands[{}]", i));
+    } else if (!recording) {
+      error = makeError(ErrorKind::Validation, "commands[{}]: {} has been submitted already", i,
+                        *commandBuffer);
+    } else {
+      steps_.push_back({commandBuffer, std::move(recording)});
+    }
+  }
+  return error;
+}
+
+Result<> Batch::checkNotDestroyed(const SnatchGuard& guard) {
+  for (Step& step : steps_) {
+    TRY_WITHIN(checkNotDestroyed(*step.recording, guard), "{}", *step.commandBuffer);
+    step.unsettledEnd = unsettled_.size();
+  }
+  return {};
+}
+
+Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard) {
+  const auto resources = recording.tracker.resources();
+  for (size_t slot = 0; slot < resources.size(); ++slot) {
+    const Tracker::Tracked& tracked = resources[slot];
+    bool alive = false;
+    if (tracked.type == WGPUSkuaObjectType_Buffer) {
+      const auto& buffer = static_cast<const Buffer&>(*tracked.resource);
+      const vk::BufferRange* raw = buffer.raw(guard);
+      alive = raw != nullptr;
+      if (!buffer.isSettled()) {
+        unsettled_.push_back({&tracked, raw});
+      }
+    } else if (tracked.type == WGPUSkuaObjectType_Texture) {
+      // If it is still there, it is what finish() read, which commit() will find in the recording.
+      alive = static_cast<const Texture&>(*tracked.resource).raw(guard) != nullptr;
+    } else if (const auto* raw = static_cast<const QuerySet&>(*tracked.resource).raw(guard)) {
+      alive = true;
+      unsettled_.push_back({&tracked, &raw->shadow});
+    }
+    if (!alive) {
+      return destroyedError(*tracked.resource);
+    }
+  }
+  return {};
+}
+
+Result<> Batch::checkUnmapped() const {
+  for (const Unsettled& each : unsettled_) {
+    if (each.tracked->type == WGPUSkuaObjectType_Buffer) {
+      TRY(validateUnmapped(static_cast<const Buffer&>(*each.tracked->resource)));
+    }
+  }
+  return {};
+}
+
+Serial Batch::commit() {
+  if (steps_.empty()) {
+    steps_.emplace_back();
+  }
+  const Serial serial = ++state_.lastSerial;
+  stagedBytes_ = std::exchange(state_.pendingBytes, 0);
+  steps_[0].before = std::exchange(state_.pending, {});
+
+  size_t unsettledStart = 0;
+  for (Step& step : steps_) {
+    if (step.recording) {
+      initialise(step, {unsettled_.data() + unsettledStart, step.unsettledEnd - unsettledStart});
+      unsettledStart = step.unsettledEnd;
+    }
+  }
+  // A map reads the stamp under this lock.
+  for (const Unsettled& each : unsettled_) {
+    each.tracked->resource->stampSubmit(serial);
+  }
+  return serial;
+}
+
+void Batch::initialise(Step& step, std::span<const Unsettled> unsettled) {
+  for (const auto& [tracked, range] : unsettled) {
+    if (tracked->type == WGPUSkuaObjectType_Buffer) {
+      auto& buffer = static_cast<Buffer&>(*tracked->resource);
+      step.before.initialise(buffer, *range, tracked->overwritten ? buffer.size() : 0);
+    } else {
+      step.before.initialise(static_cast<QuerySet&>(*tracked->resource), *range);
+    }
+  }
+  const Recording& recording = *step.recording;
+  for (const Tracker::ContentEvent& event : recording.tracker.contentEvents()) {
+    auto& texture = static_cast<Texture&>(*recording.tracker.resources()[event.slot].resource);
+    step.before.prepare(texture, recording.handles[event.slot].texture->image(), event.subresources,
+                        event.contents);
+  }
+}
+
+void Batch::stamp(Serial serial) const {
+  for (const Step& step : steps_) {
+    if (step.recording) {
+      for (const Tracker::Tracked& tracked : step.recording->tracker.resources()) {
+        tracked.resource->stampSubmit(serial);
+      }
+    }
+  }
+}
+
+Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list) {
+  const auto add = [&](const Recording& recording) {
+    list.push_back({.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+                    .commandBuffer = recording.commandBuffer()});
+  };
+  for (Step& step : steps_) {
+    if (!step.before.empty()) {
+      step.beforeRecording = Recording::take(device_);
+      TRY(step.before.record(device_, *step.beforeRecording));
+      add(*step.beforeRecording);
+    }
+    if (step.recording) {
+      add(*step.recording);
+    }
+  }
+  return {};
+}
+
+}  // namespace skua

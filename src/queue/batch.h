@@ -1,0 +1,54 @@
+// One submission: the application's command buffers, with the queue's own transfers before them.
+// It is built under the VkQueue's lock, and then keeps everything alive until the GPU is done.
+
+#pragma once
+
+#include "queue/queue_state.h"
+
+namespace skua {
+
+class Batch final : public Submission {
+ public:
+  Batch(Device& device, QueueState& state) : device_(device), state_(state) {}
+  ~Batch() override;
+
+  // Takes the recording of every command buffer, even if that fails: a rejected submit uses them
+  // up.
+  Result<> take(std::span<const WGPUCommandBuffer> commandBuffers);
+
+  // The steps of a submit, in order and under one guard. The middle two share one hold of the
+  // queue-state lock, and nothing changes before commit().
+  Result<> checkNotDestroyed(const SnatchGuard& guard);
+  Result<> checkUnmapped() const;
+  Serial commit();
+  void stamp(Serial serial) const;
+
+  // Records the transfers, and lists all that is to be submitted.
+  Result<> record(SmallVector<VkCommandBufferSubmitInfo, 8>& list);
+
+ private:
+  // A resource that needs the queue-state lock, with what the guard gave for it.
+  struct Unsettled {
+    const Tracker::Tracked* tracked;
+    const vk::BufferRange* range;
+  };
+
+  struct Step {
+    const Object* commandBuffer;  // Good only during the submit.
+    Recording::Pointer recording;
+    size_t unsettledEnd = 0;
+    Transfers before;  // Rarely anything, except for the first.
+    Recording::Pointer beforeRecording;
+  };
+
+  Result<> checkNotDestroyed(Recording& recording, const SnatchGuard& guard);
+  static void initialise(Step& step, std::span<const Unsettled> unsettled);
+
+  Device& device_;
+  QueueState& state_;
+  std::vector<Step> steps_;
+  SmallVector<Unsettled, 8> unsettled_;
+  uint64_t stagedBytes_ = 0;
+};
+
+}  // namespace skua

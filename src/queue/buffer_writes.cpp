@@ -1,0 +1,85 @@
+#include "queue/buffer_writes.h"
+
+#include <algorithm>
+#include <queue>
+
+namespace skua {
+
+void BufferWrites::add(BufferPlace source, BufferPlace destination, uint64_t size) {
+  if (!writes_.empty()) {
+    Write& last = writes_.back();
+    if (last.destination.buffer == destination.buffer && last.end() == destination.offset &&
+        last.source.buffer == source.buffer && last.source.offset + last.size == source.offset) {
+      last.size += size;
+      return;
+    }
+  }
+  writes_.push_back({source, destination, size, writes_.size()});
+}
+
+// Sweeps over writes that are sorted by offset and leave no gap, keeping the newest at each byte.
+void BufferWrites::keepNewest(std::span<Write> overlapping, std::vector<Write>& kept) {
+  const auto isOlder = [](const Write* a, const Write* b) { return a->order < b->order; };
+  std::priority_queue<const Write*, std::vector<const Write*>, decltype(isOlder)> open(isOlder);
+  auto next = overlapping.begin();
+  for (uint64_t position = next->destination.offset;;) {
+    while (next != overlapping.end() && next->destination.offset <= position) {
+      open.push(&*next++);
+    }
+    while (!open.empty() && open.top()->end() <= position) {
+      open.pop();
+    }
+    if (open.empty()) {
+      return;
+    }
+    Write piece = *open.top();
+    const uint64_t end =
+        next == overlapping.end() ? piece.end() : std::min(piece.end(), next->destination.offset);
+    piece.source.offset += position - piece.destination.offset;
+    piece.destination.offset = position;
+    piece.size = end - position;
+    kept.push_back(piece);
+    position = end;
+  }
+}
+
+void BufferWrites::record(const vk::DeviceFunctions& fn, VkCommandBuffer commands) {
+  const auto byPlace = [](const Write& a, const Write& b) {
+    return a.destination.buffer != b.destination.buffer
+               ? std::less()(a.destination.buffer, b.destination.buffer)
+               : a.destination.offset < b.destination.offset;
+  };
+  if (!std::is_sorted(writes_.begin(), writes_.end(), byPlace)) {
+    std::sort(writes_.begin(), writes_.end(), byPlace);
+  }
+
+  std::vector<Write> disjoint;
+  disjoint.reserve(writes_.size());
+  for (auto first = writes_.begin(), last = first; first != writes_.end(); first = last) {
+    uint64_t end = first->end();
+    for (++last; last != writes_.end() && last->destination.buffer == first->destination.buffer &&
+                 last->destination.offset < end;
+         ++last) {
+      end = std::max(end, last->end());
+    }
+    if (last - first == 1) {
+      disjoint.push_back(*first);
+    } else {
+      keepNewest({first, last}, disjoint);
+    }
+  }
+
+  SmallVector<VkBufferCopy, 64> regions;
+  for (size_t i = 0; i < disjoint.size(); ++i) {
+    const Write& write = disjoint[i];
+    regions.push_back({write.source.offset, write.destination.offset, write.size});
+    if (i + 1 == disjoint.size() || disjoint[i + 1].source.buffer != write.source.buffer ||
+        disjoint[i + 1].destination.buffer != write.destination.buffer) {
+      fn.CmdCopyBuffer(commands, write.source.buffer, write.destination.buffer, regions.size(),
+                       regions.data());
+      regions.clear();
+    }
+  }
+}
+
+}  // namespace skua

@@ -1,0 +1,26 @@
+// Buffer mapping. A mappable buffer lies in host-visible memory, so a map is only a wait for its
+// last use. It becomes mapped when the callback is delivered; until then unmap and destroy abort
+// it.
+
+#pragma once
+
+#include "resources/buffer.h"
+
+namespace skua {
+
+WGPUFuture mapAsync(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint64_t size,
+                    const WGPUBufferMapCallbackInfo& info);
+
+WGPUBufferMapState mapState(const Buffer& buffer);
+
+// These three fail with no device error.
+Result<std::byte*> getMappedRange(Buffer& buffer, uint64_t offset, uint64_t size, bool isConst);
+Result<> readMappedRange(Buffer& buffer, uint64_t offset, void* data, size_t size);
+Result<> writeMappedRange(Buffer& buffer, uint64_t offset, const void* data, size_t size);
+
+Result<> unmap(Buffer& buffer);
+
+// Unmaps a buffer that is being destroyed, whose contents no longer matter.
+void unmapForDestroy(Buffer& buffer) noexcept;
+
+}  // namespace skua

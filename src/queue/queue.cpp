@@ -1,0 +1,122 @@
+#include "queue/queue.h"
+
+#include "queue/batch.h"
+#include "queue/mapping.h"
+
+namespace skua {
+
+std::unique_ptr<QueueBase> Queue::create(Device& device, const WGPUQueueDescriptor& desc) {
+  return std::make_unique<Queue>(device, desc);
+}
+
+Result<> Queue::submit(size_t commandCount, const WGPUCommandBuffer* commands) {
+  REQUIRE_ARRAY(commands, commandCount);
+  device_.timeline().poll();  // Recycles what earlier submits used.
+  auto batch = std::make_unique<Batch>(device_, state_);
+  TRY(batch->take({commands, commandCount}));
+  if (device_.isLost()) {
+    return {};
+  }
+  const Lock lock(mutex_);
+  return submitLocked(batch);
+}
+
+void Queue::tryFlush(Serial serial) noexcept {
+  std::unique_ptr<Batch> batch;
+  Result<> result = catchingOutOfMemory([&]() -> Result<> {
+    const Lock lock(mutex_, Lock::Try{});
+    if (!lock.held() || serial <= state_.lastSerial) {
+      return {};
+    }
+    batch = std::make_unique<Batch>(device_, state_);
+    return submitLocked(batch);
+  });
+  // After any other failure nothing has changed, and the completion thread will try again.
+  if (!result && result.error().kind() == ErrorKind::DeviceLost) {
+    device_.fail(result.error());
+  }
+}
+
+// A batch that is not submitted stays with the caller, who deletes it with no lock held.
+Result<> Queue::submitLocked(std::unique_ptr<Batch>& batch) {
+  if (state_.closed) {
+    return {};
+  }
+  const SnatchGuard guard(device_.snatchLock());
+  TRY(batch->checkNotDestroyed(guard));
+  Lock stateLock(state_.mutex);
+  TRY(batch->checkUnmapped());
+
+  Result<> sent = catchingOutOfMemory([&] {
+    const Serial serial = batch->commit();
+    stateLock.unlock();
+    batch->stamp(serial);
+    return send(batch, serial);
+  });
+  if (sent) {
+    return {};
+  }
+
+  // What was committed cannot be taken back, and will never happen. So the device is lost.
+  if (!stateLock.held()) {
+    stateLock.lock();
+  }
+  state_.closed = true;
+  return sent.takeError().as(ErrorKind::DeviceLost);
+}
+
+Result<> Queue::send(std::unique_ptr<Batch>& batch, Serial serial) {
+  SmallVector<VkCommandBufferSubmitInfo, 8> commandBuffers;
+  TRY(batch->record(commandBuffers));
+  device_.timeline().add(batch.get());
+  (void)batch.release();  // NOLINT(bugprone-unused-return-value): the timeline owns it now.
+
+  const VkSemaphoreSubmitInfo signal{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
+                                     .semaphore = device_.timeline().semaphore(),
+                                     .value = serial,
+                                     .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+  const VkSubmitInfo2 info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                           .commandBufferInfoCount = commandBuffers.size(),
+                           .pCommandBufferInfos = commandBuffers.data(),
+                           .signalSemaphoreInfoCount = 1,
+                           .pSignalSemaphoreInfos = &signal};
+  const vk::Device& vulkan = device_.vulkan();
+  return vk::check(vulkan.fn.QueueSubmit2(vulkan.queue, 1, &info, VK_NULL_HANDLE),
+                   "vkQueueSubmit2");
+}
+
+WGPUFuture Queue::onSubmittedWorkDone(const WGPUQueueWorkDoneCallbackInfo& info) {
+  const auto deliver = [](const auto& callback, bool cancelled) {
+    if (cancelled) {
+      callback(WGPUQueueWorkDoneStatus_CallbackCancelled, kCancelledMessage);
+    } else {
+      callback(WGPUQueueWorkDoneStatus_Success, WGPUStringView{});
+    }
+  };
+  const Ref<Future> future = makeFuture(FutureKind::WorkDone, info, deliver, &device_.timeline());
+  const WGPUFuture handle = device_.futures().add(future);
+
+  Lock lock(state_.mutex);
+  const Serial serial = state_.pending.empty() ? state_.lastSerial : state_.pendingSerial();
+  lock.unlock();
+  device_.timeline().completeAt(serial, *future);
+  return handle;
+}
+
+void Queue::drain() noexcept {
+  Transfers dropped;
+  Ref<Staging> chunk;
+  const Lock lock(mutex_);
+  {
+    const Lock stateLock(state_.mutex);
+    state_.closed = true;
+    std::swap(dropped, state_.pending);
+    std::swap(chunk, state_.chunk);
+  }
+  // Even when this fails, the device is lost, and Vulkan then counts the work as finished.
+  device_.vulkan().fn.QueueWaitIdle(device_.vulkan().queue);
+}
+
+void Queue::unmapDestroyed(Buffer& buffer) noexcept { unmapForDestroy(buffer); }
+
+}  // namespace skua

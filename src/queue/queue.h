@@ -1,0 +1,48 @@
+// The queue: submission, and the VkQueue's lock. It is part of its device and shares its
+// references.
+//
+// A submit checks everything and then commits, so a rejected one changes nothing. It tracks no
+// barriers: for each distinct resource it tests destroyed, mapped and initialised, and stamps the
+// serial. Only resources that can be mapped or may need clearing take the queue-state lock.
+
+#pragma once
+
+#include "queue/queue_state.h"
+
+namespace skua {
+
+class Batch;
+
+class Queue final : public QueueBase {
+ public:
+  static std::unique_ptr<QueueBase> create(Device& device, const WGPUQueueDescriptor& desc);
+  static Queue& of(const Device& device) { return static_cast<Queue&>(device.queue()); }
+
+  Queue(Device& device, const WGPUQueueDescriptor& desc)
+      : device_(device), label_(fromApi(desc.label)) {}
+
+  void addRef() const { device_.addRef(); }
+  void release() const { device_.release(); }
+
+  Device& device() const { return device_; }
+  QueueState& state() { return state_; }
+  void setLabel(std::string_view label) { label_.set(label); }
+
+  Result<> submit(size_t commandCount, const WGPUCommandBuffer* commands);
+  WGPUFuture onSubmittedWorkDone(const WGPUQueueWorkDoneCallbackInfo& info);
+
+  void tryFlush(Serial serial) noexcept override;
+  void drain() noexcept override;
+  void unmapDestroyed(Buffer& buffer) noexcept override;
+
+ private:
+  Result<> submitLocked(std::unique_ptr<Batch>& batch);
+  Result<> send(std::unique_ptr<Batch>& batch, Serial serial);
+
+  Device& device_;
+  Label label_;
+  Mutex mutex_{LockRank::Queue};
+  QueueState state_;
+};
+
+}  // namespace skua

@@ -1,0 +1,49 @@
+// What the queue-state lock guards: the transfers that wait for the next submission, and with them
+// every buffer's map state and every resource's initialisation. The lock is held briefly, and never
+// across a driver call, so a stalled submit or present holds up no write, map or destroy.
+
+#pragma once
+
+#include "queue/transfers.h"
+
+namespace skua {
+
+struct QueueState {
+  static constexpr uint64_t kMaxPendingBytes = 4 << 20;
+
+  // The serial that `pending` will be submitted with.
+  Serial pendingSerial() const { return lastSerial + 1; }
+
+  // Counts a resource as used by `pending`. The caller is inside the guard that it read it with.
+  void usePending(Resource& resource) {
+    if (resource.lastWrite() != pendingSerial()) {
+      pending.keep(resource);
+      resource.stampWrite(pendingSerial());
+    }
+  }
+
+  // Counts `size` bytes of staging memory as read by `pending`.
+  void useStaging(Staging& staging, uint64_t size) {
+    pending.keep(staging);
+    pendingBytes += size;
+    stagedBytes.fetch_add(size, std::memory_order_relaxed);
+  }
+
+  // The pending serial if so much is pending that it should not wait for a submit, or else 0.
+  Serial overdueSerial() const { return pendingBytes >= kMaxPendingBytes ? pendingSerial() : 0; }
+
+  Mutex mutex{LockRank::QueueState};
+  Transfers pending;
+  uint64_t pendingBytes = 0;
+  Serial lastSerial = 0;  // Changed only with the VkQueue's lock held too, as is `closed`.
+  bool closed = false;    // Nothing will be submitted any more.
+
+  // Small writes take their staging memory from here.
+  Ref<Staging> chunk;
+  uint64_t chunkUsed = 0;
+
+  // The staging memory of writes that the GPU has not finished. It needs no lock.
+  std::atomic<uint64_t> stagedBytes{0};
+};
+
+}  // namespace skua

@@ -1,0 +1,112 @@
+#include "queue/transfers.h"
+
+#include "base/undo.h"
+#include "commands/copy_rules.h"
+#include "commands/texture_clear.h"
+#include "resources/buffer.h"
+#include "resources/query_set.h"
+
+namespace skua {
+
+void Transfers::keep(Staging& staging) {
+  if (staging_.empty() || staging_.back().get() != &staging) {
+    staging_.emplace_back(&staging);
+  }
+}
+
+void Transfers::initialise(Buffer& buffer, const vk::BufferRange& raw, uint64_t written) {
+  if (buffer.isInitialised()) {
+    return;
+  }
+  if (written < raw.size) {
+    fills_.push_back({{raw.buffer, raw.offset + written}, raw.size - written});
+    activities_ |= kTransfers | (buffer.isMappable() ? kWritesMappable : 0);
+  }
+  buffer.markInitialised();
+}
+
+void Transfers::initialise(QuerySet& querySet, const vk::BufferRange& shadow) {
+  if (querySet.takeFirstUse()) {
+    fills_.push_back({{shadow.buffer, shadow.offset}, shadow.size});
+    activities_ |= kTransfers;
+  }
+}
+
+void Transfers::prepare(Texture& texture, VkImage image, const Subresources& subresources,
+                        Contents contents) {
+  TextureContents& state = texture.contents();
+  if (!state.hasLayout) {
+    firstLayouts_.push_back({&texture, image});
+    activities_ |= kTransfers;
+    state.hasLayout = true;
+  }
+  if (contents == Contents::Needed && !state.isAllDefined()) {
+    std::vector<Subresources> parts;
+    state.findUndefined(subresources, parts);
+    for (const Subresources& part : parts) {
+      textureClears_.push_back({&texture, image, part});
+      activities_ |= kTransfers;
+      state.set(part, true);
+    }
+  }
+  state.set(subresources, contents != Contents::Discarded);
+}
+
+void Transfers::write(Buffer& buffer, const vk::BufferRange& raw, uint64_t offset,
+                      BufferPlace source, uint64_t size) {
+  // In this order, running out of memory cannot leave a write that a later clear would undo.
+  const bool isWhole = offset == 0 && size == raw.size;
+  if (!isWhole) {
+    initialise(buffer, raw);
+  }
+  bufferWrites_.add(source, {raw.buffer, raw.offset + offset}, size);
+  activities_ |= kTransfers | (buffer.isMappable() ? kWritesMappable : 0);
+  if (!buffer.isInitialised()) {
+    buffer.markInitialised();
+  }
+}
+
+void Transfers::write(Texture& texture, VkImage image, VkBuffer source,
+                      const VkBufferImageCopy& copy, bool coversSubresources) {
+  const Subresources subresources = subresourcesOf(copy);
+  textureWrites_.push_back({{&texture, image, subresources}, source, copy});
+  Undo takeBack([&] { textureWrites_.pop_back(); });
+  prepare(texture, image, subresources,
+          coversSubresources ? Contents::Overwritten : Contents::Needed);
+  takeBack.dismiss();
+  activities_ |= kTransfers;
+}
+
+Result<> Transfers::record(Device& device, Recording& recording) {
+  for (const Ref<Staging>& staging : staging_) {
+    TRY(device.allocator().flush(staging->range(), 0, staging->range().size));
+  }
+  const vk::DeviceFunctions& fn = device.vulkan().fn;
+  TRY_ASSIGN(VkCommandBuffer commands, recording.begin());
+  Barriers barriers(fn, commands, activities_);
+
+  for (const TextureWork& work : firstLayouts_) {
+    barriers.giveFirstLayout(*work.texture, work.image);
+  }
+  for (const TextureWork& work : textureClears_) {
+    TRY(recordClear(commands, barriers, *work.texture, work.image, work.subresources));
+  }
+  for (const Fill& fill : fills_) {
+    fn.CmdFillBuffer(commands, fill.place.buffer, fill.place.offset, fill.size, 0);
+  }
+
+  if (!bufferWrites_.empty()) {
+    barriers.enterScope(!fills_.empty());
+    bufferWrites_.record(fn, commands);
+  }
+  for (const TextureWrite& write : textureWrites_) {
+    const VkImageLayout layout =
+        barriers.require(*write.texture, write.image, write.subresources, kCopyDestination);
+    barriers.enterScope(true);
+    fn.CmdCopyBufferToImage(commands, write.source, write.image, layout, 1, &write.copy);
+  }
+  barriers.close();
+  return recording.end();
+}
+
+}  // namespace skua

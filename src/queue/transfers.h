@@ -1,0 +1,70 @@
+// Work that the queue does on its own account, just before a command buffer: queue writes, and the
+// first-use clearing that makes new memory read as zero.
+//
+// Whoever adds to it is inside a guard, and stamps the resource with the serial that will carry the
+// work. That is what keeps the handles in here good after the guard has ended.
+
+#pragma once
+
+#include <vector>
+
+#include "commands/recording.h"
+#include "queue/buffer_writes.h"
+#include "resources/staging.h"
+
+namespace skua {
+
+class Transfers {
+ public:
+  bool empty() const { return activities_ == 0; }
+
+  // Keeps a resource, or memory that is copied from, alive until the work is done.
+  void keep(Resource& resource) { resources_.emplace_back(&resource); }
+  void keep(Staging& staging);
+
+  // The rest need the queue-state lock, since they read and change what is initialised.
+
+  // Zeroes the buffer, if that has not happened, but for its first `written` bytes.
+  void initialise(Buffer& buffer, const vk::BufferRange& raw, uint64_t written = 0);
+  void initialise(QuerySet& querySet, const vk::BufferRange& shadow);
+  // Gets subresources ready for a use that does this to their contents.
+  void prepare(Texture& texture, VkImage image, const Subresources& subresources,
+               Contents contents);
+
+  void write(Buffer& buffer, const vk::BufferRange& raw, uint64_t offset, BufferPlace source,
+             uint64_t size);
+  void write(Texture& texture, VkImage image, VkBuffer source, const VkBufferImageCopy& copy,
+             bool coversSubresources);
+
+  // Every clear comes before every write, which is right because nothing that has been written is
+  // cleared afterwards.
+  Result<> record(Device& device, Recording& recording);
+
+ private:
+  struct Fill {
+    BufferPlace place;
+    uint64_t size;
+  };
+
+  struct TextureWork {
+    const Texture* texture;
+    VkImage image;
+    Subresources subresources;
+  };
+
+  struct TextureWrite : TextureWork {
+    VkBuffer source;
+    VkBufferImageCopy copy;
+  };
+
+  Activities activities_ = 0;
+  std::vector<Ref<Resource>> resources_;
+  std::vector<Ref<Staging>> staging_;
+  std::vector<TextureWork> firstLayouts_;
+  std::vector<TextureWork> textureClears_;
+  std::vector<Fill> fills_;
+  BufferWrites bufferWrites_;
+  std::vector<TextureWrite> textureWrites_;
+};
+
+}  // namespace skua

@@ -1,0 +1,179 @@
+#include "queue/writes.h"
+
+#include <cstring>
+
+#include "commands/copy_rules.h"
+#include "resources/buffer.h"
+
+namespace skua {
+namespace {
+
+// A write up to this size is copied under the lock, into a chunk that it shares with others.
+constexpr uint64_t kSmallWrite = 8 << 10;
+constexpr uint64_t kChunkSize = 256 << 10;
+
+// A larger one is copied with no lock, in pieces that are flushed as they come, so that the GPU
+// moves one while the CPU fills the next.
+constexpr uint64_t kPieceSize = QueueState::kMaxPendingBytes;
+
+// With more staging memory than this in use, a write that needs more first waits for the GPU,
+// though not for ever: the GPU may be waiting for the application.
+constexpr uint64_t kStagingCap = 256 << 20;
+constexpr Nanoseconds kStagingPatience = kSecond;
+
+Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size) {
+  QueueState& state = queue.state();
+  Device& device = queue.device();
+  Lock lock(state.mutex);
+  const Serial overdue = state.overdueSerial();
+  lock.unlock();
+  if (overdue != 0) {
+    queue.tryFlush(overdue);
+    device.timeline().poll();
+  }
+  if (state.stagedBytes > kStagingCap) {
+    const Nanoseconds deadline = deadlineAfter(kStagingPatience);
+    while (state.stagedBytes > kStagingCap && now() < deadline && !device.isLost()) {
+      device.timeline().makeProgress();
+    }
+  }
+  return Staging::create(device, size);
+}
+
+// Under the lock and the guard: the checks that depend on the buffer's state.
+Result<const vk::BufferRange*> writableRange(const Buffer& buffer, const SnatchGuard& guard) {
+  const vk::BufferRange* raw = buffer.raw(guard);
+  if (!raw) {
+    return destroyedError(buffer);
+  }
+  TRY(validateUnmapped(buffer));
+  return raw;
+}
+
+// Returns false if the chunk has no room.
+Result<bool> writeToChunk(Queue& queue, Buffer& buffer, uint64_t offset, const void* data,
+                          uint64_t size) {
+  QueueState& state = queue.state();
+  const SnatchGuard guard(queue.device().snatchLock());
+  const Lock lock(state.mutex);
+  TRY_ASSIGN(const vk::BufferRange* raw, writableRange(buffer, guard));
+  if (size == 0 || state.closed) {
+    return true;
+  }
+  if (!state.chunk || state.chunkUsed + size > kChunkSize) {
+    return false;
+  }
+  const vk::BufferRange& chunk = state.chunk->range();
+  const uint64_t start = std::exchange(state.chunkUsed, state.chunkUsed + size);
+  std::memcpy(chunk.mapped + start, data, size);
+  state.usePending(buffer);
+  state.useStaging(*state.chunk, size);
+  state.pending.write(buffer, *raw, offset, {chunk.buffer, chunk.offset + start}, size);
+  return true;
+}
+
+Result<> writeSmall(Queue& queue, Buffer& buffer, uint64_t offset, const void* data,
+                    uint64_t size) {
+  while (true) {
+    TRY_ASSIGN(const bool written, writeToChunk(queue, buffer, offset, data, size));
+    if (written) {
+      return {};
+    }
+    TRY_ASSIGN(Ref<Staging> chunk, takeStaging(queue, kChunkSize));
+    QueueState& state = queue.state();
+    const Lock lock(state.mutex);
+    std::swap(state.chunk, chunk);
+    state.chunkUsed = 0;
+  }
+}
+
+Result<> writePiece(Queue& queue, Buffer& buffer, uint64_t offset, const void* data,
+                    uint64_t size) {
+  TRY_ASSIGN(const Ref<Staging> staging, takeStaging(queue, size));
+  std::memcpy(staging->data(), data, size);
+
+  QueueState& state = queue.state();
+  const SnatchGuard guard(queue.device().snatchLock());
+  const Lock lock(state.mutex);
+  TRY_ASSIGN(const vk::BufferRange* raw, writableRange(buffer, guard));
+  if (!state.closed) {
+    state.usePending(buffer);
+    state.useStaging(*staging, size);
+    state.pending.write(buffer, *raw, offset, {staging->range().buffer, staging->range().offset},
+                        size);
+  }
+  return {};
+}
+
+// Copies texels so that their rows and images touch.
+void pack(std::byte* to, const std::byte* data, const LinearLayout& layout, uint32_t imageCount) {
+  const uint64_t imageBytes = uint64_t{layout.rowBytes} * layout.rowCount;
+  for (uint32_t image = 0; image < imageCount; ++image, to += imageBytes) {
+    const std::byte* from =
+        data + layout.offset + uint64_t{layout.bytesPerRow} * layout.rowsPerImage * image;
+    if (layout.bytesPerRow == layout.rowBytes) {
+      std::memcpy(to, from, imageBytes);
+      continue;
+    }
+    for (uint64_t row = 0; row < layout.rowCount; ++row) {
+      std::memcpy(to + row * layout.rowBytes, from + row * layout.bytesPerRow, layout.rowBytes);
+    }
+  }
+}
+
+}  // namespace
+
+Result<> writeBuffer(Queue& queue, Buffer* buffer, uint64_t bufferOffset, const void* data,
+                     size_t size) {
+  TRY(validateUse(queue.device(), buffer, "buffer", WGPUBufferUsage_CopyDst));
+  REQUIRE((bufferOffset | size) % 4 == 0, "bufferOffset {} and size {} must be multiples of 4",
+          bufferOffset, size);
+  TRY(validateRange(*buffer, bufferOffset, size));
+  REQUIRE_ARRAY(data, size);
+  if (size <= kSmallWrite) {
+    return writeSmall(queue, *buffer, bufferOffset, data, size);
+  }
+  for (uint64_t done = 0; done < size; done += kPieceSize) {
+    TRY(writePiece(queue, *buffer, bufferOffset + done, static_cast<const std::byte*>(data) + done,
+                   std::min(kPieceSize, size - done)));
+  }
+  return {};
+}
+
+Result<> writeTexture(Queue& queue, const WGPUTexelCopyTextureInfo* destination, const void* data,
+                      size_t dataSize, const WGPUTexelCopyBufferLayout* dataLayout,
+                      const WGPUExtent3D* writeSize) {
+  REQUIRE(destination && dataLayout && writeSize, "destination, dataLayout or writeSize is null");
+  REQUIRE_ARRAY(data, dataSize);
+  TRY_ASSIGN(TextureRegion region,
+             validateRegion(queue.device(), *destination, *writeSize, WGPUTextureUsage_CopyDst));
+  TRY_ASSIGN(const LinearLayout layout,
+             validateLinearCopy(region, WGPUTextureUsage_CopyDst, *dataLayout, dataSize, *writeSize,
+                                false));
+  const uint64_t size = uint64_t{layout.rowBytes} * layout.rowCount * writeSize->depthOrArrayLayers;
+  Ref<Staging> staging;
+  if (size != 0) {
+    TRY_ASSIGN(staging, takeStaging(queue, size));
+    pack(staging->data(), static_cast<const std::byte*>(data), layout,
+         writeSize->depthOrArrayLayers);
+    region.copy.bufferOffset = staging->range().offset;
+  }
+
+  Texture& texture = *region.texture;
+  const SnatchGuard guard(queue.device().snatchLock());
+  const RawTexture* raw = texture.raw(guard);
+  if (!raw) {
+    return destroyedError(texture);
+  }
+  QueueState& state = queue.state();
+  const Lock lock(state.mutex);
+  if (staging && !state.closed) {
+    state.usePending(texture);
+    state.useStaging(*staging, size);
+    state.pending.write(texture, raw->image(), staging->range().buffer, region.copy,
+                        region.coversSubresources);
+  }
+  return {};
+}
+
+}  // namespace skua
