@@ -143,6 +143,15 @@ TEST(Limits, LongChainsAreAccepted) {
   }
 }
 
+TEST(Limits, AliasingIsFoundAmongManyVariables) {
+  const std::string functions =
+      repeat(200, "var<private> g{0}: u32; fn f{0}(p: ptr<private, u32>) {{ *p = g{0}; }}");
+  const std::string calls = repeat(199, "f{0}(&g200); f200(&g{0});");
+  EXPECT_EQ(errorIn(functions + "fn all() {" + calls + "}"), "");
+  expectContains(errorIn(functions + "fn all() {" + calls + "f150(&g150); }"),
+                 "also reads 'g150' by name");
+}
+
 TEST(Limits, QuadraticWorkEndsInADiagnostic) {
   expectContains(errorIn(repeat(5000, "fn f{1}() {{ f{0}(); }} @fragment fn e{0}() {{ f0(); }}") +
                          "fn f5000() {}"),

@@ -1,6 +1,6 @@
 // The part of alias analysis that spans the call graph: a function must not reach a module-scope
 // variable both by name and through a pointer argument, if either access is a write.
-// Only variables that are passed by pointer matter. They are followed 64 at a time, as bit masks.
+// The few variables that are reached in both ways are followed 64 at a time, as bit masks.
 
 #include "wgsl/sema/analysis.h"
 
@@ -8,7 +8,7 @@ namespace skua::wgsl {
 namespace {
 
 constexpr uint32_t kBatchSize = 64;
-constexpr uint32_t kNotPassed = UINT32_MAX;
+constexpr uint32_t kNotFollowed = UINT32_MAX;
 
 struct Masks {
   uint64_t read = 0;
@@ -19,22 +19,36 @@ class AliasChecker {
  public:
   explicit AliasChecker(Analysis& analysis)
       : analysis_(analysis),
-        numbers_(analysis.program.variables.size(), kNotPassed),
+        numbers_(analysis.program.variables.size(), kNotFollowed),
         masks_(analysis.program.functions.size()) {}
 
   void run() {
+    findReachable();
+    std::vector<bool> isNamed(numbers_.size());
+    for (const Function* function : reachable_) {
+      for (const GlobalAccess& access : analysis_.facts[function->index].accesses) {
+        isNamed[access.variable->index] = true;
+      }
+    }
     uint32_t count = 0;
     for (const GlobalArgument& argument : analysis_.globalArguments) {
       uint32_t& number = numbers_[argument.variable->index];
-      if (number == kNotPassed) number = count++;
+      if (number == kNotFollowed && isNamed[argument.variable->index]) number = count++;
     }
     for (batch_ = 0; batch_ * kBatchSize < count; ++batch_) {
-      for (const Function* function : analysis_.program.functions) gather(*function);
+      for (const Function* function : reachable_) gather(*function);
       for (const GlobalArgument& argument : analysis_.globalArguments) check(argument);
     }
   }
 
  private:
+  void findReachable() {
+    std::vector<bool> isReachable(masks_.size());
+    for (const GlobalArgument& argument : analysis_.globalArguments)
+      isReachable[argument.callee->index] = true;
+    reachable_ = withCallees(analysis_.program, std::move(isReachable));
+  }
+
   // Zero for a variable outside the current batch.
   uint64_t bit(const Variable& variable) const {
     const uint32_t number = numbers_[variable.index];
@@ -56,6 +70,7 @@ class AliasChecker {
   }
 
   void check(const GlobalArgument& argument) const {
+    analysis_.spend(1, argument.span);
     const Masks& masks = masks_[argument.callee->index];
     const bool isWrittenByName = (masks.written & bit(*argument.variable)) != 0;
     const bool isReadByName = (masks.read & bit(*argument.variable)) != 0;
@@ -67,8 +82,9 @@ class AliasChecker {
   }
 
   Analysis& analysis_;
-  std::vector<uint32_t> numbers_;  // By Variable::index.
-  std::vector<Masks> masks_;       // By Function::index, counting callees.
+  std::vector<uint32_t> numbers_;           // By Variable::index.
+  std::vector<Masks> masks_;                // By Function::index, counting callees.
+  std::vector<const Function*> reachable_;  // From the calls that are given such pointers.
   uint32_t batch_ = 0;
 };
 

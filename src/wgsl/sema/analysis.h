@@ -65,7 +65,10 @@ struct Analysis {
   }
 };
 
-// In the order that they run. Each fails at the first error.
+// The functions that `chosen` marks by index and all that they call, each after its callees.
+std::vector<const Function*> withCallees(const Program& program, std::vector<bool> chosen);
+
+// The steps, in the order that they run. Each fails at the first error.
 
 // The declarations, each after those that it uses. Fails on an unknown name or a cycle.
 std::vector<Declaration*> orderDeclarations(Syntax& syntax);

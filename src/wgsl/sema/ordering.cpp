@@ -1,5 +1,7 @@
 // Orders module-scope declarations, which may use one another in any order but not in a cycle.
 
+#include <algorithm>
+
 #include "wgsl/sema/analysis.h"
 
 namespace skua::wgsl {
@@ -74,6 +76,17 @@ std::vector<Declaration*> orderDeclarations(Syntax& syntax) {
     }
   }
   return ordered;
+}
+
+std::vector<const Function*> withCallees(const Program& program, std::vector<bool> chosen) {
+  std::vector<const Function*> functions;
+  for (size_t i = chosen.size(); i-- > 0;) {
+    if (!chosen[i]) continue;
+    functions.push_back(program.functions[i]);
+    for (const Function* callee : program.functions[i]->callees) chosen[callee->index] = true;
+  }
+  std::reverse(functions.begin(), functions.end());
+  return functions;
 }
 
 }  // namespace skua::wgsl

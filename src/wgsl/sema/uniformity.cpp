@@ -500,20 +500,16 @@ class Analyzer {
 }  // namespace
 
 void checkUniformity(Analysis& analysis) {
-  const std::vector<const Function*>& functions = analysis.program.functions;
   for (const Scope scope : {Scope::WorkgroupOrDraw, Scope::Subgroup}) {
-    // A function matters if it has a requirement, or if one that matters calls it.
-    std::vector<bool> matters(functions.size());
-    for (size_t i = functions.size(); i-- > 0;) {
-      if (!matters[i] && !analysis.facts[i].needsUniformity[static_cast<size_t>(scope)]) continue;
-      matters[i] = true;
-      for (const Function* callee : functions[i]->callees) matters[callee->index] = true;
+    std::vector<bool> hasRequirement(analysis.facts.size());
+    for (size_t i = 0; i < hasRequirement.size(); ++i) {
+      hasRequirement[i] = analysis.facts[i].needsUniformity[static_cast<size_t>(scope)];
     }
-    if (std::find(matters.begin(), matters.end(), true) == matters.end()) continue;
+    const std::vector<const Function*> functions =
+        withCallees(analysis.program, std::move(hasRequirement));
+    if (functions.empty()) continue;
     Analyzer analyzer(analysis, scope);
-    for (const Function* function : functions) {
-      if (matters[function->index]) analyzer.analyze(*function);
-    }
+    for (const Function* function : functions) analyzer.analyze(*function);
   }
 }
 
