@@ -99,7 +99,12 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
     }
     return invalid;
   });
-  deviceOf(*parent).report(std::move(error), call);
+  if (made && !*made) {
+    // A buffer with no memory for its mapping. Null says so, and the device never hears of it.
+    log(LogLevel::Error, "{}: {}", call, error.message());
+  } else {
+    deviceOf(*parent).report(std::move(error), call);
+  }
   return toApi(made->detach());
 }
 

@@ -25,6 +25,14 @@ test('unmap writes each range back and detaches it', async (t) => {
   assert.deepEqual(await readWords(device, buffer), [4, 0, 8, 9]);
 });
 
+test('a mapping that cannot be had is a RangeError, and no device error', async (t) => {
+  const device = await deviceFor(t);
+  for (const size of [2, 2 ** 52]) {
+    const descriptor = { size, usage: COPY_SRC, mappedAtCreation: true };
+    assert.throws(() => device.createBuffer(descriptor), RangeError);
+  }
+});
+
 test('changes to a read mapping are discarded', async (t) => {
   const device = await deviceFor(t);
   const buffer = device.createBuffer({ size: 4, usage: MAP_READ });
