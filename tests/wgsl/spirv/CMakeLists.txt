@@ -7,3 +7,7 @@ target_link_libraries(spirv_test_support PUBLIC skua_static skua_internal GTest:
 add_executable(spirv_test emit_test.cpp)
 target_link_libraries(spirv_test PRIVATE spirv_test_support GTest::gtest_main)
 add_test(NAME spirv COMMAND spirv_test)
+
+skua_gpu_test(wgsl_execution shader_test.cpp execution_test.cpp interface_test.cpp
+                             agreement_test.cpp)
+target_link_libraries(wgsl_execution_test PRIVATE spirv_test_support)
