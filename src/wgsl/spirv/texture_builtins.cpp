@@ -136,7 +136,8 @@ Value TextureCall::texelAddress() {
 
 void TextureCall::addCoherence(ImageOperands& operands, spv::ImageOperandsMask direction) {
   if (texture_.access != Access::ReadWrite) return;
-  operands.add(direction, {code_.u32(spv::ScopeWorkgroup)});
+  const bool hasWorkgroup = context_.shader.entryPoint->stage == Stage::Compute;
+  operands.add(direction, {code_.u32(hasWorkgroup ? spv::ScopeWorkgroup : spv::ScopeQueueFamily)});
   operands.add(spv::ImageOperandsNonPrivateTexelMask);
 }
 

@@ -268,6 +268,7 @@ TEST(Validity, EveryTextureFunction) {
       {"depth_multisampled_2d", {"Load(t, vec2(u), u)", "NumSamples(t)"}},
       {"external", {"Dimensions(t)", "Load(t, vec2(i))", "SampleBaseClampToEdge(t, s, v2)"}},
       {"storage_1d<r32uint, read>", {"Dimensions(t)", "Load(t, i)"}},
+      {"storage_2d<r32float, read_write>", {"Load(t, vec2(u))"}},
       {"storage_3d<rgba8unorm, write>", {"Dimensions(t)"}},
   };
   for (const Row& row : rows) {
