@@ -44,6 +44,11 @@ WORKLOADS = [
     Workload("small-writes", [Row("small-write", "writeBuffer of 256 bytes", "CPU ns")]),
     Workload("large-write", [Row("large-write", "writeBuffer of 64 MiB until done", "ms")]),
     Workload("matrix-product", [Row("matrix-product", "Tiled f32 matrix product", "ms")]),
+    Workload("reduction", [Row("reduction", "Sum of an array of u32", "µs")]),
+    Workload("lighting", [Row("lighting", "Lighting with 128 point lights", "µs")]),
+    Workload("pipeline-creation", [
+        Row("pipeline-creation", "That shader, from source to pipeline", "ms"),
+    ]),
     Workload("shader-modules", []),  # One row for each WGSL file.
     Workload("destroy-under-load", [
         Row("destroy-median", "destroy() beside a render thread", "µs"),

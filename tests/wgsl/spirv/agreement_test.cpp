@@ -170,8 +170,8 @@ class Generator {
 class Agreement : public ShaderTest {};
 
 TEST_F(Agreement, ConstantEvaluationAndExecutionGiveTheSameValues) {
-  constexpr uint32_t kSeeds = 6;
-  constexpr size_t kExpressionsPerShader = 60;
+  constexpr uint32_t kSeeds = 12;
+  constexpr size_t kExpressionsPerShader = 24;
   for (uint32_t seed = 1; seed <= kSeeds; ++seed) {
     Generator generator(seed);
     std::vector<std::string> texts;

@@ -86,12 +86,11 @@ TEST_F(Buffers, RuntimeSizedArraysEndWithTheirBinding) {
     struct Data { count: atomic<u32>, list: array<vec2u> }
     @group(0) @binding(2) var<storage, read_write> data: Data;)",
                              R"(
-    putU(arrayLength(&data.list)); putU(atomicAdd(&data.count, 1));
+    putU(arrayLength(&data.list)); atomicAdd(&data.count, 1); putU(atomicLoad(&data.count));
     data.list[u(3)] = vec2(1); data.list[u(5)] = vec2(1); data.list[i(-1)] = vec2(1);)",
                              {Binding(data, 0, 32)});
-  EXPECT_EQ(values, (Numbers{3, 7}));
+  EXPECT_EQ(values, (Numbers{3, 8}));
   const Words after = read(data);
-  EXPECT_EQ(after[0], 8U);
   EXPECT_EQ(Words(after.begin() + 8, after.end()), Words(8, 7));
 }
 

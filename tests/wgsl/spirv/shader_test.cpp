@@ -11,6 +11,7 @@ namespace {
 constexpr char kPrelude[] = R"(
   @group(0) @binding(0) var<storage> zeros: array<u32>;
   @group(0) @binding(1) var<storage, read_write> results: array<vec2u>;
+  var<private> hiddenZero: u32;
   var<private> resultCount: u32;
 
   fn put(kind: u32, bits: u32) {
@@ -22,13 +23,13 @@ constexpr char kPrelude[] = R"(
   fn putF(x: f32) { put(3, bitcast<u32>(x)); }
   fn putB(x: bool) { putU(u32(x)); }
 
-  fn u(x: u32) -> u32 { return x + zeros[0]; }
+  fn u(x: u32) -> u32 { return x + hiddenZero; }
   fn i(x: i32) -> i32 { return i32(u(u32(x))); }
   fn f(x: f32) -> f32 { return bitcast<f32>(u(bitcast<u32>(x))); }
   fn b(x: bool) -> bool { return u(u32(x)) != 0; }
 
   @compute @workgroup_size(1) fn main() {
-    _ = &zeros;
+    hiddenZero = zeros[0];
 )";
 
 enum Kind : uint32_t { kEnd, kI32, kU32, kF32 };
