@@ -8,6 +8,7 @@ option(SKUA_EXAMPLES "Build the examples and the demo" OFF)
 option(SKUA_BENCH "Build the benchmarks" OFF)
 option(SKUA_TESTS "Build the tests" OFF)
 option(SKUA_CHECKS "Check the lock order and internal invariants at run time" OFF)
+option(SKUA_UNITY "Compile each folder as one unit: quicker from clean, slower after an edit" ON)
 option(SKUA_WERROR "Treat warnings as errors" OFF)
 set(SKUA_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 

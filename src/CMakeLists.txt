@@ -23,10 +23,22 @@ function(skua_part name)
   add_library(${name} OBJECT ${sources} base/format.h)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${name} PUBLIC skua_internal)
+
+  # With SKUA_UNITY each folder is one translation unit, so its private names must differ.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${SKUA_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 skua_part(skua_base base)
+# It alone includes the whole of {fmt}, and must be the first to include any of it.
+set_source_files_properties(base/format.cpp PROPERTIES UNITY_GROUP format)
 skua_part(skua_wgsl wgsl)
+# Its table uses enumerators by their bare names, some of which the other tables use too.
+set_source_files_properties(wgsl/sema/texture_overloads.cpp PROPERTIES UNITY_GROUP textures)
 skua_part(skua_runtime vulkan sync device resources pipelines commands queue surface capi)
 # These make the header's declarations visible outside the library.
 target_compile_definitions(skua_runtime PRIVATE WGPU_SHARED_LIBRARY WGPU_IMPLEMENTATION)

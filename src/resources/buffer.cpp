@@ -74,7 +74,8 @@ Result<uint64_t> Buffer::allocate(bool mappedAtCreation) {
   const auto sharing =
       (usage_ & kFetched) || shaderNeedsOwn ? vk::Sharing::OwnBuffer : vk::Sharing::Shared;
   // WebGPU lets an empty vertex or index range start at the very end. Vulkan wants a byte there.
-  const uint64_t size = size_ + ((usage_ & kFetched) ? 4 : 0);
+  const uint64_t size =
+      std::min(size_ + ((usage_ & kFetched) ? 4 : 0), device().adapter().limits().maxBufferSize);
   TRY_ASSIGN(const vk::BufferRange range,
              device().allocator().createBuffer(size, memoryUse(usage_), sharing));
   Undo giveBack([&] { device().free(range); });
