@@ -45,6 +45,7 @@ function cachePath({ dir, cache }, file) {
 async function fillCache(options, files, pool) {
   fs.mkdirSync(options.cache, { recursive: true });
   const absent = files.filter((file) => !fs.existsSync(cachePath(options, file)));
+  if (process.stderr.isTTY && absent.length > 0) console.error(`Listing ${absent.length} files...`);
   await pool.each(absent, async (worker, file) => {
     const reply = await worker.ask({ list: file });
     if (reply.fault) throw new RunnerError(`Cannot list ${file}*\n${reply.fault}`);

@@ -52,13 +52,15 @@ function wordsOf(data, first, count, what) {
   throw webidl.operationError(`${what}: ${bytes.length} bytes is not a multiple of 4`);
 }
 
-/** @type {(data: unknown, start: any, length: any, what: string) => Uint32Array} */
+/** @type {(data: unknown, start: any, length: any, what: string) => ArrayLike<number>} */
 function offsetsIn(data, start, length, what) {
   if (!types.isUint32Array(data)) throw new TypeError(`${what} is not a Uint32Array`);
   start = webidl.toU64(start, `${what}Start`);
-  const end = start + webidl.toU32(length, `${what}Length`);
+  length = webidl.toU32(length, `${what}Length`);
+  const end = start + length;
   if (end > data.length) throw new RangeError(`${what} has ${data.length} items, not ${end}`);
-  return Uint32Array.prototype.slice.call(data, start, end);
+  if (length === 0) return NO_OFFSETS;
+  return new Uint32Array(data.buffer, data.byteOffset + start * 4, length);
 }
 
 /**

@@ -52,6 +52,9 @@ void Objects::finalize(napi_env /*env*/, void* token, void* self) {
 }
 
 void Objects::sweep(size_t count) {
+  // Looking at an owner keeps it alive to the end of the scope, and own() may go on to collect.
+  napi_handle_scope scope = nullptr;
+  napi_open_handle_scope(env_, &scope);
   for (count = std::min(count, slots_.size()); count > 0; --count) {
     if (++cursor_ >= slots_.size()) cursor_ = 0;
     const Slot& slot = slots_[cursor_];
@@ -60,6 +63,7 @@ void Objects::sweep(size_t count) {
     const napi_status status = napi_get_reference_value(env_, slot.owner, &owner);
     if (status == napi_ok && owner == nullptr) free(cursor_);
   }
+  napi_close_handle_scope(env_, scope);
 }
 
 void Objects::free(uint32_t index) {

@@ -57,13 +57,18 @@ test('objects that a loop drops are released without its yielding', () => {
   const { stdout } = runProgram(async ({ globals, requestDevice }) => {
     const device = await requestDevice();
     const usage = globals.GPUBufferUsage.MAP_WRITE;
-    const sizes = Array.from({ length: 10 }, () => {
-      for (let i = 0; i < 100_000; i++) device.createCommandEncoder();
-      for (let i = 0; i < 100; i++)
-        device.createBuffer({ size: 1 << 20, usage, mappedAtCreation: true });
-      return process.memoryUsage.rss() / 2 ** 20;
-    });
-    console.log(Math.min(...sizes.slice(7)) - Math.max(...sizes.slice(0, 3)));
+    const growth = (count, make) => {
+      const sizes = Array.from({ length: 10 }, () => {
+        for (let i = 0; i < count / 10; i++) make();
+        return process.memoryUsage.rss() / 2 ** 20;
+      });
+      return Math.min(...sizes.slice(7)) - Math.max(...sizes.slice(0, 3));
+    };
+    const small = growth(1_000_000, () => device.createCommandEncoder());
+    const large = growth(500, () =>
+      device.createBuffer({ size: 1 << 20, usage, mappedAtCreation: true }),
+    );
+    console.log(Math.max(small, large));
   });
   assert.ok(Number(stdout) < 50, `memory grew by ${stdout} MiB`);
 });
