@@ -11,7 +11,7 @@ namespace skua {
 namespace {
 
 // A chunk is a rule for each record, and then the records.
-constexpr uint64_t kRuleSize = 8;
+constexpr uint64_t kRuleSize = 12;
 constexpr uint64_t kRecordSize = 32;
 constexpr uint64_t kRecordsOffset = ArgumentKernel::kRecordsPerChunk * kRuleSize;
 constexpr uint64_t kChunkSize = kRecordsOffset + ArgumentKernel::kRecordsPerChunk * kRecordSize;
@@ -22,7 +22,7 @@ constexpr size_t kMaxSpareChunks = 16;
 constexpr uint64_t kValueSizes[] = {12, 16, 20, 20, 8};
 
 constexpr std::string_view kSource = R"(
-struct Rule { kind: u32, limit: u32 }
+struct Rule { kind: u32, limit: u32, indexBase: u32 }
 struct Chunk { rules: array<Rule, 1024>, records: array<array<u32, 8>, 1024> }
 struct Span { first: u32, count: u32 }
 
@@ -57,6 +57,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     case 1 { allowed = v[3] == 0; }
     case 2, 3 {
       allowed = v[2] <= rule.limit && v[0] <= rule.limit - v[2] && (v[4] == 0 || rule.kind == 3);
+      v[2] += rule.indexBase;
     }
     default {
       let nanoseconds = scaled(v[0], v[1], rule.limit);
@@ -161,6 +162,7 @@ void ArgumentKernel::record(VkCommandBuffer commandBuffer, Barriers& barriers,
     for (uint32_t i = 0; i < count; ++i) {
       rules.push_back(checks[i].kind);
       rules.push_back(checks[i].limit);
+      rules.push_back(checks[i].indexBase);
       regions.push_back({sources[i].offset + checks[i].offset, placeOf(chunks, first + i).offset,
                          kValueSizes[checks[i].kind]});
       if (i + 1 == count || sources[i + 1].buffer != sources[i].buffer) {

@@ -53,6 +53,7 @@ struct ArgumentCheck {
   uint32_t limit;
   Slot source;
   uint64_t offset;
+  uint32_t indexBase = 0;  // Added to the firstIndex of an indexed draw that is allowed.
 };
 
 namespace command {

@@ -102,11 +102,15 @@ Result<> DrawEncoder::setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uin
   size = orRest(size, offset, buffer->size());
   TRY(validateRange(*buffer, offset, size));
 
-  if (indexBuffer_.buffer != buffer || indexBuffer_.offset != offset || indexFormat_ != format) {
+  // Lavapipe 22.3 ignores a binding's offset in indirect draws. So where 32 bits can reach every
+  // index, the offset is added to each draw's firstIndex instead, which also saves binds.
+  const uint64_t bound = buffer->size() > UINT32_MAX ? offset : 0;
+  if (indexBuffer_.buffer != buffer || indexBuffer_.offset != bound || indexFormat_ != format) {
     commands().append(command::BindIndexBuffer{
-        .type = vk::toVulkan(format), .buffer = tracker().use(*buffer, kInput), .offset = offset});
+        .type = vk::toVulkan(format), .buffer = tracker().use(*buffer, kInput), .offset = bound});
   }
-  indexBuffer_ = {buffer, offset, size};
+  indexBuffer_ = {buffer, bound, size};
+  indexBase_ = static_cast<uint32_t>(offset - bound) / indexSize;
   indexFormat_ = format;
   indexCount_ = indexSize == 2 ? size / 2 : size / 4;
   return {};
@@ -167,7 +171,9 @@ Result<> DrawEncoder::drawIndexed(const VkDrawIndexedIndirectCommand& arguments)
           arguments.firstIndex, indexCount_, *indexBuffer_.buffer);
   TRY(validateVertexRange(pipeline().instanceSlotMask(),
                           uint64_t{arguments.firstInstance} + arguments.instanceCount));
-  commands().append(command::DrawIndexed{.arguments = arguments});
+  command::DrawIndexed draw{.arguments = arguments};
+  draw.arguments.firstIndex += indexBase_;
+  commands().append(draw);
   return {};
 }
 
@@ -187,7 +193,7 @@ Result<> DrawEncoder::drawIndirect(Buffer* buffer, uint64_t offset, bool indexed
     const auto limit = static_cast<uint32_t>(std::min<uint64_t>(indexCount_, UINT32_MAX));
     check = recording().addCheck(
         {anyInstance ? ArgumentCheck::DrawIndexedAnyInstance : ArgumentCheck::DrawIndexed, limit,
-         slot, offset});
+         slot, offset, indexBase_});
   } else if (!anyInstance) {
     check = recording().addCheck({ArgumentCheck::Draw, 0, slot, offset});
   }

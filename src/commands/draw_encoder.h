@@ -67,6 +67,7 @@ class DrawEncoder : public Encoder {
   BoundBuffer indexBuffer_;
   WGPUIndexFormat indexFormat_ = WGPUIndexFormat_Undefined;
   uint64_t indexCount_ = 0;
+  uint32_t indexBase_ = 0;  // Where the indices start in the Vulkan binding.
 };
 
 }  // namespace skua
