@@ -1,10 +1,11 @@
 #include "support/driver.h"
 
+#include <unistd.h>
+
 #include <map>
 #include <mutex>
 #include <stdexcept>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "device/device.h"
@@ -54,63 +55,100 @@ Entry& entryAt(EntryId id);
 
 #define REAL(name) reinterpret_cast<PFN_vk##name>(entryAt(k##name).real.load(kRelaxed))
 
+// ---- Older validation layers ----
+
+// Layers before 1.4 note a submission only after the driver has it. If another thread sees it
+// finish in between, they stall for ten seconds and blame themselves. So under them submits and
+// looks at a semaphore take turns, and a wait is a series of looks.
+std::mutex turnMutex;
+
+std::unique_lock<std::mutex> takeTurn() {
+  static const bool needed = layerVersion() != 0 && layerVersion() < kCurrentLayerVersion;
+  return needed ? std::unique_lock(turnMutex) : std::unique_lock<std::mutex>();
+}
+
+VkResult submitInTurn(VkQueue queue, uint32_t count, const VkSubmitInfo2* infos, VkFence fence) {
+  const auto turn = takeTurn();
+  return REAL(QueueSubmit2)(queue, count, infos, fence);
+}
+
+VkResult readInTurn(VkDevice device, VkSemaphore semaphore, uint64_t* value) {
+  const auto turn = takeTurn();
+  return REAL(GetSemaphoreCounterValue)(device, semaphore, value);
+}
+
+VkResult waitInTurns(VkDevice device, const VkSemaphoreWaitInfo* info, uint64_t timeout) {
+  constexpr uint64_t kStep = kMillisecondNs / 4;
+  for (uint64_t waited = 0;; waited += kStep) {
+    auto turn = takeTurn();
+    const VkResult result = REAL(WaitSemaphores)(device, info, turn ? 0 : timeout);
+    if (!turn || result != VK_TIMEOUT || waited >= timeout) return result;
+    turn.unlock();
+    usleep(kStep / 1000);
+  }
+}
+
 // ---- Holding the GPU ----
 
-// The semaphore that a queue's submissions wait for. It lasts as long as the VkDevice.
-struct Gate {
-  VkDevice device = VK_NULL_HANDLE;
-  VkSemaphore semaphore = VK_NULL_HANDLE;
-  uint64_t first = 0;  // The value when the current hold began.
-  uint64_t awaited = 0;
-  uint64_t signalled = 0;
-  const GpuHold* holder = nullptr;
+// A call of vkQueueSubmit2 that has returned, but that the driver has yet to see.
+struct HeldSubmit {
+  std::vector<VkSemaphoreSubmitInfo> waits;
+  std::vector<VkCommandBufferSubmitInfo> commands;
+  std::vector<VkSemaphoreSubmitInfo> signals;
+  VkFence fence;
 
-  void signal(uint64_t value) {
-    if (value <= signalled) return;
-    signalled = value;
-    const VkSemaphoreSignalInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, nullptr, semaphore,
-                                     value};
-    REAL(SignalSemaphore)(device, &info);
+  void send(VkQueue queue) const {
+    const VkSubmitInfo2 info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                             .waitSemaphoreInfoCount = static_cast<uint32_t>(waits.size()),
+                             .pWaitSemaphoreInfos = waits.data(),
+                             .commandBufferInfoCount = static_cast<uint32_t>(commands.size()),
+                             .pCommandBufferInfos = commands.data(),
+                             .signalSemaphoreInfoCount = static_cast<uint32_t>(signals.size()),
+                             .pSignalSemaphoreInfos = signals.data()};
+    if (submitInTurn(queue, 1, &info, fence) != VK_SUCCESS) {
+      throw std::runtime_error("the driver refused a submission that was held back");
+    }
   }
+};
+
+struct Gate {
+  const GpuHold* holder;
+  std::vector<HeldSubmit> submits;
+  size_t sent = 0;
 };
 
 std::mutex gateMutex;
 std::map<VkQueue, Gate> gates;
-std::atomic<int> closedGates{0};
+std::atomic<int> gateCount{0};
 
 VkResult submitBehindGate(VkQueue queue, uint32_t count, const VkSubmitInfo2* infos,
                           VkFence fence) {
-  if (closedGates.load(kRelaxed) > 0 && count > 0) {
+  if (gateCount > 0) {
     const std::lock_guard lock(gateMutex);
-    if (const auto found = gates.find(queue); found != gates.end() && found->second.holder) {
-      std::vector<VkSubmitInfo2> gated(infos, infos + count);
-      std::vector<VkSemaphoreSubmitInfo> waits(
-          infos->pWaitSemaphoreInfos, infos->pWaitSemaphoreInfos + infos->waitSemaphoreInfoCount);
-      waits.push_back({.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
-                       .semaphore = found->second.semaphore,
-                       .value = ++found->second.awaited,
-                       .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT});
-      gated[0].waitSemaphoreInfoCount = static_cast<uint32_t>(waits.size());
-      gated[0].pWaitSemaphoreInfos = waits.data();
-      return REAL(QueueSubmit2)(queue, count, gated.data(), fence);
+    if (const auto gate = gates.find(queue); gate != gates.end()) {
+      for (const VkSubmitInfo2& info : std::span(infos, count)) {
+        const auto copy = [](const auto* items, uint32_t size) {
+          return std::vector(items, items + size);
+        };
+        gate->second.submits.push_back(
+            {copy(info.pWaitSemaphoreInfos, info.waitSemaphoreInfoCount),
+             copy(info.pCommandBufferInfos, info.commandBufferInfoCount),
+             copy(info.pSignalSemaphoreInfos, info.signalSemaphoreInfoCount),
+             &info == &infos[count - 1] ? fence : VK_NULL_HANDLE});
+      }
+      return VK_SUCCESS;
     }
   }
-  return REAL(QueueSubmit2)(queue, count, infos, fence);
+  return submitInTurn(queue, count, infos, fence);
 }
 
-void destroyDeviceAndGate(VkDevice device, const VkAllocationCallbacks* allocator) {
-  {
+// For the calls that must follow everything that was submitted to a queue.
+void awaitHeldSubmits(VkQueue queue, const auto&...) {
+  for (; gateCount > 0; sleepMilliseconds(1)) {
     const std::lock_guard lock(gateMutex);
-    for (auto gate = gates.begin(); gate != gates.end(); ++gate) {
-      if (gate->second.device == device) {
-        REAL(DestroySemaphore)(device, gate->second.semaphore, nullptr);
-        closedGates -= gate->second.holder ? 1 : 0;
-        gates.erase(gate);
-        break;
-      }
-    }
+    const auto gate = gates.find(queue);
+    if (gate == gates.end() || gate->second.sent == gate->second.submits.size()) return;
   }
-  REAL(DestroyDevice)(device, allocator);
 }
 
 // ---- The stand-ins ----
@@ -128,8 +166,13 @@ struct StandIn<kId, Return (*)(Args...)> {
       return destroyValidatedInstance(real, args...);
     } else if constexpr (kId == kQueueSubmit2) {
       return submitBehindGate(args...);
-    } else if constexpr (kId == kDestroyDevice) {
-      return destroyDeviceAndGate(args...);
+    } else if constexpr (kId == kGetSemaphoreCounterValue) {
+      return readInTurn(args...);
+    } else if constexpr (kId == kWaitSemaphores) {
+      return waitInTurns(args...);
+    } else if constexpr (kId == kQueueWaitIdle || kId == kQueuePresentKHR) {
+      awaitHeldSubmits(args...);
+      return real(args...);
     } else {
       return real(args...);
     }
@@ -231,40 +274,31 @@ bool Fault::struck() const { return entry_.calls > entry_.failFrom; }
 
 GpuHold::GpuHold(WGPUDevice device) : queue_(fromApi(device)->vulkan().queue) {
   const std::lock_guard lock(gateMutex);
-  Gate& gate = gates[queue_];
-  if (!gate.semaphore) {
-    gate.device = fromApi(device)->vulkan().handle;
-    const VkSemaphoreTypeCreateInfo type{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
-                                         .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
-    const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type};
-    if (REAL(CreateSemaphore)(gate.device, &info, nullptr, &gate.semaphore) != VK_SUCCESS) {
-      throw std::runtime_error("cannot create the semaphore that holds the GPU");
-    }
-  }
-  gate.first = gate.awaited;
-  gate.holder = this;
-  ++closedGates;
+  if (!gates.emplace(queue_, Gate{this}).second) throw std::logic_error("the GPU is held already");
+  ++gateCount;
 }
 
 uint64_t GpuHold::submissions() const {
   const std::lock_guard lock(gateMutex);
-  const Gate& gate = gates.at(queue_);
-  return gate.awaited - gate.first;
+  return gates.at(queue_).submits.size();
 }
 
 void GpuHold::allow(uint64_t count) {
   const std::lock_guard lock(gateMutex);
-  Gate& gate = gates.at(queue_);
-  gate.signal(std::min(gate.first + count, gate.awaited));
+  for (Gate& gate = gates.at(queue_); gate.sent < count; ++gate.sent) {
+    gate.submits.at(gate.sent).send(queue_);
+  }
 }
 
 void GpuHold::release() {
   const std::lock_guard lock(gateMutex);
-  if (const auto found = gates.find(queue_); found != gates.end() && found->second.holder == this) {
-    found->second.signal(found->second.awaited);
-    found->second.holder = nullptr;
-    --closedGates;
+  const auto found = gates.find(queue_);
+  if (found == gates.end() || found->second.holder != this) return;
+  for (Gate& gate = found->second; gate.sent < gate.submits.size(); ++gate.sent) {
+    gate.submits[gate.sent].send(queue_);
   }
+  gates.erase(found);
+  --gateCount;
 }
 
 }  // namespace skua::test

@@ -63,8 +63,8 @@ class Fault {
 };
 
 // Keeps a device's GPU from starting anything that is submitted from now on, until release() or
-// the destructor. It stands for long GPU work: each submission also waits for a semaphore that
-// only the test signals.
+// the destructor. It stands for long GPU work: vkQueueSubmit2 returns as usual, but the driver
+// gets the submission later.
 class GpuHold {
  public:
   explicit GpuHold(WGPUDevice device);

@@ -13,6 +13,8 @@ namespace skua::test {
 
 // The Vulkan version that the layer was made for, or 0 when it is switched off.
 uint32_t layerVersion();
+// From this one on, it looks between command buffers and follows timeline semaphores reliably.
+constexpr uint32_t kCurrentLayerVersion = VK_MAKE_API_VERSION(0, 1, 4, 0);
 
 // While it exists, the layer's messages are collected and fail nothing.
 class LayerMessages {
