@@ -1,0 +1,16 @@
+skua_gpu_test(api observe.cpp compute_test.cpp copies_test.cpp destroy_test.cpp device_test.cpp
+              errors_test.cpp futures_test.cpp mapping_test.cpp memory_test.cpp render_test.cpp
+              threads_test.cpp zeroing_test.cpp)
+
+# The control is part of the build. Each misuse must fail, with the diagnostic that it deserves.
+add_library(snatch_control OBJECT snatch_misuse.cpp)
+target_link_libraries(snatch_control PRIVATE skua_internal)
+set(misuse 0)
+foreach(diagnostic "no matching" "no matching" "deleted" "private")
+  math(EXPR misuse "${misuse} + 1")
+  add_test(NAME snatch_misuse_${misuse}
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/src
+                   -DSKUA_CHECKS=0 -DMISUSE=${misuse} ${CMAKE_CURRENT_SOURCE_DIR}/snatch_misuse.cpp)
+  set_tests_properties(snatch_misuse_${misuse} PROPERTIES ENVIRONMENT LC_ALL=C
+                       PASS_REGULAR_EXPRESSION "error: [^\n]*${diagnostic}")
+endforeach()

@@ -1,0 +1,244 @@
+// Memory: the report, the budget, running out, and that nothing piles up.
+
+#include <malloc.h>
+
+#include <random>
+
+#include "observe.h"
+#include "support/layer.h"
+
+namespace skua::test {
+namespace {
+
+using Memory = OwnDeviceTest;
+
+#define EXPECT_OUT_OF_MEMORY(part, ...) EXPECT_ERROR(WGPUErrorFilter_OutOfMemory, part, __VA_ARGS__)
+
+void clear(const Gpu& gpu, WGPUBuffer buffer) {
+  const CommandEncoder encoder = gpu.createEncoder();
+  wgpuCommandEncoderClearBuffer(encoder, buffer, 0, 4);
+  gpu.submit(encoder);
+}
+
+TEST_F(Memory, TheReportFollowsABufferFromLiveToTheDriver) {
+  constexpr uint64_t kSize = 48 * kMiB;
+  const WGPUSkuaMemoryReport start = memoryOf(device);
+  EXPECT_EQ(start.liveBytes + start.awaitingGpuBytes, 0U);
+  EXPECT_GT(start.driverBudgetBytes, kSize);
+  EXPECT_EQ(start.budgetBytes, WGPU_SKUA_NO_MEMORY_BUDGET);
+
+  const Buffer buffer = createBuffer(kSize);
+  EXPECT_EQ(memoryOf(device).liveBytes, kSize);
+  EXPECT_GE(memoryOf(device).reservedBytes, kSize);
+  GpuHold gpu(device);
+  clear(*this, buffer);
+  wgpuBufferDestroy(buffer);
+  EXPECT_EQ(memoryOf(device).liveBytes, 0U);
+  EXPECT_EQ(memoryOf(device).awaitingGpuBytes, kSize);
+
+  // Watched at the driver, so that not even the report is called.
+  const int64_t blocks = liveVulkanObjects("Memory");
+  gpu.release();
+  EXPECT_TRUE(eventually([&] { return liveVulkanObjects("Memory") < blocks; }));
+  EXPECT_TRUE(eventually([&] { return memoryOf(device).reservedBytes < kSize; }));
+  EXPECT_TRUE(memoryReturns(device));
+}
+
+TEST_F(Memory, TheReportCountsObjectsAndListsTheLargestByLabel) {
+  const Buffer buffers[] = {createBuffer(1024, kStorage, "small"),
+                            createBuffer(4 * kMiB, kStorage, "large"),
+                            createBuffer(8 * kMiB, kStorage, "destroyed")};
+  wgpuBufferDestroy(buffers[2]);
+  Texture texture = createTexture({256, 256, 1});
+  wgpuTextureSetLabel(texture, view("middle"));
+  TextureView textureView = viewOf(texture);
+  texture.reset();
+
+  WGPUSkuaMemoryReport report = WGPU_SKUA_MEMORY_REPORT_INIT;
+  ASSERT_EQ(wgpuDeviceSkuaGetMemoryReport(device, 2, &report), WGPUStatus_Success);
+  ASSERT_EQ(report.resourceCount, 2U);
+  EXPECT_EQ(text(report.resources[0].label), "large");
+  EXPECT_EQ(report.resources[0].bytes, 4 * kMiB);
+  EXPECT_EQ(text(report.resources[1].label), "middle");
+  EXPECT_EQ(report.resources[1].type, WGPUSkuaObjectType_Texture);
+  ASSERT_EQ(report.tallyCount, size_t{WGPUSkuaObjectType_TextureView});
+  EXPECT_EQ(text(report.tallies[0].typeName), "bind group");
+  wgpuSkuaMemoryReportFreeMembers(report);
+
+  EXPECT_EQ(objectCount(device, WGPUSkuaObjectType_Buffer), 3U);
+  EXPECT_EQ(objectCount(device, WGPUSkuaObjectType_Texture), 1U) << "its view holds it";
+  textureView.reset();
+  EXPECT_EQ(objectCount(device, WGPUSkuaObjectType_Texture), 0U);
+}
+
+TEST_F(Memory, EmptyBlocksGoBackToTheDriverLessASmallReserve) {
+  std::vector<Buffer> buffers(160);
+  for (Buffer& buffer : buffers) buffer = createBuffer(kMiB);
+  EXPECT_GE(memoryOf(device).reservedBytes, 160 * kMiB);
+  for (const Buffer& buffer : buffers) wgpuBufferDestroy(buffer);
+  EXPECT_TRUE(eventually([&] { return memoryOf(device).reservedBytes <= 32 * kMiB; }));
+}
+
+TEST_F(Memory, UsageStaysFlatWhileDestroyedTexturesKeepTheirHandles) {
+  constexpr uint64_t kSize = 64 * kMiB;
+  const ComputePipeline pipeline = computePipeline(R"(
+    @group(0) @binding(0) var input: texture_2d<f32>;
+    @compute @workgroup_size(1) fn main() { _ = input; })");
+  std::vector<std::tuple<Texture, TextureView, BindGroup>> kept;
+  for (uint64_t total = 0; total <= 1024 * kMiB; total += kSize) {
+    const Texture texture = createTexture({4096, 4096, 1}, WGPUTextureFormat_RGBA8Unorm,
+                                          WGPUTextureUsage_TextureBinding);
+    const TextureView view = viewOf(texture);
+    kept.emplace_back(texture, view, bindGroup(pipeline, {view}));
+    if (kept.size() == 2) {
+      const CommandEncoder encoder = createEncoder();
+      dispatch(encoder, pipeline, std::get<BindGroup>(kept.back()));
+      submit(encoder);
+    }
+    wgpuTextureDestroy(texture);
+    ASSERT_TRUE(eventually([&] { return memoryOf(device).reservedBytes < kSize; }));
+  }
+}
+
+TEST_F(Memory, PastTheBudgetIsOutOfMemoryUntilOneDestroy) {
+  wgpuDeviceSkuaSetMemoryBudget(device, 4 * kMiB);
+  EXPECT_EQ(memoryOf(device).budgetBytes, 4 * kMiB);
+  std::vector<Buffer> buffers(4);
+  for (Buffer& buffer : buffers) buffer = createBuffer(kMiB);
+  Buffer refused;
+  EXPECT_OUT_OF_MEMORY("budget", refused = createBuffer(kMiB));
+  EXPECT_OUT_OF_MEMORY("budget", createTexture({512, 512, 1}));
+  EXPECT_INVALID("invalid", write(refused, 0, {1}));
+
+  wgpuBufferDestroy(buffers[0]);
+  buffers[0] = createBuffer(kMiB);
+  EXPECT_EQ(memoryOf(device).liveBytes, 4 * kMiB);
+  wgpuDeviceSkuaSetMemoryBudget(device, WGPU_SKUA_NO_MEMORY_BUDGET);
+  EXPECT_EQ(read(createBuffer(4)), Words{0});
+}
+
+TEST_F(Memory, AnAllocationWaitsForDestroyedMemoryButNotForEver) {
+  wgpuDeviceSkuaSetMemoryBudget(device, kMiB);
+  const Buffer buffer = createBuffer(kMiB);
+  GpuHold gpu(device);
+  clear(*this, buffer);
+  wgpuBufferDestroy(buffer);
+  EXPECT_OUT_OF_MEMORY("budget", createBuffer(kMiB));
+
+  // With the completion thread stopped, only the allocation itself can find the GPU finished.
+  Hold completion("vkGetSemaphoreCounterValue");
+  EXPECT_TRUE(completion.caught());
+  gpu.release();
+  const Buffer successor = createBuffer(kMiB);
+  EXPECT_EQ(memoryOf(device).liveBytes, kMiB);
+}
+
+// Fails the first call of an entry, then the second, and so on until the work no longer gets there.
+TEST(OutOfMemory, EveryDriverFailureIsAnErrorOrALossAndLeaksNothing) {
+  const int64_t objects = (Gpu::shared(), liveVulkanObjects());
+  for (const char* entry :
+       {"vkAllocateMemory", "vkMapMemory", "vkCreateBuffer", "vkBindBufferMemory", "vkCreateImage",
+        "vkBindImageMemory", "vkCreateImageView", "vkCreateDescriptorPool",
+        "vkCreateDescriptorSetLayout", "vkCreatePipelineLayout", "vkCreateComputePipelines",
+        "vkCreateCommandPool", "vkAllocateCommandBuffers", "vkBeginCommandBuffer",
+        "vkEndCommandBuffer", "vkQueueSubmit2"}) {
+    for (uint64_t spared = 0;; ++spared) {
+      SCOPED_TRACE(testing::Message() << entry << " after " << spared << " calls");
+      std::atomic<int> reports = 0;
+      const auto count = [](auto, auto, WGPUStringView, void* reports, void*) {
+        ++*static_cast<std::atomic<int>*>(reports);
+      };
+      const Gpu gpu({.lost = {nullptr, kSpontaneous, count, &reports},
+                     .uncaptured = {nullptr, count, &reports}});
+      const Fault fault(entry, VK_ERROR_OUT_OF_DEVICE_MEMORY, spared);
+      const Buffer buffer = gpu.createBuffer(4, Gpu::kStorage | WGPUBufferUsage_Vertex);
+      gpu.write(buffer, 0, {1});
+      gpu.runCompute(kIncrement, {buffer});
+      const CommandEncoder encoder = gpu.createEncoder();
+      wgpuRenderPassEncoderEnd(
+          Gpu::beginRenderPass(encoder, {Gpu::cleared(Gpu::viewOf(gpu.createTexture({4, 4, 1})))}));
+      gpu.submit(encoder);
+      gpu.waitForQueue();
+      EXPECT_EQ(reports > 0, fault.struck());
+      if (!fault.struck()) break;
+    }
+  }
+  EXPECT_TRUE(eventually([&] { return liveVulkanObjects() <= objects; }));
+}
+
+TEST_F(Memory, TheDeviceWorksOnAfterTheDriverHadNoMemory) {
+  {
+    const Fault fault("vkAllocateMemory", VK_ERROR_OUT_OF_DEVICE_MEMORY);
+    EXPECT_OUT_OF_MEMORY("VK_ERROR_OUT_OF_DEVICE_MEMORY", createBuffer(kMiB));
+    EXPECT_OUT_OF_MEMORY("VK_ERROR_OUT_OF_DEVICE_MEMORY", createTexture({64, 64, 1}));
+  }
+  EXPECT_EQ(memoryOf(device).liveBytes + memoryOf(device).reservedBytes, 0U);
+  EXPECT_EQ(read(bufferWith({7})), Words{7});
+}
+
+// Under a sanitizer the C library's heap is unused, and the sanitizer finds leaks instead.
+int64_t heapBytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
+}
+
+TEST_F(Memory, EncodersAndFuturesDoNotPileUp) {
+  constexpr int kRounds = 40;
+  constexpr int kPerRound = 50;
+  const Buffer buffer = createBuffer(4);
+  const auto round = [&] {
+    GpuHold gpu(device);
+    for (int i = 0; i < 3 * kPerRound; ++i) {
+      const CommandEncoder encoder = createEncoder();
+      wgpuCommandEncoderClearBuffer(encoder, buffer, 0, 4);
+      if (i % 3 == 0) submit(encoder);
+      if (i % 3 == 1) finish(encoder);
+      wgpuQueueOnSubmittedWorkDone(queue, {nullptr, i % 2 == 0 ? kSpontaneous : kProcessEvents});
+    }
+    gpu.release();
+    waitForQueue();
+    wgpuInstanceProcessEvents(instance);
+    EXPECT_TRUE(
+        eventually([&] { return objectCount(device, WGPUSkuaObjectType_CommandBuffer) == 0; }));
+  };
+  for (int i = 0; i < 3; ++i) round();
+  const int64_t objects = liveVulkanObjects();
+  const int64_t heap = heapBytes();
+  for (int i = 0; i < kRounds; ++i) round();
+  EXPECT_LE(liveVulkanObjects(), objects + kPerRound);
+  EXPECT_EQ(objectCount(device, WGPUSkuaObjectType_CommandEncoder), 0U);
+  // The validation layer keeps a history of its own.
+  if (layerVersion() == 0) {
+    EXPECT_LT(heapBytes() - heap, kRounds * kPerRound * 32);
+  }
+}
+
+TEST(Lifetime, FiftyDevicesAndTheirObjectsCanBeReleasedInAnyOrder) {
+  const int64_t objects = (Gpu::shared(), liveVulkanObjects());
+  std::vector<std::function<void()>> holders;
+  const auto keep = [&](const auto& handle) { holders.emplace_back([handle] {}); };
+  std::mt19937 random(1);
+  for (int i = 0; i < 50; ++i) {
+    const Gpu gpu;
+    const Buffer buffer = gpu.createBuffer(4);
+    const Texture texture = gpu.createTexture({1, 1, 1});
+    const CommandEncoder open = gpu.createEncoder();
+    const CommandEncoder finished = gpu.createEncoder();
+    wgpuCommandEncoderClearBuffer(finished, buffer, 0, 4);
+    clear(gpu, buffer);
+    gpu.write(buffer, 0, {1});
+    keep(gpu.adapter);
+    keep(gpu.device);
+    keep(gpu.queue);
+    keep(buffer);
+    keep(Gpu::finish(finished));
+    keep(Gpu::beginRenderPass(open, {Gpu::cleared(Gpu::viewOf(texture))}));
+    std::shuffle(holders.begin(), holders.end(), random);
+    holders.resize(std::min<size_t>(holders.size(), 20));
+  }
+  holders.clear();
+  EXPECT_TRUE(eventually([&] { return liveVulkanObjects() <= objects; }));
+}
+
+}  // namespace
+}  // namespace skua::test
