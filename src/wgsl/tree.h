@@ -7,6 +7,7 @@
 //   operand has exactly the type that its operator, parameter or destination takes.
 // - Memory is read only by a Load, and operands are evaluated in the order they are listed.
 // - Parentheses, aliases, `++`, `--`, `for` and `while` are gone.
+// - Fields marked "as written" or "before checking" are the front end's own, and no longer valid.
 // - Depths are within wgsl/limits.h. Call chains are not bounded, so never recurse along them.
 
 #pragma once

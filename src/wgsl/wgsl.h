@@ -28,7 +28,9 @@ struct Options {
   EnumSet<Extension> extensions = EnumSet<Extension>::all();
   // What diagnostics call the source.
   std::string_view name = "shader";
-  // Accepts some programs that the specification rejects; docs/wgsl.md lists them.
+  // Accepts four things that the specification rejects, as laxer compilers do: integer stage
+  // variables with no @interpolate (they are flat), operators mixed without parentheses (they bind
+  // as in C), derivatives in non-uniform control flow, and constants that are infinite or NaN.
   bool lenient = false;
 };
 

@@ -139,8 +139,8 @@ TEST(Constants, NumericFunctions) {
       "vec3(1e-6)",
       "abs(vec3(asinh(0.5), acosh(2), atanh(0.5)) - vec3(0.481212, 1.316958, 0.549306)) < "
       "vec3(1e-6)",
-      "abs(vec4(exp(1), log(2), radians(90), degrees(atan2(1, -1))) - vec4(2.718282, 0.693147, "
-      "1.570796, 135)) < vec4(1e-6)",
+      "abs(vec2(exp(1), log(2)) - vec2(2.718282, 0.693147)) < vec2(1e-6)",
+      "abs(vec2(radians(90), degrees(atan2(1, -1))) - vec2(1.570796, 135)) < vec2(1e-6)",
       "vec4(fma(2, 3, 4), mix(2, 4, 0.25), step(1, 1), smoothstep(0, 4, 1)) == vec4(10, 2.5, 1, "
       "0.15625)",
       "saturate(vec2(-1, 2)) == vec2(0, 1)",

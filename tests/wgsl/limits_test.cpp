@@ -8,6 +8,7 @@
 
 #include "base/format.h"
 #include "expectations.h"
+#include "wgsl/spirv/spirv.h"
 
 namespace skua::wgsl::test {
 namespace {
@@ -19,12 +20,15 @@ constexpr size_t kStackSize = size_t{4} << 20;
 constexpr size_t kStackSize = size_t{256} << 10;
 #endif
 
-// Compiles and specialises `text`, and replaces it by the first error, if there is one.
+// Compiles, specialises and emits `text`, and replaces it by the first error, if there is one.
 void* replaceByError(void* argument) {
   std::string& text = *static_cast<std::string*>(argument);
   const auto module = compile(text);
   text = module->valid() ? "" : module->diagnostics.back().text;
-  for (const EntryPoint& entry : module->entryPoints) text += specialize(*module, entry).error;
+  for (const EntryPoint& entry : module->entryPoints) {
+    const Shader shader = specialize(*module, entry);
+    text += shader.error.empty() ? spirv::emit(shader).error : shader.error;
+  }
   return nullptr;
 }
 

@@ -190,6 +190,7 @@ TEST(Expressions, Calls) {
           {"_ = ldexp(x, 129);", "at most 128"},
           {"_ = extractBits(one(), 30, 3);", "do not fit"},
           {"_ = bitcast<vec2u>(x);", "same size"},
+          {"_ = bitcast<u32>(vec2(1.0));", "enable f16;"},
           {"_ = vec3f(x, x);", "add up to its width"},
           {"_ = vec2f(1u, 2u);", "must be 'f32', not 'u32'"},
           {"_ = array(1u, 2i);", "must be 'u32', not 'i32'"},

@@ -143,6 +143,10 @@ void Checker::checkBuiltinCall(Expr& call, const Type* templateType) {
   const Signature signature = resolveBuiltin(call, templateType, types_);
   for (uint32_t i = 0; i < call.operandCount; ++i)
     convert(*call.operands()[i], signature.parameters[i]);
+  // Only here can an abstract argument become f16 without the program naming that type.
+  if (call.builtin == Builtin::Bitcast && call.operand(0).type->scalar == ScalarKind::F16) {
+    requireExtension(program_, Extension::F16, call.span);
+  }
   call.kind = ExprKind::BuiltinCall;
   call.type = signature.result;
   call.textureArguments = signature.textureArguments;
