@@ -55,6 +55,9 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"no workload is called {unknown[0]}; there are {', '.join(workload_names())}")
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
+    args.json = args.json or args.build / "bench.json"
+    if args.json.is_dir() or not args.json.parent.is_dir():
+        parser.error(f"cannot write the results to {args.json}")
     args.workloads = args.workloads or workload_names()
     args.wgsl = [existing(path) for path in args.wgsl or [ROOT / "examples/demo/galaxies.wgsl"]]
     return args
@@ -147,10 +150,9 @@ def publish(args: argparse.Namespace, tables: dict[str, tuple[list[Row], list[Co
             print("", columns[0].adapter, results.table(table_rows, columns),
                   *results.notes(columns), sep="\n")
     print("\nMedians of the rounds, ± half their range, × the ratio to the first column.")
-    path = args.json or args.build / "bench.json"
     document = {name: results.as_json(*parts) for name, parts in tables.items()}
-    path.write_text(json.dumps(document, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-    print(f"Wrote {path}")
+    args.json.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
+    print(f"Wrote {args.json}")
     if not args.dawn:
         print(HOW_TO_GET_DAWN)
     if not args.wgpu_native:

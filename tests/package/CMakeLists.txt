@@ -1,6 +1,8 @@
-# What surrounds the library: the installed package, the skua command and the layer check.
+# What surrounds the library: the installed package, the skua command and the project's scripts.
 
-add_test(NAME package.layers COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)
+foreach(name bench_runner layers)
+  add_test(NAME package.${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
+endforeach()
 
 if(SKUA_CLI)
   add_test(NAME package.command COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py
