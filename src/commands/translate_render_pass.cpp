@@ -92,17 +92,50 @@ void Translator::endRenderPass() {
     }
   }
   fn_.CmdEndRendering(commands_);
-  forEachQueryRun(
-      [&](uint32_t first, uint32_t count) { saveQueries(pass_->occlusionSet, first, count); });
+  saveOcclusionQueries();
 }
 
+// Lavapipe 22.3 crashes if a query begins after constants were pushed but before any render
+// pipeline is bound. Nothing can be drawn until then, so such a query begins late, or never and is
+// zero.
 void Translator::translate(const command::OcclusionQuery& query) {
   VkQueryPool pool = querySet(pass_->occlusionSet).pool;
-  if (query.begins) {
+  if (!hasRenderPipeline_) {
+    deferredQuery_ = query.begins ? query.index : kNoIndex;
+    if (!query.begins) {
+      skippedQueries_.push_back(query.index);
+    }
+  } else if (query.begins) {
     fn_.CmdBeginQuery(commands_, pool, query.index, 0);
   } else {
     fn_.CmdEndQuery(commands_, pool, query.index);
   }
+}
+
+void Translator::beginDeferredQuery() {
+  if (deferredQuery_ != kNoIndex) {
+    translate(command::OcclusionQuery{.begins = true, .index = deferredQuery_});
+  }
+}
+
+void Translator::saveOcclusionQueries() {
+  std::sort(skippedQueries_.begin(), skippedQueries_.end());
+  auto skipped = skippedQueries_.begin();
+  forEachQueryRun([&](uint32_t first, uint32_t count) {
+    const vk::BufferRange& shadow = querySet(pass_->occlusionSet).shadow;
+    const uint32_t end = first + count;
+    for (; skipped != skippedQueries_.end() && *skipped < end; first = *skipped++ + 1) {
+      if (first < *skipped) {
+        saveQueries(pass_->occlusionSet, first, *skipped - first);
+      }
+      fn_.CmdFillBuffer(commands_, shadow.buffer, shadow.offset + *skipped * QuerySet::kResultSize,
+                        QuerySet::kResultSize, 0);
+    }
+    if (first < end) {
+      saveQueries(pass_->occlusionSet, first, end - first);
+    }
+  });
+  skippedQueries_.clear();
 }
 
 void Translator::setViewport(const VkViewport& viewport) {

@@ -162,6 +162,10 @@ void Translator::translateBindsAndDraws(CommandList::Reader& reader, Numbering n
 
 void Translator::translate(const command::BindPipeline& bind) {
   fn_.CmdBindPipeline(commands_, bind.bindPoint, bind.pipeline);
+  if (!hasRenderPipeline_ && bind.bindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS) {
+    hasRenderPipeline_ = true;
+    beginDeferredQuery();
+  }
   depthRangeLayout_ = bind.depthRangeLayout;
   pushDepthRange();
 }

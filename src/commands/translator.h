@@ -59,6 +59,8 @@ class Translator {
   Result<> beginRendering();
   void endRenderPass();
   void translate(const command::OcclusionQuery& query);
+  void beginDeferredQuery();
+  void saveOcclusionQueries();
   void setViewport(const VkViewport& viewport);
   void pushDepthRange();
   template <typename Function>
@@ -77,10 +79,14 @@ class Translator {
   VkCommandBuffer commands_;
   Barriers barriers_;
   size_t nextLateClear_ = 0;
+  bool hasRenderPipeline_ = false;
 
   // Of the open render pass.
   const command::BeginRenderPass* pass_ = nullptr;
   std::span<const command::Attachment> attachments_;
+  // Queries that began before any render pipeline was bound: the open one, and those that ended.
+  uint32_t deferredQuery_ = kNoIndex;
+  std::vector<uint32_t> skippedQueries_;
   std::array<float, 2> depthRange_{};
   VkPipelineLayout depthRangeLayout_ = VK_NULL_HANDLE;
 };

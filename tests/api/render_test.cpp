@@ -482,5 +482,33 @@ TEST_F(Render, OcclusionQueriesCountSamplesAndUnwrittenOnesAreZero) {
   EXPECT_EQ(resolve(), (Words{0, 0, 1, 1}));
 }
 
+// The check of the indirect arguments pushes constants, which lavapipe 22.3 then trips over.
+TEST_F(Render, OcclusionQueriesMayBeginAndEndBeforeAnyPipelineIsSet) {
+  const RenderPipeline layers = renderPipeline(kLayers);
+  const WGPUQuerySetDescriptor desc{.type = WGPUQueryType_Occlusion, .count = 5};
+  const QuerySet set = wgpuDeviceCreateQuerySet(device, &desc);
+  const Buffer arguments = bufferWith({3, 1, 0, 0}, WGPUBufferUsage_Indirect);
+  const Buffer counts = createBuffer(40, kStorage | WGPUBufferUsage_QueryResolve);
+  for (const size_t emptyCount : {0, 2}) {
+    const Encode encode = [&](auto pass) {
+      size_t done = 0;
+      for (const uint32_t index : {3, 1, 0, 4, 2}) {
+        wgpuRenderPassEncoderBeginOcclusionQuery(pass, index);
+        if (done++ >= emptyCount) {
+          wgpuRenderPassEncoderSetPipeline(pass, layers);
+          wgpuRenderPassEncoderDrawIndirect(pass, arguments, 0);
+        }
+        wgpuRenderPassEncoderEndOcclusionQuery(pass);
+      }
+    };
+    EXPECT_EQ(render({1, 1, 1}, encode, nullptr, set), Words{kRed});
+    const CommandEncoder encoder = createEncoder();
+    wgpuCommandEncoderResolveQuerySet(encoder, set, 0, 5, counts, 0);
+    submit(encoder);
+    const std::vector<uint64_t> found = read<uint64_t>(counts);
+    for (size_t i = 0; i < 5; ++i) EXPECT_EQ(found[i] > 0, emptyCount == 0 || i % 2 == 0) << i;
+  }
+}
+
 }  // namespace
 }  // namespace skua::test
