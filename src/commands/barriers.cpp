@@ -29,8 +29,12 @@ VkMemoryBarrier2 barrierWithin(Activities activities) {
   return {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, nullptr, stages, writes, stages, reads | writes};
 }
 
-// An image that stands for stencil8 may have a depth aspect too, which follows the stencil.
-Subresources withHiddenAspects(const Texture& texture, Subresources subresources) {
+// A barrier's name for some subresources. An image that stands for stencil8 may have a depth aspect
+// too, which follows the stencil; and to some drivers the slices of a 3D image are layers.
+Subresources forBarrier(const Texture& texture, Subresources subresources) {
+  if (texture.is3D()) {
+    subresources.layerCount = VK_REMAINING_ARRAY_LAYERS;
+  }
   if (subresources.aspectMask == texture.format().aspects) {
     subresources.aspectMask = texture.format().vkAspects;
   }
@@ -54,13 +58,13 @@ Barriers::Barriers(const vk::DeviceFunctions& fn, VkCommandBuffer commandBuffer,
 }
 
 void Barriers::giveFirstLayout(const Texture& texture, VkImage image) {
-  transition({image, withHiddenAspects(texture, texture.whole())}, VK_IMAGE_LAYOUT_UNDEFINED,
+  transition({image, forBarrier(texture, texture.whole())}, VK_IMAGE_LAYOUT_UNDEFINED,
              texture.restingLayout());
 }
 
 VkImageLayout Barriers::require(const Texture& texture, VkImage image, Subresources subresources,
                                 Usage usage) {
-  const Part part{image, withHiddenAspects(texture, subresources), texture.layoutFor(usage),
+  const Part part{image, forBarrier(texture, subresources), texture.layoutFor(usage),
                   texture.restingLayout()};
   // Several slices of one 3D subresource may be attachments of one pass.
   const bool isRepeat = std::any_of(required_.begin(), required_.end(), [&](const Part& other) {

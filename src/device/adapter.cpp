@@ -1,5 +1,6 @@
 #include "device/adapter.h"
 
+#include "base/undo.h"
 #include "device/device.h"
 #include "device/lost_future.h"
 
@@ -53,9 +54,16 @@ WGPUFuture Adapter::requestDevice(const WGPUDeviceDescriptor& desc,
                                   const WGPURequestDeviceCallbackInfo& info,
                                   QueueFactory makeQueue) {
   FutureTable& futures = instance_->futures();
+  // With no memory even for the futures, the lost callback is still owed its one call.
+  Undo callLostNow([&] {
+    WGPUDevice none = nullptr;
+    const Callback callback(desc.deviceLostCallbackInfo);
+    callback(&none, WGPUDeviceLostReason_FailedCreation, toApi(Error::outOfHostMemory().message()));
+  });
   const auto request = makeRef<DeviceRequest>(info);
   const auto lost = makeRef<LostFuture>(desc.deviceLostCallbackInfo);
   futures.add(lost);
+  callLostNow.dismiss();
 
   request->outcome = catchingOutOfMemory([&]() -> Result<Device*> {
     TRY_ASSIGN(const Device::Settings settings, resolve(*this, desc));

@@ -63,10 +63,11 @@ Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard
   return {};
 }
 
-Result<> Batch::checkUnmapped() const {
+Result<> Batch::checkUnmapped(const SnatchGuard& guard) const {
   for (const Unsettled& each : unsettled_) {
     if (each.tracked->type == WGPUSkuaObjectType_Buffer) {
-      TRY(validateUnmapped(static_cast<const Buffer&>(*each.tracked->resource)));
+      // A destroy since the first look has unmapped the buffer too, which must not let it through.
+      TRY(availableRange(static_cast<const Buffer&>(*each.tracked->resource), guard));
     }
   }
   return {};

@@ -19,7 +19,7 @@ class Batch final : public Submission {
   // The steps of a submit, in order and under one guard. The middle two share one hold of the
   // queue-state lock, and nothing changes before commit().
   Result<> checkNotDestroyed(const SnatchGuard& guard);
-  Result<> checkUnmapped() const;
+  Result<> checkUnmapped(const SnatchGuard& guard) const;
   Serial commit();
   void stamp(Serial serial) const;
 

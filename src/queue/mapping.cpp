@@ -14,16 +14,23 @@ class MapFuture final : public CallbackFuture<WGPUBufferMapCallbackInfo> {
   MapFuture(Buffer& buffer, const WGPUBufferMapCallbackInfo& info)
       : CallbackFuture(FutureKind::Map, info, &buffer.device().timeline()), buffer_(&buffer) {}
 
-  // Under the queue-state lock, or before the buffer knows of this future.
+  // These three need the queue-state lock. Releasing the instance can deliver the future at any
+  // time, even before the buffer knows of it.
+  bool isDelivered() const { return delivered_; }
+
   void fail(WGPUMapAsyncStatus status, std::string_view message) noexcept {
-    status_ = status;
-    message_ = message;
+    if (!delivered_) {
+      status_ = status;
+      message_ = message;
+    }
   }
 
   // The same, keeping a copy of the message.
   void reject(const Error& error) noexcept {
-    rejection_ = error.copy();
-    fail(WGPUMapAsyncStatus_Error, rejection_.message());
+    if (!delivered_) {
+      rejection_ = error.copy();
+      fail(WGPUMapAsyncStatus_Error, rejection_.message());
+    }
   }
 
  private:
@@ -43,6 +50,7 @@ class MapFuture final : public CallbackFuture<WGPUBufferMapCallbackInfo> {
       mapping->state = status_ == WGPUMapAsyncStatus_Success ? WGPUBufferMapState_Mapped
                                                              : WGPUBufferMapState_Unmapped;
     }
+    delivered_ = true;
     lock.unlock();
     callback_(status_, toApi(message_));
   }
@@ -64,6 +72,7 @@ class MapFuture final : public CallbackFuture<WGPUBufferMapCallbackInfo> {
   WGPUMapAsyncStatus status_ = WGPUMapAsyncStatus_Success;
   std::string_view message_;
   Error rejection_;
+  bool delivered_ = false;
 };
 
 Result<> validateAlignment(uint64_t offset, uint64_t size) {
@@ -86,13 +95,11 @@ Result<Serial> beginMap(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint6
   QueueState& state = stateOf(buffer);
   const SnatchGuard guard(buffer.device().snatchLock());
   const Lock lock(state.mutex);
-  // Read under the lock: a destroy either shows here, or will find the map to abort.
-  const vk::BufferRange* raw = buffer.raw(guard);
-  if (!raw) {
-    return destroyedError(buffer);
-  }
-  TRY(validateUnmapped(buffer));
+  TRY_ASSIGN(const vk::BufferRange* raw, availableRange(buffer, guard));
   REQUIRE(!state.closed, "the device is lost");
+  if (future.isDelivered()) {
+    return Serial{0};
+  }
   if (!buffer.isInitialised()) {
     state.usePending(buffer);
     state.pending.initialise(buffer, *raw);

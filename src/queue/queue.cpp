@@ -45,7 +45,7 @@ Result<> Queue::submitLocked(std::unique_ptr<Batch>& batch) {
   const SnatchGuard guard(device_.snatchLock());
   TRY(batch->checkNotDestroyed(guard));
   Lock stateLock(state_.mutex);
-  TRY(batch->checkUnmapped());
+  TRY(batch->checkUnmapped(guard));
 
   Result<> sent = catchingOutOfMemory([&] {
     const Serial serial = batch->commit();

@@ -40,23 +40,13 @@ Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size) {
   return Staging::create(device, size);
 }
 
-// Under the lock and the guard: the checks that depend on the buffer's state.
-Result<const vk::BufferRange*> writableRange(const Buffer& buffer, const SnatchGuard& guard) {
-  const vk::BufferRange* raw = buffer.raw(guard);
-  if (!raw) {
-    return destroyedError(buffer);
-  }
-  TRY(validateUnmapped(buffer));
-  return raw;
-}
-
 // Returns false if the chunk has no room.
 Result<bool> writeToChunk(Queue& queue, Buffer& buffer, uint64_t offset, const void* data,
                           uint64_t size) {
   QueueState& state = queue.state();
   const SnatchGuard guard(queue.device().snatchLock());
   const Lock lock(state.mutex);
-  TRY_ASSIGN(const vk::BufferRange* raw, writableRange(buffer, guard));
+  TRY_ASSIGN(const vk::BufferRange* raw, availableRange(buffer, guard));
   if (size == 0 || state.closed) {
     return true;
   }
@@ -95,7 +85,7 @@ Result<> writePiece(Queue& queue, Buffer& buffer, uint64_t offset, const void* d
   QueueState& state = queue.state();
   const SnatchGuard guard(queue.device().snatchLock());
   const Lock lock(state.mutex);
-  TRY_ASSIGN(const vk::BufferRange* raw, writableRange(buffer, guard));
+  TRY_ASSIGN(const vk::BufferRange* raw, availableRange(buffer, guard));
   if (!state.closed) {
     state.usePending(buffer);
     state.useStaging(*staging, size);

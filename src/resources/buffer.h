@@ -91,11 +91,17 @@ inline Result<> validateRange(const Buffer& buffer, uint64_t offset, uint64_t si
   return {};
 }
 
-// Under the queue-state lock.
-inline Result<> validateUnmapped(const Buffer& buffer) {
+// The buffer's memory, if it is neither destroyed nor mapped. Call it under the queue-state lock: a
+// destroy then either shows here, or has yet to undo whatever map the caller starts.
+inline Result<const vk::BufferRange*> availableRange(const Buffer& buffer,
+                                                     const SnatchGuard& guard) {
+  const vk::BufferRange* raw = buffer.raw(guard);
+  if (!raw) {
+    return destroyedError(buffer);
+  }
   REQUIRE(buffer.isUnmapped(), "{} {}", buffer,
           buffer.mapping()->state == WGPUBufferMapState_Mapped ? "is mapped" : "has a map pending");
-  return {};
+  return raw;
 }
 
 // The rules for `size` bytes of indirect arguments.

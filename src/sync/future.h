@@ -26,10 +26,13 @@ class FutureSource : public ListNode<FutureSource> {
   bool tryAddRef() const { return owner_.tryAddRef(); }
 
   // Finds out how far the GPU has come, and makes the futures up to there ready.
-  virtual void poll() noexcept = 0;
-  // Sleeps until `serial` is reached or the timeout ends, and polls.
+  virtual void update() noexcept = 0;
+  // The same, for a waiter that has slept long: it also does what a completion thread that is held
+  // up in a callback has left undone.
+  virtual void unblock() noexcept = 0;
+  // Sleeps until `serial` is reached or the timeout ends, and looks how far the GPU is.
   virtual void waitFor(Serial serial, Nanoseconds timeout) noexcept = 0;
-  // Asks for the futures up to `serial` to be made ready without delay, and with no poll.
+  // Asks for the futures up to `serial` to be made ready without delay, and with no call.
   virtual void hurry(Serial serial) noexcept = 0;
 
  protected:

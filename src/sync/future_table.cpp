@@ -54,12 +54,6 @@ struct FutureTable::Wait {
     }
     sources.push_back({source, serial});
   }
-
-  void poll() const {
-    for (const Source& each : sources) {
-      each.source->poll();
-    }
-  }
 };
 
 Future::Future(FutureKind kind, WGPUCallbackMode mode, bool hasCallback, FutureSource* source)
@@ -75,7 +69,7 @@ Future::Future(FutureKind kind, WGPUCallbackMode mode, bool hasCallback, FutureS
 
 WGPUFuture FutureTable::add(const Ref<Future>& future) {
   const Lock lock(mutex_);
-  futures_.emplace(lastId_ + 1, future);
+  futures_.emplace_hint(futures_.end(), lastId_ + 1, future);
   future->id_ = ++lastId_;
   if (closed_ && !future->isSpontaneous()) {
     future->mode_ = WGPUCallbackMode_AllowSpontaneous;
@@ -209,7 +203,9 @@ bool FutureTable::awaitAny(Wait& wait, Nanoseconds timeout) {
     const Lock lock(mutex_);
     return hasComplete(wait);
   };
-  wait.poll();
+  for (const Wait::Source& each : wait.sources) {
+    each.source->update();
+  }
   if (const bool complete = anyComplete(); complete || timeout == 0) {
     return complete;
   }
@@ -248,7 +244,9 @@ bool FutureTable::sleep(Wait& wait, Nanoseconds deadline) {
         wait.sources.empty() ? deadline : std::min(deadline, deadlineAfter(kFallbackPoll));
     if (!waiter.condition.wait(lock, until)) {
       lock.unlock();
-      wait.poll();
+      for (const Wait::Source& each : wait.sources) {
+        each.source->unblock();
+      }
       lock.lock();
     }
   }
@@ -295,7 +293,7 @@ void FutureTable::processEvents() {
     if (source->tryAddRef()) {
       lock.unlock();
       held = Ref<FutureSource>::adopt(source);
-      source->poll();
+      source->update();
       lock.lock();
     }
   }
@@ -311,7 +309,6 @@ void FutureTable::close() noexcept {
   Lock lock(mutex_);
   closed_ = true;
   IntrusiveList<Future, ReadyList> cancelled;
-  cancelled.splice(ready_);
   for (const auto& [id, future] : futures_) {
     if (future->state_ == Future::State::Pending || future->state_ == Future::State::Ready) {
       future->state_ = Future::State::Ready;

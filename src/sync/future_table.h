@@ -6,8 +6,8 @@
 
 #pragma once
 
+#include <map>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "base/event_descriptor.h"
@@ -42,8 +42,8 @@ class FutureTable {
 
   void processEvents();
 
-  // Cancels every future. Later ones that would need WaitAny or ProcessEvents are cancelled when
-  // they complete.
+  // Cancels every future, oldest first. Later ones that would need WaitAny or ProcessEvents are
+  // cancelled when they complete.
   void close() noexcept;
 
   int eventDescriptor();
@@ -67,7 +67,7 @@ class FutureTable {
   void deliver(Ref<Future> future, Lock& lock) noexcept;
 
   Mutex mutex_{LockRank::Futures};
-  std::unordered_map<uint64_t, Ref<Future>> futures_;
+  std::map<uint64_t, Ref<Future>> futures_;
   IntrusiveList<Future, ReadyList> ready_;  // For ProcessEvents, in the order they became ready.
   IntrusiveList<FutureSource> sources_;
   EventDescriptor descriptor_;

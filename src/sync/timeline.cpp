@@ -12,6 +12,9 @@ constexpr Nanoseconds kNap = 4 * kMillisecond;
 // How long it stays awake with nothing to do: over a frame, so that a render loop never wakes it.
 constexpr Nanoseconds kLinger = 20 * kMillisecond;
 
+// How long a spontaneous callback may hold up a thread that waits for a later future.
+constexpr Nanoseconds kCallbackStall = 500 * kMillisecond;
+
 constexpr Serial kEverything = UINT64_MAX;
 
 }  // namespace
@@ -167,9 +170,38 @@ void Timeline::poll() noexcept {
   if (completed() < submitted_) {
     advanceTo(readSemaphore());
   }
+}
+
+void Timeline::update() noexcept {
+  poll();
   // A wait inside a spontaneous callback must not wait for that callback's own thread.
   if (thread_.isCurrent()) {
     callBack();
+  }
+}
+
+void Timeline::unblock() noexcept {
+  flushIfWanted();
+  update();
+
+  // Work-done futures follow earlier callbacks, but the one that is running may need a lock that
+  // the waiter holds. Out of order is better than never.
+  IntrusiveList<Future, TimelineList> overtaking;
+  {
+    const Lock lock(mutex_);
+    const bool stalled = callingBack_ > 0 && now() - callbackStart_ > kCallbackStall;
+    for (Future* future = stalled ? due_.front() : nullptr; future;) {
+      Future* next = due_.after(*future);
+      if (!future->isSpontaneous()) {
+        futures_.makeReady(*future);
+        future->ListNode<TimelineList>::unlink();
+        overtaking.pushBack(*future);
+      }
+      future = next;
+    }
+  }
+  while (Future* future = overtaking.popFront()) {
+    future->release();
   }
 }
 
@@ -296,6 +328,7 @@ void Timeline::callBack() noexcept {
   Lock lock(mutex_);
   while (Future* future = due_.popFront()) {
     ++callingBack_;
+    callbackStart_ = now();
     lock.unlock();
     futures_.complete(*Ref<Future>::adopt(future));
     lock.lock();

@@ -99,7 +99,11 @@ class Timeline final : public FutureSource {
   // that needs memory back before it can go on.
   void makeProgress() noexcept;
 
-  void poll() noexcept override;
+  // Moves on whatever the GPU has reached. It calls no callback, unless it finds the device lost.
+  void poll() noexcept;
+
+  void update() noexcept override;
+  void unblock() noexcept override;
   void waitFor(Serial serial, Nanoseconds timeout) noexcept override;
   void hurry(Serial serial) noexcept override;
 
@@ -139,6 +143,7 @@ class Timeline final : public FutureSource {
   // Reached futures for the completion thread: spontaneous ones, and work-done futures behind them.
   IntrusiveList<Future, TimelineList> due_;
   uint32_t callingBack_ = 0;
+  Nanoseconds callbackStart_ = 0;
   Serial urgent_ = 0;
   bool settled_ = false;
   bool hasNewWork_ = false;

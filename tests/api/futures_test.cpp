@@ -466,6 +466,15 @@ TEST(Cancellation, ReleasingTheInstanceCancelsWhatIsOutstanding) {
   EXPECT_EQ(lost.status, WGPUDeviceLostReason_CallbackCancelled);
 }
 
+TEST(Cancellation, GoesFromTheOldestFutureToTheNewest) {
+  Gpu gpu({.instance = createInstance()});
+  const GpuHold held(gpu.device);
+  std::array<Outcome, 8> outcomes;
+  for (Outcome& outcome : outcomes) submitWork(gpu, outcome(kProcessEvents));
+  gpu.instance.reset();
+  for (size_t i = 1; i < outcomes.size(); ++i) EXPECT_GT(outcomes[i].order, outcomes[i - 1].order);
+}
+
 TEST(Cancellation, ADeviceOutlivesItsInstanceWithSpontaneousFuturesOnly) {
   Gpu gpu({.instance = createInstance()});
   gpu.instance.reset();

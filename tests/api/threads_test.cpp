@@ -128,6 +128,36 @@ TEST_F(Threads, AProgramsMutexAroundCallsThatStartNoFutureIsSafeToTakeInCallback
   EXPECT_TRUE(outcomes.back().arrives());
 }
 
+TEST_F(Threads, AWaitEndsThoughAnEarlierCallbackWaitsForTheWaitersMutex) {
+  std::mutex mutex;
+  std::atomic<bool> entered = false;
+  Outcome blocked([&] {
+    entered = true;
+    const std::lock_guard inCallback(mutex);
+  });
+  GpuHold gpu(device);
+  std::unique_lock lock(mutex);
+  submit(increment(counter));
+  wgpuQueueOnSubmittedWorkDone(queue, blocked(kSpontaneous));
+  gpu.release();
+  EXPECT_TRUE(eventually([&] { return entered.load(); }));
+
+  // The write's flush finds the queue busy, and the thread that would retry it is in the callback.
+  const CommandBuffer commands = increment(counter);
+  const Buffer written = createBuffer(4, kReadback);
+  Hold inSubmit("vkQueueSubmit2");
+  const Task submitter([&] { submit(commands); });
+  EXPECT_TRUE(inSubmit.caught());
+  write(written, 0, {7});
+  Outcome later;
+  const WGPUFuture future = wgpuQueueOnSubmittedWorkDone(queue, later(kWaitAnyOnly));
+  inSubmit.release();
+
+  EXPECT_EQ(waitFor(instance, future, kPatienceNs), WGPUWaitStatus_Success);
+  lock.unlock();
+  EXPECT_TRUE(blocked.arrives());
+}
+
 TEST_F(Threads, SpontaneousCallbacksNeverRunInsideAnotherCall) {
   GpuHold gpu(device);
   submit(increment(counter));
