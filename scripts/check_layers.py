@@ -22,7 +22,7 @@ def faults_in(source: Path, file: Path) -> Iterator[str]:
         if not (match := INCLUDE.match(line)):
             continue
         bracket, path = match.groups()
-        if bracket == "<" and not (source / path).exists():
+        if bracket == "<" and not (source / path).is_file():
             continue
         if ".." in path or "/" not in path:
             yield f"{file}:{number}: name {path} from the top of src/"

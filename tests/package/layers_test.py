@@ -20,7 +20,7 @@ def passes(name, line):
 class Layers(unittest.TestCase):
     def test_down_and_sideways_pass(self):
         self.assertTrue(passes("wgsl/sema/a.cpp", '#include "base/a.h"\n#include "wgsl/a.h"'))
-        self.assertTrue(passes("base/a.cpp", "#include <vulkan/vulkan_core.h>"))
+        self.assertTrue(passes("base/a.cpp", "#include <vulkan/vulkan_core.h>\n#include <queue>"))
 
     def test_up_fails_however_it_is_spelled(self):
         for include in ['"queue/queue.h"', "<queue/queue.h>", '"base/../queue/queue.h"']:
