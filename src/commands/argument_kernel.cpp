@@ -22,7 +22,7 @@ constexpr size_t kMaxSpareChunks = 16;
 constexpr uint64_t kValueSizes[] = {12, 16, 20, 20, 8};
 
 constexpr std::string_view kSource = R"(
-struct Rule { kind: u32, limit: u32, indexBase: u32 }
+struct Rule { kind: u32, limit: u32, operand: u32 }
 struct Chunk { rules: array<Rule, 1024>, records: array<array<u32, 8>, 1024> }
 struct Span { first: u32, count: u32 }
 
@@ -53,11 +53,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let v = &chunk.records[span.first + id.x];
   var allowed = true;
   switch rule.kind {
-    case 0 { allowed = max(v[0], max(v[1], v[2])) <= rule.limit; }
+    case 0 {
+      allowed = max(v[0], max(v[1], v[2])) <= rule.limit &&
+                (rule.operand == 0 || v[0] <= rule.operand / v[1] / v[2]);
+    }
     case 1 { allowed = v[3] == 0; }
     case 2, 3 {
       allowed = v[2] <= rule.limit && v[0] <= rule.limit - v[2] && (v[4] == 0 || rule.kind == 3);
-      v[2] += rule.indexBase;
+      v[2] += rule.operand;
     }
     default {
       let nanoseconds = scaled(v[0], v[1], rule.limit);
@@ -162,7 +165,7 @@ void ArgumentKernel::record(VkCommandBuffer commandBuffer, Barriers& barriers,
     for (uint32_t i = 0; i < count; ++i) {
       rules.push_back(checks[i].kind);
       rules.push_back(checks[i].limit);
-      rules.push_back(checks[i].indexBase);
+      rules.push_back(checks[i].operand);
       regions.push_back({sources[i].offset + checks[i].offset, placeOf(chunks, first + i).offset,
                          kValueSizes[checks[i].kind]});
       if (i + 1 == count || sources[i + 1].buffer != sources[i].buffer) {

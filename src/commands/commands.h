@@ -53,7 +53,9 @@ struct ArgumentCheck {
   uint32_t limit;
   Slot source;
   uint64_t offset;
-  uint32_t indexBase = 0;  // Added to the firstIndex of an indexed draw that is allowed.
+  // For an indexed draw, what to add to its firstIndex if it is allowed. For a dispatch, the most
+  // workgroups in all, or 0 for any number.
+  uint32_t operand = 0;
 };
 
 namespace command {

@@ -4,6 +4,13 @@
 #include "resources/buffer.h"
 
 namespace skua {
+namespace {
+
+uint32_t mostWorkgroups(const BindingState& bindings) {
+  return static_cast<const ComputePipeline*>(bindings.pipeline())->mostWorkgroups();
+}
+
+}  // namespace
 
 ComputePassEncoder::ComputePassEncoder(CommandEncoder& parent,
                                        const WGPUComputePassDescriptor& desc, const char* call)
@@ -40,6 +47,11 @@ Result<> ComputePassEncoder::dispatch(uint32_t x, uint32_t y, uint32_t z) {
     TRY(bindings_.validate());
     flush();
   }
+  const uint32_t most = mostWorkgroups(bindings_);
+  REQUIRE(most == 0 || y == 0 || z == 0 || x <= most / y / z,
+          "{}x{}x{} workgroups exceed {}, the most for which the linear index that {} takes fits "
+          "in 32 bits",
+          x, y, z, most, *bindings_.pipeline());
 
   ScopeEntry entry{};
   if (std::exchange(scopeRepeats_, true)) {
@@ -63,8 +75,9 @@ Result<> ComputePassEncoder::dispatchIndirect(Buffer* buffer, uint64_t offset) {
   const Slot slot = tracker().use(*buffer, kInput);
   TRY(tracker().validateScope());
 
-  const uint32_t check = recording().addCheck(
-      {ArgumentCheck::Dispatch, device().limits().maxComputeWorkgroupsPerDimension, slot, offset});
+  const uint32_t check = recording().addCheck({ArgumentCheck::Dispatch,
+                                               device().limits().maxComputeWorkgroupsPerDimension,
+                                               slot, offset, mostWorkgroups(bindings_)});
   commands().append(command::CheckDispatch{.entry = tracker().endScope(), .check = check});
   unflushedPipeline_ = true;
   bindings_.forgetFlushed();

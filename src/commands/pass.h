@@ -27,7 +27,7 @@ class Pass : public Base {
   // Unlike a command's, this error is the device's. The pass's own goes to the command encoder.
   Result<> end(const char* call) {
     REQUIRE(this->state() == Encoder::State::Open, "{} has ended already", *this);
-    REQUIRE(parent_->isLocked(), "{} is not the open pass of {}", *this, *parent_);
+    REQUIRE(!nested_ && parent_->isLocked(), "{} is not the open pass of {}", *this, *parent_);
     this->encode(call, [&] { return recordEnd(); });
     parent_->unlock(catchingOutOfMemory([&] { return this->close(); }));
     return {};
@@ -35,7 +35,7 @@ class Pass : public Base {
 
  protected:
   Pass(CommandEncoder& parent, ObjectType type, WGPUStringView label)
-      : Base(parent.device(), type, label), parent_(&parent) {}
+      : Base(parent.device(), type, label), parent_(&parent), nested_(parent.isLocked()) {}
 
   // Locks the command encoder and, unless that is invalid, records the beginning of the pass.
   template <typename Descriptor, typename Begin>
@@ -59,6 +59,7 @@ class Pass : public Base {
   }
 
   const Ref<CommandEncoder> parent_;
+  const bool nested_;  // It began inside another pass, so the lock is not its own.
   PassFrame frame_;
 };
 

@@ -39,6 +39,14 @@ Result<> validateWorkgroup(const Device& device, const wgsl::Shader& shader) {
   return {};
 }
 
+uint32_t mostWorkgroupsOf(const wgsl::Shader& shader) {
+  const auto& inputs = shader.entryPoint->builtinInputs;
+  if (inputs.has(wgsl::BuiltinValue::GlobalInvocationIndex)) {
+    return UINT32_MAX / shader.workgroupSize[0] / shader.workgroupSize[1] / shader.workgroupSize[2];
+  }
+  return inputs.has(wgsl::BuiltinValue::WorkgroupIndex) ? UINT32_MAX : 0;
+}
+
 }  // namespace
 
 Result<Ref<ComputePipeline>> ComputePipeline::prepare(Device& device,
@@ -49,6 +57,7 @@ Result<Ref<ComputePipeline>> ComputePipeline::prepare(Device& device,
   TRY_WITHIN(validateWorkgroup(device, recipe->stages[0].shader), "compute");
 
   Ref<ComputePipeline> pipeline = makeRef<ComputePipeline>(device, desc);
+  pipeline->mostWorkgroups_ = mostWorkgroupsOf(recipe->stages[0].shader);
   TRY(pipeline->adopt(std::move(recipe), desc.layout));
   return pipeline;
 }

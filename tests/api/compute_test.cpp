@@ -142,6 +142,37 @@ TEST_F(Compute, IndirectDispatchesPastTheLimitDoNothingAndDisturbNothing) {
   EXPECT_EQ(read(buffer), arguments);
 }
 
+TEST_F(Compute, ADispatchMayNotOverflowALinearIndex) {
+  const ComputePipeline pipeline = computePipeline(R"(
+    @group(0) @binding(0) var<storage, read_write> count: atomic<u32>;
+    @compute @workgroup_size(2, 2) fn f(@builtin(global_invocation_index) index: u32) {
+      atomicMax(&count, index + 1);
+    })");
+  const Buffer count = createBuffer(4);
+  const Buffer arguments = bufferWith(Words{1024, 1024, 1024, 2, 3, 4}, WGPUBufferUsage_Indirect);
+  const auto run = [&](uint32_t x) {
+    return inPass(pipeline, [&](auto pass) {
+      wgpuComputePassEncoderSetBindGroup(pass, 0, bindGroup(pipeline, {count}), 0, nullptr);
+      wgpuComputePassEncoderDispatchWorkgroups(pass, x, 1024, 1024);
+      wgpuComputePassEncoderDispatchWorkgroupsIndirect(pass, arguments, 0);
+      wgpuComputePassEncoderDispatchWorkgroupsIndirect(pass, arguments, 12);
+    });
+  };
+  EXPECT_INVALID("linear index", run(1024));
+  run(1023);
+  submit(run(0));
+  EXPECT_EQ(read(count), Words{96});
+}
+
+TEST_F(Compute, APassThatBeganInsideAnotherCannotEndIt) {
+  const CommandEncoder encoder = createEncoder();
+  const ComputePassEncoder outer(wgpuCommandEncoderBeginComputePass(encoder, nullptr));
+  const ComputePassEncoder inner(wgpuCommandEncoderBeginComputePass(encoder, nullptr));
+  EXPECT_INVALID("not the open pass", wgpuComputePassEncoderEnd(inner));
+  wgpuComputePassEncoderEnd(outer);
+  EXPECT_INVALID("wgpuCommandEncoderBeginComputePass", finish(encoder));
+}
+
 TEST_F(Compute, ADispatchNeedsItsBindingsAndImmediatesAndASizeWithinTheLimit) {
   const ComputePipeline pipeline = computePipeline(kCount);
   const auto run = [&](uint64_t bytes, size_t immediateBytes, uint32_t workgroups) {
