@@ -155,7 +155,9 @@ Value Interface::fragmentPosition(const Type* type) {
   };
   const Value total = code_.op(spv::OpFAdd, type, {change(spv::OpDPdx, 0), change(spv::OpDPdy, 1)});
   const Value moved = code_.op(spv::OpFAdd, type, {sample, total});
-  return code_.op(spv::OpVectorShuffle, type, {centre, moved, 0, 1, 6, 7});
+  const Value withW = context_.options.fragCoordWIsCentred ? sample : moved;
+  return code_.construct(
+      type, {code_.truncate(centre, 2), code_.extract(moved, 2), code_.extract(withW, 3)});
 }
 
 // The position of `id` in a grid with `perWorkgroup` cells for each workgroup, x first.

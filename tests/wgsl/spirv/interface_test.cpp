@@ -229,6 +229,7 @@ TEST_F(Textures, StoresAreSeenAtOnceAndDoNothingOutOfBounds) {
 class Stages : public ShaderTest {
  protected:
   // A triangle that covers the target, with `uv` running from (0, 0) at its top left to (1, 1).
+  // The constant `slant` puts it in perspective.
   static constexpr char kVertexShader[] = R"(
     struct Between {
       @builtin(position) position: vec4f,
@@ -237,7 +238,8 @@ class Stages : public ShaderTest {
     }
     @vertex fn cover(@builtin(vertex_index) index: u32) -> Between {
       let uv = vec2f(vec2(index & 1, index >> 1)) * 2;
-      return Between(vec4(uv.x * 2 - 1, 1 - uv.y * 2, uv.x / 4, 1), uv, index + 7);
+      let w = 1 + slant * uv.x;
+      return Between(vec4(uv.x * 2 - 1, 1 - uv.y * 2, uv.x / 4, 1) * w, uv, index + 7);
     })";
 
   // Draws to 2 by 2 pixels, with `out` bound as group 0.
@@ -268,6 +270,7 @@ class Stages : public ShaderTest {
 TEST_F(Stages, DiscardedInvocationsHelpWithDerivativesButWriteNothing) {
   const Buffer out = createBuffer(16 * sizeof(float));
   draw(R"(
+    const slant = 0;
     @group(0) @binding(0) var<storage, read_write> out: array<vec4f, 4>;
     @fragment fn shade(in: Between) -> @location(0) vec4f {
       let pixel = u32(in.position.y) * 2 + u32(in.position.x);
@@ -284,6 +287,7 @@ TEST_F(Stages, PositionIsThePixelCentreEvenPerSample) {
   RenderState state;
   state.multisample.count = 4;
   draw(R"(
+    const slant = 0.5;
     @group(0) @binding(0) var<storage, read_write> out: array<vec4f, 4>;
     @fragment fn shade(in: Between, @builtin(sample_index) sample: u32) -> @location(0) vec4f {
       if in.position.x > 1 && in.position.y < 1 { out[sample] = in.position; }
@@ -291,7 +295,8 @@ TEST_F(Stages, PositionIsThePixelCentreEvenPerSample) {
     })",
        out, state);
   const float z = 0.25 + 0.5 * 0.75 / 4;
-  expectNear(read<float>(out), {1.5, .5, z, 1, 1.5, .5, z, 1, 1.5, .5, z, 1, 1.5, .5, z, 1});
+  const float w = 1 - 0.75 / 4;
+  expectNear(read<float>(out), {1.5, .5, z, w, 1.5, .5, z, w, 1.5, .5, z, w, 1.5, .5, z, w});
 }
 
 TEST_F(Stages, FragDepthIsClampedToTheViewport) {
@@ -304,6 +309,7 @@ TEST_F(Stages, FragDepthIsClampedToTheViewport) {
   const WGPURenderPassDepthStencilAttachment attachment = {
       .view = view, .depthLoadOp = WGPULoadOp_Clear, .depthStoreOp = WGPUStoreOp_Store};
   draw(R"(
+    const slant = 0;
     @group(0) @binding(0) var<storage> depths: array<f32, 4>;
     struct Out { @location(0) color: vec4f, @builtin(frag_depth) depth: f32 }
     @fragment fn shade(in: Between) -> Out {
