@@ -133,15 +133,18 @@ def run_round(contender: Contender, first: bool) -> None:
     skipped = {workload.name for workload in WORKLOADS if workload.once and not first}
     skipped |= contender.column.failures.keys()
     remaining = [name for name in contender.workloads if name not in skipped]
+    alone = {workload.name for workload in WORKLOADS if workload.alone}
     while remaining:
-        output, ending = run_process(contender.command + remaining)
+        batch = [name for name in remaining if name not in alone] or remaining[:1]
+        output, ending = run_process(contender.command + batch)
         for fields in (line.split("\t", 2) for line in output.splitlines()):
             if len(fields) == 3:
                 contender.column.record(*fields)
                 if fields[0] == "passed":
                     remaining.remove(fields[1])
-        if remaining:
-            contender.column.failures.setdefault(remaining.pop(0), ending)
+        for name in [name for name in batch if name in remaining][:1]:
+            remaining.remove(name)
+            contender.column.failures.setdefault(name, ending)
 
 
 def publish(args: argparse.Namespace, tables: dict[str, tuple[list[Row], list[Column]]]) -> None:

@@ -17,6 +17,7 @@ class Workload:
     rows: list[Row]
     on_vulkan: bool = False  # Also written for bare Vulkan.
     once: bool = False  # Too long to repeat in every round.
+    alone: bool = False  # Needs a process in which no other device exists.
 
 
 WORKLOADS = [
@@ -72,7 +73,7 @@ WORKLOADS = [
     ], once=True),
     Workload("idle", [
         Row("idle-wake-ups", "Wake-ups of an idle device", "per s", has_ratio=False),
-    ], on_vulkan=True, once=True),
+    ], on_vulkan=True, once=True, alone=True),
 ]
 
 # Both workloads of bench_guard fill these.

@@ -54,7 +54,7 @@ long contextSwitchesOfOtherThreads() {
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
     if (task.path().filename() == std::to_string(gettid())) continue;
     std::ifstream status(task.path() / "status");
-    for (std::string line; std::getline(status, line) && !line.starts_with("Name:\t[vk");) {
+    for (std::string line; std::getline(status, line);) {
       if (line.find("ctxt_switches:") == std::string::npos) continue;
       total += std::stol(line.substr(line.find(':') + 1));
     }
