@@ -5,8 +5,7 @@
 namespace skua {
 namespace {
 
-// The longest that the completion thread goes without looking while it is awake. Nothing can wake
-// it inside vkWaitSemaphores, so this is also its timeout there.
+// The longest that the completion thread goes without looking while it is awake.
 constexpr Nanoseconds kNap = 4 * kMillisecond;
 
 // How long it stays awake with nothing to do: over a frame, so that a render loop never wakes it.
@@ -14,6 +13,9 @@ constexpr Nanoseconds kLinger = 20 * kMillisecond;
 
 // How long a spontaneous callback may hold up a thread that waits for a later future.
 constexpr Nanoseconds kCallbackStall = 500 * kMillisecond;
+
+// The watcher's timeout, which matters only when a failed submit leaves its serial unreachable.
+constexpr Nanoseconds kWatch = 250 * kMillisecond;
 
 constexpr Serial kEverything = UINT64_MAX;
 
@@ -52,9 +54,11 @@ void Timeline::shutDown() noexcept {
   {
     const Lock lock(mutex_);
     stopping_ = true;
+    wakeWatcher_.notifyOne();
   }
   abandon();
   thread_.join();
+  watcher_.join();
 }
 
 // ---- Things that wait for a serial ----
@@ -363,9 +367,12 @@ bool Timeline::rest(Nanoseconds& lastBusy) {
   if (!due_.empty() || (abandoned_ && reached != kEverything)) {
     return true;
   }
-  if (urgent_ > reached && !inFlight_.empty()) {
+  if (isUrgent() && !watching_) {
     lock.unlock();
     waitFor(reached + 1, kNap);
+    if (completed() == reached) {
+      engageWatcher();
+    }
     return true;
   }
 
@@ -378,6 +385,40 @@ bool Timeline::rest(Nanoseconds& lastBusy) {
   wake_.wait(lock, asleep_ ? kForever : time + kNap);
   asleep_ = false;
   return true;
+}
+
+bool Timeline::isUrgent() const {
+  return urgent_ > completed_ && !inFlight_.empty() && !abandoned_;
+}
+
+// ---- The watcher ----
+
+// Without a watcher the completion thread goes on waiting by itself, which only costs more.
+void Timeline::engageWatcher() noexcept {
+  const Lock lock(mutex_);
+  if (!hasWatcher_ && !stopping_) {
+    hasWatcher_ = static_cast<bool>(catchingOutOfMemory([&] {
+      return watcher_.start(
+          "skua-watch", owner_, [](void* self) { static_cast<Timeline*>(self)->watch(); }, this);
+    }));
+  }
+  watching_ = hasWatcher_;
+  wakeWatcher_.notifyOne();
+}
+
+void Timeline::watch() noexcept {
+  Lock lock(mutex_);
+  while (!stopping_) {
+    if (watching_ && isUrgent()) {
+      const Serial next = completed_ + 1;
+      lock.unlock();
+      waitFor(next, kWatch);
+      lock.lock();
+    } else {
+      watching_ = false;
+      wakeWatcher_.wait(lock);
+    }
+  }
 }
 
 }  // namespace skua

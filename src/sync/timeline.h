@@ -9,6 +9,10 @@
 // The completion thread has three speeds. While somebody would notice a delay it waits on the
 // semaphore. While anything else is outstanding, and briefly after, it looks every few
 // milliseconds, so that destroy() and submit need not wake it. Otherwise it sleeps.
+//
+// Nothing can wake a thread inside vkWaitSemaphores, and a driver may spin at the start of each
+// call, so short timeouts are costly. A wait that goes on is therefore left to a second thread, the
+// watcher, which has no other job and so can stay in one call.
 
 #pragma once
 
@@ -119,6 +123,9 @@ class Timeline final : public FutureSource {
 
   void run() noexcept;
   bool rest(Nanoseconds& lastBusy);
+  bool isUrgent() const;
+  void engageWatcher() noexcept;
+  void watch() noexcept;
 
   Host& host_;
   const vk::Device& device_;
@@ -127,6 +134,7 @@ class Timeline final : public FutureSource {
   FutureTable& futures_;
   VkSemaphore semaphore_ = VK_NULL_HANDLE;
   Thread thread_;
+  Thread watcher_;  // Started when it is first needed.
 
   // Changed under the lock, and read without it.
   std::atomic<Serial> submitted_{0};
@@ -137,6 +145,7 @@ class Timeline final : public FutureSource {
 
   Mutex mutex_{LockRank::Timeline};
   Condition wake_;
+  Condition wakeWatcher_;
   std::deque<std::unique_ptr<Submission>> inFlight_;  // Its last has the serial `submitted_`.
   Submission unsubmitted_;                            // What waits for a serial past that.
   IntrusiveList<Retirable> awaitingGuards_;
@@ -145,6 +154,8 @@ class Timeline final : public FutureSource {
   uint32_t callingBack_ = 0;
   Nanoseconds callbackStart_ = 0;
   Serial urgent_ = 0;
+  bool hasWatcher_ = false;
+  bool watching_ = false;
   bool settled_ = false;
   bool hasNewWork_ = false;
   bool asleep_ = false;
