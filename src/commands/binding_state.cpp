@@ -164,7 +164,7 @@ Result<> BindingState::validateNoAliasing() const {
       }
     }
     for (const TextureBinding& each : groups_[index]->textures()) {
-      if (each.usage == kStorage) {
+      if (each.usage & kWritableStorage) {
         writable.push_back(
             {each.texture, index, each.binding, each.stages, 0, 0, &each.subresources});
       }

@@ -143,7 +143,7 @@ Result<bool> BindGroup::bind(const Binding& binding, const WGPUBindGroupEntry& e
   REQUIRE(
       (entry.buffer != nullptr) + (entry.sampler != nullptr) + (entry.textureView != nullptr) <= 1,
       "only one of buffer, sampler and textureView may be set");
-  hasWritable_ |= binding.usage() == kStorage;
+  hasWritable_ |= (binding.usage() & kWritableStorage) != 0;
   switch (binding.kind) {
     case BindingKind::Buffer: return bindBuffer(binding, entry, guard, descriptor);
     case BindingKind::Sampler: return bindSampler(binding, fromApi(entry.sampler), descriptor);

@@ -58,6 +58,9 @@ Usage Binding::usage() const {
       access == WGPUStorageTextureAccess_ReadOnly) {
     return kStorageRead;
   }
+  if (access == WGPUStorageTextureAccess_WriteOnly) {
+    return kStorageWrite;
+  }
   const bool writes =
       bufferType == WGPUBufferBindingType_Storage || kind == BindingKind::StorageTexture;
   return writes ? kStorage : kConstant;
@@ -114,7 +117,7 @@ Result<> validate(const Device& device, const Binding& binding) {
           device.limits().maxBindingsPerBindGroup);
   REQUIRE(!(binding.visibility & ~kAllShaderStage), "visibility {:#x} has unknown bits",
           binding.visibility);
-  REQUIRE(!(binding.visibility & WGPUShaderStage_Vertex) || binding.usage() != kStorage,
+  REQUIRE(!(binding.visibility & WGPUShaderStage_Vertex) || !(binding.usage() & kWritableStorage),
           "writable storage cannot be visible to the vertex stage");
   if (binding.multisampled) {
     REQUIRE(binding.viewDimension == WGPUTextureViewDimension_2D,

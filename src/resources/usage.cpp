@@ -10,7 +10,8 @@ std::string usagesText(Usages usages) {
                                            "the source of a copy",
                                            "a writable storage binding",
                                            "an attachment",
-                                           "the destination of a copy"};
+                                           "the destination of a copy",
+                                           "a write-only storage texture"};
   std::string text;
   for (const uint32_t bit : SetBits(usages)) {
     text += text.empty() ? "" : " and ";

@@ -12,7 +12,7 @@
 namespace skua {
 
 // The specification's internal usages, and the two of copies. A set of them is a Usages.
-enum Usage : uint8_t {
+enum Usage : uint16_t {
   kInput = 1 << 0,
   kConstant = 1 << 1,
   kStorageRead = 1 << 2,
@@ -21,10 +21,14 @@ enum Usage : uint8_t {
   kStorage = 1 << 5,
   kAttachment = 1 << 6,
   kCopyDestination = 1 << 7,
+  // The specification counts a write-only storage texture as kStorage, but the conformance suite
+  // requires that it not share a scope with a read-write one.
+  kStorageWrite = 1 << 8,
 };
-using Usages = uint8_t;
+using Usages = uint16_t;
 
-inline constexpr Usages kWritingUsages = kStorage | kAttachment | kCopyDestination;
+inline constexpr Usages kWritableStorage = kStorage | kStorageWrite;
+inline constexpr Usages kWritingUsages = kWritableStorage | kAttachment | kCopyDestination;
 
 // Whether one subresource may have all of these in one usage scope.
 constexpr bool areCompatible(Usages usages) {

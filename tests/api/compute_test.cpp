@@ -122,6 +122,23 @@ TEST_F(Compute, ADispatchIsOneUsageScope) {
   EXPECT_INVALID("arguments", run(buffer));
 }
 
+TEST_F(Compute, AStorageTextureIsNotWriteOnlyAndReadWriteInOneScope) {
+  const ComputePipeline pipeline = computePipeline(R"(
+    @group(0) @binding(0) var a: texture_storage_2d<r32uint, write>;
+    @group(0) @binding(1) var b: texture_storage_2d<r32uint, read_write>;
+    @compute @workgroup_size(1) fn f() { textureStore(a, vec2(0), textureLoad(b, vec2(0))); })");
+  const Texture texture =
+      createTexture({1, 1, 1}, WGPUTextureFormat_R32Uint, WGPUTextureUsage_StorageBinding);
+  const BindGroup group = bindGroup(pipeline, {viewOf(texture), viewOf(texture)});
+  // A render pass's scope takes in a group that nothing uses.
+  const CommandEncoder encoder = createEncoder();
+  const RenderPassEncoder pass =
+      beginRenderPass(encoder, {cleared(viewOf(createTexture({1, 1, 1})))});
+  wgpuRenderPassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
+  wgpuRenderPassEncoderEnd(pass);
+  EXPECT_INVALID("write-only storage texture", finish(encoder));
+}
+
 // The check of the arguments runs a shader of its own, and must put the pass's state back.
 TEST_F(Compute, IndirectDispatchesPastTheLimitDoNothingAndDisturbNothing) {
   const ComputePipeline pipeline = computePipeline(kCount);
