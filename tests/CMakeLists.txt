@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 add_subdirectory(support)
+add_subdirectory(pipelines)
 add_subdirectory(vulkan)
 add_subdirectory(wgsl/spirv)
 add_subdirectory(wgsl)
