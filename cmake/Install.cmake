@@ -18,5 +18,8 @@ install(FILES cmake/skua-config.cmake ${PROJECT_BINARY_DIR}/skua-config-version.
 
 set(pc_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
 file(RELATIVE_PATH pc_to_include ${pc_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+if(SKUA_SPIRV_INPUT)
+  set(pc_optional_libraries "-lSPIRV-Tools ")
+endif()
 configure_file(cmake/skua.pc.in skua.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/skua.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -20,6 +20,9 @@ target_link_libraries(skua_internal INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 function(skua_part name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  if(NOT SKUA_SPIRV_INPUT)
+    list(FILTER sources EXCLUDE REGEX "/pipelines/spirv_input/")
+  endif()
   add_library(${name} OBJECT ${sources} base/format.h)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${name} PUBLIC skua_internal)
@@ -42,6 +45,12 @@ set_source_files_properties(wgsl/sema/texture_overloads.cpp PROPERTIES UNITY_GRO
 skua_part(skua_runtime vulkan sync device resources pipelines commands queue surface capi)
 # These make the header's declarations visible outside the library.
 target_compile_definitions(skua_runtime PRIVATE WGPU_SHARED_LIBRARY WGPU_IMPLEMENTATION)
+set_source_files_properties(device/instance.cpp pipelines/shader_module.cpp PROPERTIES
+                            COMPILE_DEFINITIONS SKUA_SPIRV_INPUT=$<BOOL:${SKUA_SPIRV_INPUT}>)
+if(SKUA_SPIRV_INPUT)
+  find_library(SKUA_SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)
+  set(optional_libraries ${SKUA_SPIRV_TOOLS_LIBRARY})
+endif()
 
 function(skua_library name kind)
   add_library(${name} ${kind} $<TARGET_OBJECTS:skua_base> $<TARGET_OBJECTS:skua_wgsl>
@@ -50,7 +59,7 @@ function(skua_library name kind)
   set_target_properties(${name} PROPERTIES OUTPUT_NAME skua LINKER_LANGUAGE CXX)
   target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${name} PRIVATE ${optional_libraries} Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
 
 skua_library(skua SHARED)

@@ -61,8 +61,13 @@ Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterO
 
 std::span<const WGPUInstanceFeatureName> Instance::supportedFeatures() {
   static constexpr WGPUInstanceFeatureName kFeatures[] = {
-      WGPUInstanceFeatureName_TimedWaitAny, WGPUInstanceFeatureName_MultipleDevicesPerAdapter,
-      WGPUInstanceFeatureName_SkuaMixedWaitAny};
+    WGPUInstanceFeatureName_TimedWaitAny,
+    WGPUInstanceFeatureName_MultipleDevicesPerAdapter,
+#if SKUA_SPIRV_INPUT
+    WGPUInstanceFeatureName_ShaderSourceSPIRV,
+#endif
+    WGPUInstanceFeatureName_SkuaMixedWaitAny
+  };
   return kFeatures;
 }
 

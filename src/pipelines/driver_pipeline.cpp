@@ -32,17 +32,20 @@ class DriverStages {
     options.fragCoordWIsCentred = device_.physical.driver == VK_DRIVER_ID_MESA_LLVMPIPE;
     const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
     if (!binary.error.empty()) return Error(ErrorKind::Internal, binary.error);
+    return add(binary.words, stage, wgsl::spirv::kEntryPointName);
+  }
 
+  Result<> add(std::span<const uint32_t> words, VkShaderStageFlags stage, const char* entryPoint) {
     const VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                           .codeSize = binary.words.size() * sizeof(uint32_t),
-                                           .pCode = binary.words.data()};
+                                           .codeSize = words.size_bytes(),
+                                           .pCode = words.data()};
     VkShaderModule module = VK_NULL_HANDLE;
     TRY(vk::check(device_.fn.CreateShaderModule(device_.handle, &info, nullptr, &module),
                   "vkCreateShaderModule"));
     stages_.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                        .stage = static_cast<VkShaderStageFlagBits>(stage),
                        .module = module,
-                       .pName = wgsl::spirv::kEntryPointName});
+                       .pName = entryPoint});
     return {};
   }
 
@@ -159,6 +162,16 @@ Result<VkPipeline> compileRender(const vk::Device& device, const DriverStages& s
   return pipeline;
 }
 
+// The words of a stage that came as SPIR-V. `bindings` has one entry for each of its resources.
+std::vector<uint32_t> renumbered(const ShaderStage& stage,
+                                 std::span<const wgsl::spirv::BindingRemap> bindings) {
+  std::vector<uint32_t> words = stage.code->spirv.words;
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    words[stage.code->spirv.entryPoints[stage.index].bindingWords[i]] = bindings[i].vulkanBinding;
+  }
+  return words;
+}
+
 Result<VkPipeline> compile(const vk::Device& device, const Recipe& recipe,
                            const PipelineLayout& layout) {
   DriverStages stages(device);
@@ -168,10 +181,14 @@ Result<VkPipeline> compile(const vk::Device& device, const Recipe& recipe,
       const uint32_t index = *layout.group(resource.group)->indexOf(resource.binding);
       bindings.push_back({resource.group, resource.binding, index});
     }
+    const VkShaderStageFlags flags = vk::toShaderStages(stage.visibility());
+    if (stage.code->isSpirv()) {
+      TRY(stages.add(renumbered(stage, bindings), flags, stage.entryPoint().name.data()));
+      continue;
+    }
     const bool drawsPoints =
         recipe.render && recipe.render->topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
-    TRY(stages.add(stage.shader, vk::toShaderStages(stage.visibility()),
-                   {.bindings = bindings, .pointSize = drawsPoints}));
+    TRY(stages.add(stage.shader, flags, {.bindings = bindings, .pointSize = drawsPoints}));
   }
   return recipe.render ? compileRender(device, stages, *recipe.render, layout.handle())
                        : compileCompute(device, stages, recipe.stages[0].shader.subgroupSize,

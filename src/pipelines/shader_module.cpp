@@ -40,8 +40,8 @@ WGPUCompilationMessage toMessage(const wgsl::Diagnostic& diagnostic) {
 
 }  // namespace
 
-ShaderCode::ShaderCode(std::unique_ptr<const wgsl::Module> module)
-    : id(++lastCodeId), module(std::move(module)) {}
+ShaderCode::ShaderCode(std::unique_ptr<const wgsl::Module> module, SpirvInput spirv)
+    : id(++lastCodeId), module(std::move(module)), spirv(std::move(spirv)) {}
 
 Ref<ShaderModule> ShaderModule::create(Device& device, const WGPUShaderModuleDescriptor& desc,
                                        Error& error) {
@@ -55,11 +55,29 @@ ShaderModule::ShaderModule(Device& device, const WGPUShaderModuleDescriptor& des
     : Object(device, WGPUSkuaObjectType_ShaderModule, desc.label) {}
 
 Result<> ShaderModule::compile(const WGPUShaderModuleDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain, {WGPUSType_ShaderSourceWGSL}));
-  const auto* source =
-      findInChain<const WGPUShaderSourceWGSL>(desc.nextInChain, WGPUSType_ShaderSourceWGSL);
+  const WGPUChainedStruct* source = desc.nextInChain;
+  TRY(validateChain(source, {WGPUSType_ShaderSourceWGSL, WGPUSType_ShaderSourceSPIRV}));
   REQUIRE(source, "the descriptor has no source: chain a WGPUShaderSourceWGSL to it");
-  return compileWgsl(fromApi(source->code));
+  REQUIRE(!source->next, "the descriptor has both WGSL and SPIR-V");
+  return source->sType == WGPUSType_ShaderSourceWGSL
+             ? compileWgsl(fromApi(reinterpret_cast<const WGPUShaderSourceWGSL*>(source)->code))
+             : readSpirv(*reinterpret_cast<const WGPUShaderSourceSPIRV*>(source));
+}
+
+Result<> ShaderModule::readSpirv(const WGPUShaderSourceSPIRV& source) {
+  REQUIRE(device().adapter().instance().has(WGPUInstanceFeatureName_ShaderSourceSPIRV),
+          "SPIR-V needs the instance feature ShaderSourceSPIRV, which builds with SKUA_SPIRV_INPUT "
+          "have");
+  REQUIRE_ARRAY(source.code, source.codeSize);
+  SpirvInput input = {.words = {source.code, source.code + source.codeSize}};
+  auto module = std::make_unique<wgsl::Module>();
+  Result<> reflected;
+  if constexpr (SKUA_SPIRV_INPUT) reflected = reflect(input, device().features(), *module);
+  if (!reflected)
+    module->diagnostics.push_back({.message = std::string(reflected.error().message())});
+  code_ = makeRef<ShaderCode>(std::move(module), std::move(input));
+  REQUIRE(reflected, "the SPIR-V cannot be used: {}", reflected.error().message());
+  return {};
 }
 
 Result<> ShaderModule::compileWgsl(std::string_view source) {

@@ -6,16 +6,20 @@
 
 #include "device/object.h"
 #include "pipelines/cache.h"
+#include "pipelines/spirv_input/spirv_input.h"
 #include "wgsl/wgsl.h"
 
 namespace skua {
 
 // What the modules of a device share if they have the same source. It never changes.
 struct ShaderCode final : Cached {
-  explicit ShaderCode(std::unique_ptr<const wgsl::Module> module);
+  explicit ShaderCode(std::unique_ptr<const wgsl::Module> module, SpirvInput spirv = {});
 
-  const uint64_t id;  // Never reused.
-  const std::unique_ptr<const wgsl::Module> module;
+  bool isSpirv() const { return !spirv.words.empty(); }
+
+  const uint64_t id;                                 // Never reused.
+  const std::unique_ptr<const wgsl::Module> module;  // For SPIR-V, just its entry points.
+  const SpirvInput spirv;
 };
 
 class ShaderModule final : public Object {
@@ -34,6 +38,7 @@ class ShaderModule final : public Object {
  private:
   Result<> compile(const WGPUShaderModuleDescriptor& desc);
   Result<> compileWgsl(std::string_view source);
+  Result<> readSpirv(const WGPUShaderSourceSPIRV& source);
 
   Ref<const ShaderCode> code_;
 };

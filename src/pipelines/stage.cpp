@@ -15,21 +15,23 @@ Result<const wgsl::EntryPoint*> findEntryPoint(const ShaderModule& module, wgsl:
                                                WGPUStringView name) {
   const bool isNamed = name.data != nullptr || name.length == 0;
   const wgsl::EntryPoint* found = nullptr;
+  const wgsl::EntryPoint* other = nullptr;  // In SPIR-V, stages may share a name.
   for (const wgsl::EntryPoint& entryPoint : module.code().module->entryPoints) {
-    if (isNamed && entryPoint.name == fromApi(name)) {
-      REQUIRE(entryPoint.stage == stage, "the entry point '{}' is for the {} stage",
-              entryPoint.name, entryPoint.stage);
-      return &entryPoint;
+    if (isNamed && entryPoint.name != fromApi(name)) continue;
+    if (entryPoint.stage != stage) {
+      other = &entryPoint;
+      continue;
     }
-    if (isNamed || entryPoint.stage != stage) continue;
     REQUIRE(!found, "entryPoint must be set, since {} has both '{}' and '{}'", module, found->name,
             entryPoint.name);
     found = &entryPoint;
   }
-  REQUIRE(!isNamed, "{} has no entry point '{}'{}", module, fromApi(name),
-          name.data ? "" : "; to use its only one, set entryPoint to WGPU_STRING_VIEW_INIT");
-  REQUIRE(found, "{} has no {} entry point", module, stage);
-  return found;
+  if (found) return found;
+  REQUIRE(isNamed, "{} has no {} entry point", module, stage);
+  REQUIRE(!other, "the entry point '{}' is for the {} stage", other->name, other->stage);
+  return makeError(
+      ErrorKind::Validation, "{} has no entry point '{}'{}", module, fromApi(name),
+      name.data ? "" : "; to use its only one, set entryPoint to WGPU_STRING_VIEW_INIT");
 }
 
 WGPUTextureViewDimension toApi(wgsl::Dimension dimension) {
@@ -172,8 +174,19 @@ Result<ShaderStage> ShaderStage::resolve(const Device& device, wgsl::Stage stage
 
   ShaderStage result = {.code = &module->code()};
   appendToKey(result.key, result.code->id);
-  appendToKey(result.key, entryPoint - result.code->module->entryPoints.data());
+  result.index = entryPoint - result.code->module->entryPoints.data();
+  appendToKey(result.key, result.index);
   appendToKey(result.key, desc.constantCount);
+  if (result.code->isSpirv()) {
+    REQUIRE(desc.constantCount == 0,
+            "constants are for WGSL; specialization constants keep their defaults");
+    const SpirvInput::EntryPoint& extras = result.code->spirv.entryPoints[result.index];
+    result.shader = {.entryPoint = entryPoint,
+                     .workgroupSize = extras.workgroupSize,
+                     .workgroupStorageSize = extras.workgroupStorageSize};
+    return result;
+  }
+
   std::vector<wgsl::OverrideValue> values;
   for (const WGPUConstantEntry& constant : std::span(desc.constants, desc.constantCount)) {
     TRY(validateChain(constant.nextInChain));

@@ -1,0 +1,459 @@
+#include "pipelines/spirv_input/spirv_input.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/enums.h"
+#include "base/math.h"
+#include "pipelines/spirv_input/parsed_spirv.h"
+
+namespace skua {
+
+namespace {
+
+using Id = ParsedSpirv::Id;
+using Instruction = ParsedSpirv::Instruction;
+using wgsl::BuiltinValue;
+using wgsl::ResourceKind;
+using wgsl::TexelFormat;
+
+template <typename Key, typename Value, size_t N>
+const Value* lookUp(const std::pair<Key, Value> (&table)[N], uint32_t key) {
+  for (const auto& row : table) {
+    if (static_cast<uint32_t>(row.first) == key) return &row.second;
+  }
+  return nullptr;
+}
+
+constexpr WGPUFeatureName kCore = WGPUFeatureName_CoreFeaturesAndLimits;
+
+constexpr std::pair<spv::Capability, WGPUFeatureName> kCapabilities[] = {
+    {spv::CapabilityMatrix, kCore},
+    {spv::CapabilityShader, kCore},
+    {spv::CapabilitySampled1D, kCore},
+    {spv::CapabilityImage1D, kCore},
+    {spv::CapabilityImageQuery, kCore},
+    {spv::CapabilitySampledCubeArray, kCore},
+    {spv::CapabilityDerivativeControl, kCore},
+    {spv::CapabilitySampleRateShading, kCore},
+    {spv::CapabilityStorageImageExtendedFormats, kCore},
+    {spv::CapabilityDemoteToHelperInvocation, kCore},
+    {spv::CapabilityVulkanMemoryModel, kCore},
+    {spv::CapabilityVulkanMemoryModelDeviceScope, kCore},
+    {spv::CapabilityDotProduct, kCore},
+    {spv::CapabilityDotProductInput4x8BitPacked, kCore},
+    {spv::CapabilityClipDistance, WGPUFeatureName_ClipDistances},
+    {spv::CapabilityGeometry, WGPUFeatureName_PrimitiveIndex},
+    {spv::CapabilityFloat16, WGPUFeatureName_ShaderF16},
+    {spv::CapabilityStorageBuffer16BitAccess, WGPUFeatureName_ShaderF16},
+    {spv::CapabilityUniformAndStorageBuffer16BitAccess, WGPUFeatureName_ShaderF16},
+    {spv::CapabilityStoragePushConstant16, WGPUFeatureName_ShaderF16},
+    {spv::CapabilityGroupNonUniform, WGPUFeatureName_Subgroups},
+    {spv::CapabilityGroupNonUniformVote, WGPUFeatureName_Subgroups},
+    {spv::CapabilityGroupNonUniformArithmetic, WGPUFeatureName_Subgroups},
+    {spv::CapabilityGroupNonUniformBallot, WGPUFeatureName_Subgroups},
+    {spv::CapabilityGroupNonUniformShuffle, WGPUFeatureName_Subgroups},
+    {spv::CapabilityGroupNonUniformShuffleRelative, WGPUFeatureName_Subgroups},
+    {spv::CapabilityGroupNonUniformQuad, WGPUFeatureName_Subgroups},
+};
+
+constexpr std::pair<spv::ExecutionModel, wgsl::Stage> kStages[] = {
+    {spv::ExecutionModelVertex, wgsl::Stage::Vertex},
+    {spv::ExecutionModelFragment, wgsl::Stage::Fragment},
+    {spv::ExecutionModelGLCompute, wgsl::Stage::Compute}};
+
+// Those that a pipeline's validation asks about.
+constexpr std::pair<spv::BuiltIn, BuiltinValue> kBuiltins[] = {
+    {spv::BuiltInFrontFacing, BuiltinValue::FrontFacing},
+    {spv::BuiltInFragDepth, BuiltinValue::FragDepth},
+    {spv::BuiltInSampleId, BuiltinValue::SampleIndex},
+    {spv::BuiltInSampleMask, BuiltinValue::SampleMask},
+    {spv::BuiltInPrimitiveId, BuiltinValue::PrimitiveIndex},
+    {spv::BuiltInSubgroupSize, BuiltinValue::SubgroupSize},
+    {spv::BuiltInSubgroupLocalInvocationId, BuiltinValue::SubgroupInvocationId}};
+
+#define FORMAT(spirv, wgsl) \
+  { spv::ImageFormat##spirv, TexelFormat::wgsl }
+constexpr std::pair<spv::ImageFormat, TexelFormat> kFormats[] = {
+    FORMAT(R8, R8Unorm),
+    FORMAT(R8Snorm, R8Snorm),
+    FORMAT(R8ui, R8Uint),
+    FORMAT(R8i, R8Sint),
+    FORMAT(R16, R16Unorm),
+    FORMAT(R16Snorm, R16Snorm),
+    FORMAT(R16ui, R16Uint),
+    FORMAT(R16i, R16Sint),
+    FORMAT(R16f, R16Float),
+    FORMAT(R32ui, R32Uint),
+    FORMAT(R32i, R32Sint),
+    FORMAT(R32f, R32Float),
+    FORMAT(Rg8, RG8Unorm),
+    FORMAT(Rg8Snorm, RG8Snorm),
+    FORMAT(Rg8ui, RG8Uint),
+    FORMAT(Rg8i, RG8Sint),
+    FORMAT(Rg16, RG16Unorm),
+    FORMAT(Rg16Snorm, RG16Snorm),
+    FORMAT(Rg16ui, RG16Uint),
+    FORMAT(Rg16i, RG16Sint),
+    FORMAT(Rg16f, RG16Float),
+    FORMAT(Rg32ui, RG32Uint),
+    FORMAT(Rg32i, RG32Sint),
+    FORMAT(Rg32f, RG32Float),
+    FORMAT(Rgba8, RGBA8Unorm),
+    FORMAT(Rgba8Snorm, RGBA8Snorm),
+    FORMAT(Rgba8ui, RGBA8Uint),
+    FORMAT(Rgba8i, RGBA8Sint),
+    FORMAT(Rgba16, RGBA16Unorm),
+    FORMAT(Rgba16Snorm, RGBA16Snorm),
+    FORMAT(Rgba16ui, RGBA16Uint),
+    FORMAT(Rgba16i, RGBA16Sint),
+    FORMAT(Rgba16f, RGBA16Float),
+    FORMAT(Rgba32ui, RGBA32Uint),
+    FORMAT(Rgba32i, RGBA32Sint),
+    FORMAT(Rgba32f, RGBA32Float),
+    FORMAT(Rgb10A2, RGB10A2Unorm),
+    FORMAT(Rgb10a2ui, RGB10A2Uint),
+    FORMAT(R11fG11fB10f, RG11B10Ufloat),
+};
+#undef FORMAT
+
+bool isComparison(spv::Op op) {
+  return op == spv::OpImageSampleDrefImplicitLod || op == spv::OpImageSampleDrefExplicitLod ||
+         op == spv::OpImageSampleProjDrefImplicitLod ||
+         op == spv::OpImageSampleProjDrefExplicitLod || op == spv::OpImageDrefGather;
+}
+
+Result<wgsl::ScalarKind> scalarKindOf(const Instruction& type) {
+  REQUIRE((type.op == spv::OpTypeFloat || type.op == spv::OpTypeInt) && type[2] == 32,
+          "its type must be a 32-bit number, or a vector of them");
+  if (type.op == spv::OpTypeFloat) return wgsl::ScalarKind::F32;
+  return type[3] != 0 ? wgsl::ScalarKind::I32 : wgsl::ScalarKind::U32;
+}
+
+// The bytes that each type takes: to the end of its last member where it has offsets and strides,
+// and packed where it has none. A runtime-sized array has one element.
+class Sizes {
+ public:
+  Result<> add(const ParsedSpirv& spirv, const Instruction& type) {
+    uint64_t size = 0;
+    switch (type.op) {
+      case spv::OpTypeBool: size = 4; break;
+      case spv::OpTypeInt:
+      case spv::OpTypeFloat: size = type[2] / 8; break;
+      case spv::OpTypeVector:
+      case spv::OpTypeMatrix: size = of(type[2]) * type[3]; break;
+      case spv::OpTypeArray:
+      case spv::OpTypeRuntimeArray: {
+        TRY_ASSIGN(const uint32_t count, type.op == spv::OpTypeArray ? spirv.valueOf(type[3]) : 1);
+        const uint32_t* stride = spirv.decoration(type.id, spv::DecorationArrayStride);
+        size = saturatingMultiply(stride ? *stride : of(type[2]), count);
+        break;
+      }
+      case spv::OpTypeStruct:
+        for (uint32_t member = 0; member < type.uses.size(); ++member) {
+          const uint32_t* offset = spirv.decoration(type.id, spv::DecorationOffset, member);
+          size =
+              std::max(size, saturatingAdd(offset ? *offset : size, ofMember(spirv, type, member)));
+        }
+        break;
+      default: return {};
+    }
+    sizes_[type.id] = size;
+    return {};
+  }
+
+  uint64_t of(Id type) const {
+    const auto found = sizes_.find(type);
+    return found == sizes_.end() ? 0 : found->second;
+  }
+
+  uint64_t ofMember(const ParsedSpirv& spirv, const Instruction& structure, uint32_t member) const {
+    const Instruction& type = spirv[structure.uses[member]];
+    const uint32_t* stride = spirv.decoration(structure.id, spv::DecorationMatrixStride, member);
+    if (type.op != spv::OpTypeMatrix || !stride) return of(type.id);
+    const bool byRow = spirv.decoration(structure.id, spv::DecorationRowMajor, member);
+    return uint64_t{*stride} * (byRow ? spirv[type[2]][3] : type[3]);
+  }
+
+ private:
+  std::unordered_map<Id, uint64_t> sizes_;
+};
+
+class EntryPointReflector {
+ public:
+  EntryPointReflector(const ParsedSpirv& spirv, const Sizes& sizes, const uint32_t* words)
+      : spirv_(spirv), sizes_(sizes), words_(words) {}
+
+  Result<> reflect(const Instruction& declaration) {
+    const wgsl::Stage* stage = lookUp(kStages, declaration[1]);
+    REQUIRE(stage, "it is not a vertex, fragment or compute shader");
+    entryPoint.name = declaration.stringAt(3);
+    entryPoint.stage = *stage;
+    walkCalls(declaration[2]);
+    TRY(findWorkgroupSize(declaration[2]));
+
+    variables_.insert(declaration.uses.begin() + 1, declaration.uses.end());
+    std::vector<Id> ordered(variables_.begin(), variables_.end());
+    std::stable_sort(ordered.begin(), ordered.end(),
+                     [&](Id a, Id b) { return placeOf(a) < placeOf(b); });
+    for (const Id variable : ordered) {
+      TRY_WITHIN(addVariable(variable), "the variable %{} '{}'", variable, spirv_.nameOf(variable));
+    }
+    for (const Instruction* use : samplings_) addSampling(*use);
+    return {};
+  }
+
+  wgsl::EntryPoint entryPoint;
+  SpirvInput::EntryPoint extras;
+
+ private:
+  void walkCalls(Id root) {
+    std::set<Id> seen = {root};
+    for (std::vector<Id> pending = {root}; !pending.empty();) {
+      const Id function = pending.back();
+      pending.pop_back();
+      for (const Instruction& instruction : spirv_.body(function)) {
+        for (const Id used : instruction.uses) {
+          if (spirv_[used].op == spv::OpVariable && spirv_[used][3] != spv::StorageClassFunction)
+            variables_.insert(used);
+        }
+        if (instruction.op == spv::OpSampledImage || isComparison(instruction.op))
+          samplings_.push_back(&instruction);
+        if (instruction.op != spv::OpFunctionCall) continue;
+        const Instruction* parameter = &spirv_[instruction[3]];
+        for (const Id argument : instruction.words.subspan(4)) {
+          while ((++parameter)->op != spv::OpFunctionParameter) {
+          }
+          arguments_.emplace(parameter->id, argument);
+        }
+        if (seen.insert(instruction[3]).second) pending.push_back(instruction[3]);
+      }
+    }
+  }
+
+  // The WorkgroupSize built-in outranks the execution mode.
+  Result<> findWorkgroupSize(Id function) {
+    for (const Instruction& each : spirv_.instructions()) {
+      const bool isMode = (each.op == spv::OpExecutionMode || each.op == spv::OpExecutionModeId) &&
+                          each[1] == function;
+      const uint32_t* builtin = spirv_.decoration(each.id, spv::DecorationBuiltIn);
+      if (isMode && each[2] == spv::ExecutionModeLocalSize) {
+        extras.workgroupSize = {each[3], each[4], each[5]};
+      } else if ((isMode && each[2] == spv::ExecutionModeLocalSizeId) ||
+                 (builtin && *builtin == spv::BuiltInWorkgroupSize)) {
+        REQUIRE(each.words.size() == 6, "the workgroup size is not three constants");
+        for (size_t axis = 0; axis < 3; ++axis) {
+          TRY_ASSIGN(extras.workgroupSize[axis], spirv_.valueOf(each[3 + axis]));
+        }
+      }
+    }
+    REQUIRE(std::count(extras.workgroupSize.begin(), extras.workgroupSize.end(), 0U) == 0,
+            "the workgroup size is zero");
+    return {};
+  }
+
+  std::pair<uint32_t, uint32_t> placeOf(Id variable) const {
+    const uint32_t* group = spirv_.decoration(variable, spv::DecorationDescriptorSet);
+    const uint32_t* binding = spirv_.decoration(variable, spv::DecorationBinding);
+    return {group ? *group : 0, binding ? *binding : 0};
+  }
+
+  Result<> addVariable(Id id) {
+    const Instruction& variable = spirv_[id];
+    const Instruction& type = spirv_[spirv_[variable[1]][3]];
+    switch (variable[3]) {
+      case spv::StorageClassPrivate: return {};
+      case spv::StorageClassInput:
+        return addInterface(id, type, entryPoint.inputs, entryPoint.builtinInputs);
+      case spv::StorageClassOutput:
+        return addInterface(id, type, entryPoint.outputs, entryPoint.builtinOutputs);
+      case spv::StorageClassPushConstant: return addImmediates(type);
+      case spv::StorageClassWorkgroup:
+        extras.workgroupStorageSize +=
+            roundUp(std::min<uint64_t>(sizes_.of(type.id), UINT32_MAX), 16);
+        return {};
+      default: return addResource(variable, type);
+    }
+  }
+
+  Result<> addInterface(Id id, const Instruction& type, std::vector<wgsl::StageVariable>& variables,
+                        wgsl::EnumSet<BuiltinValue>& builtins) {
+    if (const uint32_t* builtin = spirv_.decoration(id, spv::DecorationBuiltIn)) {
+      if (const BuiltinValue* known = lookUp(kBuiltins, *builtin)) builtins.add(*known);
+      return {};
+    }
+    if (spirv_.decoration(type.id, spv::DecorationBuiltIn, 0)) return {};  // gl_PerVertex
+
+    const auto has = [&](spv::Decoration kind) { return spirv_.decoration(id, kind); };
+    const bool isVector = type.op == spv::OpTypeVector;
+    wgsl::StageVariable variable = {.name = spirv_.nameOf(id),
+                                    .components = isVector ? type[3] : 1};
+    TRY_ASSIGN(variable.scalar, scalarKindOf(isVector ? spirv_[type[2]] : type));
+    REQUIRE(has(spv::DecorationLocation) && !has(spv::DecorationComponent),
+            "it must have a whole location");
+    variable.location = *has(spv::DecorationLocation);
+    if (has(spv::DecorationIndex)) variable.blendSource = *has(spv::DecorationIndex);
+    if (has(spv::DecorationNoPerspective)) variable.interpolation = wgsl::Interpolation::Linear;
+    if (has(spv::DecorationCentroid)) variable.sampling = wgsl::Sampling::Centroid;
+    if (has(spv::DecorationSample)) variable.sampling = wgsl::Sampling::Sample;
+    if (has(spv::DecorationFlat) || variable.scalar != wgsl::ScalarKind::F32) {
+      variable.interpolation = wgsl::Interpolation::Flat;
+      variable.sampling = wgsl::Sampling::First;
+    }
+    variables.push_back(variable);
+    return {};
+  }
+
+  Result<> addImmediates(const Instruction& type) {
+    REQUIRE(type.op == spv::OpTypeStruct && sizes_.of(type.id) <= 256,
+            "it must be a struct of at most 256 bytes");
+    entryPoint.immediateSize = static_cast<uint32_t>(sizes_.of(type.id));
+    for (uint32_t member = 0; member < type.uses.size(); ++member) {
+      const uint32_t* offset = spirv_.decoration(type.id, spv::DecorationOffset, member);
+      REQUIRE(offset, "its member {} has no offset", member);
+      const uint64_t end = *offset + sizes_.ofMember(spirv_, type, member);
+      for (uint32_t word = *offset / 4; uint64_t{4} * word < end; ++word)
+        entryPoint.immediateSlots |= uint64_t{1} << word;
+    }
+    return {};
+  }
+
+  Result<> addResource(const Instruction& variable, const Instruction& type) {
+    const uint32_t* binding = spirv_.decoration(variable.id, spv::DecorationBinding);
+    REQUIRE(binding, "it has no binding");
+    wgsl::Resource resource = {.name = spirv_.nameOf(variable.id),
+                               .group = placeOf(variable.id).first,
+                               .binding = *binding};
+    if (type.op == spv::OpTypeStruct) {
+      describeBuffer(variable, type, resource);
+    } else if (type.op == spv::OpTypeImage) {
+      TRY(describeTexture(variable, type, resource));
+    } else {
+      REQUIRE(type.op == spv::OpTypeSampler,
+              "WebGPU has no combined image samplers, and no arrays of resources");
+      resource.kind = ResourceKind::Sampler;
+    }
+    resourceIndices_[variable.id] = static_cast<uint32_t>(entryPoint.resources.size());
+    entryPoint.resources.push_back(resource);
+    extras.bindingWords.push_back(binding - words_);
+    return {};
+  }
+
+  void describeBuffer(const Instruction& variable, const Instruction& type,
+                      wgsl::Resource& resource) const {
+    resource.minBindingSize = sizes_.of(type.id);
+    if (variable[3] == spv::StorageClassUniform &&
+        !spirv_.decoration(type.id, spv::DecorationBufferBlock))
+      return;
+    resource.kind = ResourceKind::StorageBuffer;
+    if (spirv_.decoration(variable.id, spv::DecorationNonWritable)) return;
+    for (uint32_t member = 0; member < type.uses.size(); ++member) {
+      if (!spirv_.decoration(type.id, spv::DecorationNonWritable, member))
+        resource.access = wgsl::Access::ReadWrite;
+    }
+  }
+
+  Result<> describeTexture(const Instruction& variable, const Instruction& type,
+                           wgsl::Resource& resource) const {
+    using wgsl::Dimension;
+    const uint32_t dimension = type[3];
+    const bool isArrayed = type[5] != 0;
+    const bool isStorage = type[7] == 2;
+    resource.multisampled = type[6] != 0;
+    REQUIRE(dimension == spv::Dim2D || dimension == spv::DimCube ||
+                (dimension <= spv::Dim3D && !isArrayed),
+            "WebGPU has no textures of its dimension");
+    resource.dimension = dimension == spv::Dim1D ? Dimension::D1 : Dimension::D3;
+    if (dimension == spv::Dim2D)
+      resource.dimension = isArrayed ? Dimension::D2Array : Dimension::D2;
+    if (dimension == spv::DimCube)
+      resource.dimension = isArrayed ? Dimension::CubeArray : Dimension::Cube;
+    TRY_ASSIGN(resource.sampledType, scalarKindOf(spirv_[type[2]]));
+    resource.kind = type[4] == 1 ? ResourceKind::DepthTexture : ResourceKind::SampledTexture;
+    if (!isStorage) return {};
+
+    const TexelFormat* format = lookUp(kFormats, type[8]);
+    REQUIRE(format && !resource.multisampled,
+            "a storage image must have one sample and a format of WebGPU's");
+    resource.kind = ResourceKind::StorageTexture;
+    resource.format = *format;
+    resource.access = wgsl::Access::ReadWrite;
+    if (spirv_.decoration(variable.id, spv::DecorationNonReadable))
+      resource.access = wgsl::Access::Write;
+    if (spirv_.decoration(variable.id, spv::DecorationNonWritable))
+      resource.access = wgsl::Access::Read;
+    return {};
+  }
+
+  // The resources that a texture or sampler value can have come from.
+  std::vector<uint32_t> originsOf(Id value) const {
+    std::vector<uint32_t> origins;
+    std::set<Id> seen;
+    for (std::vector<Id> pending = {value}; !pending.empty();) {
+      const Instruction& source = spirv_[pending.back()];
+      pending.pop_back();
+      if (!seen.insert(source.id).second) continue;
+      if (resourceIndices_.count(source.id) != 0) origins.push_back(resourceIndices_.at(source.id));
+      if (source.op != spv::OpVariable && !source.uses.empty())
+        pending.push_back(source.uses.front());
+      for (auto [at, end] = arguments_.equal_range(source.id); at != end; ++at)
+        pending.push_back(at->second);
+    }
+    return origins;
+  }
+
+  // SPIR-V tells comparison samplers, and often depth textures, only by their use.
+  void addSampling(const Instruction& use) {
+    const bool compares = isComparison(use.op);
+    const Instruction& pair = compares ? spirv_[use[3]] : use;
+    if (pair.op != spv::OpSampledImage) return;
+    for (const uint32_t texture : originsOf(pair[3])) {
+      for (const uint32_t sampler : originsOf(pair[4])) {
+        entryPoint.resources[texture].usedWithSampler = true;
+        entryPoint.samplings.push_back({texture, sampler});
+        if (!compares) continue;
+        entryPoint.resources[texture].kind = ResourceKind::DepthTexture;
+        entryPoint.resources[sampler].kind = ResourceKind::ComparisonSampler;
+      }
+    }
+  }
+
+  const ParsedSpirv& spirv_;
+  const Sizes& sizes_;
+  const uint32_t* words_;
+  std::set<Id> variables_;
+  std::vector<const Instruction*> samplings_;
+  std::multimap<Id, Id> arguments_;  // For each parameter, what calls pass to it.
+  std::map<Id, uint32_t> resourceIndices_;
+};
+
+Result<> validateCapability(uint32_t capability, vk::FeatureSet features) {
+  const WGPUFeatureName* feature = lookUp(kCapabilities, capability);
+  REQUIRE(feature, "it declares the capability {}, which WebGPU lacks", capability);
+  REQUIRE(features.has(*feature), "it declares the capability {}, which needs the feature {}",
+          capability, *feature);
+  return {};
+}
+
+}  // namespace
+
+Result<> reflect(SpirvInput& input, vk::FeatureSet features, wgsl::Module& module) {
+  TRY_ASSIGN(const ParsedSpirv spirv, ParsedSpirv::parse(input.words));
+  Sizes sizes;
+  for (const Instruction& instruction : spirv.instructions()) {
+    if (instruction.op == spv::OpCapability) TRY(validateCapability(instruction[1], features));
+    REQUIRE(instruction.op != spv::OpDecorationGroup,
+            "it uses decoration groups, which are deprecated");
+    TRY(sizes.add(spirv, instruction));
+  }
+  for (const Instruction& instruction : spirv.instructions()) {
+    if (instruction.op != spv::OpEntryPoint) continue;
+    EntryPointReflector reflector(spirv, sizes, input.words.data());
+    TRY_WITHIN(reflector.reflect(instruction), "the entry point '{}'", instruction.stringAt(3));
+    module.entryPoints.push_back(std::move(reflector.entryPoint));
+    input.entryPoints.push_back(std::move(reflector.extras));
+  }
+  return {};
+}
+
+}  // namespace skua

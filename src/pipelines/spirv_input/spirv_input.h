@@ -1,0 +1,32 @@
+// SPIR-V as a shader source: validated, and described in the same terms as WGSL, so that pipelines
+// check both alike. The code reaches the driver as it is, but for its binding numbers.
+// This folder is built only with SKUA_SPIRV_INPUT.
+
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "base/result.h"
+#include "vulkan/features.h"
+#include "wgsl/wgsl.h"
+
+namespace skua {
+
+struct SpirvInput {
+  // What a wgsl::EntryPoint cannot say.
+  struct EntryPoint {
+    std::array<uint32_t, 3> workgroupSize = {1, 1, 1};
+    uint64_t workgroupStorageSize = 0;
+    std::vector<size_t> bindingWords;  // For each resource, where its binding number is.
+  };
+
+  std::vector<uint32_t> words;
+  std::vector<EntryPoint> entryPoints;
+};
+
+// Fills in the entry points of `input`, from its words, and the matching ones of `module`, whose
+// names point into those words.
+Result<> reflect(SpirvInput& input, vk::FeatureSet features, wgsl::Module& module);
+
+}  // namespace skua
