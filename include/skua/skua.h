@@ -129,6 +129,23 @@ WGPU_EXPORT void wgpuSkuaMemoryReportFreeMembers(WGPUSkuaMemoryReport report);
  * that is an out-of-memory error. Resources that exist are never affected. */
 WGPU_EXPORT void wgpuDeviceSkuaSetMemoryBudget(WGPUDevice device, uint64_t bytes);
 
+/* ---- The pipeline cache -------------------------------------------------------------------- */
+
+#define WGPUSType_SkuaPipelineCacheOptions ((WGPUSType)0x534B0001)
+
+/* Chain this to a WGPUDeviceDescriptor to keep compiled pipelines on disk, where later runs find
+ * them. Without it the folder is the one that SKUA_CACHE_DIR names, if that is set. */
+typedef struct WGPUSkuaPipelineCacheOptions {
+  WGPUChainedStruct chain;
+  /* Made if need be, and safe to share between processes. Empty means no cache. */
+  WGPUStringView directory;
+  /* The least recently used pipelines are deleted to keep within this. */
+  uint64_t maxBytes;
+} WGPUSkuaPipelineCacheOptions;
+
+#define WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT \
+  { {NULL, WGPUSType_SkuaPipelineCacheOptions}, {NULL, WGPU_STRLEN}, UINT64_C(256) << 20 }
+
 #ifdef __cplusplus
 } /* extern "C" */
 #endif

@@ -1,5 +1,6 @@
 #include "device/adapter.h"
 
+#include "base/environment.h"
 #include "base/undo.h"
 #include "device/device.h"
 #include "device/lost_future.h"
@@ -8,7 +9,7 @@ namespace skua {
 namespace {
 
 Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc.nextInChain, {WGPUSType_SkuaPipelineCacheOptions}));
   TRY(validateChain(desc.defaultQueue.nextInChain));
   REQUIRE_ARRAY(desc.requiredFeatures, desc.requiredFeatureCount);
   vk::FeatureSet features;
@@ -21,7 +22,15 @@ Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescrip
     TRY(validateChain(desc.requiredLimits->nextInChain, {WGPUSType_CompatibilityModeLimits}));
   }
   TRY_ASSIGN(const WGPULimits limits, vk::resolveLimits(desc.requiredLimits, adapter.limits()));
-  return Device::Settings{features.withImplied(), limits};
+
+  WGPUSkuaPipelineCacheOptions cache = WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT;
+  cache.directory = toApi(environmentVariable("SKUA_CACHE_DIR"));
+  if (const auto* given = findInChain<const WGPUSkuaPipelineCacheOptions>(
+          desc.nextInChain, WGPUSType_SkuaPipelineCacheOptions)) {
+    cache = *given;
+  }
+  return Device::Settings{features.withImplied(), limits, std::string(fromApi(cache.directory)),
+                          cache.maxBytes};
 }
 
 // The outcome of a request. A device that nobody receives is released.

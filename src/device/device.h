@@ -39,7 +39,15 @@ class QueueBase {
 class DevicePart {
  public:
   // A part may use those before it, so they are deleted last to first.
-  enum Slot : uint8_t { SetLayouts, PipelineCache, Zeros, Kernel, Recordings, kSlotCount };
+  enum Slot : uint8_t {
+    Samplers,
+    SetLayouts,
+    PipelineCache,
+    Zeros,
+    Kernel,
+    Recordings,
+    kSlotCount
+  };
 
   virtual ~DevicePart() = default;
 };
@@ -49,6 +57,8 @@ class Device final : public ExternallyCounted, private Timeline::Host {
   struct Settings {
     vk::FeatureSet features;
     WGPULimits limits;
+    std::string cacheDirectory;
+    uint64_t maxCacheBytes;
   };
 
   // Returns the application's reference.
@@ -57,6 +67,7 @@ class Device final : public ExternallyCounted, private Timeline::Host {
                                 Adapter::QueueFactory makeQueue);
 
   Adapter& adapter() const { return *adapter_; }
+  const Settings& settings() const { return settings_; }
   vk::FeatureSet features() const { return settings_.features; }
   bool has(WGPUFeatureName feature) const { return settings_.features.has(feature); }
   const WGPULimits& limits() const { return settings_.limits; }

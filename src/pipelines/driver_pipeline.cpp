@@ -42,6 +42,9 @@ class DriverStages {
     VkShaderModule module = VK_NULL_HANDLE;
     TRY(vk::check(device_.fn.CreateShaderModule(device_.handle, &info, nullptr, &module),
                   "vkCreateShaderModule"));
+    appendToKey(key_,
+                DiskCache::hash({reinterpret_cast<const char*>(words.data()), words.size_bytes()}));
+    key_ += entryPoint;
     stages_.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                        .stage = static_cast<VkShaderStageFlagBits>(stage),
                        .module = module,
@@ -53,13 +56,63 @@ class DriverStages {
     return {stages_.data(), stages_.size()};
   }
 
+  // The same for the same code, in any process.
+  const std::string& key() const { return key_; }
+
  private:
   const vk::Device& device_;
   SmallVector<VkPipelineShaderStageCreateInfo, 2> stages_;
+  std::string key_;
+};
+
+// A VkPipelineCache for one pipeline, which starts with what the disk has for it. The driver looks
+// its contents up by a key of its own, so a wrong file costs a compile and does no harm.
+class StoredPipeline {
+ public:
+  StoredPipeline(const vk::Device& device, DiskCache& disk, std::string key)
+      : device_(device), disk_(disk) {
+    if (!disk.isEnabled()) return;
+    appendToKey(key, device.physical.properties.pipelineCacheUUID);
+    key_ = DiskCache::hash(key);
+    const std::string stored = disk.load(key_);
+    storedSize_ = stored.size();
+    const VkPipelineCacheCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                                            .initialDataSize = stored.size(),
+                                            .pInitialData = stored.data()};
+    if (device.fn.CreatePipelineCache(device.handle, &info, nullptr, &handle_) != VK_SUCCESS)
+      handle_ = VK_NULL_HANDLE;
+  }
+  StoredPipeline(const StoredPipeline&) = delete;
+  StoredPipeline& operator=(const StoredPipeline&) = delete;
+  ~StoredPipeline() {
+    if (handle_) device_.fn.DestroyPipelineCache(device_.handle, handle_, nullptr);
+  }
+
+  VkPipelineCache handle() const { return handle_; }
+
+  // Writes it back, if the driver has added to it.
+  void save() {
+    size_t size = 0;
+    if (!handle_ ||
+        device_.fn.GetPipelineCacheData(device_.handle, handle_, &size, nullptr) != VK_SUCCESS ||
+        size == storedSize_)
+      return;
+    std::string bytes(size, '\0');
+    if (device_.fn.GetPipelineCacheData(device_.handle, handle_, &size, bytes.data()) == VK_SUCCESS)
+      disk_.store(key_, {bytes.data(), size});
+  }
+
+ private:
+  const vk::Device& device_;
+  DiskCache& disk_;
+  DiskCache::Key key_ = {};
+  size_t storedSize_ = 0;
+  VkPipelineCache handle_ = VK_NULL_HANDLE;
 };
 
 Result<VkPipeline> compileCompute(const vk::Device& device, const DriverStages& stages,
-                                  uint32_t subgroupSize, VkPipelineLayout layout) {
+                                  uint32_t subgroupSize, VkPipelineLayout layout,
+                                  VkPipelineCache cache) {
   VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                       .stage = stages.infos()[0],
                                       .layout = layout};
@@ -72,7 +125,7 @@ Result<VkPipeline> compileCompute(const vk::Device& device, const DriverStages& 
   }
   VkPipeline pipeline = VK_NULL_HANDLE;
   TRY(vk::check(
-      device.fn.CreateComputePipelines(device.handle, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
+      device.fn.CreateComputePipelines(device.handle, cache, 1, &info, nullptr, &pipeline),
       "vkCreateComputePipelines"));
   return pipeline;
 }
@@ -113,7 +166,8 @@ VkPipelineDepthStencilStateCreateInfo depthStencilOf(const RenderState& state) {
 }
 
 Result<VkPipeline> compileRender(const vk::Device& device, const DriverStages& stages,
-                                 const RenderState& state, VkPipelineLayout layout) {
+                                 const RenderState& state, VkPipelineLayout layout,
+                                 VkPipelineCache cache) {
   const VkPipelineVertexInputStateCreateInfo vertexInput = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
       .vertexBindingDescriptionCount = state.bindingCount,
@@ -156,9 +210,9 @@ Result<VkPipeline> compileRender(const vk::Device& device, const DriverStages& s
       .pDynamicState = &kDynamicState,
       .layout = layout};
   VkPipeline pipeline = VK_NULL_HANDLE;
-  TRY(vk::check(device.fn.CreateGraphicsPipelines(device.handle, VK_NULL_HANDLE, 1, &info, nullptr,
-                                                  &pipeline),
-                "vkCreateGraphicsPipelines"));
+  TRY(vk::check(
+      device.fn.CreateGraphicsPipelines(device.handle, cache, 1, &info, nullptr, &pipeline),
+      "vkCreateGraphicsPipelines"));
   return pipeline;
 }
 
@@ -172,9 +226,7 @@ std::vector<uint32_t> renumbered(const ShaderStage& stage,
   return words;
 }
 
-Result<VkPipeline> compile(const vk::Device& device, const Recipe& recipe,
-                           const PipelineLayout& layout) {
-  DriverStages stages(device);
+Result<> addStages(DriverStages& stages, const Recipe& recipe, const PipelineLayout& layout) {
   for (const ShaderStage& stage : recipe.stages) {
     std::vector<wgsl::spirv::BindingRemap> bindings;
     for (const wgsl::Resource& resource : stage.entryPoint().resources) {
@@ -190,15 +242,13 @@ Result<VkPipeline> compile(const vk::Device& device, const Recipe& recipe,
         recipe.render && recipe.render->topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
     TRY(stages.add(stage.shader, flags, {.bindings = bindings, .pointSize = drawsPoints}));
   }
-  return recipe.render ? compileRender(device, stages, *recipe.render, layout.handle())
-                       : compileCompute(device, stages, recipe.stages[0].shader.subgroupSize,
-                                        layout.handle());
+  return {};
 }
 
-std::string keyOf(const Recipe& recipe, const PipelineLayout& layout) {
+// All but the stages, as part of a key.
+std::string stateKey(const Recipe& recipe, const PipelineLayout& layout) {
   std::string key;
-  appendToKey(key, recipe.stages.size());
-  for (const ShaderStage& stage : recipe.stages) key += stage.key;
+  appendToKey(key, recipe.render.has_value());
   if (recipe.render) appendToKey(key, *recipe.render);
   layout.appendShape(key);
   return key;
@@ -216,16 +266,33 @@ Result<> Recipe::addStage(const Device& device, wgsl::Stage stage, const StageDe
 Result<Ref<DriverPipeline>> DriverPipeline::findOrCompile(Device& device, const Recipe& recipe,
                                                           const PipelineLayout& layout,
                                                           std::string_view label) {
-  CacheTable& cache = device.part<PipelineCache>().driverPipelines;
-  std::string key = keyOf(recipe, layout);
-  Ref<DriverPipeline> pipeline = cache.find<DriverPipeline>(key);
+  PipelineCache& cache = device.part<PipelineCache>();
+  std::string key = stateKey(recipe, layout);
+  for (const ShaderStage& stage : recipe.stages) key += stage.key;
+  Ref<DriverPipeline> pipeline = cache.driverPipelines.find<DriverPipeline>(key);
   if (pipeline) return pipeline;
 
   pipeline = makeRef<DriverPipeline>(device.vulkan());
-  TRY_ASSIGN(pipeline->handle_, compile(device.vulkan(), recipe, layout));
+  TRY(pipeline->compile(recipe, layout, cache.disk));
   device.vulkan().setName(VK_OBJECT_TYPE_PIPELINE, pipeline->handle_, label);
-  cache.add(std::move(key), *pipeline);
+  cache.driverPipelines.add(std::move(key), *pipeline);
   return pipeline;
+}
+
+Result<> DriverPipeline::compile(const Recipe& recipe, const PipelineLayout& layout,
+                                 DiskCache& disk) {
+  DriverStages stages(device_);
+  TRY(addStages(stages, recipe, layout));
+  StoredPipeline stored(device_, disk, stateKey(recipe, layout) + stages.key());
+  if (recipe.render) {
+    TRY_ASSIGN(handle_,
+               compileRender(device_, stages, *recipe.render, layout.handle(), stored.handle()));
+  } else {
+    TRY_ASSIGN(handle_, compileCompute(device_, stages, recipe.stages[0].shader.subgroupSize,
+                                       layout.handle(), stored.handle()));
+  }
+  stored.save();
+  return {};
 }
 
 DriverPipeline::~DriverPipeline() { device_.fn.DestroyPipeline(device_.handle, handle_, nullptr); }
@@ -239,7 +306,7 @@ Result<VkPipeline> compileKernel(const vk::Device& device, std::string_view sour
 
   DriverStages stages(device);
   TRY(stages.add(shader, VK_SHADER_STAGE_COMPUTE_BIT, {}));
-  return compileCompute(device, stages, 0, layout);
+  return compileCompute(device, stages, 0, layout, VK_NULL_HANDLE);
 }
 
 }  // namespace skua

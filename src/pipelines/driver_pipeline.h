@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "pipelines/cache.h"
+#include "pipelines/pipeline_cache.h"
 #include "pipelines/render_state.h"
 #include "pipelines/stage.h"
 
@@ -33,6 +33,7 @@ class DriverPipeline final : public Cached {
 
  private:
   ~DriverPipeline() override;
+  Result<> compile(const Recipe& recipe, const PipelineLayout& layout, DiskCache& disk);
 
   const vk::Device& device_;
   VkPipeline handle_ = VK_NULL_HANDLE;

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "device/object.h"
-#include "pipelines/cache.h"
+#include "pipelines/pipeline_cache.h"
 #include "pipelines/spirv_input/spirv_input.h"
 #include "wgsl/wgsl.h"
 

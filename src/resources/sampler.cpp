@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/cache.h"
 #include "device/device.h"
 #include "vulkan/enums.h"
 
@@ -35,6 +36,60 @@ Result<> validate(const WGPUSamplerDescriptor& desc) {
   return {};
 }
 
+struct SamplerTable final : DevicePart {
+  static constexpr Slot kSlot = Samplers;
+  explicit SamplerTable(Device&) {}
+
+  std::atomic<uint32_t> count{0};
+  CacheTable samplers;
+};
+
+class SharedSampler final : public Cached {
+ public:
+  static Result<Ref<SharedSampler>> findOrCreate(Device& device, const VkSamplerCreateInfo& info,
+                                                 std::string_view label) {
+    // From `flags` on, the struct has only 32-bit values.
+    const std::string_view key = std::string_view(reinterpret_cast<const char*>(&info), sizeof info)
+                                     .substr(offsetof(VkSamplerCreateInfo, flags));
+    SamplerTable& table = device.part<SamplerTable>();
+    Ref<SharedSampler> sampler = table.samplers.find<SharedSampler>(key);
+    if (sampler) {
+      return sampler;
+    }
+
+    const vk::Device& vulkan = device.vulkan();
+    sampler = makeRef<SharedSampler>(vulkan, table.count);
+    const uint32_t limit = vulkan.physical.properties.limits.maxSamplerAllocationCount;
+    if (table.count > limit) {
+      return makeError(ErrorKind::OutOfMemory,
+                       "the driver allows only {} different samplers at once", limit);
+    }
+    VkSampler handle = VK_NULL_HANDLE;
+    TRY(vk::check(vulkan.fn.CreateSampler(vulkan.handle, &info, nullptr, &handle),
+                  "vkCreateSampler"));
+    sampler->handle = handle;
+    vulkan.setName(VK_OBJECT_TYPE_SAMPLER, handle, label);
+    table.samplers.add(std::string(key), *sampler);
+    return sampler;
+  }
+
+  SharedSampler(const vk::Device& device, std::atomic<uint32_t>& count)
+      : device_(device), count_(count) {
+    ++count_;
+  }
+
+  VkSampler handle = VK_NULL_HANDLE;
+
+ private:
+  ~SharedSampler() override {
+    device_.fn.DestroySampler(device_.handle, handle, nullptr);
+    --count_;
+  }
+
+  const vk::Device& device_;
+  std::atomic<uint32_t>& count_;
+};
+
 }  // namespace
 
 Result<Ref<Sampler>> Sampler::create(Device& device, const WGPUSamplerDescriptor& desc) {
@@ -56,11 +111,10 @@ Result<Ref<Sampler>> Sampler::create(Device& device, const WGPUSamplerDescriptor
       .compareOp = vk::toVulkan(desc.compare),
       .minLod = desc.lodMinClamp,
       .maxLod = desc.lodMaxClamp};
-  VkSampler handle = VK_NULL_HANDLE;
-  TRY(vk::check(vulkan.fn.CreateSampler(vulkan.handle, &info, nullptr, &handle),
-                "vkCreateSampler"));
-  sampler->handle_ = handle;
-  vulkan.setName(VK_OBJECT_TYPE_SAMPLER, handle, fromApi(desc.label));
+  TRY_ASSIGN(Ref<SharedSampler> shared,
+             SharedSampler::findOrCreate(device, info, fromApi(desc.label)));
+  sampler->handle_ = shared->handle;
+  sampler->shared_ = std::move(shared);
   return sampler;
 }
 
@@ -68,9 +122,5 @@ Sampler::Sampler(Device& device, const WGPUSamplerDescriptor& desc)
     : Object(device, WGPUSkuaObjectType_Sampler, desc.label),
       isComparison_(desc.compare != WGPUCompareFunction_Undefined),
       isFiltering_(linearFilterCount(desc) > 0) {}
-
-Sampler::~Sampler() {
-  device().vulkan().fn.DestroySampler(device().vulkan().handle, handle_, nullptr);
-}
 
 }  // namespace skua

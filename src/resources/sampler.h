@@ -1,4 +1,4 @@
-// Samplers. Fixed at creation.
+// Samplers. Fixed at creation. Equal ones share a VkSampler, of which drivers may allow only 4,000.
 
 #pragma once
 
@@ -13,7 +13,6 @@ class Sampler final : public Object {
   static Result<Ref<Sampler>> create(Device& device, const WGPUSamplerDescriptor& desc);
 
   Sampler(Device& device, const WGPUSamplerDescriptor& desc);
-  ~Sampler() override;
 
   VkSampler handle() const { return handle_; }
   bool isComparison() const { return isComparison_; }
@@ -23,6 +22,7 @@ class Sampler final : public Object {
   const bool isComparison_;
   const bool isFiltering_;
   VkSampler handle_ = VK_NULL_HANDLE;
+  Ref<RefCounted> shared_;  // Owns the handle.
 };
 
 }  // namespace skua

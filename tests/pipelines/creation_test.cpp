@@ -289,6 +289,17 @@ TEST_F(Creation, TheSamePipelineIsCompiledOnce) {
   EXPECT_LE(liveVulkanObjects("Pipeline") - live, 20);
 }
 
+TEST_F(Creation, EqualSamplersShareOneOfTheDriversFew) {
+  const int64_t before = liveVulkanObjects("Sampler");
+  std::vector<Sampler> samplers;
+  WGPUSamplerDescriptor desc = WGPU_SAMPLER_DESCRIPTOR_INIT;
+  for (int i = 0; i < 5000; ++i) {
+    desc.lodMaxClamp = static_cast<float>(i % 3);
+    samplers.emplace_back(wgpuDeviceCreateSampler(device, &desc));
+  }
+  EXPECT_EQ(liveVulkanObjects("Sampler") - before, 3);
+}
+
 TEST_F(Creation, AsyncCompilesOffTheCallersThreadAndNeedsNoDescriptor) {
   std::vector<Outcome> outcomes(32);
   std::vector<WGPUFuture> futures;

@@ -1,4 +1,4 @@
-// Makes identical shader modules and pipelines once per device.
+// Makes identical samplers, shader modules and pipelines once per device.
 //
 // A table finds a value by the exact bytes of its key for as long as anybody holds the value. It
 // holds the latest few itself, so that making and releasing one thing in a loop is cheap too.
@@ -12,7 +12,6 @@
 
 #include "base/mutex.h"
 #include "base/ref.h"
-#include "device/device.h"
 
 namespace skua {
 
@@ -56,13 +55,5 @@ template <typename T>
 void appendToKey(std::string& key, const T& value) {
   key.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
-
-struct PipelineCache final : DevicePart {
-  static constexpr Slot kSlot = DevicePart::PipelineCache;
-  explicit PipelineCache(Device&) {}
-
-  CacheTable shaderCode;
-  CacheTable driverPipelines;
-};
 
 }  // namespace skua

@@ -1,4 +1,4 @@
-#include "pipelines/cache.h"
+#include "device/cache.h"
 
 namespace skua {
 

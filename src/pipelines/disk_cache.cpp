@@ -1,0 +1,122 @@
+#include "pipelines/disk_cache.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/thread.h"
+
+namespace skua {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+// Only files with this in their name are ever deleted.
+constexpr std::string_view kExtension = ".skua-pipeline";
+
+struct Header {
+  std::array<char, 8> format = {'S', 'k', 'u', 'a', 'P', 'L', '0', '1'};
+  DiskCache::Key key = {};
+  DiskCache::Key checksum = {};
+
+  bool operator==(const Header&) const = default;
+};
+
+struct Close {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, Close>;
+
+// Fails if the file exists.
+bool writeNew(const std::string& path, const Header& header, std::string_view bytes) {
+  const File file(std::fopen(path.c_str(), "wbxe"));
+  return file && std::fwrite(&header, sizeof header, 1, file.get()) == 1 &&
+         std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1 &&
+         std::fflush(file.get()) == 0;
+}
+
+}  // namespace
+
+DiskCache::Key DiskCache::hash(std::string_view bytes) {
+  const XXH128_hash_t value = XXH3_128bits(bytes.data(), bytes.size());
+  return {value.high64, value.low64};
+}
+
+std::string DiskCache::load(const Key& key) const {
+  const std::string path = pathOf(key);
+  std::error_code error;
+  const uint64_t size = fs::file_size(path, error);
+  if (error || size <= sizeof(Header) || size > maxBytes_) return {};
+
+  Header header;
+  std::string bytes(size - sizeof header, '\0');
+  const File file(std::fopen(path.c_str(), "rbe"));
+  if (!file || std::fread(&header, sizeof header, 1, file.get()) != 1 ||
+      std::fread(bytes.data(), bytes.size(), 1, file.get()) != 1 ||
+      header != Header{.key = key, .checksum = hash(bytes)}) {
+    return {};
+  }
+  fs::last_write_time(path, fs::file_time_type::clock::now(), error);  // It is swept last.
+  return bytes;
+}
+
+void DiskCache::store(const Key& key, std::string_view bytes) {
+  const uint64_t size = sizeof(Header) + bytes.size();
+  if (size > maxBytes_) return;
+  const std::string path = pathOf(key);
+  const std::string temporary = format("{}.{:x}-{:x}", path, currentThreadId(), now());
+
+  std::error_code error;
+  fs::create_directories(directory_, error);
+  const bool written = writeNew(temporary, {.key = key, .checksum = hash(bytes)}, bytes);
+  if (written) fs::rename(temporary, path, error);
+  if (!written || error) {
+    log(LogLevel::Warning, "cannot write to the pipeline cache in {}", directory_);
+    fs::remove(temporary, error);
+    return;
+  }
+  if (unswept_.fetch_add(size) >= maxBytes_ / 8 || size >= maxBytes_ / 8) {
+    unswept_ = 0;
+    sweep();
+  }
+}
+
+std::string DiskCache::pathOf(const Key& key) const {
+  return format("{}/{:016x}{:016x}{}", directory_, key[0], key[1], kExtension);
+}
+
+// Deletes the least recently used files, leaving room for all that is stored before the next sweep.
+void DiskCache::sweep() const {
+  struct Entry {
+    fs::file_time_type used;
+    uint64_t size;
+    fs::path path;
+  };
+  std::vector<Entry> entries;
+  std::error_code error;
+  for (fs::directory_iterator at(directory_, error), end; !error && at != end;
+       at.increment(error)) {
+    if (at->path().filename().native().find(kExtension) == std::string::npos) continue;
+    std::error_code gone;  // Another process may be sweeping too.
+    Entry entry = {at->last_write_time(gone), at->file_size(gone), at->path()};
+    if (!gone) entries.push_back(std::move(entry));
+  }
+
+  std::sort(entries.begin(), entries.end(),
+            [](const Entry& a, const Entry& b) { return a.used > b.used; });
+  uint64_t total = 0;
+  for (const Entry& entry : entries) {
+    total += entry.size;
+    if (total > maxBytes_ - maxBytes_ / 4) fs::remove(entry.path, error);
+  }
+}
+
+}  // namespace skua

@@ -1,0 +1,21 @@
+// What a device remembers of the shaders and pipelines that it has compiled.
+
+#pragma once
+
+#include "device/cache.h"
+#include "device/device.h"
+#include "pipelines/disk_cache.h"
+
+namespace skua {
+
+struct PipelineCache final : DevicePart {
+  static constexpr Slot kSlot = DevicePart::PipelineCache;
+  explicit PipelineCache(Device& device)
+      : disk(device.settings().cacheDirectory, device.settings().maxCacheBytes) {}
+
+  CacheTable shaderCode;
+  CacheTable driverPipelines;
+  DiskCache disk;
+};
+
+}  // namespace skua

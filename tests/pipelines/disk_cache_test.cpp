@@ -1,0 +1,108 @@
+// The pipeline cache on disk. A new device stands for a new process.
+
+#include "pipelines/disk_cache.h"
+
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+#include "support/gpu.h"
+
+namespace skua::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string contents(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+class OnDisk : public GpuTest {
+ protected:
+  OnDisk() { EXPECT_TRUE(mkdtemp(root.data())); }
+  ~OnDisk() override { fs::remove_all(root); }
+
+  // Runs a pipeline on a new device that has a cache in `directory`.
+  void run(const std::string& directory) const {
+    WGPUSkuaPipelineCacheOptions options = WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT;
+    options.directory = view(directory);
+    Gpu gpu = *this;
+    gpu.device = requestDevice(requestAdapter(instance), {.nextInChain = &options.chain});
+    gpu.queue = wgpuDeviceGetQueue(gpu.device);
+    const Buffer out = gpu.createBuffer(4);
+    gpu.runCompute(R"(
+      @group(0) @binding(0) var<storage, read_write> out: u32;
+      @compute @workgroup_size(1) fn main() { out = 7; })",
+                   {out});
+    EXPECT_EQ(gpu.read(out), Words{7});
+  }
+
+  static std::vector<fs::path> files(const std::string& directory) {
+    return {fs::directory_iterator(directory), {}};
+  }
+
+  std::string root = testing::TempDir() + "skua-XXXXXX";
+};
+
+TEST_F(OnDisk, ASoundFileIsKeptAndADamagedOneReplaced) {
+  const std::string directory = root + "/made/on/demand";
+  run(directory);
+  ASSERT_EQ(files(directory).size(), 1U);
+  const fs::path file = files(directory)[0];
+  const std::string sound = contents(file);
+
+  // A file is replaced by renaming, which would part it from a link.
+  fs::create_hard_link(file, root + "/link");
+  run(directory);
+  EXPECT_TRUE(fs::equivalent(file, root + "/link"));
+
+  for (const std::string& damaged :
+       {sound.substr(0, sound.size() - 1), "x" + sound.substr(1), std::string()}) {
+    std::ofstream(file, std::ios::binary) << damaged;
+    run(directory);
+    EXPECT_EQ(contents(file).size(), sound.size());
+    EXPECT_NE(contents(file), damaged);
+  }
+  EXPECT_EQ(files(directory).size(), 1U);
+}
+
+TEST_F(OnDisk, AFolderThatCannotBeMadeIsNoError) {
+  std::ofstream(root + "/file") << "in the way";
+  run(root + "/file/cache");
+  EXPECT_EQ(contents(root + "/file"), "in the way");
+}
+
+TEST_F(OnDisk, TheLeastRecentlyUsedGoAndOtherFilesStay) {
+  std::ofstream(root + "/notes.txt") << "mine";
+  DiskCache cache(root, 20'000);
+  const std::string bytes(1000, 'x');
+  for (uint64_t i = 0; i < 60; ++i) {
+    cache.store({i, 0}, bytes);
+    ASSERT_EQ(cache.load({0, 0}), bytes);
+    uint64_t total = 0;
+    for (const fs::path& file : files(root)) total += fs::file_size(file);
+    ASSERT_LE(total, 20'000U);
+  }
+  EXPECT_EQ(cache.load({1, 0}), "");
+  EXPECT_EQ(contents(root + "/notes.txt"), "mine");
+}
+
+TEST_F(OnDisk, ReadersNeverSeePartOfAWrite) {
+  DiskCache(root, 1 << 30).store({1, 2}, std::string(100'000, 'a'));
+  std::vector<std::jthread> threads;
+  for (const char letter : {'b', 'c', 'd'}) {
+    threads.emplace_back([this, letter] {
+      DiskCache cache(root, 1 << 30);
+      for (int i = 0; i < 50; ++i) {
+        cache.store({1, 2}, std::string(100'000, letter));
+        const std::string seen = cache.load({1, 2});
+        ASSERT_EQ(seen.size(), 100'000U);
+        EXPECT_EQ(seen.find_first_not_of(seen[0]), std::string::npos);
+      }
+    });
+  }
+}
+
+}  // namespace
+}  // namespace skua::test
