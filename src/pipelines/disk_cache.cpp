@@ -43,6 +43,12 @@ bool writeNew(const std::string& path, const Header& header, std::string_view by
          std::fflush(file.get()) == 0;
 }
 
+// More exactly than the file system would.
+void markUsed(const std::string& path) {
+  std::error_code ignored;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+}
+
 }  // namespace
 
 DiskCache::Key DiskCache::hash(std::string_view bytes) {
@@ -64,7 +70,7 @@ std::string DiskCache::load(const Key& key) const {
       header != Header{.key = key, .checksum = hash(bytes)}) {
     return {};
   }
-  fs::last_write_time(path, fs::file_time_type::clock::now(), error);  // It is swept last.
+  markUsed(path);
   return bytes;
 }
 
@@ -83,6 +89,7 @@ void DiskCache::store(const Key& key, std::string_view bytes) {
     fs::remove(temporary, error);
     return;
   }
+  markUsed(path);
   if (unswept_.fetch_add(size) >= maxBytes_ / 8 || size >= maxBytes_ / 8) {
     unswept_ = 0;
     sweep();
