@@ -58,18 +58,28 @@ static inline void onError(const WGPUDevice* device, WGPUErrorType type, WGPUStr
   fail(message);
 }
 
-static inline WGPUDevice createDevice(WGPUInstance instance) {
+static inline WGPUAdapter requestAdapter(WGPUInstance instance,
+                                         const WGPURequestAdapterOptions* options) {
   WGPUAdapter adapter = NULL;
   const WGPURequestAdapterCallbackInfo gotAdapter = {NULL, WGPUCallbackMode_WaitAnyOnly, onAdapter,
                                                      &adapter, NULL};
-  await(instance, wgpuInstanceRequestAdapter(instance, NULL, gotAdapter));
+  await(instance, wgpuInstanceRequestAdapter(instance, options, gotAdapter));
+  return adapter;
+}
 
+static inline WGPUDevice requestDevice(WGPUInstance instance, WGPUAdapter adapter) {
   WGPUDeviceDescriptor descriptor = WGPU_DEVICE_DESCRIPTOR_INIT;
   descriptor.uncapturedErrorCallbackInfo.callback = onError;
   WGPUDevice device = NULL;
   const WGPURequestDeviceCallbackInfo gotDevice = {NULL, WGPUCallbackMode_WaitAnyOnly, onDevice,
                                                    &device, NULL};
   await(instance, wgpuAdapterRequestDevice(adapter, &descriptor, gotDevice));
+  return device;
+}
+
+static inline WGPUDevice createDevice(WGPUInstance instance) {
+  WGPUAdapter adapter = requestAdapter(instance, NULL);
+  WGPUDevice device = requestDevice(instance, adapter);
   wgpuAdapterRelease(adapter);
   return device;
 }

@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 
 add_subdirectory(support)
 add_subdirectory(pipelines)
+add_subdirectory(surface)
 add_subdirectory(vulkan)
 add_subdirectory(wgsl/spirv)
 add_subdirectory(wgsl)

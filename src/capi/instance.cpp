@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "capi/entry.h"
+#include "surface/surface.h"
 
 using namespace skua;
 using namespace skua::capi;
@@ -67,7 +68,9 @@ WGPUFuture wgpuInstanceRequestAdapter(WGPUInstance instance,
                                       WGPURequestAdapterCallbackInfo info) {
   return startFuture(
       instance, __func__, info,
-      [&](Instance& self) { return self.requestAdapter(orDefaults(options, {}), info); },
+      [&](Instance& self) {
+        return self.requestAdapter(orDefaults(options, {}), info, &Surface::validateDevice);
+      },
       [](auto callback, auto message) {
         callback(WGPURequestAdapterStatus_Error, nullptr, message);
       });

@@ -1,40 +1,72 @@
-// The exported functions of surfaces. No surface can be made, so each reports an error.
+// The exported functions of surfaces.
 
+#include "surface/surface.h"
+
+#include "base/undo.h"
 #include "capi/entry.h"
 
 using namespace skua;
+using namespace skua::capi;
 
-namespace {
+SKUA_OBJECT_FUNCTIONS(Surface)
 
-WGPUStatus refuse(const char* call) {
-  log(LogLevel::Error, "{}: this version of Skua renders off screen only, and has no surfaces",
-      call);
-  return WGPUStatus_Error;
+WGPUSurface wgpuInstanceCreateSurface(WGPUInstance instance, const WGPUSurfaceDescriptor* desc) {
+  Result<Ref<Surface>> surface =
+      logging(instance, __func__, [&](Instance& self) -> Result<Ref<Surface>> {
+        return Surface::create(self, orDefaults(desc, {}));
+      });
+  return toApi(surface->detach());
 }
 
-}  // namespace
-
-WGPUSurface wgpuInstanceCreateSurface(WGPUInstance, const WGPUSurfaceDescriptor*) {
-  refuse(__func__);
-  return nullptr;
+WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface surface, WGPUAdapter adapter,
+                                      WGPUSurfaceCapabilities* capabilities) {
+  return toStatus(logging(surface, __func__, [&](Surface& self) -> Result<> {
+    REQUIRE(adapter && capabilities, "adapter or capabilities is null");
+    TRY(validateChain(capabilities->nextInChain));
+    *capabilities = {};
+    TRY_ASSIGN(const WindowCapabilities offered, self.capabilities(*fromApi(adapter)));
+    WGPUSurfaceCapabilities copy = {.usages = offered.usages,
+                                    .formatCount = offered.formats.size(),
+                                    .presentModeCount = offered.presentModes.size(),
+                                    .alphaModeCount = offered.alphaModes.size()};
+    Undo undo([&] { wgpuSurfaceCapabilitiesFreeMembers(copy); });
+    copy.formats = copyOut(offered.formats);
+    copy.presentModes = copyOut(offered.presentModes);
+    copy.alphaModes = copyOut(offered.alphaModes);
+    undo.dismiss();
+    *capabilities = copy;
+    return {};
+  }));
 }
 
-void wgpuSurfaceAddRef(WGPUSurface) { refuse(__func__); }
-void wgpuSurfaceRelease(WGPUSurface) { refuse(__func__); }
-void wgpuSurfaceSetLabel(WGPUSurface, WGPUStringView) { refuse(__func__); }
-void wgpuSurfaceConfigure(WGPUSurface, const WGPUSurfaceConfiguration*) { refuse(__func__); }
-void wgpuSurfaceUnconfigure(WGPUSurface) { refuse(__func__); }
-WGPUStatus wgpuSurfacePresent(WGPUSurface) { return refuse(__func__); }
-void wgpuSurfaceCapabilitiesFreeMembers(WGPUSurfaceCapabilities) {}
-
-WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface, WGPUAdapter, WGPUSurfaceCapabilities*) {
-  return refuse(__func__);
+void wgpuSurfaceCapabilitiesFreeMembers(WGPUSurfaceCapabilities capabilities) {
+  delete[] capabilities.formats;
+  delete[] capabilities.presentModes;
+  delete[] capabilities.alphaModes;
 }
 
-void wgpuSurfaceGetCurrentTexture(WGPUSurface, WGPUSurfaceTexture* surfaceTexture) {
-  refuse(__func__);
+void wgpuSurfaceConfigure(WGPUSurface surface, const WGPUSurfaceConfiguration* config) {
+  query(surface, __func__, [&](Surface& self) { self.configure(orDefaults(config, {})); });
+}
+
+void wgpuSurfaceUnconfigure(WGPUSurface surface) {
+  query(surface, __func__, [](Surface& self) { self.unconfigure(); });
+}
+
+void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture* surfaceTexture) {
+  Result<Swapchain::Frame> frame =
+      logging(surface, __func__, [&](Surface& self) -> Result<Swapchain::Frame> {
+        REQUIRE(surfaceTexture, "surfaceTexture is null");
+        TRY(validateChain(surfaceTexture->nextInChain));
+        return self.getCurrentTexture();
+      });
   if (surfaceTexture) {
-    surfaceTexture->texture = nullptr;
-    surfaceTexture->status = WGPUSurfaceGetCurrentTextureStatus_Error;
+    surfaceTexture->texture = toApi(frame->texture.detach());
+    surfaceTexture->status = frame ? frame->status : WGPUSurfaceGetCurrentTextureStatus_Error;
   }
+}
+
+WGPUStatus wgpuSurfacePresent(WGPUSurface surface) {
+  const bool presented = query(surface, __func__, [](Surface& self) { return self.present(); });
+  return presented ? WGPUStatus_Success : WGPUStatus_Error;
 }

@@ -31,7 +31,8 @@ Result<> validate(const WGPURequestAdapterOptions& options) {
   return {};
 }
 
-Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterOptions& options) {
+Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterOptions& options,
+                                   Instance::SurfaceTest testSurface) {
   REQUIRE(orDefault(options.backendType, WGPUBackendType_Vulkan) == WGPUBackendType_Vulkan,
           "backendType is {}, but Skua runs on Vulkan only", options.backendType);
   TRY_ASSIGN(Ref<vk::Instance> vulkan, instance.vulkan());
@@ -39,15 +40,20 @@ Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterO
   const std::string_view wanted = environmentVariable("SKUA_ADAPTER");
   const vk::PhysicalDevice* best = nullptr;
   std::string names;
+  Result<> presents;
   for (const vk::PhysicalDevice& physical : vulkan->physicalDevices) {
     names += format("{}\"{}\"", names.empty() ? "" : ", ", physical.name);
     const bool fits = containsIgnoringCase(physical.name, wanted) &&
                       (!options.forceFallbackAdapter || physical.type == WGPUAdapterType_CPU);
-    if (fits &&
+    if (fits && options.compatibleSurface) {
+      presents = testSurface(*fromApi(options.compatibleSurface), *vulkan, physical);
+    }
+    if (fits && presents &&
         (!best || rank(physical, options.powerPreference) < rank(*best, options.powerPreference))) {
       best = &physical;
     }
   }
+  REQUIRE(best || presents, "compatibleSurface: {}", presents.error().message());
   REQUIRE(best || !wanted.empty(),
           "forceFallbackAdapter is set, but there is no software adapter; install Mesa's lavapipe "
           "(the package mesa-vulkan-drivers)");
@@ -126,11 +132,13 @@ Result<Ref<vk::Instance>> Instance::vulkan() {
 }
 
 WGPUFuture Instance::requestAdapter(const WGPURequestAdapterOptions& options,
-                                    const WGPURequestAdapterCallbackInfo& info) {
+                                    const WGPURequestAdapterCallbackInfo& info,
+                                    SurfaceTest testSurface) {
   Result<> valid = validate(options);
   const auto failure =
       valid ? WGPURequestAdapterStatus_Unavailable : WGPURequestAdapterStatus_Error;
-  Result<Ref<Adapter>> adapter = valid ? chooseAdapter(*this, options) : valid.takeError();
+  Result<Ref<Adapter>> adapter =
+      valid ? chooseAdapter(*this, options, testSurface) : valid.takeError();
 
   auto deliver = [failure, adapter = std::move(adapter)](const auto& callback,
                                                          bool cancelled) mutable {

@@ -54,8 +54,10 @@ class Instance final : public ExternallyCounted {
   // Loads Vulkan on the first call.
   Result<Ref<vk::Instance>> vulkan();
 
+  // Fails unless a GPU can present to a surface, which lies in a layer above this one.
+  using SurfaceTest = Result<> (*)(const Surface&, const vk::Instance&, const vk::PhysicalDevice&);
   WGPUFuture requestAdapter(const WGPURequestAdapterOptions& options,
-                            const WGPURequestAdapterCallbackInfo& info);
+                            const WGPURequestAdapterCallbackInfo& info, SurfaceTest testSurface);
   Result<WGPUWaitStatus> waitAny(size_t futureCount, WGPUFutureWaitInfo* futures,
                                  Nanoseconds timeout);
   WGPUFuture createUserFuture(const WGPUSkuaUserFutureCallbackInfo& info);

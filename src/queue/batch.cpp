@@ -30,6 +30,13 @@ Result<> Batch::take(std::span<const WGPUCommandBuffer> commandBuffers) {
 }
 
 Result<> Batch::checkNotDestroyed(const SnatchGuard& guard) {
+  if (presented_) {
+    const RawTexture* raw = presented_->raw(guard);
+    if (!raw) {
+      return destroyedError(*presented_);
+    }
+    presentedImage_ = raw->image();
+  }
   for (Step& step : steps_) {
     TRY_WITHIN(checkNotDestroyed(*step.recording, guard), "{}", *step.commandBuffer);
     step.unsettledEnd = unsettled_.size();
@@ -80,6 +87,10 @@ Serial Batch::commit() {
   const Serial serial = ++state_.lastSerial;
   stagedBytes_ = std::exchange(state_.pendingBytes, 0);
   steps_[0].before = std::exchange(state_.pending, {});
+  if (presented_) {
+    steps_[0].before.present(*presented_, presentedImage_);
+    presented_->stampSubmit(serial);
+  }
 
   size_t unsettledStart = 0;
   for (Step& step : steps_) {

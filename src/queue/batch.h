@@ -16,6 +16,13 @@ class Batch final : public Submission {
   // up.
   Result<> take(std::span<const WGPUCommandBuffer> commandBuffers);
 
+  // In place of take(): readies a surface's texture for presenting, and then signals `rendered`.
+  void present(Texture& texture, VkSemaphore rendered) {
+    presented_ = &texture;
+    rendered_ = rendered;
+  }
+  VkSemaphore rendered() const { return rendered_; }
+
   // The steps of a submit, in order and under one guard. The middle two share one hold of the
   // queue-state lock, and nothing changes before commit().
   Result<> checkNotDestroyed(const SnatchGuard& guard);
@@ -49,6 +56,9 @@ class Batch final : public Submission {
   std::vector<Step> steps_;
   SmallVector<Unsettled, 8> unsettled_;
   uint64_t stagedBytes_ = 0;
+  Texture* presented_ = nullptr;
+  VkImage presentedImage_ = VK_NULL_HANDLE;
+  VkSemaphore rendered_ = VK_NULL_HANDLE;
 };
 
 }  // namespace skua

@@ -21,6 +21,17 @@ Result<> Queue::submit(size_t commandCount, const WGPUCommandBuffer* commands) {
   return submitLocked(batch);
 }
 
+Result<bool> Queue::submitForPresent(Texture& texture, VkSemaphore rendered) {
+  auto batch = std::make_unique<Batch>(device_, state_);
+  batch->present(texture, rendered);
+  const Lock lock(mutex_);
+  Result<> result = submitLocked(batch);
+  if (!result && result.error().kind() != ErrorKind::Validation) {
+    return result.takeError();
+  }
+  return !batch;
+}
+
 void Queue::tryFlush(Serial serial) noexcept {
   std::unique_ptr<Batch> batch;
   Result<> result = catchingOutOfMemory([&]() -> Result<> {
@@ -68,18 +79,23 @@ Result<> Queue::submitLocked(std::unique_ptr<Batch>& batch) {
 Result<> Queue::send(std::unique_ptr<Batch>& batch, Serial serial) {
   SmallVector<VkCommandBufferSubmitInfo, 8> commandBuffers;
   TRY(batch->record(commandBuffers));
+  VkSemaphore rendered = batch->rendered();
   device_.timeline().add(batch.get());
   (void)batch.release();  // NOLINT(bugprone-unused-return-value): the timeline owns it now.
 
-  const VkSemaphoreSubmitInfo signal{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
-                                     .semaphore = device_.timeline().semaphore(),
-                                     .value = serial,
-                                     .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+  const auto signal = [](VkSemaphore semaphore, uint64_t value) {
+    return VkSemaphoreSubmitInfo{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
+                                 .semaphore = semaphore,
+                                 .value = value,
+                                 .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+  };
+  const VkSemaphoreSubmitInfo signals[] = {signal(device_.timeline().semaphore(), serial),
+                                           signal(rendered, 0)};
   const VkSubmitInfo2 info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
                            .commandBufferInfoCount = commandBuffers.size(),
                            .pCommandBufferInfos = commandBuffers.data(),
-                           .signalSemaphoreInfoCount = 1,
-                           .pSignalSemaphoreInfos = &signal};
+                           .signalSemaphoreInfoCount = rendered ? 2U : 1U,
+                           .pSignalSemaphoreInfos = signals};
   const vk::Device& vulkan = device_.vulkan();
   return vk::check(vulkan.fn.QueueSubmit2(vulkan.queue, 1, &info, VK_NULL_HANDLE),
                    "vkQueueSubmit2");

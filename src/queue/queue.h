@@ -31,6 +31,12 @@ class Queue final : public QueueBase {
   Result<> submit(size_t commandCount, const WGPUCommandBuffer* commands);
   WGPUFuture onSubmittedWorkDone(const WGPUQueueWorkDoneCallbackInfo& info);
 
+  // Submits what a surface's texture needs before it is presented, to signal `rendered`. Returns
+  // false, having done nothing, if the texture is destroyed or the device lost.
+  Result<bool> submitForPresent(Texture& texture, VkSemaphore rendered);
+  // Guards the VkQueue.
+  Mutex& vulkanQueueMutex() { return mutex_; }
+
   void tryFlush(Serial serial) noexcept override;
   void drain() noexcept override;
   void unmapDestroyed(Buffer& buffer) noexcept override;

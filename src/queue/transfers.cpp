@@ -7,6 +7,25 @@
 #include "resources/query_set.h"
 
 namespace skua {
+namespace {
+
+void recordPresentLayout(const vk::DeviceFunctions& fn, VkCommandBuffer commands,
+                         const Texture& texture, VkImage image) {
+  const VkImageMemoryBarrier2 barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
+                                      .srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                                      .srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT,
+                                      .dstStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                                      .oldLayout = texture.restingLayout(),
+                                      .newLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
+                                      .image = image,
+                                      .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+  const VkDependencyInfo info{.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                              .imageMemoryBarrierCount = 1,
+                              .pImageMemoryBarriers = &barrier};
+  fn.CmdPipelineBarrier2(commands, &info);
+}
+
+}  // namespace
 
 void Transfers::keep(Staging& staging) {
   if (staging_.empty() || staging_.back().get() != &staging) {
@@ -77,6 +96,13 @@ void Transfers::write(Texture& texture, VkImage image, VkBuffer source,
   activities_ |= kTransfers;
 }
 
+void Transfers::present(Texture& texture, VkImage image) {
+  keep(texture);
+  prepare(texture, image, texture.whole(), Contents::Needed);
+  presented_ = {&texture, image};
+  activities_ |= kTransfers;
+}
+
 Result<> Transfers::record(Device& device, Recording& recording) {
   for (const Ref<Staging>& staging : staging_) {
     TRY(device.allocator().flush(staging->range(), 0, staging->range().size));
@@ -106,6 +132,9 @@ Result<> Transfers::record(Device& device, Recording& recording) {
     fn.CmdCopyBufferToImage(commands, write.source, write.image, layout, 1, &write.copy);
   }
   barriers.close();
+  if (presented_.texture) {
+    recordPresentLayout(fn, commands, *presented_.texture, presented_.image);
+  }
   return recording.end();
 }
 

@@ -36,6 +36,9 @@ class Transfers {
   void write(Texture& texture, VkImage image, VkBuffer source, const VkBufferImageCopy& copy,
              bool coversSubresources);
 
+  // Leaves the whole texture defined, and after all other work in the layout for presenting.
+  void present(Texture& texture, VkImage image);
+
   // Every clear comes before every write, which is right because nothing that has been written is
   // cleared afterwards.
   Result<> record(Device& device, Recording& recording);
@@ -65,6 +68,7 @@ class Transfers {
   std::vector<Fill> fills_;
   BufferWrites bufferWrites_;
   std::vector<TextureWrite> textureWrites_;
+  TextureWork presented_{};
 };
 
 }  // namespace skua

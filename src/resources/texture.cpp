@@ -44,50 +44,6 @@ Result<> validateSize(const Device& device, const WGPUTextureDescriptor& desc,
   return {};
 }
 
-Result<> validate(const Device& device, const WGPUTextureDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain, {WGPUSType_TextureBindingViewDimension}));
-  REQUIRE_KNOWN(desc.dimension);
-  TRY_ASSIGN(const vk::Format* format, device.findFormat(desc.format));
-  REQUIRE(desc.usage != 0, "usage is empty");
-  REQUIRE(!(desc.usage & ~kAllTextureUsage), "usage {:#x} has unknown bits", desc.usage);
-  REQUIRE(desc.sampleCount == 1 || desc.sampleCount == 4, "sampleCount is {}, not 1 or 4",
-          desc.sampleCount);
-  TRY(validateSize(device, desc, *format));
-
-  const bool isAttachment = desc.usage & WGPUTextureUsage_RenderAttachment;
-  const bool isOne2DImage =
-      orDefault(desc.dimension, WGPUTextureDimension_2D) == WGPUTextureDimension_2D &&
-      desc.mipLevelCount == 1 && desc.size.depthOrArrayLayers == 1;
-  if (desc.sampleCount > 1) {
-    REQUIRE(isOne2DImage, "a multisampled texture must be 2D, with one mip level and one layer");
-    REQUIRE(isAttachment && !(desc.usage & WGPUTextureUsage_StorageBinding),
-            "usage is {}, but a multisampled texture needs RenderAttachment and cannot have "
-            "StorageBinding",
-            textureUsageText(desc.usage));
-    REQUIRE(format->multisample, "the format {} cannot be multisampled", desc.format);
-  }
-  TRY(validateUsageOfFormat(desc.usage, *format));
-  REQUIRE(!isAttachment || desc.dimension != WGPUTextureDimension_1D,
-          "a 1D texture cannot have the usage RenderAttachment");
-  if (desc.usage & WGPUTextureUsage_TransientAttachment) {
-    REQUIRE(
-        desc.usage == (WGPUTextureUsage_TransientAttachment | WGPUTextureUsage_RenderAttachment),
-        "usage is {}, but TransientAttachment goes with RenderAttachment and nothing else",
-        textureUsageText(desc.usage));
-    REQUIRE(desc.viewFormatCount == 0, "a transient texture cannot have viewFormats");
-    REQUIRE(isOne2DImage, "a transient texture must be 2D, with one mip level and one layer");
-  }
-
-  REQUIRE_ARRAY(desc.viewFormats, desc.viewFormatCount);
-  for (const WGPUTextureFormat viewFormat : std::span(desc.viewFormats, desc.viewFormatCount)) {
-    TRY_WITHIN(device.findFormat(viewFormat), "viewFormats");
-    REQUIRE(viewFormat == desc.format || viewFormat == format->srgbPair,
-            "viewFormats has {}, which differs from {} in more than being sRGB", viewFormat,
-            desc.format);
-  }
-  return {};
-}
-
 VkImageLayout restingLayoutFor(WGPUTextureUsage usage) {
   if (usage & WGPUTextureUsage_StorageBinding) {
     return VK_IMAGE_LAYOUT_GENERAL;
@@ -144,17 +100,76 @@ void RawTexture::free(Device& device) noexcept {
   for (const auto& [key, view] : views_) {
     device.vulkan().fn.DestroyImageView(device.vulkan().handle, view, nullptr);
   }
-  device.free(image_);
+  if (!loan_) {
+    device.free(image_);
+  }
 }
 
-Result<Ref<Texture>> Texture::create(Device& device, const WGPUTextureDescriptor& desc) {
-  TRY(validate(device, desc));
+Result<> Texture::validate(const Device& device, const WGPUTextureDescriptor& desc) {
+  TRY(validateChain(desc.nextInChain, {WGPUSType_TextureBindingViewDimension}));
+  REQUIRE_KNOWN(desc.dimension);
+  TRY_ASSIGN(const vk::Format* format, device.findFormat(desc.format));
+  REQUIRE(desc.usage != 0, "usage is empty");
+  REQUIRE(!(desc.usage & ~kAllTextureUsage), "usage {:#x} has unknown bits", desc.usage);
+  REQUIRE(desc.sampleCount == 1 || desc.sampleCount == 4, "sampleCount is {}, not 1 or 4",
+          desc.sampleCount);
+  TRY(validateSize(device, desc, *format));
+
+  const bool isAttachment = desc.usage & WGPUTextureUsage_RenderAttachment;
+  const bool isOne2DImage =
+      orDefault(desc.dimension, WGPUTextureDimension_2D) == WGPUTextureDimension_2D &&
+      desc.mipLevelCount == 1 && desc.size.depthOrArrayLayers == 1;
+  if (desc.sampleCount > 1) {
+    REQUIRE(isOne2DImage, "a multisampled texture must be 2D, with one mip level and one layer");
+    REQUIRE(isAttachment && !(desc.usage & WGPUTextureUsage_StorageBinding),
+            "usage is {}, but a multisampled texture needs RenderAttachment and cannot have "
+            "StorageBinding",
+            textureUsageText(desc.usage));
+    REQUIRE(format->multisample, "the format {} cannot be multisampled", desc.format);
+  }
+  TRY(validateUsageOfFormat(desc.usage, *format));
+  REQUIRE(!isAttachment || desc.dimension != WGPUTextureDimension_1D,
+          "a 1D texture cannot have the usage RenderAttachment");
+  if (desc.usage & WGPUTextureUsage_TransientAttachment) {
+    REQUIRE(
+        desc.usage == (WGPUTextureUsage_TransientAttachment | WGPUTextureUsage_RenderAttachment),
+        "usage is {}, but TransientAttachment goes with RenderAttachment and nothing else",
+        textureUsageText(desc.usage));
+    REQUIRE(desc.viewFormatCount == 0, "a transient texture cannot have viewFormats");
+    REQUIRE(isOne2DImage, "a transient texture must be 2D, with one mip level and one layer");
+  }
+
+  REQUIRE_ARRAY(desc.viewFormats, desc.viewFormatCount);
+  for (const WGPUTextureFormat viewFormat : std::span(desc.viewFormats, desc.viewFormatCount)) {
+    TRY_WITHIN(device.findFormat(viewFormat), "viewFormats");
+    REQUIRE(viewFormat == desc.format || viewFormat == format->srgbPair,
+            "viewFormats has {}, which differs from {} in more than being sRGB", viewFormat,
+            desc.format);
+  }
+  return {};
+}
+
+Ref<Texture> Texture::describe(Device& device, const WGPUTextureDescriptor& desc) {
   auto texture = makeRef<Texture>(device, desc);
   for (const WGPUTextureFormat viewFormat : std::span(desc.viewFormats, desc.viewFormatCount)) {
     texture->viewableAsSrgbPair_ |= viewFormat != desc.format;
   }
   texture->contents_.reset(texture->whole());
+  return texture;
+}
+
+Result<Ref<Texture>> Texture::create(Device& device, const WGPUTextureDescriptor& desc) {
+  TRY(validate(device, desc));
+  Ref<Texture> texture = describe(device, desc);
   TRY(texture->acquire(texture->estimatedBytes(), [&] { return texture->allocate(); }));
+  return texture;
+}
+
+Ref<Texture> Texture::borrow(Device& device, const WGPUTextureDescriptor& desc, VkImage image,
+                             Ref<RefCounted> loan) {
+  Ref<Texture> texture = describe(device, desc);
+  texture->raw_.emplace(vk::Image{image}, std::move(loan));
+  texture->enlist();
   return texture;
 }
 

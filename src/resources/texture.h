@@ -32,7 +32,9 @@ struct ImageViewKey {
 
 class RawTexture {
  public:
-  explicit RawTexture(const vk::Image& image) : image_(image) {}
+  // With a `loan` the image is somebody else's, and freeing it releases the loan instead.
+  explicit RawTexture(const vk::Image& image, Ref<RefCounted> loan = nullptr)
+      : image_(image), loan_(std::move(loan)) {}
 
   VkImage image() const { return image_.image; }
 
@@ -43,13 +45,19 @@ class RawTexture {
 
  private:
   const vk::Image image_;
+  const Ref<RefCounted> loan_;
   mutable Mutex mutex_{LockRank::Cache};
   mutable std::map<ImageViewKey, VkImageView> views_;
 };
 
 class Texture final : public Resource {
  public:
+  static Result<> validate(const Device& device, const WGPUTextureDescriptor& desc);
   static Result<Ref<Texture>> create(Device& device, const WGPUTextureDescriptor& desc);
+  // A texture over a swapchain's image, which fits the valid `desc`. `loan` is released once the
+  // texture is destroyed and the GPU has finished with it.
+  static Ref<Texture> borrow(Device& device, const WGPUTextureDescriptor& desc, VkImage image,
+                             Ref<RefCounted> loan);
 
   Texture(Device& device, const WGPUTextureDescriptor& desc);
   ~Texture() override;
@@ -81,6 +89,7 @@ class Texture final : public Resource {
   TextureContents& contents() { return contents_; }
 
  private:
+  static Ref<Texture> describe(Device& device, const WGPUTextureDescriptor& desc);
   Result<uint64_t> allocate();
   uint64_t estimatedBytes() const;
 

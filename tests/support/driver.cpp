@@ -235,6 +235,7 @@ uint64_t callCount(std::string_view entry) { return entryNamed(entry).calls; }
 int64_t liveVulkanObjects(std::string_view kind) {
   int64_t count = 0;
   for (const Entry& entry : entries) {
+    if (entry.name == "vkDestroySurfaceKHR") continue;  // No table has the entries that make one.
     const auto does = [&](std::string_view verb) {
       if (!entry.name.starts_with(verb)) return false;
       const std::string_view noun = entry.name.substr(verb.size());

@@ -192,7 +192,13 @@ class EntryPointReflector {
     walkCalls(declaration[2]);
     TRY(findWorkgroupSize(declaration[2]));
 
-    variables_.insert(declaration.uses.begin() + 1, declaration.uses.end());
+    // Inputs and outputs count even if they are unused. From SPIR-V 1.4 on, resources may be listed
+    // too.
+    for (const Id listed : std::span(declaration.uses).subspan(1)) {
+      const uint32_t storage = spirv_[listed][3];
+      if (storage == spv::StorageClassInput || storage == spv::StorageClassOutput)
+        variables_.insert(listed);
+    }
     std::vector<Id> ordered(variables_.begin(), variables_.end());
     std::stable_sort(ordered.begin(), ordered.end(),
                      [&](Id a, Id b) { return placeOf(a) < placeOf(b); });

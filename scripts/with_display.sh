@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Runs a command with a private, invisible display: with_display.sh x11|wayland COMMAND...
+
+set -euo pipefail
+
+XDG_RUNTIME_DIR=$(mktemp -d)
+export XDG_RUNTIME_DIR
+unset DISPLAY WAYLAND_DISPLAY WAYLAND_SOCKET
+log=$XDG_RUNTIME_DIR/log
+
+if [[ $1 == x11 ]]; then
+  ready=$XDG_RUNTIME_DIR/display
+  Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset 3>"$ready" &>"$log" &
+else
+  export WAYLAND_DISPLAY=skua
+  ready=$XDG_RUNTIME_DIR/$WAYLAND_DISPLAY
+  # --debug allows screenshots.
+  weston --no-config --backend=headless-backend.so --use-pixman --debug \
+    --width=640 --height=480 --idle-time=0 --socket="$WAYLAND_DISPLAY" &>"$log" &
+fi
+server=$!
+trap 'kill "$server" 2>/dev/null && wait "$server" || true; rm -rf "$XDG_RUNTIME_DIR"' EXIT
+
+until [[ -s $ready || -S $ready ]]; do
+  if ! kill -0 "$server" 2>/dev/null; then
+    cat "$log" >&2
+    exit 1
+  fi
+  sleep 0.05
+done
+if [[ $1 == x11 ]]; then
+  DISPLAY=:$(<"$ready")
+  export DISPLAY
+fi
+
+"${@:2}"

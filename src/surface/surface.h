@@ -1,0 +1,59 @@
+// Surfaces: a window, its configuration and its current frame. Safe from any thread.
+//
+// Every call to the window system is made inside one of the application's calls on the surface.
+// So reconfiguring waits for nothing, and old swapchains go in a later call, once they are idle;
+// but unconfiguring and the last release wait, since the window may be closed right after them.
+
+#pragma once
+
+#include <list>
+#include <memory>
+#include <string>
+
+#include "surface/swapchain.h"
+
+namespace skua {
+
+class Surface final : public RefCounted {
+ public:
+  // If there can be no surface, this logs why and gives an invalid one.
+  static Ref<Surface> create(Instance& instance, const WGPUSurfaceDescriptor& desc);
+
+  // Fails unless `physical`, of `instance`, can present to the surface.
+  static Result<> validateDevice(const Surface& surface, const vk::Instance& instance,
+                                 const vk::PhysicalDevice& physical);
+  Result<WindowCapabilities> capabilities(const Adapter& adapter) const;
+
+  // These report what goes wrong: to the device if it is that device's matter, or else to the log.
+  void configure(const WGPUSurfaceConfiguration& config) noexcept;
+  void unconfigure() noexcept;
+  Swapchain::Frame getCurrentTexture() noexcept;
+  bool present() noexcept;
+
+  void setLabel(std::string_view label) { label_.set(label); }
+
+ private:
+  ~Surface() override;
+
+  Result<SwapchainSettings> validate(const Device& device,
+                                     const WGPUSurfaceConfiguration& config) const;
+  void dropIdleSwapchains() noexcept;
+
+  // These need the lock.
+  Result<> reconfigure(Device& device, const WGPUSurfaceConfiguration& config);
+  Result<Swapchain::Frame> nextFrame();
+  void endFrame() noexcept;
+
+  std::unique_ptr<Window> window_;  // Null if the surface is invalid.
+  std::string invalidReason_;
+  Label label_;
+
+  Mutex mutex_{LockRank::Surface};
+  Ref<Device> device_;  // Null unless configured.
+  SwapchainSettings settings_;
+  std::unique_ptr<Swapchain> swapchain_;
+  std::list<std::unique_ptr<Swapchain>> retired_;
+  Ref<Texture> frame_;
+};
+
+}  // namespace skua

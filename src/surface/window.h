@@ -1,0 +1,53 @@
+// A native window as a VkSurfaceKHR, and what a GPU can present to it.
+// Only this file knows about window systems. It links none of them and needs none of their headers.
+
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/api.h"
+#include "vulkan/instance.h"
+
+namespace skua {
+
+// Each list is in order of preference.
+struct WindowCapabilities {
+  WGPUTextureUsage usages = WGPUTextureUsage_None;
+  std::vector<WGPUTextureFormat> formats;
+  std::vector<WGPUPresentMode> presentModes;
+  std::vector<WGPUCompositeAlphaMode> alphaModes;
+};
+
+class Window {
+ public:
+  static Result<std::unique_ptr<Window>> create(Ref<vk::Instance> instance,
+                                                const WGPUSurfaceDescriptor& desc);
+
+  explicit Window(Ref<vk::Instance> instance) : instance_(std::move(instance)) {}
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  ~Window();
+
+  VkSurfaceKHR handle() const { return handle_; }
+
+  // Fails unless the device is of this window's instance and can present to it.
+  Result<> validateDevice(const vk::Instance& instance, const vk::PhysicalDevice& physical) const;
+
+  // For a device that passes that test.
+  Result<WindowCapabilities> capabilities(const vk::PhysicalDevice& physical) const;
+
+ private:
+  Result<> open(const WGPUChainedStruct& source);
+  template <typename Info>
+  Result<> open(bool hasExtension, const char* function, const Info& info);
+
+  const Ref<vk::Instance> instance_;
+  VkSurfaceKHR handle_ = VK_NULL_HANDLE;
+};
+
+// For modes that are among some window's capabilities.
+VkPresentModeKHR toVulkan(WGPUPresentMode mode);
+VkCompositeAlphaFlagBitsKHR toVulkan(WGPUCompositeAlphaMode mode);
+
+}  // namespace skua

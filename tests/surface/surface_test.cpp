@@ -1,0 +1,309 @@
+// Surfaces, on real windows: the pixels are read back from the display.
+
+#include <span>
+#include <thread>
+
+#include "native_window.h"
+#include "support/driver.h"
+#include "support/gpu.h"
+
+namespace skua::test {
+namespace {
+
+using Status = WGPUSurfaceGetCurrentTextureStatus;
+constexpr Status kOptimal = WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal;
+constexpr Status kOutdated = WGPUSurfaceGetCurrentTextureStatus_Outdated;
+constexpr Status kError = WGPUSurfaceGetCurrentTextureStatus_Error;
+
+class Surfaces : public OwnDeviceTest {
+ protected:
+  explicit Surfaces(std::unique_ptr<NativeWindow> native = openXcbWindow())
+      : window(std::move(native)) {
+    const WGPUSurfaceDescriptor desc = {.nextInChain = window->source()};
+    surface = wgpuInstanceCreateSurface(instance, &desc);
+    config.device = device;
+    config.format = WGPUTextureFormat_BGRA8Unorm;
+    resize(64, 48);
+  }
+
+  void configure() { wgpuSurfaceConfigure(surface, &config); }
+
+  void resize(uint32_t width, uint32_t height) {
+    window->resize(width, height);
+    config.width = width;
+    config.height = height;
+    configure();
+  }
+
+  Texture acquire(Status expected = kOptimal) {
+    WGPUSurfaceTexture current = WGPU_SURFACE_TEXTURE_INIT;
+    wgpuSurfaceGetCurrentTexture(surface, &current);
+    EXPECT_EQ(current.status, expected);
+    return current.texture;
+  }
+
+  void present() { EXPECT_EQ(wgpuSurfacePresent(surface), WGPUStatus_Success); }
+
+  CommandBuffer paint(WGPUTextureView view, uint32_t rgb) {
+    const CommandEncoder encoder = createEncoder();
+    const WGPUColor color = {(rgb >> 16) / 255.0, (rgb >> 8 & 255) / 255.0, (rgb & 255) / 255.0, 1};
+    wgpuRenderPassEncoderEnd(beginRenderPass(encoder, {cleared(view, color)}));
+    return finish(encoder);
+  }
+
+  void show(uint32_t rgb) {
+    submit(paint(viewOf(acquire()), rgb));
+    present();
+  }
+
+  bool shows(uint32_t rgb) {
+    return eventually([&] { return window->centerPixel() == rgb; });
+  }
+
+  std::unique_ptr<NativeWindow> window;
+  Surface surface;  // Goes before the window.
+  WGPUSurfaceConfiguration config = WGPU_SURFACE_CONFIGURATION_INIT;
+};
+
+using Opener = std::pair<const char*, std::unique_ptr<NativeWindow> (*)()>;
+
+class EverySystem : public Surfaces, public testing::WithParamInterface<Opener> {
+ protected:
+  EverySystem() : Surfaces(GetParam().second()) {}
+};
+
+INSTANTIATE_TEST_SUITE_P(Surfaces, EverySystem,
+                         testing::Values(Opener{"Xlib", openXlibWindow},
+                                         Opener{"Xcb", openXcbWindow},
+                                         Opener{"Wayland", openWaylandWindow}),
+                         [](const auto& info) { return info.param.first; });
+
+TEST_P(EverySystem, FramesReachTheScreenAtEverySize) {
+  show(0x204060);
+  EXPECT_TRUE(shows(0x204060));
+  resize(200, 100);
+  const Texture texture = acquire();
+  EXPECT_EQ(wgpuTextureGetWidth(texture), 200U);
+  submit(paint(viewOf(texture), 0xF08010));
+  present();
+  EXPECT_TRUE(shows(0xF08010));
+}
+
+TEST_P(EverySystem, EveryCapabilityCanBeConfigured) {
+  WGPUSurfaceCapabilities offered = WGPU_SURFACE_CAPABILITIES_INIT;
+  ASSERT_EQ(wgpuSurfaceGetCapabilities(surface, adapter, &offered), WGPUStatus_Success);
+  EXPECT_TRUE(offered.usages & WGPUTextureUsage_RenderAttachment);
+  EXPECT_EQ(offered.presentModes[0], WGPUPresentMode_Fifo);
+  const auto tryEach = [&](auto& field, const auto* values, size_t count) {
+    for (const auto value : std::span(values, count)) {
+      field = value;
+      configure();
+      show(0xFF00FF);
+    }
+    field = values[0];
+  };
+  tryEach(config.format, offered.formats, offered.formatCount);
+  tryEach(config.presentMode, offered.presentModes, offered.presentModeCount);
+  tryEach(config.alphaMode, offered.alphaModes, offered.alphaModeCount);
+  wgpuSurfaceCapabilitiesFreeMembers(offered);
+  EXPECT_TRUE(shows(0xFF00FF));
+}
+
+TEST_P(EverySystem, FramesWithNoWorkAreBlack) {
+  for (int i = 0; i < 4; ++i) show(0xFFFFFF);
+  EXPECT_TRUE(shows(0xFFFFFF));
+  for (int i = 0; i < 100; ++i) {
+    acquire();
+    present();
+  }
+  EXPECT_TRUE(shows(0));
+}
+
+TEST_F(Surfaces, ViewFormatsAndCopiesWork) {
+  const WGPUTextureFormat srgb = WGPUTextureFormat_BGRA8UnormSrgb;
+  config.usage |= kCopyable;
+  config.viewFormatCount = 1;
+  config.viewFormats = &srgb;
+  configure();
+  Texture texture = acquire();
+  WGPUTextureViewDescriptor desc = WGPU_TEXTURE_VIEW_DESCRIPTOR_INIT;
+  desc.format = srgb;
+  submit(paint(TextureView(wgpuTextureCreateView(texture, &desc)), 0x0000FF | 55 << 16));
+  EXPECT_EQ(as<uint32_t>(readTexture(texture))[0], 0xFF8000FF);
+  present();
+
+  texture = acquire();
+  writeTexture(texture, Words(size_t{64} * 48, 0xFF123456).data());
+  present();
+  EXPECT_TRUE(shows(0x123456));
+}
+
+TEST_F(Surfaces, PresentingOrConfiguringDestroysTheTexture) {
+  CommandBuffer late = paint(viewOf(acquire()), 0);
+  present();
+  EXPECT_INVALID("destroyed", submit(late));
+  late = paint(viewOf(acquire()), 0);
+  configure();
+  EXPECT_INVALID("destroyed", submit(late));
+}
+
+TEST_F(Surfaces, TexturesMayBeHeldOrDestroyed) {
+  std::vector<Texture> held;
+  for (int i = 0; i < 10; ++i) {
+    held.push_back(acquire());
+    submit(paint(viewOf(held.back()), 0x808080));
+    if (i % 2 == 0) wgpuTextureDestroy(held.back());
+    present();
+  }
+  show(0x00FF00);
+  EXPECT_TRUE(shows(0x00FF00));
+  surface.reset();
+  EXPECT_EQ(liveVulkanObjects("SwapchainKHR"), 0);
+}
+
+TEST_F(Surfaces, ReconfiguringDoesNotWaitForTheGpu) {
+  {
+    GpuHold hold(device);
+    submit(paint(viewOf(acquire()), 0x0000FF));
+    for (uint32_t i = 0; i < 100; ++i) resize(10 + i, 20);
+  }
+  waitForQueue();
+  show(0x00FFFF);
+  EXPECT_TRUE(shows(0x00FFFF));
+  EXPECT_LE(liveVulkanObjects("SwapchainKHR"), 2);
+}
+
+TEST_F(Surfaces, AStalledPresentStallsNoEncodingMappingOrDestroying) {
+  const Buffer mappable = createBuffer(4, kReadback);
+  map(mappable, WGPUMapMode_Read);
+  wgpuBufferUnmap(mappable);
+  acquire();
+  std::jthread presenter;
+  Hold hold("vkQueuePresentKHR");
+  presenter = std::jthread([&] { present(); });
+  ASSERT_TRUE(hold.caught());
+
+  const Texture other = createTexture({4, 4, 1});
+  const CommandBuffer commands = paint(viewOf(other), 0);
+  map(mappable, WGPUMapMode_Read);
+  wgpuTextureDestroy(other);
+  EXPECT_EQ(wgpuBufferGetMapState(mappable), WGPUBufferMapState_Mapped);
+}
+
+// The validation layer reports two threads on one VkQueue.
+TEST_F(Surfaces, PresentsAndSubmitsMayRace) {
+  config.presentMode = WGPUPresentMode_Immediate;
+  configure();
+  const Buffer counter = createBuffer(4);
+  uint32_t count = 0;
+  {
+    const std::jthread submitter([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        write(counter, 0, Words{++count});
+        waitForQueue();
+      }
+    });
+    for (uint32_t frame = 0; frame <= 255; ++frame) show(frame);
+  }
+  EXPECT_TRUE(shows(255));
+  EXPECT_EQ(read(counter), Words{count});
+}
+
+TEST_F(Surfaces, WhatHappensToTheWindowIsAStatus) {
+  config.width = 65;
+  configure();
+  EXPECT_FALSE(acquire(kOutdated));
+  resize(64, 48);
+  {
+    const Fault fault("vkAcquireNextImageKHR", VK_TIMEOUT);
+    EXPECT_FALSE(acquire(WGPUSurfaceGetCurrentTextureStatus_Timeout));
+  }
+  show(0x111111);
+  {
+    const Fault fault("vkAcquireNextImageKHR", VK_ERROR_SURFACE_LOST_KHR);
+    EXPECT_FALSE(acquire(WGPUSurfaceGetCurrentTextureStatus_Lost));
+  }
+  configure();
+  {
+    const Fault fault("vkQueuePresentKHR", VK_ERROR_OUT_OF_DATE_KHR);
+    show(0x222222);
+  }
+  EXPECT_FALSE(acquire(kOutdated));
+  configure();
+  show(0x333333);
+  EXPECT_TRUE(shows(0x333333));
+}
+
+TEST_F(Surfaces, MisuseIsAnErrorStatus) {
+  EXPECT_EQ(wgpuSurfacePresent(surface), WGPUStatus_Error);
+  acquire();
+  EXPECT_FALSE(acquire(kError));
+  wgpuSurfaceUnconfigure(surface);
+  EXPECT_EQ(wgpuSurfacePresent(surface), WGPUStatus_Error);
+  EXPECT_FALSE(acquire(kError));
+}
+
+TEST_F(Surfaces, ABadConfigurationUnconfigures) {
+  const WGPUSurfaceConfiguration good = config;
+  const auto refused = [&](const char* part) {
+    EXPECT_INVALID(part, configure());
+    EXPECT_FALSE(acquire(kError));
+    config = good;
+  };
+  config.format = WGPUTextureFormat_R8Unorm;
+  refused("format R8Unorm");
+  config.presentMode = static_cast<WGPUPresentMode>(99);
+  refused("presentMode");
+  config.alphaMode = WGPUCompositeAlphaMode_Unpremultiplied;
+  refused("alphaMode");
+  config.usage = WGPUTextureUsage_TransientAttachment;
+  refused("usage");
+  config.width = 0;
+  refused("empty");
+  WGPUSurfaceColorManagement color = {{nullptr, WGPUSType_SurfaceColorManagement},
+                                      WGPUPredefinedColorSpace_DisplayP3,
+                                      WGPUToneMappingMode_Standard};
+  config.nextInChain = &color.chain;
+  refused("DisplayP3");
+  configure();
+  show(0);
+}
+
+TEST_F(Surfaces, OtherPlatformsGiveAnInvalidSurface) {
+  WGPUSurfaceSourceWindowsHWND source = WGPU_SURFACE_SOURCE_WINDOWS_HWND_INIT;
+  const WGPUSurfaceDescriptor desc = {.nextInChain = &source.chain};
+  surface = wgpuInstanceCreateSurface(instance, &desc);
+  WGPUSurfaceCapabilities offered = WGPU_SURFACE_CAPABILITIES_INIT;
+  EXPECT_EQ(wgpuSurfaceGetCapabilities(surface, adapter, &offered), WGPUStatus_Error);
+  EXPECT_INVALID("only to Xlib, XCB and Wayland", configure());
+
+  const WGPURequestAdapterOptions options = {.compatibleSurface = surface};
+  WGPURequestAdapterStatus status = WGPURequestAdapterStatus_Success;
+  wait(wgpuInstanceRequestAdapter(
+      instance, &options,
+      {.mode = WGPUCallbackMode_WaitAnyOnly,
+       .callback = [](WGPURequestAdapterStatus result, WGPUAdapter, WGPUStringView, void* out,
+                      void*) { *static_cast<WGPURequestAdapterStatus*>(out) = result; },
+       .userdata1 = &status}));
+  EXPECT_EQ(status, WGPURequestAdapterStatus_Unavailable);
+}
+
+TEST_F(Surfaces, OutlivesItsDeviceAndMovesToAnother) {
+  {
+    const Gpu first;
+    config.device = first.device;
+    configure();
+    acquire();
+    present();
+    acquire();
+  }
+  present();
+  EXPECT_TRUE(acquire()) << "a lost device gives invalid textures";
+  config.device = device;
+  configure();
+  show(0xABCDEF);
+  EXPECT_TRUE(shows(0xABCDEF));
+}
+
+}  // namespace
+}  // namespace skua::test
