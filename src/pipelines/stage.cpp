@@ -71,11 +71,13 @@ std::string_view kindName(BindingKind kind) {
   return kNames[static_cast<size_t>(kind)];
 }
 
+// The specification's text also lets a texture_2d<f32> meet a Depth entry. Its conformance suite
+// does not, and Skua follows the suite.
 bool canSample(WGPUTextureSampleType needed, WGPUTextureSampleType given) {
-  const bool needsFloat =
-      needed == WGPUTextureSampleType_Float || needed == WGPUTextureSampleType_UnfilterableFloat;
-  return needsFloat ? given != WGPUTextureSampleType_Sint && given != WGPUTextureSampleType_Uint
-                    : given == needed;
+  const auto isFloat = [](WGPUTextureSampleType type) {
+    return type == WGPUTextureSampleType_Float || type == WGPUTextureSampleType_UnfilterableFloat;
+  };
+  return given == needed || (isFloat(given) && isFloat(needed));
 }
 
 // The specification's "validating shader binding". A field that does not apply is zero in both.
