@@ -25,6 +25,9 @@ if(SKUA_TESTS)
   include(cmake/Testing.cmake)
 endif()
 
+# What the build must write before every source file can be parsed.
+add_custom_target(skua_generated)
+
 add_subdirectory(src)
 if(SKUA_CLI)
   add_subdirectory(cli)

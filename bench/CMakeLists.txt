@@ -39,6 +39,7 @@ foreach(shader counter.comp scene.frag scene.vert)
 endforeach()
 add_custom_target(bench_shaders DEPENDS ${compiled_shaders})
 add_dependencies(bench_vulkan bench_shaders)
+add_dependencies(skua_generated bench_shaders)
 
 add_executable(bench_guard guard/guard.cpp)
 target_link_libraries(bench_guard PRIVATE bench_harness skua_static skua_internal)

@@ -6,8 +6,8 @@ library_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libvulkan-dev li
 demo_packages=(libstb-dev)
 window_packages=(libglfw3-dev)
 bench_packages=(glslang-tools python3)
-test_packages=(libgmock-dev libgtest-dev librapidcheck-dev pkgconf spirv-tools
-  vulkan-validationlayers libglfw3-dev libwayland-dev libx11-xcb-dev wayland-protocols weston xvfb)
+test_packages=(libgmock-dev libgtest-dev pkgconf spirv-tools vulkan-validationlayers
+  libwayland-dev libx11-xcb-dev wayland-protocols weston xvfb)
 lint_packages=(clang-format-14 clang-tidy-14 flake8 git mypy shellcheck)
 
 # A Node.js from elsewhere is used as it is, if it has its headers.

@@ -30,7 +30,7 @@ def fingerprint(entry: dict[str, str], settings: str) -> str:
     inputs = shlex.split(rule.replace("\\\n", " "))[1:] or [entry["file"]]
     digest = hashlib.sha256((settings + entry["command"].replace(str(ROOT), "")).encode())
     for name in inputs:
-        digest.update(Path(entry["directory"], name).read_bytes())
+        digest.update(Path(entry["directory"], name).read_bytes().replace(bytes(ROOT), b""))
     return digest.hexdigest()
 
 

@@ -14,9 +14,9 @@ LogLevel levelFromEnvironment() {
   if (name.empty() || equalIgnoringCase(name, "warn")) {
     return LogLevel::Warning;
   }
-  for (uint8_t level = 0; level < std::size(kLevelNames); ++level) {
+  for (size_t level = 0; level < std::size(kLevelNames); ++level) {
     if (equalIgnoringCase(name, kLevelNames[level])) {
-      return LogLevel{level};
+      return static_cast<LogLevel>(level);
     }
   }
   writeLog(LogLevel::Warning, "SKUA_LOG must be off, error, warning, info or debug");

@@ -7,8 +7,11 @@ set(xdg_shell ${protocols}/stable/xdg-shell/xdg-shell.xml)
 add_custom_command(OUTPUT xdg-shell.h xdg-shell.c
                    COMMAND wayland-scanner client-header ${xdg_shell} xdg-shell.h
                    COMMAND wayland-scanner private-code ${xdg_shell} xdg-shell.c)
+add_custom_target(xdg_shell DEPENDS xdg-shell.h xdg-shell.c)
+add_dependencies(skua_generated xdg_shell)
 
 add_executable(surface_test surface_test.cpp wayland_window.cpp x11_window.cpp xdg-shell.c)
+add_dependencies(surface_test xdg_shell)
 target_include_directories(surface_test SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(surface_test PRIVATE test_support GTest::gtest_main PkgConfig::WINDOWS)
 
