@@ -29,7 +29,7 @@ class DriverStages {
   Result<> add(const wgsl::Shader& shader, VkShaderStageFlags stage, wgsl::spirv::Options options) {
     options.robustBufferAccess2 = device_.physical.capabilities.robustBufferAccess2;
     options.robustImageAccess2 = device_.physical.capabilities.robustImageAccess2;
-    options.fragCoordWIsCentred = device_.physical.driver == VK_DRIVER_ID_MESA_LLVMPIPE;
+    options.fragCoordZIsPerSample = device_.physical.driver == VK_DRIVER_ID_MESA_LLVMPIPE;
     const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
     if (!binary.error.empty()) return Error(ErrorKind::Internal, binary.error);
     return add(binary.words, stage, wgsl::spirv::kEntryPointName);

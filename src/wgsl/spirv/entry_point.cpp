@@ -137,27 +137,26 @@ Value Interface::readBuiltin(BuiltinValue value, const Type* type) {
   return input;
 }
 
-// WGSL's position is the pixel's centre. Vulkan's is the sample's when the shader runs per sample;
-// all four components are linear across the screen, so derivatives lead back to the centre.
+// WGSL's position is the pixel's centre. Vulkan's x and y are the sample's when the shader runs per
+// sample. On some drivers z is too; it is linear across the screen, so its derivatives lead back.
 Value Interface::fragmentPosition(const Type* type) {
   const Id variable = code_.globalVariable(spv::StorageClassInput, code_.typeOf(type));
   code_.decorate(variable, spv::DecorationBuiltIn, {spv::BuiltInFragCoord});
-  const Value sample = code_.op(spv::OpLoad, type, {variable});
-  if (!runsPerSample(entryPoint_)) return sample;
+  const Value position = code_.op(spv::OpLoad, type, {variable});
+  if (!runsPerSample(entryPoint_)) return position;
 
-  const Value half = code_.number(type, 0.5);
-  const Value centre =
-      code_.op(spv::OpFAdd, type, {code_.glsl(GLSLstd450Floor, type, {sample}), half});
-  const Value toCentre = code_.op(spv::OpFSub, type, {centre, sample});
-  const auto change = [&](spv::Op derivative, uint32_t axis) {
-    const Value slope = code_.op(derivative, type, {sample});
-    return code_.op(spv::OpVectorTimesScalar, type, {slope, code_.extract(toCentre, axis)});
-  };
-  const Value total = code_.op(spv::OpFAdd, type, {change(spv::OpDPdx, 0), change(spv::OpDPdy, 1)});
-  const Value moved = code_.op(spv::OpFAdd, type, {sample, total});
-  const Value withW = context_.options.fragCoordWIsCentred ? sample : moved;
-  return code_.construct(
-      type, {code_.truncate(centre, 2), code_.extract(moved, 2), code_.extract(withW, 3)});
+  const Value sample = code_.truncate(position, 2);
+  const Type* pair = sample.type;
+  const Value centre = code_.op(
+      spv::OpFAdd, pair, {code_.glsl(GLSLstd450Floor, pair, {sample}), code_.number(pair, 0.5)});
+  Value z = code_.extract(position, 2);
+  if (context_.options.fragCoordZIsPerSample) {
+    const Value slope = code_.construct(
+        pair, {code_.op(spv::OpDPdx, z.type, {z}), code_.op(spv::OpDPdy, z.type, {z})});
+    const Value toCentre = code_.op(spv::OpFSub, pair, {centre, sample});
+    z = code_.op(spv::OpFAdd, z.type, {z, code_.op(spv::OpDot, z.type, {slope, toCentre})});
+  }
+  return code_.construct(type, {centre, z, code_.extract(position, 3)});
 }
 
 // The position of `id` in a grid with `perWorkgroup` cells for each workgroup, x first.

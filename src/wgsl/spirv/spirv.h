@@ -64,8 +64,8 @@ struct Options {
   bool robustImageAccess2 = false;
   // A vertex shader writes a point size of 1, which Vulkan needs in order to draw points.
   bool pointSize = false;
-  // When shading per sample, the driver still takes the w of FragCoord at the pixel's centre.
-  bool fragCoordWIsCentred = false;
+  // When shading per sample, the driver takes FragCoord's z at the sample too, like x and y.
+  bool fragCoordZIsPerSample = false;
 
   // Turning these off is for trusted shaders only.
   bool zeroWorkgroupMemory = true;

@@ -163,6 +163,7 @@ TEST_F(Execution, HalfPrecision) {
            {-65504, 0, 7}},
           {"putU(bitcast<u32>(vec2(f16(f(1)), -2h))); putF(f32(bitcast<vec2h>(u(0x3c00)).x));",
            {0xc0003c00, 1}},
+          {"let d = vec2h(vec2(f(3), f(5))) - vec2h(1); putF(f32(d.x)); putF(f32(d.y));", {2, 4}},
           {"putF(mat2x2f(mat2x2h(mat2x2(f(1), 2, 3, 4)) * 2h)[1].x);", {6}},
       },
       "enable f16;");
