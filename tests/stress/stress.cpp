@@ -475,6 +475,11 @@ bool parseArguments(int argc, char** argv) {
 }  // namespace
 }  // namespace skua::test
 
+// Lavapipe is not instrumented, so ThreadSanitizer misses the atomic counts that guard its fences.
+extern "C" [[gnu::visibility("default")]] const char* __tsan_default_suppressions() {
+  return "race:libvulkan_lvp.so";
+}
+
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   if (!skua::test::parseArguments(argc, argv)) {
