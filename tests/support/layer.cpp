@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -35,6 +36,11 @@ VkBool32 onMessage(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTy
       id != "Loader Message" &&
       (type & ~VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT || id.find(".c:") == std::string::npos);
   if (!isLayers || (type & VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT)) return VK_FALSE;
+  // On NVIDIA's stack something else asks each new device for a video function. Skua loads none.
+  if (id == "WARNING-vkGetDeviceProcAddr-device" &&
+      std::strstr(data->pMessage, "vkGetPhysicalDeviceVideo")) {
+    return VK_FALSE;
+  }
 
   const std::lock_guard lock(mutex);
   if (collected) {
