@@ -1,6 +1,8 @@
 skua_gpu_test(api observe.cpp compute_test.cpp copies_test.cpp destroy_test.cpp device_test.cpp
               errors_test.cpp futures_test.cpp mapping_test.cpp memory_test.cpp render_test.cpp
               threads_test.cpp zeroing_test.cpp)
+add_test(NAME api_heap COMMAND api_test --gtest_filter=Memory.EncodersAndFuturesDoNotPileUp)
+set_tests_properties(api_heap PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_LAYER=off)
 
 # The control is part of the build. Each misuse must fail, with the diagnostic that it deserves.
 add_library(snatch_control OBJECT snatch_misuse.cpp)

@@ -183,7 +183,9 @@ int64_t heapBytes() {
 }
 
 TEST_F(Memory, EncodersAndFuturesDoNotPileUp) {
-  constexpr int kRounds = 40;
+  // The validation layer keeps a history of its own, so the heap is judged in a run without it.
+  const bool judgesHeap = layerVersion() == 0;
+  const int rounds = judgesHeap ? 400 : 10;
   constexpr int kPerRound = 50;
   const Buffer buffer = createBuffer(4);
   const auto round = [&] {
@@ -204,12 +206,11 @@ TEST_F(Memory, EncodersAndFuturesDoNotPileUp) {
   for (int i = 0; i < 3; ++i) round();
   const int64_t objects = liveVulkanObjects();
   const int64_t heap = heapBytes();
-  for (int i = 0; i < kRounds; ++i) round();
+  for (int i = 0; i < rounds; ++i) round();
   EXPECT_LE(liveVulkanObjects(), objects + kPerRound);
   EXPECT_EQ(objectCount(device, WGPUSkuaObjectType_CommandEncoder), 0U);
-  // The validation layer keeps a history of its own.
-  if (layerVersion() == 0) {
-    EXPECT_LT(heapBytes() - heap, kRounds * kPerRound * 32);
+  if (judgesHeap) {
+    EXPECT_LT(heapBytes() - heap, rounds * kPerRound * 16);
   }
 }
 
