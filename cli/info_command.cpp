@@ -74,8 +74,8 @@ Result<Ref<Adapter>> defaultAdapter() {
     }
   };
   Result<Ref<Adapter>> outcome = Error::outOfHostMemory();
-  instance->requestAdapter(WGPU_REQUEST_ADAPTER_OPTIONS_INIT,
-                           {nullptr, WGPUCallbackMode_AllowSpontaneous, callback, &outcome});
+  wgpuInstanceRequestAdapter(toApi(instance), nullptr,
+                             {nullptr, WGPUCallbackMode_AllowSpontaneous, callback, &outcome});
   instance->releaseExternal();
   return outcome;
 }
