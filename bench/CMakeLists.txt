@@ -6,7 +6,7 @@ find_package(Threads REQUIRED)
 find_library(SKUA_VULKAN_LIBRARY vulkan REQUIRED)
 find_program(SKUA_GLSLANG glslangValidator REQUIRED)
 
-add_library(bench_harness STATIC common/harness.cpp)
+add_library(bench_harness STATIC common/harness.cpp common/model.cpp)
 target_include_directories(bench_harness PUBLIC .)
 target_link_libraries(bench_harness PUBLIC Threads::Threads)
 
@@ -28,10 +28,11 @@ if(SKUA_BENCH_WGPU_NATIVE)
   target_compile_definitions(bench_wgpu_native PRIVATE BENCH_WGPU_NATIVE)
 endif()
 
-add_executable(bench_vulkan vulkan/context.cpp vulkan/dispatches.cpp vulkan/draws.cpp)
+add_executable(bench_vulkan vulkan/context.cpp vulkan/dispatches.cpp vulkan/draws.cpp
+                            vulkan/inference.cpp)
 target_include_directories(bench_vulkan PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bench_vulkan PRIVATE bench_harness ${SKUA_VULKAN_LIBRARY})
-foreach(shader counter.comp scene.frag scene.vert)
+foreach(shader activate.comp add.comp counter.comp normalize.comp project.comp scene.frag scene.vert)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/${shader})
   add_custom_command(OUTPUT ${shader}.inc DEPENDS ${source}
                      COMMAND ${SKUA_GLSLANG} --quiet -V -x -o ${shader}.inc ${source})

@@ -101,7 +101,7 @@ def notes(columns: list[Column]) -> list[str]:
 def as_json(rows: list[Row], columns: list[Column]) -> dict[str, object]:
     def results(row: Row) -> dict[str, object]:
         return {column.name: {"median": cell.median(), "rounds": cell.values,
-                              "more_than": cell.more_than,
+                              "spread": cell.spread(), "more_than": cell.more_than,
                               "ratio": ratio(row, column, columns[0])}
                 for column in columns if (cell := column.measured(row))}
 

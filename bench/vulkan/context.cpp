@@ -158,13 +158,14 @@ Readback Context::readback(VkDeviceSize size) const {
   return {buffer, static_cast<const uint32_t*>(mapped)};
 }
 
-Layout Context::layout(VkDescriptorType type, VkShaderStageFlags stage) const {
+Layout Context::layout(VkDescriptorType type, VkShaderStageFlags stage, uint32_t buffers) const {
   Layout layout{.type = type};
-  const VkDescriptorSetLayoutBinding binding{0, type, 1, stage};
+  std::vector<VkDescriptorSetLayoutBinding> bindings;
+  for (uint32_t i = 0; i < buffers; ++i) bindings.push_back({i, type, 1, stage});
   const VkDescriptorSetLayoutCreateInfo set{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-      .bindingCount = 1,
-      .pBindings = &binding};
+      .bindingCount = buffers,
+      .pBindings = bindings.data()};
   checkVk(vkCreateDescriptorSetLayout(device_, &set, nullptr, &layout.set));
   const VkPipelineLayoutCreateInfo pipeline{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                             .setLayoutCount = 1,
@@ -173,20 +174,25 @@ Layout Context::layout(VkDescriptorType type, VkShaderStageFlags stage) const {
   return layout;
 }
 
-VkDescriptorSet Context::descriptorSet(const Layout& layout, VkBuffer buffer) const {
+VkDescriptorSet Context::descriptorSet(const Layout& layout,
+                                       std::initializer_list<VkBuffer> buffers) const {
   const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                          .descriptorPool = descriptors_,
                                          .descriptorSetCount = 1,
                                          .pSetLayouts = &layout.set};
   VkDescriptorSet set{};
   checkVk(vkAllocateDescriptorSets(device_, &info, &set));
-  const VkDescriptorBufferInfo whole{buffer, 0, VK_WHOLE_SIZE};
-  const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                   .dstSet = set,
-                                   .descriptorCount = 1,
-                                   .descriptorType = layout.type,
-                                   .pBufferInfo = &whole};
-  vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
+  uint32_t binding = 0;
+  for (VkBuffer buffer : buffers) {
+    const VkDescriptorBufferInfo whole{buffer, 0, VK_WHOLE_SIZE};
+    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                     .dstSet = set,
+                                     .dstBinding = binding++,
+                                     .descriptorCount = 1,
+                                     .descriptorType = layout.type,
+                                     .pBufferInfo = &whole};
+    vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
+  }
   return set;
 }
 
@@ -201,6 +207,15 @@ VkPipelineShaderStageCreateInfo Context::stage(VkShaderStageFlagBits stage,
           .stage = stage,
           .module = module,
           .pName = "main"};
+}
+
+VkPipeline Context::computePipeline(const Layout& layout, std::span<const uint32_t> code) const {
+  const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                         .stage = stage(VK_SHADER_STAGE_COMPUTE_BIT, code),
+                                         .layout = layout.pipeline};
+  VkPipeline pipeline{};
+  checkVk(vkCreateComputePipelines(device_, {}, 1, &info, nullptr, &pipeline));
+  return pipeline;
 }
 
 VkCommandBuffer Context::begin() {

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 
 #include "common/harness.h"
@@ -15,8 +16,9 @@
 // clang-format off
 #define BENCH_TIMED_FUNCTIONS(X) \
   X(vkBeginCommandBuffer) X(vkCmdBindDescriptorSets) X(vkCmdBindPipeline) \
-  X(vkCmdBindVertexBuffers) X(vkCmdDispatch) X(vkCmdDraw) X(vkCmdPipelineBarrier) \
-  X(vkEndCommandBuffer) X(vkQueueSubmit) X(vkWaitSemaphores)
+  X(vkCmdBindVertexBuffers) X(vkCmdCopyBuffer) X(vkCmdDispatch) X(vkCmdDraw) \
+  X(vkCmdPipelineBarrier) X(vkCmdUpdateBuffer) X(vkEndCommandBuffer) X(vkQueueSubmit) \
+  X(vkWaitSemaphores)
 // clang-format on
 
 namespace bench {
@@ -26,7 +28,7 @@ BENCH_TIMED_FUNCTIONS(BENCH_DECLARE_FUNCTION)
 
 inline void checkVk(VkResult result) { check(result == VK_SUCCESS, "a Vulkan call failed"); }
 
-// A descriptor set layout with one buffer, and the pipeline layout that holds it.
+// A descriptor set layout of buffers of one type, and the pipeline layout that holds it.
 struct Layout {
   VkDescriptorType type;
   VkDescriptorSetLayout set;
@@ -47,10 +49,12 @@ class Context {
   VkBuffer buffer(VkDeviceSize size, VkBufferUsageFlags usage);
   Readback readback(VkDeviceSize size) const;
   VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags flags) const;
-  Layout layout(VkDescriptorType type, VkShaderStageFlags stage) const;
-  VkDescriptorSet descriptorSet(const Layout& layout, VkBuffer buffer) const;
+  Layout layout(VkDescriptorType type, VkShaderStageFlags stage, uint32_t buffers = 1) const;
+  VkDescriptorSet descriptorSet(const Layout& layout,
+                                std::initializer_list<VkBuffer> buffers) const;
   VkPipelineShaderStageCreateInfo stage(VkShaderStageFlagBits stage,
                                         std::span<const uint32_t> code) const;
+  VkPipeline computePipeline(const Layout& layout, std::span<const uint32_t> code) const;
 
   // There is a fixed number of command buffers; waitIdle() makes them all free again.
   VkCommandBuffer begin();
@@ -74,6 +78,10 @@ class Context {
   VkDeviceMemory block_{};
   VkDeviceSize blockUsed_ = 0;
 };
+
+constexpr VkPipelineStageFlags kCompute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+constexpr VkPipelineStageFlags kTransfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
+constexpr VkAccessFlags kShaderAccess = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
 
 // Makes the writes of `fromAccess` available to `toAccess`.
 void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkAccessFlags fromAccess,

@@ -12,27 +12,19 @@ const uint32_t kCounterShader[] = {
 #include "counter.comp.inc"
 };
 
-constexpr VkPipelineStageFlags kCompute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
-constexpr VkPipelineStageFlags kTransfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
-constexpr VkAccessFlags kShaderAccess = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
-
 // Storage buffers, each with its own descriptor set, and a shader that adds one to the bound one.
 class Counters {
  public:
   Counters(Context& context, uint32_t count)
       : context_(context),
         layout_(context.layout(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_SHADER_STAGE_COMPUTE_BIT)),
-        copy_(context.readback(count * sizeof(uint32_t))) {
-    const VkComputePipelineCreateInfo info{
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = context.stage(VK_SHADER_STAGE_COMPUTE_BIT, kCounterShader),
-        .layout = layout_.pipeline};
-    checkVk(vkCreateComputePipelines(context.device(), {}, 1, &info, nullptr, &pipeline_));
+        copy_(context.readback(count * sizeof(uint32_t))),
+        pipeline_(context.computePipeline(layout_, kCounterShader)) {
     VkCommandBuffer commands = context.begin();
     for (uint32_t i = 0; i < count; ++i) {
       buffers_.push_back(
           context.buffer(4, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT));
-      sets_.push_back(context.descriptorSet(layout_, buffers_.back()));
+      sets_.push_back(context.descriptorSet(layout_, {buffers_.back()}));
       vkCmdFillBuffer(commands, buffers_.back(), 0, 4, 0);
     }
     fullBarrier(commands);
@@ -82,7 +74,7 @@ class Counters {
   Context& context_;
   Layout layout_;
   Readback copy_;
-  VkPipeline pipeline_{};
+  VkPipeline pipeline_;
   std::vector<VkBuffer> buffers_;
   std::vector<VkDescriptorSet> sets_;
   uint32_t dispatched_ = 0;

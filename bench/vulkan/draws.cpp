@@ -80,7 +80,7 @@ class Scene {
     for (uint32_t i = 0; i < objects; ++i) {
       VkBuffer color = filled(VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, objectColor(i));
       objects_.push_back({filled(VK_BUFFER_USAGE_VERTEX_BUFFER_BIT, objectTriangle(i)),
-                          context.descriptorSet(layout_, color)});
+                          context.descriptorSet(layout_, {color})});
     }
     fullBarrier(commands);
     context.submit(commands);

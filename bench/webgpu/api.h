@@ -18,9 +18,9 @@
 // clang-format off
 #define BENCH_OBJECTS(X) \
   X(Adapter) X(BindGroup) X(BindGroupLayout) X(Buffer) X(CommandBuffer) X(CommandEncoder) \
-  X(ComputePassEncoder) X(ComputePipeline) X(Device) X(Instance) X(Queue) X(RenderBundle) \
-  X(RenderBundleEncoder) X(RenderPassEncoder) X(RenderPipeline) X(ShaderModule) X(Texture) \
-  X(TextureView)
+  X(ComputePassEncoder) X(ComputePipeline) X(Device) X(Instance) X(PipelineLayout) X(Queue) \
+  X(RenderBundle) X(RenderBundleEncoder) X(RenderPassEncoder) X(RenderPipeline) X(Sampler) \
+  X(ShaderModule) X(Texture) X(TextureView)
 
 #define BENCH_FUNCTIONS(X) \
   X(AdapterGetInfo) X(AdapterHasFeature) X(AdapterInfoFreeMembers) X(AdapterRequestDevice) \
@@ -33,12 +33,14 @@
   X(ComputePipelineGetBindGroupLayout) X(CreateInstance) \
   X(DeviceCreateBindGroup) X(DeviceCreateBuffer) X(DeviceCreateCommandEncoder) \
   X(DeviceCreateComputePipeline) X(DeviceCreateRenderBundleEncoder) X(DeviceCreateRenderPipeline) \
+  X(DeviceCreateBindGroupLayout) X(DeviceCreatePipelineLayout) X(DeviceCreateSampler) \
   X(DeviceCreateShaderModule) X(DeviceCreateTexture) X(DeviceDestroy) X(DeviceGetQueue) \
   X(InstanceProcessEvents) X(InstanceRequestAdapter) X(InstanceWaitAny) \
-  X(QueueOnSubmittedWorkDone) X(QueueSubmit) X(QueueWriteBuffer) \
+  X(QueueOnSubmittedWorkDone) X(QueueSubmit) X(QueueWriteBuffer) X(QueueWriteTexture) \
   X(RenderBundleEncoderDraw) X(RenderBundleEncoderFinish) X(RenderBundleEncoderSetBindGroup) \
   X(RenderBundleEncoderSetPipeline) X(RenderBundleEncoderSetVertexBuffer) \
   X(RenderPassEncoderDraw) X(RenderPassEncoderEnd) X(RenderPassEncoderExecuteBundles) \
+  X(RenderPassEncoderDrawIndexed) X(RenderPassEncoderSetIndexBuffer) \
   X(RenderPassEncoderSetBindGroup) X(RenderPassEncoderSetPipeline) \
   X(RenderPassEncoderSetVertexBuffer) X(RenderPipelineGetBindGroupLayout) X(TextureCreateView) \
   BENCH_WAIT_FUNCTIONS(X)

@@ -64,7 +64,7 @@ void measureParallelDraws(const char* row, const Gpu& gpu, const Scene& scene, i
   });
   stop = true;
   together.arrive_and_wait();
-  scene.checkTarget(kPasses);
+  scene.checkTarget(kPasses * kDraws);
   report(row, seconds * kNano / (kPasses * kDraws));
 }
 

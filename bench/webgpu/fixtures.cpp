@@ -7,6 +7,7 @@ namespace bench {
 namespace {
 
 constexpr WGPUTextureFormat kTargetFormat = WGPUTextureFormat_RGBA8Unorm;
+constexpr WGPUExtent3D kTargetExtent{kTargetSize, kTargetSize, 1};
 
 constexpr const char* kSceneShader = R"(
 @group(0) @binding(0) var<uniform> color: vec4f;
@@ -65,32 +66,19 @@ RenderPipeline createScenePipeline(const Gpu& gpu) {
   return wgpuDeviceCreateRenderPipeline(gpu.device(), &descriptor);
 }
 
-template <typename Data>
-Buffer filledBuffer(const Gpu& gpu, WGPUBufferUsage usage, const Data& data) {
-  Buffer buffer = gpu.buffer(sizeof data, usage | WGPUBufferUsage_CopyDst);
-  wgpuQueueWriteBuffer(gpu.queue(), buffer, 0, &data, sizeof data);
-  return buffer;
-}
-
 }  // namespace
 
 Scene::Scene(const Gpu& gpu, uint32_t objects) : gpu_(gpu), pipeline_(createScenePipeline(gpu)) {
   gpu.checkErrors();
-  const WGPUTextureDescriptor descriptor{
-      .usage = WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_CopySrc,
-      .dimension = WGPUTextureDimension_2D,
-      .size = {kTargetSize, kTargetSize, 1},
-      .format = kTargetFormat,
-      .mipLevelCount = 1,
-      .sampleCount = 1};
-  target_ = wgpuDeviceCreateTexture(gpu.device(), &descriptor);
+  target_ = gpu.texture(kTargetExtent, kTargetFormat,
+                        WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_CopySrc);
   view_ = wgpuTextureCreateView(target_, nullptr);
 
   const BindGroupLayout layout = wgpuRenderPipelineGetBindGroupLayout(pipeline_, 0);
   for (uint32_t i = 0; i < objects; ++i) {
     Object& object = objects_.emplace_back();
-    object.vertices = filledBuffer(gpu, WGPUBufferUsage_Vertex, objectTriangle(i));
-    object.color = filledBuffer(gpu, WGPUBufferUsage_Uniform, objectColor(i));
+    object.vertices = gpu.filled(WGPUBufferUsage_Vertex, objectTriangle(i));
+    object.color = gpu.filled(WGPUBufferUsage_Uniform, objectColor(i));
     object.group = gpu.bindGroup(layout, {object.color});
   }
   gpu.flush();
@@ -106,11 +94,11 @@ RenderPassEncoder Scene::beginPass(WGPUCommandEncoder encoder, WGPULoadOp loadOp
   return wgpuCommandEncoderBeginRenderPass(encoder, &descriptor);
 }
 
-CommandBuffer Scene::recordDraws(WGPULoadOp loadOp) const {
+CommandBuffer Scene::recordDraws(WGPULoadOp loadOp, uint32_t draws) const {
   return gpu_.record([&](WGPUCommandEncoder encoder) {
     const RenderPassEncoder pass = beginPass(encoder, loadOp);
     wgpuRenderPassEncoderSetPipeline(pass, pipeline_);
-    for (size_t drawn = 0; drawn < kDraws; drawn += objects_.size()) {
+    for (size_t drawn = 0; drawn < draws; drawn += objects_.size()) {
       for (const Object& object : objects_) {
         wgpuRenderPassEncoderSetBindGroup(pass, 0, object.group, 0, nullptr);
         wgpuRenderPassEncoderSetVertexBuffer(pass, 0, object.vertices, 0, WGPU_WHOLE_SIZE);
@@ -144,16 +132,9 @@ CommandBuffer Scene::recordReplay(WGPURenderBundle bundle) const {
   });
 }
 
-void Scene::checkTarget(uint32_t passes) const {
-  const Buffer copy = gpu_.storage(kTargetBytes);
-  gpu_.submit(gpu_.record([&](WGPUCommandEncoder encoder) {
-    const WGPUTexelCopyTextureInfo from{.texture = target_, .aspect = WGPUTextureAspect_All};
-    const WGPUTexelCopyBufferInfo to{.layout = {0, kTargetSize * 4, kTargetSize}, .buffer = copy};
-    const WGPUExtent3D size{kTargetSize, kTargetSize, 1};
-    wgpuCommandEncoderCopyTextureToBuffer(encoder, &from, &to, &size);
-  }));
+void Scene::checkTarget(uint32_t draws) const {
   const auto objects = static_cast<uint32_t>(objects_.size());
-  checkScene(gpu_.read(copy, kTargetBytes / 4), objects, passes * kDraws / objects);
+  checkScene(gpu_.read(target_, kTargetExtent), objects, draws / objects);
 }
 
 Counters::Counters(const Gpu& gpu, uint32_t count)
@@ -176,6 +157,17 @@ void Counters::encode(WGPUCommandEncoder encoder, uint32_t dispatches) {
 
 void Counters::submit(uint32_t dispatches) {
   gpu_.submit(gpu_.record([&](WGPUCommandEncoder encoder) { encode(encoder, dispatches); }));
+}
+
+void Counters::submitApart() {
+  std::vector<CommandBuffer> recorded;
+  for (const BindGroup& group : groups_) {
+    recorded.push_back(gpu_.record(
+        [&](WGPUCommandEncoder encoder) { ComputePass(encoder, pipeline_).dispatch(group); }));
+  }
+  const std::vector<WGPUCommandBuffer> handles(recorded.begin(), recorded.end());
+  wgpuQueueSubmit(gpu_.queue(), handles.size(), handles.data());
+  dispatched_ += static_cast<uint32_t>(groups_.size());
 }
 
 void Counters::checkCounts() const {

@@ -14,12 +14,12 @@ class Scene {
  public:
   Scene(const Gpu& gpu, uint32_t objects);
 
-  // A pass of kDraws draws that cycle through the objects.
-  CommandBuffer recordDraws(WGPULoadOp loadOp = WGPULoadOp_Clear) const;
+  // A pass of draws that cycle through the objects.
+  CommandBuffer recordDraws(WGPULoadOp loadOp = WGPULoadOp_Clear, uint32_t draws = kDraws) const;
   RenderBundle recordBundle() const;
   CommandBuffer recordReplay(WGPURenderBundle bundle) const;
-  // Checks that the target holds the result of `passes` passes since it was last cleared.
-  void checkTarget(uint32_t passes = 1) const;
+  // Checks that the target holds the result of `draws` draws since it was last cleared.
+  void checkTarget(uint32_t draws = kDraws) const;
 
  private:
   struct Object {
@@ -45,6 +45,8 @@ class Counters {
   // A pass of dispatches that cycle through the counters.
   void encode(WGPUCommandEncoder encoder, uint32_t dispatches);
   void submit(uint32_t dispatches);
+  // One submit, with a command buffer of one dispatch for each counter.
+  void submitApart();
   void checkCounts() const;
 
   WGPUComputePipeline pipeline() const { return pipeline_; }

@@ -108,6 +108,16 @@ Buffer Gpu::storage(uint64_t size) const {
   return buffer(size, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst);
 }
 
+Texture Gpu::texture(WGPUExtent3D size, WGPUTextureFormat format, WGPUTextureUsage usage) const {
+  const WGPUTextureDescriptor descriptor{.usage = usage,
+                                         .dimension = WGPUTextureDimension_2D,
+                                         .size = size,
+                                         .format = format,
+                                         .mipLevelCount = 1,
+                                         .sampleCount = 1};
+  return wgpuDeviceCreateTexture(device_, &descriptor);
+}
+
 ShaderModule Gpu::shader(std::string_view wgsl) const {
   WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL},
                               .code = {wgsl.data(), wgsl.size()}};
@@ -219,6 +229,17 @@ std::vector<uint32_t> Gpu::read(std::span<const Buffer> buffers, uint64_t count)
   }));
   readMapped(staging, words);
   return words;
+}
+
+std::vector<uint32_t> Gpu::read(const Texture& texture, WGPUExtent3D size) const {
+  const uint64_t count = uint64_t{size.width} * size.height;
+  const Buffer copy = storage(count * 4);
+  submit(record([&](WGPUCommandEncoder encoder) {
+    const WGPUTexelCopyTextureInfo from{.texture = texture, .aspect = WGPUTextureAspect_All};
+    const WGPUTexelCopyBufferInfo to{.layout = {0, size.width * 4, size.height}, .buffer = copy};
+    wgpuCommandEncoderCopyTextureToBuffer(encoder, &from, &to, &size);
+  }));
+  return read(copy, count);
 }
 
 void Gpu::noteError(WGPUStringView message) const {

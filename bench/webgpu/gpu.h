@@ -41,6 +41,15 @@ class Gpu {
   Buffer buffer(uint64_t size, WGPUBufferUsage usage) const;
   // A storage buffer that can be copied from and to.
   Buffer storage(uint64_t size) const;
+  // A buffer that holds the elements of an array or a vector.
+  template <typename Elements>
+  Buffer filled(WGPUBufferUsage usage, const Elements& elements) const {
+    const size_t size = std::span(elements).size_bytes();
+    Buffer made = buffer(size, usage | WGPUBufferUsage_CopyDst);
+    wgpuQueueWriteBuffer(queue_, made, 0, elements.data(), size);
+    return made;
+  }
+  Texture texture(WGPUExtent3D size, WGPUTextureFormat format, WGPUTextureUsage usage) const;
   ShaderModule shader(std::string_view wgsl) const;
   ComputePipeline computePipeline(std::string_view wgsl) const;
   // Binds each buffer whole, at bindings 0, 1 and so on.
@@ -69,6 +78,8 @@ class Gpu {
   std::vector<uint32_t> read(const Buffer& buffer, uint64_t count) const {
     return read({&buffer, 1}, count);
   }
+  // The texels, of four bytes each, of a texture whose width is a multiple of 64.
+  std::vector<uint32_t> read(const Texture& texture, WGPUExtent3D size) const;
 
   // Fails the workload if the device has raised an error. Every read does this.
   void checkErrors() const;

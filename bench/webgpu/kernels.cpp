@@ -29,13 +29,6 @@ double timeDispatch(const Gpu& gpu, WGPUComputePipeline pipeline,
   return seconds / dispatches;
 }
 
-template <typename T>
-Buffer storageWith(const Gpu& gpu, const std::vector<T>& values) {
-  Buffer buffer = gpu.storage(values.size() * sizeof(T));
-  wgpuQueueWriteBuffer(gpu.queue(), buffer, 0, values.data(), values.size() * sizeof(T));
-  return buffer;
-}
-
 // Each workgroup strides over the input, then adds up its invocations' sums in a tree.
 constexpr const char* kReductionShader = R"(
 @group(0) @binding(0) var<storage> values: array<u32>;
@@ -68,7 +61,7 @@ const Workload reduction("reduction", [] {
   std::vector<uint32_t> values(gpu.isSoftware() ? 1 << 18 : 1 << 25);
   std::generate(values.begin(), values.end(), std::minstd_rand());
   const auto groups = static_cast<uint32_t>(values.size() >> 12);
-  const Buffer input = storageWith(gpu, values);
+  const Buffer input = gpu.filled(WGPUBufferUsage_Storage, values);
   const Buffer output = gpu.storage(groups * sizeof(uint32_t));
   const double seconds =
       timeDispatch(gpu, gpu.computePipeline(kReductionShader), {input, output}, groups, 1);
@@ -144,7 +137,7 @@ const Workload lighting("lighting", [] {
   std::uniform_real_distribution<float> unit(0.1F, 1);
   std::vector<Light> lights(128);
   for (Light& light : lights) light = {unit(random), unit(random), unit(random), unit(random)};
-  const Buffer input = storageWith(gpu, lights);
+  const Buffer input = gpu.filled(WGPUBufferUsage_Storage, lights);
   const Buffer output = gpu.storage(uint64_t{side} * side * sizeof(float));
   const double seconds = timeDispatch(gpu, gpu.computePipeline(lightingShader(kRoughness)),
                                       {input, output}, side / 8, side / 8);

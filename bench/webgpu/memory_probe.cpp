@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
+#include <thread>
 
 #include "common/harness.h"
 
@@ -52,6 +54,21 @@ int64_t MemoryProbe::bytesInUse() const {
     for (const VkDeviceSize usage : budget.heapUsage) total += static_cast<int64_t>(usage);
   }
   return total;
+}
+
+void PeakMemory::watch(const std::function<void()>& work) {
+  {
+    const std::jthread sampler([&](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); sleepFor(0.001)) sample();
+    });
+    work();
+  }
+  sample();
+}
+
+void PeakMemory::sample() {
+  host_ = std::max(host_, residentBytes());
+  device_ = std::max(device_, probe_.bytesInUse());
 }
 
 }  // namespace bench

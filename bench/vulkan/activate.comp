@@ -1,0 +1,12 @@
+#version 450
+
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer Input { uint inputs[128]; };
+layout(binding = 1) readonly buffer Operand { uint biases[128]; };
+layout(binding = 2) writeonly buffer Output { uint outputs[128]; };
+
+void main() {
+  uint i = gl_GlobalInvocationID.x;
+  uint sum = inputs[i] + biases[i];
+  outputs[i] = sum ^ (sum >> 15u);
+}
