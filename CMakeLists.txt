@@ -10,6 +10,7 @@ option(SKUA_BENCH "Build the benchmarks" OFF)
 option(SKUA_TESTS "Build the tests" OFF)
 option(SKUA_CHECKS "Check the lock order and internal invariants at run time" OFF)
 option(SKUA_UNITY "Compile each folder as one unit: quicker from clean, slower after an edit" ON)
+option(SKUA_COVERAGE "Count the lines of the library that run, for gcov" OFF)
 option(SKUA_WERROR "Treat warnings as errors" OFF)
 set(SKUA_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 

@@ -8,6 +8,7 @@ window_packages=(libglfw3-dev)
 bench_packages=(glslang-tools python3)
 test_packages=(libgmock-dev libgtest-dev pkgconf spirv-tools vulkan-validationlayers
   libwayland-dev libx11-xcb-dev wayland-protocols weston xvfb)
+coverage_packages=(gcovr)
 lint_packages=(clang-format-14 clang-tidy-14 flake8 git mypy shellcheck)
 
 # A Node.js from elsewhere is used as it is, if it has its headers.

@@ -26,6 +26,10 @@ function(skua_part name)
   add_library(${name} OBJECT ${sources} base/format.h)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${name} PUBLIC skua_internal)
+  if(SKUA_COVERAGE)
+    # Threads lose updates of plain counters, and gcov derives other counts from them.
+    target_compile_options(${name} PRIVATE --coverage -fprofile-update=atomic)
+  endif()
 
   # With SKUA_UNITY each folder is one translation unit, so its private names must differ.
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${SKUA_UNITY} UNITY_BUILD_MODE GROUP)

@@ -10,7 +10,7 @@ if(SKUA_CLI)
   set_tests_properties(package.command PROPERTIES LABELS gpu)
 endif()
 
-if(SKUA_CLI AND SKUA_INSTALL AND NOT SKUA_SANITIZE)
+if(SKUA_CLI AND SKUA_INSTALL AND NOT SKUA_SANITIZE AND NOT SKUA_COVERAGE)
   add_test(NAME package.install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh
                                         ${PROJECT_BINARY_DIR})
 endif()
