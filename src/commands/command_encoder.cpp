@@ -202,6 +202,11 @@ Result<Ref<CommandBuffer>> CommandEncoder::finish(const WGPUCommandBufferDescrip
   REQUIRE(!device().isLost(), "the device is lost");
   tracker().finish();
   TRY(translate(device(), *owned_));
+  if (device().vulkan().wantsLabels && owned_->commandBuffer()) {
+    const std::string name(fromApi(desc.label));
+    device().vulkan().setName(VK_OBJECT_TYPE_COMMAND_BUFFER, owned_->commandBuffer(),
+                              name.empty() ? label() : name);
+  }
   return makeRef<CommandBuffer>(device(), desc, std::move(owned_));
 }
 

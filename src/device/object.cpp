@@ -36,6 +36,28 @@ Object::~Object() {
   device_->release();
 }
 
+void Object::setLabel(std::string_view label) {
+  label_.set(label);
+  passOnLabel();
+}
+
+void Object::passOnLabel() const noexcept {
+  const vk::Device& vulkan = device_->vulkan();
+  if (!vulkan.wantsLabels || !isValid()) {
+    return;
+  }
+  // A name is not worth an error.
+  (void)catchingOutOfMemory([&]() -> Result<> {
+    const std::string name = label();
+    const SnatchGuard guard(device_->snatchLock());
+    const auto [type, handle, isShared] = vulkanObject(guard);
+    if (handle && !(isShared && name.empty())) {
+      vulkan.setName(type, handle, name);
+    }
+    return {};
+  });
+}
+
 void Object::invalidate(std::string_view reason) {
   invalidReason_ = std::make_unique<const std::string>(reason);
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <skua/skua.h>
+#include <vulkan/vulkan_core.h>
 
 #include <memory>
 #include <string>
@@ -19,6 +20,8 @@
 #include "device/label.h"
 
 namespace skua {
+
+class SnatchGuard;
 
 using ObjectType = WGPUSkuaObjectType;
 inline constexpr uint32_t kObjectTypeCount = WGPUSkuaObjectType_TextureView;
@@ -32,7 +35,7 @@ class Object : public RefCounted {
   ObjectType type() const { return type_; }
 
   std::string label() const { return label_.get(); }
-  void setLabel(std::string_view label) { label_.set(label); }
+  void setLabel(std::string_view label);
 
   bool isValid() const { return !invalidReason_; }
   bool isValidFor(const Device& device) const { return device_ == &device && isValid(); }
@@ -44,7 +47,19 @@ class Object : public RefCounted {
   Object(Device& device, ObjectType type, WGPUStringView label);
   ~Object() override;
 
+  // The Vulkan object that a debugger shows under this one's label.
+  struct VulkanObject {
+    VkObjectType type = VK_OBJECT_TYPE_UNKNOWN;
+    const void* handle = nullptr;
+    bool isShared = false;  // With equal objects, so an empty label must not take its name away.
+  };
+
+  // Names the Vulkan object, if a tool is listening. Call it once the handle exists.
+  void passOnLabel() const noexcept;
+
  private:
+  virtual VulkanObject vulkanObject(const SnatchGuard&) const { return {}; }
+
   friend Error unusable(const Object* object, const char* role);
 
   const ObjectType type_;

@@ -27,6 +27,7 @@ Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*
       return bytes.takeError();
     }
     bytes_ = *bytes;
+    passOnLabel();
     ledger.enter(*this, estimate);
     return {};
   };

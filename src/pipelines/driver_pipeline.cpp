@@ -264,8 +264,7 @@ Result<> Recipe::addStage(const Device& device, wgsl::Stage stage, const StageDe
 }
 
 Result<Ref<DriverPipeline>> DriverPipeline::findOrCompile(Device& device, const Recipe& recipe,
-                                                          const PipelineLayout& layout,
-                                                          std::string_view label) {
+                                                          const PipelineLayout& layout) {
   PipelineCache& cache = device.part<PipelineCache>();
   std::string key = stateKey(recipe, layout);
   for (const ShaderStage& stage : recipe.stages) key += stage.key;
@@ -274,7 +273,6 @@ Result<Ref<DriverPipeline>> DriverPipeline::findOrCompile(Device& device, const 
 
   pipeline = makeRef<DriverPipeline>(device.vulkan());
   TRY(pipeline->compile(recipe, layout, cache.disk));
-  device.vulkan().setName(VK_OBJECT_TYPE_PIPELINE, pipeline->handle_, label);
   cache.driverPipelines.add(std::move(key), *pipeline);
   return pipeline;
 }

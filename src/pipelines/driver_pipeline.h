@@ -22,10 +22,8 @@ struct Recipe {
 // Shared by the pipelines of a device that the driver could not tell apart.
 class DriverPipeline final : public Cached {
  public:
-  // Debuggers see the label of the pipeline that came first.
   static Result<Ref<DriverPipeline>> findOrCompile(Device& device, const Recipe& recipe,
-                                                   const PipelineLayout& layout,
-                                                   std::string_view label);
+                                                   const PipelineLayout& layout);
 
   explicit DriverPipeline(const vk::Device& device) : device_(device) {}
 

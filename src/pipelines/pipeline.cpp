@@ -44,13 +44,14 @@ Result<> Pipeline::compile() {
     invalidate("the device was lost");
     return {};
   }
-  auto compiled = DriverPipeline::findOrCompile(device(), *recipe, *layout_, label());
+  auto compiled = DriverPipeline::findOrCompile(device(), *recipe, *layout_);
   if (!compiled) {
     invalidate(compiled.error().message());
     return compiled.takeError();
   }
   driverPipeline_ = std::move(*compiled);
   handle_ = driverPipeline_->handle();
+  passOnLabel();
   return {};
 }
 

@@ -47,6 +47,10 @@ class Pipeline : public Object {
   Result<> adopt(std::unique_ptr<Recipe> recipe, WGPUPipelineLayout layout);
 
  private:
+  VulkanObject vulkanObject(const SnatchGuard&) const override {
+    return {.type = VK_OBJECT_TYPE_PIPELINE, .handle = handle_, .isShared = true};
+  }
+
   VkPipeline handle_ = VK_NULL_HANDLE;
   Ref<PipelineLayout> layout_;
   std::vector<LateSize> lateSizes_;

@@ -164,6 +164,7 @@ Result<> PipelineLayout::finish(uint32_t immediateSize) {
   TRY(vk::check(vulkan.fn.CreatePipelineLayout(vulkan.handle, &info, nullptr, &handle),
                 "vkCreatePipelineLayout"));
   handle_ = handle;
+  passOnLabel();
   return {};
 }
 

@@ -49,6 +49,9 @@ class PipelineLayout final : public Object {
 
  private:
   ~PipelineLayout() override;
+  VulkanObject vulkanObject(const SnatchGuard&) const override {
+    return {.type = VK_OBJECT_TYPE_PIPELINE_LAYOUT, .handle = handle_};
+  }
   void setGroup(uint32_t index, const BindGroupLayout& layout);
   Result<> finish(uint32_t immediateSize);
 

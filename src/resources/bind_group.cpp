@@ -116,7 +116,7 @@ Result<Ref<BindGroup>> BindGroup::create(Device& device, const WGPUBindGroupDesc
   }
   if (needsSet) {
     TRY_ASSIGN(group->set_, layout->setLayout().createSet(descriptors.data()));
-    device.vulkan().setName(VK_OBJECT_TYPE_DESCRIPTOR_SET, group->set_, fromApi(desc.label));
+    group->passOnLabel();
   }
   return group;
 }

@@ -49,6 +49,10 @@ class BindGroup final : public Object {
   VkDescriptorSet set() const { return set_; }
 
  private:
+  VulkanObject vulkanObject(const SnatchGuard&) const override {
+    return {.type = VK_OBJECT_TYPE_DESCRIPTOR_SET, .handle = set_};
+  }
+
   // Each of these validates an entry, records its use and fills in the descriptor. They return
   // false if the resource is destroyed.
   Result<bool> bind(const Binding& binding, const WGPUBindGroupEntry& entry,

@@ -154,6 +154,7 @@ Result<Ref<BindGroupLayout>> BindGroupLayout::create(Device& device, std::vector
   auto layout = makeRef<BindGroupLayout>(device, WGPUBindGroupLayoutDescriptor{.label = label});
   TRY_ASSIGN(layout->setLayout_, SetLayout::intern(device, std::move(bindings)));
   layout->exclusivePipeline_ = exclusivePipeline;
+  layout->passOnLabel();
   return layout;
 }
 

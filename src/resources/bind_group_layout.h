@@ -71,6 +71,12 @@ class BindGroupLayout final : public Object {
   LayoutKey key() const { return {setLayout_.get(), exclusivePipeline_}; }
 
  private:
+  VulkanObject vulkanObject(const SnatchGuard&) const override {
+    return {.type = VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT,
+            .handle = setLayout_->handle(),
+            .isShared = true};
+  }
+
   Ref<SetLayout> setLayout_;
   uint64_t exclusivePipeline_ = 0;
 };

@@ -71,8 +71,10 @@ Buffer::~Buffer() { freeNow(); }
 Result<uint64_t> Buffer::allocate(bool mappedAtCreation) {
   const bool shaderNeedsOwn =
       (usage_ & kBound) && !device().vulkan().physical.capabilities.robustBufferAccess2;
-  const auto sharing =
-      (usage_ & kFetched) || shaderNeedsOwn ? vk::Sharing::OwnBuffer : vk::Sharing::Shared;
+  const bool labelNeedsOwn = device().vulkan().wantsLabels && !label().empty();
+  const auto sharing = (usage_ & kFetched) || shaderNeedsOwn || labelNeedsOwn
+                           ? vk::Sharing::OwnBuffer
+                           : vk::Sharing::Shared;
   // WebGPU lets an empty vertex or index range start at the very end. Vulkan wants a byte there.
   const uint64_t size =
       std::min(size_ + ((usage_ & kFetched) ? 4 : 0), device().adapter().limits().maxBufferSize);
@@ -87,9 +89,6 @@ Result<uint64_t> Buffer::allocate(bool mappedAtCreation) {
     TRY_ASSIGN(const Ref<Staging> staging, Staging::create(device(), range.size));
     std::memset(staging->data(), 0, range.size);
     mapAtCreation(staging->data(), staging);
-  }
-  if (range.ownsBuffer && device().vulkan().wantsLabels) {
-    device().vulkan().setName(VK_OBJECT_TYPE_BUFFER, range.buffer, label());
   }
   giveBack.dismiss();
   raw_.emplace(range);
@@ -106,6 +105,11 @@ void Buffer::mapAtCreation(std::byte* data, Ref<Staging> staging) {
 
 void Buffer::freeHandles() noexcept {
   raw_.dispose([&](const vk::BufferRange& range) { device().free(range); });
+}
+
+Object::VulkanObject Buffer::vulkanObject(const SnatchGuard& guard) const {
+  const vk::BufferRange* range = raw(guard);
+  return {VK_OBJECT_TYPE_BUFFER, range && range->ownsBuffer ? range->buffer : nullptr};
 }
 
 void Buffer::onDestroy() noexcept {

@@ -65,6 +65,7 @@ class Buffer final : public Resource {
 
   bool snatch() noexcept override { return raw_.snatch(); }
   void freeHandles() noexcept override;
+  VulkanObject vulkanObject(const SnatchGuard& guard) const override;
   void onDestroy() noexcept override;
 
   const uint64_t size_;

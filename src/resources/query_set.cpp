@@ -50,6 +50,11 @@ void QuerySet::freeHandles() noexcept {
   });
 }
 
+Object::VulkanObject QuerySet::vulkanObject(const SnatchGuard& guard) const {
+  const RawQuerySet* set = raw(guard);
+  return {VK_OBJECT_TYPE_QUERY_POOL, set ? set->pool : nullptr};
+}
+
 Result<> validateQuery(const Device& device, const QuerySet* set, const char* role,
                        WGPUQueryType type, uint32_t index) {
   TRY(validateUse(device, set, role));

@@ -36,6 +36,7 @@ class QuerySet final : public Resource {
 
   bool snatch() noexcept override { return raw_.snatch(); }
   void freeHandles() noexcept override;
+  VulkanObject vulkanObject(const SnatchGuard& guard) const override;
 
   const WGPUQueryType queryType_;
   const uint32_t count_;

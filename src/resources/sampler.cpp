@@ -46,8 +46,7 @@ struct SamplerTable final : DevicePart {
 
 class SharedSampler final : public Cached {
  public:
-  static Result<Ref<SharedSampler>> findOrCreate(Device& device, const VkSamplerCreateInfo& info,
-                                                 std::string_view label) {
+  static Result<Ref<SharedSampler>> findOrCreate(Device& device, const VkSamplerCreateInfo& info) {
     // From `flags` on, the struct has only 32-bit values.
     const std::string_view key = std::string_view(reinterpret_cast<const char*>(&info), sizeof info)
                                      .substr(offsetof(VkSamplerCreateInfo, flags));
@@ -68,7 +67,6 @@ class SharedSampler final : public Cached {
     TRY(vk::check(vulkan.fn.CreateSampler(vulkan.handle, &info, nullptr, &handle),
                   "vkCreateSampler"));
     sampler->handle = handle;
-    vulkan.setName(VK_OBJECT_TYPE_SAMPLER, handle, label);
     table.samplers.add(std::string(key), *sampler);
     return sampler;
   }
@@ -111,10 +109,10 @@ Result<Ref<Sampler>> Sampler::create(Device& device, const WGPUSamplerDescriptor
       .compareOp = vk::toVulkan(desc.compare),
       .minLod = desc.lodMinClamp,
       .maxLod = desc.lodMaxClamp};
-  TRY_ASSIGN(Ref<SharedSampler> shared,
-             SharedSampler::findOrCreate(device, info, fromApi(desc.label)));
+  TRY_ASSIGN(Ref<SharedSampler> shared, SharedSampler::findOrCreate(device, info));
   sampler->handle_ = shared->handle;
   sampler->shared_ = std::move(shared);
+  sampler->passOnLabel();
   return sampler;
 }
 

@@ -19,6 +19,10 @@ class Sampler final : public Object {
   bool isFiltering() const { return isFiltering_; }
 
  private:
+  VulkanObject vulkanObject(const SnatchGuard&) const override {
+    return {.type = VK_OBJECT_TYPE_SAMPLER, .handle = handle_, .isShared = true};
+  }
+
   const bool isComparison_;
   const bool isFiltering_;
   VkSampler handle_ = VK_NULL_HANDLE;

@@ -1,6 +1,5 @@
 #include "resources/texture.h"
 
-#include "base/undo.h"
 #include "device/device.h"
 #include "vulkan/enums.h"
 
@@ -216,11 +215,6 @@ Result<uint64_t> Texture::allocate() {
       // Any texture may have to be cleared.
       .usage = vk::toImageUsage(usage_, format_->isColor()) | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
   TRY_ASSIGN(const vk::Image image, device().allocator().createImage(info));
-  Undo giveBack([&] { device().free(image); });
-  if (device().vulkan().wantsLabels) {
-    device().vulkan().setName(VK_OBJECT_TYPE_IMAGE, image.image, label());
-  }
-  giveBack.dismiss();
   raw_.emplace(image);
   return image.allocation.size;
 }
@@ -236,6 +230,11 @@ uint64_t Texture::estimatedBytes() const {
 
 void Texture::freeHandles() noexcept {
   raw_.dispose([&](RawTexture& raw) { raw.free(device()); });
+}
+
+Object::VulkanObject Texture::vulkanObject(const SnatchGuard& guard) const {
+  const RawTexture* texture = raw(guard);
+  return {VK_OBJECT_TYPE_IMAGE, texture ? texture->image() : nullptr};
 }
 
 bool Texture::canBeViewedAs(WGPUTextureFormat format) const {

@@ -95,6 +95,7 @@ class Texture final : public Resource {
 
   bool snatch() noexcept override { return raw_.snatch(); }
   void freeHandles() noexcept override;
+  VulkanObject vulkanObject(const SnatchGuard& guard) const override;
 
   const WGPUTextureUsage usage_;
   const WGPUTextureDimension dimension_;

@@ -3,9 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "base/mutex.h"
+
 namespace skua::vk {
 
 namespace {
+
+// Vulkan lets only one thread at a time name an object.
+Mutex nameMutex{LockRank::Leaf};
 
 std::vector<const char*> extensionsFor(const Instance& instance, const Capabilities& capabilities) {
   std::vector<const char*> names;
@@ -71,13 +76,13 @@ Device::~Device() {
   if (handle) fn.DestroyDevice(handle, nullptr);
 }
 
-void Device::setObjectName(VkObjectType type, uint64_t object, std::string_view name) const {
-  const std::string terminated(name);
+void Device::setName(VkObjectType type, const void* object, const std::string& name) const {
   const VkDebugUtilsObjectNameInfoEXT info = {
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
       .objectType = type,
-      .objectHandle = object,
-      .pObjectName = terminated.c_str()};
+      .objectHandle = reinterpret_cast<uint64_t>(object),
+      .pObjectName = name.c_str()};
+  const Lock lock(nameMutex);
   fn.SetDebugUtilsObjectNameEXT(handle, &info);
 }
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
+#include <string>
 
 #include "base/ref.h"
 #include "base/result.h"
@@ -24,13 +24,8 @@ class Device {
   // The queue must be idle, and every object of the device destroyed.
   ~Device();
 
-  // Gives an object a name for debuggers. Does nothing unless `wantsLabels`.
-  template <typename Handle>
-  void setName(VkObjectType type, Handle object, std::string_view name) const {
-    if (wantsLabels && object && !name.empty()) {
-      setObjectName(type, reinterpret_cast<uint64_t>(object), name);
-    }
-  }
+  // Gives an object a name for debuggers, or with an empty one takes it away. Needs `wantsLabels`.
+  void setName(VkObjectType type, const void* object, const std::string& name) const;
 
   const Ref<Instance> instance;
   const PhysicalDevice& physical;
@@ -41,9 +36,6 @@ class Device {
   // A tool such as RenderDoc or a validation layer is listening, and the debug-utils entries of
   // `fn` may be called.
   bool wantsLabels = false;
-
- private:
-  void setObjectName(VkObjectType type, uint64_t object, std::string_view name) const;
 };
 
 }  // namespace skua::vk
