@@ -4,6 +4,12 @@ skua_gpu_test(api observe.cpp compute_test.cpp copies_test.cpp destroy_test.cpp 
 add_test(NAME api_heap COMMAND api_test --gtest_filter=Memory.EncodersAndFuturesDoNotPileUp)
 set_tests_properties(api_heap PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_LAYER=off)
 
+skua_gpu_test(api_objects objects.cpp observe.cpp bindings_test.cpp bundles_test.cpp
+              capabilities_test.cpp copy_rules_test.cpp formats_test.cpp invalid_objects_test.cpp
+              labels_test.cpp names_test.cpp passes_test.cpp queries_test.cpp textures_test.cpp)
+set_source_files_properties(names_test.cpp PROPERTIES
+                            COMPILE_DEFINITIONS SKUA_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
+
 # The control is part of the build. Each misuse must fail, with the diagnostic that it deserves.
 add_library(snatch_control OBJECT snatch_misuse.cpp)
 target_link_libraries(snatch_control PRIVATE skua_internal)

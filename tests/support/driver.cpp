@@ -25,6 +25,7 @@ struct Entry {
   std::string_view name;
   PFN_vkVoidFunction standIn;
   std::atomic<PFN_vkVoidFunction> real{nullptr};
+  std::atomic<PFN_vkVoidFunction> replacement{nullptr};
   std::atomic<uint64_t> calls{0};
   std::atomic<int64_t> objects{0};  // Calls that succeeded, or that were given a handle to destroy.
   std::atomic<Hold*> hold{nullptr};
@@ -174,7 +175,8 @@ struct StandIn<kId, Return (*)(Args...)> {
       awaitHeldSubmits(args...);
       return real(args...);
     } else {
-      return real(args...);
+      const PFN_vkVoidFunction replacement = entryAt(kId).replacement.load(kRelaxed);
+      return (replacement ? reinterpret_cast<decltype(real)>(replacement) : real)(args...);
     }
   }
 
@@ -272,6 +274,15 @@ Fault::Fault(std::string_view entry, VkResult result, uint64_t spared) : entry_(
 Fault::~Fault() { entry_.failFrom = UINT64_MAX; }
 
 bool Fault::struck() const { return entry_.calls > entry_.failFrom; }
+
+Replacement::Replacement(std::string_view entry, PFN_vkVoidFunction function)
+    : entry_(entryNamed(entry)) {
+  entry_.replacement = function;
+}
+
+Replacement::~Replacement() { entry_.replacement = nullptr; }
+
+PFN_vkVoidFunction driverEntry(std::string_view entry) { return entryNamed(entry).real; }
 
 GpuHold::GpuHold(WGPUDevice device) : queue_(fromApi(device)->vulkan().queue) {
   const std::lock_guard lock(gateMutex);

@@ -1,6 +1,7 @@
 // A test's hold on the Vulkan driver. Every entry that Skua loads is replaced by a stand-in that
-// counts calls, and that the classes here can stop or fail. Entries are named as in Vulkan:
-// "vkQueueSubmit2". The stand-ins order nothing between threads while none of these is in use.
+// counts calls, and that the classes here can stop, fail or replace. Entries are named as in
+// Vulkan: "vkQueueSubmit2". The stand-ins order nothing between threads while none of these is in
+// use.
 
 #pragma once
 
@@ -61,6 +62,25 @@ class Fault {
  private:
   struct Entry& entry_;
 };
+
+// While it exists, calls of an entry go to a function of the test's, which can watch or alter them
+// and reach the driver through DRIVER_ENTRY. It is for entries that neither submit nor wait.
+class Replacement {
+ public:
+  template <typename Function>
+  Replacement(std::string_view entry, Function* function)
+      : Replacement(entry, reinterpret_cast<PFN_vkVoidFunction>(function)) {}
+  Replacement(std::string_view entry, PFN_vkVoidFunction function);
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+  ~Replacement();
+
+ private:
+  struct Entry& entry_;
+};
+
+PFN_vkVoidFunction driverEntry(std::string_view entry);
+#define DRIVER_ENTRY(name) reinterpret_cast<PFN_##name>(::skua::test::driverEntry(#name))
 
 // Keeps a device's GPU from starting anything that is submitted from now on, until release() or
 // the destructor. It stands for long GPU work: vkQueueSubmit2 returns as usual, but the driver
