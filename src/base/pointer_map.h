@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -16,13 +17,21 @@ class PointerMap {
     if (size_ >= entries_.size() / 2) [[unlikely]] {
       grow();
     }
-    Entry& entry = find(key);
+    Entry& entry = entries_[placeOf(key)];
     if (entry.generation == generation_) {
       return {entry.value, false};
     }
     entry = {key, fresh, generation_};
     ++size_;
     return {fresh, true};
+  }
+
+  std::optional<uint32_t> find(const void* key) const {
+    if (size_ == 0) {
+      return std::nullopt;
+    }
+    const Entry& entry = entries_[placeOf(key)];
+    return entry.generation == generation_ ? std::optional(entry.value) : std::nullopt;
   }
 
   void clear() {
@@ -41,13 +50,13 @@ class PointerMap {
   };
 
   // The key's entry, or the vacant one where it belongs.
-  Entry& find(const void* key) {
+  size_t placeOf(const void* key) const {
     const size_t mask = entries_.size() - 1;
     size_t index = (reinterpret_cast<uintptr_t>(key) * 0x9E3779B97F4A7C15) >> 32;
     for (;; ++index) {
-      Entry& entry = entries_[index & mask];
+      const Entry& entry = entries_[index & mask];
       if (entry.generation != generation_ || entry.key == key) {
-        return entry;
+        return index & mask;
       }
     }
   }
@@ -57,7 +66,7 @@ class PointerMap {
     old.swap(entries_);
     for (const Entry& entry : old) {
       if (entry.generation == generation_) {
-        find(entry.key) = entry;
+        entries_[placeOf(entry.key)] = entry;
       }
     }
   }

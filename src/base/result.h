@@ -12,6 +12,9 @@
 
 #include "base/format.h"
 
+// For the few functions whose call would cost as much as their work.
+#define SKUA_INLINE [[gnu::always_inline]] inline
+
 namespace skua {
 
 enum class ErrorKind : uint8_t { Validation, OutOfMemory, Internal, DeviceLost };
@@ -87,10 +90,23 @@ class [[nodiscard]] Result<void> {
   Error error_;
 };
 
+namespace detail {
+
+// A reference to a number would force it out of its register on the path that succeeds, too.
+template <typename T>
+using Passed = std::conditional_t<std::is_scalar_v<T>, T, const T&>;
+
 template <typename... Args>
-[[gnu::cold, gnu::noinline]] Error makeError(ErrorKind kind, FormatString<Args...> pattern,
-                                             const Args&... args) {
+[[gnu::cold, gnu::noinline]] Error formatError(ErrorKind kind, FormatString<Args...> pattern,
+                                               Passed<Args>... args) {
   return {kind, skua::format(pattern, args...)};
+}
+
+}  // namespace detail
+
+template <typename... Args>
+SKUA_INLINE Error makeError(ErrorKind kind, FormatString<Args...> pattern, const Args&... args) {
+  return detail::formatError<Args...>(kind, pattern, args...);
 }
 
 // Calls a function that returns a Result, and turns std::bad_alloc into its error.

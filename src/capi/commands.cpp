@@ -2,6 +2,7 @@
 
 #include "capi/entry.h"
 #include "commands/compute_pass.h"
+#include "commands/draw_commands.h"
 #include "commands/render_bundle.h"
 #include "commands/render_pass.h"
 #include "pipelines/compute_pipeline.h"
@@ -51,12 +52,12 @@ using namespace skua::capi;
   }                                                                                               \
   void wgpu##Name##Draw(WGPU##Name encoder, uint32_t vertexCount, uint32_t instanceCount,         \
                         uint32_t firstVertex, uint32_t firstInstance) {                           \
-    ENCODE(encoder, draw({vertexCount, instanceCount, firstVertex, firstInstance}));              \
+    ENCODE(encoder, draw(vertexCount, instanceCount, firstVertex, firstInstance));                \
   }                                                                                               \
   void wgpu##Name##DrawIndexed(WGPU##Name encoder, uint32_t indexCount, uint32_t instanceCount,   \
                                uint32_t firstIndex, int32_t baseVertex, uint32_t firstInstance) { \
     ENCODE(encoder,                                                                               \
-           drawIndexed({indexCount, instanceCount, firstIndex, baseVertex, firstInstance}));      \
+           drawIndexed(indexCount, instanceCount, firstIndex, baseVertex, firstInstance));        \
   }                                                                                               \
   void wgpu##Name##DrawIndirect(WGPU##Name encoder, WGPUBuffer buffer, uint64_t offset) {         \
     ENCODE(encoder, drawIndirect(fromApi(buffer), offset, false));                                \

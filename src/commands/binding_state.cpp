@@ -46,8 +46,9 @@ struct StorageBinding {
 
 }  // namespace
 
-Result<bool> BindingState::setGroup(const Device& device, uint32_t index, const BindGroup* group,
-                                    size_t dynamicOffsetCount, const uint32_t* dynamicOffsets) {
+Result<bool> BindingState::setAnyGroup(const Device& device, CommandList& commands, uint32_t index,
+                                       const BindGroup* group, size_t dynamicOffsetCount,
+                                       const uint32_t* dynamicOffsets) {
   REQUIRE(index < device.limits().maxBindGroups, "groupIndex {} is not below maxBindGroups {}",
           index, device.limits().maxBindGroups);
   if (group) {
@@ -69,13 +70,20 @@ Result<bool> BindingState::setGroup(const Device& device, uint32_t index, const 
     return false;
   }
 
-  const uint32_t bit = 1U << index;
+  const bool swaps = group && canSwapIn(index, *group);
   groups_[index] = group;
-  offsets.clear();
-  offsets.append(dynamicOffsets, expected);
+  offsets.resize(expected);
+  std::copy_n(dynamicOffsets, expected, offsets.data());
+  if (swaps) {
+    record(commands, index);
+    return isOther;
+  }
+
+  const uint32_t bit = 1U << index;
   setGroups_ = group ? setGroups_ | bit : setGroups_ & ~bit;
   uncheckedGroups_ |= isOther ? bit : 0;
   unflushedGroups_ |= bit;
+  swappableGroups_ &= ~bit;
   dirty_ = true;
   return isOther;
 }
@@ -106,6 +114,8 @@ void BindingState::setPipeline(const Pipeline& pipeline) {
     unflushedGroups_ |= kAllGroups & (kAllGroups << same);
   }
   pipeline_ = &pipeline;
+  layout_ = &pipeline.layout();
+  swappableGroups_ = 0;
   uncheckedGroups_ = kAllGroups;
   dirty_ = true;
 }
@@ -113,29 +123,21 @@ void BindingState::setPipeline(const Pipeline& pipeline) {
 Result<> BindingState::validate() {
   REQUIRE(pipeline_, "no pipeline is set");
   const uint32_t needed = pipeline_->layout().groupMask();
-  bool hasWritable = false;
+  uint32_t writableGroups = 0;
   for (const uint32_t index : SetBits(needed)) {
     if (uncheckedGroups_ & (1U << index)) {
       TRY(validateGroup(index));
     }
-    hasWritable |= groups_[index]->hasWritable();
+    writableGroups |= uint32_t{groups_[index]->hasWritable()} << index;
   }
-  for (const Pipeline::LateSize& late : pipeline_->lateSizes()) {
-    if (uncheckedGroups_ & (1U << late.group)) {
-      const BufferBinding& binding = groups_[late.group]->buffers()[late.entry];
-      REQUIRE(binding.size >= late.minSize,
-              "binding {} of {}, at index {}, has {} bytes of {}, but {} needs {}", binding.binding,
-              *groups_[late.group], late.group, binding.size, *binding.buffer, *pipeline_,
-              late.minSize);
-    }
-  }
-  if (hasWritable && (needed & (uncheckedGroups_ | unflushedGroups_))) {
+  if (writableGroups & (uncheckedGroups_ | unflushedGroups_)) {
     TRY(validateNoAliasing());
   }
   const uint64_t missing = pipeline_->immediateSlots() & ~immediateSlots_;
   REQUIRE(missing == 0, "{} reads the immediate data at offset {}, which has not been set",
           *pipeline_, 4 * std::countr_zero(missing));
   uncheckedGroups_ = 0;
+  swappableGroups_ = needed & ~writableGroups;
   dirty_ = false;
   return {};
 }
@@ -150,6 +152,11 @@ Result<> BindingState::validateGroup(uint32_t index) const {
   REQUIRE(group->layoutKey().exclusivePipeline == key.exclusivePipeline,
           "{}, at index {}, does not suit {}: an automatic layout goes only with its own pipeline",
           *group, index, *pipeline_);
+  const Pipeline::LateSize* late = findTooSmall(index, *group);
+  const BufferBinding* binding = late ? &group->buffers()[late->entry] : nullptr;
+  REQUIRE(!late, "binding {} of {}, at index {}, has {} bytes of {}, but {} needs {}",
+          binding->binding, *group, index, binding->size, *binding->buffer, *pipeline_,
+          late->minSize);
   return {};
 }
 
@@ -180,16 +187,16 @@ Result<> BindingState::validateNoAliasing() const {
   return {};
 }
 
-void BindingState::flush(CommandList& commands, VkPipelineBindPoint bindPoint) {
+void BindingState::record(CommandList& commands, uint32_t index) const {
+  const auto& offsets = offsets_[index];
+  commands.append(bindCommand(index, *groups_[index], offsets.size()));
+  commands.appendArray(std::span(offsets.data(), offsets.size()));
+}
+
+void BindingState::flush(CommandList& commands) {
   const PipelineLayout& layout = pipeline_->layout();
   for (const uint32_t index : SetBits(unflushedGroups_ & layout.groupMask())) {
-    const auto& offsets = offsets_[index];
-    commands.append(command::BindSet{.index = static_cast<uint8_t>(index),
-                                     .offsetCount = static_cast<uint8_t>(offsets.size()),
-                                     .bindPoint = bindPoint,
-                                     .layout = layout.handle(),
-                                     .set = groups_[index]->set()});
-    commands.appendArray(std::span(offsets.data(), offsets.size()));
+    record(commands, index);
   }
   unflushedGroups_ &= ~layout.groupMask();
 
@@ -208,7 +215,7 @@ void BindingState::forgetFlushed() {
 void BindingState::reset() {
   pipeline_ = nullptr;
   dirty_ = true;
-  setGroups_ = 0;
+  setGroups_ = swappableGroups_ = 0;
   groups_.fill(nullptr);
   immediateSlots_ = 0;
   forgetFlushed();

@@ -32,12 +32,12 @@ Result<> CommandEncoder::copyBufferToBuffer(Buffer* source, uint64_t sourceOffse
   TRY(validateRange(*destination, destinationOffset, size));
   REQUIRE(source != destination, "{} is both source and destination", *source);
 
-  const Slot from = tracker().mention(*source);
-  const Slot to = tracker().mention(*destination);
+  const BufferSlot from = tracker().mention(*source);
+  const BufferSlot to = tracker().mention(*destination);
   if (size != 0) {
     beginTransfer(destination);
-    tracker().use(*source, kCopySource);
-    tracker().overwrite(*destination, size);
+    tracker().copyFrom(*source);
+    tracker().copyTo(*destination, size);
     commands().append(command::CopyBuffer{.entry = tracker().endScope(),
                                           .source = from,
                                           .destination = to,
@@ -52,10 +52,10 @@ Result<> CommandEncoder::clearBuffer(Buffer* buffer, uint64_t offset, uint64_t s
   REQUIRE((size | offset) % 4 == 0, "size {} and offset {} must be multiples of 4", size, offset);
   TRY(validateRange(*buffer, offset, size));
 
-  const Slot slot = tracker().mention(*buffer);
+  const BufferSlot slot = tracker().mention(*buffer);
   if (size != 0) {
     beginTransfer(buffer);
-    tracker().overwrite(*buffer, size);
+    tracker().copyTo(*buffer, size);
     commands().append(command::FillBuffer{
         .entry = tracker().endScope(), .buffer = slot, .offset = offset, .size = size});
   }
@@ -74,11 +74,11 @@ Result<> CommandEncoder::copyBufferTexture(const WGPUTexelCopyBufferInfo* linear
   TRY_ASSIGN(TextureRegion region, validateRegion(device(), *image, *size, usage));
   TRY(validateLinearCopy(region, usage, linear->layout, buffer->size(), *size, true));
 
-  const Slot bufferSlot = tracker().mention(*buffer);
+  const BufferSlot bufferSlot = tracker().mention(*buffer);
   const Slot textureSlot = tracker().mention(*region.texture);
   if (!isEmpty(*size)) {
     beginTransfer(toTexture ? nullptr : buffer);
-    tracker().use(*buffer, toTexture ? kCopySource : kCopyDestination);
+    toTexture ? tracker().copyFrom(*buffer) : tracker().copyTo(*buffer, 0);
     use(region, textureUsage);
     commands().append(command::CopyBufferTexture{.entry = tracker().endScope(),
                                                  .textureUsage = textureUsage,
@@ -128,7 +128,7 @@ Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery
   TRY(validateRange(*destination, destinationOffset, size));
 
   const Slot from = tracker().mention(*querySet);
-  const Slot to = tracker().mention(*destination);
+  const BufferSlot to = tracker().mention(*destination);
   if (queryCount == 0) {
     return {};
   }
@@ -142,7 +142,7 @@ Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery
   }
   beginTransfer(destination);
   tracker().use(*querySet, kCopySource);
-  tracker().overwrite(*destination, size);
+  tracker().copyTo(*destination, size);
   commands().append(command::ResolveQueries{.entry = tracker().endScope(),
                                             .querySet = from,
                                             .first = firstQuery,
@@ -200,11 +200,10 @@ Result<Ref<CommandBuffer>> CommandEncoder::finish(const WGPUCommandBufferDescrip
   TRY(close());
   TRY(validateChain(desc.nextInChain));
   REQUIRE(!device().isLost(), "the device is lost");
-  tracker().finish();
   TRY(translate(device(), *owned_));
-  if (device().vulkan().wantsLabels && owned_->commandBuffer()) {
+  if (device().vulkan().wantsLabels && owned_->pool.commandBuffer()) {
     const std::string name(fromApi(desc.label));
-    device().vulkan().setName(VK_OBJECT_TYPE_COMMAND_BUFFER, owned_->commandBuffer(),
+    device().vulkan().setName(VK_OBJECT_TYPE_COMMAND_BUFFER, owned_->pool.commandBuffer(),
                               name.empty() ? label() : name);
   }
   return makeRef<CommandBuffer>(device(), desc, std::move(owned_));

@@ -10,6 +10,7 @@
 #include <new>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 namespace skua {
 
@@ -26,9 +27,9 @@ class CommandList {
   template <typename Command>
   Position<Command> append(const Command& command) {
     static_assert(std::is_trivially_copyable_v<Command> && offsetof(Command, op) == 0);
-    const size_t offset = size_;
-    new (extend(sizeof(Command))) Command(command);
-    return {offset};
+    std::byte* place = extend(sizeof(Command));
+    new (place) Command(command);
+    return {static_cast<size_t>(place - data_.get())};
   }
 
   // The command before it must say how many items there are.
@@ -44,13 +45,12 @@ class CommandList {
     return *reinterpret_cast<Command*>(data_.get() + position.offset);
   }
 
-  size_t capacity() const { return capacity_; }
-  void clear() { size_ = 0; }
+  size_t capacity() const { return limit_ - data_.get(); }
+  void clear() { end_ = data_.get(); }
 
   class Reader {
    public:
-    explicit Reader(const CommandList& list)
-        : next_(list.data_.get()), end_(list.data_.get() + list.size_) {}
+    explicit Reader(const CommandList& list) : next_(list.data_.get()), end_(list.end_) {}
 
     bool atEnd() const { return next_ == end_; }
     Op peek() const { return *reinterpret_cast<const Op*>(next_); }
@@ -76,28 +76,27 @@ class CommandList {
   static constexpr size_t padded(size_t size) { return (size + 7) & ~size_t{7}; }
 
   std::byte* extend(size_t size) {
-    const size_t end = size_ + padded(size);
-    if (end > capacity_) [[unlikely]] {
-      grow(end);
+    if (padded(size) > static_cast<size_t>(limit_ - end_)) [[unlikely]] {
+      grow(size);
     }
-    std::byte* place = data_.get() + size_;
-    size_ = end;
-    return place;
+    return std::exchange(end_, end_ + padded(size));
   }
 
-  [[gnu::noinline]] void grow(size_t needed) {
-    const size_t capacity = 2 * needed + 1024;
+  [[gnu::cold, gnu::noinline]] void grow(size_t more) {
+    const size_t size = end_ - data_.get();
+    const size_t capacity = 2 * (size + padded(more)) + 1024;
     std::unique_ptr<std::byte[]> data(new std::byte[capacity]);
-    if (size_ != 0) {
-      std::memcpy(data.get(), data_.get(), size_);
+    if (size != 0) {
+      std::memcpy(data.get(), data_.get(), size);
     }
     data_ = std::move(data);
-    capacity_ = capacity;
+    end_ = data_.get() + size;
+    limit_ = data_.get() + capacity;
   }
 
   std::unique_ptr<std::byte[]> data_;
-  size_t size_ = 0;
-  size_t capacity_ = 0;
+  std::byte* end_ = nullptr;
+  std::byte* limit_ = nullptr;
 };
 
 }  // namespace skua

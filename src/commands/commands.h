@@ -51,7 +51,7 @@ struct ArgumentCheck {
 
   Kind kind;
   uint32_t limit;
-  Slot source;
+  uint32_t source;  // A query set's Slot for a timestamp, or else a BufferSlot.
   uint64_t offset;
   // For an indexed draw, what to add to its firstIndex if it is allowed. For a dispatch, the most
   // workgroups in all, or 0 for any number.
@@ -63,15 +63,15 @@ namespace command {
 struct CopyBuffer {
   Op op = Op::CopyBuffer;
   ScopeEntry entry;
-  Slot source;
-  Slot destination;
+  BufferSlot source;
+  BufferSlot destination;
   VkBufferCopy region;
 };
 
 struct FillBuffer {
   Op op = Op::FillBuffer;
   ScopeEntry entry;
-  Slot buffer;
+  BufferSlot buffer;
   uint64_t offset;
   uint64_t size;
 };
@@ -80,7 +80,7 @@ struct CopyBufferTexture {
   Op op = Op::CopyBufferTexture;
   ScopeEntry entry;
   Usage textureUsage;
-  Slot buffer;
+  BufferSlot buffer;
   Slot texture;
   VkBufferImageCopy region;
 };
@@ -103,7 +103,7 @@ struct ResolveQueries {
   uint32_t first;
   uint32_t count;
   uint32_t firstCheck;  // Unless the results are nanoseconds or counts as they are.
-  Slot destination;
+  BufferSlot destination;
   uint64_t offset;
 };
 
@@ -194,14 +194,14 @@ struct PushImmediates {
 struct BindVertexBuffer {
   Op op = Op::BindVertexBuffer;
   uint8_t index;
-  Slot buffer;
+  BufferSlot buffer;
   uint64_t offset;
 };
 
 struct BindIndexBuffer {
   Op op = Op::BindIndexBuffer;
   VkIndexType type;
-  Slot buffer;
+  BufferSlot buffer;
   uint64_t offset;
 };
 
@@ -219,15 +219,15 @@ struct DrawIndirect {
   Op op = Op::DrawIndirect;
   bool indexed;
   uint32_t check;  // If there is none, the arguments are read from the buffer itself.
-  Slot buffer;
+  BufferSlot buffer;
   uint64_t offset;
 };
 
-// The bundle's slots and checks have numbers of their own, which these turn into the pass's.
+// The bundle's buffers and checks have numbers of their own, which these turn into the pass's.
 struct ExecuteBundle {
   Op op = Op::ExecuteBundle;
-  const CommandList* commands;
-  uint32_t slotMap;
+  const RenderBundle* bundle;
+  BufferSlot firstBuffer;
   uint32_t firstCheck;
 };
 

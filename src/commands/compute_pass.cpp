@@ -31,9 +31,10 @@ Result<> ComputePassEncoder::setPipeline(const ComputePipeline* pipeline) {
 
 Result<> ComputePassEncoder::setBindGroup(uint32_t index, const BindGroup* group,
                                           size_t offsetCount, const uint32_t* offsets) {
-  TRY_ASSIGN(const bool isOther, bindings_.setGroup(device(), index, group, offsetCount, offsets));
+  TRY_ASSIGN(const bool isOther,
+             bindings_.setGroup(device(), commands(), index, group, offsetCount, offsets));
   if (isOther && group) {
-    tracker().retain(*group);
+    tracker().mention(*group);
     scopeRepeats_ = false;
   }
   return {};
@@ -72,7 +73,7 @@ Result<> ComputePassEncoder::dispatchIndirect(Buffer* buffer, uint64_t offset) {
   }
   scopeRepeats_ = false;
   beginScope();
-  const Slot slot = tracker().use(*buffer, kInput);
+  const BufferSlot slot = tracker().useAsInput(*buffer);
   TRY(tracker().validateScope());
 
   const uint32_t check = recording().addCheck({ArgumentCheck::Dispatch,
@@ -88,7 +89,7 @@ Result<> ComputePassEncoder::dispatchIndirect(Buffer* buffer, uint64_t offset) {
 
 void ComputePassEncoder::beginScope() {
   recording().activities |= kDispatches;
-  tracker().beginScope();
+  tracker().beginPassScope();
   for (const uint32_t index : SetBits(bindings_.pipeline()->layout().groupMask())) {
     tracker().use(bindings_.group(index));
   }
@@ -99,7 +100,7 @@ void ComputePassEncoder::flush() {
     commands().append(command::BindPipeline{.bindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
                                             .pipeline = bindings_.pipeline()->handle()});
   }
-  bindings_.flush(commands(), VK_PIPELINE_BIND_POINT_COMPUTE);
+  bindings_.flush(commands());
 }
 
 }  // namespace skua

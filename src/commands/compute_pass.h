@@ -25,7 +25,7 @@ class ComputePassEncoder final : public Pass<Encoder> {
   void beginScope();
   void flush();
 
-  BindingState bindings_;
+  BindingState bindings_{VK_PIPELINE_BIND_POINT_COMPUTE};
   bool unflushedPipeline_ = false;
   bool scopeRepeats_ = false;  // The next dispatch uses just what the last one did.
 };

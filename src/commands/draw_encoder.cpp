@@ -1,6 +1,6 @@
 #include "commands/draw_encoder.h"
 
-#include "resources/buffer.h"
+#include "commands/draw_commands.h"
 #include "vulkan/enums.h"
 
 namespace skua {
@@ -56,38 +56,11 @@ Result<> DrawEncoder::setPipeline(const RenderPipeline* pipeline) {
   return {};
 }
 
-Result<> DrawEncoder::setBindGroup(uint32_t index, const BindGroup* group, size_t offsetCount,
-                                   const uint32_t* offsets) {
-  TRY_ASSIGN(const bool isOther, bindings_.setGroup(device(), index, group, offsetCount, offsets));
-  if (isOther && group) {
-    tracker().use(*group);
-  }
-  return {};
-}
-
-Result<> DrawEncoder::setVertexBuffer(uint32_t slot, Buffer* buffer, uint64_t offset,
-                                      uint64_t size) {
-  REQUIRE(slot < device().limits().maxVertexBuffers, "slot {} is not below maxVertexBuffers {}",
-          slot, device().limits().maxVertexBuffers);
-  REQUIRE(offset % 4 == 0, "offset {} is no multiple of 4", offset);
-  BoundBuffer& bound = vertexBuffers_[slot];
-  if (!buffer) {
-    REQUIRE(offset == 0 && orRest(size, 0, 0) == 0, "with no buffer, offset and size must be 0");
-    bound = {};
-    setVertexSlots_ &= ~(1U << slot);
-    return {};
-  }
-  TRY(validateUse(device(), buffer, "buffer", WGPUBufferUsage_Vertex));
-  size = orRest(size, offset, buffer->size());
-  TRY(validateRange(*buffer, offset, size));
-
-  if (bound.buffer != buffer || bound.offset != offset) {
-    commands().append(command::BindVertexBuffer{.index = static_cast<uint8_t>(slot),
-                                                .buffer = tracker().use(*buffer, kInput),
-                                                .offset = offset});
-  }
-  bound = {buffer, offset, size};
-  setVertexSlots_ |= 1U << slot;
+Result<> DrawEncoder::unsetVertexBuffer(uint32_t slot, uint64_t offset, uint64_t size) {
+  REQUIRE(offset == 0 && orRest(size, 0, 0) == 0, "with no buffer, offset and size must be 0");
+  vertexBuffers_[slot] = {};
+  setVertexSlots_ &= ~(1U << slot);
+  bindings_.markDirty();
   return {};
 }
 
@@ -107,7 +80,7 @@ Result<> DrawEncoder::setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uin
   const uint64_t bound = buffer->size() > UINT32_MAX ? offset : 0;
   if (indexBuffer_.buffer != buffer || indexBuffer_.offset != bound || indexFormat_ != format) {
     commands().append(command::BindIndexBuffer{
-        .type = vk::toVulkan(format), .buffer = tracker().use(*buffer, kInput), .offset = bound});
+        .type = vk::toVulkan(format), .buffer = tracker().useAsInput(*buffer), .offset = bound});
   }
   indexBuffer_ = {buffer, bound, size};
   indexBase_ = static_cast<uint32_t>(offset - bound) / indexSize;
@@ -117,11 +90,9 @@ Result<> DrawEncoder::setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uin
 }
 
 // The specification's "valid to draw".
-inline Result<> DrawEncoder::prepareDraw() {
-  if (bindings_.isDirty()) {
-    TRY(bindings_.validate());
-    bindings_.flush(commands(), VK_PIPELINE_BIND_POINT_GRAPHICS);
-  }
+Result<> DrawEncoder::validateAndFlush() {
+  TRY(bindings_.validate());
+  bindings_.flush(commands());
   const uint32_t missing = pipeline().vertexSlotMask() & ~setVertexSlots_;
   REQUIRE(missing == 0, "{} needs a vertex buffer in slot {}", pipeline(),
           std::countr_zero(missing));
@@ -129,51 +100,6 @@ inline Result<> DrawEncoder::prepareDraw() {
   REQUIRE(space <= device().limits().maxBindGroupsPlusVertexBuffers,
           "bind groups and vertex buffers take {} slots, over maxBindGroupsPlusVertexBuffers {}",
           space, device().limits().maxBindGroupsPlusVertexBuffers);
-  ++drawCount_;
-  return {};
-}
-
-inline Result<> DrawEncoder::validateIndexBuffer() const {
-  REQUIRE(indexBuffer_.buffer, "no index buffer is set");
-  REQUIRE(!pipeline().isStrip() || pipeline().stripIndexFormat() == indexFormat_,
-          "the index format is {}, but the stripIndexFormat of {} is {}", indexFormat_, pipeline(),
-          pipeline().stripIndexFormat());
-  return {};
-}
-
-inline Result<> DrawEncoder::validateVertexRange(uint32_t slots, uint64_t strideCount) const {
-  for (const uint32_t slot : SetBits(strideCount == 0 ? 0 : slots)) {
-    const RenderPipeline::VertexSlot& layout = pipeline().vertexSlot(slot);
-    const uint64_t needed = (strideCount - 1) * layout.arrayStride + layout.lastStride;
-    REQUIRE(needed <= vertexBuffers_[slot].size,
-            "the draw reads {} bytes of vertex buffer slot {}, which has {} of {}", needed, slot,
-            vertexBuffers_[slot].size, *vertexBuffers_[slot].buffer);
-  }
-  return {};
-}
-
-Result<> DrawEncoder::draw(const VkDrawIndirectCommand& arguments) {
-  TRY(prepareDraw());
-  const uint32_t perInstance = pipeline().instanceSlotMask();
-  TRY(validateVertexRange(pipeline().vertexSlotMask() & ~perInstance,
-                          uint64_t{arguments.firstVertex} + arguments.vertexCount));
-  TRY(validateVertexRange(perInstance,
-                          uint64_t{arguments.firstInstance} + arguments.instanceCount));
-  commands().append(command::Draw{.arguments = arguments});
-  return {};
-}
-
-Result<> DrawEncoder::drawIndexed(const VkDrawIndexedIndirectCommand& arguments) {
-  TRY(prepareDraw());
-  TRY(validateIndexBuffer());
-  REQUIRE(fitsIn(arguments.firstIndex, arguments.indexCount, indexCount_),
-          "{} indices from {} are not among the {} that are bound of {}", arguments.indexCount,
-          arguments.firstIndex, indexCount_, *indexBuffer_.buffer);
-  TRY(validateVertexRange(pipeline().instanceSlotMask(),
-                          uint64_t{arguments.firstInstance} + arguments.instanceCount));
-  command::DrawIndexed draw{.arguments = arguments};
-  draw.arguments.firstIndex += indexBase_;
-  commands().append(draw);
   return {};
 }
 
@@ -186,7 +112,7 @@ Result<> DrawEncoder::drawIndirect(Buffer* buffer, uint64_t offset, bool indexed
       device(), buffer, offset,
       indexed ? sizeof(VkDrawIndexedIndirectCommand) : sizeof(VkDrawIndirectCommand)));
 
-  const Slot slot = tracker().use(*buffer, kInput);
+  const BufferSlot slot = tracker().useAsInput(*buffer);
   const bool anyInstance = device().has(WGPUFeatureName_IndirectFirstInstance);
   uint32_t check = kNoIndex;
   if (indexed) {

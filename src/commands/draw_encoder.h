@@ -25,17 +25,20 @@ std::string toText(const AttachmentLayout& layout);
 class DrawEncoder : public Encoder {
  public:
   Result<> setPipeline(const RenderPipeline* pipeline);
-  Result<> setBindGroup(uint32_t index, const BindGroup* group, size_t offsetCount,
-                        const uint32_t* offsets);
   Result<> setImmediates(uint32_t offset, const void* data, size_t size) {
     return bindings_.setImmediates(device(), offset, data, size);
   }
-  Result<> setVertexBuffer(uint32_t slot, Buffer* buffer, uint64_t offset, uint64_t size);
   Result<> setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uint64_t offset, uint64_t size);
-
-  Result<> draw(const VkDrawIndirectCommand& arguments);
-  Result<> drawIndexed(const VkDrawIndexedIndirectCommand& arguments);
   Result<> drawIndirect(Buffer* buffer, uint64_t offset, bool indexed);
+
+  // In draw_commands.h.
+  Result<> setBindGroup(uint32_t index, const BindGroup* group, size_t offsetCount,
+                        const uint32_t* offsets);
+  Result<> setVertexBuffer(uint32_t slot, Buffer* buffer, uint64_t offset, uint64_t size);
+  Result<> draw(uint32_t vertexCount, uint32_t instanceCount, uint32_t firstVertex,
+                uint32_t firstInstance);
+  Result<> drawIndexed(uint32_t indexCount, uint32_t instanceCount, uint32_t firstIndex,
+                       int32_t baseVertex, uint32_t firstInstance);
 
  protected:
   using Encoder::Encoder;
@@ -57,11 +60,13 @@ class DrawEncoder : public Encoder {
     return static_cast<const RenderPipeline&>(*bindings_.pipeline());
   }
 
+  Result<> unsetVertexBuffer(uint32_t slot, uint64_t offset, uint64_t size);
   Result<> prepareDraw();
+  Result<> validateAndFlush();
   Result<> validateIndexBuffer() const;
   Result<> validateVertexRange(uint32_t slots, uint64_t strideCount) const;
 
-  BindingState bindings_;
+  BindingState bindings_{VK_PIPELINE_BIND_POINT_GRAPHICS};
   uint32_t setVertexSlots_ = 0;
   std::array<BoundBuffer, kMaxVertexBuffers> vertexBuffers_;
   BoundBuffer indexBuffer_;

@@ -44,15 +44,11 @@ void Recording::Recycle::operator()(Recording* recording) const noexcept {
   }
 }
 
-Recording::~Recording() {
-  reset();
-  if (pool_) {
-    device_.vulkan().fn.DestroyCommandPool(device_.vulkan().handle, pool_, nullptr);
-  }
-}
+Recording::~Recording() { reset(); }
 
 void Recording::reset() noexcept {
   commands.clear();
+  replays.clear();
   tracker.reset();
   activities = 0;
   checks.clear();
@@ -80,38 +76,6 @@ void Recording::addLabel(command::DebugLabel::Kind kind, std::string_view text) 
     commands.append(command::DebugLabel{.kind = kind, .size = size});
     commands.appendArray(std::span(terminated.c_str(), size));
   }
-}
-
-Result<VkCommandBuffer> Recording::begin() {
-  const vk::Device& vulkan = device_.vulkan();
-  if (pool_) {
-    TRY(vk::check(vulkan.fn.ResetCommandPool(vulkan.handle, pool_, 0), "vkResetCommandPool"));
-  } else {
-    const VkCommandPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                       .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-                                       .queueFamilyIndex = vulkan.queueFamily};
-    VkCommandPool pool = VK_NULL_HANDLE;
-    TRY(vk::check(vulkan.fn.CreateCommandPool(vulkan.handle, &info, nullptr, &pool),
-                  "vkCreateCommandPool"));
-    pool_ = pool;
-  }
-  if (!commandBuffer_) {
-    const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                           .commandPool = pool_,
-                                           .commandBufferCount = 1};
-    VkCommandBuffer commandBuffer = VK_NULL_HANDLE;
-    TRY(vk::check(vulkan.fn.AllocateCommandBuffers(vulkan.handle, &info, &commandBuffer),
-                  "vkAllocateCommandBuffers"));
-    commandBuffer_ = commandBuffer;
-  }
-  const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-  TRY(vk::check(vulkan.fn.BeginCommandBuffer(commandBuffer_, &info), "vkBeginCommandBuffer"));
-  return commandBuffer_;
-}
-
-Result<> Recording::end() {
-  return vk::check(device_.vulkan().fn.EndCommandBuffer(commandBuffer_), "vkEndCommandBuffer");
 }
 
 Result<vk::BufferRange> Recording::temporaryBuffer(uint64_t size) {

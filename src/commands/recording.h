@@ -9,6 +9,7 @@
 #include "commands/argument_kernel.h"
 #include "commands/barriers.h"
 #include "commands/commands.h"
+#include "commands/replays.h"
 
 namespace skua {
 
@@ -24,7 +25,7 @@ class Recording {
 
   static Pointer take(Device& device);
 
-  explicit Recording(Device& device) : device_(device) {}
+  explicit Recording(Device& device) : pool(device.vulkan()), device_(device) {}
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording();
@@ -34,11 +35,6 @@ class Recording {
 
   // Does nothing unless a tool is there to see it.
   void addLabel(command::DebugLabel::Kind kind, std::string_view text);
-
-  // Around the recording of Vulkan commands.
-  Result<VkCommandBuffer> begin();
-  Result<> end();
-  VkCommandBuffer commandBuffer() const { return commandBuffer_; }
 
   // GPU memory that lasts until the commands have run.
   Result<vk::BufferRange> temporaryBuffer(uint64_t size);
@@ -53,18 +49,19 @@ class Recording {
   // What the translator read from each resource's Snatchable, by slot. It is good under that guard,
   // and under a later one that still finds the resource whole.
   union Handle {
-    BufferPlace buffer;
     const RawTexture* texture;
     const RawQuerySet* querySet;
   };
   std::vector<Handle> handles;
+  std::vector<BufferPlace> places;
+
+  vk::CommandPool pool;
+  std::vector<Ref<Replay>> replays;  // What the pool's command buffer executes.
 
  private:
   void reset() noexcept;
 
   Device& device_;
-  VkCommandPool pool_ = VK_NULL_HANDLE;
-  VkCommandBuffer commandBuffer_ = VK_NULL_HANDLE;
   std::vector<vk::BufferRange> temporaries_;
 };
 

@@ -41,7 +41,7 @@ Result<Ref<RenderBundleEncoder>> RenderBundleEncoder::create(
   // A bundle lives long, so it does not take one of the grown recordings from the free list.
   encoder->owned_ = std::make_unique<Recording>(device);
   encoder->open(*encoder->owned_);
-  encoder->tracker().beginScope();
+  encoder->tracker().beginPassScope();
   return encoder;
 }
 

@@ -1,5 +1,5 @@
 // Render bundles and their encoder. A bundle is a recording that is never translated by itself: a
-// pass takes over its uses in one go, and the translator replays its commands in place.
+// pass takes over its uses in one go, and the pass's translator sees to its commands.
 
 #pragma once
 
@@ -15,6 +15,7 @@ class RenderBundle final : public Object {
   const Recording& recording() const { return *recording_; }
   const RenderTargets& targets() const { return targets_; }
   uint64_t drawCount() const { return drawCount_; }
+  Replays& replays() const { return replays_; }
 
  private:
   friend class RenderBundleEncoder;
@@ -22,6 +23,7 @@ class RenderBundle final : public Object {
   std::unique_ptr<Recording> recording_;
   RenderTargets targets_;
   uint64_t drawCount_ = 0;
+  mutable Replays replays_;
 };
 
 class RenderBundleEncoder final : public DrawEncoder {

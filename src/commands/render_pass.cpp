@@ -21,7 +21,7 @@ Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
     maxDrawCount_ = limit->maxDrawCount;
   }
   recording().activities |= kRendering;
-  tracker().beginScope();
+  tracker().beginPassScope();
   TRY(attachments_.add(device(), tracker(), desc));
   targets_ = attachments_.targets();
 
@@ -145,13 +145,13 @@ Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
           "the pass has stencilReadOnly set, but {} not", *bundle);
 
   const Recording& recorded = bundle->recording();
-  const uint32_t slotMap = tracker().use(*bundle, recorded.tracker);
+  const BufferSlot firstBuffer = tracker().use(*bundle, recorded.tracker);
   commands().append(
-      command::ExecuteBundle{.commands = &recorded.commands,
-                             .slotMap = slotMap,
+      command::ExecuteBundle{.bundle = bundle,
+                             .firstBuffer = firstBuffer,
                              .firstCheck = static_cast<uint32_t>(recording().checks.size())});
   for (ArgumentCheck check : recorded.checks) {
-    check.source = tracker().slotMap(slotMap)[check.source];
+    check.source += firstBuffer;
     recording().addCheck(check);
   }
   drawCount_ += bundle->drawCount();

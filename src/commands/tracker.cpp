@@ -1,54 +1,44 @@
 #include "commands/tracker.h"
 
-#include "resources/bind_group.h"
-#include "resources/buffer.h"
+#include "resources/query_set.h"
 #include "resources/texture.h"
 
 namespace skua {
 
 void Tracker::reset() noexcept {
-  for (const Tracked& tracked : resources_) {
-    if (tracked.holdsReference) {
-      tracked.resource->release();
-    }
-  }
-  for (const Retained& each : retained_) {
-    each.object->release();
-  }
-  indices_.clear();
+  references_.clear();
+  buffers_.clear();
+  slots_.clear();
   resources_.clear();
-  retained_.clear();
-  slotMaps_.clear();
   events_.clear();
   discarded_.clear();
   lateClears_.clear();
   lateClearsDone_ = 0;
-  scope_ = 0;
+  scope_ = lastPass_ = lastInputWrite_ = 0;
   scopeAfterBarrier_ = 1;
 }
 
-// If these two run out of memory halfway, the encoder becomes invalid and never asks again.
-Tracker::Retained& Tracker::retained(const Object& object) {
-  const auto [index, isNew] = indices_.insert(&object, static_cast<uint32_t>(retained_.size()));
+// If this runs out of memory halfway, the encoder becomes invalid and never asks again.
+Slot Tracker::slotOf(Resource& resource, ObjectType type) {
+  const auto [slot, isNew] = slots_.insert(&resource, static_cast<Slot>(resources_.size()));
   if (isNew) {
-    retained_.push_back({&object});
-    object.addRef();
-  }
-  return retained_[index];
-}
-
-// A resource that comes from a bind group or a bundle needs no reference: that has one.
-Slot Tracker::slotOf(Resource& resource, ObjectType type, bool needsReference) {
-  const auto [slot, isNew] = indices_.insert(&resource, static_cast<Slot>(resources_.size()));
-  if (isNew) {
-    resources_.push_back({.resource = &resource,
-                          .type = static_cast<uint8_t>(type),
-                          .holdsReference = needsReference});
-    if (needsReference) {
-      resource.addRef();
-    }
+    resources_.push_back({.resource = &resource, .type = static_cast<uint8_t>(type)});
   }
   return slot;
+}
+
+Slot Tracker::mention(Resource& resource) {
+  retain(resource);
+  return slotOf(resource, resource.type());
+}
+
+void Tracker::mention(const BindGroup& group) {
+  if (!references_.find(group)) {
+    add(group);
+    for (const TextureBinding& binding : group.textures()) {
+      slotOf(*binding.texture, WGPUSkuaObjectType_Texture);
+    }
+  }
 }
 
 void Tracker::access(Slot slot, Usages usages) {
@@ -74,10 +64,30 @@ void Tracker::access(Slot slot, Usages usages) {
   }
 }
 
-Slot Tracker::overwrite(Buffer& buffer, uint64_t size) {
-  const Slot slot = mention(buffer);
-  resources_[slot].overwritten |= resources_[slot].scope == 0 && size == buffer.size();
+void Tracker::accessBuffer(Buffer& buffer, Usages usages) {
+  access(slotOf(buffer, WGPUSkuaObjectType_Buffer), usages);
+}
+
+void Tracker::copyTo(Buffer& buffer, uint64_t overwrittenSize) {
+  const Slot slot = slotOf(buffer, WGPUSkuaObjectType_Buffer);
+  bool mayHaveBeenUsed = resources_[slot].scope != 0;
+  if (buffer.isPlainInput()) {
+    mayHaveBeenUsed |= lastPass_ != 0;
+    hazard_ |= lastPass_ >= scopeAfterBarrier_;
+    lastInputWrite_ = scope_;
+  }
+  resources_[slot].overwritten |= !mayHaveBeenUsed && overwrittenSize == buffer.size();
   access(slot, kCopyDestination);
+}
+
+bool Tracker::overwrites(const Buffer& buffer) const {
+  const std::optional<Slot> slot = slots_.find(static_cast<const Resource*>(&buffer));
+  return slot && resources_[*slot].overwritten;
+}
+
+Slot Tracker::use(QuerySet& querySet, Usage usage) {
+  const Slot slot = mention(querySet);
+  access(slot, usage);
   return slot;
 }
 
@@ -89,38 +99,35 @@ Slot Tracker::use(Texture& texture, const Subresources& subresources, Usage usag
 }
 
 void Tracker::use(const BindGroup& group) {
-  if (std::exchange(retained(group).scope, scope_) == scope_) {
-    return;
-  }
   for (const BufferBinding& binding : group.buffers()) {
-    access(slotOf(*binding.buffer, WGPUSkuaObjectType_Buffer, false), binding.usage);
+    if (!binding.isPlainInput) {
+      accessBuffer(*binding.buffer, binding.usage);
+    }
   }
   for (const TextureBinding& binding : group.textures()) {
-    accessTexture(slotOf(*binding.texture, WGPUSkuaObjectType_Texture, false), binding.subresources,
+    accessTexture(slotOf(*binding.texture, WGPUSkuaObjectType_Texture), binding.subresources,
                   binding.usage, Contents::Needed);
   }
 }
 
-uint32_t Tracker::use(const Object& bundle, const Tracker& ofBundle) {
-  Retained& entry = retained(bundle);
-  if (entry.slotMap == UINT32_MAX) {
-    entry.slotMap = static_cast<uint32_t>(slotMaps_.size());
-    for (const Tracked& tracked : ofBundle.resources_) {
-      slotMaps_.push_back(slotOf(*tracked.resource, static_cast<ObjectType>(tracked.type), false));
-    }
+BufferSlot Tracker::use(const Object& bundle, const Tracker& ofBundle) {
+  References::Entry* entry = references_.find(bundle);
+  if (!entry) {
+    entry = &references_.add(bundle, buffers_.size());
+    buffers_.append(ofBundle.buffers_.data(), ofBundle.buffers_.size());
   }
-  if (std::exchange(entry.scope, scope_) != scope_) {
-    const Slot* slots = slotMap(entry.slotMap);
-    for (size_t i = 0; i < ofBundle.resources_.size(); ++i) {
-      if (ofBundle.resources_[i].type == WGPUSkuaObjectType_Buffer) {
-        access(slots[i], ofBundle.resources_[i].usages);
+  if (std::exchange(entry->scope, scope_) != scope_) {
+    for (const Tracked& tracked : ofBundle.resources_) {
+      if (tracked.type == WGPUSkuaObjectType_Buffer) {
+        accessBuffer(static_cast<Buffer&>(*tracked.resource), tracked.usages);
       }
     }
     for (const TextureUse& use : ofBundle.scopeTextures_) {
-      accessTexture(slots[use.slot], use.subresources, use.usage, Contents::Needed);
+      accessTexture(slotOf(*ofBundle.resources_[use.slot].resource, WGPUSkuaObjectType_Texture),
+                    use.subresources, use.usage, Contents::Needed);
     }
   }
-  return entry.slotMap;
+  return entry->firstBuffer;
 }
 
 void Tracker::accessTexture(Slot slot, const Subresources& subresources, Usage usage,
@@ -204,21 +211,6 @@ ScopeEntry Tracker::endScope() {
 ScopeEntry Tracker::repeatScope() {
   hazard_ = writes_;
   return endScope();
-}
-
-void Tracker::finish() {
-  // A group that was bound but never used must still be whole at submit.
-  for (const Retained& each : retained_) {
-    if (each.scope == 0 && each.object->type() == WGPUSkuaObjectType_BindGroup) {
-      const auto& group = static_cast<const BindGroup&>(*each.object);
-      for (const BufferBinding& binding : group.buffers()) {
-        slotOf(*binding.buffer, WGPUSkuaObjectType_Buffer, false);
-      }
-      for (const TextureBinding& binding : group.textures()) {
-        slotOf(*binding.texture, WGPUSkuaObjectType_Texture, false);
-      }
-    }
-  }
 }
 
 }  // namespace skua

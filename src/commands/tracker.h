@@ -1,9 +1,12 @@
 // What one encoder uses. As commands are recorded, the tracker
-//  - keeps the objects alive, with one reference each, and gives each resource a slot;
+//  - keeps the objects alive, and gives each resource a slot;
 //  - checks each usage scope;
 //  - decides which scopes need a barrier before them;
 //  - notes which texture contents are needed and which are left, for submit to act on.
 // All of its state is in its own slots, never on the objects, so encoders share nothing.
+//
+// Most buffers in a pass are plain inputs, which no pass can write, so they are in conflict with
+// nothing. Their uses there are not followed one by one. Every pass counts as reading all of them.
 
 #pragma once
 
@@ -12,11 +15,14 @@
 #include <vector>
 
 #include "base/pointer_map.h"
-#include "device/resource.h"
-#include "resources/usage.h"
+#include "commands/references.h"
+#include "resources/bind_group.h"
+#include "resources/buffer.h"
 
 namespace skua {
 
+// Buffers are numbered apart from textures and query sets.
+using BufferSlot = uint32_t;
 using Slot = uint32_t;
 
 // What a use does to the contents of a texture's subresources.
@@ -37,8 +43,7 @@ class Tracker {
     uint32_t lastWrite = 0;
     uint32_t lastEvent = UINT32_MAX;
     Usages usages = 0;
-    uint8_t type;  // An ObjectType, here so that loops need not look at the resource.
-    bool holdsReference = false;
+    uint8_t type;              // An ObjectType, here so that loops need not look at the resource.
     bool overwritten = false;  // A buffer whose first use writes all of it.
     bool hasDiscards = false;
   };
@@ -59,36 +64,69 @@ class Tracker {
   Tracker() = default;
   Tracker(const Tracker&) = delete;
   Tracker& operator=(const Tracker&) = delete;
-  ~Tracker() { reset(); }
 
   void reset() noexcept;
 
-  // Keeps an object that is no resource alive.
-  void retain(const Object& object) { retained(object); }
+  // Keeps an object alive.
+  void retain(const Object& object) {
+    if (!references_.find(object)) {
+      references_.add(object);
+    }
+  }
 
-  // Makes a submit depend on the resource's not being destroyed, with no use in any scope.
-  Slot mention(Resource& resource) { return slotOf(resource, resource.type(), true); }
+  // These also make a submit depend on the resources' being whole, with no use in any scope.
+  BufferSlot mention(Buffer& buffer) {
+    if (const References::Entry* known = references_.find(buffer)) {
+      return known->firstBuffer;
+    }
+    const BufferSlot slot = buffers_.size();
+    references_.add(buffer, slot);
+    buffers_.push_back(&buffer);
+    return slot;
+  }
+  Slot mention(Resource& resource);
+  void mention(const BindGroup& group);
 
+  // The scope of a copy or a query, and that of a dispatch, a render pass or a bundle.
   void beginScope() {
     ++scope_;
     hazard_ = writes_ = conflict_ = false;
     conflictingBuffer_.reset();
     scopeTextures_.clear();
   }
-
-  // For a buffer or a query set.
-  Slot use(Resource& resource, Usage usage) {
-    const Slot slot = mention(resource);
-    access(slot, usage);
-    return slot;
+  void beginPassScope() {
+    beginScope();
+    hazard_ = lastInputWrite_ >= scopeAfterBarrier_;
+    lastPass_ = scope_;
   }
-  Slot overwrite(Buffer& buffer, uint64_t size);
-  Slot use(Texture& texture, const Subresources& subresources, Usage usage, Contents contents);
+
+  // These three are for what has been mentioned.
+  void copyFrom(Buffer& buffer) { accessBuffer(buffer, kCopySource); }
+  void copyTo(Buffer& buffer, uint64_t overwrittenSize);
   void use(const BindGroup& group);
 
-  // Uses all that a finished bundle does. Returns where slotMap() finds this tracker's slot for
-  // each of the bundle's.
-  uint32_t use(const Object& bundle, const Tracker& ofBundle);
+  // As a vertex, index or indirect buffer.
+  BufferSlot useAsInput(Buffer& buffer) {
+    if (!buffer.isPlainInput()) {
+      accessBuffer(buffer, kInput);
+    }
+    return mention(buffer);
+  }
+  Slot use(QuerySet& querySet, Usage usage);
+  Slot use(Texture& texture, const Subresources& subresources, Usage usage, Contents contents);
+
+  // Both mentions and uses the group, as a render pass does.
+  void bind(const BindGroup& group) {
+    References::Entry* known = references_.find(group);
+    References::Entry& entry = known ? *known : add(group);
+    if (!group.hasOnlyPlainInputs() && std::exchange(entry.scope, scope_) != scope_) {
+      use(group);
+    }
+  }
+
+  // Uses all that a finished bundle does. Returns this tracker's slot for its first buffer, which
+  // the others follow.
+  BufferSlot use(const Object& bundle, const Tracker& ofBundle);
 
   // At the end of the pass whose attachment it was.
   void discard(Slot texture, const Subresources& subresources);
@@ -100,37 +138,42 @@ class Tracker {
   // Stands for a new scope with just the uses of the one that has ended.
   ScopeEntry repeatScope();
 
-  // Call once, after the last command.
-  void finish();
-
+  // By slot. A buffer may be there more than once.
+  std::span<Buffer* const> buffers() const { return {buffers_.data(), buffers_.size()}; }
+  // By slot: every texture and query set, and the buffers whose uses are followed.
   std::span<const Tracked> resources() const { return resources_; }
+  // Whether the buffer's first use is known to write all of it.
+  bool overwrites(const Buffer& buffer) const;
   std::span<const ContentEvent> contentEvents() const { return events_; }
   // Subresources that were discarded and then needed again, in the order of their scopes.
   std::span<const TexturePart> lateClears() const { return lateClears_; }
-  const Slot* slotMap(uint32_t start) const { return slotMaps_.data() + start; }
 
  private:
-  struct Retained {
-    const Object* object;
-    uint32_t scope = 0;             // The latest that it was used in.
-    uint32_t slotMap = UINT32_MAX;  // Of a bundle.
-  };
+  // The resources of a bind group or a bundle need no references: that has them.
+  References::Entry& add(const BindGroup& group) {
+    for (const BufferBinding& binding : group.buffers()) {
+      buffers_.push_back(binding.buffer);
+    }
+    return references_.add(group);
+  }
 
-  Retained& retained(const Object& object);
-  Slot slotOf(Resource& resource, ObjectType type, bool needsReference);
+  Slot slotOf(Resource& resource, ObjectType type);
   void access(Slot slot, Usages usages);
+  void accessBuffer(Buffer& buffer, Usages usages);
   void accessTexture(Slot slot, const Subresources& subresources, Usage usage, Contents contents);
   void settleDiscards(Slot slot, const Subresources& subresources, Contents contents);
   void note(Slot slot, const Subresources& subresources, Contents contents);
   Result<> findConflict() const;
 
-  PointerMap indices_;  // Into `resources_` or `retained_`.
+  References references_;
+  SmallVector<Buffer*, 8> buffers_;
+  PointerMap slots_;
   std::vector<Tracked> resources_;
-  std::vector<Retained> retained_;
-  std::vector<Slot> slotMaps_;
 
   uint32_t scope_ = 0;
   uint32_t scopeAfterBarrier_ = 1;  // This scope and later ones have no barrier between them.
+  uint32_t lastPass_ = 0;           // The latest scope that may have read plain inputs,
+  uint32_t lastInputWrite_ = 0;     // and the latest that wrote one.
   bool hazard_ = false;
   bool writes_ = false;
   bool conflict_ = false;  // Of a buffer, or perhaps of a texture's subresources.

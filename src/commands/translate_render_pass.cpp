@@ -34,26 +34,27 @@ Result<> Translator::beginRenderPass(CommandList::Reader& reader) {
   forEachQueryRun([&](uint32_t first, uint32_t count) {
     fn_.CmdResetQueryPool(commands_, querySet(pass_->occlusionSet).pool, first, count);
   });
-  TRY(beginRendering());
 
-  const VkExtent2D extent = pass_->extent;
-  const VkRect2D scissor{{0, 0}, extent};
-  const float blendConstant[4] = {};
-  depthRangeLayout_ = VK_NULL_HANDLE;
-  setViewport({0, 0, static_cast<float>(extent.width), static_cast<float>(extent.height), 0, 1});
-  fn_.CmdSetScissor(commands_, 0, 1, &scissor);
-  fn_.CmdSetBlendConstants(commands_, blendConstant);
-  fn_.CmdSetStencilReference(commands_, VK_STENCIL_FACE_FRONT_AND_BACK, 0);
+  ReplayList replays;
+  TRY(findReplays(reader, replays));
+  if (replays.empty()) {
+    TRY(beginRendering(0));
+    setState(initialState());
+  } else {
+    TRY(beginRendering(VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT));
+    fn_.CmdExecuteCommands(commands_, replays.size(), replays.data());
+  }
   return {};
 }
 
-Result<> Translator::beginRendering() {
+Result<> Translator::beginRendering(VkRenderingFlags flags) {
   constexpr VkRenderingAttachmentInfo kUnused{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO};
   std::array<VkRenderingAttachmentInfo, kMaxColorAttachments> colors;
   colors.fill(kUnused);
   VkRenderingAttachmentInfo depth = kUnused;
   VkRenderingAttachmentInfo stencil = kUnused;
   VkRenderingInfo info{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+                       .flags = flags,
                        .renderArea = {{0, 0}, pass_->extent},
                        .layerCount = 1,
                        .pColorAttachments = colors.data()};
@@ -136,6 +137,21 @@ void Translator::saveOcclusionQueries() {
     }
   });
   skippedQueries_.clear();
+}
+
+DynamicState Translator::initialState() const {
+  const auto [width, height] = pass_->extent;
+  return {.viewport = {0, 0, static_cast<float>(width), static_cast<float>(height), 0, 1},
+          .scissor = {{0, 0}, pass_->extent}};
+}
+
+// For a command buffer or a pass that has no pipeline yet.
+void Translator::setState(const DynamicState& state) {
+  depthRangeLayout_ = VK_NULL_HANDLE;
+  setViewport(state.viewport);
+  fn_.CmdSetScissor(commands_, 0, 1, &state.scissor);
+  fn_.CmdSetBlendConstants(commands_, state.blendConstant.data());
+  fn_.CmdSetStencilReference(commands_, VK_STENCIL_FACE_FRONT_AND_BACK, state.stencilReference);
 }
 
 void Translator::setViewport(const VkViewport& viewport) {

@@ -8,22 +8,29 @@
 namespace skua {
 namespace {
 
-// Reads each resource's Snatchable, once. Returns false if one is destroyed.
+// Reads the Snatchable of everything that is used. Returns false if one is destroyed.
 bool readHandles(Recording& recording, const SnatchGuard& guard) {
+  const auto buffers = recording.tracker.buffers();
+  recording.places.resize(std::max(recording.places.size(), buffers.size()));
+  BufferPlace* place = recording.places.data();
+  for (const Buffer* buffer : buffers) {
+    const vk::BufferRange* raw = buffer->raw(guard);
+    if (!raw) {
+      return false;
+    }
+    *place++ = {raw->buffer, raw->offset};
+  }
+
   const auto resources = recording.tracker.resources();
   recording.handles.resize(resources.size());
   for (size_t slot = 0; slot < resources.size(); ++slot) {
     Recording::Handle& handle = recording.handles[slot];
     const Resource& resource = *resources[slot].resource;
-    bool alive = false;
-    if (resources[slot].type == WGPUSkuaObjectType_Buffer) {
-      const vk::BufferRange* raw = static_cast<const Buffer&>(resource).raw(guard);
-      alive = raw != nullptr;
-      handle.buffer = raw ? BufferPlace{raw->buffer, raw->offset} : BufferPlace{};
-    } else if (resources[slot].type == WGPUSkuaObjectType_Texture) {
+    bool alive = true;
+    if (resources[slot].type == WGPUSkuaObjectType_Texture) {
       handle.texture = static_cast<const Texture&>(resource).raw(guard);
       alive = handle.texture != nullptr;
-    } else {
+    } else if (resources[slot].type == WGPUSkuaObjectType_QuerySet) {
       handle.querySet = static_cast<const QuerySet&>(resource).raw(guard);
       alive = handle.querySet != nullptr;
     }
@@ -52,9 +59,9 @@ Result<> translate(Device& device, Recording& recording) {
   if (!readHandles(recording, guard)) {
     return {};
   }
-  TRY_ASSIGN(VkCommandBuffer commandBuffer, recording.begin());
+  TRY_ASSIGN(VkCommandBuffer commandBuffer, recording.pool.begin());
   TRY(Translator(device, recording, commandBuffer).run());
-  return recording.end();
+  return recording.pool.end();
 }
 
 Translator::Translator(Device& device, Recording& recording, VkCommandBuffer commandBuffer)
@@ -102,12 +109,14 @@ Result<> Translator::translateNext(CommandList::Reader& reader) {
                                  reader.read<command::SetStencilReference>().reference);
       break;
     case Op::OcclusionQuery: translate(reader.read<command::OcclusionQuery>()); break;
-    default: translateBindsAndDraws(reader, {});
+    default: reader = translateBindsAndDraws(reader, {});
   }
   return {};
 }
 
-void Translator::translateBindsAndDraws(CommandList::Reader& reader, Numbering numbering) {
+// The reader is a copy, which can stay in registers across the calls to the driver.
+CommandList::Reader Translator::translateBindsAndDraws(CommandList::Reader reader,
+                                                       Numbering numbering) {
   while (!reader.atEnd()) {
     switch (reader.peek()) {
       case Op::BindPipeline: translate(reader.read<command::BindPipeline>()); break;
@@ -126,14 +135,14 @@ void Translator::translateBindsAndDraws(CommandList::Reader& reader, Numbering n
       }
       case Op::BindVertexBuffer: {
         const auto& bind = reader.read<command::BindVertexBuffer>();
-        const BufferPlace& place = buffer(numbering.slot(bind.buffer));
+        const BufferPlace& place = buffer(numbering.firstBuffer + bind.buffer);
         const uint64_t offset = place.offset + bind.offset;
         fn_.CmdBindVertexBuffers(commands_, bind.index, 1, &place.buffer, &offset);
         break;
       }
       case Op::BindIndexBuffer: {
         const auto& bind = reader.read<command::BindIndexBuffer>();
-        const BufferPlace& place = buffer(numbering.slot(bind.buffer));
+        const BufferPlace& place = buffer(numbering.firstBuffer + bind.buffer);
         fn_.CmdBindIndexBuffer(commands_, place.buffer, place.offset + bind.offset, bind.type);
         break;
       }
@@ -155,9 +164,10 @@ void Translator::translateBindsAndDraws(CommandList::Reader& reader, Numbering n
         translate(label, reader.readArray<char>(label.size));
         break;
       }
-      default: return;
+      default: return reader;
     }
   }
+  return reader;
 }
 
 void Translator::translate(const command::BindPipeline& bind) {
@@ -187,13 +197,8 @@ void Translator::translate(const command::DispatchIndirect& dispatch) {
   fn_.CmdDispatchIndirect(commands_, place.buffer, place.offset);
 }
 
-void Translator::translate(const command::ExecuteBundle& bundle) {
-  CommandList::Reader reader(*bundle.commands);
-  translateBindsAndDraws(reader, {recording_.tracker.slotMap(bundle.slotMap), bundle.firstCheck});
-}
-
 void Translator::translate(const command::DrawIndirect& draw, Numbering numbering) {
-  BufferPlace place = buffer(numbering.slot(draw.buffer));
+  BufferPlace place = buffer(numbering.firstBuffer + draw.buffer);
   place.offset += draw.offset;
   if (draw.check != kNoIndex) {
     place = ArgumentKernel::placeOf(recording_.chunks, numbering.firstCheck + draw.check);

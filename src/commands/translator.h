@@ -22,20 +22,24 @@ class Translator {
  private:
   // How a bundle's numbers become the recording's.
   struct Numbering {
-    const Slot* slots = nullptr;
+    BufferSlot firstBuffer = 0;
     uint32_t firstCheck = 0;
-
-    Slot slot(Slot local) const { return slots ? slots[local] : local; }
   };
+
+  struct BundleRun {
+    const command::ExecuteBundle* execute;
+    DynamicState state;
+  };
+  using BundleRuns = SmallVector<BundleRun, 4>;
+  using ReplayList = SmallVector<VkCommandBuffer, 8>;
 
   Result<> translateNext(CommandList::Reader& reader);
   // Translates commands that may be in a bundle, up to the first that may not.
-  void translateBindsAndDraws(CommandList::Reader& reader, Numbering numbering);
+  CommandList::Reader translateBindsAndDraws(CommandList::Reader reader, Numbering numbering);
   void translate(const command::BindPipeline& bind);
   Result<> translate(const command::Dispatch& dispatch);
   Result<> translate(const command::CheckDispatch& check);
   void translate(const command::DispatchIndirect& dispatch);
-  void translate(const command::ExecuteBundle& bundle);
   void translate(const command::DrawIndirect& draw, Numbering numbering);
   void translate(const command::DebugLabel& label, std::span<const char> text);
   void runChecks(uint32_t first, uint32_t count);
@@ -54,19 +58,29 @@ class Translator {
   Result<> translate(const command::WriteTimestamp& write);
   void saveQueries(Slot slot, uint32_t first, uint32_t count);
 
+  // translate_bundles.cpp
+  void translate(const command::ExecuteBundle& execute);
+  // If the pass that is beginning can be all replays, lists them and skips to its end.
+  Result<> findReplays(CommandList::Reader& reader, ReplayList& replays);
+  bool listBundleRuns(CommandList::Reader& reader, BundleRuns& runs) const;
+  Result<Ref<Replay>> recordReplay(const command::ExecuteBundle& execute,
+                                   const DynamicState& state);
+
   // translate_render_pass.cpp
   Result<> beginRenderPass(CommandList::Reader& reader);
-  Result<> beginRendering();
+  Result<> beginRendering(VkRenderingFlags flags);
   void endRenderPass();
   void translate(const command::OcclusionQuery& query);
   void beginDeferredQuery();
   void saveOcclusionQueries();
+  DynamicState initialState() const;
+  void setState(const DynamicState& state);
   void setViewport(const VkViewport& viewport);
   void pushDepthRange();
   template <typename Function>
   void forEachQueryRun(Function function) const;
 
-  const BufferPlace& buffer(Slot slot) const { return recording_.handles[slot].buffer; }
+  const BufferPlace& buffer(BufferSlot slot) const { return recording_.places[slot]; }
   VkImage image(Slot slot) const { return recording_.handles[slot].texture->image(); }
   const RawQuerySet& querySet(Slot slot) const { return *recording_.handles[slot].querySet; }
   const Texture& texture(Slot slot) const {

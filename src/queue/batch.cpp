@@ -45,23 +45,24 @@ Result<> Batch::checkNotDestroyed(const SnatchGuard& guard) {
 }
 
 Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard) {
-  const auto resources = recording.tracker.resources();
-  for (size_t slot = 0; slot < resources.size(); ++slot) {
-    const Tracker::Tracked& tracked = resources[slot];
-    bool alive = false;
-    if (tracked.type == WGPUSkuaObjectType_Buffer) {
-      const auto& buffer = static_cast<const Buffer&>(*tracked.resource);
-      const vk::BufferRange* raw = buffer.raw(guard);
-      alive = raw != nullptr;
-      if (!buffer.isSettled()) {
-        unsettled_.push_back({&tracked, raw});
-      }
-    } else if (tracked.type == WGPUSkuaObjectType_Texture) {
+  for (Buffer* buffer : recording.tracker.buffers()) {
+    const vk::BufferRange* raw = buffer->raw(guard);
+    if (!raw) {
+      return destroyedError(*buffer);
+    }
+    if (!buffer->isSettled()) {
+      unsettled_.push_back({buffer, raw});
+    }
+  }
+  for (const Tracker::Tracked& tracked : recording.tracker.resources()) {
+    bool alive = true;
+    if (tracked.type == WGPUSkuaObjectType_Texture) {
       // If it is still there, it is what finish() read, which commit() will find in the recording.
       alive = static_cast<const Texture&>(*tracked.resource).raw(guard) != nullptr;
-    } else if (const auto* raw = static_cast<const QuerySet&>(*tracked.resource).raw(guard)) {
-      alive = true;
-      unsettled_.push_back({&tracked, &raw->shadow});
+    } else if (tracked.type == WGPUSkuaObjectType_QuerySet) {
+      const RawQuerySet* raw = static_cast<const QuerySet&>(*tracked.resource).raw(guard);
+      alive = raw != nullptr;
+      unsettled_.push_back({tracked.resource, raw ? &raw->shadow : nullptr});
     }
     if (!alive) {
       return destroyedError(*tracked.resource);
@@ -72,9 +73,9 @@ Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard
 
 Result<> Batch::checkUnmapped(const SnatchGuard& guard) const {
   for (const Unsettled& each : unsettled_) {
-    if (each.tracked->type == WGPUSkuaObjectType_Buffer) {
+    if (each.resource->type() == WGPUSkuaObjectType_Buffer) {
       // A destroy since the first look has unmapped the buffer too, which must not let it through.
-      TRY(availableRange(static_cast<const Buffer&>(*each.tracked->resource), guard));
+      TRY(availableRange(static_cast<const Buffer&>(*each.resource), guard));
     }
   }
   return {};
@@ -101,21 +102,22 @@ Serial Batch::commit() {
   }
   // A map reads the stamp under this lock.
   for (const Unsettled& each : unsettled_) {
-    each.tracked->resource->stampSubmit(serial);
+    each.resource->stampSubmit(serial);
   }
   return serial;
 }
 
 void Batch::initialise(Step& step, std::span<const Unsettled> unsettled) {
-  for (const auto& [tracked, range] : unsettled) {
-    if (tracked->type == WGPUSkuaObjectType_Buffer) {
-      auto& buffer = static_cast<Buffer&>(*tracked->resource);
-      step.before.initialise(buffer, *range, tracked->overwritten ? buffer.size() : 0);
+  const Recording& recording = *step.recording;
+  for (const auto& [resource, range] : unsettled) {
+    if (resource->type() == WGPUSkuaObjectType_Buffer) {
+      auto& buffer = static_cast<Buffer&>(*resource);
+      step.before.initialise(buffer, *range,
+                             recording.tracker.overwrites(buffer) ? buffer.size() : 0);
     } else {
-      step.before.initialise(static_cast<QuerySet&>(*tracked->resource), *range);
+      step.before.initialise(static_cast<QuerySet&>(*resource), *range);
     }
   }
-  const Recording& recording = *step.recording;
   for (const Tracker::ContentEvent& event : recording.tracker.contentEvents()) {
     auto& texture = static_cast<Texture&>(*recording.tracker.resources()[event.slot].resource);
     step.before.prepare(texture, recording.handles[event.slot].texture->image(), event.subresources,
@@ -126,6 +128,9 @@ void Batch::initialise(Step& step, std::span<const Unsettled> unsettled) {
 void Batch::stamp(Serial serial) const {
   for (const Step& step : steps_) {
     if (step.recording) {
+      for (Buffer* buffer : step.recording->tracker.buffers()) {
+        buffer->stampSubmit(serial);
+      }
       for (const Tracker::Tracked& tracked : step.recording->tracker.resources()) {
         tracked.resource->stampSubmit(serial);
       }
@@ -136,7 +141,7 @@ void Batch::stamp(Serial serial) const {
 Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list) {
   const auto add = [&](const Recording& recording) {
     list.push_back({.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
-                    .commandBuffer = recording.commandBuffer()});
+                    .commandBuffer = recording.pool.commandBuffer()});
   };
   for (Step& step : steps_) {
     if (!step.before.empty()) {

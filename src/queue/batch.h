@@ -36,7 +36,7 @@ class Batch final : public Submission {
  private:
   // A resource that needs the queue-state lock, with what the guard gave for it.
   struct Unsettled {
-    const Tracker::Tracked* tracked;
+    Resource* resource;
     const vk::BufferRange* range;
   };
 

@@ -108,7 +108,7 @@ Result<> Transfers::record(Device& device, Recording& recording) {
     TRY(device.allocator().flush(staging->range(), 0, staging->range().size));
   }
   const vk::DeviceFunctions& fn = device.vulkan().fn;
-  TRY_ASSIGN(VkCommandBuffer commands, recording.begin());
+  TRY_ASSIGN(VkCommandBuffer commands, recording.pool.begin());
   Barriers barriers(fn, commands, activities_);
 
   for (const TextureWork& work : firstLayouts_) {
@@ -135,7 +135,7 @@ Result<> Transfers::record(Device& device, Recording& recording) {
   if (presented_.texture) {
     recordPresentLayout(fn, commands, *presented_.texture, presented_.image);
   }
-  return recording.end();
+  return recording.pool.end();
 }
 
 }  // namespace skua

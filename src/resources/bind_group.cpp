@@ -162,8 +162,9 @@ Result<bool> BindGroup::bindBuffer(const Binding& binding, const WGPUBindGroupEn
 
   buffers_.push_back({buffer, entry.offset, size, binding.usage(),
                       static_cast<uint8_t>(binding.visibility), binding.hasDynamicOffset,
-                      binding.isLateSized(), binding.binding});
+                      binding.isLateSized(), buffer->isPlainInput(), binding.binding});
   buffer->addRef();
+  hasOnlyPlainInputs_ &= buffer->isPlainInput();
   const vk::BufferRange* raw = buffer->raw(guard);
   if (raw) {
     // Shaders read uniforms in whole words, which the buffer is padded to.
@@ -181,6 +182,7 @@ Result<bool> BindGroup::bindTexture(const Binding& binding, TextureView* view,
   textures_.push_back({&texture, view->subresources(), binding.usage(),
                        static_cast<uint8_t>(binding.visibility), binding.binding});
   texture.addRef();
+  hasOnlyPlainInputs_ = false;
   const RawTexture* raw = texture.raw(guard);
   if (raw) {
     const bool isStorage = binding.kind == BindingKind::StorageTexture;

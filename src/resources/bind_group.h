@@ -20,7 +20,8 @@ struct BufferBinding {
   Usage usage;
   uint8_t stages;
   bool hasDynamicOffset;
-  bool isLateSized;
+  bool isLateSized : 1;
+  bool isPlainInput : 1;  // As the buffer says.
   uint32_t binding;
 };
 
@@ -44,6 +45,7 @@ class BindGroup final : public Object {
   const LayoutKey& layoutKey() const { return layoutKey_; }
   uint32_t dynamicOffsetCount() const { return dynamicOffsetCount_; }
   bool hasWritable() const { return hasWritable_; }
+  bool hasOnlyPlainInputs() const { return hasOnlyPlainInputs_; }  // And samplers.
   std::span<const BufferBinding> buffers() const { return {buffers_.data(), buffers_.size()}; }
   std::span<const TextureBinding> textures() const { return {textures_.data(), textures_.size()}; }
   VkDescriptorSet set() const { return set_; }
@@ -67,6 +69,7 @@ class BindGroup final : public Object {
   VkDescriptorSet set_ = VK_NULL_HANDLE;
   uint32_t dynamicOffsetCount_ = 0;
   bool hasWritable_ = false;
+  bool hasOnlyPlainInputs_ = true;
   SmallVector<BufferBinding, 2> buffers_;
   SmallVector<TextureBinding, 1> textures_;
   SmallVector<Sampler*, 1> samplers_;

@@ -43,6 +43,12 @@ class Buffer final : public Resource {
   uint64_t size() const { return size_; }
   WGPUBufferUsage usage() const { return usage_; }
   bool isMappable() const { return usage_ & (WGPUBufferUsage_MapRead | WGPUBufferUsage_MapWrite); }
+  // Whether passes can read it, and none can write it.
+  bool isPlainInput() const {
+    return !(usage_ & WGPUBufferUsage_Storage) &&
+           (usage_ & (WGPUBufferUsage_Vertex | WGPUBufferUsage_Index | WGPUBufferUsage_Uniform |
+                      WGPUBufferUsage_Indirect));
+  }
 
   const vk::BufferRange* raw(const SnatchGuard& guard) const { return raw_.get(guard); }
 

@@ -63,6 +63,7 @@
   X(CmdEndDebugUtilsLabelEXT)          \
   X(CmdEndQuery)                       \
   X(CmdEndRendering)                   \
+  X(CmdExecuteCommands)                \
   X(CmdFillBuffer)                     \
   X(CmdInsertDebugUtilsLabelEXT)       \
   X(CmdPipelineBarrier)                \

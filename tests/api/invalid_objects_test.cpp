@@ -135,7 +135,9 @@ TEST_F(InvalidObjects, ANullDescriptorOrArrayIsAValidationError) {
   EXPECT_INVALID("has no source", ShaderModule(wgpuDeviceCreateShaderModule(device, nullptr)));
   EXPECT_INVALID("commands is null", wgpuQueueSubmit(queue, 1, nullptr));
   EXPECT_INVALID("is null", wgpuQueueWriteTexture(queue, nullptr, nullptr, 0, nullptr, nullptr));
-  EXPECT_INVALID("colorAttachments is null", begin({.colorAttachmentCount = 1}); end());
+  EXPECT_INVALID("colorAttachments is null",
+                 begin(WGPURenderPassDescriptor{.colorAttachmentCount = 1});
+                 end());
   EXPECT_INVALID_IN_PASS("bundles is null", wgpuRenderPassEncoderExecuteBundles(pass, 1, nullptr));
   encoder = createEncoder();
   wgpuCommandEncoderCopyTextureToTexture(encoder, nullptr, nullptr, nullptr);

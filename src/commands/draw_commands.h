@@ -1,0 +1,96 @@
+// The commands that come with nearly every draw. They are here so that they are compiled into the
+// exported functions, which saves a third of their cost.
+
+#pragma once
+
+#include "commands/draw_encoder.h"
+
+namespace skua {
+
+SKUA_INLINE Result<> DrawEncoder::setBindGroup(uint32_t index, const BindGroup* group,
+                                               size_t offsetCount, const uint32_t* offsets) {
+  TRY_ASSIGN(const bool isOther,
+             bindings_.setGroup(device(), commands(), index, group, offsetCount, offsets));
+  if (isOther && group) {
+    tracker().bind(*group);
+  }
+  return {};
+}
+
+SKUA_INLINE Result<> DrawEncoder::setVertexBuffer(uint32_t slot, Buffer* buffer, uint64_t offset,
+                                                  uint64_t size) {
+  REQUIRE(slot < device().limits().maxVertexBuffers, "slot {} is not below maxVertexBuffers {}",
+          slot, device().limits().maxVertexBuffers);
+  REQUIRE(offset % 4 == 0, "offset {} is no multiple of 4", offset);
+  if (!buffer) [[unlikely]] {
+    return unsetVertexBuffer(slot, offset, size);
+  }
+  TRY(validateUse(device(), buffer, "buffer", WGPUBufferUsage_Vertex));
+  size = orRest(size, offset, buffer->size());
+  TRY(validateRange(*buffer, offset, size));
+
+  const BoundBuffer old = std::exchange(vertexBuffers_[slot], {buffer, offset, size});
+  if (!old.buffer) [[unlikely]] {
+    setVertexSlots_ |= 1U << slot;
+    bindings_.markDirty();
+  }
+  if (old.buffer != buffer || old.offset != offset) {
+    commands().append(command::BindVertexBuffer{.index = static_cast<uint8_t>(slot),
+                                                .buffer = tracker().useAsInput(*buffer),
+                                                .offset = offset});
+  }
+  return {};
+}
+
+SKUA_INLINE Result<> DrawEncoder::prepareDraw() {
+  ++drawCount_;
+  return bindings_.isDirty() ? validateAndFlush() : Result<>();
+}
+
+SKUA_INLINE Result<> DrawEncoder::validateIndexBuffer() const {
+  REQUIRE(indexBuffer_.buffer, "no index buffer is set");
+  REQUIRE(!pipeline().isStrip() || pipeline().stripIndexFormat() == indexFormat_,
+          "the index format is {}, but the stripIndexFormat of {} is {}", indexFormat_, pipeline(),
+          pipeline().stripIndexFormat());
+  return {};
+}
+
+SKUA_INLINE Result<> DrawEncoder::validateVertexRange(uint32_t slots, uint64_t strideCount) const {
+  for (const uint32_t slot : SetBits(strideCount == 0 ? 0 : slots)) {
+    const RenderPipeline::VertexSlot& layout = pipeline().vertexSlot(slot);
+    const uint64_t needed = (strideCount - 1) * layout.arrayStride + layout.lastStride;
+    REQUIRE(needed <= vertexBuffers_[slot].size,
+            "the draw reads {} bytes of vertex buffer slot {}, which has {} of {}", needed, slot,
+            vertexBuffers_[slot].size, *vertexBuffers_[slot].buffer);
+  }
+  return {};
+}
+
+SKUA_INLINE Result<> DrawEncoder::draw(uint32_t vertexCount, uint32_t instanceCount,
+                                       uint32_t firstVertex, uint32_t firstInstance) {
+  TRY(prepareDraw());
+  const uint32_t perInstance = pipeline().instanceSlotMask();
+  TRY(validateVertexRange(pipeline().vertexSlotMask() & ~perInstance,
+                          uint64_t{firstVertex} + vertexCount));
+  TRY(validateVertexRange(perInstance, uint64_t{firstInstance} + instanceCount));
+  commands().append(
+      command::Draw{.arguments = {vertexCount, instanceCount, firstVertex, firstInstance}});
+  return {};
+}
+
+SKUA_INLINE Result<> DrawEncoder::drawIndexed(uint32_t indexCount, uint32_t instanceCount,
+                                              uint32_t firstIndex, int32_t baseVertex,
+                                              uint32_t firstInstance) {
+  TRY(prepareDraw());
+  TRY(validateIndexBuffer());
+  REQUIRE(fitsIn(firstIndex, indexCount, indexCount_),
+          "{} indices from {} are not among the {} that are bound of {}", indexCount, firstIndex,
+          indexCount_, *indexBuffer_.buffer);
+  TRY(validateVertexRange(pipeline().instanceSlotMask(), uint64_t{firstInstance} + instanceCount));
+  commands().append(
+      command::DrawIndexed{.arguments = {indexCount, instanceCount, firstIndex + indexBase_,
+                                         baseVertex, firstInstance}});
+  return {};
+}
+
+}  // namespace skua

@@ -1,0 +1,83 @@
+// The objects that a recording keeps alive.
+//
+// An object that is added again is nearly always recognised, by a small cache that stays close to
+// the processor however many objects there are. When it is not, it just has two entries.
+
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "device/object.h"
+
+namespace skua {
+
+class References {
+ public:
+  struct Entry {
+    const Object* object;
+    // These two are the tracker's.
+    uint32_t firstBuffer;
+    uint32_t scope;
+  };
+
+  References() = default;
+  References(const References&) = delete;
+  References& operator=(const References&) = delete;
+  ~References() { clear(); }
+
+  // The object's entry, if the cache has it.
+  Entry* find(const Object& object) {
+    const uint32_t index = recent_[placeOf(object)];
+    return index < size_ && entries_[index].object == &object ? &entries_[index] : nullptr;
+  }
+
+  // The result is good until the next call.
+  Entry& add(const Object& object, uint32_t firstBuffer = 0) {
+    if (size_ == capacity_) [[unlikely]] {
+      grow();
+    }
+    object.addRef();
+    recent_[placeOf(object)] = size_;
+    return entries_[size_++] = {&object, firstBuffer, 0};
+  }
+
+  // The cache needs no clearing, since find() believes nothing that it says.
+  void clear() noexcept {
+    for (uint32_t i = 0; i < size_; ++i) {
+      entries_[i].object->release();
+    }
+    size_ = 0;
+  }
+
+ private:
+  static constexpr size_t kLargestCache = 4096;
+
+  size_t placeOf(const Object& object) const {
+    return (reinterpret_cast<uintptr_t>(&object) * 0x9E3779B97F4A7C15 >> 40) & cacheMask_;
+  }
+
+  [[gnu::noinline]] void grow() {
+    if (capacity_ > UINT32_MAX / 2) {
+      throw std::bad_alloc();
+    }
+    entries_.resize(std::max(2 * capacity_, 16U));
+    const size_t cacheSize = std::min(16 * entries_.size(), kLargestCache);
+    if (cacheSize != recent_.size()) {
+      recent_.resize(cacheSize);
+      cacheMask_ = cacheSize - 1;
+      for (uint32_t i = 0; i < size_; ++i) {
+        recent_[placeOf(*entries_[i].object)] = i;
+      }
+    }
+    capacity_ = static_cast<uint32_t>(entries_.size());
+  }
+
+  std::vector<Entry> entries_;
+  std::vector<uint32_t> recent_ = {0};  // By placeOf(): the entry that was last added there.
+  size_t cacheMask_ = 0;
+  uint32_t size_ = 0;
+  uint32_t capacity_ = 0;
+};
+
+}  // namespace skua

@@ -1,0 +1,63 @@
+#include "vulkan/command_pool.h"
+
+namespace skua::vk {
+
+CommandPool::~CommandPool() {
+  if (pool_) {
+    device_.fn.DestroyCommandPool(device_.handle, pool_, nullptr);
+  }
+}
+
+Result<VkCommandBuffer> CommandPool::begin() {
+  return begin(VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+               {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT});
+}
+
+Result<VkCommandBuffer> CommandPool::beginSecondary(
+    const VkCommandBufferInheritanceRenderingInfo& rendering) {
+  const VkCommandBufferInheritanceInfo inheritance{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, .pNext = &rendering};
+  return begin(VK_COMMAND_BUFFER_LEVEL_SECONDARY,
+               {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                .flags = VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT |
+                         VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
+                .pInheritanceInfo = &inheritance});
+}
+
+Result<VkCommandBuffer> CommandPool::begin(VkCommandBufferLevel level,
+                                           const VkCommandBufferBeginInfo& info) {
+  if (pool_) {
+    TRY(check(device_.fn.ResetCommandPool(device_.handle, pool_, 0), "vkResetCommandPool"));
+  } else {
+    const VkCommandPoolCreateInfo poolInfo{
+        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .flags = level == VK_COMMAND_BUFFER_LEVEL_PRIMARY
+                     ? VkCommandPoolCreateFlags{VK_COMMAND_POOL_CREATE_TRANSIENT_BIT}
+                     : 0,
+        .queueFamilyIndex = device_.queueFamily};
+    VkCommandPool pool = VK_NULL_HANDLE;
+    TRY(check(device_.fn.CreateCommandPool(device_.handle, &poolInfo, nullptr, &pool),
+              "vkCreateCommandPool"));
+    pool_ = pool;
+  }
+  if (!commandBuffer_) {
+    const VkCommandBufferAllocateInfo bufferInfo{
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = pool_,
+        .level = level,
+        .commandBufferCount = 1};
+    VkCommandBuffer commandBuffer = VK_NULL_HANDLE;
+    TRY(check(device_.fn.AllocateCommandBuffers(device_.handle, &bufferInfo, &commandBuffer),
+              "vkAllocateCommandBuffers"));
+    commandBuffer_ = commandBuffer;
+  }
+  TRY(check(device_.fn.BeginCommandBuffer(commandBuffer_, &info), "vkBeginCommandBuffer"));
+  return commandBuffer_;
+}
+
+Result<> CommandPool::end() {
+  return check(device_.fn.EndCommandBuffer(commandBuffer_), "vkEndCommandBuffer");
+}
+
+}  // namespace skua::vk

@@ -1,0 +1,32 @@
+// A command pool with one command buffer, so that whoever owns it can record with no lock.
+
+#pragma once
+
+#include "vulkan/device.h"
+
+namespace skua::vk {
+
+class CommandPool {
+ public:
+  explicit CommandPool(const Device& device) : device_(device) {}
+  CommandPool(const CommandPool&) = delete;
+  CommandPool& operator=(const CommandPool&) = delete;
+  ~CommandPool();
+
+  // Starts afresh: a primary command buffer for one submit, or a secondary one for any number of
+  // render passes that match `rendering`. A pool must keep to one of the two.
+  Result<VkCommandBuffer> begin();
+  Result<VkCommandBuffer> beginSecondary(const VkCommandBufferInheritanceRenderingInfo& rendering);
+  Result<> end();
+
+  VkCommandBuffer commandBuffer() const { return commandBuffer_; }
+
+ private:
+  Result<VkCommandBuffer> begin(VkCommandBufferLevel level, const VkCommandBufferBeginInfo& info);
+
+  const Device& device_;
+  VkCommandPool pool_ = VK_NULL_HANDLE;
+  VkCommandBuffer commandBuffer_ = VK_NULL_HANDLE;
+};
+
+}  // namespace skua::vk

@@ -1,0 +1,207 @@
+// Large bundles that run again and again, which are translated once. Whether or not that happens,
+// a pass must give the same picture.
+
+#include "objects.h"
+
+namespace skua::test {
+namespace {
+
+constexpr auto kDepthStencil = WGPUTextureFormat_Depth24PlusStencil8;
+constexpr uint32_t kManyDraws = 64;
+
+const std::string kPaintUniform = kCoverTarget + R"(
+  @group(0) @binding(0) var<uniform> color: u32;
+  @fragment fn paint() -> @location(0) vec4f { return unpack4x8unorm(color); })";
+
+class Replays : public ObjectTest {
+ protected:
+  RenderBundle painting(const RenderPipeline& with, const BundleOptions& options = {},
+                        uint32_t drawCount = kManyDraws) const {
+    const RenderBundleEncoder recorder = newBundleEncoder(options);
+    wgpuRenderBundleEncoderSetPipeline(recorder, with);
+    wgpuRenderBundleEncoderSetBindGroup(recorder, 0, bindGroup(with, {color}), 0, nullptr);
+    for (uint32_t i = 0; i < drawCount; ++i) wgpuRenderBundleEncoderDraw(recorder, 3, 1, 0, 0);
+    return finishBundle(recorder);
+  }
+
+  void execute(WGPURenderBundle which) const {
+    wgpuRenderPassEncoderExecuteBundles(pass, 1, &which);
+  }
+
+  // Runs a pass often enough for its bundles to be replayed, and checks the picture each time.
+  // Returns how many draws the last run recorded.
+  uint64_t repeat(const Words& expected, const std::function<void()>& beginAndEncode) {
+    uint64_t draws = 0;
+    for (int run = 0; run < 3; ++run) {
+      draws = callCount("vkCmdDraw");
+      beginAndEncode();
+      end();
+      draws = callCount("vkCmdDraw") - draws;
+      EXPECT_EQ(pixels(), expected) << "run " << run;
+    }
+    return draws;
+  }
+
+  uint64_t repeat(const Words& expected, WGPURenderBundle which) {
+    return repeat(expected, [&] {
+      begin();
+      execute(which);
+    });
+  }
+
+  const Buffer color = bufferWith({7}, WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst);
+  const RenderPipeline pipeline = renderPipeline(kPaintUniform);
+  const RenderBundle bundle = painting(pipeline);
+};
+
+TEST_F(Replays, RecordNoDrawAndSeeTheBuffersAsTheyAreNow) {
+  EXPECT_EQ(repeat(Words(4, 7), bundle), 0U);
+  write(color, 0, {9});
+  EXPECT_EQ(repeat(Words(4, 9), bundle), 0U);
+}
+
+TEST_F(Replays, AreNotMadeOfSmallBundles) {
+  EXPECT_EQ(repeat(Words(4, 7), painting(pipeline, {}, 2)), 2U);
+}
+
+TEST_F(Replays, FollowTheViewportAndTheScissor) {
+  for (int round = 0; round < 2; ++round) {
+    for (uint32_t x = 0; x < 4; ++x) {
+      Words expected(4);
+      expected[x] = 7;
+      EXPECT_EQ(0U, repeat(expected, [&] {
+                  begin();
+                  wgpuRenderPassEncoderSetScissorRect(pass, x, 0, 1, 1);
+                  execute(bundle);
+                }));
+      EXPECT_EQ(0U, repeat(expected, [&] {
+                  begin();
+                  wgpuRenderPassEncoderSetViewport(pass, static_cast<float>(x), 0, 1, 1, 0, 1);
+                  execute(bundle);
+                }));
+    }
+  }
+}
+
+TEST_F(Replays, MayRunTwiceInAPassUnderDifferentStates) {
+  EXPECT_EQ(0U, repeat({7, 0, 0, 7}, [&] {
+              begin();
+              for (const uint32_t x : {0, 3, 0}) {
+                wgpuRenderPassEncoderSetScissorRect(pass, x, 0, 1, 1);
+                execute(bundle);
+              }
+            }));
+}
+
+TEST_F(Replays, FollowTheBlendConstant) {
+  constexpr WGPUBlendComponent kScaled{WGPUBlendOperation_Add, WGPUBlendFactor_Constant,
+                                       WGPUBlendFactor_Zero};
+  constexpr WGPUBlendState kBlend{kScaled, kScaled};
+  const RenderBundle blended = painting(renderPipeline(
+      kPaintUniform,
+      {.targets = {{nullptr, WGPUTextureFormat_RGBA8Unorm, &kBlend, WGPUColorWriteMask_All}}}));
+  for (const uint32_t factor : {1, 0}) {
+    const WGPUColor constant{static_cast<double>(factor), 0, 0, 0};
+    EXPECT_EQ(0U, repeat(Words(4, 7 * factor), [&] {
+                begin();
+                wgpuRenderPassEncoderSetBlendConstant(pass, &constant);
+                execute(blended);
+              }));
+  }
+}
+
+TEST_F(Replays, WorkWithDepthStencilAndMultisampling) {
+  WGPUDepthStencilState state = WGPU_DEPTH_STENCIL_STATE_INIT;
+  state.format = kDepthStencil;
+  state.depthWriteEnabled = WGPUOptionalBool_True;
+  state.depthCompare = WGPUCompareFunction_LessEqual;
+  state.stencilFront.compare = state.stencilBack.compare = WGPUCompareFunction_Equal;
+  const RenderBundle tested = painting(
+      renderPipeline(kPaintUniform, {.depthStencil = &state, .multisample = {nullptr, 4, ~0U}}),
+      {.depthStencilFormat = kDepthStencil, .sampleCount = 4});
+
+  TextureOptions options{
+      .usage = WGPUTextureUsage_RenderAttachment, .size = {4, 1, 1}, .sampleCount = 4};
+  const TextureView samples = newView(options);
+  options.format = kDepthStencil;
+  const TextureView depths = newView(options);
+  WGPURenderPassColorAttachment resolved = cleared(samples);
+  resolved.resolveTarget = targetView;
+
+  const auto run = [&](float depth, uint32_t reference, uint32_t expected) {
+    const WGPURenderPassDepthStencilAttachment attachment{.view = depths,
+                                                          .depthLoadOp = WGPULoadOp_Clear,
+                                                          .depthStoreOp = WGPUStoreOp_Store,
+                                                          .depthClearValue = depth,
+                                                          .stencilLoadOp = WGPULoadOp_Clear,
+                                                          .stencilStoreOp = WGPUStoreOp_Store,
+                                                          .stencilClearValue = 5};
+    return repeat(Words(4, expected), [&] {
+      begin({resolved}, &attachment);
+      wgpuRenderPassEncoderSetStencilReference(pass, reference);
+      execute(tested);
+    });
+  };
+  EXPECT_EQ(run(1, 5, 7), 0U);
+  EXPECT_EQ(run(0, 5, 0), 0U);
+  EXPECT_EQ(run(1, 6, 0), 0U);
+}
+
+TEST_F(Replays, GiveWayWhenThePassAlsoDraws) {
+  const RenderPipeline white = renderPipeline(kPaintWhite);
+  EXPECT_EQ(kManyDraws + 1, repeat({kWhite, 7, 7, 7}, [&] {
+              begin();
+              execute(bundle);
+              wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, 1, 1);
+              wgpuRenderPassEncoderSetPipeline(pass, white);
+              wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
+            }));
+}
+
+TEST_F(Replays, OutliveTheirBundleWhileInFlight) {
+  {
+    const RenderBundle brief = painting(pipeline);
+    repeat(Words(4, 7), brief);
+    write(color, 0, {8});
+    begin();
+    execute(brief);
+  }
+  GpuHold hold(device);
+  end();
+  hold.release();
+  EXPECT_EQ(pixels(), Words(4, 8));
+}
+
+TEST_F(Replays, AreNeverRunOnceABufferIsDestroyed) {
+  repeat(Words(4, 7), bundle);
+  wgpuBufferDestroy(color);
+  EXPECT_TRUE(memoryReturns(device));
+  const uint64_t executed = callCount("vkCmdExecuteCommands");
+  EXPECT_INVALID_IN_PASS("is destroyed", execute(bundle));
+  EXPECT_EQ(callCount("vkCmdExecuteCommands"), executed);
+}
+
+TEST_F(Replays, AreSharedByThreads) {
+  std::vector<std::jthread> threads;
+  for (uint32_t x = 0; x < 4; ++x) {
+    threads.emplace_back([&, x] {
+      const Texture own = createTexture({4, 1, 1});
+      for (uint32_t run = 0; run < 12; ++run) {
+        const CommandEncoder commands = createEncoder();
+        const RenderPassEncoder mine = beginRenderPass(commands, {cleared(viewOf(own))});
+        const uint32_t width = 1 + (x + run / 3) % 4;
+        wgpuRenderPassEncoderSetScissorRect(mine, 0, 0, width, 1);
+        WGPURenderBundle shared = bundle;
+        wgpuRenderPassEncoderExecuteBundles(mine, 1, &shared);
+        wgpuRenderPassEncoderEnd(mine);
+        submit(commands);
+        Words expected(width, 7);
+        expected.resize(4);
+        EXPECT_EQ(as<uint32_t>(readTexture(own)), expected);
+      }
+    });
+  }
+}
+
+}  // namespace
+}  // namespace skua::test
