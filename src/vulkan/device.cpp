@@ -28,11 +28,14 @@ std::vector<const char*> extensionsFor(const Instance& instance, const Capabilit
 }
 
 bool isToolListening(const Instance& instance, const PhysicalDevice& physical) {
-  uint32_t count = 0;
-  return instance.extensions.debugUtils && instance.fn.GetPhysicalDeviceToolProperties &&
-         instance.fn.GetPhysicalDeviceToolProperties(physical.handle, &count, nullptr) ==
-             VK_SUCCESS &&
-         count > 0;
+  const auto reportsTool = [&](PFN_vkGetPhysicalDeviceToolProperties getTools) {
+    uint32_t count = 0;
+    return getTools && getTools(physical.handle, &count, nullptr) == VK_SUCCESS && count > 0;
+  };
+  // Older layers, such as Debian 12's, announce themselves through the extension's entry alone.
+  return instance.extensions.debugUtils &&
+         (reportsTool(instance.fn.GetPhysicalDeviceToolProperties) ||
+          reportsTool(instance.fn.GetPhysicalDeviceToolPropertiesEXT));
 }
 
 }  // namespace

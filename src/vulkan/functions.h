@@ -28,7 +28,8 @@
   X(GetPhysicalDeviceSurfaceFormatsKHR)      \
   X(GetPhysicalDeviceSurfacePresentModesKHR) \
   X(GetPhysicalDeviceSurfaceSupportKHR)      \
-  X(GetPhysicalDeviceToolProperties)
+  X(GetPhysicalDeviceToolProperties)         \
+  X(GetPhysicalDeviceToolPropertiesEXT)
 
 #define SKUA_VK_DEVICE_FUNCTIONS(X)    \
   X(AcquireNextImageKHR)               \

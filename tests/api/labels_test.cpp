@@ -174,6 +174,7 @@ TEST_F(Labels, GroupsMarkersAndPassesNestInTheCommandBuffer) {
 
 TEST_F(Labels, CostNoDriverCallWhenNoToolIsListening) {
   const Fault noTools("vkGetPhysicalDeviceToolProperties");
+  const Fault noOlderTools("vkGetPhysicalDeviceToolPropertiesEXT");
   const Gpu quiet;
   const Buffer buffer = quiet.createBuffer(4, kStorage, "first");
   wgpuBufferSetLabel(buffer, view("second"));
