@@ -1,7 +1,7 @@
 // The device: a context for its objects, not their factory. It holds the Vulkan device, the limits,
 // the error sink, the snatch lock, the timeline and the allocator, and knows how to be lost.
 //
-// Every object holds a reference to it. The application's own references are counted apart:
+// Its objects keep it alive. The application's own references are counted apart:
 // releasing the last one destroys the device, waits for the GPU and ends the device's threads.
 
 #pragma once

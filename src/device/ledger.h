@@ -30,8 +30,12 @@ class Ledger {
     uint64_t budgetBytes;
   };
 
-  void count(ObjectType type, int change) {
-    counts_[type - 1].fetch_add(change, std::memory_order_relaxed);
+  // These return whether the object is the first of its type, and whether it was the last.
+  bool countIn(ObjectType type) {
+    return counts_[type - 1].fetch_add(1, std::memory_order_relaxed) == 0;
+  }
+  bool countOut(ObjectType type) {
+    return counts_[type - 1].fetch_sub(1, std::memory_order_acq_rel) == 1;
   }
   uint64_t countOf(ObjectType type) const { return counts_[type - 1].load(); }
 

@@ -27,13 +27,15 @@ std::string_view typeName(ObjectType type) {
 
 Object::Object(Device& device, ObjectType type, WGPUStringView label)
     : type_(type), device_(&device), label_(fromApi(label)) {
-  device.addRef();
-  device.ledger().count(type, +1);
+  if (device.ledger().countIn(type)) {
+    device.addRef();
+  }
 }
 
 Object::~Object() {
-  device_->ledger().count(type_, -1);
-  device_->release();
+  if (device_->ledger().countOut(type_)) {
+    device_->release();
+  }
 }
 
 void Object::setLabel(std::string_view label) {

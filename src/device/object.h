@@ -63,7 +63,7 @@ class Object : public RefCounted {
   friend Error unusable(const Object* object, const char* role);
 
   const ObjectType type_;
-  Device* const device_;  // With a reference.
+  Device* const device_;  // The objects of a type share one reference to it.
   std::unique_ptr<const std::string> invalidReason_;
   Label label_;
 };

@@ -87,17 +87,21 @@ Serial Batch::commit() {
   }
   const Serial serial = ++state_.lastSerial;
   stagedBytes_ = std::exchange(state_.pendingBytes, 0);
-  steps_[0].before = std::exchange(state_.pending, {});
   if (presented_) {
-    steps_[0].before.present(*presented_, presentedImage_);
+    state_.pending.present(*presented_, presentedImage_);
     presented_->stampSubmit(serial);
   }
 
   size_t unsettledStart = 0;
   for (Step& step : steps_) {
     if (step.recording) {
-      initialise(step, {unsettled_.data() + unsettledStart, step.unsettledEnd - unsettledStart});
+      initialise(*step.recording,
+                 {unsettled_.data() + unsettledStart, step.unsettledEnd - unsettledStart});
       unsettledStart = step.unsettledEnd;
+    }
+    if (!state_.pending.empty()) {
+      step.prologue = std::make_unique<Prologue>();
+      std::swap(step.prologue->transfers, state_.pending);
     }
   }
   // A map reads the stamp under this lock.
@@ -107,21 +111,21 @@ Serial Batch::commit() {
   return serial;
 }
 
-void Batch::initialise(Step& step, std::span<const Unsettled> unsettled) {
-  const Recording& recording = *step.recording;
+// Adds the clears that the recording needs to the pending transfers.
+void Batch::initialise(const Recording& recording, std::span<const Unsettled> unsettled) {
+  Transfers& pending = state_.pending;
   for (const auto& [resource, range] : unsettled) {
     if (resource->type() == WGPUSkuaObjectType_Buffer) {
       auto& buffer = static_cast<Buffer&>(*resource);
-      step.before.initialise(buffer, *range,
-                             recording.tracker.overwrites(buffer) ? buffer.size() : 0);
+      pending.initialise(buffer, *range, recording.tracker.overwrites(buffer) ? buffer.size() : 0);
     } else {
-      step.before.initialise(static_cast<QuerySet&>(*resource), *range);
+      pending.initialise(static_cast<QuerySet&>(*resource), *range);
     }
   }
   for (const Tracker::ContentEvent& event : recording.tracker.contentEvents()) {
     auto& texture = static_cast<Texture&>(*recording.tracker.resources()[event.slot].resource);
-    step.before.prepare(texture, recording.handles[event.slot].texture->image(), event.subresources,
-                        event.contents);
+    pending.prepare(texture, recording.handles[event.slot].texture->image(), event.subresources,
+                    event.contents);
   }
 }
 
@@ -144,10 +148,10 @@ Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list) {
                     .commandBuffer = recording.pool.commandBuffer()});
   };
   for (Step& step : steps_) {
-    if (!step.before.empty()) {
-      step.beforeRecording = Recording::take(device_);
-      TRY(step.before.record(device_, *step.beforeRecording));
-      add(*step.beforeRecording);
+    if (Prologue* prologue = step.prologue.get()) {
+      prologue->recording = Recording::take(device_);
+      TRY(prologue->transfers.record(device_, *prologue->recording));
+      add(*prologue->recording);
     }
     if (step.recording) {
       add(*step.recording);

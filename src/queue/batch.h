@@ -40,16 +40,20 @@ class Batch final : public Submission {
     const vk::BufferRange* range;
   };
 
+  struct Prologue {
+    Transfers transfers;
+    Recording::Pointer recording;
+  };
+
   struct Step {
     const Object* commandBuffer;  // Good only during the submit.
     Recording::Pointer recording;
     size_t unsettledEnd = 0;
-    Transfers before;  // Rarely anything, except for the first.
-    Recording::Pointer beforeRecording;
+    std::unique_ptr<Prologue> prologue;  // Rare, except for the first.
   };
 
   Result<> checkNotDestroyed(Recording& recording, const SnatchGuard& guard);
-  static void initialise(Step& step, std::span<const Unsettled> unsettled);
+  void initialise(const Recording& recording, std::span<const Unsettled> unsettled);
 
   Device& device_;
   QueueState& state_;
