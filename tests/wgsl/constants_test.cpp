@@ -133,16 +133,13 @@ TEST(Constants, NumericFunctions) {
       "vec4(sqrt(9), inverseSqrt(4), exp2(3), log2(8)) == vec4(3, 0.5, 8, 3)",
       "pow(2, 10) == 1024",
       "abs(vec3(sin(0.5), cos(0.5), tan(0.5)) - vec3(0.479426, 0.877583, 0.546302)) < vec3(1e-6)",
-      "abs(vec3(asin(0.5), acos(0.5), atan(0.5)) - vec3(0.523599, 1.047198, 0.463648)) < "
-      "vec3(1e-6)",
-      "abs(vec3(sinh(0.5), cosh(0.5), tanh(0.5)) - vec3(0.521095, 1.127626, 0.462117)) < "
-      "vec3(1e-6)",
-      "abs(vec3(asinh(0.5), acosh(2), atanh(0.5)) - vec3(0.481212, 1.316958, 0.549306)) < "
-      "vec3(1e-6)",
+      "abs(vec3(asin(.5), acos(.5), atan(.5)) - vec3(0.523599, 1.047198, 0.463648)) < vec3(1e-6)",
+      "abs(vec3(sinh(.5), cosh(.5), tanh(.5)) - vec3(0.521095, 1.127626, 0.462117)) < vec3(1e-6)",
+      "abs(vec3(asinh(.5), acosh(2), atanh(.5)) - vec3(0.481212, 1.316958, 0.549306)) < vec3(1e-6)",
       "abs(vec2(exp(1), log(2)) - vec2(2.718282, 0.693147)) < vec2(1e-6)",
       "abs(vec2(radians(90), degrees(atan2(1, -1))) - vec2(1.570796, 135)) < vec2(1e-6)",
-      "vec4(fma(2, 3, 4), mix(2, 4, 0.25), step(1, 1), smoothstep(0, 4, 1)) == vec4(10, 2.5, 1, "
-      "0.15625)",
+      "vec2(fma(2, 3, 4), mix(2, 4, 0.25)) == vec2(10, 2.5)",
+      "vec2(step(1, 1), smoothstep(0, 4, 1)) == vec2(1, 0.15625)",
       "saturate(vec2(-1, 2)) == vec2(0, 1)",
       "ldexp(3, 4) == 48",
       "ldexp(1e100, 200i) > 1e160",
@@ -193,8 +190,8 @@ TEST(Constants, BitsAndPacking) {
       "pack2x16snorm(vec2(-1, 1)) == 0x7FFF8001 && pack2x16unorm(vec2(0, 1)) == 0xFFFF0000",
       "pack2x16float(vec2(1, -2)) == 0xC0003C00",
       "unpack2x16float(0xC0003C00) == vec2(1, -2)",
-      "pack4xI8(vec4(-1, 256, 2, 3)) == 0x030200FF && pack4xI8Clamp(vec4(-999, 999, 0, 0)) == "
-      "0x7F80",
+      "pack4xI8(vec4(-1, 256, 2, 3)) == 0x030200FF",
+      "pack4xI8Clamp(vec4(-999, 999, 0, 0)) == 0x7F80",
       "pack4xU8(vec4(257u)) == 0x01010101 && pack4xU8Clamp(vec4(257u)) == 0xFFFFFFFF",
       "unpack4x8snorm(0x7F0080) == vec4(-1, 0, 1, 0)",
       "unpack4x8unorm(0xFF00) == vec4(0, 1, 0, 0)",

@@ -88,8 +88,7 @@ TEST(Checks, LoopsThatMayNotEndAreBounded) {
            "var j = 0; for (var i = 0; i < 4; i = j + 1) {}",
            "var i = 0; while i < 4 { if x.flag > 0 { continue; } i++; }",
            "var i = 0; while i < 4 { if x.flag > 0 { i++; } }",
-           "var i = 0; loop { if x.flag > 0 { continue; } if i > 3 { break; } continuing { i++; } "
-           "}",
+           "var i = 0; loop { if x.flag > 0 { continue; } if i > 3 { break; } continuing {i++;} }",
            "loop { var i = 0; continuing { i++; break if i >= 4; } }",
        }) {
     EXPECT_TRUE(hasCounter(emitValid(compute(body)))) << body;
