@@ -1,4 +1,4 @@
-// A finished, translated recording, until a submit takes it.
+// A finished recording, until a submit takes it.
 
 #pragma once
 

@@ -201,7 +201,7 @@ Result<Ref<CommandBuffer>> CommandEncoder::finish(const WGPUCommandBufferDescrip
   TRY(validateChain(desc.nextInChain));
   REQUIRE(!device().isLost(), "the device is lost");
   TRY(translate(device(), *owned_));
-  if (device().vulkan().wantsLabels && owned_->pool.commandBuffer()) {
+  if (device().vulkan().wantsLabels && owned_->isTranslated) {
     const std::string name(fromApi(desc.label));
     device().vulkan().setName(VK_OBJECT_TYPE_COMMAND_BUFFER, owned_->pool.commandBuffer(),
                               name.empty() ? label() : name);

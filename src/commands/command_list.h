@@ -45,6 +45,7 @@ class CommandList {
     return *reinterpret_cast<Command*>(data_.get() + position.offset);
   }
 
+  size_t size() const { return end_ - data_.get(); }
   size_t capacity() const { return limit_ - data_.get(); }
   void clear() { end_ = data_.get(); }
 
@@ -83,7 +84,7 @@ class CommandList {
   }
 
   [[gnu::cold, gnu::noinline]] void grow(size_t more) {
-    const size_t size = end_ - data_.get();
+    const size_t size = this->size();
     const size_t capacity = 2 * (size + padded(more)) + 1024;
     std::unique_ptr<std::byte[]> data(new std::byte[capacity]);
     if (size != 0) {

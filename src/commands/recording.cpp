@@ -51,6 +51,9 @@ void Recording::reset() noexcept {
   replays.clear();
   tracker.reset();
   activities = 0;
+  wholeAt = 0;
+  unsettledBuffers.clear();
+  isTranslated = false;
   checks.clear();
   occlusionQueries.clear();
   for (const ArgumentKernel::Chunk& chunk : chunks) {

@@ -54,7 +54,11 @@ class Recording {
   };
   std::vector<Handle> handles;
   std::vector<BufferPlace> places;
+  // The snatch lock's epoch before those were read, or 0 if a resource was destroyed by then.
+  SnatchLock::Ticket wholeAt = 0;
+  std::vector<Buffer*> unsettledBuffers;  // At that time.
 
+  bool isTranslated = false;  // Into the pool's command buffer.
   vk::CommandPool pool;
   std::vector<Ref<Replay>> replays;  // What the pool's command buffer executes.
 

@@ -8,17 +8,33 @@
 namespace skua {
 namespace {
 
+// A VkCommandBuffer costs the driver as much as several dispatches do. So while a program is
+// collecting command buffers, the small ones wait for the submit, which puts them into one.
+constexpr uint64_t kCollectedCommandBuffers = 4;
+constexpr size_t kSmallCommandBytes = 512;
+
+// What waits must need no memory of its own, since a submit cannot fail gently for lack of it.
+bool shouldWaitForSubmit(Device& device, const Recording& recording) {
+  return recording.commands.size() <= kSmallCommandBytes &&
+         !(recording.activities & (kRendering | kIndirect)) &&
+         recording.tracker.contentEvents().empty() &&
+         device.ledger().countOf(WGPUSkuaObjectType_CommandBuffer) >= kCollectedCommandBuffers;
+}
+
 // Reads the Snatchable of everything that is used. Returns false if one is destroyed.
 bool readHandles(Recording& recording, const SnatchGuard& guard) {
   const auto buffers = recording.tracker.buffers();
   recording.places.resize(std::max(recording.places.size(), buffers.size()));
   BufferPlace* place = recording.places.data();
-  for (const Buffer* buffer : buffers) {
+  for (Buffer* buffer : buffers) {
     const vk::BufferRange* raw = buffer->raw(guard);
     if (!raw) {
       return false;
     }
     *place++ = {raw->buffer, raw->offset};
+    if (!buffer->isSettled()) {
+      recording.unsettledBuffers.push_back(buffer);
+    }
   }
 
   const auto resources = recording.tracker.resources();
@@ -56,9 +72,15 @@ Result<> translate(Device& device, Recording& recording) {
   }
 
   const SnatchGuard guard(device.snatchLock());
+  const SnatchLock::Ticket epoch = device.snatchLock().epoch(guard);
   if (!readHandles(recording, guard)) {
     return {};
   }
+  recording.wholeAt = epoch;
+  if (shouldWaitForSubmit(device, recording)) {
+    return {};
+  }
+  recording.isTranslated = true;
   TRY_ASSIGN(VkCommandBuffer commandBuffer, recording.pool.begin());
   TRY(Translator(device, recording, commandBuffer).run());
   return recording.pool.end();

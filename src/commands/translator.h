@@ -1,7 +1,7 @@
 // Turns a recording's commands into its VkCommandBuffer. It runs in finish(), on the caller's
 // thread, so that command buffers are translated in parallel and a submit has little left to do.
 //
-// Outside code needs only translate(). The class is shared by the files that implement it.
+// Outside code needs only translate() and run(). The rest is shared by the files that implement it.
 
 #pragma once
 
@@ -9,7 +9,8 @@
 
 namespace skua {
 
-// Does nothing if the recording uses a destroyed resource, which its submit will then report.
+// Leaves the recording untranslated if it uses a destroyed resource, which its submit will then
+// report, or if it is so small that it had better share a VkCommandBuffer.
 Result<> translate(Device& device, Recording& recording);
 
 class Translator {

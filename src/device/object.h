@@ -15,6 +15,7 @@
 #include <string>
 
 #include "base/api.h"
+#include "base/block_cache.h"
 #include "base/ref.h"
 #include "device/handles.h"
 #include "device/label.h"
@@ -31,6 +32,9 @@ std::string_view typeName(ObjectType type);
 
 class Object : public RefCounted {
  public:
+  static void* operator new(size_t size) { return takeBlock(size); }
+  static void operator delete(void* block, size_t size) noexcept { giveBlock(block, size); }
+
   Device& device() const { return *device_; }
   ObjectType type() const { return type_; }
 

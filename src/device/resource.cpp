@@ -61,6 +61,8 @@ void Resource::destroy() noexcept {
   if (snatched) {
     device().ledger().retire(*this);
     device().timeline().retire(*self.detach());  // reclaim() gives the reference up.
+  } else {
+    device().snatchLock().issueTicket();  // The thread that won may not have got that far.
   }
 }
 

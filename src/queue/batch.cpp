@@ -1,6 +1,7 @@
 #include "queue/batch.h"
 
 #include "commands/command_buffer.h"
+#include "commands/translator.h"
 #include "resources/buffer.h"
 #include "resources/query_set.h"
 
@@ -45,7 +46,8 @@ Result<> Batch::checkNotDestroyed(const SnatchGuard& guard) {
 }
 
 Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard) {
-  for (Buffer* buffer : recording.tracker.buffers()) {
+  const bool isWhole = recording.wholeAt == device_.snatchLock().epoch(guard);
+  for (Buffer* buffer : isWhole ? recording.unsettledBuffers : recording.tracker.buffers()) {
     const vk::BufferRange* raw = buffer->raw(guard);
     if (!raw) {
       return destroyedError(*buffer);
@@ -100,8 +102,8 @@ Serial Batch::commit() {
       unsettledStart = step.unsettledEnd;
     }
     if (!state_.pending.empty()) {
-      step.prologue = std::make_unique<Prologue>();
-      std::swap(step.prologue->transfers, state_.pending);
+      step.before = std::make_unique<Transfers>();
+      std::swap(*step.before, state_.pending);
     }
   }
   // A map reads the stamp under this lock.
@@ -147,17 +149,28 @@ Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list) {
     list.push_back({.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
                     .commandBuffer = recording.pool.commandBuffer()});
   };
+  Recording* open = nullptr;
   for (Step& step : steps_) {
-    if (Prologue* prologue = step.prologue.get()) {
-      prologue->recording = Recording::take(device_);
-      TRY(prologue->transfers.record(device_, *prologue->recording));
-      add(*prologue->recording);
+    const bool isUntranslated = step.recording && !step.recording->isTranslated;
+    if ((step.before || isUntranslated) && !open) {
+      step.carrier = Recording::take(device_);
+      open = step.carrier.get();
+      TRY(open->pool.begin());
+      add(*open);
     }
-    if (step.recording) {
+    if (step.before) {
+      TRY(step.before->record(device_, open->pool.commandBuffer()));
+    }
+    if (isUntranslated) {
+      TRY(Translator(device_, *step.recording, open->pool.commandBuffer()).run());
+    } else if (step.recording) {
+      if (open) {
+        TRY(std::exchange(open, nullptr)->pool.end());
+      }
       add(*step.recording);
     }
   }
-  return {};
+  return open ? open->pool.end() : Result<>();
 }
 
 }  // namespace skua

@@ -30,7 +30,8 @@ class Batch final : public Submission {
   Serial commit();
   void stamp(Serial serial) const;
 
-  // Records the transfers, and lists all that is to be submitted.
+  // Records the transfers and what finish() left untranslated, and lists all that is to be
+  // submitted.
   Result<> record(SmallVector<VkCommandBufferSubmitInfo, 8>& list);
 
  private:
@@ -40,16 +41,13 @@ class Batch final : public Submission {
     const vk::BufferRange* range;
   };
 
-  struct Prologue {
-    Transfers transfers;
-    Recording::Pointer recording;
-  };
-
   struct Step {
     const Object* commandBuffer;  // Good only during the submit.
     Recording::Pointer recording;
     size_t unsettledEnd = 0;
-    std::unique_ptr<Prologue> prologue;  // Rare, except for the first.
+    std::unique_ptr<Transfers> before;  // Rare, except for the first.
+    // Its pool takes this step's transfers and untranslated commands, and those of the next steps.
+    Recording::Pointer carrier;
   };
 
   Result<> checkNotDestroyed(Recording& recording, const SnatchGuard& guard);

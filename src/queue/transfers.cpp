@@ -103,12 +103,11 @@ void Transfers::present(Texture& texture, VkImage image) {
   activities_ |= kTransfers;
 }
 
-Result<> Transfers::record(Device& device, Recording& recording) {
+Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
   for (const Ref<Staging>& staging : staging_) {
     TRY(device.allocator().flush(staging->range(), 0, staging->range().size));
   }
   const vk::DeviceFunctions& fn = device.vulkan().fn;
-  TRY_ASSIGN(VkCommandBuffer commands, recording.pool.begin());
   Barriers barriers(fn, commands, activities_);
 
   for (const TextureWork& work : firstLayouts_) {
@@ -135,7 +134,7 @@ Result<> Transfers::record(Device& device, Recording& recording) {
   if (presented_.texture) {
     recordPresentLayout(fn, commands, *presented_.texture, presented_.image);
   }
-  return recording.pool.end();
+  return {};
 }
 
 }  // namespace skua

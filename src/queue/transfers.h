@@ -41,7 +41,7 @@ class Transfers {
 
   // Every clear comes before every write, which is right because nothing that has been written is
   // cleared afterwards.
-  Result<> record(Device& device, Recording& recording);
+  Result<> record(Device& device, VkCommandBuffer commands);
 
  private:
   struct Fill {

@@ -18,6 +18,8 @@
 
 namespace skua {
 
+class SnatchGuard;
+
 class SnatchLock {
  public:
   using Ticket = uint64_t;
@@ -28,6 +30,10 @@ class SnatchLock {
 
   // Call after Snatchable::snatch(). No guard that starts from now on can read that value.
   Ticket issueTicket() { return epoch_.fetch_add(1); }
+
+  // It changes before any destroy() returns. So a guard that finds it as an earlier guard did,
+  // before that read some handles, may go on using them.
+  Ticket epoch(const SnatchGuard&) const { return epoch_.load(); }
 
   // Every guard that began before a ticket less than this was issued has ended.
   Ticket firstBlockedTicket() const;

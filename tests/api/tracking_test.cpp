@@ -57,6 +57,41 @@ TEST_F(Tracking, CopiesIntoAUniformAndPassesThatReadItKeepTheirOrder) {
   for (uint32_t i = 0; i < 4; ++i) EXPECT_EQ(read(outputs[i]), Words{i + 1});
 }
 
+// Each step copies the last one's result into a uniform, and from there to a new buffer.
+TEST_F(Tracking, ManySmallCommandBuffersShareOneOfVulkansAndKeepTheirOrder) {
+  std::vector<Buffer> results{bufferWith({7})};
+  const Buffer input = createBuffer(4, kUniform);
+  waitForQueue();
+  const uint64_t begun = callCount("vkBeginCommandBuffer");
+  std::vector<CommandBuffer> finished;
+  for (int i = 0; i < 50; ++i) {
+    encoder = createEncoder();
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, results.back(), 0, input, 0, 4);
+    const BindGroup group = bindGroup(copier, {input, results.emplace_back(createBuffer(4))});
+    for (int repeat = 0; repeat < (i == 25 ? 30 : 1); ++repeat) dispatch(encoder, copier, group);
+    finished.push_back(finish(encoder));
+  }
+  const std::vector<WGPUCommandBuffer> handles(finished.begin(), finished.end());
+  wgpuQueueSubmit(queue, handles.size(), handles.data());
+  EXPECT_LT(callCount("vkBeginCommandBuffer") - begun, 15U);
+  EXPECT_EQ(read(results.back()), Words{7});
+}
+
+TEST_F(Tracking, ASmallCommandBufferThatAwaitsTranslationNoticesADestroy) {
+  const Buffer source = bufferWith({7});
+  const Buffer destination = createBuffer(4);
+  std::vector<CommandBuffer> finished;
+  for (int i = 0; i < 10; ++i) {
+    encoder = createEncoder();
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, source, 0, destination, 0, 4);
+    finished.push_back(finish(encoder));
+  }
+  submit(finished[8]);
+  wgpuBufferDestroy(source);
+  EXPECT_INVALID("is destroyed", submit(finished[9]));
+  EXPECT_EQ(read(destination), Words{7});
+}
+
 TEST_F(Tracking, AUniformThatIsReadAndThenOverwrittenIsZeroedFirst) {
   const Buffer input = createBuffer(4, kUniform);
   const Buffer output = bufferWith({1});
