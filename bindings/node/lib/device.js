@@ -163,7 +163,6 @@ const methods = {
     device.state.destroyed = true;
     unmapAll(device);
     calls.deviceDestroy(device);
-    objects.destroyed(device);
     events.holdUntil(device.state.lost, device);
   },
 };
@@ -172,8 +171,11 @@ const GPUDevice = objects.define('GPUDevice', members.GPUDevice, attributes, met
 Object.setPrototypeOf(GPUDevice, EventTarget);
 Object.setPrototypeOf(GPUDevice.prototype, EventTarget.prototype);
 
-/** Roughly what a driver keeps for a device. */
-const DEVICE_BYTES = 8 << 20;
+/**
+ * Roughly what a driver keeps for a device, even a destroyed one. It also makes the collector run
+ * every few devices, which matters because NVIDIA's driver allows a process only a few dozen.
+ */
+const DEVICE_BYTES = 32 << 20;
 
 /**
  * @param {number} handle

@@ -94,8 +94,8 @@ function rejecting(body) {
 }
 
 /**
- * Sends a device's events to `listener` for as long as something else keeps it alive.
- * They are uncaptured errors, with status 0, and last of all its loss.
+ * Sends a device's events to `listener` for as long as something else keeps it alive, or an error
+ * is on its way. They are uncaptured errors, with status 0, and last of all its loss.
  * @type {(id: number, listener: { handle: Handler }) => void}
  */
 function watch(id, listener) {
@@ -104,9 +104,19 @@ function watch(id, listener) {
 }
 
 /** @type {(id: number, weak: WeakRef<{ handle: Handler }>) => Handler} */
-const watcher = (id, weak) => (status, value, message) => {
-  if (status !== 0) handlers.delete(id);
-  weak.deref()?.handle(status, value, message);
-};
+function watcher(id, weak) {
+  /** @type {unknown[]} The listener, once for each error that is announced and not delivered. */
+  const pins = [];
+  return (status, value, message) => {
+    const listener = weak.deref();
+    if (status === undefined) {
+      pins.push(listener);
+      return;
+    }
+    if (status === 0) pins.pop();
+    else handlers.delete(id);
+    listener?.handle(status, value, message);
+  };
+}
 
 module.exports = { holdUntil, instance, promise, rejecting, request, watch };

@@ -19,6 +19,8 @@ void* toUserdata(uint32_t id) {
   return reinterpret_cast<void*>(uintptr_t{id});  // NOLINT(performance-no-int-to-ptr)
 }
 
+uint32_t fromUserdata(void* id) { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(id)); }
+
 }  // namespace
 
 // ---- Callbacks ----
@@ -33,7 +35,7 @@ void Events::post(void* self, void* id, uint32_t status, WGPUStringView message,
   Events& events = *static_cast<Events*>(self);
   try {
     Event event{.status = status, .message = std::string(toView(message))};
-    event.id = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(id));
+    event.id = fromUserdata(id);
     fill(event);
     const std::lock_guard lock(events.mutex_);
     events.queue_.push_back(std::move(event));
@@ -116,7 +118,7 @@ WGPUUncapturedErrorCallbackInfo Events::onUncapturedError(uint32_t id) {
   const auto callback = [](const WGPUDevice*, WGPUErrorType type, WGPUStringView message,
                            void* self, void* userdata) {
     post(self, userdata, 0, message, [&](Event& event) { event.errorType = type; });
-    static_cast<Events*>(self)->wake();
+    static_cast<Events*>(self)->announceError(userdata);
   };
   return {nullptr, callback, this, toUserdata(id)};
 }
@@ -178,10 +180,16 @@ void Events::onClosed() {
 
 void Events::keepAlive(bool alive) { (alive ? uv_ref : uv_unref)(base(&poll_)); }
 
-void Events::wake() {
-  // An error in a program's last call must be reported before it exits.
+// An error in a program's last call must be reported before it exits or its device is collected.
+void Events::announceError(void* id) {
   const uv_thread_t current = uv_thread_self();
-  if (uv_thread_equal(&current, &thread_) != 0) uv_ref(base(&wakeUp_));
+  napi_value listener = nullptr;
+  if (uv_thread_equal(&current, &thread_) != 0 &&
+      napi_get_reference_value(env_, listener_, &listener) == napi_ok) {
+    uv_ref(base(&wakeUp_));
+    napi_value argument = toValue(env_, fromUserdata(id));
+    napi_call_function(env_, listener, listener, 1, &argument, nullptr);
+  }
   uv_async_send(&wakeUp_);
 }
 

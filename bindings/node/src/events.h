@@ -39,7 +39,8 @@ class Events {
   WGPUQueueWorkDoneCallbackInfo onQueueWorkDone(uint32_t id);
   WGPURequestAdapterCallbackInfo onRequestAdapter(uint32_t id);
   WGPURequestDeviceCallbackInfo onRequestDevice(uint32_t id);
-  WGPUUncapturedErrorCallbackInfo onUncapturedError(uint32_t id);  // Its status is 0.
+  // Its status is 0. The listener is also called at once, with no status, to say that it is coming.
+  WGPUUncapturedErrorCallbackInfo onUncapturedError(uint32_t id);
 
  private:
   struct Diagnostic {
@@ -69,7 +70,7 @@ class Events {
   template <typename Fill>
   static void post(void* self, void* id, uint32_t status, WGPUStringView message, Fill fill);
 
-  void wake();
+  void announceError(void* id);
   void drain();
   void deliver(const Event& event);
   napi_value valueOf(const Event& event) const;

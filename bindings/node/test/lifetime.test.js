@@ -53,6 +53,38 @@ test('an error in the last call is dispatched, and printed unless that is preven
   assert.doesNotMatch(stderr, /quiet/);
 });
 
+test('an error reaches the listener of a device that nothing else refers to', () => {
+  const { stdout } = runProgram(async ({ requestDevice }) => {
+    const provoke = (device) => {
+      device.onuncapturederror = (event) => console.log(event.type);
+      setImmediate(() => device.createBuffer({ size: 4, usage: 0 }));
+    };
+    await requestDevice().then(provoke);
+    setImmediate(globalThis.gc);
+  });
+  assert.equal(stdout, 'uncapturederror');
+});
+
+test('destroyed devices do not pile up in the driver', () => {
+  const { stdout } = runProgram(async ({ requestDevice }) => {
+    const fs = require('node:fs');
+    const isOurs = (task) => {
+      try {
+        return /skua-complete/.test(fs.readFileSync(`/proc/self/task/${task}/comm`));
+      } catch {
+        return false; // The thread has ended.
+      }
+    };
+    let most = 0;
+    for (let i = 0; i < 40; i++) {
+      (await requestDevice()).destroy();
+      most = Math.max(most, fs.readdirSync('/proc/self/task').filter(isOurs).length);
+    }
+    console.log(most);
+  });
+  assert.ok(Number(stdout) > 0 && Number(stdout) < 16, `${stdout} devices were alive at once`);
+});
+
 test('objects that a loop drops are released without its yielding', () => {
   const { stdout } = runProgram(async ({ globals, requestDevice }) => {
     const device = await requestDevice();
