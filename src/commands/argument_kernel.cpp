@@ -4,8 +4,6 @@
 
 #include "base/undo.h"
 #include "commands/barriers.h"
-#include "pipelines/driver_pipeline.h"
-#include "pipelines/pipeline_layout.h"
 
 namespace skua {
 namespace {
@@ -84,43 +82,19 @@ BufferPlace ArgumentKernel::placeOf(std::span<const Chunk> chunks, uint32_t inde
   return {memory.buffer, memory.offset + kRecordsOffset + index % kRecordsPerChunk * kRecordSize};
 }
 
+ArgumentKernel::ArgumentKernel(Device& device) : device_(device), kernel_(device, kSource, 1) {
+  spareChunks_.reserve(kMaxSpareChunks);
+}
+
 ArgumentKernel::~ArgumentKernel() {
   for (const Chunk& chunk : spareChunks_) {
     device_.free(chunk.memory);
   }
-  const vk::Device& vulkan = device_.vulkan();
-  vulkan.fn.DestroyPipeline(vulkan.handle, pipeline_, nullptr);
-  vulkan.fn.DestroyPipelineLayout(vulkan.handle, layout_, nullptr);
-}
-
-Result<> ArgumentKernel::compile() {
-  const vk::Device& vulkan = device_.vulkan();
-  spareChunks_.reserve(kMaxSpareChunks);
-  if (!layout_) {
-    TRY_ASSIGN(setLayout_,
-               SetLayout::intern(device_, {{.visibility = WGPUShaderStage_Compute,
-                                            .bufferType = WGPUBufferBindingType_Storage}}));
-    VkDescriptorSetLayout setLayout = setLayout_->handle();
-    const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                          .setLayoutCount = 1,
-                                          .pSetLayouts = &setLayout,
-                                          .pushConstantRangeCount = 1,
-                                          .pPushConstantRanges = &kPushConstants};
-    VkPipelineLayout layout = VK_NULL_HANDLE;
-    TRY(vk::check(vulkan.fn.CreatePipelineLayout(vulkan.handle, &info, nullptr, &layout),
-                  "vkCreatePipelineLayout"));
-    layout_ = layout;
-  }
-  TRY_ASSIGN(pipeline_, compileKernel(vulkan, kSource, layout_));
-  return {};
 }
 
 Result<ArgumentKernel::Chunk> ArgumentKernel::takeChunk() {
   {
     const Lock lock(mutex_);
-    if (!pipeline_) {
-      TRY(compile());
-    }
     if (!spareChunks_.empty()) {
       const Chunk chunk = spareChunks_.back();
       spareChunks_.pop_back();
@@ -132,7 +106,7 @@ Result<ArgumentKernel::Chunk> ArgumentKernel::takeChunk() {
       device_.allocator().createBuffer(kChunkSize, vk::MemoryUse::Device, vk::Sharing::Shared));
   Undo giveBack([&] { device_.free(memory); });
   const Descriptor descriptor{.buffer = {memory.buffer, memory.offset, kChunkSize}};
-  TRY_ASSIGN(VkDescriptorSet set, setLayout_->createSet(&descriptor));
+  TRY_ASSIGN(VkDescriptorSet set, kernel_.createSet(&descriptor));
   giveBack.dismiss();
   return Chunk{memory, set};
 }
@@ -144,7 +118,7 @@ void ArgumentKernel::recycle(const Chunk& chunk) noexcept {
     return;
   }
   lock.unlock();
-  setLayout_->freeSet(chunk.set);
+  kernel_.freeSet(chunk.set);
   device_.free(chunk.memory);
 }
 
@@ -153,7 +127,6 @@ void ArgumentKernel::record(VkCommandBuffer commandBuffer, Barriers& barriers,
                             std::span<const ArgumentCheck> checks,
                             std::span<const BufferPlace> sources) const {
   const vk::DeviceFunctions& fn = device_.vulkan().fn;
-  fn.CmdBindPipeline(commandBuffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_);
   while (!checks.empty()) {
     const Chunk& chunk = chunks[first / kRecordsPerChunk];
     const uint32_t start = first % kRecordsPerChunk;
@@ -179,10 +152,7 @@ void ArgumentKernel::record(VkCommandBuffer commandBuffer, Barriers& barriers,
     barriers.wait();
 
     const uint32_t span[] = {start, count};
-    fn.CmdBindDescriptorSets(commandBuffer, VK_PIPELINE_BIND_POINT_COMPUTE, layout_, 0, 1,
-                             &chunk.set, 0, nullptr);
-    fn.CmdPushConstants(commandBuffer, layout_, kPushConstants.stageFlags, 0, sizeof span, span);
-    fn.CmdDispatch(commandBuffer, divideRoundingUp(count, kWorkgroupSize), 1, 1);
+    kernel_.dispatch(commandBuffer, chunk.set, divideRoundingUp(count, kWorkgroupSize), span);
 
     first += count;
     checks = checks.subspan(count);

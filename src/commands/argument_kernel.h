@@ -11,7 +11,7 @@
 
 #include "commands/commands.h"
 #include "device/device.h"
-#include "resources/bind_group_layout.h"
+#include "pipelines/own_kernel.h"
 
 namespace skua {
 
@@ -24,7 +24,7 @@ struct BufferPlace {
 
 class ArgumentKernel final : public DevicePart {
  public:
-  static constexpr Slot kSlot = Kernel;
+  static constexpr Slot kSlot = Arguments;
   static constexpr uint32_t kRecordsPerChunk = 1024;
 
   struct Chunk {
@@ -38,7 +38,7 @@ class ArgumentKernel final : public DevicePart {
   // Where the checked values of record `index` are.
   static BufferPlace placeOf(std::span<const Chunk> chunks, uint32_t index);
 
-  explicit ArgumentKernel(Device& device) : device_(device) {}
+  explicit ArgumentKernel(Device& device);
   ~ArgumentKernel() override;
 
   // Compiles the kernel, the first time.
@@ -52,13 +52,9 @@ class ArgumentKernel final : public DevicePart {
               std::span<const BufferPlace> sources) const;
 
  private:
-  Result<> compile();
-
   Device& device_;
-  Mutex mutex_{LockRank::DeviceParts};
-  Ref<SetLayout> setLayout_;
-  VkPipelineLayout layout_ = VK_NULL_HANDLE;
-  VkPipeline pipeline_ = VK_NULL_HANDLE;
+  OwnKernel kernel_;
+  Mutex mutex_{LockRank::Leaf};
   std::vector<Chunk> spareChunks_;
 };
 

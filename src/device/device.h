@@ -44,7 +44,8 @@ class DevicePart {
     SetLayouts,
     PipelineCache,
     Zeros,
-    Kernel,
+    Arguments,
+    Scattering,
     Recordings,
     kSlotCount
   };

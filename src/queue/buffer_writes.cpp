@@ -43,7 +43,7 @@ void BufferWrites::keepNewest(std::span<Write> overlapping, std::vector<Write>& 
   }
 }
 
-void BufferWrites::record(const vk::DeviceFunctions& fn, VkCommandBuffer commands) {
+void BufferWrites::settleOverlaps() {
   const auto byPlace = [](const Write& a, const Write& b) {
     return a.destination.buffer != b.destination.buffer
                ? std::less()(a.destination.buffer, b.destination.buffer)
@@ -68,17 +68,67 @@ void BufferWrites::record(const vk::DeviceFunctions& fn, VkCommandBuffer command
       keepNewest({first, last}, disjoint);
     }
   }
+  writes_ = std::move(disjoint);
+}
 
+template <typename Function>
+void BufferWrites::forEachRun(Function function) const {
   SmallVector<VkBufferCopy, 64> regions;
-  for (size_t i = 0; i < disjoint.size(); ++i) {
-    const Write& write = disjoint[i];
+  for (size_t i = 0; i < writes_.size(); ++i) {
+    const Write& write = writes_[i];
     regions.push_back({write.source.offset, write.destination.offset, write.size});
-    if (i + 1 == disjoint.size() || disjoint[i + 1].source.buffer != write.source.buffer ||
-        disjoint[i + 1].destination.buffer != write.destination.buffer) {
-      fn.CmdCopyBuffer(commands, write.source.buffer, write.destination.buffer, regions.size(),
-                       regions.data());
+    if (i + 1 == writes_.size() || writes_[i + 1].source.buffer != write.source.buffer ||
+        writes_[i + 1].destination.buffer != write.destination.buffer) {
+      function(write.source.buffer, write.destination.buffer,
+               std::span<VkBufferCopy>(regions.data(), regions.size()));
       regions.clear();
     }
+  }
+}
+
+Activities BufferWrites::plan(Device& device) {
+  if (writes_.size() > 1) {
+    settleOverlaps();
+  }
+  if (writes_.size() < Scatter::kFewestRegions) {
+    return 0;
+  }
+
+  std::vector<Write> left;
+  forEachRun([&](VkBuffer source, VkBuffer destination, std::span<VkBufferCopy> regions) {
+    const auto isSmall = [](const VkBufferCopy& each) {
+      return each.size <= Scatter::kLargestRegion;
+    };
+    size_t smallCount = std::partition(regions.begin(), regions.end(), isSmall) - regions.begin();
+    while (smallCount >= Scatter::kFewestRegions) {
+      const size_t count = std::min(smallCount, Scatter::kMostRegions);
+      auto scatter = Scatter::create(device, source, destination, regions.first(count));
+      if (!scatter) {
+        break;
+      }
+      scatters_.push_back(std::move(scatter));
+      regions = regions.subspan(count);
+      smallCount -= count;
+    }
+    for (const VkBufferCopy& region : regions) {
+      left.push_back({{source, region.srcOffset}, {destination, region.dstOffset}, region.size});
+    }
+  });
+  writes_ = std::move(left);
+  return scatters_.empty() ? 0 : kDispatches;
+}
+
+void BufferWrites::record(const vk::DeviceFunctions& fn, VkCommandBuffer commands,
+                          Barriers& barriers) const {
+  forEachRun([&](VkBuffer source, VkBuffer destination, std::span<VkBufferCopy> regions) {
+    fn.CmdCopyBuffer(commands, source, destination, static_cast<uint32_t>(regions.size()),
+                     regions.data());
+  });
+  for (const auto& scatter : scatters_) {
+    if (!writes_.empty() || scatter != scatters_.front()) {
+      barriers.wait();
+    }
+    scatter->record(commands);
   }
 }
 

@@ -1,22 +1,25 @@
 // The copies that writeBuffer has asked for since the last flush. Where they overlap the last one
-// wins, and that is settled here on the CPU, so that they need no barrier between them.
+// wins, and that is settled here on the CPU, so that they need no order on the GPU.
 
 #pragma once
 
 #include <vector>
 
 #include "commands/argument_kernel.h"
+#include "commands/barriers.h"
+#include "queue/scatter.h"
 
 namespace skua {
 
 class BufferWrites {
  public:
-  bool empty() const { return writes_.empty(); }
+  bool empty() const { return writes_.empty() && scatters_.empty(); }
 
   void add(BufferPlace source, BufferPlace destination, uint64_t size);
 
-  // One vkCmdCopyBuffer serves each run of writes between the same two buffers.
-  void record(const vk::DeviceFunctions& fn, VkCommandBuffer commands);
+  // After the last add(). Returns what record() will do besides transfers.
+  Activities plan(Device& device);
+  void record(const vk::DeviceFunctions& fn, VkCommandBuffer commands, Barriers& barriers) const;
 
  private:
   struct Write {
@@ -29,8 +32,13 @@ class BufferWrites {
   };
 
   static void keepNewest(std::span<Write> overlapping, std::vector<Write>& kept);
+  void settleOverlaps();
+  // Calls function(source, destination, regions) for each run of writes between two VkBuffers.
+  template <typename Function>
+  void forEachRun(Function function) const;
 
   std::vector<Write> writes_;
+  std::vector<std::unique_ptr<Scatter>> scatters_;
 };
 
 }  // namespace skua

@@ -108,7 +108,7 @@ Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
     TRY(device.allocator().flush(staging->range(), 0, staging->range().size));
   }
   const vk::DeviceFunctions& fn = device.vulkan().fn;
-  Barriers barriers(fn, commands, activities_);
+  Barriers barriers(fn, commands, activities_ | bufferWrites_.plan(device));
 
   for (const TextureWork& work : firstLayouts_) {
     barriers.giveFirstLayout(*work.texture, work.image);
@@ -122,7 +122,7 @@ Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
 
   if (!bufferWrites_.empty()) {
     barriers.enterScope(!fills_.empty());
-    bufferWrites_.record(fn, commands);
+    bufferWrites_.record(fn, commands, barriers);
   }
   for (const TextureWrite& write : textureWrites_) {
     const VkImageLayout layout =

@@ -91,6 +91,35 @@ TEST_F(Writes, OfAThousandThatOverlapTheLastWinsWithAFewBarriers) {
   EXPECT_EQ(read(buffers[1]), expected[1]);
 }
 
+TEST_F(Writes, ManySmallOnesWithGapsBetweenThemGoInAFewDispatches) {
+  for (const WGPUBufferUsage usage : {kStorage, kReadback, kStorage | WGPUBufferUsage_Vertex}) {
+    Words expected(160'000);
+    const Buffer buffer = createBuffer(4 * expected.size(), usage);
+    const auto writeAt = [&](uint32_t word, const Words& values) {
+      write(buffer, 4 * word, values);
+      std::copy(values.begin(), values.end(), expected.begin() + word);
+    };
+    const uint64_t dispatches = callCount("vkCmdDispatch");
+    for (uint32_t i = 0; i < 70'000; ++i) writeAt(2 * i + 101, {i + 1});
+    writeAt(140'200, sequence(1024, 5));
+    writeAt(150'000, sequence(1500, 9));
+    writeAt(159'999, {3});
+    waitForQueue();
+    EXPECT_GE(callCount("vkCmdDispatch") - dispatches, 1U);
+    EXPECT_LE(callCount("vkCmdDispatch") - dispatches, 4U);
+    EXPECT_EQ(read(buffer), expected);
+  }
+}
+
+TEST_F(OwnDeviceTest, SmallWritesAreCopiedWhenTheirKernelCannotBeCompiled) {
+  const Fault noCompiler("vkCreateComputePipelines", VK_ERROR_OUT_OF_HOST_MEMORY);
+  Words expected(200);
+  const Buffer buffer = createBuffer(4 * expected.size());
+  for (uint32_t i = 0; i < expected.size(); i += 2) write(buffer, 4 * i, {expected[i] = i + 1});
+  EXPECT_EQ(read(buffer), expected);
+  EXPECT_TRUE(noCompiler.struck());
+}
+
 TEST_F(Writes, ALargeOneKeepsItsPlaceAmongSmallOnes) {
   Words expected = sequence(20 * kMiB + 3);
   const Buffer buffer = createBuffer(4 * expected.size() + 8);

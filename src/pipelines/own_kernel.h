@@ -1,0 +1,38 @@
+// A compute shader of the library's own. It has one group of storage buffers, may take immediate
+// data, and is compiled when it is first needed. Safe from any thread.
+
+#pragma once
+
+#include "resources/bind_group_layout.h"
+
+namespace skua {
+
+class OwnKernel {
+ public:
+  OwnKernel(Device& device, std::string_view source, uint32_t bufferCount)
+      : device_(device), source_(source), bufferCount_(bufferCount) {}
+  OwnKernel(const OwnKernel&) = delete;
+  OwnKernel& operator=(const OwnKernel&) = delete;
+  ~OwnKernel();
+
+  // Takes a descriptor for each buffer. It compiles the kernel, the first time.
+  Result<VkDescriptorSet> createSet(const Descriptor* buffers);
+  void freeSet(VkDescriptorSet set) const { setLayout_->freeSet(set); }
+
+  // This disturbs the bound compute state.
+  void dispatch(VkCommandBuffer commands, VkDescriptorSet set, uint32_t workgroups,
+                std::span<const uint32_t> immediates = {}) const;
+
+ private:
+  Result<> compile();
+
+  Device& device_;
+  const std::string_view source_;
+  const uint32_t bufferCount_;
+  Mutex mutex_{LockRank::DeviceParts};
+  Ref<SetLayout> setLayout_;
+  VkPipelineLayout layout_ = VK_NULL_HANDLE;
+  VkPipeline pipeline_ = VK_NULL_HANDLE;
+};
+
+}  // namespace skua
