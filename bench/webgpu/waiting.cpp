@@ -106,7 +106,7 @@ const Workload manyFutures("many-futures", [] {
   const double heapBefore = heapBytes();
   const double start = now();
   double futures = 0;
-  while (futures < target && now() < start + 6) futures += runTenBatches();
+  while (futures < target && now() < start + 15) futures += runTenBatches();
   const double seconds = now() - start;
   const double growth = heapBytes() - heapBefore;
   counter.checkCounts();

@@ -15,6 +15,9 @@ namespace {
 // Drivers allow up to a million bindings of each kind per stage. Layouts cost memory and time in
 // proportion to the highest binding number, whose limit must cover all of them twice over.
 constexpr uint32_t kMaxBindingsOfAKind = 128;
+// A shader may use every sampler with every texture. At 128 of each, NVIDIA's compiler and
+// lavapipe's both stall on one that does.
+constexpr uint32_t kMaxSamplers = 32;
 
 // Not copyable in any useful way, since its members are chained.
 struct DriverProperties {
@@ -231,8 +234,8 @@ void findBindingLimits(const VkPhysicalDeviceLimits& vk, WGPULimits& limits) {
   };
   const WGPULimits defaults = defaultLimits();
   limits.maxSamplersPerShaderStage =
-      perStage(vk.maxPerStageDescriptorSamplers, vk.maxDescriptorSetSamplers,
-               defaults.maxSamplersPerShaderStage);
+      perStage(std::min(vk.maxPerStageDescriptorSamplers, kMaxSamplers),
+               vk.maxDescriptorSetSamplers, defaults.maxSamplersPerShaderStage);
   const struct {
     uint32_t WGPULimits::*limit;
     uint32_t stage;
