@@ -31,6 +31,8 @@ def enums_header(api: Api) -> Iterator[str]:
 _HELPERS = """\
 #include "base/enums.h"
 
+#include <skua/skua.h>
+
 #include <cstdio>
 #include <initializer_list>
 
@@ -64,10 +66,10 @@ def enums_source(api: Api) -> Iterator[str]:
     yield CPP_NOTICE
     yield _HELPERS
     for name, enum in api.enums.items():
-        yield f"std::string_view toText(WGPU{name} value) {{\n  switch (value) {{"
+        yield f"std::string_view toText(WGPU{name} value) {{\n  switch (+value) {{"
         yield from (f'    case WGPU{name}_{entry}: return "{entry}";' for entry in enum.entries)
         yield '    default: return "unknown";\n  }\n}\n'
-        yield f"bool isKnown(WGPU{name} value) {{\n  switch (value) {{"
+        yield f"bool isKnown(WGPU{name} value) {{\n  switch (+value) {{"
         yield from (f"    case WGPU{name}_{entry}:" for entry in enum.entries)
         yield "      return true;\n    default: return false;\n  }\n}\n"
     yield "namespace skua {\n"

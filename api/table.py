@@ -94,7 +94,8 @@ def _add(api: Api, block: Block) -> None:
                 name, value = match(r"(\w+) = (\w+)", item, "'NAME = value'")
                 api.constants[name] = value
         case ["enum", name]:
-            api.enums[name] = _values(name, block.items)
+            known = api.enums.setdefault(name, Values(name, {}))
+            known.entries |= _values(name, block.items).entries
         case ["flags", name]:
             api.flags[name] = _values(name, block.items)
         case ["struct", name, *traits]:
@@ -104,14 +105,15 @@ def _add(api: Api, block: Block) -> None:
         case ["functions"]:
             api.functions += map(_function, block.items)
         case ["object", name]:
-            api.objects[name] = [_function(item) for item in block.items]
+            api.objects.setdefault(name, []).extend(map(_function, block.items))
         case _:
             raise TableError(f"unknown heading '{' '.join(block.heading)}'")
 
 
-def load(folder: Path) -> Api:
+def load(folder: Path, *additions: str) -> Api:
+    """The standard table. An enum or object in one of `additions` adds to that of its name."""
     api = Api()
-    for name in ("values.api", "structs.api", "calls.api"):
+    for name in ("values.api", "structs.api", "calls.api", *additions):
         for block in read_blocks(folder / name):
             try:
                 _add(api, block)

@@ -27,7 +27,7 @@ std::string asText(const vk::PhysicalDevice& adapter, bool isDefault) {
   text += format("  type: {}\n", adapter.type);
   text += format("  vendor: {} ({:#06x}), device {:#06x}\n", adapter.vendor,
                  adapter.properties.vendorID, adapter.properties.deviceID);
-  text += format("  driver: {}\n", adapter.description);
+  text += format("  driver: {}\n", adapter.description());
   text += format("  subgroup size: {} to {}\n", adapter.subgroupMinSize, adapter.subgroupMaxSize);
   text += "  features:\n";
   for (const WGPUFeatureName feature : adapter.features.list()) text += format("    {}\n", feature);
@@ -52,7 +52,7 @@ std::string asJson(const vk::PhysicalDevice& adapter, bool isDefault) {
                        {"default", isDefault ? "true" : "false"},
                        {"adapterType", json::string(toText(adapter.type))},
                        {"vendor", json::string(adapter.vendor)},
-                       {"description", json::string(adapter.description)},
+                       {"description", json::string(adapter.description())},
                        {"vendorID", std::to_string(adapter.properties.vendorID)},
                        {"deviceID", std::to_string(adapter.properties.deviceID)},
                        {"subgroupMinSize", std::to_string(adapter.subgroupMinSize)},

@@ -77,4 +77,4 @@ endif()
 
 skua_library(skua_static STATIC)
 # A project that enables only C does not link the C++ library by itself.
-target_link_libraries(skua_static INTERFACE $<INSTALL_INTERFACE:stdc++> $<INSTALL_INTERFACE:m>)
+target_link_libraries(skua_static INTERFACE stdc++ m)

@@ -146,6 +146,197 @@ typedef struct WGPUSkuaPipelineCacheOptions {
 #define WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT \
   { {NULL, WGPUSType_SkuaPipelineCacheOptions}, {NULL, WGPU_STRLEN}, UINT64_C(256) << 20 }
 
+/* ---- Logging ------------------------------------------------------------------------------- */
+
+typedef enum WGPUSkuaLogLevel {
+  WGPUSkuaLogLevel_Off = 0x00000000,
+  WGPUSkuaLogLevel_Error = 0x00000001,
+  WGPUSkuaLogLevel_Warning = 0x00000002,
+  WGPUSkuaLogLevel_Info = 0x00000003,
+  WGPUSkuaLogLevel_Debug = 0x00000004,
+  WGPUSkuaLogLevel_Force32 = 0x7FFFFFFF
+} WGPUSkuaLogLevel;
+
+/* It may run on any thread, on several at once, and must not call WebGPU. */
+typedef void (*WGPUSkuaLogCallback)(WGPUSkuaLogLevel level, WGPUStringView message, void* userdata1,
+                                    void* userdata2);
+
+/* Sends the process's log to `callback`, or with NULL to standard error again. A line that another
+ * thread is writing at the time may still reach the old callback. */
+WGPU_EXPORT void wgpuSkuaSetLogCallback(WGPUSkuaLogCallback callback, void* userdata1,
+                                        void* userdata2);
+
+/* Sets the least severe level that is logged, in place of SKUA_LOG's. */
+WGPU_EXPORT void wgpuSkuaSetLogLevel(WGPUSkuaLogLevel level);
+
+/* ---- Leniences and checks ------------------------------------------------------------------ */
+
+/* Things that the standard forbids and other implementations allow. */
+typedef WGPUFlags WGPUSkuaLenience;
+static const WGPUSkuaLenience WGPUSkuaLenience_None = 0x0;
+/* Integer stage variables with no @interpolate, operators mixed without parentheses, derivatives in
+ * non-uniform control flow, and constants that are infinite or NaN. The module gets a warning. */
+static const WGPUSkuaLenience WGPUSkuaLenience_WGSL = 0x1;
+/* wgpuBufferGetMappedRange on a mapping for reading, and mapped ranges that overlap. */
+static const WGPUSkuaLenience WGPUSkuaLenience_MappedRanges = 0x2;
+/* Render bundle encoders with no attachments. No pass can execute their bundles. */
+static const WGPUSkuaLenience WGPUSkuaLenience_BundlesWithoutAttachments = 0x4;
+/* Releasing the instance cancels no future while one of its adapters or devices is alive. */
+static const WGPUSkuaLenience WGPUSkuaLenience_EarlyInstanceRelease = 0x8;
+/* A device gets exactly the limits that it requires, also those that are worse than the default. */
+static const WGPUSkuaLenience WGPUSkuaLenience_LimitsBelowDefaults = 0x10;
+
+#define WGPUSType_SkuaLenienceOptions ((WGPUSType)0x534B0002)
+
+/* Chain this to a WGPUInstanceDescriptor. It holds for all of the instance's devices. */
+typedef struct WGPUSkuaLenienceOptions {
+  WGPUChainedStruct chain;
+  WGPUSkuaLenience allowed;
+} WGPUSkuaLenienceOptions;
+
+#define WGPU_SKUA_LENIENCE_OPTIONS_INIT \
+  { {NULL, WGPUSType_SkuaLenienceOptions}, 0 }
+
+/* What Skua adds to the code of a WGSL shader to make it safe. */
+typedef WGPUFlags WGPUSkuaShaderCheck;
+static const WGPUSkuaShaderCheck WGPUSkuaShaderCheck_None = 0x0;
+/* Clamping indices and texel coordinates, and bounding loops. */
+static const WGPUSkuaShaderCheck WGPUSkuaShaderCheck_Robustness = 0x1;
+static const WGPUSkuaShaderCheck WGPUSkuaShaderCheck_WorkgroupZeroing = 0x2;
+
+#define WGPUSType_SkuaShaderCheckOptions ((WGPUSType)0x534B0003)
+
+/* Chain this to a WGPUDeviceDescriptor or a WGPUShaderModuleDescriptor, for shaders that you trust:
+ * without a check, a faulty one can read memory that is not its own, or hang the GPU. */
+typedef struct WGPUSkuaShaderCheckOptions {
+  WGPUChainedStruct chain;
+  WGPUSkuaShaderCheck omitted;
+} WGPUSkuaShaderCheckOptions;
+
+#define WGPU_SKUA_SHADER_CHECK_OPTIONS_INIT \
+  { {NULL, WGPUSType_SkuaShaderCheckOptions}, 0 }
+
+/* ---- Drawing ------------------------------------------------------------------------------- */
+
+#define WGPUFeatureName_SkuaMultiDrawIndirect ((WGPUFeatureName)0x534B0001)
+
+/* These do `maxDrawCount` indirect draws, whose arguments follow one another from `indirectOffset`.
+ * With a `countBuffer`, the uint32_t at `countOffset` in it can lower that number. Each draw is
+ * checked as a single one is. `maxDrawCount` is at most 1,048,576. */
+WGPU_EXPORT void wgpuRenderPassEncoderSkuaMultiDrawIndirect(
+    WGPURenderPassEncoder pass, WGPUBuffer indirectBuffer, uint64_t indirectOffset,
+    uint32_t maxDrawCount, WGPU_NULLABLE WGPUBuffer countBuffer, uint64_t countOffset);
+WGPU_EXPORT void wgpuRenderPassEncoderSkuaMultiDrawIndexedIndirect(
+    WGPURenderPassEncoder pass, WGPUBuffer indirectBuffer, uint64_t indirectOffset,
+    uint32_t maxDrawCount, WGPU_NULLABLE WGPUBuffer countBuffer, uint64_t countOffset);
+
+#define WGPUFeatureName_SkuaPolygonModes ((WGPUFeatureName)0x534B0002)
+
+typedef enum WGPUSkuaPolygonMode {
+  WGPUSkuaPolygonMode_Fill = 0x00000001,
+  WGPUSkuaPolygonMode_Line = 0x00000002,
+  WGPUSkuaPolygonMode_Point = 0x00000003,
+  WGPUSkuaPolygonMode_Force32 = 0x7FFFFFFF
+} WGPUSkuaPolygonMode;
+
+#define WGPUSType_SkuaPolygonState ((WGPUSType)0x534B0004)
+
+/* Chain this to a WGPUPrimitiveState. Modes other than Fill need the feature. */
+typedef struct WGPUSkuaPolygonState {
+  WGPUChainedStruct chain;
+  WGPUSkuaPolygonMode mode;
+} WGPUSkuaPolygonState;
+
+#define WGPU_SKUA_POLYGON_STATE_INIT \
+  { {NULL, WGPUSType_SkuaPolygonState}, WGPUSkuaPolygonMode_Fill }
+
+/* ---- Textures and samplers ----------------------------------------------------------------- */
+
+/* With this feature the six 16-bit unorm and snorm formats exist, can be filtered and stored to,
+ * and the unorm ones can be rendered to. */
+#define WGPUFeatureName_SkuaNorm16TextureFormats ((WGPUFeatureName)0x534B0003)
+
+/* Coordinates outside the texture give the sampler's border colour. */
+#define WGPUAddressMode_SkuaClampToBorder ((WGPUAddressMode)0x534B0001)
+
+typedef enum WGPUSkuaBorderColor {
+  WGPUSkuaBorderColor_TransparentBlack = 0x00000001,
+  WGPUSkuaBorderColor_OpaqueBlack = 0x00000002,
+  WGPUSkuaBorderColor_OpaqueWhite = 0x00000003,
+  WGPUSkuaBorderColor_Force32 = 0x7FFFFFFF
+} WGPUSkuaBorderColor;
+
+#define WGPUSType_SkuaSamplerBorder ((WGPUSType)0x534B0005)
+
+/* Chain this to a WGPUSamplerDescriptor, for a border that is not transparent black. */
+typedef struct WGPUSkuaSamplerBorder {
+  WGPUChainedStruct chain;
+  WGPUSkuaBorderColor color;
+} WGPUSkuaSamplerBorder;
+
+#define WGPU_SKUA_SAMPLER_BORDER_INIT \
+  { {NULL, WGPUSType_SkuaSamplerBorder}, WGPUSkuaBorderColor_TransparentBlack }
+
+/* A count that is undefined means the rest. A 3D texture has one array layer. */
+typedef struct WGPUSkuaSubresourceRange {
+  WGPUTextureAspect aspect;
+  uint32_t baseMipLevel;
+  uint32_t mipLevelCount;
+  uint32_t baseArrayLayer;
+  uint32_t arrayLayerCount;
+} WGPUSkuaSubresourceRange;
+
+#define WGPU_SKUA_SUBRESOURCE_RANGE_INIT \
+  { WGPUTextureAspect_All, 0, WGPU_MIP_LEVEL_COUNT_UNDEFINED, 0, WGPU_ARRAY_LAYER_COUNT_UNDEFINED }
+
+/* Zeroes part of a texture of any usage, or with a null `range` all of it. */
+WGPU_EXPORT void wgpuCommandEncoderSkuaClearTexture(
+    WGPUCommandEncoder encoder, WGPUTexture texture,
+    WGPU_NULLABLE WGPUSkuaSubresourceRange const* range);
+
+/* ---- Queries ------------------------------------------------------------------------------- */
+
+/* A timestamp in the middle of a pass. A render pass may write each query once. */
+WGPU_EXPORT void wgpuComputePassEncoderSkuaWriteTimestamp(WGPUComputePassEncoder pass,
+                                                          WGPUQuerySet querySet,
+                                                          uint32_t queryIndex);
+WGPU_EXPORT void wgpuRenderPassEncoderSkuaWriteTimestamp(WGPURenderPassEncoder pass,
+                                                         WGPUQuerySet querySet,
+                                                         uint32_t queryIndex);
+
+#define WGPUFeatureName_SkuaPipelineStatistics ((WGPUFeatureName)0x534B0004)
+#define WGPUQueryType_SkuaPipelineStatistics ((WGPUQueryType)0x534B0001)
+
+/* A query resolves to one uint64_t for each of its set's statistics, in this order. */
+typedef WGPUFlags WGPUSkuaStatistic;
+static const WGPUSkuaStatistic WGPUSkuaStatistic_VertexShaderInvocations = 0x1;
+static const WGPUSkuaStatistic WGPUSkuaStatistic_ClipperInvocations = 0x2;
+static const WGPUSkuaStatistic WGPUSkuaStatistic_ClipperPrimitivesOut = 0x4;
+static const WGPUSkuaStatistic WGPUSkuaStatistic_FragmentShaderInvocations = 0x8;
+/* Checking the arguments of an indirect dispatch adds 64. */
+static const WGPUSkuaStatistic WGPUSkuaStatistic_ComputeShaderInvocations = 0x10;
+
+#define WGPUSType_SkuaQuerySetStatistics ((WGPUSType)0x534B0006)
+
+/* A WGPUQuerySetDescriptor of that type must have this chained to it. */
+typedef struct WGPUSkuaQuerySetStatistics {
+  WGPUChainedStruct chain;
+  WGPUSkuaStatistic statistics;
+} WGPUSkuaQuerySetStatistics;
+
+#define WGPU_SKUA_QUERY_SET_STATISTICS_INIT \
+  { {NULL, WGPUSType_SkuaQuerySetStatistics}, 0 }
+
+/* A pass has at most one such query open, and must end it. */
+WGPU_EXPORT void wgpuComputePassEncoderSkuaBeginStatisticsQuery(WGPUComputePassEncoder pass,
+                                                                WGPUQuerySet querySet,
+                                                                uint32_t queryIndex);
+WGPU_EXPORT void wgpuComputePassEncoderSkuaEndStatisticsQuery(WGPUComputePassEncoder pass);
+WGPU_EXPORT void wgpuRenderPassEncoderSkuaBeginStatisticsQuery(WGPURenderPassEncoder pass,
+                                                               WGPUQuerySet querySet,
+                                                               uint32_t queryIndex);
+WGPU_EXPORT void wgpuRenderPassEncoderSkuaEndStatisticsQuery(WGPURenderPassEncoder pass);
+
 #ifdef __cplusplus
 } /* extern "C" */
 #endif

@@ -2,6 +2,8 @@
 // clang-format off
 #include "base/enums.h"
 
+#include <skua/skua.h>
+
 #include <cstdio>
 #include <initializer_list>
 
@@ -30,7 +32,7 @@ std::string flagsText(WGPUFlags flags, std::initializer_list<Bit> bits) {
 }  // namespace
 
 std::string_view toText(WGPUAdapterType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUAdapterType_DiscreteGPU: return "DiscreteGPU";
     case WGPUAdapterType_IntegratedGPU: return "IntegratedGPU";
     case WGPUAdapterType_CPU: return "CPU";
@@ -40,7 +42,7 @@ std::string_view toText(WGPUAdapterType value) {
 }
 
 bool isKnown(WGPUAdapterType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUAdapterType_DiscreteGPU:
     case WGPUAdapterType_IntegratedGPU:
     case WGPUAdapterType_CPU:
@@ -51,28 +53,30 @@ bool isKnown(WGPUAdapterType value) {
 }
 
 std::string_view toText(WGPUAddressMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUAddressMode_Undefined: return "Undefined";
     case WGPUAddressMode_ClampToEdge: return "ClampToEdge";
     case WGPUAddressMode_Repeat: return "Repeat";
     case WGPUAddressMode_MirrorRepeat: return "MirrorRepeat";
+    case WGPUAddressMode_SkuaClampToBorder: return "SkuaClampToBorder";
     default: return "unknown";
   }
 }
 
 bool isKnown(WGPUAddressMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUAddressMode_Undefined:
     case WGPUAddressMode_ClampToEdge:
     case WGPUAddressMode_Repeat:
     case WGPUAddressMode_MirrorRepeat:
+    case WGPUAddressMode_SkuaClampToBorder:
       return true;
     default: return false;
   }
 }
 
 std::string_view toText(WGPUBackendType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUBackendType_Undefined: return "Undefined";
     case WGPUBackendType_Null: return "Null";
     case WGPUBackendType_WebGPU: return "WebGPU";
@@ -87,7 +91,7 @@ std::string_view toText(WGPUBackendType value) {
 }
 
 bool isKnown(WGPUBackendType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUBackendType_Undefined:
     case WGPUBackendType_Null:
     case WGPUBackendType_WebGPU:
@@ -103,7 +107,7 @@ bool isKnown(WGPUBackendType value) {
 }
 
 std::string_view toText(WGPUBlendFactor value) {
-  switch (value) {
+  switch (+value) {
     case WGPUBlendFactor_Undefined: return "Undefined";
     case WGPUBlendFactor_Zero: return "Zero";
     case WGPUBlendFactor_One: return "One";
@@ -127,7 +131,7 @@ std::string_view toText(WGPUBlendFactor value) {
 }
 
 bool isKnown(WGPUBlendFactor value) {
-  switch (value) {
+  switch (+value) {
     case WGPUBlendFactor_Undefined:
     case WGPUBlendFactor_Zero:
     case WGPUBlendFactor_One:
@@ -152,7 +156,7 @@ bool isKnown(WGPUBlendFactor value) {
 }
 
 std::string_view toText(WGPUBlendOperation value) {
-  switch (value) {
+  switch (+value) {
     case WGPUBlendOperation_Undefined: return "Undefined";
     case WGPUBlendOperation_Add: return "Add";
     case WGPUBlendOperation_Subtract: return "Subtract";
@@ -164,7 +168,7 @@ std::string_view toText(WGPUBlendOperation value) {
 }
 
 bool isKnown(WGPUBlendOperation value) {
-  switch (value) {
+  switch (+value) {
     case WGPUBlendOperation_Undefined:
     case WGPUBlendOperation_Add:
     case WGPUBlendOperation_Subtract:
@@ -177,7 +181,7 @@ bool isKnown(WGPUBlendOperation value) {
 }
 
 std::string_view toText(WGPUBufferBindingType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUBufferBindingType_BindingNotUsed: return "BindingNotUsed";
     case WGPUBufferBindingType_Undefined: return "Undefined";
     case WGPUBufferBindingType_Uniform: return "Uniform";
@@ -188,7 +192,7 @@ std::string_view toText(WGPUBufferBindingType value) {
 }
 
 bool isKnown(WGPUBufferBindingType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUBufferBindingType_BindingNotUsed:
     case WGPUBufferBindingType_Undefined:
     case WGPUBufferBindingType_Uniform:
@@ -200,7 +204,7 @@ bool isKnown(WGPUBufferBindingType value) {
 }
 
 std::string_view toText(WGPUBufferMapState value) {
-  switch (value) {
+  switch (+value) {
     case WGPUBufferMapState_Unmapped: return "Unmapped";
     case WGPUBufferMapState_Pending: return "Pending";
     case WGPUBufferMapState_Mapped: return "Mapped";
@@ -209,7 +213,7 @@ std::string_view toText(WGPUBufferMapState value) {
 }
 
 bool isKnown(WGPUBufferMapState value) {
-  switch (value) {
+  switch (+value) {
     case WGPUBufferMapState_Unmapped:
     case WGPUBufferMapState_Pending:
     case WGPUBufferMapState_Mapped:
@@ -219,7 +223,7 @@ bool isKnown(WGPUBufferMapState value) {
 }
 
 std::string_view toText(WGPUCallbackMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCallbackMode_WaitAnyOnly: return "WaitAnyOnly";
     case WGPUCallbackMode_AllowProcessEvents: return "AllowProcessEvents";
     case WGPUCallbackMode_AllowSpontaneous: return "AllowSpontaneous";
@@ -228,7 +232,7 @@ std::string_view toText(WGPUCallbackMode value) {
 }
 
 bool isKnown(WGPUCallbackMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCallbackMode_WaitAnyOnly:
     case WGPUCallbackMode_AllowProcessEvents:
     case WGPUCallbackMode_AllowSpontaneous:
@@ -238,7 +242,7 @@ bool isKnown(WGPUCallbackMode value) {
 }
 
 std::string_view toText(WGPUCompareFunction value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCompareFunction_Undefined: return "Undefined";
     case WGPUCompareFunction_Never: return "Never";
     case WGPUCompareFunction_Less: return "Less";
@@ -253,7 +257,7 @@ std::string_view toText(WGPUCompareFunction value) {
 }
 
 bool isKnown(WGPUCompareFunction value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCompareFunction_Undefined:
     case WGPUCompareFunction_Never:
     case WGPUCompareFunction_Less:
@@ -269,7 +273,7 @@ bool isKnown(WGPUCompareFunction value) {
 }
 
 std::string_view toText(WGPUCompilationInfoRequestStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCompilationInfoRequestStatus_Success: return "Success";
     case WGPUCompilationInfoRequestStatus_CallbackCancelled: return "CallbackCancelled";
     default: return "unknown";
@@ -277,7 +281,7 @@ std::string_view toText(WGPUCompilationInfoRequestStatus value) {
 }
 
 bool isKnown(WGPUCompilationInfoRequestStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCompilationInfoRequestStatus_Success:
     case WGPUCompilationInfoRequestStatus_CallbackCancelled:
       return true;
@@ -286,7 +290,7 @@ bool isKnown(WGPUCompilationInfoRequestStatus value) {
 }
 
 std::string_view toText(WGPUCompilationMessageType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCompilationMessageType_Error: return "Error";
     case WGPUCompilationMessageType_Warning: return "Warning";
     case WGPUCompilationMessageType_Info: return "Info";
@@ -295,7 +299,7 @@ std::string_view toText(WGPUCompilationMessageType value) {
 }
 
 bool isKnown(WGPUCompilationMessageType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCompilationMessageType_Error:
     case WGPUCompilationMessageType_Warning:
     case WGPUCompilationMessageType_Info:
@@ -305,7 +309,7 @@ bool isKnown(WGPUCompilationMessageType value) {
 }
 
 std::string_view toText(WGPUComponentSwizzle value) {
-  switch (value) {
+  switch (+value) {
     case WGPUComponentSwizzle_Undefined: return "Undefined";
     case WGPUComponentSwizzle_Zero: return "Zero";
     case WGPUComponentSwizzle_One: return "One";
@@ -318,7 +322,7 @@ std::string_view toText(WGPUComponentSwizzle value) {
 }
 
 bool isKnown(WGPUComponentSwizzle value) {
-  switch (value) {
+  switch (+value) {
     case WGPUComponentSwizzle_Undefined:
     case WGPUComponentSwizzle_Zero:
     case WGPUComponentSwizzle_One:
@@ -332,7 +336,7 @@ bool isKnown(WGPUComponentSwizzle value) {
 }
 
 std::string_view toText(WGPUCompositeAlphaMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCompositeAlphaMode_Auto: return "Auto";
     case WGPUCompositeAlphaMode_Opaque: return "Opaque";
     case WGPUCompositeAlphaMode_Premultiplied: return "Premultiplied";
@@ -343,7 +347,7 @@ std::string_view toText(WGPUCompositeAlphaMode value) {
 }
 
 bool isKnown(WGPUCompositeAlphaMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCompositeAlphaMode_Auto:
     case WGPUCompositeAlphaMode_Opaque:
     case WGPUCompositeAlphaMode_Premultiplied:
@@ -355,7 +359,7 @@ bool isKnown(WGPUCompositeAlphaMode value) {
 }
 
 std::string_view toText(WGPUCreatePipelineAsyncStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCreatePipelineAsyncStatus_Success: return "Success";
     case WGPUCreatePipelineAsyncStatus_CallbackCancelled: return "CallbackCancelled";
     case WGPUCreatePipelineAsyncStatus_ValidationError: return "ValidationError";
@@ -365,7 +369,7 @@ std::string_view toText(WGPUCreatePipelineAsyncStatus value) {
 }
 
 bool isKnown(WGPUCreatePipelineAsyncStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCreatePipelineAsyncStatus_Success:
     case WGPUCreatePipelineAsyncStatus_CallbackCancelled:
     case WGPUCreatePipelineAsyncStatus_ValidationError:
@@ -376,7 +380,7 @@ bool isKnown(WGPUCreatePipelineAsyncStatus value) {
 }
 
 std::string_view toText(WGPUCullMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCullMode_Undefined: return "Undefined";
     case WGPUCullMode_None: return "None";
     case WGPUCullMode_Front: return "Front";
@@ -386,7 +390,7 @@ std::string_view toText(WGPUCullMode value) {
 }
 
 bool isKnown(WGPUCullMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUCullMode_Undefined:
     case WGPUCullMode_None:
     case WGPUCullMode_Front:
@@ -397,7 +401,7 @@ bool isKnown(WGPUCullMode value) {
 }
 
 std::string_view toText(WGPUDeviceLostReason value) {
-  switch (value) {
+  switch (+value) {
     case WGPUDeviceLostReason_Unknown: return "Unknown";
     case WGPUDeviceLostReason_Destroyed: return "Destroyed";
     case WGPUDeviceLostReason_CallbackCancelled: return "CallbackCancelled";
@@ -407,7 +411,7 @@ std::string_view toText(WGPUDeviceLostReason value) {
 }
 
 bool isKnown(WGPUDeviceLostReason value) {
-  switch (value) {
+  switch (+value) {
     case WGPUDeviceLostReason_Unknown:
     case WGPUDeviceLostReason_Destroyed:
     case WGPUDeviceLostReason_CallbackCancelled:
@@ -418,7 +422,7 @@ bool isKnown(WGPUDeviceLostReason value) {
 }
 
 std::string_view toText(WGPUErrorFilter value) {
-  switch (value) {
+  switch (+value) {
     case WGPUErrorFilter_Validation: return "Validation";
     case WGPUErrorFilter_OutOfMemory: return "OutOfMemory";
     case WGPUErrorFilter_Internal: return "Internal";
@@ -427,7 +431,7 @@ std::string_view toText(WGPUErrorFilter value) {
 }
 
 bool isKnown(WGPUErrorFilter value) {
-  switch (value) {
+  switch (+value) {
     case WGPUErrorFilter_Validation:
     case WGPUErrorFilter_OutOfMemory:
     case WGPUErrorFilter_Internal:
@@ -437,7 +441,7 @@ bool isKnown(WGPUErrorFilter value) {
 }
 
 std::string_view toText(WGPUErrorType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUErrorType_NoError: return "NoError";
     case WGPUErrorType_Validation: return "Validation";
     case WGPUErrorType_OutOfMemory: return "OutOfMemory";
@@ -448,7 +452,7 @@ std::string_view toText(WGPUErrorType value) {
 }
 
 bool isKnown(WGPUErrorType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUErrorType_NoError:
     case WGPUErrorType_Validation:
     case WGPUErrorType_OutOfMemory:
@@ -460,7 +464,7 @@ bool isKnown(WGPUErrorType value) {
 }
 
 std::string_view toText(WGPUFeatureLevel value) {
-  switch (value) {
+  switch (+value) {
     case WGPUFeatureLevel_Undefined: return "Undefined";
     case WGPUFeatureLevel_Compatibility: return "Compatibility";
     case WGPUFeatureLevel_Core: return "Core";
@@ -469,7 +473,7 @@ std::string_view toText(WGPUFeatureLevel value) {
 }
 
 bool isKnown(WGPUFeatureLevel value) {
-  switch (value) {
+  switch (+value) {
     case WGPUFeatureLevel_Undefined:
     case WGPUFeatureLevel_Compatibility:
     case WGPUFeatureLevel_Core:
@@ -479,7 +483,7 @@ bool isKnown(WGPUFeatureLevel value) {
 }
 
 std::string_view toText(WGPUFeatureName value) {
-  switch (value) {
+  switch (+value) {
     case WGPUFeatureName_CoreFeaturesAndLimits: return "CoreFeaturesAndLimits";
     case WGPUFeatureName_DepthClipControl: return "DepthClipControl";
     case WGPUFeatureName_Depth32FloatStencil8: return "Depth32FloatStencil8";
@@ -503,12 +507,16 @@ std::string_view toText(WGPUFeatureName value) {
     case WGPUFeatureName_PrimitiveIndex: return "PrimitiveIndex";
     case WGPUFeatureName_TextureComponentSwizzle: return "TextureComponentSwizzle";
     case WGPUFeatureName_SubgroupSizeControl: return "SubgroupSizeControl";
+    case WGPUFeatureName_SkuaMultiDrawIndirect: return "SkuaMultiDrawIndirect";
+    case WGPUFeatureName_SkuaPolygonModes: return "SkuaPolygonModes";
+    case WGPUFeatureName_SkuaNorm16TextureFormats: return "SkuaNorm16TextureFormats";
+    case WGPUFeatureName_SkuaPipelineStatistics: return "SkuaPipelineStatistics";
     default: return "unknown";
   }
 }
 
 bool isKnown(WGPUFeatureName value) {
-  switch (value) {
+  switch (+value) {
     case WGPUFeatureName_CoreFeaturesAndLimits:
     case WGPUFeatureName_DepthClipControl:
     case WGPUFeatureName_Depth32FloatStencil8:
@@ -532,13 +540,17 @@ bool isKnown(WGPUFeatureName value) {
     case WGPUFeatureName_PrimitiveIndex:
     case WGPUFeatureName_TextureComponentSwizzle:
     case WGPUFeatureName_SubgroupSizeControl:
+    case WGPUFeatureName_SkuaMultiDrawIndirect:
+    case WGPUFeatureName_SkuaPolygonModes:
+    case WGPUFeatureName_SkuaNorm16TextureFormats:
+    case WGPUFeatureName_SkuaPipelineStatistics:
       return true;
     default: return false;
   }
 }
 
 std::string_view toText(WGPUFilterMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUFilterMode_Undefined: return "Undefined";
     case WGPUFilterMode_Nearest: return "Nearest";
     case WGPUFilterMode_Linear: return "Linear";
@@ -547,7 +559,7 @@ std::string_view toText(WGPUFilterMode value) {
 }
 
 bool isKnown(WGPUFilterMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUFilterMode_Undefined:
     case WGPUFilterMode_Nearest:
     case WGPUFilterMode_Linear:
@@ -557,7 +569,7 @@ bool isKnown(WGPUFilterMode value) {
 }
 
 std::string_view toText(WGPUFrontFace value) {
-  switch (value) {
+  switch (+value) {
     case WGPUFrontFace_Undefined: return "Undefined";
     case WGPUFrontFace_CCW: return "CCW";
     case WGPUFrontFace_CW: return "CW";
@@ -566,7 +578,7 @@ std::string_view toText(WGPUFrontFace value) {
 }
 
 bool isKnown(WGPUFrontFace value) {
-  switch (value) {
+  switch (+value) {
     case WGPUFrontFace_Undefined:
     case WGPUFrontFace_CCW:
     case WGPUFrontFace_CW:
@@ -576,7 +588,7 @@ bool isKnown(WGPUFrontFace value) {
 }
 
 std::string_view toText(WGPUIndexFormat value) {
-  switch (value) {
+  switch (+value) {
     case WGPUIndexFormat_Undefined: return "Undefined";
     case WGPUIndexFormat_Uint16: return "Uint16";
     case WGPUIndexFormat_Uint32: return "Uint32";
@@ -585,7 +597,7 @@ std::string_view toText(WGPUIndexFormat value) {
 }
 
 bool isKnown(WGPUIndexFormat value) {
-  switch (value) {
+  switch (+value) {
     case WGPUIndexFormat_Undefined:
     case WGPUIndexFormat_Uint16:
     case WGPUIndexFormat_Uint32:
@@ -595,26 +607,28 @@ bool isKnown(WGPUIndexFormat value) {
 }
 
 std::string_view toText(WGPUInstanceFeatureName value) {
-  switch (value) {
+  switch (+value) {
     case WGPUInstanceFeatureName_TimedWaitAny: return "TimedWaitAny";
     case WGPUInstanceFeatureName_ShaderSourceSPIRV: return "ShaderSourceSPIRV";
     case WGPUInstanceFeatureName_MultipleDevicesPerAdapter: return "MultipleDevicesPerAdapter";
+    case WGPUInstanceFeatureName_SkuaMixedWaitAny: return "SkuaMixedWaitAny";
     default: return "unknown";
   }
 }
 
 bool isKnown(WGPUInstanceFeatureName value) {
-  switch (value) {
+  switch (+value) {
     case WGPUInstanceFeatureName_TimedWaitAny:
     case WGPUInstanceFeatureName_ShaderSourceSPIRV:
     case WGPUInstanceFeatureName_MultipleDevicesPerAdapter:
+    case WGPUInstanceFeatureName_SkuaMixedWaitAny:
       return true;
     default: return false;
   }
 }
 
 std::string_view toText(WGPULoadOp value) {
-  switch (value) {
+  switch (+value) {
     case WGPULoadOp_Undefined: return "Undefined";
     case WGPULoadOp_Load: return "Load";
     case WGPULoadOp_Clear: return "Clear";
@@ -623,7 +637,7 @@ std::string_view toText(WGPULoadOp value) {
 }
 
 bool isKnown(WGPULoadOp value) {
-  switch (value) {
+  switch (+value) {
     case WGPULoadOp_Undefined:
     case WGPULoadOp_Load:
     case WGPULoadOp_Clear:
@@ -633,7 +647,7 @@ bool isKnown(WGPULoadOp value) {
 }
 
 std::string_view toText(WGPUMapAsyncStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUMapAsyncStatus_Success: return "Success";
     case WGPUMapAsyncStatus_CallbackCancelled: return "CallbackCancelled";
     case WGPUMapAsyncStatus_Error: return "Error";
@@ -643,7 +657,7 @@ std::string_view toText(WGPUMapAsyncStatus value) {
 }
 
 bool isKnown(WGPUMapAsyncStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUMapAsyncStatus_Success:
     case WGPUMapAsyncStatus_CallbackCancelled:
     case WGPUMapAsyncStatus_Error:
@@ -654,7 +668,7 @@ bool isKnown(WGPUMapAsyncStatus value) {
 }
 
 std::string_view toText(WGPUMipmapFilterMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUMipmapFilterMode_Undefined: return "Undefined";
     case WGPUMipmapFilterMode_Nearest: return "Nearest";
     case WGPUMipmapFilterMode_Linear: return "Linear";
@@ -663,7 +677,7 @@ std::string_view toText(WGPUMipmapFilterMode value) {
 }
 
 bool isKnown(WGPUMipmapFilterMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUMipmapFilterMode_Undefined:
     case WGPUMipmapFilterMode_Nearest:
     case WGPUMipmapFilterMode_Linear:
@@ -673,7 +687,7 @@ bool isKnown(WGPUMipmapFilterMode value) {
 }
 
 std::string_view toText(WGPUOptionalBool value) {
-  switch (value) {
+  switch (+value) {
     case WGPUOptionalBool_False: return "False";
     case WGPUOptionalBool_True: return "True";
     case WGPUOptionalBool_Undefined: return "Undefined";
@@ -682,7 +696,7 @@ std::string_view toText(WGPUOptionalBool value) {
 }
 
 bool isKnown(WGPUOptionalBool value) {
-  switch (value) {
+  switch (+value) {
     case WGPUOptionalBool_False:
     case WGPUOptionalBool_True:
     case WGPUOptionalBool_Undefined:
@@ -692,7 +706,7 @@ bool isKnown(WGPUOptionalBool value) {
 }
 
 std::string_view toText(WGPUPopErrorScopeStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUPopErrorScopeStatus_Success: return "Success";
     case WGPUPopErrorScopeStatus_CallbackCancelled: return "CallbackCancelled";
     case WGPUPopErrorScopeStatus_Error: return "Error";
@@ -701,7 +715,7 @@ std::string_view toText(WGPUPopErrorScopeStatus value) {
 }
 
 bool isKnown(WGPUPopErrorScopeStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUPopErrorScopeStatus_Success:
     case WGPUPopErrorScopeStatus_CallbackCancelled:
     case WGPUPopErrorScopeStatus_Error:
@@ -711,7 +725,7 @@ bool isKnown(WGPUPopErrorScopeStatus value) {
 }
 
 std::string_view toText(WGPUPowerPreference value) {
-  switch (value) {
+  switch (+value) {
     case WGPUPowerPreference_Undefined: return "Undefined";
     case WGPUPowerPreference_LowPower: return "LowPower";
     case WGPUPowerPreference_HighPerformance: return "HighPerformance";
@@ -720,7 +734,7 @@ std::string_view toText(WGPUPowerPreference value) {
 }
 
 bool isKnown(WGPUPowerPreference value) {
-  switch (value) {
+  switch (+value) {
     case WGPUPowerPreference_Undefined:
     case WGPUPowerPreference_LowPower:
     case WGPUPowerPreference_HighPerformance:
@@ -730,7 +744,7 @@ bool isKnown(WGPUPowerPreference value) {
 }
 
 std::string_view toText(WGPUPredefinedColorSpace value) {
-  switch (value) {
+  switch (+value) {
     case WGPUPredefinedColorSpace_SRGB: return "SRGB";
     case WGPUPredefinedColorSpace_DisplayP3: return "DisplayP3";
     default: return "unknown";
@@ -738,7 +752,7 @@ std::string_view toText(WGPUPredefinedColorSpace value) {
 }
 
 bool isKnown(WGPUPredefinedColorSpace value) {
-  switch (value) {
+  switch (+value) {
     case WGPUPredefinedColorSpace_SRGB:
     case WGPUPredefinedColorSpace_DisplayP3:
       return true;
@@ -747,7 +761,7 @@ bool isKnown(WGPUPredefinedColorSpace value) {
 }
 
 std::string_view toText(WGPUPresentMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUPresentMode_Undefined: return "Undefined";
     case WGPUPresentMode_Fifo: return "Fifo";
     case WGPUPresentMode_FifoRelaxed: return "FifoRelaxed";
@@ -758,7 +772,7 @@ std::string_view toText(WGPUPresentMode value) {
 }
 
 bool isKnown(WGPUPresentMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUPresentMode_Undefined:
     case WGPUPresentMode_Fifo:
     case WGPUPresentMode_FifoRelaxed:
@@ -770,7 +784,7 @@ bool isKnown(WGPUPresentMode value) {
 }
 
 std::string_view toText(WGPUPrimitiveTopology value) {
-  switch (value) {
+  switch (+value) {
     case WGPUPrimitiveTopology_Undefined: return "Undefined";
     case WGPUPrimitiveTopology_PointList: return "PointList";
     case WGPUPrimitiveTopology_LineList: return "LineList";
@@ -782,7 +796,7 @@ std::string_view toText(WGPUPrimitiveTopology value) {
 }
 
 bool isKnown(WGPUPrimitiveTopology value) {
-  switch (value) {
+  switch (+value) {
     case WGPUPrimitiveTopology_Undefined:
     case WGPUPrimitiveTopology_PointList:
     case WGPUPrimitiveTopology_LineList:
@@ -795,24 +809,26 @@ bool isKnown(WGPUPrimitiveTopology value) {
 }
 
 std::string_view toText(WGPUQueryType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUQueryType_Occlusion: return "Occlusion";
     case WGPUQueryType_Timestamp: return "Timestamp";
+    case WGPUQueryType_SkuaPipelineStatistics: return "SkuaPipelineStatistics";
     default: return "unknown";
   }
 }
 
 bool isKnown(WGPUQueryType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUQueryType_Occlusion:
     case WGPUQueryType_Timestamp:
+    case WGPUQueryType_SkuaPipelineStatistics:
       return true;
     default: return false;
   }
 }
 
 std::string_view toText(WGPUQueueWorkDoneStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUQueueWorkDoneStatus_Success: return "Success";
     case WGPUQueueWorkDoneStatus_CallbackCancelled: return "CallbackCancelled";
     case WGPUQueueWorkDoneStatus_Error: return "Error";
@@ -821,7 +837,7 @@ std::string_view toText(WGPUQueueWorkDoneStatus value) {
 }
 
 bool isKnown(WGPUQueueWorkDoneStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUQueueWorkDoneStatus_Success:
     case WGPUQueueWorkDoneStatus_CallbackCancelled:
     case WGPUQueueWorkDoneStatus_Error:
@@ -831,7 +847,7 @@ bool isKnown(WGPUQueueWorkDoneStatus value) {
 }
 
 std::string_view toText(WGPURequestAdapterStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPURequestAdapterStatus_Success: return "Success";
     case WGPURequestAdapterStatus_CallbackCancelled: return "CallbackCancelled";
     case WGPURequestAdapterStatus_Unavailable: return "Unavailable";
@@ -841,7 +857,7 @@ std::string_view toText(WGPURequestAdapterStatus value) {
 }
 
 bool isKnown(WGPURequestAdapterStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPURequestAdapterStatus_Success:
     case WGPURequestAdapterStatus_CallbackCancelled:
     case WGPURequestAdapterStatus_Unavailable:
@@ -852,7 +868,7 @@ bool isKnown(WGPURequestAdapterStatus value) {
 }
 
 std::string_view toText(WGPURequestDeviceStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPURequestDeviceStatus_Success: return "Success";
     case WGPURequestDeviceStatus_CallbackCancelled: return "CallbackCancelled";
     case WGPURequestDeviceStatus_Error: return "Error";
@@ -861,7 +877,7 @@ std::string_view toText(WGPURequestDeviceStatus value) {
 }
 
 bool isKnown(WGPURequestDeviceStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPURequestDeviceStatus_Success:
     case WGPURequestDeviceStatus_CallbackCancelled:
     case WGPURequestDeviceStatus_Error:
@@ -871,7 +887,7 @@ bool isKnown(WGPURequestDeviceStatus value) {
 }
 
 std::string_view toText(WGPUSType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUSType_ShaderSourceSPIRV: return "ShaderSourceSPIRV";
     case WGPUSType_ShaderSourceWGSL: return "ShaderSourceWGSL";
     case WGPUSType_RenderPassMaxDrawCount: return "RenderPassMaxDrawCount";
@@ -888,12 +904,18 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_ExternalTextureBindingEntry: return "ExternalTextureBindingEntry";
     case WGPUSType_CompatibilityModeLimits: return "CompatibilityModeLimits";
     case WGPUSType_TextureBindingViewDimension: return "TextureBindingViewDimension";
+    case WGPUSType_SkuaPipelineCacheOptions: return "SkuaPipelineCacheOptions";
+    case WGPUSType_SkuaLenienceOptions: return "SkuaLenienceOptions";
+    case WGPUSType_SkuaShaderCheckOptions: return "SkuaShaderCheckOptions";
+    case WGPUSType_SkuaPolygonState: return "SkuaPolygonState";
+    case WGPUSType_SkuaSamplerBorder: return "SkuaSamplerBorder";
+    case WGPUSType_SkuaQuerySetStatistics: return "SkuaQuerySetStatistics";
     default: return "unknown";
   }
 }
 
 bool isKnown(WGPUSType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUSType_ShaderSourceSPIRV:
     case WGPUSType_ShaderSourceWGSL:
     case WGPUSType_RenderPassMaxDrawCount:
@@ -910,13 +932,19 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_ExternalTextureBindingEntry:
     case WGPUSType_CompatibilityModeLimits:
     case WGPUSType_TextureBindingViewDimension:
+    case WGPUSType_SkuaPipelineCacheOptions:
+    case WGPUSType_SkuaLenienceOptions:
+    case WGPUSType_SkuaShaderCheckOptions:
+    case WGPUSType_SkuaPolygonState:
+    case WGPUSType_SkuaSamplerBorder:
+    case WGPUSType_SkuaQuerySetStatistics:
       return true;
     default: return false;
   }
 }
 
 std::string_view toText(WGPUSamplerBindingType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUSamplerBindingType_BindingNotUsed: return "BindingNotUsed";
     case WGPUSamplerBindingType_Undefined: return "Undefined";
     case WGPUSamplerBindingType_Filtering: return "Filtering";
@@ -927,7 +955,7 @@ std::string_view toText(WGPUSamplerBindingType value) {
 }
 
 bool isKnown(WGPUSamplerBindingType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUSamplerBindingType_BindingNotUsed:
     case WGPUSamplerBindingType_Undefined:
     case WGPUSamplerBindingType_Filtering:
@@ -939,7 +967,7 @@ bool isKnown(WGPUSamplerBindingType value) {
 }
 
 std::string_view toText(WGPUStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUStatus_Success: return "Success";
     case WGPUStatus_Error: return "Error";
     default: return "unknown";
@@ -947,7 +975,7 @@ std::string_view toText(WGPUStatus value) {
 }
 
 bool isKnown(WGPUStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUStatus_Success:
     case WGPUStatus_Error:
       return true;
@@ -956,7 +984,7 @@ bool isKnown(WGPUStatus value) {
 }
 
 std::string_view toText(WGPUStencilOperation value) {
-  switch (value) {
+  switch (+value) {
     case WGPUStencilOperation_Undefined: return "Undefined";
     case WGPUStencilOperation_Keep: return "Keep";
     case WGPUStencilOperation_Zero: return "Zero";
@@ -971,7 +999,7 @@ std::string_view toText(WGPUStencilOperation value) {
 }
 
 bool isKnown(WGPUStencilOperation value) {
-  switch (value) {
+  switch (+value) {
     case WGPUStencilOperation_Undefined:
     case WGPUStencilOperation_Keep:
     case WGPUStencilOperation_Zero:
@@ -987,7 +1015,7 @@ bool isKnown(WGPUStencilOperation value) {
 }
 
 std::string_view toText(WGPUStorageTextureAccess value) {
-  switch (value) {
+  switch (+value) {
     case WGPUStorageTextureAccess_BindingNotUsed: return "BindingNotUsed";
     case WGPUStorageTextureAccess_Undefined: return "Undefined";
     case WGPUStorageTextureAccess_WriteOnly: return "WriteOnly";
@@ -998,7 +1026,7 @@ std::string_view toText(WGPUStorageTextureAccess value) {
 }
 
 bool isKnown(WGPUStorageTextureAccess value) {
-  switch (value) {
+  switch (+value) {
     case WGPUStorageTextureAccess_BindingNotUsed:
     case WGPUStorageTextureAccess_Undefined:
     case WGPUStorageTextureAccess_WriteOnly:
@@ -1010,7 +1038,7 @@ bool isKnown(WGPUStorageTextureAccess value) {
 }
 
 std::string_view toText(WGPUStoreOp value) {
-  switch (value) {
+  switch (+value) {
     case WGPUStoreOp_Undefined: return "Undefined";
     case WGPUStoreOp_Store: return "Store";
     case WGPUStoreOp_Discard: return "Discard";
@@ -1019,7 +1047,7 @@ std::string_view toText(WGPUStoreOp value) {
 }
 
 bool isKnown(WGPUStoreOp value) {
-  switch (value) {
+  switch (+value) {
     case WGPUStoreOp_Undefined:
     case WGPUStoreOp_Store:
     case WGPUStoreOp_Discard:
@@ -1029,7 +1057,7 @@ bool isKnown(WGPUStoreOp value) {
 }
 
 std::string_view toText(WGPUSurfaceGetCurrentTextureStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal: return "SuccessOptimal";
     case WGPUSurfaceGetCurrentTextureStatus_SuccessSuboptimal: return "SuccessSuboptimal";
     case WGPUSurfaceGetCurrentTextureStatus_Timeout: return "Timeout";
@@ -1041,7 +1069,7 @@ std::string_view toText(WGPUSurfaceGetCurrentTextureStatus value) {
 }
 
 bool isKnown(WGPUSurfaceGetCurrentTextureStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal:
     case WGPUSurfaceGetCurrentTextureStatus_SuccessSuboptimal:
     case WGPUSurfaceGetCurrentTextureStatus_Timeout:
@@ -1054,7 +1082,7 @@ bool isKnown(WGPUSurfaceGetCurrentTextureStatus value) {
 }
 
 std::string_view toText(WGPUTextureAspect value) {
-  switch (value) {
+  switch (+value) {
     case WGPUTextureAspect_Undefined: return "Undefined";
     case WGPUTextureAspect_All: return "All";
     case WGPUTextureAspect_StencilOnly: return "StencilOnly";
@@ -1064,7 +1092,7 @@ std::string_view toText(WGPUTextureAspect value) {
 }
 
 bool isKnown(WGPUTextureAspect value) {
-  switch (value) {
+  switch (+value) {
     case WGPUTextureAspect_Undefined:
     case WGPUTextureAspect_All:
     case WGPUTextureAspect_StencilOnly:
@@ -1075,7 +1103,7 @@ bool isKnown(WGPUTextureAspect value) {
 }
 
 std::string_view toText(WGPUTextureDimension value) {
-  switch (value) {
+  switch (+value) {
     case WGPUTextureDimension_Undefined: return "Undefined";
     case WGPUTextureDimension_1D: return "1D";
     case WGPUTextureDimension_2D: return "2D";
@@ -1085,7 +1113,7 @@ std::string_view toText(WGPUTextureDimension value) {
 }
 
 bool isKnown(WGPUTextureDimension value) {
-  switch (value) {
+  switch (+value) {
     case WGPUTextureDimension_Undefined:
     case WGPUTextureDimension_1D:
     case WGPUTextureDimension_2D:
@@ -1096,7 +1124,7 @@ bool isKnown(WGPUTextureDimension value) {
 }
 
 std::string_view toText(WGPUTextureFormat value) {
-  switch (value) {
+  switch (+value) {
     case WGPUTextureFormat_Undefined: return "Undefined";
     case WGPUTextureFormat_R8Unorm: return "R8Unorm";
     case WGPUTextureFormat_R8Snorm: return "R8Snorm";
@@ -1204,7 +1232,7 @@ std::string_view toText(WGPUTextureFormat value) {
 }
 
 bool isKnown(WGPUTextureFormat value) {
-  switch (value) {
+  switch (+value) {
     case WGPUTextureFormat_Undefined:
     case WGPUTextureFormat_R8Unorm:
     case WGPUTextureFormat_R8Snorm:
@@ -1313,7 +1341,7 @@ bool isKnown(WGPUTextureFormat value) {
 }
 
 std::string_view toText(WGPUTextureSampleType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUTextureSampleType_BindingNotUsed: return "BindingNotUsed";
     case WGPUTextureSampleType_Undefined: return "Undefined";
     case WGPUTextureSampleType_Float: return "Float";
@@ -1326,7 +1354,7 @@ std::string_view toText(WGPUTextureSampleType value) {
 }
 
 bool isKnown(WGPUTextureSampleType value) {
-  switch (value) {
+  switch (+value) {
     case WGPUTextureSampleType_BindingNotUsed:
     case WGPUTextureSampleType_Undefined:
     case WGPUTextureSampleType_Float:
@@ -1340,7 +1368,7 @@ bool isKnown(WGPUTextureSampleType value) {
 }
 
 std::string_view toText(WGPUTextureViewDimension value) {
-  switch (value) {
+  switch (+value) {
     case WGPUTextureViewDimension_Undefined: return "Undefined";
     case WGPUTextureViewDimension_1D: return "1D";
     case WGPUTextureViewDimension_2D: return "2D";
@@ -1353,7 +1381,7 @@ std::string_view toText(WGPUTextureViewDimension value) {
 }
 
 bool isKnown(WGPUTextureViewDimension value) {
-  switch (value) {
+  switch (+value) {
     case WGPUTextureViewDimension_Undefined:
     case WGPUTextureViewDimension_1D:
     case WGPUTextureViewDimension_2D:
@@ -1367,7 +1395,7 @@ bool isKnown(WGPUTextureViewDimension value) {
 }
 
 std::string_view toText(WGPUToneMappingMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUToneMappingMode_Standard: return "Standard";
     case WGPUToneMappingMode_Extended: return "Extended";
     default: return "unknown";
@@ -1375,7 +1403,7 @@ std::string_view toText(WGPUToneMappingMode value) {
 }
 
 bool isKnown(WGPUToneMappingMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUToneMappingMode_Standard:
     case WGPUToneMappingMode_Extended:
       return true;
@@ -1384,7 +1412,7 @@ bool isKnown(WGPUToneMappingMode value) {
 }
 
 std::string_view toText(WGPUVertexFormat value) {
-  switch (value) {
+  switch (+value) {
     case WGPUVertexFormat_Uint8: return "Uint8";
     case WGPUVertexFormat_Uint8x2: return "Uint8x2";
     case WGPUVertexFormat_Uint8x4: return "Uint8x4";
@@ -1431,7 +1459,7 @@ std::string_view toText(WGPUVertexFormat value) {
 }
 
 bool isKnown(WGPUVertexFormat value) {
-  switch (value) {
+  switch (+value) {
     case WGPUVertexFormat_Uint8:
     case WGPUVertexFormat_Uint8x2:
     case WGPUVertexFormat_Uint8x4:
@@ -1479,7 +1507,7 @@ bool isKnown(WGPUVertexFormat value) {
 }
 
 std::string_view toText(WGPUVertexStepMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUVertexStepMode_Undefined: return "Undefined";
     case WGPUVertexStepMode_Vertex: return "Vertex";
     case WGPUVertexStepMode_Instance: return "Instance";
@@ -1488,7 +1516,7 @@ std::string_view toText(WGPUVertexStepMode value) {
 }
 
 bool isKnown(WGPUVertexStepMode value) {
-  switch (value) {
+  switch (+value) {
     case WGPUVertexStepMode_Undefined:
     case WGPUVertexStepMode_Vertex:
     case WGPUVertexStepMode_Instance:
@@ -1498,7 +1526,7 @@ bool isKnown(WGPUVertexStepMode value) {
 }
 
 std::string_view toText(WGPUWaitStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUWaitStatus_Success: return "Success";
     case WGPUWaitStatus_TimedOut: return "TimedOut";
     case WGPUWaitStatus_Error: return "Error";
@@ -1507,7 +1535,7 @@ std::string_view toText(WGPUWaitStatus value) {
 }
 
 bool isKnown(WGPUWaitStatus value) {
-  switch (value) {
+  switch (+value) {
     case WGPUWaitStatus_Success:
     case WGPUWaitStatus_TimedOut:
     case WGPUWaitStatus_Error:
@@ -1517,7 +1545,7 @@ bool isKnown(WGPUWaitStatus value) {
 }
 
 std::string_view toText(WGPUWGSLLanguageFeatureName value) {
-  switch (value) {
+  switch (+value) {
     case WGPUWGSLLanguageFeatureName_ReadonlyAndReadwriteStorageTextures: return "ReadonlyAndReadwriteStorageTextures";
     case WGPUWGSLLanguageFeatureName_Packed4x8IntegerDotProduct: return "Packed4x8IntegerDotProduct";
     case WGPUWGSLLanguageFeatureName_UnrestrictedPointerParameters: return "UnrestrictedPointerParameters";
@@ -1534,7 +1562,7 @@ std::string_view toText(WGPUWGSLLanguageFeatureName value) {
 }
 
 bool isKnown(WGPUWGSLLanguageFeatureName value) {
-  switch (value) {
+  switch (+value) {
     case WGPUWGSLLanguageFeatureName_ReadonlyAndReadwriteStorageTextures:
     case WGPUWGSLLanguageFeatureName_Packed4x8IntegerDotProduct:
     case WGPUWGSLLanguageFeatureName_UnrestrictedPointerParameters:

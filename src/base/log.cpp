@@ -1,6 +1,8 @@
 #include "base/log.h"
 
+#include <atomic>
 #include <cstdio>
+#include <mutex>
 
 #include "base/environment.h"
 
@@ -23,14 +25,34 @@ LogLevel levelFromEnvironment() {
   return LogLevel::Warning;
 }
 
-}  // namespace
-
-bool isLogged(LogLevel level) {
-  static const LogLevel shown = levelFromEnvironment();
-  return level <= shown;
+std::atomic<LogLevel>& shownLevel() {
+  static std::atomic<LogLevel> level = levelFromEnvironment();
+  return level;
 }
 
+std::mutex sinkMutex;  // It has no rank, since a line may be logged under any lock.
+LogSink logSink{};
+
+}  // namespace
+
+void setLogSink(const LogSink& sink) {
+  const std::lock_guard lock(sinkMutex);
+  logSink = sink;
+}
+
+void setLogLevel(LogLevel level) { shownLevel() = level; }
+
+bool isLogged(LogLevel level) { return level <= shownLevel(); }
+
 void writeLog(LogLevel level, std::string_view message) noexcept {
+  std::unique_lock lock(sinkMutex);
+  const auto [callback, userdata1, userdata2] = logSink;
+  lock.unlock();
+  if (callback) {
+    callback(static_cast<WGPUSkuaLogLevel>(level), {message.data(), message.size()}, userdata1,
+             userdata2);
+    return;
+  }
   std::fprintf(stderr, "skua: %s: %.*s\n", kLevelNames[static_cast<int>(level)],
                static_cast<int>(message.size()), message.data());
 }

@@ -1,7 +1,9 @@
-// Log lines, on standard error. SKUA_LOG names the least severe level that is shown: off, error,
-// warning (the default), info or debug.
+// Log lines, on standard error or through the application's callback. SKUA_LOG names the least
+// severe level that is shown: off, error, warning (the default), info or debug.
 
 #pragma once
+
+#include <skua/skua.h>
 
 #include <cstdint>
 #include <new>
@@ -11,7 +13,17 @@
 
 namespace skua {
 
+// In the order of WGPUSkuaLogLevel.
 enum class LogLevel : uint8_t { Off, Error, Warning, Info, Debug };
+
+struct LogSink {
+  WGPUSkuaLogCallback callback;
+  void* userdata1;
+  void* userdata2;
+};
+
+void setLogSink(const LogSink& sink);
+void setLogLevel(LogLevel level);
 
 bool isLogged(LogLevel level);
 void writeLog(LogLevel level, std::string_view message) noexcept;

@@ -10,33 +10,30 @@
 using namespace skua;
 using namespace skua::capi;
 
-// The body of a command: ENCODE(encoder, setPipeline(pipeline)).
-#define ENCODE(encoder, ...) encode(encoder, __func__, [&](auto& self) { return self.__VA_ARGS__; })
-
 // What all four encoders have.
-#define SKUA_ENCODER_FUNCTIONS(Name)                                                       \
-  SKUA_OBJECT_FUNCTIONS(Name)                                                              \
-  void wgpu##Name##PushDebugGroup(WGPU##Name encoder, WGPUStringView label) {              \
-    ENCODE(encoder, pushDebugGroup(fromApi(label)));                                       \
-  }                                                                                        \
-  void wgpu##Name##PopDebugGroup(WGPU##Name encoder) { ENCODE(encoder, popDebugGroup()); } \
-  void wgpu##Name##InsertDebugMarker(WGPU##Name encoder, WGPUStringView label) {           \
-    ENCODE(encoder, insertDebugMarker(fromApi(label)));                                    \
+#define SKUA_ENCODER_FUNCTIONS(Name)                                                            \
+  SKUA_OBJECT_FUNCTIONS(Name)                                                                   \
+  void wgpu##Name##PushDebugGroup(WGPU##Name encoder, WGPUStringView label) {                   \
+    SKUA_ENCODE(encoder, pushDebugGroup(fromApi(label)));                                       \
+  }                                                                                             \
+  void wgpu##Name##PopDebugGroup(WGPU##Name encoder) { SKUA_ENCODE(encoder, popDebugGroup()); } \
+  void wgpu##Name##InsertDebugMarker(WGPU##Name encoder, WGPUStringView label) {                \
+    SKUA_ENCODE(encoder, insertDebugMarker(fromApi(label)));                                    \
   }
 
 // What passes and bundle encoders have.
 #define SKUA_BINDING_FUNCTIONS(Name, Pipeline)                                           \
   SKUA_ENCODER_FUNCTIONS(Name)                                                           \
   void wgpu##Name##SetPipeline(WGPU##Name encoder, WGPU##Pipeline pipeline) {            \
-    ENCODE(encoder, setPipeline(fromApi(pipeline)));                                     \
+    SKUA_ENCODE(encoder, setPipeline(fromApi(pipeline)));                                \
   }                                                                                      \
   void wgpu##Name##SetBindGroup(WGPU##Name encoder, uint32_t index, WGPUBindGroup group, \
                                 size_t offsetCount, const uint32_t* offsets) {           \
-    ENCODE(encoder, setBindGroup(index, fromApi(group), offsetCount, offsets));          \
+    SKUA_ENCODE(encoder, setBindGroup(index, fromApi(group), offsetCount, offsets));     \
   }                                                                                      \
   void wgpu##Name##SetImmediates(WGPU##Name encoder, uint32_t offset, const void* data,  \
                                  size_t size) {                                          \
-    ENCODE(encoder, setImmediates(offset, data, size));                                  \
+    SKUA_ENCODE(encoder, setImmediates(offset, data, size));                             \
   }
 
 // What render passes and bundle encoders have.
@@ -44,26 +41,26 @@ using namespace skua::capi;
   SKUA_BINDING_FUNCTIONS(Name, RenderPipeline)                                                    \
   void wgpu##Name##SetVertexBuffer(WGPU##Name encoder, uint32_t slot, WGPUBuffer buffer,          \
                                    uint64_t offset, uint64_t size) {                              \
-    ENCODE(encoder, setVertexBuffer(slot, fromApi(buffer), offset, size));                        \
+    SKUA_ENCODE(encoder, setVertexBuffer(slot, fromApi(buffer), offset, size));                   \
   }                                                                                               \
   void wgpu##Name##SetIndexBuffer(WGPU##Name encoder, WGPUBuffer buffer, WGPUIndexFormat format,  \
                                   uint64_t offset, uint64_t size) {                               \
-    ENCODE(encoder, setIndexBuffer(fromApi(buffer), format, offset, size));                       \
+    SKUA_ENCODE(encoder, setIndexBuffer(fromApi(buffer), format, offset, size));                  \
   }                                                                                               \
   void wgpu##Name##Draw(WGPU##Name encoder, uint32_t vertexCount, uint32_t instanceCount,         \
                         uint32_t firstVertex, uint32_t firstInstance) {                           \
-    ENCODE(encoder, draw(vertexCount, instanceCount, firstVertex, firstInstance));                \
+    SKUA_ENCODE(encoder, draw(vertexCount, instanceCount, firstVertex, firstInstance));           \
   }                                                                                               \
   void wgpu##Name##DrawIndexed(WGPU##Name encoder, uint32_t indexCount, uint32_t instanceCount,   \
                                uint32_t firstIndex, int32_t baseVertex, uint32_t firstInstance) { \
-    ENCODE(encoder,                                                                               \
-           drawIndexed(indexCount, instanceCount, firstIndex, baseVertex, firstInstance));        \
+    SKUA_ENCODE(encoder,                                                                          \
+                drawIndexed(indexCount, instanceCount, firstIndex, baseVertex, firstInstance));   \
   }                                                                                               \
   void wgpu##Name##DrawIndirect(WGPU##Name encoder, WGPUBuffer buffer, uint64_t offset) {         \
-    ENCODE(encoder, drawIndirect(fromApi(buffer), offset, false));                                \
+    SKUA_ENCODE(encoder, drawIndirect(fromApi(buffer), offset, false));                           \
   }                                                                                               \
   void wgpu##Name##DrawIndexedIndirect(WGPU##Name encoder, WGPUBuffer buffer, uint64_t offset) {  \
-    ENCODE(encoder, drawIndirect(fromApi(buffer), offset, true));                                 \
+    SKUA_ENCODE(encoder, drawIndirect(fromApi(buffer), offset, true));                            \
   }
 
 namespace {
@@ -103,47 +100,47 @@ WGPUCommandEncoder wgpuDeviceCreateCommandEncoder(WGPUDevice device,
 
 void wgpuCommandEncoderClearBuffer(WGPUCommandEncoder encoder, WGPUBuffer buffer, uint64_t offset,
                                    uint64_t size) {
-  ENCODE(encoder, clearBuffer(fromApi(buffer), offset, size));
+  SKUA_ENCODE(encoder, clearBuffer(fromApi(buffer), offset, size));
 }
 
 void wgpuCommandEncoderCopyBufferToBuffer(WGPUCommandEncoder encoder, WGPUBuffer source,
                                           uint64_t sourceOffset, WGPUBuffer destination,
                                           uint64_t destinationOffset, uint64_t size) {
-  ENCODE(encoder, copyBufferToBuffer(fromApi(source), sourceOffset, fromApi(destination),
-                                     destinationOffset, size));
+  SKUA_ENCODE(encoder, copyBufferToBuffer(fromApi(source), sourceOffset, fromApi(destination),
+                                          destinationOffset, size));
 }
 
 void wgpuCommandEncoderCopyBufferToTexture(WGPUCommandEncoder encoder,
                                            const WGPUTexelCopyBufferInfo* source,
                                            const WGPUTexelCopyTextureInfo* destination,
                                            const WGPUExtent3D* copySize) {
-  ENCODE(encoder, copyBufferTexture(source, destination, copySize, kCopyDestination));
+  SKUA_ENCODE(encoder, copyBufferTexture(source, destination, copySize, kCopyDestination));
 }
 
 void wgpuCommandEncoderCopyTextureToBuffer(WGPUCommandEncoder encoder,
                                            const WGPUTexelCopyTextureInfo* source,
                                            const WGPUTexelCopyBufferInfo* destination,
                                            const WGPUExtent3D* copySize) {
-  ENCODE(encoder, copyBufferTexture(destination, source, copySize, kCopySource));
+  SKUA_ENCODE(encoder, copyBufferTexture(destination, source, copySize, kCopySource));
 }
 
 void wgpuCommandEncoderCopyTextureToTexture(WGPUCommandEncoder encoder,
                                             const WGPUTexelCopyTextureInfo* source,
                                             const WGPUTexelCopyTextureInfo* destination,
                                             const WGPUExtent3D* copySize) {
-  ENCODE(encoder, copyTextureToTexture(source, destination, copySize));
+  SKUA_ENCODE(encoder, copyTextureToTexture(source, destination, copySize));
 }
 
 void wgpuCommandEncoderResolveQuerySet(WGPUCommandEncoder encoder, WGPUQuerySet querySet,
                                        uint32_t firstQuery, uint32_t queryCount,
                                        WGPUBuffer destination, uint64_t destinationOffset) {
-  ENCODE(encoder, resolveQuerySet(fromApi(querySet), firstQuery, queryCount, fromApi(destination),
-                                  destinationOffset));
+  SKUA_ENCODE(encoder, resolveQuerySet(fromApi(querySet), firstQuery, queryCount,
+                                       fromApi(destination), destinationOffset));
 }
 
 void wgpuCommandEncoderWriteTimestamp(WGPUCommandEncoder encoder, WGPUQuerySet querySet,
                                       uint32_t queryIndex) {
-  ENCODE(encoder, writeTimestamp(fromApi(querySet), queryIndex));
+  SKUA_ENCODE(encoder, writeTimestamp(fromApi(querySet), queryIndex));
 }
 
 WGPUCommandBuffer wgpuCommandEncoderFinish(WGPUCommandEncoder encoder,
@@ -162,12 +159,12 @@ WGPUComputePassEncoder wgpuCommandEncoderBeginComputePass(
 
 void wgpuComputePassEncoderDispatchWorkgroups(WGPUComputePassEncoder pass, uint32_t x, uint32_t y,
                                               uint32_t z) {
-  ENCODE(pass, dispatch(x, y, z));
+  SKUA_ENCODE(pass, dispatch(x, y, z));
 }
 
 void wgpuComputePassEncoderDispatchWorkgroupsIndirect(WGPUComputePassEncoder pass,
                                                       WGPUBuffer buffer, uint64_t offset) {
-  ENCODE(pass, dispatchIndirect(fromApi(buffer), offset));
+  SKUA_ENCODE(pass, dispatchIndirect(fromApi(buffer), offset));
 }
 
 void wgpuComputePassEncoderEnd(WGPUComputePassEncoder pass) {
@@ -185,33 +182,33 @@ WGPURenderPassEncoder wgpuCommandEncoderBeginRenderPass(
 
 void wgpuRenderPassEncoderSetViewport(WGPURenderPassEncoder pass, float x, float y, float width,
                                       float height, float minDepth, float maxDepth) {
-  ENCODE(pass, setViewport({x, y, width, height, minDepth, maxDepth}));
+  SKUA_ENCODE(pass, setViewport({x, y, width, height, minDepth, maxDepth}));
 }
 
 void wgpuRenderPassEncoderSetScissorRect(WGPURenderPassEncoder pass, uint32_t x, uint32_t y,
                                          uint32_t width, uint32_t height) {
-  ENCODE(pass, setScissorRect(x, y, width, height));
+  SKUA_ENCODE(pass, setScissorRect(x, y, width, height));
 }
 
 void wgpuRenderPassEncoderSetBlendConstant(WGPURenderPassEncoder pass, const WGPUColor* color) {
-  ENCODE(pass, setBlendConstant(color));
+  SKUA_ENCODE(pass, setBlendConstant(color));
 }
 
 void wgpuRenderPassEncoderSetStencilReference(WGPURenderPassEncoder pass, uint32_t reference) {
-  ENCODE(pass, setStencilReference(reference));
+  SKUA_ENCODE(pass, setStencilReference(reference));
 }
 
 void wgpuRenderPassEncoderBeginOcclusionQuery(WGPURenderPassEncoder pass, uint32_t queryIndex) {
-  ENCODE(pass, beginOcclusionQuery(queryIndex));
+  SKUA_ENCODE(pass, beginOcclusionQuery(queryIndex));
 }
 
 void wgpuRenderPassEncoderEndOcclusionQuery(WGPURenderPassEncoder pass) {
-  ENCODE(pass, endOcclusionQuery());
+  SKUA_ENCODE(pass, endOcclusionQuery());
 }
 
 void wgpuRenderPassEncoderExecuteBundles(WGPURenderPassEncoder pass, size_t bundleCount,
                                          const WGPURenderBundle* bundles) {
-  ENCODE(pass, executeBundles(bundleCount, bundles));
+  SKUA_ENCODE(pass, executeBundles(bundleCount, bundles));
 }
 
 void wgpuRenderPassEncoderEnd(WGPURenderPassEncoder pass) {

@@ -38,7 +38,7 @@ Result<> fillInfo(WGPUAdapterInfo* info, const vk::PhysicalDevice& physical) {
   filled.vendor = copyOutText(physical.vendor);
   filled.architecture = copyOutText({});
   filled.device = copyOutText(physical.name);
-  filled.description = copyOutText(physical.description);
+  filled.description = copyOutText(physical.description());
   freeMembers.dismiss();
   *info = filled;
   return {};

@@ -178,6 +178,10 @@ Result<> fillList(List* list, const Range& features) {
 
 }  // namespace skua::capi
 
+// The body of a command: SKUA_ENCODE(encoder, setPipeline(pipeline)).
+#define SKUA_ENCODE(encoder, ...) \
+  skua::capi::encode(encoder, __func__, [&](auto& self) { return self.__VA_ARGS__; })
+
 // The functions that every kind of object has.
 #define SKUA_REFERENCE_FUNCTIONS(Name)                                       \
   void wgpu##Name##AddRef(WGPU##Name handle) {                               \

@@ -14,7 +14,8 @@ void wgpuQueueSubmit(WGPUQueue queue, size_t commandCount, const WGPUCommandBuff
 
 WGPUFuture wgpuQueueOnSubmittedWorkDone(WGPUQueue queue, WGPUQueueWorkDoneCallbackInfo info) {
   return startFuture(
-      queue, __func__, info, [&](Queue& self) { return self.onSubmittedWorkDone(info); },
+      queue, __func__, info,
+      [&](Queue& self) { return self.onSerialDone(self.latestSerial(), info); },
       [](auto callback, auto message) { callback(WGPUQueueWorkDoneStatus_Error, message); });
 }
 

@@ -62,6 +62,37 @@ Result<> CommandEncoder::clearBuffer(Buffer* buffer, uint64_t offset, uint64_t s
   return {};
 }
 
+// What is discarded reads as zero, so this needs no command.
+Result<> CommandEncoder::clearTexture(Texture* texture, const WGPUSkuaSubresourceRange& range) {
+  TRY(validateUse(device(), texture, "texture"));
+  REQUIRE_KNOWN(range.aspect);
+  const VkImageAspectFlags aspects = texture->format().select(range.aspect);
+  REQUIRE(aspects != 0, "{} has no aspect {}", *texture, range.aspect);
+  const auto resolve = [&](uint32_t base, uint32_t count, uint32_t total,
+                           const char* what) -> Result<uint32_t> {
+    count = count == UINT32_MAX && base <= total ? total - base : count;
+    REQUIRE(fitsIn(base, count, total), "{} {} from {} are not among the {} of {}", count, what,
+            base, total, *texture);
+    return count;
+  };
+  const Subresources whole = texture->whole();
+  TRY_ASSIGN(const uint32_t levels,
+             resolve(range.baseMipLevel, range.mipLevelCount, whole.levelCount, "mip levels"));
+  TRY_ASSIGN(const uint32_t layers,
+             resolve(range.baseArrayLayer, range.arrayLayerCount, whole.layerCount, "layers"));
+
+  const Slot slot = tracker().mention(*texture);
+  for (const uint32_t aspect : SetBits(aspects)) {
+    for (uint32_t level = 0; level < levels; ++level) {
+      for (uint32_t layer = 0; layer < layers; ++layer) {
+        tracker().discard(
+            slot, {1U << aspect, range.baseMipLevel + level, 1, range.baseArrayLayer + layer, 1});
+      }
+    }
+  }
+  return {};
+}
+
 Result<> CommandEncoder::copyBufferTexture(const WGPUTexelCopyBufferInfo* linear,
                                            const WGPUTexelCopyTextureInfo* image,
                                            const WGPUExtent3D* size, Usage textureUsage) {
@@ -124,7 +155,7 @@ Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery
           querySet->count(), *querySet);
   REQUIRE(destinationOffset % 256 == 0, "destinationOffset {} is no multiple of 256",
           destinationOffset);
-  const uint64_t size = queryCount * QuerySet::kResultSize;
+  const uint64_t size = queryCount * querySet->resultSize();
   TRY(validateRange(*destination, destinationOffset, size));
 
   const Slot from = tracker().mention(*querySet);
@@ -137,7 +168,7 @@ Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery
   if (querySet->queryType() == WGPUQueryType_Timestamp && scale != 0) {
     firstCheck = static_cast<uint32_t>(recording().checks.size());
     for (uint32_t query = firstQuery; query < firstQuery + queryCount; ++query) {
-      recording().addCheck({ArgumentCheck::Timestamp, scale, from, query * QuerySet::kResultSize});
+      recording().addCheck({ArgumentCheck::Timestamp, scale, from, query * QuerySet::kValueSize});
     }
   }
   beginTransfer(destination);
@@ -155,16 +186,16 @@ Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery
 
 Result<> CommandEncoder::writeTimestamp(QuerySet* querySet, uint32_t index) {
   TRY(validateQuery(device(), querySet, "querySet", WGPUQueryType_Timestamp, index));
-  recordTimestamp(recording(), *querySet, index);
+  recordQuery(recording(), QueryStep::Timestamp, *querySet, index);
   return {};
 }
 
-void recordTimestamp(Recording& recording, QuerySet& querySet, uint32_t index) {
+void recordQuery(Recording& recording, QueryStep::Kind kind, QuerySet& querySet, uint32_t index) {
   recording.activities |= kTransfers;
   recording.tracker.beginScope();
   const Slot slot = recording.tracker.use(querySet, kCopyDestination);
-  recording.commands.append(command::WriteTimestamp{
-      .entry = recording.tracker.endScope(), .querySet = slot, .index = index});
+  recording.commands.append(
+      command::ScopedQuery{.entry = recording.tracker.endScope(), .step = {kind, slot, index}});
 }
 
 void CommandEncoder::beginTransfer(const Buffer* written) {

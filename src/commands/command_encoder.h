@@ -21,6 +21,7 @@ class CommandEncoder final : public Encoder {
   Result<> copyBufferToBuffer(Buffer* source, uint64_t sourceOffset, Buffer* destination,
                               uint64_t destinationOffset, uint64_t size);
   Result<> clearBuffer(Buffer* buffer, uint64_t offset, uint64_t size);
+  Result<> clearTexture(Texture* texture, const WGPUSkuaSubresourceRange& range);
   // Either way between a buffer and a texture, which has the usage `textureUsage`.
   Result<> copyBufferTexture(const WGPUTexelCopyBufferInfo* linear,
                              const WGPUTexelCopyTextureInfo* image, const WGPUExtent3D* size,
@@ -47,7 +48,7 @@ class CommandEncoder final : public Encoder {
   Recording::Pointer owned_;
 };
 
-// Records a timestamp that has been validated, as a scope of its own.
-void recordTimestamp(Recording& recording, QuerySet& querySet, uint32_t index);
+// Records a step of a query that has been validated, as a scope of its own.
+void recordQuery(Recording& recording, QueryStep::Kind kind, QuerySet& querySet, uint32_t index);
 
 }  // namespace skua

@@ -19,7 +19,7 @@ enum class Op : uint8_t {
   CopyBufferTexture,
   CopyTexture,
   ResolveQueries,
-  WriteTimestamp,
+  ScopedQuery,
   Dispatch,
   CheckDispatch,
   BeginRenderPass,
@@ -34,12 +34,14 @@ enum class Op : uint8_t {
   Draw,
   DrawIndexed,
   DrawIndirect,
+  MultiDraw,
   ExecuteBundle,
   SetViewport,
   SetScissor,
   SetBlendConstant,
   SetStencilReference,
   OcclusionQuery,
+  RenderQuery,
   DebugLabel,
 };
 
@@ -56,6 +58,15 @@ struct ArgumentCheck {
   // For an indexed draw, what to add to its firstIndex if it is allowed. For a dispatch, the most
   // workgroups in all, or 0 for any number.
   uint32_t operand = 0;
+};
+
+// One step of a timestamp or statistics query.
+struct QueryStep {
+  enum Kind : uint8_t { Timestamp, Begin, End };
+
+  Kind kind;
+  Slot querySet;
+  uint32_t index;
 };
 
 namespace command {
@@ -107,11 +118,11 @@ struct ResolveQueries {
   uint64_t offset;
 };
 
-struct WriteTimestamp {
-  Op op = Op::WriteTimestamp;
+// Outside render passes.
+struct ScopedQuery {
+  Op op = Op::ScopedQuery;
   ScopeEntry entry;
-  Slot querySet;
-  uint32_t index;
+  QueryStep step;
 };
 
 struct Dispatch {
@@ -161,6 +172,10 @@ struct BeginRenderPass {
   Slot occlusionSet;
   uint32_t firstQuery;  // In the recording's list of occlusion queries.
   uint32_t queryCount;
+  uint32_t firstRenderQuery;  // In its list of the other queries.
+  uint32_t renderQueryCount;
+  uint32_t firstMultiDraw;
+  uint32_t multiDrawCount;
 };
 
 struct EndRenderPass {
@@ -223,6 +238,11 @@ struct DrawIndirect {
   uint64_t offset;
 };
 
+struct MultiDraw {
+  Op op = Op::MultiDraw;
+  uint32_t index;  // In the recording's list.
+};
+
 // The bundle's buffers and checks have numbers of their own, which these turn into the pass's.
 struct ExecuteBundle {
   Op op = Op::ExecuteBundle;
@@ -255,6 +275,12 @@ struct OcclusionQuery {
   Op op = Op::OcclusionQuery;
   bool begins;
   uint32_t index;
+};
+
+// The query is reset before its pass, and saved after it.
+struct RenderQuery {
+  Op op = Op::RenderQuery;
+  QueryStep step;
 };
 
 // Followed by its text, with a terminator.

@@ -87,6 +87,12 @@ Result<> ComputePassEncoder::dispatchIndirect(Buffer* buffer, uint64_t offset) {
   return {};
 }
 
+Result<> ComputePassEncoder::recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) {
+  scopeRepeats_ = false;
+  recordQuery(recording(), kind, set, index);
+  return {};
+}
+
 void ComputePassEncoder::beginScope() {
   recording().activities |= kDispatches;
   tracker().beginPassScope();

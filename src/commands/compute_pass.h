@@ -22,6 +22,7 @@ class ComputePassEncoder final : public Pass<Encoder> {
   Result<> dispatchIndirect(Buffer* buffer, uint64_t offset);
 
  private:
+  Result<> recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) override;
   void beginScope();
   void flush();
 

@@ -128,6 +128,40 @@ Result<> DrawEncoder::drawIndirect(Buffer* buffer, uint64_t offset, bool indexed
   return {};
 }
 
+Result<> DrawEncoder::multiDraw(Buffer* buffer, uint64_t offset, uint32_t maxCount,
+                                Buffer* countBuffer, uint64_t countOffset, bool indexed) {
+  REQUIRE(device().has(WGPUFeatureName_SkuaMultiDrawIndirect),
+          "multi-draws need the feature SkuaMultiDrawIndirect");
+  REQUIRE(maxCount <= kMaxMultiDrawCount, "maxDrawCount {} exceeds {}", maxCount,
+          kMaxMultiDrawCount);
+  TRY(prepareDraw());
+  drawCount_ += uint64_t{maxCount} - 1;
+  if (indexed) {
+    TRY(validateIndexBuffer());
+  }
+  MultiDraw draw{.indexed = indexed,
+                 .maxCount = maxCount,
+                 .argumentsOffset = offset,
+                 .count = kNoIndex,
+                 .countOffset = countOffset,
+                 .indexCount = static_cast<uint32_t>(std::min<uint64_t>(indexCount_, UINT32_MAX)),
+                 .indexBase = indexBase_};
+  TRY(validateIndirect(device(), buffer, offset, uint64_t{maxCount} * draw.stride()));
+  draw.arguments = tracker().useAsInput(*buffer);
+  if (countBuffer) {
+    TRY_WITHIN(validateIndirect(device(), countBuffer, countOffset, 4), "the count");
+    draw.count = tracker().useAsInput(*countBuffer);
+  }
+
+  if (maxCount != 0) {
+    recording().activities |= kTransfers | kDispatches | kIndirect;
+    commands().append(
+        command::MultiDraw{.index = static_cast<uint32_t>(recording().multiDraws.size())});
+    recording().multiDraws.push_back(draw);
+  }
+  return {};
+}
+
 void DrawEncoder::resetBindings() {
   bindings_.reset();
   for (const uint32_t slot : SetBits(std::exchange(setVertexSlots_, 0))) {

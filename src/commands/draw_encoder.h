@@ -30,6 +30,9 @@ class DrawEncoder : public Encoder {
   }
   Result<> setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uint64_t offset, uint64_t size);
   Result<> drawIndirect(Buffer* buffer, uint64_t offset, bool indexed);
+  // Only for a pass.
+  Result<> multiDraw(Buffer* buffer, uint64_t offset, uint32_t maxCount, Buffer* countBuffer,
+                     uint64_t countOffset, bool indexed);
 
   // In draw_commands.h.
   Result<> setBindGroup(uint32_t index, const BindGroup* group, size_t offsetCount,

@@ -34,7 +34,7 @@ Result<> PassFrame::begin(const Device& device, Recording& recording, std::strin
     endIndex_ = writes->endOfPassWriteIndex;
     recording.tracker.mention(*querySet_);
     if (writes->beginningOfPassWriteIndex != kNoQuery) {
-      recordTimestamp(recording, *querySet_, writes->beginningOfPassWriteIndex);
+      recordQuery(recording, QueryStep::Timestamp, *querySet_, writes->beginningOfPassWriteIndex);
     }
   }
   return {};
@@ -42,7 +42,7 @@ Result<> PassFrame::begin(const Device& device, Recording& recording, std::strin
 
 void PassFrame::end(Recording& recording) const {
   if (endIndex_ != kNoQuery) {
-    recordTimestamp(recording, *querySet_, endIndex_);
+    recordQuery(recording, QueryStep::Timestamp, *querySet_, endIndex_);
   }
   if (hasLabel_) {
     recording.addLabel(command::DebugLabel::Pop, {});

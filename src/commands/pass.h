@@ -1,9 +1,10 @@
 // What compute and render passes share: the lock on their command encoder, a debug group with their
-// label, and timestamps at either end. They record straight into the command encoder's recording.
+// label, timestamps and statistics. They record straight into the command encoder's recording.
 
 #pragma once
 
 #include "commands/command_encoder.h"
+#include "resources/query_set.h"
 
 namespace skua {
 
@@ -33,6 +34,26 @@ class Pass : public Base {
     return {};
   }
 
+  Result<> writeTimestamp(QuerySet* set, uint32_t index) {
+    TRY(validateQuery(this->device(), set, "querySet", WGPUQueryType_Timestamp, index));
+    return recordQueryStep(QueryStep::Timestamp, *set, index);
+  }
+
+  Result<> beginStatistics(QuerySet* set, uint32_t index) {
+    TRY(validateQuery(this->device(), set, "querySet", WGPUQueryType_SkuaPipelineStatistics,
+                      index));
+    TRY(validateNoStatistics());
+    statisticsSet_ = set;
+    statisticsIndex_ = index;
+    return recordQueryStep(QueryStep::Begin, *set, index);
+  }
+
+  Result<> endStatistics() {
+    REQUIRE(statisticsSet_, "no statistics query has begun");
+    return recordQueryStep(QueryStep::End, *std::exchange(statisticsSet_, nullptr),
+                           statisticsIndex_);
+  }
+
  protected:
   Pass(CommandEncoder& parent, ObjectType type, WGPUStringView label)
       : Base(parent.device(), type, label), parent_(&parent), nested_(parent.isLocked()) {}
@@ -52,7 +73,15 @@ class Pass : public Base {
   virtual Result<> endContents() { return {}; }
 
  private:
+  virtual Result<> recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) = 0;
+
+  Result<> validateNoStatistics() const {
+    REQUIRE(!statisticsSet_, "the statistics query {} has not ended", statisticsIndex_);
+    return {};
+  }
+
   Result<> recordEnd() {
+    TRY(validateNoStatistics());
     TRY(endContents());
     frame_.end(this->recording());
     return {};
@@ -61,6 +90,8 @@ class Pass : public Base {
   const Ref<CommandEncoder> parent_;
   const bool nested_;  // It began inside another pass, so the lock is not its own.
   PassFrame frame_;
+  QuerySet* statisticsSet_ = nullptr;  // Of the open query. The recording keeps it alive.
+  uint32_t statisticsIndex_ = 0;
 };
 
 }  // namespace skua

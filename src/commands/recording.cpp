@@ -55,7 +55,14 @@ void Recording::reset() noexcept {
   unsettledBuffers.clear();
   isTranslated = false;
   checks.clear();
+  for (const MultiDraw& draw : multiDraws) {
+    if (draw.set) {
+      device_.part<MultiDrawKernel>().recycle(draw);
+    }
+  }
+  multiDraws.clear();
   occlusionQueries.clear();
+  renderQueries.clear();
   for (const ArgumentKernel::Chunk& chunk : chunks) {
     device_.part<ArgumentKernel>().recycle(chunk);
   }

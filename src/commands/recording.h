@@ -9,6 +9,7 @@
 #include "commands/argument_kernel.h"
 #include "commands/barriers.h"
 #include "commands/commands.h"
+#include "commands/multi_draw.h"
 #include "commands/replays.h"
 
 namespace skua {
@@ -43,7 +44,9 @@ class Recording {
   Tracker tracker;
   Activities activities = 0;
   std::vector<ArgumentCheck> checks;
+  std::vector<MultiDraw> multiDraws;
   std::vector<uint32_t> occlusionQueries;
+  std::vector<QueryStep> renderQueries;       // The first step of each.
   std::vector<ArgumentKernel::Chunk> chunks;  // Enough for `checks`, once translated.
 
   // What the translator read from each resource's Snatchable, by slot. It is good under that guard,

@@ -26,7 +26,10 @@ Result<AttachmentLayout> layoutOf(const Device& device,
     REQUIRE(!format->isColor(), "depthStencilFormat is {}, which has neither depth nor stencil",
             format->format);
   }
-  TRY(validate(device, layout));
+  const bool isBare = layout == AttachmentLayout{.sampleCount = desc.sampleCount};
+  if (!isBare || !device.allows(WGPUSkuaLenience_BundlesWithoutAttachments)) {
+    TRY(validate(device, layout));
+  }
   return layout;
 }
 

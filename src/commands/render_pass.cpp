@@ -7,6 +7,20 @@
 #include "resources/query_set.h"
 
 namespace skua {
+namespace {
+
+// A query can be reset only outside a pass, so inside one it can be written only once.
+Result<> validateDistinct(std::span<QueryStep> queries) {
+  const auto key = [](const QueryStep& step) { return std::pair(step.querySet, step.index); };
+  std::sort(queries.begin(), queries.end(), [&](auto a, auto b) { return key(a) < key(b); });
+  for (size_t i = 1; i < queries.size(); ++i) {
+    REQUIRE(key(queries[i]) != key(queries[i - 1]), "this pass writes the query {} of a set twice",
+            queries[i].index);
+  }
+  return {};
+}
+
+}  // namespace
 
 RenderPassEncoder::RenderPassEncoder(CommandEncoder& parent, const WGPURenderPassDescriptor& desc,
                                      const char* call)
@@ -41,7 +55,9 @@ Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
       .attachmentCount = static_cast<uint32_t>(attachments_.list().size()),
       .firstCheck = static_cast<uint32_t>(recording().checks.size()),
       .occlusionSet = occlusionSlot,
-      .firstQuery = static_cast<uint32_t>(recording().occlusionQueries.size())});
+      .firstQuery = static_cast<uint32_t>(recording().occlusionQueries.size()),
+      .firstRenderQuery = static_cast<uint32_t>(recording().renderQueries.size()),
+      .firstMultiDraw = static_cast<uint32_t>(recording().multiDraws.size())});
   commands().appendArray(attachments_.list());
   return {};
 }
@@ -58,6 +74,11 @@ Result<> RenderPassEncoder::endContents() {
   begin.entry = tracker().endScope();
   begin.checkCount = static_cast<uint32_t>(recording().checks.size()) - begin.firstCheck;
   begin.queryCount = static_cast<uint32_t>(queries.size()) - begin.firstQuery;
+  begin.multiDrawCount =
+      static_cast<uint32_t>(recording().multiDraws.size()) - begin.firstMultiDraw;
+  const auto others = std::span(recording().renderQueries).subspan(begin.firstRenderQuery);
+  begin.renderQueryCount = static_cast<uint32_t>(others.size());
+  TRY(validateDistinct(others));
   commands().append(command::EndRenderPass{});
   attachments_.discard(tracker());
   return {};
@@ -122,6 +143,16 @@ Result<> RenderPassEncoder::endOcclusionQuery() {
   REQUIRE(activeQuery_, "no occlusion query has begun");
   commands().append(command::OcclusionQuery{.begins = false, .index = *activeQuery_});
   activeQuery_.reset();
+  return {};
+}
+
+Result<> RenderPassEncoder::recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) {
+  const QueryStep step{kind, tracker().use(set, kCopyDestination), index};
+  recording().activities |= kTransfers;
+  if (kind != QueryStep::End) {
+    recording().renderQueries.push_back(step);
+  }
+  commands().append(command::RenderQuery{.step = step});
   return {};
 }
 

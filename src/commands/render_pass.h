@@ -1,5 +1,5 @@
 // The render pass encoder: what a pass has beyond a bundle, which is attachments, dynamic state,
-// occlusion queries and bundles.
+// queries and bundles.
 
 #pragma once
 
@@ -23,6 +23,7 @@ class RenderPassEncoder final : public Pass<DrawEncoder> {
  private:
   Result<> begin(const WGPURenderPassDescriptor& desc);
   Result<> execute(const RenderBundle* bundle);
+  Result<> recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) override;
   Result<> endContents() override;
 
   Attachments attachments_;

@@ -31,6 +31,15 @@ Result<> Translator::beginRenderPass(CommandList::Reader& reader) {
   }
   TRY(enterScope(pass_->entry, {textures.data(), textures.size()}));
   runChecks(pass_->firstCheck, pass_->checkCount);
+  if (pass_->multiDrawCount != 0) {
+    device_.part<MultiDrawKernel>().check(
+        commands_, barriers_,
+        std::span(recording_.multiDraws).subspan(pass_->firstMultiDraw, pass_->multiDrawCount),
+        recording_.places);
+  }
+  for (const QueryStep& query : renderQueries()) {
+    fn_.CmdResetQueryPool(commands_, querySet(query.querySet).pool, query.index, 1);
+  }
   forEachQueryRun([&](uint32_t first, uint32_t count) {
     fn_.CmdResetQueryPool(commands_, querySet(pass_->occlusionSet).pool, first, count);
   });
@@ -94,6 +103,14 @@ void Translator::endRenderPass() {
   }
   fn_.CmdEndRendering(commands_);
   saveOcclusionQueries();
+  for (const QueryStep& query : renderQueries()) {
+    saveQueries(query.querySet, query.index, 1);
+  }
+}
+
+std::span<const QueryStep> Translator::renderQueries() const {
+  return std::span(recording_.renderQueries)
+      .subspan(pass_->firstRenderQuery, pass_->renderQueryCount);
 }
 
 // Lavapipe 22.3 crashes if a query begins after constants were pushed but before any render
@@ -129,8 +146,8 @@ void Translator::saveOcclusionQueries() {
       if (first < *skipped) {
         saveQueries(pass_->occlusionSet, first, *skipped - first);
       }
-      fn_.CmdFillBuffer(commands_, shadow.buffer, shadow.offset + *skipped * QuerySet::kResultSize,
-                        QuerySet::kResultSize, 0);
+      fn_.CmdFillBuffer(commands_, shadow.buffer, shadow.offset + *skipped * QuerySet::kValueSize,
+                        QuerySet::kValueSize, 0);
     }
     if (first < end) {
       saveQueries(pass_->occlusionSet, first, end - first);
@@ -171,8 +188,9 @@ void Translator::setViewport(const VkViewport& viewport) {
 
 void Translator::pushDepthRange() {
   if (depthRangeLayout_) {
-    fn_.CmdPushConstants(commands_, depthRangeLayout_, kPushConstants.stageFlags, kDepthRangeOffset,
-                         sizeof depthRange_, depthRange_.data());
+    fn_.CmdPushConstants(commands_, depthRangeLayout_, kPushConstantStages,
+                         depthRangeOffset(device_.vulkan()), sizeof depthRange_,
+                         depthRange_.data());
   }
 }
 

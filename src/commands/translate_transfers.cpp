@@ -85,12 +85,12 @@ Result<> Translator::copyThroughBuffer(const command::CopyTexture& copy) {
 
 Result<> Translator::translate(const command::ResolveQueries& resolve) {
   TRY(enterScope(resolve.entry));
-  constexpr uint64_t kSize = QuerySet::kResultSize;
+  const uint64_t size = querySet(resolve.querySet).resultSize;
   const BufferPlace& to = buffer(resolve.destination);
   if (resolve.firstCheck == kNoIndex) {
     const vk::BufferRange& shadow = querySet(resolve.querySet).shadow;
-    const VkBufferCopy region{shadow.offset + resolve.first * kSize, to.offset + resolve.offset,
-                              resolve.count * kSize};
+    const VkBufferCopy region{shadow.offset + resolve.first * size, to.offset + resolve.offset,
+                              resolve.count * size};
     fn_.CmdCopyBuffer(commands_, shadow.buffer, to.buffer, 1, &region);
     return {};
   }
@@ -98,27 +98,41 @@ Result<> Translator::translate(const command::ResolveQueries& resolve) {
   runChecks(resolve.firstCheck, resolve.count);
   for (uint32_t i = 0; i < resolve.count; ++i) {
     const BufferPlace from = ArgumentKernel::placeOf(recording_.chunks, resolve.firstCheck + i);
-    const VkBufferCopy region{from.offset, to.offset + resolve.offset + i * kSize, kSize};
+    const VkBufferCopy region{from.offset, to.offset + resolve.offset + i * size, size};
     fn_.CmdCopyBuffer(commands_, from.buffer, to.buffer, 1, &region);
   }
   return {};
 }
 
-Result<> Translator::translate(const command::WriteTimestamp& write) {
-  TRY(enterScope(write.entry));
-  VkQueryPool pool = querySet(write.querySet).pool;
-  fn_.CmdResetQueryPool(commands_, pool, write.index, 1);
-  fn_.CmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, pool, write.index);
-  saveQueries(write.querySet, write.index, 1);
+Result<> Translator::translate(const command::ScopedQuery& query) {
+  TRY(enterScope(query.entry));
+  const auto [kind, set, index] = query.step;
+  if (kind != QueryStep::End) {
+    fn_.CmdResetQueryPool(commands_, querySet(set).pool, index, 1);
+  }
+  translate(query.step);
+  if (kind != QueryStep::Begin) {
+    saveQueries(set, index, 1);
+  }
   return {};
+}
+
+void Translator::translate(const QueryStep& step) {
+  VkQueryPool pool = querySet(step.querySet).pool;
+  switch (step.kind) {
+    case QueryStep::Timestamp:
+      fn_.CmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, pool, step.index);
+      break;
+    case QueryStep::Begin: fn_.CmdBeginQuery(commands_, pool, step.index, 0); break;
+    case QueryStep::End: fn_.CmdEndQuery(commands_, pool, step.index); break;
+  }
 }
 
 // Copies results that have just been written to the set's shadow buffer.
 void Translator::saveQueries(Slot slot, uint32_t first, uint32_t count) {
   const RawQuerySet& set = querySet(slot);
   fn_.CmdCopyQueryPoolResults(commands_, set.pool, first, count, set.shadow.buffer,
-                              set.shadow.offset + first * QuerySet::kResultSize,
-                              QuerySet::kResultSize,
+                              set.shadow.offset + first * set.resultSize, set.resultSize,
                               VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
 }
 

@@ -67,6 +67,9 @@ Result<> translate(Device& device, Recording& recording) {
     TRY_ASSIGN(const ArgumentKernel::Chunk chunk, device.part<ArgumentKernel>().takeChunk());
     recording.chunks.push_back(chunk);
   }
+  for (MultiDraw& draw : recording.multiDraws) {
+    TRY(device.part<MultiDrawKernel>().prepare(recording, draw));
+  }
   if (!recording.tracker.lateClears().empty()) {
     recording.activities |= kTransfers;
   }
@@ -109,7 +112,7 @@ Result<> Translator::translateNext(CommandList::Reader& reader) {
     case Op::CopyBufferTexture: return translate(reader.read<command::CopyBufferTexture>());
     case Op::CopyTexture: return translate(reader.read<command::CopyTexture>());
     case Op::ResolveQueries: return translate(reader.read<command::ResolveQueries>());
-    case Op::WriteTimestamp: return translate(reader.read<command::WriteTimestamp>());
+    case Op::ScopedQuery: return translate(reader.read<command::ScopedQuery>());
     case Op::Dispatch: return translate(reader.read<command::Dispatch>());
     case Op::CheckDispatch: return translate(reader.read<command::CheckDispatch>());
     case Op::DispatchIndirect: translate(reader.read<command::DispatchIndirect>()); break;
@@ -117,6 +120,10 @@ Result<> Translator::translateNext(CommandList::Reader& reader) {
     case Op::EndRenderPass:
       reader.read<command::EndRenderPass>();
       endRenderPass();
+      break;
+    case Op::MultiDraw:
+      device_.part<MultiDrawKernel>().draw(
+          commands_, recording_.multiDraws[reader.read<command::MultiDraw>().index]);
       break;
     case Op::ExecuteBundle: translate(reader.read<command::ExecuteBundle>()); break;
     case Op::SetViewport: setViewport(reader.read<command::SetViewport>().viewport); break;
@@ -131,6 +138,7 @@ Result<> Translator::translateNext(CommandList::Reader& reader) {
                                  reader.read<command::SetStencilReference>().reference);
       break;
     case Op::OcclusionQuery: translate(reader.read<command::OcclusionQuery>()); break;
+    case Op::RenderQuery: translate(reader.read<command::RenderQuery>().step); break;
     default: reader = translateBindsAndDraws(reader, {});
   }
   return {};
@@ -151,8 +159,8 @@ CommandList::Reader Translator::translateBindsAndDraws(CommandList::Reader reade
       }
       case Op::PushImmediates: {
         const auto& push = reader.read<command::PushImmediates>();
-        fn_.CmdPushConstants(commands_, push.layout, kPushConstants.stageFlags, 0,
-                             4 * push.wordCount, reader.readArray<uint32_t>(push.wordCount).data());
+        fn_.CmdPushConstants(commands_, push.layout, kPushConstantStages, 0, 4 * push.wordCount,
+                             reader.readArray<uint32_t>(push.wordCount).data());
         break;
       }
       case Op::BindVertexBuffer: {

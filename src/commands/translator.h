@@ -56,7 +56,8 @@ class Translator {
   Result<> translate(const command::CopyTexture& copy);
   Result<> copyThroughBuffer(const command::CopyTexture& copy);
   Result<> translate(const command::ResolveQueries& resolve);
-  Result<> translate(const command::WriteTimestamp& write);
+  Result<> translate(const command::ScopedQuery& query);
+  void translate(const QueryStep& step);
   void saveQueries(Slot slot, uint32_t first, uint32_t count);
 
   // translate_bundles.cpp
@@ -74,6 +75,7 @@ class Translator {
   void translate(const command::OcclusionQuery& query);
   void beginDeferredQuery();
   void saveOcclusionQueries();
+  std::span<const QueryStep> renderQueries() const;
   DynamicState initialState() const;
   void setState(const DynamicState& state);
   void setViewport(const VkViewport& viewport);

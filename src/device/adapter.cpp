@@ -9,7 +9,9 @@ namespace skua {
 namespace {
 
 Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain, {WGPUSType_SkuaPipelineCacheOptions}));
+  TRY(validateChain(desc.nextInChain,
+                    {WGPUSType_SkuaPipelineCacheOptions, WGPUSType_SkuaShaderCheckOptions}));
+  TRY_ASSIGN(const WGPUSkuaShaderCheck omittedChecks, findOmittedChecks(desc.nextInChain));
   TRY(validateChain(desc.defaultQueue.nextInChain));
   REQUIRE_ARRAY(desc.requiredFeatures, desc.requiredFeatureCount);
   vk::FeatureSet features;
@@ -21,7 +23,9 @@ Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescrip
   if (desc.requiredLimits) {
     TRY(validateChain(desc.requiredLimits->nextInChain, {WGPUSType_CompatibilityModeLimits}));
   }
-  TRY_ASSIGN(const WGPULimits limits, vk::resolveLimits(desc.requiredLimits, adapter.limits()));
+  TRY_ASSIGN(const WGPULimits limits,
+             vk::resolveLimits(desc.requiredLimits, adapter.limits(),
+                               adapter.instance().allows(WGPUSkuaLenience_LimitsBelowDefaults)));
 
   WGPUSkuaPipelineCacheOptions cache = WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT;
   cache.directory = toApi(environmentVariable("SKUA_CACHE_DIR"));
@@ -30,7 +34,7 @@ Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescrip
     cache = *given;
   }
   return Device::Settings{features.withImplied(), limits, std::string(fromApi(cache.directory)),
-                          cache.maxBytes};
+                          cache.maxBytes, omittedChecks};
 }
 
 // The outcome of a request. A device that nobody receives is released.
@@ -58,6 +62,15 @@ class DeviceRequest final : public CallbackFuture<WGPURequestDeviceCallbackInfo>
 };
 
 }  // namespace
+
+Result<WGPUSkuaShaderCheck> findOmittedChecks(const WGPUChainedStruct* chain) {
+  const auto* options =
+      findInChain<const WGPUSkuaShaderCheckOptions>(chain, WGPUSType_SkuaShaderCheckOptions);
+  const WGPUSkuaShaderCheck omitted = options ? options->omitted : WGPUSkuaShaderCheck_None;
+  REQUIRE(omitted < 2 * WGPUSkuaShaderCheck_WorkgroupZeroing,
+          "the omitted checks {:#x} have unknown bits", omitted);
+  return omitted;
+}
 
 WGPUFuture Adapter::requestDevice(const WGPUDeviceDescriptor& desc,
                                   const WGPURequestDeviceCallbackInfo& info,

@@ -10,6 +10,9 @@ namespace skua {
 
 class QueueBase;
 
+// What a WGPUSkuaShaderCheckOptions in a validated chain says.
+Result<WGPUSkuaShaderCheck> findOmittedChecks(const WGPUChainedStruct* chain);
+
 class Adapter final : public RefCounted {
  public:
   // Makes a device's queue, which lies in a layer above this one.

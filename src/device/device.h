@@ -45,8 +45,10 @@ class DevicePart {
     PipelineCache,
     Zeros,
     Arguments,
+    MultiDraws,
     Scattering,
     Recordings,
+    Embedder,  // For a library that is built around this one.
     kSlotCount
   };
 
@@ -60,6 +62,7 @@ class Device final : public ExternallyCounted, private Timeline::Host {
     WGPULimits limits;
     std::string cacheDirectory;
     uint64_t maxCacheBytes;
+    WGPUSkuaShaderCheck omittedChecks;
   };
 
   // Returns the application's reference.
@@ -71,6 +74,7 @@ class Device final : public ExternallyCounted, private Timeline::Host {
   const Settings& settings() const { return settings_; }
   vk::FeatureSet features() const { return settings_.features; }
   bool has(WGPUFeatureName feature) const { return settings_.features.has(feature); }
+  bool allows(WGPUSkuaLenience lenience) const { return adapter_->instance().allows(lenience); }
   const WGPULimits& limits() const { return settings_.limits; }
   const vk::FormatTable& formats() const { return formats_; }
   const vk::Device& vulkan() const { return *vulkan_; }

@@ -59,7 +59,7 @@ Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterO
           "(the package mesa-vulkan-drivers)");
   REQUIRE(best, "SKUA_ADAPTER is \"{}\", which matches no {}adapter; there are: {}", wanted,
           options.forceFallbackAdapter ? "software " : "", names);
-  log(LogLevel::Info, "using the adapter {} ({})", best->name, best->description);
+  log(LogLevel::Info, "using the adapter {} ({})", best->name, best->description());
   return makeRef<Adapter>(instance, std::move(vulkan), *best);
 }
 
@@ -94,9 +94,14 @@ std::span<const WGPUWGSLLanguageFeatureName> Instance::wgslLanguageFeatures() {
 }
 
 Result<Instance*> Instance::create(const WGPUInstanceDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc.nextInChain, {WGPUSType_SkuaLenienceOptions}));
   REQUIRE_ARRAY(desc.requiredFeatures, desc.requiredFeatureCount);
   auto instance = Ref<Instance>::adopt(new Instance);
+  if (desc.nextInChain) {
+    instance->leniences_ = reinterpret_cast<WGPUSkuaLenienceOptions*>(desc.nextInChain)->allowed;
+    REQUIRE(instance->leniences_ < 2 * WGPUSkuaLenience_LimitsBelowDefaults,
+            "the leniences {:#x} have unknown bits", instance->leniences_);
+  }
   const auto supported = supportedFeatures();
   for (const auto feature : std::span(desc.requiredFeatures, desc.requiredFeatureCount)) {
     REQUIRE(std::find(supported.begin(), supported.end(), feature) != supported.end(),
@@ -117,6 +122,12 @@ Result<Instance*> Instance::create(const WGPUInstanceDescriptor& desc) {
     instance->timedWaitAnyMaxCount_ = std::max(count, kDefaultTimedWaitCount);
   }
   return instance.detach();
+}
+
+void Instance::lastExternalRefReleased() noexcept {
+  if (!allows(WGPUSkuaLenience_EarlyInstanceRelease)) {
+    futures_.close();
+  }
 }
 
 bool Instance::has(WGPUInstanceFeatureName feature) const {

@@ -49,6 +49,7 @@ class Instance final : public ExternallyCounted {
   static Result<Instance*> create(const WGPUInstanceDescriptor& desc);
 
   bool has(WGPUInstanceFeatureName feature) const;
+  bool allows(WGPUSkuaLenience lenience) const { return (leniences_ & lenience) != 0; }
   FutureTable& futures() { return futures_; }
 
   // Loads Vulkan on the first call.
@@ -64,8 +65,10 @@ class Instance final : public ExternallyCounted {
 
  private:
   Instance() = default;
-  void lastExternalRefReleased() noexcept override { futures_.close(); }
+  ~Instance() override { futures_.close(); }
+  void lastExternalRefReleased() noexcept override;
 
+  WGPUSkuaLenience leniences_ = 0;
   SmallVector<WGPUInstanceFeatureName, 4> features_;
   size_t timedWaitAnyMaxCount_ = 0;
   FutureTable futures_;

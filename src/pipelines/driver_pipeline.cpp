@@ -12,9 +12,6 @@ namespace skua {
 
 namespace {
 
-static_assert(kDepthRangeOffset == wgsl::spirv::kDepthRangeOffset &&
-              kPushConstants.size == wgsl::spirv::kPushConstantSize);
-
 // The VkShaderModules of one pipeline, which are needed only while it compiles.
 class DriverStages {
  public:
@@ -29,6 +26,7 @@ class DriverStages {
   Result<> add(const wgsl::Shader& shader, VkShaderStageFlags stage, wgsl::spirv::Options options) {
     options.robustBufferAccess2 = device_.physical.capabilities.robustBufferAccess2;
     options.robustImageAccess2 = device_.physical.capabilities.robustImageAccess2;
+    options.depthRangeOffset = depthRangeOffset(device_);
     options.fragCoordZIsPerSample = device_.physical.driver == VK_DRIVER_ID_MESA_LLVMPIPE;
     const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
     if (!binary.error.empty()) return Error(ErrorKind::Internal, binary.error);
@@ -145,7 +143,7 @@ constexpr VkPipelineViewportStateCreateInfo kViewportState = {
 VkPipelineRasterizationStateCreateInfo rasterizationOf(const RenderState& state) {
   return {.sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
           .depthClampEnable = state.unclippedDepth,
-          .polygonMode = VK_POLYGON_MODE_FILL,
+          .polygonMode = state.polygonMode,
           .cullMode = state.cullMode,
           .frontFace = state.frontFace,
           .depthBiasEnable = state.depthBias != 0 || state.depthBiasSlopeScale != 0,
@@ -239,8 +237,14 @@ Result<> addStages(DriverStages& stages, const Recipe& recipe, const PipelineLay
       continue;
     }
     const bool drawsPoints =
-        recipe.render && recipe.render->topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
-    TRY(stages.add(stage.shader, flags, {.bindings = bindings, .pointSize = drawsPoints}));
+        recipe.render && (recipe.render->topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST ||
+                          recipe.render->polygonMode == VK_POLYGON_MODE_POINT);
+    TRY(stages.add(
+        stage.shader, flags,
+        {.bindings = bindings,
+         .pointSize = drawsPoints,
+         .zeroWorkgroupMemory = !(stage.omittedChecks & WGPUSkuaShaderCheck_WorkgroupZeroing),
+         .robustness = !(stage.omittedChecks & WGPUSkuaShaderCheck_Robustness)}));
   }
   return {};
 }

@@ -23,15 +23,7 @@ Result<> OwnKernel::compile() {
     }
     TRY_ASSIGN(setLayout_, SetLayout::intern(device_, std::move(bindings)));
     VkDescriptorSetLayout setLayout = setLayout_->handle();
-    const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                          .setLayoutCount = 1,
-                                          .pSetLayouts = &setLayout,
-                                          .pushConstantRangeCount = 1,
-                                          .pPushConstantRanges = &kPushConstants};
-    VkPipelineLayout layout = VK_NULL_HANDLE;
-    TRY(vk::check(vulkan.fn.CreatePipelineLayout(vulkan.handle, &info, nullptr, &layout),
-                  "vkCreatePipelineLayout"));
-    layout_ = layout;
+    TRY_ASSIGN(layout_, createLayout(vulkan, {&setLayout, 1}));
   }
   TRY_ASSIGN(pipeline_, compileKernel(vulkan, source_, layout_));
   return {};
@@ -53,7 +45,7 @@ void OwnKernel::dispatch(VkCommandBuffer commands, VkDescriptorSet set, uint32_t
   fn.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_, 0, 1, &set, 0,
                            nullptr);
   if (!immediates.empty()) {
-    fn.CmdPushConstants(commands, layout_, kPushConstants.stageFlags, 0,
+    fn.CmdPushConstants(commands, layout_, kPushConstantStages, 0,
                         static_cast<uint32_t>(immediates.size_bytes()), immediates.data());
   }
   fn.CmdDispatch(commands, workgroups, 1, 1);

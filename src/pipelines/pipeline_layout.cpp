@@ -136,6 +136,21 @@ void PipelineLayout::setGroup(uint32_t index, const BindGroupLayout& layout) {
   groupMask_ |= 1U << index;
 }
 
+Result<VkPipelineLayout> createLayout(const vk::Device& device,
+                                      std::span<const VkDescriptorSetLayout> sets) {
+  const VkPushConstantRange range{kPushConstantStages, 0,
+                                  depthRangeOffset(device) + kDepthRangeSize};
+  const VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                           .setLayoutCount = static_cast<uint32_t>(sets.size()),
+                                           .pSetLayouts = sets.data(),
+                                           .pushConstantRangeCount = 1,
+                                           .pPushConstantRanges = &range};
+  VkPipelineLayout handle = VK_NULL_HANDLE;
+  TRY(vk::check(device.fn.CreatePipelineLayout(device.handle, &info, nullptr, &handle),
+                "vkCreatePipelineLayout"));
+  return handle;
+}
+
 Result<> PipelineLayout::finish(uint32_t immediateSize) {
   const WGPULimits& limits = device().limits();
   BindingCounts counts;
@@ -154,16 +169,7 @@ Result<> PipelineLayout::finish(uint32_t immediateSize) {
     sets[i] = (groups_[i] ? groups_[i] : emptyGroup_)->handle();
   }
 
-  const VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                           .setLayoutCount = count,
-                                           .pSetLayouts = sets.data(),
-                                           .pushConstantRangeCount = 1,
-                                           .pPushConstantRanges = &kPushConstants};
-  const vk::Device& vulkan = device().vulkan();
-  VkPipelineLayout handle = VK_NULL_HANDLE;
-  TRY(vk::check(vulkan.fn.CreatePipelineLayout(vulkan.handle, &info, nullptr, &handle),
-                "vkCreatePipelineLayout"));
-  handle_ = handle;
+  TRY_ASSIGN(handle_, createLayout(device().vulkan(), {sets.data(), count}));
   passOnLabel();
   return {};
 }

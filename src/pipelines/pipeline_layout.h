@@ -15,10 +15,15 @@
 namespace skua {
 
 // Immediates lie at offset 0, and the viewport's minimum and maximum depth, two floats, after them.
-inline constexpr uint32_t kDepthRangeOffset = kMaxImmediateSize;
-inline constexpr VkPushConstantRange kPushConstants = {
-    VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT, 0,
-    kDepthRangeOffset + 2 * sizeof(float)};
+inline constexpr VkShaderStageFlags kPushConstantStages =
+    VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
+inline uint32_t depthRangeOffset(const vk::Device& device) {
+  return device.physical.limits.maxImmediateSize;
+}
+
+// Every layout has the same push constants, so that they last from one pipeline to the next.
+Result<VkPipelineLayout> createLayout(const vk::Device& device,
+                                      std::span<const VkDescriptorSetLayout> sets);
 
 struct ShaderStage;
 

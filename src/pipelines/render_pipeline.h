@@ -47,7 +47,7 @@ class RenderPipeline final : public Pipeline {
   WGPUIndexFormat stripIndexFormat() const { return stripIndexFormat_; }
   bool writesDepth() const { return writesDepth_; }
   bool writesStencil() const { return writesStencil_; }
-  // The fragment shader writes frag_depth, and so reads the push constants at kDepthRangeOffset.
+  // The fragment shader writes frag_depth, and so reads the push constants at depthRangeOffset().
   bool readsDepthRange() const { return readsDepthRange_; }
 
  private:

@@ -119,9 +119,23 @@ Result<> addVertexState(const WGPULimits& limits, const WGPUVertexState& vertex,
 
 // Primitive and multisample state
 
+Result<> addPolygonState(const Device& device, const WGPUSkuaPolygonState& polygon,
+                         RenderState& state) {
+  REQUIRE(polygon.mode >= WGPUSkuaPolygonMode_Fill && polygon.mode <= WGPUSkuaPolygonMode_Point,
+          "the polygon mode has the unknown value {:#x}", static_cast<uint32_t>(polygon.mode));
+  REQUIRE(polygon.mode == WGPUSkuaPolygonMode_Fill || device.has(WGPUFeatureName_SkuaPolygonModes),
+          "polygon modes other than Fill need the feature SkuaPolygonModes");
+  state.polygonMode = static_cast<VkPolygonMode>(polygon.mode - WGPUSkuaPolygonMode_Fill);
+  return {};
+}
+
 Result<> addPrimitiveState(const Device& device, const WGPUPrimitiveState& primitive,
                            RenderState& state) {
-  TRY(validateChain(primitive.nextInChain));
+  TRY(validateChain(primitive.nextInChain, {WGPUSType_SkuaPolygonState}));
+  if (primitive.nextInChain) {
+    TRY(addPolygonState(
+        device, *reinterpret_cast<const WGPUSkuaPolygonState*>(primitive.nextInChain), state));
+  }
   REQUIRE_KNOWN(primitive.topology);
   REQUIRE_KNOWN(primitive.stripIndexFormat);
   REQUIRE_KNOWN(primitive.frontFace);

@@ -28,6 +28,7 @@ struct RenderState {
   VkBool32 primitiveRestart = VK_FALSE;
   VkFrontFace frontFace = VK_FRONT_FACE_COUNTER_CLOCKWISE;
   VkCullModeFlags cullMode = VK_CULL_MODE_NONE;
+  VkPolygonMode polygonMode = VK_POLYGON_MODE_FILL;
   VkBool32 unclippedDepth = VK_FALSE;
 
   VkFormat depthFormat = VK_FORMAT_UNDEFINED;

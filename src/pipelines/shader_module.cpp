@@ -55,13 +55,17 @@ ShaderModule::ShaderModule(Device& device, const WGPUShaderModuleDescriptor& des
     : Object(device, WGPUSkuaObjectType_ShaderModule, desc.label) {}
 
 Result<> ShaderModule::compile(const WGPUShaderModuleDescriptor& desc) {
-  const WGPUChainedStruct* source = desc.nextInChain;
-  TRY(validateChain(source, {WGPUSType_ShaderSourceWGSL, WGPUSType_ShaderSourceSPIRV}));
-  REQUIRE(source, "the descriptor has no source: chain a WGPUShaderSourceWGSL to it");
-  REQUIRE(!source->next, "the descriptor has both WGSL and SPIR-V");
-  return source->sType == WGPUSType_ShaderSourceWGSL
-             ? compileWgsl(fromApi(reinterpret_cast<const WGPUShaderSourceWGSL*>(source)->code))
-             : readSpirv(*reinterpret_cast<const WGPUShaderSourceSPIRV*>(source));
+  const WGPUChainedStruct* chain = desc.nextInChain;
+  TRY(validateChain(chain, {WGPUSType_ShaderSourceWGSL, WGPUSType_ShaderSourceSPIRV,
+                            WGPUSType_SkuaShaderCheckOptions}));
+  TRY_ASSIGN(omittedChecks_, findOmittedChecks(chain));
+  omittedChecks_ |= device().settings().omittedChecks;
+
+  const auto* text = findInChain<const WGPUShaderSourceWGSL>(chain, WGPUSType_ShaderSourceWGSL);
+  const auto* words = findInChain<const WGPUShaderSourceSPIRV>(chain, WGPUSType_ShaderSourceSPIRV);
+  REQUIRE(text || words, "the descriptor has no source: chain a WGPUShaderSourceWGSL to it");
+  REQUIRE(!text || !words, "the descriptor has both WGSL and SPIR-V");
+  return text ? compileWgsl(fromApi(text->code)) : readSpirv(*words);
 }
 
 Result<> ShaderModule::readSpirv(const WGPUShaderSourceSPIRV& source) {
@@ -88,6 +92,7 @@ Result<> ShaderModule::compileWgsl(std::string_view source) {
   const std::string name = label();
   wgsl::Options options = {.extensions = allowedExtensions(device())};
   if (!name.empty()) options.name = name;
+  options.lenient = device().allows(WGPUSkuaLenience_WGSL);
   const Ref<ShaderCode> code = makeRef<ShaderCode>(wgsl::compile(source, options));
   code_ = code;
 

@@ -32,6 +32,7 @@ class ShaderModule final : public Object {
 
   // Of a valid module.
   const ShaderCode& code() const { return *code_; }
+  WGPUSkuaShaderCheck omittedChecks() const { return omittedChecks_; }
 
   WGPUFuture getCompilationInfo(const WGPUCompilationInfoCallbackInfo& info);
 
@@ -41,6 +42,7 @@ class ShaderModule final : public Object {
   Result<> readSpirv(const WGPUShaderSourceSPIRV& source);
 
   Ref<const ShaderCode> code_;
+  WGPUSkuaShaderCheck omittedChecks_ = 0;
 };
 
 }  // namespace skua

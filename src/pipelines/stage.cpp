@@ -174,8 +174,9 @@ Result<ShaderStage> ShaderStage::resolve(const Device& device, wgsl::Stage stage
   TRY_ASSIGN(const wgsl::EntryPoint* entryPoint, findEntryPoint(*module, stage, desc.entryPoint));
   REQUIRE_ARRAY(desc.constants, desc.constantCount);
 
-  ShaderStage result = {.code = &module->code()};
+  ShaderStage result = {.code = &module->code(), .omittedChecks = module->omittedChecks()};
   appendToKey(result.key, result.code->id);
+  appendToKey(result.key, result.omittedChecks);
   result.index = entryPoint - result.code->module->entryPoints.data();
   appendToKey(result.key, result.index);
   appendToKey(result.key, desc.constantCount);

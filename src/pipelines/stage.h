@@ -40,6 +40,7 @@ struct ShaderStage {
   Result<> validateAgainst(const PipelineLayout& layout) const;
 
   Ref<const ShaderCode> code;
+  WGPUSkuaShaderCheck omittedChecks = 0;
   size_t index = 0;  // Among the code's entry points.
   wgsl::Shader shader;
   std::string key;  // Equal for stages that are the same.

@@ -195,6 +195,7 @@ WGPUBufferMapState mapState(const Buffer& buffer) {
 }
 
 Result<std::byte*> getMappedRange(Buffer& buffer, uint64_t offset, uint64_t size, bool isConst) {
+  isConst |= buffer.device().allows(WGPUSkuaLenience_MappedRanges);
   Mapping::View view{offset, orRest(size, offset, buffer.size()), isConst};
   const Lock lock(stateOf(buffer).mutex);
   TRY_ASSIGN(const std::span<Mapping::View> overlapped, validateView(buffer, view));

@@ -101,7 +101,17 @@ Result<> Queue::send(std::unique_ptr<Batch>& batch, Serial serial) {
                    "vkQueueSubmit2");
 }
 
-WGPUFuture Queue::onSubmittedWorkDone(const WGPUQueueWorkDoneCallbackInfo& info) {
+Serial Queue::lastSubmittedSerial() {
+  const Lock lock(state_.mutex);
+  return state_.lastSerial;
+}
+
+Serial Queue::latestSerial() {
+  const Lock lock(state_.mutex);
+  return state_.pending.empty() ? state_.lastSerial : state_.pendingSerial();
+}
+
+WGPUFuture Queue::onSerialDone(Serial serial, const WGPUQueueWorkDoneCallbackInfo& info) {
   const auto deliver = [](const auto& callback, bool cancelled) {
     if (cancelled) {
       callback(WGPUQueueWorkDoneStatus_CallbackCancelled, kCancelledMessage);
@@ -111,10 +121,6 @@ WGPUFuture Queue::onSubmittedWorkDone(const WGPUQueueWorkDoneCallbackInfo& info)
   };
   const Ref<Future> future = makeFuture(FutureKind::WorkDone, info, deliver, &device_.timeline());
   const WGPUFuture handle = device_.futures().add(future);
-
-  Lock lock(state_.mutex);
-  const Serial serial = state_.pending.empty() ? state_.lastSerial : state_.pendingSerial();
-  lock.unlock();
   device_.timeline().completeAt(serial, *future);
   return handle;
 }

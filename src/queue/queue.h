@@ -29,7 +29,12 @@ class Queue final : public QueueBase {
   void setLabel(std::string_view label) { label_.set(label); }
 
   Result<> submit(size_t commandCount, const WGPUCommandBuffer* commands);
-  WGPUFuture onSubmittedWorkDone(const WGPUQueueWorkDoneCallbackInfo& info);
+
+  // The serial of the last submission, and the one that covers pending writes too.
+  Serial lastSubmittedSerial();
+  Serial latestSerial();
+  // `serial` is at most the latest.
+  WGPUFuture onSerialDone(Serial serial, const WGPUQueueWorkDoneCallbackInfo& info);
 
   // Submits what a surface's texture needs before it is presented, to signal `rendered`. Returns
   // false, having done nothing, if the texture is destroyed or the device lost.

@@ -1,18 +1,53 @@
 #include "resources/query_set.h"
 
+#include "base/math.h"
 #include "base/undo.h"
 #include "device/device.h"
 
 namespace skua {
+namespace {
+
+Result<VkQueryPipelineStatisticFlags> statisticsOf(const Device& device,
+                                                   const WGPUQuerySetDescriptor& desc) {
+  // In the order of the bits, which is that of the results for both.
+  static constexpr VkQueryPipelineStatisticFlags kStatistics[] = {
+      VK_QUERY_PIPELINE_STATISTIC_VERTEX_SHADER_INVOCATIONS_BIT,
+      VK_QUERY_PIPELINE_STATISTIC_CLIPPING_INVOCATIONS_BIT,
+      VK_QUERY_PIPELINE_STATISTIC_CLIPPING_PRIMITIVES_BIT,
+      VK_QUERY_PIPELINE_STATISTIC_FRAGMENT_SHADER_INVOCATIONS_BIT,
+      VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT};
+  const auto* given = reinterpret_cast<const WGPUSkuaQuerySetStatistics*>(desc.nextInChain);
+  REQUIRE((desc.type == WGPUQueryType_SkuaPipelineStatistics) == (given != nullptr),
+          "the type SkuaPipelineStatistics and a chained WGPUSkuaQuerySetStatistics go together");
+  VkQueryPipelineStatisticFlags flags = 0;
+  if (given) {
+    REQUIRE(device.has(WGPUFeatureName_SkuaPipelineStatistics),
+            "statistics queries need the feature SkuaPipelineStatistics");
+    REQUIRE(given->statistics != 0 && given->statistics >> std::size(kStatistics) == 0,
+            "the statistics {:#x} are empty or have unknown bits", given->statistics);
+    for (const uint32_t bit : SetBits(static_cast<uint32_t>(given->statistics))) {
+      flags |= kStatistics[bit];
+    }
+  }
+  return flags;
+}
+
+VkQueryType poolTypeOf(WGPUQueryType type) {
+  if (type == WGPUQueryType_SkuaPipelineStatistics) return VK_QUERY_TYPE_PIPELINE_STATISTICS;
+  return type == WGPUQueryType_Timestamp ? VK_QUERY_TYPE_TIMESTAMP : VK_QUERY_TYPE_OCCLUSION;
+}
+
+}  // namespace
 
 Result<Ref<QuerySet>> QuerySet::create(Device& device, const WGPUQuerySetDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc.nextInChain, {WGPUSType_SkuaQuerySetStatistics}));
   REQUIRE_KNOWN(desc.type);
   REQUIRE(desc.type != WGPUQueryType_Timestamp || device.has(WGPUFeatureName_TimestampQuery),
           "timestamp queries need the feature TimestampQuery");
   REQUIRE(desc.count <= kMaxCount, "count {} exceeds {}", desc.count, kMaxCount);
   auto set = makeRef<QuerySet>(device, desc);
-  TRY(set->acquire(desc.count * kResultSize, [&] { return set->allocate(); }));
+  TRY_ASSIGN(set->statistics_, statisticsOf(device, desc));
+  TRY(set->acquire(desc.count * set->resultSize(), [&] { return set->allocate(); }));
   return set;
 }
 
@@ -25,21 +60,20 @@ QuerySet::~QuerySet() { freeNow(); }
 
 Result<uint64_t> QuerySet::allocate() {
   TRY_ASSIGN(const vk::BufferRange shadow,
-             device().allocator().createBuffer(count_ * kResultSize, vk::MemoryUse::Device,
+             device().allocator().createBuffer(count_ * resultSize(), vk::MemoryUse::Device,
                                                vk::Sharing::Shared));
   Undo giveBack([&] { device().free(shadow); });
 
   const vk::Device& vulkan = device().vulkan();
   const VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                   .queryType = queryType_ == WGPUQueryType_Timestamp
-                                                    ? VK_QUERY_TYPE_TIMESTAMP
-                                                    : VK_QUERY_TYPE_OCCLUSION,
-                                   .queryCount = std::max(count_, 1U)};
+                                   .queryType = poolTypeOf(queryType_),
+                                   .queryCount = std::max(count_, 1U),
+                                   .pipelineStatistics = statistics_};
   VkQueryPool pool = VK_NULL_HANDLE;
   TRY(vk::check(vulkan.fn.CreateQueryPool(vulkan.handle, &info, nullptr, &pool),
                 "vkCreateQueryPool"));
   giveBack.dismiss();
-  raw_.emplace(RawQuerySet{pool, shadow});
+  raw_.emplace(RawQuerySet{pool, shadow, resultSize()});
   return shadow.allocation.size;
 }
 

@@ -4,6 +4,8 @@
 
 #pragma once
 
+#include <bit>
+
 #include "device/resource.h"
 
 namespace skua {
@@ -11,12 +13,13 @@ namespace skua {
 struct RawQuerySet {
   VkQueryPool pool;
   vk::BufferRange shadow;
+  uint64_t resultSize;
 };
 
 class QuerySet final : public Resource {
  public:
   static constexpr uint32_t kMaxCount = 4096;
-  static constexpr uint64_t kResultSize = 8;
+  static constexpr uint64_t kValueSize = 8;
 
   static Result<Ref<QuerySet>> create(Device& device, const WGPUQuerySetDescriptor& desc);
 
@@ -25,6 +28,8 @@ class QuerySet final : public Resource {
 
   WGPUQueryType queryType() const { return queryType_; }
   uint32_t count() const { return count_; }
+  // Of one query.
+  uint64_t resultSize() const { return kValueSize * std::max(std::popcount(statistics_), 1); }
 
   const RawQuerySet* raw(const SnatchGuard& guard) const { return raw_.get(guard); }
 
@@ -40,6 +45,7 @@ class QuerySet final : public Resource {
 
   const WGPUQueryType queryType_;
   const uint32_t count_;
+  VkQueryPipelineStatisticFlags statistics_ = 0;
   bool unused_ = true;
   Snatchable<RawQuerySet> raw_;
 };

@@ -16,7 +16,7 @@ int linearFilterCount(const WGPUSamplerDescriptor& desc) {
 }
 
 Result<> validate(const WGPUSamplerDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc.nextInChain, {WGPUSType_SkuaSamplerBorder}));
   REQUIRE_KNOWN(desc.addressModeU);
   REQUIRE_KNOWN(desc.addressModeV);
   REQUIRE_KNOWN(desc.addressModeW);
@@ -34,6 +34,19 @@ Result<> validate(const WGPUSamplerDescriptor& desc) {
           "maxAnisotropy is {}, so magFilter, minFilter and mipmapFilter must all be Linear",
           desc.maxAnisotropy);
   return {};
+}
+
+Result<VkBorderColor> borderColorOf(const WGPUSamplerDescriptor& desc) {
+  const auto* border =
+      findInChain<const WGPUSkuaSamplerBorder>(desc.nextInChain, WGPUSType_SkuaSamplerBorder);
+  switch (border ? border->color : WGPUSkuaBorderColor_TransparentBlack) {
+    case WGPUSkuaBorderColor_TransparentBlack: return VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK;
+    case WGPUSkuaBorderColor_OpaqueBlack: return VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK;
+    case WGPUSkuaBorderColor_OpaqueWhite: return VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE;
+    default:
+      return makeError(ErrorKind::Validation, "the border's color has the unknown value {:#x}",
+                       static_cast<uint32_t>(border->color));
+  }
 }
 
 struct SamplerTable final : DevicePart {
@@ -92,6 +105,7 @@ class SharedSampler final : public Cached {
 
 Result<Ref<Sampler>> Sampler::create(Device& device, const WGPUSamplerDescriptor& desc) {
   TRY(validate(desc));
+  TRY_ASSIGN(const VkBorderColor borderColor, borderColorOf(desc));
   auto sampler = makeRef<Sampler>(device, desc);
   const vk::Device& vulkan = device.vulkan();
   const VkSamplerCreateInfo info{
@@ -108,7 +122,8 @@ Result<Ref<Sampler>> Sampler::create(Device& device, const WGPUSamplerDescriptor
       .compareEnable = sampler->isComparison_,
       .compareOp = vk::toVulkan(desc.compare),
       .minLod = desc.lodMinClamp,
-      .maxLod = desc.lodMaxClamp};
+      .maxLod = desc.lodMaxClamp,
+      .borderColor = borderColor};
   TRY_ASSIGN(Ref<SharedSampler> shared, SharedSampler::findOrCreate(device, info));
   sampler->handle_ = shared->handle;
   sampler->shared_ = std::move(shared);

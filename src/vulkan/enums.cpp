@@ -5,6 +5,7 @@ namespace skua::vk {
 // Each table is indexed by the WebGPU value, and so starts with the entry for Undefined.
 
 VkSamplerAddressMode toVulkan(WGPUAddressMode mode) {
+  if (mode == WGPUAddressMode_SkuaClampToBorder) return VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER;
   static constexpr VkSamplerAddressMode kTable[] = {
       VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
       VK_SAMPLER_ADDRESS_MODE_REPEAT, VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT};

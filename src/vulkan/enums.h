@@ -3,8 +3,8 @@
 
 #pragma once
 
+#include <skua/skua.h>
 #include <vulkan/vulkan_core.h>
-#include <webgpu/webgpu.h>
 
 namespace skua::vk {
 

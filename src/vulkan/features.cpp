@@ -26,8 +26,9 @@ FeatureSet FeatureSet::withImplied() const {
 
 std::vector<WGPUFeatureName> FeatureSet::list() const {
   std::vector<WGPUFeatureName> features;
-  for (uint32_t value = 0; value < 32; ++value) {
-    if ((bits_ >> value & 1) != 0) features.push_back(static_cast<WGPUFeatureName>(value));
+  for (uint32_t index = 0; index < 64; ++index) {
+    const uint32_t value = index < 32 ? index : kSkuaBlock + index - 32;
+    if ((bits_ >> index & 1) != 0) features.push_back(static_cast<WGPUFeatureName>(value));
   }
   return features;
 }

@@ -1,8 +1,8 @@
-// Sets of WebGPU's standard features, and which features imply which.
+// Sets of features, the standard ones and those of skua.h, and which features imply which.
 
 #pragma once
 
-#include <webgpu/webgpu.h>
+#include <skua/skua.h>
 
 #include <cstdint>
 #include <initializer_list>
@@ -17,12 +17,6 @@ class FeatureSet {
     for (WGPUFeatureName feature : features) add(feature);
   }
 
-  // Whether `feature` is one of the standard features, which are all that a set can hold.
-  static constexpr bool isKnown(WGPUFeatureName feature) {
-    return feature >= WGPUFeatureName_CoreFeaturesAndLimits &&
-           feature <= WGPUFeatureName_SubgroupSizeControl;
-  }
-
   constexpr bool has(WGPUFeatureName feature) const { return (bits_ & bit(feature)) != 0; }
   constexpr void add(WGPUFeatureName feature) { bits_ |= bit(feature); }
   constexpr bool operator==(const FeatureSet&) const = default;
@@ -34,11 +28,14 @@ class FeatureSet {
   std::vector<WGPUFeatureName> list() const;
 
  private:
-  static constexpr uint32_t bit(WGPUFeatureName feature) {
-    return isKnown(feature) ? 1U << feature : 0;
+  // The standard features take the lower half of the bits, and Skua's the upper.
+  static constexpr uint32_t kSkuaBlock = 0x534B0000;
+  static constexpr uint64_t bit(uint32_t feature) {
+    if (feature - kSkuaBlock < 32) return uint64_t{1} << (32 + feature - kSkuaBlock);
+    return feature < 32 ? uint64_t{1} << feature : 0;
   }
 
-  uint32_t bits_ = 0;
+  uint64_t bits_ = 0;
 };
 
 }  // namespace skua::vk

@@ -2,6 +2,7 @@
 
 #include <iterator>
 
+#include "base/enums.h"
 #include "vulkan/physical_device.h"
 
 namespace skua::vk {
@@ -17,6 +18,7 @@ constexpr WGPUTextureSampleType kUint = WGPUTextureSampleType_Uint;
 constexpr WGPUFeatureName kAlways = WGPUFeatureName_CoreFeaturesAndLimits;
 constexpr WGPUFeatureName kTier1 = WGPUFeatureName_TextureFormatsTier1;
 constexpr WGPUFeatureName kTier2 = WGPUFeatureName_TextureFormatsTier2;
+constexpr WGPUFeatureName kNorm16 = WGPUFeatureName_SkuaNorm16TextureFormats;
 constexpr WGPUFeatureName kNever = WGPUFeatureName_Force32;
 
 // What a format can do as a colour attachment.
@@ -218,7 +220,17 @@ Format plainFormat(const PlainRow& row, FeatureSet features) {
   format.storageReadWrite = features.has(row.storageReadWrite);
 
   const uint32_t componentBytes = row.bytes / row.components;
-  if (row.sampleType == kUnfilterable && componentBytes == 2) format.requiredFeature = kTier1;
+  if (row.sampleType == kUnfilterable && componentBytes == 2) {
+    format.requiredFeature = kTier1;
+    if (features.has(kNorm16)) {
+      format.requiredFeature = kNorm16;
+      format.colorOrDepth.sampleType = kFloat;
+    }
+    // Only the tier renders to the snorm formats.
+    if (!features.has(kTier1) && ::toText(row.format).ends_with("Snorm")) {
+      format.renderable = format.multisample = format.blendable = false;
+    }
+  }
   if (row.sampleType == kUnfilterable && componentBytes == 4) {
     format.blendable = features.has(WGPUFeatureName_Float32Blendable);
     if (features.has(WGPUFeatureName_Float32Filterable)) format.colorOrDepth.sampleType = kFloat;

@@ -60,7 +60,9 @@
   X(CmdDraw)                           \
   X(CmdDrawIndexed)                    \
   X(CmdDrawIndexedIndirect)            \
+  X(CmdDrawIndexedIndirectCount)       \
   X(CmdDrawIndirect)                   \
+  X(CmdDrawIndirectCount)              \
   X(CmdEndDebugUtilsLabelEXT)          \
   X(CmdEndQuery)                       \
   X(CmdEndRendering)                   \

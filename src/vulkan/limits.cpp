@@ -49,7 +49,8 @@ constexpr Limit kLimits[] = {
 
 #undef LIMIT
 
-Result<> apply(const Limit& limit, uint64_t asked, uint64_t supported, WGPULimits& limits) {
+Result<> apply(const Limit& limit, uint64_t asked, uint64_t supported, bool mayWorsen,
+               WGPULimits& limits) {
   if (asked == (limit.size == 8 ? WGPU_LIMIT_U64_UNDEFINED : WGPU_LIMIT_U32_UNDEFINED)) return {};
   if (limit.isAlignment) {
     REQUIRE(std::has_single_bit(asked), "the required {} of {} is not a power of two", limit.name,
@@ -57,7 +58,7 @@ Result<> apply(const Limit& limit, uint64_t asked, uint64_t supported, WGPULimit
   }
   REQUIRE(!limit.isBetter(asked, supported), "the required {} of {} is beyond the adapter's {}",
           limit.name, asked, supported);
-  if (limit.isBetter(asked, limit.defaultValue)) limit.set(limits, asked);
+  if (mayWorsen || limit.isBetter(asked, limit.defaultValue)) limit.set(limits, asked);
   return {};
 }
 
@@ -113,12 +114,13 @@ WGPULimits defaultLimits() {
   return limits;
 }
 
-Result<WGPULimits> resolveLimits(const WGPULimits* required, const WGPULimits& supported) {
+Result<WGPULimits> resolveLimits(const WGPULimits* required, const WGPULimits& supported,
+                                 bool mayWorsen) {
   WGPULimits limits = defaultLimits();
   if (!required) return limits;
 
   for (const Limit& limit : kLimits) {
-    TRY(apply(limit, limit.get(*required), limit.get(supported), limits));
+    TRY(apply(limit, limit.get(*required), limit.get(supported), mayWorsen, limits));
   }
   for (const WGPUChainedStruct* link = required->nextInChain; link; link = link->next) {
     if (link->sType != WGPUSType_CompatibilityModeLimits) continue;

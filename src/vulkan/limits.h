@@ -18,7 +18,9 @@ inline constexpr uint32_t kMaxBindGroups = 8;
 inline constexpr uint32_t kMaxVertexBuffers = 16;
 inline constexpr uint32_t kMaxVertexAttributes = 32;
 inline constexpr uint32_t kMaxColorAttachments = 8;
-inline constexpr uint32_t kMaxImmediateSize = 64;
+inline constexpr uint32_t kMaxImmediateSize = 128;
+inline constexpr uint32_t kDepthRangeSize = 8;  // It shares the push constants with the immediates.
+inline constexpr uint32_t kMaxMultiDrawCount = 1 << 20;
 inline constexpr uint32_t kMaxDynamicBuffers = 16;  // Of each kind, uniform and storage.
 
 }  // namespace skua
@@ -46,6 +48,8 @@ WGPULimits defaultLimits();
 // The limits of a device whose descriptor asks for `required`, which may be null: the defaults,
 // improved where asked. Fails if `supported` falls short. It reads a chained
 // WGPUCompatibilityModeLimits, and leaves other chained structs for the caller to judge.
-Result<WGPULimits> resolveLimits(const WGPULimits* required, const WGPULimits& supported);
+// With `mayWorsen`, a limit that is asked to be worse than its default is so too.
+Result<WGPULimits> resolveLimits(const WGPULimits* required, const WGPULimits& supported,
+                                 bool mayWorsen = false);
 
 }  // namespace skua::vk

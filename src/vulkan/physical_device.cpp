@@ -65,7 +65,8 @@ WGPUAdapterType adapterType(VkPhysicalDeviceType type) {
 void copyProperties(const DriverProperties& from, PhysicalDevice& device) {
   device.vendor = vendorName(device.properties.vendorID);
   device.name = device.properties.deviceName;
-  device.description = std::string(from.v12.driverName) + " " + from.v12.driverInfo;
+  device.driverName = from.v12.driverName;
+  device.driverInfo = from.v12.driverInfo;
   device.type = adapterType(device.properties.deviceType);
   device.driver = from.v12.driverID;
   device.subgroupMinSize = from.v13.minSubgroupSize;
@@ -221,6 +222,17 @@ FeatureSet findFeatures(const InstanceFunctions& fn, const PhysicalDevice& devic
   offerFormats(WGPUFeatureName_Float32Blendable);
   offerFormats(WGPUFeatureName_TextureFormatsTier1);
   offerFormats(WGPUFeatureName_TextureFormatsTier2);
+
+  offer(WGPUFeatureName_SkuaMultiDrawIndirect,
+        core.multiDrawIndirect && driver.v12.drawIndirectCount &&
+            device.properties.limits.maxDrawIndirectCount >= kMaxMultiDrawCount);
+  offer(WGPUFeatureName_SkuaPolygonModes, core.fillModeNonSolid);
+  offerFormats(WGPUFeatureName_SkuaNorm16TextureFormats);
+  // Lavapipe 22.3 crashes if a query begins between pushing constants and binding a render
+  // pipeline, which a compute pass cannot avoid. It gives its version as 0.0.1.
+  const bool isOldLavapipe = device.driver == VK_DRIVER_ID_MESA_LLVMPIPE &&
+                             VK_API_VERSION_MAJOR(device.properties.driverVersion) == 0;
+  offer(WGPUFeatureName_SkuaPipelineStatistics, core.pipelineStatisticsQuery && !isOldLavapipe);
   return features;
 }
 
@@ -272,7 +284,8 @@ void findBindingLimits(const VkPhysicalDeviceLimits& vk, WGPULimits& limits) {
       std::min(vk.maxDescriptorSetUniformBuffersDynamic, kMaxDynamicBuffers);
   limits.maxDynamicStorageBuffersPerPipelineLayout =
       std::min(vk.maxDescriptorSetStorageBuffersDynamic, kMaxDynamicBuffers);
-  limits.maxImmediateSize = kMaxImmediateSize;
+  limits.maxImmediateSize =
+      std::min((vk.maxPushConstantsSize - kDepthRangeSize) & ~15U, kMaxImmediateSize);
 }
 
 void findBufferLimits(const PhysicalDevice& device, const DriverProperties& properties,

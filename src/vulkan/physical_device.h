@@ -34,7 +34,9 @@ struct PhysicalDevice {
   // For WGPUAdapterInfo.
   std::string vendor;
   std::string name;
-  std::string description;  // The driver and its version.
+  std::string driverName;
+  std::string driverInfo;  // Its version.
+  std::string description() const { return driverName + " " + driverInfo; }
   WGPUAdapterType type = WGPUAdapterType_Unknown;
   uint32_t subgroupMinSize = 0;
   uint32_t subgroupMaxSize = 0;

@@ -31,17 +31,13 @@ void analyze(Program& program, Module& module, EnumSet<Extension> allowed,
   checkUniformity(analysis);
 }
 
-}  // namespace
-
-Module::Module() = default;
-Module::~Module() = default;
-
-std::unique_ptr<const Module> compile(std::string_view source, const Options& options) {
+// If the module is invalid, `reports` ends with the error.
+std::unique_ptr<Module> attempt(std::string_view source, const Options& options, bool lenient,
+                                std::vector<Report>& reports) {
   auto module = std::make_unique<Module>();
   auto program = std::make_unique<Program>();
   program->name = options.name;
-  program->lenient = options.lenient;
-  std::vector<Report> reports;
+  program->lenient = lenient;
   bool isValid = true;
   try {
     keepSource(*program, source);
@@ -57,6 +53,27 @@ std::unique_ptr<const Module> compile(std::string_view source, const Options& op
   }
   if (isValid) module->program = std::move(program);
   return module;
+}
+
+}  // namespace
+
+Module::Module() = default;
+Module::~Module() = default;
+
+std::unique_ptr<const Module> compile(std::string_view source, const Options& options) {
+  std::vector<Report> reports;
+  std::unique_ptr<const Module> strict = attempt(source, options, false, reports);
+  if (strict->valid() || !options.lenient) return strict;
+
+  Report excused = std::move(reports.back());
+  reports.clear();
+  std::unique_ptr<Module> lenient = attempt(source, options, true, reports);
+  if (lenient->valid()) {
+    excused.severity = Severity::Warning;
+    excused.message += "\nthis is accepted here, but browsers reject it; change it to be portable";
+    lenient->diagnostics.push_back(render(excused, options.name, lenient->program->source));
+  }
+  return lenient;
 }
 
 }  // namespace skua::wgsl

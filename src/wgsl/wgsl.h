@@ -31,6 +31,7 @@ struct Options {
   // Accepts four things that the specification rejects, as laxer compilers do: integer stage
   // variables with no @interpolate (they are flat), operators mixed without parentheses (they bind
   // as in C), derivatives in non-uniform control flow, and constants that are infinite or NaN.
+  // The error that the first of them would have been becomes a warning.
   bool lenient = false;
 };
 

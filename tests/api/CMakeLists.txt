@@ -11,6 +11,8 @@ skua_gpu_test(api_objects objects.cpp observe.cpp bindings_test.cpp bundles_test
 set_source_files_properties(names_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS SKUA_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 
+skua_gpu_test(api_extensions objects.cpp observe.cpp extra_commands_test.cpp options_test.cpp)
+
 # The control is part of the build. Each misuse must fail, with the diagnostic that it deserves.
 add_library(snatch_control OBJECT snatch_misuse.cpp)
 target_link_libraries(snatch_control PRIVATE skua_internal)

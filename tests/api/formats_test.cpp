@@ -159,7 +159,9 @@ TEST_F(Formats, CopiesKeepTheBytesOfEveryColourFormat) {
   const auto check = [&](WGPUTextureFormat format, WGPUFeatureName feature, size_t bytes,
                          WGPUExtent3D block) {
     SCOPED_TRACE(testing::Message() << "format " << format);
-    if (wgpuDeviceHasFeature(device, feature)) {
+    if (wgpuDeviceHasFeature(device, feature) ||
+        (feature == WGPUFeatureName_TextureFormatsTier1 &&
+         wgpuDeviceHasFeature(device, WGPUFeatureName_SkuaNorm16TextureFormats))) {
       expectRoundTrip(*this, format, pattern(bytes), block);
     } else {
       EXPECT_INVALID("needs the feature", newTexture({.usage = kSampled, .format = format}));

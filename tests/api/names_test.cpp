@@ -33,7 +33,7 @@ std::set<std::string> functionsIn(const std::string& header) {
 }
 
 TEST(Names, TheProcTableHasEveryFunctionOfBothHeaders) {
-  const std::pair<const char*, size_t> headers[] = {{"webgpu/webgpu.h", 202}, {"skua/skua.h", 6}};
+  const std::pair<const char*, size_t> headers[] = {{"webgpu/webgpu.h", 202}, {"skua/skua.h", 17}};
   for (const auto& [header, count] : headers) {
     const std::set<std::string> names = functionsIn(header);
     EXPECT_EQ(names.size(), count);

@@ -112,9 +112,9 @@ testing::AssertionResult hasError(const std::string& message, std::string_view p
 }
 
 Instance createInstance(const std::vector<WGPUInstanceFeatureName>& features,
-                        size_t timedWaitAnyMaxCount) {
+                        size_t timedWaitAnyMaxCount, WGPUChainedStruct* chain) {
   const WGPUInstanceLimits limits{.timedWaitAnyMaxCount = timedWaitAnyMaxCount};
-  const WGPUInstanceDescriptor desc{nullptr, features.size(), features.data(), &limits};
+  const WGPUInstanceDescriptor desc{chain, features.size(), features.data(), &limits};
   return wgpuCreateInstance(&desc);
 }
 
@@ -140,6 +140,7 @@ Gpu::Gpu(const GpuOptions& options) {
   adapter = requestAdapter(instance);
 
   WGPUDeviceDescriptor desc{
+      .nextInChain = options.chain,
       .deviceLostCallbackInfo = {nullptr, WGPUCallbackMode_AllowSpontaneous, failOnLoss},
       .uncapturedErrorCallbackInfo = {nullptr, failOnError}};
   if (options.lost.callback) desc.deviceLostCallbackInfo = options.lost;

@@ -41,7 +41,7 @@ std::vector<T> as(const Bytes& bytes) {
 
 Instance createInstance(
     const std::vector<WGPUInstanceFeatureName>& features = {WGPUInstanceFeatureName_TimedWaitAny},
-    size_t timedWaitAnyMaxCount = 0);
+    size_t timedWaitAnyMaxCount = 0, WGPUChainedStruct* chain = nullptr);
 // These two throw, which fails the test, when the request does.
 Adapter requestAdapter(WGPUInstance instance);
 Device requestDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor& desc);
@@ -78,8 +78,9 @@ struct RenderState {
 };
 
 struct GpuOptions {
-  bool allFeatures = false;         // Every feature and the best limits of the adapter.
-  WGPUInstance instance = nullptr;  // By default the process's, which has TimedWaitAny.
+  bool allFeatures = false;            // Every feature and the best limits of the adapter.
+  WGPUInstance instance = nullptr;     // By default the process's, which has TimedWaitAny.
+  WGPUChainedStruct* chain = nullptr;  // Of the device's descriptor.
   // In place of the callbacks that fail the test.
   WGPUDeviceLostCallbackInfo lost = {};
   WGPUUncapturedErrorCallbackInfo uncaptured = {};

@@ -119,8 +119,9 @@ Id Memory::pushConstants() {
   }
   if (shader_.entryPoint->builtinOutputs.has(BuiltinValue::FragDepth)) {
     const Type* range = vectorType(ScalarKind::F32, 2);
-    if (shader_.entryPoint->immediateSize > kDepthRangeOffset) throw TooLarge{"immediate bytes"};
-    fields.push_back({code_.typeOf(range), range, kDepthRangeOffset});
+    if (shader_.entryPoint->immediateSize > options_.depthRangeOffset)
+      throw TooLarge{"immediate bytes"};
+    fields.push_back({code_.typeOf(range), range, options_.depthRangeOffset});
   }
   pushConstants_ = code_.globalVariable(spv::StorageClassPushConstant, layouts_.blockOf(fields));
   return pushConstants_;

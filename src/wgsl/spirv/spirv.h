@@ -6,7 +6,7 @@
 //   binding number is the @binding, unless Options::bindings moves it.
 // - Samplers and images are separate. A texture_external is one plain sampled 2D float image.
 // - A var<immediate> is at offset 0 of the push constants. A fragment shader that writes
-//   frag_depth reads the viewport's minimum and maximum depth as two floats at kDepthRangeOffset.
+//   frag_depth reads the viewport's minimum and maximum depth as two floats at depthRangeOffset.
 // - Y is not flipped: the runtime does that with a negative viewport height.
 // - Stage inputs and outputs of type f16 travel as f32.
 // - Overrides and the workgroup size are constants. @subgroup_size is the runtime's to require.
@@ -45,9 +45,6 @@ namespace skua::wgsl::spirv {
 
 inline constexpr char kEntryPointName[] = "main";
 
-inline constexpr uint32_t kDepthRangeOffset = 64;
-inline constexpr uint32_t kPushConstantSize = kDepthRangeOffset + 2 * sizeof(float);
-
 // Gives the resource at (group, binding) another binding number in its descriptor set.
 struct BindingRemap {
   uint32_t group;
@@ -57,6 +54,7 @@ struct BindingRemap {
 
 struct Options {
   std::span<const BindingRemap> bindings;
+  uint32_t depthRangeOffset = 64;
 
   // The device has this feature enabled, so runtime-sized arrays need no clamp.
   bool robustBufferAccess2 = false;
