@@ -5,6 +5,7 @@ option(SKUA_INSTALL "Install the libraries, headers and packages" ${PROJECT_IS_T
 option(SKUA_NODE "Build the Node.js addon" OFF)
 option(SKUA_CLI "Build the skua command" ${PROJECT_IS_TOP_LEVEL})
 option(SKUA_SPIRV_INPUT "Accept SPIR-V shaders, which links SPIRV-Tools in" OFF)
+option(SKUA_COMPAT "Build the drop-in libraries, which need SPIR-V input and glslang" OFF)
 option(SKUA_EXAMPLES "Build the examples and the demo" OFF)
 option(SKUA_BENCH "Build the benchmarks" OFF)
 option(SKUA_TESTS "Build the tests" OFF)
@@ -16,6 +17,10 @@ set(SKUA_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize="
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+if(SKUA_COMPAT)
+  set(SKUA_SPIRV_INPUT ON)
 endif()
 
 include(GNUInstallDirs)
@@ -30,6 +35,9 @@ endif()
 add_custom_target(skua_generated)
 
 add_subdirectory(src)
+if(SKUA_COMPAT)
+  add_subdirectory(compat)
+endif()
 if(SKUA_CLI)
   add_subdirectory(cli)
 endif()
@@ -49,4 +57,7 @@ endif()
 
 if(SKUA_INSTALL)
   include(cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Package.cmake)
+  endif()
 endif()

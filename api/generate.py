@@ -7,6 +7,7 @@ from pathlib import Path
 
 import c_header
 import core
+import cpp_header
 import node_abi
 import node_idl
 import table
@@ -21,8 +22,10 @@ def outputs() -> dict[str, Iterable[str]]:
     idl = webidl.load(FOLDER, api)
     return {
         "include/webgpu/webgpu.h": c_header.header(api),
+        "include/webgpu/webgpu_cpp.h": cpp_header.header(api),
+        "compat/dawn/include/dawn/webgpu_cpp.h": cpp_header.header(table.load(FOLDER, "dawn.api")),
         "src/base/enums.h": core.enums_header(api),
-        "src/base/enums.cpp": core.enums_source(api),
+        "src/base/enums.cpp": core.enums_source(table.load(FOLDER, "skua.api")),
         "src/capi/procs.inc": core.procs(api),
         "bindings/node/lib/generated/enums.js": node_idl.enums(idl),
         "bindings/node/lib/generated/converters.js": node_idl.converters(idl),

@@ -22,6 +22,8 @@ foreach(name compute triangle mixed_wait user_future event_loop memory_budget)
   add_example(${name} ${name}.c)
 endforeach()
 
+add_example(coroutines coroutines.cpp)
+
 add_library(demo_scene OBJECT demo/galaxies.cpp demo/gpu.cpp demo/sky.cpp)
 target_include_directories(demo_scene PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(demo_scene PUBLIC skua::skua)

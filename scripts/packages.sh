@@ -6,10 +6,11 @@ library_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libvulkan-dev li
 demo_packages=(libstb-dev)
 window_packages=(libglfw3-dev)
 bench_packages=(glslang-tools python3)
-test_packages=(libgmock-dev libgtest-dev pkgconf spirv-tools vulkan-validationlayers
+compat_packages=(glslang-dev spirv-tools)
+test_packages=(clang-14 git libgmock-dev libgtest-dev pkgconf spirv-tools vulkan-validationlayers
   libwayland-dev libx11-xcb-dev wayland-protocols weston xvfb)
 coverage_packages=(gcovr)
-lint_packages=(clang-format-14 clang-tidy-14 flake8 git mypy shellcheck)
+lint_packages=(clang-format-14 clang-tidy-14 flake8 mypy shellcheck)
 
 # A Node.js from elsewhere is used as it is, if it has its headers.
 node_packages=()

@@ -14,3 +14,9 @@ if(SKUA_CLI AND SKUA_INSTALL AND NOT SKUA_SANITIZE AND NOT SKUA_COVERAGE)
   add_test(NAME package.install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh
                                         ${PROJECT_BINARY_DIR})
 endif()
+
+if(SKUA_COMPAT AND SKUA_INSTALL AND NOT SKUA_SANITIZE)
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/distribution_test.sh)
+  add_test(NAME package.packages COMMAND ${script} packages ${PROJECT_BINARY_DIR})
+  add_test(NAME package.git COMMAND ${script} git)
+endif()

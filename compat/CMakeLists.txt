@@ -1,0 +1,81 @@
+# The drop-in libraries: the whole of libskua, behind a layer that speaks another implementation's
+# dialect. A layer may define a function of webgpu.h again, and call the original as core_<name>.
+
+add_library(skua_compat_common OBJECT common/chain.cpp common/features.cpp common/procs.cpp)
+target_include_directories(skua_compat_common PUBLIC .)
+target_link_libraries(skua_compat_common PUBLIC skua_internal)
+target_compile_definitions(skua_compat_common PUBLIC WGPU_SHARED_LIBRARY WGPU_IMPLEMENTATION)
+
+# skua_compat_library(NAME FOLDER) makes libNAME.so from FOLDER, and installs it in lib/skua/FOLDER.
+function(skua_compat_library name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${name}_layer OBJECT ${sources})
+  target_link_libraries(${name}_layer PRIVATE skua_compat_common)
+  set_target_properties(${name}_layer PROPERTIES UNITY_BUILD ${SKUA_UNITY})
+
+  set(objects $<TARGET_OBJECTS:${name}_layer> $<TARGET_OBJECTS:skua_compat_common>)
+  set(core ${CMAKE_CURRENT_BINARY_DIR}/${name}_core.a)
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/RenameWrapped.cmake)
+  add_custom_command(OUTPUT ${core} DEPENDS skua_static ${objects} ${script} VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY}
+                             "-DLAYER=${objects}" -DINPUT=$<TARGET_FILE:skua_static>
+                             -DOUTPUT=${core} -P ${script})
+
+  add_library(${name} SHARED ${objects} ${core})
+  set(exports ${PROJECT_SOURCE_DIR}/src/exports.map)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
+  target_link_libraries(${name} PRIVATE -Wl,--whole-archive ${core} -Wl,--no-whole-archive ${ARGN}
+                                        ${SKUA_SPIRV_TOOLS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(${name} PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined
+                                      LINKER:-Bsymbolic-functions)
+
+  if(SKUA_INSTALL)
+    set(destination ${CMAKE_INSTALL_LIBDIR}/skua/${folder})
+    install(TARGETS ${name} EXPORT ${name}-targets DESTINATION ${destination}
+            INCLUDES DESTINATION ${destination}/include)
+  endif()
+endfunction()
+
+find_package(Threads REQUIRED)
+set(standard_headers ${PROJECT_SOURCE_DIR}/include/webgpu)
+
+# ---- libwgpu_native ----
+
+# Which of these archives glslang is split into depends on its version.
+find_path(SKUA_GLSLANG_INCLUDE_DIR glslang/Public/ShaderLang.h REQUIRED)
+foreach(part glslang SPIRV MachineIndependent GenericCodeGen OGLCompiler OSDependent
+             glslang-default-resource-limits SPIRV-Tools-opt)
+  find_library(SKUA_${part}_LIBRARY ${part})
+  if(SKUA_${part}_LIBRARY)
+    list(APPEND glslang_libraries ${SKUA_${part}_LIBRARY})
+  endif()
+endforeach()
+
+skua_compat_library(wgpu_native wgpu-native
+                    -Wl,--start-group ${glslang_libraries} -Wl,--end-group)
+target_include_directories(wgpu_native_layer PRIVATE wgpu-native/include ${standard_headers})
+target_include_directories(wgpu_native_layer SYSTEM PRIVATE ${SKUA_GLSLANG_INCLUDE_DIR})
+target_include_directories(wgpu_native INTERFACE
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/wgpu-native/include;${standard_headers}>")
+
+# ---- libwebgpu_dawn ----
+
+# Its own webgpu/webgpu.h has the additions, and includes the standard one by another name.
+set(copies ${CMAKE_CURRENT_BINARY_DIR}/dawn/include)
+configure_file(${standard_headers}/webgpu.h ${copies}/dawn/webgpu_standard.h COPYONLY)
+configure_file(${standard_headers}/webgpu_cpp_base.h ${copies}/webgpu/webgpu_cpp_base.h COPYONLY)
+
+skua_compat_library(webgpu_dawn dawn)
+add_library(dawn::webgpu_dawn ALIAS webgpu_dawn)
+target_include_directories(webgpu_dawn_layer PRIVATE dawn/include ${copies})
+target_include_directories(webgpu_dawn INTERFACE
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/dawn/include;${copies}>")
+
+if(SKUA_INSTALL)
+  set(home ${CMAKE_INSTALL_LIBDIR}/skua)
+  install(FILES wgpu-native/include/wgpu.h ${standard_headers}/webgpu.h
+          DESTINATION ${home}/wgpu-native/include/webgpu)
+  install(DIRECTORY dawn/include ${copies} DESTINATION ${home}/dawn)
+  install(EXPORT webgpu_dawn-targets NAMESPACE dawn:: FILE DawnConfig.cmake
+          DESTINATION ${home}/dawn)
+endif()

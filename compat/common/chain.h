@@ -1,0 +1,53 @@
+// A descriptor's chain, rewritten for the core. The application's structs are never changed, so
+// those that stay are copied. The core still does all the validation.
+
+#pragma once
+
+#include <skua/skua.h>
+
+#include <array>
+#include <cstring>
+#include <initializer_list>
+
+namespace skua::compat {
+
+class Chain {
+ public:
+  // Copies `given`, less the structs of the `foreign` types, which are the layer's business.
+  Chain(const WGPUChainedStruct* given, std::initializer_list<uint32_t> foreign);
+  Chain(const Chain&) = delete;
+  Chain& operator=(const Chain&) = delete;
+
+  // The application's struct of one of the foreign types, if it gave one.
+  template <typename Struct>
+  const Struct* find(uint32_t type) const {
+    return reinterpret_cast<const Struct*>(findLink(type));
+  }
+
+  // At most twice.
+  template <typename Struct>
+  void add(const Struct& extension) {
+    static_assert(sizeof extension <= sizeof(Link));
+    add(extension.chain, sizeof extension);
+  }
+
+  WGPUChainedStruct* head() { return size_ == 0 ? nullptr : &links_[0].header; }
+
+ private:
+  // No valid chain is as long, so what is copied of a longer one, or a circle, is invalid too.
+  static constexpr size_t kLongest = 8;
+
+  struct Link {
+    WGPUChainedStruct header;
+    std::array<uint64_t, 4> members;
+  };
+
+  const WGPUChainedStruct* findLink(uint32_t type) const;
+  void add(const WGPUChainedStruct& link, size_t size);
+
+  const WGPUChainedStruct* const given_;
+  std::array<Link, kLongest + 2> links_{};
+  size_t size_ = 0;
+};
+
+}  // namespace skua::compat

@@ -1,0 +1,26 @@
+// A peer's own features. Adapters and devices list them in place of Skua's, and a device has just
+// those that it was asked for.
+
+#pragma once
+
+#include <span>
+
+#include "common/core.h"
+
+namespace skua::compat {
+
+struct PeerFeature {
+  uint32_t name;
+  WGPUFeatureName needs = WGPUFeatureName_CoreFeaturesAndLimits;
+};
+
+// Each layer defines these: the features that it offers, and the core's features that its devices
+// get unasked.
+std::span<const PeerFeature> peerFeatures();
+std::span<const WGPUFeatureName> implicitFeatures();
+
+// wgpuAdapterRequestDevice, for a descriptor that is the core's in all but its features.
+WGPUFuture requestDevice(WGPUAdapter adapter, WGPUDeviceDescriptor desc,
+                         WGPURequestDeviceCallbackInfo info) noexcept;
+
+}  // namespace skua::compat

@@ -1,0 +1,209 @@
+// The library, instances, adapters and devices, as wgpu-native has them.
+
+#include <wgpu.h>
+
+#include <algorithm>
+
+#include "common/chain.h"
+#include "common/features.h"
+#include "wgpu-native/report.h"
+
+SKUA_WRAPS(wgpuCreateInstance);
+SKUA_WRAPS(wgpuInstanceRequestAdapter);
+SKUA_WRAPS(wgpuAdapterGetInfo);
+SKUA_WRAPS(wgpuDeviceGetAdapterInfo);
+SKUA_WRAPS(wgpuAdapterGetLimits);
+SKUA_WRAPS(wgpuDeviceGetLimits);
+
+using namespace skua;
+using namespace skua::compat;
+
+std::span<const PeerFeature> compat::peerFeatures() {
+  static constexpr PeerFeature kFeatures[] = {
+      {WGPUNativeFeature_Immediates},
+      {WGPUNativeFeature_MultiDrawIndirectCount, WGPUFeatureName_SkuaMultiDrawIndirect},
+      {WGPUNativeFeature_PipelineStatisticsQuery, WGPUFeatureName_SkuaPipelineStatistics},
+      {WGPUNativeFeature_TextureFormat16bitNorm, WGPUFeatureName_SkuaNorm16TextureFormats},
+      {WGPUNativeFeature_AddressModeClampToZero},
+      {WGPUNativeFeature_AddressModeClampToBorder},
+      {WGPUNativeFeature_PolygonModeLine, WGPUFeatureName_SkuaPolygonModes},
+      {WGPUNativeFeature_PolygonModePoint, WGPUFeatureName_SkuaPolygonModes},
+      {WGPUNativeFeature_ClearTexture},
+      {WGPUNativeFeature_TimestampQueryInsideEncoders, WGPUFeatureName_TimestampQuery},
+      {WGPUNativeFeature_TimestampQueryInsidePasses, WGPUFeatureName_TimestampQuery}};
+  return kFeatures;
+}
+
+// Multi-draws without a count buffer need no feature there.
+std::span<const WGPUFeatureName> compat::implicitFeatures() {
+  static constexpr WGPUFeatureName kFeatures[] = {WGPUFeatureName_SkuaMultiDrawIndirect};
+  return kFeatures;
+}
+
+// ---- The library ----
+
+uint32_t wgpuGetVersion() { return 29U << 24 | 0U << 16 | 1U << 8 | 1U; }
+
+void wgpuSetLogCallback(WGPULogCallback callback, void* userdata) {
+  const auto passOn = [](WGPUSkuaLogLevel level, WGPUStringView message, void* theirs, void* data) {
+    reinterpret_cast<WGPULogCallback>(theirs)(as<WGPULogLevel>(level), message, data);
+  };
+  wgpuSkuaSetLogCallback(callback ? +passOn : nullptr, reinterpret_cast<void*>(callback), userdata);
+}
+
+void wgpuSetLogLevel(WGPULogLevel level) { wgpuSkuaSetLogLevel(as<WGPUSkuaLogLevel>(level)); }
+
+// ---- Instances ----
+
+// Every instance feature is on, since wgpu-native asks for none.
+WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
+  WGPUInstanceDescriptor desc = capi::orDefaults(descriptor, {});
+  Chain chain(desc.nextInChain, {WGPUSType_InstanceExtras});
+  WGPUSkuaLenienceOptions leniences = WGPU_SKUA_LENIENCE_OPTIONS_INIT;
+  leniences.allowed = WGPUSkuaLenience_WGSL | WGPUSkuaLenience_MappedRanges |
+                      WGPUSkuaLenience_BundlesWithoutAttachments |
+                      WGPUSkuaLenience_EarlyInstanceRelease | WGPUSkuaLenience_LimitsBelowDefaults;
+  chain.add(leniences);
+  desc.nextInChain = chain.head();
+  desc.requiredFeatureCount = Instance::supportedFeatures().size();
+  desc.requiredFeatures = Instance::supportedFeatures().data();
+  return core_wgpuCreateInstance(&desc);
+}
+
+WGPUFuture wgpuInstanceRequestAdapter(WGPUInstance instance,
+                                      const WGPURequestAdapterOptions* options,
+                                      WGPURequestAdapterCallbackInfo info) {
+  return core_wgpuInstanceRequestAdapter(instance, options,
+                                         countedAtOnce<wgpuAdapterRelease>(info));
+}
+
+size_t wgpuInstanceEnumerateAdapters(WGPUInstance instance,
+                                     const WGPUInstanceEnumerateAdapterOptions* options,
+                                     WGPUAdapter* adapters) {
+  const WGPUInstanceBackend backends = options ? options->backends : WGPUInstanceBackend_All;
+  if (backends != WGPUInstanceBackend_All && !(backends & WGPUInstanceBackend_Vulkan)) {
+    return 0;
+  }
+  size_t count = 0;
+  (void)capi::logging(instance, __func__, [&](Instance& self) -> Result<> {
+    TRY_ASSIGN(const Ref<vk::Instance> vulkan, self.vulkan());
+    for (const vk::PhysicalDevice& physical : vulkan->physicalDevices) {
+      if (adapters) {
+        adapters[count] = counted(toApi(makeRef<Adapter>(self, vulkan, physical).detach()));
+      }
+      ++count;
+    }
+    return {};
+  });
+  return count;
+}
+
+// ---- Adapters and devices ----
+
+namespace {
+
+// wgpu-native gives the driver's name as the vendor, and its version as the description.
+WGPUStatus nameDriver(WGPUAdapterInfo& info, const Adapter& adapter, const char* call) {
+  return capi::toStatus(capi::logging(call, [&]() -> Result<> {
+    const auto replace = [](WGPUStringView& text, const std::string& with) {
+      delete[] std::exchange(text, capi::copyOutText(with)).data;
+    };
+    replace(info.vendor, adapter.physical().driverName);
+    replace(info.description, adapter.physical().driverInfo);
+    return {};
+  }));
+}
+
+// The core sees the application's chain with the native limits taken out for a moment.
+template <typename Handle>
+WGPUStatus getLimits(WGPUStatus (*get)(Handle, WGPULimits*), Handle handle, WGPULimits* limits) {
+  constexpr uint32_t kMaxNonSamplerBindings = 1'000'000;
+  WGPUChainedStruct** link = limits ? &limits->nextInChain : nullptr;
+  if (link && *link && (*link)->sType != as<WGPUSType>(WGPUSType_NativeLimits)) {
+    link = &(*link)->next;  // Past the one standard extension.
+  }
+  if (!link || !*link || (*link)->sType != as<WGPUSType>(WGPUSType_NativeLimits)) {
+    return get(handle, limits);
+  }
+  auto* native = reinterpret_cast<WGPUNativeLimits*>(std::exchange(*link, (*link)->next));
+  const WGPUStatus status = get(handle, limits);
+  *native = {native->chain, kMaxNonSamplerBindings, 0, 0, 0};
+  *link = &native->chain;
+  return status;
+}
+
+// wgpu-native tells of a loss as it happens, and says nothing when a device is released.
+WGPUDeviceLostCallbackInfo onlyRealLoss(const WGPUDeviceLostCallbackInfo& info) {
+  WGPUDeviceLostCallbackInfo outer = {};
+  if (info.callback) {
+    outer = tapped(info, [](const auto& callback, const WGPUDevice* device, auto reason,
+                            WGPUStringView message) {
+      if (*device && reason != WGPUDeviceLostReason_CallbackCancelled) {
+        callback(device, reason, message);
+      }
+    });
+  }
+  outer.mode = WGPUCallbackMode_AllowSpontaneous;
+  return outer;
+}
+
+// Programs tell a missing feature from other failures by these words.
+WGPURequestDeviceCallbackInfo namingUnsupported(const WGPURequestDeviceCallbackInfo& info) {
+  const auto outer = tapped(info, [](const auto& callback, auto status, auto device, auto message) {
+    auto longer = catchingOutOfMemory([&]() -> Result<std::string> {
+      return format("Unsupported features were requested: {}", fromApi(message));
+    });
+    callback(status, device, longer && !device ? toApi(*longer) : message);
+  });
+  return outer.callback ? outer : info;
+}
+
+}  // namespace
+
+WGPUStatus wgpuAdapterGetInfo(WGPUAdapter adapter, WGPUAdapterInfo* info) {
+  const WGPUStatus status = core_wgpuAdapterGetInfo(adapter, info);
+  return status == WGPUStatus_Success ? nameDriver(*info, *fromApi(adapter), __func__) : status;
+}
+
+WGPUStatus wgpuDeviceGetAdapterInfo(WGPUDevice device, WGPUAdapterInfo* info) {
+  const WGPUStatus status = core_wgpuDeviceGetAdapterInfo(device, info);
+  return status == WGPUStatus_Success ? nameDriver(*info, fromApi(device)->adapter(), __func__)
+                                      : status;
+}
+
+WGPUStatus wgpuAdapterGetLimits(WGPUAdapter adapter, WGPULimits* limits) {
+  return getLimits(core_wgpuAdapterGetLimits, adapter, limits);
+}
+
+WGPUStatus wgpuDeviceGetLimits(WGPUDevice device, WGPULimits* limits) {
+  return getLimits(core_wgpuDeviceGetLimits, device, limits);
+}
+
+WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* descriptor,
+                                    WGPURequestDeviceCallbackInfo info) {
+  WGPUDeviceDescriptor desc = capi::orDefaults(descriptor, {});
+  Chain chain(desc.nextInChain, {WGPUSType_DeviceExtras});
+  desc.nextInChain = chain.head();
+  WGPULimits limits = capi::orDefaults(desc.requiredLimits, WGPU_LIMITS_INIT);
+  Chain limitsChain(limits.nextInChain, {WGPUSType_NativeLimits});
+  limits.nextInChain = limitsChain.head();
+  desc.requiredLimits = &limits;
+  if (adapter) {
+    desc.deviceLostCallbackInfo = onlyRealLoss(desc.deviceLostCallbackInfo);
+  }
+  const std::span features(desc.requiredFeatures,
+                           desc.requiredFeatures ? desc.requiredFeatureCount : 0);
+  const auto isOffered = [&](WGPUFeatureName each) { return wgpuAdapterHasFeature(adapter, each); };
+  if (!std::all_of(features.begin(), features.end(), isOffered)) {
+    info = namingUnsupported(info);
+  }
+  return requestDevice(adapter, desc, countedAtOnce<wgpuDeviceRelease>(info));
+}
+
+// ---- What Vulkan on its own has no answer to ----
+
+WGPUBool wgpuDeviceStartGraphicsDebuggerCapture(WGPUDevice) { return false; }
+void wgpuDeviceStopGraphicsDebuggerCapture(WGPUDevice) {}
+void* wgpuDeviceGetNativeMetalDevice(WGPUDevice) { return nullptr; }
+void* wgpuQueueGetNativeMetalCommandQueue(WGPUQueue) { return nullptr; }
+void* wgpuTextureGetNativeMetalTexture(WGPUTexture) { return nullptr; }

@@ -1,0 +1,138 @@
+// libwebgpu_dawn, through its own headers.
+
+#include "program.h"
+
+namespace program {
+namespace {
+
+using Feature = wgpu::FeatureName;
+
+static_assert(uint32_t(Feature::MultiDrawIndirect) == WGPUFeatureName_MultiDrawIndirect);
+static_assert(uint32_t(Feature::Unorm16TextureFormats) == WGPUFeatureName_Unorm16TextureFormats);
+static_assert(uint32_t(Feature::ChromiumExperimentalSubgroupMatrix) ==
+              WGPUFeatureName_ChromiumExperimentalSubgroupMatrix);
+
+TEST_F(Program, ADeviceHasJustThoseOfDawnsFeaturesThatItAskedFor) {
+  EXPECT_TRUE(adapter.HasFeature(Feature::ImplicitDeviceSynchronization));
+  EXPECT_FALSE(adapter.HasFeature(Feature::ChromiumExperimentalSubgroupMatrix));
+  ASSERT_EQ(connect({Feature::ImplicitDeviceSynchronization, Feature::Unorm16TextureFormats}), "");
+  wgpu::SupportedFeatures list;
+  device.GetFeatures(&list);
+  EXPECT_EQ(std::vector(list.features, list.features + list.featureCount),
+            (std::vector{Feature::CoreFeaturesAndLimits, Feature::ImplicitDeviceSynchronization,
+                         Feature::Unorm16TextureFormats}));
+  EXPECT_FALSE(device.HasFeature(Feature::MultiDrawIndirect));
+  EXPECT_EQ(read(newRow(wgpu::TextureFormat::RG16Unorm)), Words(4));
+}
+
+TEST_F(Program, AFeatureThatIsNotBuiltIsRefused) {
+  EXPECT_NE(connect({Feature::ChromiumExperimentalSubgroupMatrix}).find("0x50034"),
+            std::string::npos);
+}
+
+TEST_F(Program, TogglesAreAcceptedEverywhere) {
+  const char* const names[] = {"allow_unsafe_apis", "disable_robustness", "disable_workgroup_init"};
+  const wgpu::DawnTogglesDescriptor toggles{{nullptr, 3, names, 1, names}};
+  wgpu::InstanceDescriptor instanceDesc;
+  instanceDesc.nextInChain = &toggles;
+  EXPECT_TRUE(wgpu::CreateInstance(&instanceDesc));
+  const wgpu::RequestAdapterOptions options{&toggles};
+  instance.RequestAdapter(&options, kAtOnce,
+                          [&](auto, wgpu::Adapter found, auto) { adapter = found; });
+  wgpu::DeviceDescriptor desc;
+  desc.nextInChain = &toggles;
+  ASSERT_EQ(connect({}, desc), "");
+  EXPECT_EQ(compute(compile(kDouble), {3, 4}), (Words{6, 8}));
+}
+
+// The index is past its array but inside the buffer, so what it reaches is known either way.
+TEST_F(Program, DisableRobustnessTakesTheClampAway) {
+  const char* const name = "disable_robustness";
+  for (const size_t enabled : {0, 1}) {
+    const wgpu::DawnTogglesDescriptor toggles{{nullptr, enabled, &name}};
+    wgpu::DeviceDescriptor desc;
+    desc.nextInChain = &toggles;
+    instance.RequestAdapter(nullptr, kAtOnce,
+                            [&](auto, wgpu::Adapter found, auto) { adapter = found; });
+    ASSERT_EQ(connect({}, desc), "");
+    const Words result = compute(compile(R"(
+      struct Data { index: u32, items: array<u32, 2>, after: u32 }
+      @group(0) @binding(0) var<storage, read_write> data: Data;
+      @compute @workgroup_size(1) fn main() { data.index = data.items[data.index]; })"),
+                                 {2, 10, 11, 12});
+    EXPECT_EQ(result[0], enabled ? 12U : 11U);
+  }
+}
+
+TEST_F(Program, AChainWithAStrangerOrACircleIsRefused) {
+  wgpu::DawnTogglesDescriptor toggles;
+  const wgpu::ShaderSourceWGSL stranger;
+  wgpu::InstanceDescriptor desc;
+  desc.nextInChain = &toggles;
+  for (const wgpu::ChainedStruct* next : {static_cast<const wgpu::ChainedStruct*>(&stranger),
+                                          static_cast<const wgpu::ChainedStruct*>(&toggles)}) {
+    toggles.nextInChain = next;
+    EXPECT_FALSE(wgpu::CreateInstance(&desc));
+  }
+}
+
+TEST_F(Program, ItIsAsStrictAsTheStandard) {
+  ASSERT_EQ(connect(), "");
+  EXPECT_NE(errorOf([&] { compile("const a = 1 | 2 % 3;"); }), "");
+}
+
+TEST_F(Program, ATickDeliversCallbacks) {
+  ASSERT_EQ(connect(), "");
+  bool done = false;
+  device.GetQueue().OnSubmittedWorkDone(wgpu::CallbackMode::AllowProcessEvents,
+                                        [&](auto, auto) { done = true; });
+  device.Tick();
+  EXPECT_TRUE(done);
+  EXPECT_EQ(device.GetAdapter().Get(), adapter.Get());
+  EXPECT_EQ(adapter.GetInstance().Get(), instance.Get());
+}
+
+TEST_F(Program, TheLogGoesToADevicesCallbackUntilItIsReleased) {
+  ASSERT_EQ(connect(), "");
+  std::vector<wgpu::LoggingType> lines;
+  device.SetLoggingCallback(
+      [&](wgpu::LoggingType type, wgpu::StringView) { lines.push_back(type); });
+  wgpu::Device(device).Tick();
+  wgpuBufferUnmap(nullptr);
+  device = nullptr;
+  wgpuBufferUnmap(nullptr);
+  EXPECT_EQ(lines, std::vector{wgpu::LoggingType::Error});
+}
+
+TEST_F(Program, MultiDrawsAndTimestampsInsidePasses) {
+  ASSERT_EQ(connect({Feature::MultiDrawIndirect,
+                     Feature::ChromiumExperimentalTimestampQueryInsidePasses}),
+            "");
+  const wgpu::QuerySetDescriptor desc{nullptr, {}, wgpu::QueryType::Timestamp, 2};
+  const wgpu::QuerySet times = device.CreateQuerySet(&desc);
+  const wgpu::Buffer draws = bufferWith({1, 1, 3, 0, 1, 1, 1, 0}, wgpu::BufferUsage::Indirect);
+  const wgpu::Buffer indexed =
+      bufferWith({1, 1, 0, 0, 0, 1, 1, 1, 0, 0}, wgpu::BufferUsage::Indirect);
+  EXPECT_EQ(read(paint([&](auto& pass) {
+              pass.MultiDrawIndirect(draws, 0, 2);
+              pass.WriteTimestamp(times, 0);
+              pass.SetIndexBuffer(bufferWith({2, 0}, wgpu::BufferUsage::Index),
+                                  wgpu::IndexFormat::Uint32);
+              pass.MultiDrawIndexedIndirect(indexed, 0, 2, draws, 4);
+            })),
+            (Words{0, kWhite, kWhite, kWhite}));
+  compute(compile(kDouble), {0, 0}, [&](auto& pass, auto) { pass.WriteTimestamp(times, 1); });
+  const Words halves = resolve(times, 2);
+  EXPECT_TRUE((halves[0] | halves[1]) != 0 && (halves[2] | halves[3]) != 0);
+}
+
+TEST(Procs, AreTheLibrarysOwn) {
+  EXPECT_EQ(wgpu::GetProcAddress("wgpuDeviceTick"), reinterpret_cast<WGPUProc>(wgpuDeviceTick));
+  EXPECT_EQ(wgpu::GetProcAddress("wgpuCreateInstance"),
+            reinterpret_cast<WGPUProc>(wgpuCreateInstance));
+  EXPECT_EQ(wgpu::GetProcAddress("malloc"), nullptr);
+  EXPECT_EQ(wgpu::GetProcAddress("wgpuDevicePoll"), nullptr);
+}
+
+}  // namespace
+}  // namespace program

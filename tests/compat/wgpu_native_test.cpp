@@ -1,0 +1,280 @@
+// libwgpu_native.
+
+#include <wgpu.h>
+
+#include <thread>
+
+#include "program.h"
+
+namespace program {
+namespace {
+
+wgpu::FeatureName native(WGPUNativeFeature feature) { return wgpu::FeatureName(feature); }
+WGPUChainedStruct link(WGPUNativeSType type) { return {nullptr, static_cast<WGPUSType>(type)}; }
+
+template <typename Extension>
+auto* chained(Extension& extension) {
+  return reinterpret_cast<wgpu::ChainedStructOut*>(&extension);
+}
+template <typename Extension>
+const auto* chained(const Extension& extension) {
+  return reinterpret_cast<const wgpu::ChainedStruct*>(&extension);
+}
+
+bool has(const std::string& message, const char* part) {
+  return message.find(part) != message.npos;
+}
+
+TEST(Library, HasAVersionAndALog) {
+  EXPECT_EQ(wgpuGetVersion() >> 24, 29U);
+  std::vector<WGPULogLevel> lines;
+  wgpuSetLogCallback([](WGPULogLevel level, WGPUStringView,
+                        void* kept) { static_cast<decltype(lines)*>(kept)->push_back(level); },
+                     &lines);
+  for (const WGPULogLevel level : {WGPULogLevel_Off, WGPULogLevel_Trace, WGPULogLevel_Warn}) {
+    wgpuSetLogLevel(level);
+    EXPECT_FALSE(wgpuDevicePoll(nullptr, true, nullptr));
+  }
+  wgpuSetLogCallback(nullptr, nullptr);
+  EXPECT_EQ(lines, std::vector(2, WGPULogLevel_Error));
+}
+
+TEST_F(Program, AdaptersAreListedAndNamedAfterTheirDriver) {
+  std::vector<wgpu::Adapter> all(wgpuInstanceEnumerateAdapters(instance.Get(), nullptr, nullptr));
+  ASSERT_FALSE(all.empty());
+  wgpuInstanceEnumerateAdapters(instance.Get(), nullptr,
+                                reinterpret_cast<WGPUAdapter*>(all.data()));
+  for (const wgpu::Adapter& each : all) {
+    wgpu::AdapterInfo info;
+    ASSERT_TRUE(each.GetInfo(&info));
+    EXPECT_EQ(text(info.vendor) == "llvmpipe", has(text(info.device), "llvmpipe"));
+  }
+  const WGPUInstanceEnumerateAdapterOptions metal{nullptr, WGPUInstanceBackend_Metal};
+  EXPECT_EQ(wgpuInstanceEnumerateAdapters(instance.Get(), &metal, nullptr), 0U);
+}
+
+TEST_F(Program, NativeLimitsAndExtrasAreAccepted) {
+  const WGPUInstanceExtras instanceExtras{link(WGPUSType_InstanceExtras)};
+  const wgpu::InstanceDescriptor instanceDesc{chained(instanceExtras)};
+  EXPECT_TRUE(wgpu::CreateInstance(&instanceDesc));
+
+  WGPUNativeLimits nativeLimits = WGPU_NATIVE_LIMITS_INIT;
+  wgpu::Limits limits{chained(nativeLimits)};
+  ASSERT_TRUE(adapter.GetLimits(&limits));
+  EXPECT_EQ(limits.nextInChain, chained(nativeLimits));
+  EXPECT_EQ(nativeLimits.maxBindingArrayElementsPerShaderStage, 0U);
+
+  limits.maxBindGroups = 2;
+  const WGPUDeviceExtras extras{link(WGPUSType_DeviceExtras)};
+  ASSERT_EQ(connect({}, {.nextInChain = chained(extras), .requiredLimits = &limits}), "");
+  ASSERT_TRUE(device.GetLimits(&limits));
+  EXPECT_EQ(limits.maxBindGroups, 2U);
+}
+
+TEST_F(Program, AFeatureThatIsNotBuiltIsNeitherListedNorGranted) {
+  EXPECT_TRUE(adapter.HasFeature(native(WGPUNativeFeature_Immediates)));
+  EXPECT_FALSE(adapter.HasFeature(native(WGPUNativeFeature_RayQuery)));
+  EXPECT_TRUE(has(connect({native(WGPUNativeFeature_RayQuery)}), "Unsupported features"));
+  ASSERT_EQ(connect({native(WGPUNativeFeature_PolygonModeLine)}), "");
+  EXPECT_TRUE(device.HasFeature(native(WGPUNativeFeature_PolygonModeLine)));
+  EXPECT_FALSE(device.HasFeature(native(WGPUNativeFeature_PolygonModePoint)));
+}
+
+// As most programs for wgpu-native are written: no callback mode, and the instance released early.
+TEST_F(Program, CallbacksRunInsideARequestOrAPollOnThatThread) {
+  constexpr wgpu::CallbackMode kNoMode{};
+  adapter.RequestDevice(nullptr, kNoMode, [&](auto, wgpu::Device made, auto) { device = made; });
+  ASSERT_TRUE(device);
+  instance = nullptr;
+  adapter = nullptr;
+
+  const wgpu::Buffer buffer = bufferWith({5}, wgpu::BufferUsage::MapRead);
+  std::thread::id mappedOn;
+  buffer.MapAsync(wgpu::MapMode::Read, 0, 4, kNoMode,
+                  [&](auto, auto) { mappedOn = std::this_thread::get_id(); });
+  std::thread poller([&] { EXPECT_TRUE(wgpuDevicePoll(device.Get(), true, nullptr)); });
+  const std::thread::id pollerId = poller.get_id();
+  poller.join();
+  EXPECT_EQ(mappedOn, pollerId);
+  ASSERT_NE(buffer.GetMappedRange(), nullptr);
+  EXPECT_EQ(*static_cast<uint32_t*>(buffer.GetMappedRange()), 5U);
+
+  buffer.Unmap();
+  wgpu::MapAsyncStatus status{};
+  buffer.MapAsync(wgpu::MapMode::Read, 0, 4, kNoMode,
+                  [&](auto outcome, auto) { status = outcome; });
+  buffer.Unmap();
+  EXPECT_EQ(status, wgpu::MapAsyncStatus::Aborted);
+}
+
+TEST_F(Program, APollWaitsForASubmissionIndexAndASubmitDeliversToo) {
+  ASSERT_EQ(connect(), "");
+  const wgpu::Queue queue = device.GetQueue();
+  const WGPUSubmissionIndex first = wgpuQueueSubmitForIndex(queue.Get(), 0, nullptr);
+  int done = 0;
+  queue.OnSubmittedWorkDone(kAtOnce, [&](auto, auto) { ++done; });
+  EXPECT_EQ(done, 0);
+  wgpuDevicePoll(device.Get(), true, &first);
+  EXPECT_EQ(done, 1);
+
+  queue.OnSubmittedWorkDone(kAtOnce, [&](auto, auto) { ++done; });
+  EXPECT_GT(wgpuQueueSubmitForIndex(queue.Get(), 0, nullptr), first);
+  EXPECT_EQ(done, 2);
+  const WGPUSubmissionIndex never = first + 1000;
+  EXPECT_TRUE(wgpuDevicePoll(device.Get(), true, &never));
+}
+
+TEST_F(Program, TheLostCallbackHearsOfADestroyButNotOfARelease) {
+  int calls = 0;
+  wgpu::DeviceDescriptor desc;
+  desc.SetDeviceLostCallback({}, [&](auto&, auto, auto) { ++calls; });
+  ASSERT_EQ(connect({}, desc), "");
+  ASSERT_EQ(connect({}, desc), "");
+  EXPECT_EQ(calls, 0);
+  device.Destroy();
+  EXPECT_EQ(calls, 1);
+}
+
+TEST_F(Program, TheReportCountsWhatTheProgramHolds) {
+  const auto report = [&] {
+    WGPUGlobalReport whole{};
+    wgpuGenerateReport(instance.Get(), &whole);
+    return whole.hub;
+  };
+  ASSERT_EQ(connect(), "");
+  wgpu::TextureView view = newRow().CreateView();
+  const wgpu::QuerySetDescriptor desc{.type = wgpu::QueryType::Occlusion};
+  const wgpu::QuerySet queries = device.CreateQuerySet(&desc);
+  EXPECT_EQ(report().devices.numKeptFromUser, 1U);
+  EXPECT_EQ(report().textures.numKeptFromUser, 0U);
+  EXPECT_EQ(report().textureViews.numKeptFromUser, 1U);
+  EXPECT_EQ(report().querySets.numKeptFromUser, 1U);
+  view = nullptr;
+  queries.Destroy();
+  EXPECT_EQ(report().textureViews.numKeptFromUser + report().querySets.numKeptFromUser, 0U);
+}
+
+TEST_F(Program, ShadersAreLenientWgslGlslOrTrusted) {
+  ASSERT_EQ(connect(), "");
+  EXPECT_EQ(errorOf([&] { compile("const a = 1 | 2 % 3;"); }), "");
+
+  const auto fromGlsl = [&](const char* code) {
+    const WGPUShaderDefine factor{{"FACTOR", WGPU_STRLEN}, {"3u", WGPU_STRLEN}};
+    const WGPUShaderSourceGLSL source{
+        link(WGPUSType_ShaderSourceGLSL), WGPUShaderStage_Compute, {code, WGPU_STRLEN}, 1, &factor};
+    const wgpu::ShaderModuleDescriptor desc{chained(source)};
+    return device.CreateShaderModule(&desc);
+  };
+  EXPECT_EQ(compute(fromGlsl(R"(#version 450
+    layout(local_size_x = 2) in;
+    layout(set = 0, binding = 0) buffer Data { uint x[]; };
+    void main() { x[gl_LocalInvocationIndex] *= FACTOR; })"),
+                    {3, 4}),
+            (Words{9, 12}));
+  EXPECT_TRUE(
+      has(errorOf([&] { fromGlsl("#version 450\nvoid main() { missing(); }"); }), "missing"));
+
+  const wgpu::ShaderSourceWGSL source{{.code = kDouble}};
+  const wgpu::ShaderModuleDescriptor desc{&source};
+  const WGPUShaderModuleDescriptor& asC = desc;
+  EXPECT_EQ(compute(wgpu::ShaderModule::Acquire(
+                        wgpuDeviceCreateShaderModuleTrusted(device.Get(), &asC, 0)),
+                    {1, 2}),
+            (Words{2, 4}));
+}
+
+TEST_F(Program, SpirvNeedsNoInstanceFeature) {
+  ASSERT_EQ(connect(), "");
+  // A compute shader named "main" that returns at once.
+  const uint32_t words[] = {
+      0x07230203, 0x10000, 0,       5, 0,  0x20011, 1, 0x3000E, 0,       1, 0x5000F, 5, 1,
+      0x6E69616D, 0,       0x60010, 1, 17, 1,       1, 1,       0x20013, 2, 0x30021, 3, 2,
+      0x50036,    2,       1,       0, 3,  0x200F8, 4, 0x100FD, 0x10038};
+  const auto errorWith = [&](uint32_t size) {
+    const WGPUShaderModuleDescriptorSpirV desc{{}, size, words};
+    return errorOf(
+        [&] { wgpuShaderModuleRelease(wgpuDeviceCreateShaderModuleSpirV(device.Get(), &desc)); });
+  };
+  EXPECT_EQ(errorWith(std::size(words)), "");
+  EXPECT_TRUE(has(errorWith(std::size(words) - 1), "SPIR-V cannot be used"));
+}
+
+TEST_F(Program, MultiDrawsTakeFourArgumentsOrACountAndTexturesAreCleared) {
+  ASSERT_EQ(connect(), "");
+  const wgpu::Buffer draws = bufferWith({1, 1, 3, 0, 1, 1, 1, 0}, wgpu::BufferUsage::Indirect);
+  const wgpu::Buffer indexed =
+      bufferWith({1, 1, 0, 0, 0, 1, 1, 1, 0, 0}, wgpu::BufferUsage::Indirect);
+  const wgpu::Buffer indices = bufferWith({2, 0}, wgpu::BufferUsage::Index);
+  EXPECT_EQ(read(paint([&](auto& pass) {
+              pass.SetIndexBuffer(indices, wgpu::IndexFormat::Uint32);
+              wgpuRenderPassEncoderMultiDrawIndirect(pass.Get(), draws.Get(), 0, 2);
+              wgpuRenderPassEncoderMultiDrawIndexedIndirectCount(pass.Get(), indexed.Get(), 0,
+                                                                 draws.Get(), 4, 2);
+            })),
+            (Words{0, kWhite, kWhite, kWhite}));
+  const wgpu::Texture row = paint([&](auto& pass) {
+    pass.SetIndexBuffer(indices, wgpu::IndexFormat::Uint32);
+    wgpuRenderPassEncoderMultiDrawIndirectCount(pass.Get(), draws.Get(), 0, draws.Get(), 4, 2);
+    wgpuRenderPassEncoderMultiDrawIndexedIndirect(pass.Get(), indexed.Get(), 0, 2);
+  });
+  EXPECT_EQ(read(row), (Words{kWhite, 0, kWhite, kWhite}));
+  EXPECT_TRUE(has(errorOf([&] {
+                    paint([&](auto& pass) {
+                      wgpuRenderPassEncoderMultiDrawIndirectCount(pass.Get(), draws.Get(), 0,
+                                                                  nullptr, 0, 2);
+                    });
+                  }),
+                  "countBuffer is null"));
+
+  const WGPUImageSubresourceRange range{WGPUTextureAspect_All, 0, 1, 0, 1};
+  submit([&](auto& encoder) { wgpuCommandEncoderClearTexture(encoder.Get(), row.Get(), &range); });
+  EXPECT_EQ(read(row), Words(4));
+}
+
+TEST_F(Program, PolygonModesAndBordersReachTheCore) {
+  ASSERT_EQ(connect({native(WGPUNativeFeature_PolygonModePoint)}), "");
+  const auto corners = [&](bool conservative) {
+    const WGPUPrimitiveStateExtras extras{link(WGPUSType_PrimitiveStateExtras),
+                                          WGPUPolygonMode_Point, conservative};
+    return read(paint([](auto& pass) { pass.Draw(3); }, {chained(extras)}));
+  };
+  EXPECT_EQ(corners(false), (Words{kWhite, kWhite, kWhite, 0}));
+  EXPECT_NE(errorOf([&] { corners(true); }), "");
+
+  for (const uint32_t color : {0, 1, 2, 3, 4, 5}) {
+    const WGPUSamplerDescriptorExtras extras{link(WGPUSType_SamplerDescriptorExtras),
+                                             static_cast<WGPUSamplerBorderColor>(color)};
+    const wgpu::SamplerDescriptor desc{
+        chained(extras), {}, wgpu::AddressMode(WGPUNativeAddressMode_ClampToBorder)};
+    EXPECT_EQ(errorOf([&] { device.CreateSampler(&desc); }).empty(), color != 5) << color;
+  }
+}
+
+TEST_F(Program, StatisticsComeInTheOrderOfTheirEnum) {
+  const std::string refusal = connect({native(WGPUNativeFeature_PipelineStatisticsQuery)});
+  if (!adapter.HasFeature(native(WGPUNativeFeature_PipelineStatisticsQuery))) {
+    EXPECT_TRUE(has(refusal, "Unsupported features"));
+    return;
+  }
+  const WGPUPipelineStatisticName names[] = {WGPUPipelineStatisticName_ComputeShaderInvocations,
+                                             WGPUPipelineStatisticName_VertexShaderInvocations};
+  const WGPUQuerySetDescriptorExtras extras{link(WGPUSType_QuerySetDescriptorExtras), names, 2};
+  const wgpu::QuerySetDescriptor desc{
+      chained(extras), {}, wgpu::QueryType(WGPUNativeQueryType_PipelineStatistics), 2};
+  const wgpu::QuerySet set = device.CreateQuerySet(&desc);
+  EXPECT_EQ(set.GetType(), desc.type);
+  paint([&](auto& pass) {
+    wgpuRenderPassEncoderBeginPipelineStatisticsQuery(pass.Get(), set.Get(), 0);
+    pass.Draw(3);
+    wgpuRenderPassEncoderEndPipelineStatisticsQuery(pass.Get());
+  });
+  compute(compile(kDouble), {0, 0}, [&](auto& pass, auto dispatch) {
+    wgpuComputePassEncoderBeginPipelineStatisticsQuery(pass.Get(), set.Get(), 1);
+    dispatch();
+    wgpuComputePassEncoderEndPipelineStatisticsQuery(pass.Get());
+  });
+  EXPECT_EQ(resolve(set, 4), (Words{3, 0, 0, 0, 0, 0, 2, 0}));
+}
+
+}  // namespace
+}  // namespace program
