@@ -224,6 +224,14 @@ std::vector<uint32_t> renumbered(const ShaderStage& stage,
   return words;
 }
 
+uint32_t colorTargetsOf(const RenderState& state) {
+  uint32_t targets = 0;
+  for (uint32_t i = 0; i < state.colorCount; ++i) {
+    targets |= uint32_t{state.colorFormats[i] != VK_FORMAT_UNDEFINED} << i;
+  }
+  return targets;
+}
+
 Result<> addStages(DriverStages& stages, const Recipe& recipe, const PipelineLayout& layout) {
   for (const ShaderStage& stage : recipe.stages) {
     std::vector<wgsl::spirv::BindingRemap> bindings;
@@ -242,6 +250,7 @@ Result<> addStages(DriverStages& stages, const Recipe& recipe, const PipelineLay
     TRY(stages.add(
         stage.shader, flags,
         {.bindings = bindings,
+         .colorTargets = recipe.render ? colorTargetsOf(*recipe.render) : 0,
          .pointSize = drawsPoints,
          .zeroWorkgroupMemory = !(stage.omittedChecks & WGPUSkuaShaderCheck_WorkgroupZeroing),
          .robustness = !(stage.omittedChecks & WGPUSkuaShaderCheck_Robustness)}));

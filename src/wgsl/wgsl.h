@@ -28,9 +28,10 @@ struct Options {
   EnumSet<Extension> extensions = EnumSet<Extension>::all();
   // What diagnostics call the source.
   std::string_view name = "shader";
-  // Accepts four things that the specification rejects, as laxer compilers do: integer stage
+  // Accepts five things that the specification rejects, as laxer compilers do: integer stage
   // variables with no @interpolate (they are flat), operators mixed without parentheses (they bind
-  // as in C), derivatives in non-uniform control flow, and constants that are infinite or NaN.
+  // as in C), derivatives in non-uniform control flow, constants that are infinite or NaN, and
+  // arrays in immediate data.
   // The error that the first of them would have been becomes a warning.
   bool lenient = false;
 };

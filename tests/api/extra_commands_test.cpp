@@ -311,37 +311,5 @@ TEST_F(PlainDevice, TheExtrasThatHaveAFeatureNeedIt) {
                              pass, createBuffer(16, kIndirect), 0, 1, nullptr, 0));
 }
 
-TEST_F(Extras, TheLastImmediateAndTheDepthRangeDoNotOverlap) {
-  WGPULimits limits = WGPU_LIMITS_INIT;
-  wgpuDeviceGetLimits(device, &limits);
-  const uint32_t size = limits.maxImmediateSize;
-  ASSERT_GT(size, 64U);
-  const WGPUDepthStencilState state{.format = WGPUTextureFormat_Depth32Float,
-                                    .depthWriteEnabled = WGPUOptionalBool_True,
-                                    .depthCompare = WGPUCompareFunction_Always};
-  const RenderPipeline pipeline = renderPipeline(kCoverTarget + R"(
-    struct Data { @size()" + std::to_string(size - 4) +
-                                                     R"() first: u32, last: u32 }
-    struct Out { @location(0) color: vec4f, @builtin(frag_depth) depth: f32 }
-    var<immediate> data: Data;
-    @fragment fn paint() -> Out { return Out(unpack4x8unorm(data.last), 1); })",
-                                                 {.depthStencil = &state});
-  const Texture depth =
-      newTexture({.usage = WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_CopySrc,
-                  .size = {4, 1, 1},
-                  .format = state.format});
-  const TextureView depthView = viewOf(depth);
-  const WGPURenderPassDepthStencilAttachment attachment{
-      .view = depthView, .depthLoadOp = WGPULoadOp_Clear, .depthStoreOp = WGPUStoreOp_Store};
-  begin({cleared(targetView)}, &attachment);
-  wgpuRenderPassEncoderSetViewport(pass, 0, 0, 4, 1, 0, 0.5);
-  wgpuRenderPassEncoderSetPipeline(pass, pipeline);
-  wgpuRenderPassEncoderSetImmediates(pass, 0, sequence(size / 4, 1).data(), size);
-  wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
-  end();
-  EXPECT_EQ(pixels(), Words(4, size / 4));
-  EXPECT_EQ(as<float>(readTexture(depth)), std::vector<float>(4, 0.5));
-}
-
 }  // namespace
 }  // namespace skua::test

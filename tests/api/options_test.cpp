@@ -39,6 +39,27 @@ TEST_F(Leniences, LaxWgslRunsWithAWarningThatSaysWhatToChange) {
   EXPECT_TRUE(hasError(warning, "portable"));
 }
 
+TEST_F(Leniences, EachInvocationMayIndexAnImmediateArrayByItself) {
+  const Gpu lax = allowing(WGPUSkuaLenience_WGSL);
+  const ComputePipeline pipeline = lax.computePipeline(R"(
+    struct Data { base: u32, pairs: array<vec2u, 3> }
+    var<immediate> data: Data;
+    @group(0) @binding(0) var<storage, read_write> x: array<u32>;
+    @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) {
+      x[i] = data.base + data.pairs[i].y;
+    })");
+  const Buffer x = lax.createBuffer(16);
+  const CommandEncoder encoder = lax.createEncoder();
+  const ComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, nullptr);
+  wgpuComputePassEncoderSetPipeline(pass, pipeline);
+  wgpuComputePassEncoderSetBindGroup(pass, 0, lax.bindGroup(pipeline, {x}), 0, nullptr);
+  wgpuComputePassEncoderSetImmediates(pass, 0, sequence(8, 10).data(), 32);
+  wgpuComputePassEncoderDispatchWorkgroups(pass, 1, 1, 1);
+  wgpuComputePassEncoderEnd(pass);
+  lax.submit(encoder);
+  EXPECT_EQ(lax.read(x), (Words{23, 25, 27, 27}));
+}
+
 TEST_F(Leniences, AReadMappingGivesItsRangeAnyNumberOfTimes) {
   const Gpu lax = allowing(WGPUSkuaLenience_MappedRanges);
   const Buffer buffer = lax.bufferWith({5, 6}, kReadback);

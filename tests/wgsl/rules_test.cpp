@@ -337,6 +337,7 @@ TEST(Leniency, AcceptsWhatTheSpecificationRejects) {
   for (const char* source : {
            "@fragment fn f(@location(0) a: u32) {}",
            "const_assert (1 | 7 % 4 << 1) == 7;",
+           "var<immediate> a: array<u32, 2>;",
            "@fragment fn f(@location(0) a: f32) { if a > 0 { _ = dpdx(a); } }",
            "const nan = bitcast<f32>(0x7FC00000u); const_assert nan != nan;",
        }) {

@@ -50,7 +50,7 @@ ScalarKind channelKind(TexelFormat format) {
 }
 
 // Why `space` cannot hold `type`, or null if it can.
-const char* whyNotStorable(AddressSpace space, Access access, const Type& type) {
+const char* whyNotStorable(AddressSpace space, Access access, const Type& type, bool lenient) {
   if (type.isHandle()) return "declare a texture or sampler at module scope with no address space";
   if (type.is(TypeKind::Pointer)) return "a pointer cannot be stored; name it with 'let'";
   if (type.hasRuntimeArray && space != AddressSpace::Storage) {
@@ -65,7 +65,8 @@ const char* whyNotStorable(AddressSpace space, Access access, const Type& type) 
   }
   if (type.hasBool && space >= AddressSpace::Uniform)
     return "'bool' is not host-shareable; use 'u32'";
-  if (type.hasArray && space == AddressSpace::Immediate) return "immediate data cannot have arrays";
+  if (type.hasArray && space == AddressSpace::Immediate && !lenient)
+    return "immediate data cannot have arrays";
   return nullptr;
 }
 
@@ -187,8 +188,8 @@ Access Checker::resolveAccess(AddressSpace space, const Expr* syntax) {
   return access;
 }
 
-void Checker::checkStoreType(AddressSpace space, Access access, const Type& type, Span span) {
-  if (const char* reason = whyNotStorable(space, access, type)) {
+void Checker::checkStoreType(AddressSpace space, Access access, const Type& type, Span span) const {
+  if (const char* reason = whyNotStorable(space, access, type, program_.lenient)) {
     fail(span, "'{}' cannot be in the {} address space\n{}", type, space, reason);
   }
 }

@@ -61,7 +61,7 @@ class Checker {
   ScalarKind resolveScalar(Expr& syntax, EnumSet<ScalarKind> allowed, const char* rule);
   static AddressSpace resolveAddressSpace(const Expr& syntax);
   static Access resolveAccess(AddressSpace space, const Expr* syntax);
-  static void checkStoreType(AddressSpace space, Access access, const Type& type, Span span);
+  void checkStoreType(AddressSpace space, Access access, const Type& type, Span span) const;
   static void checkValueSize(const Type& type, Span span);
 
   // check_expressions.cpp

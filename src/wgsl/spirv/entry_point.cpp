@@ -62,6 +62,11 @@ class Interface {
  private:
   Id declareBuiltin(spv::StorageClass storage, BuiltinValue value, Id type);
   Id sampleMaskType();
+  bool isConsumed(uint32_t location) const {
+    const auto& targets = context_.options.colorTargets;
+    return entryPoint_.stage != Stage::Fragment || !targets ||
+           (location < 32 && (*targets >> location & 1));
+  }
   Value readLocation(const Type* type, const IoAttributes& io);
   Value readBuiltin(BuiltinValue value, const Type* type);
   Value fragmentPosition(const Type* type);
@@ -181,7 +186,7 @@ void Interface::write(Value value, const IoAttributes& io) {
     }
   } else if (io.builtin) {
     writeBuiltin(value, io);
-  } else {
+  } else if (isConsumed(io.location.value_or(0))) {
     value = convert(code_, value, interfaceType(value.type));
     const Id variable = code_.globalVariable(spv::StorageClassOutput, code_.typeOf(value.type));
     code_.decorate(variable, spv::DecorationLocation, {io.location.value_or(0)});

@@ -213,10 +213,26 @@ Id Memory::pointerTo(const Place* place) {
                      chain);
 }
 
+// The same place, in a new copy of its variable.
+const Place* Memory::inLocalCopy(const Place* place) {
+  if (!place->parent) return spill(load(place));
+  const Place* whole = inLocalCopy(place->parent);
+  return place->variableIndex ? partAt(whole, place->variableIndex)
+                              : part(whole, place->constantIndex);
+}
+
 // Accesses to shared memory are non-private, and each barrier makes them available and visible.
 // That orders them as WGSL requires, and unlike a flush at every access it leaves caches working.
 Value Memory::load(const Place* place) {
   if (place->root.representation == Representation::Rows) return loadFromRows(code_, *this, *place);
+  // Vulkan allows only uniform indices into the arrays of push constants.
+  if (place->root.storage == spv::StorageClassPushConstant) {
+    for (const Place* step = place; step->parent; step = step->parent) {
+      if (step->variableIndex && step->parent->type->is(TypeKind::Array)) {
+        return load(inLocalCopy(place));
+      }
+    }
+  }
   const Id stored = storedType(*place);
   const Id pointer = pointerTo(place);
   const Id loaded =

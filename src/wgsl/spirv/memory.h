@@ -81,6 +81,7 @@ class Memory {
   Root declareBuffer(const Variable& variable);
   void decorateResource(Id pointer, const Variable& variable);
   Id pushConstants();
+  const Place* inLocalCopy(const Place* place);
   Id storedType(const Place& place);
   void storeParts(const Place* place, Value value);
 

@@ -33,6 +33,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -55,6 +56,8 @@ struct BindingRemap {
 struct Options {
   std::span<const BindingRemap> bindings;
   uint32_t depthRangeOffset = 64;
+  // Bit n: a fragment shader's output at @location(n) has a target. The others are left out.
+  std::optional<uint32_t> colorTargets;
 
   // The device has this feature enabled, so runtime-sized arrays need no clamp.
   bool robustBufferAccess2 = false;
