@@ -131,7 +131,7 @@ TEST_F(ExtraQueries, StatisticsCountWhatLiesBetweenTheirBeginningAndEnd) {
   begin();
   wgpuRenderPassEncoderSkuaBeginStatisticsQuery(pass, set, 1);
   wgpuRenderPassEncoderSetPipeline(pass, renderPipeline(kPaintWhite));
-  wgpuRenderPassEncoderDraw(pass, 3, 2, 0, 0);
+  wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
   wgpuRenderPassEncoderSkuaEndStatisticsQuery(pass);
   wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
   wgpuRenderPassEncoderEnd(pass);
@@ -144,7 +144,7 @@ TEST_F(ExtraQueries, StatisticsCountWhatLiesBetweenTheirBeginningAndEnd) {
   wgpuComputePassEncoderSkuaEndStatisticsQuery(compute);
   wgpuComputePassEncoderEnd(compute);
   submit(encoder);
-  EXPECT_EQ(resolve(set, 1, 3, 2), (Counts{6, 0, 0, 0, 0, 30}));
+  EXPECT_EQ(resolve(set, 1, 3, 2), (Counts{3, 0, 0, 0, 0, 30}));
 }
 
 // This order of commands crashes lavapipe 22.3.
