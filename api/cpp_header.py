@@ -250,9 +250,9 @@ class _Writer:
         yield f"  struct Init {{\n    {pointer} nextInChain = nullptr;"
         yield from (f"    {type_} {name} = {default};" for type_, name, default in members)
         yield f"  }};\n  {struct.name}() : {link}{{nullptr, SType::{struct.name}}} {{}}"
-        moves = "".join(f", {name}(std::move(init.{name}))" for _, name, _ in members)
-        yield (f"  {struct.name}(Init&& init) : "
-               f"{link}{{init.nextInChain, SType::{struct.name}}}{moves} {{}}")
+        copies = "".join(f", {name}(init.{name})" for _, name, _ in members)
+        yield (f"  {struct.name}(const Init& init) : "
+               f"{link}{{init.nextInChain, SType::{struct.name}}}{copies} {{}}")
 
     def ownership(self, struct: Struct) -> Iterator[str]:
         name, members = struct.name, self.members(struct)

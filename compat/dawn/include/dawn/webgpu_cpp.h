@@ -1388,7 +1388,7 @@ struct CompatibilityModeLimits : ChainedStructOut {
     uint32_t maxStorageTexturesInFragmentStage = kLimitU32Undefined;
   };
   CompatibilityModeLimits() : ChainedStructOut{nullptr, SType::CompatibilityModeLimits} {}
-  CompatibilityModeLimits(Init&& init) : ChainedStructOut{init.nextInChain, SType::CompatibilityModeLimits}, maxStorageBuffersInVertexStage(std::move(init.maxStorageBuffersInVertexStage)), maxStorageTexturesInVertexStage(std::move(init.maxStorageTexturesInVertexStage)), maxStorageBuffersInFragmentStage(std::move(init.maxStorageBuffersInFragmentStage)), maxStorageTexturesInFragmentStage(std::move(init.maxStorageTexturesInFragmentStage)) {}
+  CompatibilityModeLimits(const Init& init) : ChainedStructOut{init.nextInChain, SType::CompatibilityModeLimits}, maxStorageBuffersInVertexStage(init.maxStorageBuffersInVertexStage), maxStorageTexturesInVertexStage(init.maxStorageTexturesInVertexStage), maxStorageBuffersInFragmentStage(init.maxStorageBuffersInFragmentStage), maxStorageTexturesInFragmentStage(init.maxStorageTexturesInFragmentStage) {}
   operator const WGPUCompatibilityModeLimits&() const { return *reinterpret_cast<const WGPUCompatibilityModeLimits*>(this); }
 
   alignas(ChainedStructOut) uint32_t maxStorageBuffersInVertexStage = kLimitU32Undefined;
@@ -1576,7 +1576,7 @@ struct ExternalTextureBindingEntry : ChainedStruct {
     ExternalTexture externalTexture = nullptr;
   };
   ExternalTextureBindingEntry() : ChainedStruct{nullptr, SType::ExternalTextureBindingEntry} {}
-  ExternalTextureBindingEntry(Init&& init) : ChainedStruct{init.nextInChain, SType::ExternalTextureBindingEntry}, externalTexture(std::move(init.externalTexture)) {}
+  ExternalTextureBindingEntry(const Init& init) : ChainedStruct{init.nextInChain, SType::ExternalTextureBindingEntry}, externalTexture(init.externalTexture) {}
   operator const WGPUExternalTextureBindingEntry&() const { return *reinterpret_cast<const WGPUExternalTextureBindingEntry*>(this); }
 
   alignas(ChainedStruct) ExternalTexture externalTexture = nullptr;
@@ -1588,7 +1588,7 @@ struct ExternalTextureBindingLayout : ChainedStruct {
     ChainedStruct const* nextInChain = nullptr;
   };
   ExternalTextureBindingLayout() : ChainedStruct{nullptr, SType::ExternalTextureBindingLayout} {}
-  ExternalTextureBindingLayout(Init&& init) : ChainedStruct{init.nextInChain, SType::ExternalTextureBindingLayout} {}
+  ExternalTextureBindingLayout(const Init& init) : ChainedStruct{init.nextInChain, SType::ExternalTextureBindingLayout} {}
   operator const WGPUExternalTextureBindingLayout&() const { return *reinterpret_cast<const WGPUExternalTextureBindingLayout*>(this); }
 
 };
@@ -1762,7 +1762,7 @@ struct RenderPassMaxDrawCount : ChainedStruct {
     uint64_t maxDrawCount = 50000000;
   };
   RenderPassMaxDrawCount() : ChainedStruct{nullptr, SType::RenderPassMaxDrawCount} {}
-  RenderPassMaxDrawCount(Init&& init) : ChainedStruct{init.nextInChain, SType::RenderPassMaxDrawCount}, maxDrawCount(std::move(init.maxDrawCount)) {}
+  RenderPassMaxDrawCount(const Init& init) : ChainedStruct{init.nextInChain, SType::RenderPassMaxDrawCount}, maxDrawCount(init.maxDrawCount) {}
   operator const WGPURenderPassMaxDrawCount&() const { return *reinterpret_cast<const WGPURenderPassMaxDrawCount*>(this); }
 
   alignas(ChainedStruct) uint64_t maxDrawCount = 50000000;
@@ -1835,7 +1835,7 @@ struct RequestAdapterWebXROptions : ChainedStruct {
     Bool xrCompatible = {};
   };
   RequestAdapterWebXROptions() : ChainedStruct{nullptr, SType::RequestAdapterWebXROptions} {}
-  RequestAdapterWebXROptions(Init&& init) : ChainedStruct{init.nextInChain, SType::RequestAdapterWebXROptions}, xrCompatible(std::move(init.xrCompatible)) {}
+  RequestAdapterWebXROptions(const Init& init) : ChainedStruct{init.nextInChain, SType::RequestAdapterWebXROptions}, xrCompatible(init.xrCompatible) {}
   operator const WGPURequestAdapterWebXROptions&() const { return *reinterpret_cast<const WGPURequestAdapterWebXROptions*>(this); }
 
   alignas(ChainedStruct) Bool xrCompatible = {};
@@ -1875,7 +1875,7 @@ struct ShaderSourceSPIRV : ChainedStruct {
     uint32_t const* code = nullptr;
   };
   ShaderSourceSPIRV() : ChainedStruct{nullptr, SType::ShaderSourceSPIRV} {}
-  ShaderSourceSPIRV(Init&& init) : ChainedStruct{init.nextInChain, SType::ShaderSourceSPIRV}, codeSize(std::move(init.codeSize)), code(std::move(init.code)) {}
+  ShaderSourceSPIRV(const Init& init) : ChainedStruct{init.nextInChain, SType::ShaderSourceSPIRV}, codeSize(init.codeSize), code(init.code) {}
   operator const WGPUShaderSourceSPIRV&() const { return *reinterpret_cast<const WGPUShaderSourceSPIRV*>(this); }
 
   alignas(ChainedStruct) uint32_t codeSize = {};
@@ -1889,7 +1889,7 @@ struct ShaderSourceWGSL : ChainedStruct {
     StringView code = {};
   };
   ShaderSourceWGSL() : ChainedStruct{nullptr, SType::ShaderSourceWGSL} {}
-  ShaderSourceWGSL(Init&& init) : ChainedStruct{init.nextInChain, SType::ShaderSourceWGSL}, code(std::move(init.code)) {}
+  ShaderSourceWGSL(const Init& init) : ChainedStruct{init.nextInChain, SType::ShaderSourceWGSL}, code(init.code) {}
   operator const WGPUShaderSourceWGSL&() const { return *reinterpret_cast<const WGPUShaderSourceWGSL*>(this); }
 
   alignas(ChainedStruct) StringView code = {};
@@ -2003,7 +2003,7 @@ struct SurfaceColorManagement : ChainedStruct {
     ToneMappingMode toneMappingMode = {};
   };
   SurfaceColorManagement() : ChainedStruct{nullptr, SType::SurfaceColorManagement} {}
-  SurfaceColorManagement(Init&& init) : ChainedStruct{init.nextInChain, SType::SurfaceColorManagement}, colorSpace(std::move(init.colorSpace)), toneMappingMode(std::move(init.toneMappingMode)) {}
+  SurfaceColorManagement(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceColorManagement}, colorSpace(init.colorSpace), toneMappingMode(init.toneMappingMode) {}
   operator const WGPUSurfaceColorManagement&() const { return *reinterpret_cast<const WGPUSurfaceColorManagement*>(this); }
 
   alignas(ChainedStruct) PredefinedColorSpace colorSpace = {};
@@ -2041,7 +2041,7 @@ struct SurfaceSourceAndroidNativeWindow : ChainedStruct {
     void* window = nullptr;
   };
   SurfaceSourceAndroidNativeWindow() : ChainedStruct{nullptr, SType::SurfaceSourceAndroidNativeWindow} {}
-  SurfaceSourceAndroidNativeWindow(Init&& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceAndroidNativeWindow}, window(std::move(init.window)) {}
+  SurfaceSourceAndroidNativeWindow(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceAndroidNativeWindow}, window(init.window) {}
   operator const WGPUSurfaceSourceAndroidNativeWindow&() const { return *reinterpret_cast<const WGPUSurfaceSourceAndroidNativeWindow*>(this); }
 
   alignas(ChainedStruct) void* window = nullptr;
@@ -2054,7 +2054,7 @@ struct SurfaceSourceMetalLayer : ChainedStruct {
     void* layer = nullptr;
   };
   SurfaceSourceMetalLayer() : ChainedStruct{nullptr, SType::SurfaceSourceMetalLayer} {}
-  SurfaceSourceMetalLayer(Init&& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceMetalLayer}, layer(std::move(init.layer)) {}
+  SurfaceSourceMetalLayer(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceMetalLayer}, layer(init.layer) {}
   operator const WGPUSurfaceSourceMetalLayer&() const { return *reinterpret_cast<const WGPUSurfaceSourceMetalLayer*>(this); }
 
   alignas(ChainedStruct) void* layer = nullptr;
@@ -2068,7 +2068,7 @@ struct SurfaceSourceWaylandSurface : ChainedStruct {
     void* surface = nullptr;
   };
   SurfaceSourceWaylandSurface() : ChainedStruct{nullptr, SType::SurfaceSourceWaylandSurface} {}
-  SurfaceSourceWaylandSurface(Init&& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceWaylandSurface}, display(std::move(init.display)), surface(std::move(init.surface)) {}
+  SurfaceSourceWaylandSurface(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceWaylandSurface}, display(init.display), surface(init.surface) {}
   operator const WGPUSurfaceSourceWaylandSurface&() const { return *reinterpret_cast<const WGPUSurfaceSourceWaylandSurface*>(this); }
 
   alignas(ChainedStruct) void* display = nullptr;
@@ -2083,7 +2083,7 @@ struct SurfaceSourceWindowsHWND : ChainedStruct {
     void* hwnd = nullptr;
   };
   SurfaceSourceWindowsHWND() : ChainedStruct{nullptr, SType::SurfaceSourceWindowsHWND} {}
-  SurfaceSourceWindowsHWND(Init&& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceWindowsHWND}, hinstance(std::move(init.hinstance)), hwnd(std::move(init.hwnd)) {}
+  SurfaceSourceWindowsHWND(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceWindowsHWND}, hinstance(init.hinstance), hwnd(init.hwnd) {}
   operator const WGPUSurfaceSourceWindowsHWND&() const { return *reinterpret_cast<const WGPUSurfaceSourceWindowsHWND*>(this); }
 
   alignas(ChainedStruct) void* hinstance = nullptr;
@@ -2098,7 +2098,7 @@ struct SurfaceSourceXCBWindow : ChainedStruct {
     uint32_t window = {};
   };
   SurfaceSourceXCBWindow() : ChainedStruct{nullptr, SType::SurfaceSourceXCBWindow} {}
-  SurfaceSourceXCBWindow(Init&& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceXCBWindow}, connection(std::move(init.connection)), window(std::move(init.window)) {}
+  SurfaceSourceXCBWindow(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceXCBWindow}, connection(init.connection), window(init.window) {}
   operator const WGPUSurfaceSourceXCBWindow&() const { return *reinterpret_cast<const WGPUSurfaceSourceXCBWindow*>(this); }
 
   alignas(ChainedStruct) void* connection = nullptr;
@@ -2113,7 +2113,7 @@ struct SurfaceSourceXlibWindow : ChainedStruct {
     uint64_t window = {};
   };
   SurfaceSourceXlibWindow() : ChainedStruct{nullptr, SType::SurfaceSourceXlibWindow} {}
-  SurfaceSourceXlibWindow(Init&& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceXlibWindow}, display(std::move(init.display)), window(std::move(init.window)) {}
+  SurfaceSourceXlibWindow(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceXlibWindow}, display(init.display), window(init.window) {}
   operator const WGPUSurfaceSourceXlibWindow&() const { return *reinterpret_cast<const WGPUSurfaceSourceXlibWindow*>(this); }
 
   alignas(ChainedStruct) void* display = nullptr;
@@ -2167,7 +2167,7 @@ struct TextureBindingViewDimension : ChainedStruct {
     TextureViewDimension textureBindingViewDimension = TextureViewDimension::Undefined;
   };
   TextureBindingViewDimension() : ChainedStruct{nullptr, SType::TextureBindingViewDimension} {}
-  TextureBindingViewDimension(Init&& init) : ChainedStruct{init.nextInChain, SType::TextureBindingViewDimension}, textureBindingViewDimension(std::move(init.textureBindingViewDimension)) {}
+  TextureBindingViewDimension(const Init& init) : ChainedStruct{init.nextInChain, SType::TextureBindingViewDimension}, textureBindingViewDimension(init.textureBindingViewDimension) {}
   operator const WGPUTextureBindingViewDimension&() const { return *reinterpret_cast<const WGPUTextureBindingViewDimension*>(this); }
 
   alignas(ChainedStruct) TextureViewDimension textureBindingViewDimension = TextureViewDimension::Undefined;
@@ -2190,7 +2190,7 @@ struct TextureComponentSwizzleDescriptor : ChainedStruct {
     TextureComponentSwizzle swizzle = {};
   };
   TextureComponentSwizzleDescriptor() : ChainedStruct{nullptr, SType::TextureComponentSwizzleDescriptor} {}
-  TextureComponentSwizzleDescriptor(Init&& init) : ChainedStruct{init.nextInChain, SType::TextureComponentSwizzleDescriptor}, swizzle(std::move(init.swizzle)) {}
+  TextureComponentSwizzleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::TextureComponentSwizzleDescriptor}, swizzle(init.swizzle) {}
   operator const WGPUTextureComponentSwizzleDescriptor&() const { return *reinterpret_cast<const WGPUTextureComponentSwizzleDescriptor*>(this); }
 
   alignas(ChainedStruct) TextureComponentSwizzle swizzle = {};
@@ -2247,7 +2247,7 @@ struct AdapterPropertiesSubgroupMatrixConfigs : ChainedStructOut {
     SubgroupMatrixConfig const* configs = nullptr;
   };
   AdapterPropertiesSubgroupMatrixConfigs() : ChainedStructOut{nullptr, SType::AdapterPropertiesSubgroupMatrixConfigs} {}
-  AdapterPropertiesSubgroupMatrixConfigs(Init&& init) : ChainedStructOut{init.nextInChain, SType::AdapterPropertiesSubgroupMatrixConfigs}, configCount(std::move(init.configCount)), configs(std::move(init.configs)) {}
+  AdapterPropertiesSubgroupMatrixConfigs(const Init& init) : ChainedStructOut{init.nextInChain, SType::AdapterPropertiesSubgroupMatrixConfigs}, configCount(init.configCount), configs(init.configs) {}
   operator const WGPUAdapterPropertiesSubgroupMatrixConfigs&() const { return *reinterpret_cast<const WGPUAdapterPropertiesSubgroupMatrixConfigs*>(this); }
 
   alignas(ChainedStructOut) size_t configCount = 0;
@@ -2264,7 +2264,7 @@ struct DawnTogglesDescriptor : ChainedStruct {
     const char* const* disabledToggles = nullptr;
   };
   DawnTogglesDescriptor() : ChainedStruct{nullptr, SType::DawnTogglesDescriptor} {}
-  DawnTogglesDescriptor(Init&& init) : ChainedStruct{init.nextInChain, SType::DawnTogglesDescriptor}, enabledToggleCount(std::move(init.enabledToggleCount)), enabledToggles(std::move(init.enabledToggles)), disabledToggleCount(std::move(init.disabledToggleCount)), disabledToggles(std::move(init.disabledToggles)) {}
+  DawnTogglesDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnTogglesDescriptor}, enabledToggleCount(init.enabledToggleCount), enabledToggles(init.enabledToggles), disabledToggleCount(init.disabledToggleCount), disabledToggles(init.disabledToggles) {}
   operator const WGPUDawnTogglesDescriptor&() const { return *reinterpret_cast<const WGPUDawnTogglesDescriptor*>(this); }
 
   alignas(ChainedStruct) size_t enabledToggleCount = 0;
