@@ -13,9 +13,11 @@
 namespace skua::wgsl::test {
 namespace {
 
-// Sanitizers make every frame several times larger.
+// Sanitizers make every frame several times larger, and so does a build without optimisation.
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 constexpr size_t kStackSize = size_t{4} << 20;
+#elif !defined(__OPTIMIZE__)
+constexpr size_t kStackSize = size_t{1} << 20;
 #else
 constexpr size_t kStackSize = size_t{256} << 10;
 #endif
