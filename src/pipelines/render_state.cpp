@@ -60,7 +60,7 @@ Result<> validateAttribute(const WGPULimits& limits, const WGPUVertexAttribute& 
 Result<> addVertexBuffer(const WGPULimits& limits, const WGPUVertexBufferLayout& layout,
                          uint32_t slot, const EntryPoint& shader, uint32_t& locations,
                          RenderState& state) {
-  TRY(validateChain(layout.nextInChain));
+  // No struct extends this one, and Dear ImGui leaves its nextInChain uninitialised: never read it.
   REQUIRE_KNOWN(layout.stepMode);
   REQUIRE(layout.arrayStride <= limits.maxVertexBufferArrayStride,
           "arrayStride {} exceeds maxVertexBufferArrayStride {}", layout.arrayStride,

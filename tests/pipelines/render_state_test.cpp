@@ -2,6 +2,7 @@
 // to the pixels.
 
 #include <cmath>
+#include <cstring>
 
 #include "support/gpu.h"
 
@@ -63,6 +64,14 @@ void writeDepth(Parts& parts, const std::string& depth) {
 }
 
 using RenderRules = GpuTest;
+
+TEST_F(RenderRules, AVertexBufferLayoutsChainMayBeUninitialised) {
+  Parts parts;
+  std::memset(static_cast<void*>(&parts.buffer.nextInChain), 0xAB, sizeof(void*));
+  wgpuDevicePushErrorScope(device, WGPUErrorFilter_Validation);
+  renderPipeline(parts.wgsl(), parts.state());
+  EXPECT_EQ(popError(), "");
+}
 
 TEST_F(RenderRules, EachBrokenRuleIsNamed) {
   const std::pair<const char*, Change> cases[] = {
