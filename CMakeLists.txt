@@ -12,6 +12,8 @@ option(SKUA_TESTS "Build the tests" OFF)
 option(SKUA_CHECKS "Check the lock order and internal invariants at run time" OFF)
 option(SKUA_UNITY "Compile each folder as one unit: quicker from clean, slower after an edit" ON)
 option(SKUA_COVERAGE "Count the lines of the library that run, for gcov" OFF)
+option(SKUA_FUZZ "Build the fuzzers with libFuzzer, which needs Clang" OFF)
+option(SKUA_LINT "Configure every source file, for clang-tidy" OFF)
 option(SKUA_WERROR "Treat warnings as errors" OFF)
 set(SKUA_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 

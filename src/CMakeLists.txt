@@ -31,6 +31,10 @@ function(skua_part name)
     target_compile_options(${name} PRIVATE --coverage -fprofile-update=atomic)
   endif()
 
+  if(SKUA_FUZZ)
+    target_compile_options(${name} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
+
   # With SKUA_UNITY each folder is one translation unit, so its private names must differ.
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${SKUA_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS sources)
