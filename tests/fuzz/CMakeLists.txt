@@ -20,15 +20,14 @@ function(skua_fuzzer name)
 
   list(JOIN arg_OPTIONS " " options)
   set(folder ${PROJECT_BINARY_DIR}/tests/fuzz)
-  file(GENERATE OUTPUT ${folder}/run_${name} FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
-       CONTENT "#!/bin/sh
+  file(GENERATE OUTPUT ${folder}/run_${name} CONTENT "#!/bin/sh
 corpus='${folder}/corpus_${name}'
 if [ \"$1\" = --fresh ]; then
   shift && corpus=$corpus.fresh && rm -rf \"$corpus\"
 fi
 mkdir -p \"$corpus\"
 exec '$<TARGET_FILE:fuzz_${name}>' ${options} \"$@\" \"$corpus\" ${arg_SEEDS}
-")
+" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
   add_test(NAME fuzz_${name} COMMAND ${folder}/run_${name} --fresh -seed=1 -runs=${arg_RUNS})
   set_tests_properties(fuzz_${name} PROPERTIES LABELS fuzz TIMEOUT 600)
 endfunction()
