@@ -21,6 +21,8 @@ endif()
 if(SKUA_SANITIZE)
   add_compile_options(-fsanitize=${SKUA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SKUA_SANITIZE})
+  # A C program may put any 32 bits in an enum. That is an error to report, and not undefined.
+  add_compile_options(-fno-sanitize=enum)
 endif()
 if(SKUA_COVERAGE)
   add_link_options(--coverage)

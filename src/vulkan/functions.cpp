@@ -58,7 +58,9 @@ Result<LoaderFunctions> loadFunctions() {
           "the Vulkan loader (libvulkan.so.1) was not found; install it and a driver (on Debian "
           "and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)");
 
-  LoaderFunctions table = {.GetInstanceProcAddr = get};
+  LoaderFunctions table;
+  store(table.GetInstanceProcAddr, "vkGetInstanceProcAddr",
+        reinterpret_cast<PFN_vkVoidFunction>(get));
 #define LOAD(name) store(table.name, "vk" #name, get(nullptr, "vk" #name));
   LOAD(CreateInstance)
   LOAD(EnumerateInstanceExtensionProperties)

@@ -1,5 +1,5 @@
 // Vulkan's entry points, loaded at run time, and the meaning of its result codes.
-// The library links without Vulkan: every call goes through one of the two tables here.
+// The library links without Vulkan: every call goes through one of the tables here.
 // An entry of an extension that the driver lacks is null.
 
 #pragma once
@@ -9,6 +9,12 @@
 #include <string_view>
 
 #include "base/result.h"
+
+// What can be called before there is an instance.
+#define SKUA_VK_LOADER_FUNCTIONS(X)       \
+  X(CreateInstance)                       \
+  X(EnumerateInstanceExtensionProperties) \
+  X(GetInstanceProcAddr)
 
 #define SKUA_VK_INSTANCE_FUNCTIONS(X)        \
   X(CreateDevice)                            \
@@ -46,7 +52,6 @@
   X(CmdBindIndexBuffer)                \
   X(CmdBindPipeline)                   \
   X(CmdBindVertexBuffers)              \
-  X(CmdBindVertexBuffers2)             \
   X(CmdClearAttachments)               \
   X(CmdClearColorImage)                \
   X(CmdClearDepthStencilImage)         \
@@ -69,11 +74,9 @@
   X(CmdExecuteCommands)                \
   X(CmdFillBuffer)                     \
   X(CmdInsertDebugUtilsLabelEXT)       \
-  X(CmdPipelineBarrier)                \
   X(CmdPipelineBarrier2)               \
   X(CmdPushConstants)                  \
   X(CmdResetQueryPool)                 \
-  X(CmdResolveImage)                   \
   X(CmdSetBlendConstants)              \
   X(CmdSetScissor)                     \
   X(CmdSetStencilReference)            \
@@ -114,7 +117,6 @@
   X(DestroySemaphore)                  \
   X(DestroyShaderModule)               \
   X(DestroySwapchainKHR)               \
-  X(DeviceWaitIdle)                    \
   X(EndCommandBuffer)                  \
   X(FlushMappedMemoryRanges)           \
   X(FreeMemory)                        \
@@ -133,11 +135,8 @@
   X(QueueWaitIdle)                     \
   X(ResetCommandPool)                  \
   X(ResetFences)                       \
-  X(ResetQueryPool)                    \
   X(SetDebugUtilsObjectNameEXT)        \
-  X(SignalSemaphore)                   \
   X(UpdateDescriptorSetWithTemplate)   \
-  X(UpdateDescriptorSets)              \
   X(WaitForFences)                     \
   X(WaitSemaphores)
 
@@ -148,11 +147,8 @@ namespace skua::vk {
 
 #define SKUA_VK_DECLARE(name) PFN_vk##name name = nullptr;
 
-// What can be called before there is an instance.
 struct LoaderFunctions {
-  PFN_vkGetInstanceProcAddr GetInstanceProcAddr = nullptr;
-  PFN_vkCreateInstance CreateInstance = nullptr;
-  PFN_vkEnumerateInstanceExtensionProperties EnumerateInstanceExtensionProperties = nullptr;
+  SKUA_VK_LOADER_FUNCTIONS(SKUA_VK_DECLARE)
 };
 
 struct InstanceFunctions {

@@ -12,7 +12,7 @@ namespace {
 using testing::IsSubstring;
 
 uint64_t barrierCount() {
-  return callCount("vkCmdPipelineBarrier2") + callCount("vkCmdPipelineBarrier");
+  return callCount("vkCmdPipelineBarrier2");
 }
 
 // ---- Buffers ----

@@ -33,3 +33,4 @@ exec '$<TARGET_FILE:fuzz_${name}>' ${options} \"$@\" \"$corpus\" ${arg_SEEDS}
 endfunction()
 
 add_subdirectory(wgsl)
+add_subdirectory(api)

@@ -14,8 +14,7 @@
 #include "vulkan/functions.h"
 
 #define SKUA_TEST_ENTRIES(X) \
-  X(CreateInstance)          \
-  SKUA_VK_INSTANCE_FUNCTIONS(X) SKUA_VK_DEVICE_FUNCTIONS(X)
+  SKUA_VK_LOADER_FUNCTIONS(X) SKUA_VK_INSTANCE_FUNCTIONS(X) SKUA_VK_DEVICE_FUNCTIONS(X)
 
 namespace skua::test {
 
@@ -152,7 +151,42 @@ void awaitHeldSubmits(VkQueue queue, const auto&...) {
   }
 }
 
+// ---- Failing the Nth call of all ----
+
+struct Countdown {
+  std::atomic<VkResult> result{VK_SUCCESS};  // VK_SUCCESS while there is no NthFault.
+  std::atomic<int64_t> spared{0};
+  std::atomic<bool> lasts{false};
+  std::atomic<const Entry*> struck{nullptr};
+} countdown;
+
+bool waitsUntilIdle(EntryId id) { return id == kQueueWaitIdle || id == kWaitForFences; }
+
+bool reportsLoss(EntryId id) {
+  return waitsUntilIdle(id) || id == kQueueSubmit || id == kQueueSubmit2 || id == kWaitSemaphores ||
+         id == kGetSemaphoreCounterValue || id == kCreateSwapchainKHR ||
+         id == kAcquireNextImageKHR || id == kQueuePresentKHR;
+}
+
+VkResult countCall(EntryId id) {
+  if (countdown.result.load(kRelaxed) == VK_SUCCESS) return VK_SUCCESS;
+  const VkResult result = countdown.result;
+  const int64_t spared = countdown.spared--;
+  if (spared == 0) countdown.struck = &entryAt(id);
+  // Nothing can ever be freed on a driver that never gets through a wait, so those recover.
+  const bool goesOn = (countdown.lasts && !waitsUntilIdle(id)) ||
+                      (result == VK_ERROR_DEVICE_LOST && reportsLoss(id));
+  return spared == 0 || (spared < 0 && goesOn) ? result : VK_SUCCESS;
+}
+
 // ---- The stand-ins ----
+
+thread_local int driverDepth = 0;
+
+struct DriverScope {
+  DriverScope() { ++driverDepth; }
+  ~DriverScope() { --driverDepth; }
+};
 
 template <EntryId kId, typename Function>
 struct StandIn;
@@ -186,9 +220,15 @@ struct StandIn<kId, Return (*)(Args...)> {
   static bool destroys(auto, auto handle, const VkAllocationCallbacks*) { return handle; }
 
   static Return call(Args... args) {
+    const DriverScope scope;
     Entry& entry = entryAt(kId);
     const bool passes = entry.enter();
     if constexpr (std::is_same_v<Return, VkResult>) {
+      if (const VkResult injected = countCall(kId); injected != VK_SUCCESS) {
+        // A wait that reports loss says that the work is over, and this GPU's must really be.
+        if (injected == VK_ERROR_DEVICE_LOST && waitsUntilIdle(kId)) forward(args...);
+        return injected;
+      }
       const VkResult result = passes ? forward(args...) : entry.failure.load(kRelaxed);
       if (result == VK_SUCCESS) entry.objects.fetch_add(1, kRelaxed);
       return result;
@@ -274,6 +314,22 @@ Fault::Fault(std::string_view entry, VkResult result, uint64_t spared) : entry_(
 Fault::~Fault() { entry_.failFrom = UINT64_MAX; }
 
 bool Fault::struck() const { return entry_.calls > entry_.failFrom; }
+
+NthFault::NthFault(uint64_t spared, VkResult result, bool lasts) {
+  countdown.spared = static_cast<int64_t>(spared);
+  countdown.lasts = lasts;
+  countdown.struck = nullptr;
+  countdown.result = result;
+}
+
+NthFault::~NthFault() { countdown.result = VK_SUCCESS; }
+
+std::string_view NthFault::struck() const {
+  const Entry* entry = countdown.struck;
+  return entry ? entry->name : "";
+}
+
+bool isInsideDriver() { return driverDepth > 0; }
 
 Replacement::Replacement(std::string_view entry, PFN_vkVoidFunction function)
     : entry_(entryNamed(entry)) {

@@ -63,6 +63,23 @@ class Fault {
   struct Entry& entry_;
 };
 
+// While it exists, the calls of every entry that can fail are counted together, and the one after
+// the first `spared` returns `result` without reaching the driver. If the fault `lasts`, so do the
+// later ones. A lost device always stays lost, for the entries through which Vulkan reports that.
+class NthFault {
+ public:
+  NthFault(uint64_t spared, VkResult result, bool lasts = false);
+  NthFault(const NthFault&) = delete;
+  NthFault& operator=(const NthFault&) = delete;
+  ~NthFault();
+
+  // The first entry that it has failed, or nothing.
+  std::string_view struck() const;
+};
+
+// Whether this thread is in a call of an entry.
+bool isInsideDriver();
+
 // While it exists, calls of an entry go to a function of the test's, which can watch or alter them
 // and reach the driver through DRIVER_ENTRY. It is for entries that neither submit nor wait.
 class Replacement {
