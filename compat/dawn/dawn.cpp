@@ -81,8 +81,9 @@ WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescrip
 
 namespace {
 
-// Held during the callback, so that it never runs after it has been replaced.
-std::mutex loggerMutex;
+// Held during the callback, so that it never runs after it has been replaced. The callback itself
+// may replace it, or cause another line.
+std::recursive_mutex loggerMutex;
 WGPUDevice loggingDevice = nullptr;
 WGPULoggingCallbackInfo logger{};
 

@@ -49,9 +49,12 @@ void writeLog(LogLevel level, std::string_view message) noexcept {
   const auto [callback, userdata1, userdata2] = logSink;
   lock.unlock();
   if (callback) {
-    callback(static_cast<WGPUSkuaLogLevel>(level), {message.data(), message.size()}, userdata1,
-             userdata2);
-    return;
+    try {
+      return callback(static_cast<WGPUSkuaLogLevel>(level), {message.data(), message.size()},
+                      userdata1, userdata2);
+    } catch (...) {
+      // Standard error gets the line instead.
+    }
   }
   std::fprintf(stderr, "skua: %s: %.*s\n", kLevelNames[static_cast<int>(level)],
                static_cast<int>(message.size()), message.data());

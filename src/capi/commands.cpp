@@ -1,5 +1,6 @@
 // The exported functions of encoders, command buffers and bundles.
 
+#include "base/undo.h"
 #include "capi/entry.h"
 #include "commands/compute_pass.h"
 #include "commands/draw_commands.h"
@@ -69,7 +70,10 @@ template <typename Pass, typename Descriptor>
 auto beginPass(WGPUCommandEncoder encoder, const char* call, const Descriptor* desc) {
   Ref<Pass> pass;
   run(encoder, call, [&](CommandEncoder& self) -> Result<> {
+    // With no memory for the pass, the commands after it must not run as if it had.
+    Undo invalidate([&] { self.encode(call, [] { return Result<>(Error::outOfHostMemory()); }); });
     pass = makeRef<Pass>(self, orDefaults(desc, {}), call);
+    invalidate.dismiss();
     return {};
   });
   return toApi(pass.detach());

@@ -53,7 +53,8 @@ WGPUFuture wgpuShaderModuleGetCompilationInfo(WGPUShaderModule module,
   return startFuture(
       module, __func__, info, [&](ShaderModule& self) { return self.getCompilationInfo(info); },
       [](auto callback, auto) {
-        callback(WGPUCompilationInfoRequestStatus_CallbackCancelled, nullptr);
+        const WGPUCompilationInfo none{};
+        callback(WGPUCompilationInfoRequestStatus_CallbackCancelled, &none);
       });
 }
 

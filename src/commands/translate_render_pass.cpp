@@ -178,6 +178,7 @@ void Translator::setViewport(const VkViewport& viewport) {
   flipped.height = -viewport.height;
   // Vulkan allows no height, but not no width.
   if (viewport.width == 0) {
+    flipped.x = 0;
     flipped.width = 1;
     flipped.height = 0;
   }

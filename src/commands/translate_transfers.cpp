@@ -6,6 +6,35 @@
 
 namespace skua {
 
+namespace {
+
+// Vulkan's rows are less than 2 GiB apart. A copy with wider ones has few, and goes row by row.
+SmallVector<VkBufferImageCopy, 1> splitIfWide(const VkBufferImageCopy& copy,
+                                              const vk::Format& format) {
+  const uint64_t bytesPerRow = uint64_t{copy.bufferRowLength} / format.blockWidth *
+                               format.aspect(copy.imageSubresource.aspectMask).copyBytes;
+  if (bytesPerRow <= INT32_MAX) {
+    return {copy};
+  }
+  const bool is3D = copy.imageExtent.depth > 1;
+  SmallVector<VkBufferImageCopy, 1> rows;
+  for (uint32_t z = 0; z < copy.imageExtent.depth * copy.imageSubresource.layerCount; ++z) {
+    for (uint32_t y = 0; y < copy.imageExtent.height; y += format.blockHeight) {
+      VkBufferImageCopy& row = rows.push_back(copy);
+      row.bufferOffset += (z * copy.bufferImageHeight + y) / format.blockHeight * bytesPerRow;
+      row.bufferRowLength = row.bufferImageHeight = 0;
+      row.imageSubresource.baseArrayLayer += is3D ? 0 : z;
+      row.imageSubresource.layerCount = row.imageExtent.depth = 1;
+      row.imageOffset.y += static_cast<int32_t>(y);
+      row.imageOffset.z += static_cast<int32_t>(is3D ? z : 0);
+      row.imageExtent.height = std::min<uint32_t>(format.blockHeight, copy.imageExtent.height - y);
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
 Result<> Translator::translate(const command::CopyBuffer& copy) {
   TRY(enterScope(copy.entry));
   const BufferPlace& from = buffer(copy.source);
@@ -27,13 +56,16 @@ Result<> Translator::translate(const command::CopyBufferTexture& copy) {
   const TextureUse use{{copy.texture, subresourcesOf(copy.region)}, copy.textureUsage};
   TRY(enterScope(copy.entry, {&use, 1}));
   const BufferPlace& place = buffer(copy.buffer);
-  VkBufferImageCopy region = copy.region;
-  region.bufferOffset += place.offset;
+  VkBufferImageCopy whole = copy.region;
+  whole.bufferOffset += place.offset;
+  const auto regions = splitIfWide(whole, texture(copy.texture).format());
   const VkImageLayout layout = texture(copy.texture).layoutFor(copy.textureUsage);
   if (copy.textureUsage == kCopyDestination) {
-    fn_.CmdCopyBufferToImage(commands_, place.buffer, image(copy.texture), layout, 1, &region);
+    fn_.CmdCopyBufferToImage(commands_, place.buffer, image(copy.texture), layout, regions.size(),
+                             regions.data());
   } else {
-    fn_.CmdCopyImageToBuffer(commands_, image(copy.texture), layout, place.buffer, 1, &region);
+    fn_.CmdCopyImageToBuffer(commands_, image(copy.texture), layout, place.buffer, regions.size(),
+                             regions.data());
   }
   return {};
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "base/folder.h"
 #include "base/log.h"
 #include "base/thread.h"
 
@@ -109,12 +110,11 @@ void DiskCache::sweep() const {
   };
   std::vector<Entry> entries;
   std::error_code error;
-  for (fs::directory_iterator at(directory_, error), end; !error && at != end;
-       at.increment(error)) {
-    if (at->path().filename().native().find(kExtension) == std::string::npos) continue;
-    std::error_code gone;  // Another process may be sweeping too.
-    Entry entry = {at->last_write_time(gone), at->file_size(gone), at->path()};
-    if (!gone) entries.push_back(std::move(entry));
+  for (const std::string& name : listFolder(directory_)) {
+    if (name.find(kExtension) == std::string::npos) continue;
+    const fs::path path = directory_ + "/" + name;
+    Entry entry = {fs::last_write_time(path, error), fs::file_size(path, error), path};
+    if (!error) entries.push_back(std::move(entry));  // Another process may be sweeping too.
   }
 
   std::sort(entries.begin(), entries.end(),

@@ -40,13 +40,13 @@ class DriverStages {
     VkShaderModule module = VK_NULL_HANDLE;
     TRY(vk::check(device_.fn.CreateShaderModule(device_.handle, &info, nullptr, &module),
                   "vkCreateShaderModule"));
-    appendToKey(key_,
-                DiskCache::hash({reinterpret_cast<const char*>(words.data()), words.size_bytes()}));
-    key_ += entryPoint;
     stages_.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                        .stage = static_cast<VkShaderStageFlagBits>(stage),
                        .module = module,
                        .pName = entryPoint});
+    appendToKey(key_,
+                DiskCache::hash({reinterpret_cast<const char*>(words.data()), words.size_bytes()}));
+    key_ += entryPoint;
     return {};
   }
 

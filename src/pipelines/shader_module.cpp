@@ -3,10 +3,13 @@
 #include <vector>
 
 #include "base/log.h"
+#include "wgsl/limits.h"
 
 namespace skua {
 
 namespace {
+
+constexpr uint32_t kMaxSpirvWords = 4 << 20;
 
 std::atomic<uint64_t> lastCodeId = 0;
 
@@ -73,6 +76,8 @@ Result<> ShaderModule::readSpirv(const WGPUShaderSourceSPIRV& source) {
           "SPIR-V needs the instance feature ShaderSourceSPIRV, which builds with SKUA_SPIRV_INPUT "
           "have");
   REQUIRE_ARRAY(source.code, source.codeSize);
+  REQUIRE(source.codeSize <= kMaxSpirvWords, "the SPIR-V has {} words, and Skua takes {}",
+          source.codeSize, kMaxSpirvWords);
   SpirvInput input = {.words = {source.code, source.code + source.codeSize}};
   auto module = std::make_unique<wgsl::Module>();
   Result<> reflected;
@@ -86,7 +91,8 @@ Result<> ShaderModule::readSpirv(const WGPUShaderSourceSPIRV& source) {
 
 Result<> ShaderModule::compileWgsl(std::string_view source) {
   CacheTable& cache = device().part<PipelineCache>().shaderCode;
-  code_ = cache.find<ShaderCode>(source);
+  // The compiler refuses a larger source without reading it.
+  if (source.size() <= wgsl::kMaxSourceBytes) code_ = cache.find<ShaderCode>(source);
   if (code_) return {};
 
   const std::string name = label();

@@ -11,6 +11,8 @@ namespace {
 
 using wgsl::ResourceKind;
 
+constexpr size_t kMaxConstants = 1 << 16;  // One for each @id.
+
 Result<const wgsl::EntryPoint*> findEntryPoint(const ShaderModule& module, wgsl::Stage stage,
                                                WGPUStringView name) {
   const bool isNamed = name.data != nullptr || name.length == 0;
@@ -173,6 +175,8 @@ Result<ShaderStage> ShaderStage::resolve(const Device& device, wgsl::Stage stage
   TRY(validateUse(device, module, "module"));
   TRY_ASSIGN(const wgsl::EntryPoint* entryPoint, findEntryPoint(*module, stage, desc.entryPoint));
   REQUIRE_ARRAY(desc.constants, desc.constantCount);
+  REQUIRE(desc.constantCount <= kMaxConstants, "{} constants exceed the {} that a stage may have",
+          desc.constantCount, kMaxConstants);
 
   ShaderStage result = {.code = &module->code(), .omittedChecks = module->omittedChecks()};
   appendToKey(result.key, result.code->id);

@@ -237,7 +237,7 @@ Result<> unmap(Buffer& buffer) {
   {
     const SnatchGuard guard(device.snatchLock());
     const vk::BufferRange* raw = buffer.raw(guard);
-    if (raw && raw->mapped) {
+    if (raw && !raw->coherent && raw->mapped && mapState(buffer) == WGPUBufferMapState_Mapped) {
       TRY(device.allocator().flush(*raw, 0, raw->size));
     }
     const Lock lock(state.mutex);

@@ -135,8 +135,7 @@ void Queue::drain() noexcept {
     std::swap(dropped, state_.pending);
     std::swap(chunk, state_.chunk);
   }
-  // Even when this fails, the device is lost, and Vulkan then counts the work as finished.
-  device_.vulkan().fn.QueueWaitIdle(device_.vulkan().queue);
+  device_.vulkan().waitForQueue();
 }
 
 void Queue::unmapDestroyed(Buffer& buffer) noexcept { unmapForDestroy(buffer); }

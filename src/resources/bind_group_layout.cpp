@@ -127,6 +127,9 @@ Result<Ref<BindGroupLayout>> BindGroupLayout::create(Device& device,
                                                      const WGPUBindGroupLayoutDescriptor& desc) {
   TRY(validateChain(desc.nextInChain));
   REQUIRE_ARRAY(desc.entries, desc.entryCount);
+  REQUIRE(desc.entryCount <= device.limits().maxBindingsPerBindGroup,
+          "{} entries exceed maxBindingsPerBindGroup {}", desc.entryCount,
+          device.limits().maxBindingsPerBindGroup);
   std::vector<Binding> bindings;
   for (const WGPUBindGroupLayoutEntry& entry : std::span(desc.entries, desc.entryCount)) {
     Result<Binding> binding = toBinding(entry);

@@ -52,7 +52,7 @@ WGPUTextureDescriptor SwapchainSettings::textureDescriptor() const {
 Swapchain::~Swapchain() {
   const vk::Device& vulkan = device_->vulkan();
   retire();
-  if (awaitsFence_) vulkan.fn.WaitForFences(vulkan.handle, 1, &fence_, VK_TRUE, UINT64_MAX);
+  if (awaitsFence_) vulkan.waitForFence(fence_);
   while (loans_ != 0) device_->timeline().makeProgress();
 
   if (handle_) vulkan.fn.DestroySwapchainKHR(vulkan.handle, handle_, nullptr);
@@ -154,15 +154,21 @@ Result<Swapchain::Frame> Swapchain::acquire() {
   TRY(noteStatus(result, "vkAcquireNextImageKHR"));
   if (!isUsable()) return Frame{status_};
 
+  Undo giveUp([&] { abandonFrame(); });
+  awaitsFence_ = true;
   TRY(vk::check(vulkan.fn.WaitForFences(vulkan.handle, 1, &fence_, VK_TRUE, UINT64_MAX),
                 "vkWaitForFences"));
   TRY(vk::check(vulkan.fn.ResetFences(vulkan.handle, 1, &fence_), "vkResetFences"));
-  return Frame{status_, lendImage()};
+  awaitsFence_ = false;
+  Frame frame{status_, lendImage()};
+  giveUp.dismiss();
+  return frame;
 }
 
 Result<> Swapchain::present(Texture& texture) {
   Queue& queue = Queue::of(*device_);
   VkSemaphore rendered = rendered_[imageIndex_];
+  Undo giveUp([&] { abandonFrame(); });
   TRY_ASSIGN(const bool submitted, queue.submitForPresent(texture, rendered));
   if (!submitted) {
     // The program has destroyed the texture. Only presenting gives the image back, so show it
@@ -182,22 +188,32 @@ Result<> Swapchain::present(Texture& texture) {
   const vk::Device& vulkan = device_->vulkan();
   const Lock lock(queue.vulkanQueueMutex());
   hasPresented_ = true;
-  return noteStatus(vulkan.fn.QueuePresentKHR(vulkan.queue, &info), "vkQueuePresentKHR");
+  TRY(noteStatus(vulkan.fn.QueuePresentKHR(vulkan.queue, &info), "vkQueuePresentKHR"));
+  giveUp.dismiss();
+  return {};
 }
+
+// An image that is not presented never comes back, and its fence or semaphore stays signalled.
+// Programs answer this status with a new configuration, which has neither trouble.
+void Swapchain::abandonFrame() noexcept { status_ = WGPUSurfaceGetCurrentTextureStatus_Outdated; }
 
 // Core Vulkan has no word for the end of a present; the nearest is a fence that follows it.
 void Swapchain::retire() noexcept {
   if (!std::exchange(hasPresented_, false)) return;
   const vk::Device& vulkan = device_->vulkan();
   const Lock lock(Queue::of(*device_).vulkanQueueMutex());
-  awaitsFence_ = vulkan.fn.QueueSubmit(vulkan.queue, 0, nullptr, fence_) == VK_SUCCESS;
-  if (!awaitsFence_) vulkan.fn.QueueWaitIdle(vulkan.queue);
+  if (!awaitsFence_ && vulkan.fn.QueueSubmit(vulkan.queue, 0, nullptr, fence_) == VK_SUCCESS) {
+    awaitsFence_ = true;
+  } else {
+    vulkan.waitForQueue();
+  }
 }
 
 bool Swapchain::isIdle() const {
   const vk::Device& vulkan = device_->vulkan();
-  return loans_ == 0 && (!awaitsFence_ || vulkan.fn.WaitForFences(vulkan.handle, 1, &fence_,
-                                                                  VK_TRUE, 0) != VK_TIMEOUT);
+  if (loans_ != 0 || !awaitsFence_) return loans_ == 0;
+  const VkResult result = vulkan.fn.WaitForFences(vulkan.handle, 1, &fence_, VK_TRUE, 0);
+  return result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST;
 }
 
 Ref<Texture> Swapchain::lendImage() {

@@ -65,6 +65,7 @@ class Swapchain {
                   Swapchain* previous);
   Result<> createSynchronization();
   Ref<Texture> lendImage();
+  void abandonFrame() noexcept;
   Result<> noteStatus(VkResult result, const char* call);
   bool isUsable() const;
 

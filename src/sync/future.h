@@ -104,6 +104,8 @@ class Callback {
         info_.callback(args..., info_.userdata1, info_.userdata2);
       } catch (const std::exception& exception) {
         log(LogLevel::Error, "a callback threw an exception: {}", exception.what());
+      } catch (...) {
+        log(LogLevel::Error, "a callback threw an exception");
       }
     }
   }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/mutex.h"
 
 namespace skua::vk {
@@ -11,6 +12,18 @@ namespace {
 
 // Vulkan lets only one thread at a time name an object.
 Mutex nameMutex{LockRank::Leaf};
+
+constexpr Nanoseconds kWaitPatience = 10 * kSecond;
+
+template <typename Wait>
+void waitDespiteLackOfMemory(Wait wait) {
+  const Nanoseconds deadline = deadlineAfter(kWaitPatience);
+  for (VkResult result = wait();
+       result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST && now() < deadline;
+       result = wait()) {
+    sleepFor(kMillisecond);
+  }
+}
 
 std::vector<const char*> extensionsFor(const Instance& instance, const Capabilities& capabilities) {
   std::vector<const char*> names;
@@ -77,6 +90,14 @@ Device::Device(Ref<Instance> instance, const PhysicalDevice& physical)
 
 Device::~Device() {
   if (handle) fn.DestroyDevice(handle, nullptr);
+}
+
+void Device::waitForQueue() const noexcept {
+  waitDespiteLackOfMemory([&] { return fn.QueueWaitIdle(queue); });
+}
+
+void Device::waitForFence(VkFence fence) const noexcept {
+  waitDespiteLackOfMemory([&] { return fn.WaitForFences(handle, 1, &fence, VK_TRUE, UINT64_MAX); });
 }
 
 void Device::setName(VkObjectType type, const void* object, const std::string& name) const {

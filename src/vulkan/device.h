@@ -24,6 +24,11 @@ class Device {
   // The queue must be idle, and every object of the device destroyed.
   ~Device();
 
+  // For before something is freed. These return when the GPU is done or lost. A driver may have no
+  // memory even to wait, and is then asked again for a good while.
+  void waitForQueue() const noexcept;  // With the queue's lock.
+  void waitForFence(VkFence fence) const noexcept;
+
   // Gives an object a name for debuggers, or with an empty one takes it away. Needs `wantsLabels`.
   void setName(VkObjectType type, const void* object, const std::string& name) const;
 

@@ -14,6 +14,8 @@ constexpr std::string_view kAdvice =
     "install a Vulkan 1.3 driver: your GPU vendor's, or Mesa's, which also runs without a GPU (on "
     "Debian and Ubuntu: apt install mesa-vulkan-drivers)";
 
+bool isOutOfMemory(const Error& error) { return error && error.kind() == ErrorKind::OutOfMemory; }
+
 // With the Wayland extension on, Mesa looks for a compositor, and prints an error if it has nowhere
 // to look. A program in that position has no Wayland window either.
 bool mayHaveWayland() {
@@ -73,6 +75,7 @@ Result<> Instance::findDevices() {
   // The loader fails, rather than give an empty list, when no driver finds its hardware.
   auto handles = enumerate<VkPhysicalDevice>("vkEnumeratePhysicalDevices",
                                              fn.EnumeratePhysicalDevices, handle);
+  if (isOutOfMemory(handles.error())) return handles.takeError();
   REQUIRE(handles && !handles->empty(), "no Vulkan driver found a device; {}", kAdvice);
 
   std::string refusals;
@@ -82,6 +85,7 @@ Result<> Instance::findDevices() {
       physicalDevices.push_back(std::move(*device));
       continue;
     }
+    if (isOutOfMemory(device.error())) return device.takeError();
     VkPhysicalDeviceProperties properties;
     fn.GetPhysicalDeviceProperties(candidate, &properties);
     const std::string refusal = format(

@@ -65,6 +65,35 @@ uint32_t chooseType(const VkPhysicalDeviceMemoryProperties& memory, uint32_t all
   return best;
 }
 
+// Adapters offer only what the driver can do for the most part, but Vulkan promises less than
+// WebGPU for some images, such as those of integers with four samples.
+Result<> checkSupport(const Device& device, const VkImageCreateInfo& info) {
+  VkImageFormatProperties most = {};
+  const VkResult result = device.instance->fn.GetPhysicalDeviceImageFormatProperties(
+      device.physical.handle, info.format, info.imageType, info.tiling, info.usage, info.flags,
+      &most);
+  if (result != VK_ERROR_FORMAT_NOT_SUPPORTED) {
+    TRY(check(result, "vkGetPhysicalDeviceImageFormatProperties"));
+  }
+  if (result != VK_SUCCESS || !(most.sampleCounts & info.samples) ||
+      info.extent.width > most.maxExtent.width || info.extent.height > most.maxExtent.height ||
+      info.extent.depth > most.maxExtent.depth || info.mipLevels > most.maxMipLevels ||
+      info.arrayLayers > most.maxArrayLayers) {
+    return Error(ErrorKind::Internal,
+                 "the driver cannot make a texture with this format, usage, size and sample count");
+  }
+  return {};
+}
+
+// The whole atoms that hold part of an allocation.
+VkMappedMemoryRange atomsOf(VkDeviceMemory memory, uint64_t offset, uint64_t size) {
+  const uint64_t start = offset / kUnit * kUnit;
+  return {.sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE,
+          .memory = memory,
+          .offset = start,
+          .size = roundUp(offset + size, kUnit) - start};
+}
+
 uint32_t toUnits(uint64_t bytes) { return static_cast<uint32_t>((bytes + kUnit - 1) / kUnit); }
 
 }  // namespace
@@ -174,6 +203,7 @@ Result<BufferRange> MemoryAllocator::createOwnBuffer(uint64_t size, uint32_t typ
 }
 
 Result<Image> MemoryAllocator::createImage(const VkImageCreateInfo& info) {
+  TRY(checkSupport(device_, info));
   VkImage handle = VK_NULL_HANDLE;
   TRY(check(device_.fn.CreateImage(device_.handle, &info, nullptr, &handle), "vkCreateImage"));
   Image image = {.image = handle};
@@ -185,14 +215,16 @@ Result<Image> MemoryAllocator::createImage(const VkImageCreateInfo& info) {
   VkMemoryRequirements2 answer = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, &dedicated};
   device_.fn.GetImageMemoryRequirements2(device_.handle, &query, &answer);
   const VkMemoryRequirements& needs = answer.memoryRequirements;
+  const bool hasBlocksToSpare =
+      blockCount_ < device_.physical.properties.limits.maxMemoryAllocationCount / 2;
   const Request request = {
       .size = needs.size,
       .alignment = needs.alignment,
       .type = chooseType(device_.physical.memory, needs.memoryTypeBits, MemoryUse::Device),
       .image = handle,
-      .wantsDedicated =
-          dedicated.requiresDedicatedAllocation ||
-          (dedicated.prefersDedicatedAllocation && needs.size >= kMinPreferredDedicatedSize)};
+      .wantsDedicated = dedicated.requiresDedicatedAllocation ||
+                        (dedicated.prefersDedicatedAllocation &&
+                         needs.size >= kMinPreferredDedicatedSize && hasBlocksToSpare)};
   TRY_ASSIGN(image.allocation, allocate(request));
   TRY(check(device_.fn.BindImageMemory(device_.handle, handle, image.allocation.block->memory,
                                        image.allocation.offset),
@@ -202,6 +234,8 @@ Result<Image> MemoryAllocator::createImage(const VkImageCreateInfo& info) {
 }
 
 bool MemoryAllocator::free(const BufferRange& range) {
+  // What the CPU has left in its cache could otherwise land on the next owner's data.
+  if (range.mapped && !range.coherent) flushQuietly(range.allocation);
   if (range.ownsBuffer) device_.fn.DestroyBuffer(device_.handle, range.buffer, nullptr);
   return release(range.allocation);
 }
@@ -261,6 +295,10 @@ Result<Allocation> MemoryAllocator::allocate(const Request& request) {
 
   if (fillNewMemory_ && allocation.block->mapped) {
     std::memset(allocation.block->mapped + allocation.offset, kFillByte, allocation.size);
+    if (!(device_.physical.memory.memoryTypes[request.type].propertyFlags &
+          VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)) {
+      flushQuietly(allocation);
+    }
   }
   return allocation;
 }
@@ -303,6 +341,27 @@ Result<Allocation> MemoryAllocator::allocateFromNewBlock(const Request& request,
   return allocation;
 }
 
+// Counts a block in, even if it does not fit. Past these limits a driver may go on into swap, or do
+// anything at all, where WebGPU wants an error.
+Result<> MemoryAllocator::reserveRoom(MemoryBlock& block, uint64_t size) {
+  const PhysicalDevice& physical = device_.physical;
+  const uint32_t heap = physical.memory.memoryTypes[block.type].heapIndex;
+  const uint64_t heapSize = physical.memory.memoryHeaps[heap].size;
+  const uint64_t used = heapUsage_[heap].fetch_add(size);
+  block.size = size;
+  if (++blockCount_ > physical.properties.limits.maxMemoryAllocationCount) {
+    return makeError(ErrorKind::OutOfMemory, "the driver allows only {} allocations of memory",
+                     physical.properties.limits.maxMemoryAllocationCount);
+  }
+  if (size > physical.maxAllocationSize || used + size > heapSize) {
+    return makeError(ErrorKind::OutOfMemory,
+                     "{} more bytes do not fit: the memory heap has {}, of which this device holds "
+                     "{}, and one allocation may have {}",
+                     size, heapSize, used, physical.maxAllocationSize);
+  }
+  return {};
+}
+
 // On failure, leaves in `block` whatever `returnMemory` must undo.
 Result<> MemoryAllocator::obtainMemory(MemoryBlock& block, uint64_t size, VkImage image) {
   const DeviceFunctions& fn = device_.fn;
@@ -316,17 +375,7 @@ Result<> MemoryAllocator::obtainMemory(MemoryBlock& block, uint64_t size, VkImag
     size = roundUp(needs.size, kUnit);
   }
 
-  // Some drivers would go on into swap, where WebGPU wants an error.
-  const VkMemoryType& type = device_.physical.memory.memoryTypes[block.type];
-  const uint64_t heapSize = device_.physical.memory.memoryHeaps[type.heapIndex].size;
-  const uint64_t used = heapUsage_[type.heapIndex].fetch_add(size);
-  block.size = size;
-  if (size > device_.physical.maxAllocationSize || used + size > heapSize) {
-    return makeError(ErrorKind::OutOfMemory,
-                     "{} more bytes do not fit: the memory heap has {}, of which this device holds "
-                     "{}, and one allocation may have {}",
-                     size, heapSize, used, device_.physical.maxAllocationSize);
-  }
+  TRY(reserveRoom(block, size));
 
   const VkMemoryDedicatedAllocateInfo dedicated = {
       .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .image = image};
@@ -340,6 +389,7 @@ Result<> MemoryAllocator::obtainMemory(MemoryBlock& block, uint64_t size, VkImag
   if (!image)
     TRY(check(fn.BindBufferMemory(device_.handle, block.buffer, memory, 0), "vkBindBufferMemory"));
 
+  const VkMemoryType& type = device_.physical.memory.memoryTypes[block.type];
   if ((type.propertyFlags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) && (!image || fillNewMemory_)) {
     void* mapped = nullptr;
     TRY(check(fn.MapMemory(device_.handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped), "vkMapMemory"));
@@ -351,6 +401,7 @@ Result<> MemoryAllocator::obtainMemory(MemoryBlock& block, uint64_t size, VkImag
 void MemoryAllocator::returnMemory(const MemoryBlock& block) {
   if (block.buffer) device_.fn.DestroyBuffer(device_.handle, block.buffer, nullptr);
   if (block.memory) device_.fn.FreeMemory(device_.handle, block.memory, nullptr);
+  if (block.size != 0) --blockCount_;
   heapUsage_[device_.physical.memory.memoryTypes[block.type].heapIndex].fetch_sub(block.size);
 }
 
@@ -391,15 +442,17 @@ void MemoryAllocator::releaseEmptyBlocks(bool keepReserve) {
   for (const MemoryBlock& block : unwanted) returnMemory(block);
 }
 
+void MemoryAllocator::flushQuietly(const Allocation& allocation) const noexcept {
+  const VkMappedMemoryRange atoms =
+      atomsOf(allocation.block->memory, allocation.offset, allocation.size);
+  device_.fn.FlushMappedMemoryRanges(device_.handle, 1, &atoms);
+}
+
 Result<> MemoryAllocator::synchronize(const BufferRange& range, uint64_t offset, uint64_t size,
                                       bool flush) const {
   if (size == 0) return {};
-  const uint64_t start = (range.allocation.offset + offset) / kUnit * kUnit;
-  const VkMappedMemoryRange atoms = {
-      .sType = VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE,
-      .memory = range.allocation.block->memory,
-      .offset = start,
-      .size = roundUp(range.allocation.offset + offset + size, kUnit) - start};
+  const VkMappedMemoryRange atoms =
+      atomsOf(range.allocation.block->memory, range.allocation.offset + offset, size);
   return flush ? check(device_.fn.FlushMappedMemoryRanges(device_.handle, 1, &atoms),
                        "vkFlushMappedMemoryRanges")
                : check(device_.fn.InvalidateMappedMemoryRanges(device_.handle, 1, &atoms),

@@ -101,6 +101,7 @@ class MemoryAllocator {
   struct Request;
 
   Result<BufferRange> createOwnBuffer(uint64_t size, uint32_t type);
+  Result<> reserveRoom(MemoryBlock& block, uint64_t size);
   Result<Allocation> allocate(const Request& request);
   Result<Allocation> allocateFromNewBlock(const Request& request, uint64_t size);
   Result<> obtainMemory(MemoryBlock& block, uint64_t size, VkImage image);
@@ -108,6 +109,7 @@ class MemoryAllocator {
   bool release(const Allocation& allocation);
   void releaseEmptyBlocks(bool keepReserve);
   Result<> synchronize(const BufferRange& range, uint64_t offset, uint64_t size, bool flush) const;
+  void flushQuietly(const Allocation& allocation) const noexcept;
 
   // These two need the lock.
   Pool& poolAt(uint32_t index);
@@ -118,6 +120,7 @@ class MemoryAllocator {
   std::array<uint32_t, 3> bufferTypes_ = {};  // The memory type for each MemoryUse.
   uint64_t bufferAlignment_ = 0;
   std::array<std::atomic<uint64_t>, VK_MAX_MEMORY_HEAPS> heapUsage_ = {};
+  std::atomic<uint32_t> blockCount_{0};
 
   mutable Mutex mutex_{LockRank::Allocator};
   std::array<std::unique_ptr<Pool>, size_t{2} * VK_MAX_MEMORY_TYPES> pools_;

@@ -267,13 +267,24 @@ void findBindingLimits(const VkPhysicalDeviceLimits& vk, WGPULimits& limits) {
     limits.*kind.limit = perStage(kind.stage, kind.layout, defaults.*kind.limit);
     total += limits.*kind.limit;
   }
-  // These four and the colour attachments also share one budget: take from the most generous.
-  for (; total + kMaxColorAttachments > vk.maxPerStageResources; --total) {
-    const auto* richest = std::max_element(
-        std::begin(resources), std::end(resources), [&](const auto& a, const auto& b) {
-          return limits.*a.limit * defaults.*b.limit < limits.*b.limit * defaults.*a.limit;
-        });
+  // These four share one budget with the colour attachments, and the two for storage another. As
+  // above, the second is not pressed below the defaults; some drivers state it far too low.
+  const auto takeFromRichest = [&](auto first, auto last) {
+    const auto richest = std::max_element(first, last, [&](const auto& a, const auto& b) {
+      return limits.*a.limit * defaults.*b.limit < limits.*b.limit * defaults.*a.limit;
+    });
     --(limits.*richest->limit);
+    --total;
+  };
+  const auto outputs = [](const WGPULimits& of) {
+    return of.maxStorageBuffersPerShaderStage + of.maxStorageTexturesPerShaderStage +
+           kMaxColorAttachments;
+  };
+  while (outputs(limits) > std::max(vk.maxFragmentCombinedOutputResources, outputs(defaults))) {
+    takeFromRichest(resources + 1, resources + 3);
+  }
+  while (total + kMaxColorAttachments > vk.maxPerStageResources) {
+    takeFromRichest(std::begin(resources), std::end(resources));
   }
 
   limits.maxBindGroups = std::min(vk.maxBoundDescriptorSets, kMaxBindGroups);
