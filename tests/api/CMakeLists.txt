@@ -1,17 +1,24 @@
-skua_gpu_test(api observe.cpp compute_test.cpp copies_test.cpp destroy_test.cpp device_test.cpp
+add_library(test_api_support STATIC objects.cpp observe.cpp)
+target_link_libraries(test_api_support PUBLIC test_support)
+
+skua_gpu_test(api compute_test.cpp copies_test.cpp destroy_test.cpp device_test.cpp
               errors_test.cpp futures_test.cpp mapping_test.cpp memory_test.cpp render_test.cpp
               threads_test.cpp zeroing_test.cpp)
 add_test(NAME api_heap COMMAND api_test --gtest_filter=Memory.EncodersAndFuturesDoNotPileUp)
 set_tests_properties(api_heap PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_LAYER=off)
 
-skua_gpu_test(api_objects objects.cpp observe.cpp bindings_test.cpp bundles_test.cpp
+skua_gpu_test(api_objects bindings_test.cpp bundles_test.cpp
               capabilities_test.cpp copy_rules_test.cpp formats_test.cpp invalid_objects_test.cpp
               labels_test.cpp names_test.cpp passes_test.cpp queries_test.cpp replays_test.cpp
               textures_test.cpp tracking_test.cpp)
 set_source_files_properties(names_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS SKUA_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 
-skua_gpu_test(api_extensions objects.cpp observe.cpp extra_commands_test.cpp options_test.cpp)
+skua_gpu_test(api_extensions extra_commands_test.cpp options_test.cpp)
+
+foreach(name api api_objects api_extensions)
+  target_link_libraries(${name}_test PRIVATE test_api_support)
+endforeach()
 
 # The control is part of the build. Each misuse must fail, with the diagnostic that it deserves.
 add_library(snatch_control OBJECT snatch_misuse.cpp)

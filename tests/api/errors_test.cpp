@@ -111,6 +111,29 @@ TEST_F(Errors, AnEncodersErrorComesAtFinishAndNamesTheCallThatCausedIt) {
   EXPECT_EQ(read(bufferWith({7})), Words{7});
 }
 
+TEST_F(Errors, AfterAnInvalidSubmitAWaitEndsAndTheNextOneWorks) {
+  const Buffer buffer = bufferWith({0});
+  const CommandEncoder encoder = createEncoder();
+  wgpuCommandEncoderPopDebugGroup(encoder);
+  CommandBuffer invalid;
+  EXPECT_INVALID("no debug group", invalid = finish(encoder));
+  EXPECT_INVALID("is invalid", submit(invalid));
+  waitForQueue();
+  runCompute(kIncrement, {buffer});
+  EXPECT_EQ(read(buffer), Words{1});
+}
+
+TEST_F(Errors, ACallbackMayThrowAnything) {
+  const auto thrower = [](auto...) { throw 7; };
+  const std::string log = logOf([&] {
+    wait(wgpuQueueOnSubmittedWorkDone(queue, {nullptr, kWaitAnyOnly, thrower}));
+  });
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "a callback threw an exception", log);
+  wgpuSkuaSetLogCallback(thrower, nullptr, nullptr);
+  EXPECT_EQ(wgpuBufferGetSize(nullptr), 0U);
+  wgpuSkuaSetLogCallback(nullptr, nullptr, nullptr);
+}
+
 TEST_F(Errors, ACommandBufferIsSubmittedOnce) {
   const Buffer buffer = bufferWith({0});
   const ComputePipeline pipeline = computePipeline(kIncrement);

@@ -79,27 +79,6 @@ TEST_F(Memory, EmptyBlocksGoBackToTheDriverLessASmallReserve) {
   EXPECT_TRUE(eventually([&] { return memoryOf(device).reservedBytes <= 32 * kMiB; }));
 }
 
-TEST_F(Memory, UsageStaysFlatWhileDestroyedTexturesKeepTheirHandles) {
-  constexpr uint64_t kSize = 64 * kMiB;
-  const ComputePipeline pipeline = computePipeline(R"(
-    @group(0) @binding(0) var input: texture_2d<f32>;
-    @compute @workgroup_size(1) fn main() { _ = input; })");
-  std::vector<std::tuple<Texture, TextureView, BindGroup>> kept;
-  for (uint64_t total = 0; total <= 1024 * kMiB; total += kSize) {
-    const Texture texture = createTexture({4096, 4096, 1}, WGPUTextureFormat_RGBA8Unorm,
-                                          WGPUTextureUsage_TextureBinding);
-    const TextureView view = viewOf(texture);
-    kept.emplace_back(texture, view, bindGroup(pipeline, {view}));
-    if (kept.size() == 2) {
-      const CommandEncoder encoder = createEncoder();
-      dispatch(encoder, pipeline, std::get<BindGroup>(kept.back()));
-      submit(encoder);
-    }
-    wgpuTextureDestroy(texture);
-    ASSERT_TRUE(eventually([&] { return memoryOf(device).reservedBytes < kSize; }));
-  }
-}
-
 TEST_F(Memory, PastTheBudgetIsOutOfMemoryUntilOneDestroy) {
   wgpuDeviceSkuaSetMemoryBudget(device, 4 * kMiB);
   EXPECT_EQ(memoryOf(device).budgetBytes, 4 * kMiB);
@@ -133,39 +112,6 @@ TEST_F(Memory, AnAllocationWaitsForDestroyedMemoryButNotForEver) {
   EXPECT_EQ(memoryOf(device).liveBytes, kMiB);
 }
 
-// Fails the first call of an entry, then the second, and so on until the work no longer gets there.
-TEST(OutOfMemory, EveryDriverFailureIsAnErrorOrALossAndLeaksNothing) {
-  const int64_t objects = (Gpu::shared(), liveVulkanObjects());
-  for (const char* entry :
-       {"vkAllocateMemory", "vkMapMemory", "vkCreateBuffer", "vkBindBufferMemory", "vkCreateImage",
-        "vkBindImageMemory", "vkCreateImageView", "vkCreateDescriptorPool",
-        "vkCreateDescriptorSetLayout", "vkCreatePipelineLayout", "vkCreateComputePipelines",
-        "vkCreateCommandPool", "vkAllocateCommandBuffers", "vkBeginCommandBuffer",
-        "vkEndCommandBuffer", "vkQueueSubmit2"}) {
-    for (uint64_t spared = 0;; ++spared) {
-      SCOPED_TRACE(testing::Message() << entry << " after " << spared << " calls");
-      std::atomic<int> reports = 0;
-      const auto count = [](auto, auto, WGPUStringView, void* reports, void*) {
-        ++*static_cast<std::atomic<int>*>(reports);
-      };
-      const Gpu gpu({.lost = {nullptr, kSpontaneous, count, &reports},
-                     .uncaptured = {nullptr, count, &reports}});
-      const Fault fault(entry, VK_ERROR_OUT_OF_DEVICE_MEMORY, spared);
-      const Buffer buffer = gpu.createBuffer(4, Gpu::kStorage | WGPUBufferUsage_Vertex);
-      gpu.write(buffer, 0, {1});
-      gpu.runCompute(kIncrement, {buffer});
-      const CommandEncoder encoder = gpu.createEncoder();
-      wgpuRenderPassEncoderEnd(
-          Gpu::beginRenderPass(encoder, {Gpu::cleared(Gpu::viewOf(gpu.createTexture({4, 4, 1})))}));
-      gpu.submit(encoder);
-      gpu.waitForQueue();
-      EXPECT_EQ(reports > 0, fault.struck());
-      if (!fault.struck()) break;
-    }
-  }
-  EXPECT_TRUE(eventually([&] { return liveVulkanObjects() <= objects; }));
-}
-
 TEST_F(Memory, TheDeviceWorksOnAfterTheDriverHadNoMemory) {
   {
     const Fault fault("vkAllocateMemory", VK_ERROR_OUT_OF_DEVICE_MEMORY);
@@ -185,7 +131,7 @@ int64_t heapBytes() {
 TEST_F(Memory, EncodersAndFuturesDoNotPileUp) {
   // The validation layer keeps a history of its own, so the heap is judged in a run without it.
   const bool judgesHeap = layerVersion() == 0;
-  const int rounds = judgesHeap ? 400 : 10;
+  const int rounds = judgesHeap ? 6667 : 10;  // A million encoders.
   constexpr int kPerRound = 50;
   const Buffer buffer = createBuffer(4);
   const auto round = [&] {
@@ -210,7 +156,7 @@ TEST_F(Memory, EncodersAndFuturesDoNotPileUp) {
   EXPECT_LE(liveVulkanObjects(), objects + kPerRound);
   EXPECT_EQ(objectCount(device, WGPUSkuaObjectType_CommandEncoder), 0U);
   if (judgesHeap) {
-    EXPECT_LT(heapBytes() - heap, rounds * kPerRound * 16);
+    EXPECT_LT(heapBytes() - heap, rounds * kPerRound);
   }
 }
 

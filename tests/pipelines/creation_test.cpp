@@ -276,7 +276,7 @@ TEST_F(Creation, AutomaticLayoutMergesTheStages) {
 
 TEST_F(Creation, TheSamePipelineIsCompiledOnce) {
   const uint64_t before = callCount("vkCreateComputePipelines");
-  for (int i = 0; i < 100; ++i) computePipeline(kStore);
+  for (int i = 0; i < 1000; ++i) computePipeline(kStore);
   EXPECT_EQ(callCount("vkCreateComputePipelines") - before, 1U);
 
   // Other constants make another pipeline, and of those that nobody holds only a few are kept.

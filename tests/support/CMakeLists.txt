@@ -1,4 +1,4 @@
-add_library(test_support STATIC driver.cpp gpu.cpp layer.cpp)
+add_library(test_support STATIC bare_driver.cpp driver.cpp gpu.cpp layer.cpp odd_memory.cpp)
 target_include_directories(test_support PUBLIC ..)
 target_link_libraries(test_support PUBLIC skua_static skua_internal GTest::gtest)
 

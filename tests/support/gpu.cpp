@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "support/driver.h"
+#include "support/odd_drivers.h"
 
 namespace skua::test {
 namespace {
@@ -32,6 +33,15 @@ class Environment final : public testing::Environment {
     setenv("VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1", 1);
     setenv("VK_LAYER_DUPLICATE_MESSAGE_LIMIT", "0", 1);
     interceptDriver();
+    const char* name = getenv("SKUA_TEST_DRIVER");
+    const std::string_view driver = name ? name : "";
+    if (driver == "bare") {
+      bare_.emplace();
+    } else if (driver == "discrete" || driver == "unified") {
+      memory_.emplace(OddMemory::Options{.isUnified = driver == "unified"});
+    } else {
+      ASSERT_EQ(driver, "") << "SKUA_TEST_DRIVER must be discrete, unified or bare";
+    }
   }
 
   void TearDown() override {
@@ -40,7 +50,12 @@ class Environment final : public testing::Environment {
     // A device that was released inside a callback finishes on its own thread.
     EXPECT_TRUE(eventually([] { return liveVulkanObjects() == 0; }))
         << liveVulkanObjects() << " Vulkan objects are left";
+    bare_.reset();
+    memory_.reset();
   }
+
+  std::optional<BareDriver> bare_;
+  std::optional<OddMemory> memory_;
 };
 
 class Watchdog final : public testing::EmptyTestEventListener {

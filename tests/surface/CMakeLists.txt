@@ -10,10 +10,13 @@ add_custom_command(OUTPUT xdg-shell.h xdg-shell.c
 add_custom_target(xdg_shell DEPENDS xdg-shell.h xdg-shell.c)
 add_dependencies(skua_generated xdg_shell)
 
-add_executable(surface_test surface_test.cpp wayland_window.cpp x11_window.cpp xdg-shell.c)
+add_library(test_x11_window STATIC x11_window.cpp)
+target_link_libraries(test_x11_window PUBLIC test_support PkgConfig::WINDOWS)
+
+add_executable(surface_test surface_test.cpp wayland_window.cpp xdg-shell.c)
 add_dependencies(surface_test xdg_shell)
 target_include_directories(surface_test SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(surface_test PRIVATE test_support GTest::gtest_main PkgConfig::WINDOWS)
+target_link_libraries(surface_test PRIVATE test_x11_window GTest::gtest_main)
 
 set(with_display ${PROJECT_SOURCE_DIR}/scripts/with_display.sh)
 add_test(NAME surface.x11 COMMAND ${with_display} x11 $<TARGET_FILE:surface_test>

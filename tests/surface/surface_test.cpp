@@ -161,6 +161,20 @@ TEST_F(Surfaces, TexturesMayBeHeldOrDestroyed) {
   EXPECT_EQ(liveVulkanObjects("SwapchainKHR"), 0);
 }
 
+TEST_F(Surfaces, AFrameIsShownWhetherItsTextureIsReleasedEarlyOrLate) {
+  show(0x102030);  // It releases the texture before presenting.
+  EXPECT_TRUE(shows(0x102030));
+  Texture late = acquire();
+  submit(paint(viewOf(late), 0x405060));
+  present();
+  const Texture next = acquire();
+  late.reset();
+  EXPECT_TRUE(shows(0x405060));
+  submit(paint(viewOf(next), 0x708090));
+  present();
+  EXPECT_TRUE(shows(0x708090));
+}
+
 TEST_F(Surfaces, ReconfiguringDoesNotWaitForTheGpu) {
   {
     GpuHold hold(device);
@@ -203,9 +217,9 @@ TEST_F(Surfaces, PresentsAndSubmitsMayRace) {
         waitForQueue();
       }
     });
-    for (uint32_t frame = 0; frame <= 255; ++frame) show(frame);
+    for (uint32_t frame = 1; frame <= 5000; ++frame) show(frame);
   }
-  EXPECT_TRUE(shows(255));
+  EXPECT_TRUE(shows(5000));
   EXPECT_EQ(read(counter), Words{count});
 }
 

@@ -1,0 +1,37 @@
+add_library(test_workload STATIC witness.cpp workload.cpp)
+target_link_libraries(test_workload PUBLIC test_support)
+
+add_library(test_host OBJECT host.cpp)
+target_link_libraries(test_host PUBLIC test_support)
+target_link_options(test_host INTERFACE LINKER:--wrap=pthread_create)
+
+add_executable(faults_test faults_test.cpp sweep.cpp)
+target_link_libraries(faults_test PRIVATE test_host test_workload test_x11_window GTest::gmock_main)
+foreach(sweep DriverMemoryOnce DriverMemoryForGood DeviceLoss HostMemoryOnce HostMemoryForGood
+              ThreadStart)
+  add_test(NAME faults.${sweep} COMMAND ${PROJECT_SOURCE_DIR}/scripts/with_display.sh x11
+                                        $<TARGET_FILE:faults_test> --gtest_filter=*/${sweep}*)
+  # The thousands of runs for the host's memory would take an hour under the layer.
+  if(sweep MATCHES Host)
+    set_tests_properties(faults.${sweep} PROPERTIES ENVIRONMENT SKUA_TEST_LAYER=off)
+  endif()
+  set_tests_properties(faults.${sweep} PROPERTIES LABELS faults)
+endforeach()
+
+add_executable(skua_soak soak.cpp)
+target_link_libraries(skua_soak PRIVATE test_host test_workload test_api_support)
+add_test(NAME soak COMMAND skua_soak)
+
+skua_gpu_test(odd_drivers odd_drivers_test.cpp extremes_test.cpp)
+target_link_libraries(odd_drivers_test PRIVATE test_workload test_api_support)
+
+skua_gpu_test(past_limits limits_test.cpp)
+target_link_libraries(past_limits_test PRIVATE test_api_support)
+set_tests_properties(past_limits PROPERTIES ENVIRONMENT SKUA_TEST_LAYER=off)
+
+# The tests that read results back, again on each of the odd drivers.
+foreach(driver discrete unified bare)
+  add_test(NAME api.${driver} COMMAND api_test
+           --gtest_filter=Compute.*:Copies.*:Hazards.*:Mapping.*:Render.*:Writes.*:Zeroing.*)
+  set_tests_properties(api.${driver} PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_DRIVER=${driver})
+endforeach()

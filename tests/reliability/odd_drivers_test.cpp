@@ -1,0 +1,236 @@
+// What other hardware does, and the drivers at hand never show.
+
+#include "support/odd_drivers.h"
+
+#include <cstdlib>
+
+#include "api/observe.h"
+#include "reliability/workload.h"
+
+namespace skua::test {
+namespace {
+
+#define EXPECT_OUT_OF_MEMORY(part, ...) EXPECT_ERROR(WGPUErrorFilter_OutOfMemory, part, __VA_ARGS__)
+
+// A fixture whose driver is odd before its instance is made, and until that is gone.
+template <typename Driver>
+struct Oddity {
+  explicit Oddity(auto... options) : driver(options...) {}
+  Driver driver;
+  const Instance own = createInstance();
+};
+
+template <typename Driver>
+class OddTest : private Oddity<Driver>, public OwnDeviceTest {
+ protected:
+  explicit OddTest(auto... options)
+      : Oddity<Driver>(options...), OwnDeviceTest({.allFeatures = true, .instance = this->own}) {}
+};
+
+void expectTheWorkloadToWork() {
+  Witness witness;
+  witness.readTheLog();
+  const Connection connection(witness);
+  EXPECT_TRUE(runWorkload(witness, connection));
+  EXPECT_EQ(witness.complaints(), 0) << witness.firstComplaint();
+}
+
+// ---- Memory ----
+
+TEST(OddMemories, TheWorkloadWorksOnEach) {
+  for (const bool isUnified : {false, true}) {
+    const OddMemory memory({.isUnified = isUnified});
+    const uint64_t invalidations = callCount("vkInvalidateMappedMemoryRanges");
+    expectTheWorkloadToWork();
+    EXPECT_GT(callCount("vkInvalidateMappedMemoryRanges"), invalidations);
+  }
+}
+
+// Filling new memory would hide what its last owner left.
+struct Unfilled {
+  Unfilled() { unsetenv("SKUA_FILL_MEMORY"); }
+  ~Unfilled() { setenv("SKUA_FILL_MEMORY", "1", 1); }
+};
+
+class NonCoherent : Unfilled, public OddTest<OddMemory> {
+ protected:
+  NonCoherent() : OddTest(OddMemory::Options{}) {}
+};
+
+TEST_F(NonCoherent, WhatIsWrittenAtCreationIsReadBack) {
+  EXPECT_EQ(read(bufferWith({1, 2}, kReadback)), (Words{1, 2}));
+}
+
+TEST_F(NonCoherent, WritesToABufferThatIsDestroyedWhileMappedDoNotHauntTheNext) {
+  const WGPUBufferDescriptor desc{.usage = kReadback, .size = 4, .mappedAtCreation = true};
+  const Buffer first = wgpuDeviceCreateBuffer(device, &desc);
+  *static_cast<uint32_t*>(wgpuBufferGetMappedRange(first, 0, 4)) = 1;
+  wgpuBufferDestroy(first);
+  const Buffer second = createBuffer(4, kReadback);
+  write(second, 0, {2});
+  EXPECT_EQ(read(second), Words{2});
+}
+
+TEST_F(NonCoherent, UnmappingAnUnmappedBufferLeavesWhatTheGpuWrote) {
+  const Buffer buffer = createBuffer(4, kReadback);
+  write(buffer, 0, {3});
+  waitForQueue();
+  wgpuBufferUnmap(buffer);
+  EXPECT_EQ(read(buffer), Words{3});
+}
+
+class FewAllocations : public OddTest<OddMemory> {
+ protected:
+  static constexpr uint32_t kCount = 12;
+  FewAllocations() : OddTest(OddMemory::Options{.maxAllocationCount = kCount}) {}
+};
+
+TEST_F(FewAllocations, OneTooManyIsOutOfMemory) {
+  std::vector<Buffer> buffers(kCount);
+  for (Buffer& buffer : buffers) buffer = createBuffer(17 * kMiB);
+  EXPECT_OUT_OF_MEMORY("allows only 12 allocations", createBuffer(17 * kMiB));
+  wgpuBufferDestroy(buffers[0]);
+  EXPECT_EQ(wgpuBufferGetSize(createBuffer(17 * kMiB)), 17 * kMiB);
+}
+
+TEST_F(FewAllocations, ImagesThatOnlyPreferTheirOwnShareThem) {
+  std::vector<Texture> textures(kCount + 1);
+  for (Texture& texture : textures) texture = createTexture({1024, 1024, 1});
+  EXPECT_GE(memoryOf(device).liveBytes, textures.size() * 4 * kMiB);
+}
+
+class SmallHeap : public OddTest<OddMemory> {
+ protected:
+  static constexpr uint64_t kHeapSize = 200 * kMiB;
+  SmallHeap() : OddTest(OddMemory::Options{.heapSize = kHeapSize}) {}
+};
+
+TEST_F(SmallHeap, PastItIsOutOfMemoryUntilOneDestroy) {
+  const Buffer first = createBuffer(kHeapSize / 2);
+  EXPECT_OUT_OF_MEMORY("memory heap", createBuffer(kHeapSize / 2 + kMiB));
+  wgpuBufferDestroy(first);
+  const Buffer second = createBuffer(kHeapSize / 2 + kMiB);
+  EXPECT_EQ(memoryOf(device).liveBytes, kHeapSize / 2 + kMiB);
+}
+
+TEST_F(SmallHeap, UsageStaysFlatWhileDestroyedTexturesKeepTheirHandles) {
+  constexpr uint64_t kSize = 64 * kMiB;
+  const ComputePipeline pipeline = computePipeline(R"(
+    @group(0) @binding(0) var input: texture_2d<f32>;
+    @compute @workgroup_size(1) fn main() { _ = input; })");
+  std::vector<std::tuple<Texture, TextureView, BindGroup>> kept;
+  for (uint64_t total = 0; total <= 5 * kHeapSize; total += kSize) {
+    const Texture texture = createTexture({4096, 4096, 1}, WGPUTextureFormat_RGBA8Unorm,
+                                          WGPUTextureUsage_TextureBinding);
+    const TextureView view = viewOf(texture);
+    kept.emplace_back(texture, view, bindGroup(pipeline, {view}));
+    if (kept.size() == 2) {
+      const CommandEncoder encoder = createEncoder();
+      dispatch(encoder, pipeline, std::get<BindGroup>(kept.back()));
+      submit(encoder);
+    }
+    wgpuTextureDestroy(texture);
+    ASSERT_TRUE(eventually([&] { return memoryOf(device).reservedBytes < kSize; }));
+  }
+}
+
+// ---- Features, formats and limits ----
+
+using Bare = OddTest<BareDriver>;
+
+TEST(BareDrivers, TheWorkloadWorks) {
+  const BareDriver driver;
+  expectTheWorkloadToWork();
+}
+
+TEST_F(Bare, OffersNothingThatItCannotDo) {
+  WGPUSupportedFeatures list = WGPU_SUPPORTED_FEATURES_INIT;
+  wgpuAdapterGetFeatures(adapter, &list);
+  EXPECT_EQ(
+      std::vector(list.features, list.features + list.featureCount),
+      (std::vector{WGPUFeatureName_CoreFeaturesAndLimits, WGPUFeatureName_Depth32FloatStencil8,
+                   WGPUFeatureName_TextureComponentSwizzle}));
+  wgpuSupportedFeaturesFreeMembers(list);
+}
+
+TEST_F(Bare, LimitsKeepWithinTheDriversSharedBudgets) {
+  WGPULimits limits = WGPU_LIMITS_INIT;
+  wgpuAdapterGetLimits(adapter, &limits);
+  const uint32_t outputs = limits.maxStorageBuffersPerShaderStage +
+                           limits.maxStorageTexturesPerShaderStage + limits.maxColorAttachments;
+  EXPECT_EQ(outputs, 20U);
+  EXPECT_EQ(
+      outputs + limits.maxSampledTexturesPerShaderStage + limits.maxUniformBuffersPerShaderStage,
+      48U);
+}
+
+TEST(BareDrivers, AFragmentStagesOutputsHaveABudgetOfTheirOwn) {
+  const BareDriver driver([](VkPhysicalDeviceLimits& limits) {
+    limits.maxPerStageResources = 1000;
+    limits.maxFragmentCombinedOutputResources = 23;
+  });
+  WGPULimits limits = WGPU_LIMITS_INIT;
+  wgpuAdapterGetLimits(requestAdapter(createInstance()), &limits);
+  EXPECT_EQ(limits.maxStorageBuffersPerShaderStage, 10U);
+  EXPECT_EQ(limits.maxStorageTexturesPerShaderStage, 5U);
+}
+
+TEST_F(Bare, AShaderStaysInsideItsBuffer) {
+  const Buffer before = bufferWith({1});
+  const Buffer bound = bufferWith({0});
+  const Buffer after = bufferWith({2});
+  runCompute(R"(
+    @group(0) @binding(0) var<storage, read_write> words: array<u32>;
+    @compute @workgroup_size(1) fn main() {
+      for (var i = -1000; i < 1000; i++) { words[i] = 7; }
+    })",
+             {bound});
+  EXPECT_EQ(read(before), Words{1});
+  EXPECT_EQ(read(bound), Words{7});
+  EXPECT_EQ(read(after), Words{2});
+}
+
+std::string whyThereIsNoAdapter() {
+  Outcome outcome;
+  wgpuInstanceRequestAdapter(createInstance(), nullptr, outcome(kSpontaneous));
+  EXPECT_FALSE(outcome.adapter);
+  return outcome.message;
+}
+
+TEST(BareDrivers, OneThatIsNotEnoughIsRefusedByName) {
+  const BareDriver driver([](VkPhysicalDeviceLimits& limits) { limits.maxImageArrayLayers = 8; });
+  EXPECT_TRUE(hasError(whyThereIsNoAdapter(), "maxTextureArrayLayers is 8"));
+}
+
+TEST(BareDrivers, LackOfMemoryIsNotMistakenForLackOfADriver) {
+  for (const char* entry : {"vkEnumeratePhysicalDevices", "vkEnumerateDeviceExtensionProperties"}) {
+    const Fault fault(entry, VK_ERROR_OUT_OF_HOST_MEMORY);
+    const std::string why = whyThereIsNoAdapter();
+    EXPECT_TRUE(hasError(why, "VK_ERROR_OUT_OF_HOST_MEMORY"));
+    EXPECT_FALSE(hasError(why, "install"));
+  }
+}
+
+// Vulkan does not promise four samples for integer formats, which WebGPU does.
+TEST_F(OwnDeviceTest, AnImageThatTheDriverCannotMakeNeverReachesIt) {
+  const Replacement oneSample(
+      "vkGetPhysicalDeviceImageFormatProperties",
+      +[](VkPhysicalDevice physical, VkFormat format, VkImageType type, VkImageTiling tiling,
+          VkImageUsageFlags usage, VkImageCreateFlags flags, VkImageFormatProperties* properties) {
+        const VkResult result = DRIVER_ENTRY(vkGetPhysicalDeviceImageFormatProperties)(
+            physical, format, type, tiling, usage, flags, properties);
+        properties->sampleCounts = VK_SAMPLE_COUNT_1_BIT;
+        properties->maxExtent.width = 64;
+        return format == VK_FORMAT_R8_SINT ? VK_ERROR_FORMAT_NOT_SUPPORTED : result;
+      });
+  const uint64_t images = callCount("vkCreateImage");
+  EXPECT_ERROR(WGPUErrorFilter_Internal, "the driver cannot",
+               createTexture({4, 4, 1}, WGPUTextureFormat_R8Uint, kTarget, 1, 4));
+  EXPECT_ERROR(WGPUErrorFilter_Internal, "the driver cannot", createTexture({128, 4, 1}));
+  EXPECT_ERROR(WGPUErrorFilter_Internal, "the driver cannot",
+               createTexture({4, 4, 1}, WGPUTextureFormat_R8Sint));
+  EXPECT_EQ(callCount("vkCreateImage"), images);
+}
+
+}  // namespace
+}  // namespace skua::test
