@@ -37,7 +37,7 @@ Galaxies::Galaxies(Gpu& gpu, uint32_t starCount, WGPUTextureView sky)
                         {bind(0, frame_), bind(1, stars), bind(2, orbit), bind(3, film_)});
   gather_ = gpu.kernel(shader, "gather", {bind(4, film_), bind(6, coarse)});
   blur_ = gpu.kernel(shader, "blur", {bind(5, coarse), bind(6, glow)});
-  develop_ = gpu.quad(gpu.quadPipeline(shader, kPictureFormat),
+  develop_ = gpu.quad("develop", gpu.quadPipeline("develop", shader, kPictureFormat),
                       {bind(4, film_), bind(5, glow), bind(7, sky), bind(8, sampler)});
 
   WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, nullptr);

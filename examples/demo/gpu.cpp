@@ -3,7 +3,8 @@
 namespace demo {
 
 void Kernel::dispatch(WGPUCommandEncoder encoder, uint32_t x, uint32_t y) const {
-  WGPUComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, nullptr);
+  const WGPUComputePassDescriptor descriptor{.label = text(label)};
+  WGPUComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, &descriptor);
   wgpuComputePassEncoderSetPipeline(pass, pipeline);
   wgpuComputePassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
   wgpuComputePassEncoderDispatchWorkgroups(pass, x, y, 1);
@@ -17,8 +18,8 @@ void Quad::draw(WGPUCommandEncoder encoder, WGPUTextureView target, WGPULoadOp l
                                                  .depthSlice = WGPU_DEPTH_SLICE_UNDEFINED,
                                                  .loadOp = loadOp,
                                                  .storeOp = WGPUStoreOp_Store};
-  const WGPURenderPassDescriptor descriptor{.colorAttachmentCount = 1,
-                                            .colorAttachments = &attachment};
+  const WGPURenderPassDescriptor descriptor{
+      .label = text(label), .colorAttachmentCount = 1, .colorAttachments = &attachment};
   WGPURenderPassEncoder pass = wgpuCommandEncoderBeginRenderPass(encoder, &descriptor);
   wgpuRenderPassEncoderSetPipeline(pass, pipeline);
   wgpuRenderPassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
@@ -70,11 +71,12 @@ Kernel Gpu::kernel(WGPUShaderModule shader, const char* entryPoint, Bindings bin
       .label = text(entryPoint), .compute = {.module = shader, .entryPoint = text(entryPoint)}};
   WGPUComputePipeline pipeline =
       keep(wgpuDeviceCreateComputePipeline(device, &descriptor), wgpuComputePipelineRelease);
-  return {pipeline, bindGroup(wgpuComputePipelineGetBindGroupLayout(pipeline, 0), bindings)};
+  return {entryPoint, pipeline,
+          bindGroup(wgpuComputePipelineGetBindGroupLayout(pipeline, 0), bindings)};
 }
 
-WGPURenderPipeline Gpu::quadPipeline(WGPUShaderModule shader, WGPUTextureFormat format,
-                                     const WGPUBlendState* blend) {
+WGPURenderPipeline Gpu::quadPipeline(const char* label, WGPUShaderModule shader,
+                                     WGPUTextureFormat format, const WGPUBlendState* blend) {
   const WGPUColorTargetState target{
       .format = format, .blend = blend, .writeMask = WGPUColorWriteMask_All};
   WGPUFragmentState fragment = WGPU_FRAGMENT_STATE_INIT;
@@ -82,14 +84,15 @@ WGPURenderPipeline Gpu::quadPipeline(WGPUShaderModule shader, WGPUTextureFormat 
   fragment.targetCount = 1;
   fragment.targets = &target;
   WGPURenderPipelineDescriptor descriptor = WGPU_RENDER_PIPELINE_DESCRIPTOR_INIT;
+  descriptor.label = text(label);
   descriptor.vertex.module = shader;
   descriptor.primitive.topology = WGPUPrimitiveTopology_TriangleStrip;
   descriptor.fragment = &fragment;
   return keep(wgpuDeviceCreateRenderPipeline(device, &descriptor), wgpuRenderPipelineRelease);
 }
 
-Quad Gpu::quad(WGPURenderPipeline pipeline, Bindings bindings) {
-  return {pipeline, bindGroup(wgpuRenderPipelineGetBindGroupLayout(pipeline, 0), bindings)};
+Quad Gpu::quad(const char* label, WGPURenderPipeline pipeline, Bindings bindings) {
+  return {label, pipeline, bindGroup(wgpuRenderPipelineGetBindGroupLayout(pipeline, 0), bindings)};
 }
 
 WGPUBindGroup Gpu::bindGroup(WGPUBindGroupLayout layout, Bindings bindings) {

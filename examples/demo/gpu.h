@@ -25,8 +25,9 @@ inline WGPUBindGroupEntry bind(uint32_t binding, WGPUSampler sampler) {
   return {.binding = binding, .sampler = sampler};
 }
 
-// A pipeline and the one bind group that it runs with.
+// A pipeline and the one bind group that it runs with. A trace shows its passes under the label.
 struct Kernel {
+  const char* label;
   WGPUComputePipeline pipeline;
   WGPUBindGroup group;
 
@@ -35,6 +36,7 @@ struct Kernel {
 
 // Draws a quadrilateral whose corners come from the shader.
 struct Quad {
+  const char* label;
   WGPURenderPipeline pipeline;
   WGPUBindGroup group;
 
@@ -59,9 +61,9 @@ class Gpu {
   WGPUShaderModule shader(const char* wgsl);
   Kernel kernel(WGPUShaderModule shader, const char* entryPoint, Bindings bindings);
   // The shader has one vertex and one fragment entry point.
-  WGPURenderPipeline quadPipeline(WGPUShaderModule shader, WGPUTextureFormat format,
-                                  const WGPUBlendState* blend = nullptr);
-  Quad quad(WGPURenderPipeline pipeline, Bindings bindings);
+  WGPURenderPipeline quadPipeline(const char* label, WGPUShaderModule shader,
+                                  WGPUTextureFormat format, const WGPUBlendState* blend = nullptr);
+  Quad quad(const char* label, WGPURenderPipeline pipeline, Bindings bindings);
 
   WGPUInstance instance;
   WGPUDevice device;

@@ -21,7 +21,7 @@ void fillWithNoise(std::vector<uint64_t>& texels, uint64_t& state) {
 void streamSky(Gpu& gpu, WGPUTextureView sky) {
   const WGPUBlendComponent add{WGPUBlendOperation_Add, WGPUBlendFactor_One, WGPUBlendFactor_One};
   const WGPUBlendState blend{add, add};
-  WGPURenderPipeline pipeline = gpu.quadPipeline(gpu.shader(kShader), kLightFormat, &blend);
+  WGPURenderPipeline pipeline = gpu.quadPipeline("sky", gpu.shader(kShader), kLightFormat, &blend);
   WGPUSampler sampler = gpu.smoothSampler(WGPUAddressMode_Repeat);
 
   const WGPUExtent3D size{kSkyTextureSize, kSkyTextureSize, 1};
@@ -36,7 +36,7 @@ void streamSky(Gpu& gpu, WGPUTextureView sky) {
     wgpuQueueWriteTexture(gpu.queue, &destination, texels.data(), kSkyTextureBytes, &layout, &size);
 
     WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu.device, nullptr);
-    gpu.quad(pipeline, {bind(0, gpu.view(texture)), bind(1, sampler)})
+    gpu.quad("sky", pipeline, {bind(0, gpu.view(texture)), bind(1, sampler)})
         .draw(encoder, sky, WGPULoadOp_Load, i);
     submit(gpu.queue, encoder);
     wgpuTextureDestroy(texture);

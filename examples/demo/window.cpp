@@ -48,7 +48,7 @@ void showEncounter(WGPUInstance instance, Window& window, uint32_t starCount, ui
   WGPUTextureView picture = target("picture", Galaxies::kPictureFormat);
   WGPUBuffer scale = gpu.buffer("scale", 8, WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst);
   const Quad show = gpu.quad(
-      gpu.quadPipeline(gpu.shader(kShader), window.config.format),
+      "show", gpu.quadPipeline("show", gpu.shader(kShader), window.config.format),
       {bind(0, picture), bind(1, gpu.smoothSampler(WGPUAddressMode_ClampToEdge)), bind(2, scale)});
   Galaxies galaxies(gpu, starCount, sky);
 
