@@ -1,11 +1,13 @@
 # The skua command. It links the static library, because it uses more than the C API.
 
 find_path(SKUA_CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
+find_path(SKUA_JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(skua_cli ${sources})
 set_target_properties(skua_cli PROPERTIES OUTPUT_NAME skua)
-target_include_directories(skua_cli SYSTEM PRIVATE ${SKUA_CLI11_INCLUDE_DIR})
+target_include_directories(skua_cli SYSTEM PRIVATE ${SKUA_CLI11_INCLUDE_DIR}
+                                                   ${SKUA_JSON_INCLUDE_DIR})
 target_compile_definitions(skua_cli PRIVATE SKUA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(skua_cli PRIVATE skua_static skua_internal)
 # Reading the command line is never slow, and optimising CLI11 takes half a minute.

@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "info_command.h"
+#include "trace_command.h"
 #include "wgsl_command.h"
 
 namespace {
@@ -31,6 +32,15 @@ int run(int argc, char** argv) {
   wgsl->add_flag("--reflect", wgslOptions.reflect,
                  "Print entry points, bindings and layouts as JSON");
 
+  skua::cli::TraceOptions traceOptions;
+  CLI::App* trace =
+      app.add_subcommand("trace", "Print the costliest passes, compiles and stalls of a trace");
+  trace->add_option("FILE", traceOptions.file, "What SKUA_TRACE wrote; - is standard input")
+      ->required();
+  trace->add_option("--top", traceOptions.top, "The most rows of each table (default: 10)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -38,6 +48,7 @@ int run(int argc, char** argv) {
   }
   if (info->parsed()) return skua::cli::runInfo(infoOptions);
   if (wgsl->parsed()) return skua::cli::runWgsl(wgslOptions);
+  if (trace->parsed()) return skua::cli::runTrace(traceOptions);
   std::fputs(app.help().c_str(), stderr);
   return 2;
 }

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # From the bottom up.
-LAYERS = ["base", "wgsl", "vulkan", "sync", "device", "resources", "pipelines", "commands", "queue",
-          "surface", "capi"]
+LAYERS = ["base", "wgsl", "trace", "vulkan", "sync", "device", "resources", "pipelines",
+          "commands", "queue", "surface", "capi"]
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
 

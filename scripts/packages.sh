@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034  # ./dev reads the lists.
 
 library_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libvulkan-dev libxxhash-dev
-  spirv-headers libvulkan1 mesa-vulkan-drivers)
+  nlohmann-json3-dev spirv-headers libvulkan1 mesa-vulkan-drivers)
 demo_packages=(libstb-dev)
 window_packages=(libglfw3-dev)
 bench_packages=(glslang-tools python3)

@@ -50,7 +50,7 @@ set_source_files_properties(base/format.cpp PROPERTIES UNITY_GROUP format)
 skua_part(skua_wgsl wgsl)
 # Its table uses enumerators by their bare names, some of which the other tables use too.
 set_source_files_properties(wgsl/sema/texture_overloads.cpp PROPERTIES UNITY_GROUP textures)
-skua_part(skua_runtime vulkan sync device resources pipelines commands queue surface capi)
+skua_part(skua_runtime trace vulkan sync device resources pipelines commands queue surface capi)
 # These make the header's declarations visible outside the library.
 target_compile_definitions(skua_runtime PRIVATE WGPU_SHARED_LIBRARY WGPU_IMPLEMENTATION)
 set_source_files_properties(device/instance.cpp pipelines/shader_module.cpp PROPERTIES

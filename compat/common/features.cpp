@@ -98,6 +98,7 @@ WGPUFuture requestDevice(WGPUAdapter adapter, WGPUDeviceDescriptor desc,
         return {};
       });
       if (device && (!noted || !callback)) {
+        noteRelease(device);
         fromApi(std::exchange(device, nullptr))->releaseExternal();
         status = WGPURequestDeviceStatus_Error;
         message = toApi("out of host memory");

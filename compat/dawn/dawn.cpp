@@ -132,8 +132,7 @@ WGPUInstance wgpuAdapterGetInstance(WGPUAdapter adapter) {
 }
 
 WGPUAdapter wgpuDeviceGetAdapter(WGPUDevice device) {
-  return capi::query(device, __func__,
-                     [](Device& self) { return toApi(Ref(&self.adapter()).detach()); });
+  return capi::query(device, __func__, [](Device& self) { return handOver(Ref(&self.adapter())); });
 }
 
 void wgpuDeviceTick(WGPUDevice device) { capi::query(device, __func__, processEvents); }

@@ -89,7 +89,7 @@ size_t wgpuInstanceEnumerateAdapters(WGPUInstance instance,
     TRY_ASSIGN(const Ref<vk::Instance> vulkan, self.vulkan());
     for (const vk::PhysicalDevice& physical : vulkan->physicalDevices) {
       if (adapters) {
-        adapters[count] = counted(toApi(makeRef<Adapter>(self, vulkan, physical).detach()));
+        adapters[count] = counted(handOver(makeRef<Adapter>(self, vulkan, physical)));
       }
       ++count;
     }

@@ -76,7 +76,7 @@ auto beginPass(WGPUCommandEncoder encoder, const char* call, const Descriptor* d
     invalidate.dismiss();
     return {};
   });
-  return toApi(pass.detach());
+  return handOver(std::move(pass));
 }
 
 template <typename Product, typename Handle, typename Descriptor>
@@ -212,7 +212,10 @@ void wgpuRenderPassEncoderEndOcclusionQuery(WGPURenderPassEncoder pass) {
 
 void wgpuRenderPassEncoderExecuteBundles(WGPURenderPassEncoder pass, size_t bundleCount,
                                          const WGPURenderBundle* bundles) {
-  SKUA_ENCODE(pass, executeBundles(bundleCount, bundles));
+  // Unlike the other commands, it can take long enough to be worth timing.
+  query(pass, __func__, [&, call = __func__](RenderPassEncoder& self) {
+    self.encode(call, [&] { return self.executeBundles(bundleCount, bundles); });
+  });
 }
 
 void wgpuRenderPassEncoderEnd(WGPURenderPassEncoder pass) {

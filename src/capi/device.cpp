@@ -135,11 +135,17 @@ WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescrip
 SKUA_LABEL_FUNCTION(Device)
 
 void wgpuDeviceAddRef(WGPUDevice device) {
-  query(device, __func__, [](Device& self) { self.addExternalRef(); });
+  query(device, __func__, [](Device& self) {
+    noteAddRef(self);
+    self.addExternalRef();
+  });
 }
 
 void wgpuDeviceRelease(WGPUDevice device) {
-  query(device, __func__, [](Device& self) { self.releaseExternal(); });
+  query(device, __func__, [](Device& self) {
+    noteRelease(&self);
+    self.releaseExternal();
+  });
 }
 
 void wgpuDeviceDestroy(WGPUDevice device) {
@@ -171,7 +177,7 @@ WGPUFuture wgpuDeviceGetLostFuture(WGPUDevice device) {
 
 WGPUQueue wgpuDeviceGetQueue(WGPUDevice device) {
   return query(device, __func__,
-               [](Device& self) { return toApi(Ref<Queue>(&Queue::of(self)).detach()); });
+               [](Device& self) { return handOver(Ref<Queue>(&Queue::of(self))); });
 }
 
 void wgpuDevicePushErrorScope(WGPUDevice device, WGPUErrorFilter filter) {

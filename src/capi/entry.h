@@ -1,11 +1,13 @@
 // The few shapes that the exported functions have. Each one finds the object behind a handle, keeps
 // exceptions from crossing into C, and sends the error, if there is one, where webgpu.h says it
-// goes. `call` is the function's name. A null handle is logged, and the call does nothing.
+// goes. `call` is the function's name, which also goes in the trace. A null handle is logged, and
+// the call does nothing.
 
 #pragma once
 
 #include "base/log.h"
 #include "device/device.h"
+#include "device/leaks.h"
 
 namespace skua::capi {
 
@@ -33,6 +35,8 @@ Device& deviceOf(T& object) {
 template <typename Handle, typename Function>
 auto query(Handle handle, const char* call, Function function) noexcept {
   auto* object = objectOf(handle, call);
+  const trace::Span span(trace::Category::Api, call);
+  span.setLabelOf(object);
   using Value = decltype(function(*object));
   return object ? function(*object) : Value();
 }
@@ -40,6 +44,7 @@ auto query(Handle handle, const char* call, Function function) noexcept {
 // For one whose error is logged. Returns the Result.
 template <typename Function>
 auto logging(const char* call, Function function) noexcept {
+  const trace::Span span(trace::Category::Api, call);
   auto result = catchingOutOfMemory(function);
   if (!result) {
     log(LogLevel::Error, "{}: {}", call, result.error().message());
@@ -63,6 +68,8 @@ inline WGPUStatus toStatus(const Result<>& result) {
 template <typename Handle, typename Function>
 void run(Handle handle, const char* call, Function function) noexcept {
   if (auto* object = objectOf(handle, call)) {
+    const trace::Span span(trace::Category::Api, call);
+    span.setLabelOf(object);
     if (Result<> result = catchingOutOfMemory([&] { return function(*object); }); !result) {
       deviceOf(*object).report(result.takeError(), call);
     }
@@ -74,6 +81,9 @@ template <typename Handle, typename Function>
 void encode(Handle handle, const char* call, Function function) noexcept {
   if (auto* encoder = objectOf(handle, call)) [[likely]] {
     encoder->encode(call, [&] { return function(*encoder); });
+    if (trace::isOn()) [[unlikely]] {
+      trace::addCommand(call);
+    }
   }
 }
 
@@ -86,9 +96,11 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
   if (!parent) {
     return decltype(toApi(make(*parent)->get())){};
   }
+  const trace::Span span(trace::Category::Api, call);
   Outcome made = catchingOutOfMemory([&] { return make(*parent); });
   if (made) [[likely]] {
-    return toApi(made->detach());
+    span.setLabelOf(made->get());
+    return handOver(std::move(*made));
   }
 
   Error error = made.takeError();
@@ -105,7 +117,7 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
   } else {
     deviceOf(*parent).report(std::move(error), call);
   }
-  return toApi(made->detach());
+  return handOver(std::move(*made));
 }
 
 // The same, for T::create(device, descriptor). A null descriptor is an error without `defaults`.
@@ -145,6 +157,8 @@ WGPUFuture startFuture(Handle handle, const char* call, const Info& info, Start 
     fail(Callback<Info>(info), toApi("the handle is null"));
     return {0};
   }
+  const trace::Span span(trace::Category::Api, call);
+  span.setLabelOf(object);
   const Ref<std::remove_pointer_t<decltype(object)>> keepAlive = object;  // From the callback.
   Result<WGPUFuture> future =
       catchingOutOfMemory([&]() -> Result<WGPUFuture> { return start(*object); });
@@ -183,12 +197,18 @@ Result<> fillList(List* list, const Range& features) {
   skua::capi::encode(encoder, __func__, [&](auto& self) { return self.__VA_ARGS__; })
 
 // The functions that every kind of object has.
-#define SKUA_REFERENCE_FUNCTIONS(Name)                                       \
-  void wgpu##Name##AddRef(WGPU##Name handle) {                               \
-    skua::capi::query(handle, __func__, [](auto& self) { self.addRef(); });  \
-  }                                                                          \
-  void wgpu##Name##Release(WGPU##Name handle) {                              \
-    skua::capi::query(handle, __func__, [](auto& self) { self.release(); }); \
+#define SKUA_REFERENCE_FUNCTIONS(Name)                   \
+  void wgpu##Name##AddRef(WGPU##Name handle) {           \
+    skua::capi::query(handle, __func__, [](auto& self) { \
+      skua::noteAddRef(self);                            \
+      self.addRef();                                     \
+    });                                                  \
+  }                                                      \
+  void wgpu##Name##Release(WGPU##Name handle) {          \
+    skua::capi::query(handle, __func__, [](auto& self) { \
+      skua::noteRelease(&self);                          \
+      self.release();                                    \
+    });                                                  \
   }
 
 #define SKUA_LABEL_FUNCTION(Name)                                                   \

@@ -45,7 +45,7 @@ WGPUShaderModule wgpuDeviceCreateShaderModule(WGPUDevice device,
     module = ShaderModule::create(self, orDefaults(descriptor, {}), error);
     return error;
   });
-  return toApi(module.detach());
+  return handOver(std::move(module));
 }
 
 WGPUFuture wgpuShaderModuleGetCompilationInfo(WGPUShaderModule module,

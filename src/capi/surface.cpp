@@ -15,7 +15,7 @@ WGPUSurface wgpuInstanceCreateSurface(WGPUInstance instance, const WGPUSurfaceDe
       logging(instance, __func__, [&](Instance& self) -> Result<Ref<Surface>> {
         return Surface::create(self, orDefaults(desc, {}));
       });
-  return toApi(surface->detach());
+  return handOver(std::move(*surface));
 }
 
 WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface surface, WGPUAdapter adapter,
@@ -61,7 +61,7 @@ void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture* surfa
         return self.getCurrentTexture();
       });
   if (surfaceTexture) {
-    surfaceTexture->texture = toApi(frame->texture.detach());
+    surfaceTexture->texture = handOver(std::move(frame->texture));
     surfaceTexture->status = frame ? frame->status : WGPUSurfaceGetCurrentTextureStatus_Error;
   }
 }

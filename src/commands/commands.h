@@ -43,6 +43,7 @@ enum class Op : uint8_t {
   OcclusionQuery,
   RenderQuery,
   DebugLabel,
+  TimePass,
 };
 
 inline constexpr uint32_t kNoIndex = UINT32_MAX;
@@ -281,6 +282,12 @@ struct OcclusionQuery {
 struct RenderQuery {
   Op op = Op::RenderQuery;
   QueryStep step;
+};
+
+// Outside render passes: see PassTimer.
+struct TimePass {
+  Op op = Op::TimePass;
+  uint32_t query;
 };
 
 // Followed by its text, with a terminator.

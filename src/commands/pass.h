@@ -63,6 +63,7 @@ class Pass : public Base {
   void start(const char* call, const Descriptor& desc, Begin begin) noexcept {
     if (Recording* recording = parent_->lock(call)) {
       this->open(*recording);
+      PassTimer::beginPass(*recording, *this);
       this->encode(call, [&]() -> Result<> {
         TRY(frame_.begin(this->device(), *recording, fromApi(desc.label), desc.timestampWrites));
         return begin();
@@ -84,6 +85,7 @@ class Pass : public Base {
     TRY(validateNoStatistics());
     TRY(endContents());
     frame_.end(this->recording());
+    PassTimer::endPass(this->recording());
     return {};
   }
 

@@ -71,6 +71,9 @@ void Recording::reset() noexcept {
     device_.free(range);
   }
   temporaries_.clear();
+  if (timer) {
+    timer->reset();
+  }
 }
 
 uint32_t Recording::addCheck(const ArgumentCheck& check) {

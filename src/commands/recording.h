@@ -10,6 +10,7 @@
 #include "commands/barriers.h"
 #include "commands/commands.h"
 #include "commands/multi_draw.h"
+#include "commands/pass_timer.h"
 #include "commands/replays.h"
 
 namespace skua {
@@ -60,6 +61,8 @@ class Recording {
   // The snatch lock's epoch before those were read, or 0 if a resource was destroyed by then.
   SnatchLock::Ticket wholeAt = 0;
   std::vector<Buffer*> unsettledBuffers;  // At that time.
+
+  std::unique_ptr<PassTimer> timer;  // Only while tracing.
 
   bool isTranslated = false;  // Into the pool's command buffer.
   vk::CommandPool pool;

@@ -102,6 +102,9 @@ Result<> Translator::run() {
     TRY(translateNext(reader));
   }
   barriers_.close();
+  if (recording_.timer) {
+    recording_.timer->save(commands_);
+  }
   return {};
 }
 
@@ -139,6 +142,9 @@ Result<> Translator::translateNext(CommandList::Reader& reader) {
       break;
     case Op::OcclusionQuery: translate(reader.read<command::OcclusionQuery>()); break;
     case Op::RenderQuery: translate(reader.read<command::RenderQuery>().step); break;
+    case Op::TimePass:
+      recording_.timer->translate(commands_, reader.read<command::TimePass>());
+      break;
     default: reader = translateBindsAndDraws(reader, {});
   }
   return {};

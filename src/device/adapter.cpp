@@ -3,6 +3,7 @@
 #include "base/environment.h"
 #include "base/undo.h"
 #include "device/device.h"
+#include "device/leaks.h"
 #include "device/lost_future.h"
 
 namespace skua {
@@ -52,7 +53,8 @@ class DeviceRequest final : public CallbackFuture<WGPURequestDeviceCallbackInfo>
       callback_(WGPURequestDeviceStatus_CallbackCancelled, nullptr, kCancelledMessage);
     } else if (!outcome) {
       callback_(WGPURequestDeviceStatus_Error, nullptr, toApi(outcome.error().message()));
-    } else {
+    } else if (callback_) {
+      noteAddRef(**outcome);
       callback_(WGPURequestDeviceStatus_Success, toApi(*outcome), WGPUStringView{});
     }
     if (outcome && (cancelled || !callback_)) {

@@ -26,6 +26,7 @@ Device::Device(Adapter& adapter, const WGPUDeviceDescriptor& desc, const Setting
       lostFuture_(std::move(lost)),
       label_(fromApi(desc.label)),
       allocator_(*vulkan_, environmentVariable("SKUA_FILL_MEMORY") == "1"),
+      ledger_(vulkan_->traceId),
       errors_(futures(), desc.uncapturedErrorCallbackInfo),
       timeline_(*this, *this, *vulkan_, allocator_, snatchLock_, futures()) {}
 

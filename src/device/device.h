@@ -87,6 +87,7 @@ class Device final : public ExternallyCounted, private Timeline::Host {
   ErrorSink& errors() { return errors_; }
   WorkerPool& workers() { return workers_; }
   QueueBase& queue() const { return *queue_; }
+  std::string label() const { return label_.get(); }
   void setLabel(std::string_view label) { label_.set(label); }
 
   // The format, if it exists and the device has the feature that it needs.

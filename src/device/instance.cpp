@@ -5,6 +5,7 @@
 #include "base/api.h"
 #include "base/environment.h"
 #include "device/adapter.h"
+#include "device/leaks.h"
 
 namespace skua {
 namespace {
@@ -121,6 +122,7 @@ Result<Instance*> Instance::create(const WGPUInstanceDescriptor& desc) {
       instance->has(WGPUInstanceFeatureName_SkuaMixedWaitAny)) {
     instance->timedWaitAnyMaxCount_ = std::max(count, kDefaultTimedWaitCount);
   }
+  countReferencesIfLogged();
   return instance.detach();
 }
 
@@ -128,6 +130,7 @@ void Instance::lastExternalRefReleased() noexcept {
   if (!allows(WGPUSkuaLenience_EarlyInstanceRelease)) {
     futures_.close();
   }
+  logLeaks(*this);
 }
 
 bool Instance::has(WGPUInstanceFeatureName feature) const {
@@ -158,7 +161,7 @@ WGPUFuture Instance::requestAdapter(const WGPURequestAdapterOptions& options,
     } else if (!adapter) {
       callback(failure, nullptr, toApi(adapter.error().message()));
     } else if (callback) {
-      callback(WGPURequestAdapterStatus_Success, toApi(adapter->detach()), WGPUStringView{});
+      callback(WGPURequestAdapterStatus_Success, handOver(std::move(*adapter)), WGPUStringView{});
     }
   };
   return futures_.addComplete(makeFuture(FutureKind::Cpu, info, std::move(deliver)));

@@ -30,12 +30,14 @@ void Ledger::enter(Resource& resource, uint64_t reserved) noexcept {
   live_.pushBack(resource);
   liveBytes_ += resource.bytes_;
   reserved_ -= reserved;
+  traceTotals();
 }
 
 void Ledger::remove(Resource& resource) noexcept {
   const Lock lock(mutex_);
   resource.ListNode<Resource>::unlink();
   liveBytes_ -= resource.bytes_;
+  traceTotals();
 }
 
 void Ledger::retire(Resource& resource) noexcept {
@@ -43,6 +45,21 @@ void Ledger::retire(Resource& resource) noexcept {
   resource.ListNode<Resource>::unlink();
   liveBytes_ -= resource.bytes_;
   awaiting_ += resource.bytes_;
+  traceTotals();
+}
+
+void Ledger::reclaimed(uint64_t bytes) noexcept {
+  awaiting_ -= bytes;
+  if (traceId_ != 0) {
+    const Lock lock(mutex_);
+    traceTotals();
+  }
+}
+
+void Ledger::traceTotals() const noexcept {
+  if (traceId_ != 0) {
+    trace::countMemory(traceId_, liveBytes_, awaiting_);
+  }
 }
 
 Ledger::Totals Ledger::totals() {

@@ -11,6 +11,7 @@
 #include "base/intrusive_list.h"
 #include "base/mutex.h"
 #include "device/object.h"
+#include "trace/trace.h"
 
 namespace skua {
 
@@ -29,6 +30,8 @@ class Ledger {
     uint64_t awaitingBytes;
     uint64_t budgetBytes;
   };
+
+  explicit Ledger(trace::DeviceId traceId) : traceId_(traceId) {}
 
   // These return whether the object is the first of its type, and whether it was the last.
   bool countIn(ObjectType type) {
@@ -50,7 +53,7 @@ class Ledger {
   void enter(Resource& resource, uint64_t reserved) noexcept;
   void remove(Resource& resource) noexcept;
   void retire(Resource& resource) noexcept;
-  void reclaimed(uint64_t bytes) noexcept { awaiting_ -= bytes; }
+  void reclaimed(uint64_t bytes) noexcept;
 
   uint64_t awaitingBytes() const { return awaiting_.load(std::memory_order_relaxed); }
   Totals totals();
@@ -59,6 +62,9 @@ class Ledger {
   void destroyAll() noexcept;
 
  private:
+  void traceTotals() const noexcept;  // Needs the lock.
+
+  const trace::DeviceId traceId_;
   std::array<std::atomic<int64_t>, kObjectTypeCount> counts_{};
   std::atomic<uint64_t> budget_{WGPU_SKUA_NO_MEMORY_BUDGET};
   std::atomic<uint64_t> awaiting_{0};

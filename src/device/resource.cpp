@@ -43,6 +43,7 @@ Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*
       return result;
     }
     deadline = deadline != 0 ? deadline : deadlineAfter(kReclaimPatience);
+    const trace::Span span(trace::Category::Wait, "wait for memory");
     while (ledger.awaitingBytes() >= awaiting) {
       if (now() > deadline) {
         return result;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/device.h"
+#include "device/leaks.h"
 #include "pipelines/pipeline.h"
 
 namespace skua {
@@ -69,7 +70,8 @@ class PipelineFuture final : public CallbackFuture<Info> {
                    : WGPUCreatePipelineAsyncStatus_InternalError,
                nullptr, toApi(error_.message()));
     } else if (callback) {
-      callback(WGPUCreatePipelineAsyncStatus_Success, toApi(pipeline_.detach()), WGPUStringView{});
+      callback(WGPUCreatePipelineAsyncStatus_Success, handOver(std::move(pipeline_)),
+               WGPUStringView{});
     }
   }
 

@@ -310,6 +310,7 @@ DriverPipeline::~DriverPipeline() { device_.fn.DestroyPipeline(device_.handle, h
 
 Result<VkPipeline> compileKernel(const vk::Device& device, std::string_view source,
                                  VkPipelineLayout layout) {
+  const trace::Span span(trace::Category::Compile, "internal kernel");
   const std::unique_ptr<const wgsl::Module> module = wgsl::compile(source, {.name = "kernel"});
   if (!module->valid()) return Error(ErrorKind::Internal, module->diagnostics.front().text);
   const wgsl::Shader shader = wgsl::specialize(*module, module->entryPoints.front());

@@ -44,6 +44,8 @@ Result<> Pipeline::compile() {
     invalidate("the device was lost");
     return {};
   }
+  const trace::Span span(trace::Category::Compile, typeName(type()));
+  span.setLabelOf(this);
   auto compiled = DriverPipeline::findOrCompile(device(), *recipe, *layout_);
   if (!compiled) {
     invalidate(compiled.error().message());

@@ -68,6 +68,8 @@ Result<> ShaderModule::compile(const WGPUShaderModuleDescriptor& desc) {
   const auto* words = findInChain<const WGPUShaderSourceSPIRV>(chain, WGPUSType_ShaderSourceSPIRV);
   REQUIRE(text || words, "the descriptor has no source: chain a WGPUShaderSourceWGSL to it");
   REQUIRE(!text || !words, "the descriptor has both WGSL and SPIR-V");
+  const trace::Span span(trace::Category::Compile, typeName(type()));
+  span.setLabelOf(this);
   return text ? compileWgsl(fromApi(text->code)) : readSpirv(*words);
 }
 

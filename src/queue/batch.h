@@ -34,6 +34,8 @@ class Batch final : public Submission {
   // submitted.
   Result<> record(SmallVector<VkCommandBufferSubmitInfo, 8>& list);
 
+  trace::Submit traced;
+
  private:
   // A resource that needs the queue-state lock, with what the guard gave for it.
   struct Unsettled {
@@ -50,6 +52,7 @@ class Batch final : public Submission {
     Recording::Pointer carrier;
   };
 
+  void traceResults() noexcept override;
   Result<> checkNotDestroyed(Recording& recording, const SnatchGuard& guard);
   void initialise(const Recording& recording, std::span<const Unsettled> unsettled);
 

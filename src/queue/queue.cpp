@@ -78,7 +78,10 @@ Result<> Queue::submitLocked(std::unique_ptr<Batch>& batch) {
 
 Result<> Queue::send(std::unique_ptr<Batch>& batch, Serial serial) {
   SmallVector<VkCommandBufferSubmitInfo, 8> commandBuffers;
+  const trace::SubmitId id{device_.vulkan().traceId, serial};
+  const trace::Span span(trace::Category::Submit, "submit", id);
   TRY(batch->record(commandBuffers));
+  batch->traced = trace::Submit::here(id);
   VkSemaphore rendered = batch->rendered();
   device_.timeline().add(batch.get());
   (void)batch.release();  // NOLINT(bugprone-unused-return-value): the timeline owns it now.

@@ -26,6 +26,7 @@ class Queue final : public QueueBase {
 
   Device& device() const { return device_; }
   QueueState& state() { return state_; }
+  std::string label() const { return label_.get(); }
   void setLabel(std::string_view label) { label_.set(label); }
 
   Result<> submit(size_t commandCount, const WGPUCommandBuffer* commands);

@@ -4,7 +4,10 @@
 
 #pragma once
 
+#include <optional>
+
 #include "queue/transfers.h"
+#include "trace/gpu_clock.h"
 
 namespace skua {
 
@@ -44,6 +47,8 @@ struct QueueState {
 
   // The staging memory of writes that the GPU has not finished. It needs no lock.
   std::atomic<uint64_t> stagedBytes{0};
+
+  std::optional<trace::GpuClock> gpuClock;  // Under the timeline's lock.
 };
 
 }  // namespace skua

@@ -32,6 +32,7 @@ Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size) {
     device.timeline().poll();
   }
   if (state.stagedBytes > kStagingCap) {
+    const trace::Span span(trace::Category::Wait, "wait for uploads");
     const Nanoseconds deadline = deadlineAfter(kStagingPatience);
     while (state.stagedBytes > kStagingCap && now() < deadline && !device.isLost()) {
       device.timeline().makeProgress();

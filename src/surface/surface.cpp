@@ -36,6 +36,7 @@ void report(Device* device, Error error, const char* call) noexcept {
 Ref<Surface> Surface::create(Instance& instance, const WGPUSurfaceDescriptor& desc) {
   Ref<Surface> surface = makeRef<Surface>();
   surface->setLabel(fromApi(desc.label));
+  surface->creator_ = &instance;
   const auto openWindow = [&]() -> Result<> {
     TRY_ASSIGN(Ref<vk::Instance> vulkan, instance.vulkan());
     TRY_ASSIGN(surface->window_, Window::create(std::move(vulkan), desc));

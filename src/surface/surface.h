@@ -30,7 +30,10 @@ class Surface final : public RefCounted {
   Swapchain::Frame getCurrentTexture() noexcept;
   bool present() noexcept;
 
+  std::string label() const { return label_.get(); }
   void setLabel(std::string_view label) { label_.set(label); }
+  // Only to compare: it may be gone.
+  const Instance* creator() const { return creator_; }
 
  private:
   ~Surface() override;
@@ -47,6 +50,7 @@ class Surface final : public RefCounted {
   std::unique_ptr<Window> window_;  // Null if the surface is invalid.
   std::string invalidReason_;
   Label label_;
+  const Instance* creator_ = nullptr;
 
   Mutex mutex_{LockRank::Surface};
   Ref<Device> device_;  // Null unless configured.

@@ -147,6 +147,7 @@ Result<> Swapchain::createSynchronization() {
 Result<Swapchain::Frame> Swapchain::acquire() {
   if (!isUsable()) return Frame{status_};
   const vk::Device& vulkan = device_->vulkan();
+  const trace::Span span(trace::Category::Wait, "wait for surface texture");
   const VkResult result = vulkan.fn.AcquireNextImageKHR(vulkan.handle, handle_, kAcquireTimeout,
                                                         VK_NULL_HANDLE, fence_, &imageIndex_);
   if (result == VK_TIMEOUT || result == VK_NOT_READY)
@@ -186,6 +187,7 @@ Result<> Swapchain::present(Texture& texture) {
                                  .pSwapchains = &handle_,
                                  .pImageIndices = &imageIndex_};
   const vk::Device& vulkan = device_->vulkan();
+  const trace::Span span(trace::Category::Wait, "wait for present");
   const Lock lock(queue.vulkanQueueMutex());
   hasPresented_ = true;
   TRY(noteStatus(vulkan.fn.QueuePresentKHR(vulkan.queue, &info), "vkQueuePresentKHR"));

@@ -12,6 +12,7 @@
 #include "base/ref.h"
 #include "base/small_vector.h"
 #include "base/thread.h"
+#include "trace/trace.h"
 
 namespace skua {
 
@@ -25,6 +26,8 @@ class FutureSource : public ListNode<FutureSource> {
   void release() const { owner_.release(); }
   bool tryAddRef() const { return owner_.tryAddRef(); }
 
+  trace::DeviceId traceId() const { return traceId_; }
+
   // Finds out how far the GPU has come, and makes the futures up to there ready.
   virtual void update() noexcept = 0;
   // The same, for a waiter that has slept long: it also does what a completion thread that is held
@@ -36,10 +39,12 @@ class FutureSource : public ListNode<FutureSource> {
   virtual void hurry(Serial serial) noexcept = 0;
 
  protected:
-  explicit FutureSource(const RefCounted& owner) : owner_(owner) {}
+  FutureSource(const RefCounted& owner, trace::DeviceId traceId)
+      : owner_(owner), traceId_(traceId) {}
   ~FutureSource() = default;
 
   const RefCounted& owner_;
+  const trace::DeviceId traceId_;
 };
 
 // What a future waits for, which decides what a timed wait may list beside it.
@@ -71,6 +76,7 @@ class Future : public RefCounted, public ListNode<ReadyList>, public ListNode<Ti
   enum class State : uint8_t { Pending, Ready, Delivering, Done };
 
   bool isSpontaneous() const { return mode_ == WGPUCallbackMode_AllowSpontaneous; }
+  trace::SubmitId awaited() const { return {source_ ? source_->traceId() : 0, serial_}; }
 
   // Fixed once the future is in the table.
   const FutureKind kind_;

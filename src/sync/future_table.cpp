@@ -15,6 +15,12 @@ constexpr Nanoseconds kDirectWait = kMillisecond;
 // callback that needs a lock of the waiter's.
 constexpr Nanoseconds kFallbackPoll = 50 * kMillisecond;
 
+// Names in a trace, by FutureKind.
+constexpr std::string_view kCallbackNames[] = {"callback", "map callback", "work done callback",
+                                               "device lost callback", "user callback"};
+constexpr std::string_view kWaitNames[] = {"wait for future", "wait for map", "wait for work done",
+                                           "wait for device loss", "wait for user future"};
+
 }  // namespace
 
 // A thread asleep in WaitAny.
@@ -135,7 +141,11 @@ void FutureTable::deliver(Ref<Future> future, Lock& lock) noexcept {
   const bool cancelled = future->cancelled_;
   lock.unlock();
 
-  future->deliver(cancelled);
+  {
+    const trace::Span span(trace::Category::Callback,
+                           kCallbackNames[static_cast<int>(future->kind_)], future->awaited());
+    future->deliver(cancelled);
+  }
 
   lock.lock();
   future->state_ = Future::State::Done;
@@ -210,6 +220,9 @@ bool FutureTable::awaitAny(Wait& wait, Nanoseconds timeout) {
     return complete;
   }
 
+  const Future& first = *wait.futures[0];
+  const trace::Span span(trace::Category::Wait, kWaitNames[static_cast<int>(first.kind_)],
+                         first.awaited());
   const Nanoseconds deadline = deadlineAfter(timeout);
   if (wait.sources.size() == 1) {
     wait.sources[0].source->waitFor(wait.sources[0].firstSerial, std::min(timeout, kDirectWait));

@@ -23,7 +23,7 @@ constexpr Serial kEverything = UINT64_MAX;
 
 Timeline::Timeline(const RefCounted& owner, Host& host, const vk::Device& device,
                    vk::MemoryAllocator& allocator, SnatchLock& snatchLock, FutureTable& futures)
-    : FutureSource(owner),
+    : FutureSource(owner, device.traceId),
       host_(host),
       device_(device),
       allocator_(allocator),
@@ -51,6 +51,7 @@ Result<> Timeline::start() {
 }
 
 void Timeline::shutDown() noexcept {
+  const trace::Span span(trace::Category::Wait, "wait for device release");
   {
     const Lock lock(mutex_);
     stopping_ = true;
@@ -268,6 +269,9 @@ void Timeline::advanceTo(Serial reached) noexcept {
       Submission& submission = *inFlight_.front().release();
       inFlight_.pop_front();
       finished.pushBack(submission);
+      if (traceId_ != 0) {
+        submission.traceResults();
+      }
       ++completed_;
       reclaimable.splice(submission.retired_);
       for (Future* future = submission.futures_.front(); future;) {

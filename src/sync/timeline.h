@@ -49,6 +49,9 @@ class Submission : public ListNode<Submission> {
  private:
   friend class Timeline;
 
+  // If the device is traced: under the timeline's lock, before any future learns of the serial.
+  virtual void traceResults() noexcept {}
+
   IntrusiveList<Retirable> retired_;
   IntrusiveList<Future, TimelineList> futures_;  // Each with a reference.
 };

@@ -31,6 +31,9 @@ std::vector<const char*> extensionsFor(const Instance& instance, const Capabilit
     names.push_back(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
   }
   if (capabilities.memoryBudget) names.push_back(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
+  if (capabilities.calibratedTimestamps) {
+    names.push_back(VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
+  }
   if (instance.extensions.surface && capabilities.swapchain) {
     names.push_back(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
     if (capabilities.swapchainMutableFormat) {
@@ -82,6 +85,7 @@ Result<std::unique_ptr<Device>> Device::create(Ref<Instance> instance,
   device->wantsLabels = isToolListening(*device->instance, physical) &&
                         device->fn.SetDebugUtilsObjectNameEXT &&
                         device->fn.CmdBeginDebugUtilsLabelEXT;
+  device->traceId = trace::addDevice(physical.name);
   return device;
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/ref.h"
 #include "base/result.h"
+#include "trace/trace.h"
 #include "vulkan/instance.h"
 
 namespace skua::vk {
@@ -41,6 +42,7 @@ class Device {
   // A tool such as RenderDoc or a validation layer is listening, and the debug-utils entries of
   // `fn` may be called.
   bool wantsLabels = false;
+  trace::DeviceId traceId = 0;
 };
 
 }  // namespace skua::vk

@@ -121,6 +121,7 @@
   X(FlushMappedMemoryRanges)           \
   X(FreeMemory)                        \
   X(GetBufferMemoryRequirements)       \
+  X(GetCalibratedTimestampsEXT)        \
   X(GetDeviceBufferMemoryRequirements) \
   X(GetDeviceQueue)                    \
   X(GetImageMemoryRequirements2)       \

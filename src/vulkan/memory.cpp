@@ -386,6 +386,7 @@ Result<> MemoryAllocator::obtainMemory(MemoryBlock& block, uint64_t size, VkImag
   VkDeviceMemory memory = VK_NULL_HANDLE;
   TRY(check(fn.AllocateMemory(device_.handle, &info, nullptr, &memory), "vkAllocateMemory"));
   block.memory = memory;
+  traceReserved(static_cast<int64_t>(size));
   if (!image)
     TRY(check(fn.BindBufferMemory(device_.handle, block.buffer, memory, 0), "vkBindBufferMemory"));
 
@@ -403,6 +404,13 @@ void MemoryAllocator::returnMemory(const MemoryBlock& block) {
   if (block.memory) device_.fn.FreeMemory(device_.handle, block.memory, nullptr);
   if (block.size != 0) --blockCount_;
   heapUsage_[device_.physical.memory.memoryTypes[block.type].heapIndex].fetch_sub(block.size);
+  if (block.memory) traceReserved(-static_cast<int64_t>(block.size));
+}
+
+void MemoryAllocator::traceReserved(int64_t change) {
+  if (device_.traceId == 0) return;
+  const Lock lock(mutex_);
+  trace::countReservedMemory(device_.traceId, tracedBytes_ += change);
 }
 
 bool MemoryAllocator::release(const Allocation& allocation) {

@@ -106,6 +106,7 @@ class MemoryAllocator {
   Result<Allocation> allocateFromNewBlock(const Request& request, uint64_t size);
   Result<> obtainMemory(MemoryBlock& block, uint64_t size, VkImage image);
   void returnMemory(const MemoryBlock& block);
+  void traceReserved(int64_t change);
   bool release(const Allocation& allocation);
   void releaseEmptyBlocks(bool keepReserve);
   Result<> synchronize(const BufferRange& range, uint64_t offset, uint64_t size, bool flush) const;
@@ -125,6 +126,7 @@ class MemoryAllocator {
   mutable Mutex mutex_{LockRank::Allocator};
   std::array<std::unique_ptr<Pool>, size_t{2} * VK_MAX_MEMORY_TYPES> pools_;
   uint64_t allocatedBytes_ = 0;
+  uint64_t tracedBytes_ = 0;
 };
 
 }  // namespace skua::vk

@@ -385,6 +385,7 @@ Result<PhysicalDevice> PhysicalDevice::describe(const InstanceFunctions& fn,
       .robustImageAccess2 = device.driverFeatures.robustness2.robustImageAccess2 != VK_FALSE,
       .samplerAnisotropy = device.driverFeatures.core.features.samplerAnisotropy != VK_FALSE,
       .memoryBudget = hasExtension(extensions, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME),
+      .calibratedTimestamps = hasExtension(extensions, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME),
       .swapchain = hasExtension(extensions, VK_KHR_SWAPCHAIN_EXTENSION_NAME),
       .swapchainMutableFormat =
           hasExtension(extensions, VK_KHR_SWAPCHAIN_MUTABLE_FORMAT_EXTENSION_NAME)};

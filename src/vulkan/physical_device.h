@@ -20,6 +20,7 @@ struct Capabilities {
   bool robustImageAccess2 = false;   // So too for texels and mip levels.
   bool samplerAnisotropy = false;
   bool memoryBudget = false;
+  bool calibratedTimestamps = false;
   bool swapchain = false;
   bool swapchainMutableFormat = false;
 };

@@ -1,0 +1,20 @@
+// The process and its threads, by the numbers and names that the system's own tools show.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace skua {
+
+uint32_t processId();
+std::string_view processName();
+
+uint32_t systemThreadId();
+std::array<char, 16> systemThreadName();  // With a terminator.
+
+// From now on, the child of each fork() calls `function` first.
+void callInForkedChildren(void (*function)());
+
+}  // namespace skua

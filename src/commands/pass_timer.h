@@ -1,0 +1,60 @@
+// For tracing: the GPU's timestamps around each pass of one recording.
+//
+// They have query pools of their own, so the application's queries are as they would be without.
+// The command buffer ends by copying them to host memory, because vkGetQueryPoolResults waits for
+// the whole device on lavapipe. A pass that cannot be timed is left out, and that is no error.
+
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "commands/commands.h"
+
+namespace skua {
+
+class Recording;
+
+class PassTimer {
+ public:
+  struct Pass {
+    ObjectType type;
+    std::string label;
+    uint64_t start = 0;  // In ticks, after read().
+    uint64_t end = 0;
+  };
+
+  explicit PassTimer(Device& device) : device_(device) {}
+  PassTimer(const PassTimer&) = delete;
+  PassTimer& operator=(const PassTimer&) = delete;
+  ~PassTimer();
+
+  // While encoding. The first gives the recording a timer, if the device's work is being traced.
+  static void beginPass(Recording& recording, const Object& pass) noexcept;
+  static void endPass(Recording& recording) noexcept;
+
+  // While translating, which needs no memory.
+  void translate(VkCommandBuffer commandBuffer, const command::TimePass& time) const;
+  void save(VkCommandBuffer commandBuffer) const;
+
+  // Once the GPU has finished with the recording. Empty if it never ran.
+  std::span<const Pass> read() noexcept;
+
+  void reset() noexcept;
+
+ private:
+  Result<> add(CommandList& commands, const Object& pass);
+  Result<> addChunk();
+  uint32_t queriesIn(size_t chunk) const;
+
+  Device& device_;
+  std::vector<Pass> passes_;
+  bool isOpen_ = false;
+  bool isBroken_ = false;  // A timestamp is missing, and copying it would wait for ever.
+
+  // Queries come in chunks. A pool outlasts reset(), and its memory for results does not.
+  std::vector<VkQueryPool> pools_;
+  std::vector<vk::BufferRange> results_;
+};
+
+}  // namespace skua

@@ -1,0 +1,55 @@
+// The batch's part for tracing: putting the passes that the GPU has finished on its track.
+
+#include "queue/batch.h"
+
+namespace skua {
+namespace {
+
+// Asking for the GPU's clock alone works on every driver that has the extension.
+void calibrate(trace::GpuClock& clock, const vk::Device& vulkan) {
+  const Nanoseconds before = now();
+  if (!vulkan.physical.capabilities.calibratedTimestamps || !clock.wantsCalibration(before)) {
+    return;
+  }
+  const VkCalibratedTimestampInfoEXT info{.sType = VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT,
+                                          .timeDomain = VK_TIME_DOMAIN_DEVICE_EXT};
+  uint64_t ticks = 0;
+  uint64_t deviation = 0;
+  const VkResult result =
+      vulkan.fn.GetCalibratedTimestampsEXT(vulkan.handle, 1, &info, &ticks, &deviation);
+  // A thread that was put aside meanwhile cannot tell when the clock was read.
+  if (const Nanoseconds taken = now() - before; result == VK_SUCCESS && taken < kMillisecond / 2) {
+    clock.calibrate(ticks, before + taken / 2);
+  }
+}
+
+}  // namespace
+
+void Batch::traceResults() noexcept {
+  if (!state_.gpuClock) {
+    const vk::PhysicalDevice& physical = device_.vulkan().physical;
+    state_.gpuClock.emplace(physical.properties.limits.timestampPeriod,
+                            physical.timestampValidBits);
+  }
+  trace::GpuClock& clock = *state_.gpuClock;
+  bool isFirst = true;
+  for (const Step& step : steps_) {
+    PassTimer* timer = step.recording ? step.recording->timer.get() : nullptr;
+    const auto passes = timer ? timer->read() : std::span<const PassTimer::Pass>();
+    if (passes.empty()) {
+      continue;
+    }
+    calibrate(clock, device_.vulkan());
+    clock.fit({passes.front().start, passes.back().end}, {traced.time, now()});
+    Nanoseconds last = 0;
+    for (const PassTimer::Pass& pass : passes) {
+      const Nanoseconds start = std::max(last, clock.timeOf(pass.start));
+      last = std::max(start, clock.timeOf(pass.end));
+      trace::addPass(traced, {typeName(pass.type), pass.label, start, last},
+                     std::exchange(isFirst, false));
+    }
+  }
+  trace::finish(traced);
+}
+
+}  // namespace skua

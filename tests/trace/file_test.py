@@ -1,0 +1,90 @@
+"""The trace file, however a program ends and wherever it goes. The argument is program.c, built."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+PROGRAM = sys.argv.pop(1)
+
+
+def count(path, name):
+    return sum(event["name"] == name for event in json.loads(path.read_bytes()))
+
+
+class File(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.path = self.folder / "trace.json"
+
+    def trace(self, *steps, status=0, path=None, before=None):
+        environment = os.environ | {"SKUA_TRACE": str(self.path if path is None else path),
+                                    "SKUA_LOG": "", "MESA_SHADER_CACHE_DISABLE": "true",
+                                    "LSAN_OPTIONS": "detect_leaks=0"}
+        result = subprocess.run([PROGRAM, *steps], env=environment, cwd=self.folder, text=True,
+                                capture_output=True, check=False, preexec_fn=before, timeout=200)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return result
+
+    def test_it_replaces_a_longer_file(self):
+        self.path.write_text("x" * 1_000_000)
+        self.assertNotIn("skua:", self.trace("3").stderr)
+        self.assertEqual(count(self.path, "work"), 3)
+        self.assertEqual(count(self.path, "wgpuInstanceRelease"), 1)
+
+    def test_an_exit_that_releases_nothing_loses_nothing(self):
+        self.trace("3", "call", "exit")
+        self.assertEqual(count(self.path, "work"), 3)
+        self.assertEqual(count(self.path, "wgpuDeviceHasFeature"), 1)
+
+    def test_a_crash_leaves_all_the_work_that_was_waited_for(self):
+        self.trace("3", "kill", status=-signal.SIGKILL)
+        for name in ["work", "wgpuQueueSubmit", "work done callback"]:
+            self.assertEqual(count(self.path, name), 3, name)
+
+    def test_memory_does_not_grow_with_the_trace(self):
+        before, after = self.trace("50", "call", "memory", "calls", "memory").stdout.split()
+        self.assertGreater(self.path.stat().st_size, 16 << 20)
+        self.assertLess(int(after) - int(before), 4 << 10)
+
+    def test_a_forked_child_stays_out_of_the_file(self):
+        self.trace("2", "fork", "1")
+        self.assertEqual(count(self.path, "work"), 3)
+        self.assertEqual(count(self.path, "wgpuDeviceHasFeature"), 0)
+
+    def test_a_second_process_gets_a_file_of_its_own(self):
+        log = self.trace("2", "spawn", "1").stderr
+        [other] = self.folder.glob("trace.*.json")
+        self.assertIn(f"is in use, so this trace goes to {other}", log)
+        self.assertEqual((count(self.path, "work"), count(other, "work")), (3, 5))
+
+    def test_a_path_that_cannot_be_written_is_one_line_and_the_program_goes_on(self):
+        os.mkfifo(self.folder / "pipe")
+        for path, reason in [("no/such.json", "No such file or directory"), (".", "Is a directory"),
+                             ("/dev/full", "No space left on device"),
+                             ("pipe", "it is not a regular file"),
+                             ("x" * 5000, "File name too long")]:
+            log = self.trace("2", path=path).stderr
+            self.assertEqual(log.count("skua:"), 1)
+            self.assertIn(f"cannot write to {path}: {reason}; there will be no trace", log)
+
+    def test_a_write_that_fails_later_leaves_a_whole_file(self):
+        def limit_file_size():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (5_000_000, 5_000_000))
+
+        log = self.trace("3", "calls", "3", before=limit_file_size).stderr
+        self.assertEqual(log.count("File too large; the trace ends here"), 1)
+        self.assertEqual(count(self.path, "work"), 3)
+
+    def test_an_empty_variable_means_no_trace(self):
+        self.assertNotIn("skua:", self.trace("1", path="").stderr)
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+
+unittest.main()
