@@ -109,7 +109,7 @@ Result<> Window::open(bool hasExtension, const char* function, const Info& info)
   using Create =
       VkResult(VKAPI_PTR*)(VkInstance, const Info*, const VkAllocationCallbacks*, VkSurfaceKHR*);
   const auto create =
-      reinterpret_cast<Create>(instance_->loader.GetInstanceProcAddr(instance_->handle, function));
+      reinterpret_cast<Create>(vk::loadFunction(instance_->loader, instance_->handle, function));
   VkSurfaceKHR handle = VK_NULL_HANDLE;
   TRY(vk::check(create(instance_->handle, &info, nullptr, &handle), function));
   handle_ = handle;

@@ -84,6 +84,13 @@ DeviceFunctions loadFunctions(const InstanceFunctions& instance, VkDevice device
   return table;
 }
 
+PFN_vkVoidFunction loadFunction(const LoaderFunctions& loader, VkInstance instance,
+                                const char* name) {
+  PFN_vkVoidFunction entry = nullptr;
+  store(entry, name, loader.GetInstanceProcAddr(instance, name));
+  return entry;
+}
+
 void setInterceptor(Interceptor replacement) { interceptor.store(replacement); }
 
 Error failure(VkResult result, const char* call) {

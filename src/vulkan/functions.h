@@ -166,6 +166,9 @@ struct DeviceFunctions {
 Result<LoaderFunctions> loadFunctions();
 InstanceFunctions loadFunctions(const LoaderFunctions& loader, VkInstance instance);
 DeviceFunctions loadFunctions(const InstanceFunctions& instance, VkDevice device);
+// For an entry whose type only a window system's header has.
+PFN_vkVoidFunction loadFunction(const LoaderFunctions& loader, VkInstance instance,
+                                const char* name);
 
 // Tests replace entries through this. It is asked about each non-null entry ("vkQueueSubmit2") of
 // every table loaded from now on, and returns `real` or a stand-in. Null turns it off.

@@ -104,6 +104,19 @@ TEST_F(Program, TheLogGoesToADevicesCallbackUntilItIsReleased) {
   EXPECT_EQ(lines, std::vector{wgpu::LoggingType::Error});
 }
 
+TEST_F(Program, TheLoggingCallbackMayCauseALineAndReleaseItsDevice) {
+  ASSERT_EQ(connect(), "");
+  int lines = 0;
+  const auto onLine = [](WGPULoggingType, WGPUStringView, void* lines, void* device) {
+    if (++*static_cast<int*>(lines) == 1) return wgpuBufferUnmap(nullptr);
+    *static_cast<wgpu::Device*>(device) = nullptr;
+  };
+  wgpuDeviceSetLoggingCallback(device.Get(), {nullptr, onLine, &lines, &device});
+  wgpuBufferUnmap(nullptr);
+  wgpuBufferUnmap(nullptr);
+  EXPECT_EQ(lines, 2);
+}
+
 TEST_F(Program, MultiDrawsAndTimestampsInsidePasses) {
   ASSERT_EQ(connect({Feature::MultiDrawIndirect,
                      Feature::ChromiumExperimentalTimestampQueryInsidePasses}),

@@ -13,7 +13,15 @@
 #include "support/waiting.h"
 #include "vulkan/functions.h"
 
-#define SKUA_TEST_ENTRIES(X) \
+#define SKUA_TEST_SURFACE_ENTRIES(X) \
+  X(CreateWaylandSurfaceKHR) X(CreateXcbSurfaceKHR) X(CreateXlibSurfaceKHR)
+#define DECLARE(name) \
+  using PFN_vk##name = VkResult (*)(VkInstance, const void*, const void*, VkSurfaceKHR*);
+SKUA_TEST_SURFACE_ENTRIES(DECLARE)
+#undef DECLARE
+
+#define SKUA_TEST_ENTRIES(X)   \
+  SKUA_TEST_SURFACE_ENTRIES(X) \
   SKUA_VK_LOADER_FUNCTIONS(X) SKUA_VK_INSTANCE_FUNCTIONS(X) SKUA_VK_DEVICE_FUNCTIONS(X)
 
 namespace skua::test {
@@ -277,7 +285,6 @@ uint64_t callCount(std::string_view entry) { return entryNamed(entry).calls; }
 int64_t liveVulkanObjects(std::string_view kind) {
   int64_t count = 0;
   for (const Entry& entry : entries) {
-    if (entry.name == "vkDestroySurfaceKHR") continue;  // No table has the entries that make one.
     const auto does = [&](std::string_view verb) {
       if (!entry.name.starts_with(verb)) return false;
       const std::string_view noun = entry.name.substr(verb.size());
