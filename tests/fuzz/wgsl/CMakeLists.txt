@@ -1,0 +1,23 @@
+find_package(SPIRV-Tools REQUIRED CONFIG)
+
+# These are libraries so that they are not instrumented: only the compiler's coverage should count.
+add_library(wgsl_oracle OBJECT oracle.cpp)
+add_library(wgsl_mutator OBJECT token_mutator.cpp)
+add_library(wgsl_generator OBJECT
+  generator/declarations.cpp generator/entry_points.cpp generator/expressions.cpp
+  generator/operations.cpp generator/resource_calls.cpp generator/statements.cpp
+  generator/types.cpp)
+set_target_properties(wgsl_generator PROPERTIES UNITY_BUILD ${SKUA_UNITY})
+target_link_libraries(wgsl_oracle PUBLIC skua_internal SPIRV-Tools-static)
+target_link_libraries(wgsl_mutator PUBLIC skua_internal)
+target_link_libraries(wgsl_generator PUBLIC skua_internal)
+
+set(compiler wgsl_oracle skua_wgsl skua_base)
+# An input that is slow or large is a finding too.
+set(budget -timeout=20 -malloc_limit_mb=256)
+
+skua_fuzzer(wgsl_text RUNS 20000 SOURCES text_fuzzer.cpp LIBRARIES wgsl_mutator ${compiler}
+            SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/seeds
+            OPTIONS ${budget} -max_len=3000 -dict=${CMAKE_CURRENT_SOURCE_DIR}/wgsl.dict)
+skua_fuzzer(wgsl_programs RUNS 2000 SOURCES programs_fuzzer.cpp LIBRARIES wgsl_generator ${compiler}
+            OPTIONS ${budget} -max_len=1024 -len_control=0)

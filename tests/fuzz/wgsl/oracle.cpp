@@ -1,0 +1,135 @@
+#include "oracle.h"
+
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+#include <spirv-tools/libspirv.hpp>
+
+#include "base/format.h"
+#include "wgsl/spirv/spirv.h"
+#include "wgsl/syntax/unicode.h"
+
+namespace skua::fuzz {
+namespace {
+
+using Random = std::minstd_rand;
+
+bool isPrintable(const std::string& text) {
+  for (size_t i = 0; i < text.size();) {
+    const wgsl::CodePoint point = wgsl::decodeUtf8(text.c_str() + i);
+    if (point.length == 0 || (point.value < ' ' && point.value != '\n')) return false;
+    i += point.length;
+  }
+  return true;
+}
+
+void checkReport(std::string_view source, const std::string& text, wgsl::Severity severity) {
+  const std::string_view headline = std::string_view(text).substr(0, text.find('\n'));
+  if (!headline.starts_with("shader:") || !text.ends_with('\n') || !isPrintable(text) ||
+      headline.find(format(": {}: ", severity)) == std::string_view::npos) {
+    breach(source, "a malformed report:\n" + text);
+  }
+}
+
+void checkDiagnostics(std::string_view source, const wgsl::Module& module) {
+  for (const wgsl::Diagnostic& diagnostic : module.diagnostics) {
+    checkReport(source, diagnostic.text, diagnostic.severity);
+    const bool endsInvalidModule = !module.valid() && &diagnostic == &module.diagnostics.back();
+    const bool hasPlace = diagnostic.line != 0;
+    if ((diagnostic.severity == wgsl::Severity::Error) != endsInvalidModule ||
+        diagnostic.message.empty() || !isPrintable(diagnostic.message) ||
+        uint64_t{diagnostic.offset} + diagnostic.length > source.size() ||
+        hasPlace != (diagnostic.column != 0) || diagnostic.column > diagnostic.offset + 1 ||
+        (hasPlace && diagnostic.text.find('^') == std::string::npos)) {
+      breach(source, "a malformed diagnostic:\n" + diagnostic.text);
+    }
+  }
+  if (!module.valid() && module.diagnostics.empty()) breach(source, "invalid, with no diagnostic");
+}
+
+// Mostly a value that suits any use.
+double overrideValue(Random& random) {
+  constexpr double kEdges[] = {0,     -1,     0.5,     31,     32,   65504,
+                               65520, 0x1p31, -0x1p31, 0x1p32, 1e39, NAN};
+  return random() % 16 != 0 ? 1 << random() % 4 : kEdges[random() % std::size(kEdges)];
+}
+
+wgsl::Shader specialize(const wgsl::Module& module, const wgsl::EntryPoint& entry, Random& random) {
+  std::vector<std::string> keys;
+  for (const wgsl::Override& constant : module.overrides) {
+    if (!constant.hasDefault || random() % 4 == 0) keys.push_back(constant.key());
+  }
+  std::vector<wgsl::OverrideValue> values;
+  for (const std::string& key : keys) values.push_back({key, overrideValue(random)});
+  return wgsl::specialize(module, entry, values);
+}
+
+wgsl::spirv::Binary emit(const wgsl::Shader& shader, Random& random) {
+  const auto oneIn = [&](uint32_t count) { return random() % count == 0; };
+  std::vector<wgsl::spirv::BindingRemap> bindings;
+  if (oneIn(2)) {
+    for (const wgsl::Resource& resource : shader.entryPoint->resources) {
+      bindings.push_back(
+          {resource.group, resource.binding, static_cast<uint32_t>(bindings.size())});
+    }
+  }
+  return wgsl::spirv::emit(
+      shader, {
+                  .bindings = bindings,
+                  // As in the runtime, it lies after all immediate data.
+                  .depthRangeOffset = std::max(64U, (shader.entryPoint->immediateSize + 3) & ~3U),
+                  .colorTargets = oneIn(2) ? std::optional<uint32_t>(random()) : std::nullopt,
+                  .robustBufferAccess2 = oneIn(2),
+                  .robustImageAccess2 = oneIn(2),
+                  .pointSize = oneIn(2),
+                  .fragCoordZIsPerSample = oneIn(2),
+                  .zeroWorkgroupMemory = !oneIn(8),
+                  .robustness = !oneIn(8),
+              });
+}
+
+void validate(std::string_view source, const std::vector<uint32_t>& words) {
+  static const spvtools::Context kContext(SPV_ENV_VULKAN_1_3);
+  spvtools::ValidatorOptions options;
+  options.SetFriendlyNames(false);  // Making them is much of the validator's time.
+  spv_const_binary_t binary = {words.data(), words.size()};
+  spv_diagnostic complaint = nullptr;
+  if (spvValidateWithOptions(kContext.CContext(), options, &binary, &complaint) != SPV_SUCCESS) {
+    breach(source, format("invalid SPIR-V: {}", complaint ? complaint->error : ""));
+  }
+  spvDiagnosticDestroy(complaint);
+}
+
+}  // namespace
+
+void breach(std::string_view source, std::string_view what) {
+  const std::string report = format("{}\n\nBREACH: {}\n", source, what);
+  std::fwrite(report.data(), 1, report.size(), stderr);
+  std::abort();
+}
+
+size_t checkCompiler(std::string_view source, const wgsl::Options& options,
+                     const std::function<void(std::string_view)>& onError) {
+  const auto module = wgsl::compile(source, options);
+  checkDiagnostics(source, *module);
+  if (!module->valid()) onError(module->diagnostics.back().text);
+
+  Random random(std::hash<std::string_view>()(source));
+  size_t validated = 0;
+  for (const wgsl::EntryPoint& entry : module->entryPoints) {
+    const wgsl::Shader shader = specialize(*module, entry, random);
+    if (!shader.error.empty()) {
+      checkReport(source, shader.error, wgsl::Severity::Error);
+      onError(shader.error);
+    } else if (const wgsl::spirv::Binary binary = emit(shader, random); !binary.error.empty()) {
+      onError(binary.error);
+    } else {
+      validate(source, binary.words);
+      ++validated;
+    }
+  }
+  return validated;
+}
+
+}  // namespace skua::fuzz

@@ -1,0 +1,12 @@
+// Any bytes as WGSL: an error is fine, as long as it is well formed.
+
+#include "oracle.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string_view source(reinterpret_cast<const char*>(data), size);
+  // The options follow from the length, so that an input is nothing but a shader.
+  skua::wgsl::Options options = {.lenient = size % 4 == 0};
+  if (size % 32 == 1) options.extensions = {};
+  skua::fuzz::checkCompiler(source, options, [](std::string_view) {});
+  return 0;
+}
