@@ -46,6 +46,9 @@ enum class Builtin : uint8_t {
 
 inline constexpr uint32_t kBuiltinCount = static_cast<uint32_t>(Builtin::QuadSwapY) + 1;
 
+// The most invocations that WGSL lets a subgroup have.
+inline constexpr int64_t kMaxSubgroupSize = 128;
+
 constexpr bool isDerivativeBuiltin(Builtin builtin) {
   return builtin >= Builtin::Dpdx && builtin <= Builtin::FwidthFine;
 }

@@ -5,10 +5,11 @@
 #include <string>
 #include <unordered_map>
 
+#include "base/math.h"
 #include "wgsl/diagnostics.h"
 #include "wgsl/limits.h"
 #include "wgsl/sema/evaluator.h"
-#include "wgsl/sema/type_table.h"
+#include "wgsl/suggestion.h"
 #include "wgsl/wgsl.h"
 
 namespace skua::wgsl {
@@ -97,7 +98,7 @@ class Specializer {
         fail(variable.span, "'{}' takes {} bytes; the limit is {}", variable.name, size,
              kMaxTypeBytes);
     }
-    shader_.workgroupStorageSize += roundUp(kWorkgroupVariableAlignment, size);
+    shader_.workgroupStorageSize += roundUp(size, kWorkgroupVariableAlignment);
   }
 
   void specializeSizes(const Function& function) {
@@ -120,7 +121,7 @@ class Specializer {
   const Constant* evaluate(const Expr* expr) {
     if (!expr) return nullptr;
     if (const Constant* known = values_.find(*expr)) return known;
-    const bool mayShortCircuit = expr->phase == Phase::Override && expr->op >= Operator::LogicalAnd;
+    const bool mayShortCircuit = expr->phase == Phase::Override && isShortCircuit(expr->op);
     for (const Expr* operand : expr->operands()) {
       evaluate(operand);
       if (mayShortCircuit && evaluator_.shortCircuit(*expr)) break;

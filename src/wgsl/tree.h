@@ -21,7 +21,7 @@
 
 #include "base/arena.h"
 #include "wgsl/builtins.h"
-#include "wgsl/types.h"
+#include "wgsl/constants.h"
 
 namespace skua::wgsl {
 
@@ -45,6 +45,19 @@ enum class Operator : uint8_t {
 };
 
 Spellings spellings(Operator);
+
+constexpr bool isDivision(Operator op) {
+  return op == Operator::Divide || op == Operator::Remainder;
+}
+constexpr bool isShift(Operator op) {
+  return op == Operator::ShiftLeft || op == Operator::ShiftRight;
+}
+constexpr bool isComparison(Operator op) {
+  return op >= Operator::Equal && op <= Operator::GreaterEqual;
+}
+constexpr bool isShortCircuit(Operator op) {
+  return op == Operator::LogicalAnd || op == Operator::LogicalOr;
+}
 
 enum class ExprKind : uint8_t {
   Literal,
@@ -288,6 +301,9 @@ struct Program {
   uint32_t typeCount = 0;
   uint32_t overrideSlotCount = 0;
 };
+
+// The functions that `chosen` marks by index and all that they call, each after its callees.
+std::vector<const Function*> withCallees(const Program& program, std::vector<bool> chosen);
 
 // The values of one shader's override-expressions (Shader::overrideValues).
 class OverrideValues {

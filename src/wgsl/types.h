@@ -1,4 +1,4 @@
-// WGSL's types with their memory layout, and constant values.
+// WGSL's types with their memory layout.
 // Types are interned: two are the same type exactly if they have the same address. Scalars,
 // vectors and matrices are shared by all modules; the others belong to one.
 
@@ -44,6 +44,16 @@ struct Member {
   uint32_t align = 0;
   IoAttributes io;
 };
+
+constexpr bool isFloat(ScalarKind kind) {
+  return kind == ScalarKind::F32 || kind == ScalarKind::F16 || kind == ScalarKind::AbstractFloat;
+}
+constexpr bool isInteger(ScalarKind kind) {
+  return kind == ScalarKind::I32 || kind == ScalarKind::U32 || kind == ScalarKind::AbstractInt;
+}
+constexpr bool isAbstract(ScalarKind kind) {
+  return kind == ScalarKind::AbstractInt || kind == ScalarKind::AbstractFloat;
+}
 
 // There is no reference type: an expression says whether it is a reference (see tree.h).
 enum class TypeKind : uint8_t {
@@ -112,18 +122,17 @@ struct Type {
   constexpr bool hasCreationFixedFootprint() const {
     return kind <= TypeKind::Struct && !hasRuntimeArray && !overrideCount;
   }
+  constexpr bool isIntegerScalar() const { return is(TypeKind::Scalar) && isInteger(scalar); }
   constexpr uint32_t components() const { return uint32_t{rows} * columns; }
-};
 
-constexpr bool isFloat(ScalarKind kind) {
-  return kind == ScalarKind::F32 || kind == ScalarKind::F16 || kind == ScalarKind::AbstractFloat;
-}
-constexpr bool isInteger(ScalarKind kind) {
-  return kind == ScalarKind::I32 || kind == ScalarKind::U32 || kind == ScalarKind::AbstractInt;
-}
-constexpr bool isAbstract(ScalarKind kind) {
-  return kind == ScalarKind::AbstractInt || kind == ScalarKind::AbstractFloat;
-}
+  // The members, elements, columns or components of a composite.
+  constexpr uint32_t partCount() const {
+    return is(TypeKind::Struct) ? static_cast<uint32_t>(members.size()) : count;
+  }
+  constexpr const Type* part(uint32_t index) const {
+    return is(TypeKind::Struct) ? members[index].type : element;
+  }
+};
 
 inline constexpr uint32_t kFlatTypeCount = 7 * 4 * 4;
 extern const Type* const kFlatTypes;
@@ -137,38 +146,12 @@ inline const Type* vectorType(ScalarKind scalar, uint32_t width) {
 }
 inline const Type* scalarType(ScalarKind scalar) { return matrixType(scalar, 1, 1); }
 
-// The type as WGSL spells it.
-std::string toText(const Type& type);
-
-// One component of a constant. A float of any kind is in `f`, already rounded to its kind; an
-// integer is in `i` (a u32 is never negative), and so is a bool, as 0 or 1.
-union Scalar {
-  int64_t i;
-  double f;
-};
-
-struct Constant {
-  const Type* type = nullptr;
-  union {
-    // A scalar, vector or matrix: `type->components()` of them, column after column.
-    const Scalar* components = nullptr;
-    // An array's elements or a structure's members; null if the whole value is zero.
-    const Constant* const* elements;
-  };
-  // For the checker alone: a list of the conversions made of an abstract array or structure.
-  mutable const Constant* converted = nullptr;
-};
-
-constexpr double largestFloat(ScalarKind kind) {
-  if (kind == ScalarKind::F16) return 65504;
-  return kind == ScalarKind::F32 ? 0x1.FFFFFEp127 : 0x1.FFFFFFFFFFFFFp1023;
+// The scalar, vector or matrix type with the shape of `type` and components of kind `scalar`.
+inline const Type* withScalar(const Type* type, ScalarKind scalar) {
+  return matrixType(scalar, type->columns, type->rows);
 }
 
-// The nearest value of a floating-point kind (ties go to even), which may be infinite.
-double roundTo(ScalarKind kind, double value);
-
-// The binary16 encoding of a value that f16 holds exactly, and the reverse.
-uint16_t f16Bits(double value);
-double f16Value(uint16_t bits);
+// The type as WGSL spells it.
+std::string toText(const Type& type);
 
 }  // namespace skua::wgsl

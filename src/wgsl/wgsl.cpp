@@ -27,7 +27,7 @@ void analyze(Program& program, Module& module, EnumSet<Extension> allowed,
   Analysis analysis = {program, syntax, warnings};
   checkDeclarations(analysis, orderDeclarations(syntax));
   checkGlobalAliasing(analysis);
-  reflect(analysis, module);
+  checkEntryPoints(analysis, module);
   checkUniformity(analysis);
 }
 

@@ -65,9 +65,6 @@ struct Analysis {
   }
 };
 
-// The functions that `chosen` marks by index and all that they call, each after its callees.
-std::vector<const Function*> withCallees(const Program& program, std::vector<bool> chosen);
-
 // The steps, in the order that they run. Each fails at the first error.
 
 // The declarations, each after those that it uses. Fails on an unknown name or a cycle.
@@ -76,7 +73,7 @@ std::vector<Declaration*> orderDeclarations(Syntax& syntax);
 void checkDeclarations(Analysis& analysis, std::span<Declaration* const> ordered);
 void checkGlobalAliasing(Analysis& analysis);
 // Checks each entry point's interface and what it uses, and describes them in `module`.
-void reflect(Analysis& analysis, Module& module);
+void checkEntryPoints(Analysis& analysis, Module& module);
 void checkUniformity(Analysis& analysis);
 
 }  // namespace skua::wgsl

@@ -89,7 +89,7 @@ Scalar Arithmetic::unary(Operator op, Scalar a) const {
 }
 
 Scalar Arithmetic::binary(Operator op, Scalar a, Scalar b) const {
-  if (op >= Operator::Equal && op <= Operator::GreaterEqual) {
+  if (isComparison(op)) {
     return boolean(isFloat(kind_) ? compare(op, a.f, b.f) : compare(op, a.i, b.i));
   }
   return isFloat(kind_) ? floatBinary(op, a.f, b.f) : integerBinary(op, a.i, b.i);

@@ -152,7 +152,7 @@ std::optional<ScalarKind> chooseKind(const Overload& overload, const Expr& call)
 
 // The type that `form` stands for; null if `shape` or `operand` does not suit it.
 const Type* typeOf(Form form, ScalarKind kind, const Type& shape, const Expr& operand) {
-  const Type* same = matrixType(kind, shape.columns, shape.rows);
+  const Type* same = withScalar(&shape, kind);
   switch (form) {
     case T: return shape.isScalarOrVector() ? same : nullptr;
     case V: return shape.is(TypeKind::Vector) ? same : nullptr;

@@ -9,10 +9,6 @@ namespace {
 
 constexpr uint32_t kMaxClipDistances = 8;
 
-bool isIntegerScalar(const Type& type) {
-  return type.is(TypeKind::Scalar) && isInteger(type.scalar);
-}
-
 const Type* typeOf(BuiltinValue builtin) {
   switch (builtin) {
     case BuiltinValue::Position: return vectorType(ScalarKind::F32, 4);
@@ -76,8 +72,8 @@ void checkDualSource(std::span<const Member* const> located, Span span) {
 }  // namespace
 
 uint32_t Checker::attributeValue(const Attribute& attribute, int64_t lowest, int64_t highest) {
-  Expr& argument = value(attribute.arguments[0]);
-  if (argument.phase != Phase::Const || !isIntegerScalar(*argument.type)) {
+  Expr& argument = checkValue(attribute.arguments[0]);
+  if (argument.phase != Phase::Const || !argument.type->isIntegerScalar()) {
     fail(argument.span, "@{} takes a const-expression of type 'i32' or 'u32'", attribute.kind);
   }
   convert(argument, types_.concretize(argument.type));
@@ -174,7 +170,7 @@ void Checker::checkFunctionAttributes(Function& function) {
 void Checker::checkSizeAttribute(const Attribute& attribute, const Expr** sizes) {
   ScalarKind kind = ScalarKind::AbstractInt;
   for (Expr*& argument : attribute.arguments) {
-    if (value(argument).phase == Phase::Runtime || !isIntegerScalar(*argument->type)) {
+    if (checkValue(argument).phase == Phase::Runtime || !argument->type->isIntegerScalar()) {
       fail(argument->span, "@{} takes const- or override-expressions of type 'i32' or 'u32'",
            attribute.kind);
     }

@@ -1,4 +1,4 @@
-// Checking calls: to the program's functions, to built-in functions and to value constructors.
+// Checking calls: what each names, and those to the program's functions and to built-in ones.
 
 #include <algorithm>
 
@@ -18,26 +18,12 @@ void requireConstant(const Expr* argument, const char* what) {
     fail(argument->span, "the {} must be a const-expression", what);
 }
 
-[[noreturn]] void failArgumentCount(const Expr& call, std::string_view name, size_t count) {
+}  // namespace
+
+void failArgumentCount(const Expr& call, std::string_view name, size_t count) {
   fail(call.span, "'{}' takes {} argument{}, not {}", name, count, count == 1 ? "" : "s",
        call.operandCount);
 }
-
-// Whether the operands are parts that fill a vector or matrix, whatever their scalar kinds.
-bool partsFill(const Expr& call, const Type& type) {
-  uint32_t components = 0;
-  for (const Expr* operand : call.operands()) {
-    const Type& part = *operand->type;
-    if (!part.isScalarOrVector()) return false;
-    const bool isLikeFirst = part.rows == call.operand(0).type->rows;
-    if (type.is(TypeKind::Matrix) && !(isLikeFirst && (part.rows == 1 || part.rows == type.rows)))
-      return false;
-    components += part.rows;
-  }
-  return components == type.components() || (components == 1 && type.is(TypeKind::Vector));
-}
-
-}  // namespace
 
 void Checker::checkCall(Expr& call) {
   for (Expr*& operand : call.operands()) load(operand);
@@ -150,7 +136,7 @@ void Checker::checkBuiltinCall(Expr& call, const Type* templateType) {
   call.kind = ExprKind::BuiltinCall;
   call.type = signature.result;
   call.textureArguments = signature.textureArguments;
-  if (isConstFunction(call.builtin)) return finish(call);
+  if (isConstFunction(call.builtin)) return fold(call);
   if (isTextureBuiltin(call.builtin)) checkTextureCall(call);
   checkBuiltinUse(call, nameSpan);
   if (isEvaluated_) evaluator_.checkKnownOperands(call);
@@ -189,63 +175,6 @@ void Checker::checkTextureCall(const Expr& call) {
   requireConstant(textureArgument(call, TextureArgument::Offset), "offset");
   if (const Expr* sampler = textureArgument(call, TextureArgument::Sampler)) {
     pairs_.push_back({rootOf(*textureArgument(call, TextureArgument::Texture)), rootOf(*sampler)});
-  }
-}
-
-// The type that `vec3(...)`, `mat2x2(...)` or `array(...)` makes.
-const Type* Checker::inferConstructedType(const Expr& call, Predeclared generator) {
-  const Type* shape = generator.kind == Kind::Array ? nullptr : kFlatTypes + generator.index;
-  if (call.operandCount == 0 && !(shape && shape->is(TypeKind::Vector))) {
-    fail(call.span, "'{}' needs arguments or a template list", call.callee->name->text);
-  }
-  if (shape) {
-    ScalarKind kind =
-        shape->is(TypeKind::Matrix) ? ScalarKind::AbstractFloat : ScalarKind::AbstractInt;
-    if (shape->is(TypeKind::Vector) && call.operandCount > 0) kind = call.operand(0).type->scalar;
-    for (const Expr* operand : call.operands()) kind = common(kind, operand->type->scalar);
-    return types_.withScalar(shape, kind);
-  }
-  const Type* element = call.operand(0).type;
-  for (const Expr* operand : call.operands()) {
-    if (types_.canConvert(element, operand->type)) element = operand->type;
-  }
-  if (!element->isConstructible) fail(call.span, "'{}' cannot be an element of an array", *element);
-  return types_.array(element, call.operandCount, call.span);
-}
-
-void Checker::checkConstructor(Expr& call, const Type& type) {
-  if (!type.isConstructible) fail(call.span, "a value of type '{}' cannot be constructed", type);
-  checkValueSize(type, call.span);
-  if (call.operandCount > 0 && type.isFlat()) {
-    checkFlatConstructor(call, type);
-  } else if (call.operandCount > 0) {
-    const bool isStruct = type.is(TypeKind::Struct);
-    const size_t count = isStruct ? type.members.size() : type.count;
-    if (call.operandCount != count) failArgumentCount(call, toText(type), count);
-    for (uint32_t i = 0; i < call.operandCount; ++i) {
-      require(*call.operands()[i], isStruct ? type.members[i].type : type.element,
-              isStruct ? "this member" : "this element");
-    }
-  }
-  call.kind = ExprKind::Construct;
-  call.type = &type;
-  finish(call);
-}
-
-void Checker::checkFlatConstructor(Expr& call, const Type& type) {
-  const Type& first = *call.operand(0).type;
-  const bool isSameShape =
-      first.kind == type.kind && first.rows == type.rows && first.columns == type.columns;
-  if (call.operandCount == 1 && isSameShape) return;
-  if (!partsFill(call, type)) {
-    const char* rule = type.is(TypeKind::Vector)
-                           ? "one scalar, or scalars and vectors that add up to its width"
-                           : "all of its columns or all of its components";
-    failArguments(call, toText(type),
-                  format("\nit takes {}", type.is(TypeKind::Scalar) ? "one scalar" : rule));
-  }
-  for (Expr* operand : call.operands()) {
-    require(*operand, vectorType(type.scalar, operand->type->rows), "this part");
   }
 }
 

@@ -47,7 +47,7 @@ void Checker::checkVariable(Variable& variable) {
 }
 
 void Checker::checkInitializer(Variable& variable) {
-  Expr& initializer = value(variable.initializer);
+  Expr& initializer = checkValue(variable.initializer);
   const bool isConst = variable.kind == VariableKind::Const;
   if (isConst && initializer.phase != Phase::Const) {
     fail(initializer.span, "the value of the constant '{}' must be a const-expression{}",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "wgsl/sema/checker.h"
+#include "wgsl/suggestion.h"
 
 namespace skua::wgsl {
 namespace {
@@ -35,7 +36,7 @@ void Checker::check(Expr& expr) {
   if (expr.kind == ExprKind::Literal) return;
   if (expr.kind == ExprKind::Identifier || expr.kind == ExprKind::Unresolved)
     return checkIdentifier(expr);
-  if (expr.op >= Operator::LogicalAnd) return checkShortCircuit(expr);
+  if (isShortCircuit(expr.op)) return checkShortCircuit(expr);
   for (Expr* operand : expr.operands()) {
     check(*operand);
     if (!operand->type) failVoid(*operand);
@@ -43,7 +44,7 @@ void Checker::check(Expr& expr) {
   expr.kind == ExprKind::Call ? checkCall(expr) : checkOperation(expr);
 }
 
-Expr& Checker::value(Expr*& slot) {
+Expr& Checker::checkValue(Expr*& slot) {
   check(*slot);
   if (!slot->type) failVoid(*slot);
   load(slot);
@@ -94,7 +95,7 @@ void Checker::insertLoad(Expr*& slot) {
 }
 
 // Ends the checking of an operation that is as constant as its operands are.
-void Checker::finish(Expr& expr) {
+void Checker::fold(Expr& expr) {
   expr.phase = Phase::Const;
   for (const Expr* operand : expr.operands()) expr.phase = std::max(expr.phase, operand->phase);
   if (expr.phase == Phase::Override) expr.slot = program_.overrideSlotCount++;
@@ -129,11 +130,11 @@ void Checker::checkIdentifier(Expr& expr) {
 }
 
 void Checker::checkShortCircuit(Expr& expr) {
-  const Expr& left = value(expr.operands()[0]);
+  const Expr& left = checkValue(expr.operands()[0]);
   const bool isBool = left.type == scalarType(ScalarKind::Bool);
   const Constant* settled = isBool && isEvaluated_ ? evaluator_.shortCircuit(expr) : nullptr;
   const bool wasEvaluated = std::exchange(isEvaluated_, isEvaluated_ && !settled);
-  value(expr.operands()[1]);
+  checkValue(expr.operands()[1]);
   checkBinary(expr);
   isEvaluated_ = wasEvaluated;
   if (settled) expr.value = settled;
@@ -149,7 +150,7 @@ void Checker::checkOperation(Expr& expr) {
     default:
       load(expr.operands()[0]);
       expr.type = resolveUnary(expr.op, expr.operand(0), expr.span);
-      return finish(expr);
+      return fold(expr);
   }
 }
 
@@ -167,7 +168,7 @@ void Checker::checkBinary(Expr& expr) {
   convert(left, signature.parameters[0]);
   convert(right, signature.parameters[1]);
   expr.type = signature.result;
-  finish(expr);
+  fold(expr);
 }
 
 void Checker::checkAddressOf(Expr& expr) {
@@ -206,13 +207,13 @@ void Checker::checkIndex(Expr& expr) {
   Expr& index = *expr.operands()[1];
   if (!base.type->element || base.type->is(TypeKind::Atomic))
     fail(expr.span, "cannot index '{}'", *base.type);
-  if (!index.type->is(TypeKind::Scalar) || !isInteger(index.type->scalar)) {
+  if (!index.type->isIntegerScalar()) {
     fail(index.span, "an index must be 'i32' or 'u32', not '{}'", *index.type);
   }
   convert(index, types_.concretize(index.type));
   if (index.phase != Phase::Const) convert(base, types_.concretize(base.type));
   expr.type = base.type->element;
-  finish(expr);
+  fold(expr);
 }
 
 void Checker::checkMemberAccess(Expr& expr) {
@@ -223,7 +224,7 @@ void Checker::checkMemberAccess(Expr& expr) {
     expr.member = findMember(type, expr);
     expr.type = type.members[expr.member].type;
   }
-  finish(expr);
+  fold(expr);
 }
 
 uint32_t Checker::findMember(const Type& type, const Expr& access) {

@@ -105,12 +105,11 @@ void Checker::checkAssignment(AssignStmt& stmt) {
   Expr& target = *stmt.target;
   check(target);
   checkTarget(target);
-  Expr& source = value(stmt.value);
+  Expr& source = checkValue(stmt.value);
   if (stmt.op == Operator::None) {
     require(source, target.type, "the assigned value");
   } else {
-    if (stmt.isIncrement &&
-        !(target.type->is(TypeKind::Scalar) && isInteger(target.type->scalar))) {
+    if (stmt.isIncrement && !target.type->isIntegerScalar()) {
       fail(stmt.span, "'{0}{0}' needs 'i32' or 'u32', not '{1}'", stmt.op, *target.type);
     }
     const Signature signature = resolveBinary(stmt.op, target, source);
@@ -156,11 +155,11 @@ void Checker::checkReturn(ValueStmt& stmt) {
   const Type* type = function_->returnType;
   if (!stmt.value && type) fail(stmt.span, "'{}' must return '{}'", function_->name, *type);
   if (stmt.value && !type) fail(stmt.value->span, "'{}' has no return type", function_->name);
-  if (stmt.value) require(value(stmt.value), type, "the returned value");
+  if (stmt.value) require(checkValue(stmt.value), type, "the returned value");
 }
 
 void Checker::checkCondition(Expr*& condition) {
-  require(value(condition), scalarType(ScalarKind::Bool), "a condition");
+  require(checkValue(condition), scalarType(ScalarKind::Bool), "a condition");
 }
 
 Checker::Behaviors Checker::checkIf(IfStmt& stmt) {
@@ -173,7 +172,7 @@ Checker::Behaviors Checker::checkIf(IfStmt& stmt) {
 }
 
 Checker::Behaviors Checker::checkSwitch(SwitchStmt& stmt) {
-  value(stmt.selector);
+  checkValue(stmt.selector);
   applyFilters(stmt.bodyAttributes);
   checkSelectors(stmt);
   Behaviors behaviors;
@@ -183,14 +182,14 @@ Checker::Behaviors Checker::checkSwitch(SwitchStmt& stmt) {
 
 void Checker::checkSelectors(SwitchStmt& stmt) {
   const Type& type = *stmt.selector->type;
-  if (!type.is(TypeKind::Scalar) || !isInteger(type.scalar)) {
+  if (!type.isIntegerScalar()) {
     fail(stmt.selector->span, "a selector must be 'i32' or 'u32', not '{}'", type);
   }
   ScalarKind kind = type.scalar;
   std::vector<Expr*> cases;
   for (const SwitchClause& clause : stmt.clauses) {
     for (Expr*& selector : clause.selectors) {
-      if (value(selector).phase != Phase::Const)
+      if (checkValue(selector).phase != Phase::Const)
         fail(selector->span, "a case must be a const-expression");
       if (isInteger(selector->type->scalar)) kind = common(kind, selector->type->scalar);
       cases.push_back(selector);

@@ -133,9 +133,8 @@ const Type* Checker::resolveArray(Expr& syntax) {
 
   // The type depends on the count, so no short circuit can spare it.
   const bool wasEvaluated = std::exchange(isEvaluated_, true);
-  Expr& count = value(syntax.operands()[1]);
-  if (count.phase == Phase::Runtime || !count.type->is(TypeKind::Scalar) ||
-      !isInteger(count.type->scalar)) {
+  Expr& count = checkValue(syntax.operands()[1]);
+  if (count.phase == Phase::Runtime || !count.type->isIntegerScalar()) {
     fail(count.span, "an array's length must be an integer const- or override-expression");
   }
   convert(count, types_.concretize(count.type));

@@ -17,6 +17,7 @@ namespace skua::wgsl {
 
 // Fails because an expression, usually a name, is not the kind of thing that was `expected`.
 [[noreturn]] void failNotA(const Expr& expr, const char* expected);
+[[noreturn]] void failArgumentCount(const Expr& call, std::string_view name, size_t count);
 
 class Checker {
  public:
@@ -67,7 +68,7 @@ class Checker {
   // check_expressions.cpp
   void check(Expr& expr);
   // Checks an expression and loads it if it is a reference.
-  Expr& value(Expr*& slot);
+  Expr& checkValue(Expr*& slot);
   void load(Expr*& slot) {
     if (slot->isReference) insertLoad(slot);
   }
@@ -79,7 +80,7 @@ class Checker {
   [[gnu::noinline]] void insertLoad(Expr*& slot);
   Expr* wrap(ExprKind kind, Expr* operand);
   void materialize(Expr& expr, const Type* type);
-  void finish(Expr& expr);
+  void fold(Expr& expr);
   [[gnu::noinline]] void checkOperation(Expr& expr);
   [[gnu::noinline]] void checkIdentifier(Expr& expr);
   [[gnu::noinline]] void checkShortCircuit(Expr& expr);
@@ -100,11 +101,13 @@ class Checker {
   [[gnu::noinline]] void checkBuiltinCall(Expr& call, const Type* templateType);
   void checkBuiltinUse(Expr& call, Span nameSpan);
   void checkTextureCall(const Expr& call);
+  void noteAccess(const Expr& view, bool isWrite);
+  void restrictTo(EnumSet<Stage> stages, Span span);
+
+  // check_constructors.cpp
   [[gnu::noinline]] const Type* inferConstructedType(const Expr& call, Predeclared generator);
   [[gnu::noinline]] void checkConstructor(Expr& call, const Type& type);
   void checkFlatConstructor(Expr& call, const Type& type);
-  void noteAccess(const Expr& view, bool isWrite);
-  void restrictTo(EnumSet<Stage> stages, Span span);
 
   // check_statements.cpp
   Behaviors checkBlock(BlockStmt& block);

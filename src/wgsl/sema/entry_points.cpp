@@ -68,9 +68,9 @@ Resource describeResource(const Variable& variable) {
 }
 
 // The inputs or the outputs of one entry point.
-class Interface {
+class InterfaceChecker {
  public:
-  Interface(EntryPoint& entry, bool isInput) : entry_(entry), isInput_(isInput) {}
+  InterfaceChecker(EntryPoint& entry, bool isInput) : entry_(entry), isInput_(isInput) {}
 
   // A parameter or the return value, which may be a structure of several.
   void add(std::string_view name, const Type& type, const IoAttributes* io, Span span) {
@@ -130,15 +130,15 @@ class Interface {
   std::vector<std::pair<uint32_t, Span>> locations_;
 };
 
-void describeInterface(EntryPoint& entry) {
+void checkInterface(EntryPoint& entry) {
   const Function& function = *entry.function;
-  Interface inputs(entry, true);
+  InterfaceChecker inputs(entry, true);
   for (const Variable* parameter : function.parameters) {
     inputs.add(parameter->name, *parameter->type, parameter->io, parameter->span);
   }
   inputs.checkLocations();
   if (function.returnType) {
-    Interface(entry, false)
+    InterfaceChecker(entry, false)
         .add({}, *function.returnType, &function.returnIo, function.returnTypeSyntax->span);
   }
   if (entry.stage == Stage::Vertex && !entry.builtinOutputs.has(Position)) {
@@ -146,9 +146,9 @@ void describeInterface(EntryPoint& entry) {
   }
 }
 
-class Reflector {
+class EntryPointChecker {
  public:
-  Reflector(Analysis& analysis, Module& module)
+  EntryPointChecker(Analysis& analysis, Module& module)
       : analysis_(analysis), module_(module), positions_(analysis.program.variables.size()) {}
 
   void run() {
@@ -163,7 +163,7 @@ class Reflector {
       if (!function || !function->stage) continue;
       entry_ = &module_.entryPoints.emplace_back(EntryPoint{function->name, *function->stage});
       entry_->function = function;
-      describeInterface(*entry_);
+      checkInterface(*entry_);
       analysis_.spend(kStepsPerUse * (entry_->inputs.size() + entry_->outputs.size()),
                       function->span);
       gatherUses(*declaration);
@@ -176,7 +176,6 @@ class Reflector {
   // Visits everything that the entry point statically accesses.
   void gatherUses(Declaration& root) {
     immediate_ = nullptr;
-    ++mark_;
     pending_.assign(1, &root);
     while (!pending_.empty()) {
       const Declaration& declaration = *pending_.back();
@@ -185,7 +184,7 @@ class Reflector {
       analysis_.spend(kStepsPerUse * declaration.uses.size(), root.span);
       for (const Use& use : declaration.uses) {
         Declaration* used = use.name->global;
-        if (!used || std::exchange(used->mark, mark_) == mark_) continue;
+        if (!used || std::exchange(used->lastEntryPoint, root.function) == root.function) continue;
         if (used->variable) addVariable(*used->variable, use.span);
         pending_.push_back(used);
       }
@@ -274,11 +273,12 @@ class Reflector {
   EntryPoint* entry_ = nullptr;
   const Variable* immediate_ = nullptr;
   std::vector<const Declaration*> pending_;
-  uint32_t mark_ = 1;  // Ordering the declarations left this on all of them.
 };
 
 }  // namespace
 
-void reflect(Analysis& analysis, Module& module) { Reflector(analysis, module).run(); }
+void checkEntryPoints(Analysis& analysis, Module& module) {
+  EntryPointChecker(analysis, module).run();
+}
 
 }  // namespace skua::wgsl

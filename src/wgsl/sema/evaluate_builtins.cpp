@@ -14,7 +14,6 @@ namespace {
 
 using enum Builtin;
 
-constexpr int64_t kLargestSubgroup = 128;
 constexpr size_t kMaxArguments = 4;
 
 // Null for an argument that is absent or not known.
@@ -314,10 +313,10 @@ void Evaluator::checkBuiltinArguments(const Expr& call) const {
                    std::ilogb(largestFloat(call.type->scalar)) + 1);
     case QuadBroadcast: return check(&call.operand(1), "invocation", 0, 3);
     case SubgroupBroadcast:
-    case SubgroupShuffle: return check(&call.operand(1), "invocation", 0, kLargestSubgroup - 1);
+    case SubgroupShuffle: return check(&call.operand(1), "invocation", 0, kMaxSubgroupSize - 1);
     case SubgroupShuffleDown:
-    case SubgroupShuffleUp: return check(&call.operand(1), "delta", 0, kLargestSubgroup - 1);
-    case SubgroupShuffleXor: return check(&call.operand(1), "mask", 0, kLargestSubgroup - 1);
+    case SubgroupShuffleUp: return check(&call.operand(1), "delta", 0, kMaxSubgroupSize - 1);
+    case SubgroupShuffleXor: return check(&call.operand(1), "mask", 0, kMaxSubgroupSize - 1);
     default: return;
   }
 }

@@ -11,10 +11,6 @@ namespace {
 // All bits clear is zero for every kind, and no flat type has more components than this.
 constexpr std::array<Scalar, 16> kZeros = {};
 
-uint32_t partCount(const Type& type) {
-  return type.is(TypeKind::Struct) ? static_cast<uint32_t>(type.members.size()) : type.count;
-}
-
 }  // namespace
 
 Evaluator::Flat Evaluator::makeFlat(const Type& type) {
@@ -63,10 +59,9 @@ const Constant* Evaluator::convert(const Constant& value, const Type& type, Span
   for (const Constant* made = value.converted; made; made = made->converted) {
     if (made->type == &type) return made;
   }
-  const std::span<const Constant*> elements = arena_.array<const Constant*>(partCount(type));
-  for (size_t i = 0; i < elements.size(); ++i) {
-    const Type& part = type.is(TypeKind::Struct) ? *type.members[i].type : *type.element;
-    elements[i] = convert(*value.elements[i], part, span);
+  const std::span<const Constant*> elements = arena_.array<const Constant*>(type.partCount());
+  for (uint32_t i = 0; i < elements.size(); ++i) {
+    elements[i] = convert(*value.elements[i], *type.part(i), span);
   }
   Constant* result = makeComposite(type, elements.data());
   result->converted = std::exchange(value.converted, result);
@@ -84,8 +79,8 @@ void Evaluator::checkKnownOperands(const Expr& expr) const {
 }
 
 void Evaluator::checkRightOperand(Operator op, const Type& left, const Expr& right) const {
-  const bool divides = op == Operator::Divide || op == Operator::Remainder;
-  const bool shifts = op == Operator::ShiftLeft || op == Operator::ShiftRight;
+  const bool divides = isDivision(op);
+  const bool shifts = isShift(op);
   const Constant* value = (divides || shifts) && isInteger(left.scalar) ? known(right) : nullptr;
   if (!value) return;
   for (const Scalar amount : std::span(value->components, right.type->components())) {

@@ -35,7 +35,7 @@ const Type* binaryResult(Operator op, const Type& left, const Type& right) {
   if (&left != &right || !left.isScalarOrVector()) return nullptr;
   if (op == Operator::And || op == Operator::Or) return isFloat(left.scalar) ? nullptr : &left;
   if (op == Operator::Xor) return isInteger(left.scalar) ? &left : nullptr;
-  if (op >= Operator::LogicalAnd) return &left == scalarType(ScalarKind::Bool) ? &left : nullptr;
+  if (isShortCircuit(op)) return &left == scalarType(ScalarKind::Bool) ? &left : nullptr;
   return left.hasBool && op > Operator::NotEqual ? nullptr
                                                  : vectorType(ScalarKind::Bool, left.rows);
 }
@@ -58,8 +58,7 @@ std::string conversionHint(Operator op, const Expr& left, const Expr& right,
   if (a.is(TypeKind::Pointer) || b.is(TypeKind::Pointer))
     return "\nread through a pointer with '*'";
   if (!a.isScalarOrVector() || !b.isScalarOrVector() || a.hasBool || b.hasBool) return {};
-  const bool shifts = op == Operator::ShiftLeft || op == Operator::ShiftRight;
-  if (shifts)
+  if (isShift(op))
     return format("\nthe left must be an integer, and the right '{}'",
                   *vectorType(ScalarKind::U32, a.rows));
   if (converts(a.scalar, b.scalar) || converts(b.scalar, a.scalar)) return {};
@@ -85,11 +84,11 @@ const Type* resolveUnary(Operator op, const Expr& operand, Span span) {
 
 Signature resolveBinary(Operator op, const Expr& left, const Expr& right) {
   if (!left.type->isFlat() || !right.type->isFlat()) return {};
-  if (op == Operator::ShiftLeft || op == Operator::ShiftRight) return resolveShift(left, right);
+  if (isShift(op)) return resolveShift(left, right);
   const ScalarKind kind = common(left.type->scalar, right.type->scalar);
   if (!converts(right.type->scalar, kind)) return {};
-  const Type* a = matrixType(kind, left.type->columns, left.type->rows);
-  const Type* b = matrixType(kind, right.type->columns, right.type->rows);
+  const Type* a = withScalar(left.type, kind);
+  const Type* b = withScalar(right.type, kind);
   const bool hasMatrix = a->is(TypeKind::Matrix) || b->is(TypeKind::Matrix);
   if (hasMatrix && !isFloat(kind)) return {};
   return {{a, b}, binaryResult(op, *a, *b)};
@@ -100,7 +99,7 @@ void failBinary(Operator op, const Expr& left, const Expr& right, Span span,
   std::string verb = format("apply '{}' to", op);
   if (op == Operator::Add) verb = "add";
   if (op == Operator::Multiply) verb = "multiply";
-  if (op >= Operator::Equal && op <= Operator::GreaterEqual) verb = "compare";
+  if (isComparison(op)) verb = "compare";
   fail(span, "cannot {} '{}' and '{}'{}", verb, *left.type, *right.type,
        conversionHint(op, left, right, source));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "wgsl/sema/analysis.h"
+#include "wgsl/suggestion.h"
 
 namespace skua::wgsl {
 namespace {
@@ -52,7 +53,7 @@ std::vector<Declaration*> orderDeclarations(Syntax& syntax) {
   ordered.reserve(syntax.declarations.size());
   std::vector<Visit> path;
   const auto enter = [&](Declaration& declaration) {
-    if (std::exchange(declaration.mark, 1) != 0) return;
+    if (std::exchange(declaration.isVisited, true)) return;
     declaration.isOpen = true;
     path.push_back({&declaration});
   };
@@ -76,17 +77,6 @@ std::vector<Declaration*> orderDeclarations(Syntax& syntax) {
     }
   }
   return ordered;
-}
-
-std::vector<const Function*> withCallees(const Program& program, std::vector<bool> chosen) {
-  std::vector<const Function*> functions;
-  for (size_t i = chosen.size(); i-- > 0;) {
-    if (!chosen[i]) continue;
-    functions.push_back(program.functions[i]);
-    for (const Function* callee : program.functions[i]->callees) chosen[callee->index] = true;
-  }
-  std::reverse(functions.begin(), functions.end());
-  return functions;
 }
 
 }  // namespace skua::wgsl

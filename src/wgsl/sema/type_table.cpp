@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/math.h"
 #include "wgsl/diagnostics.h"
 #include "wgsl/limits.h"
 
@@ -48,7 +49,7 @@ Type* TypeTable::makeArray(const Type* element, Span span) {
   type->scalar = element->scalar;
   type->element = element;
   type->align = element->align;
-  type->stride = checkedSize(roundUp(element->align, element->size), span);
+  type->stride = checkedSize(roundUp<uint64_t>(element->size, element->align), span);
   type->hasArray = true;
   contain(*type, *element, span);
   return type;
@@ -116,12 +117,12 @@ Type* TypeTable::makeStruct(std::string_view name, std::span<Member> members, Sp
   type->isConstructible = true;
   uint64_t end = 0;
   for (Member& member : members) {
-    member.offset = checkedSize(roundUp(member.align, end), span);
+    member.offset = checkedSize(roundUp<uint64_t>(end, member.align), span);
     end = uint64_t{member.offset} + member.size;
     type->align = std::max(type->align, member.align);
     contain(*type, *member.type, span);
   }
-  type->size = checkedSize(roundUp(type->align, end), span);
+  type->size = checkedSize(roundUp<uint64_t>(end, type->align), span);
   return type;
 }
 

@@ -9,10 +9,6 @@
 
 namespace skua::wgsl {
 
-constexpr uint64_t roundUp(uint64_t multiple, uint64_t value) {
-  return (value + multiple - 1) / multiple * multiple;
-}
-
 constexpr bool converts(ScalarKind from, ScalarKind to) {
   return from == to || (from == ScalarKind::AbstractInt && to != ScalarKind::Bool) ||
          (from == ScalarKind::AbstractFloat && isFloat(to));
@@ -44,7 +40,7 @@ class TypeTable {
 
   // The same shape with another scalar kind. An array or structure must be abstract.
   const Type* withScalar(const Type* type, ScalarKind scalar) {
-    return type->isFlat() ? matrixType(scalar, type->columns, type->rows) : rebuild(type, scalar);
+    return type->isFlat() ? wgsl::withScalar(type, scalar) : rebuild(type, scalar);
   }
   const Type* concretize(const Type* type) {
     return type->isAbstract ? withScalar(type, concrete(type->scalar)) : type;

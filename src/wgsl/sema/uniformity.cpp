@@ -152,8 +152,7 @@ class Analyzer {
       case ExprKind::BuiltinCall: return builtinCall(expr, flow);
       default: break;
     }
-    if (expr.op >= Operator::LogicalAnd)
-      return expression(expr.operand(1), branch(expr.operand(0), flow));
+    if (isShortCircuit(expr.op)) return expression(expr.operand(1), branch(expr.operand(0), flow));
     Node node = flow;
     for (const Expr* operand : expr.operands())
       node = combine(node, expression(*operand, flow), flow);

@@ -25,8 +25,8 @@ Value Calls::call(const Function& function, std::span<const Argument> arguments)
   Id& id = ids_[key];
   if (!id) {
     id = code_.newId();
-    Instance& instance = instances_.emplace_back(Instance{id, &function, {}});
-    for (const Argument& argument : arguments) instance.places.push_back(argument.place);
+    Variant& variant = variants_.emplace_back(Variant{id, &function, {}});
+    for (const Argument& argument : arguments) variant.places.push_back(argument.place);
   }
   operands[0] = id;
   return code_.op(spv::OpFunctionCall, function.returnType, operands);
@@ -44,28 +44,28 @@ void Calls::pass(const Place& place, Words& key, Words& operands) {
   if (!isMember(place)) operands.push_back(memory_.indexOf(place));
 }
 
-const Instance* Calls::nextPending() {
-  return handedOut_ < instances_.size() ? &instances_[handedOut_++] : nullptr;
+const Variant* Calls::nextPending() {
+  return handedOut_ < variants_.size() ? &variants_[handedOut_++] : nullptr;
 }
 
-std::vector<Argument> Calls::begin(const Instance& instance) {
-  const Function& function = *instance.function;
+std::vector<Argument> Calls::begin(const Variant& variant) {
+  const Function& function = *variant.function;
   Words types;
   for (size_t i = 0; i < function.parameters.size(); ++i) {
-    if (instance.places[i]) {
-      addParameterTypes(*instance.places[i], types);
+    if (variant.places[i]) {
+      addParameterTypes(*variant.places[i], types);
     } else {
       types.push_back(code_.typeOf(function.parameters[i]->type));
     }
   }
-  code_.name(instance.id, function.name);
-  const Words ids = code_.beginFunction(instance.id, code_.typeOf(function.returnType), types);
+  code_.name(variant.id, function.name);
+  const Words ids = code_.beginFunction(variant.id, code_.typeOf(function.returnType), types);
 
   std::vector<Argument> parameters(function.parameters.size());
   const Id* next = ids.data();
   for (size_t i = 0; i < parameters.size(); ++i) {
-    if (instance.places[i]) {
-      parameters[i].place = receive(*instance.places[i], next);
+    if (variant.places[i]) {
+      parameters[i].place = receive(*variant.places[i], next);
     } else {
       parameters[i].value = {*next++, function.parameters[i]->type};
     }

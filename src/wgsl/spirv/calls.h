@@ -1,7 +1,7 @@
 // Calls of user functions.
 // SPIR-V can pass only whole function variables by pointer, so a function is emitted once for each
 // way that its pointer, texture and sampler arguments are rooted. Module-scope roots and structure
-// members are fixed in that instance; function variables and indices are passed to it.
+// members are fixed in that variant; function variables and indices are passed to it.
 
 #pragma once
 
@@ -13,7 +13,8 @@
 
 namespace skua::wgsl::spirv {
 
-struct Instance {
+// One SPIR-V function that is made of a WGSL function.
+struct Variant {
   Id id = 0;
   const Function* function = nullptr;
   std::vector<const Place*> places;  // The first caller's, by parameter; null for a value.
@@ -25,10 +26,10 @@ class Calls {
 
   Value call(const Function& function, std::span<const Argument> arguments);
 
-  // An instance that has been called but not yet handed out, or null.
-  const Instance* nextPending();
-  // Starts the instance's SPIR-V function, and returns its WGSL parameters.
-  std::vector<Argument> begin(const Instance& instance);
+  // A variant that has been called but not yet handed out, or null.
+  const Variant* nextPending();
+  // Starts the variant's SPIR-V function, and returns its WGSL parameters.
+  std::vector<Argument> begin(const Variant& variant);
 
  private:
   void pass(const Place& place, Words& key, Words& operands);
@@ -38,7 +39,7 @@ class Calls {
   Code& code_;
   Memory& memory_;
   std::map<Words, Id> ids_;  // By the function and the shapes of its places.
-  std::deque<Instance> instances_;
+  std::deque<Variant> variants_;
   size_t handedOut_ = 0;
 };
 

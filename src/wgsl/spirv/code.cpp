@@ -173,7 +173,7 @@ Value Code::constant(const Constant& constant) {
   if (const auto known = aggregates_.find(&constant); known != aggregates_.end()) {
     return {known->second, type, &constant};
   }
-  Words parts(type->is(TypeKind::Struct) ? type->members.size() : type->count);
+  Words parts(type->partCount());
   for (size_t i = 0; i < parts.size(); ++i) parts[i] = this->constant(*constant.elements[i]);
   const Id id = Builder::constant(spv::OpConstantComposite, typeOf(type), parts);
   aggregates_.emplace(&constant, id);
@@ -206,7 +206,7 @@ Value Code::glsl(GLSLstd450 instruction, const Type* type, Operands operands) {
 }
 
 Value Code::extract(Value composite, uint32_t index) {
-  return op(spv::OpCompositeExtract, partType(*composite.type, index), {composite, index});
+  return op(spv::OpCompositeExtract, composite.type->part(index), {composite, index});
 }
 
 Value Code::construct(const Type* type, Operands parts) {

@@ -22,16 +22,6 @@ struct Value {
   operator Id() const { return id; }
 };
 
-// The scalar, vector or matrix type with the shape of `type` and components of kind `scalar`.
-inline const Type* withScalar(const Type* type, ScalarKind scalar) {
-  return matrixType(scalar, type->columns, type->rows);
-}
-
-// The type of a composite's member, element, column or component.
-inline const Type* partType(const Type& type, uint32_t index) {
-  return type.is(TypeKind::Struct) ? type.members[index].type : type.element;
-}
-
 // Picks the instruction that suits a kind of scalar.
 template <typename Instruction>
 Instruction byKind(ScalarKind kind, Instruction forFloat, Instruction forI32, Instruction forU32) {
@@ -73,7 +63,7 @@ class Code : public Builder {
   // A composite of `type` whose parts are `part(0)`, `part(1)` and so on.
   template <typename Part>
   Value generate(const Type* type, const Part& part) {
-    Words parts(type->is(TypeKind::Struct) ? type->members.size() : type->count);
+    Words parts(type->partCount());
     for (uint32_t i = 0; i < parts.size(); ++i) parts[i] = part(i);
     return construct(type, parts);
   }

@@ -73,7 +73,7 @@ Value synchronize(Context& context, Builtin builtin, std::span<const Argument> a
 }
 
 // Subgroup functions that combine the values of several invocations.
-struct Arithmetic {
+struct Reduction {
   Builtin builtin;
   spv::GroupOperation operation;
   spv::Op forFloat;
@@ -85,7 +85,7 @@ constexpr spv::GroupOperation kReduce = spv::GroupOperationReduce;
 constexpr spv::GroupOperation kExclusive = spv::GroupOperationExclusiveScan;
 constexpr spv::GroupOperation kInclusive = spv::GroupOperationInclusiveScan;
 
-constexpr Arithmetic kArithmetic[] = {
+constexpr Reduction kReductions[] = {
     {Builtin::SubgroupAdd, kReduce, spv::OpGroupNonUniformFAdd, spv::OpGroupNonUniformIAdd},
     {Builtin::SubgroupExclusiveAdd, kExclusive, spv::OpGroupNonUniformFAdd,
      spv::OpGroupNonUniformIAdd},
@@ -138,7 +138,7 @@ constexpr Exchange kExchanges[] = {
 
 Value subgroup(Code& code, const Expr& call, std::span<const Argument> arguments) {
   const Id scope = code.u32(spv::ScopeSubgroup);
-  for (const Arithmetic& row : kArithmetic) {
+  for (const Reduction& row : kReductions) {
     if (row.builtin != call.builtin) continue;
     code.require(spv::CapabilityGroupNonUniformArithmetic);
     return code.op(byKind(call.type->scalar, row.forFloat, row.forI32, row.forU32), call.type,

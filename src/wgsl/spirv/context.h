@@ -29,10 +29,10 @@ struct Context {
 // and writes the outputs.
 Id emitEntryPoint(Context& context);
 
-void emitFunction(Context& context, const Instance& instance);
+void emitFunction(Context& context, const Variant& variant);
 
 // These take a BuiltinCall and its evaluated operands.
-Value callBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments);
+Value callNumericBuiltin(Code& code, const Expr& call, std::span<const Argument> arguments);
 Value callTextureBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments);
 // Atomic, synchronisation, subgroup and quad functions.
 Value callCollectiveBuiltin(Context& context, const Expr& call,

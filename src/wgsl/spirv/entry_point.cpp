@@ -50,9 +50,9 @@ bool runsPerSample(const EntryPoint& entryPoint) {
   return entryPoint.builtinInputs.has(BuiltinValue::SampleIndex);
 }
 
-class Interface {
+class StageIo {
  public:
-  explicit Interface(Context& context)
+  explicit StageIo(Context& context)
       : context_(context), code_(context.code), entryPoint_(*context.shader.entryPoint) {}
 
   Value read(const Type* type, const IoAttributes* io);
@@ -79,7 +79,7 @@ class Interface {
   std::map<BuiltinValue, Value> inputs_;  // Vulkan lets each be declared only once.
 };
 
-Id Interface::declareBuiltin(spv::StorageClass storage, BuiltinValue value, Id type) {
+Id StageIo::declareBuiltin(spv::StorageClass storage, BuiltinValue value, Id type) {
   const Id variable = code_.globalVariable(storage, type);
   for (const BuiltinVariable& row : kBuiltinVariables) {
     if (row.value != value) continue;
@@ -89,11 +89,11 @@ Id Interface::declareBuiltin(spv::StorageClass storage, BuiltinValue value, Id t
   return variable;
 }
 
-Id Interface::sampleMaskType() {
+Id StageIo::sampleMaskType() {
   return code_.type(spv::OpTypeArray, {code_.typeOf(scalarType(ScalarKind::U32)), code_.u32(1)});
 }
 
-Value Interface::read(const Type* type, const IoAttributes* io) {
+Value StageIo::read(const Type* type, const IoAttributes* io) {
   if (type->is(TypeKind::Struct)) {
     return code_.generate(
         type, [&](uint32_t i) { return read(type->members[i].type, &type->members[i].io); });
@@ -108,7 +108,7 @@ Value Interface::read(const Type* type, const IoAttributes* io) {
   }
 }
 
-Value Interface::readLocation(const Type* type, const IoAttributes& io) {
+Value StageIo::readLocation(const Type* type, const IoAttributes& io) {
   const Type* passed = interfaceType(type);
   const Id variable = code_.globalVariable(spv::StorageClassInput, code_.typeOf(passed));
   code_.decorate(variable, spv::DecorationLocation, {io.location.value_or(0)});
@@ -128,7 +128,7 @@ Value Interface::readLocation(const Type* type, const IoAttributes& io) {
   return convert(code_, code_.op(spv::OpLoad, passed, {variable}), type);
 }
 
-Value Interface::readBuiltin(BuiltinValue value, const Type* type) {
+Value StageIo::readBuiltin(BuiltinValue value, const Type* type) {
   Value& input = inputs_[value];
   if (input.id) return input;
   const bool isMask = value == BuiltinValue::SampleMask;
@@ -144,7 +144,7 @@ Value Interface::readBuiltin(BuiltinValue value, const Type* type) {
 
 // WGSL's position is the pixel's centre. Vulkan's x and y are the sample's when the shader runs per
 // sample. On some drivers z is too; it is linear across the screen, so its derivatives lead back.
-Value Interface::fragmentPosition(const Type* type) {
+Value StageIo::fragmentPosition(const Type* type) {
   const Id variable = code_.globalVariable(spv::StorageClassInput, code_.typeOf(type));
   code_.decorate(variable, spv::DecorationBuiltIn, {spv::BuiltInFragCoord});
   const Value position = code_.op(spv::OpLoad, type, {variable});
@@ -165,7 +165,7 @@ Value Interface::fragmentPosition(const Type* type) {
 }
 
 // The position of `id` in a grid with `perWorkgroup` cells for each workgroup, x first.
-Value Interface::linearIndex(BuiltinValue id, const std::array<uint32_t, 3>& perWorkgroup) {
+Value StageIo::linearIndex(BuiltinValue id, const std::array<uint32_t, 3>& perWorkgroup) {
   const Type* vector = vectorType(ScalarKind::U32, 3);
   const Value position = readBuiltin(id, vector);
   const Value workgroups = readBuiltin(BuiltinValue::NumWorkgroups, vector);
@@ -179,7 +179,7 @@ Value Interface::linearIndex(BuiltinValue id, const std::array<uint32_t, 3>& per
   return index;
 }
 
-void Interface::write(Value value, const IoAttributes& io) {
+void StageIo::write(Value value, const IoAttributes& io) {
   if (value.type->is(TypeKind::Struct)) {
     for (uint32_t i = 0; i < value.type->members.size(); ++i) {
       write(code_.extract(value, i), value.type->members[i].io);
@@ -195,7 +195,7 @@ void Interface::write(Value value, const IoAttributes& io) {
   }
 }
 
-void Interface::writeBuiltin(Value value, const IoAttributes& io) {
+void StageIo::writeBuiltin(Value value, const IoAttributes& io) {
   const BuiltinValue builtin = io.builtin.value_or(BuiltinValue::Position);
   Id type = code_.typeOf(value.type);
   Id object = value;
@@ -209,7 +209,7 @@ void Interface::writeBuiltin(Value value, const IoAttributes& io) {
   code_.add(spv::OpStore, {variable, object});
 }
 
-void Interface::writePointSize() {
+void StageIo::writePointSize() {
   const Value one = code_.number(scalarType(ScalarKind::F32), 1);
   const Id variable = code_.globalVariable(spv::StorageClassOutput, code_.typeOf(one.type));
   code_.decorate(variable, spv::DecorationBuiltIn, {spv::BuiltInPointSize});
@@ -239,14 +239,14 @@ Id emitEntryPoint(Context& context) {
   setExecutionModes(code, context.shader, id);
   code.beginFunction(id, code.typeOf(nullptr), {});
 
-  Interface interface(context);
+  StageIo io(context);
   std::vector<Argument> inputs;
   for (const Variable* parameter : function.parameters) {
-    inputs.push_back({interface.read(parameter->type, parameter->io)});
+    inputs.push_back({io.read(parameter->type, parameter->io)});
   }
   const Value result = context.calls.call(function, inputs);
-  if (function.returnType) interface.write(result, function.returnIo);
-  if (entryPoint.stage == Stage::Vertex && context.options.pointSize) interface.writePointSize();
+  if (function.returnType) io.write(result, function.returnIo);
+  if (entryPoint.stage == Stage::Vertex && context.options.pointSize) io.writePointSize();
 
   code.endBlock(spv::OpReturn);
   code.endFunction();

@@ -38,7 +38,7 @@ Value Expressions::value(const Expr& expr) {
     case ExprKind::Swizzle: return swizzle(expr);
     case ExprKind::Unary: return unary(code_, expr.op, value(expr.operand(0)));
     case ExprKind::Binary:
-      if (expr.op == Operator::LogicalAnd || expr.op == Operator::LogicalOr) {
+      if (isShortCircuit(expr.op)) {
         return shortCircuit(expr);
       }
       return binary(expr);
@@ -144,7 +144,13 @@ Value Expressions::call(const Expr& expr) {
   arguments.reserve(expr.operandCount);
   for (const Expr* operand : expr.operands()) arguments.push_back(evaluate(*operand));
   if (expr.kind == ExprKind::Call) return context_.calls.call(*expr.function, arguments);
-  return callBuiltin(context_, expr, arguments);
+  const Builtin builtin = expr.builtin;
+  if (builtin == Builtin::ArrayLength) return memory_.arrayLength(arguments[0].place);
+  if (isTextureBuiltin(builtin)) return callTextureBuiltin(context_, expr, arguments);
+  if (isAtomicBuiltin(builtin) || isSynchronizationBuiltin(builtin) || isSubgroupBuiltin(builtin)) {
+    return callCollectiveBuiltin(context_, expr, arguments);
+  }
+  return callNumericBuiltin(code_, expr, arguments);
 }
 
 }  // namespace skua::wgsl::spirv

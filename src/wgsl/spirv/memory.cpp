@@ -152,7 +152,7 @@ const Place* Memory::spill(Value value) {
 }
 
 const Place* Memory::part(const Place* whole, uint32_t index) {
-  return &places_.emplace_back(Place{whole->root, partType(*whole->type, index), whole, index});
+  return &places_.emplace_back(Place{whole->root, whole->type->part(index), whole, index});
 }
 
 const Place* Memory::partAt(const Place* whole, Id index) {
@@ -269,8 +269,7 @@ void Memory::storeParts(const Place* place, Value value) {
     code_.repeat(type.count, [&](Value i) { store(partAt(place, i), load(partAt(source, i))); });
     return;
   }
-  const size_t count = type.is(TypeKind::Struct) ? type.members.size() : type.count;
-  for (uint32_t i = 0; i < count; ++i) store(part(place, i), code_.extract(value, i));
+  for (uint32_t i = 0; i < type.partCount(); ++i) store(part(place, i), code_.extract(value, i));
 }
 
 }  // namespace skua::wgsl::spirv

@@ -190,6 +190,8 @@ Value quantizeToF16(Code& code, Value value) {
                        [&](uint32_t i) { return quantizeToF16(code, code.extract(value, i)); });
 }
 
+}  // namespace
+
 Value callNumericBuiltin(Code& code, const Expr& call, std::span<const Argument> arguments) {
   const Type* type = call.type;
   const auto argument = [&](size_t i) { return arguments[i].value; };
@@ -236,18 +238,6 @@ Value callNumericBuiltin(Code& code, const Expr& call, std::span<const Argument>
     default: break;
   }
   return instruction(code, call.builtin, type, e.type->scalar, operands);
-}
-
-}  // namespace
-
-Value callBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments) {
-  const Builtin builtin = call.builtin;
-  if (builtin == Builtin::ArrayLength) return context.memory.arrayLength(arguments[0].place);
-  if (isTextureBuiltin(builtin)) return callTextureBuiltin(context, call, arguments);
-  if (isAtomicBuiltin(builtin) || isSynchronizationBuiltin(builtin) || isSubgroupBuiltin(builtin)) {
-    return callCollectiveBuiltin(context, call, arguments);
-  }
-  return callNumericBuiltin(context.code, call, arguments);
 }
 
 }  // namespace skua::wgsl::spirv

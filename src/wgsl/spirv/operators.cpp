@@ -45,9 +45,6 @@ spv::Op instructionFor(Operator op, ScalarKind kind) {
   return kNone;
 }
 
-bool isDivision(Operator op) { return op == Operator::Divide || op == Operator::Remainder; }
-bool isShift(Operator op) { return op == Operator::ShiftLeft || op == Operator::ShiftRight; }
-
 // Dividing by zero, or the most negative i32 by -1, gives the same as dividing by 1.
 Value safeDivisor(Code& code, Value left, Value right, const OperandRanges& ranges) {
   const auto equals = [&](Value value, double number) {

@@ -11,7 +11,6 @@ namespace {
 constexpr int kMaxDepth = 12;
 
 constexpr Range kShiftCounts = {0, 31};
-constexpr int64_t kMaxSubgroupSize = 128;
 
 Range join(Range a, Range b) { return {std::min(a.min, b.min), std::max(a.max, b.max)}; }
 
@@ -69,8 +68,7 @@ const Variable* counterNamedBy(const Expr& expr) {
   if (reference.kind != ExprKind::Identifier) return nullptr;
   const Variable* variable = reference.variable;
   const bool qualifies = variable->kind == VariableKind::Var && !variable->atModuleScope &&
-                         !variable->addressTaken && variable->type->is(TypeKind::Scalar) &&
-                         isInteger(variable->type->scalar);
+                         !variable->addressTaken && variable->type->isIntegerScalar();
   return qualifies ? variable : nullptr;
 }
 

@@ -18,7 +18,7 @@ Binary emit(const Shader& shader, const Options& options) {
   try {
     Context context(shader, options);
     const Id entryPoint = emitEntryPoint(context);
-    while (const Instance* instance = context.calls.nextPending()) emitFunction(context, *instance);
+    while (const Variant* variant = context.calls.nextPending()) emitFunction(context, *variant);
     const spv::ExecutionModel model = executionModel(shader.entryPoint->stage);
     return {context.code.finish(model, entryPoint, kEntryPointName), {}};
   } catch (const TooLarge& limit) {

@@ -25,7 +25,7 @@ class Statements {
         ranges_(context.shader, function),
         expressions_(context, function, ranges_) {}
 
-  void function(const Instance& instance);
+  void function(const Variant& variant);
 
  private:
   void sequence(const Stmt* first, const Stmt* end = nullptr);
@@ -64,9 +64,9 @@ class Statements {
   Target* continue_ = nullptr;
 };
 
-void Statements::function(const Instance& instance) {
-  const Function& function = *instance.function;
-  const std::vector<Argument> parameters = context_.calls.begin(instance);
+void Statements::function(const Variant& variant) {
+  const Function& function = *variant.function;
+  const std::vector<Argument> parameters = context_.calls.begin(variant);
   for (size_t i = 0; i < parameters.size(); ++i) {
     expressions_.bind(*function.parameters[i], parameters[i]);
   }
@@ -285,8 +285,8 @@ Value Statements::countIteration(const Place* counter) {
 
 }  // namespace
 
-void emitFunction(Context& context, const Instance& instance) {
-  Statements(context, *instance.function).function(instance);
+void emitFunction(Context& context, const Variant& variant) {
+  Statements(context, *variant.function).function(variant);
 }
 
 }  // namespace skua::wgsl::spirv

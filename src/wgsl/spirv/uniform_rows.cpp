@@ -31,9 +31,8 @@ class RowReader {
   Value load(const Type* type, Offset offset) {
     if (type->is(TypeKind::Scalar)) return loadScalar(type, offset);
     if (!type->is(TypeKind::Array)) {
-      return code_.generate(type, [&](uint32_t i) {
-        return load(partType(*type, i), offsetOfPart(offset, *type, i));
-      });
+      return code_.generate(
+          type, [&](uint32_t i) { return load(type->part(i), offsetOfPart(offset, *type, i)); });
     }
     const Place* copy = memory_.local(type);
     code_.repeat(type->count, [&](Value i) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "wgsl/diagnostics.h"
+#include "wgsl/suggestion.h"
 #include "wgsl/words.h"
 
 namespace skua::wgsl {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "wgsl/limits.h"
+#include "wgsl/suggestion.h"
 #include "wgsl/syntax/parser.h"
 #include "wgsl/words.h"
 
@@ -18,12 +19,6 @@ Spellings spellings(AttributeKind) {
 Spellings spellings(Rule) {
   static constexpr auto kWords = words<2>("derivative_uniformity subgroup_uniformity");
   return kWords;
-}
-
-void requireExtension(const Program& program, Extension extension, Span span) {
-  if (program.extensions.has(extension)) return;
-  fail(span, "'{}' needs the extension '{}'\nadd 'enable {};' at the top",
-       program.source.substr(span.offset, span.length), extension, extension);
 }
 
 Parser::Attributes Parser::parseAttributeList() {

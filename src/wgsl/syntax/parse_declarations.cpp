@@ -1,4 +1,4 @@
-// Parsing a module: its directives and declarations, and the token handling that all parts share.
+// Parsing a module: its directives and declarations.
 
 #include <algorithm>
 
@@ -19,58 +19,6 @@ constexpr EnumSet<AttributeKind> kFunctionAttributes = {
     AttributeKind::Diagnostic};
 
 }  // namespace
-
-void parse(Program& program, Syntax& syntax, EnumSet<Extension> allowed,
-           std::vector<Report>& warnings) {
-  Parser(program, syntax, allowed, warnings).parseModule();
-}
-
-Parser::Parser(Program& program, Syntax& syntax, EnumSet<Extension> allowed,
-               std::vector<Report>& warnings)
-    : program_(program),
-      arena_(program.arena),
-      syntax_(syntax),
-      allowed_(allowed),
-      warnings_(warnings),
-      lexer_(program.source, syntax.names) {
-  refill();
-}
-
-void Parser::refill() {
-  const std::span<Token> batch = lexer_.nextBatch();
-  token_ = batch.data();
-  batchEnd_ = token_ + batch.size();
-}
-
-Token Parser::expectName(const char* what) {
-  const Token token = *token_;
-  if (!accept(TokenKind::Identifier)) failExpected(what);
-  return token;
-}
-
-void Parser::failExpected(TokenKind kind) const {
-  if (kind == TokenKind::Semicolon && previousEnd_ < token_->span.offset && !at(TokenKind::End)) {
-    fail({previousEnd_, 0}, "expected ';' before '{}'", text(token_->span));
-  }
-  failExpected(format("'{}'", kind));
-}
-
-void Parser::failExpected(std::string_view what) const {
-  const Span span = token_->span;
-  if (at(TokenKind::End)) fail({previousEnd_, 0}, "expected {}, but the source ends", what);
-  if (at(TokenKind::Reserved)) fail(span, "'{}' is a reserved word", text(span));
-  if (at(TokenKind::PlusPlus)) fail(span, "'++' is a statement of its own, as in 'i++;'");
-  fail(span, "expected {}, found {}'{}'", what,
-       token_->name && !at(TokenKind::Identifier) ? "the keyword " : "", text(span));
-}
-
-// A name whose meaning comes from where it stands, not from a declaration.
-size_t Parser::parseWord(const char* what, Spellings choices) {
-  const Token word = expectName(what);
-  const auto found = std::find(choices.begin(), choices.end(), word.name->text);
-  if (found == choices.end()) failUnknown(word.span, what, word.name->text, choices);
-  return static_cast<size_t>(found - choices.begin());
-}
 
 void Parser::parseModule() {
   parseDirectives();

@@ -16,8 +16,8 @@ constexpr bool isBetween(Operator op, Operator first, Operator last) {
 constexpr int strength(Operator op) {
   if (isBetween(op, Operator::Multiply, Operator::Remainder)) return 9;
   if (op == Operator::Add || op == Operator::Subtract) return 8;
-  if (op == Operator::ShiftLeft || op == Operator::ShiftRight) return 7;
-  if (isBetween(op, Operator::Equal, Operator::GreaterEqual)) return 6;
+  if (isShift(op)) return 7;
+  if (isComparison(op)) return 6;
   switch (op) {
     case Operator::And: return 5;
     case Operator::Xor: return 4;
@@ -33,10 +33,8 @@ constexpr bool mayNest(Operator outer, Operator inner) {
   if (inner == Operator::None) return true;
   if (isBetween(outer, Operator::Add, Operator::Remainder)) return true;
   if (isBetween(outer, Operator::And, Operator::Xor)) return inner == outer;
-  if (isBetween(outer, Operator::Equal, Operator::GreaterEqual))
-    return strength(inner) > strength(outer);
-  return outer >= Operator::LogicalAnd &&
-         (inner == outer || strength(inner) >= strength(Operator::Equal));
+  if (isComparison(outer)) return strength(inner) > strength(outer);
+  return isShortCircuit(outer) && (inner == outer || strength(inner) >= strength(Operator::Equal));
 }
 
 }  // namespace
@@ -232,12 +230,6 @@ std::span<Expr*> Parser::parseExpressionList(TokenKind closer) {
   }
   --expressionDepth_;
   return expressions_.finish(start, arena_);
-}
-
-void failTemplateArguments(Span span, std::string_view name) {
-  fail(span,
-       "'{}' takes no template arguments\nif '<' and '>' are comparisons, put them in parentheses",
-       name);
 }
 
 }  // namespace skua::wgsl

@@ -52,7 +52,7 @@ class Parser {
     LocalBinding binding;
   };
 
-  // Tokens.
+  // Tokens: parser.cpp
   bool at(TokenKind kind) const { return token_->kind == kind; }
   bool at(Operator op) const { return token_->op == op && at(TokenKind::Operator); }
   void advance() {

@@ -69,10 +69,11 @@ struct Declaration {
   std::span<const MemberSyntax> members;    // Of a structure.
   Expr* expression = nullptr;               // An alias's type, or what is asserted.
 
-  // For the checker.
-  const Type* type = nullptr;  // What a structure or alias names.
-  uint32_t mark = 0;           // Which traversal has reached it.
-  bool isOpen = false;         // Whether that traversal is still among its uses.
+  // For the later steps.
+  const Type* type = nullptr;                // What a structure or alias names.
+  bool isVisited = false;                    // Ordering has reached it,
+  bool isOpen = false;                       // and is still among its uses.
+  const Function* lastEntryPoint = nullptr;  // The latest that was found to use it.
 };
 
 struct Syntax {

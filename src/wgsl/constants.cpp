@@ -1,0 +1,38 @@
+#include "wgsl/constants.h"
+
+#include <cmath>
+
+namespace skua::wgsl {
+
+uint16_t f16Bits(double value) {
+  const uint32_t sign = std::signbit(value) ? 0x8000 : 0;
+  if (!std::isfinite(value))
+    return static_cast<uint16_t>(std::isnan(value) ? 0x7E00 : sign | 0x7C00);
+  // Subnormals share the smallest exponent; a normal's leading bit carries into the exponent field.
+  const double magnitude = std::abs(value);
+  const int exponent = magnitude < 0x1p-14 ? -14 : std::ilogb(magnitude);
+  const auto significand = static_cast<uint32_t>(std::ldexp(magnitude, 10 - exponent));
+  return static_cast<uint16_t>(sign | ((static_cast<uint32_t>(exponent + 14) << 10) + significand));
+}
+
+double f16Value(uint16_t bits) {
+  const int exponent = bits >> 10 & 0x1F;
+  const int fraction = bits & 0x3FF;
+  double magnitude = std::ldexp(fraction + 0x400, exponent - 25);
+  if (exponent == 0) magnitude = std::ldexp(fraction, -24);
+  if (exponent == 0x1F) magnitude = fraction != 0 ? NAN : INFINITY;
+  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+double roundTo(ScalarKind kind, double value) {
+  if (kind == ScalarKind::AbstractFloat || !std::isfinite(value)) return value;
+  // From halfway between the largest finite value and the next power of two, the result is
+  // infinite.
+  const double overflow = kind == ScalarKind::F32 ? 0x1.FFFFFFp127 : 65520;
+  if (std::abs(value) >= overflow) return std::copysign(INFINITY, value);
+  if (kind == ScalarKind::F32) return static_cast<float>(value);
+  const int unit = (std::abs(value) < 0x1p-14 ? -14 : std::ilogb(value)) - 10;
+  return std::ldexp(std::nearbyint(std::ldexp(value, -unit)), unit);
+}
+
+}  // namespace skua::wgsl

@@ -1,0 +1,42 @@
+// The values of const- and override-expressions.
+
+#pragma once
+
+#include <cstdint>
+
+#include "wgsl/types.h"
+
+namespace skua::wgsl {
+
+// One component of a constant. A float of any kind is in `f`, already rounded to its kind; an
+// integer is in `i` (a u32 is never negative), and so is a bool, as 0 or 1.
+union Scalar {
+  int64_t i;
+  double f;
+};
+
+struct Constant {
+  const Type* type = nullptr;
+  union {
+    // A scalar, vector or matrix: `type->components()` of them, column after column.
+    const Scalar* components = nullptr;
+    // An array's elements or a structure's members; null if the whole value is zero.
+    const Constant* const* elements;
+  };
+  // For the checker alone: a list of the conversions made of an abstract array or structure.
+  mutable const Constant* converted = nullptr;
+};
+
+constexpr double largestFloat(ScalarKind kind) {
+  if (kind == ScalarKind::F16) return 65504;
+  return kind == ScalarKind::F32 ? 0x1.FFFFFEp127 : 0x1.FFFFFFFFFFFFFp1023;
+}
+
+// The nearest value of a floating-point kind (ties go to even), which may be infinite.
+double roundTo(ScalarKind kind, double value);
+
+// The binary16 encoding of a value that f16 holds exactly, and the reverse.
+uint16_t f16Bits(double value);
+double f16Value(uint16_t bits);
+
+}  // namespace skua::wgsl
