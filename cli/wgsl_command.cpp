@@ -184,8 +184,9 @@ class Command {
     REQUIRE(isNew, "{} and {} both have an entry point '{}', and only the first is in {}",
             writer->second, sourceName, entry, path.string());
     const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader);
-    REQUIRE(binary.error.empty(), "{}: {}: {}", sourceName, entry, binary.error);
-    return writeWords(path, binary.words);
+    if (binary.error.empty()) return writeWords(path, binary.words);
+    showFailure(binary.error);
+    return {};
   }
 
   const WgslOptions& options_;

@@ -9,34 +9,13 @@ namespace {
 
 // Of a long line, only this many bytes are shown on each side of the place.
 constexpr size_t kContext = 100;
+constexpr size_t kLongestQuote = 100;
 
 bool isContinuationByte(char c) { return (static_cast<unsigned char>(c) & 0xC0) == 0x80; }
 
 size_t countCharacters(std::string_view text) {
   return text.size() -
          static_cast<size_t>(std::count_if(text.begin(), text.end(), isContinuationByte));
-}
-
-struct Line {
-  uint32_t number = 1;
-  size_t start = 0;
-  size_t end = 0;
-};
-
-Line findLine(std::string_view source, size_t offset) {
-  Line line;
-  while (line.end < source.size()) {
-    const uint32_t lineBreak = lineBreakLength(source.data() + line.end);
-    if (lineBreak == 0) {
-      ++line.end;
-    } else if (line.end + lineBreak > offset) {
-      break;
-    } else {
-      line.start = line.end += lineBreak;
-      ++line.number;
-    }
-  }
-  return line;
 }
 
 // Valid UTF-8 that takes one column for each character.
@@ -56,48 +35,95 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+struct Position {
+  size_t offset = 0;
+  size_t lineStart = 0;
+  uint32_t line = 1;
+  uint32_t column = 1;  // In characters, as editors count.
+};
+
+class Renderer {
+ public:
+  Renderer(std::string_view name, std::string_view source) : name_(name), source_(source) {}
+
+  Diagnostic render(const Report& report);
+
+ private:
+  // So that many reports read a long source only once, a position is kept at this interval.
+  static constexpr size_t kMilestoneBytes = 4096;
+
+  Position advance(Position position, size_t offset) const;
+  Position locate(size_t offset);
+  std::string excerpt(const Position& position, size_t length) const;
+  std::string entry(Span span, std::string_view label, std::string_view text);
+
+  std::string_view name_;
+  std::string_view source_;
+  std::vector<Position> milestones_ = {Position()};
+};
+
+// Stops short of `offset` if that is inside a line break.
+Position Renderer::advance(Position position, size_t offset) const {
+  while (position.offset < offset) {
+    const uint32_t lineBreak = lineBreakLength(source_.data() + position.offset);
+    const size_t next = position.offset + lineBreak;
+    if (next > offset) break;
+    if (lineBreak != 0) {
+      position = {next, next, position.line + 1};
+    } else if (!isContinuationByte(source_[position.offset++])) {
+      ++position.column;
+    }
+  }
+  return position;
+}
+
+Position Renderer::locate(size_t offset) {
+  while (milestones_.size() * kMilestoneBytes <= offset) {
+    milestones_.push_back(advance(milestones_.back(), milestones_.size() * kMilestoneBytes));
+  }
+  return advance(milestones_[offset / kMilestoneBytes], offset);
+}
+
 // The line of source, and under it a caret.
-std::string excerpt(std::string_view source, const Line& line, Span span) {
-  const size_t place = std::min<size_t>(span.offset, line.end);
-  size_t first = place - std::min(place - line.start, kContext);
-  size_t last = std::min(line.end, place + kContext);
-  while (first < place && isContinuationByte(source[first])) ++first;
-  while (last < line.end && last < place + kContext + 3 && isContinuationByte(source[last])) ++last;
+std::string Renderer::excerpt(const Position& position, size_t length) const {
+  const size_t place = position.offset;
+  const auto endsLine = [&](size_t at) {
+    return at == source_.size() || lineBreakLength(source_.data() + at) != 0;
+  };
+  size_t first = place - std::min(place - position.lineStart, kContext);
+  while (first < place && isContinuationByte(source_[first])) ++first;
+  size_t last = place;
+  while (!endsLine(last) && last < place + kContext) ++last;
+  while (last < place + kContext + 3 && !endsLine(last) && isContinuationByte(source_[last]))
+    ++last;
   const std::string before =
-      (first > line.start ? "..." : "") + printable(source.substr(first, place - first));
-  const std::string_view rest = source.substr(place, last - place);
-  const size_t marked = std::max<size_t>(countCharacters(rest.substr(0, span.length)), 1);
-  const std::string number = format("{:5}", line.number);
+      (first > position.lineStart ? "..." : "") + printable(source_.substr(first, place - first));
+  const std::string_view rest = source_.substr(place, last - place);
+  const size_t marked = std::max<size_t>(countCharacters(rest.substr(0, length)), 1);
+  const std::string number = format("{:5}", position.line);
   return format("{} | {}{}{}\n{} | {}^{}\n", number, before, printable(rest),
-                last < line.end ? "..." : "", std::string(number.size(), ' '),
+                endsLine(last) ? "" : "...", std::string(number.size(), ' '),
                 std::string(countCharacters(before), ' '), std::string(marked - 1, '~'));
 }
 
-// "name:line:column: label: text", then the excerpt. The column counts characters, as editors do.
-std::string entry(std::string_view name, std::string_view source, Span span, std::string_view label,
-                  std::string_view text) {
-  if (span.offset == kNowhere.offset) return format("{}: {}: {}\n", name, label, text);
-  const Line line = findLine(source, span.offset);
-  const size_t column = countCharacters(source.substr(line.start, span.offset - line.start)) + 1;
-  return format("{}:{}:{}: {}: {}\n{}", name, line.number, column, label, text,
-                excerpt(source, line, span));
+// "name:line:column: label: text", then the excerpt.
+std::string Renderer::entry(Span span, std::string_view label, std::string_view text) {
+  if (span.offset == kNowhere.offset) return format("{}: {}: {}\n", name_, label, text);
+  const Position position = locate(span.offset);
+  return format("{}:{}:{}: {}: {}\n{}", name_, position.line, position.column, label, text,
+                excerpt(position, span.length));
 }
 
-}  // namespace
-
-void raise(Report&& report) { throw Report(std::move(report)); }
-
-Diagnostic render(const Report& report, std::string_view name, std::string_view source) {
+Diagnostic Renderer::render(const Report& report) {
   std::string_view rest = report.message;
   const std::string_view headline = rest.substr(0, rest.find('\n'));
   rest.remove_prefix(headline.size());
 
   Diagnostic diagnostic = {report.severity, std::string(headline)};
-  diagnostic.text = entry(name, source, report.span, toText(report.severity), headline);
+  diagnostic.text = entry(report.span, toText(report.severity), headline);
   for (const Note& note : report.notes) {
-    diagnostic.text += entry(name, source, note.span, "note", note.text);
-    diagnostic.message +=
-        format("\nnote: line {}: {}", findLine(source, note.span.offset).number, note.text);
+    diagnostic.text += entry(note.span, "note", note.text);
+    diagnostic.message += format("\nnote: line {}: {}", locate(note.span.offset).line, note.text);
   }
   while (!rest.empty()) {
     const std::string_view hint = rest.substr(1, rest.find('\n', 1) - 1);
@@ -106,13 +132,37 @@ Diagnostic render(const Report& report, std::string_view name, std::string_view 
     diagnostic.message += format("\nnote: {}", hint);
   }
   if (report.span.offset != kNowhere.offset) {
-    const Line line = findLine(source, report.span.offset);
-    diagnostic.line = line.number;
-    diagnostic.column = static_cast<uint32_t>(report.span.offset - line.start + 1);
+    const Position position = locate(report.span.offset);
+    diagnostic.line = position.line;
+    diagnostic.column = static_cast<uint32_t>(report.span.offset - position.lineStart + 1);
     diagnostic.offset = report.span.offset;
     diagnostic.length = report.span.length;
   }
   return diagnostic;
+}
+
+}  // namespace
+
+void raise(Report&& report) { throw Report(std::move(report)); }
+
+std::string quote(std::string_view source, Span span) {
+  if (span.length <= kLongestQuote) return printable(source.substr(span.offset, span.length));
+  size_t length = kLongestQuote;
+  while (isContinuationByte(source[span.offset + length])) --length;
+  return printable(source.substr(span.offset, length)) + "...";
+}
+
+std::vector<Diagnostic> render(std::span<const Report> reports, std::string_view name,
+                               std::string_view source) {
+  std::vector<Diagnostic> diagnostics;
+  if (reports.empty()) return diagnostics;
+  Renderer renderer(name, source);
+  for (const Report& report : reports) diagnostics.push_back(renderer.render(report));
+  return diagnostics;
+}
+
+Diagnostic render(const Report& report, std::string_view name, std::string_view source) {
+  return Renderer(name, source).render(report);
 }
 
 }  // namespace skua::wgsl

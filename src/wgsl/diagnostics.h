@@ -46,7 +46,12 @@ template <typename... Args>
   raise({span, skua::format(pattern, args...), {{noteSpan, note}}});
 }
 
+// The source at `span`, as one short line for a message.
+std::string quote(std::string_view source, Span span);
+
 // `source` must be followed by a null byte.
+std::vector<Diagnostic> render(std::span<const Report> reports, std::string_view name,
+                               std::string_view source);
 Diagnostic render(const Report& report, std::string_view name, std::string_view source);
 
 }  // namespace skua::wgsl

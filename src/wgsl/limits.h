@@ -7,7 +7,11 @@
 
 namespace skua::wgsl {
 
-inline constexpr uint32_t kMaxSourceBytes = 64U << 20;
+inline constexpr uint32_t kMaxSourceBytes = 16U << 20;
+// The tree, and so the memory that a module takes, grows with these.
+inline constexpr uint32_t kMaxTokens = 1U << 20;
+// Of one name or number. Diagnostics quote them.
+inline constexpr uint32_t kMaxTokenBytes = 4096;
 // Brackets, parentheses, template lists, unary operators and right operands inside one another.
 inline constexpr uint32_t kMaxExpressionNesting = 256;
 // The height of an expression's tree: also counts chains such as a + b + c and a.b.c.
@@ -21,12 +25,12 @@ inline constexpr uint32_t kMaxStructMembers = 16383;
 inline constexpr uint32_t kMaxParameters = 255;
 inline constexpr uint32_t kMaxCaseSelectors = 16383;
 inline constexpr uint32_t kMaxTypeBytes = UINT32_MAX;
-// The size of a value, and of a variable in the function or private address space.
+// The size of a value, of all the variables of a function, and of all a shader's private ones.
 inline constexpr uint32_t kMaxValueBytes = 1U << 20;
-// Analyses whose cost can outgrow the source (many entry points over one large call graph, say)
-// share a budget of steps: this many, and kStepsPerSourceByte for each byte.
-inline constexpr uint64_t kBaseSteps = 1U << 24;
-inline constexpr uint64_t kStepsPerSourceByte = 64;
+// For checking a module, and again for emitting a shader: see budget.h.
+inline constexpr uint64_t kMaxSteps = 1U << 24;
+// The size of a shader's SPIR-V once every call is inlined, which is what drivers compile.
+inline constexpr uint64_t kMaxInlinedWords = 1U << 24;
 inline constexpr uint32_t kMaxWarnings = 32;
 
 }  // namespace skua::wgsl

@@ -2,8 +2,8 @@
 // finds the errors that only those values reveal.
 
 #include <cmath>
+#include <map>
 #include <string>
-#include <unordered_map>
 
 #include "base/math.h"
 #include "wgsl/diagnostics.h"
@@ -65,7 +65,7 @@ class Specializer {
 
  private:
   void takeGiven(std::span<const OverrideValue> given) {
-    std::unordered_map<std::string, const Override*> byKey;
+    std::map<std::string, const Override*> byKey;
     for (const Override& constant : module_.overrides) byKey.emplace(constant.key(), &constant);
     for (const OverrideValue& value : given) {
       const auto found = byKey.find(std::string(value.key));

@@ -10,6 +10,8 @@ namespace skua::wgsl {
 namespace {
 
 constexpr size_t kLongestSuggestion = 64;
+// After comparing this many pairs of characters, a guess is no longer worth the time.
+constexpr size_t kMostEffort = size_t{1} << 22;
 
 // Insertions, deletions, replacements and swaps of neighbours count 2, and a change of case 1.
 size_t editDistance(std::string_view a, std::string_view b) {
@@ -40,6 +42,8 @@ size_t editDistance(std::string_view a, std::string_view b) {
 void Suggestion::consider(std::string_view candidate) {
   if (candidate == written_ || std::max(candidate.size(), written_.size()) > kLongestSuggestion)
     return;
+  effort_ += written_.size() * candidate.size();
+  if (effort_ > kMostEffort) return;
   const size_t distance = editDistance(written_, candidate);
   const size_t allowed = written_.size() < 3 ? 1 : 2 * (written_.size() / 3);
   if (distance <= allowed && distance < bestDistance_) {

@@ -24,6 +24,7 @@ class Suggestion {
   std::string_view written_;
   std::string_view best_;
   size_t bestDistance_ = SIZE_MAX;
+  size_t effort_ = 0;
 };
 
 // Fails because `written` is not one of `choices`, which are each a `what`.

@@ -134,7 +134,7 @@ struct Variable {
   AddressSpace space = AddressSpace::Function;  // For a `var`, as are the next three.
   Access access = Access::ReadWrite;
   bool addressTaken = false;  // Whether `&` is applied to it or to a part of it.
-  uint32_t assignments = 0;   // The statements that assign to it or to a part of it.
+  bool isAssigned = false;    // Whether a statement assigns to it or to a part of it.
   // An index for side tables: below Program::variables.size() at module scope, and otherwise below
   // its Function::localCount, where parameters come first.
   uint32_t index = 0;
@@ -277,7 +277,6 @@ struct Function {
   // What the function itself names, once each. EntryPoint has the transitive lists.
   std::span<const Function* const> callees;
   std::span<const Variable* const> variables;  // Module-scope `var`s and overrides.
-  bool discards = false;                       // It or any function that it calls.
   // In source order, the root of each write to the function address space: by an assignment, or
   // by a call that is given a pointer.
   std::span<const Variable* const> writes;

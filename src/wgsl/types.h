@@ -132,6 +132,9 @@ struct Type {
   constexpr const Type* part(uint32_t index) const {
     return is(TypeKind::Struct) ? members[index].type : element;
   }
+  constexpr uint32_t offsetOf(uint32_t index) const {
+    return is(TypeKind::Struct) ? members[index].offset : index * stride;
+  }
 };
 
 inline constexpr uint32_t kFlatTypeCount = 7 * 4 * 4;

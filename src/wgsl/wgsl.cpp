@@ -22,9 +22,10 @@ void keepSource(Program& program, std::string_view source) {
 
 void analyze(Program& program, Module& module, EnumSet<Extension> allowed,
              std::vector<Report>& warnings) {
-  Syntax syntax(program.source.size());
+  Budget budget;
+  Syntax syntax(program.source.size(), budget);
   parse(program, syntax, allowed, warnings);
-  Analysis analysis = {program, syntax, warnings};
+  Analysis analysis = {program, syntax, warnings, budget};
   checkDeclarations(analysis, orderDeclarations(syntax));
   checkGlobalAliasing(analysis);
   checkEntryPoints(analysis, module);
@@ -48,9 +49,7 @@ std::unique_ptr<Module> attempt(std::string_view source, const Options& options,
     module->overrides.clear();
     isValid = false;
   }
-  for (const Report& report : reports) {
-    module->diagnostics.push_back(render(report, program->name, program->source));
-  }
+  module->diagnostics = render(reports, program->name, program->source);
   if (isValid) module->program = std::move(program);
   return module;
 }
@@ -71,6 +70,7 @@ std::unique_ptr<const Module> compile(std::string_view source, const Options& op
   if (lenient->valid()) {
     excused.severity = Severity::Warning;
     excused.message += "\nthis is accepted here, but browsers reject it; change it to be portable";
+    if (lenient->diagnostics.size() == kMaxWarnings) lenient->diagnostics.pop_back();
     lenient->diagnostics.push_back(render(excused, options.name, lenient->program->source));
   }
   return lenient;

@@ -1,4 +1,4 @@
-// What a module tells its user: diagnostics, reflection, and the results of specialising it.
+// What a module tells its user: reflection, and the results of specialising it.
 
 #include <vector>
 
@@ -6,60 +6,6 @@
 
 namespace skua::wgsl::test {
 namespace {
-
-TEST(Diagnostics, ShowTheLineWithACaretAndANote) {
-  const auto module =
-      compile("fn f(scale: f32, count: i32) {\n  let r = scale + count;\n}", {.name = "blur.wgsl"});
-  ASSERT_EQ(module->diagnostics.size(), 1U);
-  EXPECT_FALSE(module->valid());
-  EXPECT_EQ(module->diagnostics[0].text,
-            "blur.wgsl:2:17: error: cannot add 'f32' and 'i32'\n"
-            "    2 |   let r = scale + count;\n"
-            "      |                 ^\n"
-            "  note: convert one side: f32(count)\n");
-}
-
-TEST(Diagnostics, PlacesCountBytesAndEveryKindOfLineBreak) {
-  const auto module = compile("\r\n\u2028\rconst é = nöpe;");
-  const Diagnostic& error = module->diagnostics.at(0);
-  EXPECT_EQ(std::vector({error.line, error.column, error.offset, error.length}),
-            std::vector({4U, 12U, 17U, 5U}));
-  expectContains(error.text, "4:11: error");
-  expectContains(error.text, "|           ^~~~\n");
-}
-
-TEST(Diagnostics, AreTheSameWithWindowsLineEnds) {
-  const std::string error = errorIn("// a\nconst a = b;\n");
-  EXPECT_NE(error, "");
-  EXPECT_EQ(errorIn("// a\r\nconst a = b;\r\n"), error);
-}
-
-TEST(Diagnostics, ShowOnlyPartOfALongLine) {
-  const std::string padding(10000, ' ');
-  const std::string error = errorIn(padding + "const a = b;" + padding);
-  expectContains(error, "const a = b;");
-  EXPECT_LT(error.size(), 500U);
-}
-
-TEST(Diagnostics, FiltersSetTheSeverityOfTheNearestRange) {
-  const auto module = compile(R"(diagnostic(warning, derivative_uniformity);
-    @fragment fn a(@location(0) x: f32) { if x > 0 { _ = dpdx(x); } }
-    @diagnostic(info, derivative_uniformity) @fragment fn b(@location(0) x: f32) { if x > 0 { _ = dpdx(x); } }
-    @fragment fn c(@location(0) x: f32) { if x > 0 @diagnostic(off, derivative_uniformity) { _ = dpdx(x); } })");
-  ASSERT_TRUE(module->valid());
-  ASSERT_EQ(module->diagnostics.size(), 2U);
-  EXPECT_EQ(module->diagnostics[0].severity, Severity::Warning);
-  EXPECT_EQ(module->diagnostics[1].severity, Severity::Info);
-  EXPECT_EQ(module->diagnostics[1].line, 3U);
-  expectContains(module->diagnostics[0].message, "the input 'x' may differ between invocations");
-}
-
-TEST(Diagnostics, AnUnknownRuleIsAWarning) {
-  const auto module = compile("diagnostic(off, derivative_uniform);");
-  EXPECT_TRUE(module->valid());
-  expectContains(module->diagnostics.at(0).text,
-                 "warning: 'derivative_uniform' is not a diagnostic rule");
-}
 
 TEST(Reflection, ListsTheResourcesThatAnEntryPointReaches) {
   const auto module = compile(R"(

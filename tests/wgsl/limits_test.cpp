@@ -1,56 +1,12 @@
-// Programs that are deep, long or damaged get a result or a diagnostic, on a small stack.
+// Programs that are deep or long get a result or a diagnostic, on a small stack.
 
 #include "wgsl/limits.h"
 
-#include <pthread.h>
-
-#include <random>
-
-#include "base/format.h"
 #include "expectations.h"
-#include "wgsl/spirv/spirv.h"
+#include "small_stack.h"
 
 namespace skua::wgsl::test {
 namespace {
-
-// Sanitizers make every frame several times larger, and so does a build without optimisation.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-constexpr size_t kStackSize = size_t{4} << 20;
-#elif !defined(__OPTIMIZE__)
-constexpr size_t kStackSize = size_t{1} << 20;
-#else
-constexpr size_t kStackSize = size_t{256} << 10;
-#endif
-
-// Compiles, specialises and emits `text`, and replaces it by the first error, if there is one.
-void* replaceByError(void* argument) {
-  std::string& text = *static_cast<std::string*>(argument);
-  const auto module = compile(text);
-  text = module->valid() ? "" : module->diagnostics.back().text;
-  for (const EntryPoint& entry : module->entryPoints) {
-    const Shader shader = specialize(*module, entry);
-    text += shader.error.empty() ? spirv::emit(shader).error : shader.error;
-  }
-  return nullptr;
-}
-
-std::string errorOnSmallStack(std::string text) {
-  pthread_attr_t attributes;
-  pthread_t thread = {};
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackSize);
-  EXPECT_EQ(pthread_create(&thread, &attributes, replaceByError, &text), 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
-  return text;
-}
-
-// `count` copies of a pattern in which {0} is the copy's number, from 1, and {1} the one before.
-std::string repeat(uint32_t count, FormatString<uint32_t, uint32_t> pattern) {
-  std::string text;
-  for (uint32_t i = 1; i <= count; ++i) text += skua::format(pattern, i, i - 1);
-  return text;
-}
 
 // A shader that takes `body` through every analysis.
 std::string inShader(const std::string& body) {
@@ -82,8 +38,8 @@ TEST(Limits, TheDeepestExpressionsFitInsideTheDeepestStatements) {
     EXPECT_EQ(errorOnSmallStack(innermost(nest(kMaxExpressionNesting / levels))), "") << nest(1);
     expectContains(errorOnSmallStack(innermost(nest(10000))), "nest more than 256 deep", nest(1));
   }
-  for (const Nest& chain : {Nest{"", "x", "+x"}, Nest{"", "o", "*o"}, Nest{"", "v", ".yx"},
-                            Nest{"", "x>0", "&&true"}}) {
+  for (const Nest& chain : {Nest{"", "x", "+x"}, Nest{"", "x", "/x"}, Nest{"", "o", "*o"},
+                            Nest{"", "v", ".yx"}, Nest{"", "x>0", "&&true"}}) {
     EXPECT_EQ(errorOnSmallStack(innermost(chain(kMaxExpressionHeight - 1))), "") << chain(1);
     expectContains(errorOnSmallStack(innermost(chain(10000))), "more than 512 operations deep",
                    chain(1));
@@ -108,6 +64,22 @@ TEST(Limits, DeepStatementsAndTypes) {
                  "types nest more than 64");
 }
 
+// Loading it is taken apart as deeply as it nests, and so is storing it.
+TEST(Limits, TheDeepestTypeFitsInsideTheDeepestCode) {
+  const Nest loops = {"for (; x < 1; x++) {{", "", "}}"};
+  const std::string declarations =
+      "alias T0 = mat3x2f; alias U0 = vec3f;" +
+      repeat(31, "struct T{0} {{ a: array<T{1}, 1> }} struct U{0} {{ a: array<U{1}, 1> }}") +
+      "@group(0) @binding(0) var<uniform> t: T31; @group(0) @binding(1) var<storage, read_write> "
+      "u: U31;"
+      "fn take(t: T31) -> i32 { return 1; }";
+  const std::string body = "u = U31(); x = take(t)" + repeat(kMaxExpressionHeight - 1, "+x") + ";";
+  EXPECT_EQ(
+      errorOnSmallStack(declarations + inShader(repeat(kMaxStatementNesting, loops.open) + body +
+                                                repeat(kMaxStatementNesting, loops.close))),
+      "");
+}
+
 TEST(Limits, Sizes) {
   expectModules({
       {"@group(0) @binding(0) var<storage> a: array<vec4f, 200000000>; fn f() { _ = a; }"},
@@ -124,7 +96,10 @@ TEST(Limits, Sizes) {
                  "at most 16383 members");
   expectContains(errorIn(inShader("switch x { default {}" + repeat(16384, "case {0} {{}}") + "}")),
                  "at most 16383 case");
-  expectContains(errorIn(std::string(kMaxSourceBytes + 1, ' ')), "the limit is 67108864");
+  EXPECT_EQ(errorIn(std::string(kMaxSourceBytes, ' ')), "");
+  expectContains(errorIn(std::string(kMaxSourceBytes + 1, ' ')), "the limit is 16777216");
+  EXPECT_EQ(errorIn(std::string(kMaxTokens, ';')), "");
+  expectContains(errorIn(std::string(kMaxTokens + 1, ';')), "more than 1048576 tokens");
 }
 
 // None of these may recurse along the chain, or run out of the budget of steps.
@@ -136,7 +111,7 @@ TEST(Limits, LongChainsAreAccepted) {
                "const c20000 = 0; const_assert c0 == 20000;",
            repeat(kLength, "alias A{1} = A{0};") + "alias A20000 = f32;",
            repeat(kLength, "override o{1} = o{0};") + "override o20000 = 1;" + entry + "_ = o0; }",
-           repeat(kLength, "fn f{1}(p: ptr<private, u32>) {{ f{0}(p); f{0}(p); }}") +
+           repeat(kLength, "fn f{1}(p: ptr<private, u32>) {{ f{0}(p); }}") +
                "fn f20000(p: ptr<private, u32>) { *p = 1; workgroupBarrier(); } var<private> g: "
                "u32;" +
                entry + "f0(&g); }",
@@ -156,44 +131,6 @@ TEST(Limits, AliasingIsFoundAmongManyVariables) {
   EXPECT_EQ(errorIn(functions + "fn all() {" + calls + "}"), "");
   expectContains(errorIn(functions + "fn all() {" + calls + "f150(&g150); }"),
                  "also reads 'g150' by name");
-}
-
-TEST(Limits, QuadraticWorkEndsInADiagnostic) {
-  expectContains(errorIn(repeat(5000, "fn f{1}() {{ f{0}(); }} @fragment fn e{0}() {{ f0(); }}") +
-                         "fn f5000() {}"),
-                 "too complex");
-}
-
-// Damage that keeps most words whole gets past the parser often enough to try the checker too.
-TEST(Robustness, DamagedProgramsGetADiagnostic) {
-  const std::string original =
-      "enable f16 ; struct S { @location( 0 ) a : vec4f , @builtin( position ) b : vec4f } "
-      "override o : u32 = 2 ; const c = array ( 1 , 2.5 ) ; var<workgroup> w : "
-      "array<atomic<u32>,o> ; "
-      "@group(0) @binding(0) var t : texture_2d<f32> ; @group(0) @binding(1) var s : sampler ; "
-      "fn g ( p : ptr<function,f32> , u : texture_2d<f32> ) -> f32 { * p += c [ o - 1 ] ; "
-      "return textureSample ( u , s , vec2 ( * p ) ) . x ; } "
-      "@fragment fn f ( i : S ) { var x = i . a . y ; let q = & x ; x = g ( q , t ) * frexp ( 3 ) "
-      ". fract ; "
-      "for ( var n = 0 ; n < 4 && true ; n ++ ) { switch n << 1 { case 1 { continue ; } default { "
-      "_ = 1h ; } } } } "
-      "@compute @workgroup_size( o ) fn k ( ) { atomicAdd ( & w [ 1 ] , bitcast<u32> ( 1f ) ) ; "
-      "workgroupBarrier ( ) ; } ";
-  ASSERT_EQ(errorOnSmallStack(original), "");
-  std::mt19937 random(1);
-  const auto wordIn = [&](const std::string& text) {
-    const size_t start = text.rfind(' ', random() % (text.size() - 1)) + 1;
-    return std::pair(start, text.find(' ', start) - start);
-  };
-  for (int round = 0; round < 20000; ++round) {
-    const auto [from, fromLength] = wordIn(original);
-    const auto [to, toLength] = wordIn(original);
-    std::string text = original;
-    text.replace(to, toLength, original, from, fromLength);
-    if (round % 8 == 0) text.resize(random() % text.size());
-    replaceByError(&text);
-    ASSERT_TRUE(text.empty() || text.find(": error: ") != std::string::npos) << text;
-  }
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ class AliasChecker {
 
   void gather(const Function& function) {
     const std::span<const GlobalAccess> accesses = analysis_.facts[function.index].accesses;
-    analysis_.spend(1 + accesses.size() + function.callees.size(), function.span);
+    analysis_.budget.spend(1 + accesses.size() + function.callees.size(), function.span);
     Masks masks;
     for (const GlobalAccess& access : accesses) {
       (access.isWrite ? masks.written : masks.read) |= bit(*access.variable);
@@ -70,7 +70,7 @@ class AliasChecker {
   }
 
   void check(const GlobalArgument& argument) const {
-    analysis_.spend(1, argument.span);
+    analysis_.budget.spend(1, argument.span);
     const Masks& masks = masks_[argument.callee->index];
     const bool isWrittenByName = (masks.written & bit(*argument.variable)) != 0;
     const bool isReadByName = (masks.read & bit(*argument.variable)) != 0;

@@ -1,4 +1,4 @@
-// The steps from a parsed module to a valid one, and what they pass to one another.
+// The passes from a parsed module to a valid one, and what they pass to one another.
 
 #pragma once
 
@@ -6,6 +6,7 @@
 #include <bitset>
 #include <vector>
 
+#include "wgsl/budget.h"
 #include "wgsl/limits.h"
 #include "wgsl/syntax/syntax.h"
 #include "wgsl/wgsl.h"
@@ -51,21 +52,12 @@ struct Analysis {
   Program& program;
   Syntax& syntax;
   std::vector<Report>& warnings;
+  Budget& budget;
   std::vector<FunctionFacts> facts = {};  // By Function::index.
   std::vector<GlobalArgument> globalArguments = {};
-  uint64_t steps = 0;
-
-  // Counts work that the size of the source does not bound, and fails when there is too much.
-  void spend(uint64_t amount, Span span) {
-    steps += amount;
-    if (steps > kBaseSteps + kStepsPerSourceByte * program.source.size()) {
-      fail(span,
-           "the module is too complex to analyse\nsplit it into smaller modules or functions");
-    }
-  }
 };
 
-// The steps, in the order that they run. Each fails at the first error.
+// The passes, in the order that they run. Each fails at the first error.
 
 // The declarations, each after those that it uses. Fails on an unknown name or a cycle.
 std::vector<Declaration*> orderDeclarations(Syntax& syntax);

@@ -9,6 +9,9 @@ namespace {
 
 using Kind = Predeclared::Kind;
 
+// What passing a texture and sampler pair up to a caller costs: it is kept, and sorted.
+constexpr uint64_t kStepsPerPair = 32;
+
 bool isConstFunction(Builtin builtin) {
   return builtin < Builtin::Dpdx && builtin != Builtin::ArrayLength;
 }
@@ -65,17 +68,16 @@ void Checker::checkFunctionCall(Expr& call, const Function& callee) {
   checkPointerArguments(call, callee);
 
   const FunctionFacts& facts = analysis_.facts[callee.index];
-  function_->discards |= callee.discards;
   for (size_t scope = 0; scope < facts.needsUniformity.size(); ++scope) {
     facts_.needsUniformity[scope] |= facts.needsUniformity[scope];
   }
   const auto actual = [&](const Variable* handle) {
     return handle->atModuleScope ? handle : rootOf(call.operand(handle->index));
   };
-  analysis_.spend(facts.pairs.size(), call.span);
+  analysis_.budget.spend(facts.pairs.size(), call.span);
   for (const SampledPair& pair : facts.pairs) {
     if (pair.texture->atModuleScope && pair.sampler->atModuleScope) continue;
-    analysis_.spend(kStepsPerSourceByte, call.span);
+    analysis_.budget.spend(kStepsPerPair, call.span);
     pairs_.push_back({actual(pair.texture), actual(pair.sampler)});
   }
 }

@@ -90,6 +90,10 @@ void Checker::checkVar(Variable& variable) {
     fail(variable.initializer->span,
          "a variable in the {} address space cannot have an initializer", variable.space);
   }
+  if (!variable.atModuleScope && (variableBytes_ += type.size) > kMaxValueBytes) {
+    fail(variable.span, "with '{}', the variables of '{}' take {} bytes; the limit is {}",
+         variable.name, function_->name, variableBytes_, kMaxValueBytes);
+  }
   checkResource(variable);
 }
 
@@ -168,6 +172,7 @@ void Checker::checkFunction(const Declaration& declaration) {
 
   function_ = &function;
   facts_ = {};
+  variableBytes_ = 0;
   accesses_.clear();
   pairs_.clear();
   writes_.clear();

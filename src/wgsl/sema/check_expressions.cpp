@@ -4,6 +4,7 @@
 
 #include "wgsl/sema/checker.h"
 #include "wgsl/suggestion.h"
+#include "wgsl/syntax/lexer.h"
 
 namespace skua::wgsl {
 namespace {
@@ -16,6 +17,14 @@ bool isComponent(const Expr& expr) {
          expr.operand(0).type->is(TypeKind::Vector);
 }
 
+// An upper bound, which a product of matrices meets: two operations for each row and component.
+uint64_t stepsToEvaluate(const Expr& expr) {
+  const bool computes = expr.kind == ExprKind::Binary || expr.kind == ExprKind::BuiltinCall;
+  if (!computes) return 1;
+  const Type& first = *expr.operand(0).type;
+  return uint64_t{2} * first.rows * std::max(first.components(), expr.type->components());
+}
+
 void setReference(Expr& expr, const Type* type, AddressSpace space, Access access) {
   expr.type = type;
   expr.isReference = true;
@@ -25,9 +34,7 @@ void setReference(Expr& expr, const Type* type, AddressSpace space, Access acces
 
 // Where the name is in `base.name`.
 Span memberSpan(const Expr& access, std::string_view source) {
-  const std::string_view name = access.name->text;
-  return {static_cast<uint32_t>(source.find(name, access.operand(0).span.end())),
-          static_cast<uint32_t>(name.size())};
+  return findToken(source, access.operand(0).span.end(), 1);
 }
 
 }  // namespace
@@ -100,6 +107,7 @@ void Checker::fold(Expr& expr) {
   for (const Expr* operand : expr.operands()) expr.phase = std::max(expr.phase, operand->phase);
   if (expr.phase == Phase::Override) expr.slot = program_.overrideSlotCount++;
   if (!isEvaluated_) return;
+  if (expr.phase != Phase::Runtime) analysis_.budget.spend(stepsToEvaluate(expr), expr.span);
   evaluator_.checkKnownOperands(expr);
   if (expr.phase == Phase::Const) expr.value = evaluator_.evaluate(expr);
 }
@@ -160,10 +168,7 @@ void Checker::checkBinary(Expr& expr) {
   Expr& right = *expr.operands()[1];
   const Signature signature = resolveBinary(expr.op, left, right);
   if (!signature.result) {
-    const std::string_view symbol = toText(expr.op);
-    const Span span = {static_cast<uint32_t>(program_.source.find(symbol, left.span.end())),
-                       static_cast<uint32_t>(symbol.size())};
-    failBinary(expr.op, left, right, span, program_.source);
+    failBinary(expr.op, left, right, findToken(program_.source, left.span.end()), program_.source);
   }
   convert(left, signature.parameters[0]);
   convert(right, signature.parameters[1]);

@@ -96,7 +96,7 @@ Checker::Behaviors Checker::checkSimpleStatement(Stmt& stmt) {
     case StmtKind::Return: checkReturn(stmt.as<ValueStmt>()); return {Behavior::Return};
     case StmtKind::Break: return {Behavior::Break};
     case StmtKind::Continue: return {Behavior::Continue};
-    default: function_->discards = true; restrictTo({Stage::Fragment}, stmt.span);
+    default: restrictTo({Stage::Fragment}, stmt.span);
   }
   return {Behavior::Next};
 }
@@ -123,7 +123,7 @@ void Checker::checkAssignment(AssignStmt& stmt) {
     noteAccess(target, false);
   }
   noteAccess(target, true);
-  ++rootOf(target)->assignments;
+  rootOf(target)->isAssigned = true;
 }
 
 void Checker::checkPhonyAssignment(Expr*& source) {
@@ -140,7 +140,7 @@ void Checker::checkPhonyAssignment(Expr*& source) {
 void Checker::checkEvaluation(ValueStmt& stmt) {
   if (stmt.isPhony) return checkPhonyAssignment(stmt.value);
   Expr& call = *stmt.value;
-  const std::string_view name = program_.source.substr(call.span.offset, call.callee->span.length);
+  const Span callee = call.callee->span;
   check(call);
   const bool mustUse =
       call.kind == ExprKind::Call
@@ -148,7 +148,7 @@ void Checker::checkEvaluation(ValueStmt& stmt) {
           : call.kind == ExprKind::Construct || (call.type && !isAtomicBuiltin(call.builtin));
   if (mustUse)
     fail(call.span, "the result of '{}' must be used\nto ignore it, write '_ = ' before the call",
-         name);
+         quote(program_.source, callee));
 }
 
 void Checker::checkReturn(ValueStmt& stmt) {

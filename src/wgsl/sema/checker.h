@@ -137,6 +137,7 @@ class Checker {
   // The function whose body is being checked.
   Function* function_ = nullptr;
   FunctionFacts facts_;
+  uint32_t variableBytes_ = 0;
   std::vector<GlobalAccess> accesses_;
   std::vector<SampledPair> pairs_;
   std::vector<const Variable*> writes_;

@@ -12,7 +12,7 @@ using enum BuiltinValue;
 constexpr uint32_t kSlotBytes = 4;
 constexpr uint32_t kSlotCount = 64;
 // What reaching one declaration costs, in steps: it takes memory in the result as well as time.
-constexpr uint64_t kStepsPerUse = 4;
+constexpr uint64_t kStepsPerUse = 8;
 
 // By stage.
 constexpr EnumSet<BuiltinValue> kInputs[] = {
@@ -27,14 +27,15 @@ constexpr EnumSet<BuiltinValue> kOutputs[] = {
     {Position, ClipDistances}, {FragDepth, SampleMask}, {}};
 
 // The slots that hold any part of a value at `offset`, other than its padding.
-uint64_t accessibleSlots(const Type& type, uint32_t offset) {
-  uint64_t slots = 0;
-  if (offset >= kSlotBytes * kSlotCount) return 0;
+uint64_t accessibleSlots(const Type& type, uint32_t offset, Budget& budget) {
+  budget.spend(1);
   if (type.is(TypeKind::Scalar)) return uint64_t{1} << offset / kSlotBytes;
-  for (const Member& member : type.members)
-    slots |= accessibleSlots(*member.type, offset + member.offset);
-  for (uint32_t i = 0; i < type.count; ++i)
-    slots |= accessibleSlots(*type.element, offset + i * type.stride);
+  uint64_t slots = 0;
+  for (uint32_t i = 0; i < type.partCount(); ++i) {
+    const uint32_t start = offset + type.offsetOf(i);
+    if (start >= kSlotBytes * kSlotCount) break;
+    slots |= accessibleSlots(*type.part(i), start, budget);
+  }
   return slots;
 }
 
@@ -130,6 +131,12 @@ class InterfaceChecker {
   std::vector<std::pair<uint32_t, Span>> locations_;
 };
 
+size_t countInputsAndOutputs(const Function& function) {
+  size_t count = function.returnType ? function.returnType->members.size() : 0;
+  for (const Variable* parameter : function.parameters) count += parameter->type->members.size();
+  return count;
+}
+
 void checkInterface(EntryPoint& entry) {
   const Function& function = *entry.function;
   InterfaceChecker inputs(entry, true);
@@ -163,9 +170,8 @@ class EntryPointChecker {
       if (!function || !function->stage) continue;
       entry_ = &module_.entryPoints.emplace_back(EntryPoint{function->name, *function->stage});
       entry_->function = function;
+      analysis_.budget.spend(kStepsPerUse * countInputsAndOutputs(*function), function->span);
       checkInterface(*entry_);
-      analysis_.spend(kStepsPerUse * (entry_->inputs.size() + entry_->outputs.size()),
-                      function->span);
       gatherUses(*declaration);
       sortResources();
       gatherSamplings();
@@ -176,12 +182,13 @@ class EntryPointChecker {
   // Visits everything that the entry point statically accesses.
   void gatherUses(Declaration& root) {
     immediate_ = nullptr;
+    privateBytes_ = 0;
     pending_.assign(1, &root);
     while (!pending_.empty()) {
       const Declaration& declaration = *pending_.back();
       pending_.pop_back();
       if (declaration.function) addFunction(*declaration.function);
-      analysis_.spend(kStepsPerUse * declaration.uses.size(), root.span);
+      analysis_.budget.spend(kStepsPerUse * declaration.uses.size(), root.span);
       for (const Use& use : declaration.uses) {
         Declaration* used = use.name->global;
         if (!used || std::exchange(used->lastEntryPoint, root.function) == root.function) continue;
@@ -198,7 +205,7 @@ class EntryPointChecker {
   [[noreturn]] void failStage(Span span, const char* what) const {
     failWithNote(span, entry_->function->span, "it is used by this entry point",
                  "{}'{}' cannot be used in a {} shader", what,
-                 analysis_.program.source.substr(span.offset, span.length), entry_->stage);
+                 quote(analysis_.program.source, span), entry_->stage);
   }
 
   void addFunction(const Function& function) {
@@ -213,7 +220,13 @@ class EntryPointChecker {
       entry_->overrides.push_back(positions_[variable.index]);
     if (variable.kind != VariableKind::Var) return;
     entry_->variables.push_back(&variable);
-    if (variable.space == AddressSpace::Workgroup) {
+    if (variable.space == AddressSpace::Private) {
+      privateBytes_ += variable.type->size;
+      if (privateBytes_ > kMaxValueBytes) {
+        fail(use, "with '{}', the private variables of '{}' take {} bytes; the limit is {}",
+             variable.name, entry_->name, privateBytes_, kMaxValueBytes);
+      }
+    } else if (variable.space == AddressSpace::Workgroup) {
       if (entry_->stage != Stage::Compute) failStage(use, "the workgroup variable ");
     } else if (variable.space == AddressSpace::Immediate) {
       if (immediate_) {
@@ -222,7 +235,7 @@ class EntryPointChecker {
       }
       immediate_ = &variable;
       entry_->immediateSize = variable.type->size;
-      entry_->immediateSlots = accessibleSlots(*variable.type, 0);
+      entry_->immediateSlots = accessibleSlots(*variable.type, 0, analysis_.budget);
     } else if (variable.isResource()) {
       const Resource& resource = entry_->resources.emplace_back(describeResource(variable));
       if (entry_->stage == Stage::Vertex && resource.access != Access::Read)
@@ -252,7 +265,7 @@ class EntryPointChecker {
     std::vector<std::pair<uint32_t, uint32_t>> found;
     for (const Function* function : entry_->functions) {
       const std::span<const SampledPair> pairs = analysis_.facts[function->index].pairs;
-      analysis_.spend(kStepsPerUse * pairs.size(), function->span);
+      analysis_.budget.spend(kStepsPerUse * pairs.size(), function->span);
       for (const SampledPair& pair : pairs) {
         if (!pair.texture->atModuleScope || !pair.sampler->atModuleScope) continue;
         found.emplace_back(positions_[pair.texture->index], positions_[pair.sampler->index]);
@@ -272,6 +285,7 @@ class EntryPointChecker {
   std::vector<uint32_t> positions_;
   EntryPoint* entry_ = nullptr;
   const Variable* immediate_ = nullptr;
+  uint32_t privateBytes_ = 0;
   std::vector<const Declaration*> pending_;
 };
 

@@ -6,7 +6,7 @@
 namespace skua::wgsl {
 namespace {
 
-constexpr size_t kLongestQuote = 40;
+constexpr size_t kLongestHintedOperand = 40;
 
 bool sameShape(const Type& a, const Type& b) { return a.rows == b.rows && a.columns == b.columns; }
 
@@ -65,10 +65,8 @@ std::string conversionHint(Operator op, const Expr& left, const Expr& right,
   const bool convertLeft = isFloat(b.scalar) && !isFloat(a.scalar);
   const Expr& from = convertLeft ? left : right;
   const Type* to = vectorType(concrete(convertLeft ? b.scalar : a.scalar), from.type->rows);
-  const std::string_view text = source.substr(from.span.offset, from.span.length);
-  const bool isShort =
-      text.size() <= kLongestQuote && text.find_first_of("\r\n") == std::string_view::npos;
-  return format("\nconvert one side: {}({})", *to, isShort ? text : "...");
+  return format("\nconvert one side: {}({})", *to,
+                from.span.length <= kLongestHintedOperand ? quote(source, from.span) : "...");
 }
 
 }  // namespace

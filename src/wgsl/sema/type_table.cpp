@@ -29,11 +29,6 @@ uint32_t checkedSize(uint64_t size, Span span) {
 
 }  // namespace
 
-size_t TypeTable::KeyHash::operator()(const Key& key) const {
-  const uint64_t element = key.element ? key.element->id : 0;
-  return (key.detail * 0x9E3779B97F4A7C15 + element) * 31 + static_cast<uint64_t>(key.kind);
-}
-
 TypeTable::TypeTable(Program& program, NameTable& names) : program_(program), names_(names) {
   program.typeCount = kFlatTypeCount;
 }
@@ -56,7 +51,7 @@ Type* TypeTable::makeArray(const Type* element, Span span) {
 }
 
 const Type* TypeTable::array(const Type* element, uint32_t count, Span span) {
-  const Type*& known = interned_[{TypeKind::Array, element, count}];
+  const Type*& known = slot(TypeKind::Array, element, count);
   if (known) return known;
   Type* type = makeArray(element, span);
   type->count = count;
@@ -70,7 +65,7 @@ const Type* TypeTable::overrideSizedArray(const Type* element, const Expr& count
   // Two such types are the same only if both counts are the name of one override.
   const bool isName = count.kind == ExprKind::Identifier;
   const uint64_t detail = isName ? 1ULL << 32 | count.variable->index : 2ULL << 32 | count.slot;
-  const Type*& known = interned_[{TypeKind::Array, element, detail}];
+  const Type*& known = slot(TypeKind::Array, element, detail);
   if (known) return known;
   Type* type = makeArray(element, span);
   type->overrideCount = &count;
@@ -78,7 +73,7 @@ const Type* TypeTable::overrideSizedArray(const Type* element, const Expr& count
 }
 
 const Type* TypeTable::atomic(ScalarKind scalar) {
-  const Type*& known = interned_[{TypeKind::Atomic, scalarType(scalar), 0}];
+  const Type*& known = slot(TypeKind::Atomic, scalarType(scalar), 0);
   if (known) return known;
   Type* type = make(TypeKind::Atomic);
   type->scalar = scalar;
@@ -90,7 +85,7 @@ const Type* TypeTable::atomic(ScalarKind scalar) {
 
 const Type* TypeTable::pointer(AddressSpace space, const Type* element, Access access) {
   const uint64_t detail = static_cast<uint64_t>(space) << 8 | static_cast<uint64_t>(access);
-  const Type*& known = interned_[{TypeKind::Pointer, element, detail}];
+  const Type*& known = slot(TypeKind::Pointer, element, detail);
   if (known) return known;
   Type* type = make(TypeKind::Pointer);
   type->space = space;
@@ -103,7 +98,7 @@ const Type* TypeTable::handle(const Type& model) {
   const uint64_t detail = static_cast<uint64_t>(model.dimension) << 24 |
                           static_cast<uint64_t>(model.format) << 16 |
                           static_cast<uint64_t>(model.access) << 8 | (model.multisampled ? 1U : 0U);
-  const Type*& known = interned_[{model.kind, scalarType(model.scalar), detail}];
+  const Type*& known = slot(model.kind, scalarType(model.scalar), detail);
   if (known) return known;
   Type* type = program_.arena.make<Type>(model);
   type->id = program_.typeCount++;
@@ -131,7 +126,7 @@ const Type* TypeTable::structure(std::string_view name, std::span<Member> member
 }
 
 const Type* TypeTable::result(Builtin builtin, const Type* value) {
-  const Type*& known = interned_[{TypeKind::Struct, value, static_cast<uint64_t>(builtin)}];
+  const Type*& known = slot(TypeKind::Struct, value, static_cast<uint64_t>(builtin));
   if (known) return known;
   const auto member = [&](std::string_view name, const Type* type) {
     return Member{names_.intern(name)->text, {}, type, 0, type->size, type->align};
@@ -151,10 +146,13 @@ const Type* TypeTable::result(Builtin builtin, const Type* value) {
 }
 
 const Type* TypeTable::rebuild(const Type* type, ScalarKind scalar) {
+  const Type*& known = rebuilt_[{type->id, scalar}];
+  if (known) return known;
   // Abstract values are sized as if 32-bit, so the new type is no larger, and cannot fail.
-  if (type->is(TypeKind::Array)) return array(withScalar(type->element, scalar), type->count, {});
+  if (type->is(TypeKind::Array))
+    return known = array(withScalar(type->element, scalar), type->count, {});
   const Builtin builtin = isFloat(type->members[1].type->scalar) ? Builtin::Modf : Builtin::Frexp;
-  return result(builtin, withScalar(type->members[0].type, scalar));
+  return known = result(builtin, withScalar(type->members[0].type, scalar));
 }
 
 }  // namespace skua::wgsl

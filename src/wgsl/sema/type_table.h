@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include <unordered_map>
+#include <compare>
+#include <map>
 
 #include "wgsl/syntax/names.h"
 #include "wgsl/tree.h"
@@ -53,14 +54,14 @@ class TypeTable {
  private:
   struct Key {
     TypeKind kind;
-    const Type* element;
+    uint32_t element;  // Its id.
     uint64_t detail;
-    bool operator==(const Key&) const = default;
-  };
-  struct KeyHash {
-    size_t operator()(const Key& key) const;
+    auto operator<=>(const Key&) const = default;
   };
 
+  const Type*& slot(TypeKind kind, const Type* element, uint64_t detail) {
+    return interned_[{kind, element->id, detail}];
+  }
   Type* make(TypeKind kind);
   Type* makeArray(const Type* element, Span span);
   Type* makeStruct(std::string_view name, std::span<Member> members, Span span);
@@ -68,7 +69,9 @@ class TypeTable {
 
   Program& program_;
   NameTable& names_;
-  std::unordered_map<Key, const Type*, KeyHash> interned_;
+  // Not hashed, since the source could choose keys that collide.
+  std::map<Key, const Type*> interned_;
+  std::map<std::pair<uint32_t, ScalarKind>, const Type*> rebuilt_;  // By the abstract type's id.
 };
 
 }  // namespace skua::wgsl

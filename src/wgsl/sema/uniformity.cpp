@@ -244,7 +244,7 @@ class Analyzer {
                                                            : flow);
     }
     const auto gather = [&](std::span<const Node> sources, Reason reason, const Expr& blamed) {
-      analysis_.spend(kStepsPerEdge * sources.size(), call.span);
+      analysis_.budget.spend(kStepsPerEdge * sources.size(), call.span);
       Node node = flow;
       for (const Node source : sources) {
         if (source == Graph::kNonUniform) return graph_.add(source, reason, blamed);
@@ -270,7 +270,7 @@ class Analyzer {
   // The variables that a statement may change, once each.
   std::span<const uint32_t> changedBy(const AttributedStmt& stmt) {
     const uint32_t count = stmt.endWrite - stmt.firstWrite;
-    analysis_.spend(count, stmt.span);
+    analysis_.budget.spend(count, stmt.span);
     ++stamp_;
     changed_.clear();
     for (const Variable* variable : function_->writes.subspan(stmt.firstWrite, count)) {
@@ -281,7 +281,7 @@ class Analyzer {
   }
 
   Join makeJoin(std::span<const uint32_t> variables) {
-    analysis_.spend(kStepsPerEdge * variables.size(), function_->span);
+    analysis_.budget.spend(kStepsPerEdge * variables.size(), function_->span);
     return {variables, graph_.addMany(variables.size())};
   }
 
@@ -290,12 +290,13 @@ class Analyzer {
     const size_t oldSize = graph_.size();
     Node node = join.first;
     for (const uint32_t variable : join.variables) graph_.connect(node++, locals_[variable].value);
-    analysis_.spend(join.variables.size() + kStepsPerEdge * (graph_.size() - oldSize),
-                    function_->span);
+    analysis_.budget.spend(join.variables.size() + kStepsPerEdge * (graph_.size() - oldSize),
+                           function_->span);
   }
 
   // The analysis goes on from `join`.
   void resume(const Join& join) {
+    analysis_.budget.spend(join.variables.size(), function_->span);
     Node node = join.first;
     for (const uint32_t variable : join.variables) locals_[variable].value = node++;
   }
@@ -451,7 +452,7 @@ class Analyzer {
   }
 
   std::vector<Node> inputsOf(Node node) {
-    analysis_.spend(graph_.size(), function_->span);
+    analysis_.budget.spend(graph_.size(), function_->span);
     graph_.startSearch();
     const std::span<const Node> inputs = graph_.visit(node);
     return {inputs.begin(), inputs.end()};
@@ -459,6 +460,7 @@ class Analyzer {
 
   void report(const Requirement& failed) {
     const Expr& builtin = *failed.builtin;
+    if (builtin.severity != Severity::Error && analysis_.warnings.size() >= kMaxWarnings) return;
     const std::string_view name =
         failed.call == &builtin ? toText(builtin.builtin) : failed.call->function->name;
     Report report = {failed.argument ? failed.argument->span : failed.call->span,
@@ -474,7 +476,7 @@ class Analyzer {
       report.message += "\ntextureSampleLevel and textureSampleGrad can be called anywhere";
     }
     if (report.severity == Severity::Error) raise(std::move(report));
-    if (analysis_.warnings.size() < kMaxWarnings) analysis_.warnings.push_back(std::move(report));
+    analysis_.warnings.push_back(std::move(report));
   }
 
   Analysis& analysis_;

@@ -10,7 +10,8 @@ constexpr uint32_t kVersion = 0x00010600;
 
 // From "Universal Limits" in the SPIR-V specification.
 constexpr size_t kMaxInstructionWords = 0xffff;
-constexpr size_t kMaxParameters = 255;
+constexpr size_t kMaxFunctionParameters = 255;
+constexpr uint32_t kMaxLocalVariables = 524287;
 constexpr Id kMaxIdBound = 0x3fffff;
 
 constexpr size_t kMaxNameLength = 1024;
@@ -23,14 +24,22 @@ Words literalString(std::string_view text) {
   return words;
 }
 
+uint64_t mix(uint64_t hash) { return (hash ^ hash >> 29) * 0x9e3779b97f4a7c15; }
+
 uint32_t firstWord(spv::Op op, size_t operandCount) {
-  if (operandCount >= kMaxInstructionWords) throw TooLarge{"operands in one instruction"};
+  if (operandCount >= kMaxInstructionWords)
+    failTooLarge(kMaxInstructionWords, "words in one instruction");
   return static_cast<uint32_t>(operandCount + 1) << spv::WordCountShift | op;
 }
 
 }  // namespace
 
+void failTooLarge(uint64_t limit, const char* what) {
+  fail(kNowhere, "the shader is too large: its SPIR-V needs more than {} {}", limit, what);
+}
+
 void Section::add(spv::Op op, Operands first, Operands rest) {
+  budget_.spend(1 + first.size() + rest.size());
   words_.push_back(firstWord(op, first.size() + rest.size()));
   for (uint32_t word : first) words_.push_back(word);
   for (uint32_t word : rest) words_.push_back(word);
@@ -40,13 +49,13 @@ void Section::append(const Section& other) {
   words_.insert(words_.end(), other.words_.begin(), other.words_.end());
 }
 
-Builder::Builder() : glslInstructions_(newId()) {
+Builder::Builder(Budget& budget) : budget_(budget), glslInstructions_(newId()) {
   require(spv::CapabilityShader);
   require(spv::CapabilityVulkanMemoryModel);
 }
 
 Id Builder::newId() {
-  if (nextId_ == kMaxIdBound) throw TooLarge{"instructions"};
+  if (nextId_ == kMaxIdBound) failTooLarge(kMaxIdBound - 1, "ids");
   return nextId_++;
 }
 
@@ -74,8 +83,11 @@ void Builder::executionMode(Id entryPoint, spv::ExecutionMode mode, Operands ope
 }
 
 Id Builder::intern(spv::Op op, Id type, Operands operands) {
-  uint64_t hash = uint64_t{type} << 32 | op;
-  for (uint32_t word : operands) hash = (hash ^ hash >> 29) * 0x9e3779b97f4a7c15 + word;
+  budget_.spend(1 + operands.size());
+  // The address is a seed that the source cannot know, so it cannot choose constants that collide.
+  uint64_t hash = reinterpret_cast<uintptr_t>(this) ^ (uint64_t{type} << 32 | op);
+  for (uint32_t word : operands) hash = mix(hash) + word;
+  hash = mix(hash);
 
   const size_t idWords = type ? 2 : 1;
   const uint32_t first = firstWord(op, idWords + operands.size());
@@ -120,7 +132,8 @@ Id Builder::globalVariable(spv::StorageClass storage, Id type, Id initializer) {
 }
 
 Words Builder::beginFunction(Id function, Id returnType, Operands parameterTypes) {
-  if (parameterTypes.size() > kMaxParameters) throw TooLarge{"parameters of one function"};
+  if (parameterTypes.size() > kMaxFunctionParameters)
+    failTooLarge(kMaxFunctionParameters, "parameters in one function");
   Words signature = {returnType};
   signature.insert(signature.end(), parameterTypes.begin(), parameterTypes.end());
   functions_.add(spv::OpFunction, {returnType, function, spv::FunctionControlMaskNone,
@@ -135,15 +148,18 @@ Words Builder::beginFunction(Id function, Id returnType, Operands parameterTypes
   return parameters;
 }
 
-void Builder::endFunction() {
+size_t Builder::endFunction() {
+  const size_t size = variables_.words().size() + body_.words().size();
   functions_.append(variables_);
   functions_.append(body_);
   functions_.add(spv::OpFunctionEnd);
   variables_.clear();
   body_.clear();
+  return size;
 }
 
 Id Builder::localVariable(Id type, Id initializer) {
+  if (++localVariables_ > kMaxLocalVariables) failTooLarge(kMaxLocalVariables, "local variables");
   const Id pointer = pointerType(spv::StorageClassFunction, type);
   const Id id = newId();
   if (initializer) {
@@ -171,7 +187,7 @@ void Builder::endBlock(spv::Op terminator, Operands operands) {
 }
 
 Words Builder::finish(spv::ExecutionModel model, Id entryPoint, std::string_view entryName) {
-  Section preamble;
+  Section preamble(budget_);
   for (uint32_t capability : capabilities_) preamble.add(spv::OpCapability, {capability});
   preamble.add(spv::OpExtInstImport, {glslInstructions_}, literalString("GLSL.std.450"));
   preamble.add(spv::OpMemoryModel, {spv::AddressingModelLogical, spv::MemoryModelVulkan});

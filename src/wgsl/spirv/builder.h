@@ -1,4 +1,5 @@
 // Assembles a SPIR-V module from instructions given in any order. It knows nothing of WGSL.
+// It fails if the module outgrows SPIR-V's limits or the budget, which each word is charged to.
 // Types and constants are interned, so equal ids mean equal types or values.
 
 #pragma once
@@ -10,6 +11,8 @@
 #include <string_view>
 #include <unordered_map>
 #include <vector>
+
+#include "wgsl/budget.h"
 
 namespace skua::wgsl::spirv {
 
@@ -23,27 +26,28 @@ struct Operands : std::span<const uint32_t> {
   Operands(const Words& words) : span(words) {}
 };
 
-// Thrown when the module outgrows one of SPIR-V's limits; names the limit.
-struct TooLarge {
-  const char* what;
-};
+[[noreturn]] void failTooLarge(uint64_t limit, const char* what);
 
 // A run of instructions.
 class Section {
  public:
+  explicit Section(Budget& budget) : budget_(budget) {}
+
   void add(spv::Op op, Operands first = {}, Operands rest = {});
   void append(const Section& other);
   void clear() { words_.clear(); }
   const Words& words() const { return words_; }
 
  private:
+  Budget& budget_;
   Words words_;
 };
 
 class Builder {
  public:
-  Builder();
+  explicit Builder(Budget& budget);
 
+  Budget& budget() { return budget_; }
   Id newId();
   Id glslInstructions() const { return glslInstructions_; }
 
@@ -63,7 +67,8 @@ class Builder {
   // Functions are written one at a time. Instructions go to the end of the current block.
   // Returns the ids of the parameters.
   Words beginFunction(Id function, Id returnType, Operands parameterTypes);
-  void endFunction();
+  // Returns the size of its body, in words.
+  size_t endFunction();
   Id localVariable(Id type, Id initializer = 0);
   Id value(spv::Op op, Id type, Operands operands);
   void add(spv::Op op, Operands operands = {}) { body_.add(op, operands); }
@@ -83,15 +88,18 @@ class Builder {
 
   Id intern(spv::Op op, Id type, Operands operands);
 
+  Budget& budget_;
   Id nextId_ = 1;
+  uint32_t localVariables_ = 0;
   Id glslInstructions_;
   Words capabilities_;
   Words globalVariables_;
   std::unordered_multimap<uint64_t, Interned> interned_;  // By the instruction's hash.
-  Section modes_, names_, decorations_, globals_, functions_;
+  Section modes_{budget_}, names_{budget_}, decorations_{budget_}, globals_{budget_},
+      functions_{budget_};
 
   Id block_ = 0;
-  Section variables_, body_;
+  Section variables_{budget_}, body_{budget_};
 };
 
 }  // namespace skua::wgsl::spirv

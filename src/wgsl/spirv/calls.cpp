@@ -5,6 +5,7 @@ namespace skua::wgsl::spirv {
 namespace {
 
 constexpr uint32_t kEndOfPlace = UINT32_MAX;
+constexpr uint64_t kStepsPerVariant = 64;
 
 bool isMember(const Place& place) { return place.parent->type->is(TypeKind::Struct); }
 
@@ -22,13 +23,15 @@ Value Calls::call(const Function& function, std::span<const Argument> arguments)
     }
   }
 
-  Id& id = ids_[key];
-  if (!id) {
-    id = code_.newId();
-    Variant& variant = variants_.emplace_back(Variant{id, &function, {}});
-    for (const Argument& argument : arguments) variant.places.push_back(argument.place);
+  code_.budget().spend(key.size());
+  Variant*& variant = byKey_[key];
+  if (!variant) {
+    code_.budget().spend(kStepsPerVariant + arguments.size());
+    variant = &variants_.emplace_back(Variant{code_.newId(), &function, {}});
+    for (const Argument& argument : arguments) variant->places.push_back(argument.place);
   }
-  operands[0] = id;
+  if (current_) current_->callees.push_back(variant);
+  operands[0] = variant->id;
   return code_.op(spv::OpFunctionCall, function.returnType, operands);
 }
 
@@ -44,11 +47,12 @@ void Calls::pass(const Place& place, Words& key, Words& operands) {
   if (!isMember(place)) operands.push_back(memory_.indexOf(place));
 }
 
-const Variant* Calls::nextPending() {
+Variant* Calls::nextPending() {
   return handedOut_ < variants_.size() ? &variants_[handedOut_++] : nullptr;
 }
 
-std::vector<Argument> Calls::begin(const Variant& variant) {
+std::vector<Argument> Calls::begin(Variant& variant) {
+  current_ = &variant;
   const Function& function = *variant.function;
   Words types;
   for (size_t i = 0; i < function.parameters.size(); ++i) {
@@ -71,6 +75,17 @@ std::vector<Argument> Calls::begin(const Variant& variant) {
     }
   }
   return parameters;
+}
+
+void Calls::end() { current_->words = code_.endFunction(); }
+
+void Calls::checkInlinedSize() {
+  // A key starts with the function's index, so callees come first.
+  for (const auto& [key, variant] : byKey_) {
+    for (const Variant* callee : variant->callees) variant->words += callee->words;
+    if (variant->words > kMaxInlinedWords)
+      failTooLarge(kMaxInlinedWords, "words with its calls inlined");
+  }
 }
 
 void Calls::addParameterTypes(const Place& place, Words& types) {

@@ -17,7 +17,9 @@ namespace skua::wgsl::spirv {
 struct Variant {
   Id id = 0;
   const Function* function = nullptr;
-  std::vector<const Place*> places;  // The first caller's, by parameter; null for a value.
+  std::vector<const Place*> places;          // The first caller's, by parameter; null for a value.
+  std::vector<const Variant*> callees = {};  // Once for each call.
+  uint64_t words = 0;
 };
 
 class Calls {
@@ -27,9 +29,13 @@ class Calls {
   Value call(const Function& function, std::span<const Argument> arguments);
 
   // A variant that has been called but not yet handed out, or null.
-  const Variant* nextPending();
+  Variant* nextPending();
   // Starts the variant's SPIR-V function, and returns its WGSL parameters.
-  std::vector<Argument> begin(const Variant& variant);
+  std::vector<Argument> begin(Variant& variant);
+  void end();
+
+  // Drivers inline every call, which can make a short shader exponentially large.
+  void checkInlinedSize();
 
  private:
   void pass(const Place& place, Words& key, Words& operands);
@@ -38,9 +44,10 @@ class Calls {
 
   Code& code_;
   Memory& memory_;
-  std::map<Words, Id> ids_;  // By the function and the shapes of its places.
+  std::map<Words, Variant*> byKey_;  // By the function and the shapes of its places.
   std::deque<Variant> variants_;
   size_t handedOut_ = 0;
+  Variant* current_ = nullptr;  // Null in the function that Vulkan enters.
 };
 
 }  // namespace skua::wgsl::spirv

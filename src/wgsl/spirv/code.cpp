@@ -82,8 +82,8 @@ spv::Dim dimOf(Dimension dimension) {
 
 }  // namespace
 
-Code::Code(const Program& program, const OverrideValues& overrides)
-    : overrides_(overrides), types_(program.typeCount) {}
+Code::Code(const Program& program, const OverrideValues& overrides, Budget& budget)
+    : Builder(budget), overrides_(overrides), types_(program.typeCount) {}
 
 Id Code::typeOf(const Type* type) {
   if (!type) return Builder::type(spv::OpTypeVoid);

@@ -31,7 +31,7 @@ Instruction byKind(ScalarKind kind, Instruction forFloat, Instruction forI32, In
 
 class Code : public Builder {
  public:
-  Code(const Program& program, const OverrideValues& overrides);
+  Code(const Program& program, const OverrideValues& overrides, Budget& budget);
 
   const OverrideValues& overrides() const { return overrides_; }
 

@@ -14,12 +14,13 @@ struct Context {
   Context(const Shader& shader, const Options& options)
       : shader(shader),
         options(options),
-        code(*shader.module->program, *shader.overrideValues),
+        code(*shader.module->program, *shader.overrideValues, budget),
         memory(code, shader, options),
         calls(code, memory) {}
 
   const Shader& shader;
   const Options& options;
+  Budget budget;
   Code code;
   Memory memory;
   Calls calls;
@@ -29,7 +30,7 @@ struct Context {
 // and writes the outputs.
 Id emitEntryPoint(Context& context);
 
-void emitFunction(Context& context, const Variant& variant);
+void emitFunction(Context& context, Variant& variant);
 
 // These take a BuiltinCall and its evaluated operands.
 Value callNumericBuiltin(Code& code, const Expr& call, std::span<const Argument> arguments);

@@ -29,6 +29,7 @@ Argument Expressions::evaluate(const Expr& expr) {
 }
 
 Value Expressions::value(const Expr& expr) {
+  context_.budget.spend(1);
   if (const Constant* constant = code_.overrides().find(expr)) return code_.constant(*constant);
   switch (expr.kind) {
     case ExprKind::Identifier: return locals_[expr.variable->index].value;
@@ -48,6 +49,7 @@ Value Expressions::value(const Expr& expr) {
 }
 
 const Place* Expressions::place(const Expr& expr) {
+  context_.budget.spend(1);
   switch (expr.kind) {
     case ExprKind::Identifier:
       if (expr.variable->atModuleScope) return memory_.global(*expr.variable);

@@ -7,6 +7,7 @@ namespace skua::wgsl::spirv {
 namespace {
 
 constexpr uint32_t kRowSize = 16;
+constexpr uint64_t kStepsPerPlace = 3;
 
 const Variable* immediateOf(const EntryPoint& entryPoint) {
   for (const Variable* variable : entryPoint.variables) {
@@ -20,13 +21,18 @@ const Variable* immediateOf(const EntryPoint& entryPoint) {
 Memory::Memory(Code& code, const Shader& shader, const Options& options)
     : code_(code), shader_(shader), options_(options), layouts_(code, *shader.module->program) {}
 
+const Place* Memory::keep(const Place& place) {
+  code_.budget().spend(kStepsPerPlace);
+  return &places_.emplace_back(place);
+}
+
 const Place* Memory::global(const Variable& variable) {
   const Place*& place = globals_[&variable];
   if (!place) {
     Root root = declare(variable);
     root.variable = &variable;
     code_.name(root.pointer, variable.name);
-    place = &places_.emplace_back(Place{root, variable.type});
+    place = keep({root, variable.type});
   }
   return place;
 }
@@ -119,8 +125,9 @@ Id Memory::pushConstants() {
   }
   if (shader_.entryPoint->builtinOutputs.has(BuiltinValue::FragDepth)) {
     const Type* range = vectorType(ScalarKind::F32, 2);
-    if (shader_.entryPoint->immediateSize > options_.depthRangeOffset)
-      throw TooLarge{"immediate bytes"};
+    if (shader_.entryPoint->immediateSize > options_.depthRangeOffset) {
+      failTooLarge(options_.depthRangeOffset, "bytes of immediate data");
+    }
     fields.push_back({code_.typeOf(range), range, options_.depthRangeOffset});
   }
   pushConstants_ = code_.globalVariable(spv::StorageClassPushConstant, layouts_.blockOf(fields));
@@ -141,9 +148,7 @@ const Place* Memory::local(const Type* type, Id initializer) {
   return parameter(code_.localVariable(code_.typeOf(type), initializer), type);
 }
 
-const Place* Memory::parameter(Id pointer, const Type* type) {
-  return &places_.emplace_back(Place{{pointer}, type});
-}
+const Place* Memory::parameter(Id pointer, const Type* type) { return keep({{pointer}, type}); }
 
 const Place* Memory::spill(Value value) {
   const Place* place = local(value.type);
@@ -152,11 +157,11 @@ const Place* Memory::spill(Value value) {
 }
 
 const Place* Memory::part(const Place* whole, uint32_t index) {
-  return &places_.emplace_back(Place{whole->root, whole->type->part(index), whole, index});
+  return keep({whole->root, whole->type->part(index), whole, index});
 }
 
 const Place* Memory::partAt(const Place* whole, Id index) {
-  return &places_.emplace_back(Place{whole->root, whole->type->element, whole, 0, index});
+  return keep({whole->root, whole->type->element, whole, 0, index});
 }
 
 const Place* Memory::element(const Place* whole, Value index, Range range) {

@@ -77,6 +77,7 @@ class Memory {
   Value clampDepth(Value depth);
 
  private:
+  const Place* keep(const Place& place);
   Root declare(const Variable& variable);
   Root declareBuffer(const Variable& variable);
   void decorateResource(Id pointer, const Variable& variable);

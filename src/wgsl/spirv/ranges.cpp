@@ -73,9 +73,10 @@ const Variable* counterNamedBy(const Expr& expr) {
 }
 
 // An assignment to `counter` that no iteration of `loop` can skip on its way to the next.
-const AssignStmt* stepOf(const LoopStmt& loop, const Variable* counter) {
+const AssignStmt* stepOf(const LoopStmt& loop, const Variable* counter, Budget& budget) {
   for (const BlockStmt* block : {loop.continuing, loop.body}) {
     for (const Stmt* stmt = block ? block->first : nullptr; stmt; stmt = stmt->next) {
+      budget.spend(1);
       if (stmt->behaviors.has(Behavior::Continue)) break;
       if (stmt->kind != StmtKind::Assign) continue;
       const AssignStmt& assignment = stmt->as<AssignStmt>();
@@ -171,8 +172,8 @@ struct Ranges::LoopTest {
   }
 };
 
-Ranges::Ranges(const Shader& shader, const Function& function)
-    : shader_(shader), function_(function), facts_(function.localCount) {}
+Ranges::Ranges(const Shader& shader, const Function& function, Budget& budget)
+    : shader_(shader), function_(function), budget_(budget), facts_(function.localCount) {}
 
 Range Ranges::of(const Expr& expr) const {
   Range range = of(expr, 0, 0);
@@ -181,6 +182,7 @@ Range Ranges::of(const Expr& expr) const {
 }
 
 Range Ranges::of(const Expr& expr, uint32_t component, int depth) const {
+  budget_.spend(1);
   const ScalarKind kind = expr.type->scalar;
   if (expr.type->is(TypeKind::Scalar)) component = 0;
   if (const Constant* constant = shader_.overrideValues->find(expr)) {
@@ -203,9 +205,8 @@ Range Ranges::of(const Expr& expr, uint32_t component, int depth) const {
       const Expr& whole = expr.operand(0);
       if (whole.type->is(TypeKind::Vector)) return of(whole, expr.member, depth);
       // A structure of inputs can be built by hand too, so only the entry point's own counts.
-      const std::span<Variable*> inputs = shader_.entryPoint->function->parameters;
-      if (whole.kind == ExprKind::Identifier &&
-          std::find(inputs.begin(), inputs.end(), whole.variable) != inputs.end()) {
+      if (function_.stage && whole.kind == ExprKind::Identifier &&
+          whole.variable->kind == VariableKind::Parameter) {
         return ofInput(whole.type->members[expr.member].io, kind, component);
       }
       return Range::of(kind);
@@ -268,7 +269,7 @@ void Ranges::declare(const Variable& variable) {
   fact.isDeclared = true;
   if (!isIntegral(variable.type)) return;
   const bool changesUnseen =
-      variable.addressTaken || (variable.assignments && variable.type->is(TypeKind::Vector));
+      variable.addressTaken || (variable.isAssigned && variable.type->is(TypeKind::Vector));
   if (changesUnseen) return;
   for (uint32_t i = 0; i < variable.type->rows; ++i) {
     fact.components[i] = variable.initializer ? of(*variable.initializer, i, 0) : Range{0, 0};
@@ -301,6 +302,7 @@ void Ranges::endBranch(size_t begin) {
 Induction Ranges::beginLoop(const LoopStmt& loop) {
   const auto written = function_.writes.subspan(loop.firstWrite, loop.endWrite - loop.firstWrite);
   const std::vector<LoopTest> tests = LoopTest::of(loop);
+  budget_.spend((1 + tests.size()) * (1 + written.size()));
   std::vector<Range> starts(tests.size());
   for (size_t i = 0; i < tests.size(); ++i) starts[i] = ofVariable(*tests[i].counter, 0);
   for (const Variable* variable : written) facts_[variable->index].isKnown = false;
@@ -309,7 +311,7 @@ Induction Ranges::beginLoop(const LoopStmt& loop) {
     const Variable* counter = tests[i].counter;
     // One that is not declared yet belongs to the body, and starts afresh in each iteration.
     if (!facts_[counter->index].isDeclared) continue;
-    const AssignStmt* step = stepOf(loop, counter);
+    const AssignStmt* step = stepOf(loop, counter, budget_);
     if (!step || std::count(written.begin(), written.end(), counter) != 1) continue;
     const Induction induction = prove(tests[i], *step, starts[i]);
     if (induction.variable) return induction;

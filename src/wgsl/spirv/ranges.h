@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "wgsl/budget.h"
 #include "wgsl/tree.h"
 #include "wgsl/wgsl.h"
 
@@ -35,7 +36,7 @@ struct Induction {
 
 class Ranges {
  public:
-  Ranges(const Shader& shader, const Function& function);
+  Ranges(const Shader& shader, const Function& function, Budget& budget);
 
   // Covers every component of an integer scalar or vector, or of the memory it refers to.
   Range of(const Expr& expr) const;
@@ -70,6 +71,7 @@ class Ranges {
 
   const Shader& shader_;
   const Function& function_;
+  Budget& budget_;
   std::vector<Fact> facts_;         // By Variable::index.
   std::vector<uint32_t> assigned_;  // The variables assigned in the open branches.
 };

@@ -1,6 +1,5 @@
 #include "wgsl/spirv/spirv.h"
 
-#include "base/format.h"
 #include "wgsl/spirv/context.h"
 
 namespace skua::wgsl::spirv {
@@ -18,13 +17,14 @@ Binary emit(const Shader& shader, const Options& options) {
   try {
     Context context(shader, options);
     const Id entryPoint = emitEntryPoint(context);
-    while (const Variant* variant = context.calls.nextPending()) emitFunction(context, *variant);
+    while (Variant* variant = context.calls.nextPending()) emitFunction(context, *variant);
+    context.calls.checkInlinedSize();
     const spv::ExecutionModel model = executionModel(shader.entryPoint->stage);
     return {context.code.finish(model, entryPoint, kEntryPointName), {}};
-  } catch (const TooLarge& limit) {
-    return {{},
-            format("entry point '{}' is too large for SPIR-V: it has too many {}",
-                   shader.entryPoint->name, limit.what)};
+  } catch (Report& error) {
+    error.span = shader.entryPoint->function->span;
+    const Program& program = *shader.module->program;
+    return {{}, render(error, program.name, program.source).text};
   }
 }
 

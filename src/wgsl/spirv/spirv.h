@@ -75,7 +75,7 @@ struct Options {
 
 struct Binary {
   std::vector<uint32_t> words;
-  std::string error;  // Set, with no words, if the shader is larger than SPIR-V can express.
+  std::string error;  // Ready to show. Set, with no words, if the shader is past a limit.
 };
 
 // Safe to call from several threads at once on one module.

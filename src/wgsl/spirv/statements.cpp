@@ -22,10 +22,10 @@ class Statements {
       : context_(context),
         code_(context.code),
         memory_(context.memory),
-        ranges_(context.shader, function),
+        ranges_(context.shader, function, context.budget),
         expressions_(context, function, ranges_) {}
 
-  void function(const Variant& variant);
+  void function(Variant& variant);
 
  private:
   void sequence(const Stmt* first, const Stmt* end = nullptr);
@@ -64,7 +64,7 @@ class Statements {
   Target* continue_ = nullptr;
 };
 
-void Statements::function(const Variant& variant) {
+void Statements::function(Variant& variant) {
   const Function& function = *variant.function;
   const std::vector<Argument> parameters = context_.calls.begin(variant);
   for (size_t i = 0; i < parameters.size(); ++i) {
@@ -77,7 +77,7 @@ void Statements::function(const Variant& variant) {
   } else if (code_.block()) {
     code_.endBlock(spv::OpReturn);
   }
-  code_.endFunction();
+  context_.calls.end();
 }
 
 void Statements::sequence(const Stmt* first, const Stmt* end) {
@@ -85,6 +85,7 @@ void Statements::sequence(const Stmt* first, const Stmt* end) {
 }
 
 void Statements::statement(const Stmt& stmt) {
+  context_.budget.spend(1);
   switch (stmt.kind) {
     case StmtKind::Block: sequence(stmt.as<BlockStmt>().first); break;
     case StmtKind::Declare: declare(*stmt.as<DeclareStmt>().variable); break;
@@ -285,7 +286,8 @@ Value Statements::countIteration(const Place* counter) {
 
 }  // namespace
 
-void emitFunction(Context& context, const Variant& variant) {
+void emitFunction(Context& context, Variant& variant) {
+  context.budget.spend(variant.function->localCount);  // For the tables of its locals.
   Statements(context, *variant.function).function(variant);
 }
 

@@ -22,6 +22,7 @@ class RowReader {
 
   Offset offsetOf(const Place& place) {
     if (!place.parent) return {};
+    code_.budget().spend(1);
     const Offset whole = offsetOf(*place.parent);
     const Type& type = *place.parent->type;
     return place.variableIndex ? offsetOfElement(whole, type, place.variableIndex)
@@ -54,8 +55,7 @@ class RowReader {
   }
 
   static Offset offsetOfPart(Offset offset, const Type& type, uint32_t index) {
-    offset.constantBytes +=
-        type.is(TypeKind::Struct) ? type.members[index].offset : index * type.stride;
+    offset.constantBytes += type.offsetOf(index);
     return offset;
   }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "wgsl/diagnostics.h"
+#include "wgsl/limits.h"
 #include "wgsl/syntax/unicode.h"
 
 namespace skua::wgsl {
@@ -75,9 +76,14 @@ Lexer::Lexer(std::string_view source, NameTable& names)
 }
 
 std::span<Token> Lexer::nextBatch() {
+  earlierTokens_ += batch_.size();
   batch_.clear();
   dropAllCandidates();
-  while (scan()) {
+  for (bool goesOn = true; goesOn;) {
+    goesOn = scan();
+    if (earlierTokens_ + batch_.size() > kMaxTokens && batch_.back().kind != TokenKind::End) {
+      fail(batch_.back().span, "the source has more than {} tokens", kMaxTokens);
+    }
   }
   return batch_;
 }
@@ -171,6 +177,13 @@ void Lexer::scanSlash() {
   pushOperator(Operator::Divide, 1);
 }
 
+void Lexer::checkLength(const char* end, const char* what) const {
+  const auto length = static_cast<size_t>(end - next_);
+  if (length > kMaxTokenBytes) {
+    fail(here(length), "this {} has {} bytes; the limit is {}", what, length, kMaxTokenBytes);
+  }
+}
+
 void Lexer::scanWord() {
   const char* end = next_;
   uint32_t hash = NameTable::kEmptyHash;
@@ -182,6 +195,7 @@ void Lexer::scanWord() {
     for (uint32_t i = 0; i < point.length; ++i) hash = NameTable::addToHash(hash, *end++);
   }
   const std::string_view text(next_, static_cast<size_t>(end - next_));
+  checkLength(end, "name");
   if (next_[0] == '_' && next_[1] == '_') {
     fail(here(text.size()), "a name cannot start with two underscores");
   }
@@ -206,8 +220,10 @@ void Lexer::scanNumber() {
   } else if (!isFloat && (*end == 'i' || *end == 'u')) {
     ++end;
   }
-  if (isWordCharacter(*end)) {
-    while (isWordCharacter(*end)) ++end;
+  const bool isMalformed = isWordCharacter(*end);
+  while (isWordCharacter(*end)) ++end;
+  checkLength(end, "number");
+  if (isMalformed) {
     const std::string_view text(next_, static_cast<size_t>(end - next_));
     fail(here(text.size()), "'{}' is not a number\nthe suffixes are i, u, f and h", text);
   }
@@ -290,6 +306,14 @@ void Lexer::dropCandidatesAtThisDepth() {
 void Lexer::dropAllCandidates() {
   candidates_.clear();
   depth_ = 0;
+}
+
+Span findToken(std::string_view source, uint32_t offset, size_t skipped) {
+  Arena arena;
+  Budget budget;
+  NameTable names(arena, 0, budget);
+  const Span span = Lexer(source.substr(offset), names).nextBatch()[skipped].span;
+  return {offset + span.offset, span.length};
 }
 
 }  // namespace skua::wgsl

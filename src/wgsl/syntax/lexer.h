@@ -31,6 +31,7 @@ class Lexer {
   bool scan();
   void push(TokenKind kind, uint32_t length, Operator op = Operator::None);
   void pushOperator(Operator op, uint32_t length);
+  void checkLength(const char* end, const char* what) const;
   void scanWord();
   void scanNumber();
   void scanColonEqualOrBang();
@@ -50,9 +51,14 @@ class Lexer {
   NameTable& names_;
   const char* next_;
   std::vector<Token> batch_;
+  size_t earlierTokens_ = 0;  // In the batches before this one.
   std::vector<Candidate> candidates_;
   uint32_t depth_ = 0;  // Of parentheses and brackets.
 };
+
+// Where the token is that has `skipped` others between `offset` and itself, all in one statement.
+// It reads the source again, so it is for errors.
+Span findToken(std::string_view source, uint32_t offset, size_t skipped = 0);
 
 // The value of an Integer or Float token. Fails if its type cannot hold it.
 struct Number {

@@ -64,7 +64,8 @@ struct NameTable::Standard {
   using Kind = Predeclared::Kind;
 
   Arena arena;
-  NameTable table{arena, SIZE_MAX};
+  Budget budget;
+  NameTable table{arena, SIZE_MAX, budget};
 
   Standard() {
     table.isStandard_ = true;
@@ -117,8 +118,10 @@ const NameTable& NameTable::standard() {
   return kStandard->table;
 }
 
-NameTable::NameTable(Arena& arena, size_t sourceSize)
-    : arena_(arena), slots_(std::bit_ceil(std::clamp<size_t>(sourceSize / 16, 128, 2048))) {}
+NameTable::NameTable(Arena& arena, size_t sourceSize, Budget& budget)
+    : arena_(arena),
+      budget_(budget),
+      slots_(std::bit_ceil(std::clamp<size_t>(sourceSize / 16, 128, 2048))) {}
 
 Name* NameTable::intern(std::string_view text) {
   uint32_t hash = kEmptyHash;
@@ -127,12 +130,13 @@ Name* NameTable::intern(std::string_view text) {
 }
 
 Name* NameTable::insert(Name*& slot, std::string_view text, uint32_t hash) {
-  const Name* known = isStandard_ ? nullptr : standard().slots_[standard().position(text, hash)];
+  const Name* known =
+      isStandard_ ? nullptr : standard().slots_[standard().position(text, hash, budget_)];
   Name* name = slot = known ? arena_.make<Name>(*known) : arena_.make<Name>(text, hash);
   if (++count_ * 2 > slots_.size()) {
     const std::vector<Name*> old = std::exchange(slots_, std::vector<Name*>(slots_.size() * 4));
     for (Name* moved : old) {
-      if (moved) find(moved->text, moved->hash) = moved;
+      if (moved) slots_[position(moved->text, moved->hash, budget_)] = moved;
     }
   }
   return name;

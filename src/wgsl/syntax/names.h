@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "wgsl/budget.h"
 #include "wgsl/syntax/token.h"
 
 namespace skua::wgsl {
@@ -63,7 +64,7 @@ struct Name {
 
 class NameTable {
  public:
-  NameTable(Arena& arena, size_t sourceSize);
+  NameTable(Arena& arena, size_t sourceSize, Budget& budget);
 
   // The hash of a text is that of its bytes, added one by one to `kEmptyHash`.
   static constexpr uint32_t kEmptyHash = 2166136261U;
@@ -73,7 +74,7 @@ class NameTable {
 
   // The table keeps `text`, not a copy.
   Name* intern(std::string_view text, uint32_t hash) {
-    Name*& slot = find(text, hash);
+    Name*& slot = slots_[position(text, hash, budget_)];
     return slot ? slot : insert(slot, text, hash);
   }
   Name* intern(std::string_view text);
@@ -84,16 +85,19 @@ class NameTable {
   struct Standard;
   static const NameTable& standard();
 
-  size_t position(std::string_view text, uint32_t hash) const {
+  // Names can be chosen to collide, so each one that is passed over costs steps.
+  size_t position(std::string_view text, uint32_t hash, Budget& budget) const {
     const size_t mask = slots_.size() - 1;
     size_t i = (hash ^ hash >> 15) & mask;
-    while (slots_[i] && (slots_[i]->hash != hash || slots_[i]->text != text)) i = (i + 1) & mask;
+    for (; slots_[i] && (slots_[i]->hash != hash || slots_[i]->text != text); i = (i + 1) & mask) {
+      budget.spend(slots_[i]->hash == hash ? text.size() : 1);
+    }
     return i;
   }
-  Name*& find(std::string_view text, uint32_t hash) { return slots_[position(text, hash)]; }
   Name* insert(Name*& slot, std::string_view text, uint32_t hash);
 
   Arena& arena_;
+  Budget& budget_;
   std::vector<Name*> slots_;  // Open addressing; the size is a power of two.
   size_t count_ = 0;
   bool isStandard_ = false;

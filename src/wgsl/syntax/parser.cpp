@@ -63,7 +63,7 @@ size_t Parser::parseWord(const char* what, Spellings choices) {
 void requireExtension(const Program& program, Extension extension, Span span) {
   if (program.extensions.has(extension)) return;
   fail(span, "'{}' needs the extension '{}'\nadd 'enable {};' at the top",
-       program.source.substr(span.offset, span.length), extension, extension);
+       quote(program.source, span), extension, extension);
 }
 
 void failTemplateArguments(Span span, std::string_view name) {

@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include <map>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "wgsl/syntax/lexer.h"
@@ -37,7 +37,7 @@ class Parser {
  private:
   using Attributes = std::span<const Attribute>;
   // The severity that each triggering rule has been given in one place.
-  using Filters = std::unordered_map<std::string, Severity>;
+  using Filters = std::map<std::string, Severity>;
 
   // What `break`, `continue` and `return` would do at the current position.
   struct Jumps {

@@ -69,7 +69,7 @@ struct Declaration {
   std::span<const MemberSyntax> members;    // Of a structure.
   Expr* expression = nullptr;               // An alias's type, or what is asserted.
 
-  // For the later steps.
+  // For the later passes.
   const Type* type = nullptr;                // What a structure or alias names.
   bool isVisited = false;                    // Ordering has reached it,
   bool isOpen = false;                       // and is still among its uses.
@@ -77,7 +77,7 @@ struct Declaration {
 };
 
 struct Syntax {
-  explicit Syntax(size_t sourceSize) : names(arena, sourceSize) {}
+  Syntax(size_t sourceSize, Budget& budget) : names(arena, sourceSize, budget) {}
 
   Arena arena;  // For what the Program does not keep.
   NameTable names;

@@ -19,5 +19,6 @@ set(budget -timeout=20 -malloc_limit_mb=256)
 skua_fuzzer(wgsl_text RUNS 20000 SOURCES text_fuzzer.cpp LIBRARIES wgsl_mutator ${compiler}
             SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/seeds
             OPTIONS ${budget} -max_len=3000 -dict=${CMAKE_CURRENT_SOURCE_DIR}/wgsl.dict)
+# Each program reaches so many features that weighing their rarity would take most of the time.
 skua_fuzzer(wgsl_programs RUNS 2000 SOURCES programs_fuzzer.cpp LIBRARIES wgsl_generator ${compiler}
-            OPTIONS ${budget} -max_len=1024 -len_control=0)
+            OPTIONS ${budget} -max_len=1024 -len_control=0 -entropic=0)

@@ -123,6 +123,7 @@ size_t checkCompiler(std::string_view source, const wgsl::Options& options,
       checkReport(source, shader.error, wgsl::Severity::Error);
       onError(shader.error);
     } else if (const wgsl::spirv::Binary binary = emit(shader, random); !binary.error.empty()) {
+      checkReport(source, binary.error, wgsl::Severity::Error);
       onError(binary.error);
     } else {
       validate(source, binary.words);
