@@ -15,12 +15,7 @@ namespace {
 
 using testing::IsSupersetOf;
 
-class Faults : public testing::TestWithParam<Sweep> {
- protected:
-  static bool failsTheDriver() {
-    return GetParam().step == Step::DriverMemory || GetParam().step == Step::DriverLoss;
-  }
-};
+using Faults = testing::TestWithParam<Sweep>;
 
 INSTANTIATE_TEST_SUITE_P(Every, Faults, testing::ValuesIn(kSweeps),
                          [](const auto& info) { return info.param.name; });
@@ -37,7 +32,7 @@ TEST_P(Faults, InTheWorkload) {
       },
       [&] { std::filesystem::remove_all(folder); });
   std::filesystem::remove_all(folder);
-  if (failsTheDriver()) {
+  if (GetParam().failsTheDriver()) {
     EXPECT_THAT(
         result.failedEntries,
         IsSupersetOf({"vkCreateInstance", "vkCreateDevice", "vkAllocateMemory", "vkMapMemory",
@@ -82,10 +77,11 @@ TEST_P(Faults, InAWindow) {
     const Connection connection(witness);
     return showFrames(witness, connection, window->source());
   });
-  if (failsTheDriver()) {
-    EXPECT_THAT(result.failedEntries,
-                IsSupersetOf({"vkCreateSwapchainKHR", "vkAcquireNextImageKHR", "vkWaitForFences",
-                              "vkResetFences", "vkQueuePresentKHR", "vkQueueSubmit"}));
+  if (GetParam().failsTheDriver()) {
+    EXPECT_THAT(
+        result.failedEntries,
+        IsSupersetOf({"vkCreateXcbSurfaceKHR", "vkCreateSwapchainKHR", "vkAcquireNextImageKHR",
+                      "vkWaitForFences", "vkResetFences", "vkQueuePresentKHR", "vkQueueSubmit"}));
   }
 }
 

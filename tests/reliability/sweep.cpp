@@ -16,90 +16,113 @@ constexpr unsigned kRunSeconds = 300;  // A run that takes longer has hung.
 
 class Injection {
  public:
-  Injection(const Sweep& kind, uint64_t spared) {
+  Injection(const Sweep& kind, std::string_view entry, uint64_t spared) {
     switch (kind.step) {
       case Step::DriverMemory:
-        // Every entry may give the first of these, and nearly every one the second.
-        driver_.emplace(spared,
+        driver_.emplace(entry, spared,
                         kind.lasts ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_ERROR_OUT_OF_DEVICE_MEMORY,
                         kind.lasts);
         break;
-      case Step::DriverLoss: driver_.emplace(spared, VK_ERROR_DEVICE_LOST); break;
+      case Step::DriverLoss: driver_.emplace(entry, spared, VK_ERROR_DEVICE_LOST); break;
       case Step::HostMemory: host_.emplace(HostResource::Memory, spared, kind.lasts); break;
       case Step::ThreadStart: host_.emplace(HostResource::Thread, spared, kind.lasts); break;
     }
   }
 
-  std::string_view struck() const {
-    return driver_ ? driver_->struck() : host_->struck() ? "the host" : "";
-  }
+  bool struck() const { return driver_ ? driver_->struck() : host_->struck(); }
 
  private:
   std::optional<NthFault> driver_;
   std::optional<HostFault> host_;
 };
 
-void expectANewDeviceToWork(WGPUInstance instance) {
-  const Gpu gpu({.instance = instance});
-  EXPECT_EQ(gpu.read(gpu.bufferWith({7})), Words{7});
-}
-
-}  // namespace
-
-SweepResult sweep(const Sweep& kind, const std::function<bool(Witness&)>& program,
-                  const std::function<void()>& prepare) {
-  // This also keeps the driver loaded, and lets the library make what it keeps for good.
-  const Instance instance = createInstance();
-  expectANewDeviceToWork(instance);
-  prepare();
-  runAsProgram([&] {
-    Witness witness;
-    program(witness);
-  });
-  EXPECT_TRUE(eventually([] { return liveThreads() == 0; }));
-  const int64_t allocations = liveAllocations();
-  const int64_t objects = liveVulkanObjects();
-
-  SweepResult result;
-  for (bool struck = true; struck && !testing::Test::HasFailure(); ++result.runs) {
-    alarm(kRunSeconds);
+class Sweeper {
+ public:
+  Sweeper(const Sweep& kind, const Program& program, const std::function<void()>& prepare)
+      : kind_(kind), program_(program), prepare_(prepare) {
+    // The library makes a few things once, and keeps them for good.
+    expectANewDeviceToWork();
     prepare();
+    runAsProgram([&] {
+      Witness witness;
+      program(witness);
+    });
+    EXPECT_TRUE(threadsEnd());
+    allocations_ = liveAllocations();
+    objects_ = liveVulkanObjects();
+  }
+
+  // Returns whether the program got as far as the step that was to fail.
+  bool run(std::string_view entry, uint64_t spared) {
+    alarm(kRunSeconds);
+    prepare_();
     const uint64_t waits = callCount("vkQueueWaitIdle");
     Witness witness;
     witness.readTheLog();
-    std::optional<Injection> injection(std::in_place, kind, result.runs);
+    std::optional<Injection> injection(std::in_place, kind_, entry, spared);
     bool isRight = false;
     runAsProgram([&] {
-      isRight = program(witness);
+      isRight = program_(witness);
       witness.releaseResults();
     });
-    const bool threadsEnd = eventually([] { return liveThreads() == 0; });
-    const std::string entry(injection->struck());
+    EXPECT_TRUE(threadsEnd());
+    const bool struck = injection->struck();
     injection.reset();
 
-    SCOPED_TRACE(testing::Message() << "step " << result.runs << " failed, in " << entry
-                                    << "; the first complaint: " << witness.firstComplaint());
-    struck = !entry.empty();
-    if (struck) result.failedEntries.insert(entry);
-    // Only a wait that has succeeded, or found the device lost, says that freeing is safe.
-    EXPECT_TRUE(entry != "vkQueueWaitIdle" || kind.step == Step::DriverLoss ||
-                callCount(entry) - waits >= 2);
-    result.complainingRuns += witness.complaints() != 0;
+    SCOPED_TRACE(testing::Message()
+                 << "step " << spared << " of " << entry
+                 << " failed; the first complaint: " << witness.firstComplaint());
     EXPECT_TRUE(isRight || witness.complaints() != 0) << "wrong results, and no word of it";
     EXPECT_TRUE(struck || witness.complaints() == 0);
     EXPECT_EQ(witness.emptyComplaints(), 0);
     EXPECT_EQ(witness.unsettledCalls(), 0);
     EXPECT_EQ(witness.repeatedCallbacks(), 0);
-    EXPECT_TRUE(threadsEnd);
-    EXPECT_EQ(liveAllocations(), allocations);
-    EXPECT_EQ(liveVulkanObjects(), objects);
-    expectANewDeviceToWork(instance);
+    EXPECT_EQ(liveAllocations(), allocations_);
+    EXPECT_EQ(liveVulkanObjects(), objects_);
+    if (struck && entry == "vkQueueWaitIdle" && kind_.step == Step::DriverMemory) {
+      EXPECT_GE(callCount(entry) - waits, 2U) << "a wait that failed was taken for an idle queue";
+    }
+    expectANewDeviceToWork();
+    result.faults += struck;
+    result.reportedFaults += witness.complaints() != 0;
+    if (struck) result.failedEntries.emplace(entry);
+    return struck;
   }
-  std::printf("%s: %llu runs, %llu with a complaint\n", kind.name,
-              static_cast<unsigned long long>(result.runs),
-              static_cast<unsigned long long>(result.complainingRuns));
-  EXPECT_GT(result.complainingRuns, 0U);
-  return result;
+
+  SweepResult result;
+
+ private:
+  static bool threadsEnd() {
+    return eventually([] { return liveThreads() == 0; });
+  }
+
+  void expectANewDeviceToWork() const {
+    const Gpu gpu({.instance = instance_});
+    EXPECT_EQ(gpu.read(gpu.bufferWith({7})), Words{7});
+  }
+
+  const Sweep kind_;
+  const Program& program_;
+  const std::function<void()>& prepare_;
+  const Instance instance_ = createInstance();  // It also keeps the driver loaded.
+  int64_t allocations_ = 0;
+  int64_t objects_ = 0;
+};
+
+}  // namespace
+
+SweepResult sweep(const Sweep& kind, const Program& program, const std::function<void()>& prepare) {
+  Sweeper sweeper(kind, program, prepare);
+  // How often the library polls varies from run to run, so each entry's calls are counted apart.
+  const std::vector<std::string_view> entries =
+      kind.failsTheDriver() ? fallibleEntries() : std::vector<std::string_view>{"the host"};
+  for (const std::string_view entry : entries) {
+    for (uint64_t spared = 0; !testing::Test::HasFailure() && sweeper.run(entry, spared);) ++spared;
+  }
+  std::printf("%s: %d faults, of which the program heard of %d\n", kind.name, sweeper.result.faults,
+              sweeper.result.reportedFaults);
+  EXPECT_GT(sweeper.result.reportedFaults, 0);
+  return sweeper.result;
 }
 
 }  // namespace skua::test

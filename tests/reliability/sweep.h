@@ -19,6 +19,8 @@ namespace skua::test {
 enum class Step { DriverMemory, DriverLoss, HostMemory, ThreadStart };
 
 struct Sweep {
+  bool failsTheDriver() const { return step == Step::DriverMemory || step == Step::DriverLoss; }
+
   const char* name;
   Step step;
   bool lasts;  // Every later step fails too.
@@ -35,15 +37,16 @@ inline constexpr Sweep kSweeps[] = {{"DriverMemoryOnce", Step::DriverMemory, fal
 inline void PrintTo(const Sweep& sweep, std::ostream* out) { *out << sweep.name; }
 
 struct SweepResult {
-  uint64_t runs = 0;
-  uint64_t complainingRuns = 0;
+  int faults = 0;
+  int reportedFaults = 0;  // The library got round the others.
   std::set<std::string> failedEntries;
 };
 
-// `program` returns whether its results were right, and allocates nothing itself. `prepare` runs
-// before it each time.
+// It returns whether its results were right, and allocates nothing itself.
+using Program = std::function<bool(Witness&)>;
+
+// `prepare` is called before each run.
 SweepResult sweep(
-    const Sweep& kind, const std::function<bool(Witness&)>& program,
-    const std::function<void()>& prepare = [] {});
+    const Sweep& kind, const Program& program, const std::function<void()>& prepare = [] {});
 
 }  // namespace skua::test

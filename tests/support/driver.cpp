@@ -31,6 +31,7 @@ constexpr auto kRelaxed = std::memory_order_relaxed;
 struct Entry {
   std::string_view name;
   PFN_vkVoidFunction standIn;
+  bool isFallible;
   std::atomic<PFN_vkVoidFunction> real{nullptr};
   std::atomic<PFN_vkVoidFunction> replacement{nullptr};
   std::atomic<uint64_t> calls{0};
@@ -159,13 +160,13 @@ void awaitHeldSubmits(VkQueue queue, const auto&...) {
   }
 }
 
-// ---- Failing the Nth call of all ----
+// ---- Failing the Nth call ----
 
 struct Countdown {
   std::atomic<VkResult> result{VK_SUCCESS};  // VK_SUCCESS while there is no NthFault.
   std::atomic<int64_t> spared{0};
   std::atomic<bool> lasts{false};
-  std::atomic<const Entry*> struck{nullptr};
+  std::atomic<const Entry*> entry{nullptr};
 } countdown;
 
 bool waitsUntilIdle(EntryId id) { return id == kQueueWaitIdle || id == kWaitForFences; }
@@ -179,8 +180,9 @@ bool reportsLoss(EntryId id) {
 VkResult countCall(EntryId id) {
   if (countdown.result.load(kRelaxed) == VK_SUCCESS) return VK_SUCCESS;
   const VkResult result = countdown.result;
+  const Entry* counted = countdown.entry;
+  if (countdown.spared >= 0 && counted && counted != &entryAt(id)) return VK_SUCCESS;
   const int64_t spared = countdown.spared--;
-  if (spared == 0) countdown.struck = &entryAt(id);
   // Nothing can ever be freed on a driver that never gets through a wait, so those recover.
   const bool goesOn = (countdown.lasts && !waitsUntilIdle(id)) ||
                       (result == VK_ERROR_DEVICE_LOST && reportsLoss(id));
@@ -201,6 +203,8 @@ struct StandIn;
 
 template <EntryId kId, typename Return, typename... Args>
 struct StandIn<kId, Return (*)(Args...)> {
+  static constexpr bool kIsFallible = std::is_same_v<Return, VkResult>;
+
   static Return forward(Args... args) {
     const auto real = reinterpret_cast<Return (*)(Args...)>(entryAt(kId).real.load(kRelaxed));
     if constexpr (kId == kCreateInstance) {
@@ -231,7 +235,7 @@ struct StandIn<kId, Return (*)(Args...)> {
     const DriverScope scope;
     Entry& entry = entryAt(kId);
     const bool passes = entry.enter();
-    if constexpr (std::is_same_v<Return, VkResult>) {
+    if constexpr (kIsFallible) {
       if (const VkResult injected = countCall(kId); injected != VK_SUCCESS) {
         // A wait that reports loss says that the work is over, and this GPU's must really be.
         if (injected == VK_ERROR_DEVICE_LOST && waitsUntilIdle(kId)) forward(args...);
@@ -249,8 +253,9 @@ struct StandIn<kId, Return (*)(Args...)> {
   }
 };
 
-#define ENTRY(name) \
-  {"vk" #name, reinterpret_cast<PFN_vkVoidFunction>(&StandIn<k##name, PFN_vk##name>::call)},
+#define ENTRY(name)                                                                         \
+  {"vk" #name, reinterpret_cast<PFN_vkVoidFunction>(&StandIn<k##name, PFN_vk##name>::call), \
+   StandIn<k##name, PFN_vk##name>::kIsFallible},
 Entry entries[] = {SKUA_TEST_ENTRIES(ENTRY)};
 #undef ENTRY
 
@@ -322,19 +327,24 @@ Fault::~Fault() { entry_.failFrom = UINT64_MAX; }
 
 bool Fault::struck() const { return entry_.calls > entry_.failFrom; }
 
-NthFault::NthFault(uint64_t spared, VkResult result, bool lasts) {
+std::vector<std::string_view> fallibleEntries() {
+  std::vector<std::string_view> names;
+  for (const Entry& entry : entries) {
+    if (entry.isFallible) names.push_back(entry.name);
+  }
+  return names;
+}
+
+NthFault::NthFault(std::string_view entry, uint64_t spared, VkResult result, bool lasts) {
   countdown.spared = static_cast<int64_t>(spared);
   countdown.lasts = lasts;
-  countdown.struck = nullptr;
+  countdown.entry = entry.empty() ? nullptr : &entryNamed(entry);
   countdown.result = result;
 }
 
 NthFault::~NthFault() { countdown.result = VK_SUCCESS; }
 
-std::string_view NthFault::struck() const {
-  const Entry* entry = countdown.struck;
-  return entry ? entry->name : "";
-}
+bool NthFault::struck() const { return countdown.spared < 0; }
 
 bool isInsideDriver() { return driverDepth > 0; }
 

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace skua::test {
 
@@ -63,18 +64,20 @@ class Fault {
   struct Entry& entry_;
 };
 
-// While it exists, the calls of every entry that can fail are counted together, and the one after
-// the first `spared` returns `result` without reaching the driver. If the fault `lasts`, so do the
-// later ones. A lost device always stays lost, for the entries through which Vulkan reports that.
+// The entries that return a VkResult.
+std::vector<std::string_view> fallibleEntries();
+
+// While it exists, the call after the first `spared` returns `result` without reaching the driver.
+// With no `entry`, the calls of all are counted together. If the fault `lasts`, later calls of any
+// entry fail too. A lost device always stays lost, for the entries through which Vulkan says so.
 class NthFault {
  public:
-  NthFault(uint64_t spared, VkResult result, bool lasts = false);
+  NthFault(std::string_view entry, uint64_t spared, VkResult result, bool lasts = false);
   NthFault(const NthFault&) = delete;
   NthFault& operator=(const NthFault&) = delete;
   ~NthFault();
 
-  // The first entry that it has failed, or nothing.
-  std::string_view struck() const;
+  bool struck() const;
 };
 
 // Whether this thread is in a call of an entry.

@@ -172,8 +172,8 @@ void harmDevice(World& w, Input& in) {
   switch (in.byte()) {
     case 1: return wgpuDeviceDestroy(w.devices[place]);
     case 2: return w.devices[place].reset();
-    case 3: w.fault.emplace(in.below(16), VK_ERROR_DEVICE_LOST); return;
-    case 4: w.fault.emplace(in.below(16), VK_ERROR_OUT_OF_DEVICE_MEMORY); return;
+    case 3: w.fault.emplace("", in.below(16), VK_ERROR_DEVICE_LOST); return;
+    case 4: w.fault.emplace("", in.below(16), VK_ERROR_OUT_OF_DEVICE_MEMORY); return;
   }
 }
 
