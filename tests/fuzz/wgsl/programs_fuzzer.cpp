@@ -50,6 +50,12 @@ class Tally {
 }  // namespace
 }  // namespace skua::fuzz
 
+// AddressSanitizer keeps every distinct stack that allocates, and the generator's recursion has
+// gigabytes of them.
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+  return "malloc_context_size=4";
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace skua::fuzz;
   static Tally tally;
