@@ -25,6 +25,10 @@ std::string milliseconds(double microseconds) { return format("{:.3f}", microsec
 
 // Everything from the file is escaped, so it cannot drive the terminal.
 std::string describe(const TraceSummary::Key& key) {
+  if (!key.lastPipeline.empty()) {
+    return format("{} with pipeline \"{}\"", trace::escaped(key.kind),
+                  trace::escaped(key.lastPipeline));
+  }
   if (key.kind.empty() || key.kind == key.name) return trace::escaped(key.name);
   return format("{} \"{}\"", trace::escaped(key.kind), trace::escaped(key.name));
 }

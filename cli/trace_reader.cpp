@@ -99,6 +99,9 @@ class Reader {
     if (which != "wait") {
       TRY_ASSIGN(key.kind, text(arguments, "kind"));
     }
+    if (key.name == key.kind && arguments.contains("lastPipeline")) {
+      TRY_ASSIGN(key.lastPipeline, text(arguments, "lastPipeline"));
+    }
     auto& totals = which == "gpu"       ? summary_.passes
                    : which == "compile" ? summary_.compiles
                                         : summary_.waits;

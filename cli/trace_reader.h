@@ -18,6 +18,7 @@ struct TraceSummary {
   struct Key {
     std::string kind;
     std::string name;
+    std::string lastPipeline;  // Only for a pass with no label.
     auto operator<=>(const Key&) const = default;
   };
 

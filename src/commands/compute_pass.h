@@ -23,6 +23,7 @@ class ComputePassEncoder final : public Pass<Encoder> {
 
  private:
   Result<> recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) override;
+  const Object* lastPipeline() const override { return bindings_.pipeline(); }
   void beginScope();
   void flush();
 

@@ -44,6 +44,7 @@ class DrawEncoder : public Encoder {
                        int32_t baseVertex, uint32_t firstInstance);
 
  protected:
+  const BindingState& bindings() const { return bindings_; }
   using Encoder::Encoder;
 
   // The specification's "reset the render pass binding state".

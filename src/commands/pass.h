@@ -75,6 +75,7 @@ class Pass : public Base {
 
  private:
   virtual Result<> recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) = 0;
+  virtual const Object* lastPipeline() const = 0;
 
   Result<> validateNoStatistics() const {
     REQUIRE(!statisticsSet_, "the statistics query {} has not ended", statisticsIndex_);
@@ -85,7 +86,7 @@ class Pass : public Base {
     TRY(validateNoStatistics());
     TRY(endContents());
     frame_.end(this->recording());
-    PassTimer::endPass(this->recording());
+    PassTimer::endPass(this->recording(), lastPipeline());
     return {};
   }
 

@@ -16,6 +16,10 @@ constexpr uint32_t kQueriesPerChunk = 2 * kPassesPerChunk;
 constexpr uint64_t kTimestampBytesPerChunk = kQueriesPerChunk * sizeof(uint64_t);
 constexpr size_t kMaxSparePools = 16;
 
+std::string shortLabelOf(const Object& object) {
+  return std::string(trace::shortened(object.label(), trace::kMaxLabelSize));
+}
+
 // So that the next push_back cannot fail.
 template <typename T>
 void makeRoomForOne(std::vector<T>& items) {
@@ -78,7 +82,7 @@ Result<> PassTimer::add(CommandList& commands, const Object& pass) {
   if (passes_.size() == results_.size() * kPassesPerChunk) {
     TRY(addChunk());
   }
-  std::string label(trace::shortened(pass.label(), trace::kMaxLabelSize));
+  std::string label = shortLabelOf(pass);
   makeRoomForOne(passes_);
   commands.append(command::TimePass{.query = static_cast<uint32_t>(2 * passes_.size())});
   passes_.push_back({pass.type(), std::move(label)});
@@ -108,12 +112,13 @@ Result<> PassTimer::addChunk() {
   return allocator.flush(range, 0, kTimestampBytesPerChunk);
 }
 
-void PassTimer::endPass(Recording& recording) noexcept {
+void PassTimer::endPass(Recording& recording, const Object* lastPipeline) noexcept {
   PassTimer* timer = recording.timer.get();
   if (timer && std::exchange(timer->isOpen_, false)) {
     const auto query = static_cast<uint32_t>(2 * timer->passes_.size() - 1);
     timer->isBroken_ |= !catchingOutOfMemory([&]() -> Result<> {
       recording.commands.append(command::TimePass{.query = query});
+      timer->passes_.back().lastPipeline = lastPipeline ? shortLabelOf(*lastPipeline) : "";
       return {};
     });
   }

@@ -20,6 +20,7 @@ class PassTimer {
   struct Pass {
     ObjectType type;
     std::string label;
+    std::string lastPipeline;
     uint64_t start = 0;  // In ticks, after read().
     uint64_t end = 0;
   };
@@ -31,7 +32,7 @@ class PassTimer {
 
   // While encoding. The first gives the recording a timer, if the device's work is being traced.
   static void beginPass(Recording& recording, const Object& pass) noexcept;
-  static void endPass(Recording& recording) noexcept;
+  static void endPass(Recording& recording, const Object* lastPipeline) noexcept;
 
   // While translating, which needs no memory.
   void translate(VkCommandBuffer commandBuffer, const command::TimePass& time) const;
@@ -50,7 +51,7 @@ class PassTimer {
   Device& device_;
   std::vector<Pass> passes_;
   bool isOpen_ = false;
-  bool isBroken_ = false;  // A timestamp is missing, and copying it would wait for ever.
+  bool isBroken_ = false;  // A timestamp may be missing, and copying it would wait for ever.
 
   // Queries come in chunks. A pool outlasts reset(), and its memory for results does not.
   std::vector<VkQueryPool> pools_;

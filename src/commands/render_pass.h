@@ -25,6 +25,7 @@ class RenderPassEncoder final : public Pass<DrawEncoder> {
   Result<> execute(const RenderBundle* bundle);
   Result<> recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) override;
   Result<> endContents() override;
+  const Object* lastPipeline() const override { return bindings().pipeline(); }
 
   Attachments attachments_;
   // What comes before the pass depends on all of it, so this command is completed at its end.

@@ -45,7 +45,7 @@ void Batch::traceResults() noexcept {
     for (const PassTimer::Pass& pass : passes) {
       const Nanoseconds start = std::max(last, clock.timeOf(pass.start));
       last = std::max(start, clock.timeOf(pass.end));
-      trace::addPass(traced, {typeName(pass.type), pass.label, start, last},
+      trace::addPass(traced, {typeName(pass.type), pass.label, pass.lastPipeline, start, last},
                      std::exchange(isFirst, false));
     }
   }

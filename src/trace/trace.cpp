@@ -145,12 +145,15 @@ Submit Submit::capture(SubmitId id) noexcept {
 
 void addPass(const Submit& submit, const Pass& pass, bool isFirst) noexcept {
   const uint32_t track = kGpuTracks + submit.id.device;
-  Event('X', "gpu", pass.label.empty() ? pass.kind : pass.label, track)
-      .between(pass.start, pass.end)
+  Event event('X', "gpu", pass.label.empty() ? pass.kind : pass.label, track);
+  event.between(pass.start, pass.end)
       .argument("kind", pass.kind)
       .argument("device", submit.id.device)
-      .argument("serial", submit.id.serial)
-      .write();
+      .argument("serial", submit.id.serial);
+  if (!pass.lastPipeline.empty()) {
+    event.argument("lastPipeline", pass.lastPipeline);
+  }
+  event.write();
   if (isFirst) {
     addFlow("runs", submit, track, pass.start);
   }

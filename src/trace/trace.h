@@ -101,6 +101,7 @@ struct Submit {
 struct Pass {
   std::string_view kind;
   std::string_view label;
+  std::string_view lastPipeline;
   Nanoseconds start;
   Nanoseconds end;
 };

@@ -48,6 +48,14 @@ class Summary(unittest.TestCase):
         self.assertEqual(text.count("wait for"), 2)
         self.assertEqual(trace("--top", "0", "-")[0], 2)
 
+    def test_passes_with_no_label_go_by_their_last_pipeline(self):
+        passes = [gpu_pass(name, args={"kind": "compute pass", "lastPipeline": pipeline})
+                  for name, pipeline in [("compute pass", "add"), ("compute pass", "mul"),
+                                         ("compute pass", "mul"), ("step", "add"), ("step", "mul")]]
+        text = trace("-", data=encode(HEADER, *passes))[1]
+        for count, name in [(1, 'with pipeline "add"'), (2, 'with pipeline "mul"'), (2, '"step"')]:
+            self.assertRegex(text, rf" {count} +1.500 +1.500  compute pass {name}\n")
+
     def test_other_tools_may_have_saved_the_file(self):
         events = json.loads(STORED)
         foreign = {"ph": "X", "cat": "game", "name": "tick", "ts": 1, "dur": 2, "args": [[[[[]]]]]}

@@ -109,6 +109,7 @@ class Trace : public OwnDeviceTest {
     const ComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, &desc);
     if (workgroups != 0) {
       const ComputePipeline pipeline = computePipeline(kBusy);
+      wgpuComputePipelineSetLabel(pipeline, view("spin"));
       wgpuComputePassEncoderSetPipeline(pass, pipeline);
       wgpuComputePassEncoderSetBindGroup(pass, 0, bindGroup(pipeline, {createBuffer(4)}), 0,
                                          nullptr);
@@ -165,6 +166,7 @@ TEST_F(Trace, HasEachCallOnTheThreadThatMadeIt) {
     pthread_setname_np(pthread_self(), "painter");
     const CommandEncoder encoder = createEncoder();
     const RenderPassEncoder pass = beginRenderPass(encoder, {cleared(viewOf(target))});
+    wgpuRenderPipelineSetLabel(pipeline, view("white"));
     wgpuRenderPassEncoderSetPipeline(pass, pipeline);
     for (int i = 0; i < 1000; ++i) wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
     wgpuRenderPassEncoderEnd(pass);
@@ -179,6 +181,7 @@ TEST_F(Trace, HasEachCallOnTheThreadThatMadeIt) {
   EXPECT_EQ(select("", "thread_name").at(0).at("tid"), painter);
   EXPECT_EQ(select("", "thread_name").at(0).at("args").at("name"), "painter");
   EXPECT_EQ(only("gpu", "render pass").at("args").at("kind"), "render pass");
+  EXPECT_EQ(only("gpu", "render pass").at("args").at("lastPipeline"), "white");
   EXPECT_EQ(as<uint32_t>(readTexture(target)), Words(16, 0xFFFFFFFF));
 }
 
@@ -197,6 +200,7 @@ TEST_F(Trace, APassTakesAsLongAsTheProgramsOwnTimestampsSay) {
   collect();
 
   const double nanoseconds = 1000 * durationOf(only("gpu", "busy"));
+  EXPECT_EQ(only("gpu", "busy").at("args").at("lastPipeline"), "spin");
   ASSERT_TRUE(times[0] != 0 && times[1] < times[2]);
   EXPECT_GE(nanoseconds + 2, times[2] - times[1]);
   EXPECT_LE(nanoseconds - 2, times[3] - times[0]);
