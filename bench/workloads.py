@@ -60,6 +60,10 @@ WORKLOADS = [
         Row("scaling-command-buffers", "Command buffer until done, 100 a submit", "µs"),
         Row("scaling-command-buffers-10x", "  1,000", "µs"),
     ]),
+    Workload("bindings", [
+        Row("bindings-1", "Dispatch, 1,000 after binding one buffer", "ns"),
+        Row("bindings-8", "  eight", "ns"),
+    ]),
     Workload("matrix-product", [Row("matrix-product", "Tiled f32 matrix product", "ms")]),
     Workload("reduction", [Row("reduction", "Sum of an array of u32", "µs")]),
     Workload("lighting", [Row("lighting", "Lighting with 128 point lights", "µs")]),

@@ -112,6 +112,7 @@ class ComputePass {
     wgpuComputePassEncoderSetBindGroup(pass_, 0, group, 0, nullptr);
     wgpuComputePassEncoderDispatchWorkgroups(pass_, x, y, 1);
   }
+  void dispatchAgain() const { wgpuComputePassEncoderDispatchWorkgroups(pass_, 1, 1, 1); }
 
  private:
   ComputePassEncoder pass_;

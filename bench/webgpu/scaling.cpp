@@ -1,4 +1,6 @@
-// Whether the cost of one item stays flat: each figure is taken at one size, and at ten times that.
+// Whether the cost of one item stays flat: each figure is taken at a small size and a large one.
+
+#include <string>
 
 #include "fixtures.h"
 
@@ -52,6 +54,42 @@ double commandBufferCost(const Gpu& gpu, uint32_t count) {
   counters.checkCounts();
   return seconds / count;
 }
+
+// A dispatch among many that all use one group, which has one buffer or eight.
+double repeatedDispatchCost(const Gpu& gpu, bool hasEight) {
+  constexpr uint32_t kCount = 1'000;
+  std::string code = "@group(0) @binding(0) var<storage, read_write> count: u32;";
+  std::string body = "count += 1;";
+  std::vector<Buffer> b{gpu.storage(sizeof(uint32_t))};
+  while (hasEight && b.size() < 8) {
+    const std::string n = std::to_string(b.size());
+    code += "@group(0) @binding(" + n + ") var<storage, read_write> copy" + n + ": u32;";
+    body += "copy" + n + " = count;";
+    b.push_back(gpu.storage(sizeof(uint32_t)));
+  }
+  const ComputePipeline pipeline =
+      gpu.computePipeline(code + "@compute @workgroup_size(1) fn main() {" + body + "}");
+  const BindGroupLayout layout = wgpuComputePipelineGetBindGroupLayout(pipeline, 0);
+  const BindGroup group =
+      hasEight ? gpu.bindGroup(layout, {b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7]})
+               : gpu.bindGroup(layout, {b[0]});
+  uint32_t expected = 0;
+  const double seconds = medianSubmitTime(gpu, [&] {
+    gpu.submit(gpu.record([&](WGPUCommandEncoder encoder) {
+      const ComputePass pass(encoder, pipeline);
+      pass.dispatch(group);
+      for (uint32_t i = 1; i < kCount; ++i) pass.dispatchAgain();
+    }));
+    expected += kCount;
+  });
+  check(gpu.read(b.back(), 1)[0] == expected, "a dispatch was lost or ran twice");
+  return seconds / kCount;
+}
+
+const Workload bindings("bindings", [] {
+  report("bindings-1", repeatedDispatchCost(Gpu::shared(), false) * kNano);
+  report("bindings-8", repeatedDispatchCost(Gpu::shared(), true) * kNano);
+});
 
 const Workload scaling("scaling", [] {
   const Gpu& gpu = Gpu::shared();

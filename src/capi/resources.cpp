@@ -1,6 +1,7 @@
 // The exported functions of buffers, textures, samplers, query sets and bind groups.
 
 #include "capi/entry.h"
+#include "queue/mapped_ranges.h"
 #include "queue/mapping.h"
 #include "resources/bind_group.h"
 #include "resources/query_set.h"

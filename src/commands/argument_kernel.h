@@ -17,11 +17,6 @@ namespace skua {
 
 class Barriers;
 
-struct BufferPlace {
-  VkBuffer buffer;
-  uint64_t offset;
-};
-
 class ArgumentKernel final : public DevicePart {
  public:
   static constexpr Slot kSlot = Arguments;

@@ -9,8 +9,6 @@ namespace {
 constexpr size_t kMaxSpareRecordings = 256;
 constexpr size_t kMaxSpareCommandBytes = size_t{16} << 20;
 
-constexpr size_t kMaxLabelSize = 1024;
-
 struct SpareRecordings final : DevicePart {
   static constexpr Slot kSlot = Recordings;
   explicit SpareRecordings(Device&) { spares.reserve(kMaxSpareRecordings); }
@@ -84,7 +82,7 @@ uint32_t Recording::addCheck(const ArgumentCheck& check) {
 
 void Recording::addLabel(command::DebugLabel::Kind kind, std::string_view text) {
   if (device_.vulkan().wantsLabels) {
-    const std::string terminated(text.substr(0, kMaxLabelSize));
+    const std::string terminated = vk::toDebugName(text);
     const auto size = static_cast<uint32_t>(terminated.size() + 1);
     commands.append(command::DebugLabel{.kind = kind, .size = size});
     commands.appendArray(std::span(terminated.c_str(), size));

@@ -1,7 +1,7 @@
 #include "pipelines/compute_pipeline.h"
 
 #include "pipelines/async.h"
-#include "pipelines/driver_pipeline.h"
+#include "pipelines/recipe.h"
 
 namespace skua {
 

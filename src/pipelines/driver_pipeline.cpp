@@ -5,6 +5,7 @@
 #include "base/math.h"
 #include "base/small_vector.h"
 #include "pipelines/pipeline_layout.h"
+#include "pipelines/stored_pipeline.h"
 #include "vulkan/enums.h"
 #include "wgsl/spirv/spirv.h"
 
@@ -19,8 +20,9 @@ class DriverStages {
   DriverStages(const DriverStages&) = delete;
   DriverStages& operator=(const DriverStages&) = delete;
   ~DriverStages() {
-    for (const VkPipelineShaderStageCreateInfo& stage : stages_)
+    for (const VkPipelineShaderStageCreateInfo& stage : stages_) {
       device_.fn.DestroyShaderModule(device_.handle, stage.module, nullptr);
+    }
   }
 
   Result<> add(const wgsl::Shader& shader, VkShaderStageFlags stage, wgsl::spirv::Options options) {
@@ -61,51 +63,6 @@ class DriverStages {
   const vk::Device& device_;
   SmallVector<VkPipelineShaderStageCreateInfo, 2> stages_;
   std::string key_;
-};
-
-// A VkPipelineCache for one pipeline, which starts with what the disk has for it. The driver looks
-// its contents up by a key of its own, so a wrong file costs a compile and does no harm.
-class StoredPipeline {
- public:
-  StoredPipeline(const vk::Device& device, DiskCache& disk, std::string key)
-      : device_(device), disk_(disk) {
-    if (!disk.isEnabled()) return;
-    appendToKey(key, device.physical.properties.pipelineCacheUUID);
-    key_ = DiskCache::hash(key);
-    const std::string stored = disk.load(key_);
-    storedSize_ = stored.size();
-    const VkPipelineCacheCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
-                                            .initialDataSize = stored.size(),
-                                            .pInitialData = stored.data()};
-    if (device.fn.CreatePipelineCache(device.handle, &info, nullptr, &handle_) != VK_SUCCESS)
-      handle_ = VK_NULL_HANDLE;
-  }
-  StoredPipeline(const StoredPipeline&) = delete;
-  StoredPipeline& operator=(const StoredPipeline&) = delete;
-  ~StoredPipeline() {
-    if (handle_) device_.fn.DestroyPipelineCache(device_.handle, handle_, nullptr);
-  }
-
-  VkPipelineCache handle() const { return handle_; }
-
-  // Writes it back, if the driver has added to it.
-  void save() {
-    size_t size = 0;
-    if (!handle_ ||
-        device_.fn.GetPipelineCacheData(device_.handle, handle_, &size, nullptr) != VK_SUCCESS ||
-        size == storedSize_)
-      return;
-    std::string bytes(size, '\0');
-    if (device_.fn.GetPipelineCacheData(device_.handle, handle_, &size, bytes.data()) == VK_SUCCESS)
-      disk_.store(key_, {bytes.data(), size});
-  }
-
- private:
-  const vk::Device& device_;
-  DiskCache& disk_;
-  DiskCache::Key key_ = {};
-  size_t storedSize_ = 0;
-  VkPipelineCache handle_ = VK_NULL_HANDLE;
 };
 
 Result<VkPipeline> compileCompute(const vk::Device& device, const DriverStages& stages,
@@ -268,13 +225,6 @@ std::string stateKey(const Recipe& recipe, const PipelineLayout& layout) {
 }
 
 }  // namespace
-
-Result<> Recipe::addStage(const Device& device, wgsl::Stage stage, const StageDescriptor& desc) {
-  Result<ShaderStage> resolved = ShaderStage::resolve(device, stage, desc);
-  if (!resolved) return resolved.takeError().within(toText(stage));
-  stages.push_back(std::move(*resolved));
-  return {};
-}
 
 Result<Ref<DriverPipeline>> DriverPipeline::findOrCompile(Device& device, const Recipe& recipe,
                                                           const PipelineLayout& layout) {

@@ -2,22 +2,10 @@
 
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "pipelines/pipeline_cache.h"
-#include "pipelines/render_state.h"
-#include "pipelines/stage.h"
+#include "pipelines/recipe.h"
 
 namespace skua {
-
-// All that compiling a pipeline takes, besides its layout.
-struct Recipe {
-  Result<> addStage(const Device& device, wgsl::Stage stage, const StageDescriptor& desc);
-
-  std::vector<ShaderStage> stages;
-  std::optional<RenderState> render;
-};
 
 // Shared by the pipelines of a device that the driver could not tell apart.
 class DriverPipeline final : public Cached {

@@ -112,8 +112,9 @@ Result<Ref<BindGroupLayout>> PipelineLayout::getBindGroupLayout(uint32_t index) 
   REQUIRE(index < device().limits().maxBindGroups, "index {} is not below maxBindGroups {}", index,
           device().limits().maxBindGroups);
   std::vector<Binding> bindings;
-  if (groups_[index])
+  if (groups_[index]) {
     bindings.assign(groups_[index]->bindings().begin(), groups_[index]->bindings().end());
+  }
   return BindGroupLayout::create(device(), std::move(bindings), exclusivePipeline_);
 }
 

@@ -21,7 +21,7 @@ inline uint32_t depthRangeOffset(const vk::Device& device) {
   return device.physical.limits.maxImmediateSize;
 }
 
-// Every layout has the same push constants, so that they last from one pipeline to the next.
+// With the push-constant range that every layout has.
 Result<VkPipelineLayout> createLayout(const vk::Device& device,
                                       std::span<const VkDescriptorSetLayout> sets);
 

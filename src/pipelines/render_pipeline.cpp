@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "pipelines/async.h"
-#include "pipelines/driver_pipeline.h"
+#include "pipelines/recipe.h"
 
 namespace skua {
 
@@ -12,8 +12,9 @@ Result<Ref<RenderPipeline>> RenderPipeline::prepare(Device& device,
   TRY(validateChain(desc.nextInChain));
   auto recipe = std::make_unique<Recipe>();
   TRY(recipe->addStage(device, wgsl::Stage::Vertex, StageDescriptor(desc.vertex)));
-  if (desc.fragment)
+  if (desc.fragment) {
     TRY(recipe->addStage(device, wgsl::Stage::Fragment, StageDescriptor(*desc.fragment)));
+  }
   TRY_ASSIGN(recipe->render,
              describeRenderState(device, desc, recipe->stages[0].entryPoint(),
                                  desc.fragment ? &recipe->stages[1].entryPoint() : nullptr));
@@ -58,8 +59,9 @@ void RenderPipeline::summarize(const WGPURenderPipelineDescriptor& desc, const R
   }
 
   const RenderState& state = *recipe.render;
-  for (uint32_t i = 0; i < state.colorCount; ++i)
+  for (uint32_t i = 0; i < state.colorCount; ++i) {
     attachments_.colorFormats[i] = desc.fragment->targets[i].format;
+  }
   if (desc.depthStencil) attachments_.depthStencilFormat = desc.depthStencil->format;
   attachments_.sampleCount = desc.multisample.count;
 

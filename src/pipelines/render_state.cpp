@@ -426,8 +426,9 @@ Result<RenderState> describeRenderState(const Device& device,
   RenderState state;
   TRY_WITHIN(addVertexState(limits, desc.vertex, vertex, state), "vertex");
   TRY_WITHIN(addPrimitiveState(device, desc.primitive, state), "primitive");
-  if (desc.depthStencil)
+  if (desc.depthStencil) {
     TRY_WITHIN(addDepthStencilState(device, *desc.depthStencil, state), "depthStencil");
+  }
   TRY_WITHIN(addMultisampleState(desc.multisample, state), "multisample");
   if (fragment) TRY_WITHIN(addFragmentState(device, *desc.fragment, *fragment, state), "fragment");
 

@@ -84,8 +84,9 @@ Result<> ShaderModule::readSpirv(const WGPUShaderSourceSPIRV& source) {
   auto module = std::make_unique<wgsl::Module>();
   Result<> reflected;
   if constexpr (SKUA_SPIRV_INPUT) reflected = reflect(input, device().features(), *module);
-  if (!reflected)
+  if (!reflected) {
     module->diagnostics.push_back({.message = std::string(reflected.error().message())});
+  }
   code_ = makeRef<ShaderCode>(std::move(module), std::move(input));
   REQUIRE(reflected, "the SPIR-V cannot be used: {}", reflected.error().message());
   return {};
@@ -122,8 +123,9 @@ Result<> ShaderModule::compileWgsl(std::string_view source) {
 WGPUFuture ShaderModule::getCompilationInfo(const WGPUCompilationInfoCallbackInfo& info) {
   std::vector<WGPUCompilationMessage> messages;
   if (code_ && !device().isLost()) {
-    for (const wgsl::Diagnostic& diagnostic : code_->module->diagnostics)
+    for (const wgsl::Diagnostic& diagnostic : code_->module->diagnostics) {
       messages.push_back(toMessage(diagnostic));
+    }
   }
   // The messages point into the module's code.
   auto deliver = [module = Ref(this), messages = std::move(messages)](const auto& callback,

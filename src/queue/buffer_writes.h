@@ -5,9 +5,9 @@
 
 #include <vector>
 
-#include "commands/argument_kernel.h"
 #include "commands/barriers.h"
 #include "queue/scatter.h"
+#include "vulkan/memory.h"
 
 namespace skua {
 

@@ -1,7 +1,5 @@
 #include "queue/mapping.h"
 
-#include <cstring>
-
 #include "queue/queue.h"
 
 namespace skua {
@@ -75,12 +73,6 @@ class MapFuture final : public CallbackFuture<WGPUBufferMapCallbackInfo> {
   bool delivered_ = false;
 };
 
-Result<> validateAlignment(uint64_t offset, uint64_t size) {
-  REQUIRE(offset % 8 == 0, "offset {} is no multiple of 8", offset);
-  REQUIRE(size % 4 == 0, "size {} is no multiple of 4", size);
-  return {};
-}
-
 // Returns the serial to wait for.
 Result<Serial> beginMap(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint64_t size,
                         MapFuture& future) {
@@ -89,7 +81,7 @@ Result<Serial> beginMap(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint6
   TRY(validateUse(buffer.device(), &buffer, "the buffer",
                   mode == WGPUMapMode_Read ? WGPUBufferUsage_MapRead : WGPUBufferUsage_MapWrite));
   size = orRest(size, offset, buffer.size());
-  TRY(validateAlignment(offset, size));
+  TRY(validateMapAlignment(offset, size));
   TRY(validateRange(buffer, offset, size));
 
   QueueState& state = stateOf(buffer);
@@ -123,50 +115,13 @@ Ref<Future> endMapping(Mapping& mapping, std::string_view reason) noexcept {
   return pending;
 }
 
-// Under the queue-state lock: the rules for reaching a part of the mapping. Returns the handed-out
-// views that it overlaps.
-Result<std::span<Mapping::View>> validateView(const Buffer& buffer, const Mapping::View& view) {
-  Mapping* mapping = buffer.mapping();
-  REQUIRE(mapping && mapping->state == WGPUBufferMapState_Mapped, "{} is not mapped", buffer);
-  REQUIRE(
-      view.isConst || mapping->mode == WGPUMapMode_Write,
-      "{} is mapped for reading; use wgpuBufferGetConstMappedRange or wgpuBufferReadMappedRange",
-      buffer);
-  TRY(validateAlignment(view.offset, view.size));
-  REQUIRE(view.offset >= mapping->offset &&
-              fitsIn(view.offset - mapping->offset, view.size, mapping->size),
-          "{} bytes at offset {} are outside the mapped part of {}, which is {} bytes at offset {}",
-          view.size, view.offset, buffer, mapping->size, mapping->offset);
+}  // namespace
 
-  auto& views = mapping->views;
-  const auto first = std::partition_point(views.begin(), views.end(), [&](const auto& other) {
-    return other.offset + other.size <= view.offset;
-  });
-  auto last = first;
-  for (; last != views.end() && last->offset < view.offset + view.size; ++last) {
-    REQUIRE(view.isConst && last->isConst,
-            "{} bytes at offset {} overlap a range of {} that was handed out, at offset {}",
-            view.size, view.offset, buffer, last->offset);
-  }
-  return std::span(views).subspan(first - views.begin(), last - first);
-}
-
-// Calls copy(pointer) with no lock held, while the guard and a reference keep the memory in place.
-template <typename Copy>
-Result<> copyMappedRange(Buffer& buffer, const Mapping::View& view, Copy copy) {
-  const SnatchGuard guard(buffer.device().snatchLock());
-  Lock lock(stateOf(buffer).mutex);
-  TRY(validateView(buffer, view));
-  const Ref<Staging> staging = buffer.mapping()->staging;
-  std::byte* data = buffer.mapping()->data + view.offset;
-  lock.unlock();
-  if (view.size != 0) {
-    copy(data);
-  }
+Result<> validateMapAlignment(uint64_t offset, uint64_t size) {
+  REQUIRE(offset % 8 == 0, "offset {} is no multiple of 8", offset);
+  REQUIRE(size % 4 == 0, "size {} is no multiple of 4", size);
   return {};
 }
-
-}  // namespace
 
 WGPUFuture mapAsync(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint64_t size,
                     const WGPUBufferMapCallbackInfo& info) {
@@ -192,37 +147,6 @@ WGPUFuture mapAsync(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint64_t 
 WGPUBufferMapState mapState(const Buffer& buffer) {
   const Lock lock(stateOf(buffer).mutex);
   return buffer.mapping() ? buffer.mapping()->state : WGPUBufferMapState_Unmapped;
-}
-
-Result<std::byte*> getMappedRange(Buffer& buffer, uint64_t offset, uint64_t size, bool isConst) {
-  isConst |= buffer.device().allows(WGPUSkuaLenience_MappedRanges);
-  Mapping::View view{offset, orRest(size, offset, buffer.size()), isConst};
-  const Lock lock(stateOf(buffer).mutex);
-  TRY_ASSIGN(const std::span<Mapping::View> overlapped, validateView(buffer, view));
-
-  // Const views that overlap become one, which keeps the list disjoint.
-  auto& views = buffer.mapping()->views;
-  const auto first = views.begin() + (overlapped.data() - views.data());
-  if (!overlapped.empty()) {
-    const uint64_t end =
-        std::max(view.offset + view.size, overlapped.back().offset + overlapped.back().size);
-    view.offset = std::min(view.offset, overlapped.front().offset);
-    view.size = end - view.offset;
-  }
-  views.insert(views.erase(first, first + std::ssize(overlapped)), view);
-  return buffer.mapping()->data + offset;
-}
-
-Result<> readMappedRange(Buffer& buffer, uint64_t offset, void* data, size_t size) {
-  REQUIRE_ARRAY(data, size);
-  return copyMappedRange(buffer, {offset, size, true},
-                         [&](const std::byte* mapped) { std::memcpy(data, mapped, size); });
-}
-
-Result<> writeMappedRange(Buffer& buffer, uint64_t offset, const void* data, size_t size) {
-  REQUIRE_ARRAY(data, size);
-  return copyMappedRange(buffer, {offset, size, false},
-                         [&](std::byte* mapped) { std::memcpy(mapped, data, size); });
 }
 
 Result<> unmap(Buffer& buffer) {

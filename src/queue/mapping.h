@@ -8,15 +8,13 @@
 
 namespace skua {
 
+// The rules that a map and a part of it share.
+Result<> validateMapAlignment(uint64_t offset, uint64_t size);
+
 WGPUFuture mapAsync(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint64_t size,
                     const WGPUBufferMapCallbackInfo& info);
 
 WGPUBufferMapState mapState(const Buffer& buffer);
-
-// These three fail with no device error.
-Result<std::byte*> getMappedRange(Buffer& buffer, uint64_t offset, uint64_t size, bool isConst);
-Result<> readMappedRange(Buffer& buffer, uint64_t offset, void* data, size_t size);
-Result<> writeMappedRange(Buffer& buffer, uint64_t offset, const void* data, size_t size);
 
 Result<> unmap(Buffer& buffer);
 

@@ -56,8 +56,9 @@ Swapchain::~Swapchain() {
   while (loans_ != 0) device_->timeline().makeProgress();
 
   if (handle_) vulkan.fn.DestroySwapchainKHR(vulkan.handle, handle_, nullptr);
-  for (VkSemaphore semaphore : rendered_)
+  for (VkSemaphore semaphore : rendered_) {
     vulkan.fn.DestroySemaphore(vulkan.handle, semaphore, nullptr);
+  }
   vulkan.fn.DestroyFence(vulkan.handle, fence_, nullptr);
 }
 
@@ -150,8 +151,9 @@ Result<Swapchain::Frame> Swapchain::acquire() {
   const trace::Span span(trace::Category::Wait, "wait for surface texture");
   const VkResult result = vulkan.fn.AcquireNextImageKHR(vulkan.handle, handle_, kAcquireTimeout,
                                                         VK_NULL_HANDLE, fence_, &imageIndex_);
-  if (result == VK_TIMEOUT || result == VK_NOT_READY)
+  if (result == VK_TIMEOUT || result == VK_NOT_READY) {
     return Frame{WGPUSurfaceGetCurrentTextureStatus_Timeout};
+  }
   TRY(noteStatus(result, "vkAcquireNextImageKHR"));
   if (!isUsable()) return Frame{status_};
 

@@ -159,8 +159,9 @@ Result<WindowCapabilities> Window::capabilities(const vk::PhysicalDevice& physic
     if (std::any_of(formats.begin(), formats.end(), matches)) result.formats.push_back(format);
   }
   for (const WGPUPresentMode mode : kPresentModes) {
-    if (std::count(modes.begin(), modes.end(), toVulkan(mode)) != 0)
+    if (std::count(modes.begin(), modes.end(), toVulkan(mode)) != 0) {
       result.presentModes.push_back(mode);
+    }
   }
   for (const WGPUCompositeAlphaMode mode : kAlphaModes) {
     if (driver.supportedCompositeAlpha & toVulkan(mode)) result.alphaModes.push_back(mode);

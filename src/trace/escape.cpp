@@ -73,6 +73,16 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
+std::string wellFormed(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const size_t size = firstCharacter(text).size;
+    result += size == 0 ? kReplacement : text.substr(0, size);
+    text.remove_prefix(std::max<size_t>(size, 1));
+  }
+  return result;
+}
+
 std::string_view shortened(std::string_view text, size_t maxSize) noexcept {
   size_t size = std::min(text.size(), maxSize);
   while (size < text.size() && size + 3 > maxSize && size > 0 && isContinuation(text[size])) {

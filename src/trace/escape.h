@@ -17,6 +17,9 @@ inline constexpr size_t kEscapeGrowth = 6;
 char* escape(std::string_view text, char* out) noexcept;
 std::string escaped(std::string_view text);
 
+// Only the last of those changes.
+std::string wellFormed(std::string_view text);
+
 // The start of `text`, ending between two characters.
 std::string_view shortened(std::string_view text, size_t maxSize) noexcept;
 

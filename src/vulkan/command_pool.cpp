@@ -35,7 +35,7 @@ Result<VkCommandBuffer> CommandPool::begin(VkCommandBufferLevel level,
         .flags = level == VK_COMMAND_BUFFER_LEVEL_PRIMARY
                      ? VkCommandPoolCreateFlags{VK_COMMAND_POOL_CREATE_TRANSIENT_BIT}
                      : 0,
-        .queueFamilyIndex = device_.queueFamily};
+        .queueFamilyIndex = device_.physical.queueFamily};
     VkCommandPool pool = VK_NULL_HANDLE;
     TRY(check(device_.fn.CreateCommandPool(device_.handle, &poolInfo, nullptr, &pool),
               "vkCreateCommandPool"));

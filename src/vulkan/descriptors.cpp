@@ -34,8 +34,9 @@ DescriptorAllocator::DescriptorAllocator(const Device& device, VkDescriptorSetLa
 }
 
 DescriptorAllocator::~DescriptorAllocator() {
-  for (VkDescriptorPool pool : pools_)
+  for (VkDescriptorPool pool : pools_) {
     device_.fn.DestroyDescriptorPool(device_.handle, pool, nullptr);
+  }
 }
 
 Result<VkDescriptorSet> DescriptorAllocator::allocate() {

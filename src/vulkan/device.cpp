@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/mutex.h"
+#include "trace/escape.h"
 
 namespace skua::vk {
 
@@ -13,6 +14,7 @@ namespace {
 // Vulkan lets only one thread at a time name an object.
 Mutex nameMutex{LockRank::Leaf};
 
+constexpr size_t kMaxDebugNameSize = 1024;
 constexpr Nanoseconds kWaitPatience = 10 * kSecond;
 
 template <typename Wait>
@@ -56,6 +58,10 @@ bool isToolListening(const Instance& instance, const PhysicalDevice& physical) {
 
 }  // namespace
 
+std::string toDebugName(std::string_view label) {
+  return trace::wellFormed(trace::shortened(label, kMaxDebugNameSize));
+}
+
 Result<std::unique_ptr<Device>> Device::create(Ref<Instance> instance,
                                                const PhysicalDevice& physical) {
   auto device = std::make_unique<Device>(std::move(instance), physical);
@@ -90,7 +96,7 @@ Result<std::unique_ptr<Device>> Device::create(Ref<Instance> instance,
 }
 
 Device::Device(Ref<Instance> instance, const PhysicalDevice& physical)
-    : instance(std::move(instance)), physical(physical), queueFamily(physical.queueFamily) {}
+    : instance(std::move(instance)), physical(physical) {}
 
 Device::~Device() {
   if (handle) fn.DestroyDevice(handle, nullptr);
@@ -104,12 +110,13 @@ void Device::waitForFence(VkFence fence) const noexcept {
   waitDespiteLackOfMemory([&] { return fn.WaitForFences(handle, 1, &fence, VK_TRUE, UINT64_MAX); });
 }
 
-void Device::setName(VkObjectType type, const void* object, const std::string& name) const {
+void Device::setName(VkObjectType type, const void* object, std::string_view name) const {
+  const std::string text = toDebugName(name);
   const VkDebugUtilsObjectNameInfoEXT info = {
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
       .objectType = type,
       .objectHandle = reinterpret_cast<uint64_t>(object),
-      .pObjectName = name.c_str()};
+      .pObjectName = text.c_str()};
   const Lock lock(nameMutex);
   fn.SetDebugUtilsObjectNameEXT(handle, &info);
 }

@@ -13,6 +13,9 @@
 
 namespace skua::vk {
 
+// A label as Vulkan takes it: valid UTF-8, and not too long.
+std::string toDebugName(std::string_view label);
+
 class Device {
  public:
   // `physical` is one of the instance's devices. Every feature that it has is enabled.
@@ -31,11 +34,10 @@ class Device {
   void waitForFence(VkFence fence) const noexcept;
 
   // Gives an object a name for debuggers, or with an empty one takes it away. Needs `wantsLabels`.
-  void setName(VkObjectType type, const void* object, const std::string& name) const;
+  void setName(VkObjectType type, const void* object, std::string_view name) const;
 
   const Ref<Instance> instance;
   const PhysicalDevice& physical;
-  const uint32_t queueFamily;
   VkDevice handle = VK_NULL_HANDLE;
   VkQueue queue = VK_NULL_HANDLE;
   DeviceFunctions fn;

@@ -180,8 +180,9 @@ Result<BufferRange> MemoryAllocator::createBuffer(uint64_t size, MemoryUse use, 
   range.coherent = device_.physical.memory.memoryTypes[type].propertyFlags &
                    VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   std::byte* mapped = range.allocation.block->mapped;
-  if (mapped && (range.coherent || use != MemoryUse::Device))
+  if (mapped && (range.coherent || use != MemoryUse::Device)) {
     range.mapped = mapped + range.allocation.offset;
+  }
   return range;
 }
 
@@ -387,8 +388,9 @@ Result<> MemoryAllocator::obtainMemory(MemoryBlock& block, uint64_t size, VkImag
   TRY(check(fn.AllocateMemory(device_.handle, &info, nullptr, &memory), "vkAllocateMemory"));
   block.memory = memory;
   traceReserved(static_cast<int64_t>(size));
-  if (!image)
+  if (!image) {
     TRY(check(fn.BindBufferMemory(device_.handle, block.buffer, memory, 0), "vkBindBufferMemory"));
+  }
 
   const VkMemoryType& type = device_.physical.memory.memoryTypes[block.type];
   if ((type.propertyFlags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) && (!image || fillNewMemory_)) {

@@ -17,6 +17,16 @@
 #include "vulkan/device.h"
 #include "vulkan/tlsf.h"
 
+namespace skua {
+
+// Where some bytes are, for a command.
+struct BufferPlace {
+  VkBuffer buffer;
+  uint64_t offset;
+};
+
+}  // namespace skua
+
 namespace skua::vk {
 
 enum class MemoryUse : uint8_t {

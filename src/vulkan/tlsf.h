@@ -22,17 +22,15 @@ class Tlsf {
     void* region;     // As given to `addRegion`.
   };
 
-  static constexpr uint32_t kMaxSize = 1U << 30;
-
   Tlsf();
 
-  // Adds `size` free units, and allocates the first `taken` of them. 0 < taken <= size <= kMaxSize.
+  // Adds `size` free units, and allocates the first `taken` of them. 0 < taken <= size <= 2^30.
   Range addRegion(void* region, uint32_t size, uint32_t taken);
 
   // Removes a region that is wholly free, by the id that `free` gave for it.
   void removeRegion(Id whole);
 
-  // Finds `size` units at a multiple of `alignment`, a power of two. 0 < size <= kMaxSize.
+  // Finds `size` units at a multiple of `alignment`, a power of two. 0 < size <= 2^30.
   std::optional<Range> allocate(uint32_t size, uint32_t alignment);
 
   // If that leaves the range's region wholly free, gives an id that is good until the region is

@@ -172,6 +172,16 @@ TEST_F(Labels, GroupsMarkersAndPassesNestInTheCommandBuffer) {
                    "draw {", "opaque {", "bundle {", "in bundle", "}", "}", "done", "}", "}"}));
 }
 
+TEST_F(Labels, ReachVulkanAsValidUtf8) {
+  createBuffer(4, kStorage, "a\xFF");
+  EXPECT_EQ(takeNames(VK_OBJECT_TYPE_BUFFER), Texts{"a\uFFFD"});
+  const std::string start(1023, 'x');
+  encoder = createEncoder();
+  wgpuCommandEncoderInsertDebugMarker(encoder, view(start + "\u00E9"));
+  finish(encoder);
+  EXPECT_EQ(events, Texts{start});
+}
+
 TEST_F(Labels, CostNoDriverCallWhenNoToolIsListening) {
   const Fault noTools("vkGetPhysicalDeviceToolProperties");
   const Fault noOlderTools("vkGetPhysicalDeviceToolPropertiesEXT");

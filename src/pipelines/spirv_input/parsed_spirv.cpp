@@ -32,8 +32,9 @@ ParsedSpirv::Instruction toInstruction(const spv_parsed_instruction_t& parsed) {
   ParsedSpirv::Instruction instruction = {
       static_cast<spv::Op>(parsed.opcode), parsed.result_id, {parsed.words, parsed.num_words}};
   for (const spv_parsed_operand_t& operand : std::span(parsed.operands, parsed.num_operands)) {
-    if (operand.type == SPV_OPERAND_TYPE_ID)
+    if (operand.type == SPV_OPERAND_TYPE_ID) {
       instruction.uses.push_back(parsed.words[operand.offset]);
+    }
   }
   return instruction;
 }
@@ -59,10 +60,12 @@ void ParsedSpirv::add(Instruction instruction) {
   const std::span<const uint32_t> words = instruction.words;
   if (instruction.id != 0) definitions_[instruction.id] = instructions_.size();
   if (instruction.op == spv::OpName) names_[words[1]] = instruction.stringAt(2);
-  if (instruction.op == spv::OpDecorate)
+  if (instruction.op == spv::OpDecorate) {
     decorations_[{words[1], kNoMember, words[2]}] = &words.back();
-  if (instruction.op == spv::OpMemberDecorate)
+  }
+  if (instruction.op == spv::OpMemberDecorate) {
     decorations_[{words[1], words[2], words[3]}] = &words.back();
+  }
   instructions_.push_back(std::move(instruction));
 }
 

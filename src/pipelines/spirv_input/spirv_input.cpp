@@ -196,8 +196,9 @@ class EntryPointReflector {
     // too.
     for (const Id listed : std::span(declaration.uses).subspan(1)) {
       const uint32_t storage = spirv_[listed][3];
-      if (storage == spv::StorageClassInput || storage == spv::StorageClassOutput)
+      if (storage == spv::StorageClassInput || storage == spv::StorageClassOutput) {
         variables_.insert(listed);
+      }
     }
     std::vector<Id> ordered(variables_.begin(), variables_.end());
     std::stable_sort(ordered.begin(), ordered.end(),
@@ -220,11 +221,13 @@ class EntryPointReflector {
       pending.pop_back();
       for (const Instruction& instruction : spirv_.body(function)) {
         for (const Id used : instruction.uses) {
-          if (spirv_[used].op == spv::OpVariable && spirv_[used][3] != spv::StorageClassFunction)
+          if (spirv_[used].op == spv::OpVariable && spirv_[used][3] != spv::StorageClassFunction) {
             variables_.insert(used);
+          }
         }
-        if (instruction.op == spv::OpSampledImage || isComparison(instruction.op))
+        if (instruction.op == spv::OpSampledImage || isComparison(instruction.op)) {
           samplings_.push_back(&instruction);
+        }
         if (instruction.op != spv::OpFunctionCall) continue;
         const Instruction* parameter = &spirv_[instruction[3]];
         for (const Id argument : instruction.words.subspan(4)) {
@@ -318,8 +321,9 @@ class EntryPointReflector {
       const uint32_t* offset = spirv_.decoration(type.id, spv::DecorationOffset, member);
       REQUIRE(offset, "its member {} has no offset", member);
       const uint64_t end = *offset + sizes_.ofMember(spirv_, type, member);
-      for (uint32_t word = *offset / 4; uint64_t{4} * word < end; ++word)
+      for (uint32_t word = *offset / 4; uint64_t{4} * word < end; ++word) {
         entryPoint.immediateSlots |= uint64_t{1} << word;
+      }
     }
     return {};
   }
@@ -354,8 +358,9 @@ class EntryPointReflector {
     resource.kind = ResourceKind::StorageBuffer;
     if (spirv_.decoration(variable.id, spv::DecorationNonWritable)) return;
     for (uint32_t member = 0; member < type.uses.size(); ++member) {
-      if (!spirv_.decoration(type.id, spv::DecorationNonWritable, member))
+      if (!spirv_.decoration(type.id, spv::DecorationNonWritable, member)) {
         resource.access = wgsl::Access::ReadWrite;
+      }
     }
   }
 
@@ -370,10 +375,12 @@ class EntryPointReflector {
                 (dimension <= spv::Dim3D && !isArrayed),
             "WebGPU has no textures of its dimension");
     resource.dimension = dimension == spv::Dim1D ? Dimension::D1 : Dimension::D3;
-    if (dimension == spv::Dim2D)
+    if (dimension == spv::Dim2D) {
       resource.dimension = isArrayed ? Dimension::D2Array : Dimension::D2;
-    if (dimension == spv::DimCube)
+    }
+    if (dimension == spv::DimCube) {
       resource.dimension = isArrayed ? Dimension::CubeArray : Dimension::Cube;
+    }
     TRY_ASSIGN(resource.sampledType, scalarKindOf(spirv_[type[2]]));
     resource.kind = type[4] == 1 ? ResourceKind::DepthTexture : ResourceKind::SampledTexture;
     if (!isStorage) return {};
@@ -384,10 +391,12 @@ class EntryPointReflector {
     resource.kind = ResourceKind::StorageTexture;
     resource.format = *format;
     resource.access = wgsl::Access::ReadWrite;
-    if (spirv_.decoration(variable.id, spv::DecorationNonReadable))
+    if (spirv_.decoration(variable.id, spv::DecorationNonReadable)) {
       resource.access = wgsl::Access::Write;
-    if (spirv_.decoration(variable.id, spv::DecorationNonWritable))
+    }
+    if (spirv_.decoration(variable.id, spv::DecorationNonWritable)) {
       resource.access = wgsl::Access::Read;
+    }
     return {};
   }
 
@@ -400,10 +409,12 @@ class EntryPointReflector {
       pending.pop_back();
       if (!seen.insert(source.id).second) continue;
       if (resourceIndices_.count(source.id) != 0) origins.push_back(resourceIndices_.at(source.id));
-      if (source.op != spv::OpVariable && !source.uses.empty())
+      if (source.op != spv::OpVariable && !source.uses.empty()) {
         pending.push_back(source.uses.front());
-      for (auto [at, end] = arguments_.equal_range(source.id); at != end; ++at)
+      }
+      for (auto [at, end] = arguments_.equal_range(source.id); at != end; ++at) {
         pending.push_back(at->second);
+      }
     }
     return origins;
   }

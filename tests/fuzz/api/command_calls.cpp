@@ -165,7 +165,7 @@ WGPURenderPassDepthStencilAttachment depthStencilAttachment(World& w, Input& in)
   return attachment;
 }
 
-void beginRenderPass(World& w, Input& in) {
+void openRenderPass(World& w, Input& in, bool binds) {
   const TextureRole role = in.oneOf({kColor, kColor, kVolume, kMultisampled});
   std::array<WGPURenderPassColorAttachment, 9> colors{};
   colors[0] = {
@@ -191,8 +191,10 @@ void beginRenderPass(World& w, Input& in) {
   w.renderPasses[1] = w.renderPasses[0];
   w.renderPasses[0] = wgpuCommandEncoderBeginRenderPass(parent, in.pointer(&desc));
   w.isRenderPassOpen = true;
-  if (Input plain; !in.flip() && role != kMultisampled) bindAll(w.renderPasses[0].get(), w, plain);
+  if (Input plain; binds && role != kMultisampled) bindAll(w.renderPasses[0].get(), w, plain);
 }
+
+void beginRenderPass(World& w, Input& in) { openRenderPass(w, in, !in.flip()); }
 
 void createBundleEncoder(World& w, Input& in) {
   const WGPUTextureFormat formats[9] = {in.format(wgpuTextureGetFormat(w.textures[kColor]))};
@@ -211,7 +213,7 @@ void createBundleEncoder(World& w, Input& in) {
 
 void finishBundle(World& w, Input& in) {
   // Large bundles are translated in another way.
-  for (uint32_t draws = in.oneOf({1, 0, 40}); draws > 0; --draws) {
+  for (uint32_t draws = in.oneOf({40, 1, 0}); draws > 0; --draws) {
     wgpuRenderBundleEncoderDraw(w.bundleEncoders[0], 3, 1, 0, 0);
   }
   const WGPURenderBundleDescriptor desc{in.chain(), in.label()};
@@ -320,6 +322,7 @@ void setRenderState(World& w, Input& in) {
 void countOcclusion(World& w, Input& in) {
   WGPURenderPassEncoder pass = renderPass(w, in);
   if (in.flag(true)) wgpuRenderPassEncoderBeginOcclusionQuery(pass, in.u32(in.below(8)));
+  if (Input plain; in.flip()) bindAll(pass, w, plain);
   if (in.flip()) draw<renderPass>(w, in);
   if (in.flag(true)) wgpuRenderPassEncoderEndOcclusionQuery(pass);
 }
@@ -338,6 +341,16 @@ void executeBundles(World& w, Input& in) {
   const WGPURenderBundle bundles[] = {w.bundles.argument(in, 0), w.bundles.argument(in, 1)};
   const size_t count = in.count(1, 2);
   wgpuRenderPassEncoderExecuteBundles(pass, count, in.pointer(bundles));
+}
+
+// Passes that do nothing but run a bundle, which is then translated once for all.
+void replayBundle(World& w, Input& in) {
+  for (int i = 0; i < 2; ++i) {
+    Input plain;
+    openRenderPass(w, plain, false);
+    if (in.flip()) setRenderState(w, in);
+    executeBundles(w, plain);
+  }
 }
 
 // ---- Copies ----
@@ -419,6 +432,7 @@ std::span<const Call> commandCalls() {
                                     countOcclusion,
                                     multiDraw,
                                     executeBundles,
+                                    replayBundle,
                                     copyBuffers,
                                     copyBufferTexture,
                                     copyTextures,

@@ -1,5 +1,7 @@
 // Calls that make shader modules, pipeline layouts and pipelines. WGSL has fuzzers of its own.
 
+#include "wgsl/spirv/spirv.h"
+#include "wgsl/wgsl.h"
 #include "world.h"
 
 namespace skua::fuzz {
@@ -32,14 +34,26 @@ constexpr std::string_view kShader = R"(
 void createModule(World& w, Input& in) {
   WGPUShaderSourceWGSL text{{in.chain(), WGPUSType_ShaderSourceWGSL},
                             view(kShader.substr(0, in.u64(kShader.size())))};
-  const uint32_t words[] = {0x07230203, in.u32(0x10000), 0, in.u32(1), 0, in.u32(0x20011), 1};
-  WGPUShaderSourceSPIRV binary{{nullptr, WGPUSType_ShaderSourceSPIRV},
-                               static_cast<uint32_t>(in.count(7, 7)),
-                               in.pointer(words)};
-  const WGPUShaderModuleDescriptor desc{in.chain(in.flag(false) ? &binary.chain : &text.chain),
-                                        in.label()};
+  const WGPUShaderModuleDescriptor desc{in.chain(&text.chain), in.label()};
   WGPUDevice device = w.device(in);
   w.modules[0] = wgpuDeviceCreateShaderModule(device, in.pointer(&desc));
+}
+
+// The module is not kept: SPIR-V reaches the driver as it is, so a pipeline needs it to be trusted.
+void createSpirvModule(World& w, Input& in) {
+  static const auto module = wgsl::compile(kShader, {});
+  const wgsl::EntryPoint& entryPoint = module->entryPoints[in.below(module->entryPoints.size())];
+  std::vector<uint32_t> words = wgsl::spirv::emit(wgsl::specialize(*module, entryPoint)).words;
+  for (int i = 0; i < 4; ++i) {
+    const size_t page = in.byte();
+    uint32_t& word = words[(256 * page + in.byte()) % words.size()];
+    word = in.u32(word);
+  }
+  WGPUShaderSourceSPIRV source{{nullptr, WGPUSType_ShaderSourceSPIRV},
+                               static_cast<uint32_t>(in.count(words.size(), words.size())),
+                               in.pointer(words.data())};
+  const WGPUShaderModuleDescriptor desc{&source.chain};
+  ShaderModule(wgpuDeviceCreateShaderModule(w.device(in), &desc));
 }
 
 void getCompilationInfo(World& w, Input& in) {
@@ -179,8 +193,9 @@ void getGroupLayout(World& w, Input& in) {
 }  // namespace
 
 std::span<const Call> pipelineCalls() {
-  static constexpr Call kCalls[] = {createModule,          getCompilationInfo,   createLayout,
-                                    createComputePipeline, createRenderPipeline, getGroupLayout};
+  static constexpr Call kCalls[] = {createModule,  createSpirvModule,     getCompilationInfo,
+                                    createLayout,  createComputePipeline, createRenderPipeline,
+                                    getGroupLayout};
   return kCalls;
 }
 

@@ -126,7 +126,37 @@ void useErrorScope(World& w, Input& in) {
       in, [&](const auto& info) { return wgpuDevicePopErrorScope(device, info); });
 }
 
-// ---- Adapters and devices ----
+void useUserFuture(World& w, Input& in) {
+  w.startFuture<WGPUSkuaUserFutureCallbackInfo>(
+      in, [&](const auto& info) { return wgpuInstanceSkuaCreateUserFuture(w.instance, info); });
+  wgpuInstanceSkuaCompleteUserFuture(w.instance, w.futures[in.below(w.futures.size())].future);
+  wgpuInstanceSkuaCompleteUserFuture(w.instance, w.futures.back().future);
+}
+
+// ---- Instances, surfaces, adapters and devices ----
+
+void createOtherInstance(World&, Input& in) {
+  const WGPUInstanceFeatureName feature = in.value(
+      WGPUInstanceFeatureName_TimedWaitAny, WGPUInstanceFeatureName_MultipleDevicesPerAdapter);
+  const WGPUInstanceLimits limits{in.chain(), in.u64(0)};
+  const WGPUInstanceDescriptor desc{in.chain(), in.count(1, 1), in.pointer(&feature), &limits};
+  Instance(wgpuCreateInstance(&desc));
+}
+
+// There is no window, so the surface is invalid.
+void useSurface(World& w, Input& in) {
+  WGPUSurfaceSourceXlibWindow source{{nullptr, in.value(WGPUSType_SurfaceSourceXlibWindow,
+                                                        WGPUSType_TextureBindingViewDimension)}};
+  const WGPUSurfaceDescriptor desc{in.pointer(&source.chain), in.label()};
+  const Surface surface = wgpuInstanceCreateSurface(w.instance, in.pointer(&desc));
+  const WGPUSurfaceConfiguration config{in.chain(), w.device(in)};
+  wgpuSurfaceConfigure(surface, in.pointer(&config));
+  WGPUSurfaceTexture current{in.chain()};
+  wgpuSurfaceGetCurrentTexture(surface, in.pointer(&current));
+  if (current.texture || wgpuSurfacePresent(surface) != WGPUStatus_Error) {
+    fail("an invalid surface has a frame");
+  }
+}
 
 void requestAdapter(World& w, Input& in) {
   const WGPURequestAdapterOptions options{in.chain(), in.value({}, WGPUFeatureLevel_Core),
@@ -181,8 +211,10 @@ void harmDevice(World& w, Input& in) {
 
 std::span<const Call> queueCalls() {
   static constexpr Call kCalls[] = {
-      submit, writeBuffer,   writeTexture,   map,           useMappedRange, unmap,     onWorkDone,
-      wait,   useErrorScope, requestAdapter, requestDevice, askDevice,      harmDevice};
+      submit,         writeBuffer,    writeTexture,        map,
+      useMappedRange, unmap,          onWorkDone,          wait,
+      useErrorScope,  requestAdapter, requestDevice,       askDevice,
+      harmDevice,     useUserFuture,  createOtherInstance, useSurface};
   return kCalls;
 }
 

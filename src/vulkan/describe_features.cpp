@@ -1,0 +1,154 @@
+// Which of WebGPU's features a driver can offer, and which formats stand for those it lacks.
+
+#include "vulkan/describe.h"
+#include "vulkan/enums.h"
+#include "vulkan/formats.h"
+#include "vulkan/limits.h"
+
+namespace skua::vk {
+
+namespace {
+
+VkFormatFeatureFlags formatFeatures(const InstanceFunctions& fn, VkPhysicalDevice device,
+                                    VkFormat format) {
+  VkFormatProperties properties = {};
+  fn.GetPhysicalDeviceFormatProperties(device, format, &properties);
+  return properties.optimalTilingFeatures;
+}
+
+VkFormatFeatureFlags neededFeatures(const Format& format) {
+  if (!format.enabled) return 0;
+  VkFormatFeatureFlags flags = VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT |
+                               VK_FORMAT_FEATURE_TRANSFER_SRC_BIT |
+                               VK_FORMAT_FEATURE_TRANSFER_DST_BIT;
+  if (format.filterable) flags |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
+  if (format.blendable) flags |= VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT;
+  if (format.storageWrite) flags |= VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT;
+  if (format.renderable) {
+    flags |= format.isColor() ? VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT
+                              : VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT;
+  }
+  return flags;
+}
+
+// Whether the driver can do all that `feature` adds to the table of formats.
+bool supportsFormatsOf(const InstanceFunctions& fn, const PhysicalDevice& device,
+                       WGPUFeatureName feature) {
+  const auto sampleCounts = [&](const Format& format, VkImageType type) {
+    VkImageFormatProperties properties = {};
+    const VkImageUsageFlags usage =
+        VK_IMAGE_USAGE_SAMPLED_BIT |
+        toImageUsage(
+            format.renderable && type == VK_IMAGE_TYPE_2D ? WGPUTextureUsage_RenderAttachment : 0,
+            format.isColor());
+    const VkResult result = fn.GetPhysicalDeviceImageFormatProperties(
+        device.handle, format.vkFormat, type, VK_IMAGE_TILING_OPTIMAL, usage, 0, &properties);
+    return result == VK_SUCCESS ? properties.sampleCounts : 0;
+  };
+
+  const FormatTable core(device, {});
+  for (const Format& format : FormatTable(device, {feature})) {
+    const Format& before = core[format.format];
+    if (!format.enabled) continue;
+    const VkFormatFeatureFlags added = neededFeatures(format) & ~neededFeatures(before);
+    const bool addsMultisample = format.multisample && !(before.enabled && before.multisample);
+    const bool adds3D = format.allows3D && !(before.enabled && before.allows3D);
+    if ((added && !hasAll(formatFeatures(fn, device.handle, format.vkFormat), added)) ||
+        (addsMultisample && !(sampleCounts(format, VK_IMAGE_TYPE_2D) & VK_SAMPLE_COUNT_4_BIT)) ||
+        (adds3D && !sampleCounts(format, VK_IMAGE_TYPE_3D))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool supportsSubgroups(const DriverProperties& properties) {
+  return properties.v13.minSubgroupSize >= 4 && properties.v13.maxSubgroupSize <= 128 &&
+         hasAll(properties.v11.subgroupSupportedStages,
+                VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_FRAGMENT_BIT) &&
+         hasAll(properties.v11.subgroupSupportedOperations,
+                VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
+                    VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
+                    VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT |
+                    VK_SUBGROUP_FEATURE_QUAD_BIT);
+}
+
+}  // namespace
+
+Result<> chooseDepthStencilFormats(const InstanceFunctions& fn, PhysicalDevice& device) {
+  const auto firstOf = [&](std::initializer_list<VkFormat> candidates) {
+    for (VkFormat format : candidates) {
+      if (hasAll(formatFeatures(fn, device.handle, format),
+                 VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT |
+                     VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT)) {
+        return format;
+      }
+    }
+    return VK_FORMAT_UNDEFINED;
+  };
+  device.depth24Plus = firstOf({VK_FORMAT_D32_SFLOAT});
+  device.depth24PlusStencil8 = firstOf({VK_FORMAT_D24_UNORM_S8_UINT, VK_FORMAT_D32_SFLOAT_S8_UINT});
+  device.stencil8 =
+      firstOf({VK_FORMAT_S8_UINT, VK_FORMAT_D24_UNORM_S8_UINT, VK_FORMAT_D32_SFLOAT_S8_UINT});
+  REQUIRE(device.depth24Plus && device.depth24PlusStencil8, "it lacks depth and stencil formats");
+  return {};
+}
+
+FeatureSet findFeatures(const InstanceFunctions& fn, const PhysicalDevice& device,
+                        const DriverProperties& properties) {
+  const DriverFeatures& driver = device.driverFeatures;
+  const VkPhysicalDeviceFeatures& core = driver.core.features;
+  const bool subgroups = supportsSubgroups(properties) && driver.v13.subgroupSizeControl;
+
+  FeatureSet features;
+  const auto offer = [&](WGPUFeatureName feature, bool supported) {
+    if (supported) features.add(feature);
+  };
+  const auto offerFormats = [&](WGPUFeatureName feature, bool supported = true) {
+    offer(feature, supported && supportsFormatsOf(fn, device, feature));
+  };
+  offer(WGPUFeatureName_CoreFeaturesAndLimits, true);
+  offer(WGPUFeatureName_TextureComponentSwizzle, true);
+  offer(WGPUFeatureName_DepthClipControl, core.depthClamp);
+  offer(WGPUFeatureName_TimestampQuery,
+        device.timestampValidBits != 0 && device.properties.limits.timestampPeriod > 0);
+  offer(WGPUFeatureName_IndirectFirstInstance, core.drawIndirectFirstInstance);
+  offer(WGPUFeatureName_ShaderF16,
+        driver.v12.shaderFloat16 && driver.v11.storageBuffer16BitAccess &&
+            driver.v11.uniformAndStorageBuffer16BitAccess && driver.v11.storagePushConstant16);
+  offer(WGPUFeatureName_ClipDistances, core.shaderClipDistance);
+  offer(WGPUFeatureName_DualSourceBlending, core.dualSrcBlend);
+  offer(WGPUFeatureName_PrimitiveIndex, core.geometryShader);
+  offer(WGPUFeatureName_Subgroups, subgroups);
+  offer(WGPUFeatureName_SubgroupSizeControl,
+        subgroups && driver.v13.computeFullSubgroups &&
+            hasAll(properties.v13.requiredSubgroupSizeStages, VK_SHADER_STAGE_COMPUTE_BIT));
+
+  offerFormats(WGPUFeatureName_Depth32FloatStencil8);
+  offerFormats(WGPUFeatureName_TextureCompressionBC, core.textureCompressionBC);
+  offerFormats(WGPUFeatureName_TextureCompressionBCSliced3D, core.textureCompressionBC);
+  offerFormats(WGPUFeatureName_TextureCompressionETC2, core.textureCompressionETC2);
+  offerFormats(WGPUFeatureName_TextureCompressionASTC, core.textureCompressionASTC_LDR);
+  offerFormats(WGPUFeatureName_TextureCompressionASTCSliced3D, core.textureCompressionASTC_LDR);
+  offerFormats(WGPUFeatureName_RG11B10UfloatRenderable);
+  // SPIR-V has no name for this format.
+  offerFormats(WGPUFeatureName_BGRA8UnormStorage, core.shaderStorageImageWriteWithoutFormat);
+  offerFormats(WGPUFeatureName_Float32Filterable);
+  offerFormats(WGPUFeatureName_Float32Blendable);
+  offerFormats(WGPUFeatureName_TextureFormatsTier1);
+  offerFormats(WGPUFeatureName_TextureFormatsTier2);
+
+  offer(WGPUFeatureName_SkuaMultiDrawIndirect,
+        core.multiDrawIndirect && driver.v12.drawIndirectCount &&
+            device.properties.limits.maxDrawIndirectCount >= kMaxMultiDrawCount);
+  offer(WGPUFeatureName_SkuaPolygonModes, core.fillModeNonSolid);
+  offerFormats(WGPUFeatureName_SkuaNorm16TextureFormats);
+  // Lavapipe 22.3 crashes if a query begins between pushing constants and binding a render
+  // pipeline, which a compute pass cannot avoid. It gives its version as 0.0.1.
+  const bool isOldLavapipe = device.driver == VK_DRIVER_ID_MESA_LLVMPIPE &&
+                             VK_API_VERSION_MAJOR(device.properties.driverVersion) == 0;
+  offer(WGPUFeatureName_SkuaPipelineStatistics, core.pipelineStatisticsQuery && !isOldLavapipe);
+  return features;
+}
+
+}  // namespace skua::vk
