@@ -52,7 +52,11 @@ class Statements {
   }
   void land(const Target& target) {
     code_.beginBlock(target.label);
-    if (!target.isReached) code_.endBlock(spv::OpUnreachable);
+    if (target.isReached) return;
+    // Inside a continuing block even dead code must lead on to the back edge. Whatever made it dead
+    // jumped within a loop or `switch` that is inside that block too.
+    if (inContinuing_) return code_.endBlock(spv::OpBranch, {break_->label});
+    code_.endBlock(spv::OpUnreachable);
   }
 
   Context& context_;
@@ -62,6 +66,7 @@ class Statements {
   Expressions expressions_;
   Target* break_ = nullptr;
   Target* continue_ = nullptr;
+  bool inContinuing_ = false;
 };
 
 void Statements::function(Variant& variant) {
@@ -257,7 +262,9 @@ void Statements::loopBody(const BlockStmt& body, const Induction& induction) {
 }
 
 void Statements::continuing(const LoopStmt& stmt, const Place* counter, Id header, Target& merge) {
+  const bool wasInContinuing = std::exchange(inContinuing_, true);
   branchBody(stmt.continuing);
+  inContinuing_ = wasInContinuing;
   Value isDone = stmt.breakIf ? expressions_.value(*stmt.breakIf) : Value{};
   if (counter) {
     const Value isExhausted = countIteration(counter);

@@ -190,6 +190,22 @@ TEST(Validity, AwkwardControlFlow) {
   }
 }
 
+TEST(Validity, NoDeadEndInsideAContinuingBlock) {
+  for (const char* inner : {
+           "loop { if li > 0 { break; } else { continue; } }",
+           "loop { if li > 0 { break; } else if li > 1 { break; } else { break; } }",
+           "while li > 0 { switch li { default { if true { continue; } } } }",
+           "while li > 0 { switch li { default { switch x.u { default { continue; } } } } }",
+           "switch li { default { if li > 0 { break; } else { break; } } }",
+           "loop { continuing { loop { if li > 0 { break; } else { break; } } break if true; } }",
+       }) {
+    const std::string source =
+        compute(format("loop {{ continuing {{ {} break if li > 0; }} }}", inner));
+    emitValid(source);
+    emitValid(source, {.robustness = false});
+  }
+}
+
 TEST(Validity, EveryStageInputAndOutput) {
   emitValid(R"(
     enable f16, clip_distances, dual_source_blending, primitive_index, subgroups;

@@ -19,6 +19,7 @@ std::string Generator::module() {
   for (const char* rule : {"derivative", "subgroup"}) {
     text_ += format("diagnostic({}, {}_uniformity);\n", choose_.pick({"off", "warning"}), rule);
   }
+  isMostlyControlFlow_ = choose_.oneIn(3);
   for (uint32_t i = choose_.between(2, 10); i > 0; --i) {
     fuel_ = 8;
     switch (choose_.below(8)) {

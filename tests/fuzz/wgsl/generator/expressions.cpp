@@ -14,6 +14,7 @@ constexpr uint32_t kDeepestExpression = 4;
 
 // An expression of just this type, which is constructible.
 std::string Generator::exact(const Type* type) {
+  if (isMostlyControlFlow_ && !choose_.oneIn(4)) return leaf(type);
   if (--fuel_ <= 0 || depth_ >= kDeepestExpression || choose_.below(6) < depth_) return leaf(type);
   ++depth_;
   const Phase outer = phase_;

@@ -131,6 +131,7 @@ class Generator {
   Stage stage_ = Stage::Compute;
   std::string text_;  // The module-scope declarations that are finished.
   uint32_t names_ = 0;
+  bool isMostlyControlFlow_ = false;
   bool hasImmediate_ = false;
   std::vector<const Type*> structs_;
   std::vector<Function> functions_;

@@ -7,14 +7,14 @@
 namespace skua::fuzz {
 namespace {
 
-constexpr uint32_t kDeepestStatement = 4;
+constexpr uint32_t kDeepestStatement = 5;
 
 }  // namespace
 
 std::string Generator::statements() {
   std::string text;
   for (uint32_t i = choose_.below(4); i > 0 && fuel_ > -10; --i) text += statement();
-  if (choose_.oneIn(4)) text += jump();
+  if (choose_.oneIn(isMostlyControlFlow_ ? 2 : 4)) text += jump();
   return text;
 }
 
@@ -38,7 +38,8 @@ Generator::Position Generator::branch() const {
 std::string Generator::statement() {
   --fuel_;
   if (position_.isUniform && returns_ == 0 && choose_.oneIn(8)) return uniformStatement();
-  switch (choose_.below(position_.depth < kDeepestStatement ? 20 : 13)) {
+  const uint32_t last = position_.depth < kDeepestStatement ? 19 : 12;
+  switch (choose_.between(isMostlyControlFlow_ && !choose_.oneIn(4) ? 12 : 0, last)) {
     case 0:
     case 1:
     case 2:
@@ -55,8 +56,8 @@ std::string Generator::statement() {
     case 13:
     case 14: return ifStatement();
     case 15: return switchStatement();
-    case 16:
-    case 17: return countedLoop();
+    case 16: return countedLoop();
+    case 17:
     case 18: return generalLoop();
     default: return block(position_);
   }
