@@ -17,6 +17,7 @@ constexpr std::string_view kErrorsOfValue[] = {
     "is out of bounds",
     "is negative",
     "an array's length must be positive",
+    "bytes; the limit is 4294967295",  // An override-sized array.
     "is above the high bound",
     "both edges are",
     "do not fit in 32",
