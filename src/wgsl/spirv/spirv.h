@@ -55,7 +55,7 @@ struct BindingRemap {
 
 struct Options {
   std::span<const BindingRemap> bindings;
-  uint32_t depthRangeOffset = 64;
+  uint32_t depthRangeOffset = 64;  // A multiple of 8.
   // Bit n: a fragment shader's output at @location(n) has a target. The others are left out.
   std::optional<uint32_t> colorTargets;
 

@@ -7,6 +7,7 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "base/format.h"
+#include "base/math.h"
 #include "wgsl/spirv/spirv.h"
 #include "wgsl/syntax/unicode.h"
 
@@ -78,7 +79,7 @@ wgsl::spirv::Binary emit(const wgsl::Shader& shader, Random& random) {
       shader, {
                   .bindings = bindings,
                   // As in the runtime, it lies after all immediate data.
-                  .depthRangeOffset = std::max(64U, (shader.entryPoint->immediateSize + 3) & ~3U),
+                  .depthRangeOffset = std::max(64U, roundUp(shader.entryPoint->immediateSize, 8)),
                   .colorTargets = oneIn(2) ? std::optional<uint32_t>(random()) : std::nullopt,
                   .robustBufferAccess2 = oneIn(2),
                   .robustImageAccess2 = oneIn(2),
