@@ -6,8 +6,6 @@
 // Each shared resource holds one known word, over and over. So work on it either is refused because
 // some thread has destroyed it, and leaves its result zero, or yields exactly that word.
 
-#include <dlfcn.h>
-#include <link.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -435,21 +433,8 @@ void runThreads(World& world) {
   }
 }
 
-// What a driver keeps in its globals looks like a leak to LeakSanitizer once it has been unloaded.
-void keepLibrariesLoaded() {
-  std::vector<std::string> names;
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, size_t, void* names) {
-        static_cast<std::vector<std::string>*>(names)->emplace_back(library->dlpi_name);
-        return 0;
-      },
-      &names);
-  for (const std::string& name : names) dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-}
-
 TEST(Stress, EightThreadsShareEverything) {
   World world(createInstance());
-  keepLibrariesLoaded();
   buildPipelines(world);
   Worker founder(world, 0);
   for (Slot<Shared>& slot : world.slots) founder.replace(slot);

@@ -1,5 +1,7 @@
 #include "support/gpu.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -67,6 +69,18 @@ class Watchdog final : public testing::EmptyTestEventListener {
   testing::UnitTest::GetInstance()->listeners().Append(new Watchdog);
   return true;
 }();
+
+// What a driver keeps in its globals looks like a leak to LeakSanitizer once it has been unloaded.
+void keepLibrariesLoaded() {
+  std::vector<std::string> names;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, size_t, void* names) {
+        static_cast<std::vector<std::string>*>(names)->emplace_back(library->dlpi_name);
+        return 0;
+      },
+      &names);
+  for (const std::string& name : names) dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+}
 
 // Skua has these requests' results at once, and so a spontaneous callback runs inside the call.
 template <typename Object>
@@ -138,6 +152,8 @@ Adapter requestAdapter(WGPUInstance instance) {
   wgpuInstanceRequestAdapter(
       instance, nullptr,
       {nullptr, WGPUCallbackMode_AllowSpontaneous, Request<Adapter>::store, &request});
+  static std::once_flag once;
+  std::call_once(once, keepLibrariesLoaded);
   return request.take();
 }
 
