@@ -60,7 +60,8 @@ double repeatedDispatchCost(const Gpu& gpu, bool hasEight) {
   constexpr uint32_t kCount = 1'000;
   std::string code = "@group(0) @binding(0) var<storage, read_write> count: u32;";
   std::string body = "count += 1;";
-  std::vector<Buffer> b{gpu.storage(sizeof(uint32_t))};
+  std::vector<Buffer> b;
+  b.push_back(gpu.storage(sizeof(uint32_t)));
   while (hasEight && b.size() < 8) {
     const std::string n = std::to_string(b.size());
     code += "@group(0) @binding(" + n + ") var<storage, read_write> copy" + n + ": u32;";

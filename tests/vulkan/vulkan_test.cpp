@@ -65,14 +65,15 @@ TEST(Tlsf, RandomUseNeverOverlapsAndEndsWhollyFree) {
 }
 
 TEST(Tlsf, RemovedRegionIsNotUsedAgain) {
+  constexpr uint32_t kLargest = 1U << 30;
   Tlsf tlsf;
   int first = 0;
   int second = 0;
   const Tlsf::Range range = tlsf.addRegion(&first, 100, 10);
-  tlsf.addRegion(&second, Tlsf::kMaxSize, Tlsf::kMaxSize - 50);
+  tlsf.addRegion(&second, kLargest, kLargest - 50);
   tlsf.removeRegion(tlsf.free(range.id).value());
   EXPECT_FALSE(tlsf.allocate(51, 1));
-  EXPECT_FALSE(tlsf.allocate(Tlsf::kMaxSize, 1U << 20));
+  EXPECT_FALSE(tlsf.allocate(kLargest, 1U << 20));
   EXPECT_EQ(tlsf.allocate(50, 1).value().region, &second);
 }
 
