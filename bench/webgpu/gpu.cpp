@@ -136,7 +136,7 @@ ComputePipeline Gpu::computePipeline(std::string_view wgsl) const {
 
 BindGroup Gpu::bindGroup(WGPUBindGroupLayout layout,
                          std::initializer_list<WGPUBuffer> buffers) const {
-  std::array<WGPUBindGroupEntry, 4> entries;
+  std::array<WGPUBindGroupEntry, 8> entries;
   uint32_t count = 0;
   for (WGPUBuffer buffer : buffers) {
     entries.at(count) = {.binding = count, .buffer = buffer, .size = WGPU_WHOLE_SIZE};

@@ -87,6 +87,11 @@ void findBufferLimits(const PhysicalDevice& device, const DriverProperties& prop
       std::min<uint64_t>(vk.maxUniformBufferRange, limits.maxBufferSize) & ~uint64_t{15};
   limits.maxStorageBufferBindingSize =
       std::min<uint64_t>(vk.maxStorageBufferRange, limits.maxBufferSize) & ~uint64_t{3};
+  // NVIDIA's driver offers 4 GiB, but from 2 GiB on it gives an array the length 0.
+  if (device.driver == VK_DRIVER_ID_NVIDIA_PROPRIETARY) {
+    limits.maxStorageBufferBindingSize =
+        std::min<uint64_t>(limits.maxStorageBufferBindingSize, INT32_MAX - 3);
+  }
   // With offsets so aligned, robust access never reaches past a buffer's padded end.
   const auto alignment = [&](VkDeviceSize needed) {
     return std::max({static_cast<uint32_t>(needed), device.robustAccessAlignment, 32U});
