@@ -77,7 +77,7 @@ class Reader {
       TRY_ASSIGN(summary_.program, text(arguments, "name"));
     } else if (phase == "C" && name == "resources") {
       TRY_ASSIGN(const double live, amount(arguments, "liveBytes"));
-      TRY_ASSIGN(const double awaiting, amount(arguments, "awaitingGpuBytes"));
+      TRY_ASSIGN(const double awaiting, amount(arguments, "awaitingGPUBytes"));
       summary_.peakResourceBytes = std::max(summary_.peakResourceBytes, live + awaiting);
     }
     return {};

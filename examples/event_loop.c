@@ -17,7 +17,7 @@ int main(void) {
   WGPUInstance instance = createInstance(WGPUInstanceFeatureName_TimedWaitAny);
   WGPUDevice device = createDevice(instance);
   WGPUQueue queue = wgpuDeviceGetQueue(device);
-  struct pollfd events = {.fd = wgpuInstanceSkuaGetEventDescriptor(instance), .events = POLLIN};
+  struct pollfd events = {.fd = wgpuInstanceSkuaGetEventFD(instance), .events = POLLIN};
   require(events.fd >= 0, "no event descriptor");
 
   const uint32_t sent = 42;

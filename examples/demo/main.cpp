@@ -37,7 +37,7 @@ bool printAdapter(WGPUDevice device) {
 uint64_t bytesHeld(WGPUDevice device) {
   WGPUSkuaMemoryReport report = WGPU_SKUA_MEMORY_REPORT_INIT;
   require(wgpuDeviceSkuaGetMemoryReport(device, 0, &report) == WGPUStatus_Success, "no report");
-  const uint64_t bytes = report.liveBytes + report.awaitingGpuBytes;
+  const uint64_t bytes = report.liveBytes + report.awaitingGPUBytes;
   wgpuSkuaMemoryReportFreeMembers(report);
   return bytes;
 }

@@ -52,7 +52,7 @@ WGPU_EXPORT WGPUStatus wgpuInstanceSkuaCompleteUserFuture(WGPUInstance instance,
  * deliver, or -1 if the system has none to give. Watch it with poll, epoll, libuv or asyncio, but
  * do not read or close it. It is the same on every call, and valid until the instance is released.
  */
-WGPU_EXPORT int wgpuInstanceSkuaGetEventDescriptor(WGPUInstance instance);
+WGPU_EXPORT int wgpuInstanceSkuaGetEventFD(WGPUInstance instance);
 
 /* ---- Memory -------------------------------------------------------------------------------- */
 
@@ -96,7 +96,7 @@ typedef struct WGPUSkuaMemoryReport {
   /* Held by buffers, textures and query sets that have not been destroyed. */
   uint64_t liveBytes;
   /* Held by destroyed ones that the GPU, or a call on another thread, may still be using. */
-  uint64_t awaitingGpuBytes;
+  uint64_t awaitingGPUBytes;
   /* Taken from the driver: the two above, staging memory, and free room in blocks. */
   uint64_t reservedBytes;
   /* What the driver thinks this process can use of the GPU's memory. */
@@ -124,7 +124,7 @@ WGPU_EXPORT WGPUStatus wgpuDeviceSkuaGetMemoryReport(WGPUDevice device, size_t m
 
 WGPU_EXPORT void wgpuSkuaMemoryReportFreeMembers(WGPUSkuaMemoryReport report);
 
-/* Limits liveBytes + awaitingGpuBytes. Creating a resource that would pass the budget first waits,
+/* Limits liveBytes + awaitingGPUBytes. Creating a resource that would pass the budget first waits,
  * for up to a second, for destroyed resources to give their memory back; if it still does not fit,
  * that is an out-of-memory error. Resources that exist are never affected. */
 WGPU_EXPORT void wgpuDeviceSkuaSetMemoryBudget(WGPUDevice device, uint64_t bytes);
@@ -310,6 +310,7 @@ WGPU_EXPORT void wgpuRenderPassEncoderSkuaWriteTimestamp(WGPURenderPassEncoder p
 
 /* A query resolves to one uint64_t for each of its set's statistics, in this order. */
 typedef WGPUFlags WGPUSkuaStatistic;
+static const WGPUSkuaStatistic WGPUSkuaStatistic_None = 0x0;
 static const WGPUSkuaStatistic WGPUSkuaStatistic_VertexShaderInvocations = 0x1;
 static const WGPUSkuaStatistic WGPUSkuaStatistic_ClipperInvocations = 0x2;
 static const WGPUSkuaStatistic WGPUSkuaStatistic_ClipperPrimitivesOut = 0x4;

@@ -243,7 +243,7 @@ class [[nodiscard]] Task {
 // value.
 template <typename T>
 T run(const wgpu::Instance& instance, Task<T> task) {
-  pollfd events{wgpuInstanceSkuaGetEventDescriptor(instance.Get()), POLLIN, 0};
+  pollfd events{wgpuInstanceSkuaGetEventFD(instance.Get()), POLLIN, 0};
   while (!task.done()) {
     poll(&events, 1, events.fd < 0 ? 1 : -1);
     instance.ProcessEvents();

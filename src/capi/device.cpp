@@ -51,7 +51,7 @@ Result<> fillReport(WGPUSkuaMemoryReport* report, Device& device, size_t maxReso
   const Ledger::Totals totals = ledger.totals();
   const vk::MemoryStatistics statistics = device.allocator().statistics();
   WGPUSkuaMemoryReport filled{.liveBytes = totals.liveBytes,
-                              .awaitingGpuBytes = totals.awaitingBytes,
+                              .awaitingGPUBytes = totals.awaitingBytes,
                               .reservedBytes = statistics.reservedBytes,
                               .driverBudgetBytes = statistics.budgetBytes,
                               .budgetBytes = totals.budgetBytes};

@@ -110,7 +110,7 @@ WGPUFuture wgpuInstanceSkuaCreateUserFuture(WGPUInstance instance,
       });
 }
 
-int wgpuInstanceSkuaGetEventDescriptor(WGPUInstance instance) {
+int wgpuInstanceSkuaGetEventFD(WGPUInstance instance) {
   Instance* self = objectOf(instance, __func__);
   return self ? self->futures().eventDescriptor() : -1;
 }

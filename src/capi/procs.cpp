@@ -22,7 +22,7 @@ WGPUProc wgpuGetProcAddress(WGPUStringView procName) {
       SKUA_PROC(wgpuDeviceSkuaSetMemoryBudget)
       SKUA_PROC(wgpuInstanceSkuaCompleteUserFuture)
       SKUA_PROC(wgpuInstanceSkuaCreateUserFuture)
-      SKUA_PROC(wgpuInstanceSkuaGetEventDescriptor)
+      SKUA_PROC(wgpuInstanceSkuaGetEventFD)
       SKUA_PROC(wgpuRenderPassEncoderSkuaBeginStatisticsQuery)
       SKUA_PROC(wgpuRenderPassEncoderSkuaEndStatisticsQuery)
       SKUA_PROC(wgpuRenderPassEncoderSkuaMultiDrawIndexedIndirect)

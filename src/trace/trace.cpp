@@ -167,12 +167,12 @@ void finish(const Submit& submit) noexcept {
   flush();
 }
 
-void countMemory(DeviceId device, uint64_t liveBytes, uint64_t awaitingGpuBytes) noexcept {
+void countMemory(DeviceId device, uint64_t liveBytes, uint64_t awaitingGPUBytes) noexcept {
   Event('C', "memory", "resources", threadTrack())
       .at(now())
       .id(device)
       .argument("liveBytes", liveBytes)
-      .argument("awaitingGpuBytes", awaitingGpuBytes)
+      .argument("awaitingGPUBytes", awaitingGPUBytes)
       .write();
 }
 

@@ -112,7 +112,7 @@ void addPass(const Submit& submit, const Pass& pass, bool isFirst) noexcept;
 void finish(const Submit& submit) noexcept;
 
 // The caller keeps the changes of one counter in order.
-void countMemory(DeviceId device, uint64_t liveBytes, uint64_t awaitingGpuBytes) noexcept;
+void countMemory(DeviceId device, uint64_t liveBytes, uint64_t awaitingGPUBytes) noexcept;
 void countReservedMemory(DeviceId device, uint64_t bytes) noexcept;
 
 }  // namespace skua::trace

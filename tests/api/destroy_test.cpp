@@ -155,7 +155,7 @@ class DestroyAt : public GpuTest, public testing::WithParamInterface<Kind> {
   // If the memory were free, new resources would take it and overwrite it.
   void expectMemoryKept() {
     leaveTimeForMistakes();
-    EXPECT_GT(memoryOf(device).awaitingGpuBytes, 0U);
+    EXPECT_GT(memoryOf(device).awaitingGPUBytes, 0U);
     for (int i = 0; i < 4; ++i) {
       keptBuffers_.push_back(createBuffer(4));
       keptTextures_.push_back(createTexture({1, 1, 1}));
@@ -340,7 +340,7 @@ TEST_F(Destroy, DuringTheCreationOfABindGroup) {
   EXPECT_TRUE(hold.caught());
   wgpuTextureDestroy(texture);
   leaveTimeForMistakes();
-  EXPECT_GT(memoryOf(device).awaitingGpuBytes, 0U);
+  EXPECT_GT(memoryOf(device).awaitingGPUBytes, 0U);
   hold.release();
   ASSERT_TRUE(creator.finishes());
   EXPECT_TRUE(memoryReturns(device));

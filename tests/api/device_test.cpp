@@ -183,7 +183,7 @@ TEST_F(Ending, DestroySettlesEverythingWithoutWaitingForTheGpu) {
 
   EXPECT_EQ(memoryOf(gpu.device).liveBytes, 0U);
   leaveTimeForMistakes();
-  EXPECT_GT(memoryOf(gpu.device).awaitingGpuBytes, 0U);
+  EXPECT_GT(memoryOf(gpu.device).awaitingGPUBytes, 0U);
   held->release();
   EXPECT_TRUE(memoryReturns(gpu.device));
 }

@@ -563,9 +563,9 @@ TEST(EventDescriptor, IsReadableExactlyWhileProcessEventsHasACallback) {
   GpuHold held(gpu.device);
   Outcome done;
   submitWork(gpu, done(kProcessEvents));
-  const int descriptor = wgpuInstanceSkuaGetEventDescriptor(gpu.instance);
+  const int descriptor = wgpuInstanceSkuaGetEventFD(gpu.instance);
   ASSERT_GE(descriptor, 0);
-  EXPECT_EQ(wgpuInstanceSkuaGetEventDescriptor(gpu.instance), descriptor);
+  EXPECT_EQ(wgpuInstanceSkuaGetEventFD(gpu.instance), descriptor);
   EXPECT_TRUE(isReadable(descriptor, 0));
   wgpuInstanceProcessEvents(gpu.instance);
   wgpuInstanceRequestAdapter(gpu.instance, nullptr, {nullptr, kWaitAnyOnly});

@@ -150,7 +150,7 @@ TEST(NullHandles, AreLoggedAndGiveNothing) {
     EXPECT_EQ(wgpuDeviceCreateSampler(nullptr, nullptr), nullptr);
     EXPECT_EQ(wgpuCommandEncoderBeginComputePass(nullptr, nullptr), nullptr);
     EXPECT_EQ(wgpuDeviceGetLimits(nullptr, nullptr), WGPUStatus_Error);
-    EXPECT_EQ(wgpuInstanceSkuaGetEventDescriptor(nullptr), -1);
+    EXPECT_EQ(wgpuInstanceSkuaGetEventFD(nullptr), -1);
     wgpuRenderPassEncoderDraw(nullptr, 3, 1, 0, 0);
     wgpuTextureRelease(nullptr);
   });

@@ -23,7 +23,7 @@ void clear(const Gpu& gpu, WGPUBuffer buffer) {
 TEST_F(Memory, TheReportFollowsABufferFromLiveToTheDriver) {
   constexpr uint64_t kSize = 48 * kMiB;
   const WGPUSkuaMemoryReport start = memoryOf(device);
-  EXPECT_EQ(start.liveBytes + start.awaitingGpuBytes, 0U);
+  EXPECT_EQ(start.liveBytes + start.awaitingGPUBytes, 0U);
   EXPECT_GT(start.driverBudgetBytes, kSize);
   EXPECT_EQ(start.budgetBytes, WGPU_SKUA_NO_MEMORY_BUDGET);
 
@@ -34,7 +34,7 @@ TEST_F(Memory, TheReportFollowsABufferFromLiveToTheDriver) {
   clear(*this, buffer);
   wgpuBufferDestroy(buffer);
   EXPECT_EQ(memoryOf(device).liveBytes, 0U);
-  EXPECT_EQ(memoryOf(device).awaitingGpuBytes, kSize);
+  EXPECT_EQ(memoryOf(device).awaitingGPUBytes, kSize);
 
   // Watched at the driver, so that not even the report is called.
   const int64_t blocks = liveVulkanObjects("Memory");

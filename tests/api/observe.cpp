@@ -55,7 +55,7 @@ WGPUSkuaMemoryReport memoryOf(WGPUDevice device) {
   wgpuSkuaMemoryReportFreeMembers(report);
   return {nullptr,
           report.liveBytes,
-          report.awaitingGpuBytes,
+          report.awaitingGPUBytes,
           report.reservedBytes,
           report.driverBudgetBytes,
           report.budgetBytes};
@@ -73,7 +73,7 @@ uint64_t objectCount(WGPUDevice device, WGPUSkuaObjectType type) {
 }
 
 bool memoryReturns(WGPUDevice device) {
-  return eventually([&] { return memoryOf(device).awaitingGpuBytes == 0; });
+  return eventually([&] { return memoryOf(device).awaitingGPUBytes == 0; });
 }
 
 std::string logOf(const std::function<void()>& body) {

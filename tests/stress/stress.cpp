@@ -317,7 +317,7 @@ class Worker {
                   WGPUWaitStatus_Error);
         EXPECT_TRUE(!info.completed || status != 0);
       } else if (mode == WGPUCallbackMode_AllowProcessEvents) {
-        pollfd events{wgpuInstanceSkuaGetEventDescriptor(world_.instance), POLLIN};
+        pollfd events{wgpuInstanceSkuaGetEventFD(world_.instance), POLLIN};
         poll(&events, 1, 1);
         wgpuInstanceProcessEvents(world_.instance);
       }
@@ -449,7 +449,7 @@ TEST(Stress, EightThreadsShareEverything) {
     WGPUSkuaMemoryReport report = WGPU_SKUA_MEMORY_REPORT_INIT;
     wgpuDeviceSkuaGetMemoryReport(world.device, 0, &report);
     wgpuSkuaMemoryReportFreeMembers(report);
-    return report.liveBytes + report.awaitingGpuBytes == 0 &&
+    return report.liveBytes + report.awaitingGPUBytes == 0 &&
            tallies.delivered.get() == tallies.started.get();
   })) << "memory or callbacks are outstanding";
   EXPECT_GT(tallies.checked.get(), 0U);

@@ -321,9 +321,9 @@ TEST_F(Trace, TheCountersShowADestroyAndThenItsRelease) {
 
   const Events counts = select("memory", "resources");
   ASSERT_EQ(counts.size(), 3);
-  EXPECT_EQ(counts[0].at("args"), Json({{"liveBytes", bytes}, {"awaitingGpuBytes", 0}}));
-  EXPECT_EQ(counts[1].at("args"), Json({{"liveBytes", 0}, {"awaitingGpuBytes", bytes}}));
-  EXPECT_EQ(counts[2].at("args"), Json({{"liveBytes", 0}, {"awaitingGpuBytes", 0}}));
+  EXPECT_EQ(counts[0].at("args"), Json({{"liveBytes", bytes}, {"awaitingGPUBytes", 0}}));
+  EXPECT_EQ(counts[1].at("args"), Json({{"liveBytes", 0}, {"awaitingGPUBytes", bytes}}));
+  EXPECT_EQ(counts[2].at("args"), Json({{"liveBytes", 0}, {"awaitingGPUBytes", 0}}));
   const Json destroy = only("api", "wgpuBufferDestroy");
   EXPECT_EQ(destroy.at("args").at("label"), "big");
   EXPECT_TRUE(encloses(destroy, counts[1]));

@@ -130,7 +130,7 @@ Events* Events::start(napi_env env, napi_value listener) {
   if (instance == nullptr) return nullptr;
   uv_loop_t* loop = nullptr;
   napi_get_uv_event_loop(env, &loop);
-  const int descriptor = wgpuInstanceSkuaGetEventDescriptor(instance);
+  const int descriptor = wgpuInstanceSkuaGetEventFD(instance);
   auto* events = new (std::nothrow) Events(env, instance);
   if (events == nullptr || descriptor < 0 || uv_poll_init(loop, &events->poll_, descriptor) != 0) {
     delete events;

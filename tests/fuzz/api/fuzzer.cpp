@@ -117,7 +117,7 @@ bool isDone(WGPUInstance instance, WGPUFuture future, uint64_t timeout) {
 bool hasObjects(WGPUDevice device) {
   WGPUSkuaMemoryReport report = WGPU_SKUA_MEMORY_REPORT_INIT;
   wgpuDeviceSkuaGetMemoryReport(device, 0, &report);
-  bool found = report.liveBytes + report.awaitingGpuBytes != 0;
+  bool found = report.liveBytes + report.awaitingGPUBytes != 0;
   for (size_t i = 0; i < report.tallyCount; ++i) found |= report.tallies[i].count != 0;
   wgpuSkuaMemoryReportFreeMembers(report);
   return found;
