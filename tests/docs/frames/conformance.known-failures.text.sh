@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+cat tests/cts/expectations.txt
