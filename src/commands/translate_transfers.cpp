@@ -33,6 +33,23 @@ SmallVector<VkBufferImageCopy, 1> splitIfWide(const VkBufferImageCopy& copy,
   return rows;
 }
 
+// NVIDIA's driver leaves wrong texels in some copies of many layers, but not of one at a time.
+SmallVector<VkImageCopy, 1> splitLayersIfNeeded(VkImageCopy copy,
+                                                const vk::PhysicalDevice& physical) {
+  const uint32_t layers = std::min(copy.srcSubresource.layerCount, copy.dstSubresource.layerCount);
+  if (physical.driver != VK_DRIVER_ID_NVIDIA_PROPRIETARY || layers == 1) {
+    return {copy};
+  }
+  SmallVector<VkImageCopy, 1> regions;
+  copy.srcSubresource.layerCount = copy.dstSubresource.layerCount = 1;
+  for (uint32_t i = 0; i < layers; ++i) {
+    regions.push_back(copy);
+    ++copy.srcSubresource.baseArrayLayer;
+    ++copy.dstSubresource.baseArrayLayer;
+  }
+  return regions;
+}
+
 }  // namespace
 
 Result<> Translator::translate(const command::CopyBuffer& copy) {
@@ -90,8 +107,10 @@ Result<> Translator::translate(const command::CopyTexture& copy) {
                            copy.to.imageSubresource,
                            copy.to.imageOffset,
                            {a.width, a.height, std::max(a.depth, b.depth)}};
+  const auto regions = splitLayersIfNeeded(region, device_.vulkan().physical);
   fn_.CmdCopyImage(commands_, image(copy.source), from.layoutFor(kCopySource),
-                   image(copy.destination), to.layoutFor(kCopyDestination), 1, &region);
+                   image(copy.destination), to.layoutFor(kCopyDestination), regions.size(),
+                   regions.data());
   return {};
 }
 

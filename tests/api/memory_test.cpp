@@ -156,7 +156,8 @@ TEST_F(Memory, EncodersAndFuturesDoNotPileUp) {
   EXPECT_LE(liveVulkanObjects(), objects + kPerRound);
   EXPECT_EQ(objectCount(device, WGPUSkuaObjectType_CommandEncoder), 0U);
   if (judgesHeap) {
-    EXPECT_LT(heapBytes() - heap, rounds * kPerRound);
+    // The least that one of the three kinds could leak is 32 bytes each time.
+    EXPECT_LT(heapBytes() - heap, rounds * kPerRound * 8);
   }
 }
 

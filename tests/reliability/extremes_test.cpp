@@ -47,6 +47,24 @@ TEST_F(Extremes, RowsOfACopyMayBeTwoGiBApartOrAsFarAsTheDriverAllows) {
   }
 }
 
+// The shape in which the conformance suite finds NVIDIA's driver copying the middle layers wrongly.
+TEST_F(Extremes, ACopyOfManyLayersOfWideTexelsIsExact) {
+  constexpr ptrdiff_t kLayerWords = ptrdiff_t{31} * 32 * 2;
+  const Texture from = createTexture({31, 32, 33}, WGPUTextureFormat_RG32Uint, kCopyable);
+  const Texture to = createTexture({31, 32, 33}, WGPUTextureFormat_RG32Uint, kCopyable);
+  Words words = sequence(33 * kLayerWords, 1);
+  writeTexture(from, words.data(), {.blockBytes = 8});
+  const WGPUTexelCopyTextureInfo source{from, 0, {0, 0, 1}};
+  const WGPUTexelCopyTextureInfo destination{to, 0, {0, 0, 1}};
+  const WGPUExtent3D size{31, 32, 29};
+  encoder = createEncoder();
+  wgpuCommandEncoderCopyTextureToTexture(encoder, &source, &destination, &size);
+  submit(encoder);
+  std::fill_n(words.begin(), kLayerWords, 0);
+  std::fill(words.begin() + 30 * kLayerWords, words.end(), 0);
+  EXPECT_EQ(as<uint32_t>(readTexture(to, {.blockBytes = 8})), words);
+}
+
 TEST_F(Extremes, AnEmptyViewportAtTheLastPositionDrawsNothing) {
   const float last = 2 * static_cast<float>(limits.maxTextureDimension2D) - 1;
   begin();

@@ -34,6 +34,7 @@ int64_t entriesIn(const char* folder) {
 }
 
 int64_t residentKiB() {
+  malloc_trim(0);  // Freed memory stays resident for as long as the C library likes.
   int64_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   return pages * (getpagesize() / 1024);
@@ -56,7 +57,7 @@ std::vector<Gauge> gaugesOf(WGPUDevice device) {
     return [=] { return liveVulkanObjects(kind); };
   };
   // The first two include the driver's own, and the validation layer's if it is on.
-  return {{"resident memory, KiB", 16 << 10, residentKiB},
+  return {{"resident memory, KiB", 8 << 10, residentKiB},
           {"heap, KiB", 4 << 10, heapKiB},
           {"Skua's allocations", 200, liveAllocations},
           {"device memory, KiB", 32 << 10, [=] { return memoryOf(device).reservedBytes / 1024; }},
@@ -168,5 +169,6 @@ int main(int argc, char** argv) {
     return 2;
   }
   setenv("SKUA_TEST_LAYER", "off", 0);  // It keeps a history.
+  mallopt(M_ARENA_MAX, 1);  // malloc_trim() leaves the ends of the other arenas resident.
   return RUN_ALL_TESTS();
 }

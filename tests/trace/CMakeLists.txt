@@ -1,6 +1,7 @@
 find_path(SKUA_JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
 
-skua_gpu_test(trace ../api/observe.cpp clock_test.cpp content_test.cpp leaks_test.cpp)
+skua_gpu_test(trace clock_test.cpp content_test.cpp leaks_test.cpp)
+target_link_libraries(trace_test PRIVATE test_api_support)
 target_include_directories(trace_test SYSTEM PRIVATE ${SKUA_JSON_INCLUDE_DIR})
 
 # What needs a process of its own: how it ends, and where its file goes.
