@@ -11,9 +11,7 @@ namespace {
 
 using testing::IsSubstring;
 
-uint64_t barrierCount() {
-  return callCount("vkCmdPipelineBarrier2");
-}
+uint64_t barrierCount() { return callCount("vkCmdPipelineBarrier2"); }
 
 // ---- Buffers ----
 

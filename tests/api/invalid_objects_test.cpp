@@ -155,7 +155,7 @@ TEST(NullHandles, AreLoggedAndGiveNothing) {
     wgpuTextureRelease(nullptr);
   });
   for (const std::string call : {"GetSize", "CreateSampler", "BeginComputePass", "GetLimits",
-                                 "GetEventDescriptor", "Draw", "Release"}) {
+                                 "GetEventFD", "Draw", "Release"}) {
     EXPECT_TRUE(hasError(log, call + ": the handle is null"));
   }
 }

@@ -33,9 +33,8 @@ std::mutex blockMutex;
 std::map<VkDeviceMemory, Block> blocks;
 
 VkMemoryPropertyFlags flagsOf(uint32_t type) {
-  const VkMemoryPropertyFlags types[kTypeCount] = {
-      kLocal, kLocal | kVisible | kCached, kVisible | kCached,
-      kVisible | kCoherent};
+  const VkMemoryPropertyFlags types[kTypeCount] = {kLocal, kLocal | kVisible | kCached,
+                                                   kVisible | kCached, kVisible | kCoherent};
   return types[type];
 }
 
