@@ -115,7 +115,7 @@ TEST_F(PastALimit, SpirvSource) {
   const WGPUShaderModuleDescriptor desc{&words.chain};
   const auto error = [&] {
     wgpuDevicePushErrorScope(gpu.device, WGPUErrorFilter_Validation);
-    ShaderModule(wgpuDeviceCreateShaderModule(gpu.device, &desc));
+    const ShaderModule module(wgpuDeviceCreateShaderModule(gpu.device, &desc));
     return gpu.popError();
   };
   EXPECT_TRUE(hasError(error(), "words, and Skua takes"));
