@@ -82,13 +82,8 @@ Result<> CommandEncoder::clearTexture(Texture* texture, const WGPUSkuaSubresourc
              resolve(range.baseArrayLayer, range.arrayLayerCount, whole.layerCount, "layers"));
 
   const Slot slot = tracker().mention(*texture);
-  for (const uint32_t aspect : SetBits(aspects)) {
-    for (uint32_t level = 0; level < levels; ++level) {
-      for (uint32_t layer = 0; layer < layers; ++layer) {
-        tracker().discard(
-            slot, {1U << aspect, range.baseMipLevel + level, 1, range.baseArrayLayer + layer, 1});
-      }
-    }
+  if (levels != 0 && layers != 0) {
+    tracker().discard(slot, {aspects, range.baseMipLevel, levels, range.baseArrayLayer, layers});
   }
   return {};
 }

@@ -26,6 +26,8 @@ class References {
   References& operator=(const References&) = delete;
   ~References() { clear(); }
 
+  uint32_t size() const { return size_; }
+
   // The object's entry, if the cache has it.
   Entry* find(const Object& object) {
     const uint32_t index = recent_[placeOf(object)];

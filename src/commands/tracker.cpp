@@ -1,5 +1,6 @@
 #include "commands/tracker.h"
 
+#include "commands/texture_conflicts.h"
 #include "resources/query_set.h"
 #include "resources/texture.h"
 
@@ -16,6 +17,14 @@ void Tracker::reset() noexcept {
   lateClearsDone_ = 0;
   scope_ = lastPass_ = lastInputWrite_ = 0;
   scopeAfterBarrier_ = 1;
+}
+
+size_t Tracker::bytes() const {
+  constexpr size_t kSlotEntryBytes = 32;  // `slots_` is at most half full.
+  return references_.size() * sizeof(References::Entry) + buffers().size_bytes() +
+         resources_.size() * (sizeof(Tracked) + kSlotEntryBytes) +
+         std::span(scopeTextures_).size_bytes() + contentEvents().size_bytes() +
+         std::span(discarded_).size_bytes() + lateClears().size_bytes();
 }
 
 // If this runs out of memory halfway, the encoder becomes invalid and never asks again.
@@ -134,7 +143,7 @@ void Tracker::accessTexture(Slot slot, const Subresources& subresources, Usage u
                             Contents contents) {
   access(slot, usage);
   scopeTextures_.push_back({{slot, subresources}, usage});
-  if (resources_[slot].hasDiscards) {
+  if (resources_[slot].discards != UINT32_MAX) {
     settleDiscards(slot, subresources, contents);
   }
   note(slot, subresources, contents);
@@ -143,26 +152,25 @@ void Tracker::accessTexture(Slot slot, const Subresources& subresources, Usage u
 // Submit can clear only before a command buffer, so what this one discards and then needs, it must
 // clear itself.
 void Tracker::settleDiscards(Slot slot, const Subresources& subresources, Contents contents) {
-  resources_[slot].hasDiscards = false;
-  std::erase_if(discarded_, [&](const TexturePart& part) {
-    if (part.slot != slot) {
-      return false;
+  SubresourceSet& discarded = discarded_[resources_[slot].discards];
+  if (contents == Contents::Needed) {
+    std::vector<Subresources> parts;
+    discarded.list(subresources, parts);
+    for (const Subresources& part : parts) {
+      lateClears_.push_back({slot, part});
+      note(slot, part, Contents::Overwritten);
     }
-    if (!overlap(part.subresources, subresources)) {
-      resources_[slot].hasDiscards = true;
-      return false;
-    }
-    if (contents == Contents::Needed) {
-      lateClears_.push_back(part);
-      note(slot, part.subresources, Contents::Overwritten);
-    }
-    return true;
-  });
+  }
+  discarded.erase(subresources);
 }
 
 void Tracker::discard(Slot texture, const Subresources& subresources) {
-  resources_[texture].hasDiscards = true;
-  discarded_.push_back({texture, subresources});
+  Tracked& tracked = resources_[texture];
+  if (tracked.discards == UINT32_MAX) {
+    discarded_.emplace_back(static_cast<const Texture&>(*tracked.resource).whole());
+    tracked.discards = static_cast<uint32_t>(discarded_.size() - 1);
+  }
+  discarded_[tracked.discards].insert(subresources);
   note(texture, subresources, Contents::Discarded);
 }
 
@@ -178,16 +186,22 @@ void Tracker::note(Slot slot, const Subresources& subresources, Contents content
 }
 
 Result<> Tracker::findConflict() const {
-  // Only a texture that is written can be in conflict, and few are.
-  for (const TextureUse& write : scopeTextures_) {
-    if (!(write.usage & kWritingUsages) || areCompatible(resources_[write.slot].usages)) {
-      continue;
+  // A texture can be in conflict only if its usages would be as a whole, which is true of few.
+  SmallVector<const TextureUse*, 16> suspects;
+  for (const TextureUse& use : scopeTextures_) {
+    if (!areCompatible(resources_[use.slot].usages)) {
+      suspects.push_back(&use);
     }
-    for (const TextureUse& other : scopeTextures_) {
-      REQUIRE(other.slot != write.slot || other.usage == write.usage ||
-                  !overlap(other.subresources, write.subresources),
-              "a subresource of {} is used as {} in one usage scope",
-              *resources_[write.slot].resource, usagesText(write.usage | other.usage));
+  }
+  std::sort(suspects.begin(), suspects.end(), [](auto a, auto b) { return a->slot < b->slot; });
+  SmallVector<SubresourceUse, 16> uses;
+  for (uint32_t i = 0; i < suspects.size(); ++i) {
+    const Slot slot = suspects[i]->slot;
+    uses.push_back({suspects[i]->subresources, suspects[i]->usage});
+    if (i + 1 == suspects.size() || suspects[i + 1]->slot != slot) {
+      TRY(validateNoConflict(static_cast<const Texture&>(*resources_[slot].resource),
+                             {uses.data(), uses.size()}));
+      uses.clear();
     }
   }
   if (conflictingBuffer_) {

@@ -42,10 +42,10 @@ class Tracker {
     uint32_t lastAccess = 0;  // Among the scopes before that.
     uint32_t lastWrite = 0;
     uint32_t lastEvent = UINT32_MAX;
+    uint32_t discards = UINT32_MAX;  // A texture's place in `discarded_`, once it has one.
     Usages usages = 0;
     uint8_t type;              // An ObjectType, here so that loops need not look at the resource.
     bool overwritten = false;  // A buffer whose first use writes all of it.
-    bool hasDiscards = false;
   };
 
   struct TexturePart {
@@ -128,7 +128,7 @@ class Tracker {
   // the others follow.
   BufferSlot use(const Object& bundle, const Tracker& ofBundle);
 
-  // At the end of the pass whose attachment it was.
+  // Leaves subresources undefined, as the end of a pass does with an attachment that it discards.
   void discard(Slot texture, const Subresources& subresources);
 
   // The specification's usage scope validation.
@@ -147,6 +147,9 @@ class Tracker {
   std::span<const ContentEvent> contentEvents() const { return events_; }
   // Subresources that were discarded and then needed again, in the order of their scopes.
   std::span<const TexturePart> lateClears() const { return lateClears_; }
+
+  // How much memory the lists use.
+  size_t bytes() const;
 
  private:
   // The resources of a bind group or a bundle need no references: that has them.
@@ -181,7 +184,7 @@ class Tracker {
   std::vector<TextureUse> scopeTextures_;
 
   std::vector<ContentEvent> events_;
-  std::vector<TexturePart> discarded_;  // Single subresources.
+  std::vector<SubresourceSet> discarded_;  // What has been discarded, and not used since.
   std::vector<TexturePart> lateClears_;
   size_t lateClearsDone_ = 0;
 };

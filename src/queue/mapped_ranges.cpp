@@ -9,9 +9,15 @@
 namespace skua {
 namespace {
 
+// A run of neighbours among a mapping's views.
+struct Views {
+  std::set<Mapping::View>::const_iterator first;
+  std::set<Mapping::View>::const_iterator last;
+};
+
 // Under the queue-state lock: the rules for reaching a part of the mapping. Returns the handed-out
 // views that it overlaps.
-Result<std::span<Mapping::View>> validateView(const Buffer& buffer, const Mapping::View& view) {
+Result<Views> validateView(const Buffer& buffer, const Mapping::View& view) {
   Mapping* mapping = buffer.mapping();
   REQUIRE(mapping && mapping->state == WGPUBufferMapState_Mapped, "{} is not mapped", buffer);
   REQUIRE(
@@ -24,17 +30,15 @@ Result<std::span<Mapping::View>> validateView(const Buffer& buffer, const Mappin
           "{} bytes at offset {} are outside the mapped part of {}, which is {} bytes at offset {}",
           view.size, view.offset, buffer, mapping->size, mapping->offset);
 
-  auto& views = mapping->views;
-  const auto first = std::partition_point(views.begin(), views.end(), [&](const auto& other) {
-    return other.offset + other.size <= view.offset;
-  });
+  const auto& views = mapping->views;
+  const auto first = views.lower_bound({.size = view.offset + 1});  // The first to end after that.
   auto last = first;
-  for (; last != views.end() && last->offset < view.offset + view.size; ++last) {
+  for (; last != views.end() && last->offset < view.end(); ++last) {
     REQUIRE(view.isConst && last->isConst,
             "{} bytes at offset {} overlap a range of {} that was handed out, at offset {}",
             view.size, view.offset, buffer, last->offset);
   }
-  return std::span(views).subspan(first - views.begin(), last - first);
+  return Views{first, last};
 }
 
 // Calls copy(pointer) with no lock held, while the guard and a reference keep the memory in place.
@@ -58,18 +62,21 @@ Result<std::byte*> getMappedRange(Buffer& buffer, uint64_t offset, uint64_t size
   isConst |= buffer.device().allows(WGPUSkuaLenience_MappedRanges);
   Mapping::View view{offset, orRest(size, offset, buffer.size()), isConst};
   const Lock lock(Queue::of(buffer.device()).state().mutex);
-  TRY_ASSIGN(const std::span<Mapping::View> overlapped, validateView(buffer, view));
+  TRY_ASSIGN(const Views overlapped, validateView(buffer, view));
 
   // Const views that overlap become one, which keeps the list disjoint.
   auto& views = buffer.mapping()->views;
-  const auto first = views.begin() + (overlapped.data() - views.data());
-  if (!overlapped.empty()) {
-    const uint64_t end =
-        std::max(view.offset + view.size, overlapped.back().offset + overlapped.back().size);
-    view.offset = std::min(view.offset, overlapped.front().offset);
+  if (overlapped.first == overlapped.last) {
+    views.insert(overlapped.first, view);
+  } else {
+    const uint64_t end = std::max(view.end(), std::prev(overlapped.last)->end());
+    view.offset = std::min(view.offset, overlapped.first->offset);
     view.size = end - view.offset;
+    // The last one's node is used again, so that running out of memory cannot lose a view.
+    auto node = views.extract(views.erase(overlapped.first, std::prev(overlapped.last)));
+    node.value() = view;
+    views.insert(std::move(node));
   }
-  views.insert(views.erase(first, first + std::ssize(overlapped)), view);
   return buffer.mapping()->data + offset;
 }
 

@@ -59,16 +59,19 @@ void Transfers::prepare(Texture& texture, VkImage image, const Subresources& sub
     activities_ |= kTransfers;
     state.hasLayout = true;
   }
-  if (contents == Contents::Needed && !state.isAllDefined()) {
+  if (contents == Contents::Needed) {
     std::vector<Subresources> parts;
-    state.findUndefined(subresources, parts);
+    state.undefined.list(subresources, parts);
     for (const Subresources& part : parts) {
       textureClears_.push_back({&texture, image, part});
       activities_ |= kTransfers;
-      state.set(part, true);
+      state.undefined.erase(part);
     }
+  } else if (contents == Contents::Overwritten) {
+    state.undefined.erase(subresources);
+  } else {
+    state.undefined.insert(subresources);
   }
-  state.set(subresources, contents != Contents::Discarded);
 }
 
 void Transfers::write(Buffer& buffer, const vk::BufferRange& raw, uint64_t offset,

@@ -4,7 +4,8 @@
 
 #pragma once
 
-#include <vector>
+#include <set>
+#include <tuple>
 
 #include "base/math.h"
 #include "device/resource.h"
@@ -18,6 +19,12 @@ struct Mapping {
     uint64_t offset;
     uint64_t size;
     bool isConst;
+
+    uint64_t end() const { return offset + size; }
+    bool operator<(const View& other) const {
+      return std::tuple(end(), offset, isConst) <
+             std::tuple(other.end(), other.offset, other.isConst);
+    }
   };
 
   WGPUBufferMapState state = WGPUBufferMapState_Unmapped;
@@ -27,7 +34,7 @@ struct Mapping {
   std::byte* data = nullptr;  // The buffer's first byte, while it is mapped.
   Ref<Staging> staging;       // Where `data` is, if not in the buffer itself.
   Future* pending = nullptr;  // The future table keeps it alive.
-  std::vector<View> views;    // The ranges that were handed out; in order, and disjoint.
+  std::set<View> views;       // The ranges that were handed out. They are disjoint.
 };
 
 class Buffer final : public Resource {

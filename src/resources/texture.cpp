@@ -153,7 +153,8 @@ Ref<Texture> Texture::describe(Device& device, const WGPUTextureDescriptor& desc
   for (const WGPUTextureFormat viewFormat : std::span(desc.viewFormats, desc.viewFormatCount)) {
     texture->viewableAsSrgbPair_ |= viewFormat != desc.format;
   }
-  texture->contents_.reset(texture->whole());
+  texture->contents_.undefined = SubresourceSet(texture->whole());
+  texture->contents_.undefined.insert(texture->whole());
   return texture;
 }
 

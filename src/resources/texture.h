@@ -10,7 +10,7 @@
 #include <map>
 
 #include "device/resource.h"
-#include "resources/texture_contents.h"
+#include "resources/subresource_set.h"
 #include "vulkan/formats.h"
 
 namespace skua {
@@ -48,6 +48,14 @@ class RawTexture {
   const Ref<RefCounted> loan_;
   mutable Mutex mutex_{LockRank::Cache};
   mutable std::map<ImageViewKey, VkImageView> views_;
+};
+
+// What the queue knows of a texture's contents. The queue-state lock guards it.
+struct TextureContents {
+  // These must read as zero, and are cleared when they are first needed.
+  SubresourceSet undefined;
+  // Whether the image has left VK_IMAGE_LAYOUT_UNDEFINED for its resting layout.
+  bool hasLayout = false;
 };
 
 class Texture final : public Resource {

@@ -26,6 +26,7 @@ enum Usage : uint16_t {
   kStorageWrite = 1 << 8,
 };
 using Usages = uint16_t;
+inline constexpr uint32_t kUsageCount = std::bit_width(Usages{kStorageWrite});
 
 inline constexpr Usages kWritableStorage = kStorage | kStorageWrite;
 inline constexpr Usages kWritingUsages = kWritableStorage | kAttachment | kCopyDestination;

@@ -11,6 +11,7 @@ const calls = require('./generated/calls');
 const converters = require('./generated/converters');
 const { BufferMapState, GPUMapMode, MapAsyncStatus } = require('./generated/enums');
 const members = require('./generated/members');
+const { MappedRanges } = require('./mapped_ranges');
 const native = require('./native');
 const objects = require('./objects');
 const webidl = require('./webidl');
@@ -39,8 +40,7 @@ class Mapping {
   state = 'mapped';
   /** @type {((error: Error) => void) | undefined} */
   rejectPending;
-  /** @type {{ start: number, end: number, bytes: ArrayBuffer }[]} */
-  ranges = [];
+  ranges = new MappedRanges();
 
   /**
    * @param {'read' | 'write' | 'creation'} access
@@ -62,9 +62,9 @@ class Mapping {
       this.rejectPending?.(new DOMException('The buffer was unmapped first', 'AbortError'));
     }
     this.state = 'unmapped';
-    if (this.ranges.length > 0) abandoned.unregister(this);
-    for (const { bytes } of this.ranges) native.detach(bytes);
-    this.ranges = [];
+    if (this.ranges.all.length > 0) abandoned.unregister(this);
+    for (const { bytes } of this.ranges.all) native.detach(bytes);
+    this.ranges = new MappedRanges();
     this.others.delete(this);
   }
 }
@@ -142,7 +142,7 @@ function objection(mapping, start, end) {
   if (start < mapping.start || end > mapping.end) {
     return `is outside the mapping [${mapping.start}, ${mapping.end})`;
   }
-  const other = mapping.ranges.find((range) => start < range.end && range.start < end);
+  const other = mapping.ranges.findOverlap(start, end);
   return other ? `overlaps [${other.start}, ${other.end}), which was taken earlier` : '';
 }
 
@@ -159,7 +159,7 @@ function takeRange(buffer, start, size) {
   if (mapping.access !== 'creation' && size > 0) {
     calls.bufferReadMappedRange(buffer, start, bytes, size);
   }
-  if (mapping.ranges.push({ start, end, bytes }) === 1) {
+  if (mapping.ranges.all.push({ start, end, bytes }) === 1) {
     mapping.others.add(mapping);
     abandoned.register(buffer, mapping, mapping);
   }
@@ -199,7 +199,7 @@ objects.define('GPUBuffer', members.GPUBuffer, {
     const buffer = bufferOf(this);
     const mapping = mappingOf(buffer);
     if (mapping === undefined) return;
-    for (const { start, bytes } of mapping.access === 'read' ? [] : mapping.ranges) {
+    for (const { start, bytes } of mapping.access === 'read' ? [] : mapping.ranges.all) {
       // A range that was transferred away is empty.
       const size = byteLengthOf.call(bytes);
       if (size > 0) calls.bufferWriteMappedRange(buffer, start, bytes, size);
