@@ -84,7 +84,7 @@ typedef struct WGPUSkuaObjectTally {
   uint64_t count;
 } WGPUSkuaObjectTally;
 
-/* A buffer, texture or query set that has not been destroyed. */
+/* A buffer, texture or query set that the program can still use. */
 typedef struct WGPUSkuaResourceInfo {
   WGPUSkuaObjectType type;
   WGPUStringView label;
@@ -93,9 +93,10 @@ typedef struct WGPUSkuaResourceInfo {
 
 typedef struct WGPUSkuaMemoryReport {
   WGPUChainedStruct* nextInChain;
-  /* Held by buffers, textures and query sets that have not been destroyed. */
+  /* Held by buffers, textures and query sets that the program can still use: they are not
+   * destroyed, and it has a handle to them or to a view, bind group or bundle of them. */
   uint64_t liveBytes;
-  /* Held by destroyed ones that the GPU, or a call on another thread, may still be using. */
+  /* Held by destroyed or released ones that commands, or a call on another thread, still need. */
   uint64_t awaitingGPUBytes;
   /* Taken from the driver: the two above, staging memory, and free room in blocks. */
   uint64_t reservedBytes;
@@ -114,6 +115,36 @@ typedef struct WGPUSkuaMemoryReport {
 #define WGPU_SKUA_MEMORY_REPORT_INIT \
   { NULL, 0, 0, 0, 0, 0, 0, NULL, 0, NULL }
 
+#define WGPUSType_SkuaSpareMemory ((WGPUSType)0x534B0007)
+
+/* Chain this to a WGPUSkuaMemoryReport to learn what the device keeps only so that the next use is
+ * quick. Each kind has a bound, and is freed when it has been unused for a while. The first two are
+ * part of reservedBytes. The others are on the host or in the driver, and are estimates. */
+typedef struct WGPUSkuaSpareMemory {
+  WGPUChainedStruct chain;
+  /* All kinds together, with any that a later release adds. */
+  uint64_t totalBytes;
+  /* Empty blocks of GPU memory. */
+  uint64_t blockBytes;
+  /* GPU memory for small writes, for clearing and for checking indirect arguments. */
+  uint64_t stagingBytes;
+  /* The memory of finished command buffers, for the next encoders. */
+  uint64_t commandBytes;
+  /* The commands of render bundles, as translated for the driver. */
+  uint64_t bundleBytes;
+  /* Descriptor pools that no bind group uses. */
+  uint64_t descriptorBytes;
+  /* Image views that no bind group or command buffer uses. */
+  uint64_t imageViewBytes;
+  /* The shader modules, pipelines and samplers that were asked for last. */
+  uint64_t compiledBytes;
+  /* The memory of released objects, which all devices of the process share. */
+  uint64_t objectBytes;
+} WGPUSkuaSpareMemory;
+
+#define WGPU_SKUA_SPARE_MEMORY_INIT \
+  { {NULL, WGPUSType_SkuaSpareMemory}, 0, 0, 0, 0, 0, 0, 0, 0, 0 }
+
 #define WGPU_SKUA_NO_MEMORY_BUDGET (UINT64_MAX)
 
 /* Fills in `report`, listing at most `maxResourceCount` resources. With 0 the call takes constant
@@ -125,8 +156,8 @@ WGPU_EXPORT WGPUStatus wgpuDeviceSkuaGetMemoryReport(WGPUDevice device, size_t m
 WGPU_EXPORT void wgpuSkuaMemoryReportFreeMembers(WGPUSkuaMemoryReport report);
 
 /* Limits liveBytes + awaitingGPUBytes. Creating a resource that would pass the budget first waits,
- * for up to a second, for destroyed resources to give their memory back; if it still does not fit,
- * that is an out-of-memory error. Resources that exist are never affected. */
+ * for up to a second, for destroyed and released resources to give their memory back; if it still
+ * does not fit, that is an out-of-memory error. Resources that exist are never affected. */
 WGPU_EXPORT void wgpuDeviceSkuaSetMemoryBudget(WGPUDevice device, uint64_t bytes);
 
 /* ---- The pipeline cache -------------------------------------------------------------------- */

@@ -4,50 +4,118 @@
 #include <new>
 #include <utility>
 
+#include "base/sanitizer.h"
+
 namespace skua {
 namespace {
 
 constexpr size_t kGranule = 32;
-constexpr size_t kMostCachedBytes = 1 << 20;
+constexpr uint32_t kBlocksPerBatch = 32;
 
 // AddressSanitizer finds a use after free only in memory that was really freed.
-#ifdef __SANITIZE_ADDRESS__
-constexpr size_t kSizeClasses = 1;
-#else
-constexpr size_t kSizeClasses = 17;
-#endif
+constexpr size_t kSizeClasses = kAddressSanitizer ? 1 : 17;
 
 struct FreeBlock {
   FreeBlock* next;
+  FreeBlock* nextBatch;  // Of the first block of a batch in the depot.
 };
+
+size_t sizeClassOf(size_t size) { return (size + kGranule - 1) / kGranule; }
+size_t batchBytes(size_t sizeClass) { return sizeClass * kGranule * kBlocksPerBatch; }
+
+void freeBlocks(FreeBlock* list) {
+  while (list) {
+    ::operator delete(std::exchange(list, list->next));
+  }
+}
+
+// ---- The depot ----
+
+// The batches of one size. The older ones have been there since before the last sweep.
+struct Shelf {
+  FreeBlock* newer;
+  FreeBlock* older;
+};
+
+Mutex depotMutex{LockRank::Leaf};
+std::array<Shelf, kSizeClasses> shelves{};
+uint32_t depotUsers = 0;
+std::atomic<uint64_t> depotBytes{0};
+
+FreeBlock* takeBatch(size_t sizeClass) {
+  if (depotBytes.load(std::memory_order_relaxed) == 0) {
+    return nullptr;
+  }
+  const Lock lock(depotMutex);
+  Shelf& shelf = shelves[sizeClass];
+  FreeBlock*& batches = shelf.newer ? shelf.newer : shelf.older;
+  if (!batches) {
+    return nullptr;
+  }
+  depotBytes -= batchBytes(sizeClass);
+  return std::exchange(batches, batches->nextBatch);
+}
+
+void giveBatch(size_t sizeClass, FreeBlock* batch) {
+  Lock lock(depotMutex);
+  if (depotUsers == 0 ||
+      depotBytes + batchBytes(sizeClass) > Spares::maxBytes(SpareKind::Objects)) {
+    lock.unlock();
+    freeBlocks(batch);
+    return;
+  }
+  depotBytes += batchBytes(sizeClass);
+  batch->nextBatch = std::exchange(shelves[sizeClass].newer, batch);
+}
+
+void freeOlderBatches() {
+  for (size_t sizeClass = 0; sizeClass < kSizeClasses; ++sizeClass) {
+    Lock lock(depotMutex);
+    Shelf& shelf = shelves[sizeClass];
+    FreeBlock* batch = std::exchange(shelf.older, std::exchange(shelf.newer, nullptr));
+    lock.unlock();
+    while (batch) {
+      freeBlocks(std::exchange(batch, batch->nextBatch));
+      depotBytes -= batchBytes(sizeClass);
+    }
+  }
+}
+
+// ---- A thread's own blocks ----
 
 // It has no destructor, so it still works for objects that are released late in a thread's end.
 struct BlockCache {
   std::array<FreeBlock*, kSizeClasses> lists;
-  size_t room;
-  bool opened;
+  std::array<uint32_t, kSizeClasses> counts;
+  bool wasOpened;
+  bool isOpen;
 };
 thread_local BlockCache blockCache{};
 
 struct BlockCacheOwner {
-  BlockCacheOwner() {
-    blockCache.opened = true;
-    blockCache.room = kMostCachedBytes;
-  }
+  BlockCacheOwner() { blockCache.wasOpened = blockCache.isOpen = true; }
   BlockCacheOwner(const BlockCacheOwner&) = delete;
   BlockCacheOwner& operator=(const BlockCacheOwner&) = delete;
 
   ~BlockCacheOwner() {
-    blockCache.room = 0;
+    blockCache.isOpen = false;
     for (FreeBlock*& list : blockCache.lists) {
-      while (list) {
-        ::operator delete(std::exchange(list, list->next));
-      }
+      freeBlocks(std::exchange(list, nullptr));
     }
   }
 };
 
-size_t sizeClassOf(size_t size) { return (size + kGranule - 1) / kGranule; }
+// Returns whether the thread's empty list of that size has blocks now.
+bool refill(BlockCache& cache, size_t sizeClass) {
+  // Only a thread that takes blocks keeps any.
+  if (!cache.wasOpened) {
+    thread_local const BlockCacheOwner owner;
+  }
+  FreeBlock* batch = cache.isOpen ? takeBatch(sizeClass) : nullptr;
+  cache.lists[sizeClass] = batch;
+  cache.counts[sizeClass] = batch ? kBlocksPerBatch : 0;
+  return batch != nullptr;
+}
 
 }  // namespace
 
@@ -57,27 +125,47 @@ void* takeBlock(size_t size) {
     return ::operator new(size);
   }
   BlockCache& cache = blockCache;
-  if (FreeBlock* block = cache.lists[sizeClass]) {
-    cache.lists[sizeClass] = block->next;
-    cache.room += sizeClass * kGranule;
-    return block;
+  if (!cache.lists[sizeClass] && !refill(cache, sizeClass)) {
+    return ::operator new(sizeClass* kGranule);
   }
-  // Only a thread that takes blocks keeps any.
-  if (!cache.opened) {
-    thread_local const BlockCacheOwner owner;
-  }
-  return ::operator new(sizeClass* kGranule);
+  --cache.counts[sizeClass];
+  return std::exchange(cache.lists[sizeClass], cache.lists[sizeClass]->next);
 }
 
 void giveBlock(void* block, size_t size) noexcept {
   const size_t sizeClass = sizeClassOf(size);
   BlockCache& cache = blockCache;
-  if (sizeClass >= kSizeClasses || cache.room < sizeClass * kGranule) {
+  if (sizeClass >= kSizeClasses || !cache.isOpen) {
     ::operator delete(block);
     return;
   }
-  cache.room -= sizeClass * kGranule;
+  if (cache.counts[sizeClass] == kBlocksPerBatch) {
+    giveBatch(sizeClass, std::exchange(cache.lists[sizeClass], nullptr));
+    cache.counts[sizeClass] = 0;
+  }
+  ++cache.counts[sizeClass];
   cache.lists[sizeClass] = new (block) FreeBlock{cache.lists[sizeClass]};
+}
+
+BlockDepot::BlockDepot(Spares& spares) : SparePool(spares, SpareKind::Objects) {
+  const Lock lock(depotMutex);
+  ++depotUsers;
+}
+
+// No other device may be due to sweep what this one's objects have left.
+BlockDepot::~BlockDepot() {
+  Lock lock(depotMutex);
+  --depotUsers;
+  lock.unlock();
+  freeOlderBatches();
+  freeOlderBatches();
+}
+
+uint64_t BlockDepot::bytes() { return depotBytes; }
+
+bool BlockDepot::sweep() noexcept {
+  freeOlderBatches();
+  return depotBytes != 0;
 }
 
 }  // namespace skua

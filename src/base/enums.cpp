@@ -910,6 +910,7 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_SkuaPolygonState: return "SkuaPolygonState";
     case WGPUSType_SkuaSamplerBorder: return "SkuaSamplerBorder";
     case WGPUSType_SkuaQuerySetStatistics: return "SkuaQuerySetStatistics";
+    case WGPUSType_SkuaSpareMemory: return "SkuaSpareMemory";
     default: return "unknown";
   }
 }
@@ -938,6 +939,7 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_SkuaPolygonState:
     case WGPUSType_SkuaSamplerBorder:
     case WGPUSType_SkuaQuerySetStatistics:
+    case WGPUSType_SkuaSpareMemory:
       return true;
     default: return false;
   }

@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <utility>
+
 namespace skua {
 
 template <typename Tag>
@@ -45,13 +47,33 @@ class IntrusiveList {
     head_.previous_ = &node;
   }
 
-  // Null when the list is empty.
+  // These two return null when the list is empty.
   T* popFront() {
     T* item = front();
     if (item) {
       static_cast<Node*>(item)->unlink();
     }
     return item;
+  }
+
+  T* popBack() {
+    T* item = itemAt(head_.previous_);
+    if (item) {
+      static_cast<Node*>(item)->unlink();
+    }
+    return item;
+  }
+
+  // Moves the items for which predicate(item) holds to the end of `other`.
+  template <typename Predicate>
+  void moveIf(IntrusiveList& other, Predicate predicate) {
+    for (T* item = front(); item;) {
+      T& current = *std::exchange(item, after(*item));
+      if (predicate(current)) {
+        static_cast<Node&>(current).unlink();
+        other.pushBack(current);
+      }
+    }
   }
 
   // Moves every item of `other` to the end of this list.

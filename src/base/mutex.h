@@ -19,7 +19,7 @@ enum class LockRank : uint8_t {
   Timeline,     // work in flight and the retire list
   Futures,      // an instance's future table
   Resources,    // a device's list of live resources
-  Cache,        // tables of interned objects, a texture's image views
+  Cache,        // tables of interned objects, image views; giving blocks back to the driver
   Allocator,    // device memory, descriptor sets
   Leaf,         // nothing is taken inside it
 };
@@ -33,6 +33,12 @@ inline void noteLocked(LockRank, bool) {}
 inline void noteUnlocked(LockRank) {}
 inline void checkNoLockHeld() {}
 #endif
+
+// For a function that takes a lock only rarely, so that every call of it checks the order.
+inline void checkMayLock(LockRank rank) {
+  noteLocked(rank, true);
+  noteUnlocked(rank);
+}
 
 class Mutex {
  public:

@@ -35,6 +35,8 @@ class RefCounted {
  protected:
   virtual ~RefCounted() = default;
 
+  bool hasOneReference() const { return count_.load(std::memory_order_acquire) == 1; }
+
  private:
   mutable std::atomic<uint32_t> count_{1};
 };

@@ -44,13 +44,27 @@ Result<> fillInfo(WGPUAdapterInfo* info, const vk::PhysicalDevice& physical) {
   return {};
 }
 
+void fillSpareMemory(WGPUSkuaSpareMemory& out, const Spares& spares) {
+  out.totalBytes = 0;
+  const auto counted = [&](uint64_t bytes) { return out.totalBytes += bytes, bytes; };
+  out.blockBytes = counted(spares.bytes(SpareKind::Blocks));
+  out.stagingBytes = counted(spares.bytes(SpareKind::Staging));
+  out.commandBytes = counted(spares.bytes(SpareKind::Commands));
+  out.bundleBytes = counted(spares.bytes(SpareKind::Bundles));
+  out.descriptorBytes = counted(spares.bytes(SpareKind::Descriptors));
+  out.imageViewBytes = counted(spares.bytes(SpareKind::ImageViews));
+  out.compiledBytes = counted(spares.bytes(SpareKind::Compiled));
+  out.objectBytes = counted(BlockDepot::bytes());
+}
+
 Result<> fillReport(WGPUSkuaMemoryReport* report, Device& device, size_t maxResourceCount) {
   REQUIRE(report, "report is null");
-  TRY(validateChain(report->nextInChain));
+  TRY(validateChain(report->nextInChain, {WGPUSType_SkuaSpareMemory}));
   Ledger& ledger = device.ledger();
   const Ledger::Totals totals = ledger.totals();
   const vk::MemoryStatistics statistics = device.allocator().statistics();
-  WGPUSkuaMemoryReport filled{.liveBytes = totals.liveBytes,
+  WGPUSkuaMemoryReport filled{.nextInChain = report->nextInChain,
+                              .liveBytes = totals.liveBytes,
                               .awaitingGPUBytes = totals.awaitingBytes,
                               .reservedBytes = statistics.reservedBytes,
                               .driverBudgetBytes = statistics.budgetBytes,
@@ -73,6 +87,10 @@ Result<> fillReport(WGPUSkuaMemoryReport* report, Device& device, size_t maxReso
   }
   freeMembers.dismiss();
   *report = filled;
+  if (auto* spare =
+          findInChain<WGPUSkuaSpareMemory>(filled.nextInChain, WGPUSType_SkuaSpareMemory)) {
+    fillSpareMemory(*spare, device.spares());
+  }
   return {};
 }
 

@@ -197,18 +197,12 @@ Result<> fillList(List* list, const Range& features) {
   skua::capi::encode(encoder, __func__, [&](auto& self) { return self.__VA_ARGS__; })
 
 // The functions that every kind of object has.
-#define SKUA_REFERENCE_FUNCTIONS(Name)                   \
-  void wgpu##Name##AddRef(WGPU##Name handle) {           \
-    skua::capi::query(handle, __func__, [](auto& self) { \
-      skua::noteAddRef(self);                            \
-      self.addRef();                                     \
-    });                                                  \
-  }                                                      \
-  void wgpu##Name##Release(WGPU##Name handle) {          \
-    skua::capi::query(handle, __func__, [](auto& self) { \
-      skua::noteRelease(&self);                          \
-      self.release();                                    \
-    });                                                  \
+#define SKUA_REFERENCE_FUNCTIONS(Name)                                                  \
+  void wgpu##Name##AddRef(WGPU##Name handle) {                                          \
+    skua::capi::query(handle, __func__, [](auto& self) { skua::addHandle(self); });     \
+  }                                                                                     \
+  void wgpu##Name##Release(WGPU##Name handle) {                                         \
+    skua::capi::query(handle, __func__, [](auto& self) { skua::releaseHandle(self); }); \
   }
 
 #define SKUA_LABEL_FUNCTION(Name)                                                   \

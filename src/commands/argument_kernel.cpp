@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "base/undo.h"
 #include "commands/barriers.h"
 
 namespace skua {
@@ -14,7 +13,6 @@ constexpr uint64_t kRecordSize = 32;
 constexpr uint64_t kRecordsOffset = ArgumentKernel::kRecordsPerChunk * kRuleSize;
 constexpr uint64_t kChunkSize = kRecordsOffset + ArgumentKernel::kRecordsPerChunk * kRecordSize;
 constexpr uint32_t kWorkgroupSize = 64;
-constexpr size_t kMaxSpareChunks = 16;
 
 // How many bytes each ArgumentCheck::Kind reads.
 constexpr uint64_t kValueSizes[] = {12, 16, 20, 20, 8};
@@ -77,58 +75,45 @@ uint32_t ArgumentKernel::timestampScale(const Device& device) {
   return period == 1 ? 0 : static_cast<uint32_t>(std::lround(period * 65536));
 }
 
-BufferPlace ArgumentKernel::placeOf(std::span<const Chunk> chunks, uint32_t index) {
-  const vk::BufferRange& memory = chunks[index / kRecordsPerChunk].memory;
+BufferPlace ArgumentKernel::placeOf(const Chunks& chunks, uint32_t index) {
+  const vk::BufferRange& memory = chunks[index / kRecordsPerChunk]->memory;
   return {memory.buffer, memory.offset + kRecordsOffset + index % kRecordsPerChunk * kRecordSize};
 }
 
-ArgumentKernel::ArgumentKernel(Device& device) : device_(device), kernel_(device, kSource, 1) {
-  spareChunks_.reserve(kMaxSpareChunks);
-}
+ArgumentKernel::ArgumentKernel(Device& device)
+    : device_(device),
+      kernel_(device, kSource, 1),
+      spareChunks_(device.spares(), SpareKind::Staging) {}
 
-ArgumentKernel::~ArgumentKernel() {
-  for (const Chunk& chunk : spareChunks_) {
-    device_.free(chunk.memory);
+ArgumentKernel::Chunk::~Chunk() {
+  if (set.handle) {
+    owner.kernel_.freeSet(set);
   }
+  owner.device_.free(memory);
 }
 
-Result<ArgumentKernel::Chunk> ArgumentKernel::takeChunk() {
-  {
-    const Lock lock(mutex_);
-    if (!spareChunks_.empty()) {
-      const Chunk chunk = spareChunks_.back();
-      spareChunks_.pop_back();
-      return chunk;
-    }
+Result<std::unique_ptr<ArgumentKernel::Chunk>> ArgumentKernel::takeChunk() {
+  if (std::unique_ptr<Chunk> spare = spareChunks_.take<Chunk>()) {
+    return spare;
   }
-  TRY_ASSIGN(
-      const vk::BufferRange memory,
-      device_.allocator().createBuffer(kChunkSize, vk::MemoryUse::Device, vk::Sharing::Shared));
-  Undo giveBack([&] { device_.free(memory); });
-  const Descriptor descriptor{.buffer = {memory.buffer, memory.offset, kChunkSize}};
-  TRY_ASSIGN(VkDescriptorSet set, kernel_.createSet(&descriptor));
-  giveBack.dismiss();
-  return Chunk{memory, set};
+  auto chunk = std::make_unique<Chunk>(*this);
+  TRY_ASSIGN(chunk->memory, device_.allocator().createBuffer(kChunkSize, vk::MemoryUse::Device,
+                                                             vk::Sharing::Shared));
+  const Descriptor descriptor{.buffer = {chunk->memory.buffer, chunk->memory.offset, kChunkSize}};
+  TRY_ASSIGN(chunk->set, kernel_.createSet(&descriptor));
+  return chunk;
 }
 
-void ArgumentKernel::recycle(const Chunk& chunk) noexcept {
-  Lock lock(mutex_);
-  if (spareChunks_.size() < kMaxSpareChunks) {
-    spareChunks_.push_back(chunk);
-    return;
-  }
-  lock.unlock();
-  kernel_.freeSet(chunk.set);
-  device_.free(chunk.memory);
+void ArgumentKernel::recycle(std::unique_ptr<Chunk> chunk) noexcept {
+  spareChunks_.give(std::move(chunk), kChunkSize);
 }
 
-void ArgumentKernel::record(VkCommandBuffer commandBuffer, Barriers& barriers,
-                            std::span<const Chunk> chunks, uint32_t first,
-                            std::span<const ArgumentCheck> checks,
+void ArgumentKernel::record(VkCommandBuffer commandBuffer, Barriers& barriers, const Chunks& chunks,
+                            uint32_t first, std::span<const ArgumentCheck> checks,
                             std::span<const BufferPlace> sources) const {
   const vk::DeviceFunctions& fn = device_.vulkan().fn;
   while (!checks.empty()) {
-    const Chunk& chunk = chunks[first / kRecordsPerChunk];
+    const Chunk& chunk = *chunks[first / kRecordsPerChunk];
     const uint32_t start = first % kRecordsPerChunk;
     const auto count =
         static_cast<uint32_t>(std::min<size_t>(checks.size(), kRecordsPerChunk - start));

@@ -22,35 +22,38 @@ class ArgumentKernel final : public DevicePart {
   static constexpr Slot kSlot = Arguments;
   static constexpr uint32_t kRecordsPerChunk = 1024;
 
-  struct Chunk {
+  struct Chunk final : Spare {
+    explicit Chunk(ArgumentKernel& owner) : owner(owner) {}
+    ~Chunk() override;
+
+    ArgumentKernel& owner;
     vk::BufferRange memory;
-    VkDescriptorSet set;
+    vk::DescriptorSet set;
   };
+  using Chunks = std::vector<std::unique_ptr<Chunk>>;
 
   // ArgumentCheck::limit of a timestamp, or 0 if the device's ticks are nanoseconds already.
   static uint32_t timestampScale(const Device& device);
 
   // Where the checked values of record `index` are.
-  static BufferPlace placeOf(std::span<const Chunk> chunks, uint32_t index);
+  static BufferPlace placeOf(const Chunks& chunks, uint32_t index);
 
   explicit ArgumentKernel(Device& device);
-  ~ArgumentKernel() override;
 
   // Compiles the kernel, the first time.
-  Result<Chunk> takeChunk();
-  void recycle(const Chunk& chunk) noexcept;
+  Result<std::unique_ptr<Chunk>> takeChunk();
+  void recycle(std::unique_ptr<Chunk> chunk) noexcept;
 
   // Fills the records from `first` on, one for each check, from the same place in `sources`. It
   // disturbs the bound compute state, and ends with a barrier.
-  void record(VkCommandBuffer commandBuffer, Barriers& barriers, std::span<const Chunk> chunks,
+  void record(VkCommandBuffer commandBuffer, Barriers& barriers, const Chunks& chunks,
               uint32_t first, std::span<const ArgumentCheck> checks,
               std::span<const BufferPlace> sources) const;
 
  private:
   Device& device_;
   OwnKernel kernel_;
-  Mutex mutex_{LockRank::Leaf};
-  std::vector<Chunk> spareChunks_;
+  SpareStack spareChunks_;
 };
 
 }  // namespace skua

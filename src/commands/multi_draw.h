@@ -24,7 +24,7 @@ struct MultiDraw {
 
   // From MultiDrawKernel::prepare(). The memory holds the count, and then the arguments.
   BufferPlace checked;
-  VkDescriptorSet set;
+  vk::DescriptorSet set;
 };
 
 class Recording;

@@ -5,41 +5,39 @@
 namespace skua {
 namespace {
 
-// What the free list keeps: enough for many command buffers a frame, and none that grew huge.
-constexpr size_t kMaxSpareRecordings = 256;
-constexpr size_t kMaxSpareCommandBytes = size_t{16} << 20;
+// A recording that needed less than this share of its memory is too large to keep for that need.
+constexpr uint64_t kLeastUsefulShare = 4;
 
 struct SpareRecordings final : DevicePart {
   static constexpr Slot kSlot = Recordings;
-  explicit SpareRecordings(Device&) { spares.reserve(kMaxSpareRecordings); }
+  explicit SpareRecordings(Device& device) : stack(device.spares(), SpareKind::Commands) {}
 
-  Mutex mutex{LockRank::Leaf};
-  std::vector<std::unique_ptr<Recording>> spares;
+  SpareStack stack;
 };
 
 }  // namespace
 
 Recording::Pointer Recording::take(Device& device) {
-  SpareRecordings& list = device.part<SpareRecordings>();
-  Lock lock(list.mutex);
-  if (list.spares.empty()) {
-    lock.unlock();
-    return Pointer(new Recording(device));
-  }
-  Pointer recording(list.spares.back().release());
-  list.spares.pop_back();
-  return recording;
+  std::unique_ptr<Recording> spare = device.part<SpareRecordings>().stack.take<Recording>();
+  return Pointer(spare ? spare.release() : new Recording(device));
 }
 
 void Recording::Recycle::operator()(Recording* recording) const noexcept {
-  std::unique_ptr<Recording> owned(recording);
-  owned->reset();
-  SpareRecordings& list = owned->device_.part<SpareRecordings>();
-  const Lock lock(list.mutex);
-  if (list.spares.size() < kMaxSpareRecordings &&
-      owned->commands.capacity() <= kMaxSpareCommandBytes) {
-    list.spares.push_back(std::move(owned));
-  }
+  const uint64_t bytes = recording->bytesInUse();
+  const uint64_t peak = recording->peakBytes_ = std::max(recording->peakBytes_, bytes);
+  recording->reset();
+  recording->device_.part<SpareRecordings>().stack.give(std::unique_ptr<Recording>(recording), peak,
+                                                        bytes * kLeastUsefulShare >= peak);
+}
+
+// A list that grows by doubling has room for up to twice what it holds.
+uint64_t Recording::bytesInUse() const {
+  const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
+  const uint64_t listBytes =
+      commands.size() + tracker.bytes() + tracker.buffers().size() * sizeof(BufferPlace) +
+      sum(checks, multiDraws, occlusionQueries, renderQueries, unsettledBuffers, replays);
+  return sizeof(Recording) + 2 * listBytes +
+         (pool.commandBuffer() ? vk::CommandPool::estimatedBytes(translatedBytes) : 0);
 }
 
 Recording::~Recording() { reset(); }
@@ -47,22 +45,28 @@ Recording::~Recording() { reset(); }
 void Recording::reset() noexcept {
   commands.clear();
   replays.clear();
+  for (const vk::ImageViews::Use& view : imageViews_) {
+    device_.imageViews().release(view);
+  }
+  imageViews_.clear();
   tracker.reset();
   activities = 0;
   wholeAt = 0;
   unsettledBuffers.clear();
   isTranslated = false;
+  translatedBytes = 0;
+  zeros = nullptr;
   checks.clear();
   for (const MultiDraw& draw : multiDraws) {
-    if (draw.set) {
+    if (draw.set.handle) {
       device_.part<MultiDrawKernel>().recycle(draw);
     }
   }
   multiDraws.clear();
   occlusionQueries.clear();
   renderQueries.clear();
-  for (const ArgumentKernel::Chunk& chunk : chunks) {
-    device_.part<ArgumentKernel>().recycle(chunk);
+  for (auto& chunk : chunks) {
+    device_.part<ArgumentKernel>().recycle(std::move(chunk));
   }
   chunks.clear();
   for (const vk::BufferRange& range : temporaries_) {
@@ -96,6 +100,13 @@ Result<vk::BufferRange> Recording::temporaryBuffer(uint64_t size) {
   TRY_ASSIGN(const vk::BufferRange range,
              device_.allocator().createBuffer(size, vk::MemoryUse::Device, vk::Sharing::Shared));
   return temporaries_.emplace_back(range);
+}
+
+Result<VkImageView> Recording::imageView(Slot texture, const ImageViewKey& key) {
+  vk::ImageViews::Use& view = imageViews_.push_back({});
+  TRY_ASSIGN(view, static_cast<const Texture&>(*tracker.resources()[texture].resource)
+                       .acquireView(*handles[texture].texture, key));
+  return view.handle;
 }
 
 }  // namespace skua

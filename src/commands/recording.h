@@ -1,6 +1,6 @@
 // Everything that one encoder produces, from its commands to the VkCommandBuffer they become. It
-// passes from the encoder to the command buffer to the submission, and then back to a free list
-// with its memory, so that encoding allocates nothing in the steady state.
+// passes from the encoder to the command buffer to the submission, and then becomes spare with
+// its memory, so that encoding allocates nothing in the steady state.
 
 #pragma once
 
@@ -12,12 +12,13 @@
 #include "commands/multi_draw.h"
 #include "commands/pass_timer.h"
 #include "commands/replays.h"
+#include "resources/staging.h"
 
 namespace skua {
 
 struct RawQuerySet;
 
-class Recording {
+class Recording final : public Spare {
  public:
   struct Recycle {
     void operator()(Recording* recording) const noexcept;
@@ -30,7 +31,7 @@ class Recording {
   explicit Recording(Device& device) : pool(device.vulkan()), device_(device) {}
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
-  ~Recording();
+  ~Recording() override;
 
   // Adds a check, and returns its index.
   uint32_t addCheck(const ArgumentCheck& check);
@@ -41,14 +42,17 @@ class Recording {
   // GPU memory that lasts until the commands have run.
   Result<vk::BufferRange> temporaryBuffer(uint64_t size);
 
+  // A view of a texture whose handle has been read. It lasts until the commands have run.
+  Result<VkImageView> imageView(Slot texture, const ImageViewKey& key);
+
   CommandList commands;
   Tracker tracker;
   Activities activities = 0;
   std::vector<ArgumentCheck> checks;
   std::vector<MultiDraw> multiDraws;
   std::vector<uint32_t> occlusionQueries;
-  std::vector<QueryStep> renderQueries;       // The first step of each.
-  std::vector<ArgumentKernel::Chunk> chunks;  // Enough for `checks`, once translated.
+  std::vector<QueryStep> renderQueries;  // The first step of each.
+  ArgumentKernel::Chunks chunks;         // Enough for `checks`, once translated.
 
   // What the translator read from each resource's Snatchable, by slot. It is good under that guard,
   // and under a later one that still finds the resource whole.
@@ -66,13 +70,18 @@ class Recording {
 
   bool isTranslated = false;  // Into the pool's command buffer.
   vk::CommandPool pool;
+  uint64_t translatedBytes = 0;      // Of all the commands that have gone into it.
+  Ref<Staging> zeros;                // What it clears compressed textures from.
   std::vector<Ref<Replay>> replays;  // What the pool's command buffer executes.
 
  private:
+  uint64_t bytesInUse() const;
   void reset() noexcept;
 
   Device& device_;
   std::vector<vk::BufferRange> temporaries_;
+  SmallVector<vk::ImageViews::Use, 4> imageViews_;
+  uint64_t peakBytes_ = 0;  // Lists and pools never shrink, so this is what the recording holds.
 };
 
 }  // namespace skua

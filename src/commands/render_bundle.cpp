@@ -33,7 +33,28 @@ Result<AttachmentLayout> layoutOf(const Device& device,
   return layout;
 }
 
+// It may visit a buffer more than once.
+void forEachResource(const Tracker& tracker, void (HeldObject::*function)() noexcept) {
+  for (Buffer* buffer : tracker.buffers()) {
+    (buffer->*function)();
+  }
+  for (const Tracker::Tracked& tracked : tracker.resources()) {
+    (tracked.resource->*function)();
+  }
+}
+
 }  // namespace
+
+void RenderBundle::holdResources() noexcept {
+  holdsResources_ = true;
+  forEachResource(recording_->tracker, &HeldObject::addHold);
+}
+
+void RenderBundle::releaseResources() noexcept {
+  if (std::exchange(holdsResources_, false)) {
+    forEachResource(recording_->tracker, &HeldObject::releaseHold);
+  }
+}
 
 Result<Ref<RenderBundleEncoder>> RenderBundleEncoder::create(
     Device& device, const WGPURenderBundleEncoderDescriptor& desc) {
@@ -54,6 +75,7 @@ Result<Ref<RenderBundle>> RenderBundleEncoder::finish(const WGPURenderBundleDesc
   TRY(tracker().validateScope());
   auto bundle = makeRef<RenderBundle>(device(), desc);
   bundle->recording_ = std::move(owned_);
+  bundle->holdResources();
   bundle->targets_ = targets_;
   bundle->drawCount_ = drawCount_;
   return bundle;

@@ -7,10 +7,11 @@
 
 namespace skua {
 
-class RenderBundle final : public Object {
+class RenderBundle final : public HeldObject {
  public:
   RenderBundle(Device& device, const WGPURenderBundleDescriptor& desc)
-      : Object(device, WGPUSkuaObjectType_RenderBundle, desc.label) {}
+      : HeldObject(device, WGPUSkuaObjectType_RenderBundle, desc.label) {}
+  ~RenderBundle() override { releaseResources(); }
 
   const Recording& recording() const { return *recording_; }
   const RenderTargets& targets() const { return targets_; }
@@ -20,10 +21,16 @@ class RenderBundle final : public Object {
  private:
   friend class RenderBundleEncoder;
 
+  // While the bundle is held, so is each resource that it uses.
+  void holdResources() noexcept;
+  void releaseResources() noexcept;
+  void onHeldChanged() noexcept override { releaseResources(); }
+
   std::unique_ptr<Recording> recording_;
+  bool holdsResources_ = false;
   RenderTargets targets_;
   uint64_t drawCount_ = 0;
-  mutable Replays replays_;
+  mutable Replays replays_{*this};
 };
 
 class RenderBundleEncoder final : public DrawEncoder {

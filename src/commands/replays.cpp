@@ -3,25 +3,41 @@
 #include <algorithm>
 #include <bit>
 
+#include "device/device.h"
+
 namespace skua {
 
-Replays::Found Replays::visit(const DynamicState& state) {
+Replays::Replays(const Object& bundle)
+    : SparePool(bundle.device().spares(), SpareKind::Bundles, &bundle) {}
+
+Replays::~Replays() {
+  for (Entry& entry : entries_) {
+    takeReplay(entry);
+  }
+}
+
+Replays::Found Replays::visit(const DynamicState& state, uint64_t replayBytes) {
   Ref<Replay> dropped;  // Released after the lock, since that may call the driver.
   const Lock lock(mutex_);
   if (Entry* entry = find(state)) {
     entry->lastVisit = ++visits_;
-    return {true, entry->replay};
+    entry->lastUse = sweepCount();
+    return {!entry->replay && hasRoomFor(replayBytes), entry->replay};
   }
   Entry& oldest = *std::min_element(entries_.begin(), entries_.end(),
                                     [](auto& a, auto& b) { return a.lastVisit < b.lastVisit; });
-  dropped = std::exchange(oldest, {state, nullptr, ++visits_}).replay;
+  dropped = takeReplay(oldest);
+  oldest = {state, nullptr, ++visits_};
   return {false, nullptr};
 }
 
 void Replays::keep(const DynamicState& state, Ref<Replay> replay) {
-  const Lock lock(mutex_);
-  if (Entry* entry = find(state)) {
-    std::swap(entry->replay, replay);
+  Lock lock(mutex_);
+  if (Entry* entry = find(state); entry && !entry->replay) {
+    countIn(replay->bytes);
+    entry->replay = std::move(replay);
+    lock.unlock();
+    requestSweep();
   }
 }
 
@@ -33,6 +49,23 @@ Replays::Entry* Replays::find(const DynamicState& state) {
     }
   }
   return nullptr;
+}
+
+Ref<Replay> Replays::takeReplay(Entry& entry) {
+  countOut(entry.replay ? entry.replay->bytes : 0);
+  return std::move(entry.replay);
+}
+
+bool Replays::sweep() noexcept {
+  std::array<Ref<Replay>, kStateCount> dropped;
+  const Lock lock(mutex_);
+  for (size_t i = 0; i < kStateCount; ++i) {
+    if (isStale(entries_[i].lastUse)) {
+      dropped[i] = takeReplay(entries_[i]);
+    }
+  }
+  return std::any_of(entries_.begin(), entries_.end(),
+                     [](const Entry& entry) { return static_cast<bool>(entry.replay); });
 }
 
 }  // namespace skua

@@ -2,13 +2,15 @@
 //
 // Those inherit no dynamic state, so a bundle has one for each of the last few states that it ran
 // under. One is made when a state comes for the second time: a bundle that runs once, or under a
-// viewport that keeps changing, would pay for it and gain nothing.
+// viewport that keeps changing, would pay for it and gain nothing. They are spare memory: without
+// one, the bundle's commands are translated in place.
 
 #pragma once
 
 #include <array>
 
-#include "base/mutex.h"
+#include "base/spares.h"
+#include "device/object.h"
 #include "vulkan/command_pool.h"
 
 namespace skua {
@@ -23,33 +25,43 @@ struct DynamicState {
 
 // It goes stale when a resource of its bundle is destroyed, and is then never executed again.
 struct Replay : RefCounted {
-  explicit Replay(const vk::Device& device) : pool(device) {}
+  Replay(const vk::Device& device, uint64_t bytes) : pool(device), bytes(bytes) {}
+
   vk::CommandPool pool;
+  const uint64_t bytes;
 };
 
 // Safe from any thread.
-class Replays {
+class Replays final : private SparePool {
  public:
   struct Found {
-    bool isRepeat;
+    bool shouldRecord;  // The state has come before, has no replay, and there is room for one.
     Ref<Replay> replay;
   };
 
+  explicit Replays(const Object& bundle);
+  ~Replays();
+
   // Notes that the bundle runs under this state.
-  Found visit(const DynamicState& state);
+  Found visit(const DynamicState& state, uint64_t replayBytes);
   void keep(const DynamicState& state, Ref<Replay> replay);
 
  private:
+  static constexpr size_t kStateCount = 4;
+
   struct Entry {
     DynamicState state;
     Ref<Replay> replay;
     uint64_t lastVisit = 0;
+    SweepCount lastUse = 0;
   };
 
   Entry* find(const DynamicState& state);
+  Ref<Replay> takeReplay(Entry& entry);
+  bool sweep() noexcept override;
 
   Mutex mutex_{LockRank::Leaf};
-  std::array<Entry, 4> entries_{};
+  std::array<Entry, kStateCount> entries_{};
   uint64_t visits_ = 0;
 };
 

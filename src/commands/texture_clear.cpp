@@ -8,38 +8,47 @@ namespace skua {
 namespace {
 
 // Vulkan cannot clear a compressed image, so zeros are copied into it from here.
-class ZeroBuffer final : public DevicePart {
+class ZeroBuffer final : public DevicePart, private SparePool {
  public:
   static constexpr Slot kSlot = Zeros;
   static constexpr uint64_t kSize = 1 << 20;  // Several rows of the widest texture.
 
-  explicit ZeroBuffer(Device& device) : device_(device) {}
-  ~ZeroBuffer() override {
-    if (range_.buffer) {
-      device_.free(range_);
-    }
-  }
+  explicit ZeroBuffer(Device& device)
+      : SparePool(device.spares(), SpareKind::Staging), device_(device) {}
 
-  Result<vk::BufferRange> get() {
+  Result<Ref<Staging>> get() {
     const Lock lock(mutex_);
-    if (!range_.buffer) {
-      TRY_ASSIGN(range_, device_.allocator().createBuffer(kSize, vk::MemoryUse::Upload,
-                                                          vk::Sharing::Shared));
-      std::memset(range_.mapped, 0, kSize);
+    if (!zeros_) {
+      TRY_ASSIGN(const Ref<Staging> zeros, Staging::create(device_, kSize));
+      std::memset(zeros->data(), 0, kSize);
+      TRY(device_.allocator().flush(zeros->range(), 0, kSize));
+      zeros_ = zeros;
+      countIn(kSize);
+      requestSweep();
     }
-    TRY(device_.allocator().flush(range_, 0, kSize));
-    return range_;
+    lastUse_ = sweepCount();
+    return zeros_;
   }
 
  private:
+  bool sweep() noexcept override {
+    const Lock lock(mutex_);
+    if (zeros_ && isStale(lastUse_)) {
+      zeros_ = nullptr;
+      countOut(kSize);
+    }
+    return static_cast<bool>(zeros_);
+  }
+
   Device& device_;
   Mutex mutex_{LockRank::DeviceParts};
-  vk::BufferRange range_;
+  Ref<Staging> zeros_;
+  SweepCount lastUse_ = 0;
 };
 
-Result<> copyZeros(VkCommandBuffer commandBuffer, const Texture& texture, VkImage image,
-                   VkImageLayout layout, const Subresources& subresources) {
-  TRY_ASSIGN(const vk::BufferRange zeros, texture.device().part<ZeroBuffer>().get());
+void copyZeros(VkCommandBuffer commandBuffer, const Texture& texture, VkImage image,
+               VkImageLayout layout, const Subresources& subresources,
+               const vk::BufferRange& zeros) {
   const vk::Format& format = texture.format();
   const uint32_t level = subresources.baseMipLevel;
   const WGPUExtent3D size = texture.logicalSize(level);
@@ -60,21 +69,22 @@ Result<> copyZeros(VkCommandBuffer commandBuffer, const Texture& texture, VkImag
   }
   texture.device().vulkan().fn.CmdCopyBufferToImage(commandBuffer, zeros.buffer, image, layout,
                                                     regions.size(), regions.data());
-  return {};
 }
 
 }  // namespace
 
 Result<> recordClear(VkCommandBuffer commandBuffer, Barriers& barriers, const Texture& texture,
-                     VkImage image, const Subresources& subresources) {
+                     VkImage image, const Subresources& subresources, Ref<Staging>& zeros) {
   const VkImageLayout layout = barriers.require(texture, image, subresources, kCopyDestination);
   // The two aspects of a depth-stencil texel may share their memory.
   barriers.enterScope(!texture.format().isColor());
   const vk::DeviceFunctions& fn = texture.device().vulkan().fn;
   if (texture.format().isCompressed()) {
-    return copyZeros(commandBuffer, texture, image, layout, subresources);
-  }
-  if (texture.format().isColor()) {
+    if (!zeros) {
+      TRY_ASSIGN(zeros, texture.device().part<ZeroBuffer>().get());
+    }
+    copyZeros(commandBuffer, texture, image, layout, subresources, zeros->range());
+  } else if (texture.format().isColor()) {
     const VkClearColorValue zero{};
     fn.CmdClearColorImage(commandBuffer, image, layout, &zero, 1, &subresources);
   } else {

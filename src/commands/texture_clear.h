@@ -3,12 +3,14 @@
 #pragma once
 
 #include "commands/barriers.h"
+#include "resources/staging.h"
 
 namespace skua {
 
 // Records a scope of its own, which does not wait for earlier work unless a layout changes.
-// `subresources` are of one aspect and one mip level.
+// `subresources` are of one aspect and one mip level. If the clear copies from a buffer of
+// zeros, it sets `zeros`, which the caller keeps until the GPU is done.
 Result<> recordClear(VkCommandBuffer commandBuffer, Barriers& barriers, const Texture& texture,
-                     VkImage image, const Subresources& subresources);
+                     VkImage image, const Subresources& subresources, Ref<Staging>& zeros);
 
 }  // namespace skua

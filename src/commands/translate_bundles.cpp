@@ -27,11 +27,16 @@ bool readState(CommandList::Reader& reader, DynamicState& state) {
   return true;
 }
 
+uint64_t replayBytes(const RenderBundle& bundle) {
+  return vk::CommandPool::estimatedBytes(bundle.recording().commands.size());
+}
+
 }  // namespace
 
 void Translator::translate(const command::ExecuteBundle& execute) {
-  const CommandList::Reader reader(execute.bundle->recording().commands);
-  translateBindsAndDraws(reader, {execute.firstBuffer, execute.firstCheck});
+  const CommandList& commands = execute.bundle->recording().commands;
+  recording_.translatedBytes += commands.size();
+  translateBindsAndDraws(CommandList::Reader(commands), {execute.firstBuffer, execute.firstCheck});
 }
 
 // Reads the rest of the pass, less its end. Returns false if it has anything else to do.
@@ -62,8 +67,8 @@ Result<> Translator::findReplays(CommandList::Reader& reader, ReplayList& replay
 
   for (const auto& [execute, state] : runs) {
     Replays& known = execute->bundle->replays();
-    Replays::Found found = known.visit(state);
-    if (found.isRepeat && !found.replay) {
+    Replays::Found found = known.visit(state, replayBytes(*execute->bundle));
+    if (found.shouldRecord) {
       TRY_ASSIGN(found.replay, recordReplay(*execute, state));
       known.keep(state, found.replay);
     }
@@ -101,7 +106,7 @@ Result<Ref<Replay>> Translator::recordReplay(const command::ExecuteBundle& execu
     }
   }
 
-  auto replay = makeRef<Replay>(device_.vulkan());
+  auto replay = makeRef<Replay>(device_.vulkan(), replayBytes(*execute.bundle));
   TRY_ASSIGN(VkCommandBuffer secondary, replay->pool.beginSecondary(rendering));
   VkCommandBuffer primary = std::exchange(commands_, secondary);
   const bool hadRenderPipeline = std::exchange(hasRenderPipeline_, true);

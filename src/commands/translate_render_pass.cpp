@@ -69,8 +69,7 @@ Result<> Translator::beginRendering(VkRenderingFlags flags) {
                        .pColorAttachments = colors.data()};
 
   for (const Attachment& attachment : attachments_) {
-    const RawTexture& raw = *recording_.handles[attachment.texture].texture;
-    TRY_ASSIGN(VkImageView view, raw.view(device_.vulkan(), attachment.view));
+    TRY_ASSIGN(VkImageView view, recording_.imageView(attachment.texture, attachment.view));
     const VkImageLayout layout = texture(attachment.texture).layoutFor(attachment.usage);
     VkRenderingAttachmentInfo* target = &colors[attachment.index];
     switch (attachment.role) {

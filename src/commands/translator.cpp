@@ -64,8 +64,8 @@ Result<> translate(Device& device, Recording& recording) {
       divideRoundingUp(recording.checks.size(), ArgumentKernel::kRecordsPerChunk);
   recording.chunks.reserve(chunkCount);
   while (recording.chunks.size() < chunkCount) {
-    TRY_ASSIGN(const ArgumentKernel::Chunk chunk, device.part<ArgumentKernel>().takeChunk());
-    recording.chunks.push_back(chunk);
+    TRY_ASSIGN(auto chunk, device.part<ArgumentKernel>().takeChunk());
+    recording.chunks.push_back(std::move(chunk));
   }
   for (MultiDraw& draw : recording.multiDraws) {
     TRY(device.part<MultiDrawKernel>().prepare(recording, draw));
@@ -84,6 +84,7 @@ Result<> translate(Device& device, Recording& recording) {
     return {};
   }
   recording.isTranslated = true;
+  recording.translatedBytes = recording.commands.size();
   TRY_ASSIGN(VkCommandBuffer commandBuffer, recording.pool.begin());
   TRY(Translator(device, recording, commandBuffer).run());
   return recording.pool.end();
@@ -276,7 +277,8 @@ Result<> Translator::enterScope(ScopeEntry entry, std::span<const TextureUse> te
     barriers_.enterScope(true);
     for (uint32_t i = 0; i < entry.clearCount; ++i) {
       const auto& [slot, subresources] = recording_.tracker.lateClears()[nextLateClear_++];
-      TRY(recordClear(commands_, barriers_, texture(slot), image(slot), subresources));
+      TRY(recordClear(commands_, barriers_, texture(slot), image(slot), subresources,
+                      recording_.zeros));
     }
   }
   for (const TextureUse& use : textures) {

@@ -1,35 +1,46 @@
 // Makes identical samplers, shader modules and pipelines once per device.
 //
 // A table finds a value by the exact bytes of its key for as long as anybody holds the value. It
-// holds the latest few itself, so that making and releasing one thing in a loop is cheap too.
+// holds the few that were last asked for itself, as spare memory, so that making and releasing one
+// thing in a loop is cheap too.
 
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 
-#include "base/mutex.h"
-#include "base/ref.h"
+#include "base/spares.h"
 
 namespace skua {
 
 class CacheTable;
 
-class Cached : public RefCounted {
+class Cached : public RefCounted, private ListNode<Cached> {
  protected:
   ~Cached() override;
 
  private:
   friend class CacheTable;
+  friend class IntrusiveList<Cached>;
 
   CacheTable* table_ = nullptr;
   std::string key_;
+  SweepCount lastUse_ = 0;
 };
 
-class CacheTable {
+class CacheTable final : private SparePool {
  public:
+  // How much memory a value is taken to hold.
+  struct Estimate {
+    uint64_t fixedBytes = 0;
+    uint64_t bytesPerKeyByte = 1;
+  };
+
+  CacheTable(Spares& spares, Estimate estimate)
+      : SparePool(spares, SpareKind::Compiled), estimate_(estimate) {}
+  ~CacheTable();
+
   // T is the one type that this table holds.
   template <typename T>
   Ref<T> find(std::string_view key) {
@@ -43,11 +54,18 @@ class CacheTable {
   friend class Cached;
 
   Cached* findAndAddRef(std::string_view key);
+  uint64_t bytesOf(const Cached& value) const;
+  bool sweep() noexcept override;
 
+  // These need the lock. The first gives it up, and the second does for a while.
+  void keep(Cached& value, Lock& lock);
+  void dropOldest(Lock& lock);
+
+  const Estimate estimate_;
   Mutex mutex_{LockRank::Cache};
   std::unordered_map<std::string_view, Cached*> values_;
-  std::array<Ref<Cached>, 16> latest_;  // Released first, while `values_` still exists.
-  size_t addedCount_ = 0;
+  IntrusiveList<Cached> kept_;  // Each with a reference. The longest unused comes first.
+  size_t keptCount_ = 0;
 };
 
 // Appends the bytes of a value that has no padding to a key.

@@ -25,10 +25,10 @@ Device::Device(Adapter& adapter, const WGPUDeviceDescriptor& desc, const Setting
       vulkan_(std::move(vulkan)),
       lostFuture_(std::move(lost)),
       label_(fromApi(desc.label)),
-      allocator_(*vulkan_, environmentVariable("SKUA_FILL_MEMORY") == "1"),
+      allocator_(*vulkan_, spares_, environmentVariable("SKUA_FILL_MEMORY") == "1"),
       ledger_(vulkan_->traceId),
       errors_(futures(), desc.uncapturedErrorCallbackInfo),
-      timeline_(*this, *this, *vulkan_, allocator_, snatchLock_, futures()) {}
+      timeline_(*this, *this, *vulkan_, allocator_, spares_, snatchLock_, futures()) {}
 
 Device::~Device() {
   queue_.reset();

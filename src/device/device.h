@@ -15,6 +15,7 @@
 #include "sync/timeline.h"
 #include "sync/worker_pool.h"
 #include "vulkan/formats.h"
+#include "vulkan/image_views.h"
 #include "vulkan/limits.h"
 
 namespace skua {
@@ -55,7 +56,7 @@ class DevicePart {
   virtual ~DevicePart() = default;
 };
 
-class Device final : public ExternallyCounted, private Timeline::Host {
+class Device final : public ExternallyCounted, private Timeline::Host, private Spares::Sweeper {
  public:
   struct Settings {
     vk::FeatureSet features;
@@ -81,6 +82,9 @@ class Device final : public ExternallyCounted, private Timeline::Host {
 
   FutureTable& futures() const { return adapter_->instance().futures(); }
   vk::MemoryAllocator& allocator() { return allocator_; }
+  vk::ImageViews& imageViews() { return imageViews_; }
+  Spares& spares() { return spares_; }
+  BlockDepot& blockDepot() { return blockDepot_; }
   SnatchLock& snatchLock() { return snatchLock_; }
   Timeline& timeline() { return timeline_; }
   Ledger& ledger() { return ledger_; }
@@ -131,6 +135,7 @@ class Device final : public ExternallyCounted, private Timeline::Host {
   void lastExternalRefReleased() noexcept override;
   void tryFlush(Serial serial) noexcept override { queue_->tryFlush(serial); }
   void drainQueue() noexcept override { queue_->drain(); }
+  void scheduleSweep() noexcept override { timeline_.scheduleSweep(); }
 
   const Ref<Adapter> adapter_;
   const Settings settings_;
@@ -145,7 +150,10 @@ class Device final : public ExternallyCounted, private Timeline::Host {
   Label label_;
 
   SnatchLock snatchLock_;
+  Spares spares_{*this};
+  BlockDepot blockDepot_{spares_};
   vk::MemoryAllocator allocator_;
+  vk::ImageViews imageViews_{*vulkan_, spares_};
   Ledger ledger_;
   ErrorSink errors_;
   Timeline timeline_;

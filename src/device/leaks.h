@@ -10,7 +10,7 @@
 #include <string>
 
 #include "base/ref.h"
-#include "device/object.h"
+#include "device/held_object.h"
 
 namespace skua {
 
@@ -81,8 +81,32 @@ template <typename T>
 auto handOver(Ref<T>&& object) noexcept {
   if (object) {
     noteAddRef(*object);
+    if constexpr (std::is_base_of_v<HeldObject, T>) {
+      object->makeHold();
+    }
   }
   return toApi(object.detach());
+}
+
+// The application's AddRef and Release.
+template <typename T>
+void addHandle(T& object) noexcept {
+  noteAddRef(object);
+  if constexpr (std::is_base_of_v<HeldObject, T>) {
+    object.addHold();
+  } else {
+    object.addRef();
+  }
+}
+
+template <typename T>
+void releaseHandle(T& object) noexcept {
+  noteRelease(&object);
+  if constexpr (std::is_base_of_v<HeldObject, T>) {
+    object.releaseHold();
+  } else {
+    object.release();
+  }
 }
 
 void logLeaks(const Instance& instance) noexcept;

@@ -14,7 +14,7 @@ Result<> Ledger::reserve(uint64_t bytes) {
     return {};
   }
   const Lock lock(mutex_);
-  const uint64_t used = liveBytes_ + awaiting_ + reserved_;
+  const uint64_t used = liveBytes_ + released_ + destroyed_ + reserved_;
   if (!fitsIn(used, bytes, budget)) {
     return makeError(
         ErrorKind::OutOfMemory,
@@ -28,43 +28,70 @@ Result<> Ledger::reserve(uint64_t bytes) {
 void Ledger::enter(Resource& resource, uint64_t reserved) noexcept {
   const Lock lock(mutex_);
   live_.pushBack(resource);
+  resource.account_ = Resource::Account::Live;
   liveBytes_ += resource.bytes_;
   reserved_ -= reserved;
+  traceTotals();
+}
+
+void Ledger::noteHeld(Resource& resource) noexcept {
+  const Lock lock(mutex_);
+  if (resource.account_ == Resource::Account::None) {
+    return;
+  }
+  takeOffAccount(resource);
+  if (resource.isHeld()) {
+    resource.account_ = Resource::Account::Live;
+    liveBytes_ += resource.bytes_;
+  } else {
+    resource.account_ = Resource::Account::Released;
+    released_ += resource.bytes_;
+  }
   traceTotals();
 }
 
 void Ledger::remove(Resource& resource) noexcept {
   const Lock lock(mutex_);
   resource.ListNode<Resource>::unlink();
-  liveBytes_ -= resource.bytes_;
+  if (resource.account_ == Resource::Account::Released) {
+    returned_ += resource.bytes_;
+  }
+  takeOffAccount(resource);
   traceTotals();
 }
 
 void Ledger::retire(Resource& resource) noexcept {
   const Lock lock(mutex_);
   resource.ListNode<Resource>::unlink();
-  liveBytes_ -= resource.bytes_;
-  awaiting_ += resource.bytes_;
+  destroyed_ += resource.bytes_;
+  takeOffAccount(resource);
   traceTotals();
 }
 
-void Ledger::reclaimed(uint64_t bytes) noexcept {
-  awaiting_ -= bytes;
-  if (traceId_ != 0) {
-    const Lock lock(mutex_);
-    traceTotals();
+void Ledger::takeOffAccount(Resource& resource) noexcept {
+  switch (std::exchange(resource.account_, Resource::Account::None)) {
+    case Resource::Account::None: break;
+    case Resource::Account::Live: liveBytes_ -= resource.bytes_; break;
+    case Resource::Account::Released: released_ -= resource.bytes_; break;
   }
+}
+
+void Ledger::reclaimed(uint64_t bytes) noexcept {
+  const Lock lock(mutex_);
+  returned_ += bytes;
+  destroyed_ -= bytes;
+  traceTotals();
 }
 
 void Ledger::traceTotals() const noexcept {
   if (traceId_ != 0) {
-    trace::countMemory(traceId_, liveBytes_, awaiting_);
+    trace::countMemory(traceId_, liveBytes_, released_ + destroyed_);
   }
 }
 
 Ledger::Totals Ledger::totals() {
   const Lock lock(mutex_);
-  return {liveBytes_, awaiting_, budget_};
+  return {liveBytes_, released_ + destroyed_, budget_};
 }
 
 std::vector<Ledger::Entry> Ledger::largest(size_t count) {
@@ -75,7 +102,7 @@ std::vector<Ledger::Entry> Ledger::largest(size_t count) {
   const Lock lock(mutex_);
   std::vector<const Resource*> resources;
   for (const Resource* resource = live_.front(); resource; resource = live_.after(*resource)) {
-    if (resource->bytes_ != 0) {
+    if (resource->account_ == Resource::Account::Live && resource->bytes_ != 0) {
       resources.push_back(resource);
     }
   }

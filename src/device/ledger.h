@@ -27,7 +27,7 @@ class Ledger {
 
   struct Totals {
     uint64_t liveBytes;
-    uint64_t awaitingBytes;
+    uint64_t awaitingBytes;  // Destroyed or released.
     uint64_t budgetBytes;
   };
 
@@ -48,31 +48,40 @@ class Ledger {
   Result<> reserve(uint64_t bytes);
   void unreserve(uint64_t bytes) { reserved_ -= bytes; }
 
-  // A resource is live from enter() until retire() or remove(). Its memory then awaits the GPU from
-  // retire() until reclaimed().
+  // A resource is listed from enter() until retire() or remove(). Its bytes are live while it is
+  // held, and released while it is not. From retire() until reclaimed() they count as destroyed.
   void enter(Resource& resource, uint64_t reserved) noexcept;
+  void noteHeld(Resource& resource) noexcept;
   void remove(Resource& resource) noexcept;
   void retire(Resource& resource) noexcept;
   void reclaimed(uint64_t bytes) noexcept;
 
-  uint64_t awaitingBytes() const { return awaiting_.load(std::memory_order_relaxed); }
+  uint64_t destroyedBytes() const { return destroyed_; }
+  uint64_t releasedBytes() const { return released_; }
+  // It grows whenever a destroyed or released resource is freed, before those two shrink.
+  uint64_t returnedBytes() const { return returned_; }
   Totals totals();
   std::vector<Entry> largest(size_t count);
 
   void destroyAll() noexcept;
 
  private:
-  void traceTotals() const noexcept;  // Needs the lock.
+  // These need the lock.
+  void takeOffAccount(Resource& resource) noexcept;
+  void traceTotals() const noexcept;
 
   const trace::DeviceId traceId_;
   std::array<std::atomic<int64_t>, kObjectTypeCount> counts_{};
   std::atomic<uint64_t> budget_{WGPU_SKUA_NO_MEMORY_BUDGET};
-  std::atomic<uint64_t> awaiting_{0};
   std::atomic<uint64_t> reserved_{0};
 
   Mutex mutex_{LockRank::Resources};
   IntrusiveList<Resource> live_;
   uint64_t liveBytes_ = 0;
+  // Changed under the lock, and read without it.
+  std::atomic<uint64_t> destroyed_{0};
+  std::atomic<uint64_t> released_{0};
+  std::atomic<uint64_t> returned_{0};
 };
 
 }  // namespace skua

@@ -33,6 +33,7 @@ Object::Object(Device& device, ObjectType type, WGPUStringView label)
 }
 
 Object::~Object() {
+  device_->blockDepot().requestSweep();
   if (device_->ledger().countOut(type_)) {
     device_->release();
   }

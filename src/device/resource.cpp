@@ -1,24 +1,11 @@
 #include "device/resource.h"
 
-#include "device/device.h"
+#include "device/memory_wait.h"
 
 namespace skua {
-namespace {
-
-// How long an allocation that does not fit waits for destroyed resources to give memory back.
-constexpr Nanoseconds kReclaimPatience = kSecond;
-
-// With this much waiting for the GPU, an allocation first looks whether some of it is free by now.
-constexpr uint64_t kPollThreshold = uint64_t{16} << 20;
-
-}  // namespace
 
 Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*), void* closure) {
   Ledger& ledger = device().ledger();
-  if (ledger.awaitingBytes() >= kPollThreshold) {
-    device().timeline().poll();
-  }
-
   const auto attempt = [&]() -> Result<> {
     TRY(ledger.reserve(estimate));
     Result<uint64_t> bytes = catchingOutOfMemory([&] { return allocate(closure); });
@@ -31,26 +18,13 @@ Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*
     ledger.enter(*this, estimate);
     return {};
   };
+  TRY(MemoryWait(device()).retry(attempt));
 
-  for (Nanoseconds deadline = 0;;) {
-    const uint64_t awaiting = ledger.awaitingBytes();
-    Result<> result = attempt();
-    if (result || result.error().kind() != ErrorKind::OutOfMemory || awaiting == 0) {
-      // If the device was destroyed meanwhile, it may have missed this resource.
-      if (result && device().isDestroyed()) {
-        destroy();
-      }
-      return result;
-    }
-    deadline = deadline != 0 ? deadline : deadlineAfter(kReclaimPatience);
-    const trace::Span span(trace::Category::Wait, "wait for memory");
-    while (ledger.awaitingBytes() >= awaiting) {
-      if (now() > deadline) {
-        return result;
-      }
-      device().timeline().makeProgress();
-    }
+  // If the device was destroyed meanwhile, it may have missed this resource.
+  if (device().isDestroyed()) {
+    destroy();
   }
+  return {};
 }
 
 void Resource::enlist() noexcept { device().ledger().enter(*this, 0); }
@@ -71,6 +45,14 @@ void Resource::reclaim() noexcept {
   freeHandles();
   device().ledger().reclaimed(std::exchange(bytes_, 0));
   release();
+}
+
+// No submit may follow, so a queue write that is still pending must not keep the memory.
+void Resource::onHeldChanged() noexcept {
+  device().ledger().noteHeld(*this);
+  if (!isHeld()) {
+    device().timeline().requestFlush(lastWrite());
+  }
 }
 
 void Resource::freeNow() noexcept {

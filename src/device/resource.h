@@ -8,12 +8,12 @@
 
 #include <algorithm>
 
-#include "device/object.h"
+#include "device/held_object.h"
 #include "sync/timeline.h"
 
 namespace skua {
 
-class Resource : public Object, private Retirable, private ListNode<Resource> {
+class Resource : public HeldObject, private Retirable, private ListNode<Resource> {
  public:
   // Legal from any thread, at any time and more than once. It never waits.
   void destroy() noexcept;
@@ -29,7 +29,7 @@ class Resource : public Object, private Retirable, private ListNode<Resource> {
   }
 
  protected:
-  using Object::Object;
+  using HeldObject::HeldObject;
 
   // Calls `allocate`, which sets the handles and returns how much memory they took, and enters the
   // resource in the device's ledger. `estimate` is what the memory budget is tested against.
@@ -57,7 +57,11 @@ class Resource : public Object, private Retirable, private ListNode<Resource> {
 
   Result<> acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*), void* closure);
   void reclaim() noexcept final;
+  void onHeldChanged() noexcept final;
 
+  // Which of the ledger's totals has `bytes_`, until the resource is destroyed. Under its lock.
+  enum class Account : uint8_t { None, Live, Released };
+  Account account_ = Account::None;
   uint64_t bytes_ = 0;
   std::atomic<Serial> lastWrite_{0};
   std::atomic<Serial> lastSubmit_{0};

@@ -29,7 +29,7 @@ Result<> OwnKernel::compile() {
   return {};
 }
 
-Result<VkDescriptorSet> OwnKernel::createSet(const Descriptor* buffers) {
+Result<vk::DescriptorSet> OwnKernel::createSet(const Descriptor* buffers) {
   Lock lock(mutex_);
   if (!pipeline_) {
     TRY(compile());
@@ -38,11 +38,11 @@ Result<VkDescriptorSet> OwnKernel::createSet(const Descriptor* buffers) {
   return setLayout_->createSet(buffers);
 }
 
-void OwnKernel::dispatch(VkCommandBuffer commands, VkDescriptorSet set, uint32_t workgroups,
+void OwnKernel::dispatch(VkCommandBuffer commands, vk::DescriptorSet set, uint32_t workgroups,
                          std::span<const uint32_t> immediates) const {
   const vk::DeviceFunctions& fn = device_.vulkan().fn;
   fn.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_);
-  fn.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_, 0, 1, &set, 0,
+  fn.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_, 0, 1, &set.handle, 0,
                            nullptr);
   if (!immediates.empty()) {
     fn.CmdPushConstants(commands, layout_, kPushConstantStages, 0,

@@ -16,11 +16,11 @@ class OwnKernel {
   ~OwnKernel();
 
   // Takes a descriptor for each buffer. It compiles the kernel, the first time.
-  Result<VkDescriptorSet> createSet(const Descriptor* buffers);
-  void freeSet(VkDescriptorSet set) const { setLayout_->freeSet(set); }
+  Result<vk::DescriptorSet> createSet(const Descriptor* buffers);
+  void freeSet(vk::DescriptorSet set) const { setLayout_->freeSet(set); }
 
   // This disturbs the bound compute state.
-  void dispatch(VkCommandBuffer commands, VkDescriptorSet set, uint32_t workgroups,
+  void dispatch(VkCommandBuffer commands, vk::DescriptorSet set, uint32_t workgroups,
                 std::span<const uint32_t> immediates = {}) const;
 
  private:

@@ -11,9 +11,11 @@ namespace skua {
 struct PipelineCache final : DevicePart {
   static constexpr Slot kSlot = DevicePart::PipelineCache;
   explicit PipelineCache(Device& device)
-      : disk(device.settings().cacheDirectory, device.settings().maxCacheBytes) {}
+      : shaderCode(device.spares(), {.bytesPerKeyByte = 32}),
+        driverPipelines(device.spares(), {.fixedBytes = 256 << 10}),
+        disk(device.settings().cacheDirectory, device.settings().maxCacheBytes) {}
 
-  CacheTable shaderCode;
+  CacheTable shaderCode;  // By source text.
   CacheTable driverPipelines;
   DiskCache disk;
 };

@@ -160,9 +160,11 @@ Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list) {
     }
     if (step.before) {
       TRY(step.before->record(device_, open->pool.commandBuffer()));
+      open->translatedBytes += step.before->commandBytes();
     }
     if (isUntranslated) {
       TRY(Translator(device_, *step.recording, open->pool.commandBuffer()).run());
+      open->translatedBytes += step.recording->commands.size();
     } else if (step.recording) {
       if (open) {
         TRY(std::exchange(open, nullptr)->pool.end());

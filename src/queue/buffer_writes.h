@@ -14,6 +14,7 @@ namespace skua {
 class BufferWrites {
  public:
   bool empty() const { return writes_.empty() && scatters_.empty(); }
+  size_t copyCount() const { return writes_.size(); }
 
   void add(BufferPlace source, BufferPlace destination, uint64_t size);
 

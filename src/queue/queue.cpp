@@ -128,15 +128,39 @@ WGPUFuture Queue::onSerialDone(Serial serial, const WGPUQueueWorkDoneCallbackInf
   return handle;
 }
 
+void Queue::setChunk(Ref<Staging> chunk) noexcept {
+  const Lock lock(state_.mutex);
+  std::swap(state_.chunk, chunk);
+  state_.chunkUsed = 0;
+  countIn(state_.chunk ? QueueState::kChunkSize : 0);
+  countOut(chunk ? QueueState::kChunkSize : 0);
+  if (state_.chunk) {
+    requestSweep();
+  }
+}
+
+// Once a program has stopped writing, the writes that still wait for a submit are sent, so that all
+// of their staging memory can go.
+bool Queue::sweep() noexcept {
+  Lock lock(state_.mutex);
+  if (std::exchange(state_.wasWritten, false)) {
+    return true;
+  }
+  lock.unlock();
+  setChunk(nullptr);
+  const Serial serial = latestSerial();
+  tryFlush(serial);
+  return lastSubmittedSerial() < serial && !device_.isLost();
+}
+
 void Queue::drain() noexcept {
   Transfers dropped;
-  Ref<Staging> chunk;
+  setChunk(nullptr);
   const Lock lock(mutex_);
   {
     const Lock stateLock(state_.mutex);
     state_.closed = true;
     std::swap(dropped, state_.pending);
-    std::swap(chunk, state_.chunk);
   }
   device_.vulkan().waitForQueue();
 }

@@ -13,13 +13,15 @@ namespace skua {
 
 class Batch;
 
-class Queue final : public QueueBase {
+class Queue final : public QueueBase, private SparePool {
  public:
   static std::unique_ptr<QueueBase> create(Device& device, const WGPUQueueDescriptor& desc);
   static Queue& of(const Device& device) { return static_cast<Queue&>(device.queue()); }
 
   Queue(Device& device, const WGPUQueueDescriptor& desc)
-      : device_(device), label_(fromApi(desc.label)) {}
+      : SparePool(device.spares(), SpareKind::Staging),
+        device_(device),
+        label_(fromApi(desc.label)) {}
 
   void addRef() const { device_.addRef(); }
   void release() const { device_.release(); }
@@ -37,6 +39,9 @@ class Queue final : public QueueBase {
   // `serial` is at most the latest.
   WGPUFuture onSerialDone(Serial serial, const WGPUQueueWorkDoneCallbackInfo& info);
 
+  // Makes this, which may be null, the chunk that small writes share.
+  void setChunk(Ref<Staging> chunk) noexcept;
+
   // Submits what a surface's texture needs before it is presented, to signal `rendered`. Returns
   // false, having done nothing, if the texture is destroyed or the device lost.
   Result<bool> submitForPresent(Texture& texture, VkSemaphore rendered);
@@ -48,13 +53,14 @@ class Queue final : public QueueBase {
   void unmapDestroyed(Buffer& buffer) noexcept override;
 
  private:
+  bool sweep() noexcept override;
   Result<> submitLocked(std::unique_ptr<Batch>& batch);
   Result<> send(std::unique_ptr<Batch>& batch, Serial serial);
 
   Device& device_;
   Label label_;
   Mutex mutex_{LockRank::Queue};
-  QueueState state_;
+  QueueState state_{*this};
 };
 
 }  // namespace skua

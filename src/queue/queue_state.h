@@ -13,6 +13,11 @@ namespace skua {
 
 struct QueueState {
   static constexpr uint64_t kMaxPendingBytes = 4 << 20;
+  static constexpr uint64_t kChunkSize = 256 << 10;
+  // What a write costs besides its data, so that tiny ones cannot pile up either.
+  static constexpr uint64_t kBytesPerWrite = 64;
+
+  explicit QueueState(SparePool& queue) : queue(queue) {}
 
   // The serial that `pending` will be submitted with.
   Serial pendingSerial() const { return lastSerial + 1; }
@@ -28,13 +33,16 @@ struct QueueState {
   // Counts `size` bytes of staging memory as read by `pending`.
   void useStaging(Staging& staging, uint64_t size) {
     pending.keep(staging);
-    pendingBytes += size;
-    stagedBytes.fetch_add(size, std::memory_order_relaxed);
+    wasWritten = true;
+    queue.requestSweep();  // In case no submit follows.
+    pendingBytes += size + kBytesPerWrite;
+    stagedBytes.fetch_add(size + kBytesPerWrite, std::memory_order_relaxed);
   }
 
   // The pending serial if so much is pending that it should not wait for a submit, or else 0.
   Serial overdueSerial() const { return pendingBytes >= kMaxPendingBytes ? pendingSerial() : 0; }
 
+  SparePool& queue;
   Mutex mutex{LockRank::QueueState};
   Transfers pending;
   uint64_t pendingBytes = 0;
@@ -44,6 +52,7 @@ struct QueueState {
   // Small writes take their staging memory from here.
   Ref<Staging> chunk;
   uint64_t chunkUsed = 0;
+  bool wasWritten = false;  // Since the last sweep.
 
   // The staging memory of writes that the GPU has not finished. It needs no lock.
   std::atomic<uint64_t> stagedBytes{0};

@@ -67,7 +67,7 @@ std::unique_ptr<Scatter> Scatter::create(Device& device, VkBuffer source, VkBuff
 }
 
 Scatter::~Scatter() {
-  if (set_) {
+  if (set_.handle) {
     kernel_.freeSet(set_);
   }
 }

@@ -37,7 +37,7 @@ class Scatter {
 
   OwnKernel& kernel_;
   Ref<Staging> table_;
-  VkDescriptorSet set_ = VK_NULL_HANDLE;
+  vk::DescriptorSet set_;
   uint32_t regionCount_ = 0;
 };
 

@@ -106,6 +106,12 @@ void Transfers::present(Texture& texture, VkImage image) {
   activities_ |= kTransfers;
 }
 
+uint64_t Transfers::commandBytes() const {
+  const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
+  return sum(firstLayouts_, textureClears_, fills_, textureWrites_) +
+         bufferWrites_.copyCount() * sizeof(VkBufferCopy);
+}
+
 Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
   for (const Ref<Staging>& staging : staging_) {
     TRY(device.allocator().flush(staging->range(), 0, staging->range().size));
@@ -117,7 +123,7 @@ Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
     barriers.giveFirstLayout(*work.texture, work.image);
   }
   for (const TextureWork& work : textureClears_) {
-    TRY(recordClear(commands, barriers, *work.texture, work.image, work.subresources));
+    TRY(recordClear(commands, barriers, *work.texture, work.image, work.subresources, zeros_));
   }
   for (const Fill& fill : fills_) {
     fn.CmdFillBuffer(commands, fill.place.buffer, fill.place.offset, fill.size, 0);

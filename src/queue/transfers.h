@@ -42,6 +42,8 @@ class Transfers {
   // Every clear comes before every write, which is right because nothing that has been written is
   // cleared afterwards.
   Result<> record(Device& device, VkCommandBuffer commands);
+  // About how much that has recorded.
+  uint64_t commandBytes() const;
 
  private:
   struct Fill {
@@ -63,6 +65,7 @@ class Transfers {
   Activities activities_ = 0;
   std::vector<Ref<Resource>> resources_;
   std::vector<Ref<Staging>> staging_;
+  Ref<Staging> zeros_;
   std::vector<TextureWork> firstLayouts_;
   std::vector<TextureWork> textureClears_;
   std::vector<Fill> fills_;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "commands/copy_rules.h"
+#include "device/memory_wait.h"
 #include "resources/buffer.h"
 
 namespace skua {
@@ -10,7 +11,6 @@ namespace {
 
 // A write up to this size is copied under the lock, into a chunk that it shares with others.
 constexpr uint64_t kSmallWrite = 8 << 10;
-constexpr uint64_t kChunkSize = 256 << 10;
 
 // A larger one is copied with no lock, in pieces that are flushed as they come, so that the GPU
 // moves one while the CPU fills the next.
@@ -38,7 +38,7 @@ Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size) {
       device.timeline().makeProgress();
     }
   }
-  return Staging::create(device, size);
+  return MemoryWait(device).retry([&] { return Staging::create(device, size); });
 }
 
 // Returns false if the chunk has no room.
@@ -51,7 +51,7 @@ Result<bool> writeToChunk(Queue& queue, Buffer& buffer, uint64_t offset, const v
   if (size == 0 || state.closed) {
     return true;
   }
-  if (!state.chunk || state.chunkUsed + size > kChunkSize) {
+  if (!state.chunk || state.chunkUsed + size > QueueState::kChunkSize) {
     return false;
   }
   const vk::BufferRange& chunk = state.chunk->range();
@@ -70,11 +70,8 @@ Result<> writeSmall(Queue& queue, Buffer& buffer, uint64_t offset, const void* d
     if (written) {
       return {};
     }
-    TRY_ASSIGN(Ref<Staging> chunk, takeStaging(queue, kChunkSize));
-    QueueState& state = queue.state();
-    const Lock lock(state.mutex);
-    std::swap(state.chunk, chunk);
-    state.chunkUsed = 0;
+    TRY_ASSIGN(Ref<Staging> chunk, takeStaging(queue, QueueState::kChunkSize));
+    queue.setChunk(std::move(chunk));
   }
 }
 

@@ -121,18 +121,35 @@ Result<Ref<BindGroup>> BindGroup::create(Device& device, const WGPUBindGroupDesc
   return group;
 }
 
-BindGroup::~BindGroup() {
-  if (set_) {
-    layout_->setLayout().freeSet(set_);
-  }
+template <typename Function>
+void BindGroup::forEachResource(Function function) const {
   for (const BufferBinding& binding : buffers_) {
-    binding.buffer->release();
+    function(*binding.buffer);
   }
   for (const TextureBinding& binding : textures_) {
-    binding.texture->release();
+    function(*binding.texture);
   }
+}
+
+BindGroup::~BindGroup() {
+  if (set_.handle) {
+    layout_->setLayout().freeSet(set_);
+  }
+  for (const TextureBinding& binding : textures_) {
+    device().imageViews().release(binding.imageView);
+  }
+  forEachResource([&](Resource& each) { holdsResources_ ? each.releaseHold() : each.release(); });
   for (const Sampler* sampler : samplers_) {
     sampler->release();
+  }
+}
+
+void BindGroup::onHeldChanged() noexcept {
+  if (std::exchange(holdsResources_, false)) {
+    forEachResource([](Resource& each) {
+      each.addRef();
+      each.releaseHold();
+    });
   }
 }
 
@@ -163,7 +180,7 @@ Result<bool> BindGroup::bindBuffer(const Binding& binding, const WGPUBindGroupEn
   buffers_.push_back({buffer, entry.offset, size, binding.usage(),
                       static_cast<uint8_t>(binding.visibility), binding.hasDynamicOffset,
                       binding.isLateSized(), buffer->isPlainInput(), binding.binding});
-  buffer->addRef();
+  buffer->addHold();
   hasOnlyPlainInputs_ &= buffer->isPlainInput();
   const vk::BufferRange* raw = buffer->raw(guard);
   if (raw) {
@@ -181,15 +198,15 @@ Result<bool> BindGroup::bindTexture(const Binding& binding, TextureView* view,
   Texture& texture = view->texture();
   textures_.push_back({&texture, view->subresources(), binding.usage(),
                        static_cast<uint8_t>(binding.visibility), binding.binding});
-  texture.addRef();
+  texture.addHold();
   hasOnlyPlainInputs_ = false;
   const RawTexture* raw = texture.raw(guard);
   if (raw) {
     const bool isStorage = binding.kind == BindingKind::StorageTexture;
     const ImageViewKey key =
         view->bindingKey(isStorage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT);
-    TRY_ASSIGN(VkImageView handle, raw->view(device().vulkan(), key));
-    descriptor.image = {VK_NULL_HANDLE, handle, texture.restingLayout()};
+    TRY_ASSIGN(textures_.back().imageView, texture.acquireView(*raw, key));
+    descriptor.image = {VK_NULL_HANDLE, textures_.back().imageView.handle, texture.restingLayout()};
   }
   return raw != nullptr;
 }

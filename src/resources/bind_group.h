@@ -6,13 +6,16 @@
 #pragma once
 
 #include "base/small_vector.h"
+#include "device/held_object.h"
 #include "resources/bind_group_layout.h"
+#include "vulkan/image_views.h"
 
 namespace skua {
 
 class SnatchGuard;
 
-// In the order of the bindings. The group holds a reference to each buffer and texture.
+// In the order of the bindings. The group has a hold on each buffer and texture, which becomes a
+// plain reference when only commands still use the group.
 struct BufferBinding {
   Buffer* buffer;
   uint64_t offset;
@@ -31,14 +34,15 @@ struct TextureBinding {
   Usage usage;
   uint8_t stages;
   uint32_t binding;
+  vk::ImageViews::Use imageView;  // Empty if the texture was destroyed already.
 };
 
-class BindGroup final : public Object {
+class BindGroup final : public HeldObject {
  public:
   static Result<Ref<BindGroup>> create(Device& device, const WGPUBindGroupDescriptor& desc);
 
   BindGroup(Device& device, const WGPUBindGroupDescriptor& desc)
-      : Object(device, WGPUSkuaObjectType_BindGroup, desc.label) {}
+      : HeldObject(device, WGPUSkuaObjectType_BindGroup, desc.label) {}
   ~BindGroup() override;
 
   const BindGroupLayout& layout() const { return *layout_; }
@@ -48,12 +52,16 @@ class BindGroup final : public Object {
   bool hasOnlyPlainInputs() const { return hasOnlyPlainInputs_; }  // And samplers.
   std::span<const BufferBinding> buffers() const { return {buffers_.data(), buffers_.size()}; }
   std::span<const TextureBinding> textures() const { return {textures_.data(), textures_.size()}; }
-  VkDescriptorSet set() const { return set_; }
+  VkDescriptorSet set() const { return set_.handle; }
 
  private:
   VulkanObject vulkanObject(const SnatchGuard&) const override {
-    return {.type = VK_OBJECT_TYPE_DESCRIPTOR_SET, .handle = set_};
+    return {.type = VK_OBJECT_TYPE_DESCRIPTOR_SET, .handle = set_.handle};
   }
+
+  void onHeldChanged() noexcept override;
+  template <typename Function>
+  void forEachResource(Function function) const;
 
   // Each of these validates an entry, records its use and fills in the descriptor. They return
   // false if the resource is destroyed.
@@ -66,8 +74,9 @@ class BindGroup final : public Object {
   Result<bool> bindSampler(const Binding& binding, Sampler* sampler, Descriptor& descriptor);
 
   LayoutKey layoutKey_;
-  VkDescriptorSet set_ = VK_NULL_HANDLE;
+  vk::DescriptorSet set_;
   uint32_t dynamicOffsetCount_ = 0;
+  bool holdsResources_ = true;
   bool hasWritable_ = false;
   bool hasOnlyPlainInputs_ = true;
   SmallVector<BufferBinding, 2> buffers_;

@@ -102,7 +102,7 @@ Result<> SetLayout::createHandles() {
                                                          &updateTemplate),
                 "vkCreateDescriptorUpdateTemplate"));
   updateTemplate_ = updateTemplate;
-  allocator_.emplace(vulkan, handle_, bindings);
+  allocator_.emplace(vulkan, device_.spares(), this, handle_, bindings);
   return {};
 }
 
@@ -116,10 +116,11 @@ std::optional<uint32_t> SetLayout::indexOf(uint32_t binding) const {
   return found - bindings_.begin();
 }
 
-Result<VkDescriptorSet> SetLayout::createSet(const Descriptor* descriptors) {
-  TRY_ASSIGN(VkDescriptorSet set, allocator_->allocate());
+Result<vk::DescriptorSet> SetLayout::createSet(const Descriptor* descriptors) {
+  TRY_ASSIGN(const vk::DescriptorSet set, allocator_->allocate());
   const vk::Device& vulkan = device_.vulkan();
-  vulkan.fn.UpdateDescriptorSetWithTemplate(vulkan.handle, set, updateTemplate_, descriptors);
+  vulkan.fn.UpdateDescriptorSetWithTemplate(vulkan.handle, set.handle, updateTemplate_,
+                                            descriptors);
   return set;
 }
 

@@ -30,8 +30,8 @@ class SetLayout final : public RefCounted {
   VkDescriptorSetLayout handle() const { return handle_; }
 
   // Makes a set with one descriptor for each binding, of which there must be at least one.
-  Result<VkDescriptorSet> createSet(const Descriptor* descriptors);
-  void freeSet(VkDescriptorSet set) { allocator_->free(set); }
+  Result<vk::DescriptorSet> createSet(const Descriptor* descriptors);
+  void freeSet(vk::DescriptorSet set) { allocator_->free(set); }
 
  private:
   SetLayout(Device& device, std::vector<Binding> bindings);

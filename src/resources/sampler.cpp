@@ -51,7 +51,7 @@ Result<VkBorderColor> borderColorOf(const WGPUSamplerDescriptor& desc) {
 
 struct SamplerTable final : DevicePart {
   static constexpr Slot kSlot = Samplers;
-  explicit SamplerTable(Device&) {}
+  explicit SamplerTable(Device& device) : samplers(device.spares(), {.fixedBytes = 1024}) {}
 
   std::atomic<uint32_t> count{0};
   CacheTable samplers;

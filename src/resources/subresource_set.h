@@ -1,5 +1,5 @@
-// A set of one texture's subresources, as one bit for each. An operation on a range costs a step for
-// each aspect and mip level and for every 64 layers in it, whatever the set holds.
+// A set of one texture's subresources, as one bit for each. An operation on a range costs a step
+// for each aspect and mip level and for every 64 layers in it, whatever the set holds.
 
 #pragma once
 

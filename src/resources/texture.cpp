@@ -72,33 +72,7 @@ Result<> validateUsageOfFormat(WGPUTextureUsage usage, const vk::Format& format)
   return {};
 }
 
-Result<VkImageView> RawTexture::view(const vk::Device& device, const ImageViewKey& key) const {
-  const Lock lock(mutex_);
-  VkImageView& cached = views_[key];
-  if (!cached) {
-    const VkImageViewUsageCreateInfo usage{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO,
-                                           .usage = key.usage};
-    const VkImageViewCreateInfo info{
-        .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-        .pNext = &usage,
-        .image = image_.image,
-        .viewType = key.type,
-        .format = key.format,
-        .components = {key.swizzle[0], key.swizzle[1], key.swizzle[2], key.swizzle[3]},
-        .subresourceRange = {key.aspects, key.baseLevel, key.levelCount, key.baseLayer,
-                             key.layerCount}};
-    VkImageView view = VK_NULL_HANDLE;
-    TRY(vk::check(device.fn.CreateImageView(device.handle, &info, nullptr, &view),
-                  "vkCreateImageView"));
-    cached = view;
-  }
-  return cached;
-}
-
 void RawTexture::free(Device& device) noexcept {
-  for (const auto& [key, view] : views_) {
-    device.vulkan().fn.DestroyImageView(device.vulkan().handle, view, nullptr);
-  }
   if (!loan_) {
     device.free(image_);
   }
@@ -229,7 +203,13 @@ uint64_t Texture::estimatedBytes() const {
   return blocks * format_->blockBytes * sampleCount_;
 }
 
+Result<vk::ImageViews::Use> Texture::acquireView(const RawTexture& raw,
+                                                 const ImageViewKey& key) const {
+  return device().imageViews().acquire(imageViews_, raw.image(), key);
+}
+
 void Texture::freeHandles() noexcept {
+  device().imageViews().close(imageViews_);
   raw_.dispose([&](RawTexture& raw) { raw.free(device()); });
 }
 

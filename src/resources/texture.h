@@ -1,34 +1,16 @@
 // Textures: creation rules, and the Vulkan image that destroy() can take away.
 //
-// The image owns every VkImageView of it, so they go when it goes and nothing lists dependants.
-// Between commands it is always in its resting layout, which its usage fixes: that is what lets
-// command buffers be translated before their order is known.
+// Between commands the image is always in its resting layout, which its usage fixes: that is what
+// lets command buffers be translated before their order is known.
 
 #pragma once
-
-#include <array>
-#include <map>
 
 #include "device/resource.h"
 #include "resources/subresource_set.h"
 #include "vulkan/formats.h"
+#include "vulkan/image_views.h"
 
 namespace skua {
-
-// Everything that tells one VkImageView of an image from another.
-struct ImageViewKey {
-  VkImageViewType type;
-  VkFormat format;
-  VkImageUsageFlags usage;
-  VkImageAspectFlags aspects;
-  uint32_t baseLevel;
-  uint32_t levelCount;
-  uint32_t baseLayer;
-  uint32_t layerCount;
-  std::array<VkComponentSwizzle, 4> swizzle;
-
-  auto operator<=>(const ImageViewKey&) const = default;
-};
 
 class RawTexture {
  public:
@@ -38,16 +20,11 @@ class RawTexture {
 
   VkImage image() const { return image_.image; }
 
-  // Makes the view on first use. Safe from any thread.
-  Result<VkImageView> view(const vk::Device& device, const ImageViewKey& key) const;
-
   void free(Device& device) noexcept;
 
  private:
   const vk::Image image_;
   const Ref<RefCounted> loan_;
-  mutable Mutex mutex_{LockRank::Cache};
-  mutable std::map<ImageViewKey, VkImageView> views_;
 };
 
 // What the queue knows of a texture's contents. The queue-state lock guards it.
@@ -93,6 +70,10 @@ class Texture final : public Resource {
 
   const RawTexture* raw(const SnatchGuard& guard) const { return raw_.get(guard); }
 
+  // `raw` is this texture's. The user gives the view back to the device's ImageViews, and keeps the
+  // texture alive until then.
+  Result<vk::ImageViews::Use> acquireView(const RawTexture& raw, const ImageViewKey& key) const;
+
   // Under the queue-state lock.
   TextureContents& contents() { return contents_; }
 
@@ -115,6 +96,7 @@ class Texture final : public Resource {
   const VkImageLayout restingLayout_;
   bool viewableAsSrgbPair_ = false;
   Snatchable<RawTexture> raw_;
+  mutable vk::ImageViews::Table imageViews_;
   TextureContents contents_;
 };
 

@@ -51,7 +51,9 @@ Result<Ref<TextureView>> TextureView::create(Texture& texture,
 }
 
 TextureView::TextureView(Texture& texture, const WGPUTextureViewDescriptor& desc)
-    : Object(texture.device(), WGPUSkuaObjectType_TextureView, desc.label), texture_(&texture) {}
+    : Object(texture.device(), WGPUSkuaObjectType_TextureView, desc.label), texture_(&texture) {
+  texture.addHold();
+}
 
 Result<> TextureView::resolveFormat(const WGPUTextureViewDescriptor& desc) {
   const Texture& texture = *texture_;

@@ -1,5 +1,5 @@
-// Texture views. A view is a validated description and nothing more: the texture makes the
-// VkImageView when a bind group or a pass first asks for it.
+// Texture views. A view is a validated description and nothing more: the VkImageView is
+// made when a bind group or a pass first asks for it.
 
 #pragma once
 
@@ -12,6 +12,7 @@ class TextureView final : public Object {
   static Result<Ref<TextureView>> create(Texture& texture, const WGPUTextureViewDescriptor& desc);
 
   TextureView(Texture& texture, const WGPUTextureViewDescriptor& desc);
+  ~TextureView() override { texture_->releaseHold(); }
 
   Texture& texture() const { return *texture_; }
   const vk::Format& format() const { return *format_; }
@@ -30,7 +31,7 @@ class TextureView final : public Object {
   Result<> resolveSwizzle(const WGPUTextureViewDescriptor& desc);
   Result<> validateDimension() const;
 
-  const Ref<Texture> texture_;
+  Texture* const texture_;  // With a hold. Only the program has references to views.
   const vk::Format* format_ = nullptr;
   WGPUTextureViewDimension dimension_ = WGPUTextureViewDimension_Undefined;
   WGPUTextureUsage usage_ = WGPUTextureUsage_None;

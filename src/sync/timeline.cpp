@@ -22,11 +22,13 @@ constexpr Serial kEverything = UINT64_MAX;
 }  // namespace
 
 Timeline::Timeline(const RefCounted& owner, Host& host, const vk::Device& device,
-                   vk::MemoryAllocator& allocator, SnatchLock& snatchLock, FutureTable& futures)
+                   vk::MemoryAllocator& allocator, Spares& spares, SnatchLock& snatchLock,
+                   FutureTable& futures)
     : FutureSource(owner, device.traceId),
       host_(host),
       device_(device),
       allocator_(allocator),
+      spares_(spares),
       snatchLock_(snatchLock),
       futures_(futures) {}
 
@@ -138,12 +140,30 @@ void Timeline::retire(Retirable& object) noexcept {
   }
 }
 
+void Timeline::requestFlush(Serial serial) noexcept {
+  if (serial > submitted_ && serial > wanted_) {
+    const Lock lock(mutex_);
+    wanted_ = std::max(wanted_.load(), serial);
+    noteWork();
+  }
+}
+
 void Timeline::requestTrim() noexcept {
   if (trimWanted_.load(std::memory_order_relaxed) || trimWanted_.exchange(true)) {
     return;
   }
   const Lock lock(mutex_);
   noteWork();
+}
+
+void Timeline::scheduleSweep() noexcept {
+  const Lock lock(mutex_);
+  if (nextSweep_ == kForever) {
+    nextSweep_ = deadlineAfter(Spares::kSweepInterval);
+    if (asleep_) {
+      wake_.notifyOne();
+    }
+  }
 }
 
 void Timeline::settleFutures() noexcept {
@@ -301,6 +321,7 @@ void Timeline::advanceTo(Serial reached) noexcept {
       future->release();
     }
     delete submission;
+    ++deleted_;
   }
 }
 
@@ -357,6 +378,15 @@ void Timeline::run() noexcept {
     if (trimWanted_.exchange(false)) {
       allocator_.trim();
     }
+    sweepIfDue();
+  }
+  spares_.sweepAll();
+}
+
+void Timeline::sweepIfDue() noexcept {
+  if (now() >= nextSweep_) {
+    nextSweep_ = kForever;
+    spares_.sweep();
   }
 }
 
@@ -386,7 +416,7 @@ bool Timeline::rest(Nanoseconds& lastBusy) {
     lastBusy = time;
   }
   asleep_ = time - lastBusy > kLinger;
-  wake_.wait(lock, asleep_ ? kForever : time + kNap);
+  wake_.wait(lock, asleep_ ? nextSweep_.load() : time + kNap);
   asleep_ = false;
   return true;
 }

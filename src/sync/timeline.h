@@ -8,7 +8,8 @@
 //
 // The completion thread has three speeds. While somebody would notice a delay it waits on the
 // semaphore. While anything else is outstanding, and briefly after, it looks every few
-// milliseconds, so that destroy() and submit need not wake it. Otherwise it sleeps.
+// milliseconds, so that destroy() and submit need not wake it. Otherwise it sleeps, but for the
+// sweeps of spare memory, until there is none.
 //
 // Nothing can wake a thread inside vkWaitSemaphores, and a driver may spin at the start of each
 // call, so short timeouts are costly. A wait that goes on is therefore left to a second thread, the
@@ -73,7 +74,8 @@ class Timeline final : public FutureSource {
   };
 
   Timeline(const RefCounted& owner, Host& host, const vk::Device& device,
-           vk::MemoryAllocator& allocator, SnatchLock& snatchLock, FutureTable& futures);
+           vk::MemoryAllocator& allocator, Spares& spares, SnatchLock& snatchLock,
+           FutureTable& futures);
   ~Timeline();
 
   Result<> start();
@@ -94,8 +96,17 @@ class Timeline final : public FutureSource {
   // GPU has passed its last use. It never blocks.
   void retire(Retirable& object) noexcept;
 
+  // Sees that the pending transfers are submitted soon, if `serial` is the one that they will have.
+  void requestFlush(Serial serial) noexcept;
+  // Submits them now, if anything waits for that.
+  void flushIfWanted() noexcept;
+  // Whether a submission is still to let go of its objects, or one has been asked for.
+  bool keepsObjects() const { return deleted_ < std::max(submitted_.load(), wanted_.load()); }
+
   // Gives empty memory blocks back to the driver, soon and on another thread.
   void requestTrim() noexcept;
+  // As in Spares::Sweeper.
+  void scheduleSweep() noexcept;
 
   // The device is lost: completes every future now, and later ones at once.
   void settleFutures() noexcept;
@@ -118,13 +129,13 @@ class Timeline final : public FutureSource {
   Serial readSemaphore() noexcept;
   void fail(VkResult result, const char* call) noexcept;
   void advanceTo(Serial reached) noexcept;
-  void flushIfWanted() noexcept;
   Submission& waitersOf(Serial serial);
   void passOn(Future& future);
   void callBack() noexcept;
   void noteWork();
 
   void run() noexcept;
+  void sweepIfDue() noexcept;
   bool rest(Nanoseconds& lastBusy);
   bool isUrgent() const;
   void engageWatcher() noexcept;
@@ -133,6 +144,7 @@ class Timeline final : public FutureSource {
   Host& host_;
   const vk::Device& device_;
   vk::MemoryAllocator& allocator_;
+  Spares& spares_;
   SnatchLock& snatchLock_;
   FutureTable& futures_;
   VkSemaphore semaphore_ = VK_NULL_HANDLE;
@@ -142,9 +154,11 @@ class Timeline final : public FutureSource {
   // Changed under the lock, and read without it.
   std::atomic<Serial> submitted_{0};
   std::atomic<Serial> completed_{0};
-  std::atomic<Serial> wanted_{0};  // The latest serial that had to be asked for.
+  std::atomic<Serial> wanted_{0};     // The latest serial that had to be asked for.
+  std::atomic<uint64_t> deleted_{0};  // How many submissions. It needs no lock.
   std::atomic<bool> abandoned_{false};
   std::atomic<bool> trimWanted_{false};
+  std::atomic<Nanoseconds> nextSweep_{kForever};
 
   Mutex mutex_{LockRank::Timeline};
   Condition wake_;

@@ -8,6 +8,12 @@ namespace skua::vk {
 
 class CommandPool {
  public:
+  // What the driver is taken to hold for a pool that has recorded `commandBytes` of the library's
+  // commands. Resetting the pool gives none of it back.
+  static constexpr uint64_t estimatedBytes(uint64_t commandBytes) {
+    return (64 << 10) + 2 * commandBytes;
+  }
+
   explicit CommandPool(const Device& device) : device_(device) {}
   CommandPool(const CommandPool&) = delete;
   CommandPool& operator=(const CommandPool&) = delete;

@@ -1,44 +1,60 @@
-// Descriptor sets of one layout: a free list over pools that grow. Thread-safe. Sets are recycled
-// and never given back to the driver, so the pools live as long as the allocator.
+// Descriptor sets of one layout, from pools that grow. Thread-safe. A set is recycled within its
+// pool, and pools that are partly in use are filled first. A pool with no set in use is spare.
 
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "base/mutex.h"
 #include "base/result.h"
+#include "base/spares.h"
 #include "vulkan/device.h"
 
 namespace skua::vk {
 
-class DescriptorAllocator {
+struct DescriptorPool;
+
+struct DescriptorSet {
+  VkDescriptorSet handle = VK_NULL_HANDLE;
+  DescriptorPool* pool = nullptr;
+};
+
+class DescriptorAllocator final : private SparePool {
  public:
-  // `layout` was made from `bindings`, which may be empty, and stays the caller's.
-  DescriptorAllocator(const Device& device, VkDescriptorSetLayout layout,
+  // `layout` was made from `bindings`, which may be empty, and stays the caller's. The allocator is
+  // part of `owner`.
+  DescriptorAllocator(const Device& device, Spares& spares, const RefCounted* owner,
+                      VkDescriptorSetLayout layout,
                       std::span<const VkDescriptorSetLayoutBinding> bindings);
-  DescriptorAllocator(const DescriptorAllocator&) = delete;
-  DescriptorAllocator& operator=(const DescriptorAllocator&) = delete;
   // The GPU must have finished with every set.
   ~DescriptorAllocator();
 
   // The set may hold an earlier user's descriptors.
-  Result<VkDescriptorSet> allocate();
+  Result<DescriptorSet> allocate();
 
-  // The GPU must have finished with `set`. Never allocates or calls the driver.
-  void free(VkDescriptorSet set);
+  // The GPU must have finished with `set`. Never allocates.
+  void free(DescriptorSet set) noexcept;
 
  private:
-  Result<VkDescriptorSet> allocateFromNewPool(uint32_t setCount);
+  using Pools = IntrusiveList<DescriptorPool>;
+
+  Result<std::unique_ptr<DescriptorPool>> createPool(uint32_t setCount) const;
+  bool sweep() noexcept override;
+
+  DescriptorSet takeFrom(DescriptorPool& pool);  // Needs the lock.
 
   const Device& device_;
   const VkDescriptorSetLayout layout_;
   std::vector<VkDescriptorPoolSize> sizesPerSet_;
   uint32_t maxSetsPerPool_ = 0;
+  uint64_t bytesPerSet_ = 0;
 
   Mutex mutex_{LockRank::Allocator};
-  std::vector<VkDescriptorPool> pools_;
-  std::vector<VkDescriptorSet> freeSets_;  // Has room for all `setCount_` sets.
+  // These own the pools: those with every set in use, with some, and with none. Of the spare ones
+  // the longest unused comes first.
+  Pools full_;
+  Pools open_;
+  Pools spare_;
   uint32_t setCount_ = 0;
 };
 

@@ -110,7 +110,8 @@ struct MemoryBlock {
   // Guarded by the allocator's lock.
   std::list<MemoryBlock>::iterator position;
   bool isEmpty = false;
-  Tlsf::Id wholeRange = 0;  // While it is empty.
+  Tlsf::Id wholeRange = nullptr;  // These two are set when it becomes empty.
+  SweepCount lastUse = 0;
 };
 
 // The blocks of one memory type that hold buffers, or those that hold images.
@@ -134,8 +135,8 @@ struct MemoryAllocator::Request {
   uint32_t pool() const { return 2 * type + (image ? 1 : 0); }
 };
 
-MemoryAllocator::MemoryAllocator(const Device& device, bool fillNewMemory)
-    : device_(device), fillNewMemory_(fillNewMemory) {
+MemoryAllocator::MemoryAllocator(const Device& device, Spares& spares, bool fillNewMemory)
+    : SparePool(spares, SpareKind::Blocks), device_(device), fillNewMemory_(fillNewMemory) {
   // The alignment and the types are the same for all buffers of one usage.
   const VkBufferCreateInfo sample = bufferInfo(kUnit);
   const VkDeviceBufferMemoryRequirements query = {
@@ -315,6 +316,7 @@ Allocation MemoryAllocator::allocateFromPool(Pool& pool, const Request& request)
   auto* block = static_cast<MemoryBlock*>(range->region);
   if (block->isEmpty) {
     block->isEmpty = false;
+    countOut(block->size);
     pool.inUse.splice(pool.inUse.begin(), pool.empty, block->position);
   }
   allocatedBytes_ += request.size;
@@ -419,7 +421,7 @@ bool MemoryAllocator::release(const Allocation& allocation) {
   MemoryBlock* block = allocation.block;
   if (!block) return false;
 
-  const Lock lock(mutex_);
+  Lock lock(mutex_);
   Pool& pool = *pools_[block->pool];
   allocatedBytes_ -= allocation.size;
   if (block->isDedicated) {
@@ -430,26 +432,39 @@ bool MemoryAllocator::release(const Allocation& allocation) {
   if (!whole) return false;
   block->isEmpty = true;
   block->wholeRange = *whole;
+  block->lastUse = sweepCount();
+  countIn(block->size);
   pool.empty.splice(pool.empty.begin(), pool.inUse, block->position);
-  return pool.empty.size() > 1;
+  const bool hasExcess = pool.empty.size() > 1 || !hasRoomFor(0);
+  lock.unlock();
+  requestSweep();
+  return hasExcess;
 }
 
-void MemoryAllocator::releaseEmptyBlocks(bool keepReserve) {
+bool MemoryAllocator::releaseEmptyBlocks(bool keepReserve) {
+  const auto isReserve = [&](const std::list<MemoryBlock>& empty) {
+    return keepReserve && empty.size() == 1 && !isStale(empty.back().lastUse) && hasRoomFor(0);
+  };
+  const Lock returning(returnMutex_);
   std::list<MemoryBlock> unwanted;
+  bool isAnyLeft = false;
   {
     const Lock lock(mutex_);
     for (const std::unique_ptr<Pool>& pool : pools_) {
       if (!pool) continue;
       unwanted.splice(unwanted.end(), pool->spent);
-      while (pool->empty.size() > (keepReserve ? 1 : 0)) {
+      while (!pool->empty.empty() && !isReserve(pool->empty)) {
         const MemoryBlock& block = pool->empty.back();
         pool->ranges.removeRegion(block.wholeRange);
         pool->sharedBytes -= block.size;
+        countOut(block.size);
         unwanted.splice(unwanted.end(), pool->empty, block.position);
       }
+      isAnyLeft |= !pool->empty.empty();
     }
   }
   for (const MemoryBlock& block : unwanted) returnMemory(block);
+  return isAnyLeft;
 }
 
 void MemoryAllocator::flushQuietly(const Allocation& allocation) const noexcept {

@@ -3,6 +3,7 @@
 // It is thread-safe, and its lock is never held across a driver call. Buffers and images never
 // share a block. A host-visible block of buffers is mapped for as long as it lives. Freeing gives
 // no memory back to the driver, which is slow: it says when `trim()` has something to give back.
+// The empty blocks that are left after that are spare memory.
 
 #pragma once
 
@@ -12,8 +13,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "base/mutex.h"
 #include "base/result.h"
+#include "base/spares.h"
 #include "vulkan/device.h"
 #include "vulkan/tlsf.h"
 
@@ -46,7 +47,7 @@ struct Allocation {
   MemoryBlock* block = nullptr;
   uint64_t offset = 0;  // Within the block.
   uint64_t size = 0;
-  Tlsf::Id id = 0;
+  Tlsf::Id id = nullptr;
 };
 
 // Allows every buffer usage. Its contents start undefined.
@@ -76,13 +77,11 @@ struct MemoryStatistics {
   uint64_t driverUsageBytes = 0;
 };
 
-class MemoryAllocator {
+class MemoryAllocator final : private SparePool {
  public:
   // `fillNewMemory` is a test mode: each new buffer and image in host-visible memory starts full of
   // non-zero bytes.
-  explicit MemoryAllocator(const Device& device, bool fillNewMemory = false);
-  MemoryAllocator(const MemoryAllocator&) = delete;
-  MemoryAllocator& operator=(const MemoryAllocator&) = delete;
+  MemoryAllocator(const Device& device, Spares& spares, bool fillNewMemory = false);
   ~MemoryAllocator();
 
   Result<BufferRange> createBuffer(uint64_t size, MemoryUse use, Sharing sharing);
@@ -93,7 +92,8 @@ class MemoryAllocator {
   bool free(const BufferRange& range);
   bool free(const Image& image);
 
-  // Gives empty blocks back to the driver, less a reserve of one small block per pool.
+  // Gives empty blocks back to the driver, less a reserve of one for each pool that was used
+  // lately.
   void trim();
 
   // Call after the CPU has written part of a mapped range, and before it reads one.
@@ -118,7 +118,9 @@ class MemoryAllocator {
   void returnMemory(const MemoryBlock& block);
   void traceReserved(int64_t change);
   bool release(const Allocation& allocation);
-  void releaseEmptyBlocks(bool keepReserve);
+  // Returns whether any empty block is left.
+  bool releaseEmptyBlocks(bool keepReserve);
+  bool sweep() noexcept override { return releaseEmptyBlocks(true); }
   Result<> synchronize(const BufferRange& range, uint64_t offset, uint64_t size, bool flush) const;
   void flushQuietly(const Allocation& allocation) const noexcept;
 
@@ -133,6 +135,8 @@ class MemoryAllocator {
   std::array<std::atomic<uint64_t>, VK_MAX_MEMORY_HEAPS> heapUsage_ = {};
   std::atomic<uint32_t> blockCount_{0};
 
+  // Held while blocks go back, so that an allocation that has failed can wait for them.
+  Mutex returnMutex_{LockRank::Cache};
   mutable Mutex mutex_{LockRank::Allocator};
   std::array<std::unique_ptr<Pool>, size_t{2} * VK_MAX_MEMORY_TYPES> pools_;
   uint64_t allocatedBytes_ = 0;

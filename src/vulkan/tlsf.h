@@ -7,14 +7,17 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <vector>
+
+#include "base/intrusive_list.h"
 
 namespace skua::vk {
 
 class Tlsf {
+  struct Node;
+
  public:
   // Names a range until it is freed.
-  using Id = uint32_t;
+  using Id = Node*;
 
   struct Range {
     Id id;
@@ -22,7 +25,7 @@ class Tlsf {
     void* region;     // As given to `addRegion`.
   };
 
-  Tlsf();
+  ~Tlsf();
 
   // Adds `size` free units, and allocates the first `taken` of them. 0 < taken <= size <= 2^30.
   Range addRegion(void* region, uint32_t size, uint32_t taken);
@@ -38,19 +41,19 @@ class Tlsf {
   std::optional<Id> free(Id id);
 
  private:
-  static constexpr Id kNone = UINT32_MAX;
+  static constexpr uint32_t kMaxSpareNodes = 64;
   static constexpr uint32_t kSubLevelBits = 5;
   static constexpr uint32_t kSubLevels = 1U << kSubLevelBits;
   static constexpr uint32_t kLevels = 28;
 
-  struct Node {
+  struct Node : ListNode<Node> {
     void* region = nullptr;
     uint32_t offset = 0;
     uint32_t size = 0;
-    Id before = kNone;  // Neighbours in the region.
-    Id after = kNone;
-    Id previous = kNone;  // Neighbours in the bin, or `next` alone in the list of spare nodes.
-    Id next = kNone;
+    Id before = nullptr;  // Neighbours in the region.
+    Id after = nullptr;
+    Id previous = nullptr;  // Neighbours in the bin.
+    Id next = nullptr;
     bool isFree = false;
   };
 
@@ -59,17 +62,18 @@ class Tlsf {
   void link(Id id);
   void unlink(Id id);
   void reserveNodes();
-  Id takeNode();
+  Id takeNode(void* region, uint32_t offset, uint32_t size);
   void recycleNode(Id id);
   Id split(Id id, uint32_t size);
   void absorbNext(Id id);
   Range take(Id id, uint32_t size);
 
-  std::vector<Node> nodes_;
-  Id spareNodes_ = kNone;
+  IntrusiveList<Node> nodes_;  // These two lists own the nodes.
+  IntrusiveList<Node> spareNodes_;
+  uint32_t spareCount_ = 0;
   uint32_t levelMask_ = 0;                       // Which levels have a non-empty bin.
   std::array<uint32_t, kLevels> binMasks_ = {};  // Which bins of each level are non-empty.
-  std::array<Id, size_t{kLevels} * kSubLevels> bins_;
+  std::array<Id, size_t{kLevels}* kSubLevels> bins_ = {};
 };
 
 }  // namespace skua::vk

@@ -5,7 +5,6 @@
 #include <cstring>
 #include <map>
 #include <random>
-#include <set>
 #include <thread>
 
 #include "vulkan/descriptors.h"
@@ -166,8 +165,10 @@ TEST(Instance, OldDriverIsRefusedWithAdvice) {
   EXPECT_PRED_FORMAT2(IsSubstring, "apt install mesa-vulkan-drivers", message);
 }
 
-class OnDevice : public testing::Test {
+class OnDevice : public testing::Test, private Spares::Sweeper {
  protected:
+  void scheduleSweep() noexcept override {}
+
   void SetUp() override {
     auto instance = Instance::create();
     ASSERT_TRUE(instance) << instance.error().message();
@@ -177,10 +178,11 @@ class OnDevice : public testing::Test {
   }
 
   std::unique_ptr<Device> device;
+  Spares spares{*this};
 };
 
 TEST_F(OnDevice, SmallBuffersShareABlockAndKeepTheirBytes) {
-  MemoryAllocator allocator(*device, true);
+  MemoryAllocator allocator(*device, spares, true);
   std::vector<BufferRange> ranges;
   for (int i = 0; i < 200; ++i) {
     auto range = allocator.createBuffer(i * 37, MemoryUse::Upload,
@@ -202,8 +204,8 @@ TEST_F(OnDevice, SmallBuffersShareABlockAndKeepTheirBytes) {
   EXPECT_EQ(allocator.statistics().allocatedBytes, 0U);
 }
 
-TEST_F(OnDevice, TrimGivesBackAllButOneBlock) {
-  MemoryAllocator allocator(*device);
+TEST_F(OnDevice, TrimGivesBackAllButOneBlockAndTwoSweepsThatToo) {
+  MemoryAllocator allocator(*device, spares);
   std::vector<BufferRange> ranges;
   for (int i = 0; i < 40; ++i) {
     auto range = allocator.createBuffer((i ? 3 : 50) * kMiB, MemoryUse::Device, Sharing::Shared);
@@ -216,6 +218,12 @@ TEST_F(OnDevice, TrimGivesBackAllButOneBlock) {
   EXPECT_EQ(allocator.statistics().reservedBytes, reserved);
   allocator.trim();
   EXPECT_EQ(allocator.statistics().reservedBytes, 8 * kMiB);
+  EXPECT_EQ(spares.bytes(SpareKind::Blocks), 8 * kMiB);
+
+  spares.sweep();
+  EXPECT_EQ(allocator.statistics().reservedBytes, 8 * kMiB) << "it may have been used just now";
+  spares.sweep();
+  EXPECT_EQ(allocator.statistics().reservedBytes + spares.bytes(SpareKind::Blocks), 0U);
 }
 
 TEST_F(OnDevice, WhenTheDriverRefusesABlockASmallerOneIsTried) {
@@ -226,7 +234,7 @@ TEST_F(OnDevice, WhenTheDriverRefusesABlockASmallerOneIsTried) {
     return info->allocationSize > kMiB ? VK_ERROR_OUT_OF_DEVICE_MEMORY
                                        : real(handle, info, nullptr, out);
   };
-  MemoryAllocator allocator(*device);
+  MemoryAllocator allocator(*device, spares);
   const auto tooLarge = allocator.createBuffer(2 * kMiB, MemoryUse::Device, Sharing::OwnBuffer);
   ASSERT_FALSE(tooLarge);
   EXPECT_EQ(tooLarge.error().kind(), ErrorKind::OutOfMemory);
@@ -237,7 +245,7 @@ TEST_F(OnDevice, WhenTheDriverRefusesABlockASmallerOneIsTried) {
 }
 
 TEST_F(OnDevice, ThreadsAllocateFreeAndTrimAtOnce) {
-  MemoryAllocator allocator(*device);
+  MemoryAllocator allocator(*device, spares);
   std::vector<std::thread> threads;
   for (int id = 1; id <= 4; ++id) {
     threads.emplace_back([&allocator, id] {
@@ -268,12 +276,18 @@ TEST_F(OnDevice, DescriptorSetsAreDistinctAndRecycled) {
   ASSERT_EQ(device->fn.CreateDescriptorSetLayout(device->handle, &info, nullptr, &layout),
             VK_SUCCESS);
   {
-    DescriptorAllocator allocator(*device, layout, {&binding, 1});
-    std::set<VkDescriptorSet> sets;
-    for (int i = 0; i < 100; ++i) sets.insert(*allocator.allocate());
-    EXPECT_EQ(sets.size(), 100U);
-    for (VkDescriptorSet set : sets) allocator.free(set);
-    for (int i = 0; i < 100; ++i) EXPECT_EQ(sets.erase(*allocator.allocate()), 1U);
+    DescriptorAllocator allocator(*device, spares, nullptr, layout, {&binding, 1});
+    constexpr size_t kCount = 128;  // It fills the pools.
+    std::map<VkDescriptorSet, DescriptorSet> sets;
+    for (size_t i = 0; i < kCount; ++i) {
+      const DescriptorSet set = *allocator.allocate();
+      sets[set.handle] = set;
+    }
+    EXPECT_EQ(sets.size(), kCount);
+    for (const auto& [handle, set] : sets) allocator.free(set);
+    EXPECT_GT(spares.bytes(SpareKind::Descriptors), 0U);
+    for (size_t i = 0; i < kCount; ++i) EXPECT_EQ(sets.erase(allocator.allocate()->handle), 1U);
+    EXPECT_EQ(spares.bytes(SpareKind::Descriptors), 0U);
   }
   device->fn.DestroyDescriptorSetLayout(device->handle, layout, nullptr);
 }

@@ -1,0 +1,40 @@
+#include "device/memory_wait.h"
+
+namespace skua {
+namespace {
+
+constexpr Nanoseconds kReclaimPatience = kSecond;
+
+// With this much waiting for the GPU, an allocation first looks whether some of it is free by now.
+constexpr uint64_t kPollThreshold = uint64_t{16} << 20;
+
+}  // namespace
+
+MemoryWait::MemoryWait(Device& device) : device_(device) {
+  const Ledger& ledger = device.ledger();
+  if (ledger.destroyedBytes() + ledger.releasedBytes() >= kPollThreshold) {
+    device.timeline().flushIfWanted();
+    device.timeline().poll();
+  }
+}
+
+bool MemoryWait::waitForReturn() {
+  const Ledger& ledger = device_.ledger();
+  // A command buffer that has not been submitted keeps released resources for as long as it likes.
+  const auto isAnyOnItsWay = [&] {
+    return ledger.destroyedBytes() != 0 ||
+           (ledger.releasedBytes() != 0 && device_.timeline().keepsObjects());
+  };
+  const auto hasAnyReturned = [&] { return ledger.returnedBytes() != returnedBefore_; };
+
+  deadline_ = deadline_ != 0 ? deadline_ : deadlineAfter(kReclaimPatience);
+  if (isAnyOnItsWay()) {
+    const trace::Span span(trace::Category::Wait, "wait for memory");
+    while (!hasAnyReturned() && isAnyOnItsWay() && now() < deadline_) {
+      device_.timeline().makeProgress();
+    }
+  }
+  return hasAnyReturned() && now() < deadline_;
+}
+
+}  // namespace skua

@@ -1,0 +1,37 @@
+// Allocating GPU memory while some of what is in use is on its way back: that of resources which
+// were destroyed or released, and which only work on the queue still needs.
+
+#pragma once
+
+#include "device/device.h"
+
+namespace skua {
+
+// The attempts of one allocation. No lock or guard may be held.
+class MemoryWait {
+ public:
+  explicit MemoryWait(Device& device);
+
+  // Calls attempt(), which returns a Result, again for as long as it runs out of memory and more
+  // comes back, but for no longer than a second.
+  template <typename Attempt>
+  auto retry(Attempt attempt) {
+    while (true) {
+      returnedBefore_ = device_.ledger().returnedBytes();
+      auto result = attempt();
+      if (result || result.error().kind() != ErrorKind::OutOfMemory || !waitForReturn()) {
+        return result;
+      }
+    }
+  }
+
+ private:
+  // Returns whether any memory has come back since the last attempt began.
+  bool waitForReturn();
+
+  Device& device_;
+  uint64_t returnedBefore_ = 0;
+  Nanoseconds deadline_ = 0;
+};
+
+}  // namespace skua
