@@ -2,11 +2,13 @@
 
 #include <iterator>
 
+#include "base/log.h"
 #include "base/math.h"
 #include "base/small_vector.h"
 #include "pipelines/pipeline_layout.h"
 #include "pipelines/stored_pipeline.h"
 #include "vulkan/enums.h"
+#include "vulkan/shader_workarounds.h"
 #include "wgsl/spirv/spirv.h"
 
 namespace skua {
@@ -29,9 +31,13 @@ class DriverStages {
     options.robustBufferAccess2 = device_.physical.capabilities.robustBufferAccess2;
     options.robustImageAccess2 = device_.physical.capabilities.robustImageAccess2;
     options.depthRangeOffset = depthRangeOffset(device_);
-    options.fragCoordZIsPerSample = device_.physical.driver == VK_DRIVER_ID_MESA_LLVMPIPE;
+    const vk::ShaderWorkarounds workarounds(device_.physical);
+    options.fragCoordZIsPerSample = workarounds.fragCoordZIsPerSample;
+    options.deriveSubgroupIds = workarounds.subgroupIdsAreWrong;
+    options.maxNesting = workarounds.maxNesting.value_or(wgsl::spirv::kAnyNesting);
     const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
     if (!binary.error.empty()) return Error(ErrorKind::Internal, binary.error);
+    if (!binary.warning.empty()) log(LogLevel::Warning, "{}", binary.warning);
     return add(binary.words, stage, wgsl::spirv::kEntryPointName);
   }
 

@@ -4,6 +4,7 @@
 #include "vulkan/enums.h"
 #include "vulkan/formats.h"
 #include "vulkan/limits.h"
+#include "vulkan/shader_workarounds.h"
 
 namespace skua::vk {
 
@@ -144,10 +145,9 @@ FeatureSet findFeatures(const InstanceFunctions& fn, const PhysicalDevice& devic
   offer(WGPUFeatureName_SkuaPolygonModes, core.fillModeNonSolid);
   offerFormats(WGPUFeatureName_SkuaNorm16TextureFormats);
   // Lavapipe 22.3 crashes if a query begins between pushing constants and binding a render
-  // pipeline, which a compute pass cannot avoid. It gives its version as 0.0.1.
-  const bool isOldLavapipe = device.driver == VK_DRIVER_ID_MESA_LLVMPIPE &&
-                             VK_API_VERSION_MAJOR(device.properties.driverVersion) == 0;
-  offer(WGPUFeatureName_SkuaPipelineStatistics, core.pipelineStatisticsQuery && !isOldLavapipe);
+  // pipeline, which a compute pass cannot avoid.
+  offer(WGPUFeatureName_SkuaPipelineStatistics,
+        core.pipelineStatisticsQuery && !isOldLavapipe(device));
   return features;
 }
 

@@ -23,7 +23,7 @@ struct Constant {
     // An array's elements or a structure's members; null if the whole value is zero.
     const Constant* const* elements;
   };
-  // For the checker alone: a list of the conversions made of an abstract array or structure.
+  // For the checker alone: a list of the conversions made of an abstract value.
   mutable const Constant* converted = nullptr;
 };
 

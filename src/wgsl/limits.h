@@ -8,8 +8,8 @@
 namespace skua::wgsl {
 
 inline constexpr uint32_t kMaxSourceBytes = 16U << 20;
-// The tree, and so the memory that a module takes, grows with these.
-inline constexpr uint32_t kMaxTokens = 1U << 20;
+// The tokens after a `<` that may yet turn out to start a template list, which are all held.
+inline constexpr uint32_t kMaxUndecidedTokens = 1U << 22;
 // Of one name or number. Diagnostics quote them.
 inline constexpr uint32_t kMaxTokenBytes = 4096;
 // Brackets, parentheses, template lists, unary operators and right operands inside one another.
@@ -27,8 +27,12 @@ inline constexpr uint32_t kMaxCaseSelectors = 16383;
 inline constexpr uint32_t kMaxTypeBytes = UINT32_MAX;
 // The size of a value, of all the variables of a function, and of all a shader's private ones.
 inline constexpr uint32_t kMaxValueBytes = 1U << 20;
+// The size of a constant that is built from its parts, which is more than a source can spell out.
+// What is needed of it at run time is a value.
+inline constexpr uint32_t kMaxConstantBytes = 4 * kMaxSourceBytes;
 // For checking a module, and again for emitting a shader: see budget.h.
-inline constexpr uint64_t kMaxSteps = 1U << 24;
+inline constexpr uint64_t kBaseSteps = 1U << 24;
+inline constexpr uint64_t kStepsPerToken = 4;
 // The size of a shader's SPIR-V once every call is inlined, which is what drivers compile.
 inline constexpr uint64_t kMaxInlinedWords = 1U << 24;
 inline constexpr uint32_t kMaxWarnings = 32;

@@ -60,6 +60,27 @@ std::string Suggestion::hint() const {
   return best_.empty() ? std::string() : format("\ndid you mean '{}'?", best_);
 }
 
+std::string translateName(std::string_view name) {
+  static constexpr std::pair<std::string_view, std::string_view> kTranslations[] = {
+      // clang-format off
+      {"float", "f32"}, {"half", "f16"}, {"int", "i32"}, {"uint", "u32"},
+      {"float2", "vec2f"}, {"float3", "vec3f"}, {"float4", "vec4f"},
+      {"ivec2", "vec2i"}, {"ivec3", "vec3i"}, {"ivec4", "vec4i"},
+      {"uvec2", "vec2u"}, {"uvec3", "vec3u"}, {"uvec4", "vec4u"},
+      {"mat2", "mat2x2f"}, {"mat3", "mat3x3f"}, {"mat4", "mat4x4f"}, {"float4x4", "mat4x4f"},
+      {"lerp", "mix"}, {"frac", "fract"}, {"rsqrt", "inverseSqrt"},
+      {"dFdx", "dpdx"}, {"dFdy", "dpdy"}, {"ddx", "dpdx"}, {"ddy", "dpdy"},
+      {"texture", "textureSample"}, {"texelFetch", "textureLoad"},
+      {"textureLod", "textureSampleLevel"}, {"textureSize", "textureDimensions"},
+      {"imageStore", "textureStore"}, {"barrier", "workgroupBarrier"},
+      // clang-format on
+  };
+  for (const auto& [foreign, word] : kTranslations) {
+    if (foreign == name) return format("\nWGSL calls it '{}'", word);
+  }
+  return {};
+}
+
 void failUnknown(Span span, std::string_view what, std::string_view written, Spellings choices) {
   Suggestion suggestion(written);
   suggestion.consider(choices);

@@ -27,6 +27,9 @@ class Suggestion {
   size_t effort_ = 0;
 };
 
+// A line for a message that gives WGSL's word for a name from GLSL or HLSL, or else nothing.
+std::string translateName(std::string_view name);
+
 // Fails because `written` is not one of `choices`, which are each a `what`.
 [[noreturn]] void failUnknown(Span span, std::string_view what, std::string_view written,
                               Spellings choices);

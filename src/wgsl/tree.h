@@ -83,6 +83,10 @@ enum class ExprKind : uint8_t {
   Unresolved,
 };
 
+// Whether values of the type stay in memory, and are copied only where that is needed.
+// No scalar, vector or matrix is large, and whatever contains a large type is large.
+constexpr bool isLarge(const Type& type) { return type.size > (type.hasArray ? 64 : 256); }
+
 struct Expr {
   ExprKind kind = ExprKind::Literal;
   Operator op = Operator::None;
@@ -108,6 +112,7 @@ struct Expr {
     const Function* function;
     uint32_t textureArguments;  // A call to a texture function: bit n is TextureArgument n.
     uint32_t member;
+    bool isStable;  // A Load of a large type: the memory keeps the value for as long as it is used.
     std::array<uint8_t, 4> swizzle;
   };
 
@@ -134,7 +139,7 @@ struct Variable {
   AddressSpace space = AddressSpace::Function;  // For a `var`, as are the next three.
   Access access = Access::ReadWrite;
   bool addressTaken = false;  // Whether `&` is applied to it or to a part of it.
-  bool isAssigned = false;    // Whether a statement assigns to it or to a part of it.
+  bool isAssigned = false;    // Whether anything writes it or a part of it, even a callee.
   // An index for side tables: below Program::variables.size() at module scope, and otherwise below
   // its Function::localCount, where parameters come first.
   uint32_t index = 0;
@@ -297,6 +302,7 @@ struct Program {
   std::vector<const Variable*> variables;
   std::vector<const Function*> functions;
   std::vector<const Type*> structs;
+  uint32_t tokenCount = 0;
   uint32_t typeCount = 0;
   uint32_t overrideSlotCount = 0;
 };

@@ -1,6 +1,6 @@
 // Programs that are written to exhaust time or memory. Each is compiled in a child process with
 // 1 GiB of address space, and is either accepted or refused by the limit that it is meant to meet.
-// Most are about as large as the limits on the source allow.
+// Ordinary programs that fill the limit on the source are accepted in the same space.
 
 #include <gmock/gmock.h>
 #include <sys/resource.h>
@@ -8,12 +8,13 @@
 #include <cstdio>
 
 #include "small_stack.h"
+#include "wgsl/limits.h"
 #include "wgsl/syntax/names.h"
 
 namespace skua::wgsl::test {
 namespace {
 
-constexpr const char* kTooComplex = "needs more than 16777216 steps";
+constexpr const char* kTooComplex = "the shader is too complex";
 
 [[noreturn]] void printErrorUnderCap(const std::string& source, const Options& options) {
   const rlimit cap = {rlim_t{1} << 30, rlim_t{1} << 30};
@@ -68,12 +69,49 @@ TEST(HostileSource, TooManyBytes) {
   expectRefused(std::string(200 << 20, ' '), "the limit is 16777216");
 }
 
-TEST(HostileSource, TooManyTokensInOneStatement) {
-  expectRefused("const a = array(" + copies(4 << 20, "1,") + ");", "more than 1048576 tokens");
+TEST(HostileSource, TooManyTokensAfterALessThanSign) {
+  expectRefused("const a = array(b < " + copies(8000000, "1,") + ");",
+                "more than 4194304 tokens follow this '<'");
 }
 
-TEST(HostileSource, TooManyStatements) {
-  expectRefused(inMain(copies(3 << 20, "x++;")), "more than 1048576 tokens", {.lenient = true});
+TEST(HostileSource, NothingButBrackets) {
+  expectRefused("const a = " + std::string(16000000, '('), "nest more than 256 deep");
+}
+
+// Patterns, numbered as by `repeat`, until the source is nearly at its limit.
+std::string filling(FormatString<uint32_t, uint32_t> pattern) {
+  std::string text;
+  for (uint32_t i = 1; text.size() < kMaxSourceBytes - 4096; ++i) text += format(pattern, i, i - 1);
+  return text;
+}
+
+TEST(LargeSource, Weights) {
+  const std::string row = repeat(2000, "-0.{0},");
+  std::string source;
+  for (int i = 0; source.size() + 2 * row.size() < kMaxSourceBytes; ++i) {
+    source += format("const w{} = array<f32, 2000>({});", i, row);
+  }
+  expectAccepted(source + inMain("_ = w199[x];"));
+}
+
+TEST(LargeSource, OneDenseTable) {
+  expectAccepted("const a = array<u32, 8000000>(" + copies(4000000, "0,1,") + ");" +
+                 "const_assert a[7999999] == 1;");
+}
+
+TEST(LargeSource, Constants) {
+  expectAccepted("const c0 = vec4f();" + filling("const c{0} = c{1} * 0.5 + 1;\n"));
+}
+
+TEST(LargeSource, Functions) {
+  expectAccepted(
+      "fn f_0(a: u32) {}" +
+      filling("fn f_{0}(a: u32) {{ if a > 1 {{ f_{1}(a - 1); workgroupBarrier(); }} }}\n"));
+}
+
+TEST(LargeSource, Statements) {
+  expectAccepted("fn f() { var x = 1; workgroupBarrier();" +
+                 filling("if x > {0} {{ x += 2; }} else {{ x = x * 3; }}\n") + "}");
 }
 
 TEST(HostileSource, LongNamesAndNumbers) {
@@ -146,7 +184,8 @@ TEST(HostileTypes, LargeZeroValues) {
 TEST(HostileTypes, ExponentialConstants) {
   const std::string constants = "const c0 = 1;" + repeat(18, "const c{0} = array(c{1}, c{1});");
   expectAccepted(constants + inMain(repeat(100000, "_ = c18[x];")));
-  expectRefused(constants + "const c19 = array(c18, c18);", "the limit is 1048576");
+  expectRefused(constants + "const c19 = array(c18, c18);" + inMain("_ = c19[x];"),
+                "the limit is 1048576");
 }
 
 TEST(HostileTypes, ADeepAbstractValueUsedOften) {
@@ -232,6 +271,12 @@ TEST(HostileAnalysis, TheLongestExpressions) {
 TEST(HostileEmission, ExponentiallyManyPointers) {
   expectAccepted(withEveryPointer("*p = 1;"));
   expectRefused(withEveryPointer("*p = 1;", 28), kTooComplex);
+}
+
+TEST(HostileEmission, LargeValuesFromExponentiallyManyPlaces) {
+  expectAccepted(doublingStructs(12, "array<u32, 32>") + "var<private> g: S12; fn f_0(s: S0) {}" +
+                 repeat(12, "fn f_{0}(s: S{0}) {{ f_{1}(s.a); f_{1}(s.b); }}") +
+                 inMain("f_12(g);"));
 }
 
 TEST(HostileEmission, StatementsThatEmitNothing) {

@@ -54,6 +54,14 @@ TEST(Limits, DeepStatementsAndTypes) {
     expectContains(errorOnSmallStack(inShader(nest(10000))), "statements nest more than 127 deep",
                    nest(1));
   }
+  const Nest loops = {"for (; x < 1; x++) {{", "", "}}"};
+  const Nest switches = {"switch x {{ default {{ if x > 0 {{", "", "}} }} }}"};
+  for (const std::string& statement :
+       {loops(kMaxStatementNesting), switches(kMaxStatementNesting / 2)}) {
+    // With this limit, the control flow is made flat and then fits.
+    const spirv::Options backEnd = {.maxNesting = kMaxStatementNesting + 1};
+    EXPECT_EQ(errorOnSmallStack(inShader(statement), {}, backEnd), "");
+  }
   const Nest chain = {"", "if x == 0 {}", " else if x == {0} {{ x++; }}"};
   EXPECT_EQ(errorOnSmallStack(inShader(chain(kMaxElseIfClauses))), "");
   expectContains(errorOnSmallStack(inShader(chain(10000))), "use a 'switch'");
@@ -90,7 +98,7 @@ TEST(Limits, Sizes) {
       {"const a = array<f32, 1000000>();", "the limit is 1048576"},
   });
   expectContains(errorIn("const c0 = 1;" + repeat(60, "const c{0} = array(c{1}, c{1});")),
-                 "the limit is 1048576");
+                 "the limit is 67108864");
   expectContains(errorIn("fn f(" + repeat(256, "p{0}: f32,") + ") {}"), "at most 255 parameters");
   expectContains(errorIn("struct S {" + repeat(16384, "m{0}: f32,") + "}"),
                  "at most 16383 members");
@@ -98,8 +106,23 @@ TEST(Limits, Sizes) {
                  "at most 16383 case");
   EXPECT_EQ(errorIn(std::string(kMaxSourceBytes, ' ')), "");
   expectContains(errorIn(std::string(kMaxSourceBytes + 1, ' ')), "the limit is 16777216");
-  EXPECT_EQ(errorIn(std::string(kMaxTokens, ';')), "");
-  expectContains(errorIn(std::string(kMaxTokens + 1, ';')), "more than 1048576 tokens");
+}
+
+TEST(Limits, AConstantMayBeLargerThanAValueUntilItIsNeededAtRunTime) {
+  const std::string layers = "const layer = array(" + repeat(2000, "{0}f,") +
+                             "); const layers = array(" + repeat(200, "layer,") + ");";
+  EXPECT_EQ(errorInPipeline(layers + inShader("_ = layers[199][x];")), "");
+  expectContains(errorInPipeline(layers + inShader("_ = layers[x][0];")),
+                 "takes 1600000 bytes; the limit is 1048576");
+}
+
+// The lexer hands a long statement over in pieces, and a piece may end at any of these tokens.
+TEST(Limits, TemplateListsAreFoundFarIntoAStatement) {
+  for (uint32_t shift = 0; shift < 24; ++shift) {
+    EXPECT_EQ(errorIn("const a = 1; const all = array(" + repeat(shift, "- ") + "1," +
+                      repeat(600, "vec2<i32>(i32(a < 2), i32(a > 2)).x,") + ");"),
+              "");
+  }
 }
 
 // None of these may recurse along the chain, or run out of the budget of steps.

@@ -38,23 +38,26 @@ inline std::string repeat(uint32_t count, FormatString<uint32_t, uint32_t> patte
 }
 
 // Compiles `source`, and specialises and emits its first entry point. Returns the error, if any.
-inline std::string errorInPipeline(std::string_view source, const Options& options = {}) {
+inline std::string errorInPipeline(std::string_view source, const Options& options = {},
+                                   const spirv::Options& backEnd = {}) {
   const auto module = compile(source, options);
   if (!module->valid()) return module->diagnostics.back().text;
   if (module->entryPoints.empty()) return {};
   const Shader shader = specialize(*module, module->entryPoints[0]);
-  return shader.error.empty() ? spirv::emit(shader).error : shader.error;
+  return shader.error.empty() ? spirv::emit(shader, backEnd).error : shader.error;
 }
 
-inline std::string errorOnSmallStack(std::string_view source, const Options& options = {}) {
+inline std::string errorOnSmallStack(std::string_view source, const Options& options = {},
+                                     const spirv::Options& backEnd = {}) {
   struct Job {
     std::string_view source;
     const Options& options;
+    const spirv::Options& backEnd;
     std::string error;
-  } job = {source, options, {}};
+  } job = {source, options, backEnd, {}};
   const auto run = [](void* argument) -> void* {
     Job& job = *static_cast<Job*>(argument);
-    job.error = errorInPipeline(job.source, job.options);
+    job.error = errorInPipeline(job.source, job.options, job.backEnd);
     return nullptr;
   };
   pthread_attr_t attributes;

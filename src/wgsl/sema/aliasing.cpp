@@ -75,7 +75,10 @@ class AliasChecker {
     const bool isWrittenByName = (masks.written & bit(*argument.variable)) != 0;
     const bool isReadByName = (masks.read & bit(*argument.variable)) != 0;
     if (isWrittenByName || (isReadByName && argument.isWritten)) {
-      fail(argument.span, "'{0}' {1} through this pointer into '{2}', and also {3} '{2}' by name",
+      fail(argument.span,
+           "'{0}' {1} through this pointer into '{2}', and also {3} '{2}' by name\n"
+           "WGSL forbids such aliasing, even of different parts or in a callee; keep to one of the "
+           "two",
            argument.callee->name, argument.isWritten ? "writes" : "reads", argument.variable->name,
            isWrittenByName ? "writes" : "reads");
     }

@@ -8,6 +8,7 @@
 
 #include "wgsl/budget.h"
 #include "wgsl/limits.h"
+#include "wgsl/sema/stable_loads.h"
 #include "wgsl/syntax/syntax.h"
 #include "wgsl/wgsl.h"
 
@@ -38,6 +39,7 @@ struct FunctionFacts {
   // Whether it or a callee has a call that needs uniform control flow: over the workgroup or draw,
   // and over the subgroup.
   std::array<bool, 2> needsUniformity = {};
+  StableLoads::Effects effects = 0;  // Its own and those of its callees.
 };
 
 // A pointer to a module-scope variable, passed to a function that reads or writes through it.

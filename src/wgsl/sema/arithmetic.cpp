@@ -77,7 +77,9 @@ Scalar Arithmetic::convert(Scalar value, ScalarKind from) const {
   } else if (value.i >= lowest(kind_) && value.i <= highest(kind_)) {
     return value;
   }
-  fail(span_, "'{}' cannot hold {}", kind_, as(from).text(value));
+  fail(span_, "'{}' cannot hold {}\n{}", kind_, as(from).text(value),
+       isFloat(kind_) ? format("its magnitude is at most {:.9g}", largestFloat(kind_))
+                      : format("its range is {} to {}", lowest(kind_), highest(kind_)));
 }
 
 Scalar Arithmetic::unary(Operator op, Scalar a) const {

@@ -263,7 +263,6 @@ Signature resolveBuiltin(const Expr& call, const Type* templateType, TypeTable& 
 }
 
 void failArguments(const Expr& call, std::string_view name, std::string_view candidates) {
-  constexpr size_t kLongestList = 400;
   std::string types;
   for (const Expr* operand : call.operands()) {
     if (!types.empty()) types += ", ";

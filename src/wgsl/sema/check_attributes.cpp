@@ -74,7 +74,8 @@ void checkDualSource(std::span<const Member* const> located, Span span) {
 uint32_t Checker::attributeValue(const Attribute& attribute, int64_t lowest, int64_t highest) {
   Expr& argument = checkValue(attribute.arguments[0]);
   if (argument.phase != Phase::Const || !argument.type->isIntegerScalar()) {
-    fail(argument.span, "@{} takes a const-expression of type 'i32' or 'u32'", attribute.kind);
+    fail(argument.span, "@{} takes a const-expression of type 'i32' or 'u32'{}", attribute.kind,
+         whyNotKnownInteger(argument, Phase::Const));
   }
   convert(argument, types_.concretize(argument.type));
   const int64_t number = argument.value->components[0].i;
@@ -161,7 +162,9 @@ void Checker::checkFunctionAttributes(Function& function) {
     fail(computeOnly->span, "@{} is only for compute shaders", computeOnly->kind);
   }
   if (function.stage == Stage::Compute && !function.workgroupSize[0]) {
-    fail(function.span, "the compute shader '{}' needs @workgroup_size", function.name);
+    fail(function.span,
+         "the compute shader '{}' needs @workgroup_size\nfor example: @compute @workgroup_size(64)",
+         function.name);
   }
   evaluator_.checkSizes(function);
 }
@@ -171,8 +174,8 @@ void Checker::checkSizeAttribute(const Attribute& attribute, const Expr** sizes)
   ScalarKind kind = ScalarKind::AbstractInt;
   for (Expr*& argument : attribute.arguments) {
     if (checkValue(argument).phase == Phase::Runtime || !argument->type->isIntegerScalar()) {
-      fail(argument->span, "@{} takes const- or override-expressions of type 'i32' or 'u32'",
-           attribute.kind);
+      fail(argument->span, "@{} takes const- or override-expressions of type 'i32' or 'u32'{}",
+           attribute.kind, whyNotKnownInteger(*argument, Phase::Override));
     }
     kind = common(kind, argument->type->scalar);
   }

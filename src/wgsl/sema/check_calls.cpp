@@ -17,15 +17,26 @@ bool isConstFunction(Builtin builtin) {
 }
 
 void requireConstant(const Expr* argument, const char* what) {
-  if (argument && argument->phase != Phase::Const)
-    fail(argument->span, "the {} must be a const-expression", what);
+  if (argument && argument->phase != Phase::Const) {
+    fail(argument->span, "the {} must be a const-expression{}", what, whyNotKnown(*argument));
+  }
+}
+
+std::string describeParameters(const Function& function) {
+  std::string list;
+  for (const Variable* parameter : function.parameters) {
+    if (list.size() > kLongestList) return format("\nit takes ({}, ...)", list);
+    list += format("{}{}: {}", list.empty() ? "" : ", ", parameter->name, *parameter->type);
+  }
+  return format("\nit takes ({})", list);
 }
 
 }  // namespace
 
-void failArgumentCount(const Expr& call, std::string_view name, size_t count) {
-  fail(call.span, "'{}' takes {} argument{}, not {}", name, count, count == 1 ? "" : "s",
-       call.operandCount);
+void failArgumentCount(const Expr& call, std::string_view name, size_t count,
+                       std::string_view hint) {
+  fail(call.span, "'{}' takes {} argument{}, not {}{}", name, count, count == 1 ? "" : "s",
+       call.operandCount, hint);
 }
 
 void Checker::checkCall(Expr& call) {
@@ -56,18 +67,32 @@ void Checker::checkCall(Expr& call) {
 }
 
 void Checker::checkFunctionCall(Expr& call, const Function& callee) {
-  if (!function_) fail(call.span, "'{}' can be called only inside a function", callee.name);
-  if (callee.stage) fail(call.span, "'{}' is an entry point, and cannot be called", callee.name);
+  if (!function_) {
+    fail(call.span,
+         "'{}' can be called only inside a function\n"
+         "only built-in functions are evaluated before the shader runs",
+         callee.name);
+  }
+  if (callee.stage) {
+    fail(call.span,
+         "'{}' is an entry point, and cannot be called\nmove its body to a function of its own",
+         callee.name);
+  }
   if (call.operandCount != callee.parameters.size())
-    failArgumentCount(call, callee.name, callee.parameters.size());
+    failArgumentCount(call, callee.name, callee.parameters.size(), describeParameters(callee));
   for (uint32_t i = 0; i < call.operandCount; ++i) {
-    require(*call.operands()[i], callee.parameters[i]->type, "this argument");
+    const Variable& parameter = *callee.parameters[i];
+    if (tryConvert(*call.operands()[i], parameter.type)) continue;
+    failWrongType(
+        call.operand(i), *parameter.type,
+        format("for the parameter '{}' of '{}', this argument", parameter.name, callee.name));
   }
   call.function = &callee;
   call.type = callee.returnType;
   checkPointerArguments(call, callee);
 
   const FunctionFacts& facts = analysis_.facts[callee.index];
+  stableLoads_.apply(facts.effects);
   for (size_t scope = 0; scope < facts.needsUniformity.size(); ++scope) {
     facts_.needsUniformity[scope] |= facts.needsUniformity[scope];
   }
@@ -83,20 +108,22 @@ void Checker::checkFunctionCall(Expr& call, const Function& callee) {
 }
 
 // The part of alias analysis that one call settles. checkGlobalAliasing does the rest.
-void Checker::checkPointerArguments(const Expr& call, const Function& callee) {
+void Checker::checkPointerArguments(Expr& call, const Function& callee) {
   const FunctionFacts& facts = analysis_.facts[callee.index];
   if (facts.writesThrough.none() && facts.readsThrough.none()) return;
   std::array<const Variable*, kMaxParameters> roots = {};
   for (uint32_t i = 0; i < call.operandCount; ++i) {
-    const Expr& argument = call.operand(i);
+    Expr& argument = *call.operands()[i];
     const bool isWritten = facts.writesThrough[i];
     roots[i] = isWritten || facts.readsThrough[i] ? rootOf(argument) : nullptr;
     if (!roots[i]) continue;
     for (uint32_t j = 0; j < i; ++j) {
       if (roots[j] == roots[i] && (isWritten || facts.writesThrough[j])) {
-        failWithNote(argument.span, call.operand(j).span, "the other is here",
-                     "two arguments point into '{}', and '{}' writes through one of them",
-                     roots[i]->name, callee.name);
+        failWithNote(
+            argument.span, call.operand(j).span, "the other is here",
+            "two arguments point into '{}', and '{}' writes through one of them\n"
+            "WGSL forbids such aliasing, even of different parts; pass one pointer or a copy",
+            roots[i]->name, callee.name);
       }
     }
     if (facts.readsThrough[i]) noteAccess(argument, false);
@@ -107,15 +134,18 @@ void Checker::checkPointerArguments(const Expr& call, const Function& callee) {
 }
 
 // Records a read or a write through a reference or pointer.
-void Checker::noteAccess(const Expr& view, bool isWrite) {
+void Checker::noteAccess(Expr& view, bool isWrite) {
   const AddressSpace space = view.isReference ? view.space : view.type->space;
-  const Variable* root = rootOf(view);
+  Variable* root = rootOf(view);
   if (root->kind == VariableKind::Parameter) {
     (isWrite ? facts_.writesThrough : facts_.readsThrough).set(root->index);
   } else if (root->atModuleScope && root->access == Access::ReadWrite) {
     accesses_.push_back({root, isWrite});
   }
-  if (isWrite && space == AddressSpace::Function) writes_.push_back(root);
+  if (!isWrite) return;
+  root->isAssigned = true;
+  stableLoads_.write(*root);
+  if (space == AddressSpace::Function) writes_.push_back(root);
 }
 
 void Checker::restrictTo(EnumSet<Stage> stages, Span span) {
@@ -153,19 +183,20 @@ void Checker::checkBuiltinUse(Expr& call, Span nameSpan) {
   } else if (isSynchronizationBuiltin(builtin)) {
     restrictTo({Stage::Compute}, nameSpan);
     call.severity = Severity::Error;
+    stableLoads_.apply(StableLoads::kBarrier);
   } else if (isSubgroupBuiltin(builtin)) {
     restrictTo({Stage::Fragment, Stage::Compute}, nameSpan);
     call.severity = severities_[static_cast<size_t>(Rule::SubgroupUniformity)];
   } else if (isAtomicBuiltin(builtin)) {
     restrictTo({Stage::Fragment, Stage::Compute}, nameSpan);
-    if (builtin != Builtin::AtomicStore) noteAccess(call.operand(0), false);
-    if (builtin != Builtin::AtomicLoad) noteAccess(call.operand(0), true);
+    if (builtin != Builtin::AtomicStore) noteAccess(*call.operands()[0], false);
+    if (builtin != Builtin::AtomicLoad) noteAccess(*call.operands()[0], true);
   }
   if (call.severity != Severity::Off)
     facts_.needsUniformity[isSubgroupBuiltin(builtin) ? 1 : 0] = true;
   if (builtin == Builtin::WorkgroupUniformLoad) {
     checkValueSize(*call.type, call.span);
-    noteAccess(call.operand(0), false);
+    noteAccess(*call.operands()[0], false);
   }
   if (builtin == Builtin::SubgroupBroadcast || builtin == Builtin::QuadBroadcast) {
     requireConstant(&call.operand(1), "invocation");

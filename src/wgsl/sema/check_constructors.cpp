@@ -1,5 +1,7 @@
 // Checking calls to value constructors.
 
+#include <algorithm>
+
 #include "wgsl/sema/checker.h"
 
 namespace skua::wgsl {
@@ -39,26 +41,54 @@ const Type* Checker::inferConstructedType(const Expr& call, Predeclared generato
   for (const Expr* operand : call.operands()) {
     if (types_.canConvert(element, operand->type)) element = operand->type;
   }
-  if (!element->isConstructible) fail(call.span, "'{}' cannot be an element of an array", *element);
+  if (!element->isConstructible)
+    fail(call.span, "'{}' cannot be an element of an array{}", *element,
+         whyNotConstructible(*element));
   return types_.array(element, call.operandCount, call.span);
 }
 
 void Checker::checkConstructor(Expr& call, const Type& type) {
-  if (!type.isConstructible) fail(call.span, "a value of type '{}' cannot be constructed", type);
-  checkValueSize(type, call.span);
+  if (!type.isConstructible)
+    fail(call.span, "a value of type '{}' cannot be constructed{}", type,
+         whyNotConstructible(type));
+  if (type.size > kMaxValueBytes) checkLargeConstructor(call, type);
   if (call.operandCount > 0 && type.isFlat()) {
     checkFlatConstructor(call, type);
   } else if (call.operandCount > 0) {
-    if (call.operandCount != type.partCount())
-      failArgumentCount(call, toText(type), type.partCount());
-    for (uint32_t i = 0; i < call.operandCount; ++i) {
-      require(*call.operands()[i], type.part(i),
-              type.is(TypeKind::Struct) ? "this member" : "this element");
-    }
+    checkAggregateConstructor(call, type);
   }
   call.kind = ExprKind::Construct;
   call.type = &type;
   fold(call);
+}
+
+void Checker::checkAggregateConstructor(Expr& call, const Type& type) {
+  const bool isStruct = type.is(TypeKind::Struct);
+  if (call.operandCount != type.partCount()) {
+    std::string hint =
+        format("\ngive one for each {}, or none for zeros", isStruct ? "member" : "element");
+    if (call.operandCount < type.members.size()) {
+      hint +=
+          format("\nthe first member without one is '{}'", type.members[call.operandCount].name);
+    }
+    failArgumentCount(call, toText(type), type.partCount(), hint);
+  }
+  for (uint32_t i = 0; i < call.operandCount; ++i) {
+    if (tryConvert(*call.operands()[i], type.part(i))) continue;
+    failWrongType(call.operand(i), *type.part(i),
+                  isStruct ? format("as '{}.{}', this member", type, type.members[i].name)
+                           : format("in '{}', this element", type));
+  }
+}
+
+void Checker::checkLargeConstructor(const Expr& call, const Type& type) {
+  const auto parts = call.operands();
+  const auto isConstant = [](const Expr* part) { return part->phase == Phase::Const; };
+  if (parts.empty() || !std::all_of(parts.begin(), parts.end(), isConstant)) {
+    checkValueSize(type, call.span);
+  } else if (type.size > kMaxConstantBytes) {
+    fail(call.span, "this constant takes {} bytes; the limit is {}", type.size, kMaxConstantBytes);
+  }
 }
 
 void Checker::checkFlatConstructor(Expr& call, const Type& type) {

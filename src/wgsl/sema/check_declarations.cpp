@@ -7,6 +7,17 @@
 #include "wgsl/sema/checker.h"
 
 namespace skua::wgsl {
+namespace {
+
+// @size and @align can only raise what the member's type has by itself.
+void checkAtLeast(const Attribute& attribute, uint32_t given, uint32_t natural, const Type& type) {
+  if (given >= natural) return;
+  fail(attribute.arguments[0]->span, "@{} is {}, but must be at least {}\nthat is the {} of '{}'",
+       attribute.kind, given, natural, attribute.kind == AttributeKind::Size ? "size" : "alignment",
+       type);
+}
+
+}  // namespace
 
 void checkDeclarations(Analysis& analysis, std::span<Declaration* const> ordered) {
   Checker checker(analysis);
@@ -50,13 +61,14 @@ void Checker::checkInitializer(Variable& variable) {
   Expr& initializer = checkValue(variable.initializer);
   const bool isConst = variable.kind == VariableKind::Const;
   if (isConst && initializer.phase != Phase::Const) {
-    fail(initializer.span, "the value of the constant '{}' must be a const-expression{}",
-         variable.name,
-         variable.atModuleScope ? "" : "\nuse 'let' for a value that is not known so early");
+    fail(initializer.span,
+         "the value of the constant '{}' must be a const-expression{}\nuse '{}' for a value that "
+         "is not known so early",
+         variable.name, whyNotKnown(initializer), variable.atModuleScope ? "override" : "let");
   }
   if (variable.atModuleScope && initializer.phase == Phase::Runtime) {
-    fail(initializer.span, "the initializer of '{}' must be a const- or override-expression",
-         variable.name);
+    fail(initializer.span, "the initializer of '{}' must be a const- or override-expression{}",
+         variable.name, whyNotKnown(initializer, Phase::Override));
   }
   if (!variable.type)
     variable.type = isConst ? initializer.type : types_.concretize(initializer.type);
@@ -78,8 +90,9 @@ void Checker::checkVar(Variable& variable) {
   }
   variable.access = resolveAccess(variable.space, arguments.size() == 2 ? arguments[1] : nullptr);
   if (variable.atModuleScope == (variable.space == AddressSpace::Function)) {
-    fail(arguments[0]->span, "a variable {} cannot be in the {} address space",
-         variable.atModuleScope ? "at module scope" : "inside a function", variable.space);
+    fail(arguments[0]->span, "a variable {} cannot be in the {} address space\n{}",
+         variable.atModuleScope ? "at module scope" : "inside a function", variable.space,
+         variable.atModuleScope ? "use var<private>" : "declare it at module scope");
   }
   if (variable.space != AddressSpace::Handle) {
     checkStoreType(variable.space, variable.access, type, variable.span);
@@ -88,7 +101,9 @@ void Checker::checkVar(Variable& variable) {
     checkValueSize(type, variable.span);
   } else if (variable.initializer) {
     fail(variable.initializer->span,
-         "a variable in the {} address space cannot have an initializer", variable.space);
+         "a variable in the {} address space cannot have an initializer\n{}", variable.space,
+         variable.space == AddressSpace::Workgroup ? "it starts at zero; assign to it in the shader"
+                                                   : "its contents come from the application");
   }
   if (!variable.atModuleScope && (variableBytes_ += type.size) > kMaxValueBytes) {
     fail(variable.span, "with '{}', the variables of '{}' take {} bytes; the limit is {}",
@@ -99,7 +114,9 @@ void Checker::checkVar(Variable& variable) {
 
 void Checker::checkResource(Variable& variable) {
   if (variable.isResource() && variable.attributes.size() != 2) {
-    fail(variable.span, "the resource '{}' needs both @group and @binding", variable.name);
+    fail(variable.span, "the resource '{}' needs both @group and @binding\nit has {}",
+         variable.name,
+         variable.attributes.empty() ? "neither" : format("only @{}", variable.attributes[0].kind));
   }
   for (const Attribute& attribute : variable.attributes) {
     if (!variable.isResource()) {
@@ -127,7 +144,7 @@ void Checker::checkOverride(Variable& variable) {
 void Checker::checkAssertion(Expr*& condition) {
   checkCondition(condition);
   if (condition->phase != Phase::Const)
-    fail(condition->span, "an assertion must be a const-expression");
+    fail(condition->span, "an assertion must be a const-expression{}", whyNotKnown(*condition));
   if (condition->value->components[0].i == 0) fail(condition->span, "this assertion is false");
 }
 
@@ -143,19 +160,27 @@ const Type* Checker::checkStruct(const Declaration& declaration) {
 Member Checker::checkMember(const MemberSyntax& syntax, bool isLast) {
   const Type& type = *resolveType(*syntax.type);
   if (type.isRuntimeArray() && !isLast) {
-    fail(syntax.type->span, "only the last member can be a runtime-sized array");
+    fail(syntax.type->span,
+         "only the last member can be a runtime-sized array\nmove '{}' to the end, or give it a "
+         "length",
+         syntax.name->text);
   }
   if (!type.isRuntimeArray() && !type.hasCreationFixedFootprint()) {
-    fail(syntax.type->span, "'{}' cannot be a member of a structure", type);
+    fail(syntax.type->span, "'{}' cannot be a member of a structure{}", type,
+         whyNotFixedSize(type));
   }
   Member member = {syntax.name->text, syntax.span, &type, 0, type.size, type.align};
   for (const Attribute& attribute : syntax.attributes) {
     if (attribute.kind == AttributeKind::Size) {
       if (type.isRuntimeArray()) fail(attribute.span, "a runtime-sized array cannot have @size");
-      member.size = attributeValue(attribute, type.size);
+      member.size = attributeValue(attribute);
+      checkAtLeast(attribute, member.size, type.size, type);
     } else if (attribute.kind == AttributeKind::Align) {
-      member.align = attributeValue(attribute, type.align);
-      if (!std::has_single_bit(member.align)) fail(attribute.span, "@align must be a power of two");
+      member.align = attributeValue(attribute);
+      checkAtLeast(attribute, member.align, type.align, type);
+      if (!std::has_single_bit(member.align)) {
+        fail(attribute.span, "@align must be a power of two, not {}", member.align);
+      }
     }
   }
   member.io = checkIoAttributes(syntax.attributes, type);
@@ -176,12 +201,16 @@ void Checker::checkFunction(const Declaration& declaration) {
   accesses_.clear();
   pairs_.clear();
   writes_.clear();
+  stableLoads_.beginFunction(function);
   const Severities outer = applyFilters(function.attributes);
   if (checkBlock(*function.body).has(Behavior::Next) && function.returnType) {
-    fail(function.span, "'{}' can reach its end without returning a value", function.name);
+    fail(function.span,
+         "'{}' can reach its end without returning a value\nevery path through it must return '{}'",
+         function.name, *function.returnType);
   }
   severities_ = outer;
   function_ = nullptr;
+  facts_.effects = stableLoads_.endFunction();
 
   std::sort(pairs_.begin(), pairs_.end(), [](const SampledPair& a, const SampledPair& b) {
     return std::pair(a.texture->span.offset, a.sampler->span.offset) <
@@ -205,7 +234,8 @@ void Checker::checkSignature(Function& function) {
   for (Variable* parameter : function.parameters) {
     const Type& type = *(parameter->type = resolveType(*parameter->typeSyntax));
     if (!type.isConstructible && !type.is(TypeKind::Pointer) && !type.isHandle()) {
-      fail(parameter->typeSyntax->span, "a parameter cannot be '{}'\npass a pointer to it", type);
+      fail(parameter->typeSyntax->span, "a parameter cannot be '{}'{}\npass a pointer to it", type,
+           whyNotConstructible(type));
     }
     checkValueSize(type, parameter->span);
     const IoAttributes io = checkIo(parameter->attributes, type);
@@ -215,7 +245,8 @@ void Checker::checkSignature(Function& function) {
   if (!function.returnTypeSyntax) return;
   const Type& type = *(function.returnType = resolveType(*function.returnTypeSyntax));
   if (!type.isConstructible)
-    fail(function.returnTypeSyntax->span, "a function cannot return '{}'", type);
+    fail(function.returnTypeSyntax->span, "a function cannot return '{}'{}", type,
+         whyNotConstructible(type));
   checkValueSize(type, function.returnTypeSyntax->span);
   function.returnIo = checkIo(function.returnAttributes, type);
 }

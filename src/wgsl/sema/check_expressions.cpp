@@ -37,6 +37,31 @@ Span memberSpan(const Expr& access, std::string_view source) {
   return findToken(source, access.operand(0).span.end(), 1);
 }
 
+[[noreturn]] void failNoAddress(const Expr& expr) {
+  const Expr& operand = expr.operand(0);
+  if (operand.type->isHandle()) {
+    fail(expr.span, "cannot take the address of a texture or sampler\npass it as it is");
+  }
+  fail(expr.span, "cannot take the address of a value\n{}only a 'var' and its parts have addresses",
+       operand.kind == ExprKind::Identifier
+           ? format("'{}' is {}, and ", operand.variable->name, describe(*operand.variable))
+           : "");
+}
+
+std::string listMembers(const Type& type) {
+  constexpr size_t kMostListed = 12;
+  if (!type.is(TypeKind::Struct)) {
+    return type.is(TypeKind::Array) || type.is(TypeKind::Matrix)
+               ? "\nits parts are reached by an index, as in [0]"
+               : "\nonly structures and vectors have members";
+  }
+  std::string list;
+  for (const Member& member : type.members.first(std::min(type.members.size(), kMostListed))) {
+    list += format("{}{}", list.empty() ? "\nits members are " : ", ", member.name);
+  }
+  return list + (type.members.size() > kMostListed ? ", ..." : "");
+}
+
 }  // namespace
 
 void Checker::check(Expr& expr) {
@@ -63,14 +88,18 @@ void Checker::failVoid(const Expr& call) {
        call.kind == ExprKind::Call ? call.function->name : toText(call.builtin));
 }
 
+bool Checker::tryConvert(Expr& expr, const Type* type) {
+  if (!types_.canConvert(expr.type, type)) return false;
+  convert(expr, type);
+  return true;
+}
+
 void Checker::require(Expr& expr, const Type* type, const char* role) {
-  if (types_.canConvert(expr.type, type)) return convert(expr, type);
-  const Type& found = *expr.type;
-  const bool isConvertible = found.isFlat() && type->kind == found.kind &&
-                             found.rows == type->rows && found.columns == type->columns;
-  if (isConvertible)
-    fail(expr.span, "{} must be '{}', not '{}'\nconvert it: {}(...)", role, *type, found, *type);
-  fail(expr.span, "{} must be '{}', not '{}'", role, *type, found);
+  if (!tryConvert(expr, type)) failWrongType(expr, *type, role);
+}
+
+void failWrongType(const Expr& expr, const Type& type, std::string_view role) {
+  fail(expr.span, "{} must be '{}', not '{}'{}", role, type, *expr.type, howToConvert(expr, type));
 }
 
 // Gives an abstract expression, which is always constant, the type that it is used as.
@@ -91,7 +120,7 @@ Expr* Checker::wrap(ExprKind kind, Expr* operand) {
 void Checker::insertLoad(Expr*& slot) {
   const Type& type = *slot->type;
   if (!type.isConstructible) {
-    fail(slot->span, "'{}' cannot be used as a value\n{}", type,
+    fail(slot->span, "'{}' cannot be used as a value{}\n{}", type, whyNotConstructible(type),
          type.is(TypeKind::Atomic) ? "use atomicLoad(&...)"
                                    : "use a part of it, or a pointer to it");
   }
@@ -99,6 +128,7 @@ void Checker::insertLoad(Expr*& slot) {
   noteAccess(*slot, false);
   slot = wrap(ExprKind::Load, slot);
   slot->type = &type;
+  if (isLarge(type)) stableLoads_.load(*slot);
 }
 
 // Ends the checking of an operation that is as constant as its operands are.
@@ -129,11 +159,17 @@ void Checker::checkIdentifier(Expr& expr) {
     expr.phase = Phase::Override;
     expr.slot = program_.overrideSlotCount++;
   } else if (!function_) {
-    fail(expr.span, "the variable '{}' can be used only inside a function", variable.name);
+    fail(
+        expr.span,
+        "the variable '{}' can be used only inside a function\n"
+        "what is at module scope is settled before the shader runs; use a 'const' or an 'override'",
+        variable.name);
   } else if (variable.type->isHandle()) {
     if (variable.root) expr.variable = variable.root;
   } else if (variable.kind == VariableKind::Var) {
     setReference(expr, variable.type, variable.space, variable.access);
+  } else if (isLarge(*variable.type)) {
+    stableLoads_.use(variable);
   }
 }
 
@@ -178,12 +214,12 @@ void Checker::checkBinary(Expr& expr) {
 
 void Checker::checkAddressOf(Expr& expr) {
   const Expr& operand = expr.operand(0);
-  if (!operand.isReference) {
-    fail(expr.span, "cannot take the address of {}",
-         operand.type->isHandle() ? "a texture or sampler"
-                                  : "a value\nonly a 'var' and its parts have addresses");
+  if (!operand.isReference) failNoAddress(expr);
+  if (isComponent(operand)) {
+    fail(expr.span,
+         "cannot take the address of a vector's component\n"
+         "point to the whole vector, or copy the component to a 'var'");
   }
-  if (isComponent(operand)) fail(expr.span, "cannot take the address of a vector's component");
   expr.type = types_.pointer(operand.space, operand.type, operand.access);
   rootOf(*expr.operands()[0])->addressTaken = true;
 }
@@ -211,9 +247,11 @@ void Checker::checkIndex(Expr& expr) {
   load(expr.operands()[1]);
   Expr& index = *expr.operands()[1];
   if (!base.type->element || base.type->is(TypeKind::Atomic))
-    fail(expr.span, "cannot index '{}'", *base.type);
+    fail(expr.span, "cannot index '{}'\nonly arrays, vectors and matrices have indices",
+         *base.type);
   if (!index.type->isIntegerScalar()) {
-    fail(index.span, "an index must be 'i32' or 'u32', not '{}'", *index.type);
+    fail(index.span, "an index must be 'i32' or 'u32', not '{}'{}", *index.type,
+         howToConvert(index, *scalarType(ScalarKind::U32)));
   }
   convert(index, types_.concretize(index.type));
   if (index.phase != Phase::Const) convert(base, types_.concretize(base.type));
@@ -248,8 +286,9 @@ uint32_t Checker::findMember(const Type& type, const Expr& access) {
   }
   Suggestion suggestion(name);
   for (const Member& member : type.members) suggestion.consider(member.name);
+  const std::string hint = suggestion.hint();
   fail(memberSpan(access, program_.source), "'{}' has no member '{}'{}", type, name,
-       suggestion.hint());
+       hint.empty() ? listMembers(type) : hint);
 }
 
 void Checker::checkSwizzle(Expr& expr) {

@@ -23,18 +23,33 @@ namespace {
          variable.name, variable.name);
   }
   failWithNote(target.span, variable.span, "it is declared here, and only a 'var' can change",
-               "cannot assign to '{}'", variable.name);
+               "cannot assign to '{}', which is {}{}", variable.name, describe(variable),
+               variable.kind == VariableKind::Parameter
+                   ? "\ncopy it to a 'var', or take a pointer to change the caller's variable"
+                   : "");
+}
+
+[[noreturn]] void failReadOnly(const Expr& target) {
+  const Variable& root = *rootOf(target);
+  failWithNote(
+      target.span, root.span, "it is declared here",
+      "cannot assign to '{}', which is read-only\n{}", root.name,
+      target.space == AddressSpace::Storage
+          ? "storage is 'read' by default; give it the access mode 'read_write'"
+          : format("a shader never writes the {} address space; use var<storage, read_write>",
+                   target.space));
 }
 
 void checkTarget(const Expr& target) {
   if (!target.isReference) failNotAssignable(target);
-  if (target.access != Access::ReadWrite) {
-    fail(target.span, "cannot assign to '{}', which is read-only{}", rootOf(target)->name,
-         target.space == AddressSpace::Storage ? "\ngive it the access mode 'read_write'" : "");
+  if (target.access != Access::ReadWrite) failReadOnly(target);
+  const Type& type = *target.type;
+  if (type.is(TypeKind::Atomic)) {
+    fail(target.span, "cannot assign to '{}'\nuse atomicStore(&..., value), atomicAdd or the like",
+         type);
   }
-  if (!target.type->isConstructible) {
-    fail(target.span, "cannot assign to '{}'{}", *target.type,
-         target.type->is(TypeKind::Atomic) ? "\nuse atomicStore(&..., value)" : " as a whole");
+  if (!type.isConstructible) {
+    fail(target.span, "cannot assign to '{}' as a whole{}", type, whyNotConstructible(type));
   }
 }
 
@@ -66,6 +81,7 @@ Checker::Behaviors Checker::checkStatements(BlockStmt& block) {
 }
 
 Checker::Behaviors Checker::checkStatement(Stmt& stmt) {
+  stableLoads_.endExpressions();
   if (stmt.kind == StmtKind::Block) return checkBlock(stmt.as<BlockStmt>());
   if (stmt.kind != StmtKind::If && stmt.kind != StmtKind::Switch && stmt.kind != StmtKind::Loop) {
     return checkSimpleStatement(stmt);
@@ -86,6 +102,7 @@ Checker::Behaviors Checker::checkSimpleStatement(Stmt& stmt) {
     case StmtKind::Declare: {
       Variable& variable = *stmt.as<DeclareStmt>().variable;
       checkVariable(variable);
+      if (isLarge(*variable.type)) stableLoads_.declare(variable);
       if (variable.kind == VariableKind::Const || variable.type->isHandle())
         stmt.kind = StmtKind::Nothing;
       break;
@@ -122,8 +139,8 @@ void Checker::checkAssignment(AssignStmt& stmt) {
     evaluator_.checkRightOperand(stmt.op, *target.type, source);
     noteAccess(target, false);
   }
+  stableLoads_.endExpressions();
   noteAccess(target, true);
-  rootOf(target)->isAssigned = true;
 }
 
 void Checker::checkPhonyAssignment(Expr*& source) {
@@ -154,7 +171,11 @@ void Checker::checkEvaluation(ValueStmt& stmt) {
 void Checker::checkReturn(ValueStmt& stmt) {
   const Type* type = function_->returnType;
   if (!stmt.value && type) fail(stmt.span, "'{}' must return '{}'", function_->name, *type);
-  if (stmt.value && !type) fail(stmt.value->span, "'{}' has no return type", function_->name);
+  if (stmt.value && !type) {
+    const Expr& value = checkValue(stmt.value);
+    fail(value.span, "'{}' has no return type\nwrite '-> {}' after its parameters", function_->name,
+         *types_.concretize(value.type));
+  }
   if (stmt.value) require(checkValue(stmt.value), type, "the returned value");
 }
 
@@ -190,7 +211,7 @@ void Checker::checkSelectors(SwitchStmt& stmt) {
   for (const SwitchClause& clause : stmt.clauses) {
     for (Expr*& selector : clause.selectors) {
       if (checkValue(selector).phase != Phase::Const)
-        fail(selector->span, "a case must be a const-expression");
+        fail(selector->span, "a case must be a const-expression{}", whyNotKnown(*selector));
       if (isInteger(selector->type->scalar)) kind = common(kind, selector->type->scalar);
       cases.push_back(selector);
     }
@@ -210,6 +231,7 @@ void Checker::checkSelectors(SwitchStmt& stmt) {
 Checker::Behaviors Checker::checkLoop(LoopStmt& loop) {
   if (loop.initializer) loop.initializer->behaviors = checkSimpleStatement(*loop.initializer);
   loop.firstWrite = static_cast<uint32_t>(writes_.size());
+  stableLoads_.beginLoop();
   if (loop.condition) checkCondition(loop.condition);
   const Severities outer = applyFilters(loop.body->attributes);
   Behaviors behaviors = checkStatements(*loop.body);
@@ -221,6 +243,7 @@ Checker::Behaviors Checker::checkLoop(LoopStmt& loop) {
     if (loop.breakIf) checkCondition(loop.breakIf);
     if (loop.breakIf && behaviors != Behaviors{Behavior::Return}) behaviors.add(Behavior::Break);
   }
+  stableLoads_.endLoop();
   behaviors.remove(Behavior::Continue);
   behaviors.remove(Behavior::Next);
   if (behaviors.empty()) fail(loop.span, "this loop never ends\nit needs a 'break' or a 'return'");

@@ -13,14 +13,7 @@ Predeclared predeclared(const Expr& syntax) {
   return isFree ? syntax.name->predeclared : Predeclared{};
 }
 
-const char* describe(const Variable& variable) {
-  constexpr const char* kNames[] = {"a constant", "an override", "a value", "a variable",
-                                    "a parameter"};
-  return kNames[static_cast<size_t>(variable.kind)];
-}
-
-const char* describe(const Name& name) {
-  if (name.global && name.global->variable) return describe(*name.global->variable);
+const char* describeName(const Name& name) {
   if (name.global) return name.global->function ? "a function" : "a type";
   switch (name.predeclared.kind) {
     case Kind::Function: return "a built-in function";
@@ -49,35 +42,45 @@ ScalarKind channelKind(TexelFormat format) {
   return toText(format).ends_with("sint") ? ScalarKind::I32 : ScalarKind::F32;
 }
 
-// Why `space` cannot hold `type`, or null if it can.
-const char* whyNotStorable(AddressSpace space, Access access, const Type& type, bool lenient) {
-  if (type.isHandle()) return "declare a texture or sampler at module scope with no address space";
-  if (type.is(TypeKind::Pointer)) return "a pointer cannot be stored; name it with 'let'";
+// Why `space` cannot hold `type`, as further lines of a message; empty if it can.
+std::string whyNotStorable(AddressSpace space, Access access, const Type& type, bool lenient) {
+  if (type.isHandle())
+    return "\ndeclare a texture or sampler at module scope with no address space";
+  if (type.is(TypeKind::Pointer)) return "\na pointer cannot be stored; name it with 'let'";
   if (type.hasRuntimeArray && space != AddressSpace::Storage) {
-    return "only the storage address space has runtime-sized arrays";
+    return whichPart(type, &Type::hasRuntimeArray) +
+           "\nonly the storage address space has runtime-sized arrays; elsewhere, give a length";
   }
   if (type.overrideCount && space != AddressSpace::Workgroup) {
-    return "only the workgroup address space has override-sized arrays";
+    return "\nonly the workgroup address space has override-sized arrays";
   }
   const bool isShared = space == AddressSpace::Workgroup || space == AddressSpace::Storage;
   if (type.hasAtomic && (!isShared || access != Access::ReadWrite)) {
-    return "atomics must be in var<workgroup> or var<storage, read_write>";
+    return whichPart(type, &Type::hasAtomic) +
+           "\natomics must be in var<workgroup> or var<storage, read_write>";
   }
-  if (type.hasBool && space >= AddressSpace::Uniform)
-    return "'bool' is not host-shareable; use 'u32'";
-  if (type.hasArray && space == AddressSpace::Immediate && !lenient)
-    return "immediate data cannot have arrays";
-  return nullptr;
+  if (type.hasBool && space >= AddressSpace::Uniform) {
+    return whichPart(type, &Type::hasBool) +
+           "\n'bool' is not host-shareable, since it has no fixed layout; use 'u32'";
+  }
+  if (type.hasArray && space == AddressSpace::Immediate && !lenient) {
+    return whichPart(type, &Type::hasArray) + "\nimmediate data cannot have arrays";
+  }
+  return {};
 }
 
 }  // namespace
 
 void failNotA(const Expr& expr, const char* expected) {
-  if (expr.kind == ExprKind::Identifier) {
-    fail(expr.span, "'{}' is {}, not {}", expr.variable->name, describe(*expr.variable), expected);
+  const Variable* variable = expr.kind == ExprKind::Identifier ? expr.variable : nullptr;
+  if (expr.kind == ExprKind::Unresolved && expr.name->global)
+    variable = expr.name->global->variable;
+  if (variable) {
+    failWithNote(expr.span, variable->span, "this declaration hides any other meaning of the name",
+                 "'{}' is {}, not {}", variable->name, describe(*variable), expected);
   }
   if (expr.kind != ExprKind::Unresolved) fail(expr.span, "expected {}", expected);
-  fail(expr.span, "'{}' is {}, not {}", expr.name->text, describe(*expr.name), expected);
+  fail(expr.span, "'{}' is {}, not {}", expr.name->text, describeName(*expr.name), expected);
 }
 
 const Type* Checker::resolveType(Expr& syntax) {
@@ -127,7 +130,8 @@ const Type* Checker::resolveArray(Expr& syntax) {
   expectArguments(syntax, 1, 2, "T, N> or array<T");
   const Type* element = resolveType(*syntax.operands()[0]);
   if (!element->hasCreationFixedFootprint()) {
-    fail(syntax.operand(0).span, "'{}' cannot be an element of an array", *element);
+    fail(syntax.operand(0).span, "'{}' cannot be an element of an array{}", *element,
+         whyNotFixedSize(*element));
   }
   if (syntax.operandCount == 1) return types_.array(element, 0, syntax.span);
 
@@ -135,7 +139,8 @@ const Type* Checker::resolveArray(Expr& syntax) {
   const bool wasEvaluated = std::exchange(isEvaluated_, true);
   Expr& count = checkValue(syntax.operands()[1]);
   if (count.phase == Phase::Runtime || !count.type->isIntegerScalar()) {
-    fail(count.span, "an array's length must be an integer const- or override-expression");
+    fail(count.span, "an array's length must be an integer const- or override-expression{}",
+         whyNotKnownInteger(count, Phase::Override));
   }
   convert(count, types_.concretize(count.type));
   isEvaluated_ = wasEvaluated;
@@ -188,9 +193,8 @@ Access Checker::resolveAccess(AddressSpace space, const Expr* syntax) {
 }
 
 void Checker::checkStoreType(AddressSpace space, Access access, const Type& type, Span span) const {
-  if (const char* reason = whyNotStorable(space, access, type, program_.lenient)) {
-    fail(span, "'{}' cannot be in the {} address space\n{}", type, space, reason);
-  }
+  const std::string reason = whyNotStorable(space, access, type, program_.lenient);
+  if (!reason.empty()) fail(span, "'{}' cannot be in the {} address space{}", type, space, reason);
 }
 
 void Checker::checkValueSize(const Type& type, Span span) {

@@ -11,13 +11,19 @@
 #include "wgsl/sema/analysis.h"
 #include "wgsl/sema/evaluator.h"
 #include "wgsl/sema/overloads.h"
+#include "wgsl/sema/reasons.h"
 #include "wgsl/sema/type_table.h"
 
 namespace skua::wgsl {
 
 // Fails because an expression, usually a name, is not the kind of thing that was `expected`.
 [[noreturn]] void failNotA(const Expr& expr, const char* expected);
-[[noreturn]] void failArgumentCount(const Expr& call, std::string_view name, size_t count);
+
+// `hint` is any further lines of the message.
+[[noreturn]] void failArgumentCount(const Expr& call, std::string_view name, size_t count,
+                                    std::string_view hint);
+// Fails with "<role> must be <type>".
+[[noreturn]] void failWrongType(const Expr& expr, const Type& type, std::string_view role);
 
 class Checker {
  public:
@@ -75,6 +81,7 @@ class Checker {
   void convert(Expr& expr, const Type* type) {
     if (expr.type != type) materialize(expr, type);
   }
+  bool tryConvert(Expr& expr, const Type* type);
   // Converts, or fails with "<role> must be <type>".
   void require(Expr& expr, const Type* type, const char* role);
   [[gnu::noinline]] void insertLoad(Expr*& slot);
@@ -97,16 +104,18 @@ class Checker {
   // check_calls.cpp
   [[gnu::noinline]] void checkCall(Expr& call);
   [[gnu::noinline]] void checkFunctionCall(Expr& call, const Function& callee);
-  void checkPointerArguments(const Expr& call, const Function& callee);
+  void checkPointerArguments(Expr& call, const Function& callee);
   [[gnu::noinline]] void checkBuiltinCall(Expr& call, const Type* templateType);
   void checkBuiltinUse(Expr& call, Span nameSpan);
   void checkTextureCall(const Expr& call);
-  void noteAccess(const Expr& view, bool isWrite);
+  void noteAccess(Expr& view, bool isWrite);
   void restrictTo(EnumSet<Stage> stages, Span span);
 
   // check_constructors.cpp
   [[gnu::noinline]] const Type* inferConstructedType(const Expr& call, Predeclared generator);
   [[gnu::noinline]] void checkConstructor(Expr& call, const Type& type);
+  static void checkLargeConstructor(const Expr& call, const Type& type);
+  void checkAggregateConstructor(Expr& call, const Type& type);
   void checkFlatConstructor(Expr& call, const Type& type);
 
   // check_statements.cpp
@@ -141,6 +150,7 @@ class Checker {
   std::vector<GlobalAccess> accesses_;
   std::vector<SampledPair> pairs_;
   std::vector<const Variable*> writes_;
+  StableLoads stableLoads_;
 };
 
 }  // namespace skua::wgsl

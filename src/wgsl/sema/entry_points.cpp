@@ -26,6 +26,34 @@ constexpr EnumSet<BuiltinValue> kInputs[] = {
 constexpr EnumSet<BuiltinValue> kOutputs[] = {
     {Position, ClipDistances}, {FragDepth, SampleMask}, {}};
 
+std::string whereAllowed(BuiltinValue builtin) {
+  std::string places;
+  const auto add = [&](const char* direction, Stage stage) {
+    places += format("{} {} of a {} shader", places.empty() ? "\nit is an" : ", and an", direction,
+                     stage);
+  };
+  for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute}) {
+    if (kInputs[static_cast<size_t>(stage)].has(builtin)) add("input", stage);
+    if (kOutputs[static_cast<size_t>(stage)].has(builtin)) add("output", stage);
+  }
+  return places;
+}
+
+// Why `stage` cannot have the statement or the built-in function that is spelled `word`.
+const char* whyNotInStage(std::string_view word, Stage stage) {
+  if (word.starts_with("textureSample")) {
+    return "it needs derivatives, which only fragment shaders have; textureSampleLevel, "
+           "textureSampleCompareLevel and textureLoad need none";
+  }
+  if (word.ends_with("Barrier") || word.starts_with("workgroup")) {
+    return "only compute shaders have workgroups";
+  }
+  const bool isFragmentOnly = stage == Stage::Compute || word == "discard" ||
+                              word.starts_with("dpd") || word.starts_with("fwidth");
+  return isFragmentOnly ? "it is only for fragment shaders"
+                        : "it is only for fragment and compute shaders";
+}
+
 // The slots that hold any part of a value at `offset`, other than its padding.
 uint64_t accessibleSlots(const Type& type, uint32_t offset, Budget& budget) {
   budget.spend(1);
@@ -97,17 +125,24 @@ class InterfaceChecker {
     if (item.io.builtin) return addBuiltin(*item.io.builtin, item);
     const Stage stage = entry_.stage;
     if (!item.io.location) {
-      fail(item.span, "this {} of '{}' needs @location or @builtin", direction(), entry_.name);
+      fail(item.span, "this {} of '{}' needs @location or @builtin{}", direction(), entry_.name,
+           item.type->is(TypeKind::Struct) ? "\ninputs and outputs cannot be in nested structures"
+                                           : "");
     }
     if (stage == Stage::Compute)
-      fail(item.span, "a compute shader cannot have an {} with @location", direction());
+      fail(item.span,
+           "a compute shader cannot have an {} with @location\nit exchanges data through buffers "
+           "and textures",
+           direction());
     if (item.io.blendSource && (isInput_ || stage != Stage::Fragment)) {
       fail(item.span, "@blend_src is only for the outputs of a fragment shader");
     }
     const bool isInterpolated = isInput_ == (stage == Stage::Fragment);
     if (isInterpolated && isInteger(item.type->scalar) &&
         item.io.interpolation != Interpolation::Flat) {
-      fail(item.span, "an integer {} of a {} shader needs @interpolate(flat)", direction(), stage);
+      fail(item.span,
+           "an integer {} of a {} shader needs @interpolate(flat)\nintegers cannot be interpolated",
+           direction(), stage);
     }
     if (isInput_) locations_.emplace_back(*item.io.location, item.span);
     (isInput_ ? entry_.inputs : entry_.outputs)
@@ -117,7 +152,8 @@ class InterfaceChecker {
 
   void addBuiltin(BuiltinValue builtin, const Member& item) {
     if (!(isInput_ ? kInputs : kOutputs)[static_cast<size_t>(entry_.stage)].has(builtin)) {
-      fail(item.span, "'{}' is not an {} of a {} shader", builtin, direction(), entry_.stage);
+      fail(item.span, "'{}' is not an {} of a {} shader{}", builtin, direction(), entry_.stage,
+           whereAllowed(builtin));
     }
     EnumSet<BuiltinValue>& used = isInput_ ? entry_.builtinInputs : entry_.builtinOutputs;
     if (used.has(builtin))
@@ -202,17 +238,18 @@ class EntryPointChecker {
     std::sort(entry_->overrides.begin(), entry_->overrides.end());
   }
 
-  [[noreturn]] void failStage(Span span, const char* what) const {
+  [[noreturn]] void failStage(Span span, const char* what, const char* reason) const {
     failWithNote(span, entry_->function->span, "it is used by this entry point",
-                 "{}'{}' cannot be used in a {} shader", what,
-                 quote(analysis_.program.source, span), entry_->stage);
+                 "{}'{}' cannot be used in a {} shader\n{}", what,
+                 quote(analysis_.program.source, span), entry_->stage, reason);
   }
 
   void addFunction(const Function& function) {
     entry_->functions.push_back(&function);
     const Span span =
         analysis_.facts[function.index].notAllowedIn[static_cast<size_t>(entry_->stage)];
-    if (span.length != 0) failStage(span, "");
+    if (span.length == 0) return;
+    failStage(span, "", whyNotInStage(quote(analysis_.program.source, span), entry_->stage));
   }
 
   void addVariable(const Variable& variable, Span use) {
@@ -227,7 +264,8 @@ class EntryPointChecker {
              variable.name, entry_->name, privateBytes_, kMaxValueBytes);
       }
     } else if (variable.space == AddressSpace::Workgroup) {
-      if (entry_->stage != Stage::Compute) failStage(use, "the workgroup variable ");
+      if (entry_->stage != Stage::Compute)
+        failStage(use, "the workgroup variable ", "only compute shaders have workgroups");
     } else if (variable.space == AddressSpace::Immediate) {
       if (immediate_) {
         fail(use, "'{}' uses both '{}' and '{}', but can have only one var<immediate>",
@@ -239,7 +277,8 @@ class EntryPointChecker {
     } else if (variable.isResource()) {
       const Resource& resource = entry_->resources.emplace_back(describeResource(variable));
       if (entry_->stage == Stage::Vertex && resource.access != Access::Read)
-        failStage(use, "the writable resource ");
+        failStage(use, "the writable resource ",
+                  "a vertex shader can use only the access mode 'read'");
     }
   }
 

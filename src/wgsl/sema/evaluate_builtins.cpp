@@ -281,7 +281,7 @@ void checkBounds(const Expr& call, const Constant* low, const Constant* high) {
       fail(call.span, "the low bound {} is above the high bound {}", math.text(a), math.text(b));
     }
     if (call.builtin == Smoothstep && a.f == b.f)
-      fail(call.span, "both edges are {}", math.text(a));
+      fail(call.span, "both edges are {}\nsmoothstep divides by their difference", math.text(a));
   }
 }
 

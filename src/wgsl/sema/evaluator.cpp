@@ -47,25 +47,35 @@ const Constant* Evaluator::element(const Constant& whole, uint32_t index, const 
 
 const Constant* Evaluator::convert(const Constant& value, const Type& type, Span span) {
   if (value.type == &type) return &value;
-  if (type.isFlat()) {
-    const Arithmetic math = arithmetic(type, span);
-    const Flat result = makeFlat(type);
-    for (uint32_t i = 0; i < type.components(); ++i) {
-      result.components[i] = math.convert(value.components[i], value.type->scalar);
-    }
-    return result.constant;
-  }
+  if (!value.type->isAbstract) return convertComponents(value, type, span);
   // Remembering the result keeps the cost linear when arrays share elements or are used often.
   for (const Constant* made = value.converted; made; made = made->converted) {
     if (made->type == &type) return made;
   }
+  Constant* result =
+      type.isFlat() ? convertComponents(value, type, span) : convertParts(value, type, span);
+  // While a shader is specialised, other threads may be reading the module's constants. An abstract
+  // number that joined the list would take the others for its own conversions, which may differ.
+  const bool isRemembered = !overrides_ && !(type.isFlat() && type.isAbstract);
+  if (isRemembered) result->converted = std::exchange(value.converted, result);
+  return result;
+}
+
+Constant* Evaluator::convertComponents(const Constant& value, const Type& type, Span span) {
+  const Arithmetic math = arithmetic(type, span);
+  const Flat result = makeFlat(type);
+  for (uint32_t i = 0; i < type.components(); ++i) {
+    result.components[i] = math.convert(value.components[i], value.type->scalar);
+  }
+  return result.constant;
+}
+
+Constant* Evaluator::convertParts(const Constant& value, const Type& type, Span span) {
   const std::span<const Constant*> elements = arena_.array<const Constant*>(type.partCount());
   for (uint32_t i = 0; i < elements.size(); ++i) {
     elements[i] = convert(*value.elements[i], *type.part(i), span);
   }
-  Constant* result = makeComposite(type, elements.data());
-  result->converted = std::exchange(value.converted, result);
-  return result;
+  return makeComposite(type, elements.data());
 }
 
 void Evaluator::checkKnownOperands(const Expr& expr) const {

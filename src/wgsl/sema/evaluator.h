@@ -45,6 +45,8 @@ class Evaluator {
 
   Flat makeFlat(const Type& type);
   Constant* makeComposite(const Type& type, const Constant* const* elements);
+  Constant* convertComponents(const Constant& value, const Type& type, Span span);
+  Constant* convertParts(const Constant& value, const Type& type, Span span);
   const Constant* zero(const Type& type);
   const Constant* element(const Constant& whole, uint32_t index, const Type& type);
   const Constant* construct(const Expr& expr);

@@ -51,20 +51,41 @@ Signature resolveShift(const Expr& left, const Expr& right) {
   return {{result, vectorType(ScalarKind::U32, type.rows)}, result};
 }
 
+// What the operator does take, where converting an operand would not help.
+std::string operandRule(Operator op, const Type& a, const Type& b) {
+  if (isShortCircuit(op)) return "\nboth must be 'bool'; '&' and '|' take vectors of 'bool' too";
+  if (op == Operator::Xor) return "\nboth must have one integer type; for 'bool', use '!='";
+  if (op == Operator::And || op == Operator::Or) {
+    return "\nboth must have one integer or 'bool' type";
+  }
+  const bool hasMatrix = a.is(TypeKind::Matrix) || b.is(TypeKind::Matrix);
+  if (hasMatrix && op != Operator::Multiply) {
+    return "\nmatrices can only be multiplied, or added to or subtracted from their like";
+  }
+  if (a.hasBool || b.hasBool) return "\n'bool' is not a number; convert it, as with u32(...)";
+  if (hasMatrix) {
+    return format("\nthe left has {} columns, so the right needs as many rows, not {}",
+                  a.is(TypeKind::Matrix) ? +a.columns : +a.rows, +b.rows);
+  }
+  return isComparison(op) ? "\nboth must be scalars, or vectors of one width"
+                          : "\ntwo vectors must have one width";
+}
+
 std::string conversionHint(Operator op, const Expr& left, const Expr& right,
                            std::string_view source) {
   const Type& a = *left.type;
   const Type& b = *right.type;
   if (a.is(TypeKind::Pointer) || b.is(TypeKind::Pointer))
     return "\nread through a pointer with '*'";
-  if (!a.isScalarOrVector() || !b.isScalarOrVector() || a.hasBool || b.hasBool) return {};
+  if (!a.isFlat() || !b.isFlat()) return "\noperators take only scalars, vectors and matrices";
   if (isShift(op))
     return format("\nthe left must be an integer, and the right '{}'",
                   *vectorType(ScalarKind::U32, a.rows));
-  if (converts(a.scalar, b.scalar) || converts(b.scalar, a.scalar)) return {};
+  const bool haveOneKind = converts(a.scalar, b.scalar) || converts(b.scalar, a.scalar);
+  if (haveOneKind || a.hasBool || b.hasBool || isShortCircuit(op)) return operandRule(op, a, b);
   const bool convertLeft = isFloat(b.scalar) && !isFloat(a.scalar);
   const Expr& from = convertLeft ? left : right;
-  const Type* to = vectorType(concrete(convertLeft ? b.scalar : a.scalar), from.type->rows);
+  const Type* to = withScalar(from.type, concrete(convertLeft ? b.scalar : a.scalar));
   return format("\nconvert one side: {}({})", *to,
                 from.span.length <= kLongestHintedOperand ? quote(source, from.span) : "...");
 }
@@ -74,9 +95,17 @@ std::string conversionHint(Operator op, const Expr& left, const Expr& right,
 const Type* resolveUnary(Operator op, const Expr& operand, Span span) {
   const Type& type = *operand.type;
   bool fits = type.hasBool;
-  if (op == Operator::Negate) fits = !type.hasBool && type.scalar != ScalarKind::U32;
-  if (op == Operator::Complement) fits = isInteger(type.scalar);
-  if (!fits || !type.isScalarOrVector()) fail(span, "cannot apply '{}' to '{}'", op, type);
+  const char* kinds = "'bool'";
+  if (op == Operator::Negate) {
+    fits = !type.hasBool && type.scalar != ScalarKind::U32;
+    kinds = "'i32', 'f32' or 'f16'";
+  } else if (op == Operator::Complement) {
+    fits = isInteger(type.scalar);
+    kinds = "'i32' or 'u32'";
+  }
+  if (!fits || !type.isScalarOrVector()) {
+    fail(span, "cannot apply '{}' to '{}'\nit takes a scalar or vector of {}", op, type, kinds);
+  }
   return &type;
 }
 

@@ -29,7 +29,9 @@ struct Visit {
     if (declaration->name) suggestion.consider(declaration->name->text);
   }
   NameTable::suggestPredeclared(suggestion);
-  fail(use.span, "'{}' is not declared{}", name, suggestion.hint());
+  const std::string translation = translateName(name);
+  fail(use.span, "'{}' is not declared{}", name,
+       translation.empty() ? suggestion.hint() : translation);
 }
 
 [[noreturn]] void failCycle(std::span<const Visit> path, const Use& use) {

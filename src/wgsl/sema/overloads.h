@@ -26,6 +26,9 @@ Signature resolveBinary(Operator op, const Expr& left, const Expr& right);
 Signature resolveBuiltin(const Expr& call, const Type* templateType, TypeTable& types);
 Signature resolveTextureBuiltin(const Expr& call, TypeTable& types);
 
+// A list in a message is cut short once it has this many bytes.
+inline constexpr size_t kLongestList = 400;
+
 // `candidates` has a line for each form that the function does take.
 [[noreturn]] void failArguments(const Expr& call, std::string_view name,
                                 std::string_view candidates);

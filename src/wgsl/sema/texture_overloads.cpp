@@ -1,5 +1,7 @@
 // The overloads of the texture functions. The texture's type decides those of the other arguments.
 
+#include <algorithm>
+
 #include "wgsl/diagnostics.h"
 #include "wgsl/sema/overloads.h"
 #include "wgsl/words.h"
@@ -173,6 +175,27 @@ bool applies(const TextureOverload& overload, Builtin builtin, const Type& textu
          overload.dimensions.has(texture.dimension);
 }
 
+[[noreturn]] void failTextureType(const Expr& call, const Type& texture) {
+  std::string functions;
+  for (auto i = static_cast<uint32_t>(Builtin::TextureDimensions);
+       i <= static_cast<uint32_t>(Builtin::TextureStore); ++i) {
+    const auto builtin = static_cast<Builtin>(i);
+    const auto fits = [&](const TextureOverload& row) { return applies(row, builtin, texture); };
+    if (std::none_of(std::begin(kTextureOverloads), std::end(kTextureOverloads), fits)) continue;
+    functions += format("{}{}", functions.empty() ? "" : ", ", builtin);
+  }
+  const char* need = "";
+  if (call.builtin == Builtin::TextureStore) {
+    need = "\nit needs a storage texture with the access mode 'write' or 'read_write'";
+  } else if (call.builtin == Builtin::TextureLoad && texture.is(TypeKind::StorageTexture)) {
+    need = "\nit needs the access mode 'read' or 'read_write'";
+  } else if (texture.is(TypeKind::SampledTexture) && isInteger(texture.scalar)) {
+    need = "\nintegers cannot be filtered";
+  }
+  fail(call.span, "'{}' cannot be used with '{}'{}\nthe functions for that type are {}",
+       call.builtin, texture, need, functions);
+}
+
 }  // namespace
 
 Signature resolveTextureBuiltin(const Expr& call, TypeTable& types) {
@@ -191,7 +214,7 @@ Signature resolveTextureBuiltin(const Expr& call, TypeTable& types) {
     if (applies(overload, call.builtin, *texture))
       candidates += Candidate(overload, *texture, types).describe();
   }
-  if (candidates.empty()) fail(call.span, "'{}' cannot be used with '{}'", call.builtin, *texture);
+  if (candidates.empty()) failTextureType(call, *texture);
   failArguments(call, toText(call.builtin), candidates);
 }
 

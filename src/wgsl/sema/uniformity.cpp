@@ -475,6 +475,12 @@ class Analyzer {
     if (builtin.builtin == Builtin::TextureSample) {
       report.message += "\ntextureSampleLevel and textureSampleGrad can be called anywhere";
     }
+    if (!isSynchronizationBuiltin(builtin.builtin)) {
+      report.message +=
+          format("\nto accept unpredictable results, write 'diagnostic(off, {});' at the top",
+                 isSubgroupBuiltin(builtin.builtin) ? Rule::SubgroupUniformity
+                                                    : Rule::DerivativeUniformity);
+    }
     if (report.severity == Severity::Error) raise(std::move(report));
     analysis_.warnings.push_back(std::move(report));
   }

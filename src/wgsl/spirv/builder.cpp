@@ -10,7 +10,6 @@ constexpr uint32_t kVersion = 0x00010600;
 
 // From "Universal Limits" in the SPIR-V specification.
 constexpr size_t kMaxInstructionWords = 0xffff;
-constexpr size_t kMaxFunctionParameters = 255;
 constexpr uint32_t kMaxLocalVariables = 524287;
 constexpr Id kMaxIdBound = 0x3fffff;
 

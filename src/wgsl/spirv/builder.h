@@ -26,6 +26,9 @@ struct Operands : std::span<const uint32_t> {
   Operands(const Words& words) : span(words) {}
 };
 
+// From "Universal Limits" in the SPIR-V specification.
+inline constexpr size_t kMaxFunctionParameters = 255;
+
 [[noreturn]] void failTooLarge(uint64_t limit, const char* what);
 
 // A run of instructions.

@@ -6,40 +6,68 @@ namespace {
 
 constexpr uint32_t kEndOfPlace = UINT32_MAX;
 constexpr uint64_t kStepsPerVariant = 64;
+// A function with this many variants gets copies of large values, so that it needs few more.
+constexpr uint32_t kManyVariants = 64;
 
 bool isMember(const Place& place) { return place.parent->type->is(TypeKind::Struct); }
 
 }  // namespace
 
 Value Calls::call(const Function& function, std::span<const Argument> arguments) {
-  Words key = {function.index};
-  Words operands = {0};
-  for (const Argument& argument : arguments) {
-    if (argument.place) {
-      pass(*argument.place, key, operands);
-      key.push_back(kEndOfPlace);
-    } else {
-      operands.push_back(argument.value);
-    }
+  Passed passed = pass(function, arguments);
+  uint32_t& variantCount = variantCounts_[&function];
+  std::vector<Argument> copies;
+  if (passed.operands.size() - 1 > kMaxFunctionParameters ||
+      (variantCount >= kManyVariants && !byKey_.contains(passed.key))) {
+    copies = withLocalCopies(function, arguments);
+    arguments = copies;
+    passed = pass(function, arguments);
   }
 
-  code_.budget().spend(key.size());
-  Variant*& variant = byKey_[key];
+  Variant*& variant = byKey_[passed.key];
   if (!variant) {
     code_.budget().spend(kStepsPerVariant + arguments.size());
+    ++variantCount;
     variant = &variants_.emplace_back(Variant{code_.newId(), &function, {}});
     for (const Argument& argument : arguments) variant->places.push_back(argument.place);
   }
-  if (current_) current_->callees.push_back(variant);
-  operands[0] = variant->id;
-  return code_.op(spv::OpFunctionCall, function.returnType, operands);
+  if (current_) current_->calls.push_back({variant, code_.nesting().current()});
+  passed.operands[0] = variant->id;
+  return code_.op(spv::OpFunctionCall, function.returnType, passed.operands);
+}
+
+Calls::Passed Calls::pass(const Function& function, std::span<const Argument> arguments) {
+  Passed passed = {{function.index}, {0}};
+  for (const Argument& argument : arguments) {
+    if (argument.place) {
+      pass(*argument.place, passed.key, passed.operands);
+      passed.key.push_back(kEndOfPlace);
+    } else {
+      passed.operands.push_back(argument.value);
+    }
+  }
+  code_.budget().spend(passed.key.size());
+  return passed;
+}
+
+// The same arguments, with each large value in a whole variable of the calling function.
+std::vector<Argument> Calls::withLocalCopies(const Function& function,
+                                             std::span<const Argument> arguments) {
+  std::vector<Argument> copies(arguments.begin(), arguments.end());
+  for (size_t i = 0; i < copies.size(); ++i) {
+    const Place*& place = copies[i].place;
+    if (isLarge(*function.parameters[i]->type) && (place->parent || !place->root.isLocal())) {
+      place = memory_.spill(memory_.load(place));
+    }
+  }
+  return copies;
 }
 
 void Calls::pass(const Place& place, Words& key, Words& operands) {
   if (!place.parent) {
-    key.push_back(place.root.variable ? place.root.pointer : 0);
+    key.push_back(place.root.isLocal() ? 0 : place.root.pointer);
     key.push_back(place.type->id);
-    if (!place.root.variable) operands.push_back(place.root.pointer);
+    if (place.root.isLocal()) operands.push_back(place.root.pointer);
     return;
   }
   pass(*place.parent, key, operands);
@@ -77,29 +105,36 @@ std::vector<Argument> Calls::begin(Variant& variant) {
   return parameters;
 }
 
-void Calls::end() { current_->words = code_.endFunction(); }
+void Calls::end() {
+  current_->words = code_.endFunction();
+  current_->depth = code_.nesting().endFunction();
+}
 
-void Calls::checkInlinedSize() {
+Depth Calls::measureInlined() {
   // A key starts with the function's index, so callees come first.
   for (const auto& [key, variant] : byKey_) {
-    for (const Variant* callee : variant->callees) variant->words += callee->words;
+    for (const Variant::Call& call : variant->calls) {
+      variant->words += call.callee->words;
+      variant->depth.raiseTo(call.depth + call.callee->depth);
+    }
     if (variant->words > kMaxInlinedWords)
       failTooLarge(kMaxInlinedWords, "words with its calls inlined");
   }
+  return variants_.front().depth;
 }
 
 void Calls::addParameterTypes(const Place& place, Words& types) {
   if (place.parent) {
     addParameterTypes(*place.parent, types);
     if (!isMember(place)) types.push_back(code_.typeOf(scalarType(ScalarKind::U32)));
-  } else if (!place.root.variable) {
+  } else if (place.root.isLocal()) {
     types.push_back(code_.pointerType(spv::StorageClassFunction, code_.typeOf(place.type)));
   }
 }
 
 const Place* Calls::receive(const Place& place, const Id*& parameter) {
   if (!place.parent) {
-    return place.root.variable ? &place : memory_.parameter(*parameter++, place.type);
+    return place.root.isLocal() ? memory_.parameter(*parameter++, place.type) : &place;
   }
   const Place* whole = receive(*place.parent, parameter);
   return isMember(place) ? memory_.part(whole, place.constantIndex)

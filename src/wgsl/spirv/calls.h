@@ -2,11 +2,13 @@
 // SPIR-V can pass only whole function variables by pointer, so a function is emitted once for each
 // way that its pointer, texture and sampler arguments are rooted. Module-scope roots and structure
 // members are fixed in that variant; function variables and indices are passed to it.
+// A large value is passed as a pointer to where it lies.
 
 #pragma once
 
 #include <deque>
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "wgsl/spirv/memory.h"
@@ -15,11 +17,17 @@ namespace skua::wgsl::spirv {
 
 // One SPIR-V function that is made of a WGSL function.
 struct Variant {
+  struct Call {
+    const Variant* callee;
+    Depth depth;
+  };
+
   Id id = 0;
   const Function* function = nullptr;
-  std::vector<const Place*> places;          // The first caller's, by parameter; null for a value.
-  std::vector<const Variant*> callees = {};  // Once for each call.
+  std::vector<const Place*> places;  // The first caller's, by parameter; null for a value.
+  std::vector<Call> calls = {};
   uint64_t words = 0;
+  Depth depth = {};
 };
 
 class Calls {
@@ -34,10 +42,19 @@ class Calls {
   std::vector<Argument> begin(Variant& variant);
   void end();
 
-  // Drivers inline every call, which can make a short shader exponentially large.
-  void checkInlinedSize();
+  // Drivers inline every call, which can make a short shader exponentially large. This fails if
+  // it does, and otherwise returns how deeply the result nests.
+  Depth measureInlined();
 
  private:
+  struct Passed {
+    Words key;
+    Words operands;  // Of OpFunctionCall, with 0 for the function.
+  };
+
+  Passed pass(const Function& function, std::span<const Argument> arguments);
+  std::vector<Argument> withLocalCopies(const Function& function,
+                                        std::span<const Argument> arguments);
   void pass(const Place& place, Words& key, Words& operands);
   void addParameterTypes(const Place& place, Words& types);
   const Place* receive(const Place& place, const Id*& parameter);
@@ -46,6 +63,7 @@ class Calls {
   Memory& memory_;
   std::map<Words, Variant*> byKey_;  // By the function and the shapes of its places.
   std::deque<Variant> variants_;
+  std::unordered_map<const Function*, uint32_t> variantCounts_;
   size_t handedOut_ = 0;
   Variant* current_ = nullptr;  // Null in the function that Vulkan enters.
 };

@@ -167,6 +167,12 @@ Id Code::flatConstant(const Type* type, const Scalar* components) {
 Value Code::constant(const Constant& constant) {
   const Type* type = constant.type;
   if (type->isFlat()) return {flatConstant(type, constant.components), type, &constant};
+  if (type->size > kMaxValueBytes) {
+    fail(kNowhere,
+         "a constant of type '{}' is needed at run time, but takes {} bytes; the limit is {}\n"
+         "index it with const-expressions only, or put it in a storage buffer",
+         *type, type->size, kMaxValueBytes);
+  }
   if (!constant.elements) return {zero(type), type, &constant};
 
   // Constants share their parts, so without this the work could be exponential in the source.
@@ -256,10 +262,12 @@ Code::CountedLoop Code::beginRepeat() {
   add(spv::OpLoopMerge, {loop.merge, loop.continuing, spv::LoopControlMaskNone});
   endBlock(spv::OpBranch, {body});
   beginBlock(body);
+  nesting_.enter({1, 1});
   return loop;
 }
 
 void Code::endRepeat(const CountedLoop& loop, uint32_t count) {
+  nesting_.leave({1, 1});
   endBlock(spv::OpBranch, {loop.continuing});
   beginBlock(loop.continuing);
   const Value next = {loop.nextIndex, loop.index.type};

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "wgsl/spirv/builder.h"
+#include "wgsl/spirv/nesting.h"
 #include "wgsl/tree.h"
 
 namespace skua::wgsl::spirv {
@@ -34,6 +35,7 @@ class Code : public Builder {
   Code(const Program& program, const OverrideValues& overrides, Budget& budget);
 
   const OverrideValues& overrides() const { return overrides_; }
+  Nesting& nesting() { return nesting_; }
 
   // A null type is void.
   Id typeOf(const Type* type);
@@ -91,6 +93,7 @@ class Code : public Builder {
   void endRepeat(const CountedLoop& loop, uint32_t count);
 
   const OverrideValues& overrides_;
+  Nesting nesting_;
   std::vector<Id> types_;  // By Type::id.
   std::unordered_map<const Constant*, Id> aggregates_;
 };

@@ -14,6 +14,7 @@ struct Context {
   Context(const Shader& shader, const Options& options)
       : shader(shader),
         options(options),
+        budget(shader.module->program->tokenCount),
         code(*shader.module->program, *shader.overrideValues, budget),
         memory(code, shader, options),
         calls(code, memory) {}
@@ -30,7 +31,9 @@ struct Context {
 // and writes the outputs.
 Id emitEntryPoint(Context& context);
 
-void emitFunction(Context& context, Variant& variant);
+// Either emits a variant, up to Calls::end: see statements.h.
+void emitStructuredFunction(Context& context, Variant& variant);
+void emitFlatFunction(Context& context, Variant& variant);
 
 // These take a BuiltinCall and its evaluated operands.
 Value callNumericBuiltin(Code& code, const Expr& call, std::span<const Argument> arguments);

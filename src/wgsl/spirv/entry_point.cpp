@@ -50,6 +50,17 @@ bool runsPerSample(const EntryPoint& entryPoint) {
   return entryPoint.builtinInputs.has(BuiltinValue::SampleIndex);
 }
 
+// Whether the driver is told that the workgroup is one row: see Options::deriveSubgroupIds.
+bool isOneRow(const Context& context) {
+  const EnumSet<BuiltinValue> inputs = context.shader.entryPoint->builtinInputs;
+  return context.options.deriveSubgroupIds &&
+         (inputs.has(BuiltinValue::SubgroupId) || inputs.has(BuiltinValue::NumSubgroups));
+}
+
+uint32_t invocationCount(const Shader& shader) {
+  return shader.workgroupSize[0] * shader.workgroupSize[1] * shader.workgroupSize[2];
+}
+
 class StageIo {
  public:
   explicit StageIo(Context& context)
@@ -69,6 +80,8 @@ class StageIo {
   }
   Value readLocation(const Type* type, const IoAttributes& io);
   Value readBuiltin(BuiltinValue value, const Type* type);
+  Value loadBuiltin(BuiltinValue value, const Type* type);
+  Value deriveFromRow(BuiltinValue value);
   Value fragmentPosition(const Type* type);
   Value linearIndex(BuiltinValue id, const std::array<uint32_t, 3>& perWorkgroup);
   void writeBuiltin(Value value, const IoAttributes& io);
@@ -130,16 +143,53 @@ Value StageIo::readLocation(const Type* type, const IoAttributes& io) {
 
 Value StageIo::readBuiltin(BuiltinValue value, const Type* type) {
   Value& input = inputs_[value];
-  if (input.id) return input;
+  if (!input.id && isOneRow(context_)) input = deriveFromRow(value);
+  if (!input.id) input = loadBuiltin(value, type);
+  return input;
+}
+
+// Returns no value for an input that the driver gets right when the workgroup is one row.
+Value StageIo::deriveFromRow(BuiltinValue value) {
+  const Type* u32 = scalarType(ScalarKind::U32);
+  const Type* vector = vectorType(ScalarKind::U32, 3);
+  const std::array<uint32_t, 3>& size = context_.shader.workgroupSize;
+  const auto triple = [&](uint32_t x, uint32_t y, uint32_t z) {
+    return code_.construct(vector, {code_.u32(x), code_.u32(y), code_.u32(z)});
+  };
+  const auto apply = [&](spv::Op op, Value a, Value b) { return code_.op(op, a.type, {a, b}); };
+  const auto subgroupOf = [&](Value index) {
+    return apply(spv::OpUDiv, index, readBuiltin(BuiltinValue::SubgroupSize, u32));
+  };
+
+  if (value == BuiltinValue::SubgroupId) {
+    return subgroupOf(readBuiltin(BuiltinValue::LocalInvocationIndex, u32));
+  }
+  if (value == BuiltinValue::NumSubgroups) {
+    const Value last = subgroupOf(code_.u32(invocationCount(context_.shader) - 1));
+    return apply(spv::OpIAdd, last, code_.u32(1));
+  }
+  if (value == BuiltinValue::LocalInvocationId) {
+    const Value index = code_.splat(readBuiltin(BuiltinValue::LocalInvocationIndex, u32), vector);
+    const Value steps = apply(spv::OpUDiv, index, triple(1, size[0], size[0] * size[1]));
+    return apply(spv::OpUMod, steps, triple(size[0], size[1], size[2]));
+  }
+  if (value == BuiltinValue::GlobalInvocationId) {
+    const Value workgroup = readBuiltin(BuiltinValue::WorkgroupId, vector);
+    const Value first = apply(spv::OpIMul, workgroup, triple(size[0], size[1], size[2]));
+    return apply(spv::OpIAdd, first, readBuiltin(BuiltinValue::LocalInvocationId, vector));
+  }
+  return {};
+}
+
+Value StageIo::loadBuiltin(BuiltinValue value, const Type* type) {
   const bool isMask = value == BuiltinValue::SampleMask;
   const Id passed = isMask ? sampleMaskType() : code_.typeOf(type);
   const Id variable = declareBuiltin(spv::StorageClassInput, value, passed);
   if (entryPoint_.stage == Stage::Fragment && isInteger(type->scalar)) {
     code_.decorate(variable, spv::DecorationFlat);
   }
-  input = {code_.value(spv::OpLoad, passed, {variable}), type};
-  if (isMask) input = code_.op(spv::OpCompositeExtract, type, {input, 0});
-  return input;
+  const Value input = {code_.value(spv::OpLoad, passed, {variable}), type};
+  return isMask ? code_.op(spv::OpCompositeExtract, type, {input, 0}) : input;
 }
 
 // WGSL's position is the pixel's centre. Vulkan's x and y are the sample's when the shader runs per
@@ -216,9 +266,12 @@ void StageIo::writePointSize() {
   code_.add(spv::OpStore, {variable, one});
 }
 
-void setExecutionModes(Code& code, const Shader& shader, Id function) {
+void setExecutionModes(Context& context, Id function) {
+  Code& code = context.code;
+  const Shader& shader = context.shader;
   if (shader.entryPoint->stage == Stage::Compute) {
-    const std::array<uint32_t, 3>& size = shader.workgroupSize;
+    std::array<uint32_t, 3> size = shader.workgroupSize;
+    if (isOneRow(context)) size = {invocationCount(shader), 1, 1};
     code.executionMode(function, spv::ExecutionModeLocalSize, {size[0], size[1], size[2]});
   }
   if (shader.entryPoint->stage == Stage::Fragment) {
@@ -236,7 +289,7 @@ Id emitEntryPoint(Context& context) {
   const EntryPoint& entryPoint = *context.shader.entryPoint;
   const Function& function = *entryPoint.function;
   const Id id = code.newId();
-  setExecutionModes(code, context.shader, id);
+  setExecutionModes(context, id);
   code.beginFunction(id, code.typeOf(nullptr), {});
 
   StageIo io(context);

@@ -4,6 +4,18 @@
 
 namespace skua::wgsl::spirv {
 
+namespace {
+
+// The constant that a call gives, if the function has no parameters and does nothing else.
+const Constant* constantResult(const Expr& call, const OverrideValues& overrides, Budget& budget) {
+  if (call.kind != ExprKind::Call || call.operandCount != 0) return nullptr;
+  const Stmt* stmt = call.function->body->first;
+  for (; stmt->kind == StmtKind::Nothing; stmt = stmt->next) budget.spend(1);
+  return stmt->kind == StmtKind::Return ? overrides.find(*stmt->as<ValueStmt>().value) : nullptr;
+}
+
+}  // namespace
+
 Expressions::Expressions(Context& context, const Function& function, const Ranges& ranges)
     : context_(context),
       code_(context.code),
@@ -20,11 +32,25 @@ void Expressions::bind(const Variable& variable, Argument argument) {
   locals_[variable.index] = argument;
 }
 
+void Expressions::rebind(const Variable& variable, const Replacement& replace) {
+  Argument& local = locals_[variable.index];
+  if (local.value.id && !local.value.constant) local.value = replace(local.value);
+  if (local.place) local.place = withIndices(local.place, replace);
+}
+
+const Place* Expressions::withIndices(const Place* place, const Replacement& replace) {
+  if (!place->parent) return place;
+  const Place* whole = withIndices(place->parent, replace);
+  if (!place->variableIndex) return memory_.part(whole, place->constantIndex);
+  return memory_.partAt(whole, replace({place->variableIndex, scalarType(ScalarKind::U32)}));
+}
+
 Argument Expressions::evaluate(const Expr& expr) {
   const Type* type = expr.type;
   if (expr.isReference || (type && (type->is(TypeKind::Pointer) || type->isHandle()))) {
     return {{}, place(expr)};
   }
+  if (type && isLarge(*type)) return {{}, inMemory(expr)};
   return {value(expr)};
 }
 
@@ -32,10 +58,13 @@ Value Expressions::value(const Expr& expr) {
   context_.budget.spend(1);
   if (const Constant* constant = code_.overrides().find(expr)) return code_.constant(*constant);
   switch (expr.kind) {
-    case ExprKind::Identifier: return locals_[expr.variable->index].value;
+    case ExprKind::Identifier: {
+      const Argument& local = locals_[expr.variable->index];
+      return local.value.id ? local.value : memory_.load(local.place);
+    }
     case ExprKind::Load: return memory_.load(place(expr.operand(0)));
     case ExprKind::Index: return index(expr);
-    case ExprKind::Member: return code_.extract(value(expr.operand(0)), expr.member);
+    case ExprKind::Member: return member(expr);
     case ExprKind::Swizzle: return swizzle(expr);
     case ExprKind::Unary: return unary(code_, expr.op, value(expr.operand(0)));
     case ExprKind::Binary:
@@ -65,26 +94,36 @@ const Place* Expressions::partOf(const Place* whole, const Expr& access) {
   return memory_.element(whole, value(access.operand(1)), ranges_.of(access.operand(1)));
 }
 
-// A place that holds the value of `expr`, which is not a reference.
 const Place* Expressions::inMemory(const Expr& expr) {
-  if (!code_.overrides().find(expr)) {
-    if (expr.kind == ExprKind::Index || expr.kind == ExprKind::Member) {
-      return partOf(inMemory(expr.operand(0)), expr);
-    }
-    if (expr.kind == ExprKind::Identifier && locals_[expr.variable->index].place) {
-      return locals_[expr.variable->index].place;
-    }
+  context_.budget.spend(1);
+  const Constant* constant = code_.overrides().find(expr);
+  if (!constant) constant = constantResult(expr, code_.overrides(), context_.budget);
+  if (constant) return memory_.table(code_.constant(*constant));
+
+  if (expr.kind == ExprKind::Index || expr.kind == ExprKind::Member) {
+    return partOf(inMemory(expr.operand(0)), expr);
+  }
+  if (expr.kind == ExprKind::Identifier && locals_[expr.variable->index].place) {
+    return locals_[expr.variable->index].place;
+  }
+  // Immediate data is copied whenever one of its arrays is indexed, so one copy here is better.
+  if (expr.kind == ExprKind::Load && isLarge(*expr.type) && expr.isStable &&
+      expr.operand(0).space != AddressSpace::Immediate) {
+    return place(expr.operand(0));
   }
   const Value whole = value(expr);
-  if (!whole.constant) return memory_.spill(whole);
-  const Place*& table = tables_[whole.id];
-  if (!table) table = memory_.local(whole.type, whole);
-  return table;
+  return whole.constant ? memory_.table(whole) : memory_.spill(whole);
+}
+
+Value Expressions::member(const Expr& expr) {
+  if (isLarge(*expr.operand(0).type)) return memory_.load(inMemory(expr));
+  return code_.extract(value(expr.operand(0)), expr.member);
 }
 
 Value Expressions::index(const Expr& expr) {
   const Expr& whole = expr.operand(0);
   const Expr& position = expr.operand(1);
+  if (isLarge(*whole.type)) return memory_.load(inMemory(expr));
   if (const Constant* known = code_.overrides().find(position)) {
     return code_.extract(value(whole), static_cast<uint32_t>(known->components[0].i));
   }
@@ -127,7 +166,9 @@ Value Expressions::shortCircuit(const Expr& expr) {
   code_.add(spv::OpSelectionMerge, {merge, spv::SelectionControlMaskNone});
   code_.endBlock(spv::OpBranchConditional, {left, isAnd ? next : merge, isAnd ? merge : next});
   code_.beginBlock(next);
+  code_.nesting().enter({.branches = 1});
   const Value right = value(expr.operand(1));
+  code_.nesting().leave({.branches = 1});
   const Id rightBlock = code_.block();
   code_.endBlock(spv::OpBranch, {merge});
   code_.beginBlock(merge);

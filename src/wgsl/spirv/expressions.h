@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <unordered_map>
+#include <functional>
 #include <vector>
 
 #include "wgsl/spirv/context.h"
@@ -16,11 +16,16 @@ class Expressions {
 
   // Gives a parameter or a `let` its value, or a `var` its place.
   void bind(const Variable& variable, Argument argument);
+  // Replaces each run-time value that a name depends on, the indices of a place included.
+  using Replacement = std::function<Value(Value)>;
+  void rebind(const Variable& variable, const Replacement& replace);
 
   Value value(const Expr& expr);
   // For a reference, pointer, texture or sampler.
   const Place* place(const Expr& expr);
-  // Whichever of the two suits the expression.
+  // A place that holds the value of `expr`, which is not a reference, for as long as it is used.
+  const Place* inMemory(const Expr& expr);
+  // Whichever of the three suits the expression.
   Argument evaluate(const Expr& expr);
 
   // `left op right`, for operands already evaluated from those expressions.
@@ -29,6 +34,7 @@ class Expressions {
 
  private:
   // The cases of `value`. They stay out of line so that its frame, which recurs, stays small.
+  [[gnu::noinline]] Value member(const Expr& expr);
   [[gnu::noinline]] Value index(const Expr& expr);
   [[gnu::noinline]] Value swizzle(const Expr& expr);
   [[gnu::noinline]] Value binary(const Expr& expr);
@@ -37,14 +43,13 @@ class Expressions {
   [[gnu::noinline]] Value call(const Expr& expr);
 
   const Place* partOf(const Place* whole, const Expr& access);
-  const Place* inMemory(const Expr& expr);
+  const Place* withIndices(const Place* place, const Replacement& replace);
 
   Context& context_;
   Code& code_;
   Memory& memory_;
   const Ranges& ranges_;
-  std::vector<Argument> locals_;                 // By Variable::index.
-  std::unordered_map<Id, const Place*> tables_;  // Constants that are indexed at run time.
+  std::vector<Argument> locals_;  // By Variable::index.
 };
 
 }  // namespace skua::wgsl::spirv

@@ -29,8 +29,7 @@ const Place* Memory::keep(const Place& place) {
 const Place* Memory::global(const Variable& variable) {
   const Place*& place = globals_[&variable];
   if (!place) {
-    Root root = declare(variable);
-    root.variable = &variable;
+    const Root root = declare(variable);
     code_.name(root.pointer, variable.name);
     place = keep({root, variable.type});
   }
@@ -45,7 +44,7 @@ Root Memory::declare(const Variable& variable) {
     case AddressSpace::Uniform:
     case AddressSpace::Storage: return declareBuffer(variable);
     case AddressSpace::Immediate:
-      return {pushConstants(), nullptr, spv::StorageClassPushConstant, Representation::Wrapped};
+      return {pushConstants(), spv::StorageClassPushConstant, Representation::Wrapped};
     case AddressSpace::Workgroup:
       root.storage = spv::StorageClassWorkgroup;
       root.isShared = true;
@@ -153,6 +152,17 @@ const Place* Memory::parameter(Id pointer, const Type* type) { return keep({{poi
 const Place* Memory::spill(Value value) {
   const Place* place = local(value.type);
   store(place, value);
+  return place;
+}
+
+// A variable of the function would be filled again wherever the driver inlines that function.
+const Place* Memory::table(Value constant) {
+  const Place*& place = tables_[constant];
+  if (!place) {
+    const spv::StorageClass storage = spv::StorageClassPrivate;
+    const Id pointer = code_.globalVariable(storage, code_.typeOf(constant.type), constant);
+    place = keep({{pointer, storage}, constant.type});
+  }
   return place;
 }
 

@@ -24,10 +24,11 @@ enum class Representation : uint8_t {
 
 struct Root {
   Id pointer = 0;
-  const Variable* variable = nullptr;  // Null in the function address space.
   spv::StorageClass storage = spv::StorageClassFunction;
   Representation representation = Representation::Plain;
   bool isShared = false;  // Other invocations can write it.
+
+  bool isLocal() const { return storage == spv::StorageClassFunction; }
 };
 
 struct Place {
@@ -40,6 +41,7 @@ struct Place {
 };
 
 // What an expression gives: a place if it is a pointer, texture or sampler, and otherwise a value.
+// A large value is a place too, whose memory does not change while the value is in use.
 struct Argument {
   Value value;
   const Place* place = nullptr;
@@ -56,6 +58,8 @@ class Memory {
   const Place* parameter(Id pointer, const Type* type);
   // A new variable that holds a copy of `value`.
   const Place* spill(Value value);
+  // A variable that holds a constant and is never written. All functions share it.
+  const Place* table(Value constant);
 
   // A part whose index is known to be in bounds.
   const Place* part(const Place* whole, uint32_t index);
@@ -92,6 +96,7 @@ class Memory {
   Layouts layouts_;
   std::deque<Place> places_;
   std::unordered_map<const Variable*, const Place*> globals_;
+  std::unordered_map<Id, const Place*> tables_;  // By the constant.
   Id pushConstants_ = 0;
 };
 

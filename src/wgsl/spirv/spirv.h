@@ -45,6 +45,7 @@ struct Shader;
 namespace skua::wgsl::spirv {
 
 inline constexpr char kEntryPointName[] = "main";
+inline constexpr uint32_t kAnyNesting = UINT32_MAX;
 
 // Gives the resource at (group, binding) another binding number in its descriptor set.
 struct BindingRemap {
@@ -67,6 +68,12 @@ struct Options {
   bool pointSize = false;
   // When shading per sample, the driver takes FragCoord's z at the sample too, like x and y.
   bool fragCoordZIsPerSample = false;
+  // The driver's SubgroupId and NumSubgroups are not used. A shader that needs them declares its
+  // workgroup as one row, which the driver must divide into subgroups in order.
+  bool deriveSubgroupIds = false;
+  // How deeply the driver can nest branches, and loops, with every call inlined. A shader that may
+  // come near this is emitted with flat control flow, and it is an error if that is too deep too.
+  uint32_t maxNesting = kAnyNesting;
 
   // Turning these off is for trusted shaders only.
   bool zeroWorkgroupMemory = true;
@@ -75,7 +82,8 @@ struct Options {
 
 struct Binary {
   std::vector<uint32_t> words;
-  std::string error;  // Ready to show. Set, with no words, if the shader is past a limit.
+  std::string error;    // Ready to show. Set, with no words, if the shader is past a limit.
+  std::string warning;  // Ready to show. Set if the driver may take it past Options::maxNesting.
 };
 
 // Safe to call from several threads at once on one module.

@@ -10,6 +10,8 @@
 namespace skua::wgsl {
 namespace {
 
+constexpr size_t kLongBatch = 4096;
+
 constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool isHexDigit(char c) { return isDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f'); }
 constexpr bool isAscii(char c) { return static_cast<unsigned char>(c) < 0x80; }
@@ -76,16 +78,25 @@ Lexer::Lexer(std::string_view source, NameTable& names)
 }
 
 std::span<Token> Lexer::nextBatch() {
-  earlierTokens_ += batch_.size();
   batch_.clear();
   dropAllCandidates();
-  for (bool goesOn = true; goesOn;) {
-    goesOn = scan();
-    if (earlierTokens_ + batch_.size() > kMaxTokens && batch_.back().kind != TokenKind::End) {
-      fail(batch_.back().span, "the source has more than {} tokens", kMaxTokens);
-    }
+  while (scan()) {
+    if (batch_.size() >= kLongBatch && canEndLongBatch()) break;
   }
   return batch_;
+}
+
+bool Lexer::canEndLongBatch() const {
+  if (!candidates_.empty()) {
+    const size_t first = candidates_.front().token;
+    if (batch_.size() - first <= kMaxUndecidedTokens) return false;
+    fail(batch_[first].span,
+         "more than {} tokens follow this '<' before it is clear whether it starts a template "
+         "list\nif it is a comparison, put it in parentheses",
+         kMaxUndecidedTokens);
+  }
+  // A `<` is read in the light of the name before it, and the parser looks past a keyword.
+  return batch_.back().name == nullptr;
 }
 
 Span Lexer::here(size_t length) const {

@@ -1,6 +1,6 @@
 // Text to tokens, with template lists discovered on the way.
-// No template list spans a `;` or a `{`, so tokens come in batches that end at one, and only one
-// batch is ever held.
+// Tokens come in batches that no template list spans, and only one batch is ever held. A batch ends
+// at a `;` or a `{`, or sooner if it grows long.
 
 #pragma once
 
@@ -29,6 +29,7 @@ class Lexer {
   };
 
   bool scan();
+  bool canEndLongBatch() const;
   void push(TokenKind kind, uint32_t length, Operator op = Operator::None);
   void pushOperator(Operator op, uint32_t length);
   void checkLength(const char* end, const char* what) const;
@@ -51,7 +52,6 @@ class Lexer {
   NameTable& names_;
   const char* next_;
   std::vector<Token> batch_;
-  size_t earlierTokens_ = 0;  // In the batches before this one.
   std::vector<Candidate> candidates_;
   uint32_t depth_ = 0;  // Of parentheses and brackets.
 };

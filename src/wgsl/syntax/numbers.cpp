@@ -82,7 +82,7 @@ Number parseInteger(std::string_view text, Span span) {
   const auto result =
       std::from_chars(digits.data(), digits.data() + digits.size(), value, hex ? 16 : 10);
   if (result.ec != std::errc() || value > largest) {
-    fail(span, "{} is too large for '{}'", text, kind);
+    fail(span, "{} is too large for '{}'\nthe largest is {}", text, kind, largest);
   }
   return {kind, {.i = value}};
 }
@@ -97,7 +97,8 @@ Number parseFloat(std::string_view text, Span span) {
     digits.remove_suffix(1);
   }
   const HexValue written = hex ? hexValue(digits) : HexValue{decimalValue(digits), true};
-  if (written.value > largestFloat(kind)) fail(span, "{} is too large for '{}'", text, kind);
+  if (written.value > largestFloat(kind))
+    fail(span, "{} is too large for '{}'\nthe largest is {:.9g}", text, kind, largestFloat(kind));
   const double value = roundTo(kind, written.value);
   if (hex && !isAbstract(kind) && (!written.isExact || value != written.value)) {
     fail(span, "'{}' cannot hold {} exactly", kind, text);

@@ -40,6 +40,9 @@ Attribute Parser::parseAttribute(Filters& filters) {
   const uint32_t offset = token_->span.offset;
   advance();
   if (at(TokenKind::Const)) fail(token_->span, "only built-in functions can be @const");
+  if (text(token_->span) == "stage") {
+    fail(token_->span, "'stage' is not an attribute\nwrite @vertex, @fragment or @compute");
+  }
   Attribute attribute;
   attribute.kind = accept(TokenKind::Diagnostic) ? AttributeKind::Diagnostic
                                                  : parseWord<AttributeKind>("an attribute");

@@ -56,7 +56,8 @@ void Parser::parseEnable() {
     std::string feature(extension == Extension::F16 ? "shader-f16" : toText(extension));
     std::replace(feature.begin(), feature.end(), '_', '-');
     fail(span,
-         "the extension '{}' is not available\nthe device must be created with the feature '{}'",
+         "the extension '{}' is not available\nthe device must be created with the feature '{}'\n"
+         "if the adapter has that feature, add it to requiredFeatures when requesting the device",
          extension, feature);
   }
   program_.extensions.add(extension);
@@ -95,7 +96,11 @@ void Parser::parseDeclaration() {
     case TokenKind::Enable:
     case TokenKind::Requires:
     case TokenKind::Diagnostic: fail(token_->span, "a directive must come before all declarations");
-    default: failExpected("a declaration");
+    default:
+      failExpected("a declaration",
+                   at(TokenKind::LeftBracket)
+                       ? "\nan attribute is written with '@', as in @group(0)"
+                       : "\none starts with 'fn', 'var', 'const', 'override', 'struct' or 'alias'");
   }
   declaration_->uses = syntax_.arena.copy(uses_.data(), uses_.size());
   syntax_.declarations.push_back(declaration_);
@@ -104,7 +109,8 @@ void Parser::parseDeclaration() {
 void Parser::declareGlobal(DeclarationKind kind, const Token& name) {
   if (name.name->global) {
     failWithNote(name.span, name.name->global->span, "it was first declared here",
-                 "'{}' is declared twice", name.name->text);
+                 "'{}' is declared twice{}", name.name->text,
+                 kind == DeclarationKind::Function ? "\nfunctions cannot be overloaded" : "");
   }
   name.name->global = declaration_;
   declaration_->kind = kind;
@@ -170,7 +176,8 @@ void Parser::parseStruct() {
     expect(TokenKind::Colon);
     members_.add({name.name, name.span, parseType(), attributes});
   } while (accept(TokenKind::Comma) && !at(TokenKind::RightBrace));
-  if (!accept(TokenKind::RightBrace)) failExpected("',' or '}'");
+  if (!accept(TokenKind::RightBrace))
+    failExpected("',' or '}'", "\ncommas separate the members of a structure");
   declaration_->members = members_.finish(0, syntax_.arena);
 }
 

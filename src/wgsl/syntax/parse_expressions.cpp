@@ -1,6 +1,7 @@
 // Parsing expressions. WGSL has no precedence ladder: some operators mix only with parentheses.
 
 #include <algorithm>
+#include <bit>
 
 #include "wgsl/limits.h"
 #include "wgsl/syntax/parser.h"
@@ -62,8 +63,14 @@ Expr* Parser::makeExpr(ExprKind kind, uint32_t offset, Expr* first, Expr* second
 }
 
 Expr* Parser::makeLiteral(Span span, Number number) {
-  Constant* value = arena_.make<Constant>(scalarType(number.kind));
-  value->components = arena_.make<Scalar>(number.value);
+  const Type* type = scalarType(number.kind);
+  const auto bits = std::bit_cast<uint64_t>(number.value);
+  const Constant*& value = recentLiterals_[(bits ^ bits >> 48) % recentLiterals_.size()];
+  if (!value || value->type != type || std::bit_cast<uint64_t>(value->components[0]) != bits) {
+    Constant* made = arena_.make<Constant>(type);
+    made->components = arena_.make<Scalar>(number.value);
+    value = made;
+  }
   Expr* expr = arena_.make<Expr>();
   expr->span = span;
   expr->phase = Phase::Const;

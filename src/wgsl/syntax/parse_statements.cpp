@@ -156,7 +156,11 @@ Stmt* Parser::parseAssignmentOrCall() {
   Expr* target = parseUnary();
   const bool isIncrement = at(TokenKind::PlusPlus) || at(TokenKind::MinusMinus);
   if (!isIncrement && !at(TokenKind::Equal) && !at(TokenKind::CompoundAssignment)) {
-    if (target->kind != ExprKind::Call || !startsWithName) failExpected("an assignment or a call");
+    if (target->kind != ExprKind::Call || !startsWithName) {
+      failExpected(
+          "an assignment or a call",
+          at(TokenKind::Identifier) ? "\na variable is declared as in 'var x: f32 = 1;'" : "");
+    }
     auto* stmt = makeStmt<ValueStmt>(StmtKind::Evaluate);
     stmt->span = target->span;
     stmt->value = target;
@@ -238,7 +242,10 @@ Stmt* Parser::parseSwitch(Attributes attributes) {
     clause.body = parseBlock(parseDiagnosticAttributes());
     switchClauses_.add(clause);
   }
-  if (!hasDefault) fail(stmt->span, "this 'switch' has no 'default' clause");
+  if (!hasDefault)
+    fail(
+        stmt->span,
+        "this 'switch' has no 'default' clause\nit needs one, even if that is only 'default {{}}'");
   jumps_.canBreak = couldBreak;
   stmt->clauses = switchClauses_.finish(start, arena_);
   return stmt;

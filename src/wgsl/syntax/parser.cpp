@@ -26,6 +26,8 @@ Parser::Parser(Program& program, Syntax& syntax, EnumSet<Extension> allowed,
 
 void Parser::refill() {
   const std::span<Token> batch = lexer_.nextBatch();
+  program_.tokenCount += static_cast<uint32_t>(batch.size());
+  syntax_.budget.addTokens(batch.size());
   token_ = batch.data();
   batchEnd_ = token_ + batch.size();
 }
@@ -40,16 +42,22 @@ void Parser::failExpected(TokenKind kind) const {
   if (kind == TokenKind::Semicolon && previousEnd_ < token_->span.offset && !at(TokenKind::End)) {
     fail({previousEnd_, 0}, "expected ';' before '{}'", text(token_->span));
   }
-  failExpected(format("'{}'", kind));
+  failExpected(format("'{}'", kind),
+               kind == TokenKind::LeftBrace && token_->name
+                   ? "\neven a single statement needs braces, and a return type follows '->'"
+                   : "");
 }
 
-void Parser::failExpected(std::string_view what) const {
+void Parser::failExpected(std::string_view what, std::string_view hint) const {
   const Span span = token_->span;
   if (at(TokenKind::End)) fail({previousEnd_, 0}, "expected {}, but the source ends", what);
-  if (at(TokenKind::Reserved)) fail(span, "'{}' is a reserved word", text(span));
+  if (at(TokenKind::Reserved)) {
+    fail(span, "'{}' is a reserved word\nWGSL keeps it for the future, so it can name nothing",
+         text(span));
+  }
   if (at(TokenKind::PlusPlus)) fail(span, "'++' is a statement of its own, as in 'i++;'");
-  fail(span, "expected {}, found {}'{}'", what,
-       token_->name && !at(TokenKind::Identifier) ? "the keyword " : "", text(span));
+  fail(span, "expected {}, found {}'{}'{}", what,
+       token_->name && !at(TokenKind::Identifier) ? "the keyword " : "", text(span), hint);
 }
 
 // A name whose meaning comes from where it stands, not from a declaration.

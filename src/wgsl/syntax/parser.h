@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
@@ -74,7 +75,8 @@ class Parser {
   void refill();
   Token expectName(const char* what);
   [[noreturn]] void failExpected(TokenKind kind) const;
-  [[noreturn]] void failExpected(std::string_view what) const;
+  // `hint` is any further lines of the message.
+  [[noreturn]] void failExpected(std::string_view what, std::string_view hint = "") const;
   template <typename Enum>
   Enum parseWord(const char* what) {
     return static_cast<Enum>(parseWord(what, spellings(Enum{})));
@@ -164,6 +166,9 @@ class Parser {
   uint32_t expressionDepth_ = 0;
   uint32_t blockDepth_ = 0;
   uint32_t elseIfDepth_ = 0;
+
+  // By a hash of the value. Equal literals share a constant, which makes dense tables smaller.
+  std::array<const Constant*, 256> recentLiterals_ = {};
 
   ListBuilder<Expr*> expressions_;
   ListBuilder<IfClause> ifClauses_;

@@ -77,8 +77,9 @@ struct Declaration {
 };
 
 struct Syntax {
-  Syntax(size_t sourceSize, Budget& budget) : names(arena, sourceSize, budget) {}
+  Syntax(size_t sourceSize, Budget& budget) : budget(budget), names(arena, sourceSize, budget) {}
 
+  Budget& budget;
   Arena arena;  // For what the Program does not keep.
   NameTable names;
   std::vector<Declaration*> declarations;  // In source order.

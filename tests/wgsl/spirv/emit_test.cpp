@@ -12,11 +12,8 @@ namespace {
 
 using wgsl::spirv::Options;
 
-size_t occurrences(const std::string& text, std::string_view word) {
-  size_t count = 0;
-  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++count;
-  return count;
-}
+// So low a limit makes all control flow flat.
+constexpr Options kFlat = {.maxNesting = 40};
 
 std::string compute(std::string_view body, std::string_view declarations = "") {
   return format(R"(
@@ -187,6 +184,7 @@ TEST(Validity, AwkwardControlFlow) {
        }) {
     emitValid(compute(body));
     emitValid(compute(body), {.robustness = false});
+    emitValid(compute(body), kFlat);
   }
 }
 
@@ -203,6 +201,7 @@ TEST(Validity, NoDeadEndInsideAContinuingBlock) {
         compute(format("loop {{ continuing {{ {} break if li > 0; }} }}", inner));
     emitValid(source);
     emitValid(source, {.robustness = false});
+    emitValid(source, kFlat);
   }
 }
 

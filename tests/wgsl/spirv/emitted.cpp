@@ -36,4 +36,10 @@ std::string emitValid(std::string_view source, const wgsl::spirv::Options& optio
   return all;
 }
 
+size_t occurrences(const std::string& text, std::string_view word) {
+  size_t count = 0;
+  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++count;
+  return count;
+}
+
 }  // namespace skua::test

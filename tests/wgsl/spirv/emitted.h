@@ -14,4 +14,6 @@ namespace skua::test {
 std::string emitValid(std::string_view source, const wgsl::spirv::Options& options = {},
                       std::span<const wgsl::OverrideValue> overrides = {});
 
+size_t occurrences(const std::string& text, std::string_view word);
+
 }  // namespace skua::test

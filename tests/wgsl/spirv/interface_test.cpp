@@ -161,6 +161,32 @@ TEST_F(Workgroups, SubgroupAndQuadFunctions) {
   EXPECT_EQ(out, Words(128, (1U << 18) - 1));
 }
 
+TEST_F(Workgroups, SubgroupsAreNumberedInAWorkgroupOfAnyShape) {
+  if (!has(WGPUFeatureName_Subgroups)) GTEST_SKIP() << "the adapter has no subgroups";
+  for (const std::string size : {"64, 1, 1", "5, 3, 2", "1, 8, 4", "3, 1, 1"}) {
+    // Each bit of a result is one rule that some invocation found broken.
+    const Words broken = runOn("enable subgroups; const size = vec3u(" + size + R"();
+      var<workgroup> leaders: array<atomic<u32>, 64>;
+      var<workgroup> count: atomic<u32>;
+      @compute @workgroup_size(size.x, size.y, size.z)
+      fn main(@builtin(subgroup_id) id: u32, @builtin(num_subgroups) n: u32,
+              @builtin(local_invocation_index) li: u32, @builtin(local_invocation_id) local: vec3u,
+              @builtin(global_invocation_id) global: vec3u, @builtin(workgroup_id) group: vec3u) {
+        if subgroupElect() { atomicAdd(&leaders[id], 1); atomicAdd(&count, 1); }
+        workgroupBarrier();
+        let right = array(
+            id < n, subgroupMin(id) == subgroupMax(id), atomicLoad(&leaders[id]) == 1,
+            atomicLoad(&count) == n, all(local < size), all(global == group * size + local),
+            li == dot(local, vec3(1, size.x, size.x * size.y)));
+        var bits = 0u;
+        for (var k = 0u; k < 7; k++) { bits |= u32(!right[k]) << k; }
+        out[group.y * 64 + li] = bits;
+      })",
+                               128, {1, 2, 1});
+    EXPECT_EQ(broken, Words(128, 0)) << size;
+  }
+}
+
 class Textures : public ShaderTest {
  protected:
   static constexpr WGPUTextureUsage kSampled = kCopyable | WGPUTextureUsage_TextureBinding;

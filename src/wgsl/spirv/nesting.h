@@ -1,0 +1,48 @@
+// How deeply the emitted control flow nests, for drivers that have a limit (Options::maxNesting).
+
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+namespace skua::wgsl::spirv {
+
+// Such a driver counts the two kinds apart.
+struct Depth {
+  uint32_t branches = 0;
+  uint32_t loops = 0;
+
+  Depth operator+(Depth other) const { return {branches + other.branches, loops + other.loops}; }
+  void raiseTo(Depth other) {
+    branches = std::max(branches, other.branches);
+    loops = std::max(loops, other.loops);
+  }
+};
+
+// Follows the depth through one function at a time.
+class Nesting {
+ public:
+  Depth current() const { return current_; }
+
+  void enter(Depth levels) {
+    current_ = current_ + levels;
+    deepest_.raiseTo(current_);
+  }
+  void leave(Depth levels) {
+    current_.branches -= levels.branches;
+    current_.loops -= levels.loops;
+  }
+
+  // Returns the greatest depth in the function.
+  Depth endFunction() {
+    current_ = {};
+    return std::exchange(deepest_, {});
+  }
+
+ private:
+  Depth current_;
+  Depth deepest_;
+};
+
+}  // namespace skua::wgsl::spirv
