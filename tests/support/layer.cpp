@@ -28,6 +28,14 @@ PFN_vkVoidFunction load(VkInstance instance, const char* name) {
 
 bool isSwitchedOff() { return environmentVariable("SKUA_TEST_LAYER") == "off"; }
 
+// READ_ONLY_OPTIMAL stands for each of the other read-only layouts. The layer knows that, except
+// when it compares what a secondary command buffer samples with the barriers of the primary one.
+bool confusesReadOnlyLayouts(std::string_view id, std::string_view message) {
+  const size_t place = message.find("expects layout VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL--instead");
+  return id == "UNASSIGNED-vkCmdExecuteCommands-commandBuffer-00001" && place != message.npos &&
+         message.find("_READ_ONLY_OPTIMAL.", place) != message.npos;
+}
+
 VkBool32 onMessage(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT type,
                    const VkDebugUtilsMessengerCallbackDataEXT* data, void*) {
   const std::string id = data->pMessageIdName ? data->pMessageIdName : "";
@@ -41,6 +49,7 @@ VkBool32 onMessage(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTy
       std::strstr(data->pMessage, "vkGetPhysicalDeviceVideo")) {
     return VK_FALSE;
   }
+  if (confusesReadOnlyLayouts(id, data->pMessage)) return VK_FALSE;
 
   const std::lock_guard lock(mutex);
   if (collected) {
