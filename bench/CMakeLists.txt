@@ -1,4 +1,4 @@
-# The benchmark programs. run.py runs them in turn and prints the table.
+# The benchmark programs. run.py runs them in turn and prints the tables.
 
 set(SKUA_BENCH_WGPU_NATIVE "" CACHE PATH "A copy of wgpu-native 27, holding include/ and lib/")
 
@@ -12,7 +12,7 @@ target_link_libraries(bench_harness PUBLIC Threads::Threads)
 
 # The WebGPU workloads link no implementation: they load the one that they are told to measure.
 function(add_webgpu_bench name)
-  file(GLOB sources CONFIGURE_DEPENDS webgpu/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS webgpu/*.cpp webgpu/growth/*.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE bench_harness ${SKUA_VULKAN_LIBRARY} ${CMAKE_DL_LIBS})
   target_link_options(${name} PRIVATE LINKER:--export-dynamic-symbol=napi_*)

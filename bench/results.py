@@ -1,4 +1,4 @@
-"""What the benchmark programs measured, and its two forms: a table and JSON."""
+"""What the benchmark programs measured, and its two forms: Markdown tables and JSON."""
 
 import statistics
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class Column:
     name: str
     adapter: str = ""
     cells: dict[str, Cell] = field(default_factory=dict)
-    failures: dict[str, str] = field(default_factory=dict)  # By workload.
+    failures: dict[str, str] = field(default_factory=dict)  # By case.
 
     def record(self, event: str, subject: str, detail: str) -> None:
         """Takes in one line of a program's output."""
@@ -60,36 +60,57 @@ def number(value: float) -> str:
     return f"{value:,.{decimals}f}"
 
 
-def cell_texts(row: Row, column: Column, base: Column) -> list[str]:
+def cell_text(row: Row, column: Column, base: Column) -> str:
     """The value, its spread and its ratio to the first column."""
     cell = column.measured(row)
     if not cell:
-        return ["n/a" if row.name in column.cells else "", "", ""]
+        return "n/a" if row.name in column.cells else ""
     quotient = ratio(row, column, base) if column is not base else None
-    return [(">" if cell.more_than else "") + number(cell.median()),
-            f"±{cell.spread():.0%}" if len(cell.values) > 1 else "",
-            "" if quotient is None else f"{number(quotient)}×"]
+    return ((">" if cell.more_than else "") + number(cell.median())
+            + (f" ±{cell.spread():.0%}" if len(cell.values) > 1 else "")
+            + ("" if quotient is None else f" ({number(quotient)}×)"))
+
+
+def markdown(lines: list[list[str]], left_aligned: int) -> str:
+    """The cells are padded, so that the table can be read in a terminal too."""
+    lines = [[text.replace("|", r"\|") for text in line] for line in lines]
+    widths = [max(3, *map(len, texts)) for texts in zip(*lines)]
+    rule = ["-" * (width - 1) + ("-" if i < left_aligned else ":")
+            for i, width in enumerate(widths)]
+
+    def padded(line: list[str]) -> list[str]:
+        return [text.ljust(width) if i < left_aligned else text.rjust(width)
+                for i, (text, width) in enumerate(zip(line, widths))]
+
+    return "\n".join(f"| {' | '.join(padded(line))} |" for line in [lines[0], rule, *lines[1:]])
 
 
 def table(rows: list[Row], columns: list[Column]) -> str:
-    lines = [["", ""] + [text for column in columns for text in (column.name, "", "")]]
-    for row in rows:
-        cells = [text for column in columns for text in cell_texts(row, column, columns[0])]
-        lines.append([row.title, row.unit] + cells)
-    widths = [max(map(len, texts)) for texts in zip(*lines)]
+    lines = [[row.title, row.unit] + [cell_text(row, column, columns[0]) for column in columns]
+             for row in rows]
+    return markdown([["", ""] + [column.name for column in columns], *lines], left_aligned=2)
 
-    def padded(index: int, text: str) -> str:
-        if index < 2:
-            return text.ljust(widths[index] + 1)
-        gap = 3 if index % 3 == 2 else 1
-        return text.rjust(widths[index] + gap) if widths[index] else ""
 
-    return "\n".join("".join(padded(*item) for item in enumerate(line)).rstrip() for line in lines)
+def growth_table(rows: list[Row], columns: list[Column]) -> str:
+    """A line for each pair of rows: the cost among more items, and its ratio to the other."""
+    def growth(few: Row, many: Row, column: Column) -> str:
+        before, after = column.measured(few), column.measured(many)
+        if not before or not after or before.median() <= 0:
+            return ""
+        return f"{number(after.median() / before.median())}×"
+
+    lines = [["CPU ns for each", "Items"] + [text for column in columns
+                                             for text in (column.name, "Growth")]]
+    for few, many in zip(rows[::2], rows[1::2]):
+        lines.append([many.title, f"{many.items:,}"] + [
+            text for column in columns
+            for text in (cell_text(many, column, columns[0]), growth(few, many, column))])
+    return markdown(lines, left_aligned=1)
 
 
 def notes(columns: list[Column]) -> list[str]:
-    found = [f"{column.name} failed {workload}: {reason}"
-             for column in columns for workload, reason in column.failures.items()]
+    found = [f"{column.name} failed {case}: {reason}"
+             for column in columns for case, reason in column.failures.items()]
     reasons = {cell.unmeasurable for column in columns for cell in column.cells.values()}
     found += [f"n/a: {reason}" for reason in sorted(reasons) if reason]
     if len({column.adapter for column in columns if column.adapter}) > 1:
@@ -108,6 +129,6 @@ def as_json(rows: list[Row], columns: list[Column]) -> dict[str, object]:
     return {
         "contenders": [{"name": column.name, "adapter": column.adapter,
                         "failures": column.failures} for column in columns],
-        "rows": [{"name": row.name, "title": row.title.strip(), "unit": row.unit,
+        "rows": [{"name": row.name, "title": row.title, "unit": row.unit,
                   "results": results(row)} for row in rows],
     }

@@ -1,24 +1,27 @@
 #!/usr/bin/env python3
-"""Runs the benchmarks on Skua, its peers and bare Vulkan, and prints one table.
+"""Runs the benchmarks on Skua, its peers and bare Vulkan, and prints Markdown tables.
 
-Rounds take the contenders in turn, so that a slow moment of the machine does not fall on one alone.
-The exit status is 1 if a workload fails on Skua or on bare Vulkan; a peer's failure is a result.
+Every case runs in a new process, and on all contenders before the next case begins, so that neither
+an earlier case nor a slow moment of the machine falls on one of them alone.
+The exit status is 1 if a case fails on Skua or on bare Vulkan; a peer's failure is a result.
 """
 
 import argparse
 import json
+import math
 import platform
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import results
 from results import Column
-from workloads import GUARD_ROWS, WORKLOADS, Row
+from workloads import GUARD_ROWS, Row, Workload, comparisons, growths
 
 ROOT = Path(__file__).resolve().parent.parent
-SECONDS_PER_PROCESS = 300
 
 HOW_TO_GET_DAWN = """Dawn was left out. Outside this checkout, run `npm install webgpu`, then add
   --dawn DIR/node_modules/webgpu"""
@@ -31,8 +34,22 @@ webgpu-headers in DIR, then add
 class Contender:
     column: Column
     command: list[str]
-    workloads: list[str]
+    cases: list[str]
     is_peer: bool = False
+
+
+@dataclass
+class Table:
+    name: str
+    workloads: list[Workload]
+    rows: list[Row]
+    contenders: list[Contender]
+    draw: Callable[[list[Row], list[Column]], str] = results.table
+    rounds: int = 0  # How many have run.
+    seconds: float = 0  # What the latest round took, without the workloads that run once.
+
+    def columns(self) -> list[Column]:
+        return [contender.column for contender in self.contenders]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -46,6 +63,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--wgsl", type=Path, action="append", metavar="FILE",
                         help="a shader to time the compiler on (default: the demo's)")
     parser.add_argument("--rounds", type=int, default=3, help="default: 3")
+    parser.add_argument("--seconds", type=float, default=math.inf, metavar="N",
+                        help="after the first round, leave out those that would end later than N "
+                             "seconds from the start")
+    parser.add_argument("--case-seconds", type=float, default=300, metavar="N",
+                        help="end a case's process after N seconds, as a failure (default: 300)")
     parser.add_argument("--quick", action="store_true",
                         help="check each workload's result once; the times mean nothing")
     parser.add_argument("--json", type=Path, metavar="FILE", help="default: bench.json in --build")
@@ -64,7 +86,8 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def workload_names() -> list[str]:
-    return [workload.name for workload in WORKLOADS] + ["guard"]
+    return [*(workload.name for workload in comparisons([])), "guard", "growth",
+            *(workload.name for workload in growths(quick=False))]
 
 
 def existing(path: Path) -> Path:
@@ -80,99 +103,120 @@ def dawn_library(path: Path) -> Path:
 
 def program(args: argparse.Namespace, name: str, library: Path | None = None) -> list[str]:
     command = [str(existing(args.build / "bench" / name))] + ["--quick"] * args.quick
-    if library:
-        command += ["--library", str(existing(library))]
-        command += [word for path in args.wgsl for word in ("--wgsl", str(path))]
-    return command
+    return command + (["--library", str(existing(library))] if library else [])
 
 
-def implementations(args: argparse.Namespace) -> list[Contender]:
-    chosen = [workload for workload in WORKLOADS if workload.name in args.workloads]
-    names = [workload.name for workload in chosen]
+def implementations(args: argparse.Namespace, workloads: list[Workload]) -> list[Contender]:
+    cases = [case for workload in workloads for case in workload.cases()]
     skua = program(args, "bench_webgpu", args.build / "src/libskua.so")
-    found = [Contender(Column("Skua"), skua, names)]
+    found = [Contender(Column("Skua"), skua, cases)]
     if args.dawn:
         command = program(args, "bench_webgpu", dawn_library(args.dawn))
-        found.append(Contender(Column("Dawn"), command, names, is_peer=True))
+        found.append(Contender(Column("Dawn"), command, cases, is_peer=True))
     if args.wgpu_native:
         command = program(args, "bench_wgpu_native", args.wgpu_native / "lib/libwgpu_native.so")
-        found.append(Contender(Column("wgpu-native"), command, names, is_peer=True))
-    bare = [workload.name for workload in chosen if workload.on_vulkan]
-    return found + [Contender(Column("Vulkan"), program(args, "bench_vulkan"), bare)]
+        found.append(Contender(Column("wgpu-native"), command, cases, is_peer=True))
+    if bare := [case for workload in workloads if workload.on_vulkan for case in workload.cases()]:
+        found.append(Contender(Column("Vulkan"), program(args, "bench_vulkan"), bare))
+    return found
 
 
-def locks(args: argparse.Namespace) -> list[Contender]:
-    if "guard" not in args.workloads:
-        return []
-    return [Contender(Column("Snatch guard"), program(args, "bench_guard"), ["guard"]),
-            Contender(Column("Reader-writer lock"), program(args, "bench_guard"), ["shared-lock"])]
+def chosen_tables(args: argparse.Namespace) -> list[Table]:
+    def of_implementations(name: str, offered: list[Workload],
+                           draw: Callable[[list[Row], list[Column]], str]) -> Table:
+        chosen = [each for each in offered if {name, each.name} & set(args.workloads)]
+        rows = [row for workload in chosen for row in workload.rows]
+        return Table(name, chosen, rows, implementations(args, chosen) if chosen else [], draw)
+
+    guard = Table("guard", [], GUARD_ROWS, [])
+    if "guard" in args.workloads:
+        for case, title in [("guard", "Snatch guard"), ("shared-lock", "Reader-writer lock")]:
+            guard.workloads.append(Workload(case, GUARD_ROWS))
+            guard.contenders.append(Contender(Column(title), program(args, "bench_guard"), [case]))
+    return [of_implementations("implementations", comparisons(args.wgsl), results.table), guard,
+            of_implementations("growth", growths(args.quick), results.growth_table)]
 
 
-def rows(args: argparse.Namespace) -> list[Row]:
-    shaders = [Row(f"shader-module:{path}",
-                   f"Shader module, {path.name} ({path.stat().st_size / 1000:.0f} KB)", "ms")
-               for path in args.wgsl]
-    return [row for workload in WORKLOADS if workload.name in args.workloads
-            for row in workload.rows or shaders]
-
-
-def run_process(command: list[str]) -> tuple[str, str]:
+def run_process(command: list[str], seconds: float) -> tuple[str, str]:
     """Returns the output, and what to blame if that stops short."""
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
                           errors="replace") as process:
         try:
-            output, errors = process.communicate(timeout=SECONDS_PER_PROCESS)
+            output, errors = process.communicate(timeout=seconds)
         except subprocess.TimeoutExpired:
             process.kill()
-            return process.communicate()[0], f"still running after {SECONDS_PER_PROCESS} s"
+            return process.communicate()[0], f"still running after {seconds:g} s"
     return output, f"exit status {process.returncode}: {' '.join(errors.split())[:300]}"
 
 
-def run_round(contender: Contender, first: bool) -> None:
-    """A workload that fails ends its process, so the rest go on in a new one."""
-    skipped = {workload.name for workload in WORKLOADS if workload.once and not first}
-    skipped |= contender.column.failures.keys()
-    remaining = [name for name in contender.workloads if name not in skipped]
-    alone = {workload.name for workload in WORKLOADS if workload.alone}
-    while remaining:
-        batch = [name for name in remaining if name not in alone] or remaining[:1]
-        output, ending = run_process(contender.command + batch)
-        for fields in (line.split("\t", 2) for line in output.splitlines()):
-            if len(fields) == 3:
-                contender.column.record(*fields)
-                if fields[0] == "passed":
-                    remaining.remove(fields[1])
-        for name in [name for name in batch if name in remaining][:1]:
-            remaining.remove(name)
-            contender.column.failures.setdefault(name, ending)
+def run_case(contender: Contender, case: str, seconds: float) -> None:
+    """A case that has failed on the contender is not tried again."""
+    if case not in contender.cases or case in contender.column.failures:
+        return
+    output, ending = run_process(contender.command + [case], seconds)
+    events = [fields for line in output.splitlines() if len(fields := line.split("\t", 2)) == 3]
+    for fields in events:
+        contender.column.record(*fields)
+    if ["passed", case, ""] not in events:
+        contender.column.failures.setdefault(case, ending)
 
 
-def publish(args: argparse.Namespace, tables: dict[str, tuple[list[Row], list[Column]]]) -> None:
-    for table_rows, columns in tables.values():
-        if table_rows and columns:
-            print("", columns[0].adapter, results.table(table_rows, columns),
-                  *results.notes(columns), sep="\n")
-    print("\nMedians of the rounds, ± half their range, × the ratio to the first column.")
-    document = {name: results.as_json(*parts) for name, parts in tables.items()}
-    args.json.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
-    print(f"Wrote {args.json}")
-    if not args.dawn:
-        print(HOW_TO_GET_DAWN)
-    if not args.wgpu_native:
-        print(HOW_TO_GET_WGPU_NATIVE)
+def run_round(table: Table, case_seconds: float) -> None:
+    """Each round gives the first turn to another contender."""
+    first = table.rounds % len(table.contenders)
+    turns = table.contenders[first:] + table.contenders[:first]
+    table.seconds = 0
+    for workload in table.workloads:
+        if workload.once and table.rounds > 0:
+            continue
+        start = time.monotonic()
+        for case in workload.cases():
+            for contender in turns:
+                run_case(contender, case, case_seconds)
+        seconds = time.monotonic() - start
+        table.seconds += 0 if workload.once else seconds
+        print(f"Round {table.rounds + 1}: {workload.name}, {seconds:.1f} s", file=sys.stderr)
+    table.rounds += 1
+
+
+def run_rounds(args: argparse.Namespace, tables: list[Table]) -> None:
+    """Every table gets one round, and then the tables get the rest in order while time lasts."""
+    deadline = time.monotonic() + args.seconds
+    for table in tables:
+        run_round(table, args.case_seconds)
+    rounds = 1 if args.quick else args.rounds
+    for table in tables:
+        while table.rounds < rounds and time.monotonic() + table.seconds < deadline:
+            run_round(table, args.case_seconds)
+
+
+def publish(table: Table) -> None:
+    columns = table.columns()
+    rounds = "One round" if table.rounds == 1 else f"Medians of {table.rounds} rounds"
+    print(rounds + (f" on {columns[0].adapter}:" if columns[0].adapter else ":"), end="\n\n")
+    print(table.draw(table.rows, columns), end="\n\n")
+    if notes := results.notes(columns):
+        print(*(f"- {note}" for note in notes), sep="\n", end="\n\n")
 
 
 def main() -> int:
     args = parse_arguments()
-    apis, guards = implementations(args), locks(args)
-    rounds = 1 if args.quick else args.rounds
-    for index in range(rounds):
-        print(f"Round {index + 1} of {rounds}", file=sys.stderr)
-        for contender in apis + guards:
-            run_round(contender, first=index == 0)
-    publish(args, {"implementations": (rows(args), [contender.column for contender in apis]),
-                   "guard": (GUARD_ROWS, [contender.column for contender in guards])})
-    return int(any(c.column.failures for c in apis + guards if not c.is_peer))
+    tables = chosen_tables(args)
+    chosen = [table for table in tables if table.workloads]
+    run_rounds(args, chosen)
+    for table in chosen:
+        publish(table)
+    print("± is half the range of the rounds, and a figure in brackets is the ratio to the first "
+          "column.", flush=True)
+    document = {table.name: results.as_json(table.rows, table.columns()) for table in tables}
+    args.json.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
+    print(f"Wrote {args.json}", file=sys.stderr)
+    if not args.dawn:
+        print(HOW_TO_GET_DAWN, file=sys.stderr)
+    if not args.wgpu_native:
+        print(HOW_TO_GET_WGPU_NATIVE, file=sys.stderr)
+    return int(any(contender.column.failures and not contender.is_peer
+                   for table in chosen for contender in table.contenders))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,11 @@
-"""The workloads, in the order they run, and the rows of the table that each one fills."""
+"""The workloads, in the order they run, and the rows of the tables that each one fills.
+
+A workload is what the command line names. A case is what one process runs: a whole workload if
+its rows come from one measurement, and otherwise a single row.
+"""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -9,33 +14,45 @@ class Row:
     title: str
     unit: str
     has_ratio: bool = True  # False where a quotient would mean nothing.
+    items: int = 0  # In the table of growth, how many items the cost was taken among.
 
 
 @dataclass(frozen=True)
 class Workload:
     name: str
     rows: list[Row]
+    apart: bool = False  # Each row is a case of its own, with the row's name.
     on_vulkan: bool = False  # Also written for bare Vulkan.
     once: bool = False  # Too long to repeat in every round.
-    alone: bool = False  # Needs a process in which no other device exists.
+
+    def cases(self) -> list[str]:
+        return [row.name for row in self.rows] if self.apart else [self.name]
 
 
-WORKLOADS = [
+def comparisons(shaders: list[Path]) -> list[Workload]:
+    """The workloads of the first table. `shaders` are the WGSL files to time the compiler on."""
+    modules = [Row(f"shader-module:{path}",
+                   f"Shader module, {path.name} ({path.stat().st_size / 1000:.0f} KB)", "ms")
+               for path in shaders]
+    return [*COMMANDS, *SHADERS, Workload("shader-modules", modules, apart=True), *WAITS]
+
+
+COMMANDS = [
     Workload("start-up", [Row("start-up", "Instance, adapter and device", "ms")], on_vulkan=True),
     Workload("draws", [
         Row("draws-distinct", "Draw, 10,000 with their own resources", "ns"),
         Row("draws-reused", "Draw, cycling through 100 of each", "ns"),
-    ], on_vulkan=True),
+    ], apart=True, on_vulkan=True),
     Workload("bundle", [Row("draws-bundle", "Draw, 10,000 from a bundle", "ns")]),
     Workload("parallel-draws", [
         Row("draws-1-thread", "Draw, 80,000 on 1 thread", "ns"),
         Row("draws-8-threads", "Draw, 80,000 on 8 threads", "ns"),
-    ]),
+    ], apart=True),
     Workload("dispatches", [
         Row("dispatches", "Dispatch, 2,000 with their own buffers", "ns"),
-        Row("dispatches-done", "  until the GPU is done", "ns"),
-        Row("dispatches-dependent", "  until done, all on one buffer", "ns"),
-    ], on_vulkan=True),
+        Row("dispatches-done", "The same, until the GPU is done", "ns"),
+        Row("dispatches-dependent", "The same, all on one buffer", "ns"),
+    ], apart=True, on_vulkan=True),
     Workload("small-submit", [Row("small-submit", "Encode and submit one dispatch", "µs")],
              on_vulkan=True),
     Workload("round-trip", [Row("round-trip", "Dispatch, copy, map and read", "µs")],
@@ -46,61 +63,118 @@ WORKLOADS = [
     Workload("large-write", [Row("large-write", "writeBuffer of 64 MiB until done", "ms")]),
     Workload("frame", [
         Row("frame", "Frame of three passes, until done", "ms"),
-        Row("frame-cpu", "  CPU time of all threads", "CPU ms"),
-        Row("frame-host-memory", "  peak host memory", "MiB"),
-        Row("frame-device-memory", "  peak device memory", "MiB"),
-    ], alone=True),
+        Row("frame-cpu", "Its CPU time, all threads", "CPU ms"),
+        Row("frame-host-memory", "Its peak host memory", "MiB"),
+        Row("frame-device-memory", "Its peak device memory", "MiB"),
+    ]),
+    Workload("steady-memory", [
+        Row("steady-memory", "Host memory after 100 equal frames", "MiB"),
+        Row("steady-memory-growth", "Its growth since the tenth", "MiB", has_ratio=False),
+    ], once=True),
     Workload("inference", [Row("inference", "Inference step of 320 dispatches", "µs")],
              on_vulkan=True),
     Workload("scaling", [
         Row("scaling-draws", "Draw, 5,000 in a pass", "ns"),
-        Row("scaling-draws-10x", "  50,000", "ns"),
+        Row("scaling-draws-10x", "Draw, 50,000 in a pass", "ns"),
         Row("scaling-live", "Small job beside 2,000 live objects", "µs"),
-        Row("scaling-live-10x", "  20,000", "µs"),
+        Row("scaling-live-10x", "Small job beside 20,000", "µs"),
         Row("scaling-command-buffers", "Command buffer until done, 100 a submit", "µs"),
-        Row("scaling-command-buffers-10x", "  1,000", "µs"),
-    ]),
+        Row("scaling-command-buffers-10x", "The same, 1,000 a submit", "µs"),
+    ], apart=True),
     Workload("bindings", [
         Row("bindings-1", "Dispatch, 1,000 after binding one buffer", "ns"),
-        Row("bindings-8", "  eight", "ns"),
-    ]),
+        Row("bindings-8", "The same, after binding eight", "ns"),
+    ], apart=True),
+]
+
+SHADERS = [
     Workload("matrix-product", [Row("matrix-product", "Tiled f32 matrix product", "ms")]),
     Workload("reduction", [Row("reduction", "Sum of an array of u32", "µs")]),
     Workload("lighting", [Row("lighting", "Lighting with 128 point lights", "µs")]),
     Workload("pipeline-creation", [
-        Row("pipeline-creation", "That shader, from source to pipeline", "ms"),
+        Row("pipeline-creation", "The lighting shader, from source to pipeline", "ms"),
     ]),
-    Workload("shader-modules", []),  # One row for each WGSL file.
+    Workload("large-values", [
+        Row("const-table", "A `const` table read by 32 calls, from source to result", "ms"),
+        Row("passed-value", "A 1 KiB value passed to 32 calls, from source to result", "ms"),
+    ], apart=True),
+]
+
+WAITS = [
     Workload("destroy-under-load", [
-        Row("destroy-median", "destroy() beside a render thread", "µs"),
-        Row("destroy-p99", "  at the 99th percentile", "µs"),
+        Row("destroy-median", "`destroy()` beside a render thread, median", "µs"),
+        Row("destroy-p99", "The same, 99th percentile", "µs"),
     ]),
     Workload("submit-beside-waiter", [
         Row("submit-undisturbed", "Submit during a long job", "µs"),
-        Row("submit-beside-waiter", "  while another thread waits for it", "µs"),
-    ]),
+        Row("submit-beside-waiter", "The same, while another thread waits for it", "µs"),
+    ], apart=True),
     Workload("waiting-cost", [
         Row("waiting-thread", "CPU use of a waiting thread", "%", has_ratio=False),
-        Row("waiting-process", "  of its whole process", "%", has_ratio=False),
+        Row("waiting-process", "CPU use of its whole process", "%", has_ratio=False),
     ], once=True),
     Workload("memory-return", [
         Row("memory-return", "Memory back after the GPU is done", "ms", has_ratio=False),
     ]),
     Workload("many-futures", [
         Row("future", "Work-done future, made and delivered", "ns"),
-        Row("futures-run", "  futures run", "millions", has_ratio=False),
-        Row("futures-heap", "  heap growth over them", "KiB", has_ratio=False),
+        Row("futures-run", "Futures in that run", "millions", has_ratio=False),
+        Row("futures-heap", "Heap growth over them", "KiB", has_ratio=False),
     ], once=True),
     Workload("idle", [
         Row("idle-wake-ups", "Wake-ups of an idle device", "per s", has_ratio=False),
-    ], on_vulkan=True, once=True, alone=True),
+    ], on_vulkan=True, once=True),
 ]
 
-# Both workloads of bench_guard fill these.
+# The cases of bench/webgpu/growth: a name, what an item is, and the larger number of items. That
+# number keeps within WebGPU's and the drivers' limits, and keeps a quadratic cost to seconds.
+GROWTH = [
+    ("texture-uses", "Draw that samples and writes one texture", 10_000),
+    ("subresource-uses", "The same, on subresources of its own", 4_000),
+    ("texture-discards", "Discard and later read of a texture", 4_000),
+    ("subresource-discards", "The same, of a subresource of one texture", 4_000),
+    ("whole-uses", "Discard of a subresource, then a use of the whole texture", 2_000),
+    ("first-reads", "First read of a subresource", 4_000),
+    ("subresource-writes", "writeTexture to a new subresource", 4_000),
+    ("subresource-copies", "Copy to a new subresource", 4_000),
+    ("texture-copies", "Copy to a new texture", 4_000),
+    ("views", "View unlike any before, bound and used", 5_000),
+    ("overlapping-writes", "writeBuffer to one buffer, overlapping", 10_000),
+    ("descending-writes", "The same, descending", 10_000),
+    ("shuffled-writes", "The same, shuffled", 10_000),
+    ("written-buffers", "writeBuffer to a buffer of its own", 10_000),
+    ("destroyed-buffers", "writeBuffer, then `destroy()`", 5_000),
+    ("mapped-ranges", "getMappedRange on one mapping", 20_000),
+    ("pending-maps", "Map among many pending, read and unmap", 5_000),
+    ("mixed-buffers", "Buffer of a mixed size, filled and released", 5_000),
+    ("occlusion-queries", "Occlusion query", 4_000),
+    ("timestamps", "Compute pass with timestamps", 2_000),
+    ("indirect-draws", "Indirect draw", 10_000),
+    ("indirect-dispatches", "Indirect dispatch", 2_000),
+    ("bundles", "Bundle of one draw in a pass", 10_000),
+    ("passes", "A render and a compute pass in one encoder", 2_000),
+    ("bind-groups", "Bind group, made and released", 10_000),
+    ("layouts", "Layouts unlike any before, made and released", 5_000),
+    ("samplers", "Sampler unlike any before, made and released", 3_000),
+    ("futures", "Wait for one of many pending futures", 10_000),
+]
+
+
+def growths(quick: bool) -> list[Workload]:
+    """Each has two rows, for a number of items and for ten times that."""
+    def workload(name: str, title: str, most: int) -> Workload:
+        return Workload(name, [Row(f"{name}:{items}", title, "CPU ns", items=items)
+                               for items in (most // 10, most)], apart=True)
+
+    return [workload(f"growth-{name}", title, 100 if quick else most)
+            for name, title, most in GROWTH]
+
+
+# Both cases of bench_guard fill these.
 GUARD_ROWS = [
     Row("read-1", "Read a handle, on 1 thread", "CPU ns"),
-    Row("read-2", "  on 2 threads", "CPU ns"),
-    Row("read-4", "  on 4 threads", "CPU ns"),
-    Row("read-8", "  on 8 threads", "CPU ns"),
+    Row("read-2", "On 2 threads", "CPU ns"),
+    Row("read-4", "On 4 threads", "CPU ns"),
+    Row("read-8", "On 8 threads", "CPU ns"),
     Row("snatch", "Snatch beside a reader that stays 2 ms", "µs", has_ratio=False),
 ]

@@ -17,9 +17,10 @@ namespace bench {
 namespace {
 
 Options parsedOptions;
+std::string runningCase;
 
-std::map<std::string, void (*)()>& workloads() {
-  static std::map<std::string, void (*)()> all;
+std::map<std::string, std::function<void()>>& cases() {
+  static std::map<std::string, std::function<void()>> all;
   return all;
 }
 
@@ -62,41 +63,39 @@ long contextSwitchesOfOtherThreads() {
   return total;
 }
 
-std::vector<std::string> parse(const std::vector<std::string>& args) {
-  std::vector<std::string> names;
+// Returns the case to run, or null if the arguments do not name exactly one.
+const std::function<void()>* parse(const std::vector<std::string>& args) {
   for (size_t i = 0; i < args.size(); ++i) {
-    const bool hasValue = i + 1 < args.size();
     if (args[i] == "--quick") {
       parsedOptions.quick = true;
-    } else if (args[i] == "--library" && hasValue) {
+    } else if (args[i] == "--library" && i + 1 < args.size()) {
       parsedOptions.library = args[++i];
-    } else if (args[i] == "--wgsl" && hasValue) {
-      parsedOptions.wgslFiles.push_back(args[++i]);
-    } else if (workloads().contains(args[i])) {
-      names.push_back(args[i]);
+    } else if (runningCase.empty()) {
+      runningCase = args[i];
     } else {
-      return {};
+      return nullptr;
     }
   }
-  return names;
+  const size_t colon = runningCase.find(':');
+  if (colon != std::string::npos) parsedOptions.argument = runningCase.substr(colon + 1);
+  const auto found = cases().find(runningCase.substr(0, colon));
+  return found == cases().end() ? nullptr : &found->second;
 }
 
 int run(const std::vector<std::string>& args) {
-  const std::vector<std::string> names = parse(args);
-  if (names.empty()) {
-    std::fputs("arguments: [--quick] [--library FILE] [--wgsl FILE]... WORKLOAD...\n", stderr);
-    for (const auto& entry : workloads()) std::fprintf(stderr, "  %s\n", entry.first.c_str());
+  const std::function<void()>* chosen = parse(args);
+  if (!chosen) {
+    std::fputs("arguments: [--quick] [--library FILE] CASE[:ARGUMENT]\n", stderr);
+    for (const auto& entry : cases()) std::fprintf(stderr, "  %s\n", entry.first.c_str());
     return 2;
   }
-  for (const std::string& name : names) {
-    try {
-      workloads().at(name)();
-    } catch (const std::exception& error) {
-      print("failed", name, error.what());
-      return 1;  // The device may be in any state, so the rest get a new process.
-    }
-    print("passed", name);
+  try {
+    (*chosen)();
+  } catch (const std::exception& error) {
+    print("failed", runningCase, error.what());
+    return 1;
   }
+  print("passed", runningCase);
   return 0;
 }
 
@@ -104,7 +103,7 @@ int run(const std::vector<std::string>& args) {
 
 const Options& options() { return parsedOptions; }
 
-Workload::Workload(const char* name, void (*run)()) { workloads()[name] = run; }
+Case::Case(const std::string& name, std::function<void()> run) { cases()[name] = std::move(run); }
 
 void check(bool ok, std::string_view message) {
   if (!ok) throw std::runtime_error(std::string(message));
@@ -112,6 +111,8 @@ void check(bool ok, std::string_view message) {
 
 void reportAdapter(std::string_view name) { print("adapter", name); }
 void report(std::string_view row, double value) { print("value", row, std::to_string(value)); }
+void report(double value) { report(runningCase, value); }
+void reportUnmeasurable(std::string_view reason) { reportUnmeasurable(runningCase, reason); }
 void reportMoreThan(std::string_view row, double value) {
   print("more-than", row, std::to_string(value));
 }
@@ -153,6 +154,21 @@ double cpuTimeOf(const std::function<void()>& work) {
   return (processCpuTime() - start) / count;
 }
 
+bool FewSamples::wantsMore() const {
+  if (samples_.empty()) return true;
+  if (options().quick || now() > start_ + 1) return false;
+  return samples_.size() < 4 || now() < warmedUp_ + 0.05;
+}
+
+void FewSamples::add(double sample) {
+  if (samples_.empty()) warmedUp_ = now();
+  samples_.push_back(sample);
+}
+
+double FewSamples::median() const {
+  return percentile({samples_.begin() + (samples_.size() > 1 ? 1 : 0), samples_.end()}, 0.5);
+}
+
 double idleWakeUps() {
   const double seconds = options().quick ? 0.05 : 1;
   sleepFor(seconds / 5);  // Threads that have just finished work are still on their way to sleep.
@@ -164,6 +180,6 @@ double idleWakeUps() {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  // Devices are shared between workloads and live to the end; tearing them down measures nothing.
+  // The device lives to the end, because tearing it down measures nothing.
   std::_Exit(bench::run({argv + 1, argv + argc}));
 }

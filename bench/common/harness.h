@@ -1,5 +1,6 @@
 // What every benchmark program shares: its command line, clocks, statistics and output.
-// A program runs the workloads it is given and prints one line per event for run.py to read.
+// A process runs exactly one case, so that nothing an earlier case left behind can slow it, and
+// prints one line per event for run.py to read.
 
 #pragma once
 
@@ -11,22 +12,25 @@
 namespace bench {
 
 struct Options {
-  std::string library;                 // The WebGPU implementation to load.
-  std::vector<std::string> wgslFiles;  // Input for the shader module workload.
-  bool quick = false;                  // Check results with as little work as possible.
+  std::string library;   // The WebGPU implementation to load.
+  std::string argument;  // What follows the colon in CASE:ARGUMENT, such as a size or a file.
+  bool quick = false;    // Check results with as little work as possible.
 };
 const Options& options();
 
 // A static instance makes `run` available under `name`.
-struct Workload {
-  Workload(const char* name, void (*run)());
+struct Case {
+  Case(const std::string& name, std::function<void()> run);
 };
 
-// Fails the workload, by an exception, unless `ok`.
+// Fails the case, by an exception, unless `ok`.
 void check(bool ok, std::string_view message);
 
 void reportAdapter(std::string_view name);
 void report(std::string_view row, double value);
+// Reports for the row that has the name of the running case, with its argument.
+void report(double value);
+void reportUnmeasurable(std::string_view reason);
 // The event measured had still not happened at `value`.
 void reportMoreThan(std::string_view row, double value);
 void reportUnmeasurable(std::string_view row, std::string_view reason);
@@ -57,6 +61,21 @@ double percentile(std::vector<double> samples, double fraction);
 // threads, so that work handed to another thread is counted.
 double medianOf(const std::function<double()>& sample);
 double cpuTimeOf(const std::function<void()>& work);
+
+// The samples of work that may be very slow on some implementation. The first run is a warm-up,
+// and at least three runs and 0.05 s follow it. But no run starts after the first second, so the
+// warm-up may be the only sample.
+class FewSamples {
+ public:
+  bool wantsMore() const;
+  void add(double sample);
+  double median() const;
+
+ private:
+  double start_ = now();
+  double warmedUp_ = 0;
+  std::vector<double> samples_;
+};
 
 // How often per second the process's other threads run while this one sleeps.
 double idleWakeUps();

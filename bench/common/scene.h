@@ -49,25 +49,19 @@ double medianSubmitTime(Gpu& gpu, const Submit& submit) {
   });
 }
 
+enum class Until { Submitted, Done };
+
+// Dispatches that cycle through `buffers` counters.
 template <typename Counters, typename Gpu>
-void measureDispatches(Gpu& gpu) {
-  const auto untilDone = [&](Counters& counters) {
-    const double seconds = medianOf([&] {
-      return timed([&] {
-        counters.submit(kDispatches);
-        gpu.waitIdle();
-      });
-    });
-    counters.checkCounts();
-    return seconds;
-  };
-  Counters distinct(gpu, kDispatches);
-  const double submitted = medianSubmitTime(gpu, [&] { distinct.submit(kDispatches); });
-  const double done = untilDone(distinct);
-  report("dispatches", submitted * kNano / kDispatches);
-  report("dispatches-done", done * kNano / kDispatches);
-  Counters one(gpu, 1);
-  report("dispatches-dependent", untilDone(one) * kNano / kDispatches);
+void measureDispatches(Gpu& gpu, uint32_t buffers, Until until) {
+  Counters counters(gpu, buffers);
+  const double seconds = medianOf([&] {
+    const double submitting = timed([&] { counters.submit(kDispatches); });
+    const double waiting = timed([&] { gpu.waitIdle(); });
+    return until == Until::Done ? submitting + waiting : submitting;
+  });
+  counters.checkCounts();
+  report(seconds * kNano / kDispatches);
 }
 
 template <typename Counters, typename Gpu>

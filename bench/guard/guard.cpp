@@ -104,8 +104,8 @@ void measure() {
   report("snatch", medianOf(snatchDelay<Device>) * kMicro);
 }
 
-const Workload guard("guard", measure<Guarded>);
-const Workload sharedLock("shared-lock", measure<Locked>);
+const Case guard("guard", measure<Guarded>);
+const Case sharedLock("shared-lock", measure<Locked>);
 
 }  // namespace
 }  // namespace bench

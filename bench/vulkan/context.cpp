@@ -151,7 +151,7 @@ Readback Context::readback(VkDeviceSize size) const {
   VkMemoryRequirements needs;
   VkBuffer buffer = createBuffer(device_, size, 0, needs);
   VkDeviceMemory memory =
-      allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+      allocate(needs, VK_MEMORY_PROPERTY_HOST_CACHED_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
   checkVk(vkBindBufferMemory(device_, buffer, memory, 0));
   void* mapped = nullptr;
   checkVk(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, &mapped));

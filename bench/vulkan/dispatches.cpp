@@ -80,25 +80,32 @@ class Counters {
   uint32_t dispatched_ = 0;
 };
 
-const Workload dispatches("dispatches", [] { measureDispatches<Counters>(Context::shared()); });
+const Case dispatches[] = {
+    {"dispatches",
+     [] { measureDispatches<Counters>(Context::shared(), kDispatches, Until::Submitted); }},
+    {"dispatches-done",
+     [] { measureDispatches<Counters>(Context::shared(), kDispatches, Until::Done); }},
+    {"dispatches-dependent",
+     [] { measureDispatches<Counters>(Context::shared(), 1, Until::Done); }},
+};
 
-const Workload smallSubmit("small-submit", [] { measureSmallSubmit<Counters>(Context::shared()); });
+const Case smallSubmit("small-submit", [] { measureSmallSubmit<Counters>(Context::shared()); });
 
-const Workload roundTrip("round-trip", [] {
+const Case roundTrip("round-trip", [] {
   Counters counter(Context::shared(), 1);
   const double seconds =
       medianOf([&] { return timed([&] { counter.submitAndCheck(counter.record(1)); }); });
   report("round-trip", seconds * kMicro);
 });
 
-const Workload startUp("start-up", [] {
+const Case startUp("start-up", [] {
   const double seconds = timed([] { Context::shared(); });
   Counters counter(Context::shared(), 1);
   counter.submitAndCheck(counter.record(1));
   report("start-up", seconds * kMilli);
 });
 
-const Workload idle("idle", [] {
+const Case idle("idle", [] {
   Counters counter(Context::shared(), 1);
   counter.submitAndCheck(counter.record(1));
   report("idle-wake-ups", idleWakeUps());

@@ -177,18 +177,16 @@ class Scene {
   std::vector<Object> objects_;
 };
 
-void measureDraws(const char* row, uint32_t objects) {
+void measureDraws(uint32_t objects) {
   Context& context = Context::shared();
   const Scene scene(context, objects);
   const double seconds = medianSubmitTime(context, [&] { scene.submitDraws(); });
   scene.checkTarget();
-  report(row, seconds * kNano / kDraws);
+  report(seconds * kNano / kDraws);
 }
 
-const Workload draws("draws", [] {
-  measureDraws("draws-distinct", kDraws);
-  measureDraws("draws-reused", kFewObjects);
-});
+const Case distinctDraws("draws-distinct", [] { measureDraws(kDraws); });
+const Case reusedDraws("draws-reused", [] { measureDraws(kFewObjects); });
 
 }  // namespace
 }  // namespace bench

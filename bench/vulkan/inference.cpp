@@ -38,7 +38,7 @@ std::vector<VkBuffer> upload(Context& context, const Model& model) {
   return buffers;
 }
 
-const Workload inference("inference", [] {
+const Case inference("inference", [] {
   Context& context = Context::shared();
   const Model model;
   const Layout layout =

@@ -18,9 +18,9 @@
 // clang-format off
 #define BENCH_OBJECTS(X) \
   X(Adapter) X(BindGroup) X(BindGroupLayout) X(Buffer) X(CommandBuffer) X(CommandEncoder) \
-  X(ComputePassEncoder) X(ComputePipeline) X(Device) X(Instance) X(PipelineLayout) X(Queue) \
-  X(RenderBundle) X(RenderBundleEncoder) X(RenderPassEncoder) X(RenderPipeline) X(Sampler) \
-  X(ShaderModule) X(Texture) X(TextureView)
+  X(ComputePassEncoder) X(ComputePipeline) X(Device) X(Instance) X(PipelineLayout) \
+  X(QuerySet) X(Queue) X(RenderBundle) X(RenderBundleEncoder) X(RenderPassEncoder) \
+  X(RenderPipeline) X(Sampler) X(ShaderModule) X(Texture) X(TextureView)
 
 #define BENCH_FUNCTIONS(X) \
   X(AdapterGetInfo) X(AdapterHasFeature) X(AdapterInfoFreeMembers) X(AdapterRequestDevice) \
@@ -43,6 +43,11 @@
   X(RenderPassEncoderDrawIndexed) X(RenderPassEncoderSetIndexBuffer) \
   X(RenderPassEncoderSetBindGroup) X(RenderPassEncoderSetPipeline) \
   X(RenderPassEncoderSetVertexBuffer) X(RenderPipelineGetBindGroupLayout) X(TextureCreateView) \
+  X(AdapterGetLimits) X(BufferGetMappedRange) X(CommandEncoderCopyTextureToTexture) \
+  X(CommandEncoderPopDebugGroup) X(CommandEncoderPushDebugGroup) X(CommandEncoderResolveQuerySet) \
+  X(ComputePassEncoderDispatchWorkgroupsIndirect) X(DeviceCreateQuerySet) \
+  X(RenderPassEncoderBeginOcclusionQuery) X(RenderPassEncoderDrawIndirect) \
+  X(RenderPassEncoderEndOcclusionQuery) \
   BENCH_WAIT_FUNCTIONS(X)
 // clang-format on
 

@@ -10,21 +10,19 @@
 namespace bench {
 namespace {
 
-void measureDraws(const char* row, uint32_t objects) {
-  const Gpu& gpu = Gpu::shared();
+void measureDraws(uint32_t objects) {
+  const Gpu& gpu = Gpu::open();
   const Scene scene(gpu, objects);
   const double seconds = medianSubmitTime(gpu, [&] { gpu.submit(scene.recordDraws()); });
   scene.checkTarget();
-  report(row, seconds * kNano / kDraws);
+  report(seconds * kNano / kDraws);
 }
 
-const Workload draws("draws", [] {
-  measureDraws("draws-distinct", kDraws);
-  measureDraws("draws-reused", kFewObjects);
-});
+const Case distinctDraws("draws-distinct", [] { measureDraws(kDraws); });
+const Case reusedDraws("draws-reused", [] { measureDraws(kFewObjects); });
 
-const Workload bundle("bundle", [] {
-  const Gpu& gpu = Gpu::shared();
+const Case bundle("bundle", [] {
+  const Gpu& gpu = Gpu::open();
   const Scene scene(gpu, kDraws);
   const RenderBundle recorded = scene.recordBundle();
   const double seconds = medianSubmitTime(gpu, [&] { gpu.submit(scene.recordReplay(recorded)); });
@@ -33,8 +31,10 @@ const Workload bundle("bundle", [] {
 });
 
 // Eight command buffers, recorded by `threadCount` threads that live across frames, in one submit.
-void measureParallelDraws(const char* row, const Gpu& gpu, const Scene& scene, int threadCount) {
+void measureParallelDraws(int threadCount) {
   constexpr int kPasses = 8;
+  const Gpu& gpu = Gpu::open(threadCount == 1 ? Needs::Nothing : Needs::Threads);
+  const Scene scene(gpu, kDraws);
   std::array<CommandBuffer, kPasses> recorded;
   const auto recordShare = [&](int thread) {
     for (int i = thread; i < kPasses; i += threadCount) {
@@ -57,30 +57,28 @@ void measureParallelDraws(const char* row, const Gpu& gpu, const Scene& scene, i
     together.arrive_and_wait();
     recordShare(0);
     together.arrive_and_wait();
-    std::array<WGPUCommandBuffer, kPasses> handles{};
-    std::copy(recorded.begin(), recorded.end(), handles.begin());
-    wgpuQueueSubmit(gpu.queue(), kPasses, handles.data());
+    gpu.submit(recorded);
     recorded = {};
   });
   stop = true;
   together.arrive_and_wait();
   scene.checkTarget(kPasses * kDraws);
-  report(row, seconds * kNano / (kPasses * kDraws));
+  report(seconds * kNano / (kPasses * kDraws));
 }
 
-const Workload parallelDraws("parallel-draws", [] {
-  const Gpu& gpu = Gpu::shared(Threads::Many);
-  const Scene scene(gpu, kDraws);
-  measureParallelDraws("draws-1-thread", gpu, scene, 1);
-  measureParallelDraws("draws-8-threads", gpu, scene, 8);
-});
+const Case oneThread("draws-1-thread", [] { measureParallelDraws(1); });
+const Case eightThreads("draws-8-threads", [] { measureParallelDraws(8); });
 
-const Workload dispatches("dispatches", [] { measureDispatches<Counters>(Gpu::shared()); });
+const Case dispatches[] = {
+    {"dispatches", [] { measureDispatches<Counters>(Gpu::open(), kDispatches, Until::Submitted); }},
+    {"dispatches-done", [] { measureDispatches<Counters>(Gpu::open(), kDispatches, Until::Done); }},
+    {"dispatches-dependent", [] { measureDispatches<Counters>(Gpu::open(), 1, Until::Done); }},
+};
 
-const Workload smallSubmit("small-submit", [] { measureSmallSubmit<Counters>(Gpu::shared()); });
+const Case smallSubmit("small-submit", [] { measureSmallSubmit<Counters>(Gpu::open()); });
 
-const Workload roundTrip("round-trip", [] {
-  const Gpu& gpu = Gpu::shared();
+const Case roundTrip("round-trip", [] {
+  const Gpu& gpu = Gpu::open();
   Counters counter(gpu, 1);
   const Buffer staging = gpu.buffer(4, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst);
   uint32_t expected = 0;

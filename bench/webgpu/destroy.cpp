@@ -10,8 +10,8 @@
 namespace bench {
 namespace {
 
-const Workload destroyUnderLoad("destroy-under-load", [] {
-  const Gpu& gpu = Gpu::shared(Threads::Many);
+const Case destroyUnderLoad("destroy-under-load", [] {
+  const Gpu& gpu = Gpu::open(Needs::Threads);
   const Scene scene(gpu, kDraws);
   std::vector<Buffer> victims;
   gpu.submit(gpu.record([&](WGPUCommandEncoder encoder) {
@@ -59,10 +59,10 @@ double shortestRun(const Gpu& gpu, LongJob& job, WGPUBuffer buffer) {
 
 // Destroys a buffer while a job uses it, and then makes no WebGPU call. Asking when the job ends
 // would be a call, so its end is taken from the shortest of earlier runs, which can only overstate.
-const Workload memoryReturn("memory-return", [] {
+const Case memoryReturn("memory-return", [] {
   constexpr const char* kRow = "memory-return";
   constexpr double kPatience = 0.5;
-  const Gpu gpu(Threads::One);
+  const Gpu& gpu = Gpu::open();
   const MemoryProbe probe(gpu.isSoftware());
   LongJob job(gpu, 0.02);
 

@@ -85,13 +85,7 @@ Scene::Scene(const Gpu& gpu, uint32_t objects) : gpu_(gpu), pipeline_(createScen
 }
 
 RenderPassEncoder Scene::beginPass(WGPUCommandEncoder encoder, WGPULoadOp loadOp) const {
-  const WGPURenderPassColorAttachment attachment{.view = view_,
-                                                 .depthSlice = WGPU_DEPTH_SLICE_UNDEFINED,
-                                                 .loadOp = loadOp,
-                                                 .storeOp = WGPUStoreOp_Store};
-  const WGPURenderPassDescriptor descriptor{.colorAttachmentCount = 1,
-                                            .colorAttachments = &attachment};
-  return wgpuCommandEncoderBeginRenderPass(encoder, &descriptor);
+  return beginRenderPass(encoder, {.view = view_, .loadOp = loadOp, .storeOp = WGPUStoreOp_Store});
 }
 
 CommandBuffer Scene::recordDraws(WGPULoadOp loadOp, uint32_t draws) const {
@@ -147,8 +141,9 @@ Counters::Counters(const Gpu& gpu, uint32_t count)
   }
 }
 
-void Counters::encode(WGPUCommandEncoder encoder, uint32_t dispatches) {
-  const ComputePass pass(encoder, pipeline_);
+void Counters::encode(WGPUCommandEncoder encoder, uint32_t dispatches,
+                      const WGPUComputePassDescriptor* descriptor) {
+  const ComputePass pass(encoder, pipeline_, descriptor);
   for (size_t done = 0; done < dispatches; done += groups_.size()) {
     for (const BindGroup& group : groups_) pass.dispatch(group);
   }
@@ -165,8 +160,7 @@ void Counters::submitApart() {
     recorded.push_back(gpu_.record(
         [&](WGPUCommandEncoder encoder) { ComputePass(encoder, pipeline_).dispatch(group); }));
   }
-  const std::vector<WGPUCommandBuffer> handles(recorded.begin(), recorded.end());
-  wgpuQueueSubmit(gpu_.queue(), handles.size(), handles.data());
+  gpu_.submit(recorded);
   dispatched_ += static_cast<uint32_t>(groups_.size());
 }
 

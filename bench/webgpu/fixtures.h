@@ -43,7 +43,8 @@ class Counters {
   Counters(const Gpu& gpu, uint32_t count);
 
   // A pass of dispatches that cycle through the counters.
-  void encode(WGPUCommandEncoder encoder, uint32_t dispatches);
+  void encode(WGPUCommandEncoder encoder, uint32_t dispatches,
+              const WGPUComputePassDescriptor* descriptor = nullptr);
   void submit(uint32_t dispatches);
   // One submit, with a command buffer of one dispatch for each counter.
   void submitApart();

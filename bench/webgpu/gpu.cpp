@@ -33,20 +33,13 @@ WGPUInstance createInstance() {
 
 }  // namespace
 
-Gpu::Gpu(Threads threads) {
+Gpu::Gpu(Needs needs) {
   loadApi(options().library);
   instance_ = createInstance();
   check(instance_, "no instance");
   requestAdapter();
-  requestDevice(threads);
+  requestDevice(needs);
   queue_ = wgpuDeviceGetQueue(device_);
-}
-
-Gpu& Gpu::shared(Threads threads) {
-  static std::array<Gpu*, 2> devices{};
-  Gpu*& gpu = devices.at(static_cast<size_t>(threads));
-  if (!gpu) gpu = new Gpu(threads);
-  return *gpu;
 }
 
 void Gpu::requestAdapter() {
@@ -71,10 +64,14 @@ void Gpu::requestAdapter() {
   wgpuAdapterInfoFreeMembers(info);
 }
 
-void Gpu::requestDevice(Threads threads) {
+void Gpu::requestDevice(Needs needs) {
   const auto implicitSynchronization = static_cast<WGPUFeatureName>(0x50004);  // Dawn's own.
-  const bool synchronize =
-      threads == Threads::Many && wgpuAdapterHasFeature(adapter_, implicitSynchronization);
+  std::vector<WGPUFeatureName> features;
+  if (needs == Needs::Threads) features.push_back(implicitSynchronization);
+  if (needs == Needs::Timestamps) features.push_back(WGPUFeatureName_TimestampQuery);
+  std::erase_if(features, [&](WGPUFeatureName feature) { return !offers(feature); });
+  WGPULimits limits{};
+  if (needs == Needs::AdapterLimits) wgpuAdapterGetLimits(adapter_, &limits);
   const auto onError = [](const WGPUDevice*, WGPUErrorType, WGPUStringView message, void* self,
                           void*) { static_cast<Gpu*>(self)->noteError(message); };
   const auto onLost = [](const WGPUDevice*, WGPUDeviceLostReason reason, WGPUStringView message,
@@ -82,8 +79,9 @@ void Gpu::requestDevice(Threads threads) {
     if (reason == WGPUDeviceLostReason_Unknown) static_cast<Gpu*>(self)->noteError(message);
   };
   const WGPUDeviceDescriptor descriptor{
-      .requiredFeatureCount = synchronize ? 1u : 0u,
-      .requiredFeatures = &implicitSynchronization,
+      .requiredFeatureCount = features.size(),
+      .requiredFeatures = features.data(),
+      .requiredLimits = needs == Needs::AdapterLimits ? &limits : nullptr,
       .deviceLostCallbackInfo = {nullptr, WGPUCallbackMode_AllowSpontaneous, onLost, this},
       .uncapturedErrorCallbackInfo = {nullptr, onError, this}};
   const auto callback = [](WGPURequestDeviceStatus, WGPUDevice device, WGPUStringView message,
@@ -108,12 +106,13 @@ Buffer Gpu::storage(uint64_t size) const {
   return buffer(size, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst);
 }
 
-Texture Gpu::texture(WGPUExtent3D size, WGPUTextureFormat format, WGPUTextureUsage usage) const {
+Texture Gpu::texture(WGPUExtent3D size, WGPUTextureFormat format, WGPUTextureUsage usage,
+                     uint32_t mipLevels) const {
   const WGPUTextureDescriptor descriptor{.usage = usage,
                                          .dimension = WGPUTextureDimension_2D,
                                          .size = size,
                                          .format = format,
-                                         .mipLevelCount = 1,
+                                         .mipLevelCount = mipLevels,
                                          .sampleCount = 1};
   return wgpuDeviceCreateTexture(device_, &descriptor);
 }
@@ -125,10 +124,10 @@ ShaderModule Gpu::shader(std::string_view wgsl) const {
   return wgpuDeviceCreateShaderModule(device_, &descriptor);
 }
 
-ComputePipeline Gpu::computePipeline(std::string_view wgsl) const {
+ComputePipeline Gpu::computePipeline(std::string_view wgsl, WGPUPipelineLayout layout) const {
   const ShaderModule module = shader(wgsl);
   const WGPUComputePipelineDescriptor descriptor{
-      .compute = {.module = module, .entryPoint = {"main", WGPU_STRLEN}}};
+      .layout = layout, .compute = {.module = module, .entryPoint = {"main", WGPU_STRLEN}}};
   ComputePipeline pipeline = wgpuDeviceCreateComputePipeline(device_, &descriptor);
   checkErrors();
   return pipeline;
@@ -145,6 +144,18 @@ BindGroup Gpu::bindGroup(WGPUBindGroupLayout layout,
   const WGPUBindGroupDescriptor descriptor{
       .layout = layout, .entryCount = count, .entries = entries.data()};
   return wgpuDeviceCreateBindGroup(device_, &descriptor);
+}
+
+BindGroup Gpu::bindGroupOf(WGPUBindGroupLayout layout,
+                           std::initializer_list<WGPUBindGroupEntry> entries) const {
+  const WGPUBindGroupDescriptor descriptor{
+      .layout = layout, .entryCount = entries.size(), .entries = entries.begin()};
+  return wgpuDeviceCreateBindGroup(device_, &descriptor);
+}
+
+void Gpu::submit(std::span<const CommandBuffer> commands) const {
+  const std::vector<WGPUCommandBuffer> handles(commands.begin(), commands.end());
+  wgpuQueueSubmit(queue_, handles.size(), handles.data());
 }
 
 void Gpu::onWorkDone(WorkDone& work, WGPUCallbackMode mode) const {
@@ -250,6 +261,15 @@ void Gpu::noteError(WGPUStringView message) const {
 void Gpu::checkErrors() const {
   const std::lock_guard lock(errorMutex_);
   check(firstError_.empty(), firstError_);
+}
+
+RenderPassEncoder beginRenderPass(WGPUCommandEncoder encoder, WGPURenderPassColorAttachment target,
+                                  WGPUQuerySet occlusionQueries) {
+  target.depthSlice = WGPU_DEPTH_SLICE_UNDEFINED;
+  const WGPURenderPassDescriptor descriptor{.colorAttachmentCount = 1,
+                                            .colorAttachments = &target,
+                                            .occlusionQuerySet = occlusionQueries};
+  return wgpuCommandEncoderBeginRenderPass(encoder, &descriptor);
 }
 
 }  // namespace bench

@@ -16,9 +16,9 @@
 
 namespace bench {
 
-// Dawn is safe on several threads only with a feature that costs time, so it is asked for only
-// where a workload needs it.
-enum class Threads { One, Many };
+// What a case needs beyond a default device. Dawn is safe on several threads only with a feature
+// that costs time, so nothing is asked for without need.
+enum class Needs { Nothing, Threads, Timestamps, AdapterLimits };
 
 // Hears from a work-done callback.
 struct WorkDone {
@@ -29,14 +29,14 @@ struct WorkDone {
 
 class Gpu {
  public:
-  explicit Gpu(Threads threads);
-  // The device that workloads share. It lives until the process ends.
-  static Gpu& shared(Threads threads = Threads::One);
+  // Makes the device of a case. It lives until the process ends.
+  static const Gpu& open(Needs needs = Needs::Nothing) { return *new Gpu(needs); }
 
   WGPUInstance instance() const { return instance_; }
   WGPUDevice device() const { return device_; }
   WGPUQueue queue() const { return queue_; }
   bool isSoftware() const { return isSoftware_; }
+  bool offers(WGPUFeatureName feature) const { return wgpuAdapterHasFeature(adapter_, feature); }
 
   Buffer buffer(uint64_t size, WGPUBufferUsage usage) const;
   // A storage buffer that can be copied from and to.
@@ -49,11 +49,14 @@ class Gpu {
     wgpuQueueWriteBuffer(queue_, made, 0, elements.data(), size);
     return made;
   }
-  Texture texture(WGPUExtent3D size, WGPUTextureFormat format, WGPUTextureUsage usage) const;
+  Texture texture(WGPUExtent3D size, WGPUTextureFormat format, WGPUTextureUsage usage,
+                  uint32_t mipLevels = 1) const;
   ShaderModule shader(std::string_view wgsl) const;
-  ComputePipeline computePipeline(std::string_view wgsl) const;
+  ComputePipeline computePipeline(std::string_view wgsl, WGPUPipelineLayout layout = nullptr) const;
   // Binds each buffer whole, at bindings 0, 1 and so on.
   BindGroup bindGroup(WGPUBindGroupLayout layout, std::initializer_list<WGPUBuffer> buffers) const;
+  BindGroup bindGroupOf(WGPUBindGroupLayout layout,
+                        std::initializer_list<WGPUBindGroupEntry> entries) const;
 
   // `encode` is given a command encoder.
   template <typename Encode>
@@ -63,6 +66,7 @@ class Gpu {
     return wgpuCommandEncoderFinish(encoder, nullptr);
   }
   void submit(WGPUCommandBuffer commands) const { wgpuQueueSubmit(queue_, 1, &commands); }
+  void submit(std::span<const CommandBuffer> commands) const;
 
   void onWorkDone(WorkDone& work, WGPUCallbackMode mode = WGPUCallbackMode_WaitAnyOnly) const;
   void wait(const WorkDone& work) const;
@@ -81,12 +85,13 @@ class Gpu {
   // The texels, of four bytes each, of a texture whose width is a multiple of 64.
   std::vector<uint32_t> read(const Texture& texture, WGPUExtent3D size) const;
 
-  // Fails the workload if the device has raised an error. Every read does this.
+  // Fails the case if the device has raised an error. Every read does this.
   void checkErrors() const;
 
  private:
+  explicit Gpu(Needs needs);
   void requestAdapter();
-  void requestDevice(Threads threads);
+  void requestDevice(Needs needs);
   void wait(WGPUFuture future, const std::atomic<bool>& done) const;
   void noteError(WGPUStringView message) const;
 
@@ -99,11 +104,16 @@ class Gpu {
   Queue queue_;
 };
 
+// Begins a pass whose only attachment is `target`.
+RenderPassEncoder beginRenderPass(WGPUCommandEncoder encoder, WGPURenderPassColorAttachment target,
+                                  WGPUQuerySet occlusionQueries = nullptr);
+
 // A compute pass with a pipeline set, open for the life of the object.
 class ComputePass {
  public:
-  ComputePass(WGPUCommandEncoder encoder, WGPUComputePipeline pipeline)
-      : pass_(wgpuCommandEncoderBeginComputePass(encoder, nullptr)) {
+  ComputePass(WGPUCommandEncoder encoder, WGPUComputePipeline pipeline,
+              const WGPUComputePassDescriptor* descriptor = nullptr)
+      : pass_(wgpuCommandEncoderBeginComputePass(encoder, descriptor)) {
     wgpuComputePassEncoderSetPipeline(pass_, pipeline);
   }
   ~ComputePass() { wgpuComputePassEncoderEnd(pass_); }
@@ -111,6 +121,10 @@ class ComputePass {
   void dispatch(WGPUBindGroup group, uint32_t x = 1, uint32_t y = 1) const {
     wgpuComputePassEncoderSetBindGroup(pass_, 0, group, 0, nullptr);
     wgpuComputePassEncoderDispatchWorkgroups(pass_, x, y, 1);
+  }
+  void dispatchIndirect(WGPUBindGroup group, WGPUBuffer arguments, uint64_t offset) const {
+    wgpuComputePassEncoderSetBindGroup(pass_, 0, group, 0, nullptr);
+    wgpuComputePassEncoderDispatchWorkgroupsIndirect(pass_, arguments, offset);
   }
   void dispatchAgain() const { wgpuComputePassEncoderDispatchWorkgroups(pass_, 1, 1, 1); }
 

@@ -51,8 +51,8 @@ constexpr std::array kKernels{
 }
 )"};
 
-const Workload inference("inference", [] {
-  const Gpu& gpu = Gpu::shared();
+const Case inference("inference", [] {
+  const Gpu& gpu = Gpu::open();
   const Model model;
   std::vector<ComputePipeline> pipelines;
   for (const char* kernel : kKernels) pipelines.push_back(gpu.computePipeline(kernel));

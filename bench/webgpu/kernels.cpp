@@ -56,8 +56,8 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
 }
 )";
 
-const Workload reduction("reduction", [] {
-  const Gpu& gpu = Gpu::shared();
+const Case reduction("reduction", [] {
+  const Gpu& gpu = Gpu::open();
   std::vector<uint32_t> values(gpu.isSoftware() ? 1 << 18 : 1 << 25);
   std::generate(values.begin(), values.end(), std::minstd_rand());
   const auto groups = static_cast<uint32_t>(values.size() >> 12);
@@ -129,9 +129,9 @@ double shade(double x, double y, const Light& light, double roughness) {
   return light.power * cosine / (distance * distance) * std::lerp(0.25, specular, fresnel);
 }
 
-const Workload lighting("lighting", [] {
+const Case lighting("lighting", [] {
   constexpr double kRoughness = 0.5;
-  const Gpu& gpu = Gpu::shared();
+  const Gpu& gpu = Gpu::open();
   const uint32_t side = gpu.isSoftware() ? 64 : 2048;
   std::minstd_rand random;
   std::uniform_real_distribution<float> unit(0.1F, 1);
@@ -156,8 +156,8 @@ const Workload lighting("lighting", [] {
   report("lighting", seconds * kMicro);
 });
 
-const Workload pipelineCreation("pipeline-creation", [] {
-  const Gpu& gpu = Gpu::shared();
+const Case pipelineCreation("pipeline-creation", [] {
+  const Gpu& gpu = Gpu::open();
   // A constant that is new each time, in any run, keeps the code out of the driver's caches too.
   std::random_device random;
   const double seconds = medianOf([&] {

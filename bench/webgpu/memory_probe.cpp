@@ -9,7 +9,6 @@
 #include "common/harness.h"
 
 namespace bench {
-namespace {
 
 int64_t residentBytes() {
   int64_t pages = 0;
@@ -17,8 +16,6 @@ int64_t residentBytes() {
   std::ifstream("/proc/self/statm") >> pages >> residentPages;
   return residentPages * sysconf(_SC_PAGESIZE);
 }
-
-}  // namespace
 
 MemoryProbe::MemoryProbe(bool isSoftware) {
   if (isSoftware) return;

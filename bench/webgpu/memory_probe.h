@@ -11,6 +11,8 @@
 
 namespace bench {
 
+int64_t residentBytes();
+
 class MemoryProbe {
  public:
   explicit MemoryProbe(bool isSoftware);

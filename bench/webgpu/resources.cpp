@@ -10,8 +10,8 @@ namespace {
 
 constexpr uint32_t kBatch = 2'000;
 
-const Workload bindGroups("bind-groups", [] {
-  const Gpu& gpu = Gpu::shared();
+const Case bindGroups("bind-groups", [] {
+  const Gpu& gpu = Gpu::open();
   const Counters counters(gpu, kBatch);
   std::vector<BindGroup> groups;
   const auto create = [&] {
@@ -35,9 +35,9 @@ const Workload bindGroups("bind-groups", [] {
   report("bind-group", seconds * kNano / kBatch);
 });
 
-const Workload buffers("buffers", [] {
+const Case buffers("buffers", [] {
   constexpr size_t kWords = 1024;
-  const Gpu& gpu = Gpu::shared();
+  const Gpu& gpu = Gpu::open();
   std::vector<Buffer> batch;
   const auto create = [&] {
     for (uint32_t i = 0; i < kBatch; ++i) batch.push_back(gpu.storage(kWords * 4));
@@ -55,9 +55,9 @@ const Workload buffers("buffers", [] {
   report("buffer", seconds * kNano / kBatch);
 });
 
-const Workload smallWrites("small-writes", [] {
+const Case smallWrites("small-writes", [] {
   constexpr size_t kWords = 64;
-  const Gpu& gpu = Gpu::shared();
+  const Gpu& gpu = Gpu::open();
   std::vector<Buffer> targets;
   for (uint32_t i = 0; i < kBatch; ++i) targets.push_back(gpu.storage(kWords * 4));
   std::vector<uint32_t> data(kBatch * kWords);
@@ -73,9 +73,9 @@ const Workload smallWrites("small-writes", [] {
   report("small-write", seconds * kNano / kBatch);
 });
 
-const Workload largeWrite("large-write", [] {
+const Case largeWrite("large-write", [] {
   constexpr size_t kBytes = size_t{64} << 20;
-  const Gpu& gpu = Gpu::shared();
+  const Gpu& gpu = Gpu::open();
   const Buffer target = gpu.storage(kBytes);
   std::vector<uint32_t> data(kBytes / 4);
   std::iota(data.begin(), data.end(), 0);
@@ -90,11 +90,12 @@ const Workload largeWrite("large-write", [] {
   report("large-write", seconds * kMilli);
 });
 
-// Meaningful only as the first workload of a process, which is where run.py puts it.
-const Workload startUp("start-up", [] {
+const Case startUp("start-up", [] {
   loadApi(options().library);
-  const double seconds = timed([] { Gpu::shared(); });
-  Counters counter(Gpu::shared(), 1);
+  const double start = now();
+  const Gpu& gpu = Gpu::open();
+  const double seconds = now() - start;
+  Counters counter(gpu, 1);
   counter.submit(1);
   counter.checkCounts();
   report("start-up", seconds * kMilli);

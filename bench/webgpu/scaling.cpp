@@ -7,7 +7,8 @@
 namespace bench {
 namespace {
 
-double drawCost(const Gpu& gpu, const Scene& scene, uint32_t draws) {
+double drawCost(const Gpu& gpu, uint32_t draws) {
+  const Scene scene(gpu, 500);
   const double seconds =
       medianSubmitTime(gpu, [&] { gpu.submit(scene.recordDraws(WGPULoadOp_Clear, draws)); });
   scene.checkTarget(draws);
@@ -87,23 +88,16 @@ double repeatedDispatchCost(const Gpu& gpu, bool hasEight) {
   return seconds / kCount;
 }
 
-const Workload bindings("bindings", [] {
-  report("bindings-1", repeatedDispatchCost(Gpu::shared(), false) * kNano);
-  report("bindings-8", repeatedDispatchCost(Gpu::shared(), true) * kNano);
-});
-
-const Workload scaling("scaling", [] {
-  const Gpu& gpu = Gpu::shared();
-  {
-    const Scene scene(gpu, 500);
-    report("scaling-draws", drawCost(gpu, scene, 5'000) * kNano);
-    report("scaling-draws-10x", drawCost(gpu, scene, 50'000) * kNano);
-  }
-  report("scaling-live", jobCost(gpu, 2'000) * kMicro);
-  report("scaling-live-10x", jobCost(gpu, 20'000) * kMicro);
-  report("scaling-command-buffers", commandBufferCost(gpu, 100) * kMicro);
-  report("scaling-command-buffers-10x", commandBufferCost(gpu, 1'000) * kMicro);
-});
+const Case cases[] = {
+    {"bindings-1", [] { report(repeatedDispatchCost(Gpu::open(), false) * kNano); }},
+    {"bindings-8", [] { report(repeatedDispatchCost(Gpu::open(), true) * kNano); }},
+    {"scaling-draws", [] { report(drawCost(Gpu::open(), 5'000) * kNano); }},
+    {"scaling-draws-10x", [] { report(drawCost(Gpu::open(), 50'000) * kNano); }},
+    {"scaling-live", [] { report(jobCost(Gpu::open(), 2'000) * kMicro); }},
+    {"scaling-live-10x", [] { report(jobCost(Gpu::open(), 20'000) * kMicro); }},
+    {"scaling-command-buffers", [] { report(commandBufferCost(Gpu::open(), 100) * kMicro); }},
+    {"scaling-command-buffers-10x", [] { report(commandBufferCost(Gpu::open(), 1'000) * kMicro); }},
+};
 
 }  // namespace
 }  // namespace bench

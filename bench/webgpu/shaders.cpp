@@ -58,8 +58,8 @@ std::vector<float> makeMatrix(size_t side, uint32_t seed) {
   return matrix;
 }
 
-const Workload matrixProduct("matrix-product", [] {
-  const Gpu& gpu = Gpu::shared();
+const Case matrixProduct("matrix-product", [] {
+  const Gpu& gpu = Gpu::open();
   const size_t side = gpu.isSoftware() ? 192 : 3072;
   const std::vector<float> a = makeMatrix(side, 1);
   const std::vector<float> b = makeMatrix(side, 2);
@@ -94,20 +94,20 @@ const Workload matrixProduct("matrix-product", [] {
   report("matrix-product", seconds * kMilli);
 });
 
-const Workload shaderModules("shader-modules", [] {
-  const Gpu& gpu = Gpu::shared();
+// The argument is a WGSL file.
+const Case shaderModule("shader-module", [] {
+  const Gpu& gpu = Gpu::open();
+  const std::string& path = options().argument;
+  std::ostringstream text;
+  check(static_cast<bool>(text << std::ifstream(path).rdbuf()), "cannot read " + path);
   int version = 0;
-  for (const std::string& path : options().wgslFiles) {
-    std::ostringstream text;
-    check(static_cast<bool>(text << std::ifstream(path).rdbuf()), "cannot read " + path);
-    const double seconds = medianOf([&] {
-      // A new comment each time keeps the module out of any cache.
-      const std::string source = text.str() + "\n// " + std::to_string(++version);
-      return timed([&] { gpu.shader(source); });
-    });
-    gpu.checkErrors();
-    report("shader-module:" + path, seconds * kMilli);
-  }
+  const double seconds = medianOf([&] {
+    // A new comment each time keeps the module out of any cache.
+    const std::string source = text.str() + "\n// " + std::to_string(++version);
+    return timed([&] { gpu.shader(source); });
+  });
+  gpu.checkErrors();
+  report(seconds * kMilli);
 });
 
 }  // namespace

@@ -28,24 +28,22 @@ double submitDuringJob(const Gpu& gpu, LongJob& job, Counters& counter, bool bes
   return seconds;
 }
 
-const Workload submitBesideWaiter("submit-beside-waiter", [] {
-  const Gpu& gpu = Gpu::shared(Threads::Many);
+void measureSubmitDuringJob(bool besideWaiter) {
+  const Gpu& gpu = Gpu::open(besideWaiter ? Needs::Threads : Needs::Nothing);
   LongJob job(gpu, 0.025);
   Counters counter(gpu, 1);
-  std::vector<double> alone;
-  std::vector<double> beside;
-  for (int i = 0; i < (options().quick ? 1 : 15); ++i) {
-    alone.push_back(submitDuringJob(gpu, job, counter, false));
-    beside.push_back(submitDuringJob(gpu, job, counter, true));
-  }
+  std::vector<double> samples(options().quick ? 1 : 15);
+  for (double& sample : samples) sample = submitDuringJob(gpu, job, counter, besideWaiter);
   job.checkResult();
   counter.checkCounts();
-  report("submit-undisturbed", percentile(alone, 0.5) * kMicro);
-  report("submit-beside-waiter", percentile(beside, 0.5) * kMicro);
-});
+  report(percentile(samples, 0.5) * kMicro);
+}
 
-const Workload waitingCost("waiting-cost", [] {
-  const Gpu& gpu = Gpu::shared();
+const Case submitUndisturbed("submit-undisturbed", [] { measureSubmitDuringJob(false); });
+const Case submitBesideWaiter("submit-beside-waiter", [] { measureSubmitDuringJob(true); });
+
+const Case waitingCost("waiting-cost", [] {
+  const Gpu& gpu = Gpu::open();
   LongJob job(gpu, options().quick ? 0.02 : 0.5);
   job.submit();
   const double threadBefore = threadCpuTime();
@@ -60,8 +58,8 @@ const Workload waitingCost("waiting-cost", [] {
 });
 
 // A device that has done some work and now has none, with a thread waiting for its loss.
-const Workload idle("idle", [] {
-  const Gpu gpu(Threads::Many);
+const Case idle("idle", [] {
+  const Gpu& gpu = Gpu::open(Needs::Threads);
   Counters counter(gpu, 1);
   counter.submit(1);
   counter.checkCounts();
@@ -85,8 +83,8 @@ double heapBytes() {
 
 // Work-done futures, in batches that ProcessEvents delivers. Every tenth batch follows a submit,
 // so that not all are complete at birth. A slow implementation stops early.
-const Workload manyFutures("many-futures", [] {
-  const Gpu& gpu = Gpu::shared();
+const Case manyFutures("many-futures", [] {
+  const Gpu& gpu = Gpu::open();
   Counters counter(gpu, 1);
   std::array<WorkDone, 1'000> batch;
   const auto runTenBatches = [&] {
