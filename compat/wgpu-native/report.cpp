@@ -4,8 +4,8 @@
 
 #include <wgpu.h>
 
+#include <map>
 #include <mutex>
-#include <unordered_map>
 
 #include "commands/command_buffer.h"
 #include "commands/render_bundle.h"
@@ -87,7 +87,9 @@ void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture* surfa
 namespace {
 
 std::mutex querySetMutex;
-std::unordered_map<WGPUQuerySet, ptrdiff_t> querySetReferences;
+// It is never destroyed, since query sets may be released during exit. A hash table would do
+// floating-point arithmetic, here in the application's environment.
+auto& querySetReferences = *new std::map<WGPUQuerySet, ptrdiff_t>;
 
 // Only for one that is listed.
 void countQuerySet(WGPUQuerySet set, ptrdiff_t change) {

@@ -8,6 +8,7 @@
 
 #include <climits>
 
+#include "base/float_environment.h"
 #include "common/chain.h"
 #include "pipelines/shader_module.h"
 #include "wgpu-native/report.h"
@@ -28,6 +29,7 @@ Result<EShLanguage> languageOf(WGPUShaderStage stage) {
 }
 
 Result<std::vector<uint32_t>> compileGlsl(const WGPUShaderSourceGLSL& source) {
+  const DefaultFloatScope floats;
   static const bool isReady = glslang::InitializeProcess();
   REQUIRE(isReady, "glslang could not start");
   TRY_ASSIGN(const EShLanguage language, languageOf(source.stage));

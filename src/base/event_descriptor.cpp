@@ -3,6 +3,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include <utility>
+
 namespace skua {
 
 EventDescriptor::~EventDescriptor() {
@@ -18,15 +20,16 @@ int EventDescriptor::open() {
   return descriptor_;
 }
 
-void EventDescriptor::set(bool readable) {
-  if (descriptor_ < 0 || readable == readable_) {
-    return;
+void EventDescriptor::raise() {
+  if (descriptor_ >= 0) {
+    readable_ = true;
+    eventfd_write(descriptor_, 1);
   }
-  readable_ = readable;
-  eventfd_t count = 1;
-  if (readable) {
-    eventfd_write(descriptor_, count);
-  } else {
+}
+
+void EventDescriptor::clear() {
+  if (std::exchange(readable_, false)) {
+    eventfd_t count = 0;
     eventfd_read(descriptor_, &count);
   }
 }

@@ -1,4 +1,5 @@
-// A file descriptor that is readable exactly while it is set. The owner serialises access.
+// A file descriptor that is readable exactly from raise() to clear().
+// The owner serialises access.
 
 #pragma once
 
@@ -14,8 +15,10 @@ class EventDescriptor {
   // Opens the descriptor on the first call. Returns -1 if the system has none to give.
   int open();
 
-  // Does nothing until the descriptor is open.
-  void set(bool readable);
+  // Makes it readable. Each call is a new edge for edge-triggered epoll, also if it was readable.
+  // This and clear() do nothing until the descriptor is open.
+  void raise();
+  void clear();
 
  private:
   int descriptor_ = -1;

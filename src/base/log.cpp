@@ -1,10 +1,13 @@
 #include "base/log.h"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdio>
 #include <mutex>
 
 #include "base/environment.h"
+#include "base/float_environment.h"
 
 namespace skua {
 namespace {
@@ -33,6 +36,10 @@ std::atomic<LogLevel>& shownLevel() {
 std::mutex sinkMutex;  // It has no rank, since a line may be logged under any lock.
 LogSink logSink{};
 
+// The hashes of the lines that warnOnce() has written, under the same lock.
+std::array<size_t, 256> warnings;
+size_t warningCount = 0;
+
 }  // namespace
 
 void setLogSink(const LogSink& sink) {
@@ -50,6 +57,7 @@ void writeLog(LogLevel level, std::string_view message) noexcept {
   lock.unlock();
   if (callback) {
     try {
+      const HostFloatScope floats;
       return callback(static_cast<WGPUSkuaLogLevel>(level), {message.data(), message.size()},
                       userdata1, userdata2);
     } catch (...) {
@@ -58,6 +66,17 @@ void writeLog(LogLevel level, std::string_view message) noexcept {
   }
   std::fprintf(stderr, "skua: %s: %.*s\n", kLevelNames[static_cast<int>(level)],
                static_cast<int>(message.size()), message.data());
+}
+
+void writeWarningOnce(std::string_view message) noexcept {
+  const size_t hash = std::hash<std::string_view>()(message);
+  std::unique_lock lock(sinkMutex);
+  if (warningCount < warnings.size() &&
+      std::count(warnings.begin(), warnings.begin() + warningCount, hash) == 0) {
+    warnings[warningCount++] = hash;
+    lock.unlock();
+    writeLog(LogLevel::Warning, message);
+  }
 }
 
 }  // namespace skua

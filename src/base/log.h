@@ -40,4 +40,18 @@ template <typename... Args>
   }
 }
 
+void writeWarningOnce(std::string_view message) noexcept;
+
+// For a condition that lasts. The process logs each such text once, and only so many of them.
+template <typename... Args>
+[[gnu::cold]] void warnOnce(FormatString<Args...> pattern, const Args&... args) noexcept {
+  try {
+    if (isLogged(LogLevel::Warning)) {
+      writeWarningOnce(skua::format(pattern, args...));
+    }
+  } catch (const std::bad_alloc&) {
+    // The warning is left for the next time.
+  }
+}
+
 }  // namespace skua

@@ -13,6 +13,8 @@ std::string_view processName() { return program_invocation_short_name; }
 
 uint32_t systemThreadId() { return static_cast<uint32_t>(gettid()); }
 
+bool isMainThread() { return gettid() == getpid(); }
+
 std::array<char, 16> systemThreadName() {
   std::array<char, 16> name{};
   pthread_getname_np(pthread_self(), name.data(), name.size());

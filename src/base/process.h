@@ -12,6 +12,7 @@ uint32_t processId();
 std::string_view processName();
 
 uint32_t systemThreadId();
+bool isMainThread();
 std::array<char, 16> systemThreadName();  // With a terminator.
 
 // From now on, the child of each fork() calls `function` first.

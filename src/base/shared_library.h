@@ -1,4 +1,4 @@
-// Functions of libraries that are loaded at run time.
+// Libraries that are loaded at run time.
 
 #pragma once
 
@@ -6,5 +6,11 @@ namespace skua {
 
 // Null if the library or the symbol is missing. The library stays loaded for good.
 void* findLibrarySymbol(const char* library, const char* symbol);
+
+// Keeps the shared library that holds this code loaded for good, whatever dlclose() is asked.
+void keepOwnLibraryLoaded();
+
+// The same, for each loaded library that defines `symbol`.
+void keepLoadedWhatDefines(const char* symbol);
 
 }  // namespace skua

@@ -4,6 +4,8 @@
 
 #include <csignal>
 
+#include "base/process.h"
+
 namespace skua {
 namespace {
 
@@ -12,13 +14,17 @@ constexpr Nanoseconds kCallbackPatience = 500 * kMillisecond;
 
 thread_local Thread* currentThread = nullptr;
 
+std::atomic<uint32_t> threadsLetGo{0};
+
 }  // namespace
 
-Result<> Thread::start(const char* name, const RefCounted& owner, Body body, void* argument) {
+Result<> Thread::start(const char* name, const RefCounted& owner, DriverWork& work, Body body,
+                       void* argument) {
   owner_ = &owner;
   name_ = name;
   body_ = body;
   argument_ = argument;
+  process_ = processId();
 
   // The application's signal handlers belong on its own threads.
   sigset_t all;
@@ -28,7 +34,11 @@ Result<> Thread::start(const char* name, const RefCounted& owner, Body body, voi
     sigdelset(&all, fault);
   }
   pthread_sigmask(SIG_SETMASK, &all, &previous);
+  gate_.enrol(work);
   const int status = pthread_create(&handle_, nullptr, run, this);
+  if (status != 0) {
+    gate_.withdraw();
+  }
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 
   if (status != 0) {
@@ -41,28 +51,41 @@ Result<> Thread::start(const char* name, const RefCounted& owner, Body body, voi
 
 void* Thread::run(void* self) {
   Thread& thread = *static_cast<Thread*>(self);
-  const Ref<const RefCounted> owner = std::move(thread.owner_);
+  const DefaultFloatScope floats;
+  Ref<const RefCounted> owner = std::move(thread.owner_);
   pthread_setname_np(pthread_self(), thread.name_);
   currentThread = &thread;
+  thread.gate_.attach();
   thread.body_(thread.argument_);
   currentThread = nullptr;
 
-  const Lock lock(thread.mutex_);
-  thread.hasEnded_ = true;
-  thread.ended_.notifyAll();
+  // A thread that was let go may hold the last reference, and then destroys the Vulkan device.
+  thread.gate_.leaveAfter([&] {
+    Lock lock(thread.mutex_);
+    const bool wasLetGo = thread.isLetGo_;
+    thread.hasEnded_ = true;
+    thread.ended_.notifyAll();
+    lock.unlock();
+    owner = nullptr;
+    threadsLetGo -= wasLetGo;
+  });
   return nullptr;
 }
 
 bool Thread::isCurrent() const { return currentThread == this; }
 
 void Thread::join() {
-  if (!std::exchange(joinable_, false)) {
+  // The child of a fork() has none of its parent's threads.
+  if (!std::exchange(joinable_, false) || process_ != processId()) {
     return;
   }
+  resumeThreadsForExit();
   Lock lock(mutex_);
   while (!hasEnded_) {
-    if (isCurrent() ||
-        (!ended_.wait(lock, deadlineAfter(kCallbackPatience)) && callbackDepth_ > 0)) {
+    if (isCurrent() || (!ended_.wait(lock, deadlineAfter(kCallbackPatience)) && !hasEnded_ &&
+                        callbackDepth_ > 0)) {
+      isLetGo_ = true;
+      ++threadsLetGo;
       pthread_detach(handle_);
       return;
     }
@@ -71,16 +94,32 @@ void Thread::join() {
   pthread_join(handle_, nullptr);
 }
 
+bool Thread::isCalling() { return currentThread != nullptr; }
+
+bool Thread::anyIsLetGo() { return threadsLetGo != 0; }
+
+WorkStep::WorkStep() {
+  checkNoLockHeld();
+  currentThread->gate_.pass(ExitGate::Activity::Working);
+}
+
+WorkStep::~WorkStep() { currentThread->gate_.pass(ExitGate::Activity::Resting); }
+
 CallbackScope::CallbackScope() {
   checkNoLockHeld();
   if (currentThread) {
+    if (currentThread->callbackDepth_ == 0) {
+      currentThread->gate_.pass(ExitGate::Activity::InCallback);
+    }
     ++currentThread->callbackDepth_;
   }
+  floats_.emplace();
 }
 
 CallbackScope::~CallbackScope() {
-  if (currentThread) {
-    --currentThread->callbackDepth_;
+  floats_.reset();
+  if (currentThread && --currentThread->callbackDepth_ == 0) {
+    currentThread->gate_.pass(ExitGate::Activity::Working);
   }
 }
 

@@ -1,11 +1,14 @@
-// The library's own threads, and the mark that says one of them is inside the application's code.
+// The library's own threads, and the marks that say what one of them is doing.
 
 #pragma once
 
 #include <pthread.h>
 
 #include <atomic>
+#include <optional>
 
+#include "base/exit.h"
+#include "base/float_environment.h"
 #include "base/mutex.h"
 #include "base/ref.h"
 #include "base/result.h"
@@ -16,9 +19,11 @@ class Thread {
  public:
   using Body = void (*)(void* argument);
 
-  // Runs body(argument), with all signals blocked. The thread holds a reference to `owner`, which
-  // must own this object.
-  Result<> start(const char* name, const RefCounted& owner, Body body, void* argument);
+  // Runs body(argument), with all signals blocked and the default floating-point environment. The
+  // thread holds a reference to `owner`, which must own this object and `work`. The body calls the
+  // driver and the application only inside a WorkStep.
+  Result<> start(const char* name, const RefCounted& owner, DriverWork& work, Body body,
+                 void* argument);
 
   bool isCurrent() const;
 
@@ -26,8 +31,14 @@ class Thread {
   // this is the thread itself, or it stays in a callback, which may want a lock that we hold.
   void join();
 
+  // Whether the caller is one of the library's threads.
+  static bool isCalling();
+  // Whether a thread that join() let go is still running.
+  static bool anyIsLetGo();
+
  private:
   friend class CallbackScope;
+  friend class WorkStep;
   static void* run(void* self);
 
   Ref<const RefCounted> owner_;
@@ -35,12 +46,25 @@ class Thread {
   Body body_ = nullptr;
   void* argument_ = nullptr;
   pthread_t handle_{};
+  uint32_t process_ = 0;
   bool joinable_ = false;
+  ExitGate gate_;
   std::atomic<int> callbackDepth_{0};
 
   Mutex mutex_{LockRank::Leaf};
   Condition ended_;
   bool hasEnded_ = false;
+  bool isLetGo_ = false;
+};
+
+// Surrounds what one of the library's threads does between two sleeps. Once the process is exiting,
+// the thread stops here, so no lock may be held. Steps do not nest.
+class WorkStep {
+ public:
+  WorkStep();
+  WorkStep(const WorkStep&) = delete;
+  WorkStep& operator=(const WorkStep&) = delete;
+  ~WorkStep();
 };
 
 // Surrounds every call of an application's callback.
@@ -50,6 +74,9 @@ class CallbackScope {
   CallbackScope(const CallbackScope&) = delete;
   CallbackScope& operator=(const CallbackScope&) = delete;
   ~CallbackScope();
+
+ private:
+  std::optional<HostFloatScope> floats_;
 };
 
 // Identifies the calling thread. Never zero, and never reused.

@@ -186,6 +186,7 @@ WGPURenderPassEncoder wgpuCommandEncoderBeginRenderPass(
 
 void wgpuRenderPassEncoderSetViewport(WGPURenderPassEncoder pass, float x, float y, float width,
                                       float height, float minDepth, float maxDepth) {
+  const DefaultFloatScope floats;
   SKUA_ENCODE(pass, setViewport({x, y, width, height, minDepth, maxDepth}));
 }
 
@@ -195,6 +196,7 @@ void wgpuRenderPassEncoderSetScissorRect(WGPURenderPassEncoder pass, uint32_t x,
 }
 
 void wgpuRenderPassEncoderSetBlendConstant(WGPURenderPassEncoder pass, const WGPUColor* color) {
+  const DefaultFloatScope floats;
   SKUA_ENCODE(pass, setBlendConstant(color));
 }
 

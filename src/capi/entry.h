@@ -1,7 +1,7 @@
 // The few shapes that the exported functions have. Each one finds the object behind a handle, keeps
 // exceptions from crossing into C, and sends the error, if there is one, where webgpu.h says it
 // goes. `call` is the function's name, which also goes in the trace. A null handle is logged, and
-// the call does nothing.
+// the call does nothing. All but encode() run in the default floating-point environment.
 
 #pragma once
 
@@ -35,15 +35,17 @@ Device& deviceOf(T& object) {
 template <typename Handle, typename Function>
 auto query(Handle handle, const char* call, Function function) noexcept {
   auto* object = objectOf(handle, call);
+  const DefaultFloatScope floats;
   const trace::Span span(trace::Category::Api, call);
   span.setLabelOf(object);
   using Value = decltype(function(*object));
-  return object ? function(*object) : Value();
+  return object && !isExitingForkedChild() ? function(*object) : Value();
 }
 
 // For one whose error is logged. Returns the Result.
 template <typename Function>
 auto logging(const char* call, Function function) noexcept {
+  const DefaultFloatScope floats;
   const trace::Span span(trace::Category::Api, call);
   auto result = catchingOutOfMemory(function);
   if (!result) {
@@ -68,6 +70,7 @@ inline WGPUStatus toStatus(const Result<>& result) {
 template <typename Handle, typename Function>
 void run(Handle handle, const char* call, Function function) noexcept {
   if (auto* object = objectOf(handle, call)) {
+    const DefaultFloatScope floats;
     const trace::Span span(trace::Category::Api, call);
     span.setLabelOf(object);
     if (Result<> result = catchingOutOfMemory([&] { return function(*object); }); !result) {
@@ -96,6 +99,7 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
   if (!parent) {
     return decltype(toApi(make(*parent)->get())){};
   }
+  const DefaultFloatScope floats;
   const trace::Span span(trace::Category::Api, call);
   Outcome made = catchingOutOfMemory([&] { return make(*parent); });
   if (made) [[likely]] {
@@ -157,11 +161,14 @@ WGPUFuture startFuture(Handle handle, const char* call, const Info& info, Start 
     fail(Callback<Info>(info), toApi("the handle is null"));
     return {0};
   }
+  const DefaultFloatScope floats;
   const trace::Span span(trace::Category::Api, call);
   span.setLabelOf(object);
   const Ref<std::remove_pointer_t<decltype(object)>> keepAlive = object;  // From the callback.
-  Result<WGPUFuture> future =
-      catchingOutOfMemory([&]() -> Result<WGPUFuture> { return start(*object); });
+  Result<WGPUFuture> future = catchingOutOfMemory([&]() -> Result<WGPUFuture> {
+    REQUIRE(!isExitingForkedChild(), "the object belongs to the parent of this process");
+    return start(*object);
+  });
   if (future) {
     return *future;
   }

@@ -13,8 +13,14 @@ namespace {
 // What timedWaitAnyMaxCount is unless the descriptor asks for more.
 constexpr size_t kDefaultTimedWaitCount = 64;
 
-// Lower is better.
+// How long the last release of an instance waits for other threads to leave callbacks, and to end.
+constexpr Nanoseconds kReleasePatience = 500 * kMillisecond;
+
+// Lower is better. Among equals the loader's order decides, which layers and users can set.
 int rank(const vk::PhysicalDevice& physical, WGPUPowerPreference preference) {
+  if (preference == WGPUPowerPreference_Undefined) {
+    return physical.type == WGPUAdapterType_CPU ? 1 : 0;
+  }
   const bool lowPower = preference == WGPUPowerPreference_LowPower;
   switch (physical.type) {
     case WGPUAdapterType_DiscreteGPU: return lowPower ? 1 : 0;
@@ -32,6 +38,17 @@ Result<> validate(const WGPURequestAdapterOptions& options) {
   return {};
 }
 
+// A software adapter is many times slower, and nothing else would tell the user why it is in use.
+void warnOfFallback(const vk::PhysicalDevice& chosen, std::span<const std::string> refusals) {
+  std::string reasons;
+  for (const std::string& refusal : refusals) {
+    reasons += format("{}{}", reasons.empty() ? "" : "; ", refusal);
+  }
+  if (chosen.type == WGPUAdapterType_CPU && !reasons.empty()) {
+    warnOnce("using the software adapter {}, because {}", chosen.name, reasons);
+  }
+}
+
 Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterOptions& options,
                                    Instance::SurfaceTest testSurface) {
   REQUIRE(orDefault(options.backendType, WGPUBackendType_Vulkan) == WGPUBackendType_Vulkan,
@@ -41,6 +58,7 @@ Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterO
   const std::string_view wanted = environmentVariable("SKUA_ADAPTER");
   const vk::PhysicalDevice* best = nullptr;
   std::string names;
+  std::vector<std::string> refusals = vulkan->refusedGpus;
   Result<> presents;
   for (const vk::PhysicalDevice& physical : vulkan->physicalDevices) {
     names += format("{}\"{}\"", names.empty() ? "" : ", ", physical.name);
@@ -48,6 +66,10 @@ Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterO
                       (!options.forceFallbackAdapter || physical.type == WGPUAdapterType_CPU);
     if (fits && options.compatibleSurface) {
       presents = testSurface(*fromApi(options.compatibleSurface), *vulkan, physical);
+      if (!presents && physical.type != WGPUAdapterType_CPU) {
+        refusals.push_back(format("{} does not suit compatibleSurface: {}", physical.name,
+                                  presents.error().message()));
+      }
     }
     if (fits && presents &&
         (!best || rank(physical, options.powerPreference) < rank(*best, options.powerPreference))) {
@@ -61,6 +83,9 @@ Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterO
   REQUIRE(best, "SKUA_ADAPTER is \"{}\", which matches no {}adapter; there are: {}", wanted,
           options.forceFallbackAdapter ? "software " : "", names);
   log(LogLevel::Info, "using the adapter {} ({})", best->name, best->description());
+  if (!options.forceFallbackAdapter && wanted.empty()) {
+    warnOfFallback(*best, refusals);
+  }
   return makeRef<Adapter>(instance, std::move(vulkan), *best);
 }
 
@@ -130,7 +155,18 @@ void Instance::lastExternalRefReleased() noexcept {
   if (!allows(WGPUSkuaLenience_EarlyInstanceRelease)) {
     futures_.close();
   }
+  awaitOtherThreads();
   logLeaks(*this);
+}
+
+// A plug-in may be unloaded as soon as it has released its instance, so no thread should still be
+// in its callbacks. One of them may need a lock that the caller holds, which limits the wait.
+void Instance::awaitOtherThreads() noexcept {
+  const Nanoseconds deadline = deadlineAfter(kReleasePatience);
+  while (!Thread::isCalling() && !isExiting() && now() < deadline &&
+         (Thread::anyIsLetGo() || futures_.isDeliveringElsewhere())) {
+    sleepFor(kMillisecond);
+  }
 }
 
 bool Instance::has(WGPUInstanceFeatureName feature) const {
@@ -170,6 +206,7 @@ WGPUFuture Instance::requestAdapter(const WGPURequestAdapterOptions& options,
 Result<WGPUWaitStatus> Instance::waitAny(size_t futureCount, WGPUFutureWaitInfo* futures,
                                          Nanoseconds timeout) {
   REQUIRE_ARRAY(futures, futureCount);
+  REQUIRE(!isExitingForkedChild(), "the instance belongs to the parent of this process");
   REQUIRE(timeout == 0 || timedWaitAnyMaxCount_ != 0,
           "a timeout above 0 needs the instance feature TimedWaitAny");
   REQUIRE(timeout == 0 || futureCount <= timedWaitAnyMaxCount_,

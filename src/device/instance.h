@@ -44,6 +44,7 @@ class Instance final : public ExternallyCounted {
   Instance() = default;
   ~Instance() override { futures_.close(); }
   void lastExternalRefReleased() noexcept override;
+  void awaitOtherThreads() noexcept;
 
   WGPUSkuaLenience leniences_ = 0;
   SmallVector<WGPUInstanceFeatureName, 4> features_;

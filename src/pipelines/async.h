@@ -46,8 +46,9 @@ class PipelineFuture final : public CallbackFuture<Info> {
     void run() noexcept override {
       future->error_ =
           catchingOutOfMemory([&] { return future->pipeline_->compile(); }).takeError();
-      future->complete();
     }
+
+    void finish() noexcept override { future->complete(); }
 
     Ref<PipelineFuture> future;
   };

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -37,11 +38,12 @@ struct Close {
 using File = std::unique_ptr<std::FILE, Close>;
 
 // Fails if the file exists.
-bool writeNew(const std::string& path, const Header& header, std::string_view bytes) {
+std::error_code writeNew(const std::string& path, const Header& header, std::string_view bytes) {
   const File file(std::fopen(path.c_str(), "wbxe"));
-  return file && std::fwrite(&header, sizeof header, 1, file.get()) == 1 &&
-         std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1 &&
-         std::fflush(file.get()) == 0;
+  const bool written = file && std::fwrite(&header, sizeof header, 1, file.get()) == 1 &&
+                       std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1 &&
+                       std::fflush(file.get()) == 0;
+  return written ? std::error_code() : std::error_code(errno, std::generic_category());
 }
 
 // More exactly than the file system would.
@@ -83,10 +85,10 @@ void DiskCache::store(const Key& key, std::string_view bytes) {
 
   std::error_code error;
   fs::create_directories(directory_, error);
-  const bool written = writeNew(temporary, {.key = key, .checksum = hash(bytes)}, bytes);
-  if (written) fs::rename(temporary, path, error);
-  if (!written || error) {
-    log(LogLevel::Warning, "cannot write to the pipeline cache in {}", directory_);
+  if (!error) error = writeNew(temporary, {.key = key, .checksum = hash(bytes)}, bytes);
+  if (!error) fs::rename(temporary, path, error);
+  if (error) {
+    warnOnce("cannot write to the pipeline cache in {}: {}", directory_, error.message());
     fs::remove(temporary, error);
     return;
   }

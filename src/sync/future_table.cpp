@@ -67,13 +67,14 @@ Future::Future(FutureKind kind, WGPUCallbackMode mode, bool hasCallback, FutureS
   if (mode < WGPUCallbackMode_WaitAnyOnly || mode > WGPUCallbackMode_AllowSpontaneous) {
     mode_ = WGPUCallbackMode_AllowSpontaneous;
     if (hasCallback) {
-      log(LogLevel::Warning, "callback mode {} is no WGPUCallbackMode; using AllowSpontaneous",
-          static_cast<uint32_t>(mode));
+      // The line has no number in it, since a mode that was left uninitialised differs each time.
+      warnOnce("a callback's mode is no WGPUCallbackMode; using AllowSpontaneous");
     }
   }
 }
 
 WGPUFuture FutureTable::add(const Ref<Future>& future) {
+  resumeThreadsForExit();
   const Lock lock(mutex_);
   futures_.emplace_hint(futures_.end(), lastId_ + 1, future);
   future->id_ = ++lastId_;
@@ -127,7 +128,7 @@ void FutureTable::settle(Future& future, Lock& lock) noexcept {
   future.readyOrder_ = ++lastReadyOrder_;
   if (future.mode_ == WGPUCallbackMode_AllowProcessEvents) {
     ready_.pushBack(future);
-    descriptor_.set(true);
+    descriptor_.raise();
   }
   wakeAll(future.waiters_);
 }
@@ -137,7 +138,9 @@ void FutureTable::deliver(Ref<Future> future, Lock& lock) noexcept {
   future->state_ = Future::State::Delivering;
   future->deliveringThread_ = currentThreadId();
   future->ListNode<ReadyList>::unlink();
-  descriptor_.set(!ready_.empty());
+  if (ready_.empty()) {
+    descriptor_.clear();
+  }
   const bool cancelled = future->cancelled_;
   lock.unlock();
 
@@ -158,6 +161,7 @@ void FutureTable::deliver(Ref<Future> future, Lock& lock) noexcept {
 
 Result<bool> FutureTable::waitAny(std::span<WGPUFutureWaitInfo> list, Nanoseconds timeout,
                                   bool allowMixed) {
+  resumeThreadsForExit();
   Wait wait{.list = list};
   TRY(gather(wait, allowMixed || timeout == 0));
   for (WGPUFutureWaitInfo& info : list) {
@@ -299,6 +303,7 @@ void FutureTable::deliverReady(Wait& wait) {
 }
 
 void FutureTable::processEvents() {
+  resumeThreadsForExit();
   // A reference keeps a source in the list while the lock is not held.
   Ref<FutureSource> held;
   Lock lock(mutex_);
@@ -315,6 +320,10 @@ void FutureTable::processEvents() {
   const uint64_t last = lastReadyOrder_;
   while (!ready_.empty() && ready_.front()->readyOrder_ <= last) {
     deliver(ready_.front(), lock);
+  }
+  // A callback that ran the event loop itself may have used up the edges of those futures.
+  if (!ready_.empty()) {
+    descriptor_.raise();
   }
 }
 
@@ -335,10 +344,21 @@ void FutureTable::close() noexcept {
   }
 }
 
+bool FutureTable::isDeliveringElsewhere() {
+  const Lock lock(mutex_);
+  return std::any_of(futures_.begin(), futures_.end(), [](const auto& entry) {
+    const Future& future = *entry.second;
+    return future.state_ == Future::State::Delivering &&
+           future.deliveringThread_ != currentThreadId();
+  });
+}
+
 int FutureTable::eventDescriptor() {
   const Lock lock(mutex_);
   const int descriptor = descriptor_.open();
-  descriptor_.set(!ready_.empty());
+  if (!ready_.empty()) {
+    descriptor_.raise();
+  }
   hasDescriptor_ = descriptor >= 0;
   return descriptor;
 }

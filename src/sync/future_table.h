@@ -46,6 +46,10 @@ class FutureTable {
   // cancelled when they complete.
   void close() noexcept;
 
+  // Whether another thread is in a future's callback. It looks at every future.
+  bool isDeliveringElsewhere();
+
+  // Readable while ProcessEvents has a future to deliver, with a new edge for each.
   int eventDescriptor();
 
   // Whether somebody learns of this future with no call of their own, so that delay would show.

@@ -47,7 +47,8 @@ Result<> Timeline::start() {
                 "vkCreateSemaphore"));
   semaphore_ = semaphore;
   TRY(thread_.start(
-      "skua-complete", owner_, [](void* self) { static_cast<Timeline*>(self)->run(); }, this));
+      "skua-complete", owner_, *this, [](void* self) { static_cast<Timeline*>(self)->run(); },
+      this));
   futures_.addSource(*this);
   return {};
 }
@@ -365,14 +366,26 @@ void Timeline::callBack() noexcept {
   }
 }
 
+// Follows the GPU, and leaves the spontaneous callbacks for callBack().
+void Timeline::advance() noexcept {
+  if (abandoned_ && completed() != kEverything) {
+    host_.drainQueue();
+    advanceTo(kEverything);
+  }
+  advanceTo(completed() < submitted_ ? readSemaphore() : 0);
+  flushIfWanted();
+}
+
+bool Timeline::isAwaited() noexcept {
+  const Lock lock(mutex_);
+  return stopping_ || !due_.empty() || isUrgent();
+}
+
 void Timeline::run() noexcept {
   Nanoseconds lastBusy = 0;
   while (rest(lastBusy)) {
-    if (abandoned_ && completed() != kEverything) {
-      host_.drainQueue();
-      advanceTo(kEverything);
-    }
-    advanceTo(completed() < submitted_ ? readSemaphore() : 0);
+    const WorkStep step;
+    advance();
     callBack();
     flushIfWanted();
     if (trimWanted_.exchange(false)) {
@@ -403,6 +416,7 @@ bool Timeline::rest(Nanoseconds& lastBusy) {
   }
   if (isUrgent() && !watching_) {
     lock.unlock();
+    const WorkStep step;
     waitFor(reached + 1, kNap);
     if (completed() == reached) {
       engageWatcher();
@@ -433,7 +447,8 @@ void Timeline::engageWatcher() noexcept {
   if (!hasWatcher_ && !stopping_) {
     hasWatcher_ = static_cast<bool>(catchingOutOfMemory([&] {
       return watcher_.start(
-          "skua-watch", owner_, [](void* self) { static_cast<Timeline*>(self)->watch(); }, this);
+          "skua-watch", owner_, *this, [](void* self) { static_cast<Timeline*>(self)->watch(); },
+          this);
     }));
   }
   watching_ = hasWatcher_;
@@ -446,7 +461,10 @@ void Timeline::watch() noexcept {
     if (watching_ && isUrgent()) {
       const Serial next = completed_ + 1;
       lock.unlock();
-      waitFor(next, kWatch);
+      {
+        const WorkStep step;
+        waitFor(next, kWatch);
+      }
       lock.lock();
     } else {
       watching_ = false;

@@ -57,7 +57,7 @@ class Submission : public ListNode<Submission> {
   IntrusiveList<Future, TimelineList> futures_;  // Each with a reference.
 };
 
-class Timeline final : public FutureSource {
+class Timeline final : public FutureSource, private DriverWork {
  public:
   // What the timeline needs of the layers above it. It holds no lock when it calls these.
   class Host {
@@ -140,6 +140,13 @@ class Timeline final : public FutureSource {
   bool isUrgent() const;
   void engageWatcher() noexcept;
   void watch() noexcept;
+
+  Kind kind() const noexcept override { return Kind::Gpu; }
+  bool isUnfinished() const noexcept override {
+    return completed() < std::max(submitted_, wanted_);
+  }
+  void advance() noexcept override;
+  bool isAwaited() noexcept override;
 
   Host& host_;
   const vk::Device& device_;

@@ -11,10 +11,12 @@ void WorkerPool::post(std::unique_ptr<Job> job) noexcept {
   if (stopping_ || workers_.empty()) {
     lock.unlock();
     job->run();
+    job->finish();
     return;
   }
   ++unfinishedJobs_;
-  jobs_.pushBack(*job.release());
+  ++queuedCount_;
+  queued_.pushBack(*job.release());
   wake_.notifyOne();
 }
 
@@ -22,7 +24,8 @@ Result<> WorkerPool::startWorker() {
   Thread& worker = workers_.emplace_back();
   Result<> started = catchingOutOfMemory([&] {
     return worker.start(
-        "skua-worker", owner_, [](void* self) { static_cast<WorkerPool*>(self)->work(); }, this);
+        "skua-worker", owner_, *this, [](void* self) { static_cast<WorkerPool*>(self)->work(); },
+        this);
   });
   if (!started) {
     workers_.pop_back();
@@ -43,17 +46,47 @@ void WorkerPool::shutDown() noexcept {
 
 void WorkerPool::work() noexcept {
   Lock lock(mutex_);
-  while (!jobs_.empty() || !stopping_) {
-    if (Job* job = jobs_.popFront()) {
-      lock.unlock();
-      job->run();
-      delete job;
-      lock.lock();
-      --unfinishedJobs_;
-    } else {
+  while (!queued_.empty() || !ran_.empty() || !stopping_) {
+    if (queued_.empty() && ran_.empty()) {
       wake_.wait(lock);
+      continue;
     }
+    lock.unlock();
+    {
+      const WorkStep step;
+      advance();
+      finishOne();
+    }
+    lock.lock();
   }
+}
+
+// Runs the first queued job, if there is one.
+void WorkerPool::advance() noexcept {
+  Lock lock(mutex_);
+  if (Job* job = queued_.popFront()) {
+    --queuedCount_;
+    lock.unlock();
+    job->run();
+    lock.lock();
+    ran_.pushBack(*job);
+  }
+}
+
+void WorkerPool::finishOne() noexcept {
+  Lock lock(mutex_);
+  if (Job* job = ran_.popFront()) {
+    lock.unlock();
+    job->finish();
+    delete job;
+    lock.lock();
+    --unfinishedJobs_;
+  }
+}
+
+bool WorkerPool::isAwaited() noexcept {
+  const Lock lock(mutex_);
+  return stopping_ || unfinishedJobs_ != 0;
 }
 
 }  // namespace skua

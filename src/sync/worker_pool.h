@@ -13,10 +13,12 @@ namespace skua {
 class Job : public ListNode<Job> {
  public:
   virtual ~Job() = default;
+  // The slow part, and then the part that may call the application.
   virtual void run() noexcept = 0;
+  virtual void finish() noexcept = 0;
 };
 
-class WorkerPool {
+class WorkerPool final : private DriverWork {
  public:
   // `owner` owns the pool. The workers keep it alive until shutDown().
   explicit WorkerPool(const RefCounted& owner) : owner_(owner) {}
@@ -30,12 +32,20 @@ class WorkerPool {
  private:
   Result<> startWorker();
   void work() noexcept;
+  void finishOne() noexcept;
+
+  Kind kind() const noexcept override { return Kind::Compiler; }
+  bool isUnfinished() const noexcept override { return queuedCount_ != 0; }
+  void advance() noexcept override;
+  bool isAwaited() noexcept override;
 
   const RefCounted& owner_;
   Mutex mutex_{LockRank::Leaf};
   Condition wake_;
   std::deque<Thread> workers_;
-  IntrusiveList<Job> jobs_;
+  IntrusiveList<Job> queued_;
+  std::atomic<size_t> queuedCount_{0};
+  IntrusiveList<Job> ran_;  // Jobs stay here only while the process is exiting.
   size_t unfinishedJobs_ = 0;
   bool stopping_ = false;
 };

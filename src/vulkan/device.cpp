@@ -45,17 +45,6 @@ std::vector<const char*> extensionsFor(const Instance& instance, const Capabilit
   return names;
 }
 
-bool isToolListening(const Instance& instance, const PhysicalDevice& physical) {
-  const auto reportsTool = [&](PFN_vkGetPhysicalDeviceToolProperties getTools) {
-    uint32_t count = 0;
-    return getTools && getTools(physical.handle, &count, nullptr) == VK_SUCCESS && count > 0;
-  };
-  // Older layers, such as Debian 12's, announce themselves through the extension's entry alone.
-  return instance.extensions.debugUtils &&
-         (reportsTool(instance.fn.GetPhysicalDeviceToolProperties) ||
-          reportsTool(instance.fn.GetPhysicalDeviceToolPropertiesEXT));
-}
-
 }  // namespace
 
 std::string toDebugName(std::string_view label) {
@@ -88,9 +77,9 @@ Result<std::unique_ptr<Device>> Device::create(Ref<Instance> instance,
   device->handle = handle;
   device->fn = loadFunctions(instanceFn, handle);
   device->fn.GetDeviceQueue(handle, physical.queueFamily, 0, &device->queue);
-  device->wantsLabels = isToolListening(*device->instance, physical) &&
-                        device->fn.SetDebugUtilsObjectNameEXT &&
-                        device->fn.CmdBeginDebugUtilsLabelEXT;
+  device->wantsLabels =
+      device->instance->extensions.debugUtils && device->instance->hasTool(physical) &&
+      device->fn.SetDebugUtilsObjectNameEXT && device->fn.CmdBeginDebugUtilsLabelEXT;
   device->traceId = trace::addDevice(physical.name);
   return device;
 }

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "base/exit.h"
 #include "base/shared_library.h"
 
 std::string_view toText(VkResult result) {
@@ -42,6 +43,7 @@ namespace skua::vk {
 namespace {
 
 std::atomic<Interceptor> interceptor = nullptr;
+std::atomic<bool> hasSeenTool = false;
 
 template <typename Function>
 void store(Function& entry, const char* name, PFN_vkVoidFunction real) {
@@ -49,7 +51,16 @@ void store(Function& entry, const char* name, PFN_vkVoidFunction real) {
   entry = reinterpret_cast<Function>(real && intercept ? intercept(name, real) : real);
 }
 
+template <typename Function>
+void store(TeardownEntry<Function>& entry, const char* name, PFN_vkVoidFunction real) {
+  store(entry.function, name, real);
+}
+
 }  // namespace
+
+void noteTool() { hasSeenTool = true; }
+
+bool skipsTeardown() { return hasSeenTool && isExiting(); }
 
 Result<LoaderFunctions> loadFunctions() {
   const auto get = reinterpret_cast<PFN_vkGetInstanceProcAddr>(

@@ -7,6 +7,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <string_view>
+#include <type_traits>
 
 #include "base/result.h"
 
@@ -146,7 +147,30 @@ std::string_view toText(VkResult result);
 
 namespace skua::vk {
 
-#define SKUA_VK_DECLARE(name) PFN_vk##name name = nullptr;
+// A tool such as the validation layer crashes when it is called after exit() has destroyed its
+// static objects, and the application's destructors may release objects later than that. So once a
+// tool has been seen, an exiting process leaves its Vulkan objects to the system.
+void noteTool();
+bool skipsTeardown();
+
+// An entry that frees an object, or waits so that objects can be freed.
+template <typename Function>
+struct TeardownEntry;
+
+template <typename Return, typename... Args>
+struct TeardownEntry<Return (*)(Args...)> {
+  Return operator()(Args... args) const { return skipsTeardown() ? Return() : function(args...); }
+  explicit operator bool() const { return function != nullptr; }
+
+  Return (*function)(Args...);
+};
+
+constexpr bool isTeardown(std::string_view name) {
+  return name.starts_with("Destroy") || name.starts_with("Free") || name == "QueueWaitIdle";
+}
+
+#define SKUA_VK_DECLARE(name) \
+  std::conditional_t<isTeardown(#name), TeardownEntry<PFN_vk##name>, PFN_vk##name> name{};
 
 struct LoaderFunctions {
   SKUA_VK_LOADER_FUNCTIONS(SKUA_VK_DECLARE)

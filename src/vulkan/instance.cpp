@@ -3,7 +3,9 @@
 #include <string>
 
 #include "base/environment.h"
+#include "base/exit.h"
 #include "base/log.h"
+#include "base/shared_library.h"
 #include "vulkan/enumerate.h"
 
 namespace skua::vk {
@@ -24,18 +26,40 @@ bool mayHaveWayland() {
          !environmentVariable("WAYLAND_SOCKET").empty();
 }
 
+// Our threads may outlast the last release, and thread_local destructors may outlast the threads.
+// Drivers and layers stay too: they leak at each unloading, and each loading would register their
+// exit handlers ahead of ours.
+void keepCodeLoaded() {
+  keepOwnLibraryLoaded();
+  keepLoadedWhatDefines("vk_icdGetInstanceProcAddr");
+  keepLoadedWhatDefines("vkNegotiateLoaderLayerInterfaceVersion");
+}
+
 }  // namespace
 
 Result<Ref<Instance>> Instance::create() {
   Ref<Instance> instance = makeRef<Instance>();
   TRY_ASSIGN(instance->loader, loadFunctions());
   TRY(instance->createHandle());
+  keepCodeLoaded();
   TRY(instance->findDevices());
+  if (instance->hasTool(instance->physicalDevices.front())) noteTool();
+  watchForExit();
   return instance;
 }
 
 Instance::~Instance() {
   if (handle) fn.DestroyInstance(handle, nullptr);
+}
+
+bool Instance::hasTool(const PhysicalDevice& physical) const {
+  const auto reportsTool = [&](PFN_vkGetPhysicalDeviceToolProperties getTools) {
+    uint32_t count = 0;
+    return getTools && getTools(physical.handle, &count, nullptr) == VK_SUCCESS && count > 0;
+  };
+  // Older layers, such as Debian 12's, announce themselves through the extension's entry alone.
+  return reportsTool(fn.GetPhysicalDeviceToolProperties) ||
+         reportsTool(fn.GetPhysicalDeviceToolPropertiesEXT);
 }
 
 Result<> Instance::createHandle() {
@@ -92,6 +116,7 @@ Result<> Instance::findDevices() {
         "{} cannot be used: {}", std::string_view(properties.deviceName), device.error().message());
     log(LogLevel::Info, "{}", refusal);
     refusals += refusal + "; ";
+    if (properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) refusedGpus.push_back(refusal);
   }
   REQUIRE(!physicalDevices.empty(), "{}{}", refusals, kAdvice);
   return {};

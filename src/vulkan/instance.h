@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "base/ref.h"
@@ -17,6 +18,9 @@ class Instance final : public RefCounted {
   static Result<Ref<Instance>> create();
   ~Instance() override;
 
+  // Whether a tool, such as a debugger or a validation layer, sees the calls for a device.
+  bool hasTool(const PhysicalDevice& physical) const;
+
   // Which optional extensions are enabled.
   struct Extensions {
     bool debugUtils = false;
@@ -31,6 +35,7 @@ class Instance final : public RefCounted {
   InstanceFunctions fn;
   Extensions extensions;
   std::vector<PhysicalDevice> physicalDevices;  // In the loader's order; never empty.
+  std::vector<std::string> refusedGpus;         // Why each of the other GPUs cannot be used.
 
  private:
   Result<> createHandle();

@@ -1,0 +1,219 @@
+#include "base/exit.h"
+
+#include <bit>
+#include <cstdlib>
+#include <mutex>
+#include <new>
+
+#include "base/float_environment.h"
+#include "base/process.h"
+
+namespace skua {
+namespace {
+
+// How long exit() gives the GPU, the queued pipelines and the running callbacks.
+constexpr Nanoseconds kFinishPatience = 2 * kSecond;
+
+// How long it then waits for a step. A compile always ends, but a wait for the GPU may not.
+constexpr Nanoseconds kGpuStepPatience = kSecond;
+constexpr Nanoseconds kCompilePatience = 30 * kSecond;
+
+// A destructor can wait for a callback without calling the library. When the process is still there
+// after this long, the threads assume that one does.
+constexpr Nanoseconds kExitGrace = kSecond;
+
+enum class ExitStage : uint8_t { Running, Finishing, Stopped, Resumed };
+
+// It has no destructor, and the child of a fork() starts with a new one.
+struct ExitState {
+  std::atomic<ExitStage> stage{ExitStage::Running};
+  std::atomic<Nanoseconds> graceEnd{0};
+  std::atomic<bool> inheritedVulkan{false};
+  std::atomic<uint32_t> lastSteps{0};
+
+  std::mutex mutex;  // Held only with signals blocked, or by the exit handler.
+  IntrusiveList<ExitGate> gates;
+};
+constinit ExitState exitState;
+
+thread_local ExitGate* currentGate = nullptr;
+thread_local bool isExitingThread = false;
+
+}  // namespace
+
+struct ExitHandler {
+  using Activity = ExitGate::Activity;
+
+  static void run() {
+    const DefaultFloatScope floats;
+    isExitingThread = true;
+    if (exitState.stage != ExitStage::Stopped) {
+      exitState.stage = ExitStage::Finishing;
+      finishWork();
+      exitState.graceEnd = kForever;
+      exitState.stage = ExitStage::Stopped;
+      awaitSteps();
+    }
+    exitState.graceEnd = deadlineAfter(kExitGrace);
+  }
+
+  // Whether test(gate) holds for a thread other than this one.
+  template <typename Test>
+  static bool anyOtherThread(Test test) {
+    const std::lock_guard lock(exitState.mutex);
+    for (ExitGate* gate = exitState.gates.front(); gate; gate = exitState.gates.after(*gate)) {
+      if (gate != currentGate && test(*gate)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static void finishWork() {
+    // When a callback calls exit(), its thread's work is left to this handler.
+    DriverWork* own = currentGate && currentGate->activity_ == Activity::InCallback
+                          ? currentGate->work_
+                          : nullptr;
+    const auto isBusy = [](const ExitGate& gate) {
+      return gate.work_->isUnfinished() || gate.activity_ != Activity::Resting;
+    };
+    for (const Nanoseconds deadline = deadlineAfter(kFinishPatience); now() < deadline;) {
+      if (own && own->isUnfinished()) {
+        own->advance();
+      } else if (!anyOtherThread(isBusy)) {
+        return;
+      }
+      sleepFor(kMillisecond);
+    }
+  }
+
+  static void awaitSteps() {
+    const Nanoseconds start = now();
+    const auto isInStep = [&](const ExitGate& gate) {
+      const bool compiles = gate.work_->kind() == DriverWork::Kind::Compiler;
+      return gate.activity_ == Activity::Working &&
+             now() - start < (compiles ? kCompilePatience : kGpuStepPatience);
+    };
+    while (anyOtherThread(isInStep) ||
+           (exitState.lastSteps != 0 && now() - start < kGpuStepPatience)) {
+      sleepFor(kMillisecond);
+    }
+  }
+};
+
+namespace {
+
+// Exit handlers run last to first, and a driver registers more of its own as it first uses its
+// parts. So the handler is registered again at the 1st, 2nd, 4th, 8th... of each kind of event,
+// which keeps it near the front with few entries.
+void registerAgain(std::atomic<uint64_t>& events) {
+  if (std::has_single_bit(events.fetch_add(1, std::memory_order_relaxed) + 1)) {
+    std::atexit(ExitHandler::run);
+  }
+}
+
+// The main thread's thread_local objects are destroyed only by exit(), and before any handler runs.
+void watchMainThread() {
+  struct Sentinel {
+    ~Sentinel() { ExitHandler::run(); }
+  };
+  if (isMainThread()) {
+    thread_local const Sentinel sentinel;
+  }
+}
+
+void startForkedChild() {
+  new (&exitState) ExitState;
+  exitState.inheritedVulkan = true;
+  currentGate = nullptr;
+  isExitingThread = false;
+  watchMainThread();
+}
+
+void resumeThreads() {
+  ExitStage stopped = ExitStage::Stopped;
+  if (exitState.stage.compare_exchange_strong(stopped, ExitStage::Resumed)) {
+    std::atexit(ExitHandler::run);
+  }
+}
+
+}  // namespace
+
+void watchForExit() noexcept {
+  static std::atomic<uint64_t> calls{0};
+  static std::atomic<bool> watchesForks{false};
+  if (!watchesForks.exchange(true)) {
+    callInForkedChildren(startForkedChild);
+  }
+  exitState.inheritedVulkan = false;
+  registerAgain(calls);
+  watchMainThread();
+}
+
+bool isExiting() noexcept { return exitState.stage != ExitStage::Running; }
+
+bool isExitingForkedChild() noexcept { return isExiting() && exitState.inheritedVulkan; }
+
+void resumeThreadsForExit() noexcept {
+  if (isExiting() && isExitingThread) [[unlikely]] {
+    resumeThreads();
+  }
+}
+
+// ---- ExitGate ----
+
+void ExitGate::enrol(DriverWork& work) noexcept {
+  watchForExit();
+  work_ = &work;
+  const std::lock_guard lock(exitState.mutex);
+  exitState.gates.pushBack(*this);
+}
+
+void ExitGate::withdraw() noexcept {
+  const std::lock_guard lock(exitState.mutex);
+  unlink();
+}
+
+void ExitGate::attach() noexcept { currentGate = this; }
+
+// The thread writes its activity and then reads the stage, and the handler does the opposite. So
+// either the thread stops, or the handler waits for it.
+void ExitGate::pass(Activity next) noexcept {
+  static std::atomic<uint64_t> events[2][3];  // By the kind of work, and by the activity.
+  registerAgain(events[static_cast<size_t>(work_->kind())][static_cast<size_t>(next)]);
+
+  const Activity previous = activity_.exchange(next);
+  if (next != Activity::Resting && isExiting() && !isExitingThread) [[unlikely]] {
+    waitUntilResumed(previous == Activity::InCallback || next == Activity::InCallback);
+    activity_ = next;
+  }
+}
+
+void ExitGate::waitUntilResumed(bool isAtCallback) noexcept {
+  for (;; sleepFor(kMillisecond)) {
+    activity_ = Activity::Working;
+    const ExitStage stage = exitState.stage;
+    if (stage == ExitStage::Resumed) {
+      return;
+    }
+    if (stage == ExitStage::Finishing && work_->isUnfinished()) {
+      work_->advance();
+    }
+    activity_ = Activity::Resting;
+    if (stage == ExitStage::Stopped && now() > exitState.graceEnd &&
+        (isAtCallback || work_->isAwaited())) {
+      resumeThreads();
+    }
+  }
+}
+
+void ExitGate::beginLastStep() noexcept {
+  pass(Activity::Working);
+  ++exitState.lastSteps;
+  withdraw();
+  currentGate = nullptr;
+}
+
+void ExitGate::endLastStep() noexcept { --exitState.lastSteps; }
+
+}  // namespace skua

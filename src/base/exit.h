@@ -1,0 +1,89 @@
+// Keeps the library's threads out of the driver, and out of the application's callbacks, while
+// exit() runs destructors.
+//
+// An exit handler that runs before the driver's takes the threads through these stages:
+//
+// - Finishing: each thread stops before its next step or callback. Stopped threads still complete
+//   what the driver has been given, for a limited time. That leaves the driver's own threads idle,
+//   and lets a later destructor wait for that work without calling the driver.
+// - Stopped: the handler waits for the steps that are under way, and returns.
+// - Resumed: a destructor needs the threads, so they run again. The handler is registered anew, and
+//   stops them when that destructor has returned.
+//
+// The handler polls, and takes no lock that an API call holds, because programs call exit() from
+// signal handlers.
+
+#pragma once
+
+#include <atomic>
+
+#include "base/clock.h"
+#include "base/intrusive_list.h"
+
+namespace skua {
+
+// Registers the exit handler. Call it after the driver has been loaded or has made a device.
+void watchForExit() noexcept;
+
+bool isExiting() noexcept;
+
+// Whether this is the exiting child of a fork(), whose Vulkan objects are its parent's. The threads
+// and the driver that their release would wait for do not exist here.
+bool isExitingForkedChild() noexcept;
+
+// Call it before relying on the library's threads. If the caller is a destructor that exit() runs,
+// they resume.
+void resumeThreadsForExit() noexcept;
+
+// The work of one or more threads, as the exit handler sees it.
+class DriverWork {
+ public:
+  enum class Kind : uint8_t { Gpu, Compiler };
+
+  virtual Kind kind() const noexcept = 0;
+  // Whether the GPU or the compiler has something left to do. It takes no lock.
+  virtual bool isUnfinished() const noexcept = 0;
+  // Does some of that, and leaves the callbacks for later.
+  virtual void advance() noexcept = 0;
+  // Whether the application could be waiting for the threads.
+  virtual bool isAwaited() noexcept = 0;
+
+ protected:
+  ~DriverWork() = default;
+};
+
+// The point at which exit() stops one thread.
+class ExitGate : public ListNode<ExitGate> {
+ public:
+  enum class Activity : uint8_t { Resting, Working, InCallback };
+
+  // Called before the thread starts, and undone by withdraw() if it does not.
+  void enrol(DriverWork& work) noexcept;
+  void withdraw() noexcept;
+
+  // The thread itself calls the rest, with no lock held.
+
+  void attach() noexcept;
+  // Says what the thread does from now on. Unless that is resting, exit() may stop it here.
+  void pass(Activity next) noexcept;
+
+  // Does the thread's last step, which may free this object.
+  template <typename Step>
+  void leaveAfter(Step step) noexcept {
+    beginLastStep();
+    step();
+    endLastStep();
+  }
+
+ private:
+  friend struct ExitHandler;
+
+  void waitUntilResumed(bool isAtCallback) noexcept;
+  void beginLastStep() noexcept;
+  static void endLastStep() noexcept;
+
+  DriverWork* work_ = nullptr;
+  std::atomic<Activity> activity_{Activity::Resting};
+};
+
+}  // namespace skua

@@ -1,0 +1,33 @@
+# The library as a guest in a process: its event loop, its floating-point environment, its log, its
+# plug-ins and its exit.
+
+skua_gpu_test(host adapters_test.cpp event_loop_test.cpp floats_test.cpp warnings_test.cpp)
+target_link_libraries(host_test PRIVATE test_api_support test_workload)
+
+find_package(Threads REQUIRED)
+add_library(host_scene INTERFACE)
+target_include_directories(host_scene INTERFACE ${PROJECT_SOURCE_DIR}/examples)
+target_compile_options(host_scene INTERFACE -Wno-unused-parameter)
+target_link_libraries(host_scene INTERFACE Threads::Threads)
+
+add_executable(exiting_program exiting_program.c)
+target_link_libraries(exiting_program PRIVATE host_scene skua::skua)
+add_validated_test(host.exit python3 ${CMAKE_CURRENT_SOURCE_DIR}/exit_test.py
+                   $<TARGET_FILE:exiting_program>)
+
+# A sanitizer's allocator hides the size of the heap.
+if(SKUA_SANITIZE)
+  return()
+endif()
+
+add_executable(plugin_host plugin_host.c)
+target_link_libraries(plugin_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+foreach(library skua skua_static wgpu_native webgpu_dawn)
+  if(TARGET ${library})
+    add_library(plugin_${library} MODULE plugin.c)
+    target_include_directories(plugin_${library} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+    target_link_libraries(plugin_${library} PRIVATE host_scene ${library})
+    add_test(NAME host.unload.${library} COMMAND plugin_host $<TARGET_FILE:plugin_${library}>)
+    set_tests_properties(host.unload.${library} PROPERTIES LABELS gpu TIMEOUT 300)
+  endif()
+endforeach()

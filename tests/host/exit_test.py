@@ -1,0 +1,75 @@
+"""Programs that end while the library is busy. The argument is exiting_program.c, built.
+
+They run under the validation layer, which crashes when it is called after its destructors. A
+handler that is registered before "start" runs after those.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+PROGRAM = sys.argv.pop(1)
+ENDINGS = ["", "exit-on-thread", "exit-in-queue-callback", "exit-in-pipeline-callback"]
+NO_LAYER = {"VK_INSTANCE_LAYERS": ""}
+
+
+class Exit(unittest.TestCase):
+    def expect(self, steps, lines, variables=None):
+        environment = os.environ | {"MESA_SHADER_CACHE_DISABLE": "true",
+                                    "LSAN_OPTIONS": "detect_leaks=0"} | (variables or {})
+        with self.subTest(steps):
+            result = subprocess.run([PROGRAM, *steps.split()], env=environment, text=True,
+                                    capture_output=True, check=False, timeout=100)
+            self.assertEqual(result.returncode, 0, result.stderr)
+            self.assertNotIn("Validation Error", result.stdout)
+            printed = [line for line in result.stdout.splitlines() if line in lines]
+            self.assertEqual(printed, lines, result.stdout)
+
+    def test_threads_stay_out_of_the_driver_and_of_callbacks(self):
+        for ending in ENDINGS:
+            self.expect(f"later-linger start count compile {ending}", ["0 callbacks"])
+        for ending in ENDINGS[:2]:
+            self.expect(f"later-linger start count-forever {ending}", ["0 callbacks"])
+
+    def test_a_device_that_a_callback_released_may_still_be_ending(self):
+        self.expect("later-linger start count release-in-callback", ["0 callbacks"])
+
+    def test_a_handler_can_wait_for_futures_and_release_everything(self):
+        handlers = "later-release later-await-pipelines later-read"
+        lines = ["counted 20000", "compiled", "released"]
+        for ending in ENDINGS[::2]:
+            self.expect(f"{handlers} start count compile {ending}", lines)
+            self.expect(f"start count compile {handlers} {ending}", lines)
+        self.expect(f"{handlers} start count compile", lines, NO_LAYER)
+
+    def test_a_handler_can_start_new_work(self):
+        self.expect("later-linger start count read later-read later-spin later-notify later-count",
+                    ["counted 20000", "called back", "counted 20000", "0 callbacks"])
+
+    def test_a_handler_can_wait_for_a_callback_without_calling_the_library(self):
+        self.expect("later-spin start count notify", ["called back"])
+
+    def test_a_forked_child_exits_and_leaves_its_parent_working(self):
+        self.expect("start count compile exit-in-child read", ["child 0", "counted 20000"])
+        self.expect("later-release start count compile exit-in-child read",
+                    ["released", "child 0", "counted 20000", "released"])
+
+    def test_the_trace_and_the_cache_have_the_work_that_was_under_way(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        trace, cache = folder / "trace.json", folder / "cache"
+        self.expect("start count compile", [],
+                    NO_LAYER | {"SKUA_TRACE": str(trace), "SKUA_CACHE_DIR": str(cache)})
+        events = json.loads(trace.read_bytes())
+        self.assertIn("counting", [event["name"] for event in events])
+        compiled = [event for event in events if event.get("cat") == "compile"
+                    and event["args"]["kind"] == "compute pipeline"]
+        self.assertGreater(len(compiled), 1)
+        self.assertEqual([file.suffix for file in cache.iterdir()],
+                         [".skua-pipeline"] * len(compiled))
+
+
+unittest.main()

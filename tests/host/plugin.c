@@ -1,0 +1,40 @@
+/* A plug-in that uses a device and releases it, in one of several ways. */
+
+#include <unistd.h>
+
+#include "scene.h"
+
+static Scene scene;
+static int isReleased;
+
+/* The callback stays in this library's code after it has told the other thread to go on. */
+static void releaseDevice(void) {
+  releaseSceneDevice(&scene);
+  __atomic_store_n(&isReleased, 1, __ATOMIC_SEQ_CST);
+  usleep(2000);
+}
+
+static void releaseWhenDone(WGPUQueueWorkDoneStatus status, WGPUStringView text, void* a, void* b) {
+  releaseDevice();
+}
+
+static void releaseWhenCompiled(WGPUCreatePipelineAsyncStatus status, WGPUComputePipeline pipeline,
+                                WGPUStringView message, void* a, void* b) {
+  wgpuComputePipelineRelease(pipeline);
+  releaseDevice();
+}
+
+void runPlugin(int way) {
+  isReleased = 0;
+  scene = createScene();
+  wgpuBufferRelease(startCounting(&scene, 1000));
+  startCompiling(&scene, 2, WGPUCallbackMode_AllowSpontaneous, NULL);
+  if (way == 0) releaseDevice();
+  if (way == 1) callWhenDone(&scene, releaseWhenDone);
+  if (way == 2) startCompiling(&scene, 3, WGPUCallbackMode_AllowSpontaneous, releaseWhenCompiled);
+  while (!__atomic_load_n(&isReleased, __ATOMIC_SEQ_CST)) {
+    wgpuInstanceProcessEvents(scene.instance);
+    usleep(100);
+  }
+  wgpuInstanceRelease(scene.instance);
+}

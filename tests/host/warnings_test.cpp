@@ -1,0 +1,42 @@
+// Warnings about a condition that lasts, which must not fill the application's log.
+
+#include "api/observe.h"
+
+namespace skua::test {
+namespace {
+
+size_t occurrences(const std::string& log, std::string_view part) {
+  size_t count = 0;
+  for (size_t at = log.find(part); at != std::string::npos; at = log.find(part, at + 1)) ++count;
+  return count;
+}
+
+TEST(Warnings, AnUnwritableCacheIsOneForEachFolder) {
+  const std::string log = logOf([] {
+    for (const char* folder : {"/dev/null/first", "/dev/null/first", "/dev/null/second"}) {
+      WGPUSkuaPipelineCacheOptions options = WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT;
+      options.directory = view(folder);
+      const Gpu gpu({.chain = &options.chain});
+      gpu.computePipeline("@compute @workgroup_size(1) fn main() {}");
+      gpu.computePipeline(kIncrement);
+    }
+  });
+  EXPECT_EQ(occurrences(log, "pipeline cache in /dev/null/first: Not a directory"), 1U) << log;
+  EXPECT_EQ(occurrences(log, "pipeline cache in /dev/null/second"), 1U) << log;
+}
+
+TEST(Warnings, BadCallbackModesAreOne) {
+  const Instance instance = createInstance();
+  const std::string log = logOf([&] {
+    for (const uint32_t mode : {0, 0, 77, 78}) {
+      Outcome outcome;
+      const WGPUFuture future =
+          wgpuInstanceSkuaCreateUserFuture(instance, outcome(static_cast<WGPUCallbackMode>(mode)));
+      wgpuInstanceSkuaCompleteUserFuture(instance, future);
+    }
+  });
+  EXPECT_EQ(occurrences(log, "no WGPUCallbackMode"), 1U) << log;
+}
+
+}  // namespace
+}  // namespace skua::test
