@@ -12,7 +12,6 @@ SKUA_WRAPS(wgpuQuerySetGetType);
 SKUA_WRAPS(wgpuDeviceCreateRenderPipeline);
 SKUA_WRAPS(wgpuDeviceCreateRenderPipelineAsync);
 SKUA_WRAPS(wgpuDeviceCreateComputePipelineAsync);
-SKUA_WRAPS(wgpuSurfaceConfigure);
 
 using namespace skua;
 using namespace skua::compat;
@@ -117,11 +116,4 @@ WGPUFuture wgpuDeviceCreateComputePipelineAsync(WGPUDevice device,
                                                 WGPUCreateComputePipelineAsyncCallbackInfo info) {
   return core_wgpuDeviceCreateComputePipelineAsync(device, descriptor,
                                                    countedOnPoll<wgpuComputePipelineRelease>(info));
-}
-
-void wgpuSurfaceConfigure(WGPUSurface surface, const WGPUSurfaceConfiguration* given) {
-  WGPUSurfaceConfiguration config = capi::orDefaults(given, {});
-  Chain chain(config.nextInChain, {WGPUSType_SurfaceConfigurationExtras});
-  config.nextInChain = chain.head();
-  core_wgpuSurfaceConfigure(surface, given ? &config : nullptr);
 }

@@ -49,6 +49,7 @@ void Recording::reset() noexcept {
     device_.imageViews().release(view);
   }
   imageViews_.clear();
+  spareResolves.clear();
   tracker.reset();
   activities = 0;
   wholeAt = 0;

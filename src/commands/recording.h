@@ -13,6 +13,7 @@
 #include "commands/pass_timer.h"
 #include "commands/replays.h"
 #include "resources/staging.h"
+#include "commands/spare_resolves.h"
 
 namespace skua {
 
@@ -28,7 +29,7 @@ class Recording final : public Spare {
 
   static Pointer take(Device& device);
 
-  explicit Recording(Device& device) : pool(device.vulkan()), device_(device) {}
+  explicit Recording(Device& device) : pool(device.vulkan()), spareResolves(device), device_(device) {}
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording() override;
@@ -73,6 +74,7 @@ class Recording final : public Spare {
   uint64_t translatedBytes = 0;      // Of all the commands that have gone into it.
   Ref<Staging> zeros;                // What it clears compressed textures from.
   std::vector<Ref<Replay>> replays;  // What the pool's command buffer executes.
+  SpareResolves spareResolves;
 
  private:
   uint64_t bytesInUse() const;

@@ -70,7 +70,11 @@ Result<> Translator::beginRendering(VkRenderingFlags flags) {
 
   for (const Attachment& attachment : attachments_) {
     TRY_ASSIGN(VkImageView view, recording_.imageView(attachment.texture, attachment.view));
-    const VkImageLayout layout = texture(attachment.texture).layoutFor(attachment.usage);
+    VkImageLayout layout = texture(attachment.texture).layoutFor(attachment.usage);
+    if (recording_.spareResolves.standInFor(attachment)) {
+      TRY_ASSIGN(view, recording_.spareResolves.prepare(commands_, attachment, pass_->extent));
+      layout = SpareResolves::kLayout;
+    }
     VkRenderingAttachmentInfo* target = &colors[attachment.index];
     switch (attachment.role) {
       case Attachment::Color: info.colorAttachmentCount = attachment.index + 1; break;
@@ -101,6 +105,13 @@ void Translator::endRenderPass() {
     }
   }
   fn_.CmdEndRendering(commands_);
+  for (const Attachment& attachment : attachments_) {
+    if (recording_.spareResolves.standInFor(attachment)) {
+      recording_.spareResolves.copyToTarget(
+          commands_, attachment, pass_->extent, image(attachment.texture),
+          texture(attachment.texture).layoutFor(attachment.usage));
+    }
+  }
   saveOcclusionQueries();
   for (const QueryStep& query : renderQueries()) {
     saveQueries(query.querySet, query.index, 1);

@@ -90,7 +90,7 @@ Serial Batch::commit() {
   const Serial serial = ++state_.lastSerial;
   stagedBytes_ = std::exchange(state_.pendingBytes, 0);
   if (presented_) {
-    state_.pending.present(*presented_, presentedImage_);
+    state_.pending.present(*presented_, presentedImage_, presentation_);
     presented_->stampSubmit(serial);
   }
 

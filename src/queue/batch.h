@@ -16,12 +16,12 @@ class Batch final : public Submission {
   // up.
   Result<> take(std::span<const WGPUCommandBuffer> commandBuffers);
 
-  // In place of take(): readies a surface's texture for presenting, and then signals `rendered`.
-  void present(Texture& texture, VkSemaphore rendered) {
+  // In place of take(): readies a surface's texture for presenting.
+  void present(Texture& texture, const Presentation& to) {
     presented_ = &texture;
-    rendered_ = rendered;
+    presentation_ = to;
   }
-  VkSemaphore rendered() const { return rendered_; }
+  VkSemaphore rendered() const { return presentation_.rendered; }
 
   // The steps of a submit, in order and under one guard. The middle two share one hold of the
   // queue-state lock, and nothing changes before commit().
@@ -63,7 +63,7 @@ class Batch final : public Submission {
   uint64_t stagedBytes_ = 0;
   Texture* presented_ = nullptr;
   VkImage presentedImage_ = VK_NULL_HANDLE;
-  VkSemaphore rendered_ = VK_NULL_HANDLE;
+  Presentation presentation_;
 };
 
 }  // namespace skua

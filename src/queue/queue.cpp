@@ -21,9 +21,9 @@ Result<> Queue::submit(size_t commandCount, const WGPUCommandBuffer* commands) {
   return submitLocked(batch);
 }
 
-Result<bool> Queue::submitForPresent(Texture& texture, VkSemaphore rendered) {
+Result<bool> Queue::submitForPresent(Texture& texture, const Presentation& to) {
   auto batch = std::make_unique<Batch>(device_, state_);
-  batch->present(texture, rendered);
+  batch->present(texture, to);
   const Lock lock(mutex_);
   Result<> result = submitLocked(batch);
   if (!result && result.error().kind() != ErrorKind::Validation) {

@@ -42,9 +42,9 @@ class Queue final : public QueueBase, private SparePool {
   // Makes this, which may be null, the chunk that small writes share.
   void setChunk(Ref<Staging> chunk) noexcept;
 
-  // Submits what a surface's texture needs before it is presented, to signal `rendered`. Returns
+  // Submits what a surface's texture needs before it is presented in `to`. Returns
   // false, having done nothing, if the texture is destroyed or the device lost.
-  Result<bool> submitForPresent(Texture& texture, VkSemaphore rendered);
+  Result<bool> submitForPresent(Texture& texture, const Presentation& to);
   // Guards the VkQueue.
   Mutex& vulkanQueueMutex() { return mutex_; }
 

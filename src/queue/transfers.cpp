@@ -7,25 +7,6 @@
 #include "resources/query_set.h"
 
 namespace skua {
-namespace {
-
-void recordPresentLayout(const vk::DeviceFunctions& fn, VkCommandBuffer commands,
-                         const Texture& texture, VkImage image) {
-  const VkImageMemoryBarrier2 barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
-                                      .srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                                      .srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT,
-                                      .dstStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                                      .oldLayout = texture.restingLayout(),
-                                      .newLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
-                                      .image = image,
-                                      .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-  const VkDependencyInfo info{.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-                              .imageMemoryBarrierCount = 1,
-                              .pImageMemoryBarriers = &barrier};
-  fn.CmdPipelineBarrier2(commands, &info);
-}
-
-}  // namespace
 
 void Transfers::keep(Staging& staging) {
   if (staging_.empty() || staging_.back().get() != &staging) {
@@ -99,10 +80,11 @@ void Transfers::write(Texture& texture, VkImage image, VkBuffer source,
   activities_ |= kTransfers;
 }
 
-void Transfers::present(Texture& texture, VkImage image) {
+void Transfers::present(Texture& texture, VkImage image, const Presentation& to) {
   keep(texture);
   prepare(texture, image, texture.whole(), Contents::Needed);
   presented_ = {&texture, image};
+  presentation_ = to;
   activities_ |= kTransfers;
 }
 
@@ -141,7 +123,7 @@ Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
   }
   barriers.close();
   if (presented_.texture) {
-    recordPresentLayout(fn, commands, *presented_.texture, presented_.image);
+    recordPresentation(fn, commands, *presented_.texture, presented_.image, presentation_);
   }
   return {};
 }

@@ -10,6 +10,7 @@
 
 #include "commands/recording.h"
 #include "queue/buffer_writes.h"
+#include "queue/presentation.h"
 #include "resources/staging.h"
 
 namespace skua {
@@ -36,8 +37,8 @@ class Transfers {
   void write(Texture& texture, VkImage image, VkBuffer source, const VkBufferImageCopy& copy,
              bool coversSubresources);
 
-  // Leaves the whole texture defined, and after all other work in the layout for presenting.
-  void present(Texture& texture, VkImage image);
+  // Leaves the whole texture defined, and after all other work ready to be presented in `to`.
+  void present(Texture& texture, VkImage image, const Presentation& to);
 
   // Every clear comes before every write, which is right because nothing that has been written is
   // cleared afterwards.
@@ -72,6 +73,7 @@ class Transfers {
   BufferWrites bufferWrites_;
   std::vector<TextureWrite> textureWrites_;
   TextureWork presented_{};
+  Presentation presentation_;
 };
 
 }  // namespace skua

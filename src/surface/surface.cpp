@@ -2,9 +2,35 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
+
 namespace skua {
 
 namespace {
+
+using State = Swapchain::State;
+
+// How many swapchains one frame may go through while the window keeps changing.
+constexpr int kMaxAttempts = 4;
+// A frame that cannot be had takes at least this long, so that a loop which asks again cannot spin.
+constexpr Nanoseconds kShortestTimeout = 20 * kMillisecond;
+
+bool hasOwnSize(const VkSurfaceCapabilitiesKHR& limits) {
+  return limits.currentExtent.width != UINT32_MAX;
+}
+
+// The size of the images that fill the window.
+VkExtent2D imageSizeFor(const VkSurfaceCapabilitiesKHR& limits, VkExtent2D configured) {
+  if (hasOwnSize(limits)) return limits.currentExtent;
+  const auto [least, most] = std::pair(limits.minImageExtent, limits.maxImageExtent);
+  return {std::min(std::max(configured.width, least.width), most.width),
+          std::min(std::max(configured.height, least.height), most.height)};
+}
+
+bool canMakeImages(const vk::PhysicalDevice& physical, VkExtent2D size) {
+  return std::min(size.width, size.height) != 0 &&
+         std::max(size.width, size.height) <= physical.properties.limits.maxImageDimension2D;
+}
 
 template <typename T>
 bool contains(const std::vector<T>& values, T value) {
@@ -58,8 +84,18 @@ Result<> Surface::validateDevice(const Surface& surface, const vk::Instance& ins
 }
 
 Result<WindowCapabilities> Surface::capabilities(const Adapter& adapter) const {
-  TRY(validateDevice(*this, *adapter.vulkan(), adapter.physical()));
-  return window_->capabilities(adapter.physical());
+  const auto ask = [&]() -> Result<WindowCapabilities> {
+    TRY(validateDevice(*this, *adapter.vulkan(), adapter.physical()));
+    return window_->capabilities(adapter.physical());
+  };
+  Result<WindowCapabilities> offered = ask();
+  REQUIRE(offered || !isClosed(adapter),
+          "the surface is lost: its window is closed, or the display is gone");
+  return offered;
+}
+
+bool Surface::isClosed(const Adapter& adapter) const {
+  return window_ && window_->isClosed(*adapter.vulkan(), adapter.physical());
 }
 
 Result<SwapchainSettings> Surface::validate(const Device& device,
@@ -110,10 +146,9 @@ void Surface::configure(const WGPUSurfaceConfiguration& config) noexcept {
 
   lock.lock();
   Result<> result = catchingOutOfMemory([&] { return reconfigure(*device, config); });
+  dropIdleSwapchains();
   lock.unlock();
-  if (result) {
-    dropIdleSwapchains();
-  } else {
+  if (!result) {
     unconfigure();
     device->report(result.takeError(), "wgpuSurfaceConfigure");
   }
@@ -124,18 +159,18 @@ Result<> Surface::reconfigure(Device& device, const WGPUSurfaceConfiguration& co
           "another thread has just configured the surface for another device");
   device_ = &device;
   endFrame();
-  if (swapchain_) {
-    swapchain_->retire();
-    retired_.push_back(std::move(swapchain_));
-  }
-  TRY_ASSIGN(settings_, validate(device, config));
+  settings_.reset();
+  isLost_ = false;
+  retireSwapchain();
 
-  const auto owner = std::find_if(retired_.begin(), retired_.end(),
-                                  [](const auto& old) { return old->ownsWindow(); });
-  auto swapchain = std::make_unique<Swapchain>(device, settings_);
-  TRY(swapchain->open(*window_, owner == retired_.end() ? nullptr : owner->get()));
-  swapchain_ = std::move(swapchain);
-  return {};
+  // A program cannot know that its window is still open, so a closed one excuses everything else.
+  const auto open = [&]() -> Result<> {
+    TRY_ASSIGN(settings_, validate(device, config));
+    TRY(followWindow());
+    return {};
+  };
+  Result<> opened = open();
+  return opened || noteLoss(opened.error()) ? Result<>() : std::move(opened);
 }
 
 void Surface::unconfigure() noexcept {
@@ -147,33 +182,96 @@ void Surface::unconfigure() noexcept {
   const Lock lock(mutex_);
   endFrame();
   device = std::move(device_);
+  settings_.reset();
+  isLost_ = false;
   retired.swap(retired_);
   swapchain = std::move(swapchain_);
 }
 
 Swapchain::Frame Surface::getCurrentTexture() noexcept {
-  dropIdleSwapchains();
+  const Nanoseconds earliestTimeout = deadlineAfter(kShortestTimeout);
   Lock lock(mutex_);
+  dropIdleSwapchains();
   const Ref<Device> device = device_;
   Result<Swapchain::Frame> frame = catchingOutOfMemory([&] { return nextFrame(); });
   lock.unlock();
-  if (frame) return std::move(*frame);
-  report(device.get(), frame.takeError(), "wgpuSurfaceGetCurrentTexture");
-  return {WGPUSurfaceGetCurrentTextureStatus_Error};
+  if (!frame) {
+    report(device.get(), frame.takeError(), "wgpuSurfaceGetCurrentTexture");
+    return {WGPUSurfaceGetCurrentTextureStatus_Error};
+  }
+  if (frame->status == WGPUSurfaceGetCurrentTextureStatus_Timeout) {
+    sleepFor(earliestTimeout - std::min(now(), earliestTimeout));
+  }
+  return std::move(*frame);
 }
 
 Result<Swapchain::Frame> Surface::nextFrame() {
-  REQUIRE(swapchain_, "the surface is not configured");
+  if (isLost_) return Swapchain::Frame{WGPUSurfaceGetCurrentTextureStatus_Lost};
+  REQUIRE(settings_, "the surface is not configured");
   REQUIRE(!frame_, "the surface's current texture has not been presented");
-  Swapchain::Frame frame = {WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal};
   if (device_->isLost()) {
-    frame.texture =
-        makeInvalid<Texture>("the device is lost", *device_, settings_.textureDescriptor());
-  } else {
-    TRY_ASSIGN(frame, swapchain_->acquire());
+    frame_ = makeInvalid<Texture>("the device is lost", *device_, settings_->textureDescriptor());
+    return Swapchain::Frame{WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal, frame_};
   }
-  frame_ = frame.texture;
+  Result<Swapchain::Frame> frame = acquire();
+  if (frame ? isLost_ : noteLoss(frame.error())) {
+    retireSwapchain();
+    return Swapchain::Frame{WGPUSurfaceGetCurrentTextureStatus_Lost};
+  }
+  frame_ = frame->texture;
   return frame;
+}
+
+Result<Swapchain::Frame> Surface::acquire() {
+  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
+    TRY_ASSIGN(const bool fits, followWindow());
+    if (!fits) break;
+    TRY_ASSIGN(Swapchain::Frame frame, swapchain_->acquire());
+    if (swapchain_->isUsable()) return frame;
+    isLost_ = swapchain_->state() == State::Lost;
+    if (isLost_) break;
+  }
+  return Swapchain::Frame{WGPUSurfaceGetCurrentTextureStatus_Timeout};
+}
+
+// Drivers tell of a new size late or never, so this asks the window.
+Result<bool> Surface::followWindow() {
+  const State state = swapchain_ ? swapchain_->state() : State::OutOfDate;
+  const bool isGoodEnough = state == State::Optimal || (state == State::Suboptimal && isSecondTry_);
+  if (state == State::Lost || (isGoodEnough && windowFollows_)) return true;
+
+  const vk::PhysicalDevice& physical = device_->adapter().physical();
+  TRY_ASSIGN(const VkSurfaceCapabilitiesKHR limits, window_->limits(physical));
+  windowFollows_ = !hasOwnSize(limits);
+  const VkExtent2D size = imageSizeFor(limits, settings_->size);
+  const bool keepsSize = swapchain_ && swapchain_->hasSize(size);
+  if (isGoodEnough && keepsSize) return true;
+
+  retireSwapchain();
+  if (!canMakeImages(physical, size)) return false;
+  isSecondTry_ = keepsSize && state == State::Suboptimal;
+  TRY(openSwapchain(limits, size));
+  return true;
+}
+
+Result<> Surface::openSwapchain(const VkSurfaceCapabilitiesKHR& limits, VkExtent2D size) {
+  const auto owner = std::find_if(retired_.begin(), retired_.end(),
+                                  [](const auto& old) { return old->ownsWindow(); });
+  auto swapchain = std::make_unique<Swapchain>(*device_, *settings_, size);
+  TRY(swapchain->open(*window_, limits, owner == retired_.end() ? nullptr : owner->get()));
+  swapchain_ = std::move(swapchain);
+  return {};
+}
+
+void Surface::retireSwapchain() {
+  if (!swapchain_) return;
+  swapchain_->retire();
+  retired_.push_back(std::move(swapchain_));
+}
+
+bool Surface::noteLoss(const Error& error) {
+  isLost_ = error.kind() != ErrorKind::DeviceLost && isClosed(device_->adapter());
+  return isLost_;
 }
 
 bool Surface::present() noexcept {
@@ -184,6 +282,7 @@ bool Surface::present() noexcept {
     return device_->isLost() ? Result<>() : swapchain_->present(*frame_);
   });
   endFrame();
+  dropIdleSwapchains();
   lock.unlock();
   if (result) return true;
   report(device.get(), result.takeError(), "wgpuSurfacePresent");
@@ -195,7 +294,6 @@ void Surface::endFrame() noexcept {
 }
 
 void Surface::dropIdleSwapchains() noexcept {
-  const Lock lock(mutex_);
   retired_.remove_if([](const auto& swapchain) { return swapchain->isIdle(); });
 }
 

@@ -6,6 +6,7 @@
 #include "queue/queue.h"
 #include "vulkan/enumerate.h"
 #include "vulkan/enums.h"
+#include "vulkan/plain_image.h"
 
 namespace skua {
 
@@ -13,10 +14,26 @@ namespace {
 
 constexpr Nanoseconds kAcquireTimeout = kSecond;
 
-bool allowsSize(const VkSurfaceCapabilitiesKHR& limits, VkExtent2D size) {
-  return size.width >= limits.minImageExtent.width && size.width <= limits.maxImageExtent.width &&
-         size.height >= limits.minImageExtent.height && size.height <= limits.maxImageExtent.height;
-}
+// The format of a surface's textures and the other one of their views, as Vulkan wants them listed.
+class ViewFormats {
+ public:
+  ViewFormats(const vk::FormatTable& table, const SwapchainSettings& settings)
+      : formats_{table[settings.format].vkFormat,
+                 table[orDefault(settings.otherViewFormat, settings.format)].vkFormat} {}
+  ViewFormats(const ViewFormats&) = delete;
+  ViewFormats& operator=(const ViewFormats&) = delete;
+
+  VkFormat own() const { return formats_[0]; }
+  bool differ() const { return formats_[0] != formats_[1]; }
+  const VkImageFormatListCreateInfo* list() const { return &list_; }
+
+ private:
+  const VkFormat formats_[2];
+  const VkImageFormatListCreateInfo list_ = {
+      .sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO,
+      .viewFormatCount = 2,
+      .pViewFormats = formats_};
+};
 
 // One to show, one queued and one to draw on, if the driver allows.
 uint32_t imageCountFor(const VkSurfaceCapabilitiesKHR& limits) {
@@ -55,6 +72,7 @@ Swapchain::~Swapchain() {
   if (awaitsFence_) vulkan.waitForFence(fence_);
   while (loans_ != 0) device_->timeline().makeProgress();
 
+  if (canvas_.image) device_->free(canvas_);
   if (handle_) vulkan.fn.DestroySwapchainKHR(vulkan.handle, handle_, nullptr);
   for (VkSemaphore semaphore : rendered_) {
     vulkan.fn.DestroySemaphore(vulkan.handle, semaphore, nullptr);
@@ -62,60 +80,44 @@ Swapchain::~Swapchain() {
   vulkan.fn.DestroyFence(vulkan.handle, fence_, nullptr);
 }
 
-Result<> Swapchain::open(const Window& window, Swapchain* previous) {
-  const vk::Device& vulkan = device_->vulkan();
-  VkSurfaceCapabilitiesKHR limits;
-  TRY(noteStatus(vulkan.instance->fn.GetPhysicalDeviceSurfaceCapabilitiesKHR(
-                     vulkan.physical.handle, window.handle(), &limits),
-                 "vkGetPhysicalDeviceSurfaceCapabilitiesKHR"));
-  if (isUsable() && !allowsSize(limits, settings_.size)) {
-    // No error: a window can be resized at any moment.
-    log(LogLevel::Info,
-        "the surface is outdated: it is configured as {}x{}, and its window is {}x{}",
-        settings_.size.width, settings_.size.height, limits.currentExtent.width,
-        limits.currentExtent.height);
-    status_ = WGPUSurfaceGetCurrentTextureStatus_Outdated;
-  }
-  if (isUsable()) TRY(create(window, limits, previous));
-  return isUsable() ? createSynchronization() : Result<>();
+Result<> Swapchain::open(const Window& window, const VkSurfaceCapabilitiesKHR& limits,
+                         Swapchain* previous) {
+  TRY(create(window, limits, previous));
+  if (!isUsable()) return {};
+  if (scales()) TRY(createCanvas());
+  return createSynchronization();
 }
 
 Result<> Swapchain::create(const Window& window, const VkSurfaceCapabilitiesKHR& limits,
                            Swapchain* previous) {
-  const vk::FormatTable& table = device_->formats();
-  const bool isMutable = settings_.otherViewFormat != WGPUTextureFormat_Undefined;
-  const VkFormat formats[] = {
-      table[settings_.format].vkFormat,
-      isMutable ? table[settings_.otherViewFormat].vkFormat : VK_FORMAT_UNDEFINED};
-  const VkImageFormatListCreateInfo formatList = {
-      .sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO,
-      .viewFormatCount = 2,
-      .pViewFormats = formats};
+  const ViewFormats formats(device_->formats(), settings_);
+  const bool isMutable = formats.differ() && !scales();
+  const WGPUTextureUsage usage = scales() ? WGPUTextureUsage_RenderAttachment : settings_.usage;
   const bool canBeUpright = limits.supportedTransforms & VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR;
   const VkSwapchainCreateInfoKHR info = {
       .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
-      .pNext = isMutable ? &formatList : nullptr,
+      .pNext = isMutable ? formats.list() : nullptr,
       .flags =
           isMutable ? VkSwapchainCreateFlagsKHR{VK_SWAPCHAIN_CREATE_MUTABLE_FORMAT_BIT_KHR} : 0,
       .surface = window.handle(),
       .minImageCount = imageCountFor(limits),
-      .imageFormat = formats[0],
+      .imageFormat = formats.own(),
       .imageColorSpace = VK_COLOR_SPACE_SRGB_NONLINEAR_KHR,
-      .imageExtent = settings_.size,
+      .imageExtent = size_,
       .imageArrayLayers = 1,
-      .imageUsage = vk::toImageUsage(settings_.usage | WGPUTextureUsage_CopyDst, true),
+      .imageUsage = vk::toImageUsage(usage | WGPUTextureUsage_CopyDst, true),
       .preTransform =
           canBeUpright ? VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR : limits.currentTransform,
       .compositeAlpha = toVulkan(settings_.alphaMode),
       .presentMode = toVulkan(settings_.presentMode),
       // Pixels that other windows hide need not be drawn, unless the program can read them.
-      .clipped = settings_.usage == WGPUTextureUsage_RenderAttachment,
+      .clipped = usage == WGPUTextureUsage_RenderAttachment,
       .oldSwapchain = previous ? previous->handle_ : VK_NULL_HANDLE};
   if (previous) previous->ownsWindow_ = false;  // Even if the call fails.
 
   const vk::Device& vulkan = device_->vulkan();
   VkSwapchainKHR handle = VK_NULL_HANDLE;
-  TRY(noteStatus(vulkan.fn.CreateSwapchainKHR(vulkan.handle, &info, nullptr, &handle),
+  TRY(noteState(vulkan.fn.CreateSwapchainKHR(vulkan.handle, &info, nullptr, &handle),
                  "vkCreateSwapchainKHR"));
   if (!isUsable()) return {};
   handle_ = handle;
@@ -123,6 +125,20 @@ Result<> Swapchain::create(const Window& window, const VkSurfaceCapabilitiesKHR&
   TRY_ASSIGN(images_,
              vk::enumerate<VkImage>("vkGetSwapchainImagesKHR", vulkan.fn.GetSwapchainImagesKHR,
                                     vulkan.handle, handle_));
+  return {};
+}
+
+// One canvas is enough, since the queue finishes scaling a frame before it starts on the next.
+Result<> Swapchain::createCanvas() {
+  const ViewFormats formats(device_->formats(), settings_);
+  VkImageCreateInfo info = vk::describePlainImage(
+      formats.own(), settings_.size,
+      vk::toImageUsage(settings_.usage | WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst, true));
+  if (formats.differ()) {
+    info.pNext = formats.list();
+    info.flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
+  }
+  TRY_ASSIGN(canvas_, device_->allocator().createImage(info));
   return {};
 }
 
@@ -146,16 +162,19 @@ Result<> Swapchain::createSynchronization() {
 }
 
 Result<Swapchain::Frame> Swapchain::acquire() {
-  if (!isUsable()) return Frame{status_};
+  if (!isUsable()) return Frame{WGPUSurfaceGetCurrentTextureStatus_Timeout};
   const vk::Device& vulkan = device_->vulkan();
   const trace::Span span(trace::Category::Wait, "wait for surface texture");
   const VkResult result = vulkan.fn.AcquireNextImageKHR(vulkan.handle, handle_, kAcquireTimeout,
                                                         VK_NULL_HANDLE, fence_, &imageIndex_);
-  if (result == VK_TIMEOUT || result == VK_NOT_READY) {
+  const bool wasOptimal = state_ == State::Optimal;
+  TRY(noteState(result, "vkAcquireNextImageKHR"));
+  if (result != VK_SUCCESS && result != VK_SUBOPTIMAL_KHR) {
     return Frame{WGPUSurfaceGetCurrentTextureStatus_Timeout};
   }
-  TRY(noteStatus(result, "vkAcquireNextImageKHR"));
-  if (!isUsable()) return Frame{status_};
+  const Status status = wasOptimal && result == VK_SUCCESS && !scales()
+                            ? WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal
+                            : WGPUSurfaceGetCurrentTextureStatus_SuccessSuboptimal;
 
   Undo giveUp([&] { abandonFrame(); });
   awaitsFence_ = true;
@@ -163,28 +182,28 @@ Result<Swapchain::Frame> Swapchain::acquire() {
                 "vkWaitForFences"));
   TRY(vk::check(vulkan.fn.ResetFences(vulkan.handle, 1, &fence_), "vkResetFences"));
   awaitsFence_ = false;
-  Frame frame{status_, lendImage()};
+  Frame frame{status, lendImage()};
   giveUp.dismiss();
   return frame;
 }
 
 Result<> Swapchain::present(Texture& texture) {
   Queue& queue = Queue::of(*device_);
-  VkSemaphore rendered = rendered_[imageIndex_];
+  const Presentation to = {images_[imageIndex_], size_, rendered_[imageIndex_]};
   Undo giveUp([&] { abandonFrame(); });
-  TRY_ASSIGN(const bool submitted, queue.submitForPresent(texture, rendered));
+  TRY_ASSIGN(const bool submitted, queue.submitForPresent(texture, to));
   if (!submitted) {
     // The program has destroyed the texture. Only presenting gives the image back, so show it
     // blank.
     const Ref<Texture> blank = lendImage();
     const Undo destroy([&] { blank->destroy(); });
-    TRY_ASSIGN(const bool submittedBlank, queue.submitForPresent(*blank, rendered));
+    TRY_ASSIGN(const bool submittedBlank, queue.submitForPresent(*blank, to));
     if (!submittedBlank) return {};  // The device is destroyed.
   }
 
   const VkPresentInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
                                  .waitSemaphoreCount = 1,
-                                 .pWaitSemaphores = &rendered,
+                                 .pWaitSemaphores = &to.rendered,
                                  .swapchainCount = 1,
                                  .pSwapchains = &handle_,
                                  .pImageIndices = &imageIndex_};
@@ -192,17 +211,18 @@ Result<> Swapchain::present(Texture& texture) {
   const trace::Span span(trace::Category::Wait, "wait for present");
   const Lock lock(queue.vulkanQueueMutex());
   hasPresented_ = true;
-  TRY(noteStatus(vulkan.fn.QueuePresentKHR(vulkan.queue, &info), "vkQueuePresentKHR"));
+  TRY(noteState(vulkan.fn.QueuePresentKHR(vulkan.queue, &info), "vkQueuePresentKHR"));
   giveUp.dismiss();
   return {};
 }
 
 // An image that is not presented never comes back, and its fence or semaphore stays signalled.
-// Programs answer this status with a new configuration, which has neither trouble.
-void Swapchain::abandonFrame() noexcept { status_ = WGPUSurfaceGetCurrentTextureStatus_Outdated; }
+// So the surface needs a new swapchain.
+void Swapchain::abandonFrame() noexcept { state_ = State::OutOfDate; }
 
 // Core Vulkan has no word for the end of a present; the nearest is a fence that follows it.
 void Swapchain::retire() noexcept {
+  state_ = State::OutOfDate;
   if (!std::exchange(hasPresented_, false)) return;
   const vk::Device& vulkan = device_->vulkan();
   const Lock lock(Queue::of(*device_).vulkanQueueMutex());
@@ -221,25 +241,19 @@ bool Swapchain::isIdle() const {
 }
 
 Ref<Texture> Swapchain::lendImage() {
-  return Texture::borrow(*device_, settings_.textureDescriptor(), images_[imageIndex_],
+  return Texture::borrow(*device_, settings_.textureDescriptor(), scales() ? canvas_.image : images_[imageIndex_],
                          makeRef<Loan>(loans_));
 }
 
-// What happens to a window is a status, which stays until the next configuration, and no error.
-Result<> Swapchain::noteStatus(VkResult result, const char* call) {
+// What happens to a window is a state, and no error.
+Result<> Swapchain::noteState(VkResult result, const char* call) {
   switch (result) {
-    case VK_SUBOPTIMAL_KHR:
-      status_ = WGPUSurfaceGetCurrentTextureStatus_SuccessSuboptimal;
-      return {};
-    case VK_ERROR_OUT_OF_DATE_KHR: status_ = WGPUSurfaceGetCurrentTextureStatus_Outdated; return {};
-    case VK_ERROR_SURFACE_LOST_KHR: status_ = WGPUSurfaceGetCurrentTextureStatus_Lost; return {};
+    case VK_SUCCESS: state_ = State::Optimal; return {};
+    case VK_SUBOPTIMAL_KHR: state_ = State::Suboptimal; return {};
+    case VK_ERROR_OUT_OF_DATE_KHR: state_ = State::OutOfDate; return {};
+    case VK_ERROR_SURFACE_LOST_KHR: state_ = State::Lost; return {};
     default: return vk::check(result, call);
   }
-}
-
-bool Swapchain::isUsable() const {
-  return status_ == WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal ||
-         status_ == WGPUSurfaceGetCurrentTextureStatus_SuccessSuboptimal;
 }
 
 }  // namespace skua

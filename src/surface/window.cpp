@@ -63,6 +63,9 @@ Result<std::unique_ptr<Window>> Window::create(Ref<vk::Instance> instance,
           "the descriptor's chain must hold one struct, a WGPUSurfaceSource");
   auto window = std::make_unique<Window>(std::move(instance));
   TRY(window->open(*desc.nextInChain));
+  for (const vk::PhysicalDevice& physical : window->instance_->physicalDevices) {
+    if (window->askForSupport(physical)) window->supporters_.push_back(physical.handle);
+  }
   return window;
 }
 
@@ -120,9 +123,14 @@ Result<> Window::validateDevice(const vk::Instance& instance,
                                 const vk::PhysicalDevice& physical) const {
   REQUIRE(&instance == instance_.get(),
           "the adapter and the surface belong to different instances");
+  const bool isKnown = std::count(supporters_.begin(), supporters_.end(), physical.handle) != 0;
+  return isKnown ? Result<>() : askForSupport(physical);
+}
+
+Result<> Window::askForSupport(const vk::PhysicalDevice& physical) const {
   VkBool32 supported = VK_FALSE;
   if (physical.capabilities.swapchain) {
-    TRY(vk::check(instance.fn.GetPhysicalDeviceSurfaceSupportKHR(
+    TRY(vk::check(instance_->fn.GetPhysicalDeviceSurfaceSupportKHR(
                       physical.handle, physical.queueFamily, handle_, &supported),
                   "vkGetPhysicalDeviceSurfaceSupportKHR"));
   }
@@ -130,11 +138,28 @@ Result<> Window::validateDevice(const vk::Instance& instance,
   return {};
 }
 
+Result<VkSurfaceCapabilitiesKHR> Window::limits(const vk::PhysicalDevice& physical) const {
+  VkSurfaceCapabilitiesKHR driver;
+  TRY(vk::check(
+      instance_->fn.GetPhysicalDeviceSurfaceCapabilitiesKHR(physical.handle, handle_, &driver),
+      "vkGetPhysicalDeviceSurfaceCapabilitiesKHR"));
+  return driver;
+}
+
+bool Window::isClosed(const vk::Instance& instance, const vk::PhysicalDevice& physical) const {
+  if (&instance != instance_.get() || !physical.capabilities.swapchain) return false;
+  // On Wayland, only the second question reaches the display.
+  VkSurfaceCapabilitiesKHR driver;
+  uint32_t count = 0;
+  return instance.fn.GetPhysicalDeviceSurfaceCapabilitiesKHR(physical.handle, handle_, &driver) ==
+             VK_ERROR_SURFACE_LOST_KHR ||
+         instance.fn.GetPhysicalDeviceSurfaceFormatsKHR(physical.handle, handle_, &count,
+                                                        nullptr) == VK_ERROR_SURFACE_LOST_KHR;
+}
+
 Result<WindowCapabilities> Window::capabilities(const vk::PhysicalDevice& physical) const {
   const vk::InstanceFunctions& fn = instance_->fn;
-  VkSurfaceCapabilitiesKHR driver;
-  TRY(vk::check(fn.GetPhysicalDeviceSurfaceCapabilitiesKHR(physical.handle, handle_, &driver),
-                "vkGetPhysicalDeviceSurfaceCapabilitiesKHR"));
+  TRY_ASSIGN(const VkSurfaceCapabilitiesKHR driver, limits(physical));
   TRY_ASSIGN(const auto formats,
              vk::enumerate<VkSurfaceFormatKHR>("vkGetPhysicalDeviceSurfaceFormatsKHR",
                                                fn.GetPhysicalDeviceSurfaceFormatsKHR,

@@ -34,16 +34,25 @@ class Window {
   // Fails unless the device is of this window's instance and can present to it.
   Result<> validateDevice(const vk::Instance& instance, const vk::PhysicalDevice& physical) const;
 
-  // For a device that passes that test.
+  // For a device that passes that test. The limits include the window's size at this moment.
   Result<WindowCapabilities> capabilities(const vk::PhysicalDevice& physical) const;
+  Result<VkSurfaceCapabilitiesKHR> limits(const vk::PhysicalDevice& physical) const;
+
+  // Whether the window has been closed, or its display is gone. Drivers then fail in many ways, so
+  // this is the question to ask after any failure.
+  bool isClosed(const vk::Instance& instance, const vk::PhysicalDevice& physical) const;
 
  private:
   Result<> open(const WGPUChainedStruct& source);
   template <typename Info>
   Result<> open(bool hasExtension, const char* function, const Info& info);
+  Result<> askForSupport(const vk::PhysicalDevice& physical) const;
 
   const Ref<vk::Instance> instance_;
   VkSurfaceKHR handle_ = VK_NULL_HANDLE;
+  // The devices that could present to the window at the start. Once it is closed, drivers say that
+  // none can, and Vulkan allows no further question about it.
+  std::vector<VkPhysicalDevice> supporters_;
 };
 
 // For modes that are among some window's capabilities.

@@ -85,7 +85,7 @@ Result<std::unique_ptr<Device>> Device::create(Ref<Instance> instance,
 }
 
 Device::Device(Ref<Instance> instance, const PhysicalDevice& physical)
-    : instance(std::move(instance)), physical(physical) {}
+    : instance(std::move(instance)), physical(physical), workarounds(Workarounds::of(physical)) {}
 
 Device::~Device() {
   if (handle) fn.DestroyDevice(handle, nullptr);

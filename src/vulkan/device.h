@@ -10,6 +10,7 @@
 #include "base/result.h"
 #include "trace/trace.h"
 #include "vulkan/instance.h"
+#include "vulkan/workarounds.h"
 
 namespace skua::vk {
 
@@ -38,6 +39,7 @@ class Device {
 
   const Ref<Instance> instance;
   const PhysicalDevice& physical;
+  Workarounds workarounds;
   VkDevice handle = VK_NULL_HANDLE;
   VkQueue queue = VK_NULL_HANDLE;
   DeviceFunctions fn;

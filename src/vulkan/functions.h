@@ -53,6 +53,7 @@
   X(CmdBindIndexBuffer)                \
   X(CmdBindPipeline)                   \
   X(CmdBindVertexBuffers)              \
+  X(CmdBlitImage)                      \
   X(CmdClearAttachments)               \
   X(CmdClearColorImage)                \
   X(CmdClearDepthStencilImage)         \

@@ -43,20 +43,22 @@ TEST_P(Faults, InTheWorkload) {
   }
 }
 
-// Shows six frames, and configures the surface again before the fifth.
+// Shows six frames. Before the fifth it configures the surface again, with a size that is not the
+// window's.
 bool showFrames(Witness& witness, const Connection& connection, WGPUChainedStruct* source) {
   const WGPUSurfaceDescriptor desc{source, view("a surface with a long label")};
   const Surface surface = wgpuInstanceCreateSurface(connection.instance, &desc);
   WGPUSurfaceCapabilities capabilities = WGPU_SURFACE_CAPABILITIES_INIT;
   wgpuSurfaceGetCapabilities(surface, connection.adapter, &capabilities);
   wgpuSurfaceCapabilitiesFreeMembers(capabilities);
-  const WGPUSurfaceConfiguration config{.device = connection.device,
+  WGPUSurfaceConfiguration config{.device = connection.device,
                                         .format = WGPUTextureFormat_BGRA8Unorm,
                                         .usage = WGPUTextureUsage_RenderAttachment,
                                         .width = 64,
                                         .height = 48};
   int shown = 0;
   for (int frame = 0; frame < 6; ++frame) {
+    if (frame == 4) config.height = 40;
     if (frame % 4 == 0) wgpuSurfaceConfigure(surface, &config);
     WGPUSurfaceTexture current = WGPU_SURFACE_TEXTURE_INIT;
     wgpuSurfaceGetCurrentTexture(surface, &current);

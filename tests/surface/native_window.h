@@ -15,8 +15,10 @@ class NativeWindow {
 
   virtual WGPUChainedStruct* source() = 0;
   virtual void resize(uint32_t width, uint32_t height) = 0;
-  // What the display shows in the middle of the window, as 0xRRGGBB.
-  virtual uint32_t centerPixel() = 0;
+  // Takes the window away, as its user or a dying compositor may at any moment.
+  virtual void close() = 0;
+  // What the display shows at this distance from the middle of the window, as 0xRRGGBB.
+  virtual uint32_t pixelAt(int right, int down) = 0;
 };
 
 // These throw if there is no display.

@@ -3,80 +3,12 @@
 #include <span>
 #include <thread>
 
-#include "native_window.h"
-#include "support/driver.h"
-#include "support/gpu.h"
+#include "surfaces.h"
 
 namespace skua::test {
 namespace {
 
-using Status = WGPUSurfaceGetCurrentTextureStatus;
-constexpr Status kOptimal = WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal;
-constexpr Status kOutdated = WGPUSurfaceGetCurrentTextureStatus_Outdated;
-constexpr Status kError = WGPUSurfaceGetCurrentTextureStatus_Error;
-
-class Surfaces : public OwnDeviceTest {
- protected:
-  explicit Surfaces(std::unique_ptr<NativeWindow> native = openXcbWindow())
-      : window(std::move(native)) {
-    const WGPUSurfaceDescriptor desc = {.nextInChain = window->source()};
-    surface = wgpuInstanceCreateSurface(instance, &desc);
-    config.device = device;
-    config.format = WGPUTextureFormat_BGRA8Unorm;
-    resize(64, 48);
-  }
-
-  void configure() { wgpuSurfaceConfigure(surface, &config); }
-
-  void resize(uint32_t width, uint32_t height) {
-    window->resize(width, height);
-    config.width = width;
-    config.height = height;
-    configure();
-  }
-
-  Texture acquire(Status expected = kOptimal) {
-    WGPUSurfaceTexture current = WGPU_SURFACE_TEXTURE_INIT;
-    wgpuSurfaceGetCurrentTexture(surface, &current);
-    EXPECT_EQ(current.status, expected);
-    return current.texture;
-  }
-
-  void present() { EXPECT_EQ(wgpuSurfacePresent(surface), WGPUStatus_Success); }
-
-  CommandBuffer paint(WGPUTextureView view, uint32_t rgb) {
-    const CommandEncoder encoder = createEncoder();
-    const WGPUColor color = {(rgb >> 16) / 255.0, (rgb >> 8 & 255) / 255.0, (rgb & 255) / 255.0, 1};
-    wgpuRenderPassEncoderEnd(beginRenderPass(encoder, {cleared(view, color)}));
-    return finish(encoder);
-  }
-
-  void show(uint32_t rgb) {
-    submit(paint(viewOf(acquire()), rgb));
-    present();
-  }
-
-  bool shows(uint32_t rgb) {
-    return eventually([&] { return window->centerPixel() == rgb; });
-  }
-
-  std::unique_ptr<NativeWindow> window;
-  Surface surface;  // Goes before the window.
-  WGPUSurfaceConfiguration config = WGPU_SURFACE_CONFIGURATION_INIT;
-};
-
-using Opener = std::pair<const char*, std::unique_ptr<NativeWindow> (*)()>;
-
-class EverySystem : public Surfaces, public testing::WithParamInterface<Opener> {
- protected:
-  EverySystem() : Surfaces(GetParam().second()) {}
-};
-
-INSTANTIATE_TEST_SUITE_P(Surfaces, EverySystem,
-                         testing::Values(Opener{"Xlib", openXlibWindow},
-                                         Opener{"Xcb", openXcbWindow},
-                                         Opener{"Wayland", openWaylandWindow}),
-                         [](const auto& info) { return info.param.first; });
+INSTANTIATE_TEST_SUITE_P(Surfaces, EverySystem, testing::ValuesIn(kOpeners), nameOfOpener);
 
 TEST_P(EverySystem, FramesReachTheScreenAtEverySize) {
   show(0x204060);
@@ -221,31 +153,6 @@ TEST_F(Surfaces, PresentsAndSubmitsMayRace) {
   }
   EXPECT_TRUE(shows(5000));
   EXPECT_EQ(read(counter), Words{count});
-}
-
-TEST_F(Surfaces, WhatHappensToTheWindowIsAStatus) {
-  config.width = 65;
-  configure();
-  EXPECT_FALSE(acquire(kOutdated));
-  resize(64, 48);
-  {
-    const Fault fault("vkAcquireNextImageKHR", VK_TIMEOUT);
-    EXPECT_FALSE(acquire(WGPUSurfaceGetCurrentTextureStatus_Timeout));
-  }
-  show(0x111111);
-  {
-    const Fault fault("vkAcquireNextImageKHR", VK_ERROR_SURFACE_LOST_KHR);
-    EXPECT_FALSE(acquire(WGPUSurfaceGetCurrentTextureStatus_Lost));
-  }
-  configure();
-  {
-    const Fault fault("vkQueuePresentKHR", VK_ERROR_OUT_OF_DATE_KHR);
-    show(0x222222);
-  }
-  EXPECT_FALSE(acquire(kOutdated));
-  configure();
-  show(0x333333);
-  EXPECT_TRUE(shows(0x333333));
 }
 
 TEST_F(Surfaces, MisuseIsAnErrorStatus) {

@@ -1,4 +1,5 @@
 #include <stb_image.h>
+#include <sys/socket.h>
 #include <wayland-client.h>
 #include <xdg-shell.h>
 
@@ -55,7 +56,10 @@ class WaylandWindow final : public NativeWindow {
   // A Wayland window has the size of whatever is presented to it.
   void resize(uint32_t, uint32_t) override {}
 
-  uint32_t centerPixel() override {
+  // A Wayland window goes only when its program says so, or with the connection.
+  void close() override { shutdown(wl_display_get_fd(display_), SHUT_RDWR); }
+
+  uint32_t pixelAt(int right, int down) override {
     wl_display_roundtrip(display_);
     FILE* png =
         popen("cd \"$XDG_RUNTIME_DIR\" && weston-screenshooter && cat ./*.png && rm ./*.png", "r");
@@ -69,8 +73,8 @@ class WaylandWindow final : public NativeWindow {
         stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()),
                               static_cast<int>(bytes.size()), &width, &height, nullptr, 3);
     if (!pixels) throw std::runtime_error("Weston gave no screenshot");
-    const stbi_uc* center = pixels + ptrdiff_t{3} * (height / 2 * width + width / 2);
-    const uint32_t pixel = center[0] << 16 | center[1] << 8 | center[2];
+    const stbi_uc* rgb = pixels + ptrdiff_t{3} * ((height / 2 + down) * width + width / 2 + right);
+    const uint32_t pixel = rgb[0] << 16 | rgb[1] << 8 | rgb[2];
     stbi_image_free(pixels);
     return pixel;
   }

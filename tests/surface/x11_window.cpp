@@ -2,6 +2,7 @@
 #include <X11/Xutil.h>
 
 #include <stdexcept>
+#include <utility>
 
 #include "native_window.h"
 
@@ -28,8 +29,10 @@ class X11Window final : public NativeWindow {
     xcb_.window = static_cast<uint32_t>(window_);
   }
 
-  ~X11Window() override {
-    XDestroyWindow(display_, window_);
+  ~X11Window() override { close(); }
+
+  void close() override {
+    if (window_) XDestroyWindow(display_, std::exchange(window_, 0));
     XSync(display_, False);
   }
 
@@ -42,8 +45,8 @@ class X11Window final : public NativeWindow {
     y_ = static_cast<int>(height / 2);
   }
 
-  uint32_t centerPixel() override {
-    XImage* image = XGetImage(display_, window_, x_, y_, 1, 1, AllPlanes, ZPixmap);
+  uint32_t pixelAt(int right, int down) override {
+    XImage* image = XGetImage(display_, window_, x_ + right, y_ + down, 1, 1, AllPlanes, ZPixmap);
     const auto pixel = static_cast<uint32_t>(XGetPixel(image, 0, 0));
     XDestroyImage(image);
     return pixel & 0xFFFFFF;

@@ -1,0 +1,54 @@
+// The spare images of one recording, for drivers that need `resolveLayersByCopy`. A pass resolves
+// into one of them in place of its target, and the result is copied to the target after the pass.
+// Passes that are alike share an image, so drawing to many layers takes the memory of one.
+
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "commands/commands.h"
+
+namespace skua {
+
+class SpareResolves {
+ public:
+  static constexpr VkImageLayout kLayout = VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL;
+
+  explicit SpareResolves(Device& device) : device_(device) {}
+  SpareResolves(const SpareResolves&) = delete;
+  SpareResolves& operator=(const SpareResolves&) = delete;
+  ~SpareResolves() { clear(); }
+
+  // Whether an attachment is a resolve target that the driver would miss.
+  bool standInFor(const command::Attachment& attachment) const;
+
+  // Before the pass. Returns the view to resolve into, whose image is then in `kLayout`.
+  Result<VkImageView> prepare(VkCommandBuffer commands, const command::Attachment& target,
+                              VkExtent2D size);
+  // After the pass. `image` is the target's, and is left in the `layout` that it has.
+  void copyToTarget(VkCommandBuffer commands, const command::Attachment& target, VkExtent2D size,
+                    VkImage image, VkImageLayout layout) const;
+
+  // Frees the images. The GPU must have finished with them.
+  void clear() noexcept;
+
+ private:
+  // The index of the colour attachment, the format of the view, the width and the height.
+  using Key = std::tuple<uint8_t, VkFormat, uint32_t, uint32_t>;
+
+  struct Spare {
+    vk::Image image;
+    VkImageView view = VK_NULL_HANDLE;
+  };
+
+  static Key keyOf(const command::Attachment& target, VkExtent2D size) {
+    return {target.index, target.view.format, size.width, size.height};
+  }
+  Result<> complete(Spare& spare, VkFormat format, VkExtent2D size) const;
+
+  Device& device_;
+  std::map<Key, Spare> spares_;
+};
+
+}  // namespace skua
