@@ -10,3 +10,12 @@ std::string formatErased(fmt::string_view pattern, fmt::format_args args) {
 }
 
 }  // namespace skua::detail
+
+std::string skua::indented(std::string_view text) {
+  std::string result;
+  for (const char each : text) {
+    result += each;
+    result += each == '\n' ? "  " : "";
+  }
+  return result;
+}

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -41,6 +42,23 @@ using FormatString = fmt::format_string<detail::Printable<Args>...>;
 template <typename... Args>
 std::string format(FormatString<Args...> pattern, const Args&... args) {
   return detail::formatPrintable(pattern, detail::printable(args)...);
+}
+
+// The text with two more spaces before each line but the first.
+std::string indented(std::string_view text);
+
+// The texts of `count` items with separators between them. A long list is cut short, and then ends
+// with the number that were left out.
+template <typename TextOf>
+std::string listText(size_t count, TextOf textOf, std::string_view separator = ", ") {
+  constexpr size_t kMostListed = 32;
+  std::string text;
+  for (size_t i = 0; i < count && i <= kMostListed; ++i) {
+    text += i == 0 ? "" : separator;
+    text +=
+        i < kMostListed ? skua::format("{}", textOf(i)) : skua::format("and {} more", count - i);
+  }
+  return text;
 }
 
 }  // namespace skua

@@ -64,4 +64,8 @@ Error Error::within(std::string_view context) && noexcept {
   }
 }
 
+Error Error::noted(std::string_view notes) const {
+  return {kind(), skua::format("{}{}{}", message(), notes.empty() ? "" : "\n  ", indented(notes))};
+}
+
 }  // namespace skua

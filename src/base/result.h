@@ -51,9 +51,21 @@ class [[nodiscard]] Error {
   // Puts "context: " before the message, if there is memory for that.
   Error within(std::string_view context) && noexcept;
 
+  // Adds what `makeNotes()` returns below the message, indented, if there is memory for that. It
+  // may be several lines, or none.
+  template <typename MakeNotes>
+  Error withNotes(MakeNotes makeNotes) && noexcept {
+    try {
+      return noted(makeNotes());
+    } catch (const std::bad_alloc&) {
+      return std::move(*this);
+    }
+  }
+
  private:
   struct Data;
   static void discard(Data* data) noexcept;
+  Error noted(std::string_view notes) const;
 
   Data* data_ = nullptr;
 };

@@ -7,6 +7,7 @@
 #include "commands/render_bundle.h"
 #include "commands/render_pass.h"
 #include "pipelines/compute_pipeline.h"
+#include "resources/texture_view.h"
 
 using namespace skua;
 using namespace skua::capi;
@@ -15,26 +16,28 @@ using namespace skua::capi;
 #define SKUA_ENCODER_FUNCTIONS(Name)                                                            \
   SKUA_OBJECT_FUNCTIONS(Name)                                                                   \
   void wgpu##Name##PushDebugGroup(WGPU##Name encoder, WGPUStringView label) {                   \
-    SKUA_ENCODE(encoder, pushDebugGroup(fromApi(label)));                                       \
+    SKUA_ENCODE(encoder, pushDebugGroup(fromApi(label)), label);                                \
   }                                                                                             \
   void wgpu##Name##PopDebugGroup(WGPU##Name encoder) { SKUA_ENCODE(encoder, popDebugGroup()); } \
   void wgpu##Name##InsertDebugMarker(WGPU##Name encoder, WGPUStringView label) {                \
-    SKUA_ENCODE(encoder, insertDebugMarker(fromApi(label)));                                    \
+    SKUA_ENCODE(encoder, insertDebugMarker(fromApi(label)), label);                             \
   }
 
 // What passes and bundle encoders have.
-#define SKUA_BINDING_FUNCTIONS(Name, Pipeline)                                           \
-  SKUA_ENCODER_FUNCTIONS(Name)                                                           \
-  void wgpu##Name##SetPipeline(WGPU##Name encoder, WGPU##Pipeline pipeline) {            \
-    SKUA_ENCODE(encoder, setPipeline(fromApi(pipeline)));                                \
-  }                                                                                      \
-  void wgpu##Name##SetBindGroup(WGPU##Name encoder, uint32_t index, WGPUBindGroup group, \
-                                size_t offsetCount, const uint32_t* offsets) {           \
-    SKUA_ENCODE(encoder, setBindGroup(index, fromApi(group), offsetCount, offsets));     \
-  }                                                                                      \
-  void wgpu##Name##SetImmediates(WGPU##Name encoder, uint32_t offset, const void* data,  \
-                                 size_t size) {                                          \
-    SKUA_ENCODE(encoder, setImmediates(offset, data, size));                             \
+#define SKUA_BINDING_FUNCTIONS(Name, Pipeline)                                                \
+  SKUA_ENCODER_FUNCTIONS(Name)                                                                \
+  void wgpu##Name##SetPipeline(WGPU##Name encoder, WGPU##Pipeline pipeline) {                 \
+    SKUA_ENCODE(encoder, setPipeline(fromApi(pipeline)), pipeline);                           \
+  }                                                                                           \
+  void wgpu##Name##SetBindGroup(WGPU##Name encoder, uint32_t groupIndex, WGPUBindGroup group, \
+                                size_t offsetCount, const uint32_t* offsets) {                \
+    const DynamicOffsets dynamicOffsets{group, offsetCount, offsets};                         \
+    SKUA_ENCODE(encoder, setBindGroup(groupIndex, fromApi(group), offsetCount, offsets),      \
+                groupIndex, group, dynamicOffsets);                                           \
+  }                                                                                           \
+  void wgpu##Name##SetImmediates(WGPU##Name encoder, uint32_t offset, const void* data,       \
+                                 size_t size) {                                               \
+    SKUA_ENCODE(encoder, setImmediates(offset, data, size), offset, size);                    \
   }
 
 // What render passes and bundle encoders have.
@@ -42,26 +45,34 @@ using namespace skua::capi;
   SKUA_BINDING_FUNCTIONS(Name, RenderPipeline)                                                    \
   void wgpu##Name##SetVertexBuffer(WGPU##Name encoder, uint32_t slot, WGPUBuffer buffer,          \
                                    uint64_t offset, uint64_t size) {                              \
-    SKUA_ENCODE(encoder, setVertexBuffer(slot, fromApi(buffer), offset, size));                   \
+    SKUA_ENCODE(encoder, setVertexBuffer(slot, fromApi(buffer), offset, size), slot, buffer,      \
+                offset, size);                                                                    \
   }                                                                                               \
   void wgpu##Name##SetIndexBuffer(WGPU##Name encoder, WGPUBuffer buffer, WGPUIndexFormat format,  \
                                   uint64_t offset, uint64_t size) {                               \
-    SKUA_ENCODE(encoder, setIndexBuffer(fromApi(buffer), format, offset, size));                  \
+    SKUA_ENCODE(encoder, setIndexBuffer(fromApi(buffer), format, offset, size), buffer, format,   \
+                offset, size);                                                                    \
   }                                                                                               \
   void wgpu##Name##Draw(WGPU##Name encoder, uint32_t vertexCount, uint32_t instanceCount,         \
                         uint32_t firstVertex, uint32_t firstInstance) {                           \
-    SKUA_ENCODE(encoder, draw(vertexCount, instanceCount, firstVertex, firstInstance));           \
+    SKUA_ENCODE(encoder, draw(vertexCount, instanceCount, firstVertex, firstInstance),            \
+                vertexCount, instanceCount, firstVertex, firstInstance);                          \
   }                                                                                               \
   void wgpu##Name##DrawIndexed(WGPU##Name encoder, uint32_t indexCount, uint32_t instanceCount,   \
                                uint32_t firstIndex, int32_t baseVertex, uint32_t firstInstance) { \
     SKUA_ENCODE(encoder,                                                                          \
-                drawIndexed(indexCount, instanceCount, firstIndex, baseVertex, firstInstance));   \
+                drawIndexed(indexCount, instanceCount, firstIndex, baseVertex, firstInstance),    \
+                indexCount, instanceCount, firstIndex, baseVertex, firstInstance);                \
   }                                                                                               \
-  void wgpu##Name##DrawIndirect(WGPU##Name encoder, WGPUBuffer buffer, uint64_t offset) {         \
-    SKUA_ENCODE(encoder, drawIndirect(fromApi(buffer), offset, false));                           \
+  void wgpu##Name##DrawIndirect(WGPU##Name encoder, WGPUBuffer indirectBuffer,                    \
+                                uint64_t indirectOffset) {                                        \
+    SKUA_ENCODE(encoder, drawIndirect(fromApi(indirectBuffer), indirectOffset, false),            \
+                indirectBuffer, indirectOffset);                                                  \
   }                                                                                               \
-  void wgpu##Name##DrawIndexedIndirect(WGPU##Name encoder, WGPUBuffer buffer, uint64_t offset) {  \
-    SKUA_ENCODE(encoder, drawIndirect(fromApi(buffer), offset, true));                            \
+  void wgpu##Name##DrawIndexedIndirect(WGPU##Name encoder, WGPUBuffer indirectBuffer,             \
+                                       uint64_t indirectOffset) {                                 \
+    SKUA_ENCODE(encoder, drawIndirect(fromApi(indirectBuffer), indirectOffset, true),             \
+                indirectBuffer, indirectOffset);                                                  \
   }
 
 namespace {
@@ -79,13 +90,13 @@ auto beginPass(WGPUCommandEncoder encoder, const char* call, const Descriptor* d
   return handOver(std::move(pass));
 }
 
-template <typename Product, typename Handle, typename Descriptor>
+template <typename Finished, typename Handle, typename Descriptor>
 auto finish(Handle encoder, const char* call, const Descriptor* descriptor) {
   const Descriptor desc = orDefaults(descriptor, {});
   return produce(
       encoder, call, [&](auto& self) { return self.finish(desc); },
       [&](std::string_view reason, Encoder& self) {
-        return makeInvalid<Product>(reason, self.device(), desc);
+        return makeInvalid<Finished>(reason, self, desc);
       });
 }
 
@@ -104,47 +115,54 @@ WGPUCommandEncoder wgpuDeviceCreateCommandEncoder(WGPUDevice device,
 
 void wgpuCommandEncoderClearBuffer(WGPUCommandEncoder encoder, WGPUBuffer buffer, uint64_t offset,
                                    uint64_t size) {
-  SKUA_ENCODE(encoder, clearBuffer(fromApi(buffer), offset, size));
+  SKUA_ENCODE(encoder, clearBuffer(fromApi(buffer), offset, size), buffer, offset, size);
 }
 
 void wgpuCommandEncoderCopyBufferToBuffer(WGPUCommandEncoder encoder, WGPUBuffer source,
                                           uint64_t sourceOffset, WGPUBuffer destination,
                                           uint64_t destinationOffset, uint64_t size) {
-  SKUA_ENCODE(encoder, copyBufferToBuffer(fromApi(source), sourceOffset, fromApi(destination),
-                                          destinationOffset, size));
+  SKUA_ENCODE(encoder,
+              copyBufferToBuffer(fromApi(source), sourceOffset, fromApi(destination),
+                                 destinationOffset, size),
+              source, sourceOffset, destination, destinationOffset, size);
 }
 
 void wgpuCommandEncoderCopyBufferToTexture(WGPUCommandEncoder encoder,
                                            const WGPUTexelCopyBufferInfo* source,
                                            const WGPUTexelCopyTextureInfo* destination,
                                            const WGPUExtent3D* copySize) {
-  SKUA_ENCODE(encoder, copyBufferTexture(source, destination, copySize, kCopyDestination));
+  SKUA_ENCODE(encoder, copyBufferTexture(source, destination, copySize, kCopyDestination), source,
+              destination, copySize);
 }
 
 void wgpuCommandEncoderCopyTextureToBuffer(WGPUCommandEncoder encoder,
                                            const WGPUTexelCopyTextureInfo* source,
                                            const WGPUTexelCopyBufferInfo* destination,
                                            const WGPUExtent3D* copySize) {
-  SKUA_ENCODE(encoder, copyBufferTexture(destination, source, copySize, kCopySource));
+  SKUA_ENCODE(encoder, copyBufferTexture(destination, source, copySize, kCopySource), source,
+              destination, copySize);
 }
 
 void wgpuCommandEncoderCopyTextureToTexture(WGPUCommandEncoder encoder,
                                             const WGPUTexelCopyTextureInfo* source,
                                             const WGPUTexelCopyTextureInfo* destination,
                                             const WGPUExtent3D* copySize) {
-  SKUA_ENCODE(encoder, copyTextureToTexture(source, destination, copySize));
+  SKUA_ENCODE(encoder, copyTextureToTexture(source, destination, copySize), source, destination,
+              copySize);
 }
 
 void wgpuCommandEncoderResolveQuerySet(WGPUCommandEncoder encoder, WGPUQuerySet querySet,
                                        uint32_t firstQuery, uint32_t queryCount,
                                        WGPUBuffer destination, uint64_t destinationOffset) {
-  SKUA_ENCODE(encoder, resolveQuerySet(fromApi(querySet), firstQuery, queryCount,
-                                       fromApi(destination), destinationOffset));
+  SKUA_ENCODE(encoder,
+              resolveQuerySet(fromApi(querySet), firstQuery, queryCount, fromApi(destination),
+                              destinationOffset),
+              querySet, firstQuery, queryCount, destination, destinationOffset);
 }
 
 void wgpuCommandEncoderWriteTimestamp(WGPUCommandEncoder encoder, WGPUQuerySet querySet,
                                       uint32_t queryIndex) {
-  SKUA_ENCODE(encoder, writeTimestamp(fromApi(querySet), queryIndex));
+  SKUA_ENCODE(encoder, writeTimestamp(fromApi(querySet), queryIndex), querySet, queryIndex);
 }
 
 WGPUCommandBuffer wgpuCommandEncoderFinish(WGPUCommandEncoder encoder,
@@ -163,12 +181,14 @@ WGPUComputePassEncoder wgpuCommandEncoderBeginComputePass(
 
 void wgpuComputePassEncoderDispatchWorkgroups(WGPUComputePassEncoder pass, uint32_t x, uint32_t y,
                                               uint32_t z) {
-  SKUA_ENCODE(pass, dispatch(x, y, z));
+  SKUA_ENCODE(pass, dispatch(x, y, z), x, y, z);
 }
 
 void wgpuComputePassEncoderDispatchWorkgroupsIndirect(WGPUComputePassEncoder pass,
-                                                      WGPUBuffer buffer, uint64_t offset) {
-  SKUA_ENCODE(pass, dispatchIndirect(fromApi(buffer), offset));
+                                                      WGPUBuffer indirectBuffer,
+                                                      uint64_t indirectOffset) {
+  SKUA_ENCODE(pass, dispatchIndirect(fromApi(indirectBuffer), indirectOffset), indirectBuffer,
+              indirectOffset);
 }
 
 void wgpuComputePassEncoderEnd(WGPUComputePassEncoder pass) {
@@ -187,25 +207,26 @@ WGPURenderPassEncoder wgpuCommandEncoderBeginRenderPass(
 void wgpuRenderPassEncoderSetViewport(WGPURenderPassEncoder pass, float x, float y, float width,
                                       float height, float minDepth, float maxDepth) {
   const DefaultFloatScope floats;
-  SKUA_ENCODE(pass, setViewport({x, y, width, height, minDepth, maxDepth}));
+  SKUA_ENCODE(pass, setViewport({x, y, width, height, minDepth, maxDepth}), x, y, width, height,
+              minDepth, maxDepth);
 }
 
 void wgpuRenderPassEncoderSetScissorRect(WGPURenderPassEncoder pass, uint32_t x, uint32_t y,
                                          uint32_t width, uint32_t height) {
-  SKUA_ENCODE(pass, setScissorRect(x, y, width, height));
+  SKUA_ENCODE(pass, setScissorRect(x, y, width, height), x, y, width, height);
 }
 
 void wgpuRenderPassEncoderSetBlendConstant(WGPURenderPassEncoder pass, const WGPUColor* color) {
   const DefaultFloatScope floats;
-  SKUA_ENCODE(pass, setBlendConstant(color));
+  SKUA_ENCODE(pass, setBlendConstant(color), color);
 }
 
 void wgpuRenderPassEncoderSetStencilReference(WGPURenderPassEncoder pass, uint32_t reference) {
-  SKUA_ENCODE(pass, setStencilReference(reference));
+  SKUA_ENCODE(pass, setStencilReference(reference), reference);
 }
 
 void wgpuRenderPassEncoderBeginOcclusionQuery(WGPURenderPassEncoder pass, uint32_t queryIndex) {
-  SKUA_ENCODE(pass, beginOcclusionQuery(queryIndex));
+  SKUA_ENCODE(pass, beginOcclusionQuery(queryIndex), queryIndex);
 }
 
 void wgpuRenderPassEncoderEndOcclusionQuery(WGPURenderPassEncoder pass) {
@@ -216,7 +237,9 @@ void wgpuRenderPassEncoderExecuteBundles(WGPURenderPassEncoder pass, size_t bund
                                          const WGPURenderBundle* bundles) {
   // Unlike the other commands, it can take long enough to be worth timing.
   query(pass, __func__, [&, call = __func__](RenderPassEncoder& self) {
-    self.encode(call, [&] { return self.executeBundles(bundleCount, bundles); });
+    self.encode(
+        call, [&] { return self.executeBundles(bundleCount, bundles); }, "bundleCount",
+        bundleCount);
   });
 }
 

@@ -79,11 +79,13 @@ void run(Handle handle, const char* call, Function function) noexcept {
   }
 }
 
-// For an encoder's command, whose error waits for finish().
-template <typename Handle, typename Function>
-void encode(Handle handle, const char* call, Function function) noexcept {
+// For an encoder's command, whose error waits for finish(). The error lists `args` under `names`.
+template <typename Handle, typename Function, typename... Args>
+SKUA_INLINE void encode(Handle handle, const char* call, Function function, const char* names = "",
+                        Args... args) noexcept {
   if (auto* encoder = objectOf(handle, call)) [[likely]] {
-    encoder->encode(call, [&] { return function(*encoder); });
+    encoder->encode(
+        call, [&] { return function(*encoder); }, names, args...);
     if (trace::isOn()) [[unlikely]] {
       trace::addCommand(call);
     }
@@ -110,7 +112,7 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
   Error error = made.takeError();
   made = catchingOutOfMemory([&]() -> Outcome {
     auto invalid = makeInvalid(format("{}: {}", call, error.message()), *parent);
-    if (invalid && !invalid->label().empty()) {
+    if (invalid && invalid->hasName()) {
       error = std::move(error).within(toText(*invalid));
     }
     return invalid;
@@ -199,9 +201,12 @@ Result<> fillList(List* list, const Range& features) {
 
 }  // namespace skua::capi
 
-// The body of a command: SKUA_ENCODE(encoder, setPipeline(pipeline)).
-#define SKUA_ENCODE(encoder, ...) \
-  skua::capi::encode(encoder, __func__, [&](auto& self) { return self.__VA_ARGS__; })
+// The body of a command. After the method's call come the arguments that an error is to give:
+// SKUA_ENCODE(encoder, setPipeline(fromApi(pipeline)), pipeline).
+#define SKUA_ENCODE(encoder, command, ...)                         \
+  skua::capi::encode(                                              \
+      encoder, __func__, [&](auto& self) { return self.command; }, \
+      #__VA_ARGS__ __VA_OPT__(, ) __VA_ARGS__)
 
 // The functions that every kind of object has.
 #define SKUA_REFERENCE_FUNCTIONS(Name)                                                  \

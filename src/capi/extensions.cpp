@@ -19,14 +19,16 @@ void wgpuSkuaSetLogLevel(WGPUSkuaLogLevel level) {
 void wgpuCommandEncoderSkuaClearTexture(WGPUCommandEncoder encoder, WGPUTexture texture,
                                         const WGPUSkuaSubresourceRange* range) {
   const WGPUSkuaSubresourceRange whole = WGPU_SKUA_SUBRESOURCE_RANGE_INIT;
-  SKUA_ENCODE(encoder, clearTexture(fromApi(texture), orDefaults(range, whole)));
+  SKUA_ENCODE(encoder, clearTexture(fromApi(texture), orDefaults(range, whole)), texture, range);
 }
 
 void wgpuRenderPassEncoderSkuaMultiDrawIndirect(WGPURenderPassEncoder pass, WGPUBuffer buffer,
                                                 uint64_t offset, uint32_t maxDrawCount,
                                                 WGPUBuffer countBuffer, uint64_t countOffset) {
-  SKUA_ENCODE(pass, multiDraw(fromApi(buffer), offset, maxDrawCount, fromApi(countBuffer),
-                              countOffset, false));
+  SKUA_ENCODE(
+      pass,
+      multiDraw(fromApi(buffer), offset, maxDrawCount, fromApi(countBuffer), countOffset, false),
+      buffer, offset, maxDrawCount, countBuffer, countOffset);
 }
 
 void wgpuRenderPassEncoderSkuaMultiDrawIndexedIndirect(WGPURenderPassEncoder pass,
@@ -34,16 +36,18 @@ void wgpuRenderPassEncoderSkuaMultiDrawIndexedIndirect(WGPURenderPassEncoder pas
                                                        uint32_t maxDrawCount,
                                                        WGPUBuffer countBuffer,
                                                        uint64_t countOffset) {
-  SKUA_ENCODE(pass, multiDraw(fromApi(buffer), offset, maxDrawCount, fromApi(countBuffer),
-                              countOffset, true));
+  SKUA_ENCODE(
+      pass,
+      multiDraw(fromApi(buffer), offset, maxDrawCount, fromApi(countBuffer), countOffset, true),
+      buffer, offset, maxDrawCount, countBuffer, countOffset);
 }
 
 #define SKUA_PASS_QUERY_FUNCTIONS(Name)                                                          \
   void wgpu##Name##SkuaWriteTimestamp(WGPU##Name pass, WGPUQuerySet set, uint32_t index) {       \
-    SKUA_ENCODE(pass, writeTimestamp(fromApi(set), index));                                      \
+    SKUA_ENCODE(pass, writeTimestamp(fromApi(set), index), set, index);                          \
   }                                                                                              \
   void wgpu##Name##SkuaBeginStatisticsQuery(WGPU##Name pass, WGPUQuerySet set, uint32_t index) { \
-    SKUA_ENCODE(pass, beginStatistics(fromApi(set), index));                                     \
+    SKUA_ENCODE(pass, beginStatistics(fromApi(set), index), set, index);                         \
   }                                                                                              \
   void wgpu##Name##SkuaEndStatisticsQuery(WGPU##Name pass) { SKUA_ENCODE(pass, endStatistics()); }
 

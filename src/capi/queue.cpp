@@ -1,6 +1,7 @@
 // The exported functions of the queue.
 
 #include "capi/entry.h"
+#include "commands/arguments.h"
 #include "queue/writes.h"
 
 using namespace skua;
@@ -29,7 +30,14 @@ void wgpuQueueWriteTexture(WGPUQueue queue, const WGPUTexelCopyTextureInfo* dest
                            const void* data, size_t dataSize,
                            const WGPUTexelCopyBufferLayout* dataLayout,
                            const WGPUExtent3D* writeSize) {
-  run(queue, __func__, [&](Queue& self) {
-    return writeTexture(self, destination, data, dataSize, dataLayout, writeSize);
+  run(queue, __func__, [&](Queue& self) -> Result<> {
+    if (Result<> written = writeTexture(self, destination, data, dataSize, dataLayout, writeSize);
+        !written) {
+      return written.takeError().withNotes([&] {
+        return argumentsText("destination, dataSize, dataLayout, writeSize", destination, dataSize,
+                             dataLayout, writeSize);
+      });
+    }
+    return {};
   });
 }

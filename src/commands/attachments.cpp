@@ -3,6 +3,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "device/requirements.h"
 #include "resources/texture_view.h"
 
 namespace skua {
@@ -14,6 +15,27 @@ bool isTransient(const TextureView& view) {
   return view.usage() & WGPUTextureUsage_TransientAttachment;
 }
 
+const char* aspectOf(Attachment::Role role) {
+  return role == Attachment::Depth ? "depth" : "stencil";
+}
+
+// The name of the descriptor's member for an attachment's "Load" or "Store" operation.
+std::string operationName(Attachment::Role role, std::string_view operation) {
+  if (role == Attachment::Color) {
+    return operation == "Load" ? "loadOp" : "storeOp";
+  }
+  return format("{}{}Op", aspectOf(role), operation);
+}
+
+// Where an attachment is in the descriptor.
+std::string placeOf(const Attachment& attachment) {
+  if (attachment.role == Attachment::Depth || attachment.role == Attachment::Stencil) {
+    return "depthStencilAttachment";
+  }
+  return format("colorAttachments[{}]{}", attachment.index,
+                attachment.role == Attachment::Resolve ? ".resolveTarget" : "");
+}
+
 // The specification's "renderable texture view".
 Result<> validateRenderable(const Device& device, const TextureView* view, const char* role) {
   TRY(validateUse(device, view, role));
@@ -22,8 +44,9 @@ Result<> validateRenderable(const Device& device, const TextureView* view, const
   REQUIRE(part.levelCount == 1 && part.layerCount == 1,
           "{} has {} mip levels and {} layers, but an attachment has one of each", *view,
           part.levelCount, part.layerCount);
-  REQUIRE(part.aspectMask == view->texture().format().aspects, "{} must have every aspect of {}",
-          *view, view->texture());
+  REQUIRE(part.aspectMask == view->texture().format().aspects,
+          "{} must have every aspect of its texture's format, {}", *view,
+          view->texture().formatName());
   REQUIRE(!view->isSwizzled(), "{} is swizzled, which an attachment cannot be", *view);
   return {};
 }
@@ -57,8 +80,8 @@ Result<> Attachments::add(const Device& device, Tracker& tracker,
                           const WGPURenderPassDescriptor& desc) {
   REQUIRE_ARRAY(desc.colorAttachments, desc.colorAttachmentCount);
   REQUIRE(desc.colorAttachmentCount <= device.limits().maxColorAttachments,
-          "{} colorAttachments exceed maxColorAttachments {}", desc.colorAttachmentCount,
-          device.limits().maxColorAttachments);
+          "{} colorAttachments exceed {}", desc.colorAttachmentCount,
+          NamedLimit(device, &WGPULimits::maxColorAttachments));
   for (size_t i = 0; i < desc.colorAttachmentCount; ++i) {
     if (desc.colorAttachments[i].view) {
       TRY_WITHIN(addColor(device, tracker, static_cast<uint8_t>(i), desc.colorAttachments[i]),
@@ -110,15 +133,19 @@ Result<> Attachments::addColor(const Device& device, Tracker& tracker, uint8_t i
 Result<> Attachments::addResolve(const Device& device, Tracker& tracker, uint8_t index,
                                  const TextureView& source, const TextureView* target) {
   TRY(validateRenderable(device, target, "resolveTarget"));
-  REQUIRE(source.texture().sampleCount() > 1, "{} has a resolveTarget, but is not multisampled",
-          source);
+  REQUIRE(source.texture().sampleCount() > 1,
+          "{} has a resolveTarget, but is not multisampled: its sampleCount is 1", source);
   REQUIRE(
       target->texture().sampleCount() == 1 && !target->texture().is3D() && !isTransient(*target),
-      "the resolveTarget, {}, cannot be multisampled, 3D or transient", *target);
+      "the resolveTarget, {}, cannot be multisampled, 3D or transient, but it has the sampleCount "
+      "{}, the dimension {} and the usage {}",
+      *target, target->texture().sampleCount(), target->texture().dimension(),
+      textureUsageText(target->usage()));
   REQUIRE(target->format().format == source.format().format,
           "{} has the format {}, but its resolveTarget has {}", source, source.format().format,
           target->format().format);
-  REQUIRE(target->format().resolve, "the format {} cannot be resolved", target->format().format);
+  REQUIRE(target->format().resolve, "the format {} cannot be resolved{}", target->format().format,
+          withoutFeature(device, target->format().format, &vk::Format::resolve));
   TRY(matchOthers(*target, true));
   return append(tracker,
                 {.role = Attachment::Resolve,
@@ -138,7 +165,8 @@ Result<> Attachments::addDepthStencil(const Device& device, Tracker& tracker,
   const bool clearsDepth = attachment.depthLoadOp == WGPULoadOp_Clear;
   const float depth = attachment.depthClearValue;
   REQUIRE(clearsDepth ? depth >= 0 && depth <= 1 : !std::isinf(depth),
-          "depthClearValue is {}, not between 0 and 1", depth);
+          "depthClearValue is {}, not between 0 and 1{}", depth,
+          std::isnan(depth) ? "; it must be set, since depthLoadOp is Clear" : "");
   TRY(matchOthers(*view, false));
 
   targets_.layout.depthStencilFormat = view->format().format;
@@ -164,8 +192,12 @@ Result<> Attachments::addAspect(Tracker& tracker, Attachment::Role role, const T
       role == Attachment::Depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_STENCIL_BIT;
   if (part.aspectMask == 0 || operations.readOnly) {
     REQUIRE(operations.load == WGPULoadOp_Undefined && operations.store == WGPUStoreOp_Undefined,
-            "its load and store operations must be Undefined, since {}",
-            part.aspectMask == 0 ? "the format has no such aspect" : "it is read-only");
+            "its load and store operations must be Undefined, since {}, but {}LoadOp is {} and "
+            "{}StoreOp is {}",
+            part.aspectMask == 0
+                ? format("the format has no such aspect ({})", view.format().format)
+                : format("it is read-only ({}ReadOnly is set)", aspectOf(role)),
+            aspectOf(role), operations.load, aspectOf(role), operations.store);
   }
   if (part.aspectMask == 0) {
     return {};
@@ -196,11 +228,14 @@ Result<> Attachments::append(Tracker& tracker, Attachment attachment, const Text
   const bool clears = operations.load == WGPULoadOp_Clear;
   const bool discards = operations.store == WGPUStoreOp_Discard;
   REQUIRE(operations.readOnly || clears || operations.load == WGPULoadOp_Load,
-          "the load operation is {}, not Load or Clear", operations.load);
+          "the load operation is {}, not Load or Clear; set {} for {}", operations.load,
+          operationName(attachment.role, "Load"), view);
   REQUIRE(operations.readOnly || discards || operations.store == WGPUStoreOp_Store,
-          "the store operation is {}, not Store or Discard", operations.store);
+          "the store operation is {}, not Store or Discard; set {} for {}", operations.store,
+          operationName(attachment.role, "Store"), view);
   REQUIRE(!isTransient(view) || (clears && discards),
-          "{} is transient, so it must be cleared and discarded", view);
+          "{} is transient, so it must be cleared and discarded, but its operations are {} and {}",
+          view, operations.load, operations.store);
 
   // A slice is only part of a subresource: the rest must be defined, and must stay so.
   Texture& texture = view.texture();
@@ -219,7 +254,8 @@ Result<> Attachments::append(Tracker& tracker, Attachment attachment, const Text
     REQUIRE(other.texture != attachment.texture ||
                 !overlap(other.subresources, attachment.subresources) ||
                 other.view.baseLayer != attachment.view.baseLayer,
-            "{} is the same part of {} as an attachment before it", view, texture);
+            "{} is the same part of its texture as an attachment before it, {}", view,
+            placeOf(other));
   }
   list_.push_back(attachment);
   return {};

@@ -1,7 +1,9 @@
 #include "commands/binding_state.h"
 
+#include "commands/binding_errors.h"
 #include "commands/commands.h"
 #include "device/device.h"
+#include "device/requirements.h"
 #include "resources/buffer.h"
 
 namespace skua {
@@ -9,19 +11,21 @@ namespace {
 
 Result<> validateOffsets(const WGPULimits& limits, const BindGroup& group,
                          const uint32_t* offsets) {
+  const uint32_t* next = offsets;
   for (const BufferBinding& binding : group.buffers()) {
     if (!binding.hasDynamicOffset) {
       continue;
     }
-    const uint32_t offset = *offsets++;
+    const uint32_t offset = *next++;
     const bool isUniform = binding.usage == kConstant;
     const uint32_t alignment =
         isUniform ? limits.minUniformBufferOffsetAlignment : limits.minStorageBufferOffsetAlignment;
-    REQUIRE((offset & (alignment - 1)) == 0,
-            "the dynamic offset {} of binding {} is no multiple of min{}BufferOffsetAlignment {}",
-            offset, binding.binding, isUniform ? "Uniform" : "Storage", alignment);
-    TRY_WITHIN(validateRange(*binding.buffer, binding.offset + offset, binding.size),
-               "binding {} with the dynamic offset {}", binding.binding, offset);
+    if ((offset & (alignment - 1)) != 0) [[unlikely]] {
+      return misalignedOffset(binding, next - 1 - offsets, offset);
+    }
+    if (!fitsIn(binding.offset + offset, binding.size, binding.buffer->size())) [[unlikely]] {
+      return offsetOutOfRange(binding, next - 1 - offsets, offset);
+    }
   }
   return {};
 }
@@ -37,6 +41,15 @@ struct StorageBinding {
   uint64_t size;
   const Subresources* subresources;
 
+  std::string text(const BindGroup& owner) const {
+    const std::string part = subresources
+                                 ? format("{} mip levels from {} and {} layers from {}",
+                                          subresources->levelCount, subresources->baseMipLevel,
+                                          subresources->layerCount, subresources->baseArrayLayer)
+                                 : format("{} bytes at offset {}", size, offset);
+    return format("binding {} of group {}, which is {}, has {}", binding, group, owner, part);
+  }
+
   bool aliases(const StorageBinding& other) const {
     return resource == other.resource && (stages & other.stages) != 0 &&
            (subresources ? overlap(*subresources, *other.subresources)
@@ -44,19 +57,29 @@ struct StorageBinding {
   }
 };
 
+[[gnu::cold]] Error aliasing(const StorageBinding& a, const BindGroup& groupOfA,
+                             const StorageBinding& b, const BindGroup& groupOfB) {
+  return makeError(
+             ErrorKind::Validation,
+             "binding {} of group {} and binding {} of group {} are writable, and overlap in {}",
+             a.binding, a.group, b.binding, b.group, *a.resource)
+      .withNotes([&] { return format("{}\n{}", a.text(groupOfA), b.text(groupOfB)); });
+}
+
 }  // namespace
 
 Result<bool> BindingState::setAnyGroup(const Device& device, CommandList& commands, uint32_t index,
                                        const BindGroup* group, size_t dynamicOffsetCount,
                                        const uint32_t* dynamicOffsets) {
-  REQUIRE(index < device.limits().maxBindGroups, "groupIndex {} is not below maxBindGroups {}",
-          index, device.limits().maxBindGroups);
+  REQUIRE(index < device.limits().maxBindGroups, "groupIndex {} is not below {}", index,
+          NamedLimit(device, &WGPULimits::maxBindGroups));
   if (group) {
     TRY(validateUse(device, group, "group"));
   }
   const uint32_t expected = group ? group->dynamicOffsetCount() : 0;
-  REQUIRE(dynamicOffsetCount == expected, "there are {} dynamic offsets, but the group takes {}",
-          dynamicOffsetCount, expected);
+  if (dynamicOffsetCount != expected) [[unlikely]] {
+    return wrongOffsetCount(group, dynamicOffsetCount);
+  }
 
   const bool isOther = groups_[index] != group;
   auto& offsets = offsets_[index];
@@ -91,9 +114,8 @@ Result<bool> BindingState::setAnyGroup(const Device& device, CommandList& comman
 Result<> BindingState::setImmediates(const Device& device, uint32_t offset, const void* data,
                                      size_t size) {
   REQUIRE((offset | size) % 4 == 0, "offset {} and size {} must be multiples of 4", offset, size);
-  REQUIRE(fitsIn(offset, size, device.limits().maxImmediateSize),
-          "{} bytes at offset {} exceed maxImmediateSize {}", size, offset,
-          device.limits().maxImmediateSize);
+  REQUIRE(fitsIn(offset, size, device.limits().maxImmediateSize), "{} bytes at offset {} exceed {}",
+          size, offset, NamedLimit(device, &WGPULimits::maxImmediateSize));
   REQUIRE_ARRAY(data, size);
   if (size != 0) {
     std::memcpy(immediates_.data() + offset / 4, data, size);
@@ -121,7 +143,8 @@ void BindingState::setPipeline(const Pipeline& pipeline) {
 }
 
 Result<> BindingState::validate() {
-  REQUIRE(pipeline_, "no pipeline is set");
+  REQUIRE(pipeline_, "no pipeline is set{}",
+          wasReset_ ? "; executeBundles unsets the pipeline, the bind groups and the buffers" : "");
   const uint32_t needed = pipeline_->layout().groupMask();
   uint32_t writableGroups = 0;
   for (const uint32_t index : SetBits(needed)) {
@@ -145,18 +168,16 @@ Result<> BindingState::validate() {
 Result<> BindingState::validateGroup(uint32_t index) const {
   const BindGroup* group = groups_[index];
   const LayoutKey& key = pipeline_->layout().key(index);
-  REQUIRE(group, "{} needs a bind group at index {}", *pipeline_, index);
-  REQUIRE(group->layoutKey().setLayout == key.setLayout,
-          "{}, at index {}, has the layout {}, whose entries differ from those that {} has there",
-          *group, index, group->layout(), *pipeline_);
-  REQUIRE(group->layoutKey().exclusivePipeline == key.exclusivePipeline,
-          "{}, at index {}, does not suit {}: an automatic layout goes only with its own pipeline",
-          *group, index, *pipeline_);
+  if (!group || group->layoutKey() != key) [[unlikely]] {
+    return unsuitableGroup(*pipeline_, index, group);
+  }
   const Pipeline::LateSize* late = findTooSmall(index, *group);
   const BufferBinding* binding = late ? &group->buffers()[late->entry] : nullptr;
-  REQUIRE(!late, "binding {} of {}, at index {}, has {} bytes of {}, but {} needs {}",
+  REQUIRE(!late,
+          "binding {} of {}, at index {}, has {} bytes of {}, but {} needs {}, which is the size "
+          "of the shader's {} variable with its padding",
           binding->binding, *group, index, binding->size, *binding->buffer, *pipeline_,
-          late->minSize);
+          late->minSize, binding->usage == kConstant ? "uniform" : "storage");
   return {};
 }
 
@@ -179,9 +200,9 @@ Result<> BindingState::validateNoAliasing() const {
   }
   for (const StorageBinding* a = writable.begin(); a != writable.end(); ++a) {
     for (const StorageBinding* b = writable.begin(); b != a; ++b) {
-      REQUIRE(!a->aliases(*b),
-              "binding {} of group {} and binding {} of group {} are writable, and overlap in {}",
-              b->binding, b->group, a->binding, a->group, *a->resource);
+      if (a->aliases(*b)) [[unlikely]] {
+        return aliasing(*b, *groups_[b->group], *a, *groups_[a->group]);
+      }
     }
   }
   return {};
@@ -214,7 +235,7 @@ void BindingState::forgetFlushed() {
 
 void BindingState::reset() {
   pipeline_ = nullptr;
-  dirty_ = true;
+  dirty_ = wasReset_ = true;
   setGroups_ = swappableGroups_ = 0;
   groups_.fill(nullptr);
   immediateSlots_ = 0;

@@ -97,6 +97,7 @@ class BindingState {
   const Pipeline* pipeline_ = nullptr;
   const PipelineLayout* layout_ = nullptr;  // The pipeline's.
   bool dirty_ = true;
+  bool wasReset_ = false;  // Only for messages.
   uint32_t setGroups_ = 0;
   uint32_t swappableGroups_ = 0;  // Checked against the pipeline, and with nothing that can alias.
   uint32_t uncheckedGroups_ = kAllGroups;

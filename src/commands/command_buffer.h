@@ -2,15 +2,16 @@
 
 #pragma once
 
+#include "commands/product.h"
 #include "commands/recording.h"
 
 namespace skua {
 
-class CommandBuffer final : public Object {
+class CommandBuffer final : public Product<Object> {
  public:
-  CommandBuffer(Device& device, const WGPUCommandBufferDescriptor& desc,
+  CommandBuffer(const Object& encoder, const WGPUCommandBufferDescriptor& desc,
                 Recording::Pointer recording = nullptr)
-      : Object(device, WGPUSkuaObjectType_CommandBuffer, desc.label),
+      : Product(encoder, WGPUSkuaObjectType_CommandBuffer, desc.label),
         recording_(recording.release()) {}
   ~CommandBuffer() override { take(); }
 

@@ -28,8 +28,8 @@ Result<> CommandEncoder::copyBufferToBuffer(Buffer* source, uint64_t sourceOffse
   REQUIRE((size | sourceOffset | destinationOffset) % 4 == 0,
           "size {}, sourceOffset {} and destinationOffset {} must be multiples of 4", size,
           sourceOffset, destinationOffset);
-  TRY(validateRange(*source, sourceOffset, size));
-  TRY(validateRange(*destination, destinationOffset, size));
+  TRY_WITHIN(validateRange(*source, sourceOffset, size), "source");
+  TRY_WITHIN(validateRange(*destination, destinationOffset, size), "destination");
   REQUIRE(source != destination, "{} is both source and destination", *source);
 
   const BufferSlot from = tracker().mention(*source);
@@ -119,10 +119,14 @@ Result<> CommandEncoder::copyTextureToTexture(const WGPUTexelCopyTextureInfo* so
                                               const WGPUTexelCopyTextureInfo* destination,
                                               const WGPUExtent3D* size) {
   REQUIRE(source && destination && size, "source, destination or copySize is null");
-  TRY_ASSIGN(const TextureRegion from,
-             validateRegion(device(), *source, *size, WGPUTextureUsage_CopySrc));
+  const auto validateSide = [&](const char* role, const WGPUTexelCopyTextureInfo& info,
+                                WGPUTextureUsage usage) -> Result<TextureRegion> {
+    Result<TextureRegion> region = validateRegion(device(), info, *size, usage);
+    return region ? std::move(region) : region.takeError().within(role);
+  };
+  TRY_ASSIGN(const TextureRegion from, validateSide("source", *source, WGPUTextureUsage_CopySrc));
   TRY_ASSIGN(const TextureRegion to,
-             validateRegion(device(), *destination, *size, WGPUTextureUsage_CopyDst));
+             validateSide("destination", *destination, WGPUTextureUsage_CopyDst));
   TRY(validateTextureCopy(from, to));
 
   const Slot fromSlot = tracker().mention(*from.texture);
@@ -204,12 +208,14 @@ void CommandEncoder::use(const TextureRegion& region, Usage usage) {
                 overwrites ? Contents::Overwritten : Contents::Needed);
 }
 
-Recording* CommandEncoder::lock(const char* call) noexcept {
-  const bool accepting = isAccepting();
+Recording* CommandEncoder::lock(const char* call, ObjectType passType) noexcept {
+  const bool accepting = admit();
   if (state() == State::Open) {
     setState(State::Locked);
+    passType_ = passType;
+    passLabel_.clear();
   } else {
-    refuse(call);
+    refuse(call, "");
   }
   return accepting ? owned_.get() : nullptr;
 }
@@ -232,7 +238,7 @@ Result<Ref<CommandBuffer>> CommandEncoder::finish(const WGPUCommandBufferDescrip
     device().vulkan().setName(VK_OBJECT_TYPE_COMMAND_BUFFER, owned_->pool.commandBuffer(),
                               name.empty() ? label() : name);
   }
-  return makeRef<CommandBuffer>(device(), desc, std::move(owned_));
+  return makeRef<CommandBuffer>(*this, desc, std::move(owned_));
 }
 
 }  // namespace skua

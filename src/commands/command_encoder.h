@@ -37,15 +37,25 @@ class CommandEncoder final : public Encoder {
 
   // For a pass that begins in `call`. Returns what it records into, or null if it is to ignore its
   // commands.
-  Recording* lock(const char* call) noexcept;
+  Recording* lock(const char* call, ObjectType passType) noexcept;
+  // Remembers the label of the pass that holds the lock, which may be released without ending.
+  void notePassLabel(std::string_view label) {
+    label = DebugGroups::shortened(label);
+    passLabel_.append(label.data(), label.size());
+  }
   bool isLocked() const { return state() == State::Locked; }
   void unlock(Result<> outcomeOfPass) noexcept;
 
  private:
+  std::string nameOfOpenPass() const override {
+    return nameOf(passType_, {passLabel_.data(), passLabel_.size()});
+  }
   void beginTransfer(const Buffer* written);
   void use(const TextureRegion& region, Usage usage);
 
   Recording::Pointer owned_;
+  ObjectType passType_{};  // These two are of the open pass.
+  SmallVector<char, 48> passLabel_;
 };
 
 // Records a step of a query that has been validated, as a scope of its own.

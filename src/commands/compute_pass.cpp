@@ -1,5 +1,6 @@
 #include "commands/compute_pass.h"
 
+#include "device/requirements.h"
 #include "pipelines/compute_pipeline.h"
 #include "resources/buffer.h"
 
@@ -42,8 +43,8 @@ Result<> ComputePassEncoder::setBindGroup(uint32_t index, const BindGroup* group
 
 Result<> ComputePassEncoder::dispatch(uint32_t x, uint32_t y, uint32_t z) {
   const uint32_t limit = device().limits().maxComputeWorkgroupsPerDimension;
-  REQUIRE(std::max({x, y, z}) <= limit,
-          "{}x{}x{} workgroups exceed maxComputeWorkgroupsPerDimension {}", x, y, z, limit);
+  REQUIRE(std::max({x, y, z}) <= limit, "{}x{}x{} workgroups exceed {}", x, y, z,
+          NamedLimit(device(), &WGPULimits::maxComputeWorkgroupsPerDimension));
   if (bindings_.isDirty()) {
     TRY(bindings_.validate());
     flush();

@@ -26,7 +26,7 @@ Result<> validateExtent(const Texture& texture, const WGPUTexelCopyTextureInfo& 
 
 Result<LinearLayout> validateLinearData(const WGPUTexelCopyBufferLayout& layout, uint64_t dataSize,
                                         const vk::Format& format, uint32_t blockBytes,
-                                        const WGPUExtent3D& size) {
+                                        const WGPUExtent3D& size, bool inBuffer) {
   const uint32_t rowBytes = size.width / format.blockWidth * blockBytes;
   const uint32_t rowCount = size.height / format.blockHeight;
   const uint32_t images = size.depthOrArrayLayers;
@@ -49,8 +49,10 @@ Result<LinearLayout> validateLinearData(const WGPUTexelCopyBufferLayout& layout,
     }
   }
   REQUIRE(required != UINT64_MAX && fitsIn(layout.offset, required, dataSize),
-          "the copy takes {} bytes from offset {}, but there are only {} in all", required,
-          layout.offset, dataSize);
+          "the copy takes {} bytes from offset {}, but there are only {} in all, so the {} is too "
+          "small: the copy has {} rows of {} bytes, which start {} apart, in each of {} images",
+          required, layout.offset, dataSize, inBuffer ? "buffer" : "data", rowCount, rowBytes,
+          linear.bytesPerRow, images);
   return linear;
 }
 
@@ -91,23 +93,28 @@ Result<LinearLayout> validateLinearCopy(TextureRegion& region, WGPUTextureUsage 
   const Texture& texture = *region.texture;
   const vk::Format& format = texture.format();
   const VkImageAspectFlags aspects = region.copy.imageSubresource.aspectMask;
-  REQUIRE(texture.sampleCount() == 1, "{} is multisampled", texture);
+  REQUIRE(texture.sampleCount() == 1,
+          "{} is multisampled, with the sampleCount {}, so it cannot be copied to or from linear "
+          "memory",
+          texture, texture.sampleCount());
   REQUIRE(std::has_single_bit(aspects),
           "{} has depth and stencil; give the copy the aspect DepthOnly or StencilOnly", texture);
   const vk::Format::Aspect& aspect = format.aspect(aspects);
   const bool isSource = usage == WGPUTextureUsage_CopySrc;
   REQUIRE(isSource ? aspect.copySrc : aspect.copyDst,
-          "this aspect of {}, whose format is {}, cannot be copied {} linear memory", texture,
-          format.format, isSource ? "to" : "from");
+          "the {} aspect of {}, whose format is {}, cannot be copied {} linear memory",
+          aspects == VK_IMAGE_ASPECT_DEPTH_BIT ? "depth" : "stencil", texture, format.format,
+          isSource ? "to" : "from");
   if (inBuffer) {
     const uint32_t alignment = format.isColor() ? aspect.copyBytes : 4;
     REQUIRE(layout.bytesPerRow == WGPU_COPY_STRIDE_UNDEFINED || layout.bytesPerRow % 256 == 0,
-            "bytesPerRow {} is no multiple of 256", layout.bytesPerRow);
+            "bytesPerRow {} is no multiple of 256; the next is {}", layout.bytesPerRow,
+            roundUp(uint64_t{layout.bytesPerRow}, 256));
     REQUIRE(layout.offset % alignment == 0, "offset {} is no multiple of {}, which {} needs",
             layout.offset, alignment, format.format);
   }
   TRY_ASSIGN(const LinearLayout linear,
-             validateLinearData(layout, dataSize, format, aspect.copyBytes, size));
+             validateLinearData(layout, dataSize, format, aspect.copyBytes, size, inBuffer));
 
   // A stride that is never stepped over may be anything, and so must not reach Vulkan.
   if (inBuffer) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "commands/draw_encoder.h"
+#include "device/requirements.h"
 
 namespace skua {
 
@@ -19,8 +20,8 @@ SKUA_INLINE Result<> DrawEncoder::setBindGroup(uint32_t index, const BindGroup* 
 
 SKUA_INLINE Result<> DrawEncoder::setVertexBuffer(uint32_t slot, Buffer* buffer, uint64_t offset,
                                                   uint64_t size) {
-  REQUIRE(slot < device().limits().maxVertexBuffers, "slot {} is not below maxVertexBuffers {}",
-          slot, device().limits().maxVertexBuffers);
+  REQUIRE(slot < device().limits().maxVertexBuffers, "slot {} is not below {}", slot,
+          NamedLimit(device(), &WGPULimits::maxVertexBuffers));
   REQUIRE(offset % 4 == 0, "offset {} is no multiple of 4", offset);
   if (!buffer) [[unlikely]] {
     return unsetVertexBuffer(slot, offset, size);
@@ -49,19 +50,18 @@ SKUA_INLINE Result<> DrawEncoder::prepareDraw() {
 
 SKUA_INLINE Result<> DrawEncoder::validateIndexBuffer() const {
   REQUIRE(indexBuffer_.buffer, "no index buffer is set");
-  REQUIRE(!pipeline().isStrip() || pipeline().stripIndexFormat() == indexFormat_,
-          "the index format is {}, but the stripIndexFormat of {} is {}", indexFormat_, pipeline(),
-          pipeline().stripIndexFormat());
+  if (pipeline().isStrip() && pipeline().stripIndexFormat() != indexFormat_) [[unlikely]] {
+    return mismatchedIndexFormat();
+  }
   return {};
 }
 
 SKUA_INLINE Result<> DrawEncoder::validateVertexRange(uint32_t slots, uint64_t strideCount) const {
   for (const uint32_t slot : SetBits(strideCount == 0 ? 0 : slots)) {
-    const RenderPipeline::VertexSlot& layout = pipeline().vertexSlot(slot);
-    const uint64_t needed = (strideCount - 1) * layout.arrayStride + layout.lastStride;
-    REQUIRE(needed <= vertexBuffers_[slot].size,
-            "the draw reads {} bytes of vertex buffer slot {}, which has {} of {}", needed, slot,
-            vertexBuffers_[slot].size, *vertexBuffers_[slot].buffer);
+    if (pipeline().vertexSlot(slot).bytesFor(strideCount) > vertexBuffers_[slot].size)
+        [[unlikely]] {
+      return vertexBufferTooSmall(slot, strideCount);
+    }
   }
   return {};
 }
@@ -83,9 +83,9 @@ SKUA_INLINE Result<> DrawEncoder::drawIndexed(uint32_t indexCount, uint32_t inst
                                               uint32_t firstInstance) {
   TRY(prepareDraw());
   TRY(validateIndexBuffer());
-  REQUIRE(fitsIn(firstIndex, indexCount, indexCount_),
-          "{} indices from {} are not among the {} that are bound of {}", indexCount, firstIndex,
-          indexCount_, *indexBuffer_.buffer);
+  if (!fitsIn(firstIndex, indexCount, indexCount_)) [[unlikely]] {
+    return indexBufferTooSmall(firstIndex, indexCount);
+  }
   TRY(validateVertexRange(pipeline().instanceSlotMask(), uint64_t{firstInstance} + instanceCount));
   commands().append(
       command::DrawIndexed{.arguments = {indexCount, instanceCount, firstIndex + indexBase_,

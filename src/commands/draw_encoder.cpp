@@ -15,24 +15,10 @@ Result<> validate(const Device& device, const AttachmentLayout& layout) {
   REQUIRE(bytesPerSample != 0 || layout.depthStencilFormat != WGPUTextureFormat_Undefined,
           "there is no attachment");
   REQUIRE(bytesPerSample <= device.limits().maxColorAttachmentBytesPerSample,
-          "the colour attachments take {} bytes a sample, over maxColorAttachmentBytesPerSample {}",
-          bytesPerSample, device.limits().maxColorAttachmentBytesPerSample);
+          "the colour attachments take {} bytes a sample, over {}; their formats are {}",
+          bytesPerSample, NamedLimit(device, &WGPULimits::maxColorAttachmentBytesPerSample),
+          formatsText(layout.colorFormats));
   return {};
-}
-
-std::string toText(const AttachmentLayout& layout) {
-  std::string colors;
-  std::string holes;
-  for (const WGPUTextureFormat format : layout.colorFormats) {
-    if (format == WGPUTextureFormat_Undefined) {
-      holes += "none, ";
-    } else {
-      colors +=
-          skua::format("{}{}{}", colors.empty() ? "" : ", ", std::exchange(holes, {}), format);
-    }
-  }
-  return format("(colour [{}], depth-stencil {}, sample count {})", colors,
-                layout.depthStencilFormat, layout.sampleCount);
 }
 
 Result<> DrawEncoder::setPipeline(const RenderPipeline* pipeline) {
@@ -40,8 +26,9 @@ Result<> DrawEncoder::setPipeline(const RenderPipeline* pipeline) {
   if (pipeline == bindings_.pipeline()) {
     return {};
   }
-  REQUIRE(pipeline->attachments() == targets_.layout, "{} is for the attachments {}, not for {}",
-          *pipeline, pipeline->attachments(), targets_.layout);
+  if (pipeline->attachments() != targets_.layout) [[unlikely]] {
+    return mismatchedAttachments(*pipeline, pipeline->attachments(), *this, targets_.layout);
+  }
   REQUIRE(!pipeline->writesDepth() || !targets_.depthReadOnly,
           "{} writes depth, but depthReadOnly is set", *pipeline);
   REQUIRE(!pipeline->writesStencil() || !targets_.stencilReadOnly,
@@ -94,13 +81,54 @@ Result<> DrawEncoder::validateAndFlush() {
   TRY(bindings_.validate());
   bindings_.flush(commands());
   const uint32_t missing = pipeline().vertexSlotMask() & ~setVertexSlots_;
-  REQUIRE(missing == 0, "{} needs a vertex buffer in slot {}", pipeline(),
-          std::countr_zero(missing));
+  if (missing != 0) [[unlikely]] {
+    return missingVertexBuffer(std::countr_zero(missing));
+  }
   const uint32_t space = bindings_.groupSpace() + std::bit_width(setVertexSlots_);
   REQUIRE(space <= device().limits().maxBindGroupsPlusVertexBuffers,
-          "bind groups and vertex buffers take {} slots, over maxBindGroupsPlusVertexBuffers {}",
-          space, device().limits().maxBindGroupsPlusVertexBuffers);
+          "bind groups and vertex buffers take {} slots, over {}", space,
+          NamedLimit(device(), &WGPULimits::maxBindGroupsPlusVertexBuffers));
   return {};
+}
+
+Error DrawEncoder::missingVertexBuffer(uint32_t slot) const {
+  std::vector<uint32_t> set;
+  for (const uint32_t each : SetBits(setVertexSlots_)) {
+    set.push_back(each);
+  }
+  return makeError(ErrorKind::Validation,
+                   "{} needs a vertex buffer in slot {}, but the slots that have one are [{}]",
+                   pipeline(), slot, listText(set.size(), [&](size_t i) { return set[i]; }));
+}
+
+Error DrawEncoder::vertexBufferTooSmall(uint32_t slot, uint64_t strideCount) const {
+  const RenderPipeline::VertexSlot& layout = pipeline().vertexSlot(slot);
+  const BoundBuffer& bound = vertexBuffers_[slot];
+  Error error = makeError(
+      ErrorKind::Validation,
+      "the draw reads {} bytes of vertex buffer slot {}, which has {} of {}, from offset {}",
+      layout.bytesFor(strideCount), slot, bound.size, *bound.buffer, bound.offset);
+  return std::move(error).withNotes([&] {
+    return format("the draw reaches {} {} (counting from 0), and {} has the arrayStride {} there",
+                  pipeline().instanceSlotMask() >> slot & 1 ? "instance" : "vertex",
+                  strideCount - 1, pipeline(), layout.arrayStride);
+  });
+}
+
+Error DrawEncoder::indexBufferTooSmall(uint32_t firstIndex, uint32_t indexCount) const {
+  const uint64_t indexSize = indexFormat_ == WGPUIndexFormat_Uint16 ? 2 : 4;
+  return makeError(ErrorKind::Validation,
+                   "{} indices from {} are not among the {} that are bound of {}: as {} they need "
+                   "{} bytes, and {} are bound",
+                   indexCount, firstIndex, indexCount_, *indexBuffer_.buffer, indexFormat_,
+                   (uint64_t{firstIndex} + indexCount) * indexSize, indexBuffer_.size);
+}
+
+Error DrawEncoder::mismatchedIndexFormat() const {
+  return makeError(ErrorKind::Validation,
+                   "the index format is {}, but the stripIndexFormat of {} is {}; for an indexed "
+                   "{} they must be equal",
+                   indexFormat_, pipeline(), pipeline().stripIndexFormat(), pipeline().topology());
 }
 
 Result<> DrawEncoder::drawIndirect(Buffer* buffer, uint64_t offset, bool indexed) {
@@ -130,8 +158,7 @@ Result<> DrawEncoder::drawIndirect(Buffer* buffer, uint64_t offset, bool indexed
 
 Result<> DrawEncoder::multiDraw(Buffer* buffer, uint64_t offset, uint32_t maxCount,
                                 Buffer* countBuffer, uint64_t countOffset, bool indexed) {
-  REQUIRE(device().has(WGPUFeatureName_SkuaMultiDrawIndirect),
-          "multi-draws need the feature SkuaMultiDrawIndirect");
+  REQUIRE_FEATURE(device(), true, SkuaMultiDrawIndirect, "multi-draws need");
   REQUIRE(maxCount <= kMaxMultiDrawCount, "maxDrawCount {} exceeds {}", maxCount,
           kMaxMultiDrawCount);
   TRY(prepareDraw());

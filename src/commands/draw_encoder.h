@@ -19,9 +19,6 @@ struct RenderTargets {
 // The rules for the formats of a pass or bundle as a whole.
 Result<> validate(const Device& device, const AttachmentLayout& layout);
 
-// For messages: "colour [RGBA8Unorm], depth-stencil Depth24Plus, 4 samples".
-std::string toText(const AttachmentLayout& layout);
-
 class DrawEncoder : public Encoder {
  public:
   Result<> setPipeline(const RenderPipeline* pipeline);
@@ -69,6 +66,12 @@ class DrawEncoder : public Encoder {
   Result<> validateAndFlush();
   Result<> validateIndexBuffer() const;
   Result<> validateVertexRange(uint32_t slots, uint64_t strideCount) const;
+
+  // The errors of draws are built out of line, so that the draws stay small.
+  [[gnu::cold]] Error missingVertexBuffer(uint32_t slot) const;
+  [[gnu::cold]] Error vertexBufferTooSmall(uint32_t slot, uint64_t strideCount) const;
+  [[gnu::cold]] Error indexBufferTooSmall(uint32_t firstIndex, uint32_t indexCount) const;
+  [[gnu::cold]] Error mismatchedIndexFormat() const;
 
   BindingState bindings_{VK_PIPELINE_BIND_POINT_GRAPHICS};
   uint32_t setVertexSlots_ = 0;

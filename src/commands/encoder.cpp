@@ -6,20 +6,41 @@ void Encoder::fail(Error error) noexcept {
   if (!error_) {
     error_ = std::move(error);
   }
-  accepting_ = false;
+  setAccepting(false);
 }
 
-void Encoder::refuse(const char* call) noexcept {
+Error Encoder::whyRefused() const noexcept {
   Result<> usable = catchingOutOfMemory([&]() -> Result<> {
     REQUIRE(state_ != State::Ended, "{} has ended", *this);
-    REQUIRE(state_ != State::Locked, "{} is locked until its open pass ends", *this);
+    REQUIRE(state_ != State::Locked || error_, "{} is locked until its open pass ends, which is {}",
+            *this, nameOfOpenPass());
     return {};
   });
+  return usable.takeError();
+}
+
+void Encoder::deliver(Error error, const char* call) noexcept {
   if (state_ == State::Ended) {
-    device().report(usable.takeError(), call);
-  } else if (!usable) {
-    fail(usable.takeError().within(call));
+    device().report(std::move(error), call);
+  } else {
+    fail(std::move(error).within(call).withNotes([&] { return whereabouts(); }));
   }
+}
+
+std::string Encoder::whereabouts() const {
+  const uint64_t number = commandCount_ & ~kRefusing;
+  std::string text = number == 0 ? format("at the beginning of {}", Object::name())
+                                 : format("at command {} of {}", number, Object::name());
+  if (!debugGroups_.empty()) {
+    text += ", in the debug group " + debugGroups_.text();
+  }
+  return text;
+}
+
+Result<> Encoder::validateNoDebugGroups() const {
+  REQUIRE(debugGroups_.empty(), "{} has {} debug groups that were not popped: {}", *this,
+          debugGroups_.count(), debugGroups_.text());
+  return {};
 }
 
 Result<> Encoder::close() {
@@ -28,22 +49,21 @@ Result<> Encoder::close() {
   REQUIRE(state != State::Ended, "{} has ended already", *this);
   TRY(validateUse(device(), this, "the encoder"));
   if (error_) {
-    return std::move(error_).within(toText(*this));
+    return std::move(error_);
   }
-  REQUIRE(state == State::Open, "{} has a pass that has not ended", *this);
-  REQUIRE(debugDepth_ == 0, "{} has {} debug groups that were not popped", *this, debugDepth_);
-  return {};
+  REQUIRE(state == State::Open, "{} has a pass that has not ended: {}", *this, nameOfOpenPass());
+  return validateNoDebugGroups();
 }
 
 Result<> Encoder::pushDebugGroup(std::string_view label) {
-  ++debugDepth_;
+  debugGroups_.push(label);
   recording_->addLabel(command::DebugLabel::Push, label);
   return {};
 }
 
 Result<> Encoder::popDebugGroup() {
-  REQUIRE(debugDepth_ > 0, "there is no debug group to pop");
-  --debugDepth_;
+  REQUIRE(!debugGroups_.empty(), "there is no debug group to pop");
+  debugGroups_.pop();
   recording_->addLabel(command::DebugLabel::Pop, {});
   return {};
 }

@@ -3,23 +3,34 @@
 // A command's method validates and records, and returns its error. The C entry point calls it
 // through encode(), which keeps the first error for finish() and ignores every command after it. An
 // encoder belongs to one thread at a time, and takes no lock.
+//
+// The error of a command is told its arguments, its number and the open debug groups when it
+// arises. A command that succeeds only counts itself.
 
 #pragma once
 
+#include "commands/arguments.h"
+#include "commands/debug_groups.h"
 #include "commands/recording.h"
 
 namespace skua {
 
 class Encoder : public Object {
  public:
-  template <typename Command>
-  void encode(const char* call, Command command) noexcept {
-    if (!accepting_) [[unlikely]] {
-      refuse(call);
+  // `names` lists the names of `args`, as for argumentsText(). Both are only for the error.
+  template <typename Command, typename... Args>
+  SKUA_INLINE void encode(const char* call, Command command, const char* names = "",
+                          Args... args) noexcept {
+    if (!admit()) [[unlikely]] {
+      refuse(call, names, args...);
     } else if (Result<> result = catchingOutOfMemory(command); !result) [[unlikely]] {
-      fail(result.takeError().within(call));
+      reject(result.takeError(), call, names, args...);
     }
   }
+
+  // Lines that say where the latest command is: its number and the open debug groups, here and in
+  // the encoder around this one.
+  virtual std::string whereabouts() const;
 
   Result<> pushDebugGroup(std::string_view label);
   Result<> popDebugGroup();
@@ -33,19 +44,36 @@ class Encoder : public Object {
   // Starts accepting commands. An encoder that never does is invalid.
   void open(Recording& recording) {
     recording_ = &recording;
-    accepting_ = true;
+    setAccepting(true);
   }
 
   State state() const { return state_; }
   void setState(State state) {
     state_ = state;
-    accepting_ = state == State::Open && recording_ && !error_;
+    setAccepting(state == State::Open && recording_ && !error_);
   }
-  bool isAccepting() const { return accepting_; }
+  // Counts a command, and returns whether the encoder accepts it.
+  bool admit() { return static_cast<int64_t>(++commandCount_) >= 0; }
 
   void fail(Error error) noexcept;
+
+  // Handles the error of a command.
+  template <typename... Args>
+  [[gnu::cold, gnu::noinline]] void reject(Error error, const char* call, const char* names,
+                                           Args... args) noexcept {
+    deliver(std::move(error).withNotes([&] { return argumentsText(names, args...); }), call);
+  }
+
   // Handles a command that arrives while the encoder is not accepting.
-  void refuse(const char* call) noexcept;
+  template <typename... Args>
+  [[gnu::cold, gnu::noinline]] void refuse(const char* call, const char* names,
+                                           Args... args) noexcept {
+    if (Error error = whyRefused()) {
+      reject(std::move(error), call, names, args...);
+    }
+  }
+
+  Result<> validateNoDebugGroups() const;
 
   // Ends the encoder, and returns why it is invalid if it is.
   Result<> close();
@@ -55,11 +83,26 @@ class Encoder : public Object {
   CommandList& commands() const { return recording_->commands; }
 
  private:
-  bool accepting_ = false;
+  // Set in `commandCount_` while the encoder is not accepting, so that admit() is one addition and
+  // a branch on its sign.
+  static constexpr uint64_t kRefusing = uint64_t{1} << 63;
+
+  void setAccepting(bool accepting) {
+    commandCount_ = accepting ? commandCount_ & ~kRefusing : commandCount_ | kRefusing;
+  }
+
+  // Nothing, if the encoder is invalid already and has no use for another error.
+  Error whyRefused() const noexcept;
+  // Keeps the error for finish(), or reports it at once if the encoder has ended.
+  void deliver(Error error, const char* call) noexcept;
+  // For an encoder that is locked.
+  virtual std::string nameOfOpenPass() const { return {}; }
+
+  uint64_t commandCount_ = kRefusing;
   State state_ = State::Open;
-  uint32_t debugDepth_ = 0;
   Recording* recording_ = nullptr;
   Error error_;
+  DebugGroups debugGroups_;
 };
 
 }  // namespace skua

@@ -34,6 +34,15 @@ class Pass : public Base {
     return {};
   }
 
+  std::string name() const override {
+    const bool needsOrigin = !this->isLabelled() && parent_->isLabelled();
+    return needsOrigin ? format("{} of {}", Object::name(), *parent_) : Object::name();
+  }
+
+  std::string whereabouts() const override {
+    return format("{}\n{}", Base::whereabouts(), parent_->whereabouts());
+  }
+
   Result<> writeTimestamp(QuerySet* set, uint32_t index) {
     TRY(validateQuery(this->device(), set, "querySet", WGPUQueryType_Timestamp, index));
     return recordQueryStep(QueryStep::Timestamp, *set, index);
@@ -61,13 +70,20 @@ class Pass : public Base {
   // Locks the command encoder and, unless that is invalid, records the beginning of the pass.
   template <typename Descriptor, typename Begin>
   void start(const char* call, const Descriptor& desc, Begin begin) noexcept {
-    if (Recording* recording = parent_->lock(call)) {
-      this->open(*recording);
-      PassTimer::beginPass(*recording, *this);
-      this->encode(call, [&]() -> Result<> {
-        TRY(frame_.begin(this->device(), *recording, fromApi(desc.label), desc.timestampWrites));
-        return begin();
-      });
+    Recording* recording = parent_->lock(call, this->type());
+    if (!recording) {
+      return;
+    }
+    this->open(*recording);
+    PassTimer::beginPass(*recording, *this);
+    Result<> begun = catchingOutOfMemory([&]() -> Result<> {
+      const std::string_view label = fromApi(desc.label);
+      parent_->notePassLabel(label);
+      TRY(frame_.begin(this->device(), *recording, label, desc.timestampWrites));
+      return begin();
+    });
+    if (!begun) [[unlikely]] {
+      this->reject(begun.takeError(), call, "descriptor", &desc);
     }
   }
 
@@ -85,6 +101,7 @@ class Pass : public Base {
   Result<> recordEnd() {
     TRY(validateNoStatistics());
     TRY(endContents());
+    TRY(this->validateNoDebugGroups());
     frame_.end(this->recording());
     PassTimer::endPass(this->recording(), lastPipeline());
     return {};

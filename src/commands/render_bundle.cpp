@@ -1,14 +1,15 @@
 #include "commands/render_bundle.h"
 
+#include "device/requirements.h"
+
 namespace skua {
 namespace {
 
 Result<AttachmentLayout> layoutOf(const Device& device,
                                   const WGPURenderBundleEncoderDescriptor& desc) {
   REQUIRE_ARRAY(desc.colorFormats, desc.colorFormatCount);
-  REQUIRE(desc.colorFormatCount <= device.limits().maxColorAttachments,
-          "{} colorFormats exceed maxColorAttachments {}", desc.colorFormatCount,
-          device.limits().maxColorAttachments);
+  REQUIRE(desc.colorFormatCount <= device.limits().maxColorAttachments, "{} colorFormats exceed {}",
+          desc.colorFormatCount, NamedLimit(device, &WGPULimits::maxColorAttachments));
   REQUIRE(desc.sampleCount == 1 || desc.sampleCount == 4, "sampleCount is {}, not 1 or 4",
           desc.sampleCount);
   AttachmentLayout layout{.depthStencilFormat = desc.depthStencilFormat,
@@ -16,8 +17,9 @@ Result<AttachmentLayout> layoutOf(const Device& device,
   for (size_t i = 0; i < desc.colorFormatCount; ++i) {
     if (desc.colorFormats[i] != WGPUTextureFormat_Undefined) {
       TRY_ASSIGN(const vk::Format* format, device.findFormat(desc.colorFormats[i]));
-      REQUIRE(format->isColor() && format->renderable,
-              "colorFormats[{}] is {}, which is no renderable colour format", i, format->format);
+      REQUIRE(isColorTarget(*format),
+              "colorFormats[{}] is {}, which is no renderable colour format{}", i, format->format,
+              withoutFeature(device, format->format, isColorTarget));
       layout.colorFormats[i] = format->format;
     }
   }
@@ -73,7 +75,7 @@ Result<Ref<RenderBundle>> RenderBundleEncoder::finish(const WGPURenderBundleDesc
   TRY(close());
   TRY(validateChain(desc.nextInChain));
   TRY(tracker().validateScope());
-  auto bundle = makeRef<RenderBundle>(device(), desc);
+  auto bundle = makeRef<RenderBundle>(*this, desc);
   bundle->recording_ = std::move(owned_);
   bundle->holdResources();
   bundle->targets_ = targets_;

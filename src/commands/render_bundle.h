@@ -4,13 +4,15 @@
 #pragma once
 
 #include "commands/draw_encoder.h"
+#include "commands/product.h"
+#include "device/held_object.h"
 
 namespace skua {
 
-class RenderBundle final : public HeldObject {
+class RenderBundle final : public Product<HeldObject> {
  public:
-  RenderBundle(Device& device, const WGPURenderBundleDescriptor& desc)
-      : HeldObject(device, WGPUSkuaObjectType_RenderBundle, desc.label) {}
+  RenderBundle(const Object& encoder, const WGPURenderBundleDescriptor& desc)
+      : Product(encoder, WGPUSkuaObjectType_RenderBundle, desc.label) {}
   ~RenderBundle() override { releaseResources(); }
 
   const Recording& recording() const { return *recording_; }

@@ -4,18 +4,20 @@
 #include <cmath>
 
 #include "commands/render_bundle.h"
+#include "device/requirements.h"
 #include "resources/query_set.h"
 
 namespace skua {
 namespace {
 
 // A query can be reset only outside a pass, so inside one it can be written only once.
-Result<> validateDistinct(std::span<QueryStep> queries) {
+Result<> validateDistinct(std::span<QueryStep> queries, const Tracker& tracker) {
   const auto key = [](const QueryStep& step) { return std::pair(step.querySet, step.index); };
   std::sort(queries.begin(), queries.end(), [&](auto a, auto b) { return key(a) < key(b); });
   for (size_t i = 1; i < queries.size(); ++i) {
-    REQUIRE(key(queries[i]) != key(queries[i - 1]), "this pass writes the query {} of a set twice",
-            queries[i].index);
+    REQUIRE(key(queries[i]) != key(queries[i - 1]),
+            "this pass writes the query {} of a set twice: {}", queries[i].index,
+            *tracker.resources()[queries[i].querySet].resource);
   }
   return {};
 }
@@ -78,7 +80,7 @@ Result<> RenderPassEncoder::endContents() {
       static_cast<uint32_t>(recording().multiDraws.size()) - begin.firstMultiDraw;
   const auto others = std::span(recording().renderQueries).subspan(begin.firstRenderQuery);
   begin.renderQueryCount = static_cast<uint32_t>(others.size());
-  TRY(validateDistinct(others));
+  TRY(validateDistinct(others, tracker()));
   commands().append(command::EndRenderPass{});
   attachments_.discard(tracker());
   return {};
@@ -89,10 +91,12 @@ Result<> RenderPassEncoder::setViewport(const VkViewport& viewport) {
   const double maxSize = device().limits().maxTextureDimension2D;
   const double range = 2 * maxSize;
   REQUIRE(width >= 0 && width <= maxSize && height >= 0 && height <= maxSize,
-          "the size {}x{} is not between 0 and maxTextureDimension2D {}", width, height, maxSize);
+          "the size {}x{} is not between 0 and {}", width, height,
+          NamedLimit(device(), &WGPULimits::maxTextureDimension2D));
   REQUIRE(x >= -range && y >= -range && double{x} + width <= range - 1 &&
               double{y} + height <= range - 1,
-          "{}x{} at ({}, {}) reaches outside {} to {}", width, height, x, y, -range, range - 1);
+          "{}x{} at ({}, {}) reaches outside {} to {}, which is twice {}", width, height, x, y,
+          -range, range - 1, NamedLimit(device(), &WGPULimits::maxTextureDimension2D));
   REQUIRE(0 <= minDepth && minDepth <= maxDepth && maxDepth <= 1,
           "minDepth {} and maxDepth {} must be in order, and between 0 and 1", minDepth, maxDepth);
   commands().append(command::SetViewport{.viewport = viewport});
@@ -130,7 +134,8 @@ Result<> RenderPassEncoder::setStencilReference(uint32_t reference) {
 Result<> RenderPassEncoder::beginOcclusionQuery(uint32_t index) {
   TRY(validateQuery(device(), occlusionSet_, "the pass's occlusionQuerySet",
                     WGPUQueryType_Occlusion, index));
-  REQUIRE(!writtenQueries_[index], "this pass has written the query {} already", index);
+  REQUIRE(!writtenQueries_[index], "this pass has written the query {} already, in {}", index,
+          *occlusionSet_);
   REQUIRE(!activeQuery_, "the occlusion query {} has not ended", *activeQuery_);
   writtenQueries_[index] = true;
   activeQuery_ = index;
@@ -168,8 +173,9 @@ Result<> RenderPassEncoder::executeBundles(size_t bundleCount, const WGPURenderB
 Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
   TRY(validateUse(device(), bundle, "the bundle"));
   const RenderTargets& its = bundle->targets();
-  REQUIRE(its.layout == targets_.layout, "{} is for the attachments {}, not for {}", *bundle,
-          its.layout, targets_.layout);
+  if (its.layout != targets_.layout) [[unlikely]] {
+    return mismatchedAttachments(*bundle, its.layout, *this, targets_.layout);
+  }
   REQUIRE(its.depthReadOnly || !targets_.depthReadOnly,
           "the pass has depthReadOnly set, but {} not", *bundle);
   REQUIRE(its.stencilReadOnly || !targets_.stencilReadOnly,

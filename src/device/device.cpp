@@ -2,6 +2,7 @@
 
 #include "base/environment.h"
 #include "device/lost_future.h"
+#include "device/requirements.h"
 
 namespace skua {
 
@@ -46,7 +47,8 @@ DevicePart& Device::addPart(DevicePart::Slot slot, std::unique_ptr<DevicePart> p
 Result<const vk::Format*> Device::findFormat(WGPUTextureFormat format) const {
   const vk::Format* found = formats_.find(format);
   REQUIRE(found, "{:#x} ({}) is no texture format", static_cast<uint32_t>(format), format);
-  REQUIRE(found->enabled, "the format {} needs the feature {}", format, found->requiredFeature);
+  REQUIRE(found->enabled, "the format {} needs {}", format,
+          (NamedFeature{*this, found->requiredFeature}));
   return found;
 }
 

@@ -25,6 +25,11 @@ std::string_view typeName(ObjectType type) {
   return kNames[type - 1];
 }
 
+std::string nameOf(ObjectType type, std::string_view label) {
+  return label.empty() ? format("unlabelled {}", typeName(type))
+                       : format("{} \"{}\"", typeName(type), label);
+}
+
 Object::Object(Device& device, ObjectType type, WGPUStringView label)
     : type_(type), device_(&device), label_(fromApi(label)) {
   if (device.ledger().countIn(type)) {
@@ -65,21 +70,25 @@ void Object::invalidate(std::string_view reason) {
   invalidReason_ = std::make_unique<const std::string>(reason);
 }
 
-std::string toText(const Object& object) {
-  const std::string label = object.label();
-  return label.empty() ? format("unlabelled {}", typeName(object.type()))
-                       : format("{} \"{}\"", typeName(object.type()), label);
-}
+std::string Object::name() const { return nameOf(type_, label()); }
 
-Error unusable(const Object* object, const char* role) {
+bool Object::hasName() const { return name() != nameOf(type_, {}); }
+
+Error unusable(const Device& device, const Object* object, const char* role) {
   if (!object) {
     return makeError(ErrorKind::Validation, "{} is null", role);
   }
   if (!object->isValid()) {
     return makeError(ErrorKind::Validation, "{} ({}) is invalid, because: {}", role, *object,
-                     *object->invalidReason_);
+                     indented(*object->invalidReason_));
   }
-  return makeError(ErrorKind::Validation, "{} ({}) belongs to another device", role, *object);
+  const auto nameOfDevice = [](const Device& each) {
+    const std::string label = each.label();
+    return label.empty() ? "an unlabelled one" : format("\"{}\"", label);
+  };
+  return makeError(ErrorKind::Validation,
+                   "{} ({}) belongs to another device, {}; this call is on {}", role, *object,
+                   nameOfDevice(object->device()), nameOfDevice(device));
 }
 
 }  // namespace skua

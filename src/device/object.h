@@ -30,6 +30,9 @@ inline constexpr uint32_t kObjectTypeCount = WGPUSkuaObjectType_TextureView;
 // As the specification writes it in prose: "bind group layout".
 std::string_view typeName(ObjectType type);
 
+// For messages: buffer "particles", or unlabelled buffer.
+std::string nameOf(ObjectType type, std::string_view label);
+
 class Object : public RefCounted {
  public:
   static void* operator new(size_t size) { return takeBlock(size); }
@@ -39,7 +42,15 @@ class Object : public RefCounted {
   ObjectType type() const { return type_; }
 
   std::string label() const { return label_.get(); }
-  void setLabel(std::string_view label);
+  Label copyLabel() const { return label_; }
+  bool isLabelled() const { return !label_.isEmpty(); }
+  virtual void setLabel(std::string_view label);
+
+  // What messages call the object. A subclass adds what tells it from others of its type, such as
+  // its origin. It works for an invalid object too, and from any thread.
+  virtual std::string name() const;
+  // Whether name() says more than the type.
+  bool hasName() const;
 
   bool isValid() const { return !invalidReason_; }
   bool isValidFor(const Device& device) const { return device_ == &device && isValid(); }
@@ -64,7 +75,7 @@ class Object : public RefCounted {
  private:
   virtual VulkanObject vulkanObject(const SnatchGuard&) const { return {}; }
 
-  friend Error unusable(const Object* object, const char* role);
+  friend Error unusable(const Device& device, const Object* object, const char* role);
 
   const ObjectType type_;
   Device* const device_;  // The objects of a type share one reference to it.
@@ -72,17 +83,16 @@ class Object : public RefCounted {
   Label label_;
 };
 
-// For messages: buffer "particles".
-std::string toText(const Object& object);
+inline std::string toText(const Object& object) { return object.name(); }
 
-[[gnu::cold]] Error unusable(const Object* object, const char* role);
+[[gnu::cold]] Error unusable(const Device& device, const Object* object, const char* role);
 
 // The specification's "valid to use with". `role` names the argument or field.
 inline Result<> validateUse(const Device& device, const Object* object, const char* role) {
   if (object && object->isValidFor(device)) [[likely]] {
     return {};
   }
-  return unusable(object, role);
+  return unusable(device, object, role);
 }
 
 template <typename T, typename... Args>

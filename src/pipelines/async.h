@@ -29,6 +29,9 @@ class PipelineFuture final : public CallbackFuture<Info> {
     future->pipeline_ =
         prepared ? std::move(*prepared) : makeInvalid<T>(prepared.error().message(), device, desc);
     future->error_ = prepared.takeError();
+    if (future->error_ && future->pipeline_->isLabelled()) {
+      future->error_ = std::move(future->error_).within(toText(*future->pipeline_));
+    }
 
     const WGPUFuture handle = device.futures().add(future);
     if (future->error_) {

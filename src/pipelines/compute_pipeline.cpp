@@ -1,5 +1,6 @@
 #include "pipelines/compute_pipeline.h"
 
+#include "device/requirements.h"
 #include "pipelines/async.h"
 #include "pipelines/recipe.h"
 
@@ -10,21 +11,23 @@ namespace {
 Result<> validateWorkgroup(const Device& device, const wgsl::Shader& shader) {
   const WGPULimits& limits = device.limits();
   REQUIRE(shader.workgroupStorageSize <= limits.maxComputeWorkgroupStorageSize,
-          "the workgroup variables take {} bytes, which exceeds maxComputeWorkgroupStorageSize {}",
-          shader.workgroupStorageSize, limits.maxComputeWorkgroupStorageSize);
+          "the workgroup variables take {} bytes, which exceeds {}", shader.workgroupStorageSize,
+          NamedLimit(device, &WGPULimits::maxComputeWorkgroupStorageSize));
 
-  const uint32_t maxSize[] = {limits.maxComputeWorkgroupSizeX, limits.maxComputeWorkgroupSizeY,
-                              limits.maxComputeWorkgroupSizeZ};
+  static constexpr uint32_t WGPULimits::*kMaxSizes[] = {&WGPULimits::maxComputeWorkgroupSizeX,
+                                                        &WGPULimits::maxComputeWorkgroupSizeY,
+                                                        &WGPULimits::maxComputeWorkgroupSizeZ};
+  const auto [x, y, z] = shader.workgroupSize;
   uint64_t invocations = 1;
   for (size_t axis = 0; axis < 3; ++axis) {
-    REQUIRE(shader.workgroupSize[axis] <= maxSize[axis],
-            "the workgroup size {} exceeds maxComputeWorkgroupSize{} {}",
-            shader.workgroupSize[axis], "XYZ"[axis], maxSize[axis]);
+    REQUIRE(shader.workgroupSize[axis] <= limits.*kMaxSizes[axis],
+            "@workgroup_size({}, {}, {}): the size {} exceeds {}", x, y, z,
+            shader.workgroupSize[axis], NamedLimit(device, kMaxSizes[axis]));
     invocations *= shader.workgroupSize[axis];
   }
   REQUIRE(invocations <= limits.maxComputeInvocationsPerWorkgroup,
-          "a workgroup has {} invocations, which exceeds maxComputeInvocationsPerWorkgroup {}",
-          invocations, limits.maxComputeInvocationsPerWorkgroup);
+          "@workgroup_size({}, {}, {}) has {} invocations, which exceeds {}", x, y, z, invocations,
+          NamedLimit(device, &WGPULimits::maxComputeInvocationsPerWorkgroup));
   if (shader.subgroupSize == 0) return {};
 
   const vk::PhysicalDevice& physical = device.vulkan().physical;
@@ -54,7 +57,9 @@ Result<Ref<ComputePipeline>> ComputePipeline::prepare(Device& device,
   TRY(validateChain(desc.nextInChain));
   auto recipe = std::make_unique<Recipe>();
   TRY(recipe->addStage(device, wgsl::Stage::Compute, StageDescriptor(desc.compute)));
-  TRY_WITHIN(validateWorkgroup(device, recipe->stages[0].shader), "compute");
+  if (Result<> fits = validateWorkgroup(device, recipe->stages[0].shader); !fits) {
+    return namingStages(fits.takeError().within("compute"), recipe->stages);
+  }
 
   Ref<ComputePipeline> pipeline = makeRef<ComputePipeline>(device, desc);
   pipeline->mostWorkgroups_ = mostWorkgroupsOf(recipe->stages[0].shader);

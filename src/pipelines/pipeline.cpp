@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/requirements.h"
 #include "pipelines/driver_pipeline.h"
 
 namespace skua {
@@ -12,16 +13,28 @@ Pipeline::Pipeline(Device& device, ObjectType type, WGPUStringView label)
 Pipeline::~Pipeline() = default;
 
 Result<> Pipeline::adopt(std::unique_ptr<Recipe> recipe, WGPUPipelineLayout layout) {
+  name_ = makeRef<PipelineName>(*this);
+  for (const ShaderStage& stage : recipe->stages) {
+    name_->stages[name_->stageCount++] = stage.name();
+  }
+  if (Result<> fits = adoptLayout(recipe->stages, layout); !fits) {
+    return namingStages(fits.takeError(), recipe->stages);
+  }
+  recipe_ = std::move(recipe);
+  return {};
+}
+
+Result<> Pipeline::adoptLayout(std::span<const ShaderStage> stages, WGPUPipelineLayout layout) {
   if (layout) {
     TRY(validateUse(device(), fromApi(layout), "layout"));
     layout_ = fromApi(layout);
   } else {
-    auto automatic = PipelineLayout::createAutomatic(device(), recipe->stages);
+    auto automatic = PipelineLayout::createAutomatic(device(), stages, name_);
     if (!automatic) return automatic.takeError().within("the automatic layout");
     layout_ = std::move(*automatic);
   }
 
-  for (const ShaderStage& stage : recipe->stages) {
+  for (const ShaderStage& stage : stages) {
     TRY_WITHIN(stage.validateAgainst(*layout_), "{}", stage.entryPoint().stage);
     immediateSlots_ |= stage.entryPoint().immediateSlots;
     for (const wgsl::Resource& resource : stage.entryPoint().resources) {
@@ -34,7 +47,6 @@ Result<> Pipeline::adopt(std::unique_ptr<Recipe> recipe, WGPUPipelineLayout layo
       lateSizes_.push_back({resource.group, static_cast<uint32_t>(entry), resource.minBindingSize});
     }
   }
-  recipe_ = std::move(recipe);
   return {};
 }
 
@@ -59,7 +71,18 @@ Result<> Pipeline::compile() {
 
 Result<Ref<BindGroupLayout>> Pipeline::getBindGroupLayout(uint32_t index) const {
   TRY(validateUse(device(), this, "the pipeline"));
-  return layout_->getBindGroupLayout(index);
+  REQUIRE(index < device().limits().maxBindGroups, "{}: index {} is not below {}", *this, index,
+          NamedLimit(device(), &WGPULimits::maxBindGroups));
+  TRY_ASSIGN(Ref<BindGroupLayout> layout, layout_->getBindGroupLayout(index));
+  layout->setOrigin(name_, index);
+  return layout;
+}
+
+void Pipeline::setLabel(std::string_view label) {
+  Object::setLabel(label);
+  if (name_) {
+    name_->label.set(label);
+  }
 }
 
 }  // namespace skua

@@ -38,6 +38,9 @@ class Pipeline : public Object {
 
   Result<Ref<BindGroupLayout>> getBindGroupLayout(uint32_t index) const;
 
+  void setLabel(std::string_view label) override;
+  std::string name() const override { return name_ ? toText(*name_) : Object::name(); }
+
  protected:
   Pipeline(Device& device, ObjectType type, WGPUStringView label);
   ~Pipeline() override;
@@ -51,12 +54,15 @@ class Pipeline : public Object {
     return {.type = VK_OBJECT_TYPE_PIPELINE, .handle = handle_, .isShared = true};
   }
 
+  Result<> adoptLayout(std::span<const ShaderStage> stages, WGPUPipelineLayout layout);
+
   VkPipeline handle_ = VK_NULL_HANDLE;
   Ref<PipelineLayout> layout_;
   std::vector<LateSize> lateSizes_;
   uint64_t immediateSlots_ = 0;
   std::unique_ptr<Recipe> recipe_;
   Ref<DriverPipeline> driverPipeline_;
+  Ref<PipelineName> name_;  // Null if the descriptor was invalid.
 };
 
 }  // namespace skua

@@ -4,7 +4,9 @@
 #include <bit>
 
 #include "base/math.h"
+#include "device/requirements.h"
 #include "pipelines/stage.h"
+#include "resources/binding_text.h"
 
 namespace skua {
 
@@ -31,8 +33,8 @@ Result<> addResource(const Device& device, const wgsl::Resource& resource,
                      WGPUShaderStage visibility,
                      std::array<std::vector<Binding>, kMaxBindGroups>& groups) {
   REQUIRE(resource.group < device.limits().maxBindGroups,
-          "'{}' is in @group({}), which is not below maxBindGroups {}", resource.name,
-          resource.group, device.limits().maxBindGroups);
+          "'{}' is in @group({}), which is not below {}", resource.name, resource.group,
+          NamedLimit(device, &WGPULimits::maxBindGroups));
   Binding binding = defaultBindingFor(resource);
   binding.visibility = visibility;
 
@@ -45,8 +47,9 @@ Result<> addResource(const Device& device, const wgsl::Resource& resource,
     return {};
   }
   REQUIRE(merge(*place, binding),
-          "the stages disagree about the type of @group({}) @binding({}), '{}'", resource.group,
-          resource.binding, resource.name);
+          "the stages disagree about the type of @group({}) @binding({}): '{}' is {}, but the "
+          "other stage has {}",
+          resource.group, resource.binding, resource.name, binding, *place);
   return {};
 }
 
@@ -56,8 +59,8 @@ Result<Ref<PipelineLayout>> PipelineLayout::create(Device& device,
                                                    const WGPUPipelineLayoutDescriptor& desc) {
   TRY(validateChain(desc.nextInChain));
   REQUIRE(desc.bindGroupLayoutCount <= device.limits().maxBindGroups,
-          "{} bind group layouts exceed maxBindGroups {}", desc.bindGroupLayoutCount,
-          device.limits().maxBindGroups);
+          "{} bind group layouts exceed {}", desc.bindGroupLayoutCount,
+          NamedLimit(device, &WGPULimits::maxBindGroups));
   REQUIRE_ARRAY(desc.bindGroupLayouts, desc.bindGroupLayoutCount);
   REQUIRE(desc.immediateSize % 4 == 0, "immediateSize {} is not a multiple of 4",
           desc.immediateSize);
@@ -68,9 +71,8 @@ Result<Ref<PipelineLayout>> PipelineLayout::create(Device& device,
     if (!group) continue;
     TRY_WITHIN(validateUse(device, group, "the layout"), "bindGroupLayouts[{}]", i);
     REQUIRE(group->bindings().empty() || group->key().exclusivePipeline == 0,
-            "bindGroupLayouts[{}] is part of a pipeline's automatic layout, and serves only that "
-            "pipeline",
-            i);
+            "bindGroupLayouts[{}] is {}, and an automatic layout serves only its own pipeline", i,
+            *group);
     layout->setGroup(i, *group);
   }
   TRY(layout->finish(desc.immediateSize));
@@ -78,7 +80,8 @@ Result<Ref<PipelineLayout>> PipelineLayout::create(Device& device,
 }
 
 Result<Ref<PipelineLayout>> PipelineLayout::createAutomatic(Device& device,
-                                                            std::span<const ShaderStage> stages) {
+                                                            std::span<const ShaderStage> stages,
+                                                            Ref<const PipelineName> pipeline) {
   std::array<std::vector<Binding>, kMaxBindGroups> groups;
   uint32_t immediateSize = 0;
   for (const ShaderStage& stage : stages) {
@@ -90,6 +93,7 @@ Result<Ref<PipelineLayout>> PipelineLayout::createAutomatic(Device& device,
 
   Ref<PipelineLayout> layout = makeRef<PipelineLayout>(device, WGPUPipelineLayoutDescriptor{});
   layout->exclusivePipeline_ = ++lastAutomaticLayout;
+  layout->pipeline_ = std::move(pipeline);
   for (uint32_t i = 0; i < groups.size(); ++i) {
     if (groups[i].empty()) continue;
     auto group = BindGroupLayout::create(device, std::move(groups[i]), layout->exclusivePipeline_);
@@ -109,13 +113,23 @@ PipelineLayout::~PipelineLayout() {
 }
 
 Result<Ref<BindGroupLayout>> PipelineLayout::getBindGroupLayout(uint32_t index) const {
-  REQUIRE(index < device().limits().maxBindGroups, "index {} is not below maxBindGroups {}", index,
-          device().limits().maxBindGroups);
   std::vector<Binding> bindings;
   if (groups_[index]) {
     bindings.assign(groups_[index]->bindings().begin(), groups_[index]->bindings().end());
   }
   return BindGroupLayout::create(device(), std::move(bindings), exclusivePipeline_);
+}
+
+std::string PipelineLayout::name() const {
+  return pipeline_ ? format("the automatic layout of {}", *pipeline_) : Object::name();
+}
+
+std::string PipelineLayout::nameOfGroup(uint32_t index) const {
+  const std::string label = groupLabels_[index].get();
+  const std::string place = format("group {} of {}", index, *this);
+  return label.empty()
+             ? place
+             : format("{} ({})", nameOf(WGPUSkuaObjectType_BindGroupLayout, label), place);
 }
 
 void PipelineLayout::appendShape(std::string& key) const {
@@ -134,6 +148,7 @@ void PipelineLayout::setGroup(uint32_t index, const BindGroupLayout& layout) {
   if (layout.bindings().empty()) return;
   groups_[index] = &layout.setLayout();
   keys_[index] = layout.key();
+  groupLabels_[index] = layout.copyLabel();
   groupMask_ |= 1U << index;
 }
 
@@ -156,9 +171,9 @@ Result<> PipelineLayout::finish(uint32_t immediateSize) {
   const WGPULimits& limits = device().limits();
   BindingCounts counts;
   for (const uint32_t index : SetBits(groupMask_)) counts.add(groups_[index]->bindings());
-  TRY(counts.validate(limits));
-  REQUIRE(immediateSize <= limits.maxImmediateSize, "immediateSize {} exceeds maxImmediateSize {}",
-          immediateSize, limits.maxImmediateSize);
+  TRY(counts.validate(device()));
+  REQUIRE(immediateSize <= limits.maxImmediateSize, "immediateSize {} exceeds {}", immediateSize,
+          NamedLimit(device(), &WGPULimits::maxImmediateSize));
   immediateSize_ = immediateSize;
 
   const auto count = static_cast<uint32_t>(std::bit_width(groupMask_));

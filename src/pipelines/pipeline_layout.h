@@ -33,7 +33,8 @@ class PipelineLayout final : public Object {
                                             const WGPUPipelineLayoutDescriptor& desc);
   // The specification's default layout. Its groups suit no other pipeline.
   static Result<Ref<PipelineLayout>> createAutomatic(Device& device,
-                                                     std::span<const ShaderStage> stages);
+                                                     std::span<const ShaderStage> stages,
+                                                     Ref<const PipelineName> pipeline);
   PipelineLayout(Device& device, const WGPUPipelineLayoutDescriptor& desc);
 
   VkPipelineLayout handle() const { return handle_; }
@@ -46,8 +47,14 @@ class PipelineLayout final : public Object {
   const LayoutKey& key(uint32_t index) const { return keys_[index]; }
 
   uint32_t immediateSize() const { return immediateSize_; }
+  bool isAutomatic() const { return exclusivePipeline_ != 0; }
 
+  // `index` is below kMaxBindGroups.
   Result<Ref<BindGroupLayout>> getBindGroupLayout(uint32_t index) const;
+
+  std::string name() const override;
+  // What messages call the bind group layout of a group in `groupMask`.
+  std::string nameOfGroup(uint32_t index) const;
 
   // Appends to a cache key all that the driver knows of this layout.
   void appendShape(std::string& key) const;
@@ -67,6 +74,8 @@ class PipelineLayout final : public Object {
   uint32_t immediateSize_ = 0;
   VkPipelineLayout handle_ = VK_NULL_HANDLE;
   Ref<SetLayout> emptyGroup_;  // Fills the gaps between groups, which Vulkan does not allow.
+  std::array<Label, kMaxBindGroups> groupLabels_;
+  Ref<const PipelineName> pipeline_;  // Of an automatic layout.
 };
 
 }  // namespace skua

@@ -15,9 +15,11 @@ Result<Ref<RenderPipeline>> RenderPipeline::prepare(Device& device,
   if (desc.fragment) {
     TRY(recipe->addStage(device, wgsl::Stage::Fragment, StageDescriptor(*desc.fragment)));
   }
-  TRY_ASSIGN(recipe->render,
-             describeRenderState(device, desc, recipe->stages[0].entryPoint(),
-                                 desc.fragment ? &recipe->stages[1].entryPoint() : nullptr));
+  Result<RenderState> state =
+      describeRenderState(device, desc, recipe->stages[0].entryPoint(),
+                          desc.fragment ? &recipe->stages[1].entryPoint() : nullptr);
+  if (!state) return namingStages(state.takeError(), recipe->stages);
+  recipe->render = *state;
 
   // No pipeline can exceed maxBindGroupsPlusVertexBuffers.
   static_assert(kMaxBindGroups + kMaxVertexBuffers <= 24);
@@ -66,6 +68,7 @@ void RenderPipeline::summarize(const WGPURenderPipelineDescriptor& desc, const R
   attachments_.sampleCount = desc.multisample.count;
 
   stripIndexFormat_ = desc.primitive.stripIndexFormat;
+  topology_ = desc.primitive.topology;
   isStrip_ = state.primitiveRestart;
   writesDepth_ = state.depthWrite;
   writesStencil_ = state.stencilFront.writeMask != 0;

@@ -8,24 +8,21 @@
 
 #include <array>
 
+#include "pipelines/attachment_layout.h"
 #include "pipelines/pipeline.h"
 
 namespace skua {
-
-// The specification's render pass layout. Unused slots are Undefined.
-struct AttachmentLayout {
-  std::array<WGPUTextureFormat, kMaxColorAttachments> colorFormats = {};
-  WGPUTextureFormat depthStencilFormat = WGPUTextureFormat_Undefined;
-  uint32_t sampleCount = 1;
-
-  bool operator==(const AttachmentLayout&) const = default;
-};
 
 class RenderPipeline final : public Pipeline {
  public:
   struct VertexSlot {
     uint32_t arrayStride = 0;
     uint32_t lastStride = 0;  // Where the last attribute of an element ends.
+
+    // What a draw reads of the buffer for that many elements, of which there is at least one.
+    uint64_t bytesFor(uint64_t strideCount) const {
+      return (strideCount - 1) * arrayStride + lastStride;
+    }
   };
 
   static Result<Ref<RenderPipeline>> prepare(Device& device,
@@ -44,6 +41,7 @@ class RenderPipeline final : public Pipeline {
   const VertexSlot& vertexSlot(uint32_t slot) const { return vertexSlots_[slot]; }
 
   bool isStrip() const { return isStrip_; }
+  WGPUPrimitiveTopology topology() const { return topology_; }
   WGPUIndexFormat stripIndexFormat() const { return stripIndexFormat_; }
   bool writesDepth() const { return writesDepth_; }
   bool writesStencil() const { return writesStencil_; }
@@ -58,6 +56,7 @@ class RenderPipeline final : public Pipeline {
   uint32_t instanceSlotMask_ = 0;
   std::array<VertexSlot, kMaxVertexBuffers> vertexSlots_;
   WGPUIndexFormat stripIndexFormat_ = WGPUIndexFormat_Undefined;
+  WGPUPrimitiveTopology topology_ = WGPUPrimitiveTopology_Undefined;
   bool isStrip_ = false;
   bool writesDepth_ = false;
   bool writesStencil_ = false;

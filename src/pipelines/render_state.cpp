@@ -6,6 +6,8 @@
 #include "base/api.h"
 #include "base/math.h"
 #include "device/device.h"
+#include "device/requirements.h"
+#include "pipelines/attachment_layout.h"
 #include "vulkan/enums.h"
 #include "vulkan/formats.h"
 
@@ -36,45 +38,56 @@ std::string typeOf(const StageVariable& variable) {
                                   : format("vec{}<{}>", variable.components, variable.scalar);
 }
 
+const char* numbersText(vk::ScalarKind kind) {
+  if (kind == vk::ScalarKind::Float) return "floats";
+  return kind == vk::ScalarKind::Sint ? "signed integers" : "unsigned integers";
+}
+
+WGPUPrimitiveTopology topologyOf(const WGPUPrimitiveState& primitive) {
+  return orDefault(primitive.topology, WGPUPrimitiveTopology_TriangleList);
+}
+
 // Vertex state
 
-Result<> validateAttribute(const WGPULimits& limits, const WGPUVertexAttribute& attribute,
+Result<> validateAttribute(const Device& device, const WGPUVertexAttribute& attribute,
                            uint64_t stride) {
+  const WGPULimits& limits = device.limits();
   TRY(validateChain(attribute.nextInChain));
   REQUIRE_KNOWN(attribute.format);
   const vk::VertexFormat* format = vk::findVertexFormat(attribute.format);
   const uint64_t room = stride != 0 ? stride : limits.maxVertexBufferArrayStride;
   REQUIRE(fitsIn(attribute.offset, format->bytes, room),
-          "a {} ({} bytes) at offset {} ends past {} {}", attribute.format, format->bytes,
-          attribute.offset, stride != 0 ? "arrayStride" : "maxVertexBufferArrayStride", room);
+          "a {} ({} bytes) at offset {} ends past {}; an attribute's offset is within one element, "
+          "and setVertexBuffer takes the offset of the first",
+          attribute.format, format->bytes, attribute.offset,
+          stride != 0 ? skua::format("arrayStride {}", stride)
+                      : toText(NamedLimit(device, &WGPULimits::maxVertexBufferArrayStride)));
   const uint32_t alignment = std::min<uint32_t>(format->bytes, 4);
   REQUIRE(attribute.offset % alignment == 0, "offset {} is not a multiple of {}, as a {} needs",
           attribute.offset, alignment, attribute.format);
   REQUIRE(attribute.shaderLocation < limits.maxVertexAttributes,
-          "shaderLocation {} is not below maxVertexAttributes {}", attribute.shaderLocation,
-          limits.maxVertexAttributes);
+          "shaderLocation {} is not below {}", attribute.shaderLocation,
+          NamedLimit(device, &WGPULimits::maxVertexAttributes));
   return {};
 }
 
 // `locations` has a bit for each shader location that has an attribute so far.
-Result<> addVertexBuffer(const WGPULimits& limits, const WGPUVertexBufferLayout& layout,
-                         uint32_t slot, const EntryPoint& shader, uint32_t& locations,
-                         RenderState& state) {
+Result<> addVertexBuffer(const Device& device, const WGPUVertexBufferLayout& layout, uint32_t slot,
+                         const EntryPoint& shader, uint32_t& locations, RenderState& state) {
+  const WGPULimits& limits = device.limits();
   // No struct extends this one, and Dear ImGui leaves its nextInChain uninitialised: never read it.
   REQUIRE_KNOWN(layout.stepMode);
-  REQUIRE(layout.arrayStride <= limits.maxVertexBufferArrayStride,
-          "arrayStride {} exceeds maxVertexBufferArrayStride {}", layout.arrayStride,
-          limits.maxVertexBufferArrayStride);
+  REQUIRE(layout.arrayStride <= limits.maxVertexBufferArrayStride, "arrayStride {} exceeds {}",
+          layout.arrayStride, NamedLimit(device, &WGPULimits::maxVertexBufferArrayStride));
   REQUIRE(layout.arrayStride % 4 == 0, "arrayStride {} is not a multiple of 4", layout.arrayStride);
-  REQUIRE(layout.attributeCount <= limits.maxVertexAttributes,
-          "{} attributes exceed maxVertexAttributes {}", layout.attributeCount,
-          limits.maxVertexAttributes);
+  REQUIRE(layout.attributeCount <= limits.maxVertexAttributes, "{} attributes exceed {}",
+          layout.attributeCount, NamedLimit(device, &WGPULimits::maxVertexAttributes));
   REQUIRE_ARRAY(layout.attributes, layout.attributeCount);
 
   const uint32_t attributesBefore = state.attributeCount;
   for (size_t i = 0; i < layout.attributeCount; ++i) {
     const WGPUVertexAttribute& attribute = layout.attributes[i];
-    TRY_WITHIN(validateAttribute(limits, attribute, layout.arrayStride), "attributes[{}]", i);
+    TRY_WITHIN(validateAttribute(device, attribute, layout.arrayStride), "attributes[{}]", i);
     const uint32_t location = attribute.shaderLocation;
     // Distinct locations below maxVertexAttributes also keep the total within that limit.
     REQUIRE((locations >> location & 1) == 0, "attributes[{}]: shaderLocation {} is used twice", i,
@@ -85,8 +98,9 @@ Result<> addVertexBuffer(const WGPULimits& limits, const WGPUVertexBufferLayout&
     if (!input) continue;
     const vk::VertexFormat& format = *vk::findVertexFormat(attribute.format);
     REQUIRE(format.kind == kindOf(*input),
-            "attributes[{}]: a {} cannot feed the shader's '{}', of type {}", i, attribute.format,
-            input->name, typeOf(*input));
+            "attributes[{}]: a {} cannot feed the shader's '{}', of type {}, at @location({}), "
+            "since the format gives {}",
+            i, attribute.format, input->name, typeOf(*input), location, numbersText(format.kind));
     state.attributes[state.attributeCount++] = {location, slot, format.vkFormat,
                                                 static_cast<uint32_t>(attribute.offset)};
   }
@@ -99,15 +113,16 @@ Result<> addVertexBuffer(const WGPULimits& limits, const WGPUVertexBufferLayout&
   return {};
 }
 
-Result<> addVertexState(const WGPULimits& limits, const WGPUVertexState& vertex,
+Result<> addVertexState(const Device& device, const WGPUVertexState& vertex,
                         const EntryPoint& shader, RenderState& state) {
-  REQUIRE(vertex.bufferCount <= limits.maxVertexBuffers, "{} buffers exceed maxVertexBuffers {}",
-          vertex.bufferCount, limits.maxVertexBuffers);
+  const WGPULimits& limits = device.limits();
+  REQUIRE(vertex.bufferCount <= limits.maxVertexBuffers, "{} buffers exceed {}", vertex.bufferCount,
+          NamedLimit(device, &WGPULimits::maxVertexBuffers));
   REQUIRE_ARRAY(vertex.buffers, vertex.bufferCount);
   uint32_t locations = 0;
   for (uint32_t slot = 0; slot < vertex.bufferCount; ++slot) {
     if (isHole(vertex.buffers[slot])) continue;
-    TRY_WITHIN(addVertexBuffer(limits, vertex.buffers[slot], slot, shader, locations, state),
+    TRY_WITHIN(addVertexBuffer(device, vertex.buffers[slot], slot, shader, locations, state),
                "buffers[{}]", slot);
   }
   for (const StageVariable& input : shader.inputs) {
@@ -123,8 +138,8 @@ Result<> addPolygonState(const Device& device, const WGPUSkuaPolygonState& polyg
                          RenderState& state) {
   REQUIRE(polygon.mode >= WGPUSkuaPolygonMode_Fill && polygon.mode <= WGPUSkuaPolygonMode_Point,
           "the polygon mode has the unknown value {:#x}", static_cast<uint32_t>(polygon.mode));
-  REQUIRE(polygon.mode == WGPUSkuaPolygonMode_Fill || device.has(WGPUFeatureName_SkuaPolygonModes),
-          "polygon modes other than Fill need the feature SkuaPolygonModes");
+  REQUIRE_FEATURE(device, polygon.mode != WGPUSkuaPolygonMode_Fill, SkuaPolygonModes,
+                  "polygon modes other than Fill need");
   state.polygonMode = static_cast<VkPolygonMode>(polygon.mode - WGPUSkuaPolygonMode_Fill);
   return {};
 }
@@ -143,9 +158,9 @@ Result<> addPrimitiveState(const Device& device, const WGPUPrimitiveState& primi
   const bool isStrip = primitive.topology == WGPUPrimitiveTopology_LineStrip ||
                        primitive.topology == WGPUPrimitiveTopology_TriangleStrip;
   REQUIRE(isStrip || primitive.stripIndexFormat == WGPUIndexFormat_Undefined,
-          "stripIndexFormat is {}, but the topology is not a strip", primitive.stripIndexFormat);
-  REQUIRE(!primitive.unclippedDepth || device.has(WGPUFeatureName_DepthClipControl),
-          "unclippedDepth needs the feature DepthClipControl");
+          "stripIndexFormat is {}, but the topology is not a strip: it is {}",
+          primitive.stripIndexFormat, topologyOf(primitive));
+  REQUIRE_FEATURE(device, primitive.unclippedDepth, DepthClipControl, "unclippedDepth needs");
 
   state.topology = vk::toVulkan(primitive.topology);
   state.primitiveRestart = isStrip;
@@ -160,7 +175,7 @@ Result<> addMultisampleState(const WGPUMultisampleState& multisample, RenderStat
   REQUIRE(multisample.count == 1 || multisample.count == 4, "count is {}, not 1 or 4",
           multisample.count);
   REQUIRE(!multisample.alphaToCoverageEnabled || multisample.count > 1,
-          "alphaToCoverageEnabled needs a count above 1");
+          "alphaToCoverageEnabled needs a count above 1, and count is 1");
   state.samples = static_cast<VkSampleCountFlagBits>(multisample.count);
   state.sampleMask = multisample.mask & ((1U << multisample.count) - 1);
   state.alphaToCoverage = multisample.alphaToCoverageEnabled != 0;
@@ -233,7 +248,7 @@ Result<> addDepthState(const WGPUDepthStencilState& desc, const vk::Format& form
 
 // Needs the primitive state.
 Result<> addDepthStencilState(const Device& device, const WGPUDepthStencilState& desc,
-                              RenderState& state) {
+                              WGPUPrimitiveTopology topology, RenderState& state) {
   TRY(validateChain(desc.nextInChain));
   TRY_ASSIGN(const vk::Format* format, device.findFormat(desc.format));
   REQUIRE(!format->isColor(), "format {} has neither depth nor stencil", desc.format);
@@ -245,7 +260,9 @@ Result<> addDepthStencilState(const Device& device, const WGPUDepthStencilState&
   REQUIRE(std::isfinite(desc.depthBiasClamp), "depthBiasClamp is {}", desc.depthBiasClamp);
   REQUIRE(state.topology >= VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST ||
               (desc.depthBias == 0 && desc.depthBiasSlopeScale == 0 && desc.depthBiasClamp == 0),
-          "depthBias, depthBiasSlopeScale and depthBiasClamp must be 0 for points and lines");
+          "depthBias, depthBiasSlopeScale and depthBiasClamp must be 0 for points and lines, but "
+          "they are {}, {} and {}, and the topology is {}",
+          desc.depthBias, desc.depthBiasSlopeScale, desc.depthBiasClamp, topology);
   state.depthBias = static_cast<float>(desc.depthBias);
   state.depthBiasSlopeScale = desc.depthBiasSlopeScale;
   state.depthBiasClamp = desc.depthBiasClamp;
@@ -276,10 +293,11 @@ Result<> describeBlend(const Device& device, const WGPUBlendComponent& component
   destination = component.dstFactor ? vk::toVulkan(component.dstFactor) : VK_BLEND_FACTOR_ZERO;
   if (operation == VK_BLEND_OP_MIN || operation == VK_BLEND_OP_MAX) {
     REQUIRE(source == VK_BLEND_FACTOR_ONE && destination == VK_BLEND_FACTOR_ONE,
-            "operation {} needs both factors to be One", component.operation);
+            "operation {} needs both factors to be One, but srcFactor is {} and dstFactor is {}",
+            component.operation, orDefault(component.srcFactor, WGPUBlendFactor_One),
+            orDefault(component.dstFactor, WGPUBlendFactor_Zero));
   }
-  REQUIRE(!usesSecondSource(component) || device.has(WGPUFeatureName_DualSourceBlending),
-          "a Src1 factor needs the feature DualSourceBlending");
+  REQUIRE_FEATURE(device, usesSecondSource(component), DualSourceBlending, "a Src1 factor needs");
   return {};
 }
 
@@ -287,16 +305,20 @@ Result<> validateOutput(const WGPUColorTargetState& target, const vk::Format& fo
                         const StageVariable* output) {
   if (!output) {
     REQUIRE(target.writeMask == 0,
-            "the shader has no output for it, so its writeMask must be None");
+            "the shader has no output for it, so its writeMask must be None, not {}",
+            colorWriteMaskText(target.writeMask));
     return {};
   }
-  REQUIRE(kindOf(*output) == format.kind && output->components >= format.components,
-          "the shader's output, of type {}, does not suit format {}", typeOf(*output),
-          target.format);
+  REQUIRE(
+      kindOf(*output) == format.kind && output->components >= format.components,
+      "the shader's output, of type {}, does not suit format {}, which takes {} in {} components",
+      typeOf(*output), target.format, numbersText(format.kind), format.components);
   const bool needsAlpha = target.blend && (usesSourceAlpha(target.blend->color.srcFactor) ||
                                            usesSourceAlpha(target.blend->color.dstFactor));
   REQUIRE(!needsAlpha || output->components == 4,
-          "blending reads the source's alpha, but the shader's output is a {}", typeOf(*output));
+          "blending reads the source's alpha, but the shader's output is a {}; blend.color has the "
+          "srcFactor {} and the dstFactor {}",
+          typeOf(*output), target.blend->color.srcFactor, target.blend->color.dstFactor);
   return {};
 }
 
@@ -305,14 +327,15 @@ Result<> addColorTarget(const Device& device, const WGPUFragmentState& fragment,
   const WGPUColorTargetState& target = fragment.targets[index];
   TRY(validateChain(target.nextInChain));
   TRY_ASSIGN(const vk::Format* format, device.findFormat(target.format));
-  REQUIRE(format->isColor() && format->renderable, "format {} cannot be a color attachment",
-          target.format);
+  REQUIRE(isColorTarget(*format), "format {} cannot be a color attachment{}", target.format,
+          withoutFeature(device, target.format, isColorTarget));
   REQUIRE(target.writeMask <= kAllColorWriteMask, "writeMask {:#x} has unknown bits",
           target.writeMask);
 
   VkPipelineColorBlendAttachmentState& out = state.blends[index];
   if (const WGPUBlendState* blend = target.blend) {
-    REQUIRE(format->blendable, "format {} is not blendable", target.format);
+    REQUIRE(format->blendable, "blend is set, but format {} is not blendable{}", target.format,
+            withoutFeature(device, target.format, &vk::Format::blendable));
     TRY_WITHIN(describeBlend(device, blend->color, out.colorBlendOp, out.srcColorBlendFactor,
                              out.dstColorBlendFactor),
                "blend.color");
@@ -339,55 +362,57 @@ Result<> addColorTarget(const Device& device, const WGPUFragmentState& fragment,
 Result<> addFragmentState(const Device& device, const WGPUFragmentState& fragment,
                           const EntryPoint& shader, RenderState& state) {
   const WGPULimits& limits = device.limits();
-  REQUIRE(fragment.targetCount <= limits.maxColorAttachments,
-          "{} targets exceed maxColorAttachments {}", fragment.targetCount,
-          limits.maxColorAttachments);
+  REQUIRE(fragment.targetCount <= limits.maxColorAttachments, "{} targets exceed {}",
+          fragment.targetCount, NamedLimit(device, &WGPULimits::maxColorAttachments));
   REQUIRE_ARRAY(fragment.targets, fragment.targetCount);
   for (const StageVariable& output : shader.outputs) {
     REQUIRE(output.location < limits.maxColorAttachments,
-            "the shader's output at @location({}) is not below maxColorAttachments {}",
-            output.location, limits.maxColorAttachments);
+            "the shader's output at @location({}) is not below {}", output.location,
+            NamedLimit(device, &WGPULimits::maxColorAttachments));
   }
 
   uint32_t bytes = 0;
+  ColorFormats formats = {};
   for (uint32_t i = 0; i < fragment.targetCount; ++i) {
     if (fragment.targets[i].format == WGPUTextureFormat_Undefined) continue;
     TRY_WITHIN(addColorTarget(device, fragment, i, shader, state), "targets[{}]", i);
-    bytes = vk::addRenderTargetCost(bytes, device.formats()[fragment.targets[i].format]);
+    formats[i] = fragment.targets[i].format;
+    bytes = vk::addRenderTargetCost(bytes, device.formats()[formats[i]]);
   }
   REQUIRE(bytes <= limits.maxColorAttachmentBytesPerSample,
-          "the targets take {} bytes per sample, which exceeds maxColorAttachmentBytesPerSample {}",
-          bytes, limits.maxColorAttachmentBytesPerSample);
+          "the targets take {} bytes per sample, which exceeds {}; their formats are {}", bytes,
+          NamedLimit(device, &WGPULimits::maxColorAttachmentBytesPerSample), formatsText(formats));
 
   REQUIRE(!shader.builtinOutputs.has(BuiltinValue::SampleMask) || !state.alphaToCoverage,
           "the shader writes sample_mask, so alphaToCoverageEnabled must be false");
   REQUIRE(!shader.builtinOutputs.has(BuiltinValue::FragDepth) || state.depthFormat,
-          "the shader writes frag_depth, but there is no depth attachment");
+          "the shader writes frag_depth, but there is no depth attachment: depthStencil needs a "
+          "format with depth");
   return {};
 }
 
 // Between the stages
 
-Result<> validateVertexOutputs(const WGPULimits& limits, const EntryPoint& vertex,
-                               bool drawsPoints) {
+Result<> validateVertexOutputs(const Device& device, const EntryPoint& vertex, bool drawsPoints) {
+  const WGPULimits& limits = device.limits();
   const uint32_t locations =
       limits.maxInterStageShaderVariables - divideRoundingUp(vertex.clipDistances, 4);
   const uint32_t variables = locations - (drawsPoints ? 1 : 0);
-  REQUIRE(
-      vertex.outputs.size() <= variables,
-      "the vertex shader has {} outputs, and maxInterStageShaderVariables {} leaves room for {}",
-      vertex.outputs.size(), limits.maxInterStageShaderVariables, variables);
+  REQUIRE(vertex.outputs.size() <= variables,
+          "the vertex shader has {} outputs, and {} leaves room for {}", vertex.outputs.size(),
+          NamedLimit(device, &WGPULimits::maxInterStageShaderVariables), variables);
   for (const StageVariable& output : vertex.outputs) {
     REQUIRE(output.location < locations,
-            "the vertex shader's output '{}' is at @location({}), and maxInterStageShaderVariables "
-            "{} allows up to {}",
-            output.name, output.location, limits.maxInterStageShaderVariables, locations - 1);
+            "the vertex shader's output '{}' is at @location({}), and {} allows up to {}",
+            output.name, output.location,
+            NamedLimit(device, &WGPULimits::maxInterStageShaderVariables), locations - 1);
   }
   return {};
 }
 
-Result<> validateFragmentInputs(const WGPULimits& limits, const EntryPoint& vertex,
+Result<> validateFragmentInputs(const Device& device, const EntryPoint& vertex,
                                 const EntryPoint& fragment) {
+  const WGPULimits& limits = device.limits();
   size_t variables = fragment.inputs.size();
   for (BuiltinValue builtin : {BuiltinValue::FrontFacing, BuiltinValue::SampleIndex,
                                BuiltinValue::SampleMask, BuiltinValue::PrimitiveIndex,
@@ -395,9 +420,8 @@ Result<> validateFragmentInputs(const WGPULimits& limits, const EntryPoint& vert
     if (fragment.builtinInputs.has(builtin)) ++variables;
   }
   REQUIRE(variables <= limits.maxInterStageShaderVariables,
-          "the fragment shader has {} inputs, built-in ones included, which exceeds "
-          "maxInterStageShaderVariables {}",
-          variables, limits.maxInterStageShaderVariables);
+          "the fragment shader has {} inputs, built-in ones included, which exceeds {}", variables,
+          NamedLimit(device, &WGPULimits::maxInterStageShaderVariables));
 
   for (const StageVariable& input : fragment.inputs) {
     const StageVariable* output = findLocation(vertex.outputs, input.location);
@@ -422,12 +446,12 @@ Result<> validateFragmentInputs(const WGPULimits& limits, const EntryPoint& vert
 Result<RenderState> describeRenderState(const Device& device,
                                         const WGPURenderPipelineDescriptor& desc,
                                         const EntryPoint& vertex, const EntryPoint* fragment) {
-  const WGPULimits& limits = device.limits();
   RenderState state;
-  TRY_WITHIN(addVertexState(limits, desc.vertex, vertex, state), "vertex");
+  TRY_WITHIN(addVertexState(device, desc.vertex, vertex, state), "vertex");
   TRY_WITHIN(addPrimitiveState(device, desc.primitive, state), "primitive");
   if (desc.depthStencil) {
-    TRY_WITHIN(addDepthStencilState(device, *desc.depthStencil, state), "depthStencil");
+    TRY_WITHIN(addDepthStencilState(device, *desc.depthStencil, topologyOf(desc.primitive), state),
+               "depthStencil");
   }
   TRY_WITHIN(addMultisampleState(desc.multisample, state), "multisample");
   if (fragment) TRY_WITHIN(addFragmentState(device, *desc.fragment, *fragment, state), "fragment");
@@ -442,8 +466,8 @@ Result<RenderState> describeRenderState(const Device& device,
   }
   REQUIRE(state.colorCount != 0 || desc.depthStencil,
           "there is neither a color target nor a depthStencil state");
-  TRY(validateVertexOutputs(limits, vertex, state.topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST));
-  if (fragment) TRY(validateFragmentInputs(limits, vertex, *fragment));
+  TRY(validateVertexOutputs(device, vertex, state.topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST));
+  if (fragment) TRY(validateFragmentInputs(device, vertex, *fragment));
   return state;
 }
 

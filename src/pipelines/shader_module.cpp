@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/log.h"
+#include "device/requirements.h"
 #include "wgsl/limits.h"
 
 namespace skua {
@@ -13,20 +14,34 @@ constexpr uint32_t kMaxSpirvWords = 4 << 20;
 
 std::atomic<uint64_t> lastCodeId = 0;
 
+constexpr std::pair<WGPUFeatureName, wgsl::Extension> kExtensions[] = {
+    {WGPUFeatureName_ShaderF16, wgsl::Extension::F16},
+    {WGPUFeatureName_ClipDistances, wgsl::Extension::ClipDistances},
+    {WGPUFeatureName_DualSourceBlending, wgsl::Extension::DualSourceBlending},
+    {WGPUFeatureName_Subgroups, wgsl::Extension::Subgroups},
+    {WGPUFeatureName_PrimitiveIndex, wgsl::Extension::PrimitiveIndex},
+    {WGPUFeatureName_SubgroupSizeControl, wgsl::Extension::SubgroupSizeControl},
+};
+
 wgsl::EnumSet<wgsl::Extension> allowedExtensions(const Device& device) {
-  static constexpr std::pair<WGPUFeatureName, wgsl::Extension> kExtensions[] = {
-      {WGPUFeatureName_ShaderF16, wgsl::Extension::F16},
-      {WGPUFeatureName_ClipDistances, wgsl::Extension::ClipDistances},
-      {WGPUFeatureName_DualSourceBlending, wgsl::Extension::DualSourceBlending},
-      {WGPUFeatureName_Subgroups, wgsl::Extension::Subgroups},
-      {WGPUFeatureName_PrimitiveIndex, wgsl::Extension::PrimitiveIndex},
-      {WGPUFeatureName_SubgroupSizeControl, wgsl::Extension::SubgroupSizeControl},
-  };
   wgsl::EnumSet<wgsl::Extension> allowed;
   for (const auto& [feature, extension] : kExtensions) {
     if (device.has(feature)) allowed.add(extension);
   }
   return allowed;
+}
+
+// A line for a diagnostic that points at the name of an extension whose feature the device lacks.
+std::string featureNote(const Device& device, std::string_view source,
+                        const wgsl::Diagnostic& diagnostic) {
+  const std::string_view word =
+      source.substr(std::min<size_t>(diagnostic.offset, source.size()), diagnostic.length);
+  for (const auto& [feature, extension] : kExtensions) {
+    if (word == toText(extension) && !device.has(feature)) {
+      return format("\n'{}' needs {}", word, NamedFeature{device, feature});
+    }
+  }
+  return {};
 }
 
 WGPUCompilationMessage toMessage(const wgsl::Diagnostic& diagnostic) {
@@ -114,6 +129,7 @@ Result<> ShaderModule::compileWgsl(std::string_view source) {
   for (const wgsl::Diagnostic& diagnostic : code->module->diagnostics) {
     report += "\n" + diagnostic.text;
     if (report.back() == '\n') report.pop_back();
+    report += featureNote(device(), source, diagnostic);
   }
   REQUIRE(code->module->valid(), "the WGSL is invalid:{}", report);
   log(LogLevel::Info, "{} has warnings:{}", *this, report);

@@ -4,6 +4,7 @@
 
 #include "base/environment.h"
 #include "pipelines/pipeline_layout.h"
+#include "resources/binding_text.h"
 
 namespace skua {
 
@@ -12,6 +13,12 @@ namespace {
 using wgsl::ResourceKind;
 
 constexpr size_t kMaxConstants = 1 << 16;  // One for each @id.
+
+std::string entryPointsText(const ShaderModule& module) {
+  const std::vector<wgsl::EntryPoint>& all = module.code().module->entryPoints;
+  const auto textOf = [&](size_t i) { return format("'{}' ({})", all[i].name, all[i].stage); };
+  return all.empty() ? "none at all" : listText(all.size(), textOf);
+}
 
 Result<const wgsl::EntryPoint*> findEntryPoint(const ShaderModule& module, wgsl::Stage stage,
                                                WGPUStringView name) {
@@ -29,10 +36,12 @@ Result<const wgsl::EntryPoint*> findEntryPoint(const ShaderModule& module, wgsl:
     found = &entryPoint;
   }
   if (found) return found;
-  REQUIRE(isNamed, "{} has no {} entry point", module, stage);
-  REQUIRE(!other, "the entry point '{}' is for the {} stage", other->name, other->stage);
+  REQUIRE(isNamed, "{} has no {} entry point; it has {}", module, stage, entryPointsText(module));
+  REQUIRE(!other, "the entry point '{}' of {} is for the {} stage", other->name, module,
+          other->stage);
   return makeError(
-      ErrorKind::Validation, "{} has no entry point '{}'{}", module, fromApi(name),
+      ErrorKind::Validation, "{} has no entry point '{}'; it has {}{}", module, fromApi(name),
+      entryPointsText(module),
       name.data ? "" : "; to use its only one, set entryPoint to WGPU_STRING_VIEW_INIT");
 }
 
@@ -67,12 +76,6 @@ WGPUTextureSampleType sampleTypeOf(const wgsl::Resource& texture) {
                                  : WGPUTextureSampleType_UnfilterableFloat;
 }
 
-std::string_view kindName(BindingKind kind) {
-  static constexpr std::string_view kNames[] = {"a buffer", "a sampler", "a sampled texture",
-                                                "a storage texture", "an external texture"};
-  return kNames[static_cast<size_t>(kind)];
-}
-
 // The specification's text also lets a texture_2d<f32> meet a Depth entry. Its conformance suite
 // does not, and Skua follows the suite.
 bool canSample(WGPUTextureSampleType needed, WGPUTextureSampleType given) {
@@ -84,8 +87,8 @@ bool canSample(WGPUTextureSampleType needed, WGPUTextureSampleType given) {
 
 // The specification's "validating shader binding". A field that does not apply is zero in both.
 Result<> validateBinding(const Binding& needed, const Binding& given) {
-  REQUIRE(given.kind == needed.kind, "the shader needs {}, but the layout has {}",
-          kindName(needed.kind), kindName(given.kind));
+  REQUIRE(given.kind == needed.kind, "the shader needs {}, but the layout has {}", needed.kind,
+          given.kind);
   REQUIRE(given.bufferType == needed.bufferType,
           "the shader needs a buffer of type {}, but the layout has {}", needed.bufferType,
           given.bufferType);
@@ -122,13 +125,54 @@ const Binding* findBinding(const PipelineLayout& layout, const wgsl::Resource& r
 Result<> validateResource(const wgsl::Resource& resource, WGPUShaderStage stage,
                           const PipelineLayout& layout) {
   const Binding* given = findBinding(layout, resource);
-  REQUIRE(given, "{} has no such binding", layout);
-  REQUIRE(given->visibility & stage, "the layout makes it visible only to {}",
-          shaderStageText(given->visibility));
+  REQUIRE(given, "the layout has no such binding");
+  REQUIRE(given->visibility & stage,
+          "the {} stage uses it, but the layout makes it visible only to {}",
+          shaderStageText(stage), shaderStageText(given->visibility));
   return validateBinding(defaultBindingFor(resource), *given);
 }
 
+// Adds to an error of validateResource() which variable it is about, and what the layout has.
+Error inResource(Error error, const wgsl::Resource& resource, const PipelineLayout& layout) {
+  const auto notes = [&] {
+    if (resource.group >= kMaxBindGroups || !layout.group(resource.group)) {
+      return format("{} has no bind group layout with entries at index {}", layout, resource.group);
+    }
+    const std::string group = layout.nameOfGroup(resource.group);
+    if (const Binding* given = findBinding(layout, resource)) {
+      return format("{} has {} there", group, *given);
+    }
+    const std::span<const Binding> all = layout.group(resource.group)->bindings();
+    return format("{} has only the bindings {}", group,
+                  listText(all.size(), [&](size_t i) { return all[i].binding; }));
+  };
+  return std::move(error)
+      .within(format("'{}' at @group({}) @binding({})", resource.name, resource.group,
+                     resource.binding))
+      .withNotes(notes);
+}
+
+Result<> validateSampling(const wgsl::Resource& texture, const wgsl::Resource& sampler,
+                          const PipelineLayout& layout) {
+  const Binding& entry = *findBinding(layout, texture);
+  REQUIRE(
+      findBinding(layout, sampler)->samplerType != WGPUSamplerBindingType_Filtering ||
+          entry.kind != BindingKind::Texture || entry.sampleType == WGPUTextureSampleType_Float,
+      "the shader samples '{}' at @group({}) @binding({}), whose sampleType is {}, with '{}' at "
+      "@group({}) @binding({}), whose type is Filtering; only Float can be filtered",
+      texture.name, texture.group, texture.binding, entry.sampleType, sampler.name, sampler.group,
+      sampler.binding);
+  return {};
+}
+
 }  // namespace
+
+Error namingStages(Error error, std::span<const ShaderStage> stages) {
+  const auto lineOf = [&](size_t i) {
+    return format("the {} stage is {}", stages[i].entryPoint().stage, stages[i].name());
+  };
+  return std::move(error).withNotes([&] { return listText(stages.size(), lineOf, "\n"); });
+}
 
 Binding defaultBindingFor(const wgsl::Resource& resource) {
   Binding binding = {.binding = resource.binding};
@@ -178,7 +222,9 @@ Result<ShaderStage> ShaderStage::resolve(const Device& device, wgsl::Stage stage
   REQUIRE(desc.constantCount <= kMaxConstants, "{} constants exceed the {} that a stage may have",
           desc.constantCount, kMaxConstants);
 
-  ShaderStage result = {.code = &module->code(), .omittedChecks = module->omittedChecks()};
+  ShaderStage result = {.code = &module->code(),
+                        .moduleLabel = module->copyLabel(),
+                        .omittedChecks = module->omittedChecks()};
   appendToKey(result.key, result.code->id);
   appendToKey(result.key, result.omittedChecks);
   result.index = entryPoint - result.code->module->entryPoints.data();
@@ -205,7 +251,8 @@ Result<ShaderStage> ShaderStage::resolve(const Device& device, wgsl::Stage stage
   }
 
   result.shader = wgsl::specialize(*result.code->module, *entryPoint, values);
-  REQUIRE(result.shader.error.empty(), "{}", result.shader.error);
+  REQUIRE(result.shader.error.empty(), "'{}' of {}: {}", entryPoint->name, *module,
+          result.shader.error);
   return result;
 }
 
@@ -218,22 +265,16 @@ WGPUShaderStage ShaderStage::visibility() const {
 Result<> ShaderStage::validateAgainst(const PipelineLayout& layout) const {
   const std::vector<wgsl::Resource>& resources = entryPoint().resources;
   for (const wgsl::Resource& resource : resources) {
-    TRY_WITHIN(validateResource(resource, visibility(), layout), "'{}' at @group({}) @binding({})",
-               resource.name, resource.group, resource.binding);
+    if (Result<> fits = validateResource(resource, visibility(), layout); !fits) {
+      return inResource(fits.takeError(), resource, layout);
+    }
   }
   for (const wgsl::TextureSampling& sampling : entryPoint().samplings) {
-    const Binding& texture = *findBinding(layout, resources[sampling.texture]);
-    const Binding& sampler = *findBinding(layout, resources[sampling.sampler]);
-    REQUIRE(sampler.samplerType != WGPUSamplerBindingType_Filtering ||
-                texture.kind != BindingKind::Texture ||
-                texture.sampleType == WGPUTextureSampleType_Float,
-            "the shader samples '{}', whose sampleType is {}, with the filtering sampler '{}'; "
-            "only Float can be filtered",
-            resources[sampling.texture].name, texture.sampleType, resources[sampling.sampler].name);
+    TRY(validateSampling(resources[sampling.texture], resources[sampling.sampler], layout));
   }
   REQUIRE(entryPoint().immediateSize <= layout.immediateSize(),
-          "the shader's immediate data takes {} bytes, but the layout's immediateSize is {}",
-          entryPoint().immediateSize, layout.immediateSize());
+          "the shader's immediate data takes {} bytes, but the immediateSize of {} is {}",
+          entryPoint().immediateSize, layout, layout.immediateSize());
   return {};
 }
 

@@ -6,6 +6,7 @@
 
 #include "pipelines/shader_module.h"
 #include "resources/binding.h"
+#include "resources/pipeline_name.h"
 
 namespace skua {
 
@@ -35,16 +36,21 @@ struct ShaderStage {
 
   const wgsl::EntryPoint& entryPoint() const { return *shader.entryPoint; }
   WGPUShaderStage visibility() const;
+  EntryPointName name() const { return {std::string(entryPoint().name), moduleLabel}; }
 
   // Whether `layout` gives the stage all that it uses.
   Result<> validateAgainst(const PipelineLayout& layout) const;
 
   Ref<const ShaderCode> code;
+  Label moduleLabel;
   WGPUSkuaShaderCheck omittedChecks = 0;
   size_t index = 0;  // Among the code's entry points.
   wgsl::Shader shader;
   std::string key;  // Equal for stages that are the same.
 };
+
+// Adds to the error of a pipeline which entry points it was to run.
+[[gnu::cold]] Error namingStages(Error error, std::span<const ShaderStage> stages);
 
 // The entry that an automatic layout has for a resource, with no visibility yet.
 Binding defaultBindingFor(const wgsl::Resource& resource);

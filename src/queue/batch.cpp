@@ -77,7 +77,10 @@ Result<> Batch::checkUnmapped(const SnatchGuard& guard) const {
   for (const Unsettled& each : unsettled_) {
     if (each.resource->type() == WGPUSkuaObjectType_Buffer) {
       // A destroy since the first look has unmapped the buffer too, which must not let it through.
-      TRY(availableRange(static_cast<const Buffer&>(*each.resource), guard));
+      TRY_WITHIN(availableRange(static_cast<const Buffer&>(*each.resource), guard), "{}",
+                 *std::find_if(steps_.begin(), steps_.end(), [&](const Step& step) {
+                    return &each < unsettled_.data() + step.unsettledEnd;
+                  })->commandBuffer);
     }
   }
   return {};

@@ -81,7 +81,8 @@ Result<Serial> beginMap(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint6
   TRY(validateUse(buffer.device(), &buffer, "the buffer",
                   mode == WGPUMapMode_Read ? WGPUBufferUsage_MapRead : WGPUBufferUsage_MapWrite));
   size = orRest(size, offset, buffer.size());
-  TRY(validateMapAlignment(offset, size));
+  TRY_WITHIN(validateMapAlignment(offset, size), "mapping {} bytes of {} for {}", size, buffer,
+             mapModeText(mode));
   TRY(validateRange(buffer, offset, size));
 
   QueueState& state = stateOf(buffer);

@@ -114,8 +114,9 @@ void pack(std::byte* to, const std::byte* data, const LinearLayout& layout, uint
 Result<> writeBuffer(Queue& queue, Buffer* buffer, uint64_t bufferOffset, const void* data,
                      size_t size) {
   TRY(validateUse(queue.device(), buffer, "buffer", WGPUBufferUsage_CopyDst));
-  REQUIRE((bufferOffset | size) % 4 == 0, "bufferOffset {} and size {} must be multiples of 4",
-          bufferOffset, size);
+  REQUIRE((bufferOffset | size) % 4 == 0,
+          "bufferOffset {} and size {} must be multiples of 4, to write to {}", bufferOffset, size,
+          *buffer);
   TRY(validateRange(*buffer, bufferOffset, size));
   REQUIRE_ARRAY(data, size);
   if (size <= kSmallWrite) {

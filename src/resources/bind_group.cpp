@@ -1,6 +1,8 @@
 #include "resources/bind_group.h"
 
 #include "device/device.h"
+#include "device/requirements.h"
+#include "resources/binding_text.h"
 #include "resources/buffer.h"
 #include "resources/sampler.h"
 #include "resources/texture_view.h"
@@ -13,23 +15,21 @@ Result<> validateBufferRange(const Device& device, const Binding& binding, const
   const WGPULimits& limits = device.limits();
   TRY(validateRange(buffer, offset, size));
   REQUIRE(size != 0, "the bound part of {} is empty", buffer);
-  REQUIRE(size >= binding.minBindingSize, "size {} is below the layout's minBindingSize {}", size,
-          binding.minBindingSize);
+  REQUIRE(size >= binding.minBindingSize,
+          "size {} is below the layout's minBindingSize {}, so {} is too small", size,
+          binding.minBindingSize,
+          size == buffer.size() ? toText(buffer) : format("the bound part of {}", buffer));
   if (binding.bufferType == WGPUBufferBindingType_Uniform) {
-    REQUIRE(size <= limits.maxUniformBufferBindingSize,
-            "size {} exceeds maxUniformBufferBindingSize {}", size,
-            limits.maxUniformBufferBindingSize);
-    REQUIRE(offset % limits.minUniformBufferOffsetAlignment == 0,
-            "offset {} is no multiple of minUniformBufferOffsetAlignment {}", offset,
-            limits.minUniformBufferOffsetAlignment);
+    REQUIRE(size <= limits.maxUniformBufferBindingSize, "size {} exceeds {}", size,
+            NamedLimit(device, &WGPULimits::maxUniformBufferBindingSize));
+    REQUIRE(offset % limits.minUniformBufferOffsetAlignment == 0, "offset {} is no multiple of {}",
+            offset, NamedLimit(device, &WGPULimits::minUniformBufferOffsetAlignment));
   } else {
-    REQUIRE(size <= limits.maxStorageBufferBindingSize,
-            "size {} exceeds maxStorageBufferBindingSize {}", size,
-            limits.maxStorageBufferBindingSize);
+    REQUIRE(size <= limits.maxStorageBufferBindingSize, "size {} exceeds {}", size,
+            NamedLimit(device, &WGPULimits::maxStorageBufferBindingSize));
     REQUIRE(size % 4 == 0, "size {} is no multiple of 4", size);
-    REQUIRE(offset % limits.minStorageBufferOffsetAlignment == 0,
-            "offset {} is no multiple of minStorageBufferOffsetAlignment {}", offset,
-            limits.minStorageBufferOffsetAlignment);
+    REQUIRE(offset % limits.minStorageBufferOffsetAlignment == 0, "offset {} is no multiple of {}",
+            offset, NamedLimit(device, &WGPULimits::minStorageBufferOffsetAlignment));
   }
   return {};
 }
@@ -38,9 +38,16 @@ Result<> validateSampledView(const Binding& binding, const TextureView& view) {
   const vk::Format& format = view.format();
   REQUIRE(std::has_single_bit(format.aspects),
           "{} has both depth and stencil; give it the aspect DepthOnly or StencilOnly", view);
-  REQUIRE(format.aspect(format.aspects).allows(binding.sampleType),
-          "the layout's sampleType is {}, but {} has the format {}, which is {}",
-          binding.sampleType, view, format.format, format.aspect(format.aspects).sampleType);
+  const auto suits = [&](const vk::Format& each) {
+    return each.aspect(each.aspects).allows(binding.sampleType);
+  };
+  const WGPUTextureSampleType best = format.aspect(format.aspects).sampleType;
+  const bool isUnfilterableToo =
+      best == WGPUTextureSampleType_Float || best == WGPUTextureSampleType_Depth;
+  REQUIRE(suits(format), "the layout's sampleType is {}, but {} has the format {}, which is {}{}{}",
+          binding.sampleType, view, format.format, best,
+          isUnfilterableToo ? " or UnfilterableFloat" : "",
+          withoutFeature(view.device(), format.format, suits));
   return {};
 }
 
@@ -86,15 +93,18 @@ Result<Ref<BindGroup>> BindGroup::create(Device& device, const WGPUBindGroupDesc
   TRY(validateUse(device, layout, "layout"));
   const std::span<const Binding> bindings = layout->bindings();
   REQUIRE_ARRAY(desc.entries, desc.entryCount);
-  REQUIRE(desc.entryCount == bindings.size(), "there are {} entries, but {} has {}",
-          desc.entryCount, *layout, bindings.size());
+  const std::span given(desc.entries, desc.entryCount);
+  if (given.size() != bindings.size()) [[unlikely]] {
+    return mismatchedEntries(*layout, given);
+  }
 
   SmallVector<const WGPUBindGroupEntry*, 16> entries;  // In the order of the bindings.
   entries.resize(bindings.size());
-  for (const WGPUBindGroupEntry& entry : std::span(desc.entries, desc.entryCount)) {
+  for (const WGPUBindGroupEntry& entry : given) {
     const std::optional<uint32_t> index = layout->setLayout().indexOf(entry.binding);
-    REQUIRE(index, "{} has no binding {}", *layout, entry.binding);
-    REQUIRE(!entries[*index], "binding {} appears twice", entry.binding);
+    if (!index || entries[*index]) [[unlikely]] {
+      return mismatchedEntries(*layout, given);
+    }
     entries[*index] = &entry;
   }
 
@@ -110,7 +120,8 @@ Result<Ref<BindGroup>> BindGroup::create(Device& device, const WGPUBindGroupDesc
   for (size_t i = 0; i < bindings.size(); ++i) {
     Result<bool> alive = group->bind(bindings[i], *entries[i], guard, descriptors[i]);
     if (!alive) {
-      return alive.takeError().within(format("binding {}", bindings[i].binding));
+      return inEntry(alive.takeError(), *layout, bindings[i], *entries[i],
+                     entries[i] - desc.entries);
     }
     needsSet &= *alive;
   }
@@ -151,6 +162,11 @@ void BindGroup::onHeldChanged() noexcept {
       each.releaseHold();
     });
   }
+}
+
+std::string BindGroup::name() const {
+  const bool needsOrigin = !isLabelled() && layout_ && layout_->hasName();
+  return needsOrigin ? format("{} for {}", Object::name(), *layout_) : Object::name();
 }
 
 Result<bool> BindGroup::bind(const Binding& binding, const WGPUBindGroupEntry& entry,

@@ -53,6 +53,7 @@ class BindGroup final : public HeldObject {
   std::span<const BufferBinding> buffers() const { return {buffers_.data(), buffers_.size()}; }
   std::span<const TextureBinding> textures() const { return {textures_.data(), textures_.size()}; }
   VkDescriptorSet set() const { return set_.handle; }
+  std::string name() const override;
 
  private:
   VulkanObject vulkanObject(const SnatchGuard&) const override {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "device/device.h"
+#include "device/requirements.h"
 #include "vulkan/enums.h"
 
 namespace skua {
@@ -128,18 +129,25 @@ Result<Ref<BindGroupLayout>> BindGroupLayout::create(Device& device,
                                                      const WGPUBindGroupLayoutDescriptor& desc) {
   TRY(validateChain(desc.nextInChain));
   REQUIRE_ARRAY(desc.entries, desc.entryCount);
-  REQUIRE(desc.entryCount <= device.limits().maxBindingsPerBindGroup,
-          "{} entries exceed maxBindingsPerBindGroup {}", desc.entryCount,
-          device.limits().maxBindingsPerBindGroup);
+  REQUIRE(desc.entryCount <= device.limits().maxBindingsPerBindGroup, "{} entries exceed {}",
+          desc.entryCount, NamedLimit(device, &WGPULimits::maxBindingsPerBindGroup));
   std::vector<Binding> bindings;
-  for (const WGPUBindGroupLayoutEntry& entry : std::span(desc.entries, desc.entryCount)) {
-    Result<Binding> binding = toBinding(entry);
+  for (size_t i = 0; i < desc.entryCount; ++i) {
+    Result<Binding> binding = toBinding(desc.entries[i]);
     if (!binding) {
-      return binding.takeError().within(format("binding {}", entry.binding));
+      return binding.takeError().within(
+          format("entries[{}], binding {}", i, desc.entries[i].binding));
     }
     bindings.push_back(*binding);
   }
-  return create(device, std::move(bindings), 0, desc.label);
+  Result<Ref<BindGroupLayout>> layout = create(device, std::move(bindings), 0, desc.label);
+  if (!layout) {
+    return layout.takeError().withNotes([&] {
+      return "the entries are for the bindings " +
+             listText(desc.entryCount, [&](size_t i) { return desc.entries[i].binding; });
+    });
+  }
+  return layout;
 }
 
 Result<Ref<BindGroupLayout>> BindGroupLayout::create(Device& device, std::vector<Binding> bindings,
@@ -153,13 +161,22 @@ Result<Ref<BindGroupLayout>> BindGroupLayout::create(Device& device, std::vector
   }
   BindingCounts counts;
   counts.add(bindings);
-  TRY(counts.validate(device.limits()));
+  TRY(counts.validate(device));
 
   auto layout = makeRef<BindGroupLayout>(device, WGPUBindGroupLayoutDescriptor{.label = label});
   TRY_ASSIGN(layout->setLayout_, SetLayout::intern(device, std::move(bindings)));
   layout->exclusivePipeline_ = exclusivePipeline;
   layout->passOnLabel();
   return layout;
+}
+
+std::string BindGroupLayout::name() const {
+  if (!pipeline_) {
+    return Object::name();
+  }
+  const std::string origin = format("the {}layout of group {} of {}",
+                                    isAutomatic() ? "automatic " : "", groupIndex_, *pipeline_);
+  return isLabelled() ? format("{} ({})", Object::name(), origin) : origin;
 }
 
 }  // namespace skua

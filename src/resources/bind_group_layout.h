@@ -8,6 +8,7 @@
 
 #include "device/object.h"
 #include "resources/binding.h"
+#include "resources/pipeline_name.h"
 #include "vulkan/descriptors.h"
 
 namespace skua {
@@ -69,6 +70,15 @@ class BindGroupLayout final : public Object {
   SetLayout& setLayout() const { return *setLayout_; }
   std::span<const Binding> bindings() const { return setLayout_->bindings(); }
   LayoutKey key() const { return {setLayout_.get(), exclusivePipeline_}; }
+  bool isAutomatic() const { return exclusivePipeline_ != 0; }
+
+  // For a layout that getBindGroupLayout returns, before another thread can see it.
+  void setOrigin(Ref<const PipelineName> pipeline, uint32_t groupIndex) {
+    pipeline_ = std::move(pipeline);
+    groupIndex_ = groupIndex;
+  }
+  uint32_t groupIndex() const { return groupIndex_; }
+  std::string name() const override;
 
  private:
   VulkanObject vulkanObject(const SnatchGuard&) const override {
@@ -79,6 +89,8 @@ class BindGroupLayout final : public Object {
 
   Ref<SetLayout> setLayout_;
   uint64_t exclusivePipeline_ = 0;
+  Ref<const PipelineName> pipeline_;
+  uint32_t groupIndex_ = 0;
 };
 
 }  // namespace skua

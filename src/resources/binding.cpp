@@ -1,6 +1,7 @@
 #include "resources/binding.h"
 
 #include "device/device.h"
+#include "device/requirements.h"
 
 namespace skua {
 namespace {
@@ -112,13 +113,14 @@ Result<Binding> toBinding(const WGPUBindGroupLayoutEntry& entry) {
 }
 
 Result<> validate(const Device& device, const Binding& binding) {
-  REQUIRE(binding.binding < device.limits().maxBindingsPerBindGroup,
-          "its number must be below maxBindingsPerBindGroup {}",
-          device.limits().maxBindingsPerBindGroup);
+  REQUIRE(binding.binding < device.limits().maxBindingsPerBindGroup, "its number must be below {}",
+          NamedLimit(device, &WGPULimits::maxBindingsPerBindGroup));
   REQUIRE(!(binding.visibility & ~kAllShaderStage), "visibility {:#x} has unknown bits",
           binding.visibility);
   REQUIRE(!(binding.visibility & WGPUShaderStage_Vertex) || !(binding.usage() & kWritableStorage),
-          "writable storage cannot be visible to the vertex stage");
+          "visibility is {}, but writable storage cannot be visible to the vertex stage; read-only "
+          "storage can",
+          shaderStageText(binding.visibility));
   if (binding.multisampled) {
     REQUIRE(binding.viewDimension == WGPUTextureViewDimension_2D,
             "viewDimension is {}, but a multisampled texture must be 2D", binding.viewDimension);
@@ -130,8 +132,11 @@ Result<> validate(const Device& device, const Binding& binding) {
                 binding.viewDimension != WGPUTextureViewDimension_CubeArray,
             "a storage texture cannot have the viewDimension {}", binding.viewDimension);
     TRY_ASSIGN(const vk::Format* format, device.findFormat(binding.format));
-    REQUIRE(format->allowsStorage(binding.access), "the format {} does not allow {} storage access",
-            binding.format, binding.access);
+    REQUIRE(format->allowsStorage(binding.access),
+            "the format {} does not allow {} storage access{}", binding.format, binding.access,
+            withoutFeature(device, binding.format, [&](const vk::Format& better) {
+              return better.allowsStorage(binding.access);
+            }));
   }
   return {};
 }
@@ -164,28 +169,30 @@ void BindingCounts::add(std::span<const Binding> bindings) {
   }
 }
 
-Result<> BindingCounts::validate(const WGPULimits& limits) const {
+Result<> BindingCounts::validate(const Device& device) const {
+  const WGPULimits& limits = device.limits();
   REQUIRE(dynamicUniformBuffers_ <= limits.maxDynamicUniformBuffersPerPipelineLayout,
-          "{} dynamic uniform buffers exceed maxDynamicUniformBuffersPerPipelineLayout {}",
-          dynamicUniformBuffers_, limits.maxDynamicUniformBuffersPerPipelineLayout);
+          "{} dynamic uniform buffers exceed {}", dynamicUniformBuffers_,
+          NamedLimit(device, &WGPULimits::maxDynamicUniformBuffersPerPipelineLayout));
   REQUIRE(dynamicStorageBuffers_ <= limits.maxDynamicStorageBuffersPerPipelineLayout,
-          "{} dynamic storage buffers exceed maxDynamicStorageBuffersPerPipelineLayout {}",
-          dynamicStorageBuffers_, limits.maxDynamicStorageBuffersPerPipelineLayout);
+          "{} dynamic storage buffers exceed {}", dynamicStorageBuffers_,
+          NamedLimit(device, &WGPULimits::maxDynamicStorageBuffersPerPipelineLayout));
   for (uint32_t index = 0; index < stages_.size(); ++index) {
     const Stage& stage = stages_[index];
     const struct {
       const char* name;
       uint32_t count;
-      uint32_t limit;
+      uint32_t WGPULimits::*limit;
     } rules[] = {
-        {"UniformBuffers", stage.uniformBuffers, limits.maxUniformBuffersPerShaderStage},
-        {"StorageBuffers", stage.storageBuffers, limits.maxStorageBuffersPerShaderStage},
-        {"Samplers", stage.samplers, limits.maxSamplersPerShaderStage},
-        {"SampledTextures", stage.sampledTextures, limits.maxSampledTexturesPerShaderStage},
-        {"StorageTextures", stage.storageTextures, limits.maxStorageTexturesPerShaderStage}};
+        {"uniform buffers", stage.uniformBuffers, &WGPULimits::maxUniformBuffersPerShaderStage},
+        {"storage buffers", stage.storageBuffers, &WGPULimits::maxStorageBuffersPerShaderStage},
+        {"samplers", stage.samplers, &WGPULimits::maxSamplersPerShaderStage},
+        {"sampled textures", stage.sampledTextures, &WGPULimits::maxSampledTexturesPerShaderStage},
+        {"storage textures", stage.storageTextures, &WGPULimits::maxStorageTexturesPerShaderStage}};
     for (const auto& rule : rules) {
-      REQUIRE(rule.count <= rule.limit, "the {} stage takes {} slots of max{}PerShaderStage {}",
-              shaderStageText(WGPUShaderStage{1} << index), rule.count, rule.name, rule.limit);
+      REQUIRE(rule.count <= limits.*rule.limit, "the {} stage has {} {}, over {}",
+              shaderStageText(WGPUShaderStage{1} << index), rule.count, rule.name,
+              NamedLimit(device, rule.limit));
     }
   }
   return {};

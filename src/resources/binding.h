@@ -50,7 +50,7 @@ Result<> validate(const Device& device, const Binding& binding);
 class BindingCounts {
  public:
   void add(std::span<const Binding> bindings);
-  Result<> validate(const WGPULimits& limits) const;
+  Result<> validate(const Device& device) const;
 
  private:
   struct Stage {

@@ -4,6 +4,7 @@
 
 #include "base/undo.h"
 #include "device/device.h"
+#include "device/requirements.h"
 
 namespace skua {
 namespace {
@@ -24,9 +25,8 @@ Result<> validate(const Device& device, const WGPUBufferDescriptor& desc) {
           "usage is {}, but MapRead goes only with CopyDst", bufferUsageText(desc.usage));
   REQUIRE(allowsOnly(WGPUBufferUsage_MapWrite, WGPUBufferUsage_CopySrc),
           "usage is {}, but MapWrite goes only with CopySrc", bufferUsageText(desc.usage));
-  REQUIRE(desc.size <= device.limits().maxBufferSize,
-          "size {} exceeds maxBufferSize {}; the adapter allows {}, if requiredLimits asks for it",
-          desc.size, device.limits().maxBufferSize, device.adapter().limits().maxBufferSize);
+  REQUIRE(desc.size <= device.limits().maxBufferSize, "size {} exceeds {}", desc.size,
+          NamedLimit(device, &WGPULimits::maxBufferSize));
   return {};
 }
 

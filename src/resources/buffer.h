@@ -47,6 +47,10 @@ class Buffer final : public Resource {
   Buffer(Device& device, const WGPUBufferDescriptor& desc);
   ~Buffer() override;
 
+  std::string name() const override {
+    return isLabelled() ? Object::name() : format("unlabelled {}-byte buffer", size_);
+  }
+
   uint64_t size() const { return size_; }
   WGPUBufferUsage usage() const { return usage_; }
   bool isMappable() const { return usage_ & (WGPUBufferUsage_MapRead | WGPUBufferUsage_MapWrite); }

@@ -3,6 +3,7 @@
 #include "base/math.h"
 #include "base/undo.h"
 #include "device/device.h"
+#include "device/requirements.h"
 
 namespace skua {
 namespace {
@@ -21,8 +22,7 @@ Result<VkQueryPipelineStatisticFlags> statisticsOf(const Device& device,
           "the type SkuaPipelineStatistics and a chained WGPUSkuaQuerySetStatistics go together");
   VkQueryPipelineStatisticFlags flags = 0;
   if (given) {
-    REQUIRE(device.has(WGPUFeatureName_SkuaPipelineStatistics),
-            "statistics queries need the feature SkuaPipelineStatistics");
+    REQUIRE_FEATURE(device, true, SkuaPipelineStatistics, "statistics queries need");
     REQUIRE(given->statistics != 0 && given->statistics >> std::size(kStatistics) == 0,
             "the statistics {:#x} are empty or have unknown bits", given->statistics);
     for (const uint32_t bit : SetBits(static_cast<uint32_t>(given->statistics))) {
@@ -42,8 +42,8 @@ VkQueryType poolTypeOf(WGPUQueryType type) {
 Result<Ref<QuerySet>> QuerySet::create(Device& device, const WGPUQuerySetDescriptor& desc) {
   TRY(validateChain(desc.nextInChain, {WGPUSType_SkuaQuerySetStatistics}));
   REQUIRE_KNOWN(desc.type);
-  REQUIRE(desc.type != WGPUQueryType_Timestamp || device.has(WGPUFeatureName_TimestampQuery),
-          "timestamp queries need the feature TimestampQuery");
+  REQUIRE_FEATURE(device, desc.type == WGPUQueryType_Timestamp, TimestampQuery,
+                  "timestamp queries need");
   REQUIRE(desc.count <= kMaxCount, "count {} exceeds {}", desc.count, kMaxCount);
   auto set = makeRef<QuerySet>(device, desc);
   TRY_ASSIGN(set->statistics_, statisticsOf(device, desc));
@@ -57,6 +57,10 @@ QuerySet::QuerySet(Device& device, const WGPUQuerySetDescriptor& desc)
       count_(desc.count) {}
 
 QuerySet::~QuerySet() { freeNow(); }
+
+std::string QuerySet::name() const {
+  return isLabelled() ? Object::name() : format("unlabelled {} query set", queryType_);
+}
 
 Result<uint64_t> QuerySet::allocate() {
   TRY_ASSIGN(const vk::BufferRange shadow,

@@ -31,6 +31,8 @@ class QuerySet final : public Resource {
   // Of one query.
   uint64_t resultSize() const { return kValueSize * std::max(std::popcount(statistics_), 1); }
 
+  std::string name() const override;
+
   const RawQuerySet* raw(const SnatchGuard& guard) const { return raw_.get(guard); }
 
   // Under the queue-state lock. Returns whether the shadow buffer has yet to be cleared.

@@ -31,8 +31,11 @@ Result<> validate(const WGPUSamplerDescriptor& desc) {
           desc.lodMinClamp);
   REQUIRE(desc.maxAnisotropy >= 1, "maxAnisotropy is 0, but must be at least 1");
   REQUIRE(desc.maxAnisotropy == 1 || linearFilterCount(desc) == 3,
-          "maxAnisotropy is {}, so magFilter, minFilter and mipmapFilter must all be Linear",
-          desc.maxAnisotropy);
+          "maxAnisotropy is {}, so magFilter, minFilter and mipmapFilter must all be Linear, but "
+          "they are {}, {} and {}",
+          desc.maxAnisotropy, orDefault(desc.magFilter, WGPUFilterMode_Nearest),
+          orDefault(desc.minFilter, WGPUFilterMode_Nearest),
+          orDefault(desc.mipmapFilter, WGPUMipmapFilterMode_Nearest));
   return {};
 }
 

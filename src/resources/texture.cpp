@@ -1,6 +1,7 @@
 #include "resources/texture.h"
 
 #include "device/device.h"
+#include "device/requirements.h"
 #include "vulkan/enums.h"
 
 namespace skua {
@@ -14,24 +15,25 @@ Result<> validateSize(const Device& device, const WGPUTextureDescriptor& desc,
   uint32_t longest = 1;  // Of the sides that mip levels halve.
   switch (desc.dimension) {
     case WGPUTextureDimension_1D:
-      REQUIRE(width <= limits.maxTextureDimension1D, "width {} exceeds maxTextureDimension1D {}",
-              width, limits.maxTextureDimension1D);
+      REQUIRE(width <= limits.maxTextureDimension1D, "width {} exceeds {}", width,
+              NamedLimit(device, &WGPULimits::maxTextureDimension1D));
       REQUIRE(height == 1 && depth == 1, "size is {}, but a 1D texture has one row", desc.size);
       REQUIRE(format.isColor() && !format.isCompressed(), "a 1D texture cannot have the format {}",
               desc.format);
       break;
     case WGPUTextureDimension_3D:
       longest = std::max({width, height, depth});
-      REQUIRE(longest <= limits.maxTextureDimension3D, "size {} exceeds maxTextureDimension3D {}",
-              desc.size, limits.maxTextureDimension3D);
-      REQUIRE(format.allows3D, "a 3D texture cannot have the format {}", desc.format);
+      REQUIRE(longest <= limits.maxTextureDimension3D, "size {} exceeds {}", desc.size,
+              NamedLimit(device, &WGPULimits::maxTextureDimension3D));
+      REQUIRE(format.allows3D, "a 3D texture cannot have the format {}{}", desc.format,
+              withoutFeature(device, desc.format, &vk::Format::allows3D));
       break;
     default:
       longest = std::max(width, height);
-      REQUIRE(longest <= limits.maxTextureDimension2D, "size {} exceeds maxTextureDimension2D {}",
-              desc.size, limits.maxTextureDimension2D);
-      REQUIRE(depth <= limits.maxTextureArrayLayers, "{} layers exceed maxTextureArrayLayers {}",
-              depth, limits.maxTextureArrayLayers);
+      REQUIRE(longest <= limits.maxTextureDimension2D, "size {} exceeds {}", desc.size,
+              NamedLimit(device, &WGPULimits::maxTextureDimension2D));
+      REQUIRE(depth <= limits.maxTextureArrayLayers, "{} layers exceed {}", depth,
+              NamedLimit(device, &WGPULimits::maxTextureArrayLayers));
   }
   REQUIRE(width % format.blockWidth == 0 && height % format.blockHeight == 0,
           "size {} is no whole number of the {}x{} blocks of {}", desc.size, format.blockWidth,
@@ -64,11 +66,17 @@ Result<> validateUsage(const Object& object, WGPUTextureUsage has, WGPUTextureUs
   return {};
 }
 
-Result<> validateUsageOfFormat(WGPUTextureUsage usage, const vk::Format& format) {
+Result<> validateUsageOfFormat(const Device& device, WGPUTextureUsage usage,
+                               const vk::Format& format) {
+  const auto allowsStorage = [](const vk::Format& each) {
+    return each.storageWrite || each.storageRead;
+  };
   REQUIRE(!(usage & WGPUTextureUsage_RenderAttachment) || format.renderable,
-          "usage has RenderAttachment, but the format {} is not renderable", format.format);
-  REQUIRE(!(usage & WGPUTextureUsage_StorageBinding) || format.storageWrite || format.storageRead,
-          "usage has StorageBinding, which the format {} does not allow", format.format);
+          "usage has RenderAttachment, but the format {} is not renderable{}", format.format,
+          withoutFeature(device, format.format, &vk::Format::renderable));
+  REQUIRE(!(usage & WGPUTextureUsage_StorageBinding) || allowsStorage(format),
+          "usage has StorageBinding, which the format {} does not allow{}", format.format,
+          withoutFeature(device, format.format, allowsStorage));
   return {};
 }
 
@@ -93,14 +101,18 @@ Result<> Texture::validate(const Device& device, const WGPUTextureDescriptor& de
       orDefault(desc.dimension, WGPUTextureDimension_2D) == WGPUTextureDimension_2D &&
       desc.mipLevelCount == 1 && desc.size.depthOrArrayLayers == 1;
   if (desc.sampleCount > 1) {
-    REQUIRE(isOne2DImage, "a multisampled texture must be 2D, with one mip level and one layer");
+    REQUIRE(isOne2DImage,
+            "a multisampled texture must be 2D, with one mip level and one layer, but size is {} "
+            "and mipLevelCount is {}",
+            desc.size, desc.mipLevelCount);
     REQUIRE(isAttachment && !(desc.usage & WGPUTextureUsage_StorageBinding),
             "usage is {}, but a multisampled texture needs RenderAttachment and cannot have "
             "StorageBinding",
             textureUsageText(desc.usage));
-    REQUIRE(format->multisample, "the format {} cannot be multisampled", desc.format);
+    REQUIRE(format->multisample, "the format {} cannot be multisampled{}", desc.format,
+            withoutFeature(device, desc.format, &vk::Format::multisample));
   }
-  TRY(validateUsageOfFormat(desc.usage, *format));
+  TRY(validateUsageOfFormat(device, desc.usage, *format));
   REQUIRE(!isAttachment || desc.dimension != WGPUTextureDimension_1D,
           "a 1D texture cannot have the usage RenderAttachment");
   if (desc.usage & WGPUTextureUsage_TransientAttachment) {
@@ -159,6 +171,11 @@ Texture::Texture(Device& device, const WGPUTextureDescriptor& desc)
       restingLayout_(restingLayoutFor(desc.usage)) {}
 
 Texture::~Texture() { freeNow(); }
+
+std::string Texture::name() const {
+  return isLabelled() ? Object::name()
+                      : skua::format("unlabelled {} {} texture", size_, formatName_);
+}
 
 Result<uint64_t> Texture::allocate() {
   VkImageCreateFlags flags = viewableAsSrgbPair_ ? VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT : 0;

@@ -48,6 +48,7 @@ class Texture final : public Resource {
   ~Texture() override;
 
   // These hold for an invalid texture too.
+  std::string name() const override;
   WGPUTextureUsage usage() const { return usage_; }
   WGPUTextureDimension dimension() const { return dimension_; }
   const WGPUExtent3D& size() const { return size_; }
@@ -104,6 +105,7 @@ class Texture final : public Resource {
 Result<> validateUsage(const Object& object, WGPUTextureUsage has, WGPUTextureUsage needs);
 
 // The rules that a format allows the usages, which textures and views share.
-Result<> validateUsageOfFormat(WGPUTextureUsage usage, const vk::Format& format);
+Result<> validateUsageOfFormat(const Device& device, WGPUTextureUsage usage,
+                               const vk::Format& format);
 
 }  // namespace skua

@@ -1,6 +1,7 @@
 #include "resources/texture_view.h"
 
 #include "device/device.h"
+#include "device/requirements.h"
 #include "vulkan/enums.h"
 
 namespace skua {
@@ -77,7 +78,7 @@ Result<> TextureView::resolveFormat(const WGPUTextureViewDescriptor& desc) {
   REQUIRE(!(texture.usage() & WGPUTextureUsage_TransientAttachment) || usage_ == texture.usage(),
           "usage is {}, but a view of the transient {} must have all of its usages",
           textureUsageText(usage_), texture);
-  return validateUsageOfFormat(usage_, *format_);
+  return validateUsageOfFormat(device(), usage_, *format_);
 }
 
 Result<> TextureView::resolveSwizzle(const WGPUTextureViewDescriptor& desc) {
@@ -95,8 +96,7 @@ Result<> TextureView::resolveSwizzle(const WGPUTextureViewDescriptor& desc) {
       swizzle_[i] = vk::toVulkan(swizzle);
     }
   }
-  REQUIRE(!isSwizzled() || device().has(WGPUFeatureName_TextureComponentSwizzle),
-          "a swizzle needs the feature TextureComponentSwizzle");
+  REQUIRE_FEATURE(device(), isSwizzled(), TextureComponentSwizzle, "a swizzle needs");
   return {};
 }
 

@@ -14,6 +14,8 @@ class TextureView final : public Object {
   TextureView(Texture& texture, const WGPUTextureViewDescriptor& desc);
   ~TextureView() override { texture_->releaseHold(); }
 
+  std::string name() const override { return skua::format("{} of {}", Object::name(), *texture_); }
+
   Texture& texture() const { return *texture_; }
   const vk::Format& format() const { return *format_; }
   WGPUTextureViewDimension dimension() const { return dimension_; }

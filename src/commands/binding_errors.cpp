@@ -1,0 +1,87 @@
+#include "commands/binding_errors.h"
+
+#include "device/requirements.h"
+#include "resources/binding_text.h"
+#include "resources/buffer.h"
+
+namespace skua {
+
+Error wrongOffsetCount(const BindGroup* group, size_t count) {
+  if (!group) {
+    return makeError(ErrorKind::Validation,
+                     "there are {} dynamic offsets, but the group takes 0, since it is null",
+                     count);
+  }
+  std::vector<uint32_t> dynamic;
+  for (const BufferBinding& binding : group->buffers()) {
+    if (binding.hasDynamicOffset) {
+      dynamic.push_back(binding.binding);
+    }
+  }
+  return makeError(ErrorKind::Validation,
+                   "there are {} dynamic offsets, but the group takes {}: in {}, the bindings with "
+                   "hasDynamicOffset are [{}]",
+                   count, dynamic.size(), group->layout(),
+                   listText(dynamic.size(), [&](size_t i) { return dynamic[i]; }));
+}
+
+Error misalignedOffset(const BufferBinding& binding, size_t index, uint32_t offset) {
+  const NamedLimit alignment(binding.buffer->device(),
+                             binding.usage == kConstant
+                                 ? &WGPULimits::minUniformBufferOffsetAlignment
+                                 : &WGPULimits::minStorageBufferOffsetAlignment);
+  return makeError(
+      ErrorKind::Validation,
+      "dynamicOffsets[{}]: the dynamic offset {} of binding {}, in {}, is no multiple of {}", index,
+      offset, binding.binding, *binding.buffer, alignment);
+}
+
+Error offsetOutOfRange(const BufferBinding& binding, size_t index, uint32_t offset) {
+  const uint64_t room = binding.buffer->size() - binding.offset - binding.size;
+  return validateRange(*binding.buffer, binding.offset + offset, binding.size)
+      .takeError()
+      .within(format("dynamicOffsets[{}]: binding {} with the dynamic offset {}", index,
+                     binding.binding, offset))
+      .withNotes([&] {
+        return format(
+            "the bind group's entry has the offset {} and the size {}, which leaves {} bytes to "
+            "move in{}",
+            binding.offset, binding.size, room,
+            room == 0 ? "; give the entry the size of one element, since by default it reaches the "
+                        "end of the buffer"
+                      : "");
+      });
+}
+
+Error unsuitableGroup(const Pipeline& pipeline, uint32_t index, const BindGroup* group) {
+  const PipelineLayout& layout = pipeline.layout();
+  const std::span<const Binding> needed = layout.group(index)->bindings();
+  if (!group) {
+    return makeError(ErrorKind::Validation,
+                     "{} needs a bind group at index {}, with the bindings [{}]", pipeline, index,
+                     listText(needed.size(), [&](size_t i) { return needed[i].binding; }));
+  }
+
+  const LayoutKey& given = group->layoutKey();
+  const bool entriesDiffer = given.setLayout != layout.key(index).setLayout;
+  Error error = makeError(ErrorKind::Validation, "{}, at index {}, does not suit {}: {}", *group,
+                          index, pipeline,
+                          entriesDiffer ? "their layouts' entries differ"
+                                        : "an automatic layout goes only with its own pipeline");
+  return std::move(error).withNotes([&] {
+    std::string notes = format("the group's layout is {}\nthe pipeline's is {}", group->layout(),
+                               layout.nameOfGroup(index));
+    if (entriesDiffer) {
+      notes += "\n" + differencesText(group->layout().bindings(), needed);
+    }
+    if (given.exclusivePipeline != layout.key(index).exclusivePipeline) {
+      notes += format(
+          "\nmake the group with this pipeline's getBindGroupLayout({}); pipelines can share a "
+          "group only through an explicit layout, never an automatic one",
+          index);
+    }
+    return notes;
+  });
+}
+
+}  // namespace skua
