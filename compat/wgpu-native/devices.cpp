@@ -48,7 +48,8 @@ void wgpuSetLogCallback(WGPULogCallback callback, void* userdata) {
   const auto passOn = [](WGPUSkuaLogLevel level, WGPUStringView message, void* theirs, void* data) {
     reinterpret_cast<WGPULogCallback>(theirs)(as<WGPULogLevel>(level), message, data);
   };
-  wgpuSkuaSetLogCallback(callback ? +passOn : nullptr, reinterpret_cast<void*>(callback), userdata);
+  void* code = reinterpret_cast<void*>(callback);
+  setLogSink({callback ? +passOn : nullptr, code, userdata, code});
 }
 
 void wgpuSetLogLevel(WGPULogLevel level) { wgpuSkuaSetLogLevel(as<WGPUSkuaLogLevel>(level)); }

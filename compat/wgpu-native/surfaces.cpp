@@ -27,9 +27,11 @@ WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface surface, WGPUAdapter adapter,
   if (status == WGPUStatus_Success) {
     // The core has made this array for the caller alone.
     auto* formats = const_cast<WGPUTextureFormat*>(capabilities->formats);
-    std::stable_partition(formats, formats + capabilities->formatCount, [](WGPUTextureFormat format) {
-      return format == WGPUTextureFormat_BGRA8UnormSrgb || format == WGPUTextureFormat_RGBA8UnormSrgb;
-    });
+    std::stable_partition(formats, formats + capabilities->formatCount,
+                          [](WGPUTextureFormat format) {
+                            return format == WGPUTextureFormat_BGRA8UnormSrgb ||
+                                   format == WGPUTextureFormat_RGBA8UnormSrgb;
+                          });
   }
   return status;
 }

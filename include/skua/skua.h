@@ -84,7 +84,7 @@ typedef struct WGPUSkuaObjectTally {
   uint64_t count;
 } WGPUSkuaObjectTally;
 
-/* A buffer, texture or query set that the program can still use. */
+/* A buffer, texture or query set that counts in liveBytes. */
 typedef struct WGPUSkuaResourceInfo {
   WGPUSkuaObjectType type;
   WGPUStringView label;
@@ -93,10 +93,11 @@ typedef struct WGPUSkuaResourceInfo {
 
 typedef struct WGPUSkuaMemoryReport {
   WGPUChainedStruct* nextInChain;
-  /* Held by buffers, textures and query sets that the program can still use: they are not
-   * destroyed, and it has a handle to them or to a view, bind group or bundle of them. */
+  /* Held by buffers, textures and query sets, other than those that count in the next field. */
   uint64_t liveBytes;
-  /* Held by destroyed or released ones that commands, or a call on another thread, still need. */
+  /* Held by destroyed ones that the GPU, or a call on another thread, may still be using; and by
+   * released ones that work on the queue uses. A resource is released once the program has no
+   * handle to it, nor to a view, bind group or bundle of it. */
   uint64_t awaitingGPUBytes;
   /* Taken from the driver: the two above, staging memory, and free room in blocks. */
   uint64_t reservedBytes;

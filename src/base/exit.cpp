@@ -20,7 +20,7 @@ constexpr Nanoseconds kCompilePatience = 30 * kSecond;
 
 // A destructor can wait for a callback without calling the library. When the process is still there
 // after this long, the threads assume that one does.
-constexpr Nanoseconds kExitGrace = kSecond;
+constexpr Nanoseconds kExitGrace = 3 * kSecond;
 
 enum class ExitStage : uint8_t { Running, Finishing, Stopped, Resumed };
 
@@ -29,10 +29,14 @@ struct ExitState {
   std::atomic<ExitStage> stage{ExitStage::Running};
   std::atomic<Nanoseconds> graceEnd{0};
   std::atomic<bool> inheritedVulkan{false};
+  std::atomic<bool> hasDriverExited{false};
   std::atomic<uint32_t> lastSteps{0};
 
   std::mutex mutex;  // Held only with signals blocked, or by the exit handler.
   IntrusiveList<ExitGate> gates;
+
+  // A fork() takes it too. Were another thread inside atexit() then, the child could never exit.
+  std::mutex registering;
 };
 constinit ExitState exitState;
 
@@ -108,6 +112,7 @@ namespace {
 // which keeps it near the front with few entries.
 void registerAgain(std::atomic<uint64_t>& events) {
   if (std::has_single_bit(events.fetch_add(1, std::memory_order_relaxed) + 1)) {
+    const std::lock_guard lock(exitState.registering);
     std::atexit(ExitHandler::run);
   }
 }
@@ -121,6 +126,9 @@ void watchMainThread() {
     thread_local const Sentinel sentinel;
   }
 }
+
+// The main thread may never call the library, but it is usually the one that loads it.
+[[gnu::constructor]] void watchLoadingThread() { watchMainThread(); }
 
 void startForkedChild() {
   new (&exitState) ExitState;
@@ -141,9 +149,11 @@ void resumeThreads() {
 
 void watchForExit() noexcept {
   static std::atomic<uint64_t> calls{0};
-  static std::atomic<bool> watchesForks{false};
-  if (!watchesForks.exchange(true)) {
+  static std::atomic<bool> hasBeenCalled{false};
+  if (!hasBeenCalled.exchange(true)) {
     callInForkedChildren(startForkedChild);
+    callAroundForks([] { exitState.registering.lock(); }, [] { exitState.registering.unlock(); });
+    std::atexit([] { exitState.hasDriverExited = true; });
   }
   exitState.inheritedVulkan = false;
   registerAgain(calls);
@@ -151,6 +161,8 @@ void watchForExit() noexcept {
 }
 
 bool isExiting() noexcept { return exitState.stage != ExitStage::Running; }
+
+bool hasDriverExited() noexcept { return exitState.hasDriverExited; }
 
 bool isExitingForkedChild() noexcept { return isExiting() && exitState.inheritedVulkan; }
 

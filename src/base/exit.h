@@ -27,6 +27,9 @@ void watchForExit() noexcept;
 
 bool isExiting() noexcept;
 
+// Whether exit() has got as far as the destructors that the driver registered when it was loaded.
+bool hasDriverExited() noexcept;
+
 // Whether this is the exiting child of a fork(), whose Vulkan objects are its parent's. The threads
 // and the driver that their release would wait for do not exist here.
 bool isExitingForkedChild() noexcept;

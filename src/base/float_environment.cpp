@@ -1,12 +1,16 @@
 #include "base/float_environment.h"
 
 #include <cfenv>
-#include <cstdint>
+#include <utility>
 
 namespace skua {
 namespace {
 
 #ifdef __x86_64__
+
+using detail::kDefaultSse;
+using detail::kDefaultX87;
+using detail::kFloatFlags;
 
 // On x86-64, fegetenv and fesetenv move the whole state of the x87 unit, which takes longer than
 // most API calls. This reads the three registers that matter, and writes only those that differ.
@@ -14,7 +18,7 @@ class FloatState {
  public:
   void saveAndReset() {
     read();
-    if ((sse_ & ~kFlags) != kDefaultSse) {
+    if ((sse_ & ~kFloatFlags) != kDefaultSse) {
       writeSse(kDefaultSse);
     }
     if (x87Control_ != kDefaultX87) {
@@ -28,16 +32,13 @@ class FloatState {
     if (current.sse_ != sse_) {
       writeSse(sse_);
     }
-    if (current.x87Control_ != x87Control_ || ((current.x87Status_ ^ x87Status_) & kFlags) != 0) {
+    if (current.x87Control_ != x87Control_ ||
+        ((current.x87Status_ ^ x87Status_) & kFloatFlags) != 0) {
       writeX87(x87Control_, x87Status_);
     }
   }
 
  private:
-  static constexpr uint32_t kFlags = 0x3F;  // The exceptions that have occurred, in either unit.
-  static constexpr uint32_t kDefaultSse = 0x1F80;
-  static constexpr uint16_t kDefaultX87 = 0x037F;
-
   void read() {
     asm volatile("stmxcsr %0; fnstcw %1; fnstsw %2"
                  : "=m"(sse_), "=m"(x87Control_), "=m"(x87Status_));
@@ -50,7 +51,7 @@ class FloatState {
     uint16_t words[14];
     asm volatile("fnstenv %0" : "=m"(words));
     words[0] = control;
-    words[2] = static_cast<uint16_t>((words[2] & ~kFlags) | (status & kFlags));
+    words[2] = static_cast<uint16_t>((words[2] & ~kFloatFlags) | (status & kFloatFlags));
     asm volatile("fldenv %0" : : "m"(words));
   }
 
@@ -75,55 +76,34 @@ class FloatState {
 
 #endif
 
-}  // namespace
-
-// Which of its two environments a thread is in.
-struct FloatSwitch {
-  void toDefault() {
-    host.saveAndReset();
-    isDefault = true;
-  }
-
-  void toHost() {
-    host.restore();
-    isDefault = false;
-  }
-
-  FloatState host;
-  bool isDefault = false;
-};
-
-namespace {
-
-thread_local FloatSwitch floatSwitch;
+// While the thread is switched to the default environment, this is the application's.
+thread_local FloatState hostFloats;
+thread_local bool isSwitched = false;
 
 }  // namespace
 
-DefaultFloatScope::DefaultFloatScope() noexcept : entered_(&floatSwitch) {
-  if (entered_->isDefault) {
-    entered_ = nullptr;
-  } else {
-    entered_->toDefault();
+bool detail::switchToDefaultFloats() noexcept {
+  if (std::exchange(isSwitched, true)) {
+    return false;
   }
+  if (!hasSwitchedFloats.load(std::memory_order_relaxed)) {
+    hasSwitchedFloats.store(true, std::memory_order_relaxed);
+  }
+  hostFloats.saveAndReset();
+  return true;
 }
 
-DefaultFloatScope::~DefaultFloatScope() {
-  if (entered_) {
-    entered_->toHost();
+bool detail::switchToHostFloats() noexcept {
+  if (!std::exchange(isSwitched, false)) {
+    return false;
   }
+  hostFloats.restore();
+  return true;
 }
 
-HostFloatScope::HostFloatScope() noexcept : left_(&floatSwitch) {
-  if (left_->isDefault) {
-    left_->toHost();
-  } else {
-    left_ = nullptr;
-  }
-}
-
-HostFloatScope::~HostFloatScope() {
-  if (left_) {
-    left_->toDefault();
+void resetFloatEnvironment() noexcept {
+  if (detail::mayHaveOtherFloats()) {
+    std::fesetenv(FE_DFL_ENV);
   }
 }
 

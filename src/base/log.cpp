@@ -8,6 +8,7 @@
 
 #include "base/environment.h"
 #include "base/float_environment.h"
+#include "base/shared_library.h"
 
 namespace skua {
 namespace {
@@ -35,6 +36,7 @@ std::atomic<LogLevel>& shownLevel() {
 
 std::mutex sinkMutex;  // It has no rank, since a line may be logged under any lock.
 LogSink logSink{};
+size_t sinkLibrary = 0;  // The one that held its code when it was set.
 
 // The hashes of the lines that warnOnce() has written, under the same lock.
 std::array<size_t, 256> warnings;
@@ -43,8 +45,22 @@ size_t warningCount = 0;
 }  // namespace
 
 void setLogSink(const LogSink& sink) {
+  const size_t library = identifyLibraryAt(sink.code);
   const std::lock_guard lock(sinkMutex);
   logSink = sink;
+  sinkLibrary = library;
+}
+
+void dropLogSinkIfUnloaded() {
+  std::unique_lock lock(sinkMutex);
+  const void* code = logSink.code;
+  lock.unlock();  // The system's loader has a lock of its own, under which destructors may log.
+  const size_t library = identifyLibraryAt(code);
+  lock.lock();
+  if (logSink.code == code && library != sinkLibrary) {
+    logSink = {};
+    sinkLibrary = 0;
+  }
 }
 
 void setLogLevel(LogLevel level) { shownLevel() = level; }
@@ -53,7 +69,7 @@ bool isLogged(LogLevel level) { return level <= shownLevel(); }
 
 void writeLog(LogLevel level, std::string_view message) noexcept {
   std::unique_lock lock(sinkMutex);
-  const auto [callback, userdata1, userdata2] = logSink;
+  const auto [callback, userdata1, userdata2, code] = logSink;
   lock.unlock();
   if (callback) {
     try {

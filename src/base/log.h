@@ -20,9 +20,12 @@ struct LogSink {
   WGPUSkuaLogCallback callback;
   void* userdata1;
   void* userdata2;
+  const void* code;  // The application's function that a line ends up in.
 };
 
 void setLogSink(const LogSink& sink);
+// The library outlasts a plug-in that has set the sink. The next user must not inherit that one.
+void dropLogSinkIfUnloaded();
 void setLogLevel(LogLevel level);
 
 bool isLogged(LogLevel level);

@@ -23,4 +23,6 @@ std::array<char, 16> systemThreadName() {
 
 void callInForkedChildren(void (*function)()) { pthread_atfork(nullptr, nullptr, function); }
 
+void callAroundForks(void (*before)(), void (*after)()) { pthread_atfork(before, after, nullptr); }
+
 }  // namespace skua

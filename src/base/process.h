@@ -17,5 +17,7 @@ std::array<char, 16> systemThreadName();  // With a terminator.
 
 // From now on, the child of each fork() calls `function` first.
 void callInForkedChildren(void (*function)());
+// From now on, each fork() calls `before`, and its parent then calls `after`.
+void callAroundForks(void (*before)(), void (*after)());
 
 }  // namespace skua

@@ -1,9 +1,11 @@
-// Whether this is a build under AddressSanitizer, which GCC and Clang say in different ways.
+// AddressSanitizer sees a use after free only if it knows that the memory is free. So code that
+// keeps freed memory for later stands aside in such a build.
 
 #pragma once
 
 namespace skua {
 
+// GCC and Clang say it in different ways.
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
 #define SKUA_ADDRESS_SANITIZER

@@ -58,4 +58,15 @@ void keepLoadedWhatDefines(const char* symbol) {
   dlerror();  // The failed searches are no concern of the application's.
 }
 
+// It goes by the link map's name, since dladdr() gives for the program its argv[0], which may
+// change.
+size_t identifyLibraryAt(const void* address) {
+  Dl_info info{};
+  link_map* library = nullptr;
+  if (dladdr1(address, &info, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP) == 0) {
+    return 0;
+  }
+  return std::hash<std::string_view>()(library->l_name) ^ std::hash<void*>()(info.dli_fbase);
+}
+
 }  // namespace skua

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <cstddef>
+
 namespace skua {
 
 // Null if the library or the symbol is missing. The library stays loaded for good.
@@ -12,5 +14,8 @@ void keepOwnLibraryLoaded();
 
 // The same, for each loaded library that defines `symbol`.
 void keepLoadedWhatDefines(const char* symbol);
+
+// Tells apart the libraries that may hold an address at different times. 0 if none holds it.
+size_t identifyLibraryAt(const void* address);
 
 }  // namespace skua

@@ -74,6 +74,12 @@ class SmallVector {
     }
   }
 
+  void shrink_to_fit() {
+    if (capacity_ > N) {
+      reallocate(size_ > N ? size_ : N + 1);
+    }
+  }
+
  private:
   static constexpr size_t kItemSize = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
 
@@ -81,7 +87,10 @@ class SmallVector {
     if (needed > UINT32_MAX / 2) {
       throw std::bad_alloc();
     }
-    const size_t capacity = needed > 2 * size_t{capacity_} ? needed : 2 * size_t{capacity_};
+    reallocate(needed > 2 * size_t{capacity_} ? needed : 2 * size_t{capacity_});
+  }
+
+  void reallocate(size_t capacity) {
     void* heap = ::operator new(capacity* kItemSize);
     std::memcpy(heap, data_, size_ * kItemSize);
     freeHeap();

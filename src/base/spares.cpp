@@ -9,6 +9,9 @@ constexpr uint64_t kMebibyte = 1 << 20;
 constexpr SweepCount kShortLife = 2;
 constexpr SweepCount kLongLife = 12;
 
+// Items that are larger than they need to be get this fraction of a stack's bound.
+constexpr uint64_t kUnneededShare = 8;
+
 struct SpareRules {
   uint64_t maxBytes;
   SweepCount life;
@@ -82,33 +85,50 @@ Spare* SpareStack::pop() noexcept {
   const Lock lock(mutex_);
   Spare* item = items_.popBack();
   if (item) {
-    countOut(item->bytes_);
+    countOut(*item);
   }
   return item;
 }
 
 void SpareStack::give(std::unique_ptr<Spare> item, uint64_t bytes, bool wasNeeded) noexcept {
   item->bytes_ = bytes;
+  item->wasNeeded_ = wasNeeded;
   if (wasNeeded) {
     item->lastUse_ = sweepCount();
   }
   Lock lock(mutex_);
-  if (hasRoomFor(bytes) && !isStale(item->lastUse_)) {
+  if (hasRoomFor(*item) && !isStale(item->lastUse_)) {
     countIn(bytes);
+    unneededBytes_ += wasNeeded ? 0 : bytes;
     items_.pushBack(*item.release());
     lock.unlock();
     requestSweep();
   }
 }
 
+// There is always room for one unneeded item, since two often take turns at one large job.
+bool SpareStack::hasRoomFor(const Spare& item) const {
+  return SparePool::hasRoomFor(item.bytes_) &&
+         (item.wasNeeded_ || unneededBytes_ == 0 ||
+          unneededBytes_ + item.bytes_ <= maxBytes() / kUnneededShare);
+}
+
+void SpareStack::countOut(const Spare& item) {
+  SparePool::countOut(item.bytes_);
+  unneededBytes_ -= item.wasNeeded_ ? 0 : item.bytes_;
+}
+
 bool SpareStack::sweep() noexcept {
   IntrusiveList<Spare> stale;
   Lock lock(mutex_);
   items_.moveIf(stale, [&](const Spare& item) { return isStale(item.lastUse_); });
+  for (const Spare* item = stale.front(); item; item = stale.after(*item)) {
+    countOut(*item);
+  }
   const bool isAnyLeft = !items_.empty();
   lock.unlock();
-  while (const std::unique_ptr<Spare> item{stale.popFront()}) {
-    countOut(item->bytes_);
+  while (const Spare* item = stale.popFront()) {
+    delete item;
   }
   return isAnyLeft;
 }

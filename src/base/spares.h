@@ -1,6 +1,6 @@
 // Spare memory: what a device keeps only so that the next use is quick.
 //
-// Every free list and cache is a SparePool. Its bytes are counted under one of a few kinds, each of
+// A free list or a cache is a SparePool. Its bytes are counted under one of a few kinds, each of
 // which has a bound for the whole device. While any pool holds something, the device sweeps the
 // pools at regular intervals, and they free what has not been used since a few sweeps ago. So an
 // idle device ends up with no spare memory, and then stops sweeping.
@@ -92,9 +92,8 @@ class SparePool : private ListNode<SparePool> {
 
   // A pool keeps its kind within the bound, by refusing or by evicting. It counts each thing in
   // when that becomes spare, and out when it is used again or freed.
-  bool hasRoomFor(uint64_t bytes) const {
-    return spares_.bytes(kind_) + bytes <= Spares::maxBytes(kind_);
-  }
+  uint64_t maxBytes() const { return Spares::maxBytes(kind_); }
+  bool hasRoomFor(uint64_t bytes) const { return spares_.bytes(kind_) + bytes <= maxBytes(); }
   void countIn(uint64_t bytes) { spares_.bytes_[static_cast<size_t>(kind_)] += bytes; }
   void countOut(uint64_t bytes) { spares_.bytes_[static_cast<size_t>(kind_)] -= bytes; }
 
@@ -126,6 +125,7 @@ class Spare : private ListNode<Spare> {
 
   uint64_t bytes_ = 0;
   SweepCount lastUse_ = 0;
+  bool wasNeeded_ = true;
 };
 
 // A free list of things that can stand in for one another. The last to come back is the first to be
@@ -141,16 +141,22 @@ class SpareStack final : private SparePool {
     return std::unique_ptr<T>(static_cast<T*>(pop()));
   }
 
-  // Keeps the item if there is room. Unless it `wasNeeded`, it goes on growing stale as if it had
-  // stayed in the stack: that is for an item which is far larger than its last use required.
+  // Keeps the item if there is room. `wasNeeded` is false for an item which is far larger than its
+  // last use required. There is less room for those, and they go on growing stale as if they had
+  // stayed in the stack.
   void give(std::unique_ptr<Spare> item, uint64_t bytes, bool wasNeeded = true) noexcept;
 
  private:
   Spare* pop() noexcept;
   bool sweep() noexcept override;
 
+  // These need the lock.
+  bool hasRoomFor(const Spare& item) const;
+  void countOut(const Spare& item);
+
   Mutex mutex_{LockRank::Leaf};
   IntrusiveList<Spare> items_;
+  uint64_t unneededBytes_ = 0;
 };
 
 }  // namespace skua

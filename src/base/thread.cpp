@@ -51,7 +51,7 @@ Result<> Thread::start(const char* name, const RefCounted& owner, DriverWork& wo
 
 void* Thread::run(void* self) {
   Thread& thread = *static_cast<Thread*>(self);
-  const DefaultFloatScope floats;
+  resetFloatEnvironment();
   Ref<const RefCounted> owner = std::move(thread.owner_);
   pthread_setname_np(pthread_self(), thread.name_);
   currentThread = &thread;
@@ -113,12 +113,11 @@ CallbackScope::CallbackScope() {
     }
     ++currentThread->callbackDepth_;
   }
-  floats_.emplace();
 }
 
 CallbackScope::~CallbackScope() {
-  floats_.reset();
   if (currentThread && --currentThread->callbackDepth_ == 0) {
+    resetFloatEnvironment();
     currentThread->gate_.pass(ExitGate::Activity::Working);
   }
 }

@@ -5,7 +5,6 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <optional>
 
 #include "base/exit.h"
 #include "base/float_environment.h"
@@ -76,7 +75,7 @@ class CallbackScope {
   ~CallbackScope();
 
  private:
-  std::optional<HostFloatScope> floats_;
+  const HostFloatScope floats_;
 };
 
 // Identifies the calling thread. Never zero, and never reused.

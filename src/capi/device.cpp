@@ -61,7 +61,7 @@ Result<> fillReport(WGPUSkuaMemoryReport* report, Device& device, size_t maxReso
   REQUIRE(report, "report is null");
   TRY(validateChain(report->nextInChain, {WGPUSType_SkuaSpareMemory}));
   Ledger& ledger = device.ledger();
-  const Ledger::Totals totals = ledger.totals();
+  const Ledger::Totals totals = ledger.totals(device.timeline().retired());
   const vk::MemoryStatistics statistics = device.allocator().statistics();
   WGPUSkuaMemoryReport filled{.nextInChain = report->nextInChain,
                               .liveBytes = totals.liveBytes,

@@ -9,7 +9,7 @@ using namespace skua;
 using namespace skua::capi;
 
 void wgpuSkuaSetLogCallback(WGPUSkuaLogCallback callback, void* userdata1, void* userdata2) {
-  setLogSink({callback, userdata1, userdata2});
+  setLogSink({callback, userdata1, userdata2, reinterpret_cast<const void*>(callback)});
 }
 
 void wgpuSkuaSetLogLevel(WGPUSkuaLogLevel level) {

@@ -18,6 +18,7 @@ bool contains(std::span<const Feature> features, Feature feature) {
 }  // namespace
 
 WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
+  dropLogSinkIfUnloaded();
   trace::start();
   return toApi(*logging(__func__, [&] { return Instance::create(orDefaults(descriptor, {})); }));
 }

@@ -3,6 +3,7 @@
 #include "device/requirements.h"
 #include "resources/binding_text.h"
 #include "resources/buffer.h"
+#include "resources/texture.h"
 
 namespace skua {
 
@@ -64,10 +65,10 @@ Error unsuitableGroup(const Pipeline& pipeline, uint32_t index, const BindGroup*
 
   const LayoutKey& given = group->layoutKey();
   const bool entriesDiffer = given.setLayout != layout.key(index).setLayout;
-  Error error = makeError(ErrorKind::Validation, "{}, at index {}, does not suit {}: {}", *group,
-                          index, pipeline,
-                          entriesDiffer ? "their layouts' entries differ"
-                                        : "an automatic layout goes only with its own pipeline");
+  Error error = makeError(
+      ErrorKind::Validation, "{}, at index {}, does not suit {}: {}", *group, index, pipeline,
+      entriesDiffer ? "their layouts' entries differ"
+                    : "an automatic layout serves only its own pipeline, and no other");
   return std::move(error).withNotes([&] {
     std::string notes = format("the group's layout is {}\nthe pipeline's is {}", group->layout(),
                                layout.nameOfGroup(index));
@@ -82,6 +83,25 @@ Error unsuitableGroup(const Pipeline& pipeline, uint32_t index, const BindGroup*
     }
     return notes;
   });
+}
+
+std::string bindingsOf(const Resource& resource, std::span<const BindGroup* const> groups) {
+  // One of each usage is enough to show a conflict.
+  Usages named = 0;
+  std::string text;
+  const auto add = [&](const BindGroup& group, const Resource* bound, const auto& binding) {
+    if (bound == &resource && !(named & binding.usage)) {
+      named |= binding.usage;
+      text += format("{}{} has it at binding {}, as {}", text.empty() ? "" : "\n", group,
+                     binding.binding, usagesText(binding.usage));
+    }
+  };
+  for (const BindGroup* group : groups) {
+    if (!group) continue;
+    for (const BufferBinding& binding : group->buffers()) add(*group, binding.buffer, binding);
+    for (const TextureBinding& binding : group->textures()) add(*group, binding.texture, binding);
+  }
+  return text;
 }
 
 }  // namespace skua

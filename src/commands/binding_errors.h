@@ -1,8 +1,9 @@
-// The errors for bind groups that do not suit their dynamic offsets or the pipeline. BindingState
-// finds that something is wrong, and these work out what.
+// The errors for bind groups that do not suit their dynamic offsets, the pipeline or each other.
+// BindingState and Tracker find that something is wrong, and these work out what.
 
 #pragma once
 
+#include "device/resource.h"
 #include "pipelines/pipeline.h"
 #include "resources/bind_group.h"
 
@@ -19,5 +20,9 @@ namespace skua {
 // there.
 [[gnu::cold]] Error unsuitableGroup(const Pipeline& pipeline, uint32_t index,
                                     const BindGroup* group);
+
+// Where `groups` bind a resource, and as what. Null groups are passed over.
+[[gnu::cold]] std::string bindingsOf(const Resource& resource,
+                                     std::span<const BindGroup* const> groups);
 
 }  // namespace skua

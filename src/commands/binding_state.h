@@ -39,6 +39,7 @@ class BindingState {
 
   const Pipeline* pipeline() const { return pipeline_; }
   const BindGroup& group(uint32_t index) const { return *groups_[index]; }
+  std::span<const BindGroup* const> groups() const { return groups_; }  // Null where none is set.
   // One past the last index that has a group.
   uint32_t groupSpace() const { return std::bit_width(setGroups_); }
 

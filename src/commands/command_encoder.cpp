@@ -232,6 +232,7 @@ Result<Ref<CommandBuffer>> CommandEncoder::finish(const WGPUCommandBufferDescrip
   TRY(close());
   TRY(validateChain(desc.nextInChain));
   REQUIRE(!device().isLost(), "the device is lost");
+  owned_->shrinkIfOversized();
   TRY(translate(device(), *owned_));
   if (device().vulkan().wantsLabels && owned_->isTranslated) {
     const std::string name(fromApi(desc.label));

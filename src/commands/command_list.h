@@ -48,6 +48,7 @@ class CommandList {
   size_t size() const { return end_ - data_.get(); }
   size_t capacity() const { return limit_ - data_.get(); }
   void clear() { end_ = data_.get(); }
+  void shrink_to_fit() { grow(0); }  // With the usual room to spare.
 
   class Reader {
    public:

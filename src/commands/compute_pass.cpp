@@ -60,7 +60,7 @@ Result<> ComputePassEncoder::dispatch(uint32_t x, uint32_t y, uint32_t z) {
     entry = tracker().repeatScope();
   } else {
     beginScope();
-    TRY(tracker().validateScope());
+    TRY(tracker().validateScope(bindings_.groups()));
     entry = tracker().endScope();
   }
   commands().append(command::Dispatch{.entry = entry, .x = x, .y = y, .z = z});
@@ -75,7 +75,7 @@ Result<> ComputePassEncoder::dispatchIndirect(Buffer* buffer, uint64_t offset) {
   scopeRepeats_ = false;
   beginScope();
   const BufferSlot slot = tracker().useAsInput(*buffer);
-  TRY(tracker().validateScope());
+  TRY(tracker().validateScope(bindings_.groups()));
 
   const uint32_t check = recording().addCheck({ArgumentCheck::Dispatch,
                                                device().limits().maxComputeWorkgroupsPerDimension,

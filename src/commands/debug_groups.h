@@ -25,6 +25,7 @@ class DebugGroups {
 
   void push(std::string_view name) {
     name = shortened(name);
+    bytes_.reserve(bytes_.size() + name.size() + 1);  // So that it is pushed whole or not at all.
     bytes_.append(name.data(), name.size());
     bytes_.push_back(static_cast<char>(name.size()));
   }

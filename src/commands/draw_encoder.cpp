@@ -106,7 +106,7 @@ Error DrawEncoder::vertexBufferTooSmall(uint32_t slot, uint64_t strideCount) con
   const BoundBuffer& bound = vertexBuffers_[slot];
   Error error = makeError(
       ErrorKind::Validation,
-      "the draw reads {} bytes of vertex buffer slot {}, which has {} of {}, from offset {}",
+      "the draw reads {} bytes of vertex buffer slot {}, which has {} bytes of {}, from offset {}",
       layout.bytesFor(strideCount), slot, bound.size, *bound.buffer, bound.offset);
   return std::move(error).withNotes([&] {
     return format("the draw reaches {} {} (counting from 0), and {} has the arrayStride {} there",

@@ -1,5 +1,6 @@
 #include "commands/recording.h"
 
+#include "base/sanitizer.h"
 #include "device/device.h"
 
 namespace skua {
@@ -8,12 +9,31 @@ namespace {
 // A recording that needed less than this share of its memory is too large to keep for that need.
 constexpr uint64_t kLeastUsefulShare = 4;
 
+// A program may keep its command buffers for long. Together they may have this much, or one
+// recording, that is too large for them. Recordings below the second size do not count.
+constexpr uint64_t kMostOversizedBytes = 8 << 20;
+constexpr uint64_t kLargeRecordingBytes = 512 << 10;
+
+// Some drivers keep many times this for the commands of a pool, until it is reset.
+constexpr uint64_t kManyCommandBytes = 16 << 10;
+
 struct SpareRecordings final : DevicePart {
   static constexpr Slot kSlot = Recordings;
   explicit SpareRecordings(Device& device) : stack(device.spares(), SpareKind::Commands) {}
 
   SpareStack stack;
+  std::atomic<uint64_t> oversizedBytes{0};  // In command buffers.
 };
+
+// AddressSanitizer cannot see the use of a spare recording, so under it every other one is freed.
+// Poisoning the spares instead would make their lists look leaked.
+bool isFreedForSanitizer() {
+  if constexpr (kAddressSanitizer) {
+    thread_local bool isFreed = false;
+    return isFreed = !isFreed;
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -25,17 +45,45 @@ Recording::Pointer Recording::take(Device& device) {
 void Recording::Recycle::operator()(Recording* recording) const noexcept {
   const uint64_t bytes = recording->bytesInUse();
   const uint64_t peak = recording->peakBytes_ = std::max(recording->peakBytes_, bytes);
+  if (recording->translatedBytes >= kManyCommandBytes) {
+    recording->pool.reset();
+  }
   recording->reset();
-  recording->device_.part<SpareRecordings>().stack.give(std::unique_ptr<Recording>(recording), peak,
-                                                        bytes * kLeastUsefulShare >= peak);
+  SpareRecordings& spares = recording->device_.part<SpareRecordings>();
+  if (recording->oversizedBytes_ != 0) {
+    spares.oversizedBytes -= std::exchange(recording->oversizedBytes_, 0);
+  }
+  std::unique_ptr<Recording> spare(recording);
+  if (!isFreedForSanitizer()) {
+    spares.stack.give(std::move(spare), peak, bytes * kLeastUsefulShare >= peak);
+  }
+}
+
+void Recording::shrinkIfOversized() {
+  if (peakBytes_ < kLargeRecordingBytes || bytesInUse() * kLeastUsefulShare >= peakBytes_) {
+    return;
+  }
+  std::atomic<uint64_t>& total = device_.part<SpareRecordings>().oversizedBytes;
+  if (const uint64_t others = total; others == 0 || others + peakBytes_ <= kMostOversizedBytes) {
+    total += oversizedBytes_ = peakBytes_;
+    return;
+  }
+  const auto shrink = [](auto&... lists) { (lists.shrink_to_fit(), ...); };
+  places.clear();
+  handles.clear();
+  shrink(commands, tracker, checks, multiDraws, occlusionQueries, renderQueries, handles, places,
+         unsettledBuffers, replays, imageViews_);
+  pool.destroy();
+  peakBytes_ = 0;
 }
 
 // A list that grows by doubling has room for up to twice what it holds.
 uint64_t Recording::bytesInUse() const {
   const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
-  const uint64_t listBytes =
-      commands.size() + tracker.bytes() + tracker.buffers().size() * sizeof(BufferPlace) +
-      sum(checks, multiDraws, occlusionQueries, renderQueries, unsettledBuffers, replays);
+  const uint64_t listBytes = commands.size() + tracker.bytes() +
+                             tracker.buffers().size() * sizeof(BufferPlace) +
+                             sum(checks, multiDraws, occlusionQueries, renderQueries,
+                                 unsettledBuffers, replays, imageViews_);
   return sizeof(Recording) + 2 * listBytes +
          (pool.commandBuffer() ? vk::CommandPool::estimatedBytes(translatedBytes) : 0);
 }
@@ -49,7 +97,7 @@ void Recording::reset() noexcept {
     device_.imageViews().release(view);
   }
   imageViews_.clear();
-  spareResolves.clear();
+  resolveStandIns.clear();
   tracker.reset();
   activities = 0;
   wholeAt = 0;

@@ -12,8 +12,8 @@
 #include "commands/multi_draw.h"
 #include "commands/pass_timer.h"
 #include "commands/replays.h"
+#include "commands/resolve_stand_ins.h"
 #include "resources/staging.h"
-#include "commands/spare_resolves.h"
 
 namespace skua {
 
@@ -29,10 +29,14 @@ class Recording final : public Spare {
 
   static Pointer take(Device& device);
 
-  explicit Recording(Device& device) : pool(device.vulkan()), spareResolves(device), device_(device) {}
+  explicit Recording(Device& device)
+      : pool(device.vulkan()), resolveStandIns(device), device_(device) {}
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording() override;
+
+  // For one that is complete but not translated. It may have the memory of a far larger one.
+  void shrinkIfOversized();
 
   // Adds a check, and returns its index.
   uint32_t addCheck(const ArgumentCheck& check);
@@ -74,7 +78,7 @@ class Recording final : public Spare {
   uint64_t translatedBytes = 0;      // Of all the commands that have gone into it.
   Ref<Staging> zeros;                // What it clears compressed textures from.
   std::vector<Ref<Replay>> replays;  // What the pool's command buffer executes.
-  SpareResolves spareResolves;
+  ResolveStandIns resolveStandIns;
 
  private:
   uint64_t bytesInUse() const;
@@ -83,7 +87,8 @@ class Recording final : public Spare {
   Device& device_;
   std::vector<vk::BufferRange> temporaries_;
   SmallVector<vk::ImageViews::Use, 4> imageViews_;
-  uint64_t peakBytes_ = 0;  // Lists and pools never shrink, so this is what the recording holds.
+  uint64_t peakBytes_ = 0;       // What the lists and the pool have grown to.
+  uint64_t oversizedBytes_ = 0;  // That, if it is counted as too large for the present commands.
 };
 
 }  // namespace skua

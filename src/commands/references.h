@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "device/object.h"
@@ -27,6 +28,8 @@ class References {
   ~References() { clear(); }
 
   uint32_t size() const { return size_; }
+
+  std::span<const Entry> entries() const { return {entries_.data(), size_}; }
 
   // The object's entry, if the cache has it.
   Entry* find(const Object& object) {
@@ -50,6 +53,12 @@ class References {
       entries_[i].object->release();
     }
     size_ = 0;
+  }
+
+  void shrink_to_fit() {
+    capacity_ = size_;
+    grow();
+    entries_.shrink_to_fit();
   }
 
  private:

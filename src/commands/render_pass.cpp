@@ -67,8 +67,10 @@ Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
 Result<> RenderPassEncoder::endContents() {
   TRY(tracker().validateScope());
   REQUIRE(!activeQuery_, "the occlusion query {} has not ended", *activeQuery_);
-  REQUIRE(drawCount_ <= maxDrawCount_, "{} draws exceed maxDrawCount {}", drawCount_,
-          maxDrawCount_);
+  REQUIRE(drawCount_ <= maxDrawCount_,
+          "{} draws exceed maxDrawCount {}\nchain a WGPURenderPassMaxDrawCount to the pass's "
+          "descriptor to set it",
+          drawCount_, maxDrawCount_);
 
   command::BeginRenderPass& begin = commands().at(begin_);
   std::vector<uint32_t>& queries = recording().occlusionQueries;

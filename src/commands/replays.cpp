@@ -16,13 +16,13 @@ Replays::~Replays() {
   }
 }
 
-Replays::Found Replays::visit(const DynamicState& state, uint64_t replayBytes) {
+Replays::Found Replays::visit(const DynamicState& state) {
   Ref<Replay> dropped;  // Released after the lock, since that may call the driver.
   const Lock lock(mutex_);
   if (Entry* entry = find(state)) {
     entry->lastVisit = ++visits_;
     entry->lastUse = sweepCount();
-    return {!entry->replay && hasRoomFor(replayBytes), entry->replay};
+    return {!entry->replay, entry->replay};
   }
   Entry& oldest = *std::min_element(entries_.begin(), entries_.end(),
                                     [](auto& a, auto& b) { return a.lastVisit < b.lastVisit; });
@@ -56,11 +56,14 @@ Ref<Replay> Replays::takeReplay(Entry& entry) {
   return std::move(entry.replay);
 }
 
+// Replays that are in use may pass the bound, since doing without them would cost far more. The
+// program holds their bundles. Past the bound, one goes as soon as a sweep finds it unused.
 bool Replays::sweep() noexcept {
   std::array<Ref<Replay>, kStateCount> dropped;
   const Lock lock(mutex_);
   for (size_t i = 0; i < kStateCount; ++i) {
-    if (isStale(entries_[i].lastUse)) {
+    const SweepCount lastUse = entries_[i].lastUse;
+    if (isStale(lastUse) || (!hasRoomFor(0) && lastUse + 1 < sweepCount())) {
       dropped[i] = takeReplay(entries_[i]);
     }
   }

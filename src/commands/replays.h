@@ -35,7 +35,7 @@ struct Replay : RefCounted {
 class Replays final : private SparePool {
  public:
   struct Found {
-    bool shouldRecord;  // The state has come before, has no replay, and there is room for one.
+    bool shouldRecord;  // The state has come before, and has no replay.
     Ref<Replay> replay;
   };
 
@@ -43,7 +43,7 @@ class Replays final : private SparePool {
   ~Replays();
 
   // Notes that the bundle runs under this state.
-  Found visit(const DynamicState& state, uint64_t replayBytes);
+  Found visit(const DynamicState& state);
   void keep(const DynamicState& state, Ref<Replay> replay);
 
  private:

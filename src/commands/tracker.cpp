@@ -1,5 +1,6 @@
 #include "commands/tracker.h"
 
+#include "commands/binding_errors.h"
 #include "commands/texture_conflicts.h"
 #include "resources/query_set.h"
 #include "resources/texture.h"
@@ -25,6 +26,15 @@ size_t Tracker::bytes() const {
          resources_.size() * (sizeof(Tracked) + kSlotEntryBytes) +
          std::span(scopeTextures_).size_bytes() + contentEvents().size_bytes() +
          std::span(discarded_).size_bytes() + lateClears().size_bytes();
+}
+
+void Tracker::shrink_to_fit() {
+  const auto shrink = [](auto&... lists) { (lists.shrink_to_fit(), ...); };
+  shrink(references_, buffers_, resources_, scopeTextures_, events_, discarded_, lateClears_);
+  slots_ = {};
+  for (Slot slot = 0; slot < resources_.size(); ++slot) {
+    slots_.insert(resources_[slot].resource, slot);
+  }
 }
 
 // If this runs out of memory halfway, the encoder becomes invalid and never asks again.
@@ -185,7 +195,20 @@ void Tracker::note(Slot slot, const Subresources& subresources, Contents content
   }
 }
 
-Result<> Tracker::findConflict() const {
+Error Tracker::withBindings(Error error, Slot slot,
+                            std::span<const BindGroup* const> groups) const {
+  return std::move(error).withNotes([&] {
+    std::vector<const BindGroup*> all(groups.begin(), groups.end());
+    for (const References::Entry& entry : references_.entries()) {
+      if (entry.scope == scope_ && entry.object->type() == WGPUSkuaObjectType_BindGroup) {
+        all.push_back(static_cast<const BindGroup*>(entry.object));
+      }
+    }
+    return bindingsOf(*resources_[slot].resource, all);
+  });
+}
+
+Result<> Tracker::findConflict(std::span<const BindGroup* const> groups) const {
   // A texture can be in conflict only if its usages would be as a whole, which is true of few.
   SmallVector<const TextureUse*, 16> suspects;
   for (const TextureUse& use : scopeTextures_) {
@@ -199,15 +222,19 @@ Result<> Tracker::findConflict() const {
     const Slot slot = suspects[i]->slot;
     uses.push_back({suspects[i]->subresources, suspects[i]->usage});
     if (i + 1 == suspects.size() || suspects[i + 1]->slot != slot) {
-      TRY(validateNoConflict(static_cast<const Texture&>(*resources_[slot].resource),
-                             {uses.data(), uses.size()}));
+      Result<> result = validateNoConflict(static_cast<const Texture&>(*resources_[slot].resource),
+                                           {uses.data(), uses.size()});
+      if (!result) {
+        return withBindings(result.takeError(), slot, groups);
+      }
       uses.clear();
     }
   }
   if (conflictingBuffer_) {
-    return makeError(ErrorKind::Validation, "{} is used as {} in one usage scope",
-                     *resources_[*conflictingBuffer_].resource,
-                     usagesText(resources_[*conflictingBuffer_].usages));
+    const Tracked& buffer = resources_[*conflictingBuffer_];
+    return withBindings(makeError(ErrorKind::Validation, "{} is used as {} in one usage scope",
+                                  *buffer.resource, usagesText(buffer.usages)),
+                        *conflictingBuffer_, groups);
   }
   return {};
 }

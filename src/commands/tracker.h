@@ -18,6 +18,7 @@
 #include "commands/references.h"
 #include "resources/bind_group.h"
 #include "resources/buffer.h"
+#include "resources/subresource_set.h"
 
 namespace skua {
 
@@ -131,8 +132,11 @@ class Tracker {
   // Leaves subresources undefined, as the end of a pass does with an attachment that it discards.
   void discard(Slot texture, const Subresources& subresources);
 
-  // The specification's usage scope validation.
-  Result<> validateScope() const { return conflict_ ? findConflict() : Result<>(); }
+  // The specification's usage scope validation. An error says which bind groups hold the resource,
+  // of `groups` and those that were given to bind().
+  Result<> validateScope(std::span<const BindGroup* const> groups = {}) const {
+    return conflict_ ? findConflict(groups) : Result<>();
+  }
 
   ScopeEntry endScope();
   // Stands for a new scope with just the uses of the one that has ended.
@@ -150,6 +154,7 @@ class Tracker {
 
   // How much memory the lists use.
   size_t bytes() const;
+  void shrink_to_fit();
 
  private:
   // The resources of a bind group or a bundle need no references: that has them.
@@ -166,7 +171,8 @@ class Tracker {
   void accessTexture(Slot slot, const Subresources& subresources, Usage usage, Contents contents);
   void settleDiscards(Slot slot, const Subresources& subresources, Contents contents);
   void note(Slot slot, const Subresources& subresources, Contents contents);
-  Result<> findConflict() const;
+  Result<> findConflict(std::span<const BindGroup* const> groups) const;
+  Error withBindings(Error error, Slot slot, std::span<const BindGroup* const> groups) const;
 
   References references_;
   SmallVector<Buffer*, 8> buffers_;

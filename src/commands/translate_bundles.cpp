@@ -27,10 +27,6 @@ bool readState(CommandList::Reader& reader, DynamicState& state) {
   return true;
 }
 
-uint64_t replayBytes(const RenderBundle& bundle) {
-  return vk::CommandPool::estimatedBytes(bundle.recording().commands.size());
-}
-
 }  // namespace
 
 void Translator::translate(const command::ExecuteBundle& execute) {
@@ -67,7 +63,7 @@ Result<> Translator::findReplays(CommandList::Reader& reader, ReplayList& replay
 
   for (const auto& [execute, state] : runs) {
     Replays& known = execute->bundle->replays();
-    Replays::Found found = known.visit(state, replayBytes(*execute->bundle));
+    Replays::Found found = known.visit(state);
     if (found.shouldRecord) {
       TRY_ASSIGN(found.replay, recordReplay(*execute, state));
       known.keep(state, found.replay);
@@ -106,7 +102,9 @@ Result<Ref<Replay>> Translator::recordReplay(const command::ExecuteBundle& execu
     }
   }
 
-  auto replay = makeRef<Replay>(device_.vulkan(), replayBytes(*execute.bundle));
+  auto replay =
+      makeRef<Replay>(device_.vulkan(),
+                      vk::CommandPool::estimatedBytes(execute.bundle->recording().commands.size()));
   TRY_ASSIGN(VkCommandBuffer secondary, replay->pool.beginSecondary(rendering));
   VkCommandBuffer primary = std::exchange(commands_, secondary);
   const bool hadRenderPipeline = std::exchange(hasRenderPipeline_, true);

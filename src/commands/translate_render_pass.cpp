@@ -71,9 +71,9 @@ Result<> Translator::beginRendering(VkRenderingFlags flags) {
   for (const Attachment& attachment : attachments_) {
     TRY_ASSIGN(VkImageView view, recording_.imageView(attachment.texture, attachment.view));
     VkImageLayout layout = texture(attachment.texture).layoutFor(attachment.usage);
-    if (recording_.spareResolves.standInFor(attachment)) {
-      TRY_ASSIGN(view, recording_.spareResolves.prepare(commands_, attachment, pass_->extent));
-      layout = SpareResolves::kLayout;
+    if (recording_.resolveStandIns.isNeededFor(attachment)) {
+      TRY_ASSIGN(view, recording_.resolveStandIns.prepare(commands_, attachment, pass_->extent));
+      layout = ResolveStandIns::kLayout;
     }
     VkRenderingAttachmentInfo* target = &colors[attachment.index];
     switch (attachment.role) {
@@ -89,7 +89,9 @@ Result<> Translator::beginRendering(VkRenderingFlags flags) {
     target->imageView = view;
     target->imageLayout = layout;
     target->loadOp = attachment.loadOp;
-    target->storeOp = attachment.storeOp;
+    const bool isKept = attachment.storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE &&
+                        device_.vulkan().workarounds.storeDiscardedAttachments;
+    target->storeOp = isKept ? VK_ATTACHMENT_STORE_OP_STORE : attachment.storeOp;
     target->clearValue = attachment.clearValue;
   }
   fn_.CmdBeginRendering(commands_, &info);
@@ -106,8 +108,8 @@ void Translator::endRenderPass() {
   }
   fn_.CmdEndRendering(commands_);
   for (const Attachment& attachment : attachments_) {
-    if (recording_.spareResolves.standInFor(attachment)) {
-      recording_.spareResolves.copyToTarget(
+    if (recording_.resolveStandIns.isNeededFor(attachment)) {
+      recording_.resolveStandIns.copyToTarget(
           commands_, attachment, pass_->extent, image(attachment.texture),
           texture(attachment.texture).layoutFor(attachment.usage));
     }

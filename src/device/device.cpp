@@ -15,6 +15,7 @@ Result<Device*> Device::create(Adapter& adapter, const WGPUDeviceDescriptor& des
   device->queue_ = makeQueue(*device, desc.defaultQueue);
   TRY(device->timeline_.start());
   device->lostFuture_->setDevice(device.get());
+  adapter.instance().addDeliverer();
   return device.detach();
 }
 
@@ -63,7 +64,9 @@ void Device::report(Error error, const char* call) noexcept {
 
 void Device::fail(const Error& error) noexcept {
   const Ref<Device> keepAlive = this;
-  const bool first = becomeLost(WGPUDeviceLostReason_Unknown, error.message());
+  const bool first = hasDriverExited()
+                         ? becomeLost(WGPUDeviceLostReason_Destroyed, "the process is exiting")
+                         : becomeLost(WGPUDeviceLostReason_Unknown, error.message());
   timeline_.abandon();
   if (first) {
     announceLoss();
@@ -103,6 +106,7 @@ void Device::lastExternalRefReleased() noexcept {
   destroy();
   workers_.shutDown();
   timeline_.shutDown();
+  adapter_->instance().dropDeliverer();
 }
 
 WGPUFuture Device::lostFuture() const { return lostFuture_->handle(); }

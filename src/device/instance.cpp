@@ -155,8 +155,15 @@ void Instance::lastExternalRefReleased() noexcept {
   if (!allows(WGPUSkuaLenience_EarlyInstanceRelease)) {
     futures_.close();
   }
+  dropDeliverer();
   awaitOtherThreads();
   logLeaks(*this);
+}
+
+void Instance::dropDeliverer() noexcept {
+  if (--delivererCount_ == 0 && allows(WGPUSkuaLenience_EarlyInstanceRelease)) {
+    futures_.processEvents();
+  }
 }
 
 // A plug-in may be unloaded as soon as it has released its instance, so no thread should still be

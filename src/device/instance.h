@@ -29,6 +29,11 @@ class Instance final : public ExternallyCounted {
   bool allows(WGPUSkuaLenience lenience) const { return (leniences_ & lenience) != 0; }
   FutureTable& futures() { return futures_; }
 
+  // The program can have futures delivered while it holds the instance or one of its devices. When
+  // it lets go of the last of those, what is ready is delivered, so that it keeps nothing alive.
+  void addDeliverer() noexcept { ++delivererCount_; }
+  void dropDeliverer() noexcept;
+
   // Loads Vulkan on the first call.
   Result<Ref<vk::Instance>> vulkan();
 
@@ -50,6 +55,7 @@ class Instance final : public ExternallyCounted {
   SmallVector<WGPUInstanceFeatureName, 4> features_;
   size_t timedWaitAnyMaxCount_ = 0;
   FutureTable futures_;
+  std::atomic<uint32_t> delivererCount_{1};
 
   Mutex vulkanMutex_{LockRank::DeviceParts};
   Ref<vk::Instance> vulkan_;

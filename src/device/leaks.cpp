@@ -9,7 +9,7 @@
 namespace skua {
 namespace {
 
-struct HeldObject {
+struct Leak {
   detail::Referent referent;
   uint64_t references;
 };
@@ -17,7 +17,7 @@ struct HeldObject {
 // While the lock is held, no object in the table can lose its last reference. The table exists only
 // while it has entries, so exit has nothing to destroy that a late release would use.
 Mutex heldMutex{LockRank::Cache};
-std::map<const void*, HeldObject>* heldObjects = nullptr;
+std::map<const void*, Leak>* heldObjects = nullptr;
 
 void dropTableIfEmpty() {
   if (heldObjects->empty()) {
@@ -37,9 +37,9 @@ void detail::countReference(const Referent& referent) noexcept {
   (void)catchingOutOfMemory([&]() -> Result<> {
     const Lock lock(heldMutex);
     if (!heldObjects) {
-      heldObjects = new std::map<const void*, HeldObject>;
+      heldObjects = new std::map<const void*, Leak>;
     }
-    ++heldObjects->try_emplace(referent.object, HeldObject{referent, 0}).first->second.references;
+    ++heldObjects->try_emplace(referent.object, Leak{referent, 0}).first->second.references;
     return {};
   });
 }

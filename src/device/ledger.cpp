@@ -6,6 +6,13 @@
 #include "device/resource.h"
 
 namespace skua {
+namespace {
+
+bool isUnheld(Resource::Account account) {
+  return account == Resource::Account::Released || account == Resource::Account::Queued;
+}
+
+}  // namespace
 
 Result<> Ledger::reserve(uint64_t bytes) {
   const uint64_t budget = budget_;
@@ -14,7 +21,7 @@ Result<> Ledger::reserve(uint64_t bytes) {
     return {};
   }
   const Lock lock(mutex_);
-  const uint64_t used = liveBytes_ + released_ + destroyed_ + reserved_;
+  const uint64_t used = held_ + unheld_ + destroyed_ + reserved_;
   if (!fitsIn(used, bytes, budget)) {
     return makeError(
         ErrorKind::OutOfMemory,
@@ -28,70 +35,73 @@ Result<> Ledger::reserve(uint64_t bytes) {
 void Ledger::enter(Resource& resource, uint64_t reserved) noexcept {
   const Lock lock(mutex_);
   live_.pushBack(resource);
-  resource.account_ = Resource::Account::Live;
-  liveBytes_ += resource.bytes_;
   reserved_ -= reserved;
-  traceTotals();
+  transfer(resource, Account::Held);
 }
 
-void Ledger::noteHeld(Resource& resource) noexcept {
+void Ledger::update(Resource& resource, bool isQueued) noexcept {
   const Lock lock(mutex_);
-  if (resource.account_ == Resource::Account::None) {
-    return;
+  if (resource.account_ != Account::None) {
+    const Account unheld = isQueued ? Account::Queued : Account::Released;
+    transfer(resource, resource.isHeld() ? Account::Held : unheld);
   }
-  takeOffAccount(resource);
-  if (resource.isHeld()) {
-    resource.account_ = Resource::Account::Live;
-    liveBytes_ += resource.bytes_;
-  } else {
-    resource.account_ = Resource::Account::Released;
-    released_ += resource.bytes_;
-  }
-  traceTotals();
 }
 
 void Ledger::remove(Resource& resource) noexcept {
   const Lock lock(mutex_);
   resource.ListNode<Resource>::unlink();
-  if (resource.account_ == Resource::Account::Released) {
+  if (isUnheld(resource.account_)) {
     returned_ += resource.bytes_;
   }
-  takeOffAccount(resource);
-  traceTotals();
+  transfer(resource, Account::None);
 }
 
 void Ledger::retire(Resource& resource) noexcept {
   const Lock lock(mutex_);
   resource.ListNode<Resource>::unlink();
   destroyed_ += resource.bytes_;
-  takeOffAccount(resource);
-  traceTotals();
+  transfer(resource, Account::None);
 }
 
-void Ledger::takeOffAccount(Resource& resource) noexcept {
-  switch (std::exchange(resource.account_, Resource::Account::None)) {
-    case Resource::Account::None: break;
-    case Resource::Account::Live: liveBytes_ -= resource.bytes_; break;
-    case Resource::Account::Released: released_ -= resource.bytes_; break;
+void Ledger::transfer(Resource& resource, Account to) noexcept {
+  const Account from = resource.account_.load(std::memory_order_relaxed);
+  resource.account_.store(to, std::memory_order_relaxed);
+  const auto change = [&](bool wasIn, bool isIn) { return resource.bytes_ * (isIn - wasIn); };
+  held_ += change(from == Account::Held, to == Account::Held);
+  if ((from == Account::Queued) != (to == Account::Queued)) {
+    queued_ += change(from == Account::Queued, to == Account::Queued);
+    if (to != Account::None) {
+      resource.ListNode<Resource>::unlink();
+      (to == Account::Queued ? queuedResources_ : live_).pushBack(resource);
+    }
   }
+  if (isUnheld(from) != isUnheld(to)) {
+    unheld_ += change(isUnheld(from), isUnheld(to));
+  }
+  traceTotals();
 }
 
 void Ledger::reclaimed(uint64_t bytes) noexcept {
-  const Lock lock(mutex_);
   returned_ += bytes;
   destroyed_ -= bytes;
-  traceTotals();
+  if (traceId_ != 0) {
+    const Lock lock(mutex_);
+    traceTotals();
+  }
 }
 
 void Ledger::traceTotals() const noexcept {
   if (traceId_ != 0) {
-    trace::countMemory(traceId_, liveBytes_, released_ + destroyed_);
+    trace::countMemory(traceId_, held_ + unheld_ - queued_, queued_ + destroyed_);
   }
 }
 
-Ledger::Totals Ledger::totals() {
+Ledger::Totals Ledger::totals(Serial retired) {
   const Lock lock(mutex_);
-  return {liveBytes_, released_ + destroyed_, budget_};
+  while (!queuedResources_.empty() && queuedResources_.front()->lastUse() <= retired) {
+    transfer(*queuedResources_.front(), Account::Released);
+  }
+  return {held_ + unheld_ - queued_, queued_ + destroyed_, budget_};
 }
 
 std::vector<Ledger::Entry> Ledger::largest(size_t count) {
@@ -102,7 +112,7 @@ std::vector<Ledger::Entry> Ledger::largest(size_t count) {
   const Lock lock(mutex_);
   std::vector<const Resource*> resources;
   for (const Resource* resource = live_.front(); resource; resource = live_.after(*resource)) {
-    if (resource->account_ == Resource::Account::Live && resource->bytes_ != 0) {
+    if (resource->bytes_ != 0) {
       resources.push_back(resource);
     }
   }
@@ -118,7 +128,7 @@ std::vector<Ledger::Entry> Ledger::largest(size_t count) {
 
 void Ledger::destroyAll() noexcept {
   Lock lock(mutex_);
-  while (Resource* resource = live_.popFront()) {
+  while (Resource* resource = live_.empty() ? queuedResources_.popFront() : live_.popFront()) {
     if (resource->tryAddRef()) {
       lock.unlock();
       Ref<Resource>::adopt(resource)->destroy();

@@ -10,12 +10,10 @@
 
 #include "base/intrusive_list.h"
 #include "base/mutex.h"
-#include "device/object.h"
+#include "device/resource.h"
 #include "trace/trace.h"
 
 namespace skua {
-
-class Resource;
 
 class Ledger {
  public:
@@ -27,7 +25,7 @@ class Ledger {
 
   struct Totals {
     uint64_t liveBytes;
-    uint64_t awaitingBytes;  // Destroyed or released.
+    uint64_t awaitingBytes;  // Destroyed or queued.
     uint64_t budgetBytes;
   };
 
@@ -48,26 +46,30 @@ class Ledger {
   Result<> reserve(uint64_t bytes);
   void unreserve(uint64_t bytes) { reserved_ -= bytes; }
 
-  // A resource is listed from enter() until retire() or remove(). Its bytes are live while it is
-  // held, and released while it is not. From retire() until reclaimed() they count as destroyed.
+  // A resource is listed from enter() until retire() or remove(), and update() moves it between
+  // accounts meanwhile. From retire() until reclaimed() its bytes count as destroyed.
   void enter(Resource& resource, uint64_t reserved) noexcept;
-  void noteHeld(Resource& resource) noexcept;
+  void update(Resource& resource, bool isQueued) noexcept;
   void remove(Resource& resource) noexcept;
   void retire(Resource& resource) noexcept;
   void reclaimed(uint64_t bytes) noexcept;
 
   uint64_t destroyedBytes() const { return destroyed_; }
-  uint64_t releasedBytes() const { return released_; }
+  uint64_t releasedBytes() const { return unheld_; }
+  uint64_t awaitingBytes() const { return destroyed_ + queued_; }
   // It grows whenever a destroyed or released resource is freed, before those two shrink.
   uint64_t returnedBytes() const { return returned_; }
-  Totals totals();
+  // A queued resource whose work is over by `retired` is kept by something else, so it is live.
+  Totals totals(Serial retired);
   std::vector<Entry> largest(size_t count);
 
   void destroyAll() noexcept;
 
  private:
+  using Account = Resource::Account;
+
   // These need the lock.
-  void takeOffAccount(Resource& resource) noexcept;
+  void transfer(Resource& resource, Account to) noexcept;
   void traceTotals() const noexcept;
 
   const trace::DeviceId traceId_;
@@ -77,10 +79,12 @@ class Ledger {
 
   Mutex mutex_{LockRank::Resources};
   IntrusiveList<Resource> live_;
-  uint64_t liveBytes_ = 0;
-  // Changed under the lock, and read without it.
+  IntrusiveList<Resource> queuedResources_;  // In the order in which they became so.
+  uint64_t held_ = 0;
+  // These are read without the lock.
   std::atomic<uint64_t> destroyed_{0};
-  std::atomic<uint64_t> released_{0};
+  std::atomic<uint64_t> unheld_{0};  // Released and queued together.
+  std::atomic<uint64_t> queued_{0};
   std::atomic<uint64_t> returned_{0};
 };
 

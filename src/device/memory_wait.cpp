@@ -8,12 +8,16 @@ constexpr Nanoseconds kReclaimPatience = kSecond;
 // With this much waiting for the GPU, an allocation first looks whether some of it is free by now.
 constexpr uint64_t kPollThreshold = uint64_t{16} << 20;
 
+// An allocation of this size is also worth a submit, if pending writes keep some of that memory.
+constexpr uint64_t kFlushThreshold = uint64_t{1} << 20;
+
 }  // namespace
 
-MemoryWait::MemoryWait(Device& device) : device_(device) {
-  const Ledger& ledger = device.ledger();
-  if (ledger.destroyedBytes() + ledger.releasedBytes() >= kPollThreshold) {
-    device.timeline().flushIfWanted();
+MemoryWait::MemoryWait(Device& device, uint64_t bytes) : device_(device) {
+  if (device.ledger().awaitingBytes() >= kPollThreshold) {
+    if (bytes >= kFlushThreshold) {
+      device.timeline().flushIfWanted();
+    }
     device.timeline().poll();
   }
 }

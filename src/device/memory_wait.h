@@ -10,7 +10,7 @@ namespace skua {
 // The attempts of one allocation. No lock or guard may be held.
 class MemoryWait {
  public:
-  explicit MemoryWait(Device& device);
+  MemoryWait(Device& device, uint64_t bytes);
 
   // Calls attempt(), which returns a Result, again for as long as it runs out of memory and more
   // comes back, but for no longer than a second.

@@ -18,7 +18,7 @@ Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*
     ledger.enter(*this, estimate);
     return {};
   };
-  TRY(MemoryWait(device()).retry(attempt));
+  TRY(MemoryWait(device(), estimate).retry(attempt));
 
   // If the device was destroyed meanwhile, it may have missed this resource.
   if (device().isDestroyed()) {
@@ -49,10 +49,14 @@ void Resource::reclaim() noexcept {
 
 // No submit may follow, so a queue write that is still pending must not keep the memory.
 void Resource::onHeldChanged() noexcept {
-  device().ledger().noteHeld(*this);
+  updateAccount();
   if (!isHeld()) {
     device().timeline().requestFlush(lastWrite());
   }
+}
+
+void Resource::updateAccount() noexcept {
+  device().ledger().update(*this, lastUse() > device().timeline().retired());
 }
 
 void Resource::freeNow() noexcept {

@@ -15,12 +15,25 @@ namespace skua {
 
 class Resource : public HeldObject, private Retirable, private ListNode<Resource> {
  public:
+  // Which of the ledger's totals has the resource's bytes, until it is destroyed.
+  enum class Account : uint8_t {
+    None,
+    Held,
+    Released,  // Only commands keep it, and they may never be submitted.
+    Queued,    // Released, and used by work that has been given to the queue.
+  };
+
   // Legal from any thread, at any time and more than once. It never waits.
   void destroy() noexcept;
 
   // Under the VkQueue's lock, and under the queue-state lock. Having two stamps spares each of them
   // a read-modify-write.
-  void stampSubmit(Serial serial) { lastSubmit_.store(serial, std::memory_order_relaxed); }
+  void stampSubmit(Serial serial) {
+    lastSubmit_.store(serial, std::memory_order_relaxed);
+    if (account_.load(std::memory_order_relaxed) == Account::Released) [[unlikely]] {
+      updateAccount();
+    }
+  }
   void stampWrite(Serial serial) { lastWrite_.store(serial, std::memory_order_relaxed); }
   Serial lastWrite() const { return lastWrite_.load(std::memory_order_relaxed); }
 
@@ -58,13 +71,12 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
   Result<> acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*), void* closure);
   void reclaim() noexcept final;
   void onHeldChanged() noexcept final;
+  void updateAccount() noexcept;
 
-  // Which of the ledger's totals has `bytes_`, until the resource is destroyed. Under its lock.
-  enum class Account : uint8_t { None, Live, Released };
-  Account account_ = Account::None;
   uint64_t bytes_ = 0;
   std::atomic<Serial> lastWrite_{0};
   std::atomic<Serial> lastSubmit_{0};
+  std::atomic<Account> account_{Account::None};  // Changed under the ledger's lock.
 };
 
 // The error for using a resource whose handles are gone.

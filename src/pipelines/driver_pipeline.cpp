@@ -8,7 +8,6 @@
 #include "pipelines/pipeline_layout.h"
 #include "pipelines/stored_pipeline.h"
 #include "vulkan/enums.h"
-#include "vulkan/shader_workarounds.h"
 #include "wgsl/spirv/spirv.h"
 
 namespace skua {
@@ -31,13 +30,14 @@ class DriverStages {
     options.robustBufferAccess2 = device_.physical.capabilities.robustBufferAccess2;
     options.robustImageAccess2 = device_.physical.capabilities.robustImageAccess2;
     options.depthRangeOffset = depthRangeOffset(device_);
-    const vk::ShaderWorkarounds workarounds(device_.physical);
+    const vk::Workarounds& workarounds = device_.workarounds;
     options.fragCoordZIsPerSample = workarounds.fragCoordZIsPerSample;
-    options.deriveSubgroupIds = workarounds.subgroupIdsAreWrong;
+    options.deriveSubgroupIds = workarounds.deriveSubgroupIds;
+    options.leaveLoopsAtTheirStart = workarounds.leaveLoopsAtTheirStart;
     options.maxNesting = workarounds.maxNesting.value_or(wgsl::spirv::kAnyNesting);
     const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
     if (!binary.error.empty()) return Error(ErrorKind::Internal, binary.error);
-    if (!binary.warning.empty()) log(LogLevel::Warning, "{}", binary.warning);
+    if (!binary.warning.empty()) warnOnce("{}", binary.warning);
     return add(binary.words, stage, wgsl::spirv::kEntryPointName);
   }
 

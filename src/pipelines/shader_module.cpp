@@ -38,7 +38,7 @@ std::string featureNote(const Device& device, std::string_view source,
       source.substr(std::min<size_t>(diagnostic.offset, source.size()), diagnostic.length);
   for (const auto& [feature, extension] : kExtensions) {
     if (word == toText(extension) && !device.has(feature)) {
-      return format("\n'{}' needs {}", word, NamedFeature{device, feature});
+      return format("\n  '{}' needs {}", word, NamedFeature{device, feature});
     }
   }
   return {};

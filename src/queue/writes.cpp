@@ -38,7 +38,7 @@ Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size) {
       device.timeline().makeProgress();
     }
   }
-  return MemoryWait(device).retry([&] { return Staging::create(device, size); });
+  return MemoryWait(device, size).retry([&] { return Staging::create(device, size); });
 }
 
 // Returns false if the chunk has no room.

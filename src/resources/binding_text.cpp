@@ -126,7 +126,7 @@ Error mismatchedEntries(const BindGroupLayout& layout,
                         std::span<const WGPUBindGroupEntry> entries) {
   const std::span<const Binding> bindings = layout.bindings();
   const std::string counts =
-      format("there are {} entries, and {} has {}", entries.size(), layout, bindings.size());
+      format("entryCount is {}, and {} has {}", entries.size(), layout, bindings.size());
   // A count that no layout could have is more likely garbage than the length of the array.
   if (entries.size() > layout.device().limits().maxBindingsPerBindGroup) {
     return {ErrorKind::Validation, counts};

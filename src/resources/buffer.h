@@ -104,7 +104,7 @@ inline Result<> validateUse(const Device& device, const Buffer* buffer, const ch
 
 inline Result<> validateRange(const Buffer& buffer, uint64_t offset, uint64_t size) {
   REQUIRE(fitsIn(offset, size, buffer.size()),
-          "{} bytes at offset {} do not fit in {}, which has {}", size, offset, buffer,
+          "{} bytes at offset {} do not fit in {}, whose size is {}", size, offset, buffer,
           buffer.size());
   return {};
 }

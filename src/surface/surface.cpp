@@ -214,6 +214,8 @@ Result<Swapchain::Frame> Surface::nextFrame() {
     return Swapchain::Frame{WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal, frame_};
   }
   Result<Swapchain::Frame> frame = acquire();
+  // On Wayland, a driver may tell of a dead connection only by having no image.
+  if (frame && !frame->texture && !isLost_) isLost_ = isClosed(device_->adapter());
   if (frame ? isLost_ : noteLoss(frame.error())) {
     retireSwapchain();
     return Swapchain::Frame{WGPUSurfaceGetCurrentTextureStatus_Lost};

@@ -118,7 +118,7 @@ Result<> Swapchain::create(const Window& window, const VkSurfaceCapabilitiesKHR&
   const vk::Device& vulkan = device_->vulkan();
   VkSwapchainKHR handle = VK_NULL_HANDLE;
   TRY(noteState(vulkan.fn.CreateSwapchainKHR(vulkan.handle, &info, nullptr, &handle),
-                 "vkCreateSwapchainKHR"));
+                "vkCreateSwapchainKHR"));
   if (!isUsable()) return {};
   handle_ = handle;
   ownsWindow_ = true;
@@ -133,7 +133,8 @@ Result<> Swapchain::createCanvas() {
   const ViewFormats formats(device_->formats(), settings_);
   VkImageCreateInfo info = vk::describePlainImage(
       formats.own(), settings_.size,
-      vk::toImageUsage(settings_.usage | WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst, true));
+      vk::toImageUsage(settings_.usage | WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst,
+                       true));
   if (formats.differ()) {
     info.pNext = formats.list();
     info.flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
@@ -211,7 +212,11 @@ Result<> Swapchain::present(Texture& texture) {
   const trace::Span span(trace::Category::Wait, "wait for present");
   const Lock lock(queue.vulkanQueueMutex());
   hasPresented_ = true;
-  TRY(noteState(vulkan.fn.QueuePresentKHR(vulkan.queue, &info), "vkQueuePresentKHR"));
+  // Success does not take back what the acquire has said.
+  if (const VkResult result = vulkan.fn.QueuePresentKHR(vulkan.queue, &info);
+      result != VK_SUCCESS) {
+    TRY(noteState(result, "vkQueuePresentKHR"));
+  }
   giveUp.dismiss();
   return {};
 }
@@ -241,8 +246,8 @@ bool Swapchain::isIdle() const {
 }
 
 Ref<Texture> Swapchain::lendImage() {
-  return Texture::borrow(*device_, settings_.textureDescriptor(), scales() ? canvas_.image : images_[imageIndex_],
-                         makeRef<Loan>(loans_));
+  return Texture::borrow(*device_, settings_.textureDescriptor(),
+                         scales() ? canvas_.image : images_[imageIndex_], makeRef<Loan>(loans_));
 }
 
 // What happens to a window is a state, and no error.

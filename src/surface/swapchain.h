@@ -89,7 +89,7 @@ class Swapchain {
   const VkExtent2D size_;
   VkSwapchainKHR handle_ = VK_NULL_HANDLE;
   std::vector<VkImage> images_;
-  vk::Image canvas_;  // Only if it scales.
+  vk::Image canvas_;                   // Only if it scales.
   std::vector<VkSemaphore> rendered_;  // For each image; its present waits for this.
   VkFence fence_ = VK_NULL_HANDLE;     // Signalled by each acquire, and last by retirement.
   uint32_t imageIndex_ = 0;

@@ -393,6 +393,7 @@ void Timeline::run() noexcept {
     }
     sweepIfDue();
   }
+  const WorkStep step;
   spares_.sweepAll();
 }
 

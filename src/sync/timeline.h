@@ -100,6 +100,8 @@ class Timeline final : public FutureSource, private DriverWork {
   void requestFlush(Serial serial) noexcept;
   // Submits them now, if anything waits for that.
   void flushIfWanted() noexcept;
+  // The submissions up to this one have let go of their objects.
+  Serial retired() const { return deleted_; }
   // Whether a submission is still to let go of its objects, or one has been asked for.
   bool keepsObjects() const { return deleted_ < std::max(submitted_.load(), wanted_.load()); }
 

@@ -2,9 +2,18 @@
 
 namespace skua::vk {
 
-CommandPool::~CommandPool() {
+// If this fails, the next begin() tries again. Once teardown is closed, a device that ends does not
+// wait for its queue, so the commands may still be running.
+void CommandPool::reset() noexcept {
+  if (pool_ && !isClosed(EntryKind::Teardown)) {
+    device_.fn.ResetCommandPool(device_.handle, pool_, 0);
+  }
+}
+
+void CommandPool::destroy() noexcept {
   if (pool_) {
-    device_.fn.DestroyCommandPool(device_.handle, pool_, nullptr);
+    device_.fn.DestroyCommandPool(device_.handle, std::exchange(pool_, VK_NULL_HANDLE), nullptr);
+    commandBuffer_ = VK_NULL_HANDLE;
   }
 }
 

@@ -9,7 +9,7 @@ namespace skua::vk {
 class CommandPool {
  public:
   // What the driver is taken to hold for a pool that has recorded `commandBytes` of the library's
-  // commands. Resetting the pool gives none of it back.
+  // commands. Resetting the pool may give none of it back.
   static constexpr uint64_t estimatedBytes(uint64_t commandBytes) {
     return (64 << 10) + 2 * commandBytes;
   }
@@ -17,13 +17,18 @@ class CommandPool {
   explicit CommandPool(const Device& device) : device_(device) {}
   CommandPool(const CommandPool&) = delete;
   CommandPool& operator=(const CommandPool&) = delete;
-  ~CommandPool();
+  ~CommandPool() { destroy(); }
 
   // Starts afresh: a primary command buffer for one submit, or a secondary one for any number of
   // render passes that match `rendering`. A pool must keep to one of the two.
   Result<VkCommandBuffer> begin();
   Result<VkCommandBuffer> beginSecondary(const VkCommandBufferInheritanceRenderingInfo& rendering);
   Result<> end();
+
+  // Forgets the commands, which lets some drivers free them. The GPU must have finished with them.
+  void reset() noexcept;
+  // The same, and gives all of the pool's memory back.
+  void destroy() noexcept;
 
   VkCommandBuffer commandBuffer() const { return commandBuffer_; }
 

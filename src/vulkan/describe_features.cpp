@@ -4,7 +4,7 @@
 #include "vulkan/enums.h"
 #include "vulkan/formats.h"
 #include "vulkan/limits.h"
-#include "vulkan/shader_workarounds.h"
+#include "vulkan/workarounds.h"
 
 namespace skua::vk {
 

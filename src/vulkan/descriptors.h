@@ -1,5 +1,6 @@
 // Descriptor sets of one layout, from pools that grow. Thread-safe. A set is recycled within its
-// pool, and pools that are partly in use are filled first. A pool with no set in use is spare.
+// pool, and pools that are partly in use are filled first. A pool with no set in use is spare. In
+// the others, sets that have been unused for as long go back to the driver.
 
 #pragma once
 
@@ -41,7 +42,7 @@ class DescriptorAllocator final : private SparePool {
   Result<std::unique_ptr<DescriptorPool>> createPool(uint32_t setCount) const;
   bool sweep() noexcept override;
 
-  DescriptorSet takeFrom(DescriptorPool& pool);  // Needs the lock.
+  Result<> allocateBatch(DescriptorPool& pool) const;  // Needs the lock.
 
   const Device& device_;
   const VkDescriptorSetLayout layout_;

@@ -43,7 +43,7 @@ namespace skua::vk {
 namespace {
 
 std::atomic<Interceptor> interceptor = nullptr;
-std::atomic<bool> hasSeenTool = false;
+std::atomic<bool> isFragileAtExit = false;
 
 template <typename Function>
 void store(Function& entry, const char* name, PFN_vkVoidFunction real) {
@@ -51,16 +51,24 @@ void store(Function& entry, const char* name, PFN_vkVoidFunction real) {
   entry = reinterpret_cast<Function>(real && intercept ? intercept(name, real) : real);
 }
 
-template <typename Function>
-void store(TeardownEntry<Function>& entry, const char* name, PFN_vkVoidFunction real) {
+template <EntryKind kKind, typename... Signature>
+void store(ClosableEntry<kKind, Signature...>& entry, const char* name, PFN_vkVoidFunction real) {
   store(entry.function, name, real);
 }
 
 }  // namespace
 
-void noteTool() { hasSeenTool = true; }
+void noteFragileAtExit() { isFragileAtExit = true; }
 
-bool skipsTeardown() { return hasSeenTool && isExiting(); }
+bool isClosed(EntryKind kind) {
+  switch (kind) {
+    case EntryKind::Command: return false;
+    case EntryKind::Teardown: return isFragileAtExit && isExiting();
+    case EntryKind::Compile: return hasDriverExited();
+    case EntryKind::Fallible: return isFragileAtExit && hasDriverExited();
+  }
+  return false;
+}
 
 Result<LoaderFunctions> loadFunctions() {
   const auto get = reinterpret_cast<PFN_vkGetInstanceProcAddr>(

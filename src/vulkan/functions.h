@@ -121,6 +121,7 @@
   X(DestroySwapchainKHR)               \
   X(EndCommandBuffer)                  \
   X(FlushMappedMemoryRanges)           \
+  X(FreeDescriptorSets)                \
   X(FreeMemory)                        \
   X(GetBufferMemoryRequirements)       \
   X(GetCalibratedTimestampsEXT)        \
@@ -148,30 +149,48 @@ std::string_view toText(VkResult result);
 
 namespace skua::vk {
 
-// A tool such as the validation layer crashes when it is called after exit() has destroyed its
-// static objects, and the application's destructors may release objects later than that. So once a
-// tool has been seen, an exiting process leaves its Vulkan objects to the system.
-void noteTool();
-bool skipsTeardown();
+// The application's destructors may call the library after exit() has destroyed the static objects
+// of the driver, or of a tool such as the validation layer. So in an exiting process some entries
+// are closed. They then do nothing, and but for teardown say, if they can, that the device is lost.
+enum class EntryKind : uint8_t {
+  Command,   // Never closed, since its command buffer could not have begun.
+  Teardown,  // Closed from the start of exit(), if something is fragile.
+  Compile,   // Closed once the driver's destructors have run.
+  Fallible,  // The same, if something is fragile.
+};
 
-// An entry that frees an object, or waits so that objects can be freed.
-template <typename Function>
-struct TeardownEntry;
+// For a tool or a driver that crashes in any call after its destructors.
+void noteFragileAtExit();
+bool isClosed(EntryKind kind);
 
-template <typename Return, typename... Args>
-struct TeardownEntry<Return (*)(Args...)> {
-  Return operator()(Args... args) const { return skipsTeardown() ? Return() : function(args...); }
+constexpr EntryKind kindOf(std::string_view name) {
+  if (name.starts_with("Cmd")) return EntryKind::Command;
+  if (name.starts_with("Destroy") || name.starts_with("Free") || name == "QueueWaitIdle") {
+    return EntryKind::Teardown;
+  }
+  return name.ends_with("Pipelines") ? EntryKind::Compile : EntryKind::Fallible;
+}
+
+template <EntryKind kKind, typename Return, typename... Args>
+struct ClosableEntry {
+  Return operator()(Args... args) const {
+    if (!isClosed(kKind)) [[likely]] {
+      return function(args...);
+    }
+    return static_cast<Return>(kKind == EntryKind::Teardown ? VK_SUCCESS : VK_ERROR_DEVICE_LOST);
+  }
   explicit operator bool() const { return function != nullptr; }
 
   Return (*function)(Args...);
 };
 
-constexpr bool isTeardown(std::string_view name) {
-  return name.starts_with("Destroy") || name.starts_with("Free") || name == "QueueWaitIdle";
-}
+// Commands, and the entries that look up others, stay plain pointers.
+template <EntryKind kKind, typename Return, typename... Args>
+auto entryFor(Return (*)(Args...))
+    -> std::conditional_t<kKind != EntryKind::Command && !std::is_pointer_v<Return>,
+                          ClosableEntry<kKind, Return, Args...>, Return (*)(Args...)>;
 
-#define SKUA_VK_DECLARE(name) \
-  std::conditional_t<isTeardown(#name), TeardownEntry<PFN_vk##name>, PFN_vk##name> name{};
+#define SKUA_VK_DECLARE(name) decltype(entryFor<kindOf(#name)>(PFN_vk##name())) name{};
 
 struct LoaderFunctions {
   SKUA_VK_LOADER_FUNCTIONS(SKUA_VK_DECLARE)

@@ -59,7 +59,7 @@ class ImageViews final : private SparePool {
  private:
   using Views = std::map<ImageViewKey, View>;
 
-  struct View : ListNode<View> {
+  struct View : skua::ListNode<View> {
     VkImageView handle = VK_NULL_HANDLE;
     Table* table = nullptr;
     const ImageViewKey* key = nullptr;

@@ -43,7 +43,7 @@ Result<Ref<Instance>> Instance::create() {
   TRY(instance->createHandle());
   keepCodeLoaded();
   TRY(instance->findDevices());
-  if (instance->hasTool(instance->physicalDevices.front())) noteTool();
+  if (instance->hasTool(instance->physicalDevices.front())) noteFragileAtExit();
   watchForExit();
   return instance;
 }
@@ -53,7 +53,7 @@ Instance::~Instance() {
 }
 
 bool Instance::hasTool(const PhysicalDevice& physical) const {
-  const auto reportsTool = [&](PFN_vkGetPhysicalDeviceToolProperties getTools) {
+  const auto reportsTool = [&](const auto& getTools) {
     uint32_t count = 0;
     return getTools && getTools(physical.handle, &count, nullptr) == VK_SUCCESS && count > 0;
   };

@@ -22,8 +22,9 @@ inline VkImageCreateInfo describePlainImage(VkFormat format, VkExtent2D size,
           .usage = usage};
 }
 
-// Changes the layout of a plain image, or of `part` of any image. The change comes after all earlier
-// commands and before all later ones, whatever stages the command buffer's other barriers cover.
+// Changes the layout of a plain image, or of `part` of any image. The change comes after all
+// earlier commands and before all later ones, whatever stages the command buffer's other barriers
+// cover.
 inline void recordLayoutChange(const DeviceFunctions& fn, VkCommandBuffer commands, VkImage image,
                                VkImageLayout from, VkImageLayout to,
                                const VkImageSubresourceRange& part = kWholePlainImage) {

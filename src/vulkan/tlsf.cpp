@@ -17,6 +17,7 @@ Tlsf::Range Tlsf::addRegion(void* region, uint32_t size, uint32_t taken) {
 void Tlsf::removeRegion(Id whole) {
   unlink(whole);
   recycleNode(whole);
+  for (; spareCount_ > 0; --spareCount_) delete spareNodes_.popFront();
 }
 
 std::optional<Tlsf::Range> Tlsf::allocate(uint32_t size, uint32_t alignment) {

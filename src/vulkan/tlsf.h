@@ -41,7 +41,7 @@ class Tlsf {
   std::optional<Id> free(Id id);
 
  private:
-  static constexpr uint32_t kMaxSpareNodes = 64;
+  static constexpr uint32_t kMaxSpareNodes = 4096;  // They go when a region does.
   static constexpr uint32_t kSubLevelBits = 5;
   static constexpr uint32_t kSubLevels = 1U << kSubLevelBits;
   static constexpr uint32_t kLevels = 28;

@@ -26,7 +26,9 @@ constexpr uint64_t kWorkgroupVariableAlignment = 16;
     }
     if (!constant.id) suggestion.consider(constant.name);
   }
-  fail(kNowhere, "there is no override with the key '{}'{}", key, suggestion.hint());
+  const auto keyOf = [&](size_t i) { return format("'{}'", module.overrides[i].key()); };
+  fail(kNowhere, "there is no override with the key '{}'{}\nthe module's keys are [{}]", key,
+       suggestion.hint(), listText(module.overrides.size(), keyOf));
 }
 
 // The conversion that WebGPU defines for pipeline constants.

@@ -196,7 +196,7 @@ TEST_F(Groups, EntriesMustMatchTheLayoutOneForOne) {
     return BindGroup(wgpuDeviceCreateBindGroup(device, &desc));
   };
   WGPUExternalTextureBindingEntry object = WGPU_EXTERNAL_TEXTURE_BINDING_ENTRY_INIT;
-  EXPECT_INVALID("there are 1 entries", bindGroup(layout, {sampler}));
+  EXPECT_INVALID("entryCount is 1", bindGroup(layout, {sampler}));
   EXPECT_INVALID("layout is null", bindGroup(BindGroupLayout(), {}));
   EXPECT_INVALID("has no binding 2", create({.binding = 2, .sampler = sampler}));
   EXPECT_INVALID("binding 0 appears twice", create({.sampler = sampler}));
@@ -291,7 +291,7 @@ TEST_F(Groups, EqualLayoutsAreInterchangeableButAutomaticOnesAreNot) {
   run(explicitly, bindGroup(newGroupLayout({entry}), {buffer}));
   EXPECT_INVALID("entries differ",
                  run(explicitly, bindGroup(newGroupLayout({{.buffer = kWritable}}), {buffer})));
-  EXPECT_INVALID("only with its own pipeline",
+  EXPECT_INVALID("only its own pipeline",
                  run(automatic, bindGroup(computePipeline(kIncrement), {buffer})));
   EXPECT_EQ(read(buffer), Words{42});
 }

@@ -27,7 +27,7 @@ TEST_F(CopyRules, EachBrokenRuleBetweenABufferAndATextureIsNamedInBothDirections
       {"texture is null", {}},
       {"needs the usage Copy", {unsuited}},
       {"mipLevel 2 is not among the 2", {color, 2}},
-      {"mip level 1 of unlabelled texture, which is 2x2x2", {color, 1}},
+      {"mip level 1 of unlabelled 4x4x2 RGBA8Unorm texture, which is 2x2x2", {color, 1}},
       {"at (0, 0, 2) does not fit", {color, 0, {0, 0, 2}}},
       {"does not fit", {color, 0, {UINT32_MAX, 0, 0}}},
       {"aspect is DepthOnly, which", {color, 0, {}, kDepthOnly}},

@@ -249,7 +249,8 @@ TEST_P(DestroyAt, InFlightWithLaterWorkStillRunning) {
   submit(encode());
   const uint64_t lastUse = gpu.submissions();
   const CommandEncoder unrelated = createEncoder();
-  wgpuCommandEncoderClearBuffer(unrelated, createBuffer(4), 0, 4);
+  const Buffer other = createBuffer(4);
+  wgpuCommandEncoderClearBuffer(unrelated, other, 0, 4);
   submit(unrelated);
   destroy();
   gpu.allow(lastUse - 1);

@@ -172,7 +172,7 @@ TEST_F(Futures, ASpontaneousResultThatIsReadyFiresInsideTheCall) {
 
 TEST_F(Futures, ModeZeroIsSpontaneousWithAWarning) {
   Outcome outcome;
-  EXPECT_PRED_FORMAT2(IsSubstring, "callback mode 0",
+  EXPECT_PRED_FORMAT2(IsSubstring, "mode is no WGPUCallbackMode",
                       logOf([&] { readyFuture(outcome(WGPUCallbackMode{})); }));
   EXPECT_TRUE(outcome.fired());
 }

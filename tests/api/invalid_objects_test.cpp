@@ -20,7 +20,7 @@ class InvalidObjects : public ObjectTest {
     wgpuDevicePushErrorScope(device, WGPUErrorFilter_Validation);                                \
     __VA_ARGS__;                                                                                 \
     const std::string message = popError();                                                      \
-    const size_t named = message.find(object ") is invalid, because: ");                         \
+    const size_t named = message.find(") is invalid, because: ", message.find(object));          \
     EXPECT_TRUE(named != message.npos && message.find(cause, named) != message.npos) << message; \
   } while (false)
 
@@ -55,7 +55,7 @@ TEST_F(InvalidObjects, EachKindSaysWhyItIsInvalidUnderItsLatestLabel) {
 
   const BindGroup group = bindGroup(oneSampler, {});
   wgpuBindGroupSetLabel(group, label);
-  EXPECT_BECAUSE("bind group \"it\"", "there are 0 entries", begin();
+  EXPECT_BECAUSE("bind group \"it\"", "entryCount is 0", begin();
                  wgpuRenderPassEncoderSetBindGroup(pass, 0, group, 0, nullptr); end());
 
   const PipelineLayout layout = newLayout({}, 3);
@@ -113,9 +113,10 @@ TEST_F(InvalidObjects, TheFirstCauseSurvivesAChainOfThemInOrder) {
   submit(commands);
   const std::string message = popError();
   size_t position = 0;
-  for (const char* part : {"wgpuQueueSubmit", "render pass \"shadows\"", "ExecuteBundles",
-                           "SetBindGroup", "wgpuDeviceCreateBindGroup", "wgpuTextureCreateView",
-                           "texture \"atlas\"", "9000x1x1 exceeds maxTextureDimension2D 8192"}) {
+  for (const char* part :
+       {"wgpuQueueSubmit", "ExecuteBundles", "SetBindGroup", "wgpuDeviceCreateBindGroup",
+        "wgpuTextureCreateView", "texture \"atlas\"", "9000x1x1 exceeds maxTextureDimension2D 8192",
+        "render pass \"shadows\""}) {
     position = message.find(part, position);
     ASSERT_NE(position, message.npos) << part << " in: " << message;
   }

@@ -142,6 +142,31 @@ TEST_F(Attachments, DepthClearsKeepToTheirLayers) {
   EXPECT_EQ(as<float>(readTexture(texture)), std::vector<float>(12));
 }
 
+VkAttachmentStoreOp lastStoreOp;
+
+void noteStoreOp(VkCommandBuffer commands, const VkRenderingInfo* info) {
+  lastStoreOp = info->pColorAttachments[0].storeOp;
+  DRIVER_ENTRY(vkCmdBeginRendering)(commands, info);
+}
+
+TEST_F(Attachments, ThatADriverMustStoreStillReadAsZeroOnceDiscarded) {
+  const Replacement spy("vkCmdBeginRendering", noteStoreOp);
+  vk::Workarounds& workarounds =
+      const_cast<vk::Device&>(fromApi(device.get())->vulkan()).workarounds;
+  const bool wasNeeded = std::exchange(workarounds.storeDiscardedAttachments, true);
+  const Texture texture = filledTexture();
+  const TextureView view = viewOfPart(texture, {0, 2});
+  WGPURenderPassColorAttachment discarded = cleared(view, {1, 1, 1, 1});
+  discarded.storeOp = WGPUStoreOp_Discard;
+  const CommandEncoder encoder = createEncoder();
+  wgpuRenderPassEncoderEnd(beginRenderPass(encoder, {discarded}));
+  lastStoreOp = VK_ATTACHMENT_STORE_OP_NONE;
+  submit(encoder);
+  workarounds.storeDiscardedAttachments = wasNeeded;
+  EXPECT_EQ(lastStoreOp, VK_ATTACHMENT_STORE_OP_STORE);
+  expectChanges(texture, {{{0, 2}, 0}});
+}
+
 // Each test runs as the driver needs, and with the workaround forced on.
 class Resolves : public Attachments, public testing::WithParamInterface<bool> {
  protected:
@@ -196,11 +221,11 @@ TEST_P(Resolves, AverageInTheFormatOfTheirView) {
        {std::pair{kFormat, 127.5}, {WGPUTextureFormat_RGBA8UnormSrgb, 187.5}}) {
     const Texture texture = filledTexture();
     const CommandEncoder encoder = createEncoder();
-    drawWhite(encoder,
-              resolved(viewOfPart(multisampled(kSide), {}, format),
-                       viewOfPart(texture, {0, 2}, format)),
-              {.targets = {{.format = format, .writeMask = WGPUColorWriteMask_All}},
-               .multisample = {.count = 4, .mask = 0b0011}});
+    drawWhite(
+        encoder,
+        resolved(viewOfPart(multisampled(kSide), {}, format), viewOfPart(texture, {0, 2}, format)),
+        {.targets = {{.format = format, .writeMask = WGPUColorWriteMask_All}},
+         .multisample = {.count = 4, .mask = 0b0011}});
     submit(encoder);
     const uint32_t texel = as<uint32_t>(readTexture(texture))[size_t{2} * kSide * kSide];
     EXPECT_NEAR(texel & 0xFF, half, 2);

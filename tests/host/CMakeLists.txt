@@ -4,6 +4,13 @@
 skua_gpu_test(host adapters_test.cpp event_loop_test.cpp floats_test.cpp warnings_test.cpp)
 target_link_libraries(host_test PRIVATE test_api_support test_workload)
 
+add_library(log_plugin MODULE log_plugin.c)
+target_include_directories(log_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(log_plugin PRIVATE -Wno-unused-parameter)
+add_dependencies(host_test log_plugin)
+set_source_files_properties(warnings_test.cpp PROPERTIES
+                            COMPILE_DEFINITIONS LOG_PLUGIN="$<TARGET_FILE:log_plugin>")
+
 find_package(Threads REQUIRED)
 add_library(host_scene INTERFACE)
 target_include_directories(host_scene INTERFACE ${PROJECT_SOURCE_DIR}/examples)

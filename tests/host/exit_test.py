@@ -35,16 +35,34 @@ class Exit(unittest.TestCase):
         for ending in ENDINGS[:2]:
             self.expect(f"later-linger start count-forever {ending}", ["0 callbacks"])
 
+    def test_threads_stop_though_the_main_thread_never_called_the_library(self):
+        self.expect("work-on-thread later-linger", ["0 callbacks"])
+
+    def test_threads_that_resume_in_a_slow_handler_do_not_reach_what_is_gone(self):
+        self.expect("later-dawdle start count notify compile-many", ["dawdled"])
+
+    def test_a_late_handler_can_wait_for_a_write_that_was_never_submitted(self):
+        for variables in [{}, NO_LAYER]:
+            self.expect("later-release later-await-queue start write", ["idle", "released"],
+                        variables)
+
     def test_a_device_that_a_callback_released_may_still_be_ending(self):
         self.expect("later-linger start count release-in-callback", ["0 callbacks"])
 
     def test_a_handler_can_wait_for_futures_and_release_everything(self):
-        handlers = "later-release later-await-pipelines later-read"
-        lines = ["counted 20000", "compiled", "released"]
+        handlers = "later-release later-await-pipelines later-await-queue"
+        lines = ["idle", "compiled", "released"]
         for ending in ENDINGS[::2]:
             self.expect(f"{handlers} start count compile {ending}", lines)
-            self.expect(f"start count compile {handlers} {ending}", lines)
+            self.expect(f"start count compile {handlers} later-read {ending}",
+                        ["counted 20000", *lines])
         self.expect(f"{handlers} start count compile", lines, NO_LAYER)
+
+    def test_a_handler_can_release_a_device_that_is_still_working(self):
+        self.expect("start later-linger later-release later-submit-many", ["released"])
+
+    def test_a_late_handler_that_makes_a_bind_group_does_not_reach_what_is_gone(self):
+        self.expect("later-bind start bind", ["bound", "bound"])
 
     def test_a_handler_can_start_new_work(self):
         self.expect("later-linger start count read later-read later-spin later-notify later-count",
@@ -54,9 +72,11 @@ class Exit(unittest.TestCase):
         self.expect("later-spin start count notify", ["called back"])
 
     def test_a_forked_child_exits_and_leaves_its_parent_working(self):
-        self.expect("start count compile exit-in-child read", ["child 0", "counted 20000"])
+        # The layer's own destructors may wait in the child for threads that only the parent has.
+        self.expect("start count compile exit-in-child read", ["child 0", "counted 20000"],
+                    NO_LAYER)
         self.expect("later-release start count compile exit-in-child read",
-                    ["released", "child 0", "counted 20000", "released"])
+                    ["released", "child 0", "counted 20000", "released"], NO_LAYER)
 
     def test_the_trace_and_the_cache_have_the_work_that_was_under_way(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))

@@ -46,6 +46,28 @@ static void compile(void) {
   }
 }
 
+static void compileMany(void) {
+  for (int i = 0; i < 1000; ++i) startCompiling(&scene, 2 + i, WGPUCallbackMode_WaitAnyOnly, NULL);
+}
+
+static void writeBuffer(void) {
+  result = createBuffer(scene.device, "written", 4, WGPUBufferUsage_CopyDst);
+  wgpuQueueWriteBuffer(scene.queue, result, 0, "word", 4);
+}
+
+static void* startAndCountForever(void* unused) {
+  start();
+  countForever();
+  while (callbackCount() < 40) usleep(100);
+  return NULL;
+}
+
+static void workOnThread(void) {
+  pthread_t thread;
+  require(pthread_create(&thread, NULL, startAndCountForever, NULL) == 0, "no thread");
+  pthread_join(thread, NULL);
+}
+
 /* ---- Ways to exit ---- */
 
 static void* exitNow(void* unused) { exit(0); }
@@ -114,11 +136,50 @@ static void linger(void) {
   printf("%d callbacks\n", callbackCount() - before);
 }
 
+/* For longer than the library waits to see whether a handler needs its threads. */
+static void dawdle(void) {
+  sleep(4);
+  puts("dawdled");
+}
+
+static void awaitQueue(void) {
+  const WGPUQueueWorkDoneCallbackInfo info = {.mode = WGPUCallbackMode_WaitAnyOnly};
+  await(scene.instance, wgpuQueueOnSubmittedWorkDone(scene.queue, info));
+  puts("idle");
+}
+
 static void release(void) {
   if (result) wgpuBufferRelease(result);
   releaseSceneDevice(&scene);
   wgpuInstanceRelease(scene.instance);
   puts("released");
+}
+
+/* Long work, of so many commands that their pool is reset when they are recycled. */
+static void submitMany(void) {
+  WGPUBuffer buffer = createBuffer(scene.device, "cleared", 1 << 18, WGPUBufferUsage_CopyDst);
+  WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(scene.device, NULL);
+  for (int i = 0; i < 2000; ++i) wgpuCommandEncoderClearBuffer(encoder, buffer, 0, 1 << 18);
+  submit(scene.queue, encoder);
+  wgpuBufferRelease(buffer);
+}
+
+/* The second time, the layout and a descriptor set are there already. */
+static void bind(void) {
+  static WGPUBindGroupLayout layout;
+  static WGPUBuffer buffer;
+  if (!layout) {
+    const WGPUBindGroupLayoutEntry entry = {.visibility = WGPUShaderStage_Compute,
+                                            .buffer.type = WGPUBufferBindingType_Storage};
+    layout = wgpuDeviceCreateBindGroupLayout(
+        scene.device, &(WGPUBindGroupLayoutDescriptor){.entryCount = 1, .entries = &entry});
+    buffer = createBuffer(scene.device, "bound", 4, WGPUBufferUsage_Storage);
+  }
+  const WGPUBindGroupEntry entry = {.buffer = buffer, .size = 4};
+  wgpuBindGroupRelease(wgpuDeviceCreateBindGroup(
+      scene.device,
+      &(WGPUBindGroupDescriptor){.layout = layout, .entryCount = 1, .entries = &entry}));
+  puts("bound");
 }
 
 static void readResult(void) {
@@ -149,7 +210,14 @@ static const struct {
               {"exit-in-pipeline-callback", exitInPipelineCallback},
               {"release-in-callback", releaseInCallback},
               {"exit-in-child", exitInChild},
+              {"compile-many", compileMany},
+              {"write", writeBuffer},
+              {"work-on-thread", workOnThread},
+              {"submit-many", submitMany},
+              {"bind", bind},
               {"linger", linger},
+              {"dawdle", dawdle},
+              {"await-queue", awaitQueue},
               {"release", release},
               {"read", readResult},
               {"await-pipelines", awaitPipelines},

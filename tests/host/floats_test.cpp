@@ -164,12 +164,22 @@ TEST_F(FloatsOnDevice, CallbacksOnTheCallersThreadHaveItsEnvironment) {
   wait(wgpuQueueOnSubmittedWorkDone(queue, changing(kWaitAnyOnly)));
 }
 
-TEST_F(FloatsOnDevice, TheFlagsOfTheDefaultEnvironmentAreLeftAsTheyWere) {
-  feclearexcept(FE_ALL_EXCEPT);
-  feraiseexcept(FE_DIVBYZERO | FE_UNDERFLOW);
-  const std::vector<unsigned> before = environment();
-  computePipeline("@compute @workgroup_size(u32(10.0 / 3)) fn main() {}");
-  EXPECT_EQ(environment(), before);
+TEST_F(FloatsOnDevice, WhatACallbackChangesOnOneOfSkuasThreadsDoesNotLast) {
+  const ShaderModule shader = createShader(kInexact);
+  const WGPUConstantEntry constant{.key = view("given"), .value = 0.7};
+  const WGPUComputePipelineDescriptor desc{
+      .compute = {nullptr, shader, view("main"), 1, &constant}};
+  std::vector<unsigned> modes;
+  for (int i = 0; i < 3; ++i) {
+    Outcome made([&] {
+      modes.push_back(fegetround());
+      fesetround(FE_DOWNWARD);
+    });
+    wgpuDeviceCreateComputePipelineAsync(device, &desc, made(kSpontaneous));
+    EXPECT_TRUE(made.arrives());
+    fesetround(FE_TONEAREST);  // In case the callback ran on this thread.
+  }
+  EXPECT_EQ(modes, std::vector<unsigned>(3, FE_TONEAREST));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 // Warnings about a condition that lasts, which must not fill the application's log.
 
+#include <dlfcn.h>
+
 #include "api/observe.h"
 
 namespace skua::test {
@@ -36,6 +38,35 @@ TEST(Warnings, BadCallbackModesAreOne) {
     }
   });
   EXPECT_EQ(occurrences(log, "no WGPUCallbackMode"), 1U) << log;
+}
+
+TEST(Log, TheProgramsCallbackSurvivesAChangeOfItsName) {
+  int count = 0;
+  wgpuSkuaSetLogCallback(
+      [](WGPUSkuaLogLevel, WGPUStringView, void* lines, void*) { ++*static_cast<int*>(lines); },
+      &count, nullptr);
+  const char first = std::exchange(program_invocation_name[0], '?');
+  const Instance instance = createInstance();
+  program_invocation_name[0] = first;
+  wgpuBufferGetSize(nullptr);
+  wgpuSkuaSetLogCallback(nullptr, nullptr, nullptr);
+  EXPECT_EQ(count, 1);
+}
+
+TEST(Log, TheCallbackOfAnUnloadedPluginIsNotInherited) {
+  void* plugin = dlopen(LOG_PLUGIN, RTLD_NOW);
+  ASSERT_TRUE(plugin) << dlerror();
+  int count = 0;
+  wgpuSkuaSetLogCallback(reinterpret_cast<WGPUSkuaLogCallback>(dlsym(plugin, "countLine")), &count,
+                         nullptr);
+  const auto logALine = [] {
+    const Instance instance = createInstance();
+    wgpuBufferGetSize(nullptr);
+  };
+  logALine();
+  EXPECT_EQ(count, 1);
+  dlclose(plugin);
+  EXPECT_TRUE(hasError(logOf(logALine), "the handle is null"));
 }
 
 }  // namespace

@@ -68,10 +68,10 @@ TEST_F(Mismatches, TwoLayoutsAreComparedEntryByEntry) {
 
 TEST_F(Mismatches, AnAutomaticLayoutFitsOnlyItsOwnPipeline) {
   const BindGroup group = bindGroup(labelledPipeline("first"), {createBuffer(4)});
-  EXPECT_TRUE(says(
-      errorOfDispatch(labelledPipeline("second"), group),
-      {"only with its own pipeline", "automatic layout of group 0 of compute pipeline \"first\"",
-       "automatic layout of compute pipeline \"second\"", "getBindGroupLayout(0)"}));
+  EXPECT_TRUE(
+      says(errorOfDispatch(labelledPipeline("second"), group),
+           {"only its own pipeline", "automatic layout of group 0 of compute pipeline \"first\"",
+            "automatic layout of compute pipeline \"second\"", "getBindGroupLayout(0)"}));
 }
 
 TEST_F(Mismatches, AShaderAndItsLayout) {
@@ -92,6 +92,19 @@ TEST_F(Mismatches, WritableBindingsThatOverlapGiveBothRanges) {
   EXPECT_TRUE(says(errorOfDispatch(computePipeline(kIncrement, newLayout({layout})),
                                    bindGroup(layout, {buffer, {buffer, 256, 8}})),
                    {"512 bytes at offset 0", "8 bytes at offset 256"}));
+}
+
+TEST_F(Mismatches, AConflictSaysWhichGroupsHoldTheResource) {
+  const Buffer buffer = createBuffer(256, WGPUBufferUsage_Storage | WGPUBufferUsage_Uniform);
+  const BindGroupLayout both =
+      newGroupLayout({bufferEntry(0), bufferEntry(1, WGPUBufferBindingType_Uniform)});
+  const BindGroup group = bindGroup(both, {buffer, buffer});
+  wgpuBindGroupSetLabel(group, view("both"));
+  const Facts facts = {"bind group \"both\" has it at binding 0, as a writable storage binding",
+                       "bind group \"both\" has it at binding 1, as a uniform"};
+  EXPECT_TRUE(says(errorOfDispatch(computePipeline(kIncrement, newLayout({both})), group), facts));
+  EXPECT_TRUE(says(
+      errorInPass([&] { wgpuRenderPassEncoderSetBindGroup(pass, 0, group, 0, nullptr); }), facts));
 }
 
 TEST_F(Mismatches, OnlyTheAttachmentsThatDifferAreSingledOut) {
@@ -130,10 +143,10 @@ TEST_F(Mismatches, AVertexOrIndexBufferThatIsTooSmall) {
     });
   };
   EXPECT_EQ(errorOfDraw(5, 3), "");
-  EXPECT_TRUE(
-      says(errorOfDraw(5, 4),
-           {"44 bytes of vertex buffer slot 1, which has 32 of buffer \"mesh\", from offset 8",
-            "instance 3", "arrayStride 12", "baseVertex = -2"}));
+  EXPECT_TRUE(says(
+      errorOfDraw(5, 4),
+      {"44 bytes of vertex buffer slot 1, which has 32 bytes of buffer \"mesh\", from offset 8",
+       "instance 3", "arrayStride 12", "baseVertex = -2"}));
   EXPECT_TRUE(says(errorOfDraw(6, 3),
                    {"buffer \"mesh\"", "as Uint32 they need 28 bytes, and 24 are bound"}));
 }

@@ -158,7 +158,7 @@ BufferPtr createBuffer(World& world, const BufferShape& shape) {
 
   if (isMapped) {
     kMappedAtCreation.count();
-    buffer->mapping = {{0, shape.size}};
+    buffer->mapping = Mapping{{0, shape.size}};
     if (!world.random.oneIn(4)) endMapping(world, buffer);
   } else if (shape.has(WGPUBufferUsage_CopyDst) && world.random.oneIn(2)) {
     writeBuffer(world, {buffer, {0, shape.size}});

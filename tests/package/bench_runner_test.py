@@ -12,11 +12,9 @@ CHART = RUNNER.with_name("chart.py")
 
 PROGRAM = r"""#!/bin/sh
 library=$2
-shift 4
-for workload; do
-  . "$library"
-  printf 'value\t%s\t%s\npassed\t%s\t\n' "$workload" "$value" "$workload"
-done
+workload=$3
+. "$library"
+printf 'value\t%s\t%s\npassed\t%s\t\n' "$workload" "$value" "$workload"
 """
 
 
@@ -62,14 +60,19 @@ class Runner(unittest.TestCase):
         self.assertEqual(result.returncode, 0)
         self.assertEqual(rows["large-write"]["Dawn"]["rounds"], [10, 10, 10])
         self.assertEqual(rows["large-write"]["Dawn"]["ratio"], 2.5)
-        self.assertRegex(result.stdout, r"4\.00 ±0% +10\.0 ±0% 2\.50×")
-        self.assertIn("wgpu-native was left out", result.stdout)
+        self.assertRegex(result.stdout, r"4\.00 ±0% \| +10\.0 ±0% \(2\.50×\)")
+        self.assertIn("wgpu-native was left out", result.stderr)
 
     def test_gives_the_spread_of_the_rounds(self):
         result, rows = run('echo >>"$library.runs"; value=$(wc -l <"$library.runs")', "value=6")
         self.assertEqual(rows["matrix-product"]["Skua"]["rounds"], [2, 4, 6])
         self.assertEqual(rows["matrix-product"]["Skua"]["spread"], 0.5)
-        self.assertRegex(result.stdout, r"4\.00 ±50% +6\.00 ±0% 1\.50×")
+        self.assertRegex(result.stdout, r"4\.00 ±50% \| +6\.00 ±0% \(1\.50×\)")
+
+    def test_each_workload_has_a_process_of_its_own_in_each_round(self):
+        _, rows = run("value=$$", "value=1")
+        processes = rows["large-write"]["Skua"]["rounds"] + rows["matrix-product"]["Skua"]["rounds"]
+        self.assertEqual(len(set(processes)), 6)
 
     def test_a_peer_that_dies_loses_only_that_workload(self):
         result, rows = run("value=4", 'value=8; [ "$workload" != large-write ] || exit 134')

@@ -218,7 +218,7 @@ TEST_F(Creation, PipelineLayoutRules) {
   EXPECT_INVALID("multiple of 4", layoutOf({}, 6));
   EXPECT_INVALID("maxImmediateSize", layoutOf({}, 68));
   EXPECT_INVALID(
-      "immediateSize is 8",
+      "pipeline layout is 8",
       computePipeline("var<immediate> v: vec4u; @compute @workgroup_size(1) fn f() { _ = v; }",
                       layoutOf({}, 8)));
 

@@ -19,7 +19,7 @@ foreach(sweep DriverMemoryOnce DriverMemoryForGood DeviceLoss HostMemoryOnce Hos
 endforeach()
 
 add_executable(skua_soak soak.cpp)
-target_link_libraries(skua_soak PRIVATE test_host test_workload test_api_support)
+target_link_libraries(skua_soak PRIVATE test_host test_workload test_churn)
 add_test(NAME soak COMMAND skua_soak)
 
 skua_gpu_test(odd_drivers odd_drivers_test.cpp extremes_test.cpp)

@@ -52,10 +52,10 @@ bool showFrames(Witness& witness, const Connection& connection, WGPUChainedStruc
   wgpuSurfaceGetCapabilities(surface, connection.adapter, &capabilities);
   wgpuSurfaceCapabilitiesFreeMembers(capabilities);
   WGPUSurfaceConfiguration config{.device = connection.device,
-                                        .format = WGPUTextureFormat_BGRA8Unorm,
-                                        .usage = WGPUTextureUsage_RenderAttachment,
-                                        .width = 64,
-                                        .height = 48};
+                                  .format = WGPUTextureFormat_BGRA8Unorm,
+                                  .usage = WGPUTextureUsage_RenderAttachment,
+                                  .width = 64,
+                                  .height = 48};
   int shown = 0;
   for (int frame = 0; frame < 6; ++frame) {
     if (frame == 4) config.height = 40;

@@ -2,6 +2,7 @@
 
 #include "reliability/host.h"
 
+#include <malloc.h>
 #include <pthread.h>
 
 #include <atomic>
@@ -47,6 +48,12 @@ class Books {
     if (!isBookkeeping) Books().blocks().erase(block);
   }
   static size_t size() { return Books().blocks().size(); }
+  static size_t bytes() {
+    const Books books;
+    size_t sum = 0;
+    for (void* block : blocks()) sum += malloc_usable_size(block);
+    return sum;
+  }
 
  private:
   Books() { isBookkeeping = true; }
@@ -106,6 +113,8 @@ void runAsProgram(const std::function<void()>& program) {
 }
 
 int64_t liveAllocations() { return static_cast<int64_t>(Books::size()); }
+
+int64_t liveBytes() { return static_cast<int64_t>(Books::bytes()); }
 
 int64_t liveThreads() { return threads; }
 

@@ -14,6 +14,7 @@ namespace skua::test {
 void runAsProgram(const std::function<void()>& program);
 
 int64_t liveAllocations();
+int64_t liveBytes();  // Of those.
 int64_t liveThreads();
 
 enum class HostResource { Memory, Thread };

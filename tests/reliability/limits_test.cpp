@@ -71,7 +71,7 @@ TEST_F(PastALimit, Bindings) {
   const BindGroupLayout empty = newGroupLayout({});
   const WGPUBindGroupDescriptor group{
       .layout = empty, .entryCount = kHuge, .entries = zeros<WGPUBindGroupEntry>()};
-  EXPECT_INVALID("entries", BindGroup(wgpuDeviceCreateBindGroup(device, &group)));
+  EXPECT_INVALID("entryCount", BindGroup(wgpuDeviceCreateBindGroup(device, &group)));
   const WGPUPipelineLayoutDescriptor groups{.bindGroupLayoutCount = kHuge,
                                             .bindGroupLayouts = zeros<WGPUBindGroupLayout>()};
   EXPECT_INVALID("maxBindGroups", PipelineLayout(wgpuDeviceCreatePipelineLayout(device, &groups)));

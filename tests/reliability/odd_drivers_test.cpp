@@ -113,6 +113,14 @@ TEST_F(SmallHeap, PastItIsOutOfMemoryUntilOneDestroy) {
   EXPECT_EQ(memoryOf(device).liveBytes, kHeapSize / 2 + kMiB);
 }
 
+TEST_F(SmallHeap, ReleasedBuffersMakeRoomForTheNext) {
+  for (uint32_t turn = 0; turn < 8; ++turn) {
+    const Buffer buffer = createBuffer(kHeapSize / 2 + kMiB);
+    write(buffer, 0, {turn});
+    EXPECT_EQ(memoryOf(device).liveBytes, kHeapSize / 2 + kMiB);
+  }
+}
+
 TEST_F(SmallHeap, UsageStaysFlatWhileDestroyedTexturesKeepTheirHandles) {
   constexpr uint64_t kSize = 64 * kMiB;
   const ComputePipeline pipeline = computePipeline(R"(

@@ -1,6 +1,9 @@
-// skua_soak [SECONDS]: renders, computes and streams resources on one device, while a second thread
-// makes and drops other devices. Between rounds it notes what the process holds. Nothing may be
-// higher in the last third of the run than in the first two, beyond some slack.
+// skua_soak [SECONDS]: renders, computes and streams resources on one device, in bursts and with
+// ever-new descriptors, while another thread makes and drops other devices.
+//
+// Between rounds it notes what the process holds. Nothing may be higher in the last third of the
+// run than in the first two, beyond what the device may keep spare. And once the device has been
+// left alone, nothing may be higher than it was before the first burst.
 
 #include <malloc.h>
 #include <skua/skua.h>
@@ -15,6 +18,7 @@
 #include <thread>
 
 #include "api/observe.h"
+#include "memory/churn.h"
 #include "reliability/host.h"
 #include "reliability/workload.h"
 
@@ -40,15 +44,12 @@ int64_t residentKiB() {
   return pages * (getpagesize() / 1024);
 }
 
-int64_t heapKiB() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<int64_t>(heap.uordblks + heap.hblkhd) / 1024;
-}
-
 struct Gauge {
   const char* name;
-  int64_t slack;
+  int64_t slackAtRest;
+  int64_t slackWhileBusy;  // What is spare at a given moment depends on when the last sweep was.
   std::function<int64_t()> read;
+  int64_t before = 0;
   std::array<int64_t, 3> peaks{};  // In each third.
 };
 
@@ -56,15 +57,18 @@ std::vector<Gauge> gaugesOf(WGPUDevice device) {
   const auto objects = [](std::string_view kind) {
     return [=] { return liveVulkanObjects(kind); };
   };
-  // The first two include the driver's own, and the validation layer's if it is on.
-  return {{"resident memory, KiB", 8 << 10, residentKiB},
-          {"heap, KiB", 4 << 10, heapKiB},
-          {"Skua's allocations", 200, liveAllocations},
-          {"device memory, KiB", 32 << 10, [=] { return memoryOf(device).reservedBytes / 1024; }},
-          {"Vulkan objects", 16, objects({})},
-          {"descriptor pools", 2, objects("DescriptorPool")},
-          {"file descriptors", 2, [] { return entriesIn("/proc/self/fd"); }},
-          {"threads", 1, [] { return entriesIn("/proc/self/task"); }}};
+  // The first two include the driver's own, and the validation layer's if it is on. A driver keeps
+  // some of what its busiest moment needed.
+  return {
+      {"resident memory, KiB", 32 << 10, 48 << 10, residentKiB},
+      {"heap, KiB", 16 << 10, 48 << 10, [] { return heapBytes() / 1024; }},
+      {"Skua's heap, KiB", 64, 8 << 10, [] { return liveBytes() / 1024; }},
+      {"Skua's allocations", 100, 8000, liveAllocations},
+      {"device memory, KiB", 0, 64 << 10, [=] { return memoryOf(device).reservedBytes / 1024; }},
+      {"Vulkan objects", 4, 1000, objects({})},
+      {"descriptor pools", 0, 8, objects("DescriptorPool")},
+      {"file descriptors", 2, 2, [] { return entriesIn("/proc/self/fd"); }},
+      {"threads", 2, 2, [] { return entriesIn("/proc/self/task"); }}};
 }
 
 // Textures and buffers of all sizes arrive, are used, and are destroyed or dropped some time later.
@@ -94,6 +98,8 @@ class Stream {
     EXPECT_EQ(gpu_.read(result), Words{word + 1});
   }
 
+  void dropAssets() { assets_.clear(); }
+
  private:
   struct Asset {
     Texture texture;
@@ -116,26 +122,36 @@ void runOnce(const Connection* kept, uint32_t variant) {
   EXPECT_EQ(witness.complaints(), 0) << witness.firstComplaint();
 }
 
-TEST(Soak, NothingGrows) {
-  Witness witness;
-  const Connection connection(witness);
-  Gpu gpu;
-  gpu.instance = connection.instance;
-  gpu.device = connection.device;
-  gpu.queue = connection.queue;
-  Stream stream(gpu);
-  std::vector<Gauge> gauges = gaugesOf(gpu.device);
+// With a `scale` of 1 it is as little as touches everything.
+void burst(Churn& churn, uint32_t scale) {
+  churn.commandBuffers(1 + scale, 300 * scale);
+  churn.bindGroups(20 * scale);
+  churn.imageViews(50 * scale);
+  churn.descriptors(2);
+  churn.bundle();
+  churn.resources(scale / 2, 4 << 20);
+  churn.indirectDispatches(scale);
+  churn.write();
+}
 
-  uint32_t frames = 0;
-  uint32_t rounds = 0;
-  const Clock::time_point start = Clock::now();
-  for (size_t third = 0; third < 3 && !HasFailure(); ++rounds) {
+class Soak : public testing::Test {
+ protected:
+  static Gpu gpuOf(const Connection& connection) {
+    Gpu gpu;
+    gpu.instance = connection.instance;
+    gpu.device = connection.device;
+    gpu.queue = connection.queue;
+    return gpu;
+  }
+
+  void runRound(uint32_t burstScale) {
     alarm(600);
     {
       const std::jthread devices([&] { runAsProgram([&] { runOnce(nullptr, 0); }); });
       const std::jthread streaming([&] {
         runAsProgram([&] {
           for (int i = 0; i < 5 * kFramesPerRound; ++i) stream.step();
+          burst(churn, burstScale);
         });
       });
       runAsProgram([&] {
@@ -144,15 +160,47 @@ TEST(Soak, NothingGrows) {
     }
     gpu.waitForQueue();
     EXPECT_TRUE(memoryReturns(gpu.device));
+    ++rounds;
+  }
+
+  void rest() {
+    runAsProgram([&] { stream.dropAssets(); });
+    EXPECT_TRUE(comesToRest(gpu.device));
+    leaveTimeForMistakes();  // The last sweep counts things out before it frees them.
+  }
+
+  Witness witness;
+  const Connection connection{witness};
+  const Gpu gpu = gpuOf(connection);
+  Stream stream{gpu};
+  Churn churn{gpu};
+  uint32_t frames = 0;
+  uint32_t rounds = 0;
+};
+
+TEST_F(Soak, NothingGrowsAndBurstsLeaveNothing) {
+  std::vector<Gauge> gauges = gaugesOf(gpu.device);
+  runRound(1);
+  rest();
+  for (Gauge& gauge : gauges) gauge.before = gauge.read();
+
+  const Clock::time_point start = Clock::now();
+  for (size_t third = 0; third < 3 && !HasFailure();) {
+    runRound(100);
     for (Gauge& gauge : gauges) gauge.peaks[third] = std::max(gauge.peaks[third], gauge.read());
     third += 3 * (Clock::now() - start) >= (third + 1) * std::chrono::seconds(seconds);
   }
+  rest();
 
-  std::printf("%u frames, %u streamed assets and %u devices. The peak in each third:\n", frames,
-              5 * frames, rounds);
-  for (const auto& [name, slack, read, peaks] : gauges) {
-    std::printf("  %-22s %10ld %10ld %10ld\n", name, peaks[0], peaks[1], peaks[2]);
-    EXPECT_LE(peaks[2], std::max(peaks[0], peaks[1]) + slack) << name;
+  std::printf("%u frames, %u streamed assets, and %u bursts and devices.\n", frames, 5 * frames,
+              rounds);
+  std::printf("  %-22s %10s %32s %10s\n", "", "before", "the peak in each third", "at rest");
+  for (const auto& [name, slackAtRest, slackWhileBusy, read, before, peaks] : gauges) {
+    const int64_t after = read();
+    std::printf("  %-22s %10ld %10ld %10ld %10ld %10ld\n", name, before, peaks[0], peaks[1],
+                peaks[2], after);
+    EXPECT_LE(peaks[2], std::max(peaks[0], peaks[1]) + slackWhileBusy) << name;
+    EXPECT_LE(after, before + slackAtRest) << name;
   }
   EXPECT_EQ(witness.complaints(), 0) << witness.firstComplaint();
 }

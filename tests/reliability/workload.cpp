@@ -18,6 +18,8 @@ constexpr std::string_view kShader = R"(
   @fragment fn paint() -> @location(0) vec4f { return textureSample(picture, nearest, vec2f()); }
 )";
 
+// It just fills the room that an encoder has for names, so that pushing it allocates halfway.
+const std::string kGroupName(96, 'g');
 constexpr uint32_t kTexel = 0xFF336699;
 constexpr uint32_t kWordCount = 4096;
 constexpr uint32_t kSmallWrites = 40;
@@ -286,7 +288,7 @@ class Workload {
     const WGPURenderPassDescriptor desc{nullptr, view("paint"), 1,
                                         &colors, &depthStencil, occlusion_};
     const CommandEncoder encoder = wgpuDeviceCreateCommandEncoder(device_, nullptr);
-    wgpuCommandEncoderPushDebugGroup(encoder, view("a group with a long label"));
+    wgpuCommandEncoderPushDebugGroup(encoder, view(kGroupName));
     const RenderPassEncoder pass = wgpuCommandEncoderBeginRenderPass(encoder, &desc);
     bundle ? wgpuRenderPassEncoderExecuteBundles(pass, 1, &bundle) : drawIndirectly(pass);
     wgpuRenderPassEncoderEnd(pass);

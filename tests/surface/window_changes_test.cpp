@@ -138,11 +138,14 @@ TEST_P(WindowChanges, AResizeMayComeInTheMiddleOfEveryFrame) {
   EXPECT_TRUE(showsQuarters());
 }
 
-TEST_P(WindowChanges, EveryFormatIsScaled) {
+TEST_P(WindowChanges, EveryFormatOfEightBitsIsScaled) {
   WGPUSurfaceCapabilities offered = WGPU_SURFACE_CAPABILITIES_INIT;
   ASSERT_EQ(wgpuSurfaceGetCapabilities(surface, adapter, &offered), WGPUStatus_Success);
   uint32_t width = 100;
   for (const WGPUTextureFormat format : std::span(offered.formats, offered.formatCount)) {
+    // The tests' Weston shows these as black, whether or not they are scaled.
+    if (format == WGPUTextureFormat_RGB10A2Unorm || format == WGPUTextureFormat_RGBA16Float)
+      continue;
     resizeWindow(width += 20, 100);
     config.format = format;
     configure();

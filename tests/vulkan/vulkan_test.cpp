@@ -228,9 +228,9 @@ TEST_F(OnDevice, TrimGivesBackAllButOneBlockAndTwoSweepsThatToo) {
 
 TEST_F(OnDevice, WhenTheDriverRefusesABlockASmallerOneIsTried) {
   static PFN_vkAllocateMemory real;
-  real = device->fn.AllocateMemory;
-  device->fn.AllocateMemory = [](VkDevice handle, const VkMemoryAllocateInfo* info,
-                                 const VkAllocationCallbacks*, VkDeviceMemory* out) {
+  real = device->fn.AllocateMemory.function;
+  device->fn.AllocateMemory.function = [](VkDevice handle, const VkMemoryAllocateInfo* info,
+                                          const VkAllocationCallbacks*, VkDeviceMemory* out) {
     return info->allocationSize > kMiB ? VK_ERROR_OUT_OF_DEVICE_MEMORY
                                        : real(handle, info, nullptr, out);
   };

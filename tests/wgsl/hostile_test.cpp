@@ -75,13 +75,14 @@ TEST(HostileSource, TooManyTokensAfterALessThanSign) {
 }
 
 TEST(HostileSource, NothingButBrackets) {
-  expectRefused("const a = " + std::string(16000000, '('), "nest more than 256 deep");
+  expectRefused("const a = " + copies(16000000, "("), "nest more than 256 deep");
 }
 
 // Patterns, numbered as by `repeat`, until the source is nearly at its limit.
 std::string filling(FormatString<uint32_t, uint32_t> pattern) {
   std::string text;
-  for (uint32_t i = 1; text.size() < kMaxSourceBytes - 4096; ++i) text += format(pattern, i, i - 1);
+  for (uint32_t i = 1; text.size() < kMaxSourceBytes - 4096; ++i)
+    text += skua::format(pattern, i, i - 1);
   return text;
 }
 
@@ -317,7 +318,7 @@ TEST(HostileEmission, StoresThatSkipPadding) {
 
 TEST(HostileEmission, LoadsThatGatherWords) {
   expectRefused(doublingStructs(16, "mat2x2f") + "@group(0) @binding(0) var<uniform> b: S16;" +
-                    inMain(repeat(1000, "let a{0} = b;")),
+                    "var<private> a: S16;" + inMain(repeat(1000, "a = b;")),
                 kTooComplex);
 }
 

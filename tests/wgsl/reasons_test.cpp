@@ -110,7 +110,7 @@ TEST(Reasons, AStageSaysWhatItLacks) {
       {"@fragment fn f(@location(0) x: f32) { if x > 0 { _ = dpdx(x); } }",
        "diagnostic(off, derivative_uniformity);"},
   });
-  expectContains(errorIn("enable f16;", {.extensions = {}}), "add it to requiredFeatures");
+  expectContains(errorIn("enable f16;", {.extensions = {}}), "with the feature 'shader-f16'");
 }
 
 TEST(Reasons, HabitsFromOtherLanguagesGetTheirWgslForm) {

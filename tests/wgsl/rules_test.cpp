@@ -83,7 +83,7 @@ TEST(Declarations, ScopesAndOrder) {
        "const n = 1;"},
       {"fn f(f32: i32, x: f32) { let min = f32; { let min = min; } }"},
       {"fn max() {} fn f() { max(); }"},
-      {"fn f() { let vec2f = 1; var a: vec2f; }", "'vec2f' is a value, not a type"},
+      {"fn f() { let vec2f = 1; var a: vec2f; }", "'vec2f' is a 'let' value, not a type"},
       {"fn f(a: i32) { let a = 1; }", "declared twice"},
       {"const a = 1; fn a() {}", "declared twice"},
       {"const a = b; const b = a;", "defined in terms of itself"},

@@ -39,7 +39,12 @@ class MappedRanges {
     const pages = (this.#pages ??= new Map());
     for (const range of this.all.slice(this.#indexed)) {
       for (const page of pagesOf(range.start, range.end)) {
-        if (!pages.get(page)?.push(range)) pages.set(page, [range]);
+        /** @type {typeof this.all} */
+        const others = pages.get(page) ?? [];
+        // An empty range can be taken any number of times.
+        if (others.some(({ start, end }) => start === range.start && end === range.end)) continue;
+        others.push(range);
+        pages.set(page, others);
       }
     }
     this.#indexed = this.all.length;

@@ -25,6 +25,22 @@ test('unmap writes each range back and detaches it', async (t) => {
   assert.deepEqual(await readWords(device, buffer), [4, 0, 8, 9]);
 });
 
+test('among thousands of ranges, each overlap is refused and each gap is free', async (t) => {
+  const device = await deviceFor(t);
+  const count = 5000;
+  const buffer = device.createBuffer({ size: 16 * count, usage: COPY_SRC, mappedAtCreation: true });
+  const order = Array.from({ length: count }, (_, i) => (i * 2111) % count);
+  for (const i of order) new Uint32Array(buffer.getMappedRange(16 * i, 8)).fill(1);
+  for (const i of order.slice(0, 100).filter((each) => each > 0)) {
+    assert.throws(() => buffer.getMappedRange(16 * i - 8, 12), { name: 'OperationError' });
+  }
+  assert.throws(() => buffer.getMappedRange(8), { name: 'OperationError' });
+  for (const i of order) new Uint32Array(buffer.getMappedRange(16 * i + 8, 8)).fill(2);
+  buffer.unmap();
+  const expected = order.flatMap(() => [1, 1, 2, 2]);
+  assert.deepEqual(await readWords(device, buffer), expected);
+});
+
 test('a mapping that cannot be had is a RangeError, and no device error', async (t) => {
   const device = await deviceFor(t);
   for (const size of [2, 2 ** 52]) {

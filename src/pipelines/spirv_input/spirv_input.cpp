@@ -447,7 +447,8 @@ class EntryPointReflector {
 Result<> validateCapability(uint32_t capability, vk::FeatureSet features) {
   const WGPUFeatureName* feature = lookUp(kCapabilities, capability);
   REQUIRE(feature, "it declares the capability {}, which WebGPU lacks", capability);
-  REQUIRE(features.has(*feature), "it declares the capability {}, which needs the feature {}",
+  REQUIRE(features.has(*feature),
+          "it declares the capability {}, which needs the feature {} in requiredFeatures",
           capability, *feature);
   return {};
 }

@@ -25,6 +25,8 @@ struct Context {
   Code code;
   Memory memory;
   Calls calls;
+  // If not, the driver is told not to unroll the loops that it would nest: see Depth::unrolled.
+  bool unrollingMayNest = true;
 };
 
 // Emits the function that Vulkan enters: it reads the stage's inputs, calls the WGSL entry point

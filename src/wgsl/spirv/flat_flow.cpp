@@ -38,7 +38,7 @@ class FlatFlow : Statements {
   [[gnu::noinline]] void switchStatement(const SwitchStmt& stmt);
   [[gnu::noinline]] void loop(const LoopStmt& stmt);
   [[gnu::noinline]] std::vector<Predicate> selectClauses(const SwitchStmt& stmt);
-  void iterations(const LoopStmt& stmt);
+  void iterations(const LoopStmt& stmt, const OpenLoop& open);
   Predicate loopBody(const BlockStmt& body, const Induction& induction);
   Predicate branch(const BlockStmt* body, Predicate entered);
   Predicate test(const Expr& condition);
@@ -242,9 +242,10 @@ void FlatFlow::loop(const LoopStmt& stmt) {
   const Predicate before = std::exchange(active_, always_);
   const Predicate outerBroken = std::exchange(broken_, never_);
   const Predicate outerContinued = std::exchange(continued_, never_);
-  nesting_.enter({.loops = 1});
-  iterations(stmt);
-  nesting_.leave({.loops = 1});
+  const OpenLoop open = beginLoop(stmt);
+  nesting_.enter({.loops = 1, .unrolled = open.unrolled});
+  iterations(stmt, open);
+  nesting_.leave({.loops = 1, .unrolled = open.unrolled});
   guard_ = std::move(outerGuard);
   active_ = before;
   broken_ = outerBroken;
@@ -254,10 +255,7 @@ void FlatFlow::loop(const LoopStmt& stmt) {
   hasReturned_ = outerHasReturned;
 }
 
-// Unrolling is forbidden, since it puts each iteration inside the previous one's test.
-void FlatFlow::iterations(const LoopStmt& stmt) {
-  const Induction induction = ranges_.beginLoop(stmt);
-  const Place* counter = newCounter(induction);
+void FlatFlow::iterations(const LoopStmt& stmt, const OpenLoop& open) {
   const Id header = code_.newId();
   const Id merge = code_.newId();
   const Id next = code_.newId();
@@ -271,10 +269,11 @@ void FlatFlow::iterations(const LoopStmt& stmt) {
   };
 
   goOnIf(always_, header);
-  code_.add(spv::OpLoopMerge, {merge, next, spv::LoopControlDontUnrollMask});
+  code_.add(spv::OpLoopMerge, {merge, next, open.control});
   goOnIf(always_, code_.newId());
+  if (open.hasEnded) goOnIf(without(always_, memory_.load(open.hasEnded)), code_.newId());
   if (stmt.condition) goOnIf(expressions_.value(*stmt.condition), code_.newId());
-  const Predicate stays = loopBody(*stmt.body, induction);
+  const Predicate stays = loopBody(*stmt.body, open.induction);
   goOnIf(stays, next);
 
   Value isDone;
@@ -282,7 +281,7 @@ void FlatFlow::iterations(const LoopStmt& stmt) {
     active_ = always_;
     branch(stmt.continuing, always_);
     closeGuard();
-    isDone = isLastIteration(stmt, counter);
+    isDone = isLastIteration(stmt, open);
   }
   code_.endBlock(spv::OpBranchConditional, {isDone.id ? isDone : never_, merge, header});
   code_.beginBlock(merge);

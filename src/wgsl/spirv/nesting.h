@@ -8,17 +8,26 @@
 
 namespace skua::wgsl::spirv {
 
-// Such a driver counts the two kinds apart.
+// Such a driver counts branches and loops apart.
 struct Depth {
   uint32_t branches = 0;
   uint32_t loops = 0;
+  // More branches, if it unrolls the loops. Unless every invocation runs the same number of
+  // iterations, that puts each iteration inside the test of the one before.
+  uint32_t unrolled = 0;
 
-  Depth operator+(Depth other) const { return {branches + other.branches, loops + other.loops}; }
+  Depth operator+(Depth other) const {
+    return {branches + other.branches, loops + other.loops, unrolled + other.unrolled};
+  }
   void raiseTo(Depth other) {
     branches = std::max(branches, other.branches);
     loops = std::max(loops, other.loops);
+    unrolled = std::max(unrolled, other.unrolled);
   }
 };
+
+// It unrolls no loop further than this.
+inline constexpr uint32_t kMaxUnrolledIterations = 32;
 
 // Follows the depth through one function at a time.
 class Nesting {
@@ -32,6 +41,7 @@ class Nesting {
   void leave(Depth levels) {
     current_.branches -= levels.branches;
     current_.loops -= levels.loops;
+    current_.unrolled -= levels.unrolled;
   }
 
   // Returns the greatest depth in the function.

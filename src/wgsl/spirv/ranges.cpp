@@ -126,6 +126,7 @@ struct Ranges::LoopTest {
   const Expr* bound;
   const Stmt* statement = nullptr;  // As Induction::test.
   bool followsStep = false;         // The first iteration runs untested.
+  bool isWholeCondition = false;
 
   // Adds the tests that hold whenever `condition` has the value `outcome`.
   static void collect(const Expr& condition, bool outcome, std::vector<LoopTest>& tests,
@@ -154,6 +155,8 @@ struct Ranges::LoopTest {
   static std::vector<LoopTest> of(const LoopStmt& loop) {
     std::vector<LoopTest> tests;
     if (loop.condition) collect(*loop.condition, true, tests);
+    for (LoopTest& test : tests)
+      test.isWholeCondition = mirrored(loop.condition->op) != Operator::None;
 
     size_t added = tests.size();
     if (const Stmt* first = loop.body->first; first && first->kind == StmtKind::If) {
@@ -344,7 +347,9 @@ Induction Ranges::prove(const LoopTest& test, const AssignStmt& step, Range star
 
   const std::optional<Range> next = exactResult(op, range, amounts);
   if (!next || !next->isWithin(Range::of(test.counter->type->scalar))) return {};
-  return {test.counter, range, test.statement};
+  const bool isConstant =
+      start.min == start.max && bound.min == bound.max && amounts.min == amounts.max;
+  return {test.counter, range, test.statement, test.isWholeCondition && isConstant};
 }
 
 void Ranges::assume(const Induction& induction) {

@@ -32,6 +32,7 @@ struct Induction {
   const Variable* variable = nullptr;  // Null if there is no proof.
   Range range;                         // Of the variable, in an iteration that passed the test.
   const Stmt* test = nullptr;          // The first statement of the body, if the test is there.
+  bool hasFixedCount = false;  // The test is the loop's whole condition, and all in it is constant.
 };
 
 class Ranges {

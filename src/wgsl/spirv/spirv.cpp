@@ -6,11 +6,13 @@ namespace skua::wgsl::spirv {
 
 namespace {
 
-// The levels that a driver's optimiser may add to structured control flow. Most of them come from
-// unrolling, which puts each iteration of a loop that has a `break` inside the one before.
-constexpr uint32_t kLevelsAddedToStructured = 48;
-// The levels that it may add to flat control flow: to leave a loop, or to choose an element.
-constexpr uint32_t kLevelsAddedToFlat = 12;
+// The levels that a driver's optimiser may add besides those of unrolling: to leave a loop, or to
+// choose an element.
+constexpr uint32_t kLevelsAdded = 12;
+// Control flow stays structured only if it leaves room for those, and for a loop to be unrolled.
+constexpr uint32_t kRoomForStructured = kLevelsAdded + kMaxUnrolledIterations;
+
+using EmitFunction = void (*)(Context&, Variant&);
 
 struct Emitted {
   Words words;
@@ -22,9 +24,10 @@ spv::ExecutionModel executionModel(Stage stage) {
   return stage == Stage::Vertex ? spv::ExecutionModelVertex : spv::ExecutionModelFragment;
 }
 
-Emitted emitWith(void (*emitFunction)(Context&, Variant&), const Shader& shader,
-                 const Options& options) {
+Emitted emitWith(EmitFunction emitFunction, const Shader& shader, const Options& options,
+                 bool unrollingMayNest = true) {
   Context context(shader, options);
+  context.unrollingMayNest = unrollingMayNest;
   const Id entryPoint = emitEntryPoint(context);
   while (Variant* variant = context.calls.nextPending()) {
     context.budget.spend(variant->function->localCount);  // For the tables of its locals.
@@ -36,6 +39,16 @@ Emitted emitWith(void (*emitFunction)(Context&, Variant&), const Shader& shader,
   return {context.code.finish(model, entryPoint, kEntryPointName), depth};
 }
 
+// Forbids unrolling only where it must, since it makes shaders faster.
+Words withSafeUnrolling(Emitted emitted, EmitFunction emitFunction, const Shader& shader,
+                        const Options& options) {
+  const Depth depth = emitted.depth;
+  if (depth.unrolled == 0 || depth.branches + depth.unrolled + kLevelsAdded <= options.maxNesting) {
+    return std::move(emitted.words);
+  }
+  return emitWith(emitFunction, shader, options, false).words;
+}
+
 std::string renderAtEntryPoint(const Shader& shader, Report report) {
   report.span = shader.entryPoint->function->span;
   const Program& program = *shader.module->program;
@@ -44,21 +57,23 @@ std::string renderAtEntryPoint(const Shader& shader, Report report) {
 
 Binary emitFlat(const Shader& shader, const Options& options) {
   Emitted flat = emitWith(emitFlatFunction, shader, options);
-  const uint32_t levels = std::max(flat.depth.branches, flat.depth.loops);
-  if (levels + kLevelsAddedToFlat <= options.maxNesting) return {std::move(flat.words)};
+  const Depth depth = flat.depth;
+  Words words = withSafeUnrolling(std::move(flat), emitFlatFunction, shader, options);
+  const uint32_t levels = std::max(depth.branches, depth.loops);
+  if (levels + kLevelsAdded <= options.maxNesting) return {std::move(words)};
 
   const bool isTooDeep = levels > options.maxNesting;
   Report report = {
       kNowhere,
       format("{} nest {} deep once calls are inlined; this driver's limit is {} levels of nesting, "
              "{} it computes wrong values\n{}",
-             levels == flat.depth.loops ? "loops" : "branches", levels, options.maxNesting,
+             levels == depth.loops ? "loops" : "branches", levels, options.maxNesting,
              isTooDeep ? "past which" : "to which it may add a few of its own, and past the limit",
              "a level is a loop, a call or loop that depends on a condition, or the right side of "
              "'&&' or '||'")};
   if (isTooDeep) raise(std::move(report));
   report.severity = Severity::Warning;
-  return {.words = std::move(flat.words), .warning = renderAtEntryPoint(shader, std::move(report))};
+  return {.words = std::move(words), .warning = renderAtEntryPoint(shader, std::move(report))};
 }
 
 }  // namespace
@@ -66,9 +81,11 @@ Binary emitFlat(const Shader& shader, const Options& options) {
 Binary emit(const Shader& shader, const Options& options) {
   try {
     Emitted structured = emitWith(emitStructuredFunction, shader, options);
-    const bool fits = options.maxNesting == kAnyNesting ||
-                      structured.depth.branches + kLevelsAddedToStructured <= options.maxNesting;
-    return fits ? Binary{std::move(structured.words)} : emitFlat(shader, options);
+    if (options.maxNesting == kAnyNesting) return {std::move(structured.words)};
+    if (structured.depth.branches + kRoomForStructured > options.maxNesting) {
+      return emitFlat(shader, options);
+    }
+    return {withSafeUnrolling(std::move(structured), emitStructuredFunction, shader, options)};
   } catch (Report& error) {
     return {.error = renderAtEntryPoint(shader, std::move(error))};
   }

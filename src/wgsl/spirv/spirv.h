@@ -71,6 +71,8 @@ struct Options {
   // The driver's SubgroupId and NumSubgroups are not used. A shader that needs them declares its
   // workgroup as one row, which the driver must divide into subgroups in order.
   bool deriveSubgroupIds = false;
+  // No loop ends by a condition on its back edge. The next iteration tests a flag instead.
+  bool leaveLoopsAtTheirStart = false;
   // How deeply the driver can nest branches, and loops, with every call inlined. A shader that may
   // come near this is emitted with flat control flow, and it is an error if that is too deep too.
   uint32_t maxNesting = kAnyNesting;

@@ -2,6 +2,19 @@
 
 namespace skua::wgsl::spirv {
 
+namespace {
+
+uint32_t levelsOnceUnrolled(const LoopStmt& loop, const Induction& induction) {
+  if (!induction.variable) return kMaxUnrolledIterations;
+  const EnumSet<Behavior> exits = loop.body->behaviors;
+  const bool endsEarly = loop.breakIf || exits.has(Behavior::Break) || exits.has(Behavior::Return);
+  if (induction.hasFixedCount && !endsEarly) return 0;
+  const int64_t iterations = induction.range.max - induction.range.min + 1;
+  return static_cast<uint32_t>(std::min<int64_t>(iterations, kMaxUnrolledIterations));
+}
+
+}  // namespace
+
 Statements::Statements(Context& context, Variant& variant)
     : context_(context),
       code_(context.code),
@@ -60,18 +73,34 @@ void Statements::evaluate(const Expr& expr) {
   }
 }
 
-// Drivers assume that loops end, and may delete checks on the path to one that does not. So a loop
-// without a proof counts its iterations in 64 bits, which no real run can exhaust.
-const Place* Statements::newCounter(const Induction& induction) {
-  if (induction.variable || !context_.options.robustness) return nullptr;
-  return memory_.spill(code_.zero(vectorType(ScalarKind::U32, 2)));
+Statements::OpenLoop Statements::beginLoop(const LoopStmt& stmt) {
+  OpenLoop loop = {ranges_.beginLoop(stmt)};
+  // Drivers assume that loops end, and may delete checks on the path to one that does not. So a
+  // loop without a proof counts its iterations in 64 bits, which no real run can exhaust.
+  if (!loop.induction.variable && context_.options.robustness) {
+    loop.counter = memory_.spill(code_.zero(vectorType(ScalarKind::U32, 2)));
+  }
+  if (context_.options.leaveLoopsAtTheirStart && (stmt.breakIf || loop.counter)) {
+    loop.hasEnded = memory_.spill(code_.zero(scalarType(ScalarKind::Bool)));
+  }
+  const uint32_t unrolled = levelsOnceUnrolled(stmt, loop.induction);
+  if (context_.unrollingMayNest) {
+    loop.unrolled = unrolled;
+  } else if (unrolled != 0) {
+    loop.control = spv::LoopControlDontUnrollMask;
+  }
+  return loop;
 }
 
-Value Statements::isLastIteration(const LoopStmt& loop, const Place* counter) {
-  const Value breaks = loop.breakIf ? expressions_.value(*loop.breakIf) : Value{};
-  if (!counter) return breaks;
-  const Value isExhausted = countIteration(counter);
-  return breaks.id ? code_.compare(spv::OpLogicalOr, breaks, isExhausted) : isExhausted;
+Value Statements::isLastIteration(const LoopStmt& stmt, const OpenLoop& loop) {
+  Value isLast = stmt.breakIf ? expressions_.value(*stmt.breakIf) : Value{};
+  if (loop.counter) {
+    const Value isExhausted = countIteration(loop.counter);
+    isLast = isLast.id ? code_.compare(spv::OpLogicalOr, isLast, isExhausted) : isExhausted;
+  }
+  if (!loop.hasEnded) return isLast;
+  memory_.store(loop.hasEnded, isLast);
+  return {};
 }
 
 // Adds one to a counter of two words, and tells whether it has run out.

@@ -17,11 +17,20 @@ class Statements {
   // Out of line, so that a level of nesting costs the stack only what its own statement needs.
   [[gnu::noinline]] void simpleStatement(const Stmt& stmt);
 
-  // Call before a loop. Returns the variable that bounds the loop, or null if it needs none.
-  const Place* newCounter(const Induction& induction);
+  // A loop that is being emitted.
+  struct OpenLoop {
+    Induction induction;
+    const Place* counter = nullptr;   // Bounds the loop. Null if it needs no bound.
+    const Place* hasEnded = nullptr;  // If not null, each iteration must first test this.
+    uint32_t unrolled = 0;            // What it adds to Depth::unrolled.
+    spv::LoopControlMask control = spv::LoopControlMaskNone;
+  };
+
+  // Call after the loop's initializer.
+  OpenLoop beginLoop(const LoopStmt& stmt);
   // Call at the end of an iteration. Returns whether the loop ends there; no value if it never
   // does.
-  Value isLastIteration(const LoopStmt& loop, const Place* counter);
+  Value isLastIteration(const LoopStmt& stmt, const OpenLoop& loop);
 
   Context& context_;
   Code& code_;

@@ -32,7 +32,7 @@ class StructuredFlow : Statements {
   [[gnu::noinline]] void ifStatement(const IfStmt& stmt);
   [[gnu::noinline]] void switchStatement(const SwitchStmt& stmt);
   [[gnu::noinline]] void loop(const LoopStmt& stmt);
-  [[gnu::noinline]] void continuing(const LoopStmt& stmt, const Place* counter, Id header,
+  [[gnu::noinline]] void continuing(const LoopStmt& stmt, const OpenLoop& open, Id header,
                                     Target& merge);
   void loopBody(const BlockStmt& body, const Induction& induction);
   void branchBody(const BlockStmt* body);
@@ -176,9 +176,8 @@ void StructuredFlow::switchStatement(const SwitchStmt& stmt) {
 
 void StructuredFlow::loop(const LoopStmt& stmt) {
   if (stmt.initializer) statement(*stmt.initializer);
-  const Induction induction = ranges_.beginLoop(stmt);
-  const Place* counter = newCounter(induction);
-  nesting_.enter({1, 1});
+  const OpenLoop open = beginLoop(stmt);
+  nesting_.enter({1, 1, open.unrolled});
 
   Target header = newTarget();
   Target start = newTarget();
@@ -186,9 +185,14 @@ void StructuredFlow::loop(const LoopStmt& stmt) {
   Target merge = newTarget();
   jump(header);
   land(header);
-  code_.add(spv::OpLoopMerge, {merge.label, next.label, spv::LoopControlMaskNone});
+  code_.add(spv::OpLoopMerge, {merge.label, next.label, open.control});
   jump(start);
   land(start);
+  if (open.hasEnded) {
+    const Id rest = code_.newId();
+    code_.endBlock(spv::OpBranchConditional, {memory_.load(open.hasEnded), reach(merge), rest});
+    code_.beginBlock(rest);
+  }
   if (stmt.condition) {
     const Value condition = expressions_.value(*stmt.condition);
     const Id body = code_.newId();
@@ -198,18 +202,18 @@ void StructuredFlow::loop(const LoopStmt& stmt) {
 
   Target* const outerBreak = std::exchange(break_, &merge);
   Target* const outerContinue = std::exchange(continue_, &next);
-  loopBody(*stmt.body, induction);
+  loopBody(*stmt.body, open.induction);
   break_ = outerBreak;
   continue_ = outerContinue;
   jump(next);
 
   code_.beginBlock(next.label);
   if (next.isReached) {
-    continuing(stmt, counter, header.label, merge);
+    continuing(stmt, open, header.label, merge);
   } else {
     code_.endBlock(spv::OpBranch, {header.label});
   }
-  nesting_.leave({1 + merge.jumps + next.jumps, 1});
+  nesting_.leave({1 + merge.jumps + next.jumps, 1, open.unrolled});
   land(merge);
 }
 
@@ -222,12 +226,12 @@ void StructuredFlow::loopBody(const BlockStmt& body, const Induction& induction)
   ranges_.endBranch(branch);
 }
 
-void StructuredFlow::continuing(const LoopStmt& stmt, const Place* counter, Id header,
+void StructuredFlow::continuing(const LoopStmt& stmt, const OpenLoop& open, Id header,
                                 Target& merge) {
   const bool wasInContinuing = std::exchange(inContinuing_, true);
   branchBody(stmt.continuing);
   inContinuing_ = wasInContinuing;
-  Value isDone = isLastIteration(stmt, counter);
+  Value isDone = isLastIteration(stmt, open);
   // Every loop has a way out, so that one inside a continuing block cannot hide the back edge.
   if (!isDone.id && !merge.isReached) isDone = code_.zero(scalarType(ScalarKind::Bool));
   if (isDone.id) {

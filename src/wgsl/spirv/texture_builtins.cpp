@@ -106,8 +106,17 @@ Value TextureCall::size(Value level) {
   if (texture_.dimension == Dimension::D1) width = 1;
   if (texture_.dimension == Dimension::D2 || texture_.dimension == Dimension::Cube) width = 2;
   const Type* type = vectorType(ScalarKind::U32, width);
-  return hasLevels() ? code_.op(spv::OpImageQuerySizeLod, type, {image_, level})
-                     : code_.op(spv::OpImageQuerySize, type, {image_});
+  if (!hasLevels()) return code_.op(spv::OpImageQuerySize, type, {image_});
+
+  // Old lavapipe gives every invocation the size of the level that the first of them asked about.
+  const Value zero = code_.u32(0);
+  const Value base = code_.op(spv::OpImageQuerySizeLod, type, {image_, zero});
+  if (level.id == zero.id) return base;
+  const Value shifts = width == 3 && texture_.dimension != Dimension::D3
+                           ? code_.construct(type, {level, level, zero})
+                           : code_.splat(level, type);
+  const Value halved = code_.op(spv::OpShiftRightLogical, type, {base, shifts});
+  return code_.glsl(GLSLstd450UMax, type, {halved, code_.number(type, 1)});
 }
 
 Value TextureCall::below(Value value, Value limit) {

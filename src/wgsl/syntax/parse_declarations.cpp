@@ -56,8 +56,7 @@ void Parser::parseEnable() {
     std::string feature(extension == Extension::F16 ? "shader-f16" : toText(extension));
     std::replace(feature.begin(), feature.end(), '_', '-');
     fail(span,
-         "the extension '{}' is not available\nthe device must be created with the feature '{}'\n"
-         "if the adapter has that feature, add it to requiredFeatures when requesting the device",
+         "the extension '{}' is not available\nthe device must be created with the feature '{}'",
          extension, feature);
   }
   program_.extensions.add(extension);

@@ -86,8 +86,9 @@ wgsl::spirv::Binary emit(const wgsl::Shader& shader, Random& random) {
                   .pointSize = oneIn(2),
                   .fragCoordZIsPerSample = oneIn(2),
                   .deriveSubgroupIds = oneIn(2),
+                  .leaveLoopsAtTheirStart = oneIn(2),
                   // So low a limit makes all control flow flat.
-                  .maxNesting = oneIn(3) ? 47 : wgsl::spirv::kAnyNesting,
+                  .maxNesting = oneIn(3) ? 43 : wgsl::spirv::kAnyNesting,
                   .zeroWorkgroupMemory = !oneIn(8),
                   .robustness = !oneIn(8),
               });

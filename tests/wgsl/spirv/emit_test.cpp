@@ -151,7 +151,7 @@ TEST(Options, BindingsAreRemapped) {
 TEST(Options, PointSizeAndWorkgroupZeroingAreOptional) {
   const char* vertex = "@vertex fn main() -> @builtin(position) vec4f { return vec4f(); }";
   EXPECT_EQ(occurrences(emitValid(vertex), "PointSize"), 0U);
-  EXPECT_EQ(occurrences(emitValid(vertex, {.pointSize = true}), "PointSize"), 1U);
+  EXPECT_EQ(occurrences(emitValid(vertex, {.pointSize = true}), "BuiltIn PointSize"), 1U);
   const std::string shared = compute("w = 1;", "var<workgroup> w: u32;");
   EXPECT_EQ(occurrences(emitValid(shared), "OpConstantNull"), 1U);
   EXPECT_EQ(occurrences(emitValid(shared, {.zeroWorkgroupMemory = false}), "OpConstantNull"), 0U);

@@ -30,7 +30,9 @@ std::string emitValid(std::string_view source, const wgsl::spirv::Options& optio
     EXPECT_EQ(binary.error, "");
     EXPECT_TRUE(tools.Validate(binary.words)) << complaints << "\nin " << source.substr(0, 4000);
     std::string text;
-    tools.Disassemble(binary.words, &text, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER);
+    tools.Disassemble(
+        binary.words, &text,
+        SPV_BINARY_TO_TEXT_OPTION_NO_HEADER | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES);
     all += text;
   }
   return all;

@@ -225,6 +225,19 @@ TEST_F(Textures, LoadSampleAndGather) {
   EXPECT_EQ(values, (Numbers{1, 2, 2, 70, 100, 20, 100, 40, 90, 70, 60, 0}));
 }
 
+TEST_F(Textures, NeighboursMayAskAboutDifferentLevels) {
+  const Texture texture = createTexture({8, 2, 3}, WGPUTextureFormat_RGBA8Unorm, kSampled, 4);
+  const Buffer sizes = createBuffer(32);
+  runCompute(R"(
+    @group(0) @binding(0) var image: texture_2d_array<f32>;
+    @group(0) @binding(1) var<storage, read_write> sizes: array<vec2u>;
+    @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) level: u32) {
+      sizes[level] = textureDimensions(image, level);
+    })",
+             {viewOf(texture), sizes});
+  EXPECT_EQ(read(sizes), (Words{8, 2, 4, 1, 2, 1, 1, 1}));
+}
+
 TEST_F(Textures, BaseClampToEdgeDoesNotWrap) {
   const Texture texture = createTexture({2, 1, 1}, WGPUTextureFormat_RGBA8Unorm, kSampled);
   writeTexture(texture, Words{0, 255}.data());

@@ -119,6 +119,54 @@ TEST_F(DeepFlow, JumpsOfEveryKindInsideDeepBranches) {
       shallow);
 }
 
+// Each loop indexes an array of its own length, which makes lavapipe unroll it.
+TEST_F(DeepFlow, LoopsThatWouldNestOnceUnrolled) {
+  const std::string loops = R"(
+    for (var i = 0u; i < 32; i++) {
+      if i == x + 99 { break; }
+      a[i]++;
+      for (var j = 0u; j < 32; j++) {
+        if j == x + 28 { break; }
+        b[j]++;
+        r++;
+      }
+    })";
+  const std::string body = "var a: array<u32, 32>; var b: array<u32, 32>; var r = 0u;" +
+                           repeat(26, "if x != 10 + {0} {{ out[x]++;") + loops + repeat(26, "}}") +
+                           "return r + 10000 * (a[31] + b[31]);";
+  EXPECT_EQ(forEachX(body, 2), (Words{10000 + 32 * 28, 10000 + 32 * 29}));
+}
+
+// Lavapipe 22.3 stops loops after 65,535 iterations in all, of which unrolled ones are not counted.
+TEST_F(DeepFlow, ShortLoopsAreStillUnrolled) {
+  const std::string body = repeat(50, "if x == 10 + {0} {{ return 0; }}") + R"(
+    var r = 0u;
+    for (var i = 0u; i < 10000 + x; i++) {
+      for (var j = 0u; j < 16; j++) { r += 1 + out[x]; }
+    }
+    return r;)";
+  EXPECT_EQ(forEachX(body, 2), (Words{160000, 160016}));
+}
+
+// Lavapipe 22.3 gets this wrong if the loop ends at its back edge.
+TEST_F(DeepFlow, BreakIfKeepsWhatItsBlockStored) {
+  const std::string body = R"(
+    var v: array<u32, 17>;
+    v[0] = x;
+    var w = v;
+    var i = 0u;
+    loop {
+      h = h * 7 + w[0] + w[1] * 5;
+      continuing { w[0] = x + 13; h = h * 7 + v[0]; i++; break if i > x % 3; }
+    }
+    return h;)";
+  for (const uint32_t returns : {0, 50}) {
+    EXPECT_EQ(forEachX(repeat(returns, "if x == 10 + {0} {{ return 0; }}") + body, 8,
+                       "var<private> h: u32;"),
+              (Words{0, 491, 43766, 24, 1691, 102590, 48, 2891}));
+  }
+}
+
 TEST_F(DeepFlow, WhatStaysTooDeepIsRefusedOnLavapipeAlone) {
   const std::string calls =
       "fn g0(x: u32) -> u32 { return 0; }" +

@@ -37,7 +37,7 @@ std::string shaderWith(const std::string& body, const std::string& declarations 
 // The variables of functions that can hold a Big.
 size_t bigLocals(const std::string& body, const std::string& declarations = "") {
   return occurrences(emitValid(shaderWith(body, declarations)),
-                     "OpVariable %_ptr_Function__arr_uint_uint_100 ");
+                     "OpVariable %_ptr_Function__arr_uint_uint_100");
 }
 
 TEST(Copies, NoneIsMadeOfWhatCannotChangeWhileItIsUsed) {
@@ -102,6 +102,20 @@ TEST(Nesting, ALimitLeavesShallowShadersAlone) {
       repeat(100, "if i == {0} {{ data.n++; }} while i > data.n {{ if i > 1 {{ break; }} }}") +
       "if i > 1 {}" + repeat(20, "else if i == {0} {{ data.n++; }}"));
   EXPECT_EQ(emitValid(source, kLimited), emitValid(source));
+}
+
+TEST(Nesting, UnrollingIsForbiddenOnlyWhereItCouldPassTheLimit) {
+  const auto forbidden = [](uint32_t depth, std::string_view jump) {
+    std::string loops = "data.n++;";
+    for (uint32_t level = 0; level < depth; ++level) {
+      loops = format("for (var k = 0u; k < 32; k++) {{ if k == i {{ {}; }} {} }}", jump, loops);
+    }
+    return occurrences(emitValid(shaderWith(loops), kLimited), "DontUnroll");
+  };
+  EXPECT_EQ(forbidden(1, "break"), 0U);
+  EXPECT_EQ(forbidden(3, "break"), 3U);
+  EXPECT_EQ(forbidden(3, "return"), 3U);
+  EXPECT_EQ(forbidden(3, "continue"), 0U);
 }
 
 TEST(Nesting, WithoutALimitNothingIsFlattened) {

@@ -1,6 +1,6 @@
-// The spare images of one recording, for drivers that need `resolveLayersByCopy`. A pass resolves
-// into one of them in place of its target, and the result is copied to the target after the pass.
-// Passes that are alike share an image, so drawing to many layers takes the memory of one.
+// Images that stand in for the resolve targets of one recording, on drivers that need
+// `resolveLayersByCopy`. A pass resolves into one of them, and the result is copied to the target
+// after the pass. Passes that are alike share an image, so drawing to many layers takes one.
 
 #pragma once
 
@@ -11,17 +11,17 @@
 
 namespace skua {
 
-class SpareResolves {
+class ResolveStandIns {
  public:
   static constexpr VkImageLayout kLayout = VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL;
 
-  explicit SpareResolves(Device& device) : device_(device) {}
-  SpareResolves(const SpareResolves&) = delete;
-  SpareResolves& operator=(const SpareResolves&) = delete;
-  ~SpareResolves() { clear(); }
+  explicit ResolveStandIns(Device& device) : device_(device) {}
+  ResolveStandIns(const ResolveStandIns&) = delete;
+  ResolveStandIns& operator=(const ResolveStandIns&) = delete;
+  ~ResolveStandIns() { clear(); }
 
   // Whether an attachment is a resolve target that the driver would miss.
-  bool standInFor(const command::Attachment& attachment) const;
+  bool isNeededFor(const command::Attachment& attachment) const;
 
   // Before the pass. Returns the view to resolve into, whose image is then in `kLayout`.
   Result<VkImageView> prepare(VkCommandBuffer commands, const command::Attachment& target,
@@ -37,7 +37,7 @@ class SpareResolves {
   // The index of the colour attachment, the format of the view, the width and the height.
   using Key = std::tuple<uint8_t, VkFormat, uint32_t, uint32_t>;
 
-  struct Spare {
+  struct StandIn {
     vk::Image image;
     VkImageView view = VK_NULL_HANDLE;
   };
@@ -45,10 +45,10 @@ class SpareResolves {
   static Key keyOf(const command::Attachment& target, VkExtent2D size) {
     return {target.index, target.view.format, size.width, size.height};
   }
-  Result<> complete(Spare& spare, VkFormat format, VkExtent2D size) const;
+  Result<> complete(StandIn& standIn, VkFormat format, VkExtent2D size) const;
 
   Device& device_;
-  std::map<Key, Spare> spares_;
+  std::map<Key, StandIn> standIns_;
 };
 
 }  // namespace skua

@@ -1,0 +1,8 @@
+add_library(test_churn STATIC churn.cpp)
+target_link_libraries(test_churn PUBLIC test_api_support)
+
+skua_gpu_test(memory released_test.cpp spares_test.cpp)
+target_link_libraries(memory_test PRIVATE test_churn)
+set_tests_properties(memory PROPERTIES ENVIRONMENT GTEST_FILTER=-HeapOfSpares.*)
+add_test(NAME memory.heap COMMAND memory_test --gtest_filter=HeapOfSpares.*)
+set_tests_properties(memory.heap PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_LAYER=off)
