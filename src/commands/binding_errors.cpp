@@ -85,7 +85,8 @@ Error unsuitableGroup(const Pipeline& pipeline, uint32_t index, const BindGroup*
   });
 }
 
-std::string bindingsOf(const Resource& resource, std::span<const BindGroup* const> groups) {
+std::string bindingsOf(const Resource& resource, const Subresources& part,
+                       std::span<const BindGroup* const> groups) {
   // One of each usage is enough to show a conflict.
   Usages named = 0;
   std::string text;
@@ -97,9 +98,10 @@ std::string bindingsOf(const Resource& resource, std::span<const BindGroup* cons
     }
   };
   for (const BindGroup* group : groups) {
-    if (!group) continue;
     for (const BufferBinding& binding : group->buffers()) add(*group, binding.buffer, binding);
-    for (const TextureBinding& binding : group->textures()) add(*group, binding.texture, binding);
+    for (const TextureBinding& binding : group->textures()) {
+      if (overlap(binding.subresources, part)) add(*group, binding.texture, binding);
+    }
   }
   return text;
 }

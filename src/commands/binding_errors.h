@@ -21,8 +21,8 @@ namespace skua {
 [[gnu::cold]] Error unsuitableGroup(const Pipeline& pipeline, uint32_t index,
                                     const BindGroup* group);
 
-// Where `groups` bind a resource, and as what. Null groups are passed over.
-[[gnu::cold]] std::string bindingsOf(const Resource& resource,
+// Where `groups` bind a resource, and as what. Of a texture, only `part` counts.
+[[gnu::cold]] std::string bindingsOf(const Resource& resource, const Subresources& part,
                                      std::span<const BindGroup* const> groups);
 
 }  // namespace skua

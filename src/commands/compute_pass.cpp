@@ -60,7 +60,7 @@ Result<> ComputePassEncoder::dispatch(uint32_t x, uint32_t y, uint32_t z) {
     entry = tracker().repeatScope();
   } else {
     beginScope();
-    TRY(tracker().validateScope(bindings_.groups()));
+    TRY(validateScope());
     entry = tracker().endScope();
   }
   commands().append(command::Dispatch{.entry = entry, .x = x, .y = y, .z = z});
@@ -75,7 +75,7 @@ Result<> ComputePassEncoder::dispatchIndirect(Buffer* buffer, uint64_t offset) {
   scopeRepeats_ = false;
   beginScope();
   const BufferSlot slot = tracker().useAsInput(*buffer);
-  TRY(tracker().validateScope(bindings_.groups()));
+  TRY(validateScope());
 
   const uint32_t check = recording().addCheck({ArgumentCheck::Dispatch,
                                                device().limits().maxComputeWorkgroupsPerDimension,
@@ -100,6 +100,10 @@ void ComputePassEncoder::beginScope() {
   for (const uint32_t index : SetBits(bindings_.pipeline()->layout().groupMask())) {
     tracker().use(bindings_.group(index));
   }
+}
+
+Result<> ComputePassEncoder::validateScope() {
+  return tracker().validateScope(bindings_.groups(), bindings_.pipeline()->layout().groupMask());
 }
 
 void ComputePassEncoder::flush() {

@@ -25,6 +25,7 @@ class ComputePassEncoder final : public Pass<Encoder> {
   Result<> recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) override;
   const Object* lastPipeline() const override { return bindings_.pipeline(); }
   void beginScope();
+  Result<> validateScope();
   void flush();
 
   BindingState bindings_{VK_PIPELINE_BIND_POINT_COMPUTE};

@@ -29,7 +29,8 @@ const char* aspectText(VkImageAspectFlags aspect) {
 
 // With the uses in the order of their first layers, a use overlaps an earlier one exactly when the
 // earlier one covers that first layer.
-Result<> validateNoConflict(const Texture& texture, std::span<SubresourceUse> uses) {
+std::optional<TextureConflict> findTextureConflict(const Texture& texture,
+                                                   std::span<SubresourceUse> uses) {
   std::sort(uses.begin(), uses.end(), [](const SubresourceUse& a, const SubresourceUse& b) {
     return a.subresources.baseArrayLayer < b.subresources.baseArrayLayer;
   });
@@ -44,13 +45,21 @@ Result<> validateNoConflict(const Texture& texture, std::span<SubresourceUse> us
         uint32_t& end = endsByLevel[level][std::countr_zero(Usages{usage})];
         end = std::max(end, range.baseArrayLayer + range.layerCount);
         const Usages usages = usagesOfLayer(endsByLevel[level], range.baseArrayLayer);
-        REQUIRE(areCompatible(usages),
-                "{}mip level {}, layer {} of {} is used as {} in one usage scope",
-                aspectText(aspect), level, range.baseArrayLayer, texture, usagesText(usages));
+        if (!areCompatible(usages)) {
+          return TextureConflict{{aspect, level, 1, range.baseArrayLayer, 1}, usages};
+        }
       }
     }
   }
-  return {};
+  return std::nullopt;
+}
+
+Error conflictError(const Texture& texture, const TextureConflict& conflict) {
+  const auto& [place, usages] = conflict;
+  return makeError(ErrorKind::Validation,
+                   "{}mip level {}, layer {} of {} is used as {} in one usage scope",
+                   aspectText(place.aspectMask), place.baseMipLevel, place.baseArrayLayer, texture,
+                   usagesText(usages));
 }
 
 }  // namespace skua

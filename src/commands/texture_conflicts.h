@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "resources/texture.h"
@@ -14,7 +15,15 @@ struct SubresourceUse {
   Usage usage;
 };
 
+struct TextureConflict {
+  Subresources place;  // One aspect of one mip level of one layer.
+  Usages usages;
+};
+
 // `uses` are all that one usage scope has of the texture. It reorders them.
-Result<> validateNoConflict(const Texture& texture, std::span<SubresourceUse> uses);
+std::optional<TextureConflict> findTextureConflict(const Texture& texture,
+                                                   std::span<SubresourceUse> uses);
+
+[[gnu::cold]] Error conflictError(const Texture& texture, const TextureConflict& conflict);
 
 }  // namespace skua

@@ -195,20 +195,26 @@ void Tracker::note(Slot slot, const Subresources& subresources, Contents content
   }
 }
 
-Error Tracker::withBindings(Error error, Slot slot,
-                            std::span<const BindGroup* const> groups) const {
-  return std::move(error).withNotes([&] {
-    std::vector<const BindGroup*> all(groups.begin(), groups.end());
-    for (const References::Entry& entry : references_.entries()) {
-      if (entry.scope == scope_ && entry.object->type() == WGPUSkuaObjectType_BindGroup) {
-        all.push_back(static_cast<const BindGroup*>(entry.object));
-      }
+std::vector<const BindGroup*> Tracker::groupsOfScope(std::span<const BindGroup* const> groups,
+                                                     uint32_t groupMask) const {
+  std::vector<const BindGroup*> all;
+  for (const uint32_t index : SetBits(groupMask)) {
+    all.push_back(groups[index]);
+  }
+  for (const References::Entry& entry : references_.entries()) {
+    if (entry.scope == scope_ && entry.object->type() == WGPUSkuaObjectType_BindGroup) {
+      all.push_back(static_cast<const BindGroup*>(entry.object));
     }
-    return bindingsOf(*resources_[slot].resource, all);
-  });
+  }
+  return all;
 }
 
-Result<> Tracker::findConflict(std::span<const BindGroup* const> groups) const {
+Result<> Tracker::findConflict(std::span<const BindGroup* const> groups, uint32_t groupMask) const {
+  const auto withBindings = [&](Error error, const Resource& resource, const Subresources& part) {
+    return std::move(error).withNotes(
+        [&] { return bindingsOf(resource, part, groupsOfScope(groups, groupMask)); });
+  };
+
   // A texture can be in conflict only if its usages would be as a whole, which is true of few.
   SmallVector<const TextureUse*, 16> suspects;
   for (const TextureUse& use : scopeTextures_) {
@@ -222,10 +228,9 @@ Result<> Tracker::findConflict(std::span<const BindGroup* const> groups) const {
     const Slot slot = suspects[i]->slot;
     uses.push_back({suspects[i]->subresources, suspects[i]->usage});
     if (i + 1 == suspects.size() || suspects[i + 1]->slot != slot) {
-      Result<> result = validateNoConflict(static_cast<const Texture&>(*resources_[slot].resource),
-                                           {uses.data(), uses.size()});
-      if (!result) {
-        return withBindings(result.takeError(), slot, groups);
+      const auto& texture = static_cast<const Texture&>(*resources_[slot].resource);
+      if (const auto conflict = findTextureConflict(texture, {uses.data(), uses.size()})) {
+        return withBindings(conflictError(texture, *conflict), texture, conflict->place);
       }
       uses.clear();
     }
@@ -234,7 +239,7 @@ Result<> Tracker::findConflict(std::span<const BindGroup* const> groups) const {
     const Tracked& buffer = resources_[*conflictingBuffer_];
     return withBindings(makeError(ErrorKind::Validation, "{} is used as {} in one usage scope",
                                   *buffer.resource, usagesText(buffer.usages)),
-                        *conflictingBuffer_, groups);
+                        *buffer.resource, {});
   }
   return {};
 }

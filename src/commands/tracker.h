@@ -133,9 +133,10 @@ class Tracker {
   void discard(Slot texture, const Subresources& subresources);
 
   // The specification's usage scope validation. An error says which bind groups hold the resource,
-  // of `groups` and those that were given to bind().
-  Result<> validateScope(std::span<const BindGroup* const> groups = {}) const {
-    return conflict_ ? findConflict(groups) : Result<>();
+  // of those that were given to bind() and those of `groups` that have a bit in `groupMask`.
+  Result<> validateScope(std::span<const BindGroup* const> groups = {},
+                         uint32_t groupMask = 0) const {
+    return conflict_ ? findConflict(groups, groupMask) : Result<>();
   }
 
   ScopeEntry endScope();
@@ -171,8 +172,9 @@ class Tracker {
   void accessTexture(Slot slot, const Subresources& subresources, Usage usage, Contents contents);
   void settleDiscards(Slot slot, const Subresources& subresources, Contents contents);
   void note(Slot slot, const Subresources& subresources, Contents contents);
-  Result<> findConflict(std::span<const BindGroup* const> groups) const;
-  Error withBindings(Error error, Slot slot, std::span<const BindGroup* const> groups) const;
+  Result<> findConflict(std::span<const BindGroup* const> groups, uint32_t groupMask) const;
+  std::vector<const BindGroup*> groupsOfScope(std::span<const BindGroup* const> groups,
+                                              uint32_t groupMask) const;
 
   References references_;
   SmallVector<Buffer*, 8> buffers_;

@@ -107,6 +107,51 @@ TEST_F(Mismatches, AConflictSaysWhichGroupsHoldTheResource) {
       errorInPass([&] { wgpuRenderPassEncoderSetBindGroup(pass, 0, group, 0, nullptr); }), facts));
 }
 
+TEST_F(Mismatches, AConflictLeavesOutGroupsThatHoldAnotherMipLevel) {
+  const Texture texture = createTexture({2, 2, 1}, WGPUTextureFormat_RGBA8Unorm,
+                                        kTarget | WGPUTextureUsage_TextureBinding, 2);
+  const auto viewOfLevel = [&](uint32_t level) {
+    const WGPUTextureViewDescriptor desc{
+        .baseMipLevel = level, .mipLevelCount = 1, .arrayLayerCount = 1};
+    return TextureView(wgpuTextureCreateView(texture, &desc));
+  };
+  const BindGroupLayout layout =
+      newGroupLayout({{.visibility = WGPUShaderStage_Fragment,
+                       .texture = {.sampleType = WGPUTextureSampleType_Float}}});
+  const CommandEncoder commands = createEncoder();
+  const RenderPassEncoder drawing = beginRenderPass(commands, {cleared(viewOfLevel(1))});
+  for (const uint32_t level : {0, 1}) {
+    const BindGroup group = bindGroup(layout, {viewOfLevel(level)});
+    wgpuBindGroupSetLabel(group, view(level == 0 ? "innocent" : "guilty"));
+    wgpuRenderPassEncoderSetBindGroup(drawing, level, group, 0, nullptr);
+  }
+  wgpuRenderPassEncoderEnd(drawing);
+  const std::string message = errorOf([&] { finish(commands); });
+  EXPECT_TRUE(says(message, {"mip level 1, layer 0", "bind group \"guilty\" has it"}));
+  EXPECT_TRUE(omits(message, "innocent"));
+}
+
+TEST_F(Mismatches, AConflictLeavesOutGroupsThatThePipelineDoesNotUse) {
+  const Buffer buffer = createBuffer(256, WGPUBufferUsage_Storage | WGPUBufferUsage_Indirect);
+  const BindGroupLayout layout = newGroupLayout({bufferEntry(0)});
+  const CommandEncoder commands = createEncoder();
+  const ComputePassEncoder computing = beginComputePass(commands, "");
+  wgpuComputePassEncoderSetPipeline(
+      computing, computePipeline("@group(1) @binding(0) var<storage, read_write> word: u32;"
+                                 "@compute @workgroup_size(1) fn main() { word++; }",
+                                 newLayout({nullptr, layout})));
+  for (const uint32_t index : {0, 1}) {
+    const BindGroup group = bindGroup(layout, {buffer});
+    wgpuBindGroupSetLabel(group, view(index == 0 ? "innocent" : "guilty"));
+    wgpuComputePassEncoderSetBindGroup(computing, index, group, 0, nullptr);
+  }
+  wgpuComputePassEncoderDispatchWorkgroupsIndirect(computing, buffer, 0);
+  wgpuComputePassEncoderEnd(computing);
+  const std::string message = errorOf([&] { finish(commands); });
+  EXPECT_TRUE(says(message, {"bind group \"guilty\" has it"}));
+  EXPECT_TRUE(omits(message, "innocent"));
+}
+
 TEST_F(Mismatches, OnlyTheAttachmentsThatDifferAreSingledOut) {
   const RenderPipeline pipeline =
       renderPipeline(kPaintWhite, {.targets = {{.format = WGPUTextureFormat_RGBA8Unorm},
