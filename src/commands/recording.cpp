@@ -43,7 +43,7 @@ Recording::Pointer Recording::take(Device& device) {
 }
 
 void Recording::Recycle::operator()(Recording* recording) const noexcept {
-  const uint64_t bytes = recording->bytesInUse();
+  const uint64_t bytes = recording->bytesInUse(recording->translatedBytes);
   const uint64_t peak = recording->peakBytes_ = std::max(recording->peakBytes_, bytes);
   if (recording->translatedBytes >= kManyCommandBytes) {
     recording->pool.reset();
@@ -60,7 +60,8 @@ void Recording::Recycle::operator()(Recording* recording) const noexcept {
 }
 
 void Recording::shrinkIfOversized() {
-  if (peakBytes_ < kLargeRecordingBytes || bytesInUse() * kLeastUsefulShare >= peakBytes_) {
+  if (peakBytes_ < kLargeRecordingBytes ||
+      bytesInUse(commands.size() + bundleBytes) * kLeastUsefulShare >= peakBytes_) {
     return;
   }
   std::atomic<uint64_t>& total = device_.part<SpareRecordings>().oversizedBytes;
@@ -78,14 +79,14 @@ void Recording::shrinkIfOversized() {
 }
 
 // A list that grows by doubling has room for up to twice what it holds.
-uint64_t Recording::bytesInUse() const {
+uint64_t Recording::bytesInUse(uint64_t bytesInPool) const {
   const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
   const uint64_t listBytes = commands.size() + tracker.bytes() +
                              tracker.buffers().size() * sizeof(BufferPlace) +
                              sum(checks, multiDraws, occlusionQueries, renderQueries,
                                  unsettledBuffers, replays, imageViews_);
   return sizeof(Recording) + 2 * listBytes +
-         (pool.commandBuffer() ? vk::CommandPool::estimatedBytes(translatedBytes) : 0);
+         (pool.commandBuffer() ? vk::CommandPool::estimatedBytes(bytesInPool) : 0);
 }
 
 Recording::~Recording() { reset(); }
@@ -100,6 +101,7 @@ void Recording::reset() noexcept {
   resolveStandIns.clear();
   tracker.reset();
   activities = 0;
+  bundleBytes = 0;
   wholeAt = 0;
   unsettledBuffers.clear();
   isTranslated = false;

@@ -53,6 +53,7 @@ class Recording final : public Spare {
   CommandList commands;
   Tracker tracker;
   Activities activities = 0;
+  uint64_t bundleBytes = 0;  // The commands of the bundles that it executes.
   std::vector<ArgumentCheck> checks;
   std::vector<MultiDraw> multiDraws;
   std::vector<uint32_t> occlusionQueries;
@@ -81,7 +82,7 @@ class Recording final : public Spare {
   ResolveStandIns resolveStandIns;
 
  private:
-  uint64_t bytesInUse() const;
+  uint64_t bytesInUse(uint64_t bytesInPool) const;
   void reset() noexcept;
 
   Device& device_;

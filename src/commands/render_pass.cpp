@@ -193,6 +193,7 @@ Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
     check.source += firstBuffer;
     recording().addCheck(check);
   }
+  recording().bundleBytes += recorded.commands.size();
   drawCount_ += bundle->drawCount();
   return {};
 }

@@ -64,10 +64,12 @@ BindGroupLayout Churn::createLayout(uint32_t firstBinding) const {
   return wgpuDeviceCreateBindGroupLayout(gpu_.device, &desc);
 }
 
-CommandBuffer Churn::draws(uint32_t count) const {
+CommandBuffer Churn::draws(uint32_t count, uint32_t bundleCount) const {
   const CommandEncoder encoder = gpu_.createEncoder();
   const RenderPassEncoder pass =
       Gpu::beginRenderPass(encoder, {Gpu::cleared(Gpu::viewOf(target_))});
+  WGPURenderBundle handle = bundle_;
+  for (uint32_t i = 0; i < bundleCount; ++i) wgpuRenderPassEncoderExecuteBundles(pass, 1, &handle);
   wgpuRenderPassEncoderSetPipeline(pass, painter_);
   for (uint32_t i = 0; i < count; ++i) wgpuRenderPassEncoderDraw(pass, 3, 0, 0, 0);
   wgpuRenderPassEncoderEnd(pass);

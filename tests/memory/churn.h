@@ -25,7 +25,8 @@ class Churn {
 
   explicit Churn(const Gpu& gpu);
 
-  CommandBuffer draws(uint32_t count) const;
+  // A pass that first executes a bundle of 100 draws, `bundleCount` times.
+  CommandBuffer draws(uint32_t count, uint32_t bundleCount = 0) const;
   // One submit of this many command buffers. One of them, in a random place, has `drawCount` draws.
   void commandBuffers(uint32_t count, uint32_t drawCount);
   // Bind groups of one lasting layout, which all exist at once. Returns one in a hundred of them.

@@ -103,6 +103,20 @@ TEST_F(HeapOfSpares, SmallCommandBuffersThatAreKeptDoNotKeepTheMemoryOfLargeOnes
   EXPECT_EQ(read(total), Words{30});
 }
 
+TEST_F(HeapOfSpares, CommandBuffersThatAreLargeByTheirBundlesKeepTheirPools) {
+  const auto poolsMadeForAFrame = [&] {
+    const uint64_t before = callCount("vkCreateCommandPool");
+    std::array<CommandBuffer, 5> frame;
+    for (CommandBuffer& commands : frame) commands = churn.draws(1, 700);
+    return callCount("vkCreateCommandPool") - before;
+  };
+  EXPECT_GT(poolsMadeForAFrame(), 0U);
+  // A sweep may take the pools between two frames, so this tries again.
+  int attempts = 20;
+  while (attempts > 0 && poolsMadeForAFrame() != 0) --attempts;
+  EXPECT_GT(attempts, 0);
+}
+
 TEST_F(Spares, AFewBindGroupsThatSurviveABurstDoNotKeepTheSetsOfTheRest) {
   const uint64_t frees = callCount("vkFreeDescriptorSets");
   const std::vector<BindGroup> survivors = churn.bindGroups(5000);
