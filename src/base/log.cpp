@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cfenv>
 #include <cstdio>
 #include <mutex>
 
@@ -38,9 +39,22 @@ std::mutex sinkMutex;  // It has no rank, since a line may be logged under any l
 LogSink logSink{};
 size_t sinkLibrary = 0;  // The one that held its code when it was set.
 
-// The hashes of the lines that warnOnce() has written, under the same lock.
+// The hashes of the latest lines that warnOnce() has written, under the same lock.
 std::array<size_t, 256> warnings;
 size_t warningCount = 0;
+
+// A line may come in the middle of a compile, so what the log callback does to the floating-point
+// environment must not last.
+class KeptFloatScope {
+ public:
+  KeptFloatScope() { std::fegetenv(&saved_); }
+  KeptFloatScope(const KeptFloatScope&) = delete;
+  KeptFloatScope& operator=(const KeptFloatScope&) = delete;
+  ~KeptFloatScope() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
 
 }  // namespace
 
@@ -74,6 +88,7 @@ void writeLog(LogLevel level, std::string_view message) noexcept {
   if (callback) {
     try {
       const HostFloatScope floats;
+      const KeptFloatScope kept;
       return callback(static_cast<WGPUSkuaLogLevel>(level), {message.data(), message.size()},
                       userdata1, userdata2);
     } catch (...) {
@@ -87,9 +102,8 @@ void writeLog(LogLevel level, std::string_view message) noexcept {
 void writeWarningOnce(std::string_view message) noexcept {
   const size_t hash = std::hash<std::string_view>()(message);
   std::unique_lock lock(sinkMutex);
-  if (warningCount < warnings.size() &&
-      std::count(warnings.begin(), warnings.begin() + warningCount, hash) == 0) {
-    warnings[warningCount++] = hash;
+  if (std::ranges::find(warnings, hash) == warnings.end()) {
+    warnings[warningCount++ % warnings.size()] = hash;
     lock.unlock();
     writeLog(LogLevel::Warning, message);
   }

@@ -45,7 +45,7 @@ template <typename... Args>
 
 void writeWarningOnce(std::string_view message) noexcept;
 
-// For a condition that lasts. The process logs each such text once, and only so many of them.
+// For a condition that lasts. The process logs such a text again only after many others.
 template <typename... Args>
 [[gnu::cold]] void warnOnce(FormatString<Args...> pattern, const Args&... args) noexcept {
   try {

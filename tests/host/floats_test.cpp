@@ -164,6 +164,17 @@ TEST_F(FloatsOnDevice, CallbacksOnTheCallersThreadHaveItsEnvironment) {
   wait(wgpuQueueOnSubmittedWorkDone(queue, changing(kWaitAnyOnly)));
 }
 
+TEST_F(FloatsOnDevice, WhatTheLogCallbackChangesDoesNotLast) {
+  int failure = -1;
+  wgpuSkuaSetLogCallback([](WGPUSkuaLogLevel, WGPUStringView, void* result,
+                            void*) { *static_cast<int*>(result) = fesetround(FE_DOWNWARD); },
+                         &failure, nullptr);
+  wgpuDeviceGetLimits(device, nullptr);
+  wgpuSkuaSetLogCallback(nullptr, nullptr, nullptr);
+  EXPECT_EQ(failure, 0);
+  EXPECT_EQ(fegetround(), FE_TONEAREST);
+}
+
 TEST_F(FloatsOnDevice, WhatACallbackChangesOnOneOfSkuasThreadsDoesNotLast) {
   const ShaderModule shader = createShader(kInexact);
   const WGPUConstantEntry constant{.key = view("given"), .value = 0.7};

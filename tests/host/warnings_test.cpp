@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "api/observe.h"
+#include "base/log.h"
 
 namespace skua::test {
 namespace {
@@ -25,6 +26,13 @@ TEST(Warnings, AnUnwritableCacheIsOneForEachFolder) {
   });
   EXPECT_EQ(occurrences(log, "pipeline cache in /dev/null/first: Not a directory"), 1U) << log;
   EXPECT_EQ(occurrences(log, "pipeline cache in /dev/null/second"), 1U) << log;
+}
+
+TEST(Warnings, ANewOneComesHoweverManyCameBefore) {
+  const std::string log = logOf([] {
+    for (int i = 0; i < 2000; ++i) warnOnce("condition {}", i / 2);
+  });
+  EXPECT_EQ(occurrences(log, "condition "), 1000U);
 }
 
 TEST(Warnings, BadCallbackModesAreOne) {
