@@ -96,6 +96,19 @@ TEST_F(Leniences, ADeviceOutlivesItsInstanceWithItsFutures) {
   EXPECT_TRUE(done.arrives());
 }
 
+TEST_F(Leniences, TheLastReleaseAfterAnEarlyOneProcessesEvents) {
+  Outcome done;
+  {
+    Gpu lax = allowing(WGPUSkuaLenience_EarlyInstanceRelease);
+    wgpuQueueOnSubmittedWorkDone(lax.queue, done(WGPUCallbackMode_AllowProcessEvents));
+    lax.waitForQueue();
+    lax.instance = nullptr;
+    EXPECT_FALSE(done.fired());
+  }
+  EXPECT_TRUE(done.fired());
+  EXPECT_EQ(done.status, WGPUQueueWorkDoneStatus_Success);
+}
+
 TEST_F(Leniences, ALimitMayBeWorseThanItsDefault) {
   WGPULimits limits = WGPU_LIMITS_INIT;
   limits.maxBufferSize = 100;
