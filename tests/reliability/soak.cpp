@@ -58,10 +58,10 @@ std::vector<Gauge> gaugesOf(WGPUDevice device) {
     return [=] { return liveVulkanObjects(kind); };
   };
   // The first two include the driver's own, and the validation layer's if it is on. A driver keeps
-  // some of what its busiest moment needed.
+  // some of what its busiest moment needed: lavapipe up to tens of MiB, by chance.
   return {
-      {"resident memory, KiB", 32 << 10, 48 << 10, residentKiB},
-      {"heap, KiB", 16 << 10, 48 << 10, [] { return heapBytes() / 1024; }},
+      {"resident memory, KiB", 48 << 10, 48 << 10, residentKiB},
+      {"heap, KiB", 32 << 10, 48 << 10, [] { return heapBytes() / 1024; }},
       {"Skua's heap, KiB", 64, 8 << 10, [] { return liveBytes() / 1024; }},
       {"Skua's allocations", 100, 8000, liveAllocations},
       {"device memory, KiB", 0, 64 << 10, [=] { return memoryOf(device).reservedBytes / 1024; }},
