@@ -100,8 +100,9 @@ Result<> Queue::send(std::unique_ptr<Batch>& batch, Serial serial) {
                            .signalSemaphoreInfoCount = rendered ? 2U : 1U,
                            .pSignalSemaphoreInfos = signals};
   const vk::Device& vulkan = device_.vulkan();
-  return vk::check(vulkan.fn.QueueSubmit2(vulkan.queue, 1, &info, VK_NULL_HANDLE),
-                   "vkQueueSubmit2");
+  const VkResult result = vulkan.fn.QueueSubmit2(vulkan.queue, 1, &info, VK_NULL_HANDLE);
+  device_.timeline().noteSubmitReturned(serial);
+  return vk::check(result, "vkQueueSubmit2");
 }
 
 Serial Queue::lastSubmittedSerial() {

@@ -1,6 +1,7 @@
 #include "sync/timeline.h"
 
 #include <algorithm>
+#include <thread>
 
 namespace skua {
 namespace {
@@ -241,6 +242,8 @@ void Timeline::waitFor(Serial serial, Nanoseconds timeout) noexcept {
     const VkResult result = device_.fn.WaitSemaphores(device_.handle, &info, timeout);
     if (result < VK_SUCCESS) {
       fail(result, "vkWaitSemaphores");
+    } else if (result == VK_SUCCESS && returned_ < serial) {
+      std::this_thread::yield();  // Only the submitting thread has anything left to do.
     }
   }
   poll();
@@ -273,7 +276,7 @@ Serial Timeline::readSemaphore() noexcept {
     fail(result < VK_SUCCESS ? result : VK_ERROR_DEVICE_LOST, "vkGetSemaphoreCounterValue");
     return 0;
   }
-  return value;
+  return std::min(value, returned_.load(std::memory_order_acquire));
 }
 
 void Timeline::fail(VkResult result, const char* call) noexcept {

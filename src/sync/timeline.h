@@ -88,6 +88,9 @@ class Timeline final : public FutureSource, private DriverWork {
   // Takes the submission for the next serial, just before it is handed to Vulkan. If this throws,
   // the caller still owns it.
   void add(Submission* submission);
+  // vkQueueSubmit2 has returned. The GPU may finish sooner, but until then the driver and the
+  // layers may read the submission's objects, so its serial does not count as reached.
+  void noteSubmitReturned(Serial serial) { returned_.store(serial, std::memory_order_release); }
 
   // Completes a future, which is in the table, when `serial` is reached. No lock may be held.
   void completeAt(Serial serial, Future& future) noexcept;
@@ -159,6 +162,8 @@ class Timeline final : public FutureSource, private DriverWork {
   VkSemaphore semaphore_ = VK_NULL_HANDLE;
   Thread thread_;
   Thread watcher_;  // Started when it is first needed.
+
+  std::atomic<Serial> returned_{0};
 
   // Changed under the lock, and read without it.
   std::atomic<Serial> submitted_{0};

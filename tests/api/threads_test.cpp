@@ -69,6 +69,23 @@ TEST_F(Threads, ASlowSubmitHoldsUpOnlyOtherSubmits) {
   EXPECT_EQ(read(counter), Words{10});
 }
 
+// The driver and the layers may still be reading the command buffer, so it must not be recycled.
+TEST_F(Threads, WorkIsNotDoneUntilTheDriverHasReturnedFromItsSubmit) {
+  const CommandBuffer commands = increment(counter);
+  waitForQueue();
+  Hold hold("vkQueueSubmit2", Hold::Point::AfterDriver);
+  const Task submitter([&] { submit(commands); });
+  EXPECT_TRUE(hold.caught());
+  Outcome done;
+  wgpuQueueOnSubmittedWorkDone(queue, done(kSpontaneous));
+  leaveTimeForMistakes();
+  wgpuInstanceProcessEvents(instance);
+  EXPECT_FALSE(done.fired());
+  hold.release();
+  EXPECT_TRUE(done.arrives());
+  EXPECT_EQ(read(counter), Words{1});
+}
+
 TEST_F(Threads, AThreadThatIsStuckInTheDriverHoldsUpNobody) {
   const std::pair<const char*, std::function<void()>> cases[] = {
       {"vkEndCommandBuffer", [&] { increment(counter); }},

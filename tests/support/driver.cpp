@@ -36,19 +36,24 @@ struct Entry {
   std::atomic<PFN_vkVoidFunction> replacement{nullptr};
   std::atomic<uint64_t> calls{0};
   std::atomic<int64_t> objects{0};  // Calls that succeeded, or that were given a handle to destroy.
-  std::atomic<Hold*> hold{nullptr};
+  std::atomic<Hold*> holdBefore{nullptr};
+  std::atomic<Hold*> holdAfter{nullptr};
   std::atomic<uint64_t> failFrom{UINT64_MAX};  // The number of the first call to fail.
   std::atomic<VkResult> failure{VK_SUCCESS};
 
   // Returns whether the call goes on to the driver.
   bool enter() {
     const uint64_t number = calls.fetch_add(1, kRelaxed);
+    stopAt(holdBefore);
+    return number < failFrom.load(kRelaxed);
+  }
+
+  static void stopAt(std::atomic<Hold*>& hold) {
     if (Hold* holder = hold.load(kRelaxed) ? hold.exchange(nullptr) : nullptr) {
       holder->caught_ = true;
       while (!holder->released_) sleepMilliseconds(1);
       holder->left_ = true;
     }
-    return number < failFrom.load(kRelaxed);
   }
 };
 
@@ -243,6 +248,7 @@ struct StandIn<kId, Return (*)(Args...)> {
       }
       const VkResult result = passes ? forward(args...) : entry.failure.load(kRelaxed);
       if (result == VK_SUCCESS) entry.objects.fetch_add(1, kRelaxed);
+      Entry::stopAt(entry.holdAfter);
       return result;
     } else if constexpr (std::is_void_v<Return>) {
       if (passes) forward(args...);
@@ -305,7 +311,11 @@ int64_t liveVulkanObjects(std::string_view kind) {
   return count;
 }
 
-Hold::Hold(std::string_view entry) : entry_(entryNamed(entry)) { entry_.hold = this; }
+Hold::Hold(std::string_view entry, Point point)
+    : place_(point == Point::BeforeDriver ? entryNamed(entry).holdBefore
+                                          : entryNamed(entry).holdAfter) {
+  place_ = this;
+}
 
 bool Hold::caught() const {
   return eventually([&] { return caught_.load(); });
@@ -313,7 +323,7 @@ bool Hold::caught() const {
 
 void Hold::release() {
   Hold* self = this;
-  if (std::exchange(done_, true) || entry_.hold.compare_exchange_strong(self, nullptr)) return;
+  if (std::exchange(done_, true) || place_.compare_exchange_strong(self, nullptr)) return;
   released_ = true;
   while (!left_) sleepMilliseconds(1);
 }

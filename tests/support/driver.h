@@ -24,12 +24,14 @@ uint64_t callCount(std::string_view entry);
 // How many Vulkan objects exist of one kind ("Image", "ImageView", "Memory"), or of all kinds.
 int64_t liveVulkanObjects(std::string_view kind = {});
 
-// Stops the next thread that calls an entry, before the driver sees the call, until release() or
-// the destructor. Other threads pass. Declare it after that thread's std::jthread, or release it,
-// so that the thread can be joined.
+// Stops the next thread that calls an entry, until release() or the destructor. Other threads pass.
+// Declare it after that thread's std::jthread, or release it, so that the thread can be joined.
 class Hold {
  public:
-  explicit Hold(std::string_view entry);
+  // AfterDriver is for entries that return a VkResult.
+  enum class Point : uint8_t { BeforeDriver, AfterDriver };
+
+  explicit Hold(std::string_view entry, Point point = Point::BeforeDriver);
   Hold(const Hold&) = delete;
   Hold& operator=(const Hold&) = delete;
   ~Hold() { release(); }
@@ -41,7 +43,7 @@ class Hold {
  private:
   friend struct Entry;
 
-  struct Entry& entry_;
+  std::atomic<Hold*>& place_;
   std::atomic<bool> caught_{false};
   std::atomic<bool> released_{false};
   std::atomic<bool> left_{false};
