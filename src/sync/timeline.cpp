@@ -1,7 +1,6 @@
 #include "sync/timeline.h"
 
 #include <algorithm>
-#include <thread>
 
 namespace skua {
 namespace {
@@ -9,7 +8,11 @@ namespace {
 // The longest that the completion thread goes without looking while it is awake.
 constexpr Nanoseconds kNap = 4 * kMillisecond;
 
-// How long it stays awake with nothing to do: over a frame, so that a render loop never wakes it.
+// How long a waiter sleeps when the GPU has finished, but its submit has yet to return.
+constexpr Nanoseconds kSubmitNap = kMillisecond / 20;
+
+// How long the completion thread stays awake with nothing to do: over a frame, so that a render
+// loop never wakes it.
 constexpr Nanoseconds kLinger = 20 * kMillisecond;
 
 // How long a spontaneous callback may hold up a thread that waits for a later future.
@@ -243,7 +246,7 @@ void Timeline::waitFor(Serial serial, Nanoseconds timeout) noexcept {
     if (result < VK_SUCCESS) {
       fail(result, "vkWaitSemaphores");
     } else if (result == VK_SUCCESS && returned_ < serial) {
-      std::this_thread::yield();  // Only the submitting thread has anything left to do.
+      sleepFor(std::min(timeout, kSubmitNap));
     }
   }
   poll();

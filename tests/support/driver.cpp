@@ -156,6 +156,15 @@ VkResult submitBehindGate(VkQueue queue, uint32_t count, const VkSubmitInfo2* in
   return submitInTurn(queue, count, infos, fence);
 }
 
+// The library takes a held submit to have returned, so it must not see it finish while it is sent.
+VkResult readBehindGate(VkDevice device, VkSemaphore semaphore, uint64_t* value) {
+  const VkResult result = readInTurn(device, semaphore, value);
+  if (gateCount > 0) {
+    const std::lock_guard lock(gateMutex);
+  }
+  return result;
+}
+
 // For the calls that must follow everything that was submitted to a queue.
 void awaitHeldSubmits(VkQueue queue, const auto&...) {
   for (; gateCount > 0; sleepMilliseconds(1)) {
@@ -219,7 +228,7 @@ struct StandIn<kId, Return (*)(Args...)> {
     } else if constexpr (kId == kQueueSubmit2) {
       return submitBehindGate(args...);
     } else if constexpr (kId == kGetSemaphoreCounterValue) {
-      return readInTurn(args...);
+      return readBehindGate(args...);
     } else if constexpr (kId == kWaitSemaphores) {
       return waitInTurns(args...);
     } else if constexpr (kId == kQueueWaitIdle || kId == kQueuePresentKHR) {
