@@ -9,6 +9,7 @@ bench_packages=(glslang-tools python3)
 compat_packages=(glslang-dev spirv-tools)
 test_packages=(clang-14 git libgmock-dev libgtest-dev pkgconf spirv-tools vulkan-validationlayers
   libwayland-dev libx11-xcb-dev wayland-protocols weston xvfb)
+release_check_packages=(python3-clang-14)
 fuzz_packages=(libclang-rt-14-dev llvm-14)
 coverage_packages=(gcovr)
 lint_packages=(clang-format-14 clang-tidy-14 flake8 mypy shellcheck)
