@@ -117,13 +117,22 @@ void registerAgain(std::atomic<uint64_t>& events) {
   }
 }
 
-// The main thread's thread_local objects are destroyed only by exit(), and before any handler runs.
-void watchMainThread() {
+// exit() destroys its own thread's thread_local objects before any handler runs. So does the end of
+// a thread, and the two can be told apart only on the main thread and on the library's.
+void watchThisThread() {
   struct Sentinel {
-    ~Sentinel() { ExitHandler::run(); }
+    ~Sentinel() {
+      if (currentGate || isMainThread()) {
+        ExitHandler::run();
+      }
+    }
   };
+  thread_local const Sentinel sentinel;
+}
+
+void watchMainThread() {
   if (isMainThread()) {
-    thread_local const Sentinel sentinel;
+    watchThisThread();
   }
 }
 
@@ -160,6 +169,11 @@ void watchForExit() noexcept {
   watchMainThread();
 }
 
+void noteGpuFinishedWork() noexcept {
+  static std::atomic<uint64_t> calls{0};
+  registerAgain(calls);
+}
+
 bool isExiting() noexcept { return exitState.stage != ExitStage::Running; }
 
 bool hasDriverExited() noexcept { return exitState.hasDriverExited; }
@@ -186,7 +200,10 @@ void ExitGate::withdraw() noexcept {
   unlink();
 }
 
-void ExitGate::attach() noexcept { currentGate = this; }
+void ExitGate::attach() noexcept {
+  currentGate = this;
+  watchThisThread();
+}
 
 // The thread writes its activity and then reads the stage, and the handler does the opposite. So
 // either the thread stops, or the handler waits for it.

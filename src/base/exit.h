@@ -25,6 +25,10 @@ namespace skua {
 // Registers the exit handler. Call it after the driver has been loaded or has made a device.
 void watchForExit() noexcept;
 
+// Call it when a submission has finished, before the program can learn of that. A driver that
+// compiles shaders as it first runs them has registered destructors meanwhile.
+void noteGpuFinishedWork() noexcept;
+
 bool isExiting() noexcept;
 
 // Whether exit() has got as far as the destructors that the driver registered when it was loaded.

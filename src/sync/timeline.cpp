@@ -290,6 +290,9 @@ void Timeline::fail(VkResult result, const char* call) noexcept {
 void Timeline::advanceTo(Serial reached) noexcept {
   IntrusiveList<Submission> finished;
   IntrusiveList<Retirable> reclaimable;
+  if (reached > completed()) {
+    noteGpuFinishedWork();
+  }
   {
     const Lock lock(mutex_);
     while (!inFlight_.empty() && completed_ < reached) {

@@ -13,7 +13,7 @@ import unittest
 from pathlib import Path
 
 PROGRAM = sys.argv.pop(1)
-ENDINGS = ["", "exit-on-thread", "exit-in-queue-callback", "exit-in-pipeline-callback"]
+ENDINGS = ["", "exit-in-queue-callback", "exit-in-pipeline-callback"]
 NO_LAYER = {"VK_INSTANCE_LAYERS": ""}
 
 
@@ -32,8 +32,17 @@ class Exit(unittest.TestCase):
     def test_threads_stay_out_of_the_driver_and_of_callbacks(self):
         for ending in ENDINGS:
             self.expect(f"later-linger start count compile {ending}", ["0 callbacks"])
-        for ending in ENDINGS[:2]:
-            self.expect(f"later-linger start count-forever {ending}", ["0 callbacks"])
+        self.expect("later-linger start count-forever", ["0 callbacks"])
+
+    def test_threads_stop_when_a_thread_of_the_program_exits(self):
+        # Nothing can run before a destructor that the driver registers as that thread exits, so the
+        # driver has compiled and run a shader first.
+        warm = "later-linger start compile await-pipelines count read"
+        for work in ["count compile", "count-forever"]:
+            self.expect(f"{warm} {work} exit-on-thread", ["0 callbacks"])
+
+    def test_threads_stop_before_the_newest_handler_when_a_callback_exits(self):
+        self.expect("start count-forever linger-and-exit-in-callback", ["0 callbacks"])
 
     def test_threads_stop_though_the_main_thread_never_called_the_library(self):
         self.expect("work-on-thread later-linger", ["0 callbacks"])
@@ -52,7 +61,7 @@ class Exit(unittest.TestCase):
     def test_a_handler_can_wait_for_futures_and_release_everything(self):
         handlers = "later-release later-await-pipelines later-await-queue"
         lines = ["idle", "compiled", "released"]
-        for ending in ENDINGS[::2]:
+        for ending in ENDINGS[:2]:
             self.expect(f"{handlers} start count compile {ending}", lines)
             self.expect(f"start count compile {handlers} later-read {ending}",
                         ["counted 20000", *lines])

@@ -41,8 +41,9 @@ static void countForever(void) {
 }
 
 static void compile(void) {
+  static int step = 1;
   for (int i = 0; i < kPipelines; ++i) {
-    pipelines[i] = startCompiling(&scene, 2 + i, WGPUCallbackMode_WaitAnyOnly, NULL);
+    pipelines[i] = startCompiling(&scene, ++step, WGPUCallbackMode_WaitAnyOnly, NULL);
   }
 }
 
@@ -136,6 +137,19 @@ static void linger(void) {
   printf("%d callbacks\n", callbackCount() - before);
 }
 
+/* Registers a handler too late for the library to register its own after it. */
+static void lingerAndExit(WGPUCreatePipelineAsyncStatus status, WGPUComputePipeline pipeline,
+                          WGPUStringView message, void* a, void* b) {
+  while (callbackCount() < 40) usleep(100);
+  atexit(linger);
+  exit(0);
+}
+
+static void lingerAndExitInCallback(void) {
+  startCompiling(&scene, 100, WGPUCallbackMode_AllowSpontaneous, lingerAndExit);
+  sleepForever();
+}
+
 /* For longer than the library waits to see whether a handler needs its threads. */
 static void dawdle(void) {
   sleep(4);
@@ -208,6 +222,7 @@ static const struct {
               {"exit-on-thread", exitOnThread},
               {"exit-in-queue-callback", exitInQueueCallback},
               {"exit-in-pipeline-callback", exitInPipelineCallback},
+              {"linger-and-exit-in-callback", lingerAndExitInCallback},
               {"release-in-callback", releaseInCallback},
               {"exit-in-child", exitInChild},
               {"compile-many", compileMany},
