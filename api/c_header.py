@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from c_syntax import NOTICE, declarations, macro_case, spell, type_name
-from model import USERDATA, Api, Field, Function, Passing, Struct, Type
+from c_syntax import NOTICE, declarations, macro_case, section, spell, type_name
+from model import USERDATA, Api, Callback, Field, Passing, Struct, Type
 
 _OPENING = f"""\
 /* {NOTICE}
@@ -95,7 +95,7 @@ typedef struct WGPUStringView {
 
 
 def _section(title: str) -> str:
-    return f"/* ---- {title} {'-' * (88 - len(title))} */\n"
+    return section(title) + "\n"
 
 
 def _values(api: Api) -> Iterator[str]:
@@ -152,7 +152,7 @@ def _struct(api: Api, struct: Struct) -> Iterator[str]:
     yield ", \\\n".join(f"  {value} /* {name} */" for name, value in values) + ")\n"
 
 
-def _callback(callback: Function) -> str:
+def _callback(callback: Callback) -> str:
     # Callbacks precede the structs' definitions, so they name a struct by its tag.
     parameters = ", ".join(declarations(callback.parameters + USERDATA))
     parameters = parameters.replace("WGPUCompilationInfo*", "struct WGPUCompilationInfo*")

@@ -12,8 +12,8 @@ def _bits(flags: Values) -> dict[str, int]:
 
 def enums_header(api: Api) -> Iterator[str]:
     yield CPP_NOTICE
-    yield "// Names and range checks for the enums and flags of webgpu.h."
-    yield "#pragma once\n\n#include <webgpu/webgpu.h>\n"
+    yield "// Names and range checks for the enums and flags of webgpu.h and skua.h."
+    yield "#pragma once\n\n#include <skua/skua.h>\n"
     yield "#include <string>\n#include <string_view>\n"
     yield '// toText() is the name after the underscore, or "unknown". isKnown() accepts Undefined.'
     yield "// They share the enums' namespace, so that argument-dependent lookup finds them."
@@ -30,8 +30,6 @@ def enums_header(api: Api) -> Iterator[str]:
 
 _HELPERS = """\
 #include "base/enums.h"
-
-#include <skua/skua.h>
 
 #include <cstdio>
 #include <initializer_list>
@@ -83,5 +81,5 @@ def enums_source(api: Api) -> Iterator[str]:
 
 def procs(api: Api) -> Iterator[str]:
     yield CPP_NOTICE
-    yield "// Every function of webgpu.h, in strcmp order. Define SKUA_PROC before including this."
+    yield "// Every exported function, in strcmp order. Define SKUA_PROC before including this."
     yield from (f"SKUA_PROC(wgpu{name})" for name in sorted(f.name for f in api.entry_points()))

@@ -4,23 +4,21 @@ from collections.abc import Iterator
 
 from c_header import structs_in_order
 from c_syntax import NOTICE, declarations, spell, type_name
-from model import Api, Field, Function, Passing, Struct, Type, lower_first, upper_first
+from model import Api, Callback, Field, Function, Passing, Struct, Type, lower_first, upper_first
 
 _OPENING = f"""\
 // {NOTICE}
 //
 // WebGPU for C++17, in the form that programs for Dawn and Emscripten use: handles that own a
 // reference, scoped enums, structs that start with their defaults, and callbacks that are any
-// callable. Each function is one inline call of its C function.
+// callable. Each function is one inline call of its C function. The additions to the standard are
+// those of <{{additions}}>, which has their contracts.
 // clang-format off
 #ifndef WEBGPU_CPP_H_
 #define WEBGPU_CPP_H_
 
+#include <{{additions}}>
 #include <webgpu/webgpu_cpp_base.h>
-
-namespace wgpu {{
-
-using Proc = WGPUProc;
 """
 
 _AFTER_ENUMS = """\
@@ -49,7 +47,7 @@ inline WaitStatus Instance::WaitAny(Future future, uint64_t timeoutNS) const {
 }
 """
 
-_OWN_TYPES = {"bool": "Bool", "string": "StringView", "Proc": "Proc", "cstring": "const char*"}
+_OWN_TYPES = {"bool": "Bool", "string": "StringView", "Proc": "Proc"}
 _CALLABLE = "template <typename F, typename... Userdata>"
 _BOUND = "detail::Bind(std::move(callback), std::move(userdata)...)"
 
@@ -175,17 +173,20 @@ class _Writer:
         else:
             yield f"  return {self.from_c(result, call)};\n}}" if result else f"  {call};\n}}"
 
-    def setter(self, callback: Function, scope: str = "") -> str:
+    def setter(self, callback: Callback, scope: str = "") -> str:
         mode = "" if callback.immediate else "CallbackMode callbackMode, "
         return f"void {scope}Set{callback.name}Callback({mode}F callback, Userdata... userdata)"
 
-    def callback_info(self, callback: Function) -> Iterator[str]:
+    def callback_info(self, callback: Callback) -> Iterator[str]:
         """The function that makes a C callback info from a callable."""
         mode = "" if callback.immediate else "CallbackMode callbackMode, "
         c_parameters = ", ".join(declarations(callback.parameters))
         arguments = ", ".join(self.from_c(field.type, field.name) for field in callback.parameters)
+        info = f"WGPU{callback.name}CallbackInfo"
+        if callback.bare:
+            info = f"BareCallbackInfo<WGPU{callback.name}Callback>"
         yield "template <typename F>"
-        yield f"WGPU{callback.name}CallbackInfo {callback.name}Info({mode}F callback) {{"
+        yield f"{info} {callback.name}Info({mode}F callback) {{"
         if callback.immediate:
             yield ('  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it '
                    'and its userdata may hold only two pointers");')
@@ -193,11 +194,24 @@ class _Writer:
         yield f"  const auto call = []({c_parameters}, void* userdata1, void* userdata2) {{"
         yield f"    Packed<F>::Call(userdata1, userdata2, {arguments});\n  }};"
         mode = "" if callback.immediate else "static_cast<WGPUCallbackMode>(callbackMode), "
-        yield f"  return {{nullptr, {mode}call, packed.userdata[0], packed.userdata[1]}};\n}}\n"
+        chain = "" if callback.bare else "nullptr, "
+        yield f"  return {{{chain}{mode}call, packed.userdata[0], packed.userdata[1]}};\n}}\n"
 
-    def callback_set_by(self, fields: list[Field]) -> list[Function]:
+    def callback_set_by(self, fields: list[Field]) -> list[Callback]:
         return [self.api.callbacks[field.type.name.removesuffix("CallbackInfo")]
                 for field in fields if field.type.name.endswith("CallbackInfo")]
+
+    def define_function(self, function: Function) -> Iterator[str]:
+        name, types = upper_first(function.name), [each.type.name for each in function.parameters]
+        if len(types) == 1 and types[0].endswith("Callback"):
+            yield f"{_CALLABLE}\nvoid {name}(F callback, Userdata... userdata) {{"
+            yield f"  const auto info = detail::{types[0].removesuffix('Callback')}Info({_BOUND});"
+            yield f"  wgpu{name}(info.callback, info.userdata1, info.userdata2);\n}}"
+            yield f"inline void {name}(std::nullptr_t) {{ wgpu{name}(nullptr, nullptr, nullptr); }}"
+        else:
+            opening = f"{_CALLABLE}\n" if function.callback else "inline "
+            yield f"{opening}{self.signature(function)} {{"
+            yield from self.body(function)
 
     # ---- Objects ----
 
@@ -298,10 +312,12 @@ class _Writer:
                    f"detail::{callback.name}Info({mode}{_BOUND});\n}}")
 
 
-def header(api: Api) -> Iterator[str]:
+def header(api: Api, additions: str) -> Iterator[str]:
+    """`additions` is the C header that declares what `api` has beyond the standard."""
     writer = _Writer(api)
     structs = [struct for struct in structs_in_order(api) if struct.name in api.structs]
-    yield _OPENING
+    yield _OPENING.format(additions=additions)
+    yield "namespace wgpu {\n\nusing Proc = WGPUProc;\n"
     yield from writer.values()
     yield from (f"class {name};" for name in api.objects)
     yield from (f"struct {struct.name};" for struct in structs)
@@ -320,6 +336,5 @@ def header(api: Api) -> Iterator[str]:
     for name, methods in api.objects.items():
         yield from writer.define_methods(name, methods)
     for function in api.functions:
-        yield f"inline {writer.signature(function)} {{"
-        yield from writer.body(function)
+        yield from writer.define_function(function)
     yield "\n}  // namespace wgpu\n\n#endif  // WEBGPU_CPP_H_"

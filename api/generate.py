@@ -10,22 +10,27 @@ import core
 import cpp_header
 import node_abi
 import node_idl
+import skua_header
 import table
 import webidl
+from blocks import TableError
 
 FOLDER = Path(__file__).resolve().parent
 
 
 def outputs() -> dict[str, Iterable[str]]:
     """The lines of each generated file, by its path in the repository."""
-    api = table.load(FOLDER)
-    idl = webidl.load(FOLDER, api)
+    standard = table.load(FOLDER)
+    api = table.load(FOLDER, "skua.api")
+    dawn = table.load(FOLDER, "dawn.api")
+    idl = webidl.load(FOLDER, standard)
     return {
-        "include/webgpu/webgpu.h": c_header.header(api),
-        "include/webgpu/webgpu_cpp.h": cpp_header.header(api),
-        "compat/dawn/include/dawn/webgpu_cpp.h": cpp_header.header(table.load(FOLDER, "dawn.api")),
+        "include/webgpu/webgpu.h": c_header.header(standard),
+        "include/skua/skua.h": skua_header.header(api),
+        "include/webgpu/webgpu_cpp.h": cpp_header.header(api, "skua/skua.h"),
+        "compat/dawn/include/dawn/webgpu_cpp.h": cpp_header.header(dawn, "dawn/webgpu.h"),
         "src/base/enums.h": core.enums_header(api),
-        "src/base/enums.cpp": core.enums_source(table.load(FOLDER, "skua.api")),
+        "src/base/enums.cpp": core.enums_source(api),
         "src/capi/procs.inc": core.procs(api),
         "bindings/node/lib/generated/enums.js": node_idl.enums(idl),
         "bindings/node/lib/generated/converters.js": node_idl.converters(idl),
@@ -42,7 +47,7 @@ def main() -> int:
     check = parser.parse_args().check
     try:
         texts = {name: "\n".join(lines).rstrip() + "\n" for name, lines in outputs().items()}
-    except table.TableError as error:
+    except TableError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
 

@@ -1,6 +1,9 @@
-"""The API table as data. Names are kept without the WGPU prefix."""
+"""The API table as data. Names are kept without the WGPU prefix.
 
-from dataclasses import dataclass, field
+A contract is the text that a header prints above a declaration.
+"""
+
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 
@@ -26,6 +29,19 @@ class Field:
     name: str
     type: Type
     default: str = ""
+    contract: str = ""
+
+
+@dataclass
+class Section:
+    title: str
+
+
+@dataclass
+class Constant:
+    name: str
+    value: str
+    contract: str = ""
 
 
 @dataclass
@@ -33,7 +49,16 @@ class Values:
     """An enum or a set of flags."""
 
     name: str
-    entries: dict[str, int]
+    entries: dict[str, int] = field(default_factory=dict)
+    contract: str = ""
+    contracts: dict[str, str] = field(default_factory=dict)  # Those of the entries.
+
+
+@dataclass
+class MoreValues:
+    """Entries that an extension adds to an enum or a set of flags of webgpu.h."""
+
+    values: Values
 
 
 @dataclass
@@ -43,17 +68,44 @@ class Struct:
     extensible: bool = False
     extends: list[str] = field(default_factory=list)
     owning: bool = False
+    contract: str = ""
 
 
 @dataclass
 class Function:
-    """A function, a method (without its first parameter) or a callback (without its userdata)."""
+    """A function, or a method of `owner` without its first parameter."""
 
     name: str
     parameters: list[Field]
     result: Type | None = None
     callback: str = ""
-    immediate: bool = False
+    owner: str = ""
+    contract: str = ""
+
+
+@dataclass
+class Callback:
+    """The type of a callback. Its parameters leave out the userdata."""
+
+    name: str
+    parameters: list[Field]
+    immediate: bool = False  # It has no mode.
+    bare: bool = False  # Nor has it an info struct: functions take it with its userdata.
+    contract: str = ""
+
+    def info(self) -> Struct:
+        fields = [] if self.immediate else [Field("mode", Type("CallbackMode"))]
+        fields += [Field("callback", Type(f"{self.name}Callback")), *USERDATA]
+        return Struct(f"{self.name}CallbackInfo", fields, extensible=True)
+
+
+@dataclass
+class Object:
+    name: str
+    contract: str = ""
+
+
+Declaration = Section | Constant | Values | MoreValues | Struct | Function | Callback | Object
 
 
 @dataclass
@@ -62,29 +114,26 @@ class Api:
     enums: dict[str, Values] = field(default_factory=dict)
     flags: dict[str, Values] = field(default_factory=dict)
     structs: dict[str, Struct] = field(default_factory=dict)
-    callbacks: dict[str, Function] = field(default_factory=dict)
+    callbacks: dict[str, Callback] = field(default_factory=dict)
     functions: list[Function] = field(default_factory=list)
     objects: dict[str, list[Function]] = field(default_factory=dict)
+    # What the extensions declare, in the order of their table. All of it is in the above too.
+    additions: list[Declaration] = field(default_factory=list)
 
     def callback_infos(self) -> list[Struct]:
-        """The struct that goes with each callback."""
-        infos = []
-        for callback in self.callbacks.values():
-            fields = [] if callback.immediate else [Field("mode", Type("CallbackMode"))]
-            fields += [Field("callback", Type(f"{callback.name}Callback")), *USERDATA]
-            infos.append(Struct(f"{callback.name}CallbackInfo", fields, extensible=True))
-        return infos
+        return [callback.info() for callback in self.callbacks.values() if not callback.bare]
+
+    def extensions_of(self, base: str) -> list[Struct]:
+        """The structs that belong in the chain of `base`."""
+        return [struct for struct in self.structs.values() if base in struct.extends]
 
     def entry_points(self) -> list[Function]:
         """Every exported function, named without `wgpu` and with all its C parameters."""
-        found = [_flatten(function, "") for function in self.functions]
+        found = list(self.functions)
         for name, methods in self.objects.items():
-            counting = [Function("addRef", []), Function("release", [])]
-            found += [_flatten(method, name) for method in methods + counting]
-        for struct in self.structs.values():
-            if struct.owning:
-                found.append(_flatten(Function("freeMembers", []), struct.name))
-        return found
+            found += methods + reference_counting(name)
+        found += [free_members(struct) for struct in self.structs.values() if struct.owning]
+        return [flatten(function) for function in found]
 
 
 USERDATA = [Field(f"userdata{n}", Type("void", Passing.MUTABLE, optional=True)) for n in (1, 2)]
@@ -98,11 +147,23 @@ def lower_first(name: str) -> str:
     return name[:1].lower() + name[1:]
 
 
-def _flatten(function: Function, owner: str) -> Function:
+def reference_counting(owner: str) -> list[Function]:
+    return [Function(name, [], owner=owner) for name in ("addRef", "release")]
+
+
+def free_members(struct: Struct) -> Function:
+    return Function("freeMembers", [], owner=struct.name)
+
+
+def flatten(function: Function) -> Function:
+    """The function as C has it: named without `wgpu`, and with all its parameters."""
+    owner = function.owner
     parameters = [Field(lower_first(owner), Type(owner))] if owner else []
-    parameters += function.parameters
+    for parameter in function.parameters:
+        parameters += [parameter, *USERDATA * parameter.type.name.endswith("Callback")]
     result = function.result
     if function.callback:
         parameters.append(Field("callbackInfo", Type(f"{function.callback}CallbackInfo")))
         result = Type("Future")
-    return Function(owner + upper_first(function.name), parameters, result)
+    name = owner + upper_first(function.name)
+    return replace(function, name=name, parameters=parameters, result=result, callback="")

@@ -1,52 +1,16 @@
-"""Reads the *.api files. README.md gives their syntax."""
+"""Reads the *.api files that describe the C API. README.md gives their syntax."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
-from model import Api, Field, Function, Passing, Struct, Type, Values
+import rules
+from blocks import Block, Item, TableError, at, match, read_blocks
+from model import (Api, Callback, Constant, Declaration, Field, Function, MoreValues, Object,
+                   Passing, Section, Struct, Type, Values)
 
-
-class TableError(Exception):
-    """The table is malformed."""
-
-
-@dataclass
-class Block:
-    """An unindented heading and the indented items under it."""
-
-    place: str
-    heading: list[str]
-    items: list[str]
-
-
-def read_blocks(path: Path) -> Iterator[Block]:
-    block = None
-    for number, line in enumerate(path.read_text().splitlines(), 1):
-        text = line.partition("#")[0].strip()
-        if not text:
-            continue
-        if not line.startswith(" "):
-            if block:
-                yield block
-            block = Block(f"{path.name}:{number}", text.split(), [])
-        elif block is None:
-            raise TableError(f"{path.name}:{number}: an item before any heading")
-        elif line.startswith("    ") and block.items:
-            block.items[-1] += " " + text
-        else:
-            block.items.append(text)
-    if block:
-        yield block
-
-
-def match(pattern: str, text: str, what: str) -> tuple[str, ...]:
-    """The groups of `pattern`, which must cover `text`; an absent group is empty."""
-    found = re.fullmatch(pattern, text)
-    if not found:
-        raise TableError(f"'{text}' is not {what}")
-    return found.groups("")
+_STANDARD = ("values.api", "structs.api", "calls.api")
+_NUMBER = r"0x[0-9a-f]+|\d+"
 
 
 def _type(text: str) -> Type:
@@ -55,68 +19,124 @@ def _type(text: str) -> Type:
     return Type(name, Passing.ARRAY if count else passing, bool(optional), count)
 
 
-def _field(text: str) -> Field:
+def _field(text: str, contract: str = "") -> Field:
     name, type_, default = match(r"(\w+): (\S+)(?: = (\w+))?", text, "'name: type'")
-    return Field(name, _type(type_), default)
+    return Field(name, _type(type_), default, contract)
 
 
-def _function(text: str) -> Function:
-    pattern = r"(\w+)\((.*)\)(?: -> (\S+)| async (\w+)| (immediate))?"
-    name, parameters, result, callback, immediate = match(pattern, text, "a signature")
-    fields = [_field(each) for each in parameters.split(", ") if each]
-    return Function(name, fields, _type(result) if result else None, callback, bool(immediate))
+def _parameters(text: str) -> list[Field]:
+    return [_field(each) for each in text.split(", ") if each]
 
 
-def _values(name: str, items: list[str]) -> Values:
-    entries = {}
+def _function(item: Item) -> Function:
+    pattern = r"(\w+)\((.*)\)(?: -> (\S+)| async (\w+))?"
+    name, parameters, result, callback = match(pattern, item.text, "a signature")
+    return Function(name, _parameters(parameters), _type(result) if result else None, callback,
+                    contract=item.contract)
+
+
+def _callback(item: Item) -> Callback:
+    name, parameters, kind = match(r"(\w+)\((.*)\)(?: (immediate|bare))?", item.text, "a callback")
+    return Callback(name, _parameters(parameters), bool(kind), kind == "bare", item.contract)
+
+
+def _values(name: str, items: list[Item]) -> Values:
+    values = Values(name)
     value = -1
-    for word in " ".join(items).split():
-        entry, number = match(r"(\w+)(?:=(0x[0-9a-f]+|\d+))?", word, "'Name' or 'Name=number'")
-        value = int(number, 0) if number else value + 1
-        entries[entry] = value
-    return Values(name, entries)
+    for item in items:
+        for position, word in enumerate(item.text.split()):
+            entry, number = match(rf"(\w+)(?:=({_NUMBER}))?", word, "'Name' or 'Name=number'")
+            value = int(number, 0) if number else value + 1
+            if entry in values.entries:
+                raise TableError(f"{name} has {entry} twice")
+            values.entries[entry] = value
+            if item.contract and position == 0:
+                values.contracts[entry] = item.contract
+    return values
 
 
-def _struct(name: str, traits: list[str], items: list[str]) -> Struct:
-    struct = Struct(name, [_field(item) for item in items])
+def _add_values(known: dict[str, Values], values: Values) -> Declaration:
+    """Declares an enum or a set of flags, or adds to the one of the same name."""
+    is_new = values.name not in known
+    whole = known.setdefault(values.name, Values(values.name))
+    for entry, number in values.entries.items():
+        for other, taken in whole.entries.items():
+            if entry == other or number == taken:
+                raise TableError(f"{entry}={number:#x} clashes with {other}={taken:#x}")
+        whole.entries[entry] = number
+    return values if is_new else MoreValues(values)
+
+
+def _add_struct(api: Api, name: str, traits: list[str], block: Block) -> Iterator[Declaration]:
+    if name in api.structs:
+        raise TableError(f"there is already a struct {name}")
+    fields = [_field(item.text, item.contract) for item in block.items]
+    struct = api.structs[name] = Struct(name, fields, contract=block.contract)
     for trait in traits:
-        extensible, owning, bases = match(r"(extensible)|(owning)|extends=(.+)", trait, "a trait")
+        pattern = rf"(extensible)|(owning)|extends=(.+)|sType=({_NUMBER})"
+        extensible, owning, bases, s_type = match(pattern, trait, "a trait")
         struct.extensible |= bool(extensible)
         struct.owning |= bool(owning)
         struct.extends += bases.split(",") if bases else []
-    return struct
+        if s_type:
+            yield _add_values(api.enums, Values("SType", {name: int(s_type, 0)}))
+    yield struct
 
 
-def _add(api: Api, block: Block) -> None:
+def _add_methods(api: Api, owners: list[str], block: Block) -> Iterator[Declaration]:
+    for owner in owners:
+        if owner not in api.objects:
+            api.objects[owner] = []
+            yield Object(owner, block.contract)
+    for function in map(_function, block.items):
+        for owner in owners:
+            contract = function.contract if owner == owners[0] else ""
+            api.objects[owner].append(replace(function, owner=owner, contract=contract))
+            yield api.objects[owner][-1]
+
+
+def _add(api: Api, block: Block) -> Iterator[Declaration]:
+    """Adds a block to the table, and yields what it declares."""
     match block.heading:
+        case ["section", *words]:
+            yield Section(" ".join(words))
         case ["constants"]:
             for item in block.items:
-                name, value = match(r"(\w+) = (\w+)", item, "'NAME = value'")
+                name, value = match(r"(\w+) = (\w+)", item.text, "'NAME = value'")
                 api.constants[name] = value
-        case ["enum", name]:
-            known = api.enums.setdefault(name, Values(name, {}))
-            known.entries |= _values(name, block.items).entries
-        case ["flags", name]:
-            api.flags[name] = _values(name, block.items)
+                yield Constant(name, value, item.contract)
+        case ["enum" | "flags" as kind, name]:
+            values = replace(_values(name, block.items), contract=block.contract)
+            yield _add_values(api.enums if kind == "enum" else api.flags, values)
         case ["struct", name, *traits]:
-            api.structs[name] = _struct(name, traits, block.items)
+            yield from _add_struct(api, name, traits, block)
         case ["callbacks"]:
-            api.callbacks |= {each.name: each for each in map(_function, block.items)}
+            for callback in map(_callback, block.items):
+                api.callbacks[callback.name] = callback
+                yield callback
         case ["functions"]:
-            api.functions += map(_function, block.items)
-        case ["object", name]:
-            api.objects.setdefault(name, []).extend(map(_function, block.items))
+            for function in map(_function, block.items):
+                api.functions.append(function)
+                yield function
+        case ["object", *owners] if owners:
+            yield from _add_methods(api, owners, block)
         case _:
             raise TableError(f"unknown heading '{' '.join(block.heading)}'")
 
 
-def load(folder: Path, *additions: str) -> Api:
-    """The standard table. An enum or object in one of `additions` adds to that of its name."""
+def load(folder: Path, extensions: str = "") -> Api:
+    """The standard table, and with it the one of the file `extensions`."""
     api = Api()
-    for name in ("values.api", "structs.api", "calls.api", *additions):
+    declared: list[tuple[str, Declaration]] = []
+    for name in filter(None, [*_STANDARD, extensions]):
         for block in read_blocks(folder / name):
-            try:
-                _add(api, block)
-            except TableError as error:
-                raise TableError(f"{block.place}: {error}") from None
+            with at(block.place):
+                found = list(_add(api, block))
+            declared += [(block.place, each) for each in found]
+            api.additions += found if name == extensions else []
+    for place, declaration in declared:
+        with at(place):
+            rules.check_references(api, declaration)
+            if place.startswith("skua.api"):
+                rules.check_naming(api, declaration)
     return api

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from blocks import Block, TableError, at, match, read_blocks
 from model import Api, Field, Function, Passing, upper_first
-from table import Block, TableError, match, read_blocks
 
 
 @dataclass(frozen=True)
@@ -151,13 +151,13 @@ def _interface(api: Api, name: str, items: list[str]) -> Interface:
 
 
 def _add(idl: Idl, block: Block) -> None:
-    words = " ".join(block.items).split()
+    words = " ".join(block.texts()).split()
     pairs = [word.partition("=")[::2] for word in words]
     match block.heading:
         case ["enums"]:
             idl.enums |= {name: _regular_enum(idl.api, name) for name in words}
         case ["enum", name]:
-            idl.enums[name] = _listed_enum(idl.api, name, block.items)
+            idl.enums[name] = _listed_enum(idl.api, name, block.texts())
         case ["numbers"]:
             idl.numbers += words
         case ["namespaces"]:
@@ -165,9 +165,9 @@ def _add(idl: Idl, block: Block) -> None:
         case ["defaults"]:
             idl.defaults |= dict(pairs)
         case ["dictionary", name]:
-            idl.dictionaries[name] = _dictionary(block.items)
+            idl.dictionaries[name] = _dictionary(block.texts())
         case ["interface", name]:
-            idl.interfaces[name] = _interface(idl.api, name, block.items)
+            idl.interfaces[name] = _interface(idl.api, name, block.texts())
         case _:
             raise TableError(f"unknown heading '{' '.join(block.heading)}'")
 
@@ -175,10 +175,9 @@ def _add(idl: Idl, block: Block) -> None:
 def load(folder: Path, api: Api) -> Idl:
     idl = Idl(api)
     for block in read_blocks(folder / "webidl.api"):
-        try:
-            _add(idl, block)
-        except TableError as error:
-            raise TableError(f"{block.place}: {error}") from None
-        except KeyError as error:
-            raise TableError(f"{block.place}: the C table has no {error}") from None
+        with at(block.place):
+            try:
+                _add(idl, block)
+            except KeyError as error:
+                raise TableError(f"the C table has no {error}") from None
     return idl

@@ -2,11 +2,13 @@
 //
 // WebGPU for C++17, in the form that programs for Dawn and Emscripten use: handles that own a
 // reference, scoped enums, structs that start with their defaults, and callbacks that are any
-// callable. Each function is one inline call of its C function.
+// callable. Each function is one inline call of its C function. The additions to the standard are
+// those of <skua/skua.h>, which has their contracts.
 // clang-format off
 #ifndef WEBGPU_CPP_H_
 #define WEBGPU_CPP_H_
 
+#include <skua/skua.h>
 #include <webgpu/webgpu_cpp_base.h>
 
 namespace wgpu {
@@ -24,6 +26,7 @@ inline constexpr uint32_t kQuerySetIndexUndefined = WGPU_QUERY_SET_INDEX_UNDEFIN
 inline constexpr size_t kStrlen = WGPU_STRLEN;
 inline constexpr size_t kWholeMapSize = WGPU_WHOLE_MAP_SIZE;
 inline constexpr uint64_t kWholeSize = WGPU_WHOLE_SIZE;
+inline constexpr uint64_t kSkuaNoMemoryBudget = WGPU_SKUA_NO_MEMORY_BUDGET;
 
 enum class AdapterType : uint32_t {
   DiscreteGPU = 0x1,
@@ -37,6 +40,7 @@ enum class AddressMode : uint32_t {
   ClampToEdge = 0x1,
   Repeat = 0x2,
   MirrorRepeat = 0x3,
+  SkuaClampToBorder = 0x534b0001,
 };
 
 enum class BackendType : uint32_t {
@@ -207,6 +211,10 @@ enum class FeatureName : uint32_t {
   PrimitiveIndex = 0x15,
   TextureComponentSwizzle = 0x16,
   SubgroupSizeControl = 0x17,
+  SkuaMultiDrawIndirect = 0x534b0001,
+  SkuaPolygonModes = 0x534b0002,
+  SkuaNorm16TextureFormats = 0x534b0003,
+  SkuaPipelineStatistics = 0x534b0004,
 };
 
 enum class FilterMode : uint32_t {
@@ -231,6 +239,7 @@ enum class InstanceFeatureName : uint32_t {
   TimedWaitAny = 0x1,
   ShaderSourceSPIRV = 0x2,
   MultipleDevicesPerAdapter = 0x3,
+  SkuaMixedWaitAny = 0x534b0001,
 };
 
 enum class LoadOp : uint32_t {
@@ -289,6 +298,7 @@ enum class PrimitiveTopology : uint32_t {
 enum class QueryType : uint32_t {
   Occlusion = 0x1,
   Timestamp = 0x2,
+  SkuaPipelineStatistics = 0x534b0001,
 };
 
 enum class QueueWorkDoneStatus : uint32_t {
@@ -327,6 +337,13 @@ enum class SType : uint32_t {
   ExternalTextureBindingEntry = 0xe,
   CompatibilityModeLimits = 0xf,
   TextureBindingViewDimension = 0x10,
+  SkuaSpareMemory = 0x534b0007,
+  SkuaPipelineCacheOptions = 0x534b0001,
+  SkuaLenienceOptions = 0x534b0002,
+  SkuaShaderCheckOptions = 0x534b0003,
+  SkuaPolygonState = 0x534b0004,
+  SkuaSamplerBorder = 0x534b0005,
+  SkuaQuerySetStatistics = 0x534b0006,
 };
 
 enum class SamplerBindingType : uint32_t {
@@ -591,6 +608,51 @@ enum class WGSLLanguageFeatureName : uint32_t {
   ImmediateAddressSpace = 0xb,
 };
 
+enum class SkuaUserFutureStatus : uint32_t {
+  Success = 0x1,
+  CallbackCancelled = 0x2,
+};
+
+enum class SkuaObjectType : uint32_t {
+  BindGroup = 0x1,
+  BindGroupLayout = 0x2,
+  Buffer = 0x3,
+  CommandBuffer = 0x4,
+  CommandEncoder = 0x5,
+  ComputePassEncoder = 0x6,
+  ComputePipeline = 0x7,
+  PipelineLayout = 0x8,
+  QuerySet = 0x9,
+  RenderBundle = 0xa,
+  RenderBundleEncoder = 0xb,
+  RenderPassEncoder = 0xc,
+  RenderPipeline = 0xd,
+  Sampler = 0xe,
+  ShaderModule = 0xf,
+  Texture = 0x10,
+  TextureView = 0x11,
+};
+
+enum class SkuaLogLevel : uint32_t {
+  Off = 0x0,
+  Error = 0x1,
+  Warning = 0x2,
+  Info = 0x3,
+  Debug = 0x4,
+};
+
+enum class SkuaPolygonMode : uint32_t {
+  Fill = 0x1,
+  Line = 0x2,
+  Point = 0x3,
+};
+
+enum class SkuaBorderColor : uint32_t {
+  TransparentBlack = 0x1,
+  OpaqueBlack = 0x2,
+  OpaqueWhite = 0x3,
+};
+
 enum class BufferUsage : WGPUFlags {
   None = 0x0,
   MapRead = 0x1,
@@ -641,6 +703,33 @@ enum class TextureUsage : WGPUFlags {
   TransientAttachment = 0x20,
 };
 WGPU_DETAIL_FLAG_OPERATORS(TextureUsage)
+
+enum class SkuaLenience : WGPUFlags {
+  None = 0x0,
+  WGSL = 0x1,
+  MappedRanges = 0x2,
+  BundlesWithoutAttachments = 0x4,
+  EarlyInstanceRelease = 0x8,
+  LimitsBelowDefaults = 0x10,
+};
+WGPU_DETAIL_FLAG_OPERATORS(SkuaLenience)
+
+enum class SkuaShaderCheck : WGPUFlags {
+  None = 0x0,
+  Robustness = 0x1,
+  WorkgroupZeroing = 0x2,
+};
+WGPU_DETAIL_FLAG_OPERATORS(SkuaShaderCheck)
+
+enum class SkuaStatistic : WGPUFlags {
+  None = 0x0,
+  VertexShaderInvocations = 0x1,
+  ClipperInvocations = 0x2,
+  ClipperPrimitivesOut = 0x4,
+  FragmentShaderInvocations = 0x8,
+  ComputeShaderInvocations = 0x10,
+};
+WGPU_DETAIL_FLAG_OPERATORS(SkuaStatistic)
 
 // A Status that is also true on success.
 struct ConvertibleStatus {
@@ -762,6 +851,17 @@ struct TextureComponentSwizzle;
 struct TextureComponentSwizzleDescriptor;
 struct TextureDescriptor;
 struct TextureViewDescriptor;
+struct SkuaObjectTally;
+struct SkuaResourceInfo;
+struct SkuaMemoryReport;
+struct SkuaSpareMemory;
+struct SkuaPipelineCacheOptions;
+struct SkuaLenienceOptions;
+struct SkuaShaderCheckOptions;
+struct SkuaPolygonState;
+struct SkuaSamplerBorder;
+struct SkuaSubresourceRange;
+struct SkuaQuerySetStatistics;
 
 class Adapter : public ObjectBase<Adapter, WGPUAdapter> {
  public:
@@ -851,6 +951,7 @@ class CommandEncoder : public ObjectBase<CommandEncoder, WGPUCommandEncoder> {
   void ResolveQuerySet(const QuerySet& querySet, uint32_t firstQuery, uint32_t queryCount, const Buffer& destination, uint64_t destinationOffset) const;
   void WriteTimestamp(const QuerySet& querySet, uint32_t queryIndex) const;
   void SetLabel(StringView label) const;
+  void SkuaClearTexture(const Texture& texture, SkuaSubresourceRange const* range = nullptr) const;
 
  private:
   friend ObjectBase;
@@ -871,6 +972,9 @@ class ComputePassEncoder : public ObjectBase<ComputePassEncoder, WGPUComputePass
   void DispatchWorkgroupsIndirect(const Buffer& indirectBuffer, uint64_t indirectOffset) const;
   void End() const;
   void SetLabel(StringView label) const;
+  void SkuaWriteTimestamp(const QuerySet& querySet, uint32_t queryIndex) const;
+  void SkuaBeginStatisticsQuery(const QuerySet& querySet, uint32_t queryIndex) const;
+  void SkuaEndStatisticsQuery() const;
 
  private:
   friend ObjectBase;
@@ -920,6 +1024,8 @@ class Device : public ObjectBase<Device, WGPUDevice> {
   template <typename F, typename... Userdata>
   Future PopErrorScope(CallbackMode callbackMode, F callback, Userdata... userdata) const;
   void SetLabel(StringView label) const;
+  ConvertibleStatus SkuaGetMemoryReport(size_t maxResourceCount, SkuaMemoryReport* report) const;
+  void SkuaSetMemoryBudget(uint64_t bytes) const;
 
  private:
   friend ObjectBase;
@@ -948,6 +1054,10 @@ class Instance : public ObjectBase<Instance, WGPUInstance> {
   template <typename F, typename... Userdata>
   Future RequestAdapter(RequestAdapterOptions const* options, CallbackMode callbackMode, F callback, Userdata... userdata) const;
   WaitStatus WaitAny(size_t futureCount, FutureWaitInfo* futures, uint64_t timeoutNS) const;
+  template <typename F, typename... Userdata>
+  Future SkuaCreateUserFuture(CallbackMode callbackMode, F callback, Userdata... userdata) const;
+  ConvertibleStatus SkuaCompleteUserFuture(Future future) const;
+  int SkuaGetEventFD() const;
   WaitStatus WaitAny(Future future, uint64_t timeoutNS) const;
 
  private:
@@ -1056,6 +1166,11 @@ class RenderPassEncoder : public ObjectBase<RenderPassEncoder, WGPURenderPassEnc
   void EndOcclusionQuery() const;
   void End() const;
   void SetLabel(StringView label) const;
+  void SkuaMultiDrawIndirect(const Buffer& indirectBuffer, uint64_t indirectOffset, uint32_t maxDrawCount, const Buffer& countBuffer = nullptr, uint64_t countOffset = 0) const;
+  void SkuaMultiDrawIndexedIndirect(const Buffer& indirectBuffer, uint64_t indirectOffset, uint32_t maxDrawCount, const Buffer& countBuffer = nullptr, uint64_t countOffset = 0) const;
+  void SkuaWriteTimestamp(const QuerySet& querySet, uint32_t queryIndex) const;
+  void SkuaBeginStatisticsQuery(const QuerySet& querySet, uint32_t queryIndex) const;
+  void SkuaEndStatisticsQuery() const;
 
  private:
   friend ObjectBase;
@@ -2194,6 +2309,187 @@ struct TextureViewDescriptor {
 };
 static_assert(sizeof(TextureViewDescriptor) == sizeof(WGPUTextureViewDescriptor));
 
+struct SkuaObjectTally {
+  operator const WGPUSkuaObjectTally&() const { return *reinterpret_cast<const WGPUSkuaObjectTally*>(this); }
+
+  SkuaObjectType type = {};
+  StringView typeName = {};
+  uint64_t count = {};
+};
+static_assert(sizeof(SkuaObjectTally) == sizeof(WGPUSkuaObjectTally));
+
+struct SkuaResourceInfo {
+  operator const WGPUSkuaResourceInfo&() const { return *reinterpret_cast<const WGPUSkuaResourceInfo*>(this); }
+
+  SkuaObjectType type = {};
+  StringView label = {};
+  uint64_t bytes = {};
+};
+static_assert(sizeof(SkuaResourceInfo) == sizeof(WGPUSkuaResourceInfo));
+
+struct SkuaMemoryReport {
+  SkuaMemoryReport() = default;
+  ~SkuaMemoryReport() { Reset(); }
+  SkuaMemoryReport(SkuaMemoryReport&& other) noexcept { *this = std::move(other); }
+  SkuaMemoryReport& operator=(SkuaMemoryReport&& other) noexcept {
+    std::swap(liveBytes, other.liveBytes);
+    std::swap(awaitingGPUBytes, other.awaitingGPUBytes);
+    std::swap(reservedBytes, other.reservedBytes);
+    std::swap(driverBudgetBytes, other.driverBudgetBytes);
+    std::swap(budgetBytes, other.budgetBytes);
+    std::swap(tallyCount, other.tallyCount);
+    std::swap(tallies, other.tallies);
+    std::swap(resourceCount, other.resourceCount);
+    std::swap(resources, other.resources);
+    return *this;
+  }
+  void Reset() {
+    wgpuSkuaMemoryReportFreeMembers(*this);
+    liveBytes = {};
+    awaitingGPUBytes = {};
+    reservedBytes = {};
+    driverBudgetBytes = {};
+    budgetBytes = {};
+    tallyCount = 0;
+    tallies = nullptr;
+    resourceCount = 0;
+    resources = nullptr;
+  }
+  operator const WGPUSkuaMemoryReport&() const { return *reinterpret_cast<const WGPUSkuaMemoryReport*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  uint64_t liveBytes = {};
+  uint64_t awaitingGPUBytes = {};
+  uint64_t reservedBytes = {};
+  uint64_t driverBudgetBytes = {};
+  uint64_t budgetBytes = {};
+  size_t tallyCount = 0;
+  SkuaObjectTally const* tallies = nullptr;
+  size_t resourceCount = 0;
+  SkuaResourceInfo const* resources = nullptr;
+};
+static_assert(sizeof(SkuaMemoryReport) == sizeof(WGPUSkuaMemoryReport));
+
+struct SkuaSpareMemory : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    uint64_t totalBytes = {};
+    uint64_t blockBytes = {};
+    uint64_t stagingBytes = {};
+    uint64_t commandBytes = {};
+    uint64_t bundleBytes = {};
+    uint64_t descriptorBytes = {};
+    uint64_t imageViewBytes = {};
+    uint64_t compiledBytes = {};
+    uint64_t objectBytes = {};
+  };
+  SkuaSpareMemory() : ChainedStructOut{nullptr, SType::SkuaSpareMemory} {}
+  SkuaSpareMemory(const Init& init) : ChainedStructOut{init.nextInChain, SType::SkuaSpareMemory}, totalBytes(init.totalBytes), blockBytes(init.blockBytes), stagingBytes(init.stagingBytes), commandBytes(init.commandBytes), bundleBytes(init.bundleBytes), descriptorBytes(init.descriptorBytes), imageViewBytes(init.imageViewBytes), compiledBytes(init.compiledBytes), objectBytes(init.objectBytes) {}
+  operator const WGPUSkuaSpareMemory&() const { return *reinterpret_cast<const WGPUSkuaSpareMemory*>(this); }
+
+  alignas(ChainedStructOut) uint64_t totalBytes = {};
+  uint64_t blockBytes = {};
+  uint64_t stagingBytes = {};
+  uint64_t commandBytes = {};
+  uint64_t bundleBytes = {};
+  uint64_t descriptorBytes = {};
+  uint64_t imageViewBytes = {};
+  uint64_t compiledBytes = {};
+  uint64_t objectBytes = {};
+};
+static_assert(sizeof(SkuaSpareMemory) == sizeof(WGPUSkuaSpareMemory));
+
+struct SkuaPipelineCacheOptions : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    StringView directory = {};
+    uint64_t maxBytes = 0x10000000;
+  };
+  SkuaPipelineCacheOptions() : ChainedStruct{nullptr, SType::SkuaPipelineCacheOptions} {}
+  SkuaPipelineCacheOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaPipelineCacheOptions}, directory(init.directory), maxBytes(init.maxBytes) {}
+  operator const WGPUSkuaPipelineCacheOptions&() const { return *reinterpret_cast<const WGPUSkuaPipelineCacheOptions*>(this); }
+
+  alignas(ChainedStruct) StringView directory = {};
+  uint64_t maxBytes = 0x10000000;
+};
+static_assert(sizeof(SkuaPipelineCacheOptions) == sizeof(WGPUSkuaPipelineCacheOptions));
+
+struct SkuaLenienceOptions : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    SkuaLenience allowed = {};
+  };
+  SkuaLenienceOptions() : ChainedStruct{nullptr, SType::SkuaLenienceOptions} {}
+  SkuaLenienceOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaLenienceOptions}, allowed(init.allowed) {}
+  operator const WGPUSkuaLenienceOptions&() const { return *reinterpret_cast<const WGPUSkuaLenienceOptions*>(this); }
+
+  alignas(ChainedStruct) SkuaLenience allowed = {};
+};
+static_assert(sizeof(SkuaLenienceOptions) == sizeof(WGPUSkuaLenienceOptions));
+
+struct SkuaShaderCheckOptions : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    SkuaShaderCheck omitted = {};
+  };
+  SkuaShaderCheckOptions() : ChainedStruct{nullptr, SType::SkuaShaderCheckOptions} {}
+  SkuaShaderCheckOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaShaderCheckOptions}, omitted(init.omitted) {}
+  operator const WGPUSkuaShaderCheckOptions&() const { return *reinterpret_cast<const WGPUSkuaShaderCheckOptions*>(this); }
+
+  alignas(ChainedStruct) SkuaShaderCheck omitted = {};
+};
+static_assert(sizeof(SkuaShaderCheckOptions) == sizeof(WGPUSkuaShaderCheckOptions));
+
+struct SkuaPolygonState : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    SkuaPolygonMode mode = SkuaPolygonMode::Fill;
+  };
+  SkuaPolygonState() : ChainedStruct{nullptr, SType::SkuaPolygonState} {}
+  SkuaPolygonState(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaPolygonState}, mode(init.mode) {}
+  operator const WGPUSkuaPolygonState&() const { return *reinterpret_cast<const WGPUSkuaPolygonState*>(this); }
+
+  alignas(ChainedStruct) SkuaPolygonMode mode = SkuaPolygonMode::Fill;
+};
+static_assert(sizeof(SkuaPolygonState) == sizeof(WGPUSkuaPolygonState));
+
+struct SkuaSamplerBorder : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    SkuaBorderColor color = SkuaBorderColor::TransparentBlack;
+  };
+  SkuaSamplerBorder() : ChainedStruct{nullptr, SType::SkuaSamplerBorder} {}
+  SkuaSamplerBorder(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaSamplerBorder}, color(init.color) {}
+  operator const WGPUSkuaSamplerBorder&() const { return *reinterpret_cast<const WGPUSkuaSamplerBorder*>(this); }
+
+  alignas(ChainedStruct) SkuaBorderColor color = SkuaBorderColor::TransparentBlack;
+};
+static_assert(sizeof(SkuaSamplerBorder) == sizeof(WGPUSkuaSamplerBorder));
+
+struct SkuaSubresourceRange {
+  operator const WGPUSkuaSubresourceRange&() const { return *reinterpret_cast<const WGPUSkuaSubresourceRange*>(this); }
+
+  TextureAspect aspect = TextureAspect::All;
+  uint32_t baseMipLevel = {};
+  uint32_t mipLevelCount = kMipLevelCountUndefined;
+  uint32_t baseArrayLayer = {};
+  uint32_t arrayLayerCount = kArrayLayerCountUndefined;
+};
+static_assert(sizeof(SkuaSubresourceRange) == sizeof(WGPUSkuaSubresourceRange));
+
+struct SkuaQuerySetStatistics : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    SkuaStatistic statistics = {};
+  };
+  SkuaQuerySetStatistics() : ChainedStruct{nullptr, SType::SkuaQuerySetStatistics} {}
+  SkuaQuerySetStatistics(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaQuerySetStatistics}, statistics(init.statistics) {}
+  operator const WGPUSkuaQuerySetStatistics&() const { return *reinterpret_cast<const WGPUSkuaQuerySetStatistics*>(this); }
+
+  alignas(ChainedStruct) SkuaStatistic statistics = {};
+};
+static_assert(sizeof(SkuaQuerySetStatistics) == sizeof(WGPUSkuaQuerySetStatistics));
+
 namespace detail {
 
 template <typename F>
@@ -2285,6 +2581,25 @@ WGPUUncapturedErrorCallbackInfo UncapturedErrorInfo(F callback) {
     Packed<F>::Call(userdata1, userdata2, *reinterpret_cast<Device const*>(device), static_cast<ErrorType>(type), static_cast<StringView>(message));
   };
   return {nullptr, call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUSkuaUserFutureCallbackInfo SkuaUserFutureInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUSkuaUserFutureStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<SkuaUserFutureStatus>(status), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+BareCallbackInfo<WGPUSkuaLogCallback> SkuaLogInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUSkuaLogLevel level, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<SkuaLogLevel>(level), static_cast<StringView>(message));
+  };
+  return {call, packed.userdata[0], packed.userdata[1]};
 }
 
 }  // namespace detail
@@ -2405,6 +2720,9 @@ inline void CommandEncoder::WriteTimestamp(const QuerySet& querySet, uint32_t qu
 inline void CommandEncoder::SetLabel(StringView label) const {
   wgpuCommandEncoderSetLabel(Get(), label);
 }
+inline void CommandEncoder::SkuaClearTexture(const Texture& texture, SkuaSubresourceRange const* range) const {
+  wgpuCommandEncoderSkuaClearTexture(Get(), texture.Get(), reinterpret_cast<const WGPUSkuaSubresourceRange*>(range));
+}
 
 inline void ComputePassEncoder::InsertDebugMarker(StringView markerLabel) const {
   wgpuComputePassEncoderInsertDebugMarker(Get(), markerLabel);
@@ -2435,6 +2753,15 @@ inline void ComputePassEncoder::End() const {
 }
 inline void ComputePassEncoder::SetLabel(StringView label) const {
   wgpuComputePassEncoderSetLabel(Get(), label);
+}
+inline void ComputePassEncoder::SkuaWriteTimestamp(const QuerySet& querySet, uint32_t queryIndex) const {
+  wgpuComputePassEncoderSkuaWriteTimestamp(Get(), querySet.Get(), queryIndex);
+}
+inline void ComputePassEncoder::SkuaBeginStatisticsQuery(const QuerySet& querySet, uint32_t queryIndex) const {
+  wgpuComputePassEncoderSkuaBeginStatisticsQuery(Get(), querySet.Get(), queryIndex);
+}
+inline void ComputePassEncoder::SkuaEndStatisticsQuery() const {
+  wgpuComputePassEncoderSkuaEndStatisticsQuery(Get());
 }
 
 inline BindGroupLayout ComputePipeline::GetBindGroupLayout(uint32_t groupIndex) const {
@@ -2521,6 +2848,13 @@ Future Device::PopErrorScope(CallbackMode callbackMode, F callback, Userdata... 
 inline void Device::SetLabel(StringView label) const {
   wgpuDeviceSetLabel(Get(), label);
 }
+inline ConvertibleStatus Device::SkuaGetMemoryReport(size_t maxResourceCount, SkuaMemoryReport* report) const {
+  if (report) report->Reset();
+  return {static_cast<Status>(wgpuDeviceSkuaGetMemoryReport(Get(), maxResourceCount, reinterpret_cast<WGPUSkuaMemoryReport*>(report)))};
+}
+inline void Device::SkuaSetMemoryBudget(uint64_t bytes) const {
+  wgpuDeviceSkuaSetMemoryBudget(Get(), bytes);
+}
 
 inline void ExternalTexture::SetLabel(StringView label) const {
   wgpuExternalTextureSetLabel(Get(), label);
@@ -2545,6 +2879,16 @@ Future Instance::RequestAdapter(RequestAdapterOptions const* options, CallbackMo
 }
 inline WaitStatus Instance::WaitAny(size_t futureCount, FutureWaitInfo* futures, uint64_t timeoutNS) const {
   return static_cast<WaitStatus>(wgpuInstanceWaitAny(Get(), futureCount, reinterpret_cast<WGPUFutureWaitInfo*>(futures), timeoutNS));
+}
+template <typename F, typename... Userdata>
+Future Instance::SkuaCreateUserFuture(CallbackMode callbackMode, F callback, Userdata... userdata) const {
+  return Future{wgpuInstanceSkuaCreateUserFuture(Get(), detail::SkuaUserFutureInfo(callbackMode, detail::Bind(std::move(callback), std::move(userdata)...))).id};
+}
+inline ConvertibleStatus Instance::SkuaCompleteUserFuture(Future future) const {
+  return {static_cast<Status>(wgpuInstanceSkuaCompleteUserFuture(Get(), future))};
+}
+inline int Instance::SkuaGetEventFD() const {
+  return static_cast<int>(wgpuInstanceSkuaGetEventFD(Get()));
 }
 inline WaitStatus Instance::WaitAny(Future future, uint64_t timeoutNS) const {
   FutureWaitInfo wait{future};
@@ -2695,6 +3039,21 @@ inline void RenderPassEncoder::End() const {
 inline void RenderPassEncoder::SetLabel(StringView label) const {
   wgpuRenderPassEncoderSetLabel(Get(), label);
 }
+inline void RenderPassEncoder::SkuaMultiDrawIndirect(const Buffer& indirectBuffer, uint64_t indirectOffset, uint32_t maxDrawCount, const Buffer& countBuffer, uint64_t countOffset) const {
+  wgpuRenderPassEncoderSkuaMultiDrawIndirect(Get(), indirectBuffer.Get(), indirectOffset, maxDrawCount, countBuffer.Get(), countOffset);
+}
+inline void RenderPassEncoder::SkuaMultiDrawIndexedIndirect(const Buffer& indirectBuffer, uint64_t indirectOffset, uint32_t maxDrawCount, const Buffer& countBuffer, uint64_t countOffset) const {
+  wgpuRenderPassEncoderSkuaMultiDrawIndexedIndirect(Get(), indirectBuffer.Get(), indirectOffset, maxDrawCount, countBuffer.Get(), countOffset);
+}
+inline void RenderPassEncoder::SkuaWriteTimestamp(const QuerySet& querySet, uint32_t queryIndex) const {
+  wgpuRenderPassEncoderSkuaWriteTimestamp(Get(), querySet.Get(), queryIndex);
+}
+inline void RenderPassEncoder::SkuaBeginStatisticsQuery(const QuerySet& querySet, uint32_t queryIndex) const {
+  wgpuRenderPassEncoderSkuaBeginStatisticsQuery(Get(), querySet.Get(), queryIndex);
+}
+inline void RenderPassEncoder::SkuaEndStatisticsQuery() const {
+  wgpuRenderPassEncoderSkuaEndStatisticsQuery(Get());
+}
 
 inline BindGroupLayout RenderPipeline::GetBindGroupLayout(uint32_t groupIndex) const {
   return BindGroupLayout::Acquire(wgpuRenderPipelineGetBindGroupLayout(Get(), groupIndex));
@@ -2792,6 +3151,15 @@ inline Bool HasInstanceFeature(InstanceFeatureName feature) {
 }
 inline Proc GetProcAddress(StringView procName) {
   return static_cast<Proc>(wgpuGetProcAddress(procName));
+}
+template <typename F, typename... Userdata>
+void SkuaSetLogCallback(F callback, Userdata... userdata) {
+  const auto info = detail::SkuaLogInfo(detail::Bind(std::move(callback), std::move(userdata)...));
+  wgpuSkuaSetLogCallback(info.callback, info.userdata1, info.userdata2);
+}
+inline void SkuaSetLogCallback(std::nullptr_t) { wgpuSkuaSetLogCallback(nullptr, nullptr, nullptr); }
+inline void SkuaSetLogLevel(SkuaLogLevel level) {
+  wgpuSkuaSetLogLevel(static_cast<WGPUSkuaLogLevel>(level));
 }
 
 }  // namespace wgpu

@@ -191,6 +191,14 @@ struct Packed {
   }
 };
 
+// Stands for the info struct of a callback that has none in C.
+template <typename Callback>
+struct BareCallbackInfo {
+  Callback callback;
+  void* userdata1;
+  void* userdata2;
+};
+
 // A callable that gets `userdata` as its last argument.
 template <typename F, typename T>
 struct WithUserdata {

@@ -2,8 +2,6 @@
 // clang-format off
 #include "base/enums.h"
 
-#include <skua/skua.h>
-
 #include <cstdio>
 #include <initializer_list>
 
@@ -904,13 +902,13 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_ExternalTextureBindingEntry: return "ExternalTextureBindingEntry";
     case WGPUSType_CompatibilityModeLimits: return "CompatibilityModeLimits";
     case WGPUSType_TextureBindingViewDimension: return "TextureBindingViewDimension";
+    case WGPUSType_SkuaSpareMemory: return "SkuaSpareMemory";
     case WGPUSType_SkuaPipelineCacheOptions: return "SkuaPipelineCacheOptions";
     case WGPUSType_SkuaLenienceOptions: return "SkuaLenienceOptions";
     case WGPUSType_SkuaShaderCheckOptions: return "SkuaShaderCheckOptions";
     case WGPUSType_SkuaPolygonState: return "SkuaPolygonState";
     case WGPUSType_SkuaSamplerBorder: return "SkuaSamplerBorder";
     case WGPUSType_SkuaQuerySetStatistics: return "SkuaQuerySetStatistics";
-    case WGPUSType_SkuaSpareMemory: return "SkuaSpareMemory";
     default: return "unknown";
   }
 }
@@ -933,13 +931,13 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_ExternalTextureBindingEntry:
     case WGPUSType_CompatibilityModeLimits:
     case WGPUSType_TextureBindingViewDimension:
+    case WGPUSType_SkuaSpareMemory:
     case WGPUSType_SkuaPipelineCacheOptions:
     case WGPUSType_SkuaLenienceOptions:
     case WGPUSType_SkuaShaderCheckOptions:
     case WGPUSType_SkuaPolygonState:
     case WGPUSType_SkuaSamplerBorder:
     case WGPUSType_SkuaQuerySetStatistics:
-    case WGPUSType_SkuaSpareMemory:
       return true;
     default: return false;
   }
@@ -1581,6 +1579,131 @@ bool isKnown(WGPUWGSLLanguageFeatureName value) {
   }
 }
 
+std::string_view toText(WGPUSkuaUserFutureStatus value) {
+  switch (+value) {
+    case WGPUSkuaUserFutureStatus_Success: return "Success";
+    case WGPUSkuaUserFutureStatus_CallbackCancelled: return "CallbackCancelled";
+    default: return "unknown";
+  }
+}
+
+bool isKnown(WGPUSkuaUserFutureStatus value) {
+  switch (+value) {
+    case WGPUSkuaUserFutureStatus_Success:
+    case WGPUSkuaUserFutureStatus_CallbackCancelled:
+      return true;
+    default: return false;
+  }
+}
+
+std::string_view toText(WGPUSkuaObjectType value) {
+  switch (+value) {
+    case WGPUSkuaObjectType_BindGroup: return "BindGroup";
+    case WGPUSkuaObjectType_BindGroupLayout: return "BindGroupLayout";
+    case WGPUSkuaObjectType_Buffer: return "Buffer";
+    case WGPUSkuaObjectType_CommandBuffer: return "CommandBuffer";
+    case WGPUSkuaObjectType_CommandEncoder: return "CommandEncoder";
+    case WGPUSkuaObjectType_ComputePassEncoder: return "ComputePassEncoder";
+    case WGPUSkuaObjectType_ComputePipeline: return "ComputePipeline";
+    case WGPUSkuaObjectType_PipelineLayout: return "PipelineLayout";
+    case WGPUSkuaObjectType_QuerySet: return "QuerySet";
+    case WGPUSkuaObjectType_RenderBundle: return "RenderBundle";
+    case WGPUSkuaObjectType_RenderBundleEncoder: return "RenderBundleEncoder";
+    case WGPUSkuaObjectType_RenderPassEncoder: return "RenderPassEncoder";
+    case WGPUSkuaObjectType_RenderPipeline: return "RenderPipeline";
+    case WGPUSkuaObjectType_Sampler: return "Sampler";
+    case WGPUSkuaObjectType_ShaderModule: return "ShaderModule";
+    case WGPUSkuaObjectType_Texture: return "Texture";
+    case WGPUSkuaObjectType_TextureView: return "TextureView";
+    default: return "unknown";
+  }
+}
+
+bool isKnown(WGPUSkuaObjectType value) {
+  switch (+value) {
+    case WGPUSkuaObjectType_BindGroup:
+    case WGPUSkuaObjectType_BindGroupLayout:
+    case WGPUSkuaObjectType_Buffer:
+    case WGPUSkuaObjectType_CommandBuffer:
+    case WGPUSkuaObjectType_CommandEncoder:
+    case WGPUSkuaObjectType_ComputePassEncoder:
+    case WGPUSkuaObjectType_ComputePipeline:
+    case WGPUSkuaObjectType_PipelineLayout:
+    case WGPUSkuaObjectType_QuerySet:
+    case WGPUSkuaObjectType_RenderBundle:
+    case WGPUSkuaObjectType_RenderBundleEncoder:
+    case WGPUSkuaObjectType_RenderPassEncoder:
+    case WGPUSkuaObjectType_RenderPipeline:
+    case WGPUSkuaObjectType_Sampler:
+    case WGPUSkuaObjectType_ShaderModule:
+    case WGPUSkuaObjectType_Texture:
+    case WGPUSkuaObjectType_TextureView:
+      return true;
+    default: return false;
+  }
+}
+
+std::string_view toText(WGPUSkuaLogLevel value) {
+  switch (+value) {
+    case WGPUSkuaLogLevel_Off: return "Off";
+    case WGPUSkuaLogLevel_Error: return "Error";
+    case WGPUSkuaLogLevel_Warning: return "Warning";
+    case WGPUSkuaLogLevel_Info: return "Info";
+    case WGPUSkuaLogLevel_Debug: return "Debug";
+    default: return "unknown";
+  }
+}
+
+bool isKnown(WGPUSkuaLogLevel value) {
+  switch (+value) {
+    case WGPUSkuaLogLevel_Off:
+    case WGPUSkuaLogLevel_Error:
+    case WGPUSkuaLogLevel_Warning:
+    case WGPUSkuaLogLevel_Info:
+    case WGPUSkuaLogLevel_Debug:
+      return true;
+    default: return false;
+  }
+}
+
+std::string_view toText(WGPUSkuaPolygonMode value) {
+  switch (+value) {
+    case WGPUSkuaPolygonMode_Fill: return "Fill";
+    case WGPUSkuaPolygonMode_Line: return "Line";
+    case WGPUSkuaPolygonMode_Point: return "Point";
+    default: return "unknown";
+  }
+}
+
+bool isKnown(WGPUSkuaPolygonMode value) {
+  switch (+value) {
+    case WGPUSkuaPolygonMode_Fill:
+    case WGPUSkuaPolygonMode_Line:
+    case WGPUSkuaPolygonMode_Point:
+      return true;
+    default: return false;
+  }
+}
+
+std::string_view toText(WGPUSkuaBorderColor value) {
+  switch (+value) {
+    case WGPUSkuaBorderColor_TransparentBlack: return "TransparentBlack";
+    case WGPUSkuaBorderColor_OpaqueBlack: return "OpaqueBlack";
+    case WGPUSkuaBorderColor_OpaqueWhite: return "OpaqueWhite";
+    default: return "unknown";
+  }
+}
+
+bool isKnown(WGPUSkuaBorderColor value) {
+  switch (+value) {
+    case WGPUSkuaBorderColor_TransparentBlack:
+    case WGPUSkuaBorderColor_OpaqueBlack:
+    case WGPUSkuaBorderColor_OpaqueWhite:
+      return true;
+    default: return false;
+  }
+}
+
 namespace skua {
 
 std::string bufferUsageText(WGPUBufferUsage flags) {
@@ -1630,6 +1753,33 @@ std::string textureUsageText(WGPUTextureUsage flags) {
     {WGPUTextureUsage_StorageBinding, "StorageBinding"},
     {WGPUTextureUsage_RenderAttachment, "RenderAttachment"},
     {WGPUTextureUsage_TransientAttachment, "TransientAttachment"},
+  });
+}
+
+std::string skuaLenienceText(WGPUSkuaLenience flags) {
+  return flagsText(flags, {
+    {WGPUSkuaLenience_WGSL, "WGSL"},
+    {WGPUSkuaLenience_MappedRanges, "MappedRanges"},
+    {WGPUSkuaLenience_BundlesWithoutAttachments, "BundlesWithoutAttachments"},
+    {WGPUSkuaLenience_EarlyInstanceRelease, "EarlyInstanceRelease"},
+    {WGPUSkuaLenience_LimitsBelowDefaults, "LimitsBelowDefaults"},
+  });
+}
+
+std::string skuaShaderCheckText(WGPUSkuaShaderCheck flags) {
+  return flagsText(flags, {
+    {WGPUSkuaShaderCheck_Robustness, "Robustness"},
+    {WGPUSkuaShaderCheck_WorkgroupZeroing, "WorkgroupZeroing"},
+  });
+}
+
+std::string skuaStatisticText(WGPUSkuaStatistic flags) {
+  return flagsText(flags, {
+    {WGPUSkuaStatistic_VertexShaderInvocations, "VertexShaderInvocations"},
+    {WGPUSkuaStatistic_ClipperInvocations, "ClipperInvocations"},
+    {WGPUSkuaStatistic_ClipperPrimitivesOut, "ClipperPrimitivesOut"},
+    {WGPUSkuaStatistic_FragmentShaderInvocations, "FragmentShaderInvocations"},
+    {WGPUSkuaStatistic_ComputeShaderInvocations, "ComputeShaderInvocations"},
   });
 }
 

@@ -13,25 +13,6 @@ WGPUProc wgpuGetProcAddress(WGPUStringView procName) {
   static const Entry kEntries[] = {
 #define SKUA_PROC(function) {#function, reinterpret_cast<WGPUProc>(function)},
 #include "capi/procs.inc"
-      // clang-format off
-      SKUA_PROC(wgpuCommandEncoderSkuaClearTexture)
-      SKUA_PROC(wgpuComputePassEncoderSkuaBeginStatisticsQuery)
-      SKUA_PROC(wgpuComputePassEncoderSkuaEndStatisticsQuery)
-      SKUA_PROC(wgpuComputePassEncoderSkuaWriteTimestamp)
-      SKUA_PROC(wgpuDeviceSkuaGetMemoryReport)
-      SKUA_PROC(wgpuDeviceSkuaSetMemoryBudget)
-      SKUA_PROC(wgpuInstanceSkuaCompleteUserFuture)
-      SKUA_PROC(wgpuInstanceSkuaCreateUserFuture)
-      SKUA_PROC(wgpuInstanceSkuaGetEventFD)
-      SKUA_PROC(wgpuRenderPassEncoderSkuaBeginStatisticsQuery)
-      SKUA_PROC(wgpuRenderPassEncoderSkuaEndStatisticsQuery)
-      SKUA_PROC(wgpuRenderPassEncoderSkuaMultiDrawIndexedIndirect)
-      SKUA_PROC(wgpuRenderPassEncoderSkuaMultiDrawIndirect)
-      SKUA_PROC(wgpuRenderPassEncoderSkuaWriteTimestamp)
-      SKUA_PROC(wgpuSkuaMemoryReportFreeMembers)
-      SKUA_PROC(wgpuSkuaSetLogCallback)
-      SKUA_PROC(wgpuSkuaSetLogLevel)
-  // clang-format on
 #undef SKUA_PROC
   };
   for (const Entry& entry : kEntries) {

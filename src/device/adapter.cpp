@@ -69,8 +69,7 @@ Result<WGPUSkuaShaderCheck> findOmittedChecks(const WGPUChainedStruct* chain) {
   const auto* options =
       findInChain<const WGPUSkuaShaderCheckOptions>(chain, WGPUSType_SkuaShaderCheckOptions);
   const WGPUSkuaShaderCheck omitted = options ? options->omitted : WGPUSkuaShaderCheck_None;
-  REQUIRE(omitted < 2 * WGPUSkuaShaderCheck_WorkgroupZeroing,
-          "the omitted checks {:#x} have unknown bits", omitted);
+  REQUIRE(!(omitted & ~kAllSkuaShaderCheck), "the omitted checks {:#x} have unknown bits", omitted);
   return omitted;
 }
 

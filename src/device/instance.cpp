@@ -125,8 +125,8 @@ Result<Instance*> Instance::create(const WGPUInstanceDescriptor& desc) {
   auto instance = Ref<Instance>::adopt(new Instance);
   if (desc.nextInChain) {
     instance->leniences_ = reinterpret_cast<WGPUSkuaLenienceOptions*>(desc.nextInChain)->allowed;
-    REQUIRE(instance->leniences_ < 2 * WGPUSkuaLenience_LimitsBelowDefaults,
-            "the leniences {:#x} have unknown bits", instance->leniences_);
+    REQUIRE(!(instance->leniences_ & ~kAllSkuaLenience), "the leniences {:#x} have unknown bits",
+            instance->leniences_);
   }
   const auto supported = supportedFeatures();
   for (const auto feature : std::span(desc.requiredFeatures, desc.requiredFeatureCount)) {

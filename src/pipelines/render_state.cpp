@@ -136,8 +136,8 @@ Result<> addVertexState(const Device& device, const WGPUVertexState& vertex,
 
 Result<> addPolygonState(const Device& device, const WGPUSkuaPolygonState& polygon,
                          RenderState& state) {
-  REQUIRE(polygon.mode >= WGPUSkuaPolygonMode_Fill && polygon.mode <= WGPUSkuaPolygonMode_Point,
-          "the polygon mode has the unknown value {:#x}", static_cast<uint32_t>(polygon.mode));
+  REQUIRE(isKnown(polygon.mode), "the polygon mode has the unknown value {:#x}",
+          static_cast<uint32_t>(polygon.mode));
   REQUIRE_FEATURE(device, polygon.mode != WGPUSkuaPolygonMode_Fill, SkuaPolygonModes,
                   "polygon modes other than Fill need");
   state.polygonMode = static_cast<VkPolygonMode>(polygon.mode - WGPUSkuaPolygonMode_Fill);
@@ -329,7 +329,7 @@ Result<> addColorTarget(const Device& device, const WGPUFragmentState& fragment,
   TRY_ASSIGN(const vk::Format* format, device.findFormat(target.format));
   REQUIRE(isColorTarget(*format), "format {} cannot be a color attachment{}", target.format,
           withoutFeature(device, target.format, isColorTarget));
-  REQUIRE(target.writeMask <= kAllColorWriteMask, "writeMask {:#x} has unknown bits",
+  REQUIRE(!(target.writeMask & ~kAllColorWriteMask), "writeMask {:#x} has unknown bits",
           target.writeMask);
 
   VkPipelineColorBlendAttachmentState& out = state.blends[index];

@@ -17,13 +17,14 @@ Result<VkQueryPipelineStatisticFlags> statisticsOf(const Device& device,
       VK_QUERY_PIPELINE_STATISTIC_CLIPPING_PRIMITIVES_BIT,
       VK_QUERY_PIPELINE_STATISTIC_FRAGMENT_SHADER_INVOCATIONS_BIT,
       VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT};
+  static_assert(kAllSkuaStatistic >> std::size(kStatistics) == 0);
   const auto* given = reinterpret_cast<const WGPUSkuaQuerySetStatistics*>(desc.nextInChain);
   REQUIRE((desc.type == WGPUQueryType_SkuaPipelineStatistics) == (given != nullptr),
           "the type SkuaPipelineStatistics and a chained WGPUSkuaQuerySetStatistics go together");
   VkQueryPipelineStatisticFlags flags = 0;
   if (given) {
     REQUIRE_FEATURE(device, true, SkuaPipelineStatistics, "statistics queries need");
-    REQUIRE(given->statistics != 0 && given->statistics >> std::size(kStatistics) == 0,
+    REQUIRE(given->statistics != 0 && !(given->statistics & ~kAllSkuaStatistic),
             "the statistics {:#x} are empty or have unknown bits", given->statistics);
     for (const uint32_t bit : SetBits(static_cast<uint32_t>(given->statistics))) {
       flags |= kStatistics[bit];

@@ -34,9 +34,9 @@ std::set<std::string> functionsIn(const std::string& header) {
 
 TEST(Names, TheProcTableHasEveryFunctionOfBothHeaders) {
   const std::pair<const char*, size_t> headers[] = {{"webgpu/webgpu.h", 202}, {"skua/skua.h", 17}};
-  for (const auto& [header, count] : headers) {
+  for (const auto& [header, released] : headers) {
     const std::set<std::string> names = functionsIn(header);
-    EXPECT_EQ(names.size(), count);
+    EXPECT_GE(names.size(), released);
     for (const std::string& name : names)
       EXPECT_NE(wgpuGetProcAddress(view(name)), nullptr) << name;
   }

@@ -24,4 +24,5 @@ function(program_test name library standard source)
 endfunction()
 
 program_test(cpp_header skua 17 header_test.cpp)
+program_test(cpp_extensions skua 17 extensions_test.cpp)
 program_test(cpp_coroutines skua 20 coroutines_test.cpp)

@@ -2,11 +2,13 @@
 //
 // WebGPU for C++17, in the form that programs for Dawn and Emscripten use: handles that own a
 // reference, scoped enums, structs that start with their defaults, and callbacks that are any
-// callable. Each function is one inline call of its C function.
+// callable. Each function is one inline call of its C function. The additions to the standard are
+// those of <dawn/webgpu.h>, which has their contracts.
 // clang-format off
 #ifndef WEBGPU_CPP_H_
 #define WEBGPU_CPP_H_
 
+#include <dawn/webgpu.h>
 #include <webgpu/webgpu_cpp_base.h>
 
 namespace wgpu {

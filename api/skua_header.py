@@ -1,0 +1,169 @@
+"""Writes include/skua/skua.h.
+
+The header uses nothing of webgpu.h but what the standard defines, so any copy of that will do. Its
+initialisers are plain braces, which C accepts for a static variable too.
+"""
+
+import textwrap
+from collections.abc import Iterator
+
+from c_syntax import NOTICE, declarations, macro_case, section, spell, type_name
+from model import (USERDATA, Api, Callback, Constant, Declaration, Field, Function, MoreValues,
+                   Object, Passing, Section, Struct, Type, Values, flatten, free_members,
+                   reference_counting)
+
+_OPENING = f"""\
+/* {NOTICE}
+ *
+ * Skua's additions to webgpu.h. Every function here is safe to call from any thread, and is also
+ * available through wgpuGetProcAddress.
+ *
+ * SPDX-License-Identifier: MIT OR Apache-2.0
+ */
+/* clang-format off */
+#ifndef SKUA_SKUA_H_
+#define SKUA_SKUA_H_
+
+#include <webgpu/webgpu.h>
+
+#ifdef __cplusplus
+extern "C" {{
+#endif"""
+
+_CLOSING = """
+#ifdef __cplusplus
+} /* extern "C" */
+#endif
+
+#endif /* SKUA_SKUA_H_ */"""
+
+_COLUMNS = 100
+
+
+def _wrapped(text: str, first: str, rest: str, width: int = _COLUMNS) -> list[str]:
+    return textwrap.wrap(text, width, initial_indent=first, subsequent_indent=rest,
+                         break_long_words=False, break_on_hyphens=False)
+
+
+def _comment(contract: str, indent: str = "") -> list[str]:
+    # The end of the comment is joined to the last word, so that it never has a line to itself.
+    lines = _wrapped(f"{contract}\0*/", f"{indent}/* ", f"{indent} * ") if contract else []
+    return [line.replace("\0", " ") for line in lines]
+
+
+def _signature(head: str, parameters: list[Field]) -> Iterator[str]:
+    """A declaration that is broken only between its parameters."""
+    line, texts = f"{head}(", declarations(parameters) or ["void"]
+    for position, text in enumerate(texts):
+        text += ");" if position == len(texts) - 1 else ","
+        if len(line) + 1 + len(text) > _COLUMNS:
+            yield line
+            line = f"    {text}"
+        else:
+            line += f" {text}" if position else text
+    yield line
+
+
+def _function(function: Function) -> Iterator[str]:
+    flat = flatten(function)
+    yield from _comment(function.contract)
+    head = f"WGPU_EXPORT {spell(flat.result or Type('void'))} wgpu{flat.name}"
+    yield from _signature(head, flat.parameters)
+
+
+def _values(api: Api, values: Values, is_new: bool) -> Iterator[str]:
+    c_name = type_name(values.name)
+    yield from _comment(values.contract)
+    if is_new and values.name in api.enums:
+        yield f"typedef enum {c_name} {{"
+        for entry, number in (values.entries | {"Force32": 0x7FFFFFFF}).items():
+            yield from _comment(values.contracts.get(entry, ""), "  ")
+            yield f"  {c_name}_{entry} = 0x{number:08X}" + "," * (entry != "Force32")
+        yield f"}} {c_name};"
+        return
+    if is_new:
+        yield f"typedef WGPUFlags {c_name};"
+    for entry, number in values.entries.items():
+        yield from _comment(values.contracts.get(entry, ""))
+        if values.name in api.flags:
+            yield f"static const {c_name} {c_name}_{entry} = {number:#x};"
+        else:
+            yield f"#define {c_name}_{entry} (({c_name})0x{number:08X})"
+
+
+def _initial_value(api: Api, field: Field) -> str:
+    name, default = field.type.name, field.default
+    if field.type.passing is Passing.ARRAY:
+        return "0, NULL"
+    if field.type.passing is not Passing.VALUE or name in api.objects or name.endswith("Callback"):
+        return "NULL"
+    if name in api.enums:
+        entry = default or ("WaitAnyOnly" if name == "CallbackMode" else "Undefined")
+        return f"WGPU{name}_{entry}" if entry in api.enums[name].entries else f"(WGPU{name})0"
+    if name in api.flags:  # In C, the name of a flag is no constant expression.
+        return f"{api.flags[name].entries[default]:#x}" if default else "0"
+    if name in api.structs or name.endswith("CallbackInfo"):
+        return f"WGPU_{macro_case(name)}_INIT"
+    if default in api.constants:
+        return f"WGPU_{default}"
+    return default or {"string": "{NULL, WGPU_STRLEN}", "cstring": "NULL"}.get(name, "0")
+
+
+def _struct(api: Api, struct: Struct) -> Iterator[str]:
+    c_name = type_name(struct.name)
+    values = [_initial_value(api, field) for field in struct.fields]
+    yield from _comment(struct.contract)
+    yield f"typedef struct {c_name} {{"
+    if struct.extensible:
+        yield "  WGPUChainedStruct* nextInChain;"
+        values.insert(0, "NULL")
+    if struct.extends:
+        yield "  WGPUChainedStruct chain;"
+        values.insert(0, f"{{NULL, WGPUSType_{struct.name}}}")
+    for field in struct.fields:
+        yield from _comment(field.contract, "  ")
+        yield from (f"  {member};" for member in declarations([field]))
+    yield f"}} {c_name};\n"
+    lines = _wrapped(f"{{ {', '.join(values)} }}", "  ", "    ", _COLUMNS - 2)
+    yield " \\\n".join([f"#define WGPU_{macro_case(struct.name)}_INIT", *lines])
+    if struct.owning:
+        yield ""
+        yield from _function(free_members(struct))
+
+
+def _declaration(api: Api, declaration: Declaration) -> Iterator[str]:
+    match declaration:
+        case Section(title):
+            yield section(title)
+        case Constant(name, value, contract):
+            yield from _comment(contract)
+            yield f"#define WGPU_{name} ({value})"
+        case Values():
+            yield from _values(api, declaration, is_new=True)
+        case MoreValues(values):
+            yield from _values(api, values, is_new=False)
+        case Struct():
+            yield from _struct(api, declaration)
+        case Function():
+            yield from _function(declaration)
+        case Callback(name, parameters, bare=bare, contract=contract):
+            yield from _comment(contract)
+            yield from _signature(f"typedef void (*WGPU{name}Callback)", parameters + USERDATA)
+            yield from [] if bare else ["", *_struct(api, declaration.info())]
+        case Object(name, contract):
+            yield from _comment(contract)
+            yield f"typedef struct WGPU{name}Impl* WGPU{name};"
+            for function in reference_counting(name):
+                yield from _function(function)
+
+
+def header(api: Api) -> Iterator[str]:
+    yield _OPENING
+    follows_function = False
+    for declaration in api.additions:
+        # A function with no contract of its own stands under that of the one before it.
+        if not (follows_function and isinstance(declaration, Function)) or declaration.contract:
+            yield ""
+        yield from _declaration(api, declaration)
+        follows_function = isinstance(declaration, Function)
+    yield _CLOSING
