@@ -1,4 +1,4 @@
-"""Writes the library's own views of the table: enum names and checks, and the list of functions."""
+"""Writes the library's own views of the table: enums, chains and the list of functions."""
 
 from collections.abc import Iterator
 
@@ -77,6 +77,49 @@ def enums_source(api: Api) -> Iterator[str]:
         yield from (f'    {{WGPU{name}_{bit}, "{bit}"}},' for bit in _bits(flags))
         yield "  });\n}\n"
     yield "}  // namespace skua"
+
+
+_CHAIN_TABLE = """\
+// Which structs belong in which chain. base/chain.h is the way to use this.
+#pragma once
+
+#include <skua/skua.h>
+
+#include <array>
+
+namespace skua {
+
+// The sType of an extension struct. Any other type has none.
+template <typename Extension>
+inline constexpr std::nullptr_t kSTypeOf = nullptr;
+
+// The sTypes of the structs that extend `Base`.
+template <typename Base>
+inline constexpr std::array<WGPUSType, 0> kExtensionsOf = {};
+"""
+
+
+def chain_table(api: Api) -> Iterator[str]:
+    extensions = [struct.name for struct in api.structs.values() if struct.extends]
+    bases = {name: found for name in api.structs if (found := api.extensions_of(name))}
+    yield CPP_NOTICE
+    yield _CHAIN_TABLE
+    for name in extensions:
+        yield f"template <> inline constexpr WGPUSType kSTypeOf<WGPU{name}> = WGPUSType_{name};"
+    yield ""
+    for name, structs in bases.items():
+        array = f"std::array<WGPUSType, {len(structs)}>"
+        yield f"template <> inline constexpr {array} kExtensionsOf<WGPU{name}> = {{"
+        yield from (f"  WGPUSType_{struct.name}," for struct in structs)
+        yield "};"
+    yield "\n// The most structs that extend any one struct."
+    yield f"inline constexpr size_t kMostExtensions = {max(map(len, bases.values()))};\n"
+    yield "// Has room for any extension struct.\nunion AnyExtension {\n  WGPUChainedStruct chain;"
+    yield from (f"  WGPU{name} {lower_first(name)};" for name in extensions)
+    yield "};\n\n// For an unknown sType, this is the size of the link alone."
+    yield "constexpr size_t sizeOfExtension(WGPUSType type) {\n  switch (+type) {"
+    yield from (f"    case WGPUSType_{name}: return sizeof(WGPU{name});" for name in extensions)
+    yield "    default: return sizeof(WGPUChainedStruct);\n  }\n}\n\n}  // namespace skua"
 
 
 def procs(api: Api) -> Iterator[str]:

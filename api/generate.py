@@ -31,6 +31,7 @@ def outputs() -> dict[str, Iterable[str]]:
         "compat/dawn/include/dawn/webgpu_cpp.h": cpp_header.header(dawn, "dawn/webgpu.h"),
         "src/base/enums.h": core.enums_header(api),
         "src/base/enums.cpp": core.enums_source(api),
+        "src/base/chain_table.h": core.chain_table(api),
         "src/capi/procs.inc": core.procs(api),
         "bindings/node/lib/generated/enums.js": node_idl.enums(idl),
         "bindings/node/lib/generated/converters.js": node_idl.converters(idl),

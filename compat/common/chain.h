@@ -3,11 +3,11 @@
 
 #pragma once
 
-#include <skua/skua.h>
-
 #include <array>
 #include <cstring>
 #include <initializer_list>
+
+#include "base/chain_table.h"
 
 namespace skua::compat {
 
@@ -27,26 +27,22 @@ class Chain {
   // At most twice.
   template <typename Struct>
   void add(const Struct& extension) {
-    static_assert(sizeof extension <= sizeof(Link));
+    static_assert(sizeof extension <= sizeof(AnyExtension));
     add(extension.chain, sizeof extension);
   }
 
-  WGPUChainedStruct* head() { return size_ == 0 ? nullptr : &links_[0].header; }
+  WGPUChainedStruct* head() { return size_ == 0 ? nullptr : &links_[0].chain; }
 
  private:
-  // No valid chain is as long, so what is copied of a longer one, or a circle, is invalid too.
-  static constexpr size_t kLongest = 8;
-
-  struct Link {
-    WGPUChainedStruct header;
-    std::array<uint64_t, 4> members;
-  };
+  // No valid chain is as long, even with three foreign structs. So what is copied of a longer one,
+  // or of a circle, is invalid too.
+  static constexpr size_t kLongest = kMostExtensions + 4;
 
   const WGPUChainedStruct* findLink(uint32_t type) const;
   void add(const WGPUChainedStruct& link, size_t size);
 
   const WGPUChainedStruct* const given_;
-  std::array<Link, kLongest + 2> links_{};
+  std::array<AnyExtension, kLongest + 2> links_{};
   size_t size_ = 0;
 };
 

@@ -4,11 +4,11 @@
 
 #include <webgpu/webgpu.h>
 
-#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "base/chain.h"
 #include "base/enums.h"
 #include "base/result.h"
 
@@ -41,23 +41,6 @@ constexpr uint64_t orRest(uint64_t size, uint64_t offset, uint64_t total) {
     return size;
   }
   return offset < total ? total - offset : 0;
-}
-
-Result<> validateLinks(const WGPUChainedStruct* chain, std::initializer_list<WGPUSType> allowed);
-
-// Fails if the chain has a struct that is not `allowed`, or has one twice.
-inline Result<> validateChain(const WGPUChainedStruct* chain,
-                              std::initializer_list<WGPUSType> allowed = {}) {
-  return chain ? validateLinks(chain, allowed) : Result<>();
-}
-
-// The chain must have been validated.
-template <typename T, typename Link>
-T* findInChain(Link* chain, WGPUSType type) {
-  while (chain && chain->sType != type) {
-    chain = chain->next;
-  }
-  return reinterpret_cast<T*>(chain);
 }
 
 }  // namespace skua

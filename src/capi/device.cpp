@@ -11,12 +11,11 @@ namespace {
 
 Result<> fillLimits(WGPULimits* out, const WGPULimits& limits) {
   REQUIRE(out, "limits is null");
+  TRY(validateChain(*out));
   WGPUChainedStruct* chain = out->nextInChain;
-  TRY(validateChain(chain, {WGPUSType_CompatibilityModeLimits}));
   *out = limits;
   out->nextInChain = chain;
-  if (auto* perStage =
-          findInChain<WGPUCompatibilityModeLimits>(chain, WGPUSType_CompatibilityModeLimits)) {
+  if (auto* perStage = findInChain<WGPUCompatibilityModeLimits>(*out)) {
     perStage->maxStorageBuffersInVertexStage = limits.maxStorageBuffersPerShaderStage;
     perStage->maxStorageBuffersInFragmentStage = limits.maxStorageBuffersPerShaderStage;
     perStage->maxStorageTexturesInVertexStage = limits.maxStorageTexturesPerShaderStage;
@@ -27,7 +26,7 @@ Result<> fillLimits(WGPULimits* out, const WGPULimits& limits) {
 
 Result<> fillInfo(WGPUAdapterInfo* info, const vk::PhysicalDevice& physical) {
   REQUIRE(info, "info is null");
-  TRY(validateChain(info->nextInChain));
+  TRY(validateChain(*info));
   WGPUAdapterInfo filled{.backendType = WGPUBackendType_Vulkan,
                          .adapterType = physical.type,
                          .vendorID = physical.properties.vendorID,
@@ -59,7 +58,7 @@ void fillSpareMemory(WGPUSkuaSpareMemory& out, const Spares& spares) {
 
 Result<> fillReport(WGPUSkuaMemoryReport* report, Device& device, size_t maxResourceCount) {
   REQUIRE(report, "report is null");
-  TRY(validateChain(report->nextInChain, {WGPUSType_SkuaSpareMemory}));
+  TRY(validateChain(*report));
   Ledger& ledger = device.ledger();
   const Ledger::Totals totals = ledger.totals(device.timeline().retired());
   const vk::MemoryStatistics statistics = device.allocator().statistics();
@@ -87,8 +86,7 @@ Result<> fillReport(WGPUSkuaMemoryReport* report, Device& device, size_t maxReso
   }
   freeMembers.dismiss();
   *report = filled;
-  if (auto* spare =
-          findInChain<WGPUSkuaSpareMemory>(filled.nextInChain, WGPUSType_SkuaSpareMemory)) {
+  if (auto* spare = findInChain<WGPUSkuaSpareMemory>(filled)) {
     fillSpareMemory(*spare, device.spares());
   }
   return {};

@@ -34,7 +34,7 @@ WGPUBool wgpuHasInstanceFeature(WGPUInstanceFeatureName feature) {
 WGPUStatus wgpuGetInstanceLimits(WGPUInstanceLimits* limits) {
   return toStatus(logging(__func__, [&]() -> Result<> {
     REQUIRE(limits, "limits is null");
-    TRY(validateChain(limits->nextInChain));
+    TRY(validateChain(*limits));
     limits->timedWaitAnyMaxCount = Instance::kMaxTimedWaitCount;
     return {};
   }));

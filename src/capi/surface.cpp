@@ -22,7 +22,7 @@ WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface surface, WGPUAdapter adapter,
                                       WGPUSurfaceCapabilities* capabilities) {
   return toStatus(logging(surface, __func__, [&](Surface& self) -> Result<> {
     REQUIRE(adapter && capabilities, "adapter or capabilities is null");
-    TRY(validateChain(capabilities->nextInChain));
+    TRY(validateChain(*capabilities));
     *capabilities = {};
     TRY_ASSIGN(const WindowCapabilities offered, self.capabilities(*fromApi(adapter)));
     WGPUSurfaceCapabilities copy = {.usages = offered.usages,
@@ -57,7 +57,7 @@ void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture* surfa
   Result<Swapchain::Frame> frame =
       logging(surface, __func__, [&](Surface& self) -> Result<Swapchain::Frame> {
         REQUIRE(surfaceTexture, "surfaceTexture is null");
-        TRY(validateChain(surfaceTexture->nextInChain));
+        TRY(validateChain(*surfaceTexture));
         return self.getCurrentTexture();
       });
   if (surfaceTexture) {

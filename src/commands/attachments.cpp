@@ -97,7 +97,7 @@ Result<> Attachments::add(const Device& device, Tracker& tracker,
 
 Result<> Attachments::addColor(const Device& device, Tracker& tracker, uint8_t index,
                                const WGPURenderPassColorAttachment& color) {
-  TRY(validateChain(color.nextInChain));
+  TRY(validateChain(color));
   const TextureView* view = fromApi(color.view);
   TRY(validateRenderable(device, view, "view"));
   REQUIRE(view->format().isColor(), "{} has the format {}, which is no colour format", *view,
@@ -157,7 +157,7 @@ Result<> Attachments::addResolve(const Device& device, Tracker& tracker, uint8_t
 
 Result<> Attachments::addDepthStencil(const Device& device, Tracker& tracker,
                                       const WGPURenderPassDepthStencilAttachment& attachment) {
-  TRY(validateChain(attachment.nextInChain));
+  TRY(validateChain(attachment));
   const TextureView* view = fromApi(attachment.view);
   TRY(validateRenderable(device, view, "view"));
   REQUIRE(!view->format().isColor(), "{} has the format {}, which has neither depth nor stencil",

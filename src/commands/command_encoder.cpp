@@ -9,7 +9,7 @@ namespace skua {
 
 Result<Ref<CommandEncoder>> CommandEncoder::create(Device& device,
                                                    const WGPUCommandEncoderDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc));
   auto encoder = makeRef<CommandEncoder>(device, desc);
   encoder->owned_ = Recording::take(device);
   encoder->open(*encoder->owned_);
@@ -230,7 +230,7 @@ void CommandEncoder::unlock(Result<> outcomeOfPass) noexcept {
 // After an error the recording stays with the encoder, since a pass may still be writing to it.
 Result<Ref<CommandBuffer>> CommandEncoder::finish(const WGPUCommandBufferDescriptor& desc) {
   TRY(close());
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc));
   REQUIRE(!device().isLost(), "the device is lost");
   owned_->shrinkIfOversized();
   TRY(translate(device(), *owned_));

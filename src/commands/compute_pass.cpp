@@ -16,7 +16,7 @@ uint32_t mostWorkgroups(const BindingState& bindings) {
 ComputePassEncoder::ComputePassEncoder(CommandEncoder& parent,
                                        const WGPUComputePassDescriptor& desc, const char* call)
     : Pass(parent, WGPUSkuaObjectType_ComputePassEncoder, desc.label) {
-  start(call, desc, [&] { return validateChain(desc.nextInChain); });
+  start(call, desc, [&] { return validateChain(desc); });
 }
 
 Result<> ComputePassEncoder::setPipeline(const ComputePipeline* pipeline) {

@@ -8,7 +8,7 @@ namespace {
 constexpr uint32_t kNoQuery = WGPU_QUERY_SET_INDEX_UNDEFINED;
 
 Result<> validate(const Device& device, const WGPUPassTimestampWrites& writes) {
-  TRY(validateChain(writes.nextInChain));
+  TRY(validateChain(writes));
   REQUIRE(writes.beginningOfPassWriteIndex != writes.endOfPassWriteIndex,
           "beginningOfPassWriteIndex and endOfPassWriteIndex must differ, and one must be set");
   for (const uint32_t index : {writes.beginningOfPassWriteIndex, writes.endOfPassWriteIndex}) {

@@ -60,7 +60,7 @@ void RenderBundle::releaseResources() noexcept {
 
 Result<Ref<RenderBundleEncoder>> RenderBundleEncoder::create(
     Device& device, const WGPURenderBundleEncoderDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc));
   TRY_ASSIGN(const AttachmentLayout layout, layoutOf(device, desc));
   auto encoder = makeRef<RenderBundleEncoder>(device, desc);
   encoder->targets_ = {layout, desc.depthReadOnly != 0, desc.stencilReadOnly != 0};
@@ -73,7 +73,7 @@ Result<Ref<RenderBundleEncoder>> RenderBundleEncoder::create(
 
 Result<Ref<RenderBundle>> RenderBundleEncoder::finish(const WGPURenderBundleDescriptor& desc) {
   TRY(close());
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc));
   TRY(tracker().validateScope());
   auto bundle = makeRef<RenderBundle>(*this, desc);
   bundle->recording_ = std::move(owned_);

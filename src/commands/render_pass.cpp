@@ -31,9 +31,8 @@ RenderPassEncoder::RenderPassEncoder(CommandEncoder& parent, const WGPURenderPas
 }
 
 Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain, {WGPUSType_RenderPassMaxDrawCount}));
-  if (const auto* limit = findInChain<const WGPURenderPassMaxDrawCount>(
-          desc.nextInChain, WGPUSType_RenderPassMaxDrawCount)) {
+  TRY(validateChain(desc));
+  if (const auto* limit = findInChain<WGPURenderPassMaxDrawCount>(desc)) {
     maxDrawCount_ = limit->maxDrawCount;
   }
   recording().activities |= kRendering;

@@ -10,10 +10,10 @@ namespace skua {
 namespace {
 
 Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain,
-                    {WGPUSType_SkuaPipelineCacheOptions, WGPUSType_SkuaShaderCheckOptions}));
-  TRY_ASSIGN(const WGPUSkuaShaderCheck omittedChecks, findOmittedChecks(desc.nextInChain));
-  TRY(validateChain(desc.defaultQueue.nextInChain));
+  TRY(validateChain(desc));
+  TRY_ASSIGN(const WGPUSkuaShaderCheck omittedChecks,
+             omittedChecksOf(findInChain<WGPUSkuaShaderCheckOptions>(desc)));
+  TRY(validateChain(desc.defaultQueue));
   REQUIRE_ARRAY(desc.requiredFeatures, desc.requiredFeatureCount);
   vk::FeatureSet features;
   for (const auto feature : std::span(desc.requiredFeatures, desc.requiredFeatureCount)) {
@@ -22,7 +22,7 @@ Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescrip
     features.add(feature);
   }
   if (desc.requiredLimits) {
-    TRY(validateChain(desc.requiredLimits->nextInChain, {WGPUSType_CompatibilityModeLimits}));
+    TRY(validateChain(*desc.requiredLimits));
   }
   TRY_ASSIGN(const WGPULimits limits,
              vk::resolveLimits(desc.requiredLimits, adapter.limits(),
@@ -30,8 +30,7 @@ Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescrip
 
   WGPUSkuaPipelineCacheOptions cache = WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT;
   cache.directory = toApi(environmentVariable("SKUA_CACHE_DIR"));
-  if (const auto* given = findInChain<const WGPUSkuaPipelineCacheOptions>(
-          desc.nextInChain, WGPUSType_SkuaPipelineCacheOptions)) {
+  if (const auto* given = findInChain<WGPUSkuaPipelineCacheOptions>(desc)) {
     cache = *given;
   }
   return Device::Settings{features.withImplied(), limits, std::string(fromApi(cache.directory)),
@@ -65,9 +64,7 @@ class DeviceRequest final : public CallbackFuture<WGPURequestDeviceCallbackInfo>
 
 }  // namespace
 
-Result<WGPUSkuaShaderCheck> findOmittedChecks(const WGPUChainedStruct* chain) {
-  const auto* options =
-      findInChain<const WGPUSkuaShaderCheckOptions>(chain, WGPUSType_SkuaShaderCheckOptions);
+Result<WGPUSkuaShaderCheck> omittedChecksOf(const WGPUSkuaShaderCheckOptions* options) {
   const WGPUSkuaShaderCheck omitted = options ? options->omitted : WGPUSkuaShaderCheck_None;
   REQUIRE(!(omitted & ~kAllSkuaShaderCheck), "the omitted checks {:#x} have unknown bits", omitted);
   return omitted;

@@ -10,8 +10,8 @@ namespace skua {
 
 class QueueBase;
 
-// What a WGPUSkuaShaderCheckOptions in a validated chain says.
-Result<WGPUSkuaShaderCheck> findOmittedChecks(const WGPUChainedStruct* chain);
+// The checks that `options` leave out of shaders: none if it is null. Fails on an unknown bit.
+Result<WGPUSkuaShaderCheck> omittedChecksOf(const WGPUSkuaShaderCheckOptions* options);
 
 class Adapter final : public RefCounted {
  public:

@@ -31,7 +31,7 @@ int rank(const vk::PhysicalDevice& physical, WGPUPowerPreference preference) {
 }
 
 Result<> validate(const WGPURequestAdapterOptions& options) {
-  TRY(validateChain(options.nextInChain, {WGPUSType_RequestAdapterWebXROptions}));
+  TRY(validateChain(options));
   REQUIRE_KNOWN(options.featureLevel);
   REQUIRE_KNOWN(options.powerPreference);
   REQUIRE_KNOWN(options.backendType);
@@ -120,11 +120,11 @@ std::span<const WGPUWGSLLanguageFeatureName> Instance::wgslLanguageFeatures() {
 }
 
 Result<Instance*> Instance::create(const WGPUInstanceDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain, {WGPUSType_SkuaLenienceOptions}));
+  TRY(validateChain(desc));
   REQUIRE_ARRAY(desc.requiredFeatures, desc.requiredFeatureCount);
   auto instance = Ref<Instance>::adopt(new Instance);
-  if (desc.nextInChain) {
-    instance->leniences_ = reinterpret_cast<WGPUSkuaLenienceOptions*>(desc.nextInChain)->allowed;
+  if (const auto* leniences = findInChain<WGPUSkuaLenienceOptions>(desc)) {
+    instance->leniences_ = leniences->allowed;
     REQUIRE(!(instance->leniences_ & ~kAllSkuaLenience), "the leniences {:#x} have unknown bits",
             instance->leniences_);
   }
@@ -138,7 +138,7 @@ Result<Instance*> Instance::create(const WGPUInstanceDescriptor& desc) {
 
   size_t count = 0;
   if (desc.requiredLimits) {
-    TRY(validateChain(desc.requiredLimits->nextInChain));
+    TRY(validateChain(*desc.requiredLimits));
     count = desc.requiredLimits->timedWaitAnyMaxCount;
     REQUIRE(count <= kMaxTimedWaitCount, "timedWaitAnyMaxCount {} exceeds the supported {}", count,
             kMaxTimedWaitCount);

@@ -54,7 +54,7 @@ uint32_t mostWorkgroupsOf(const wgsl::Shader& shader) {
 
 Result<Ref<ComputePipeline>> ComputePipeline::prepare(Device& device,
                                                       const WGPUComputePipelineDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc));
   auto recipe = std::make_unique<Recipe>();
   TRY(recipe->addStage(device, wgsl::Stage::Compute, StageDescriptor(desc.compute)));
   if (Result<> fits = validateWorkgroup(device, recipe->stages[0].shader); !fits) {

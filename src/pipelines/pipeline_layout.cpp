@@ -57,7 +57,7 @@ Result<> addResource(const Device& device, const wgsl::Resource& resource,
 
 Result<Ref<PipelineLayout>> PipelineLayout::create(Device& device,
                                                    const WGPUPipelineLayoutDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc));
   REQUIRE(desc.bindGroupLayoutCount <= device.limits().maxBindGroups,
           "{} bind group layouts exceed {}", desc.bindGroupLayoutCount,
           NamedLimit(device, &WGPULimits::maxBindGroups));

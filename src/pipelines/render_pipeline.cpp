@@ -9,7 +9,7 @@ namespace skua {
 
 Result<Ref<RenderPipeline>> RenderPipeline::prepare(Device& device,
                                                     const WGPURenderPipelineDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc));
   auto recipe = std::make_unique<Recipe>();
   TRY(recipe->addStage(device, wgsl::Stage::Vertex, StageDescriptor(desc.vertex)));
   if (desc.fragment) {

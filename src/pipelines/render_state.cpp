@@ -52,7 +52,7 @@ WGPUPrimitiveTopology topologyOf(const WGPUPrimitiveState& primitive) {
 Result<> validateAttribute(const Device& device, const WGPUVertexAttribute& attribute,
                            uint64_t stride) {
   const WGPULimits& limits = device.limits();
-  TRY(validateChain(attribute.nextInChain));
+  TRY(validateChain(attribute));
   REQUIRE_KNOWN(attribute.format);
   const vk::VertexFormat* format = vk::findVertexFormat(attribute.format);
   const uint64_t room = stride != 0 ? stride : limits.maxVertexBufferArrayStride;
@@ -146,10 +146,9 @@ Result<> addPolygonState(const Device& device, const WGPUSkuaPolygonState& polyg
 
 Result<> addPrimitiveState(const Device& device, const WGPUPrimitiveState& primitive,
                            RenderState& state) {
-  TRY(validateChain(primitive.nextInChain, {WGPUSType_SkuaPolygonState}));
-  if (primitive.nextInChain) {
-    TRY(addPolygonState(
-        device, *reinterpret_cast<const WGPUSkuaPolygonState*>(primitive.nextInChain), state));
+  TRY(validateChain(primitive));
+  if (const auto* polygon = findInChain<WGPUSkuaPolygonState>(primitive)) {
+    TRY(addPolygonState(device, *polygon, state));
   }
   REQUIRE_KNOWN(primitive.topology);
   REQUIRE_KNOWN(primitive.stripIndexFormat);
@@ -171,7 +170,7 @@ Result<> addPrimitiveState(const Device& device, const WGPUPrimitiveState& primi
 }
 
 Result<> addMultisampleState(const WGPUMultisampleState& multisample, RenderState& state) {
-  TRY(validateChain(multisample.nextInChain));
+  TRY(validateChain(multisample));
   REQUIRE(multisample.count == 1 || multisample.count == 4, "count is {}, not 1 or 4",
           multisample.count);
   REQUIRE(!multisample.alphaToCoverageEnabled || multisample.count > 1,
@@ -249,7 +248,7 @@ Result<> addDepthState(const WGPUDepthStencilState& desc, const vk::Format& form
 // Needs the primitive state.
 Result<> addDepthStencilState(const Device& device, const WGPUDepthStencilState& desc,
                               WGPUPrimitiveTopology topology, RenderState& state) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc));
   TRY_ASSIGN(const vk::Format* format, device.findFormat(desc.format));
   REQUIRE(!format->isColor(), "format {} has neither depth nor stencil", desc.format);
   TRY(addStencilState(desc, *format, state));
@@ -325,7 +324,7 @@ Result<> validateOutput(const WGPUColorTargetState& target, const vk::Format& fo
 Result<> addColorTarget(const Device& device, const WGPUFragmentState& fragment, uint32_t index,
                         const EntryPoint& shader, RenderState& state) {
   const WGPUColorTargetState& target = fragment.targets[index];
-  TRY(validateChain(target.nextInChain));
+  TRY(validateChain(target));
   TRY_ASSIGN(const vk::Format* format, device.findFormat(target.format));
   REQUIRE(isColorTarget(*format), "format {} cannot be a color attachment{}", target.format,
           withoutFeature(device, target.format, isColorTarget));

@@ -73,14 +73,12 @@ ShaderModule::ShaderModule(Device& device, const WGPUShaderModuleDescriptor& des
     : Object(device, WGPUSkuaObjectType_ShaderModule, desc.label) {}
 
 Result<> ShaderModule::compile(const WGPUShaderModuleDescriptor& desc) {
-  const WGPUChainedStruct* chain = desc.nextInChain;
-  TRY(validateChain(chain, {WGPUSType_ShaderSourceWGSL, WGPUSType_ShaderSourceSPIRV,
-                            WGPUSType_SkuaShaderCheckOptions}));
-  TRY_ASSIGN(omittedChecks_, findOmittedChecks(chain));
+  TRY(validateChain(desc));
+  TRY_ASSIGN(omittedChecks_, omittedChecksOf(findInChain<WGPUSkuaShaderCheckOptions>(desc)));
   omittedChecks_ |= device().settings().omittedChecks;
 
-  const auto* text = findInChain<const WGPUShaderSourceWGSL>(chain, WGPUSType_ShaderSourceWGSL);
-  const auto* words = findInChain<const WGPUShaderSourceSPIRV>(chain, WGPUSType_ShaderSourceSPIRV);
+  const auto* text = findInChain<WGPUShaderSourceWGSL>(desc);
+  const auto* words = findInChain<WGPUShaderSourceSPIRV>(desc);
   REQUIRE(text || words, "the descriptor has no source: chain a WGPUShaderSourceWGSL to it");
   REQUIRE(!text || !words, "the descriptor has both WGSL and SPIR-V");
   const trace::Span span(trace::Category::Compile, typeName(type()));

@@ -214,7 +214,7 @@ Binding defaultBindingFor(const wgsl::Resource& resource) {
 
 Result<ShaderStage> ShaderStage::resolve(const Device& device, wgsl::Stage stage,
                                          const StageDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateLinks(desc.nextInChain, desc.extensions));
   const ShaderModule* module = fromApi(desc.module);
   TRY(validateUse(device, module, "module"));
   TRY_ASSIGN(const wgsl::EntryPoint* entryPoint, findEntryPoint(*module, stage, desc.entryPoint));
@@ -242,7 +242,7 @@ Result<ShaderStage> ShaderStage::resolve(const Device& device, wgsl::Stage stage
 
   std::vector<wgsl::OverrideValue> values;
   for (const WGPUConstantEntry& constant : std::span(desc.constants, desc.constantCount)) {
-    TRY(validateChain(constant.nextInChain));
+    TRY(validateChain(constant));
     const wgsl::OverrideValue& value =
         values.emplace_back(wgsl::OverrideValue{fromApi(constant.key), constant.value});
     appendToKey(result.key, value.value);

@@ -17,12 +17,14 @@ struct StageDescriptor {
   template <typename State>
   explicit StageDescriptor(const State& state)
       : nextInChain(state.nextInChain),
+        extensions(kExtensionsOf<State>),
         module(state.module),
         entryPoint(state.entryPoint),
         constantCount(state.constantCount),
         constants(state.constants) {}
 
   const WGPUChainedStruct* nextInChain;
+  std::span<const WGPUSType> extensions;  // The structs that the chain may have.
   WGPUShaderModule module;
   WGPUStringView entryPoint;
   size_t constantCount;

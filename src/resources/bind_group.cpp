@@ -88,7 +88,7 @@ Result<> validateView(const Binding& binding, const TextureView& view) {
 }  // namespace
 
 Result<Ref<BindGroup>> BindGroup::create(Device& device, const WGPUBindGroupDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc));
   BindGroupLayout* layout = fromApi(desc.layout);
   TRY(validateUse(device, layout, "layout"));
   const std::span<const Binding> bindings = layout->bindings();
@@ -171,8 +171,9 @@ std::string BindGroup::name() const {
 
 Result<bool> BindGroup::bind(const Binding& binding, const WGPUBindGroupEntry& entry,
                              const SnatchGuard& guard, Descriptor& descriptor) {
-  TRY(validateChain(entry.nextInChain, {WGPUSType_ExternalTextureBindingEntry}));
-  REQUIRE(!entry.nextInChain, "there are no external texture objects; bind a texture view instead");
+  TRY(validateChain(entry));
+  REQUIRE(!findInChain<WGPUExternalTextureBindingEntry>(entry),
+          "there are no external texture objects; bind a texture view instead");
   REQUIRE(
       (entry.buffer != nullptr) + (entry.sampler != nullptr) + (entry.textureView != nullptr) <= 1,
       "only one of buffer, sampler and textureView may be set");

@@ -127,7 +127,7 @@ Result<vk::DescriptorSet> SetLayout::createSet(const Descriptor* descriptors) {
 
 Result<Ref<BindGroupLayout>> BindGroupLayout::create(Device& device,
                                                      const WGPUBindGroupLayoutDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc));
   REQUIRE_ARRAY(desc.entries, desc.entryCount);
   REQUIRE(desc.entryCount <= device.limits().maxBindingsPerBindGroup, "{} entries exceed {}",
           desc.entryCount, NamedLimit(device, &WGPULimits::maxBindingsPerBindGroup));

@@ -13,7 +13,7 @@ Enum orWhenUndefined(Enum value, Enum fallback) {
 }
 
 Result<> fill(Binding& binding, const WGPUBufferBindingLayout& buffer) {
-  TRY(validateChain(buffer.nextInChain));
+  TRY(validateChain(buffer));
   REQUIRE_KNOWN(buffer.type);
   binding.kind = BindingKind::Buffer;
   binding.bufferType = orWhenUndefined(buffer.type, WGPUBufferBindingType_Uniform);
@@ -23,7 +23,7 @@ Result<> fill(Binding& binding, const WGPUBufferBindingLayout& buffer) {
 }
 
 Result<> fill(Binding& binding, const WGPUSamplerBindingLayout& sampler) {
-  TRY(validateChain(sampler.nextInChain));
+  TRY(validateChain(sampler));
   REQUIRE_KNOWN(sampler.type);
   binding.kind = BindingKind::Sampler;
   binding.samplerType = orWhenUndefined(sampler.type, WGPUSamplerBindingType_Filtering);
@@ -31,7 +31,7 @@ Result<> fill(Binding& binding, const WGPUSamplerBindingLayout& sampler) {
 }
 
 Result<> fill(Binding& binding, const WGPUTextureBindingLayout& texture) {
-  TRY(validateChain(texture.nextInChain));
+  TRY(validateChain(texture));
   REQUIRE_KNOWN(texture.sampleType);
   REQUIRE_KNOWN(texture.viewDimension);
   binding.kind = BindingKind::Texture;
@@ -42,7 +42,7 @@ Result<> fill(Binding& binding, const WGPUTextureBindingLayout& texture) {
 }
 
 Result<> fill(Binding& binding, const WGPUStorageTextureBindingLayout& storageTexture) {
-  TRY(validateChain(storageTexture.nextInChain));
+  TRY(validateChain(storageTexture));
   REQUIRE_KNOWN(storageTexture.access);
   REQUIRE_KNOWN(storageTexture.viewDimension);
   binding.kind = BindingKind::StorageTexture;
@@ -83,15 +83,15 @@ VkDescriptorType Binding::descriptorType() const {
 }
 
 Result<Binding> toBinding(const WGPUBindGroupLayoutEntry& entry) {
-  TRY(validateChain(entry.nextInChain, {WGPUSType_ExternalTextureBindingLayout}));
+  TRY(validateChain(entry));
   REQUIRE(entry.bindingArraySize <= 1, "bindingArraySize is {}, but WGSL has no binding arrays",
           entry.bindingArraySize);
   const bool isBuffer = entry.buffer.type != WGPUBufferBindingType_BindingNotUsed;
   const bool isSampler = entry.sampler.type != WGPUSamplerBindingType_BindingNotUsed;
   const bool isTexture = entry.texture.sampleType != WGPUTextureSampleType_BindingNotUsed;
   const bool isStorage = entry.storageTexture.access != WGPUStorageTextureAccess_BindingNotUsed;
-  const int provided =
-      isBuffer + isSampler + isTexture + isStorage + (entry.nextInChain != nullptr);
+  const bool isExternal = findInChain<WGPUExternalTextureBindingLayout>(entry) != nullptr;
+  const int provided = isBuffer + isSampler + isTexture + isStorage + isExternal;
   REQUIRE(provided == 1,
           "exactly one of buffer, sampler, texture, storageTexture and an external texture must be "
           "set, but {} are",

@@ -16,7 +16,7 @@ Result<> validate(const Device& device, const WGPUBufferDescriptor& desc) {
   const auto allowsOnly = [&](WGPUBufferUsage map, WGPUBufferUsage copy) {
     return !(desc.usage & map) || !(desc.usage & ~(map | copy));
   };
-  TRY(validateChain(desc.nextInChain));
+  TRY(validateChain(desc));
   REQUIRE(!desc.mappedAtCreation || desc.size % 4 == 0,
           "size {} must be a multiple of 4 when mappedAtCreation is set", desc.size);
   REQUIRE(desc.usage != 0, "usage is empty");

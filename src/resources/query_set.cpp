@@ -18,7 +18,7 @@ Result<VkQueryPipelineStatisticFlags> statisticsOf(const Device& device,
       VK_QUERY_PIPELINE_STATISTIC_FRAGMENT_SHADER_INVOCATIONS_BIT,
       VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT};
   static_assert(kAllSkuaStatistic >> std::size(kStatistics) == 0);
-  const auto* given = reinterpret_cast<const WGPUSkuaQuerySetStatistics*>(desc.nextInChain);
+  const auto* given = findInChain<WGPUSkuaQuerySetStatistics>(desc);
   REQUIRE((desc.type == WGPUQueryType_SkuaPipelineStatistics) == (given != nullptr),
           "the type SkuaPipelineStatistics and a chained WGPUSkuaQuerySetStatistics go together");
   VkQueryPipelineStatisticFlags flags = 0;
@@ -41,7 +41,7 @@ VkQueryType poolTypeOf(WGPUQueryType type) {
 }  // namespace
 
 Result<Ref<QuerySet>> QuerySet::create(Device& device, const WGPUQuerySetDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain, {WGPUSType_SkuaQuerySetStatistics}));
+  TRY(validateChain(desc));
   REQUIRE_KNOWN(desc.type);
   REQUIRE_FEATURE(device, desc.type == WGPUQueryType_Timestamp, TimestampQuery,
                   "timestamp queries need");

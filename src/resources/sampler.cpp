@@ -16,7 +16,7 @@ int linearFilterCount(const WGPUSamplerDescriptor& desc) {
 }
 
 Result<> validate(const WGPUSamplerDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain, {WGPUSType_SkuaSamplerBorder}));
+  TRY(validateChain(desc));
   REQUIRE_KNOWN(desc.addressModeU);
   REQUIRE_KNOWN(desc.addressModeV);
   REQUIRE_KNOWN(desc.addressModeW);
@@ -40,8 +40,7 @@ Result<> validate(const WGPUSamplerDescriptor& desc) {
 }
 
 Result<VkBorderColor> borderColorOf(const WGPUSamplerDescriptor& desc) {
-  const auto* border =
-      findInChain<const WGPUSkuaSamplerBorder>(desc.nextInChain, WGPUSType_SkuaSamplerBorder);
+  const auto* border = findInChain<WGPUSkuaSamplerBorder>(desc);
   switch (border ? border->color : WGPUSkuaBorderColor_TransparentBlack) {
     case WGPUSkuaBorderColor_TransparentBlack: return VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK;
     case WGPUSkuaBorderColor_OpaqueBlack: return VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK;

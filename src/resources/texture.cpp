@@ -87,7 +87,7 @@ void RawTexture::free(Device& device) noexcept {
 }
 
 Result<> Texture::validate(const Device& device, const WGPUTextureDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain, {WGPUSType_TextureBindingViewDimension}));
+  TRY(validateChain(desc));
   REQUIRE_KNOWN(desc.dimension);
   TRY_ASSIGN(const vk::Format* format, device.findFormat(desc.format));
   REQUIRE(desc.usage != 0, "usage is empty");

@@ -39,7 +39,7 @@ uint32_t fixedLayerCount(WGPUTextureViewDimension dimension) {
 
 Result<Ref<TextureView>> TextureView::create(Texture& texture,
                                              const WGPUTextureViewDescriptor& desc) {
-  TRY(validateChain(desc.nextInChain, {WGPUSType_TextureComponentSwizzleDescriptor}));
+  TRY(validateChain(desc));
   REQUIRE_KNOWN(desc.dimension);
   REQUIRE_KNOWN(desc.aspect);
   TRY(validateUse(texture.device(), &texture, "the texture"));
@@ -82,8 +82,7 @@ Result<> TextureView::resolveFormat(const WGPUTextureViewDescriptor& desc) {
 }
 
 Result<> TextureView::resolveSwizzle(const WGPUTextureViewDescriptor& desc) {
-  const auto* chained = findInChain<const WGPUTextureComponentSwizzleDescriptor>(
-      desc.nextInChain, WGPUSType_TextureComponentSwizzleDescriptor);
+  const auto* chained = findInChain<WGPUTextureComponentSwizzleDescriptor>(desc);
   if (!chained) {
     return {};
   }

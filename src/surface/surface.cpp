@@ -37,10 +37,9 @@ bool contains(const std::vector<T>& values, T value) {
   return std::find(values.begin(), values.end(), value) != values.end();
 }
 
-Result<> validateColorManagement(const WGPUChainedStruct* chain) {
-  TRY(validateChain(chain, {WGPUSType_SurfaceColorManagement}));
-  const auto* color =
-      findInChain<const WGPUSurfaceColorManagement>(chain, WGPUSType_SurfaceColorManagement);
+Result<> validateColorManagement(const WGPUSurfaceConfiguration& config) {
+  TRY(validateChain(config));
+  const auto* color = findInChain<WGPUSurfaceColorManagement>(config);
   REQUIRE(!color || (color->colorSpace == WGPUPredefinedColorSpace_SRGB &&
                      color->toneMappingMode == WGPUToneMappingMode_Standard),
           "the color space is {} with {} tone mapping, and Skua presents only SRGB with Standard",
@@ -100,7 +99,7 @@ bool Surface::isClosed(const Adapter& adapter) const {
 
 Result<SwapchainSettings> Surface::validate(const Device& device,
                                             const WGPUSurfaceConfiguration& config) const {
-  TRY(validateColorManagement(config.nextInChain));
+  TRY(validateColorManagement(config));
   REQUIRE(!device.isLost(), "the device is lost");
   TRY_ASSIGN(const WindowCapabilities offered, capabilities(device.adapter()));
   SwapchainSettings settings = {

@@ -62,7 +62,7 @@ Result<std::unique_ptr<Window>> Window::create(Ref<vk::Instance> instance,
   REQUIRE(desc.nextInChain && !desc.nextInChain->next,
           "the descriptor's chain must hold one struct, a WGPUSurfaceSource");
   auto window = std::make_unique<Window>(std::move(instance));
-  TRY(window->open(*desc.nextInChain));
+  TRY(window->open(desc));
   for (const vk::PhysicalDevice& physical : window->instance_->physicalDevices) {
     if (window->askForSupport(physical)) window->supporters_.push_back(physical.handle);
   }
@@ -73,10 +73,9 @@ Window::~Window() {
   if (handle_) instance_->fn.DestroySurfaceKHR(instance_->handle, handle_, nullptr);
 }
 
-Result<> Window::open(const WGPUChainedStruct& source) {
+Result<> Window::open(const WGPUSurfaceDescriptor& desc) {
   const vk::Instance::Extensions& extensions = instance_->extensions;
-  if (const auto* xlib = findInChain<const WGPUSurfaceSourceXlibWindow>(
-          &source, WGPUSType_SurfaceSourceXlibWindow)) {
+  if (const auto* xlib = findInChain<WGPUSurfaceSourceXlibWindow>(desc)) {
     REQUIRE(xlib->display && xlib->window, "the Xlib display or window is null");
     return open(extensions.xlibSurface, "vkCreateXlibSurfaceKHR",
                 platform::VkXlibSurfaceCreateInfoKHR{
@@ -84,8 +83,7 @@ Result<> Window::open(const WGPUChainedStruct& source) {
                     .dpy = static_cast<platform::Display*>(xlib->display),
                     .window = xlib->window});
   }
-  if (const auto* xcb = findInChain<const WGPUSurfaceSourceXCBWindow>(
-          &source, WGPUSType_SurfaceSourceXCBWindow)) {
+  if (const auto* xcb = findInChain<WGPUSurfaceSourceXCBWindow>(desc)) {
     REQUIRE(xcb->connection && xcb->window, "the XCB connection or window is null");
     return open(extensions.xcbSurface, "vkCreateXcbSurfaceKHR",
                 platform::VkXcbSurfaceCreateInfoKHR{
@@ -93,10 +91,9 @@ Result<> Window::open(const WGPUChainedStruct& source) {
                     .connection = static_cast<platform::xcb_connection_t*>(xcb->connection),
                     .window = xcb->window});
   }
-  const auto* wayland = findInChain<const WGPUSurfaceSourceWaylandSurface>(
-      &source, WGPUSType_SurfaceSourceWaylandSurface);
+  const auto* wayland = findInChain<WGPUSurfaceSourceWaylandSurface>(desc);
   REQUIRE(wayland, "the source is a {}, and Skua presents only to Xlib, XCB and Wayland",
-          source.sType);
+          desc.nextInChain->sType);
   REQUIRE(wayland->display && wayland->surface, "the Wayland display or surface is null");
   return open(extensions.waylandSurface, "vkCreateWaylandSurfaceKHR",
               platform::VkWaylandSurfaceCreateInfoKHR{

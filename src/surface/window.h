@@ -43,7 +43,7 @@ class Window {
   bool isClosed(const vk::Instance& instance, const vk::PhysicalDevice& physical) const;
 
  private:
-  Result<> open(const WGPUChainedStruct& source);
+  Result<> open(const WGPUSurfaceDescriptor& desc);
   template <typename Info>
   Result<> open(bool hasExtension, const char* function, const Info& info);
   Result<> askForSupport(const vk::PhysicalDevice& physical) const;

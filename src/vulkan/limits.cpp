@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/chain.h"
+
 namespace skua::vk {
 
 namespace {
@@ -122,11 +124,8 @@ Result<WGPULimits> resolveLimits(const WGPULimits* required, const WGPULimits& s
   for (const Limit& limit : kLimits) {
     TRY(apply(limit, limit.get(*required), limit.get(supported), mayWorsen, limits));
   }
-  for (const WGPUChainedStruct* link = required->nextInChain; link; link = link->next) {
-    if (link->sType != WGPUSType_CompatibilityModeLimits) continue;
-    const auto* perStage = reinterpret_cast<const WGPUCompatibilityModeLimits*>(link);
+  if (const auto* perStage = findInChain<WGPUCompatibilityModeLimits>(*required)) {
     TRY(applyPerStage(*perStage, supported, limits));
-    break;
   }
   return limits;
 }
