@@ -1,6 +1,6 @@
 """The released commits, and the files of each that the check of the release promise needs.
 
-A checkout may have no history, so each release has a git pack in this folder: its commit, its
+A checkout may have no history, so each release has a git pack in packs/: its commit, its
 trees, and the files below FOLDERS. Git finds an object only by the hash of its contents, so what
 comes out of a pack under the commit's hash is what that commit had.
 """
@@ -34,7 +34,7 @@ def commits():
 
 
 def pack_of(commit):
-    return HERE / f"{commit[:7]}.pack"
+    return HERE / "packs" / f"{commit[:7]}.pack"
 
 
 def write_pack(repository, commit, pack):
