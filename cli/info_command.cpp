@@ -31,6 +31,10 @@ std::string asText(const vk::PhysicalDevice& adapter, bool isDefault) {
   text += format("  subgroup size: {} to {}\n", adapter.subgroupMinSize, adapter.subgroupMaxSize);
   text += "  features:\n";
   for (const WGPUFeatureName feature : adapter.features.list()) text += format("    {}\n", feature);
+  text += "  workarounds:\n";
+  for (const vk::Workaround& workaround : adapter.workarounds.inForce()) {
+    text += format("    {:<30}{}\n", workaround.name, workaround.symptom);
+  }
   text += format("  {:<46}{:>14}{:>14}\n", "limits:", "best", "default");
   for (const vk::Limit& limit : vk::limitTable()) {
     text += format("    {:<44}{:>14}{:>14}\n", limit.name, limit.get(adapter.limits),
@@ -43,6 +47,10 @@ std::string asJson(const vk::PhysicalDevice& adapter, bool isDefault) {
   std::vector<std::string> features;
   for (const WGPUFeatureName feature : adapter.features.list()) {
     features.push_back(json::string(toText(feature)));
+  }
+  std::vector<std::string> workarounds;
+  for (const vk::Workaround& workaround : adapter.workarounds.inForce()) {
+    workarounds.push_back(json::string(workaround.name));
   }
   std::vector<json::Member> limits;
   for (const vk::Limit& limit : vk::limitTable()) {
@@ -58,6 +66,7 @@ std::string asJson(const vk::PhysicalDevice& adapter, bool isDefault) {
                        {"subgroupMinSize", std::to_string(adapter.subgroupMinSize)},
                        {"subgroupMaxSize", std::to_string(adapter.subgroupMaxSize)},
                        {"features", json::array(features)},
+                       {"workarounds", json::array(workarounds)},
                        {"limits", json::object(limits)}});
 }
 

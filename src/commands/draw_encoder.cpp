@@ -62,9 +62,10 @@ Result<> DrawEncoder::setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uin
   size = orRest(size, offset, buffer->size());
   TRY(validateRange(*buffer, offset, size));
 
-  // Lavapipe 22.3 ignores a binding's offset in indirect draws. So where 32 bits can reach every
-  // index, the offset is added to each draw's firstIndex instead, which also saves binds.
-  const uint64_t bound = buffer->size() > UINT32_MAX ? offset : 0;
+  // The offset can be added to each draw's firstIndex only where 32 bits reach every index.
+  const bool addsOffset =
+      device().vulkan().workarounds.addIndexOffsetToDraws && buffer->size() <= UINT32_MAX;
+  const uint64_t bound = addsOffset ? 0 : offset;
   if (indexBuffer_.buffer != buffer || indexBuffer_.offset != bound || indexFormat_ != format) {
     commands().append(command::BindIndexBuffer{
         .type = vk::toVulkan(format), .buffer = tracker().useAsInput(*buffer), .offset = bound});

@@ -125,12 +125,11 @@ std::span<const QueryStep> Translator::renderQueries() const {
       .subspan(pass_->firstRenderQuery, pass_->renderQueryCount);
 }
 
-// Lavapipe 22.3 crashes if a query begins after constants were pushed but before any render
-// pipeline is bound. Nothing can be drawn until then, so such a query begins late, or never and is
-// zero.
+// Nothing can be drawn until a render pipeline is bound. So a query that a workaround defers until
+// then loses nothing, and one that ends before then is zero.
 void Translator::translate(const command::OcclusionQuery& query) {
   VkQueryPool pool = querySet(pass_->occlusionSet).pool;
-  if (!hasRenderPipeline_) {
+  if (!hasRenderPipeline_ && device_.vulkan().workarounds.deferOcclusionQueries) {
     deferredQuery_ = query.begins ? query.index : kNoIndex;
     if (!query.begins) {
       skippedQueries_.push_back(query.index);

@@ -33,11 +33,10 @@ SmallVector<VkBufferImageCopy, 1> splitIfWide(const VkBufferImageCopy& copy,
   return rows;
 }
 
-// NVIDIA's driver leaves wrong texels in some copies of many layers, but not of one at a time.
 SmallVector<VkImageCopy, 1> splitLayersIfNeeded(VkImageCopy copy,
                                                 const vk::PhysicalDevice& physical) {
   const uint32_t layers = std::min(copy.srcSubresource.layerCount, copy.dstSubresource.layerCount);
-  if (physical.driver != VK_DRIVER_ID_NVIDIA_PROPRIETARY || layers == 1) {
+  if (!physical.workarounds.copyLayersSingly || layers == 1) {
     return {copy};
   }
   SmallVector<VkImageCopy, 1> regions;

@@ -83,6 +83,7 @@ Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterO
   REQUIRE(best, "SKUA_ADAPTER is \"{}\", which matches no {}adapter; there are: {}", wanted,
           options.forceFallbackAdapter ? "software " : "", names);
   log(LogLevel::Info, "using the adapter {} ({})", best->name, best->description());
+  log(LogLevel::Info, "workarounds in force: {}", best->workarounds.names());
   if (!options.forceFallbackAdapter && wanted.empty()) {
     warnOfFallback(*best, refusals);
   }

@@ -34,7 +34,8 @@ class DriverStages {
     options.fragCoordZIsPerSample = workarounds.fragCoordZIsPerSample;
     options.deriveSubgroupIds = workarounds.deriveSubgroupIds;
     options.leaveLoopsAtTheirStart = workarounds.leaveLoopsAtTheirStart;
-    options.maxNesting = workarounds.maxNesting.value_or(wgsl::spirv::kAnyNesting);
+    options.deriveLevelSizes = workarounds.deriveLevelSizes;
+    if (workarounds.flattenDeepControlFlow) options.maxNesting = vk::Workarounds::kMaxNesting;
     const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
     if (!binary.error.empty()) return Error(ErrorKind::Internal, binary.error);
     if (!binary.warning.empty()) warnOnce("{}", binary.warning);

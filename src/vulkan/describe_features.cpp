@@ -4,7 +4,6 @@
 #include "vulkan/enums.h"
 #include "vulkan/formats.h"
 #include "vulkan/limits.h"
-#include "vulkan/workarounds.h"
 
 namespace skua::vk {
 
@@ -144,10 +143,8 @@ FeatureSet findFeatures(const InstanceFunctions& fn, const PhysicalDevice& devic
             device.properties.limits.maxDrawIndirectCount >= kMaxMultiDrawCount);
   offer(WGPUFeatureName_SkuaPolygonModes, core.fillModeNonSolid);
   offerFormats(WGPUFeatureName_SkuaNorm16TextureFormats);
-  // Lavapipe 22.3 crashes if a query begins between pushing constants and binding a render
-  // pipeline, which a compute pass cannot avoid.
   offer(WGPUFeatureName_SkuaPipelineStatistics,
-        core.pipelineStatisticsQuery && !isOldLavapipe(device));
+        core.pipelineStatisticsQuery && !device.workarounds.withholdPipelineStatistics);
   return features;
 }
 

@@ -12,20 +12,21 @@ namespace {
 // Drivers allow up to a million bindings of each kind per stage. Layouts cost memory and time in
 // proportion to the highest binding number, whose limit must cover all of them twice over.
 constexpr uint32_t kMaxBindingsOfAKind = 128;
-// A shader may use every sampler with every texture. At 128 of each, NVIDIA's compiler and
-// lavapipe's both stall on one that does.
+// With Workarounds::limitSamplers. A shader may use every sampler with every texture.
 constexpr uint32_t kMaxSamplers = 32;
 
-void findBindingLimits(const VkPhysicalDeviceLimits& vk, WGPULimits& limits) {
+void findBindingLimits(const PhysicalDevice& device, WGPULimits& limits) {
+  const VkPhysicalDeviceLimits& vk = device.properties.limits;
   // A pipeline layout may use each of the three stages to the full. The defaults are left to the
   // driver even where that sum is too much for it, since no WebGPU device can offer less.
   const auto perStage = [](uint32_t stage, uint32_t layout, uint32_t byDefault) {
     return std::min({stage, std::max(layout / 3, byDefault), kMaxBindingsOfAKind});
   };
   const WGPULimits defaults = defaultLimits();
+  const uint32_t samplers = device.workarounds.limitSamplers ? kMaxSamplers : kMaxBindingsOfAKind;
   limits.maxSamplersPerShaderStage =
-      perStage(std::min(vk.maxPerStageDescriptorSamplers, kMaxSamplers),
-               vk.maxDescriptorSetSamplers, defaults.maxSamplersPerShaderStage);
+      perStage(std::min(vk.maxPerStageDescriptorSamplers, samplers), vk.maxDescriptorSetSamplers,
+               defaults.maxSamplersPerShaderStage);
   const struct {
     uint32_t WGPULimits::*limit;
     uint32_t stage;
@@ -87,8 +88,7 @@ void findBufferLimits(const PhysicalDevice& device, const DriverProperties& prop
       std::min<uint64_t>(vk.maxUniformBufferRange, limits.maxBufferSize) & ~uint64_t{15};
   limits.maxStorageBufferBindingSize =
       std::min<uint64_t>(vk.maxStorageBufferRange, limits.maxBufferSize) & ~uint64_t{3};
-  // NVIDIA's driver offers 4 GiB, but from 2 GiB on it gives an array the length 0.
-  if (device.driver == VK_DRIVER_ID_NVIDIA_PROPRIETARY) {
+  if (device.workarounds.limitStorageBindings) {
     limits.maxStorageBufferBindingSize =
         std::min<uint64_t>(limits.maxStorageBufferBindingSize, INT32_MAX - 3);
   }
@@ -138,7 +138,7 @@ void findComputeLimits(const VkPhysicalDeviceLimits& vk, WGPULimits& limits) {
 }  // namespace
 
 Result<> findLimits(const DriverProperties& properties, PhysicalDevice& device) {
-  findBindingLimits(device.properties.limits, device.limits);
+  findBindingLimits(device, device.limits);
   findBufferLimits(device, properties, device.limits);
   findRenderLimits(device.properties.limits, device.limits);
   findComputeLimits(device.properties.limits, device.limits);

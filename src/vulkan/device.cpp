@@ -86,7 +86,7 @@ Result<std::unique_ptr<Device>> Device::create(Ref<Instance> instance,
 }
 
 Device::Device(Ref<Instance> instance, const PhysicalDevice& physical)
-    : instance(std::move(instance)), physical(physical), workarounds(Workarounds::of(physical)) {}
+    : instance(std::move(instance)), physical(physical), workarounds(physical.workarounds) {}
 
 Device::~Device() {
   if (handle) fn.DestroyDevice(handle, nullptr);

@@ -39,7 +39,7 @@ class Device {
 
   const Ref<Instance> instance;
   const PhysicalDevice& physical;
-  Workarounds workarounds;
+  const Workarounds workarounds;  // Those of `physical`.
   VkDevice handle = VK_NULL_HANDLE;
   VkQueue queue = VK_NULL_HANDLE;
   DeviceFunctions fn;

@@ -11,6 +11,7 @@
 #include "vulkan/driver_features.h"
 #include "vulkan/features.h"
 #include "vulkan/functions.h"
+#include "vulkan/workarounds.h"
 
 namespace skua::vk {
 
@@ -45,11 +46,11 @@ struct PhysicalDevice {
   FeatureSet features;
   WGPULimits limits = {};
   Capabilities capabilities;
+  Workarounds workarounds;
   DriverFeatures driverFeatures;  // What a Device enables.
 
   VkPhysicalDeviceProperties properties = {};  // `limits.timestampPeriod`, the ids, and so on.
   VkPhysicalDeviceMemoryProperties memory = {};
-  VkDriverId driver = {};
   uint64_t maxAllocationSize = 0;
   uint32_t maxComputeWorkgroupSubgroups = 0;
   uint32_t timestampValidBits = 0;

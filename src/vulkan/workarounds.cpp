@@ -1,30 +1,172 @@
 #include "vulkan/workarounds.h"
 
+#include <algorithm>
+
+#include "base/environment.h"
+#include "base/log.h"
+
 namespace skua::vk {
 namespace {
 
-// Its stacks have 80 entries, but an `else` at the last of them already goes wrong.
-constexpr uint32_t kLavapipeNesting = 79;
+bool isLavapipe(DriverVersion driver) { return driver.id == VK_DRIVER_ID_MESA_LLVMPIPE; }
+
+constexpr Drivers kAllDrivers = {"All", [](DriverVersion) { return true; }};
+constexpr Drivers kNvidia = {
+    "NVIDIA", [](DriverVersion driver) { return driver.id == VK_DRIVER_ID_NVIDIA_PROPRIETARY; }};
+constexpr Drivers kLavapipe = {"Lavapipe", isLavapipe};
+// For faults that are known in 22.3 and gone in 26.2. The versions between are taken to have them.
+constexpr Drivers kLavapipeBefore26 = {"Lavapipe before 26.2", [](DriverVersion driver) {
+                                         return isLavapipe(driver) &&
+                                                driver.version < VK_MAKE_API_VERSION(0, 26, 2, 0);
+                                       }};
+// Debian 12's lavapipe 22.3 and its like give their version as 0.0.1.
+constexpr Drivers kUnnumberedLavapipe = {
+    "Lavapipe that gives no version, as 22.3", [](DriverVersion driver) {
+      return isLavapipe(driver) && VK_API_VERSION_MAJOR(driver.version) == 0;
+    }};
+
+// A test compares the table in docs/workarounds.md with this one.
+constexpr Workaround kWorkarounds[] = {
+    {.name = "limit_storage_bindings",
+     .flag = &Workarounds::limitStorageBindings,
+     .drivers = kNvidia,
+     .symptom = "An array in a binding of 2 GiB or more has the length 0",
+     .source = "Found on NVIDIA 580 with a binding of 3 GiB (commit bd8385b)"},
+    {.name = "limit_samplers",
+     .flag = &Workarounds::limitSamplers,
+     .drivers = kAllDrivers,
+     .symptom = "The compiler stalls on a shader that uses 128 samplers with 128 textures",
+     .source = "Found on NVIDIA's driver and on lavapipe (commit 5d06ee2)"},
+    {.name = "withhold_pipeline_statistics",
+     .flag = &Workarounds::withholdPipelineStatistics,
+     .drivers = kUnnumberedLavapipe,
+     .symptom = "A statistics query can crash in a compute pass",
+     .source = "Lavapipe 22.3 fails "
+               "ExtraQueries.StatisticsMayBeginAfterConstantsWerePushedAndBeforeAnyRenderPipeline"},
+
+    {.name = "copy_layers_singly",
+     .flag = &Workarounds::copyLayersSingly,
+     .drivers = kNvidia,
+     .symptom = "Some copies of many layers leave wrong texels",
+     .source = "Found on NVIDIA 580 by the conformance suite (commit 9e30ba4)"},
+    {.name = "resolve_layers_by_copy",
+     .flag = &Workarounds::resolveLayersByCopy,
+     .drivers = kLavapipeBefore26,
+     .symptom = "A resolve into any layer overwrites layer 0",
+     .source = "Lavapipe 22.3 fails Resolves.OfOnePassMayGoToSeveralLayers"},
+    {.name = "store_discarded_attachments",
+     .flag = &Workarounds::storeDiscardedAttachments,
+     .drivers = kNvidia,
+     .symptom = "A pass that discards its attachments and draws nothing can hang the GPU",
+     .source = "Found on NVIDIA 580 (commit 6836f5f)"},
+    // It is in force everywhere because it also saves a bind for each mesh that shares a buffer.
+    {.name = "add_index_offset_to_draws",
+     .flag = &Workarounds::addIndexOffsetToDraws,
+     .drivers = kAllDrivers,
+     .symptom = "An indirect draw ignores the offset of its index buffer",
+     .source = "Lavapipe 22.3 fails Render.IndirectDrawsHonourEveryArgument"},
+    {.name = "defer_occlusion_queries",
+     .flag = &Workarounds::deferOcclusionQueries,
+     .drivers = kAllDrivers,
+     .symptom = "A query crashes if it begins after constants are pushed and before any render "
+                "pipeline is bound",
+     .source = "Lavapipe 22.3 fails Render.OcclusionQueriesMayBeginAndEndBeforeAnyPipelineIsSet"},
+
+    {.name = "flatten_deep_control_flow",
+     .flag = &Workarounds::flattenDeepControlFlow,
+     .drivers = kLavapipe,
+     .symptom = "Branches or loops that nest more than 79 deep give wrong values",
+     .source = "Lavapipe 22.3 and 26.2 fail DeepFlow.AChainOfElseIf"},
+    {.name = "centre_position_z",
+     .flag = &Workarounds::fragCoordZIsPerSample,
+     .drivers = kLavapipe,
+     .symptom = "When shading per sample, position.z is at the sample and not the pixel's centre",
+     .source = "Lavapipe 22.3 and 26.2 fail Stages.PositionIsThePixelCentreEvenPerSample"},
+    {.name = "derive_subgroup_ids",
+     .flag = &Workarounds::deriveSubgroupIds,
+     .drivers = kLavapipeBefore26,
+     .symptom = "subgroup_id and num_subgroups are wrong",
+     .source = "Lavapipe 22.3 fails Workgroups.SubgroupsAreNumberedInAWorkgroupOfAnyShape"},
+    {.name = "derive_level_sizes",
+     .flag = &Workarounds::deriveLevelSizes,
+     .drivers = kAllDrivers,
+     .symptom = "Neighbouring invocations get the size of the same mip level",
+     .source = "Lavapipe 22.3 fails Textures.NeighboursMayAskAboutDifferentLevels"},
+    {.name = "leave_loops_at_their_start",
+     .flag = &Workarounds::leaveLoopsAtTheirStart,
+     .drivers = kLavapipeBefore26,
+     .symptom = "A loop that ends by a break if can lose what it stored in an array",
+     .source = "Lavapipe 22.3 fails DeepFlow.BreakIfKeepsWhatItsBlockStored"},
+
+    {.name = "skip_calls_at_exit",
+     .flag = &Workarounds::isFragileAtExit,
+     .drivers = kNvidia,
+     .symptom = "A call from a destructor that runs after the driver's exit handler crashes",
+     .source = "Found on NVIDIA 580 (commit 6836f5f)"},
+};
+
+static_assert(std::size(kWorkarounds) * sizeof(bool) == sizeof(Workarounds),
+              "each flag of Workarounds needs a row");
+
+std::string namesOf(std::span<const Workaround> workarounds) {
+  std::string names;
+  for (const Workaround& workaround : workarounds) {
+    names += names.empty() ? "" : ", ";
+    names += workaround.name;
+  }
+  return names.empty() ? "none" : names;
+}
+
+std::string_view withoutSpaces(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
+}
+
+void forceOne(Workarounds& workarounds, std::string_view item) {
+  const bool isOn = !item.starts_with('-');
+  const std::string_view name = withoutSpaces(item.substr(isOn ? 0 : 1));
+  for (const Workaround& workaround : kWorkarounds) {
+    if (equalIgnoringCase(name, workaround.name)) {
+      workarounds.*workaround.flag = isOn;
+      return;
+    }
+  }
+  warnOnce("SKUA_WORKAROUNDS has the unknown name \"{}\", which is ignored; the names are {}", name,
+           namesOf(kWorkarounds));
+}
 
 }  // namespace
 
-bool isOldLavapipe(const PhysicalDevice& physical) {
-  return physical.driver == VK_DRIVER_ID_MESA_LLVMPIPE &&
-         VK_API_VERSION_MAJOR(physical.properties.driverVersion) == 0;
+Workarounds Workarounds::of(DriverVersion driver) {
+  Workarounds workarounds;
+  for (const Workaround& workaround : kWorkarounds) {
+    workarounds.*workaround.flag = workaround.drivers.include(driver);
+  }
+  workarounds.force(environmentVariable("SKUA_WORKAROUNDS"));
+  return workarounds;
 }
 
-Workarounds Workarounds::of(const PhysicalDevice& physical) {
-  if (physical.driver == VK_DRIVER_ID_NVIDIA_PROPRIETARY) {
-    return {.storeDiscardedAttachments = true, .isFragileAtExit = true};
+void Workarounds::force(std::string_view list) {
+  while (!list.empty()) {
+    const size_t end = std::min(list.find(','), list.size());
+    if (const std::string_view item = withoutSpaces(list.substr(0, end)); !item.empty()) {
+      forceOne(*this, item);
+    }
+    list.remove_prefix(std::min(end + 1, list.size()));
   }
-  if (physical.driver != VK_DRIVER_ID_MESA_LLVMPIPE) return {};
-  // Some faults are known in 22.3 and gone in 26.2. The versions between are taken to have them.
-  const bool isBefore26 = physical.properties.driverVersion < VK_MAKE_API_VERSION(0, 26, 2, 0);
-  return {.resolveLayersByCopy = isBefore26,
-          .fragCoordZIsPerSample = true,
-          .deriveSubgroupIds = isBefore26,
-          .leaveLoopsAtTheirStart = isBefore26,
-          .maxNesting = kLavapipeNesting};
 }
+
+std::vector<Workaround> Workarounds::inForce() const {
+  std::vector<Workaround> found;
+  for (const Workaround& workaround : kWorkarounds) {
+    if (this->*workaround.flag) found.push_back(workaround);
+  }
+  return found;
+}
+
+std::string Workarounds::names() const { return namesOf(inForce()); }
+
+std::span<const Workaround> workaroundTable() { return kWorkarounds; }
 
 }  // namespace skua::vk

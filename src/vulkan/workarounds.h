@@ -1,46 +1,101 @@
-// The faults of particular drivers that Skua avoids, in the commands that it records and in the
-// shaders that it emits. Each workaround is right on any driver, so a test can force it on.
+// The faults of particular drivers that Skua avoids. Each workaround is a flag here, which the code
+// that avoids the fault tests, and a row in the table of workarounds.cpp. No other code asks which
+// driver it runs on.
+//
+// A flag that changes emitted code needs no place in the key of the pipeline cache on disk, because
+// that key has the hash of the SPIR-V.
 
 #pragma once
 
-#include <optional>
+#include <vulkan/vulkan_core.h>
 
-#include "vulkan/physical_device.h"
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace skua::vk {
 
-// Debian 12's lavapipe 22.3 and its like, which give their version as 0.0.1.
-bool isOldLavapipe(const PhysicalDevice& physical);
+// A driver as Vulkan identifies it. Each vendor encodes the version in its own way.
+struct DriverVersion {
+  VkDriverId id;
+  uint32_t version;
+};
 
+struct Workaround;
+
+// Which workarounds are in force. Each comment gives the remedy, and the table has the fault.
 struct Workarounds {
-  static Workarounds of(const PhysicalDevice& physical);
+  // Those that the driver needs, as changed by the environment variable SKUA_WORKAROUNDS.
+  static Workarounds of(DriverVersion driver);
 
-  // The driver ignores the layer of a pass's resolve target, and overwrites layer 0. So a pass
-  // resolves into an image that stands in for the target, which is then copied to the layer.
+  // Forces workarounds on or off by a list such as "name, -name". A later item overrides an earlier
+  // one, and an unknown name is a warning in the log.
+  void force(std::string_view list);
+
+  std::vector<Workaround> inForce() const;
+  // The names of those in force, separated by commas, or "none".
+  std::string names() const;
+
+  // ---- What an adapter offers ----
+
+  // maxStorageBufferBindingSize is below 2 GiB.
+  bool limitStorageBindings = false;
+  // maxSamplersPerShaderStage is at most 32.
+  bool limitSamplers = false;
+  // The adapter lacks the feature SkuaPipelineStatistics.
+  bool withholdPipelineStatistics = false;
+
+  // ---- Commands ----
+
+  // A copy between textures has one region for each layer.
+  bool copyLayersSingly = false;
+  // A pass resolves into an image that stands in for the target, which is then copied to the layer.
   bool resolveLayersByCopy = false;
-
-  // A pass that discards its attachments and draws nothing can hang the GPU. So the driver is told
-  // to store them, in every pass, since it may also drop a draw that has no vertices.
+  // The driver is told to store discarded attachments. That holds in every pass, since the driver
+  // may also drop a draw that has no vertices.
   bool storeDiscardedAttachments = false;
+  // An index buffer is bound from its start, and its offset is added to each draw's firstIndex.
+  bool addIndexOffsetToDraws = false;
+  // An occlusion query does not begin until a render pipeline is bound.
+  bool deferOcclusionQueries = false;
 
-  // When shading per sample, the driver takes FragCoord's z at the sample too, like x and y.
+  // ---- Shaders ----
+
+  // A shader whose branches or loops may nest more than kMaxNesting deep gets flat control flow.
+  bool flattenDeepControlFlow = false;
+  // Lavapipe's stacks have 80 entries, but an `else` at the last of them already goes wrong.
+  static constexpr uint32_t kMaxNesting = 79;
+  // A shader that runs for each sample works out position.z at the pixel's centre.
   bool fragCoordZIsPerSample = false;
-
-  // The driver gives wrong values for SubgroupId and NumSubgroups, and starts a new subgroup for
-  // each row of a workgroup. So shaders work both out for themselves.
+  // A shader derives subgroup_id and num_subgroups from local_invocation_index.
   bool deriveSubgroupIds = false;
-
-  // In a loop that ends by a condition on its back edge, as with `break if`, the driver may give a
-  // local array its value from before the loop. So such a loop ends at the next iteration's start.
+  // A shader derives the size of a mip level from that of level 0.
+  bool deriveLevelSizes = false;
+  // A loop with a `break if` ends at the start of the next iteration, and not on its back edge.
   bool leaveLoopsAtTheirStart = false;
 
-  // The driver crashes if it is called after its own exit handler, as from the destructor of a
-  // global object. So such calls are left out: see EntryKind.
-  bool isFragileAtExit = false;
+  // ---- The process ----
 
-  // The driver keeps the conditions of this many branches inside one another, and as many loops.
-  // It ignores the condition of a deeper branch, and so runs both sides, with no error.
-  std::optional<uint32_t> maxNesting;
+  // Calls that could come after the driver's exit handler are left out: see EntryKind.
+  bool isFragileAtExit = false;
 };
+
+// The drivers on which a workaround is in force unless SKUA_WORKAROUNDS says otherwise.
+struct Drivers {
+  std::string_view text;
+  bool (*include)(DriverVersion driver);
+};
+
+struct Workaround {
+  std::string_view name;  // As in SKUA_WORKAROUNDS, so a released name stays.
+  bool Workarounds::*flag;
+  Drivers drivers;
+  std::string_view symptom;  // What goes wrong without the workaround.
+  std::string_view source;   // Where the fault was seen, and what shows it.
+};
+
+std::span<const Workaround> workaroundTable();
 
 }  // namespace skua::vk

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "device/device.h"
+#include "drivers/forced.h"
 #include "support/driver.h"
 #include "support/gpu.h"
 
@@ -149,31 +149,38 @@ void noteStoreOp(VkCommandBuffer commands, const VkRenderingInfo* info) {
   DRIVER_ENTRY(vkCmdBeginRendering)(commands, info);
 }
 
-TEST_F(Attachments, ThatADriverMustStoreStillReadAsZeroOnceDiscarded) {
+// Each test runs with the workaround forced off and on.
+class Discards : public Attachments, public testing::WithParamInterface<bool> {
+ protected:
+  Discards() : Attachments(gpuForcing("store_discarded_attachments", GetParam())) {}
+};
+
+INSTANTIATE_TEST_SUITE_P(Workaround, Discards, testing::Bool());
+
+TEST_P(Discards, ReadAsZeroWhetherOrNotTheDriverStoresThem) {
   const Replacement spy("vkCmdBeginRendering", noteStoreOp);
-  vk::Workarounds& workarounds =
-      const_cast<vk::Device&>(fromApi(device.get())->vulkan()).workarounds;
-  const bool wasNeeded = std::exchange(workarounds.storeDiscardedAttachments, true);
   const Texture texture = filledTexture();
   const TextureView view = viewOfPart(texture, {0, 2});
   WGPURenderPassColorAttachment discarded = cleared(view, {1, 1, 1, 1});
   discarded.storeOp = WGPUStoreOp_Discard;
   const CommandEncoder encoder = createEncoder();
-  wgpuRenderPassEncoderEnd(beginRenderPass(encoder, {discarded}));
+  // With the workaround off, the pass draws, since an empty one can hang NVIDIA's driver.
+  if (GetParam()) {
+    wgpuRenderPassEncoderEnd(beginRenderPass(encoder, {discarded}));
+  } else {
+    drawWhite(encoder, discarded);
+  }
   lastStoreOp = VK_ATTACHMENT_STORE_OP_NONE;
   submit(encoder);
-  workarounds.storeDiscardedAttachments = wasNeeded;
-  EXPECT_EQ(lastStoreOp, VK_ATTACHMENT_STORE_OP_STORE);
+  EXPECT_EQ(lastStoreOp,
+            GetParam() ? VK_ATTACHMENT_STORE_OP_STORE : VK_ATTACHMENT_STORE_OP_DONT_CARE);
   expectChanges(texture, {{{0, 2}, 0}});
 }
 
 // Each test runs as the driver needs, and with the workaround forced on.
 class Resolves : public Attachments, public testing::WithParamInterface<bool> {
  protected:
-  Resolves() : Attachments(Gpu()) {
-    const_cast<vk::Device&>(fromApi(device.get())->vulkan()).workarounds.resolveLayersByCopy |=
-        GetParam();
-  }
+  Resolves() : Attachments(GetParam() ? gpuForcing("resolve_layers_by_copy", true) : Gpu()) {}
 
   static WGPURenderPassColorAttachment resolved(WGPUTextureView samples, WGPUTextureView target,
                                                 WGPUColor color = {}) {

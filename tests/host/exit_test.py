@@ -65,7 +65,9 @@ class Exit(unittest.TestCase):
             self.expect(f"{handlers} start count compile {ending}", lines)
             self.expect(f"start count compile {handlers} later-read {ending}",
                         ["counted 20000", *lines])
-        self.expect(f"{handlers} start count compile", lines, NO_LAYER)
+        for workarounds in ["", "skip_calls_at_exit"]:
+            self.expect(f"{handlers} start count compile", lines,
+                        NO_LAYER | {"SKUA_WORKAROUNDS": workarounds})
 
     def test_a_handler_can_release_a_device_that_is_still_working(self):
         self.expect("start later-linger later-release later-submit-many", ["released"])

@@ -53,6 +53,21 @@ class Info(unittest.TestCase):
         self.assertNotIn("using the adapter", skua("info", SKUA_LOG="").stderr)
         self.assertIn("using the adapter", skua("info", SKUA_LOG="info").stderr)
 
+    def test_workarounds_are_listed_as_the_variable_forces_them(self):
+        forced = {"SKUA_WORKAROUNDS": "copy_layers_singly, -limit_samplers", "SKUA_LOG": "info"}
+        result = skua("info", **forced)
+        default, = (adapter for adapter in adapters(**forced) if adapter["default"])
+        self.assertIn("copy_layers_singly", default["workarounds"])
+        self.assertIn(f"in force: {', '.join(default['workarounds'])}\n", result.stderr)
+        self.assertRegex(result.stdout, r"copy_layers_singly +Some copies of many layers")
+        self.assertNotIn("limit_samplers", result.stdout + result.stderr)
+        self.assertIn("limit_samplers", adapters(SKUA_WORKAROUNDS="")[0]["workarounds"])
+
+    def test_an_unknown_workaround_is_a_warning_that_lists_the_names(self):
+        result = skua("info", SKUA_WORKAROUNDS="-abacus", SKUA_LOG="")
+        self.assertEqual(result.returncode, 0)
+        self.assertRegex(result.stderr, r'warning: .*unknown name "abacus".* limit_samplers, ')
+
 
 class CommandLine(unittest.TestCase):
     def test_a_bad_one_is_status_2_with_a_message(self):

@@ -71,6 +71,8 @@ struct Options {
   // The driver's SubgroupId and NumSubgroups are not used. A shader that needs them declares its
   // workgroup as one row, which the driver must divide into subgroups in order.
   bool deriveSubgroupIds = false;
+  // The driver is asked only for the size of level 0, from which that of any other is derived.
+  bool deriveLevelSizes = true;
   // No loop ends by a condition on its back edge. The next iteration tests a flag instead.
   bool leaveLoopsAtTheirStart = false;
   // How deeply the driver can nest branches, and loops, with every call inlined. A shader that may

@@ -107,8 +107,10 @@ Value TextureCall::size(Value level) {
   if (texture_.dimension == Dimension::D2 || texture_.dimension == Dimension::Cube) width = 2;
   const Type* type = vectorType(ScalarKind::U32, width);
   if (!hasLevels()) return code_.op(spv::OpImageQuerySize, type, {image_});
+  if (!context_.options.deriveLevelSizes) {
+    return code_.op(spv::OpImageQuerySizeLod, type, {image_, level});
+  }
 
-  // Old lavapipe gives every invocation the size of the level that the first of them asked about.
   const Value zero = code_.u32(0);
   const Value base = code_.op(spv::OpImageQuerySizeLod, type, {image_, zero});
   if (level.id == zero.id) return base;

@@ -1,0 +1,241 @@
+// Forcing a workaround on or off changes what the adapter offers, or what the driver is given. With
+// one off, these tests stay clear of its fault, so that they pass on any driver.
+
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "drivers/forced.h"
+#include "support/driver.h"
+#include "vulkan/functions.h"
+
+namespace skua::test {
+namespace {
+
+WGPULimits limitsOf(const Gpu& gpu) {
+  WGPULimits limits = WGPU_LIMITS_INIT;
+  wgpuAdapterGetLimits(gpu.adapter, &limits);
+  return limits;
+}
+
+// ---- What an adapter offers ----
+
+// A driver with room for more than the workarounds allow.
+void raiseLimits(VkPhysicalDevice device, VkPhysicalDeviceProperties* properties) {
+  DRIVER_ENTRY(vkGetPhysicalDeviceProperties)(device, properties);
+  properties->limits.maxPerStageDescriptorSamplers = 1000;
+  properties->limits.maxDescriptorSetSamplers = 3000;
+  properties->limits.maxStorageBufferRange = UINT32_MAX;
+}
+
+void raiseBufferSizes(VkPhysicalDevice device, VkPhysicalDeviceProperties2* properties) {
+  DRIVER_ENTRY(vkGetPhysicalDeviceProperties2)(device, properties);
+  for (auto* link = static_cast<VkBaseOutStructure*>(properties->pNext); link; link = link->pNext) {
+    if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES) {
+      reinterpret_cast<VkPhysicalDeviceVulkan11Properties*>(link)->maxMemoryAllocationSize = 3U
+                                                                                             << 30;
+    } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES) {
+      reinterpret_cast<VkPhysicalDeviceVulkan13Properties*>(link)->maxBufferSize = 3U << 30;
+    }
+  }
+}
+
+// The parameter is whether the workaround is on.
+class Forcing : public testing::TestWithParam<bool> {
+ protected:
+  static Gpu force(const char* workaround) { return gpuForcing(workaround, GetParam()); }
+};
+
+INSTANTIATE_TEST_SUITE_P(Workaround, Forcing, testing::Bool());
+
+TEST_P(Forcing, LimitStorageBindings) {
+  const Replacement limits("vkGetPhysicalDeviceProperties", raiseLimits);
+  const Replacement sizes("vkGetPhysicalDeviceProperties2", raiseBufferSizes);
+  EXPECT_EQ(limitsOf(force("limit_storage_bindings")).maxStorageBufferBindingSize,
+            GetParam() ? (2U << 30) - 4 : 3U << 30);
+}
+
+TEST_P(Forcing, LimitSamplers) {
+  const Replacement limits("vkGetPhysicalDeviceProperties", raiseLimits);
+  EXPECT_EQ(limitsOf(force("limit_samplers")).maxSamplersPerShaderStage, GetParam() ? 32U : 128U);
+}
+
+TEST_P(Forcing, WithholdPipelineStatistics) {
+  const Gpu gpu = force("withhold_pipeline_statistics");
+  EXPECT_EQ(wgpuAdapterHasFeature(gpu.adapter, WGPUFeatureName_SkuaPipelineStatistics) == 0,
+            GetParam());
+}
+
+// ---- Commands ----
+
+uint32_t lastRegionCount;
+
+void noteRegions(VkCommandBuffer commands, VkImage from, VkImageLayout fromLayout, VkImage to,
+                 VkImageLayout toLayout, uint32_t count, const VkImageCopy* regions) {
+  lastRegionCount = count;
+  DRIVER_ENTRY(vkCmdCopyImage)(commands, from, fromLayout, to, toLayout, count, regions);
+}
+
+TEST_P(Forcing, CopyLayersSingly) {
+  const Gpu gpu = force("copy_layers_singly");
+  const Replacement spy("vkCmdCopyImage", noteRegions);
+  const Texture from = gpu.createTexture({1, 1, 4});
+  const Texture to = gpu.createTexture({1, 1, 4});
+  gpu.writeTexture(from, Words{1, 2, 3, 4}.data());
+  const WGPUTexelCopyTextureInfo source{from, 0, {0, 0, 1}};
+  const WGPUTexelCopyTextureInfo destination{to};
+  const WGPUExtent3D size{1, 1, 3};
+  const CommandEncoder encoder = gpu.createEncoder();
+  wgpuCommandEncoderCopyTextureToTexture(encoder, &source, &destination, &size);
+  gpu.submit(encoder);
+  EXPECT_EQ(lastRegionCount, GetParam() ? 3U : 1U);
+  EXPECT_EQ(as<uint32_t>(gpu.readTexture(to)), (Words{2, 3, 4, 0}));
+}
+
+TEST_P(Forcing, ResolveLayersByCopy) {
+  const Gpu gpu = force("resolve_layers_by_copy");
+  const Texture target = gpu.createTexture({1, 1, 2});
+  WGPUTextureViewDescriptor desc = WGPU_TEXTURE_VIEW_DESCRIPTOR_INIT;
+  desc.baseArrayLayer = desc.arrayLayerCount = 1;
+  const TextureView layer = wgpuTextureCreateView(target, &desc);
+  const TextureView samples = Gpu::viewOf(gpu.createTexture(
+      {1, 1, 1}, WGPUTextureFormat_RGBA8Unorm, WGPUTextureUsage_RenderAttachment, 1, 4));
+  WGPURenderPassColorAttachment color = Gpu::cleared(samples);
+  color.resolveTarget = layer;
+  const uint64_t copies = callCount("vkCmdCopyImage");
+  const CommandEncoder encoder = gpu.createEncoder();
+  wgpuRenderPassEncoderEnd(Gpu::beginRenderPass(encoder, {color}));
+  gpu.submit(encoder);
+  EXPECT_EQ(callCount("vkCmdCopyImage") - copies, GetParam() ? 1U : 0U);
+}
+
+uint32_t lastFirstIndex;
+
+void noteFirstIndex(VkCommandBuffer commands, uint32_t count, uint32_t instances, uint32_t first,
+                    int32_t baseVertex, uint32_t firstInstance) {
+  lastFirstIndex = first;
+  DRIVER_ENTRY(vkCmdDrawIndexed)(commands, count, instances, first, baseVertex, firstInstance);
+}
+
+// Vertex n paints pixel n of a row of four.
+RenderPipeline pointPipeline(const Gpu& gpu) {
+  return gpu.renderPipeline(R"(
+    @vertex fn place(@builtin(vertex_index) n: u32) -> @builtin(position) vec4f {
+      return vec4f(f32(n) / 2 - 0.75, 0, 0, 1);
+    }
+    @fragment fn paint() -> @location(0) vec4f { return vec4f(1, 0, 0, 0); })",
+                            {.primitive = {.topology = WGPUPrimitiveTopology_PointList}});
+}
+
+TEST_P(Forcing, AddIndexOffsetToDraws) {
+  const Gpu gpu = force("add_index_offset_to_draws");
+  const Replacement spy("vkCmdDrawIndexed", noteFirstIndex);
+  const Texture target = gpu.createTexture({4, 1, 1});
+  const Buffer indices = gpu.bufferWith({0, 0, 3, 2}, WGPUBufferUsage_Index);
+  const CommandEncoder encoder = gpu.createEncoder();
+  const RenderPassEncoder pass = Gpu::beginRenderPass(encoder, {Gpu::cleared(Gpu::viewOf(target))});
+  wgpuRenderPassEncoderSetPipeline(pass, pointPipeline(gpu));
+  wgpuRenderPassEncoderSetIndexBuffer(pass, indices, WGPUIndexFormat_Uint32, 8, 8);
+  wgpuRenderPassEncoderDrawIndexed(pass, 1, 1, 1, 0, 0);
+  wgpuRenderPassEncoderEnd(pass);
+  gpu.submit(encoder);
+  EXPECT_EQ(lastFirstIndex, GetParam() ? 3U : 1U);
+  EXPECT_EQ(as<uint32_t>(gpu.readTexture(target)), (Words{0, 0, 0xFF, 0}));
+}
+
+TEST_P(Forcing, DeferOcclusionQueries) {
+  const Gpu gpu = force("defer_occlusion_queries");
+  const WGPUQuerySetDescriptor desc{.type = WGPUQueryType_Occlusion, .count = 2};
+  const QuerySet set = wgpuDeviceCreateQuerySet(gpu.device, &desc);
+  const Buffer counts = gpu.createBuffer(16, Gpu::kStorage | WGPUBufferUsage_QueryResolve);
+  const TextureView target = Gpu::viewOf(gpu.createTexture({4, 1, 1}));
+  const uint64_t begun = callCount("vkCmdBeginQuery");
+  const CommandEncoder encoder = gpu.createEncoder();
+  const RenderPassEncoder pass =
+      Gpu::beginRenderPass(encoder, {Gpu::cleared(target)}, nullptr, set);
+  wgpuRenderPassEncoderBeginOcclusionQuery(pass, 0);
+  wgpuRenderPassEncoderEndOcclusionQuery(pass);
+  wgpuRenderPassEncoderBeginOcclusionQuery(pass, 1);
+  wgpuRenderPassEncoderSetPipeline(pass, pointPipeline(gpu));
+  wgpuRenderPassEncoderDraw(pass, 1, 1, 0, 0);
+  wgpuRenderPassEncoderEndOcclusionQuery(pass);
+  wgpuRenderPassEncoderEnd(pass);
+  wgpuCommandEncoderResolveQuerySet(encoder, set, 0, 2, counts, 0);
+  gpu.submit(encoder);
+  EXPECT_EQ(callCount("vkCmdBeginQuery") - begun, GetParam() ? 1U : 2U);
+  const std::vector<uint64_t> found = gpu.read<uint64_t>(counts);
+  EXPECT_EQ(found[0], 0U);
+  EXPECT_GT(found[1], 0U);
+}
+
+// ---- The process ----
+
+[[noreturn]] void exitWithWhetherTeardownIsSkipped(bool isOn) {
+  setenv("SKUA_TEST_LAYER", "off", 1);  // With the layer, calls are skipped in any case.
+  std::atexit([] { _exit(vk::isClosed(vk::EntryKind::Teardown) ? 11 : 10); });
+  const Gpu gpu = gpuForcing("skip_calls_at_exit", isOn);
+  std::exit(0);
+}
+
+TEST_P(Forcing, SkipCallsAtExit) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(exitWithWhetherTeardownIsSkipped(GetParam()),
+              testing::ExitedWithCode(GetParam() ? 11 : 10), "");
+}
+
+// ---- Shaders ----
+
+// A workaround, and a shader to which it applies.
+struct ShaderCase {
+  const char* workaround;
+  std::string wgsl;
+};
+
+std::string computeShader(const std::string& parameters, const std::string& body) {
+  return "enable subgroups; @group(0) @binding(0) var<storage, read_write> out: u32;"
+         "@group(0) @binding(1) var image: texture_2d<f32>;"
+         "@compute @workgroup_size(4, 2) fn main(" +
+         parameters + ") {" + body + "}";
+}
+
+std::vector<ShaderCase> shaderCases() {
+  std::string chain;
+  for (int i = 0; i < 90; ++i) chain += "if out == " + std::to_string(i) + " { out++; } else ";
+  return {{"flatten_deep_control_flow", computeShader("", chain + "{}")},
+          {"derive_subgroup_ids", computeShader("@builtin(subgroup_id) id: u32", "out = id;")},
+          {"derive_level_sizes", computeShader("", "out = textureDimensions(image, out).x;")},
+          {"leave_loops_at_their_start",
+           computeShader("", "loop { continuing { out++; break if out > 3; } }")},
+          {"centre_position_z", R"(
+            @vertex fn place() -> @builtin(position) vec4f { return vec4f(); }
+            @fragment fn paint(@builtin(position) at: vec4f, @builtin(sample_index) sample: u32)
+                -> @location(0) vec4f { return vec4f(at.z, f32(sample), 0, 0); })"}};
+}
+
+TEST(ForcingInShaders, ChangesTheCodeAndSoTheKeyOfThePipelineCache) {
+  for (const auto& [workaround, wgsl] : shaderCases()) {
+    const std::string folder = testing::TempDir() + workaround + std::to_string(getpid());
+    WGPUSkuaPipelineCacheOptions cache = WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT;
+    cache.directory = view(folder);
+    std::vector<size_t> fileCounts;
+    for (const bool isOn : {true, false, true}) {
+      {
+        const Gpu gpu = gpuForcing(workaround, isOn, {.allFeatures = true, .chain = &cache.chain});
+        if (wgsl.find("@compute") != wgsl.npos) {
+          gpu.computePipeline(wgsl);
+        } else {
+          gpu.renderPipeline(wgsl);
+        }
+      }
+      fileCounts.push_back(0);
+      for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+        fileCounts.back() += entry.is_regular_file();
+      }
+    }
+    EXPECT_EQ(fileCounts, (std::vector<size_t>{1, 2, 2})) << workaround;
+    std::filesystem::remove_all(folder);
+  }
+}
+
+}  // namespace
+}  // namespace skua::test

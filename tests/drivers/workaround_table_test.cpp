@@ -1,0 +1,90 @@
+// The table of workarounds: its rows, the drivers that get each, and the list that forces them.
+
+#include <fstream>
+
+#include "api/observe.h"
+#include "base/format.h"
+#include "vulkan/workarounds.h"
+
+namespace skua::test {
+namespace {
+
+using vk::Workarounds;
+
+std::string forced(std::string_view list) {
+  Workarounds workarounds;
+  workarounds.force(list);
+  return workarounds.names();
+}
+
+// The workarounds that the driver gets beyond those of every driver.
+std::string particularTo(vk::DriverVersion driver) {
+  Workarounds workarounds;
+  for (const vk::Workaround& row : vk::workaroundTable()) {
+    workarounds.*row.flag = row.drivers.include(driver) && !row.drivers.include({});
+  }
+  return workarounds.names();
+}
+
+TEST(WorkaroundTable, EachNameSwitchesAFlagOfItsOwn) {
+  for (const vk::Workaround& row : vk::workaroundTable()) {
+    EXPECT_EQ(forced(row.name), row.name);
+    EXPECT_EQ(forced(format("{},-{}", row.name, row.name)), "none");
+  }
+}
+
+TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
+  EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_RADV, VK_MAKE_API_VERSION(0, 22, 3, 6)}), "none");
+  EXPECT_EQ(particularTo({VK_DRIVER_ID_NVIDIA_PROPRIETARY, 580U << 22}),
+            "limit_storage_bindings, copy_layers_singly, store_discarded_attachments, "
+            "skip_calls_at_exit");
+  EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 2, 0)}),
+            "flatten_deep_control_flow, centre_position_z");
+  const std::string older =
+      "resolve_layers_by_copy, flatten_deep_control_flow, centre_position_z, derive_subgroup_ids, "
+      "leave_loops_at_their_start";
+  EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 1, 9)}), older);
+  EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, 1}),
+            "withhold_pipeline_statistics, " + older);
+}
+
+TEST(WorkaroundTable, AListMayHaveSpacesEmptyItemsAndCapitals) {
+  const std::string log = logOf([] {
+    EXPECT_EQ(forced(""), "none");
+    EXPECT_EQ(forced(" , ,,"), "none");
+    EXPECT_EQ(forced(",\tLimit_Samplers ,, copy_layers_singly\n,"),
+              "limit_samplers, copy_layers_singly");
+    EXPECT_EQ(forced("limit_samplers, - limit_samplers"), "none");
+    EXPECT_EQ(forced("-limit_samplers,limit_samplers"), "limit_samplers");
+  });
+  EXPECT_EQ(log, "");
+}
+
+TEST(WorkaroundTable, AnUnknownNameIsAWarningThatListsTheKnownOnes) {
+  const std::string log =
+      logOf([] { EXPECT_EQ(forced("limit,-,copy_layers_singly"), "copy_layers_singly"); });
+  EXPECT_TRUE(hasError(log, "SKUA_WORKAROUNDS has the unknown name \"limit\""));
+  EXPECT_TRUE(hasError(log, "the unknown name \"\""));
+  for (const vk::Workaround& row : vk::workaroundTable()) EXPECT_TRUE(hasError(log, row.name));
+}
+
+// The manual adds a last column, with the remedy, and marks code with backticks.
+TEST(WorkaroundTable, TheManualHasTheSameRows) {
+  std::vector<std::string> expected;
+  for (const vk::Workaround& row : vk::workaroundTable()) {
+    expected.push_back(
+        format("| {} | {} | {} | {}", row.name, row.drivers.text, row.symptom, row.source));
+  }
+  std::vector<std::string> found;
+  std::ifstream page(WORKAROUNDS_PAGE);
+  for (std::string line; std::getline(page, line);) {
+    if (line.starts_with("| `")) {
+      std::erase(line, '`');
+      found.push_back(line.substr(0, line.rfind(" | ")));
+    }
+  }
+  EXPECT_EQ(found, expected);
+}
+
+}  // namespace
+}  // namespace skua::test
