@@ -1,31 +1,48 @@
 # The drop-in libraries: the whole of libskua, behind a layer that speaks another implementation's
-# dialect. A layer may define a function of webgpu.h again, and call the original as core_<name>.
+# dialect. A layer may define a function of webgpu.h again, and call the original as core::<name>.
 
-add_library(skua_compat_common OBJECT common/chain.cpp common/features.cpp common/procs.cpp)
+add_library(skua_compat_common OBJECT common/chain.cpp common/core.cpp)
 target_include_directories(skua_compat_common PUBLIC .)
 target_link_libraries(skua_compat_common PUBLIC skua_internal)
 target_compile_definitions(skua_compat_common PUBLIC WGPU_SHARED_LIBRARY WGPU_IMPLEMENTATION)
 
-# skua_compat_library(NAME FOLDER) makes libNAME.so from FOLDER, and installs it in lib/skua/FOLDER.
-function(skua_compat_library name folder)
+file(GLOB capi_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/capi/*.cpp)
+list(TRANSFORM capi_sources REPLACE ".+/src/(.+)" "#include \"\\1\"")
+list(JOIN capi_sources "\n" capi_sources)
+
+# Makes NAME_capi: src/capi, with the functions that FOLDER replaces moved out of its way.
+function(skua_compat_capi name folder)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/functions.inc)
+  file(STRINGS ${folder}/functions.inc renames REGEX "^SKUA_REPLACES")
+  list(TRANSFORM renames REPLACE ".+[(](.+)[)]" "#define \\1 skua::core::\\1")
+  list(JOIN renames "\n" renames)
+  configure_file(common/capi.cpp.in ${name}_capi.cpp @ONLY)
+
+  add_library(${name}_capi OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}_capi.cpp)
+  target_include_directories(${name}_capi PRIVATE ${folder})
+  target_link_libraries(${name}_capi PRIVATE skua_compat_common)
+  # clang-tidy sees these sources as part of libskua.
+  set_target_properties(${name}_capi PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endfunction()
+
+# skua_compat_library(NAME FOLDER HEADER [LIBRARIES]) makes libNAME.so from FOLDER, and installs it
+# in lib/skua/FOLDER. HEADER declares the functions that the layer adds.
+function(skua_compat_library name folder header)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_library(${name}_layer OBJECT ${sources})
+  add_library(${name}_layer OBJECT ${sources} common/features.cpp common/procs.cpp)
+  target_include_directories(${name}_layer PRIVATE ${folder})
+  target_compile_definitions(${name}_layer PRIVATE "SKUA_LAYER_HEADER=<${header}>")
   target_link_libraries(${name}_layer PRIVATE skua_compat_common)
   set_target_properties(${name}_layer PROPERTIES UNITY_BUILD ${SKUA_UNITY})
+  skua_compat_capi(${name} ${folder})
 
-  set(objects $<TARGET_OBJECTS:${name}_layer> $<TARGET_OBJECTS:skua_compat_common>)
-  set(core ${CMAKE_CURRENT_BINARY_DIR}/${name}_core.a)
-  set(script ${CMAKE_CURRENT_SOURCE_DIR}/RenameWrapped.cmake)
-  add_custom_command(OUTPUT ${core} DEPENDS skua_static ${objects} ${script} VERBATIM
-                     COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY}
-                             "-DLAYER=${objects}" -DINPUT=$<TARGET_FILE:skua_static>
-                             -DOUTPUT=${core} -P ${script})
-
-  add_library(${name} SHARED ${objects} ${core})
+  set(objects ${name}_layer ${name}_capi skua_compat_common skua_base skua_wgsl skua_runtime)
+  list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
+  add_library(${name} SHARED ${objects})
   set(exports ${PROJECT_SOURCE_DIR}/src/exports.map)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
-  target_link_libraries(${name} PRIVATE -Wl,--whole-archive ${core} -Wl,--no-whole-archive ${ARGN}
-                                        ${SKUA_SPIRV_TOOLS_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${name} PRIVATE ${ARGN} ${SKUA_SPIRV_TOOLS_LIBRARY} Threads::Threads
+                                        ${CMAKE_DL_LIBS})
   target_link_options(${name} PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined
                                       LINKER:-Bsymbolic-functions)
 
@@ -51,7 +68,7 @@ foreach(part glslang SPIRV MachineIndependent GenericCodeGen OGLCompiler OSDepen
   endif()
 endforeach()
 
-skua_compat_library(wgpu_native wgpu-native
+skua_compat_library(wgpu_native wgpu-native wgpu.h
                     -Wl,--start-group ${glslang_libraries} -Wl,--end-group)
 target_include_directories(wgpu_native_layer PRIVATE wgpu-native/include ${standard_headers})
 target_include_directories(wgpu_native_layer SYSTEM PRIVATE ${SKUA_GLSLANG_INCLUDE_DIR})
@@ -65,7 +82,7 @@ set(copies ${CMAKE_CURRENT_BINARY_DIR}/dawn/include)
 configure_file(${standard_headers}/webgpu.h ${copies}/dawn/webgpu_standard.h COPYONLY)
 configure_file(${standard_headers}/webgpu_cpp_base.h ${copies}/webgpu/webgpu_cpp_base.h COPYONLY)
 
-skua_compat_library(webgpu_dawn dawn)
+skua_compat_library(webgpu_dawn dawn dawn/webgpu.h)
 add_library(dawn::webgpu_dawn ALIAS webgpu_dawn)
 target_include_directories(webgpu_dawn_layer PRIVATE dawn/include ${copies})
 target_include_directories(webgpu_dawn INTERFACE

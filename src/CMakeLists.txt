@@ -1,4 +1,5 @@
-# The library, in three parts: base, the WGSL compiler (which needs only base) and the runtime.
+# The library, in four parts: base, the WGSL compiler (which needs only base), the runtime, and the
+# exported functions, which each drop-in library compiles for itself.
 
 find_package(Threads REQUIRED)
 find_path(SKUA_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
@@ -50,9 +51,10 @@ set_source_files_properties(base/format.cpp PROPERTIES UNITY_GROUP format)
 skua_part(skua_wgsl wgsl)
 # Its table uses enumerators by their bare names, some of which the other tables use too.
 set_source_files_properties(wgsl/sema/texture_overloads.cpp PROPERTIES UNITY_GROUP textures)
-skua_part(skua_runtime trace vulkan sync device resources pipelines commands queue surface capi)
+skua_part(skua_runtime trace vulkan sync device resources pipelines commands queue surface)
+skua_part(skua_capi capi)
 # These make the header's declarations visible outside the library.
-target_compile_definitions(skua_runtime PRIVATE WGPU_SHARED_LIBRARY WGPU_IMPLEMENTATION)
+target_compile_definitions(skua_capi PRIVATE WGPU_SHARED_LIBRARY WGPU_IMPLEMENTATION)
 set_source_files_properties(device/instance.cpp pipelines/shader_module.cpp PROPERTIES
                             COMPILE_DEFINITIONS SKUA_SPIRV_INPUT=$<BOOL:${SKUA_SPIRV_INPUT}>)
 if(SKUA_SPIRV_INPUT)
@@ -62,7 +64,7 @@ endif()
 
 function(skua_library name kind)
   add_library(${name} ${kind} $<TARGET_OBJECTS:skua_base> $<TARGET_OBJECTS:skua_wgsl>
-                              $<TARGET_OBJECTS:skua_runtime>)
+                              $<TARGET_OBJECTS:skua_runtime> $<TARGET_OBJECTS:skua_capi>)
   add_library(skua::${name} ALIAS ${name})
   set_target_properties(${name} PROPERTIES OUTPUT_NAME skua LINKER_LANGUAGE CXX)
   target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

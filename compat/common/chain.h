@@ -7,7 +7,7 @@
 #include <cstring>
 #include <initializer_list>
 
-#include "base/chain_table.h"
+#include "common/core.h"
 
 namespace skua::compat {
 

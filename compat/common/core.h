@@ -1,43 +1,132 @@
-// How a layer reaches the library inside it. A function that the layer defines again is still there
-// as core_<name> (see RenameWrapped.cmake); every other keeps its own name.
+// All that a drop-in layer needs of Skua beyond skua.h. The "core" is Skua's own library, and a
+// "layer" is the code that makes it speak another implementation's dialect. Only this header and
+// core.cpp include anything from src/, which scripts/check_layers.py checks.
+//
+// `call` is the name of the exported function, for messages and the trace. A handle must not be
+// null unless its function says so.
 
 #pragma once
 
-#include "capi/entry.h"
+#include <skua/skua.h>
 
-#define SKUA_WRAPS(function) extern "C" decltype(function) core_##function
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
 
-namespace skua::compat {
+#include "base/chain_table.h"  // The sizes of the structs that can be chained.
 
-// An enum value of another header's, as one of the standard enum that it extends.
-template <typename Enum>
-constexpr Enum as(uint32_t value) {
-  return static_cast<Enum>(value);
-}
+namespace skua::core {
 
-// Delivers the callbacks that are ready, of the whole instance.
-inline void processEvents(const Device& device) {
-  wgpuInstanceProcessEvents(toApi(&device.adapter().instance()));
-}
+// ---- Running a layer's code ----
 
-// Puts `tap` before a callback: tap(info, arguments...) is called once in its place, and may pass
-// the call on. With no memory for that, the result has no callback.
-template <typename Info, typename Tap>
-Info tapped(const Info& info, Tap tap) noexcept {
-  struct State {
-    Info info;
-    Tap tap;
-  };
-  Info outer = info;
-  outer.userdata1 = new (std::nothrow) State{info, std::move(tap)};
-  outer.callback = [](auto first, auto second, WGPUStringView message, void* userdata, void*) {
-    const std::unique_ptr<State> state(static_cast<State*>(userdata));
-    state->tap(Callback<Info>(state->info), first, second, message);
-  };
-  if (!outer.userdata1) {
-    outer.callback = nullptr;
-  }
-  return outer;
-}
+// A reference to a lambda, which unlike std::function never allocates.
+class Body {
+ public:
+  template <typename Lambda>
+  Body(const Lambda& lambda)
+      : lambda_(&lambda), call_([](const void* it) { (*static_cast<const Lambda*>(it))(); }) {}
+  void operator()() const { call_(lambda_); }
 
-}  // namespace skua::compat
+ private:
+  const void* lambda_;
+  void (*call_)(const void* lambda);
+};
+
+// Runs `body` in the default floating-point environment. False if it ran out of memory.
+[[nodiscard]] bool attempt(Body body) noexcept;
+
+// Runs `body`, which must not throw, as the whole of an exported function. If the handle is null,
+// that is logged instead.
+void query(WGPUAdapter adapter, const char* call, Body body) noexcept;
+void query(WGPUDevice device, const char* call, Body body) noexcept;
+
+// ---- Text and the log ----
+
+std::string_view textOf(WGPUStringView text);
+std::string stagesText(WGPUShaderStage stages);
+
+// Logs the parts as one line.
+void log(WGPUSkuaLogLevel level, std::initializer_list<std::string_view> parts) noexcept;
+
+// As wgpuSkuaSetLogCallback, for a callback that passes lines on to the application's function
+// `code`. The callback is dropped once the plug-in that has `code` is unloaded.
+void setLogCallback(WGPUSkuaLogCallback callback, void* code, void* userdata);
+
+// ---- Objects ----
+
+// These four add no reference.
+WGPUInstance instanceOf(WGPUAdapter adapter);
+WGPUAdapter adapterOf(WGPUDevice device);
+WGPUDevice deviceOf(WGPUQueue queue);
+WGPUDevice deviceOf(WGPUBuffer buffer);
+
+// The size of the core's object behind a type of handle.
+template <typename Handle>
+size_t sizeOfObject();
+
+// Keeps a device, which may be null, and its queue in memory, though the application releases them.
+class KeptDevice {
+ public:
+  explicit KeptDevice(WGPUDevice device);
+  KeptDevice(const KeptDevice&) = delete;
+  KeptDevice& operator=(const KeptDevice&) = delete;
+  ~KeptDevice();
+
+  // Whether there is a device, and the application has no handle to it left.
+  bool isReleased() const;
+
+ private:
+  WGPUDevice device_;
+};
+
+// A word of each device that is the layer's to use. It starts as zero. The first call for a device
+// may throw std::bad_alloc.
+uint64_t& layerWordOf(WGPUDevice device);
+
+// ---- Adapters ----
+
+std::span<const WGPUInstanceFeatureName> instanceFeatures();
+
+// Returns the number of adapters, and stores a new handle to each if there is an array. A null
+// instance is logged.
+size_t enumerateAdapters(WGPUInstance instance, const char* call, WGPUAdapter* adapters) noexcept;
+
+bool hasFeature(WGPUAdapter adapter, WGPUFeatureName feature);
+
+struct Driver {
+  const std::string& name;
+  const std::string& version;
+};
+Driver driverOf(WGPUAdapter adapter);
+
+// These replace a member that the core has filled in, and that a FreeMembers function will free.
+// They may throw std::bad_alloc, and then change nothing.
+void replace(WGPUStringView& text, const std::string& with);
+void replace(WGPUSupportedFeatures& list, std::span<const WGPUFeatureName> with);
+
+// ---- Submissions, which are numbered in increasing order ----
+
+uint64_t lastSubmission(WGPUQueue queue);
+
+// Waits for the submission `*awaited`, if one is given, or for all work if that number is too
+// large. Then it delivers the callbacks that are ready, and returns whether the queue is idle. A
+// null device is logged.
+bool poll(WGPUDevice device, const char* call, const uint64_t* awaited) noexcept;
+
+// ---- Failing a call as the core would. A null handle is logged. ----
+
+// Invalidates the pass.
+void refuseCommand(WGPURenderPassEncoder pass, const char* call, const char* reason) noexcept;
+
+// Raises a validation error, or with a null `reason` an out-of-memory error, and returns an invalid
+// module.
+WGPUShaderModule refuseShaderModule(WGPUDevice device, const char* call,
+                                    const WGPUShaderModuleDescriptor& desc,
+                                    const std::string* reason) noexcept;
+
+// Tells the callback at once that there is no memory.
+WGPUFuture refuseDevice(WGPUAdapter adapter, const char* call,
+                        const WGPURequestDeviceCallbackInfo& info) noexcept;
+
+}  // namespace skua::core

@@ -1,21 +1,15 @@
 #include "common/features.h"
 
 #include <algorithm>
-
-SKUA_WRAPS(wgpuAdapterRequestDevice);
+#include <bit>
+#include <utility>
+#include <vector>
 
 namespace skua::compat {
 namespace {
 
 // Bit n stands for peerFeatures()[n].
 using PeerSet = uint64_t;
-
-struct RequestedFeatures final : DevicePart {
-  static constexpr Slot kSlot = Embedder;
-  explicit RequestedFeatures(Device&) {}
-
-  PeerSet peers = 0;
-};
 
 PeerSet bitOf(uint32_t name) {
   const auto all = peerFeatures();
@@ -24,43 +18,56 @@ PeerSet bitOf(uint32_t name) {
   return found == all.end() ? 0 : PeerSet{1} << (found - all.begin());
 }
 
-PeerSet peersOf(const Adapter& adapter) {
+PeerSet peersOf(WGPUAdapter adapter) {
   PeerSet peers = 0;
   for (const PeerFeature& feature : peerFeatures()) {
-    peers |= adapter.features().has(feature.needs) ? bitOf(feature.name) : 0;
+    peers |= core::hasFeature(adapter, feature.needs) ? bitOf(feature.name) : 0;
   }
   return peers;
 }
 
-// The part was made before the application got the device.
-PeerSet peersOf(Device& device) { return device.part<RequestedFeatures>().peers; }
+// This cannot throw, since requestDevice() set the word before the application got the device.
+PeerSet peersOf(WGPUDevice device) { return core::layerWordOf(device); }
 
 bool isStandard(WGPUFeatureName feature) { return feature >> 16 == 0; }
 
 template <typename Handle>
-WGPUBool hasFeature(Handle handle, const char* call, WGPUFeatureName feature) {
-  return capi::query(handle, call, [&](auto& self) {
-    return isStandard(feature) ? self.features().has(feature)
-                               : (peersOf(self) & bitOf(feature)) != 0;
-  });
+WGPUBool hasFeature(WGPUBool (*coreHas)(Handle, WGPUFeatureName), Handle handle,
+                    WGPUFeatureName feature) {
+  if (isStandard(feature)) {
+    return coreHas(handle, feature);
+  }
+  // Every adapter and device has this feature, so the core's answer says whether the handle is
+  // good.
+  return coreHas(handle, WGPUFeatureName_CoreFeaturesAndLimits) &&
+         (peersOf(handle) & bitOf(feature)) != 0;
 }
 
 template <typename Handle>
-void getFeatures(Handle handle, const char* call, WGPUSupportedFeatures* out) {
-  (void)capi::logging(handle, call, [&](auto& self) {
-    std::vector<WGPUFeatureName> features = self.features().list();
+void getFeatures(void (*coreGet)(Handle, WGPUSupportedFeatures*), Handle handle, const char* call,
+                 WGPUSupportedFeatures* out) {
+  coreGet(handle, out);
+  if (!handle || !out || !out->features) {
+    return;  // The core has logged why.
+  }
+  const bool isTranslated = core::attempt([&] {
+    std::vector<WGPUFeatureName> features(out->features, out->features + out->featureCount);
     std::erase_if(features, [](WGPUFeatureName each) { return !isStandard(each); });
     for (const PeerFeature& feature : peerFeatures()) {
-      if (peersOf(self) & bitOf(feature.name)) {
+      if (peersOf(handle) & bitOf(feature.name)) {
         features.push_back(as<WGPUFeatureName>(feature.name));
       }
     }
-    return capi::fillList(out, features);
+    core::replace(*out, features);
   });
+  if (!isTranslated) {
+    wgpuSupportedFeaturesFreeMembers(std::exchange(*out, {}));
+    logOutOfMemory(call);
+  }
 }
 
 // What the adapter lacks stays in the list as it is, for the core to refuse.
-PeerSet translate(const Adapter& adapter, std::vector<WGPUFeatureName>& features) {
+PeerSet translate(WGPUAdapter adapter, std::vector<WGPUFeatureName>& features) {
   PeerSet requested = 0;
   for (WGPUFeatureName& feature : features) {
     if (const PeerSet bit = bitOf(feature) & peersOf(adapter)) {
@@ -69,67 +76,62 @@ PeerSet translate(const Adapter& adapter, std::vector<WGPUFeatureName>& features
     }
   }
   for (const WGPUFeatureName feature : implicitFeatures()) {
-    if (adapter.features().has(feature)) {
+    if (core::hasFeature(adapter, feature)) {
       features.push_back(feature);
     }
   }
   return requested;
 }
 
+// A callback that notes `requested` in the new device, before the application gets that.
+WGPURequestDeviceCallbackInfo noting(PeerSet requested, const WGPURequestDeviceCallbackInfo& info) {
+  return tapped(info, [requested](const auto& theirs, auto status, WGPUDevice device,
+                                  WGPUStringView message) {
+    const auto note = [&] { core::layerWordOf(device) = requested; };
+    if (device && !(theirs.callback && core::attempt(note))) {
+      core::wgpuDeviceRelease(std::exchange(device, nullptr));
+      constexpr std::string_view kReason = "out of host memory";
+      status = WGPURequestDeviceStatus_Error;
+      message = {kReason.data(), kReason.size()};
+    }
+    passOn(theirs, status, device, message);
+  });
+}
+
 }  // namespace
 
 WGPUFuture requestDevice(WGPUAdapter adapter, WGPUDeviceDescriptor desc,
                          WGPURequestDeviceCallbackInfo info) noexcept {
-  const auto start = [&](Adapter& self) -> WGPUFuture {
-    std::vector<WGPUFeatureName> features;
-    PeerSet requested = 0;
-    if (desc.requiredFeatures || desc.requiredFeatureCount == 0) {
+  std::vector<WGPUFeatureName> features;
+  PeerSet requested = 0;
+  const bool isTranslated = core::attempt([&] {
+    // The core refuses a null adapter, and a null list that has a count.
+    if (adapter && (desc.requiredFeatures || desc.requiredFeatureCount == 0)) {
       features.assign(desc.requiredFeatures, desc.requiredFeatures + desc.requiredFeatureCount);
-      requested = translate(self, features);
+      requested = translate(adapter, features);
       desc.requiredFeatureCount = features.size();
       desc.requiredFeatures = features.data();
     }
-    const auto noting = tapped(info, [requested](const auto& callback, auto status,
-                                                 WGPUDevice device, WGPUStringView message) {
-      const Result<> noted = catchingOutOfMemory([&]() -> Result<> {
-        if (device) {
-          fromApi(device)->part<RequestedFeatures>().peers = requested;
-        }
-        return {};
-      });
-      if (device && (!noted || !callback)) {
-        noteRelease(device);
-        fromApi(std::exchange(device, nullptr))->releaseExternal();
-        status = WGPURequestDeviceStatus_Error;
-        message = toApi("out of host memory");
-      }
-      callback(status, device, message);
-    });
-    if (!noting.callback) {
-      throw std::bad_alloc();
-    }
-    return core_wgpuAdapterRequestDevice(adapter, &desc, noting);
-  };
-  return capi::startFuture(adapter, "wgpuAdapterRequestDevice", info, start,
-                           [](auto callback, auto message) {
-                             callback(WGPURequestDeviceStatus_Error, nullptr, message);
-                           });
+  });
+  const auto outer = isTranslated ? noting(requested, info) : WGPURequestDeviceCallbackInfo{};
+  return outer.callback ? core::wgpuAdapterRequestDevice(adapter, &desc, outer)
+                        : core::refuseDevice(adapter, "wgpuAdapterRequestDevice", info);
 }
 
 }  // namespace skua::compat
 
 WGPUBool wgpuAdapterHasFeature(WGPUAdapter adapter, WGPUFeatureName feature) {
-  return skua::compat::hasFeature(adapter, __func__, feature);
+  return skua::compat::hasFeature(skua::core::wgpuAdapterHasFeature, adapter, feature);
 }
 
 WGPUBool wgpuDeviceHasFeature(WGPUDevice device, WGPUFeatureName feature) {
-  return skua::compat::hasFeature(device, __func__, feature);
+  return skua::compat::hasFeature(skua::core::wgpuDeviceHasFeature, device, feature);
 }
 
 void wgpuAdapterGetFeatures(WGPUAdapter adapter, WGPUSupportedFeatures* features) {
-  skua::compat::getFeatures(adapter, __func__, features);
+  skua::compat::getFeatures(skua::core::wgpuAdapterGetFeatures, adapter, __func__, features);
 }
 
 void wgpuDeviceGetFeatures(WGPUDevice device, WGPUSupportedFeatures* features) {
-  skua::compat::getFeatures(device, __func__, features);
+  skua::compat::getFeatures(skua::core::wgpuDeviceGetFeatures, device, __func__, features);
 }

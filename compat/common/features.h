@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "common/core.h"
+#include "common/layer.h"
 
 namespace skua::compat {
 

@@ -7,10 +7,6 @@
 #include "common/chain.h"
 #include "common/features.h"
 
-SKUA_WRAPS(wgpuCreateInstance);
-SKUA_WRAPS(wgpuInstanceRequestAdapter);
-SKUA_WRAPS(wgpuDeviceRelease);
-
 using namespace skua;
 using namespace skua::compat;
 
@@ -39,7 +35,7 @@ WGPUSkuaShaderCheck checksNamed(const char* const* toggles, size_t count) {
     } else if (name == "disable_workgroup_init") {
       checks |= WGPUSkuaShaderCheck_WorkgroupZeroing;
     } else {
-      log(LogLevel::Info, "the toggle {} has no effect", name);
+      core::log(WGPUSkuaLogLevel_Info, {"the toggle ", name, " has no effect"});
     }
   }
   return checks;
@@ -48,23 +44,23 @@ WGPUSkuaShaderCheck checksNamed(const char* const* toggles, size_t count) {
 }  // namespace
 
 WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
-  WGPUInstanceDescriptor desc = capi::orDefaults(descriptor, {});
+  WGPUInstanceDescriptor desc = copyOr(descriptor);
   Chain chain(desc.nextInChain, {WGPUSType_DawnTogglesDescriptor});
   desc.nextInChain = chain.head();
-  return core_wgpuCreateInstance(&desc);
+  return core::wgpuCreateInstance(&desc);
 }
 
 WGPUFuture wgpuInstanceRequestAdapter(WGPUInstance instance, const WGPURequestAdapterOptions* given,
                                       WGPURequestAdapterCallbackInfo info) {
-  WGPURequestAdapterOptions options = capi::orDefaults(given, {});
+  WGPURequestAdapterOptions options = copyOr(given);
   Chain chain(options.nextInChain, {WGPUSType_DawnTogglesDescriptor});
   options.nextInChain = chain.head();
-  return core_wgpuInstanceRequestAdapter(instance, &options, info);
+  return core::wgpuInstanceRequestAdapter(instance, &options, info);
 }
 
 WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* descriptor,
                                     WGPURequestDeviceCallbackInfo info) {
-  WGPUDeviceDescriptor desc = capi::orDefaults(descriptor, {});
+  WGPUDeviceDescriptor desc = copyOr(descriptor);
   Chain chain(desc.nextInChain, {WGPUSType_DawnTogglesDescriptor});
   if (const auto* toggles =
           chain.find<WGPUDawnTogglesDescriptor>(WGPUSType_DawnTogglesDescriptor)) {
@@ -105,16 +101,16 @@ void setLogger(WGPUDevice device, const WGPULoggingCallbackInfo& info) {
 }  // namespace
 
 void wgpuDeviceSetLoggingCallback(WGPUDevice device, WGPULoggingCallbackInfo info) {
-  if (capi::objectOf(device, __func__)) {
+  core::query(device, __func__, [&] {
     const std::lock_guard lock(loggerMutex);
     setLogger(device, info);
-  }
+  });
 }
 
 void wgpuDeviceRelease(WGPUDevice device) {
-  const Ref<Device> self = fromApi(device);
-  core_wgpuDeviceRelease(device);
-  if (self && !self->hasExternalRefs()) {
+  const core::KeptDevice kept(device);
+  core::wgpuDeviceRelease(device);
+  if (kept.isReleased()) {
     const std::lock_guard lock(loggerMutex);
     if (loggingDevice == device) {
       setLogger(nullptr, {});
@@ -125,17 +121,26 @@ void wgpuDeviceRelease(WGPUDevice device) {
 // ---- Other additions ----
 
 WGPUInstance wgpuAdapterGetInstance(WGPUAdapter adapter) {
-  return capi::query(adapter, __func__, [](Adapter& self) {
-    self.instance().addExternalRef();
-    return toApi(&self.instance());
+  WGPUInstance instance = nullptr;
+  core::query(adapter, __func__, [&] {
+    instance = core::instanceOf(adapter);
+    wgpuInstanceAddRef(instance);
   });
+  return instance;
 }
 
 WGPUAdapter wgpuDeviceGetAdapter(WGPUDevice device) {
-  return capi::query(device, __func__, [](Device& self) { return handOver(Ref(&self.adapter())); });
+  WGPUAdapter adapter = nullptr;
+  core::query(device, __func__, [&] {
+    adapter = core::adapterOf(device);
+    wgpuAdapterAddRef(adapter);
+  });
+  return adapter;
 }
 
-void wgpuDeviceTick(WGPUDevice device) { capi::query(device, __func__, processEvents); }
+void wgpuDeviceTick(WGPUDevice device) {
+  core::query(device, __func__, [&] { processEvents(device); });
+}
 
 void wgpuComputePassEncoderWriteTimestamp(WGPUComputePassEncoder pass, WGPUQuerySet querySet,
                                           uint32_t queryIndex) {

@@ -2,17 +2,14 @@
 
 #include <wgpu.h>
 
-#include "commands/render_pass.h"
-#include "common/core.h"
+#include "common/layer.h"
 
 namespace {
 
 // To the core, a null count buffer means that there is none.
 bool hasCountBuffer(WGPURenderPassEncoder pass, WGPUBuffer countBuffer, const char* call) {
   if (!countBuffer) {
-    skua::capi::encode(pass, call, [](auto&) -> skua::Result<> {
-      return skua::Error(skua::ErrorKind::Validation, "countBuffer is null");
-    });
+    skua::core::refuseCommand(pass, call, "countBuffer is null");
   }
   return countBuffer != nullptr;
 }

@@ -3,15 +3,10 @@
 
 #include <wgpu.h>
 
+#include <algorithm>
+
 #include "common/chain.h"
 #include "wgpu-native/report.h"
-
-SKUA_WRAPS(wgpuDeviceCreateSampler);
-SKUA_WRAPS(wgpuDeviceCreateQuerySet);
-SKUA_WRAPS(wgpuQuerySetGetType);
-SKUA_WRAPS(wgpuDeviceCreateRenderPipeline);
-SKUA_WRAPS(wgpuDeviceCreateRenderPipelineAsync);
-SKUA_WRAPS(wgpuDeviceCreateComputePipelineAsync);
 
 using namespace skua;
 using namespace skua::compat;
@@ -28,7 +23,7 @@ auto withPolygonState(const WGPURenderPipelineDescriptor* descriptor, Create cre
   Chain chain(desc.primitive.nextInChain, {WGPUSType_PrimitiveStateExtras});
   if (const auto* extras = chain.find<WGPUPrimitiveStateExtras>(WGPUSType_PrimitiveStateExtras)) {
     if (extras->conservative) {
-      log(LogLevel::Error, "there is no conservative rasterisation");
+      core::log(WGPUSkuaLogLevel_Error, {"there is no conservative rasterisation"});
       return create(descriptor);
     }
     WGPUSkuaPolygonState polygon = WGPU_SKUA_POLYGON_STATE_INIT;
@@ -50,7 +45,7 @@ Info countedOnPoll(const Info& info) {
 }  // namespace
 
 WGPUSampler wgpuDeviceCreateSampler(WGPUDevice device, const WGPUSamplerDescriptor* descriptor) {
-  WGPUSamplerDescriptor desc = capi::orDefaults(descriptor, WGPU_SAMPLER_DESCRIPTOR_INIT);
+  WGPUSamplerDescriptor desc = copyOr(descriptor, WGPU_SAMPLER_DESCRIPTOR_INIT);
   for (WGPUAddressMode* mode : {&desc.addressModeU, &desc.addressModeV, &desc.addressModeW}) {
     if (*mode == as<WGPUAddressMode>(WGPUNativeAddressMode_ClampToBorder)) {
       *mode = WGPUAddressMode_SkuaClampToBorder;
@@ -65,11 +60,11 @@ WGPUSampler wgpuDeviceCreateSampler(WGPUDevice device, const WGPUSamplerDescript
     chain.add(border);
   }
   desc.nextInChain = chain.head();
-  return counted(core_wgpuDeviceCreateSampler(device, &desc));
+  return counted(core::wgpuDeviceCreateSampler(device, &desc));
 }
 
 WGPUQuerySet wgpuDeviceCreateQuerySet(WGPUDevice device, const WGPUQuerySetDescriptor* descriptor) {
-  WGPUQuerySetDescriptor desc = capi::orDefaults(descriptor, {});
+  WGPUQuerySetDescriptor desc = copyOr(descriptor);
   Chain chain(desc.nextInChain, {WGPUSType_QuerySetDescriptorExtras});
   if (desc.type == as<WGPUQueryType>(WGPUNativeQueryType_PipelineStatistics)) {
     desc.type = WGPUQueryType_SkuaPipelineStatistics;
@@ -85,11 +80,11 @@ WGPUQuerySet wgpuDeviceCreateQuerySet(WGPUDevice device, const WGPUQuerySetDescr
     chain.add(wanted);
   }
   desc.nextInChain = chain.head();
-  return counted(core_wgpuDeviceCreateQuerySet(device, descriptor ? &desc : nullptr));
+  return counted(core::wgpuDeviceCreateQuerySet(device, descriptor ? &desc : nullptr));
 }
 
 WGPUQueryType wgpuQuerySetGetType(WGPUQuerySet set) {
-  const WGPUQueryType type = core_wgpuQuerySetGetType(set);
+  const WGPUQueryType type = core::wgpuQuerySetGetType(set);
   return type == WGPUQueryType_SkuaPipelineStatistics
              ? as<WGPUQueryType>(WGPUNativeQueryType_PipelineStatistics)
              : type;
@@ -98,7 +93,7 @@ WGPUQueryType wgpuQuerySetGetType(WGPUQuerySet set) {
 WGPURenderPipeline wgpuDeviceCreateRenderPipeline(WGPUDevice device,
                                                   const WGPURenderPipelineDescriptor* descriptor) {
   return withPolygonState(descriptor, [&](const WGPURenderPipelineDescriptor* desc) {
-    return counted(core_wgpuDeviceCreateRenderPipeline(device, desc));
+    return counted(core::wgpuDeviceCreateRenderPipeline(device, desc));
   });
 }
 
@@ -106,14 +101,14 @@ WGPUFuture wgpuDeviceCreateRenderPipelineAsync(WGPUDevice device,
                                                const WGPURenderPipelineDescriptor* descriptor,
                                                WGPUCreateRenderPipelineAsyncCallbackInfo info) {
   return withPolygonState(descriptor, [&](const WGPURenderPipelineDescriptor* desc) {
-    return core_wgpuDeviceCreateRenderPipelineAsync(device, desc,
-                                                    countedOnPoll<wgpuRenderPipelineRelease>(info));
+    return core::wgpuDeviceCreateRenderPipelineAsync(
+        device, desc, countedOnPoll<wgpuRenderPipelineRelease>(info));
   });
 }
 
 WGPUFuture wgpuDeviceCreateComputePipelineAsync(WGPUDevice device,
                                                 const WGPUComputePipelineDescriptor* descriptor,
                                                 WGPUCreateComputePipelineAsyncCallbackInfo info) {
-  return core_wgpuDeviceCreateComputePipelineAsync(device, descriptor,
-                                                   countedOnPoll<wgpuComputePipelineRelease>(info));
+  return core::wgpuDeviceCreateComputePipelineAsync(
+      device, descriptor, countedOnPoll<wgpuComputePipelineRelease>(info));
 }

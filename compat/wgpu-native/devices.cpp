@@ -3,17 +3,11 @@
 #include <wgpu.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "common/chain.h"
 #include "common/features.h"
 #include "wgpu-native/report.h"
-
-SKUA_WRAPS(wgpuCreateInstance);
-SKUA_WRAPS(wgpuInstanceRequestAdapter);
-SKUA_WRAPS(wgpuAdapterGetInfo);
-SKUA_WRAPS(wgpuDeviceGetAdapterInfo);
-SKUA_WRAPS(wgpuAdapterGetLimits);
-SKUA_WRAPS(wgpuDeviceGetLimits);
 
 using namespace skua;
 using namespace skua::compat;
@@ -45,11 +39,11 @@ std::span<const WGPUFeatureName> compat::implicitFeatures() {
 uint32_t wgpuGetVersion() { return 29U << 24 | 0U << 16 | 1U << 8 | 1U; }
 
 void wgpuSetLogCallback(WGPULogCallback callback, void* userdata) {
-  const auto passOn = [](WGPUSkuaLogLevel level, WGPUStringView message, void* theirs, void* data) {
+  const auto convert = [](WGPUSkuaLogLevel level, WGPUStringView message, void* theirs,
+                          void* data) {
     reinterpret_cast<WGPULogCallback>(theirs)(as<WGPULogLevel>(level), message, data);
   };
-  void* code = reinterpret_cast<void*>(callback);
-  setLogSink({callback ? +passOn : nullptr, code, userdata, code});
+  core::setLogCallback(callback ? +convert : nullptr, reinterpret_cast<void*>(callback), userdata);
 }
 
 void wgpuSetLogLevel(WGPULogLevel level) { wgpuSkuaSetLogLevel(as<WGPUSkuaLogLevel>(level)); }
@@ -58,7 +52,7 @@ void wgpuSetLogLevel(WGPULogLevel level) { wgpuSkuaSetLogLevel(as<WGPUSkuaLogLev
 
 // Every instance feature is on, since wgpu-native asks for none.
 WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
-  WGPUInstanceDescriptor desc = capi::orDefaults(descriptor, {});
+  WGPUInstanceDescriptor desc = copyOr(descriptor);
   Chain chain(desc.nextInChain, {WGPUSType_InstanceExtras});
   WGPUSkuaLenienceOptions leniences = WGPU_SKUA_LENIENCE_OPTIONS_INIT;
   leniences.allowed = WGPUSkuaLenience_WGSL | WGPUSkuaLenience_MappedRanges |
@@ -66,16 +60,16 @@ WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
                       WGPUSkuaLenience_EarlyInstanceRelease | WGPUSkuaLenience_LimitsBelowDefaults;
   chain.add(leniences);
   desc.nextInChain = chain.head();
-  desc.requiredFeatureCount = Instance::supportedFeatures().size();
-  desc.requiredFeatures = Instance::supportedFeatures().data();
-  return core_wgpuCreateInstance(&desc);
+  desc.requiredFeatureCount = core::instanceFeatures().size();
+  desc.requiredFeatures = core::instanceFeatures().data();
+  return core::wgpuCreateInstance(&desc);
 }
 
 WGPUFuture wgpuInstanceRequestAdapter(WGPUInstance instance,
                                       const WGPURequestAdapterOptions* options,
                                       WGPURequestAdapterCallbackInfo info) {
-  return core_wgpuInstanceRequestAdapter(instance, options,
-                                         countedAtOnce<wgpuAdapterRelease>(info));
+  return core::wgpuInstanceRequestAdapter(instance, options,
+                                          countedAtOnce<wgpuAdapterRelease>(info));
 }
 
 size_t wgpuInstanceEnumerateAdapters(WGPUInstance instance,
@@ -85,17 +79,10 @@ size_t wgpuInstanceEnumerateAdapters(WGPUInstance instance,
   if (backends != WGPUInstanceBackend_All && !(backends & WGPUInstanceBackend_Vulkan)) {
     return 0;
   }
-  size_t count = 0;
-  (void)capi::logging(instance, __func__, [&](Instance& self) -> Result<> {
-    TRY_ASSIGN(const Ref<vk::Instance> vulkan, self.vulkan());
-    for (const vk::PhysicalDevice& physical : vulkan->physicalDevices) {
-      if (adapters) {
-        adapters[count] = counted(handOver(makeRef<Adapter>(self, vulkan, physical)));
-      }
-      ++count;
-    }
-    return {};
-  });
+  const size_t count = core::enumerateAdapters(instance, __func__, adapters);
+  for (WGPUAdapter adapter : std::span(adapters, adapters ? count : 0)) {
+    counted(adapter);
+  }
   return count;
 }
 
@@ -104,15 +91,16 @@ size_t wgpuInstanceEnumerateAdapters(WGPUInstance instance,
 namespace {
 
 // wgpu-native gives the driver's name as the vendor, and its version as the description.
-WGPUStatus nameDriver(WGPUAdapterInfo& info, const Adapter& adapter, const char* call) {
-  return capi::toStatus(capi::logging(call, [&]() -> Result<> {
-    const auto replace = [](WGPUStringView& text, const std::string& with) {
-      delete[] std::exchange(text, capi::copyOutText(with)).data;
-    };
-    replace(info.vendor, adapter.physical().driverName);
-    replace(info.description, adapter.physical().driverInfo);
-    return {};
-  }));
+WGPUStatus nameDriver(WGPUAdapterInfo& info, WGPUAdapter adapter, const char* call) {
+  const bool isNamed = core::attempt([&] {
+    const core::Driver driver = core::driverOf(adapter);
+    core::replace(info.vendor, driver.name);
+    core::replace(info.description, driver.version);
+  });
+  if (!isNamed) {
+    logOutOfMemory(call);
+  }
+  return isNamed ? WGPUStatus_Success : WGPUStatus_Error;
 }
 
 // The core sees the application's chain with the native limits taken out for a moment.
@@ -137,10 +125,10 @@ WGPUStatus getLimits(WGPUStatus (*get)(Handle, WGPULimits*), Handle handle, WGPU
 WGPUDeviceLostCallbackInfo onlyRealLoss(const WGPUDeviceLostCallbackInfo& info) {
   WGPUDeviceLostCallbackInfo outer = {};
   if (info.callback) {
-    outer = tapped(info, [](const auto& callback, const WGPUDevice* device, auto reason,
+    outer = tapped(info, [](const auto& theirs, const WGPUDevice* device, auto reason,
                             WGPUStringView message) {
       if (*device && reason != WGPUDeviceLostReason_CallbackCancelled) {
-        callback(device, reason, message);
+        passOn(theirs, device, reason, message);
       }
     });
   }
@@ -150,11 +138,15 @@ WGPUDeviceLostCallbackInfo onlyRealLoss(const WGPUDeviceLostCallbackInfo& info) 
 
 // Programs tell a missing feature from other failures by these words.
 WGPURequestDeviceCallbackInfo namingUnsupported(const WGPURequestDeviceCallbackInfo& info) {
-  const auto outer = tapped(info, [](const auto& callback, auto status, auto device, auto message) {
-    auto longer = catchingOutOfMemory([&]() -> Result<std::string> {
-      return format("Unsupported features were requested: {}", fromApi(message));
-    });
-    callback(status, device, longer && !device ? toApi(*longer) : message);
+  const auto outer = tapped(info, [](const auto& theirs, auto status, auto device, auto message) {
+    std::string longer;
+    const auto lengthen = [&] {
+      longer = "Unsupported features were requested: " + std::string(core::textOf(message));
+    };
+    if (!device && core::attempt(lengthen)) {
+      message = {longer.data(), longer.size()};
+    }
+    passOn(theirs, status, device, message);
   });
   return outer.callback ? outer : info;
 }
@@ -162,30 +154,30 @@ WGPURequestDeviceCallbackInfo namingUnsupported(const WGPURequestDeviceCallbackI
 }  // namespace
 
 WGPUStatus wgpuAdapterGetInfo(WGPUAdapter adapter, WGPUAdapterInfo* info) {
-  const WGPUStatus status = core_wgpuAdapterGetInfo(adapter, info);
-  return status == WGPUStatus_Success ? nameDriver(*info, *fromApi(adapter), __func__) : status;
+  const WGPUStatus status = core::wgpuAdapterGetInfo(adapter, info);
+  return status == WGPUStatus_Success ? nameDriver(*info, adapter, __func__) : status;
 }
 
 WGPUStatus wgpuDeviceGetAdapterInfo(WGPUDevice device, WGPUAdapterInfo* info) {
-  const WGPUStatus status = core_wgpuDeviceGetAdapterInfo(device, info);
-  return status == WGPUStatus_Success ? nameDriver(*info, fromApi(device)->adapter(), __func__)
+  const WGPUStatus status = core::wgpuDeviceGetAdapterInfo(device, info);
+  return status == WGPUStatus_Success ? nameDriver(*info, core::adapterOf(device), __func__)
                                       : status;
 }
 
 WGPUStatus wgpuAdapterGetLimits(WGPUAdapter adapter, WGPULimits* limits) {
-  return getLimits(core_wgpuAdapterGetLimits, adapter, limits);
+  return getLimits(core::wgpuAdapterGetLimits, adapter, limits);
 }
 
 WGPUStatus wgpuDeviceGetLimits(WGPUDevice device, WGPULimits* limits) {
-  return getLimits(core_wgpuDeviceGetLimits, device, limits);
+  return getLimits(core::wgpuDeviceGetLimits, device, limits);
 }
 
 WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* descriptor,
                                     WGPURequestDeviceCallbackInfo info) {
-  WGPUDeviceDescriptor desc = capi::orDefaults(descriptor, {});
+  WGPUDeviceDescriptor desc = copyOr(descriptor);
   Chain chain(desc.nextInChain, {WGPUSType_DeviceExtras});
   desc.nextInChain = chain.head();
-  WGPULimits limits = capi::orDefaults(desc.requiredLimits, WGPU_LIMITS_INIT);
+  WGPULimits limits = copyOr(desc.requiredLimits, WGPU_LIMITS_INIT);
   Chain limitsChain(limits.nextInChain, {WGPUSType_NativeLimits});
   limits.nextInChain = limitsChain.head();
   desc.requiredLimits = &limits;

@@ -4,31 +4,18 @@
 
 #include <wgpu.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
-
-#include "commands/command_buffer.h"
-#include "commands/render_bundle.h"
-#include "common/core.h"
-#include "pipelines/compute_pipeline.h"
-#include "pipelines/pipeline_layout.h"
-#include "pipelines/shader_module.h"
-#include "queue/queue.h"
-#include "resources/query_set.h"
-#include "resources/sampler.h"
-#include "resources/texture_view.h"
-#include "surface/surface.h"
 
 using namespace skua;
 using namespace skua::compat;
 
-#define SKUA_COUNTS_REFERENCES(Name)                                                       \
-  SKUA_WRAPS(wgpu##Name##AddRef);                                                          \
-  SKUA_WRAPS(wgpu##Name##Release);                                                         \
-  void wgpu##Name##AddRef(WGPU##Name handle) { core_wgpu##Name##AddRef(counted(handle)); } \
-  void wgpu##Name##Release(WGPU##Name handle) {                                            \
-    heldCount<WGPU##Name>.fetch_sub(handle != nullptr, std::memory_order_relaxed);         \
-    core_wgpu##Name##Release(handle);                                                      \
+#define SKUA_COUNTS_REFERENCES(Name)                                                        \
+  void wgpu##Name##AddRef(WGPU##Name handle) { core::wgpu##Name##AddRef(counted(handle)); } \
+  void wgpu##Name##Release(WGPU##Name handle) {                                             \
+    heldCount<WGPU##Name>.fetch_sub(handle != nullptr, std::memory_order_relaxed);          \
+    core::wgpu##Name##Release(handle);                                                      \
   }
 
 SKUA_COUNTS_REFERENCES(Adapter)
@@ -50,9 +37,8 @@ SKUA_COUNTS_REFERENCES(TextureView)
 
 // For wgpu<Parent><Method>(parent, argument), which returns a new reference.
 #define SKUA_COUNTS_RESULT(Result, Parent, Method, Argument)                  \
-  SKUA_WRAPS(wgpu##Parent##Method);                                           \
   WGPU##Result wgpu##Parent##Method(WGPU##Parent parent, Argument argument) { \
-    return counted(core_wgpu##Parent##Method(parent, argument));              \
+    return counted(core::wgpu##Parent##Method(parent, argument));             \
   }
 #define SKUA_COUNTS_CREATION(Result, Parent, Method) \
   SKUA_COUNTS_RESULT(Result, Parent, Method, const WGPU##Result##Descriptor*)
@@ -70,15 +56,15 @@ SKUA_COUNTS_CREATION(TextureView, Texture, CreateView)
 SKUA_COUNTS_RESULT(BindGroupLayout, ComputePipeline, GetBindGroupLayout, uint32_t)
 SKUA_COUNTS_RESULT(BindGroupLayout, RenderPipeline, GetBindGroupLayout, uint32_t)
 
-SKUA_WRAPS(wgpuDeviceGetQueue);
-WGPUQueue wgpuDeviceGetQueue(WGPUDevice device) { return counted(core_wgpuDeviceGetQueue(device)); }
+WGPUQueue wgpuDeviceGetQueue(WGPUDevice device) {
+  return counted(core::wgpuDeviceGetQueue(device));
+}
 
-SKUA_WRAPS(wgpuSurfaceGetCurrentTexture);
 void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture* surfaceTexture) {
   if (surfaceTexture) {
     surfaceTexture->texture = nullptr;
   }
-  core_wgpuSurfaceGetCurrentTexture(surface, surfaceTexture);
+  core::wgpuSurfaceGetCurrentTexture(surface, surfaceTexture);
   counted(surfaceTexture ? surfaceTexture->texture : nullptr);
 }
 
@@ -106,30 +92,26 @@ void countQuerySet(WGPUQuerySet set, ptrdiff_t change) {
 }  // namespace
 
 WGPUQuerySet compat::counted(WGPUQuerySet set) {
-  (void)catchingOutOfMemory([&]() -> Result<> {
+  (void)core::attempt([&] {
     const std::lock_guard lock(querySetMutex);
     heldCount<WGPUQuerySet> += set && querySetReferences.emplace(set, 1).second;
-    return {};
   });
   return set;
 }
 
-SKUA_WRAPS(wgpuQuerySetAddRef);
 void wgpuQuerySetAddRef(WGPUQuerySet set) {
   countQuerySet(set, 1);
-  core_wgpuQuerySetAddRef(set);
+  core::wgpuQuerySetAddRef(set);
 }
 
-SKUA_WRAPS(wgpuQuerySetRelease);
 void wgpuQuerySetRelease(WGPUQuerySet set) {
   countQuerySet(set, -1);
-  core_wgpuQuerySetRelease(set);
+  core::wgpuQuerySetRelease(set);
 }
 
-SKUA_WRAPS(wgpuQuerySetDestroy);
 void wgpuQuerySetDestroy(WGPUQuerySet set) {
   countQuerySet(set, -PTRDIFF_MAX);
-  core_wgpuQuerySetDestroy(set);
+  core::wgpuQuerySetDestroy(set);
 }
 
 // ---- The report ----
@@ -139,14 +121,14 @@ namespace {
 template <typename Handle>
 WGPURegistryReport reportOn() {
   const auto count = static_cast<size_t>(std::max<ptrdiff_t>(heldCount<Handle>, 0));
-  return {count, count, 0, sizeof *fromApi(Handle{})};
+  return {count, count, 0, core::sizeOfObject<Handle>()};
 }
 
 }  // namespace
 
 void wgpuGenerateReport(WGPUInstance, WGPUGlobalReport* report) {
   if (!report) {
-    log(LogLevel::Error, "{}: report is null", __func__);
+    core::log(WGPUSkuaLogLevel_Error, {__func__, ": report is null"});
     return;
   }
   *report = {.surfaces = reportOn<WGPUSurface>(),

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstddef>
 
-#include "common/core.h"
+#include "common/layer.h"
 
 namespace skua::compat {
 
@@ -28,10 +28,10 @@ WGPUQuerySet counted(WGPUQuerySet set);
 // mode, and programs count on that.
 template <auto release, typename Info>
 Info countedAtOnce(const Info& info) {
-  Info outer = tapped(info, [](const auto& callback, auto status, auto handle, auto message) {
+  Info outer = tapped(info, [](const auto& theirs, auto status, auto handle, auto message) {
     counted(handle);
-    if (callback) {
-      callback(status, handle, message);
+    if (theirs.callback) {
+      passOn(theirs, status, handle, message);
     } else if (handle) {
       release(handle);
     }

@@ -7,39 +7,56 @@
 #include <wgpu.h>
 
 #include <climits>
+#include <vector>
 
-#include "base/float_environment.h"
 #include "common/chain.h"
-#include "pipelines/shader_module.h"
 #include "wgpu-native/report.h"
-
-SKUA_WRAPS(wgpuDeviceCreateShaderModule);
 
 using namespace skua;
 using namespace skua::compat;
 
 namespace {
 
-Result<EShLanguage> languageOf(WGPUShaderStage stage) {
+// Either the SPIR-V, or why there is none.
+struct Compiled {
+  std::vector<uint32_t> words;
+  std::string error;
+};
+
+Compiled failure(std::string error) { return {.error = std::move(error)}; }
+
+// EShLangCount unless there is exactly one stage.
+EShLanguage languageOf(WGPUShaderStage stage) {
   if (stage == WGPUShaderStage_Vertex) return EShLangVertex;
   if (stage == WGPUShaderStage_Fragment) return EShLangFragment;
-  REQUIRE(stage == WGPUShaderStage_Compute, "the stage of GLSL must be exactly one, not {}",
-          shaderStageText(stage));
-  return EShLangCompute;
+  return stage == WGPUShaderStage_Compute ? EShLangCompute : EShLangCount;
 }
 
-Result<std::vector<uint32_t>> compileGlsl(const WGPUShaderSourceGLSL& source) {
-  const DefaultFloatScope floats;
-  static const bool isReady = glslang::InitializeProcess();
-  REQUIRE(isReady, "glslang could not start");
-  TRY_ASSIGN(const EShLanguage language, languageOf(source.stage));
-  REQUIRE_ARRAY(source.defines, source.defineCount);
+std::string preambleOf(std::span<const WGPUShaderDefine> defines) {
   std::string preamble;
-  for (const WGPUShaderDefine& define : std::span(source.defines, source.defineCount)) {
-    preamble += format("#define {} {}\n", fromApi(define.name), fromApi(define.value));
+  for (const WGPUShaderDefine& define : defines) {
+    preamble.append("#define ").append(core::textOf(define.name)).append(" ");
+    preamble.append(core::textOf(define.value)).append("\n");
   }
-  const std::string_view code = fromApi(source.code);
-  REQUIRE(!code.empty() && code.size() <= INT_MAX, "the GLSL has {} bytes", code.size());
+  return preamble;
+}
+
+Compiled compileGlsl(const WGPUShaderSourceGLSL& source) {
+  static const bool isReady = glslang::InitializeProcess();
+  if (!isReady) return failure("glslang could not start");
+  const EShLanguage language = languageOf(source.stage);
+  if (language == EShLangCount) {
+    return failure("the stage of GLSL must be exactly one, not " + core::stagesText(source.stage));
+  }
+  if (!source.defines && source.defineCount != 0) {
+    return failure("source.defines is null, but source.defineCount is " +
+                   std::to_string(source.defineCount));
+  }
+  const std::string preamble = preambleOf({source.defines, source.defineCount});
+  const std::string_view code = core::textOf(source.code);
+  if (code.empty() || code.size() > INT_MAX) {
+    return failure("the GLSL has " + std::to_string(code.size()) + " bytes");
+  }
   const char* text = code.data();
   const auto length = static_cast<int>(code.size());
 
@@ -50,46 +67,39 @@ Result<std::vector<uint32_t>> compileGlsl(const WGPUShaderSourceGLSL& source) {
   shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_1);
   shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_3);
   const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
-  REQUIRE(shader.parse(GetDefaultResources(), 450, false, rules), "the GLSL is invalid:\n{}",
-          shader.getInfoLog());
+  const std::string invalid = "the GLSL is invalid:\n";
+  if (!shader.parse(GetDefaultResources(), 450, false, rules)) {
+    return failure(invalid + shader.getInfoLog());
+  }
   glslang::TProgram program;
   program.addShader(&shader);
-  REQUIRE(program.link(rules), "the GLSL is invalid:\n{}", program.getInfoLog());
+  if (!program.link(rules)) return failure(invalid + program.getInfoLog());
 
-  std::vector<uint32_t> words;
-  glslang::GlslangToSpv(*program.getIntermediate(language), words);
-  return words;
-}
-
-// An invalid module, and the device error that goes with it.
-WGPUShaderModule refuse(WGPUDevice device, const WGPUShaderModuleDescriptor& desc, Error error,
-                        const char* call) {
-  return capi::produce(
-      device, call, [&](Device&) -> Result<Ref<ShaderModule>> { return std::move(error); },
-      [&](std::string_view reason, Device& self) {
-        return makeInvalid<ShaderModule>(reason, self, desc);
-      });
+  Compiled compiled;
+  glslang::GlslangToSpv(*program.getIntermediate(language), compiled.words);
+  return compiled;
 }
 
 WGPUShaderModule createModule(WGPUDevice device, const WGPUShaderModuleDescriptor* descriptor,
                               WGPUSkuaShaderCheck omitted, const char* call) {
-  WGPUShaderModuleDescriptor desc = capi::orDefaults(descriptor, {});
+  WGPUShaderModuleDescriptor desc = copyOr(descriptor);
   Chain chain(desc.nextInChain, {WGPUSType_ShaderSourceGLSL});
-  Result<std::vector<uint32_t>> words = std::vector<uint32_t>();
+  Compiled compiled;
   if (const auto* glsl = chain.find<WGPUShaderSourceGLSL>(WGPUSType_ShaderSourceGLSL)) {
-    words = catchingOutOfMemory([&] { return compileGlsl(*glsl); });
-    if (!words) {
-      return counted(refuse(device, desc, words.takeError(), call));
+    const bool hadMemory = core::attempt([&] { compiled = compileGlsl(*glsl); });
+    if (!hadMemory || !compiled.error.empty()) {
+      const std::string* reason = hadMemory ? &compiled.error : nullptr;
+      return counted(core::refuseShaderModule(device, call, desc, reason));
     }
     chain.add(WGPUShaderSourceSPIRV{{nullptr, WGPUSType_ShaderSourceSPIRV},
-                                    static_cast<uint32_t>(words->size()),
-                                    words->data()});
+                                    static_cast<uint32_t>(compiled.words.size()),
+                                    compiled.words.data()});
   }
   if (omitted != WGPUSkuaShaderCheck_None) {
     chain.add(WGPUSkuaShaderCheckOptions{{nullptr, WGPUSType_SkuaShaderCheckOptions}, omitted});
   }
   desc.nextInChain = chain.head();
-  return counted(core_wgpuDeviceCreateShaderModule(device, &desc));
+  return counted(core::wgpuDeviceCreateShaderModule(device, &desc));
 }
 
 }  // namespace
@@ -111,7 +121,7 @@ WGPUShaderModule wgpuDeviceCreateShaderModuleTrusted(WGPUDevice device,
 
 WGPUShaderModule wgpuDeviceCreateShaderModuleSpirV(WGPUDevice device,
                                                    const WGPUShaderModuleDescriptorSpirV* given) {
-  const auto [label, size, words] = capi::orDefaults(given, {});
+  const auto [label, size, words] = copyOr(given);
   WGPUShaderSourceSPIRV source{{nullptr, WGPUSType_ShaderSourceSPIRV}, size, words};
   const WGPUShaderModuleDescriptor desc{&source.chain, label};
   return createModule(device, &desc, WGPUSkuaShaderCheck_None, __func__);

@@ -5,25 +5,22 @@
 #include <algorithm>
 
 #include "common/chain.h"
-#include "common/core.h"
-
-SKUA_WRAPS(wgpuSurfaceConfigure);
-SKUA_WRAPS(wgpuSurfaceGetCapabilities);
+#include "common/layer.h"
 
 using namespace skua;
 using namespace skua::compat;
 
 void wgpuSurfaceConfigure(WGPUSurface surface, const WGPUSurfaceConfiguration* given) {
-  WGPUSurfaceConfiguration config = capi::orDefaults(given, {});
+  WGPUSurfaceConfiguration config = copyOr(given);
   Chain chain(config.nextInChain, {WGPUSType_SurfaceConfigurationExtras});
   config.nextInChain = chain.head();
-  core_wgpuSurfaceConfigure(surface, given ? &config : nullptr);
+  core::wgpuSurfaceConfigure(surface, given ? &config : nullptr);
 }
 
 // Clients take the first format and write linear colours to it, so the sRGB formats come first.
 WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface surface, WGPUAdapter adapter,
                                       WGPUSurfaceCapabilities* capabilities) {
-  const WGPUStatus status = core_wgpuSurfaceGetCapabilities(surface, adapter, capabilities);
+  const WGPUStatus status = core::wgpuSurfaceGetCapabilities(surface, adapter, capabilities);
   if (status == WGPUStatus_Success) {
     // The core has made this array for the caller alone.
     auto* formats = const_cast<WGPUTextureFormat*>(capabilities->formats);

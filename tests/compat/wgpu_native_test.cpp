@@ -183,6 +183,27 @@ TEST_F(Program, ShadersAreLenientWgslGlslOrTrusted) {
             (Words{2, 4}));
 }
 
+TEST_F(Program, BadGlslIsAnErrorThatSaysWhy) {
+  ASSERT_EQ(connect(), "");
+  const auto errorFor = [&](WGPUShaderStage stage, const char* code, uint32_t defineCount) {
+    const WGPUShaderSourceGLSL source{
+        link(WGPUSType_ShaderSourceGLSL), stage, {code, WGPU_STRLEN}, defineCount, nullptr};
+    const wgpu::ShaderModuleDescriptor desc{chained(source)};
+    return errorOf([&] { device.CreateShaderModule(&desc); });
+  };
+  EXPECT_TRUE(has(errorFor(WGPUShaderStage_Vertex | WGPUShaderStage_Compute, "x", 0),
+                  "must be exactly one, not Vertex"));
+  EXPECT_TRUE(has(errorFor(WGPUShaderStage_Vertex, "x", 2), "source.defineCount is 2"));
+  EXPECT_TRUE(has(errorFor(WGPUShaderStage_Vertex, "", 0), "the GLSL has 0 bytes"));
+}
+
+TEST_F(Program, AnErrorInAFunctionThatTheLayerReplacesHasItsExportedName) {
+  ASSERT_EQ(connect(), "");
+  const std::string error =
+      errorOf([&] { wgpu::Buffer::Acquire(wgpuDeviceCreateBuffer(device.Get(), nullptr)); });
+  EXPECT_EQ(error.rfind("wgpuDeviceCreateBuffer: ", 0), 0U) << error;
+}
+
 TEST_F(Program, SpirvNeedsNoInstanceFeature) {
   ASSERT_EQ(connect(), "");
   // A compute shader named "main" that returns at once.
