@@ -28,8 +28,8 @@ std::string list(const Items& items, Describe describe) {
 
 std::string builtinList(EnumSet<BuiltinValue> used) {
   std::vector<std::string> names;
-  for (size_t i = 0; i < spellings(BuiltinValue{}).size(); ++i) {
-    if (used.has(static_cast<BuiltinValue>(i))) names.push_back(word(static_cast<BuiltinValue>(i)));
+  for (const BuiltinValue value : kAll<BuiltinValue>) {
+    if (used.has(value)) names.push_back(word(value));
   }
   return json::array(names);
 }

@@ -27,6 +27,8 @@ function(skua_part name)
   add_library(${name} OBJECT ${sources} base/format.h)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${name} PUBLIC skua_internal)
+  # Tables and exhaustive switches rely on this in every build: see wgsl/enum_table.h.
+  target_compile_options(${name} PRIVATE -Werror=switch)
   if(SKUA_COVERAGE)
     # Threads lose updates of plain counters, and gcov derives other counts from them.
     target_compile_options(${name} PRIVATE --coverage -fprofile-update=atomic)

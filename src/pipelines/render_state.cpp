@@ -28,8 +28,8 @@ const StageVariable* findLocation(std::span<const StageVariable> variables, uint
 }
 
 vk::ScalarKind kindOf(const StageVariable& variable) {
-  if (variable.scalar == wgsl::ScalarKind::I32) return vk::ScalarKind::Sint;
-  if (variable.scalar == wgsl::ScalarKind::U32) return vk::ScalarKind::Uint;
+  if (isSigned(variable.scalar)) return vk::ScalarKind::Sint;
+  if (isUnsigned(variable.scalar)) return vk::ScalarKind::Uint;
   return vk::ScalarKind::Float;
 }
 

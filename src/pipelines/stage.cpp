@@ -46,17 +46,24 @@ Result<const wgsl::EntryPoint*> findEntryPoint(const ShaderModule& module, wgsl:
 }
 
 WGPUTextureViewDimension toApi(wgsl::Dimension dimension) {
-  static constexpr WGPUTextureViewDimension kTable[] = {
-      WGPUTextureViewDimension_1D,        WGPUTextureViewDimension_2D,
-      WGPUTextureViewDimension_2DArray,   WGPUTextureViewDimension_Cube,
-      WGPUTextureViewDimension_CubeArray, WGPUTextureViewDimension_3D};
-  return kTable[static_cast<size_t>(dimension)];
+  switch (dimension) {
+    case wgsl::Dimension::D1: return WGPUTextureViewDimension_1D;
+    case wgsl::Dimension::D2: return WGPUTextureViewDimension_2D;
+    case wgsl::Dimension::D2Array: return WGPUTextureViewDimension_2DArray;
+    case wgsl::Dimension::Cube: return WGPUTextureViewDimension_Cube;
+    case wgsl::Dimension::CubeArray: return WGPUTextureViewDimension_CubeArray;
+    case wgsl::Dimension::D3: return WGPUTextureViewDimension_3D;
+  }
+  return WGPUTextureViewDimension_Undefined;
 }
 
 WGPUStorageTextureAccess toApi(wgsl::Access access) {
-  if (access == wgsl::Access::Read) return WGPUStorageTextureAccess_ReadOnly;
-  return access == wgsl::Access::Write ? WGPUStorageTextureAccess_WriteOnly
-                                       : WGPUStorageTextureAccess_ReadWrite;
+  switch (access) {
+    case wgsl::Access::Read: return WGPUStorageTextureAccess_ReadOnly;
+    case wgsl::Access::Write: return WGPUStorageTextureAccess_WriteOnly;
+    case wgsl::Access::ReadWrite: return WGPUStorageTextureAccess_ReadWrite;
+  }
+  return WGPUStorageTextureAccess_Undefined;
 }
 
 // Each texel format has the name of a plain texture format.
@@ -70,10 +77,15 @@ WGPUTextureFormat toApi(wgsl::TexelFormat format) {
 
 WGPUTextureSampleType sampleTypeOf(const wgsl::Resource& texture) {
   if (texture.kind == ResourceKind::DepthTexture) return WGPUTextureSampleType_Depth;
-  if (texture.sampledType == wgsl::ScalarKind::I32) return WGPUTextureSampleType_Sint;
-  if (texture.sampledType == wgsl::ScalarKind::U32) return WGPUTextureSampleType_Uint;
-  return texture.usedWithSampler ? WGPUTextureSampleType_Float
-                                 : WGPUTextureSampleType_UnfilterableFloat;
+  switch (rowOf(texture.sampledType).scalarClass) {
+    case wgsl::ScalarClass::Signed: return WGPUTextureSampleType_Sint;
+    case wgsl::ScalarClass::Unsigned: return WGPUTextureSampleType_Uint;
+    case wgsl::ScalarClass::Float:
+      return texture.usedWithSampler ? WGPUTextureSampleType_Float
+                                     : WGPUTextureSampleType_UnfilterableFloat;
+    case wgsl::ScalarClass::Bool: break;
+  }
+  return WGPUTextureSampleType_Undefined;
 }
 
 // The specification's text also lets a texture_2d<f32> meet a Depth entry. Its conformance suite
@@ -257,9 +269,12 @@ Result<ShaderStage> ShaderStage::resolve(const Device& device, wgsl::Stage stage
 }
 
 WGPUShaderStage ShaderStage::visibility() const {
-  if (entryPoint().stage == wgsl::Stage::Vertex) return WGPUShaderStage_Vertex;
-  return entryPoint().stage == wgsl::Stage::Fragment ? WGPUShaderStage_Fragment
-                                                     : WGPUShaderStage_Compute;
+  switch (entryPoint().stage) {
+    case wgsl::Stage::Vertex: return WGPUShaderStage_Vertex;
+    case wgsl::Stage::Fragment: return WGPUShaderStage_Fragment;
+    case wgsl::Stage::Compute: return WGPUShaderStage_Compute;
+  }
+  return WGPUShaderStage_None;
 }
 
 Result<> ShaderStage::validateAgainst(const PipelineLayout& layout) const {

@@ -1,10 +1,12 @@
-// The built-in functions. Value constructors are not among them: see ExprKind::Construct.
+// The table of built-in functions (WGSL, "Built-in Functions"). Each function has one row, from
+// which the checker takes all its rules. wgsl/builtin_row.h explains the columns.
+// Value constructors are not among these functions: see ExprKind::Construct.
 
 #pragma once
 
 #include <cstdint>
 
-#include "wgsl/language.h"
+#include "wgsl/builtin_row.h"
 
 namespace skua::wgsl {
 
@@ -44,47 +46,255 @@ enum class Builtin : uint8_t {
   // clang-format on
 };
 
-inline constexpr uint32_t kBuiltinCount = static_cast<uint32_t>(Builtin::QuadSwapY) + 1;
+// The short names that the rows are written with.
+namespace builtin_shorthand {
 
-// The most invocations that WGSL lets a subgroup have.
-inline constexpr int64_t kMaxSubgroupSize = 128;
+using Kinds = EnumSet<ScalarKind>;
+inline constexpr Kinds kBool = {ScalarKind::Bool};
+inline constexpr Kinds kF32 = {ScalarKind::F32};
+inline constexpr Kinds kFloats = {ScalarKind::AbstractFloat, ScalarKind::F32, ScalarKind::F16};
+inline constexpr Kinds kIntegers = {ScalarKind::I32, ScalarKind::U32};
+inline constexpr Kinds kSigned = kFloats | Kinds{ScalarKind::AbstractInt, ScalarKind::I32};
+inline constexpr Kinds kNumbers = kSigned | kIntegers;
+inline constexpr Kinds kConcrete = kIntegers | Kinds{ScalarKind::F32, ScalarKind::F16};
+inline constexpr Kinds kAnyKind = Kinds::all();
 
-constexpr bool isDerivativeBuiltin(Builtin builtin) {
-  return builtin >= Builtin::Dpdx && builtin <= Builtin::FwidthFine;
-}
-constexpr bool isTextureBuiltin(Builtin builtin) {
-  return builtin >= Builtin::TextureDimensions && builtin <= Builtin::TextureStore;
-}
-constexpr bool needsDerivatives(Builtin builtin) {
-  return isDerivativeBuiltin(builtin) || builtin == Builtin::TextureSample ||
-         builtin == Builtin::TextureSampleBias || builtin == Builtin::TextureSampleCompare;
-}
-constexpr bool isAtomicBuiltin(Builtin builtin) {
-  return builtin >= Builtin::AtomicLoad && builtin <= Builtin::AtomicCompareExchangeWeak;
-}
-constexpr bool isSynchronizationBuiltin(Builtin builtin) {
-  return builtin >= Builtin::StorageBarrier && builtin <= Builtin::WorkgroupUniformLoad;
-}
-// Includes the quad functions.
-constexpr bool isSubgroupBuiltin(Builtin builtin) { return builtin >= Builtin::SubgroupAdd; }
+// clang-format off
+inline constexpr BuiltinTraits kPure = {.family = BuiltinFamily::Numeric, .isConst = true};
+inline constexpr BuiltinTraits kArrayQuery = {.family = BuiltinFamily::Array};
+inline constexpr BuiltinTraits kDerivative = {
+    .family = BuiltinFamily::Numeric, .stages = kOnlyFragment,
+    .uniformIn = UniformityScope::WorkgroupOrDraw, .rule = Rule::DerivativeUniformity,
+    .resultVaries = ResultVaries::Always};
 
-Spellings spellings(Builtin);
+inline constexpr BuiltinTraits kTexture = {.family = BuiltinFamily::Texture};
+inline constexpr BuiltinTraits kTexelLoad = {
+    .family = BuiltinFamily::Texture, .resultVaries = ResultVaries::IfTextureIsWritable};
+inline constexpr BuiltinTraits kTexelStore = {.family = BuiltinFamily::Texture, .mustUse = false};
+// Samples at a mip level that it finds from the derivatives of its coordinates.
+inline constexpr BuiltinTraits kImplicitLevel = {
+    .family = BuiltinFamily::Texture,
+    .stages = {{Stage::Fragment},
+               "it needs derivatives, which only fragment shaders have; textureSampleLevel, "
+               "textureSampleCompareLevel and textureLoad need none"},
+    .uniformIn = UniformityScope::WorkgroupOrDraw, .rule = Rule::DerivativeUniformity,
+    .resultVaries = ResultVaries::Always};
 
-// What an argument of a texture function is for. Arguments come in this order.
-enum class TextureArgument : uint8_t {
-  Component,
-  Texture,
-  Sampler,
-  Coords,
-  ArrayIndex,
-  Level,
-  SampleIndex,
-  Bias,
-  DepthRef,
-  Ddx,
-  Ddy,
-  Offset,
-  Value,
-};
+inline constexpr BuiltinTraits kAtomicLoad = {
+    .family = BuiltinFamily::Atomic, .mustUse = false, .stages = kNotVertex,
+    .resultVaries = ResultVaries::Always, .readsPointer = true};
+inline constexpr BuiltinTraits kAtomicStore = {
+    .family = BuiltinFamily::Atomic, .mustUse = false, .stages = kNotVertex,
+    .resultVaries = ResultVaries::Always, .writesPointer = true};
+inline constexpr BuiltinTraits kAtomicUpdate = {
+    .family = BuiltinFamily::Atomic, .mustUse = false, .stages = kNotVertex,
+    .resultVaries = ResultVaries::Always, .readsPointer = true, .writesPointer = true};
+
+inline constexpr BuiltinTraits kBarrier = {
+    .family = BuiltinFamily::Synchronization, .mustUse = false, .stages = kOnlyCompute,
+    .uniformIn = UniformityScope::WorkgroupOrDraw, .isBarrier = true};
+inline constexpr BuiltinTraits kUniformLoad = {
+    .family = BuiltinFamily::Synchronization, .stages = kOnlyCompute,
+    .uniformIn = UniformityScope::WorkgroupOrDraw, .isBarrier = true, .readsPointer = true};
+
+inline constexpr BuiltinTraits kSubgroup = {
+    .family = BuiltinFamily::Subgroup, .stages = kNotVertex,
+    .uniformIn = UniformityScope::Subgroup, .rule = Rule::SubgroupUniformity,
+    .resultVaries = ResultVaries::Always, .extension = Extension::Subgroups};
+// Gives every invocation of a subgroup the same result.
+inline constexpr BuiltinTraits kSameInSubgroup = {
+    .family = BuiltinFamily::Subgroup, .stages = kNotVertex,
+    .uniformIn = UniformityScope::Subgroup, .rule = Rule::SubgroupUniformity,
+    .resultVaries = ResultVaries::BetweenSubgroups, .extension = Extension::Subgroups};
+
+inline constexpr ArgumentRule kUniformPointer = {.index = 0, .mustBeUniform = true};
+inline constexpr ArgumentRule kInvocation = {
+    .index = 1, .name = "invocation", .highest = kMaxSubgroupSize - 1};
+inline constexpr ArgumentRule kConstInvocation = {
+    .index = 1, .name = "invocation", .highest = kMaxSubgroupSize - 1, .mustBeConst = true};
+inline constexpr ArgumentRule kQuadInvocation = {
+    .index = 1, .name = "invocation", .highest = 3, .mustBeConst = true};
+inline constexpr ArgumentRule kDelta = {
+    .index = 1, .name = "delta", .highest = kMaxSubgroupSize - 1, .mustBeUniform = true};
+inline constexpr ArgumentRule kMask = {
+    .index = 1, .name = "mask", .highest = kMaxSubgroupSize - 1, .mustBeUniform = true};
+// clang-format on
+
+}  // namespace builtin_shorthand
+
+// A row is {spelling, traits, overloads}, and an overload is {kinds of S, result, parameters}.
+constexpr BuiltinRow declareRow(Builtin value) {
+  using enum Builtin;
+  using enum Form;
+  using namespace builtin_shorthand;
+  switch (value) {
+    case All: return {"all", kPure, {{kBool, Flag, {T}}}};
+    case Any: return {"any", kPure, {{kBool, Flag, {T}}}};
+    case Select:
+      return {"select", kPure, {{kAnyKind, T, {T, T, Flag}}, {kAnyKind, V, {V, V, Bools}}}};
+    case ArrayLength: return {"arrayLength", kArrayQuery};
+    case Bitcast: return {.spelling = "bitcast", .traits = kPure, .templateExample = "u32"};
+    case Abs: return {"abs", kPure, {{kNumbers, T, {T}}}};
+    case Acos: return {"acos", kPure, {{kFloats, T, {T}}}};
+    case Acosh: return {"acosh", kPure, {{kFloats, T, {T}}}};
+    case Asin: return {"asin", kPure, {{kFloats, T, {T}}}};
+    case Asinh: return {"asinh", kPure, {{kFloats, T, {T}}}};
+    case Atan: return {"atan", kPure, {{kFloats, T, {T}}}};
+    case Atanh: return {"atanh", kPure, {{kFloats, T, {T}}}};
+    case Atan2: return {"atan2", kPure, {{kFloats, T, {T, T}}}};
+    case Ceil: return {"ceil", kPure, {{kFloats, T, {T}}}};
+    case Clamp: return {"clamp", kPure, {{kNumbers, T, {T, T, T}}}};
+    case Cos: return {"cos", kPure, {{kFloats, T, {T}}}};
+    case Cosh: return {"cosh", kPure, {{kFloats, T, {T}}}};
+    case CountLeadingZeros: return {"countLeadingZeros", kPure, {{kIntegers, T, {T}}}};
+    case CountOneBits: return {"countOneBits", kPure, {{kIntegers, T, {T}}}};
+    case CountTrailingZeros: return {"countTrailingZeros", kPure, {{kIntegers, T, {T}}}};
+    case Cross: return {"cross", kPure, {{kFloats, Vec3, {Vec3, Vec3}}}};
+    case Degrees: return {"degrees", kPure, {{kFloats, T, {T}}}};
+    case Determinant: return {"determinant", kPure, {{kFloats, S, {Square}}}};
+    case Distance: return {"distance", kPure, {{kFloats, S, {T, T}}}};
+    case Dot: return {"dot", kPure, {{kNumbers, S, {V, V}}}};
+    case Dot4U8Packed: return {"dot4U8Packed", kPure, {{{}, Uint, {Uint, Uint}}}};
+    case Dot4I8Packed: return {"dot4I8Packed", kPure, {{{}, Int, {Uint, Uint}}}};
+    case Exp: return {"exp", kPure, {{kFloats, T, {T}}}};
+    case Exp2: return {"exp2", kPure, {{kFloats, T, {T}}}};
+    case ExtractBits: return {"extractBits", kPure, {{kIntegers, T, {T, Uint, Uint}}}};
+    case FaceForward: return {"faceForward", kPure, {{kFloats, V, {V, V, V}}}};
+    case FirstLeadingBit: return {"firstLeadingBit", kPure, {{kIntegers, T, {T}}}};
+    case FirstTrailingBit: return {"firstTrailingBit", kPure, {{kIntegers, T, {T}}}};
+    case Floor: return {"floor", kPure, {{kFloats, T, {T}}}};
+    case Fma: return {"fma", kPure, {{kFloats, T, {T, T, T}}}};
+    case Fract: return {"fract", kPure, {{kFloats, T, {T}}}};
+    case Frexp: return {"frexp", kPure, {{kFloats, Parts, {T}}}};
+    case InsertBits: return {"insertBits", kPure, {{kIntegers, T, {T, T, Uint, Uint}}}};
+    case InverseSqrt: return {"inverseSqrt", kPure, {{kFloats, T, {T}}}};
+    case Ldexp: return {"ldexp", kPure, {{kFloats, T, {T, Exponents}}}};
+    case Length: return {"length", kPure, {{kFloats, S, {T}}}};
+    case Log: return {"log", kPure, {{kFloats, T, {T}}}};
+    case Log2: return {"log2", kPure, {{kFloats, T, {T}}}};
+    case Max: return {"max", kPure, {{kNumbers, T, {T, T}}}};
+    case Min: return {"min", kPure, {{kNumbers, T, {T, T}}}};
+    case Mix: return {"mix", kPure, {{kFloats, T, {T, T, T}}, {kFloats, V, {V, V, S}}}};
+    case Modf: return {"modf", kPure, {{kFloats, Parts, {T}}}};
+    case Normalize: return {"normalize", kPure, {{kFloats, V, {V}}}};
+    case Pow: return {"pow", kPure, {{kFloats, T, {T, T}}}};
+    case QuantizeToF16: return {"quantizeToF16", kPure, {{kF32, T, {T}}}};
+    case Radians: return {"radians", kPure, {{kFloats, T, {T}}}};
+    case Reflect: return {"reflect", kPure, {{kFloats, V, {V, V}}}};
+    case Refract: return {"refract", kPure, {{kFloats, V, {V, V, S}}}};
+    case ReverseBits: return {"reverseBits", kPure, {{kIntegers, T, {T}}}};
+    case Round: return {"round", kPure, {{kFloats, T, {T}}}};
+    case Saturate: return {"saturate", kPure, {{kFloats, T, {T}}}};
+    case Sign: return {"sign", kPure, {{kSigned, T, {T}}}};
+    case Sin: return {"sin", kPure, {{kFloats, T, {T}}}};
+    case Sinh: return {"sinh", kPure, {{kFloats, T, {T}}}};
+    case Smoothstep: return {"smoothstep", kPure, {{kFloats, T, {T, T, T}}}};
+    case Sqrt: return {"sqrt", kPure, {{kFloats, T, {T}}}};
+    case Step: return {"step", kPure, {{kFloats, T, {T, T}}}};
+    case Tan: return {"tan", kPure, {{kFloats, T, {T}}}};
+    case Tanh: return {"tanh", kPure, {{kFloats, T, {T}}}};
+    case Transpose: return {"transpose", kPure, {{kFloats, Transposed, {M}}}};
+    case Trunc: return {"trunc", kPure, {{kFloats, T, {T}}}};
+    case Pack4x8snorm: return {"pack4x8snorm", kPure, {{{}, Uint, {Vec4F}}}};
+    case Pack4x8unorm: return {"pack4x8unorm", kPure, {{{}, Uint, {Vec4F}}}};
+    case Pack4xI8: return {"pack4xI8", kPure, {{{}, Uint, {Vec4I}}}};
+    case Pack4xU8: return {"pack4xU8", kPure, {{{}, Uint, {Vec4U}}}};
+    case Pack4xI8Clamp: return {"pack4xI8Clamp", kPure, {{{}, Uint, {Vec4I}}}};
+    case Pack4xU8Clamp: return {"pack4xU8Clamp", kPure, {{{}, Uint, {Vec4U}}}};
+    case Pack2x16snorm: return {"pack2x16snorm", kPure, {{{}, Uint, {Vec2F}}}};
+    case Pack2x16unorm: return {"pack2x16unorm", kPure, {{{}, Uint, {Vec2F}}}};
+    case Pack2x16float: return {"pack2x16float", kPure, {{{}, Uint, {Vec2F}}}};
+    case Unpack4x8snorm: return {"unpack4x8snorm", kPure, {{{}, Vec4F, {Uint}}}};
+    case Unpack4x8unorm: return {"unpack4x8unorm", kPure, {{{}, Vec4F, {Uint}}}};
+    case Unpack4xI8: return {"unpack4xI8", kPure, {{{}, Vec4I, {Uint}}}};
+    case Unpack4xU8: return {"unpack4xU8", kPure, {{{}, Vec4U, {Uint}}}};
+    case Unpack2x16snorm: return {"unpack2x16snorm", kPure, {{{}, Vec2F, {Uint}}}};
+    case Unpack2x16unorm: return {"unpack2x16unorm", kPure, {{{}, Vec2F, {Uint}}}};
+    case Unpack2x16float: return {"unpack2x16float", kPure, {{{}, Vec2F, {Uint}}}};
+    case Dpdx: return {"dpdx", kDerivative, {{kF32, T, {T}}}};
+    case DpdxCoarse: return {"dpdxCoarse", kDerivative, {{kF32, T, {T}}}};
+    case DpdxFine: return {"dpdxFine", kDerivative, {{kF32, T, {T}}}};
+    case Dpdy: return {"dpdy", kDerivative, {{kF32, T, {T}}}};
+    case DpdyCoarse: return {"dpdyCoarse", kDerivative, {{kF32, T, {T}}}};
+    case DpdyFine: return {"dpdyFine", kDerivative, {{kF32, T, {T}}}};
+    case Fwidth: return {"fwidth", kDerivative, {{kF32, T, {T}}}};
+    case FwidthCoarse: return {"fwidthCoarse", kDerivative, {{kF32, T, {T}}}};
+    case FwidthFine: return {"fwidthFine", kDerivative, {{kF32, T, {T}}}};
+    case TextureDimensions: return {"textureDimensions", kTexture};
+    case TextureGather: return {"textureGather", kTexture};
+    case TextureGatherCompare: return {"textureGatherCompare", kTexture};
+    case TextureLoad: return {"textureLoad", kTexelLoad};
+    case TextureNumLayers: return {"textureNumLayers", kTexture};
+    case TextureNumLevels: return {"textureNumLevels", kTexture};
+    case TextureNumSamples: return {"textureNumSamples", kTexture};
+    case TextureSample: return {"textureSample", kImplicitLevel};
+    case TextureSampleBias: return {"textureSampleBias", kImplicitLevel};
+    case TextureSampleCompare: return {"textureSampleCompare", kImplicitLevel};
+    case TextureSampleCompareLevel: return {"textureSampleCompareLevel", kTexture};
+    case TextureSampleGrad: return {"textureSampleGrad", kTexture};
+    case TextureSampleLevel: return {"textureSampleLevel", kTexture};
+    case TextureSampleBaseClampToEdge: return {"textureSampleBaseClampToEdge", kTexture};
+    case TextureStore: return {"textureStore", kTexelStore};
+    case AtomicLoad: return {"atomicLoad", kAtomicLoad, {{kIntegers, S, {AtomicPointer}}}};
+    case AtomicStore: return {"atomicStore", kAtomicStore, {{kIntegers, Void, {AtomicPointer, S}}}};
+    case AtomicAdd: return {"atomicAdd", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
+    case AtomicSub: return {"atomicSub", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
+    case AtomicMax: return {"atomicMax", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
+    case AtomicMin: return {"atomicMin", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
+    case AtomicAnd: return {"atomicAnd", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
+    case AtomicOr: return {"atomicOr", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
+    case AtomicXor: return {"atomicXor", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
+    case AtomicExchange:
+      return {"atomicExchange", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
+    case AtomicCompareExchangeWeak:
+      return {
+          "atomicCompareExchangeWeak", kAtomicUpdate, {{kIntegers, Parts, {AtomicPointer, S, S}}}};
+    case StorageBarrier: return {"storageBarrier", kBarrier, {{{}, Void, {}}}};
+    case TextureBarrier: return {"textureBarrier", kBarrier, {{{}, Void, {}}}};
+    case WorkgroupBarrier: return {"workgroupBarrier", kBarrier, {{{}, Void, {}}}};
+    case WorkgroupUniformLoad: return {"workgroupUniformLoad", kUniformLoad, {}, kUniformPointer};
+    case SubgroupAdd: return {"subgroupAdd", kSameInSubgroup, {{kConcrete, T, {T}}}};
+    case SubgroupExclusiveAdd: return {"subgroupExclusiveAdd", kSubgroup, {{kConcrete, T, {T}}}};
+    case SubgroupInclusiveAdd: return {"subgroupInclusiveAdd", kSubgroup, {{kConcrete, T, {T}}}};
+    case SubgroupAll: return {"subgroupAll", kSameInSubgroup, {{{}, Flag, {Flag}}}};
+    case SubgroupAnd: return {"subgroupAnd", kSameInSubgroup, {{kIntegers, T, {T}}}};
+    case SubgroupAny: return {"subgroupAny", kSameInSubgroup, {{{}, Flag, {Flag}}}};
+    case SubgroupBallot: return {"subgroupBallot", kSameInSubgroup, {{{}, Vec4U, {Flag}}}};
+    case SubgroupBroadcast:
+      return {
+          "subgroupBroadcast", kSameInSubgroup, {{kConcrete, T, {T, Integer}}}, kConstInvocation};
+    case SubgroupBroadcastFirst:
+      return {"subgroupBroadcastFirst", kSameInSubgroup, {{kConcrete, T, {T}}}};
+    case SubgroupElect: return {"subgroupElect", kSubgroup, {{{}, Flag, {}}}};
+    case SubgroupMax: return {"subgroupMax", kSameInSubgroup, {{kConcrete, T, {T}}}};
+    case SubgroupMin: return {"subgroupMin", kSameInSubgroup, {{kConcrete, T, {T}}}};
+    case SubgroupMul: return {"subgroupMul", kSameInSubgroup, {{kConcrete, T, {T}}}};
+    case SubgroupExclusiveMul: return {"subgroupExclusiveMul", kSubgroup, {{kConcrete, T, {T}}}};
+    case SubgroupInclusiveMul: return {"subgroupInclusiveMul", kSubgroup, {{kConcrete, T, {T}}}};
+    case SubgroupOr: return {"subgroupOr", kSameInSubgroup, {{kIntegers, T, {T}}}};
+    case SubgroupShuffle:
+      return {"subgroupShuffle", kSubgroup, {{kConcrete, T, {T, Integer}}}, kInvocation};
+    case SubgroupShuffleDown:
+      return {"subgroupShuffleDown", kSubgroup, {{kConcrete, T, {T, Uint}}}, kDelta};
+    case SubgroupShuffleUp:
+      return {"subgroupShuffleUp", kSubgroup, {{kConcrete, T, {T, Uint}}}, kDelta};
+    case SubgroupShuffleXor:
+      return {"subgroupShuffleXor", kSubgroup, {{kConcrete, T, {T, Uint}}}, kMask};
+    case SubgroupXor: return {"subgroupXor", kSameInSubgroup, {{kIntegers, T, {T}}}};
+    case QuadBroadcast:
+      return {"quadBroadcast", kSubgroup, {{kConcrete, T, {T, Integer}}}, kQuadInvocation};
+    case QuadSwapDiagonal: return {"quadSwapDiagonal", kSubgroup, {{kConcrete, T, {T}}}};
+    case QuadSwapX: return {"quadSwapX", kSubgroup, {{kConcrete, T, {T}}}};
+    case QuadSwapY: return {"quadSwapY", kSubgroup, {{kConcrete, T, {T}}}};
+  }
+  return {};
+}
+
+constexpr const BuiltinTraits& traitsOf(Builtin builtin) { return rowOf(builtin).traits; }
+
+template <BuiltinFamily Family>
+constexpr bool isInFamily(Builtin builtin) {
+  return traitsOf(builtin).family == Family;
+}
 
 }  // namespace skua::wgsl

@@ -1,6 +1,9 @@
 #include "wgsl/constants.h"
 
+#include <bit>
 #include <cmath>
+
+#include "wgsl/diagnostics.h"
 
 namespace skua::wgsl {
 
@@ -24,15 +27,39 @@ double f16Value(uint16_t bits) {
   return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
+uint32_t encode(ScalarKind kind, Scalar value) {
+  switch (kind) {
+    case ScalarKind::I32:
+    case ScalarKind::U32: return static_cast<uint32_t>(value.i);
+    case ScalarKind::F32: return std::bit_cast<uint32_t>(static_cast<float>(value.f));
+    case ScalarKind::F16: return f16Bits(value.f);
+    case ScalarKind::Bool:
+    case ScalarKind::AbstractInt:
+    case ScalarKind::AbstractFloat: break;
+  }
+  failUnreachable();
+}
+
+// From halfway between a kind's largest finite value and the next power of two, a value rounds to
+// infinity.
 double roundTo(ScalarKind kind, double value) {
-  if (kind == ScalarKind::AbstractFloat || !std::isfinite(value)) return value;
-  // From halfway between the largest finite value and the next power of two, the result is
-  // infinite.
-  const double overflow = kind == ScalarKind::F32 ? 0x1.FFFFFFp127 : 65520;
-  if (std::abs(value) >= overflow) return std::copysign(INFINITY, value);
-  if (kind == ScalarKind::F32) return static_cast<float>(value);
-  const int unit = (std::abs(value) < 0x1p-14 ? -14 : std::ilogb(value)) - 10;
-  return std::ldexp(std::nearbyint(std::ldexp(value, -unit)), unit);
+  if (!std::isfinite(value)) return value;
+  switch (kind) {
+    case ScalarKind::AbstractFloat: return value;
+    case ScalarKind::F32:
+      if (std::abs(value) >= 0x1.FFFFFFp127) return std::copysign(INFINITY, value);
+      return static_cast<float>(value);
+    case ScalarKind::F16: {
+      if (std::abs(value) >= 65520) return std::copysign(INFINITY, value);
+      const int unit = (std::abs(value) < 0x1p-14 ? -14 : std::ilogb(value)) - 10;
+      return std::ldexp(std::nearbyint(std::ldexp(value, -unit)), unit);
+    }
+    case ScalarKind::Bool:
+    case ScalarKind::AbstractInt:
+    case ScalarKind::I32:
+    case ScalarKind::U32: break;
+  }
+  failUnreachable();
 }
 
 }  // namespace skua::wgsl

@@ -27,13 +27,13 @@ struct Constant {
   mutable const Constant* converted = nullptr;
 };
 
-constexpr double largestFloat(ScalarKind kind) {
-  if (kind == ScalarKind::F16) return 65504;
-  return kind == ScalarKind::F32 ? 0x1.FFFFFEp127 : 0x1.FFFFFFFFFFFFFp1023;
-}
+constexpr double largestFloat(ScalarKind kind) { return rowOf(kind).largest; }
 
 // The nearest value of a floating-point kind (ties go to even), which may be infinite.
 double roundTo(ScalarKind kind, double value);
+
+// The bits that stand for a value of a concrete numeric kind in memory.
+uint32_t encode(ScalarKind kind, Scalar value);
 
 // The binary16 encoding of a value that f16 holds exactly, and the reverse.
 uint16_t f16Bits(double value);

@@ -145,6 +145,11 @@ Diagnostic Renderer::render(const Report& report) {
 
 void raise(Report&& report) { throw Report(std::move(report)); }
 
+void failUnreachable(const char* file, int line) {
+  if constexpr (SKUA_CHECKS) checkFailed("this place is never reached", file, line);
+  fail(kNowhere, "internal error in the compiler, at {}:{}", file, line);
+}
+
 std::string quote(std::string_view source, Span span) {
   if (span.length <= kLongestQuote) return printable(source.substr(span.offset, span.length));
   size_t length = kLongestQuote;

@@ -46,6 +46,11 @@ template <typename... Args>
   raise({span, skua::format(pattern, args...), {{noteSpan, note}}});
 }
 
+// Marks a place that the compiler's own invariants rule out, such as a case of a switch for a kind
+// that an earlier pass removes. Without SKUA_CHECKS, reaching it is an error in the shader's
+// report.
+[[noreturn]] void failUnreachable(const char* file = __builtin_FILE(), int line = __builtin_LINE());
+
 // The source at `span`, as one short line for a message.
 std::string quote(std::string_view source, Span span);
 

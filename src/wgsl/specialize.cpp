@@ -37,10 +37,10 @@ Scalar toScalar(const Override& constant, double value) {
   if (std::isfinite(value)) {
     if (kind == ScalarKind::Bool) return {.i = value != 0 ? 1 : 0};
     if (isFloat(kind) && std::isfinite(roundTo(kind, value))) return {.f = roundTo(kind, value)};
-    const double whole = std::trunc(value);
-    const bool fits = kind == ScalarKind::I32 ? whole >= INT32_MIN && whole <= INT32_MAX
-                                              : whole >= 0 && whole <= UINT32_MAX;
-    if (isInteger(kind) && fits) return {.i = static_cast<int64_t>(whole)};
+    const double integer = std::trunc(value);
+    const bool fits = integer >= static_cast<double>(rowOf(kind).lowest) &&
+                      integer <= static_cast<double>(rowOf(kind).highest);
+    if (isInteger(kind) && fits) return {.i = static_cast<int64_t>(integer)};
   }
   fail(constant.variable->span, "the override '{}' is '{}', which cannot hold {}", constant.name,
        kind, value);
@@ -135,7 +135,7 @@ class Specializer {
     evaluator_.checkKnownOperands(expr);
     if (expr.phase != Phase::Override) return nullptr;
     const Constant* value = mayShortCircuit ? evaluator_.shortCircuit(expr) : nullptr;
-    if (expr.kind == ExprKind::Identifier) value = overrides_[expr.variable->index];
+    if (expr.kind == ExprKind::Identifier) value = overrides_[expr.variable()->index];
     values_.set(expr, value ? value : evaluator_.evaluate(expr));
     return values_.find(expr);
   }
@@ -163,7 +163,11 @@ class Specializer {
         for (const SwitchClause& clause : stmt->as<SwitchStmt>().clauses) walk(clause.body);
         break;
       case StmtKind::Loop: walkLoop(stmt->as<LoopStmt>()); break;
-      default: break;
+      case StmtKind::Break:
+      case StmtKind::Continue:
+      case StmtKind::Discard:
+      case StmtKind::Assert:
+      case StmtKind::Nothing: break;
     }
   }
 

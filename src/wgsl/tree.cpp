@@ -1,27 +1,19 @@
 #include "wgsl/tree.h"
 
 #include <algorithm>
-#include <bit>
-
-#include "wgsl/words.h"
 
 namespace skua::wgsl {
 
-Spellings spellings(Operator) {
-  static constexpr auto kWords = words<22>("= - ! ~ + - * / % & | ^ << >> == != < <= > >= && ||");
-  return kWords;
-}
-
 const Expr* textureArgument(const Expr& call, TextureArgument role) {
-  const uint32_t bit = 1U << static_cast<uint32_t>(role);
-  if ((call.textureArguments & bit) == 0) return nullptr;
-  return call.operandList[std::popcount(call.textureArguments & (bit - 1))];
+  const TextureArguments& roles = call.textureArguments();
+  const TextureArgument* found = std::find(roles.begin(), roles.end(), role);
+  return found == roles.end() ? nullptr : call.operandList[found - roles.begin()];
 }
 
 static Variable* findRoot(const Expr& expr) {
   const Expr* base = &expr;
   while (base->kind != ExprKind::Identifier) base = &base->operand(0);
-  return base->variable->root ? base->variable->root : base->variable;
+  return base->variable()->root ? base->variable()->root : base->variable();
 }
 
 const Variable* rootOf(const Expr& expr) { return findRoot(expr); }

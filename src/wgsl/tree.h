@@ -22,6 +22,7 @@
 #include "base/arena.h"
 #include "wgsl/builtins.h"
 #include "wgsl/constants.h"
+#include "wgsl/operator.h"
 
 namespace skua::wgsl {
 
@@ -30,34 +31,16 @@ struct Function;
 struct Name;
 struct Variable;
 
-// When an expression's value becomes known.
+// When an expression's value becomes known: when the module is created, when a pipeline is created,
+// or when the shader runs (WGSL, "Early Evaluation Expressions").
 enum class Phase : uint8_t { Const, Override, Runtime };
 
-enum class Operator : uint8_t {
-  // clang-format off
-  None,
-  Negate, Not, Complement,
-  Add, Subtract, Multiply, Divide, Remainder,
-  And, Or, Xor, ShiftLeft, ShiftRight,  // And and Or also take bools, with no short circuit.
-  Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual,
-  LogicalAnd, LogicalOr,
-  // clang-format on
-};
-
-Spellings spellings(Operator);
-
-constexpr bool isDivision(Operator op) {
-  return op == Operator::Divide || op == Operator::Remainder;
+// The phase of an operation whose operands have the phases `a` and `b`.
+constexpr Phase later(Phase a, Phase b) {
+  if (a == Phase::Runtime || b == Phase::Runtime) return Phase::Runtime;
+  return a == Phase::Override ? a : b;
 }
-constexpr bool isShift(Operator op) {
-  return op == Operator::ShiftLeft || op == Operator::ShiftRight;
-}
-constexpr bool isComparison(Operator op) {
-  return op >= Operator::Equal && op <= Operator::GreaterEqual;
-}
-constexpr bool isShortCircuit(Operator op) {
-  return op == Operator::LogicalAnd || op == Operator::LogicalOr;
-}
+constexpr bool isKnownBy(Phase phase, Phase latest) { return later(phase, latest) == latest; }
 
 enum class ExprKind : uint8_t {
   Literal,
@@ -87,39 +70,122 @@ enum class ExprKind : uint8_t {
 // No scalar, vector or matrix is large, and whatever contains a large type is large.
 constexpr bool isLarge(const Type& type) { return type.size > (type.hasArray ? 64 : 256); }
 
-struct Expr {
-  ExprKind kind = ExprKind::Literal;
-  Operator op = Operator::None;
-  Builtin builtin = Builtin::All;
-  Phase phase = Phase::Runtime;
-  bool isReference = false;  // If so, `type` is the store type, and the next two apply.
-  AddressSpace space = AddressSpace::Function;
-  Access access = Access::Read;
-  Severity severity = Severity::Off;  // A BuiltinCall: of making it in non-uniform control flow.
-  uint32_t operandCount = 0;
-  union {
-    uint32_t height = 0;  // While parsing.
-    uint32_t slot;        // If `phase` is Override: its index in OverrideValues.
-  };
+class Expr {
+ public:
+  using Swizzle = std::array<uint8_t, 4>;
+
+  Expr() : name_(nullptr) {}
+
+  std::span<Expr*> operands() { return {operandList, operandCount}; }
+  std::span<const Expr* const> operands() const { return {operandList, operandCount}; }
+  const Expr& operand(uint32_t index) const {
+    SKUA_CHECK(index < operandCount);
+    return *operandList[index];
+  }
+
+  // A node holds one of the next two numbers. The parser needs the longest way down to a leaf.
+  uint32_t height() const {
+    SKUA_CHECK(!hasOverrideIndex_);
+    return number_;
+  }
+  void setHeight(uint32_t height) { number_ = height; }
+  // If `phase` is Override, the checker gives the node its position in OverrideValues.
+  uint32_t overrideIndex() const {
+    SKUA_CHECK(hasOverrideIndex_);
+    return number_;
+  }
+  void setOverrideIndex(uint32_t index) {
+    number_ = index;
+    hasOverrideIndex_ = true;
+  }
+
+  // A node also holds at most one of the following details, which depends on its kind and on
+  // whether it has been checked. Only the one that was set last can be read.
+
+  // An Unresolved, or a Member before checking.
+  Name* name() const { return read(Detail::Name, name_); }
+  void setName(Name* name) { name_ = write(Detail::Name, name); }
+  // A Call before checking.
+  Expr* callee() const { return read(Detail::Callee, callee_); }
+  void setCallee(Expr* callee) { callee_ = write(Detail::Callee, callee); }
+  // An Identifier.
+  Variable* variable() const { return read(Detail::Variable, variable_); }
+  void setVariable(Variable* variable) { variable_ = write(Detail::Variable, variable); }
+  // A Call.
+  const Function* function() const { return read(Detail::Function, function_); }
+  void setFunction(const Function* function) { function_ = write(Detail::Function, function); }
+  // A BuiltinCall. The list is empty unless it calls a texture function.
+  const TextureArguments& textureArguments() const {
+    return read(Detail::TextureArguments, textureArguments_);
+  }
+  void setTextureArguments(TextureArguments textureArguments) {
+    textureArguments_ = write(Detail::TextureArguments, textureArguments);
+  }
+  // A Member.
+  uint32_t member() const { return read(Detail::Member, member_); }
+  void setMember(uint32_t member) { member_ = write(Detail::Member, member); }
+  // A Load of a large type: whether the memory keeps the value for as long as it is used.
+  bool isStable() const { return read(Detail::IsStable, isStable_); }
+  void setStable(bool isStable) { isStable_ = write(Detail::IsStable, isStable); }
+  // A Swizzle.
+  const Swizzle& swizzle() const { return read(Detail::Swizzle, swizzle_); }
+  void setSwizzle(Swizzle swizzle) { swizzle_ = write(Detail::Swizzle, swizzle); }
+
   Span span;
   const Type* type = nullptr;
   const Constant* value = nullptr;  // If known when the module is created.
   Expr** operandList = nullptr;
-  union {
-    Name* name = nullptr;  // Unresolved, and a Member before checking.
-    Expr* callee;          // A Call before checking.
-    Variable* variable;
-    const Function* function;
-    uint32_t textureArguments;  // A call to a texture function: bit n is TextureArgument n.
-    uint32_t member;
-    bool isStable;  // A Load of a large type: the memory keeps the value for as long as it is used.
-    std::array<uint8_t, 4> swizzle;
+  uint32_t operandCount = 0;
+  ExprKind kind = ExprKind::Literal;
+  Operator op = Operator::None;
+  Builtin builtin = Builtin::All;
+  Phase phase = Phase::Runtime;
+  Severity severity = Severity::Off;  // A BuiltinCall: of making it in non-uniform control flow.
+  AddressSpace space = AddressSpace::Function;
+  Access access = Access::Read;
+  bool isReference : 1 = false;  // If so, `type` is the store type, and the two above apply.
+
+ private:
+  enum class Detail : uint8_t {
+    None,
+    Name,
+    Callee,
+    Variable,
+    Function,
+    TextureArguments,
+    Member,
+    IsStable,
+    Swizzle,
   };
 
-  std::span<Expr*> operands() { return {operandList, operandCount}; }
-  std::span<const Expr* const> operands() const { return {operandList, operandCount}; }
-  const Expr& operand(uint32_t index) const { return *operandList[index]; }
+  bool holds(Detail detail) const { return detail_ == detail; }
+  template <typename T>
+  const T& read(Detail detail, const T& member) const {
+    SKUA_CHECK(holds(detail));
+    return member;
+  }
+  template <typename T>
+  T write(Detail detail, T member) {
+    detail_ = detail;
+    return member;
+  }
+
+  bool hasOverrideIndex_ : 1 = false;
+  Detail detail_ : 6 = Detail::None;
+  uint32_t number_ = 0;
+  union {
+    Name* name_;
+    Expr* callee_;
+    Variable* variable_;
+    const Function* function_;
+    TextureArguments textureArguments_;
+    uint32_t member_;
+    bool isStable_;
+    Swizzle swizzle_;
+  };
 };
+
+static_assert(sizeof(Expr) <= 56, "the largest source must fit the memory that docs/wgsl.md gives");
 
 // The operand of a call to a texture function that plays `role`, or null if it has none.
 const Expr* textureArgument(const Expr& call, TextureArgument role);
@@ -138,8 +204,9 @@ struct Variable {
   bool atModuleScope = false;
   AddressSpace space = AddressSpace::Function;  // For a `var`, as are the next three.
   Access access = Access::ReadWrite;
-  bool addressTaken = false;  // Whether `&` is applied to it or to a part of it.
-  bool isAssigned = false;    // Whether anything writes it or a part of it, even a callee.
+  bool isAssigned = false;  // Whether anything writes it or a part of it, even a callee.
+  // Whether something other than an AssignStmt that names it may write it, as a pointer can.
+  bool hasHiddenWrites = false;
   // An index for side tables: below Program::variables.size() at module scope, and otherwise below
   // its Function::localCount, where parameters come first.
   uint32_t index = 0;
@@ -156,10 +223,7 @@ struct Variable {
   std::span<Expr*> templateArguments;
   std::span<const Attribute> attributes;
 
-  bool isResource() const {
-    return space == AddressSpace::Uniform || space == AddressSpace::Storage ||
-           space == AddressSpace::Handle;
-  }
+  bool isResource() const { return rowOf(space).isResource; }
 };
 
 // How control can leave a statement.
@@ -182,7 +246,8 @@ enum class StmtKind : uint8_t {
   Nothing,
 };
 
-// Break, Continue and Discard are plain Stmts; the others are the structs below.
+// Break, Continue and Discard are plain Stmts. Each of the other kinds is the struct below whose
+// `kKinds` has it.
 struct Stmt {
   StmtKind kind = StmtKind::Nothing;
   // Without Next, the statements that follow in the block are unreachable.
@@ -192,10 +257,12 @@ struct Stmt {
 
   template <typename T>
   T& as() {
+    SKUA_CHECK(T::kKinds.has(kind));
     return static_cast<T&>(*this);
   }
   template <typename T>
   const T& as() const {
+    SKUA_CHECK(T::kKinds.has(kind));
     return static_cast<const T&>(*this);
   }
 };
@@ -209,17 +276,20 @@ struct AttributedStmt : Stmt {
 };
 
 struct BlockStmt : AttributedStmt {
+  static constexpr EnumSet<StmtKind> kKinds = {StmtKind::Block};
   Stmt* first = nullptr;
 };
 
 // A `let` or a `var`.
 struct DeclareStmt : Stmt {
+  static constexpr EnumSet<StmtKind> kKinds = {StmtKind::Declare};
   Variable* variable = nullptr;
 };
 
 // `target = value`, or with an operator: evaluate `target` once, load it, evaluate `value`, combine
 // the two as a Binary whose result has the target's type, and store.
 struct AssignStmt : Stmt {
+  static constexpr EnumSet<StmtKind> kKinds = {StmtKind::Assign};
   Operator op = Operator::None;
   bool isIncrement = false;  // Written with `++` or `--`; `value` is a constant 1.
   Expr* target = nullptr;
@@ -229,6 +299,8 @@ struct AssignStmt : Stmt {
 // Evaluate (a call, or `_ = value`, where the value may be a pointer, texture or sampler), Return
 // (`value` may be null) and Assert.
 struct ValueStmt : Stmt {
+  static constexpr EnumSet<StmtKind> kKinds = {StmtKind::Evaluate, StmtKind::Return,
+                                               StmtKind::Assert};
   bool isPhony = false;
   Expr* value = nullptr;
 };
@@ -239,6 +311,7 @@ struct IfClause {
 };
 
 struct IfStmt : AttributedStmt {
+  static constexpr EnumSet<StmtKind> kKinds = {StmtKind::If};
   std::span<IfClause> clauses;  // The `if` and each `else if`.
   BlockStmt* otherwise = nullptr;
 };
@@ -250,6 +323,7 @@ struct SwitchClause {
 };
 
 struct SwitchStmt : AttributedStmt {
+  static constexpr EnumSet<StmtKind> kKinds = {StmtKind::Switch};
   Expr* selector = nullptr;
   std::span<SwitchClause> clauses;
   std::span<const Attribute> bodyAttributes;
@@ -257,6 +331,7 @@ struct SwitchStmt : AttributedStmt {
 
 // `loop`, `for` and `while`, in the order that the parts run. Only `body` is always there.
 struct LoopStmt : AttributedStmt {
+  static constexpr EnumSet<StmtKind> kKinds = {StmtKind::Loop};
   Stmt* initializer = nullptr;  // Once, before the loop.
   Expr* condition = nullptr;    // Leaves the loop if false.
   BlockStmt* body = nullptr;
@@ -304,7 +379,7 @@ struct Program {
   std::vector<const Type*> structs;
   uint32_t tokenCount = 0;
   uint32_t typeCount = 0;
-  uint32_t overrideSlotCount = 0;
+  uint32_t overrideExprCount = 0;
 };
 
 // The functions that `chosen` marks by index and all that they call, each after its callees.
@@ -313,11 +388,11 @@ std::vector<const Function*> withCallees(const Program& program, std::vector<boo
 // The values of one shader's override-expressions (Shader::overrideValues).
 class OverrideValues {
  public:
-  explicit OverrideValues(const Program& program) : slots_(program.overrideSlotCount) {}
+  explicit OverrideValues(const Program& program) : values_(program.overrideExprCount) {}
 
   // The value of a const- or override-expression; null if it is computed at run time.
   const Constant* find(const Expr& expr) const {
-    return expr.value || expr.phase != Phase::Override ? expr.value : slots_[expr.slot];
+    return expr.value || expr.phase != Phase::Override ? expr.value : values_[expr.overrideIndex()];
   }
 
   // The length of an array, even an override-sized one; 0 if it is runtime-sized.
@@ -326,12 +401,12 @@ class OverrideValues {
     return static_cast<uint32_t>(find(*array.overrideCount)->components[0].i);
   }
 
-  void set(const Expr& expr, const Constant* value) { slots_[expr.slot] = value; }
+  void set(const Expr& expr, const Constant* value) { values_[expr.overrideIndex()] = value; }
   Arena& arena() { return arena_; }
 
  private:
   Arena arena_;
-  std::vector<const Constant*> slots_;
+  std::vector<const Constant*> values_;
 };
 
 }  // namespace skua::wgsl

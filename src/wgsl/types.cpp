@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/format.h"
+#include "wgsl/diagnostics.h"
 #include "wgsl/tree.h"
 
 namespace skua::wgsl {
@@ -15,7 +16,7 @@ struct FlatTypes {
     for (uint32_t id = 0; id < kFlatTypeCount; ++id) {
       Type& type = all[id];
       type.id = id;
-      type.scalar = static_cast<ScalarKind>(id / 16);
+      type.scalar = kAll<ScalarKind>[id / 16];
       type.columns = static_cast<uint8_t>(id / 4 % 4 + 1);
       type.rows = static_cast<uint8_t>(id % 4 + 1);
       type.isAbstract = isAbstract(type.scalar);
@@ -25,8 +26,9 @@ struct FlatTypes {
     }
   }
 
+  // WGSL, "Alignment and Size".
   constexpr void layOut(Type& type) const {
-    const uint32_t scalarSize = type.scalar == ScalarKind::F16 ? 2 : 4;
+    const uint32_t scalarSize = rowOf(type.scalar).size;
     type.size = scalarSize * type.rows;
     type.align = type.rows == 3 ? scalarSize * 4 : type.size;
     if (type.columns > 1) {
@@ -53,7 +55,7 @@ std::string arrayText(const Type& type) {
   if (!type.overrideCount) return format("array<{}, {}>", *type.element, type.count);
   const bool isNamed = type.overrideCount->kind == ExprKind::Identifier;
   return format("array<{}, {}>", *type.element,
-                isNamed ? type.overrideCount->variable->name : "(an override-expression)");
+                isNamed ? type.overrideCount->variable()->name : "(an override-expression)");
 }
 
 std::string pointerText(const Type& type) {
@@ -82,9 +84,9 @@ std::string toText(const Type& type) {
     case TypeKind::DepthTexture: return format("texture_depth_{}{}", multisampled, type.dimension);
     case TypeKind::StorageTexture:
       return format("texture_storage_{}<{}, {}>", type.dimension, type.format, type.access);
-    case TypeKind::ExternalTexture: break;
+    case TypeKind::ExternalTexture: return "texture_external";
   }
-  return "texture_external";
+  failUnreachable();
 }
 
 }  // namespace skua::wgsl

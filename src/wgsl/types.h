@@ -14,7 +14,7 @@
 
 namespace skua::wgsl {
 
-struct Expr;
+class Expr;
 struct Type;
 
 // A range of source text, in bytes.
@@ -45,16 +45,6 @@ struct Member {
   IoAttributes io;
 };
 
-constexpr bool isFloat(ScalarKind kind) {
-  return kind == ScalarKind::F32 || kind == ScalarKind::F16 || kind == ScalarKind::AbstractFloat;
-}
-constexpr bool isInteger(ScalarKind kind) {
-  return kind == ScalarKind::I32 || kind == ScalarKind::U32 || kind == ScalarKind::AbstractInt;
-}
-constexpr bool isAbstract(ScalarKind kind) {
-  return kind == ScalarKind::AbstractInt || kind == ScalarKind::AbstractFloat;
-}
-
 // There is no reference type: an expression says whether it is a reference (see tree.h).
 enum class TypeKind : uint8_t {
   Scalar,
@@ -71,6 +61,52 @@ enum class TypeKind : uint8_t {
   StorageTexture,
   ExternalTexture,
 };
+
+struct TypeKindRow {
+  std::string_view spelling;  // Names the kind. `toText(const Type&)` spells a whole type.
+  // A plain type is data with a size and a layout (WGSL, "Plain Types").
+  bool isPlain = false;
+  // A basic type is a scalar, vector or matrix. A constant of one is a list of components.
+  bool isBasic = false;
+  bool isScalarOrVector = false;
+  bool isIndexable = false;
+  bool isTexture = false;
+  // For a handle, which is a texture or a sampler: what a variable of the type is bound to.
+  std::optional<ResourceKind> handle;
+};
+
+constexpr TypeKindRow declareRow(TypeKind value) {
+  switch (value) {
+    // clang-format off
+    case TypeKind::Scalar:
+      return {.spelling = "scalar", .isPlain = true, .isBasic = true, .isScalarOrVector = true};
+    case TypeKind::Vector:
+      return {.spelling = "vector", .isPlain = true, .isBasic = true, .isScalarOrVector = true,
+              .isIndexable = true};
+    case TypeKind::Matrix:
+      return {.spelling = "matrix", .isPlain = true, .isBasic = true, .isIndexable = true};
+    case TypeKind::Atomic: return {.spelling = "atomic", .isPlain = true};
+    case TypeKind::Array: return {.spelling = "array", .isPlain = true, .isIndexable = true};
+    case TypeKind::Struct: return {.spelling = "structure", .isPlain = true};
+    case TypeKind::Pointer: return {.spelling = "pointer"};
+    case TypeKind::Sampler: return {.spelling = "sampler", .handle = ResourceKind::Sampler};
+    case TypeKind::ComparisonSampler:
+      return {.spelling = "comparison sampler", .handle = ResourceKind::ComparisonSampler};
+    case TypeKind::SampledTexture:
+      return {.spelling = "sampled texture", .isTexture = true,
+              .handle = ResourceKind::SampledTexture};
+    case TypeKind::DepthTexture:
+      return {.spelling = "depth texture", .isTexture = true, .handle = ResourceKind::DepthTexture};
+    case TypeKind::StorageTexture:
+      return {.spelling = "storage texture", .isTexture = true,
+              .handle = ResourceKind::StorageTexture};
+    case TypeKind::ExternalTexture:
+      return {.spelling = "external texture", .isTexture = true,
+              .handle = ResourceKind::ExternalTexture};
+      // clang-format on
+  }
+  return {};
+}
 
 struct Type {
   TypeKind kind = TypeKind::Scalar;
@@ -112,15 +148,14 @@ struct Type {
   std::span<const Member> members;
 
   constexpr bool is(TypeKind other) const { return kind == other; }
-  constexpr bool isScalarOrVector() const { return kind <= TypeKind::Vector; }
-  // Whether it is a scalar, vector or matrix, whose constants are a flat list of components.
-  constexpr bool isFlat() const { return kind <= TypeKind::Matrix; }
-  constexpr bool isHandle() const { return kind >= TypeKind::Sampler; }
-  constexpr bool isTexture() const { return kind >= TypeKind::SampledTexture; }
+  constexpr bool isScalarOrVector() const { return rowOf(kind).isScalarOrVector; }
+  constexpr bool isFlat() const { return rowOf(kind).isBasic; }
+  constexpr bool isHandle() const { return rowOf(kind).handle.has_value(); }
+  constexpr bool isTexture() const { return rowOf(kind).isTexture; }
   constexpr bool isRuntimeArray() const { return is(TypeKind::Array) && !count && !overrideCount; }
   // Whether it is plain data whose size is known when the module is created.
   constexpr bool hasCreationFixedFootprint() const {
-    return kind <= TypeKind::Struct && !hasRuntimeArray && !overrideCount;
+    return rowOf(kind).isPlain && !hasRuntimeArray && !overrideCount;
   }
   constexpr bool isIntegerScalar() const { return is(TypeKind::Scalar) && isInteger(scalar); }
   constexpr uint32_t components() const { return uint32_t{rows} * columns; }
@@ -137,12 +172,14 @@ struct Type {
   }
 };
 
-inline constexpr uint32_t kFlatTypeCount = 7 * 4 * 4;
+// The basic types, by id. Each scalar kind has one for every count of columns and rows up to 4.
+inline constexpr uint32_t kFlatTypeCount = kCount<ScalarKind> * 4 * 4;
 extern const Type* const kFlatTypes;
 
 // With one column this is a vector, and with one row as well it is a scalar.
 inline const Type* matrixType(ScalarKind scalar, uint32_t columns, uint32_t rows) {
-  return kFlatTypes + (static_cast<uint32_t>(scalar) * 16 + (columns - 1) * 4 + (rows - 1));
+  SKUA_CHECK(columns - 1 < 4 && rows - 1 < 4);
+  return kFlatTypes + (numberOf(scalar) * 16 + (columns - 1) * 4 + (rows - 1));
 }
 inline const Type* vectorType(ScalarKind scalar, uint32_t width) {
   return matrixType(scalar, 1, width);

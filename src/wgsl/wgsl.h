@@ -46,17 +46,6 @@ struct Diagnostic {
   uint32_t length = 0;
 };
 
-enum class ResourceKind : uint8_t {
-  UniformBuffer,
-  StorageBuffer,
-  Sampler,
-  ComparisonSampler,
-  SampledTexture,
-  DepthTexture,
-  StorageTexture,
-  ExternalTexture,
-};
-
 // A variable with @group and @binding.
 struct Resource {
   std::string_view name;

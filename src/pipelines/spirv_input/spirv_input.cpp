@@ -1,11 +1,13 @@
 #include "pipelines/spirv_input/spirv_input.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "base/enums.h"
 #include "base/math.h"
 #include "pipelines/spirv_input/parsed_spirv.h"
+#include "wgsl/spirv/image_formats.h"
 
 namespace skua {
 
@@ -72,50 +74,13 @@ constexpr std::pair<spv::BuiltIn, BuiltinValue> kBuiltins[] = {
     {spv::BuiltInSubgroupSize, BuiltinValue::SubgroupSize},
     {spv::BuiltInSubgroupLocalInvocationId, BuiltinValue::SubgroupInvocationId}};
 
-#define FORMAT(spirv, wgsl) \
-  { spv::ImageFormat##spirv, TexelFormat::wgsl }
-constexpr std::pair<spv::ImageFormat, TexelFormat> kFormats[] = {
-    FORMAT(R8, R8Unorm),
-    FORMAT(R8Snorm, R8Snorm),
-    FORMAT(R8ui, R8Uint),
-    FORMAT(R8i, R8Sint),
-    FORMAT(R16, R16Unorm),
-    FORMAT(R16Snorm, R16Snorm),
-    FORMAT(R16ui, R16Uint),
-    FORMAT(R16i, R16Sint),
-    FORMAT(R16f, R16Float),
-    FORMAT(R32ui, R32Uint),
-    FORMAT(R32i, R32Sint),
-    FORMAT(R32f, R32Float),
-    FORMAT(Rg8, RG8Unorm),
-    FORMAT(Rg8Snorm, RG8Snorm),
-    FORMAT(Rg8ui, RG8Uint),
-    FORMAT(Rg8i, RG8Sint),
-    FORMAT(Rg16, RG16Unorm),
-    FORMAT(Rg16Snorm, RG16Snorm),
-    FORMAT(Rg16ui, RG16Uint),
-    FORMAT(Rg16i, RG16Sint),
-    FORMAT(Rg16f, RG16Float),
-    FORMAT(Rg32ui, RG32Uint),
-    FORMAT(Rg32i, RG32Sint),
-    FORMAT(Rg32f, RG32Float),
-    FORMAT(Rgba8, RGBA8Unorm),
-    FORMAT(Rgba8Snorm, RGBA8Snorm),
-    FORMAT(Rgba8ui, RGBA8Uint),
-    FORMAT(Rgba8i, RGBA8Sint),
-    FORMAT(Rgba16, RGBA16Unorm),
-    FORMAT(Rgba16Snorm, RGBA16Snorm),
-    FORMAT(Rgba16ui, RGBA16Uint),
-    FORMAT(Rgba16i, RGBA16Sint),
-    FORMAT(Rgba16f, RGBA16Float),
-    FORMAT(Rgba32ui, RGBA32Uint),
-    FORMAT(Rgba32i, RGBA32Sint),
-    FORMAT(Rgba32f, RGBA32Float),
-    FORMAT(Rgb10A2, RGB10A2Unorm),
-    FORMAT(Rgb10a2ui, RGB10A2Uint),
-    FORMAT(R11fG11fB10f, RG11B10Ufloat),
-};
-#undef FORMAT
+std::optional<TexelFormat> texelFormatOf(uint32_t imageFormat) {
+  if (imageFormat == spv::ImageFormatUnknown) return std::nullopt;
+  for (const TexelFormat format : wgsl::kAll<TexelFormat>) {
+    if (wgsl::spirv::imageFormatOf(format).format == imageFormat) return format;
+  }
+  return std::nullopt;
+}
 
 bool isComparison(spv::Op op) {
   return op == spv::OpImageSampleDrefImplicitLod || op == spv::OpImageSampleDrefExplicitLod ||
@@ -385,7 +350,7 @@ class EntryPointReflector {
     resource.kind = type[4] == 1 ? ResourceKind::DepthTexture : ResourceKind::SampledTexture;
     if (!isStorage) return {};
 
-    const TexelFormat* format = lookUp(kFormats, type[8]);
+    const std::optional<TexelFormat> format = texelFormatOf(type[8]);
     REQUIRE(format && !resource.multisampled,
             "a storage image must have one sample and a format of WebGPU's");
     resource.kind = ResourceKind::StorageTexture;

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <array>
 #include <bitset>
 #include <vector>
 
@@ -26,6 +25,12 @@ struct GlobalAccess {
   bool isWrite;
 };
 
+// A statement or a call that some stage cannot run.
+struct StageViolation {
+  Span span;
+  const char* reason = nullptr;  // Null if there is no such statement or call.
+};
+
 // What checking a function finds out about it.
 struct FunctionFacts {
   // Its own accesses to module-scope variables, counting those that callees make through pointers.
@@ -34,11 +39,9 @@ struct FunctionFacts {
   std::bitset<kMaxParameters> writesThrough;
   // Its own pairs, and those of its callees that depend on its arguments.
   std::span<const SampledPair> pairs;
-  // By stage: the first thing in the function itself that the stage cannot do, or an empty span.
-  std::array<Span, 3> notAllowedIn = {};
-  // Whether it or a callee has a call that needs uniform control flow: over the workgroup or draw,
-  // and over the subgroup.
-  std::array<bool, 2> needsUniformity = {};
+  EnumMap<Stage, StageViolation> notAllowedIn;  // The first one in the function itself.
+  // The scopes in which it or a callee has a call that needs uniform control flow.
+  EnumSet<UniformityScope> needsUniformity;
   StableLoads::Effects effects = 0;  // Its own and those of its callees.
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <compare>
 
 #include "wgsl/diagnostics.h"
 
@@ -10,15 +11,8 @@ namespace {
 
 Scalar boolean(bool value) { return {.i = value ? 1 : 0}; }
 
-int64_t lowest(ScalarKind kind) {
-  if (kind == ScalarKind::AbstractInt) return INT64_MIN;
-  return kind == ScalarKind::I32 ? INT32_MIN : 0;
-}
-
-int64_t highest(ScalarKind kind) {
-  if (kind == ScalarKind::AbstractInt) return INT64_MAX;
-  return kind == ScalarKind::I32 ? INT32_MAX : int64_t{UINT32_MAX};
-}
+int64_t lowest(ScalarKind kind) { return rowOf(kind).lowest; }
+int64_t highest(ScalarKind kind) { return rowOf(kind).highest; }
 
 // Saturates at the last integer that the float's own kind can also hold.
 int64_t floatToInteger(double value, ScalarKind from, ScalarKind to) {
@@ -26,18 +20,6 @@ int64_t floatToInteger(double value, ScalarKind from, ScalarKind to) {
   if (from == ScalarKind::F32) limit = std::nextafter(static_cast<float>(limit), 0.0F);
   if (std::isnan(value)) return 0;
   return static_cast<int64_t>(std::clamp(value, static_cast<double>(lowest(to)), limit));
-}
-
-template <typename T>
-bool compare(Operator op, T a, T b) {
-  switch (op) {
-    case Operator::Equal: return a == b;
-    case Operator::NotEqual: return a != b;
-    case Operator::Less: return a < b;
-    case Operator::LessEqual: return a <= b;
-    case Operator::Greater: return a > b;
-    default: return a >= b;
-  }
 }
 
 }  // namespace
@@ -60,8 +42,16 @@ Scalar Arithmetic::real(double value) const {
 }
 
 Scalar Arithmetic::wrap(uint64_t bits) const {
-  if (kind_ == ScalarKind::I32) return {.i = static_cast<int32_t>(bits)};
-  return {.i = static_cast<uint32_t>(bits)};
+  switch (kind_) {
+    case ScalarKind::I32: return {.i = static_cast<int32_t>(bits)};
+    case ScalarKind::U32: return {.i = static_cast<uint32_t>(bits)};
+    case ScalarKind::AbstractInt: return {.i = static_cast<int64_t>(bits)};
+    case ScalarKind::Bool:
+    case ScalarKind::AbstractFloat:
+    case ScalarKind::F32:
+    case ScalarKind::F16: break;
+  }
+  failUnreachable();
 }
 
 Scalar Arithmetic::convert(Scalar value, ScalarKind from) const {
@@ -84,57 +74,76 @@ Scalar Arithmetic::convert(Scalar value, ScalarKind from) const {
 
 Scalar Arithmetic::unary(Operator op, Scalar a) const {
   if (op == Operator::Not) return boolean(a.i == 0);
-  if (isFloat(kind_)) return {.f = -a.f};
+  if (op == Operator::Complement) return wrap(~static_cast<uint64_t>(a.i));
+  SKUA_CHECK(op == Operator::Negate);
   // The most negative integer is its own negation.
-  const uint64_t bits = ~static_cast<uint64_t>(a.i) + (op == Operator::Negate ? 1 : 0);
-  return isAbstract(kind_) ? Scalar{.i = static_cast<int64_t>(bits)} : wrap(bits);
+  return isFloat(kind_) ? Scalar{.f = -a.f} : wrap(~static_cast<uint64_t>(a.i) + 1);
 }
 
 Scalar Arithmetic::binary(Operator op, Scalar a, Scalar b) const {
-  if (isComparison(op)) {
-    return boolean(isFloat(kind_) ? compare(op, a.f, b.f) : compare(op, a.i, b.i));
-  }
-  return isFloat(kind_) ? floatBinary(op, a.f, b.f) : integerBinary(op, a.i, b.i);
-}
-
-// A double has over twice the digits of an f32, so rounding twice gives what rounding once would.
-Scalar Arithmetic::floatBinary(Operator op, double a, double b) const {
-  double result = 0;
-  switch (op) {
-    case Operator::Add: result = a + b; break;
-    case Operator::Subtract: result = a - b; break;
-    case Operator::Multiply: result = a * b; break;
-    case Operator::Divide: result = a / b; break;
-    default: result = a - roundTo(kind_, b * std::trunc(roundTo(kind_, a / b)));
-  }
-  result = roundTo(kind_, result);
-  if (std::isfinite(result) || lenient_) return {.f = result};
-  if (b == 0) fail(span_, "division by zero");
-  failOverflow(op, {.f = a}, {.f = b});
-}
-
-Scalar Arithmetic::integerBinary(Operator op, int64_t a, int64_t b) const {
+  const bool isReal = isFloat(kind_);
+  const auto order = [&]() -> std::partial_ordering { return isReal ? a.f <=> b.f : a.i <=> b.i; };
   int64_t result = 0;
   bool overflows = false;
   switch (op) {
-    case Operator::Add: overflows = __builtin_add_overflow(a, b, &result); break;
-    case Operator::Subtract: overflows = __builtin_sub_overflow(a, b, &result); break;
-    case Operator::Multiply: overflows = __builtin_mul_overflow(a, b, &result); break;
+    case Operator::Add:
+      if (isReal) return fitFloat(op, a, b, a.f + b.f);
+      overflows = __builtin_add_overflow(a.i, b.i, &result);
+      return fitInteger(op, a, b, result, overflows);
+    case Operator::Subtract:
+      if (isReal) return fitFloat(op, a, b, a.f - b.f);
+      overflows = __builtin_sub_overflow(a.i, b.i, &result);
+      return fitInteger(op, a, b, result, overflows);
+    case Operator::Multiply:
+      if (isReal) return fitFloat(op, a, b, a.f * b.f);
+      overflows = __builtin_mul_overflow(a.i, b.i, &result);
+      return fitInteger(op, a, b, result, overflows);
     case Operator::Divide:
-    case Operator::Remainder:
-      if (a == lowest(kind_) && b == -1) failOverflow(op, {.i = a}, {.i = b});
-      return {.i = op == Operator::Divide ? a / b : a % b};
+    case Operator::Remainder: return quotientOrRemainder(op, a, b);
     case Operator::And:
-    case Operator::LogicalAnd: return {.i = a & b};
+    case Operator::LogicalAnd: return {.i = a.i & b.i};
     case Operator::Or:
-    case Operator::LogicalOr: return {.i = a | b};
-    case Operator::Xor: return {.i = a ^ b};
-    case Operator::ShiftLeft: return shiftLeft(a, b);
-    default: return {.i = a >> std::min<int64_t>(b, 63)};
+    case Operator::LogicalOr: return {.i = a.i | b.i};
+    case Operator::Xor: return {.i = a.i ^ b.i};
+    case Operator::ShiftLeft: return shiftLeft(a.i, b.i);
+    case Operator::ShiftRight: return {.i = a.i >> std::min<int64_t>(b.i, 63)};
+    case Operator::Equal: return boolean(order() == 0);
+    case Operator::NotEqual: return boolean(order() != 0);
+    case Operator::Less: return boolean(order() < 0);
+    case Operator::LessEqual: return boolean(order() <= 0);
+    case Operator::Greater: return boolean(order() > 0);
+    case Operator::GreaterEqual: return boolean(order() >= 0);
+    case Operator::None:
+    case Operator::Negate:
+    case Operator::Not:
+    case Operator::Complement: break;
   }
-  if (!isAbstract(kind_)) return wrap(static_cast<uint64_t>(result));
-  if (overflows) failOverflow(op, {.i = a}, {.i = b});
-  return {.i = result};
+  failUnreachable();
+}
+
+// A double has over twice the digits of an f32, so rounding twice gives what rounding once would.
+Scalar Arithmetic::fitFloat(Operator op, Scalar a, Scalar b, double result) const {
+  result = roundTo(kind_, result);
+  if (std::isfinite(result) || lenient_) return {.f = result};
+  if (b.f == 0) fail(span_, "division by zero");
+  failOverflow(op, a, b);
+}
+
+Scalar Arithmetic::fitInteger(Operator op, Scalar a, Scalar b, int64_t result,
+                              bool overflows) const {
+  if (overflows && isAbstract(kind_)) failOverflow(op, a, b);
+  return wrap(static_cast<uint64_t>(result));
+}
+
+Scalar Arithmetic::quotientOrRemainder(Operator op, Scalar a, Scalar b) const {
+  if (isFloat(kind_)) {
+    const double quotient = a.f / b.f;
+    if (op == Operator::Divide) return fitFloat(op, a, b, quotient);
+    return fitFloat(op, a, b, a.f - roundTo(kind_, b.f * std::trunc(roundTo(kind_, quotient))));
+  }
+  SKUA_CHECK(b.i != 0);
+  if (a.i == lowest(kind_) && b.i == -1) failOverflow(op, a, b);
+  return {.i = op == Operator::Divide ? a.i / b.i : a.i % b.i};
 }
 
 // No bit that matters may be shifted out, whatever the kind.

@@ -18,7 +18,7 @@ class Arithmetic {
 
   // The result of a floating-point operation, rounded to the kind.
   Scalar real(double value) const;
-  // The low 32 bits of `bits`, as an i32 or u32.
+  // As many of the low bits of `bits` as this integer kind has.
   Scalar wrap(uint64_t bits) const;
   // `value`, which is of the kind `from`, as this kind.
   Scalar convert(Scalar value, ScalarKind from) const;
@@ -38,8 +38,10 @@ class Arithmetic {
   std::string text(Scalar value) const;
 
  private:
-  Scalar floatBinary(Operator op, double a, double b) const;
-  Scalar integerBinary(Operator op, int64_t a, int64_t b) const;
+  // These take the result of `a op b` before it is fitted to the kind.
+  Scalar fitFloat(Operator op, Scalar a, Scalar b, double result) const;
+  Scalar fitInteger(Operator op, Scalar a, Scalar b, int64_t result, bool overflows) const;
+  Scalar quotientOrRemainder(Operator op, Scalar a, Scalar b) const;
   Scalar shiftLeft(int64_t a, int64_t b) const;
   [[noreturn]] void failOverflow(Operator op, Scalar a, Scalar b) const;
 

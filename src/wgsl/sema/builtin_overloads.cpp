@@ -1,146 +1,35 @@
-// The overloads of the built-in functions, other than those for textures.
-// An overload has one scalar kind S and one shape, both found from the arguments.
+// Chooses among the overloads that a built-in function's row lists (WGSL, "Overload Resolution"),
+// and resolves the few functions whose types no such list can describe.
 
-#include <initializer_list>
+#include <algorithm>
 #include <optional>
 
 #include "wgsl/diagnostics.h"
 #include "wgsl/sema/overloads.h"
-#include "wgsl/words.h"
 
 namespace skua::wgsl {
 namespace {
 
-enum class Form : uint8_t {
-  // clang-format off
-  // Made of S. T is a scalar or vector, V a vector, M a matrix; all have the overload's shape.
-  T, V, M, Square, Vec3, S, AtomicPointer,
-  // Of the overload's shape.
-  Transposed, Bools, Exponents, Parts,
-  // Of their own.
-  Integer, Flag, Int, Uint, Vec2F, Vec4F, Vec4I, Vec4U, Void,
-  // clang-format on
-};
-
-Spellings spellings(Form) {
-  static constexpr auto kWords = words<20>(
-      "T vecN<S> matCxR<S> matNxN<S> vec3<S> S ptr<atomic<S>> matRxC<S> vecN<bool> i32|vecN<i32> "
-      "structure i32|u32 bool i32 u32 vec2<f32> vec4<f32> vec4<i32> vec4<u32> nothing");
-  return kWords;
-}
-
-using Kinds = EnumSet<ScalarKind>;
-
-struct Overload {
-  std::initializer_list<Builtin> functions;
-  Kinds kinds;  // What S may be.
-  Form result;
-  std::initializer_list<Form> parameters;
-};
-
-using enum Builtin;
 using enum Form;
 using enum ScalarKind;
 
-constexpr Kinds kFloats = {AbstractFloat, F32, F16};
-constexpr Kinds kIntegers = {I32, U32};
-constexpr Kinds kSigned = kFloats | Kinds{AbstractInt, I32};
-constexpr Kinds kNumbers = kSigned | kIntegers;
-constexpr Kinds kConcreteNumbers = {I32, U32, F32, F16};
+constexpr auto kKindsByRank = [] {
+  auto kinds = kAll<ScalarKind>;
+  std::sort(kinds.begin(), kinds.end(),
+            [](ScalarKind a, ScalarKind b) { return rowOf(a).rank < rowOf(b).rank; });
+  return kinds;
+}();
 
-// Overloads of one function are neighbours.
-const Overload kOverloads[] = {
-    // clang-format off
-    {{All, Any}, {Bool}, Flag, {T}},
-    {{Select}, Kinds::all(), T, {T, T, Flag}},
-    {{Select}, Kinds::all(), V, {V, V, Bools}},
-
-    {{Acos, Acosh, Asin, Asinh, Atan, Atanh, Ceil, Cos, Cosh, Degrees, Exp, Exp2, Floor, Fract,
-      InverseSqrt, Log, Log2, Radians, Round, Saturate, Sin, Sinh, Sqrt, Tan, Tanh, Trunc},
-     kFloats, T, {T}},
-    {{Atan2, Pow, Step}, kFloats, T, {T, T}},
-    {{Fma, Mix, Smoothstep}, kFloats, T, {T, T, T}},
-    {{Mix}, kFloats, V, {V, V, S}},
-    {{Abs}, kNumbers, T, {T}},
-    {{Sign}, kSigned, T, {T}},
-    {{Max, Min}, kNumbers, T, {T, T}},
-    {{Clamp}, kNumbers, T, {T, T, T}},
-    {{Frexp, Modf}, kFloats, Parts, {T}},
-    {{Ldexp}, kFloats, T, {T, Exponents}},
-    {{QuantizeToF16, Dpdx, DpdxCoarse, DpdxFine, Dpdy, DpdyCoarse, DpdyFine, Fwidth, FwidthCoarse,
-      FwidthFine}, {F32}, T, {T}},
-
-    {{Length}, kFloats, S, {T}},
-    {{Distance}, kFloats, S, {T, T}},
-    {{Dot}, kNumbers, S, {V, V}},
-    {{Cross}, kFloats, Vec3, {Vec3, Vec3}},
-    {{Normalize}, kFloats, V, {V}},
-    {{Reflect}, kFloats, V, {V, V}},
-    {{Refract}, kFloats, V, {V, V, S}},
-    {{FaceForward}, kFloats, V, {V, V, V}},
-    {{Determinant}, kFloats, S, {Square}},
-    {{Transpose}, kFloats, Transposed, {M}},
-
-    {{CountLeadingZeros, CountOneBits, CountTrailingZeros, FirstLeadingBit, FirstTrailingBit,
-      ReverseBits, SubgroupAnd, SubgroupOr, SubgroupXor}, kIntegers, T, {T}},
-    {{ExtractBits}, kIntegers, T, {T, Uint, Uint}},
-    {{InsertBits}, kIntegers, T, {T, T, Uint, Uint}},
-    {{Dot4I8Packed}, {}, Int, {Uint, Uint}},
-    {{Dot4U8Packed}, {}, Uint, {Uint, Uint}},
-
-    {{Pack4x8snorm, Pack4x8unorm}, {}, Uint, {Vec4F}},
-    {{Pack4xI8, Pack4xI8Clamp}, {}, Uint, {Vec4I}},
-    {{Pack4xU8, Pack4xU8Clamp}, {}, Uint, {Vec4U}},
-    {{Pack2x16snorm, Pack2x16unorm, Pack2x16float}, {}, Uint, {Vec2F}},
-    {{Unpack4x8snorm, Unpack4x8unorm}, {}, Vec4F, {Uint}},
-    {{Unpack4xI8}, {}, Vec4I, {Uint}},
-    {{Unpack4xU8}, {}, Vec4U, {Uint}},
-    {{Unpack2x16snorm, Unpack2x16unorm, Unpack2x16float}, {}, Vec2F, {Uint}},
-
-    {{AtomicLoad}, kIntegers, S, {AtomicPointer}},
-    {{AtomicStore}, kIntegers, Void, {AtomicPointer, S}},
-    {{AtomicAdd, AtomicSub, AtomicMax, AtomicMin, AtomicAnd, AtomicOr, AtomicXor, AtomicExchange},
-     kIntegers, S, {AtomicPointer, S}},
-    {{AtomicCompareExchangeWeak}, kIntegers, Parts, {AtomicPointer, S, S}},
-    {{StorageBarrier, TextureBarrier, WorkgroupBarrier}, {}, Void, {}},
-
-    {{SubgroupAdd, SubgroupExclusiveAdd, SubgroupInclusiveAdd, SubgroupMul, SubgroupExclusiveMul,
-      SubgroupInclusiveMul, SubgroupMax, SubgroupMin, SubgroupBroadcastFirst, QuadSwapDiagonal,
-      QuadSwapX, QuadSwapY}, kConcreteNumbers, T, {T}},
-    {{SubgroupBroadcast, SubgroupShuffle, QuadBroadcast}, kConcreteNumbers, T, {T, Integer}},
-    {{SubgroupShuffleDown, SubgroupShuffleUp, SubgroupShuffleXor}, kConcreteNumbers, T, {T, Uint}},
-    {{SubgroupAll, SubgroupAny}, {}, Flag, {Flag}},
-    {{SubgroupBallot}, {}, Vec4U, {Flag}},
-    {{SubgroupElect}, {}, Flag, {}},
-    // clang-format on
-};
-
-std::span<const Overload> overloadsOf(Builtin builtin) {
-  static const auto kIndex = [] {
-    std::array<std::span<const Overload>, kBuiltinCount> index;
-    for (const Overload& overload : kOverloads) {
-      for (const Builtin function : overload.functions) {
-        std::span<const Overload>& list = index[static_cast<size_t>(function)];
-        list = {list.empty() ? &overload : list.data(), list.size() + 1};
-      }
-    }
-    return index;
-  }();
-  return kIndex[static_cast<size_t>(builtin)];
-}
-
-// Best first, as the specification ranks conversions.
-constexpr ScalarKind kKindsByRank[] = {Bool, AbstractInt, I32, U32, AbstractFloat, F32, F16};
-
+// The best kind for S that all the arguments convert to, if the overload allows one.
 std::optional<ScalarKind> chooseKind(const Overload& overload, const Expr& call) {
   if (overload.kinds.empty()) return Bool;
   std::optional<ScalarKind> found;
   bool mustBeConcrete = false;
   for (uint32_t i = 0; i < call.operandCount; ++i) {
-    const Form form = overload.parameters.begin()[i];
+    const Form form = overload.parameters[i];
     const Type& type = *call.operand(i).type;
     const ScalarKind kind = type.is(TypeKind::Pointer) ? type.element->scalar : type.scalar;
-    if (form <= AtomicPointer) found = common(found.value_or(kind), kind);
+    if (rowOf(form).isMadeOfS) found = common(found.value_or(kind), kind);
     mustBeConcrete |= call.operand(i).phase != Phase::Const;
   }
   for (const ScalarKind kind : kKindsByRank) {
@@ -190,7 +79,7 @@ bool match(const Overload& overload, const Expr& call, TypeTable& types, Signatu
   if (!kind) return false;
   const Type& shape = call.operandCount > 0 ? *call.operand(0).type : *scalarType(*kind);
   for (uint32_t i = 0; i < call.operandCount; ++i) {
-    const Type* type = typeOf(overload.parameters.begin()[i], *kind, shape, call.operand(i));
+    const Type* type = typeOf(overload.parameters[i], *kind, shape, call.operand(i));
     if (!type || !types.canConvert(call.operand(i).type, type)) return false;
     signature.parameters[i] = type;
   }
@@ -205,15 +94,17 @@ std::string describe(Builtin builtin, const Overload& overload) {
     parameters += format("{}{}", parameters.empty() ? "" : ", ", toText(form));
   }
   std::string kinds;
-  for (const ScalarKind kind : {Bool, I32, U32, F32, F16}) {
-    if (overload.kinds.has(kind)) kinds += format("{}{}", kinds.empty() ? "" : "|", kind);
+  for (const ScalarKind kind : kKindsByRank) {
+    if (overload.kinds.has(kind) && !isAbstract(kind))
+      kinds += format("{}{}", kinds.empty() ? "" : "|", kind);
   }
   if (kinds.empty()) return format("\nit takes {}({})", builtin, parameters);
   return format("\nit takes {}({}), where {}S is {}", builtin, parameters,
-                *overload.parameters.begin() == T ? "T is S or vecN<S>, and " : "", kinds);
+                overload.parameters[0] == T ? "T is S or vecN<S>, and " : "", kinds);
 }
 
-Signature resolveBitcast(const Expr& call, const Type& to) {
+Signature resolveBitcast(const Expr& call, const Type* templateType) {
+  const Type& to = *templateType;
   const auto isNumeric = [](const Type& type) { return type.isScalarOrVector() && !type.hasBool; };
   if (call.operandCount == 1 && isNumeric(to) && isNumeric(*call.operand(0).type)) {
     const Type& from = *call.operand(0).type;
@@ -227,38 +118,58 @@ Signature resolveBitcast(const Expr& call, const Type& to) {
                 "\nboth types must be numeric scalars or vectors of the same size");
 }
 
-// arrayLength and workgroupUniformLoad.
-Signature resolvePointerFunction(const Expr& call) {
-  const Type* pointer = call.operandCount == 1 ? call.operand(0).type : nullptr;
-  const Type* store = pointer && pointer->is(TypeKind::Pointer) ? pointer->element : nullptr;
-  if (call.builtin == ArrayLength) {
-    if (store && store->isRuntimeArray()) return {{pointer}, scalarType(U32)};
-    failArguments(call, toText(call.builtin),
-                  "\nit takes a pointer to a runtime-sized array, as in &a");
-  }
-  if (store && pointer->space == AddressSpace::Workgroup) {
-    if (store->is(TypeKind::Atomic)) return {{pointer}, store->element};
-    if (store->isConstructible) return {{pointer}, store};
+// What the call's only argument points to. Null unless the call has just one, which is a pointer.
+const Type* storeTypeOfArgument(const Expr& call) {
+  const bool isOnePointer = call.operandCount == 1 && call.operand(0).type->is(TypeKind::Pointer);
+  return isOnePointer ? call.operand(0).type->element : nullptr;
+}
+
+Signature resolveArrayLength(const Expr& call, const Type*) {
+  const Type* store = storeTypeOfArgument(call);
+  if (store && store->isRuntimeArray()) return {{call.operand(0).type}, scalarType(U32)};
+  failArguments(call, toText(call.builtin),
+                "\nit takes a pointer to a runtime-sized array, as in &a");
+}
+
+Signature resolveUniformLoad(const Expr& call, const Type*) {
+  const Type* store = storeTypeOfArgument(call);
+  if (store && call.operand(0).type->space == AddressSpace::Workgroup) {
+    if (store->is(TypeKind::Atomic)) return {{call.operand(0).type}, store->element};
+    if (store->isConstructible) return {{call.operand(0).type}, store};
   }
   failArguments(call, toText(call.builtin),
                 "\nit takes ptr<workgroup, T>, where T is constructible or is an atomic");
 }
 
+struct Resolver {
+  Builtin key;
+  Signature (*resolve)(const Expr& call, const Type* templateType);
+};
+
+constexpr Resolver kResolvers[] = {
+    {Builtin::Bitcast, resolveBitcast},
+    {Builtin::ArrayLength, resolveArrayLength},
+    {Builtin::WorkgroupUniformLoad, resolveUniformLoad},
+};
+
+constexpr bool needsResolver(Builtin builtin) {
+  return rowOf(builtin).overloads.empty() && !isInFamily<BuiltinFamily::Texture>(builtin);
+}
+
+using Resolvers = PartialTable<kResolvers, needsResolver>;
+
 }  // namespace
 
 Signature resolveBuiltin(const Expr& call, const Type* templateType, TypeTable& types) {
-  if (call.builtin == Bitcast) return resolveBitcast(call, *templateType);
-  if (call.builtin == ArrayLength || call.builtin == WorkgroupUniformLoad) {
-    return resolvePointerFunction(call);
-  }
-  if (isTextureBuiltin(call.builtin)) return resolveTextureBuiltin(call, types);
+  if (isInFamily<BuiltinFamily::Texture>(call.builtin)) return resolveTextureBuiltin(call, types);
+  if (needsResolver(call.builtin)) return Resolvers::find(call.builtin).resolve(call, templateType);
+  const auto& overloads = rowOf(call.builtin).overloads;
   Signature signature;
-  for (const Overload& overload : overloadsOf(call.builtin)) {
+  for (const Overload& overload : overloads) {
     if (match(overload, call, types, signature)) return signature;
   }
   std::string candidates;
-  for (const Overload& overload : overloadsOf(call.builtin))
-    candidates += describe(call.builtin, overload);
+  for (const Overload& overload : overloads) candidates += describe(call.builtin, overload);
   failArguments(call, toText(call.builtin), candidates);
 }
 

@@ -9,48 +9,39 @@ namespace {
 
 constexpr uint32_t kMaxClipDistances = 8;
 
-const Type* typeOf(BuiltinValue builtin) {
-  switch (builtin) {
-    case BuiltinValue::Position: return vectorType(ScalarKind::F32, 4);
-    case BuiltinValue::FrontFacing: return scalarType(ScalarKind::Bool);
-    case BuiltinValue::FragDepth: return scalarType(ScalarKind::F32);
-    case BuiltinValue::LocalInvocationId:
-    case BuiltinValue::GlobalInvocationId:
-    case BuiltinValue::WorkgroupId:
-    case BuiltinValue::NumWorkgroups: return vectorType(ScalarKind::U32, 3);
-    default: return scalarType(ScalarKind::U32);
-  }
-}
-
 void checkBuiltinType(const Attribute& attribute, const Type& type) {
   const BuiltinValue builtin = attribute.builtin;
-  if (builtin != BuiltinValue::ClipDistances) {
-    if (&type == typeOf(builtin)) return;
-    fail(attribute.span, "'{}' must be '{}', not '{}'", builtin, *typeOf(builtin), type);
+  const BuiltinValueRow& row = rowOf(builtin);
+  if (row.width != 0) {
+    const Type* needed = vectorType(row.scalar, row.width);
+    if (&type == needed) return;
+    fail(attribute.span, "'{}' must be '{}', not '{}'", builtin, *needed, type);
   }
-  if (!type.is(TypeKind::Array) || type.element != scalarType(ScalarKind::F32) || type.count == 0 ||
+  SKUA_CHECK(builtin == BuiltinValue::ClipDistances);
+  if (!type.is(TypeKind::Array) || type.element != scalarType(row.scalar) || type.count == 0 ||
       type.count > kMaxClipDistances) {
-    fail(attribute.span, "'{}' must be an array of 1 to {} f32, not '{}'", builtin,
-         kMaxClipDistances, type);
+    fail(attribute.span, "'{}' must be an array of 1 to {} {}, not '{}'", builtin,
+         kMaxClipDistances, row.scalar, type);
   }
 }
 
-// The attributes that only qualify another.
-void checkQualifier(const Attribute& attribute, const IoAttributes& io) {
-  switch (attribute.kind) {
-    case AttributeKind::Builtin:
-      if (io.location) fail(attribute.span, "@builtin and @location cannot go together");
-      break;
-    case AttributeKind::Interpolate:
-    case AttributeKind::BlendSrc:
-      if (!io.location) fail(attribute.span, "@{} needs @location", attribute.kind);
-      break;
-    case AttributeKind::Invariant:
-      if (io.builtin != BuiltinValue::Position)
-        fail(attribute.span, "@invariant needs @builtin(position)");
-      break;
-    default: break;
+// The rules for which attributes of an input or output go together.
+void checkCombination(const Attribute& attribute, const IoAttributes& io) {
+  const AttributeKind kind = attribute.kind;
+  if (kind == AttributeKind::Builtin && io.location) {
+    fail(attribute.span, "@builtin and @location cannot go together");
   }
+  if ((kind == AttributeKind::Interpolate || kind == AttributeKind::BlendSrc) && !io.location) {
+    fail(attribute.span, "@{} needs @location", kind);
+  }
+  if (kind == AttributeKind::Invariant && io.builtin != BuiltinValue::Position) {
+    fail(attribute.span, "@invariant needs @builtin(position)");
+  }
+}
+
+void setStage(Function& function, Stage stage, Span span) {
+  if (function.stage) fail(span, "'{}' is already a {} shader", function.name, *function.stage);
+  function.stage = stage;
 }
 
 void checkDualSource(std::span<const Member* const> located, Span span) {
@@ -112,10 +103,21 @@ IoAttributes Checker::checkIoAttributes(Attributes attributes, const Type& type)
         io.blendSource = static_cast<uint8_t>(attributeValue(attribute, 0, 1));
         break;
       case AttributeKind::Invariant: io.invariant = true; break;
-      default: break;
+      case AttributeKind::Align:
+      case AttributeKind::Size: break;  // These are for the layout: see checkMember.
+      case AttributeKind::Binding:
+      case AttributeKind::Group:
+      case AttributeKind::Id:
+      case AttributeKind::SubgroupSize:
+      case AttributeKind::WorkgroupSize:
+      case AttributeKind::Diagnostic:
+      case AttributeKind::MustUse:
+      case AttributeKind::Vertex:
+      case AttributeKind::Fragment:
+      case AttributeKind::Compute: failUnreachable();
     }
   }
-  for (const Attribute& attribute : attributes) checkQualifier(attribute, io);
+  for (const Attribute& attribute : attributes) checkCombination(attribute, io);
   return io;
 }
 
@@ -142,20 +144,34 @@ void Checker::checkLocations(std::span<const Member> members) {
 void Checker::checkFunctionAttributes(Function& function) {
   const Attribute* computeOnly = nullptr;
   for (const Attribute& attribute : function.attributes) {
-    if (attribute.kind >= AttributeKind::Vertex) {
-      if (function.stage)
-        fail(attribute.span, "'{}' is already a {} shader", function.name, *function.stage);
-      function.stage = static_cast<Stage>(static_cast<int>(attribute.kind) -
-                                          static_cast<int>(AttributeKind::Vertex));
-    } else if (attribute.kind == AttributeKind::MustUse) {
-      if (!function.returnTypeSyntax)
-        fail(attribute.span, "@must_use needs a function that returns a value");
-      function.mustUse = true;
-    } else if (attribute.kind != AttributeKind::Diagnostic) {
-      const bool isSubgroup = attribute.kind == AttributeKind::SubgroupSize;
-      checkSizeAttribute(attribute,
-                         isSubgroup ? &function.subgroupSize : function.workgroupSize.data());
-      computeOnly = &attribute;
+    switch (attribute.kind) {
+      case AttributeKind::Vertex: setStage(function, Stage::Vertex, attribute.span); break;
+      case AttributeKind::Fragment: setStage(function, Stage::Fragment, attribute.span); break;
+      case AttributeKind::Compute: setStage(function, Stage::Compute, attribute.span); break;
+      case AttributeKind::MustUse:
+        if (!function.returnTypeSyntax)
+          fail(attribute.span, "@must_use needs a function that returns a value");
+        function.mustUse = true;
+        break;
+      case AttributeKind::WorkgroupSize:
+        checkSizeAttribute(attribute, function.workgroupSize.data());
+        computeOnly = &attribute;
+        break;
+      case AttributeKind::SubgroupSize:
+        checkSizeAttribute(attribute, &function.subgroupSize);
+        computeOnly = &attribute;
+        break;
+      case AttributeKind::Diagnostic: break;  // See applyFilters.
+      case AttributeKind::Align:
+      case AttributeKind::Binding:
+      case AttributeKind::BlendSrc:
+      case AttributeKind::Group:
+      case AttributeKind::Id:
+      case AttributeKind::Location:
+      case AttributeKind::Size:
+      case AttributeKind::Builtin:
+      case AttributeKind::Interpolate:
+      case AttributeKind::Invariant: failUnreachable();
     }
   }
   if (computeOnly && function.stage != Stage::Compute) {
@@ -188,9 +204,7 @@ void Checker::checkSizeAttribute(const Attribute& attribute, const Expr** sizes)
 Checker::Severities Checker::applyFilters(Attributes attributes) {
   const Severities outer = severities_;
   for (const Attribute& attribute : attributes) {
-    if (attribute.kind == AttributeKind::Diagnostic && attribute.rule != Rule::Unknown) {
-      severities_[static_cast<size_t>(attribute.rule)] = attribute.severity;
-    }
+    if (attribute.rule) severities_[*attribute.rule] = attribute.severity;
   }
   return outer;
 }

@@ -12,10 +12,6 @@ using Kind = Predeclared::Kind;
 // What passing a texture and sampler pair up to a caller costs: it is kept, and sorted.
 constexpr uint64_t kStepsPerPair = 32;
 
-bool isConstFunction(Builtin builtin) {
-  return builtin < Builtin::Dpdx && builtin != Builtin::ArrayLength;
-}
-
 void requireConstant(const Expr* argument, const char* what) {
   if (argument && argument->phase != Phase::Const) {
     fail(argument->span, "the {} must be a const-expression{}", what, whyNotKnown(*argument));
@@ -41,24 +37,17 @@ void failArgumentCount(const Expr& call, std::string_view name, size_t count,
 
 void Checker::checkCall(Expr& call) {
   for (Expr*& operand : call.operands()) load(operand);
-  Expr& callee = *call.callee;
+  Expr& callee = *call.callee();
   if (callee.kind != ExprKind::Unresolved) failNotA(callee, "a function");
-  const Declaration* global = callee.name->global;
-  const Predeclared predeclared = global ? Predeclared{} : callee.name->predeclared;
-  if (global && callee.operandCount != 0) failTemplateArguments(callee.span, callee.name->text);
+  const Declaration* global = callee.name()->global;
+  const Predeclared predeclared = global ? Predeclared{} : callee.name()->predeclared;
+  if (global && callee.operandCount != 0) failTemplateArguments(callee.span, callee.name()->text);
   if (global && global->variable) failNotA(callee, "a function");
   if (global && global->function) return checkFunctionCall(call, *global->function);
 
-  const bool isBuiltin = predeclared.kind == Kind::Function;
-  if (isBuiltin) call.builtin = static_cast<Builtin>(predeclared.index);
-  if (isBuiltin && call.builtin == Builtin::Bitcast) {
-    if (callee.operandCount != 1)
-      fail(callee.span, "'bitcast' needs a type, as in bitcast<u32>(x)");
-    return checkBuiltinCall(call, resolveType(*callee.operands()[0]));
-  }
-  if (isBuiltin) {
-    if (callee.operandCount != 0) failTemplateArguments(callee.span, callee.name->text);
-    return checkBuiltinCall(call, nullptr);
+  if (predeclared.kind == Kind::Function) {
+    call.builtin = kAll<Builtin>[predeclared.index];
+    return checkBuiltinCall(call, checkTemplateList(callee, rowOf(call.builtin)));
   }
   const bool isInferred = callee.operandCount == 0 && (predeclared.kind == Kind::FlatGenerator ||
                                                        predeclared.kind == Kind::Array);
@@ -87,15 +76,13 @@ void Checker::checkFunctionCall(Expr& call, const Function& callee) {
         call.operand(i), *parameter.type,
         format("for the parameter '{}' of '{}', this argument", parameter.name, callee.name));
   }
-  call.function = &callee;
+  call.setFunction(&callee);
   call.type = callee.returnType;
   checkPointerArguments(call, callee);
 
   const FunctionFacts& facts = analysis_.facts[callee.index];
   stableLoads_.apply(facts.effects);
-  for (size_t scope = 0; scope < facts.needsUniformity.size(); ++scope) {
-    facts_.needsUniformity[scope] |= facts.needsUniformity[scope];
-  }
+  facts_.needsUniformity = facts_.needsUniformity | facts.needsUniformity;
   const auto actual = [&](const Variable* handle) {
     return handle->atModuleScope ? handle : rootOf(call.operand(handle->index));
   };
@@ -135,6 +122,12 @@ void Checker::checkPointerArguments(Expr& call, const Function& callee) {
 
 // Records a read or a write through a reference or pointer.
 void Checker::noteAccess(Expr& view, bool isWrite) {
+  // Range analysis sees only the writes of assignments, which call recordAccess themselves.
+  if (isWrite) rootOf(view)->hasHiddenWrites = true;
+  recordAccess(view, isWrite);
+}
+
+void Checker::recordAccess(Expr& view, bool isWrite) {
   const AddressSpace space = view.isReference ? view.space : view.type->space;
   Variable* root = rootOf(view);
   if (root->kind == VariableKind::Parameter) {
@@ -148,58 +141,66 @@ void Checker::noteAccess(Expr& view, bool isWrite) {
   if (space == AddressSpace::Function) writes_.push_back(root);
 }
 
-void Checker::restrictTo(EnumSet<Stage> stages, Span span) {
-  for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute}) {
-    Span& first = facts_.notAllowedIn[static_cast<size_t>(stage)];
-    if (!stages.has(stage) && first.length == 0) first = span;
+// Records that the function has something at `span` which only some stages can run. That is an
+// error only if an entry point of another stage uses the function.
+void Checker::restrictTo(const StageRule& stages, Span span) {
+  for (const Stage stage : kAll<Stage>) {
+    StageViolation& first = facts_.notAllowedIn[stage];
+    if (!stages.allowed.has(stage) && !first.reason) first = {span, stages.reason};
   }
+}
+
+// Returns the type in the template list of a built-in function, or null if it takes no such list.
+const Type* Checker::checkTemplateList(Expr& callee, const BuiltinRow& row) {
+  if (!row.templateExample) {
+    if (callee.operandCount != 0) failTemplateArguments(callee.span, row.spelling);
+    return nullptr;
+  }
+  if (callee.operandCount != 1) {
+    fail(callee.span, "'{0}' needs a type, as in {0}<{1}>(x)", row.spelling, row.templateExample);
+  }
+  return resolveType(*callee.operands()[0]);
 }
 
 void Checker::checkBuiltinCall(Expr& call, const Type* templateType) {
-  const Span nameSpan = call.callee->span;
-  if (isSubgroupBuiltin(call.builtin)) requireExtension(program_, Extension::Subgroups, nameSpan);
+  const BuiltinTraits& traits = traitsOf(call.builtin);
+  const Span nameSpan = call.callee()->span;
+  requireExtension(program_, traits.extension, nameSpan);
   const Signature signature = resolveBuiltin(call, templateType, types_);
-  for (uint32_t i = 0; i < call.operandCount; ++i)
+  for (uint32_t i = 0; i < call.operandCount; ++i) {
     convert(*call.operands()[i], signature.parameters[i]);
-  // Only here can an abstract argument become f16 without the program naming that type.
-  if (call.builtin == Builtin::Bitcast && call.operand(0).type->scalar == ScalarKind::F16) {
-    requireExtension(program_, Extension::F16, call.span);
+    // A template list can make an abstract argument f16, although the program never names f16.
+    if (templateType) {
+      requireExtension(program_, rowOf(call.operand(i).type->scalar).extension, call.span);
+    }
   }
   call.kind = ExprKind::BuiltinCall;
   call.type = signature.result;
-  call.textureArguments = signature.textureArguments;
-  if (isConstFunction(call.builtin)) return fold(call);
-  if (isTextureBuiltin(call.builtin)) checkTextureCall(call);
+  call.setTextureArguments(signature.textureArguments);
+  if (traits.family == BuiltinFamily::Texture) checkTextureCall(call);
   checkBuiltinUse(call, nameSpan);
+  if (traits.isConst) return fold(call);
   if (isEvaluated_) evaluator_.checkKnownOperands(call);
 }
 
-// What a call that is made at run time asks of its stage, its control flow and its arguments.
+// Applies what the function's row asks of the call's stage, its control flow and its arguments, and
+// records what the call does to memory.
 void Checker::checkBuiltinUse(Expr& call, Span nameSpan) {
-  const Builtin builtin = call.builtin;
-  if (needsDerivatives(builtin)) {
-    restrictTo({Stage::Fragment}, nameSpan);
-    call.severity = severities_[static_cast<size_t>(Rule::DerivativeUniformity)];
-  } else if (isSynchronizationBuiltin(builtin)) {
-    restrictTo({Stage::Compute}, nameSpan);
-    call.severity = Severity::Error;
-    stableLoads_.apply(StableLoads::kBarrier);
-  } else if (isSubgroupBuiltin(builtin)) {
-    restrictTo({Stage::Fragment, Stage::Compute}, nameSpan);
-    call.severity = severities_[static_cast<size_t>(Rule::SubgroupUniformity)];
-  } else if (isAtomicBuiltin(builtin)) {
-    restrictTo({Stage::Fragment, Stage::Compute}, nameSpan);
-    if (builtin != Builtin::AtomicStore) noteAccess(*call.operands()[0], false);
-    if (builtin != Builtin::AtomicLoad) noteAccess(*call.operands()[0], true);
+  const BuiltinRow& row = rowOf(call.builtin);
+  const BuiltinTraits& traits = row.traits;
+  restrictTo(traits.stages, nameSpan);
+  if (traits.uniformIn) {
+    call.severity = traits.rule ? severities_[*traits.rule] : Severity::Error;
+    if (call.severity != Severity::Off) facts_.needsUniformity.add(*traits.uniformIn);
   }
-  if (call.severity != Severity::Off)
-    facts_.needsUniformity[isSubgroupBuiltin(builtin) ? 1 : 0] = true;
-  if (builtin == Builtin::WorkgroupUniformLoad) {
-    checkValueSize(*call.type, call.span);
+  if (traits.isBarrier) stableLoads_.apply(StableLoads::kBarrier);
+  if (traits.readsPointer) {
+    if (call.type) checkValueSize(*call.type, call.span);
     noteAccess(*call.operands()[0], false);
   }
-  if (builtin == Builtin::SubgroupBroadcast || builtin == Builtin::QuadBroadcast) {
-    requireConstant(&call.operand(1), "invocation");
+  if (traits.writesPointer) noteAccess(*call.operands()[0], true);
+  if (row.argumentRule && row.argumentRule->mustBeConst) {
+    requireConstant(&call.operand(row.argumentRule->index), row.argumentRule->name);
   }
 }
 

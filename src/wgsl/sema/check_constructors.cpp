@@ -28,7 +28,7 @@ const Type* Checker::inferConstructedType(const Expr& call, Predeclared generato
   const Type* shape =
       generator.kind == Predeclared::Kind::Array ? nullptr : kFlatTypes + generator.index;
   if (call.operandCount == 0 && !(shape && shape->is(TypeKind::Vector))) {
-    fail(call.span, "'{}' needs arguments or a template list", call.callee->name->text);
+    fail(call.span, "'{}' needs arguments or a template list", call.callee()->name()->text);
   }
   if (shape) {
     ScalarKind kind =

@@ -29,8 +29,7 @@ Checker::Checker(Analysis& analysis)
       program_(analysis.program),
       types_(program_, analysis.syntax.names),
       evaluator_(program_.arena, program_.lenient) {
-  if (program_.lenient)
-    severities_[static_cast<size_t>(Rule::DerivativeUniformity)] = Severity::Off;
+  if (program_.lenient) severities_[Rule::DerivativeUniformity] = Severity::Off;
   applyFilters(analysis.syntax.diagnosticDirectives);
 }
 
@@ -97,7 +96,7 @@ void Checker::checkVar(Variable& variable) {
   if (variable.space != AddressSpace::Handle) {
     checkStoreType(variable.space, variable.access, type, variable.span);
   }
-  if (variable.space <= AddressSpace::Private) {
+  if (rowOf(variable.space).isPerInvocation) {
     checkValueSize(type, variable.span);
   } else if (variable.initializer) {
     fail(variable.initializer->span,
@@ -123,6 +122,7 @@ void Checker::checkResource(Variable& variable) {
       fail(attribute.span, "@{} cannot be applied to a variable in the {} address space",
            attribute.kind, variable.space);
     }
+    SKUA_CHECK(attribute.kind == AttributeKind::Group || attribute.kind == AttributeKind::Binding);
     (attribute.kind == AttributeKind::Group ? variable.group : variable.binding) =
         attributeValue(attribute);
   }
@@ -134,6 +134,7 @@ void Checker::checkOverride(Variable& variable) {
          *variable.type);
   }
   for (const Attribute& attribute : variable.attributes) {
+    SKUA_CHECK(attribute.kind == AttributeKind::Id);
     const uint32_t id = attributeValue(attribute, 0, UINT16_MAX);
     const auto [owner, isNew] = overrideIds_.emplace(id, &variable);
     if (!isNew) fail(attribute.span, "the id {} is already that of '{}'", id, owner->second->name);

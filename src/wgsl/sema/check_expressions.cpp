@@ -32,7 +32,7 @@ void setReference(Expr& expr, const Type* type, AddressSpace space, Access acces
   expr.access = access;
 }
 
-// Where the name is in `base.name`.
+// Where the name is in `base.name()`.
 Span memberSpan(const Expr& access, std::string_view source) {
   return findToken(source, access.operand(0).span.end(), 1);
 }
@@ -44,7 +44,7 @@ Span memberSpan(const Expr& access, std::string_view source) {
   }
   fail(expr.span, "cannot take the address of a value\n{}only a 'var' and its parts have addresses",
        operand.kind == ExprKind::Identifier
-           ? format("'{}' is {}, and ", operand.variable->name, describe(*operand.variable))
+           ? format("'{}' is {}, and ", operand.variable()->name, describe(*operand.variable()))
            : "");
 }
 
@@ -85,7 +85,7 @@ Expr& Checker::checkValue(Expr*& slot) {
 
 void Checker::failVoid(const Expr& call) {
   fail(call.span, "'{}' does not return a value",
-       call.kind == ExprKind::Call ? call.function->name : toText(call.builtin));
+       call.kind == ExprKind::Call ? call.function()->name : toText(call.builtin));
 }
 
 bool Checker::tryConvert(Expr& expr, const Type* type) {
@@ -104,6 +104,7 @@ void failWrongType(const Expr& expr, const Type& type, std::string_view role) {
 
 // Gives an abstract expression, which is always constant, the type that it is used as.
 void Checker::materialize(Expr& expr, const Type* type) {
+  SKUA_CHECK(expr.type->isAbstract && expr.phase == Phase::Const);
   expr.value = isEvaluated_ ? evaluator_.convert(*expr.value, *type, expr.span) : nullptr;
   expr.type = type;
 }
@@ -134,8 +135,8 @@ void Checker::insertLoad(Expr*& slot) {
 // Ends the checking of an operation that is as constant as its operands are.
 void Checker::fold(Expr& expr) {
   expr.phase = Phase::Const;
-  for (const Expr* operand : expr.operands()) expr.phase = std::max(expr.phase, operand->phase);
-  if (expr.phase == Phase::Override) expr.slot = program_.overrideSlotCount++;
+  for (const Expr* operand : expr.operands()) expr.phase = later(expr.phase, operand->phase);
+  if (expr.phase == Phase::Override) expr.setOverrideIndex(program_.overrideExprCount++);
   if (!isEvaluated_) return;
   if (expr.phase != Phase::Runtime) analysis_.budget.spend(stepsToEvaluate(expr), expr.span);
   evaluator_.checkKnownOperands(expr);
@@ -144,20 +145,20 @@ void Checker::fold(Expr& expr) {
 
 void Checker::checkIdentifier(Expr& expr) {
   if (expr.kind == ExprKind::Unresolved) {
-    const Declaration* global = expr.name->global;
+    const Declaration* global = expr.name()->global;
     if (!global || !global->variable) failNotA(expr, "a value");
-    if (expr.operandCount != 0) failTemplateArguments(expr.span, expr.name->text);
+    if (expr.operandCount != 0) failTemplateArguments(expr.span, expr.name()->text);
     expr.kind = ExprKind::Identifier;
-    expr.variable = global->variable;
+    expr.setVariable(global->variable);
   }
-  const Variable& variable = *expr.variable;
+  const Variable& variable = *expr.variable();
   expr.type = variable.type;
   if (variable.kind == VariableKind::Const) {
     expr.phase = Phase::Const;
     expr.value = variable.initializer->value;
   } else if (variable.kind == VariableKind::Override) {
     expr.phase = Phase::Override;
-    expr.slot = program_.overrideSlotCount++;
+    expr.setOverrideIndex(program_.overrideExprCount++);
   } else if (!function_) {
     fail(
         expr.span,
@@ -165,7 +166,7 @@ void Checker::checkIdentifier(Expr& expr) {
         "what is at module scope is settled before the shader runs; use a 'const' or an 'override'",
         variable.name);
   } else if (variable.type->isHandle()) {
-    if (variable.root) expr.variable = variable.root;
+    if (variable.root) expr.setVariable(variable.root);
   } else if (variable.kind == VariableKind::Var) {
     setReference(expr, variable.type, variable.space, variable.access);
   } else if (isLarge(*variable.type)) {
@@ -191,10 +192,19 @@ void Checker::checkOperation(Expr& expr) {
     case ExprKind::Index: return checkIndex(expr);
     case ExprKind::AddressOf: return checkAddressOf(expr);
     case ExprKind::Dereference: load(expr.operands()[0]); return checkDereference(expr);
-    default:
+    case ExprKind::Unary:
       load(expr.operands()[0]);
       expr.type = resolveUnary(expr.op, expr.operand(0), expr.span);
       return fold(expr);
+    // `check` deals with the first four, and only the checker makes the others.
+    case ExprKind::Literal:
+    case ExprKind::Identifier:
+    case ExprKind::Unresolved:
+    case ExprKind::Call:
+    case ExprKind::Load:
+    case ExprKind::Swizzle:
+    case ExprKind::Construct:
+    case ExprKind::BuiltinCall: failUnreachable();
   }
 }
 
@@ -221,7 +231,7 @@ void Checker::checkAddressOf(Expr& expr) {
          "point to the whole vector, or copy the component to a 'var'");
   }
   expr.type = types_.pointer(operand.space, operand.type, operand.access);
-  rootOf(*expr.operands()[0])->addressTaken = true;
+  rootOf(*expr.operands()[0])->hasHiddenWrites = true;
 }
 
 void Checker::checkDereference(Expr& expr) {
@@ -231,7 +241,7 @@ void Checker::checkDereference(Expr& expr) {
   setReference(expr, type.element, type.space, type.access);
 }
 
-// The composite in `base.name` or `base[index]`. The access is a reference if that is.
+// The composite in `base.name()` or `base[index]`. The access is a reference if that is.
 Expr& Checker::accessBase(Expr& expr) {
   Expr*& base = expr.operands()[0];
   if (base->type->is(TypeKind::Pointer)) {
@@ -246,7 +256,7 @@ void Checker::checkIndex(Expr& expr) {
   Expr& base = accessBase(expr);
   load(expr.operands()[1]);
   Expr& index = *expr.operands()[1];
-  if (!base.type->element || base.type->is(TypeKind::Atomic))
+  if (!rowOf(base.type->kind).isIndexable)
     fail(expr.span, "cannot index '{}'\nonly arrays, vectors and matrices have indices",
          *base.type);
   if (!index.type->isIntegerScalar()) {
@@ -264,15 +274,15 @@ void Checker::checkMemberAccess(Expr& expr) {
   if (type.is(TypeKind::Vector)) {
     checkSwizzle(expr);
   } else {
-    expr.member = findMember(type, expr);
-    expr.type = type.members[expr.member].type;
+    expr.setMember(findMember(type, expr));
+    expr.type = type.members[expr.member()].type;
   }
   fold(expr);
 }
 
 uint32_t Checker::findMember(const Type& type, const Expr& access) {
   // Names are interned, so equal ones have one address.
-  const std::string_view name = access.name->text;
+  const std::string_view name = access.name()->text;
   const auto count = static_cast<uint32_t>(type.members.size());
   if (count <= kLongestMemberSearch) {
     for (uint32_t i = 0; i < count; ++i) {
@@ -293,7 +303,7 @@ uint32_t Checker::findMember(const Type& type, const Expr& access) {
 
 void Checker::checkSwizzle(Expr& expr) {
   const Type& vector = *expr.operand(0).type;
-  const std::string_view name = expr.name->text;
+  const std::string_view name = expr.name()->text;
   const bool isPosition = name[0] >= 'w' && name[0] <= 'z';
   const std::string_view letters(isPosition ? "xyzw" : "rgba", vector.rows);
   std::array<uint8_t, 4> components = {};
@@ -310,12 +320,12 @@ void Checker::checkSwizzle(Expr& expr) {
   }
   expr.type = vectorType(vector.scalar, static_cast<uint32_t>(name.size()));
   if (name.size() == 1) {
-    expr.member = components[0];
+    expr.setMember(components[0]);
     return;
   }
   load(expr.operands()[0]);
   expr.kind = ExprKind::Swizzle;
-  expr.swizzle = components;
+  expr.setSwizzle(components);
   expr.isReference = false;
 }
 

@@ -16,7 +16,7 @@ namespace {
   }
   if (base->kind != ExprKind::Identifier)
     fail(target.span, "cannot assign to this, as it is not in memory");
-  const Variable& variable = *base->variable;
+  const Variable& variable = *base->variable();
   if (variable.type->isHandle()) fail(target.span, "cannot assign to a texture or sampler");
   if (variable.type->is(TypeKind::Pointer)) {
     fail(target.span, "cannot assign to the pointer '{}'\nassign through it with *{}",
@@ -80,42 +80,44 @@ Checker::Behaviors Checker::checkStatements(BlockStmt& block) {
   return block.behaviors;
 }
 
-Checker::Behaviors Checker::checkStatement(Stmt& stmt) {
-  stableLoads_.endExpressions();
-  if (stmt.kind == StmtKind::Block) return checkBlock(stmt.as<BlockStmt>());
-  if (stmt.kind != StmtKind::If && stmt.kind != StmtKind::Switch && stmt.kind != StmtKind::Loop) {
-    return checkSimpleStatement(stmt);
-  }
-  auto& compound = stmt.as<AttributedStmt>();
+template <typename T>
+Checker::Behaviors Checker::checkControlFlow(Stmt& stmt, Behaviors (Checker::*checkParts)(T&)) {
+  T& compound = stmt.as<T>();
   const Severities outer = applyFilters(compound.attributes);
   compound.firstWrite = static_cast<uint32_t>(writes_.size());
-  const Behaviors behaviors = stmt.kind == StmtKind::If       ? checkIf(stmt.as<IfStmt>())
-                              : stmt.kind == StmtKind::Switch ? checkSwitch(stmt.as<SwitchStmt>())
-                                                              : checkLoop(stmt.as<LoopStmt>());
+  const Behaviors behaviors = (this->*checkParts)(compound);
   compound.endWrite = static_cast<uint32_t>(writes_.size());
   severities_ = outer;
   return behaviors;
 }
 
-Checker::Behaviors Checker::checkSimpleStatement(Stmt& stmt) {
+Checker::Behaviors Checker::checkStatement(Stmt& stmt) {
+  stableLoads_.endExpressions();
   switch (stmt.kind) {
-    case StmtKind::Declare: {
-      Variable& variable = *stmt.as<DeclareStmt>().variable;
-      checkVariable(variable);
-      if (isLarge(*variable.type)) stableLoads_.declare(variable);
-      if (variable.kind == VariableKind::Const || variable.type->isHandle())
-        stmt.kind = StmtKind::Nothing;
-      break;
-    }
-    case StmtKind::Assign: checkAssignment(stmt.as<AssignStmt>()); break;
-    case StmtKind::Evaluate: checkEvaluation(stmt.as<ValueStmt>()); break;
-    case StmtKind::Assert: checkAssertion(stmt.as<ValueStmt>().value); break;
+    case StmtKind::Block: return checkBlock(stmt.as<BlockStmt>());
+    case StmtKind::If: return checkControlFlow(stmt, &Checker::checkIf);
+    case StmtKind::Switch: return checkControlFlow(stmt, &Checker::checkSwitch);
+    case StmtKind::Loop: return checkControlFlow(stmt, &Checker::checkLoop);
     case StmtKind::Return: checkReturn(stmt.as<ValueStmt>()); return {Behavior::Return};
     case StmtKind::Break: return {Behavior::Break};
     case StmtKind::Continue: return {Behavior::Continue};
-    default: restrictTo({Stage::Fragment}, stmt.span);
+    case StmtKind::Declare: checkLocalDeclaration(stmt.as<DeclareStmt>()); break;
+    case StmtKind::Assign: checkAssignment(stmt.as<AssignStmt>()); break;
+    case StmtKind::Evaluate: checkEvaluation(stmt.as<ValueStmt>()); break;
+    case StmtKind::Assert: checkAssertion(stmt.as<ValueStmt>().value); break;
+    case StmtKind::Discard: restrictTo(kOnlyFragment, stmt.span); break;
+    case StmtKind::Nothing: failUnreachable();
   }
   return {Behavior::Next};
+}
+
+void Checker::checkLocalDeclaration(DeclareStmt& stmt) {
+  Variable& variable = *stmt.variable;
+  checkVariable(variable);
+  if (isLarge(*variable.type)) stableLoads_.declare(variable);
+  if (variable.kind == VariableKind::Const || variable.type->isHandle()) {
+    stmt.kind = StmtKind::Nothing;
+  }
 }
 
 void Checker::checkAssignment(AssignStmt& stmt) {
@@ -140,7 +142,7 @@ void Checker::checkAssignment(AssignStmt& stmt) {
     noteAccess(target, false);
   }
   stableLoads_.endExpressions();
-  noteAccess(target, true);
+  recordAccess(target, true);
 }
 
 void Checker::checkPhonyAssignment(Expr*& source) {
@@ -157,12 +159,11 @@ void Checker::checkPhonyAssignment(Expr*& source) {
 void Checker::checkEvaluation(ValueStmt& stmt) {
   if (stmt.isPhony) return checkPhonyAssignment(stmt.value);
   Expr& call = *stmt.value;
-  const Span callee = call.callee->span;
+  const Span callee = call.callee()->span;
   check(call);
-  const bool mustUse =
-      call.kind == ExprKind::Call
-          ? call.function->mustUse
-          : call.kind == ExprKind::Construct || (call.type && !isAtomicBuiltin(call.builtin));
+  const bool mustUse = call.kind == ExprKind::Call
+                           ? call.function()->mustUse
+                           : call.kind == ExprKind::Construct || traitsOf(call.builtin).mustUse;
   if (mustUse)
     fail(call.span, "the result of '{}' must be used\nto ignore it, write '_ = ' before the call",
          quote(program_.source, callee));
@@ -229,7 +230,7 @@ void Checker::checkSelectors(SwitchStmt& stmt) {
 }
 
 Checker::Behaviors Checker::checkLoop(LoopStmt& loop) {
-  if (loop.initializer) loop.initializer->behaviors = checkSimpleStatement(*loop.initializer);
+  if (loop.initializer) loop.initializer->behaviors = checkStatement(*loop.initializer);
   loop.firstWrite = static_cast<uint32_t>(writes_.size());
   stableLoads_.beginLoop();
   if (loop.condition) checkCondition(loop.condition);

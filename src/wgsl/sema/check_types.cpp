@@ -9,8 +9,8 @@ using Kind = Predeclared::Kind;
 
 // What `syntax` names, if that is predeclared and nothing hides it.
 Predeclared predeclared(const Expr& syntax) {
-  const bool isFree = syntax.kind == ExprKind::Unresolved && !syntax.name->global;
-  return isFree ? syntax.name->predeclared : Predeclared{};
+  const bool isFree = syntax.kind == ExprKind::Unresolved && !syntax.name()->global;
+  return isFree ? syntax.name()->predeclared : Predeclared{};
 }
 
 const char* describeName(const Name& name) {
@@ -20,26 +20,28 @@ const char* describeName(const Name& name) {
     case Kind::AddressSpace: return "an address space";
     case Kind::Access: return "an access mode";
     case Kind::TexelFormat: return "a texel format";
-    default: return "a type";
+    case Kind::None:
+    case Kind::FlatType:
+    case Kind::FlatGenerator:
+    case Kind::Array:
+    case Kind::Atomic:
+    case Kind::Pointer:
+    case Kind::Handle: break;
   }
+  return "a type";
 }
 
 void expectArguments(const Expr& syntax, uint32_t fewest, uint32_t most, const char* form) {
   if (syntax.operandCount >= fewest && syntax.operandCount <= most) return;
-  if (most == 0) failTemplateArguments(syntax.span, syntax.name->text);
-  fail(syntax.span, "this type is written {}<{}>", syntax.name->text, form);
+  if (most == 0) failTemplateArguments(syntax.span, syntax.name()->text);
+  fail(syntax.span, "this type is written {}<{}>", syntax.name()->text, form);
 }
 
 template <typename Enum>
 Enum enumerant(const Expr& syntax, Kind kind, const char* what) {
   if (predeclared(syntax).kind != kind) failNotA(syntax, what);
   expectArguments(syntax, 0, 0, "");
-  return static_cast<Enum>(syntax.name->predeclared.index);
-}
-
-ScalarKind channelKind(TexelFormat format) {
-  if (toText(format).ends_with("uint")) return ScalarKind::U32;
-  return toText(format).ends_with("sint") ? ScalarKind::I32 : ScalarKind::F32;
+  return kAll<Enum>[syntax.name()->predeclared.index];
 }
 
 // Why `space` cannot hold `type`, as further lines of a message; empty if it can.
@@ -54,12 +56,11 @@ std::string whyNotStorable(AddressSpace space, Access access, const Type& type, 
   if (type.overrideCount && space != AddressSpace::Workgroup) {
     return "\nonly the workgroup address space has override-sized arrays";
   }
-  const bool isShared = space == AddressSpace::Workgroup || space == AddressSpace::Storage;
-  if (type.hasAtomic && (!isShared || access != Access::ReadWrite)) {
+  if (type.hasAtomic && (!rowOf(space).isSharedWritable || access != Access::ReadWrite)) {
     return whichPart(type, &Type::hasAtomic) +
            "\natomics must be in var<workgroup> or var<storage, read_write>";
   }
-  if (type.hasBool && space >= AddressSpace::Uniform) {
+  if (type.hasBool && rowOf(space).isHostShareable) {
     return whichPart(type, &Type::hasBool) +
            "\n'bool' is not host-shareable, since it has no fixed layout; use 'u32'";
   }
@@ -72,21 +73,21 @@ std::string whyNotStorable(AddressSpace space, Access access, const Type& type, 
 }  // namespace
 
 void failNotA(const Expr& expr, const char* expected) {
-  const Variable* variable = expr.kind == ExprKind::Identifier ? expr.variable : nullptr;
-  if (expr.kind == ExprKind::Unresolved && expr.name->global)
-    variable = expr.name->global->variable;
+  const Variable* variable = expr.kind == ExprKind::Identifier ? expr.variable() : nullptr;
+  if (expr.kind == ExprKind::Unresolved && expr.name()->global)
+    variable = expr.name()->global->variable;
   if (variable) {
     failWithNote(expr.span, variable->span, "this declaration hides any other meaning of the name",
                  "'{}' is {}, not {}", variable->name, describe(*variable), expected);
   }
   if (expr.kind != ExprKind::Unresolved) fail(expr.span, "expected {}", expected);
-  fail(expr.span, "'{}' is {}, not {}", expr.name->text, describeName(*expr.name), expected);
+  fail(expr.span, "'{}' is {}, not {}", expr.name()->text, describeName(*expr.name()), expected);
 }
 
 const Type* Checker::resolveType(Expr& syntax) {
-  if (syntax.kind == ExprKind::Unresolved && syntax.name->global && syntax.name->global->type) {
+  if (syntax.kind == ExprKind::Unresolved && syntax.name()->global && syntax.name()->global->type) {
     expectArguments(syntax, 0, 0, "");
-    return syntax.name->global->type;
+    return syntax.name()->global->type;
   }
   switch (predeclared(syntax).kind) {
     case Kind::FlatType:
@@ -98,15 +99,20 @@ const Type* Checker::resolveType(Expr& syntax) {
       expectArguments(syntax, 1, 1, "T");
       return types_.atomic(
           resolveScalar(syntax, {ScalarKind::I32, ScalarKind::U32}, "'i32' or 'u32'"));
-    default: failNotA(syntax, "a type");
+    case Kind::None:
+    case Kind::Function:
+    case Kind::AddressSpace:
+    case Kind::Access:
+    case Kind::TexelFormat: break;
   }
+  failNotA(syntax, "a type");
 }
 
 const Type* Checker::resolveFlatType(Expr& syntax) {
-  const Type* type = kFlatTypes + syntax.name->predeclared.index;
-  if (syntax.name->predeclared.kind == Kind::FlatType) {
+  const Type* type = kFlatTypes + syntax.name()->predeclared.index;
+  if (syntax.name()->predeclared.kind == Kind::FlatType) {
     expectArguments(syntax, 0, 0, "");
-    if (type->scalar == ScalarKind::F16) requireExtension(program_, Extension::F16, syntax.span);
+    requireExtension(program_, rowOf(type->scalar).extension, syntax.span);
     return type;
   }
   expectArguments(syntax, 1, 1, "T");
@@ -121,7 +127,7 @@ ScalarKind Checker::resolveScalar(Expr& syntax, EnumSet<ScalarKind> allowed, con
   Expr& argument = *syntax.operands()[0];
   const Type& type = *resolveType(argument);
   if (!type.is(TypeKind::Scalar) || !allowed.has(type.scalar)) {
-    fail(argument.span, "'{}' takes {}, not '{}'", syntax.name->text, rule, type);
+    fail(argument.span, "'{}' takes {}, not '{}'", syntax.name()->text, rule, type);
   }
   return type.scalar;
 }
@@ -159,7 +165,7 @@ const Type* Checker::resolvePointer(Expr& syntax) {
 }
 
 const Type* Checker::resolveHandle(Expr& syntax) {
-  const HandleTypeName& name = handleTypeNames()[syntax.name->predeclared.index];
+  const HandleTypeName& name = handleTypeNames()[syntax.name()->predeclared.index];
   Type model = {.kind = name.kind, .dimension = name.dimension, .multisampled = name.multisampled};
   if (model.is(TypeKind::SampledTexture)) {
     expectArguments(syntax, 1, 1, "T");
@@ -169,7 +175,7 @@ const Type* Checker::resolveHandle(Expr& syntax) {
     expectArguments(syntax, 2, 2, "format, access");
     model.format = enumerant<TexelFormat>(syntax.operand(0), Kind::TexelFormat, "a texel format");
     model.access = enumerant<Access>(syntax.operand(1), Kind::Access, "an access mode");
-    model.scalar = channelKind(model.format);
+    model.scalar = rowOf(model.format).channel;
   } else {
     expectArguments(syntax, 0, 0, "");
     if (model.isTexture()) model.scalar = ScalarKind::F32;
@@ -183,7 +189,7 @@ AddressSpace Checker::resolveAddressSpace(const Expr& syntax) {
 
 // `syntax` is null if no access mode is written.
 Access Checker::resolveAccess(AddressSpace space, const Expr* syntax) {
-  if (!syntax) return space <= AddressSpace::Workgroup ? Access::ReadWrite : Access::Read;
+  if (!syntax) return rowOf(space).defaultAccess;
   const auto access = enumerant<Access>(*syntax, Kind::Access, "an access mode");
   if (space != AddressSpace::Storage)
     fail(syntax->span, "only the storage address space takes an access mode");

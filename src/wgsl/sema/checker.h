@@ -34,7 +34,7 @@ class Checker {
  private:
   using Attributes = std::span<const Attribute>;
   using Behaviors = EnumSet<Behavior>;
-  using Severities = std::array<Severity, 2>;  // By Rule.
+  using Severities = EnumMap<Rule, Severity>;
 
   // check_declarations.cpp
   void checkVariable(Variable& variable);
@@ -106,10 +106,12 @@ class Checker {
   [[gnu::noinline]] void checkFunctionCall(Expr& call, const Function& callee);
   void checkPointerArguments(Expr& call, const Function& callee);
   [[gnu::noinline]] void checkBuiltinCall(Expr& call, const Type* templateType);
+  const Type* checkTemplateList(Expr& callee, const BuiltinRow& row);
   void checkBuiltinUse(Expr& call, Span nameSpan);
   void checkTextureCall(const Expr& call);
   void noteAccess(Expr& view, bool isWrite);
-  void restrictTo(EnumSet<Stage> stages, Span span);
+  void recordAccess(Expr& view, bool isWrite);
+  void restrictTo(const StageRule& stages, Span span);
 
   // check_constructors.cpp
   [[gnu::noinline]] const Type* inferConstructedType(const Expr& call, Predeclared generator);
@@ -122,11 +124,14 @@ class Checker {
   Behaviors checkBlock(BlockStmt& block);
   Behaviors checkStatements(BlockStmt& block);
   Behaviors checkStatement(Stmt& stmt);
-  [[gnu::noinline]] Behaviors checkSimpleStatement(Stmt& stmt);
-  void checkAssignment(AssignStmt& stmt);
+  // For an `if`, a `switch` or a loop: applies its attributes, and notes which writes lie in it.
+  template <typename T>
+  Behaviors checkControlFlow(Stmt& stmt, Behaviors (Checker::*checkParts)(T&));
+  [[gnu::noinline]] void checkLocalDeclaration(DeclareStmt& stmt);
+  [[gnu::noinline]] void checkAssignment(AssignStmt& stmt);
   void checkPhonyAssignment(Expr*& source);
-  void checkEvaluation(ValueStmt& stmt);
-  void checkReturn(ValueStmt& stmt);
+  [[gnu::noinline]] void checkEvaluation(ValueStmt& stmt);
+  [[gnu::noinline]] void checkReturn(ValueStmt& stmt);
   void checkCondition(Expr*& condition);
   Behaviors checkIf(IfStmt& stmt);
   Behaviors checkSwitch(SwitchStmt& stmt);
@@ -137,7 +142,7 @@ class Checker {
   Program& program_;
   TypeTable types_;
   Evaluator evaluator_;
-  Severities severities_ = {Severity::Error, Severity::Error};
+  Severities severities_ = Severities(Severity::Error);
   bool isEvaluated_ = true;  // False on the right of a `&&` or `||` that a constant settles.
   std::unordered_map<uint32_t, const Variable*> overrideIds_;
   // For large structures: from the interned text of a member's name to its index.

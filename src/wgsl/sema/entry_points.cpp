@@ -7,24 +7,10 @@
 namespace skua::wgsl {
 namespace {
 
-using enum BuiltinValue;
-
 constexpr uint32_t kSlotBytes = 4;
 constexpr uint32_t kSlotCount = 64;
 // What reaching one declaration costs, in steps: it takes memory in the result as well as time.
 constexpr uint64_t kStepsPerUse = 8;
-
-// By stage.
-constexpr EnumSet<BuiltinValue> kInputs[] = {
-    {VertexIndex, InstanceIndex},
-    {Position, FrontFacing, PrimitiveIndex, SampleIndex, SampleMask, SubgroupInvocationId,
-     SubgroupSize},
-    {LocalInvocationId, LocalInvocationIndex, GlobalInvocationId, GlobalInvocationIndex,
-     WorkgroupId, WorkgroupIndex, NumWorkgroups, SubgroupInvocationId, SubgroupSize, SubgroupId,
-     NumSubgroups},
-};
-constexpr EnumSet<BuiltinValue> kOutputs[] = {
-    {Position, ClipDistances}, {FragDepth, SampleMask}, {}};
 
 std::string whereAllowed(BuiltinValue builtin) {
   std::string places;
@@ -32,26 +18,11 @@ std::string whereAllowed(BuiltinValue builtin) {
     places += format("{} {} of a {} shader", places.empty() ? "\nit is an" : ", and an", direction,
                      stage);
   };
-  for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute}) {
-    if (kInputs[static_cast<size_t>(stage)].has(builtin)) add("input", stage);
-    if (kOutputs[static_cast<size_t>(stage)].has(builtin)) add("output", stage);
+  for (const Stage stage : kAll<Stage>) {
+    if (rowOf(builtin).inputOf.has(stage)) add("input", stage);
+    if (rowOf(builtin).outputOf.has(stage)) add("output", stage);
   }
   return places;
-}
-
-// Why `stage` cannot have the statement or the built-in function that is spelled `word`.
-const char* whyNotInStage(std::string_view word, Stage stage) {
-  if (word.starts_with("textureSample")) {
-    return "it needs derivatives, which only fragment shaders have; textureSampleLevel, "
-           "textureSampleCompareLevel and textureLoad need none";
-  }
-  if (word.ends_with("Barrier") || word.starts_with("workgroup")) {
-    return "only compute shaders have workgroups";
-  }
-  const bool isFragmentOnly = stage == Stage::Compute || word == "discard" ||
-                              word.starts_with("dpd") || word.starts_with("fwidth");
-  return isFragmentOnly ? "it is only for fragment shaders"
-                        : "it is only for fragment and compute shaders";
 }
 
 // The slots that hold any part of a value at `offset`, other than its padding.
@@ -68,17 +39,16 @@ uint64_t accessibleSlots(const Type& type, uint32_t offset, Budget& budget) {
 }
 
 ResourceKind resourceKind(const Variable& variable) {
-  switch (variable.type->kind) {
-    case TypeKind::Sampler: return ResourceKind::Sampler;
-    case TypeKind::ComparisonSampler: return ResourceKind::ComparisonSampler;
-    case TypeKind::SampledTexture: return ResourceKind::SampledTexture;
-    case TypeKind::DepthTexture: return ResourceKind::DepthTexture;
-    case TypeKind::StorageTexture: return ResourceKind::StorageTexture;
-    case TypeKind::ExternalTexture: return ResourceKind::ExternalTexture;
-    default: break;
+  switch (variable.space) {
+    case AddressSpace::Uniform: return ResourceKind::UniformBuffer;
+    case AddressSpace::Storage: return ResourceKind::StorageBuffer;
+    case AddressSpace::Handle: return *rowOf(variable.type->kind).handle;
+    case AddressSpace::Function:
+    case AddressSpace::Private:
+    case AddressSpace::Workgroup:
+    case AddressSpace::Immediate: break;
   }
-  return variable.space == AddressSpace::Uniform ? ResourceKind::UniformBuffer
-                                                 : ResourceKind::StorageBuffer;
+  failUnreachable();
 }
 
 Resource describeResource(const Variable& variable) {
@@ -151,7 +121,7 @@ class InterfaceChecker {
   }
 
   void addBuiltin(BuiltinValue builtin, const Member& item) {
-    if (!(isInput_ ? kInputs : kOutputs)[static_cast<size_t>(entry_.stage)].has(builtin)) {
+    if (!(isInput_ ? rowOf(builtin).inputOf : rowOf(builtin).outputOf).has(entry_.stage)) {
       fail(item.span, "'{}' is not an {} of a {} shader{}", builtin, direction(), entry_.stage,
            whereAllowed(builtin));
     }
@@ -159,7 +129,7 @@ class InterfaceChecker {
     if (used.has(builtin))
       fail(item.span, "'{}' has the {} '{}' twice", entry_.name, direction(), builtin);
     used.add(builtin);
-    if (builtin == ClipDistances) entry_.clipDistances = item.type->count;
+    if (builtin == BuiltinValue::ClipDistances) entry_.clipDistances = item.type->count;
   }
 
   EntryPoint& entry_;
@@ -184,7 +154,7 @@ void checkInterface(EntryPoint& entry) {
     InterfaceChecker(entry, false)
         .add({}, *function.returnType, &function.returnIo, function.returnTypeSyntax->span);
   }
-  if (entry.stage == Stage::Vertex && !entry.builtinOutputs.has(Position)) {
+  if (entry.stage == Stage::Vertex && !entry.builtinOutputs.has(BuiltinValue::Position)) {
     fail(function.span, "the vertex shader '{}' must return @builtin(position)", entry.name);
   }
 }
@@ -246,10 +216,8 @@ class EntryPointChecker {
 
   void addFunction(const Function& function) {
     entry_->functions.push_back(&function);
-    const Span span =
-        analysis_.facts[function.index].notAllowedIn[static_cast<size_t>(entry_->stage)];
-    if (span.length == 0) return;
-    failStage(span, "", whyNotInStage(quote(analysis_.program.source, span), entry_->stage));
+    const StageViolation& violation = analysis_.facts[function.index].notAllowedIn[entry_->stage];
+    if (violation.reason) failStage(violation.span, "", violation.reason);
   }
 
   void addVariable(const Variable& variable, Span use) {
@@ -265,7 +233,7 @@ class EntryPointChecker {
       }
     } else if (variable.space == AddressSpace::Workgroup) {
       if (entry_->stage != Stage::Compute)
-        failStage(use, "the workgroup variable ", "only compute shaders have workgroups");
+        failStage(use, "the workgroup variable ", kOnlyCompute.reason);
     } else if (variable.space == AddressSpace::Immediate) {
       if (immediate_) {
         fail(use, "'{}' uses both '{}' and '{}', but can have only one var<immediate>",

@@ -95,8 +95,9 @@ void Evaluator::checkRightOperand(Operator op, const Type& left, const Expr& rig
   if (!value) return;
   for (const Scalar amount : std::span(value->components, right.type->components())) {
     if (divides && amount.i == 0) fail(right.span, "division by zero");
-    if (shifts && !left.isAbstract && amount.i >= 32) {
-      fail(right.span, "cannot shift by {}: '{}' has 32 bits", amount.i, left.scalar);
+    if (shifts && !left.isAbstract && amount.i >= bitWidth(left.scalar)) {
+      fail(right.span, "cannot shift by {}: '{}' has {} bits", amount.i, left.scalar,
+           bitWidth(left.scalar));
     }
   }
 }
@@ -141,22 +142,42 @@ const Constant* Evaluator::shortCircuit(const Expr& expr) const {
 }
 
 const Constant* Evaluator::evaluate(const Expr& expr) {
-  if (expr.kind == ExprKind::Construct) return construct(expr);
-  if (expr.kind == ExprKind::BuiltinCall) return builtin(expr);
-  if (expr.kind == ExprKind::Binary) return binary(expr);
-  const Constant& operand = *known(expr.operand(0));
-  if (expr.kind == ExprKind::Member) return element(operand, expr.member, *expr.type);
-  if (expr.kind == ExprKind::Index) {
-    const auto index = static_cast<uint32_t>(known(expr.operand(1))->components[0].i);
-    return element(operand, index, *expr.type);
+  switch (expr.kind) {
+    case ExprKind::Construct: return construct(expr);
+    case ExprKind::BuiltinCall: return builtin(expr);
+    case ExprKind::Unary: return unary(expr);
+    case ExprKind::Binary: return binary(expr);
+    case ExprKind::Swizzle: return swizzle(expr);
+    case ExprKind::Member: return element(*known(expr.operand(0)), expr.member(), *expr.type);
+    case ExprKind::Index: {
+      const auto index = static_cast<uint32_t>(known(expr.operand(1))->components[0].i);
+      return element(*known(expr.operand(0)), index, *expr.type);
+    }
+    // A literal or a name has its value without evaluation, and the others are never constant.
+    case ExprKind::Literal:
+    case ExprKind::Identifier:
+    case ExprKind::Load:
+    case ExprKind::AddressOf:
+    case ExprKind::Dereference:
+    case ExprKind::Call:
+    case ExprKind::Unresolved: break;
   }
+  failUnreachable();
+}
+
+const Constant* Evaluator::swizzle(const Expr& expr) {
+  const Scalar* vector = known(expr.operand(0))->components;
+  const Flat result = makeFlat(*expr.type);
+  for (uint32_t i = 0; i < expr.type->rows; ++i) result.components[i] = vector[expr.swizzle()[i]];
+  return result.constant;
+}
+
+const Constant* Evaluator::unary(const Expr& expr) {
+  const Scalar* operand = known(expr.operand(0))->components;
   const Arithmetic math = arithmetic(*expr.type, expr.span);
   const Flat result = makeFlat(*expr.type);
-  for (uint32_t i = 0; i < expr.type->components(); ++i) {
-    result.components[i] = expr.kind == ExprKind::Swizzle
-                               ? operand.components[expr.swizzle[i]]
-                               : math.unary(expr.op, operand.components[i]);
-  }
+  for (uint32_t i = 0; i < expr.type->rows; ++i)
+    result.components[i] = math.unary(expr.op, operand[i]);
   return result.constant;
 }
 

@@ -50,6 +50,8 @@ class Evaluator {
   const Constant* zero(const Type& type);
   const Constant* element(const Constant& whole, uint32_t index, const Type& type);
   const Constant* construct(const Expr& expr);
+  const Constant* swizzle(const Expr& expr);
+  const Constant* unary(const Expr& expr);
   const Constant* binary(const Expr& expr);
   void checkIndex(const Expr& expr) const;
   Arithmetic arithmetic(const Type& type, Span span) const { return {type.scalar, span, lenient_}; }
@@ -57,7 +59,8 @@ class Evaluator {
   // evaluate_builtins.cpp
   void checkBuiltinArguments(const Expr& call) const;
   const Constant* builtin(const Expr& call);
-  const Constant* split(const Expr& call);
+  // The value of the call, or of member number `member` if the call returns a structure.
+  const Constant* builtinResult(const Expr& call, const Type& type, uint32_t member);
 
   Arena& arena_;
   bool lenient_;

@@ -1,4 +1,5 @@
-// The types that each operator takes and gives.
+// The types that each operator takes and gives (WGSL, "Logical Expressions", "Arithmetic
+// Expressions", "Comparison Expressions" and "Bit Expressions").
 
 #include "wgsl/diagnostics.h"
 #include "wgsl/sema/overloads.h"
@@ -31,13 +32,23 @@ const Type* arithmeticResult(Operator op, const Type& left, const Type& right) {
 
 // Both types have the same scalar kind.
 const Type* binaryResult(Operator op, const Type& left, const Type& right) {
-  if (op <= Operator::Remainder) return arithmeticResult(op, left, right);
-  if (&left != &right || !left.isScalarOrVector()) return nullptr;
-  if (op == Operator::And || op == Operator::Or) return isFloat(left.scalar) ? nullptr : &left;
-  if (op == Operator::Xor) return isInteger(left.scalar) ? &left : nullptr;
-  if (isShortCircuit(op)) return &left == scalarType(ScalarKind::Bool) ? &left : nullptr;
-  return left.hasBool && op > Operator::NotEqual ? nullptr
-                                                 : vectorType(ScalarKind::Bool, left.rows);
+  const bool match = &left == &right && left.isScalarOrVector();
+  const Type* bools = vectorType(ScalarKind::Bool, left.rows);
+  switch (rowOf(op).group) {
+    case OperatorGroup::Arithmetic: return arithmeticResult(op, left, right);
+    case OperatorGroup::Bitwise: {
+      const bool fits = isInteger(left.scalar) || (left.hasBool && op != Operator::Xor);
+      return match && fits ? &left : nullptr;
+    }
+    case OperatorGroup::Equality: return match ? bools : nullptr;
+    case OperatorGroup::Ordering: return match && !left.hasBool ? bools : nullptr;
+    case OperatorGroup::ShortCircuit:
+      return match && &left == scalarType(ScalarKind::Bool) ? &left : nullptr;
+    case OperatorGroup::Shift:  // Its operands differ in kind: see resolveShift.
+    case OperatorGroup::None:
+    case OperatorGroup::Unary: break;
+  }
+  failUnreachable();
 }
 
 Signature resolveShift(const Expr& left, const Expr& right) {
@@ -97,11 +108,13 @@ const Type* resolveUnary(Operator op, const Expr& operand, Span span) {
   bool fits = type.hasBool;
   const char* kinds = "'bool'";
   if (op == Operator::Negate) {
-    fits = !type.hasBool && type.scalar != ScalarKind::U32;
+    fits = isSigned(type.scalar) || isFloat(type.scalar);
     kinds = "'i32', 'f32' or 'f16'";
   } else if (op == Operator::Complement) {
     fits = isInteger(type.scalar);
     kinds = "'i32' or 'u32'";
+  } else {
+    SKUA_CHECK(op == Operator::Not);
   }
   if (!fits || !type.isScalarOrVector()) {
     fail(span, "cannot apply '{}' to '{}'\nit takes a scalar or vector of {}", op, type, kinds);

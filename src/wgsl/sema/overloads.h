@@ -10,9 +10,10 @@
 namespace skua::wgsl {
 
 struct Signature {
-  std::array<const Type*, 7> parameters = {};  // What each operand is to be converted to.
+  std::array<const Type*, kMostBuiltinArguments> parameters =
+      {};  // What each operand is to be converted to.
   const Type* result = nullptr;
-  uint32_t textureArguments = 0;  // As in Expr.
+  TextureArguments textureArguments = {};
 };
 
 // `span` is that of the operator.
@@ -22,7 +23,7 @@ Signature resolveBinary(Operator op, const Expr& left, const Expr& right);
 [[noreturn]] void failBinary(Operator op, const Expr& left, const Expr& right, Span span,
                              std::string_view source);
 
-// `templateType` is the argument of bitcast, and null for all other functions.
+// `templateType` is the type in the call's template list, or null if the function takes none.
 Signature resolveBuiltin(const Expr& call, const Type* templateType, TypeTable& types);
 Signature resolveTextureBuiltin(const Expr& call, TypeTable& types);
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/format.h"
+#include "wgsl/diagnostics.h"
 
 namespace skua::wgsl {
 namespace {
@@ -39,9 +39,14 @@ std::string pointerAdvice(const Expr& found, const Type& needed) {
 }  // namespace
 
 const char* describe(const Variable& variable) {
-  constexpr const char* kNames[] = {"a constant", "an override", "a 'let' value", "a variable",
-                                    "a parameter"};
-  return kNames[static_cast<size_t>(variable.kind)];
+  switch (variable.kind) {
+    case VariableKind::Const: return "a constant";
+    case VariableKind::Override: return "an override";
+    case VariableKind::Let: return "a 'let' value";
+    case VariableKind::Var: return "a variable";
+    case VariableKind::Parameter: return "a parameter";
+  }
+  failUnreachable();
 }
 
 std::string whichPart(const Type& type, bool Type::*property) {
@@ -68,26 +73,28 @@ std::string whyNotFixedSize(const Type& type) {
 }
 
 std::string whyNotKnown(const Expr& expr, Phase latest) {
-  if (expr.phase <= latest) return {};
+  if (isKnownBy(expr.phase, latest)) return {};
   const Expr* cause = &expr;
   while (cause->kind != ExprKind::Identifier && cause->kind != ExprKind::Call) {
     const auto operands = cause->operands();
-    const auto late = std::find_if(operands.begin(), operands.end(),
-                                   [&](const Expr* operand) { return operand->phase > latest; });
+    const auto late = std::find_if(operands.begin(), operands.end(), [&](const Expr* operand) {
+      return !isKnownBy(operand->phase, latest);
+    });
     if (late == operands.end()) break;
     cause = *late;
   }
   if (cause->kind == ExprKind::Identifier) {
-    return format("\n'{}' is {}, so its value is known only {}", cause->variable->name,
-                  describe(*cause->variable),
+    return format("\n'{}' is {}, so its value is known only {}", cause->variable()->name,
+                  describe(*cause->variable()),
                   cause->phase == Phase::Override ? "when a pipeline is created" : "at run time");
   }
   return format("\n'{}' is called only at run time",
-                cause->kind == ExprKind::Call ? cause->function->name : toText(cause->builtin));
+                cause->kind == ExprKind::Call ? cause->function()->name : toText(cause->builtin));
 }
 
 std::string whyNotKnownInteger(const Expr& expr, Phase latest) {
-  return expr.phase > latest ? whyNotKnown(expr, latest) : format("\nthis is '{}'", *expr.type);
+  return isKnownBy(expr.phase, latest) ? format("\nthis is '{}'", *expr.type)
+                                       : whyNotKnown(expr, latest);
 }
 
 std::string howToConvert(const Expr& found, const Type& needed) {

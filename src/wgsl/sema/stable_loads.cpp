@@ -32,7 +32,7 @@ void StableLoads::endLoop() {
 }
 
 void StableLoads::load(Expr& load) {
-  load.isStable = true;
+  load.setStable(true);
   if (load.operand(0).access == Access::Read) return;
   inUse_.push_back(static_cast<LoadIndex>(loads_.size()));
   loads_.push_back({&load, rootOf(load), expressionsStart_});
@@ -47,8 +47,8 @@ void StableLoads::declare(const Variable& variable) {
   LoadIndex& source = locals_[variable.index].source;
   if (!loads_.empty() && loads_.back().expr == whole) {
     source = static_cast<LoadIndex>(loads_.size() - 1);
-  } else if (whole->kind == ExprKind::Identifier && !whole->variable->atModuleScope) {
-    source = locals_[whole->variable->index].source;
+  } else if (whole->kind == ExprKind::Identifier && !whole->variable()->atModuleScope) {
+    source = locals_[whole->variable()->index].source;
   }
   if (source != kNoLoad && variable.kind == VariableKind::Var) {
     initializedVars_.push_back(&variable);
@@ -83,11 +83,10 @@ void StableLoads::check(LoadIndex index) {
   Time changed = load.root->atModuleScope ? lastEffects_[load.root->index % kClassCount]
                                           : locals_[load.root->index].written;
   // After a barrier, other invocations may write the memory that they share with this one.
-  const AddressSpace space = load.expr->operand(0).space;
-  if (space == AddressSpace::Workgroup || space == AddressSpace::Storage) {
+  if (rowOf(load.expr->operand(0).space).isSharedWritable) {
     changed = std::max(changed, lastEffects_[kClassCount]);
   }
-  if (changed > load.time) load.expr->isStable = false;
+  if (changed > load.time) load.expr->setStable(false);
 }
 
 void StableLoads::checkUses() {

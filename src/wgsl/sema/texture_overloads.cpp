@@ -1,141 +1,148 @@
-// The overloads of the texture functions. The texture's type decides those of the other arguments.
+// The overloads of the texture functions (WGSL, "Texture Built-in Functions").
+// The texture's type decides the types of the other arguments.
 
 #include <algorithm>
 
 #include "wgsl/diagnostics.h"
 #include "wgsl/sema/overloads.h"
-#include "wgsl/words.h"
 
 namespace skua::wgsl {
 namespace {
 
-enum class Family : uint8_t {
+enum class TextureClass : uint8_t {
   // clang-format off
   Float, Integer, Depth, Multisampled, ReadStorage, WriteStorage, ReadWriteStorage, External,
   // clang-format on
 };
 
-using Families = EnumSet<Family>;
+// A Texel is one number for a depth texture, and otherwise four. Gathered is always four.
+enum class TextureResult : uint8_t { Nothing, Count, Extents, Texel, Gathered };
+
+using Classes = EnumSet<TextureClass>;
 using Dimensions = EnumSet<Dimension>;
-using Roles = EnumSet<TextureArgument>;
 
 struct TextureOverload {
-  Builtin function;
-  Families families;
+  Builtin key;
+  Classes classes;
   Dimensions dimensions;
-  // Besides the texture. An array index goes with the coordinates of an arrayed texture, and an
-  // offset is optional, and only for 2D and 3D textures.
-  Roles roles;
+  TextureResult result;
+  // In order. ArrayIndex and Offset apply only to a dimension whose row has them, and a call may
+  // leave Offset out.
+  TextureArguments roles;
 };
 
 using enum Builtin;
 using enum Dimension;
-using enum Family;
 using enum TextureArgument;
+using enum TextureClass;
+using enum TextureResult;
 
-constexpr Families kMipmapped = {Float, Integer, Depth};
+constexpr Classes kMipmapped = {Float, Integer, Depth};
 constexpr Dimensions kAny = Dimensions::all();
 constexpr Dimensions kFaces = {D2, D2Array, Cube, CubeArray};
 constexpr Dimensions kNot1D = kFaces | Dimensions{D3};
 constexpr Dimensions kNotCube = {D1, D2, D2Array, D3};
-constexpr Roles kSample = {Sampler, Coords, Offset};
+
+// The parameters of a sampling function, with `own` between the usual ones and the offset.
+constexpr TextureArguments sampling(TextureArguments own = {}) {
+  TextureArguments roles = {Texture, Sampler, Coords, ArrayIndex};
+  for (const TextureArgument role : own) roles.add(role);
+  roles.add(Offset);
+  return roles;
+}
 
 constexpr TextureOverload kTextureOverloads[] = {
-    {TextureSample, {Float, Depth}, kAny, kSample},
-    {TextureSampleLevel, {Float, Depth}, kAny, kSample | Roles{Level}},
-    {TextureSampleBias, {Float}, kNot1D, kSample | Roles{Bias}},
-    {TextureSampleGrad, {Float}, kNot1D, kSample | Roles{Ddx, Ddy}},
-    {TextureSampleCompare, {Depth}, kAny, kSample | Roles{DepthRef}},
-    {TextureSampleCompareLevel, {Depth}, kAny, kSample | Roles{DepthRef}},
-    {TextureSampleBaseClampToEdge, {Float, External}, {D2}, {Sampler, Coords}},
-    {TextureGather, {Float, Integer}, kFaces, kSample | Roles{Component}},
-    {TextureGather, {Depth}, kAny, kSample},
-    {TextureGatherCompare, {Depth}, kAny, kSample | Roles{DepthRef}},
-    {TextureLoad, kMipmapped, kNotCube, {Coords, Level}},
-    {TextureLoad, {Multisampled}, kAny, {Coords, SampleIndex}},
-    {TextureLoad, {ReadStorage, ReadWriteStorage, External}, kAny, {Coords}},
-    {TextureStore, {WriteStorage, ReadWriteStorage}, kAny, {Coords, Value}},
-    {TextureDimensions, Families::all(), kAny, {}},
-    {TextureDimensions, kMipmapped, kAny, {Level}},
-    {TextureNumLayers, Families::all(), {D2Array, CubeArray}, {}},
-    {TextureNumLevels, kMipmapped, kAny, {}},
-    {TextureNumSamples, {Multisampled}, kAny, {}},
+    {TextureSample, {Float, Depth}, kAny, Texel, sampling()},
+    {TextureSampleLevel, {Float, Depth}, kAny, Texel, sampling({Level})},
+    {TextureSampleBias, {Float}, kNot1D, Texel, sampling({Bias})},
+    {TextureSampleGrad, {Float}, kNot1D, Texel, sampling({Ddx, Ddy})},
+    {TextureSampleCompare, {Depth}, kAny, Texel, sampling({DepthRef})},
+    {TextureSampleCompareLevel, {Depth}, kAny, Texel, sampling({DepthRef})},
+    // clang-format off
+    {TextureSampleBaseClampToEdge, {Float, External}, {D2}, Texel, {Texture, Sampler, Coords}},
+    {TextureGather, {Float, Integer}, kFaces, Gathered,
+     {Component, Texture, Sampler, Coords, ArrayIndex, Offset}},
+    {TextureGather, {Depth}, kAny, Gathered, sampling()},
+    {TextureGatherCompare, {Depth}, kAny, Gathered, sampling({DepthRef})},
+    {TextureLoad, kMipmapped, kNotCube, Texel, {Texture, Coords, ArrayIndex, Level}},
+    {TextureLoad, {Multisampled}, kAny, Texel, {Texture, Coords, SampleIndex}},
+    {TextureLoad, {ReadStorage, ReadWriteStorage, External}, kAny, Texel,
+     {Texture, Coords, ArrayIndex}},
+    {TextureStore, {WriteStorage, ReadWriteStorage}, kAny, Nothing,
+     {Texture, Coords, ArrayIndex, Value}},
+    // clang-format on
+    {TextureDimensions, Classes::all(), kAny, Extents, {Texture}},
+    {TextureDimensions, kMipmapped, kAny, Extents, {Texture, Level}},
+    {TextureNumLayers, Classes::all(), {D2Array, CubeArray}, Count, {Texture}},
+    {TextureNumLevels, kMipmapped, kAny, Count, {Texture}},
+    {TextureNumSamples, {Multisampled}, kAny, Count, {Texture}},
 };
 
-constexpr auto kRoleNames = words<13>(
-    "component t s coords array_index level sample_index bias depth_ref ddx ddy offset value");
+using TextureOverloads = PartialTable<kTextureOverloads, isInFamily<BuiltinFamily::Texture>,
+                                      std::size(kTextureOverloads)>;
 
-Family familyOf(const Type& texture) {
+TextureClass classOf(const Type& texture) {
   if (texture.multisampled) return Multisampled;
   if (texture.is(TypeKind::DepthTexture)) return Depth;
   if (texture.is(TypeKind::ExternalTexture)) return External;
   if (texture.is(TypeKind::SampledTexture)) return isFloat(texture.scalar) ? Float : Integer;
-  if (texture.access == Access::ReadWrite) return ReadWriteStorage;
-  return texture.access == Access::Read ? ReadStorage : WriteStorage;
-}
-
-uint32_t coordinateCount(const Type& texture) {
-  if (texture.dimension == D1) return 1;
-  return texture.dimension == D2 || texture.dimension == D2Array ? 2 : 3;
-}
-
-const Type* resultType(Builtin builtin, const Type& texture) {
-  switch (builtin) {
-    case TextureStore: return nullptr;
-    case TextureNumLayers:
-    case TextureNumLevels:
-    case TextureNumSamples: return scalarType(ScalarKind::U32);
-    case TextureDimensions: {
-      const bool isCube = texture.dimension == Cube || texture.dimension == CubeArray;
-      return vectorType(ScalarKind::U32, isCube ? 2 : coordinateCount(texture));
-    }
-    case TextureGather:
-    case TextureGatherCompare: return vectorType(texture.scalar, 4);
-    default: return vectorType(texture.scalar, texture.is(TypeKind::DepthTexture) ? 1 : 4);
+  SKUA_CHECK(texture.is(TypeKind::StorageTexture));
+  switch (texture.access) {
+    case Access::Read: return ReadStorage;
+    case Access::Write: return WriteStorage;
+    case Access::ReadWrite: return ReadWriteStorage;
   }
+  failUnreachable();
+}
+
+const Type* resultType(TextureResult result, const Type& texture) {
+  switch (result) {
+    case Nothing: return nullptr;
+    case Count: return scalarType(ScalarKind::U32);
+    case Extents: return vectorType(ScalarKind::U32, rowOf(texture.dimension).extents);
+    case Texel: return vectorType(texture.scalar, texture.is(TypeKind::DepthTexture) ? 1 : 4);
+    case Gathered: return vectorType(texture.scalar, 4);
+  }
+  failUnreachable();
 }
 
 // An overload as it applies to one type of texture.
 class Candidate {
  public:
   Candidate(const TextureOverload& overload, const Type& texture, TypeTable& types)
-      : roles_(overload.roles), texture_(texture), types_(types) {
-    const Dimension dimension = texture.dimension;
-    roles_.add(Texture);
-    if (roles_.has(Coords) && (dimension == D2Array || dimension == CubeArray))
-      roles_.add(ArrayIndex);
-    if (dimension != D2 && dimension != D2Array && dimension != D3) roles_.remove(Offset);
+      : result_(overload.result), texture_(texture), types_(types) {
+    const DimensionRow& dimension = rowOf(texture.dimension);
+    for (const TextureArgument role : overload.roles) {
+      if (role == ArrayIndex && !dimension.isArrayed) continue;
+      if (role != Offset || dimension.takesOffset) roles_.add(role);
+    }
   }
 
   bool match(const Expr& call, Signature& signature) const {
-    signature.textureArguments = 0;
+    signature = {.result = resultType(result_, texture_)};
     uint32_t next = 0;
-    for (uint32_t bit = 0; bit < kRoleNames.size(); ++bit) {
-      const auto role = static_cast<TextureArgument>(bit);
-      if (!roles_.has(role)) continue;
+    for (const TextureArgument role : roles_) {
       if (next == call.operandCount) return role == Offset;
       const Expr& operand = call.operand(next);
       const Type* type = typeOf(role);
       if (type->isAbstract) type = indexType(operand, type->rows);
       if (!types_.canConvert(operand.type, type)) return false;
       signature.parameters[next++] = type;
-      signature.textureArguments |= 1U << bit;
+      signature.textureArguments.add(role);
     }
     return next == call.operandCount;
   }
 
   std::string describe() const {
     std::string list;
-    for (uint32_t bit = 0; bit < kRoleNames.size(); ++bit) {
-      const auto role = static_cast<TextureArgument>(bit);
-      if (!roles_.has(role)) continue;
+    for (const TextureArgument role : roles_) {
       const Type* type = typeOf(role);
       const std::string text = type->isAbstract
                                    ? format("{}|{}", *vectorType(ScalarKind::I32, type->rows),
                                             *vectorType(ScalarKind::U32, type->rows))
                                    : toText(*type);
       list += format("{}{}{}: {}", list.empty() ? "" : ", ", role == Offset ? "optional " : "",
-                     kRoleNames[bit], text);
+                     role, text);
     }
     return format("\nit takes ({})", list);
   }
@@ -143,7 +150,7 @@ class Candidate {
  private:
   // An abstract integer stands for either i32 or u32.
   const Type* typeOf(TextureArgument role) const {
-    const uint32_t width = coordinateCount(texture_);
+    const uint32_t width = rowOf(texture_.dimension).coordinates;
     const bool samples = roles_.has(Sampler);
     switch (role) {
       case Texture: return &texture_;
@@ -161,27 +168,29 @@ class Candidate {
       case Ddy: return vectorType(ScalarKind::F32, width);
       case Offset: return vectorType(ScalarKind::I32, width);
       case Value: return vectorType(texture_.scalar, 4);
-      default: return scalarType(ScalarKind::AbstractInt);
+      case Component:
+      case ArrayIndex:
+      case SampleIndex: return scalarType(ScalarKind::AbstractInt);
     }
+    failUnreachable();
   }
 
-  Roles roles_;
+  TextureResult result_;
+  TextureArguments roles_;
   const Type& texture_;
   TypeTable& types_;
 };
 
-bool applies(const TextureOverload& overload, Builtin builtin, const Type& texture) {
-  return overload.function == builtin && overload.families.has(familyOf(texture)) &&
-         overload.dimensions.has(texture.dimension);
+bool applies(const TextureOverload& overload, const Type& texture) {
+  return overload.classes.has(classOf(texture)) && overload.dimensions.has(texture.dimension);
 }
 
 [[noreturn]] void failTextureType(const Expr& call, const Type& texture) {
+  const auto fits = [&](const TextureOverload& row) { return applies(row, texture); };
   std::string functions;
-  for (auto i = static_cast<uint32_t>(Builtin::TextureDimensions);
-       i <= static_cast<uint32_t>(Builtin::TextureStore); ++i) {
-    const auto builtin = static_cast<Builtin>(i);
-    const auto fits = [&](const TextureOverload& row) { return applies(row, builtin, texture); };
-    if (std::none_of(std::begin(kTextureOverloads), std::end(kTextureOverloads), fits)) continue;
+  for (const Builtin builtin : kAll<Builtin>) {
+    const auto overloads = TextureOverloads::all(builtin);
+    if (std::none_of(overloads.begin(), overloads.end(), fits)) continue;
     functions += format("{}{}", functions.empty() ? "" : ", ", builtin);
   }
   const char* need = "";
@@ -204,15 +213,14 @@ Signature resolveTextureBuiltin(const Expr& call, TypeTable& types) {
     if (!texture && operand->type->isTexture()) texture = operand->type;
   }
   if (!texture) failArguments(call, toText(call.builtin), "\nit needs a texture");
-  Signature signature = {.result = resultType(call.builtin, *texture)};
-  for (const TextureOverload& overload : kTextureOverloads) {
-    if (!applies(overload, call.builtin, *texture)) continue;
+  Signature signature;
+  for (const TextureOverload& overload : TextureOverloads::all(call.builtin)) {
+    if (!applies(overload, *texture)) continue;
     if (Candidate(overload, *texture, types).match(call, signature)) return signature;
   }
   std::string candidates;
-  for (const TextureOverload& overload : kTextureOverloads) {
-    if (applies(overload, call.builtin, *texture))
-      candidates += Candidate(overload, *texture, types).describe();
+  for (const TextureOverload& overload : TextureOverloads::all(call.builtin)) {
+    if (applies(overload, *texture)) candidates += Candidate(overload, *texture, types).describe();
   }
   if (candidates.empty()) failTextureType(call, *texture);
   failArguments(call, toText(call.builtin), candidates);

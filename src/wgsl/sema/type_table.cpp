@@ -21,6 +21,31 @@ void contain(Type& whole, const Type& part, Span span) {
   if (whole.depth > kMaxTypeNesting) fail(span, "types nest more than {} deep", kMaxTypeNesting);
 }
 
+// The structure that a function returns if its overload has the result Form::Parts. The first
+// member has the type that the function works on, and the second has the same shape.
+struct ResultStruct {
+  Builtin key;
+  std::string_view first;
+  std::string_view second;
+  ScalarKind (*secondKind)(ScalarKind firstKind);
+};
+
+constexpr ResultStruct kResultStructs[] = {
+    {Builtin::Frexp, "fract", "exp",
+     [](ScalarKind kind) { return isAbstract(kind) ? ScalarKind::AbstractInt : ScalarKind::I32; }},
+    {Builtin::Modf, "fract", "whole", [](ScalarKind kind) { return kind; }},
+    {Builtin::AtomicCompareExchangeWeak, "old_value", "exchanged",
+     [](ScalarKind) { return ScalarKind::Bool; }},
+};
+
+constexpr bool returnsStruct(Builtin builtin) {
+  const auto& overloads = rowOf(builtin).overloads;
+  return std::any_of(overloads.begin(), overloads.end(),
+                     [](const Overload& overload) { return overload.result == Form::Parts; });
+}
+
+using ResultStructs = PartialTable<kResultStructs, returnsStruct>;
+
 uint32_t checkedSize(uint64_t size, Span span) {
   if (size > kMaxTypeBytes)
     fail(span, "this type takes {} bytes; the limit is {}", size, kMaxTypeBytes);
@@ -64,7 +89,8 @@ const Type* TypeTable::array(const Type* element, uint32_t count, Span span) {
 const Type* TypeTable::overrideSizedArray(const Type* element, const Expr& count, Span span) {
   // Two such types are the same only if both counts are the name of one override.
   const bool isName = count.kind == ExprKind::Identifier;
-  const uint64_t detail = isName ? 1ULL << 32 | count.variable->index : 2ULL << 32 | count.slot;
+  const uint64_t detail =
+      isName ? 1ULL << 32 | count.variable()->index : 2ULL << 32 | count.overrideIndex();
   const Type*& known = slot(TypeKind::Array, element, detail);
   if (known) return known;
   Type* type = makeArray(element, span);
@@ -84,7 +110,7 @@ const Type* TypeTable::atomic(ScalarKind scalar) {
 }
 
 const Type* TypeTable::pointer(AddressSpace space, const Type* element, Access access) {
-  const uint64_t detail = static_cast<uint64_t>(space) << 8 | static_cast<uint64_t>(access);
+  const uint64_t detail = numberOf(space) << 8 | numberOf(access);
   const Type*& known = slot(TypeKind::Pointer, element, detail);
   if (known) return known;
   Type* type = make(TypeKind::Pointer);
@@ -95,9 +121,8 @@ const Type* TypeTable::pointer(AddressSpace space, const Type* element, Access a
 }
 
 const Type* TypeTable::handle(const Type& model) {
-  const uint64_t detail = static_cast<uint64_t>(model.dimension) << 24 |
-                          static_cast<uint64_t>(model.format) << 16 |
-                          static_cast<uint64_t>(model.access) << 8 | (model.multisampled ? 1U : 0U);
+  const uint64_t detail = numberOf(model.dimension) << 24 | numberOf(model.format) << 16 |
+                          numberOf(model.access) << 8 | (model.multisampled ? 1U : 0U);
   const Type*& known = slot(model.kind, scalarType(model.scalar), detail);
   if (known) return known;
   Type* type = program_.arena.make<Type>(model);
@@ -126,22 +151,20 @@ const Type* TypeTable::structure(std::string_view name, std::span<Member> member
 }
 
 const Type* TypeTable::result(Builtin builtin, const Type* value) {
-  const Type*& known = slot(TypeKind::Struct, value, static_cast<uint64_t>(builtin));
+  const Type*& known = slot(TypeKind::Struct, value, numberOf(builtin));
   if (known) return known;
   const auto member = [&](std::string_view name, const Type* type) {
     return Member{names_.intern(name)->text, {}, type, 0, type->size, type->align};
   };
-  std::array<Member, 2> members = {member("fract", value), member("whole", value)};
-  if (builtin == Builtin::Frexp) {
-    const ScalarKind exponent = value->isAbstract ? ScalarKind::AbstractInt : ScalarKind::I32;
-    members[1] = member("exp", withScalar(value, exponent));
-  } else if (builtin == Builtin::AtomicCompareExchangeWeak) {
-    members = {member("old_value", value), member("exchanged", scalarType(ScalarKind::Bool))};
-  }
+  const ResultStruct& row = ResultStructs::find(builtin);
+  const std::array<Member, 2> members = {
+      member(row.first, value),
+      member(row.second, withScalar(value, row.secondKind(value->scalar)))};
   const std::string text = format("__{}_result<{}>", builtin, *value);
   const std::span<char> name = program_.arena.copy(text.data(), text.size());
   Type* type = makeStruct({name.data(), name.size()}, program_.arena.copy(members.data(), 2), {});
   type->scalar = value->scalar;
+  if (type->isAbstract) abstractResults_.emplace(type->id, builtin);
   return known = type;
 }
 
@@ -151,7 +174,7 @@ const Type* TypeTable::rebuild(const Type* type, ScalarKind scalar) {
   // Abstract values are sized as if 32-bit, so the new type is no larger, and cannot fail.
   if (type->is(TypeKind::Array))
     return known = array(withScalar(type->element, scalar), type->count, {});
-  const Builtin builtin = isFloat(type->members[1].type->scalar) ? Builtin::Modf : Builtin::Frexp;
+  const Builtin builtin = abstractResults_.at(type->id);
   return known = result(builtin, withScalar(type->members[0].type, scalar));
 }
 

@@ -36,7 +36,7 @@ class TypeTable {
   const Type* handle(const Type& model);
   // Sets each member's offset from the sizes and alignments that they come with.
   const Type* structure(std::string_view name, std::span<Member> members, Span span);
-  // What frexp, modf or atomicCompareExchangeWeak returns for an argument of type `value`.
+  // The structure that a function such as frexp returns for an argument of type `value`.
   const Type* result(Builtin builtin, const Type* value);
 
   // The same shape with another scalar kind. An array or structure must be abstract.
@@ -72,6 +72,8 @@ class TypeTable {
   // Not hashed, since the source could choose keys that collide.
   std::map<Key, const Type*> interned_;
   std::map<std::pair<uint32_t, ScalarKind>, const Type*> rebuilt_;  // By the abstract type's id.
+  // The function that returns each abstract structure, by the type's id.
+  std::map<uint32_t, Builtin> abstractResults_;
 };
 
 }  // namespace skua::wgsl

@@ -14,8 +14,7 @@ namespace {
 using Graph = UniformityGraph;
 using Node = Graph::Node;
 using Reason = Graph::Reason;
-
-enum class Scope : uint8_t { WorkgroupOrDraw, Subgroup };
+using Scope = UniformityScope;
 
 // What adding a node or an edge costs, in steps: it takes memory as well as time.
 constexpr uint64_t kStepsPerEdge = 4;
@@ -44,49 +43,29 @@ struct Join {
 
 bool isUniformInput(const IoAttributes& io, Stage stage, Scope scope) {
   if (!io.builtin) return false;
-  switch (*io.builtin) {
-    case BuiltinValue::WorkgroupId:
-    case BuiltinValue::WorkgroupIndex:
-    case BuiltinValue::NumWorkgroups:
-    case BuiltinValue::NumSubgroups: return true;
-    case BuiltinValue::SubgroupSize: return stage == Stage::Compute || scope == Scope::Subgroup;
-    case BuiltinValue::SubgroupId: return scope == Scope::Subgroup;
-    default: return false;
+  switch (rowOf(*io.builtin).sameAcross) {
+    case SameAcross::Nothing: return false;
+    case SameAcross::Subgroup: return scope == Scope::Subgroup;
+    case SameAcross::Workgroup: return scope == Scope::Subgroup || stage == Stage::Compute;
   }
+  failUnreachable();
 }
 
 // Whether a call can give invocations different results for the same arguments.
 bool hasNonUniformResult(const Expr& call, Scope scope) {
-  using enum Builtin;
-  constexpr Builtin kSameAcrossSubgroup[] = {SubgroupAdd,
-                                             SubgroupAll,
-                                             SubgroupAnd,
-                                             SubgroupAny,
-                                             SubgroupBallot,
-                                             SubgroupBroadcast,
-                                             SubgroupBroadcastFirst,
-                                             SubgroupMax,
-                                             SubgroupMin,
-                                             SubgroupMul,
-                                             SubgroupOr,
-                                             SubgroupXor};
-  const Builtin builtin = call.builtin;
-  if (isSubgroupBuiltin(builtin)) {
-    return scope != Scope::Subgroup ||
-           std::count(std::begin(kSameAcrossSubgroup), std::end(kSameAcrossSubgroup), builtin) == 0;
+  switch (traitsOf(call.builtin).resultVaries) {
+    case ResultVaries::Never: return false;
+    case ResultVaries::IfTextureIsWritable:
+      return textureArgument(call, TextureArgument::Texture)->type->access == Access::ReadWrite;
+    case ResultVaries::BetweenSubgroups: return scope != Scope::Subgroup;
+    case ResultVaries::Always: return true;
   }
-  if (builtin == TextureLoad) return call.operand(0).type->access == Access::ReadWrite;
-  return needsDerivatives(builtin) || isAtomicBuiltin(builtin);
+  failUnreachable();
 }
 
 const Expr* argumentThatMustBeUniform(const Expr& call) {
-  switch (call.builtin) {
-    case Builtin::WorkgroupUniformLoad: return &call.operand(0);
-    case Builtin::SubgroupShuffleDown:
-    case Builtin::SubgroupShuffleUp:
-    case Builtin::SubgroupShuffleXor: return &call.operand(1);
-    default: return nullptr;
-  }
+  const std::optional<ArgumentRule>& rule = rowOf(call.builtin).argumentRule;
+  return rule && rule->mustBeUniform ? &call.operand(rule->index) : nullptr;
 }
 
 class Analyzer {
@@ -150,7 +129,17 @@ class Analyzer {
         return contents(expr.operand(0), expression(expr.operand(0), flow), flow);
       case ExprKind::Call: return functionCall(expr, flow);
       case ExprKind::BuiltinCall: return builtinCall(expr, flow);
-      default: break;
+      // These are as uniform as their operands.
+      case ExprKind::AddressOf:
+      case ExprKind::Dereference:
+      case ExprKind::Index:
+      case ExprKind::Member:
+      case ExprKind::Swizzle:
+      case ExprKind::Unary:
+      case ExprKind::Binary:
+      case ExprKind::Construct: break;
+      case ExprKind::Literal:
+      case ExprKind::Unresolved: failUnreachable();
     }
     if (isShortCircuit(expr.op)) return expression(expr.operand(1), branch(expr.operand(0), flow));
     Node node = flow;
@@ -166,7 +155,7 @@ class Analyzer {
   }
 
   [[gnu::noinline]] Node identifier(const Expr& expr, Node flow) {
-    const Variable& variable = *expr.variable;
+    const Variable& variable = *expr.variable();
     if (variable.kind == VariableKind::Var) return flow;
     if (variable.kind == VariableKind::Let)
       return recall(locals_[variable.index].value, flow, expr);
@@ -195,7 +184,7 @@ class Analyzer {
     const Expr* base = &view;
     while (base->kind == ExprKind::AddressOf || base->kind == ExprKind::Dereference)
       base = &base->operand(0);
-    return base->kind != ExprKind::Identifier || locals_[base->variable->index].isPartial;
+    return base->kind != ExprKind::Identifier || locals_[base->variable()->index].isPartial;
   }
 
   // A write to the function address space. A partial one leaves some of the old value.
@@ -205,8 +194,8 @@ class Analyzer {
   }
 
   [[gnu::noinline]] Node builtinCall(const Expr& call, Node flow) {
-    const bool applies = call.severity != Severity::Off &&
-                         isSubgroupBuiltin(call.builtin) == (scope_ == Scope::Subgroup);
+    const bool applies =
+        call.severity != Severity::Off && traitsOf(call.builtin).uniformIn == scope_;
     if (applies) requirements_.push_back({flow, &call, &call});
     Node node = flow;
     for (const Expr* operand : call.operands()) {
@@ -253,7 +242,7 @@ class Analyzer {
       return node;
     };
 
-    const Summary& summary = summaries_[call.function->index];
+    const Summary& summary = summaries_[call.function()->index];
     for (const Requirement& needed : summary.requirements) {
       const Expr* argument =
           needed.node == Graph::kStart ? nullptr : &call.operand(Graph::parameterOf(needed.node));
@@ -323,33 +312,32 @@ class Analyzer {
       case StmtKind::If: return ifStatement(stmt.as<IfStmt>(), flow);
       case StmtKind::Switch: return switchStatement(stmt.as<SwitchStmt>(), flow);
       case StmtKind::Loop: return loopStatement(stmt.as<LoopStmt>(), flow);
-      default: simpleStatement(stmt, flow); return flow;
+      case StmtKind::Declare: declaration(*stmt.as<DeclareStmt>().variable, flow); break;
+      case StmtKind::Assign: assignment(stmt.as<AssignStmt>(), flow); break;
+      case StmtKind::Evaluate: expression(*stmt.as<ValueStmt>().value, flow); break;
+      case StmtKind::Return: returnStatement(stmt.as<ValueStmt>(), flow); break;
+      case StmtKind::Break: arrive(break_); break;
+      case StmtKind::Continue: arrive(continue_); break;
+      case StmtKind::Discard:
+      case StmtKind::Assert:
+      case StmtKind::Nothing: break;
     }
+    return flow;
   }
 
-  [[gnu::noinline]] void simpleStatement(const Stmt& stmt, Node flow) {
-    switch (stmt.kind) {
-      case StmtKind::Declare: {
-        const Variable& variable = *stmt.as<DeclareStmt>().variable;
-        const Node value = variable.initializer ? expression(*variable.initializer, flow) : flow;
-        const bool isLocalPointer = variable.root && variable.type->space == AddressSpace::Function;
-        locals_[variable.index].value = value;
-        locals_[variable.index].isPartial = isLocalPointer && isPartial(*variable.initializer);
-        return;
-      }
-      case StmtKind::Assign: return assignment(stmt.as<AssignStmt>(), flow);
-      case StmtKind::Evaluate: expression(*stmt.as<ValueStmt>().value, flow); return;
-      case StmtKind::Return:
-        if (const Expr* value = stmt.as<ValueStmt>().value)
-          graph_.connect(result_, expression(*value, flow));
-        return arrive(exit_);
-      case StmtKind::Break: return arrive(break_);
-      case StmtKind::Continue: return arrive(continue_);
-      default: return;
-    }
+  [[gnu::noinline]] void declaration(const Variable& variable, Node flow) {
+    const Node value = variable.initializer ? expression(*variable.initializer, flow) : flow;
+    const bool isLocalPointer = variable.root && variable.type->space == AddressSpace::Function;
+    locals_[variable.index].value = value;
+    locals_[variable.index].isPartial = isLocalPointer && isPartial(*variable.initializer);
   }
 
-  void assignment(const AssignStmt& stmt, Node flow) {
+  [[gnu::noinline]] void returnStatement(const ValueStmt& stmt, Node flow) {
+    if (stmt.value) graph_.connect(result_, expression(*stmt.value, flow));
+    arrive(exit_);
+  }
+
+  [[gnu::noinline]] void assignment(const AssignStmt& stmt, Node flow) {
     const Expr& target = *stmt.target;
     const bool isLocal = target.space == AddressSpace::Function;
     const Node address = expression(target, flow);
@@ -398,7 +386,7 @@ class Analyzer {
   }
 
   [[gnu::noinline]] Node loopStatement(const LoopStmt& loop, Node before) {
-    if (loop.initializer) simpleStatement(*loop.initializer, before);
+    if (loop.initializer) statement(*loop.initializer, before);
     const Join header = here(changedBy(loop));
     const Join outerBreak = std::exchange(break_, makeJoin(header.variables));
     const Join outerContinue = std::exchange(continue_, makeJoin(header.variables));
@@ -432,7 +420,7 @@ class Analyzer {
     // A node keeps the first requirement that reaches it, so the most severe go first.
     std::stable_sort(requirements_.begin(), requirements_.end(),
                      [](const Requirement& a, const Requirement& b) {
-                       return a.builtin->severity < b.builtin->severity;
+                       return rowOf(a.builtin->severity).weight > rowOf(b.builtin->severity).weight;
                      });
     graph_.startSearch();
     for (const Requirement& requirement : requirements_) {
@@ -462,7 +450,7 @@ class Analyzer {
     const Expr& builtin = *failed.builtin;
     if (builtin.severity != Severity::Error && analysis_.warnings.size() >= kMaxWarnings) return;
     const std::string_view name =
-        failed.call == &builtin ? toText(builtin.builtin) : failed.call->function->name;
+        failed.call == &builtin ? toText(builtin.builtin) : failed.call->function()->name;
     Report report = {failed.argument ? failed.argument->span : failed.call->span,
                      failed.argument ? format("this argument of '{}' must be uniform", name)
                                      : format("'{}' must be called in uniform control flow", name),
@@ -475,11 +463,9 @@ class Analyzer {
     if (builtin.builtin == Builtin::TextureSample) {
       report.message += "\ntextureSampleLevel and textureSampleGrad can be called anywhere";
     }
-    if (!isSynchronizationBuiltin(builtin.builtin)) {
-      report.message +=
-          format("\nto accept unpredictable results, write 'diagnostic(off, {});' at the top",
-                 isSubgroupBuiltin(builtin.builtin) ? Rule::SubgroupUniformity
-                                                    : Rule::DerivativeUniformity);
+    if (const std::optional<Rule> rule = traitsOf(builtin.builtin).rule) {
+      report.message += format(
+          "\nto accept unpredictable results, write 'diagnostic(off, {});' at the top", *rule);
     }
     if (report.severity == Severity::Error) raise(std::move(report));
     analysis_.warnings.push_back(std::move(report));
@@ -507,10 +493,10 @@ class Analyzer {
 }  // namespace
 
 void checkUniformity(Analysis& analysis) {
-  for (const Scope scope : {Scope::WorkgroupOrDraw, Scope::Subgroup}) {
+  for (const Scope scope : kAll<Scope>) {
     std::vector<bool> hasRequirement(analysis.facts.size());
     for (size_t i = 0; i < hasRequirement.size(); ++i) {
-      hasRequirement[i] = analysis.facts[i].needsUniformity[static_cast<size_t>(scope)];
+      hasRequirement[i] = analysis.facts[i].needsUniformity.has(scope);
     }
     const std::vector<const Function*> functions =
         withCallees(analysis.program, std::move(hasRequirement));

@@ -14,18 +14,21 @@ std::string describe(UniformityGraph::Reason reason, const Expr& expr) {
     case Branch: return "control flow depends on this value";
     case Variable:
       return format("that depends on '{}'",
-                    (expr.kind == ExprKind::Identifier ? expr.variable : rootOf(expr))->name);
-    case Input: return format("the input '{}' may differ between invocations", expr.variable->name);
+                    (expr.kind == ExprKind::Identifier ? expr.variable() : rootOf(expr))->name);
+    case Input:
+      return format("the input '{}' may differ between invocations", expr.variable()->name);
     case Mutable:
       return format(
           "'{}' is writable memory, so what is read from it may differ between invocations",
           rootOf(expr)->name);
     case Result:
       return format("the result of '{}' may differ between invocations",
-                    expr.kind == ExprKind::Call ? expr.function->name : toText(expr.builtin));
-    default:
+                    expr.kind == ExprKind::Call ? expr.function()->name : toText(expr.builtin));
+    case Written:
       return "the call may write a value that differs between invocations through this pointer";
+    case None: break;
   }
+  failUnreachable();
 }
 
 }  // namespace

@@ -23,6 +23,11 @@ Words literalString(std::string_view text) {
   return words;
 }
 
+template <typename T>
+void addOnce(std::vector<T>& list, T item) {
+  if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
+}
+
 uint64_t mix(uint64_t hash) { return (hash ^ hash >> 29) * 0x9e3779b97f4a7c15; }
 
 uint32_t firstWord(spv::Op op, size_t operandCount) {
@@ -58,10 +63,9 @@ Id Builder::newId() {
   return nextId_++;
 }
 
-void Builder::require(spv::Capability capability) {
-  if (std::find(capabilities_.begin(), capabilities_.end(), capability) == capabilities_.end()) {
-    capabilities_.push_back(capability);
-  }
+void Builder::require(Capability capability) {
+  addOnce<uint32_t>(capabilities_, capability.id);
+  if (capability.extension) addOnce<std::string_view>(extensions_, capability.extension);
 }
 
 void Builder::name(Id target, std::string_view text) {
@@ -148,6 +152,7 @@ Words Builder::beginFunction(Id function, Id returnType, Operands parameterTypes
 }
 
 size_t Builder::endFunction() {
+  SKUA_CHECK(block_ == 0);
   const size_t size = variables_.words().size() + body_.words().size();
   functions_.append(variables_);
   functions_.append(body_);
@@ -170,17 +175,20 @@ Id Builder::localVariable(Id type, Id initializer) {
 }
 
 Id Builder::value(spv::Op op, Id type, Operands operands) {
+  SKUA_CHECK(block_ != 0);
   const Id id = newId();
   body_.add(op, {type, id}, operands);
   return id;
 }
 
 void Builder::beginBlock(Id label) {
+  SKUA_CHECK(block_ == 0);
   body_.add(spv::OpLabel, {label});
   block_ = label;
 }
 
 void Builder::endBlock(spv::Op terminator, Operands operands) {
+  SKUA_CHECK(block_ != 0);
   body_.add(terminator, operands);
   block_ = 0;
 }
@@ -188,6 +196,7 @@ void Builder::endBlock(spv::Op terminator, Operands operands) {
 Words Builder::finish(spv::ExecutionModel model, Id entryPoint, std::string_view entryName) {
   Section preamble(budget_);
   for (uint32_t capability : capabilities_) preamble.add(spv::OpCapability, {capability});
+  for (std::string_view name : extensions_) preamble.add(spv::OpExtension, literalString(name));
   preamble.add(spv::OpExtInstImport, {glslInstructions_}, literalString("GLSL.std.450"));
   preamble.add(spv::OpMemoryModel, {spv::AddressingModelLogical, spv::MemoryModelVulkan});
   Words nameAndInterface = literalString(entryName);

@@ -31,6 +31,15 @@ inline constexpr size_t kMaxFunctionParameters = 255;
 
 [[noreturn]] void failTooLarge(uint64_t limit, const char* what);
 
+// A capability that some instruction needs. One that is not in core SPIR-V 1.6 names its extension.
+struct Capability {
+  constexpr Capability(spv::Capability id = spv::CapabilityShader, const char* extension = nullptr)
+      : id(id), extension(extension) {}
+
+  spv::Capability id;
+  const char* extension;
+};
+
 // A run of instructions.
 class Section {
  public:
@@ -54,7 +63,8 @@ class Builder {
   Id newId();
   Id glslInstructions() const { return glslInstructions_; }
 
-  void require(spv::Capability capability);
+  // Declares the capability and its extension, if the module does not have them yet.
+  void require(Capability capability);
   void name(Id target, std::string_view text);
   void decorate(Id target, spv::Decoration decoration, Operands operands = {});
   void decorateMember(Id type, uint32_t member, spv::Decoration decoration, Operands operands = {});
@@ -96,6 +106,7 @@ class Builder {
   uint32_t localVariables_ = 0;
   Id glslInstructions_;
   Words capabilities_;
+  std::vector<std::string_view> extensions_;
   Words globalVariables_;
   std::unordered_multimap<uint64_t, Interned> interned_;  // By the instruction's hash.
   Section modes_{budget_}, names_{budget_}, decorations_{budget_}, globals_{budget_},

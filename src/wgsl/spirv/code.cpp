@@ -1,66 +1,15 @@
 #include "wgsl/spirv/code.h"
 
-#include <bit>
+#include "wgsl/spirv/image_formats.h"
 
 namespace skua::wgsl::spirv {
 
 namespace {
 
-struct ImageFormat {
-  TexelFormat texel;
-  spv::ImageFormat format;
-  bool isExtended;
-};
-
-// SPIR-V has no name for bgra8unorm.
-constexpr ImageFormat kImageFormats[] = {
-    {TexelFormat::R8Unorm, spv::ImageFormatR8, true},
-    {TexelFormat::R8Snorm, spv::ImageFormatR8Snorm, true},
-    {TexelFormat::R8Uint, spv::ImageFormatR8ui, true},
-    {TexelFormat::R8Sint, spv::ImageFormatR8i, true},
-    {TexelFormat::RG8Unorm, spv::ImageFormatRg8, true},
-    {TexelFormat::RG8Snorm, spv::ImageFormatRg8Snorm, true},
-    {TexelFormat::RG8Uint, spv::ImageFormatRg8ui, true},
-    {TexelFormat::RG8Sint, spv::ImageFormatRg8i, true},
-    {TexelFormat::RGBA8Unorm, spv::ImageFormatRgba8, false},
-    {TexelFormat::RGBA8Snorm, spv::ImageFormatRgba8Snorm, false},
-    {TexelFormat::RGBA8Uint, spv::ImageFormatRgba8ui, false},
-    {TexelFormat::RGBA8Sint, spv::ImageFormatRgba8i, false},
-    {TexelFormat::R16Unorm, spv::ImageFormatR16, true},
-    {TexelFormat::R16Snorm, spv::ImageFormatR16Snorm, true},
-    {TexelFormat::R16Uint, spv::ImageFormatR16ui, true},
-    {TexelFormat::R16Sint, spv::ImageFormatR16i, true},
-    {TexelFormat::R16Float, spv::ImageFormatR16f, true},
-    {TexelFormat::RG16Unorm, spv::ImageFormatRg16, true},
-    {TexelFormat::RG16Snorm, spv::ImageFormatRg16Snorm, true},
-    {TexelFormat::RG16Uint, spv::ImageFormatRg16ui, true},
-    {TexelFormat::RG16Sint, spv::ImageFormatRg16i, true},
-    {TexelFormat::RG16Float, spv::ImageFormatRg16f, true},
-    {TexelFormat::RGBA16Unorm, spv::ImageFormatRgba16, true},
-    {TexelFormat::RGBA16Snorm, spv::ImageFormatRgba16Snorm, true},
-    {TexelFormat::RGBA16Uint, spv::ImageFormatRgba16ui, false},
-    {TexelFormat::RGBA16Sint, spv::ImageFormatRgba16i, false},
-    {TexelFormat::RGBA16Float, spv::ImageFormatRgba16f, false},
-    {TexelFormat::R32Uint, spv::ImageFormatR32ui, false},
-    {TexelFormat::R32Sint, spv::ImageFormatR32i, false},
-    {TexelFormat::R32Float, spv::ImageFormatR32f, false},
-    {TexelFormat::RG32Uint, spv::ImageFormatRg32ui, true},
-    {TexelFormat::RG32Sint, spv::ImageFormatRg32i, true},
-    {TexelFormat::RG32Float, spv::ImageFormatRg32f, true},
-    {TexelFormat::RGBA32Uint, spv::ImageFormatRgba32ui, false},
-    {TexelFormat::RGBA32Sint, spv::ImageFormatRgba32i, false},
-    {TexelFormat::RGBA32Float, spv::ImageFormatRgba32f, false},
-    {TexelFormat::RGB10A2Unorm, spv::ImageFormatRgb10A2, true},
-    {TexelFormat::RGB10A2Uint, spv::ImageFormatRgb10a2ui, true},
-    {TexelFormat::RG11B10Ufloat, spv::ImageFormatR11fG11fB10f, true},
-};
-
 spv::ImageFormat storageFormat(Builder& builder, const Type& texture) {
-  for (const ImageFormat& row : kImageFormats) {
-    if (row.texel != texture.format) continue;
-    if (row.isExtended) builder.require(spv::CapabilityStorageImageExtendedFormats);
-    return row.format;
-  }
+  const ImageFormat image = imageFormatOf(texture.format);
+  if (image.isExtended) builder.require(spv::CapabilityStorageImageExtendedFormats);
+  if (image.format != spv::ImageFormatUnknown) return image.format;
   if (texture.access != Access::Write) {
     builder.require(spv::CapabilityStorageImageReadWithoutFormat);
   }
@@ -76,8 +25,10 @@ spv::Dim dimOf(Dimension dimension) {
     case Dimension::D3: return spv::Dim3D;
     case Dimension::Cube:
     case Dimension::CubeArray: return spv::DimCube;
-    default: return spv::Dim2D;
+    case Dimension::D2:
+    case Dimension::D2Array: return spv::Dim2D;
   }
+  failUnreachable();
 }
 
 }  // namespace
@@ -92,6 +43,7 @@ Id Code::typeOf(const Type* type) {
 }
 
 Id Code::makeType(const Type& type) {
+  SKUA_CHECK(!type.isAbstract);
   switch (type.kind) {
     case TypeKind::Scalar:
     case TypeKind::Atomic: return scalarTypeOf(type.scalar);
@@ -108,8 +60,13 @@ Id Code::makeType(const Type& type) {
     }
     case TypeKind::Sampler:
     case TypeKind::ComparisonSampler: return Builder::type(spv::OpTypeSampler);
-    default: return imageTypeOf(type);  // Pointers are never values here: see Place.
+    case TypeKind::SampledTexture:
+    case TypeKind::DepthTexture:
+    case TypeKind::StorageTexture:
+    case TypeKind::ExternalTexture: return imageTypeOf(type);
+    case TypeKind::Pointer: break;  // A pointer is never a value here: see Place.
   }
+  failUnreachable();
 }
 
 Id Code::scalarTypeOf(ScalarKind kind) {
@@ -118,8 +75,11 @@ Id Code::scalarTypeOf(ScalarKind kind) {
     case ScalarKind::I32: return type(spv::OpTypeInt, {32, 1});
     case ScalarKind::U32: return type(spv::OpTypeInt, {32, 0});
     case ScalarKind::F16: require(spv::CapabilityFloat16); return type(spv::OpTypeFloat, {16});
-    default: return type(spv::OpTypeFloat, {32});
+    case ScalarKind::F32: return type(spv::OpTypeFloat, {32});
+    case ScalarKind::AbstractInt:
+    case ScalarKind::AbstractFloat: break;
   }
+  failUnreachable();
 }
 
 Id Code::imageTypeOf(const Type& texture) {
@@ -130,8 +90,7 @@ Id Code::imageTypeOf(const Type& texture) {
   if (texture.dimension == Dimension::CubeArray) require(spv::CapabilitySampledCubeArray);
 
   const uint32_t depth = 0;  // Vulkan ignores it.
-  const bool arrayed =
-      texture.dimension == Dimension::D2Array || texture.dimension == Dimension::CubeArray;
+  const bool arrayed = rowOf(texture.dimension).isArrayed;
   return type(
       spv::OpTypeImage,
       {scalarTypeOf(texture.scalar), dimOf(texture.dimension), depth, arrayed, texture.multisampled,
@@ -143,15 +102,7 @@ Id Code::scalarConstant(ScalarKind kind, Scalar scalar) {
   if (kind == ScalarKind::Bool) {
     return Builder::constant(scalar.i ? spv::OpConstantTrue : spv::OpConstantFalse, type);
   }
-  uint32_t bits = 0;
-  if (kind == ScalarKind::F32) {
-    bits = std::bit_cast<uint32_t>(static_cast<float>(scalar.f));
-  } else if (kind == ScalarKind::F16) {
-    bits = f16Bits(scalar.f);
-  } else {
-    bits = static_cast<uint32_t>(scalar.i);
-  }
-  return Builder::constant(spv::OpConstant, type, {bits});
+  return Builder::constant(spv::OpConstant, type, {encode(kind, scalar)});
 }
 
 Id Code::flatConstant(const Type* type, const Scalar* components) {
@@ -237,6 +188,7 @@ Value Code::bitcast(Value value, const Type* type) {
 }
 
 Value Code::asUnsigned(Value value) {
+  SKUA_CHECK(isInteger(value.type->scalar) && bitWidth(value.type->scalar) == 32);
   if (value.constant && value.type->is(TypeKind::Scalar)) {
     return u32(static_cast<uint32_t>(value.constant->components[0].i));
   }

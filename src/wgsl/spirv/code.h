@@ -23,12 +23,24 @@ struct Value {
   operator Id() const { return id; }
 };
 
-// Picks the instruction that suits a kind of scalar.
+// An instruction for each class of scalar. One that is left out is the same as the one before it.
 template <typename Instruction>
-Instruction byKind(ScalarKind kind, Instruction forFloat, Instruction forI32, Instruction forU32) {
-  if (isFloat(kind)) return forFloat;
-  return kind == ScalarKind::I32 ? forI32 : forU32;
-}
+struct ByClass {
+  Instruction forFloat = {};
+  Instruction forSigned = forFloat;
+  Instruction forUnsigned = forSigned;
+  Instruction forBool = forUnsigned;
+
+  Instruction operator[](ScalarKind kind) const {
+    switch (rowOf(kind).scalarClass) {
+      case ScalarClass::Float: return forFloat;
+      case ScalarClass::Signed: return forSigned;
+      case ScalarClass::Unsigned: return forUnsigned;
+      case ScalarClass::Bool: return forBool;
+    }
+    failUnreachable();
+  }
+};
 
 class Code : public Builder {
  public:

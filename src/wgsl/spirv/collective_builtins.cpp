@@ -1,5 +1,5 @@
-// The built-in functions through which invocations cooperate: atomics, barriers, and subgroup and
-// quad operations.
+// Emits the built-in functions through which invocations cooperate: atomics, barriers, and subgroup
+// and quad operations. Each of the three families has a table with a row for each function.
 
 #include <optional>
 
@@ -9,158 +9,189 @@ namespace skua::wgsl::spirv {
 
 namespace {
 
-spv::Op atomicInstruction(Builtin builtin, bool isSigned) {
-  switch (builtin) {
-    case Builtin::AtomicAdd: return spv::OpAtomicIAdd;
-    case Builtin::AtomicSub: return spv::OpAtomicISub;
-    case Builtin::AtomicMax: return isSigned ? spv::OpAtomicSMax : spv::OpAtomicUMax;
-    case Builtin::AtomicMin: return isSigned ? spv::OpAtomicSMin : spv::OpAtomicUMin;
-    case Builtin::AtomicAnd: return spv::OpAtomicAnd;
-    case Builtin::AtomicOr: return spv::OpAtomicOr;
-    case Builtin::AtomicXor: return spv::OpAtomicXor;
-    default: return spv::OpAtomicExchange;
-  }
-}
+// WGSL, "Atomic Built-in Functions".
 
-Value atomic(Context& context, Builtin builtin, const Type* result,
-             std::span<const Argument> arguments) {
-  Code& code = context.code;
-  const Place* place = arguments[0].place;
-  const Type* type = place->type->element;
-  const Id pointer = context.memory.pointerTo(place);
-  const bool inWorkgroup = place->root.storage == spv::StorageClassWorkgroup;
-  const Id scope = code.u32(inWorkgroup ? spv::ScopeWorkgroup : spv::ScopeQueueFamily);
-  const Id relaxed = code.u32(spv::MemorySemanticsMaskNone);
-  if (builtin == Builtin::AtomicLoad) {
-    return code.op(spv::OpAtomicLoad, type, {pointer, scope, relaxed});
-  }
+// An access to the atomic that the first argument points to. All such accesses are relaxed.
+struct AtomicAccess {
+  AtomicAccess(Context& context, std::span<const Argument> arguments)
+      : code(context.code),
+        arguments(arguments),
+        type(arguments[0].place->type->element),
+        pointer(context.memory.pointerTo(arguments[0].place)),
+        scope(code.u32(arguments[0].place->root.storage == spv::StorageClassWorkgroup
+                           ? spv::ScopeWorkgroup
+                           : spv::ScopeQueueFamily)),
+        relaxed(code.u32(spv::MemorySemanticsMaskNone)) {}
 
-  const Value operand = arguments[1].value;
-  if (builtin == Builtin::AtomicStore) {
-    code.add(spv::OpAtomicStore, {pointer, scope, relaxed, operand});
+  Value load(spv::Op op, const Type*) const { return code.op(op, type, {pointer, scope, relaxed}); }
+
+  Value store(spv::Op op, const Type*) const {
+    code.add(op, {pointer, scope, relaxed, arguments[1].value});
     return {};
   }
-  if (builtin == Builtin::AtomicCompareExchangeWeak) {
-    const Value old = code.op(spv::OpAtomicCompareExchange, type,
-                              {pointer, scope, relaxed, relaxed, arguments[2].value, operand});
-    return code.construct(result, {old, code.compare(spv::OpIEqual, old, operand)});
-  }
-  return code.op(atomicInstruction(builtin, type->scalar == ScalarKind::I32), type,
-                 {pointer, scope, relaxed, operand});
-}
 
-void barrier(Code& code, Builtin builtin) {
-  uint32_t semantics = spv::MemorySemanticsAcquireReleaseMask |
-                       spv::MemorySemanticsMakeAvailableMask | spv::MemorySemanticsMakeVisibleMask;
-  switch (builtin) {
-    case Builtin::StorageBarrier: semantics |= spv::MemorySemanticsUniformMemoryMask; break;
-    case Builtin::TextureBarrier: semantics |= spv::MemorySemanticsImageMemoryMask; break;
-    default: semantics |= spv::MemorySemanticsWorkgroupMemoryMask; break;
+  Value update(spv::Op op, const Type*) const {
+    return code.op(op, type, {pointer, scope, relaxed, arguments[1].value});
   }
+
+  Value compareExchange(spv::Op op, const Type* result) const {
+    const Value expected = arguments[1].value;
+    const Value old =
+        code.op(op, type, {pointer, scope, relaxed, relaxed, arguments[2].value, expected});
+    return code.construct(result, {old, code.compare(spv::OpIEqual, old, expected)});
+  }
+
+  Code& code;
+  std::span<const Argument> arguments;
+  const Type* type;  // Of the value that the atomic holds.
+  Id pointer;
+  Id scope;
+  Id relaxed;
+};
+
+struct AtomicFunction {
+  Builtin key;
+  Value (AtomicAccess::*emit)(spv::Op, const Type* result) const;
+  ByClass<spv::Op> instructions;
+  Capability capability = {};
+};
+
+constexpr AtomicFunction kAtomicFunctions[] = {
+    {Builtin::AtomicLoad, &AtomicAccess::load, {spv::OpAtomicLoad}},
+    {Builtin::AtomicStore, &AtomicAccess::store, {spv::OpAtomicStore}},
+    {Builtin::AtomicAdd, &AtomicAccess::update, {spv::OpNop, spv::OpAtomicIAdd}},
+    {Builtin::AtomicSub, &AtomicAccess::update, {spv::OpNop, spv::OpAtomicISub}},
+    {Builtin::AtomicMax, &AtomicAccess::update, {spv::OpNop, spv::OpAtomicSMax, spv::OpAtomicUMax}},
+    {Builtin::AtomicMin, &AtomicAccess::update, {spv::OpNop, spv::OpAtomicSMin, spv::OpAtomicUMin}},
+    {Builtin::AtomicAnd, &AtomicAccess::update, {spv::OpAtomicAnd}},
+    {Builtin::AtomicOr, &AtomicAccess::update, {spv::OpAtomicOr}},
+    {Builtin::AtomicXor, &AtomicAccess::update, {spv::OpAtomicXor}},
+    {Builtin::AtomicExchange, &AtomicAccess::update, {spv::OpAtomicExchange}},
+    {Builtin::AtomicCompareExchangeWeak,
+     &AtomicAccess::compareExchange,
+     {spv::OpAtomicCompareExchange}},
+};
+
+using AtomicFunctions = PartialTable<kAtomicFunctions, isInFamily<BuiltinFamily::Atomic>>;
+
+// WGSL, "Synchronization Built-in Functions".
+
+struct BarrierFunction {
+  Builtin key;
+  spv::MemorySemanticsMask memory;  // The memory whose accesses it orders.
+  bool loadsArgument = false;       // It reads through its pointer between two barriers.
+};
+
+constexpr BarrierFunction kBarrierFunctions[] = {
+    {Builtin::StorageBarrier, spv::MemorySemanticsUniformMemoryMask},
+    {Builtin::TextureBarrier, spv::MemorySemanticsImageMemoryMask},
+    {Builtin::WorkgroupBarrier, spv::MemorySemanticsWorkgroupMemoryMask},
+    {Builtin::WorkgroupUniformLoad, spv::MemorySemanticsWorkgroupMemoryMask, true},
+};
+
+using BarrierFunctions =
+    PartialTable<kBarrierFunctions, isInFamily<BuiltinFamily::Synchronization>>;
+
+void barrier(Code& code, spv::MemorySemanticsMask memory) {
+  const uint32_t semantics = memory | spv::MemorySemanticsAcquireReleaseMask |
+                             spv::MemorySemanticsMakeAvailableMask |
+                             spv::MemorySemanticsMakeVisibleMask;
   const Id workgroup = code.u32(spv::ScopeWorkgroup);
   code.add(spv::OpControlBarrier, {workgroup, workgroup, code.u32(semantics)});
 }
 
-Value synchronize(Context& context, Builtin builtin, std::span<const Argument> arguments) {
-  barrier(context.code, builtin);
-  if (builtin != Builtin::WorkgroupUniformLoad) return {};
-  const Place* place = arguments[0].place;
-  const Value value = place->type->is(TypeKind::Atomic)
-                          ? atomic(context, Builtin::AtomicLoad, nullptr, arguments)
-                          : context.memory.load(place);
-  barrier(context.code, builtin);
-  return value;
-}
+// WGSL, "Subgroup Built-in Functions" and "Quad Operations".
 
-// Subgroup functions that combine the values of several invocations.
-struct Reduction {
-  Builtin builtin;
-  spv::GroupOperation operation;
-  spv::Op forFloat;
-  spv::Op forI32 = forFloat;
-  spv::Op forU32 = forI32;
+// The instruction's operands are the scope, any `operation`, the arguments and any `direction`.
+struct SubgroupFunction {
+  Builtin key;
+  Capability capability;
+  ByClass<spv::Op> instructions;  // By the scalar kind of the result.
+  std::optional<spv::GroupOperation> operation;
+  std::optional<uint32_t> direction;
 };
 
 constexpr spv::GroupOperation kReduce = spv::GroupOperationReduce;
 constexpr spv::GroupOperation kExclusive = spv::GroupOperationExclusiveScan;
 constexpr spv::GroupOperation kInclusive = spv::GroupOperationInclusiveScan;
 
-constexpr Reduction kReductions[] = {
-    {Builtin::SubgroupAdd, kReduce, spv::OpGroupNonUniformFAdd, spv::OpGroupNonUniformIAdd},
-    {Builtin::SubgroupExclusiveAdd, kExclusive, spv::OpGroupNonUniformFAdd,
-     spv::OpGroupNonUniformIAdd},
-    {Builtin::SubgroupInclusiveAdd, kInclusive, spv::OpGroupNonUniformFAdd,
-     spv::OpGroupNonUniformIAdd},
-    {Builtin::SubgroupMul, kReduce, spv::OpGroupNonUniformFMul, spv::OpGroupNonUniformIMul},
-    {Builtin::SubgroupExclusiveMul, kExclusive, spv::OpGroupNonUniformFMul,
-     spv::OpGroupNonUniformIMul},
-    {Builtin::SubgroupInclusiveMul, kInclusive, spv::OpGroupNonUniformFMul,
-     spv::OpGroupNonUniformIMul},
-    {Builtin::SubgroupMax, kReduce, spv::OpGroupNonUniformFMax, spv::OpGroupNonUniformSMax,
-     spv::OpGroupNonUniformUMax},
-    {Builtin::SubgroupMin, kReduce, spv::OpGroupNonUniformFMin, spv::OpGroupNonUniformSMin,
-     spv::OpGroupNonUniformUMin},
-    {Builtin::SubgroupAnd, kReduce, spv::OpGroupNonUniformBitwiseAnd},
-    {Builtin::SubgroupOr, kReduce, spv::OpGroupNonUniformBitwiseOr},
-    {Builtin::SubgroupXor, kReduce, spv::OpGroupNonUniformBitwiseXor},
+constexpr Capability kArithmetic = spv::CapabilityGroupNonUniformArithmetic;
+constexpr Capability kVote = spv::CapabilityGroupNonUniformVote;
+constexpr Capability kBallot = spv::CapabilityGroupNonUniformBallot;
+constexpr Capability kShuffle = spv::CapabilityGroupNonUniformShuffle;
+constexpr Capability kRelative = spv::CapabilityGroupNonUniformShuffleRelative;
+constexpr Capability kQuad = spv::CapabilityGroupNonUniformQuad;
+
+constexpr ByClass<spv::Op> kSum = {spv::OpGroupNonUniformFAdd, spv::OpGroupNonUniformIAdd};
+constexpr ByClass<spv::Op> kProduct = {spv::OpGroupNonUniformFMul, spv::OpGroupNonUniformIMul};
+constexpr ByClass<spv::Op> kGreatest = {spv::OpGroupNonUniformFMax, spv::OpGroupNonUniformSMax,
+                                        spv::OpGroupNonUniformUMax};
+constexpr ByClass<spv::Op> kLeast = {spv::OpGroupNonUniformFMin, spv::OpGroupNonUniformSMin,
+                                     spv::OpGroupNonUniformUMin};
+
+constexpr SubgroupFunction kSubgroupFunctions[] = {
+    {Builtin::SubgroupAdd, kArithmetic, kSum, kReduce},
+    {Builtin::SubgroupExclusiveAdd, kArithmetic, kSum, kExclusive},
+    {Builtin::SubgroupInclusiveAdd, kArithmetic, kSum, kInclusive},
+    {Builtin::SubgroupMul, kArithmetic, kProduct, kReduce},
+    {Builtin::SubgroupExclusiveMul, kArithmetic, kProduct, kExclusive},
+    {Builtin::SubgroupInclusiveMul, kArithmetic, kProduct, kInclusive},
+    {Builtin::SubgroupMax, kArithmetic, kGreatest, kReduce},
+    {Builtin::SubgroupMin, kArithmetic, kLeast, kReduce},
+    {Builtin::SubgroupAnd, kArithmetic, {spv::OpGroupNonUniformBitwiseAnd}, kReduce},
+    {Builtin::SubgroupOr, kArithmetic, {spv::OpGroupNonUniformBitwiseOr}, kReduce},
+    {Builtin::SubgroupXor, kArithmetic, {spv::OpGroupNonUniformBitwiseXor}, kReduce},
+    {Builtin::SubgroupElect, spv::CapabilityGroupNonUniform, {spv::OpGroupNonUniformElect}},
+    {Builtin::SubgroupAll, kVote, {spv::OpGroupNonUniformAll}},
+    {Builtin::SubgroupAny, kVote, {spv::OpGroupNonUniformAny}},
+    {Builtin::SubgroupBallot, kBallot, {spv::OpGroupNonUniformBallot}},
+    {Builtin::SubgroupBroadcast, kBallot, {spv::OpGroupNonUniformBroadcast}},
+    {Builtin::SubgroupBroadcastFirst, kBallot, {spv::OpGroupNonUniformBroadcastFirst}},
+    {Builtin::SubgroupShuffle, kShuffle, {spv::OpGroupNonUniformShuffle}},
+    {Builtin::SubgroupShuffleXor, kShuffle, {spv::OpGroupNonUniformShuffleXor}},
+    {Builtin::SubgroupShuffleDown, kRelative, {spv::OpGroupNonUniformShuffleDown}},
+    {Builtin::SubgroupShuffleUp, kRelative, {spv::OpGroupNonUniformShuffleUp}},
+    {Builtin::QuadBroadcast, kQuad, {spv::OpGroupNonUniformQuadBroadcast}},
+    {Builtin::QuadSwapX, kQuad, {spv::OpGroupNonUniformQuadSwap}, std::nullopt, 0},
+    {Builtin::QuadSwapY, kQuad, {spv::OpGroupNonUniformQuadSwap}, std::nullopt, 1},
+    {Builtin::QuadSwapDiagonal, kQuad, {spv::OpGroupNonUniformQuadSwap}, std::nullopt, 2},
 };
 
-// The others, whose instructions take the function's own arguments.
-struct Exchange {
-  Builtin builtin;
-  spv::Op op;
-  spv::Capability capability;
-  std::optional<uint32_t> direction = std::nullopt;
-};
-
-constexpr spv::Capability kVote = spv::CapabilityGroupNonUniformVote;
-constexpr spv::Capability kBallot = spv::CapabilityGroupNonUniformBallot;
-constexpr spv::Capability kShuffle = spv::CapabilityGroupNonUniformShuffle;
-constexpr spv::Capability kRelative = spv::CapabilityGroupNonUniformShuffleRelative;
-constexpr spv::Capability kQuad = spv::CapabilityGroupNonUniformQuad;
-
-constexpr Exchange kExchanges[] = {
-    {Builtin::SubgroupElect, spv::OpGroupNonUniformElect, spv::CapabilityGroupNonUniform},
-    {Builtin::SubgroupAll, spv::OpGroupNonUniformAll, kVote},
-    {Builtin::SubgroupAny, spv::OpGroupNonUniformAny, kVote},
-    {Builtin::SubgroupBallot, spv::OpGroupNonUniformBallot, kBallot},
-    {Builtin::SubgroupBroadcast, spv::OpGroupNonUniformBroadcast, kBallot},
-    {Builtin::SubgroupBroadcastFirst, spv::OpGroupNonUniformBroadcastFirst, kBallot},
-    {Builtin::SubgroupShuffle, spv::OpGroupNonUniformShuffle, kShuffle},
-    {Builtin::SubgroupShuffleXor, spv::OpGroupNonUniformShuffleXor, kShuffle},
-    {Builtin::SubgroupShuffleDown, spv::OpGroupNonUniformShuffleDown, kRelative},
-    {Builtin::SubgroupShuffleUp, spv::OpGroupNonUniformShuffleUp, kRelative},
-    {Builtin::QuadBroadcast, spv::OpGroupNonUniformQuadBroadcast, kQuad},
-    {Builtin::QuadSwapX, spv::OpGroupNonUniformQuadSwap, kQuad, 0},
-    {Builtin::QuadSwapY, spv::OpGroupNonUniformQuadSwap, kQuad, 1},
-    {Builtin::QuadSwapDiagonal, spv::OpGroupNonUniformQuadSwap, kQuad, 2},
-};
-
-Value subgroup(Code& code, const Expr& call, std::span<const Argument> arguments) {
-  const Id scope = code.u32(spv::ScopeSubgroup);
-  for (const Reduction& row : kReductions) {
-    if (row.builtin != call.builtin) continue;
-    code.require(spv::CapabilityGroupNonUniformArithmetic);
-    return code.op(byKind(call.type->scalar, row.forFloat, row.forI32, row.forU32), call.type,
-                   {scope, row.operation, arguments[0].value});
-  }
-  const Exchange* row = kExchanges;
-  while (row->builtin != call.builtin) ++row;
-  code.require(row->capability);
-  Words operands = {scope};
-  if (!arguments.empty()) operands.push_back(arguments[0].value);
-  if (arguments.size() > 1) operands.push_back(code.asUnsigned(arguments[1].value));
-  if (row->direction) operands.push_back(code.u32(*row->direction));
-  return code.op(row->op, call.type, operands);
-}
+using SubgroupFunctions = PartialTable<kSubgroupFunctions, isInFamily<BuiltinFamily::Subgroup>>;
 
 }  // namespace
 
-Value callCollectiveBuiltin(Context& context, const Expr& call,
-                            std::span<const Argument> arguments) {
-  if (isAtomicBuiltin(call.builtin)) return atomic(context, call.builtin, call.type, arguments);
-  if (isSubgroupBuiltin(call.builtin)) return subgroup(context.code, call, arguments);
-  return synchronize(context, call.builtin, arguments);
+Value callAtomicBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments) {
+  const AtomicFunction& row = AtomicFunctions::find(call.builtin);
+  context.code.require(row.capability);
+  const AtomicAccess access(context, arguments);
+  return (access.*row.emit)(row.instructions[access.type->scalar], call.type);
+}
+
+Value callSynchronizationBuiltin(Context& context, const Expr& call,
+                                 std::span<const Argument> arguments) {
+  const BarrierFunction& row = BarrierFunctions::find(call.builtin);
+  barrier(context.code, row.memory);
+  if (!row.loadsArgument) return {};
+  const Place* place = arguments[0].place;
+  const Value value = place->type->is(TypeKind::Atomic)
+                          ? AtomicAccess(context, arguments).load(spv::OpAtomicLoad, call.type)
+                          : context.memory.load(place);
+  barrier(context.code, row.memory);
+  return value;
+}
+
+Value callSubgroupBuiltin(Code& code, const Expr& call, std::span<const Argument> arguments) {
+  const SubgroupFunction& row = SubgroupFunctions::find(call.builtin);
+  code.require(row.capability);
+  Words operands = {code.u32(spv::ScopeSubgroup)};
+  if (row.operation) operands.push_back(*row.operation);
+  if (!arguments.empty()) operands.push_back(arguments[0].value);
+  // Any further argument chooses invocations, and SPIR-V wants it unsigned.
+  for (size_t i = 1; i < arguments.size(); ++i)
+    operands.push_back(code.asUnsigned(arguments[i].value));
+  if (row.direction) operands.push_back(code.u32(*row.direction));
+  return code.op(row.instructions[call.type->scalar], call.type, operands);
 }
 
 }  // namespace skua::wgsl::spirv

@@ -37,11 +37,13 @@ Id emitEntryPoint(Context& context);
 void emitStructuredFunction(Context& context, Variant& variant);
 void emitFlatFunction(Context& context, Variant& variant);
 
-// These take a BuiltinCall and its evaluated operands.
+// Each of these emits the functions of one BuiltinFamily. It takes a BuiltinCall and its evaluated
+// operands.
 Value callNumericBuiltin(Code& code, const Expr& call, std::span<const Argument> arguments);
 Value callTextureBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments);
-// Atomic, synchronisation, subgroup and quad functions.
-Value callCollectiveBuiltin(Context& context, const Expr& call,
-                            std::span<const Argument> arguments);
+Value callAtomicBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments);
+Value callSynchronizationBuiltin(Context& context, const Expr& call,
+                                 std::span<const Argument> arguments);
+Value callSubgroupBuiltin(Code& code, const Expr& call, std::span<const Argument> arguments);
 
 }  // namespace skua::wgsl::spirv

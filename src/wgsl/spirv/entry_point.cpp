@@ -10,33 +10,41 @@ namespace skua::wgsl::spirv {
 namespace {
 
 struct BuiltinVariable {
-  BuiltinValue value;
   spv::BuiltIn builtin;
-  spv::Capability capability = spv::CapabilityShader;
+  Capability capability = {};
 };
 
-// All but the fragment's position and the linear indices, which take some arithmetic.
-constexpr BuiltinVariable kBuiltinVariables[] = {
-    {BuiltinValue::Position, spv::BuiltInPosition},
-    {BuiltinValue::VertexIndex, spv::BuiltInVertexIndex},
-    {BuiltinValue::InstanceIndex, spv::BuiltInInstanceIndex},
-    {BuiltinValue::ClipDistances, spv::BuiltInClipDistance, spv::CapabilityClipDistance},
-    {BuiltinValue::FrontFacing, spv::BuiltInFrontFacing},
-    {BuiltinValue::FragDepth, spv::BuiltInFragDepth},
-    {BuiltinValue::PrimitiveIndex, spv::BuiltInPrimitiveId, spv::CapabilityGeometry},
-    {BuiltinValue::SampleIndex, spv::BuiltInSampleId, spv::CapabilitySampleRateShading},
-    {BuiltinValue::SampleMask, spv::BuiltInSampleMask},
-    {BuiltinValue::LocalInvocationId, spv::BuiltInLocalInvocationId},
-    {BuiltinValue::LocalInvocationIndex, spv::BuiltInLocalInvocationIndex},
-    {BuiltinValue::GlobalInvocationId, spv::BuiltInGlobalInvocationId},
-    {BuiltinValue::WorkgroupId, spv::BuiltInWorkgroupId},
-    {BuiltinValue::NumWorkgroups, spv::BuiltInNumWorkgroups},
-    {BuiltinValue::SubgroupInvocationId, spv::BuiltInSubgroupLocalInvocationId,
-     spv::CapabilityGroupNonUniform},
-    {BuiltinValue::SubgroupSize, spv::BuiltInSubgroupSize, spv::CapabilityGroupNonUniform},
-    {BuiltinValue::SubgroupId, spv::BuiltInSubgroupId, spv::CapabilityGroupNonUniform},
-    {BuiltinValue::NumSubgroups, spv::BuiltInNumSubgroups, spv::CapabilityGroupNonUniform},
-};
+// The variable that Vulkan has for a built-in value. StageIo::read computes the values that have
+// none, and the position as a fragment's input.
+BuiltinVariable variableFor(BuiltinValue value) {
+  switch (value) {
+    case BuiltinValue::Position: return {spv::BuiltInPosition};
+    case BuiltinValue::VertexIndex: return {spv::BuiltInVertexIndex};
+    case BuiltinValue::InstanceIndex: return {spv::BuiltInInstanceIndex};
+    case BuiltinValue::ClipDistances:
+      return {spv::BuiltInClipDistance, spv::CapabilityClipDistance};
+    case BuiltinValue::FrontFacing: return {spv::BuiltInFrontFacing};
+    case BuiltinValue::FragDepth: return {spv::BuiltInFragDepth};
+    case BuiltinValue::PrimitiveIndex: return {spv::BuiltInPrimitiveId, spv::CapabilityGeometry};
+    case BuiltinValue::SampleIndex: return {spv::BuiltInSampleId, spv::CapabilitySampleRateShading};
+    case BuiltinValue::SampleMask: return {spv::BuiltInSampleMask};
+    case BuiltinValue::LocalInvocationId: return {spv::BuiltInLocalInvocationId};
+    case BuiltinValue::LocalInvocationIndex: return {spv::BuiltInLocalInvocationIndex};
+    case BuiltinValue::GlobalInvocationId: return {spv::BuiltInGlobalInvocationId};
+    case BuiltinValue::WorkgroupId: return {spv::BuiltInWorkgroupId};
+    case BuiltinValue::NumWorkgroups: return {spv::BuiltInNumWorkgroups};
+    case BuiltinValue::SubgroupInvocationId:
+      return {spv::BuiltInSubgroupLocalInvocationId, spv::CapabilityGroupNonUniform};
+    case BuiltinValue::SubgroupSize:
+      return {spv::BuiltInSubgroupSize, spv::CapabilityGroupNonUniform};
+    case BuiltinValue::SubgroupId: return {spv::BuiltInSubgroupId, spv::CapabilityGroupNonUniform};
+    case BuiltinValue::NumSubgroups:
+      return {spv::BuiltInNumSubgroups, spv::CapabilityGroupNonUniform};
+    case BuiltinValue::GlobalInvocationIndex:
+    case BuiltinValue::WorkgroupIndex: break;
+  }
+  failUnreachable();
+}
 
 // Not every device with f16 can pass it between stages.
 const Type* interfaceType(const Type* type) {
@@ -94,11 +102,9 @@ class StageIo {
 
 Id StageIo::declareBuiltin(spv::StorageClass storage, BuiltinValue value, Id type) {
   const Id variable = code_.globalVariable(storage, type);
-  for (const BuiltinVariable& row : kBuiltinVariables) {
-    if (row.value != value) continue;
-    code_.require(row.capability);
-    code_.decorate(variable, spv::DecorationBuiltIn, {row.builtin});
-  }
+  const BuiltinVariable row = variableFor(value);
+  code_.require(row.capability);
+  code_.decorate(variable, spv::DecorationBuiltIn, {row.builtin});
   return variable;
 }
 
@@ -112,13 +118,14 @@ Value StageIo::read(const Type* type, const IoAttributes* io) {
         type, [&](uint32_t i) { return read(type->members[i].type, &type->members[i].io); });
   }
   if (!io->builtin) return readLocation(type, *io);
-  switch (*io->builtin) {
-    case BuiltinValue::Position: return fragmentPosition(type);
-    case BuiltinValue::WorkgroupIndex: return linearIndex(BuiltinValue::WorkgroupId, {1, 1, 1});
-    case BuiltinValue::GlobalInvocationIndex:
-      return linearIndex(BuiltinValue::GlobalInvocationId, context_.shader.workgroupSize);
-    default: return readBuiltin(*io->builtin, type);
+  const BuiltinValue value = *io->builtin;
+  if (value == BuiltinValue::Position) return fragmentPosition(type);
+  if (value == BuiltinValue::WorkgroupIndex)
+    return linearIndex(BuiltinValue::WorkgroupId, {1, 1, 1});
+  if (value == BuiltinValue::GlobalInvocationIndex) {
+    return linearIndex(BuiltinValue::GlobalInvocationId, context_.shader.workgroupSize);
   }
+  return readBuiltin(value, type);
 }
 
 Value StageIo::readLocation(const Type* type, const IoAttributes& io) {

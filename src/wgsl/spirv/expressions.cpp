@@ -9,10 +9,22 @@ namespace {
 // The constant that a call gives, if the function has no parameters and does nothing else.
 const Constant* constantResult(const Expr& call, const OverrideValues& overrides, Budget& budget) {
   if (call.kind != ExprKind::Call || call.operandCount != 0) return nullptr;
-  const Stmt* stmt = call.function->body->first;
+  const Stmt* stmt = call.function()->body->first;
   for (; stmt->kind == StmtKind::Nothing; stmt = stmt->next) budget.spend(1);
   return stmt->kind == StmtKind::Return ? overrides.find(*stmt->as<ValueStmt>().value) : nullptr;
 }
+
+struct ArrayFunction {
+  Builtin key;
+  Value (*emit)(Memory& memory, const Place* array);
+};
+
+constexpr ArrayFunction kArrayFunctions[] = {
+    {Builtin::ArrayLength,
+     [](Memory& memory, const Place* array) { return memory.arrayLength(array); }},
+};
+
+using ArrayFunctions = PartialTable<kArrayFunctions, isInFamily<BuiltinFamily::Array>>;
 
 }  // namespace
 
@@ -59,7 +71,7 @@ Value Expressions::value(const Expr& expr) {
   if (const Constant* constant = code_.overrides().find(expr)) return code_.constant(*constant);
   switch (expr.kind) {
     case ExprKind::Identifier: {
-      const Argument& local = locals_[expr.variable->index];
+      const Argument& local = locals_[expr.variable()->index];
       return local.value.id ? local.value : memory_.load(local.place);
     }
     case ExprKind::Load: return memory_.load(place(expr.operand(0)));
@@ -73,24 +85,42 @@ Value Expressions::value(const Expr& expr) {
       }
       return binary(expr);
     case ExprKind::Construct: return construct(expr);
-    default: return call(expr);
+    case ExprKind::Call:
+    case ExprKind::BuiltinCall: return call(expr);
+    // A literal is a constant, and a pointer or a reference is a place.
+    case ExprKind::Literal:
+    case ExprKind::AddressOf:
+    case ExprKind::Dereference:
+    case ExprKind::Unresolved: break;
   }
+  failUnreachable();
 }
 
 const Place* Expressions::place(const Expr& expr) {
   context_.budget.spend(1);
   switch (expr.kind) {
     case ExprKind::Identifier:
-      if (expr.variable->atModuleScope) return memory_.global(*expr.variable);
-      return locals_[expr.variable->index].place;
+      if (expr.variable()->atModuleScope) return memory_.global(*expr.variable());
+      return locals_[expr.variable()->index].place;
     case ExprKind::Index:
     case ExprKind::Member: return partOf(place(expr.operand(0)), expr);
-    default: return place(expr.operand(0));  // `&` and `*` change only the type.
+    case ExprKind::AddressOf:
+    case ExprKind::Dereference: return place(expr.operand(0));  // These change only the type.
+    case ExprKind::Literal:
+    case ExprKind::Load:
+    case ExprKind::Swizzle:
+    case ExprKind::Unary:
+    case ExprKind::Binary:
+    case ExprKind::Construct:
+    case ExprKind::BuiltinCall:
+    case ExprKind::Call:
+    case ExprKind::Unresolved: break;
   }
+  failUnreachable();
 }
 
 const Place* Expressions::partOf(const Place* whole, const Expr& access) {
-  if (access.kind == ExprKind::Member) return memory_.part(whole, access.member);
+  if (access.kind == ExprKind::Member) return memory_.part(whole, access.member());
   return memory_.element(whole, value(access.operand(1)), ranges_.of(access.operand(1)));
 }
 
@@ -103,11 +133,11 @@ const Place* Expressions::inMemory(const Expr& expr) {
   if (expr.kind == ExprKind::Index || expr.kind == ExprKind::Member) {
     return partOf(inMemory(expr.operand(0)), expr);
   }
-  if (expr.kind == ExprKind::Identifier && locals_[expr.variable->index].place) {
-    return locals_[expr.variable->index].place;
+  if (expr.kind == ExprKind::Identifier && locals_[expr.variable()->index].place) {
+    return locals_[expr.variable()->index].place;
   }
   // Immediate data is copied whenever one of its arrays is indexed, so one copy here is better.
-  if (expr.kind == ExprKind::Load && isLarge(*expr.type) && expr.isStable &&
+  if (expr.kind == ExprKind::Load && isLarge(*expr.type) && expr.isStable() &&
       expr.operand(0).space != AddressSpace::Immediate) {
     return place(expr.operand(0));
   }
@@ -117,7 +147,7 @@ const Place* Expressions::inMemory(const Expr& expr) {
 
 Value Expressions::member(const Expr& expr) {
   if (isLarge(*expr.operand(0).type)) return memory_.load(inMemory(expr));
-  return code_.extract(value(expr.operand(0)), expr.member);
+  return code_.extract(value(expr.operand(0)), expr.member());
 }
 
 Value Expressions::index(const Expr& expr) {
@@ -137,7 +167,7 @@ Value Expressions::index(const Expr& expr) {
 Value Expressions::swizzle(const Expr& expr) {
   const Value vector = value(expr.operand(0));
   Words operands = {vector, vector};
-  for (uint32_t i = 0; i < expr.type->rows; ++i) operands.push_back(expr.swizzle[i]);
+  for (uint32_t i = 0; i < expr.type->rows; ++i) operands.push_back(expr.swizzle()[i]);
   return code_.op(spv::OpVectorShuffle, expr.type, operands);
 }
 
@@ -186,14 +216,22 @@ Value Expressions::call(const Expr& expr) {
   std::vector<Argument> arguments;
   arguments.reserve(expr.operandCount);
   for (const Expr* operand : expr.operands()) arguments.push_back(evaluate(*operand));
-  if (expr.kind == ExprKind::Call) return context_.calls.call(*expr.function, arguments);
-  const Builtin builtin = expr.builtin;
-  if (builtin == Builtin::ArrayLength) return memory_.arrayLength(arguments[0].place);
-  if (isTextureBuiltin(builtin)) return callTextureBuiltin(context_, expr, arguments);
-  if (isAtomicBuiltin(builtin) || isSynchronizationBuiltin(builtin) || isSubgroupBuiltin(builtin)) {
-    return callCollectiveBuiltin(context_, expr, arguments);
+  if (expr.kind == ExprKind::Call) return context_.calls.call(*expr.function(), arguments);
+  return builtinCall(expr, arguments);
+}
+
+Value Expressions::builtinCall(const Expr& call, std::span<const Argument> arguments) {
+  switch (traitsOf(call.builtin).family) {
+    case BuiltinFamily::Numeric: return callNumericBuiltin(code_, call, arguments);
+    case BuiltinFamily::Array:
+      return ArrayFunctions::find(call.builtin).emit(memory_, arguments[0].place);
+    case BuiltinFamily::Texture: return callTextureBuiltin(context_, call, arguments);
+    case BuiltinFamily::Atomic: return callAtomicBuiltin(context_, call, arguments);
+    case BuiltinFamily::Synchronization:
+      return callSynchronizationBuiltin(context_, call, arguments);
+    case BuiltinFamily::Subgroup: return callSubgroupBuiltin(code_, call, arguments);
   }
-  return callNumericBuiltin(code_, expr, arguments);
+  failUnreachable();
 }
 
 }  // namespace skua::wgsl::spirv

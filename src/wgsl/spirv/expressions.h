@@ -41,6 +41,7 @@ class Expressions {
   [[gnu::noinline]] Value shortCircuit(const Expr& expr);
   [[gnu::noinline]] Value construct(const Expr& expr);
   [[gnu::noinline]] Value call(const Expr& expr);
+  [[gnu::noinline]] Value builtinCall(const Expr& call, std::span<const Argument> arguments);
 
   const Place* partOf(const Place* whole, const Expr& access);
   const Place* withIndices(const Place* place, const Replacement& replace);

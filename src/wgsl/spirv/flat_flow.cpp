@@ -136,6 +136,7 @@ void FlatFlow::sequence(const Stmt* first, const Stmt* end) {
 
 void FlatFlow::statement(const Stmt& stmt) {
   context_.budget.spend(1);
+  const size_t begin = ranges_.beginStatement();
   switch (stmt.kind) {
     case StmtKind::Block: sequence(stmt.as<BlockStmt>().first); break;
     case StmtKind::If: ifStatement(stmt.as<IfStmt>()); break;
@@ -151,6 +152,7 @@ void FlatFlow::statement(const Stmt& stmt) {
     case StmtKind::Evaluate:
     case StmtKind::Discard: guarded(stmt); break;
   }
+  ranges_.endStatement(stmt, begin);
 }
 
 void FlatFlow::guarded(const Stmt& stmt) {

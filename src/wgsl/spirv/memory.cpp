@@ -51,7 +51,8 @@ Root Memory::declare(const Variable& variable) {
       if (options_.zeroWorkgroupMemory) initializer = code_.zero(type);
       break;
     case AddressSpace::Handle: root.storage = spv::StorageClassUniformConstant; break;
-    default:
+    case AddressSpace::Function: failUnreachable();
+    case AddressSpace::Private:
       root.storage = spv::StorageClassPrivate;
       initializer = variable.initializer
                         ? code_.constant(*code_.overrides().find(*variable.initializer))
@@ -167,6 +168,7 @@ const Place* Memory::table(Value constant) {
 }
 
 const Place* Memory::part(const Place* whole, uint32_t index) {
+  SKUA_CHECK(index < whole->type->partCount() || whole->type->overrideCount);
   return keep({whole->root, whole->type->part(index), whole, index});
 }
 
@@ -193,12 +195,15 @@ const Place* Memory::element(const Place* whole, Value index, Range range) {
 }
 
 Value Memory::clampIndex(Value index, Range range, uint32_t count) {
+  SKUA_CHECK(count > 0 && range.min <= range.max);
   index = code_.asUnsigned(index);
   if (!options_.robustness || range.isWithin({0, count - 1})) return index;
   return code_.glsl(GLSLstd450UMin, index.type, {index, code_.u32(count - 1)});
 }
 
 Value Memory::arrayLength(const Place* array) {
+  // The array is the variable, or else a member of it. Either way it is a member of the block.
+  SKUA_CHECK(array->type->isRuntimeArray() && (!array->parent || !array->parent->parent));
   return code_.op(spv::OpArrayLength, scalarType(ScalarKind::U32),
                   {array->root.pointer, array->constantIndex});
 }
@@ -214,6 +219,7 @@ Id Memory::storedType(const Place& place) {
 
 Id Memory::pointerTo(const Place* place) {
   const Root& root = place->root;
+  SKUA_CHECK(root.representation != Representation::Rows);
   const bool isWrapped = root.representation == Representation::Wrapped;
   if (!place->parent && !isWrapped) return root.pointer;
 
@@ -259,6 +265,7 @@ Value Memory::load(const Place* place) {
 }
 
 void Memory::store(const Place* place, Value value) {
+  SKUA_CHECK(value.type == place->type && place->root.representation != Representation::Rows);
   if (place->root.storage == spv::StorageClassStorageBuffer &&
       layouts_.factsOf(place->type).hasPadding) {
     storeParts(place, value);

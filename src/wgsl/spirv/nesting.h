@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "base/check.h"
+
 namespace skua::wgsl::spirv {
 
 // Such a driver counts branches and loops apart.
@@ -39,6 +41,8 @@ class Nesting {
     deepest_.raiseTo(current_);
   }
   void leave(Depth levels) {
+    SKUA_CHECK(levels.branches <= current_.branches && levels.loops <= current_.loops &&
+               levels.unrolled <= current_.unrolled);
     current_.branches -= levels.branches;
     current_.loops -= levels.loops;
     current_.unrolled -= levels.unrolled;

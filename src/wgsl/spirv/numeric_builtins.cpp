@@ -1,4 +1,5 @@
-// The logical, numeric, packing and derivative built-in functions.
+// Emits the logical, numeric, packing and derivative built-in functions. Each has a row in
+// kFunctions, which names the code that emits it and any instruction that this code is to use.
 
 #include "wgsl/spirv/context.h"
 
@@ -6,117 +7,49 @@ namespace skua::wgsl::spirv {
 
 namespace {
 
-// Functions that are one instruction of the GLSL extended set.
-struct Extended {
-  Builtin builtin;
-  GLSLstd450 forFloat;
-  GLSLstd450 forI32 = forFloat;
-  GLSLstd450 forU32 = forI32;
-};
+// A namespace keeps the names of the functions apart from those of the other files in this folder.
+namespace numeric {
 
-constexpr Extended kExtended[] = {
-    {Builtin::Abs, GLSLstd450FAbs, GLSLstd450SAbs},
-    {Builtin::Acos, GLSLstd450Acos},
-    {Builtin::Acosh, GLSLstd450Acosh},
-    {Builtin::Asin, GLSLstd450Asin},
-    {Builtin::Asinh, GLSLstd450Asinh},
-    {Builtin::Atan, GLSLstd450Atan},
-    {Builtin::Atanh, GLSLstd450Atanh},
-    {Builtin::Atan2, GLSLstd450Atan2},
-    {Builtin::Ceil, GLSLstd450Ceil},
-    {Builtin::Cos, GLSLstd450Cos},
-    {Builtin::Cosh, GLSLstd450Cosh},
-    {Builtin::Cross, GLSLstd450Cross},
-    {Builtin::Degrees, GLSLstd450Degrees},
-    {Builtin::Determinant, GLSLstd450Determinant},
-    {Builtin::Distance, GLSLstd450Distance},
-    {Builtin::Exp, GLSLstd450Exp},
-    {Builtin::Exp2, GLSLstd450Exp2},
-    {Builtin::FaceForward, GLSLstd450FaceForward},
-    {Builtin::FirstLeadingBit, GLSLstd450Bad, GLSLstd450FindSMsb, GLSLstd450FindUMsb},
-    {Builtin::FirstTrailingBit, GLSLstd450FindILsb},
-    {Builtin::Floor, GLSLstd450Floor},
-    {Builtin::Fma, GLSLstd450Fma},
-    {Builtin::Fract, GLSLstd450Fract},
-    {Builtin::Frexp, GLSLstd450FrexpStruct},
-    {Builtin::InverseSqrt, GLSLstd450InverseSqrt},
-    {Builtin::Ldexp, GLSLstd450Ldexp},
-    {Builtin::Length, GLSLstd450Length},
-    {Builtin::Log, GLSLstd450Log},
-    {Builtin::Log2, GLSLstd450Log2},
-    {Builtin::Max, GLSLstd450FMax, GLSLstd450SMax, GLSLstd450UMax},
-    {Builtin::Min, GLSLstd450FMin, GLSLstd450SMin, GLSLstd450UMin},
-    {Builtin::Mix, GLSLstd450FMix},
-    {Builtin::Modf, GLSLstd450ModfStruct},
-    {Builtin::Normalize, GLSLstd450Normalize},
-    {Builtin::Pow, GLSLstd450Pow},
-    {Builtin::Radians, GLSLstd450Radians},
-    {Builtin::Reflect, GLSLstd450Reflect},
-    {Builtin::Refract, GLSLstd450Refract},
-    {Builtin::Round, GLSLstd450RoundEven},
-    {Builtin::Sign, GLSLstd450FSign, GLSLstd450SSign},
-    {Builtin::Sin, GLSLstd450Sin},
-    {Builtin::Sinh, GLSLstd450Sinh},
-    {Builtin::Sqrt, GLSLstd450Sqrt},
-    {Builtin::Step, GLSLstd450Step},
-    {Builtin::Tan, GLSLstd450Tan},
-    {Builtin::Tanh, GLSLstd450Tanh},
-    {Builtin::Trunc, GLSLstd450Trunc},
-    {Builtin::Pack4x8snorm, GLSLstd450PackSnorm4x8},
-    {Builtin::Pack4x8unorm, GLSLstd450PackUnorm4x8},
-    {Builtin::Pack2x16snorm, GLSLstd450PackSnorm2x16},
-    {Builtin::Pack2x16unorm, GLSLstd450PackUnorm2x16},
-    {Builtin::Pack2x16float, GLSLstd450PackHalf2x16},
-    {Builtin::Unpack4x8snorm, GLSLstd450UnpackSnorm4x8},
-    {Builtin::Unpack4x8unorm, GLSLstd450UnpackUnorm4x8},
-    {Builtin::Unpack2x16snorm, GLSLstd450UnpackSnorm2x16},
-    {Builtin::Unpack2x16unorm, GLSLstd450UnpackUnorm2x16},
-    {Builtin::Unpack2x16float, GLSLstd450UnpackHalf2x16},
-};
+// A call whose arguments have been emitted.
+struct Call {
+  Code& code;
+  const Type* type;  // Of the result.
+  std::span<const Argument> arguments;
+  uint32_t instruction;  // From the function's row, for the scalar kind of the first argument.
 
-// Functions that are one core instruction.
-struct Core {
-  Builtin builtin;
-  spv::Op op;
-  spv::Capability capability = spv::CapabilityShader;
-};
-
-constexpr Core kCore[] = {
-    {Builtin::All, spv::OpAll},
-    {Builtin::Any, spv::OpAny},
-    {Builtin::CountOneBits, spv::OpBitCount},
-    {Builtin::Dot, spv::OpDot},
-    {Builtin::ReverseBits, spv::OpBitReverse},
-    {Builtin::Transpose, spv::OpTranspose},
-    {Builtin::Dpdx, spv::OpDPdx},
-    {Builtin::DpdxCoarse, spv::OpDPdxCoarse, spv::CapabilityDerivativeControl},
-    {Builtin::DpdxFine, spv::OpDPdxFine, spv::CapabilityDerivativeControl},
-    {Builtin::Dpdy, spv::OpDPdy},
-    {Builtin::DpdyCoarse, spv::OpDPdyCoarse, spv::CapabilityDerivativeControl},
-    {Builtin::DpdyFine, spv::OpDPdyFine, spv::CapabilityDerivativeControl},
-    {Builtin::Fwidth, spv::OpFwidth},
-    {Builtin::FwidthCoarse, spv::OpFwidthCoarse, spv::CapabilityDerivativeControl},
-    {Builtin::FwidthFine, spv::OpFwidthFine, spv::CapabilityDerivativeControl},
-};
-
-// `kind` is that of the first operand.
-Value instruction(Code& code, Builtin builtin, const Type* type, ScalarKind kind,
-                  Operands operands) {
-  for (const Extended& row : kExtended) {
-    if (row.builtin != builtin) continue;
-    return code.glsl(byKind(kind, row.forFloat, row.forI32, row.forU32), type, operands);
+  Value operator[](size_t index) const { return arguments[index].value; }
+  Words operands() const {
+    Words ids;
+    for (const Argument& argument : arguments) ids.push_back(argument.value);
+    return ids;
   }
-  const Core* row = kCore;
-  while (row->builtin != builtin) ++row;
-  code.require(row->capability);
-  return code.op(row->op, type, operands);
+  spv::Op op() const { return static_cast<spv::Op>(instruction); }
+};
+
+// A function that is one core instruction.
+Value core(const Call& c) { return c.code.op(c.op(), c.type, c.operands()); }
+
+// A function that is one instruction of the GLSL extended set.
+Value glsl(const Call& c) {
+  return c.code.glsl(static_cast<GLSLstd450>(c.instruction), c.type, c.operands());
 }
+
+Value reduceBools(const Call& c) { return c[0].type->is(TypeKind::Scalar) ? c[0] : core(c); }
+
+Value abs(const Call& c) { return isUnsigned(c.type->scalar) ? c[0] : glsl(c); }
+
+Value mix(const Call& c) {
+  return c.code.glsl(GLSLstd450FMix, c.type, {c[0], c[1], c.code.splat(c[2], c.type)});
+}
+
+constexpr ByClass<uint32_t> kMax = {GLSLstd450FMax, GLSLstd450SMax, GLSLstd450UMax};
+constexpr ByClass<uint32_t> kMin = {GLSLstd450FMin, GLSLstd450SMin, GLSLstd450UMin};
 
 // SPIR-V's own clamp is undefined if `low` is above `high`.
 Value clamp(Code& code, Value value, Value low, Value high) {
   const Type* type = value.type;
-  const Value raised = instruction(code, Builtin::Max, type, type->scalar, {value, low});
-  return instruction(code, Builtin::Min, type, type->scalar, {raised, high});
+  const Value raised = code.glsl(static_cast<GLSLstd450>(kMax[type->scalar]), type, {value, low});
+  return code.glsl(static_cast<GLSLstd450>(kMin[type->scalar]), type, {raised, high});
 }
 
 Value clamp(Code& code, Value value, double low, double high) {
@@ -136,35 +69,48 @@ Value smoothstep(Code& code, Value edge0, Value edge1, Value x) {
                   code.op(spv::OpFSub, type, {code.number(type, 3), twice})});
 }
 
-Value integerDot(Code& code, Value left, Value right) {
-  const Value products = code.op(spv::OpIMul, left.type, {left, right});
-  Value sum = code.extract(products, 0);
-  for (uint32_t i = 1; i < left.type->rows; ++i) {
-    sum = code.op(spv::OpIAdd, sum.type, {sum, code.extract(products, i)});
+Value dot(const Call& c) {
+  if (isFloat(c.type->scalar)) return core(c);
+  const Value products = c.code.op(spv::OpIMul, c[0].type, {c[0], c[1]});
+  Value sum = c.code.extract(products, 0);
+  for (uint32_t i = 1; i < products.type->rows; ++i) {
+    sum = c.code.op(spv::OpIAdd, sum.type, {sum, c.code.extract(products, i)});
   }
   return sum;
 }
 
-Value packedDot(Code& code, const Type* type, Value left, Value right) {
-  code.require(spv::CapabilityDotProduct);
-  code.require(spv::CapabilityDotProductInput4x8BitPacked);
-  return code.op(type->scalar == ScalarKind::I32 ? spv::OpSDot : spv::OpUDot, type,
-                 {left, right, spv::PackedVectorFormatPackedVectorFormat4x8Bit});
+Value packedDot(const Call& c) {
+  c.code.require(spv::CapabilityDotProductInput4x8BitPacked);
+  return c.code.op(c.op(), c.type, {c[0], c[1], spv::PackedVectorFormatPackedVectorFormat4x8Bit});
 }
 
-spv::Op bitFieldExtract(const Type* type) {
-  return type->scalar == ScalarKind::I32 ? spv::OpBitFieldSExtract : spv::OpBitFieldUExtract;
+// Both searches for a bit give -1 if none is set.
+Value countLeadingZeros(const Call& c) {
+  return c.code.op(spv::OpISub, c.type,
+                   {c.code.number(c.type, bitWidth(c.type->scalar) - 1),
+                    c.code.glsl(GLSLstd450FindUMsb, c.type, {c[0]})});
 }
 
-// The last two operands, an offset and a count, are cut so that the field lies within the word.
-Value bitField(Code& code, spv::Op op, const Type* type, Words operands) {
-  const Value bits = code.u32(32);
+Value countTrailingZeros(const Call& c) {
+  return c.code.glsl(GLSLstd450UMin, c.type,
+                     {c.code.glsl(GLSLstd450FindILsb, c.type, {c[0]}),
+                      c.code.number(c.type, bitWidth(c.type->scalar))});
+}
+
+constexpr ByClass<uint32_t> kExtract = {spv::OpNop, spv::OpBitFieldSExtract,
+                                        spv::OpBitFieldUExtract};
+
+// The last two arguments, an offset and a count, are cut so that the field lies within the integer.
+Value bitField(const Call& c) {
+  Code& code = c.code;
+  const Value bits = code.u32(bitWidth(c.type->scalar));
+  Words operands = c.operands();
   Id& offset = operands[operands.size() - 2];
   Id& count = operands.back();
   offset = code.glsl(GLSLstd450UMin, bits.type, {offset, bits});
   count = code.glsl(GLSLstd450UMin, bits.type,
                     {count, code.op(spv::OpISub, bits.type, {bits, offset})});
-  return code.op(op, type, operands);
+  return code.op(c.op(), c.type, operands);
 }
 
 Value packBytes(Code& code, Value vector) {
@@ -177,10 +123,10 @@ Value packBytes(Code& code, Value vector) {
   return word;
 }
 
-Value unpackBytes(Code& code, const Type* type, Value word) {
-  word = code.bitcast(word, type->element);
-  return code.generate(type, [&](uint32_t i) {
-    return code.op(bitFieldExtract(type), word.type, {word, code.u32(8 * i), code.u32(8)});
+Value unpackBytes(const Call& c) {
+  const Value word = c.code.bitcast(c[0], c.type->element);
+  return c.code.generate(c.type, [&](uint32_t i) {
+    return c.code.op(c.op(), word.type, {word, c.code.u32(8 * i), c.code.u32(8)});
   });
 }
 
@@ -190,54 +136,120 @@ Value quantizeToF16(Code& code, Value value) {
                        [&](uint32_t i) { return quantizeToF16(code, code.extract(value, i)); });
 }
 
+struct Row {
+  Builtin key;
+  Value (*emit)(const Call&);
+  ByClass<uint32_t> instructions = {};  // Of the core or of the GLSL set, as `emit` expects.
+  Capability capability = {};
+};
+
+constexpr Row kFunctions[] = {
+    {Builtin::Abs, abs, {GLSLstd450FAbs, GLSLstd450SAbs}},
+    {Builtin::Acos, glsl, {GLSLstd450Acos}},
+    {Builtin::Acosh, glsl, {GLSLstd450Acosh}},
+    {Builtin::Asin, glsl, {GLSLstd450Asin}},
+    {Builtin::Asinh, glsl, {GLSLstd450Asinh}},
+    {Builtin::Atan, glsl, {GLSLstd450Atan}},
+    {Builtin::Atanh, glsl, {GLSLstd450Atanh}},
+    {Builtin::Atan2, glsl, {GLSLstd450Atan2}},
+    {Builtin::Ceil, glsl, {GLSLstd450Ceil}},
+    {Builtin::Cos, glsl, {GLSLstd450Cos}},
+    {Builtin::Cosh, glsl, {GLSLstd450Cosh}},
+    {Builtin::Cross, glsl, {GLSLstd450Cross}},
+    {Builtin::Degrees, glsl, {GLSLstd450Degrees}},
+    {Builtin::Determinant, glsl, {GLSLstd450Determinant}},
+    {Builtin::Distance, glsl, {GLSLstd450Distance}},
+    {Builtin::Exp, glsl, {GLSLstd450Exp}},
+    {Builtin::Exp2, glsl, {GLSLstd450Exp2}},
+    {Builtin::FaceForward, glsl, {GLSLstd450FaceForward}},
+    {Builtin::FirstLeadingBit, glsl, {GLSLstd450Bad, GLSLstd450FindSMsb, GLSLstd450FindUMsb}},
+    {Builtin::FirstTrailingBit, glsl, {GLSLstd450FindILsb}},
+    {Builtin::Floor, glsl, {GLSLstd450Floor}},
+    {Builtin::Fma, glsl, {GLSLstd450Fma}},
+    {Builtin::Fract, glsl, {GLSLstd450Fract}},
+    {Builtin::Frexp, glsl, {GLSLstd450FrexpStruct}},
+    {Builtin::InverseSqrt, glsl, {GLSLstd450InverseSqrt}},
+    {Builtin::Ldexp, glsl, {GLSLstd450Ldexp}},
+    {Builtin::Length, glsl, {GLSLstd450Length}},
+    {Builtin::Log, glsl, {GLSLstd450Log}},
+    {Builtin::Log2, glsl, {GLSLstd450Log2}},
+    {Builtin::Max, glsl, kMax},
+    {Builtin::Min, glsl, kMin},
+    {Builtin::Mix, mix},
+    {Builtin::Modf, glsl, {GLSLstd450ModfStruct}},
+    {Builtin::Normalize, glsl, {GLSLstd450Normalize}},
+    {Builtin::Pow, glsl, {GLSLstd450Pow}},
+    {Builtin::Radians, glsl, {GLSLstd450Radians}},
+    {Builtin::Reflect, glsl, {GLSLstd450Reflect}},
+    {Builtin::Refract, glsl, {GLSLstd450Refract}},
+    {Builtin::Round, glsl, {GLSLstd450RoundEven}},
+    {Builtin::Sign, glsl, {GLSLstd450FSign, GLSLstd450SSign}},
+    {Builtin::Sin, glsl, {GLSLstd450Sin}},
+    {Builtin::Sinh, glsl, {GLSLstd450Sinh}},
+    {Builtin::Sqrt, glsl, {GLSLstd450Sqrt}},
+    {Builtin::Step, glsl, {GLSLstd450Step}},
+    {Builtin::Tan, glsl, {GLSLstd450Tan}},
+    {Builtin::Tanh, glsl, {GLSLstd450Tanh}},
+    {Builtin::Trunc, glsl, {GLSLstd450Trunc}},
+    {Builtin::Pack4x8snorm, glsl, {GLSLstd450PackSnorm4x8}},
+    {Builtin::Pack4x8unorm, glsl, {GLSLstd450PackUnorm4x8}},
+    {Builtin::Pack2x16snorm, glsl, {GLSLstd450PackSnorm2x16}},
+    {Builtin::Pack2x16unorm, glsl, {GLSLstd450PackUnorm2x16}},
+    {Builtin::Pack2x16float, glsl, {GLSLstd450PackHalf2x16}},
+    {Builtin::Unpack4x8snorm, glsl, {GLSLstd450UnpackSnorm4x8}},
+    {Builtin::Unpack4x8unorm, glsl, {GLSLstd450UnpackUnorm4x8}},
+    {Builtin::Unpack2x16snorm, glsl, {GLSLstd450UnpackSnorm2x16}},
+    {Builtin::Unpack2x16unorm, glsl, {GLSLstd450UnpackUnorm2x16}},
+    {Builtin::Unpack2x16float, glsl, {GLSLstd450UnpackHalf2x16}},
+
+    {Builtin::All, reduceBools, {spv::OpAll}},
+    {Builtin::Any, reduceBools, {spv::OpAny}},
+    {Builtin::CountOneBits, core, {spv::OpBitCount}},
+    {Builtin::Dot, dot, {spv::OpDot}},
+    {Builtin::ReverseBits, core, {spv::OpBitReverse}},
+    {Builtin::Transpose, core, {spv::OpTranspose}},
+    {Builtin::Dpdx, core, {spv::OpDPdx}},
+    {Builtin::DpdxCoarse, core, {spv::OpDPdxCoarse}, spv::CapabilityDerivativeControl},
+    {Builtin::DpdxFine, core, {spv::OpDPdxFine}, spv::CapabilityDerivativeControl},
+    {Builtin::Dpdy, core, {spv::OpDPdy}},
+    {Builtin::DpdyCoarse, core, {spv::OpDPdyCoarse}, spv::CapabilityDerivativeControl},
+    {Builtin::DpdyFine, core, {spv::OpDPdyFine}, spv::CapabilityDerivativeControl},
+    {Builtin::Fwidth, core, {spv::OpFwidth}},
+    {Builtin::FwidthCoarse, core, {spv::OpFwidthCoarse}, spv::CapabilityDerivativeControl},
+    {Builtin::FwidthFine, core, {spv::OpFwidthFine}, spv::CapabilityDerivativeControl},
+
+    {Builtin::Select, [](const Call& c) { return c.code.select(c[2], c[1], c[0]); }},
+    {Builtin::Bitcast, [](const Call& c) { return c.code.bitcast(c[0], c.type); }},
+    {Builtin::Clamp, [](const Call& c) { return clamp(c.code, c[0], c[1], c[2]); }},
+    {Builtin::Saturate, [](const Call& c) { return clamp(c.code, c[0], 0, 1); }},
+    {Builtin::Smoothstep, [](const Call& c) { return smoothstep(c.code, c[0], c[1], c[2]); }},
+    {Builtin::QuantizeToF16, [](const Call& c) { return quantizeToF16(c.code, c[0]); }},
+    {Builtin::CountLeadingZeros, countLeadingZeros},
+    {Builtin::CountTrailingZeros, countTrailingZeros},
+    {Builtin::ExtractBits, bitField, kExtract},
+    {Builtin::InsertBits, bitField, {spv::OpBitFieldInsert}},
+    {Builtin::Dot4I8Packed, packedDot, {spv::OpSDot}, spv::CapabilityDotProduct},
+    {Builtin::Dot4U8Packed, packedDot, {spv::OpUDot}, spv::CapabilityDotProduct},
+    {Builtin::Pack4xI8, [](const Call& c) { return packBytes(c.code, c[0]); }},
+    {Builtin::Pack4xU8, [](const Call& c) { return packBytes(c.code, c[0]); }},
+    {Builtin::Pack4xI8Clamp,
+     [](const Call& c) { return packBytes(c.code, clamp(c.code, c[0], INT8_MIN, INT8_MAX)); }},
+    {Builtin::Pack4xU8Clamp,
+     [](const Call& c) { return packBytes(c.code, clamp(c.code, c[0], 0, UINT8_MAX)); }},
+    {Builtin::Unpack4xI8, unpackBytes, {spv::OpBitFieldSExtract}},
+    {Builtin::Unpack4xU8, unpackBytes, {spv::OpBitFieldUExtract}},
+};
+
+using Functions = PartialTable<kFunctions, isInFamily<BuiltinFamily::Numeric>>;
+
+}  // namespace numeric
 }  // namespace
 
 Value callNumericBuiltin(Code& code, const Expr& call, std::span<const Argument> arguments) {
-  const Type* type = call.type;
-  const auto argument = [&](size_t i) { return arguments[i].value; };
-  const Value e = argument(0);
-  Words operands;
-  for (const Argument& each : arguments) operands.push_back(each.value);
-
-  // A case that breaks is one instruction after all.
-  switch (call.builtin) {
-    case Builtin::All:
-    case Builtin::Any:
-      if (e.type->is(TypeKind::Scalar)) return e;
-      break;
-    case Builtin::Abs:
-      if (type->scalar == ScalarKind::U32) return e;
-      break;
-    case Builtin::Dot:
-      if (isInteger(type->scalar)) return integerDot(code, e, argument(1));
-      break;
-    case Builtin::Mix: operands[2] = code.splat(argument(2), type); break;
-    case Builtin::Select: return code.select(argument(2), argument(1), e);
-    case Builtin::Bitcast: return code.bitcast(e, type);
-    case Builtin::Clamp: return clamp(code, e, argument(1), argument(2));
-    case Builtin::Saturate: return clamp(code, e, 0, 1);
-    case Builtin::Smoothstep: return smoothstep(code, e, argument(1), argument(2));
-    case Builtin::QuantizeToF16: return quantizeToF16(code, e);
-    // Both searches give -1 if no bit is set.
-    case Builtin::CountLeadingZeros:
-      return code.op(spv::OpISub, type,
-                     {code.number(type, 31), code.glsl(GLSLstd450FindUMsb, type, {e})});
-    case Builtin::CountTrailingZeros:
-      return code.glsl(GLSLstd450UMin, type,
-                       {code.glsl(GLSLstd450FindILsb, type, {e}), code.number(type, 32)});
-    case Builtin::ExtractBits: return bitField(code, bitFieldExtract(type), type, operands);
-    case Builtin::InsertBits: return bitField(code, spv::OpBitFieldInsert, type, operands);
-    case Builtin::Dot4I8Packed:
-    case Builtin::Dot4U8Packed: return packedDot(code, type, e, argument(1));
-    case Builtin::Pack4xI8:
-    case Builtin::Pack4xU8: return packBytes(code, e);
-    case Builtin::Pack4xI8Clamp: return packBytes(code, clamp(code, e, INT8_MIN, INT8_MAX));
-    case Builtin::Pack4xU8Clamp: return packBytes(code, clamp(code, e, 0, UINT8_MAX));
-    case Builtin::Unpack4xI8:
-    case Builtin::Unpack4xU8: return unpackBytes(code, type, e);
-    default: break;
-  }
-  return instruction(code, call.builtin, type, e.type->scalar, operands);
+  const numeric::Row& row = numeric::Functions::find(call.builtin);
+  code.require(row.capability);
+  const Type* first = arguments.empty() ? call.type : arguments[0].value.type;
+  return row.emit({code, call.type, arguments, row.instructions[first->scalar]});
 }
 
 }  // namespace skua::wgsl::spirv

@@ -1,48 +1,53 @@
 #include "wgsl/spirv/operators.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace skua::wgsl::spirv {
 
 namespace {
 
-struct Instructions {
-  Operator op;
-  spv::Op forFloat, forI32, forU32, forBool;
-};
-
-constexpr spv::Op kNone = spv::OpNop;
-
-constexpr Instructions kInstructions[] = {
-    {Operator::Negate, spv::OpFNegate, spv::OpSNegate, kNone, kNone},
-    {Operator::Not, kNone, kNone, kNone, spv::OpLogicalNot},
-    {Operator::Complement, kNone, spv::OpNot, spv::OpNot, kNone},
-    {Operator::Add, spv::OpFAdd, spv::OpIAdd, spv::OpIAdd, kNone},
-    {Operator::Subtract, spv::OpFSub, spv::OpISub, spv::OpISub, kNone},
-    {Operator::Multiply, spv::OpFMul, spv::OpIMul, spv::OpIMul, kNone},
-    {Operator::Divide, spv::OpFDiv, spv::OpSDiv, spv::OpUDiv, kNone},
-    {Operator::Remainder, spv::OpFRem, spv::OpSRem, spv::OpUMod, kNone},
-    {Operator::And, kNone, spv::OpBitwiseAnd, spv::OpBitwiseAnd, spv::OpLogicalAnd},
-    {Operator::Or, kNone, spv::OpBitwiseOr, spv::OpBitwiseOr, spv::OpLogicalOr},
-    {Operator::Xor, kNone, spv::OpBitwiseXor, spv::OpBitwiseXor, kNone},
-    {Operator::ShiftLeft, kNone, spv::OpShiftLeftLogical, spv::OpShiftLeftLogical, kNone},
-    {Operator::ShiftRight, kNone, spv::OpShiftRightArithmetic, spv::OpShiftRightLogical, kNone},
-    {Operator::Equal, spv::OpFOrdEqual, spv::OpIEqual, spv::OpIEqual, spv::OpLogicalEqual},
-    {Operator::NotEqual, spv::OpFUnordNotEqual, spv::OpINotEqual, spv::OpINotEqual,
-     spv::OpLogicalNotEqual},
-    {Operator::Less, spv::OpFOrdLessThan, spv::OpSLessThan, spv::OpULessThan, kNone},
-    {Operator::LessEqual, spv::OpFOrdLessThanEqual, spv::OpSLessThanEqual, spv::OpULessThanEqual,
-     kNone},
-    {Operator::Greater, spv::OpFOrdGreaterThan, spv::OpSGreaterThan, spv::OpUGreaterThan, kNone},
-    {Operator::GreaterEqual, spv::OpFOrdGreaterThanEqual, spv::OpSGreaterThanEqual,
-     spv::OpUGreaterThanEqual, kNone},
-};
+ByClass<spv::Op> instructionsFor(Operator op) {
+  constexpr spv::Op kNone = spv::OpNop;
+  switch (op) {
+    case Operator::Negate: return {spv::OpFNegate, spv::OpSNegate, kNone, kNone};
+    case Operator::Not: return {kNone, kNone, kNone, spv::OpLogicalNot};
+    case Operator::Complement: return {kNone, spv::OpNot, spv::OpNot, kNone};
+    case Operator::Add: return {spv::OpFAdd, spv::OpIAdd, spv::OpIAdd, kNone};
+    case Operator::Subtract: return {spv::OpFSub, spv::OpISub, spv::OpISub, kNone};
+    case Operator::Multiply: return {spv::OpFMul, spv::OpIMul, spv::OpIMul, kNone};
+    case Operator::Divide: return {spv::OpFDiv, spv::OpSDiv, spv::OpUDiv, kNone};
+    case Operator::Remainder: return {spv::OpFRem, spv::OpSRem, spv::OpUMod, kNone};
+    case Operator::And: return {kNone, spv::OpBitwiseAnd, spv::OpBitwiseAnd, spv::OpLogicalAnd};
+    case Operator::Or: return {kNone, spv::OpBitwiseOr, spv::OpBitwiseOr, spv::OpLogicalOr};
+    case Operator::Xor: return {kNone, spv::OpBitwiseXor, spv::OpBitwiseXor, kNone};
+    case Operator::ShiftLeft:
+      return {kNone, spv::OpShiftLeftLogical, spv::OpShiftLeftLogical, kNone};
+    case Operator::ShiftRight:
+      return {kNone, spv::OpShiftRightArithmetic, spv::OpShiftRightLogical, kNone};
+    case Operator::Equal:
+      return {spv::OpFOrdEqual, spv::OpIEqual, spv::OpIEqual, spv::OpLogicalEqual};
+    case Operator::NotEqual:
+      return {spv::OpFUnordNotEqual, spv::OpINotEqual, spv::OpINotEqual, spv::OpLogicalNotEqual};
+    case Operator::Less: return {spv::OpFOrdLessThan, spv::OpSLessThan, spv::OpULessThan, kNone};
+    case Operator::LessEqual:
+      return {spv::OpFOrdLessThanEqual, spv::OpSLessThanEqual, spv::OpULessThanEqual, kNone};
+    case Operator::Greater:
+      return {spv::OpFOrdGreaterThan, spv::OpSGreaterThan, spv::OpUGreaterThan, kNone};
+    case Operator::GreaterEqual:
+      return {spv::OpFOrdGreaterThanEqual, spv::OpSGreaterThanEqual, spv::OpUGreaterThanEqual,
+              kNone};
+    case Operator::LogicalAnd:  // These two are branches: see Expressions::shortCircuit.
+    case Operator::LogicalOr:
+    case Operator::None: break;
+  }
+  failUnreachable();
+}
 
 spv::Op instructionFor(Operator op, ScalarKind kind) {
-  for (const Instructions& row : kInstructions) {
-    if (row.op != op) continue;
-    if (kind == ScalarKind::Bool) return row.forBool;
-    return byKind(kind, row.forFloat, row.forI32, row.forU32);
-  }
-  return kNone;
+  const spv::Op instruction = instructionsFor(op)[kind];
+  SKUA_CHECK(instruction != spv::OpNop);
+  return instruction;
 }
 
 // Dividing by zero, or the most negative i32 by -1, gives the same as dividing by 1.
@@ -52,8 +57,9 @@ Value safeDivisor(Code& code, Value left, Value right, const OperandRanges& rang
   };
   Value undefined;
   if (ranges.right.contains(0)) undefined = equals(right, 0);
-  if (ranges.right.contains(-1) && ranges.left.contains(INT32_MIN)) {
-    const Value isMinimum = equals(left, INT32_MIN);
+  const int64_t lowest = rowOf(left.type->scalar).lowest;
+  if (ranges.right.contains(-1) && ranges.left.contains(lowest)) {
+    const Value isMinimum = equals(left, static_cast<double>(lowest));
     const Value overflows = code.compare(spv::OpLogicalAnd, isMinimum, equals(right, -1));
     undefined = undefined.id ? code.compare(spv::OpLogicalOr, undefined, overflows) : overflows;
   }
@@ -87,19 +93,32 @@ Value matrixArithmetic(Code& code, Operator op, const Type* type, Value left, Va
   return code.op(product, type, {left, right});
 }
 
-// Saturates at the integers nearest the limits that the float type also holds.
-Value floatToInteger(Code& code, Value value, const Type* type) {
-  const bool isSigned = type->scalar == ScalarKind::I32;
-  double low = isSigned ? -0x1p31 : 0;
-  double high = isSigned ? 0x1p31 - 0x1p7 : 0x1p32 - 0x1p8;
-  if (value.type->scalar == ScalarKind::F16) {
-    high = 65504;
-    low = isSigned ? -high : 0;
+// The greatest value of the floating-point kind `from` that the integer kind `to` can hold.
+double greatestInBoth(ScalarKind from, ScalarKind to) {
+  switch (from) {
+    case ScalarKind::F16:
+      return std::min(largestFloat(from), static_cast<double>(rowOf(to).highest));
+    // The conversion rounds the limit up to a power of two.
+    case ScalarKind::F32: return std::nextafter(static_cast<float>(rowOf(to).highest), 0.0F);
+    case ScalarKind::Bool:
+    case ScalarKind::AbstractInt:
+    case ScalarKind::AbstractFloat:
+    case ScalarKind::I32:
+    case ScalarKind::U32: break;
   }
+  failUnreachable();
+}
+
+// Saturates at the integers nearest the limits that the float type also holds (WGSL, "Floating
+// Point Conversion").
+Value floatToInteger(Code& code, Value value, const Type* type) {
+  const ScalarKind from = value.type->scalar;
+  const double low = std::max(-largestFloat(from), static_cast<double>(rowOf(type->scalar).lowest));
+  const double high = greatestInBoth(from, type->scalar);
   const Value clamped =
       code.glsl(GLSLstd450NClamp, value.type,
                 {value, code.number(value.type, low), code.number(value.type, high)});
-  return code.op(isSigned ? spv::OpConvertFToS : spv::OpConvertFToU, type, {clamped});
+  return code.op(isSigned(type->scalar) ? spv::OpConvertFToS : spv::OpConvertFToU, type, {clamped});
 }
 
 }  // namespace
@@ -122,8 +141,9 @@ Value binary(Code& code, Operator op, const Type* type, Value left, Value right,
   if (isInteger(type->scalar) && isDivision(op)) {
     return integerDivision(code, op, left, right, ranges);
   }
-  if (isShift(op) && ranges.right.max > 31) {
-    right = code.op(spv::OpBitwiseAnd, right.type, {right, code.number(right.type, 31)});
+  const uint32_t longestShift = bitWidth(type->scalar) - 1;
+  if (isShift(op) && ranges.right.max > longestShift) {
+    right = code.op(spv::OpBitwiseAnd, right.type, {right, code.number(right.type, longestShift)});
   }
   return code.op(instructionFor(op, left.type->scalar), type, {left, right});
 }
@@ -141,10 +161,12 @@ Value convert(Code& code, Value value, const Type* type) {
     return code.compare(instructionFor(Operator::NotEqual, from), value, code.zero(value.type));
   }
   if (isFloat(type->scalar)) {
-    const spv::Op op = byKind(from, spv::OpFConvert, spv::OpConvertSToF, spv::OpConvertUToF);
-    return code.op(op, type, {value});
+    constexpr ByClass<spv::Op> kToFloat = {spv::OpFConvert, spv::OpConvertSToF, spv::OpConvertUToF};
+    return code.op(kToFloat[from], type, {value});
   }
-  return isFloat(from) ? floatToInteger(code, value, type) : code.bitcast(value, type);
+  if (isFloat(from)) return floatToInteger(code, value, type);
+  SKUA_CHECK(bitWidth(from) == bitWidth(type->scalar));
+  return code.bitcast(value, type);
 }
 
 Value construct(Code& code, const Type* type, std::span<const Value> operands) {

@@ -49,7 +49,20 @@ std::optional<Range> exactResult(Operator op, Range a, Range b) {
     case Operator::ShiftRight:
       if (a.min < 0 || !b.isWithin(kShiftCounts)) break;
       return Range{a.min >> b.max, a.max >> b.min};
-    default: break;
+    case Operator::None:
+    case Operator::Negate:
+    case Operator::Not:
+    case Operator::Complement:
+    case Operator::Or:
+    case Operator::Xor:
+    case Operator::Equal:
+    case Operator::NotEqual:
+    case Operator::Less:
+    case Operator::LessEqual:
+    case Operator::Greater:
+    case Operator::GreaterEqual:
+    case Operator::LogicalAnd:
+    case Operator::LogicalOr: break;
   }
   return std::nullopt;
 }
@@ -66,9 +79,9 @@ bool isIntegral(const Type* type) { return type->isScalarOrVector() && isInteger
 const Variable* counterNamedBy(const Expr& expr) {
   const Expr& reference = expr.kind == ExprKind::Load ? expr.operand(0) : expr;
   if (reference.kind != ExprKind::Identifier) return nullptr;
-  const Variable* variable = reference.variable;
+  const Variable* variable = reference.variable();
   const bool qualifies = variable->kind == VariableKind::Var && !variable->atModuleScope &&
-                         !variable->addressTaken && variable->type->isIntegerScalar();
+                         !variable->hasHiddenWrites && variable->type->isIntegerScalar();
   return qualifies ? variable : nullptr;
 }
 
@@ -90,27 +103,20 @@ bool startsWithBreak(const BlockStmt* block) {
   return block && block->first && block->first->kind == StmtKind::Break;
 }
 
-// For an ordering, the one that holds with the operands swapped; otherwise None.
-Operator mirrored(Operator op) {
-  switch (op) {
-    case Operator::Less: return Operator::Greater;
-    case Operator::LessEqual: return Operator::GreaterEqual;
-    case Operator::Greater: return Operator::Less;
-    case Operator::GreaterEqual: return Operator::LessEqual;
-    default: return Operator::None;
-  }
-}
+struct Ordering {
+  Operator key;
+  Operator mirrored;  // Holds with the operands swapped.
+  Operator negated;   // Holds when this one does not.
+};
 
-// For an ordering, the one that holds when it does not; otherwise None.
-Operator negated(Operator op) {
-  switch (op) {
-    case Operator::Less: return Operator::GreaterEqual;
-    case Operator::LessEqual: return Operator::Greater;
-    case Operator::Greater: return Operator::LessEqual;
-    case Operator::GreaterEqual: return Operator::Less;
-    default: return Operator::None;
-  }
-}
+constexpr Ordering kOrderings[] = {
+    {Operator::Less, Operator::Greater, Operator::GreaterEqual},
+    {Operator::LessEqual, Operator::GreaterEqual, Operator::Greater},
+    {Operator::Greater, Operator::Less, Operator::LessEqual},
+    {Operator::GreaterEqual, Operator::LessEqual, Operator::Less},
+};
+
+using Orderings = PartialTable<kOrderings, isOrdering>;
 
 // The smallest right operand with which `counter op= operand` always changes the counter.
 int64_t smallestStep(Operator op) {
@@ -118,6 +124,20 @@ int64_t smallestStep(Operator op) {
 }
 
 }  // namespace
+
+// The arithmetic in this file is exact only because 64 bits hold any sum of two such values.
+Range Range::of(ScalarKind kind) {
+  switch (kind) {
+    case ScalarKind::I32:
+    case ScalarKind::U32: return {rowOf(kind).lowest, rowOf(kind).highest};
+    case ScalarKind::Bool:
+    case ScalarKind::AbstractInt:
+    case ScalarKind::AbstractFloat:
+    case ScalarKind::F32:
+    case ScalarKind::F16: break;
+  }
+  failUnreachable();
+}
 
 // The loop goes on only while `counter op bound`.
 struct Ranges::LoopTest {
@@ -143,11 +163,11 @@ struct Ranges::LoopTest {
       collect(left, outcome, tests, depth + 1);
       // After a constant, the right side may never be evaluated, and so be left incomplete.
       if (left.phase == Phase::Runtime) collect(right, outcome, tests, depth + 1);
-    } else if (mirrored(condition.op) != Operator::None) {
-      const Operator op = outcome ? condition.op : negated(condition.op);
+    } else if (isOrdering(condition.op)) {
+      const Operator op = outcome ? condition.op : Orderings::find(condition.op).negated;
       if (const Variable* counter = counterNamedBy(left)) tests.push_back({counter, op, &right});
       if (const Variable* counter = counterNamedBy(right)) {
-        tests.push_back({counter, mirrored(op), &left});
+        tests.push_back({counter, Orderings::find(op).mirrored, &left});
       }
     }
   }
@@ -155,8 +175,7 @@ struct Ranges::LoopTest {
   static std::vector<LoopTest> of(const LoopStmt& loop) {
     std::vector<LoopTest> tests;
     if (loop.condition) collect(*loop.condition, true, tests);
-    for (LoopTest& test : tests)
-      test.isWholeCondition = mirrored(loop.condition->op) != Operator::None;
+    for (LoopTest& test : tests) test.isWholeCondition = isOrdering(loop.condition->op);
 
     size_t added = tests.size();
     if (const Stmt* first = loop.body->first; first && first->kind == StmtKind::If) {
@@ -194,9 +213,9 @@ Range Ranges::of(const Expr& expr, uint32_t component, int depth) const {
   if (expr.phase != Phase::Runtime || ++depth > kMaxDepth) return Range::of(kind);
 
   switch (expr.kind) {
-    case ExprKind::Identifier: return ofVariable(*expr.variable, component);
+    case ExprKind::Identifier: return ofVariable(*expr.variable(), component);
     case ExprKind::Load: return of(expr.operand(0), component, depth);
-    case ExprKind::Swizzle: return of(expr.operand(0), expr.swizzle[component], depth);
+    case ExprKind::Swizzle: return of(expr.operand(0), expr.swizzle()[component], depth);
     case ExprKind::Construct: return ofConstruct(expr, component, depth);
     case ExprKind::BuiltinCall: return ofBuiltinCall(expr, component, depth);
     case ExprKind::Binary: {
@@ -206,16 +225,23 @@ Range Ranges::of(const Expr& expr, uint32_t component, int depth) const {
     }
     case ExprKind::Member: {
       const Expr& whole = expr.operand(0);
-      if (whole.type->is(TypeKind::Vector)) return of(whole, expr.member, depth);
+      if (whole.type->is(TypeKind::Vector)) return of(whole, expr.member(), depth);
       // A structure of inputs can be built by hand too, so only the entry point's own counts.
       if (function_.stage && whole.kind == ExprKind::Identifier &&
-          whole.variable->kind == VariableKind::Parameter) {
-        return ofInput(whole.type->members[expr.member].io, kind, component);
+          whole.variable()->kind == VariableKind::Parameter) {
+        return ofInput(whole.type->members[expr.member()].io, kind, component);
       }
-      return Range::of(kind);
+      break;
     }
-    default: return Range::of(kind);
+    case ExprKind::Literal:
+    case ExprKind::AddressOf:
+    case ExprKind::Dereference:
+    case ExprKind::Index:
+    case ExprKind::Unary:
+    case ExprKind::Call:
+    case ExprKind::Unresolved: break;
   }
+  return Range::of(kind);
 }
 
 Range Ranges::ofVariable(const Variable& variable, uint32_t component) const {
@@ -258,12 +284,36 @@ Range Ranges::ofBuiltinCall(const Expr& call, uint32_t component, int depth) con
   const auto greater = [](Range a, Range b) {
     return Range{std::max(a.min, b.min), std::max(a.max, b.max)};
   };
-  switch (call.builtin) {
-    case Builtin::Min: return lesser(argument(0), argument(1));
-    case Builtin::Max: return greater(argument(0), argument(1));
-    case Builtin::Clamp: return lesser(greater(argument(0), argument(1)), argument(2));
-    case Builtin::Select: return join(argument(0), argument(1));
-    default: return Range::of(call.type->scalar);
+  if (call.builtin == Builtin::Min) return lesser(argument(0), argument(1));
+  if (call.builtin == Builtin::Max) return greater(argument(0), argument(1));
+  if (call.builtin == Builtin::Clamp) return lesser(greater(argument(0), argument(1)), argument(2));
+  if (call.builtin == Builtin::Select) return join(argument(0), argument(1));
+  return Range::of(call.type->scalar);
+}
+
+// A new kind of statement needs a case here. If it holds other statements, its emitter must also
+// put any that may not run between beginBranch and endBranch, and call beginLoop before any that
+// repeat.
+void Ranges::endStatement(const Stmt& stmt, size_t begin) {
+  switch (stmt.kind) {
+    case StmtKind::Declare: return declare(*stmt.as<DeclareStmt>().variable);
+    case StmtKind::Assign: return assign(stmt.as<AssignStmt>());
+    case StmtKind::Block:
+      return;  // All of it runs, once.
+    // Nothing that was learnt inside these still holds, except in a loop's initializer.
+    case StmtKind::Loop:
+      SKUA_CHECK(assigned_.size() <= begin + (stmt.as<LoopStmt>().initializer ? 1 : 0));
+      return;
+    case StmtKind::If:
+    case StmtKind::Switch:
+    // These write no variable that is followed.
+    case StmtKind::Evaluate:
+    case StmtKind::Break:
+    case StmtKind::Continue:
+    case StmtKind::Return:
+    case StmtKind::Discard:
+    case StmtKind::Assert:
+    case StmtKind::Nothing: SKUA_CHECK(assigned_.size() == begin); return;
   }
 }
 
@@ -272,7 +322,7 @@ void Ranges::declare(const Variable& variable) {
   fact.isDeclared = true;
   if (!isIntegral(variable.type)) return;
   const bool changesUnseen =
-      variable.addressTaken || (variable.isAssigned && variable.type->is(TypeKind::Vector));
+      variable.hasHiddenWrites || (variable.isAssigned && variable.type->is(TypeKind::Vector));
   if (changesUnseen) return;
   for (uint32_t i = 0; i < variable.type->rows; ++i) {
     fact.components[i] = variable.initializer ? of(*variable.initializer, i, 0) : Range{0, 0};
@@ -292,6 +342,7 @@ void Ranges::assign(const AssignStmt& assignment) {
 }
 
 void Ranges::set(const Variable& variable, Range range) {
+  SKUA_CHECK(!variable.hasHiddenWrites && range.min <= range.max);
   facts_[variable.index].isKnown = true;
   facts_[variable.index].components[0] = range;
   assigned_.push_back(variable.index);

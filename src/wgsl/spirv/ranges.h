@@ -1,7 +1,10 @@
-// What is known about a function's integers, so that needless checks can be left out.
-// The emitter reports each statement as it goes; a range then holds whenever control is at that
-// point. Only `let`s, built-in inputs and `var`s whose address is never taken are followed, so no
-// expression or call can change a fact.
+// Range analysis: what is known about a function's integers, so that needless checks can be left
+// out. It runs along with the emitter, which reports the start and the end of every statement. A
+// range that it gives holds whenever control is at the point that is being emitted.
+//
+// It follows only `let`s, built-in inputs, and the local `var`s that nothing but assignments write
+// (see Variable::hasHiddenWrites). So no expression or call can change what it knows, and of any
+// other value it assumes the whole range of the type.
 
 #pragma once
 
@@ -20,9 +23,9 @@ struct Range {
   int64_t min = 0;
   int64_t max = 0;
 
-  static Range of(ScalarKind kind) {
-    return kind == ScalarKind::I32 ? Range{INT32_MIN, INT32_MAX} : Range{0, UINT32_MAX};
-  }
+  // Every value of a concrete integer kind.
+  static Range of(ScalarKind kind);
+
   bool contains(int64_t value) const { return min <= value && value <= max; }
   bool isWithin(Range outer) const { return outer.min <= min && max <= outer.max; }
 };
@@ -42,8 +45,9 @@ class Ranges {
   // Covers every component of an integer scalar or vector, or of the memory it refers to.
   Range of(const Expr& expr) const;
 
-  void declare(const Variable& variable);
-  void assign(const AssignStmt& assignment);
+  // These two go around every statement. The second takes what the first returned.
+  size_t beginStatement() const { return assigned_.size(); }
+  void endStatement(const Stmt& stmt, size_t begin);
 
   // Brackets code that may not run: what it assigned is unknown afterwards.
   size_t beginBranch() const { return assigned_.size(); }
@@ -67,6 +71,8 @@ class Ranges {
   Range ofInput(const IoAttributes& io, ScalarKind kind, uint32_t component) const;
   Range ofConstruct(const Expr& expr, uint32_t component, int depth) const;
   Range ofBuiltinCall(const Expr& call, uint32_t component, int depth) const;
+  void declare(const Variable& variable);
+  void assign(const AssignStmt& assignment);
   void set(const Variable& variable, Range range);
   Induction prove(const LoopTest& test, const AssignStmt& step, Range start) const;
 

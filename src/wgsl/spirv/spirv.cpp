@@ -20,8 +20,12 @@ struct Emitted {
 };
 
 spv::ExecutionModel executionModel(Stage stage) {
-  if (stage == Stage::Compute) return spv::ExecutionModelGLCompute;
-  return stage == Stage::Vertex ? spv::ExecutionModelVertex : spv::ExecutionModelFragment;
+  switch (stage) {
+    case Stage::Vertex: return spv::ExecutionModelVertex;
+    case Stage::Fragment: return spv::ExecutionModelFragment;
+    case Stage::Compute: return spv::ExecutionModelGLCompute;
+  }
+  failUnreachable();
 }
 
 Emitted emitWith(EmitFunction emitFunction, const Shader& shader, const Options& options,

@@ -29,12 +29,27 @@ Statements::Statements(Context& context, Variant& variant)
   }
 }
 
-void Statements::simpleStatement(const Stmt& stmt) {
-  if (stmt.kind == StmtKind::Declare) return declare(*stmt.as<DeclareStmt>().variable);
-  if (stmt.kind == StmtKind::Assign) return assign(stmt.as<AssignStmt>());
-  if (stmt.kind == StmtKind::Evaluate) return evaluate(*stmt.as<ValueStmt>().value);
+void Statements::discard() {
   code_.require(spv::CapabilityDemoteToHelperInvocation);
   code_.add(spv::OpDemoteToHelperInvocation);
+}
+
+void Statements::simpleStatement(const Stmt& stmt) {
+  switch (stmt.kind) {
+    case StmtKind::Declare: return declare(*stmt.as<DeclareStmt>().variable);
+    case StmtKind::Assign: return assign(stmt.as<AssignStmt>());
+    case StmtKind::Evaluate: return evaluate(*stmt.as<ValueStmt>().value);
+    case StmtKind::Discard: return discard();
+    case StmtKind::Block:
+    case StmtKind::If:
+    case StmtKind::Switch:
+    case StmtKind::Loop:
+    case StmtKind::Break:
+    case StmtKind::Continue:
+    case StmtKind::Return:
+    case StmtKind::Assert:
+    case StmtKind::Nothing: failUnreachable();
+  }
 }
 
 void Statements::declare(const Variable& variable) {
@@ -49,7 +64,6 @@ void Statements::declare(const Variable& variable) {
         initializer ? expressions_.value(*initializer) : code_.zero(variable.type);
     expressions_.bind(variable, {{}, memory_.spill(initial)});
   }
-  ranges_.declare(variable);
 }
 
 void Statements::assign(const AssignStmt& stmt) {
@@ -62,7 +76,6 @@ void Statements::assign(const AssignStmt& stmt) {
     memory_.store(target, expressions_.combine(stmt.op, target->type, *stmt.target, left,
                                                *stmt.value, right));
   }
-  ranges_.assign(stmt);
 }
 
 void Statements::evaluate(const Expr& expr) {

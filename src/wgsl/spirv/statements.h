@@ -44,6 +44,7 @@ class Statements {
   void declare(const Variable& variable);
   void assign(const AssignStmt& stmt);
   void evaluate(const Expr& expr);
+  void discard();
   Value countIteration(const Place* counter);
 };
 

@@ -80,6 +80,7 @@ void StructuredFlow::sequence(const Stmt* first, const Stmt* end) {
 
 void StructuredFlow::statement(const Stmt& stmt) {
   context_.budget.spend(1);
+  const size_t begin = ranges_.beginStatement();
   switch (stmt.kind) {
     case StmtKind::Block: sequence(stmt.as<BlockStmt>().first); break;
     case StmtKind::If: ifStatement(stmt.as<IfStmt>()); break;
@@ -95,6 +96,7 @@ void StructuredFlow::statement(const Stmt& stmt) {
     case StmtKind::Evaluate:
     case StmtKind::Discard: simpleStatement(stmt); break;
   }
+  ranges_.endStatement(stmt, begin);
 }
 
 void StructuredFlow::returnStatement(const ValueStmt& stmt) {

@@ -1,4 +1,4 @@
-// The texture built-in functions.
+// Emits the texture built-in functions. Each has a row in kTextureFunctions.
 
 #include "wgsl/spirv/context.h"
 #include "wgsl/spirv/operators.h"
@@ -38,7 +38,15 @@ class TextureCall {
         texel_(vectorType(texture_.scalar, 4)),
         clamps_(context.options.robustness && !context.options.robustImageAccess2) {}
 
-  Value emit();
+  // The ways to emit a function. `op` is the instruction in its row.
+  Value dimensions(spv::Op) { return code_.truncate(size(level()), call_.type->rows); }
+  Value layerCount(spv::Op) {
+    return code_.extract(size(level()), rowOf(texture_.dimension).extents);
+  }
+  Value query(spv::Op op);
+  Value load(spv::Op op);
+  Value store(spv::Op op);
+  Value sample(spv::Op op);
 
  private:
   const Argument* find(Role role) const;
@@ -48,7 +56,6 @@ class TextureCall {
   bool hasLevels() const {
     return !texture_.multisampled && !texture_.is(TypeKind::StorageTexture);
   }
-  Value query(spv::Op op);
   Value size(Value level);
   Value below(Value value, Value limit);
   Value level();
@@ -57,12 +64,9 @@ class TextureCall {
   void addCoherence(ImageOperands& operands, spv::ImageOperandsMask direction);
   Value result(Value texel);
 
-  Value load();
-  void store();
   Id sampledImage();
   Value samplePoint();
-  ImageOperands samplingOperands();
-  Value sample();
+  ImageOperands samplingOperands(spv::Op op);
 
   Context& context_;
   Code& code_;
@@ -82,18 +86,6 @@ const Argument* TextureCall::find(Role role) const {
   return nullptr;
 }
 
-Value TextureCall::emit() {
-  switch (call_.builtin) {
-    case Builtin::TextureDimensions: return code_.truncate(size(level()), call_.type->rows);
-    case Builtin::TextureNumLayers: return code_.extract(size(level()), 2);
-    case Builtin::TextureNumLevels: return query(spv::OpImageQueryLevels);
-    case Builtin::TextureNumSamples: return query(spv::OpImageQuerySamples);
-    case Builtin::TextureLoad: return load();
-    case Builtin::TextureStore: store(); return {};
-    default: return sample();
-  }
-}
-
 Value TextureCall::query(spv::Op op) {
   code_.require(spv::CapabilityImageQuery);
   return code_.op(op, scalarType(ScalarKind::U32), {image_});
@@ -102,9 +94,8 @@ Value TextureCall::query(spv::Op op) {
 // The extent of a level, followed by the layer count if the texture is an array.
 Value TextureCall::size(Value level) {
   code_.require(spv::CapabilityImageQuery);
-  uint32_t width = 3;
-  if (texture_.dimension == Dimension::D1) width = 1;
-  if (texture_.dimension == Dimension::D2 || texture_.dimension == Dimension::Cube) width = 2;
+  const DimensionRow& dimension = rowOf(texture_.dimension);
+  const uint32_t width = dimension.extents + (dimension.isArrayed ? 1 : 0);
   const Type* type = vectorType(ScalarKind::U32, width);
   if (!hasLevels()) return code_.op(spv::OpImageQuerySize, type, {image_});
   if (!context_.options.deriveLevelSizes) {
@@ -114,9 +105,8 @@ Value TextureCall::size(Value level) {
   const Value zero = code_.u32(0);
   const Value base = code_.op(spv::OpImageQuerySizeLod, type, {image_, zero});
   if (level.id == zero.id) return base;
-  const Value shifts = width == 3 && texture_.dimension != Dimension::D3
-                           ? code_.construct(type, {level, level, zero})
-                           : code_.splat(level, type);
+  const Value shifts =
+      dimension.isArrayed ? code_.construct(type, {level, level, zero}) : code_.splat(level, type);
   const Value halved = code_.op(spv::OpShiftRightLogical, type, {base, shifts});
   return code_.glsl(GLSLstd450UMax, type, {halved, code_.number(type, 1)});
 }
@@ -155,7 +145,7 @@ void TextureCall::addCoherence(ImageOperands& operands, spv::ImageOperandsMask d
 // Depth textures give only the first component.
 Value TextureCall::result(Value texel) { return code_.truncate(texel, call_.type->rows); }
 
-Value TextureCall::load() {
+Value TextureCall::load(spv::Op op) {
   const Value level = this->level();
   Value address = texelAddress();
   if (clamps_) address = below(address, size(level));
@@ -172,14 +162,15 @@ Value TextureCall::load() {
   } else {
     operands.add(spv::ImageOperandsLodMask, {level});
   }
-  return result(code_.op(spv::OpImageFetch, texel_, operands.after({image_, address})));
+  return result(code_.op(op, texel_, operands.after({image_, address})));
 }
 
 // With robustImageAccess a write out of bounds does nothing, as WGSL wants.
-void TextureCall::store() {
+Value TextureCall::store(spv::Op op) {
   ImageOperands operands;
   addCoherence(operands, spv::ImageOperandsMakeTexelAvailableMask);
-  code_.add(spv::OpImageWrite, operands.after({image_, texelAddress(), argument(Role::Value)}));
+  code_.add(op, operands.after({image_, texelAddress(), argument(Role::Value)}));
+  return {};
 }
 
 Id TextureCall::sampledImage() {
@@ -201,28 +192,20 @@ Value TextureCall::samplePoint() {
                     {code_.glsl(GLSLstd450FMax, type, {coords, halfTexel}), farEdge});
 }
 
-ImageOperands TextureCall::samplingOperands() {
+ImageOperands TextureCall::samplingOperands(spv::Op op) {
   const Type* f32 = scalarType(ScalarKind::F32);
   ImageOperands operands;
-  switch (call_.builtin) {
-    case Builtin::TextureSampleBias: {
-      const Value bias =
-          code_.glsl(GLSLstd450FClamp, f32,
-                     {argument(Role::Bias), code_.number(f32, -16), code_.number(f32, 15.99F)});
-      operands.add(spv::ImageOperandsBiasMask, {bias});
-      break;
-    }
-    case Builtin::TextureSampleLevel:
-      operands.add(spv::ImageOperandsLodMask, {convert(code_, argument(Role::Level), f32)});
-      break;
-    case Builtin::TextureSampleCompareLevel:
-    case Builtin::TextureSampleBaseClampToEdge:
-      operands.add(spv::ImageOperandsLodMask, {code_.number(f32, 0)});
-      break;
-    case Builtin::TextureSampleGrad:
-      operands.add(spv::ImageOperandsGradMask, {argument(Role::Ddx), argument(Role::Ddy)});
-      break;
-    default: break;
+  if (find(Role::Bias)) {
+    const Value bias =
+        code_.glsl(GLSLstd450FClamp, f32,
+                   {argument(Role::Bias), code_.number(f32, -16), code_.number(f32, 15.99F)});
+    operands.add(spv::ImageOperandsBiasMask, {bias});
+  } else if (find(Role::Level)) {
+    operands.add(spv::ImageOperandsLodMask, {convert(code_, argument(Role::Level), f32)});
+  } else if (find(Role::Ddx)) {
+    operands.add(spv::ImageOperandsGradMask, {argument(Role::Ddx), argument(Role::Ddy)});
+  } else if (op == spv::OpImageSampleExplicitLod || op == spv::OpImageSampleDrefExplicitLod) {
+    operands.add(spv::ImageOperandsLodMask, {code_.number(f32, 0)});
   }
   if (const Value offset = argument(Role::Offset); offset.id) {
     operands.add(spv::ImageOperandsConstOffsetMask, {offset});
@@ -230,35 +213,55 @@ ImageOperands TextureCall::samplingOperands() {
   return operands;
 }
 
-Value TextureCall::sample() {
-  const ImageOperands operands = samplingOperands();
+Value TextureCall::sample(spv::Op op) {
+  const ImageOperands operands = samplingOperands(op);
   const Value point = samplePoint();
   Words required = {sampledImage(), point};
   if (const Value reference = argument(Role::DepthRef); reference.id) required.push_back(reference);
-  if (call_.builtin == Builtin::TextureGather) {
+  if (op == spv::OpImageGather) {
     const Value component = argument(Role::Component);
     required.push_back(component.id ? component : code_.u32(0));
   }
 
   const Words all = operands.after(required);
-  switch (call_.builtin) {
-    case Builtin::TextureGather: return code_.op(spv::OpImageGather, texel_, all);
-    case Builtin::TextureGatherCompare: return code_.op(spv::OpImageDrefGather, texel_, all);
-    case Builtin::TextureSampleCompare:
-      return code_.op(spv::OpImageSampleDrefImplicitLod, call_.type, all);
-    case Builtin::TextureSampleCompareLevel:
-      return code_.op(spv::OpImageSampleDrefExplicitLod, call_.type, all);
-    case Builtin::TextureSample:
-    case Builtin::TextureSampleBias:
-      return result(code_.op(spv::OpImageSampleImplicitLod, texel_, all));
-    default: return result(code_.op(spv::OpImageSampleExplicitLod, texel_, all));
-  }
+  // An instruction that compares gives just what the function returns. The others give four
+  // numbers.
+  return find(Role::DepthRef) ? code_.op(op, call_.type, all) : result(code_.op(op, texel_, all));
 }
+
+struct TextureFunction {
+  Builtin key;
+  Value (TextureCall::*emit)(spv::Op);
+  spv::Op op = spv::OpNop;
+  Capability capability = {};
+};
+
+constexpr TextureFunction kTextureFunctions[] = {
+    {Builtin::TextureDimensions, &TextureCall::dimensions},
+    {Builtin::TextureNumLayers, &TextureCall::layerCount},
+    {Builtin::TextureNumLevels, &TextureCall::query, spv::OpImageQueryLevels},
+    {Builtin::TextureNumSamples, &TextureCall::query, spv::OpImageQuerySamples},
+    {Builtin::TextureLoad, &TextureCall::load, spv::OpImageFetch},
+    {Builtin::TextureStore, &TextureCall::store, spv::OpImageWrite},
+    {Builtin::TextureGather, &TextureCall::sample, spv::OpImageGather},
+    {Builtin::TextureGatherCompare, &TextureCall::sample, spv::OpImageDrefGather},
+    {Builtin::TextureSample, &TextureCall::sample, spv::OpImageSampleImplicitLod},
+    {Builtin::TextureSampleBias, &TextureCall::sample, spv::OpImageSampleImplicitLod},
+    {Builtin::TextureSampleLevel, &TextureCall::sample, spv::OpImageSampleExplicitLod},
+    {Builtin::TextureSampleGrad, &TextureCall::sample, spv::OpImageSampleExplicitLod},
+    {Builtin::TextureSampleBaseClampToEdge, &TextureCall::sample, spv::OpImageSampleExplicitLod},
+    {Builtin::TextureSampleCompare, &TextureCall::sample, spv::OpImageSampleDrefImplicitLod},
+    {Builtin::TextureSampleCompareLevel, &TextureCall::sample, spv::OpImageSampleDrefExplicitLod},
+};
+
+using TextureFunctions = PartialTable<kTextureFunctions, isInFamily<BuiltinFamily::Texture>>;
 
 }  // namespace
 
 Value callTextureBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments) {
-  return TextureCall(context, call, arguments).emit();
+  const TextureFunction& row = TextureFunctions::find(call.builtin);
+  context.code.require(row.capability);
+  return (TextureCall(context, call, arguments).*row.emit)(row.op);
 }
 
 }  // namespace skua::wgsl::spirv

@@ -81,7 +81,8 @@ class RowReader {
         spv::OpAccessChain, code_.pointerType(spv::StorageClassUniform, code_.typeOf(u32)),
         {buffer_, code_.u32(0), sum(offset.rows, field(4, UINT32_MAX)), field(2, 3)});
     const Value bits = code_.op(spv::OpLoad, u32, {pointer});
-    if (type->scalar != ScalarKind::F16) return code_.bitcast(bits, type);
+    if (type->size == sizeof(uint32_t)) return code_.bitcast(bits, type);
+    SKUA_CHECK(type->scalar == ScalarKind::F16);
     const Value halves = code_.bitcast(bits, vectorType(ScalarKind::F16, 2));
     return code_.op(spv::OpVectorExtractDynamic, type, {halves, field(1, 1)});
   }

@@ -5,12 +5,12 @@
 
 #include "wgsl/diagnostics.h"
 #include "wgsl/suggestion.h"
-#include "wgsl/words.h"
 
 namespace skua::wgsl {
 namespace {
 
-constexpr auto kReserved = words<146>(
+// WGSL, "Reserved Words". A space follows each.
+constexpr std::string_view kReserved =
     "NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await "
     "become cast catch class co_await co_return co_yield coherent column_major common compile "
     "compile_fragment concept const_cast consteval constexpr constinit crate debugger decltype "
@@ -23,7 +23,7 @@ constexpr auto kReserved = words<146>(
     "regardless register reinterpret_cast require resource restrict self set shared sizeof smooth "
     "snorm static static_assert static_cast std subroutine super target template this "
     "thread_local throw trait try type typedef typeid typename typeof union unless unorm unsafe "
-    "unsized use using varying virtual volatile wgsl where with writeonly yield");
+    "unsized use using varying virtual volatile wgsl where with writeonly yield ";
 
 constexpr HandleTypeName kHandleTypes[] = {
     {"sampler", TypeKind::Sampler},
@@ -49,14 +49,6 @@ constexpr HandleTypeName kHandleTypes[] = {
 
 }  // namespace
 
-Spellings spellings(TokenKind) {
-  static constexpr auto kWords = words<static_cast<size_t>(TokenKind::Operator)>(
-      "alias break case const const_assert continue continuing default diagnostic discard else "
-      "enable false fn for if let loop override requires return struct switch true var while _ "
-      "-> @ : , . ; = ++ -- { } [ ] ( ) < >");
-  return kWords;
-}
-
 std::span<const HandleTypeName> handleTypeNames() { return kHandleTypes; }
 
 // The keywords, reserved words and predeclared names, from which each module copies what it meets.
@@ -69,30 +61,35 @@ struct NameTable::Standard {
 
   Standard() {
     table.isStandard_ = true;
-    for (size_t i = 0; i < kKeywordCount; ++i) {
-      const auto token = static_cast<TokenKind>(i);
-      table.intern(toText(token))->token = token;
+    for (const TokenKind token : kAll<TokenKind>) {
+      if (rowOf(token).tokenClass == TokenClass::Keyword)
+        table.intern(toText(token))->token = token;
     }
-    for (const std::string_view word : kReserved) table.intern(word)->token = TokenKind::Reserved;
+    for (std::string_view rest = kReserved; !rest.empty(); rest.remove_prefix(rest.find(' ') + 1)) {
+      table.intern(rest.substr(0, rest.find(' ')))->token = TokenKind::Reserved;
+    }
     addFlatTypes();
     add("array", Kind::Array);
     add("atomic", Kind::Atomic);
     add("ptr", Kind::Pointer);
     for (size_t i = 0; i < std::size(kHandleTypes); ++i) add(kHandleTypes[i].text, Kind::Handle, i);
-    addAll(spellings(Builtin{}), Kind::Function);
-    addAll(spellings(AddressSpace{}).first(static_cast<size_t>(AddressSpace::Handle)),
-           Kind::AddressSpace);
-    addAll(spellings(Access{}), Kind::Access);
-    addAll(spellings(TexelFormat{}), Kind::TexelFormat);
+    addAll<Builtin>(Kind::Function);
+    for (const AddressSpace space : kAll<AddressSpace>) {
+      if (rowOf(space).isPredeclared) add(toText(space), Kind::AddressSpace, numberOf(space));
+    }
+    addAll<Access>(Kind::Access);
+    addAll<TexelFormat>(Kind::TexelFormat);
   }
 
   void add(std::string_view text, Kind kind, size_t index = 0) {
+    SKUA_CHECK(index <= UINT8_MAX);
     const std::span<char> kept = arena.copy(text.data(), text.size());
     table.intern({kept.data(), kept.size()})->predeclared = {kind, static_cast<uint8_t>(index)};
   }
 
-  void addAll(Spellings texts, Kind kind) {
-    for (size_t i = 0; i < texts.size(); ++i) add(texts[i], kind, i);
+  template <typename Enum>
+  void addAll(Kind kind) {
+    for (const Enum value : kAll<Enum>) add(toText(value), kind, numberOf(value));
   }
 
   void addFlatTypes() {
@@ -103,10 +100,9 @@ struct NameTable::Standard {
       const std::string shape = text.substr(0, text.find('<'));
       if (type.is(TypeKind::Scalar)) {
         add(text, Kind::FlatType, type.id);
-      } else if (type.scalar != ScalarKind::Bool) {
+      } else if (const char suffix = rowOf(type.scalar).suffix) {
         add(shape, Kind::FlatGenerator, type.id);
-        add(shape + (type.scalar == ScalarKind::F16 ? 'h' : toText(type.scalar)[0]), Kind::FlatType,
-            type.id);
+        add(shape + suffix, Kind::FlatType, type.id);
       }
     }
   }

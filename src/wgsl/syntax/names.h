@@ -25,6 +25,7 @@ struct Predeclared {
     Atomic,
     Pointer,
     Handle,  // Index into handleTypeNames().
+    // For these, the index is `numberOf` a Builtin, AddressSpace, Access or TexelFormat.
     Function,
     AddressSpace,
     Access,

@@ -72,12 +72,11 @@ Number parseInteger(std::string_view text, Span span) {
   std::string_view digits = text;
   const bool hex = removeHexPrefix(digits);
   ScalarKind kind = ScalarKind::AbstractInt;
-  int64_t largest = INT64_MAX;
   if (text.back() == 'i' || text.back() == 'u') {
     kind = text.back() == 'i' ? ScalarKind::I32 : ScalarKind::U32;
-    largest = text.back() == 'i' ? INT32_MAX : int64_t{UINT32_MAX};
     digits.remove_suffix(1);
   }
+  const int64_t largest = rowOf(kind).highest;
   int64_t value = 0;
   const auto result =
       std::from_chars(digits.data(), digits.data() + digits.size(), value, hex ? 16 : 10);

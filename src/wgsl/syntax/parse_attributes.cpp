@@ -1,25 +1,10 @@
 // Parsing attributes and diagnostic filters.
 
-#include <algorithm>
-
 #include "wgsl/limits.h"
 #include "wgsl/suggestion.h"
 #include "wgsl/syntax/parser.h"
-#include "wgsl/words.h"
 
 namespace skua::wgsl {
-
-Spellings spellings(AttributeKind) {
-  static constexpr auto kWords = words<17>(
-      "align binding blend_src group id location size subgroup_size workgroup_size builtin "
-      "diagnostic interpolate invariant must_use vertex fragment compute");
-  return kWords;
-}
-
-Spellings spellings(Rule) {
-  static constexpr auto kWords = words<2>("derivative_uniformity subgroup_uniformity");
-  return kWords;
-}
 
 Parser::Attributes Parser::parseAttributeList() {
   const size_t start = attributes_.start();
@@ -47,42 +32,38 @@ Attribute Parser::parseAttribute(Filters& filters) {
   attribute.kind = accept(TokenKind::Diagnostic) ? AttributeKind::Diagnostic
                                                  : parseWord<AttributeKind>("an attribute");
   attribute.span = from(offset);
-  switch (attribute.kind) {
-    case AttributeKind::Builtin: parseBuiltinValue(attribute); break;
-    case AttributeKind::Interpolate: parseInterpolation(attribute); break;
-    case AttributeKind::Diagnostic: parseDiagnosticControl(attribute, filters, false); break;
-    case AttributeKind::BlendSrc:
-      requireExtension(program_, Extension::DualSourceBlending, attribute.span);
+  requireExtension(program_, rowOf(attribute.kind).extension, attribute.span);
+  switch (rowOf(attribute.kind).arguments) {
+    case AttributeArguments::None: break;
+    case AttributeArguments::OneExpression:
+      parseAttributeExpressions(attribute, 1, "one argument");
       break;
-    case AttributeKind::SubgroupSize:
-      requireExtension(program_, Extension::SubgroupSizeControl, attribute.span);
+    case AttributeArguments::UpToThreeExpressions:
+      parseAttributeExpressions(attribute, 3, "one to three arguments");
       break;
-    default: break;
-  }
-  if (attribute.kind <= AttributeKind::WorkgroupSize) {
-    expect(TokenKind::LeftParen);
-    attribute.arguments = parseExpressionList(TokenKind::RightParen);
-    const bool isSize = attribute.kind == AttributeKind::WorkgroupSize;
-    if (attribute.arguments.empty() || attribute.arguments.size() > (isSize ? 3 : 1)) {
-      fail(from(offset), "@{} takes {}", attribute.kind,
-           isSize ? "one to three arguments" : "one argument");
-    }
+    case AttributeArguments::BuiltinValueName: parseBuiltinValue(attribute); break;
+    case AttributeArguments::InterpolationNames: parseInterpolation(attribute); break;
+    case AttributeArguments::DiagnosticControl:
+      parseDiagnosticControl(attribute, filters, false);
+      break;
   }
   attribute.span = from(offset);
   return attribute;
+}
+
+void Parser::parseAttributeExpressions(Attribute& attribute, size_t most, const char* rule) {
+  expect(TokenKind::LeftParen);
+  attribute.arguments = parseExpressionList(TokenKind::RightParen);
+  if (attribute.arguments.empty() || attribute.arguments.size() > most) {
+    fail(from(attribute.span.offset), "@{} takes {}", attribute.kind, rule);
+  }
 }
 
 void Parser::parseBuiltinValue(Attribute& attribute) {
   expect(TokenKind::LeftParen);
   const Span span = token_->span;
   attribute.builtin = parseWord<BuiltinValue>("a built-in value");
-  if (attribute.builtin == BuiltinValue::ClipDistances) {
-    requireExtension(program_, Extension::ClipDistances, span);
-  } else if (attribute.builtin == BuiltinValue::PrimitiveIndex) {
-    requireExtension(program_, Extension::PrimitiveIndex, span);
-  } else if (attribute.builtin >= BuiltinValue::SubgroupInvocationId) {
-    requireExtension(program_, Extension::Subgroups, span);
-  }
+  requireExtension(program_, rowOf(attribute.builtin).extension, span);
   accept(TokenKind::Comma);
   expect(TokenKind::RightParen);
 }
@@ -95,7 +76,7 @@ void Parser::parseInterpolation(Attribute& attribute) {
   if (accept(TokenKind::Comma) && !at(TokenKind::RightParen)) {
     const Span span = token_->span;
     attribute.sampling = parseWord<Sampling>("an interpolation sampling");
-    if (isFlat != (attribute.sampling >= Sampling::First)) {
+    if (isFlat != rowOf(attribute.sampling).isForFlat) {
       fail(span, "'{}' interpolation cannot have '{}' sampling\nit takes {}",
            attribute.interpolation, attribute.sampling,
            isFlat ? "first or either" : "center, centroid or sample");
@@ -111,15 +92,14 @@ void Parser::parseDiagnosticControl(Attribute& attribute, Filters& filters, bool
   expect(TokenKind::Comma);
   const uint32_t offset = token_->span.offset;
   std::string rule(expectName("a diagnostic rule").name->text);
-  const Spellings known = spellings(Rule{});
   if (accept(TokenKind::Period)) {
     // Such a rule belongs to another implementation, and is not worth a warning.
     rule += format(".{}", expectName("a diagnostic rule").name->text);
   } else {
-    attribute.rule = static_cast<Rule>(std::find(known.begin(), known.end(), rule) - known.begin());
-    if (attribute.rule == Rule::Unknown && warnings_.size() < kMaxWarnings) {
+    attribute.rule = findSpelling<Rule>(rule);
+    if (!attribute.rule && warnings_.size() < kMaxWarnings) {
       Suggestion suggestion(rule);
-      suggestion.consider(known);
+      suggestion.consider(kSpellings<Rule>);
       warnings_.push_back({from(offset),
                            format("'{}' is not a diagnostic rule{}", rule, suggestion.hint()),
                            {},
@@ -134,17 +114,17 @@ void Parser::parseDiagnosticControl(Attribute& attribute, Filters& filters, bool
   expect(TokenKind::RightParen);
 }
 
-void Parser::allowOnly(Attributes attributes, EnumSet<AttributeKind> allowed, const char* place) {
+void Parser::checkPlace(Attributes attributes, AttributePlace place, const char* what) {
   for (const Attribute& attribute : attributes) {
-    if (!allowed.has(attribute.kind)) {
-      fail(attribute.span, "@{} cannot be applied to {}", attribute.kind, place);
+    if (!rowOf(attribute.kind).places.has(place)) {
+      fail(attribute.span, "@{} cannot be applied to {}", attribute.kind, what);
     }
   }
 }
 
 Parser::Attributes Parser::parseDiagnosticAttributes() {
   const Attributes attributes = parseAttributes();
-  allowOnly(attributes, {AttributeKind::Diagnostic}, "a statement");
+  checkPlace(attributes, AttributePlace::CompoundStatement, "a statement");
   return attributes;
 }
 

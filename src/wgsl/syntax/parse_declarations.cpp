@@ -1,24 +1,9 @@
 // Parsing a module: its directives and declarations.
 
-#include <algorithm>
-
 #include "wgsl/limits.h"
 #include "wgsl/syntax/parser.h"
 
 namespace skua::wgsl {
-namespace {
-
-constexpr EnumSet<AttributeKind> kIoAttributes = {AttributeKind::Builtin, AttributeKind::Location,
-                                                  AttributeKind::Interpolate,
-                                                  AttributeKind::Invariant};
-constexpr EnumSet<AttributeKind> kMemberAttributes =
-    kIoAttributes | EnumSet{AttributeKind::Align, AttributeKind::Size, AttributeKind::BlendSrc};
-constexpr EnumSet<AttributeKind> kFunctionAttributes = {
-    AttributeKind::Vertex,    AttributeKind::Fragment,      AttributeKind::Compute,
-    AttributeKind::MustUse,   AttributeKind::WorkgroupSize, AttributeKind::SubgroupSize,
-    AttributeKind::Diagnostic};
-
-}  // namespace
 
 void Parser::parseModule() {
   parseDirectives();
@@ -36,7 +21,7 @@ void Parser::parseDirectives() {
       } while (accept(TokenKind::Comma) && !at(TokenKind::Semicolon));
     } else if (accept(TokenKind::Requires)) {
       do {
-        parseWord("a language extension", languageExtensions());
+        parseWord("a language extension", kLanguageExtensions);
       } while (accept(TokenKind::Comma) && !at(TokenKind::Semicolon));
     } else if (accept(TokenKind::Diagnostic)) {
       Attribute& filter =
@@ -53,53 +38,43 @@ void Parser::parseEnable() {
   const Span span = token_->span;
   const auto extension = parseWord<Extension>("an extension");
   if (!allowed_.has(extension)) {
-    std::string feature(extension == Extension::F16 ? "shader-f16" : toText(extension));
-    std::replace(feature.begin(), feature.end(), '_', '-');
     fail(span,
          "the extension '{}' is not available\nthe device must be created with the feature '{}'",
-         extension, feature);
+         extension, rowOf(extension).feature);
   }
-  program_.extensions.add(extension);
-  if (extension == Extension::SubgroupSizeControl) program_.extensions.add(Extension::Subgroups);
+  for (std::optional<Extension> next = extension; next; next = rowOf(*next).implies) {
+    program_.extensions.add(*next);
+  }
 }
 
 void Parser::parseDeclaration() {
   declaration_ = syntax_.arena.make<Declaration>();
   uses_.clear();
   const Attributes attributes = parseAttributes();
-  switch (token_->kind) {
-    case TokenKind::Fn: parseFunction(attributes); break;
-    case TokenKind::Var:
-    case TokenKind::Const:
-    case TokenKind::Override: parseGlobalVariable(attributes); break;
-    case TokenKind::Struct:
-      allowOnly(attributes, {}, "a structure");
-      parseStruct();
-      break;
-    case TokenKind::Alias:
-      allowOnly(attributes, {}, "an alias");
-      advance();
-      declareGlobal(DeclarationKind::Alias, expectName("a name for the alias"));
-      expect(TokenKind::Equal);
-      declaration_->expression = parseType();
-      expect(TokenKind::Semicolon);
-      break;
-    case TokenKind::ConstAssert:
-      allowOnly(attributes, {}, "an assertion");
-      advance();
-      declaration_->expression = parseExpression();
-      expect(TokenKind::Semicolon);
-      break;
-    case TokenKind::Let:
-      fail(token_->span, "'let' is allowed only inside a function\nuse 'const' at module scope");
-    case TokenKind::Enable:
-    case TokenKind::Requires:
-    case TokenKind::Diagnostic: fail(token_->span, "a directive must come before all declarations");
-    default:
-      failExpected("a declaration",
-                   at(TokenKind::LeftBracket)
-                       ? "\nan attribute is written with '@', as in @group(0)"
-                       : "\none starts with 'fn', 'var', 'const', 'override', 'struct' or 'alias'");
+  if (at(TokenKind::Fn)) {
+    parseFunction(attributes);
+  } else if (at(TokenKind::Var) || at(TokenKind::Const) || at(TokenKind::Override)) {
+    parseGlobalVariable(attributes);
+  } else if (at(TokenKind::Struct)) {
+    checkPlace(attributes, AttributePlace::Other, "a structure");
+    parseStruct();
+  } else if (at(TokenKind::Alias)) {
+    checkPlace(attributes, AttributePlace::Other, "an alias");
+    parseAlias();
+  } else if (at(TokenKind::ConstAssert)) {
+    checkPlace(attributes, AttributePlace::Other, "an assertion");
+    advance();
+    declaration_->expression = parseExpression();
+    expect(TokenKind::Semicolon);
+  } else if (at(TokenKind::Let)) {
+    fail(token_->span, "'let' is allowed only inside a function\nuse 'const' at module scope");
+  } else if (at(TokenKind::Enable) || at(TokenKind::Requires) || at(TokenKind::Diagnostic)) {
+    fail(token_->span, "a directive must come before all declarations");
+  } else {
+    failExpected("a declaration",
+                 at(TokenKind::LeftBracket)
+                     ? "\nan attribute is written with '@', as in @group(0)"
+                     : "\none starts with 'fn', 'var', 'const', 'override', 'struct' or 'alias'");
   }
   declaration_->uses = syntax_.arena.copy(uses_.data(), uses_.size());
   syntax_.declarations.push_back(declaration_);
@@ -143,11 +118,11 @@ Variable* Parser::parseVariable(Token& name) {
 
 void Parser::parseGlobalVariable(Attributes attributes) {
   if (at(TokenKind::Var)) {
-    allowOnly(attributes, {AttributeKind::Group, AttributeKind::Binding}, "a variable");
+    checkPlace(attributes, AttributePlace::Var, "a variable");
   } else if (at(TokenKind::Override)) {
-    allowOnly(attributes, {AttributeKind::Id}, "an override");
+    checkPlace(attributes, AttributePlace::Override, "an override");
   } else {
-    allowOnly(attributes, {}, "a constant");
+    checkPlace(attributes, AttributePlace::Other, "a constant");
   }
   Token name;
   Variable* variable = parseVariable(name);
@@ -158,13 +133,21 @@ void Parser::parseGlobalVariable(Attributes attributes) {
   expect(TokenKind::Semicolon);
 }
 
+void Parser::parseAlias() {
+  advance();
+  declareGlobal(DeclarationKind::Alias, expectName("a name for the alias"));
+  expect(TokenKind::Equal);
+  declaration_->expression = parseType();
+  expect(TokenKind::Semicolon);
+}
+
 void Parser::parseStruct() {
   advance();
   declareGlobal(DeclarationKind::Struct, expectName("a name for the structure"));
   expect(TokenKind::LeftBrace);
   do {
     const Attributes attributes = parseAttributes();
-    allowOnly(attributes, kMemberAttributes, "a member");
+    checkPlace(attributes, AttributePlace::Member, "a member");
     const Token name = expectName("a name for the member");
     if (std::exchange(name.name->lastStruct, declaration_) == declaration_) {
       fail(name.span, "'{}' has two members named '{}'", declaration_->name->text, name.name->text);
@@ -181,7 +164,7 @@ void Parser::parseStruct() {
 }
 
 void Parser::parseFunction(Attributes attributes) {
-  allowOnly(attributes, kFunctionAttributes, "a function");
+  checkPlace(attributes, AttributePlace::Function, "a function");
   advance();
   const Token name = expectName("a name for the function");
   declareGlobal(DeclarationKind::Function, name);
@@ -196,7 +179,7 @@ void Parser::parseFunction(Attributes attributes) {
   function->parameters = parameters_.finish(0, arena_);
   if (accept(TokenKind::Arrow)) {
     function->returnAttributes = parseAttributes();
-    allowOnly(function->returnAttributes, kIoAttributes, "a return type");
+    checkPlace(function->returnAttributes, AttributePlace::ReturnType, "a return type");
     function->returnTypeSyntax = parseType();
   }
 
@@ -214,7 +197,7 @@ void Parser::parseFunction(Attributes attributes) {
 
 Variable* Parser::parseParameter() {
   const Attributes attributes = parseAttributes();
-  allowOnly(attributes, kIoAttributes, "a parameter");
+  checkPlace(attributes, AttributePlace::Parameter, "a parameter");
   const Token name = expectName("a name for the parameter");
   if (parameters_.start() == kMaxParameters) {
     fail(name.span, "a function can have at most {} parameters", kMaxParameters);

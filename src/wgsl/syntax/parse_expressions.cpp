@@ -9,33 +9,24 @@
 namespace skua::wgsl {
 namespace {
 
-constexpr bool isBetween(Operator op, Operator first, Operator last) {
-  return op >= first && op <= last;
-}
+constexpr int strength(Operator op) { return rowOf(op).strength; }
 
-// How tightly C binds a binary operator. Only lenient parsing lets this decide.
-constexpr int strength(Operator op) {
-  if (isBetween(op, Operator::Multiply, Operator::Remainder)) return 9;
-  if (op == Operator::Add || op == Operator::Subtract) return 8;
-  if (isShift(op)) return 7;
-  if (isComparison(op)) return 6;
-  switch (op) {
-    case Operator::And: return 5;
-    case Operator::Xor: return 4;
-    case Operator::Or: return 3;
-    case Operator::LogicalAnd: return 2;
-    case Operator::LogicalOr: return 1;
-    default: return 0;
-  }
-}
-
-// Whether WGSL lets an `inner` operation be an operand of `outer` without parentheses.
-constexpr bool mayNest(Operator outer, Operator inner) {
+// Whether WGSL lets an `inner` operation be an operand of `outer` without parentheses, given that
+// C would bind them in that way (WGSL, "Operator Precedence and Associativity").
+bool mayNest(Operator outer, Operator inner) {
   if (inner == Operator::None) return true;
-  if (isBetween(outer, Operator::Add, Operator::Remainder)) return true;
-  if (isBetween(outer, Operator::And, Operator::Xor)) return inner == outer;
-  if (isComparison(outer)) return strength(inner) > strength(outer);
-  return isShortCircuit(outer) && (inner == outer || strength(inner) >= strength(Operator::Equal));
+  switch (rowOf(outer).group) {
+    case OperatorGroup::Arithmetic: return true;
+    case OperatorGroup::Bitwise: return inner == outer;
+    case OperatorGroup::Shift: return false;
+    case OperatorGroup::Equality:
+    case OperatorGroup::Ordering: return strength(inner) > strength(outer);
+    case OperatorGroup::ShortCircuit:
+      return inner == outer || strength(inner) >= strength(Operator::Equal);
+    case OperatorGroup::None:
+    case OperatorGroup::Unary: break;
+  }
+  failUnreachable();
 }
 
 }  // namespace
@@ -47,8 +38,9 @@ Expr* Parser::makeExpr(ExprKind kind, uint32_t offset, std::span<Expr*> operands
   expr->span = from(offset);
   expr->operandList = operands.data();
   expr->operandCount = static_cast<uint32_t>(operands.size());
-  for (const Expr* operand : operands) expr->height = std::max(expr->height, operand->height + 1);
-  if (expr->height > kMaxExpressionHeight) {
+  for (const Expr* operand : operands)
+    expr->setHeight(std::max(expr->height(), operand->height() + 1));
+  if (expr->height() > kMaxExpressionHeight) {
     fail(expr->span, "this expression is more than {} operations deep\nname its parts with 'let'",
          kMaxExpressionHeight);
   }
@@ -82,7 +74,7 @@ Expr* Parser::makeLiteral(Span span, Number number) {
 // The binary operator at the current token, if any. Between operands, `--` is two minus signs.
 Operator Parser::binaryOperator() const {
   if (at(TokenKind::MinusMinus)) return Operator::Subtract;
-  return at(TokenKind::Operator) && token_->op >= Operator::Add ? token_->op : Operator::None;
+  return at(TokenKind::Operator) && strength(token_->op) > 0 ? token_->op : Operator::None;
 }
 
 // Consumes an operator, or the first half of `--`.
@@ -129,13 +121,14 @@ Expr* Parser::parseUnary() {
   if (!at(TokenKind::Operator) && !at(TokenKind::MinusMinus)) return parsePostfix(parsePrimary());
   ExprKind kind = ExprKind::Unary;
   Operator op = at(TokenKind::MinusMinus) ? Operator::Subtract : token_->op;
-  switch (op) {
-    case Operator::Subtract: op = Operator::Negate; break;
-    case Operator::Multiply: kind = ExprKind::Dereference; break;
-    case Operator::And: kind = ExprKind::AddressOf; break;
-    case Operator::Not:
-    case Operator::Complement: break;
-    default: failExpected("an expression");
+  if (op == Operator::Subtract) {
+    op = Operator::Negate;
+  } else if (op == Operator::Multiply) {
+    kind = ExprKind::Dereference;
+  } else if (op == Operator::And) {
+    kind = ExprKind::AddressOf;
+  } else if (rowOf(op).group != OperatorGroup::Unary) {
+    failExpected("an expression");
   }
   const uint32_t offset = token_->span.offset;
   skipOperator();
@@ -152,7 +145,7 @@ Expr* Parser::parsePostfix(Expr* base) {
       Name* name = token_->name;
       if (!accept(TokenKind::Identifier)) failExpected("the name of a member");
       base = makeExpr(ExprKind::Member, base->span.offset, base);
-      base->name = name;
+      base->setName(name);
     } else if (accept(TokenKind::LeftBracket)) {
       Expr* index = parseEnclosed(TokenKind::RightBracket);
       base = makeExpr(ExprKind::Index, base->span.offset, base, index);
@@ -181,8 +174,8 @@ Expr* Parser::parsePrimary() {
   Expr* reference = parseReference("an expression");
   if (!accept(TokenKind::LeftParen)) return reference;
   Expr* call = makeExpr(ExprKind::Call, offset, parseExpressionList(TokenKind::RightParen));
-  call->callee = reference;
-  call->height = std::max(call->height, reference->height + 1);
+  call->setCallee(reference);
+  call->setHeight(std::max(call->height(), reference->height() + 1));
   return call;
 }
 
@@ -193,10 +186,10 @@ Expr* Parser::parseLiteral() {
     number = parseInteger(text(span), span);
   } else if (at(TokenKind::Float)) {
     number = parseFloat(text(span), span);
-    if (number.kind == ScalarKind::F16) requireExtension(program_, Extension::F16, span);
   } else if (!at(TokenKind::True) && !at(TokenKind::False)) {
     failExpected("an expression");
   }
+  requireExtension(program_, rowOf(number.kind).extension, span);
   advance();
   return makeLiteral(span, number);
 }
@@ -216,11 +209,11 @@ Expr* Parser::parseReference(const char* what) {
                    "the 'continuing' block uses '{}', which may not exist yet", name->text);
     }
     expr->kind = ExprKind::Identifier;
-    expr->variable = local;
+    expr->setVariable(local);
     return expr;
   }
   if (std::exchange(name->lastUser, declaration_) != declaration_) uses_.push_back({name, span});
-  expr->name = name;
+  expr->setName(name);
   return expr;
 }
 

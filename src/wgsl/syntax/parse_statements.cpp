@@ -88,40 +88,31 @@ BlockStmt* Parser::parseBlock(Attributes attributes) {
 
 Stmt* Parser::parseStatement() {
   const Attributes attributes = parseDiagnosticAttributes();
-  switch (token_->kind) {
-    case TokenKind::LeftBrace: return parseBlock(attributes);
-    case TokenKind::If: return parseIf(attributes);
-    case TokenKind::Switch: return parseSwitch(attributes);
-    case TokenKind::Loop: return parseLoop(attributes);
-    case TokenKind::For:
-    case TokenKind::While: return parseForOrWhile(attributes);
-    default: break;
-  }
-  allowOnly(attributes, {}, "this statement");
+  if (at(TokenKind::LeftBrace)) return parseBlock(attributes);
+  if (at(TokenKind::If)) return parseIf(attributes);
+  if (at(TokenKind::Switch)) return parseSwitch(attributes);
+  if (at(TokenKind::Loop)) return parseLoop(attributes);
+  if (at(TokenKind::For) || at(TokenKind::While)) return parseForOrWhile(attributes);
+  checkPlace(attributes, AttributePlace::Other, "this statement");
   Stmt* stmt = parseSimpleStatement();
   expect(TokenKind::Semicolon);
   return stmt;
 }
 
 Stmt* Parser::parseSimpleStatement() {
-  switch (token_->kind) {
-    case TokenKind::Var:
-    case TokenKind::Let:
-    case TokenKind::Const: return parseLocalDeclaration();
-    case TokenKind::ConstAssert: return parseValueStatement(StmtKind::Assert);
-    case TokenKind::Return:
-      if (jumps_.inContinuing) fail(token_->span, "a 'continuing' block cannot return");
-      return parseValueStatement(StmtKind::Return);
-    case TokenKind::Break:
-    case TokenKind::Continue:
-    case TokenKind::Discard: return parseJump();
-    case TokenKind::Fn:
-    case TokenKind::Struct:
-    case TokenKind::Alias:
-    case TokenKind::Override:
-      fail(token_->span, "'{}' is allowed only at module scope", token_->kind);
-    default: return parseAssignmentOrCall();
+  if (at(TokenKind::Var) || at(TokenKind::Let) || at(TokenKind::Const))
+    return parseLocalDeclaration();
+  if (at(TokenKind::ConstAssert)) return parseValueStatement(StmtKind::Assert);
+  if (at(TokenKind::Return)) {
+    if (jumps_.inContinuing) fail(token_->span, "a 'continuing' block cannot return");
+    return parseValueStatement(StmtKind::Return);
   }
+  if (at(TokenKind::Break) || at(TokenKind::Continue) || at(TokenKind::Discard)) return parseJump();
+  if (at(TokenKind::Fn) || at(TokenKind::Struct) || at(TokenKind::Alias) ||
+      at(TokenKind::Override)) {
+    fail(token_->span, "'{}' is allowed only at module scope", token_->kind);
+  }
+  return parseAssignmentOrCall();
 }
 
 Stmt* Parser::parseLocalDeclaration() {

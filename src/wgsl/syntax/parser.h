@@ -79,7 +79,7 @@ class Parser {
   [[noreturn]] void failExpected(std::string_view what, std::string_view hint = "") const;
   template <typename Enum>
   Enum parseWord(const char* what) {
-    return static_cast<Enum>(parseWord(what, spellings(Enum{})));
+    return kAll<Enum>[parseWord(what, kSpellings<Enum>)];
   }
   size_t parseWord(const char* what, Spellings choices);
 
@@ -90,6 +90,7 @@ class Parser {
   void declareGlobal(DeclarationKind kind, const Token& name);
   Variable* parseVariable(Token& name);
   void parseGlobalVariable(Attributes attributes);
+  void parseAlias();
   void parseStruct();
   void parseFunction(Attributes attributes);
   Variable* parseParameter();
@@ -98,10 +99,12 @@ class Parser {
   Attributes parseAttributes() { return at(TokenKind::At) ? parseAttributeList() : Attributes(); }
   Attributes parseAttributeList();
   Attribute parseAttribute(Filters& filters);
+  void parseAttributeExpressions(Attribute& attribute, size_t most, const char* rule);
   void parseBuiltinValue(Attribute& attribute);
   void parseInterpolation(Attribute& attribute);
   void parseDiagnosticControl(Attribute& attribute, Filters& filters, bool mayRepeat);
-  static void allowOnly(Attributes attributes, EnumSet<AttributeKind> allowed, const char* place);
+  // Fails unless all the attributes can be applied to `place`, which a message calls `what`.
+  static void checkPlace(Attributes attributes, AttributePlace place, const char* what);
   Attributes parseDiagnosticAttributes();
 
   // parse_statements.cpp

@@ -8,27 +8,11 @@
 #include <vector>
 
 #include "wgsl/diagnostics.h"
+#include "wgsl/syntax/attributes.h"
 #include "wgsl/syntax/names.h"
 #include "wgsl/tree.h"
 
 namespace skua::wgsl {
-
-enum class AttributeKind : uint8_t {
-  // clang-format off
-  // With expressions as arguments.
-  Align, Binding, BlendSrc, Group, Id, Location, Size, SubgroupSize, WorkgroupSize,
-  // With words as arguments.
-  Builtin, Diagnostic, Interpolate,
-  // With none.
-  Invariant, MustUse, Vertex, Fragment, Compute,
-  // clang-format on
-};
-
-Spellings spellings(AttributeKind);
-
-enum class Rule : uint8_t { DerivativeUniformity, SubgroupUniformity, Unknown };
-
-Spellings spellings(Rule);
 
 struct Attribute {
   AttributeKind kind = AttributeKind::Align;
@@ -38,7 +22,7 @@ struct Attribute {
   Interpolation interpolation = Interpolation::Perspective;
   Sampling sampling = Sampling::Center;
   Severity severity = Severity::Error;
-  Rule rule = Rule::Unknown;
+  std::optional<Rule> rule;  // Empty for a rule that this compiler does not have.
 };
 
 struct MemberSyntax {
@@ -86,8 +70,8 @@ struct Syntax {
   std::vector<Attribute> diagnosticDirectives;
 };
 
-// Fails unless the program enables `extension`, which the text at `span` needs.
-void requireExtension(const Program& program, Extension extension, Span span);
+// Fails if the text at `span` needs an extension that the program does not enable.
+void requireExtension(const Program& program, std::optional<Extension> extension, Span span);
 
 [[noreturn]] void failTemplateArguments(Span span, std::string_view name);
 

@@ -62,7 +62,12 @@ struct Families {
     add(handles);
     addSpellings<wgsl::Builtin, wgsl::AddressSpace, wgsl::Access, wgsl::TexelFormat,
                  wgsl::BuiltinValue, wgsl::Interpolation, wgsl::Sampling, wgsl::Severity,
-                 wgsl::Extension, wgsl::AttributeKind, wgsl::TokenKind>();
+                 wgsl::Extension, wgsl::AttributeKind>();
+    Tokens fixed;
+    for (const wgsl::TokenKind kind : wgsl::kAll<wgsl::TokenKind>) {
+      if (rowOf(kind).tokenClass != wgsl::TokenClass::VaryingText) fixed.push_back(toText(kind));
+    }
+    add(fixed);
   }
 
   void add(std::span<const std::string_view> family) {
@@ -72,7 +77,7 @@ struct Families {
 
   template <typename... Enums>
   void addSpellings() {
-    (add(spellings(Enums{})), ...);
+    (add(wgsl::kSpellings<Enums>), ...);
   }
 };
 

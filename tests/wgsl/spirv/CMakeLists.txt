@@ -4,8 +4,8 @@ add_library(spirv_test_support STATIC emitted.cpp)
 target_link_libraries(spirv_test_support PUBLIC skua_static skua_internal GTest::gtest
                                          PRIVATE SPIRV-Tools-static)
 
-add_executable(spirv_test emit_test.cpp shape_test.cpp)
-target_link_libraries(spirv_test PRIVATE spirv_test_support GTest::gmock_main)
+add_executable(spirv_test emit_test.cpp shape_test.cpp tables_test.cpp)
+target_link_libraries(spirv_test PRIVATE spirv_test_support SPIRV-Tools-static GTest::gmock_main)
 add_test(NAME spirv COMMAND spirv_test)
 
 skua_gpu_test(wgsl_execution shader_test.cpp execution_test.cpp interface_test.cpp

@@ -1,0 +1,274 @@
+// Goes over every row of the compiler's tables, so that a new row is tested as soon as it is there.
+
+#include <gmock/gmock.h>
+
+#include <set>
+#include <spirv-tools/libspirv.hpp>
+
+#include "base/format.h"
+#include "emitted.h"
+#include "wgsl/builtins.h"
+#include "wgsl/spirv/builder.h"
+#include "wgsl/syntax/attributes.h"
+#include "wgsl/types.h"
+
+namespace skua::wgsl {
+namespace {
+
+using test::emitValid;
+using testing::HasSubstr;
+using Arguments = std::vector<std::string>;
+
+constexpr char kDeclarations[] = R"(
+  @group(0) @binding(0) var<storage, read_write> atomic_i32: atomic<i32>;
+  @group(0) @binding(1) var<storage, read_write> atomic_u32: atomic<u32>;
+  @group(0) @binding(2) var<storage> numbers: array<u32>;
+  @group(0) @binding(3) var color: texture_2d<f32>;
+  @group(0) @binding(4) var layers: texture_2d_array<f32>;
+  @group(0) @binding(5) var samples: texture_multisampled_2d<f32>;
+  @group(0) @binding(6) var depth: texture_depth_2d;
+  @group(0) @binding(7) var written: texture_storage_2d<r32float, write>;
+  @group(0) @binding(8) var plain: sampler;
+  @group(0) @binding(9) var comparing: sampler_comparison;
+  var<workgroup> common_value: u32;
+)";
+
+// A function whose row lists no overloads must take one of these.
+const Arguments kOtherArguments[] = {
+    {"1f"},
+    {"&numbers"},
+    {"&common_value"},
+    {"layers"},
+    {"samples"},
+    {"color", "vec2i()", "0"},
+    {"written", "vec2i()", "vec4f()"},
+    {"color", "plain", "vec2f()"},
+    {"color", "plain", "vec2f()", "0f"},
+    {"color", "plain", "vec2f()", "vec2f()", "vec2f()"},
+    {"depth", "plain", "vec2f()"},
+    {"depth", "comparing", "vec2f()", "0f"},
+};
+
+std::string enableAll() {
+  std::string text;
+  for (const Extension extension : kAll<Extension>) text += format("enable {};", extension);
+  return text;
+}
+
+std::string errorIn(const std::string& source, const Options& options = {}) {
+  const auto module = compile(source, options);
+  return module->valid() ? "" : module->diagnostics.back().message;
+}
+
+std::string shader(Stage stage, const std::string& body, const std::string& enables = enableAll()) {
+  const bool isVertex = stage == Stage::Vertex;
+  return format("{}{} @{} {} fn main() {} {{ {} {} }}", enables, kDeclarations, stage,
+                stage == Stage::Compute ? "@workgroup_size(1)" : "",
+                isVertex ? "-> @builtin(position) vec4f" : "", body,
+                isVertex ? "return vec4f();" : "");
+}
+
+// An argument of the form whose components are all `number`. `width` is that of a T.
+std::string argumentFor(Form form, ScalarKind kind, uint32_t width, double number) {
+  const auto filled = [&](ScalarKind scalar, uint32_t rows) {
+    return format("{}({}({}))", *vectorType(scalar, rows), scalar, number);
+  };
+  switch (form) {
+    case Form::T:
+    case Form::V: return filled(kind, width);
+    case Form::M:
+    case Form::Square: return format("mat2x2({0}, {0})", filled(kind, 2));
+    case Form::Vec3: return filled(kind, 3);
+    case Form::S: return filled(kind, 1);
+    case Form::AtomicPointer: return format("&atomic_{}", kind);
+    case Form::Bools: return filled(ScalarKind::Bool, width);
+    case Form::Exponents: return filled(ScalarKind::I32, width);
+    case Form::Flag: return filled(ScalarKind::Bool, 1);
+    case Form::Integer:
+    case Form::Int: return filled(ScalarKind::I32, 1);
+    case Form::Uint: return filled(ScalarKind::U32, 1);
+    case Form::Vec2F: return filled(ScalarKind::F32, 2);
+    case Form::Vec4F: return filled(ScalarKind::F32, 4);
+    case Form::Vec4I: return filled(ScalarKind::I32, 4);
+    case Form::Vec4U: return filled(ScalarKind::U32, 4);
+    case Form::Transposed:
+    case Form::Parts:
+    case Form::Void: break;
+  }
+  return "no parameter has this form";
+}
+
+class EveryBuiltin : public testing::TestWithParam<Builtin> {
+ protected:
+  // Arguments for each overload and each of its concrete kinds, as scalars and as vectors.
+  // The first is made of `first`, and each further one of a number that is greater by 1.
+  std::vector<Arguments> argumentLists(double first = 1) const {
+    std::vector<Arguments> lists;
+    for (const Overload& overload : row.overloads) {
+      for (const ScalarKind kind : kAll<ScalarKind>) {
+        const bool applies =
+            overload.kinds.empty() ? kind == ScalarKind::U32 : overload.kinds.has(kind);
+        if (!applies || isAbstract(kind)) continue;
+        for (const uint32_t width : {1, 3}) {
+          if (width == 1 && overload.parameters.has(Form::V)) continue;
+          Arguments& arguments = lists.emplace_back();
+          for (const Form form : overload.parameters) {
+            arguments.push_back(argumentFor(form, kind, width, first + arguments.size()));
+          }
+        }
+      }
+    }
+    if (!row.overloads.empty()) return lists;
+    for (const Arguments& arguments : kOtherArguments) {
+      if (errorIn(shader(stage(), statement(arguments))).empty()) lists.push_back(arguments);
+    }
+    return lists;
+  }
+
+  void SetUp() override { ASSERT_FALSE(argumentLists().empty()) << "add to kOtherArguments"; }
+
+  std::string call(const Arguments& arguments) const {
+    const auto argument = [&](size_t i) { return arguments[i]; };
+    return format("{}{}({})", row.spelling,
+                  row.templateExample ? format("<{}>", row.templateExample) : "",
+                  listText(arguments.size(), argument));
+  }
+
+  // A statement that makes the call at run time.
+  std::string statement(Arguments arguments) const {
+    std::string text;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (row.argumentRule && row.argumentRule->mustBeConst && row.argumentRule->index == i)
+        continue;
+      text += format("let a{} = {};", i, arguments[i]);
+      arguments[i] = format("a{}", i);
+    }
+    return format("{}{}{};", text, row.traits.mustUse ? "_ = " : "", call(arguments));
+  }
+
+  Stage stage() const {
+    return row.traits.stages.allowed.has(Stage::Compute) ? Stage::Compute : Stage::Fragment;
+  }
+
+  const BuiltinRow& row = rowOf(GetParam());
+};
+
+TEST_P(EveryBuiltin, EachOverloadIsEmitted) {
+  std::string body;
+  for (const Arguments& arguments : argumentLists())
+    body += format("{{ {} }}", statement(arguments));
+  EXPECT_THAT(emitValid(shader(stage(), body)), HasSubstr("OpEntryPoint"));
+}
+
+TEST_P(EveryBuiltin, EachOverloadIsConstantIfTheRowSaysSo) {
+  // One of the two is in the domain of every function.
+  const std::vector<Arguments> ones = argumentLists(1);
+  const std::vector<Arguments> halves = argumentLists(0.5);
+  for (size_t i = 0; i < ones.size(); ++i) {
+    const auto errorFor = [&](const Arguments& arguments) {
+      return errorIn(shader(stage(), format("const c = {};", call(arguments))));
+    };
+    const std::string error = errorFor(ones[i]);
+    EXPECT_EQ(error.empty() || errorFor(halves[i]).empty(), row.traits.isConst)
+        << call(ones[i]) << ": " << error;
+  }
+}
+
+TEST_P(EveryBuiltin, OtherStagesAreToldWhy) {
+  for (const Stage other : kAll<Stage>) {
+    const std::string error = errorIn(shader(other, statement(argumentLists().front())));
+    const std::string refusal =
+        format("'{}' cannot be used in a {} shader\nnote: line", row.spelling, other);
+    EXPECT_EQ(error.starts_with(refusal), !row.traits.stages.allowed.has(other)) << error;
+    if (!row.traits.stages.allowed.has(other)) {
+      EXPECT_THAT(error, testing::EndsWith(format("note: {}", row.traits.stages.reason)));
+    }
+  }
+}
+
+TEST_P(EveryBuiltin, NeedsJustItsExtension) {
+  const std::string body = statement(argumentLists().front());
+  const std::optional<Extension> needed = row.traits.extension;
+  EXPECT_EQ(errorIn(shader(stage(), body, needed ? format("enable {};", *needed) : "")), "");
+  if (needed) {
+    EXPECT_THAT(errorIn(shader(stage(), body, "")), HasSubstr(format("add 'enable {};'", *needed)));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Tables, EveryBuiltin, testing::ValuesIn(kAll<Builtin>),
+                         [](const auto& test) { return std::string(toText(test.param)); });
+
+TEST(Tables, EveryBuiltinValueIsEmittedWhereItsRowAllowsIt) {
+  for (const BuiltinValue value : kAll<BuiltinValue>) {
+    const BuiltinValueRow& row = rowOf(value);
+    EXPECT_FALSE((row.inputOf | row.outputOf).empty()) << row.spelling;
+    const std::string member = format("@builtin({}) value: {}", value,
+                                      row.width ? toText(*vectorType(row.scalar, row.width))
+                                                : format("array<{}, 2>", row.scalar));
+    for (const Stage stage : kAll<Stage>) {
+      const bool isOutput = row.outputOf.has(stage);
+      if (!isOutput && !row.inputOf.has(stage)) continue;
+      std::string outputs = isOutput ? member + "," : "";
+      if (stage == Stage::Vertex && value != BuiltinValue::Position)
+        outputs += "@builtin(position) p: vec4f";
+      emitValid(format(
+          "{} {} @{} {} fn main({}) {}", row.extension ? format("enable {};", *row.extension) : "",
+          outputs.empty() ? "" : format("struct Out {{ {} }}", outputs), stage,
+          stage == Stage::Compute ? "@workgroup_size(1)" : "", row.inputOf.has(stage) ? member : "",
+          outputs.empty() ? "{}" : "-> Out { return Out(); }"));
+    }
+  }
+}
+
+TEST(Tables, EveryTexelFormatIsEmitted) {
+  for (const TexelFormat texel : kAll<TexelFormat>) {
+    emitValid(format(R"(
+      @group(0) @binding(0) var t: texture_storage_2d<{}, write>;
+      @compute @workgroup_size(1) fn main() {{ textureStore(t, vec2i(), vec4<{}>()); }})",
+                     texel, rowOf(texel).channel));
+  }
+}
+
+TEST(Tables, EveryExtensionNeedsItsFeature) {
+  for (const Extension extension : kAll<Extension>) {
+    const std::string source = format("enable {};", extension);
+    EXPECT_EQ(errorIn(source, {.extensions = {extension}}), "");
+    EXPECT_THAT(errorIn(source, {.extensions = {}}),
+                HasSubstr(format("the feature '{}'", rowOf(extension).feature)));
+  }
+}
+
+template <typename... Enums>
+bool spellingsDiffer() {
+  return (
+      (std::set(kSpellings<Enums>.begin(), kSpellings<Enums>.end()).size() == kCount<Enums>)&&...);
+}
+
+TEST(Tables, NoTwoRowsShareASpelling) {
+  EXPECT_TRUE((spellingsDiffer<Builtin, BuiltinValue, AttributeKind, Extension, Rule>()));
+  EXPECT_TRUE((spellingsDiffer<ScalarKind, AddressSpace, TexelFormat, Dimension, Sampling>()));
+}
+
+TEST(Tables, ACapabilityBringsItsExtensionOnce) {
+  Budget budget;
+  spirv::Builder builder(budget);
+  constexpr spirv::Capability kClock = {spv::CapabilityShaderClockKHR, "SPV_KHR_shader_clock"};
+  builder.require(kClock);
+  builder.require(kClock);
+  const spirv::Id main = builder.newId();
+  builder.executionMode(main, spv::ExecutionModeLocalSize, {1, 1, 1});
+  builder.beginFunction(main, builder.type(spv::OpTypeVoid), {});
+  builder.endBlock(spv::OpReturn);
+  builder.endFunction();
+  const spirv::Words words = builder.finish(spv::ExecutionModelGLCompute, main, "main");
+
+  const spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
+  std::string text;
+  EXPECT_TRUE(tools.Validate(words));
+  EXPECT_TRUE(tools.Disassemble(words, &text));
+  EXPECT_EQ(test::occurrences(text, "OpExtension \"SPV_KHR_shader_clock\""), 1U);
+  EXPECT_EQ(test::occurrences(emitValid(shader(Stage::Compute, "")), "OpExtension"), 0U);
+}
+
+}  // namespace
+}  // namespace skua::wgsl
