@@ -1,13 +1,12 @@
 #include "base/clock.h"
 
-#include <ctime>
+#include <chrono>
+#include <thread>
 
 namespace skua {
 
 Nanoseconds now() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return Nanoseconds(time.tv_sec) * kSecond + Nanoseconds(time.tv_nsec);
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 Nanoseconds deadlineAfter(Nanoseconds timeout) {
@@ -16,9 +15,7 @@ Nanoseconds deadlineAfter(Nanoseconds timeout) {
 }
 
 void sleepFor(Nanoseconds duration) {
-  const timespec time{.tv_sec = static_cast<time_t>(duration / kSecond),
-                      .tv_nsec = static_cast<long>(duration % kSecond)};
-  nanosleep(&time, nullptr);
+  std::this_thread::sleep_for(std::chrono::nanoseconds(duration));
 }
 
 }  // namespace skua

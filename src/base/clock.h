@@ -1,4 +1,4 @@
-// The monotonic clock, in nanoseconds.
+// The standard library's steady clock, as plain nanoseconds, which is how the API gives timeouts.
 
 #pragma once
 

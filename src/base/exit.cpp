@@ -6,21 +6,11 @@
 #include <new>
 
 #include "base/float_environment.h"
+#include "base/patience.h"
 #include "base/process.h"
 
 namespace skua {
 namespace {
-
-// How long exit() gives the GPU, the queued pipelines and the running callbacks.
-constexpr Nanoseconds kFinishPatience = 2 * kSecond;
-
-// How long it then waits for a step. A compile always ends, but a wait for the GPU may not.
-constexpr Nanoseconds kGpuStepPatience = kSecond;
-constexpr Nanoseconds kCompilePatience = 30 * kSecond;
-
-// A destructor can wait for a callback without calling the library. When the process is still there
-// after this long, the threads assume that one does.
-constexpr Nanoseconds kExitGrace = 3 * kSecond;
 
 enum class ExitStage : uint8_t { Running, Finishing, Stopped, Resumed };
 
@@ -58,7 +48,7 @@ struct ExitHandler {
       exitState.stage = ExitStage::Stopped;
       awaitSteps();
     }
-    exitState.graceEnd = deadlineAfter(kExitGrace);
+    exitState.graceEnd = deadlineAfter(patience::kProcessEnd);
   }
 
   // Whether test(gate) holds for a thread other than this one.
@@ -81,7 +71,7 @@ struct ExitHandler {
     const auto isBusy = [](const ExitGate& gate) {
       return gate.work_->isUnfinished() || gate.activity_ != Activity::Resting;
     };
-    for (const Nanoseconds deadline = deadlineAfter(kFinishPatience); now() < deadline;) {
+    for (const Nanoseconds deadline = deadlineAfter(patience::kWorkAtExit); now() < deadline;) {
       if (own && own->isUnfinished()) {
         own->advance();
       } else if (!anyOtherThread(isBusy)) {
@@ -96,10 +86,10 @@ struct ExitHandler {
     const auto isInStep = [&](const ExitGate& gate) {
       const bool compiles = gate.work_->kind() == DriverWork::Kind::Compiler;
       return gate.activity_ == Activity::Working &&
-             now() - start < (compiles ? kCompilePatience : kGpuStepPatience);
+             now() - start < (compiles ? patience::kCompileAtExit : patience::kGpuStepAtExit);
     };
     while (anyOtherThread(isInStep) ||
-           (exitState.lastSteps != 0 && now() - start < kGpuStepPatience)) {
+           (exitState.lastSteps != 0 && now() - start < patience::kGpuStepAtExit)) {
       sleepFor(kMillisecond);
     }
   }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <atomic>
+#include <cfenv>
 #include <cstdint>
 
 namespace skua {
@@ -77,6 +78,18 @@ class HostFloatScope {
 
  private:
   const bool hasSwitched_;
+};
+
+// Undoes whatever is done to this thread's environment during a scope.
+class KeptFloatScope {
+ public:
+  KeptFloatScope() noexcept { std::fegetenv(&saved_); }
+  KeptFloatScope(const KeptFloatScope&) = delete;
+  KeptFloatScope& operator=(const KeptFloatScope&) = delete;
+  ~KeptFloatScope() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
 };
 
 }  // namespace skua

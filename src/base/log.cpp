@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cfenv>
 #include <cstdio>
 #include <mutex>
 
@@ -43,19 +42,6 @@ size_t sinkLibrary = 0;  // The one that held its code when it was set.
 std::array<size_t, 256> warnings;
 size_t warningCount = 0;
 
-// A line may come in the middle of a compile, so what the log callback does to the floating-point
-// environment must not last.
-class KeptFloatScope {
- public:
-  KeptFloatScope() { std::fegetenv(&saved_); }
-  KeptFloatScope(const KeptFloatScope&) = delete;
-  KeptFloatScope& operator=(const KeptFloatScope&) = delete;
-  ~KeptFloatScope() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
-
 }  // namespace
 
 void setLogSink(const LogSink& sink) {
@@ -88,7 +74,7 @@ void writeLog(LogLevel level, std::string_view message) noexcept {
   if (callback) {
     try {
       const HostFloatScope floats;
-      const KeptFloatScope kept;
+      const KeptFloatScope kept;  // A line may come in the middle of a compile.
       return callback(static_cast<WGPUSkuaLogLevel>(level), {message.data(), message.size()},
                       userdata1, userdata2);
     } catch (...) {

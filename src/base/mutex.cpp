@@ -1,6 +1,6 @@
 #include "base/mutex.h"
 
-#include <ctime>
+#include <algorithm>
 
 #include "base/check.h"
 
@@ -25,30 +25,21 @@ void noteUnlocked(LockRank rank) { heldRanks &= ~bitOf(rank); }
 void checkNoLockHeld() { SKUA_CHECK(heldRanks == 0); }
 #endif
 
-Condition::Condition() {
-  pthread_condattr_t attributes;
-  pthread_condattr_init(&attributes);
-  pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-  pthread_cond_init(&condition_, &attributes);
-  pthread_condattr_destroy(&attributes);
-}
-
-Condition::~Condition() { pthread_cond_destroy(&condition_); }
-
+// An endless wait has a deadline too, over a century away. The plain wait() would need libstdc++ 12
+// at run time, and programs such as Anaconda's Python bring an older one.
 bool Condition::wait(Lock& lock, Nanoseconds deadline) {
-  Mutex& mutex = lock.mutex_;
+  constexpr Nanoseconds kLatest = INT64_MAX / 2;
+  const std::chrono::steady_clock::time_point time(
+      std::chrono::nanoseconds(std::min(deadline, kLatest)));
+
+  Mutex& mutex = *lock.mutex();
   noteUnlocked(mutex.rank_);
   checkNoLockHeld();
-  int status = 0;
-  if (deadline == kForever) {
-    pthread_cond_wait(&condition_, &mutex.mutex_);
-  } else {
-    const timespec time{.tv_sec = static_cast<time_t>(deadline / kSecond),
-                        .tv_nsec = static_cast<long>(deadline % kSecond)};
-    status = pthread_cond_timedwait(&condition_, &mutex.mutex_, &time);
-  }
+  std::unique_lock inner(mutex.mutex_, std::adopt_lock);
+  const std::cv_status status = condition_.wait_until(inner, time);
+  inner.release();
   noteLocked(mutex.rank_, false);
-  return status == 0;
+  return status == std::cv_status::no_timeout;
 }
 
 }  // namespace skua

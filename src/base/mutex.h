@@ -3,9 +3,9 @@
 
 #pragma once
 
-#include <pthread.h>
-
+#include <condition_variable>
 #include <cstdint>
+#include <mutex>
 
 #include "base/clock.h"
 
@@ -16,7 +16,8 @@ enum class LockRank : uint8_t {
   Queue,        // the VkQueue; held across submit and present
   QueueState,   // map states, initialisation, pending uploads; never held across a driver call
   DeviceParts,  // making a lazily created part of a device
-  Timeline,     // work in flight and the retire list
+  Timeline,     // the submissions in flight, and what waits for them
+  Completion,   // what the completion thread has been asked to do
   Futures,      // an instance's future table
   Resources,    // a device's list of live resources
   Cache,        // tables of interned objects, image views; giving blocks back to the driver
@@ -40,6 +41,7 @@ inline void checkMayLock(LockRank rank) {
   noteUnlocked(rank);
 }
 
+// A std::mutex with a rank.
 class Mutex {
  public:
   explicit constexpr Mutex(LockRank rank) : rank_(rank) {}
@@ -48,11 +50,11 @@ class Mutex {
 
   void lock() {
     noteLocked(rank_, true);
-    pthread_mutex_lock(&mutex_);
+    mutex_.lock();
   }
 
-  bool tryLock() {
-    const bool locked = pthread_mutex_trylock(&mutex_) == 0;
+  bool try_lock() {
+    const bool locked = mutex_.try_lock();
     if (locked) {
       noteLocked(rank_, false);
     }
@@ -61,65 +63,29 @@ class Mutex {
 
   void unlock() {
     noteUnlocked(rank_);
-    pthread_mutex_unlock(&mutex_);
-  }
-
- private:
-  friend class Condition;
-
-  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
-  LockRank rank_;
-};
-
-// Holds a mutex for a scope, or for parts of it.
-class Lock {
- public:
-  struct Try {};
-
-  explicit Lock(Mutex& mutex) : mutex_(mutex), held_(true) { mutex_.lock(); }
-  Lock(Mutex& mutex, Try) : mutex_(mutex), held_(mutex.tryLock()) {}
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
-  ~Lock() {
-    if (held_) {
-      mutex_.unlock();
-    }
-  }
-
-  bool held() const { return held_; }
-
-  void lock() {
-    mutex_.lock();
-    held_ = true;
-  }
-
-  void unlock() {
-    held_ = false;
     mutex_.unlock();
   }
 
  private:
   friend class Condition;
 
-  Mutex& mutex_;
-  bool held_;
+  std::mutex mutex_;
+  LockRank rank_;
 };
 
+using Lock = std::unique_lock<Mutex>;
+
+// A std::condition_variable for a Mutex.
 class Condition {
  public:
-  Condition();
-  Condition(const Condition&) = delete;
-  Condition& operator=(const Condition&) = delete;
-  ~Condition();
-
-  void notifyOne() { pthread_cond_signal(&condition_); }
-  void notifyAll() { pthread_cond_broadcast(&condition_); }
+  void notifyOne() { condition_.notify_one(); }
+  void notifyAll() { condition_.notify_all(); }
 
   // Sleeps, perhaps waking for no reason. Returns false if the deadline has passed.
   bool wait(Lock& lock, Nanoseconds deadline = kForever);
 
  private:
-  pthread_cond_t condition_{};
+  std::condition_variable condition_;
 };
 
 }  // namespace skua

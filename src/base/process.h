@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
 namespace skua {
@@ -13,7 +14,15 @@ std::string_view processName();
 
 uint32_t systemThreadId();
 bool isMainThread();
-std::array<char, 16> systemThreadName();  // With a terminator.
+std::array<char, 16> systemThreadName();     // With a terminator.
+void setSystemThreadName(const char* name);  // Of the calling thread.
+
+// How many processors this process may run on.
+uint32_t processorCount();
+
+// Calls `function` with every signal blocked but those of faults. A thread that it starts keeps
+// them blocked.
+void callWithSignalsBlocked(const std::function<void()>& function);
 
 // From now on, the child of each fork() calls `function` first.
 void callInForkedChildren(void (*function)());

@@ -76,9 +76,9 @@ class Spares {
 
 class SparePool : private ListNode<SparePool> {
  public:
-  // Call it after adding to the pool. It may take the timeline's lock.
+  // Call it after adding to the pool. It may take the completion thread's lock.
   void requestSweep() noexcept {
-    checkMayLock(LockRank::Timeline);
+    checkMayLock(LockRank::Completion);
     if (!isDue_.load(std::memory_order_relaxed)) [[unlikely]] {
       spares_.enlist(*this);
     }

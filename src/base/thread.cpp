@@ -1,16 +1,14 @@
 #include "base/thread.h"
 
-#include <sched.h>
+#include <memory>
+#include <system_error>
 
-#include <csignal>
-
+#include "base/patience.h"
 #include "base/process.h"
+#include "base/undo.h"
 
 namespace skua {
 namespace {
-
-// How long join() gives a callback to return.
-constexpr Nanoseconds kCallbackPatience = 500 * kMillisecond;
 
 thread_local Thread* currentThread = nullptr;
 
@@ -18,80 +16,74 @@ std::atomic<uint32_t> threadsLetGo{0};
 
 }  // namespace
 
-Result<> Thread::start(const char* name, const RefCounted& owner, DriverWork& work, Body body,
-                       void* argument) {
-  owner_ = &owner;
-  name_ = name;
-  body_ = body;
-  argument_ = argument;
+Result<> Thread::start(const char* name, const RefCounted& owner, DriverWork& work,
+                       std::function<void()> body) {
+  body_ = std::move(body);
   process_ = processId();
-
-  // The application's signal handlers belong on its own threads.
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
-    sigdelset(&all, fault);
+  try {
+    // The application's signal handlers belong on its own threads.
+    callWithSignalsBlocked([&] {
+      owner_ = &owner;
+      gate_.enrol(work);
+      Undo giveUp([&] {
+        gate_.withdraw();
+        owner_ = nullptr;
+      });
+      thread_ = std::thread([this, name] { run(name); });
+      giveUp.dismiss();
+    });
+  } catch (const std::system_error& error) {
+    return makeError(ErrorKind::OutOfMemory, "cannot start the thread {} (errno {})", name,
+                     error.code().value());
   }
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  gate_.enrol(work);
-  const int status = pthread_create(&handle_, nullptr, run, this);
-  if (status != 0) {
-    gate_.withdraw();
-  }
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-
-  if (status != 0) {
-    owner_ = nullptr;
-    return makeError(ErrorKind::OutOfMemory, "cannot start the thread {} (errno {})", name, status);
-  }
-  joinable_ = true;
   return {};
 }
 
-void* Thread::run(void* self) {
-  Thread& thread = *static_cast<Thread*>(self);
+void Thread::run(const char* name) {
   resetFloatEnvironment();
-  Ref<const RefCounted> owner = std::move(thread.owner_);
-  pthread_setname_np(pthread_self(), thread.name_);
-  currentThread = &thread;
-  thread.gate_.attach();
-  thread.body_(thread.argument_);
+  Ref<const RefCounted> owner = std::move(owner_);
+  setSystemThreadName(name);
+  currentThread = this;
+  gate_.attach();
+  body_();
   currentThread = nullptr;
 
   // A thread that was let go may hold the last reference, and then destroys the Vulkan device.
-  thread.gate_.leaveAfter([&] {
-    Lock lock(thread.mutex_);
-    const bool wasLetGo = thread.isLetGo_;
-    thread.hasEnded_ = true;
-    thread.ended_.notifyAll();
+  gate_.leaveAfter([&] {
+    Lock lock(mutex_);
+    const bool wasLetGo = isLetGo_;
+    hasEnded_ = true;
+    ended_.notifyAll();
     lock.unlock();
     owner = nullptr;
     threadsLetGo -= wasLetGo;
   });
-  return nullptr;
 }
 
 bool Thread::isCurrent() const { return currentThread == this; }
 
 void Thread::join() {
-  // The child of a fork() has none of its parent's threads.
-  if (!std::exchange(joinable_, false) || process_ != processId()) {
+  if (!thread_.joinable()) {
+    return;
+  }
+  // The child of a fork() has none of its parent's threads, so it can neither join nor detach one.
+  if (process_ != processId()) {
+    std::construct_at(&thread_);
     return;
   }
   resumeThreadsForExit();
   Lock lock(mutex_);
   while (!hasEnded_) {
-    if (isCurrent() || (!ended_.wait(lock, deadlineAfter(kCallbackPatience)) && !hasEnded_ &&
-                        callbackDepth_ > 0)) {
+    if (isCurrent() || (!ended_.wait(lock, deadlineAfter(patience::kThreadInCallback)) &&
+                        !hasEnded_ && callbackDepth_ > 0)) {
       isLetGo_ = true;
       ++threadsLetGo;
-      pthread_detach(handle_);
+      thread_.detach();
       return;
     }
   }
   lock.unlock();
-  pthread_join(handle_, nullptr);
+  thread_.join();
 }
 
 bool Thread::isCalling() { return currentThread != nullptr; }
@@ -129,11 +121,6 @@ uint64_t currentThreadId() {
     id = ++lastId;
   }
   return id;
-}
-
-uint32_t processorCount() {
-  cpu_set_t set;
-  return sched_getaffinity(0, sizeof set, &set) == 0 ? static_cast<uint32_t>(CPU_COUNT(&set)) : 1;
 }
 
 }  // namespace skua

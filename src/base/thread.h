@@ -2,9 +2,9 @@
 
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
+#include <functional>
+#include <thread>
 
 #include "base/exit.h"
 #include "base/float_environment.h"
@@ -16,18 +16,17 @@ namespace skua {
 
 class Thread {
  public:
-  using Body = void (*)(void* argument);
-
-  // Runs body(argument), with all signals blocked and the default floating-point environment. The
+  // Runs body(), with all signals blocked and the default floating-point environment. The
   // thread holds a reference to `owner`, which must own this object and `work`. The body calls the
   // driver and the application only inside a WorkStep.
-  Result<> start(const char* name, const RefCounted& owner, DriverWork& work, Body body,
-                 void* argument);
+  Result<> start(const char* name, const RefCounted& owner, DriverWork& work,
+                 std::function<void()> body);
 
   bool isCurrent() const;
 
-  // Waits for the body to return. It lets the thread go instead when waiting could deadlock: if
-  // this is the thread itself, or it stays in a callback, which may want a lock that we hold.
+  // Waits for the body to return, and must be called once the thread has started. It lets the
+  // thread go instead when waiting could deadlock: if this is the thread itself, or it stays in a
+  // callback, which may want a lock that we hold.
   void join();
 
   // Whether the caller is one of the library's threads.
@@ -38,15 +37,12 @@ class Thread {
  private:
   friend class CallbackScope;
   friend class WorkStep;
-  static void* run(void* self);
+  void run(const char* name);
 
   Ref<const RefCounted> owner_;
-  const char* name_ = nullptr;
-  Body body_ = nullptr;
-  void* argument_ = nullptr;
-  pthread_t handle_{};
-  uint32_t process_ = 0;
-  bool joinable_ = false;
+  std::function<void()> body_;
+  std::thread thread_;
+  uint32_t process_ = 0;  // The process that started it.
   ExitGate gate_;
   std::atomic<int> callbackDepth_{0};
 
@@ -80,7 +76,5 @@ class CallbackScope {
 
 // Identifies the calling thread. Never zero, and never reused.
 uint64_t currentThreadId();
-
-uint32_t processorCount();
 
 }  // namespace skua

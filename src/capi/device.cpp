@@ -60,7 +60,7 @@ Result<> fillReport(WGPUSkuaMemoryReport* report, Device& device, size_t maxReso
   REQUIRE(report, "report is null");
   TRY(validateChain(*report));
   Ledger& ledger = device.ledger();
-  const Ledger::Totals totals = ledger.totals(device.timeline().retired());
+  const Ledger::Totals totals = ledger.totals(device.timeline().recycled());
   const vk::MemoryStatistics statistics = device.allocator().statistics();
   WGPUSkuaMemoryReport filled{.nextInChain = report->nextInChain,
                               .liveBytes = totals.liveBytes,

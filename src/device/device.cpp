@@ -30,7 +30,8 @@ Device::Device(Adapter& adapter, const WGPUDeviceDescriptor& desc, const Setting
       allocator_(*vulkan_, spares_, environmentVariable("SKUA_FILL_MEMORY") == "1"),
       ledger_(vulkan_->traceId),
       errors_(futures(), desc.uncapturedErrorCallbackInfo),
-      timeline_(*this, *this, *vulkan_, allocator_, spares_, snatchLock_, futures()) {}
+      timeline_(*this, *this, *vulkan_, snatchLock_, futures(), completionThread_),
+      completionThread_(*this, timeline_, futures(), allocator_, spares_) {}
 
 Device::~Device() {
   queue_.reset();
@@ -93,7 +94,7 @@ bool Device::becomeLost(WGPUDeviceLostReason reason, std::string_view message) n
 }
 
 void Device::announceLoss() noexcept {
-  timeline_.settleFutures();
+  timeline_.completeAllFutures();
   errors_.completeWhenQuiet(lostFuture_);
 }
 
@@ -105,7 +106,7 @@ void Device::lastExternalRefReleased() noexcept {
   lostFuture_->setDevice(nullptr);
   destroy();
   workers_.shutDown();
-  timeline_.shutDown();
+  completionThread_.shutDown();
   adapter_->instance().dropDeliverer();
 }
 

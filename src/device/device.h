@@ -12,6 +12,7 @@
 #include "device/adapter.h"
 #include "device/error_sink.h"
 #include "device/ledger.h"
+#include "sync/completion_thread.h"
 #include "sync/timeline.h"
 #include "sync/worker_pool.h"
 #include "vulkan/formats.h"
@@ -101,7 +102,7 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
   template <typename Memory>
   void free(const Memory& memory) noexcept {
     if (allocator_.free(memory)) {
-      timeline_.requestTrim();
+      completionThread_.requestTrim();
     }
   }
 
@@ -135,7 +136,7 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
   void lastExternalRefReleased() noexcept override;
   void tryFlush(Serial serial) noexcept override { queue_->tryFlush(serial); }
   void drainQueue() noexcept override { queue_->drain(); }
-  void scheduleSweep() noexcept override { timeline_.scheduleSweep(); }
+  void scheduleSweep() noexcept override { completionThread_.scheduleSweep(); }
 
   const Ref<Adapter> adapter_;
   const Settings settings_;
@@ -157,6 +158,7 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
   Ledger ledger_;
   ErrorSink errors_;
   Timeline timeline_;
+  CompletionThread completionThread_;
   WorkerPool workers_{*this};
 };
 

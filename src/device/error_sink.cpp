@@ -1,12 +1,11 @@
 #include "device/error_sink.h"
 
 #include "base/api.h"
+#include "base/patience.h"
 #include "sync/future_table.h"
 
 namespace skua {
 namespace {
-
-constexpr Nanoseconds kClosePatience = 100 * kMillisecond;
 
 // How many uncaptured-error callbacks this thread is inside.
 thread_local uint32_t callbackDepth = 0;
@@ -125,7 +124,7 @@ void ErrorSink::close() noexcept {
   if (std::exchange(closed_, true) || callbackDepth > 0) {
     return;
   }
-  const Nanoseconds deadline = deadlineAfter(kClosePatience);
+  const Nanoseconds deadline = deadlineAfter(patience::kErrorCallback);
   while (runningCallbacks_ > 0 && quiet_.wait(lock, deadline)) {
   }
 }

@@ -4,6 +4,7 @@
 
 #include "base/api.h"
 #include "base/environment.h"
+#include "base/patience.h"
 #include "device/adapter.h"
 #include "device/leaks.h"
 
@@ -12,9 +13,6 @@ namespace {
 
 // What timedWaitAnyMaxCount is unless the descriptor asks for more.
 constexpr size_t kDefaultTimedWaitCount = 64;
-
-// How long the last release of an instance waits for other threads to leave callbacks, and to end.
-constexpr Nanoseconds kReleasePatience = 500 * kMillisecond;
 
 // Lower is better. Among equals the loader's order decides, which layers and users can set.
 int rank(const vk::PhysicalDevice& physical, WGPUPowerPreference preference) {
@@ -170,7 +168,7 @@ void Instance::dropDeliverer() noexcept {
 // A plug-in may be unloaded as soon as it has released its instance, so no thread should still be
 // in its callbacks. One of them may need a lock that the caller holds, which limits the wait.
 void Instance::awaitOtherThreads() noexcept {
-  const Nanoseconds deadline = deadlineAfter(kReleasePatience);
+  const Nanoseconds deadline = deadlineAfter(patience::kInstanceRelease);
   while (!Thread::isCalling() && !isExiting() && now() < deadline &&
          (Thread::anyIsLetGo() || futures_.isDeliveringElsewhere())) {
     sleepFor(kMillisecond);

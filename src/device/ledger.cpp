@@ -96,9 +96,9 @@ void Ledger::traceTotals() const noexcept {
   }
 }
 
-Ledger::Totals Ledger::totals(Serial retired) {
+Ledger::Totals Ledger::totals(Serial recycled) {
   const Lock lock(mutex_);
-  while (!queuedResources_.empty() && queuedResources_.front()->lastUse() <= retired) {
+  while (!queuedResources_.empty() && queuedResources_.front()->lastUse() <= recycled) {
     transfer(*queuedResources_.front(), Account::Released);
   }
   return {held_ + unheld_ - queued_, queued_ + destroyed_, budget_};

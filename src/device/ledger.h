@@ -59,8 +59,8 @@ class Ledger {
   uint64_t awaitingBytes() const { return destroyed_ + queued_; }
   // It grows whenever a destroyed or released resource is freed, before those two shrink.
   uint64_t returnedBytes() const { return returned_; }
-  // A queued resource whose work is over by `retired` is kept by something else, so it is live.
-  Totals totals(Serial retired);
+  // A queued resource whose work is over by `recycled` is kept by something else, so it is live.
+  Totals totals(Serial recycled);
   std::vector<Entry> largest(size_t count);
 
   void destroyAll() noexcept;

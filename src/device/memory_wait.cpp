@@ -1,9 +1,9 @@
 #include "device/memory_wait.h"
 
+#include "base/patience.h"
+
 namespace skua {
 namespace {
-
-constexpr Nanoseconds kReclaimPatience = kSecond;
 
 // With this much waiting for the GPU, an allocation first looks whether some of it is free by now.
 constexpr uint64_t kPollThreshold = uint64_t{16} << 20;
@@ -24,18 +24,19 @@ MemoryWait::MemoryWait(Device& device, uint64_t bytes) : device_(device) {
 
 bool MemoryWait::waitForReturn() {
   const Ledger& ledger = device_.ledger();
+  Timeline& timeline = device_.timeline();
   // A command buffer that has not been submitted keeps released resources for as long as it likes.
   const auto isAnyOnItsWay = [&] {
     return ledger.destroyedBytes() != 0 ||
-           (ledger.releasedBytes() != 0 && device_.timeline().keepsObjects());
+           (ledger.releasedBytes() != 0 && timeline.recycled() < timeline.latest());
   };
   const auto hasAnyReturned = [&] { return ledger.returnedBytes() != returnedBefore_; };
 
-  deadline_ = deadline_ != 0 ? deadline_ : deadlineAfter(kReclaimPatience);
+  deadline_ = deadline_ != 0 ? deadline_ : deadlineAfter(patience::kReturningMemory);
   if (isAnyOnItsWay()) {
     const trace::Span span(trace::Category::Wait, "wait for memory");
     while (!hasAnyReturned() && isAnyOnItsWay() && now() < deadline_) {
-      device_.timeline().makeProgress();
+      timeline.makeProgress();
     }
   }
   return hasAnyReturned() && now() < deadline_;

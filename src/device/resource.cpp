@@ -56,7 +56,7 @@ void Resource::onHeldChanged() noexcept {
 }
 
 void Resource::updateAccount() noexcept {
-  device().ledger().update(*this, lastUse() > device().timeline().retired());
+  device().ledger().update(*this, lastUse() > device().timeline().recycled());
 }
 
 void Resource::freeNow() noexcept {

@@ -10,6 +10,7 @@
 
 #include "device/held_object.h"
 #include "sync/timeline.h"
+#include "vulkan/memory.h"
 
 namespace skua {
 

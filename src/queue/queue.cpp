@@ -35,8 +35,8 @@ Result<bool> Queue::submitForPresent(Texture& texture, const Presentation& to) {
 void Queue::tryFlush(Serial serial) noexcept {
   std::unique_ptr<Batch> batch;
   Result<> result = catchingOutOfMemory([&]() -> Result<> {
-    const Lock lock(mutex_, Lock::Try{});
-    if (!lock.held() || serial <= state_.lastSerial) {
+    const Lock lock(mutex_, std::try_to_lock);
+    if (!lock.owns_lock() || serial <= state_.lastSerial) {
       return {};
     }
     batch = std::make_unique<Batch>(device_, state_);
@@ -69,7 +69,7 @@ Result<> Queue::submitLocked(std::unique_ptr<Batch>& batch) {
   }
 
   // What was committed cannot be taken back, and will never happen. So the device is lost.
-  if (!stateLock.held()) {
+  if (!stateLock.owns_lock()) {
     stateLock.lock();
   }
   state_.closed = true;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/patience.h"
 #include "commands/copy_rules.h"
 #include "device/memory_wait.h"
 #include "resources/buffer.h"
@@ -16,10 +17,8 @@ constexpr uint64_t kSmallWrite = 8 << 10;
 // moves one while the CPU fills the next.
 constexpr uint64_t kPieceSize = QueueState::kMaxPendingBytes;
 
-// With more staging memory than this in use, a write that needs more first waits for the GPU,
-// though not for ever: the GPU may be waiting for the application.
+// With more staging memory than this in use, a write that needs more first waits for the GPU.
 constexpr uint64_t kStagingCap = 256 << 20;
-constexpr Nanoseconds kStagingPatience = kSecond;
 
 Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size) {
   QueueState& state = queue.state();
@@ -33,7 +32,7 @@ Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size) {
   }
   if (state.stagedBytes > kStagingCap) {
     const trace::Span span(trace::Category::Wait, "wait for uploads");
-    const Nanoseconds deadline = deadlineAfter(kStagingPatience);
+    const Nanoseconds deadline = deadlineAfter(patience::kUploads);
     while (state.stagedBytes > kStagingCap && now() < deadline && !device.isLost()) {
       device.timeline().makeProgress();
     }

@@ -1,4 +1,8 @@
 // One asynchronous operation, from its start to the return of its callback.
+//
+// A future is *completed* when its result is known, and *delivered* when its callback is called. A
+// spontaneous one is delivered by the thread that completes it. Any other is *ready* in between,
+// until WaitAny or ProcessEvents delivers it.
 
 #pragma once
 
@@ -51,18 +55,21 @@ class FutureSource : public ListNode<FutureSource> {
 enum class FutureKind : uint8_t {
   Cpu,
   Map,       // A serial of a queue.
-  WorkDone,  // The same, and it settles after every earlier future of that queue.
-  Lost,      // This and User go with anything.
+  WorkDone,  // The same, and it is delivered after every earlier future of that queue.
+  Lost,      // A timed wait may list this and User beside any other kind.
   User,
 };
 
+// Tags for the two lists that a future can be in at once.
 struct ReadyList;
 struct TimelineList;
+
 struct Waiter;
 
 class Future : public RefCounted, public ListNode<ReadyList>, public ListNode<TimelineList> {
  public:
   WGPUFuture handle() const { return {id_}; }
+  bool isSpontaneous() const { return mode_ == WGPUCallbackMode_AllowSpontaneous; }
 
  protected:
   Future(FutureKind kind, WGPUCallbackMode mode, bool hasCallback, FutureSource* source);
@@ -75,7 +82,6 @@ class Future : public RefCounted, public ListNode<ReadyList>, public ListNode<Ti
   friend class Timeline;
   enum class State : uint8_t { Pending, Ready, Delivering, Done };
 
-  bool isSpontaneous() const { return mode_ == WGPUCallbackMode_AllowSpontaneous; }
   trace::SubmitId awaited() const { return {source_ ? source_->traceId() : 0, serial_}; }
 
   // Fixed once the future is in the table.
@@ -93,6 +99,9 @@ class Future : public RefCounted, public ListNode<ReadyList>, public ListNode<Ti
   uint64_t deliveringThread_ = 0;
   SmallVector<Waiter*, 1> waiters_;
 };
+
+// Futures that wait for a serial, or for their turn after it. The list has a reference to each.
+using TimelineFutures = IntrusiveList<Future, TimelineList>;
 
 // The application's callback in a WGPU...CallbackInfo, called without the userdata arguments.
 template <typename Info>

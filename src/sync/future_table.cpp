@@ -15,11 +15,21 @@ constexpr Nanoseconds kDirectWait = kMillisecond;
 // callback that needs a lock of the waiter's.
 constexpr Nanoseconds kFallbackPoll = 50 * kMillisecond;
 
-// Names in a trace, by FutureKind.
-constexpr std::string_view kCallbackNames[] = {"callback", "map callback", "work done callback",
-                                               "device lost callback", "user callback"};
-constexpr std::string_view kWaitNames[] = {"wait for future", "wait for map", "wait for work done",
-                                           "wait for device loss", "wait for user future"};
+struct TraceNames {
+  std::string_view callback;
+  std::string_view wait;
+};
+
+TraceNames traceNamesOf(FutureKind kind) {
+  switch (kind) {
+    case FutureKind::Map: return {"map callback", "wait for map"};
+    case FutureKind::WorkDone: return {"work done callback", "wait for work done"};
+    case FutureKind::Lost: return {"device lost callback", "wait for device loss"};
+    case FutureKind::User: return {"user callback", "wait for user future"};
+    case FutureKind::Cpu: break;
+  }
+  return {"callback", "wait for future"};
+}
 
 }  // namespace
 
@@ -99,7 +109,7 @@ WGPUFuture FutureTable::doneFuture() noexcept {
 void FutureTable::complete(Future& future) noexcept {
   Lock lock(mutex_);
   if (future.state_ == Future::State::Pending) {
-    settle(future, lock);
+    completePending(future, lock);
   }
 }
 
@@ -115,11 +125,11 @@ bool FutureTable::completeUserFuture(WGPUFuture handle) {
       found->second->state_ != Future::State::Pending) {
     return false;
   }
-  settle(*found->second, lock);
+  completePending(*found->second, lock);
   return true;
 }
 
-void FutureTable::settle(Future& future, Lock& lock) noexcept {
+void FutureTable::completePending(Future& future, Lock& lock) noexcept {
   if (future.isSpontaneous()) {
     deliver(&future, lock);
     return;
@@ -135,6 +145,7 @@ void FutureTable::settle(Future& future, Lock& lock) noexcept {
 
 // Called with the lock held, which it gives up for the callback and for the future's destructor.
 void FutureTable::deliver(Ref<Future> future, Lock& lock) noexcept {
+  SKUA_CHECK(future->state_ == Future::State::Pending || future->state_ == Future::State::Ready);
   future->state_ = Future::State::Delivering;
   future->deliveringThread_ = currentThreadId();
   future->ListNode<ReadyList>::unlink();
@@ -145,8 +156,8 @@ void FutureTable::deliver(Ref<Future> future, Lock& lock) noexcept {
   lock.unlock();
 
   {
-    const trace::Span span(trace::Category::Callback,
-                           kCallbackNames[static_cast<int>(future->kind_)], future->awaited());
+    const trace::Span span(trace::Category::Callback, traceNamesOf(future->kind_).callback,
+                           future->awaited());
     future->deliver(cancelled);
   }
 
@@ -225,8 +236,7 @@ bool FutureTable::awaitAny(Wait& wait, Nanoseconds timeout) {
   }
 
   const Future& first = *wait.futures[0];
-  const trace::Span span(trace::Category::Wait, kWaitNames[static_cast<int>(first.kind_)],
-                         first.awaited());
+  const trace::Span span(trace::Category::Wait, traceNamesOf(first.kind_).wait, first.awaited());
   const Nanoseconds deadline = deadlineAfter(timeout);
   if (wait.sources.size() == 1) {
     wait.sources[0].source->waitFor(wait.sources[0].firstSerial, std::min(timeout, kDirectWait));

@@ -67,7 +67,7 @@ class FutureTable {
   bool awaitAny(Wait& wait, Nanoseconds timeout);
   bool sleep(Wait& wait, Nanoseconds deadline);
   void deliverReady(Wait& wait);
-  void settle(Future& future, Lock& lock) noexcept;
+  void completePending(Future& future, Lock& lock) noexcept;
   void deliver(Ref<Future> future, Lock& lock) noexcept;
 
   Mutex mutex_{LockRank::Futures};

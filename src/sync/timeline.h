@@ -1,19 +1,15 @@
 // A queue's timeline: what is in flight on the GPU, and what waits for it.
 //
-// Each submission signals the next serial on one timeline semaphore. Three things wait for a
-// serial: the objects that the submission uses, futures, and snatched resources. Any thread may
-// find that a serial has been reached, and then moves them on. The completion thread sees to it
-// when no other does, and it alone calls spontaneous callbacks, so those never surprise a thread
-// inside a submit.
+// Each submission signals the next *serial* on one timeline semaphore. Three things wait for a
+// serial: the objects that the submission uses, futures, and resources that are *retiring*, which
+// means destroyed but not yet freed. Any thread may find that a serial has been reached, and then
+// moves those on. The completion thread sees to it when no other thread does.
 //
-// The completion thread has three speeds. While somebody would notice a delay it waits on the
-// semaphore. While anything else is outstanding, and briefly after, it looks every few
-// milliseconds, so that destroy() and submit need not wake it. Otherwise it sleeps, but for the
-// sweeps of spare memory, until there is none.
+// Queue writes and first-use clears wait for the next submit, so they have the serial after the
+// last submitted one. When something waits for that serial, the timeline has the queue *flush*:
+// submit them by themselves.
 //
-// Nothing can wake a thread inside vkWaitSemaphores, and a driver may spin at the start of each
-// call, so short timeouts are costly. A wait that goes on is therefore left to a second thread, the
-// watcher, which has no other job and so can stay in one call.
+// docs/architecture.md has a diagram of the timeline's states.
 
 #pragma once
 
@@ -22,9 +18,11 @@
 
 #include "sync/future_table.h"
 #include "sync/snatch.h"
-#include "vulkan/memory.h"
+#include "vulkan/device.h"
 
 namespace skua {
+
+class CompletionThread;
 
 // An object whose Vulkan handles have been snatched, on its way to freeing them.
 class Retirable : public ListNode<Retirable> {
@@ -53,18 +51,18 @@ class Submission : public ListNode<Submission> {
   // If the device is traced: under the timeline's lock, before any future learns of the serial.
   virtual void traceResults() noexcept {}
 
-  IntrusiveList<Retirable> retired_;
-  IntrusiveList<Future, TimelineList> futures_;  // Each with a reference.
+  IntrusiveList<Retirable> retiring_;
+  TimelineFutures futures_;
 };
 
-class Timeline final : public FutureSource, private DriverWork {
+class Timeline final : public FutureSource {
  public:
   // What the timeline needs of the layers above it. It holds no lock when it calls these.
   class Host {
    public:
-    // Submits pending uploads, unless `serial` is submitted already or the VkQueue is busy.
+    // Flushes, unless `serial` is submitted already or the VkQueue is busy.
     virtual void tryFlush(Serial serial) noexcept = 0;
-    // Drops pending uploads and waits for the VkQueue to be idle. The device is lost by then.
+    // Drops the pending transfers and waits for the VkQueue to be idle. The device is lost by then.
     virtual void drainQueue() noexcept = 0;
     // The driver has failed.
     virtual void fail(const Error& error) noexcept = 0;
@@ -73,24 +71,34 @@ class Timeline final : public FutureSource, private DriverWork {
     ~Host() = default;
   };
 
-  Timeline(const RefCounted& owner, Host& host, const vk::Device& device,
-           vk::MemoryAllocator& allocator, Spares& spares, SnatchLock& snatchLock,
-           FutureTable& futures);
+  Timeline(const RefCounted& owner, Host& host, const vk::Device& device, SnatchLock& snatchLock,
+           FutureTable& futures, CompletionThread& completionThread);
   ~Timeline();
 
   Result<> start();
-  // Waits for the GPU, frees what is left and ends the completion thread. The device is lost.
-  void shutDown() noexcept;
+
+  // ---- Serials ----
 
   VkSemaphore semaphore() const { return semaphore_; }
+  Serial submitted() const { return submitted_; }
+  // The last serial that the GPU is known to have reached.
   Serial completed() const { return completed_.load(std::memory_order_acquire); }
+  // The submissions up to this one have let go of their objects.
+  Serial recycled() const { return recycled_; }
+  // The latest serial that has been submitted, or that something waits for.
+  Serial latest() const { return std::max(submitted(), wanted_.load()); }
 
   // Takes the submission for the next serial, just before it is handed to Vulkan. If this throws,
   // the caller still owns it.
   void add(Submission* submission);
   // vkQueueSubmit2 has returned. The GPU may finish sooner, but until then the driver and the
   // layers may read the submission's objects, so its serial does not count as reached.
-  void noteSubmitReturned(Serial serial) { returned_.store(serial, std::memory_order_release); }
+  void noteSubmitReturned(Serial serial) {
+    SKUA_CHECK(serial == submitted_);
+    returned_.store(serial, std::memory_order_release);
+  }
+
+  // ---- Waiting for a serial ----
 
   // Completes a future, which is in the table, when `serial` is reached. No lock may be held.
   void completeAt(Serial serial, Future& future) noexcept;
@@ -99,99 +107,74 @@ class Timeline final : public FutureSource, private DriverWork {
   // GPU has passed its last use. It never blocks.
   void retire(Retirable& object) noexcept;
 
-  // Sees that the pending transfers are submitted soon, if `serial` is the one that they will have.
+  // Sees that there is a flush soon, if `serial` is that of the pending transfers.
   void requestFlush(Serial serial) noexcept;
-  // Submits them now, if anything waits for that.
+  // Flushes now, if anything waits for that.
   void flushIfWanted() noexcept;
-  // The submissions up to this one have let go of their objects.
-  Serial retired() const { return deleted_; }
-  // Whether a submission is still to let go of its objects, or one has been asked for.
-  bool keepsObjects() const { return deleted_ < std::max(submitted_.load(), wanted_.load()); }
 
-  // Gives empty memory blocks back to the driver, soon and on another thread.
-  void requestTrim() noexcept;
-  // As in Spares::Sweeper.
-  void scheduleSweep() noexcept;
-
-  // The device is lost: completes every future now, and later ones at once.
-  void settleFutures() noexcept;
-  // The semaphore will not reach its serials: frees everything when the queue is idle instead.
-  void abandon() noexcept;
-
-  // Does a round of the completion thread's housekeeping, waiting briefly for the GPU. For a thread
-  // that needs memory back before it can go on.
-  void makeProgress() noexcept;
+  // ---- Following the GPU ----
 
   // Moves on whatever the GPU has reached. It calls no callback, unless it finds the device lost.
   void poll() noexcept;
+  // Also moves on what waited for guards, flushes, and drains a timeline that was abandoned.
+  void catchUp() noexcept;
+  // For a thread that needs memory back before it can go on: moves on what it can, and waits
+  // briefly for the GPU.
+  void makeProgress() noexcept;
+  // Whether catchUp() may find more to do later, with no further call from the program.
+  bool hasOutstandingWork();
 
   void update() noexcept override;
   void unblock() noexcept override;
   void waitFor(Serial serial, Nanoseconds timeout) noexcept override;
   void hurry(Serial serial) noexcept override;
 
+  // ---- The end of the device ----
+
+  // The device is lost: completes every future now, and later ones at once.
+  void completeAllFutures() noexcept;
+  // The semaphore may never reach its serials. So the completion thread is to wait for the VkQueue
+  // to be idle instead, after which every serial counts as reached.
+  void abandon() noexcept;
+  bool isAbandoned() const { return phase_ != Phase::Running; }
+  bool needsDraining() const { return phase_ == Phase::Abandoned; }
+  // Returns whether the timeline is drained and nothing is retiring. From then on it does without
+  // the completion thread.
+  bool tryClose();
+
  private:
+  enum class Phase : uint8_t { Running, Abandoned, Drained, Closed };
+
   Serial readSemaphore() noexcept;
   void fail(VkResult result, const char* call) noexcept;
   void advanceTo(Serial reached) noexcept;
+
+  // These need the lock.
   Submission& waitersOf(Serial serial);
-  void passOn(Future& future);
-  void callBack() noexcept;
-  void noteWork();
-
-  void run() noexcept;
-  void sweepIfDue() noexcept;
-  bool rest(Nanoseconds& lastBusy);
-  bool isUrgent() const;
-  void engageWatcher() noexcept;
-  void watch() noexcept;
-
-  Kind kind() const noexcept override { return Kind::Gpu; }
-  bool isUnfinished() const noexcept override {
-    return completed() < std::max(submitted_, wanted_);
-  }
-  void advance() noexcept override;
-  bool isAwaited() noexcept override;
+  bool mustFollowCallbacks(const Future& future) const;
+  void announceReached(TimelineFutures& futures);
+  void takeUnguarded(IntrusiveList<Retirable>& reclaimable);
 
   Host& host_;
   const vk::Device& device_;
-  vk::MemoryAllocator& allocator_;
-  Spares& spares_;
   SnatchLock& snatchLock_;
   FutureTable& futures_;
+  CompletionThread& completionThread_;
   VkSemaphore semaphore_ = VK_NULL_HANDLE;
-  Thread thread_;
-  Thread watcher_;  // Started when it is first needed.
-
   std::atomic<Serial> returned_{0};
+  std::atomic<Serial> recycled_{0};
 
   // Changed under the lock, and read without it.
+  std::atomic<Phase> phase_{Phase::Running};
   std::atomic<Serial> submitted_{0};
   std::atomic<Serial> completed_{0};
-  std::atomic<Serial> wanted_{0};     // The latest serial that had to be asked for.
-  std::atomic<uint64_t> deleted_{0};  // How many submissions. It needs no lock.
-  std::atomic<bool> abandoned_{false};
-  std::atomic<bool> trimWanted_{false};
-  std::atomic<Nanoseconds> nextSweep_{kForever};
+  std::atomic<Serial> wanted_{0};  // The latest serial that was waited for before its submit.
 
   Mutex mutex_{LockRank::Timeline};
-  Condition wake_;
-  Condition wakeWatcher_;
-  std::deque<std::unique_ptr<Submission>> inFlight_;  // Its last has the serial `submitted_`.
-  Submission unsubmitted_;                            // What waits for a serial past that.
-  IntrusiveList<Retirable> awaitingGuards_;
-  // Reached futures for the completion thread: spontaneous ones, and work-done futures behind them.
-  IntrusiveList<Future, TimelineList> due_;
-  uint32_t callingBack_ = 0;
-  Nanoseconds callbackStart_ = 0;
-  Serial urgent_ = 0;
-  bool hasWatcher_ = false;
-  bool watching_ = false;
-  bool settled_ = false;
-  bool hasNewWork_ = false;
-  bool asleep_ = false;
-  bool stopping_ = false;
-  bool stopped_ = false;
+  std::deque<std::unique_ptr<Submission>> inFlight_;  // From `completed_ + 1` to `submitted_`.
+  Submission unsubmitted_;                            // What waits for a serial past those.
+  IntrusiveList<Retirable> awaitingGuards_;           // In the order of their tickets, nearly.
+  bool isDeviceLost_ = false;
 };
 
 }  // namespace skua

@@ -1,5 +1,7 @@
 #include "sync/worker_pool.h"
 
+#include "base/process.h"
+
 namespace skua {
 
 void WorkerPool::post(std::unique_ptr<Job> job) noexcept {
@@ -22,11 +24,8 @@ void WorkerPool::post(std::unique_ptr<Job> job) noexcept {
 
 Result<> WorkerPool::startWorker() {
   Thread& worker = workers_.emplace_back();
-  Result<> started = catchingOutOfMemory([&] {
-    return worker.start(
-        "skua-worker", owner_, *this, [](void* self) { static_cast<WorkerPool*>(self)->work(); },
-        this);
-  });
+  Result<> started = catchingOutOfMemory(
+      [&] { return worker.start("skua-worker", owner_, *this, [this] { work(); }); });
   if (!started) {
     workers_.pop_back();
   }

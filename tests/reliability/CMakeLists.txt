@@ -3,7 +3,6 @@ target_link_libraries(test_workload PUBLIC test_support)
 
 add_library(test_host OBJECT host.cpp)
 target_link_libraries(test_host PUBLIC test_support)
-target_link_options(test_host INTERFACE LINKER:--wrap=pthread_create)
 
 add_executable(faults_test faults_test.cpp sweep.cpp)
 target_link_libraries(faults_test PRIVATE test_host test_workload test_x11_window GTest::gmock_main)

@@ -1,12 +1,14 @@
-// It replaces operator new, and the linker sends the library's calls of pthread_create here.
+// It replaces operator new, and pthread_create, which std::thread calls.
 
 #include "reliability/host.h"
 
+#include <dlfcn.h>
 #include <malloc.h>
 #include <pthread.h>
 
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstddef>
 #include <cstdlib>
 #include <mutex>
@@ -88,6 +90,13 @@ void deallocate(void* block) noexcept {
   std::free(block);
 }
 
+// The library starts its threads with signals blocked, which the tests do not.
+bool isLibraryStartingThread() {
+  sigset_t blocked;
+  pthread_sigmask(SIG_SETMASK, nullptr, &blocked);
+  return sigismember(&blocked, SIGTERM) == 1 && !isInsideDriver();
+}
+
 struct ThreadStart {
   static void* run(void* self) {
     const ThreadStart start = *static_cast<ThreadStart*>(self);
@@ -133,14 +142,15 @@ bool HostFault::struck() const { return countdown_.spared < 0; }
 
 using namespace skua::test;
 
-extern "C" decltype(pthread_create) __real_pthread_create;
-
-extern "C" int __wrap_pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
-                                     void* (*body)(void*), void* argument) {
+extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                              void* (*body)(void*), void* argument) noexcept {
+  static const auto create =
+      reinterpret_cast<decltype(&pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
+  if (!isLibraryStartingThread()) return create(thread, attributes, body, argument);
   if (threadStarts.failsNow()) return EAGAIN;
   ++threads;
-  return __real_pthread_create(thread, attributes, ThreadStart::run,
-                               new (std::malloc(sizeof(ThreadStart))) ThreadStart{body, argument});
+  return create(thread, attributes, ThreadStart::run,
+                new (std::malloc(sizeof(ThreadStart))) ThreadStart{body, argument});
 }
 
 // The standard library defines the other forms by these, but a sanitizer does not.
