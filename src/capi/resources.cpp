@@ -1,9 +1,8 @@
 // The exported functions of buffers, textures, samplers, query sets and bind groups.
 
 #include "capi/entry.h"
-#include "queue/mapped_ranges.h"
-#include "queue/mapping.h"
 #include "resources/bind_group.h"
+#include "resources/buffer.h"
 #include "resources/query_set.h"
 #include "resources/sampler.h"
 #include "resources/texture_view.h"

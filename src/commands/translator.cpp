@@ -32,7 +32,7 @@ bool readHandles(Recording& recording, const SnatchGuard& guard) {
       return false;
     }
     *place++ = {raw->buffer, raw->offset};
-    if (!buffer->isSettled()) {
+    if (!buffer->isAlwaysReady()) {
       recording.unsettledBuffers.push_back(buffer);
     }
   }

@@ -12,6 +12,7 @@
 #include "device/adapter.h"
 #include "device/error_sink.h"
 #include "device/ledger.h"
+#include "device/queue_base.h"
 #include "sync/completion_thread.h"
 #include "sync/timeline.h"
 #include "sync/worker_pool.h"
@@ -22,19 +23,6 @@
 namespace skua {
 
 class LostFuture;
-
-// What the layers up to resources need of the queue, which lies above them.
-class QueueBase {
- public:
-  virtual ~QueueBase() = default;
-
-  // As in Timeline::Host.
-  virtual void tryFlush(Serial serial) noexcept = 0;
-  virtual void drain() noexcept = 0;
-
-  // Unmaps a buffer that has just been snatched, and aborts its pending map.
-  virtual void unmapDestroyed(Buffer& buffer) noexcept = 0;
-};
 
 // State that a higher layer keeps for each device. It holds no Object, since those hold the device.
 // A part has a constructor from Device& and a `static constexpr Slot kSlot`.

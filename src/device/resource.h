@@ -9,8 +9,8 @@
 #include <algorithm>
 
 #include "device/held_object.h"
+#include "device/queue_base.h"
 #include "sync/timeline.h"
-#include "vulkan/memory.h"
 
 namespace skua {
 
@@ -27,15 +27,17 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
   // Legal from any thread, at any time and more than once. It never waits.
   void destroy() noexcept;
 
-  // Under the VkQueue's lock, and under the queue-state lock. Having two stamps spares each of them
-  // a read-modify-write.
+  // A submit stamps the resource under the VkQueue's lock, and a pending transfer does under the
+  // queue-state lock. Each has a stamp of its own, so that neither needs a read-modify-write.
   void stampSubmit(Serial serial) {
     lastSubmit_.store(serial, std::memory_order_relaxed);
     if (account_.load(std::memory_order_relaxed) == Account::Released) [[unlikely]] {
       updateAccount();
     }
   }
-  void stampWrite(Serial serial) { lastWrite_.store(serial, std::memory_order_relaxed); }
+  void stampWrite(Serial serial, const QueueStateLock&) {
+    lastWrite_.store(serial, std::memory_order_relaxed);
+  }
   Serial lastWrite() const { return lastWrite_.load(std::memory_order_relaxed); }
 
   Serial lastUse() const noexcept final {

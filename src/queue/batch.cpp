@@ -7,7 +7,7 @@
 
 namespace skua {
 
-Batch::~Batch() { state_.stagedBytes -= stagedBytes_; }
+Batch::~Batch() { queue_.stagedBytes() -= stagedBytes_; }
 
 Result<> Batch::take(std::span<const WGPUCommandBuffer> commandBuffers) {
   steps_.reserve(commandBuffers.size());
@@ -52,7 +52,7 @@ Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard
     if (!raw) {
       return destroyedError(*buffer);
     }
-    if (!buffer->isSettled()) {
+    if (!buffer->isAlwaysReady()) {
       unsettled_.push_back({buffer, raw});
     }
   }
@@ -73,11 +73,11 @@ Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard
   return {};
 }
 
-Result<> Batch::checkUnmapped(const SnatchGuard& guard) const {
+Result<> Batch::checkUnmapped(const SnatchGuard& guard, const QueueStateLock& lock) const {
   for (const Unsettled& each : unsettled_) {
     if (each.resource->type() == WGPUSkuaObjectType_Buffer) {
       // A destroy since the first look has unmapped the buffer too, which must not let it through.
-      TRY_WITHIN(availableRange(static_cast<const Buffer&>(*each.resource), guard), "{}",
+      TRY_WITHIN(availableRange(static_cast<const Buffer&>(*each.resource), guard, lock), "{}",
                  *std::find_if(steps_.begin(), steps_.end(), [&](const Step& step) {
                     return &each < unsettled_.data() + step.unsettledEnd;
                   })->commandBuffer);
@@ -86,14 +86,15 @@ Result<> Batch::checkUnmapped(const SnatchGuard& guard) const {
   return {};
 }
 
-Serial Batch::commit() {
+Serial Batch::commit(const QueueStateLock& lock) {
+  QueueState& state = queue_.state(lock);
   if (steps_.empty()) {
     steps_.emplace_back();
   }
-  const Serial serial = ++state_.lastSerial;
-  stagedBytes_ = std::exchange(state_.pendingBytes, 0);
+  const Serial serial = ++state.lastSerial;
+  stagedBytes_ = std::exchange(state.pendingBytes, 0);
   if (presented_) {
-    state_.pending.present(*presented_, presentedImage_, presentation_);
+    state.pending.present(*presented_, presentedImage_, presentation_, lock);
     presented_->stampSubmit(serial);
   }
 
@@ -101,12 +102,12 @@ Serial Batch::commit() {
   for (Step& step : steps_) {
     if (step.recording) {
       initialise(*step.recording,
-                 {unsettled_.data() + unsettledStart, step.unsettledEnd - unsettledStart});
+                 {unsettled_.data() + unsettledStart, step.unsettledEnd - unsettledStart}, lock);
       unsettledStart = step.unsettledEnd;
     }
-    if (!state_.pending.empty()) {
+    if (!state.pending.empty()) {
       step.before = std::make_unique<Transfers>();
-      std::swap(*step.before, state_.pending);
+      std::swap(*step.before, state.pending);
     }
   }
   // A map reads the stamp under this lock.
@@ -117,20 +118,22 @@ Serial Batch::commit() {
 }
 
 // Adds the clears that the recording needs to the pending transfers.
-void Batch::initialise(const Recording& recording, std::span<const Unsettled> unsettled) {
-  Transfers& pending = state_.pending;
+void Batch::initialise(const Recording& recording, std::span<const Unsettled> unsettled,
+                       const QueueStateLock& lock) {
+  Transfers& pending = queue_.state(lock).pending;
   for (const auto& [resource, range] : unsettled) {
     if (resource->type() == WGPUSkuaObjectType_Buffer) {
       auto& buffer = static_cast<Buffer&>(*resource);
-      pending.initialise(buffer, *range, recording.tracker.overwrites(buffer) ? buffer.size() : 0);
+      pending.initialise(buffer, *range, recording.tracker.overwrites(buffer) ? buffer.size() : 0,
+                         lock);
     } else {
-      pending.initialise(static_cast<QuerySet&>(*resource), *range);
+      pending.initialise(static_cast<QuerySet&>(*resource), *range, lock);
     }
   }
   for (const Tracker::ContentEvent& event : recording.tracker.contentEvents()) {
     auto& texture = static_cast<Texture&>(*recording.tracker.resources()[event.slot].resource);
     pending.prepare(texture, recording.handles[event.slot].texture->image(), event.subresources,
-                    event.contents);
+                    event.contents, lock);
   }
 }
 

@@ -3,13 +3,13 @@
 
 #pragma once
 
-#include "queue/queue_state.h"
+#include "queue/queue.h"
 
 namespace skua {
 
 class Batch final : public Submission {
  public:
-  Batch(Device& device, QueueState& state) : device_(device), state_(state) {}
+  explicit Batch(Queue& queue) : device_(queue.device()), queue_(queue) {}
   ~Batch() override;
 
   // Takes the recording of every command buffer, even if that fails: a rejected submit uses them
@@ -26,8 +26,8 @@ class Batch final : public Submission {
   // The steps of a submit, in order and under one guard. The middle two share one hold of the
   // queue-state lock, and nothing changes before commit().
   Result<> checkNotDestroyed(const SnatchGuard& guard);
-  Result<> checkUnmapped(const SnatchGuard& guard) const;
-  Serial commit();
+  Result<> checkUnmapped(const SnatchGuard& guard, const QueueStateLock& lock) const;
+  Serial commit(const QueueStateLock& lock);
   void stamp(Serial serial) const;
 
   // Records the transfers and what finish() left untranslated, and lists all that is to be
@@ -54,10 +54,11 @@ class Batch final : public Submission {
 
   void traceResults() noexcept override;
   Result<> checkNotDestroyed(Recording& recording, const SnatchGuard& guard);
-  void initialise(const Recording& recording, std::span<const Unsettled> unsettled);
+  void initialise(const Recording& recording, std::span<const Unsettled> unsettled,
+                  const QueueStateLock& lock);
 
   Device& device_;
-  QueueState& state_;
+  Queue& queue_;
   std::vector<Step> steps_;
   SmallVector<Unsettled, 8> unsettled_;
   uint64_t stagedBytes_ = 0;

@@ -26,12 +26,12 @@ void calibrate(trace::GpuClock& clock, const vk::Device& vulkan) {
 }  // namespace
 
 void Batch::traceResults() noexcept {
-  if (!state_.gpuClock) {
+  if (!queue_.gpuClock()) {
     const vk::PhysicalDevice& physical = device_.vulkan().physical;
-    state_.gpuClock.emplace(physical.properties.limits.timestampPeriod,
-                            physical.timestampValidBits);
+    queue_.gpuClock().emplace(physical.properties.limits.timestampPeriod,
+                              physical.timestampValidBits);
   }
-  trace::GpuClock& clock = *state_.gpuClock;
+  trace::GpuClock& clock = *queue_.gpuClock();
   bool isFirst = true;
   for (const Step& step : steps_) {
     PassTimer* timer = step.recording ? step.recording->timer.get() : nullptr;

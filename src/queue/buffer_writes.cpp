@@ -43,7 +43,7 @@ void BufferWrites::keepNewest(std::span<Write> overlapping, std::vector<Write>& 
   }
 }
 
-void BufferWrites::settleOverlaps() {
+void BufferWrites::removeOverlaps() {
   const auto byPlace = [](const Write& a, const Write& b) {
     return a.destination.buffer != b.destination.buffer
                ? std::less()(a.destination.buffer, b.destination.buffer)
@@ -88,7 +88,7 @@ void BufferWrites::forEachRun(Function function) const {
 
 Activities BufferWrites::plan(Device& device) {
   if (writes_.size() > 1) {
-    settleOverlaps();
+    removeOverlaps();
   }
   if (writes_.size() < Scatter::kFewestRegions) {
     return 0;

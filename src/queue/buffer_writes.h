@@ -1,5 +1,5 @@
 // The copies that writeBuffer has asked for since the last flush. Where they overlap the last one
-// wins, and that is settled here on the CPU, so that they need no order on the GPU.
+// wins, and that is worked out here on the CPU, so that they need no order on the GPU.
 
 #pragma once
 
@@ -33,7 +33,7 @@ class BufferWrites {
   };
 
   static void keepNewest(std::span<Write> overlapping, std::vector<Write>& kept);
-  void settleOverlaps();
+  void removeOverlaps();
   // Calls function(source, destination, regions) for each run of writes between two VkBuffers.
   template <typename Function>
   void forEachRun(Function function) const;

@@ -1,7 +1,6 @@
 #include "queue/queue.h"
 
 #include "queue/batch.h"
-#include "queue/mapping.h"
 
 namespace skua {
 
@@ -12,7 +11,7 @@ std::unique_ptr<QueueBase> Queue::create(Device& device, const WGPUQueueDescript
 Result<> Queue::submit(size_t commandCount, const WGPUCommandBuffer* commands) {
   REQUIRE_ARRAY(commands, commandCount);
   device_.timeline().poll();  // Recycles what earlier submits used.
-  auto batch = std::make_unique<Batch>(device_, state_);
+  auto batch = std::make_unique<Batch>(*this);
   TRY(batch->take({commands, commandCount}));
   if (device_.isLost()) {
     return {};
@@ -22,7 +21,7 @@ Result<> Queue::submit(size_t commandCount, const WGPUCommandBuffer* commands) {
 }
 
 Result<bool> Queue::submitForPresent(Texture& texture, const Presentation& to) {
-  auto batch = std::make_unique<Batch>(device_, state_);
+  auto batch = std::make_unique<Batch>(*this);
   batch->present(texture, to);
   const Lock lock(mutex_);
   Result<> result = submitLocked(batch);
@@ -39,7 +38,7 @@ void Queue::tryFlush(Serial serial) noexcept {
     if (!lock.owns_lock() || serial <= state_.lastSerial) {
       return {};
     }
-    batch = std::make_unique<Batch>(device_, state_);
+    batch = std::make_unique<Batch>(*this);
     return submitLocked(batch);
   });
   // After any other failure nothing has changed, and the completion thread will try again.
@@ -55,25 +54,30 @@ Result<> Queue::submitLocked(std::unique_ptr<Batch>& batch) {
   }
   const SnatchGuard guard(device_.snatchLock());
   TRY(batch->checkNotDestroyed(guard));
-  Lock stateLock(state_.mutex);
-  TRY(batch->checkUnmapped(guard));
-
+  TRY_ASSIGN(const Serial serial, commit(*batch, guard));
   Result<> sent = catchingOutOfMemory([&] {
-    const Serial serial = batch->commit();
-    stateLock.unlock();
     batch->stamp(serial);
     return send(batch, serial);
   });
-  if (sent) {
-    return {};
-  }
+  return sent ? Result<>() : closeAfter(sent.takeError(), QueueStateLock(*this));
+}
 
-  // What was committed cannot be taken back, and will never happen. So the device is lost.
-  if (!stateLock.owns_lock()) {
-    stateLock.lock();
+// No map can begin between the last check and the commit, since they share one hold of the lock.
+Result<Serial> Queue::commit(Batch& batch, const SnatchGuard& guard) {
+  const QueueStateLock lock(*this);
+  TRY(batch.checkUnmapped(guard, lock));
+  Result<Serial> serial =
+      catchingOutOfMemory([&]() -> Result<Serial> { return batch.commit(lock); });
+  if (!serial) {
+    return closeAfter(serial.takeError(), lock);
   }
-  state_.closed = true;
-  return sent.takeError().as(ErrorKind::DeviceLost);
+  return serial;
+}
+
+// What was committed cannot be taken back, and will never happen. So the device is lost.
+Error Queue::closeAfter(Error error, const QueueStateLock& lock) {
+  state(lock).closed = true;
+  return std::move(error).as(ErrorKind::DeviceLost);
 }
 
 Result<> Queue::send(std::unique_ptr<Batch>& batch, Serial serial) {
@@ -106,12 +110,12 @@ Result<> Queue::send(std::unique_ptr<Batch>& batch, Serial serial) {
 }
 
 Serial Queue::lastSubmittedSerial() {
-  const Lock lock(state_.mutex);
+  const QueueStateLock lock(*this);
   return state_.lastSerial;
 }
 
 Serial Queue::latestSerial() {
-  const Lock lock(state_.mutex);
+  const QueueStateLock lock(*this);
   return state_.pending.empty() ? state_.lastSerial : state_.pendingSerial();
 }
 
@@ -130,7 +134,7 @@ WGPUFuture Queue::onSerialDone(Serial serial, const WGPUQueueWorkDoneCallbackInf
 }
 
 void Queue::setChunk(Ref<Staging> chunk) noexcept {
-  const Lock lock(state_.mutex);
+  const QueueStateLock lock(*this);
   std::swap(state_.chunk, chunk);
   state_.chunkUsed = 0;
   countIn(state_.chunk ? QueueState::kChunkSize : 0);
@@ -143,11 +147,9 @@ void Queue::setChunk(Ref<Staging> chunk) noexcept {
 // Once a program has stopped writing, the writes that still wait for a submit are sent, so that all
 // of their staging memory can go.
 bool Queue::sweep() noexcept {
-  Lock lock(state_.mutex);
-  if (std::exchange(state_.wasWritten, false)) {
+  if (const QueueStateLock lock(*this); std::exchange(state_.wasWritten, false)) {
     return true;
   }
-  lock.unlock();
   setChunk(nullptr);
   const Serial serial = latestSerial();
   tryFlush(serial);
@@ -159,13 +161,22 @@ void Queue::drain() noexcept {
   setChunk(nullptr);
   const Lock lock(mutex_);
   {
-    const Lock stateLock(state_.mutex);
+    const QueueStateLock stateLock(*this);
     state_.closed = true;
     std::swap(dropped, state_.pending);
   }
   device_.vulkan().waitForQueue();
 }
 
-void Queue::unmapDestroyed(Buffer& buffer) noexcept { unmapForDestroy(buffer); }
+void Queue::addClear(Buffer& buffer, const vk::BufferRange& raw, const QueueStateLock& lock) {
+  state_.usePending(buffer, lock);
+  state_.pending.initialise(buffer, raw, 0, lock);
+}
+
+Serial Queue::addUpload(Buffer& buffer, const vk::BufferRange& raw, Staging& source,
+                        const QueueStateLock& lock) {
+  state_.addWrite(buffer, raw, 0, source, 0, raw.size, lock);
+  return state_.overdueSerial();
+}
 
 }  // namespace skua

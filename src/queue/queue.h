@@ -1,13 +1,17 @@
 // The queue: submission, and the VkQueue's lock. It is part of its device and shares its
 // references.
 //
-// A submit checks everything and then commits, so a rejected one changes nothing. It tracks no
-// barriers: for each distinct resource it tests destroyed, mapped and initialised, and stamps the
-// serial. Only resources that can be mapped or may need clearing take the queue-state lock.
+// A submit (WebGPU, "Queues") checks everything and then commits, so a rejected one changes
+// nothing. It tracks no barriers. It asks whether each distinct resource is destroyed, mapped or
+// uninitialised, and stamps it with the submission's serial. Only the resources that can be mapped
+// or may need clearing are looked at under the queue-state lock.
 
 #pragma once
 
+#include <optional>
+
 #include "queue/queue_state.h"
+#include "trace/gpu_clock.h"
 
 namespace skua {
 
@@ -27,7 +31,11 @@ class Queue final : public QueueBase, private SparePool {
   void release() const { device_.release(); }
 
   Device& device() const { return device_; }
-  QueueState& state() { return state_; }
+  QueueState& state(const QueueStateLock&) { return state_; }
+  // The staging memory of the writes that the GPU has not finished.
+  std::atomic<uint64_t>& stagedBytes() { return stagedBytes_; }
+  // For the trace, under the timeline's lock.
+  std::optional<trace::GpuClock>& gpuClock() { return gpuClock_; }
   std::string label() const { return label_.get(); }
   void setLabel(std::string_view label) { label_.set(label); }
 
@@ -50,17 +58,24 @@ class Queue final : public QueueBase, private SparePool {
 
   void tryFlush(Serial serial) noexcept override;
   void drain() noexcept override;
-  void unmapDestroyed(Buffer& buffer) noexcept override;
+  bool isClosed(const QueueStateLock&) const override { return state_.closed; }
+  void addClear(Buffer& buffer, const vk::BufferRange& raw, const QueueStateLock& lock) override;
+  Serial addUpload(Buffer& buffer, const vk::BufferRange& raw, Staging& source,
+                   const QueueStateLock& lock) override;
 
  private:
   bool sweep() noexcept override;
   Result<> submitLocked(std::unique_ptr<Batch>& batch);
+  Result<Serial> commit(Batch& batch, const SnatchGuard& guard);
+  Error closeAfter(Error error, const QueueStateLock& lock);
   Result<> send(std::unique_ptr<Batch>& batch, Serial serial);
 
   Device& device_;
   Label label_;
   Mutex mutex_{LockRank::Queue};
-  QueueState state_{*this};
+  std::atomic<uint64_t> stagedBytes_{0};
+  QueueState state_{*this, stagedBytes_};
+  std::optional<trace::GpuClock> gpuClock_;
 };
 
 }  // namespace skua

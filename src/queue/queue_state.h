@@ -1,13 +1,10 @@
-// What the queue-state lock guards: the transfers that wait for the next submission, and with them
-// every buffer's map state and every resource's initialisation. The lock is held briefly, and never
-// across a driver call, so a stalled submit or present holds up no write, map or destroy.
+// The queue's own part of what the queue-state lock guards (device/queue_base.h): the pending
+// transfers, and the staging memory that they are copied from.
 
 #pragma once
 
-#include <optional>
-
 #include "queue/transfers.h"
-#include "trace/gpu_clock.h"
+#include "resources/buffer.h"
 
 namespace skua {
 
@@ -17,16 +14,18 @@ struct QueueState {
   // What a write costs besides its data, so that tiny ones cannot pile up either.
   static constexpr uint64_t kBytesPerWrite = 64;
 
-  explicit QueueState(SparePool& queue) : queue(queue) {}
+  QueueState(SparePool& queue, std::atomic<uint64_t>& stagedBytes)
+      : queue(queue), stagedBytes(stagedBytes) {}
 
   // The serial that `pending` will be submitted with.
   Serial pendingSerial() const { return lastSerial + 1; }
 
   // Counts a resource as used by `pending`. The caller is inside the guard that it read it with.
-  void usePending(Resource& resource) {
+  void usePending(Resource& resource, const QueueStateLock& lock) {
+    SKUA_CHECK(!closed);
     if (resource.lastWrite() != pendingSerial()) {
       pending.keep(resource);
-      resource.stampWrite(pendingSerial());
+      resource.stampWrite(pendingSerial(), lock);
     }
   }
 
@@ -39,11 +38,22 @@ struct QueueState {
     stagedBytes.fetch_add(size + kBytesPerWrite, std::memory_order_relaxed);
   }
 
+  // Adds a copy of `size` bytes, from `start` in the staging memory to `offset` in the buffer.
+  void addWrite(Buffer& buffer, const vk::BufferRange& raw, uint64_t offset, Staging& staging,
+                uint64_t start, uint64_t size, const QueueStateLock& lock) {
+    const vk::BufferRange& source = staging.range();
+    SKUA_CHECK(fitsIn(start, size, source.size) && fitsIn(offset, size, raw.size));
+    usePending(buffer, lock);
+    useStaging(staging, size);
+    pending.write(buffer, raw, offset, {source.buffer, source.offset + start}, size, lock);
+  }
+
   // The pending serial if so much is pending that it should not wait for a submit, or else 0.
   Serial overdueSerial() const { return pendingBytes >= kMaxPendingBytes ? pendingSerial() : 0; }
 
   SparePool& queue;
-  Mutex mutex{LockRank::QueueState};
+  std::atomic<uint64_t>& stagedBytes;  // As in Queue.
+
   Transfers pending;
   uint64_t pendingBytes = 0;
   Serial lastSerial = 0;  // Changed only with the VkQueue's lock held too, as is `closed`.
@@ -53,11 +63,6 @@ struct QueueState {
   Ref<Staging> chunk;
   uint64_t chunkUsed = 0;
   bool wasWritten = false;  // Since the last sweep.
-
-  // The staging memory of writes that the GPU has not finished. It needs no lock.
-  std::atomic<uint64_t> stagedBytes{0};
-
-  std::optional<trace::GpuClock> gpuClock;  // Under the timeline's lock.
 };
 
 }  // namespace skua

@@ -14,27 +14,29 @@ void Transfers::keep(Staging& staging) {
   }
 }
 
-void Transfers::initialise(Buffer& buffer, const vk::BufferRange& raw, uint64_t written) {
-  if (buffer.isInitialised()) {
+void Transfers::initialise(Buffer& buffer, const vk::BufferRange& raw, uint64_t written,
+                           const QueueStateLock& lock) {
+  if (buffer.isInitialised(lock)) {
     return;
   }
   if (written < raw.size) {
     fills_.push_back({{raw.buffer, raw.offset + written}, raw.size - written});
     activities_ |= kTransfers | (buffer.isMappable() ? kWritesMappable : 0);
   }
-  buffer.markInitialised();
+  buffer.markInitialised(lock);
 }
 
-void Transfers::initialise(QuerySet& querySet, const vk::BufferRange& shadow) {
-  if (querySet.takeFirstUse()) {
+void Transfers::initialise(QuerySet& querySet, const vk::BufferRange& shadow,
+                           const QueueStateLock& lock) {
+  if (querySet.takeFirstUse(lock)) {
     fills_.push_back({{shadow.buffer, shadow.offset}, shadow.size});
     activities_ |= kTransfers;
   }
 }
 
 void Transfers::prepare(Texture& texture, VkImage image, const Subresources& subresources,
-                        Contents contents) {
-  TextureContents& state = texture.contents();
+                        Contents contents, const QueueStateLock& lock) {
+  TextureContents& state = texture.contents(lock);
   if (!state.hasLayout) {
     firstLayouts_.push_back({&texture, image});
     activities_ |= kTransfers;
@@ -56,33 +58,35 @@ void Transfers::prepare(Texture& texture, VkImage image, const Subresources& sub
 }
 
 void Transfers::write(Buffer& buffer, const vk::BufferRange& raw, uint64_t offset,
-                      BufferPlace source, uint64_t size) {
+                      BufferPlace source, uint64_t size, const QueueStateLock& lock) {
   // In this order, running out of memory cannot leave a write that a later clear would undo.
-  const bool isWhole = offset == 0 && size == raw.size;
-  if (!isWhole) {
-    initialise(buffer, raw);
+  const bool coversBuffer = offset == 0 && size == raw.size;
+  if (!coversBuffer) {
+    initialise(buffer, raw, 0, lock);
   }
   bufferWrites_.add(source, {raw.buffer, raw.offset + offset}, size);
   activities_ |= kTransfers | (buffer.isMappable() ? kWritesMappable : 0);
-  if (!buffer.isInitialised()) {
-    buffer.markInitialised();
+  if (!buffer.isInitialised(lock)) {
+    buffer.markInitialised(lock);
   }
 }
 
 void Transfers::write(Texture& texture, VkImage image, VkBuffer source,
-                      const VkBufferImageCopy& copy, bool coversSubresources) {
+                      const VkBufferImageCopy& copy, bool coversSubresources,
+                      const QueueStateLock& lock) {
   const Subresources subresources = subresourcesOf(copy);
   textureWrites_.push_back({{&texture, image, subresources}, source, copy});
   Undo takeBack([&] { textureWrites_.pop_back(); });
   prepare(texture, image, subresources,
-          coversSubresources ? Contents::Overwritten : Contents::Needed);
+          coversSubresources ? Contents::Overwritten : Contents::Needed, lock);
   takeBack.dismiss();
   activities_ |= kTransfers;
 }
 
-void Transfers::present(Texture& texture, VkImage image, const Presentation& to) {
+void Transfers::present(Texture& texture, VkImage image, const Presentation& to,
+                        const QueueStateLock& lock) {
   keep(texture);
-  prepare(texture, image, texture.whole(), Contents::Needed);
+  prepare(texture, image, texture.whole(), Contents::Needed, lock);
   presented_ = {&texture, image};
   presentation_ = to;
   activities_ |= kTransfers;

@@ -1,8 +1,8 @@
 // Work that the queue does on its own account, just before a command buffer: queue writes, and the
 // first-use clearing that makes new memory read as zero.
 //
-// Whoever adds to it is inside a guard, and stamps the resource with the serial that will carry the
-// work. That is what keeps the handles in here good after the guard has ended.
+// Whoever adds to it is inside a guard, and stamps the resource with the serial that the work will
+// be submitted with. That is what keeps the handles in here good after the guard has ended.
 
 #pragma once
 
@@ -23,22 +23,21 @@ class Transfers {
   void keep(Resource& resource) { resources_.emplace_back(&resource); }
   void keep(Staging& staging);
 
-  // The rest need the queue-state lock, since they read and change what is initialised.
-
   // Zeroes the buffer, if that has not happened, but for its first `written` bytes.
-  void initialise(Buffer& buffer, const vk::BufferRange& raw, uint64_t written = 0);
-  void initialise(QuerySet& querySet, const vk::BufferRange& shadow);
+  void initialise(Buffer& buffer, const vk::BufferRange& raw, uint64_t written,
+                  const QueueStateLock& lock);
+  void initialise(QuerySet& querySet, const vk::BufferRange& shadow, const QueueStateLock& lock);
   // Gets subresources ready for a use that does this to their contents.
-  void prepare(Texture& texture, VkImage image, const Subresources& subresources,
-               Contents contents);
+  void prepare(Texture& texture, VkImage image, const Subresources& subresources, Contents contents,
+               const QueueStateLock& lock);
 
   void write(Buffer& buffer, const vk::BufferRange& raw, uint64_t offset, BufferPlace source,
-             uint64_t size);
+             uint64_t size, const QueueStateLock& lock);
   void write(Texture& texture, VkImage image, VkBuffer source, const VkBufferImageCopy& copy,
-             bool coversSubresources);
+             bool coversSubresources, const QueueStateLock& lock);
 
   // Leaves the whole texture defined, and after all other work ready to be presented in `to`.
-  void present(Texture& texture, VkImage image, const Presentation& to);
+  void present(Texture& texture, VkImage image, const Presentation& to, const QueueStateLock& lock);
 
   // Every clear comes before every write, which is right because nothing that has been written is
   // cleared afterwards.

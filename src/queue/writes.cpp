@@ -21,19 +21,16 @@ constexpr uint64_t kPieceSize = QueueState::kMaxPendingBytes;
 constexpr uint64_t kStagingCap = 256 << 20;
 
 Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size) {
-  QueueState& state = queue.state();
   Device& device = queue.device();
-  Lock lock(state.mutex);
-  const Serial overdue = state.overdueSerial();
-  lock.unlock();
+  const Serial overdue = queue.state(QueueStateLock(queue)).overdueSerial();
   if (overdue != 0) {
     queue.tryFlush(overdue);
     device.timeline().poll();
   }
-  if (state.stagedBytes > kStagingCap) {
+  if (queue.stagedBytes() > kStagingCap) {
     const trace::Span span(trace::Category::Wait, "wait for uploads");
     const Nanoseconds deadline = deadlineAfter(patience::kUploads);
-    while (state.stagedBytes > kStagingCap && now() < deadline && !device.isLost()) {
+    while (queue.stagedBytes() > kStagingCap && now() < deadline && !device.isLost()) {
       device.timeline().makeProgress();
     }
   }
@@ -43,22 +40,19 @@ Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size) {
 // Returns false if the chunk has no room.
 Result<bool> writeToChunk(Queue& queue, Buffer& buffer, uint64_t offset, const void* data,
                           uint64_t size) {
-  QueueState& state = queue.state();
   const SnatchGuard guard(queue.device().snatchLock());
-  const Lock lock(state.mutex);
-  TRY_ASSIGN(const vk::BufferRange* raw, availableRange(buffer, guard));
+  const QueueStateLock lock(queue);
+  QueueState& state = queue.state(lock);
+  TRY_ASSIGN(const vk::BufferRange* raw, availableRange(buffer, guard, lock));
   if (size == 0 || state.closed) {
     return true;
   }
   if (!state.chunk || state.chunkUsed + size > QueueState::kChunkSize) {
     return false;
   }
-  const vk::BufferRange& chunk = state.chunk->range();
   const uint64_t start = std::exchange(state.chunkUsed, state.chunkUsed + size);
-  std::memcpy(chunk.mapped + start, data, size);
-  state.usePending(buffer);
-  state.useStaging(*state.chunk, size);
-  state.pending.write(buffer, *raw, offset, {chunk.buffer, chunk.offset + start}, size);
+  std::memcpy(state.chunk->data() + start, data, size);
+  state.addWrite(buffer, *raw, offset, *state.chunk, start, size, lock);
   return true;
 }
 
@@ -79,15 +73,12 @@ Result<> writePiece(Queue& queue, Buffer& buffer, uint64_t offset, const void* d
   TRY_ASSIGN(const Ref<Staging> staging, takeStaging(queue, size));
   std::memcpy(staging->data(), data, size);
 
-  QueueState& state = queue.state();
   const SnatchGuard guard(queue.device().snatchLock());
-  const Lock lock(state.mutex);
-  TRY_ASSIGN(const vk::BufferRange* raw, availableRange(buffer, guard));
+  const QueueStateLock lock(queue);
+  QueueState& state = queue.state(lock);
+  TRY_ASSIGN(const vk::BufferRange* raw, availableRange(buffer, guard, lock));
   if (!state.closed) {
-    state.usePending(buffer);
-    state.useStaging(*staging, size);
-    state.pending.write(buffer, *raw, offset, {staging->range().buffer, staging->range().offset},
-                        size);
+    state.addWrite(buffer, *raw, offset, *staging, 0, size, lock);
   }
   return {};
 }
@@ -153,13 +144,13 @@ Result<> writeTexture(Queue& queue, const WGPUTexelCopyTextureInfo* destination,
   if (!raw) {
     return destroyedError(texture);
   }
-  QueueState& state = queue.state();
-  const Lock lock(state.mutex);
+  const QueueStateLock lock(queue);
+  QueueState& state = queue.state(lock);
   if (staging && !state.closed) {
-    state.usePending(texture);
+    state.usePending(texture, lock);
     state.useStaging(*staging, size);
     state.pending.write(texture, raw->image(), staging->range().buffer, region.copy,
-                        region.coversSubresources);
+                        region.coversSubresources, lock);
   }
   return {};
 }

@@ -12,6 +12,7 @@ namespace {
 constexpr WGPUBufferUsage kFetched = WGPUBufferUsage_Vertex | WGPUBufferUsage_Index;
 constexpr WGPUBufferUsage kBound = WGPUBufferUsage_Uniform | WGPUBufferUsage_Storage;
 
+// WebGPU, "Buffer Creation".
 Result<> validate(const Device& device, const WGPUBufferDescriptor& desc) {
   const auto allowsOnly = [&](WGPUBufferUsage map, WGPUBufferUsage copy) {
     return !(desc.usage & map) || !(desc.usage & ~(map | copy));
@@ -54,7 +55,7 @@ Ref<Buffer> Buffer::createInvalid(std::string_view reason, Device& device,
     if (!staging) {
       return nullptr;
     }
-    buffer->mapAtCreation(staging->data(), staging);
+    *buffer->mapping_ = Mapping::atCreation(desc.size, staging->data(), staging);
     buffer->enlist();
   }
   return buffer;
@@ -69,6 +70,8 @@ Buffer::Buffer(Device& device, const WGPUBufferDescriptor& desc)
 Buffer::~Buffer() { freeNow(); }
 
 Result<uint64_t> Buffer::allocate(bool mappedAtCreation) {
+  // Buffers share the VkBuffer of their block of memory where they can. One needs its own if only
+  // the end of a VkBuffer bounds what the GPU reads, or if a tool is to show its label.
   const bool shaderNeedsOwn =
       (usage_ & kBound) && !device().vulkan().physical.capabilities.robustBufferAccess2;
   const bool labelNeedsOwn = device().vulkan().wantsLabels && !label().empty();
@@ -84,23 +87,15 @@ Result<uint64_t> Buffer::allocate(bool mappedAtCreation) {
 
   if (mappedAtCreation && range.mapped) {
     std::memset(range.mapped, 0, range.size);
-    mapAtCreation(range.mapped, nullptr);
+    *mapping_ = Mapping::atCreation(size_, range.mapped, nullptr);
   } else if (mappedAtCreation) {
     TRY_ASSIGN(const Ref<Staging> staging, Staging::create(device(), range.size));
     std::memset(staging->data(), 0, range.size);
-    mapAtCreation(staging->data(), staging);
+    *mapping_ = Mapping::atCreation(size_, staging->data(), staging);
   }
   giveBack.dismiss();
   raw_.emplace(range);
   return range.allocation.size;
-}
-
-void Buffer::mapAtCreation(std::byte* data, Ref<Staging> staging) {
-  *mapping_ = {.state = WGPUBufferMapState_Mapped,
-               .mode = WGPUMapMode_Write,
-               .size = size_,
-               .data = data,
-               .staging = std::move(staging)};
 }
 
 void Buffer::freeHandles() noexcept {
@@ -113,8 +108,8 @@ Object::VulkanObject Buffer::vulkanObject(const SnatchGuard& guard) const {
 }
 
 void Buffer::onDestroy() noexcept {
-  if (mapping_ && !isSettled()) {
-    device().queue().unmapDestroyed(*this);
+  if (mapping_ && !isAlwaysReady()) {
+    unmapForDestroy(*this);
   }
 }
 

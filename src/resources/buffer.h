@@ -1,41 +1,19 @@
 // Buffers: creation rules, and the Vulkan buffer that destroy() can take away.
-// `raw_` is read only under a SnatchGuard, and the queue's state only under the queue-state lock.
-// Everything else is fixed at creation.
+//
+// `raw_` is read only under a SnatchGuard. The map state (mapping.h), and whether the buffer is
+// initialised, are under the queue-state lock. Everything else is fixed at creation.
+//
+// A new buffer must read as zero, but its memory is not cleared then. It becomes *initialised* at
+// its first use, when the queue clears whatever that use does not overwrite.
 
 #pragma once
 
-#include <set>
-#include <tuple>
-
 #include "base/math.h"
+#include "device/queue_base.h"
 #include "device/resource.h"
-#include "resources/staging.h"
+#include "resources/mapping.h"
 
 namespace skua {
-
-// The map state of a buffer that can be mapped, or was at creation.
-struct Mapping {
-  struct View {
-    uint64_t offset;
-    uint64_t size;
-    bool isConst;
-
-    uint64_t end() const { return offset + size; }
-    bool operator<(const View& other) const {
-      return std::tuple(end(), offset, isConst) <
-             std::tuple(other.end(), other.offset, other.isConst);
-    }
-  };
-
-  WGPUBufferMapState state = WGPUBufferMapState_Unmapped;
-  WGPUMapMode mode = WGPUMapMode_None;
-  uint64_t offset = 0;
-  uint64_t size = 0;
-  std::byte* data = nullptr;  // The buffer's first byte, while it is mapped.
-  Ref<Staging> staging;       // Where `data` is, if not in the buffer itself.
-  Future* pending = nullptr;  // The future table keeps it alive.
-  std::set<View> views;       // The ranges that were handed out. They are disjoint.
-};
 
 class Buffer final : public Resource {
  public:
@@ -63,22 +41,27 @@ class Buffer final : public Resource {
 
   const vk::BufferRange* raw(const SnatchGuard& guard) const { return raw_.get(guard); }
 
-  // Whether the buffer is initialised and can never be mapped again, so that a submit has no need
-  // of the lock. It can be read without the lock, and never goes back to false.
-  bool isSettled() const { return settled_.load(std::memory_order_acquire); }
+  // Whether the buffer is initialised and can never be mapped again. It is then ready for any
+  // submit until it is destroyed, and neither of those needs the queue-state lock for it.
+  bool isAlwaysReady() const { return isAlwaysReady_.load(std::memory_order_acquire); }
 
-  // Under the queue-state lock.
-  Mapping* mapping() const { return mapping_.get(); }
-  bool isUnmapped() const { return !mapping_ || mapping_->state == WGPUBufferMapState_Unmapped; }
-  bool isInitialised() const { return initialised_; }
-  void markInitialised() {
-    initialised_ = true;
-    settled_.store(!isMappable() && isUnmapped(), std::memory_order_release);
+  // Whether it can be mapped, or was at creation. Otherwise mapping() is null.
+  bool hasMapping() const { return mapping_ != nullptr; }
+  Mapping* mapping(const QueueStateLock&) const { return mapping_.get(); }
+  WGPUBufferMapState mapState(const QueueStateLock&) const {
+    return mapping_ ? mapping_->state : WGPUBufferMapState_Unmapped;
+  }
+
+  bool isInitialised(const QueueStateLock&) const { return isInitialised_; }
+  void markInitialised(const QueueStateLock& lock) {
+    const bool isReady = !isMappable() && mapState(lock) == WGPUBufferMapState_Unmapped;
+    SKUA_CHECK(isReady || !isAlwaysReady());
+    isInitialised_ = true;
+    isAlwaysReady_.store(isReady, std::memory_order_release);
   }
 
  private:
   Result<uint64_t> allocate(bool mappedAtCreation);
-  void mapAtCreation(std::byte* data, Ref<Staging> staging);
 
   bool snatch() noexcept override { return raw_.snatch(); }
   void freeHandles() noexcept override;
@@ -87,8 +70,8 @@ class Buffer final : public Resource {
 
   const uint64_t size_;
   const WGPUBufferUsage usage_;
-  std::atomic<bool> settled_{false};
-  bool initialised_ = false;
+  std::atomic<bool> isAlwaysReady_{false};
+  bool isInitialised_ = false;
   Snatchable<vk::BufferRange> raw_;
   const std::unique_ptr<Mapping> mapping_;
 };
@@ -109,16 +92,17 @@ inline Result<> validateRange(const Buffer& buffer, uint64_t offset, uint64_t si
   return {};
 }
 
-// The buffer's memory, if it is neither destroyed nor mapped. Call it under the queue-state lock: a
-// destroy then either shows here, or has yet to undo whatever map the caller starts.
-inline Result<const vk::BufferRange*> availableRange(const Buffer& buffer,
-                                                     const SnatchGuard& guard) {
+// The buffer's memory, if it is neither destroyed nor mapped. Thanks to the lock, a destroy either
+// shows here, or has yet to undo whatever map the caller starts.
+inline Result<const vk::BufferRange*> availableRange(const Buffer& buffer, const SnatchGuard& guard,
+                                                     const QueueStateLock& lock) {
   const vk::BufferRange* raw = buffer.raw(guard);
   if (!raw) {
     return destroyedError(buffer);
   }
-  REQUIRE(buffer.isUnmapped(), "{} {}", buffer,
-          buffer.mapping()->state == WGPUBufferMapState_Mapped ? "is mapped" : "has a map pending");
+  const WGPUBufferMapState state = buffer.mapState(lock);
+  REQUIRE(state == WGPUBufferMapState_Unmapped, "{} {}", buffer,
+          state == WGPUBufferMapState_Mapped ? "is mapped" : "has a map pending");
   return raw;
 }
 

@@ -6,6 +6,7 @@
 
 #include <bit>
 
+#include "device/queue_base.h"
 #include "device/resource.h"
 
 namespace skua {
@@ -35,8 +36,8 @@ class QuerySet final : public Resource {
 
   const RawQuerySet* raw(const SnatchGuard& guard) const { return raw_.get(guard); }
 
-  // Under the queue-state lock. Returns whether the shadow buffer has yet to be cleared.
-  bool takeFirstUse() { return std::exchange(unused_, false); }
+  // Returns whether the shadow buffer has yet to be cleared.
+  bool takeFirstUse(const QueueStateLock&) { return std::exchange(unused_, false); }
 
  private:
   Result<uint64_t> allocate();

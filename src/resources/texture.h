@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "device/queue_base.h"
 #include "device/resource.h"
 #include "resources/subresource_set.h"
 #include "vulkan/formats.h"
@@ -75,8 +76,7 @@ class Texture final : public Resource {
   // texture alive until then.
   Result<vk::ImageViews::Use> acquireView(const RawTexture& raw, const ImageViewKey& key) const;
 
-  // Under the queue-state lock.
-  TextureContents& contents() { return contents_; }
+  TextureContents& contents(const QueueStateLock&) { return contents_; }
 
  private:
   static Ref<Texture> describe(Device& device, const WGPUTextureDescriptor& desc);

@@ -142,8 +142,10 @@ bool HostFault::struck() const { return countdown_.spared < 0; }
 
 using namespace skua::test;
 
-extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
-                              void* (*body)(void*), void* argument) noexcept {
+extern "C" [[gnu::visibility("default")]] int pthread_create(pthread_t* thread,
+                                                             const pthread_attr_t* attributes,
+                                                             void* (*body)(void*),
+                                                             void* argument) noexcept {
   static const auto create =
       reinterpret_cast<decltype(&pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
   if (!isLibraryStartingThread()) return create(thread, attributes, body, argument);

@@ -1,0 +1,54 @@
+// What the layers below the queue need of it, and the lock that they share with it.
+//
+// The *queue-state lock* guards three things that change together: each buffer's map state, which
+// parts of each resource are initialised, and the *pending transfers*, which are the writes and the
+// clears that the queue does before the next submitted command buffer. The lock is held briefly,
+// and never across a driver call, so a stalled submit or present holds up no write, map or destroy.
+
+#pragma once
+
+#include "base/mutex.h"
+#include "device/handles.h"
+#include "sync/future.h"
+#include "vulkan/memory.h"
+
+namespace skua {
+
+class QueueStateLock;
+class Staging;
+
+class QueueBase {
+ public:
+  virtual ~QueueBase() = default;
+
+  // As in Timeline::Host.
+  virtual void tryFlush(Serial serial) noexcept = 0;
+  virtual void drain() noexcept = 0;
+
+  // Whether nothing will be submitted any more, because the device is lost.
+  virtual bool isClosed(const QueueStateLock& lock) const = 0;
+
+  // Each adds a pending transfer for all of a buffer, whose memory is `raw`. The caller is inside
+  // the guard that it read `raw` with, and the queue is not closed.
+  virtual void addClear(Buffer& buffer, const vk::BufferRange& raw, const QueueStateLock& lock) = 0;
+  // Returns a serial to flush if so much is pending that it should not wait for a submit, or 0.
+  virtual Serial addUpload(Buffer& buffer, const vk::BufferRange& raw, Staging& source,
+                           const QueueStateLock& lock) = 0;
+
+ private:
+  friend class QueueStateLock;
+
+  Mutex stateMutex_{LockRank::QueueState};
+};
+
+// Holds the queue-state lock for a scope. What that lock guards can be reached only by showing one
+// of these, as a Snatchable can be read only with a guard.
+class QueueStateLock {
+ public:
+  explicit QueueStateLock(QueueBase& queue) : lock_(queue.stateMutex_) {}
+
+ private:
+  const std::lock_guard<Mutex> lock_;
+};
+
+}  // namespace skua
