@@ -18,7 +18,7 @@ namespace skua::core {
 namespace {
 
 struct LayerPart final : DevicePart {
-  static constexpr Slot kSlot = Embedder;
+  static constexpr Kind kKind = Embedder;
   explicit LayerPart(Device&) {}
 
   uint64_t word = 0;

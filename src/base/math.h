@@ -37,7 +37,7 @@ constexpr uint64_t saturatingMultiply(uint64_t a, uint64_t b) {
   return a != 0 && b > UINT64_MAX / a ? UINT64_MAX : a * b;
 }
 
-// The positions of the bits that are set, lowest first: for (uint32_t slot : SetBits(mask)).
+// The positions of the bits that are set, lowest first: for (uint32_t bit : SetBits(mask)).
 class SetBits {
  public:
   explicit constexpr SetBits(uint64_t mask) : mask_(mask) {}

@@ -13,6 +13,7 @@
 #include <atomic>
 #include <memory>
 
+#include "base/check.h"
 #include "base/intrusive_list.h"
 #include "base/mutex.h"
 #include "base/ref.h"
@@ -95,7 +96,10 @@ class SparePool : private ListNode<SparePool> {
   uint64_t maxBytes() const { return Spares::maxBytes(kind_); }
   bool hasRoomFor(uint64_t bytes) const { return spares_.bytes(kind_) + bytes <= maxBytes(); }
   void countIn(uint64_t bytes) { spares_.bytes_[static_cast<size_t>(kind_)] += bytes; }
-  void countOut(uint64_t bytes) { spares_.bytes_[static_cast<size_t>(kind_)] -= bytes; }
+  void countOut(uint64_t bytes) {
+    SKUA_CHECK(spares_.bytes(kind_) >= bytes);
+    spares_.bytes_[static_cast<size_t>(kind_)] -= bytes;
+  }
 
   SweepCount sweepCount() const { return spares_.sweeps_.load(std::memory_order_relaxed); }
   // Whether something that was last used then should be freed.

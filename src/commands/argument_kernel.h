@@ -19,7 +19,7 @@ class Barriers;
 
 class ArgumentKernel final : public DevicePart {
  public:
-  static constexpr Slot kSlot = Arguments;
+  static constexpr Kind kKind = Arguments;
   static constexpr uint32_t kRecordsPerChunk = 1024;
 
   struct Chunk final : Spare {

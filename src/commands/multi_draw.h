@@ -31,7 +31,7 @@ class Recording;
 
 class MultiDrawKernel final : public DevicePart {
  public:
-  static constexpr Slot kSlot = MultiDraws;
+  static constexpr Kind kKind = MultiDraws;
 
   explicit MultiDrawKernel(Device& device);
 

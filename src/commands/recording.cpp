@@ -18,7 +18,7 @@ constexpr uint64_t kLargeRecordingBytes = 512 << 10;
 constexpr uint64_t kManyCommandBytes = 16 << 10;
 
 struct SpareRecordings final : DevicePart {
-  static constexpr Slot kSlot = Recordings;
+  static constexpr Kind kKind = Recordings;
   explicit SpareRecordings(Device& device) : stack(device.spares(), SpareKind::Commands) {}
 
   SpareStack stack;

@@ -10,7 +10,7 @@ namespace {
 // Vulkan cannot clear a compressed image, so zeros are copied into it from here.
 class ZeroBuffer final : public DevicePart, private SparePool {
  public:
-  static constexpr Slot kSlot = Zeros;
+  static constexpr Kind kKind = Zeros;
   static constexpr uint64_t kSize = 1 << 20;  // Several rows of the widest texture.
 
   explicit ZeroBuffer(Device& device)

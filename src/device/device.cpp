@@ -41,9 +41,9 @@ Device::~Device() {
 }
 
 // Two threads may both make a part. One of them wins.
-DevicePart& Device::addPart(DevicePart::Slot slot, std::unique_ptr<DevicePart> part) {
+DevicePart& Device::addPart(DevicePart::Kind kind, std::unique_ptr<DevicePart> part) {
   DevicePart* existing = nullptr;
-  return parts_[slot].compare_exchange_strong(existing, part.get()) ? *part.release() : *existing;
+  return parts_[kind].compare_exchange_strong(existing, part.get()) ? *part.release() : *existing;
 }
 
 Result<const vk::Format*> Device::findFormat(WGPUTextureFormat format) const {

@@ -25,11 +25,11 @@ namespace skua {
 class LostFuture;
 
 // State that a higher layer keeps for each device. It holds no Object, since those hold the device.
-// A part has a constructor from Device& and a `static constexpr Slot kSlot`.
+// A part has a constructor from Device&, and a `static constexpr Kind kKind` that no other has.
 class DevicePart {
  public:
   // A part may use those before it, so they are deleted last to first.
-  enum Slot : uint8_t {
+  enum Kind : uint8_t {
     Samplers,
     SetLayouts,
     PipelineCache,
@@ -39,7 +39,7 @@ class DevicePart {
     Scattering,
     Recordings,
     Embedder,  // For a library that is built around this one.
-    kSlotCount
+    kKindCount
   };
 
   virtual ~DevicePart() = default;
@@ -97,8 +97,8 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
   // Made on first use.
   template <typename Part>
   Part& part() {
-    DevicePart* part = parts_[Part::kSlot].load(std::memory_order_acquire);
-    return static_cast<Part&>(part ? *part : addPart(Part::kSlot, std::make_unique<Part>(*this)));
+    DevicePart* part = parts_[Part::kKind].load(std::memory_order_acquire);
+    return static_cast<Part&>(part ? *part : addPart(Part::kKind, std::make_unique<Part>(*this)));
   }
 
   // Raises a device error that arose in `call`, or loses the device if that is what it says.
@@ -118,7 +118,7 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
          std::unique_ptr<vk::Device> vulkan, Ref<LostFuture> lost);
   ~Device() override;
 
-  DevicePart& addPart(DevicePart::Slot slot, std::unique_ptr<DevicePart> part);
+  DevicePart& addPart(DevicePart::Kind kind, std::unique_ptr<DevicePart> part);
   bool becomeLost(WGPUDeviceLostReason reason, std::string_view message) noexcept;
   void announceLoss() noexcept;
   void lastExternalRefReleased() noexcept override;
@@ -134,7 +134,7 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
   std::atomic<bool> lost_{false};
   std::atomic<bool> destroyed_{false};
   std::atomic<bool> released_{false};
-  std::array<std::atomic<DevicePart*>, DevicePart::kSlotCount> parts_{};
+  std::array<std::atomic<DevicePart*>, DevicePart::kKindCount> parts_{};
   std::unique_ptr<QueueBase> queue_;
   Label label_;
 

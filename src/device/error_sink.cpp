@@ -14,16 +14,20 @@ WGPUErrorType typeOf(const Error& error) {
   switch (error.kind()) {
     case ErrorKind::Validation: return WGPUErrorType_Validation;
     case ErrorKind::OutOfMemory: return WGPUErrorType_OutOfMemory;
-    default: return WGPUErrorType_Internal;
+    case ErrorKind::Internal:
+    case ErrorKind::DeviceLost: break;
   }
+  return WGPUErrorType_Internal;
 }
 
 WGPUErrorFilter filterOf(const Error& error) {
   switch (error.kind()) {
     case ErrorKind::Validation: return WGPUErrorFilter_Validation;
     case ErrorKind::OutOfMemory: return WGPUErrorFilter_OutOfMemory;
-    default: return WGPUErrorFilter_Internal;
+    case ErrorKind::Internal:
+    case ErrorKind::DeviceLost: break;
   }
+  return WGPUErrorFilter_Internal;
 }
 
 }  // namespace

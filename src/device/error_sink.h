@@ -1,5 +1,6 @@
 // Where a device's errors go: the calling thread's error scopes, or else the uncaptured-error
-// callback. Once closed, it drops them and starts no more callbacks.
+// callback (WebGPU, "Error Scopes" and "Telemetry"). The sink is closed when the device is lost.
+// It then drops errors, and starts no more callbacks.
 
 #pragma once
 

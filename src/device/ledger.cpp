@@ -34,6 +34,7 @@ Result<> Ledger::reserve(uint64_t bytes) {
 
 void Ledger::enter(Resource& resource, uint64_t reserved) noexcept {
   const Lock lock(mutex_);
+  SKUA_CHECK(resource.account_ == Account::None && reserved_ >= reserved);
   live_.pushBack(resource);
   reserved_ -= reserved;
   transfer(resource, Account::Held);
@@ -78,10 +79,12 @@ void Ledger::transfer(Resource& resource, Account to) noexcept {
   if (isUnheld(from) != isUnheld(to)) {
     unheld_ += change(isUnheld(from), isUnheld(to));
   }
+  SKUA_CHECK(queued_ <= unheld_);
   traceTotals();
 }
 
 void Ledger::reclaimed(uint64_t bytes) noexcept {
+  SKUA_CHECK(destroyed_ >= bytes);
   returned_ += bytes;
   destroyed_ -= bytes;
   if (traceId_ != 0) {

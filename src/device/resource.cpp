@@ -37,7 +37,8 @@ void Resource::destroy() noexcept {
     device().ledger().retire(*this);
     device().timeline().retire(*self.detach());  // reclaim() gives the reference up.
   } else {
-    device().snatchLock().issueTicket();  // The thread that won may not have got that far.
+    // The epoch must change before this returns, and the thread that snatched may not be that far.
+    device().snatchLock().issueTicket();
   }
 }
 
@@ -60,6 +61,7 @@ void Resource::updateAccount() noexcept {
 }
 
 void Resource::freeNow() noexcept {
+  SKUA_CHECK(!isHeld());
   if (snatch()) {
     freeHandles();
   }

@@ -1,8 +1,8 @@
 // An object that holds GPU memory, which destroy() can take away: a buffer, texture or query set.
 //
-// A subclass keeps its Vulkan handles in a Snatchable. Whoever hands them to the queue stamps the
-// resource with the serial, inside the same guard. That is all the timeline needs to free them at
-// the right moment, whatever else still refers to the object.
+// A subclass keeps its Vulkan handles in a Snatchable. Whoever hands them to the queue *stamps* the
+// resource, inside the same guard: it records the serial of the submission that will use them. That
+// is all the timeline needs to free them at the right moment, whatever else refers to the object.
 
 #pragma once
 
@@ -19,17 +19,19 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
   // Which of the ledger's totals has the resource's bytes, until it is destroyed.
   enum class Account : uint8_t {
     None,
-    Held,
+    Held,      // The program can still give it work: see held_object.h.
     Released,  // Only commands keep it, and they may never be submitted.
     Queued,    // Released, and used by work that has been given to the queue.
   };
 
-  // Legal from any thread, at any time and more than once. It never waits.
+  // Legal from any thread, at any time and more than once. It never waits, and work that was
+  // submitted before it still runs (WebGPU, "Buffer Destruction").
   void destroy() noexcept;
 
   // A submit stamps the resource under the VkQueue's lock, and a pending transfer does under the
   // queue-state lock. Each has a stamp of its own, so that neither needs a read-modify-write.
   void stampSubmit(Serial serial) {
+    SKUA_CHECK(serial >= lastSubmit_.load(std::memory_order_relaxed));
     lastSubmit_.store(serial, std::memory_order_relaxed);
     if (account_.load(std::memory_order_relaxed) == Account::Released) [[unlikely]] {
       updateAccount();

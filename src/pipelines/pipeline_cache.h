@@ -9,7 +9,7 @@
 namespace skua {
 
 struct PipelineCache final : DevicePart {
-  static constexpr Slot kSlot = DevicePart::PipelineCache;
+  static constexpr Kind kKind = DevicePart::PipelineCache;
   explicit PipelineCache(Device& device)
       : shaderCode(device.spares(), {.bytesPerKeyByte = 32}),
         driverPipelines(device.spares(), {.fixedBytes = 256 << 10}),

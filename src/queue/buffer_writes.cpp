@@ -68,6 +68,11 @@ void BufferWrites::removeOverlaps() {
       keepNewest({first, last}, disjoint);
     }
   }
+  // The copies are recorded with no barrier between them.
+  SKUA_CHECK(std::ranges::adjacent_find(disjoint, [](const Write& a, const Write& b) {
+               return a.destination.buffer == b.destination.buffer &&
+                      a.end() > b.destination.offset;
+             }) == disjoint.end());
   writes_ = std::move(disjoint);
 }
 

@@ -84,6 +84,7 @@ Result<> Queue::send(std::unique_ptr<Batch>& batch, Serial serial) {
   SmallVector<VkCommandBufferSubmitInfo, 8> commandBuffers;
   const trace::SubmitId id{device_.vulkan().traceId, serial};
   const trace::Span span(trace::Category::Submit, "submit", id);
+  SKUA_CHECK(serial == device_.timeline().submitted() + 1);
   TRY(batch->record(commandBuffers));
   batch->traced = trace::Submit::here(id);
   VkSemaphore rendered = batch->rendered();

@@ -33,7 +33,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
 )";
 
 struct ScatterKernel final : DevicePart {
-  static constexpr Slot kSlot = Scattering;
+  static constexpr Kind kKind = Scattering;
   explicit ScatterKernel(Device& device) : kernel(device, kScatterSource, 3) {}
 
   OwnKernel kernel;

@@ -101,6 +101,7 @@ void pack(std::byte* to, const std::byte* data, const LinearLayout& layout, uint
 
 }  // namespace
 
+// WebGPU, "Queues", has the rules of this function and the next.
 Result<> writeBuffer(Queue& queue, Buffer* buffer, uint64_t bufferOffset, const void* data,
                      size_t size) {
   TRY(validateUse(queue.device(), buffer, "buffer", WGPUBufferUsage_CopyDst));

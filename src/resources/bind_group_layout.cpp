@@ -12,7 +12,7 @@ namespace {
 
 // It holds no references: a layout takes itself out when it goes.
 struct SetLayoutTable final : DevicePart {
-  static constexpr Slot kSlot = SetLayouts;
+  static constexpr Kind kKind = SetLayouts;
   explicit SetLayoutTable(Device&) {}
 
   Mutex mutex{LockRank::Cache};

@@ -78,8 +78,10 @@ VkDescriptorType Binding::descriptorType() const {
                               : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     case BindingKind::Sampler: return VK_DESCRIPTOR_TYPE_SAMPLER;
     case BindingKind::StorageTexture: return VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
-    default: return VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+    case BindingKind::Texture:
+    case BindingKind::ExternalTexture: break;
   }
+  return VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
 }
 
 Result<Binding> toBinding(const WGPUBindGroupLayoutEntry& entry) {

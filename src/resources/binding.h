@@ -43,10 +43,10 @@ struct Binding {
 
 Result<Binding> toBinding(const WGPUBindGroupLayoutEntry& entry);
 
-// The specification's rules for one entry.
+// The rules for one entry (WebGPU, "Bind Group Layout Creation").
 Result<> validate(const Device& device, const Binding& binding);
 
-// The slots that bindings take toward the limits, summed over a layout or over a pipeline layout.
+// What bindings count toward the limits, summed over a layout or over a pipeline layout.
 class BindingCounts {
  public:
   void add(std::span<const Binding> bindings);

@@ -40,6 +40,7 @@ VkQueryType poolTypeOf(WGPUQueryType type) {
 
 }  // namespace
 
+// WebGPU, "QuerySet Creation".
 Result<Ref<QuerySet>> QuerySet::create(Device& device, const WGPUQuerySetDescriptor& desc) {
   TRY(validateChain(desc));
   REQUIRE_KNOWN(desc.type);

@@ -15,6 +15,7 @@ int linearFilterCount(const WGPUSamplerDescriptor& desc) {
          (desc.mipmapFilter == WGPUMipmapFilterMode_Linear);
 }
 
+// WebGPU, "Sampler Creation".
 Result<> validate(const WGPUSamplerDescriptor& desc) {
   TRY(validateChain(desc));
   REQUIRE_KNOWN(desc.addressModeU);
@@ -52,7 +53,7 @@ Result<VkBorderColor> borderColorOf(const WGPUSamplerDescriptor& desc) {
 }
 
 struct SamplerTable final : DevicePart {
-  static constexpr Slot kSlot = Samplers;
+  static constexpr Kind kKind = Samplers;
   explicit SamplerTable(Device& device) : samplers(device.spares(), {.fixedBytes = 1024}) {}
 
   std::atomic<uint32_t> count{0};

@@ -86,6 +86,7 @@ void RawTexture::free(Device& device) noexcept {
   }
 }
 
+// WebGPU, "Texture Creation".
 Result<> Texture::validate(const Device& device, const WGPUTextureDescriptor& desc) {
   TRY(validateChain(desc));
   REQUIRE_KNOWN(desc.dimension);
@@ -254,12 +255,10 @@ VkImageLayout Texture::layoutFor(Usage usage) const {
   if (restingLayout_ == VK_IMAGE_LAYOUT_GENERAL) {
     return restingLayout_;
   }
-  switch (usage) {
-    case kAttachment: return VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL;
-    case kCopySource: return VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
-    case kCopyDestination: return VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
-    default: return restingLayout_;
-  }
+  if (usage == kAttachment) return VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL;
+  if (usage == kCopySource) return VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+  if (usage == kCopyDestination) return VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+  return restingLayout_;
 }
 
 }  // namespace skua

@@ -37,6 +37,7 @@ uint32_t fixedLayerCount(WGPUTextureViewDimension dimension) {
 
 }  // namespace
 
+// WebGPU, "Texture View Creation".
 Result<Ref<TextureView>> TextureView::create(Texture& texture,
                                              const WGPUTextureViewDescriptor& desc) {
   TRY(validateChain(desc));

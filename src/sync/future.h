@@ -2,7 +2,8 @@
 //
 // A future is *completed* when its result is known, and *delivered* when its callback is called. A
 // spontaneous one is delivered by the thread that completes it. Any other is *ready* in between,
-// until WaitAny or ProcessEvents delivers it.
+// until WaitAny or ProcessEvents delivers it. The manual, like the specification, says that a
+// future has *settled* once it is delivered.
 
 #pragma once
 
@@ -39,7 +40,7 @@ class FutureSource : public ListNode<FutureSource> {
   virtual void unblock() noexcept = 0;
   // Sleeps until `serial` is reached or the timeout ends, and looks how far the GPU is.
   virtual void waitFor(Serial serial, Nanoseconds timeout) noexcept = 0;
-  // Asks for the futures up to `serial` to be made ready without delay, and with no call.
+  // Asks another thread to make the futures up to `serial` ready as soon as the GPU reaches them.
   virtual void hurry(Serial serial) noexcept = 0;
 
  protected:
@@ -53,11 +54,11 @@ class FutureSource : public ListNode<FutureSource> {
 
 // What a future waits for, which decides what a timed wait may list beside it.
 enum class FutureKind : uint8_t {
-  Cpu,
+  Cpu,       // Work on the CPU, such as a compile, or nothing at all.
   Map,       // A serial of a queue.
   WorkDone,  // The same, and it is delivered after every earlier future of that queue.
-  Lost,      // A timed wait may list this and User beside any other kind.
-  User,
+  Lost,      // The loss of a device. A timed wait may list it beside any other kind.
+  User,      // A call from the program. A timed wait may list it beside any other kind too.
 };
 
 // Tags for the two lists that a future can be in at once.

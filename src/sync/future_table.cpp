@@ -134,6 +134,7 @@ void FutureTable::completePending(Future& future, Lock& lock) noexcept {
     deliver(&future, lock);
     return;
   }
+  SKUA_CHECK(future.id_ != 0);
   future.state_ = Future::State::Ready;
   future.readyOrder_ = ++lastReadyOrder_;
   if (future.mode_ == WGPUCallbackMode_AllowProcessEvents) {
@@ -331,7 +332,7 @@ void FutureTable::processEvents() {
   while (!ready_.empty() && ready_.front()->readyOrder_ <= last) {
     deliver(ready_.front(), lock);
   }
-  // A callback that ran the event loop itself may have used up the edges of those futures.
+  // A callback that ran the event loop itself may have used up the signals of those futures.
   if (!ready_.empty()) {
     descriptor_.raise();
   }

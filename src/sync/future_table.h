@@ -49,10 +49,12 @@ class FutureTable {
   // Whether another thread is in a future's callback. It looks at every future.
   bool isDeliveringElsewhere();
 
-  // Readable while ProcessEvents has a future to deliver, with a new edge for each.
+  // A file descriptor that is readable while ProcessEvents has a future to deliver. Each such
+  // future signals it again, for the event loops that are told only of changes.
   int eventDescriptor();
 
-  // Whether somebody learns of this future with no call of their own, so that delay would show.
+  // Whether the program learns of this future with no call of its own, through a spontaneous
+  // callback or the event descriptor. It would then notice any delay in completing the future.
   bool isWatched(const Future& future) const;
 
   // ProcessEvents polls every source.

@@ -4,6 +4,10 @@
 // nobody: it announces a reader, as in read-copy-update. Snatching marks the value, so that later
 // reads find nothing, and the value is freed once every guard older than the snatch has ended.
 //
+// Age is told by the *epoch*, a counter that each snatch raises. A guard records the epoch in which
+// it began. A snatch takes the epoch that it ends as its *ticket*, so the guards older than the
+// snatch are those whose epoch is at most the ticket.
+//
 // A guard lasts for part of one API call. It never spans a callback or a sleep.
 
 #pragma once
@@ -31,46 +35,47 @@ class SnatchLock {
   // Call after Snatchable::snatch(). No guard that starts from now on can read that value.
   Ticket issueTicket() { return epoch_.fetch_add(1); }
 
-  // It changes before any destroy() returns. So a guard that finds it as an earlier guard did,
-  // before that read some handles, may go on using them.
+  // The epoch changes before any destroy() returns. So handles that were read under an earlier
+  // guard are still good if the epoch is the same now as it was before they were read.
   Ticket epoch(const SnatchGuard&) const { return epoch_.load(); }
 
-  // Every guard that began before a ticket less than this was issued has ended.
+  // The lowest ticket that still waits for a guard. A value with a lower one can be freed.
   Ticket firstBlockedTicket() const;
 
  private:
   friend class SnatchGuard;
 
-  // Zero, or the epoch in which the guard that holds it began. Each has a cache line to itself, and
-  // a thread keeps coming back to the same one, so readers on different threads share nothing.
-  struct alignas(64) Slot {
+  // Where one guard announces itself: its epoch, or zero when no guard is using the record. Each
+  // has a cache line to itself, and a thread keeps coming back to the same one, so guards on
+  // different threads share nothing.
+  struct alignas(64) Reader {
     std::atomic<Ticket> epoch{0};
   };
 
-  struct SlotBlock {
+  struct ReaderBlock {
     static constexpr uint32_t kSize = 32;
-    ~SlotBlock() { delete next.load(); }
+    ~ReaderBlock() { delete next.load(); }
 
-    std::array<Slot, kSize> slots;
+    std::array<Reader, kSize> readers;
     std::atomic<uint32_t> everUsed{0};
-    std::atomic<SlotBlock*> next{nullptr};  // For when more than kSize guards exist at once.
+    std::atomic<ReaderBlock*> next{nullptr};  // For when more than kSize guards exist at once.
   };
 
-  Slot& enter();
+  Reader& enter();
 
   alignas(64) std::atomic<Ticket> epoch_{1};
-  SlotBlock first_;
+  ReaderBlock first_;
 };
 
 class SnatchGuard {
  public:
-  explicit SnatchGuard(SnatchLock& lock) : slot_(lock.enter()) {}
+  explicit SnatchGuard(SnatchLock& lock) : reader_(lock.enter()) {}
   SnatchGuard(const SnatchGuard&) = delete;
   SnatchGuard& operator=(const SnatchGuard&) = delete;
-  ~SnatchGuard() { slot_.epoch.store(0, std::memory_order_release); }
+  ~SnatchGuard() { reader_.epoch.store(0, std::memory_order_release); }
 
  private:
-  SnatchLock::Slot& slot_;
+  SnatchLock::Reader& reader_;
 };
 
 template <typename T>

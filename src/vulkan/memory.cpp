@@ -177,6 +177,10 @@ Result<BufferRange> MemoryAllocator::createBuffer(uint64_t size, MemoryUse use, 
     range.buffer = range.allocation.block->buffer;
     range.offset = range.allocation.offset;
   }
+  // Offsets within a WebGPU buffer are validated as if it began at zero, and a shader can reach all
+  // of the padding.
+  SKUA_CHECK(range.offset % kUnit == 0 && range.size % 4 == 0);
+  SKUA_CHECK(size <= range.size && range.size <= range.allocation.size);
 
   range.coherent = device_.physical.memory.memoryTypes[type].propertyFlags &
                    VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
@@ -423,6 +427,7 @@ bool MemoryAllocator::release(const Allocation& allocation) {
 
   Lock lock(mutex_);
   Pool& pool = *pools_[block->pool];
+  SKUA_CHECK(!block->isEmpty && allocatedBytes_ >= allocation.size);
   allocatedBytes_ -= allocation.size;
   if (block->isDedicated) {
     pool.spent.splice(pool.spent.begin(), pool.inUse, block->position);

@@ -20,15 +20,21 @@ foreach(name api api_objects api_extensions)
   target_link_libraries(${name}_test PRIVATE test_api_support)
 endforeach()
 
-# The control is part of the build. Each misuse must fail, with the diagnostic that it deserves.
-add_library(snatch_control OBJECT snatch_misuse.cpp)
-target_link_libraries(snatch_control PRIVATE skua_internal)
-set(misuse 0)
-foreach(diagnostic "no matching" "no matching" "deleted" "private")
-  math(EXPR misuse "${misuse} + 1")
-  add_test(NAME snatch_misuse_${misuse}
-           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/src
-                   -DSKUA_CHECKS=0 -DMISUSE=${misuse} ${CMAKE_CURRENT_SOURCE_DIR}/snatch_misuse.cpp)
-  set_tests_properties(snatch_misuse_${misuse} PROPERTIES ENVIRONMENT LC_ALL=C
-                       PASS_REGULAR_EXPRESSION "error: [^\n]*${diagnostic}")
-endforeach()
+# NAME_misuse.cpp is part of the build. Each of its misuses must fail, with the diagnostic that it
+# deserves.
+function(misuse_tests name)
+  add_library(${name}_control OBJECT ${name}_misuse.cpp)
+  target_link_libraries(${name}_control PRIVATE skua_internal)
+  set(misuse 0)
+  foreach(diagnostic IN LISTS ARGN)
+    math(EXPR misuse "${misuse} + 1")
+    add_test(NAME ${name}_misuse_${misuse}
+             COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/src
+                     -I${PROJECT_SOURCE_DIR}/include -DSKUA_CHECKS=0 -DMISUSE=${misuse}
+                     ${CMAKE_CURRENT_SOURCE_DIR}/${name}_misuse.cpp)
+    set_tests_properties(${name}_misuse_${misuse} PROPERTIES ENVIRONMENT LC_ALL=C
+                         PASS_REGULAR_EXPRESSION "error: [^\n]*${diagnostic}")
+  endforeach()
+endfunction()
+misuse_tests(snatch "no matching" "no matching" "deleted" "private")
+misuse_tests(queue_state "no matching" "cannot convert")
