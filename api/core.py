@@ -1,6 +1,7 @@
 """Writes the library's own views of the table: enums, chains and the list of functions."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from c_syntax import CPP_NOTICE
 from model import Api, Values, lower_first
@@ -120,6 +121,44 @@ def chain_table(api: Api) -> Iterator[str]:
     yield "constexpr size_t sizeOfExtension(WGPUSType type) {\n  switch (+type) {"
     yield from (f"    case WGPUSType_{name}: return sizeof(WGPU{name});" for name in extensions)
     yield "    default: return sizeof(WGPUChainedStruct);\n  }\n}\n\n}  // namespace skua"
+
+
+# The enums by which the library indexes arrays.
+_INDEXED = ("FeatureName", "SkuaObjectType", "TextureFormat", "VertexFormat")
+
+_INDEX_OPENING = """\
+// The enums by which the library indexes arrays. Their values have gaps, since each extension has a
+// block of its own. kEvery... lists the entries but Undefined, in increasing order. indexOf() gives
+// an entry's place in that list, and for any other value the size of the list.
+#pragma once
+
+#include <skua/skua.h>
+
+#include <array>
+
+namespace skua {
+"""
+
+
+def _index(enum: Values) -> Iterator[str]:
+    entries = sorted((n, entry) for entry, n in enum.entries.items() if entry != "Undefined")
+    yield f"inline constexpr std::array<WGPU{enum.name}, {len(entries)}> kEvery{enum.name} = {{"
+    yield from (f"  WGPU{enum.name}_{entry}," for _, entry in entries)
+    yield f"}};\n\nconstexpr uint32_t indexOf(WGPU{enum.name} value) {{"
+    yield "  const auto number = static_cast<uint32_t>(value);"
+    # In a run of consecutive numbers, each is the same distance from its place.
+    for _, group in groupby(enumerate(entries), lambda each: each[1][0] - each[0]):
+        run = list(group)
+        place, (first, _) = run[0]
+        yield f"  if (number - {first:#x}U < {len(run)}) return number - {first:#x}U + {place};"
+    yield f"  return {len(entries)};\n}}\n"
+
+
+def enum_index(api: Api) -> Iterator[str]:
+    yield f"{CPP_NOTICE}\n{_INDEX_OPENING}"
+    for name in _INDEXED:
+        yield from _index(api.enums[name])
+    yield "}  // namespace skua"
 
 
 def procs(api: Api) -> Iterator[str]:

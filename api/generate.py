@@ -8,22 +8,26 @@ from pathlib import Path
 import c_header
 import core
 import cpp_header
+import entry_points
 import node_abi
 import node_idl
+import node_types
 import skua_header
 import table
+import vulkan_tables
 import webidl
+import webidl_additions
 from blocks import TableError
 
 FOLDER = Path(__file__).resolve().parent
 
 
-def outputs() -> dict[str, Iterable[str]]:
+def outputs(folder: Path) -> dict[str, Iterable[str]]:
     """The lines of each generated file, by its path in the repository."""
-    standard = table.load(FOLDER)
-    api = table.load(FOLDER, "skua.api")
-    dawn = table.load(FOLDER, "dawn.api")
-    idl = webidl.load(FOLDER, standard)
+    standard = table.load(folder)
+    api = table.load(folder, "skua.api")
+    dawn = table.load(folder, "dawn.api")
+    idl = webidl_additions.add(webidl.load(folder, api))
     return {
         "include/webgpu/webgpu.h": c_header.header(standard),
         "include/skua/skua.h": skua_header.header(api),
@@ -31,13 +35,18 @@ def outputs() -> dict[str, Iterable[str]]:
         "compat/dawn/include/dawn/webgpu_cpp.h": cpp_header.header(dawn, "dawn/webgpu.h"),
         "src/base/enums.h": core.enums_header(api),
         "src/base/enums.cpp": core.enums_source(api),
+        "src/base/enum_index.h": core.enum_index(api),
         "src/base/chain_table.h": core.chain_table(api),
+        "src/vulkan/driver_table.h": vulkan_tables.driver_table(api),
+        "src/vulkan/feature_table.cpp": vulkan_tables.feature_table(api),
+        "src/capi/extensions.inc": entry_points.definitions(api),
         "src/capi/procs.inc": core.procs(api),
         "bindings/node/lib/generated/enums.js": node_idl.enums(idl),
         "bindings/node/lib/generated/converters.js": node_idl.converters(idl),
         "bindings/node/lib/generated/members.js": node_idl.members(idl),
         "bindings/node/lib/generated/structs.js": node_abi.structs(idl),
         "bindings/node/lib/generated/calls.js": node_abi.js_calls(idl),
+        "bindings/node/lib/generated/additions.d.ts": node_types.declarations(idl),
         "bindings/node/src/calls.inc": node_abi.c_calls(idl),
     }
 
@@ -47,7 +56,8 @@ def main() -> int:
     parser.add_argument("--check", action="store_true", help="write nothing; fail if one is stale")
     check = parser.parse_args().check
     try:
-        texts = {name: "\n".join(lines).rstrip() + "\n" for name, lines in outputs().items()}
+        texts = {name: "\n".join(lines).rstrip() + "\n"
+                 for name, lines in outputs(FOLDER).items()}
     except TableError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

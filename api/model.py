@@ -81,6 +81,7 @@ class Function:
     callback: str = ""
     owner: str = ""
     contract: str = ""
+    custom: bool = False  # Its exported function is written by hand.
 
 
 @dataclass
@@ -105,7 +106,32 @@ class Object:
     contract: str = ""
 
 
-Declaration = Section | Constant | Values | MoreValues | Struct | Function | Callback | Object
+@dataclass(frozen=True)
+class DriverPart:
+    """A Vulkan extension, a struct of a physical device with some of its bits, or both."""
+
+    extension: str
+    after: str  # An extension that this one depends on.
+    struct: str  # Without VkPhysicalDevice.
+    bits: tuple[str, ...]
+
+
+@dataclass
+class Feature:
+    """The row of a feature. Its number is in the enum FeatureName."""
+
+    name: str
+    needs: list[DriverPart] = field(default_factory=list)
+    uses: list[DriverPart] = field(default_factory=list)
+    reads: list[DriverPart] = field(default_factory=list)
+    implies: list[str] = field(default_factory=list)
+    condition: str = ""
+    wgsl: str = ""
+    javascript: str = ""
+
+
+Declaration = (Section | Constant | Values | MoreValues | Struct | Function | Callback | Object
+               | Feature)
 
 
 @dataclass
@@ -117,6 +143,9 @@ class Api:
     callbacks: dict[str, Callback] = field(default_factory=dict)
     functions: list[Function] = field(default_factory=list)
     objects: dict[str, list[Function]] = field(default_factory=dict)
+    features: dict[str, Feature] = field(default_factory=dict)
+    # What every adapter needs of its driver, and what it uses with no feature to ask for.
+    driver: Feature = field(default_factory=lambda: Feature(""))
     # What the extensions declare, in the order of their table. All of it is in the above too.
     additions: list[Declaration] = field(default_factory=list)
 
@@ -145,6 +174,11 @@ def upper_first(name: str) -> str:
 
 def lower_first(name: str) -> str:
     return name[:1].lower() + name[1:]
+
+
+def is_skua(name: str) -> bool:
+    """Whether the name, in any of its spellings, is one of Skua's additions."""
+    return name.lower().startswith("skua")
 
 
 def reference_counting(owner: str) -> list[Function]:

@@ -7,14 +7,17 @@ offset that it relies on.
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import node_results
+from blocks import TableError
 from c_syntax import CPP_NOTICE, type_name
 from model import Api, Field, Function, Passing, Struct, upper_first
-from node_idl import call_name, opening
+from node_idl import call_name, default_of, opening
 from webidl import Idl
 
-_SIZES = {"u16": 2, "u32": 4, "i32": 4, "f32": 4, "bool": 4, "u64": 8, "usize": 8, "f64": 8}
-_WRITERS = {"bool": "u32", "i32": "u32", "usize": "u64"}
-_CONSTANTS = {"UINT32_MAX": "0xffffffff", "UINT64_MAX": "memory.WHOLE", "NAN": "NaN"}
+_SIZES = {"u16": 2, "u32": 4, "i32": 4, "int": 4, "f32": 4, "bool": 4, "u64": 8, "usize": 8,
+          "f64": 8}
+_WRITERS = {"bool": "u32", "i32": "u32", "int": "u32", "usize": "u64"}
+_MOST_ARGUMENTS = 12
 
 
 @dataclass
@@ -57,35 +60,30 @@ def _layout(api: Api, struct: Struct) -> Layout:
 
 def _structs(idl: Idl) -> list[Struct]:
     """The structs that the binding's calls take, at any depth."""
-    found: set[str] = set()
-    names = [p.type.name for _, f in idl.c_functions() for p in f.parameters]
-    while names:
-        name = names.pop()
-        if name not in found and name in idl.api.structs:
-            found.add(name)
-            names += [field.type.name for field in idl.api.structs[name].fields]
-            names += idl.dictionary(name).chains
-    return [idl.api.structs[name] for name in sorted(found)]
+    return [idl.api.structs[name] for name in sorted(idl.input_types() & set(idl.api.structs))]
+
+
+def _number_type(api: Api, name: str) -> str:
+    """The type as which memory.js writes a number, an enum or flags."""
+    return "u32" if name in api.enums else "u64" if name in api.flags else _WRITERS.get(name, name)
 
 
 def _item_writer(api: Api, name: str, home: str = "") -> str:
     """The size of an array's items, and the function that writes one."""
     if name in api.structs:
         return f"{_layout(api, api.structs[name]).size}, {home}write{name}"
-    return "8, memory.handle" if name in api.objects else "4, memory.u32"
+    if name == "string":
+        return "16, memory.string"
+    if name in api.objects:
+        return "8, memory.handle"
+    number = _number_type(api, name)
+    return f"{_SIZES[number]}, memory.{number}"
 
 
 def _scalar(api: Api, field: Field, at: str, value: str) -> str:
-    name, default = field.type.name, field.default
-    if name in api.enums:
-        undefined = api.enums[name].entries.get(default or "Undefined", 0)
-        return f"memory.u32({at}, {value} ?? {undefined})"
-    if name in api.flags:
-        return f"memory.u64({at}, {value} ?? {api.flags[name].entries[default or 'None']})"
-    if api.constants.get(default) == "UINT32_MAX":
+    if api.constants.get(field.default) == "UINT32_MAX":
         return f"memory.optionalU32({at}, {value})"
-    default = _CONSTANTS[api.constants[default]] if default in api.constants else default
-    return f"memory.{_WRITERS.get(name, name)}({at}, {value} ?? {default or 0})"
+    return f"memory.{_number_type(api, field.type.name)}({at}, {value} ?? {default_of(api, field)})"
 
 
 def _store(api: Api, field: Field, at: str, value: str) -> str:
@@ -113,6 +111,9 @@ def _writer(idl: Idl, struct: Struct) -> Iterator[str]:
     for name, member in rules.chains.items():
         condition = f"if (v.{member} !== undefined) " if member else ""
         yield f"  {condition}memory.chain(at, v, {_item_writer(api, name)});"
+    for name, member in rules.extensions.items():
+        chain = f"memory.chain(at, v.{member}, {_item_writer(api, name)})"
+        yield f"  if (v.{member} !== undefined) {chain};"
     offsets = _layout(api, struct).offsets
     for field in struct.fields:
         at = f"at + {offsets[field.name]}"
@@ -161,11 +162,12 @@ def _placement(api: Api, parameter: Field) -> str:
     return ""
 
 
-def _js_call(api: Api, owner: str, function: Function) -> Iterator[str]:
-    names = ["self", *(p.name for p in function.parameters)] + ["id"] * bool(function.callback)
-    placed = {p.name: text for p in function.parameters if (text := _placement(api, p))}
+def _js_call(idl: Idl, owner: str, function: Function) -> Iterator[str]:
+    api, inputs = idl.api, idl.inputs_of(function)
+    names = ["self", *(p.name for p in inputs)] + ["id"] * bool(function.callback)
+    placed = {p.name: text for p in inputs if (text := _placement(api, p))}
     arguments = ["self.handle"]
-    for parameter in function.parameters:
+    for parameter in inputs:
         name = parameter.name
         if name in placed:
             arguments += [f"{name}.length"] * (parameter.type.passing is Passing.ARRAY)
@@ -173,10 +175,11 @@ def _js_call(api: Api, owner: str, function: Function) -> Iterator[str]:
         elif parameter.type.name in api.objects:
             arguments.append(f"{name}?.handle ?? 0")
         else:
-            arguments.append(name)
+            arguments.append(f"+{name}" if parameter.type.name == "bool" else name)
     arguments += ["id"] * bool(function.callback)
 
-    yield f"/** @type {{({', '.join(f'{name}: any' for name in names)}) => number}} */"
+    result = "any" if idl.output_of(function) else "number"
+    yield f"/** @type {{({', '.join(f'{name}: any' for name in names)}) => {result}}} */"
     yield f"exports.{call_name(owner, function)} = ({', '.join(names)}) => {{"
     if placed:
         yield f"  let {', '.join(f'{name}At' for name in placed)};\n  memory.begin();\n  do {{"
@@ -189,7 +192,7 @@ def js_calls(idl: Idl) -> Iterator[str]:
     summary = "The C functions, taking records and converted values."
     yield opening(summary, "../memory", "../native", "./structs")
     for owner, function in idl.c_functions():
-        yield from _js_call(idl.api, owner, function)
+        yield from _js_call(idl, owner, function)
 
 
 def _c_arguments(api: Api, parameter: Field) -> list[str]:
@@ -203,22 +206,25 @@ def _c_arguments(api: Api, parameter: Field) -> list[str]:
     if type_.name == "string":
         return [f"*in.pointer<{name}*>(#)"]
     if type_.name in api.structs:
-        return [f"in.pointer<{name}*>(#)"]
+        return ["*" * (type_.passing is Passing.VALUE) + f"in.pointer<{name}*>(#)"]
     if type_.name in api.objects:
         return [f"in.pointer<{name}>(#)"]
-    return ["in.real(#)" if type_.name == "f32" else f"in.integer<{name}>(#)"]
+    return [f"in.{'real' if type_.name in ('f32', 'f64') else 'integer'}<{name}>(#)"]
 
 
-def _c_call(api: Api, owner: str, function: Function) -> Iterator[str]:
+def _c_call(idl: Idl, owner: str, function: Function) -> Iterator[str]:
     reads = [f"in.pointer<WGPU{owner}>(#)"]
-    reads += [text for parameter in function.parameters for text in _c_arguments(api, parameter)]
+    reads += [text for each in idl.inputs_of(function) for text in _c_arguments(idl.api, each)]
     if function.callback:
         reads.append(f"in.events().on{function.callback}(in.integer<uint32_t>(#))")
-    arguments = ", ".join(text.replace("#", str(i)) for i, text in enumerate(reads))
-    call = f"wgpu{owner}{upper_first(function.name)}({arguments})"
+    if len(reads) > _MOST_ARGUMENTS:
+        raise TableError(f"{function.name} has more than {_MOST_ARGUMENTS} arguments in C")
+    arguments = [text.replace("#", str(i)) for i, text in enumerate(reads)]
+    arguments += ["&output"] * bool(idl.output_of(function))
+    call = f"wgpu{owner}{upper_first(function.name)}({', '.join(arguments)})"
     yield f"napi_value {call_name(owner, function)}(napi_env env, napi_callback_info info) {{"
     yield f"  const Arguments in(env, info, {len(reads)});"
-    yield f"  return toValue(env, {call});" if function.result else f"  {call};\n  return nullptr;"
+    yield from node_results.returning(idl, function, call)
     yield "}\n"
 
 
@@ -231,11 +237,12 @@ def c_calls(idl: Idl) -> Iterator[str]:
         for field in struct.fields:
             member, offset = field.type.count or field.name, layout.offsets[field.name]
             yield f"static_assert(offsetof(WGPU{struct.name}, {member}) == {offset});"
-    yield ""
+    yield f"static_assert(Arguments::kMostArguments == {_MOST_ARGUMENTS});\n"
+    yield from node_results.converters(idl)
     # addon.cpp has its own adapterRequestDevice, which also sets the device's callbacks.
     plain = [(owner, f) for owner, f in idl.c_functions() if f.name != "requestDevice"]
     for owner, function in plain:
-        yield from _c_call(idl.api, owner, function)
+        yield from _c_call(idl, owner, function)
     yield "constexpr Export kCalls[] = {"
     yield from (f'  {{"{call_name(*each)}", {call_name(*each)}}},' for each in plain)
     yield "};\n\n// In the order of `kinds` in enums.js.\nconstexpr Release kReleases[] = {"

@@ -1,10 +1,9 @@
 """Writes the JavaScript side of the Node binding: enums, WebIDL conversions and plain methods."""
 
-import json
 from collections.abc import Iterator
 
 from c_syntax import NOTICE, macro_case
-from model import Field, Function, lower_first, upper_first
+from model import Api, Field, Function, is_skua, lower_first, upper_first
 from webidl import Idl, Member, member_of
 
 _PRIMITIVES = {
@@ -13,11 +12,15 @@ _PRIMITIVES = {
     "u16": "toClampedU16",
     "u32": "toU32",
     "u64": "toU64",
+    "usize": "toU64",
     "i32": "toI32",
+    "int": "toI32",
     "f32": "toFloat",
     "f64": "toDouble",
     "string": "toUsvString",
 }
+_CONSTANTS = {"UINT32_MAX": "0xffffffff", "UINT64_MAX": "memory.WHOLE", "SIZE_MAX": "memory.WHOLE",
+              "NAN": "NaN"}
 
 
 def opening(summary: str, *modules: str) -> str:
@@ -30,8 +33,8 @@ def call_name(owner: str, function: Function) -> str:
     return lower_first(owner) + upper_first(function.name)
 
 
-def _literal(entries: dict[str, int] | dict[str, str]) -> str:
-    return json.dumps(entries, indent=2).replace('"', "'")
+def _literal(entries: dict[str, int] | dict[str, list[str]]) -> str:
+    return "{\n" + "".join(f"  {key!r}: {value!r},\n" for key, value in entries.items()) + "}"
 
 
 def enums(idl: Idl) -> Iterator[str]:
@@ -44,6 +47,11 @@ def enums(idl: Idl) -> Iterator[str]:
     for name, flags in idl.namespaces.items():
         bits = {macro_case(bit): n for bit, n in idl.api.flags[flags].entries.items() if n}
         yield f"exports.GPU{name} = webidl.namespace('GPU{name}', {_literal(bits)});\n"
+    names = "".join(f"  GPU{name}: exports.GPU{name},\n" for name in idl.namespaces)
+    yield f"exports.namespaces = {{\n{names}}};\n"
+    added = list(idl.dictionary("AdapterInfo").extensions.values())
+    yield "/** The attributes that Skua adds to GPUAdapterInfo. @type {string[]} */"
+    yield f"exports.adapterInfoAdditions = {added};\n"
     yield f"exports.kinds = {_literal({f'GPU{n}': i for i, n in enumerate(idl.objects())})};"
 
 
@@ -102,7 +110,7 @@ def _dictionary(idl: Idl, name: str) -> Iterator[str]:
 def _dictionaries(idl: Idl) -> list[str]:
     """The dictionaries that parameters can hold, at any depth."""
     found: set[str] = set()
-    names = [p.type.name for _, f in idl.c_functions() for p in f.parameters]
+    names = [p.type.name for _, f in idl.c_functions() for p in idl.inputs_of(f)]
     while names:
         name = names.pop()
         if name not in found and _is_dictionary(idl, name):
@@ -125,24 +133,46 @@ def converters(idl: Idl) -> Iterator[str]:
     yield "};"
 
 
-def _is_optional(idl: Idl, parameter: Field) -> bool:
-    descriptor = parameter.type.optional and parameter.type.name in idl.api.structs
-    return descriptor or parameter.name in idl.defaults
+def default_of(api: Api, c_field: Field) -> str:
+    """The default that the C table gives a number, an enum or flags, as the addon takes it."""
+    default = c_field.default
+    if values := (api.enums | api.flags).get(c_field.type.name):
+        return str(values.entries.get(default or "Undefined", 0))
+    value = api.constants.get(default, default or "0")
+    return _CONSTANTS.get(value, value)
 
 
-def _argument(idl: Idl, parameter: Field, what: str) -> str:
+def _argument(idl: Idl, method: Function, parameter: Field, what: str) -> str:
     member = member_of(parameter)
     if parameter.type.optional and parameter.type.name in idl.api.objects:
         member = Member(member.name, member.type, nullable=True)
     value = _conversion(idl, member, member.name, f"{what}: {member.name}", "converters.")
-    default = idl.defaults.get(member.name, "").replace("WHOLE", "memory.WHOLE")
-    return f"{member.name} === undefined ? {default} : {value}" if default else value
+    is_absent = f"{member.name} === undefined"
+    if is_skua(method.name):
+        default = default_of(idl.api, parameter) if parameter.default else ""
+        if default == "memory.WHOLE":  # A result gives this value as Infinity.
+            is_absent += f" || {member.name} === Infinity"
+    else:
+        default = idl.defaults.get(member.name, "").replace("WHOLE", "memory.WHOLE")
+    return f"{is_absent} ? {default} : {value}" if default else value
+
+
+def _call(idl: Idl, method: Function, call: str, what: str) -> str:
+    """The last statement of a method."""
+    result = method.result.name if method.result else ""
+    if result in idl.api.objects:
+        return f"return objects.wrap('GPU{result}', {call}, device, descriptor.label);"
+    if result == "Status":
+        call = f"webidl.orOperationError({call}, '{what}')"
+    has_value = idl.output_of(method) or result not in ("", "Status")
+    return f"return {call};" if has_value else f"{call};"
 
 
 def _method(idl: Idl, owner: str, method: Function) -> Iterator[str]:
     what = f"GPU{owner}.{method.name}"
-    names = [parameter.name for parameter in method.parameters]
-    optional = [p.name for p in method.parameters if _is_optional(idl, p)]
+    inputs = idl.inputs_of(method)
+    names = [parameter.name for parameter in inputs]
+    optional = [parameter.name for parameter in idl.optional_inputs_of(method)]
     heads = [f"{name} = undefined" if name in optional else name for name in names]
     if names:
         yield f"  /** {' '.join(f'@param {{any}} {name}' for name in names)} */"
@@ -153,14 +183,9 @@ def _method(idl: Idl, owner: str, method: Function) -> Iterator[str]:
         yield f"    webidl.requireArguments(arguments.length, {count}, '{what}');"
     if names:
         yield "    const device = self.device;"
-    yield from (f"    {p.name} = {_argument(idl, p, what)};" for p in method.parameters)
+    yield from (f"    {p.name} = {_argument(idl, method, p, what)};" for p in inputs)
     call = f"calls.{call_name(owner, method)}({', '.join(['self', *names])})"
-    if method.result:
-        kind = f"GPU{method.result.name}"
-        yield f"    return objects.wrap('{kind}', {call}, device, descriptor.label);"
-    else:
-        yield f"    {call};"
-    yield "  },"
+    yield f"    {_call(idl, method, call, what)}\n  }},"
 
 
 def _attribute(idl: Idl, owner: str, name: str, getter: Function) -> str:
@@ -170,19 +195,24 @@ def _attribute(idl: Idl, owner: str, name: str, getter: Function) -> str:
     return f"  get {name}() {{\n    return {value};\n  }},"
 
 
+def _label(owner: str) -> Iterator[str]:
+    yield f"  get label() {{\n    return objects.recordOf(this, 'GPU{owner}').label;\n  }},"
+    yield f"  set label(value) {{\n    const self = objects.recordOf(this, 'GPU{owner}');"
+    yield f"    self.label = webidl.toUsvString(value, 'GPU{owner}.label');"
+    yield f"    calls.{lower_first(owner)}SetLabel(self, self.label);\n  }},"
+
+
 def members(idl: Idl) -> Iterator[str]:
     summary = "The members of each interface that only convert their arguments and call C."
     yield opening(
         summary, "../memory", "../objects", "../webidl", "./calls", "./converters", "./enums"
     )
     for owner in idl.objects():
-        if owner in ("Adapter", "Instance"):
+        if owner == "Instance":
             continue
         yield f"exports.GPU{owner} = {{"
-        yield f"  get label() {{\n    return objects.recordOf(this, 'GPU{owner}').label;\n  }},"
-        yield f"  set label(value) {{\n    const self = objects.recordOf(this, 'GPU{owner}');"
-        yield f"    self.label = webidl.toUsvString(value, 'GPU{owner}.label');"
-        yield f"    calls.{lower_first(owner)}SetLabel(self, self.label);\n  }},"
+        if any(method.name == "setLabel" for method in idl.api.objects[owner]):
+            yield from _label(owner)
         if interface := idl.interfaces.get(owner):
             yield from (_attribute(idl, owner, *each) for each in interface.attributes.items())
             for method in interface.methods:

@@ -2,8 +2,8 @@
 
 from blocks import TableError
 from c_syntax import PRIMITIVES
-from model import (Api, Callback, Constant, Declaration, Field, Function, MoreValues, Object,
-                   Struct, Type, Values)
+from model import (Api, Callback, Constant, Declaration, Feature, Field, Function, MoreValues,
+                   Object, Struct, Type, Values)
 
 # The upper half of each value that Skua adds to an enum of webgpu.h.
 _SKUA_BLOCK = 0x534B
@@ -45,6 +45,9 @@ def check_references(api: Api, declaration: Declaration) -> None:
             _check_type(api, result or Type(f"{callback}CallbackInfo" if callback else "void"))
         case Callback(_, parameters):
             _check_fields(api, parameters)
+        case Feature(name, implies=implied):
+            for other in implied:
+                _require(other in api.features, f"{name} implies {other}, which is no feature")
 
 
 def check_naming(api: Api, declaration: Declaration) -> None:
@@ -53,6 +56,8 @@ def check_naming(api: Api, declaration: Declaration) -> None:
         case MoreValues(values):
             for entry, number in values.entries.items():
                 _require(entry.startswith("Skua"), f"{entry} does not start with Skua")
+                _require(values.name != "FeatureName" or entry in api.features,
+                         f"{entry} needs a row: write it as `feature {entry}={number:#x}`")
                 _require(values.name in api.flags or number >> 16 == _SKUA_BLOCK,
                          f"{entry}={number:#x} is outside Skua's block, {_SKUA_BLOCK:#x}____")
         case Constant(name):

@@ -8,9 +8,9 @@ import textwrap
 from collections.abc import Iterator
 
 from c_syntax import NOTICE, declarations, macro_case, section, spell, type_name
-from model import (USERDATA, Api, Callback, Constant, Declaration, Field, Function, MoreValues,
-                   Object, Passing, Section, Struct, Type, Values, flatten, free_members,
-                   reference_counting)
+from model import (USERDATA, Api, Callback, Constant, Declaration, Feature, Field, Function,
+                   MoreValues, Object, Passing, Section, Struct, Type, Values, flatten,
+                   free_members, reference_counting)
 
 _OPENING = f"""\
 /* {NOTICE}
@@ -161,6 +161,8 @@ def header(api: Api) -> Iterator[str]:
     yield _OPENING
     follows_function = False
     for declaration in api.additions:
+        if isinstance(declaration, Feature):  # The header has only its entry of FeatureName.
+            continue
         # A function with no contract of its own stands under that of the one before it.
         if not (follows_function and isinstance(declaration, Function)) or declaration.contract:
             yield ""

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import feature_rows
 import rules
 from blocks import Block, Item, TableError, at, match, read_blocks
 from model import (Api, Callback, Constant, Declaration, Field, Function, MoreValues, Object,
                    Passing, Section, Struct, Type, Values)
 
-_STANDARD = ("values.api", "structs.api", "calls.api")
+_STANDARD = ("values.api", "features.api", "structs.api", "calls.api")
 _NUMBER = r"0x[0-9a-f]+|\d+"
 
 
@@ -29,10 +30,10 @@ def _parameters(text: str) -> list[Field]:
 
 
 def _function(item: Item) -> Function:
-    pattern = r"(\w+)\((.*)\)(?: -> (\S+)| async (\w+))?"
-    name, parameters, result, callback = match(pattern, item.text, "a signature")
+    pattern = r"(\w+)\((.*)\)(?: -> (\S+)| async (\w+))?( custom)?"
+    name, parameters, result, callback, custom = match(pattern, item.text, "a signature")
     return Function(name, _parameters(parameters), _type(result) if result else None, callback,
-                    contract=item.contract)
+                    contract=item.contract, custom=bool(custom))
 
 
 def _callback(item: Item) -> Callback:
@@ -83,6 +84,14 @@ def _add_struct(api: Api, name: str, traits: list[str], block: Block) -> Iterato
     yield struct
 
 
+def _add_feature(api: Api, entry: str, block: Block) -> Iterator[Declaration]:
+    name, number = match(rf"(\w+)=({_NUMBER})", entry, "'Name=number'")
+    values = Values("FeatureName", {name: int(number, 0)}, contracts={name: block.contract})
+    yield _add_values(api.enums, values)
+    api.features[name] = feature_rows.read(name, block.texts())
+    yield api.features[name]
+
+
 def _add_methods(api: Api, owners: list[str], block: Block) -> Iterator[Declaration]:
     for owner in owners:
         if owner not in api.objects:
@@ -108,6 +117,10 @@ def _add(api: Api, block: Block) -> Iterator[Declaration]:
         case ["enum" | "flags" as kind, name]:
             values = replace(_values(name, block.items), contract=block.contract)
             yield _add_values(api.enums if kind == "enum" else api.flags, values)
+        case ["feature", entry]:
+            yield from _add_feature(api, entry, block)
+        case ["driver"] if not api.driver.needs:
+            api.driver = feature_rows.read("", block.texts())
         case ["struct", name, *traits]:
             yield from _add_struct(api, name, traits, block)
         case ["callbacks"]:

@@ -2,10 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from blocks import Block, TableError, at, match, read_blocks
-from model import Api, Field, Function, Passing, upper_first
+from model import Api, Field, Function, Passing, Struct, is_skua, upper_first
+
+NUMBERS = ("u16", "u32", "u64", "i32", "int", "usize", "f32", "f64")
 
 
 @dataclass(frozen=True)
@@ -28,13 +31,14 @@ class Dictionary:
     inline: list[str] = field(default_factory=list)
     within: dict[str, str] = field(default_factory=dict)  # C member: the member that holds it
     chains: dict[str, str] = field(default_factory=dict)  # struct: the member that calls for it
+    extensions: dict[str, str] = field(default_factory=dict)  # struct: the member that holds it
     shortest_list: int | None = None
 
 
 @dataclass
 class Enumeration:
     values: dict[str, int] = field(default_factory=dict)
-    features: dict[str, str] = field(default_factory=dict)
+    features: dict[str, list[str]] = field(default_factory=dict)  # A string needs one of these.
 
 
 @dataclass
@@ -42,6 +46,7 @@ class Interface:
     attributes: dict[str, Function] = field(default_factory=dict)
     methods: list[Function] = field(default_factory=list)
     calls: list[Function] = field(default_factory=list)
+    omit: list[Function] = field(default_factory=list)
 
 
 @dataclass
@@ -76,11 +81,54 @@ class Idl:
             used = self.interfaces.get(name, Interface())
             labels = [method for method in methods if method.name == "setLabel"]
             functions = [*used.attributes.values(), *used.methods, *used.calls, *labels]
-            found += [(name, each) for each in functions if name not in _NOT_IN_JAVASCRIPT]
+            found += [(name, each) for each in functions if name in self.objects()]
         return found
 
     def objects(self) -> list[str]:
-        return [name for name in self.api.objects if name not in _NOT_IN_JAVASCRIPT]
+        """An object of Skua's is among them only if webidl.api has an interface for it."""
+        return [name for name in self.api.objects if name not in _NOT_IN_JAVASCRIPT
+                and (not is_skua(name) or name in self.interfaces)]
+
+    def output_of(self, function: Function) -> Struct | None:
+        """The struct that the last parameter fills in, which JavaScript gets as the result."""
+        last = function.parameters[-1].type if function.parameters else None
+        # JavaScript lays out Limits for requestDevice, and reads them back from the same place.
+        if last and last.passing is Passing.MUTABLE and last.name != "Limits":
+            return self.api.structs.get(last.name)
+        return None
+
+    def inputs_of(self, function: Function) -> list[Field]:
+        return function.parameters[:-1] if self.output_of(function) else function.parameters
+
+    def optional_inputs_of(self, function: Function) -> list[Field]:
+        if is_skua(function.name):  # As in C++, they are those at the end that have a default.
+            inputs = reversed(self.inputs_of(function))
+            return list(takewhile(lambda each: each.default or each.type.optional, inputs))
+        return [each for each in function.parameters if each.name in self.defaults
+                or each.type.optional and each.type.name in self.api.structs]
+
+    def types_within(self, names: list[str]) -> set[str]:
+        """These C types, and at any depth those of their members and of their chained structs."""
+        found: set[str] = set()
+        while names:
+            name, *names = names
+            if name not in found and name in self.api.structs:
+                names += [each.type.name for each in self.api.structs[name].fields]
+                names += [*self.dictionary(name).chains, *self.dictionary(name).extensions]
+            found.add(name)
+        return found
+
+    def input_types(self) -> set[str]:
+        """The C types that JavaScript passes to the addon."""
+        functions = [function for _, function in self.c_functions()]
+        return self.types_within([p.type.name for f in functions for p in self.inputs_of(f)])
+
+    def output_types(self) -> set[str]:
+        """The C types that the addon converts to JavaScript's."""
+        functions = [function for _, function in self.c_functions()]
+        names = [output.name for f in functions if (output := self.output_of(f))]
+        names += [f.result.name for f in functions if f.result and is_skua(f.name)]
+        return self.types_within(names)
 
 
 _NOT_IN_JAVASCRIPT = ("Surface", "ExternalTexture")
@@ -94,24 +142,31 @@ def _letters(name: str) -> str:
     return re.sub(r"[-_]", "", name).lower()
 
 
-def _regular_enum(api: Api, name: str) -> Enumeration:
+def kebab_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", name).lower()
+
+
+def regular_enum(api: Api, name: str) -> Enumeration:
     entries = api.enums[name].entries.items()
-    return Enumeration({
-        re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", entry).lower(): value
-        for entry, value in entries
-        if entry not in ("Undefined", "BindingNotUsed")
-    })
+    return Enumeration({kebab_case(entry): value for entry, value in entries
+                        if entry not in ("Undefined", "BindingNotUsed")})
+
+
+def _feature_names(api: Api) -> Enumeration:
+    numbers = api.enums["FeatureName"].entries
+    return Enumeration({feature.javascript or kebab_case(name): numbers[name]
+                        for name, feature in api.features.items()})
 
 
 def _listed_enum(api: Api, name: str, items: list[str]) -> Enumeration:
     numbers = {_letters(entry): value for entry, value in api.enums[name].entries.items()}
     enum = Enumeration()
     for item in items:
-        feature, _, strings = item.rpartition(": ")
+        features, _, strings = item.rpartition(": ")
         for string in strings.split():
             enum.values[string] = numbers[_letters(string)]
-            if feature:
-                enum.features[string] = feature
+            if features:
+                enum.features[string] = features.split()
     return enum
 
 
@@ -143,10 +198,10 @@ def _interface(api: Api, name: str, items: list[str]) -> Interface:
         match item.split():
             case ["attributes", *names]:
                 interface.attributes |= {n: methods[f"get{upper_first(n)}"] for n in names}
-            case ["methods" | "calls" as kind, *names]:
+            case ["methods" | "calls" | "omit" as kind, *names]:
                 getattr(interface, kind).extend(methods[each] for each in names)
             case _:
-                raise TableError(f"'{item}' is not a list of attributes, methods or calls")
+                raise TableError(f"'{item}' is not a rule that an interface can have")
     return interface
 
 
@@ -155,7 +210,7 @@ def _add(idl: Idl, block: Block) -> None:
     pairs = [word.partition("=")[::2] for word in words]
     match block.heading:
         case ["enums"]:
-            idl.enums |= {name: _regular_enum(idl.api, name) for name in words}
+            idl.enums |= {name: regular_enum(idl.api, name) for name in words}
         case ["enum", name]:
             idl.enums[name] = _listed_enum(idl.api, name, block.texts())
         case ["numbers"]:
@@ -173,7 +228,7 @@ def _add(idl: Idl, block: Block) -> None:
 
 
 def load(folder: Path, api: Api) -> Idl:
-    idl = Idl(api)
+    idl = Idl(api, enums={"FeatureName": _feature_names(api)})
     for block in read_blocks(folder / "webidl.api"):
         with at(block.place):
             try:

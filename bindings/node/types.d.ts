@@ -1,8 +1,10 @@
 /// <reference types="@webgpu/types" />
+/// <reference path="lib/generated/additions.d.ts" />
 
 /**
  * Makes what a browser has as `navigator.gpu`.
- * @param flags Accepted for the sake of programs written for Dawn, and ignored.
+ * @param flags With `features=standard`, adapters have none of Skua's own features. Other flags
+ * are accepted for the sake of programs written for Dawn, and ignored.
  */
 export declare function create(flags?: string[]): GPU;
 

@@ -1025,7 +1025,7 @@ class Device : public ObjectBase<Device, WGPUDevice> {
   Future PopErrorScope(CallbackMode callbackMode, F callback, Userdata... userdata) const;
   void SetLabel(StringView label) const;
   ConvertibleStatus SkuaGetMemoryReport(size_t maxResourceCount, SkuaMemoryReport* report) const;
-  void SkuaSetMemoryBudget(uint64_t bytes) const;
+  void SkuaSetMemoryBudget(uint64_t bytes = kSkuaNoMemoryBudget) const;
 
  private:
   friend ObjectBase;

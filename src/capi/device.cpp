@@ -56,13 +56,15 @@ void fillSpareMemory(WGPUSkuaSpareMemory& out, const Spares& spares) {
   out.objectBytes = counted(BlockDepot::bytes());
 }
 
-Result<> fillReport(WGPUSkuaMemoryReport* report, Device& device, size_t maxResourceCount) {
-  REQUIRE(report, "report is null");
-  TRY(validateChain(*report));
+}  // namespace
+
+namespace skua {
+
+Result<> getMemoryReport(Device& device, size_t maxResourceCount, WGPUSkuaMemoryReport& report) {
   Ledger& ledger = device.ledger();
   const Ledger::Totals totals = ledger.totals(device.timeline().recycled());
   const vk::MemoryStatistics statistics = device.allocator().statistics();
-  WGPUSkuaMemoryReport filled{.nextInChain = report->nextInChain,
+  WGPUSkuaMemoryReport filled{.nextInChain = report.nextInChain,
                               .liveBytes = totals.liveBytes,
                               .awaitingGPUBytes = totals.awaitingBytes,
                               .reservedBytes = statistics.reservedBytes,
@@ -72,9 +74,8 @@ Result<> fillReport(WGPUSkuaMemoryReport* report, Device& device, size_t maxReso
 
   auto* tallies = new WGPUSkuaObjectTally[kObjectTypeCount];
   filled.tallies = tallies;
-  for (; filled.tallyCount < kObjectTypeCount; ++filled.tallyCount) {
-    const auto type = static_cast<ObjectType>(filled.tallyCount + 1);
-    tallies[filled.tallyCount] = {type, toApi(typeName(type)), ledger.countOf(type)};
+  for (const ObjectType type : kEverySkuaObjectType) {
+    tallies[filled.tallyCount++] = {type, toApi(typeName(type)), ledger.countOf(type)};
   }
 
   const std::vector<Ledger::Entry> largest = ledger.largest(maxResourceCount);
@@ -85,14 +86,19 @@ Result<> fillReport(WGPUSkuaMemoryReport* report, Device& device, size_t maxReso
     ++filled.resourceCount;
   }
   freeMembers.dismiss();
-  *report = filled;
+  report = filled;
   if (auto* spare = findInChain<WGPUSkuaSpareMemory>(filled)) {
     fillSpareMemory(*spare, device.spares());
   }
   return {};
 }
 
-}  // namespace
+Result<> setMemoryBudget(Device& device, uint64_t bytes) {
+  device.ledger().setBudget(bytes);
+  return {};
+}
+
+}  // namespace skua
 
 void wgpuSupportedFeaturesFreeMembers(WGPUSupportedFeatures list) { delete[] list.features; }
 
@@ -206,14 +212,4 @@ WGPUFuture wgpuDevicePopErrorScope(WGPUDevice device, WGPUPopErrorScopeCallbackI
       [](auto callback, auto message) {
         callback(WGPUPopErrorScopeStatus_Error, WGPUErrorType_NoError, message);
       });
-}
-
-WGPUStatus wgpuDeviceSkuaGetMemoryReport(WGPUDevice device, size_t maxResourceCount,
-                                         WGPUSkuaMemoryReport* report) {
-  return toStatus(logging(
-      device, __func__, [&](Device& self) { return fillReport(report, self, maxResourceCount); }));
-}
-
-void wgpuDeviceSkuaSetMemoryBudget(WGPUDevice device, uint64_t bytes) {
-  query(device, __func__, [&](Device& self) { self.ledger().setBudget(bytes); });
 }

@@ -56,13 +56,6 @@ std::string argumentText(const WGPUTexelCopyTextureInfo& info) {
                 orDefault(info.aspect, WGPUTextureAspect_All));
 }
 
-std::string argumentText(const WGPUSkuaSubresourceRange& range) {
-  return format(
-      "{{aspect {}, baseMipLevel {}, mipLevelCount {}, baseArrayLayer {}, arrayLayerCount {}}}",
-      range.aspect, range.baseMipLevel, numberOrUndefined(range.mipLevelCount),
-      range.baseArrayLayer, numberOrUndefined(range.arrayLayerCount));
-}
-
 std::string argumentText(const WGPUPassTimestampWrites& writes) {
   return format("{} {{beginning {}, end {}}}", argumentText(writes.querySet),
                 numberOrUndefined(writes.beginningOfPassWriteIndex),

@@ -26,7 +26,6 @@ std::string argumentText(const WGPUColor& color);
 std::string argumentText(const WGPUTexelCopyBufferLayout& layout);
 std::string argumentText(const WGPUTexelCopyBufferInfo& info);
 std::string argumentText(const WGPUTexelCopyTextureInfo& info);
-std::string argumentText(const WGPUSkuaSubresourceRange& range);
 std::string argumentText(const WGPUPassTimestampWrites& writes);
 std::string argumentText(const WGPUComputePassDescriptor& desc);
 std::string argumentText(const WGPURenderPassDescriptor& desc);

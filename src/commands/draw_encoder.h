@@ -30,6 +30,14 @@ class DrawEncoder : public Encoder {
   // Only for a pass.
   Result<> multiDraw(Buffer* buffer, uint64_t offset, uint32_t maxCount, Buffer* countBuffer,
                      uint64_t countOffset, bool indexed);
+  Result<> multiDrawIndirect(Buffer* buffer, uint64_t offset, uint32_t maxCount,
+                             Buffer* countBuffer, uint64_t countOffset) {
+    return multiDraw(buffer, offset, maxCount, countBuffer, countOffset, false);
+  }
+  Result<> multiDrawIndexedIndirect(Buffer* buffer, uint64_t offset, uint32_t maxCount,
+                                    Buffer* countBuffer, uint64_t countOffset) {
+    return multiDraw(buffer, offset, maxCount, countBuffer, countOffset, true);
+  }
 
   // In draw_commands.h.
   Result<> setBindGroup(uint32_t index, const BindGroup* group, size_t offsetCount,

@@ -48,7 +48,7 @@ class Pass : public Base {
     return recordQueryStep(QueryStep::Timestamp, *set, index);
   }
 
-  Result<> beginStatistics(QuerySet* set, uint32_t index) {
+  Result<> beginStatisticsQuery(QuerySet* set, uint32_t index) {
     TRY(validateQuery(this->device(), set, "querySet", WGPUQueryType_SkuaPipelineStatistics,
                       index));
     TRY(validateNoStatistics());
@@ -57,7 +57,7 @@ class Pass : public Base {
     return recordQueryStep(QueryStep::Begin, *set, index);
   }
 
-  Result<> endStatistics() {
+  Result<> endStatisticsQuery() {
     REQUIRE(statisticsSet_, "no statistics query has begun");
     return recordQueryStep(QueryStep::End, *std::exchange(statisticsSet_, nullptr),
                            statisticsIndex_);

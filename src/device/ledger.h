@@ -33,12 +33,12 @@ class Ledger {
 
   // These return whether the object is the first of its type, and whether it was the last.
   bool countIn(ObjectType type) {
-    return counts_[type - 1].fetch_add(1, std::memory_order_relaxed) == 0;
+    return counts_[indexOf(type)].fetch_add(1, std::memory_order_relaxed) == 0;
   }
   bool countOut(ObjectType type) {
-    return counts_[type - 1].fetch_sub(1, std::memory_order_acq_rel) == 1;
+    return counts_[indexOf(type)].fetch_sub(1, std::memory_order_acq_rel) == 1;
   }
-  uint64_t countOf(ObjectType type) const { return counts_[type - 1].load(); }
+  uint64_t countOf(ObjectType type) const { return counts_[indexOf(type)].load(); }
 
   void setBudget(uint64_t bytes) { budget_ = bytes; }
 

@@ -5,24 +5,27 @@
 namespace skua {
 
 std::string_view typeName(ObjectType type) {
-  static constexpr std::string_view kNames[kObjectTypeCount] = {"bind group",
-                                                                "bind group layout",
-                                                                "buffer",
-                                                                "command buffer",
-                                                                "command encoder",
-                                                                "compute pass",
-                                                                "compute pipeline",
-                                                                "pipeline layout",
-                                                                "query set",
-                                                                "render bundle",
-                                                                "render bundle encoder",
-                                                                "render pass",
-                                                                "render pipeline",
-                                                                "sampler",
-                                                                "shader module",
-                                                                "texture",
-                                                                "texture view"};
-  return kNames[type - 1];
+  switch (type) {
+    case WGPUSkuaObjectType_BindGroup: return "bind group";
+    case WGPUSkuaObjectType_BindGroupLayout: return "bind group layout";
+    case WGPUSkuaObjectType_Buffer: return "buffer";
+    case WGPUSkuaObjectType_CommandBuffer: return "command buffer";
+    case WGPUSkuaObjectType_CommandEncoder: return "command encoder";
+    case WGPUSkuaObjectType_ComputePassEncoder: return "compute pass";
+    case WGPUSkuaObjectType_ComputePipeline: return "compute pipeline";
+    case WGPUSkuaObjectType_PipelineLayout: return "pipeline layout";
+    case WGPUSkuaObjectType_QuerySet: return "query set";
+    case WGPUSkuaObjectType_RenderBundle: return "render bundle";
+    case WGPUSkuaObjectType_RenderBundleEncoder: return "render bundle encoder";
+    case WGPUSkuaObjectType_RenderPassEncoder: return "render pass";
+    case WGPUSkuaObjectType_RenderPipeline: return "render pipeline";
+    case WGPUSkuaObjectType_Sampler: return "sampler";
+    case WGPUSkuaObjectType_ShaderModule: return "shader module";
+    case WGPUSkuaObjectType_Texture: return "texture";
+    case WGPUSkuaObjectType_TextureView: return "texture view";
+    case WGPUSkuaObjectType_Force32: break;
+  }
+  return "object";
 }
 
 std::string nameOf(ObjectType type, std::string_view label) {

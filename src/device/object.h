@@ -16,6 +16,7 @@
 
 #include "base/api.h"
 #include "base/block_cache.h"
+#include "base/enum_index.h"
 #include "base/ref.h"
 #include "device/handles.h"
 #include "device/label.h"
@@ -25,7 +26,7 @@ namespace skua {
 class SnatchGuard;
 
 using ObjectType = WGPUSkuaObjectType;
-inline constexpr uint32_t kObjectTypeCount = WGPUSkuaObjectType_TextureView;
+inline constexpr uint32_t kObjectTypeCount = kEverySkuaObjectType.size();
 
 // As the specification writes it in prose: "bind group layout".
 std::string_view typeName(ObjectType type);

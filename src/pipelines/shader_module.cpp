@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "device/requirements.h"
+#include "vulkan/feature_rows.h"
 #include "wgsl/limits.h"
 
 namespace skua {
@@ -14,19 +15,10 @@ constexpr uint32_t kMaxSpirvWords = 4 << 20;
 
 std::atomic<uint64_t> lastCodeId = 0;
 
-constexpr std::pair<WGPUFeatureName, wgsl::Extension> kExtensions[] = {
-    {WGPUFeatureName_ShaderF16, wgsl::Extension::F16},
-    {WGPUFeatureName_ClipDistances, wgsl::Extension::ClipDistances},
-    {WGPUFeatureName_DualSourceBlending, wgsl::Extension::DualSourceBlending},
-    {WGPUFeatureName_Subgroups, wgsl::Extension::Subgroups},
-    {WGPUFeatureName_PrimitiveIndex, wgsl::Extension::PrimitiveIndex},
-    {WGPUFeatureName_SubgroupSizeControl, wgsl::Extension::SubgroupSizeControl},
-};
-
 wgsl::EnumSet<wgsl::Extension> allowedExtensions(const Device& device) {
   wgsl::EnumSet<wgsl::Extension> allowed;
-  for (const auto& [feature, extension] : kExtensions) {
-    if (device.has(feature)) allowed.add(extension);
+  for (const vk::FeatureRow& row : vk::featureRows()) {
+    if (row.wgslExtension && device.has(row.name)) allowed.add(*row.wgslExtension);
   }
   return allowed;
 }
@@ -36,9 +28,9 @@ std::string featureNote(const Device& device, std::string_view source,
                         const wgsl::Diagnostic& diagnostic) {
   const std::string_view word =
       source.substr(std::min<size_t>(diagnostic.offset, source.size()), diagnostic.length);
-  for (const auto& [feature, extension] : kExtensions) {
-    if (word == toText(extension) && !device.has(feature)) {
-      return format("\n  '{}' needs {}", word, NamedFeature{device, feature});
+  for (const vk::FeatureRow& row : vk::featureRows()) {
+    if (row.wgslExtension && word == toText(*row.wgslExtension) && !device.has(row.name)) {
+      return format("\n  '{}' needs {}", word, NamedFeature{device, row.name});
     }
   }
   return {};

@@ -68,8 +68,7 @@ WGPUStorageTextureAccess toApi(wgsl::Access access) {
 
 // Each texel format has the name of a plain texture format.
 WGPUTextureFormat toApi(wgsl::TexelFormat format) {
-  for (uint32_t value = WGPUTextureFormat_R8Unorm; value <= WGPUTextureFormat_RGBA32Sint; ++value) {
-    const auto candidate = static_cast<WGPUTextureFormat>(value);
+  for (const WGPUTextureFormat candidate : kEveryTextureFormat) {
     if (equalIgnoringCase(::toText(candidate), wgsl::toText(format))) return candidate;
   }
   return WGPUTextureFormat_Undefined;

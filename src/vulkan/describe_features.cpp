@@ -2,6 +2,7 @@
 
 #include "vulkan/describe.h"
 #include "vulkan/enums.h"
+#include "vulkan/feature_rows.h"
 #include "vulkan/formats.h"
 #include "vulkan/limits.h"
 
@@ -31,9 +32,9 @@ VkFormatFeatureFlags neededFeatures(const Format& format) {
   return flags;
 }
 
-// Whether the driver can do all that `feature` adds to the table of formats.
+// Whether the driver can do all that `feature`, with what it implies, adds to `core`.
 bool supportsFormatsOf(const InstanceFunctions& fn, const PhysicalDevice& device,
-                       WGPUFeatureName feature) {
+                       const FormatTable& core, WGPUFeatureName feature) {
   const auto sampleCounts = [&](const Format& format, VkImageType type) {
     VkImageFormatProperties properties = {};
     const VkImageUsageFlags usage =
@@ -46,7 +47,6 @@ bool supportsFormatsOf(const InstanceFunctions& fn, const PhysicalDevice& device
     return result == VK_SUCCESS ? properties.sampleCounts : 0;
   };
 
-  const FormatTable core(device, {});
   for (const Format& format : FormatTable(device, {feature})) {
     const Format& before = core[format.format];
     if (!format.enabled) continue;
@@ -62,7 +62,16 @@ bool supportsFormatsOf(const InstanceFunctions& fn, const PhysicalDevice& device
   return true;
 }
 
-bool supportsSubgroups(const DriverProperties& properties) {
+}  // namespace
+
+// The conditions that the rows of features name after `if`.
+
+bool supportsTimestamps(const PhysicalDevice& device) {
+  return device.timestampValidBits != 0 && device.properties.limits.timestampPeriod > 0;
+}
+
+bool supportsSubgroups(const PhysicalDevice& device) {
+  const DriverProperties& properties = device.driverProperties;
   return properties.v13.minSubgroupSize >= 4 && properties.v13.maxSubgroupSize <= 128 &&
          hasAll(properties.v11.subgroupSupportedStages,
                 VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_FRAGMENT_BIT) &&
@@ -73,7 +82,18 @@ bool supportsSubgroups(const DriverProperties& properties) {
                     VK_SUBGROUP_FEATURE_QUAD_BIT);
 }
 
-}  // namespace
+bool supportsRequiredSubgroupSize(const PhysicalDevice& device) {
+  return hasAll(device.driverProperties.v13.requiredSubgroupSizeStages,
+                VK_SHADER_STAGE_COMPUTE_BIT);
+}
+
+bool supportsLongMultiDraws(const PhysicalDevice& device) {
+  return device.properties.limits.maxDrawIndirectCount >= kMaxMultiDrawCount;
+}
+
+bool supportsStatisticsQueries(const PhysicalDevice& device) {
+  return !device.workarounds.withholdPipelineStatistics;
+}
 
 Result<> chooseDepthStencilFormats(const InstanceFunctions& fn, PhysicalDevice& device) {
   const auto firstOf = [&](std::initializer_list<VkFormat> candidates) {
@@ -94,58 +114,20 @@ Result<> chooseDepthStencilFormats(const InstanceFunctions& fn, PhysicalDevice& 
   return {};
 }
 
-FeatureSet findFeatures(const InstanceFunctions& fn, const PhysicalDevice& device,
-                        const DriverProperties& properties) {
-  const DriverFeatures& driver = device.driverFeatures;
-  const VkPhysicalDeviceFeatures& core = driver.core.features;
-  const bool subgroups = supportsSubgroups(properties) && driver.v13.subgroupSizeControl;
-
-  FeatureSet features;
-  const auto offer = [&](WGPUFeatureName feature, bool supported) {
-    if (supported) features.add(feature);
-  };
-  const auto offerFormats = [&](WGPUFeatureName feature, bool supported = true) {
-    offer(feature, supported && supportsFormatsOf(fn, device, feature));
-  };
-  offer(WGPUFeatureName_CoreFeaturesAndLimits, true);
-  offer(WGPUFeatureName_TextureComponentSwizzle, true);
-  offer(WGPUFeatureName_DepthClipControl, core.depthClamp);
-  offer(WGPUFeatureName_TimestampQuery,
-        device.timestampValidBits != 0 && device.properties.limits.timestampPeriod > 0);
-  offer(WGPUFeatureName_IndirectFirstInstance, core.drawIndirectFirstInstance);
-  offer(WGPUFeatureName_ShaderF16,
-        driver.v12.shaderFloat16 && driver.v11.storageBuffer16BitAccess &&
-            driver.v11.uniformAndStorageBuffer16BitAccess && driver.v11.storagePushConstant16);
-  offer(WGPUFeatureName_ClipDistances, core.shaderClipDistance);
-  offer(WGPUFeatureName_DualSourceBlending, core.dualSrcBlend);
-  offer(WGPUFeatureName_PrimitiveIndex, core.geometryShader);
-  offer(WGPUFeatureName_Subgroups, subgroups);
-  offer(WGPUFeatureName_SubgroupSizeControl,
-        subgroups && driver.v13.computeFullSubgroups &&
-            hasAll(properties.v13.requiredSubgroupSizeStages, VK_SHADER_STAGE_COMPUTE_BIT));
-
-  offerFormats(WGPUFeatureName_Depth32FloatStencil8);
-  offerFormats(WGPUFeatureName_TextureCompressionBC, core.textureCompressionBC);
-  offerFormats(WGPUFeatureName_TextureCompressionBCSliced3D, core.textureCompressionBC);
-  offerFormats(WGPUFeatureName_TextureCompressionETC2, core.textureCompressionETC2);
-  offerFormats(WGPUFeatureName_TextureCompressionASTC, core.textureCompressionASTC_LDR);
-  offerFormats(WGPUFeatureName_TextureCompressionASTCSliced3D, core.textureCompressionASTC_LDR);
-  offerFormats(WGPUFeatureName_RG11B10UfloatRenderable);
-  // SPIR-V has no name for this format.
-  offerFormats(WGPUFeatureName_BGRA8UnormStorage, core.shaderStorageImageWriteWithoutFormat);
-  offerFormats(WGPUFeatureName_Float32Filterable);
-  offerFormats(WGPUFeatureName_Float32Blendable);
-  offerFormats(WGPUFeatureName_TextureFormatsTier1);
-  offerFormats(WGPUFeatureName_TextureFormatsTier2);
-
-  offer(WGPUFeatureName_SkuaMultiDrawIndirect,
-        core.multiDrawIndirect && driver.v12.drawIndirectCount &&
-            device.properties.limits.maxDrawIndirectCount >= kMaxMultiDrawCount);
-  offer(WGPUFeatureName_SkuaPolygonModes, core.fillModeNonSolid);
-  offerFormats(WGPUFeatureName_SkuaNorm16TextureFormats);
-  offer(WGPUFeatureName_SkuaPipelineStatistics,
-        core.pipelineStatisticsQuery && !device.workarounds.withholdPipelineStatistics);
-  return features;
+FeatureSet findFeatures(const InstanceFunctions& fn, const PhysicalDevice& device) {
+  FeatureSet supported;
+  for (const FeatureRow& row : featureRows()) {
+    if (!row.isSupported || row.isSupported(device)) supported.add(row.name);
+  }
+  const FormatTable core(device, {});
+  FeatureSet offered;
+  for (const FeatureRow& row : featureRows()) {
+    if (supported.has(row.name) && supported.hasAll(row.implies) &&
+        supportsFormatsOf(fn, device, core, row.name)) {
+      offered.add(row.name);
+    }
+  }
+  return offered;
 }
 
 }  // namespace skua::vk

@@ -78,12 +78,12 @@ void findBindingLimits(const PhysicalDevice& device, WGPULimits& limits) {
       std::min((vk.maxPushConstantsSize - kDepthRangeSize) & ~15U, kMaxImmediateSize);
 }
 
-void findBufferLimits(const PhysicalDevice& device, const DriverProperties& properties,
-                      WGPULimits& limits) {
+void findBufferLimits(const PhysicalDevice& device, WGPULimits& limits) {
   const VkPhysicalDeviceLimits& vk = device.properties.limits;
   // Rounded down so that padding cannot take a buffer past the driver's limit.
   limits.maxBufferSize =
-      std::min(properties.v13.maxBufferSize, device.maxAllocationSize) & ~uint64_t{0xFFFF};
+      std::min(device.driverProperties.v13.maxBufferSize, device.maxAllocationSize) &
+      ~uint64_t{0xFFFF};
   limits.maxUniformBufferBindingSize =
       std::min<uint64_t>(vk.maxUniformBufferRange, limits.maxBufferSize) & ~uint64_t{15};
   limits.maxStorageBufferBindingSize =
@@ -137,9 +137,9 @@ void findComputeLimits(const VkPhysicalDeviceLimits& vk, WGPULimits& limits) {
 
 }  // namespace
 
-Result<> findLimits(const DriverProperties& properties, PhysicalDevice& device) {
+Result<> findLimits(PhysicalDevice& device) {
   findBindingLimits(device, device.limits);
-  findBufferLimits(device, properties, device.limits);
+  findBufferLimits(device, device.limits);
   findRenderLimits(device.properties.limits, device.limits);
   findComputeLimits(device.properties.limits, device.limits);
   for (const Limit& limit : limitTable()) {

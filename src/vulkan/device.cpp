@@ -1,7 +1,6 @@
 #include "vulkan/device.h"
 
 #include <string>
-#include <vector>
 
 #include "base/clock.h"
 #include "base/mutex.h"
@@ -27,24 +26,6 @@ void waitDespiteLackOfMemory(Wait wait) {
   }
 }
 
-std::vector<const char*> extensionsFor(const Instance& instance, const Capabilities& capabilities) {
-  std::vector<const char*> names;
-  if (capabilities.robustBufferAccess2 || capabilities.robustImageAccess2) {
-    names.push_back(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
-  }
-  if (capabilities.memoryBudget) names.push_back(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
-  if (capabilities.calibratedTimestamps) {
-    names.push_back(VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
-  }
-  if (instance.extensions.surface && capabilities.swapchain) {
-    names.push_back(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
-    if (capabilities.swapchainMutableFormat) {
-      names.push_back(VK_KHR_SWAPCHAIN_MUTABLE_FORMAT_EXTENSION_NAME);
-    }
-  }
-  return names;
-}
-
 }  // namespace
 
 std::string toDebugName(std::string_view label) {
@@ -55,22 +36,20 @@ Result<std::unique_ptr<Device>> Device::create(Ref<Instance> instance,
                                                const PhysicalDevice& physical) {
   auto device = std::make_unique<Device>(std::move(instance), physical);
   const InstanceFunctions& instanceFn = device->instance->fn;
-  const Capabilities& capabilities = physical.capabilities;
 
   const float priority = 1;
   const VkDeviceQueueCreateInfo queueInfo = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                              .queueFamilyIndex = physical.queueFamily,
                                              .queueCount = 1,
                                              .pQueuePriorities = &priority};
-  const std::vector<const char*> extensions = extensionsFor(*device->instance, capabilities);
-  DriverFeatures features = physical.driverFeatures;
+  DriverFeatures features;
   const VkDeviceCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-      .pNext = features.chain(capabilities.robustBufferAccess2 || capabilities.robustImageAccess2),
+      .pNext = enableFeatures(physical, features),
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queueInfo,
-      .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
-      .ppEnabledExtensionNames = extensions.data()};
+      .enabledExtensionCount = static_cast<uint32_t>(physical.extensions.size()),
+      .ppEnabledExtensionNames = physical.extensions.data()};
   VkDevice handle = VK_NULL_HANDLE;
   TRY(check(instanceFn.CreateDevice(physical.handle, &info, nullptr, &handle), "vkCreateDevice"));
 

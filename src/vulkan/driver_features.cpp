@@ -1,107 +1,82 @@
 #include "vulkan/driver_features.h"
 
-#include <cstddef>
-#include <cstring>
+#include <algorithm>
+
+#include "vulkan/enumerate.h"
+#include "vulkan/physical_device.h"
 
 namespace skua::vk {
 
 namespace {
 
-struct Flag {
-  std::string_view name;
-  size_t offset;  // In DriverFeatures.
-};
+bool isListed(ExtensionNames names, std::string_view name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
 
-#define FLAG(group, name) \
-  Flag { #name, offsetof(DriverFeatures, group.name) }
+// Chains to `structs.core` each struct that is in Vulkan's core or in one of the extensions.
+template <typename Structs>
+auto* chainStructs(Structs& structs, ExtensionNames extensions) {
+  void** end = &structs.core.pNext;
+  structs.forEachLink([&](auto& link, const char* extension) {
+    if (extension && !isListed(extensions, extension)) return;
+    *end = &link;
+    end = &link.pNext;
+  });
+  return &structs.core;
+}
 
-constexpr Flag kRequired[] = {
-    FLAG(core.features, robustBufferAccess),
-    FLAG(core.features, fullDrawIndexUint32),
-    FLAG(core.features, imageCubeArray),
-    FLAG(core.features, independentBlend),
-    FLAG(core.features, sampleRateShading),
-    FLAG(core.features, depthBiasClamp),
-    FLAG(core.features, fragmentStoresAndAtomics),
-    FLAG(core.features, shaderStorageImageExtendedFormats),
-    // Vulkan 1.3 promises the rest.
-    FLAG(v12, uniformBufferStandardLayout),
-    FLAG(v12, shaderSubgroupExtendedTypes),
-    FLAG(v12, separateDepthStencilLayouts),
-    FLAG(v12, hostQueryReset),
-    FLAG(v12, timelineSemaphore),
-    FLAG(v12, vulkanMemoryModel),
-    FLAG(v12, vulkanMemoryModelDeviceScope),
-    FLAG(v13, robustImageAccess),
-    FLAG(v13, shaderDemoteToHelperInvocation),
-    FLAG(v13, shaderTerminateInvocation),
-    FLAG(v13, shaderZeroInitializeWorkgroupMemory),
-    FLAG(v13, shaderIntegerDotProduct),
-    FLAG(v13, synchronization2),
-    FLAG(v13, dynamicRendering),
-    FLAG(v13, maintenance4),
-};
+Result<> findExtensions(const InstanceFunctions& fn, ExtensionNames ofInstance,
+                        PhysicalDevice& device) {
+  TRY_ASSIGN(const auto offered,
+             enumerate<VkExtensionProperties>("vkEnumerateDeviceExtensionProperties",
+                                              fn.EnumerateDeviceExtensionProperties, device.handle,
+                                              nullptr));
+  for (const DriverExtension& extension : kDriverExtensions) {
+    const bool isUsable = hasExtension(offered, extension.name) &&
+                          (!extension.after || isListed(ofInstance, extension.after) ||
+                           isListed(device.extensions, extension.after));
+    REQUIRE(isUsable || !extension.isRequired, "it lacks the Vulkan extension {}", extension.name);
+    if (isUsable) device.extensions.push_back(extension.name);
+    if (extension.capability) device.capabilities.*extension.capability = isUsable;
+  }
+  return {};
+}
 
-constexpr Flag kOptional[] = {
-    FLAG(core.features, geometryShader),
-    FLAG(core.features, dualSrcBlend),
-    FLAG(core.features, multiDrawIndirect),
-    FLAG(core.features, drawIndirectFirstInstance),
-    FLAG(core.features, depthClamp),
-    FLAG(core.features, fillModeNonSolid),
-    FLAG(core.features, pipelineStatisticsQuery),
-    FLAG(core.features, samplerAnisotropy),
-    FLAG(core.features, textureCompressionETC2),
-    FLAG(core.features, textureCompressionASTC_LDR),
-    FLAG(core.features, textureCompressionBC),
-    FLAG(core.features, shaderImageGatherExtended),
-    FLAG(core.features, shaderStorageImageWriteWithoutFormat),
-    FLAG(core.features, shaderClipDistance),
-    FLAG(core.features, shaderInt16),
-    FLAG(v11, storageBuffer16BitAccess),
-    FLAG(v11, uniformAndStorageBuffer16BitAccess),
-    FLAG(v11, storagePushConstant16),
-    FLAG(v11, storageInputOutput16),
-    FLAG(v12, drawIndirectCount),
-    FLAG(v12, shaderFloat16),
-    FLAG(v12, scalarBlockLayout),
-    FLAG(v13, subgroupSizeControl),
-    FLAG(v13, computeFullSubgroups),
-    FLAG(robustness2, robustBufferAccess2),
-    FLAG(robustness2, robustImageAccess2),
-};
+Result<> findFeatureBits(const InstanceFunctions& fn, PhysicalDevice& device) {
+  DriverFeatures offered;
+  fn.GetPhysicalDeviceFeatures2(device.handle, chainStructs(offered, device.extensions));
+  const char* missing = nullptr;
+  offered.forEachBit([&](const DriverBit& bit, VkBool32 value) {
+    device.capabilities.*bit.capability = value != VK_FALSE;
+    if (bit.isRequired && !value && !missing) missing = bit.name;
+  });
+  REQUIRE(!missing, "it lacks the Vulkan feature {}", missing);
+  return {};
+}
 
-#undef FLAG
-
-// Copies one flag, and returns its value.
-bool copy(const Flag& flag, const DriverFeatures& from, DriverFeatures& to) {
-  VkBool32 value = VK_FALSE;
-  std::memcpy(&value, reinterpret_cast<const std::byte*>(&from) + flag.offset, sizeof value);
-  std::memcpy(reinterpret_cast<std::byte*>(&to) + flag.offset, &value, sizeof value);
-  return value != VK_FALSE;
+void findProperties(const InstanceFunctions& fn, PhysicalDevice& device) {
+  DriverProperties& properties = device.driverProperties;
+  fn.GetPhysicalDeviceProperties2(device.handle, chainStructs(properties, device.extensions));
+  // The device is moved afterwards, which would leave the chain pointing at its old place.
+  properties.core.pNext = nullptr;
+  properties.forEachLink([](auto& link, const char*) { link.pNext = nullptr; });
 }
 
 }  // namespace
 
-Result<DriverFeatures> DriverFeatures::query(const InstanceFunctions& fn, VkPhysicalDevice device,
-                                             bool hasRobustness2) {
-  DriverFeatures offered;
-  fn.GetPhysicalDeviceFeatures2(device, offered.chain(hasRobustness2));
-
-  DriverFeatures used;
-  for (const Flag& flag : kRequired) {
-    REQUIRE(copy(flag, offered, used), "it lacks the Vulkan feature {}", flag.name);
-  }
-  for (const Flag& flag : kOptional) copy(flag, offered, used);
-  return used;
+Result<> queryDriver(const InstanceFunctions& fn, ExtensionNames ofInstance,
+                     PhysicalDevice& device) {
+  TRY(findExtensions(fn, ofInstance, device));
+  TRY(findFeatureBits(fn, device));
+  findProperties(fn, device);
+  return {};
 }
 
-VkPhysicalDeviceFeatures2* DriverFeatures::chain(bool withRobustness2) {
-  core.pNext = &v11;
-  v11.pNext = &v12;
-  v12.pNext = &v13;
-  v13.pNext = withRobustness2 ? &robustness2 : nullptr;
-  return &core;
+const VkPhysicalDeviceFeatures2* enableFeatures(const PhysicalDevice& device,
+                                                DriverFeatures& features) {
+  features.forEachBit(
+      [&](const DriverBit& bit, VkBool32& value) { value = device.capabilities.*bit.capability; });
+  return chainStructs(features, device.extensions);
 }
 
 }  // namespace skua::vk

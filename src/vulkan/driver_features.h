@@ -1,26 +1,28 @@
-// The Vulkan features that Skua needs, and those that it uses where the driver has them.
+// Asks a driver for the extensions, feature bits and properties that the API table names, and makes
+// the chain that enables the bits. driver_table.h has the lists.
 
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "base/result.h"
-#include "vulkan/functions.h"
+#include "vulkan/driver_table.h"
 
 namespace skua::vk {
 
-struct DriverFeatures {
-  // The features of `device` that Skua uses. Fails if one that it needs is missing.
-  static Result<DriverFeatures> query(const InstanceFunctions& fn, VkPhysicalDevice device,
-                                      bool hasRobustness2);
+struct PhysicalDevice;
 
-  // Links the members into one chain, which is good until this object moves.
-  VkPhysicalDeviceFeatures2* chain(bool withRobustness2);
+using ExtensionNames = std::span<const char* const>;
 
-  VkPhysicalDeviceFeatures2 core = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
-  VkPhysicalDeviceVulkan11Features v11 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
-  VkPhysicalDeviceVulkan12Features v12 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
-  VkPhysicalDeviceVulkan13Features v13 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
-  VkPhysicalDeviceRobustness2FeaturesEXT robustness2 = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
-};
+// Fills in the `extensions`, `capabilities` and `driverProperties` of `device`. Fails if the driver
+// lacks something that every adapter needs. `ofInstance` has the instance's enabled extensions.
+Result<> queryDriver(const InstanceFunctions& fn, ExtensionNames ofInstance,
+                     PhysicalDevice& device);
+
+// Sets the bits of `features` that `device` has, and chains its structs for vkCreateDevice. The
+// chain is good until `features` moves.
+const VkPhysicalDeviceFeatures2* enableFeatures(const PhysicalDevice& device,
+                                                DriverFeatures& features);
 
 }  // namespace skua::vk

@@ -1,15 +1,18 @@
-// Sets of features, the standard ones and those of skua.h, and which features imply which.
+// Sets of features, the standard ones and those of skua.h.
 
 #pragma once
 
-#include <skua/skua.h>
-
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <vector>
 
+#include "base/check.h"
+#include "base/enum_index.h"
+
 namespace skua::vk {
 
+// Has one bit for each feature of the API table.
 class FeatureSet {
  public:
   constexpr FeatureSet() = default;
@@ -17,8 +20,24 @@ class FeatureSet {
     for (WGPUFeatureName feature : features) add(feature);
   }
 
-  constexpr bool has(WGPUFeatureName feature) const { return (bits_ & bit(feature)) != 0; }
-  constexpr void add(WGPUFeatureName feature) { bits_ |= bit(feature); }
+  // False for a value that is no feature.
+  constexpr bool has(WGPUFeatureName feature) const {
+    const uint32_t index = indexOf(feature);
+    return index < kEveryFeatureName.size() && (words_[index / 64] >> index % 64 & 1) != 0;
+  }
+
+  constexpr void add(WGPUFeatureName feature) {
+    const uint32_t index = indexOf(feature);
+    SKUA_CHECK(index < kEveryFeatureName.size());
+    words_[index / 64] |= uint64_t{1} << index % 64;
+  }
+
+  constexpr FeatureSet operator|(FeatureSet other) const {
+    for (size_t i = 0; i < words_.size(); ++i) other.words_[i] |= words_[i];
+    return other;
+  }
+
+  constexpr bool hasAll(FeatureSet other) const { return (*this | other) == *this; }
   constexpr bool operator==(const FeatureSet&) const = default;
 
   // This set, the features that its members imply, and CoreFeaturesAndLimits.
@@ -28,14 +47,7 @@ class FeatureSet {
   std::vector<WGPUFeatureName> list() const;
 
  private:
-  // The standard features take the lower half of the bits, and Skua's the upper.
-  static constexpr uint32_t kSkuaBlock = 0x534B0000;
-  static constexpr uint64_t bit(uint32_t feature) {
-    if (feature - kSkuaBlock < 32) return uint64_t{1} << (32 + feature - kSkuaBlock);
-    return feature < 32 ? uint64_t{1} << feature : 0;
-  }
-
-  uint64_t bits_ = 0;
+  std::array<uint64_t, (kEveryFeatureName.size() + 63) / 64> words_ = {};
 };
 
 }  // namespace skua::vk

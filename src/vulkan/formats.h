@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 
+#include "base/enum_index.h"
 #include "vulkan/features.h"
 
 namespace skua::vk {
@@ -90,18 +91,21 @@ class FormatTable {
 
   // Null for Undefined and for a value that is no format. The format may not be `enabled`.
   const Format* find(WGPUTextureFormat format) const {
-    const uint32_t index = static_cast<uint32_t>(format) - 1;
+    const uint32_t index = indexOf(format);
     return index < formats_.size() ? &formats_[index] : nullptr;
   }
 
   // `format` is known to be valid.
-  const Format& operator[](WGPUTextureFormat format) const { return formats_[format - 1]; }
+  const Format& operator[](WGPUTextureFormat format) const {
+    SKUA_CHECK(find(format));
+    return formats_[indexOf(format)];
+  }
 
   auto begin() const { return formats_.begin(); }
   auto end() const { return formats_.end(); }
 
  private:
-  std::array<Format, WGPUTextureFormat_ASTC12x12UnormSrgb> formats_;
+  std::array<Format, kEveryTextureFormat.size()> formats_;
 };
 
 // The bytes per sample of colour attachments that take `total` so far, once `next` joins them.
@@ -111,6 +115,7 @@ inline uint32_t addRenderTargetCost(uint32_t total, const Format& next) {
 }
 
 struct VertexFormat {
+  WGPUVertexFormat format;
   VkFormat vkFormat;
   ScalarKind kind;
   uint8_t components;

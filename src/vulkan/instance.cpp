@@ -66,10 +66,9 @@ Result<> Instance::createHandle() {
   TRY_ASSIGN(const auto offered, enumerate<VkExtensionProperties>(
                                      "vkEnumerateInstanceExtensionProperties",
                                      loader.EnumerateInstanceExtensionProperties, nullptr));
-  std::vector<const char*> enabled;
   const auto enable = [&](const char* name) {
     const bool found = hasExtension(offered, name);
-    if (found) enabled.push_back(name);
+    if (found) enabledExtensions_.push_back(name);
     return found;
   };
   extensions.debugUtils = enable(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
@@ -82,10 +81,11 @@ Result<> Instance::createHandle() {
   const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                          .pEngineName = "Skua",
                                          .apiVersion = VK_API_VERSION_1_3};
-  const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                     .pApplicationInfo = &application,
-                                     .enabledExtensionCount = static_cast<uint32_t>(enabled.size()),
-                                     .ppEnabledExtensionNames = enabled.data()};
+  const VkInstanceCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+      .pApplicationInfo = &application,
+      .enabledExtensionCount = static_cast<uint32_t>(enabledExtensions_.size()),
+      .ppEnabledExtensionNames = enabledExtensions_.data()};
   VkInstance created = VK_NULL_HANDLE;
   const VkResult result = loader.CreateInstance(&info, nullptr, &created);
   REQUIRE(result != VK_ERROR_INCOMPATIBLE_DRIVER, "no Vulkan driver was found; {}", kAdvice);
@@ -104,7 +104,7 @@ Result<> Instance::findDevices() {
 
   std::string refusals;
   for (VkPhysicalDevice candidate : *handles) {
-    Result<PhysicalDevice> device = PhysicalDevice::describe(fn, candidate);
+    Result<PhysicalDevice> device = PhysicalDevice::describe(fn, enabledExtensions_, candidate);
     if (device) {
       physicalDevices.push_back(std::move(*device));
       continue;

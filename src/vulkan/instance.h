@@ -40,6 +40,8 @@ class Instance final : public RefCounted {
  private:
   Result<> createHandle();
   Result<> findDevices();
+
+  std::vector<const char*> enabledExtensions_;
 };
 
 }  // namespace skua::vk

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "vulkan/describe.h"
-#include "vulkan/enumerate.h"
 
 namespace skua::vk {
 
@@ -30,7 +29,8 @@ WGPUAdapterType adapterType(VkPhysicalDeviceType type) {
   }
 }
 
-void copyProperties(const DriverProperties& from, PhysicalDevice& device) {
+void copyProperties(PhysicalDevice& device) {
+  const DriverProperties& from = device.driverProperties;
   device.vendor = vendorName(device.properties.vendorID);
   device.name = device.properties.deviceName;
   device.driverName = from.v12.driverName;
@@ -63,6 +63,7 @@ Result<> chooseQueueFamily(const InstanceFunctions& fn, PhysicalDevice& device) 
 }  // namespace
 
 Result<PhysicalDevice> PhysicalDevice::describe(const InstanceFunctions& fn,
+                                                ExtensionNames ofInstance,
                                                 VkPhysicalDevice handle) {
   PhysicalDevice device = {.handle = handle};
   fn.GetPhysicalDeviceProperties(handle, &device.properties);
@@ -70,32 +71,18 @@ Result<PhysicalDevice> PhysicalDevice::describe(const InstanceFunctions& fn,
   REQUIRE(version >= VK_API_VERSION_1_3, "its driver has only Vulkan {}.{}",
           VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version));
 
-  TRY_ASSIGN(const auto extensions, enumerate<VkExtensionProperties>(
-                                        "vkEnumerateDeviceExtensionProperties",
-                                        fn.EnumerateDeviceExtensionProperties, handle, nullptr));
-  const bool hasRobustness2 = hasExtension(extensions, VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
-  TRY_ASSIGN(device.driverFeatures, DriverFeatures::query(fn, handle, hasRobustness2));
-  device.capabilities = {
-      .robustBufferAccess2 = device.driverFeatures.robustness2.robustBufferAccess2 != VK_FALSE,
-      .robustImageAccess2 = device.driverFeatures.robustness2.robustImageAccess2 != VK_FALSE,
-      .samplerAnisotropy = device.driverFeatures.core.features.samplerAnisotropy != VK_FALSE,
-      .memoryBudget = hasExtension(extensions, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME),
-      .calibratedTimestamps = hasExtension(extensions, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME),
-      .swapchain = hasExtension(extensions, VK_KHR_SWAPCHAIN_EXTENSION_NAME),
-      .swapchainMutableFormat =
-          hasExtension(extensions, VK_KHR_SWAPCHAIN_MUTABLE_FORMAT_EXTENSION_NAME)};
+  TRY(queryDriver(fn, ofInstance, device));
 
   VkPhysicalDeviceMemoryProperties2 memory = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2};
   fn.GetPhysicalDeviceMemoryProperties2(handle, &memory);
   device.memory = memory.memoryProperties;
 
-  const DriverProperties properties(fn, handle, hasRobustness2);
-  copyProperties(properties, device);
+  copyProperties(device);
   TRY(chooseQueueFamily(fn, device));
   TRY(chooseDepthStencilFormats(fn, device));
-  TRY(findLimits(properties, device));
-  device.features = findFeatures(fn, device, properties);
+  TRY(findLimits(device));
+  device.features = findFeatures(fn, device);
   return device;
 }
 

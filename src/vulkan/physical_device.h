@@ -6,6 +6,7 @@
 #include <webgpu/webgpu.h>
 
 #include <string>
+#include <vector>
 
 #include "base/result.h"
 #include "vulkan/driver_features.h"
@@ -15,20 +16,10 @@
 
 namespace skua::vk {
 
-// Optional abilities of the driver. A Device enables each one that is true.
-struct Capabilities {
-  bool robustBufferAccess2 = false;  // Out-of-bounds buffer reads give zero; writes are dropped.
-  bool robustImageAccess2 = false;   // So too for texels and mip levels.
-  bool samplerAnisotropy = false;
-  bool memoryBudget = false;
-  bool calibratedTimestamps = false;
-  bool swapchain = false;
-  bool swapchainMutableFormat = false;
-};
-
 struct PhysicalDevice {
   // Fails, saying what is missing, if the device cannot run WebGPU.
-  static Result<PhysicalDevice> describe(const InstanceFunctions& fn, VkPhysicalDevice handle);
+  static Result<PhysicalDevice> describe(const InstanceFunctions& fn, ExtensionNames ofInstance,
+                                         VkPhysicalDevice handle);
 
   VkPhysicalDevice handle = VK_NULL_HANDLE;
   uint32_t queueFamily = 0;  // Has graphics and compute.
@@ -47,9 +38,10 @@ struct PhysicalDevice {
   WGPULimits limits = {};
   Capabilities capabilities;
   Workarounds workarounds;
-  DriverFeatures driverFeatures;  // What a Device enables.
+  std::vector<const char*> extensions;  // Those that a Device enables.
 
   VkPhysicalDeviceProperties properties = {};  // `limits.timestampPeriod`, the ids, and so on.
+  DriverProperties driverProperties;           // The structs that rows of the API table read.
   VkPhysicalDeviceMemoryProperties memory = {};
   uint64_t maxAllocationSize = 0;
   uint32_t maxComputeWorkgroupSubgroups = 0;

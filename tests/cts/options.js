@@ -123,7 +123,8 @@ function parseOptions(args) {
     timeoutMs: count('timeout', 120) * 1000,
     timeLimitMs: count('time-limit', Infinity) * 1000,
     provider: path.resolve(values.provider ?? path.join(ROOT, 'bindings/node')),
-    flags: values.flag ?? [],
+    // The suite asks for every feature that an adapter lists, and expects only standard behaviour.
+    flags: [...(values.provider ? [] : ['features=standard']), ...(values.flag ?? [])],
     results: values.results ?? path.join(ROOT, 'build/cts/results.jsonl'),
     cache: values.cache ?? path.join(ROOT, 'build/cts/cache'),
     expectations: values.expectations ?? ownExpectations,

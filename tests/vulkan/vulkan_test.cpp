@@ -111,13 +111,12 @@ TEST(Formats, AbilitiesFollowTheFeatures) {
   const PhysicalDevice physical = {.stencil8 = VK_FORMAT_D24_UNORM_S8_UINT};
   const FormatTable core(physical, {});
   const FormatTable tier2(physical, {WGPUFeatureName_TextureFormatsTier2});
-  uint32_t expected = 1;
   for (const Format& format : core) {
-    EXPECT_EQ(format.format, expected++);
+    EXPECT_EQ(core.find(format.format), &format);
     EXPECT_EQ(format.srgbPair ? core[format.srgbPair].srgbPair : format.format, format.format);
   }
   EXPECT_FALSE(core.find(WGPUTextureFormat_Undefined));
-  EXPECT_FALSE(core.find(static_cast<WGPUTextureFormat>(expected)));
+  EXPECT_FALSE(core.find(static_cast<WGPUTextureFormat>(WGPUTextureFormat_ASTC12x12UnormSrgb + 1)));
   EXPECT_FALSE(core[WGPUTextureFormat_R16Unorm].enabled);
   EXPECT_TRUE(tier2[WGPUTextureFormat_R16Unorm].enabled);
   EXPECT_FALSE(core[WGPUTextureFormat_RG11B10Ufloat].renderable);

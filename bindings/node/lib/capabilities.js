@@ -3,10 +3,10 @@
 
 const { inspect } = require('node:util');
 
+const calls = require('./generated/calls');
 const enums = require('./generated/enums');
 const structs = require('./generated/structs');
 const memory = require('./memory');
-const native = require('./native');
 const objects = require('./objects');
 const webidl = require('./webidl');
 
@@ -61,7 +61,8 @@ function defineSet(kind) {
 defineSet('GPUSupportedFeatures');
 defineSet('WGSLLanguageFeatures');
 defineData('GPUSupportedLimits', Object.keys(structs.limits));
-defineData('GPUAdapterInfo', [
+
+const INFO_ATTRIBUTES = [
   'vendor',
   'architecture',
   'device',
@@ -69,7 +70,9 @@ defineData('GPUAdapterInfo', [
   'subgroupMinSize',
   'subgroupMaxSize',
   'isFallbackAdapter',
-]);
+  ...enums.adapterInfoAdditions,
+];
+defineData('GPUAdapterInfo', INFO_ATTRIBUTES);
 
 /**
  * The strings of an enum for which `has` holds.
@@ -94,13 +97,13 @@ const identifier = (text) => (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).join
 
 /** @param {objects.ObjectRecord} adapter */
 function readInfo(adapter) {
-  const { vendor, architecture, device, adapterType, ...rest } = native.adapterInfo(adapter.handle);
+  const info = webidl.orOperationError(calls.adapterGetInfo(adapter), 'Describing the adapter');
   return objects.make('GPUAdapterInfo', {
-    vendor: identifier(vendor),
-    architecture: identifier(architecture),
-    device: identifier(device),
-    ...rest,
-    isFallbackAdapter: adapterType === enums.AdapterType.CPU,
+    ...Object.fromEntries(INFO_ATTRIBUTES.map((name) => [name, info[name]])),
+    vendor: identifier(info.vendor),
+    architecture: identifier(info.architecture),
+    device: identifier(info.device),
+    isFallbackAdapter: info.adapterType === enums.AdapterType.CPU,
   });
 }
 

@@ -7,6 +7,7 @@ const events = require('./events');
 const calls = require('./generated/calls');
 const converters = require('./generated/converters');
 const enums = require('./generated/enums');
+const members = require('./generated/members');
 const structs = require('./generated/structs');
 const objects = require('./objects');
 const webidl = require('./webidl');
@@ -16,13 +17,17 @@ const FEATURE_LEVELS = new Map([
   ['compatibility', enums.FeatureLevel.Compatibility],
 ]);
 
-/** @param {number} handle */
-function publishAdapter(handle) {
+/** @param {number} handle @param {boolean} standardOnly Whether to leave out Skua's features. */
+function publishAdapter(handle, standardOnly) {
   const adapter = objects.own('GPUAdapter', handle, undefined);
   const features = capabilities.supported(enums.FeatureName, (feature) =>
     calls.adapterHasFeature(adapter, feature),
   );
+  for (const name of features) {
+    if (standardOnly && name.startsWith('skua-')) features.delete(name);
+  }
   adapter.state = {
+    featureNames: features,
     features: objects.make('GPUSupportedFeatures', features),
     limits: capabilities.readLimits((limits) => calls.adapterGetLimits(adapter, limits)),
     info: capabilities.readInfo(adapter),
@@ -33,13 +38,13 @@ function publishAdapter(handle) {
 objects.define('GPU', objects.attributes('GPU', ['wgslLanguageFeatures']), {
   requestAdapter(options = undefined) {
     return events.rejecting(() => {
-      objects.recordOf(this, 'GPU');
+      const { standardOnly } = objects.recordOf(this, 'GPU').state;
       const converted = converters.toRequestAdapterOptions(options, 'GPU.requestAdapter: options');
       converted.featureLevel = FEATURE_LEVELS.get(converted.featureLevel);
       if (converted.featureLevel === undefined) return Promise.resolve(null);
       return events.promise(
         (id) => calls.instanceRequestAdapter(events.instance(), converted, id),
-        (_status, handle) => (handle ? publishAdapter(handle) : null),
+        (_status, handle) => (handle ? publishAdapter(handle, standardOnly) : null),
       );
     });
   },
@@ -56,15 +61,18 @@ objects.define('GPU', objects.attributes('GPU', ['wgslLanguageFeatures']), {
  */
 function checkRequirements(adapter, { requiredFeatures = [], requiredLimits = {} }) {
   for (const feature of requiredFeatures) {
-    if (calls.adapterHasFeature(adapter, feature)) continue;
-    throw new TypeError(`The adapter lacks the feature '${enums.FeatureName.nameOf(feature)}'`);
+    const name = enums.FeatureName.nameOf(feature);
+    if (adapter.state.featureNames.has(name)) continue;
+    throw new TypeError(`The adapter lacks the feature '${name}'`);
   }
   for (const name of Object.keys(requiredLimits)) {
     if (!Object.hasOwn(structs.limits, name)) throw webidl.operationError(`'${name}' is no limit`);
   }
 }
 
-objects.define('GPUAdapter', objects.attributes('GPUAdapter', ['features', 'limits', 'info']), {
+const adapterAttributes = objects.attributes('GPUAdapter', ['features', 'limits', 'info']);
+
+objects.define('GPUAdapter', members.GPUAdapter, adapterAttributes, {
   requestDevice(descriptor = undefined) {
     return events.rejecting(() => {
       const adapter = objects.recordOf(this, 'GPUAdapter');
@@ -88,16 +96,17 @@ objects.define('GPUAdapter', objects.attributes('GPUAdapter', ['features', 'limi
 
 /**
  * Makes what a browser has as navigator.gpu.
- * @param {string[]} [flags] Accepted for the sake of programs written for Dawn, and ignored.
+ * @param {string[]} [flags] All but `features=standard` are Dawn's, and are ignored.
  * @returns {GPU}
  */
 function create(flags = []) {
-  webidl.toSequence(flags, 'create: flags', undefined, webidl.toUsvString);
+  const given = webidl.toSequence(flags, 'create: flags', undefined, webidl.toUsvString);
   const instance = events.instance();
   const features = capabilities.supported(enums.WGSLLanguageFeatureName, (feature) =>
     calls.instanceHasWGSLLanguageFeature(instance, feature),
   );
   return objects.make('GPU', {
+    standardOnly: given.includes('features=standard'),
     wgslLanguageFeatures: objects.make('WGSLLanguageFeatures', features),
   });
 }

@@ -14,7 +14,6 @@ const path = require('node:path');
  * @property {(slot: number, weight: number) => void} reweigh Changes the bytes that an owner holds.
  * @property {(buffer: ArrayBuffer) => number} addressOf
  * @property {(buffer: ArrayBuffer) => void} detach
- * @property {(adapter: number) => Record<string, any>} adapterInfo
  */
 
 /** @returns {Services & Record<string, (...args: any[]) => any>} */

@@ -16,6 +16,15 @@ const isObject = (value) =>
 /** @type {(message: string) => DOMException} */
 const operationError = (message) => new DOMException(message, 'OperationError');
 
+/**
+ * The result of a call of the addon, which gives undefined if the C function failed.
+ * @type {(result: any, what: string) => any}
+ */
+function orOperationError(result, what) {
+  if (result === undefined) throw operationError(`${what} failed; Skua's log says why`);
+  return result;
+}
+
 /** @type {(what: string) => never} */
 function missing(what) {
   throw new TypeError(`${what} is required`);
@@ -74,7 +83,7 @@ class Enumeration {
   /**
    * @param {string} name
    * @param {Record<string, number>} numbers
-   * @param {Record<string, string>} [features]
+   * @param {Record<string, string[]>} [features] A string that is here needs one of its features.
    */
   constructor(name, numbers, features = {}) {
     this.numbers = new Map(Object.entries(numbers));
@@ -86,9 +95,10 @@ class Enumeration {
       const string = `${value}`;
       const number = this.numbers.get(string);
       if (number === undefined) throw new TypeError(`${what}: '${string}' is not a ${name}`);
-      const feature = needs.get(string);
-      if (feature !== undefined && !device.state.features.has(feature)) {
-        throw new TypeError(`${what}: '${string}' needs the device feature '${feature}'`);
+      const choices = needs.get(string);
+      if (choices !== undefined && !choices.some((each) => device.state.features.has(each))) {
+        const names = choices.join("' or '");
+        throw new TypeError(`${what}: '${string}' needs the device feature '${names}'`);
       }
       return number;
     };
@@ -214,6 +224,7 @@ module.exports = {
   missing,
   namespace,
   operationError,
+  orOperationError,
   requireArguments,
   toBoolean,
   toBufferSource,

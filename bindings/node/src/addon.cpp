@@ -2,10 +2,11 @@
 // WebIDL and the state of the content timeline are in lib/. lib/native.js describes each service.
 
 #include <node_api.h>
-#include <webgpu/webgpu.h>
+#include <skua/skua.h>
 
 #include <cstddef>
 #include <new>
+#include <utility>
 
 #include "events.h"
 #include "objects.h"
@@ -76,22 +77,6 @@ napi_value detach(napi_env env, napi_callback_info info) {
   return nullptr;
 }
 
-napi_value adapterInfo(napi_env env, napi_callback_info info) {
-  WGPUAdapterInfo adapter = WGPU_ADAPTER_INFO_INIT;
-  wgpuAdapterGetInfo(Arguments(env, info, 1).pointer<WGPUAdapter>(0), &adapter);
-  napi_value result = nullptr;
-  napi_create_object(env, &result);
-  setProperty(env, result, "vendor", toView(adapter.vendor));
-  setProperty(env, result, "architecture", toView(adapter.architecture));
-  setProperty(env, result, "device", toView(adapter.device));
-  setProperty(env, result, "description", toView(adapter.description));
-  setProperty(env, result, "adapterType", adapter.adapterType);
-  setProperty(env, result, "subgroupMinSize", adapter.subgroupMinSize);
-  setProperty(env, result, "subgroupMaxSize", adapter.subgroupMaxSize);
-  wgpuAdapterInfoFreeMembers(adapter);
-  return result;
-}
-
 // The device's loss and uncaptured errors are reported under the id after the request's own.
 napi_value adapterRequestDevice(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 3);
@@ -110,7 +95,6 @@ constexpr Export kServices[] = {
     {"reweigh", reweigh},
     {"addressOf", addressOf},
     {"detach", detach},
-    {"adapterInfo", adapterInfo},
     {"adapterRequestDevice", adapterRequestDevice},
 };
 

@@ -227,6 +227,23 @@ static_assert(sizeof(WGPUShaderModuleDescriptor) == 24);
 static_assert(offsetof(WGPUShaderModuleDescriptor, label) == 8);
 static_assert(sizeof(WGPUShaderSourceWGSL) == 32);
 static_assert(offsetof(WGPUShaderSourceWGSL, code) == 16);
+static_assert(sizeof(WGPUSkuaPipelineCacheOptions) == 40);
+static_assert(offsetof(WGPUSkuaPipelineCacheOptions, directory) == 16);
+static_assert(offsetof(WGPUSkuaPipelineCacheOptions, maxBytes) == 32);
+static_assert(sizeof(WGPUSkuaPolygonState) == 24);
+static_assert(offsetof(WGPUSkuaPolygonState, mode) == 16);
+static_assert(sizeof(WGPUSkuaQuerySetStatistics) == 24);
+static_assert(offsetof(WGPUSkuaQuerySetStatistics, statistics) == 16);
+static_assert(sizeof(WGPUSkuaSamplerBorder) == 24);
+static_assert(offsetof(WGPUSkuaSamplerBorder, color) == 16);
+static_assert(sizeof(WGPUSkuaShaderCheckOptions) == 24);
+static_assert(offsetof(WGPUSkuaShaderCheckOptions, omitted) == 16);
+static_assert(sizeof(WGPUSkuaSubresourceRange) == 20);
+static_assert(offsetof(WGPUSkuaSubresourceRange, aspect) == 0);
+static_assert(offsetof(WGPUSkuaSubresourceRange, baseMipLevel) == 4);
+static_assert(offsetof(WGPUSkuaSubresourceRange, mipLevelCount) == 8);
+static_assert(offsetof(WGPUSkuaSubresourceRange, baseArrayLayer) == 12);
+static_assert(offsetof(WGPUSkuaSubresourceRange, arrayLayerCount) == 16);
 static_assert(sizeof(WGPUStencilFaceState) == 16);
 static_assert(offsetof(WGPUStencilFaceState, compare) == 0);
 static_assert(offsetof(WGPUStencilFaceState, failOp) == 4);
@@ -293,6 +310,101 @@ static_assert(offsetof(WGPUVertexState, module) == 8);
 static_assert(offsetof(WGPUVertexState, entryPoint) == 16);
 static_assert(offsetof(WGPUVertexState, constantCount) == 32);
 static_assert(offsetof(WGPUVertexState, bufferCount) == 48);
+static_assert(Arguments::kMostArguments == 12);
+
+std::string_view stringOf(WGPUSkuaObjectType value) {
+  switch (+value) {
+    case 0x1: return "bind-group";
+    case 0x2: return "bind-group-layout";
+    case 0x3: return "buffer";
+    case 0x4: return "command-buffer";
+    case 0x5: return "command-encoder";
+    case 0x6: return "compute-pass-encoder";
+    case 0x7: return "compute-pipeline";
+    case 0x8: return "pipeline-layout";
+    case 0x9: return "query-set";
+    case 0xa: return "render-bundle";
+    case 0xb: return "render-bundle-encoder";
+    case 0xc: return "render-pass-encoder";
+    case 0xd: return "render-pipeline";
+    case 0xe: return "sampler";
+    case 0xf: return "shader-module";
+    case 0x10: return "texture";
+    case 0x11: return "texture-view";
+  }
+  return "";
+}
+
+napi_value toObject(napi_env env, const WGPUAdapterInfo& from) {
+  napi_value object = nullptr;
+  napi_create_object(env, &object);
+  napi_set_named_property(env, object, "vendor", toValue(env, toView(from.vendor)));
+  napi_set_named_property(env, object, "architecture", toValue(env, toView(from.architecture)));
+  napi_set_named_property(env, object, "device", toValue(env, toView(from.device)));
+  napi_set_named_property(env, object, "description", toValue(env, toView(from.description)));
+  napi_set_named_property(env, object, "backendType", toNumber(env, from.backendType));
+  napi_set_named_property(env, object, "adapterType", toNumber(env, from.adapterType));
+  napi_set_named_property(env, object, "vendorID", toNumber(env, from.vendorID));
+  napi_set_named_property(env, object, "deviceID", toNumber(env, from.deviceID));
+  napi_set_named_property(env, object, "subgroupMinSize", toNumber(env, from.subgroupMinSize));
+  napi_set_named_property(env, object, "subgroupMaxSize", toNumber(env, from.subgroupMaxSize));
+  return object;
+}
+
+napi_value toObject(napi_env env, const WGPUSkuaObjectTally& from) {
+  napi_value object = nullptr;
+  napi_create_object(env, &object);
+  napi_set_named_property(env, object, "type", toValue(env, stringOf(from.type)));
+  napi_set_named_property(env, object, "typeName", toValue(env, toView(from.typeName)));
+  napi_set_named_property(env, object, "count", toSize(env, from.count));
+  return object;
+}
+
+napi_value toObject(napi_env env, const WGPUSkuaResourceInfo& from) {
+  napi_value object = nullptr;
+  napi_create_object(env, &object);
+  napi_set_named_property(env, object, "type", toValue(env, stringOf(from.type)));
+  napi_set_named_property(env, object, "label", toValue(env, toView(from.label)));
+  napi_set_named_property(env, object, "bytes", toSize(env, from.bytes));
+  return object;
+}
+
+napi_value toObject(napi_env env, const WGPUSkuaMemoryReport& from) {
+  napi_value object = nullptr;
+  napi_create_object(env, &object);
+  napi_set_named_property(env, object, "liveBytes", toSize(env, from.liveBytes));
+  napi_set_named_property(env, object, "awaitingGPUBytes", toSize(env, from.awaitingGPUBytes));
+  napi_set_named_property(env, object, "reservedBytes", toSize(env, from.reservedBytes));
+  napi_set_named_property(env, object, "driverBudgetBytes", toSize(env, from.driverBudgetBytes));
+  napi_set_named_property(env, object, "budgetBytes", toSize(env, from.budgetBytes));
+  napi_set_named_property(env, object, "tallies", toArray(env, from.tallyCount, from.tallies, [env](const auto& item) { return toObject(env, item); }));
+  napi_set_named_property(env, object, "resources", toArray(env, from.resourceCount, from.resources, [env](const auto& item) { return toObject(env, item); }));
+  return object;
+}
+
+napi_value toObject(napi_env env, const WGPUSkuaSpareMemory& from) {
+  napi_value object = nullptr;
+  napi_create_object(env, &object);
+  napi_set_named_property(env, object, "totalBytes", toSize(env, from.totalBytes));
+  napi_set_named_property(env, object, "blockBytes", toSize(env, from.blockBytes));
+  napi_set_named_property(env, object, "stagingBytes", toSize(env, from.stagingBytes));
+  napi_set_named_property(env, object, "commandBytes", toSize(env, from.commandBytes));
+  napi_set_named_property(env, object, "bundleBytes", toSize(env, from.bundleBytes));
+  napi_set_named_property(env, object, "descriptorBytes", toSize(env, from.descriptorBytes));
+  napi_set_named_property(env, object, "imageViewBytes", toSize(env, from.imageViewBytes));
+  napi_set_named_property(env, object, "compiledBytes", toSize(env, from.compiledBytes));
+  napi_set_named_property(env, object, "objectBytes", toSize(env, from.objectBytes));
+  return object;
+}
+
+napi_value adapterGetInfo(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 1);
+  WGPUAdapterInfo output = WGPU_ADAPTER_INFO_INIT;
+  if (wgpuAdapterGetInfo(in.pointer<WGPUAdapter>(0), &output) != WGPUStatus_Success) return nullptr;
+  napi_value result = toObject(env, output);
+  wgpuAdapterInfoFreeMembers(output);
+  return result;
+}
 
 napi_value adapterGetLimits(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 2);
@@ -434,6 +546,12 @@ napi_value commandEncoderInsertDebugMarker(napi_env env, napi_callback_info info
   return nullptr;
 }
 
+napi_value commandEncoderSkuaClearTexture(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 3);
+  wgpuCommandEncoderSkuaClearTexture(in.pointer<WGPUCommandEncoder>(0), in.pointer<WGPUTexture>(1), in.pointer<WGPUSkuaSubresourceRange*>(2));
+  return nullptr;
+}
+
 napi_value commandEncoderCopyBufferToBuffer(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 6);
   wgpuCommandEncoderCopyBufferToBuffer(in.pointer<WGPUCommandEncoder>(0), in.pointer<WGPUBuffer>(1), in.integer<uint64_t>(2), in.pointer<WGPUBuffer>(3), in.integer<uint64_t>(4), in.integer<uint64_t>(5));
@@ -485,6 +603,24 @@ napi_value computePassEncoderPopDebugGroup(napi_env env, napi_callback_info info
 napi_value computePassEncoderInsertDebugMarker(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 2);
   wgpuComputePassEncoderInsertDebugMarker(in.pointer<WGPUComputePassEncoder>(0), *in.pointer<WGPUStringView*>(1));
+  return nullptr;
+}
+
+napi_value computePassEncoderSkuaWriteTimestamp(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 3);
+  wgpuComputePassEncoderSkuaWriteTimestamp(in.pointer<WGPUComputePassEncoder>(0), in.pointer<WGPUQuerySet>(1), in.integer<uint32_t>(2));
+  return nullptr;
+}
+
+napi_value computePassEncoderSkuaBeginStatisticsQuery(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 3);
+  wgpuComputePassEncoderSkuaBeginStatisticsQuery(in.pointer<WGPUComputePassEncoder>(0), in.pointer<WGPUQuerySet>(1), in.integer<uint32_t>(2));
+  return nullptr;
+}
+
+napi_value computePassEncoderSkuaEndStatisticsQuery(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 1);
+  wgpuComputePassEncoderSkuaEndStatisticsQuery(in.pointer<WGPUComputePassEncoder>(0));
   return nullptr;
 }
 
@@ -565,6 +701,24 @@ napi_value deviceCreateQuerySet(napi_env env, napi_callback_info info) {
 napi_value devicePushErrorScope(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 2);
   wgpuDevicePushErrorScope(in.pointer<WGPUDevice>(0), in.integer<WGPUErrorFilter>(1));
+  return nullptr;
+}
+
+napi_value deviceSkuaGetMemoryReport(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 2);
+  WGPUSkuaMemoryReport output = WGPU_SKUA_MEMORY_REPORT_INIT;
+  WGPUSkuaSpareMemory skuaSpareMemory = WGPU_SKUA_SPARE_MEMORY_INIT;
+  skuaSpareMemory.chain.next = std::exchange(output.nextInChain, &skuaSpareMemory.chain);
+  if (wgpuDeviceSkuaGetMemoryReport(in.pointer<WGPUDevice>(0), in.integer<size_t>(1), &output) != WGPUStatus_Success) return nullptr;
+  napi_value result = toObject(env, output);
+  napi_set_named_property(env, result, "skuaSpareMemory", toObject(env, skuaSpareMemory));
+  wgpuSkuaMemoryReportFreeMembers(output);
+  return result;
+}
+
+napi_value deviceSkuaSetMemoryBudget(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 2);
+  wgpuDeviceSkuaSetMemoryBudget(in.pointer<WGPUDevice>(0), in.integer<uint64_t>(1));
   return nullptr;
 }
 
@@ -830,7 +984,7 @@ napi_value renderPassEncoderDrawIndexedIndirect(napi_env env, napi_callback_info
 
 napi_value renderPassEncoderSetViewport(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 7);
-  wgpuRenderPassEncoderSetViewport(in.pointer<WGPURenderPassEncoder>(0), in.real(1), in.real(2), in.real(3), in.real(4), in.real(5), in.real(6));
+  wgpuRenderPassEncoderSetViewport(in.pointer<WGPURenderPassEncoder>(0), in.real<float>(1), in.real<float>(2), in.real<float>(3), in.real<float>(4), in.real<float>(5), in.real<float>(6));
   return nullptr;
 }
 
@@ -891,6 +1045,36 @@ napi_value renderPassEncoderPopDebugGroup(napi_env env, napi_callback_info info)
 napi_value renderPassEncoderInsertDebugMarker(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 2);
   wgpuRenderPassEncoderInsertDebugMarker(in.pointer<WGPURenderPassEncoder>(0), *in.pointer<WGPUStringView*>(1));
+  return nullptr;
+}
+
+napi_value renderPassEncoderSkuaMultiDrawIndirect(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 6);
+  wgpuRenderPassEncoderSkuaMultiDrawIndirect(in.pointer<WGPURenderPassEncoder>(0), in.pointer<WGPUBuffer>(1), in.integer<uint64_t>(2), in.integer<uint32_t>(3), in.pointer<WGPUBuffer>(4), in.integer<uint64_t>(5));
+  return nullptr;
+}
+
+napi_value renderPassEncoderSkuaMultiDrawIndexedIndirect(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 6);
+  wgpuRenderPassEncoderSkuaMultiDrawIndexedIndirect(in.pointer<WGPURenderPassEncoder>(0), in.pointer<WGPUBuffer>(1), in.integer<uint64_t>(2), in.integer<uint32_t>(3), in.pointer<WGPUBuffer>(4), in.integer<uint64_t>(5));
+  return nullptr;
+}
+
+napi_value renderPassEncoderSkuaWriteTimestamp(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 3);
+  wgpuRenderPassEncoderSkuaWriteTimestamp(in.pointer<WGPURenderPassEncoder>(0), in.pointer<WGPUQuerySet>(1), in.integer<uint32_t>(2));
+  return nullptr;
+}
+
+napi_value renderPassEncoderSkuaBeginStatisticsQuery(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 3);
+  wgpuRenderPassEncoderSkuaBeginStatisticsQuery(in.pointer<WGPURenderPassEncoder>(0), in.pointer<WGPUQuerySet>(1), in.integer<uint32_t>(2));
+  return nullptr;
+}
+
+napi_value renderPassEncoderSkuaEndStatisticsQuery(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 1);
+  wgpuRenderPassEncoderSkuaEndStatisticsQuery(in.pointer<WGPURenderPassEncoder>(0));
   return nullptr;
 }
 
@@ -1010,6 +1194,7 @@ napi_value textureViewSetLabel(napi_env env, napi_callback_info info) {
 }
 
 constexpr Export kCalls[] = {
+  {"adapterGetInfo", adapterGetInfo},
   {"adapterGetLimits", adapterGetLimits},
   {"adapterHasFeature", adapterHasFeature},
   {"bindGroupSetLabel", bindGroupSetLabel},
@@ -1035,6 +1220,7 @@ constexpr Export kCalls[] = {
   {"commandEncoderPushDebugGroup", commandEncoderPushDebugGroup},
   {"commandEncoderPopDebugGroup", commandEncoderPopDebugGroup},
   {"commandEncoderInsertDebugMarker", commandEncoderInsertDebugMarker},
+  {"commandEncoderSkuaClearTexture", commandEncoderSkuaClearTexture},
   {"commandEncoderCopyBufferToBuffer", commandEncoderCopyBufferToBuffer},
   {"commandEncoderSetLabel", commandEncoderSetLabel},
   {"computePassEncoderSetPipeline", computePassEncoderSetPipeline},
@@ -1044,6 +1230,9 @@ constexpr Export kCalls[] = {
   {"computePassEncoderPushDebugGroup", computePassEncoderPushDebugGroup},
   {"computePassEncoderPopDebugGroup", computePassEncoderPopDebugGroup},
   {"computePassEncoderInsertDebugMarker", computePassEncoderInsertDebugMarker},
+  {"computePassEncoderSkuaWriteTimestamp", computePassEncoderSkuaWriteTimestamp},
+  {"computePassEncoderSkuaBeginStatisticsQuery", computePassEncoderSkuaBeginStatisticsQuery},
+  {"computePassEncoderSkuaEndStatisticsQuery", computePassEncoderSkuaEndStatisticsQuery},
   {"computePassEncoderSetBindGroup", computePassEncoderSetBindGroup},
   {"computePassEncoderSetImmediates", computePassEncoderSetImmediates},
   {"computePassEncoderSetLabel", computePassEncoderSetLabel},
@@ -1059,6 +1248,8 @@ constexpr Export kCalls[] = {
   {"deviceCreateRenderBundleEncoder", deviceCreateRenderBundleEncoder},
   {"deviceCreateQuerySet", deviceCreateQuerySet},
   {"devicePushErrorScope", devicePushErrorScope},
+  {"deviceSkuaGetMemoryReport", deviceSkuaGetMemoryReport},
+  {"deviceSkuaSetMemoryBudget", deviceSkuaSetMemoryBudget},
   {"deviceCreateBuffer", deviceCreateBuffer},
   {"deviceCreateTexture", deviceCreateTexture},
   {"deviceCreateShaderModule", deviceCreateShaderModule},
@@ -1115,6 +1306,11 @@ constexpr Export kCalls[] = {
   {"renderPassEncoderPushDebugGroup", renderPassEncoderPushDebugGroup},
   {"renderPassEncoderPopDebugGroup", renderPassEncoderPopDebugGroup},
   {"renderPassEncoderInsertDebugMarker", renderPassEncoderInsertDebugMarker},
+  {"renderPassEncoderSkuaMultiDrawIndirect", renderPassEncoderSkuaMultiDrawIndirect},
+  {"renderPassEncoderSkuaMultiDrawIndexedIndirect", renderPassEncoderSkuaMultiDrawIndexedIndirect},
+  {"renderPassEncoderSkuaWriteTimestamp", renderPassEncoderSkuaWriteTimestamp},
+  {"renderPassEncoderSkuaBeginStatisticsQuery", renderPassEncoderSkuaBeginStatisticsQuery},
+  {"renderPassEncoderSkuaEndStatisticsQuery", renderPassEncoderSkuaEndStatisticsQuery},
   {"renderPassEncoderSetBindGroup", renderPassEncoderSetBindGroup},
   {"renderPassEncoderSetImmediates", renderPassEncoderSetImmediates},
   {"renderPassEncoderSetLabel", renderPassEncoderSetLabel},

@@ -6,6 +6,7 @@
 #include <node_api.h>
 #include <webgpu/webgpu.h>
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -23,6 +24,8 @@ struct Environment {
 
 class Arguments {
  public:
+  static constexpr size_t kMostArguments = 12;
+
   Arguments(napi_env env, napi_callback_info info, size_t count) : env_(env) {
     napi_get_cb_info(env, info, &count, values_, nullptr, &environment_);
   }
@@ -42,10 +45,11 @@ class Arguments {
     return reinterpret_cast<T>(integer<uintptr_t>(index));  // NOLINT(performance-no-int-to-ptr)
   }
 
-  float real(size_t index) const {
+  template <typename T>
+  T real(size_t index) const {
     double value = 0;
     napi_get_value_double(env_, values_[index], &value);
-    return static_cast<float>(value);
+    return static_cast<T>(value);
   }
 
   // The first byte of a typed array or an ArrayBuffer.
@@ -62,8 +66,6 @@ class Arguments {
   Objects& objects() const { return *environment().objects; }
 
  private:
-  static constexpr size_t kMostArguments = 8;
-
   napi_env env_;
   void* environment_ = nullptr;
   napi_value values_[kMostArguments];
@@ -74,10 +76,32 @@ inline std::string_view toView(WGPUStringView text) {
   return text.length == WGPU_STRLEN ? text.data : std::string_view(text.data, text.length);
 }
 
-inline napi_value toValue(napi_env env, uint64_t number) {
+template <typename Number>
+napi_value toNumber(napi_env env, Number number) {
   napi_value value = nullptr;
   napi_create_double(env, static_cast<double>(number), &value);
   return value;
+}
+
+inline napi_value toValue(napi_env env, uint64_t number) { return toNumber(env, number); }
+
+// The largest value, which in C stands for no bound, becomes Infinity.
+inline napi_value toSize(napi_env env, uint64_t size) {
+  return size == UINT64_MAX ? toNumber(env, INFINITY) : toNumber(env, size);
+}
+
+inline napi_value toBoolean(napi_env env, bool truth) {
+  napi_value value = nullptr;
+  napi_get_boolean(env, truth, &value);
+  return value;
+}
+
+template <typename Item, typename Convert>
+napi_value toArray(napi_env env, size_t count, const Item* items, Convert convert) {
+  napi_value array = nullptr;
+  napi_create_array_with_length(env, count, &array);
+  for (uint32_t i = 0; i < count; ++i) napi_set_element(env, array, i, convert(items[i]));
+  return array;
 }
 
 // Addresses have at most 53 bits, which a JavaScript number holds exactly.

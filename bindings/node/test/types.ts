@@ -7,3 +7,30 @@ const error: GPUError = new globals.GPUValidationError(`${gpu} ${usage}`);
 
 // @ts-expect-error Flags are strings.
 create([error]);
+
+// Skua's additions have types too, beside the standard ones.
+export async function useAdditions(adapter: GPUAdapter, standard: GPUDeviceDescriptor) {
+  await adapter.requestDevice(standard);
+  const device = await adapter.requestDevice({
+    requiredFeatures: ['shader-f16', 'skua-polygon-modes'],
+    skuaPipelineCacheOptions: { directory: 'cache' },
+  });
+  device.createSampler({
+    addressModeU: 'skua-clamp-to-border',
+    skuaSamplerBorder: { color: 'opaque-white' },
+  });
+  const statistics = globals.GPUSkuaStatistic.CLIPPER_INVOCATIONS;
+  const type = 'skua-pipeline-statistics';
+  device.createQuerySet({ type, count: 1, skuaQuerySetStatistics: { statistics } });
+  const report = device.skuaGetMemoryReport(4);
+  const largest: GPUSkuaObjectType = report.resources[0].type;
+  const primitive: GPUPrimitiveState = { skuaPolygonState: { mode: 'line' } };
+
+  // @ts-expect-error There is no such feature.
+  await adapter.requestDevice({ requiredFeatures: ['skua-nothing'] });
+  // @ts-expect-error A feature is no address mode.
+  device.createSampler({ addressModeU: 'skua-polygon-modes' });
+  // @ts-expect-error The texture is required.
+  device.createCommandEncoder().skuaClearTexture();
+  return [largest, primitive, report.skuaSpareMemory.totalBytes];
+}

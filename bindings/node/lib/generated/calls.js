@@ -6,6 +6,11 @@ const memory = require('../memory');
 const native = require('../native');
 const structs = require('./structs');
 
+/** @type {(self: any) => any} */
+exports.adapterGetInfo = (self) => {
+  return native.adapterGetInfo(self.handle);
+};
+
 /** @type {(self: any, limits: any) => number} */
 exports.adapterGetLimits = (self, limits) => {
   let limitsAt;
@@ -212,6 +217,16 @@ exports.commandEncoderInsertDebugMarker = (self, markerLabel) => {
   return native.commandEncoderInsertDebugMarker(self.handle, markerLabelAt);
 };
 
+/** @type {(self: any, texture: any, range: any) => number} */
+exports.commandEncoderSkuaClearTexture = (self, texture, range) => {
+  let rangeAt;
+  memory.begin();
+  do {
+    rangeAt = memory.place(range, 20, structs.writeSkuaSubresourceRange);
+  } while (memory.grew());
+  return native.commandEncoderSkuaClearTexture(self.handle, texture?.handle ?? 0, rangeAt);
+};
+
 /** @type {(self: any, source: any, sourceOffset: any, destination: any, destinationOffset: any, size: any) => number} */
 exports.commandEncoderCopyBufferToBuffer = (self, source, sourceOffset, destination, destinationOffset, size) => {
   return native.commandEncoderCopyBufferToBuffer(self.handle, source?.handle ?? 0, sourceOffset, destination?.handle ?? 0, destinationOffset, size);
@@ -270,6 +285,21 @@ exports.computePassEncoderInsertDebugMarker = (self, markerLabel) => {
     markerLabelAt = memory.place(markerLabel, 16, memory.string);
   } while (memory.grew());
   return native.computePassEncoderInsertDebugMarker(self.handle, markerLabelAt);
+};
+
+/** @type {(self: any, querySet: any, queryIndex: any) => number} */
+exports.computePassEncoderSkuaWriteTimestamp = (self, querySet, queryIndex) => {
+  return native.computePassEncoderSkuaWriteTimestamp(self.handle, querySet?.handle ?? 0, queryIndex);
+};
+
+/** @type {(self: any, querySet: any, queryIndex: any) => number} */
+exports.computePassEncoderSkuaBeginStatisticsQuery = (self, querySet, queryIndex) => {
+  return native.computePassEncoderSkuaBeginStatisticsQuery(self.handle, querySet?.handle ?? 0, queryIndex);
+};
+
+/** @type {(self: any) => number} */
+exports.computePassEncoderSkuaEndStatisticsQuery = (self) => {
+  return native.computePassEncoderSkuaEndStatisticsQuery(self.handle);
 };
 
 /** @type {(self: any, groupIndex: any, group: any, dynamicOffsets: any) => number} */
@@ -405,6 +435,16 @@ exports.deviceCreateQuerySet = (self, descriptor) => {
 /** @type {(self: any, filter: any) => number} */
 exports.devicePushErrorScope = (self, filter) => {
   return native.devicePushErrorScope(self.handle, filter);
+};
+
+/** @type {(self: any, maxResourceCount: any) => any} */
+exports.deviceSkuaGetMemoryReport = (self, maxResourceCount) => {
+  return native.deviceSkuaGetMemoryReport(self.handle, maxResourceCount);
+};
+
+/** @type {(self: any, bytes: any) => number} */
+exports.deviceSkuaSetMemoryBudget = (self, bytes) => {
+  return native.deviceSkuaSetMemoryBudget(self.handle, bytes);
 };
 
 /** @type {(self: any, descriptor: any) => number} */
@@ -802,6 +842,31 @@ exports.renderPassEncoderInsertDebugMarker = (self, markerLabel) => {
     markerLabelAt = memory.place(markerLabel, 16, memory.string);
   } while (memory.grew());
   return native.renderPassEncoderInsertDebugMarker(self.handle, markerLabelAt);
+};
+
+/** @type {(self: any, indirectBuffer: any, indirectOffset: any, maxDrawCount: any, countBuffer: any, countOffset: any) => number} */
+exports.renderPassEncoderSkuaMultiDrawIndirect = (self, indirectBuffer, indirectOffset, maxDrawCount, countBuffer, countOffset) => {
+  return native.renderPassEncoderSkuaMultiDrawIndirect(self.handle, indirectBuffer?.handle ?? 0, indirectOffset, maxDrawCount, countBuffer?.handle ?? 0, countOffset);
+};
+
+/** @type {(self: any, indirectBuffer: any, indirectOffset: any, maxDrawCount: any, countBuffer: any, countOffset: any) => number} */
+exports.renderPassEncoderSkuaMultiDrawIndexedIndirect = (self, indirectBuffer, indirectOffset, maxDrawCount, countBuffer, countOffset) => {
+  return native.renderPassEncoderSkuaMultiDrawIndexedIndirect(self.handle, indirectBuffer?.handle ?? 0, indirectOffset, maxDrawCount, countBuffer?.handle ?? 0, countOffset);
+};
+
+/** @type {(self: any, querySet: any, queryIndex: any) => number} */
+exports.renderPassEncoderSkuaWriteTimestamp = (self, querySet, queryIndex) => {
+  return native.renderPassEncoderSkuaWriteTimestamp(self.handle, querySet?.handle ?? 0, queryIndex);
+};
+
+/** @type {(self: any, querySet: any, queryIndex: any) => number} */
+exports.renderPassEncoderSkuaBeginStatisticsQuery = (self, querySet, queryIndex) => {
+  return native.renderPassEncoderSkuaBeginStatisticsQuery(self.handle, querySet?.handle ?? 0, queryIndex);
+};
+
+/** @type {(self: any) => number} */
+exports.renderPassEncoderSkuaEndStatisticsQuery = (self) => {
+  return native.renderPassEncoderSkuaEndStatisticsQuery(self.handle);
 };
 
 /** @type {(self: any, groupIndex: any, group: any, dynamicOffsets: any) => number} */

@@ -45,6 +45,9 @@ const toPowerPreference = enums.PowerPreference.convert;
 const toPrimitiveTopology = enums.PrimitiveTopology.convert;
 const toQueryType = enums.QueryType.convert;
 const toSamplerBindingType = enums.SamplerBindingType.convert;
+const toSkuaBorderColor = enums.SkuaBorderColor.convert;
+const toSkuaObjectType = enums.SkuaObjectType.convert;
+const toSkuaPolygonMode = enums.SkuaPolygonMode.convert;
 const toStencilOperation = enums.StencilOperation.convert;
 const toStorageTextureAccess = enums.StorageTextureAccess.convert;
 const toStoreOp = enums.StoreOp.convert;
@@ -249,6 +252,8 @@ function toDeviceDescriptor(value, what, device) {
     defaultQueue: (v = from.defaultQueue) === undefined ? undefined : toQueueDescriptor(v, 'GPUDeviceDescriptor.defaultQueue', device),
     requiredFeatures: (v = from.requiredFeatures) === undefined ? undefined : webidl.toSequence(v, 'GPUDeviceDescriptor.requiredFeatures', device, toFeatureName),
     requiredLimits: (v = from.requiredLimits) === undefined ? undefined : unions.toRequiredLimits(v, 'GPUDeviceDescriptor.requiredLimits', device),
+    skuaPipelineCacheOptions: (v = from.skuaPipelineCacheOptions) === undefined ? undefined : toSkuaPipelineCacheOptions(v, 'GPUDeviceDescriptor.skuaPipelineCacheOptions', device),
+    skuaShaderCheckOptions: (v = from.skuaShaderCheckOptions) === undefined ? undefined : toSkuaShaderCheckOptions(v, 'GPUDeviceDescriptor.skuaShaderCheckOptions', device),
   };
 }
 
@@ -338,6 +343,7 @@ function toPrimitiveState(value, what, device) {
   return {
     cullMode: (v = from.cullMode) === undefined ? undefined : toCullMode(v, 'GPUPrimitiveState.cullMode', device),
     frontFace: (v = from.frontFace) === undefined ? undefined : toFrontFace(v, 'GPUPrimitiveState.frontFace', device),
+    skuaPolygonState: (v = from.skuaPolygonState) === undefined ? undefined : toSkuaPolygonState(v, 'GPUPrimitiveState.skuaPolygonState', device),
     stripIndexFormat: (v = from.stripIndexFormat) === undefined ? undefined : toIndexFormat(v, 'GPUPrimitiveState.stripIndexFormat', device),
     topology: (v = from.topology) === undefined ? undefined : toPrimitiveTopology(v, 'GPUPrimitiveState.topology', device),
     unclippedDepth: (v = from.unclippedDepth) === undefined ? undefined : webidl.toBoolean(v, 'GPUPrimitiveState.unclippedDepth', device),
@@ -351,6 +357,7 @@ function toQuerySetDescriptor(value, what, device) {
   return {
     label: (v = from.label) === undefined ? undefined : webidl.toUsvString(v, 'GPUQuerySetDescriptor.label', device),
     count: (v = from.count) === undefined ? webidl.missing('GPUQuerySetDescriptor.count') : webidl.toU32(v, 'GPUQuerySetDescriptor.count', device),
+    skuaQuerySetStatistics: (v = from.skuaQuerySetStatistics) === undefined ? undefined : toSkuaQuerySetStatistics(v, 'GPUQuerySetDescriptor.skuaQuerySetStatistics', device),
     type: (v = from.type) === undefined ? webidl.missing('GPUQuerySetDescriptor.type') : toQueryType(v, 'GPUQuerySetDescriptor.type', device),
   };
 }
@@ -484,6 +491,7 @@ function toSamplerDescriptor(value, what, device) {
     maxAnisotropy: (v = from.maxAnisotropy) === undefined ? undefined : webidl.toClampedU16(v, 'GPUSamplerDescriptor.maxAnisotropy', device),
     minFilter: (v = from.minFilter) === undefined ? undefined : toFilterMode(v, 'GPUSamplerDescriptor.minFilter', device),
     mipmapFilter: (v = from.mipmapFilter) === undefined ? undefined : toMipmapFilterMode(v, 'GPUSamplerDescriptor.mipmapFilter', device),
+    skuaSamplerBorder: (v = from.skuaSamplerBorder) === undefined ? undefined : toSkuaSamplerBorder(v, 'GPUSamplerDescriptor.skuaSamplerBorder', device),
   };
 }
 
@@ -505,6 +513,66 @@ function toShaderModuleDescriptor(value, what, device) {
     label: (v = from.label) === undefined ? undefined : webidl.toUsvString(v, 'GPUShaderModuleDescriptor.label', device),
     code: (v = from.code) === undefined ? webidl.missing('GPUShaderModuleDescriptor.code') : webidl.toUsvString(v, 'GPUShaderModuleDescriptor.code', device),
     compilationHints: (v = from.compilationHints) === undefined ? undefined : webidl.toSequence(v, 'GPUShaderModuleDescriptor.compilationHints', device, toShaderModuleCompilationHint),
+    skuaShaderCheckOptions: (v = from.skuaShaderCheckOptions) === undefined ? undefined : toSkuaShaderCheckOptions(v, 'GPUShaderModuleDescriptor.skuaShaderCheckOptions', device),
+  };
+}
+
+/** @type {webidl.Converter} */
+function toSkuaPipelineCacheOptions(value, what, device) {
+  const from = webidl.toDictionary(value, what);
+  let v;
+  return {
+    directory: (v = from.directory) === undefined ? undefined : webidl.toUsvString(v, 'GPUSkuaPipelineCacheOptions.directory', device),
+    maxBytes: (v = from.maxBytes) === undefined ? undefined : webidl.toU64(v, 'GPUSkuaPipelineCacheOptions.maxBytes', device),
+  };
+}
+
+/** @type {webidl.Converter} */
+function toSkuaPolygonState(value, what, device) {
+  const from = webidl.toDictionary(value, what);
+  let v;
+  return {
+    mode: (v = from.mode) === undefined ? undefined : toSkuaPolygonMode(v, 'GPUSkuaPolygonState.mode', device),
+  };
+}
+
+/** @type {webidl.Converter} */
+function toSkuaQuerySetStatistics(value, what, device) {
+  const from = webidl.toDictionary(value, what);
+  let v;
+  return {
+    statistics: (v = from.statistics) === undefined ? undefined : webidl.toU32(v, 'GPUSkuaQuerySetStatistics.statistics', device),
+  };
+}
+
+/** @type {webidl.Converter} */
+function toSkuaSamplerBorder(value, what, device) {
+  const from = webidl.toDictionary(value, what);
+  let v;
+  return {
+    color: (v = from.color) === undefined ? undefined : toSkuaBorderColor(v, 'GPUSkuaSamplerBorder.color', device),
+  };
+}
+
+/** @type {webidl.Converter} */
+function toSkuaShaderCheckOptions(value, what, device) {
+  const from = webidl.toDictionary(value, what);
+  let v;
+  return {
+    omitted: (v = from.omitted) === undefined ? undefined : webidl.toU32(v, 'GPUSkuaShaderCheckOptions.omitted', device),
+  };
+}
+
+/** @type {webidl.Converter} */
+function toSkuaSubresourceRange(value, what, device) {
+  const from = webidl.toDictionary(value, what);
+  let v;
+  return {
+    arrayLayerCount: (v = from.arrayLayerCount) === undefined ? undefined : webidl.toU32(v, 'GPUSkuaSubresourceRange.arrayLayerCount', device),
+    aspect: (v = from.aspect) === undefined ? undefined : toTextureAspect(v, 'GPUSkuaSubresourceRange.aspect', device),
+    baseArrayLayer: (v = from.baseArrayLayer) === undefined ? undefined : webidl.toU32(v, 'GPUSkuaSubresourceRange.baseArrayLayer', device),
+    baseMipLevel: (v = from.baseMipLevel) === undefined ? undefined : webidl.toU32(v, 'GPUSkuaSubresourceRange.baseMipLevel', device),
+    mipLevelCount: (v = from.mipLevelCount) === undefined ? undefined : webidl.toU32(v, 'GPUSkuaSubresourceRange.mipLevelCount', device),
   };
 }
 
@@ -721,6 +789,15 @@ module.exports = {
   toShaderModule,
   toShaderModuleCompilationHint,
   toShaderModuleDescriptor,
+  toSkuaBorderColor,
+  toSkuaObjectType,
+  toSkuaPipelineCacheOptions,
+  toSkuaPolygonMode,
+  toSkuaPolygonState,
+  toSkuaQuerySetStatistics,
+  toSkuaSamplerBorder,
+  toSkuaShaderCheckOptions,
+  toSkuaSubresourceRange,
   toStencilFaceState,
   toStencilOperation,
   toStorageTextureAccess,

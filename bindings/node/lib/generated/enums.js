@@ -7,7 +7,8 @@ const webidl = require('../webidl');
 exports.AddressMode = new webidl.Enumeration('GPUAddressMode', {
   'clamp-to-edge': 1,
   'repeat': 2,
-  'mirror-repeat': 3
+  'mirror-repeat': 3,
+  'skua-clamp-to-border': 1397424129,
 });
 
 exports.BlendFactor = new webidl.Enumeration('GPUBlendFactor', {
@@ -27,7 +28,7 @@ exports.BlendFactor = new webidl.Enumeration('GPUBlendFactor', {
   'src1': 14,
   'one-minus-src1': 15,
   'src1-alpha': 16,
-  'one-minus-src1-alpha': 17
+  'one-minus-src1-alpha': 17,
 });
 
 exports.BlendOperation = new webidl.Enumeration('GPUBlendOperation', {
@@ -35,13 +36,13 @@ exports.BlendOperation = new webidl.Enumeration('GPUBlendOperation', {
   'subtract': 2,
   'reverse-subtract': 3,
   'min': 4,
-  'max': 5
+  'max': 5,
 });
 
 exports.BufferBindingType = new webidl.Enumeration('GPUBufferBindingType', {
   'uniform': 2,
   'storage': 3,
-  'read-only-storage': 4
+  'read-only-storage': 4,
 });
 
 exports.CompareFunction = new webidl.Enumeration('GPUCompareFunction', {
@@ -52,25 +53,25 @@ exports.CompareFunction = new webidl.Enumeration('GPUCompareFunction', {
   'greater': 5,
   'not-equal': 6,
   'greater-equal': 7,
-  'always': 8
+  'always': 8,
 });
 
 exports.CompilationMessageType = new webidl.Enumeration('GPUCompilationMessageType', {
   'error': 1,
   'warning': 2,
-  'info': 3
+  'info': 3,
 });
 
 exports.CullMode = new webidl.Enumeration('GPUCullMode', {
   'none': 1,
   'front': 2,
-  'back': 3
+  'back': 3,
 });
 
 exports.ErrorFilter = new webidl.Enumeration('GPUErrorFilter', {
   'validation': 1,
   'out-of-memory': 2,
-  'internal': 3
+  'internal': 3,
 });
 
 exports.FeatureName = new webidl.Enumeration('GPUFeatureName', {
@@ -96,37 +97,41 @@ exports.FeatureName = new webidl.Enumeration('GPUFeatureName', {
   'texture-formats-tier2': 20,
   'primitive-index': 21,
   'texture-component-swizzle': 22,
-  'subgroup-size-control': 23
+  'subgroup-size-control': 23,
+  'skua-multi-draw-indirect': 1397424129,
+  'skua-polygon-modes': 1397424130,
+  'skua-norm16-texture-formats': 1397424131,
+  'skua-pipeline-statistics': 1397424132,
 });
 
 exports.FilterMode = new webidl.Enumeration('GPUFilterMode', {
   'nearest': 1,
-  'linear': 2
+  'linear': 2,
 });
 
 exports.FrontFace = new webidl.Enumeration('GPUFrontFace', {
   'ccw': 1,
-  'cw': 2
+  'cw': 2,
 });
 
 exports.IndexFormat = new webidl.Enumeration('GPUIndexFormat', {
   'uint16': 1,
-  'uint32': 2
+  'uint32': 2,
 });
 
 exports.LoadOp = new webidl.Enumeration('GPULoadOp', {
   'load': 1,
-  'clear': 2
+  'clear': 2,
 });
 
 exports.MipmapFilterMode = new webidl.Enumeration('GPUMipmapFilterMode', {
   'nearest': 1,
-  'linear': 2
+  'linear': 2,
 });
 
 exports.PowerPreference = new webidl.Enumeration('GPUPowerPreference', {
   'low-power': 1,
-  'high-performance': 2
+  'high-performance': 2,
 });
 
 exports.PrimitiveTopology = new webidl.Enumeration('GPUPrimitiveTopology', {
@@ -134,20 +139,53 @@ exports.PrimitiveTopology = new webidl.Enumeration('GPUPrimitiveTopology', {
   'line-list': 2,
   'line-strip': 3,
   'triangle-list': 4,
-  'triangle-strip': 5
+  'triangle-strip': 5,
 });
 
 exports.QueryType = new webidl.Enumeration('GPUQueryType', {
   'occlusion': 1,
-  'timestamp': 2
+  'timestamp': 2,
+  'skua-pipeline-statistics': 1397424129,
 }, {
-  'timestamp': 'timestamp-query'
+  'timestamp': ['timestamp-query'],
 });
 
 exports.SamplerBindingType = new webidl.Enumeration('GPUSamplerBindingType', {
   'filtering': 2,
   'non-filtering': 3,
-  'comparison': 4
+  'comparison': 4,
+});
+
+exports.SkuaBorderColor = new webidl.Enumeration('GPUSkuaBorderColor', {
+  'transparent-black': 1,
+  'opaque-black': 2,
+  'opaque-white': 3,
+});
+
+exports.SkuaObjectType = new webidl.Enumeration('GPUSkuaObjectType', {
+  'bind-group': 1,
+  'bind-group-layout': 2,
+  'buffer': 3,
+  'command-buffer': 4,
+  'command-encoder': 5,
+  'compute-pass-encoder': 6,
+  'compute-pipeline': 7,
+  'pipeline-layout': 8,
+  'query-set': 9,
+  'render-bundle': 10,
+  'render-bundle-encoder': 11,
+  'render-pass-encoder': 12,
+  'render-pipeline': 13,
+  'sampler': 14,
+  'shader-module': 15,
+  'texture': 16,
+  'texture-view': 17,
+});
+
+exports.SkuaPolygonMode = new webidl.Enumeration('GPUSkuaPolygonMode', {
+  'fill': 1,
+  'line': 2,
+  'point': 3,
 });
 
 exports.StencilOperation = new webidl.Enumeration('GPUStencilOperation', {
@@ -158,30 +196,30 @@ exports.StencilOperation = new webidl.Enumeration('GPUStencilOperation', {
   'increment-clamp': 5,
   'decrement-clamp': 6,
   'increment-wrap': 7,
-  'decrement-wrap': 8
+  'decrement-wrap': 8,
 });
 
 exports.StorageTextureAccess = new webidl.Enumeration('GPUStorageTextureAccess', {
   'write-only': 2,
   'read-only': 3,
-  'read-write': 4
+  'read-write': 4,
 });
 
 exports.StoreOp = new webidl.Enumeration('GPUStoreOp', {
   'store': 1,
-  'discard': 2
+  'discard': 2,
 });
 
 exports.TextureAspect = new webidl.Enumeration('GPUTextureAspect', {
   'all': 1,
   'stencil-only': 2,
-  'depth-only': 3
+  'depth-only': 3,
 });
 
 exports.TextureDimension = new webidl.Enumeration('GPUTextureDimension', {
   '1d': 1,
   '2d': 2,
-  '3d': 3
+  '3d': 3,
 });
 
 exports.TextureFormat = new webidl.Enumeration('GPUTextureFormat', {
@@ -285,67 +323,67 @@ exports.TextureFormat = new webidl.Enumeration('GPUTextureFormat', {
   'astc-12x10-unorm': 98,
   'astc-12x10-unorm-srgb': 99,
   'astc-12x12-unorm': 100,
-  'astc-12x12-unorm-srgb': 101
+  'astc-12x12-unorm-srgb': 101,
 }, {
-  'r16unorm': 'texture-formats-tier1',
-  'r16snorm': 'texture-formats-tier1',
-  'rg16unorm': 'texture-formats-tier1',
-  'rg16snorm': 'texture-formats-tier1',
-  'rgba16unorm': 'texture-formats-tier1',
-  'rgba16snorm': 'texture-formats-tier1',
-  'depth32float-stencil8': 'depth32float-stencil8',
-  'bc1-rgba-unorm': 'texture-compression-bc',
-  'bc1-rgba-unorm-srgb': 'texture-compression-bc',
-  'bc2-rgba-unorm': 'texture-compression-bc',
-  'bc2-rgba-unorm-srgb': 'texture-compression-bc',
-  'bc3-rgba-unorm': 'texture-compression-bc',
-  'bc3-rgba-unorm-srgb': 'texture-compression-bc',
-  'bc4-r-unorm': 'texture-compression-bc',
-  'bc4-r-snorm': 'texture-compression-bc',
-  'bc5-rg-unorm': 'texture-compression-bc',
-  'bc5-rg-snorm': 'texture-compression-bc',
-  'bc6h-rgb-ufloat': 'texture-compression-bc',
-  'bc6h-rgb-float': 'texture-compression-bc',
-  'bc7-rgba-unorm': 'texture-compression-bc',
-  'bc7-rgba-unorm-srgb': 'texture-compression-bc',
-  'etc2-rgb8unorm': 'texture-compression-etc2',
-  'etc2-rgb8unorm-srgb': 'texture-compression-etc2',
-  'etc2-rgb8a1unorm': 'texture-compression-etc2',
-  'etc2-rgb8a1unorm-srgb': 'texture-compression-etc2',
-  'etc2-rgba8unorm': 'texture-compression-etc2',
-  'etc2-rgba8unorm-srgb': 'texture-compression-etc2',
-  'eac-r11unorm': 'texture-compression-etc2',
-  'eac-r11snorm': 'texture-compression-etc2',
-  'eac-rg11unorm': 'texture-compression-etc2',
-  'eac-rg11snorm': 'texture-compression-etc2',
-  'astc-4x4-unorm': 'texture-compression-astc',
-  'astc-4x4-unorm-srgb': 'texture-compression-astc',
-  'astc-5x4-unorm': 'texture-compression-astc',
-  'astc-5x4-unorm-srgb': 'texture-compression-astc',
-  'astc-5x5-unorm': 'texture-compression-astc',
-  'astc-5x5-unorm-srgb': 'texture-compression-astc',
-  'astc-6x5-unorm': 'texture-compression-astc',
-  'astc-6x5-unorm-srgb': 'texture-compression-astc',
-  'astc-6x6-unorm': 'texture-compression-astc',
-  'astc-6x6-unorm-srgb': 'texture-compression-astc',
-  'astc-8x5-unorm': 'texture-compression-astc',
-  'astc-8x5-unorm-srgb': 'texture-compression-astc',
-  'astc-8x6-unorm': 'texture-compression-astc',
-  'astc-8x6-unorm-srgb': 'texture-compression-astc',
-  'astc-8x8-unorm': 'texture-compression-astc',
-  'astc-8x8-unorm-srgb': 'texture-compression-astc',
-  'astc-10x5-unorm': 'texture-compression-astc',
-  'astc-10x5-unorm-srgb': 'texture-compression-astc',
-  'astc-10x6-unorm': 'texture-compression-astc',
-  'astc-10x6-unorm-srgb': 'texture-compression-astc',
-  'astc-10x8-unorm': 'texture-compression-astc',
-  'astc-10x8-unorm-srgb': 'texture-compression-astc',
-  'astc-10x10-unorm': 'texture-compression-astc',
-  'astc-10x10-unorm-srgb': 'texture-compression-astc',
-  'astc-12x10-unorm': 'texture-compression-astc',
-  'astc-12x10-unorm-srgb': 'texture-compression-astc',
-  'astc-12x12-unorm': 'texture-compression-astc',
-  'astc-12x12-unorm-srgb': 'texture-compression-astc'
+  'r16unorm': ['texture-formats-tier1', 'skua-norm16-texture-formats'],
+  'r16snorm': ['texture-formats-tier1', 'skua-norm16-texture-formats'],
+  'rg16unorm': ['texture-formats-tier1', 'skua-norm16-texture-formats'],
+  'rg16snorm': ['texture-formats-tier1', 'skua-norm16-texture-formats'],
+  'rgba16unorm': ['texture-formats-tier1', 'skua-norm16-texture-formats'],
+  'rgba16snorm': ['texture-formats-tier1', 'skua-norm16-texture-formats'],
+  'depth32float-stencil8': ['depth32float-stencil8'],
+  'bc1-rgba-unorm': ['texture-compression-bc'],
+  'bc1-rgba-unorm-srgb': ['texture-compression-bc'],
+  'bc2-rgba-unorm': ['texture-compression-bc'],
+  'bc2-rgba-unorm-srgb': ['texture-compression-bc'],
+  'bc3-rgba-unorm': ['texture-compression-bc'],
+  'bc3-rgba-unorm-srgb': ['texture-compression-bc'],
+  'bc4-r-unorm': ['texture-compression-bc'],
+  'bc4-r-snorm': ['texture-compression-bc'],
+  'bc5-rg-unorm': ['texture-compression-bc'],
+  'bc5-rg-snorm': ['texture-compression-bc'],
+  'bc6h-rgb-ufloat': ['texture-compression-bc'],
+  'bc6h-rgb-float': ['texture-compression-bc'],
+  'bc7-rgba-unorm': ['texture-compression-bc'],
+  'bc7-rgba-unorm-srgb': ['texture-compression-bc'],
+  'etc2-rgb8unorm': ['texture-compression-etc2'],
+  'etc2-rgb8unorm-srgb': ['texture-compression-etc2'],
+  'etc2-rgb8a1unorm': ['texture-compression-etc2'],
+  'etc2-rgb8a1unorm-srgb': ['texture-compression-etc2'],
+  'etc2-rgba8unorm': ['texture-compression-etc2'],
+  'etc2-rgba8unorm-srgb': ['texture-compression-etc2'],
+  'eac-r11unorm': ['texture-compression-etc2'],
+  'eac-r11snorm': ['texture-compression-etc2'],
+  'eac-rg11unorm': ['texture-compression-etc2'],
+  'eac-rg11snorm': ['texture-compression-etc2'],
+  'astc-4x4-unorm': ['texture-compression-astc'],
+  'astc-4x4-unorm-srgb': ['texture-compression-astc'],
+  'astc-5x4-unorm': ['texture-compression-astc'],
+  'astc-5x4-unorm-srgb': ['texture-compression-astc'],
+  'astc-5x5-unorm': ['texture-compression-astc'],
+  'astc-5x5-unorm-srgb': ['texture-compression-astc'],
+  'astc-6x5-unorm': ['texture-compression-astc'],
+  'astc-6x5-unorm-srgb': ['texture-compression-astc'],
+  'astc-6x6-unorm': ['texture-compression-astc'],
+  'astc-6x6-unorm-srgb': ['texture-compression-astc'],
+  'astc-8x5-unorm': ['texture-compression-astc'],
+  'astc-8x5-unorm-srgb': ['texture-compression-astc'],
+  'astc-8x6-unorm': ['texture-compression-astc'],
+  'astc-8x6-unorm-srgb': ['texture-compression-astc'],
+  'astc-8x8-unorm': ['texture-compression-astc'],
+  'astc-8x8-unorm-srgb': ['texture-compression-astc'],
+  'astc-10x5-unorm': ['texture-compression-astc'],
+  'astc-10x5-unorm-srgb': ['texture-compression-astc'],
+  'astc-10x6-unorm': ['texture-compression-astc'],
+  'astc-10x6-unorm-srgb': ['texture-compression-astc'],
+  'astc-10x8-unorm': ['texture-compression-astc'],
+  'astc-10x8-unorm-srgb': ['texture-compression-astc'],
+  'astc-10x10-unorm': ['texture-compression-astc'],
+  'astc-10x10-unorm-srgb': ['texture-compression-astc'],
+  'astc-12x10-unorm': ['texture-compression-astc'],
+  'astc-12x10-unorm-srgb': ['texture-compression-astc'],
+  'astc-12x12-unorm': ['texture-compression-astc'],
+  'astc-12x12-unorm-srgb': ['texture-compression-astc'],
 });
 
 exports.TextureSampleType = new webidl.Enumeration('GPUTextureSampleType', {
@@ -353,7 +391,7 @@ exports.TextureSampleType = new webidl.Enumeration('GPUTextureSampleType', {
   'unfilterable-float': 3,
   'depth': 4,
   'sint': 5,
-  'uint': 6
+  'uint': 6,
 });
 
 exports.TextureViewDimension = new webidl.Enumeration('GPUTextureViewDimension', {
@@ -362,7 +400,7 @@ exports.TextureViewDimension = new webidl.Enumeration('GPUTextureViewDimension',
   '2d-array': 3,
   'cube': 4,
   'cube-array': 5,
-  '3d': 6
+  '3d': 6,
 });
 
 exports.VertexFormat = new webidl.Enumeration('GPUVertexFormat', {
@@ -406,12 +444,12 @@ exports.VertexFormat = new webidl.Enumeration('GPUVertexFormat', {
   'sint32x3': 38,
   'sint32x4': 39,
   'unorm10-10-10-2': 40,
-  'unorm8x4-bgra': 41
+  'unorm8x4-bgra': 41,
 });
 
 exports.VertexStepMode = new webidl.Enumeration('GPUVertexStepMode', {
   'vertex': 1,
-  'instance': 2
+  'instance': 2,
 });
 
 exports.WGSLLanguageFeatureName = new webidl.Enumeration('GPUWGSLLanguageFeatureName', {
@@ -425,20 +463,20 @@ exports.WGSLLanguageFeatureName = new webidl.Enumeration('GPUWGSLLanguageFeature
   'subgroup_uniformity': 8,
   'texture_formats_tier1': 9,
   'linear_indexing': 10,
-  'immediate_address_space': 11
+  'immediate_address_space': 11,
 });
 
 exports.AdapterType = {
   'DiscreteGPU': 1,
   'IntegratedGPU': 2,
   'CPU': 3,
-  'Unknown': 4
+  'Unknown': 4,
 };
 
 exports.BufferMapState = {
   'Unmapped': 1,
   'Pending': 2,
-  'Mapped': 3
+  'Mapped': 3,
 };
 
 exports.ComponentSwizzle = {
@@ -448,21 +486,21 @@ exports.ComponentSwizzle = {
   'R': 3,
   'G': 4,
   'B': 5,
-  'A': 6
+  'A': 6,
 };
 
 exports.CreatePipelineAsyncStatus = {
   'Success': 1,
   'CallbackCancelled': 2,
   'ValidationError': 3,
-  'InternalError': 4
+  'InternalError': 4,
 };
 
 exports.DeviceLostReason = {
   'Unknown': 1,
   'Destroyed': 2,
   'CallbackCancelled': 3,
-  'FailedCreation': 4
+  'FailedCreation': 4,
 };
 
 exports.ErrorType = {
@@ -470,32 +508,32 @@ exports.ErrorType = {
   'Validation': 2,
   'OutOfMemory': 3,
   'Internal': 4,
-  'Unknown': 5
+  'Unknown': 5,
 };
 
 exports.FeatureLevel = {
   'Undefined': 0,
   'Compatibility': 1,
-  'Core': 2
+  'Core': 2,
 };
 
 exports.MapAsyncStatus = {
   'Success': 1,
   'CallbackCancelled': 2,
   'Error': 3,
-  'Aborted': 4
+  'Aborted': 4,
 };
 
 exports.PopErrorScopeStatus = {
   'Success': 1,
   'CallbackCancelled': 2,
-  'Error': 3
+  'Error': 3,
 };
 
 exports.RequestDeviceStatus = {
   'Success': 1,
   'CallbackCancelled': 2,
-  'Error': 3
+  'Error': 3,
 };
 
 exports.GPUBufferUsage = webidl.namespace('GPUBufferUsage', {
@@ -508,7 +546,7 @@ exports.GPUBufferUsage = webidl.namespace('GPUBufferUsage', {
   'UNIFORM': 64,
   'STORAGE': 128,
   'INDIRECT': 256,
-  'QUERY_RESOLVE': 512
+  'QUERY_RESOLVE': 512,
 });
 
 exports.GPUColorWrite = webidl.namespace('GPUColorWrite', {
@@ -516,18 +554,18 @@ exports.GPUColorWrite = webidl.namespace('GPUColorWrite', {
   'GREEN': 2,
   'BLUE': 4,
   'ALPHA': 8,
-  'ALL': 15
+  'ALL': 15,
 });
 
 exports.GPUMapMode = webidl.namespace('GPUMapMode', {
   'READ': 1,
-  'WRITE': 2
+  'WRITE': 2,
 });
 
 exports.GPUShaderStage = webidl.namespace('GPUShaderStage', {
   'VERTEX': 1,
   'FRAGMENT': 2,
-  'COMPUTE': 4
+  'COMPUTE': 4,
 });
 
 exports.GPUTextureUsage = webidl.namespace('GPUTextureUsage', {
@@ -536,8 +574,34 @@ exports.GPUTextureUsage = webidl.namespace('GPUTextureUsage', {
   'TEXTURE_BINDING': 4,
   'STORAGE_BINDING': 8,
   'RENDER_ATTACHMENT': 16,
-  'TRANSIENT_ATTACHMENT': 32
+  'TRANSIENT_ATTACHMENT': 32,
 });
+
+exports.GPUSkuaShaderCheck = webidl.namespace('GPUSkuaShaderCheck', {
+  'ROBUSTNESS': 1,
+  'WORKGROUP_ZEROING': 2,
+});
+
+exports.GPUSkuaStatistic = webidl.namespace('GPUSkuaStatistic', {
+  'VERTEX_SHADER_INVOCATIONS': 1,
+  'CLIPPER_INVOCATIONS': 2,
+  'CLIPPER_PRIMITIVES_OUT': 4,
+  'FRAGMENT_SHADER_INVOCATIONS': 8,
+  'COMPUTE_SHADER_INVOCATIONS': 16,
+});
+
+exports.namespaces = {
+  GPUBufferUsage: exports.GPUBufferUsage,
+  GPUColorWrite: exports.GPUColorWrite,
+  GPUMapMode: exports.GPUMapMode,
+  GPUShaderStage: exports.GPUShaderStage,
+  GPUTextureUsage: exports.GPUTextureUsage,
+  GPUSkuaShaderCheck: exports.GPUSkuaShaderCheck,
+  GPUSkuaStatistic: exports.GPUSkuaStatistic,
+};
+
+/** The attributes that Skua adds to GPUAdapterInfo. @type {string[]} */
+exports.adapterInfoAdditions = [];
 
 exports.kinds = {
   'GPUAdapter': 0,
@@ -560,5 +624,5 @@ exports.kinds = {
   'GPUSampler': 17,
   'GPUShaderModule': 18,
   'GPUTexture': 19,
-  'GPUTextureView': 20
+  'GPUTextureView': 20,
 };

@@ -9,6 +9,9 @@ const calls = require('./calls');
 const converters = require('./converters');
 const enums = require('./enums');
 
+exports.GPUAdapter = {
+};
+
 exports.GPUBindGroup = {
   get label() {
     return objects.recordOf(this, 'GPUBindGroup').label;
@@ -162,6 +165,15 @@ exports.GPUCommandEncoder = {
     markerLabel = webidl.toUsvString(markerLabel, 'GPUCommandEncoder.insertDebugMarker: markerLabel', device);
     calls.commandEncoderInsertDebugMarker(self, markerLabel);
   },
+  /** @param {any} texture @param {any} range */
+  skuaClearTexture(texture, range = undefined) {
+    const self = objects.recordOf(this, 'GPUCommandEncoder');
+    webidl.requireArguments(arguments.length, 1, 'GPUCommandEncoder.skuaClearTexture');
+    const device = self.device;
+    texture = converters.toTexture(texture, 'GPUCommandEncoder.skuaClearTexture: texture', device);
+    range = converters.toSkuaSubresourceRange(range, 'GPUCommandEncoder.skuaClearTexture: range', device);
+    calls.commandEncoderSkuaClearTexture(self, texture, range);
+  },
 };
 
 exports.GPUComputePassEncoder = {
@@ -223,6 +235,28 @@ exports.GPUComputePassEncoder = {
     const device = self.device;
     markerLabel = webidl.toUsvString(markerLabel, 'GPUComputePassEncoder.insertDebugMarker: markerLabel', device);
     calls.computePassEncoderInsertDebugMarker(self, markerLabel);
+  },
+  /** @param {any} querySet @param {any} queryIndex */
+  skuaWriteTimestamp(querySet, queryIndex) {
+    const self = objects.recordOf(this, 'GPUComputePassEncoder');
+    webidl.requireArguments(arguments.length, 2, 'GPUComputePassEncoder.skuaWriteTimestamp');
+    const device = self.device;
+    querySet = converters.toQuerySet(querySet, 'GPUComputePassEncoder.skuaWriteTimestamp: querySet', device);
+    queryIndex = webidl.toU32(queryIndex, 'GPUComputePassEncoder.skuaWriteTimestamp: queryIndex', device);
+    calls.computePassEncoderSkuaWriteTimestamp(self, querySet, queryIndex);
+  },
+  /** @param {any} querySet @param {any} queryIndex */
+  skuaBeginStatisticsQuery(querySet, queryIndex) {
+    const self = objects.recordOf(this, 'GPUComputePassEncoder');
+    webidl.requireArguments(arguments.length, 2, 'GPUComputePassEncoder.skuaBeginStatisticsQuery');
+    const device = self.device;
+    querySet = converters.toQuerySet(querySet, 'GPUComputePassEncoder.skuaBeginStatisticsQuery: querySet', device);
+    queryIndex = webidl.toU32(queryIndex, 'GPUComputePassEncoder.skuaBeginStatisticsQuery: queryIndex', device);
+    calls.computePassEncoderSkuaBeginStatisticsQuery(self, querySet, queryIndex);
+  },
+  skuaEndStatisticsQuery() {
+    const self = objects.recordOf(this, 'GPUComputePassEncoder');
+    calls.computePassEncoderSkuaEndStatisticsQuery(self);
   },
 };
 
@@ -323,6 +357,20 @@ exports.GPUDevice = {
     const device = self.device;
     filter = converters.toErrorFilter(filter, 'GPUDevice.pushErrorScope: filter', device);
     calls.devicePushErrorScope(self, filter);
+  },
+  /** @param {any} maxResourceCount */
+  skuaGetMemoryReport(maxResourceCount = undefined) {
+    const self = objects.recordOf(this, 'GPUDevice');
+    const device = self.device;
+    maxResourceCount = maxResourceCount === undefined ? 0 : webidl.toU64(maxResourceCount, 'GPUDevice.skuaGetMemoryReport: maxResourceCount', device);
+    return webidl.orOperationError(calls.deviceSkuaGetMemoryReport(self, maxResourceCount), 'GPUDevice.skuaGetMemoryReport');
+  },
+  /** @param {any} bytes */
+  skuaSetMemoryBudget(bytes = undefined) {
+    const self = objects.recordOf(this, 'GPUDevice');
+    const device = self.device;
+    bytes = bytes === undefined || bytes === Infinity ? memory.WHOLE : webidl.toU64(bytes, 'GPUDevice.skuaSetMemoryBudget: bytes', device);
+    calls.deviceSkuaSetMemoryBudget(self, bytes);
   },
 };
 
@@ -660,6 +708,52 @@ exports.GPURenderPassEncoder = {
     const device = self.device;
     markerLabel = webidl.toUsvString(markerLabel, 'GPURenderPassEncoder.insertDebugMarker: markerLabel', device);
     calls.renderPassEncoderInsertDebugMarker(self, markerLabel);
+  },
+  /** @param {any} indirectBuffer @param {any} indirectOffset @param {any} maxDrawCount @param {any} countBuffer @param {any} countOffset */
+  skuaMultiDrawIndirect(indirectBuffer, indirectOffset, maxDrawCount, countBuffer = undefined, countOffset = undefined) {
+    const self = objects.recordOf(this, 'GPURenderPassEncoder');
+    webidl.requireArguments(arguments.length, 3, 'GPURenderPassEncoder.skuaMultiDrawIndirect');
+    const device = self.device;
+    indirectBuffer = converters.toBuffer(indirectBuffer, 'GPURenderPassEncoder.skuaMultiDrawIndirect: indirectBuffer', device);
+    indirectOffset = webidl.toU64(indirectOffset, 'GPURenderPassEncoder.skuaMultiDrawIndirect: indirectOffset', device);
+    maxDrawCount = webidl.toU32(maxDrawCount, 'GPURenderPassEncoder.skuaMultiDrawIndirect: maxDrawCount', device);
+    countBuffer = webidl.isAbsent(countBuffer) ? undefined : converters.toBuffer(countBuffer, 'GPURenderPassEncoder.skuaMultiDrawIndirect: countBuffer', device);
+    countOffset = countOffset === undefined ? 0 : webidl.toU64(countOffset, 'GPURenderPassEncoder.skuaMultiDrawIndirect: countOffset', device);
+    calls.renderPassEncoderSkuaMultiDrawIndirect(self, indirectBuffer, indirectOffset, maxDrawCount, countBuffer, countOffset);
+  },
+  /** @param {any} indirectBuffer @param {any} indirectOffset @param {any} maxDrawCount @param {any} countBuffer @param {any} countOffset */
+  skuaMultiDrawIndexedIndirect(indirectBuffer, indirectOffset, maxDrawCount, countBuffer = undefined, countOffset = undefined) {
+    const self = objects.recordOf(this, 'GPURenderPassEncoder');
+    webidl.requireArguments(arguments.length, 3, 'GPURenderPassEncoder.skuaMultiDrawIndexedIndirect');
+    const device = self.device;
+    indirectBuffer = converters.toBuffer(indirectBuffer, 'GPURenderPassEncoder.skuaMultiDrawIndexedIndirect: indirectBuffer', device);
+    indirectOffset = webidl.toU64(indirectOffset, 'GPURenderPassEncoder.skuaMultiDrawIndexedIndirect: indirectOffset', device);
+    maxDrawCount = webidl.toU32(maxDrawCount, 'GPURenderPassEncoder.skuaMultiDrawIndexedIndirect: maxDrawCount', device);
+    countBuffer = webidl.isAbsent(countBuffer) ? undefined : converters.toBuffer(countBuffer, 'GPURenderPassEncoder.skuaMultiDrawIndexedIndirect: countBuffer', device);
+    countOffset = countOffset === undefined ? 0 : webidl.toU64(countOffset, 'GPURenderPassEncoder.skuaMultiDrawIndexedIndirect: countOffset', device);
+    calls.renderPassEncoderSkuaMultiDrawIndexedIndirect(self, indirectBuffer, indirectOffset, maxDrawCount, countBuffer, countOffset);
+  },
+  /** @param {any} querySet @param {any} queryIndex */
+  skuaWriteTimestamp(querySet, queryIndex) {
+    const self = objects.recordOf(this, 'GPURenderPassEncoder');
+    webidl.requireArguments(arguments.length, 2, 'GPURenderPassEncoder.skuaWriteTimestamp');
+    const device = self.device;
+    querySet = converters.toQuerySet(querySet, 'GPURenderPassEncoder.skuaWriteTimestamp: querySet', device);
+    queryIndex = webidl.toU32(queryIndex, 'GPURenderPassEncoder.skuaWriteTimestamp: queryIndex', device);
+    calls.renderPassEncoderSkuaWriteTimestamp(self, querySet, queryIndex);
+  },
+  /** @param {any} querySet @param {any} queryIndex */
+  skuaBeginStatisticsQuery(querySet, queryIndex) {
+    const self = objects.recordOf(this, 'GPURenderPassEncoder');
+    webidl.requireArguments(arguments.length, 2, 'GPURenderPassEncoder.skuaBeginStatisticsQuery');
+    const device = self.device;
+    querySet = converters.toQuerySet(querySet, 'GPURenderPassEncoder.skuaBeginStatisticsQuery: querySet', device);
+    queryIndex = webidl.toU32(queryIndex, 'GPURenderPassEncoder.skuaBeginStatisticsQuery: queryIndex', device);
+    calls.renderPassEncoderSkuaBeginStatisticsQuery(self, querySet, queryIndex);
+  },
+  skuaEndStatisticsQuery() {
+    const self = objects.recordOf(this, 'GPURenderPassEncoder');
+    calls.renderPassEncoderSkuaEndStatisticsQuery(self);
   },
 };
 

@@ -159,6 +159,8 @@ function writeDepthStencilState(at, v = memory.DEFAULTS) {
 /** @type {memory.Writer} */
 function writeDeviceDescriptor(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
+  if (v.skuaPipelineCacheOptions !== undefined) memory.chain(at, v.skuaPipelineCacheOptions, 40, writeSkuaPipelineCacheOptions);
+  if (v.skuaShaderCheckOptions !== undefined) memory.chain(at, v.skuaShaderCheckOptions, 24, writeSkuaShaderCheckOptions);
   memory.string(at + 8, v.label);
   memory.array(at + 24, v.requiredFeatures, 4, memory.u32);
   memory.u64(at + 40, memory.place(v.requiredLimits, 152, writeLimits));
@@ -261,6 +263,7 @@ function writePipelineLayoutDescriptor(at, v = memory.DEFAULTS) {
 /** @type {memory.Writer} */
 function writePrimitiveState(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
+  if (v.skuaPolygonState !== undefined) memory.chain(at, v.skuaPolygonState, 24, writeSkuaPolygonState);
   memory.u32(at + 8, v.topology ?? 0);
   memory.u32(at + 12, v.stripIndexFormat ?? 0);
   memory.u32(at + 16, v.frontFace ?? 0);
@@ -271,6 +274,7 @@ function writePrimitiveState(at, v = memory.DEFAULTS) {
 /** @type {memory.Writer} */
 function writeQuerySetDescriptor(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
+  if (v.skuaQuerySetStatistics !== undefined) memory.chain(at, v.skuaQuerySetStatistics, 24, writeSkuaQuerySetStatistics);
   memory.string(at + 8, v.label);
   memory.u32(at + 24, v.type ?? 0);
   memory.u32(at + 28, v.count ?? 0);
@@ -373,6 +377,7 @@ function writeSamplerBindingLayout(at, v = memory.DEFAULTS) {
 /** @type {memory.Writer} */
 function writeSamplerDescriptor(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
+  if (v.skuaSamplerBorder !== undefined) memory.chain(at, v.skuaSamplerBorder, 24, writeSkuaSamplerBorder);
   memory.string(at + 8, v.label);
   memory.u32(at + 24, v.addressModeU ?? 0);
   memory.u32(at + 28, v.addressModeV ?? 0);
@@ -390,6 +395,7 @@ function writeSamplerDescriptor(at, v = memory.DEFAULTS) {
 function writeShaderModuleDescriptor(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   memory.chain(at, v, 32, writeShaderSourceWGSL);
+  if (v.skuaShaderCheckOptions !== undefined) memory.chain(at, v.skuaShaderCheckOptions, 24, writeSkuaShaderCheckOptions);
   memory.string(at + 8, v.label);
 }
 
@@ -398,6 +404,51 @@ function writeShaderSourceWGSL(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   memory.u32(at + 8, 2);
   memory.string(at + 16, v.code);
+}
+
+/** @type {memory.Writer} */
+function writeSkuaPipelineCacheOptions(at, v = memory.DEFAULTS) {
+  memory.u64(at, 0);
+  memory.u32(at + 8, 1397424129);
+  memory.string(at + 16, v.directory);
+  memory.u64(at + 32, v.maxBytes ?? 0x10000000);
+}
+
+/** @type {memory.Writer} */
+function writeSkuaPolygonState(at, v = memory.DEFAULTS) {
+  memory.u64(at, 0);
+  memory.u32(at + 8, 1397424132);
+  memory.u32(at + 16, v.mode ?? 1);
+}
+
+/** @type {memory.Writer} */
+function writeSkuaQuerySetStatistics(at, v = memory.DEFAULTS) {
+  memory.u64(at, 0);
+  memory.u32(at + 8, 1397424134);
+  memory.u64(at + 16, v.statistics ?? 0);
+}
+
+/** @type {memory.Writer} */
+function writeSkuaSamplerBorder(at, v = memory.DEFAULTS) {
+  memory.u64(at, 0);
+  memory.u32(at + 8, 1397424133);
+  memory.u32(at + 16, v.color ?? 1);
+}
+
+/** @type {memory.Writer} */
+function writeSkuaShaderCheckOptions(at, v = memory.DEFAULTS) {
+  memory.u64(at, 0);
+  memory.u32(at + 8, 1397424131);
+  memory.u64(at + 16, v.omitted ?? 0);
+}
+
+/** @type {memory.Writer} */
+function writeSkuaSubresourceRange(at, v = memory.DEFAULTS) {
+  memory.u32(at + 0, v.aspect ?? 1);
+  memory.u32(at + 4, v.baseMipLevel ?? 0);
+  memory.optionalU32(at + 8, v.mipLevelCount);
+  memory.u32(at + 12, v.baseArrayLayer ?? 0);
+  memory.optionalU32(at + 16, v.arrayLayerCount);
 }
 
 /** @type {memory.Writer} */
@@ -605,6 +656,12 @@ module.exports = {
   writeSamplerDescriptor,
   writeShaderModuleDescriptor,
   writeShaderSourceWGSL,
+  writeSkuaPipelineCacheOptions,
+  writeSkuaPolygonState,
+  writeSkuaQuerySetStatistics,
+  writeSkuaSamplerBorder,
+  writeSkuaShaderCheckOptions,
+  writeSkuaSubresourceRange,
   writeStencilFaceState,
   writeStorageTextureBindingLayout,
   writeTexelCopyBufferInfo,

@@ -1,0 +1,259 @@
+// Skua's additions as features, methods, members and strings, checked by what is read back.
+'use strict';
+
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { test } = require('node:test');
+
+const { create } = require('..');
+const { deviceFor, globals, readWords, runProgram, validationError } = require('./support');
+
+const { GPUBufferUsage, GPUSkuaShaderCheck, GPUSkuaStatistic, GPUTextureUsage } = globals;
+const WHITE = 0xffffffff;
+
+function bufferWith(device, words, usage) {
+  usage |= GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
+  const buffer = device.createBuffer({ size: 4 * words.length, usage });
+  device.queue.writeBuffer(buffer, 0, new Uint32Array(words));
+  return buffer;
+}
+
+function submit(device, record) {
+  const encoder = device.createCommandEncoder();
+  record(encoder);
+  device.queue.submit([encoder.finish()]);
+}
+
+/** A row of four texels. Vertex `n` is a white point on texel `n`. */
+function paint(device, draw, primitive = { topology: 'point-list' }) {
+  const module = device.createShaderModule({
+    code: `
+      @vertex fn place(@builtin(vertex_index) n: u32) -> @builtin(position) vec4f {
+        return vec4f(f32(n) / 2 - 0.75, f32(n % 2) / 8, 0, 1);
+      }
+      @fragment fn shade() -> @location(0) vec4f { return vec4f(1); }`,
+  });
+  const format = 'rgba8unorm';
+  const fragment = { module, targets: [{ format }] };
+  const descriptor = { layout: 'auto', vertex: { module }, fragment, primitive };
+  const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
+  const row = device.createTexture({ size: [4], format, usage });
+  submit(device, (encoder) => {
+    const colorAttachments = [{ view: row, loadOp: 'clear', storeOp: 'store' }];
+    const pass = encoder.beginRenderPass({ colorAttachments });
+    pass.setPipeline(device.createRenderPipeline(descriptor));
+    draw(pass);
+    pass.end();
+  });
+  return row;
+}
+
+function texelsOf(device, texture) {
+  const buffer = bufferWith(device, [1, 1, 1, 1], 0);
+  submit(device, (encoder) => encoder.copyTextureToBuffer({ texture }, { buffer }, [4]));
+  return readWords(device, buffer);
+}
+
+/** The colour at `x` of a one-texel texture, as four bytes in a word. */
+async function sample(device, texture, samplerDescriptor, x) {
+  const code = `
+    @group(0) @binding(0) var image: texture_2d<f32>;
+    @group(0) @binding(1) var filtering: sampler;
+    @group(0) @binding(2) var<storage, read_write> color: u32;
+    @compute @workgroup_size(1) fn main() {
+      color = pack4x8unorm(textureSampleLevel(image, filtering, vec2f(${x}, 0.5), 0));
+    }`;
+  const compute = { module: device.createShaderModule({ code }) };
+  const pipeline = device.createComputePipeline({ layout: 'auto', compute });
+  const color = bufferWith(device, [1], GPUBufferUsage.STORAGE);
+  const resources = [texture, device.createSampler(samplerDescriptor), color];
+  const entries = resources.map((resource, binding) => ({ binding, resource }));
+  const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+  submit(device, (encoder) => {
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, group);
+    pass.dispatchWorkgroups(1);
+    pass.end();
+  });
+  return (await readWords(device, color))[0];
+}
+
+function texelTexture(device, format, data) {
+  const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST;
+  const texture = device.createTexture({ size: [1], format, usage });
+  device.queue.writeTexture({ texture }, data, {}, [1]);
+  return texture;
+}
+
+test("an adapter lists Skua's features, and a device has those that it asks for", async (t) => {
+  const { features } = await create([]).requestAdapter();
+  const own = [...features].filter((name) => name.startsWith('skua-'));
+  assert.ok(own.includes('skua-multi-draw-indirect') && own.includes('skua-polygon-modes'));
+  for (const name of own) {
+    const device = await deviceFor(t, { requiredFeatures: [name] });
+    assert.deepEqual([...device.features], ['core-features-and-limits', name]);
+  }
+});
+
+test("with features=standard an adapter neither lists nor grants Skua's features", async () => {
+  const all = [...(await create([]).requestAdapter()).features];
+  const adapter = await create(['features=standard']).requestAdapter();
+  const standard = all.filter((name) => !name.startsWith('skua-'));
+  assert.deepEqual([...adapter.features], standard);
+  await assert.rejects(adapter.requestDevice({ requiredFeatures: ['skua-polygon-modes'] }), {
+    name: 'TypeError',
+    message: "The adapter lacks the feature 'skua-polygon-modes'",
+  });
+});
+
+test('a multi-draw takes its count from a buffer if it has one', async (t) => {
+  const device = await deviceFor(t, { requiredFeatures: ['skua-multi-draw-indirect'] });
+  const draws = bufferWith(device, [1, 1, 0, 0, 1, 1, 3, 0], GPUBufferUsage.INDIRECT);
+  const counts = bufferWith(device, [1, 0], GPUBufferUsage.INDIRECT);
+  const painted = (...count) =>
+    texelsOf(
+      device,
+      paint(device, (pass) => pass.skuaMultiDrawIndirect(draws, 0, 2, ...count)),
+    );
+  assert.deepEqual(await painted(), [WHITE, 0, 0, WHITE]);
+  assert.deepEqual(await painted(null), [WHITE, 0, 0, WHITE]);
+  assert.deepEqual(await painted(counts), [WHITE, 0, 0, 0]);
+  assert.deepEqual(await painted(counts, 4), [0, 0, 0, 0]);
+  assert.throws(() => painted(7), /countBuffer is not a GPUBuffer/);
+});
+
+test('a member chains its struct, which needs its feature', async (t) => {
+  const primitive = { skuaPolygonState: { mode: 'point' } };
+  const draw = (device) => paint(device, (pass) => pass.draw(3), primitive);
+  const device = await deviceFor(t, { requiredFeatures: ['skua-polygon-modes'] });
+  assert.deepEqual(await texelsOf(device, draw(device)), [WHITE, WHITE, WHITE, 0]);
+
+  const plain = await deviceFor(t);
+  assert.match((await validationError(plain, () => draw(plain))).message, /SkuaPolygonModes/);
+  primitive.skuaPolygonState.mode = 'dots';
+  assert.throws(() => draw(device), /'dots' is not a GPUSkuaPolygonMode/);
+});
+
+test('a sampler clamps to the border that it is given', async (t) => {
+  const device = await deviceFor(t);
+  const texture = texelTexture(device, 'rgba8unorm', new Uint32Array([0x01020304]));
+  const addressModeU = 'skua-clamp-to-border';
+  const white = { addressModeU, skuaSamplerBorder: { color: 'opaque-white' } };
+  assert.equal(await sample(device, texture, white, 0.5), 0x01020304);
+  assert.equal(await sample(device, texture, white, 3), WHITE);
+  assert.equal(await sample(device, texture, { addressModeU }, 3), 0);
+});
+
+test('the 16-bit norm formats come with their feature, and can be filtered', async (t) => {
+  const data = new Uint16Array([0x8080]);
+  const device = await deviceFor(t, { requiredFeatures: ['skua-norm16-texture-formats'] });
+  const texture = texelTexture(device, 'r16unorm', data);
+  assert.equal(await sample(device, texture, { magFilter: 'linear' }, 0.5), 0xff000080);
+  const plain = await deviceFor(t);
+  assert.throws(() => texelTexture(plain, 'r16unorm', data), TypeError);
+});
+
+test('a texture is cleared whole, and a range beyond it is an error', async (t) => {
+  const device = await deviceFor(t);
+  const row = paint(device, (pass) => pass.draw(4));
+  const clear = (range) => submit(device, (encoder) => encoder.skuaClearTexture(row, range));
+  const { message } = await validationError(device, () => clear({ baseMipLevel: 2 }));
+  assert.match(message, /range = \{aspect All, baseMipLevel 2, mipLevelCount undefined, /);
+  assert.deepEqual(await texelsOf(device, row), [WHITE, WHITE, WHITE, WHITE]);
+  clear();
+  assert.deepEqual(await texelsOf(device, row), [0, 0, 0, 0]);
+});
+
+test('a timestamp is written inside a pass', async (t) => {
+  const device = await deviceFor(t, { requiredFeatures: ['timestamp-query'] });
+  const querySet = device.createQuerySet({ type: 'timestamp', count: 2 });
+  paint(device, (pass) => pass.skuaWriteTimestamp(querySet, 1));
+  const times = bufferWith(device, [1, 1, 0, 0], GPUBufferUsage.QUERY_RESOLVE);
+  submit(device, (encoder) => encoder.resolveQuerySet(querySet, 0, 2, times, 0));
+  const words = await readWords(device, times);
+  assert.deepEqual(words.slice(0, 2), [0, 0]);
+  assert.notDeepEqual(words.slice(2), [0, 0]);
+});
+
+test('a statistics query counts vertices where the adapter has it, and is refused elsewhere', async (t) => {
+  const type = 'skua-pipeline-statistics';
+  const statistics = GPUSkuaStatistic.VERTEX_SHADER_INVOCATIONS;
+  const descriptor = { type, count: 1, skuaQuerySetStatistics: { statistics } };
+  const plain = await deviceFor(t);
+  const { message } = await validationError(plain, () => plain.createQuerySet(descriptor));
+  assert.match(message, /need the feature SkuaPipelineStatistics/);
+
+  // Debian 12's lavapipe lacks the feature.
+  if (/the adapter lacks it/.test(message)) return t.skip('the adapter lacks the feature');
+  const device = await deviceFor(t, { requiredFeatures: [type] });
+  const querySet = device.createQuerySet(descriptor);
+  assert.equal(querySet.type, type);
+  paint(device, (pass) => {
+    pass.skuaBeginStatisticsQuery(querySet, 0);
+    pass.draw(3);
+    pass.skuaEndStatisticsQuery();
+  });
+  const counts = bufferWith(device, [9, 9], GPUBufferUsage.QUERY_RESOLVE);
+  submit(device, (encoder) => encoder.resolveQuerySet(querySet, 0, 1, counts, 0));
+  assert.deepEqual(await readWords(device, counts), [3, 0]);
+});
+
+test('the memory report is a plain object with its lists and its extension', async (t) => {
+  const device = await deviceFor(t);
+  const buffer = device.createBuffer({ label: 'é', size: 1 << 20, usage: GPUBufferUsage.STORAGE });
+  const { liveBytes, resources, tallies, skuaSpareMemory } = device.skuaGetMemoryReport(8);
+  assert.ok(liveBytes >= buffer.size);
+  assert.deepEqual(resources, [{ type: 'buffer', label: 'é', bytes: liveBytes }]);
+  const tally = tallies.find(({ type }) => type === 'buffer');
+  assert.deepEqual(tally, { type: 'buffer', typeName: 'buffer', count: 1 });
+  const { totalBytes, ...kinds } = skuaSpareMemory;
+  assert.equal(Object.keys(kinds).length, 8);
+  const sum = Object.values(kinds).reduce((total, bytes) => total + bytes);
+  assert.equal(totalBytes, sum);
+  assert.deepEqual(device.skuaGetMemoryReport().resources, []);
+  buffer.destroy();
+});
+
+test('a budget refuses a larger buffer until Infinity or nothing lifts it', async (t) => {
+  const device = await deviceFor(t);
+  const refusal = () => {
+    device.pushErrorScope('out-of-memory');
+    device.createBuffer({ size: 2 << 20, usage: GPUBufferUsage.STORAGE }).destroy();
+    return device.popErrorScope();
+  };
+  for (const none of [[Infinity], []]) {
+    device.skuaSetMemoryBudget(1 << 20);
+    assert.equal(device.skuaGetMemoryReport().budgetBytes, 1 << 20);
+    assert.match((await refusal()).message, /budget/);
+    device.skuaSetMemoryBudget(...none);
+    assert.equal(device.skuaGetMemoryReport().budgetBytes, Infinity);
+    assert.equal(await refusal(), null);
+  }
+  assert.throws(() => device.skuaSetMemoryBudget(-1), TypeError);
+});
+
+test('the shader checks to omit reach the library', async (t) => {
+  const device = await deviceFor(t);
+  const moduleWithout = (omitted) =>
+    validationError(device, () =>
+      device.createShaderModule({ code: '', skuaShaderCheckOptions: { omitted } }),
+    );
+  assert.equal(await moduleWithout(GPUSkuaShaderCheck.WORKGROUP_ZEROING), null);
+  assert.match((await moduleWithout(0x100)).message, /the omitted checks 0x100 have unknown bits/);
+});
+
+test('a device keeps its pipelines in the folder that it names', (t) => {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'skua-node-'));
+  t.after(() => fs.rmSync(folder, { recursive: true }));
+  runProgram(`async ({ requestDevice }) => {
+    const skuaPipelineCacheOptions = { directory: ${JSON.stringify(folder)} };
+    const device = await requestDevice({ skuaPipelineCacheOptions });
+    const module = device.createShaderModule({ code: '@compute @workgroup_size(1) fn f() {}' });
+    await device.createComputePipelineAsync({ layout: 'auto', compute: { module } });
+    device.destroy();
+  }`);
+  assert.notDeepEqual(fs.readdirSync(folder), []);
+});

@@ -1,0 +1,168 @@
+// What follows from the rows of features: the questions to the driver, what an adapter offers, and
+// what a device enables. The driver is the real one, with a part hidden.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "base/enums.h"
+#include "vulkan/device.h"
+#include "vulkan/formats.h"
+
+namespace skua::vk {
+namespace {
+
+// What the stand-ins hide, and what they have seen.
+struct Driver {
+  std::string hiddenExtension;
+  void (*changeFeatures)(VkPhysicalDeviceFeatures2&) = nullptr;
+
+  std::set<VkStructureType> queried;
+  std::set<VkStructureType> chainedAtCreation;
+  std::set<std::string> enabledExtensions;
+  VkPhysicalDeviceFeatures enabledBits = {};
+} driver;
+
+void addChain(const void* chain, std::set<VkStructureType>& types) {
+  for (auto* link = static_cast<const VkBaseInStructure*>(chain); link; link = link->pNext) {
+    types.insert(link->sType);
+  }
+}
+
+PFN_vkEnumerateDeviceExtensionProperties realEnumerate;
+PFN_vkGetPhysicalDeviceFeatures2 realGetFeatures;
+PFN_vkGetPhysicalDeviceProperties2 realGetProperties;
+PFN_vkCreateDevice realCreateDevice;
+
+VkResult enumerate(VkPhysicalDevice device, const char* layer, uint32_t* count,
+                   VkExtensionProperties* out) {
+  const VkResult result = realEnumerate(device, layer, count, out);
+  for (uint32_t i = 0; out && i < *count; ++i) {
+    if (out[i].extensionName == driver.hiddenExtension) out[i].extensionName[0] = '_';
+  }
+  return result;
+}
+
+void getFeatures(VkPhysicalDevice device, VkPhysicalDeviceFeatures2* out) {
+  addChain(out, driver.queried);
+  realGetFeatures(device, out);
+  if (driver.changeFeatures) driver.changeFeatures(*out);
+}
+
+void getProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties2* out) {
+  addChain(out, driver.queried);
+  realGetProperties(device, out);
+}
+
+VkResult createDevice(VkPhysicalDevice device, const VkDeviceCreateInfo* info,
+                      const VkAllocationCallbacks* allocator, VkDevice* out) {
+  addChain(info->pNext, driver.chainedAtCreation);
+  driver.enabledExtensions = {info->ppEnabledExtensionNames,
+                              info->ppEnabledExtensionNames + info->enabledExtensionCount};
+  driver.enabledBits = static_cast<const VkPhysicalDeviceFeatures2*>(info->pNext)->features;
+  return realCreateDevice(device, info, allocator, out);
+}
+
+PFN_vkVoidFunction intercept(const char* name, PFN_vkVoidFunction real) {
+  PFN_vkVoidFunction entry = real;
+  const auto standIn = [&]<typename Function>(const char* wanted, Function& keep, Function with) {
+    if (std::strcmp(name, wanted) != 0) return;
+    keep = reinterpret_cast<Function>(real);
+    entry = reinterpret_cast<PFN_vkVoidFunction>(with);
+  };
+  standIn("vkEnumerateDeviceExtensionProperties", realEnumerate, &enumerate);
+  standIn("vkGetPhysicalDeviceFeatures2", realGetFeatures, &getFeatures);
+  standIn("vkGetPhysicalDeviceProperties2", realGetProperties, &getProperties);
+  standIn("vkCreateDevice", realCreateDevice, &createDevice);
+  return entry;
+}
+
+class FeatureRows : public testing::Test {
+ protected:
+  FeatureRows() {
+    driver = {};
+    setInterceptor(intercept);
+  }
+  ~FeatureRows() override { setInterceptor(nullptr); }
+
+  // Describes the first physical device, and makes a device of it.
+  static PhysicalDevice open() {
+    Result<Ref<Instance>> instance = Instance::create();
+    if (!instance) throw std::runtime_error(std::string(instance.error().message()));
+    const PhysicalDevice& physical = (*instance)->physicalDevices.front();
+    EXPECT_TRUE(Device::create(*instance, physical));
+    return physical;
+  }
+};
+
+TEST_F(FeatureRows, AFeatureIsOfferedAndItsBitEnabledOnlyIfTheDriverHasTheBit) {
+  const FeatureSet all = open().features;
+  EXPECT_TRUE(all.has(WGPUFeatureName_SkuaPolygonModes));
+  EXPECT_TRUE(driver.enabledBits.fillModeNonSolid);
+  EXPECT_FALSE(driver.enabledBits.logicOp) << "no row names it";
+
+  driver.changeFeatures = [](auto& offered) { offered.features.fillModeNonSolid = VK_FALSE; };
+  FeatureSet fewer = open().features;
+  EXPECT_FALSE(fewer.has(WGPUFeatureName_SkuaPolygonModes));
+  EXPECT_FALSE(driver.enabledBits.fillModeNonSolid);
+  fewer.add(WGPUFeatureName_SkuaPolygonModes);
+  EXPECT_EQ(fewer.list(), all.list());
+}
+
+TEST_F(FeatureRows, AFeatureGoesWithTheOneThatItImplies) {
+  EXPECT_TRUE(open().features.has(WGPUFeatureName_TextureCompressionBCSliced3D));
+  driver.changeFeatures = [](auto& offered) { offered.features.textureCompressionBC = VK_FALSE; };
+  const FeatureSet features = open().features;
+  EXPECT_FALSE(features.has(WGPUFeatureName_TextureCompressionBC));
+  EXPECT_FALSE(features.has(WGPUFeatureName_TextureCompressionBCSliced3D));
+}
+
+TEST_F(FeatureRows, ADriverWithoutARequiredBitIsRefusedByItsName) {
+  driver.changeFeatures = [](auto& offered) { offered.features.imageCubeArray = VK_FALSE; };
+  const auto instance = Instance::create();
+  ASSERT_FALSE(instance);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "it lacks the Vulkan feature imageCubeArray",
+                      std::string(instance.error().message()));
+}
+
+TEST_F(FeatureRows, TheStructsOfAnExtensionAreChainedOnlyIfTheDriverHasIt) {
+  constexpr auto kBits = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT;
+  constexpr auto kProperties = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_PROPERTIES_EXT;
+  for (const std::string hidden : {"", "VK_EXT_robustness2"}) {
+    driver = {.hiddenExtension = hidden};
+    const PhysicalDevice physical = open();
+    const bool has = hidden.empty();
+    EXPECT_EQ(driver.queried.contains(kBits), has);
+    EXPECT_EQ(driver.queried.contains(kProperties), has);
+    EXPECT_EQ(driver.chainedAtCreation.contains(kBits), has);
+    EXPECT_EQ(driver.enabledExtensions.contains("VK_EXT_robustness2"), has);
+    EXPECT_EQ(physical.capabilities.robustBufferAccess2, has);
+  }
+}
+
+TEST_F(FeatureRows, AnExtensionIsEnabledOnlyWithTheOneThatItDependsOn) {
+  EXPECT_TRUE(open().capabilities.swapchain);
+  EXPECT_TRUE(driver.enabledExtensions.contains("VK_KHR_swapchain_mutable_format"));
+  driver.hiddenExtension = "VK_KHR_swapchain";
+  EXPECT_FALSE(open().capabilities.swapchainMutableFormat);
+  EXPECT_FALSE(driver.enabledExtensions.contains("VK_KHR_swapchain_mutable_format"));
+}
+
+TEST(FeatureSets, HoldEachFeatureApartAndNoOtherValue) {
+  FeatureSet all;
+  for (const WGPUFeatureName feature : kEveryFeatureName) {
+    EXPECT_EQ(FeatureSet{feature}.list(), std::vector{feature});
+    all.add(feature);
+  }
+  for (const uint32_t block : {0U, 0x50000U, 0x534B0000U, 0x7FFFFF00U}) {
+    for (uint32_t value = block; value < block + 256; ++value) {
+      const auto feature = static_cast<WGPUFeatureName>(value);
+      EXPECT_EQ(all.has(feature), isKnown(feature)) << value;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace skua::vk
