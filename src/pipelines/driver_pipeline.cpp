@@ -31,6 +31,9 @@ class DriverStages {
     options.robustImageAccess2 = device_.physical.capabilities.robustImageAccess2;
     options.depthRangeOffset = depthRangeOffset(device_);
     const vk::Workarounds& workarounds = device_.workarounds;
+    options.uniformBufferStandardLayout =
+        device_.physical.capabilities.uniformBufferStandardLayout &&
+        !workarounds.readUniformsByWord;
     options.fragCoordZIsPerSample = workarounds.fragCoordZIsPerSample;
     options.deriveSubgroupIds = workarounds.deriveSubgroupIds;
     options.leaveLoopsAtTheirStart = workarounds.leaveLoopsAtTheirStart;

@@ -11,6 +11,7 @@ namespace {
 bool isLavapipe(DriverVersion driver) { return driver.id == VK_DRIVER_ID_MESA_LLVMPIPE; }
 
 constexpr Drivers kAllDrivers = {"All", [](DriverVersion) { return true; }};
+constexpr Drivers kNoDriver = {"None", [](DriverVersion) { return false; }};
 constexpr Drivers kNvidia = {
     "NVIDIA", [](DriverVersion driver) { return driver.id == VK_DRIVER_ID_NVIDIA_PROPRIETARY; }};
 constexpr Drivers kLavapipe = {"Lavapipe", isLavapipe};
@@ -97,6 +98,11 @@ constexpr Workaround kWorkarounds[] = {
      .drivers = kLavapipeBefore26,
      .symptom = "A loop that ends by a break if can lose what it stored in an array",
      .source = "Lavapipe 22.3 fails DeepFlow.BreakIfKeepsWhatItsBlockStored"},
+    {.name = "read_uniforms_by_word",
+     .flag = &Workarounds::readUniformsByWord,
+     .drivers = kNoDriver,
+     .symptom = "A uniform buffer whose layout is not std140 gives wrong values",
+     .source = "Not seen on any driver; it stands in for a lack of uniformBufferStandardLayout"},
 
     {.name = "skip_calls_at_exit",
      .flag = &Workarounds::isFragileAtExit,

@@ -75,6 +75,8 @@ struct Workarounds {
   bool deriveLevelSizes = false;
   // A loop with a `break if` ends at the start of the next iteration, and not on its back edge.
   bool leaveLoopsAtTheirStart = false;
+  // A shader reads a uniform buffer word by word if its layout breaks the std140 rules.
+  bool readUniformsByWord = false;
 
   // ---- The process ----
 

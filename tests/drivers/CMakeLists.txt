@@ -17,6 +17,6 @@ endif()
 
 add_test(NAME api.workarounds COMMAND api_test --gtest_filter=Copies.*:Render.*:Zeroing.*)
 add_test(NAME wgsl_execution.workarounds COMMAND wgsl_execution_test
-         --gtest_filter=DeepFlow.*:Stages.*:Textures.*:Workgroups.*-*OnLavapipeAlone)
+         --gtest_filter=Buffers.*:DeepFlow.*:LargeValues.*:Stages.*:Textures.*:Workgroups.*-*OnLavapipeAlone)
 set_tests_properties(api.workarounds wgsl_execution.workarounds PROPERTIES
                      LABELS gpu ENVIRONMENT SKUA_WORKAROUNDS=${names})

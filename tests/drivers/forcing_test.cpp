@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <numeric>
 
 #include "drivers/forced.h"
 #include "support/driver.h"
@@ -185,6 +186,24 @@ TEST_P(Forcing, SkipCallsAtExit) {
 
 // ---- Shaders ----
 
+// The mat2x2f puts the buffer outside the std140 rules.
+constexpr char kUniformReader[] = R"(
+  struct Data { a: f32, small: mat2x2f, large: mat4x4f }
+  @group(0) @binding(0) var<storage, read_write> out: array<vec4f, 2>;
+  @group(0) @binding(1) var<uniform> data: Data;
+  @compute @workgroup_size(1) fn main() {
+    out = array(vec4(data.small[0], data.small[1]), data.large * vec4f(0, 1, 0, 1));
+  })";
+
+TEST_P(Forcing, ReadUniformsByWord) {
+  const Gpu gpu = force("read_uniforms_by_word");
+  std::vector<float> offsets(24);
+  std::iota(offsets.begin(), offsets.end(), 0.0F);
+  const Buffer out = gpu.createBuffer(32);
+  gpu.runCompute(kUniformReader, {out, gpu.bufferWith(offsets, WGPUBufferUsage_Uniform)});
+  EXPECT_EQ(gpu.read<float>(out), (std::vector<float>{2, 3, 4, 5, 32, 34, 36, 38}));
+}
+
 // A workaround, and a shader to which it applies.
 struct ShaderCase {
   const char* workaround;
@@ -206,6 +225,7 @@ std::vector<ShaderCase> shaderCases() {
           {"derive_level_sizes", computeShader("", "out = textureDimensions(image, out).x;")},
           {"leave_loops_at_their_start",
            computeShader("", "loop { continuing { out++; break if out > 3; } }")},
+          {"read_uniforms_by_word", kUniformReader},
           {"centre_position_z", R"(
             @vertex fn place() -> @builtin(position) vec4f { return vec4f(); }
             @fragment fn paint(@builtin(position) at: vec4f, @builtin(sample_index) sample: u32)

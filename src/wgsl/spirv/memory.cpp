@@ -73,7 +73,7 @@ Root Memory::declareBuffer(const Variable& variable) {
   root.isShared = !isUniform && variable.access != Access::Read;
 
   Id block = 0;
-  if (isUniform && !facts.isStd140) {
+  if (isUniform && !facts.isStd140 && !options_.uniformBufferStandardLayout) {
     root.representation = Representation::Rows;
     const Id row = code_.typeOf(vectorType(ScalarKind::U32, 4));
     const Layouts::Field rows[] = {

@@ -19,7 +19,7 @@ enum class Representation : uint8_t {
   Plain,    // As the type of its values.
   Block,    // As the laid-out type, which is a block.
   Wrapped,  // As the laid-out type, in the first member of a block.
-  Rows,     // As an array of vec4<u32> in a block: for uniform buffers that std140 cannot describe.
+  Rows,     // As an array of vec4<u32> in a block: see uniform_rows.cpp.
 };
 
 struct Root {

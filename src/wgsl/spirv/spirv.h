@@ -64,6 +64,9 @@ struct Options {
   bool robustBufferAccess2 = false;
   // The device has this feature enabled, so texel coordinates and levels need no clamp.
   bool robustImageAccess2 = false;
+  // The device has this feature enabled, so a uniform buffer may have any layout that WGSL allows.
+  // Without it, a buffer that breaks the std140 rules is read word by word.
+  bool uniformBufferStandardLayout = false;
   // A vertex shader writes a point size of 1, which Vulkan needs in order to draw points.
   bool pointSize = false;
   // When shading per sample, the driver takes FragCoord's z at the sample too, like x and y.

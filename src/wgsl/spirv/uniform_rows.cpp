@@ -1,6 +1,7 @@
-// Loads from a uniform buffer that is declared as rows of four words.
-// WGSL allows layouts that Vulkan's default rules for uniform buffers do not: matrices with two
-// rows or of f16, and arrays and structures that are not aligned to 16 bytes.
+// Loads from a uniform buffer that is declared as rows of four words, and is read word by word.
+// That is for a device without uniformBufferStandardLayout. Its uniform buffers must follow the
+// std140 rules, which forbid some of WGSL's layouts: matrices with two rows or of f16, and arrays
+// and structures that are not aligned to 16 bytes.
 
 #include "wgsl/spirv/memory.h"
 

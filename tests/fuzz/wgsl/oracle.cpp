@@ -66,7 +66,7 @@ wgsl::Shader specialize(const wgsl::Module& module, const wgsl::EntryPoint& entr
   return wgsl::specialize(module, entry, values);
 }
 
-wgsl::spirv::Binary emit(const wgsl::Shader& shader, Random& random) {
+wgsl::spirv::Binary emit(const wgsl::Shader& shader, bool hasStandardLayout, Random& random) {
   const auto oneIn = [&](uint32_t count) { return random() % count == 0; };
   std::vector<wgsl::spirv::BindingRemap> bindings;
   if (oneIn(2)) {
@@ -83,6 +83,7 @@ wgsl::spirv::Binary emit(const wgsl::Shader& shader, Random& random) {
                   .colorTargets = oneIn(2) ? std::optional<uint32_t>(random()) : std::nullopt,
                   .robustBufferAccess2 = oneIn(2),
                   .robustImageAccess2 = oneIn(2),
+                  .uniformBufferStandardLayout = hasStandardLayout,
                   .pointSize = oneIn(2),
                   .fragCoordZIsPerSample = oneIn(2),
                   .deriveSubgroupIds = oneIn(2),
@@ -94,10 +95,11 @@ wgsl::spirv::Binary emit(const wgsl::Shader& shader, Random& random) {
               });
 }
 
-void validate(std::string_view source, const std::vector<uint32_t>& words) {
+void validate(std::string_view source, const std::vector<uint32_t>& words, bool hasStandardLayout) {
   static const spvtools::Context kContext(SPV_ENV_VULKAN_1_3);
   spvtools::ValidatorOptions options;
   options.SetFriendlyNames(false);  // Making them is much of the validator's time.
+  options.SetUniformBufferStandardLayout(hasStandardLayout);
   spv_const_binary_t binary = {words.data(), words.size()};
   spv_diagnostic complaint = nullptr;
   if (spvValidateWithOptions(kContext.CContext(), options, &binary, &complaint) != SPV_SUCCESS) {
@@ -124,14 +126,16 @@ size_t checkCompiler(std::string_view source, const wgsl::Options& options,
   size_t validated = 0;
   for (const wgsl::EntryPoint& entry : module->entryPoints) {
     const wgsl::Shader shader = specialize(*module, entry, random);
+    const bool hasStandardLayout = random() % 2 == 0;
     if (!shader.error.empty()) {
       checkReport(source, shader.error, wgsl::Severity::Error);
       onError(shader.error);
-    } else if (const wgsl::spirv::Binary binary = emit(shader, random); !binary.error.empty()) {
+    } else if (const wgsl::spirv::Binary binary = emit(shader, hasStandardLayout, random);
+               !binary.error.empty()) {
       checkReport(source, binary.error, wgsl::Severity::Error);
       onError(binary.error);
     } else {
-      validate(source, binary.words);
+      validate(source, binary.words, hasStandardLayout);
       ++validated;
     }
   }

@@ -19,6 +19,8 @@ std::string emitValid(std::string_view source, const wgsl::spirv::Options& optio
   spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
   tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
                                const char* message) { complaints += message; });
+  spvtools::ValidatorOptions rules;
+  rules.SetUniformBufferStandardLayout(options.uniformBufferStandardLayout);
   std::string all;
   for (const wgsl::EntryPoint& entryPoint : module->entryPoints) {
     const wgsl::Shader shader = wgsl::specialize(*module, entryPoint, overrides);
@@ -28,7 +30,8 @@ std::string emitValid(std::string_view source, const wgsl::spirv::Options& optio
     }
     const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
     EXPECT_EQ(binary.error, "");
-    EXPECT_TRUE(tools.Validate(binary.words)) << complaints << "\nin " << source.substr(0, 4000);
+    EXPECT_TRUE(tools.Validate(binary.words.data(), binary.words.size(), rules))
+        << complaints << "\nin " << source.substr(0, 4000);
     std::string text;
     tools.Disassemble(
         binary.words, &text,

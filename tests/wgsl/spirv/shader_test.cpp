@@ -47,6 +47,7 @@ std::vector<double> ShaderTest::run(const std::string& declarations, const std::
                                     const std::vector<Binding>& bindings) const {
   const std::string source = declarations + kPrelude + body + "}";
   emitValid(source);
+  emitValid(source, {.uniformBufferStandardLayout = true});
 
   const Buffer zeros = createBuffer(kZeroCount * sizeof(uint32_t));
   const Buffer results = createBuffer(kMaxResults * sizeof(Result));

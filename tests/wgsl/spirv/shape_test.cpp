@@ -148,5 +148,18 @@ TEST(Nesting, WhatCannotBeFlattenedIsAWarningNearTheLimitAndAnErrorPastIt) {
   }
 }
 
+TEST(UniformBuffers, AreReadWordByWordOnlyIfTheDeviceNeedsIt) {
+  const auto loads = [](const std::string& member, bool hasStandardLayout) {
+    const std::string source = "struct Data { large: mat4x4f, other: " + member + R"( }
+      @group(0) @binding(0) var<uniform> data: Data;
+      @compute @workgroup_size(1) fn main() { _ = data.large; })";
+    return occurrences(emitValid(source, {.uniformBufferStandardLayout = hasStandardLayout}),
+                       "OpLoad");
+  };
+  EXPECT_EQ(loads("mat2x2f", true), 1U);
+  EXPECT_EQ(loads("mat2x2f", false), 16U);
+  EXPECT_EQ(loads("mat2x4f", false), 1U);
+}
+
 }  // namespace
 }  // namespace skua::test
