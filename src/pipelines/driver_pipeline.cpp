@@ -186,7 +186,7 @@ std::vector<uint32_t> renumbered(const ShaderStage& stage,
                                  std::span<const wgsl::spirv::BindingRemap> bindings) {
   std::vector<uint32_t> words = stage.code->spirv.words;
   for (size_t i = 0; i < bindings.size(); ++i) {
-    words[stage.code->spirv.entryPoints[stage.index].bindingWords[i]] = bindings[i].vulkanBinding;
+    words[stage.code->spirv.extras[stage.index].bindingWords[i]] = bindings[i].vulkanBinding;
   }
   return words;
 }

@@ -50,8 +50,10 @@ WGPUCompilationMessage toMessage(const wgsl::Diagnostic& diagnostic) {
 
 }  // namespace
 
-ShaderCode::ShaderCode(std::unique_ptr<const wgsl::Module> module, SpirvInput spirv)
-    : id(++lastCodeId), module(std::move(module)), spirv(std::move(spirv)) {}
+ShaderCode::ShaderCode(std::unique_ptr<const wgsl::Module> module)
+    : id(++lastCodeId), module(std::move(module)) {}
+
+ShaderCode::ShaderCode(SpirvInput spirv) : id(++lastCodeId), spirv(std::move(spirv)) {}
 
 Ref<ShaderModule> ShaderModule::create(Device& device, const WGPUShaderModuleDescriptor& desc,
                                        Error& error) {
@@ -86,13 +88,12 @@ Result<> ShaderModule::readSpirv(const WGPUShaderSourceSPIRV& source) {
   REQUIRE(source.codeSize <= kMaxSpirvWords, "the SPIR-V has {} words, and Skua takes {}",
           source.codeSize, kMaxSpirvWords);
   SpirvInput input = {.words = {source.code, source.code + source.codeSize}};
-  auto module = std::make_unique<wgsl::Module>();
   Result<> reflected;
-  if constexpr (SKUA_SPIRV_INPUT) reflected = reflect(input, device().features(), *module);
+  if constexpr (SKUA_SPIRV_INPUT) reflected = reflect(input, device().features());
   if (!reflected) {
-    module->diagnostics.push_back({.message = std::string(reflected.error().message())});
+    input.diagnostics.push_back({.message = std::string(reflected.error().message())});
   }
-  code_ = makeRef<ShaderCode>(std::move(module), std::move(input));
+  code_ = makeRef<ShaderCode>(std::move(input));
   REQUIRE(reflected, "the SPIR-V cannot be used: {}", reflected.error().message());
   return {};
 }
@@ -129,7 +130,7 @@ Result<> ShaderModule::compileWgsl(std::string_view source) {
 WGPUFuture ShaderModule::getCompilationInfo(const WGPUCompilationInfoCallbackInfo& info) {
   std::vector<WGPUCompilationMessage> messages;
   if (code_ && !device().isLost()) {
-    for (const wgsl::Diagnostic& diagnostic : code_->module->diagnostics) {
+    for (const wgsl::Diagnostic& diagnostic : code_->diagnostics()) {
       messages.push_back(toMessage(diagnostic));
     }
   }

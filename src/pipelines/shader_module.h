@@ -13,13 +13,20 @@ namespace skua {
 
 // What the modules of a device share if they have the same source. It never changes.
 struct ShaderCode final : Cached {
-  explicit ShaderCode(std::unique_ptr<const wgsl::Module> module, SpirvInput spirv = {});
+  explicit ShaderCode(std::unique_ptr<const wgsl::Module> module);
+  explicit ShaderCode(SpirvInput spirv);
 
-  bool isSpirv() const { return !spirv.words.empty(); }
+  bool isSpirv() const { return module == nullptr; }
+  const std::vector<wgsl::EntryPoint>& entryPoints() const {
+    return isSpirv() ? spirv.entryPoints : module->entryPoints;
+  }
+  const std::vector<wgsl::Diagnostic>& diagnostics() const {
+    return isSpirv() ? spirv.diagnostics : module->diagnostics;
+  }
 
   const uint64_t id;                                 // Never reused.
-  const std::unique_ptr<const wgsl::Module> module;  // For SPIR-V, just its entry points.
-  const SpirvInput spirv;
+  const std::unique_ptr<const wgsl::Module> module;  // Null for SPIR-V.
+  const SpirvInput spirv;                            // Empty for WGSL.
 };
 
 class ShaderModule final : public Object {

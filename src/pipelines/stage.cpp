@@ -15,7 +15,7 @@ using wgsl::ResourceKind;
 constexpr size_t kMaxConstants = 1 << 16;  // One for each @id.
 
 std::string entryPointsText(const ShaderModule& module) {
-  const std::vector<wgsl::EntryPoint>& all = module.code().module->entryPoints;
+  const std::vector<wgsl::EntryPoint>& all = module.code().entryPoints();
   const auto textOf = [&](size_t i) { return format("'{}' ({})", all[i].name, all[i].stage); };
   return all.empty() ? "none at all" : listText(all.size(), textOf);
 }
@@ -25,7 +25,7 @@ Result<const wgsl::EntryPoint*> findEntryPoint(const ShaderModule& module, wgsl:
   const bool isNamed = name.data != nullptr || name.length == 0;
   const wgsl::EntryPoint* found = nullptr;
   const wgsl::EntryPoint* other = nullptr;  // In SPIR-V, stages may share a name.
-  for (const wgsl::EntryPoint& entryPoint : module.code().module->entryPoints) {
+  for (const wgsl::EntryPoint& entryPoint : module.code().entryPoints()) {
     if (isNamed && entryPoint.name != fromApi(name)) continue;
     if (entryPoint.stage != stage) {
       other = &entryPoint;
@@ -238,13 +238,13 @@ Result<ShaderStage> ShaderStage::resolve(const Device& device, wgsl::Stage stage
                         .omittedChecks = module->omittedChecks()};
   appendToKey(result.key, result.code->id);
   appendToKey(result.key, result.omittedChecks);
-  result.index = entryPoint - result.code->module->entryPoints.data();
+  result.index = entryPoint - result.code->entryPoints().data();
   appendToKey(result.key, result.index);
   appendToKey(result.key, desc.constantCount);
   if (result.code->isSpirv()) {
     REQUIRE(desc.constantCount == 0,
             "constants are for WGSL; specialization constants keep their defaults");
-    const SpirvInput::EntryPoint& extras = result.code->spirv.entryPoints[result.index];
+    const SpirvInput::Extras& extras = result.code->spirv.extras[result.index];
     result.shader = {.entryPoint = entryPoint,
                      .workgroupSize = extras.workgroupSize,
                      .workgroupStorageSize = extras.workgroupStorageSize};

@@ -176,7 +176,7 @@ class EntryPointReflector {
   }
 
   wgsl::EntryPoint entryPoint;
-  SpirvInput::EntryPoint extras;
+  SpirvInput::Extras extras;
 
  private:
   void walkCalls(Id root) {
@@ -420,7 +420,7 @@ Result<> validateCapability(uint32_t capability, vk::FeatureSet features) {
 
 }  // namespace
 
-Result<> reflect(SpirvInput& input, vk::FeatureSet features, wgsl::Module& module) {
+Result<> reflect(SpirvInput& input, vk::FeatureSet features) {
   TRY_ASSIGN(const ParsedSpirv spirv, ParsedSpirv::parse(input.words));
   Sizes sizes;
   for (const Instruction& instruction : spirv.instructions()) {
@@ -433,8 +433,8 @@ Result<> reflect(SpirvInput& input, vk::FeatureSet features, wgsl::Module& modul
     if (instruction.op != spv::OpEntryPoint) continue;
     EntryPointReflector reflector(spirv, sizes, input.words.data());
     TRY_WITHIN(reflector.reflect(instruction), "the entry point '{}'", instruction.stringAt(3));
-    module.entryPoints.push_back(std::move(reflector.entryPoint));
-    input.entryPoints.push_back(std::move(reflector.extras));
+    input.entryPoints.push_back(std::move(reflector.entryPoint));
+    input.extras.push_back(std::move(reflector.extras));
   }
   return {};
 }

@@ -15,18 +15,19 @@ namespace skua {
 
 struct SpirvInput {
   // What a wgsl::EntryPoint cannot say.
-  struct EntryPoint {
+  struct Extras {
     std::array<uint32_t, 3> workgroupSize = {1, 1, 1};
     uint64_t workgroupStorageSize = 0;
     std::vector<size_t> bindingWords;  // For each resource, where its binding number is.
   };
 
   std::vector<uint32_t> words;
-  std::vector<EntryPoint> entryPoints;
+  std::vector<wgsl::EntryPoint> entryPoints;  // Their names point into `words`.
+  std::vector<Extras> extras;                 // One for each entry point.
+  std::vector<wgsl::Diagnostic> diagnostics;  // Why the words cannot be used, if they cannot.
 };
 
-// Fills in the entry points of `input`, from its words, and the matching ones of `module`, whose
-// names point into those words.
-Result<> reflect(SpirvInput& input, vk::FeatureSet features, wgsl::Module& module);
+// Fills in the entry points of `input` and their extras, from its words.
+Result<> reflect(SpirvInput& input, vk::FeatureSet features);
 
 }  // namespace skua
