@@ -20,7 +20,7 @@ struct Constant {
   union {
     // A scalar, vector or matrix: `type->components()` of them, column after column.
     const Scalar* components = nullptr;
-    // An array's elements or a structure's members; null if the whole value is zero.
+    // An array's elements or a structure's members; null if all of them are zero.
     const Constant* const* elements;
   };
   // For the checker alone: a list of the conversions made of an abstract value.

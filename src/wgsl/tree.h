@@ -7,7 +7,7 @@
 //   operand has exactly the type that its operator, parameter or destination takes.
 // - Memory is read only by a Load, and operands are evaluated in the order they are listed.
 // - Parentheses, aliases, `++`, `--`, `for` and `while` are gone.
-// - Fields marked "as written" or "before checking" are the front end's own, and no longer valid.
+// - Fields marked "as written" or "before checking" are for the parser and the checker alone.
 // - Depths are within wgsl/limits.h. Call chains are not bounded, so never recurse along them.
 
 #pragma once
@@ -66,7 +66,8 @@ enum class ExprKind : uint8_t {
   Unresolved,
 };
 
-// Whether values of the type stay in memory, and are copied only where that is needed.
+// Whether the type is large. The emitter leaves a large value in memory, and copies it only if that
+// memory may change while the value is in use.
 // No scalar, vector or matrix is large, and whatever contains a large type is large.
 constexpr bool isLarge(const Type& type) { return type.size > (type.hasArray ? 64 : 256); }
 
@@ -191,7 +192,7 @@ static_assert(sizeof(Expr) <= 56, "the largest source must fit the memory that d
 const Expr* textureArgument(const Expr& call, TextureArgument role);
 
 // The `var` or the pointer, texture or sampler parameter that a reference, pointer, texture or
-// sampler expression comes from, looking through every `let`.
+// sampler expression comes from, looking through every `let` (WGSL, "Root Identifier").
 const Variable* rootOf(const Expr& expr);
 Variable* rootOf(Expr& expr);
 
@@ -226,7 +227,7 @@ struct Variable {
   bool isResource() const { return rowOf(space).isResource; }
 };
 
-// How control can leave a statement.
+// How control can leave a statement (WGSL, "Statements Behavior Analysis").
 enum class Behavior : uint8_t { Next, Return, Break, Continue };
 
 enum class StmtKind : uint8_t {

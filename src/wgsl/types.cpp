@@ -9,11 +9,11 @@
 namespace skua::wgsl {
 namespace {
 
-struct FlatTypes {
-  std::array<Type, kFlatTypeCount> all;
+struct BasicTypes {
+  std::array<Type, kBasicTypeCount> all;
 
-  constexpr FlatTypes() {
-    for (uint32_t id = 0; id < kFlatTypeCount; ++id) {
+  constexpr BasicTypes() {
+    for (uint32_t id = 0; id < kBasicTypeCount; ++id) {
       Type& type = all[id];
       type.id = id;
       type.scalar = kAll<ScalarKind>[id / 16];
@@ -48,7 +48,7 @@ struct FlatTypes {
   }
 };
 
-constexpr FlatTypes kTypes;
+constexpr BasicTypes kTypes;
 
 std::string arrayText(const Type& type) {
   if (type.isRuntimeArray()) return format("array<{}>", *type.element);
@@ -65,7 +65,7 @@ std::string pointerText(const Type& type) {
 
 }  // namespace
 
-constexpr const Type* kFlatTypes = kTypes.all.data();
+constexpr const Type* kBasicTypes = kTypes.all.data();
 
 std::string toText(const Type& type) {
   const std::string_view multisampled = type.multisampled ? "multisampled_" : "";

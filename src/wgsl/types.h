@@ -149,7 +149,7 @@ struct Type {
 
   constexpr bool is(TypeKind other) const { return kind == other; }
   constexpr bool isScalarOrVector() const { return rowOf(kind).isScalarOrVector; }
-  constexpr bool isFlat() const { return rowOf(kind).isBasic; }
+  constexpr bool isBasic() const { return rowOf(kind).isBasic; }
   constexpr bool isHandle() const { return rowOf(kind).handle.has_value(); }
   constexpr bool isTexture() const { return rowOf(kind).isTexture; }
   constexpr bool isRuntimeArray() const { return is(TypeKind::Array) && !count && !overrideCount; }
@@ -173,13 +173,13 @@ struct Type {
 };
 
 // The basic types, by id. Each scalar kind has one for every count of columns and rows up to 4.
-inline constexpr uint32_t kFlatTypeCount = kCount<ScalarKind> * 4 * 4;
-extern const Type* const kFlatTypes;
+inline constexpr uint32_t kBasicTypeCount = kCount<ScalarKind> * 4 * 4;
+extern const Type* const kBasicTypes;
 
 // With one column this is a vector, and with one row as well it is a scalar.
 inline const Type* matrixType(ScalarKind scalar, uint32_t columns, uint32_t rows) {
   SKUA_CHECK(columns - 1 < 4 && rows - 1 < 4);
-  return kFlatTypes + (numberOf(scalar) * 16 + (columns - 1) * 4 + (rows - 1));
+  return kBasicTypes + (numberOf(scalar) * 16 + (columns - 1) * 4 + (rows - 1));
 }
 inline const Type* vectorType(ScalarKind scalar, uint32_t width) {
   return matrixType(scalar, 1, width);

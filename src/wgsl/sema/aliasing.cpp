@@ -1,5 +1,6 @@
 // The part of alias analysis that spans the call graph: a function must not reach a module-scope
-// variable both by name and through a pointer argument, if either access is a write.
+// variable both by name and through a pointer argument, if either access is a write (WGSL, "Alias
+// Analysis").
 // The few variables that are reached in both ways are followed 64 at a time, as bit masks.
 
 #include "wgsl/sema/analysis.h"

@@ -1,4 +1,5 @@
-// Checking calls: what each names, and those to the program's functions and to built-in ones.
+// Checks calls (WGSL, "Function Calls"): finds what each one names, and checks those to the
+// program's own functions and to built-in ones. check_constructors.cpp has the rest.
 
 #include <algorithm>
 
@@ -49,7 +50,7 @@ void Checker::checkCall(Expr& call) {
     call.builtin = kAll<Builtin>[predeclared.index];
     return checkBuiltinCall(call, checkTemplateList(callee, rowOf(call.builtin)));
   }
-  const bool isInferred = callee.operandCount == 0 && (predeclared.kind == Kind::FlatGenerator ||
+  const bool isInferred = callee.operandCount == 0 && (predeclared.kind == Kind::BasicGenerator ||
                                                        predeclared.kind == Kind::Array);
   checkConstructor(call,
                    isInferred ? *inferConstructedType(call, predeclared) : *resolveType(callee));
@@ -94,7 +95,8 @@ void Checker::checkFunctionCall(Expr& call, const Function& callee) {
   }
 }
 
-// The part of alias analysis that one call settles. checkGlobalAliasing does the rest.
+// Rejects two pointer arguments into one variable, if the callee writes through either (WGSL,
+// "Alias Analysis"). checkGlobalAliasing compares them with the variables that the callee names.
 void Checker::checkPointerArguments(Expr& call, const Function& callee) {
   const FunctionFacts& facts = analysis_.facts[callee.index];
   if (facts.writesThrough.none() && facts.readsThrough.none()) return;

@@ -1,4 +1,4 @@
-// Checking calls to value constructors.
+// Checks calls to value constructors (WGSL, "Constructor Built-in Functions").
 
 #include <algorithm>
 
@@ -26,7 +26,7 @@ bool partsFill(const Expr& call, const Type& type) {
 // The type that `vec3(...)`, `mat2x2(...)` or `array(...)` makes.
 const Type* Checker::inferConstructedType(const Expr& call, Predeclared generator) {
   const Type* shape =
-      generator.kind == Predeclared::Kind::Array ? nullptr : kFlatTypes + generator.index;
+      generator.kind == Predeclared::Kind::Array ? nullptr : kBasicTypes + generator.index;
   if (call.operandCount == 0 && !(shape && shape->is(TypeKind::Vector))) {
     fail(call.span, "'{}' needs arguments or a template list", call.callee()->name()->text);
   }
@@ -52,8 +52,8 @@ void Checker::checkConstructor(Expr& call, const Type& type) {
     fail(call.span, "a value of type '{}' cannot be constructed{}", type,
          whyNotConstructible(type));
   if (type.size > kMaxValueBytes) checkLargeConstructor(call, type);
-  if (call.operandCount > 0 && type.isFlat()) {
-    checkFlatConstructor(call, type);
+  if (call.operandCount > 0 && type.isBasic()) {
+    checkBasicConstructor(call, type);
   } else if (call.operandCount > 0) {
     checkAggregateConstructor(call, type);
   }
@@ -91,7 +91,7 @@ void Checker::checkLargeConstructor(const Expr& call, const Type& type) {
   }
 }
 
-void Checker::checkFlatConstructor(Expr& call, const Type& type) {
+void Checker::checkBasicConstructor(Expr& call, const Type& type) {
   const Type& first = *call.operand(0).type;
   const bool isSameShape =
       first.kind == type.kind && first.rows == type.rows && first.columns == type.columns;

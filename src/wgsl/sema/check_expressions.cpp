@@ -1,4 +1,4 @@
-// Checking expressions other than calls.
+// Checks expressions other than calls (WGSL, "Expressions"). checker.h describes the walk.
 
 #include <algorithm>
 
@@ -17,7 +17,8 @@ bool isComponent(const Expr& expr) {
          expr.operand(0).type->is(TypeKind::Vector);
 }
 
-// An upper bound, which a product of matrices meets: two operations for each row and component.
+// What evaluating the node is charged to the budget. The bound is that of a product of matrices:
+// two operations for each row and component.
 uint64_t stepsToEvaluate(const Expr& expr) {
   const bool computes = expr.kind == ExprKind::Binary || expr.kind == ExprKind::BuiltinCall;
   if (!computes) return 1;
@@ -32,7 +33,7 @@ void setReference(Expr& expr, const Type* type, AddressSpace space, Access acces
   expr.access = access;
 }
 
-// Where the name is in `base.name()`.
+// Where the name is in `base.name`.
 Span memberSpan(const Expr& access, std::string_view source) {
   return findToken(source, access.operand(0).span.end(), 1);
 }
@@ -76,11 +77,11 @@ void Checker::check(Expr& expr) {
   expr.kind == ExprKind::Call ? checkCall(expr) : checkOperation(expr);
 }
 
-Expr& Checker::checkValue(Expr*& slot) {
-  check(*slot);
-  if (!slot->type) failVoid(*slot);
-  load(slot);
-  return *slot;
+Expr& Checker::checkValue(Expr*& link) {
+  check(*link);
+  if (!link->type) failVoid(*link);
+  load(link);
+  return *link;
 }
 
 void Checker::failVoid(const Expr& call) {
@@ -102,13 +103,13 @@ void failWrongType(const Expr& expr, const Type& type, std::string_view role) {
   fail(expr.span, "{} must be '{}', not '{}'{}", role, type, *expr.type, howToConvert(expr, type));
 }
 
-// Gives an abstract expression, which is always constant, the type that it is used as.
 void Checker::materialize(Expr& expr, const Type* type) {
   SKUA_CHECK(expr.type->isAbstract && expr.phase == Phase::Const);
   expr.value = isEvaluated_ ? evaluator_.convert(*expr.value, *type, expr.span) : nullptr;
   expr.type = type;
 }
 
+// Makes a node of the given kind above `operand`.
 Expr* Checker::wrap(ExprKind kind, Expr* operand) {
   Expr* expr = program_.arena.make<Expr>();
   expr->kind = kind;
@@ -118,21 +119,22 @@ Expr* Checker::wrap(ExprKind kind, Expr* operand) {
   return expr;
 }
 
-void Checker::insertLoad(Expr*& slot) {
-  const Type& type = *slot->type;
+void Checker::insertLoad(Expr*& link) {
+  const Type& type = *link->type;
   if (!type.isConstructible) {
-    fail(slot->span, "'{}' cannot be used as a value{}\n{}", type, whyNotConstructible(type),
+    fail(link->span, "'{}' cannot be used as a value{}\n{}", type, whyNotConstructible(type),
          type.is(TypeKind::Atomic) ? "use atomicLoad(&...)"
                                    : "use a part of it, or a pointer to it");
   }
-  if (!type.isFlat()) checkValueSize(type, slot->span);
-  noteAccess(*slot, false);
-  slot = wrap(ExprKind::Load, slot);
-  slot->type = &type;
-  if (isLarge(type)) stableLoads_.load(*slot);
+  if (!type.isBasic()) checkValueSize(type, link->span);
+  noteAccess(*link, false);
+  link = wrap(ExprKind::Load, link);
+  link->type = &type;
+  if (isLarge(type)) stableLoads_.load(*link);
 }
 
-// Ends the checking of an operation that is as constant as its operands are.
+// Finishes a node whose value depends on its operands alone. The node gets the latest phase among
+// them, and its value if that phase is Const.
 void Checker::fold(Expr& expr) {
   expr.phase = Phase::Const;
   for (const Expr* operand : expr.operands()) expr.phase = later(expr.phase, operand->phase);
@@ -177,12 +179,12 @@ void Checker::checkIdentifier(Expr& expr) {
 void Checker::checkShortCircuit(Expr& expr) {
   const Expr& left = checkValue(expr.operands()[0]);
   const bool isBool = left.type == scalarType(ScalarKind::Bool);
-  const Constant* settled = isBool && isEvaluated_ ? evaluator_.shortCircuit(expr) : nullptr;
-  const bool wasEvaluated = std::exchange(isEvaluated_, isEvaluated_ && !settled);
+  const Constant* decided = isBool && isEvaluated_ ? evaluator_.shortCircuit(expr) : nullptr;
+  const bool wasEvaluated = std::exchange(isEvaluated_, isEvaluated_ && !decided);
   checkValue(expr.operands()[1]);
   checkBinary(expr);
   isEvaluated_ = wasEvaluated;
-  if (settled) expr.value = settled;
+  if (decided) expr.value = decided;
 }
 
 void Checker::checkOperation(Expr& expr) {
@@ -222,6 +224,7 @@ void Checker::checkBinary(Expr& expr) {
   fold(expr);
 }
 
+// WGSL, "Address-Of Expression".
 void Checker::checkAddressOf(Expr& expr) {
   const Expr& operand = expr.operand(0);
   if (!operand.isReference) failNoAddress(expr);
@@ -241,7 +244,8 @@ void Checker::checkDereference(Expr& expr) {
   setReference(expr, type.element, type.space, type.access);
 }
 
-// The composite in `base.name()` or `base[index]`. The access is a reference if that is.
+// Returns the base of `base.name` or `base[index]`, dereferenced if it is a pointer. If that base
+// is a reference, this makes the access a reference too.
 Expr& Checker::accessBase(Expr& expr) {
   Expr*& base = expr.operands()[0];
   if (base->type->is(TypeKind::Pointer)) {
@@ -252,6 +256,7 @@ Expr& Checker::accessBase(Expr& expr) {
   return *base;
 }
 
+// WGSL, "Composite Value Decomposition Expressions".
 void Checker::checkIndex(Expr& expr) {
   Expr& base = accessBase(expr);
   load(expr.operands()[1]);
@@ -301,6 +306,8 @@ uint32_t Checker::findMember(const Type& type, const Expr& access) {
        hint.empty() ? listMembers(type) : hint);
 }
 
+// WGSL, "Vector Access Expression". One letter leaves the node a Member, and more make it a
+// Swizzle.
 void Checker::checkSwizzle(Expr& expr) {
   const Type& vector = *expr.operand(0).type;
   const std::string_view name = expr.name()->text;

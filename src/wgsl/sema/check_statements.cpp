@@ -1,4 +1,5 @@
-// Checking statements, and working out their behaviours.
+// Checks statements (WGSL, "Statements"), and works out the ways in which control can leave each
+// (WGSL, "Statements Behavior Analysis").
 
 #include <algorithm>
 
@@ -148,7 +149,7 @@ void Checker::checkAssignment(AssignStmt& stmt) {
 void Checker::checkPhonyAssignment(Expr*& source) {
   check(*source);
   if (!source->type) failVoid(*source);
-  if (!source->isReference || source->type->isFlat() || !source->type->isConstructible)
+  if (!source->isReference || source->type->isBasic() || !source->type->isConstructible)
     return load(source);
   // Nothing needs the value, which may be too large to load. Its address has the same effects.
   noteAccess(*source, false);

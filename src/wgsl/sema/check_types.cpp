@@ -21,8 +21,8 @@ const char* describeName(const Name& name) {
     case Kind::Access: return "an access mode";
     case Kind::TexelFormat: return "a texel format";
     case Kind::None:
-    case Kind::FlatType:
-    case Kind::FlatGenerator:
+    case Kind::BasicType:
+    case Kind::BasicGenerator:
     case Kind::Array:
     case Kind::Atomic:
     case Kind::Pointer:
@@ -44,7 +44,8 @@ Enum enumerant(const Expr& syntax, Kind kind, const char* what) {
   return kAll<Enum>[syntax.name()->predeclared.index];
 }
 
-// Why `space` cannot hold `type`, as further lines of a message; empty if it can.
+// Why `space` cannot hold `type`, as further lines of a message; empty if it can
+// (WGSL, "Storable Types" and "Host-shareable Types").
 std::string whyNotStorable(AddressSpace space, Access access, const Type& type, bool lenient) {
   if (type.isHandle())
     return "\ndeclare a texture or sampler at module scope with no address space";
@@ -90,8 +91,8 @@ const Type* Checker::resolveType(Expr& syntax) {
     return syntax.name()->global->type;
   }
   switch (predeclared(syntax).kind) {
-    case Kind::FlatType:
-    case Kind::FlatGenerator: return resolveFlatType(syntax);
+    case Kind::BasicType:
+    case Kind::BasicGenerator: return resolveBasicType(syntax);
     case Kind::Array: return resolveArray(syntax);
     case Kind::Pointer: return resolvePointer(syntax);
     case Kind::Handle: return resolveHandle(syntax);
@@ -108,9 +109,9 @@ const Type* Checker::resolveType(Expr& syntax) {
   failNotA(syntax, "a type");
 }
 
-const Type* Checker::resolveFlatType(Expr& syntax) {
-  const Type* type = kFlatTypes + syntax.name()->predeclared.index;
-  if (syntax.name()->predeclared.kind == Kind::FlatType) {
+const Type* Checker::resolveBasicType(Expr& syntax) {
+  const Type* type = kBasicTypes + syntax.name()->predeclared.index;
+  if (syntax.name()->predeclared.kind == Kind::BasicType) {
     expectArguments(syntax, 0, 0, "");
     requireExtension(program_, rowOf(type->scalar).extension, syntax.span);
     return type;

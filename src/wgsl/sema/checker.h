@@ -1,7 +1,13 @@
-// The one walk that resolves names, gives types and evaluates constants, completing the tree in
-// place. Its parts are in the check_*.cpp files.
-// The functions that recurse over expressions have small frames: all real work on a node is done
-// after its operands, by functions that are kept out of line.
+// The checker walks the parsed tree once and completes it in place: it resolves module-scope names,
+// gives each expression its type, and evaluates const-expressions. Its parts are in the check_*.cpp
+// files.
+//
+// An expression is checked after its operands. Where an operand is a reference and a value is
+// needed, the checker puts a Load node above it. A `link` is the pointer in a parent node that
+// leads to an operand, and functions take one so that they can insert such a node.
+//
+// Expressions nest deeply, so the functions that recurse over them keep their stack frames small.
+// They leave the work on each node to functions that are never inlined.
 
 #pragma once
 
@@ -61,7 +67,7 @@ class Checker {
 
   // check_types.cpp
   const Type* resolveType(Expr& syntax);
-  const Type* resolveFlatType(Expr& syntax);
+  const Type* resolveBasicType(Expr& syntax);
   const Type* resolveArray(Expr& syntax);
   const Type* resolvePointer(Expr& syntax);
   [[gnu::noinline]] const Type* resolveHandle(Expr& syntax);
@@ -74,17 +80,20 @@ class Checker {
   // check_expressions.cpp
   void check(Expr& expr);
   // Checks an expression and loads it if it is a reference.
-  Expr& checkValue(Expr*& slot);
-  void load(Expr*& slot) {
-    if (slot->isReference) insertLoad(slot);
+  Expr& checkValue(Expr*& link);
+  // Loads an expression that has been checked, if it is a reference (WGSL's "load rule").
+  void load(Expr*& link) {
+    if (link->isReference) insertLoad(link);
   }
+  // Gives an abstract expression the type that it is used as, which it must be able to convert to.
   void convert(Expr& expr, const Type* type) {
     if (expr.type != type) materialize(expr, type);
   }
+  // Converts the expression if WGSL does so automatically, and returns whether it has the type.
   bool tryConvert(Expr& expr, const Type* type);
   // Converts, or fails with "<role> must be <type>".
   void require(Expr& expr, const Type* type, const char* role);
-  [[gnu::noinline]] void insertLoad(Expr*& slot);
+  [[gnu::noinline]] void insertLoad(Expr*& link);
   Expr* wrap(ExprKind kind, Expr* operand);
   void materialize(Expr& expr, const Type* type);
   void fold(Expr& expr);
@@ -118,7 +127,7 @@ class Checker {
   [[gnu::noinline]] void checkConstructor(Expr& call, const Type& type);
   static void checkLargeConstructor(const Expr& call, const Type& type);
   void checkAggregateConstructor(Expr& call, const Type& type);
-  void checkFlatConstructor(Expr& call, const Type& type);
+  void checkBasicConstructor(Expr& call, const Type& type);
 
   // check_statements.cpp
   Behaviors checkBlock(BlockStmt& block);
@@ -143,7 +152,9 @@ class Checker {
   TypeTable types_;
   Evaluator evaluator_;
   Severities severities_ = Severities(Severity::Error);
-  bool isEvaluated_ = true;  // False on the right of a `&&` or `||` that a constant settles.
+  // False in the right operand of a `&&` or `||` whose constant left operand decides the result.
+  // Such an operand gets types, but no values and no errors about values.
+  bool isEvaluated_ = true;
   std::unordered_map<uint32_t, const Variable*> overrideIds_;
   // For large structures: from the interned text of a member's name to its index.
   std::unordered_map<const Type*, std::unordered_map<const char*, uint32_t>> memberIndices_;

@@ -1,4 +1,5 @@
-// Entry points: the rules for their inputs, outputs and resources, and their description.
+// Entry points: the rules for their inputs, outputs and resources (WGSL, "Shader Interface"), and
+// the description of each that the runtime gets.
 
 #include <algorithm>
 
@@ -25,7 +26,8 @@ std::string whereAllowed(BuiltinValue builtin) {
   return places;
 }
 
-// The slots that hold any part of a value at `offset`, other than its padding.
+// A bit for each four bytes of immediate data that hold any part of a value at `offset`, other than
+// its padding. The specification calls this set AccessibleSlots.
 uint64_t accessibleSlots(const Type& type, uint32_t offset, Budget& budget) {
   budget.spend(1);
   if (type.is(TypeKind::Scalar)) return uint64_t{1} << offset / kSlotBytes;

@@ -460,7 +460,7 @@ const Constant* Evaluator::builtinResult(const Expr& call, const Type& type, uin
   SKUA_CHECK(call.operandCount <= wanted.arguments.size());
   for (uint32_t i = 0; i < call.operandCount; ++i) wanted.arguments[i] = known(call.operand(i));
   const auto component = constant::Evaluations::find(call.builtin).component;
-  const Flat result = makeFlat(type);
+  const BasicConstant result = makeBasic(type);
   for (; wanted.component < type.components(); ++wanted.component) {
     result.components[wanted.component] = component(wanted);
   }

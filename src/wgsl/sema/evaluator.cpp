@@ -8,15 +8,16 @@
 namespace skua::wgsl {
 namespace {
 
-// All bits clear is zero for every kind, and no flat type has more components than this.
+// All bits clear is zero for every kind, and no basic type has more components than this.
 constexpr std::array<Scalar, 16> kZeros = {};
 
 }  // namespace
 
-Evaluator::Flat Evaluator::makeFlat(const Type& type) {
-  const Flat flat = {arena_.make<Constant>(&type), arena_.allocate<Scalar>(type.components())};
-  flat.constant->components = flat.components;
-  return flat;
+Evaluator::BasicConstant Evaluator::makeBasic(const Type& type) {
+  const BasicConstant made = {arena_.make<Constant>(&type),
+                              arena_.allocate<Scalar>(type.components())};
+  made.constant->components = made.components;
+  return made;
 }
 
 Constant* Evaluator::makeComposite(const Type& type, const Constant* const* elements) {
@@ -26,22 +27,23 @@ Constant* Evaluator::makeComposite(const Type& type, const Constant* const* elem
 }
 
 const Constant* Evaluator::scalar(const Type& type, Scalar value) {
-  const Flat result = makeFlat(type);
+  const BasicConstant result = makeBasic(type);
   result.components[0] = value;
   return result.constant;
 }
 
 const Constant* Evaluator::zero(const Type& type) {
-  if (!type.isFlat()) return makeComposite(type, nullptr);
+  if (!type.isBasic()) return makeComposite(type, nullptr);
   Constant* constant = arena_.make<Constant>(&type);
   constant->components = kZeros.data();
   return constant;
 }
 
-const Constant* Evaluator::element(const Constant& whole, uint32_t index, const Type& type) {
-  if (!whole.type->isFlat()) return whole.elements ? whole.elements[index] : zero(type);
+const Constant* Evaluator::element(const Constant& composite, uint32_t index, const Type& type) {
+  if (!composite.type->isBasic())
+    return composite.elements ? composite.elements[index] : zero(type);
   Constant* part = arena_.make<Constant>(&type);
-  part->components = whole.components + size_t{index} * type.components();
+  part->components = composite.components + size_t{index} * type.components();
   return part;
 }
 
@@ -53,17 +55,17 @@ const Constant* Evaluator::convert(const Constant& value, const Type& type, Span
     if (made->type == &type) return made;
   }
   Constant* result =
-      type.isFlat() ? convertComponents(value, type, span) : convertParts(value, type, span);
+      type.isBasic() ? convertComponents(value, type, span) : convertParts(value, type, span);
   // While a shader is specialised, other threads may be reading the module's constants. An abstract
   // number that joined the list would take the others for its own conversions, which may differ.
-  const bool isRemembered = !overrides_ && !(type.isFlat() && type.isAbstract);
+  const bool isRemembered = !overrides_ && !(type.isBasic() && type.isAbstract);
   if (isRemembered) result->converted = std::exchange(value.converted, result);
   return result;
 }
 
 Constant* Evaluator::convertComponents(const Constant& value, const Type& type, Span span) {
   const Arithmetic math = arithmetic(type, span);
-  const Flat result = makeFlat(type);
+  const BasicConstant result = makeBasic(type);
   for (uint32_t i = 0; i < type.components(); ++i) {
     result.components[i] = math.convert(value.components[i], value.type->scalar);
   }
@@ -167,7 +169,7 @@ const Constant* Evaluator::evaluate(const Expr& expr) {
 
 const Constant* Evaluator::swizzle(const Expr& expr) {
   const Scalar* vector = known(expr.operand(0))->components;
-  const Flat result = makeFlat(*expr.type);
+  const BasicConstant result = makeBasic(*expr.type);
   for (uint32_t i = 0; i < expr.type->rows; ++i) result.components[i] = vector[expr.swizzle()[i]];
   return result.constant;
 }
@@ -175,7 +177,7 @@ const Constant* Evaluator::swizzle(const Expr& expr) {
 const Constant* Evaluator::unary(const Expr& expr) {
   const Scalar* operand = known(expr.operand(0))->components;
   const Arithmetic math = arithmetic(*expr.type, expr.span);
-  const Flat result = makeFlat(*expr.type);
+  const BasicConstant result = makeBasic(*expr.type);
   for (uint32_t i = 0; i < expr.type->rows; ++i)
     result.components[i] = math.unary(expr.op, operand[i]);
   return result.constant;
@@ -184,7 +186,7 @@ const Constant* Evaluator::unary(const Expr& expr) {
 const Constant* Evaluator::construct(const Expr& expr) {
   const Type& type = *expr.type;
   if (expr.operandCount == 0) return zero(type);
-  if (!type.isFlat()) {
+  if (!type.isBasic()) {
     const std::span<const Constant*> elements = arena_.array<const Constant*>(expr.operandCount);
     for (uint32_t i = 0; i < expr.operandCount; ++i) elements[i] = known(expr.operand(i));
     return makeComposite(type, elements.data());
@@ -192,7 +194,7 @@ const Constant* Evaluator::construct(const Expr& expr) {
   if (expr.operand(0).type->components() == type.components()) {
     return convert(*known(expr.operand(0)), type, expr.span);
   }
-  const Flat result = makeFlat(type);
+  const BasicConstant result = makeBasic(type);
   Scalar* next = result.components;
   for (const Expr* operand : expr.operands()) {
     next = std::copy_n(known(*operand)->components, operand->type->components(), next);
@@ -213,7 +215,7 @@ const Constant* Evaluator::binary(const Expr& expr) {
   // On the left of a matrix, a vector is one row.
   const uint32_t rows = leftType.is(TypeKind::Matrix) ? leftType.rows : 1;
   const Arithmetic math = arithmetic(leftType, expr.span);
-  const Flat result = makeFlat(*expr.type);
+  const BasicConstant result = makeBasic(*expr.type);
   for (size_t i = 0; i < expr.type->components(); ++i) {
     result.components[i] =
         isMatrixProduct

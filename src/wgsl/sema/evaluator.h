@@ -1,5 +1,5 @@
 // Evaluates checked expressions one node at a time: const-expressions while a module is checked,
-// and override-expressions when a shader is specialised. Whatever is wrong with a value fails.
+// and override-expressions when a shader is specialised. It fails if a value breaks a rule.
 
 #pragma once
 
@@ -29,7 +29,7 @@ class Evaluator {
 
   // The value of an expression whose operands are all known.
   const Constant* evaluate(const Expr& expr);
-  // For `&&` and `||`: the value of the whole if the left operand settles it, or else null.
+  // For `&&` and `||`: the result if the left operand is known and decides it, or else null.
   const Constant* shortCircuit(const Expr& expr) const;
 
   // `type` has the same shape as the value.
@@ -38,17 +38,17 @@ class Evaluator {
 
  private:
   // A new scalar, vector or matrix, whose components the caller fills in.
-  struct Flat {
+  struct BasicConstant {
     Constant* constant;
     Scalar* components;
   };
 
-  Flat makeFlat(const Type& type);
+  BasicConstant makeBasic(const Type& type);
   Constant* makeComposite(const Type& type, const Constant* const* elements);
   Constant* convertComponents(const Constant& value, const Type& type, Span span);
   Constant* convertParts(const Constant& value, const Type& type, Span span);
   const Constant* zero(const Type& type);
-  const Constant* element(const Constant& whole, uint32_t index, const Type& type);
+  const Constant* element(const Constant& composite, uint32_t index, const Type& type);
   const Constant* construct(const Expr& expr);
   const Constant* swizzle(const Expr& expr);
   const Constant* unary(const Expr& expr);

@@ -88,7 +88,7 @@ std::string conversionHint(Operator op, const Expr& left, const Expr& right,
   const Type& b = *right.type;
   if (a.is(TypeKind::Pointer) || b.is(TypeKind::Pointer))
     return "\nread through a pointer with '*'";
-  if (!a.isFlat() || !b.isFlat()) return "\noperators take only scalars, vectors and matrices";
+  if (!a.isBasic() || !b.isBasic()) return "\noperators take only scalars, vectors and matrices";
   if (isShift(op))
     return format("\nthe left must be an integer, and the right '{}'",
                   *vectorType(ScalarKind::U32, a.rows));
@@ -123,7 +123,7 @@ const Type* resolveUnary(Operator op, const Expr& operand, Span span) {
 }
 
 Signature resolveBinary(Operator op, const Expr& left, const Expr& right) {
-  if (!left.type->isFlat() || !right.type->isFlat()) return {};
+  if (!left.type->isBasic() || !right.type->isBasic()) return {};
   if (isShift(op)) return resolveShift(left, right);
   const ScalarKind kind = common(left.type->scalar, right.type->scalar);
   if (!converts(right.type->scalar, kind)) return {};

@@ -1,4 +1,5 @@
-// Orders module-scope declarations, which may use one another in any order but not in a cycle.
+// Orders module-scope declarations, which may use one another in any order but not in a cycle
+// (WGSL, "Declaration and Scope").
 
 #include <algorithm>
 

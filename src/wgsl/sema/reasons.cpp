@@ -102,7 +102,7 @@ std::string howToConvert(const Expr& found, const Type& needed) {
   if (type.is(TypeKind::Pointer) || needed.is(TypeKind::Pointer)) {
     return pointerAdvice(found, needed);
   }
-  if (!type.isFlat() || !needed.isFlat() || type.columns != needed.columns) return {};
+  if (!type.isBasic() || !needed.isBasic() || type.columns != needed.columns) return {};
   if (type.rows == needed.rows) return format("\nconvert it: {}(...)", needed);
   if (type.is(TypeKind::Matrix)) return {};
   if (type.hasBool && needed.hasBool && needed.rows == 1) {

@@ -39,16 +39,16 @@ void StableLoads::load(Expr& load) {
 }
 
 void StableLoads::declare(const Variable& variable) {
-  const Expr* whole = variable.initializer;
-  if (!whole || whole->phase != Phase::Runtime) return;
-  while (whole->kind == ExprKind::Index || whole->kind == ExprKind::Member) {
-    whole = &whole->operand(0);
+  const Expr* origin = variable.initializer;
+  if (!origin || origin->phase != Phase::Runtime) return;
+  while (origin->kind == ExprKind::Index || origin->kind == ExprKind::Member) {
+    origin = &origin->operand(0);
   }
   LoadIndex& source = locals_[variable.index].source;
-  if (!loads_.empty() && loads_.back().expr == whole) {
+  if (!loads_.empty() && loads_.back().expr == origin) {
     source = static_cast<LoadIndex>(loads_.size() - 1);
-  } else if (whole->kind == ExprKind::Identifier && !whole->variable()->atModuleScope) {
-    source = locals_[whole->variable()->index].source;
+  } else if (origin->kind == ExprKind::Identifier && !origin->variable()->atModuleScope) {
+    source = locals_[origin->variable()->index].source;
   }
   if (source != kNoLoad && variable.kind == VariableKind::Var) {
     initializedVars_.push_back(&variable);
@@ -65,7 +65,7 @@ void StableLoads::use(const Variable& variable) {
 }
 
 void StableLoads::write(const Variable& root) {
-  if (root.type->isFlat()) return;
+  if (root.type->isBasic()) return;
   if (root.atModuleScope) return apply(Effects{1} << root.index % kClassCount);
   locals_[root.index].written = ++clock_;
 }

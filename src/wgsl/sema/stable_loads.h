@@ -32,7 +32,8 @@ class StableLoads {
     expressionsStart_ = clock_;
   }
 
-  // These three are for a Load, or a local `let` or `var`, of a large type.
+  // The checker reports each Load of a large type, and each declaration and use of a local `let` or
+  // `var` of such a type.
   void load(Expr& load);
   void declare(const Variable& variable);
   void use(const Variable& variable);

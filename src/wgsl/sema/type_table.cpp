@@ -10,15 +10,16 @@ namespace skua::wgsl {
 namespace {
 
 // Gives a composite the properties that follow from containing `part`.
-void contain(Type& whole, const Type& part, Span span) {
-  whole.isAbstract |= part.isAbstract;
-  whole.hasAtomic |= part.hasAtomic;
-  whole.hasBool |= part.hasBool;
-  whole.hasArray |= part.hasArray;
-  whole.hasRuntimeArray |= part.hasRuntimeArray;
-  whole.isConstructible &= part.isConstructible;
-  whole.depth = std::max(whole.depth, static_cast<uint8_t>(part.depth + 1));
-  if (whole.depth > kMaxTypeNesting) fail(span, "types nest more than {} deep", kMaxTypeNesting);
+void contain(Type& composite, const Type& part, Span span) {
+  composite.isAbstract |= part.isAbstract;
+  composite.hasAtomic |= part.hasAtomic;
+  composite.hasBool |= part.hasBool;
+  composite.hasArray |= part.hasArray;
+  composite.hasRuntimeArray |= part.hasRuntimeArray;
+  composite.isConstructible &= part.isConstructible;
+  composite.depth = std::max(composite.depth, static_cast<uint8_t>(part.depth + 1));
+  if (composite.depth > kMaxTypeNesting)
+    fail(span, "types nest more than {} deep", kMaxTypeNesting);
 }
 
 // The structure that a function returns if its overload has the result Form::Parts. The first
@@ -55,7 +56,7 @@ uint32_t checkedSize(uint64_t size, Span span) {
 }  // namespace
 
 TypeTable::TypeTable(Program& program, NameTable& names) : program_(program), names_(names) {
-  program.typeCount = kFlatTypeCount;
+  program.typeCount = kBasicTypeCount;
 }
 
 Type* TypeTable::make(TypeKind kind) {
@@ -76,7 +77,7 @@ Type* TypeTable::makeArray(const Type* element, Span span) {
 }
 
 const Type* TypeTable::array(const Type* element, uint32_t count, Span span) {
-  const Type*& known = slot(TypeKind::Array, element, count);
+  const Type*& known = entry(TypeKind::Array, element, count);
   if (known) return known;
   Type* type = makeArray(element, span);
   type->count = count;
@@ -91,7 +92,7 @@ const Type* TypeTable::overrideSizedArray(const Type* element, const Expr& count
   const bool isName = count.kind == ExprKind::Identifier;
   const uint64_t detail =
       isName ? 1ULL << 32 | count.variable()->index : 2ULL << 32 | count.overrideIndex();
-  const Type*& known = slot(TypeKind::Array, element, detail);
+  const Type*& known = entry(TypeKind::Array, element, detail);
   if (known) return known;
   Type* type = makeArray(element, span);
   type->overrideCount = &count;
@@ -99,7 +100,7 @@ const Type* TypeTable::overrideSizedArray(const Type* element, const Expr& count
 }
 
 const Type* TypeTable::atomic(ScalarKind scalar) {
-  const Type*& known = slot(TypeKind::Atomic, scalarType(scalar), 0);
+  const Type*& known = entry(TypeKind::Atomic, scalarType(scalar), 0);
   if (known) return known;
   Type* type = make(TypeKind::Atomic);
   type->scalar = scalar;
@@ -111,7 +112,7 @@ const Type* TypeTable::atomic(ScalarKind scalar) {
 
 const Type* TypeTable::pointer(AddressSpace space, const Type* element, Access access) {
   const uint64_t detail = numberOf(space) << 8 | numberOf(access);
-  const Type*& known = slot(TypeKind::Pointer, element, detail);
+  const Type*& known = entry(TypeKind::Pointer, element, detail);
   if (known) return known;
   Type* type = make(TypeKind::Pointer);
   type->space = space;
@@ -123,13 +124,14 @@ const Type* TypeTable::pointer(AddressSpace space, const Type* element, Access a
 const Type* TypeTable::handle(const Type& model) {
   const uint64_t detail = numberOf(model.dimension) << 24 | numberOf(model.format) << 16 |
                           numberOf(model.access) << 8 | (model.multisampled ? 1U : 0U);
-  const Type*& known = slot(model.kind, scalarType(model.scalar), detail);
+  const Type*& known = entry(model.kind, scalarType(model.scalar), detail);
   if (known) return known;
   Type* type = program_.arena.make<Type>(model);
   type->id = program_.typeCount++;
   return known = type;
 }
 
+// WGSL, "Structure Member Layout".
 Type* TypeTable::makeStruct(std::string_view name, std::span<Member> members, Span span) {
   Type* type = make(TypeKind::Struct);
   type->name = name;
@@ -151,7 +153,7 @@ const Type* TypeTable::structure(std::string_view name, std::span<Member> member
 }
 
 const Type* TypeTable::result(Builtin builtin, const Type* value) {
-  const Type*& known = slot(TypeKind::Struct, value, numberOf(builtin));
+  const Type*& known = entry(TypeKind::Struct, value, numberOf(builtin));
   if (known) return known;
   const auto member = [&](std::string_view name, const Type* type) {
     return Member{names_.intern(name)->text, {}, type, 0, type->size, type->align};

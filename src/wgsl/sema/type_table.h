@@ -10,11 +10,13 @@
 
 namespace skua::wgsl {
 
+// Whether a scalar converts automatically (WGSL, "Conversion Rank").
 constexpr bool converts(ScalarKind from, ScalarKind to) {
   return from == to || (from == ScalarKind::AbstractInt && to != ScalarKind::Bool) ||
          (from == ScalarKind::AbstractFloat && isFloat(to));
 }
 
+// The kind that an abstract value takes where nothing else decides it.
 constexpr ScalarKind concrete(ScalarKind kind) {
   if (kind == ScalarKind::AbstractInt) return ScalarKind::I32;
   return kind == ScalarKind::AbstractFloat ? ScalarKind::F32 : kind;
@@ -41,7 +43,7 @@ class TypeTable {
 
   // The same shape with another scalar kind. An array or structure must be abstract.
   const Type* withScalar(const Type* type, ScalarKind scalar) {
-    return type->isFlat() ? wgsl::withScalar(type, scalar) : rebuild(type, scalar);
+    return type->isBasic() ? wgsl::withScalar(type, scalar) : rebuild(type, scalar);
   }
   const Type* concretize(const Type* type) {
     return type->isAbstract ? withScalar(type, concrete(type->scalar)) : type;
@@ -59,7 +61,7 @@ class TypeTable {
     auto operator<=>(const Key&) const = default;
   };
 
-  const Type*& slot(TypeKind kind, const Type* element, uint64_t detail) {
+  const Type*& entry(TypeKind kind, const Type* element, uint64_t detail) {
     return interned_[{kind, element->id, detail}];
   }
   Type* make(TypeKind kind);

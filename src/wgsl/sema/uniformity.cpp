@@ -1,6 +1,9 @@
-// Uniformity analysis: proves that barriers, derivatives and subgroup operations are reached by
-// all the invocations that must take part. Each function becomes a graph, and the graph a summary
-// for its callers. This runs once for each scope, and only over functions that can matter.
+// Uniformity analysis (WGSL, "Uniformity") proves that barriers, derivatives and subgroup
+// operations are reached by all the invocations that must take part. It turns each function into a
+// graph, and the graph into a summary for the function's callers. It runs once for each
+// UniformityScope, and only over the functions that lead to such a call and those that they call.
+//
+// Throughout, `flow` is the node for the control flow at the current point of the function.
 
 #include <algorithm>
 
@@ -112,7 +115,7 @@ class Analyzer {
     return node;
   }
 
-  // Something that was computed earlier, as a value under `flow`.
+  // Returns the node for using, under `flow`, a value that was computed earlier.
   Node recall(Node earlier, Node flow, const Expr& use) {
     if (earlier == Graph::kStart || earlier == flow) return flow;
     const Node node = graph_.add(earlier, Reason::Variable, use);
@@ -120,7 +123,8 @@ class Analyzer {
     return node;
   }
 
-  // For a reference or pointer, this is the uniformity of the address.
+  // Returns the node for the expression's value, or for its address if it is a reference or a
+  // pointer (WGSL, "Uniformity Rules for Expressions").
   Node expression(const Expr& expr, Node flow) {
     if (expr.phase != Phase::Runtime) return flow;
     switch (expr.kind) {
@@ -297,7 +301,8 @@ class Analyzer {
     return join;
   }
 
-  // These return the control flow that follows.
+  // The functions for statements return the node for the control flow that follows (WGSL,
+  // "Uniformity Rules for Statements").
   Node block(const BlockStmt& body, Node flow) {
     for (const Stmt* stmt = body.first; stmt; stmt = stmt->next) {
       flow = statement(*stmt, flow);

@@ -136,9 +136,9 @@ const Place* Calls::receive(const Place& place, const Id*& parameter) {
   if (!place.parent) {
     return place.root.isLocal() ? memory_.parameter(*parameter++, place.type) : &place;
   }
-  const Place* whole = receive(*place.parent, parameter);
-  return isMember(place) ? memory_.part(whole, place.constantIndex)
-                         : memory_.partAt(whole, *parameter++);
+  const Place* parent = receive(*place.parent, parameter);
+  return isMember(place) ? memory_.part(parent, place.constantIndex)
+                         : memory_.partAt(parent, *parameter++);
 }
 
 }  // namespace skua::wgsl::spirv

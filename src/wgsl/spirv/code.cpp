@@ -105,11 +105,11 @@ Id Code::scalarConstant(ScalarKind kind, Scalar scalar) {
   return Builder::constant(spv::OpConstant, type, {encode(kind, scalar)});
 }
 
-Id Code::flatConstant(const Type* type, const Scalar* components) {
+Id Code::basicConstant(const Type* type, const Scalar* components) {
   if (type->is(TypeKind::Scalar)) return scalarConstant(type->scalar, *components);
   Words parts(type->count);
   for (Id& part : parts) {
-    part = flatConstant(type->element, components);
+    part = basicConstant(type->element, components);
     components += type->element->components();
   }
   return Builder::constant(spv::OpConstantComposite, typeOf(type), parts);
@@ -117,7 +117,7 @@ Id Code::flatConstant(const Type* type, const Scalar* components) {
 
 Value Code::constant(const Constant& constant) {
   const Type* type = constant.type;
-  if (type->isFlat()) return {flatConstant(type, constant.components), type, &constant};
+  if (type->isBasic()) return {basicConstant(type, constant.components), type, &constant};
   if (type->size > kMaxValueBytes) {
     fail(kNowhere,
          "a constant of type '{}' is needed at run time, but takes {} bytes; the limit is {}\n"
@@ -145,7 +145,7 @@ Value Code::number(const Type* type, double number) {
   const Scalar scalar =
       isFloat(type->scalar) ? Scalar{.f = number} : Scalar{.i = static_cast<int64_t>(number)};
   const Scalar components[] = {scalar, scalar, scalar, scalar};
-  return {flatConstant(type, components), type};
+  return {basicConstant(type, components), type};
 }
 
 Value Code::u32(uint32_t number) {

@@ -100,7 +100,7 @@ class Code : public Builder {
   Id scalarTypeOf(ScalarKind kind);
   Id imageTypeOf(const Type& texture);
   Id scalarConstant(ScalarKind kind, Scalar scalar);
-  Id flatConstant(const Type* type, const Scalar* components);
+  Id basicConstant(const Type* type, const Scalar* components);
   CountedLoop beginRepeat();
   void endRepeat(const CountedLoop& loop, uint32_t count);
 

@@ -52,9 +52,9 @@ void Expressions::rebind(const Variable& variable, const Replacement& replace) {
 
 const Place* Expressions::withIndices(const Place* place, const Replacement& replace) {
   if (!place->parent) return place;
-  const Place* whole = withIndices(place->parent, replace);
-  if (!place->variableIndex) return memory_.part(whole, place->constantIndex);
-  return memory_.partAt(whole, replace({place->variableIndex, scalarType(ScalarKind::U32)}));
+  const Place* parent = withIndices(place->parent, replace);
+  if (!place->variableIndex) return memory_.part(parent, place->constantIndex);
+  return memory_.partAt(parent, replace({place->variableIndex, scalarType(ScalarKind::U32)}));
 }
 
 Argument Expressions::evaluate(const Expr& expr) {
@@ -119,9 +119,9 @@ const Place* Expressions::place(const Expr& expr) {
   failUnreachable();
 }
 
-const Place* Expressions::partOf(const Place* whole, const Expr& access) {
-  if (access.kind == ExprKind::Member) return memory_.part(whole, access.member());
-  return memory_.element(whole, value(access.operand(1)), ranges_.of(access.operand(1)));
+const Place* Expressions::partOf(const Place* parent, const Expr& access) {
+  if (access.kind == ExprKind::Member) return memory_.part(parent, access.member());
+  return memory_.element(parent, value(access.operand(1)), ranges_.of(access.operand(1)));
 }
 
 const Place* Expressions::inMemory(const Expr& expr) {
@@ -141,8 +141,8 @@ const Place* Expressions::inMemory(const Expr& expr) {
       expr.operand(0).space != AddressSpace::Immediate) {
     return place(expr.operand(0));
   }
-  const Value whole = value(expr);
-  return whole.constant ? memory_.table(whole) : memory_.spill(whole);
+  const Value computed = value(expr);
+  return computed.constant ? memory_.table(computed) : memory_.spill(computed);
 }
 
 Value Expressions::member(const Expr& expr) {
@@ -151,16 +151,16 @@ Value Expressions::member(const Expr& expr) {
 }
 
 Value Expressions::index(const Expr& expr) {
-  const Expr& whole = expr.operand(0);
+  const Expr& parent = expr.operand(0);
   const Expr& position = expr.operand(1);
-  if (isLarge(*whole.type)) return memory_.load(inMemory(expr));
+  if (isLarge(*parent.type)) return memory_.load(inMemory(expr));
   if (const Constant* known = code_.overrides().find(position)) {
-    return code_.extract(value(whole), static_cast<uint32_t>(known->components[0].i));
+    return code_.extract(value(parent), static_cast<uint32_t>(known->components[0].i));
   }
-  if (!whole.type->is(TypeKind::Vector)) return memory_.load(inMemory(expr));
-  const Value vector = value(whole);
+  if (!parent.type->is(TypeKind::Vector)) return memory_.load(inMemory(expr));
+  const Value vector = value(parent);
   const Value component =
-      memory_.clampIndex(value(position), ranges_.of(position), whole.type->rows);
+      memory_.clampIndex(value(position), ranges_.of(position), parent.type->rows);
   return code_.op(spv::OpVectorExtractDynamic, expr.type, {vector, component});
 }
 
@@ -180,7 +180,7 @@ Value Expressions::binary(const Expr& expr) {
 [[gnu::noinline]] Value Expressions::combine(Operator op, const Type* type, const Expr& leftExpr,
                                              Value left, const Expr& rightExpr, Value right) {
   OperandRanges ranges;
-  if (isGuarded(op, *type)) ranges = {ranges_.of(leftExpr), ranges_.of(rightExpr)};
+  if (needsRanges(op, *type)) ranges = {ranges_.of(leftExpr), ranges_.of(rightExpr)};
   return spirv::binary(code_, op, type, left, right, ranges);
 }
 

@@ -1,4 +1,6 @@
-// Evaluates the expressions of one function, and holds what its names stand for.
+// Emits the expressions of one function. An expression becomes a Value, which is a SPIR-V result,
+// or a Place, which says where something lies in memory (see memory.h). This class also holds the
+// value or place that each local name stands for.
 
 #pragma once
 
@@ -20,12 +22,13 @@ class Expressions {
   using Replacement = std::function<Value(Value)>;
   void rebind(const Variable& variable, const Replacement& replace);
 
+  // Emits an expression that is not a reference, pointer, texture or sampler.
   Value value(const Expr& expr);
-  // For a reference, pointer, texture or sampler.
+  // Emits an expression that is one of those four.
   const Place* place(const Expr& expr);
   // A place that holds the value of `expr`, which is not a reference, for as long as it is used.
   const Place* inMemory(const Expr& expr);
-  // Whichever of the three suits the expression.
+  // Emits any expression, by whichever of `value`, `place` and `inMemory` suits its type.
   Argument evaluate(const Expr& expr);
 
   // `left op right`, for operands already evaluated from those expressions.
@@ -43,7 +46,7 @@ class Expressions {
   [[gnu::noinline]] Value call(const Expr& expr);
   [[gnu::noinline]] Value builtinCall(const Expr& call, std::span<const Argument> arguments);
 
-  const Place* partOf(const Place* whole, const Expr& access);
+  const Place* partOf(const Place* parent, const Expr& access);
   const Place* withIndices(const Place* place, const Replacement& replace);
 
   Context& context_;

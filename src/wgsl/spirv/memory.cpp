@@ -167,31 +167,31 @@ const Place* Memory::table(Value constant) {
   return place;
 }
 
-const Place* Memory::part(const Place* whole, uint32_t index) {
-  SKUA_CHECK(index < whole->type->partCount() || whole->type->overrideCount);
-  return keep({whole->root, whole->type->part(index), whole, index});
+const Place* Memory::part(const Place* parent, uint32_t index) {
+  SKUA_CHECK(index < parent->type->partCount() || parent->type->overrideCount);
+  return keep({parent->root, parent->type->part(index), parent, index});
 }
 
-const Place* Memory::partAt(const Place* whole, Id index) {
-  return keep({whole->root, whole->type->element, whole, 0, index});
+const Place* Memory::partAt(const Place* parent, Id index) {
+  return keep({parent->root, parent->type->element, parent, 0, index});
 }
 
-const Place* Memory::element(const Place* whole, Value index, Range range) {
-  const Type& type = *whole->type;
+const Place* Memory::element(const Place* parent, Value index, Range range) {
+  const Type& type = *parent->type;
   if (!type.isRuntimeArray()) {
     const uint32_t count = code_.overrides().count(type);
     if (range.min == range.max && range.isWithin({0, count - 1})) {
-      return part(whole, static_cast<uint32_t>(range.min));
+      return part(parent, static_cast<uint32_t>(range.min));
     }
-    return partAt(whole, clampIndex(index, range, count));
+    return partAt(parent, clampIndex(index, range, count));
   }
   index = code_.asUnsigned(index);
   // Validation makes sure that a binding holds at least one element.
   if (options_.robustness && !options_.robustBufferAccess2 && !range.isWithin({0, 0})) {
-    const Value last = code_.op(spv::OpISub, index.type, {arrayLength(whole), code_.u32(1)});
+    const Value last = code_.op(spv::OpISub, index.type, {arrayLength(parent), code_.u32(1)});
     index = code_.glsl(GLSLstd450UMin, index.type, {index, last});
   }
-  return partAt(whole, index);
+  return partAt(parent, index);
 }
 
 Value Memory::clampIndex(Value index, Range range, uint32_t count) {
@@ -237,9 +237,9 @@ Id Memory::pointerTo(const Place* place) {
 // The same place, in a new copy of its variable.
 const Place* Memory::inLocalCopy(const Place* place) {
   if (!place->parent) return spill(load(place));
-  const Place* whole = inLocalCopy(place->parent);
-  return place->variableIndex ? partAt(whole, place->variableIndex)
-                              : part(whole, place->constantIndex);
+  const Place* parent = inLocalCopy(place->parent);
+  return place->variableIndex ? partAt(parent, place->variableIndex)
+                              : part(parent, place->constantIndex);
 }
 
 // Accesses to shared memory are non-private, and each barrier makes them available and visible.

@@ -1,6 +1,7 @@
 // Variables, and reading and writing their parts.
 // A WGSL reference or pointer is a Place, which exists only at compile time: a variable and a path
-// of indices into it. Indices are clamped when the path is formed, so every Place is in bounds.
+// of indices into it. Indices are clamped when the path is formed, so every Place is in bounds
+// (WGSL, "Out-of-Bounds Access").
 
 #pragma once
 
@@ -22,6 +23,7 @@ enum class Representation : uint8_t {
   Rows,     // As an array of vec4<u32> in a block: see uniform_rows.cpp.
 };
 
+// The SPIR-V variable that a place lies in.
 struct Root {
   Id pointer = 0;
   spv::StorageClass storage = spv::StorageClassFunction;
@@ -34,7 +36,7 @@ struct Root {
 struct Place {
   Root root;
   const Type* type = nullptr;
-  const Place* parent = nullptr;  // Null for a whole variable.
+  const Place* parent = nullptr;  // Null if the place is the variable itself.
   // Which part of the parent it is: `variableIndex`, a u32 value, unless that is 0.
   uint32_t constantIndex = 0;
   Id variableIndex = 0;
@@ -62,10 +64,10 @@ class Memory {
   const Place* table(Value constant);
 
   // A part whose index is known to be in bounds.
-  const Place* part(const Place* whole, uint32_t index);
-  const Place* partAt(const Place* whole, Id index);
+  const Place* part(const Place* parent, uint32_t index);
+  const Place* partAt(const Place* parent, Id index);
   // The element at any i32 or u32 `index`, which is known to lie in `range`.
-  const Place* element(const Place* whole, Value index, Range range);
+  const Place* element(const Place* parent, Value index, Range range);
   // `index` as a u32 that is less than `count`.
   Value clampIndex(Value index, Range range, uint32_t count);
 

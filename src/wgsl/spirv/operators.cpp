@@ -50,7 +50,8 @@ spv::Op instructionFor(Operator op, ScalarKind kind) {
   return instruction;
 }
 
-// Dividing by zero, or the most negative i32 by -1, gives the same as dividing by 1.
+// Dividing by zero, or the most negative i32 by -1, gives the same as dividing by 1
+// (WGSL, "Arithmetic Expressions").
 Value safeDivisor(Code& code, Value left, Value right, const OperandRanges& ranges) {
   const auto equals = [&](Value value, double number) {
     return code.compare(spv::OpIEqual, value, code.number(value.type, number));
@@ -123,7 +124,7 @@ Value floatToInteger(Code& code, Value value, const Type* type) {
 
 }  // namespace
 
-bool isGuarded(Operator op, const Type& type) {
+bool needsRanges(Operator op, const Type& type) {
   return isInteger(type.scalar) && (isDivision(op) || isShift(op));
 }
 
@@ -171,7 +172,7 @@ Value convert(Code& code, Value value, const Type* type) {
 
 Value construct(Code& code, const Type* type, std::span<const Value> operands) {
   if (operands.empty()) return code.zero(type);
-  if (type->isFlat() && operands.size() == 1) {
+  if (type->isBasic() && operands.size() == 1) {
     const Value only = operands[0];
     return only.type->rows == type->rows ? convert(code, only, type) : code.splat(only, type);
   }

@@ -7,14 +7,14 @@
 
 namespace skua::wgsl::spirv {
 
-// For the operators that guard against some integer operands.
+// What is known of the operands of an integer division or shift, whose checks it may make needless.
 struct OperandRanges {
   Range left;
   Range right;
 };
 
 // Whether `binary` looks at the ranges of its operands.
-bool isGuarded(Operator op, const Type& type);
+bool needsRanges(Operator op, const Type& type);
 
 Value unary(Code& code, Operator op, Value operand);
 

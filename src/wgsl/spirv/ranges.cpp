@@ -146,7 +146,7 @@ struct Ranges::LoopTest {
   const Expr* bound;
   const Stmt* statement = nullptr;  // As Induction::test.
   bool followsStep = false;         // The first iteration runs untested.
-  bool isWholeCondition = false;
+  bool isOnlyCondition = false;
 
   // Adds the tests that hold whenever `condition` has the value `outcome`.
   static void collect(const Expr& condition, bool outcome, std::vector<LoopTest>& tests,
@@ -175,7 +175,7 @@ struct Ranges::LoopTest {
   static std::vector<LoopTest> of(const LoopStmt& loop) {
     std::vector<LoopTest> tests;
     if (loop.condition) collect(*loop.condition, true, tests);
-    for (LoopTest& test : tests) test.isWholeCondition = isOrdering(loop.condition->op);
+    for (LoopTest& test : tests) test.isOnlyCondition = isOrdering(loop.condition->op);
 
     size_t added = tests.size();
     if (const Stmt* first = loop.body->first; first && first->kind == StmtKind::If) {
@@ -224,12 +224,12 @@ Range Ranges::of(const Expr& expr, uint32_t component, int depth) const {
       return wrapped(exactResult(expr.op, left, right), kind);
     }
     case ExprKind::Member: {
-      const Expr& whole = expr.operand(0);
-      if (whole.type->is(TypeKind::Vector)) return of(whole, expr.member(), depth);
+      const Expr& composite = expr.operand(0);
+      if (composite.type->is(TypeKind::Vector)) return of(composite, expr.member(), depth);
       // A structure of inputs can be built by hand too, so only the entry point's own counts.
-      if (function_.stage && whole.kind == ExprKind::Identifier &&
-          whole.variable()->kind == VariableKind::Parameter) {
-        return ofInput(whole.type->members[expr.member()].io, kind, component);
+      if (function_.stage && composite.kind == ExprKind::Identifier &&
+          composite.variable()->kind == VariableKind::Parameter) {
+        return ofInput(composite.type->members[expr.member()].io, kind, component);
       }
       break;
     }
@@ -400,7 +400,7 @@ Induction Ranges::prove(const LoopTest& test, const AssignStmt& step, Range star
   if (!next || !next->isWithin(Range::of(test.counter->type->scalar))) return {};
   const bool isConstant =
       start.min == start.max && bound.min == bound.max && amounts.min == amounts.max;
-  return {test.counter, range, test.statement, test.isWholeCondition && isConstant};
+  return {test.counter, range, test.statement, test.isOnlyCondition && isConstant};
 }
 
 void Ranges::assume(const Induction& induction) {

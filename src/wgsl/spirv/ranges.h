@@ -30,12 +30,14 @@ struct Range {
   bool isWithin(Range outer) const { return outer.min <= min && max <= outer.max; }
 };
 
-// The proof that a loop ends: a variable that every iteration moves towards a bound.
+// The proof that a loop ends: a variable that every iteration moves towards a bound. The test is
+// the comparison of the two that ends the loop.
 struct Induction {
   const Variable* variable = nullptr;  // Null if there is no proof.
   Range range;                         // Of the variable, in an iteration that passed the test.
   const Stmt* test = nullptr;          // The first statement of the body, if the test is there.
-  bool hasFixedCount = false;  // The test is the loop's whole condition, and all in it is constant.
+  // The test is the loop's only condition, and the start, the step and the bound are constant.
+  bool hasFixedCount = false;
 };
 
 class Ranges {
@@ -49,7 +51,7 @@ class Ranges {
   size_t beginStatement() const { return assigned_.size(); }
   void endStatement(const Stmt& stmt, size_t begin);
 
-  // Brackets code that may not run: what it assigned is unknown afterwards.
+  // These two go around statements that may not run. What those assign is unknown afterwards.
   size_t beginBranch() const { return assigned_.size(); }
   void endBranch(size_t begin);
 

@@ -24,10 +24,10 @@ class RowReader {
   Offset offsetOf(const Place& place) {
     if (!place.parent) return {};
     code_.budget().spend(1);
-    const Offset whole = offsetOf(*place.parent);
+    const Offset parent = offsetOf(*place.parent);
     const Type& type = *place.parent->type;
-    return place.variableIndex ? offsetOfElement(whole, type, place.variableIndex)
-                               : offsetOfPart(whole, type, place.constantIndex);
+    return place.variableIndex ? offsetOfElement(parent, type, place.variableIndex)
+                               : offsetOfPart(parent, type, place.constantIndex);
   }
 
   Value load(const Type* type, Offset offset) {

@@ -108,7 +108,7 @@ inline void Lexer::push(TokenKind kind, uint32_t length, Operator op) {
   next_ += length;
 }
 
-// An operator that `=` would turn into a compound assignment.
+// Pushes an operator that a following `=` would turn into a compound assignment.
 void Lexer::pushOperator(Operator op, uint32_t length) {
   if (next_[length] != '=') return push(TokenKind::Operator, length, op);
   dropAllCandidates();
@@ -195,6 +195,7 @@ void Lexer::checkLength(const char* end, const char* what) const {
   }
 }
 
+// Reads a keyword, a reserved word or an identifier (WGSL, "Identifiers").
 void Lexer::scanWord() {
   const char* end = next_;
   uint32_t hash = NameTable::kEmptyHash;
@@ -215,6 +216,7 @@ void Lexer::scanWord() {
   next_ = end;
 }
 
+// WGSL, "Numeric Literals". Only the extent is found here: numbers.cpp computes the value.
 void Lexer::scanNumber() {
   const bool hex = next_[0] == '0' && (next_[1] | 0x20) == 'x' &&
                    (isHexDigit(next_[2]) || (next_[2] == '.' && isHexDigit(next_[3])));
@@ -269,7 +271,7 @@ void Lexer::scanAmpersandOrBar(Operator single, Operator doubled) {
   push(TokenKind::Operator, 2, doubled);
 }
 
-// Any character that starts no ASCII token.
+// Reads a character that starts no ASCII token: it starts a name, is blank, or is an error.
 void Lexer::scanUnicode() {
   const CodePoint point = decodeUtf8(next_);
   if (isUnicodeIdentifierStart(point.value)) return scanWord();

@@ -1,6 +1,9 @@
-// Text to tokens, with template lists discovered on the way.
-// Tokens come in batches that no template list spans, and only one batch is ever held. A batch ends
-// at a `;` or a `{`, or sooner if it grows long.
+// The lexer turns text into tokens (WGSL, "Tokens"). On the way it decides which `<` and `>`
+// enclose a template list and which are comparisons (WGSL, "Template Lists").
+//
+// That decision can depend on text far ahead, so the lexer hands tokens to the parser in batches,
+// and no template list spans two batches. A batch ends at a `;` or a `{`, or sooner if it grows
+// long. Only one batch is held at a time.
 
 #pragma once
 
@@ -53,11 +56,12 @@ class Lexer {
   const char* next_;
   std::vector<Token> batch_;
   std::vector<Candidate> candidates_;
-  uint32_t depth_ = 0;  // Of parentheses and brackets.
+  uint32_t depth_ = 0;  // How many parentheses and brackets are open.
 };
 
-// Where the token is that has `skipped` others between `offset` and itself, all in one statement.
-// It reads the source again, so it is for errors.
+// Finds a token that the tree does not keep, such as an operator: the one that has `skipped` others
+// between `offset` and itself, all in one statement. This reads the source again, so it is only for
+// error messages.
 Span findToken(std::string_view source, uint32_t offset, size_t skipped = 0);
 
 // The value of an Integer or Float token. Fails if its type cannot hold it.

@@ -68,7 +68,7 @@ struct NameTable::Standard {
     for (std::string_view rest = kReserved; !rest.empty(); rest.remove_prefix(rest.find(' ') + 1)) {
       table.intern(rest.substr(0, rest.find(' ')))->token = TokenKind::Reserved;
     }
-    addFlatTypes();
+    addBasicTypes();
     add("array", Kind::Array);
     add("atomic", Kind::Atomic);
     add("ptr", Kind::Pointer);
@@ -92,17 +92,17 @@ struct NameTable::Standard {
     for (const Enum value : kAll<Enum>) add(toText(value), kind, numberOf(value));
   }
 
-  void addFlatTypes() {
-    for (const Type& type : std::span(kFlatTypes, kFlatTypeCount)) {
+  void addBasicTypes() {
+    for (const Type& type : std::span(kBasicTypes, kBasicTypeCount)) {
       const bool isMatrix = type.is(TypeKind::Matrix);
       if (type.isAbstract || (isMatrix && (type.rows == 1 || !isFloat(type.scalar)))) continue;
       const std::string text = toText(type);
       const std::string shape = text.substr(0, text.find('<'));
       if (type.is(TypeKind::Scalar)) {
-        add(text, Kind::FlatType, type.id);
+        add(text, Kind::BasicType, type.id);
       } else if (const char suffix = rowOf(type.scalar).suffix) {
-        add(shape, Kind::FlatGenerator, type.id);
-        add(shape + suffix, Kind::FlatType, type.id);
+        add(shape, Kind::BasicGenerator, type.id);
+        add(shape + suffix, Kind::BasicType, type.id);
       }
     }
   }
@@ -117,7 +117,7 @@ const NameTable& NameTable::standard() {
 NameTable::NameTable(Arena& arena, size_t sourceSize, Budget& budget)
     : arena_(arena),
       budget_(budget),
-      slots_(std::bit_ceil(std::clamp<size_t>(sourceSize / 16, 128, 2048))) {}
+      buckets_(std::bit_ceil(std::clamp<size_t>(sourceSize / 16, 128, 2048))) {}
 
 Name* NameTable::intern(std::string_view text) {
   uint32_t hash = kEmptyHash;
@@ -125,21 +125,21 @@ Name* NameTable::intern(std::string_view text) {
   return intern(text, hash);
 }
 
-Name* NameTable::insert(Name*& slot, std::string_view text, uint32_t hash) {
+Name* NameTable::insert(Name*& bucket, std::string_view text, uint32_t hash) {
   const Name* known =
-      isStandard_ ? nullptr : standard().slots_[standard().position(text, hash, budget_)];
-  Name* name = slot = known ? arena_.make<Name>(*known) : arena_.make<Name>(text, hash);
-  if (++count_ * 2 > slots_.size()) {
-    const std::vector<Name*> old = std::exchange(slots_, std::vector<Name*>(slots_.size() * 4));
+      isStandard_ ? nullptr : standard().buckets_[standard().position(text, hash, budget_)];
+  Name* name = bucket = known ? arena_.make<Name>(*known) : arena_.make<Name>(text, hash);
+  if (++count_ * 2 > buckets_.size()) {
+    const std::vector<Name*> old = std::exchange(buckets_, std::vector<Name*>(buckets_.size() * 4));
     for (Name* moved : old) {
-      if (moved) slots_[position(moved->text, moved->hash, budget_)] = moved;
+      if (moved) buckets_[position(moved->text, moved->hash, budget_)] = moved;
     }
   }
   return name;
 }
 
 void NameTable::suggestPredeclared(Suggestion& suggestion) {
-  for (const Name* name : standard().slots_) {
+  for (const Name* name : standard().buckets_) {
     if (name && name->token == TokenKind::Identifier) suggestion.consider(name->text);
   }
 }

@@ -1,5 +1,5 @@
-// Interned names. Each spelling has one Name, which knows what it means at the parser's position,
-// so resolving an identifier needs no search.
+// The table of names. Each spelling in a module has one Name. The parser keeps in it what the name
+// means at the current position, so resolving an identifier needs no search of scopes.
 
 #pragma once
 
@@ -19,8 +19,8 @@ class Suggestion;
 struct Predeclared {
   enum class Kind : uint8_t {
     None,
-    FlatType,       // Index into kFlatTypes: f32, vec3f, mat4x4h.
-    FlatGenerator,  // Index into kFlatTypes of a type of the same shape: vec3, mat4x4.
+    BasicType,       // Index into kBasicTypes: f32, vec3f, mat4x4h.
+    BasicGenerator,  // Index into kBasicTypes of a type of the same shape: vec3, mat4x4.
     Array,
     Atomic,
     Pointer,
@@ -75,8 +75,8 @@ class NameTable {
 
   // The table keeps `text`, not a copy.
   Name* intern(std::string_view text, uint32_t hash) {
-    Name*& slot = slots_[position(text, hash, budget_)];
-    return slot ? slot : insert(slot, text, hash);
+    Name*& bucket = buckets_[position(text, hash, budget_)];
+    return bucket ? bucket : insert(bucket, text, hash);
   }
   Name* intern(std::string_view text);
 
@@ -88,18 +88,19 @@ class NameTable {
 
   // Names can be chosen to collide, so each one that is passed over costs steps.
   size_t position(std::string_view text, uint32_t hash, Budget& budget) const {
-    const size_t mask = slots_.size() - 1;
+    const size_t mask = buckets_.size() - 1;
     size_t i = (hash ^ hash >> 15) & mask;
-    for (; slots_[i] && (slots_[i]->hash != hash || slots_[i]->text != text); i = (i + 1) & mask) {
-      budget.spend(slots_[i]->hash == hash ? text.size() : 1);
+    for (; buckets_[i] && (buckets_[i]->hash != hash || buckets_[i]->text != text);
+         i = (i + 1) & mask) {
+      budget.spend(buckets_[i]->hash == hash ? text.size() : 1);
     }
     return i;
   }
-  Name* insert(Name*& slot, std::string_view text, uint32_t hash);
+  Name* insert(Name*& bucket, std::string_view text, uint32_t hash);
 
   Arena& arena_;
   Budget& budget_;
-  std::vector<Name*> slots_;  // Open addressing; the size is a power of two.
+  std::vector<Name*> buckets_;  // Open addressing; the size is a power of two.
   size_t count_ = 0;
   bool isStandard_ = false;
 };

@@ -1,4 +1,6 @@
-// Parsing expressions. WGSL has no precedence ladder: some operators mix only with parentheses.
+// Parses expressions into Expr nodes that have no types yet (WGSL, "Expression Grammar Summary").
+// Binary operators are first bound as C binds them. WGSL lets only some pairs of them meet without
+// parentheses, so `mayNest` then rejects the other pairs.
 
 #include <algorithm>
 #include <bit>
@@ -31,7 +33,7 @@ bool mayNest(Operator outer, Operator inner) {
 
 }  // namespace
 
-// An expression that runs from `offset` to the previous token.
+// Makes a node whose text runs from `offset` to the previous token.
 Expr* Parser::makeExpr(ExprKind kind, uint32_t offset, std::span<Expr*> operands) {
   Expr* expr = arena_.make<Expr>();
   expr->kind = kind;
@@ -155,6 +157,7 @@ Expr* Parser::parsePostfix(Expr* base) {
   }
 }
 
+// Parses an expression and the bracket or parenthesis that closes it.
 Expr* Parser::parseEnclosed(TokenKind closer) {
   enterExpression();
   Expr* expr = parseExpression();
@@ -194,7 +197,8 @@ Expr* Parser::parseLiteral() {
   return makeLiteral(span, number);
 }
 
-// A name, with any template list.
+// Parses a name with any template list. A local name becomes an Identifier at once. Any other stays
+// Unresolved, since its declaration may come later in the module.
 Expr* Parser::parseReference(const char* what) {
   const Span span = token_->span;
   Name* name = token_->name;
@@ -217,7 +221,8 @@ Expr* Parser::parseReference(const char* what) {
   return expr;
 }
 
-// What follows an opening `(` or `<`. Only an argument list may be empty.
+// Parses what follows an opening `(` or `<`. A list of arguments may be empty, but a template list
+// may not.
 std::span<Expr*> Parser::parseExpressionList(TokenKind closer) {
   if (at(TokenKind::TemplateEnd)) failExpected("a template argument");
   const size_t start = expressions_.start();

@@ -60,7 +60,8 @@ void Parser::failExpected(std::string_view what, std::string_view hint) const {
        token_->name && !at(TokenKind::Identifier) ? "the keyword " : "", text(span), hint);
 }
 
-// A name whose meaning comes from where it stands, not from a declaration.
+// Parses a name whose meaning comes from where it stands (WGSL, "Context-Dependent Names"), and
+// returns its index among the choices.
 size_t Parser::parseWord(const char* what, Spellings choices) {
   const Token word = expectName(what);
   const auto found = std::find(choices.begin(), choices.end(), word.name->text);
