@@ -3,20 +3,32 @@
 #include <cmath>
 
 #include "commands/barriers.h"
+#include "commands/indirect_draw_rules.h"
 
 namespace skua {
 namespace {
 
-// A chunk is a rule for each record, and then the records.
+// A chunk holds a rule for each of its records, and then the records. A rule is the kind, the limit
+// and the operand of an ArgumentCheck.
 constexpr uint64_t kRuleSize = 12;
 constexpr uint64_t kRecordSize = 32;
 constexpr uint64_t kRecordsOffset = ArgumentKernel::kRecordsPerChunk * kRuleSize;
 constexpr uint64_t kChunkSize = kRecordsOffset + ArgumentKernel::kRecordsPerChunk * kRecordSize;
 constexpr uint32_t kWorkgroupSize = 64;
 
-// How many bytes each ArgumentCheck::Kind reads.
-constexpr uint64_t kValueSizes[] = {12, 16, 20, 20, 8};
+// How many bytes a check reads.
+uint64_t valueSize(ArgumentCheck::Kind kind) {
+  switch (kind) {
+    case ArgumentCheck::Dispatch: return sizeof(VkDispatchIndirectCommand);
+    case ArgumentCheck::Draw: return sizeof(VkDrawIndirectCommand);
+    case ArgumentCheck::DrawIndexed:
+    case ArgumentCheck::DrawIndexedAnyInstance: return sizeof(VkDrawIndexedIndirectCommand);
+    case ArgumentCheck::Timestamp: return QuerySet::kValueSize;
+  }
+  __builtin_unreachable();
+}
 
+// The rule for a dispatch is that of WebGPU, "Dispatch".
 constexpr std::string_view kSource = R"(
 struct Rule { kind: u32, limit: u32, operand: u32 }
 struct Chunk { rules: array<Rule, 1024>, records: array<array<u32, 8>, 1024> }
@@ -49,16 +61,17 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let v = &chunk.records[span.first + id.x];
   var allowed = true;
   switch rule.kind {
-    case 0 {
+    case kDispatch {
       allowed = max(v[0], max(v[1], v[2])) <= rule.limit &&
                 (rule.operand == 0 || v[0] <= rule.operand / v[1] / v[2]);
     }
-    case 1 { allowed = v[3] == 0; }
-    case 2, 3 {
-      allowed = v[2] <= rule.limit && v[0] <= rule.limit - v[2] && (v[4] == 0 || rule.kind == 3);
+    case kDraw { allowed = isDrawAllowed(v[3], false); }
+    case kDrawIndexed, kDrawIndexedAnyInstance {
+      allowed = isIndexedDrawAllowed(v[0], v[2], v[4], rule.limit,
+                                     rule.kind == kDrawIndexedAnyInstance);
       v[2] += rule.operand;
     }
-    default {
+    case kTimestamp, default {
       let nanoseconds = scaled(v[0], v[1], rule.limit);
       v[0] = nanoseconds.x;
       v[1] = nanoseconds.y;
@@ -67,6 +80,18 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   if !allowed { *v = array<u32, 8>(); }
 }
 )";
+
+// The kernel, after the constants and the functions that it uses.
+std::string argumentKernelSource() {
+  const auto constant = [](std::string_view name, ArgumentCheck::Kind kind) {
+    return format("const {} = {}u;\n", name, uint32_t{kind});
+  };
+  return constant("kDispatch", ArgumentCheck::Dispatch) + constant("kDraw", ArgumentCheck::Draw) +
+         constant("kDrawIndexed", ArgumentCheck::DrawIndexed) +
+         constant("kDrawIndexedAnyInstance", ArgumentCheck::DrawIndexedAnyInstance) +
+         constant("kTimestamp", ArgumentCheck::Timestamp) +
+         format("{}{}", kIndirectDrawRules, kSource);
+}
 
 }  // namespace
 
@@ -82,7 +107,7 @@ BufferPlace ArgumentKernel::placeOf(const Chunks& chunks, uint32_t index) {
 
 ArgumentKernel::ArgumentKernel(Device& device)
     : device_(device),
-      kernel_(device, kSource, 1),
+      kernel_(device, argumentKernelSource(), 1),
       spareChunks_(device.spares(), SpareKind::Staging) {}
 
 ArgumentKernel::Chunk::~Chunk() {
@@ -125,7 +150,7 @@ void ArgumentKernel::record(VkCommandBuffer commandBuffer, Barriers& barriers, c
       rules.push_back(checks[i].limit);
       rules.push_back(checks[i].operand);
       regions.push_back({sources[i].offset + checks[i].offset, placeOf(chunks, first + i).offset,
-                         kValueSizes[checks[i].kind]});
+                         valueSize(checks[i].kind)});
       if (i + 1 == count || sources[i + 1].buffer != sources[i].buffer) {
         fn.CmdCopyBuffer(commandBuffer, sources[i].buffer, chunk.memory.buffer, regions.size(),
                          regions.data());

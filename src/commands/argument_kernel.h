@@ -2,8 +2,9 @@
 // the arguments of an indirect draw or dispatch that WebGPU says must do nothing, and turns
 // timestamps into nanoseconds.
 //
-// The values are copied to a numbered record in a chunk of scratch memory and changed there, so the
-// application's buffers are never bound or written.
+// Each ArgumentCheck of a recording has a *record* in scratch memory, which comes in *chunks*. The
+// values are copied to the record and changed there, so the application's buffers are never bound
+// or written.
 
 #pragma once
 
@@ -44,7 +45,7 @@ class ArgumentKernel final : public DevicePart {
   Result<std::unique_ptr<Chunk>> takeChunk();
   void recycle(std::unique_ptr<Chunk> chunk) noexcept;
 
-  // Fills the records from `first` on, one for each check, from the same place in `sources`. It
+  // Fills the records from `first` on, one for each of `checks`, whose sources are at `sources`. It
   // disturbs the bound compute state, and ends with a barrier.
   void record(VkCommandBuffer commandBuffer, Barriers& barriers, const Chunks& chunks,
               uint32_t first, std::span<const ArgumentCheck> checks,

@@ -36,7 +36,7 @@ std::string placeOf(const Attachment& attachment) {
                 attachment.role == Attachment::Resolve ? ".resolveTarget" : "");
 }
 
-// The specification's "renderable texture view".
+// WebGPU, "Color Attachments", "renderable texture view".
 Result<> validateRenderable(const Device& device, const TextureView* view, const char* role) {
   TRY(validateUse(device, view, role));
   TRY(validateUsage(*view, view->usage(), WGPUTextureUsage_RenderAttachment));
@@ -51,6 +51,7 @@ Result<> validateRenderable(const Device& device, const TextureView* view, const
   return {};
 }
 
+// WebGPU, "Numeric conversions from JavaScript to WGSL".
 Result<VkClearValue> toClearValue(const WGPUColor& color, const vk::Format& format) {
   const double components[] = {color.r, color.g, color.b, color.a};
   VkClearValue value{};
@@ -64,12 +65,13 @@ Result<VkClearValue> toClearValue(const WGPUColor& color, const vk::Format& form
       value.color.float32[i] = static_cast<float>(std::clamp<double>(component, -FLT_MAX, FLT_MAX));
       continue;
     }
-    const double whole = std::trunc(component);
+    const double integer = std::trunc(component);
     const bool isSigned = format.kind == vk::ScalarKind::Sint;
-    REQUIRE(isSigned ? whole >= INT32_MIN && whole <= INT32_MAX : whole >= 0 && whole <= UINT32_MAX,
+    REQUIRE(isSigned ? integer >= INT32_MIN && integer <= INT32_MAX
+                     : integer >= 0 && integer <= UINT32_MAX,
             "clearValue has the component {}, which is no {} for the format {}", component,
             isSigned ? "i32" : "u32", format.format);
-    value.color.uint32[i] = static_cast<uint32_t>(static_cast<int64_t>(whole));
+    value.color.uint32[i] = static_cast<uint32_t>(static_cast<int64_t>(integer));
   }
   return value;
 }
@@ -206,6 +208,7 @@ Result<> Attachments::addAspect(Tracker& tracker, Attachment::Role role, const T
                 operations);
 }
 
+// All attachments have one size and sample count (WebGPU, "Render Pass Encoder Creation").
 Result<> Attachments::matchOthers(const TextureView& view, bool isResolveTarget) {
   const WGPUExtent3D size = view.texture().logicalSize(view.subresources().baseMipLevel);
   const uint32_t sampleCount = view.texture().sampleCount();
@@ -222,7 +225,7 @@ Result<> Attachments::matchOthers(const TextureView& view, bool isResolveTarget)
   return {};
 }
 
-// Fills in the rest of `attachment`.
+// Validates the load and store operations, fills in the rest of `attachment`, and lists it.
 Result<> Attachments::append(Tracker& tracker, Attachment attachment, const TextureView& view,
                              const Operations& operations) {
   const bool clears = operations.load == WGPULoadOp_Clear;
@@ -241,8 +244,9 @@ Result<> Attachments::append(Tracker& tracker, Attachment attachment, const Text
   Texture& texture = view.texture();
   const bool isSlice = texture.is3D();
   attachment.usage = operations.readOnly ? kAttachmentRead : kAttachment;
-  attachment.texture = tracker.use(texture, attachment.subresources, attachment.usage,
-                                   clears && !isSlice ? Contents::Overwritten : Contents::Needed);
+  attachment.texture = tracker.list(texture);
+  tracker.use({{attachment.texture, attachment.subresources}, attachment.usage},
+              clears && !isSlice ? Contents::Overwritten : Contents::Needed);
   attachment.zeroAfterwards = discards && isSlice;
   attachment.loadOp = clears ? VK_ATTACHMENT_LOAD_OP_CLEAR : VK_ATTACHMENT_LOAD_OP_LOAD;
   attachment.storeOp = operations.readOnly    ? VK_ATTACHMENT_STORE_OP_NONE
@@ -264,7 +268,7 @@ Result<> Attachments::append(Tracker& tracker, Attachment attachment, const Text
 void Attachments::discard(Tracker& tracker) const {
   for (const Attachment& attachment : list_) {
     if (attachment.storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE) {
-      tracker.discard(attachment.texture, attachment.subresources);
+      tracker.discard({attachment.texture, attachment.subresources});
     }
   }
 }

@@ -1,4 +1,5 @@
-// The attachments of a render pass descriptor: their rules, and what they become.
+// The attachments of a render pass descriptor: their rules (WebGPU, "Color Attachments" and
+// "Depth/Stencil Attachments"), and the command::Attachments that they become.
 
 #pragma once
 
@@ -8,7 +9,7 @@ namespace skua {
 
 class Attachments {
  public:
-  // Validates them, and adds their uses to the tracker's open scope.
+  // Validates the descriptor's attachments, and adds their uses to the tracker's open scope.
   Result<> add(const Device& device, Tracker& tracker, const WGPURenderPassDescriptor& desc);
 
   // Tells the tracker what the pass leaves undefined, when it ends.

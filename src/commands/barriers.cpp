@@ -29,8 +29,9 @@ VkMemoryBarrier2 barrierWithin(Activities activities) {
   return {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, nullptr, stages, writes, stages, reads | writes};
 }
 
-// A barrier's name for some subresources. An image that stands for stencil8 may have a depth aspect
-// too, which follows the stencil; and to some drivers the slices of a 3D image are layers.
+// The range that a barrier must give for some subresources. An image that stands for stencil8 may
+// have a depth aspect too, which follows the stencil; and to some drivers the slices of a 3D image
+// are layers.
 Subresources forBarrier(const Texture& texture, Subresources subresources) {
   if (texture.is3D()) {
     subresources.layerCount = VK_REMAINING_ARRAY_LAYERS;
@@ -64,6 +65,7 @@ void Barriers::giveFirstLayout(const Texture& texture, VkImage image) {
 
 VkImageLayout Barriers::require(const Texture& texture, VkImage image, Subresources subresources,
                                 Usage usage) {
+  SKUA_CHECK(activities_ & (usage & (kCopySource | kCopyDestination) ? kTransfers : kRendering));
   const Part part{image, forBarrier(texture, subresources), texture.layoutFor(usage),
                   texture.restingLayout()};
   // Several slices of one 3D subresource may be attachments of one pass.
@@ -116,7 +118,9 @@ void Barriers::recordScopeEntry(bool dependent) {
 }
 
 void Barriers::close() {
+  SKUA_CHECK(required_.empty());
   enterScope(false);
+  SKUA_CHECK(away_.empty() && transitions_.empty());
   if (activities_ & kWritesMappable) {
     VkMemoryBarrier2 host = memory_;
     host.dstStageMask = VK_PIPELINE_STAGE_2_HOST_BIT;
@@ -146,6 +150,7 @@ void Barriers::record(bool withMemoryBarrier) {
 }
 
 void Barriers::record(const VkMemoryBarrier2* memory) {
+  SKUA_CHECK(memory_.dstStageMask != 0);  // A barrier with no stages would order nothing.
   const VkDependencyInfo info{.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
                               .memoryBarrierCount = memory ? 1U : 0U,
                               .pMemoryBarriers = memory,

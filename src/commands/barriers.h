@@ -1,9 +1,10 @@
-// The barriers of one VkCommandBuffer.
+// The barriers of one command buffer, or of the queue's own transfers.
 //
-// It opens with one that orders it after everything submitted before. Between two usage scopes
-// there is at most one more: a global memory barrier, merged with the layout changes of the
-// textures that leave their resting layout for the next scope, or return to it after the last.
-// Every barrier covers just the stages that this command buffer uses.
+// The first barrier orders the work after everything that was submitted before. Between two usage
+// scopes there is at most one memory barrier, which is global. It is merged with the layout changes
+// of the textures that leave their resting layout (resources/texture.h) for the next scope, or
+// return to it after the last. Every barrier covers just the stages of the Activities that it was
+// given.
 
 #pragma once
 
@@ -12,13 +13,13 @@
 
 namespace skua {
 
-// The kinds of work in a command buffer.
+// The kinds of work in a command buffer, as a set of bits.
 using Activities = uint8_t;
 inline constexpr Activities kTransfers = 1 << 0;
 inline constexpr Activities kDispatches = 1 << 1;
 inline constexpr Activities kIndirect = 1 << 2;
 inline constexpr Activities kRendering = 1 << 3;
-inline constexpr Activities kWritesMappable = 1 << 4;
+inline constexpr Activities kWritesMappable = 1 << 4;  // It writes memory that the host may read.
 
 class Barriers {
  public:
@@ -32,14 +33,15 @@ class Barriers {
   VkImageLayout require(const Texture& texture, VkImage image, Subresources subresources,
                         Usage usage);
 
-  // `dependent`: the scope must wait for the work before it.
+  // Records the barrier before a scope, if it needs one: for a layout change, or because it is
+  // `dependent` on the work before it.
   void enterScope(bool dependent) {
     if (dependent || !away_.empty() || !required_.empty() || !transitions_.empty()) {
       recordScopeEntry(dependent);
     }
   }
 
-  // A memory barrier within a scope.
+  // A memory barrier between two steps of one scope.
   void wait() { record(true); }
 
   // Returns every texture to its resting layout, and makes writes visible to the host.
@@ -61,10 +63,10 @@ class Barriers {
   const vk::DeviceFunctions& fn_;
   VkCommandBuffer commandBuffer_;
   const Activities activities_;
-  VkMemoryBarrier2 memory_;
-  SmallVector<Part, 4> away_;  // Not in their resting layout now.
-  SmallVector<Part, 4> required_;
-  SmallVector<VkImageMemoryBarrier2, 8> transitions_;
+  VkMemoryBarrier2 memory_;        // From every stage of `activities_` to every such stage.
+  SmallVector<Part, 4> away_;      // What the open scope has out of its resting layout.
+  SmallVector<Part, 4> required_;  // What the next scope will have so.
+  SmallVector<VkImageMemoryBarrier2, 8> transitions_;  // For the next barrier.
 };
 
 }  // namespace skua

@@ -6,6 +6,16 @@
 #include "resources/texture.h"
 
 namespace skua {
+namespace {
+
+const char* aspectText(VkImageAspectFlags aspect) {
+  if (aspect == VK_IMAGE_ASPECT_COLOR_BIT) {
+    return "";
+  }
+  return aspect == VK_IMAGE_ASPECT_DEPTH_BIT ? "the depth aspect of " : "the stencil aspect of ";
+}
+
+}  // namespace
 
 Error wrongOffsetCount(const BindGroup* group, size_t count) {
   if (!group) {
@@ -85,13 +95,23 @@ Error unsuitableGroup(const Pipeline& pipeline, uint32_t index, const BindGroup*
   });
 }
 
-std::string bindingsOf(const Resource& resource, const Subresources& part,
-                       std::span<const BindGroup* const> groups) {
+Error conflictError(const ScopeConflict& conflict) {
+  const auto& [resource, place, usages] = conflict;
+  const std::string part =
+      resource->type() == WGPUSkuaObjectType_Texture
+          ? format("{}mip level {}, layer {} of ", aspectText(place.aspectMask), place.baseMipLevel,
+                   place.baseArrayLayer)
+          : "";
+  return makeError(ErrorKind::Validation, "{}{} is used as {} in one usage scope", part, *resource,
+                   usagesText(usages));
+}
+
+std::string bindingsOf(const ScopeConflict& conflict, std::span<const BindGroup* const> groups) {
   // One of each usage is enough to show a conflict.
   Usages named = 0;
   std::string text;
   const auto add = [&](const BindGroup& group, const Resource* bound, const auto& binding) {
-    if (bound == &resource && !(named & binding.usage)) {
+    if (bound == conflict.resource && !(named & binding.usage)) {
       named |= binding.usage;
       text += format("{}{} has it at binding {}, as {}", text.empty() ? "" : "\n", group,
                      binding.binding, usagesText(binding.usage));
@@ -100,7 +120,7 @@ std::string bindingsOf(const Resource& resource, const Subresources& part,
   for (const BindGroup* group : groups) {
     for (const BufferBinding& binding : group->buffers()) add(*group, binding.buffer, binding);
     for (const TextureBinding& binding : group->textures()) {
-      if (overlap(binding.subresources, part)) add(*group, binding.texture, binding);
+      if (overlap(binding.subresources, conflict.place)) add(*group, binding.texture, binding);
     }
   }
   return text;

@@ -1,9 +1,9 @@
 // The errors for bind groups that do not suit their dynamic offsets, the pipeline or each other.
-// BindingState and Tracker find that something is wrong, and these work out what.
+// BindingState and UsageScope find that something is wrong, and these work out what.
 
 #pragma once
 
-#include "device/resource.h"
+#include "commands/usage_scope.h"
 #include "pipelines/pipeline.h"
 #include "resources/bind_group.h"
 
@@ -21,8 +21,10 @@ namespace skua {
 [[gnu::cold]] Error unsuitableGroup(const Pipeline& pipeline, uint32_t index,
                                     const BindGroup* group);
 
-// Where `groups` bind a resource, and as what. Of a texture, only `part` counts.
-[[gnu::cold]] std::string bindingsOf(const Resource& resource, const Subresources& part,
+[[gnu::cold]] Error conflictError(const ScopeConflict& conflict);
+
+// The notes for that error: where `groups` bind the resource that is in conflict, and as what.
+[[gnu::cold]] std::string bindingsOf(const ScopeConflict& conflict,
                                      std::span<const BindGroup* const> groups);
 
 }  // namespace skua

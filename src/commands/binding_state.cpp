@@ -9,6 +9,7 @@
 namespace skua {
 namespace {
 
+// WebGPU, "Bind Groups", setBindGroup().
 Result<> validateOffsets(const WGPULimits& limits, const BindGroup& group,
                          const uint32_t* offsets) {
   const uint32_t* next = offsets;
@@ -104,8 +105,8 @@ Result<bool> BindingState::setAnyGroup(const Device& device, CommandList& comman
 
   const uint32_t bit = 1U << index;
   setGroups_ = group ? setGroups_ | bit : setGroups_ & ~bit;
-  uncheckedGroups_ |= isOther ? bit : 0;
-  unflushedGroups_ |= bit;
+  unvalidatedGroups_ |= isOther ? bit : 0;
+  unrecordedGroups_ |= bit;
   swappableGroups_ &= ~bit;
   dirty_ = true;
   return isOther;
@@ -120,7 +121,7 @@ Result<> BindingState::setImmediates(const Device& device, uint32_t offset, cons
   if (size != 0) {
     std::memcpy(immediates_.data() + offset / 4, data, size);
     immediateSlots_ |= ((uint64_t{1} << (size / 4)) - 1) << (offset / 4);
-    unflushedImmediates_ = dirty_ = true;
+    unrecordedImmediates_ = dirty_ = true;
   }
   return {};
 }
@@ -133,12 +134,12 @@ void BindingState::setPipeline(const Pipeline& pipeline) {
            pipeline_->layout().key(same).setLayout == pipeline.layout().key(same).setLayout) {
       ++same;
     }
-    unflushedGroups_ |= kAllGroups & (kAllGroups << same);
+    unrecordedGroups_ |= kAllGroups & (kAllGroups << same);
   }
   pipeline_ = &pipeline;
   layout_ = &pipeline.layout();
   swappableGroups_ = 0;
-  uncheckedGroups_ = kAllGroups;
+  unvalidatedGroups_ = kAllGroups;
   dirty_ = true;
 }
 
@@ -148,18 +149,18 @@ Result<> BindingState::validate() {
   const uint32_t needed = pipeline_->layout().groupMask();
   uint32_t writableGroups = 0;
   for (const uint32_t index : SetBits(needed)) {
-    if (uncheckedGroups_ & (1U << index)) {
+    if (unvalidatedGroups_ & (1U << index)) {
       TRY(validateGroup(index));
     }
     writableGroups |= uint32_t{groups_[index]->hasWritable()} << index;
   }
-  if (writableGroups & (uncheckedGroups_ | unflushedGroups_)) {
+  if (writableGroups & (unvalidatedGroups_ | unrecordedGroups_)) {
     TRY(validateNoAliasing());
   }
   const uint64_t missing = pipeline_->immediateSlots() & ~immediateSlots_;
   REQUIRE(missing == 0, "{} reads the immediate data at offset {}, which has not been set",
           *pipeline_, 4 * std::countr_zero(missing));
-  uncheckedGroups_ = 0;
+  unvalidatedGroups_ = 0;
   swappableGroups_ = needed & ~writableGroups;
   dirty_ = false;
   return {};
@@ -181,6 +182,7 @@ Result<> BindingState::validateGroup(uint32_t index) const {
   return {};
 }
 
+// WebGPU, "Bind Groups", "Encoder bind groups alias a writable resource".
 Result<> BindingState::validateNoAliasing() const {
   SmallVector<StorageBinding, 16> writable;
   for (const uint32_t index : SetBits(pipeline_->layout().groupMask())) {
@@ -208,29 +210,37 @@ Result<> BindingState::validateNoAliasing() const {
   return {};
 }
 
+std::vector<const BindGroup*> BindingState::usedGroups() const {
+  std::vector<const BindGroup*> used;
+  for (const uint32_t index : SetBits(layout_->groupMask())) {
+    used.push_back(groups_[index]);
+  }
+  return used;
+}
+
 void BindingState::record(CommandList& commands, uint32_t index) const {
   const auto& offsets = offsets_[index];
   commands.append(bindCommand(index, *groups_[index], offsets.size()));
   commands.appendArray(std::span(offsets.data(), offsets.size()));
 }
 
-void BindingState::flush(CommandList& commands) {
+void BindingState::recordChanges(CommandList& commands) {
   const PipelineLayout& layout = pipeline_->layout();
-  for (const uint32_t index : SetBits(unflushedGroups_ & layout.groupMask())) {
+  for (const uint32_t index : SetBits(unrecordedGroups_ & layout.groupMask())) {
     record(commands, index);
   }
-  unflushedGroups_ &= ~layout.groupMask();
+  unrecordedGroups_ &= ~layout.groupMask();
 
-  if (std::exchange(unflushedImmediates_, false)) {
+  if (std::exchange(unrecordedImmediates_, false)) {
     const auto wordCount = static_cast<uint32_t>(std::bit_width(immediateSlots_));
     commands.append(command::PushImmediates{.wordCount = wordCount, .layout = layout.handle()});
     commands.appendArray(std::span<const uint32_t>(immediates_.data(), wordCount));
   }
 }
 
-void BindingState::forgetFlushed() {
-  unflushedGroups_ = kAllGroups;
-  unflushedImmediates_ = immediateSlots_ != 0;
+void BindingState::forgetRecorded() {
+  unrecordedGroups_ = kAllGroups;
+  unrecordedImmediates_ = immediateSlots_ != 0;
 }
 
 void BindingState::reset() {
@@ -239,7 +249,7 @@ void BindingState::reset() {
   setGroups_ = swappableGroups_ = 0;
   groups_.fill(nullptr);
   immediateSlots_ = 0;
-  forgetFlushed();
+  forgetRecorded();
 }
 
 }  // namespace skua

@@ -1,8 +1,10 @@
-// The bind groups and immediate data that are set on a pass or a bundle encoder.
+// The bind groups and immediate data that are set on a pass or a bundle encoder (WebGPU, "Bind
+// Groups" and "Immediate Data").
 //
-// Setting them only notes what changed. A draw or dispatch then checks and records just that, and
-// nothing at all when nothing did. The commonest change, a group that takes the place of one that
-// has been checked and fits just as well, is recorded at once and leaves the draw nothing to do.
+// Setting them only notes what has changed. A draw or dispatch then validates and records just
+// that, and nothing at all when nothing has. The commonest change is a *swap*: a group takes the
+// place of one that has been validated against the pipeline, and fits just as well. A swap is
+// recorded at once, and leaves the draw nothing to do.
 
 #pragma once
 
@@ -19,11 +21,11 @@ class BindingState {
  public:
   explicit BindingState(VkPipelineBindPoint bindPoint) : bindPoint_(bindPoint) {}
 
-  // Returns whether the group at `index` is now another.
+  // Returns whether `group` differs from the group that was at `index`.
   SKUA_INLINE Result<bool> setGroup(const Device& device, CommandList& commands, uint32_t index,
                                     const BindGroup* group, size_t dynamicOffsetCount,
                                     const uint32_t* dynamicOffsets) {
-    // Only a valid group of this device can have a layout of the pipeline's.
+    // A swap needs no validateUse(): only a valid group of this device has the pipeline's layout.
     if (!group || (dynamicOffsetCount | group->dynamicOffsetCount()) != 0 ||
         index >= kMaxBindGroups || !canSwapIn(index, *group)) {
       return setAnyGroup(device, commands, index, group, dynamicOffsetCount, dynamicOffsets);
@@ -31,6 +33,7 @@ class BindingState {
     if (std::exchange(groups_[index], group) == group) {
       return false;
     }
+    SKUA_CHECK(group->isValidFor(device) && !group->hasWritable() && offsets_[index].empty());
     commands.append(bindCommand(index, *group, 0));
     return true;
   }
@@ -39,23 +42,24 @@ class BindingState {
 
   const Pipeline* pipeline() const { return pipeline_; }
   const BindGroup& group(uint32_t index) const { return *groups_[index]; }
-  std::span<const BindGroup* const> groups() const { return groups_; }  // Null where none is set.
+  // The groups that the pipeline's layout has, after validate().
+  std::vector<const BindGroup*> usedGroups() const;
   // One past the last index that has a group.
   uint32_t groupSpace() const { return std::bit_width(setGroups_); }
 
   // Whether anything has changed since validate().
   bool isDirty() const { return dirty_; }
-  // For the owner's own state, which it checks at the same time.
+  // For a change to the encoder's other state, which a draw validates at the same time.
   void markDirty() { dirty_ = true; }
 
-  // The specification's "validate encoder bind groups" and "validate immediate data".
+  // The specification's "Validate encoder bind groups" and "Validate immediate data".
   Result<> validate();
 
-  // Records what Vulkan does not have yet, after validate().
-  void flush(CommandList& commands);
+  // Records the groups and the immediate data that Vulkan does not have yet, after validate().
+  void recordChanges(CommandList& commands);
 
-  // Vulkan's bindings have been disturbed, so flush() must record them all.
-  void forgetFlushed();
+  // Vulkan's bindings have been disturbed, so recordChanges() must record them all.
+  void forgetRecorded();
 
   // As if nothing had been set.
   void reset();
@@ -67,7 +71,7 @@ class BindingState {
                            const BindGroup* group, size_t dynamicOffsetCount,
                            const uint32_t* dynamicOffsets);
 
-  // Whether validate() would still hold with this group.
+  // Whether validate() would still pass with this group at `index`.
   bool canSwapIn(uint32_t index, const BindGroup& group) const {
     return (swappableGroups_ >> index & 1) && group.layoutKey() == layout_->key(index) &&
            !findTooSmall(index, group);
@@ -99,15 +103,17 @@ class BindingState {
   const PipelineLayout* layout_ = nullptr;  // The pipeline's.
   bool dirty_ = true;
   bool wasReset_ = false;  // Only for messages.
+
+  // These four have a bit for each group index.
   uint32_t setGroups_ = 0;
-  uint32_t swappableGroups_ = 0;  // Checked against the pipeline, and with nothing that can alias.
-  uint32_t uncheckedGroups_ = kAllGroups;
-  uint32_t unflushedGroups_ = kAllGroups;
+  uint32_t swappableGroups_ = 0;  // Validated against the pipeline, and with no writable binding.
+  uint32_t unvalidatedGroups_ = kAllGroups;
+  uint32_t unrecordedGroups_ = kAllGroups;
   std::array<const BindGroup*, kMaxBindGroups> groups_{};
   std::array<SmallVector<uint32_t, 4>, kMaxBindGroups> offsets_;
 
-  bool unflushedImmediates_ = false;
-  uint64_t immediateSlots_ = 0;
+  bool unrecordedImmediates_ = false;
+  uint64_t immediateSlots_ = 0;  // A bit for each word of immediate data that has been set.
   std::array<uint32_t, kMaxImmediateSize / 4> immediates_{};
 };
 

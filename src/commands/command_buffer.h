@@ -1,4 +1,4 @@
-// A finished recording, until a submit takes it.
+// A command buffer: it holds a finished recording until a submit takes it.
 
 #pragma once
 
@@ -12,11 +12,21 @@ class CommandBuffer final : public Product<Object> {
   CommandBuffer(const Object& encoder, const WGPUCommandBufferDescriptor& desc,
                 Recording::Pointer recording = nullptr)
       : Product(encoder, WGPUSkuaObjectType_CommandBuffer, desc.label),
-        recording_(recording.release()) {}
+        recording_(recording.release()) {
+    if (recording_.load(std::memory_order_relaxed)) {
+      Recording::unsubmittedCount(device()).fetch_add(1, std::memory_order_relaxed);
+    }
+  }
   ~CommandBuffer() override { take(); }
 
   // Null if the command buffer is invalid, or a submit has had it, whether or not that succeeded.
-  Recording::Pointer take() { return Recording::Pointer(recording_.exchange(nullptr)); }
+  Recording::Pointer take() {
+    Recording::Pointer recording(recording_.exchange(nullptr));
+    if (recording) {
+      Recording::unsubmittedCount(device()).fetch_sub(1, std::memory_order_relaxed);
+    }
+    return recording;
+  }
 
  private:
   std::atomic<Recording*> recording_;

@@ -16,9 +16,11 @@ Result<Ref<CommandEncoder>> CommandEncoder::create(Device& device,
   return encoder;
 }
 
-// Vulkan has no empty copies. One of those records nothing, but its resources must still be whole
-// at submit, so each method mentions them first.
+// Vulkan has no empty copies, so an empty copy records nothing. Its submit must still fail if one
+// of its resources is destroyed or mapped, so each method lists the resources before it looks at
+// the size.
 
+// WebGPU, "Buffer Copy Commands", has the rules of this method and the next.
 Result<> CommandEncoder::copyBufferToBuffer(Buffer* source, uint64_t sourceOffset,
                                             Buffer* destination, uint64_t destinationOffset,
                                             uint64_t size) {
@@ -32,8 +34,8 @@ Result<> CommandEncoder::copyBufferToBuffer(Buffer* source, uint64_t sourceOffse
   TRY_WITHIN(validateRange(*destination, destinationOffset, size), "destination");
   REQUIRE(source != destination, "{} is both source and destination", *source);
 
-  const BufferSlot from = tracker().mention(*source);
-  const BufferSlot to = tracker().mention(*destination);
+  const BufferNumber from = tracker().list(*source);
+  const BufferNumber to = tracker().list(*destination);
   if (size != 0) {
     beginTransfer(destination);
     tracker().copyFrom(*source);
@@ -52,17 +54,17 @@ Result<> CommandEncoder::clearBuffer(Buffer* buffer, uint64_t offset, uint64_t s
   REQUIRE((size | offset) % 4 == 0, "size {} and offset {} must be multiples of 4", size, offset);
   TRY(validateRange(*buffer, offset, size));
 
-  const BufferSlot slot = tracker().mention(*buffer);
+  const BufferNumber number = tracker().list(*buffer);
   if (size != 0) {
     beginTransfer(buffer);
     tracker().copyTo(*buffer, size);
     commands().append(command::FillBuffer{
-        .entry = tracker().endScope(), .buffer = slot, .offset = offset, .size = size});
+        .entry = tracker().endScope(), .buffer = number, .offset = offset, .size = size});
   }
   return {};
 }
 
-// What is discarded reads as zero, so this needs no command.
+// Discarded subresources read as zero, so discarding them clears them, with no command.
 Result<> CommandEncoder::clearTexture(Texture* texture, const WGPUSkuaSubresourceRange& range) {
   TRY(validateUse(device(), texture, "texture"));
   REQUIRE_KNOWN(range.aspect);
@@ -81,13 +83,15 @@ Result<> CommandEncoder::clearTexture(Texture* texture, const WGPUSkuaSubresourc
   TRY_ASSIGN(const uint32_t layers,
              resolve(range.baseArrayLayer, range.arrayLayerCount, whole.layerCount, "layers"));
 
-  const Slot slot = tracker().mention(*texture);
+  const TextureNumber number = tracker().list(*texture);
   if (levels != 0 && layers != 0) {
-    tracker().discard(slot, {aspects, range.baseMipLevel, levels, range.baseArrayLayer, layers});
+    tracker().discard(
+        {number, {aspects, range.baseMipLevel, levels, range.baseArrayLayer, layers}});
   }
   return {};
 }
 
+// WebGPU, "Texel Copy Commands", has the rules of this method and the next.
 Result<> CommandEncoder::copyBufferTexture(const WGPUTexelCopyBufferInfo* linear,
                                            const WGPUTexelCopyTextureInfo* image,
                                            const WGPUExtent3D* size, Usage textureUsage) {
@@ -100,16 +104,16 @@ Result<> CommandEncoder::copyBufferTexture(const WGPUTexelCopyBufferInfo* linear
   TRY_ASSIGN(TextureRegion region, validateRegion(device(), *image, *size, usage));
   TRY(validateLinearCopy(region, usage, linear->layout, buffer->size(), *size, true));
 
-  const BufferSlot bufferSlot = tracker().mention(*buffer);
-  const Slot textureSlot = tracker().mention(*region.texture);
+  const BufferNumber bufferNumber = tracker().list(*buffer);
+  const TextureNumber textureNumber = tracker().list(*region.texture);
   if (!isEmpty(*size)) {
     beginTransfer(toTexture ? nullptr : buffer);
     toTexture ? tracker().copyFrom(*buffer) : tracker().copyTo(*buffer, 0);
-    use(region, textureUsage);
+    use(textureNumber, region, textureUsage);
     commands().append(command::CopyBufferTexture{.entry = tracker().endScope(),
                                                  .textureUsage = textureUsage,
-                                                 .buffer = bufferSlot,
-                                                 .texture = textureSlot,
+                                                 .buffer = bufferNumber,
+                                                 .texture = textureNumber,
                                                  .region = region.copy});
   }
   return {};
@@ -129,21 +133,22 @@ Result<> CommandEncoder::copyTextureToTexture(const WGPUTexelCopyTextureInfo* so
              validateSide("destination", *destination, WGPUTextureUsage_CopyDst));
   TRY(validateTextureCopy(from, to));
 
-  const Slot fromSlot = tracker().mention(*from.texture);
-  const Slot toSlot = tracker().mention(*to.texture);
+  const TextureNumber fromNumber = tracker().list(*from.texture);
+  const TextureNumber toNumber = tracker().list(*to.texture);
   if (!isEmpty(*size)) {
     beginTransfer(nullptr);
-    use(from, kCopySource);
-    use(to, kCopyDestination);
+    use(fromNumber, from, kCopySource);
+    use(toNumber, to, kCopyDestination);
     commands().append(command::CopyTexture{.entry = tracker().endScope(),
-                                           .source = fromSlot,
-                                           .destination = toSlot,
+                                           .source = fromNumber,
+                                           .destination = toNumber,
                                            .from = from.copy,
                                            .to = to.copy});
   }
   return {};
 }
 
+// WebGPU, "Command Encoding", "Queries".
 Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery,
                                          uint32_t queryCount, Buffer* destination,
                                          uint64_t destinationOffset) {
@@ -157,29 +162,28 @@ Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery
   const uint64_t size = queryCount * querySet->resultSize();
   TRY(validateRange(*destination, destinationOffset, size));
 
-  const Slot from = tracker().mention(*querySet);
-  const BufferSlot to = tracker().mention(*destination);
+  const QuerySetNumber from = tracker().list(*querySet);
+  const BufferNumber to = tracker().list(*destination);
   if (queryCount == 0) {
     return {};
   }
-  uint32_t firstCheck = kNoIndex;
-  const uint32_t scale = ArgumentKernel::timestampScale(device());
-  if (querySet->queryType() == WGPUQueryType_Timestamp && scale != 0) {
-    firstCheck = static_cast<uint32_t>(recording().checks.size());
-    for (uint32_t query = firstQuery; query < firstQuery + queryCount; ++query) {
-      recording().addCheck({ArgumentCheck::Timestamp, scale, from, query * QuerySet::kValueSize});
-    }
-  }
   beginTransfer(destination);
-  tracker().use(*querySet, kCopySource);
+  tracker().use(from, kCopySource);
   tracker().copyTo(*destination, size);
-  commands().append(command::ResolveQueries{.entry = tracker().endScope(),
-                                            .querySet = from,
-                                            .first = firstQuery,
-                                            .count = queryCount,
-                                            .firstCheck = firstCheck,
-                                            .destination = to,
-                                            .offset = destinationOffset});
+  const ScopeEntry entry = tracker().endScope();
+  const command::QueryResults results{from, firstQuery, queryCount, to, destinationOffset};
+
+  const uint32_t scale = ArgumentKernel::timestampScale(device());
+  if (querySet->queryType() != WGPUQueryType_Timestamp || scale == 0) {
+    commands().append(command::ResolveQueries{.entry = entry, .results = results});
+    return {};
+  }
+  const auto firstCheck = static_cast<uint32_t>(recording().checks.size());
+  for (uint32_t query = firstQuery; query < firstQuery + queryCount; ++query) {
+    recording().addCheck({ArgumentCheck::Timestamp, scale, from, query * QuerySet::kValueSize});
+  }
+  commands().append(
+      command::ResolveTimestamps{.entry = entry, .results = results, .firstCheck = firstCheck});
   return {};
 }
 
@@ -191,20 +195,21 @@ Result<> CommandEncoder::writeTimestamp(QuerySet* querySet, uint32_t index) {
 
 void recordQuery(Recording& recording, QueryStep::Kind kind, QuerySet& querySet, uint32_t index) {
   recording.activities |= kTransfers;
-  recording.tracker.beginScope();
-  const Slot slot = recording.tracker.use(querySet, kCopyDestination);
+  recording.tracker.beginTransferScope();
+  const QuerySetNumber number = recording.tracker.list(querySet);
+  recording.tracker.use(number, kCopyDestination);
   recording.commands.append(
-      command::ScopedQuery{.entry = recording.tracker.endScope(), .step = {kind, slot, index}});
+      command::ScopedQuery{.entry = recording.tracker.endScope(), .step = {kind, number, index}});
 }
 
 void CommandEncoder::beginTransfer(const Buffer* written) {
   recording().activities |= kTransfers | (written && written->isMappable() ? kWritesMappable : 0);
-  tracker().beginScope();
+  tracker().beginTransferScope();
 }
 
-void CommandEncoder::use(const TextureRegion& region, Usage usage) {
+void CommandEncoder::use(TextureNumber texture, const TextureRegion& region, Usage usage) {
   const bool overwrites = usage == kCopyDestination && region.coversSubresources;
-  tracker().use(*region.texture, subresourcesOf(region.copy), usage,
+  tracker().use({{texture, subresourcesOf(region.copy)}, usage},
                 overwrites ? Contents::Overwritten : Contents::Needed);
 }
 
@@ -227,13 +232,14 @@ void CommandEncoder::unlock(Result<> outcomeOfPass) noexcept {
   setState(State::Open);
 }
 
-// After an error the recording stays with the encoder, since a pass may still be writing to it.
+// WebGPU, "Command Encoding", "Finalization". After an error the recording stays with the encoder,
+// since a pass may still be writing to it.
 Result<Ref<CommandBuffer>> CommandEncoder::finish(const WGPUCommandBufferDescriptor& desc) {
   TRY(close());
   TRY(validateChain(desc));
   REQUIRE(!device().isLost(), "the device is lost");
   owned_->shrinkIfOversized();
-  TRY(translate(device(), *owned_));
+  TRY(translateAtFinish(device(), *owned_));
   if (device().vulkan().wantsLabels && owned_->isTranslated) {
     const std::string name(fromApi(desc.label));
     device().vulkan().setName(VK_OBJECT_TYPE_COMMAND_BUFFER, owned_->pool.commandBuffer(),

@@ -22,7 +22,8 @@ class CommandEncoder final : public Encoder {
                               uint64_t destinationOffset, uint64_t size);
   Result<> clearBuffer(Buffer* buffer, uint64_t offset, uint64_t size);
   Result<> clearTexture(Texture* texture, const WGPUSkuaSubresourceRange& range);
-  // Either way between a buffer and a texture, which has the usage `textureUsage`.
+  // Copies to the texture if `textureUsage` is kCopyDestination, and from it if that is
+  // kCopySource.
   Result<> copyBufferTexture(const WGPUTexelCopyBufferInfo* linear,
                              const WGPUTexelCopyTextureInfo* image, const WGPUExtent3D* size,
                              Usage textureUsage);
@@ -50,8 +51,9 @@ class CommandEncoder final : public Encoder {
   std::string nameOfOpenPass() const override {
     return nameOf(passType_, {passLabel_.data(), passLabel_.size()});
   }
+  // Opens the scope of a copy. `written` is the buffer that it writes, or null.
   void beginTransfer(const Buffer* written);
-  void use(const TextureRegion& region, Usage usage);
+  void use(TextureNumber texture, const TextureRegion& region, Usage usage);
 
   Recording::Pointer owned_;
   ObjectType passType_{};  // These two are of the open pass.

@@ -1,5 +1,7 @@
 // A list of commands: plain structs, one after another in one block of memory that is reused.
-// Each struct starts with its Op, and may be followed by an array.
+//
+// Each struct starts with its Op and declares its Properties. One that has a method array() is
+// followed in the list by that array. The structs are in commands.h.
 
 #pragma once
 
@@ -12,9 +14,33 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/check.h"
+
 namespace skua {
 
 enum class Op : uint8_t;
+
+namespace command {
+
+enum class Role : uint8_t {
+  BeginsScope,   // It begins a usage scope, and has that scope's ScopeEntry as its member `entry`.
+  BindOrDraw,    // It may be in a bundle, and the translator's inner loop handles it.
+  DynamicState,  // It sets state of a render pass that bundles run under.
+  Other,
+};
+
+// Whether translating a command may allocate memory, the host's or the GPU's, and so may fail. Only
+// commands that cannot fail are left for a submit to translate. The Translator checks the claim.
+enum class Memory : uint8_t { None, Needed };
+
+struct Properties {
+  constexpr Properties(Role role, Memory memory) : role(role), memory(memory) {}
+
+  Role role;
+  Memory memory;
+};
+
+}  // namespace command
 
 class CommandList {
  public:
@@ -29,10 +55,13 @@ class CommandList {
     static_assert(std::is_trivially_copyable_v<Command> && offsetof(Command, op) == 0);
     std::byte* place = extend(sizeof(Command));
     new (place) Command(command);
+    if constexpr (Command::kProperties.memory == command::Memory::Needed) {
+      needsMemory_ = true;
+    }
     return {static_cast<size_t>(place - data_.get())};
   }
 
-  // The command before it must say how many items there are.
+  // Appends the array() of the last command.
   template <typename Item>
   void appendArray(std::span<const Item> items) {
     if (!items.empty()) {
@@ -45,9 +74,20 @@ class CommandList {
     return *reinterpret_cast<Command*>(data_.get() + position.offset);
   }
 
+  // For the array() of a command that is in a list.
+  template <typename Item, typename Command>
+  static std::span<const Item> arrayAfter(const Command& command, size_t count) {
+    const std::byte* end = reinterpret_cast<const std::byte*>(&command) + padded(sizeof command);
+    return {reinterpret_cast<const Item*>(end), count};
+  }
+
+  // Whether any of the commands declares Memory::Needed.
+  bool needsMemory() const { return needsMemory_; }
   size_t size() const { return end_ - data_.get(); }
-  size_t capacity() const { return limit_ - data_.get(); }
-  void clear() { end_ = data_.get(); }
+  void clear() {
+    end_ = data_.get();
+    needsMemory_ = false;
+  }
   void shrink_to_fit() { grow(0); }  // With the usual room to spare.
 
   class Reader {
@@ -57,16 +97,16 @@ class CommandList {
     bool atEnd() const { return next_ == end_; }
     Op peek() const { return *reinterpret_cast<const Op*>(next_); }
 
+    // Moves past the next command and its array.
     template <typename Command>
     const Command& read() {
-      return readArray<Command>(1)[0];
-    }
-
-    template <typename Item>
-    std::span<const Item> readArray(size_t count) {
-      const auto* items = reinterpret_cast<const Item*>(next_);
-      next_ += padded(count * sizeof(Item));
-      return {items, count};
+      const auto& command = *reinterpret_cast<const Command*>(next_);
+      next_ += padded(sizeof command);
+      if constexpr (requires { command.array(); }) {
+        next_ += padded(command.array().size_bytes());
+      }
+      SKUA_CHECK(next_ <= end_);
+      return command;
     }
 
    private:
@@ -99,6 +139,7 @@ class CommandList {
   std::unique_ptr<std::byte[]> data_;
   std::byte* end_ = nullptr;
   std::byte* limit_ = nullptr;
+  bool needsMemory_ = false;
 };
 
 }  // namespace skua

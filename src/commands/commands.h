@@ -1,30 +1,32 @@
-// The commands that encoders record and finish() translates. They are already valid, and already in
-// Vulkan's terms but for one thing: a buffer, texture or query set appears as its slot in the
-// encoder's tracker, because its handles may be read only under a guard.
+// The commands that encoders record and the Translator turns into Vulkan's. They are already valid,
+// and already in Vulkan's terms, except that they name resources by number (tracked.h).
+//
+// A new command needs an Op, a struct that declares its Properties, and a case in visitNext(). The
+// compiler then asks for it wherever commands are handled: in the Translator and in the audit.
 
 #pragma once
 
 #include <array>
+#include <variant>
 
 #include "commands/command_list.h"
+#include "commands/copy_rules.h"
 #include "commands/tracker.h"
-#include "resources/texture.h"
 
 namespace skua {
 
 enum class Op : uint8_t {
-  // Each of these begins a usage scope.
   CopyBuffer,
   FillBuffer,
   CopyBufferTexture,
   CopyTexture,
   ResolveQueries,
+  ResolveTimestamps,
   ScopedQuery,
   Dispatch,
   CheckDispatch,
-  BeginRenderPass,
-  // These belong to the scope that is open, or to none.
   DispatchIndirect,
+  BeginRenderPass,
   EndRenderPass,
   BindPipeline,
   BindSet,
@@ -48,85 +50,126 @@ enum class Op : uint8_t {
 
 inline constexpr uint32_t kNoIndex = UINT32_MAX;
 
-// Arguments that the GPU must look at before they are used: see ArgumentKernel.
+// An *argument check* is a look that the GPU takes at values which only it knows, before a command
+// uses them: see ArgumentKernel. Commands name one by its index in the recording's list of them.
 struct ArgumentCheck {
   enum Kind : uint32_t { Dispatch, Draw, DrawIndexed, DrawIndexedAnyInstance, Timestamp };
 
   Kind kind;
+  // For a dispatch, the most workgroups in each dimension. For an indexed draw, how many indices
+  // are bound. For a timestamp, ArgumentKernel::timestampScale().
   uint32_t limit;
-  uint32_t source;  // A query set's Slot for a timestamp, or else a BufferSlot.
+  std::variant<BufferNumber, QuerySetNumber> source;  // Where the values are, from `offset` on.
   uint64_t offset;
   // For an indexed draw, what to add to its firstIndex if it is allowed. For a dispatch, the most
   // workgroups in all, or 0 for any number.
   uint32_t operand = 0;
 };
 
-// One step of a timestamp or statistics query.
+// The writing of a timestamp, or the beginning or the end of a statistics query.
 struct QueryStep {
   enum Kind : uint8_t { Timestamp, Begin, End };
 
   Kind kind;
-  Slot querySet;
+  QuerySetNumber querySet;
   uint32_t index;
 };
 
 namespace command {
 
+// A command that copies or renders to textures lists them in a method textureUses(), so that they
+// are given their layouts. The textures of bind groups stay in their resting layouts.
+using TextureUses = SmallVector<TextureUse, 4>;
+
+// ---- Copies and queries ----
+
 struct CopyBuffer {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::None};
   Op op = Op::CopyBuffer;
   ScopeEntry entry;
-  BufferSlot source;
-  BufferSlot destination;
+  BufferNumber source;
+  BufferNumber destination;
   VkBufferCopy region;
 };
 
+// Fills a range with zeros.
 struct FillBuffer {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::None};
   Op op = Op::FillBuffer;
   ScopeEntry entry;
-  BufferSlot buffer;
+  BufferNumber buffer;
   uint64_t offset;
   uint64_t size;
 };
 
+// Copies to the texture or from it, as `textureUsage` says.
 struct CopyBufferTexture {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::Needed};
   Op op = Op::CopyBufferTexture;
   ScopeEntry entry;
   Usage textureUsage;
-  BufferSlot buffer;
-  Slot texture;
+  BufferNumber buffer;
+  TextureNumber texture;
   VkBufferImageCopy region;
+
+  TextureUses textureUses() const { return {{{texture, subresourcesOf(region)}, textureUsage}}; }
 };
 
-// Each side is a region of its texture. They differ in extent only where a compressed copy reaches
-// past the edge of one mip level.
+// `from` and `to` are each a region of its texture. They differ in extent only where a compressed
+// copy reaches past the edge of one mip level.
 struct CopyTexture {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::Needed};
   Op op = Op::CopyTexture;
   ScopeEntry entry;
-  Slot source;
-  Slot destination;
+  TextureNumber source;
+  TextureNumber destination;
   VkBufferImageCopy from;
   VkBufferImageCopy to;
+
+  TextureUses textureUses() const {
+    return {{{source, subresourcesOf(from)}, kCopySource},
+            {{destination, subresourcesOf(to)}, kCopyDestination}};
+  }
 };
 
-struct ResolveQueries {
-  Op op = Op::ResolveQueries;
-  ScopeEntry entry;
-  Slot querySet;
+// The arguments of resolveQuerySet().
+struct QueryResults {
+  QuerySetNumber querySet;
   uint32_t first;
   uint32_t count;
-  uint32_t firstCheck;  // Unless the results are nanoseconds or counts as they are.
-  BufferSlot destination;
+  BufferNumber destination;
   uint64_t offset;
 };
 
-// Outside render passes.
+// Copies results that are counts, or nanoseconds already.
+struct ResolveQueries {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::None};
+  Op op = Op::ResolveQueries;
+  ScopeEntry entry;
+  QueryResults results;
+};
+
+// Copies timestamps, each through an argument check that turns its ticks into nanoseconds.
+struct ResolveTimestamps {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::Needed};
+  Op op = Op::ResolveTimestamps;
+  ScopeEntry entry;
+  QueryResults results;
+  uint32_t firstCheck;
+};
+
+// A step of a query outside render passes.
 struct ScopedQuery {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::None};
   Op op = Op::ScopedQuery;
   ScopeEntry entry;
   QueryStep step;
 };
 
+// ---- Dispatches ----
+
 struct Dispatch {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::None};
   Op op = Op::Dispatch;
   ScopeEntry entry;
   uint32_t x;
@@ -134,18 +177,22 @@ struct Dispatch {
   uint32_t z;
 };
 
-// An indirect dispatch is two commands. The check disturbs the bound state, so that is set between
-// them.
+// An indirect dispatch is this command and then a DispatchIndirect. The argument check disturbs the
+// bound pipeline and groups, so they are bound again between the two.
 struct CheckDispatch {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::Needed};
   Op op = Op::CheckDispatch;
   ScopeEntry entry;
   uint32_t check;
 };
 
 struct DispatchIndirect {
+  static constexpr Properties kProperties{Role::Other, Memory::None};
   Op op = Op::DispatchIndirect;
   uint32_t check;
 };
+
+// ---- What only a render pass has ----
 
 struct Attachment {
   enum Role : uint8_t { Color, Resolve, Depth, Stencil };
@@ -154,7 +201,7 @@ struct Attachment {
   uint8_t index;        // Of a colour attachment, or of the one that a resolve target belongs to.
   Usage usage;          // kAttachment or kAttachmentRead.
   bool zeroAfterwards;  // A discarded slice of a 3D texture, which is no subresource of its own.
-  Slot texture;
+  TextureNumber texture;
   Subresources subresources;
   ImageViewKey view;
   VkAttachmentLoadOp loadOp;
@@ -162,142 +209,228 @@ struct Attachment {
   VkClearValue clearValue;
 };
 
-// Followed by its attachments.
+// Each `first` and its count are the pass's range in one of the Recording's lists.
 struct BeginRenderPass {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::Needed};
   Op op = Op::BeginRenderPass;
   ScopeEntry entry;
   VkExtent2D extent;
   uint32_t attachmentCount;
   uint32_t firstCheck;
   uint32_t checkCount;
-  Slot occlusionSet;
-  uint32_t firstQuery;  // In the recording's list of occlusion queries.
-  uint32_t queryCount;
-  uint32_t firstRenderQuery;  // In its list of the other queries.
+  QuerySetNumber occlusionSet;  // Or None.
+  uint32_t firstOcclusionQuery;
+  uint32_t occlusionQueryCount;
+  uint32_t firstRenderQuery;
   uint32_t renderQueryCount;
   uint32_t firstMultiDraw;
   uint32_t multiDrawCount;
+
+  std::span<const Attachment> array() const {
+    return CommandList::arrayAfter<Attachment>(*this, attachmentCount);
+  }
+
+  TextureUses textureUses() const {
+    TextureUses uses;
+    for (const Attachment& attachment : array()) {
+      uses.push_back({{attachment.texture, attachment.subresources}, attachment.usage});
+    }
+    return uses;
+  }
 };
 
 struct EndRenderPass {
+  static constexpr Properties kProperties{Role::Other, Memory::None};
   Op op = Op::EndRenderPass;
 };
 
-struct BindPipeline {
-  Op op = Op::BindPipeline;
-  VkPipelineBindPoint bindPoint;
-  VkPipeline pipeline;
-  VkPipelineLayout depthRangeLayout;  // Null unless it reads the viewport's depth range.
-};
-
-// Followed by its dynamic offsets.
-struct BindSet {
-  Op op = Op::BindSet;
-  uint8_t index;
-  uint8_t offsetCount;
-  VkPipelineBindPoint bindPoint;
-  VkPipelineLayout layout;
-  VkDescriptorSet set;
-};
-
-// Followed by the words, from offset 0.
-struct PushImmediates {
-  Op op = Op::PushImmediates;
-  uint32_t wordCount;
-  VkPipelineLayout layout;
-};
-
-struct BindVertexBuffer {
-  Op op = Op::BindVertexBuffer;
-  uint8_t index;
-  BufferSlot buffer;
-  uint64_t offset;
-};
-
-struct BindIndexBuffer {
-  Op op = Op::BindIndexBuffer;
-  VkIndexType type;
-  BufferSlot buffer;
-  uint64_t offset;
-};
-
-struct Draw {
-  Op op = Op::Draw;
-  VkDrawIndirectCommand arguments;
-};
-
-struct DrawIndexed {
-  Op op = Op::DrawIndexed;
-  VkDrawIndexedIndirectCommand arguments;
-};
-
-struct DrawIndirect {
-  Op op = Op::DrawIndirect;
-  bool indexed;
-  uint32_t check;  // If there is none, the arguments are read from the buffer itself.
-  BufferSlot buffer;
-  uint64_t offset;
-};
-
 struct MultiDraw {
+  static constexpr Properties kProperties{Role::Other, Memory::None};
   Op op = Op::MultiDraw;
-  uint32_t index;  // In the recording's list.
+  uint32_t index;  // In the recording's list of multi-draws.
 };
 
-// The bundle's buffers and checks have numbers of their own, which these turn into the pass's.
+// The bundle numbers its buffers and its argument checks from 0. In the recording of the pass they
+// start at `firstBuffer` and `firstCheck`.
 struct ExecuteBundle {
+  static constexpr Properties kProperties{Role::Other, Memory::None};
   Op op = Op::ExecuteBundle;
   const RenderBundle* bundle;
-  BufferSlot firstBuffer;
+  BufferNumber firstBuffer;
   uint32_t firstCheck;
 };
 
 struct SetViewport {
+  static constexpr Properties kProperties{Role::DynamicState, Memory::None};
   Op op = Op::SetViewport;
-  VkViewport viewport;  // As WebGPU has it.
+  VkViewport viewport;  // As WebGPU has it: the translator flips it.
 };
 
 struct SetScissor {
+  static constexpr Properties kProperties{Role::DynamicState, Memory::None};
   Op op = Op::SetScissor;
   VkRect2D rectangle;
 };
 
 struct SetBlendConstant {
+  static constexpr Properties kProperties{Role::DynamicState, Memory::None};
   Op op = Op::SetBlendConstant;
   std::array<float, 4> color;
 };
 
 struct SetStencilReference {
+  static constexpr Properties kProperties{Role::DynamicState, Memory::None};
   Op op = Op::SetStencilReference;
   uint32_t reference;
 };
 
 struct OcclusionQuery {
+  static constexpr Properties kProperties{Role::Other, Memory::Needed};
   Op op = Op::OcclusionQuery;
   bool begins;
   uint32_t index;
 };
 
-// The query is reset before its pass, and saved after it.
+// A step of a timestamp or statistics query inside a render pass. Vulkan allows the query to be
+// reset only before the pass, and its result to be copied only after it.
 struct RenderQuery {
+  static constexpr Properties kProperties{Role::Other, Memory::None};
   Op op = Op::RenderQuery;
   QueryStep step;
 };
 
-// Outside render passes: see PassTimer.
+// ---- Binds and draws ----
+
+struct BindPipeline {
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::BindPipeline;
+  VkPipelineBindPoint bindPoint;
+  VkPipeline pipeline;
+  VkPipelineLayout depthRangeLayout;  // Null unless the pipeline reads the viewport's depth range.
+};
+
+// Binds a bind group. Its array is the dynamic offsets.
+struct BindSet {
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::BindSet;
+  uint8_t index;
+  uint8_t offsetCount;
+  VkPipelineBindPoint bindPoint;
+  VkPipelineLayout layout;
+  BindGroup::Set set;
+
+  std::span<const uint32_t> array() const {
+    return CommandList::arrayAfter<uint32_t>(*this, offsetCount);
+  }
+};
+
+// Its array is the words of immediate data, from offset 0.
+struct PushImmediates {
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::PushImmediates;
+  uint32_t wordCount;
+  VkPipelineLayout layout;
+
+  std::span<const uint32_t> array() const {
+    return CommandList::arrayAfter<uint32_t>(*this, wordCount);
+  }
+};
+
+struct BindVertexBuffer {
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::BindVertexBuffer;
+  uint8_t slot;
+  BufferNumber buffer;
+  uint64_t offset;
+};
+
+struct BindIndexBuffer {
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::BindIndexBuffer;
+  VkIndexType type;
+  BufferNumber buffer;
+  uint64_t offset;
+};
+
+struct Draw {
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::Draw;
+  VkDrawIndirectCommand arguments;
+};
+
+struct DrawIndexed {
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::DrawIndexed;
+  VkDrawIndexedIndirectCommand arguments;
+};
+
+struct DrawIndirect {
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::DrawIndirect;
+  bool indexed;
+  uint32_t check;  // If it is kNoIndex, the arguments are read from the buffer itself.
+  BufferNumber buffer;
+  uint64_t offset;
+};
+
+// ---- Labels and tracing ----
+
+// Its array is its text, with a terminator.
+struct DebugLabel {
+  enum Kind : uint8_t { Push, Pop, Insert };
+
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::DebugLabel;
+  Kind kind;
+  uint32_t size;
+
+  std::span<const char> array() const { return CommandList::arrayAfter<char>(*this, size); }
+};
+
+// Writes one of the PassTimer's timestamps. It is never inside a render pass.
 struct TimePass {
+  static constexpr Properties kProperties{Role::Other, Memory::None};
   Op op = Op::TimePass;
   uint32_t query;
 };
 
-// Followed by its text, with a terminator.
-struct DebugLabel {
-  enum Kind : uint8_t { Push, Pop, Insert };
-
-  Op op = Op::DebugLabel;
-  Kind kind;
-  uint32_t size;
-};
+// Reads the next command, and returns what `visit` returns for it.
+template <typename Visit>
+SKUA_INLINE auto visitNext(CommandList::Reader& reader, Visit visit) {
+  switch (reader.peek()) {
+    case Op::CopyBuffer: return visit(reader.read<CopyBuffer>());
+    case Op::FillBuffer: return visit(reader.read<FillBuffer>());
+    case Op::CopyBufferTexture: return visit(reader.read<CopyBufferTexture>());
+    case Op::CopyTexture: return visit(reader.read<CopyTexture>());
+    case Op::ResolveQueries: return visit(reader.read<ResolveQueries>());
+    case Op::ResolveTimestamps: return visit(reader.read<ResolveTimestamps>());
+    case Op::ScopedQuery: return visit(reader.read<ScopedQuery>());
+    case Op::Dispatch: return visit(reader.read<Dispatch>());
+    case Op::CheckDispatch: return visit(reader.read<CheckDispatch>());
+    case Op::DispatchIndirect: return visit(reader.read<DispatchIndirect>());
+    case Op::BeginRenderPass: return visit(reader.read<BeginRenderPass>());
+    case Op::EndRenderPass: return visit(reader.read<EndRenderPass>());
+    case Op::BindPipeline: return visit(reader.read<BindPipeline>());
+    case Op::BindSet: return visit(reader.read<BindSet>());
+    case Op::PushImmediates: return visit(reader.read<PushImmediates>());
+    case Op::BindVertexBuffer: return visit(reader.read<BindVertexBuffer>());
+    case Op::BindIndexBuffer: return visit(reader.read<BindIndexBuffer>());
+    case Op::Draw: return visit(reader.read<Draw>());
+    case Op::DrawIndexed: return visit(reader.read<DrawIndexed>());
+    case Op::DrawIndirect: return visit(reader.read<DrawIndirect>());
+    case Op::MultiDraw: return visit(reader.read<MultiDraw>());
+    case Op::ExecuteBundle: return visit(reader.read<ExecuteBundle>());
+    case Op::SetViewport: return visit(reader.read<SetViewport>());
+    case Op::SetScissor: return visit(reader.read<SetScissor>());
+    case Op::SetBlendConstant: return visit(reader.read<SetBlendConstant>());
+    case Op::SetStencilReference: return visit(reader.read<SetStencilReference>());
+    case Op::OcclusionQuery: return visit(reader.read<OcclusionQuery>());
+    case Op::RenderQuery: return visit(reader.read<RenderQuery>());
+    case Op::DebugLabel: return visit(reader.read<DebugLabel>());
+    case Op::TimePass: return visit(reader.read<TimePass>());
+  }
+  __builtin_unreachable();
+}
 
 }  // namespace command
 }  // namespace skua

@@ -1,5 +1,6 @@
 #include "commands/compute_pass.h"
 
+#include "commands/binding_errors.h"
 #include "device/requirements.h"
 #include "pipelines/compute_pipeline.h"
 #include "resources/buffer.h"
@@ -22,9 +23,9 @@ ComputePassEncoder::ComputePassEncoder(CommandEncoder& parent,
 Result<> ComputePassEncoder::setPipeline(const ComputePipeline* pipeline) {
   TRY(validateUse(device(), pipeline, "pipeline"));
   if (pipeline != bindings_.pipeline()) {
-    tracker().retain(*pipeline);
+    tracker().keep(*pipeline);
     bindings_.setPipeline(*pipeline);
-    unflushedPipeline_ = true;
+    unrecordedPipeline_ = true;
     scopeRepeats_ = false;
   }
   return {};
@@ -35,19 +36,20 @@ Result<> ComputePassEncoder::setBindGroup(uint32_t index, const BindGroup* group
   TRY_ASSIGN(const bool isOther,
              bindings_.setGroup(device(), commands(), index, group, offsetCount, offsets));
   if (isOther && group) {
-    tracker().mention(*group);
+    tracker().list(*group);
     scopeRepeats_ = false;
   }
   return {};
 }
 
+// WebGPU, "Dispatch", has the rules of this method and the next.
 Result<> ComputePassEncoder::dispatch(uint32_t x, uint32_t y, uint32_t z) {
   const uint32_t limit = device().limits().maxComputeWorkgroupsPerDimension;
   REQUIRE(std::max({x, y, z}) <= limit, "{}x{}x{} workgroups exceed {}", x, y, z,
           NamedLimit(device(), &WGPULimits::maxComputeWorkgroupsPerDimension));
   if (bindings_.isDirty()) {
     TRY(bindings_.validate());
-    flush();
+    recordChanges();
   }
   const uint32_t most = mostWorkgroups(bindings_);
   REQUIRE(most == 0 || y == 0 || z == 0 || x <= most / y / z,
@@ -74,16 +76,16 @@ Result<> ComputePassEncoder::dispatchIndirect(Buffer* buffer, uint64_t offset) {
   }
   scopeRepeats_ = false;
   beginScope();
-  const BufferSlot slot = tracker().useAsInput(*buffer);
+  const BufferNumber number = tracker().listAndUseAsInput(*buffer);
   TRY(validateScope());
 
   const uint32_t check = recording().addCheck({ArgumentCheck::Dispatch,
                                                device().limits().maxComputeWorkgroupsPerDimension,
-                                               slot, offset, mostWorkgroups(bindings_)});
+                                               number, offset, mostWorkgroups(bindings_)});
   commands().append(command::CheckDispatch{.entry = tracker().endScope(), .check = check});
-  unflushedPipeline_ = true;
-  bindings_.forgetFlushed();
-  flush();
+  unrecordedPipeline_ = true;
+  bindings_.forgetRecorded();
+  recordChanges();
   commands().append(command::DispatchIndirect{.check = check});
   return {};
 }
@@ -103,15 +105,19 @@ void ComputePassEncoder::beginScope() {
 }
 
 Result<> ComputePassEncoder::validateScope() {
-  return tracker().validateScope(bindings_.groups(), bindings_.pipeline()->layout().groupMask());
+  if (const std::optional<ScopeConflict> conflict = tracker().findConflict()) [[unlikely]] {
+    return conflictError(*conflict).withNotes(
+        [&] { return bindingsOf(*conflict, bindings_.usedGroups()); });
+  }
+  return {};
 }
 
-void ComputePassEncoder::flush() {
-  if (std::exchange(unflushedPipeline_, false)) {
+void ComputePassEncoder::recordChanges() {
+  if (std::exchange(unrecordedPipeline_, false)) {
     commands().append(command::BindPipeline{.bindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
                                             .pipeline = bindings_.pipeline()->handle()});
   }
-  bindings_.flush(commands());
+  bindings_.recordChanges(commands());
 }
 
 }  // namespace skua

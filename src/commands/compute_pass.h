@@ -1,4 +1,5 @@
-// The compute pass encoder. Each dispatch is a usage scope.
+// The compute pass encoder (WebGPU, "Compute Passes"). Each dispatch is a usage scope, which has
+// the bind groups of its pipeline's layout.
 
 #pragma once
 
@@ -26,11 +27,11 @@ class ComputePassEncoder final : public Pass<Encoder> {
   const Object* lastPipeline() const override { return bindings_.pipeline(); }
   void beginScope();
   Result<> validateScope();
-  void flush();
+  void recordChanges();
 
   BindingState bindings_{VK_PIPELINE_BIND_POINT_COMPUTE};
-  bool unflushedPipeline_ = false;
-  bool scopeRepeats_ = false;  // The next dispatch uses just what the last one did.
+  bool unrecordedPipeline_ = false;
+  bool scopeRepeats_ = false;  // The next dispatch has the very same uses as the last scope.
 };
 
 }  // namespace skua

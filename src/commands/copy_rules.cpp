@@ -3,6 +3,8 @@
 namespace skua {
 namespace {
 
+// The specification's "validating texture copy range", and the rule for textures that can only be
+// copied entire, from "validating GPUTexelCopyTextureInfo".
 Result<> validateExtent(const Texture& texture, const WGPUTexelCopyTextureInfo& info,
                         const WGPUExtent3D& size) {
   const vk::Format& format = texture.format();
@@ -24,6 +26,7 @@ Result<> validateExtent(const Texture& texture, const WGPUTexelCopyTextureInfo& 
   return {};
 }
 
+// The specification's "validating linear texture data".
 Result<LinearLayout> validateLinearData(const WGPUTexelCopyBufferLayout& layout, uint64_t dataSize,
                                         const vk::Format& format, uint32_t blockBytes,
                                         const WGPUExtent3D& size, bool inBuffer) {

@@ -1,4 +1,5 @@
-// The rules and the geometry of texel copies, which encoders and writeTexture share.
+// The rules and the geometry of texel copies, which encoders and writeTexture share (WebGPU, "Texel
+// Copies", whose algorithms are named below).
 
 #pragma once
 
@@ -9,9 +10,10 @@ namespace skua {
 // The part of a texture that a copy reads or writes.
 struct TextureRegion {
   Texture* texture = nullptr;
-  // Its image half is filled in. The extent is cut to the mip level's true size, as Vulkan wants.
+  // Only the members that describe the image are filled in. The extent is cut to the mip level's
+  // size in texels, as Vulkan wants.
   VkBufferImageCopy copy{};
-  bool coversSubresources = false;
+  bool coversSubresources = false;  // It has every texel of the subresources that it touches.
 };
 
 // How the texels of a copy lie in linear memory, in bytes and in rows of blocks.
@@ -37,7 +39,7 @@ Result<TextureRegion> validateRegion(const Device& device, const WGPUTexelCopyTe
                                      const WGPUExtent3D& size, WGPUTextureUsage usage);
 
 // The rest of "validating texture buffer copy". With `inBuffer` it applies the alignment rules, and
-// fills in the buffer half of the region's copy.
+// fills in the members of the region's copy that describe the buffer.
 Result<LinearLayout> validateLinearCopy(TextureRegion& region, WGPUTextureUsage usage,
                                         const WGPUTexelCopyBufferLayout& layout, uint64_t dataSize,
                                         const WGPUExtent3D& size, bool inBuffer);

@@ -1,5 +1,5 @@
-// The commands that come with nearly every draw. They are here so that they are compiled into the
-// exported functions, which saves a third of their cost.
+// The DrawEncoder's commands that come with nearly every draw (WebGPU, "Drawing"). They are in a
+// header so that they are compiled into the exported functions, which saves a third of their cost.
 
 #pragma once
 
@@ -13,7 +13,7 @@ SKUA_INLINE Result<> DrawEncoder::setBindGroup(uint32_t index, const BindGroup* 
   TRY_ASSIGN(const bool isOther,
              bindings_.setGroup(device(), commands(), index, group, offsetCount, offsets));
   if (isOther && group) {
-    tracker().bind(*group);
+    tracker().listAndUse(*group);
   }
   return {};
 }
@@ -36,8 +36,8 @@ SKUA_INLINE Result<> DrawEncoder::setVertexBuffer(uint32_t slot, Buffer* buffer,
     bindings_.markDirty();
   }
   if (old.buffer != buffer || old.offset != offset) {
-    commands().append(command::BindVertexBuffer{.index = static_cast<uint8_t>(slot),
-                                                .buffer = tracker().useAsInput(*buffer),
+    commands().append(command::BindVertexBuffer{.slot = static_cast<uint8_t>(slot),
+                                                .buffer = tracker().listAndUseAsInput(*buffer),
                                                 .offset = offset});
   }
   return {};
@@ -45,9 +45,10 @@ SKUA_INLINE Result<> DrawEncoder::setVertexBuffer(uint32_t slot, Buffer* buffer,
 
 SKUA_INLINE Result<> DrawEncoder::prepareDraw() {
   ++drawCount_;
-  return bindings_.isDirty() ? validateAndFlush() : Result<>();
+  return bindings_.isDirty() ? validateAndRecordState() : Result<>();
 }
 
+// What the specification's "valid to draw indexed" adds to "valid to draw".
 SKUA_INLINE Result<> DrawEncoder::validateIndexBuffer() const {
   REQUIRE(indexBuffer_.buffer, "no index buffer is set");
   if (pipeline().isStrip() && pipeline().stripIndexFormat() != indexFormat_) [[unlikely]] {
@@ -56,6 +57,7 @@ SKUA_INLINE Result<> DrawEncoder::validateIndexBuffer() const {
   return {};
 }
 
+// `slots` has a bit for each vertex buffer slot from which the draw reads `strideCount` elements.
 SKUA_INLINE Result<> DrawEncoder::validateVertexRange(uint32_t slots, uint64_t strideCount) const {
   for (const uint32_t slot : SetBits(strideCount == 0 ? 0 : slots)) {
     if (pipeline().vertexSlot(slot).bytesFor(strideCount) > vertexBuffers_[slot].size)

@@ -1,5 +1,6 @@
 #include "commands/draw_encoder.h"
 
+#include "commands/binding_errors.h"
 #include "commands/draw_commands.h"
 #include "vulkan/enums.h"
 
@@ -34,7 +35,7 @@ Result<> DrawEncoder::setPipeline(const RenderPipeline* pipeline) {
   REQUIRE(!pipeline->writesStencil() || !targets_.stencilReadOnly,
           "{} writes stencil, but stencilReadOnly is set", *pipeline);
 
-  tracker().retain(*pipeline);
+  tracker().keep(*pipeline);
   bindings_.setPipeline(*pipeline);
   commands().append(command::BindPipeline{
       .bindPoint = VK_PIPELINE_BIND_POINT_GRAPHICS,
@@ -67,8 +68,9 @@ Result<> DrawEncoder::setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uin
       device().vulkan().workarounds.addIndexOffsetToDraws && buffer->size() <= UINT32_MAX;
   const uint64_t bound = addsOffset ? 0 : offset;
   if (indexBuffer_.buffer != buffer || indexBuffer_.offset != bound || indexFormat_ != format) {
-    commands().append(command::BindIndexBuffer{
-        .type = vk::toVulkan(format), .buffer = tracker().useAsInput(*buffer), .offset = bound});
+    commands().append(command::BindIndexBuffer{.type = vk::toVulkan(format),
+                                               .buffer = tracker().listAndUseAsInput(*buffer),
+                                               .offset = bound});
   }
   indexBuffer_ = {buffer, bound, size};
   indexBase_ = static_cast<uint32_t>(offset - bound) / indexSize;
@@ -77,10 +79,10 @@ Result<> DrawEncoder::setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uin
   return {};
 }
 
-// The specification's "valid to draw".
-Result<> DrawEncoder::validateAndFlush() {
+// The specification's "valid to draw". It also records the bind groups that have changed.
+Result<> DrawEncoder::validateAndRecordState() {
   TRY(bindings_.validate());
-  bindings_.flush(commands());
+  bindings_.recordChanges(commands());
   const uint32_t missing = pipeline().vertexSlotMask() & ~setVertexSlots_;
   if (missing != 0) [[unlikely]] {
     return missingVertexBuffer(std::countr_zero(missing));
@@ -141,19 +143,19 @@ Result<> DrawEncoder::drawIndirect(Buffer* buffer, uint64_t offset, bool indexed
       device(), buffer, offset,
       indexed ? sizeof(VkDrawIndexedIndirectCommand) : sizeof(VkDrawIndirectCommand)));
 
-  const BufferSlot slot = tracker().useAsInput(*buffer);
+  const BufferNumber number = tracker().listAndUseAsInput(*buffer);
   const bool anyInstance = device().has(WGPUFeatureName_IndirectFirstInstance);
   uint32_t check = kNoIndex;
   if (indexed) {
     const auto limit = static_cast<uint32_t>(std::min<uint64_t>(indexCount_, UINT32_MAX));
     check = recording().addCheck(
         {anyInstance ? ArgumentCheck::DrawIndexedAnyInstance : ArgumentCheck::DrawIndexed, limit,
-         slot, offset, indexBase_});
+         number, offset, indexBase_});
   } else if (!anyInstance) {
-    check = recording().addCheck({ArgumentCheck::Draw, 0, slot, offset});
+    check = recording().addCheck({ArgumentCheck::Draw, 0, number, offset});
   }
-  commands().append(
-      command::DrawIndirect{.indexed = indexed, .check = check, .buffer = slot, .offset = offset});
+  commands().append(command::DrawIndirect{
+      .indexed = indexed, .check = check, .buffer = number, .offset = offset});
   return {};
 }
 
@@ -170,15 +172,14 @@ Result<> DrawEncoder::multiDraw(Buffer* buffer, uint64_t offset, uint32_t maxCou
   MultiDraw draw{.indexed = indexed,
                  .maxCount = maxCount,
                  .argumentsOffset = offset,
-                 .count = kNoIndex,
                  .countOffset = countOffset,
                  .indexCount = static_cast<uint32_t>(std::min<uint64_t>(indexCount_, UINT32_MAX)),
                  .indexBase = indexBase_};
   TRY(validateIndirect(device(), buffer, offset, uint64_t{maxCount} * draw.stride()));
-  draw.arguments = tracker().useAsInput(*buffer);
+  draw.arguments = tracker().listAndUseAsInput(*buffer);
   if (countBuffer) {
     TRY_WITHIN(validateIndirect(device(), countBuffer, countOffset, 4), "the count");
-    draw.count = tracker().useAsInput(*countBuffer);
+    draw.count = tracker().listAndUseAsInput(*countBuffer);
   }
 
   if (maxCount != 0) {
@@ -186,6 +187,14 @@ Result<> DrawEncoder::multiDraw(Buffer* buffer, uint64_t offset, uint32_t maxCou
     commands().append(
         command::MultiDraw{.index = static_cast<uint32_t>(recording().multiDraws.size())});
     recording().multiDraws.push_back(draw);
+  }
+  return {};
+}
+
+Result<> DrawEncoder::validateScope() const {
+  if (const std::optional<ScopeConflict> conflict = tracker().findConflict()) [[unlikely]] {
+    return conflictError(*conflict).withNotes(
+        [&] { return bindingsOf(*conflict, tracker().groupsOfScope()); });
   }
   return {};
 }

@@ -1,5 +1,5 @@
-// The commands that render passes and render bundles share: state and draws. The whole pass or
-// bundle is one usage scope.
+// The commands that render passes and render bundles share: state and draws (WebGPU, "Drawing"). An
+// entire pass or bundle is one usage scope.
 
 #pragma once
 
@@ -16,7 +16,8 @@ struct RenderTargets {
   bool stencilReadOnly = false;
 };
 
-// The rules for the formats of a pass or bundle as a whole.
+// The rules for the formats of a pass or bundle taken together (WebGPU, "Render Pass Encoder
+// Creation" and "Render Bundle Creation").
 Result<> validate(const Device& device, const AttachmentLayout& layout);
 
 class DrawEncoder : public Encoder {
@@ -52,7 +53,10 @@ class DrawEncoder : public Encoder {
   const BindingState& bindings() const { return bindings_; }
   using Encoder::Encoder;
 
-  // The specification's "reset the render pass binding state".
+  // Of the pass or bundle, when it ends.
+  Result<> validateScope() const;
+
+  // The specification's "Reset the render pass binding state".
   void resetBindings();
 
   RenderTargets targets_;
@@ -71,7 +75,7 @@ class DrawEncoder : public Encoder {
 
   Result<> unsetVertexBuffer(uint32_t slot, uint64_t offset, uint64_t size);
   Result<> prepareDraw();
-  Result<> validateAndFlush();
+  Result<> validateAndRecordState();
   Result<> validateIndexBuffer() const;
   Result<> validateVertexRange(uint32_t slots, uint64_t strideCount) const;
 
@@ -82,7 +86,7 @@ class DrawEncoder : public Encoder {
   [[gnu::cold]] Error mismatchedIndexFormat() const;
 
   BindingState bindings_{VK_PIPELINE_BIND_POINT_GRAPHICS};
-  uint32_t setVertexSlots_ = 0;
+  uint32_t setVertexSlots_ = 0;  // A bit for each vertex buffer slot that has a buffer.
   std::array<BoundBuffer, kMaxVertexBuffers> vertexBuffers_;
   BoundBuffer indexBuffer_;
   WGPUIndexFormat indexFormat_ = WGPUIndexFormat_Undefined;

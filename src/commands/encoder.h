@@ -4,8 +4,8 @@
 // through encode(), which keeps the first error for finish() and ignores every command after it. An
 // encoder belongs to one thread at a time, and takes no lock.
 //
-// The error of a command is told its arguments, its number and the open debug groups when it
-// arises. A command that succeeds only counts itself.
+// When a command fails, its arguments, its number and the open debug groups are added to the error.
+// A command that succeeds pays for none of that, except to count itself.
 
 #pragma once
 
@@ -37,6 +37,7 @@ class Encoder : public Object {
   Result<> insertDebugMarker(std::string_view label);
 
  protected:
+  // WebGPU, "GPUCommandsMixin". A command encoder is locked while one of its passes is open.
   enum class State : uint8_t { Open, Locked, Ended };
 
   using Object::Object;
@@ -91,7 +92,8 @@ class Encoder : public Object {
     commandCount_ = accepting ? commandCount_ & ~kRefusing : commandCount_ | kRefusing;
   }
 
-  // Nothing, if the encoder is invalid already and has no use for another error.
+  // The error for a command that admit() has turned away. There is none if the encoder is invalid
+  // already, since only its first error counts.
   Error whyRefused() const noexcept;
   // Keeps the error for finish(), or reports it at once if the encoder has ended.
   void deliver(Error error, const char* call) noexcept;

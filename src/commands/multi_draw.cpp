@@ -1,5 +1,6 @@
 #include "commands/multi_draw.h"
 
+#include "commands/indirect_draw_rules.h"
 #include "commands/recording.h"
 
 namespace skua {
@@ -20,12 +21,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   if id.x == 0 { draws.count = min(draws.count, rules.maxCount); }
   if id.x >= rules.maxCount { return; }
   let start = id.x * rules.stride;
-  var allowed = rules.anyInstance != 0 || draws.words[start + rules.stride - 1] == 0;
+  let firstInstance = draws.words[start + rules.stride - 1];
+  var allowed: bool;
   if rules.stride == 5 {
     let firstIndex = draws.words[start + 2];
-    allowed = allowed && firstIndex <= rules.indexCount &&
-              draws.words[start] <= rules.indexCount - firstIndex;
+    allowed = isIndexedDrawAllowed(draws.words[start], firstIndex, firstInstance, rules.indexCount,
+                                   rules.anyInstance != 0);
     draws.words[start + 2] = firstIndex + rules.indexBase;
+  } else {
+    allowed = isDrawAllowed(firstInstance, rules.anyInstance != 0);
   }
   if !allowed {
     for (var i = 0u; i < rules.stride; i++) { draws.words[start + i] = 0; }
@@ -38,7 +42,7 @@ uint64_t argumentsSize(const MultiDraw& draw) { return uint64_t{draw.maxCount} *
 }  // namespace
 
 MultiDrawKernel::MultiDrawKernel(Device& device)
-    : device_(device), kernel_(device, kMultiDrawSource, 1) {}
+    : device_(device), kernel_(device, format("{}{}", kIndirectDrawRules, kMultiDrawSource), 1) {}
 
 Result<> MultiDrawKernel::prepare(Recording& recording, MultiDraw& draw) {
   const uint64_t size = kCountSize + argumentsSize(draw);
@@ -52,20 +56,21 @@ Result<> MultiDrawKernel::prepare(Recording& recording, MultiDraw& draw) {
 void MultiDrawKernel::recycle(const MultiDraw& draw) const noexcept { kernel_.freeSet(draw.set); }
 
 void MultiDrawKernel::check(VkCommandBuffer commands, Barriers& barriers,
-                            std::span<const MultiDraw> draws,
-                            std::span<const BufferPlace> places) const {
+                            std::span<const MultiDraw> draws, const ResourceHandles& handles,
+                            const SnatchGuard& guard) const {
   const vk::DeviceFunctions& fn = device_.vulkan().fn;
   for (const MultiDraw& draw : draws) {
-    const auto copy = [&](BufferSlot slot, uint64_t from, uint64_t to, uint64_t size) {
-      const VkBufferCopy region{places[slot].offset + from, draw.checked.offset + to, size};
-      fn.CmdCopyBuffer(commands, places[slot].buffer, draw.checked.buffer, 1, &region);
+    const auto copy = [&](BufferNumber buffer, uint64_t from, uint64_t to, uint64_t size) {
+      const BufferPlace& source = handles.at(buffer, guard);
+      const VkBufferCopy region{source.offset + from, draw.checked.offset + to, size};
+      fn.CmdCopyBuffer(commands, source.buffer, draw.checked.buffer, 1, &region);
     };
     copy(draw.arguments, draw.argumentsOffset, kCountSize, argumentsSize(draw));
-    if (draw.count == kNoIndex) {
+    if (!draw.count) {
       fn.CmdFillBuffer(commands, draw.checked.buffer, draw.checked.offset, kCountSize,
                        draw.maxCount);
     } else {
-      copy(draw.count, draw.countOffset, 0, kCountSize);
+      copy(*draw.count, draw.countOffset, 0, kCountSize);
     }
   }
   barriers.wait();

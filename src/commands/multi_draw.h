@@ -5,6 +5,7 @@
 #pragma once
 
 #include "commands/argument_kernel.h"
+#include "commands/resource_handles.h"
 
 namespace skua {
 
@@ -15,9 +16,9 @@ struct MultiDraw {
 
   bool indexed;
   uint32_t maxCount;  // Not 0.
-  BufferSlot arguments;
+  BufferNumber arguments;
   uint64_t argumentsOffset;
-  BufferSlot count;  // Or kNoIndex.
+  std::optional<BufferNumber> count;  // Without one, the count is `maxCount`.
   uint64_t countOffset;
   uint32_t indexCount;  // How many indices are bound,
   uint32_t indexBase;   // and where they start in Vulkan's binding.
@@ -35,12 +36,14 @@ class MultiDrawKernel final : public DevicePart {
 
   explicit MultiDrawKernel(Device& device);
 
+  // Gives a multi-draw its memory and its descriptor set, which recycle() frees.
   Result<> prepare(Recording& recording, MultiDraw& draw);
   void recycle(const MultiDraw& draw) const noexcept;
 
-  // `places` are the recording's. It disturbs the bound compute state, and ends with a barrier.
+  // Records the copies and the kernel for `draws`, whose recording has `handles`. It disturbs the
+  // bound compute state, and ends with a barrier.
   void check(VkCommandBuffer commands, Barriers& barriers, std::span<const MultiDraw> draws,
-             std::span<const BufferPlace> places) const;
+             const ResourceHandles& handles, const SnatchGuard& guard) const;
   void draw(VkCommandBuffer commands, const MultiDraw& draw) const;
 
  private:

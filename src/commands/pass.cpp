@@ -7,6 +7,7 @@ namespace {
 
 constexpr uint32_t kNoQuery = WGPU_QUERY_SET_INDEX_UNDEFINED;
 
+// WebGPU, "Timestamp Query", "Validate timestampWrites".
 Result<> validate(const Device& device, const WGPUPassTimestampWrites& writes) {
   TRY(validateChain(writes));
   REQUIRE(writes.beginningOfPassWriteIndex != writes.endOfPassWriteIndex,
@@ -32,7 +33,7 @@ Result<> PassFrame::begin(const Device& device, Recording& recording, std::strin
     TRY_WITHIN(validate(device, *writes), "timestampWrites");
     querySet_ = fromApi(writes->querySet);
     endIndex_ = writes->endOfPassWriteIndex;
-    recording.tracker.mention(*querySet_);
+    recording.tracker.list(*querySet_);
     if (writes->beginningOfPassWriteIndex != kNoQuery) {
       recordQuery(recording, QueryStep::Timestamp, *querySet_, writes->beginningOfPassWriteIndex);
     }

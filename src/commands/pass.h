@@ -25,7 +25,8 @@ class PassFrame {
 template <typename Base>
 class Pass : public Base {
  public:
-  // Unlike a command's, this error is the device's. The pass's own goes to the command encoder.
+  // The error that this returns goes to the device at once. If a command of the pass has failed,
+  // that error goes to the command encoder instead (WebGPU, "Finalization" of either kind of pass).
   Result<> end(const char* call) {
     REQUIRE(this->state() == Encoder::State::Open, "{} has ended already", *this);
     REQUIRE(!nested_ && parent_->isLocked(), "{} is not the open pass of {}", *this, *parent_);
@@ -87,6 +88,7 @@ class Pass : public Base {
     }
   }
 
+  // What the kind of pass has to validate and record at its end.
   virtual Result<> endContents() { return {}; }
 
  private:

@@ -28,19 +28,6 @@ void makeRoomForOne(std::vector<T>& items) {
   }
 }
 
-void recordMemoryBarrier(const vk::DeviceFunctions& fn, VkCommandBuffer commandBuffer,
-                         VkPipelineStageFlags2 stage, VkAccessFlags2 access) {
-  const VkMemoryBarrier2 barrier{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
-                                 .srcStageMask = VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT,
-                                 .srcAccessMask = VK_ACCESS_2_TRANSFER_WRITE_BIT,
-                                 .dstStageMask = stage,
-                                 .dstAccessMask = access};
-  const VkDependencyInfo info{.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-                              .memoryBarrierCount = 1,
-                              .pMemoryBarriers = &barrier};
-  fn.CmdPipelineBarrier2(commandBuffer, &info);
-}
-
 }  // namespace
 
 PassTimer::~PassTimer() {
@@ -142,20 +129,19 @@ void PassTimer::translate(VkCommandBuffer commandBuffer, const command::TimePass
   fn.CmdWriteTimestamp2(commandBuffer, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, pools_[chunk], query);
 }
 
+// The copies have Barriers of their own, so that tracing widens none of the program's barriers.
 void PassTimer::save(VkCommandBuffer commandBuffer) const {
   if (passes_.empty() || isBroken_) {
     return;
   }
   const vk::DeviceFunctions& fn = device_.vulkan().fn;
-  recordMemoryBarrier(fn, commandBuffer, VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT,
-                      VK_ACCESS_2_TRANSFER_WRITE_BIT);
+  Barriers barriers(fn, commandBuffer, kTransfers | kWritesMappable);
   for (size_t chunk = 0; chunk * kPassesPerChunk < passes_.size(); ++chunk) {
     fn.CmdCopyQueryPoolResults(commandBuffer, pools_[chunk], 0, queriesIn(chunk),
                                results_[chunk].buffer, results_[chunk].offset, sizeof(uint64_t),
                                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
   }
-  recordMemoryBarrier(fn, commandBuffer, VK_PIPELINE_STAGE_2_HOST_BIT,
-                      VK_ACCESS_2_HOST_READ_BIT | VK_ACCESS_2_HOST_WRITE_BIT);
+  barriers.close();
 }
 
 // ---- Reading ----

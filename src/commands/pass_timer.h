@@ -30,11 +30,12 @@ class PassTimer {
   PassTimer& operator=(const PassTimer&) = delete;
   ~PassTimer();
 
-  // While encoding. The first gives the recording a timer, if the device's work is being traced.
+  // While encoding. beginPass() gives the recording a timer, if the device's work is being traced.
   static void beginPass(Recording& recording, const Object& pass) noexcept;
   static void endPass(Recording& recording, const Object* lastPipeline) noexcept;
 
-  // While translating, which needs no memory.
+  // While translating. Neither needs memory. save() comes after all the commands, and copies the
+  // timestamps to where read() finds them.
   void translate(VkCommandBuffer commandBuffer, const command::TimePass& time) const;
   void save(VkCommandBuffer commandBuffer) const;
 

@@ -9,8 +9,8 @@ namespace {
 // A recording that needed less than this share of its memory is too large to keep for that need.
 constexpr uint64_t kLeastUsefulShare = 4;
 
-// A program may keep its command buffers for long. Together they may have this much, or one
-// recording, that is too large for them. Recordings below the second size do not count.
+// A program may keep its command buffers for long. Together they may hold kMostOversizedBytes, or
+// one recording, that is too large for them. Recordings below kLargeRecordingBytes do not count.
 constexpr uint64_t kMostOversizedBytes = 8 << 20;
 constexpr uint64_t kLargeRecordingBytes = 512 << 10;
 
@@ -23,6 +23,7 @@ struct SpareRecordings final : DevicePart {
 
   SpareStack stack;
   std::atomic<uint64_t> oversizedBytes{0};  // In command buffers.
+  std::atomic<uint64_t> unsubmittedCount{0};
 };
 
 // AddressSanitizer cannot see the use of a spare recording, so under it every other one is freed.
@@ -40,6 +41,10 @@ bool isFreedForSanitizer() {
 Recording::Pointer Recording::take(Device& device) {
   std::unique_ptr<Recording> spare = device.part<SpareRecordings>().stack.take<Recording>();
   return Pointer(spare ? spare.release() : new Recording(device));
+}
+
+std::atomic<uint64_t>& Recording::unsubmittedCount(Device& device) {
+  return device.part<SpareRecordings>().unsubmittedCount;
 }
 
 void Recording::Recycle::operator()(Recording* recording) const noexcept {
@@ -70,10 +75,9 @@ void Recording::shrinkIfOversized() {
     return;
   }
   const auto shrink = [](auto&... lists) { (lists.shrink_to_fit(), ...); };
-  places.clear();
-  handles.clear();
-  shrink(commands, tracker, checks, multiDraws, occlusionQueries, renderQueries, handles, places,
-         unsettledBuffers, replays, imageViews_);
+  shrink(commands, tracker, checks, multiDraws, occlusionQueries, renderQueries, secondaries,
+         imageViews_);
+  handles = {};
   pool.destroy();
   peakBytes_ = 0;
 }
@@ -81,10 +85,9 @@ void Recording::shrinkIfOversized() {
 // A list that grows by doubling has room for up to twice what it holds.
 uint64_t Recording::bytesInUse(uint64_t bytesInPool) const {
   const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
-  const uint64_t listBytes = commands.size() + tracker.bytes() +
-                             tracker.buffers().size() * sizeof(BufferPlace) +
-                             sum(checks, multiDraws, occlusionQueries, renderQueries,
-                                 unsettledBuffers, replays, imageViews_);
+  const uint64_t listBytes =
+      commands.size() + tracker.bytes() + handles.bytesFor(tracker.resources()) +
+      sum(checks, multiDraws, occlusionQueries, renderQueries, secondaries, imageViews_);
   return sizeof(Recording) + 2 * listBytes +
          (pool.commandBuffer() ? vk::CommandPool::estimatedBytes(bytesInPool) : 0);
 }
@@ -93,7 +96,7 @@ Recording::~Recording() { reset(); }
 
 void Recording::reset() noexcept {
   commands.clear();
-  replays.clear();
+  secondaries.clear();
   for (const vk::ImageViews::Use& view : imageViews_) {
     device_.imageViews().release(view);
   }
@@ -102,8 +105,7 @@ void Recording::reset() noexcept {
   tracker.reset();
   activities = 0;
   bundleBytes = 0;
-  wholeAt = 0;
-  unsettledBuffers.clear();
+  handles.reset();
   isTranslated = false;
   translatedBytes = 0;
   zeros = nullptr;
@@ -145,6 +147,7 @@ void Recording::addLabel(command::DebugLabel::Kind kind, std::string_view text) 
 }
 
 Result<vk::BufferRange> Recording::temporaryBuffer(uint64_t size) {
+  SKUA_CHECK(commands.needsMemory());
   if (temporaries_.size() == temporaries_.capacity()) {
     temporaries_.reserve(2 * temporaries_.size() + 1);
   }
@@ -153,10 +156,12 @@ Result<vk::BufferRange> Recording::temporaryBuffer(uint64_t size) {
   return temporaries_.emplace_back(range);
 }
 
-Result<VkImageView> Recording::imageView(Slot texture, const ImageViewKey& key) {
+Result<VkImageView> Recording::imageView(TextureNumber texture, const ImageViewKey& key,
+                                         const SnatchGuard& guard) {
+  SKUA_CHECK(commands.needsMemory());
   vk::ImageViews::Use& view = imageViews_.push_back({});
-  TRY_ASSIGN(view, static_cast<const Texture&>(*tracker.resources()[texture].resource)
-                       .acquireView(*handles[texture].texture, key));
+  TRY_ASSIGN(
+      view, tracker.resources().at(texture).resource->acquireView(handles.at(texture, guard), key));
   return view.handle;
 }
 

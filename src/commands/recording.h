@@ -1,6 +1,7 @@
-// Everything that one encoder produces, from its commands to the VkCommandBuffer they become. It
-// passes from the encoder to the command buffer to the submission, and then becomes spare with
-// its memory, so that encoding allocates nothing in the steady state.
+// A *recording* is everything that one encoder produces, from its commands to the VkCommandBuffer
+// that they become. It passes from the encoder to the command buffer to the submit's batch, and
+// then becomes spare with all its memory, so that encoding allocates nothing in the steady state.
+// One thread at a time uses it.
 
 #pragma once
 
@@ -11,13 +12,12 @@
 #include "commands/commands.h"
 #include "commands/multi_draw.h"
 #include "commands/pass_timer.h"
-#include "commands/replays.h"
 #include "commands/resolve_stand_ins.h"
+#include "commands/resource_handles.h"
+#include "commands/secondary_cache.h"
 #include "resources/staging.h"
 
 namespace skua {
-
-struct RawQuerySet;
 
 class Recording final : public Spare {
  public:
@@ -27,7 +27,12 @@ class Recording final : public Spare {
   // Whoever holds one must keep the device alive.
   using Pointer = std::unique_ptr<Recording, Recycle>;
 
+  // A spare recording, or else a new one.
   static Pointer take(Device& device);
+
+  // How many of the device's recordings are in command buffers, which have yet to be submitted or
+  // released. CommandBuffer keeps the count.
+  static std::atomic<uint64_t>& unsubmittedCount(Device& device);
 
   explicit Recording(Device& device)
       : pool(device.vulkan()), resolveStandIns(device), device_(device) {}
@@ -35,50 +40,45 @@ class Recording final : public Spare {
   Recording& operator=(const Recording&) = delete;
   ~Recording() override;
 
-  // For one that is complete but not translated. It may have the memory of a far larger one.
+  // A spare recording may have the memory of a far larger one, and a program may keep its command
+  // buffer for long. This gives such memory back, when the commands are complete but not
+  // translated.
   void shrinkIfOversized();
 
-  // Adds a check, and returns its index.
+  // Adds an argument check, and returns its index.
   uint32_t addCheck(const ArgumentCheck& check);
 
-  // Does nothing unless a tool is there to see it.
+  // Adds a debug label to the commands, if a tool is there to see it.
   void addLabel(command::DebugLabel::Kind kind, std::string_view text);
 
   // GPU memory that lasts until the commands have run.
   Result<vk::BufferRange> temporaryBuffer(uint64_t size);
 
-  // A view of a texture whose handle has been read. It lasts until the commands have run.
-  Result<VkImageView> imageView(Slot texture, const ImageViewKey& key);
+  // A view of a listed texture, which lasts until the commands have run.
+  Result<VkImageView> imageView(TextureNumber texture, const ImageViewKey& key,
+                                const SnatchGuard& guard);
+
+  // ---- What the encoders fill in ----
 
   CommandList commands;
   Tracker tracker;
   Activities activities = 0;
-  uint64_t bundleBytes = 0;  // The commands of the bundles that it executes.
+  uint64_t bundleBytes = 0;  // The size of the commands of the bundles that it executes.
   std::vector<ArgumentCheck> checks;
   std::vector<MultiDraw> multiDraws;
-  std::vector<uint32_t> occlusionQueries;
-  std::vector<QueryStep> renderQueries;  // The first step of each.
-  ArgumentKernel::Chunks chunks;         // Enough for `checks`, once translated.
+  std::vector<uint32_t> occlusionQueries;  // The indices that each render pass writes, sorted.
+  std::vector<QueryStep> renderQueries;    // The first step of each other query in a render pass.
+  std::unique_ptr<PassTimer> timer;        // Only while tracing.
 
-  // What the translator read from each resource's Snatchable, by slot. It is good under that guard,
-  // and under a later one that still finds the resource whole.
-  union Handle {
-    const RawTexture* texture;
-    const RawQuerySet* querySet;
-  };
-  std::vector<Handle> handles;
-  std::vector<BufferPlace> places;
-  // The snatch lock's epoch before those were read, or 0 if a resource was destroyed by then.
-  SnatchLock::Ticket wholeAt = 0;
-  std::vector<Buffer*> unsettledBuffers;  // At that time.
+  // ---- What translation fills in ----
 
-  std::unique_ptr<PassTimer> timer;  // Only while tracing.
-
-  bool isTranslated = false;  // Into the pool's command buffer.
+  ResourceHandles handles;
+  ArgumentKernel::Chunks chunks;  // Scratch memory for `checks`.
+  bool isTranslated = false;      // The commands are in the command buffer of `pool`.
   vk::CommandPool pool;
-  uint64_t translatedBytes = 0;      // Of all the commands that have gone into it.
-  Ref<Staging> zeros;                // What it clears compressed textures from.
-  std::vector<Ref<Replay>> replays;  // What the pool's command buffer executes.
+  uint64_t translatedBytes = 0;  // The size of all the commands that have gone into `pool`.
+  Ref<Staging> zeros;            // What late clears of compressed textures copy from.
+  std::vector<Ref<Secondary>> secondaries;  // Those that the commands execute.
   ResolveStandIns resolveStandIns;
 
  private:
@@ -88,8 +88,10 @@ class Recording final : public Spare {
   Device& device_;
   std::vector<vk::BufferRange> temporaries_;
   SmallVector<vk::ImageViews::Use, 4> imageViews_;
-  uint64_t peakBytes_ = 0;       // What the lists and the pool have grown to.
-  uint64_t oversizedBytes_ = 0;  // That, if it is counted as too large for the present commands.
+  uint64_t peakBytes_ = 0;  // What the lists and the pool have grown to.
+  // `peakBytes_`, if that is too large for the present commands and counts against the bound on
+  // such memory. Otherwise 0.
+  uint64_t oversizedBytes_ = 0;
 };
 
 }  // namespace skua

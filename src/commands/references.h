@@ -1,7 +1,9 @@
-// The objects that a recording keeps alive.
+// The references by which a recording keeps objects alive.
 //
-// An object that is added again is nearly always recognised, by a small cache that stays close to
-// the processor however many objects there are. When it is not, it just has two entries.
+// A draw must not search for the objects that it names. So they are recognised by a small cache
+// with one place for each address and no probing, which stays close to the processor however many
+// objects there are. The cache may miss an object that is there, which then just gets a second
+// entry. It never gives the entry of another object.
 
 #pragma once
 
@@ -9,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "commands/tracked.h"
 #include "device/object.h"
 
 namespace skua {
@@ -17,17 +20,14 @@ class References {
  public:
   struct Entry {
     const Object* object;
-    // These two are the tracker's.
-    uint32_t firstBuffer;
-    uint32_t scope;
+    BufferNumber firstBuffer;  // Where the object's buffers start in the ResourceList.
+    ScopeNumber scope;         // The latest that UsageScope::addOnce() has added the object to.
   };
 
   References() = default;
   References(const References&) = delete;
   References& operator=(const References&) = delete;
   ~References() { clear(); }
-
-  uint32_t size() const { return size_; }
 
   std::span<const Entry> entries() const { return {entries_.data(), size_}; }
 
@@ -38,16 +38,17 @@ class References {
   }
 
   // The result is good until the next call.
-  Entry& add(const Object& object, uint32_t firstBuffer = 0) {
+  Entry& add(const Object& object, BufferNumber firstBuffer) {
     if (size_ == capacity_) [[unlikely]] {
       grow();
     }
+    SKUA_CHECK(size_ < entries_.size() && placeOf(object) < recent_.size());
     object.addRef();
     recent_[placeOf(object)] = size_;
-    return entries_[size_++] = {&object, firstBuffer, 0};
+    return entries_[size_++] = {&object, firstBuffer, ScopeNumber::None};
   }
 
-  // The cache needs no clearing, since find() believes nothing that it says.
+  // The cache needs no clearing, since find() checks the entry that it names.
   void clear() noexcept {
     for (uint32_t i = 0; i < size_; ++i) {
       entries_[i].object->release();

@@ -5,6 +5,7 @@
 namespace skua {
 namespace {
 
+// WebGPU, "Render Bundle Creation".
 Result<AttachmentLayout> layoutOf(const Device& device,
                                   const WGPURenderBundleEncoderDescriptor& desc) {
   REQUIRE_ARRAY(desc.colorFormats, desc.colorFormatCount);
@@ -35,26 +36,16 @@ Result<AttachmentLayout> layoutOf(const Device& device,
   return layout;
 }
 
-// It may visit a buffer more than once.
-void forEachResource(const Tracker& tracker, void (HeldObject::*function)() noexcept) {
-  for (Buffer* buffer : tracker.buffers()) {
-    (buffer->*function)();
-  }
-  for (const Tracker::Tracked& tracked : tracker.resources()) {
-    (tracked.resource->*function)();
-  }
-}
-
 }  // namespace
 
 void RenderBundle::holdResources() noexcept {
   holdsResources_ = true;
-  forEachResource(recording_->tracker, &HeldObject::addHold);
+  recording_->tracker.resources().forEach([](Resource& each) { each.addHold(); });
 }
 
 void RenderBundle::releaseResources() noexcept {
   if (std::exchange(holdsResources_, false)) {
-    forEachResource(recording_->tracker, &HeldObject::releaseHold);
+    recording_->tracker.resources().forEach([](Resource& each) { each.releaseHold(); });
   }
 }
 
@@ -64,7 +55,7 @@ Result<Ref<RenderBundleEncoder>> RenderBundleEncoder::create(
   TRY_ASSIGN(const AttachmentLayout layout, layoutOf(device, desc));
   auto encoder = makeRef<RenderBundleEncoder>(device, desc);
   encoder->targets_ = {layout, desc.depthReadOnly != 0, desc.stencilReadOnly != 0};
-  // A bundle lives long, so it does not take one of the grown recordings from the free list.
+  // A bundle lives long, so it does not take a spare recording, which may have grown large.
   encoder->owned_ = std::make_unique<Recording>(device);
   encoder->open(*encoder->owned_);
   encoder->tracker().beginPassScope();
@@ -74,7 +65,7 @@ Result<Ref<RenderBundleEncoder>> RenderBundleEncoder::create(
 Result<Ref<RenderBundle>> RenderBundleEncoder::finish(const WGPURenderBundleDescriptor& desc) {
   TRY(close());
   TRY(validateChain(desc));
-  TRY(tracker().validateScope());
+  TRY(validateScope());
   auto bundle = makeRef<RenderBundle>(*this, desc);
   bundle->recording_ = std::move(owned_);
   bundle->holdResources();

@@ -1,5 +1,6 @@
-// Render bundles and their encoder. A bundle is a recording that is never translated by itself: a
-// pass takes over its uses in one go, and the pass's translator sees to its commands.
+// Render bundles and their encoder (WebGPU, "Bundles"). A bundle is a recording that is never
+// translated by itself. A pass that executes it adds all of its uses to the pass's own usage scope,
+// and the pass's translator translates its commands.
 
 #pragma once
 
@@ -18,7 +19,7 @@ class RenderBundle final : public Product<HeldObject> {
   const Recording& recording() const { return *recording_; }
   const RenderTargets& targets() const { return targets_; }
   uint64_t drawCount() const { return drawCount_; }
-  Replays& replays() const { return replays_; }
+  SecondaryCache& secondaries() const { return secondaries_; }
 
  private:
   friend class RenderBundleEncoder;
@@ -32,7 +33,7 @@ class RenderBundle final : public Product<HeldObject> {
   bool holdsResources_ = false;
   RenderTargets targets_;
   uint64_t drawCount_ = 0;
-  mutable Replays replays_{*this};
+  mutable SecondaryCache secondaries_{*this};
 };
 
 class RenderBundleEncoder final : public DrawEncoder {

@@ -10,14 +10,14 @@
 namespace skua {
 namespace {
 
-// A query can be reset only outside a pass, so inside one it can be written only once.
+// Vulkan resets a query only outside render passes, so one pass can write it only once.
 Result<> validateDistinct(std::span<QueryStep> queries, const Tracker& tracker) {
   const auto key = [](const QueryStep& step) { return std::pair(step.querySet, step.index); };
   std::sort(queries.begin(), queries.end(), [&](auto a, auto b) { return key(a) < key(b); });
   for (size_t i = 1; i < queries.size(); ++i) {
     REQUIRE(key(queries[i]) != key(queries[i - 1]),
             "this pass writes the query {} of a set twice: {}", queries[i].index,
-            *tracker.resources()[queries[i].querySet].resource);
+            *tracker.resources().at(queries[i].querySet).resource);
   }
   return {};
 }
@@ -30,6 +30,7 @@ RenderPassEncoder::RenderPassEncoder(CommandEncoder& parent, const WGPURenderPas
   start(call, desc, [&] { return begin(desc); });
 }
 
+// WebGPU, "Pass Encoding" and "Render Pass Encoder Creation".
 Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
   TRY(validateChain(desc));
   if (const auto* limit = findInChain<WGPURenderPassMaxDrawCount>(desc)) {
@@ -40,13 +41,14 @@ Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
   TRY(attachments_.add(device(), tracker(), desc));
   targets_ = attachments_.targets();
 
-  Slot occlusionSlot = kNoIndex;
+  QuerySetNumber occlusionNumber = QuerySetNumber::None;
   if (QuerySet* set = fromApi(desc.occlusionQuerySet)) {
     TRY(validateUse(device(), set, "occlusionQuerySet"));
     REQUIRE(set->queryType() == WGPUQueryType_Occlusion,
             "the occlusionQuerySet, {}, has {} queries", *set, set->queryType());
     occlusionSet_ = set;
-    occlusionSlot = tracker().use(*set, kCopyDestination);
+    occlusionNumber = tracker().list(*set);
+    tracker().use(occlusionNumber, kCopyDestination);
     recording().activities |= kTransfers;
     writtenQueries_.resize(set->count());
   }
@@ -55,16 +57,17 @@ Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
       .extent = attachments_.extent(),
       .attachmentCount = static_cast<uint32_t>(attachments_.list().size()),
       .firstCheck = static_cast<uint32_t>(recording().checks.size()),
-      .occlusionSet = occlusionSlot,
-      .firstQuery = static_cast<uint32_t>(recording().occlusionQueries.size()),
+      .occlusionSet = occlusionNumber,
+      .firstOcclusionQuery = static_cast<uint32_t>(recording().occlusionQueries.size()),
       .firstRenderQuery = static_cast<uint32_t>(recording().renderQueries.size()),
       .firstMultiDraw = static_cast<uint32_t>(recording().multiDraws.size())});
   commands().appendArray(attachments_.list());
   return {};
 }
 
+// WebGPU, "Render Passes", "Finalization".
 Result<> RenderPassEncoder::endContents() {
-  TRY(tracker().validateScope());
+  TRY(validateScope());
   REQUIRE(!activeQuery_, "the occlusion query {} has not ended", *activeQuery_);
   REQUIRE(drawCount_ <= maxDrawCount_,
           "{} draws exceed maxDrawCount {}\nchain a WGPURenderPassMaxDrawCount to the pass's "
@@ -73,10 +76,10 @@ Result<> RenderPassEncoder::endContents() {
 
   command::BeginRenderPass& begin = commands().at(begin_);
   std::vector<uint32_t>& queries = recording().occlusionQueries;
-  std::sort(queries.begin() + begin.firstQuery, queries.end());
+  std::sort(queries.begin() + begin.firstOcclusionQuery, queries.end());
   begin.entry = tracker().endScope();
   begin.checkCount = static_cast<uint32_t>(recording().checks.size()) - begin.firstCheck;
-  begin.queryCount = static_cast<uint32_t>(queries.size()) - begin.firstQuery;
+  begin.occlusionQueryCount = static_cast<uint32_t>(queries.size()) - begin.firstOcclusionQuery;
   begin.multiDrawCount =
       static_cast<uint32_t>(recording().multiDraws.size()) - begin.firstMultiDraw;
   const auto others = std::span(recording().renderQueries).subspan(begin.firstRenderQuery);
@@ -87,6 +90,7 @@ Result<> RenderPassEncoder::endContents() {
   return {};
 }
 
+// WebGPU, "Rasterization state", has the rules of this method and the next three.
 Result<> RenderPassEncoder::setViewport(const VkViewport& viewport) {
   const auto [x, y, width, height, minDepth, maxDepth] = viewport;
   const double maxSize = device().limits().maxTextureDimension2D;
@@ -132,6 +136,7 @@ Result<> RenderPassEncoder::setStencilReference(uint32_t reference) {
   return {};
 }
 
+// WebGPU, "Render Passes", "Queries".
 Result<> RenderPassEncoder::beginOcclusionQuery(uint32_t index) {
   TRY(validateQuery(device(), occlusionSet_, "the pass's occlusionQuerySet",
                     WGPUQueryType_Occlusion, index));
@@ -153,7 +158,8 @@ Result<> RenderPassEncoder::endOcclusionQuery() {
 }
 
 Result<> RenderPassEncoder::recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) {
-  const QueryStep step{kind, tracker().use(set, kCopyDestination), index};
+  const QueryStep step{kind, tracker().list(set), index};
+  tracker().use(step.querySet, kCopyDestination);
   recording().activities |= kTransfers;
   if (kind != QueryStep::End) {
     recording().renderQueries.push_back(step);
@@ -162,6 +168,7 @@ Result<> RenderPassEncoder::recordQueryStep(QueryStep::Kind kind, QuerySet& set,
   return {};
 }
 
+// WebGPU, "Render Passes", "Bundles".
 Result<> RenderPassEncoder::executeBundles(size_t bundleCount, const WGPURenderBundle* bundles) {
   REQUIRE_ARRAY(bundles, bundleCount);
   for (size_t i = 0; i < bundleCount; ++i) {
@@ -183,13 +190,13 @@ Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
           "the pass has stencilReadOnly set, but {} not", *bundle);
 
   const Recording& recorded = bundle->recording();
-  const BufferSlot firstBuffer = tracker().use(*bundle, recorded.tracker);
+  const BufferNumber firstBuffer = tracker().listAndUse(*bundle, recorded.tracker);
   commands().append(
       command::ExecuteBundle{.bundle = bundle,
                              .firstBuffer = firstBuffer,
                              .firstCheck = static_cast<uint32_t>(recording().checks.size())});
   for (ArgumentCheck check : recorded.checks) {
-    check.source += firstBuffer;
+    check.source = numberInPass(firstBuffer, std::get<BufferNumber>(check.source));
     recording().addCheck(check);
   }
   recording().bundleBytes += recorded.commands.size();

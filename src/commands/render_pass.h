@@ -28,7 +28,8 @@ class RenderPassEncoder final : public Pass<DrawEncoder> {
   const Object* lastPipeline() const override { return bindings().pipeline(); }
 
   Attachments attachments_;
-  // What comes before the pass depends on all of it, so this command is completed at its end.
+  // The barrier, the argument checks and the query resets before a pass depend on all its commands,
+  // so this command is completed when the pass ends.
   CommandList::Position<command::BeginRenderPass> begin_;
   uint64_t maxDrawCount_ = 50'000'000;
 

@@ -18,13 +18,6 @@ Usages usagesOfLayer(const LayerEnds& ends, uint32_t layer) {
   return usages;
 }
 
-const char* aspectText(VkImageAspectFlags aspect) {
-  if (aspect == VK_IMAGE_ASPECT_COLOR_BIT) {
-    return "";
-  }
-  return aspect == VK_IMAGE_ASPECT_DEPTH_BIT ? "the depth aspect of " : "the stencil aspect of ";
-}
-
 }  // namespace
 
 // With the uses in the order of their first layers, a use overlaps an earlier one exactly when the
@@ -52,14 +45,6 @@ std::optional<TextureConflict> findTextureConflict(const Texture& texture,
     }
   }
   return std::nullopt;
-}
-
-Error conflictError(const Texture& texture, const TextureConflict& conflict) {
-  const auto& [place, usages] = conflict;
-  return makeError(ErrorKind::Validation,
-                   "{}mip level {}, layer {} of {} is used as {} in one usage scope",
-                   aspectText(place.aspectMask), place.baseMipLevel, place.baseArrayLayer, texture,
-                   usagesText(usages));
 }
 
 }  // namespace skua

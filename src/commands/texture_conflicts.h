@@ -1,5 +1,5 @@
-// The specification's usage scope validation for one texture: no subresource may have two usages
-// that are not compatible. It costs a sort of the uses, however they overlap.
+// Usage scope validation for one texture (WebGPU, "Synchronization"): no subresource may have two
+// usages that are not compatible. It costs a sort of the uses, however they overlap.
 
 #pragma once
 
@@ -23,7 +23,5 @@ struct TextureConflict {
 // `uses` are all that one usage scope has of the texture. It reorders them.
 std::optional<TextureConflict> findTextureConflict(const Texture& texture,
                                                    std::span<SubresourceUse> uses);
-
-[[gnu::cold]] Error conflictError(const Texture& texture, const TextureConflict& conflict);
 
 }  // namespace skua

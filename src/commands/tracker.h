@@ -1,200 +1,116 @@
-// What one encoder uses. As commands are recorded, the tracker
-//  - keeps the objects alive, and gives each resource a slot;
-//  - checks each usage scope;
-//  - decides which scopes need a barrier before them;
-//  - notes which texture contents are needed and which are left, for submit to act on.
-// All of its state is in its own slots, never on the objects, so encoders share nothing.
+// What one encoder uses. The encoder tells its Tracker of each object and each use, and the Tracker
+// passes that on to four parts, whose headers define their words:
 //
-// Most buffers in a pass are plain inputs, which no pass can write, so they are in conflict with
-// nothing. Their uses there are not followed one by one. Every pass counts as reading all of them.
+//   ResourceList  keeps objects alive, and lists the resources that submit must check;
+//   UsageScope    finds uses that conflict within one usage scope;
+//   Hazards       decides which scopes need a barrier before them;
+//   ContentLog    notes which texture contents are needed and which are left undefined.
+//
+// Most buffers in a pass are read-only (Buffer::isReadOnlyInPasses()), and so in conflict with
+// nothing. A pass lists them and does no more, which is most of what makes a draw cheap. In a build
+// with SKUA_CHECKS, audit.h checks the outcome against every use that the commands really have.
 
 #pragma once
 
-#include <optional>
-#include <span>
-#include <vector>
-
-#include "base/pointer_map.h"
-#include "commands/references.h"
-#include "resources/bind_group.h"
-#include "resources/buffer.h"
-#include "resources/subresource_set.h"
+#include "commands/content_log.h"
+#include "commands/hazards.h"
+#include "commands/resource_list.h"
+#include "commands/usage_scope.h"
 
 namespace skua {
-
-// Buffers are numbered apart from textures and query sets.
-using BufferSlot = uint32_t;
-using Slot = uint32_t;
-
-// What a use does to the contents of a texture's subresources.
-enum class Contents : uint8_t { Needed, Overwritten, Discarded };
 
 // What must happen just before a usage scope.
 struct ScopeEntry {
   uint32_t barrier : 1;
-  uint32_t clearCount : 31;  // How many more of the tracker's late clears are due.
+  uint32_t clearCount : 31;  // How many more of the ContentLog's late clears are due.
 };
 
 class Tracker {
  public:
-  struct Tracked {
-    Resource* resource;
-    uint32_t scope = 0;       // The latest that uses it, with `usages`.
-    uint32_t lastAccess = 0;  // Among the scopes before that.
-    uint32_t lastWrite = 0;
-    uint32_t lastEvent = UINT32_MAX;
-    uint32_t discards = UINT32_MAX;  // A texture's place in `discarded_`, once it has one.
-    Usages usages = 0;
-    uint8_t type;              // An ObjectType, here so that loops need not look at the resource.
-    bool overwritten = false;  // A buffer whose first use writes all of it.
-  };
+  // ---- In or out of a usage scope ----
 
-  struct TexturePart {
-    Slot slot;
-    Subresources subresources;
-  };
+  void keep(const Pipeline& pipeline) { resources_.keep(pipeline); }
 
-  struct TextureUse : TexturePart {
-    Usage usage;
-  };
+  BufferNumber list(Buffer& buffer) { return resources_.list(buffer); }
+  TextureNumber list(Texture& texture) { return resources_.list(texture); }
+  QuerySetNumber list(QuerySet& querySet) { return resources_.list(querySet); }
+  void list(const BindGroup& group) { resources_.list(group); }
 
-  struct ContentEvent : TexturePart {
-    Contents contents;
-  };
+  // Leaves subresources undefined, as the end of a pass does with an attachment that it discards.
+  void discard(const TexturePart& part) { contents_.discard(resources_.at(part.texture), part); }
 
-  Tracker() = default;
-  Tracker(const Tracker&) = delete;
-  Tracker& operator=(const Tracker&) = delete;
+  // ---- Usage scopes ----
 
-  void reset() noexcept;
-
-  // Keeps an object alive.
-  void retain(const Object& object) {
-    if (!references_.find(object)) {
-      references_.add(object);
-    }
+  // Opens the scope of a copy or a query.
+  void beginTransferScope() {
+    scope_.begin();
+    hazards_.beginScope(scope_.number());
   }
 
-  // These also make a submit depend on the resources' being whole, with no use in any scope.
-  BufferSlot mention(Buffer& buffer) {
-    if (const References::Entry* known = references_.find(buffer)) {
-      return known->firstBuffer;
-    }
-    const BufferSlot slot = buffers_.size();
-    references_.add(buffer, slot);
-    buffers_.push_back(&buffer);
-    return slot;
-  }
-  Slot mention(Resource& resource);
-  void mention(const BindGroup& group);
-
-  // The scope of a copy or a query, and that of a dispatch, a render pass or a bundle.
-  void beginScope() {
-    ++scope_;
-    hazard_ = writes_ = conflict_ = false;
-    conflictingBuffer_.reset();
-    scopeTextures_.clear();
-  }
+  // Opens the scope of a dispatch, a render pass or a bundle.
   void beginPassScope() {
-    beginScope();
-    hazard_ = lastInputWrite_ >= scopeAfterBarrier_;
-    lastPass_ = scope_;
+    beginTransferScope();
+    hazards_.readAllReadOnlyBuffers();
   }
 
-  // These three are for what has been mentioned.
-  void copyFrom(Buffer& buffer) { accessBuffer(buffer, kCopySource); }
+  std::optional<ScopeConflict> findConflict() const { return scope_.findConflict(resources_); }
+  // For the message of a conflict: the groups that listAndUse() has added to the open scope.
+  std::vector<const BindGroup*> groupsOfScope() const { return scope_.groups(resources_); }
+
+  ScopeEntry endScope();
+  // Stands for beginning and ending a scope with just the uses of the scope that has ended.
+  ScopeEntry repeatScope();
+
+  // ---- Uses in the open scope, of what is listed already ----
+
+  void copyFrom(Buffer& buffer) { use(buffer, kCopySource); }
+  // The copy writes every byte of a range of `overwrittenSize` bytes.
   void copyTo(Buffer& buffer, uint64_t overwrittenSize);
   void use(const BindGroup& group);
+  void use(const TextureUse& use, Contents contents);
+  void use(QuerySetNumber querySet, Usage usage);
+
+  // ---- Uses in the open scope, which list what they use ----
 
   // As a vertex, index or indirect buffer.
-  BufferSlot useAsInput(Buffer& buffer) {
-    if (!buffer.isPlainInput()) {
-      accessBuffer(buffer, kInput);
+  BufferNumber listAndUseAsInput(Buffer& buffer) {
+    if (!buffer.isReadOnlyInPasses()) {
+      use(buffer, kInput);
     }
-    return mention(buffer);
+    return list(buffer);
   }
-  Slot use(QuerySet& querySet, Usage usage);
-  Slot use(Texture& texture, const Subresources& subresources, Usage usage, Contents contents);
 
-  // Both mentions and uses the group, as a render pass does.
-  void bind(const BindGroup& group) {
-    References::Entry* known = references_.find(group);
-    References::Entry& entry = known ? *known : add(group);
-    if (!group.hasOnlyPlainInputs() && std::exchange(entry.scope, scope_) != scope_) {
+  void listAndUse(const BindGroup& group) {
+    References::Entry& entry = resources_.keep(group);
+    if (group.hasTrackedResources() && scope_.addOnce(entry)) {
       use(group);
     }
   }
 
-  // Uses all that a finished bundle does. Returns this tracker's slot for its first buffer, which
-  // the others follow.
-  BufferSlot use(const Object& bundle, const Tracker& ofBundle);
+  // Uses all that a finished bundle does, whose own tracker is `ofBundle`. Returns the number that
+  // the bundle's first buffer has here: see numberInPass().
+  BufferNumber listAndUse(const Object& bundle, const Tracker& ofBundle);
 
-  // Leaves subresources undefined, as the end of a pass does with an attachment that it discards.
-  void discard(Slot texture, const Subresources& subresources);
+  // ---- The outcome ----
 
-  // The specification's usage scope validation. An error says which bind groups hold the resource,
-  // of those that were given to bind() and those of `groups` that have a bit in `groupMask`.
-  Result<> validateScope(std::span<const BindGroup* const> groups = {},
-                         uint32_t groupMask = 0) const {
-    return conflict_ ? findConflict(groups, groupMask) : Result<>();
-  }
-
-  ScopeEntry endScope();
-  // Stands for a new scope with just the uses of the one that has ended.
-  ScopeEntry repeatScope();
-
-  // By slot. A buffer may be there more than once.
-  std::span<Buffer* const> buffers() const { return {buffers_.data(), buffers_.size()}; }
-  // By slot: every texture and query set, and the buffers whose uses are followed.
-  std::span<const Tracked> resources() const { return resources_; }
+  const ResourceList& resources() const { return resources_; }
+  const ContentLog& contents() const { return contents_; }
   // Whether the buffer's first use is known to write all of it.
   bool overwrites(const Buffer& buffer) const;
-  std::span<const ContentEvent> contentEvents() const { return events_; }
-  // Subresources that were discarded and then needed again, in the order of their scopes.
-  std::span<const TexturePart> lateClears() const { return lateClears_; }
 
+  void reset() noexcept;
   // How much memory the lists use.
-  size_t bytes() const;
+  size_t bytes() const { return resources_.bytes() + scope_.bytes() + contents_.bytes(); }
   void shrink_to_fit();
 
  private:
-  // The resources of a bind group or a bundle need no references: that has them.
-  References::Entry& add(const BindGroup& group) {
-    for (const BufferBinding& binding : group.buffers()) {
-      buffers_.push_back(binding.buffer);
-    }
-    return references_.add(group);
-  }
+  void use(Buffer& buffer, Usages usages);
+  void use(TrackedBuffer& buffer, Usages usages);
 
-  Slot slotOf(Resource& resource, ObjectType type);
-  void access(Slot slot, Usages usages);
-  void accessBuffer(Buffer& buffer, Usages usages);
-  void accessTexture(Slot slot, const Subresources& subresources, Usage usage, Contents contents);
-  void settleDiscards(Slot slot, const Subresources& subresources, Contents contents);
-  void note(Slot slot, const Subresources& subresources, Contents contents);
-  Result<> findConflict(std::span<const BindGroup* const> groups, uint32_t groupMask) const;
-  std::vector<const BindGroup*> groupsOfScope(std::span<const BindGroup* const> groups,
-                                              uint32_t groupMask) const;
-
-  References references_;
-  SmallVector<Buffer*, 8> buffers_;
-  PointerMap slots_;
-  std::vector<Tracked> resources_;
-
-  uint32_t scope_ = 0;
-  uint32_t scopeAfterBarrier_ = 1;  // This scope and later ones have no barrier between them.
-  uint32_t lastPass_ = 0;           // The latest scope that may have read plain inputs,
-  uint32_t lastInputWrite_ = 0;     // and the latest that wrote one.
-  bool hazard_ = false;
-  bool writes_ = false;
-  bool conflict_ = false;  // Of a buffer, or perhaps of a texture's subresources.
-  std::optional<Slot> conflictingBuffer_;
-  std::vector<TextureUse> scopeTextures_;
-
-  std::vector<ContentEvent> events_;
-  std::vector<SubresourceSet> discarded_;  // What has been discarded, and not used since.
-  std::vector<TexturePart> lateClears_;
-  size_t lateClearsDone_ = 0;
+  ResourceList resources_;
+  UsageScope scope_;
+  Hazards hazards_;
+  ContentLog contents_;
 };
 
 }  // namespace skua

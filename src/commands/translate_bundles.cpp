@@ -1,6 +1,7 @@
 // The translator's part for bundles. A bundle's commands are translated in place, like the pass's
-// own. But where a pass does nothing except run large bundles that it has run before, it executes
-// their replays. It is all or nothing, because Vulkan cannot mix the two in one pass.
+// own. But a pass that does nothing except run large bundles that have run before executes their
+// secondary command buffers instead (secondary_cache.h). It does so for all of its bundles or for
+// none, because Vulkan cannot mix secondary command buffers with other commands in one pass.
 
 #include "commands/render_bundle.h"
 #include "commands/translator.h"
@@ -9,22 +10,18 @@ namespace skua {
 namespace {
 
 // Below this many draws for each bundle, a command pool apiece costs more than it saves.
-constexpr uint64_t kLeastDrawsToReplay = 32;
+constexpr uint64_t kFewestDrawsPerSecondary = 32;
 
-// Reads the next command if it sets dynamic state, and returns whether it did.
-bool readState(CommandList::Reader& reader, DynamicState& state) {
-  switch (reader.peek()) {
-    case Op::SetViewport: state.viewport = reader.read<command::SetViewport>().viewport; break;
-    case Op::SetScissor: state.scissor = reader.read<command::SetScissor>().rectangle; break;
-    case Op::SetBlendConstant:
-      state.blendConstant = reader.read<command::SetBlendConstant>().color;
-      break;
-    case Op::SetStencilReference:
-      state.stencilReference = reader.read<command::SetStencilReference>().reference;
-      break;
-    default: return false;
-  }
-  return true;
+// There is one of these for each command with the role DynamicState.
+void applyTo(DynamicState& state, const command::SetViewport& set) {
+  state.viewport = set.viewport;
+}
+void applyTo(DynamicState& state, const command::SetScissor& set) { state.scissor = set.rectangle; }
+void applyTo(DynamicState& state, const command::SetBlendConstant& set) {
+  state.blendConstant = set.color;
+}
+void applyTo(DynamicState& state, const command::SetStencilReference& set) {
+  state.stencilReference = set.reference;
 }
 
 }  // namespace
@@ -32,88 +29,116 @@ bool readState(CommandList::Reader& reader, DynamicState& state) {
 void Translator::translate(const command::ExecuteBundle& execute) {
   const CommandList& commands = execute.bundle->recording().commands;
   recording_.translatedBytes += commands.size();
-  translateBindsAndDraws(CommandList::Reader(commands), {execute.firstBuffer, execute.firstCheck});
+  bundleStart_ = {execute.firstBuffer, execute.firstCheck};
+  const CommandList::Reader rest = translateBindsAndDraws(CommandList::Reader(commands));
+  SKUA_CHECK(rest.atEnd());
+  bundleStart_ = {};
 }
 
-// Reads the rest of the pass, less its end. Returns false if it has anything else to do.
+// Reads the open pass up to its EndRenderPass. Returns whether it only runs bundles and sets
+// dynamic state, and the bundles are large enough for secondary command buffers.
 bool Translator::listBundleRuns(CommandList::Reader& reader, BundleRuns& runs) const {
   DynamicState state = initialState();
   uint64_t drawCount = 0;
+  const auto note = [&]<typename Command>(const Command& next) {
+    if constexpr (std::is_same_v<Command, command::ExecuteBundle>) {
+      runs.push_back({&next, state});
+      drawCount += next.bundle->drawCount();
+      return true;
+    } else if constexpr (Command::kProperties.role == command::Role::DynamicState) {
+      applyTo(state, next);
+      return true;
+    } else {
+      return false;
+    }
+  };
   while (reader.peek() != Op::EndRenderPass) {
-    if (reader.peek() == Op::ExecuteBundle) {
-      const auto& execute = reader.read<command::ExecuteBundle>();
-      runs.push_back({&execute, state});
-      drawCount += execute.bundle->drawCount();
-    } else if (!readState(reader, state)) {
+    if (!command::visitNext(reader, note)) {
       return false;
     }
   }
-  return !runs.empty() && drawCount >= kLeastDrawsToReplay * runs.size();
+  return !runs.empty() && drawCount >= kFewestDrawsPerSecondary * runs.size();
 }
 
-Result<> Translator::findReplays(CommandList::Reader& reader, ReplayList& replays) {
-  // Checked arguments lie in scratch memory that belongs to this recording.
-  const auto isCleared = [](const command::Attachment& each) { return each.zeroAfterwards; };
-  CommandList::Reader ahead = reader;
+// If the pass that is beginning can consist of secondary command buffers alone, lists them and
+// skips to the pass's EndRenderPass. Otherwise it leaves the list empty.
+Result<> Translator::findSecondaries(SecondaryList& secondaries) {
+  // Two things rule that out: checked arguments lie in scratch memory of this one recording, and a
+  // discarded slice is zeroed by a command inside the pass.
+  const auto isZeroed = [](const command::Attachment& each) { return each.zeroAfterwards; };
+  CommandList::Reader ahead = reader_;
   BundleRuns runs;
-  if (pass_->checkCount != 0 || std::any_of(attachments_.begin(), attachments_.end(), isCleared) ||
+  if (pass_->checkCount != 0 || std::any_of(attachments_.begin(), attachments_.end(), isZeroed) ||
       !listBundleRuns(ahead, runs)) {
     return {};
   }
 
-  for (const auto& [execute, state] : runs) {
-    Replays& known = execute->bundle->replays();
-    Replays::Found found = known.visit(state);
+  for (const BundleRun& run : runs) {
+    SecondaryCache& cache = run.execute->bundle->secondaries();
+    SecondaryCache::Found found = cache.visit(run.state);
     if (found.shouldRecord) {
-      TRY_ASSIGN(found.replay, recordReplay(*execute, state));
-      known.keep(state, found.replay);
+      TRY_ASSIGN(found.secondary, recordSecondary(run));
+      cache.keep(run.state, found.secondary);
     }
-    if (found.replay) {
-      replays.push_back(found.replay->pool.commandBuffer());
-      recording_.replays.push_back(std::move(found.replay));
+    if (found.secondary) {
+      SKUA_CHECK(found.secondary->formats == attachmentFormats());
+      secondaries.push_back(found.secondary->pool.commandBuffer());
+      recording_.secondaries.push_back(std::move(found.secondary));
     }
   }
-  if (replays.size() == runs.size()) {
-    reader = ahead;
+  if (secondaries.size() == runs.size()) {
+    SKUA_CHECK(pass_->occlusionQueryCount == 0 && pass_->renderQueryCount == 0);
+    reader_ = ahead;
   } else {
-    replays.clear();
+    secondaries.clear();
   }
   return {};
 }
 
-Result<Ref<Replay>> Translator::recordReplay(const command::ExecuteBundle& execute,
-                                             const DynamicState& state) {
-  std::array<VkFormat, kMaxColorAttachments> colorFormats{};
-  VkCommandBufferInheritanceRenderingInfo rendering{
-      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
-      .pColorAttachmentFormats = colorFormats.data(),
-      .rasterizationSamples =
-          static_cast<VkSampleCountFlagBits>(execute.bundle->targets().layout.sampleCount)};
+AttachmentFormats Translator::attachmentFormats() const {
+  AttachmentFormats formats;
   for (const command::Attachment& attachment : attachments_) {
     const VkFormat format = attachment.view.format;
     switch (attachment.role) {
       case command::Attachment::Color:
-        colorFormats[attachment.index] = format;
-        rendering.colorAttachmentCount = attachment.index + 1;
+        formats.colors[attachment.index] = format;
+        formats.colorCount = attachment.index + 1;
         break;
-      case command::Attachment::Depth: rendering.depthAttachmentFormat = format; break;
-      case command::Attachment::Stencil: rendering.stencilAttachmentFormat = format; break;
+      case command::Attachment::Depth: formats.depth = format; break;
+      case command::Attachment::Stencil: formats.stencil = format; break;
       case command::Attachment::Resolve: break;
     }
   }
+  return formats;
+}
 
-  auto replay =
-      makeRef<Replay>(device_.vulkan(),
-                      vk::CommandPool::estimatedBytes(execute.bundle->recording().commands.size()));
-  TRY_ASSIGN(VkCommandBuffer secondary, replay->pool.beginSecondary(rendering));
-  VkCommandBuffer primary = std::exchange(commands_, secondary);
+Result<Ref<Secondary>> Translator::recordSecondary(const BundleRun& run) {
+  // Other recordings will execute the result, so it must refer to no memory of this one's.
+  const RenderBundle& bundle = *run.execute->bundle;
+  SKUA_CHECK(bundle.recording().checks.empty());
+
+  auto secondary =
+      makeRef<Secondary>(device_.vulkan(), attachmentFormats(),
+                         vk::CommandPool::estimatedBytes(bundle.recording().commands.size()));
+  const AttachmentFormats& formats = secondary->formats;
+  const VkCommandBufferInheritanceRenderingInfo rendering{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
+      .colorAttachmentCount = formats.colorCount,
+      .pColorAttachmentFormats = formats.colors.data(),
+      .depthAttachmentFormat = formats.depth,
+      .stencilAttachmentFormat = formats.stencil,
+      .rasterizationSamples =
+          static_cast<VkSampleCountFlagBits>(bundle.targets().layout.sampleCount)};
+  TRY_ASSIGN(VkCommandBuffer commandBuffer, secondary->pool.beginSecondary(rendering));
+
+  VkCommandBuffer primary = std::exchange(commands_, commandBuffer);
   const bool hadRenderPipeline = std::exchange(hasRenderPipeline_, true);
-  setState(state);
-  translate(execute);
+  setState(run.state);
+  translate(*run.execute);
   hasRenderPipeline_ = hadRenderPipeline;
   commands_ = primary;
-  TRY(replay->pool.end());
-  return replay;
+  TRY(secondary->pool.end());
+  return secondary;
 }
 
 }  // namespace skua

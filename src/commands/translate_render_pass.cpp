@@ -11,8 +11,8 @@ using command::Attachment;
 // Calls function(first, count) for each run of consecutive occlusion queries that the pass writes.
 template <typename Function>
 void Translator::forEachQueryRun(Function function) const {
-  const auto queries =
-      std::span(recording_.occlusionQueries).subspan(pass_->firstQuery, pass_->queryCount);
+  const auto queries = std::span(recording_.occlusionQueries)
+                           .subspan(pass_->firstOcclusionQuery, pass_->occlusionQueryCount);
   for (size_t start = 0, end = 1; start < queries.size(); start = end++) {
     while (end < queries.size() && queries[end] == queries[end - 1] + 1) {
       ++end;
@@ -21,21 +21,17 @@ void Translator::forEachQueryRun(Function function) const {
   }
 }
 
-Result<> Translator::beginRenderPass(CommandList::Reader& reader) {
-  pass_ = &reader.read<command::BeginRenderPass>();
-  attachments_ = reader.readArray<Attachment>(pass_->attachmentCount);
-
-  SmallVector<TextureUse, 4> textures;
-  for (const Attachment& attachment : attachments_) {
-    textures.push_back({{attachment.texture, attachment.subresources}, attachment.usage});
-  }
-  TRY(enterScope(pass_->entry, {textures.data(), textures.size()}));
+// Vulkan allows no dispatch, copy or query reset inside a render pass, so those that the pass needs
+// come first.
+Result<> Translator::translate(const command::BeginRenderPass& pass) {
+  pass_ = &pass;
+  attachments_ = pass.array();
   runChecks(pass_->firstCheck, pass_->checkCount);
   if (pass_->multiDrawCount != 0) {
     device_.part<MultiDrawKernel>().check(
         commands_, barriers_,
         std::span(recording_.multiDraws).subspan(pass_->firstMultiDraw, pass_->multiDrawCount),
-        recording_.places);
+        recording_.handles, guard_);
   }
   for (const QueryStep& query : renderQueries()) {
     fn_.CmdResetQueryPool(commands_, querySet(query.querySet).pool, query.index, 1);
@@ -44,14 +40,14 @@ Result<> Translator::beginRenderPass(CommandList::Reader& reader) {
     fn_.CmdResetQueryPool(commands_, querySet(pass_->occlusionSet).pool, first, count);
   });
 
-  ReplayList replays;
-  TRY(findReplays(reader, replays));
-  if (replays.empty()) {
+  SecondaryList secondaries;
+  TRY(findSecondaries(secondaries));
+  if (secondaries.empty()) {
     TRY(beginRendering(0));
     setState(initialState());
   } else {
     TRY(beginRendering(VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT));
-    fn_.CmdExecuteCommands(commands_, replays.size(), replays.data());
+    fn_.CmdExecuteCommands(commands_, secondaries.size(), secondaries.data());
   }
   return {};
 }
@@ -69,7 +65,7 @@ Result<> Translator::beginRendering(VkRenderingFlags flags) {
                        .pColorAttachments = colors.data()};
 
   for (const Attachment& attachment : attachments_) {
-    TRY_ASSIGN(VkImageView view, recording_.imageView(attachment.texture, attachment.view));
+    TRY_ASSIGN(VkImageView view, recording_.imageView(attachment.texture, attachment.view, guard_));
     VkImageLayout layout = texture(attachment.texture).layoutFor(attachment.usage);
     if (recording_.resolveStandIns.isNeededFor(attachment)) {
       TRY_ASSIGN(view, recording_.resolveStandIns.prepare(commands_, attachment, pass_->extent));
@@ -98,7 +94,7 @@ Result<> Translator::beginRendering(VkRenderingFlags flags) {
   return {};
 }
 
-void Translator::endRenderPass() {
+void Translator::translate(const command::EndRenderPass&) {
   for (const Attachment& attachment : attachments_) {
     if (attachment.zeroAfterwards) {
       const VkClearAttachment clear{VK_IMAGE_ASPECT_COLOR_BIT, attachment.index, {}};
@@ -118,6 +114,7 @@ void Translator::endRenderPass() {
   for (const QueryStep& query : renderQueries()) {
     saveQueries(query.querySet, query.index, 1);
   }
+  pass_ = nullptr;
 }
 
 std::span<const QueryStep> Translator::renderQueries() const {
@@ -127,7 +124,7 @@ std::span<const QueryStep> Translator::renderQueries() const {
 
 // Nothing can be drawn until a render pipeline is bound. So a query that a workaround defers until
 // then loses nothing, and one that ends before then is zero.
-void Translator::translate(const command::OcclusionQuery& query) {
+Result<> Translator::translate(const command::OcclusionQuery& query) {
   VkQueryPool pool = querySet(pass_->occlusionSet).pool;
   if (!hasRenderPipeline_ && device_.vulkan().workarounds.deferOcclusionQueries) {
     deferredQuery_ = query.begins ? query.index : kNoIndex;
@@ -139,14 +136,16 @@ void Translator::translate(const command::OcclusionQuery& query) {
   } else {
     fn_.CmdEndQuery(commands_, pool, query.index);
   }
+  return {};
 }
 
 void Translator::beginDeferredQuery() {
   if (deferredQuery_ != kNoIndex) {
-    translate(command::OcclusionQuery{.begins = true, .index = deferredQuery_});
+    fn_.CmdBeginQuery(commands_, querySet(pass_->occlusionSet).pool, deferredQuery_, 0);
   }
 }
 
+// Copies the results of the pass's occlusion queries to the shadow buffer, or 0 for a skipped one.
 void Translator::saveOcclusionQueries() {
   std::sort(skippedQueries_.begin(), skippedQueries_.end());
   auto skipped = skippedQueries_.begin();
@@ -167,6 +166,7 @@ void Translator::saveOcclusionQueries() {
   skippedQueries_.clear();
 }
 
+// The state that a pass begins with.
 DynamicState Translator::initialState() const {
   const auto [width, height] = pass_->extent;
   return {.viewport = {0, 0, static_cast<float>(width), static_cast<float>(height), 0, 1},
@@ -176,18 +176,19 @@ DynamicState Translator::initialState() const {
 // For a command buffer or a pass that has no pipeline yet.
 void Translator::setState(const DynamicState& state) {
   depthRangeLayout_ = VK_NULL_HANDLE;
-  setViewport(state.viewport);
-  fn_.CmdSetScissor(commands_, 0, 1, &state.scissor);
-  fn_.CmdSetBlendConstants(commands_, state.blendConstant.data());
-  fn_.CmdSetStencilReference(commands_, VK_STENCIL_FACE_FRONT_AND_BACK, state.stencilReference);
+  translate(command::SetViewport{.viewport = state.viewport});
+  translate(command::SetScissor{.rectangle = state.scissor});
+  translate(command::SetBlendConstant{.color = state.blendConstant});
+  translate(command::SetStencilReference{.reference = state.stencilReference});
 }
 
-void Translator::setViewport(const VkViewport& viewport) {
+void Translator::translate(const command::SetViewport& set) {
+  const VkViewport& viewport = set.viewport;
   // A negative height turns Y up, as WebGPU has it.
   VkViewport flipped = viewport;
   flipped.y += viewport.height;
   flipped.height = -viewport.height;
-  // Vulkan allows no height, but not no width.
+  // Vulkan allows a height of 0 but not a width of 0, so an empty viewport gets the former.
   if (viewport.width == 0) {
     flipped.x = 0;
     flipped.width = 1;
@@ -198,6 +199,20 @@ void Translator::setViewport(const VkViewport& viewport) {
   pushDepthRange();
 }
 
+void Translator::translate(const command::SetScissor& set) {
+  fn_.CmdSetScissor(commands_, 0, 1, &set.rectangle);
+}
+
+void Translator::translate(const command::SetBlendConstant& set) {
+  fn_.CmdSetBlendConstants(commands_, set.color.data());
+}
+
+void Translator::translate(const command::SetStencilReference& set) {
+  fn_.CmdSetStencilReference(commands_, VK_STENCIL_FACE_FRONT_AND_BACK, set.reference);
+}
+
+// A shader that writes frag_depth clamps it to the viewport's depth range, which it reads from push
+// constants.
 void Translator::pushDepthRange() {
   if (depthRangeLayout_) {
     fn_.CmdPushConstants(commands_, depthRangeLayout_, kPushConstantStages,

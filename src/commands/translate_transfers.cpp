@@ -51,30 +51,24 @@ SmallVector<VkImageCopy, 1> splitLayersIfNeeded(VkImageCopy copy,
 
 }  // namespace
 
-Result<> Translator::translate(const command::CopyBuffer& copy) {
-  TRY(enterScope(copy.entry));
+void Translator::translate(const command::CopyBuffer& copy) {
   const BufferPlace& from = buffer(copy.source);
   const BufferPlace& to = buffer(copy.destination);
   const VkBufferCopy region{from.offset + copy.region.srcOffset, to.offset + copy.region.dstOffset,
                             copy.region.size};
   fn_.CmdCopyBuffer(commands_, from.buffer, to.buffer, 1, &region);
-  return {};
 }
 
-Result<> Translator::translate(const command::FillBuffer& fill) {
-  TRY(enterScope(fill.entry));
+void Translator::translate(const command::FillBuffer& fill) {
   const BufferPlace& place = buffer(fill.buffer);
   fn_.CmdFillBuffer(commands_, place.buffer, place.offset + fill.offset, fill.size, 0);
-  return {};
 }
 
 Result<> Translator::translate(const command::CopyBufferTexture& copy) {
-  const TextureUse use{{copy.texture, subresourcesOf(copy.region)}, copy.textureUsage};
-  TRY(enterScope(copy.entry, {&use, 1}));
   const BufferPlace& place = buffer(copy.buffer);
-  VkBufferImageCopy whole = copy.region;
-  whole.bufferOffset += place.offset;
-  const auto regions = splitIfWide(whole, texture(copy.texture).format());
+  VkBufferImageCopy region = copy.region;
+  region.bufferOffset += place.offset;
+  const auto regions = splitIfWide(region, texture(copy.texture).format());
   const VkImageLayout layout = texture(copy.texture).layoutFor(copy.textureUsage);
   if (copy.textureUsage == kCopyDestination) {
     fn_.CmdCopyBufferToImage(commands_, place.buffer, image(copy.texture), layout, regions.size(),
@@ -87,10 +81,6 @@ Result<> Translator::translate(const command::CopyBufferTexture& copy) {
 }
 
 Result<> Translator::translate(const command::CopyTexture& copy) {
-  const TextureUse uses[] = {{{copy.source, subresourcesOf(copy.from)}, kCopySource},
-                             {{copy.destination, subresourcesOf(copy.to)}, kCopyDestination}};
-  TRY(enterScope(copy.entry, uses));
-
   // vkCmdCopyImage takes one extent for both sides, and a 1D image only with another.
   const Texture& from = texture(copy.source);
   const Texture& to = texture(copy.destination);
@@ -133,41 +123,40 @@ Result<> Translator::copyThroughBuffer(const command::CopyTexture& copy) {
   return {};
 }
 
-Result<> Translator::translate(const command::ResolveQueries& resolve) {
-  TRY(enterScope(resolve.entry));
-  const uint64_t size = querySet(resolve.querySet).resultSize;
-  const BufferPlace& to = buffer(resolve.destination);
-  if (resolve.firstCheck == kNoIndex) {
-    const vk::BufferRange& shadow = querySet(resolve.querySet).shadow;
-    const VkBufferCopy region{shadow.offset + resolve.first * size, to.offset + resolve.offset,
-                              resolve.count * size};
-    fn_.CmdCopyBuffer(commands_, shadow.buffer, to.buffer, 1, &region);
-    return {};
-  }
+void Translator::translate(const command::ResolveQueries& resolve) {
+  const auto& [number, first, count, destination, offset] = resolve.results;
+  const RawQuerySet& set = querySet(number);
+  const BufferPlace& to = buffer(destination);
+  const VkBufferCopy region{set.shadow.offset + first * set.resultSize, to.offset + offset,
+                            count * set.resultSize};
+  fn_.CmdCopyBuffer(commands_, set.shadow.buffer, to.buffer, 1, &region);
+}
 
-  runChecks(resolve.firstCheck, resolve.count);
-  for (uint32_t i = 0; i < resolve.count; ++i) {
+Result<> Translator::translate(const command::ResolveTimestamps& resolve) {
+  constexpr uint64_t kSize = QuerySet::kValueSize;
+  const command::QueryResults& results = resolve.results;
+  const BufferPlace& to = buffer(results.destination);
+  runChecks(resolve.firstCheck, results.count);
+  for (uint32_t i = 0; i < results.count; ++i) {
     const BufferPlace from = ArgumentKernel::placeOf(recording_.chunks, resolve.firstCheck + i);
-    const VkBufferCopy region{from.offset, to.offset + resolve.offset + i * size, size};
+    const VkBufferCopy region{from.offset, to.offset + results.offset + i * kSize, kSize};
     fn_.CmdCopyBuffer(commands_, from.buffer, to.buffer, 1, &region);
   }
   return {};
 }
 
-Result<> Translator::translate(const command::ScopedQuery& query) {
-  TRY(enterScope(query.entry));
+void Translator::translate(const command::ScopedQuery& query) {
   const auto [kind, set, index] = query.step;
   if (kind != QueryStep::End) {
     fn_.CmdResetQueryPool(commands_, querySet(set).pool, index, 1);
   }
-  translate(query.step);
+  recordStep(query.step);
   if (kind != QueryStep::Begin) {
     saveQueries(set, index, 1);
   }
-  return {};
 }
 
-void Translator::translate(const QueryStep& step) {
+void Translator::recordStep(const QueryStep& step) {
   VkQueryPool pool = querySet(step.querySet).pool;
   switch (step.kind) {
     case QueryStep::Timestamp:
@@ -178,9 +167,9 @@ void Translator::translate(const QueryStep& step) {
   }
 }
 
-// Copies results that have just been written to the set's shadow buffer.
-void Translator::saveQueries(Slot slot, uint32_t first, uint32_t count) {
-  const RawQuerySet& set = querySet(slot);
+// Copies results that have just been written to the set's shadow buffer (resources/query_set.h).
+void Translator::saveQueries(QuerySetNumber number, uint32_t first, uint32_t count) {
+  const RawQuerySet& set = querySet(number);
   fn_.CmdCopyQueryPoolResults(commands_, set.pool, first, count, set.shadow.buffer,
                               set.shadow.offset + first * set.resultSize, set.resultSize,
                               VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);

@@ -1,7 +1,10 @@
-// Turns a recording's commands into its VkCommandBuffer. It runs in finish(), on the caller's
+// *Translation* turns a recording's commands into Vulkan's. It happens in finish(), on the caller's
 // thread, so that command buffers are translated in parallel and a submit has little left to do.
+// The exception is a small command buffer of a program that gathers several for one submit. A
+// VkCommandBuffer costs the driver as much as several dispatches do, so the submit translates such
+// neighbours into one.
 //
-// Outside code needs only translate() and run(). The rest is shared by the files that implement it.
+// Outside code needs only the two functions. The class is shared by the files that implement it.
 
 #pragma once
 
@@ -9,101 +12,132 @@
 
 namespace skua {
 
-// Leaves the recording untranslated if it uses a destroyed resource, which its submit will then
-// report, or if it is so small that it had better share a VkCommandBuffer.
-Result<> translate(Device& device, Recording& recording);
+// Reads the handles of a complete recording's resources, and translates it into its own pool. It
+// leaves the recording untranslated if a resource is destroyed, which the submit will then report,
+// or if the submit is to translate it.
+Result<> translateAtFinish(Device& device, Recording& recording);
+
+// Adds to `commandBuffer` the commands of a recording that translateAtFinish() has left for the
+// submit. Its handles have been confirmed under `guard`.
+Result<> translateAtSubmit(Device& device, Recording& recording, VkCommandBuffer commandBuffer,
+                           const SnatchGuard& guard);
 
 class Translator {
  public:
-  // The recording's handles have been read, under a guard that outlasts this object.
-  Translator(Device& device, Recording& recording, VkCommandBuffer commandBuffer);
+  // The recording's handles have been read or confirmed under `guard`.
+  Translator(Device& device, Recording& recording, VkCommandBuffer commandBuffer,
+             const SnatchGuard& guard);
 
   Result<> run();
 
  private:
-  // How a bundle's numbers become the recording's.
-  struct Numbering {
-    BufferSlot firstBuffer = 0;
-    uint32_t firstCheck = 0;
+  // Where the buffers and the argument checks of a bundle start among the recording's.
+  struct BundleStart {
+    BufferNumber buffer{};
+    uint32_t check = 0;
   };
 
+  // One execution of a bundle, with the pass's dynamic state at that point.
   struct BundleRun {
     const command::ExecuteBundle* execute;
     DynamicState state;
   };
   using BundleRuns = SmallVector<BundleRun, 4>;
-  using ReplayList = SmallVector<VkCommandBuffer, 8>;
+  using SecondaryList = SmallVector<VkCommandBuffer, 8>;
 
-  Result<> translateNext(CommandList::Reader& reader);
-  // Translates commands that may be in a bundle, up to the first that may not.
-  CommandList::Reader translateBindsAndDraws(CommandList::Reader reader, Numbering numbering);
-  void translate(const command::BindPipeline& bind);
-  Result<> translate(const command::Dispatch& dispatch);
-  Result<> translate(const command::CheckDispatch& check);
-  void translate(const command::DispatchIndirect& dispatch);
-  void translate(const command::DrawIndirect& draw, Numbering numbering);
-  void translate(const command::DebugLabel& label, std::span<const char> text);
+  Result<> translateNext();
+  // Translates commands up to the first whose role is not BindOrDraw. Returns a reader at that one.
+  CommandList::Reader translateBindsAndDraws(CommandList::Reader reader);
+  // Records what must come before a usage scope: late clears, layout changes and the barrier.
+  Result<> enterScope(ScopeEntry entry, std::span<const TextureUse> textures = {});
   void runChecks(uint32_t first, uint32_t count);
 
-  // `textures` are those that the scope copies or renders to. Bound ones rest where they are.
-  using TextureUse = Tracker::TextureUse;
-  Result<> enterScope(ScopeEntry entry, std::span<const TextureUse> textures = {});
+  // There is a translate() for each command. The scope that the command begins, if it begins one,
+  // has been entered. It returns a Result exactly if the command declares Memory::Needed.
+  void translate(const command::BindPipeline& bind);
+  void translate(const command::BindSet& bind);
+  void translate(const command::PushImmediates& push);
+  void translate(const command::BindVertexBuffer& bind);
+  void translate(const command::BindIndexBuffer& bind);
+  void translate(const command::Draw& draw);
+  void translate(const command::DrawIndexed& draw);
+  void translate(const command::DrawIndirect& draw);
+  void translate(const command::MultiDraw& draw);
+  void translate(const command::Dispatch& dispatch);
+  Result<> translate(const command::CheckDispatch& check);
+  void translate(const command::DispatchIndirect& dispatch);
+  void translate(const command::DebugLabel& label);
+  void translate(const command::TimePass& time);
 
   // translate_transfers.cpp
-  Result<> translate(const command::CopyBuffer& copy);
-  Result<> translate(const command::FillBuffer& fill);
+  void translate(const command::CopyBuffer& copy);
+  void translate(const command::FillBuffer& fill);
   Result<> translate(const command::CopyBufferTexture& copy);
   Result<> translate(const command::CopyTexture& copy);
   Result<> copyThroughBuffer(const command::CopyTexture& copy);
-  Result<> translate(const command::ResolveQueries& resolve);
-  Result<> translate(const command::ScopedQuery& query);
-  void translate(const QueryStep& step);
-  void saveQueries(Slot slot, uint32_t first, uint32_t count);
+  void translate(const command::ResolveQueries& resolve);
+  Result<> translate(const command::ResolveTimestamps& resolve);
+  void translate(const command::ScopedQuery& query);
+  void translate(const command::RenderQuery& query) { recordStep(query.step); }
+  void recordStep(const QueryStep& step);
+  void saveQueries(QuerySetNumber number, uint32_t first, uint32_t count);
 
   // translate_bundles.cpp
   void translate(const command::ExecuteBundle& execute);
-  // If the pass that is beginning can be all replays, lists them and skips to its end.
-  Result<> findReplays(CommandList::Reader& reader, ReplayList& replays);
+  Result<> findSecondaries(SecondaryList& secondaries);
   bool listBundleRuns(CommandList::Reader& reader, BundleRuns& runs) const;
-  Result<Ref<Replay>> recordReplay(const command::ExecuteBundle& execute,
-                                   const DynamicState& state);
+  Result<Ref<Secondary>> recordSecondary(const BundleRun& run);
+  AttachmentFormats attachmentFormats() const;
 
   // translate_render_pass.cpp
-  Result<> beginRenderPass(CommandList::Reader& reader);
+  Result<> translate(const command::BeginRenderPass& pass);
   Result<> beginRendering(VkRenderingFlags flags);
-  void endRenderPass();
-  void translate(const command::OcclusionQuery& query);
+  void translate(const command::EndRenderPass& end);
+  Result<> translate(const command::OcclusionQuery& query);
   void beginDeferredQuery();
   void saveOcclusionQueries();
+  template <typename Function>
+  void forEachQueryRun(Function function) const;
   std::span<const QueryStep> renderQueries() const;
   DynamicState initialState() const;
   void setState(const DynamicState& state);
-  void setViewport(const VkViewport& viewport);
+  void translate(const command::SetViewport& set);
+  void translate(const command::SetScissor& set);
+  void translate(const command::SetBlendConstant& set);
+  void translate(const command::SetStencilReference& set);
   void pushDepthRange();
-  template <typename Function>
-  void forEachQueryRun(Function function) const;
 
-  const BufferPlace& buffer(BufferSlot slot) const { return recording_.places[slot]; }
-  VkImage image(Slot slot) const { return recording_.handles[slot].texture->image(); }
-  const RawQuerySet& querySet(Slot slot) const { return *recording_.handles[slot].querySet; }
-  const Texture& texture(Slot slot) const {
-    return static_cast<const Texture&>(*recording_.tracker.resources()[slot].resource);
+  const BufferPlace& buffer(BufferNumber number) const {
+    return recording_.handles.at(numberInPass(bundleStart_.buffer, number), guard_);
+  }
+  VkImage image(TextureNumber number) const {
+    return recording_.handles.at(number, guard_).image();
+  }
+  const RawQuerySet& querySet(QuerySetNumber number) const {
+    return recording_.handles.at(number, guard_);
+  }
+  const Texture& texture(TextureNumber number) const {
+    return *recording_.tracker.resources().at(number).resource;
   }
 
   Device& device_;
   const vk::DeviceFunctions& fn_;
   Recording& recording_;
+  const SnatchGuard& guard_;
   VkCommandBuffer commands_;
   Barriers barriers_;
+  CommandList::Reader reader_;  // At the recording's next command.
+  BundleStart bundleStart_;     // Zero, except while a bundle's commands are being translated.
   size_t nextLateClear_ = 0;
-  bool hasRenderPipeline_ = false;
+  bool hasRenderPipeline_ = false;  // One has been bound in this command buffer.
 
-  // Of the open render pass.
+  // The rest are of the open render pass.
   const command::BeginRenderPass* pass_ = nullptr;
   std::span<const command::Attachment> attachments_;
-  // Queries that began before any render pipeline was bound: the open one, and those that ended.
+  // Occlusion queries that began before `hasRenderPipeline_`: the open one, and those that ended.
   uint32_t deferredQuery_ = kNoIndex;
   std::vector<uint32_t> skippedQueries_;
+  // The viewport's depth range, and the layout of the bound pipeline if that reads it.
   std::array<float, 2> depthRange_{};
   VkPipelineLayout depthRangeLayout_ = VK_NULL_HANDLE;
 };

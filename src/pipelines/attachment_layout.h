@@ -12,7 +12,7 @@ namespace skua {
 
 using ColorFormats = std::array<WGPUTextureFormat, kMaxColorAttachments>;
 
-// The specification's render pass layout. Unused slots are Undefined.
+// WebGPU, "Render Pass Layout". The format of an attachment that is not there is Undefined.
 struct AttachmentLayout {
   ColorFormats colorFormats = {};
   WGPUTextureFormat depthStencilFormat = WGPUTextureFormat_Undefined;

@@ -8,6 +8,7 @@ namespace skua {
 
 namespace {
 
+// WebGPU, "Compute Pipeline Creation".
 Result<> validateWorkgroup(const Device& device, const wgsl::Shader& shader) {
   const WGPULimits& limits = device.limits();
   REQUIRE(shader.workgroupStorageSize <= limits.maxComputeWorkgroupStorageSize,

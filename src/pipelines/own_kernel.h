@@ -27,7 +27,7 @@ class OwnKernel {
   Result<> compile();
 
   Device& device_;
-  const std::string_view source_;
+  const std::string source_;
   const uint32_t bufferCount_;
   Mutex mutex_{LockRank::DeviceParts};
   Ref<SetLayout> setLayout_;

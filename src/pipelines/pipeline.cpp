@@ -69,6 +69,7 @@ Result<> Pipeline::compile() {
   return {};
 }
 
+// WebGPU, "Base pipelines".
 Result<Ref<BindGroupLayout>> Pipeline::getBindGroupLayout(uint32_t index) const {
   TRY(validateUse(device(), this, "the pipeline"));
   REQUIRE(index < device().limits().maxBindGroups, "{}: index {} is not below {}", *this, index,

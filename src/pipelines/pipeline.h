@@ -20,7 +20,7 @@ struct Recipe;
 class Pipeline : public Object {
  public:
   // A buffer binding whose layout has no minBindingSize, so that draws and dispatches must check
-  // it.
+  // its size against the shader's (WebGPU, "Bind Groups", "Validate encoder bind groups").
   struct LateSize {
     uint32_t group;
     uint32_t entry;  // An index among the group's buffer bindings.

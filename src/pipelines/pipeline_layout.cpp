@@ -55,6 +55,7 @@ Result<> addResource(const Device& device, const wgsl::Resource& resource,
 
 }  // namespace
 
+// WebGPU, "Pipeline Layout Creation".
 Result<Ref<PipelineLayout>> PipelineLayout::create(Device& device,
                                                    const WGPUPipelineLayoutDescriptor& desc) {
   TRY(validateChain(desc));

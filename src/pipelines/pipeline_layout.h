@@ -31,7 +31,8 @@ class PipelineLayout final : public Object {
  public:
   static Result<Ref<PipelineLayout>> create(Device& device,
                                             const WGPUPipelineLayoutDescriptor& desc);
-  // The specification's default layout. Its groups suit no other pipeline.
+  // The layout that a pipeline gets if it is given none (WebGPU, "Default pipeline layout"). Its
+  // groups suit no other pipeline.
   static Result<Ref<PipelineLayout>> createAutomatic(Device& device,
                                                      std::span<const ShaderStage> stages,
                                                      Ref<const PipelineName> pipeline);

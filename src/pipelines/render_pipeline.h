@@ -1,8 +1,8 @@
 // Render pipelines, and what a draw must know about one.
 //
-// The VkPipeline is for dynamic rendering. It expects as many colour attachments as reach the last
-// that is no hole, a depth or stencil attachment for just the aspects that the WebGPU format has,
-// and dynamic viewport, scissor, blend constants and stencil reference.
+// The VkPipeline is for dynamic rendering. It expects the colour attachments up to the last that
+// has a format, a depth or stencil attachment for just the aspects that the WebGPU format has, and
+// a dynamic viewport, scissor, blend constant and stencil reference.
 
 #pragma once
 
@@ -35,7 +35,8 @@ class RenderPipeline final : public Pipeline {
 
   const AttachmentLayout& attachments() const { return attachments_; }
 
-  // A bit for each vertex buffer slot that is no hole, and for those of them that step by instance.
+  // A bit for each vertex buffer slot that has a layout, and for those of them that step by
+  // instance.
   uint32_t vertexSlotMask() const { return vertexSlotMask_; }
   uint32_t instanceSlotMask() const { return instanceSlotMask_; }
   const VertexSlot& vertexSlot(uint32_t slot) const { return vertexSlots_[slot]; }

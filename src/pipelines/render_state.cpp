@@ -47,7 +47,7 @@ WGPUPrimitiveTopology topologyOf(const WGPUPrimitiveState& primitive) {
   return orDefault(primitive.topology, WGPUPrimitiveTopology_TriangleList);
 }
 
-// Vertex state
+// ---- WebGPU, "Vertex State" ----
 
 Result<> validateAttribute(const Device& device, const WGPUVertexAttribute& attribute,
                            uint64_t stride) {
@@ -132,7 +132,7 @@ Result<> addVertexState(const Device& device, const WGPUVertexState& vertex,
   return {};
 }
 
-// Primitive and multisample state
+// ---- WebGPU, "Primitive State" and "Multisample State" ----
 
 Result<> addPolygonState(const Device& device, const WGPUSkuaPolygonState& polygon,
                          RenderState& state) {
@@ -181,7 +181,7 @@ Result<> addMultisampleState(const WGPUMultisampleState& multisample, RenderStat
   return {};
 }
 
-// Depth and stencil state
+// ---- WebGPU, "Depth/Stencil State" ----
 
 Result<> describeStencilFace(const WGPUStencilFaceState& face, VkStencilOpState& out) {
   REQUIRE_KNOWN(face.compare);
@@ -220,7 +220,7 @@ Result<> addStencilState(const WGPUDepthStencilState& desc, const vk::Format& fo
   return {};
 }
 
-// Needs the stencil state.
+// `state` must have its stencil state already.
 Result<> addDepthState(const WGPUDepthStencilState& desc, const vk::Format& format,
                        RenderState& state) {
   REQUIRE_KNOWN(desc.depthWriteEnabled);
@@ -245,7 +245,7 @@ Result<> addDepthState(const WGPUDepthStencilState& desc, const vk::Format& form
   return {};
 }
 
-// Needs the primitive state.
+// `state` must have its primitive state already.
 Result<> addDepthStencilState(const Device& device, const WGPUDepthStencilState& desc,
                               WGPUPrimitiveTopology topology, RenderState& state) {
   TRY(validateChain(desc));
@@ -268,7 +268,7 @@ Result<> addDepthStencilState(const Device& device, const WGPUDepthStencilState&
   return {};
 }
 
-// Fragment state
+// ---- WebGPU, "Fragment State" ----
 
 bool usesSecondSource(WGPUBlendFactor factor) { return factor >= WGPUBlendFactor_Src1; }
 
@@ -357,7 +357,7 @@ Result<> addColorTarget(const Device& device, const WGPUFragmentState& fragment,
   return {};
 }
 
-// Needs the depth and multisample state.
+// `state` must have its depth and multisample state already.
 Result<> addFragmentState(const Device& device, const WGPUFragmentState& fragment,
                           const EntryPoint& shader, RenderState& state) {
   const WGPULimits& limits = device.limits();
@@ -390,7 +390,7 @@ Result<> addFragmentState(const Device& device, const WGPUFragmentState& fragmen
   return {};
 }
 
-// Between the stages
+// ---- WebGPU, "Render Pipeline Creation", "validating inter-stage interfaces" ----
 
 Result<> validateVertexOutputs(const Device& device, const EntryPoint& vertex, bool drawsPoints) {
   const WGPULimits& limits = device.limits();
@@ -442,6 +442,7 @@ Result<> validateFragmentInputs(const Device& device, const EntryPoint& vertex,
 
 }  // namespace
 
+// WebGPU, "Render Pipeline Creation", "validating GPURenderPipelineDescriptor".
 Result<RenderState> describeRenderState(const Device& device,
                                         const WGPURenderPipelineDescriptor& desc,
                                         const EntryPoint& vertex, const EntryPoint* fragment) {

@@ -10,7 +10,7 @@ namespace skua {
 Batch::~Batch() { queue_.stagedBytes() -= stagedBytes_; }
 
 Result<> Batch::take(std::span<const WGPUCommandBuffer> commandBuffers) {
-  steps_.reserve(commandBuffers.size());
+  entries_.reserve(commandBuffers.size());
   Error error;
   for (size_t i = 0; i < commandBuffers.size(); ++i) {
     CommandBuffer* commandBuffer = fromApi(commandBuffers[i]);
@@ -24,7 +24,7 @@ Result<> Batch::take(std::span<const WGPUCommandBuffer> commandBuffers) {
       error = makeError(ErrorKind::Validation, "commands[{}]: {} has been submitted already", i,
                         *commandBuffer);
     } else {
-      steps_.push_back({commandBuffer, std::move(recording)});
+      entries_.push_back({commandBuffer, std::move(recording)});
     }
   }
   return error;
@@ -38,58 +38,52 @@ Result<> Batch::checkNotDestroyed(const SnatchGuard& guard) {
     }
     presentedImage_ = raw->image();
   }
-  for (Step& step : steps_) {
-    TRY_WITHIN(checkNotDestroyed(*step.recording, guard), "{}", *step.commandBuffer);
-    step.unsettledEnd = unsettled_.size();
+  for (Entry& entry : entries_) {
+    TRY_WITHIN(checkNotDestroyed(*entry.recording, guard), "{}", *entry.commandBuffer);
+    entry.unreadyEnd = unready_.size();
   }
   return {};
 }
 
 Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard) {
-  const bool isWhole = recording.wholeAt == device_.snatchLock().epoch(guard);
-  for (Buffer* buffer : isWhole ? recording.unsettledBuffers : recording.tracker.buffers()) {
+  const ResourceList& resources = recording.tracker.resources();
+  TRY(recording.handles.confirm(resources, device_.snatchLock(), guard));
+
+  // Another thread may be destroying a resource, so a second look may find it gone.
+  for (Buffer* buffer : recording.handles.unreadyBuffers()) {
     const vk::BufferRange* raw = buffer->raw(guard);
     if (!raw) {
       return destroyedError(*buffer);
     }
     if (!buffer->isAlwaysReady()) {
-      unsettled_.push_back({buffer, raw});
+      unready_.push_back({buffer, raw});
     }
   }
-  for (const Tracker::Tracked& tracked : recording.tracker.resources()) {
-    bool alive = true;
-    if (tracked.type == WGPUSkuaObjectType_Texture) {
-      // If it is still there, it is what finish() read, which commit() will find in the recording.
-      alive = static_cast<const Texture&>(*tracked.resource).raw(guard) != nullptr;
-    } else if (tracked.type == WGPUSkuaObjectType_QuerySet) {
-      const RawQuerySet* raw = static_cast<const QuerySet&>(*tracked.resource).raw(guard);
-      alive = raw != nullptr;
-      unsettled_.push_back({tracked.resource, raw ? &raw->shadow : nullptr});
-    }
-    if (!alive) {
-      return destroyedError(*tracked.resource);
-    }
+  for (uint32_t i = 0; i < resources.querySets().size(); ++i) {
+    const QuerySetNumber number{i};
+    unready_.push_back(
+        {resources.at(number).resource, &recording.handles.at(number, guard).shadow});
   }
   return {};
 }
 
 Result<> Batch::checkUnmapped(const SnatchGuard& guard, const QueueStateLock& lock) const {
-  for (const Unsettled& each : unsettled_) {
+  for (const Unready& each : unready_) {
     if (each.resource->type() == WGPUSkuaObjectType_Buffer) {
-      // A destroy since the first look has unmapped the buffer too, which must not let it through.
+      // A destroy() since checkNotDestroyed() has also unmapped the buffer, so this looks for both.
       TRY_WITHIN(availableRange(static_cast<const Buffer&>(*each.resource), guard, lock), "{}",
-                 *std::find_if(steps_.begin(), steps_.end(), [&](const Step& step) {
-                    return &each < unsettled_.data() + step.unsettledEnd;
+                 *std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+                    return &each < unready_.data() + entry.unreadyEnd;
                   })->commandBuffer);
     }
   }
   return {};
 }
 
-Serial Batch::commit(const QueueStateLock& lock) {
+Serial Batch::commit(const SnatchGuard& guard, const QueueStateLock& lock) {
   QueueState& state = queue_.state(lock);
-  if (steps_.empty()) {
-    steps_.emplace_back();
+  if (entries_.empty()) {
+    entries_.emplace_back();
   }
   const Serial serial = ++state.lastSerial;
   stagedBytes_ = std::exchange(state.pendingBytes, 0);
@@ -98,30 +92,30 @@ Serial Batch::commit(const QueueStateLock& lock) {
     presented_->stampSubmit(serial);
   }
 
-  size_t unsettledStart = 0;
-  for (Step& step : steps_) {
-    if (step.recording) {
-      initialise(*step.recording,
-                 {unsettled_.data() + unsettledStart, step.unsettledEnd - unsettledStart}, lock);
-      unsettledStart = step.unsettledEnd;
+  size_t unreadyStart = 0;
+  for (Entry& entry : entries_) {
+    if (entry.recording) {
+      initialise(*entry.recording,
+                 {unready_.data() + unreadyStart, entry.unreadyEnd - unreadyStart}, guard, lock);
+      unreadyStart = entry.unreadyEnd;
     }
     if (!state.pending.empty()) {
-      step.before = std::make_unique<Transfers>();
-      std::swap(*step.before, state.pending);
+      entry.before = std::make_unique<Transfers>();
+      std::swap(*entry.before, state.pending);
     }
   }
-  // A map reads the stamp under this lock.
-  for (const Unsettled& each : unsettled_) {
+  // mapAsync() reads the stamp under the queue-state lock, so these cannot wait for stamp().
+  for (const Unready& each : unready_) {
     each.resource->stampSubmit(serial);
   }
   return serial;
 }
 
 // Adds the clears that the recording needs to the pending transfers.
-void Batch::initialise(const Recording& recording, std::span<const Unsettled> unsettled,
-                       const QueueStateLock& lock) {
+void Batch::initialise(const Recording& recording, std::span<const Unready> unready,
+                       const SnatchGuard& guard, const QueueStateLock& lock) {
   Transfers& pending = queue_.state(lock).pending;
-  for (const auto& [resource, range] : unsettled) {
+  for (const auto& [resource, range] : unready) {
     if (resource->type() == WGPUSkuaObjectType_Buffer) {
       auto& buffer = static_cast<Buffer&>(*resource);
       pending.initialise(buffer, *range, recording.tracker.overwrites(buffer) ? buffer.size() : 0,
@@ -130,52 +124,57 @@ void Batch::initialise(const Recording& recording, std::span<const Unsettled> un
       pending.initialise(static_cast<QuerySet&>(*resource), *range, lock);
     }
   }
-  for (const Tracker::ContentEvent& event : recording.tracker.contentEvents()) {
-    auto& texture = static_cast<Texture&>(*recording.tracker.resources()[event.slot].resource);
-    pending.prepare(texture, recording.handles[event.slot].texture->image(), event.subresources,
+  const ResourceList& resources = recording.tracker.resources();
+  for (const ContentLog::Event& event : recording.tracker.contents().events()) {
+    pending.prepare(*resources.at(event.texture).resource,
+                    recording.handles.at(event.texture, guard).image(), event.subresources,
                     event.contents, lock);
+  }
+
+  // This must hold for the buffers that the submit has skipped too.
+  if constexpr (SKUA_CHECKS) {
+    for (const Buffer* buffer : resources.buffers()) {
+      SKUA_CHECK(buffer->isInitialised(lock));
+      SKUA_CHECK(buffer->mapState(lock) == WGPUBufferMapState_Unmapped);
+    }
   }
 }
 
 void Batch::stamp(Serial serial) const {
-  for (const Step& step : steps_) {
-    if (step.recording) {
-      for (Buffer* buffer : step.recording->tracker.buffers()) {
-        buffer->stampSubmit(serial);
-      }
-      for (const Tracker::Tracked& tracked : step.recording->tracker.resources()) {
-        tracked.resource->stampSubmit(serial);
-      }
+  for (const Entry& entry : entries_) {
+    if (entry.recording) {
+      entry.recording->tracker.resources().forEach(
+          [&](Resource& each) { each.stampSubmit(serial); });
     }
   }
 }
 
-Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list) {
+Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list, const SnatchGuard& guard) {
   const auto add = [&](const Recording& recording) {
     list.push_back({.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
                     .commandBuffer = recording.pool.commandBuffer()});
   };
-  Recording* open = nullptr;
-  for (Step& step : steps_) {
-    const bool isUntranslated = step.recording && !step.recording->isTranslated;
-    if ((step.before || isUntranslated) && !open) {
-      step.carrier = Recording::take(device_);
-      open = step.carrier.get();
+  Recording* open = nullptr;  // The shared pool whose VkCommandBuffer has not ended.
+  for (Entry& entry : entries_) {
+    const bool isUntranslated = entry.recording && !entry.recording->isTranslated;
+    if ((entry.before || isUntranslated) && !open) {
+      entry.sharedPool = Recording::take(device_);
+      open = entry.sharedPool.get();
       TRY(open->pool.begin());
       add(*open);
     }
-    if (step.before) {
-      TRY(step.before->record(device_, open->pool.commandBuffer()));
-      open->translatedBytes += step.before->commandBytes();
+    if (entry.before) {
+      TRY(entry.before->record(device_, open->pool.commandBuffer()));
+      open->translatedBytes += entry.before->commandBytes();
     }
     if (isUntranslated) {
-      TRY(Translator(device_, *step.recording, open->pool.commandBuffer()).run());
-      open->translatedBytes += step.recording->commands.size();
-    } else if (step.recording) {
+      TRY(translateAtSubmit(device_, *entry.recording, open->pool.commandBuffer(), guard));
+      open->translatedBytes += entry.recording->commands.size();
+    } else if (entry.recording) {
       if (open) {
         TRY(std::exchange(open, nullptr)->pool.end());
       }
-      add(*step.recording);
+      add(*entry.recording);
     }
   }
   return open ? open->pool.end() : Result<>();

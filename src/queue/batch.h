@@ -1,5 +1,10 @@
-// One submission: the application's command buffers, with the queue's own transfers before them.
-// It is built under the VkQueue's lock, and then keeps everything alive until the GPU is done.
+// A *batch* is one submission: the application's command buffers, with the queue's own Transfers
+// before them. It is built under the VkQueue's lock, and then keeps everything alive until the GPU
+// is done.
+//
+// Its checks are those of WebGPU, "GPUQueue", submit(). They change nothing, so a batch that fails
+// one leaves no trace. commit() gives the batch its serial and changes the queue's state, after
+// which any failure loses the device.
 
 #pragma once
 
@@ -23,44 +28,47 @@ class Batch final : public Submission {
   }
   VkSemaphore rendered() const { return presentation_.rendered; }
 
-  // The steps of a submit, in order and under one guard. The middle two share one hold of the
-  // queue-state lock, and nothing changes before commit().
+  // The steps of a submit, in order and under one guard. checkUnmapped() and commit() share one
+  // hold of the queue-state lock.
   Result<> checkNotDestroyed(const SnatchGuard& guard);
   Result<> checkUnmapped(const SnatchGuard& guard, const QueueStateLock& lock) const;
-  Serial commit(const QueueStateLock& lock);
+  Serial commit(const SnatchGuard& guard, const QueueStateLock& lock);
+  // Tells every listed resource the serial, so that it is not freed before the GPU reaches that.
   void stamp(Serial serial) const;
-
-  // Records the transfers and what finish() left untranslated, and lists all that is to be
-  // submitted.
-  Result<> record(SmallVector<VkCommandBufferSubmitInfo, 8>& list);
+  // Records the transfers and the command buffers that finish() left untranslated, and lists all
+  // the VkCommandBuffers to submit.
+  Result<> record(SmallVector<VkCommandBufferSubmitInfo, 8>& list, const SnatchGuard& guard);
 
   trace::Submit traced;
 
  private:
-  // A resource that needs the queue-state lock, with what the guard gave for it.
-  struct Unsettled {
+  // A resource that the submit must look at under the queue-state lock: a query set, or a buffer
+  // that is not always ready. `range` is its memory, as the guard gave it.
+  struct Unready {
     Resource* resource;
     const vk::BufferRange* range;
   };
 
-  struct Step {
+  // One command buffer of the batch. A batch that has none has one Entry with no recording.
+  struct Entry {
     const Object* commandBuffer;  // Good only during the submit.
     Recording::Pointer recording;
-    size_t unsettledEnd = 0;
-    std::unique_ptr<Transfers> before;  // Rare, except for the first.
-    // Its pool takes this step's transfers and untranslated commands, and those of the next steps.
-    Recording::Pointer carrier;
+    size_t unreadyEnd = 0;              // Where its resources end in `unready_`.
+    std::unique_ptr<Transfers> before;  // What must run before it. Rare, except for the first.
+    // A recording that serves only as a command pool, if record() begins a VkCommandBuffer here.
+    // That takes all transfers and untranslated commands up to the next translated command buffer.
+    Recording::Pointer sharedPool;
   };
 
   void traceResults() noexcept override;
   Result<> checkNotDestroyed(Recording& recording, const SnatchGuard& guard);
-  void initialise(const Recording& recording, std::span<const Unsettled> unsettled,
-                  const QueueStateLock& lock);
+  void initialise(const Recording& recording, std::span<const Unready> unready,
+                  const SnatchGuard& guard, const QueueStateLock& lock);
 
   Device& device_;
   Queue& queue_;
-  std::vector<Step> steps_;
-  SmallVector<Unsettled, 8> unsettled_;
+  std::vector<Entry> entries_;
+  SmallVector<Unready, 8> unready_;
   uint64_t stagedBytes_ = 0;
   Texture* presented_ = nullptr;
   VkImage presentedImage_ = VK_NULL_HANDLE;

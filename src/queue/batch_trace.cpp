@@ -33,8 +33,8 @@ void Batch::traceResults() noexcept {
   }
   trace::GpuClock& clock = *queue_.gpuClock();
   bool isFirst = true;
-  for (const Step& step : steps_) {
-    PassTimer* timer = step.recording ? step.recording->timer.get() : nullptr;
+  for (const Entry& entry : entries_) {
+    PassTimer* timer = entry.recording ? entry.recording->timer.get() : nullptr;
     const auto passes = timer ? timer->read() : std::span<const PassTimer::Pass>();
     if (passes.empty()) {
       continue;

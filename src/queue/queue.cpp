@@ -57,7 +57,7 @@ Result<> Queue::submitLocked(std::unique_ptr<Batch>& batch) {
   TRY_ASSIGN(const Serial serial, commit(*batch, guard));
   Result<> sent = catchingOutOfMemory([&] {
     batch->stamp(serial);
-    return send(batch, serial);
+    return send(batch, serial, guard);
   });
   return sent ? Result<>() : closeAfter(sent.takeError(), QueueStateLock(*this));
 }
@@ -67,7 +67,7 @@ Result<Serial> Queue::commit(Batch& batch, const SnatchGuard& guard) {
   const QueueStateLock lock(*this);
   TRY(batch.checkUnmapped(guard, lock));
   Result<Serial> serial =
-      catchingOutOfMemory([&]() -> Result<Serial> { return batch.commit(lock); });
+      catchingOutOfMemory([&]() -> Result<Serial> { return batch.commit(guard, lock); });
   if (!serial) {
     return closeAfter(serial.takeError(), lock);
   }
@@ -80,12 +80,12 @@ Error Queue::closeAfter(Error error, const QueueStateLock& lock) {
   return std::move(error).as(ErrorKind::DeviceLost);
 }
 
-Result<> Queue::send(std::unique_ptr<Batch>& batch, Serial serial) {
+Result<> Queue::send(std::unique_ptr<Batch>& batch, Serial serial, const SnatchGuard& guard) {
   SmallVector<VkCommandBufferSubmitInfo, 8> commandBuffers;
   const trace::SubmitId id{device_.vulkan().traceId, serial};
   const trace::Span span(trace::Category::Submit, "submit", id);
   SKUA_CHECK(serial == device_.timeline().submitted() + 1);
-  TRY(batch->record(commandBuffers));
+  TRY(batch->record(commandBuffers, guard));
   batch->traced = trace::Submit::here(id);
   VkSemaphore rendered = batch->rendered();
   device_.timeline().add(batch.get());

@@ -68,7 +68,7 @@ class Queue final : public QueueBase, private SparePool {
   Result<> submitLocked(std::unique_ptr<Batch>& batch);
   Result<Serial> commit(Batch& batch, const SnatchGuard& guard);
   Error closeAfter(Error error, const QueueStateLock& lock);
-  Result<> send(std::unique_ptr<Batch>& batch, Serial serial);
+  Result<> send(std::unique_ptr<Batch>& batch, Serial serial, const SnatchGuard& guard);
 
   Device& device_;
   Label label_;

@@ -87,6 +87,7 @@ Result<> validateView(const Binding& binding, const TextureView& view) {
 
 }  // namespace
 
+// The rules in this file are those of WebGPU, "Bind Group Creation".
 Result<Ref<BindGroup>> BindGroup::create(Device& device, const WGPUBindGroupDescriptor& desc) {
   TRY(validateChain(desc));
   BindGroupLayout* layout = fromApi(desc.layout);
@@ -181,8 +182,11 @@ Result<bool> BindGroup::bind(const Binding& binding, const WGPUBindGroupEntry& e
   switch (binding.kind) {
     case BindingKind::Buffer: return bindBuffer(binding, entry, guard, descriptor);
     case BindingKind::Sampler: return bindSampler(binding, fromApi(entry.sampler), descriptor);
-    default: return bindTexture(binding, fromApi(entry.textureView), guard, descriptor);
+    case BindingKind::Texture:
+    case BindingKind::StorageTexture:
+    case BindingKind::ExternalTexture: break;
   }
+  return bindTexture(binding, fromApi(entry.textureView), guard, descriptor);
 }
 
 Result<bool> BindGroup::bindBuffer(const Binding& binding, const WGPUBindGroupEntry& entry,
@@ -194,11 +198,12 @@ Result<bool> BindGroup::bindBuffer(const Binding& binding, const WGPUBindGroupEn
   const uint64_t size = orRest(entry.size, entry.offset, buffer->size());
   TRY(validateBufferRange(device(), binding, *buffer, entry.offset, size));
 
+  SKUA_CHECK(buffer->usage() & flagsThatAllow(binding.usage()));
   buffers_.push_back({buffer, entry.offset, size, binding.usage(),
                       static_cast<uint8_t>(binding.visibility), binding.hasDynamicOffset,
-                      binding.isLateSized(), buffer->isPlainInput(), binding.binding});
+                      binding.isLateSized(), buffer->isReadOnlyInPasses(), binding.binding});
   buffer->addHold();
-  hasOnlyPlainInputs_ &= buffer->isPlainInput();
+  hasTrackedResources_ |= !buffer->isReadOnlyInPasses();
   const vk::BufferRange* raw = buffer->raw(guard);
   if (raw) {
     // Shaders read uniforms in whole words, which the buffer is padded to.
@@ -216,13 +221,16 @@ Result<bool> BindGroup::bindTexture(const Binding& binding, TextureView* view,
   textures_.push_back({&texture, view->subresources(), binding.usage(),
                        static_cast<uint8_t>(binding.visibility), binding.binding});
   texture.addHold();
-  hasOnlyPlainInputs_ = false;
+  hasTrackedResources_ = true;
   const RawTexture* raw = texture.raw(guard);
   if (raw) {
     const bool isStorage = binding.kind == BindingKind::StorageTexture;
     const ImageViewKey key =
         view->bindingKey(isStorage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT);
     TRY_ASSIGN(textures_.back().imageView, texture.acquireView(*raw, key));
+    // No command changes the layout of a texture for the sake of a bind group.
+    SKUA_CHECK(texture.restingLayout() == VK_IMAGE_LAYOUT_GENERAL ||
+               (!isStorage && texture.restingLayout() == VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL));
     descriptor.image = {VK_NULL_HANDLE, textures_.back().imageView.handle, texture.restingLayout()};
   }
   return raw != nullptr;

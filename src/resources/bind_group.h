@@ -1,7 +1,9 @@
 // Bind groups. Each carries a flat list of what it uses, so that encoders never look at its layout.
 //
-// The descriptor set goes stale when one of those resources is destroyed. It is then never bound
-// again, because finish() translates nothing that uses a destroyed resource.
+// The descriptor set goes stale when one of those resources is destroyed, and must never be bound
+// after that. So an encoder gets only a BindGroup::Set, which hides the handle. The way to the
+// handle is through the ResourceHandles of a recording that lists the group's resources, under a
+// guard that has found none of them destroyed.
 
 #pragma once
 
@@ -12,6 +14,7 @@
 
 namespace skua {
 
+class ResourceHandles;
 class SnatchGuard;
 
 // In the order of the bindings. The group has a hold on each buffer and texture, which becomes a
@@ -24,7 +27,7 @@ struct BufferBinding {
   uint8_t stages;
   bool hasDynamicOffset;
   bool isLateSized : 1;
-  bool isPlainInput : 1;  // As the buffer says.
+  bool isReadOnlyInPasses : 1;  // A copy of the buffer's, which saves a dispatch a look at it.
   uint32_t binding;
 };
 
@@ -39,6 +42,15 @@ struct TextureBinding {
 
 class BindGroup final : public HeldObject {
  public:
+  class Set {
+    friend class BindGroup;
+    friend class ResourceHandles;
+
+    explicit Set(VkDescriptorSet handle) : handle_(handle) {}
+
+    VkDescriptorSet handle_;  // Null if the group is empty, or a resource was destroyed already.
+  };
+
   static Result<Ref<BindGroup>> create(Device& device, const WGPUBindGroupDescriptor& desc);
 
   BindGroup(Device& device, const WGPUBindGroupDescriptor& desc)
@@ -49,10 +61,11 @@ class BindGroup final : public HeldObject {
   const LayoutKey& layoutKey() const { return layoutKey_; }
   uint32_t dynamicOffsetCount() const { return dynamicOffsetCount_; }
   bool hasWritable() const { return hasWritable_; }
-  bool hasOnlyPlainInputs() const { return hasOnlyPlainInputs_; }  // And samplers.
+  // Whether it has a texture, or a buffer that is not read-only in passes.
+  bool hasTrackedResources() const { return hasTrackedResources_; }
   std::span<const BufferBinding> buffers() const { return {buffers_.data(), buffers_.size()}; }
   std::span<const TextureBinding> textures() const { return {textures_.data(), textures_.size()}; }
-  VkDescriptorSet set() const { return set_.handle; }
+  Set set() const { return Set(set_.handle); }
   std::string name() const override;
 
  private:
@@ -79,7 +92,7 @@ class BindGroup final : public HeldObject {
   uint32_t dynamicOffsetCount_ = 0;
   bool holdsResources_ = true;
   bool hasWritable_ = false;
-  bool hasOnlyPlainInputs_ = true;
+  bool hasTrackedResources_ = false;
   SmallVector<BufferBinding, 2> buffers_;
   SmallVector<TextureBinding, 1> textures_;
   SmallVector<Sampler*, 1> samplers_;

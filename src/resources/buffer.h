@@ -11,6 +11,7 @@
 #include "base/math.h"
 #include "device/queue_base.h"
 #include "device/resource.h"
+#include "resources/buffer_usages.h"
 #include "resources/mapping.h"
 
 namespace skua {
@@ -32,11 +33,9 @@ class Buffer final : public Resource {
   uint64_t size() const { return size_; }
   WGPUBufferUsage usage() const { return usage_; }
   bool isMappable() const { return usage_ & (WGPUBufferUsage_MapRead | WGPUBufferUsage_MapWrite); }
-  // Whether passes can read it, and none can write it.
-  bool isPlainInput() const {
-    return !(usage_ & WGPUBufferUsage_Storage) &&
-           (usage_ & (WGPUBufferUsage_Vertex | WGPUBufferUsage_Index | WGPUBufferUsage_Uniform |
-                      WGPUBufferUsage_Indirect));
+  // Whether passes can read the buffer and none can write it. Copies may still write it.
+  bool isReadOnlyInPasses() const {
+    return !(usage_ & kWrittenByPasses) && (usage_ & kReadByPasses);
   }
 
   const vk::BufferRange* raw(const SnatchGuard& guard) const { return raw_.get(guard); }

@@ -74,6 +74,9 @@ class SnatchGuard {
   SnatchGuard& operator=(const SnatchGuard&) = delete;
   ~SnatchGuard() { reader_.epoch.store(0, std::memory_order_release); }
 
+  // The epoch in which the guard began. It holds up every ticket from that one on.
+  SnatchLock::Ticket firstEpoch() const { return reader_.epoch.load(std::memory_order_relaxed); }
+
  private:
   SnatchLock::Reader& reader_;
 };

@@ -77,6 +77,64 @@ TEST_F(Tracking, ManySmallCommandBuffersShareOneOfVulkansAndKeepTheirOrder) {
   EXPECT_EQ(read(results.back()), Words{7});
 }
 
+// Whether finish() translates a command buffer shows in whether it gives the driver a copy.
+class SmallCommandBuffers : public Tracking {
+ protected:
+  // The queue's own copies must be over before a test starts to count.
+  SmallCommandBuffers() { waitForQueue(); }
+
+  CommandBuffer copy() {
+    encoder = createEncoder();
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, source, 0, destination, 0, 4);
+    return finish(encoder);
+  }
+
+  // Keeps the command buffer that `make` returns.
+  bool isTranslatedAtFinish(const std::function<CommandBuffer()>& make) {
+    const uint64_t copies = callCount("vkCmdCopyBuffer");
+    kept.push_back(make());
+    return callCount("vkCmdCopyBuffer") != copies;
+  }
+  bool isCopyTranslatedAtFinish() {
+    return isTranslatedAtFinish([&] { return copy(); });
+  }
+
+  const Buffer source = bufferWith({7, 1, 1}, kUniform | WGPUBufferUsage_Indirect);
+  const Buffer destination = createBuffer(4);
+  std::vector<CommandBuffer> kept;
+};
+
+TEST_F(SmallCommandBuffers, WaitForTheSubmitOnlyWhileFourOthersDo) {
+  for (int i = 0; i < 4; ++i) EXPECT_TRUE(isCopyTranslatedAtFinish());
+  EXPECT_FALSE(isCopyTranslatedAtFinish());
+
+  // The program still has the handles of these.
+  for (const CommandBuffer& commands : kept) submit(commands);
+  for (int i = 0; i < 4; ++i) EXPECT_TRUE(isCopyTranslatedAtFinish());
+  EXPECT_FALSE(isCopyTranslatedAtFinish());
+
+  kept.clear();
+  EXPECT_TRUE(isCopyTranslatedAtFinish());
+  EXPECT_EQ(read(destination), Words{7});
+}
+
+TEST_F(SmallCommandBuffers, DoNotWaitForTheSubmitIfTranslatingThemNeedsMemory) {
+  for (int i = 0; i < 4; ++i) kept.push_back(copy());
+  EXPECT_TRUE(isTranslatedAtFinish([&] {
+    encoder = createEncoder();
+    const ComputePassEncoder compute = wgpuCommandEncoderBeginComputePass(encoder, nullptr);
+    wgpuComputePassEncoderSetPipeline(compute, copier);
+    wgpuComputePassEncoderSetBindGroup(compute, 0, bindGroup(copier, {source, destination}), 0,
+                                       nullptr);
+    wgpuComputePassEncoderDispatchWorkgroupsIndirect(compute, source, 0);
+    wgpuComputePassEncoderEnd(compute);
+    return finish(encoder);
+  }));
+  submit(kept.back());
+  EXPECT_EQ(read(destination), Words{7});
+  EXPECT_FALSE(isCopyTranslatedAtFinish());
+}
+
 TEST_F(Tracking, ASmallCommandBufferThatAwaitsTranslationNoticesADestroy) {
   const Buffer source = bufferWith({7});
   const Buffer destination = createBuffer(4);

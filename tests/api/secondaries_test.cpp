@@ -1,5 +1,5 @@
-// Large bundles that run again and again, which are translated once. Whether or not that happens,
-// a pass must give the same picture.
+// Large bundles that run again and again, which are translated once, into secondary command
+// buffers. Whether or not that happens, a pass must give the same picture.
 
 #include "objects.h"
 
@@ -13,7 +13,7 @@ const std::string kPaintUniform = kCoverTarget + R"(
   @group(0) @binding(0) var<uniform> color: u32;
   @fragment fn paint() -> @location(0) vec4f { return unpack4x8unorm(color); })";
 
-class Replays : public ObjectTest {
+class Secondaries : public ObjectTest {
  protected:
   RenderBundle painting(const RenderPipeline& with, const BundleOptions& options = {},
                         uint32_t drawCount = kManyDraws) const {
@@ -28,7 +28,7 @@ class Replays : public ObjectTest {
     wgpuRenderPassEncoderExecuteBundles(pass, 1, &which);
   }
 
-  // Runs a pass often enough for its bundles to be replayed, and checks the picture each time.
+  // Runs a pass often enough for its bundles to get secondaries, and checks the picture each time.
   // Returns how many draws the last run recorded.
   uint64_t repeat(const Words& expected, const std::function<void()>& beginAndEncode) {
     uint64_t draws = 0;
@@ -54,17 +54,17 @@ class Replays : public ObjectTest {
   const RenderBundle bundle = painting(pipeline);
 };
 
-TEST_F(Replays, RecordNoDrawAndSeeTheBuffersAsTheyAreNow) {
+TEST_F(Secondaries, RecordNoDrawAndSeeTheBuffersAsTheyAreNow) {
   EXPECT_EQ(repeat(Words(4, 7), bundle), 0U);
   write(color, 0, {9});
   EXPECT_EQ(repeat(Words(4, 9), bundle), 0U);
 }
 
-TEST_F(Replays, AreNotMadeOfSmallBundles) {
+TEST_F(Secondaries, AreNotMadeOfSmallBundles) {
   EXPECT_EQ(repeat(Words(4, 7), painting(pipeline, {}, 2)), 2U);
 }
 
-TEST_F(Replays, FollowTheViewportAndTheScissor) {
+TEST_F(Secondaries, FollowTheViewportAndTheScissor) {
   for (int round = 0; round < 2; ++round) {
     for (uint32_t x = 0; x < 4; ++x) {
       Words expected(4);
@@ -83,7 +83,7 @@ TEST_F(Replays, FollowTheViewportAndTheScissor) {
   }
 }
 
-TEST_F(Replays, MayRunTwiceInAPassUnderDifferentStates) {
+TEST_F(Secondaries, MayRunTwiceInAPassUnderDifferentStates) {
   EXPECT_EQ(0U, repeat({7, 0, 0, 7}, [&] {
               begin();
               for (const uint32_t x : {0, 3, 0}) {
@@ -93,7 +93,7 @@ TEST_F(Replays, MayRunTwiceInAPassUnderDifferentStates) {
             }));
 }
 
-TEST_F(Replays, FollowTheBlendConstant) {
+TEST_F(Secondaries, FollowTheBlendConstant) {
   constexpr WGPUBlendComponent kScaled{WGPUBlendOperation_Add, WGPUBlendFactor_Constant,
                                        WGPUBlendFactor_Zero};
   constexpr WGPUBlendState kBlend{kScaled, kScaled};
@@ -110,7 +110,7 @@ TEST_F(Replays, FollowTheBlendConstant) {
   }
 }
 
-TEST_F(Replays, WorkWithDepthStencilAndMultisampling) {
+TEST_F(Secondaries, WorkWithDepthStencilAndMultisampling) {
   WGPUDepthStencilState state = WGPU_DEPTH_STENCIL_STATE_INIT;
   state.format = kDepthStencil;
   state.depthWriteEnabled = WGPUOptionalBool_True;
@@ -147,7 +147,7 @@ TEST_F(Replays, WorkWithDepthStencilAndMultisampling) {
   EXPECT_EQ(run(1, 6, 0), 0U);
 }
 
-TEST_F(Replays, GiveWayWhenThePassAlsoDraws) {
+TEST_F(Secondaries, GiveWayWhenThePassAlsoDraws) {
   const RenderPipeline white = renderPipeline(kPaintWhite);
   EXPECT_EQ(kManyDraws + 1, repeat({kWhite, 7, 7, 7}, [&] {
               begin();
@@ -158,7 +158,7 @@ TEST_F(Replays, GiveWayWhenThePassAlsoDraws) {
             }));
 }
 
-TEST_F(Replays, OutliveTheirBundleWhileInFlight) {
+TEST_F(Secondaries, OutliveTheirBundleWhileInFlight) {
   {
     const RenderBundle brief = painting(pipeline);
     repeat(Words(4, 7), brief);
@@ -172,7 +172,7 @@ TEST_F(Replays, OutliveTheirBundleWhileInFlight) {
   EXPECT_EQ(pixels(), Words(4, 8));
 }
 
-TEST_F(Replays, AreNeverRunOnceABufferIsDestroyed) {
+TEST_F(Secondaries, AreNeverRunOnceABufferIsDestroyed) {
   repeat(Words(4, 7), bundle);
   wgpuBufferDestroy(color);
   EXPECT_TRUE(memoryReturns(device));
@@ -181,7 +181,7 @@ TEST_F(Replays, AreNeverRunOnceABufferIsDestroyed) {
   EXPECT_EQ(callCount("vkCmdExecuteCommands"), executed);
 }
 
-TEST_F(Replays, AreSharedByThreads) {
+TEST_F(Secondaries, AreSharedByThreads) {
   std::vector<std::jthread> threads;
   for (uint32_t x = 0; x < 4; ++x) {
     threads.emplace_back([&, x] {

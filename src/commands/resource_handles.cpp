@@ -1,0 +1,84 @@
+#include "commands/resource_handles.h"
+
+namespace skua {
+namespace {
+
+// Appends the handle of each tracked resource to `handles`. Returns false if one is destroyed.
+template <typename Tracked, typename Handles>
+bool readEach(std::span<const Tracked> list, Handles& handles, const SnatchGuard& guard) {
+  for (const Tracked& tracked : list) {
+    const auto* raw = tracked.resource->raw(guard);
+    if (!raw) {
+      return false;
+    }
+    handles.push_back(raw);
+  }
+  return true;
+}
+
+template <typename Kind>
+Result<> validateNotDestroyed(const Kind& resource, const SnatchGuard& guard) {
+  return resource.raw(guard) ? Result<>() : destroyedError(resource);
+}
+
+}  // namespace
+
+bool ResourceHandles::read(const ResourceList& resources, const SnatchLock& lock,
+                           const SnatchGuard& guard) {
+  SKUA_CHECK(epoch_ == 0);
+  const SnatchLock::Ticket epoch = lock.epoch(guard);
+  buffers_.resize(std::max(buffers_.size(), resources.buffers().size()));
+  BufferPlace* place = buffers_.data();
+  for (Buffer* buffer : resources.buffers()) {
+    const vk::BufferRange* raw = buffer->raw(guard);
+    if (!raw) {
+      return false;
+    }
+    *place++ = {raw->buffer, raw->offset};
+    if (!buffer->isAlwaysReady()) {
+      unreadyBuffers_.push_back(buffer);
+    }
+  }
+  if (!readEach(resources.textures(), textures_, guard) ||
+      !readEach(resources.querySets(), querySets_, guard)) {
+    return false;
+  }
+  epoch_ = epoch;
+  return true;
+}
+
+// A resource's handle never changes, so one that is still there is the one that read() found.
+Result<> ResourceHandles::confirm(const ResourceList& resources, const SnatchLock& lock,
+                                  const SnatchGuard& guard) {
+  // The epoch changes before any destroy() returns. While it stays the same, the buffers, of which
+  // there may be several for each draw, need no second look.
+  const SnatchLock::Ticket epoch = lock.epoch(guard);
+  if (epoch != epoch_) {
+    for (const Buffer* buffer : resources.buffers()) {
+      TRY(validateNotDestroyed(*buffer, guard));
+    }
+  }
+  for (const TrackedTexture& texture : resources.textures()) {
+    TRY(validateNotDestroyed(*texture.resource, guard));
+  }
+  for (const TrackedQuerySet& querySet : resources.querySets()) {
+    TRY(validateNotDestroyed(*querySet.resource, guard));
+  }
+  SKUA_CHECK(epoch_ != 0);  // If read() met a destroyed resource, so have the loops above.
+  epoch_ = epoch;
+  return {};
+}
+
+void ResourceHandles::reset() noexcept {
+  epoch_ = 0;
+  textures_.clear();
+  querySets_.clear();
+  unreadyBuffers_.clear();
+}
+
+size_t ResourceHandles::bytesFor(const ResourceList& resources) const {
+  return resources.buffers().size() * sizeof(BufferPlace) + textures_.bytes() + querySets_.bytes() +
+         unreadyBuffers().size_bytes();
+}
+
+}  // namespace skua

@@ -1,0 +1,74 @@
+#include "commands/resource_list.h"
+
+namespace skua {
+
+References::Entry& ResourceList::keep(const Object& bundle, const ResourceList& ofBundle) {
+  References::Entry* entry = references_.find(bundle);
+  if (!entry) {
+    entry = &addReference(bundle);
+    buffers_.append(ofBundle.buffers_.data(), ofBundle.buffers_.size());
+  }
+  return *entry;
+}
+
+TextureNumber ResourceList::list(Texture& texture) {
+  if (!references_.find(texture)) {
+    addReference(texture);
+  }
+  return track(texture);
+}
+
+QuerySetNumber ResourceList::list(QuerySet& querySet) {
+  if (!references_.find(querySet)) {
+    addReference(querySet);
+  }
+  return QuerySetNumber{positionIn(querySets_, querySet)};
+}
+
+void ResourceList::list(const BindGroup& group) {
+  if (!references_.find(group)) {
+    addGroup(group);
+    for (const TextureBinding& binding : group.textures()) {
+      track(*binding.texture);
+    }
+  }
+}
+
+const TrackedBuffer* ResourceList::findTracked(const Buffer& buffer) const {
+  const std::optional<uint32_t> position = positions_.find(&buffer);
+  return position ? &trackedBuffers_[*position] : nullptr;
+}
+
+void ResourceList::reset() noexcept {
+  references_.clear();
+  buffers_.clear();
+  textures_.clear();
+  querySets_.clear();
+  trackedBuffers_.clear();
+  positions_.clear();
+}
+
+size_t ResourceList::bytes() const {
+  constexpr size_t kBytesPerPosition = 32;  // `positions_` is at most half full.
+  const size_t trackedCount = textures_.size() + querySets_.size() + trackedBuffers_.size();
+  return keptObjects().size_bytes() + buffers().size_bytes() + textures_.bytes() +
+         querySets_.bytes() + trackedBuffers().size_bytes() + trackedCount * kBytesPerPosition;
+}
+
+void ResourceList::shrink_to_fit() {
+  references_.shrink_to_fit();
+  buffers_.shrink_to_fit();
+  positions_ = {};
+  const auto shrink = [&](auto& records) {
+    records.shrink_to_fit();
+    uint32_t position = 0;
+    for (const auto& record : records) {
+      positions_.insert(record.resource, position++);
+    }
+  };
+  shrink(textures_);
+  shrink(querySets_);
+  shrink(trackedBuffers_);
+}
+
+}  // namespace skua
