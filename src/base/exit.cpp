@@ -107,22 +107,15 @@ void registerAgain(std::atomic<uint64_t>& events) {
   }
 }
 
-// exit() destroys its own thread's thread_local objects before any handler runs. So does the end of
-// a thread, and the two can be told apart only on the main thread and on the library's.
-void watchThisThread() {
-  struct Sentinel {
-    ~Sentinel() {
-      if (currentGate || isMainThread()) {
-        ExitHandler::run();
-      }
-    }
-  };
-  thread_local const Sentinel sentinel;
-}
-
+// The main thread's thread_local objects are destroyed only by exit(), and before any handler runs.
+// The library's own threads have no such object: making one takes the dynamic loader's lock, which
+// a plug-in's constructor holds while it waits for them.
 void watchMainThread() {
+  struct Sentinel {
+    ~Sentinel() { ExitHandler::run(); }
+  };
   if (isMainThread()) {
-    watchThisThread();
+    thread_local const Sentinel sentinel;
   }
 }
 
@@ -190,10 +183,7 @@ void ExitGate::withdraw() noexcept {
   unlink();
 }
 
-void ExitGate::attach() noexcept {
-  currentGate = this;
-  watchThisThread();
-}
+void ExitGate::attach() noexcept { currentGate = this; }
 
 // The thread writes its activity and then reads the stage, and the handler does the opposite. So
 // either the thread stops, or the handler waits for it.

@@ -26,7 +26,8 @@ namespace skua {
 void watchForExit() noexcept;
 
 // Call it when a submission has finished, before the program can learn of that. A driver that
-// compiles shaders as it first runs them has registered destructors meanwhile.
+// compiles shaders as it first runs them has registered destructors meanwhile, so the 1st, 2nd,
+// 4th, 8th... call registers the exit handler again.
 void noteGpuFinishedWork() noexcept;
 
 bool isExiting() noexcept;

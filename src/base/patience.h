@@ -1,6 +1,5 @@
-// Every time after which the library gives up waiting, and what it gives up with that. Each exists
-// because the thing that is waited for may itself be waiting for the caller, and a deadlock would
-// be worse. The other times in the library only decide how soon something happens.
+// The times after which the library stops waiting for something that may itself be waiting for the
+// caller. Each gives up a guarantee, because a deadlock would be worse.
 
 #pragma once
 

@@ -41,8 +41,8 @@ class QueueBase {
   Mutex stateMutex_{LockRank::QueueState};
 };
 
-// Holds the queue-state lock for a scope. What that lock guards can be reached only by showing one
-// of these, as a Snatchable can be read only with a guard.
+// Holds the queue-state lock for a scope. Outside the queue, what it guards is reached only with
+// one of these, as a Snatchable can be read only with a guard.
 class QueueStateLock {
  public:
   explicit QueueStateLock(QueueBase& queue) : lock_(queue.stateMutex_) {}

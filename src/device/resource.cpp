@@ -48,7 +48,8 @@ void Resource::reclaim() noexcept {
   release();
 }
 
-// No submit may follow, so a queue write that is still pending must not keep the memory.
+// The program may never submit again, so a pending write that would keep the memory of a released
+// resource is flushed.
 void Resource::onHeldChanged() noexcept {
   updateAccount();
   if (!isHeld()) {

@@ -67,10 +67,10 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
   friend class Ledger;
   friend class IntrusiveList<Resource>;
 
-  // Snatchable::snatch(), and Snatchable::dispose().
+  // These call snatch() and dispose() on the subclass's Snatchable.
   virtual bool snatch() noexcept = 0;
   virtual void freeHandles() noexcept = 0;
-  // What else destroy() does, between those two.
+  // Every destroy() calls this after the snatch, and before the handles are freed.
   virtual void onDestroy() noexcept {}
 
   Result<> acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*), void* closure);

@@ -44,7 +44,7 @@ class Queue final : public QueueBase, private SparePool {
   // The serial of the last submission, and the one that covers pending writes too.
   Serial lastSubmittedSerial();
   Serial latestSerial();
-  // `serial` is at most the latest.
+  // Starts a work-done future for `serial`, which is at most latestSerial().
   WGPUFuture onSerialDone(Serial serial, const WGPUQueueWorkDoneCallbackInfo& info);
 
   // Makes this, which may be null, the chunk that small writes share.

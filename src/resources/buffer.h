@@ -40,8 +40,8 @@ class Buffer final : public Resource {
 
   const vk::BufferRange* raw(const SnatchGuard& guard) const { return raw_.get(guard); }
 
-  // Whether the buffer is initialised and can never be mapped again. It is then ready for any
-  // submit until it is destroyed, and neither of those needs the queue-state lock for it.
+  // Whether the buffer is initialised and can never be mapped again. Submitting or destroying such
+  // a buffer needs no queue-state lock.
   bool isAlwaysReady() const { return isAlwaysReady_.load(std::memory_order_acquire); }
 
   // Whether it can be mapped, or was at creation. Otherwise mapping() is null.
@@ -91,8 +91,9 @@ inline Result<> validateRange(const Buffer& buffer, uint64_t offset, uint64_t si
   return {};
 }
 
-// The buffer's memory, if it is neither destroyed nor mapped. Thanks to the lock, a destroy either
-// shows here, or has yet to undo whatever map the caller starts.
+// The buffer's memory, if it is neither destroyed nor mapped. destroy() snatches first and then
+// unmaps under the lock. So either this sees the destroy, or that aborts a map that the caller
+// starts.
 inline Result<const vk::BufferRange*> availableRange(const Buffer& buffer, const SnatchGuard& guard,
                                                      const QueueStateLock& lock) {
   const vk::BufferRange* raw = buffer.raw(guard);

@@ -1,5 +1,5 @@
 // The ranges of a mapped buffer that getMappedRange has handed out. Two may overlap only if both
-// are const (webgpu.h, "Mapped Range Behavior").
+// are const (the manual of webgpu-headers, "Mapped Range Behavior").
 
 #pragma once
 

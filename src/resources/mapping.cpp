@@ -126,7 +126,8 @@ Result<Serial> beginMap(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint6
 
 // ---- While it is Mapped ----
 
-// The rules for reaching a range of a buffer, but for the one about other ranges.
+// Checks that `range` lies in the mapped part and suits the map's mode. The caller checks whether
+// it overlaps a range that was handed out.
 Result<Mapping*> mappingWith(const Buffer& buffer, const MappedRange& range,
                              const QueueStateLock& lock) {
   REQUIRE(buffer.mapState(lock) == WGPUBufferMapState_Mapped, "{} is not mapped", buffer);

@@ -1,5 +1,5 @@
-// Buffer mapping (WebGPU, "Buffer Mapping"). Every change of a buffer's map state is in this file's
-// functions, under the queue-state lock.
+// Buffer mapping (WebGPU, "Buffer Mapping"). After a buffer's creation, every change of its map
+// state is in this file's functions, under the queue-state lock.
 //
 //     Unmapped --mapAsync--> Pending --its future is delivered--> Mapped
 //
@@ -38,7 +38,7 @@ WGPUFuture mapAsync(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint64_t 
 
 WGPUBufferMapState mapState(const Buffer& buffer);
 
-// These reach the memory of a buffer that is mapped. Their errors are no device errors.
+// These reach the memory of a buffer that is mapped. Their errors reach no error scope.
 Result<std::byte*> getMappedRange(Buffer& buffer, uint64_t offset, uint64_t size, bool isConst);
 Result<> readMappedRange(Buffer& buffer, uint64_t offset, void* data, size_t size);
 Result<> writeMappedRange(Buffer& buffer, uint64_t offset, const void* data, size_t size);

@@ -147,7 +147,8 @@ void CompletionThread::sweepIfDue() noexcept {
 // the lock afterwards to wake the thread, so no request falls between the tests and the wait.
 void CompletionThread::rest(Nanoseconds& lastBusy) {
   const bool hasNewWork = alertness_.exchange(Alertness::Awake) == Alertness::HasNewWork;
-  if (hasNewWork || timeline_.hasOutstandingWork()) {
+  const bool isBusy = hasNewWork || timeline_.hasOutstandingWork();
+  if (isBusy) {
     lastBusy = now();
   }
 
@@ -168,7 +169,7 @@ void CompletionThread::rest(Nanoseconds& lastBusy) {
 
   // The thread cannot fall asleep if noteWork() was called since the start of this function.
   Alertness awake = Alertness::Awake;
-  const bool sleeps = !isStopping_ && now() - lastBusy > kLinger &&
+  const bool sleeps = !isBusy && !isStopping_ && now() - lastBusy > kLinger &&
                       alertness_.compare_exchange_strong(awake, Alertness::Asleep);
   wake_.wait(lock, sleeps ? nextSweep_.load() : deadlineAfter(kNap));
   Alertness asleep = Alertness::Asleep;

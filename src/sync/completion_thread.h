@@ -66,7 +66,8 @@ class CompletionThread final : private DriverWork {
   // A wait inside a spontaneous callback must not wait for that callback's own thread. So on the
   // completion thread, this completes the futures that are next in turn.
   void runCallbacksIfCurrent() noexcept;
-  // If a callback has run for too long, makes the futures behind it ready that are not spontaneous.
+  // If the running callback has outlasted patience::kEarlierCallback, the futures behind it that
+  // are not spontaneous become ready, out of order.
   void overtakeStalledCallback() noexcept;
 
  private:

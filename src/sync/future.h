@@ -33,7 +33,8 @@ class FutureSource : public ListNode<FutureSource> {
 
   trace::DeviceId traceId() const { return traceId_; }
 
-  // Finds out how far the GPU has come, and makes the futures up to there ready.
+  // Finds out how far the GPU has come, and makes the futures up to there ready. Inside a callback
+  // on the completion thread, it also runs the spontaneous callbacks that are due.
   virtual void update() noexcept = 0;
   // The same, for a waiter that has slept long: it also does what a completion thread that is held
   // up in a callback has left undone.

@@ -50,7 +50,8 @@ void Timeline::add(Submission* submission) {
   inFlight_.emplace_back(submission);
   ++submitted_;
 
-  // What came before its submit now waits for this one, or goes back to wait for the next.
+  // Futures and retiring resources that waited for an unsubmitted serial move to this submission,
+  // unless their serial is later still.
   Submission early;
   early.retiring_.splice(unsubmitted_.retiring_);
   early.futures_.splice(unsubmitted_.futures_);
@@ -263,7 +264,8 @@ void Timeline::advanceTo(Serial reached) noexcept {
 }
 
 // A spontaneous callback must not surprise a thread that is inside a submit, so such a future moves
-// to the completion thread. The others are made ready here, and stay in the list.
+// to the completion thread. The others are made ready here, and stay in the list, so that
+// advanceTo() releases them with no lock held.
 void Timeline::announceReached(TimelineFutures& futures) {
   for (Future* future = futures.front(); future;) {
     Future& current = *std::exchange(future, futures.after(*future));

@@ -131,7 +131,7 @@ class Timeline final : public FutureSource {
 
   // ---- The end of the device ----
 
-  // The device is lost: completes every future now, and later ones at once.
+  // The device is lost: completes every future of its queue now, and later ones at once.
   void completeAllFutures() noexcept;
   // The semaphore may never reach its serials. So the completion thread is to wait for the VkQueue
   // to be idle instead, after which every serial counts as reached.
@@ -173,7 +173,9 @@ class Timeline final : public FutureSource {
   Mutex mutex_{LockRank::Timeline};
   std::deque<std::unique_ptr<Submission>> inFlight_;  // From `completed_ + 1` to `submitted_`.
   Submission unsubmitted_;                            // What waits for a serial past those.
-  IntrusiveList<Retirable> awaitingGuards_;           // In the order of their tickets, nearly.
+  // Retiring objects that a guard may still read, oldest first. Racing destroys may swap places,
+  // which only delays one of them.
+  IntrusiveList<Retirable> awaitingGuards_;
   bool isDeviceLost_ = false;
 };
 

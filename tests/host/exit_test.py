@@ -13,7 +13,11 @@ import unittest
 from pathlib import Path
 
 PROGRAM = sys.argv.pop(1)
-ENDINGS = ["", "exit-in-queue-callback", "exit-in-pipeline-callback"]
+# Only an exit of the main thread is sure to stop the work before a destructor that the driver has
+# just registered. So before any other, the driver has compiled and run its first shaders.
+WARM_START = "start warm-up"
+ENDINGS = [("start", ""), (WARM_START, "exit-on-thread"), (WARM_START, "exit-in-queue-callback"),
+           (WARM_START, "exit-in-pipeline-callback")]
 NO_LAYER = {"VK_INSTANCE_LAYERS": ""}
 
 
@@ -30,19 +34,10 @@ class Exit(unittest.TestCase):
             self.assertEqual(printed, lines, result.stdout)
 
     def test_threads_stay_out_of_the_driver_and_of_callbacks(self):
-        for ending in ENDINGS:
-            self.expect(f"later-linger start count compile {ending}", ["0 callbacks"])
-        self.expect("later-linger start count-forever", ["0 callbacks"])
-
-    def test_threads_stop_when_a_thread_of_the_program_exits(self):
-        # Nothing can run before a destructor that the driver registers as that thread exits, so the
-        # driver has compiled and run a shader first.
-        warm = "later-linger start compile await-pipelines count read"
-        for work in ["count compile", "count-forever"]:
-            self.expect(f"{warm} {work} exit-on-thread", ["0 callbacks"])
-
-    def test_threads_stop_before_the_newest_handler_when_a_callback_exits(self):
-        self.expect("start count-forever linger-and-exit-in-callback", ["0 callbacks"])
+        for start, ending in ENDINGS:
+            self.expect(f"later-linger {start} count compile {ending}", ["0 callbacks"])
+        for start, ending in ENDINGS[:2]:
+            self.expect(f"later-linger {start} count-forever {ending}", ["0 callbacks"])
 
     def test_threads_stop_though_the_main_thread_never_called_the_library(self):
         self.expect("work-on-thread later-linger", ["0 callbacks"])
@@ -61,9 +56,9 @@ class Exit(unittest.TestCase):
     def test_a_handler_can_wait_for_futures_and_release_everything(self):
         handlers = "later-release later-await-pipelines later-await-queue"
         lines = ["idle", "compiled", "released"]
-        for ending in ENDINGS[:2]:
-            self.expect(f"{handlers} start count compile {ending}", lines)
-            self.expect(f"start count compile {handlers} later-read {ending}",
+        for start, ending in ENDINGS[::2]:
+            self.expect(f"{handlers} {start} count compile {ending}", lines)
+            self.expect(f"{start} count compile {handlers} later-read {ending}",
                         ["counted 20000", *lines])
         for workarounds in ["", "skip_calls_at_exit"]:
             self.expect(f"{handlers} start count compile", lines,

@@ -47,6 +47,14 @@ static void compile(void) {
   }
 }
 
+static void warmUp(void) {
+  compile();
+  for (int i = 0; i < kPipelines; ++i) await(scene.instance, pipelines[i]);
+  WGPUBuffer counted = startCounting(&scene, 1);
+  mapForReading(scene.instance, counted);
+  wgpuBufferRelease(counted);
+}
+
 static void compileMany(void) {
   for (int i = 0; i < 1000; ++i) startCompiling(&scene, 2 + i, WGPUCallbackMode_WaitAnyOnly, NULL);
 }
@@ -137,19 +145,6 @@ static void linger(void) {
   printf("%d callbacks\n", callbackCount() - before);
 }
 
-/* Registers a handler too late for the library to register its own after it. */
-static void lingerAndExit(WGPUCreatePipelineAsyncStatus status, WGPUComputePipeline pipeline,
-                          WGPUStringView message, void* a, void* b) {
-  while (callbackCount() < 40) usleep(100);
-  atexit(linger);
-  exit(0);
-}
-
-static void lingerAndExitInCallback(void) {
-  startCompiling(&scene, 100, WGPUCallbackMode_AllowSpontaneous, lingerAndExit);
-  sleepForever();
-}
-
 /* For longer than the library waits to see whether a handler needs its threads. */
 static void dawdle(void) {
   sleep(4);
@@ -215,6 +210,7 @@ static const struct {
   const char* name;
   void (*take)(void);
 } kSteps[] = {{"start", start},
+              {"warm-up", warmUp},
               {"count", count},
               {"notify", notify},
               {"count-forever", countForever},
@@ -222,7 +218,6 @@ static const struct {
               {"exit-on-thread", exitOnThread},
               {"exit-in-queue-callback", exitInQueueCallback},
               {"exit-in-pipeline-callback", exitInPipelineCallback},
-              {"linger-and-exit-in-callback", lingerAndExitInCallback},
               {"release-in-callback", releaseInCallback},
               {"exit-in-child", exitInChild},
               {"compile-many", compileMany},

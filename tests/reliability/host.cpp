@@ -90,11 +90,11 @@ void deallocate(void* block) noexcept {
   std::free(block);
 }
 
-// The library starts its threads with signals blocked, which the tests do not.
+// The library starts its threads with signals blocked. The tests do not, but Mesa does.
 bool isLibraryStartingThread() {
   sigset_t blocked;
   pthread_sigmask(SIG_SETMASK, nullptr, &blocked);
-  return sigismember(&blocked, SIGTERM) == 1 && !isInsideDriver();
+  return isWatched && sigismember(&blocked, SIGTERM) == 1 && !isInsideDriver();
 }
 
 struct ThreadStart {
