@@ -34,8 +34,10 @@ namespace wgpu {
 enum class Mode : uint32_t { Fill = 1, Line = 2 };
 inline constexpr uint32_t kMost = 64;
 struct Size { uint32_t depth = 1; };
-class Pass {
+class Handle { public: Handle(void* raw); };
+class Pass : public Handle {
  public:
+  using Handle::Handle;
   void Draw(uint32_t vertices, uint32_t instances = 1) const;
  private:
   int hidden_;
@@ -66,7 +68,10 @@ BREAKS = [
     ("kMost = 64", "kMost = 65", "wgpu::kMost was"),
     ("depth = 1", "depth = 0", "wgpu::Size{}.depth was"),
     ("instances = 1", "instances = 0", "the default of argument 2 of wgpu::Pass::Draw"),
-    (" public:", " private:", "wgpu::Pass::Draw as"),
+    ("instances = 1) const;", "instances = 1) const = delete;", "wgpu::Pass::Draw as"),
+    ("Handle(void*", "explicit Handle(void*", "the implicit use of wgpu::Handle::Handle"),
+    ("using Handle::Handle;", "", "the using-declaration of wgpu::Pass::"),
+    ("\n public:", "\n private:", "wgpu::Pass::Draw as"),
 ]
 
 HARMLESS = [

@@ -10,7 +10,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from clang.cindex import AccessSpecifier, CursorKind, Diagnostic, Index, TranslationUnit
+from clang.cindex import (AccessSpecifier, AvailabilityKind, CursorKind, Diagnostic, Index,
+                          TranslationUnit)
 
 RECORDS = {CursorKind.STRUCT_DECL, CursorKind.UNION_DECL, CursorKind.CLASS_DECL,
            CursorKind.CLASS_TEMPLATE}
@@ -98,6 +99,8 @@ class Reader:
             self.read_enum(cursor, name)
         elif cursor.kind in FUNCTIONS and cursor == cursor.canonical:
             self.read_function(cursor, name)
+        elif cursor.kind == CursorKind.USING_DECLARATION:  # Such as inherited constructors.
+            self.facts[f"the using-declaration of {name}"] = "declared"
         elif cursor.kind in ALIASES:
             self.facts[f"the type {name}"] = type_text(cursor.underlying_typedef_type)
         elif cursor.kind == CursorKind.VAR_DECL and cursor == cursor.canonical:
@@ -145,6 +148,8 @@ class Reader:
             self.facts[scope + value.spelling] = f"{value.enum_value:#x} of {name}"
 
     def read_function(self, cursor, name):
+        if cursor.availability == AvailabilityKind.NOT_AVAILABLE:  # It is "= delete".
+            return
         signature = type_text(cursor.type)
         if cursor.mangled_name == name:
             self.facts[f"{name}()"] = signature
@@ -152,6 +157,9 @@ class Reader:
         # C++ has overloads, so there the signature is part of the name.
         name = f"{name} as {signature}"
         self.facts[name] = "static" if cursor.is_static_method() else "declared"
+        converts = cursor.kind in (CursorKind.CONSTRUCTOR, CursorKind.CONVERSION_FUNCTION)
+        if converts and "explicit" not in (token.spelling for token in cursor.get_tokens()):
+            self.facts[f"the implicit use of {name}"] = "allowed"
         for index, parameter in enumerate(children(cursor, CursorKind.PARM_DECL)):
             text = "".join(token.spelling for token in parameter.get_tokens())
             if default := text.partition("=")[2]:
