@@ -34,7 +34,7 @@ class DriverStages {
     options.uniformBufferStandardLayout =
         device_.physical.capabilities.uniformBufferStandardLayout &&
         !workarounds.readUniformsByWord;
-    options.fragCoordZIsPerSample = workarounds.fragCoordZIsPerSample;
+    options.fragCoordZIsPerSample = workarounds.centrePositionZ;
     options.deriveSubgroupIds = workarounds.deriveSubgroupIds;
     options.leaveLoopsAtTheirStart = workarounds.leaveLoopsAtTheirStart;
     options.deriveLevelSizes = workarounds.deriveLevelSizes;

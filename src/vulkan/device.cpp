@@ -59,7 +59,7 @@ Result<std::unique_ptr<Device>> Device::create(Ref<Instance> instance,
   device->wantsLabels =
       device->instance->extensions.debugUtils && device->instance->hasTool(physical) &&
       device->fn.SetDebugUtilsObjectNameEXT && device->fn.CmdBeginDebugUtilsLabelEXT;
-  if (device->workarounds.isFragileAtExit) noteFragileAtExit();
+  if (device->workarounds.skipCallsAtExit) noteFragileAtExit();
   device->traceId = trace::addDevice(physical.name);
   return device;
 }

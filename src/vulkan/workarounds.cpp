@@ -79,7 +79,7 @@ constexpr Workaround kWorkarounds[] = {
      .symptom = "Branches or loops that nest more than 79 deep give wrong values",
      .source = "Lavapipe 22.3 and 26.2 fail DeepFlow.AChainOfElseIf"},
     {.name = "centre_position_z",
-     .flag = &Workarounds::fragCoordZIsPerSample,
+     .flag = &Workarounds::centrePositionZ,
      .drivers = kLavapipe,
      .symptom = "When shading per sample, position.z is at the sample and not the pixel's centre",
      .source = "Lavapipe 22.3 and 26.2 fail Stages.PositionIsThePixelCentreEvenPerSample"},
@@ -105,7 +105,7 @@ constexpr Workaround kWorkarounds[] = {
      .source = "Not seen on any driver; it stands in for a lack of uniformBufferStandardLayout"},
 
     {.name = "skip_calls_at_exit",
-     .flag = &Workarounds::isFragileAtExit,
+     .flag = &Workarounds::skipCallsAtExit,
      .drivers = kNvidia,
      .symptom = "A call from a destructor that runs after the driver's exit handler crashes",
      .source = "Found on NVIDIA 580 (commit 6836f5f)"},

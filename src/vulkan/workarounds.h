@@ -68,7 +68,7 @@ struct Workarounds {
   // Lavapipe's stacks have 80 entries, but an `else` at the last of them already goes wrong.
   static constexpr uint32_t kMaxNesting = 79;
   // A shader that runs for each sample works out position.z at the pixel's centre.
-  bool fragCoordZIsPerSample = false;
+  bool centrePositionZ = false;
   // A shader derives subgroup_id and num_subgroups from local_invocation_index.
   bool deriveSubgroupIds = false;
   // A shader derives the size of a mip level from that of level 0.
@@ -80,8 +80,9 @@ struct Workarounds {
 
   // ---- The process ----
 
-  // Calls that could come after the driver's exit handler are left out: see EntryKind.
-  bool isFragileAtExit = false;
+  // Calls that could come after the driver's exit handler are left out: see EntryKind in
+  // functions.h.
+  bool skipCallsAtExit = false;
 };
 
 // The drivers on which a workaround is in force unless SKUA_WORKAROUNDS says otherwise.
