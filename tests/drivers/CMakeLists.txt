@@ -15,8 +15,13 @@ if(NOT names)
   message(FATAL_ERROR "${table} names no workaround")
 endif()
 
-add_test(NAME api.workarounds COMMAND api_test --gtest_filter=Copies.*:Render.*:Zeroing.*)
-add_test(NAME wgsl_execution.workarounds COMMAND wgsl_execution_test
-         --gtest_filter=Buffers.*:DeepFlow.*:LargeValues.*:Stages.*:Textures.*:Workgroups.*-*OnLavapipeAlone)
-set_tests_properties(api.workarounds wgsl_execution.workarounds PROPERTIES
-                     LABELS gpu ENVIRONMENT SKUA_WORKAROUNDS=${names})
+function(workaround_tests program)
+  foreach(suite IN LISTS ARGN)
+    set(test ${program}.workarounds.${suite})
+    add_test(NAME ${test} COMMAND ${program}_test --gtest_filter=${suite}.*-*OnLavapipeAlone)
+    set_tests_properties(${test} PROPERTIES LABELS gpu ENVIRONMENT SKUA_WORKAROUNDS=${names}
+                                            FAIL_REGULAR_EXPRESSION "Running 0 tests")
+  endforeach()
+endfunction()
+workaround_tests(api Copies Render Zeroing)
+workaround_tests(wgsl_execution Buffers DeepFlow LargeValues Stages Textures Workgroups)

@@ -129,7 +129,7 @@ def check(commit, prefix, folder):
     pack = release.pack_of(commit)
     if not pack.exists():
         release.write_pack(release.ROOT, commit, pack)
-        print(f"  Wrote {pack}, which is to be committed")
+        raise Failure(f"there was no {pack.name}. It is written now; commit {pack}")
     tree, old_prefix = release.unpack(pack, commit, folder), folder / "prefix"
     lay_out_headers(tree, old_prefix)
     if faults := missing_files(old_prefix, prefix) or interface_faults(old_prefix, prefix):

@@ -99,6 +99,10 @@ class Reader:
             self.read_enum(cursor, name)
         elif cursor.kind in FUNCTIONS and cursor == cursor.canonical:
             self.read_function(cursor, name)
+        elif cursor.kind == CursorKind.FRIEND_DECL:  # An operator may be declared only there.
+            for function in cursor.get_children():
+                if function.kind in FUNCTIONS:
+                    self.read_function(function, scope + function.spelling)
         elif cursor.kind == CursorKind.USING_DECLARATION:  # Such as inherited constructors.
             self.facts[f"the using-declaration of {name}"] = "declared"
         elif cursor.kind in ALIASES:
@@ -127,7 +131,8 @@ class Reader:
         # A new member breaks old programs even if it fits in padding, which they leave undefined.
         fields = list(filter(is_public, children(cursor, CursorKind.FIELD_DECL)))
         bases = children(cursor, CursorKind.CXX_BASE_SPECIFIER)
-        members = [type_text(base.type) for base in bases] + [field.spelling for field in fields]
+        members = [type_text(base.type) for base in filter(is_public, bases)]
+        members += [field.spelling for field in fields]
         self.facts[f"the members of {name}"] = ", ".join(members) or "none"
         if (size := cursor.type.get_size()) > 0:  # A template has no size.
             self.facts[f"the size of {name}"] = f"{size}, aligned to {cursor.type.get_align()}"
