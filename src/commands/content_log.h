@@ -14,6 +14,8 @@
 
 #pragma once
 
+#include <utility>
+
 #include "commands/tracked.h"
 #include "resources/subresource_set.h"
 

@@ -11,6 +11,8 @@
 
 #pragma once
 
+#include <utility>
+
 #include "commands/tracked.h"
 
 namespace skua {
