@@ -14,8 +14,10 @@ Scalar boolean(bool value) { return {.i = value ? 1 : 0}; }
 int64_t lowest(ScalarKind kind) { return rowOf(kind).lowest; }
 int64_t highest(ScalarKind kind) { return rowOf(kind).highest; }
 
-// Saturates at the last integer that the float's own kind can also hold.
+// Saturates at the last integer that the float's own kind can also hold (WGSL, "Floating Point
+// Conversion").
 int64_t floatToInteger(double value, ScalarKind from, ScalarKind to) {
+  SKUA_CHECK(!isAbstract(to) && bitWidth(to) == 32);  // So a double holds both limits exactly.
   auto limit = static_cast<double>(highest(to));
   if (from == ScalarKind::F32) limit = std::nextafter(static_cast<float>(limit), 0.0F);
   if (std::isnan(value)) return 0;
@@ -25,8 +27,16 @@ int64_t floatToInteger(double value, ScalarKind from, ScalarKind to) {
 }  // namespace
 
 std::string Arithmetic::text(Scalar value) const {
-  if (kind_ == ScalarKind::AbstractFloat) return format("{}", value.f);
-  return isFloat(kind_) ? format("{}", static_cast<float>(value.f)) : format("{}", value.i);
+  switch (kind_) {
+    case ScalarKind::AbstractFloat: return format("{}", value.f);
+    case ScalarKind::F32:
+    case ScalarKind::F16: return format("{}", static_cast<float>(value.f));
+    case ScalarKind::Bool:
+    case ScalarKind::AbstractInt:
+    case ScalarKind::I32:
+    case ScalarKind::U32: return format("{}", value.i);
+  }
+  failUnreachable();
 }
 
 void Arithmetic::failOverflow(Operator op, Scalar a, Scalar b) const {

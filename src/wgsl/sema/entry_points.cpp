@@ -227,29 +227,40 @@ class EntryPointChecker {
       entry_->overrides.push_back(positions_[variable.index]);
     if (variable.kind != VariableKind::Var) return;
     entry_->variables.push_back(&variable);
-    if (variable.space == AddressSpace::Private) {
-      privateBytes_ += variable.type->size;
-      if (privateBytes_ > kMaxValueBytes) {
-        fail(use, "with '{}', the private variables of '{}' take {} bytes; the limit is {}",
-             variable.name, entry_->name, privateBytes_, kMaxValueBytes);
-      }
-    } else if (variable.space == AddressSpace::Workgroup) {
-      if (entry_->stage != Stage::Compute)
+    switch (variable.space) {
+      case AddressSpace::Private: return addPrivate(variable, use);
+      case AddressSpace::Immediate: return addImmediate(variable, use);
+      case AddressSpace::Uniform:
+      case AddressSpace::Storage:
+      case AddressSpace::Handle: return addResource(variable, use);
+      case AddressSpace::Workgroup:
+        if (entry_->stage == Stage::Compute) return;
         failStage(use, "the workgroup variable ", kOnlyCompute.reason);
-    } else if (variable.space == AddressSpace::Immediate) {
-      if (immediate_) {
-        fail(use, "'{}' uses both '{}' and '{}', but can have only one var<immediate>",
-             entry_->name, immediate_->name, variable.name);
-      }
-      immediate_ = &variable;
-      entry_->immediateSize = variable.type->size;
-      entry_->immediateSlots = accessibleSlots(*variable.type, 0, analysis_.budget);
-    } else if (variable.isResource()) {
-      const Resource& resource = entry_->resources.emplace_back(describeResource(variable));
-      if (entry_->stage == Stage::Vertex && resource.access != Access::Read)
-        failStage(use, "the writable resource ",
-                  "a vertex shader can use only the access mode 'read'");
+      case AddressSpace::Function: failUnreachable();
     }
+  }
+
+  void addPrivate(const Variable& variable, Span use) {
+    privateBytes_ += variable.type->size;
+    if (privateBytes_ <= kMaxValueBytes) return;
+    fail(use, "with '{}', the private variables of '{}' take {} bytes; the limit is {}",
+         variable.name, entry_->name, privateBytes_, kMaxValueBytes);
+  }
+
+  void addImmediate(const Variable& variable, Span use) {
+    if (immediate_) {
+      fail(use, "'{}' uses both '{}' and '{}', but can have only one var<immediate>", entry_->name,
+           immediate_->name, variable.name);
+    }
+    immediate_ = &variable;
+    entry_->immediateSize = variable.type->size;
+    entry_->immediateSlots = accessibleSlots(*variable.type, 0, analysis_.budget);
+  }
+
+  void addResource(const Variable& variable, Span use) {
+    const Resource& resource = entry_->resources.emplace_back(describeResource(variable));
+    if (entry_->stage != Stage::Vertex || resource.access == Access::Read) return;
+    failStage(use, "the writable resource ", "a vertex shader can use only the access mode 'read'");
   }
 
   void sortResources() {

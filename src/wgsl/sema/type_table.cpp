@@ -176,6 +176,7 @@ const Type* TypeTable::rebuild(const Type* type, ScalarKind scalar) {
   // Abstract values are sized as if 32-bit, so the new type is no larger, and cannot fail.
   if (type->is(TypeKind::Array))
     return known = array(withScalar(type->element, scalar), type->count, {});
+  SKUA_CHECK(type->is(TypeKind::Struct));
   const Builtin builtin = abstractResults_.at(type->id);
   return known = result(builtin, withScalar(type->members[0].type, scalar));
 }

@@ -12,14 +12,24 @@ constexpr uint32_t kStd140Alignment = 16;
 Layouts::Facts Layouts::factsOf(const Type* type) {
   if (entries_[type->id].hasFacts) return entries_[type->id].facts;
   Facts facts;
-  if (type->is(TypeKind::Struct)) {
-    facts = factsOfStruct(*type);
-  } else if (type->is(TypeKind::Array) || type->is(TypeKind::Matrix)) {
-    facts = factsOf(type->element);
-    facts.hasPadding |= type->stride != type->element->size;
-    facts.isStd140 &= type->stride % kStd140Alignment == 0;
-  } else {
-    facts.hasF16 = type->scalar == ScalarKind::F16;
+  switch (type->kind) {
+    case TypeKind::Struct: facts = factsOfStruct(*type); break;
+    case TypeKind::Array:
+    case TypeKind::Matrix:
+      facts = factsOf(type->element);
+      facts.hasPadding |= type->stride != type->element->size;
+      facts.isStd140 &= type->stride % kStd140Alignment == 0;
+      break;
+    case TypeKind::Scalar:
+    case TypeKind::Vector:
+    case TypeKind::Atomic: facts.hasF16 = type->scalar == ScalarKind::F16; break;
+    case TypeKind::Pointer:
+    case TypeKind::Sampler:
+    case TypeKind::ComparisonSampler:
+    case TypeKind::SampledTexture:
+    case TypeKind::DepthTexture:
+    case TypeKind::StorageTexture:
+    case TypeKind::ExternalTexture: failUnreachable();
   }
   entries_[type->id].hasFacts = true;
   entries_[type->id].facts = facts;
