@@ -104,7 +104,8 @@ Span Lexer::here(size_t length) const {
 }
 
 inline void Lexer::push(TokenKind kind, uint32_t length, Operator op) {
-  batch_.push_back({kind, op, here(length)});
+  const Token token = {kind, op, here(length)};
+  batch_.push_back(token);
   next_ += length;
 }
 
@@ -212,7 +213,8 @@ void Lexer::scanWord() {
     fail(here(text.size()), "a name cannot start with two underscores");
   }
   Name* name = names_.intern(text, hash);
-  batch_.push_back({name->token, Operator::None, here(text.size()), name});
+  const Token token = {name->token, Operator::None, here(text.size()), name};
+  batch_.push_back(token);
   next_ = end;
 }
 

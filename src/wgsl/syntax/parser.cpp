@@ -69,10 +69,9 @@ size_t Parser::parseWord(const char* what, Spellings choices) {
   return static_cast<size_t>(found - choices.begin());
 }
 
-void requireExtension(const Program& program, std::optional<Extension> extension, Span span) {
-  if (!extension || program.extensions.has(*extension)) return;
+void failExtension(const Program& program, Extension extension, Span span) {
   fail(span, "'{}' needs the extension '{}'\nadd 'enable {};' at the top",
-       quote(program.source, span), *extension, *extension);
+       quote(program.source, span), extension, extension);
 }
 
 void failTemplateArguments(Span span, std::string_view name) {

@@ -70,8 +70,13 @@ struct Syntax {
   std::vector<Attribute> diagnosticDirectives;
 };
 
+[[noreturn]] void failExtension(const Program& program, Extension extension, Span span);
+
 // Fails if the text at `span` needs an extension that the program does not enable.
-void requireExtension(const Program& program, std::optional<Extension> extension, Span span);
+inline void requireExtension(const Program& program, std::optional<Extension> extension,
+                             Span span) {
+  if (extension && !program.extensions.has(*extension)) failExtension(program, *extension, span);
+}
 
 [[noreturn]] void failTemplateArguments(Span span, std::string_view name);
 
