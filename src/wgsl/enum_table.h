@@ -6,7 +6,8 @@
 // does not compile. `rowOf` then finds a row by one indexed load.
 //
 // No code compares enumerators by their order or computes with them, so one can be added anywhere
-// in its list. The order decides only how a diagnostic lists the choices.
+// in its list. The order decides only how a diagnostic lists the choices. scripts/check_enums.py
+// reports such a comparison, and any `default`.
 
 #pragma once
 
@@ -181,13 +182,13 @@ class PartialTable {
 
  private:
   struct Place {
-    uint16_t first;
-    uint16_t count;
+    size_t first;
+    size_t count;
   };
 
   static constexpr auto kPlaces = [] {
     std::array<Place, kCount<Enum>> places = {};
-    for (uint16_t i = 0; i < std::size(Rows); ++i) {
+    for (size_t i = 0; i < std::size(Rows); ++i) {
       Place& place = places[numberOf(Rows[i].key)];
       if (place.count++ == 0) place.first = i;
     }
