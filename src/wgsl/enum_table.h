@@ -6,8 +6,8 @@
 // does not compile. `rowOf` then finds a row by one indexed load.
 //
 // No code compares enumerators by their order or computes with them, so one can be added anywhere
-// in its list. The order decides only how a diagnostic lists the choices. scripts/check_enums.py
-// reports such a comparison, and any `default`.
+// in its list. The order decides only how a diagnostic lists the choices, and which of two
+// errors is found first. scripts/check_enums.py reports such a comparison, and any `default`.
 
 #pragma once
 

@@ -1,6 +1,6 @@
 # What surrounds the library: the installed package, the skua command and the project's scripts.
 
-foreach(name bench_runner layers)
+foreach(name bench_runner enums layers)
   add_test(NAME package.${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
 endforeach()
 
