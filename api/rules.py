@@ -3,7 +3,7 @@
 from blocks import TableError
 from c_syntax import PRIMITIVES
 from model import (Api, Callback, Constant, Declaration, Feature, Field, Function, MoreValues,
-                   Object, Struct, Type, Values)
+                   Object, Struct, Type, Values, upper_first)
 
 # The upper half of each value that Skua adds to an enum of webgpu.h.
 _SKUA_BLOCK = 0x534B
@@ -66,3 +66,5 @@ def check_naming(api: Api, declaration: Declaration) -> None:
             _require(name.startswith("Skua"), f"{name} does not start with Skua")
         case Function(name, owner=owner) if not owner.startswith("Skua"):
             _require(name.startswith("skua"), f"{name} does not start with skua")
+            _require(upper_first(name) not in [*api.enums, *api.flags, *api.structs, *api.objects],
+                     f"in C++, {name} would hide the type {upper_first(name)}")

@@ -27,7 +27,8 @@ Result<> fillLimits(WGPULimits* out, const WGPULimits& limits) {
 Result<> fillInfo(WGPUAdapterInfo* info, const vk::PhysicalDevice& physical) {
   REQUIRE(info, "info is null");
   TRY(validateChain(*info));
-  WGPUAdapterInfo filled{.backendType = WGPUBackendType_Vulkan,
+  WGPUAdapterInfo filled{.nextInChain = info->nextInChain,
+                         .backendType = WGPUBackendType_Vulkan,
                          .adapterType = physical.type,
                          .vendorID = physical.properties.vendorID,
                          .deviceID = physical.properties.deviceID,

@@ -3,13 +3,13 @@
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
+#include <cctype>
 #include <cstring>
 #include <set>
 
 #include "base/enums.h"
 #include "vulkan/device.h"
-#include "vulkan/formats.h"
+#include "vulkan/feature_rows.h"
 
 namespace skua::vk {
 namespace {
@@ -148,6 +148,23 @@ TEST_F(FeatureRows, AnExtensionIsEnabledOnlyWithTheOneThatItDependsOn) {
   driver.hiddenExtension = "VK_KHR_swapchain";
   EXPECT_FALSE(open().capabilities.swapchainMutableFormat);
   EXPECT_FALSE(driver.enabledExtensions.contains("VK_KHR_swapchain_mutable_format"));
+}
+
+TEST(WgslExtensions, EachHasOneFeatureWhichItsDiagnosticsName) {
+  const auto letters = [](std::string_view name) {
+    std::string found;
+    for (const char each : name) {
+      if (each != '-') found += static_cast<char>(std::tolower(each));
+    }
+    return found;
+  };
+  for (const wgsl::Extension extension : wgsl::kAll<wgsl::Extension>) {
+    std::vector<std::string> features;
+    for (const FeatureRow& row : featureRows()) {
+      if (row.wgslExtension == extension) features.push_back(letters(::toText(row.name)));
+    }
+    EXPECT_EQ(features, std::vector{letters(rowOf(extension).feature)});
+  }
 }
 
 TEST(FeatureSets, HoldEachFeatureApartAndNoOtherValue) {
