@@ -144,7 +144,8 @@ def default_of(api: Api, c_field: Field) -> str:
 
 def _argument(idl: Idl, method: Function, parameter: Field, what: str) -> str:
     member = member_of(parameter)
-    if parameter.type.optional and parameter.type.name in idl.api.objects:
+    # An absent descriptor of the standard's is an empty dictionary, and one of Skua's is null.
+    if parameter.type.optional and (parameter.type.name in idl.api.objects or is_skua(method.name)):
         member = Member(member.name, member.type, nullable=True)
     value = _conversion(idl, member, member.name, f"{what}: {member.name}", "converters.")
     is_absent = f"{member.name} === undefined"

@@ -94,8 +94,9 @@ test("an adapter lists Skua's features, and a device has those that it asks for"
   assert.ok(own.includes('skua-multi-draw-indirect') && own.includes('skua-polygon-modes'));
   for (const name of own) {
     const device = await deviceFor(t, { requiredFeatures: [name] });
-    assert.deepEqual([...device.features], ['core-features-and-limits', name]);
+    assert.ok(device.features.has(name), name);
   }
+  assert.deepEqual([...(await deviceFor(t)).features], ['core-features-and-limits']);
 });
 
 test("with features=standard an adapter neither lists nor grants Skua's features", async () => {

@@ -171,7 +171,7 @@ exports.GPUCommandEncoder = {
     webidl.requireArguments(arguments.length, 1, 'GPUCommandEncoder.skuaClearTexture');
     const device = self.device;
     texture = converters.toTexture(texture, 'GPUCommandEncoder.skuaClearTexture: texture', device);
-    range = converters.toSkuaSubresourceRange(range, 'GPUCommandEncoder.skuaClearTexture: range', device);
+    range = webidl.isAbsent(range) ? undefined : converters.toSkuaSubresourceRange(range, 'GPUCommandEncoder.skuaClearTexture: range', device);
     calls.commandEncoderSkuaClearTexture(self, texture, range);
   },
 };
