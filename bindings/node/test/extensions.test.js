@@ -13,6 +13,11 @@ const { deviceFor, globals, readWords, runProgram, validationError } = require('
 const { GPUBufferUsage, GPUSkuaShaderCheck, GPUSkuaStatistic, GPUTextureUsage } = globals;
 const WHITE = 0xffffffff;
 
+// Skua withholds statistics queries on Debian 12's lavapipe, where one can crash in a compute pass.
+// These tests make them only in a render pass. The first call of create() reads the variable.
+process.env.SKUA_WORKAROUNDS ??= '';
+process.env.SKUA_WORKAROUNDS += ',-withhold_pipeline_statistics';
+
 function bufferWith(device, words, usage) {
   usage |= GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
   const buffer = device.createBuffer({ size: 4 * words.length, usage });
@@ -179,7 +184,7 @@ test('a timestamp is written inside a pass', async (t) => {
   assert.notDeepEqual(words.slice(2), [0, 0]);
 });
 
-test('a statistics query counts vertices where the adapter has it, and is refused elsewhere', async (t) => {
+test('a statistics query needs its feature, and counts vertices', async (t) => {
   const type = 'skua-pipeline-statistics';
   const statistics = GPUSkuaStatistic.VERTEX_SHADER_INVOCATIONS;
   const descriptor = { type, count: 1, skuaQuerySetStatistics: { statistics } };
@@ -187,8 +192,6 @@ test('a statistics query counts vertices where the adapter has it, and is refuse
   const { message } = await validationError(plain, () => plain.createQuerySet(descriptor));
   assert.match(message, /need the feature SkuaPipelineStatistics/);
 
-  // Debian 12's lavapipe lacks the feature.
-  if (/the adapter lacks it/.test(message)) return t.skip('the adapter lacks the feature');
   const device = await deviceFor(t, { requiredFeatures: [type] });
   const querySet = device.createQuerySet(descriptor);
   assert.equal(querySet.type, type);
@@ -200,6 +203,15 @@ test('a statistics query counts vertices where the adapter has it, and is refuse
   const counts = bufferWith(device, [9, 9], GPUBufferUsage.QUERY_RESOLVE);
   submit(device, (encoder) => encoder.resolveQuerySet(querySet, 0, 1, counts, 0));
   assert.deepEqual(await readWords(device, counts), [3, 0]);
+});
+
+test("an adapter that lacks one of Skua's features refuses a device with it", () => {
+  const { stdout } = runProgram(`async ({ requestDevice }) => {
+    process.env.SKUA_WORKAROUNDS = 'withhold_pipeline_statistics';
+    const requiredFeatures = ['skua-pipeline-statistics'];
+    await requestDevice({ requiredFeatures }).catch((error) => console.log(String(error)));
+  }`);
+  assert.equal(stdout, "TypeError: The adapter lacks the feature 'skua-pipeline-statistics'");
 });
 
 test('the memory report is a plain object with its lists and its extension', async (t) => {
