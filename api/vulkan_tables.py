@@ -155,7 +155,10 @@ def feature_table(api: Api) -> Iterator[str]:
     conditions = sorted({feature.condition for feature in api.features.values()} - {""})
     yield CPP_NOTICE
     yield '#include "vulkan/feature_rows.h"\n#include "vulkan/physical_device.h"\n'
-    yield "namespace skua::vk {\n\n// describe_features.cpp defines these conditions."
+    yield "// Vulkan's headers define the name of each extension, so a misspelt one fails here."
+    names = {name for part in _parts(api) for name in (part.extension, part.after) if name}
+    yield from (f"static_assert({name});" for name in sorted(names))
+    yield "\nnamespace skua::vk {\n\n// describe_features.cpp defines these conditions."
     yield from (f"bool {name}(const PhysicalDevice& device);" for name in conditions)
     yield "\nconstexpr FeatureRow kFeatureRows[] = {"
     for feature in api.features.values():

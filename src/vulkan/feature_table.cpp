@@ -3,6 +3,14 @@
 #include "vulkan/feature_rows.h"
 #include "vulkan/physical_device.h"
 
+// Vulkan's headers define the name of each extension, so a misspelt one fails here.
+static_assert(VK_EXT_calibrated_timestamps);
+static_assert(VK_EXT_memory_budget);
+static_assert(VK_EXT_robustness2);
+static_assert(VK_KHR_surface);
+static_assert(VK_KHR_swapchain);
+static_assert(VK_KHR_swapchain_mutable_format);
+
 namespace skua::vk {
 
 // describe_features.cpp defines these conditions.

@@ -89,5 +89,13 @@ class Table(unittest.TestCase):
         output = self.run_in_tree(CXX, "-std=c++20", *STRICT, "src/vulkan/formats.cpp", status=1)
         self.assertIn("hasOneRowForEachTextureFormat", output)
 
+    def test_a_misspelt_extension_does_not_compile(self):
+        self.copy("api", "include", "src")
+        self.generate("feature SkuaFast=0x534bff01\n  needs VK_EXT_pci_bus after VK_KHR_surfaces")
+        output = self.run_in_tree(CXX, "-std=c++20", *STRICT, "src/vulkan/feature_table.cpp",
+                                  status=1)
+        self.assertIn("VK_EXT_pci_bus", output)
+        self.assertIn("VK_KHR_surfaces", output)
+
 
 unittest.main()
