@@ -35,7 +35,7 @@ class Churn {
   void imageViews(uint32_t count);
   // Shader modules, pipelines, layouts and samplers.
   void descriptors(uint32_t count);
-  // Runs one lasting bundle under a scissor rectangle, often enough for it to be replayed.
+  // Runs one lasting bundle under a scissor rectangle, often enough to get a secondary.
   void bundle();
   // Buffers and textures of up to `maxBytes` that all exist at once, and are written and released.
   void resources(uint32_t count, uint32_t maxBytes);

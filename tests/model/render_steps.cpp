@@ -96,7 +96,7 @@ bool executeBundles(World& world) {
   return true;
 }
 
-// Passes of one size that do nothing but run a large bundle, which the library then replays.
+// Passes of one size that do nothing but run a large bundle, which then gets a secondary.
 bool repeatLargeBundle(World& world) {
   const Targets& targets = chooseTargets(world);
   const BundlePtr bundle = chooseBundle(world, targets, {}, true);
