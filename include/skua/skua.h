@@ -158,7 +158,7 @@ typedef struct WGPUSkuaSpareMemory {
 
 #define WGPU_SKUA_NO_MEMORY_BUDGET (UINT64_MAX)
 
-/* Fills in `report`, listing at most `maxResourceCount` resources. With 0 the call takes constant
+/* Gives the report, listing at most `maxResourceCount` resources. With 0 the call takes constant
  * time. It only looks: it frees nothing and waits for nothing. On success, free the report with
  * wgpuSkuaMemoryReportFreeMembers. */
 WGPU_EXPORT WGPUStatus wgpuDeviceSkuaGetMemoryReport(WGPUDevice device, size_t maxResourceCount,

@@ -196,7 +196,7 @@ interface GPUComputePassEncoder {
 
 interface GPUDevice {
   /**
-   * Fills in `report`, listing at most `maxResourceCount` resources. With 0 the call takes
+   * Gives the report, listing at most `maxResourceCount` resources. With 0 the call takes
    * constant time. It only looks: it frees nothing and waits for nothing.
    */
   skuaGetMemoryReport(maxResourceCount?: number): GPUSkuaMemoryReport;
