@@ -2,7 +2,8 @@
 """Checks that code in src/ cannot overlook a new value of one of its own enumerations.
 
 A switch over such an enumeration may have no `default`, so that the compiler reports a missing
-case. The WGSL compiler's enumerators also may not be compared by order or made from a number.
+case. The WGSL compiler's enumerators also may not be compared by order, computed with or made from
+a number. This reads text and knows no types, so it misses a comparison of two variables.
 Enumerations of Vulkan, SPIR-V and the C API are exempt: values come from outside.
 """
 
@@ -19,8 +20,18 @@ ENUM = re.compile(r"\benum\s+(?:class\s+)?(\w+)\s*(?::[\w:\s]+)?\{([^}]*)\}")
 SWITCH_PART = re.compile(
     r"\bswitch\s*\(|[{}]|\bcase\s+(?P<label>\w+(?:::\w+)*)\s*:|(?P<default>\bdefault\s*:)")
 # With clang-format, only a comparison has a space on both sides of its sign.
-ORDERED = re.compile(r"\s[<>]=?\s+(?:\w+::)*(\w+)::(\w+)|(\w+)::(\w+)\s+[<>]=?\s")
+SIGN = r"\s(?:[<>]=?|<=>)\s"
+NAME = r"(?:\w+::)*?(?:(?P<enum>\w+)::)?(?P<value>\w+)\b(?!::)"
+NAMED_OPERANDS = [
+    re.compile(rf"{SIGN}\s*{NAME}"),
+    re.compile(rf"\b{NAME}\s*{SIGN}"),
+    re.compile(rf"\b(?:static_cast<[\w:]+>|u?int\w*|size_t)[({{]{NAME}[)}}]"),
+]
+# Only the tables themselves may compare the numbers of enumerators, or step from one to the next.
+NUMBER_OPERAND = re.compile(
+    rf"\bnumberOf\([^()]*\)\s*(?:{SIGN}|\s[-+]\s)|(?:{SIGN}|\s-\s)\s*numberOf\(")
 CAST = re.compile(r"static_cast<(?:\w+::)*(\w+)>")
+USING_ENUM = re.compile(r"\busing\s+enum\s+(?:\w+::)*(\w+)")
 
 
 @dataclass
@@ -64,9 +75,12 @@ def defaults_in(code: str, enumerators: set[str]) -> Iterator[int]:
 
 
 def uses_of_order(code: str, values: set[tuple[str, str]]) -> Iterator[int]:
-    for match in ORDERED.finditer(code):
-        if match.group(1, 2) in values or match.group(3, 4) in values:
-            yield match.start() + 1
+    opened = USING_ENUM.findall(code)
+    for pattern in NAMED_OPERANDS:
+        for match in pattern.finditer(code):
+            enums = [match["enum"]] if match["enum"] else opened
+            if any((enum, match["value"]) in values for enum in enums):
+                yield match.start("value")
     names = {name for name, _ in values}
     yield from (match.start() for match in CAST.finditer(code) if match[1] in names)
 
@@ -86,6 +100,9 @@ def main() -> int:
         if file in compiler:
             found += [(offset, "this depends on the order of an enumeration; give it a row")
                       for offset in uses_of_order(code, compiler_values)]
+        if file in compiler and file.name != "enum_table.h":
+            found += [(match.end(), "the number of an enumerator is only an index or a key")
+                      for match in NUMBER_OPERAND.finditer(code)]
         for offset, advice in found:
             line = code.count("\n", 0, offset) + 1
             faults.append(f"{file}:{line}: {advice}")

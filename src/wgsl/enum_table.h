@@ -7,7 +7,8 @@
 //
 // No code compares enumerators by their order or computes with them, so one can be added anywhere
 // in its list. The order decides only how a diagnostic lists the choices, and which of two
-// errors is found first. scripts/check_enums.py reports such a comparison, and any `default`.
+// errors is found first. scripts/check_enums.py reports any `default`, and any such comparison or
+// computation that names an enumerator or `numberOf`. It cannot see one between two variables.
 
 #pragma once
 

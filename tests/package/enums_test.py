@@ -45,5 +45,16 @@ class Enums(unittest.TestCase):
             self.assertEqual(faulty_lines(f"\nreturn {code};", "wgsl/a.cpp"), [2], code)
         self.assertEqual(faulty_lines("is<Suit::Clubs>(s) == Suit::Clubs", "wgsl/a.cpp"), [])
 
+    def test_an_enumerator_without_its_prefix_counts_after_using_enum(self):
+        for code in ["s <= Hearts", "Clubs > s"]:
+            self.assertEqual(faulty_lines(f"using enum Suit;\nreturn {code};", "wgsl/a.cpp"), [2])
+            self.assertEqual(faulty_lines(f"return {code};", "wgsl/a.cpp"), [])
+
+    def test_the_compiler_may_not_go_by_way_of_numbers(self):
+        for code in ["numberOf(s) < 2", "2 >= numberOf(s)", "kAll<Suit>[numberOf(s) + 1]",
+                     "n - static_cast<int>(wgsl::Suit::Clubs)", "uint32_t(Suit::Hearts)"]:
+            self.assertEqual(faulty_lines(f"\nreturn {code};", "wgsl/a.cpp"), [2], code)
+        self.assertEqual(faulty_lines("a[numberOf(s)] | numberOf(s) << 8", "wgsl/a.cpp"), [])
+
 
 unittest.main()
