@@ -35,8 +35,9 @@ enum class OperatorGroup : uint8_t {
 struct OperatorRow {
   std::string_view spelling;
   OperatorGroup group;
-  // How tightly C binds it as a binary operator, or 0 if it is not one. WGSL agrees with C wherever
-  // it lets two operators meet without parentheses.
+  // How tightly it binds as a binary operator, or 0 if it is not one. The order is that of C,
+  // except that all comparisons bind alike. WGSL agrees wherever it lets two operators meet without
+  // parentheses.
   uint8_t strength = 0;
 };
 

@@ -42,27 +42,34 @@ constexpr Phase later(Phase a, Phase b) {
 }
 constexpr bool isKnownBy(Phase phase, Phase latest) { return later(phase, latest) == latest; }
 
+// What an expression does. A name in backquotes is the member of Expr, below, that has the details.
 enum class ExprKind : uint8_t {
   Literal,
-  // `variable`: a reference if that is a `var`. A texture or sampler is never a reference, and is
-  // always a module-scope variable or a parameter, even if the source goes through a `let`.
+  // Names `variable`, and is a reference if that is a `var`. A texture or sampler is never a
+  // reference. Its `variable` is a module-scope one or a parameter, even if the source names a
+  // `let`.
   Identifier,
   Load,         // The value in the memory that operand 0 refers to.
   AddressOf,    // A reference as a pointer.
   Dereference,  // A pointer as a reference; also inserted under p.m and p[i].
-  // These two are references if operand 0 is one. A known index is in bounds, unless the array is
-  // runtime-sized.
-  Index,    // operand 0 [operand 1], where that is an i32 or u32.
+  // An Index or a Member is a reference if its operand 0 is one. An index that is known before the
+  // shader runs is in bounds, unless the array is runtime-sized.
+  Index,    // The element of operand 0 at operand 1, which is an i32 or u32.
   Member,   // Structure member or vector component number `member` of operand 0.
   Swizzle,  // Components `swizzle` (type->rows of them, at least 2) of a vector value.
-  Unary,    // `op`.
-  Binary,   // `op`. Arithmetic may mix a scalar with a vector, and Multiply either with a matrix.
+  Unary,    // Applies `op` to operand 0.
+  // Applies `op` to two operands. Arithmetic may mix a scalar with a vector, and Multiply may mix
+  // either with a matrix.
+  Binary,
   // A value of `type`. One operand of the same shape is converted (or copied), one scalar fills a
   // vector, and otherwise the operands are the parts in order, already of the right scalar kind.
   Construct,
-  BuiltinCall,  // `builtin`.
-  Call,         // `function`. `type` is null if this or a BuiltinCall returns nothing.
-  // Before checking only: `name`, with any template arguments as operands.
+  // The operands of a call are its arguments, and its `type` is null if it returns nothing. The
+  // parser makes every call a Call. The checker turns some into a Construct or a BuiltinCall.
+  BuiltinCall,  // Calls `builtin`.
+  Call,         // Calls `function`, which the program declares.
+  // A `name` that is not a local one, with any template arguments as operands. The checker finds
+  // out what it means.
   Unresolved,
 };
 
@@ -84,13 +91,14 @@ class Expr {
     return *operandList[index];
   }
 
-  // A node holds one of the next two numbers. The parser needs the longest way down to a leaf.
+  // The number of operations on the longest way down to a leaf, which the parser limits. It shares
+  // its storage with the override index.
   uint32_t height() const {
     SKUA_CHECK(!hasOverrideIndex_);
     return number_;
   }
   void setHeight(uint32_t height) { number_ = height; }
-  // If `phase` is Override, the checker gives the node its position in OverrideValues.
+  // Where OverrideValues keeps the node's value. The checker sets it if `phase` is Override.
   uint32_t overrideIndex() const {
     SKUA_CHECK(hasOverrideIndex_);
     return number_;
@@ -103,32 +111,32 @@ class Expr {
   // A node also holds at most one of the following details, which depends on its kind and on
   // whether it has been checked. Only the one that was set last can be read.
 
-  // An Unresolved, or a Member before checking.
+  // The name of an Unresolved, or the name after the period in a Member that is not yet checked.
   Name* name() const { return read(Detail::Name, name_); }
   void setName(Name* name) { name_ = write(Detail::Name, name); }
-  // A Call before checking.
+  // What stands before the parenthesis in a Call that is not yet checked.
   Expr* callee() const { return read(Detail::Callee, callee_); }
   void setCallee(Expr* callee) { callee_ = write(Detail::Callee, callee); }
-  // An Identifier.
+  // The declaration that an Identifier names.
   Variable* variable() const { return read(Detail::Variable, variable_); }
   void setVariable(Variable* variable) { variable_ = write(Detail::Variable, variable); }
-  // A Call.
+  // The function that a checked Call calls.
   const Function* function() const { return read(Detail::Function, function_); }
   void setFunction(const Function* function) { function_ = write(Detail::Function, function); }
-  // A BuiltinCall. The list is empty unless it calls a texture function.
+  // The role of each argument of a BuiltinCall. It is empty unless that calls a texture function.
   const TextureArguments& textureArguments() const {
     return read(Detail::TextureArguments, textureArguments_);
   }
   void setTextureArguments(TextureArguments textureArguments) {
     textureArguments_ = write(Detail::TextureArguments, textureArguments);
   }
-  // A Member.
+  // The index of the member or component that a checked Member selects.
   uint32_t member() const { return read(Detail::Member, member_); }
   void setMember(uint32_t member) { member_ = write(Detail::Member, member); }
-  // A Load of a large type: whether the memory keeps the value for as long as it is used.
+  // Whether the memory that a Load of a large type reads keeps its value for as long as it is used.
   bool isStable() const { return read(Detail::IsStable, isStable_); }
   void setStable(bool isStable) { isStable_ = write(Detail::IsStable, isStable); }
-  // A Swizzle.
+  // The indices of the components that a Swizzle selects.
   const Swizzle& swizzle() const { return read(Detail::Swizzle, swizzle_); }
   void setSwizzle(Swizzle swizzle) { swizzle_ = write(Detail::Swizzle, swizzle); }
 
@@ -141,10 +149,12 @@ class Expr {
   Operator op = Operator::None;
   Builtin builtin = Builtin::All;
   Phase phase = Phase::Runtime;
-  Severity severity = Severity::Off;  // A BuiltinCall: of making it in non-uniform control flow.
+  // For a BuiltinCall, how severe it is to make the call in non-uniform control flow.
+  Severity severity = Severity::Off;
+  // A reference has the address space and access mode of its memory, and `type` is its store type.
   AddressSpace space = AddressSpace::Function;
   Access access = Access::Read;
-  bool isReference : 1 = false;  // If so, `type` is the store type, and the two above apply.
+  bool isReference : 1 = false;
 
  private:
   enum class Detail : uint8_t {

@@ -35,9 +35,11 @@ struct StageViolation {
 struct FunctionFacts {
   // Its own accesses to module-scope variables, counting those that callees make through pointers.
   std::span<const GlobalAccess> accesses;
-  std::bitset<kMaxParameters> readsThrough;  // By parameter.
+  // The pointer parameters through which it or a callee reads, and those through which one writes.
+  std::bitset<kMaxParameters> readsThrough;
   std::bitset<kMaxParameters> writesThrough;
-  // Its own pairs, and those of its callees that depend on its arguments.
+  // The textures and samplers that it uses together. A callee's pair counts too, if the callee gets
+  // either of the two as an argument.
   std::span<const SampledPair> pairs;
   EnumMap<Stage, StageViolation> notAllowedIn;  // The first one in the function itself.
   // The scopes in which it or a callee has a call that needs uniform control flow.

@@ -81,6 +81,8 @@ void Checker::checkFunctionCall(Expr& call, const Function& callee) {
   call.type = callee.returnType;
   checkPointerArguments(call, callee);
 
+  // The caller takes on what the callee does: its writes to memory, its need for uniform control
+  // flow, and the textures that it samples, with arguments in place of the callee's parameters.
   const FunctionFacts& facts = analysis_.facts[callee.index];
   stableLoads_.apply(facts.effects);
   facts_.needsUniformity = facts_.needsUniformity | facts.needsUniformity;
@@ -122,14 +124,16 @@ void Checker::checkPointerArguments(Expr& call, const Function& callee) {
   }
 }
 
-// Records a read or a write through a reference or pointer.
+// Records a read or a write through `view`, which is a reference or a pointer. Range analysis
+// (spirv/ranges.h) follows only the writes of assignments, so any other write hides the variable's
+// value from it.
 void Checker::noteAccess(Expr& view, bool isWrite) {
-  // Range analysis sees only the writes of assignments, which call recordAccess themselves.
   if (isWrite) rootOf(view)->hasHiddenWrites = true;
-  recordAccess(view, isWrite);
+  noteVisibleAccess(view, isWrite);
 }
 
-void Checker::recordAccess(Expr& view, bool isWrite) {
+// The same for an access that hides nothing from range analysis: a read, or an assignment.
+void Checker::noteVisibleAccess(Expr& view, bool isWrite) {
   const AddressSpace space = view.isReference ? view.space : view.type->space;
   Variable* root = rootOf(view);
   if (root->kind == VariableKind::Parameter) {

@@ -143,7 +143,7 @@ void Checker::checkAssignment(AssignStmt& stmt) {
     noteAccess(target, false);
   }
   stableLoads_.endExpressions();
-  recordAccess(target, true);
+  noteVisibleAccess(target, true);
 }
 
 void Checker::checkPhonyAssignment(Expr*& source) {

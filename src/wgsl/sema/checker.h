@@ -119,7 +119,7 @@ class Checker {
   void checkBuiltinUse(Expr& call, Span nameSpan);
   void checkTextureCall(const Expr& call);
   void noteAccess(Expr& view, bool isWrite);
-  void recordAccess(Expr& view, bool isWrite);
+  void noteVisibleAccess(Expr& view, bool isWrite);
   void restrictTo(const StageRule& stages, Span span);
 
   // check_constructors.cpp

@@ -9,9 +9,10 @@
 
 namespace skua::wgsl {
 
+// The overload that was chosen.
 struct Signature {
-  std::array<const Type*, kMostBuiltinArguments> parameters =
-      {};  // What each operand is to be converted to.
+  // The type that each operand is to be converted to.
+  std::array<const Type*, kMostBuiltinArguments> parameters = {};
   const Type* result = nullptr;
   TextureArguments textureArguments = {};
 };

@@ -1,8 +1,10 @@
-// Calls of user functions.
-// SPIR-V can pass only whole function variables by pointer, so a function is emitted once for each
-// way that its pointer, texture and sampler arguments are rooted. Module-scope roots and structure
-// members are fixed in that variant; function variables and indices are passed to it.
-// A large value is passed as a pointer to where it lies.
+// Emits calls of the program's own functions.
+//
+// A pointer, a texture, a sampler or a large value is passed as a Place: a variable and a path into
+// it. SPIR-V can pass a pointer only if it points to an entire variable of a function. So a WGSL
+// function becomes several SPIR-V functions, called variants, according to the places that it gets.
+// A variant has the module-scope variables and the structure members of those places built in. It
+// takes their function variables and their indices as parameters.
 
 #pragma once
 
@@ -24,8 +26,10 @@ struct Variant {
 
   Id id = 0;
   const Function* function = nullptr;
-  std::vector<const Place*> places;  // The first caller's, by parameter; null for a value.
-  std::vector<Call> calls = {};
+  // For each parameter, the place that the first caller passed, or null if it passed a value.
+  std::vector<const Place*> places;
+  std::vector<Call> calls = {};  // The calls that its body makes.
+  // The size and the nesting of its code. `measureInlined` adds those of its callees.
   uint64_t words = 0;
   Depth depth = {};
 };
@@ -34,9 +38,10 @@ class Calls {
  public:
   Calls(Code& code, Memory& memory) : code_(code), memory_(memory) {}
 
+  // Emits a call. The body of a new variant is emitted later: see `nextPending`.
   Value call(const Function& function, std::span<const Argument> arguments);
 
-  // A variant that has been called but not yet handed out, or null.
+  // Returns a variant whose body has yet to be emitted, or null. It returns each variant once.
   Variant* nextPending();
   // Starts the variant's SPIR-V function, and returns its WGSL parameters.
   std::vector<Argument> begin(Variant& variant);
@@ -47,8 +52,9 @@ class Calls {
   Depth measureInlined();
 
  private:
+  // The arguments of a call, divided into what is built into a variant and what is passed to it.
   struct Passed {
-    Words key;
+    Words key;       // The function's index, and what is built in. Equal keys share a variant.
     Words operands;  // Of OpFunctionCall, with 0 for the function.
   };
 
@@ -61,7 +67,7 @@ class Calls {
 
   Code& code_;
   Memory& memory_;
-  std::map<Words, Variant*> byKey_;  // By the function and the shapes of its places.
+  std::map<Words, Variant*> byKey_;  // By Passed::key.
   std::deque<Variant> variants_;
   std::unordered_map<const Function*, uint32_t> variantCounts_;
   size_t handedOut_ = 0;

@@ -1,6 +1,6 @@
 // Typed instructions: WGSL's types and constants in SPIR-V, and the small operations on values
 // that the rest of the back end is made of.
-// Values always have types without layout decorations; only wgsl/spirv/memory.h sees the others.
+// The type of a value never has offsets or strides. Only wgsl/spirv/memory.h uses types that do.
 
 #pragma once
 
@@ -15,6 +15,7 @@
 
 namespace skua::wgsl::spirv {
 
+// The result of a SPIR-V instruction, with its WGSL type. An `id` of 0 means that there is none.
 struct Value {
   Id id = 0;
   const Type* type = nullptr;

@@ -156,7 +156,8 @@ const Place* Memory::spill(Value value) {
   return place;
 }
 
-// A variable of the function would be filled again wherever the driver inlines that function.
+// The variable is a private one, because the driver would fill a function's variable again at each
+// place where it inlines the function.
 const Place* Memory::table(Value constant) {
   const Place*& place = tables_[constant];
   if (!place) {

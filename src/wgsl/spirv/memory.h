@@ -15,7 +15,8 @@
 
 namespace skua::wgsl::spirv {
 
-// How a SPIR-V variable holds its WGSL store type.
+// How a SPIR-V variable holds its WGSL store type. A laid-out type is one that has offsets and
+// strides (see layouts.h), and a block is the structure that Vulkan wants a buffer to be.
 enum class Representation : uint8_t {
   Plain,    // As the type of its values.
   Block,    // As the laid-out type, which is a block.
@@ -37,7 +38,8 @@ struct Place {
   Root root;
   const Type* type = nullptr;
   const Place* parent = nullptr;  // Null if the place is the variable itself.
-  // Which part of the parent it is: `variableIndex`, a u32 value, unless that is 0.
+  // Which part of the parent it is. An index that is computed at run time is the u32 value
+  // `variableIndex`. If there is none, that id is 0 and `constantIndex` applies.
   uint32_t constantIndex = 0;
   Id variableIndex = 0;
 };
@@ -63,12 +65,13 @@ class Memory {
   // A variable that holds a constant and is never written. All functions share it.
   const Place* table(Value constant);
 
-  // A part whose index is known to be in bounds.
+  // These two give the part at an index that must be in bounds: a constant, or a u32 value.
   const Place* part(const Place* parent, uint32_t index);
   const Place* partAt(const Place* parent, Id index);
-  // The element at any i32 or u32 `index`, which is known to lie in `range`.
+  // The element at an i32 or u32 `index`, which is known to lie in `range`. The index is clamped
+  // unless that range is in bounds, or the options leave the check out.
   const Place* element(const Place* parent, Value index, Range range);
-  // `index` as a u32 that is less than `count`.
+  // Returns `index` as a u32, which is clamped in the same way to be less than `count`.
   Value clampIndex(Value index, Range range, uint32_t count);
 
   // Which part of its parent a place is, as a u32 value.

@@ -298,22 +298,23 @@ void Ranges::endStatement(const Stmt& stmt, size_t begin) {
   switch (stmt.kind) {
     case StmtKind::Declare: return declare(*stmt.as<DeclareStmt>().variable);
     case StmtKind::Assign: return assign(stmt.as<AssignStmt>());
-    case StmtKind::Block:
-      return;  // All of it runs, once.
-    // Nothing that was learnt inside these still holds, except in a loop's initializer.
+    case StmtKind::Block: return;  // All of it runs once, so what it assigned is still known.
     case StmtKind::Loop:
+      // endBranch must have forgotten all that the loop assigned, other than in its initializer.
       SKUA_CHECK(assigned_.size() <= begin + (stmt.as<LoopStmt>().initializer ? 1 : 0));
       return;
     case StmtKind::If:
     case StmtKind::Switch:
-    // These write no variable that is followed.
     case StmtKind::Evaluate:
     case StmtKind::Break:
     case StmtKind::Continue:
     case StmtKind::Return:
     case StmtKind::Discard:
     case StmtKind::Assert:
-    case StmtKind::Nothing: SKUA_CHECK(assigned_.size() == begin); return;
+    case StmtKind::Nothing:
+      // These assign to nothing, or only in branches whose assignments endBranch has forgotten.
+      SKUA_CHECK(assigned_.size() == begin);
+      return;
   }
 }
 

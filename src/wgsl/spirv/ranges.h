@@ -44,7 +44,8 @@ class Ranges {
  public:
   Ranges(const Shader& shader, const Function& function, Budget& budget);
 
-  // Covers every component of an integer scalar or vector, or of the memory it refers to.
+  // Returns a range that holds every component of an integer scalar or vector. For a reference, it
+  // is the range of what the memory holds.
   Range of(const Expr& expr) const;
 
   // These two go around every statement. The second takes what the first returned.

@@ -95,7 +95,8 @@ bool Lexer::canEndLongBatch() const {
          "list\nif it is a comparison, put it in parentheses",
          kMaxUndecidedTokens);
   }
-  // A `<` is read in the light of the name before it, and the parser looks past a keyword.
+  // A batch never ends with a word. Whether a `<` can start a template list depends on the word
+  // before it, and the parser looks one token past a keyword.
   return batch_.back().name == nullptr;
 }
 

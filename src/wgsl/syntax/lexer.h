@@ -21,14 +21,15 @@ class Lexer {
   // Fails unless `source` is UTF-8 with no null character. A null byte must follow it.
   Lexer(std::string_view source, NameTable& names);
 
-  // One token or more, valid until the next call. After the text, every batch is one End.
+  // Returns one token or more, which stay valid until the next call. Once the text has run out,
+  // every batch is a single End token.
   std::span<Token> nextBatch();
 
  private:
   // A `<` that may turn out to start a template list.
   struct Candidate {
-    size_t token;
-    uint32_t depth;
+    size_t token;    // Its index in the batch.
+    uint32_t depth;  // How many parentheses and brackets are open around it.
   };
 
   bool scan();

@@ -90,8 +90,9 @@ Expr* Parser::parseExpression() {
   return parseOperations(parseUnary(), 0, top);
 }
 
-// Applies to `left` all the operators that bind more tightly than `floor`, and leaves the last of
-// them in `top`.
+// Parses the binary operators that follow the operand `left`, and their right operands, for as long
+// as they have a greater strength than `floor`. Sets `top` to the operator at the root of the
+// result, and leaves it alone if there is no such operator.
 Expr* Parser::parseOperations(Expr* left, int floor, Operator& top) {
   for (Operator op = binaryOperator(); strength(op) > floor; op = binaryOperator()) {
     const Span span = token_->span;
