@@ -64,8 +64,8 @@ class Barriers {
   VkCommandBuffer commandBuffer_;
   const Activities activities_;
   VkMemoryBarrier2 memory_;        // From every stage of `activities_` to every such stage.
-  SmallVector<Part, 4> away_;      // What the open scope has out of its resting layout.
-  SmallVector<Part, 4> required_;  // What the next scope will have so.
+  SmallVector<Part, 4> away_;      // The parts that are out of their resting layouts.
+  SmallVector<Part, 4> required_;  // The parts that the next scope needs in another layout.
   SmallVector<VkImageMemoryBarrier2, 8> transitions_;  // For the next barrier.
 };
 

@@ -31,8 +31,8 @@ Result<> validateOffsets(const WGPULimits& limits, const BindGroup& group,
   return {};
 }
 
-// A storage binding as a draw or dispatch sees it. Other kinds cannot share a scope with a writable
-// one at all.
+// A writable storage binding, with its dynamic offset applied. Only these are compared for
+// aliasing: any other binding of the same memory fails the validation of the usage scope.
 struct StorageBinding {
   const Resource* resource;
   uint32_t group;

@@ -21,7 +21,8 @@ class BindingState {
  public:
   explicit BindingState(VkPipelineBindPoint bindPoint) : bindPoint_(bindPoint) {}
 
-  // Returns whether `group` differs from the group that was at `index`.
+  // Returns whether `group` differs from the group that was at `index`. A swap with no dynamic
+  // offsets is done here, inline, and every other case in setAnyGroup().
   SKUA_INLINE Result<bool> setGroup(const Device& device, CommandList& commands, uint32_t index,
                                     const BindGroup* group, size_t dynamicOffsetCount,
                                     const uint32_t* dynamicOffsets) {
@@ -100,9 +101,9 @@ class BindingState {
 
   const VkPipelineBindPoint bindPoint_;
   const Pipeline* pipeline_ = nullptr;
-  const PipelineLayout* layout_ = nullptr;  // The pipeline's.
+  const PipelineLayout* layout_ = nullptr;  // The layout of `pipeline_`.
   bool dirty_ = true;
-  bool wasReset_ = false;  // Only for messages.
+  bool wasReset_ = false;  // Lets an error say that executeBundles has unset the state.
 
   // These four have a bit for each group index.
   uint32_t setGroups_ = 0;

@@ -36,8 +36,8 @@ class CommandEncoder final : public Encoder {
 
   Result<Ref<CommandBuffer>> finish(const WGPUCommandBufferDescriptor& desc);
 
-  // For a pass that begins in `call`. Returns what it records into, or null if it is to ignore its
-  // commands.
+  // Locks the encoder for a pass that begins in `call`. Returns the recording for the pass to add
+  // to, or null if the pass is to ignore its commands.
   Recording* lock(const char* call, ObjectType passType) noexcept;
   // Remembers the label of the pass that holds the lock, which may be released without ending.
   void notePassLabel(std::string_view label) {
@@ -56,7 +56,8 @@ class CommandEncoder final : public Encoder {
   void use(TextureNumber texture, const TextureRegion& region, Usage usage);
 
   Recording::Pointer owned_;
-  ObjectType passType_{};  // These two are of the open pass.
+  // The type and the label of the open pass, by which an error names it.
+  ObjectType passType_{};
   SmallVector<char, 48> passLabel_;
 };
 

@@ -58,7 +58,8 @@ class ContentLog {
   void shrink_to_fit();
 
  private:
-  // If so, another use of the part tells submit nothing new.
+  // Whether the texture's last event needs or overwrites this very part. Another use of the part
+  // then tells submit nothing new.
   bool isDefinedByLastEvent(const TrackedTexture& texture, const TexturePart& part) const {
     const uint32_t last = texture.contents.lastEvent;
     return last != ContentRecord::kNone && events_[last].contents != Contents::Discarded &&

@@ -31,6 +31,8 @@ SKUA_INLINE Result<> DrawEncoder::setVertexBuffer(uint32_t slot, Buffer* buffer,
   TRY(validateRange(*buffer, offset, size));
 
   const BoundBuffer old = std::exchange(vertexBuffers_[slot], {buffer, offset, size});
+  // Filling an empty slot changes what "valid to draw" looks at. Replacing a buffer does not, since
+  // every draw checks the sizes of its vertex buffers.
   if (!old.buffer) [[unlikely]] {
     setVertexSlots_ |= 1U << slot;
     bindings_.markDirty();

@@ -63,7 +63,8 @@ Result<> DrawEncoder::setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uin
   size = orRest(size, offset, buffer->size());
   TRY(validateRange(*buffer, offset, size));
 
-  // The offset can be added to each draw's firstIndex only where 32 bits reach every index.
+  // A workaround binds the buffer at offset 0, and adds the offset to each draw's firstIndex. That
+  // is possible only where 32 bits reach every index.
   const bool addsOffset =
       device().vulkan().workarounds.addIndexOffsetToDraws && buffer->size() <= UINT32_MAX;
   const uint64_t bound = addsOffset ? 0 : offset;

@@ -28,7 +28,7 @@ class DrawEncoder : public Encoder {
   }
   Result<> setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uint64_t offset, uint64_t size);
   Result<> drawIndirect(Buffer* buffer, uint64_t offset, bool indexed);
-  // Only for a pass.
+  // Only a render pass has multi-draws; a bundle does not.
   Result<> multiDraw(Buffer* buffer, uint64_t offset, uint32_t maxCount, Buffer* countBuffer,
                      uint64_t countOffset, bool indexed);
   Result<> multiDrawIndirect(Buffer* buffer, uint64_t offset, uint32_t maxCount,
@@ -40,7 +40,7 @@ class DrawEncoder : public Encoder {
     return multiDraw(buffer, offset, maxCount, countBuffer, countOffset, true);
   }
 
-  // In draw_commands.h.
+  // The commonest commands, which draw_commands.h defines inline.
   Result<> setBindGroup(uint32_t index, const BindGroup* group, size_t offsetCount,
                         const uint32_t* offsets);
   Result<> setVertexBuffer(uint32_t slot, Buffer* buffer, uint64_t offset, uint64_t size);
@@ -53,7 +53,7 @@ class DrawEncoder : public Encoder {
   const BindingState& bindings() const { return bindings_; }
   using Encoder::Encoder;
 
-  // Of the pass or bundle, when it ends.
+  // Fails if the pass or bundle, which is ending, has used a resource in two ways that conflict.
   Result<> validateScope() const;
 
   // The specification's "Reset the render pass binding state".
@@ -74,6 +74,7 @@ class DrawEncoder : public Encoder {
   }
 
   Result<> unsetVertexBuffer(uint32_t slot, uint64_t offset, uint64_t size);
+  // Counts a draw. If the state has changed since the last draw, validates and records that state.
   Result<> prepareDraw();
   Result<> validateAndRecordState();
   Result<> validateIndexBuffer() const;

@@ -25,7 +25,7 @@ class Hazards {
     hasHazard_ = writes_ = false;
   }
 
-  // The open scope is a dispatch or a render pass.
+  // The open scope is a dispatch or a render pass, so it counts as reading every read-only buffer.
   void readAllReadOnlyBuffers() {
     hasHazard_ |= isUnordered(lastReadOnlyWrite_);
     lastPass_ = scope_;
@@ -76,8 +76,8 @@ class Hazards {
   ScopeNumber firstUnordered_{1};  // The scope that the latest barrier comes just before.
   ScopeNumber lastPass_ = ScopeNumber::None;
   ScopeNumber lastReadOnlyWrite_ = ScopeNumber::None;
-  bool hasHazard_ = false;  // These two are of the open scope.
-  bool writes_ = false;
+  bool hasHazard_ = false;  // The open scope has a hazard.
+  bool writes_ = false;     // The open scope writes a resource.
 };
 
 }  // namespace skua

@@ -21,7 +21,7 @@ class PassFrame {
   uint32_t endIndex_ = WGPU_QUERY_SET_INDEX_UNDEFINED;
 };
 
-// `Base` is an Encoder.
+// A pass encoder. `Base` is Encoder for a compute pass, and DrawEncoder for a render pass.
 template <typename Base>
 class Pass : public Base {
  public:
@@ -110,7 +110,7 @@ class Pass : public Base {
   }
 
   const Ref<CommandEncoder> parent_;
-  const bool nested_;  // It began inside another pass, so the lock is not its own.
+  const bool nested_;  // The pass began inside another, which has the command encoder's lock.
   PassFrame frame_;
   QuerySet* statisticsSet_ = nullptr;  // Of the open query. The recording keeps it alive.
   uint32_t statisticsIndex_ = 0;

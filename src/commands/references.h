@@ -21,7 +21,7 @@ class References {
   struct Entry {
     const Object* object;
     BufferNumber firstBuffer;  // Where the object's buffers start in the ResourceList.
-    ScopeNumber scope;         // The latest that UsageScope::addOnce() has added the object to.
+    ScopeNumber scope;         // The latest usage scope that has this bind group or bundle in it.
   };
 
   References() = default;
@@ -37,7 +37,7 @@ class References {
     return index < size_ && entries_[index].object == &object ? &entries_[index] : nullptr;
   }
 
-  // The result is good until the next call.
+  // Takes a reference to the object. The entry is good until the next add().
   Entry& add(const Object& object, BufferNumber firstBuffer) {
     if (size_ == capacity_) [[unlikely]] {
       grow();

@@ -41,8 +41,8 @@ class ResourceHandles {
     return set.handle_;
   }
 
-  // The buffers for which Buffer::isAlwaysReady() was false at read(). It stays true for the
-  // others.
+  // The buffers that submit must check for a mapping, and perhaps zero: those that were not always
+  // ready (Buffer::isAlwaysReady()) at read(). A buffer that is always ready stays so.
   std::span<Buffer* const> unreadyBuffers() const { return unreadyBuffers_; }
 
   void reset() noexcept;
@@ -54,7 +54,7 @@ class ResourceHandles {
 
   // The snatch lock's epoch just before every resource was last found to be there, or 0.
   SnatchLock::Ticket epoch_ = 0;
-  Numbered<BufferNumber, BufferPlace> buffers_;  // It may be longer than the list of buffers.
+  Numbered<BufferNumber, BufferPlace> buffers_;  // It keeps its length through reset().
   Numbered<TextureNumber, const RawTexture*> textures_;
   Numbered<QuerySetNumber, const RawQuerySet*> querySets_;
   std::vector<Buffer*> unreadyBuffers_;

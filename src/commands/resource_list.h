@@ -40,7 +40,7 @@ class ResourceList {
     return known ? *known : addGroup(group);
   }
 
-  // The same for a bundle, whose own list is `ofBundle`.
+  // Keeps a bundle and lists its buffers, which are those of `ofBundle`, the bundle's own list.
   References::Entry& keep(const Object& bundle, const ResourceList& ofBundle);
 
   // Each of these keeps the object, and lists it or all the resources in it.
@@ -103,7 +103,7 @@ class ResourceList {
   void shrink_to_fit();
 
  private:
-  // Whatever buffers the object brings must be listed next.
+  // Keeps an object. The caller must list the object's buffers next, since the entry points there.
   References::Entry& addReference(const Object& object) {
     return references_.add(object, BufferNumber{buffers_.size()});
   }

@@ -22,7 +22,7 @@ namespace skua {
 // What must happen just before a usage scope.
 struct ScopeEntry {
   uint32_t barrier : 1;
-  uint32_t clearCount : 31;  // How many more of the ContentLog's late clears are due.
+  uint32_t clearCount : 31;  // How many late clears (content_log.h) come before the scope.
 };
 
 class Tracker {
@@ -58,7 +58,7 @@ class Tracker {
   std::vector<const BindGroup*> groupsOfScope() const { return scope_.groups(resources_); }
 
   ScopeEntry endScope();
-  // Stands for beginning and ending a scope with just the uses of the scope that has ended.
+  // Begins and ends a scope that has the very same uses as the scope that has just ended.
   ScopeEntry repeatScope();
 
   // ---- Uses in the open scope, of what is listed already ----
@@ -72,7 +72,7 @@ class Tracker {
 
   // ---- Uses in the open scope, which list what they use ----
 
-  // As a vertex, index or indirect buffer.
+  // Uses a buffer as a vertex, index or indirect buffer.
   BufferNumber listAndUseAsInput(Buffer& buffer) {
     if (!buffer.isReadOnlyInPasses()) {
       use(buffer, kInput);

@@ -173,7 +173,8 @@ DynamicState Translator::initialState() const {
           .scissor = {{0, 0}, pass_->extent}};
 }
 
-// For a command buffer or a pass that has no pipeline yet.
+// Sets all the dynamic state at the start of a pass or of a secondary command buffer, when no
+// pipeline is bound yet.
 void Translator::setState(const DynamicState& state) {
   depthRangeLayout_ = VK_NULL_HANDLE;
   translate(command::SetViewport{.viewport = state.viewport});

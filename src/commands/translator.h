@@ -4,7 +4,8 @@
 // VkCommandBuffer costs the driver as much as several dispatches do, so the submit translates such
 // neighbours into one.
 //
-// Outside code needs only the two functions. The class is shared by the files that implement it.
+// Outside code needs only translateAtFinish() and translateAtSubmit(). The class is shared by the
+// files that implement it.
 
 #pragma once
 
@@ -129,9 +130,9 @@ class Translator {
   CommandList::Reader reader_;  // At the recording's next command.
   BundleStart bundleStart_;     // Zero, except while a bundle's commands are being translated.
   size_t nextLateClear_ = 0;
-  bool hasRenderPipeline_ = false;  // One has been bound in this command buffer.
+  bool hasRenderPipeline_ = false;  // A render pipeline has been bound in this command buffer.
 
-  // The rest are of the open render pass.
+  // The members from here on describe the open render pass.
   const command::BeginRenderPass* pass_ = nullptr;
   std::span<const command::Attachment> attachments_;
   // Occlusion queries that began before `hasRenderPipeline_`: the open one, and those that ended.

@@ -49,7 +49,8 @@ Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard
   const ResourceList& resources = recording.tracker.resources();
   TRY(recording.handles.confirm(resources, device_.snatchLock(), guard));
 
-  // Another thread may be destroying a resource, so a second look may find it gone.
+  // Collects the resources that need the queue-state lock. Another thread may have destroyed a
+  // buffer since confirm().
   for (Buffer* buffer : recording.handles.unreadyBuffers()) {
     const vk::BufferRange* raw = buffer->raw(guard);
     if (!raw) {
@@ -131,7 +132,7 @@ void Batch::initialise(const Recording& recording, std::span<const Unready> unre
                     event.contents, lock);
   }
 
-  // This must hold for the buffers that the submit has skipped too.
+  // Every listed buffer is initialised and unmapped, including those skipped as always ready.
   if constexpr (SKUA_CHECKS) {
     for (const Buffer* buffer : resources.buffers()) {
       SKUA_CHECK(buffer->isInitialised(lock));
