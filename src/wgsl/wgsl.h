@@ -30,9 +30,9 @@ struct Options {
   std::string_view name = "shader";
   // Accepts five things that the specification rejects, as laxer compilers do: integer stage
   // variables with no @interpolate (they are flat), operators mixed without parentheses (they bind
-  // as in C), derivatives in non-uniform control flow, constants that are infinite or NaN, and
-  // arrays in immediate data.
-  // The error that the first of them would have been becomes a warning.
+  // as operator.h says), derivatives in non-uniform control flow, constants that are infinite or
+  // NaN, and arrays in immediate data. The error that the first of them would have been becomes a
+  // warning.
   bool lenient = false;
 };
 
