@@ -108,7 +108,7 @@ void registerAgain(std::atomic<uint64_t>& events) {
 }
 
 // The main thread's thread_local objects are destroyed only by exit(), and before any handler runs.
-// The library's own threads have no such object: making one takes the dynamic loader's lock, which
+// The library's own threads get no sentinel: making one takes the dynamic loader's lock, which
 // a plug-in's constructor holds while it waits for them.
 void watchMainThread() {
   struct Sentinel {

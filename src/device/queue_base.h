@@ -21,7 +21,7 @@ class QueueBase {
  public:
   virtual ~QueueBase() = default;
 
-  // As in Timeline::Host.
+  // These do the work of Timeline::Host's tryFlush() and drainQueue().
   virtual void tryFlush(Serial serial) noexcept = 0;
   virtual void drain() noexcept = 0;
 

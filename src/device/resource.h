@@ -70,7 +70,7 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
   // These call snatch() and dispose() on the subclass's Snatchable.
   virtual bool snatch() noexcept = 0;
   virtual void freeHandles() noexcept = 0;
-  // Every destroy() calls this after the snatch, and before the handles are freed.
+  // Every destroy() calls this after the snatch. In a repeated one the handles may be gone.
   virtual void onDestroy() noexcept {}
 
   Result<> acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*), void* closure);

@@ -55,8 +55,8 @@ class Batch final : public Submission {
     Recording::Pointer recording;
     size_t unreadyEnd = 0;              // Where its resources end in `unready_`.
     std::unique_ptr<Transfers> before;  // What must run before it. Rare, except for the first.
-    // A recording that serves only as a command pool, if record() begins a VkCommandBuffer here.
-    // That takes all transfers and untranslated commands up to the next translated command buffer.
+    // Transfers and untranslated commands share one VkCommandBuffer, up to the next translated
+    // command buffer. If record() begins one at this entry, this empty recording lends its pool.
     Recording::Pointer sharedPool;
   };
 

@@ -23,7 +23,7 @@ class Transfers {
   void keep(Resource& resource) { resources_.emplace_back(&resource); }
   void keep(Staging& staging);
 
-  // Zeroes the buffer, if that has not happened, but for its first `written` bytes.
+  // Adds a clear of an uninitialised buffer, less the first `written` bytes, which get overwritten.
   void initialise(Buffer& buffer, const vk::BufferRange& raw, uint64_t written,
                   const QueueStateLock& lock);
   void initialise(QuerySet& querySet, const vk::BufferRange& shadow, const QueueStateLock& lock);

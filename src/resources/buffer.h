@@ -92,8 +92,8 @@ inline Result<> validateRange(const Buffer& buffer, uint64_t offset, uint64_t si
 }
 
 // The buffer's memory, if it is neither destroyed nor mapped. destroy() snatches first and then
-// unmaps under the lock. So either this sees the destroy, or that aborts a map that the caller
-// starts.
+// unmaps under the lock. So a destroy() that this function misses still aborts any map that the
+// caller starts under the same lock.
 inline Result<const vk::BufferRange*> availableRange(const Buffer& buffer, const SnatchGuard& guard,
                                                      const QueueStateLock& lock) {
   const vk::BufferRange* raw = buffer.raw(guard);

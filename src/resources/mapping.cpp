@@ -27,7 +27,7 @@ class MapFuture final : public CallbackFuture<WGPUBufferMapCallbackInfo> {
   // Releasing the instance can deliver the future at any time, even before the buffer knows of it.
   bool isDelivered(const QueueStateLock&) const { return isDelivered_; }
 
-  // Sets what the callback will be told, unless it is too late for that. `message` must last.
+  // Sets what the callback will be told, unless it has been called. `message` is not copied.
   void fail(WGPUMapAsyncStatus status, std::string_view message, const QueueStateLock&) noexcept {
     if (!isDelivered_) {
       status_ = status;

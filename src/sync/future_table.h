@@ -37,7 +37,7 @@ class FutureTable {
   // Returns false unless `handle` is a pending future of kind User.
   bool completeUserFuture(WGPUFuture handle);
 
-  // Returns whether any of the futures is complete.
+  // Delivers the ready futures of the list, waiting for one. Returns whether any is delivered.
   Result<bool> waitAny(std::span<WGPUFutureWaitInfo> list, Nanoseconds timeout, bool allowMixed);
 
   void processEvents();

@@ -48,7 +48,7 @@ class Submission : public ListNode<Submission> {
  private:
   friend class Timeline;
 
-  // If the device is traced: under the timeline's lock, before any future learns of the serial.
+  // Traces the GPU's timings, under the timeline's lock and before a future learns of the serial.
   virtual void traceResults() noexcept {}
 
   IntrusiveList<Retirable> retiring_;
