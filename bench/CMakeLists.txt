@@ -12,7 +12,7 @@ target_link_libraries(bench_harness PUBLIC Threads::Threads)
 
 # The WebGPU workloads link no implementation: they load the one that they are told to measure.
 function(add_webgpu_bench name)
-  file(GLOB sources CONFIGURE_DEPENDS webgpu/*.cpp webgpu/growth/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS webgpu/*.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE bench_harness ${SKUA_VULKAN_LIBRARY} ${CMAKE_DL_LIBS})
   target_link_options(${name} PRIVATE LINKER:--export-dynamic-symbol=napi_*)

@@ -61,6 +61,33 @@ COMMANDS = [
     Workload("buffers", [Row("buffer", "Create, destroy, release a 4 KiB buffer", "CPU ns")]),
     Workload("small-writes", [Row("small-write", "writeBuffer of 256 bytes", "CPU ns")]),
     Workload("large-write", [Row("large-write", "writeBuffer of 64 MiB until done", "ms")]),
+    Workload("uploads", [
+        Row("large-texture-write", "writeTexture of 64 MiB until done", "ms"),
+        Row("atlas-writes", "writeTexture of 32 × 32, 2,000 into an atlas", "µs"),
+        Row("work-done-after-write", "Work-done after a 4-byte write and no submit", "µs"),
+    ], apart=True),
+    Workload("transients", [
+        Row("transient-buffers", "Four 32 MiB buffers made, used and destroyed", "ms"),
+        Row("transient-targets", "Six 16 MiB render targets, likewise", "ms"),
+    ], apart=True),
+    Workload("indirect", [
+        Row("indirect-draws", "drawIndexedIndirect, 10,000 from one buffer", "ns"),
+        Row("indirect-dispatches", "Indirect dispatch, 500 that each size the next", "µs"),
+        Row("indirect-dispatches-fixed", "The same, with fixed arguments on one buffer", "µs"),
+    ], apart=True),
+    Workload("chains", [
+        Row("chains-sequential", "Dispatch, 16 chains of 64, chain by chain", "ns"),
+        Row("chains-interleaved", "The same, interleaved", "ns"),
+        Row("chains-ranges", "The same, interleaved on ranges of one buffer", "ns"),
+    ], apart=True),
+    Workload("small-step", [Row("small-step", "Write, bind group, dispatch and submit", "µs")]),
+    Workload("bundle-viewports", [
+        Row("bundle-viewports", "Draw, from bundles under six viewports", "ns"),
+    ]),
+    Workload("blend-variants", [
+        Row("blend-variant", "A shader pair under another blend state", "ms"),
+        Row("blend-variant-drawn", "The same, until its first draw is done", "ms"),
+    ], apart=True),
     Workload("frame", [
         Row("frame", "Frame of three passes, until done", "ms"),
         Row("frame-cpu", "Its CPU time, all threads", "CPU ms"),

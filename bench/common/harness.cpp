@@ -63,39 +63,44 @@ long contextSwitchesOfOtherThreads() {
   return total;
 }
 
-// Returns the case to run, or null if the arguments do not name exactly one.
-const std::function<void()>* parse(const std::vector<std::string>& args) {
+std::string nameOf(const std::string& chosen) { return chosen.substr(0, chosen.find(':')); }
+
+// Returns the cases to run, each with its argument, or none if one of them does not exist.
+std::vector<std::string> parse(const std::vector<std::string>& args) {
+  std::vector<std::string> chosen;
   for (size_t i = 0; i < args.size(); ++i) {
     if (args[i] == "--quick") {
       parsedOptions.quick = true;
     } else if (args[i] == "--library" && i + 1 < args.size()) {
       parsedOptions.library = args[++i];
-    } else if (runningCase.empty()) {
-      runningCase = args[i];
+    } else if (cases().contains(nameOf(args[i]))) {
+      chosen.push_back(args[i]);
     } else {
-      return nullptr;
+      return {};
     }
   }
-  const size_t colon = runningCase.find(':');
-  if (colon != std::string::npos) parsedOptions.argument = runningCase.substr(colon + 1);
-  const auto found = cases().find(runningCase.substr(0, colon));
-  return found == cases().end() ? nullptr : &found->second;
+  return chosen;
 }
 
 int run(const std::vector<std::string>& args) {
-  const std::function<void()>* chosen = parse(args);
-  if (!chosen) {
-    std::fputs("arguments: [--quick] [--library FILE] CASE[:ARGUMENT]\n", stderr);
+  const std::vector<std::string> chosen = parse(args);
+  if (chosen.empty()) {
+    std::fputs("arguments: [--quick] [--library FILE] CASE[:ARGUMENT]...\n", stderr);
     for (const auto& entry : cases()) std::fprintf(stderr, "  %s\n", entry.first.c_str());
     return 2;
   }
-  try {
-    (*chosen)();
-  } catch (const std::exception& error) {
-    print("failed", runningCase, error.what());
-    return 1;
+  for (const std::string& each : chosen) {
+    const std::string name = nameOf(each);
+    runningCase = each;
+    parsedOptions.argument = name == each ? "" : each.substr(name.size() + 1);
+    try {
+      cases()[name]();
+    } catch (const std::exception& error) {
+      print("failed", runningCase, error.what());
+      return 1;
+    }
+    print("passed", runningCase);
   }
-  print("passed", runningCase);
   return 0;
 }
 

@@ -1,6 +1,6 @@
 // What every benchmark program shares: its command line, clocks, statistics and output.
-// A process runs exactly one case, so that nothing an earlier case left behind can slow it, and
-// prints one line per event for run.py to read.
+// A process runs the cases that it is given in order, up to the first that fails, and prints one
+// line per event for run.py to read.
 
 #pragma once
 

@@ -47,7 +47,8 @@
   X(CommandEncoderPopDebugGroup) X(CommandEncoderPushDebugGroup) X(CommandEncoderResolveQuerySet) \
   X(ComputePassEncoderDispatchWorkgroupsIndirect) X(DeviceCreateQuerySet) \
   X(RenderPassEncoderBeginOcclusionQuery) X(RenderPassEncoderDrawIndirect) \
-  X(RenderPassEncoderEndOcclusionQuery) \
+  X(RenderPassEncoderEndOcclusionQuery) X(RenderPassEncoderDrawIndexedIndirect) \
+  X(RenderPassEncoderSetViewport) X(TextureDestroy) \
   BENCH_WAIT_FUNCTIONS(X)
 // clang-format on
 

@@ -1,5 +1,7 @@
 #include "canvas.h"
 
+#include "render_state.h"
+
 namespace bench {
 namespace {
 
@@ -21,15 +23,9 @@ Canvas::Canvas(const Gpu& gpu, std::string_view shade)
                           WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_CopySrc)),
       view_(wgpuTextureCreateView(target_, nullptr)) {
   const ShaderModule module = gpu.shader(std::string(shade) + kMarkShader);
-  const WGPUColorTargetState target{.format = kFormat, .writeMask = WGPUColorWriteMask_All};
-  const WGPUFragmentState fragment{
-      .module = module, .entryPoint = {"paint", WGPU_STRLEN}, .targetCount = 1, .targets = &target};
-  const WGPURenderPipelineDescriptor descriptor{
-      .vertex = {.module = module, .entryPoint = {"place", WGPU_STRLEN}},
-      .primitive = {.topology = WGPUPrimitiveTopology_PointList},
-      .multisample = {.count = 1, .mask = ~0u},
-      .fragment = &fragment};
-  pipeline_ = wgpuDeviceCreateRenderPipeline(gpu.device(), &descriptor);
+  RenderState state(module, kFormat);
+  state.descriptor.primitive.topology = WGPUPrimitiveTopology_PointList;
+  pipeline_ = state.create(gpu);
   gpu.checkErrors();
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "render_state.h"
+
 namespace bench {
 namespace {
 
@@ -51,19 +53,11 @@ RenderPipeline createScenePipeline(const Gpu& gpu) {
   const WGPUBlendState blend{
       .color = {WGPUBlendOperation_Add, WGPUBlendFactor_One, WGPUBlendFactor_Zero},
       .alpha = {WGPUBlendOperation_Add, WGPUBlendFactor_One, WGPUBlendFactor_One}};
-  const WGPUColorTargetState target{
-      .format = kTargetFormat, .blend = &blend, .writeMask = WGPUColorWriteMask_All};
-  const WGPUFragmentState fragment{
-      .module = module, .entryPoint = {"paint", WGPU_STRLEN}, .targetCount = 1, .targets = &target};
-  const WGPURenderPipelineDescriptor descriptor{
-      .vertex = {.module = module,
-                 .entryPoint = {"place", WGPU_STRLEN},
-                 .bufferCount = 1,
-                 .buffers = &vertices},
-      .primitive = {.topology = WGPUPrimitiveTopology_TriangleList},
-      .multisample = {.count = 1, .mask = ~0u},
-      .fragment = &fragment};
-  return wgpuDeviceCreateRenderPipeline(gpu.device(), &descriptor);
+  RenderState state(module, kTargetFormat);
+  state.targets[0].blend = &blend;
+  state.descriptor.vertex.bufferCount = 1;
+  state.descriptor.vertex.buffers = &vertices;
+  return state.create(gpu);
 }
 
 }  // namespace
@@ -103,14 +97,14 @@ CommandBuffer Scene::recordDraws(WGPULoadOp loadOp, uint32_t draws) const {
   });
 }
 
-RenderBundle Scene::recordBundle() const {
+RenderBundle Scene::recordBundle(uint32_t first, uint32_t count) const {
   const WGPURenderBundleEncoderDescriptor descriptor{
       .colorFormatCount = 1, .colorFormats = &kTargetFormat, .sampleCount = 1};
   const RenderBundleEncoder bundle =
       wgpuDeviceCreateRenderBundleEncoder(gpu_.device(), &descriptor);
   wgpuRenderBundleEncoderSetPipeline(bundle, pipeline_);
-  for (size_t i = 0; i < kDraws; ++i) {
-    const Object& object = objects_[i % objects_.size()];
+  for (uint32_t i = first; i < first + count; ++i) {
+    const Object& object = objects_[i];
     wgpuRenderBundleEncoderSetBindGroup(bundle, 0, object.group, 0, nullptr);
     wgpuRenderBundleEncoderSetVertexBuffer(bundle, 0, object.vertices, 0, WGPU_WHOLE_SIZE);
     wgpuRenderBundleEncoderDraw(bundle, 3, 1, 0, 0);

@@ -16,7 +16,8 @@ class Scene {
 
   // A pass of draws that cycle through the objects.
   CommandBuffer recordDraws(WGPULoadOp loadOp = WGPULoadOp_Clear, uint32_t draws = kDraws) const;
-  RenderBundle recordBundle() const;
+  // A bundle that draws `count` objects, from object `first` on.
+  RenderBundle recordBundle(uint32_t first = 0, uint32_t count = kDraws) const;
   CommandBuffer recordReplay(WGPURenderBundle bundle) const;
   // Checks that the target holds the result of `draws` draws since it was last cleared.
   void checkTarget(uint32_t draws = kDraws) const;

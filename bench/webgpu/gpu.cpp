@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <map>
 
 namespace bench {
 namespace {
@@ -32,6 +33,13 @@ WGPUInstance createInstance() {
 #endif
 
 }  // namespace
+
+const Gpu& Gpu::open(Needs needs) {
+  static std::map<Needs, const Gpu*> opened;
+  const Gpu*& gpu = opened[needs];
+  if (gpu) gpu->flush();
+  return *(gpu = gpu ? gpu : new Gpu(needs));
+}
 
 Gpu::Gpu(Needs needs) {
   loadApi(options().library);
@@ -242,11 +250,12 @@ std::vector<uint32_t> Gpu::read(std::span<const Buffer> buffers, uint64_t count)
   return words;
 }
 
-std::vector<uint32_t> Gpu::read(const Texture& texture, WGPUExtent3D size) const {
+std::vector<uint32_t> Gpu::read(const Texture& texture, WGPUExtent3D size,
+                                uint32_t mipLevel) const {
   const uint64_t count = uint64_t{size.width} * size.height;
   const Buffer copy = storage(count * 4);
   submit(record([&](WGPUCommandEncoder encoder) {
-    const WGPUTexelCopyTextureInfo from{.texture = texture, .aspect = WGPUTextureAspect_All};
+    const WGPUTexelCopyTextureInfo from = texelsOf(texture, {}, mipLevel);
     const WGPUTexelCopyBufferInfo to{.layout = {0, size.width * 4, size.height}, .buffer = copy};
     wgpuCommandEncoderCopyTextureToBuffer(encoder, &from, &to, &size);
   }));
@@ -261,6 +270,19 @@ void Gpu::noteError(WGPUStringView message) const {
 void Gpu::checkErrors() const {
   const std::lock_guard lock(errorMutex_);
   check(firstError_.empty(), firstError_);
+}
+
+double medianUntilDone(const Gpu& gpu, const std::function<void()>& work) {
+  return medianOf([&] {
+    return timed([&] {
+      work();
+      gpu.waitIdle();
+    });
+  });
+}
+
+double medianUntilRun(const Gpu& gpu, const std::function<void(WGPUCommandEncoder)>& encode) {
+  return medianUntilDone(gpu, [&] { gpu.run(encode); });
 }
 
 RenderPassEncoder beginRenderPass(WGPUCommandEncoder encoder, WGPURenderPassColorAttachment target,

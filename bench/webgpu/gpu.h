@@ -4,6 +4,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <initializer_list>
 #include <mutex>
 #include <span>
@@ -29,8 +30,9 @@ struct WorkDone {
 
 class Gpu {
  public:
-  // Makes the device of a case. It lives until the process ends.
-  static const Gpu& open(Needs needs = Needs::Nothing) { return *new Gpu(needs); }
+  // The device of a case, with an empty queue. The cases of a process that have the same needs
+  // share it, and it lives until the process ends.
+  static const Gpu& open(Needs needs = Needs::Nothing);
 
   WGPUInstance instance() const { return instance_; }
   WGPUDevice device() const { return device_; }
@@ -65,6 +67,11 @@ class Gpu {
     encode(encoder);
     return wgpuCommandEncoderFinish(encoder, nullptr);
   }
+  // Records one command buffer and submits it.
+  template <typename Encode>
+  void run(const Encode& encode) const {
+    submit(record(encode));
+  }
   void submit(WGPUCommandBuffer commands) const { wgpuQueueSubmit(queue_, 1, &commands); }
   void submit(std::span<const CommandBuffer> commands) const;
 
@@ -83,7 +90,8 @@ class Gpu {
     return read({&buffer, 1}, count);
   }
   // The texels, of four bytes each, of a texture whose width is a multiple of 64.
-  std::vector<uint32_t> read(const Texture& texture, WGPUExtent3D size) const;
+  std::vector<uint32_t> read(const Texture& texture, WGPUExtent3D size,
+                             uint32_t mipLevel = 0) const;
 
   // Fails the case if the device has raised an error. Every read does this.
   void checkErrors() const;
@@ -103,6 +111,16 @@ class Gpu {
   Device device_;
   Queue queue_;
 };
+
+// The median time from the start of `work` until the GPU has done what `work` submitted.
+double medianUntilDone(const Gpu& gpu, const std::function<void()>& work);
+// The same for recording and submitting one command buffer.
+double medianUntilRun(const Gpu& gpu, const std::function<void(WGPUCommandEncoder)>& encode);
+
+inline WGPUTexelCopyTextureInfo texelsOf(WGPUTexture texture, WGPUOrigin3D origin = {},
+                                         uint32_t mipLevel = 0) {
+  return {texture, mipLevel, origin, WGPUTextureAspect_All};
+}
 
 // Begins a pass whose only attachment is `target`.
 RenderPassEncoder beginRenderPass(WGPUCommandEncoder encoder, WGPURenderPassColorAttachment target,

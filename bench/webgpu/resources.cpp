@@ -73,23 +73,6 @@ const Case smallWrites("small-writes", [] {
   report("small-write", seconds * kNano / kBatch);
 });
 
-const Case largeWrite("large-write", [] {
-  constexpr size_t kBytes = size_t{64} << 20;
-  const Gpu& gpu = Gpu::open();
-  const Buffer target = gpu.storage(kBytes);
-  std::vector<uint32_t> data(kBytes / 4);
-  std::iota(data.begin(), data.end(), 0);
-  const double seconds = medianOf([&] {
-    ++data.back();
-    return timed([&] {
-      wgpuQueueWriteBuffer(gpu.queue(), target, 0, data.data(), kBytes);
-      gpu.flush();
-    });
-  });
-  check(gpu.read(target, data.size()) == data, "the large write is wrong");
-  report("large-write", seconds * kMilli);
-});
-
 const Case startUp("start-up", [] {
   loadApi(options().library);
   const double start = now();
