@@ -22,7 +22,7 @@ namespace skua {
 
 enum class SpareKind : uint8_t {
   Blocks,       // Empty blocks of GPU memory.
-  Staging,      // GPU memory for small writes, zeros and checked arguments.
+  Staging,      // GPU memory for small writes and zeros.
   Commands,     // Recordings, with their command pools.
   Bundles,      // The translated commands of render bundles.
   Descriptors,  // Descriptor pools with no set in use.

@@ -1,41 +1,45 @@
 #include "commands/argument_kernel.h"
 
+#include <bit>
 #include <cmath>
-
-#include "commands/barriers.h"
-#include "commands/indirect_draw_rules.h"
 
 namespace skua {
 namespace {
 
-// A chunk holds a rule for each of its records, and then the records. A rule is the kind, the limit
-// and the operand of an ArgumentCheck.
-constexpr uint64_t kRuleSize = 12;
-constexpr uint64_t kRecordSize = 32;
-constexpr uint64_t kRecordsOffset = ArgumentKernel::kRecordsPerChunk * kRuleSize;
-constexpr uint64_t kChunkSize = kRecordsOffset + ArgumentKernel::kRecordsPerChunk * kRecordSize;
-constexpr uint32_t kWorkgroupSize = 64;
+constexpr uint32_t kKernelWorkgroupSize = 64;
+constexpr uint32_t kLanesPerRow = 8;  // So many invocations share the values of a row.
 
-// How many bytes a check reads.
-uint64_t valueSize(ArgumentCheck::Kind kind) {
-  switch (kind) {
-    case ArgumentCheck::Dispatch: return sizeof(VkDispatchIndirectCommand);
-    case ArgumentCheck::Draw: return sizeof(VkDrawIndirectCommand);
-    case ArgumentCheck::DrawIndexed:
-    case ArgumentCheck::DrawIndexedAnyInstance: return sizeof(VkDrawIndexedIndirectCommand);
-    case ArgumentCheck::Timestamp: return QuerySet::kValueSize;
-  }
-  __builtin_unreachable();
+constexpr std::string_view kArgumentKernelSource = R"(
+struct Row { start: u32, to: u32, limit: u32, operand: u32, shape: u32 }
+struct Job { firstRow: Row, rowCount: u32 }
+alias Value = array<u32, 5>;
+
+@group(0) @binding(0) var<storage, read_write> output: array<u32>;
+@group(0) @binding(1) var<storage> rows: array<Row>;
+@group(0) @binding(2) var<storage> source0: array<u32>;
+@group(0) @binding(3) var<storage> source1: array<u32>;
+@group(0) @binding(4) var<storage> source2: array<u32>;
+@group(0) @binding(5) var<storage> source3: array<u32>;
+@group(0) @binding(6) var<storage> source4: array<u32>;
+@group(0) @binding(7) var<storage> source5: array<u32>;
+var<immediate> job: Job;
+
+// A value of fewer than five words is padded with its last word.
+fn readFrom(words: ptr<storage, array<u32>>, first: u32, last: u32) -> Value {
+  return Value(words[first], words[min(first + 1, last)], words[min(first + 2, last)],
+               words[min(first + 3, last)], words[last]);
 }
 
-// The rule for a dispatch is that of WebGPU, "Dispatch".
-constexpr std::string_view kSource = R"(
-struct Rule { kind: u32, limit: u32, operand: u32 }
-struct Chunk { rules: array<Rule, 1024>, records: array<array<u32, 8>, 1024> }
-struct Span { first: u32, count: u32 }
-
-@group(0) @binding(0) var<storage, read_write> chunk: Chunk;
-var<immediate> span: Span;
+fn readValue(source: u32, first: u32, last: u32) -> Value {
+  switch source {
+    case 0 { return readFrom(&source0, first, last); }
+    case 1 { return readFrom(&source1, first, last); }
+    case 2 { return readFrom(&source2, first, last); }
+    case 3 { return readFrom(&source3, first, last); }
+    case 4 { return readFrom(&source4, first, last); }
+    default { return readFrom(&source5, first, last); }
+  }
+}
 
 // A 64-bit number times a 16.16 fixed-point one, by long multiplication in 16-bit digits.
 fn scaled(low: u32, high: u32, scale: u32) -> vec2u {
@@ -54,43 +58,67 @@ fn scaled(low: u32, high: u32, scale: u32) -> vec2u {
   return vec2(product[1] | (product[2] << 16), product[3] | (product[4] << 16));
 }
 
-@compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-  if id.x >= span.count { return; }
-  let rule = chunk.rules[span.first + id.x];
-  let v = &chunk.records[span.first + id.x];
-  var allowed = true;
-  switch rule.kind {
+// The rule for a dispatch is that of WebGPU, "Dispatch". firstInstance must be 0 unless the device
+// has the feature indirect-first-instance (WebGPU, "Drawing"), and an indexed draw must stay within
+// the indices that are bound (WebGPU, "Index Resolution").
+fn checked(v: Value, kind: u32, limit: u32, operand: u32) -> Value {
+  switch kind {
     case kDispatch {
-      allowed = max(v[0], max(v[1], v[2])) <= rule.limit &&
-                (rule.operand == 0 || v[0] <= rule.operand / v[1] / v[2]);
+      let isNotTooMany = operand == 0 || v[0] <= operand / v[1] / v[2];
+      if max(v[0], max(v[1], v[2])) <= limit && isNotTooMany { return v; }
     }
-    case kDraw { allowed = isDrawAllowed(v[3], false); }
-    case kDrawIndexed, kDrawIndexedAnyInstance {
-      allowed = isIndexedDrawAllowed(v[0], v[2], v[4], rule.limit,
-                                     rule.kind == kDrawIndexedAnyInstance);
-      v[2] += rule.operand;
+    case kDraw {
+      if kAllowsFirstInstance || v[3] == 0 { return v; }
     }
+    case kDrawIndexed {
+      if v[2] <= limit && v[0] <= limit - v[2] && (kAllowsFirstInstance || v[4] == 0) {
+        return Value(v[0], v[1], v[2] + operand, v[3], v[4]);
+      }
+    }
+    case kDrawCount { return Value(min(v[0], limit), 0, 0, 0, 0); }
     case kTimestamp, default {
-      let nanoseconds = scaled(v[0], v[1], rule.limit);
-      v[0] = nanoseconds.x;
-      v[1] = nanoseconds.y;
+      let nanoseconds = scaled(v[0], v[1], limit);
+      return Value(nanoseconds.x, nanoseconds.y, 0, 0, 0);
     }
   }
-  if !allowed { *v = array<u32, 8>(); }
+  return Value();
+}
+
+@compute @workgroup_size(kWorkgroupSize)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let index = id.x / kLanesPerRow;
+  if index >= job.rowCount { return; }
+  var row = job.firstRow;
+  if index != 0 { row = rows[index]; }
+
+  let shape = unpack4xU8(row.shape);  // The kind, the source, the words per value, and the values.
+  let words = shape.z;
+  for (var i = id.x % kLanesPerRow; i < shape.w; i += kLanesPerRow) {
+    let start = row.start + i * words;
+    let v = checked(readValue(shape.y, start, start + words - 1), shape.x, row.limit, row.operand);
+    let to = row.to + i * words;
+    output[to] = v[0];
+    if words > 1 { output[to + 1] = v[1]; }
+    if words > 2 { output[to + 2] = v[2]; }
+    if words > 3 { output[to + 3] = v[3]; }
+    if words > 4 { output[to + 4] = v[4]; }
+  }
 }
 )";
 
-// The kernel, after the constants and the functions that it uses.
-std::string argumentKernelSource() {
-  const auto constant = [](std::string_view name, ArgumentCheck::Kind kind) {
-    return format("const {} = {}u;\n", name, uint32_t{kind});
+// The kernel, after the constants that it uses.
+std::string argumentKernelSource(const Device& device) {
+  const auto constant = [](std::string_view name, uint32_t value) {
+    return format("const {} = {}u;\n", name, value);
   };
+  const bool allowsFirstInstance = device.has(WGPUFeatureName_IndirectFirstInstance);
   return constant("kDispatch", ArgumentCheck::Dispatch) + constant("kDraw", ArgumentCheck::Draw) +
          constant("kDrawIndexed", ArgumentCheck::DrawIndexed) +
-         constant("kDrawIndexedAnyInstance", ArgumentCheck::DrawIndexedAnyInstance) +
+         constant("kDrawCount", ArgumentCheck::DrawCount) +
          constant("kTimestamp", ArgumentCheck::Timestamp) +
-         format("{}{}", kIndirectDrawRules, kSource);
+         constant("kWorkgroupSize", kKernelWorkgroupSize) + constant("kLanesPerRow", kLanesPerRow) +
+         format("const kAllowsFirstInstance = {};\n{}", allowsFirstInstance ? "true" : "false",
+                kArgumentKernelSource);
 }
 
 }  // namespace
@@ -100,75 +128,26 @@ uint32_t ArgumentKernel::timestampScale(const Device& device) {
   return period == 1 ? 0 : static_cast<uint32_t>(std::lround(period * 65536));
 }
 
-BufferPlace ArgumentKernel::placeOf(const Chunks& chunks, uint32_t index) {
-  const vk::BufferRange& memory = chunks[index / kRecordsPerChunk]->memory;
-  return {memory.buffer, memory.offset + kRecordsOffset + index % kRecordsPerChunk * kRecordSize};
-}
-
 ArgumentKernel::ArgumentKernel(Device& device)
-    : device_(device),
-      kernel_(device, argumentKernelSource(), 1),
-      spareChunks_(device.spares(), SpareKind::Staging) {}
+    : kernel_(device, argumentKernelSource(device), 2 + kSourceCount) {}
 
-ArgumentKernel::Chunk::~Chunk() {
-  if (set.handle) {
-    owner.kernel_.freeSet(set);
+Result<vk::DescriptorSet> ArgumentKernel::createSet(const Bindings& bindings) {
+  std::array<Descriptor, 2 + kSourceCount> descriptors{
+      {{.buffer = bindings.output}, {.buffer = bindings.rows}}};
+  for (uint32_t i = 0; i < kSourceCount; ++i) {
+    descriptors[2 + i].buffer = bindings.sources[i];
   }
-  owner.device_.free(memory);
+  return kernel_.createSet(descriptors.data());
 }
 
-Result<std::unique_ptr<ArgumentKernel::Chunk>> ArgumentKernel::takeChunk() {
-  if (std::unique_ptr<Chunk> spare = spareChunks_.take<Chunk>()) {
-    return spare;
-  }
-  auto chunk = std::make_unique<Chunk>(*this);
-  TRY_ASSIGN(chunk->memory, device_.allocator().createBuffer(kChunkSize, vk::MemoryUse::Device,
-                                                             vk::Sharing::Shared));
-  const Descriptor descriptor{.buffer = {chunk->memory.buffer, chunk->memory.offset, kChunkSize}};
-  TRY_ASSIGN(chunk->set, kernel_.createSet(&descriptor));
-  return chunk;
-}
-
-void ArgumentKernel::recycle(std::unique_ptr<Chunk> chunk) noexcept {
-  spareChunks_.give(std::move(chunk), kChunkSize);
-}
-
-void ArgumentKernel::record(VkCommandBuffer commandBuffer, Barriers& barriers, const Chunks& chunks,
-                            uint32_t first, std::span<const ArgumentCheck> checks,
-                            std::span<const BufferPlace> sources) const {
-  const vk::DeviceFunctions& fn = device_.vulkan().fn;
-  while (!checks.empty()) {
-    const Chunk& chunk = *chunks[first / kRecordsPerChunk];
-    const uint32_t start = first % kRecordsPerChunk;
-    const auto count =
-        static_cast<uint32_t>(std::min<size_t>(checks.size(), kRecordsPerChunk - start));
-
-    SmallVector<uint32_t, 32> rules;
-    SmallVector<VkBufferCopy, 16> regions;
-    for (uint32_t i = 0; i < count; ++i) {
-      rules.push_back(checks[i].kind);
-      rules.push_back(checks[i].limit);
-      rules.push_back(checks[i].operand);
-      regions.push_back({sources[i].offset + checks[i].offset, placeOf(chunks, first + i).offset,
-                         valueSize(checks[i].kind)});
-      if (i + 1 == count || sources[i + 1].buffer != sources[i].buffer) {
-        fn.CmdCopyBuffer(commandBuffer, sources[i].buffer, chunk.memory.buffer, regions.size(),
-                         regions.data());
-        regions.clear();
-      }
-    }
-    fn.CmdUpdateBuffer(commandBuffer, chunk.memory.buffer, chunk.memory.offset + start * kRuleSize,
-                       count * kRuleSize, rules.data());
-    barriers.wait();
-
-    const uint32_t span[] = {start, count};
-    kernel_.dispatch(commandBuffer, chunk.set, divideRoundingUp(count, kWorkgroupSize), span);
-
-    first += count;
-    checks = checks.subspan(count);
-    sources = sources.subspan(count);
-  }
-  barriers.wait();
+void ArgumentKernel::dispatch(VkCommandBuffer commands, const Job& job) const {
+  struct Immediates {
+    Row firstRow;
+    uint32_t rowCount;
+  };
+  const auto words = std::bit_cast<std::array<uint32_t, 6>>(Immediates{job.firstRow, job.rowCount});
+  kernel_.dispatch(commands, job.set,
+                   divideRoundingUp(job.rowCount * kLanesPerRow, kKernelWorkgroupSize), words);
 }
 
 }  // namespace skua

@@ -1,14 +1,11 @@
-// The compute kernel that looks at values which only the GPU knows, before they are used. It zeroes
-// the arguments of an indirect draw or dispatch that WebGPU says must do nothing, and turns
-// timestamps into nanoseconds.
+// The compute kernel that looks at values which only the GPU knows, before they are used. It reads
+// them where they lie and writes them, side by side, to memory of the library's own. On the way it
+// zeroes the arguments of an indirect draw or dispatch that WebGPU says must do nothing, lowers the
+// count of a multi-draw to its limit, and turns timestamps into nanoseconds.
 //
-// Each ArgumentCheck of a recording has a *record* in scratch memory, which comes in *chunks*. The
-// values are copied to the record and changed there, so the application's buffers are never bound
-// or written.
+// This file has the kernel's interface. CheckedArguments (checked_arguments.h) drives it.
 
 #pragma once
-
-#include <vector>
 
 #include "commands/commands.h"
 #include "device/device.h"
@@ -16,45 +13,52 @@
 
 namespace skua {
 
-class Barriers;
-
 class ArgumentKernel final : public DevicePart {
  public:
   static constexpr Kind kKind = Arguments;
-  static constexpr uint32_t kRecordsPerChunk = 1024;
 
-  struct Chunk final : Spare {
-    explicit Chunk(ArgumentKernel& owner) : owner(owner) {}
-    ~Chunk() override;
+  // One dispatch can read this many *sources*, each of which is a range of a VkBuffer.
+  static constexpr uint32_t kSourceCount = 6;
+  static constexpr uint32_t kMostValuesPerRow = 64;
 
-    ArgumentKernel& owner;
-    vk::BufferRange memory;
-    vk::DescriptorSet set;
+  // A *row* is the work of one ArgumentCheck, or of a part of one that has many values.
+  struct Row {
+    uint32_t start;  // In words, from the start of the source.
+    uint32_t to;     // In words, from the start of the output.
+    uint32_t limit;
+    uint32_t operand;
+    uint8_t kind;
+    uint8_t source;
+    uint8_t wordsPerValue;
+    uint8_t valueCount;
   };
-  using Chunks = std::vector<std::unique_ptr<Chunk>>;
+
+  struct Bindings {
+    VkDescriptorBufferInfo output;
+    VkDescriptorBufferInfo rows;  // The kernel never reads the first, so one row needs no memory.
+    std::array<VkDescriptorBufferInfo, kSourceCount> sources;
+  };
+
+  struct Job {
+    vk::DescriptorSet set;
+    Row firstRow;
+    uint32_t rowCount;
+  };
 
   // ArgumentCheck::limit of a timestamp, or 0 if the device's ticks are nanoseconds already.
   static uint32_t timestampScale(const Device& device);
 
-  // Where the checked values of record `index` are.
-  static BufferPlace placeOf(const Chunks& chunks, uint32_t index);
-
   explicit ArgumentKernel(Device& device);
 
   // Compiles the kernel, the first time.
-  Result<std::unique_ptr<Chunk>> takeChunk();
-  void recycle(std::unique_ptr<Chunk> chunk) noexcept;
+  Result<vk::DescriptorSet> createSet(const Bindings& bindings);
+  void freeSet(vk::DescriptorSet set) const { kernel_.freeSet(set); }
 
-  // Fills the records from `first` on, one for each of `checks`, whose sources are at `sources`. It
-  // disturbs the bound compute state, and ends with a barrier.
-  void record(VkCommandBuffer commandBuffer, Barriers& barriers, const Chunks& chunks,
-              uint32_t first, std::span<const ArgumentCheck> checks,
-              std::span<const BufferPlace> sources) const;
+  // This disturbs the bound compute state.
+  void dispatch(VkCommandBuffer commands, const Job& job) const;
 
  private:
-  Device& device_;
   OwnKernel kernel_;
-  SpareStack spareChunks_;
 };
 
 }  // namespace skua

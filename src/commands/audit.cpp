@@ -201,10 +201,14 @@ class Audit {
     }
   }
 
-  // An argument check copies its values, runs a kernel on them, and leaves indirect arguments.
+  // An argument check runs a kernel on its values, and leaves indirect arguments.
   void useSourcesOfChecks(uint32_t first, uint32_t count) {
-    for (const ArgumentCheck& check : std::span(recording_.checks).subspan(first, count)) {
-      expectActivities(kTransfers | kDispatches | kIndirect);
+    useSourcesOf(std::span(recording_.checks).subspan(first, count));
+  }
+
+  void useSourcesOf(std::span<const ArgumentCheck> checks) {
+    for (const ArgumentCheck& check : checks) {
+      expectActivities(kDispatches | kIndirect);
       if (const BufferNumber* buffer = std::get_if<BufferNumber>(&check.source)) {
         useAsInput(*buffer);
       } else {
@@ -239,7 +243,7 @@ class Audit {
   void visit(const command::ResolveQueries& resolve) { visit(resolve.results); }
   void visit(const command::ResolveTimestamps& resolve) {
     visit(resolve.results);
-    useSourcesOfChecks(resolve.firstCheck, resolve.results.count);
+    useSourcesOfChecks(resolve.check, 1);
   }
   void visit(const command::ScopedQuery& query) { use(query.step.querySet, kCopyDestination); }
 
@@ -264,15 +268,6 @@ class Audit {
   void visit(const command::OcclusionQuery&) {}  // The pass's beginning has the use.
   void visit(const command::RenderQuery& query) { use(query.step.querySet, kCopyDestination); }
 
-  void visit(const command::MultiDraw& draw) {
-    expectActivities(kTransfers | kDispatches | kIndirect);
-    const MultiDraw& multiDraw = recording_.multiDraws[draw.index];
-    useAsInput(multiDraw.arguments);
-    if (multiDraw.count) {
-      useAsInput(*multiDraw.count);
-    }
-  }
-
   // The bundle's resources must be listed here even if it runs as a secondary command buffer. That
   // is what keeps a stale one from being submitted.
   void visit(const command::ExecuteBundle& execute) {
@@ -289,6 +284,7 @@ class Audit {
       SKUA_CHECK(&its.at(number) == &resources_.at(numberInPass(execute.firstBuffer, number)));
     }
     bundleStart_ = execute.firstBuffer;
+    useSourcesOf(ofBundle.checks);
     walk(ofBundle.commands);
     bundleStart_ = {};
   }
@@ -312,6 +308,7 @@ class Audit {
   void visit(const command::BindVertexBuffer& bind) { useAsInput(bind.buffer); }
   void visit(const command::BindIndexBuffer& bind) { useAsInput(bind.buffer); }
   void visit(const command::DrawIndirect& draw) { useAsInput(draw.buffer); }
+  void visit(const command::MultiDraw& draw) { visit(draw.draws); }
 
   // These name no resource.
   void visit(const command::PushImmediates&) {}

@@ -178,12 +178,12 @@ Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery
     commands().append(command::ResolveQueries{.entry = entry, .results = results});
     return {};
   }
-  const auto firstCheck = static_cast<uint32_t>(recording().checks.size());
-  for (uint32_t query = firstQuery; query < firstQuery + queryCount; ++query) {
-    recording().addCheck({ArgumentCheck::Timestamp, scale, from, query * QuerySet::kValueSize});
-  }
-  commands().append(
-      command::ResolveTimestamps{.entry = entry, .results = results, .firstCheck = firstCheck});
+  const uint32_t check = recording().addCheck({.kind = ArgumentCheck::Timestamp,
+                                               .limit = scale,
+                                               .source = from,
+                                               .offset = firstQuery * QuerySet::kValueSize,
+                                               .count = queryCount});
+  commands().append(command::ResolveTimestamps{.entry = entry, .results = results, .check = check});
   return {};
 }
 

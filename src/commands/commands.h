@@ -53,17 +53,30 @@ inline constexpr uint32_t kNoIndex = UINT32_MAX;
 // An *argument check* is a look that the GPU takes at values which only it knows, before a command
 // uses them: see ArgumentKernel. Commands name one by its index in the recording's list of them.
 struct ArgumentCheck {
-  enum Kind : uint32_t { Dispatch, Draw, DrawIndexed, DrawIndexedAnyInstance, Timestamp };
+  enum Kind : uint32_t { Dispatch, Draw, DrawIndexed, DrawCount, Timestamp };
 
   Kind kind;
   // For a dispatch, the most workgroups in each dimension. For an indexed draw, how many indices
-  // are bound. For a timestamp, ArgumentKernel::timestampScale().
+  // are bound. For a multi-draw's count, the most draws. For a timestamp,
+  // ArgumentKernel::timestampScale().
   uint32_t limit;
   std::variant<BufferNumber, QuerySetNumber> source;  // Where the values are, from `offset` on.
   uint64_t offset;
   // For an indexed draw, what to add to its firstIndex if it is allowed. For a dispatch, the most
   // workgroups in all, or 0 for any number.
   uint32_t operand = 0;
+  uint32_t count = 1;  // How many values follow one another. One draw's arguments are one value.
+
+  uint32_t valueSize() const {
+    switch (kind) {
+      case Dispatch: return sizeof(VkDispatchIndirectCommand);
+      case Draw: return sizeof(VkDrawIndirectCommand);
+      case DrawIndexed: return sizeof(VkDrawIndexedIndirectCommand);
+      case DrawCount: return sizeof(uint32_t);
+      case Timestamp: return QuerySet::kValueSize;
+    }
+    __builtin_unreachable();
+  }
 };
 
 // The writing of a timestamp, or the beginning or the end of a statistics query.
@@ -149,13 +162,13 @@ struct ResolveQueries {
   QueryResults results;
 };
 
-// Copies timestamps, each through an argument check that turns its ticks into nanoseconds.
+// Copies timestamps through an argument check, which turns their ticks into nanoseconds.
 struct ResolveTimestamps {
   static constexpr Properties kProperties{Role::BeginsScope, Memory::Needed};
   Op op = Op::ResolveTimestamps;
   ScopeEntry entry;
   QueryResults results;
-  uint32_t firstCheck;
+  uint32_t check;
 };
 
 // A step of a query outside render passes.
@@ -223,8 +236,8 @@ struct BeginRenderPass {
   uint32_t occlusionQueryCount;
   uint32_t firstRenderQuery;
   uint32_t renderQueryCount;
-  uint32_t firstMultiDraw;
-  uint32_t multiDrawCount;
+  uint32_t firstCheckedBundle;
+  uint32_t checkedBundleCount;
 
   std::span<const Attachment> array() const {
     return CommandList::arrayAfter<Attachment>(*this, attachmentCount);
@@ -244,14 +257,8 @@ struct EndRenderPass {
   Op op = Op::EndRenderPass;
 };
 
-struct MultiDraw {
-  static constexpr Properties kProperties{Role::Other, Memory::None};
-  Op op = Op::MultiDraw;
-  uint32_t index;  // In the recording's list of multi-draws.
-};
-
 // The bundle numbers its buffers and its argument checks from 0. In the recording of the pass they
-// start at `firstBuffer` and `firstCheck`.
+// start at `firstBuffer` and, unless the bundle runs its own checks, `firstCheck`.
 struct ExecuteBundle {
   static constexpr Properties kProperties{Role::Other, Memory::None};
   Op op = Op::ExecuteBundle;
@@ -364,13 +371,25 @@ struct DrawIndexed {
   VkDrawIndexedIndirectCommand arguments;
 };
 
+// Some indirect draws with no other command between them. Their arguments are `stride` bytes apart,
+// from the first value of `check` on or, if that is kNoIndex, from `offset` in `buffer` on.
 struct DrawIndirect {
   static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
   Op op = Op::DrawIndirect;
   bool indexed;
-  uint32_t check;  // If it is kNoIndex, the arguments are read from the buffer itself.
+  uint16_t stride;
+  uint32_t count;
+  uint32_t check;
   BufferNumber buffer;
   uint64_t offset;
+};
+
+// As many of `draws` as the value of `countCheck` says.
+struct MultiDraw {
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::MultiDraw;
+  uint32_t countCheck;
+  DrawIndirect draws;
 };
 
 // ---- Labels and tracing ----

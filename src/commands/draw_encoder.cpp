@@ -5,6 +5,29 @@
 #include "vulkan/enums.h"
 
 namespace skua {
+namespace {
+
+uint16_t argumentSize(bool indexed) {
+  return indexed ? sizeof(VkDrawIndexedIndirectCommand) : sizeof(VkDrawIndirectCommand);
+}
+
+uint32_t mostDrawsPerCommand(const vk::PhysicalDevice& device) {
+  return device.capabilities.multiDrawIndirect ? device.properties.limits.maxDrawIndirectCount : 1;
+}
+
+// Adds a draw to some that need no check, if its arguments, at `offset` in the same buffer, keep
+// the distance that theirs have.
+bool extendsEvenly(command::DrawIndirect& draws, uint64_t offset) {
+  const uint64_t distance = offset - draws.offset;
+  if (draws.count == 1 && distance >= draws.stride && distance <= UINT16_MAX) {
+    draws.stride = static_cast<uint16_t>(distance);
+  }
+  const bool isEven = distance == uint64_t{draws.count} * draws.stride;
+  draws.count += isEven;
+  return isEven;
+}
+
+}  // namespace
 
 Result<> validate(const Device& device, const AttachmentLayout& layout) {
   uint32_t bytesPerSample = 0;
@@ -140,23 +163,8 @@ Result<> DrawEncoder::drawIndirect(Buffer* buffer, uint64_t offset, bool indexed
   if (indexed) {
     TRY(validateIndexBuffer());
   }
-  TRY(validateIndirect(
-      device(), buffer, offset,
-      indexed ? sizeof(VkDrawIndexedIndirectCommand) : sizeof(VkDrawIndirectCommand)));
-
-  const BufferNumber number = tracker().listAndUseAsInput(*buffer);
-  const bool anyInstance = device().has(WGPUFeatureName_IndirectFirstInstance);
-  uint32_t check = kNoIndex;
-  if (indexed) {
-    const auto limit = static_cast<uint32_t>(std::min<uint64_t>(indexCount_, UINT32_MAX));
-    check = recording().addCheck(
-        {anyInstance ? ArgumentCheck::DrawIndexedAnyInstance : ArgumentCheck::DrawIndexed, limit,
-         number, offset, indexBase_});
-  } else if (!anyInstance) {
-    check = recording().addCheck({ArgumentCheck::Draw, 0, number, offset});
-  }
-  commands().append(command::DrawIndirect{
-      .indexed = indexed, .check = check, .buffer = number, .offset = offset});
+  TRY(validateIndirect(device(), buffer, offset, argumentSize(indexed)));
+  recordIndirectDraws(tracker().listAndUseAsInput(*buffer), offset, 1, indexed);
   return {};
 }
 
@@ -170,26 +178,83 @@ Result<> DrawEncoder::multiDraw(Buffer* buffer, uint64_t offset, uint32_t maxCou
   if (indexed) {
     TRY(validateIndexBuffer());
   }
-  MultiDraw draw{.indexed = indexed,
-                 .maxCount = maxCount,
-                 .argumentsOffset = offset,
-                 .countOffset = countOffset,
-                 .indexCount = static_cast<uint32_t>(std::min<uint64_t>(indexCount_, UINT32_MAX)),
-                 .indexBase = indexBase_};
-  TRY(validateIndirect(device(), buffer, offset, uint64_t{maxCount} * draw.stride()));
-  draw.arguments = tracker().listAndUseAsInput(*buffer);
-  if (countBuffer) {
-    TRY_WITHIN(validateIndirect(device(), countBuffer, countOffset, 4), "the count");
-    draw.count = tracker().listAndUseAsInput(*countBuffer);
+  TRY(validateIndirect(device(), buffer, offset, uint64_t{maxCount} * argumentSize(indexed)));
+  const BufferNumber number = tracker().listAndUseAsInput(*buffer);
+  if (!countBuffer) {
+    if (maxCount != 0) {
+      recordIndirectDraws(number, offset, maxCount, indexed);
+    }
+    return {};
   }
 
+  TRY_WITHIN(validateIndirect(device(), countBuffer, countOffset, 4), "the count");
+  const BufferNumber count = tracker().listAndUseAsInput(*countBuffer);
   if (maxCount != 0) {
-    recording().activities |= kTransfers | kDispatches | kIndirect;
-    commands().append(
-        command::MultiDraw{.index = static_cast<uint32_t>(recording().multiDraws.size())});
-    recording().multiDraws.push_back(draw);
+    const uint32_t countCheck =
+        recording().addCheck({ArgumentCheck::DrawCount, maxCount, count, countOffset});
+    commands().append(command::MultiDraw{
+        .countCheck = countCheck, .draws = indirectDraws(number, offset, maxCount, indexed)});
   }
   return {};
+}
+
+// Nothing can be wrong with a draw that has no indices, if it may have any firstInstance.
+bool DrawEncoder::needsCheck(bool indexed) const {
+  return indexed || !device().has(WGPUFeatureName_IndirectFirstInstance);
+}
+
+ArgumentCheck DrawEncoder::checkOf(BufferNumber buffer, uint64_t offset, uint32_t count,
+                                   bool indexed) const {
+  if (!indexed) {
+    return {ArgumentCheck::Draw, 0, buffer, offset, 0, count};
+  }
+  const auto limit = static_cast<uint32_t>(std::min<uint64_t>(indexCount_, UINT32_MAX));
+  return {ArgumentCheck::DrawIndexed, limit, buffer, offset, indexBase_, count};
+}
+
+// Makes the command for some draws, and adds their check if they need one.
+command::DrawIndirect DrawEncoder::indirectDraws(BufferNumber buffer, uint64_t offset,
+                                                 uint32_t count, bool indexed) {
+  return {.indexed = indexed,
+          .stride = argumentSize(indexed),
+          .count = count,
+          .check = needsCheck(indexed)
+                       ? recording().addCheck(checkOf(buffer, offset, count, indexed))
+                       : kNoIndex,
+          .buffer = buffer,
+          .offset = offset};
+}
+
+// Draws join those of the last command if Vulkan can do them all as one multi-draw.
+void DrawEncoder::recordIndirectDraws(BufferNumber buffer, uint64_t offset, uint32_t count,
+                                      bool indexed) {
+  command::DrawIndirect* last =
+      commands().size() == endOfIndirectDraws_ ? &commands().at(indirectDraws_) : nullptr;
+  if (last && last->indexed == indexed &&
+      count <= mostDrawsPerCommand(device().vulkan().physical) - last->count) {
+    if (last->check != kNoIndex) {
+      addToLastCheck(checkOf(buffer, offset, count, indexed));
+      last->count += count;
+      return;
+    }
+    if (count == 1 && last->buffer == buffer && extendsEvenly(*last, offset)) {
+      return;
+    }
+  }
+  indirectDraws_ = commands().append(indirectDraws(buffer, offset, count, indexed));
+  endOfIndirectDraws_ = commands().size();
+}
+
+// The checked values of `next` follow those of the last check, whether or not the two become one.
+void DrawEncoder::addToLastCheck(const ArgumentCheck& next) {
+  ArgumentCheck& last = recording().checks.back();
+  SKUA_CHECK(last.kind == next.kind);
+  if (last.source == next.source && last.limit == next.limit && last.operand == next.operand &&
+      last.offset + uint64_t{last.count} * last.valueSize() == next.offset) {
+    last.count += next.count;
+  } else {
+    recording().addCheck(next);
+  }
 }
 
 Result<> DrawEncoder::validateScope() const {

@@ -80,6 +80,13 @@ class DrawEncoder : public Encoder {
   Result<> validateIndexBuffer() const;
   Result<> validateVertexRange(uint32_t slots, uint64_t strideCount) const;
 
+  bool needsCheck(bool indexed) const;
+  ArgumentCheck checkOf(BufferNumber buffer, uint64_t offset, uint32_t count, bool indexed) const;
+  command::DrawIndirect indirectDraws(BufferNumber buffer, uint64_t offset, uint32_t count,
+                                      bool indexed);
+  void recordIndirectDraws(BufferNumber buffer, uint64_t offset, uint32_t count, bool indexed);
+  void addToLastCheck(const ArgumentCheck& next);
+
   // The errors of draws are built out of line, so that the draws stay small.
   [[gnu::cold]] Error missingVertexBuffer(uint32_t slot) const;
   [[gnu::cold]] Error vertexBufferTooSmall(uint32_t slot, uint64_t strideCount) const;
@@ -93,6 +100,9 @@ class DrawEncoder : public Encoder {
   WGPUIndexFormat indexFormat_ = WGPUIndexFormat_Undefined;
   uint64_t indexCount_ = 0;
   uint32_t indexBase_ = 0;  // Where the indices start in the Vulkan binding.
+  // The latest DrawIndirect, and the size of the commands just after it.
+  CommandList::Position<command::DrawIndirect> indirectDraws_;
+  size_t endOfIndirectDraws_ = SIZE_MAX;
 };
 
 }  // namespace skua

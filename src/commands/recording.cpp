@@ -75,8 +75,8 @@ void Recording::shrinkIfOversized() {
     return;
   }
   const auto shrink = [](auto&... lists) { (lists.shrink_to_fit(), ...); };
-  shrink(commands, tracker, checks, multiDraws, occlusionQueries, renderQueries, secondaries,
-         imageViews_);
+  shrink(commands, tracker, checks, checked, checkedBundles, occlusionQueries, renderQueries,
+         secondaries, imageViews_);
   handles = {};
   pool.destroy();
   peakBytes_ = 0;
@@ -86,8 +86,8 @@ void Recording::shrinkIfOversized() {
 uint64_t Recording::bytesInUse(uint64_t bytesInPool) const {
   const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
   const uint64_t listBytes =
-      commands.size() + tracker.bytes() + handles.bytesFor(tracker.resources()) +
-      sum(checks, multiDraws, occlusionQueries, renderQueries, secondaries, imageViews_);
+      commands.size() + tracker.bytes() + handles.bytesFor(tracker.resources()) + checked.bytes() +
+      sum(checks, checkedBundles, occlusionQueries, renderQueries, secondaries, imageViews_);
   return sizeof(Recording) + 2 * listBytes +
          (pool.commandBuffer() ? vk::CommandPool::estimatedBytes(bytesInPool) : 0);
 }
@@ -110,18 +110,10 @@ void Recording::reset() noexcept {
   translatedBytes = 0;
   zeros = nullptr;
   checks.clear();
-  for (const MultiDraw& draw : multiDraws) {
-    if (draw.set.handle) {
-      device_.part<MultiDrawKernel>().recycle(draw);
-    }
-  }
-  multiDraws.clear();
+  checked.reset();
+  checkedBundles.clear();
   occlusionQueries.clear();
   renderQueries.clear();
-  for (auto& chunk : chunks) {
-    device_.part<ArgumentKernel>().recycle(std::move(chunk));
-  }
-  chunks.clear();
   for (const vk::BufferRange& range : temporaries_) {
     device_.free(range);
   }
@@ -132,7 +124,7 @@ void Recording::reset() noexcept {
 }
 
 uint32_t Recording::addCheck(const ArgumentCheck& check) {
-  activities |= kTransfers | kDispatches | kIndirect;
+  activities |= kDispatches | kIndirect;
   checks.push_back(check);
   return static_cast<uint32_t>(checks.size() - 1);
 }

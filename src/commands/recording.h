@@ -7,10 +7,9 @@
 
 #include <memory>
 
-#include "commands/argument_kernel.h"
 #include "commands/barriers.h"
+#include "commands/checked_arguments.h"
 #include "commands/commands.h"
-#include "commands/multi_draw.h"
 #include "commands/pass_timer.h"
 #include "commands/resolve_stand_ins.h"
 #include "commands/resource_handles.h"
@@ -35,7 +34,7 @@ class Recording final : public Spare {
   static std::atomic<uint64_t>& unsubmittedCount(Device& device);
 
   explicit Recording(Device& device)
-      : pool(device.vulkan()), resolveStandIns(device), device_(device) {}
+      : checked(device), pool(device.vulkan()), resolveStandIns(device), device_(device) {}
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording() override;
@@ -65,7 +64,8 @@ class Recording final : public Spare {
   Activities activities = 0;
   uint64_t bundleBytes = 0;  // The size of the commands of the bundles that it executes.
   std::vector<ArgumentCheck> checks;
-  std::vector<MultiDraw> multiDraws;
+  // For each render pass, the bundles in it that run their own argument checks, each once.
+  std::vector<const RenderBundle*> checkedBundles;
   std::vector<uint32_t> occlusionQueries;  // The indices that each render pass writes, sorted.
   std::vector<QueryStep> renderQueries;    // The first step of each other query in a render pass.
   std::unique_ptr<PassTimer> timer;        // Only while tracing.
@@ -73,8 +73,8 @@ class Recording final : public Spare {
   // ---- What translation fills in ----
 
   ResourceHandles handles;
-  ArgumentKernel::Chunks chunks;  // Scratch memory for `checks`.
-  bool isTranslated = false;      // The commands are in the command buffer of `pool`.
+  CheckedArguments checked;
+  bool isTranslated = false;  // The commands are in the command buffer of `pool`.
   vk::CommandPool pool;
   uint64_t translatedBytes = 0;  // The size of all the commands that have gone into `pool`.
   Ref<Staging> zeros;            // What late clears of compressed textures copy from.

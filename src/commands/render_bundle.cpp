@@ -36,6 +36,24 @@ Result<AttachmentLayout> layoutOf(const Device& device,
   return layout;
 }
 
+// A bundle with a destroyed buffer is never translated, so it needs nothing prepared.
+Result<> prepareChecks(Device& device, Recording& recording) {
+  const SnatchGuard guard(device.snatchLock());
+  for (uint32_t i = 0; i < recording.checks.size(); ++i) {
+    const ArgumentCheck& check = recording.checks[i];
+    const vk::BufferRange* raw =
+        recording.tracker.resources().at(std::get<BufferNumber>(check.source)).raw(guard);
+    if (!raw) {
+      recording.checked.reset();
+      return {};
+    }
+    recording.checked.add(i, check, {raw->buffer, raw->offset});
+  }
+  TRY(recording.checked.closeGroup());
+  recording.checked.shrink_to_fit();
+  return {};
+}
+
 }  // namespace
 
 void RenderBundle::holdResources() noexcept {
@@ -71,6 +89,9 @@ Result<Ref<RenderBundle>> RenderBundleEncoder::finish(const WGPURenderBundleDesc
   bundle->holdResources();
   bundle->targets_ = targets_;
   bundle->drawCount_ = drawCount_;
+  if (bundle->isLarge() && !bundle->recording_->checks.empty()) {
+    TRY(prepareChecks(device(), *bundle->recording_));
+  }
   return bundle;
 }
 

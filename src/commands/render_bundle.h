@@ -12,6 +12,9 @@ namespace skua {
 
 class RenderBundle final : public Product<HeldObject> {
  public:
+  // Below this many draws, what a bundle could prepare by itself costs a pass more than it saves.
+  static constexpr uint64_t kFewestDrawsOfLarge = 32;
+
   RenderBundle(const Object& encoder, const WGPURenderBundleDescriptor& desc)
       : Product(encoder, WGPUSkuaObjectType_RenderBundle, desc.label) {}
   ~RenderBundle() override { releaseResources(); }
@@ -19,6 +22,9 @@ class RenderBundle final : public Product<HeldObject> {
   const Recording& recording() const { return *recording_; }
   const RenderTargets& targets() const { return targets_; }
   uint64_t drawCount() const { return drawCount_; }
+  // A *large* bundle has its argument checks ready to run, with memory of its own for the values.
+  // A pass takes those of a small one among its own.
+  bool isLarge() const { return drawCount_ >= kFewestDrawsOfLarge; }
   SecondaryCache& secondaries() const { return secondaries_; }
 
  private:

@@ -60,7 +60,7 @@ Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
       .occlusionSet = occlusionNumber,
       .firstOcclusionQuery = static_cast<uint32_t>(recording().occlusionQueries.size()),
       .firstRenderQuery = static_cast<uint32_t>(recording().renderQueries.size()),
-      .firstMultiDraw = static_cast<uint32_t>(recording().multiDraws.size())});
+      .firstCheckedBundle = static_cast<uint32_t>(recording().checkedBundles.size())});
   commands().appendArray(attachments_.list());
   return {};
 }
@@ -80,8 +80,11 @@ Result<> RenderPassEncoder::endContents() {
   begin.entry = tracker().endScope();
   begin.checkCount = static_cast<uint32_t>(recording().checks.size()) - begin.firstCheck;
   begin.occlusionQueryCount = static_cast<uint32_t>(queries.size()) - begin.firstOcclusionQuery;
-  begin.multiDrawCount =
-      static_cast<uint32_t>(recording().multiDraws.size()) - begin.firstMultiDraw;
+  std::vector<const RenderBundle*>& bundles = recording().checkedBundles;
+  std::sort(bundles.begin() + begin.firstCheckedBundle, bundles.end());
+  bundles.erase(std::unique(bundles.begin() + begin.firstCheckedBundle, bundles.end()),
+                bundles.end());
+  begin.checkedBundleCount = static_cast<uint32_t>(bundles.size()) - begin.firstCheckedBundle;
   const auto others = std::span(recording().renderQueries).subspan(begin.firstRenderQuery);
   begin.renderQueryCount = static_cast<uint32_t>(others.size());
   TRY(validateDistinct(others, tracker()));
@@ -195,9 +198,14 @@ Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
       command::ExecuteBundle{.bundle = bundle,
                              .firstBuffer = firstBuffer,
                              .firstCheck = static_cast<uint32_t>(recording().checks.size())});
-  for (ArgumentCheck check : recorded.checks) {
-    check.source = numberInPass(firstBuffer, std::get<BufferNumber>(check.source));
-    recording().addCheck(check);
+  recording().activities |= recorded.activities;
+  if (!bundle->isLarge()) {
+    for (ArgumentCheck check : recorded.checks) {
+      check.source = numberInPass(firstBuffer, std::get<BufferNumber>(check.source));
+      recording().addCheck(check);
+    }
+  } else if (!recorded.checks.empty()) {
+    recording().checkedBundles.push_back(bundle);
   }
   recording().bundleBytes += recorded.commands.size();
   drawCount_ += bundle->drawCount();

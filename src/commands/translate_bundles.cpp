@@ -9,9 +9,6 @@
 namespace skua {
 namespace {
 
-// Below this many draws for each bundle, a command pool apiece costs more than it saves.
-constexpr uint64_t kFewestDrawsPerSecondary = 32;
-
 // There is one of these for each command with the role DynamicState.
 void applyTo(DynamicState& state, const command::SetViewport& set) {
   state.viewport = set.viewport;
@@ -27,12 +24,15 @@ void applyTo(DynamicState& state, const command::SetStencilReference& set) {
 }  // namespace
 
 void Translator::translate(const command::ExecuteBundle& execute) {
-  const CommandList& commands = execute.bundle->recording().commands;
-  recording_.translatedBytes += commands.size();
-  bundleStart_ = {execute.firstBuffer, execute.firstCheck};
-  const CommandList::Reader rest = translateBindsAndDraws(CommandList::Reader(commands));
+  const Recording& ofBundle = execute.bundle->recording();
+  recording_.translatedBytes += ofBundle.commands.size();
+  const BundleStart outside = bundleStart_;
+  bundleStart_ = execute.bundle->isLarge()
+                     ? BundleStart{execute.firstBuffer, 0, &ofBundle.checked}
+                     : BundleStart{execute.firstBuffer, execute.firstCheck, &recording_.checked};
+  const CommandList::Reader rest = translateBindsAndDraws(CommandList::Reader(ofBundle.commands));
   SKUA_CHECK(rest.atEnd());
-  bundleStart_ = {};
+  bundleStart_ = outside;
 }
 
 // Reads the open pass up to its EndRenderPass. Returns whether it only runs bundles and sets
@@ -57,7 +57,7 @@ bool Translator::listBundleRuns(CommandList::Reader& reader, BundleRuns& runs) c
       return false;
     }
   }
-  return !runs.empty() && drawCount >= kFewestDrawsPerSecondary * runs.size();
+  return !runs.empty() && drawCount >= RenderBundle::kFewestDrawsOfLarge * runs.size();
 }
 
 // If the pass that is beginning can consist of secondary command buffers alone, lists them and
@@ -115,7 +115,7 @@ AttachmentFormats Translator::attachmentFormats() const {
 Result<Ref<Secondary>> Translator::recordSecondary(const BundleRun& run) {
   // Other recordings will execute the result, so it must refer to no memory of this one's.
   const RenderBundle& bundle = *run.execute->bundle;
-  SKUA_CHECK(bundle.recording().checks.empty());
+  SKUA_CHECK(bundle.isLarge() || bundle.recording().checks.empty());
 
   auto secondary =
       makeRef<Secondary>(device_.vulkan(), attachmentFormats(),

@@ -26,13 +26,7 @@ void Translator::forEachQueryRun(Function function) const {
 Result<> Translator::translate(const command::BeginRenderPass& pass) {
   pass_ = &pass;
   attachments_ = pass.array();
-  runChecks(pass_->firstCheck, pass_->checkCount);
-  if (pass_->multiDrawCount != 0) {
-    device_.part<MultiDrawKernel>().check(
-        commands_, barriers_,
-        std::span(recording_.multiDraws).subspan(pass_->firstMultiDraw, pass_->multiDrawCount),
-        recording_.handles, guard_);
-  }
+  TRY(runChecksOfPass());
   for (const QueryStep& query : renderQueries()) {
     fn_.CmdResetQueryPool(commands_, querySet(query.querySet).pool, query.index, 1);
   }

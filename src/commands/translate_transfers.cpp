@@ -133,15 +133,13 @@ void Translator::translate(const command::ResolveQueries& resolve) {
 }
 
 Result<> Translator::translate(const command::ResolveTimestamps& resolve) {
-  constexpr uint64_t kSize = QuerySet::kValueSize;
-  const command::QueryResults& results = resolve.results;
-  const BufferPlace& to = buffer(results.destination);
-  runChecks(resolve.firstCheck, results.count);
-  for (uint32_t i = 0; i < results.count; ++i) {
-    const BufferPlace from = ArgumentKernel::placeOf(recording_.chunks, resolve.firstCheck + i);
-    const VkBufferCopy region{from.offset, to.offset + results.offset + i * kSize, kSize};
-    fn_.CmdCopyBuffer(commands_, from.buffer, to.buffer, 1, &region);
-  }
+  addCheck(resolve.check);
+  TRY(runChecks(resolve.entry.barrier));
+  const BufferPlace from = recording_.checked.placeOf(resolve.check);
+  const BufferPlace& to = buffer(resolve.results.destination);
+  const VkBufferCopy region{from.offset, to.offset + resolve.results.offset,
+                            resolve.results.count * QuerySet::kValueSize};
+  fn_.CmdCopyBuffer(commands_, from.buffer, to.buffer, 1, &region);
   return {};
 }
 

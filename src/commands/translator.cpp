@@ -27,23 +27,6 @@ bool shouldWaitForSubmit(Device& device, const Recording& recording) {
          Recording::unsubmittedCount(device).load(std::memory_order_relaxed) >= kFewestUnsubmitted;
 }
 
-// Gives the argument checks and the multi-draws their scratch memory.
-Result<> prepareScratchMemory(Device& device, Recording& recording) {
-  SKUA_CHECK(recording.commands.needsMemory() ||
-             (recording.checks.empty() && recording.multiDraws.empty()));
-  const size_t chunkCount =
-      divideRoundingUp(recording.checks.size(), ArgumentKernel::kRecordsPerChunk);
-  recording.chunks.reserve(chunkCount);
-  while (recording.chunks.size() < chunkCount) {
-    TRY_ASSIGN(auto chunk, device.part<ArgumentKernel>().takeChunk());
-    recording.chunks.push_back(std::move(chunk));
-  }
-  for (MultiDraw& draw : recording.multiDraws) {
-    TRY(device.part<MultiDrawKernel>().prepare(recording, draw));
-  }
-  return {};
-}
-
 // Calls `translate`, which is for commands that declare Memory::None. It has no way to report a
 // lack of the GPU's memory. If it allocates the host's, the tests that make each allocation fail in
 // turn set off this check.
@@ -65,7 +48,6 @@ SKUA_INLINE void withoutMemory(Translate translate) {
 }  // namespace
 
 Result<> translateAtFinish(Device& device, Recording& recording) {
-  TRY(prepareScratchMemory(device, recording));
   if (!recording.tracker.contents().lateClears().empty()) {
     recording.activities |= kTransfers;
   }
@@ -99,7 +81,8 @@ Translator::Translator(Device& device, Recording& recording, VkCommandBuffer com
       guard_(guard),
       commands_(commandBuffer),
       barriers_(fn_, commandBuffer, recording.activities),
-      reader_(recording.commands) {}
+      reader_(recording.commands),
+      bundleStart_{.checked = &recording.checked} {}
 
 Result<> Translator::run() {
   while (!reader_.atEnd()) {
@@ -153,24 +136,6 @@ Result<> Translator::enterScope(ScopeEntry entry, std::span<const TextureUse> te
   return {};
 }
 
-void Translator::runChecks(uint32_t first, uint32_t count) {
-  if (count == 0) {
-    return;
-  }
-  const auto checks = std::span(recording_.checks).subspan(first, count);
-  SmallVector<BufferPlace, 16> sources;
-  for (const ArgumentCheck& check : checks) {
-    if (const BufferNumber* number = std::get_if<BufferNumber>(&check.source)) {
-      sources.push_back(buffer(*number));
-    } else {
-      const vk::BufferRange& shadow = querySet(std::get<QuerySetNumber>(check.source)).shadow;
-      sources.push_back({shadow.buffer, shadow.offset});
-    }
-  }
-  device_.part<ArgumentKernel>().record(commands_, barriers_, recording_.chunks, first, checks,
-                                        {sources.data(), sources.size()});
-}
-
 // ---- Binds and draws ----
 
 void Translator::translate(const command::BindPipeline& bind) {
@@ -215,16 +180,6 @@ SKUA_INLINE void Translator::translate(const command::DrawIndexed& draw) {
   fn_.CmdDrawIndexed(commands_, indexCount, instanceCount, firstIndex, baseVertex, firstInstance);
 }
 
-void Translator::translate(const command::DrawIndirect& draw) {
-  BufferPlace place = buffer(draw.buffer);
-  place.offset += draw.offset;
-  if (draw.check != kNoIndex) {
-    place = ArgumentKernel::placeOf(recording_.chunks, bundleStart_.check + draw.check);
-  }
-  (draw.indexed ? fn_.CmdDrawIndexedIndirect : fn_.CmdDrawIndirect)(commands_, place.buffer,
-                                                                    place.offset, 1, 0);
-}
-
 void Translator::translate(const command::DebugLabel& label) {
   const VkDebugUtilsLabelEXT info{.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
                                   .pLabelName = label.array().data()};
@@ -254,21 +209,17 @@ CommandList::Reader Translator::translateBindsAndDraws(CommandList::Reader reade
 
 // ---- The other commands of passes ----
 
-void Translator::translate(const command::MultiDraw& draw) {
-  device_.part<MultiDrawKernel>().draw(commands_, recording_.multiDraws[draw.index]);
-}
-
 void Translator::translate(const command::Dispatch& dispatch) {
   fn_.CmdDispatch(commands_, dispatch.x, dispatch.y, dispatch.z);
 }
 
 Result<> Translator::translate(const command::CheckDispatch& check) {
-  runChecks(check.check, 1);
-  return {};
+  addCheck(check.check);
+  return runChecks(check.entry.barrier);
 }
 
 void Translator::translate(const command::DispatchIndirect& dispatch) {
-  const BufferPlace place = ArgumentKernel::placeOf(recording_.chunks, dispatch.check);
+  const BufferPlace place = recording_.checked.placeOf(dispatch.check);
   fn_.CmdDispatchIndirect(commands_, place.buffer, place.offset);
 }
 

@@ -32,10 +32,12 @@ class Translator {
   Result<> run();
 
  private:
-  // Where the buffers and the argument checks of a bundle start among the recording's.
+  // Where the buffers of a bundle start among the recording's, and its argument checks among those
+  // of `checked`.
   struct BundleStart {
     BufferNumber buffer{};
     uint32_t check = 0;
+    const CheckedArguments* checked = nullptr;
   };
 
   // One execution of a bundle, with the pass's dynamic state at that point.
@@ -51,7 +53,6 @@ class Translator {
   CommandList::Reader translateBindsAndDraws(CommandList::Reader reader);
   // Records what must come before a usage scope: late clears, layout changes and the barrier.
   Result<> enterScope(ScopeEntry entry, std::span<const TextureUse> textures = {});
-  void runChecks(uint32_t first, uint32_t count);
 
   // There is a translate() for each command. The scope that the command begins, if it begins one,
   // has been entered. It returns a Result exactly if the command declares Memory::Needed.
@@ -62,13 +63,21 @@ class Translator {
   void translate(const command::BindIndexBuffer& bind);
   void translate(const command::Draw& draw);
   void translate(const command::DrawIndexed& draw);
-  void translate(const command::DrawIndirect& draw);
-  void translate(const command::MultiDraw& draw);
   void translate(const command::Dispatch& dispatch);
   Result<> translate(const command::CheckDispatch& check);
   void translate(const command::DispatchIndirect& dispatch);
   void translate(const command::DebugLabel& label);
   void translate(const command::TimePass& time);
+
+  // translate_checks.cpp
+  void addCheck(uint32_t index);
+  // Runs the argument checks that have been added as one group, between two barriers. The first is
+  // left out if the caller has just recorded one. It disturbs the bound compute state.
+  Result<> runChecks(bool followsBarrier);
+  Result<> runChecksOfPass();
+  BufferPlace argumentsOf(const command::DrawIndirect& draw) const;
+  void translate(const command::DrawIndirect& draw);
+  void translate(const command::MultiDraw& draw);
 
   // translate_transfers.cpp
   void translate(const command::CopyBuffer& copy);
@@ -128,7 +137,7 @@ class Translator {
   VkCommandBuffer commands_;
   Barriers barriers_;
   CommandList::Reader reader_;  // At the recording's next command.
-  BundleStart bundleStart_;     // Zero, except while a bundle's commands are being translated.
+  BundleStart bundleStart_;     // The recording's own start, unless a bundle is being translated.
   size_t nextLateClear_ = 0;
   bool hasRenderPipeline_ = false;  // A render pipeline has been bound in this command buffer.
 

@@ -35,7 +35,6 @@ class DevicePart {
     PipelineCache,
     Zeros,
     Arguments,
-    MultiDraws,
     Scattering,
     Recordings,
     Embedder,  // For a library that is built around this one.

@@ -77,7 +77,8 @@ TEST_F(Tracking, ManySmallCommandBuffersShareOneOfVulkansAndKeepTheirOrder) {
   EXPECT_EQ(read(results.back()), Words{7});
 }
 
-// Whether finish() translates a command buffer shows in whether it gives the driver a copy.
+// Whether finish() translates a command buffer shows in whether it gives the driver a copy or a
+// dispatch.
 class SmallCommandBuffers : public Tracking {
  protected:
   // The queue's own copies must be over before a test starts to count.
@@ -91,9 +92,10 @@ class SmallCommandBuffers : public Tracking {
 
   // Keeps the command buffer that `make` returns.
   bool isTranslatedAtFinish(const std::function<CommandBuffer()>& make) {
-    const uint64_t copies = callCount("vkCmdCopyBuffer");
+    const auto work = [] { return callCount("vkCmdCopyBuffer") + callCount("vkCmdDispatch"); };
+    const uint64_t before = work();
     kept.push_back(make());
-    return callCount("vkCmdCopyBuffer") != copies;
+    return work() != before;
   }
   bool isCopyTranslatedAtFinish() {
     return isTranslatedAtFinish([&] { return copy(); });

@@ -32,7 +32,8 @@ TEST_F(Spares, EveryKindIsReportedAndGoesWhenTheDeviceIsIdle) {
 
   EXPECT_TRUE(
       leaves(&WGPUSkuaSpareMemory::blockBytes, kMiB, [&] { churn.resources(40, 1 << 24); }));
-  EXPECT_TRUE(leaves(&WGPUSkuaSpareMemory::stagingBytes, 1, [&] { churn.indirectDispatches(1); }));
+  EXPECT_TRUE(leaves(&WGPUSkuaSpareMemory::stagingBytes, 1, [&] { churn.write(); }));
+  churn.indirectDispatches(1);
   EXPECT_TRUE(leaves(&WGPUSkuaSpareMemory::commandBytes, 1, [&] { churn.commandBuffers(9, 99); }));
   EXPECT_TRUE(leaves(&WGPUSkuaSpareMemory::bundleBytes, 1, [&] { churn.bundle(); }));
   EXPECT_TRUE(leaves(&WGPUSkuaSpareMemory::descriptorBytes, 1, [&] { churn.bindGroups(99); }));
