@@ -1,11 +1,17 @@
 // The ranges of a mapped buffer that getMappedRange has handed out. Two may overlap only if both
-// are const (the manual of webgpu-headers, "Mapped Range Behavior").
+// are const (the manual of webgpu-headers, "Mapped Range Behavior"). An empty range overlaps a
+// range that it lies strictly inside.
+//
+// Ranges start at multiples of 8. They are kept in a sorted set, until a program has asked for so
+// many that a bitmap of the whole buffer is no larger. From then on the writable ones are bits.
 
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <tuple>
+#include <vector>
 
 namespace skua {
 
@@ -23,23 +29,26 @@ class MappedRanges {
     }
   };
 
-  // A range that was handed out and that `range` may not overlap, or null.
-  const Range* findConflict(const Range& range) const { return findOverlap(range).conflict; }
+  // The first offset at which `range` overlaps a range that it may not.
+  std::optional<uint64_t> findConflict(const Range& range) const;
 
-  // The same, and if there is none, `range` counts as handed out from now on.
-  const Range* addUnlessConflict(Range range);
+  // Counts a range that has no conflict as handed out.
+  void add(const Range& range, uint64_t bufferSize);
 
  private:
-  // The neighbours in the set that a range overlaps, as far as the first conflict.
-  struct Overlap {
-    std::set<Range>::const_iterator first;
-    std::set<Range>::const_iterator last;
-    const Range* conflict = nullptr;
-  };
+  using Set = std::set<Range>;
 
-  Overlap findOverlap(const Range& range) const;
+  Set::const_iterator firstToEndAfter(uint64_t offset) const {
+    return ranges_.lower_bound({.size = offset + 1});
+  }
+  void addToSet(Range range);
+  void addToBitmap(const Range& range) noexcept;
+  void startBitmap(uint64_t bufferSize);
 
-  std::set<Range> ranges_;  // They are disjoint, because const ranges that overlap become one.
+  Set ranges_;  // They are disjoint, because const ranges that overlap become one.
+  // Bit 2n is set if a range has bytes on both sides of the offset 8n, and bit 2n + 1 if a range
+  // has the byte at 8n.
+  std::vector<uint64_t> bitmap_;
 };
 
 }  // namespace skua

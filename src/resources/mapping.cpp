@@ -144,11 +144,12 @@ Result<Mapping*> mappingWith(const Buffer& buffer, const MappedRange& range,
   return mapping;
 }
 
-Result<> validateNoConflict(const Buffer& buffer, const MappedRange& range,
-                            const MappedRange* conflict) {
+Result<> validateNoConflict(const Buffer& buffer, const Mapping& mapping,
+                            const MappedRange& range) {
+  const std::optional<uint64_t> conflict = mapping.handedOut.findConflict(range);
   REQUIRE(!conflict,
           "{} bytes at offset {} overlap a range of {} that was handed out, at offset {}",
-          range.size, range.offset, buffer, conflict->offset);
+          range.size, range.offset, buffer, *conflict);
   return {};
 }
 
@@ -161,7 +162,7 @@ Result<> copyMappedRange(Buffer& buffer, const MappedRange& range, Copy copy) {
   {
     const QueueStateLock lock(buffer.device().queue());
     TRY_ASSIGN(const Mapping* mapping, mappingWith(buffer, range, lock));
-    TRY(validateNoConflict(buffer, range, mapping->handedOut.findConflict(range)));
+    TRY(validateNoConflict(buffer, *mapping, range));
     staging = mapping->staging;
     data = mapping->data + range.offset;
   }
@@ -224,7 +225,11 @@ Result<std::byte*> getMappedRange(Buffer& buffer, uint64_t offset, uint64_t size
   const MappedRange range{offset, orRest(size, offset, buffer.size()), isConst};
   const QueueStateLock lock(buffer.device().queue());
   TRY_ASSIGN(Mapping* const mapping, mappingWith(buffer, range, lock));
-  TRY(validateNoConflict(buffer, range, mapping->handedOut.addUnlessConflict(range)));
+  // Every range of a mapping for reading is const, so none has a conflict.
+  if (mapping->mode == WGPUMapMode_Write) {
+    TRY(validateNoConflict(buffer, *mapping, range));
+    mapping->handedOut.add(range, buffer.size());
+  }
   return mapping->data + offset;
 }
 

@@ -159,5 +159,33 @@ TEST_F(ManyUses, EachOfManyMappedRangesIsHandedOutOnce) {
   EXPECT_EQ(read(buffer), sequence(size_t{2} * kCount));
 }
 
+// The ranges are few at first and many later, and some are empty, const or at the buffer's end.
+TEST_F(ManyUses, ARangeIsRefusedExactlyIfItOverlapsOneThatWasHandedOut) {
+  struct Range {
+    size_t offset, end;
+    bool isConst;
+  };
+  for (const size_t size : {252, 256, 4096, 65540}) {
+    const WGPUBufferDescriptor desc{.usage = kStorage, .size = size, .mappedAtCreation = true};
+    const Buffer buffer = wgpuDeviceCreateBuffer(device, &desc);
+    std::vector<Range> given;
+    logOf([&] {
+      for (int i = 0; i < 2000; ++i) {
+        const size_t offset = 8 * (random() % (size / 8 + 1));
+        const size_t length = std::min(size - offset, 4 * (random() % (i % 16 == 15 ? 200 : 5)));
+        const Range range{offset, offset + length, random() % 4 == 0};
+        const bool isFree = std::none_of(given.begin(), given.end(), [&](const Range& other) {
+          return range.offset < other.end && other.offset < range.end &&
+                 !(range.isConst && other.isConst);
+        });
+        const void* data = range.isConst ? wgpuBufferGetConstMappedRange(buffer, offset, length)
+                                         : wgpuBufferGetMappedRange(buffer, offset, length);
+        ASSERT_EQ(data != nullptr, isFree) << length << " bytes at " << offset << " of " << size;
+        if (isFree) given.push_back(range);
+      }
+    });
+  }
+}
+
 }  // namespace
 }  // namespace skua::test
