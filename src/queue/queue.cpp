@@ -1,6 +1,7 @@
 #include "queue/queue.h"
 
 #include "queue/batch.h"
+#include "queue/work_done.h"
 
 namespace skua {
 
@@ -121,17 +122,7 @@ Serial Queue::latestSerial() {
 }
 
 WGPUFuture Queue::onSerialDone(Serial serial, const WGPUQueueWorkDoneCallbackInfo& info) {
-  const auto deliver = [](const auto& callback, bool cancelled) {
-    if (cancelled) {
-      callback(WGPUQueueWorkDoneStatus_CallbackCancelled, kCancelledMessage);
-    } else {
-      callback(WGPUQueueWorkDoneStatus_Success, WGPUStringView{});
-    }
-  };
-  const Ref<Future> future = makeFuture(FutureKind::WorkDone, info, deliver, &device_.timeline());
-  const WGPUFuture handle = device_.futures().add(future);
-  device_.timeline().completeAt(serial, *future);
-  return handle;
+  return device_.timeline().addFuture(serial, makeRef<WorkDoneFuture>(device_, info));
 }
 
 void Queue::setChunk(Ref<Staging> chunk) noexcept {

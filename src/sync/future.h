@@ -62,13 +62,17 @@ enum class FutureKind : uint8_t {
   User,      // A call from the program. A timed wait may list it beside any other kind too.
 };
 
-// Tags for the two lists that a future can be in at once.
+// Tags for the three lists that a future can be in at once.
+class FutureIndex;
 struct ReadyList;
 struct TimelineList;
 
 struct Waiter;
 
-class Future : public RefCounted, public ListNode<ReadyList>, public ListNode<TimelineList> {
+class Future : public RefCounted,
+               public ListNode<FutureIndex>,
+               public ListNode<ReadyList>,
+               public ListNode<TimelineList> {
  public:
   WGPUFuture handle() const { return {id_}; }
   bool isSpontaneous() const { return mode_ == WGPUCallbackMode_AllowSpontaneous; }
@@ -80,6 +84,7 @@ class Future : public RefCounted, public ListNode<ReadyList>, public ListNode<Ti
   virtual void deliver(bool cancelled) noexcept = 0;
 
  private:
+  friend class FutureIndex;
   friend class FutureTable;
   friend class Timeline;
   enum class State : uint8_t { Pending, Ready, Delivering, Done };
@@ -95,6 +100,7 @@ class Future : public RefCounted, public ListNode<ReadyList>, public ListNode<Ti
   std::atomic<Serial> serial_{0};
 
   // Under the table's lock.
+  Future* nextInBucket_ = nullptr;
   State state_ = State::Pending;
   bool cancelled_ = false;
   uint64_t readyOrder_ = 0;
@@ -145,15 +151,14 @@ inline constexpr WGPUStringView kCancelledMessage = {"the instance was released"
 
 // A future that is delivered by calling deliver(callback, cancelled).
 template <typename Info, typename Deliver>
-Ref<Future> makeFuture(FutureKind kind, const Info& info, Deliver deliver,
-                       FutureSource* source = nullptr) {
+Ref<Future> makeFuture(FutureKind kind, const Info& info, Deliver deliver) {
   struct Closure final : CallbackFuture<Info> {
-    Closure(FutureKind kind, const Info& info, FutureSource* source, Deliver&& deliver)
-        : CallbackFuture<Info>(kind, info, source), function(std::move(deliver)) {}
+    Closure(FutureKind kind, const Info& info, Deliver&& deliver)
+        : CallbackFuture<Info>(kind, info), function(std::move(deliver)) {}
     void deliver(bool cancelled) noexcept override { function(this->callback_, cancelled); }
     Deliver function;
   };
-  return makeRef<Closure>(kind, info, source, std::move(deliver));
+  return makeRef<Closure>(kind, info, std::move(deliver));
 }
 
 }  // namespace skua

@@ -50,6 +50,20 @@ void wakeAll(std::span<Waiter* const> waiters) {
 
 }  // namespace
 
+// The table's lock, for a call that may deliver futures. A future's destructor may release a
+// device, so it cannot run under the lock. It waits for the next time that the lock is given up
+// anyway.
+struct FutureTable::DeliveryLock : Lock {
+  using Lock::Lock;
+  ~DeliveryLock() {
+    if (owns_lock()) {
+      unlock();
+    }
+  }
+
+  Ref<Future> delivered;
+};
+
 // One call of WaitAny.
 struct FutureTable::Wait {
   struct Source {
@@ -57,9 +71,22 @@ struct FutureTable::Wait {
     Serial firstSerial;
   };
 
-  std::span<WGPUFutureWaitInfo> list;
-  std::vector<Ref<Future>> futures;  // Beside `list`; null for one that was done before the call.
+  explicit Wait(std::span<WGPUFutureWaitInfo> list) : list(list) { futures.reserve(list.size()); }
+  Wait(const Wait&) = delete;
+  Wait& operator=(const Wait&) = delete;
+  ~Wait() {
+    for (const Future* future : futures) {
+      if (future) {
+        future->release();
+      }
+    }
+  }
+
+  const std::span<WGPUFutureWaitInfo> list;
+  // References, beside `list`. One that was done before the call is null.
+  SmallVector<Future*, 8> futures;
   SmallVector<Source, 4> sources;
+  bool hasPending = false;  // When the call began.
 
   void addSource(FutureSource* source, Serial serial) {
     for (Source& known : sources) {
@@ -83,22 +110,29 @@ Future::Future(FutureKind kind, WGPUCallbackMode mode, bool hasCallback, FutureS
   }
 }
 
-WGPUFuture FutureTable::add(const Ref<Future>& future) {
+WGPUFuture FutureTable::add(Ref<Future> future) {
   resumeThreadsForExit();
   const Lock lock(mutex_);
-  futures_.emplace_hint(futures_.end(), lastId_ + 1, future);
-  future->id_ = ++lastId_;
-  if (closed_ && !future->isSpontaneous()) {
-    future->mode_ = WGPUCallbackMode_AllowSpontaneous;
-    future->cancelled_ = true;
-  }
-  return future->handle();
+  return insert(std::move(future)).handle();
 }
 
-WGPUFuture FutureTable::addComplete(const Ref<Future>& future) {
-  const WGPUFuture handle = add(future);
-  complete(*future);
+WGPUFuture FutureTable::addComplete(Ref<Future> future) {
+  resumeThreadsForExit();
+  DeliveryLock lock(mutex_);
+  Future& added = insert(std::move(future));
+  const WGPUFuture handle = added.handle();
+  completePending(added, lock);
   return handle;
+}
+
+Future& FutureTable::insert(Ref<Future>&& future) {
+  Future& added = futures_.add(std::move(future), lastId_ + 1);
+  ++lastId_;
+  if (closed_ && !added.isSpontaneous()) {
+    added.mode_ = WGPUCallbackMode_AllowSpontaneous;
+    added.cancelled_ = true;
+  }
+  return added;
 }
 
 WGPUFuture FutureTable::doneFuture() noexcept {
@@ -107,7 +141,7 @@ WGPUFuture FutureTable::doneFuture() noexcept {
 }
 
 void FutureTable::complete(Future& future) noexcept {
-  Lock lock(mutex_);
+  DeliveryLock lock(mutex_);
   if (future.state_ == Future::State::Pending) {
     completePending(future, lock);
   }
@@ -119,19 +153,18 @@ void FutureTable::makeReady(Future& future) noexcept {
 }
 
 bool FutureTable::completeUserFuture(WGPUFuture handle) {
-  Lock lock(mutex_);
-  const auto found = futures_.find(handle.id);
-  if (found == futures_.end() || found->second->kind_ != FutureKind::User ||
-      found->second->state_ != Future::State::Pending) {
+  DeliveryLock lock(mutex_);
+  Future* future = futures_.find(handle.id);
+  if (!future || future->kind_ != FutureKind::User || future->state_ != Future::State::Pending) {
     return false;
   }
-  completePending(*found->second, lock);
+  completePending(*future, lock);
   return true;
 }
 
-void FutureTable::completePending(Future& future, Lock& lock) noexcept {
+void FutureTable::completePending(Future& future, DeliveryLock& lock) noexcept {
   if (future.isSpontaneous()) {
-    deliver(&future, lock);
+    deliver(future, lock);
     return;
   }
   SKUA_CHECK(future.id_ != 0);
@@ -144,47 +177,50 @@ void FutureTable::completePending(Future& future, Lock& lock) noexcept {
   wakeAll(future.waiters_);
 }
 
-// Called with the lock held, which it gives up for the callback and for the future's destructor.
-void FutureTable::deliver(Ref<Future> future, Lock& lock) noexcept {
-  SKUA_CHECK(future->state_ == Future::State::Pending || future->state_ == Future::State::Ready);
-  future->state_ = Future::State::Delivering;
-  future->deliveringThread_ = currentThreadId();
-  future->ListNode<ReadyList>::unlink();
+// Called with the lock held, which it gives up for the callback.
+void FutureTable::deliver(Future& future, DeliveryLock& lock) noexcept {
+  SKUA_CHECK(future.state_ == Future::State::Pending || future.state_ == Future::State::Ready);
+  future.state_ = Future::State::Delivering;
+  future.deliveringThread_ = currentThreadId();
+  future.ListNode<ReadyList>::unlink();
   if (ready_.empty()) {
     descriptor_.clear();
   }
-  const bool cancelled = future->cancelled_;
+  const bool cancelled = future.cancelled_;
   lock.unlock();
+  lock.delivered = nullptr;
 
   {
-    const trace::Span span(trace::Category::Callback, traceNamesOf(future->kind_).callback,
-                           future->awaited());
-    future->deliver(cancelled);
+    const trace::Span span(trace::Category::Callback, traceNamesOf(future.kind_).callback,
+                           future.awaited());
+    future.deliver(cancelled);
   }
 
   lock.lock();
-  future->state_ = Future::State::Done;
-  futures_.erase(future->id_);
-  wakeAll(future->waiters_);
-  lock.unlock();
-  future = nullptr;
-  lock.lock();
+  future.state_ = Future::State::Done;
+  lock.delivered = futures_.remove(future);
+  wakeAll(future.waiters_);
 }
 
 Result<bool> FutureTable::waitAny(std::span<WGPUFutureWaitInfo> list, Nanoseconds timeout,
                                   bool allowMixed) {
   resumeThreadsForExit();
-  Wait wait{.list = list};
-  TRY(gather(wait, allowMixed || timeout == 0));
+  Wait wait(list);
+  {
+    DeliveryLock lock(mutex_);
+    TRY(gather(wait, allowMixed || timeout == 0));
+    // With nothing pending there is nothing to learn from the GPU.
+    if (!wait.hasPending && deliverReady(wait, lock)) {
+      return true;
+    }
+  }
   for (WGPUFutureWaitInfo& info : list) {
     info.completed = false;
   }
 
   const Nanoseconds deadline = timeout == 0 ? 0 : deadlineAfter(timeout);
   for (Nanoseconds left = timeout; awaitAny(wait, left);) {
-    deliverReady(wait);
-    // Another thread may have taken the ready future, and still be in its callback.
-    if (std::any_of(list.begin(), list.end(), [](const auto& info) { return info.completed; })) {
+    if (DeliveryLock lock(mutex_); deliverReady(wait, lock)) {
       return true;
     }
     left = deadline - std::min(deadline, now());
@@ -193,19 +229,20 @@ Result<bool> FutureTable::waitAny(std::span<WGPUFutureWaitInfo> list, Nanosecond
 }
 
 Result<> FutureTable::gather(Wait& wait, bool allowMixed) {
-  wait.futures.reserve(wait.list.size());
   bool hasCpuFuture = false;
-  const Lock lock(mutex_);
   for (const WGPUFutureWaitInfo& info : wait.list) {
     REQUIRE(info.future.id != 0 && info.future.id <= lastId_,
             "this instance has no future with the id {}", info.future.id);
-    const auto found = futures_.find(info.future.id);
-    const Future* future =
-        wait.futures.emplace_back(found == futures_.end() ? nullptr : found->second).get();
-    if (future && future->source_) {
+    const Future* future = wait.futures.push_back(futures_.find(info.future.id));
+    if (!future) {
+      continue;
+    }
+    future->addRef();
+    if (future->source_) {
       wait.addSource(future->source_.get(), future->serial_);
     }
-    hasCpuFuture |= future && future->kind_ == FutureKind::Cpu;
+    wait.hasPending |= future->state_ == Future::State::Pending;
+    hasCpuFuture |= future->kind_ == FutureKind::Cpu;
   }
   REQUIRE(allowMixed || wait.sources.size() + hasCpuFuture <= 1,
           "a timed wait lists futures of two queues, or of a queue and the CPU; that needs the "
@@ -216,7 +253,7 @@ Result<> FutureTable::gather(Wait& wait, bool allowMixed) {
 // Whether a future can be delivered or counts as done. One whose callback is running counts only
 // for the thread inside that callback: the others must see what it does.
 bool FutureTable::hasComplete(const Wait& wait) {
-  return std::any_of(wait.futures.begin(), wait.futures.end(), [](const Ref<Future>& future) {
+  return std::any_of(wait.futures.begin(), wait.futures.end(), [](const Future* future) {
     if (future && future->state_ == Future::State::Delivering) {
       return future->deliveringThread_ == currentThreadId();
     }
@@ -258,10 +295,10 @@ bool FutureTable::sleep(Wait& wait, Nanoseconds deadline) {
     return true;
   }
   // Make room first, so that running out of memory leaves the waiter in no list.
-  for (const Ref<Future>& future : wait.futures) {
+  for (Future* future : wait.futures) {
     future->waiters_.reserve(future->waiters_.size() + 1);
   }
-  for (const Ref<Future>& future : wait.futures) {
+  for (Future* future : wait.futures) {
     if (future->waiters_.empty() || future->waiters_.back() != &waiter) {
       future->waiters_.push_back(&waiter);
     }
@@ -279,7 +316,7 @@ bool FutureTable::sleep(Wait& wait, Nanoseconds deadline) {
     }
   }
 
-  for (const Ref<Future>& future : wait.futures) {
+  for (Future* future : wait.futures) {
     auto& waiters = future->waiters_;
     if (Waiter** found = std::find(waiters.begin(), waiters.end(), &waiter);
         found != waiters.end()) {
@@ -289,12 +326,13 @@ bool FutureTable::sleep(Wait& wait, Nanoseconds deadline) {
   return waiter.woken;
 }
 
-void FutureTable::deliverReady(Wait& wait) {
+// Returns whether any future of the list is done. None may be, if another thread has taken the
+// ready one and is still in its callback.
+bool FutureTable::deliverReady(Wait& wait, DeliveryLock& lock) {
   SmallVector<Future*, 8> ready;
-  Lock lock(mutex_);
-  for (const Ref<Future>& future : wait.futures) {
+  for (Future* future : wait.futures) {
     if (future && future->state_ == Future::State::Ready) {
-      ready.push_back(future.get());
+      ready.push_back(future);
     }
   }
   std::sort(ready.begin(), ready.end(),
@@ -302,22 +340,25 @@ void FutureTable::deliverReady(Wait& wait) {
   // One at a time, since a callback may itself wait for the next.
   for (Future* future : ready) {
     if (future->state_ == Future::State::Ready) {
-      deliver(future, lock);
+      deliver(*future, lock);
     }
   }
 
+  bool isAnyDone = false;
   for (size_t i = 0; i < wait.list.size(); ++i) {
-    const Future* future = wait.futures[i].get();
+    const Future* future = wait.futures[i];
     wait.list[i].completed = !future || future->state_ == Future::State::Done ||
                              future->deliveringThread_ == currentThreadId();
+    isAnyDone |= wait.list[i].completed != 0;
   }
+  return isAnyDone;
 }
 
 void FutureTable::processEvents() {
   resumeThreadsForExit();
   // A reference keeps a source in the list while the lock is not held.
   Ref<FutureSource> held;
-  Lock lock(mutex_);
+  DeliveryLock lock(mutex_);
   for (FutureSource* source = sources_.front(); source; source = sources_.after(*source)) {
     if (source->tryAddRef()) {
       lock.unlock();
@@ -330,7 +371,7 @@ void FutureTable::processEvents() {
   // Futures that the callbacks make ready are left for the next call, so that this one ends.
   const uint64_t last = lastReadyOrder_;
   while (!ready_.empty() && ready_.front()->readyOrder_ <= last) {
-    deliver(ready_.front(), lock);
+    deliver(*ready_.front(), lock);
   }
   // A callback that ran the event loop itself may have used up the signals of those futures.
   if (!ready_.empty()) {
@@ -339,10 +380,10 @@ void FutureTable::processEvents() {
 }
 
 void FutureTable::close() noexcept {
-  Lock lock(mutex_);
+  DeliveryLock lock(mutex_);
   closed_ = true;
   IntrusiveList<Future, ReadyList> cancelled;
-  for (const auto& [id, future] : futures_) {
+  for (Future* future = futures_.oldest(); future; future = futures_.after(*future)) {
     if (future->state_ == Future::State::Pending || future->state_ == Future::State::Ready) {
       future->state_ = Future::State::Ready;
       future->cancelled_ = true;
@@ -351,17 +392,19 @@ void FutureTable::close() noexcept {
     }
   }
   while (!cancelled.empty()) {
-    deliver(cancelled.front(), lock);
+    deliver(*cancelled.front(), lock);
   }
 }
 
 bool FutureTable::isDeliveringElsewhere() {
   const Lock lock(mutex_);
-  return std::any_of(futures_.begin(), futures_.end(), [](const auto& entry) {
-    const Future& future = *entry.second;
-    return future.state_ == Future::State::Delivering &&
-           future.deliveringThread_ != currentThreadId();
-  });
+  for (const Future* future = futures_.oldest(); future; future = futures_.after(*future)) {
+    if (future->state_ == Future::State::Delivering &&
+        future->deliveringThread_ != currentThreadId()) {
+      return true;
+    }
+  }
+  return false;
 }
 
 int FutureTable::eventDescriptor() {

@@ -6,21 +6,19 @@
 
 #pragma once
 
-#include <map>
 #include <span>
-#include <vector>
 
 #include "base/event_descriptor.h"
 #include "base/mutex.h"
 #include "base/result.h"
-#include "sync/future.h"
+#include "sync/future_index.h"
 
 namespace skua {
 
 class FutureTable {
  public:
   // Adds a pending future. Only this step can fail, by throwing std::bad_alloc; it never delivers.
-  WGPUFuture add(const Ref<Future>& future);
+  WGPUFuture add(Ref<Future> future);
 
   // Makes a future ready, and delivers it now if it is spontaneous. Only the first call counts.
   void complete(Future& future) noexcept;
@@ -29,7 +27,7 @@ class FutureTable {
   void makeReady(Future& future) noexcept;
 
   // add() and complete(), for a result that is known at once.
-  WGPUFuture addComplete(const Ref<Future>& future);
+  WGPUFuture addComplete(Ref<Future> future);
 
   // An id that is done already.
   WGPUFuture doneFuture() noexcept;
@@ -63,17 +61,19 @@ class FutureTable {
 
  private:
   struct Wait;
+  struct DeliveryLock;
 
+  Future& insert(Ref<Future>&& future);
   Result<> gather(Wait& wait, bool allowMixed);
   static bool hasComplete(const Wait& wait);
   bool awaitAny(Wait& wait, Nanoseconds timeout);
   bool sleep(Wait& wait, Nanoseconds deadline);
-  void deliverReady(Wait& wait);
-  void completePending(Future& future, Lock& lock) noexcept;
-  void deliver(Ref<Future> future, Lock& lock) noexcept;
+  bool deliverReady(Wait& wait, DeliveryLock& lock);
+  void completePending(Future& future, DeliveryLock& lock) noexcept;
+  void deliver(Future& future, DeliveryLock& lock) noexcept;
 
   Mutex mutex_{LockRank::Futures};
-  std::map<uint64_t, Ref<Future>> futures_;
+  FutureIndex futures_;
   IntrusiveList<Future, ReadyList> ready_;  // For ProcessEvents, in the order they became ready.
   IntrusiveList<FutureSource> sources_;
   EventDescriptor descriptor_;

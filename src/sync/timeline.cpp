@@ -82,7 +82,7 @@ bool Timeline::mustFollowCallbacks(const Future& future) const {
 }
 
 void Timeline::completeAt(Serial serial, Future& future) noexcept {
-  future.serial_ = serial;
+  future.serial_.store(serial, std::memory_order_relaxed);
   if (serial > submitted_) {
     host_.tryFlush(serial);
   } else if (future.isSpontaneous() && serial > completed()) {
@@ -106,6 +106,16 @@ void Timeline::completeAt(Serial serial, Future& future) noexcept {
   if (futures_.isWatched(future)) {
     completionThread_.hurry(serial);
   }
+}
+
+WGPUFuture Timeline::addFuture(Serial serial, Ref<Future> future) {
+  if (serial <= announced_.load(std::memory_order_acquire) && !mustFollowCallbacks(*future)) {
+    future->serial_.store(serial, std::memory_order_relaxed);
+    return futures_.addComplete(std::move(future));
+  }
+  const WGPUFuture handle = futures_.add(future);
+  completeAt(serial, *future);
+  return handle;
 }
 
 void Timeline::retire(Retirable& object) noexcept {
@@ -241,6 +251,7 @@ void Timeline::advanceTo(Serial reached) noexcept {
       ++completed_;
       reclaimable.splice(submission.retiring_);
       announceReached(submission.futures_);
+      announced_.store(completed_, std::memory_order_release);
     }
     if (reached == kEverything && phase_ == Phase::Abandoned) {
       phase_ = Phase::Drained;

@@ -103,6 +103,9 @@ class Timeline final : public FutureSource {
   // Completes a future, which is in the table, when `serial` is reached. No lock may be held.
   void completeAt(Serial serial, Future& future) noexcept;
 
+  // The same for a future that is not in the table, where this adds it first.
+  WGPUFuture addFuture(Serial serial, Ref<Future> future);
+
   // Reclaims a snatched object when every guard older than this call has ended and, after that, the
   // GPU has passed its last use. It never blocks.
   void retire(Retirable& object) noexcept;
@@ -168,7 +171,8 @@ class Timeline final : public FutureSource {
   std::atomic<Phase> phase_{Phase::Running};
   std::atomic<Serial> submitted_{0};
   std::atomic<Serial> completed_{0};
-  std::atomic<Serial> wanted_{0};  // The latest serial that was waited for before its submit.
+  std::atomic<Serial> announced_{0};  // `completed_`, once its futures have been told.
+  std::atomic<Serial> wanted_{0};     // The latest serial that was waited for before its submit.
 
   Mutex mutex_{LockRank::Timeline};
   std::deque<std::unique_ptr<Submission>> inFlight_;  // From `completed_ + 1` to `submitted_`.
