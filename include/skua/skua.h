@@ -105,7 +105,7 @@ typedef struct WGPUSkuaMemoryReport {
   uint64_t liveBytes;
   /* Held by destroyed ones that the GPU, or a call on another thread, may still be using; and by
    * released ones that work on the queue uses. A resource is released once the program has no
-   * handle to it, nor to a view, bind group or bundle of it. */
+   * handle to it, nor to a view, bind group, bundle or reusable command buffer that has it. */
   uint64_t awaitingGPUBytes;
   /* Taken from the driver: the two above, staging memory, and free room in blocks. */
   uint64_t reservedBytes;
@@ -256,6 +256,21 @@ typedef struct WGPUSkuaShaderCheckOptions {
 
 #define WGPU_SKUA_SHADER_CHECK_OPTIONS_INIT \
   { {NULL, WGPUSType_SkuaShaderCheckOptions}, 0 }
+
+/* ---- Command buffers ------------------------------------------------------------------------- */
+
+#define WGPUSType_SkuaCommandBufferReuse ((WGPUSType)0x534B0008)
+
+/* Chain this to a WGPUCommandBufferDescriptor, for a command buffer that can be submitted any
+ * number of times, also while it is still running. Each submit checks it afresh, and fails if one
+ * of its resources is destroyed or mapped. It keeps its resources until it is released. */
+typedef struct WGPUSkuaCommandBufferReuse {
+  WGPUChainedStruct chain;
+  WGPUBool reusable;
+} WGPUSkuaCommandBufferReuse;
+
+#define WGPU_SKUA_COMMAND_BUFFER_REUSE_INIT \
+  { {NULL, WGPUSType_SkuaCommandBufferReuse}, 0 }
 
 /* ---- Drawing --------------------------------------------------------------------------------- */
 

@@ -341,6 +341,7 @@ enum class SType : uint32_t {
   SkuaPipelineCacheOptions = 0x534b0001,
   SkuaLenienceOptions = 0x534b0002,
   SkuaShaderCheckOptions = 0x534b0003,
+  SkuaCommandBufferReuse = 0x534b0008,
   SkuaPolygonState = 0x534b0004,
   SkuaSamplerBorder = 0x534b0005,
   SkuaQuerySetStatistics = 0x534b0006,
@@ -858,6 +859,7 @@ struct SkuaSpareMemory;
 struct SkuaPipelineCacheOptions;
 struct SkuaLenienceOptions;
 struct SkuaShaderCheckOptions;
+struct SkuaCommandBufferReuse;
 struct SkuaPolygonState;
 struct SkuaSamplerBorder;
 struct SkuaSubresourceRange;
@@ -2439,6 +2441,19 @@ struct SkuaShaderCheckOptions : ChainedStruct {
   alignas(ChainedStruct) SkuaShaderCheck omitted = {};
 };
 static_assert(sizeof(SkuaShaderCheckOptions) == sizeof(WGPUSkuaShaderCheckOptions));
+
+struct SkuaCommandBufferReuse : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool reusable = {};
+  };
+  SkuaCommandBufferReuse() : ChainedStruct{nullptr, SType::SkuaCommandBufferReuse} {}
+  SkuaCommandBufferReuse(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaCommandBufferReuse}, reusable(init.reusable) {}
+  operator const WGPUSkuaCommandBufferReuse&() const { return *reinterpret_cast<const WGPUSkuaCommandBufferReuse*>(this); }
+
+  alignas(ChainedStruct) Bool reusable = {};
+};
+static_assert(sizeof(SkuaCommandBufferReuse) == sizeof(WGPUSkuaCommandBufferReuse));
 
 struct SkuaPolygonState : ChainedStruct {
   struct Init {

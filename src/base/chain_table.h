@@ -37,6 +37,7 @@ template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSpareMemory> = WGPUSType
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaPipelineCacheOptions> = WGPUSType_SkuaPipelineCacheOptions;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaLenienceOptions> = WGPUSType_SkuaLenienceOptions;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaShaderCheckOptions> = WGPUSType_SkuaShaderCheckOptions;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaCommandBufferReuse> = WGPUSType_SkuaCommandBufferReuse;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaPolygonState> = WGPUSType_SkuaPolygonState;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSamplerBorder> = WGPUSType_SkuaSamplerBorder;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaQuerySetStatistics> = WGPUSType_SkuaQuerySetStatistics;
@@ -46,6 +47,9 @@ template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUBindGrou
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUBindGroupLayoutEntry> = {
   WGPUSType_ExternalTextureBindingLayout,
+};
+template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUCommandBufferDescriptor> = {
+  WGPUSType_SkuaCommandBufferReuse,
 };
 template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUDeviceDescriptor> = {
   WGPUSType_SkuaPipelineCacheOptions,
@@ -124,6 +128,7 @@ union AnyExtension {
   WGPUSkuaPipelineCacheOptions skuaPipelineCacheOptions;
   WGPUSkuaLenienceOptions skuaLenienceOptions;
   WGPUSkuaShaderCheckOptions skuaShaderCheckOptions;
+  WGPUSkuaCommandBufferReuse skuaCommandBufferReuse;
   WGPUSkuaPolygonState skuaPolygonState;
   WGPUSkuaSamplerBorder skuaSamplerBorder;
   WGPUSkuaQuerySetStatistics skuaQuerySetStatistics;
@@ -152,6 +157,7 @@ constexpr size_t sizeOfExtension(WGPUSType type) {
     case WGPUSType_SkuaPipelineCacheOptions: return sizeof(WGPUSkuaPipelineCacheOptions);
     case WGPUSType_SkuaLenienceOptions: return sizeof(WGPUSkuaLenienceOptions);
     case WGPUSType_SkuaShaderCheckOptions: return sizeof(WGPUSkuaShaderCheckOptions);
+    case WGPUSType_SkuaCommandBufferReuse: return sizeof(WGPUSkuaCommandBufferReuse);
     case WGPUSType_SkuaPolygonState: return sizeof(WGPUSkuaPolygonState);
     case WGPUSType_SkuaSamplerBorder: return sizeof(WGPUSkuaSamplerBorder);
     case WGPUSType_SkuaQuerySetStatistics: return sizeof(WGPUSkuaQuerySetStatistics);

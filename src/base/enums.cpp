@@ -906,6 +906,7 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_SkuaPipelineCacheOptions: return "SkuaPipelineCacheOptions";
     case WGPUSType_SkuaLenienceOptions: return "SkuaLenienceOptions";
     case WGPUSType_SkuaShaderCheckOptions: return "SkuaShaderCheckOptions";
+    case WGPUSType_SkuaCommandBufferReuse: return "SkuaCommandBufferReuse";
     case WGPUSType_SkuaPolygonState: return "SkuaPolygonState";
     case WGPUSType_SkuaSamplerBorder: return "SkuaSamplerBorder";
     case WGPUSType_SkuaQuerySetStatistics: return "SkuaQuerySetStatistics";
@@ -935,6 +936,7 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_SkuaPipelineCacheOptions:
     case WGPUSType_SkuaLenienceOptions:
     case WGPUSType_SkuaShaderCheckOptions:
+    case WGPUSType_SkuaCommandBufferReuse:
     case WGPUSType_SkuaPolygonState:
     case WGPUSType_SkuaSamplerBorder:
     case WGPUSType_SkuaQuerySetStatistics:

@@ -1,4 +1,5 @@
-// A command buffer: it holds a finished recording until a submit takes it.
+// A command buffer: it holds a finished recording until a submit takes it, or shares a reusable one
+// with every submit.
 
 #pragma once
 
@@ -10,26 +11,17 @@ namespace skua {
 class CommandBuffer final : public Product<Object> {
  public:
   CommandBuffer(const Object& encoder, const WGPUCommandBufferDescriptor& desc,
-                Recording::Pointer recording = nullptr)
-      : Product(encoder, WGPUSkuaObjectType_CommandBuffer, desc.label),
-        recording_(recording.release()) {
-    if (recording_.load(std::memory_order_relaxed)) {
-      Recording::unsubmittedCount(device()).fetch_add(1, std::memory_order_relaxed);
-    }
-  }
-  ~CommandBuffer() override { take(); }
+                Recording::Pointer recording = nullptr);
+  ~CommandBuffer() override;
 
-  // Null if the command buffer is invalid, or a submit has had it, whether or not that succeeded.
-  Recording::Pointer take() {
-    Recording::Pointer recording(recording_.exchange(nullptr));
-    if (recording) {
-      Recording::unsubmittedCount(device()).fetch_sub(1, std::memory_order_relaxed);
-    }
-    return recording;
-  }
+  // The recording, for a submit. Null if the command buffer is invalid, or if it is not reusable
+  // and a submit has had it, whether or not that succeeded.
+  Recording::Pointer take();
 
  private:
-  std::atomic<Recording*> recording_;
+  // At most one of these is not null.
+  std::atomic<Recording*> forOneSubmit_{nullptr};
+  Recording::Pointer reusable_;
 };
 
 }  // namespace skua

@@ -238,6 +238,8 @@ Result<Ref<CommandBuffer>> CommandEncoder::finish(const WGPUCommandBufferDescrip
   TRY(close());
   TRY(validateChain(desc));
   REQUIRE(!device().isLost(), "the device is lost");
+  const auto* reuse = findInChain<WGPUSkuaCommandBufferReuse>(desc);
+  owned_->isReusable = reuse && reuse->reusable;
   owned_->shrinkIfOversized();
   TRY(translateAtFinish(device(), *owned_));
   if (device().vulkan().wantsLabels && owned_->isTranslated) {

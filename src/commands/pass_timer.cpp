@@ -40,6 +40,7 @@ PassTimer::~PassTimer() {
 void PassTimer::reset() noexcept {
   passes_.clear();
   isOpen_ = isBroken_ = false;
+  source_ = this;
   for (const vk::BufferRange& range : results_) {
     device_.free(range);
   }
@@ -67,7 +68,10 @@ void PassTimer::beginPass(Recording& recording, const Object& pass) noexcept {
 
 Result<> PassTimer::add(CommandList& commands, const Object& pass) {
   if (passes_.size() == results_.size() * kPassesPerChunk) {
-    TRY(addChunk());
+    if (pools_.size() == results_.size()) {
+      TRY(addPool());
+    }
+    TRY(addResults());
   }
   std::string label = shortLabelOf(pass);
   makeRoomForOne(passes_);
@@ -77,19 +81,21 @@ Result<> PassTimer::add(CommandList& commands, const Object& pass) {
   return {};
 }
 
-Result<> PassTimer::addChunk() {
+Result<> PassTimer::addPool() {
   const vk::Device& vulkan = device_.vulkan();
   makeRoomForOne(pools_);
+  const VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                   .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                   .queryCount = kQueriesPerChunk};
+  VkQueryPool pool = VK_NULL_HANDLE;
+  TRY(vk::check(vulkan.fn.CreateQueryPool(vulkan.handle, &info, nullptr, &pool),
+                "vkCreateQueryPool"));
+  pools_.push_back(pool);
+  return {};
+}
+
+Result<> PassTimer::addResults() {
   makeRoomForOne(results_);
-  if (pools_.size() == results_.size()) {
-    const VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                     .queryCount = kQueriesPerChunk};
-    VkQueryPool pool = VK_NULL_HANDLE;
-    TRY(vk::check(vulkan.fn.CreateQueryPool(vulkan.handle, &info, nullptr, &pool),
-                  "vkCreateQueryPool"));
-    pools_.push_back(pool);
-  }
   vk::MemoryAllocator& allocator = device_.allocator();
   TRY_ASSIGN(const vk::BufferRange range,
              allocator.createBuffer(kTimestampBytesPerChunk, vk::MemoryUse::Readback,
@@ -109,6 +115,17 @@ void PassTimer::endPass(Recording& recording, const Object* lastPipeline) noexce
       return {};
     });
   }
+}
+
+Result<> PassTimer::saveFor(const PassTimer& source) {
+  SKUA_CHECK(passes_.empty());
+  while (results_.size() < source.results_.size()) {
+    TRY(addResults());
+  }
+  passes_ = source.passes_;
+  isBroken_ = source.isBroken_;
+  source_ = &source;
+  return {};
 }
 
 // ---- Translating ----
@@ -137,7 +154,7 @@ void PassTimer::save(VkCommandBuffer commandBuffer) const {
   const vk::DeviceFunctions& fn = device_.vulkan().fn;
   Barriers barriers(fn, commandBuffer, kTransfers | kWritesMappable);
   for (size_t chunk = 0; chunk * kPassesPerChunk < passes_.size(); ++chunk) {
-    fn.CmdCopyQueryPoolResults(commandBuffer, pools_[chunk], 0, queriesIn(chunk),
+    fn.CmdCopyQueryPoolResults(commandBuffer, source_->pools_[chunk], 0, queriesIn(chunk),
                                results_[chunk].buffer, results_[chunk].offset, sizeof(uint64_t),
                                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
   }

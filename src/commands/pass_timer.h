@@ -3,6 +3,9 @@
 // They have query pools of their own, so the application's queries are as they would be without.
 // The command buffer ends by copying them to host memory, because vkGetQueryPoolResults waits for
 // the whole device on lavapipe. A pass that cannot be timed is left out, and that is no error.
+//
+// A reusable recording may run again before its times are read. So it does not copy them itself:
+// each of its submits is followed by a recording that has no commands, and whose timer does that.
 
 #pragma once
 
@@ -39,6 +42,11 @@ class PassTimer {
   void translate(VkCommandBuffer commandBuffer, const command::TimePass& time) const;
   void save(VkCommandBuffer commandBuffer) const;
 
+  // Makes this timer, which has no passes, save those of one submit of a reusable recording. That
+  // recording's timer is `source`, which must last until this one is reset.
+  Result<> saveFor(const PassTimer& source);
+  bool hasPasses() const { return !passes_.empty(); }
+
   // Once the GPU has finished with the recording. Empty if it never ran.
   std::span<const Pass> read() noexcept;
 
@@ -46,7 +54,8 @@ class PassTimer {
 
  private:
   Result<> add(CommandList& commands, const Object& pass);
-  Result<> addChunk();
+  Result<> addPool();
+  Result<> addResults();
   uint32_t queriesIn(size_t chunk) const;
 
   Device& device_;
@@ -57,6 +66,7 @@ class PassTimer {
   // Queries come in chunks. A pool outlasts reset(), and its memory for results does not.
   std::vector<VkQueryPool> pools_;
   std::vector<vk::BufferRange> results_;
+  const PassTimer* source_ = this;  // Whose pools have the timestamps.
 };
 
 }  // namespace skua

@@ -48,6 +48,9 @@ std::atomic<uint64_t>& Recording::unsubmittedCount(Device& device) {
 }
 
 void Recording::Recycle::operator()(Recording* recording) const noexcept {
+  if (recording->isReusable && recording->owners_.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+    return;
+  }
   const uint64_t bytes = recording->bytesInUse(recording->translatedBytes);
   const uint64_t peak = recording->peakBytes_ = std::max(recording->peakBytes_, bytes);
   if (recording->translatedBytes >= kManyCommandBytes) {
@@ -104,6 +107,8 @@ void Recording::reset() noexcept {
   resolveStandIns.clear();
   tracker.reset();
   activities = 0;
+  isReusable = false;
+  owners_.store(1, std::memory_order_relaxed);
   bundleBytes = 0;
   handles.reset();
   isTranslated = false;

@@ -2,6 +2,10 @@
 // that they become. It passes from the encoder to the command buffer to the submit's batch, and
 // then becomes spare with all its memory, so that encoding allocates nothing in the steady state.
 // One thread at a time uses it.
+//
+// A *reusable* recording stays with its command buffer, which shares it with each batch that
+// submits it. It is translated once, and after that only a submit changes it, under the VkQueue's
+// lock. So whatever its VkCommandBuffer does must also be right when it runs again.
 
 #pragma once
 
@@ -29,8 +33,15 @@ class Recording final : public Spare {
   // A spare recording, or else a new one.
   static Pointer take(Device& device);
 
+  // One more owner of a reusable recording, from any thread. The last owner recycles it.
+  Pointer share() {
+    SKUA_CHECK(isReusable);
+    owners_.fetch_add(1, std::memory_order_relaxed);
+    return Pointer(this);
+  }
+
   // How many of the device's recordings are in command buffers, which have yet to be submitted or
-  // released. CommandBuffer keeps the count.
+  // released, and which are not reusable. CommandBuffer keeps the count.
   static std::atomic<uint64_t>& unsubmittedCount(Device& device);
 
   explicit Recording(Device& device)
@@ -69,6 +80,7 @@ class Recording final : public Spare {
   std::vector<uint32_t> occlusionQueries;  // The indices that each render pass writes, sorted.
   std::vector<QueryStep> renderQueries;    // The first step of each other query in a render pass.
   std::unique_ptr<PassTimer> timer;        // Only while tracing.
+  bool isReusable = false;
 
   // ---- What translation fills in ----
 
@@ -86,6 +98,7 @@ class Recording final : public Spare {
   void reset() noexcept;
 
   Device& device_;
+  std::atomic<uint32_t> owners_{1};
   std::vector<vk::BufferRange> temporaries_;
   SmallVector<vk::ImageViews::Use, 4> imageViews_;
   uint64_t peakBytes_ = 0;  // What the lists and the pool have grown to.

@@ -23,7 +23,8 @@ bool canTranslateAtSubmit(const Recording& recording) {
 }
 
 bool shouldWaitForSubmit(Device& device, const Recording& recording) {
-  return recording.commands.size() <= kSmallCommandBytes && canTranslateAtSubmit(recording) &&
+  return recording.commands.size() <= kSmallCommandBytes && !recording.isReusable &&
+         canTranslateAtSubmit(recording) &&
          Recording::unsubmittedCount(device).load(std::memory_order_relaxed) >= kFewestUnsubmitted;
 }
 
@@ -62,7 +63,8 @@ Result<> translateAtFinish(Device& device, Recording& recording) {
   }
   recording.isTranslated = true;
   recording.translatedBytes = recording.commands.size();
-  TRY_ASSIGN(VkCommandBuffer commandBuffer, recording.pool.begin());
+  TRY_ASSIGN(VkCommandBuffer commandBuffer,
+             recording.isReusable ? recording.pool.beginReusable() : recording.pool.begin());
   TRY(Translator(device, recording, commandBuffer, guard).run());
   return recording.pool.end();
 }
@@ -90,7 +92,7 @@ Result<> Translator::run() {
   }
   SKUA_CHECK(!pass_ && nextLateClear_ == recording_.tracker.contents().lateClears().size());
   barriers_.close();
-  if (recording_.timer) {
+  if (recording_.timer && !recording_.isReusable) {
     withoutMemory([&] { return recording_.timer->save(commands_); });
   }
   return {};

@@ -1,8 +1,9 @@
 // An object that knows whether the program can still give it new work.
 //
 // A hold is the kind of reference that allows that: a handle of the program's, or the reference of
-// a view, bind group or bundle that is held itself. Encoders, command buffers and the queue have
-// plain references. So an object that exists but has no hold only waits for commands to run.
+// a view, bind group, bundle or reusable command buffer that is held itself. Encoders, other
+// command buffers and the queue have plain references. So an object that exists but has no hold
+// only waits for commands to run.
 //
 // All holds on an object together own one of its references.
 

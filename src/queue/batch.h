@@ -18,7 +18,7 @@ class Batch final : public Submission {
   ~Batch() override;
 
   // Takes the recording of every command buffer, even if that fails: a rejected submit uses them
-  // up.
+  // up, unless they are reusable.
   Result<> take(std::span<const WGPUCommandBuffer> commandBuffers);
 
   // In place of take(): readies a surface's texture for presenting.
@@ -60,6 +60,7 @@ class Batch final : public Submission {
     Recording::Pointer sharedPool;
   };
 
+  void addTimesOfReuse(const Object& commandBuffer, const PassTimer& timer) noexcept;
   void traceResults() noexcept override;
   Result<> checkNotDestroyed(Recording& recording, const SnatchGuard& guard);
   void initialise(const Recording& recording, std::span<const Unready> unready,

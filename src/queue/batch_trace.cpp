@@ -1,5 +1,6 @@
 // The batch's part for tracing: putting the passes that the GPU has finished on its track.
 
+#include "commands/translator.h"
 #include "queue/batch.h"
 
 namespace skua {
@@ -24,6 +25,21 @@ void calibrate(trace::GpuClock& clock, const vk::Device& vulkan) {
 }
 
 }  // namespace
+
+// Adds the recording that saves the times of a reusable command buffer (commands/pass_timer.h).
+// With no memory for it, the passes are left out of the trace.
+void Batch::addTimesOfReuse(const Object& commandBuffer, const PassTimer& timer) noexcept {
+  (void)catchingOutOfMemory([&]() -> Result<> {
+    Recording::Pointer saver = Recording::take(device_);
+    if (!saver->timer) {
+      saver->timer = std::make_unique<PassTimer>(device_);
+    }
+    TRY(saver->timer->saveFor(timer));
+    TRY(translateAtFinish(device_, *saver));
+    entries_.push_back({&commandBuffer, std::move(saver)});
+    return {};
+  });
+}
 
 void Batch::traceResults() noexcept {
   if (!queue_.gpuClock()) {

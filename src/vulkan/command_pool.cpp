@@ -23,6 +23,12 @@ Result<VkCommandBuffer> CommandPool::begin() {
                 .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT});
 }
 
+Result<VkCommandBuffer> CommandPool::beginReusable() {
+  return begin(VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+               {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT});
+}
+
 Result<VkCommandBuffer> CommandPool::beginSecondary(
     const VkCommandBufferInheritanceRenderingInfo& rendering) {
   const VkCommandBufferInheritanceInfo inheritance{

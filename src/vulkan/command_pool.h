@@ -19,9 +19,10 @@ class CommandPool {
   CommandPool& operator=(const CommandPool&) = delete;
   ~CommandPool() { destroy(); }
 
-  // Starts afresh: a primary command buffer for one submit, or a secondary one for any number of
-  // render passes that match `rendering`. A pool must keep to one of the two.
+  // Starts afresh: a primary command buffer for one submit or for any number, or a secondary one
+  // for any number of render passes that match `rendering`. A pool must keep to one level.
   Result<VkCommandBuffer> begin();
+  Result<VkCommandBuffer> beginReusable();
   Result<VkCommandBuffer> beginSecondary(const VkCommandBufferInheritanceRenderingInfo& rendering);
   Result<> end();
 

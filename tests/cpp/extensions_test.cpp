@@ -39,6 +39,22 @@ TEST_F(Program, ATextureIsClearedWholeOrInPart) {
   EXPECT_EQ(read(row), Words(4, 0));
 }
 
+TEST_F(Program, AReusableCommandBufferRunsAtEachSubmit) {
+  ASSERT_EQ(connect(), "");
+  const wgpu::Buffer source = bufferWith({1}, Usage::CopySrc | Usage::CopyDst);
+  const wgpu::Buffer copy = bufferWith({0}, Usage::CopySrc | Usage::CopyDst);
+  const wgpu::CommandEncoder encoder = device.CreateCommandEncoder();
+  encoder.CopyBufferToBuffer(source, 0, copy, 0, 4);
+  const wgpu::SkuaCommandBufferReuse reuse{{nullptr, true}};
+  const wgpu::CommandBufferDescriptor desc{&reuse};
+  const wgpu::CommandBuffer commands = encoder.Finish(&desc);
+  for (const uint32_t value : {7U, 8U}) {
+    device.GetQueue().WriteBuffer(source, 0, &value, sizeof value);
+    device.GetQueue().Submit(1, &commands);
+    EXPECT_EQ(read(copy), Words{value});
+  }
+}
+
 TEST_F(Program, TheMemoryReportOwnsItsListsAndFillsItsExtension) {
   ASSERT_EQ(connect(), "");
   const wgpu::Buffer buffer = bufferWith(Words(1024), Usage::Storage);

@@ -147,6 +147,11 @@ class Gpu {
   static CommandBuffer finish(WGPUCommandEncoder encoder) {
     return wgpuCommandEncoderFinish(encoder, nullptr);
   }
+  static CommandBuffer finishReusable(WGPUCommandEncoder encoder) {
+    WGPUSkuaCommandBufferReuse reuse{{nullptr, WGPUSType_SkuaCommandBufferReuse}, true};
+    const WGPUCommandBufferDescriptor desc{&reuse.chain};
+    return wgpuCommandEncoderFinish(encoder, &desc);
+  }
   void submit(WGPUCommandBuffer commands) const { wgpuQueueSubmit(queue, 1, &commands); }
   void submit(WGPUCommandEncoder encoder) const { submit(finish(encoder)); }
 

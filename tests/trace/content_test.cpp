@@ -242,6 +242,25 @@ TEST_F(Trace, HasEveryPassThatRanInOrderAndNoOther) {
   }
 }
 
+TEST_F(Trace, HasEveryRunOfAReusableCommandBufferWithTimesOfItsOwn) {
+  const CommandEncoder encoder = createEncoder();
+  Names once;
+  for (size_t i = 0; i < 70; ++i) encodePass(encoder, once.emplace_back(std::to_string(i)));
+  const CommandBuffer commands = finishReusable(encoder);
+  const WGPUCommandBuffer twice[] = {commands, commands};
+  wgpuQueueSubmit(queue, 2, twice);
+  submit(commands);
+  collect();
+
+  Names expected;
+  for (int run = 0; run < 3; ++run) expected.insert(expected.end(), once.begin(), once.end());
+  const Events passes = select("gpu");
+  ASSERT_EQ(namesOf(passes), expected);
+  for (size_t i = 1; i < passes.size(); ++i) {
+    ASSERT_LE(endOf(passes[i - 1]), startOf(passes[i]) + 0.0005);
+  }
+}
+
 TEST_F(Trace, APassThatCannotBeTimedStillRuns) {
   const Buffer words = bufferWith({41});
   {

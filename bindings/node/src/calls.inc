@@ -227,6 +227,8 @@ static_assert(sizeof(WGPUShaderModuleDescriptor) == 24);
 static_assert(offsetof(WGPUShaderModuleDescriptor, label) == 8);
 static_assert(sizeof(WGPUShaderSourceWGSL) == 32);
 static_assert(offsetof(WGPUShaderSourceWGSL, code) == 16);
+static_assert(sizeof(WGPUSkuaCommandBufferReuse) == 24);
+static_assert(offsetof(WGPUSkuaCommandBufferReuse, reusable) == 16);
 static_assert(sizeof(WGPUSkuaPipelineCacheOptions) == 40);
 static_assert(offsetof(WGPUSkuaPipelineCacheOptions, directory) == 16);
 static_assert(offsetof(WGPUSkuaPipelineCacheOptions, maxBytes) == 32);

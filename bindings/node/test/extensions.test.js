@@ -248,6 +248,27 @@ test('a budget refuses a larger buffer until Infinity or nothing lifts it', asyn
   assert.throws(() => device.skuaSetMemoryBudget(-1), TypeError);
 });
 
+test('a reusable command buffer runs at each submit, and no other does', async (t) => {
+  const device = await deviceFor(t);
+  const [source, copy] = [bufferWith(device, [0], 0), bufferWith(device, [0], 0)];
+  const finish = (reusable) => {
+    const encoder = device.createCommandEncoder();
+    encoder.copyBufferToBuffer(source, copy);
+    return encoder.finish({ skuaCommandBufferReuse: { reusable } });
+  };
+  const submitted = (commands) => validationError(device, () => device.queue.submit([commands]));
+  const [again, once] = [finish(true), finish(false)];
+  for (const value of [7, 8]) {
+    device.queue.writeBuffer(source, 0, new Uint32Array([value]));
+    assert.equal(await submitted(again), null);
+    assert.equal((await readWords(device, copy))[0], value);
+  }
+  assert.equal(await submitted(once), null);
+  assert.match((await submitted(once)).message, /submitted already/);
+  source.destroy();
+  assert.match((await submitted(again)).message, /is destroyed/);
+});
+
 test('the shader checks to omit reach the library', async (t) => {
   const device = await deviceFor(t);
   const moduleWithout = (omitted) =>

@@ -44,7 +44,8 @@ WGPUCommandEncoder encoder(World& w, Input& in) {
 }
 
 void finishInto(World& w, Input& in, size_t place) {
-  const WGPUCommandBufferDescriptor desc{in.chain(), in.label()};
+  WGPUSkuaCommandBufferReuse reuse{{in.chain(), WGPUSType_SkuaCommandBufferReuse}, in.flip()};
+  const WGPUCommandBufferDescriptor desc{&reuse.chain, in.label()};
   w.commandBuffers[place] = wgpuCommandEncoderFinish(encoder(w, in), &desc);
   if (Input plain; in.flag(true)) createEncoder(w, plain);
 }

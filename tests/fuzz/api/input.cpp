@@ -101,7 +101,7 @@ WGPUChainedStruct* Input::chain(WGPUChainedStruct* usual) {
   for (uint32_t left = below(3); left > 0 && linkCount_ < links_.size(); --left) {
     const uint32_t block = oneOf({0U, kExtensionBlock});
     Link& link = links_[linkCount_++];
-    link = {{head, static_cast<WGPUSType>(block + below(block == 0 ? 18 : 8))}};
+    link = {{head, static_cast<WGPUSType>(block + below(block == 0 ? 18 : 9))}};
     // The members of these are pointers, and a wild one is the program's own fault.
     const bool holdsPointer = link.header.sType == WGPUSType_ShaderSourceWGSL ||
                               link.header.sType == WGPUSType_ShaderSourceSPIRV ||

@@ -33,6 +33,10 @@ declare var GPUSkuaStatistic: {
   readonly COMPUTE_SHADER_INVOCATIONS: number;
 };
 
+interface GPUCommandBufferDescriptor {
+  skuaCommandBufferReuse?: GPUSkuaCommandBufferReuse;
+}
+
 interface GPUDeviceDescriptor {
   skuaPipelineCacheOptions?: GPUSkuaPipelineCacheOptions;
   skuaShaderCheckOptions?: GPUSkuaShaderCheckOptions;
@@ -74,7 +78,7 @@ interface GPUSkuaMemoryReport {
   /**
    * Held by destroyed ones that the GPU, or a call on another thread, may still be using; and by
    * released ones that work on the queue uses. A resource is released once the program has no
-   * handle to it, nor to a view, bind group or bundle of it.
+   * handle to it, nor to a view, bind group, bundle or reusable command buffer that has it.
    */
   awaitingGPUBytes: number;
   /**
@@ -149,6 +153,10 @@ interface GPUSkuaPipelineCacheOptions {
 
 interface GPUSkuaShaderCheckOptions {
   omitted?: number;
+}
+
+interface GPUSkuaCommandBufferReuse {
+  reusable?: boolean;
 }
 
 interface GPUSkuaPolygonState {

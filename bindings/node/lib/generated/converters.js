@@ -181,6 +181,7 @@ function toCommandBufferDescriptor(value, what, device) {
   let v;
   return {
     label: (v = from.label) === undefined ? undefined : webidl.toUsvString(v, 'GPUCommandBufferDescriptor.label', device),
+    skuaCommandBufferReuse: (v = from.skuaCommandBufferReuse) === undefined ? undefined : toSkuaCommandBufferReuse(v, 'GPUCommandBufferDescriptor.skuaCommandBufferReuse', device),
   };
 }
 
@@ -518,6 +519,15 @@ function toShaderModuleDescriptor(value, what, device) {
 }
 
 /** @type {webidl.Converter} */
+function toSkuaCommandBufferReuse(value, what, device) {
+  const from = webidl.toDictionary(value, what);
+  let v;
+  return {
+    reusable: (v = from.reusable) === undefined ? undefined : webidl.toBoolean(v, 'GPUSkuaCommandBufferReuse.reusable', device),
+  };
+}
+
+/** @type {webidl.Converter} */
 function toSkuaPipelineCacheOptions(value, what, device) {
   const from = webidl.toDictionary(value, what);
   let v;
@@ -790,6 +800,7 @@ module.exports = {
   toShaderModuleCompilationHint,
   toShaderModuleDescriptor,
   toSkuaBorderColor,
+  toSkuaCommandBufferReuse,
   toSkuaObjectType,
   toSkuaPipelineCacheOptions,
   toSkuaPolygonMode,

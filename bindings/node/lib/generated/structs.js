@@ -92,6 +92,7 @@ function writeColorTargetState(at, v = memory.DEFAULTS) {
 /** @type {memory.Writer} */
 function writeCommandBufferDescriptor(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
+  if (v.skuaCommandBufferReuse !== undefined) memory.chain(at, v.skuaCommandBufferReuse, 24, writeSkuaCommandBufferReuse);
   memory.string(at + 8, v.label);
 }
 
@@ -407,6 +408,13 @@ function writeShaderSourceWGSL(at, v = memory.DEFAULTS) {
 }
 
 /** @type {memory.Writer} */
+function writeSkuaCommandBufferReuse(at, v = memory.DEFAULTS) {
+  memory.u64(at, 0);
+  memory.u32(at + 8, 1397424136);
+  memory.u32(at + 16, v.reusable ?? 0);
+}
+
+/** @type {memory.Writer} */
 function writeSkuaPipelineCacheOptions(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   memory.u32(at + 8, 1397424129);
@@ -656,6 +664,7 @@ module.exports = {
   writeSamplerDescriptor,
   writeShaderModuleDescriptor,
   writeShaderSourceWGSL,
+  writeSkuaCommandBufferReuse,
   writeSkuaPipelineCacheOptions,
   writeSkuaPolygonState,
   writeSkuaQuerySetStatistics,
