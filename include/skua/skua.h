@@ -147,7 +147,7 @@ typedef struct WGPUSkuaSpareMemory {
   uint64_t descriptorBytes;
   /* Image views that no bind group or command buffer uses. */
   uint64_t imageViewBytes;
-  /* The shader modules, pipelines and samplers that were asked for last. */
+  /* The shader modules, pipelines, layouts and samplers that were asked for last. */
   uint64_t compiledBytes;
   /* The memory of released objects, which all devices of the process share. */
   uint64_t objectBytes;

@@ -27,7 +27,7 @@ enum class SpareKind : uint8_t {
   Bundles,      // The translated commands of render bundles.
   Descriptors,  // Descriptor pools with no set in use.
   ImageViews,   // Image views that no bind group or command buffer uses.
-  Compiled,     // Shader modules, pipelines and samplers that were asked for lately.
+  Compiled,     // Shader modules, pipelines, layouts and samplers that were asked for lately.
   Objects,      // The memory of released objects.
 };
 inline constexpr size_t kSpareKindCount = static_cast<size_t>(SpareKind::Objects) + 1;

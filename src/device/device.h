@@ -31,7 +31,9 @@ class DevicePart {
   // A part may use those before it, so they are deleted last to first.
   enum Kind : uint8_t {
     Samplers,
+    SetShapes,
     SetLayouts,
+    PipelineShapes,
     PipelineCache,
     Zeros,
     Arguments,

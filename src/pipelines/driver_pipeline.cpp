@@ -237,7 +237,8 @@ std::string stateKey(const Recipe& recipe, const PipelineLayout& layout) {
 }  // namespace
 
 Result<Ref<DriverPipeline>> DriverPipeline::findOrCompile(Device& device, const Recipe& recipe,
-                                                          const PipelineLayout& layout) {
+                                                          PipelineLayout& layout) {
+  TRY(layout.prepareHandle());
   PipelineCache& cache = device.part<PipelineCache>();
   std::string key = stateKey(recipe, layout);
   for (const ShaderStage& stage : recipe.stages) key += stage.key;

@@ -11,7 +11,7 @@ namespace skua {
 class DriverPipeline final : public Cached {
  public:
   static Result<Ref<DriverPipeline>> findOrCompile(Device& device, const Recipe& recipe,
-                                                   const PipelineLayout& layout);
+                                                   PipelineLayout& layout);
 
   explicit DriverPipeline(const vk::Device& device) : device_(device) {}
 

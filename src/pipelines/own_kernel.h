@@ -3,7 +3,8 @@
 
 #pragma once
 
-#include "resources/bind_group_layout.h"
+#include "base/mutex.h"
+#include "pipelines/pipeline_shape.h"
 
 namespace skua {
 
@@ -17,7 +18,7 @@ class OwnKernel {
 
   // Takes a descriptor for each buffer. It compiles the kernel, the first time.
   Result<vk::DescriptorSet> createSet(const Descriptor* buffers);
-  void freeSet(vk::DescriptorSet set) const { setLayout_->freeSet(set); }
+  void freeSet(vk::DescriptorSet set) const { setShape_->freeSet(set); }
 
   // This disturbs the bound compute state.
   void dispatch(VkCommandBuffer commands, vk::DescriptorSet set, uint32_t workgroups,
@@ -30,8 +31,8 @@ class OwnKernel {
   const std::string source_;
   const uint32_t bufferCount_;
   Mutex mutex_{LockRank::DeviceParts};
-  Ref<SetLayout> setLayout_;
-  VkPipelineLayout layout_ = VK_NULL_HANDLE;
+  Ref<SetShape> setShape_;
+  Ref<PipelineShape> layout_;
   VkPipeline pipeline_ = VK_NULL_HANDLE;
 };
 

@@ -1,7 +1,6 @@
 #include "pipelines/pipeline_layout.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "base/math.h"
 #include "device/requirements.h"
@@ -108,17 +107,9 @@ Result<Ref<PipelineLayout>> PipelineLayout::createAutomatic(Device& device,
 PipelineLayout::PipelineLayout(Device& device, const WGPUPipelineLayoutDescriptor& desc)
     : Object(device, WGPUSkuaObjectType_PipelineLayout, desc.label) {}
 
-PipelineLayout::~PipelineLayout() {
-  const vk::Device& vulkan = device().vulkan();
-  if (handle_) vulkan.fn.DestroyPipelineLayout(vulkan.handle, handle_, nullptr);
-}
-
 Result<Ref<BindGroupLayout>> PipelineLayout::getBindGroupLayout(uint32_t index) const {
-  std::vector<Binding> bindings;
-  if (groups_[index]) {
-    bindings.assign(groups_[index]->bindings().begin(), groups_[index]->bindings().end());
-  }
-  return BindGroupLayout::create(device(), std::move(bindings), exclusivePipeline_);
+  if (!groups_[index]) return BindGroupLayout::create(device(), {}, exclusivePipeline_);
+  return BindGroupLayout::of(device(), groups_[index], exclusivePipeline_);
 }
 
 std::string PipelineLayout::name() const {
@@ -153,21 +144,6 @@ void PipelineLayout::setGroup(uint32_t index, const BindGroupLayout& layout) {
   groupMask_ |= 1U << index;
 }
 
-Result<VkPipelineLayout> createLayout(const vk::Device& device,
-                                      std::span<const VkDescriptorSetLayout> sets) {
-  const VkPushConstantRange range{kPushConstantStages, 0,
-                                  depthRangeOffset(device) + kDepthRangeSize};
-  const VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                           .setLayoutCount = static_cast<uint32_t>(sets.size()),
-                                           .pSetLayouts = sets.data(),
-                                           .pushConstantRangeCount = 1,
-                                           .pPushConstantRanges = &range};
-  VkPipelineLayout handle = VK_NULL_HANDLE;
-  TRY(vk::check(device.fn.CreatePipelineLayout(device.handle, &info, nullptr, &handle),
-                "vkCreatePipelineLayout"));
-  return handle;
-}
-
 Result<> PipelineLayout::finish(uint32_t immediateSize) {
   const WGPULimits& limits = device().limits();
   BindingCounts counts;
@@ -176,18 +152,19 @@ Result<> PipelineLayout::finish(uint32_t immediateSize) {
   REQUIRE(immediateSize <= limits.maxImmediateSize, "immediateSize {} exceeds {}", immediateSize,
           NamedLimit(device(), &WGPULimits::maxImmediateSize));
   immediateSize_ = immediateSize;
+  return {};
+}
 
-  const auto count = static_cast<uint32_t>(std::bit_width(groupMask_));
-  std::array<VkDescriptorSetLayout, kMaxBindGroups> sets = {};
-  for (uint32_t i = 0; i < count; ++i) {
-    if (!groups_[i] && !emptyGroup_) {
-      TRY_ASSIGN(emptyGroup_, SetLayout::intern(device(), {}));
-    }
-    sets[i] = (groups_[i] ? groups_[i] : emptyGroup_)->handle();
+Result<> PipelineLayout::prepareHandle() {
+  if (handle_.load()) return {};
+  PipelineShape::Sets sets = {};
+  for (const uint32_t index : SetBits(groupMask_)) sets[index] = &groups_[index]->shape();
+  TRY_ASSIGN(Ref<PipelineShape> shape, PipelineShape::findOrCreate(device(), sets));
+  VkPipelineLayout none = VK_NULL_HANDLE;
+  if (handle_.compare_exchange_strong(none, shape->handle())) {
+    shape_ = std::move(shape);
+    passOnLabel();
   }
-
-  TRY_ASSIGN(handle_, createLayout(device().vulkan(), {sets.data(), count}));
-  passOnLabel();
   return {};
 }
 

@@ -1,29 +1,18 @@
-// Pipeline layouts, explicit and automatic. Fixed at creation.
-//
-// Every VkPipelineLayout has the same push-constant range, so pushed values outlive a change of
-// pipeline, and two layouts are compatible up to the first group in which they differ.
+// Pipeline layouts, explicit and automatic. Fixed at creation, but for the VkPipelineLayout, which
+// is not made until a pipeline is compiled.
 
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <span>
 
 #include "device/object.h"
+#include "pipelines/pipeline_shape.h"
 #include "resources/bind_group_layout.h"
 #include "vulkan/limits.h"
 
 namespace skua {
-
-// Immediates lie at offset 0, and the viewport's minimum and maximum depth, two floats, after them.
-inline constexpr VkShaderStageFlags kPushConstantStages =
-    VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
-inline uint32_t depthRangeOffset(const vk::Device& device) {
-  return device.physical.limits.maxImmediateSize;
-}
-
-// With the push-constant range that every layout has.
-Result<VkPipelineLayout> createLayout(const vk::Device& device,
-                                      std::span<const VkDescriptorSetLayout> sets);
 
 struct ShaderStage;
 
@@ -38,7 +27,10 @@ class PipelineLayout final : public Object {
                                                      Ref<const PipelineName> pipeline);
   PipelineLayout(Device& device, const WGPUPipelineLayoutDescriptor& desc);
 
-  VkPipelineLayout handle() const { return handle_; }
+  // Every pipeline calls it before it compiles, on any thread.
+  Result<> prepareHandle();
+  // For the layout of a compiled pipeline.
+  VkPipelineLayout handle() const { return handle_.load(std::memory_order_relaxed); }
 
   // A bit for each group that has bindings. The others accept any bind group, or none.
   uint32_t groupMask() const { return groupMask_; }
@@ -61,9 +53,8 @@ class PipelineLayout final : public Object {
   void appendShape(std::string& key) const;
 
  private:
-  ~PipelineLayout() override;
   VulkanObject vulkanObject(const SnatchGuard&) const override {
-    return {.type = VK_OBJECT_TYPE_PIPELINE_LAYOUT, .handle = handle_};
+    return {.type = VK_OBJECT_TYPE_PIPELINE_LAYOUT, .handle = handle_.load(), .isShared = true};
   }
   void setGroup(uint32_t index, const BindGroupLayout& layout);
   Result<> finish(uint32_t immediateSize);
@@ -73,8 +64,8 @@ class PipelineLayout final : public Object {
   uint64_t exclusivePipeline_ = 0;
   uint32_t groupMask_ = 0;
   uint32_t immediateSize_ = 0;
-  VkPipelineLayout handle_ = VK_NULL_HANDLE;
-  Ref<SetLayout> emptyGroup_;  // Fills the gaps between groups, which Vulkan does not allow.
+  std::atomic<VkPipelineLayout> handle_{VK_NULL_HANDLE};
+  Ref<PipelineShape> shape_;  // Owns the handle. Only the thread that sets `handle_` touches it.
   std::array<Label, kMaxBindGroups> groupLabels_;
   Ref<const PipelineName> pipeline_;  // Of an automatic layout.
 };

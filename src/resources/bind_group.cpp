@@ -127,7 +127,7 @@ Result<Ref<BindGroup>> BindGroup::create(Device& device, const WGPUBindGroupDesc
     needsSet &= *alive;
   }
   if (needsSet) {
-    TRY_ASSIGN(group->set_, layout->setLayout().createSet(descriptors.data()));
+    TRY_ASSIGN(group->set_, layout->setLayout().shape().createSet(descriptors.data()));
     group->passOnLabel();
   }
   return group;
@@ -145,7 +145,7 @@ void BindGroup::forEachResource(Function function) const {
 
 BindGroup::~BindGroup() {
   if (set_.handle) {
-    layout_->setLayout().freeSet(set_);
+    layout_->setLayout().shape().freeSet(set_);
   }
   for (const TextureBinding& binding : textures_) {
     device().imageViews().release(binding.imageView);

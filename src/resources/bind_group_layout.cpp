@@ -1,52 +1,81 @@
 #include "resources/bind_group_layout.h"
 
 #include <algorithm>
-#include <map>
+#include <bit>
+#include <unordered_map>
 
 #include "device/device.h"
 #include "device/requirements.h"
-#include "vulkan/enums.h"
 
 namespace skua {
 namespace {
 
-// It holds no references: a layout takes itself out when it goes.
+// The bindings of a layout, as the key by which it is interned.
+struct BindingList {
+  struct Hash {
+    // It takes the fields by which layouts commonly differ.
+    size_t operator()(const BindingList& list) const {
+      uint64_t hash = 0;
+      for (const Binding& each : list.bindings) {
+        for (const uint64_t field : std::initializer_list<uint64_t>{
+                 each.binding, each.visibility, each.minBindingSize, each.bufferType,
+                 each.hasDynamicOffset, each.samplerType, each.sampleType, each.viewDimension,
+                 each.format}) {
+          hash = std::rotl(hash ^ field, 23) * 0x9E3779B97F4A7C15;
+        }
+      }
+      return hash;
+    }
+  };
+
+  bool operator==(const BindingList& other) const {
+    return std::equal(bindings.begin(), bindings.end(), other.bindings.begin(),
+                      other.bindings.end());
+  }
+
+  std::span<const Binding> bindings;
+};
+
+// It holds no references: a layout takes itself out when it goes. A key points into its layout.
 struct SetLayoutTable final : DevicePart {
   static constexpr Kind kKind = SetLayouts;
   explicit SetLayoutTable(Device&) {}
 
+  // Needs the lock. Null if there is no such layout, or it is on its way out.
+  Ref<SetLayout> find(std::span<const Binding> bindings) {
+    const auto found = layouts.find({bindings});
+    const bool alive = found != layouts.end() && found->second->tryAddRef();
+    return alive ? Ref<SetLayout>::adopt(found->second) : nullptr;
+  }
+
   Mutex mutex{LockRank::Cache};
-  std::map<std::vector<Binding>, SetLayout*> layouts;
+  std::unordered_map<BindingList, SetLayout*, BindingList::Hash> layouts;
 };
 
 }  // namespace
 
 Result<Ref<SetLayout>> SetLayout::intern(Device& device, std::vector<Binding> bindings) {
   SetLayoutTable& table = device.part<SetLayoutTable>();
-  const auto find = [&]() -> Ref<SetLayout> {
-    const auto found = table.layouts.find(bindings);
-    const bool alive = found != table.layouts.end() && found->second->tryAddRef();
-    return alive ? Ref<SetLayout>::adopt(found->second) : nullptr;
-  };
   {
     const Lock lock(table.mutex);
-    if (Ref<SetLayout> existing = find()) {
+    if (Ref<SetLayout> existing = table.find(bindings)) {
       return existing;
     }
   }
 
-  auto layout = Ref<SetLayout>::adopt(new SetLayout(device, bindings));
-  TRY(layout->createHandles());
+  TRY_ASSIGN(Ref<SetShape> shape, SetShape::findOrCreate(device, bindings));
+  auto layout = Ref<SetLayout>::adopt(new SetLayout(device, std::move(bindings), std::move(shape)));
   const Lock lock(table.mutex);
-  if (Ref<SetLayout> existing = find()) {
+  if (Ref<SetLayout> existing = table.find(layout->bindings_)) {
     return existing;
   }
-  table.layouts[std::move(bindings)] = layout.get();
+  table.layouts.erase({layout->bindings_});
+  table.layouts.emplace(BindingList{layout->bindings_}, layout.get());
   return Ref<SetLayout>(layout);
 }
 
-SetLayout::SetLayout(Device& device, std::vector<Binding> bindings)
-    : device_(device), bindings_(std::move(bindings)) {
+SetLayout::SetLayout(Device& device, std::vector<Binding> bindings, Ref<SetShape> shape)
+    : device_(device), bindings_(std::move(bindings)), shape_(std::move(shape)) {
   for (const Binding& binding : bindings_) {
     dynamicOffsetCount_ += binding.hasDynamicOffset;
   }
@@ -54,57 +83,11 @@ SetLayout::SetLayout(Device& device, std::vector<Binding> bindings)
 
 SetLayout::~SetLayout() {
   SetLayoutTable& table = device_.part<SetLayoutTable>();
-  {
-    const Lock lock(table.mutex);
-    const auto found = table.layouts.find(bindings_);
-    if (found != table.layouts.end() && found->second == this) {
-      table.layouts.erase(found);
-    }
+  const Lock lock(table.mutex);
+  const auto found = table.layouts.find({bindings_});
+  if (found != table.layouts.end() && found->second == this) {
+    table.layouts.erase(found);
   }
-  const vk::Device& vulkan = device_.vulkan();
-  allocator_.reset();
-  if (updateTemplate_) {
-    vulkan.fn.DestroyDescriptorUpdateTemplate(vulkan.handle, updateTemplate_, nullptr);
-  }
-  vulkan.fn.DestroyDescriptorSetLayout(vulkan.handle, handle_, nullptr);
-}
-
-Result<> SetLayout::createHandles() {
-  const vk::Device& vulkan = device_.vulkan();
-  const auto count = static_cast<uint32_t>(bindings_.size());
-  std::vector<VkDescriptorSetLayoutBinding> bindings;
-  std::vector<VkDescriptorUpdateTemplateEntry> entries;
-  for (uint32_t index = 0; index < count; ++index) {
-    const VkDescriptorType type = bindings_[index].descriptorType();
-    bindings.push_back({index, type, 1, vk::toShaderStages(bindings_[index].visibility)});
-    entries.push_back({index, 0, 1, type, index * sizeof(Descriptor), sizeof(Descriptor)});
-  }
-
-  const VkDescriptorSetLayoutCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-      .bindingCount = count,
-      .pBindings = bindings.data()};
-  VkDescriptorSetLayout handle = VK_NULL_HANDLE;
-  TRY(vk::check(vulkan.fn.CreateDescriptorSetLayout(vulkan.handle, &info, nullptr, &handle),
-                "vkCreateDescriptorSetLayout"));
-  handle_ = handle;
-  if (count == 0) {
-    return {};
-  }
-
-  const VkDescriptorUpdateTemplateCreateInfo templateInfo{
-      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
-      .descriptorUpdateEntryCount = count,
-      .pDescriptorUpdateEntries = entries.data(),
-      .templateType = VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET,
-      .descriptorSetLayout = handle_};
-  VkDescriptorUpdateTemplate updateTemplate = VK_NULL_HANDLE;
-  TRY(vk::check(vulkan.fn.CreateDescriptorUpdateTemplate(vulkan.handle, &templateInfo, nullptr,
-                                                         &updateTemplate),
-                "vkCreateDescriptorUpdateTemplate"));
-  updateTemplate_ = updateTemplate;
-  allocator_.emplace(vulkan, device_.spares(), this, handle_, bindings);
-  return {};
 }
 
 std::optional<uint32_t> SetLayout::indexOf(uint32_t binding) const {
@@ -117,14 +100,6 @@ std::optional<uint32_t> SetLayout::indexOf(uint32_t binding) const {
   return found - bindings_.begin();
 }
 
-Result<vk::DescriptorSet> SetLayout::createSet(const Descriptor* descriptors) {
-  TRY_ASSIGN(const vk::DescriptorSet set, allocator_->allocate());
-  const vk::Device& vulkan = device_.vulkan();
-  vulkan.fn.UpdateDescriptorSetWithTemplate(vulkan.handle, set.handle, updateTemplate_,
-                                            descriptors);
-  return set;
-}
-
 Result<Ref<BindGroupLayout>> BindGroupLayout::create(Device& device,
                                                      const WGPUBindGroupLayoutDescriptor& desc) {
   TRY(validateChain(desc));
@@ -132,6 +107,7 @@ Result<Ref<BindGroupLayout>> BindGroupLayout::create(Device& device,
   REQUIRE(desc.entryCount <= device.limits().maxBindingsPerBindGroup, "{} entries exceed {}",
           desc.entryCount, NamedLimit(device, &WGPULimits::maxBindingsPerBindGroup));
   std::vector<Binding> bindings;
+  bindings.reserve(desc.entryCount);
   for (size_t i = 0; i < desc.entryCount; ++i) {
     Result<Binding> binding = toBinding(desc.entries[i]);
     if (!binding) {
@@ -163,8 +139,14 @@ Result<Ref<BindGroupLayout>> BindGroupLayout::create(Device& device, std::vector
   counts.add(bindings);
   TRY(counts.validate(device));
 
+  TRY_ASSIGN(Ref<SetLayout> setLayout, SetLayout::intern(device, std::move(bindings)));
+  return of(device, std::move(setLayout), exclusivePipeline, label);
+}
+
+Ref<BindGroupLayout> BindGroupLayout::of(Device& device, Ref<SetLayout> setLayout,
+                                         uint64_t exclusivePipeline, WGPUStringView label) {
   auto layout = makeRef<BindGroupLayout>(device, WGPUBindGroupLayoutDescriptor{.label = label});
-  TRY_ASSIGN(layout->setLayout_, SetLayout::intern(device, std::move(bindings)));
+  layout->setLayout_ = std::move(setLayout);
   layout->exclusivePipeline_ = exclusivePipeline;
   layout->passOnLabel();
   return layout;

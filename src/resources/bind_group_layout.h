@@ -9,17 +9,11 @@
 #include "device/object.h"
 #include "resources/binding.h"
 #include "resources/pipeline_name.h"
-#include "vulkan/descriptors.h"
+#include "resources/set_shape.h"
 
 namespace skua {
 
-// What a descriptor update template reads for each binding.
-union Descriptor {
-  VkDescriptorBufferInfo buffer;
-  VkDescriptorImageInfo image;
-};
-
-// Sorted bindings and their VkDescriptorSetLayout. A binding's Vulkan number is its index here.
+// Sorted bindings and their shape. A binding's Vulkan number is its index here.
 // Whoever holds one must keep the device alive.
 class SetLayout final : public RefCounted {
  public:
@@ -28,23 +22,16 @@ class SetLayout final : public RefCounted {
   std::span<const Binding> bindings() const { return bindings_; }
   std::optional<uint32_t> indexOf(uint32_t binding) const;
   uint32_t dynamicOffsetCount() const { return dynamicOffsetCount_; }
-  VkDescriptorSetLayout handle() const { return handle_; }
-
-  // Makes a set with one descriptor for each binding, of which there must be at least one.
-  Result<vk::DescriptorSet> createSet(const Descriptor* descriptors);
-  void freeSet(vk::DescriptorSet set) { allocator_->free(set); }
+  SetShape& shape() const { return *shape_; }
 
  private:
-  SetLayout(Device& device, std::vector<Binding> bindings);
+  SetLayout(Device& device, std::vector<Binding> bindings, Ref<SetShape> shape);
   ~SetLayout() override;
-  Result<> createHandles();
 
   Device& device_;
   const std::vector<Binding> bindings_;
+  const Ref<SetShape> shape_;
   uint32_t dynamicOffsetCount_ = 0;
-  VkDescriptorSetLayout handle_ = VK_NULL_HANDLE;
-  VkDescriptorUpdateTemplate updateTemplate_ = VK_NULL_HANDLE;
-  std::optional<vk::DescriptorAllocator> allocator_;
 };
 
 // Two layouts are group-equivalent exactly when their keys are equal.
@@ -63,6 +50,10 @@ class BindGroupLayout final : public Object {
   // Validates the bindings, which may be in any order.
   static Result<Ref<BindGroupLayout>> create(Device& device, std::vector<Binding> bindings,
                                              uint64_t exclusivePipeline, WGPUStringView label = {});
+
+  // For bindings that are valid already.
+  static Ref<BindGroupLayout> of(Device& device, Ref<SetLayout> setLayout,
+                                 uint64_t exclusivePipeline, WGPUStringView label = {});
 
   BindGroupLayout(Device& device, const WGPUBindGroupLayoutDescriptor& desc)
       : Object(device, WGPUSkuaObjectType_BindGroupLayout, desc.label) {}
@@ -83,7 +74,7 @@ class BindGroupLayout final : public Object {
  private:
   VulkanObject vulkanObject(const SnatchGuard&) const override {
     return {.type = VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT,
-            .handle = setLayout_->handle(),
+            .handle = setLayout_->shape().handle(),
             .isShared = true};
   }
 

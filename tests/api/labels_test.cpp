@@ -96,9 +96,11 @@ TEST_F(Labels, NameTheVulkanObjectsOfBindingsAndPipelines) {
   bindGroup(groupLayout, {sampler});
   EXPECT_EQ(takeNames(VK_OBJECT_TYPE_DESCRIPTOR_SET), Texts{""}) << "a recycled set's old name";
 
+  // The VkPipelineLayout comes with the first pipeline.
   const WGPUPipelineLayoutDescriptor layoutDesc{.label = first};
-  expectNamed(VK_OBJECT_TYPE_PIPELINE_LAYOUT, wgpuPipelineLayoutSetLabel,
-              PipelineLayout(wgpuDeviceCreatePipelineLayout(device, &layoutDesc)));
+  const PipelineLayout layout = wgpuDeviceCreatePipelineLayout(device, &layoutDesc);
+  computePipeline("@compute @workgroup_size(1) fn main() {}", layout);
+  expectNamed(VK_OBJECT_TYPE_PIPELINE_LAYOUT, wgpuPipelineLayoutSetLabel, layout);
 
   const ShaderModule module = createShader(kIncrement);
   const WGPUComputePipelineDescriptor desc{.label = first,

@@ -131,7 +131,7 @@ interface GPUSkuaSpareMemory {
    */
   imageViewBytes: number;
   /**
-   * The shader modules, pipelines and samplers that were asked for last.
+   * The shader modules, pipelines, layouts and samplers that were asked for last.
    */
   compiledBytes: number;
   /**
