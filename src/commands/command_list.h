@@ -94,6 +94,7 @@ class CommandList {
    public:
     explicit Reader(const CommandList& list) : next_(list.data_.get()), end_(list.end_) {}
 
+    bool operator==(const Reader&) const = default;
     bool atEnd() const { return next_ == end_; }
     Op peek() const { return *reinterpret_cast<const Op*>(next_); }
 

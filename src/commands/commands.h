@@ -238,6 +238,7 @@ struct BeginRenderPass {
   uint32_t renderQueryCount;
   uint32_t firstCheckedBundle;
   uint32_t checkedBundleCount;
+  bool hasLargeBundle;
 
   std::span<const Attachment> array() const {
     return CommandList::arrayAfter<Attachment>(*this, attachmentCount);

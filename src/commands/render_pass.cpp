@@ -199,6 +199,7 @@ Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
                              .firstBuffer = firstBuffer,
                              .firstCheck = static_cast<uint32_t>(recording().checks.size())});
   recording().activities |= recorded.activities;
+  commands().at(begin_).hasLargeBundle |= bundle->isLarge();
   if (!bundle->isLarge()) {
     for (ArgumentCheck check : recorded.checks) {
       check.source = numberInPass(firstBuffer, std::get<BufferNumber>(check.source));

@@ -1,13 +1,17 @@
 // A bundle's draws, translated once and kept as Vulkan secondary command buffers, or *secondaries*.
 //
-// A secondary inherits no dynamic state, so a bundle has one for each of the last few states that
-// it ran under. One is made when a state comes for the second time: a bundle that runs once, or
-// under a viewport that keeps changing, would pay for it and gain nothing. Secondaries are spare
-// memory: without one, the bundle's commands are translated in place.
+// A secondary inherits no dynamic state, so a bundle has one for each state that it keeps running
+// under. One is made when a state comes for the second time: a bundle that runs once, or under a
+// viewport that keeps changing, would pay for it and gain nothing. It goes when its state has
+// stayed away for much longer than it ever did, and never to make room for another, since a cycle
+// of states would then miss every time. Secondaries are spare memory: without one, the bundle's
+// commands are translated in place.
 
 #pragma once
 
 #include <array>
+#include <map>
+#include <vector>
 
 #include "base/spares.h"
 #include "device/object.h"
@@ -31,6 +35,7 @@ struct AttachmentFormats {
   uint32_t colorCount = 0;
   VkFormat depth = VK_FORMAT_UNDEFINED;
   VkFormat stencil = VK_FORMAT_UNDEFINED;
+  uint32_t samples = 1;
 
   bool operator==(const AttachmentFormats&) const = default;
 };
@@ -49,36 +54,53 @@ struct Secondary : RefCounted {
 // The secondaries of one bundle. Safe from any thread.
 class SecondaryCache final : private SparePool {
  public:
+  // A time or a distance, counted in executions of the bundle. It may wrap around.
+  using Visits = uint32_t;
+
   struct Found {
-    bool shouldRecord;  // The state has come before, and has no secondary.
     Ref<Secondary> secondary;
+    Visits gap = 0;  // If the state deserves a secondary and has none, how long it was away.
+
+    bool shouldRecord() const { return gap != 0; }
   };
 
   explicit SecondaryCache(const Object& bundle);
   ~SecondaryCache();
 
-  // Notes that the bundle runs under this state.
-  Found visit(const DynamicState& state);
+  // Notes that the bundle runs under this state. A secondary would take `bytes`.
+  Found visit(const DynamicState& state, uint64_t bytes);
   // Adds what the caller has recorded, unless another thread has been quicker.
-  void keep(const DynamicState& state, Ref<Secondary> secondary);
+  void keep(const DynamicState& state, const Found& recorded);
 
  private:
-  static constexpr size_t kStateCount = 4;
+  using Key = std::array<uint32_t, sizeof(DynamicState) / sizeof(uint32_t)>;
 
   struct Entry {
-    DynamicState state;
     Ref<Secondary> secondary;
-    uint64_t lastVisit = 0;
-    SweepCount lastUse = 0;
+    Visits lastVisit;
+    Visits longestGap;
+    SweepCount lastUse;
+  };
+  using Entries = std::map<Key, Entry>;
+
+  // The last visit of a state that has no secondary.
+  struct Sighting {
+    uint32_t hash;
+    Visits visit;
   };
 
-  Entry* find(const DynamicState& state);
-  Ref<Secondary> takeSecondary(Entry& entry);
+  // These need the lock. The caller frees `dropped` after it, since that calls the driver.
+  Visits sight(const Key& key, Visits visit);
+  void dropOverdue(Entries& dropped);
+  void drop(Entries::iterator entry, Entries& dropped);
+
   bool sweep() noexcept override;
 
   Mutex mutex_{LockRank::Leaf};
-  std::array<Entry, kStateCount> entries_{};
-  uint64_t visits_ = 0;
+  Entries entries_;
+  std::vector<Sighting> sightings_;
+  Visits visits_ = 0;
+  Visits lastLookForOverdue_ = 0;
 };
 
 }  // namespace skua

@@ -1,13 +1,18 @@
 // The translator's part for bundles. A bundle's commands are translated in place, like the pass's
-// own. But a pass that does nothing except run large bundles that have run before executes their
-// secondary command buffers instead (secondary_cache.h). It does so for all of its bundles or for
-// none, because Vulkan cannot mix secondary command buffers with other commands in one pass.
+// own. But a large bundle that has run before has a secondary command buffer (secondary_cache.h),
+// which the pass executes instead. Vulkan cannot mix those with other commands in one pass, so what
+// else such a pass does goes into *fillers*: secondary command buffers of the recording's own.
 
 #include "commands/render_bundle.h"
 #include "commands/translator.h"
 
 namespace skua {
 namespace {
+
+// A filler costs about as much as this many draws that are translated in place.
+constexpr uint64_t kDrawsPerFiller = 32;
+// The driver is taken to hold as much for a filler as for commands of this size.
+constexpr uint64_t kFillerBytes = 4 << 10;
 
 // There is one of these for each command with the role DynamicState.
 void applyTo(DynamicState& state, const command::SetViewport& set) {
@@ -19,6 +24,43 @@ void applyTo(DynamicState& state, const command::SetBlendConstant& set) {
 }
 void applyTo(DynamicState& state, const command::SetStencilReference& set) {
   state.stencilReference = set.reference;
+}
+
+// A query or a debug group must end in the command buffer in which it began, so a pass that has one
+// stays in one command buffer.
+template <typename Command>
+bool mayBeInFiller(const Command& command) {
+  if constexpr (std::is_same_v<Command, command::DebugLabel>) {
+    return command.kind == command::DebugLabel::Insert;
+  } else {
+    return Command::kProperties.role == command::Role::BindOrDraw ||
+           std::is_same_v<Command, command::ExecuteBundle>;
+  }
+}
+
+// The result points into `formats`.
+VkCommandBufferInheritanceRenderingInfo inheritanceOf(const AttachmentFormats& formats) {
+  return {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
+          .colorAttachmentCount = formats.colorCount,
+          .pColorAttachmentFormats = formats.colors.data(),
+          .depthAttachmentFormat = formats.depth,
+          .stencilAttachmentFormat = formats.stencil,
+          .rasterizationSamples = static_cast<VkSampleCountFlagBits>(formats.samples)};
+}
+
+// Whether a pass gains by executing the secondaries of the parts for which `hasSecondary` is true.
+template <typename Parts, typename HasSecondary>
+bool secondariesPay(const Parts& parts, HasSecondary hasSecondary) {
+  uint64_t savedDraws = 0;
+  uint64_t fillers = 0;
+  bool isInFiller = false;
+  for (const auto& part : parts) {
+    const bool isFiller = !hasSecondary(part);
+    savedDraws += isFiller ? 0 : part.execute->bundle->drawCount();
+    fillers += isFiller && !isInFiller;
+    isInFiller = isFiller;
+  }
+  return savedDraws != 0 && savedDraws >= kDrawsPerFiller * fillers;
 }
 
 }  // namespace
@@ -35,68 +77,125 @@ void Translator::translate(const command::ExecuteBundle& execute) {
   bundleStart_ = outside;
 }
 
-// Reads the open pass up to its EndRenderPass. Returns whether it only runs bundles and sets
-// dynamic state, and the bundles are large enough for secondary command buffers.
-bool Translator::listBundleRuns(CommandList::Reader& reader, BundleRuns& runs) const {
+// Reads the open pass up to its EndRenderPass. Returns false if it cannot be divided.
+bool Translator::dividePass(CommandList::Reader& reader, PassParts& parts) const {
   DynamicState state = initialState();
-  uint64_t drawCount = 0;
+  CommandList::Reader start = reader;
   const auto note = [&]<typename Command>(const Command& next) {
-    if constexpr (std::is_same_v<Command, command::ExecuteBundle>) {
-      runs.push_back({&next, state});
-      drawCount += next.bundle->drawCount();
-      return true;
-    } else if constexpr (Command::kProperties.role == command::Role::DynamicState) {
+    if constexpr (Command::kProperties.role == command::Role::DynamicState) {
       applyTo(state, next);
       return true;
-    } else {
-      return false;
     }
+    if constexpr (std::is_same_v<Command, command::ExecuteBundle>) {
+      if (next.bundle->isLarge()) {
+        parts.push_back({start, state, &next});
+        return true;
+      }
+    }
+    if (parts.empty() || parts.back().execute) {
+      parts.push_back({start, state});
+    }
+    return mayBeInFiller(next);
   };
-  while (reader.peek() != Op::EndRenderPass) {
+  for (; reader.peek() != Op::EndRenderPass; start = reader) {
     if (!command::visitNext(reader, note)) {
       return false;
     }
   }
-  return !runs.empty() && drawCount >= RenderBundle::kFewestDrawsOfLarge * runs.size();
+  return true;
 }
 
-// If the pass that is beginning can consist of secondary command buffers alone, lists them and
-// skips to the pass's EndRenderPass. Otherwise it leaves the list empty.
+// If the pass that is beginning is to consist of secondary command buffers, lists them and skips to
+// the pass's EndRenderPass. Otherwise it leaves the list empty.
 Result<> Translator::findSecondaries(SecondaryList& secondaries) {
-  // Two things rule that out: checked arguments lie in scratch memory of this one recording, and a
-  // discarded slice is zeroed by a command inside the pass.
+  // A discarded slice is zeroed by a command of the primary command buffer, inside the pass.
   const auto isZeroed = [](const command::Attachment& each) { return each.zeroAfterwards; };
-  CommandList::Reader ahead = reader_;
-  BundleRuns runs;
-  if (pass_->checkCount != 0 || std::any_of(attachments_.begin(), attachments_.end(), isZeroed) ||
-      !listBundleRuns(ahead, runs)) {
+  CommandList::Reader end = reader_;
+  PassParts parts;
+  if (!pass_->hasLargeBundle || std::any_of(attachments_.begin(), attachments_.end(), isZeroed) ||
+      !dividePass(end, parts) ||
+      !secondariesPay(parts, [](const PassPart& part) { return part.execute != nullptr; })) {
+    return {};
+  }
+  SKUA_CHECK(pass_->occlusionQueryCount == 0 && pass_->renderQueryCount == 0);
+  for (PassPart& part : parts) {
+    if (part.execute) {
+      TRY_ASSIGN(part.secondary, secondaryOf(part));
+    }
+  }
+  const auto hasSecondary = [](const PassPart& part) { return part.secondary != VK_NULL_HANDLE; };
+  if (!secondariesPay(parts, hasSecondary)) {
     return {};
   }
 
-  for (const BundleRun& run : runs) {
-    SecondaryCache& cache = run.execute->bundle->secondaries();
-    SecondaryCache::Found found = cache.visit(run.state);
-    if (found.shouldRecord) {
-      TRY_ASSIGN(found.secondary, recordSecondary(run));
-      cache.keep(run.state, found.secondary);
-    }
-    if (found.secondary) {
-      SKUA_CHECK(found.secondary->formats == attachmentFormats());
-      secondaries.push_back(found.secondary->pool.commandBuffer());
-      recording_.secondaries.push_back(std::move(found.secondary));
+  for (PassPart* part = parts.begin(); part != parts.end();) {
+    if (hasSecondary(*part)) {
+      secondaries.push_back(part++->secondary);
+    } else {
+      PassPart* next = std::find_if(part, parts.end(), hasSecondary);
+      TRY_ASSIGN(VkCommandBuffer filler,
+                 recordFiller(*part, next == parts.end() ? end : next->start));
+      secondaries.push_back(filler);
+      part = next;
     }
   }
-  if (secondaries.size() == runs.size()) {
-    SKUA_CHECK(pass_->occlusionQueryCount == 0 && pass_->renderQueryCount == 0);
-    reader_ = ahead;
-  } else {
-    secondaries.clear();
-  }
+  reader_ = end;
   return {};
 }
 
+// Null if the part's bundle has none for the part's state, and is not to get one yet.
+Result<VkCommandBuffer> Translator::secondaryOf(const PassPart& part) {
+  const RenderBundle& bundle = *part.execute->bundle;
+  const uint64_t bytes = vk::CommandPool::estimatedBytes(bundle.recording().commands.size());
+  SecondaryCache::Found found = bundle.secondaries().visit(part.state, bytes);
+  if (found.shouldRecord()) {
+    // Other recordings will execute the result, so it must refer to no memory of this one's.
+    SKUA_CHECK(bundle.isLarge());
+    found.secondary = makeRef<Secondary>(device_.vulkan(), attachmentFormats(), bytes);
+    TRY_ASSIGN(VkCommandBuffer commandBuffer,
+               found.secondary->pool.beginSecondary(inheritanceOf(found.secondary->formats)));
+    TRY(recordSecondary(commandBuffer, part.state, [&] {
+      translate(*part.execute);
+      return Result<>();
+    }));
+    bundle.secondaries().keep(part.state, found);
+  }
+  if (!found.secondary) {
+    return VkCommandBuffer{};
+  }
+  SKUA_CHECK(found.secondary->formats == attachmentFormats());
+  return recording_.secondaries.emplace_back(std::move(found.secondary))->pool.commandBuffer();
+}
+
+// A bundle leaves nothing bound, so the commands after one bind all that they use.
+Result<VkCommandBuffer> Translator::recordFiller(const PassPart& first, CommandList::Reader end) {
+  const AttachmentFormats formats = attachmentFormats();
+  TRY_ASSIGN(VkCommandBuffer filler, recording_.pool.beginFiller(inheritanceOf(formats)));
+  TRY(recordSecondary(filler, first.state, [&]() -> Result<> {
+    for (reader_ = first.start; reader_ != end;) {
+      TRY(translateNext());
+    }
+    return {};
+  }));
+  recording_.translatedBytes += kFillerBytes;
+  return filler;
+}
+
+// Fills and ends a secondary command buffer that has begun.
+template <typename Translate>
+Result<> Translator::recordSecondary(VkCommandBuffer secondary, const DynamicState& state,
+                                     Translate translateContents) {
+  VkCommandBuffer primary = std::exchange(commands_, secondary);
+  const bool hadRenderPipeline = std::exchange(hasRenderPipeline_, true);
+  setState(state);
+  TRY(translateContents());
+  hasRenderPipeline_ = hadRenderPipeline;
+  commands_ = primary;
+  return vk::check(fn_.EndCommandBuffer(secondary), "vkEndCommandBuffer");
+}
+
 AttachmentFormats Translator::attachmentFormats() const {
-  AttachmentFormats formats;
+  AttachmentFormats formats{.samples = texture(attachments_.front().texture).sampleCount()};
   for (const command::Attachment& attachment : attachments_) {
     const VkFormat format = attachment.view.format;
     switch (attachment.role) {
@@ -110,35 +209,6 @@ AttachmentFormats Translator::attachmentFormats() const {
     }
   }
   return formats;
-}
-
-Result<Ref<Secondary>> Translator::recordSecondary(const BundleRun& run) {
-  // Other recordings will execute the result, so it must refer to no memory of this one's.
-  const RenderBundle& bundle = *run.execute->bundle;
-  SKUA_CHECK(bundle.isLarge() || bundle.recording().checks.empty());
-
-  auto secondary =
-      makeRef<Secondary>(device_.vulkan(), attachmentFormats(),
-                         vk::CommandPool::estimatedBytes(bundle.recording().commands.size()));
-  const AttachmentFormats& formats = secondary->formats;
-  const VkCommandBufferInheritanceRenderingInfo rendering{
-      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
-      .colorAttachmentCount = formats.colorCount,
-      .pColorAttachmentFormats = formats.colors.data(),
-      .depthAttachmentFormat = formats.depth,
-      .stencilAttachmentFormat = formats.stencil,
-      .rasterizationSamples =
-          static_cast<VkSampleCountFlagBits>(bundle.targets().layout.sampleCount)};
-  TRY_ASSIGN(VkCommandBuffer commandBuffer, secondary->pool.beginSecondary(rendering));
-
-  VkCommandBuffer primary = std::exchange(commands_, commandBuffer);
-  const bool hadRenderPipeline = std::exchange(hasRenderPipeline_, true);
-  setState(run.state);
-  translate(*run.execute);
-  hasRenderPipeline_ = hadRenderPipeline;
-  commands_ = primary;
-  TRY(secondary->pool.end());
-  return secondary;
 }
 
 }  // namespace skua

@@ -40,12 +40,14 @@ class Translator {
     const CheckedArguments* checked = nullptr;
   };
 
-  // One execution of a bundle, with the pass's dynamic state at that point.
-  struct BundleRun {
-    const command::ExecuteBundle* execute;
-    DynamicState state;
+  // A stretch of a render pass: one execution of a large bundle, or the commands between two.
+  struct PassPart {
+    CommandList::Reader start;
+    DynamicState state;                     // At `start`.
+    const command::ExecuteBundle* execute;  // Null unless the part is a large bundle.
+    VkCommandBuffer secondary;              // The bundle's, if it has one.
   };
-  using BundleRuns = SmallVector<BundleRun, 4>;
+  using PassParts = SmallVector<PassPart, 4>;
   using SecondaryList = SmallVector<VkCommandBuffer, 8>;
 
   Result<> translateNext();
@@ -95,8 +97,12 @@ class Translator {
   // translate_bundles.cpp
   void translate(const command::ExecuteBundle& execute);
   Result<> findSecondaries(SecondaryList& secondaries);
-  bool listBundleRuns(CommandList::Reader& reader, BundleRuns& runs) const;
-  Result<Ref<Secondary>> recordSecondary(const BundleRun& run);
+  bool dividePass(CommandList::Reader& reader, PassParts& parts) const;
+  Result<VkCommandBuffer> secondaryOf(const PassPart& part);
+  Result<VkCommandBuffer> recordFiller(const PassPart& first, CommandList::Reader end);
+  template <typename Translate>
+  Result<> recordSecondary(VkCommandBuffer secondary, const DynamicState& state,
+                           Translate translateContents);
   AttachmentFormats attachmentFormats() const;
 
   // translate_render_pass.cpp

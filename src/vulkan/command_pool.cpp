@@ -1,6 +1,13 @@
 #include "vulkan/command_pool.h"
 
 namespace skua::vk {
+namespace {
+
+// Several command buffers may execute a secondary one, and each of them may be in flight twice.
+constexpr VkCommandBufferUsageFlags kSecondaryUsage =
+    VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT | VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+
+}  // namespace
 
 // If this fails, the next begin() tries again. Once teardown is closed, a device that ends does not
 // wait for its queue, so the commands may still be running.
@@ -14,6 +21,7 @@ void CommandPool::destroy() noexcept {
   if (pool_) {
     device_.fn.DestroyCommandPool(device_.handle, std::exchange(pool_, VK_NULL_HANDLE), nullptr);
     commandBuffer_ = VK_NULL_HANDLE;
+    fillers_ = {};
   }
 }
 
@@ -35,9 +43,24 @@ Result<VkCommandBuffer> CommandPool::beginSecondary(
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, .pNext = &rendering};
   return begin(VK_COMMAND_BUFFER_LEVEL_SECONDARY,
                {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                .flags = VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT |
-                         VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
+                .flags = kSecondaryUsage,
                 .pInheritanceInfo = &inheritance});
+}
+
+Result<VkCommandBuffer> CommandPool::beginFiller(
+    const VkCommandBufferInheritanceRenderingInfo& rendering) {
+  if (fillersInUse_ == fillers_.size()) {
+    TRY_ASSIGN(VkCommandBuffer fresh, allocate(VK_COMMAND_BUFFER_LEVEL_SECONDARY));
+    fillers_.push_back(fresh);
+  }
+  VkCommandBuffer filler = fillers_[fillersInUse_++];
+  const VkCommandBufferInheritanceInfo inheritance{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, .pNext = &rendering};
+  const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = kSecondaryUsage,
+                                      .pInheritanceInfo = &inheritance};
+  TRY(check(device_.fn.BeginCommandBuffer(filler, &info), "vkBeginCommandBuffer"));
+  return filler;
 }
 
 Result<VkCommandBuffer> CommandPool::begin(VkCommandBufferLevel level,
@@ -57,18 +80,22 @@ Result<VkCommandBuffer> CommandPool::begin(VkCommandBufferLevel level,
     pool_ = pool;
   }
   if (!commandBuffer_) {
-    const VkCommandBufferAllocateInfo bufferInfo{
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-        .commandPool = pool_,
-        .level = level,
-        .commandBufferCount = 1};
-    VkCommandBuffer commandBuffer = VK_NULL_HANDLE;
-    TRY(check(device_.fn.AllocateCommandBuffers(device_.handle, &bufferInfo, &commandBuffer),
-              "vkAllocateCommandBuffers"));
-    commandBuffer_ = commandBuffer;
+    TRY_ASSIGN(commandBuffer_, allocate(level));
   }
+  fillersInUse_ = 0;
   TRY(check(device_.fn.BeginCommandBuffer(commandBuffer_, &info), "vkBeginCommandBuffer"));
   return commandBuffer_;
+}
+
+Result<VkCommandBuffer> CommandPool::allocate(VkCommandBufferLevel level) const {
+  const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                         .commandPool = pool_,
+                                         .level = level,
+                                         .commandBufferCount = 1};
+  VkCommandBuffer commandBuffer = VK_NULL_HANDLE;
+  TRY(check(device_.fn.AllocateCommandBuffers(device_.handle, &info, &commandBuffer),
+            "vkAllocateCommandBuffers"));
+  return commandBuffer;
 }
 
 Result<> CommandPool::end() {

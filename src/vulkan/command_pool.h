@@ -1,6 +1,8 @@
-// A command pool with one command buffer, so that whoever owns it can record with no lock.
+// A command pool with one main command buffer, so that whoever owns it can record with no lock.
 
 #pragma once
+
+#include <vector>
 
 #include "vulkan/device.h"
 
@@ -26,6 +28,10 @@ class CommandPool {
   Result<VkCommandBuffer> beginSecondary(const VkCommandBufferInheritanceRenderingInfo& rendering);
   Result<> end();
 
+  // Begins a secondary command buffer for the pool's primary one to execute, which lasts as long as
+  // that one's commands do. The caller ends it.
+  Result<VkCommandBuffer> beginFiller(const VkCommandBufferInheritanceRenderingInfo& rendering);
+
   // Forgets the commands, which lets some drivers free them. The GPU must have finished with them.
   void reset() noexcept;
   // The same, and gives all of the pool's memory back.
@@ -35,10 +41,13 @@ class CommandPool {
 
  private:
   Result<VkCommandBuffer> begin(VkCommandBufferLevel level, const VkCommandBufferBeginInfo& info);
+  Result<VkCommandBuffer> allocate(VkCommandBufferLevel level) const;
 
   const Device& device_;
   VkCommandPool pool_ = VK_NULL_HANDLE;
   VkCommandBuffer commandBuffer_ = VK_NULL_HANDLE;
+  std::vector<VkCommandBuffer> fillers_;
+  size_t fillersInUse_ = 0;
 };
 
 }  // namespace skua::vk

@@ -147,15 +147,111 @@ TEST_F(Secondaries, WorkWithDepthStencilAndMultisampling) {
   EXPECT_EQ(run(1, 6, 0), 0U);
 }
 
-TEST_F(Secondaries, GiveWayWhenThePassAlsoDraws) {
+// Each part of the pass paints fewer pixels than the one before it.
+TEST_F(Secondaries, KeepTheirPlaceAmongDrawsAndSmallBundles) {
   const RenderPipeline white = renderPipeline(kPaintWhite);
-  EXPECT_EQ(kManyDraws + 1, repeat({kWhite, 7, 7, 7}, [&] {
+  const RenderBundle small = painting(pipeline, {}, 2);
+  const auto drawWhite = [&] {
+    wgpuRenderPassEncoderSetPipeline(pass, white);
+    wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
+  };
+  EXPECT_EQ(5U, repeat({kWhite, 7, kWhite, 7}, [&] {
               begin();
+              drawWhite();
               execute(bundle);
-              wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, 1, 1);
-              wgpuRenderPassEncoderSetPipeline(pass, white);
-              wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
+              wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, 3, 1);
+              drawWhite();
+              wgpuRenderPassEncoderInsertDebugMarker(pass, {"marker", WGPU_STRLEN});
+              wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, 2, 1);
+              execute(small);
+              execute(bundle);
+              wgpuRenderPassEncoderSetViewport(pass, 0, 0, 1, 1, 0, 1);
+              drawWhite();
             }));
+}
+
+TEST_F(Secondaries, RunBesideABundleThatHasNoneYet) {
+  EXPECT_EQ(kManyDraws, repeat(Words(4, 7), [&] {
+              begin();
+              wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, 2, 1);
+              execute(bundle);
+              wgpuRenderPassEncoderSetScissorRect(pass, 2, 0, 2, 1);
+              execute(painting(pipeline));
+            }));
+}
+
+TEST_F(Secondaries, GiveWayInAPassWithAQuery) {
+  const QuerySet queries = newQuerySet(WGPUQueryType_Occlusion, 1);
+  const Buffer samples = createBuffer(8, WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc);
+  EXPECT_EQ(kManyDraws, repeat(Words(4, 7), [&] {
+              begin({cleared(targetView)}, nullptr, queries);
+              wgpuRenderPassEncoderBeginOcclusionQuery(pass, 0);
+              execute(bundle);
+              wgpuRenderPassEncoderEndOcclusionQuery(pass);
+            }));
+  const CommandEncoder resolver = createEncoder();
+  wgpuCommandEncoderResolveQuerySet(resolver, queries, 0, 1, samples, 0);
+  submit(resolver);
+  EXPECT_NE(read<uint64_t>(samples)[0], 0U);
+}
+
+// Viewport n covers pixel n % 4, and has a depth range of its own.
+class ManyViewports : public Secondaries {
+ protected:
+  // One pass, which executes the bundle `times` times under each viewport. Returns how many draws
+  // that recorded.
+  uint64_t frame(uint32_t first, uint32_t count, uint32_t times = 1) {
+    const uint64_t draws = callCount("vkCmdDraw");
+    Words expected(4);
+    begin();
+    for (uint32_t n = first; n < first + count; ++n) {
+      wgpuRenderPassEncoderSetViewport(pass, static_cast<float>(n % 4), 0, 1, 1,
+                                       static_cast<float>(n) / 4096, 1);
+      for (uint32_t i = 0; i < times; ++i) execute(lean);
+      expected[n % 4] = 7;
+    }
+    end();
+    EXPECT_EQ(pixels(), expected);
+    return callCount("vkCmdDraw") - draws;
+  }
+
+  uint64_t bundleBytes() const {
+    WGPUSkuaSpareMemory spare = WGPU_SKUA_SPARE_MEMORY_INIT;
+    WGPUSkuaMemoryReport report = WGPU_SKUA_MEMORY_REPORT_INIT;
+    report.nextInChain = &spare.chain;
+    wgpuDeviceSkuaGetMemoryReport(device, 0, &report);
+    wgpuSkuaMemoryReportFreeMembers(report);
+    return spare.bundleBytes;
+  }
+
+  const RenderBundle lean = painting(pipeline, {}, 32);
+};
+
+// A secondary that waits too long for its next use is swept, so these try until a frame is free.
+TEST_F(ManyViewports, InACycleAllGetSecondaries) {
+  for (const uint32_t count : {6, 24, 150}) {
+    int frames = 1;
+    while (frame(count, count) != 0) ASSERT_LT(++frames, 20) << count << " viewports";
+  }
+}
+
+TEST_F(ManyViewports, InACycleThatHasEachTwiceInARowAllGetSecondaries) {
+  int frames = 1;
+  while (frame(0, 24, 2) != 0) ASSERT_LT(++frames, 20);
+}
+
+TEST_F(ManyViewports, ThatNeverComeAgainGetNone) {
+  const uint64_t before = bundleBytes();
+  const uint64_t executed = callCount("vkCmdExecuteCommands");
+  for (uint32_t i = 0; i < 4; ++i) EXPECT_EQ(frame(50 * i, 50), 50U * 32);
+  EXPECT_EQ(callCount("vkCmdExecuteCommands"), executed);
+  EXPECT_LE(bundleBytes(), before);
+}
+
+TEST_F(ManyViewports, ThatComeTwiceAndNeverAgainDoNotPileUp) {
+  const uint64_t before = bundleBytes();
+  for (uint32_t i = 0; i < 6; ++i) frame(10 * i, 10, 2);
+  EXPECT_LE(bundleBytes(), before + kMiB);
 }
 
 TEST_F(Secondaries, OutliveTheirBundleWhileInFlight) {
