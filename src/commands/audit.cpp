@@ -236,7 +236,7 @@ class Audit {
   void visit(const command::CopyTexture&) { expectActivities(kTransfers); }
 
   void visit(const command::QueryResults& results) {
-    use(results.querySet, kCopySource);
+    use(results.querySet, kCopyDestination);
     useInCopy(results.destination, kCopyDestination,
               results.count * resources_.at(results.querySet).resource->resultSize());
   }
@@ -245,7 +245,12 @@ class Audit {
     visit(resolve.results);
     useSourcesOfChecks(resolve.check, 1);
   }
-  void visit(const command::ScopedQuery& query) { use(query.step.querySet, kCopyDestination); }
+  void visit(const command::ScopedQuery& query) {
+    expectActivities(kTransfers);  // The result is saved by a copy.
+    if (query.step.kind == QueryStep::FirstTimestamp) {
+      use(query.step.querySet, kCopyDestination);
+    }
+  }
 
   void visit(const command::Dispatch&) { useBoundComputeGroups(); }
   void visit(const command::CheckDispatch& check) {
@@ -260,13 +265,10 @@ class Audit {
     inScope_.hasPass = inScope_.hasRenderPass = true;
     attachments_ = pass.array();
     useSourcesOfChecks(pass.firstCheck, pass.checkCount);
-    if (pass.occlusionQueryCount != 0) {
-      use(pass.occlusionSet, kCopyDestination);
-    }
   }
   void visit(const command::EndRenderPass&) { attachments_ = {}; }
-  void visit(const command::OcclusionQuery&) {}  // The pass's beginning has the use.
-  void visit(const command::RenderQuery& query) { use(query.step.querySet, kCopyDestination); }
+  void visit(const command::OcclusionQuery&) { expectActivities(kTransfers); }
+  void visit(const command::RenderQuery&) { expectActivities(kTransfers); }
 
   // The bundle's resources must be listed here even if it runs as a secondary command buffer. That
   // is what keeps a stale one from being submitted.

@@ -168,7 +168,7 @@ Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery
     return {};
   }
   beginTransfer(destination);
-  tracker().use(from, kCopySource);
+  tracker().use(from, kCopyDestination);  // The results are first saved to its shadow buffer.
   tracker().copyTo(*destination, size);
   const ScopeEntry entry = tracker().endScope();
   const command::QueryResults results{from, firstQuery, queryCount, to, destinationOffset};
@@ -197,7 +197,10 @@ void recordQuery(Recording& recording, QueryStep::Kind kind, QuerySet& querySet,
   recording.activities |= kTransfers;
   recording.tracker.beginTransferScope();
   const QuerySetNumber number = recording.tracker.list(querySet);
-  recording.tracker.use(number, kCopyDestination);
+  recording.queries.add(number, querySet.count(), index);
+  if (kind == QueryStep::FirstTimestamp) {
+    recording.tracker.use(number, kCopyDestination);
+  }
   recording.commands.append(
       command::ScopedQuery{.entry = recording.tracker.endScope(), .step = {kind, number, index}});
 }

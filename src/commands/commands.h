@@ -80,8 +80,11 @@ struct ArgumentCheck {
 };
 
 // The writing of a timestamp, or the beginning or the end of a statistics query.
+//
+// A FirstTimestamp is one at the beginning of a pass. It counts as writing its set, so that passes
+// which one set times do not overlap. No other step is a use of the set.
 struct QueryStep {
-  enum Kind : uint8_t { Timestamp, Begin, End };
+  enum Kind : uint8_t { Timestamp, FirstTimestamp, Begin, End };
 
   Kind kind;
   QuerySetNumber querySet;
@@ -293,7 +296,7 @@ struct SetStencilReference {
 };
 
 struct OcclusionQuery {
-  static constexpr Properties kProperties{Role::Other, Memory::Needed};
+  static constexpr Properties kProperties{Role::Other, Memory::None};
   Op op = Op::OcclusionQuery;
   bool begins;
   uint32_t index;

@@ -35,7 +35,8 @@ Result<> PassFrame::begin(const Device& device, Recording& recording, std::strin
     endIndex_ = writes->endOfPassWriteIndex;
     recording.tracker.list(*querySet_);
     if (writes->beginningOfPassWriteIndex != kNoQuery) {
-      recordQuery(recording, QueryStep::Timestamp, *querySet_, writes->beginningOfPassWriteIndex);
+      recordQuery(recording, QueryStep::FirstTimestamp, *querySet_,
+                  writes->beginningOfPassWriteIndex);
     }
   }
   return {};

@@ -79,7 +79,7 @@ void Recording::shrinkIfOversized() {
   }
   const auto shrink = [](auto&... lists) { (lists.shrink_to_fit(), ...); };
   shrink(commands, tracker, checks, checked, checkedBundles, occlusionQueries, renderQueries,
-         secondaries, imageViews_);
+         queries, secondaries, imageViews_);
   handles = {};
   pool.destroy();
   peakBytes_ = 0;
@@ -90,6 +90,7 @@ uint64_t Recording::bytesInUse(uint64_t bytesInPool) const {
   const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
   const uint64_t listBytes =
       commands.size() + tracker.bytes() + handles.bytesFor(tracker.resources()) + checked.bytes() +
+      queries.bytes() +
       sum(checks, checkedBundles, occlusionQueries, renderQueries, secondaries, imageViews_);
   return sizeof(Recording) + 2 * listBytes +
          (pool.commandBuffer() ? vk::CommandPool::estimatedBytes(bytesInPool) : 0);
@@ -119,6 +120,7 @@ void Recording::reset() noexcept {
   checkedBundles.clear();
   occlusionQueries.clear();
   renderQueries.clear();
+  queries.reset();
   for (const vk::BufferRange& range : temporaries_) {
     device_.free(range);
   }

@@ -18,6 +18,7 @@
 #include "commands/resolve_stand_ins.h"
 #include "commands/resource_handles.h"
 #include "commands/secondary_cache.h"
+#include "commands/written_queries.h"
 #include "resources/staging.h"
 
 namespace skua {
@@ -77,9 +78,10 @@ class Recording final : public Spare {
   std::vector<ArgumentCheck> checks;
   // For each render pass, the bundles in it that run their own argument checks, each once.
   std::vector<const RenderBundle*> checkedBundles;
-  std::vector<uint32_t> occlusionQueries;  // The indices that each render pass writes, sorted.
+  std::vector<uint32_t> occlusionQueries;  // The indices that each render pass writes.
   std::vector<QueryStep> renderQueries;    // The first step of each other query in a render pass.
-  std::unique_ptr<PassTimer> timer;        // Only while tracing.
+  WrittenQueries queries;
+  std::unique_ptr<PassTimer> timer;  // Only while tracing.
   bool isReusable = false;
 
   // ---- What translation fills in ----

@@ -48,7 +48,6 @@ Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
             "the occlusionQuerySet, {}, has {} queries", *set, set->queryType());
     occlusionSet_ = set;
     occlusionNumber = tracker().list(*set);
-    tracker().use(occlusionNumber, kCopyDestination);
     recording().activities |= kTransfers;
     writtenQueries_.resize(set->count());
   }
@@ -75,11 +74,10 @@ Result<> RenderPassEncoder::endContents() {
           drawCount_, maxDrawCount_);
 
   command::BeginRenderPass& begin = commands().at(begin_);
-  std::vector<uint32_t>& queries = recording().occlusionQueries;
-  std::sort(queries.begin() + begin.firstOcclusionQuery, queries.end());
   begin.entry = tracker().endScope();
   begin.checkCount = static_cast<uint32_t>(recording().checks.size()) - begin.firstCheck;
-  begin.occlusionQueryCount = static_cast<uint32_t>(queries.size()) - begin.firstOcclusionQuery;
+  begin.occlusionQueryCount =
+      static_cast<uint32_t>(recording().occlusionQueries.size()) - begin.firstOcclusionQuery;
   std::vector<const RenderBundle*>& bundles = recording().checkedBundles;
   std::sort(bundles.begin() + begin.firstCheckedBundle, bundles.end());
   bundles.erase(std::unique(bundles.begin() + begin.firstCheckedBundle, bundles.end()),
@@ -148,6 +146,7 @@ Result<> RenderPassEncoder::beginOcclusionQuery(uint32_t index) {
   REQUIRE(!activeQuery_, "the occlusion query {} has not ended", *activeQuery_);
   writtenQueries_[index] = true;
   activeQuery_ = index;
+  recording().queries.add(commands().at(begin_).occlusionSet, occlusionSet_->count(), index);
   recording().occlusionQueries.push_back(index);
   commands().append(command::OcclusionQuery{.begins = true, .index = index});
   return {};
@@ -162,7 +161,7 @@ Result<> RenderPassEncoder::endOcclusionQuery() {
 
 Result<> RenderPassEncoder::recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) {
   const QueryStep step{kind, tracker().list(set), index};
-  tracker().use(step.querySet, kCopyDestination);
+  recording().queries.add(step.querySet, set.count(), index);
   recording().activities |= kTransfers;
   if (kind != QueryStep::End) {
     recording().renderQueries.push_back(step);

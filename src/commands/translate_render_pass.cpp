@@ -2,37 +2,18 @@
 
 #include "commands/translator.h"
 #include "pipelines/pipeline_layout.h"
-#include "resources/query_set.h"
 
 namespace skua {
 
 using command::Attachment;
 
-// Calls function(first, count) for each run of consecutive occlusion queries that the pass writes.
-template <typename Function>
-void Translator::forEachQueryRun(Function function) const {
-  const auto queries = std::span(recording_.occlusionQueries)
-                           .subspan(pass_->firstOcclusionQuery, pass_->occlusionQueryCount);
-  for (size_t start = 0, end = 1; start < queries.size(); start = end++) {
-    while (end < queries.size() && queries[end] == queries[end - 1] + 1) {
-      ++end;
-    }
-    function(queries[start], static_cast<uint32_t>(end - start));
-  }
-}
-
-// Vulkan allows no dispatch, copy or query reset inside a render pass, so those that the pass needs
+// Vulkan allows no dispatch or query reset inside a render pass, so those that the pass needs
 // come first.
 Result<> Translator::translate(const command::BeginRenderPass& pass) {
   pass_ = &pass;
   attachments_ = pass.array();
   TRY(runChecksOfPass());
-  for (const QueryStep& query : renderQueries()) {
-    fn_.CmdResetQueryPool(commands_, querySet(query.querySet).pool, query.index, 1);
-  }
-  forEachQueryRun([&](uint32_t first, uint32_t count) {
-    fn_.CmdResetQueryPool(commands_, querySet(pass_->occlusionSet).pool, first, count);
-  });
+  claimQueriesOfPass();
 
   SecondaryList secondaries;
   TRY(findSecondaries(secondaries));
@@ -104,60 +85,7 @@ void Translator::translate(const command::EndRenderPass&) {
           texture(attachment.texture).layoutFor(attachment.usage));
     }
   }
-  saveOcclusionQueries();
-  for (const QueryStep& query : renderQueries()) {
-    saveQueries(query.querySet, query.index, 1);
-  }
   pass_ = nullptr;
-}
-
-std::span<const QueryStep> Translator::renderQueries() const {
-  return std::span(recording_.renderQueries)
-      .subspan(pass_->firstRenderQuery, pass_->renderQueryCount);
-}
-
-// Nothing can be drawn until a render pipeline is bound. So a query that a workaround defers until
-// then loses nothing, and one that ends before then is zero.
-Result<> Translator::translate(const command::OcclusionQuery& query) {
-  VkQueryPool pool = querySet(pass_->occlusionSet).pool;
-  if (!hasRenderPipeline_ && device_.vulkan().workarounds.deferOcclusionQueries) {
-    deferredQuery_ = query.begins ? query.index : kNoIndex;
-    if (!query.begins) {
-      skippedQueries_.push_back(query.index);
-    }
-  } else if (query.begins) {
-    fn_.CmdBeginQuery(commands_, pool, query.index, 0);
-  } else {
-    fn_.CmdEndQuery(commands_, pool, query.index);
-  }
-  return {};
-}
-
-void Translator::beginDeferredQuery() {
-  if (deferredQuery_ != kNoIndex) {
-    fn_.CmdBeginQuery(commands_, querySet(pass_->occlusionSet).pool, deferredQuery_, 0);
-  }
-}
-
-// Copies the results of the pass's occlusion queries to the shadow buffer, or 0 for a skipped one.
-void Translator::saveOcclusionQueries() {
-  std::sort(skippedQueries_.begin(), skippedQueries_.end());
-  auto skipped = skippedQueries_.begin();
-  forEachQueryRun([&](uint32_t first, uint32_t count) {
-    const vk::BufferRange& shadow = querySet(pass_->occlusionSet).shadow;
-    const uint32_t end = first + count;
-    for (; skipped != skippedQueries_.end() && *skipped < end; first = *skipped++ + 1) {
-      if (first < *skipped) {
-        saveQueries(pass_->occlusionSet, first, *skipped - first);
-      }
-      fn_.CmdFillBuffer(commands_, shadow.buffer, shadow.offset + *skipped * QuerySet::kValueSize,
-                        QuerySet::kValueSize, 0);
-    }
-    if (first < end) {
-      saveQueries(pass_->occlusionSet, first, end - first);
-    }
-  });
-  skippedQueries_.clear();
 }
 
 // The state that a pass begins with.

@@ -1,8 +1,7 @@
-// The translator's part for copies, clears and query results.
+// The translator's part for copies and clears.
 
 #include "commands/copy_rules.h"
 #include "commands/translator.h"
-#include "resources/query_set.h"
 
 namespace skua {
 
@@ -121,56 +120,6 @@ Result<> Translator::copyThroughBuffer(const command::CopyTexture& copy) {
   fn_.CmdCopyBufferToImage(commands_, temporary.buffer, image(copy.destination),
                            texture(copy.destination).layoutFor(kCopyDestination), 1, &to);
   return {};
-}
-
-void Translator::translate(const command::ResolveQueries& resolve) {
-  const auto& [number, first, count, destination, offset] = resolve.results;
-  const RawQuerySet& set = querySet(number);
-  const BufferPlace& to = buffer(destination);
-  const VkBufferCopy region{set.shadow.offset + first * set.resultSize, to.offset + offset,
-                            count * set.resultSize};
-  fn_.CmdCopyBuffer(commands_, set.shadow.buffer, to.buffer, 1, &region);
-}
-
-Result<> Translator::translate(const command::ResolveTimestamps& resolve) {
-  addCheck(resolve.check);
-  TRY(runChecks(resolve.entry.barrier));
-  const BufferPlace from = recording_.checked.placeOf(resolve.check);
-  const BufferPlace& to = buffer(resolve.results.destination);
-  const VkBufferCopy region{from.offset, to.offset + resolve.results.offset,
-                            resolve.results.count * QuerySet::kValueSize};
-  fn_.CmdCopyBuffer(commands_, from.buffer, to.buffer, 1, &region);
-  return {};
-}
-
-void Translator::translate(const command::ScopedQuery& query) {
-  const auto [kind, set, index] = query.step;
-  if (kind != QueryStep::End) {
-    fn_.CmdResetQueryPool(commands_, querySet(set).pool, index, 1);
-  }
-  recordStep(query.step);
-  if (kind != QueryStep::Begin) {
-    saveQueries(set, index, 1);
-  }
-}
-
-void Translator::recordStep(const QueryStep& step) {
-  VkQueryPool pool = querySet(step.querySet).pool;
-  switch (step.kind) {
-    case QueryStep::Timestamp:
-      fn_.CmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, pool, step.index);
-      break;
-    case QueryStep::Begin: fn_.CmdBeginQuery(commands_, pool, step.index, 0); break;
-    case QueryStep::End: fn_.CmdEndQuery(commands_, pool, step.index); break;
-  }
-}
-
-// Copies results that have just been written to the set's shadow buffer (resources/query_set.h).
-void Translator::saveQueries(QuerySetNumber number, uint32_t first, uint32_t count) {
-  const RawQuerySet& set = querySet(number);
-  fn_.CmdCopyQueryPoolResults(commands_, set.pool, first, count, set.shadow.buffer,
-                              set.shadow.offset + first * set.resultSize, set.resultSize,
-                              VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
 }
 
 }  // namespace skua

@@ -87,10 +87,12 @@ Translator::Translator(Device& device, Recording& recording, VkCommandBuffer com
       bundleStart_{.checked = &recording.checked} {}
 
 Result<> Translator::run() {
+  resetAllQueries();
   while (!reader_.atEnd()) {
     TRY(translateNext());
   }
   SKUA_CHECK(!pass_ && nextLateClear_ == recording_.tracker.contents().lateClears().size());
+  saveRemainingQueries();
   barriers_.close();
   if (recording_.timer && !recording_.isReusable) {
     withoutMemory([&] { return recording_.timer->save(commands_); });

@@ -87,12 +87,23 @@ class Translator {
   Result<> translate(const command::CopyBufferTexture& copy);
   Result<> translate(const command::CopyTexture& copy);
   Result<> copyThroughBuffer(const command::CopyTexture& copy);
-  void translate(const command::ResolveQueries& resolve);
-  Result<> translate(const command::ResolveTimestamps& resolve);
+
+  // translate_queries.cpp
+  void resetAllQueries();
+  void resetStaleQueries(QuerySetNumber set);
+  void claimQuery(const QueryStep& step);
+  void claimQueriesOfPass();
   void translate(const command::ScopedQuery& query);
   void translate(const command::RenderQuery& query) { recordStep(query.step); }
   void recordStep(const QueryStep& step);
-  void saveQueries(QuerySetNumber number, uint32_t first, uint32_t count);
+  void translate(const command::OcclusionQuery& query);
+  void beginDeferredQuery();
+  bool hasUnsavedQueries(QuerySetNumber set) const;
+  void saveQueries(QuerySetNumber number);
+  bool saveQueriesForResolve(QuerySetNumber set);
+  void saveRemainingQueries();
+  void translate(const command::ResolveQueries& resolve);
+  Result<> translate(const command::ResolveTimestamps& resolve);
 
   // translate_bundles.cpp
   void translate(const command::ExecuteBundle& execute);
@@ -109,12 +120,6 @@ class Translator {
   Result<> translate(const command::BeginRenderPass& pass);
   Result<> beginRendering(VkRenderingFlags flags);
   void translate(const command::EndRenderPass& end);
-  Result<> translate(const command::OcclusionQuery& query);
-  void beginDeferredQuery();
-  void saveOcclusionQueries();
-  template <typename Function>
-  void forEachQueryRun(Function function) const;
-  std::span<const QueryStep> renderQueries() const;
   DynamicState initialState() const;
   void setState(const DynamicState& state);
   void translate(const command::SetViewport& set);
@@ -146,13 +151,12 @@ class Translator {
   BundleStart bundleStart_;     // The recording's own start, unless a bundle is being translated.
   size_t nextLateClear_ = 0;
   bool hasRenderPipeline_ = false;  // A render pipeline has been bound in this command buffer.
+  bool hasResolvedQueries_ = false;
 
   // The members from here on describe the open render pass.
   const command::BeginRenderPass* pass_ = nullptr;
   std::span<const command::Attachment> attachments_;
-  // Occlusion queries that began before `hasRenderPipeline_`: the open one, and those that ended.
-  uint32_t deferredQuery_ = kNoIndex;
-  std::vector<uint32_t> skippedQueries_;
+  uint32_t deferredQuery_ = kNoIndex;  // The open query, if it began before `hasRenderPipeline_`.
   // The viewport's depth range, and the layout of the bound pipeline if that reads it.
   std::array<float, 2> depthRange_{};
   VkPipelineLayout depthRangeLayout_ = VK_NULL_HANDLE;

@@ -1,6 +1,6 @@
-// Query sets. Results are copied from the Vulkan pool to a zeroed shadow buffer right after they
-// are written, and resolved from there. So an unwritten query resolves to 0, and nothing ever waits
-// for one, which would hang.
+// Query sets. Results are copied from the Vulkan pool to a zeroed shadow buffer by the command
+// buffer that writes them, and resolved from there. So an unwritten query resolves to 0, and
+// nothing ever waits for one, which would hang.
 
 #pragma once
 

@@ -73,6 +73,56 @@ TEST_F(Queries, AnOcclusionQueryCountsOnlySamplesThatPassAndSeesBundles) {
   EXPECT_GT(counts[1], 0U);
 }
 
+// Queries are reset and saved in runs, so these cross the ends of the words that hold their states.
+TEST_F(Queries, EachResolveSeesTheWritesBeforeItAndNoOthers) {
+  constexpr uint32_t kCount = 200;
+  const QuerySet set = newQuerySet(kOcclusion, kCount);
+  const RenderPipeline white = renderPipeline(kPaintWhite);
+  std::vector<bool> isHit(kCount);
+  std::vector<std::pair<Buffer, std::vector<bool>>> resolves;
+  encoder = createEncoder();
+  // The first pass has no pipeline, so a workaround keeps its queries from the driver.
+  const auto write = [&](uint32_t first, uint32_t end, uint32_t hitsOneIn) {
+    const WGPURenderPassColorAttachment color = cleared(targetView);
+    const WGPURenderPassDescriptor desc{
+        .colorAttachmentCount = 1, .colorAttachments = &color, .occlusionQuerySet = set};
+    pass = wgpuCommandEncoderBeginRenderPass(encoder, &desc);
+    if (hitsOneIn != 0) wgpuRenderPassEncoderSetPipeline(pass, white);
+    for (uint32_t i = end; i-- > first;) {
+      isHit[i] = hitsOneIn != 0 && i % hitsOneIn == 0;
+      wgpuRenderPassEncoderBeginOcclusionQuery(pass, i);
+      if (isHit[i]) wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
+      wgpuRenderPassEncoderEndOcclusionQuery(pass);
+    }
+    wgpuRenderPassEncoderEnd(pass);
+  };
+  const auto resolveAll = [&] {
+    resolves.emplace_back(createBuffer(uint64_t{8} * kCount, kResolvable), isHit);
+    wgpuCommandEncoderResolveQuerySet(encoder, set, 0, kCount, resolves.back().first, 0);
+  };
+  write(0, 190, 1);
+  submit(encoder);
+
+  encoder = createEncoder();
+  resolveAll();
+  write(10, 70, 0);
+  write(60, 130, 2);
+  write(128, 140, 3);
+  resolveAll();
+  write(0, 64, 5);
+  resolveAll();
+  write(63, 129, 7);
+  submit(encoder);
+
+  encoder = createEncoder();
+  resolveAll();
+  submit(encoder);
+  for (const auto& [results, expected] : resolves) {
+    const Ticks counts = read<uint64_t>(results);
+    EXPECT_EQ(std::vector<bool>(counts.begin(), counts.end()), expected);
+  }
+}
+
 TEST_F(Queries, EachBrokenRuleOfAResolveIsNamed) {
   const QuerySet set = newQuerySet(kOcclusion, 4, "counts");
   const Buffer results = createBuffer(272, kResolvable);
@@ -114,6 +164,41 @@ TEST_F(Timestamps, APassMayWriteEitherEndAlone) {
   EXPECT_GT(times[2], 0U);
   EXPECT_GE(times[0], times[2]);
   EXPECT_EQ(times[1], 0U);
+}
+
+TEST_F(Timestamps, OfManyPassesShareOneResetAndOneCopy) {
+  const QuerySet set = newQuerySet(kTimestamp, 200);
+  const uint64_t resets = callCount("vkCmdResetQueryPool");
+  const uint64_t copies = callCount("vkCmdCopyQueryPoolResults");
+  encoder = createEncoder();
+  for (uint32_t i = 100; i-- > 0;) {
+    const WGPUPassTimestampWrites writes{nullptr, set, 2 * i + 1, 2 * i};
+    const WGPUComputePassDescriptor desc{.timestampWrites = &writes};
+    wgpuComputePassEncoderEnd(
+        ComputePassEncoder(wgpuCommandEncoderBeginComputePass(encoder, &desc)));
+  }
+  submit(encoder);
+  EXPECT_EQ(callCount("vkCmdResetQueryPool") - resets, 1U);
+  EXPECT_EQ(callCount("vkCmdCopyQueryPoolResults") - copies, 1U);
+  const Ticks times = resolve(*this, set, 0, 200);
+  EXPECT_GT(times.back(), 0U);
+  EXPECT_TRUE(std::is_sorted(times.rbegin(), times.rend()));
+}
+
+TEST_F(Timestamps, OneThatIsWrittenAgainHasTheLaterTime) {
+  const QuerySet set = newQuerySet(kTimestamp, 2);
+  const Buffer earlier = createBuffer(16, kResolvable);
+  encoder = createEncoder();
+  for (const uint32_t index : {0, 1}) wgpuCommandEncoderWriteTimestamp(encoder, set, index);
+  wgpuCommandEncoderResolveQuerySet(encoder, set, 0, 2, earlier, 0);
+  wgpuCommandEncoderClearBuffer(encoder, createBuffer(4 * kMiB), 0, 4 * kMiB);
+  for (const uint32_t index : {0, 1, 0}) wgpuCommandEncoderWriteTimestamp(encoder, set, index);
+  submit(encoder);
+  const Ticks before = read<uint64_t>(earlier);
+  const Ticks after = resolve(*this, set, 0, 2);
+  EXPECT_LE(before[0], before[1]);
+  EXPECT_LT(before[1], after[1]);
+  EXPECT_LE(after[1], after[0]);
 }
 
 TEST_F(Timestamps, EachBrokenRuleIsNamed) {
