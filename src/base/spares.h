@@ -94,7 +94,8 @@ class SparePool : private ListNode<SparePool> {
   // A pool keeps its kind within the bound, by refusing or by evicting. It counts each thing in
   // when that becomes spare, and out when it is used again or freed.
   uint64_t maxBytes() const { return Spares::maxBytes(kind_); }
-  bool hasRoomFor(uint64_t bytes) const { return spares_.bytes(kind_) + bytes <= maxBytes(); }
+  uint64_t spareBytes() const { return spares_.bytes(kind_); }
+  bool hasRoomFor(uint64_t bytes) const { return spareBytes() + bytes <= maxBytes(); }
   void countIn(uint64_t bytes) { spares_.bytes_[static_cast<size_t>(kind_)] += bytes; }
   void countOut(uint64_t bytes) {
     SKUA_CHECK(spares_.bytes(kind_) >= bytes);

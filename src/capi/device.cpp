@@ -95,7 +95,7 @@ Result<> getMemoryReport(Device& device, size_t maxResourceCount, WGPUSkuaMemory
 }
 
 Result<> setMemoryBudget(Device& device, uint64_t bytes) {
-  device.ledger().setBudget(bytes);
+  device.setMemoryBudget(bytes);
   return {};
 }
 

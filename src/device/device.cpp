@@ -54,6 +54,12 @@ Result<const vk::Format*> Device::findFormat(WGPUTextureFormat format) const {
   return found;
 }
 
+// A program that sets a budget is short of memory, so no blocks are kept for its speed.
+void Device::setMemoryBudget(uint64_t bytes) {
+  ledger_.setBudget(bytes);
+  allocator_.setFrugal(bytes != WGPU_SKUA_NO_MEMORY_BUDGET);
+}
+
 void Device::report(Error error, const char* call) noexcept {
   const Ref<Device> keepAlive = this;  // A callback may release it.
   if (error.kind() == ErrorKind::DeviceLost) {

@@ -38,6 +38,7 @@ class DevicePart {
     Zeros,
     Arguments,
     Scattering,
+    Patching,
     Recordings,
     Embedder,  // For a library that is built around this one.
     kKindCount
@@ -94,6 +95,8 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
       completionThread_.requestTrim();
     }
   }
+
+  void setMemoryBudget(uint64_t bytes);
 
   // Made on first use.
   template <typename Part>

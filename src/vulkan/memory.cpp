@@ -7,6 +7,7 @@
 
 #include "base/math.h"
 #include "base/undo.h"
+#include "vulkan/churn.h"
 
 namespace skua::vk {
 
@@ -24,6 +25,9 @@ constexpr uint64_t kMaxBlockSize = 32 << 20;
 // Below this size, a driver's mere preference for a dedicated block is not worth the allocation.
 constexpr uint64_t kMinPreferredDedicatedSize = 4 << 20;
 
+// Empty blocks are kept for a program that churns only up to this fraction of their heap.
+constexpr uint64_t kKeptShareOfHeap = 4;
+
 constexpr int kFillByte = 0xA5;
 
 VkBufferCreateInfo bufferInfo(uint64_t size) {
@@ -33,36 +37,6 @@ VkBufferCreateInfo bufferInfo(uint64_t size) {
                    VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                    VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
                    VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT};
-}
-
-// Higher is better; negative is unusable.
-int score(VkMemoryPropertyFlags flags, MemoryUse use) {
-  const bool local = flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-  const bool visible = flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
-  const bool coherent = flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-  const bool cached = flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-  const bool special = flags >= VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT;
-  if (special || (use != MemoryUse::Device && !visible)) return -1;
-  switch (use) {
-    case MemoryUse::Device: return 2 * local + !visible;
-    case MemoryUse::Upload: return 4 * coherent + 2 * !local + !cached;
-    case MemoryUse::Readback: return 4 * cached + 2 * coherent + !local;
-  }
-  return -1;
-}
-
-// Vulkan promises every buffer and image a device-local type, and every buffer a host-visible one.
-uint32_t chooseType(const VkPhysicalDeviceMemoryProperties& memory, uint32_t allowed,
-                    MemoryUse use) {
-  uint32_t best = 0;
-  int bestScore = -1;
-  for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
-    const int typeScore = score(memory.memoryTypes[type].propertyFlags, use);
-    if ((allowed >> type & 1) == 0 || typeScore <= bestScore) continue;
-    best = type;
-    bestScore = typeScore;
-  }
-  return best;
 }
 
 // Adapters offer only what the driver can do for the most part, but Vulkan promises less than
@@ -102,16 +76,24 @@ struct MemoryBlock {
   VkDeviceMemory memory = VK_NULL_HANDLE;
   VkBuffer buffer = VK_NULL_HANDLE;  // Covers the block, unless that holds images.
   std::byte* mapped = nullptr;
-  uint64_t size = 0;
+  uint64_t size = 0;        // What the driver was asked for.
+  uint64_t usableSize = 0;  // What `buffer` covers of that.
   uint32_t type = 0;
   uint32_t pool = 0;
   bool isDedicated = false;  // Holds one allocation, and is unknown to the pool's TLSF.
+  bool isTied = false;       // The driver allows only one particular image in it.
 
   // Guarded by the allocator's lock.
   std::list<MemoryBlock>::iterator position;
   bool isEmpty = false;
   Tlsf::Id wholeRange = nullptr;  // These two are set when it becomes empty.
   SweepCount lastUse = 0;
+  // While the block is in use: it will be kept if it is empty again by this time. While it is
+  // empty: non-zero if it is kept.
+  Nanoseconds keepIfEmptyBy = 0;
+
+  bool isKept() const { return isEmpty && keepIfEmptyBy != 0; }
+  bool isSpare() const { return isEmpty && (!isDedicated || isKept()); }
 };
 
 // The blocks of one memory type that hold buffers, or those that hold images.
@@ -119,9 +101,15 @@ struct MemoryBlock {
 struct MemoryAllocator::Pool {
   Tlsf ranges;
   std::list<MemoryBlock> inUse;
-  std::list<MemoryBlock> empty;  // The most recently used, which is the reserve, comes first.
-  std::list<MemoryBlock> spent;  // Dedicated blocks whose allocation was freed.
-  uint64_t sharedBytes = 0;      // In blocks that are not dedicated.
+  // Empty blocks, the most recently used first.
+  std::list<MemoryBlock> emptyShared;
+  std::list<MemoryBlock> emptyDedicated;
+  uint64_t sharedBytes = 0;  // In blocks that are not dedicated.
+  ChurnDetector churn;
+
+  std::list<MemoryBlock>& emptyListOf(const MemoryBlock& block) {
+    return block.isDedicated ? emptyDedicated : emptyShared;
+  }
 };
 
 struct MemoryAllocator::Request {
@@ -130,9 +118,15 @@ struct MemoryAllocator::Request {
   uint32_t type;
   VkImage image = VK_NULL_HANDLE;
   bool wantsDedicated = false;
+  bool mustBeTied = false;
 
   bool isDedicated() const { return wantsDedicated || size > kMaxBlockSize / 2; }
   uint32_t pool() const { return 2 * type + (image ? 1 : 0); }
+};
+
+struct MemoryAllocator::NewBlock {
+  uint64_t size;
+  bool isAskedAgain = false;  // The program has given up a block like it lately.
 };
 
 MemoryAllocator::MemoryAllocator(const Device& device, Spares& spares, bool fillNewMemory)
@@ -154,7 +148,7 @@ MemoryAllocator::MemoryAllocator(const Device& device, Spares& spares, bool fill
 MemoryAllocator::~MemoryAllocator() {
   for (const std::unique_ptr<Pool>& pool : pools_) {
     if (!pool) continue;
-    for (const auto* blocks : {&pool->inUse, &pool->empty, &pool->spent}) {
+    for (const auto* blocks : {&pool->inUse, &pool->emptyShared, &pool->emptyDedicated}) {
       for (const MemoryBlock& block : *blocks) returnMemory(block);
     }
   }
@@ -230,7 +224,8 @@ Result<Image> MemoryAllocator::createImage(const VkImageCreateInfo& info) {
       .image = handle,
       .wantsDedicated = dedicated.requiresDedicatedAllocation ||
                         (dedicated.prefersDedicatedAllocation &&
-                         needs.size >= kMinPreferredDedicatedSize && hasBlocksToSpare)};
+                         needs.size >= kMinPreferredDedicatedSize && hasBlocksToSpare),
+      .mustBeTied = dedicated.requiresDedicatedAllocation == VK_TRUE};
   TRY_ASSIGN(image.allocation, allocate(request));
   TRY(check(device_.fn.BindImageMemory(device_.handle, handle, image.allocation.block->memory,
                                        image.allocation.offset),
@@ -252,6 +247,14 @@ bool MemoryAllocator::free(const Image& image) {
 }
 
 void MemoryAllocator::trim() { releaseEmptyBlocks(true); }
+
+void MemoryAllocator::setFrugal(bool isFrugal) {
+  Lock lock(mutex_);
+  if (std::exchange(isFrugal_, isFrugal) != isFrugal) {
+    lock.unlock();
+    trim();
+  }
+}
 
 MemoryStatistics MemoryAllocator::statistics() const {
   MemoryStatistics statistics;
@@ -280,21 +283,21 @@ MemoryStatistics MemoryAllocator::statistics() const {
 
 Result<Allocation> MemoryAllocator::allocate(const Request& request) {
   Allocation allocation;
-  uint64_t blockSize = request.size;
-  if (!request.isDedicated()) {
+  NewBlock plan{};
+  {
     const Lock lock(mutex_);
     Pool& pool = poolAt(request.pool());
-    allocation = allocateFromPool(pool, request);
-    blockSize = std::clamp(std::bit_ceil(std::max(pool.sharedBytes, 2 * request.size)),
-                           kMinBlockSize, kMaxBlockSize);
+    allocation =
+        request.isDedicated() ? reuseDedicated(pool, request) : allocateShared(pool, request);
+    if (!allocation.block) plan = planBlock(pool, request);
   }
 
   if (!allocation.block) {
-    Result<Allocation> result = allocateFromNewBlock(request, blockSize);
+    Result<Allocation> result = allocateFromNewBlock(request, plan);
     if (!result && result.error().kind() == ErrorKind::OutOfMemory) {
       releaseEmptyBlocks(false);
       result = allocateFromNewBlock(
-          request, request.isDedicated() ? request.size : roundUp(request.size, kUnit));
+          request, {request.isDedicated() ? request.size : roundUp(request.size, kUnit)});
     }
     TRY_ASSIGN(allocation, std::move(result));
   }
@@ -314,32 +317,72 @@ MemoryAllocator::Pool& MemoryAllocator::poolAt(uint32_t index) {
   return *pools_[index];
 }
 
-Allocation MemoryAllocator::allocateFromPool(Pool& pool, const Request& request) {
+Allocation MemoryAllocator::allocateShared(Pool& pool, const Request& request) {
   const auto range = pool.ranges.allocate(toUnits(request.size), toUnits(request.alignment));
   if (!range) return {};
   auto* block = static_cast<MemoryBlock*>(range->region);
-  if (block->isEmpty) {
-    block->isEmpty = false;
-    countOut(block->size);
-    pool.inUse.splice(pool.inUse.begin(), pool.empty, block->position);
-  }
+  if (block->isEmpty) reuse(pool, *block);
   allocatedBytes_ += request.size;
   return {block, range->offset * kUnit, request.size, range->id};
 }
 
-Result<Allocation> MemoryAllocator::allocateFromNewBlock(const Request& request, uint64_t size) {
+Allocation MemoryAllocator::reuseDedicated(Pool& pool, const Request& request) {
+  if (request.mustBeTied || isFrugal_) return {};
+  MemoryBlock* best = nullptr;
+  for (MemoryBlock& block : pool.emptyDedicated) {
+    if (block.isTied || !ChurnDetector::suits(block.usableSize, request.size)) continue;
+    if (!best || block.usableSize < best->usableSize) best = &block;
+    if (best->usableSize == request.size) break;
+  }
+  if (!best) return {};
+  reuse(pool, *best);
+  allocatedBytes_ += request.size;
+  return {.block = best, .size = request.size};
+}
+
+// To use an empty block again is to churn, unless the block is the reserve.
+void MemoryAllocator::reuse(Pool& pool, MemoryBlock& block) {
+  const bool isReserve = !block.isDedicated && !block.isKept() && pool.emptyShared.size() == 1;
+  if (block.isSpare()) countOut(block.size);
+  pool.inUse.splice(pool.inUse.begin(), pool.emptyListOf(block), block.position);
+  block.isEmpty = false;
+  block.keepIfEmptyBy = isReserve ? 0 : deadlineAfter(ChurnDetector::kLately);
+}
+
+MemoryAllocator::NewBlock MemoryAllocator::planBlock(const Pool& pool,
+                                                     const Request& request) const {
+  if (!request.isDedicated()) {
+    return {std::clamp(std::bit_ceil(std::max(pool.sharedBytes, 2 * request.size)), kMinBlockSize,
+                       kMaxBlockSize),
+            pool.churn.hasGivenUpShared()};
+  }
+  if (request.mustBeTied || isFrugal_ || !pool.churn.hasGivenUpLike(request.size)) {
+    return {request.size};
+  }
+  const uint64_t most = std::max(request.size, device_.physical.limits.maxBufferSize);
+  return {std::min(pool.churn.sizeToKeep(request.size), most), true};
+}
+
+// A driver may do better for an image that is tied to its block, but such a block is of no use to
+// the next image. So a block that is likely to be kept is not tied.
+Result<Allocation> MemoryAllocator::allocateFromNewBlock(const Request& request, NewBlock plan) {
   std::list<MemoryBlock> fresh;
-  MemoryBlock& block = fresh.emplace_back(MemoryBlock{
-      .type = request.type, .pool = request.pool(), .isDedicated = request.isDedicated()});
+  MemoryBlock& block = fresh.emplace_back(
+      MemoryBlock{.usableSize = plan.size,
+                  .type = request.type,
+                  .pool = request.pool(),
+                  .isDedicated = request.isDedicated(),
+                  .isTied = request.image && request.isDedicated() && !plan.isAskedAgain});
   block.position = fresh.begin();
   Undo undo([&] { returnMemory(block); });
-  TRY(obtainMemory(block, size, request.image));
+  TRY(obtainMemory(block, plan.size, request.image));
+  block.keepIfEmptyBy = plan.isAskedAgain ? deadlineAfter(ChurnDetector::kLately) : 0;
 
   Allocation allocation = {.block = &block, .size = request.size};
   const Lock lock(mutex_);
   Pool& pool = poolAt(block.pool);
   if (!block.isDedicated) {
-    allocation.id = pool.ranges.addRegion(&block, toUnits(size), toUnits(request.size)).id;
+    allocation.id = pool.ranges.addRegion(&block, toUnits(plan.size), toUnits(request.size)).id;
     pool.sharedBytes += block.size;
   }
   pool.inUse.splice(pool.inUse.begin(), fresh);
@@ -387,7 +430,7 @@ Result<> MemoryAllocator::obtainMemory(MemoryBlock& block, uint64_t size, VkImag
   const VkMemoryDedicatedAllocateInfo dedicated = {
       .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .image = image};
   const VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                     .pNext = image && block.isDedicated ? &dedicated : nullptr,
+                                     .pNext = block.isTied ? &dedicated : nullptr,
                                      .allocationSize = size,
                                      .memoryTypeIndex = block.type};
   VkDeviceMemory memory = VK_NULL_HANDLE;
@@ -430,26 +473,35 @@ bool MemoryAllocator::release(const Allocation& allocation) {
   SKUA_CHECK(!block->isEmpty && allocatedBytes_ >= allocation.size);
   allocatedBytes_ -= allocation.size;
   if (block->isDedicated) {
-    pool.spent.splice(pool.spent.begin(), pool.inUse, block->position);
-    return true;
+    pool.churn.noteGivenUp(allocation.size);
+  } else if (const std::optional<Tlsf::Id> whole = pool.ranges.free(allocation.id)) {
+    block->wholeRange = *whole;
+  } else {
+    return false;
   }
-  const std::optional<Tlsf::Id> whole = pool.ranges.free(allocation.id);
-  if (!whole) return false;
+
   block->isEmpty = true;
-  block->wholeRange = *whole;
   block->lastUse = sweepCount();
+  if (block->isKept() && !mayKeep(*block)) block->keepIfEmptyBy = 0;
+  std::list<MemoryBlock>& empty = pool.emptyListOf(*block);
+  empty.splice(empty.begin(), pool.inUse, block->position);
+  if (!block->isSpare()) return true;
+
   countIn(block->size);
-  pool.empty.splice(pool.empty.begin(), pool.inUse, block->position);
-  const bool hasExcess = pool.empty.size() > 1 || !hasRoomFor(0);
+  const bool hasExcess = !block->isKept() && (empty.size() > 1 || !hasRoomFor(0));
   lock.unlock();
   requestSweep();
   return hasExcess;
 }
 
-bool MemoryAllocator::releaseEmptyBlocks(bool keepReserve) {
-  const auto isReserve = [&](const std::list<MemoryBlock>& empty) {
-    return keepReserve && empty.size() == 1 && !isStale(empty.back().lastUse) && hasRoomFor(0);
-  };
+bool MemoryAllocator::mayKeep(const MemoryBlock& block) const {
+  const VkPhysicalDeviceMemoryProperties& memory = device_.physical.memory;
+  const uint64_t heapSize = memory.memoryHeaps[memory.memoryTypes[block.type].heapIndex].size;
+  return !isFrugal_ && now() <= block.keepIfEmptyBy &&
+         spareBytes() + block.size <= heapSize / kKeptShareOfHeap;
+}
+
+bool MemoryAllocator::releaseEmptyBlocks(bool leaveSpare) {
   const Lock returning(returnMutex_);
   std::list<MemoryBlock> unwanted;
   bool isAnyLeft = false;
@@ -457,19 +509,34 @@ bool MemoryAllocator::releaseEmptyBlocks(bool keepReserve) {
     const Lock lock(mutex_);
     for (const std::unique_ptr<Pool>& pool : pools_) {
       if (!pool) continue;
-      unwanted.splice(unwanted.end(), pool->spent);
-      while (!pool->empty.empty() && !isReserve(pool->empty)) {
-        const MemoryBlock& block = pool->empty.back();
-        pool->ranges.removeRegion(block.wholeRange);
-        pool->sharedBytes -= block.size;
-        countOut(block.size);
-        unwanted.splice(unwanted.end(), pool->empty, block.position);
-      }
-      isAnyLeft |= !pool->empty.empty();
+      takeUnwanted(*pool, pool->emptyDedicated, leaveSpare, unwanted);
+      takeUnwanted(*pool, pool->emptyShared, leaveSpare, unwanted);
+      isAnyLeft |= !pool->emptyDedicated.empty() || !pool->emptyShared.empty();
     }
   }
   for (const MemoryBlock& block : unwanted) returnMemory(block);
   return isAnyLeft;
+}
+
+// The oldest go first, so that the newest may be left as the reserve.
+void MemoryAllocator::takeUnwanted(Pool& pool, std::list<MemoryBlock>& empty, bool leaveSpare,
+                                   std::list<MemoryBlock>& unwanted) {
+  for (auto after = empty.end(); after != empty.begin();) {
+    const MemoryBlock& block = *std::prev(after);
+    const bool isFresh = !isStale(block.lastUse);
+    const bool isReserve = !block.isDedicated && &block == &empty.front() && hasRoomFor(0);
+    if (leaveSpare && isFresh && (isReserve || (block.isKept() && !isFrugal_))) {
+      --after;
+      continue;
+    }
+    if (block.isSpare()) countOut(block.size);
+    if (!block.isDedicated) {
+      pool.ranges.removeRegion(block.wholeRange);
+      pool.sharedBytes -= block.size;
+      if (isFresh) pool.churn.noteGivenUpShared();
+    }
+    unwanted.splice(unwanted.end(), empty, block.position);
+  }
 }
 
 void MemoryAllocator::flushQuietly(const Allocation& allocation) const noexcept {

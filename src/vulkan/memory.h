@@ -3,7 +3,9 @@
 // It is thread-safe, and its lock is never held across a driver call. Buffers and images never
 // share a block. A host-visible block of buffers is mapped for as long as it lives. Freeing gives
 // no memory back to the driver, which is slow: it says when `trim()` has something to give back.
-// The empty blocks that are left after that are spare memory.
+// The empty blocks that are left after that are spare memory. They are each pool's *reserve*, which
+// is the shared block that it used last, and the blocks that are *kept* because the program churns
+// (churn.h).
 
 #pragma once
 
@@ -11,11 +13,13 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <list>
 #include <memory>
 
 #include "base/result.h"
 #include "base/spares.h"
 #include "vulkan/device.h"
+#include "vulkan/memory_types.h"
 #include "vulkan/tlsf.h"
 
 namespace skua {
@@ -29,12 +33,6 @@ struct BufferPlace {
 }  // namespace skua
 
 namespace skua::vk {
-
-enum class MemoryUse : uint8_t {
-  Device,    // Fastest for the GPU.
-  Upload,    // The CPU writes it.
-  Readback,  // The CPU reads it, and may write it.
-};
 
 // Whether a range may lie in its block's VkBuffer, which is far cheaper than having its own.
 // Only robustBufferAccess2 keeps shaders within a shared range, and nothing does so for vertex and
@@ -92,9 +90,11 @@ class MemoryAllocator final : private SparePool {
   bool free(const BufferRange& range);
   bool free(const Image& image);
 
-  // Gives empty blocks back to the driver, less a reserve of one for each pool that was used
+  // Gives empty blocks back to the driver, less the reserves and the kept blocks that were used
   // lately.
   void trim();
+  // A frugal allocator keeps no blocks but the reserves. Becoming so returns the others.
+  void setFrugal(bool isFrugal);
 
   // Call after the CPU has written part of a mapped range, and before it reads one.
   Result<> flush(const BufferRange& range, uint64_t offset, uint64_t size) const {
@@ -109,24 +109,31 @@ class MemoryAllocator final : private SparePool {
  private:
   struct Pool;
   struct Request;
+  struct NewBlock;
 
   Result<BufferRange> createOwnBuffer(uint64_t size, uint32_t type);
   Result<> reserveRoom(MemoryBlock& block, uint64_t size);
   Result<Allocation> allocate(const Request& request);
-  Result<Allocation> allocateFromNewBlock(const Request& request, uint64_t size);
+  Result<Allocation> allocateFromNewBlock(const Request& request, NewBlock plan);
   Result<> obtainMemory(MemoryBlock& block, uint64_t size, VkImage image);
   void returnMemory(const MemoryBlock& block);
   void traceReserved(int64_t change);
   bool release(const Allocation& allocation);
   // Returns whether any empty block is left.
-  bool releaseEmptyBlocks(bool keepReserve);
+  bool releaseEmptyBlocks(bool leaveSpare);
   bool sweep() noexcept override { return releaseEmptyBlocks(true); }
   Result<> synchronize(const BufferRange& range, uint64_t offset, uint64_t size, bool flush) const;
   void flushQuietly(const Allocation& allocation) const noexcept;
 
-  // These two need the lock.
+  // These need the lock.
   Pool& poolAt(uint32_t index);
-  Allocation allocateFromPool(Pool& pool, const Request& request);
+  Allocation allocateShared(Pool& pool, const Request& request);
+  Allocation reuseDedicated(Pool& pool, const Request& request);
+  void reuse(Pool& pool, MemoryBlock& block);
+  NewBlock planBlock(const Pool& pool, const Request& request) const;
+  bool mayKeep(const MemoryBlock& block) const;
+  void takeUnwanted(Pool& pool, std::list<MemoryBlock>& empty, bool leaveSpare,
+                    std::list<MemoryBlock>& unwanted);
 
   const Device& device_;
   const bool fillNewMemory_;
@@ -141,6 +148,7 @@ class MemoryAllocator final : private SparePool {
   std::array<std::unique_ptr<Pool>, size_t{2} * VK_MAX_MEMORY_TYPES> pools_;
   uint64_t allocatedBytes_ = 0;
   uint64_t tracedBytes_ = 0;
+  bool isFrugal_ = false;
 };
 
 }  // namespace skua::vk

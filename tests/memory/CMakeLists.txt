@@ -1,7 +1,7 @@
 add_library(test_churn STATIC churn.cpp)
 target_link_libraries(test_churn PUBLIC test_api_support)
 
-skua_gpu_test(memory released_test.cpp spares_test.cpp)
+skua_gpu_test(memory kept_blocks_test.cpp released_test.cpp spares_test.cpp)
 target_link_libraries(memory_test PRIVATE test_churn)
 set_tests_properties(memory PROPERTIES ENVIRONMENT GTEST_FILTER=-HeapOfSpares.*)
 

@@ -212,7 +212,7 @@ TEST_F(OnDevice, TrimGivesBackAllButOneBlockAndTwoSweepsThatToo) {
     ranges.push_back(*range);
   }
   const uint64_t reserved = allocator.statistics().reservedBytes;
-  EXPECT_TRUE(allocator.free(ranges.front())) << "a dedicated block is never kept";
+  EXPECT_TRUE(allocator.free(ranges.front())) << "nothing has asked for the like again";
   for (size_t i = ranges.size() - 1; i > 0; --i) allocator.free(ranges[i]);
   EXPECT_EQ(allocator.statistics().reservedBytes, reserved);
   allocator.trim();
@@ -221,6 +221,25 @@ TEST_F(OnDevice, TrimGivesBackAllButOneBlockAndTwoSweepsThatToo) {
 
   spares.sweep();
   EXPECT_EQ(allocator.statistics().reservedBytes, 8 * kMiB) << "it may have been used just now";
+  spares.sweep();
+  EXPECT_EQ(allocator.statistics().reservedBytes + spares.bytes(SpareKind::Blocks), 0U);
+}
+
+TEST_F(OnDevice, ABlockThatIsAskedForAgainOutlastsATrimButNotTwoSweeps) {
+  MemoryAllocator allocator(*device, spares);
+  // Returns whether the block is kept. That takes a second step soon after the first.
+  const auto step = [&] {
+    auto range = allocator.createBuffer(20 * kMiB, MemoryUse::Device, Sharing::Shared);
+    const bool isKept = range && !allocator.free(*range);
+    allocator.trim();
+    EXPECT_EQ(allocator.statistics().reservedBytes, isKept ? 20 * kMiB : 0);
+    return isKept;
+  };
+  EXPECT_FALSE(step());
+  for (int attempt = 0; attempt < 100 && !step(); ++attempt) {
+  }
+  spares.sweep();
+  EXPECT_EQ(spares.bytes(SpareKind::Blocks), 20 * kMiB);
   spares.sweep();
   EXPECT_EQ(allocator.statistics().reservedBytes + spares.bytes(SpareKind::Blocks), 0U);
 }
@@ -261,6 +280,7 @@ TEST_F(OnDevice, ThreadsAllocateFreeAndTrimAtOnce) {
   }
   for (std::thread& thread : threads) thread.join();
   EXPECT_EQ(allocator.statistics().allocatedBytes, 0U);
+  allocator.setFrugal(true);
   EXPECT_LE(allocator.statistics().reservedBytes, 32 * kMiB);
 }
 
