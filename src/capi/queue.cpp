@@ -16,7 +16,7 @@ void wgpuQueueSubmit(WGPUQueue queue, size_t commandCount, const WGPUCommandBuff
 WGPUFuture wgpuQueueOnSubmittedWorkDone(WGPUQueue queue, WGPUQueueWorkDoneCallbackInfo info) {
   return startFuture(
       queue, __func__, info,
-      [&](Queue& self) { return self.onSerialDone(self.latestSerial(), info); },
+      [&](Queue& self) { return self.onSerialDone(self.workDoneSerial(), info); },
       [](auto callback, auto message) { callback(WGPUQueueWorkDoneStatus_Error, message); });
 }
 

@@ -121,6 +121,16 @@ Serial Queue::latestSerial() {
   return state_.pending.empty() ? state_.lastSerial : state_.pendingSerial();
 }
 
+// A program can see a pending write only through a submit or a map, and both flush it. So a few
+// small ones may stay pending, unless an earlier future waits for them, which this one must follow.
+// Larger ones are waited for, since that is how a loop of uploads paces itself.
+Serial Queue::workDoneSerial() {
+  const QueueStateLock lock(*this);
+  return state_.pendingBytes >= QueueState::kNegligibleBytes
+             ? state_.pendingSerial()
+             : std::max(state_.lastSerial, device_.timeline().latest());
+}
+
 WGPUFuture Queue::onSerialDone(Serial serial, const WGPUQueueWorkDoneCallbackInfo& info) {
   return device_.timeline().addFuture(serial, makeRef<WorkDoneFuture>(device_, info));
 }

@@ -43,6 +43,8 @@ class Queue final : public QueueBase, private SparePool {
   // The serial of the last submission, and the one that covers pending writes too.
   Serial lastSubmittedSerial();
   Serial latestSerial();
+  // The serial that onSubmittedWorkDone waits for.
+  Serial workDoneSerial();
   // Starts a work-done future for `serial`, which is at most latestSerial().
   WGPUFuture onSerialDone(Serial serial, const WGPUQueueWorkDoneCallbackInfo& info);
 

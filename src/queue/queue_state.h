@@ -11,6 +11,8 @@ namespace skua {
 struct QueueState {
   static constexpr uint64_t kMaxPendingBytes = 4 << 20;
   static constexpr uint64_t kChunkSize = 256 << 10;
+  // Work-done does not force out pending writes below this size.
+  static constexpr uint64_t kNegligibleBytes = 64 << 10;
   // What a write costs besides its data, so that tiny ones cannot pile up either.
   static constexpr uint64_t kBytesPerWrite = 64;
 

@@ -371,15 +371,59 @@ TEST_F(Futures, EachFutureWaitsForItsOwnSubmissionAndNoLaterOne) {
 
 TEST_F(Futures, MapsAndWorkDoneWaitForWritesThatNoSubmitHasFlushed) {
   const Buffer buffer = createBuffer(4, kReadback);
-  const Texture texture = createTexture({1, 1, 1});
+  const Texture texture = createTexture({128, 128, 1});
   GpuHold gpu(device);
-  writeTexture(texture, "rgba");
+  writeTexture(texture, Words(size_t{128} * 128).data());
   const WGPUFuture done = wgpuQueueOnSubmittedWorkDone(queue, {nullptr, kWaitAnyOnly});
   EXPECT_EQ(waitFor(instance, done, 20 * kMillisecondNs), WGPUWaitStatus_TimedOut);
   gpu.release();
   wait(done);
   write(buffer, 0, {42});
   EXPECT_EQ(read(buffer), Words{42});
+}
+
+TEST_F(Futures, WorkDoneLeavesAFewSmallWritesPendingAndTheyStillArrive) {
+  const Buffer buffer = createBuffer(4, kReadback);
+  // The device flushes by itself once it has been idle for long, so this tries again.
+  EXPECT_TRUE(eventually([&] {
+    wgpuQueueSubmit(queue, 0, nullptr);
+    const uint64_t submits = callCount("vkQueueSubmit2");
+    write(buffer, 0, {41});
+    waitForQueue();
+    return callCount("vkQueueSubmit2") == submits;
+  }));
+  EXPECT_EQ(read(buffer), Words{41});
+
+  const uint64_t submits = callCount("vkQueueSubmit2");
+  for (uint32_t i = 1; i <= 2000; ++i) {
+    write(buffer, 0, {i});
+    waitForQueue();
+  }
+  EXPECT_GT(callCount("vkQueueSubmit2"), submits) << "they do not pile up";
+  EXPECT_EQ(read(buffer), Words{2000});
+}
+
+// The map cannot flush the write, because another thread is inside a submit.
+TEST_F(Futures, WorkDoneFollowsAMapWhoseSmallWriteIsStillPending) {
+  const Buffer buffer = createBuffer(4, kReadback);
+  GpuHold gpu(device);
+  Hold submitting("vkEndCommandBuffer");
+  const Task submitter([&] {
+    write(createBuffer(4), 0, {1});
+    wgpuQueueSubmit(queue, 0, nullptr);
+  });
+  EXPECT_TRUE(submitting.caught());
+  write(buffer, 0, {7});
+  Outcome mapped;
+  mapWhole(buffer, WGPUMapMode_Read, mapped(kSpontaneous));
+  const WGPUFuture done = wgpuQueueOnSubmittedWorkDone(queue, {nullptr, kWaitAnyOnly});
+  submitting.release();
+  EXPECT_TRUE(eventually([&] { return gpu.submissions() >= 2; }));
+  gpu.allow(1);
+  EXPECT_EQ(waitFor(instance, done, 20 * kMillisecondNs), WGPUWaitStatus_TimedOut);
+  gpu.release();
+  wait(done);
+  EXPECT_TRUE(mapped.fired());
 }
 
 // ---- Inside callbacks ----
