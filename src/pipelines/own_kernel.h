@@ -10,6 +10,10 @@ namespace skua {
 
 class OwnKernel {
  public:
+  // What every Vulkan device allows of a storage buffer's binding.
+  static constexpr uint64_t kBindingAlignment = 256;
+  static constexpr uint64_t kLargestBinding = uint64_t{1} << 27;
+
   OwnKernel(Device& device, std::string_view source, uint32_t bufferCount)
       : device_(device), source_(source), bufferCount_(bufferCount) {}
   OwnKernel(const OwnKernel&) = delete;

@@ -5,10 +5,6 @@
 namespace skua {
 namespace {
 
-// What every Vulkan device allows of a storage buffer's binding.
-constexpr uint64_t kBindingAlignment = 256;
-constexpr uint64_t kLargestBinding = uint64_t{1} << 27;
-
 // In words, from the start of each binding.
 struct ScatterRegion {
   uint32_t source;
@@ -48,7 +44,7 @@ VkDescriptorBufferInfo covering(VkBuffer buffer, std::span<const VkBufferCopy> r
     start = std::min(start, region.*side);
     end = std::max(end, region.*side + region.size);
   }
-  start -= start % kBindingAlignment;
+  start -= start % OwnKernel::kBindingAlignment;
   return {buffer, start, end - start};
 }
 
@@ -76,7 +72,8 @@ Result<> Scatter::prepare(Device& device, VkBuffer source, VkBuffer destination,
                           std::span<const VkBufferCopy> regions) {
   const VkDescriptorBufferInfo from = covering(source, regions, &VkBufferCopy::srcOffset);
   const VkDescriptorBufferInfo to = covering(destination, regions, &VkBufferCopy::dstOffset);
-  REQUIRE(std::max(from.range, to.range) <= kLargestBinding, "the regions lie too far apart");
+  REQUIRE(std::max(from.range, to.range) <= OwnKernel::kLargestBinding,
+          "the regions lie too far apart");
 
   const uint64_t tableSize = regions.size() * sizeof(ScatterRegion);
   TRY_ASSIGN(table_, Staging::create(device, tableSize));

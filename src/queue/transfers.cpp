@@ -74,10 +74,9 @@ void Transfers::write(Buffer& buffer, const vk::BufferRange& raw, uint64_t offse
 void Transfers::write(Texture& texture, VkImage image, VkBuffer source,
                       const VkBufferImageCopy& copy, bool coversSubresources,
                       const QueueStateLock& lock) {
-  const Subresources subresources = subresourcesOf(copy);
-  textureWrites_.push_back({{&texture, image, subresources}, source, copy});
-  Undo takeBack([&] { textureWrites_.pop_back(); });
-  prepare(texture, image, subresources,
+  textureWrites_.add(texture, image, source, copy);
+  Undo takeBack([&] { textureWrites_.removeLast(); });
+  prepare(texture, image, subresourcesOf(copy),
           coversSubresources ? Contents::Overwritten : Contents::Needed, lock);
   takeBack.dismiss();
   activities_ |= kTransfers;
@@ -94,7 +93,8 @@ void Transfers::present(Texture& texture, VkImage image, const Presentation& to,
 
 uint64_t Transfers::commandBytes() const {
   const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
-  return sum(firstLayouts_, textureClears_, fills_, textureWrites_) +
+  return sum(firstLayouts_, textureClears_, fills_) +
+         textureWrites_.copyCount() * sizeof(TextureWrite) +
          bufferWrites_.copyCount() * sizeof(VkBufferCopy);
 }
 
@@ -103,7 +103,7 @@ Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
     TRY(device.allocator().flush(staging->range(), 0, staging->range().size));
   }
   const vk::DeviceFunctions& fn = device.vulkan().fn;
-  Barriers barriers(fn, commands, activities_ | bufferWrites_.plan(device));
+  Barriers barriers(fn, commands, activities_ | bufferWrites_.plan(device) | textureWrites_.plan());
 
   for (const TextureWork& work : firstLayouts_) {
     barriers.giveFirstLayout(*work.texture, work.image);
@@ -119,12 +119,7 @@ Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
     barriers.enterScope(!fills_.empty());
     bufferWrites_.record(fn, commands, barriers);
   }
-  for (const TextureWrite& write : textureWrites_) {
-    const VkImageLayout layout =
-        barriers.require(*write.texture, write.image, write.subresources, kCopyDestination);
-    barriers.enterScope(true);
-    fn.CmdCopyBufferToImage(commands, write.source, write.image, layout, 1, &write.copy);
-  }
+  textureWrites_.record(commands, barriers, !textureClears_.empty());
   barriers.close();
   if (presented_.texture) {
     recordPresentation(fn, commands, *presented_.texture, presented_.image, presentation_);

@@ -11,6 +11,7 @@
 #include "commands/recording.h"
 #include "queue/buffer_writes.h"
 #include "queue/presentation.h"
+#include "queue/texture_writes.h"
 #include "resources/staging.h"
 
 namespace skua {
@@ -57,11 +58,6 @@ class Transfers {
     Subresources subresources;
   };
 
-  struct TextureWrite : TextureWork {
-    VkBuffer source;
-    VkBufferImageCopy copy;
-  };
-
   Activities activities_ = 0;
   std::vector<Ref<Resource>> resources_;
   std::vector<Ref<Staging>> staging_;
@@ -70,7 +66,7 @@ class Transfers {
   std::vector<TextureWork> textureClears_;
   std::vector<Fill> fills_;
   BufferWrites bufferWrites_;
-  std::vector<TextureWrite> textureWrites_;
+  TextureWrites textureWrites_;
   TextureWork presented_{};
   Presentation presentation_;
 };

@@ -1,10 +1,9 @@
 #include "resources/buffer.h"
 
-#include <cstring>
-
 #include "base/undo.h"
 #include "device/device.h"
 #include "device/requirements.h"
+#include "sync/parallel_copy.h"
 
 namespace skua {
 namespace {
@@ -86,11 +85,11 @@ Result<uint64_t> Buffer::allocate(bool mappedAtCreation) {
   Undo giveBack([&] { device().free(range); });
 
   if (mappedAtCreation && range.mapped) {
-    std::memset(range.mapped, 0, range.size);
+    ParallelCopy::run(device().workers(), range.mapped, Rows::zeros(range.size));
     *mapping_ = Mapping::atCreation(size_, range.mapped, nullptr);
   } else if (mappedAtCreation) {
     TRY_ASSIGN(const Ref<Staging> staging, Staging::create(device(), range.size));
-    std::memset(staging->data(), 0, range.size);
+    ParallelCopy::run(device().workers(), staging->data(), Rows::zeros(range.size));
     *mapping_ = Mapping::atCreation(size_, staging->data(), staging);
   }
   giveBack.dismiss();

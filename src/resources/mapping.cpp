@@ -1,9 +1,8 @@
 #include "resources/mapping.h"
 
-#include <cstring>
-
 #include "device/device.h"
 #include "resources/buffer.h"
+#include "sync/parallel_copy.h"
 
 namespace skua {
 namespace {
@@ -235,14 +234,17 @@ Result<std::byte*> getMappedRange(Buffer& buffer, uint64_t offset, uint64_t size
 
 Result<> readMappedRange(Buffer& buffer, uint64_t offset, void* data, size_t size) {
   REQUIRE_ARRAY(data, size);
-  return copyMappedRange(buffer, {offset, size, true},
-                         [&](const std::byte* mapped) { std::memcpy(data, mapped, size); });
+  return copyMappedRange(buffer, {offset, size, true}, [&](const std::byte* mapped) {
+    ParallelCopy::run(buffer.device().workers(), static_cast<std::byte*>(data),
+                      Rows::contiguous(mapped, size));
+  });
 }
 
 Result<> writeMappedRange(Buffer& buffer, uint64_t offset, const void* data, size_t size) {
   REQUIRE_ARRAY(data, size);
-  return copyMappedRange(buffer, {offset, size, false},
-                         [&](std::byte* mapped) { std::memcpy(mapped, data, size); });
+  return copyMappedRange(buffer, {offset, size, false}, [&](std::byte* mapped) {
+    ParallelCopy::run(buffer.device().workers(), mapped, Rows::contiguous(data, size));
+  });
 }
 
 Result<> unmap(Buffer& buffer) {
@@ -272,6 +274,7 @@ Result<> unmap(Buffer& buffer) {
   }
   if (overdue != 0) {
     queue.tryFlush(overdue);
+    device.timeline().poll();  // Frees the staging memory of earlier uploads, for the next.
   }
   if (aborted) {
     device.futures().complete(*aborted);

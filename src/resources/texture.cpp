@@ -194,6 +194,7 @@ Result<uint64_t> Texture::allocate() {
       .sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO,
       .viewFormatCount = 2,
       .pViewFormats = formats};
+  canBePatched_ = (usage_ & WGPUTextureUsage_CopyDst) && format_->isColor() && sampleCount_ == 1;
   const VkImageCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .pNext = viewableAsSrgbPair_ ? &formatList : nullptr,
@@ -206,7 +207,8 @@ Result<uint64_t> Texture::allocate() {
       .samples = static_cast<VkSampleCountFlagBits>(sampleCount_),
       .tiling = VK_IMAGE_TILING_OPTIMAL,
       // Any texture may have to be cleared.
-      .usage = vk::toImageUsage(usage_, format_->isColor()) | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+      .usage = vk::toImageUsage(usage_, format_->isColor()) | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+               (canBePatched_ ? VK_IMAGE_USAGE_TRANSFER_SRC_BIT : 0)};
   TRY_ASSIGN(const vk::Image image, device().allocator().createImage(info));
   raw_.emplace(image);
   return image.allocation.size;

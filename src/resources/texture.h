@@ -62,6 +62,8 @@ class Texture final : public Resource {
   uint32_t arrayLayerCount() const { return is3D() ? 1 : size_.depthOrArrayLayers; }
   Subresources whole() const { return {format_->aspects, 0, mipLevelCount_, 0, arrayLayerCount()}; }
   bool canBeViewedAs(WGPUTextureFormat format) const;
+  // Whether the queue may copy from the image in order to write to it (queue/patch.h).
+  bool canBePatched() const { return canBePatched_; }
 
   // The size of a mip level in texels, and rounded up to whole blocks.
   WGPUExtent3D logicalSize(uint32_t level) const;
@@ -96,6 +98,7 @@ class Texture final : public Resource {
   const vk::Format* const format_;
   const VkImageLayout restingLayout_;
   bool viewableAsSrgbPair_ = false;
+  bool canBePatched_ = false;
   Snatchable<RawTexture> raw_;
   mutable vk::ImageViews::Table imageViews_;
   TextureContents contents_;

@@ -74,7 +74,7 @@ TEST_F(Writes, OfAThousandThatOverlapTheLastWinsWithAFewBarriers) {
   std::mt19937 random(1);
   const Buffer buffers[] = {createBuffer(kWords * sizeof(uint32_t)), bufferWith(Words(kWords, 0))};
   Words expected[] = {Words(kWords), Words(kWords)};
-  waitForQueue();
+  wgpuQueueSubmit(queue, 0, nullptr);
   const uint64_t before = barrierCount();
   for (uint32_t i = 0; i < 1000; ++i) {
     const size_t which = random() % 2;
