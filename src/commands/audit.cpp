@@ -4,7 +4,9 @@
 
 #include <memory_resource>
 #include <unordered_map>
+#include <unordered_set>
 
+#include "commands/audit_order.h"
 #include "commands/render_bundle.h"
 
 namespace skua {
@@ -19,8 +21,10 @@ class Audit {
         histories_(memory),
         groups_(memory),
         pipelines_(memory),
+        computePipelines_(memory),
         bundles_(memory),
-        usedInScope_(memory) {}
+        checkLevels_(memory),
+        order_(recording.tracker, memory) {}
 
   void run() {
     resources_.forEach([&](const Resource& resource) { histories_[&resource]; });
@@ -32,34 +36,35 @@ class Audit {
     }
     indexKeptObjects(resources_);
     walk(recording_.commands);
-    endScope();
+    SKUA_CHECK(checkLevels_.empty());
+    order_.finish();
   }
 
  private:
-  // What the commands so far have done with a listed resource. Scopes are counted from 1.
+  // What the commands so far have done with a listed resource.
   struct History {
-    uint64_t lastUse = 0;  // These two leave out the open scope.
-    uint64_t lastWrite = 0;
-    Usages usages = 0;  // In the open scope.
+    ScopeNumber scope = ScopeNumber::None;  // The latest that has a use of it.
+    Usages usages = 0;                      // In that scope.
     bool hasContentEvent = false;
   };
 
-  // The kinds of scope that make Hazards ask for a barrier where there may be no hazard.
-  struct Estimates {
-    bool hasPass = false;  // A pass counts as reading every read-only buffer.
-    bool writesReadOnlyBuffer = false;
-    bool hasRenderPass = false;  // It also uses the groups that are set and never drawn with.
+  // What a use does to the bytes or subresources that it names.
+  enum class Effect : uint8_t { None, Reads, Writes, Overwrites };
 
-    Estimates operator|(const Estimates& other) const {
-      return {hasPass || other.hasPass, writesReadOnlyBuffer || other.writesReadOnlyBuffer,
-              hasRenderPass || other.hasRenderPass};
-    }
+  static Effect effectOf(Usage usage) {
+    return usage & kWritingUsages ? Effect::Writes : Effect::Reads;
+  }
+
+  // A group that is bound, with its dynamic offsets.
+  struct Bound {
+    const BindGroup* group = nullptr;
+    std::span<const uint32_t> offsets;
   };
 
   // The scope in which a bundle last ran, and the number that its first buffer had.
-  using LastRun = std::pair<uint64_t, BufferNumber>;
+  using LastRun = std::pair<ScopeNumber, BufferNumber>;
 
-  // Commands name pipelines and bind groups by their handles. This finds the objects.
+  // Commands name render pipelines and bind groups by their handles. This finds the objects.
   void indexKeptObjects(const ResourceList& list) {
     for (const References::Entry& entry : list.keptObjects()) {
       const ObjectType type = entry.object->type();
@@ -68,8 +73,9 @@ class Audit {
         if (!group.layout().bindings().empty()) {
           groups_[recording_.handles.at(group.set(), guard_)] = &group;
         }
-      } else if (type == WGPUSkuaObjectType_ComputePipeline ||
-                 type == WGPUSkuaObjectType_RenderPipeline) {
+      } else if (type == WGPUSkuaObjectType_ComputePipeline) {
+        computePipelines_.insert(entry.object);
+      } else if (type == WGPUSkuaObjectType_RenderPipeline) {
         const auto& pipeline = static_cast<const Pipeline&>(*entry.object);
         pipelines_[pipeline.handle()] = &pipeline;
       } else if (type == WGPUSkuaObjectType_RenderBundle) {
@@ -85,12 +91,11 @@ class Audit {
     for (CommandList::Reader reader(commands); !reader.atEnd();) {
       command::visitNext(reader, [&]<typename Command>(const Command& next) {
         if constexpr (Command::kProperties.role == command::Role::BeginsScope) {
-          endScope();
-          entry_ = next.entry;
+          order_.enterScope(entry_ = next.entry);
         }
         if constexpr (requires { next.textureUses(); }) {
           for (const TextureUse& each : next.textureUses()) {
-            use(*resources_.at(each.texture).resource, each.usage);
+            use(*resources_.at(each.texture).resource, each.subresources, effectOf(each.usage));
           }
         }
         if constexpr (Command::kProperties.role != command::Role::DynamicState) {
@@ -102,86 +107,80 @@ class Audit {
 
   // ---- Scopes and uses ----
 
-  void endScope() {
-    bool hasHazard = false;
-    for (History* history : usedInScope_) {
-      const bool writes = std::exchange(history->usages, 0) & kWritingUsages;
-      hasHazard |= (writes ? history->lastUse : history->lastWrite) >= firstUnordered_;
-      history->lastUse = scope_;
-      history->lastWrite = writes ? scope_ : history->lastWrite;
-    }
-    usedInScope_.clear();
-
-    const Estimates all = sinceBarrier_ | inScope_;
-    const bool mayHaveHazard = all.hasRenderPass || (all.hasPass && all.writesReadOnlyBuffer);
-    SKUA_CHECK(entry_.barrier || !hasHazard);
-    SKUA_CHECK(!entry_.barrier || hasHazard || mayHaveHazard || entry_.clearCount != 0);
-
-    firstUnordered_ = entry_.barrier ? scope_ : firstUnordered_;
-    sinceBarrier_ = entry_.barrier ? inScope_ : all;
-    inScope_ = {};
-    ++scope_;
-  }
-
   History& historyOf(const Resource& resource) {
     const auto listed = histories_.find(&resource);
     SKUA_CHECK(listed != histories_.end());
     return listed->second;
   }
 
-  const History& addUse(const Resource& resource, Usage usage) {
-    History& history = historyOf(resource);
-    if (history.usages == 0) {
-      usedInScope_.push_back(&history);
+  void access(const Resource& resource, uint64_t begin, uint64_t size, Effect effect) {
+    if (effect != Effect::None && size != 0) {
+      order_.add({&resource, begin, begin + size, entry_.number, entry_.level,
+                  effect != Effect::Reads, effect == Effect::Overwrites});
     }
-    history.usages |= usage;
-    return history;
   }
 
-  void use(const Texture& texture, Usage usage) {
-    const History& history = addUse(texture, usage);
-    SKUA_CHECK(history.hasContentEvent);
+  void use(const Texture& texture, const Subresources& part, Effect effect) {
+    SKUA_CHECK(historyOf(texture).hasContentEvent);
+    for (uint64_t mip = part.baseMipLevel; mip < part.baseMipLevel + part.levelCount; ++mip) {
+      access(texture, mip << 32 | part.baseArrayLayer, part.layerCount, effect);
+    }
   }
 
   void use(QuerySetNumber querySet, Usage usage) {
     expectActivities(kTransfers);
-    addUse(*resources_.at(querySet).resource, usage);
+    access(*resources_.at(querySet).resource, 0, 1, effectOf(usage));
   }
 
-  // The use writes every byte of a range of `overwrittenSize` bytes.
-  void use(const Buffer& buffer, Usage usage, uint64_t overwrittenSize = 0) {
-    const History& history = addUse(buffer, usage);
-    SKUA_CHECK(areCompatible(history.usages));
-    if (history.lastUse == 0 && recording_.tracker.overwrites(buffer)) {
-      SKUA_CHECK(overwrittenSize == buffer.size());
-    }
+  void use(const Buffer& buffer, Usage usage, uint64_t offset, uint64_t size, Effect effect) {
+    History& history = historyOf(buffer);
+    const bool isFirst = std::exchange(history.scope, entry_.number) != entry_.number;
+    history.usages = isFirst ? usage : history.usages | usage;
+    SKUA_CHECK(areCompatible(history.usages) && fitsIn(offset, size, buffer.size()));
     if (usage & kWritingUsages) {
       expectActivities(buffer.isMappable() ? kWritesMappable : 0);
-      inScope_.writesReadOnlyBuffer |= buffer.isReadOnlyInPasses();
+      if (buffer.isReadOnlyInPasses()) {
+        order_.add(OrderAudit::kWritesReadOnlyBuffer);
+      }
     }
+    access(buffer, offset, size, effect);
   }
 
-  void useInCopy(BufferNumber buffer, Usage usage, uint64_t overwrittenSize = 0) {
+  void useInCopy(BufferNumber number, Usage usage, uint64_t offset, uint64_t size,
+                 bool hasGaps = false) {
     expectActivities(kTransfers);
-    use(resources_.at(buffer), usage, overwrittenSize);
+    const Buffer& buffer = resources_.at(number);
+    const bool overwrites = usage == kCopyDestination && !hasGaps && size == buffer.size();
+    use(buffer, usage, offset, size, overwrites ? Effect::Overwrites : effectOf(usage));
   }
 
-  void useInPass(const Buffer& buffer, Usage usage) {
+  void useInPass(const Buffer& buffer, Usage usage, uint64_t offset, uint64_t size, Effect effect) {
     SKUA_CHECK(buffer.usage() & flagsThatAllow(usage));
-    use(buffer, usage);
+    use(buffer, usage, offset, size, effect);
   }
 
-  void useAsInput(BufferNumber buffer) {
-    useInPass(resources_.at(numberInPass(bundleStart_, buffer)), kInput);
+  void useAsInput(BufferNumber number) {
+    const Buffer& buffer = resources_.at(numberInPass(bundleStart_, number));
+    useInPass(buffer, kInput, 0, buffer.size(), Effect::Reads);
   }
 
-  void use(const BindGroup& group) {
-    for (const BufferBinding& binding : group.buffers()) {
-      useInPass(*binding.buffer, binding.usage);
+  // `accessed` is what the shader of a dispatch does with the group. A draw's may do anything.
+  void use(Bound bound, std::optional<AccessedBindings> accessed = std::nullopt) {
+    const auto effectOn = [&](const auto& binding) {
+      if (!accessed || accessed->writes(binding.binding, binding.usage)) {
+        return effectOf(binding.usage);
+      }
+      return accessed->has(binding.binding) ? Effect::Reads : Effect::None;
+    };
+    size_t next = 0;
+    for (const BufferBinding& binding : bound.group->buffers()) {
+      const uint64_t offset =
+          binding.offset + (binding.hasDynamicOffset ? bound.offsets[next++] : 0);
+      useInPass(*binding.buffer, binding.usage, offset, binding.size, effectOn(binding));
     }
-    for (const TextureBinding& binding : group.textures()) {
+    for (const TextureBinding& binding : bound.group->textures()) {
       const Texture& texture = *binding.texture;
-      use(texture, binding.usage);
+      use(texture, binding.subresources, effectOn(binding));
       for (const command::Attachment& attachment : attachments_) {
         if (resources_.at(attachment.texture).resource == &texture &&
             overlap(attachment.subresources, binding.subresources)) {
@@ -193,11 +192,11 @@ class Audit {
 
   void useBoundComputeGroups() {
     expectActivities(kDispatches);
-    inScope_.hasPass = true;
+    order_.add(OrderAudit::kHasPass);
     SKUA_CHECK(computePipeline_);
     for (const uint32_t index : SetBits(computePipeline_->layout().groupMask())) {
-      SKUA_CHECK(computeGroups_[index]);
-      use(*computeGroups_[index]);
+      SKUA_CHECK(computeGroups_[index].group);
+      use(computeGroups_[index], computePipeline_->accessedBindings(index));
     }
   }
 
@@ -224,20 +223,29 @@ class Audit {
   // ---- The commands ----
 
   void visit(const command::CopyBuffer& copy) {
-    useInCopy(copy.source, kCopySource);
-    useInCopy(copy.destination, kCopyDestination, copy.region.size);
+    useInCopy(copy.source, kCopySource, copy.region.srcOffset, copy.region.size);
+    useInCopy(copy.destination, kCopyDestination, copy.region.dstOffset, copy.region.size);
   }
   void visit(const command::FillBuffer& fill) {
-    useInCopy(fill.buffer, kCopyDestination, fill.size);
+    useInCopy(fill.buffer, kCopyDestination, fill.offset, fill.size);
   }
+  // Vulkan, "Copying Data Between Buffers and Images", has the address of the last block.
   void visit(const command::CopyBufferTexture& copy) {
-    useInCopy(copy.buffer, copy.textureUsage == kCopySource ? kCopyDestination : kCopySource);
+    const vk::Format& format = resources_.at(copy.texture).resource->format();
+    const auto& [offset, rowLength, imageHeight, layers, origin, extent] = copy.region;
+    const uint64_t images = uint64_t{extent.depth} * layers.layerCount;
+    const uint64_t rowsBeforeLast = (images - 1) * (imageHeight / format.blockHeight) +
+                                    (extent.height - 1) / format.blockHeight;
+    const uint64_t blocks = rowsBeforeLast * (rowLength / format.blockWidth) +
+                            divideRoundingUp(extent.width, format.blockWidth);
+    useInCopy(copy.buffer, copy.textureUsage == kCopySource ? kCopyDestination : kCopySource,
+              offset, blocks * format.aspect(layers.aspectMask).copyBytes, true);
   }
   void visit(const command::CopyTexture&) { expectActivities(kTransfers); }
 
   void visit(const command::QueryResults& results) {
     use(results.querySet, kCopyDestination);
-    useInCopy(results.destination, kCopyDestination,
+    useInCopy(results.destination, kCopyDestination, results.offset,
               results.count * resources_.at(results.querySet).resource->resultSize());
   }
   void visit(const command::ResolveQueries& resolve) { visit(resolve.results); }
@@ -253,16 +261,31 @@ class Audit {
   }
 
   void visit(const command::Dispatch&) { useBoundComputeGroups(); }
-  void visit(const command::CheckDispatch& check) {
-    useSourcesOfChecks(check.check, 1);
+  void visit(const command::CheckDispatches& checks) {
+    expectActivities(kDispatches | kIndirect);
+    for (uint32_t i = 0; i < checks.checkCount; ++i) {
+      checkLevels_[checks.firstCheck + i] = entry_.level;
+    }
     computePipeline_ = nullptr;  // The check's kernel takes the place of both.
     computeGroups_ = {};
   }
-  void visit(const command::DispatchIndirect&) { useBoundComputeGroups(); }
+  // The check's read has the level at which it ran, and the dispatch's place in the program.
+  void visit(const command::DispatchIndirect& dispatch) {
+    const auto checked = checkLevels_.extract(dispatch.check);
+    SKUA_CHECK(checked && checked.mapped() <= entry_.level);
+    const ArgumentCheck& check = recording_.checks[dispatch.check];
+    SKUA_CHECK(std::get<BufferNumber>(check.source) == dispatch.buffer &&
+               check.offset == dispatch.offset);
+    const Buffer& buffer = resources_.at(dispatch.buffer);
+    useInPass(buffer, kInput, 0, 0, Effect::None);
+    order_.add({&buffer, check.offset, check.offset + sizeof(VkDispatchIndirectCommand),
+                entry_.number, checked.mapped()});
+    useBoundComputeGroups();
+  }
 
   void visit(const command::BeginRenderPass& pass) {
     expectActivities(kRendering);
-    inScope_.hasPass = inScope_.hasRenderPass = true;
+    order_.add(OrderAudit::kHasRenderPass);
     attachments_ = pass.array();
     useSourcesOfChecks(pass.firstCheck, pass.checkCount);
   }
@@ -275,7 +298,7 @@ class Audit {
   void visit(const command::ExecuteBundle& execute) {
     const auto kept = bundles_.find(execute.bundle);
     SKUA_CHECK(kept != bundles_.end());
-    const LastRun run{scope_, execute.firstBuffer};
+    const LastRun run{entry_.number, execute.firstBuffer};
     if (std::exchange(kept->second, run) == run) {
       return;
     }
@@ -291,20 +314,18 @@ class Audit {
     bundleStart_ = {};
   }
 
-  void visit(const command::BindPipeline& bind) {
-    const auto kept = pipelines_.find(bind.pipeline);
-    SKUA_CHECK(kept != pipelines_.end());
-    if (bind.bindPoint == VK_PIPELINE_BIND_POINT_COMPUTE) {
-      computePipeline_ = kept->second;
-    }
+  void visit(const command::BindPipeline& bind) { SKUA_CHECK(pipelines_.contains(bind.pipeline)); }
+  void visit(const command::BindComputePipeline& bind) {
+    SKUA_CHECK(computePipelines_.contains(bind.pipeline));
+    computePipeline_ = bind.pipeline;
   }
   void visit(const command::BindSet& bind) {
     const auto kept = groups_.find(recording_.handles.at(bind.set, guard_));
     SKUA_CHECK(kept != groups_.end());
     if (bind.bindPoint == VK_PIPELINE_BIND_POINT_COMPUTE) {
-      computeGroups_[bind.index] = kept->second;
+      computeGroups_[bind.index] = {kept->second, bind.array()};
     } else {
-      use(*kept->second);
+      use({kept->second, bind.array()});
     }
   }
   void visit(const command::BindVertexBuffer& bind) { useAsInput(bind.buffer); }
@@ -325,19 +346,17 @@ class Audit {
   std::pmr::unordered_map<const Resource*, History> histories_;
   std::pmr::unordered_map<VkDescriptorSet, const BindGroup*> groups_;
   std::pmr::unordered_map<VkPipeline, const Pipeline*> pipelines_;
+  std::pmr::unordered_set<const Object*> computePipelines_;
   std::pmr::unordered_map<const RenderBundle*, LastRun> bundles_;
+  // The argument checks that have run and whose dispatches have not, by their indices.
+  std::pmr::unordered_map<uint32_t, Level> checkLevels_;
+  OrderAudit order_;
 
-  uint64_t scope_ = 0;           // Scope 0, which is empty, is open until the first one begins.
-  uint64_t firstUnordered_ = 1;  // No barrier has come after this scope, or after a later one.
-  ScopeEntry entry_{};
-  std::pmr::vector<History*> usedInScope_;
-  Estimates inScope_;
-  Estimates sinceBarrier_;
-
+  ScopeEntry entry_{};  // Of the open scope.
   std::span<const command::Attachment> attachments_;
   BufferNumber bundleStart_{};
-  const Pipeline* computePipeline_ = nullptr;
-  std::array<const BindGroup*, kMaxBindGroups> computeGroups_{};
+  const ComputePipeline* computePipeline_ = nullptr;
+  std::array<Bound, kMaxBindGroups> computeGroups_{};
 };
 
 }  // namespace
@@ -345,7 +364,7 @@ class Audit {
 // So that builds with and without checks fail alike, a small recording's audit allocates nothing,
 // and an audit that runs out of memory just ends.
 void audit(const Recording& recording, const SnatchGuard& guard) noexcept {
-  std::array<std::byte, 8192> stack;
+  std::array<std::byte, 16384> stack;
   std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
   (void)catchingOutOfMemory([&] {
     Audit(recording, guard, &memory).run();

@@ -45,13 +45,13 @@ Subresources forBarrier(const Texture& texture, Subresources subresources) {
 }  // namespace
 
 Barriers::Barriers(const vk::DeviceFunctions& fn, VkCommandBuffer commandBuffer,
-                   Activities activities)
+                   Activities activities, Activities heldBack)
     : fn_(fn),
       commandBuffer_(commandBuffer),
       activities_(activities),
       memory_(barrierWithin(activities)) {
-  if (activities != 0) {
-    VkMemoryBarrier2 opening = memory_;
+  if (heldBack != 0) {
+    VkMemoryBarrier2 opening = barrierWithin(heldBack);
     opening.srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
     opening.srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT;
     record(&opening);

@@ -1,10 +1,10 @@
 // The barriers of one command buffer, or of the queue's own transfers.
 //
-// The first barrier orders the work after everything that was submitted before. Between two usage
-// scopes there is at most one memory barrier, which is global. It is merged with the layout changes
-// of the textures that leave their resting layout (resources/texture.h) for the next scope, or
-// return to it after the last. Every barrier covers just the stages of the Activities that it was
-// given.
+// The first barrier orders the work after everything that was submitted before. Between two levels
+// of usage scopes there is one memory barrier, which is global. It is merged with the layout
+// changes of the textures that leave their resting layout (resources/texture.h) for the next scope,
+// or return to it after the last. Every barrier covers just the stages of the Activities that it
+// was given.
 
 #pragma once
 
@@ -23,8 +23,11 @@ inline constexpr Activities kWritesMappable = 1 << 4;  // It writes memory that 
 
 class Barriers {
  public:
-  // Records the opening barrier.
-  Barriers(const vk::DeviceFunctions& fn, VkCommandBuffer commandBuffer, Activities activities);
+  // Records the opening barrier, which holds back the work of `heldBack`, unless that is none.
+  Barriers(const vk::DeviceFunctions& fn, VkCommandBuffer commandBuffer, Activities activities,
+           Activities heldBack);
+  Barriers(const vk::DeviceFunctions& fn, VkCommandBuffer commandBuffer, Activities activities)
+      : Barriers(fn, commandBuffer, activities, activities) {}
 
   // Takes a whole image from VK_IMAGE_LAYOUT_UNDEFINED to its resting layout, at the next scope.
   void giveFirstLayout(const Texture& texture, VkImage image);

@@ -127,14 +127,9 @@ Result<> BindingState::setImmediates(const Device& device, uint32_t offset, cons
 }
 
 void BindingState::setPipeline(const Pipeline& pipeline) {
-  // Vulkan keeps the sets before the first one in which the two layouts differ.
-  if (pipeline_ && &pipeline_->layout() != &pipeline.layout()) {
-    uint32_t same = 0;
-    while (same < kMaxBindGroups &&
-           pipeline_->layout().key(same).setLayout == pipeline.layout().key(same).setLayout) {
-      ++same;
-    }
-    unrecordedGroups_ |= kAllGroups & (kAllGroups << same);
+  if (pipeline_) {
+    unrecordedGroups_ |=
+        kAllGroups & (kAllGroups << layout_->compatibleGroupCount(pipeline.layout()));
   }
   pipeline_ = &pipeline;
   layout_ = &pipeline.layout();

@@ -43,6 +43,7 @@ class BindingState {
 
   const Pipeline* pipeline() const { return pipeline_; }
   const BindGroup& group(uint32_t index) const { return *groups_[index]; }
+  const uint32_t* dynamicOffsets(uint32_t index) const { return offsets_[index].data(); }
   // The groups that the pipeline's layout has, after validate().
   std::vector<const BindGroup*> usedGroups() const;
   // One past the last index that has a group.

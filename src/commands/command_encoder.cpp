@@ -38,9 +38,9 @@ Result<> CommandEncoder::copyBufferToBuffer(Buffer* source, uint64_t sourceOffse
   const BufferNumber to = tracker().list(*destination);
   if (size != 0) {
     beginTransfer(destination);
-    tracker().copyFrom(*source);
-    tracker().copyTo(*destination, size);
-    commands().append(command::CopyBuffer{.entry = tracker().endScope(),
+    tracker().copyFrom(*source, sourceOffset, size);
+    tracker().copyTo(*destination, destinationOffset, size);
+    commands().append(command::CopyBuffer{.entry = endCopy(),
                                           .source = from,
                                           .destination = to,
                                           .region = {sourceOffset, destinationOffset, size}});
@@ -57,9 +57,9 @@ Result<> CommandEncoder::clearBuffer(Buffer* buffer, uint64_t offset, uint64_t s
   const BufferNumber number = tracker().list(*buffer);
   if (size != 0) {
     beginTransfer(buffer);
-    tracker().copyTo(*buffer, size);
-    commands().append(command::FillBuffer{
-        .entry = tracker().endScope(), .buffer = number, .offset = offset, .size = size});
+    tracker().copyTo(*buffer, offset, size);
+    commands().append(
+        command::FillBuffer{.entry = endCopy(), .buffer = number, .offset = offset, .size = size});
   }
   return {};
 }
@@ -102,15 +102,17 @@ Result<> CommandEncoder::copyBufferTexture(const WGPUTexelCopyBufferInfo* linear
   TRY(validateUse(device(), buffer, "buffer",
                   toTexture ? WGPUBufferUsage_CopySrc : WGPUBufferUsage_CopyDst));
   TRY_ASSIGN(TextureRegion region, validateRegion(device(), *image, *size, usage));
-  TRY(validateLinearCopy(region, usage, linear->layout, buffer->size(), *size, true));
+  TRY_ASSIGN(const LinearLayout bytes,
+             validateLinearCopy(region, usage, linear->layout, buffer->size(), *size, true));
 
   const BufferNumber bufferNumber = tracker().list(*buffer);
   const TextureNumber textureNumber = tracker().list(*region.texture);
   if (!isEmpty(*size)) {
     beginTransfer(toTexture ? nullptr : buffer);
-    toTexture ? tracker().copyFrom(*buffer) : tracker().copyTo(*buffer, 0);
+    toTexture ? tracker().copyFrom(*buffer, bytes.offset, bytes.size)
+              : tracker().copyTo(*buffer, bytes.offset, bytes.size, false);
     use(textureNumber, region, textureUsage);
-    commands().append(command::CopyBufferTexture{.entry = tracker().endScope(),
+    commands().append(command::CopyBufferTexture{.entry = endCopy(),
                                                  .textureUsage = textureUsage,
                                                  .buffer = bufferNumber,
                                                  .texture = textureNumber,
@@ -139,7 +141,7 @@ Result<> CommandEncoder::copyTextureToTexture(const WGPUTexelCopyTextureInfo* so
     beginTransfer(nullptr);
     use(fromNumber, from, kCopySource);
     use(toNumber, to, kCopyDestination);
-    commands().append(command::CopyTexture{.entry = tracker().endScope(),
+    commands().append(command::CopyTexture{.entry = endCopy(),
                                            .source = fromNumber,
                                            .destination = toNumber,
                                            .from = from.copy,
@@ -167,9 +169,10 @@ Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery
   if (queryCount == 0) {
     return {};
   }
+  recording().fence();
   beginTransfer(destination);
   tracker().use(from, kCopyDestination);  // The results are first saved to its shadow buffer.
-  tracker().copyTo(*destination, size);
+  tracker().copyTo(*destination, destinationOffset, size);
   const ScopeEntry entry = tracker().endScope();
   const command::QueryResults results{from, firstQuery, queryCount, to, destinationOffset};
 
@@ -195,6 +198,7 @@ Result<> CommandEncoder::writeTimestamp(QuerySet* querySet, uint32_t index) {
 
 void recordQuery(Recording& recording, QueryStep::Kind kind, QuerySet& querySet, uint32_t index) {
   recording.activities |= kTransfers;
+  recording.fence();
   recording.tracker.beginTransferScope();
   const QuerySetNumber number = recording.tracker.list(querySet);
   recording.queries.add(number, querySet.count(), index);
@@ -243,6 +247,7 @@ Result<Ref<CommandBuffer>> CommandEncoder::finish(const WGPUCommandBufferDescrip
   REQUIRE(!device().isLost(), "the device is lost");
   const auto* reuse = findInChain<WGPUSkuaCommandBufferReuse>(desc);
   owned_->isReusable = reuse && reuse->reusable;
+  owned_->fence();
   owned_->shrinkIfOversized();
   TRY(translateAtFinish(device(), *owned_));
   if (device().vulkan().wantsLabels && owned_->isTranslated) {

@@ -69,6 +69,17 @@ class CommandList {
     }
   }
 
+  // Puts the commands of `others` in place of those from `offset` on. If it runs out of memory,
+  // nothing changes.
+  void replaceEnd(size_t offset, const CommandList& others) {
+    if (offset + others.size() > static_cast<size_t>(limit_ - data_.get())) {
+      grow(others.size());
+    }
+    end_ = data_.get() + offset;
+    appendArray(std::span<const std::byte>(others.data_.get(), others.size()));
+    needsMemory_ |= others.needsMemory_;
+  }
+
   template <typename Command>
   Command& at(Position<Command> position) {
     return *reinterpret_cast<Command*>(data_.get() + position.offset);
@@ -92,7 +103,8 @@ class CommandList {
 
   class Reader {
    public:
-    explicit Reader(const CommandList& list) : next_(list.data_.get()), end_(list.end_) {}
+    explicit Reader(const CommandList& list, size_t offset = 0)
+        : next_(list.data_.get() + offset), end_(list.end_) {}
 
     bool operator==(const Reader&) const = default;
     bool atEnd() const { return next_ == end_; }

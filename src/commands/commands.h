@@ -12,6 +12,7 @@
 #include "commands/command_list.h"
 #include "commands/copy_rules.h"
 #include "commands/tracker.h"
+#include "pipelines/compute_pipeline.h"
 
 namespace skua {
 
@@ -24,11 +25,12 @@ enum class Op : uint8_t {
   ResolveTimestamps,
   ScopedQuery,
   Dispatch,
-  CheckDispatch,
+  CheckDispatches,
   DispatchIndirect,
   BeginRenderPass,
   EndRenderPass,
   BindPipeline,
+  BindComputePipeline,
   BindSet,
   PushImmediates,
   BindVertexBuffer,
@@ -193,19 +195,26 @@ struct Dispatch {
   uint32_t z;
 };
 
-// An indirect dispatch is this command and then a DispatchIndirect. The argument check disturbs the
-// bound pipeline and groups, so they are bound again between the two.
-struct CheckDispatch {
-  static constexpr Properties kProperties{Role::BeginsScope, Memory::Needed};
-  Op op = Op::CheckDispatch;
+// Its arguments are checked just before `checkLevel`. The Schedule fills in `check`.
+struct DispatchIndirect {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::None};
+  Op op = Op::DispatchIndirect;
   ScopeEntry entry;
-  uint32_t check;
+  Level checkLevel;
+  uint32_t check = kNoIndex;
+  BufferNumber buffer;
+  uint64_t offset;
 };
 
-struct DispatchIndirect {
-  static constexpr Properties kProperties{Role::Other, Memory::None};
-  Op op = Op::DispatchIndirect;
-  uint32_t check;
+// The argument checks that indirect dispatches have just before one level, with a barrier on either
+// side. Only the Schedule makes these, and their scopes have no number. The checks disturb all that
+// is bound for dispatches.
+struct CheckDispatches {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::Needed};
+  Op op = Op::CheckDispatches;
+  ScopeEntry entry;
+  uint32_t firstCheck;
+  uint32_t checkCount;
 };
 
 // ---- What only a render pass has ----
@@ -320,6 +329,12 @@ struct BindPipeline {
   VkPipelineLayout depthRangeLayout;  // Null unless the pipeline reads the viewport's depth range.
 };
 
+struct BindComputePipeline {
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::BindComputePipeline;
+  const ComputePipeline* pipeline;
+};
+
 // Binds a bind group. Its array is the dynamic offsets.
 struct BindSet {
   static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
@@ -429,11 +444,12 @@ SKUA_INLINE auto visitNext(CommandList::Reader& reader, Visit visit) {
     case Op::ResolveTimestamps: return visit(reader.read<ResolveTimestamps>());
     case Op::ScopedQuery: return visit(reader.read<ScopedQuery>());
     case Op::Dispatch: return visit(reader.read<Dispatch>());
-    case Op::CheckDispatch: return visit(reader.read<CheckDispatch>());
+    case Op::CheckDispatches: return visit(reader.read<CheckDispatches>());
     case Op::DispatchIndirect: return visit(reader.read<DispatchIndirect>());
     case Op::BeginRenderPass: return visit(reader.read<BeginRenderPass>());
     case Op::EndRenderPass: return visit(reader.read<EndRenderPass>());
     case Op::BindPipeline: return visit(reader.read<BindPipeline>());
+    case Op::BindComputePipeline: return visit(reader.read<BindComputePipeline>());
     case Op::BindSet: return visit(reader.read<BindSet>());
     case Op::PushImmediates: return visit(reader.read<PushImmediates>());
     case Op::BindVertexBuffer: return visit(reader.read<BindVertexBuffer>());

@@ -6,13 +6,6 @@
 #include "resources/buffer.h"
 
 namespace skua {
-namespace {
-
-uint32_t mostWorkgroups(const BindingState& bindings) {
-  return static_cast<const ComputePipeline*>(bindings.pipeline())->mostWorkgroups();
-}
-
-}  // namespace
 
 ComputePassEncoder::ComputePassEncoder(CommandEncoder& parent,
                                        const WGPUComputePassDescriptor& desc, const char* call)
@@ -37,6 +30,8 @@ Result<> ComputePassEncoder::setBindGroup(uint32_t index, const BindGroup* group
              bindings_.setGroup(device(), commands(), index, group, offsetCount, offsets));
   if (isOther && group) {
     tracker().list(*group);
+  }
+  if (isOther || offsetCount != 0) {
     scopeRepeats_ = false;
   }
   return {};
@@ -47,23 +42,25 @@ Result<> ComputePassEncoder::dispatch(uint32_t x, uint32_t y, uint32_t z) {
   const uint32_t limit = device().limits().maxComputeWorkgroupsPerDimension;
   REQUIRE(std::max({x, y, z}) <= limit, "{}x{}x{} workgroups exceed {}", x, y, z,
           NamedLimit(device(), &WGPULimits::maxComputeWorkgroupsPerDimension));
-  if (bindings_.isDirty()) {
+  const bool hasChanges = bindings_.isDirty();
+  if (hasChanges) {
     TRY(bindings_.validate());
-    recordChanges();
   }
-  const uint32_t most = mostWorkgroups(bindings_);
+  const uint32_t most = pipeline().mostWorkgroups();
   REQUIRE(most == 0 || y == 0 || z == 0 || x <= most / y / z,
           "{}x{}x{} workgroups exceed {}, the most for which the linear index that {} takes fits "
           "in 32 bits",
           x, y, z, most, *bindings_.pipeline());
 
-  ScopeEntry entry{};
   if (std::exchange(scopeRepeats_, true)) {
-    entry = tracker().repeatScope();
+    tracker().repeatScope();
   } else {
     beginScope();
     TRY(validateScope());
-    entry = tracker().endScope();
+  }
+  const ScopeEntry entry = recording().schedule.addDispatch(recording());
+  if (hasChanges || window_ != recording().schedule.windowNumber()) {
+    recordChanges();
   }
   commands().append(command::Dispatch{.entry = entry, .x = x, .y = y, .z = z});
   return {};
@@ -76,17 +73,13 @@ Result<> ComputePassEncoder::dispatchIndirect(Buffer* buffer, uint64_t offset) {
   }
   scopeRepeats_ = false;
   beginScope();
-  const BufferNumber number = tracker().listAndUseAsInput(*buffer);
+  tracker().list(*buffer);
+  tracker().useWithoutAccess(*buffer, kInput);
   TRY(validateScope());
 
-  const uint32_t check = recording().addCheck({ArgumentCheck::Dispatch,
-                                               device().limits().maxComputeWorkgroupsPerDimension,
-                                               number, offset, mostWorkgroups(bindings_)});
-  commands().append(command::CheckDispatch{.entry = tracker().endScope(), .check = check});
-  unrecordedPipeline_ = true;
-  bindings_.forgetRecorded();
+  const auto dispatch = recording().schedule.addIndirectDispatch(recording(), *buffer, offset);
   recordChanges();
-  commands().append(command::DispatchIndirect{.check = check});
+  commands().append(dispatch);
   return {};
 }
 
@@ -98,9 +91,10 @@ Result<> ComputePassEncoder::recordQueryStep(QueryStep::Kind kind, QuerySet& set
 
 void ComputePassEncoder::beginScope() {
   recording().activities |= kDispatches;
-  tracker().beginPassScope();
-  for (const uint32_t index : SetBits(bindings_.pipeline()->layout().groupMask())) {
-    tracker().use(bindings_.group(index));
+  tracker().beginDispatchScope();
+  for (const uint32_t index : SetBits(pipeline().layout().groupMask())) {
+    tracker().useInDispatch(bindings_.group(index), bindings_.dynamicOffsets(index),
+                            pipeline().accessedBindings(index));
   }
 }
 
@@ -113,9 +107,14 @@ Result<> ComputePassEncoder::validateScope() {
 }
 
 void ComputePassEncoder::recordChanges() {
+  // Sorting may have changed what an earlier window leaves bound.
+  const uint32_t window = recording().schedule.windowNumber();
+  if (std::exchange(window_, window) != window) {
+    unrecordedPipeline_ = true;
+    bindings_.forgetRecorded();
+  }
   if (std::exchange(unrecordedPipeline_, false)) {
-    commands().append(command::BindPipeline{.bindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
-                                            .pipeline = bindings_.pipeline()->handle()});
+    commands().append(command::BindComputePipeline{.pipeline = &pipeline()});
   }
   bindings_.recordChanges(commands());
 }

@@ -25,11 +25,15 @@ class ComputePassEncoder final : public Pass<Encoder> {
  private:
   Result<> recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) override;
   const Object* lastPipeline() const override { return bindings_.pipeline(); }
+  const ComputePipeline& pipeline() const {
+    return static_cast<const ComputePipeline&>(*bindings_.pipeline());
+  }
   void beginScope();
   Result<> validateScope();
   void recordChanges();
 
   BindingState bindings_{VK_PIPELINE_BIND_POINT_COMPUTE};
+  uint32_t window_ = 0;  // The Schedule's window that the latest dispatch is in.
   bool unrecordedPipeline_ = false;
   bool scopeRepeats_ = false;  // The next dispatch has the very same uses as the last scope.
 };

@@ -43,6 +43,7 @@ class ContentLog {
 
   void discard(TrackedTexture& texture, const TexturePart& part);
 
+  bool hasNewLateClears() const { return lateClears_.size() != countedClears_; }
   // How many late clears have been added since the last call.
   uint32_t takeNewClearCount() {
     return static_cast<uint32_t>(lateClears_.size() -

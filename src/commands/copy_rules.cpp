@@ -42,8 +42,8 @@ Result<LinearLayout> validateLinearData(const WGPUTexelCopyBufferLayout& layout,
   REQUIRE(layout.rowsPerImage >= rowCount, "rowsPerImage is {}, but the copy has {} rows",
           layout.rowsPerImage, rowCount);
 
-  const LinearLayout linear{layout.offset, hasBytesPerRow ? layout.bytesPerRow : rowBytes,
-                            hasRowsPerImage ? layout.rowsPerImage : rowCount, rowBytes, rowCount};
+  LinearLayout linear{layout.offset, hasBytesPerRow ? layout.bytesPerRow : rowBytes,
+                      hasRowsPerImage ? layout.rowsPerImage : rowCount, rowBytes, rowCount};
   uint64_t required = 0;
   if (images > 0) {
     required = saturatingMultiply(uint64_t{linear.bytesPerRow} * linear.rowsPerImage, images - 1);
@@ -56,6 +56,7 @@ Result<LinearLayout> validateLinearData(const WGPUTexelCopyBufferLayout& layout,
           "small: the copy has {} rows of {} bytes, which start {} apart, in each of {} images",
           required, layout.offset, dataSize, inBuffer ? "buffer" : "data", rowCount, rowBytes,
           linear.bytesPerRow, images);
+  linear.size = required;
   return linear;
 }
 

@@ -23,6 +23,7 @@ struct LinearLayout {
   uint32_t rowsPerImage;
   uint32_t rowBytes;  // What a row of the copy takes of `bytesPerRow`.
   uint32_t rowCount;  // What an image of it takes of `rowsPerImage`.
+  uint64_t size = 0;  // From `offset` to the end of the last row.
 };
 
 inline bool isEmpty(const WGPUExtent3D& size) {

@@ -62,6 +62,7 @@ void PassTimer::beginPass(Recording& recording, const Object& pass) noexcept {
     if (!recording.timer) {
       recording.timer = std::make_unique<PassTimer>(device);
     }
+    recording.fence();
     return recording.timer->add(recording.commands, pass);
   });
 }
@@ -110,6 +111,7 @@ void PassTimer::endPass(Recording& recording, const Object* lastPipeline) noexce
   if (timer && std::exchange(timer->isOpen_, false)) {
     const auto query = static_cast<uint32_t>(2 * timer->passes_.size() - 1);
     timer->isBroken_ |= !catchingOutOfMemory([&]() -> Result<> {
+      recording.fence();
       recording.commands.append(command::TimePass{.query = query});
       timer->passes_.back().lastPipeline = lastPipeline ? shortLabelOf(*lastPipeline) : "";
       return {};

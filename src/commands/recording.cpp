@@ -78,8 +78,8 @@ void Recording::shrinkIfOversized() {
     return;
   }
   const auto shrink = [](auto&... lists) { (lists.shrink_to_fit(), ...); };
-  shrink(commands, tracker, checks, checked, checkedBundles, occlusionQueries, renderQueries,
-         queries, secondaries, imageViews_);
+  shrink(commands, tracker, schedule, checks, checked, checkedBundles, occlusionQueries,
+         renderQueries, queries, secondaries, imageViews_);
   handles = {};
   pool.destroy();
   peakBytes_ = 0;
@@ -89,8 +89,8 @@ void Recording::shrinkIfOversized() {
 uint64_t Recording::bytesInUse(uint64_t bytesInPool) const {
   const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
   const uint64_t listBytes =
-      commands.size() + tracker.bytes() + handles.bytesFor(tracker.resources()) + checked.bytes() +
-      queries.bytes() +
+      commands.size() + tracker.bytes() + schedule.bytes() + handles.bytesFor(tracker.resources()) +
+      checked.bytes() + queries.bytes() +
       sum(checks, checkedBundles, occlusionQueries, renderQueries, secondaries, imageViews_);
   return sizeof(Recording) + 2 * listBytes +
          (pool.commandBuffer() ? vk::CommandPool::estimatedBytes(bytesInPool) : 0);
@@ -107,6 +107,7 @@ void Recording::reset() noexcept {
   imageViews_.clear();
   resolveStandIns.clear();
   tracker.reset();
+  schedule.reset();
   activities = 0;
   isReusable = false;
   owners_.store(1, std::memory_order_relaxed);
@@ -138,6 +139,7 @@ uint32_t Recording::addCheck(const ArgumentCheck& check) {
 
 void Recording::addLabel(command::DebugLabel::Kind kind, std::string_view text) {
   if (device_.vulkan().wantsLabels) {
+    fence();
     const std::string terminated = vk::toDebugName(text);
     const auto size = static_cast<uint32_t>(terminated.size() + 1);
     commands.append(command::DebugLabel{.kind = kind, .size = size});

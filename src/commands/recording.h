@@ -17,6 +17,7 @@
 #include "commands/pass_timer.h"
 #include "commands/resolve_stand_ins.h"
 #include "commands/resource_handles.h"
+#include "commands/schedule.h"
 #include "commands/secondary_cache.h"
 #include "commands/written_queries.h"
 #include "resources/staging.h"
@@ -56,6 +57,9 @@ class Recording final : public Spare {
   // translated.
   void shrinkIfOversized();
 
+  // See Schedule::fence().
+  void fence() { schedule.fence(*this); }
+
   // Adds an argument check, and returns its index.
   uint32_t addCheck(const ArgumentCheck& check);
 
@@ -73,6 +77,7 @@ class Recording final : public Spare {
 
   CommandList commands;
   Tracker tracker;
+  Schedule schedule;
   Activities activities = 0;
   uint64_t bundleBytes = 0;  // The size of the commands of the bundles that it executes.
   std::vector<ArgumentCheck> checks;

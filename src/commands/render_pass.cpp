@@ -37,6 +37,7 @@ Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
     maxDrawCount_ = limit->maxDrawCount;
   }
   recording().activities |= kRendering;
+  recording().fence();
   tracker().beginPassScope();
   TRY(attachments_.add(device(), tracker(), desc));
   targets_ = attachments_.targets();

@@ -49,7 +49,7 @@ class Numbered : private std::vector<Item> {
   }
 };
 
-// The usage scopes of a recording are numbered from 1, in the order in which they run.
+// The usage scopes of a recording are numbered from 1, in the order of the program's calls.
 enum class ScopeNumber : uint32_t { None };
 
 // UsageScope's record of a resource: its usages in the latest scope that has any.
@@ -58,11 +58,15 @@ struct ScopeRecord {
   Usages usages = 0;
 };
 
+// Scopes run in the order of their levels, which start at 0: see hazards.h.
+using Level = uint32_t;
+
+enum class HistoryNumber : uint32_t { None = UINT32_MAX };
+
 // Hazards' record of a resource.
 struct HazardRecord {
-  ScopeNumber lastUse = ScopeNumber::None;
-  ScopeNumber useBeforeLast = ScopeNumber::None;  // The latest scope before `lastUse` with a use.
-  ScopeNumber lastWrite = ScopeNumber::None;
+  HistoryNumber history = HistoryNumber::None;
+  uint32_t lastAccess = 0;  // A hint: where its latest access was put in the list of them.
 };
 
 // ContentLog's record of a texture: two positions in the log's lists.

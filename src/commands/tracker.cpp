@@ -1,33 +1,69 @@
 #include "commands/tracker.h"
 
+#include "device/device.h"
+
 namespace skua {
 
-ScopeEntry Tracker::endScope() {
-  const uint32_t clearCount = contents_.takeNewClearCount();
-  return {hazards_.endScope(clearCount != 0), clearCount};
-}
-
-ScopeEntry Tracker::repeatScope() {
-  hazards_.repeatScope();
-  return endScope();
-}
-
-SKUA_INLINE void Tracker::use(TrackedBuffer& buffer, Usages usages) {
-  scope_.add(buffer, usages);
-  hazards_.add(buffer.hazards, usages);
-}
-
-void Tracker::use(Buffer& buffer, Usages usages) { use(resources_.track(buffer), usages); }
-
-void Tracker::copyTo(Buffer& buffer, uint64_t overwrittenSize) {
+void Tracker::use(Buffer& buffer, Usages usages) {
   TrackedBuffer& tracked = resources_.track(buffer);
-  bool mayHaveBeenUsed = tracked.hazards.lastUse != ScopeNumber::None;
+  scope_.add(tracked, usages);
+  hazards_.add(buffer, tracked.hazards, 0, UINT64_MAX, usages & kWritingUsages);
+}
+
+void Tracker::copyFrom(Buffer& buffer, uint64_t offset, uint64_t size) {
+  TrackedBuffer& tracked = resources_.track(buffer);
+  scope_.add(tracked, kCopySource);
+  hazards_.add(buffer, tracked.hazards, offset, offset + size, false);
+}
+
+void Tracker::copyTo(Buffer& buffer, uint64_t offset, uint64_t size, bool writesAll) {
+  TrackedBuffer& tracked = resources_.track(buffer);
+  bool mayHaveBeenUsed = tracked.scope.scope != ScopeNumber::None;
   if (buffer.isReadOnlyInPasses()) {
-    mayHaveBeenUsed |= hazards_.hasSeenPass();
+    mayHaveBeenUsed |= hazards_.hasReadAllReadOnlyBuffers();
     hazards_.writeReadOnlyBuffer();
   }
-  tracked.isOverwritten |= !mayHaveBeenUsed && overwrittenSize == buffer.size();
-  use(tracked, kCopyDestination);
+  tracked.isOverwritten |= !mayHaveBeenUsed && writesAll && size == buffer.size();
+  scope_.add(tracked, kCopyDestination);
+  hazards_.add(buffer, tracked.hazards, offset, offset + size, true);
+}
+
+void Tracker::useInDispatch(const BindGroup& group, const uint32_t* dynamicOffsets,
+                            AccessedBindings accessed) {
+  const bool tracksAll = hazards_.hasWrittenReadOnlyBuffer();
+  for (const BufferBinding& binding : group.buffers()) {
+    const uint64_t offset = binding.offset + (binding.hasDynamicOffset ? *dynamicOffsets++ : 0);
+    if (binding.isReadOnlyInPasses && !tracksAll) {
+      continue;
+    }
+    TrackedBuffer& tracked = resources_.track(*binding.buffer);
+    scope_.add(tracked, binding.usage);
+    if (accessed.has(binding.binding)) {
+      const bool writes = accessed.writes(binding.binding, binding.usage);
+      hazards_.add(*binding.buffer, tracked.hazards, offset, offset + binding.size, writes);
+      if (offset != binding.offset && group.device().vulkan().workarounds.orderUnmovedBindings) {
+        hazards_.add(*binding.buffer, tracked.hazards, binding.offset,
+                     binding.offset + binding.size, writes);
+      }
+    }
+  }
+  for (const TextureBinding& binding : group.textures()) {
+    const TextureUse use{{resources_.track(*binding.texture), binding.subresources}, binding.usage};
+    TrackedTexture& tracked = resources_.at(use.texture);
+    scope_.add(tracked, use);
+    contents_.use(tracked, use, Contents::Needed);
+    if (accessed.has(binding.binding)) {
+      addAccess(tracked, use.subresources, accessed.writes(binding.binding, binding.usage));
+    }
+  }
+}
+
+// Subresources are numbered by mip level and then by layer, whatever their aspect. So the range is
+// exact for one mip level, and for several it also has the other layers that lie between.
+void Tracker::addAccess(TrackedTexture& texture, const Subresources& subresources, bool writes) {
+  const auto [aspects, firstMip, mipCount, firstLayer, layerCount] = subresources;
+  hazards_.add(*texture.resource, texture.hazards, uint64_t{firstMip} << 32 | firstLayer,
+               uint64_t{firstMip + mipCount - 1} << 32 | (firstLayer + layerCount), writes);
 }
 
 void Tracker::use(const BindGroup& group) {
@@ -45,12 +81,13 @@ void Tracker::use(const BindGroup& group) {
 void Tracker::use(const TextureUse& use, Contents contents) {
   TrackedTexture& texture = resources_.at(use.texture);
   scope_.add(texture, use);
-  hazards_.add(texture.hazards, use.usage);
+  addAccess(texture, use.subresources, use.usage & kWritingUsages);
   contents_.use(texture, use, contents);
 }
 
 void Tracker::use(QuerySetNumber querySet, Usage usage) {
-  hazards_.add(resources_.at(querySet).hazards, usage);
+  TrackedQuerySet& tracked = resources_.at(querySet);
+  hazards_.add(*tracked.resource, tracked.hazards, 0, UINT64_MAX, usage & kWritingUsages);
 }
 
 // A bundle is one scope, which its tracker still has open. So that scope has all of its uses.
@@ -84,6 +121,7 @@ void Tracker::reset() noexcept {
 void Tracker::shrink_to_fit() {
   resources_.shrink_to_fit();
   scope_.shrink_to_fit();
+  hazards_.shrink_to_fit();
   contents_.shrink_to_fit();
 }
 

@@ -3,7 +3,7 @@
 //
 //   ResourceList  keeps objects alive, and lists the resources that submit must check;
 //   UsageScope    finds uses that conflict within one usage scope;
-//   Hazards       decides which scopes need a barrier before them;
+//   Hazards       gives each scope a level, which decides the order and the barriers;
 //   ContentLog    notes which texture contents are needed and which are left undefined.
 //
 // Most buffers in a pass are read-only (Buffer::isReadOnlyInPasses()), and so in conflict with
@@ -16,13 +16,15 @@
 #include "commands/hazards.h"
 #include "commands/resource_list.h"
 #include "commands/usage_scope.h"
+#include "pipelines/compute_pipeline.h"
 
 namespace skua {
 
-// What must happen just before a usage scope.
+// Where a usage scope runs, and what must happen just before it.
 struct ScopeEntry {
-  uint32_t barrier : 1;
-  uint32_t clearCount : 31;  // How many late clears (content_log.h) come before the scope.
+  Level level;
+  ScopeNumber number;
+  uint32_t clearCount;  // How many late clears (content_log.h) come before the scope.
 };
 
 class Tracker {
@@ -44,33 +46,62 @@ class Tracker {
   // Opens the scope of a copy or a query.
   void beginTransferScope() {
     scope_.begin();
-    hazards_.beginScope(scope_.number());
+    hazards_.beginScope();
   }
 
-  // Opens the scope of a dispatch, a render pass or a bundle.
+  // Opens the scope of a render pass or a bundle.
   void beginPassScope() {
     beginTransferScope();
     hazards_.readAllReadOnlyBuffers();
+  }
+
+  void beginDispatchScope() {
+    beginTransferScope();
+    if (!hazards_.hasWrittenReadOnlyBuffer()) {
+      hazards_.readAllReadOnlyBuffers();
+    }
+  }
+
+  // Opens a scope that has the very same uses as the scope that has just ended.
+  void repeatScope() {
+    scope_.begin();
+    hazards_.repeatScope();
   }
 
   std::optional<ScopeConflict> findConflict() const { return scope_.findConflict(resources_); }
   // For the message of a conflict: the groups that listAndUse() has added to the open scope.
   std::vector<const BindGroup*> groupsOfScope() const { return scope_.groups(resources_); }
 
-  ScopeEntry endScope();
-  // Begins and ends a scope that has the very same uses as the scope that has just ended.
-  ScopeEntry repeatScope();
+  // The open scope is not to run before any earlier one.
+  void keepInOrder() { hazards_.keepFrom(hazards_.highestLevel()); }
+  // These two are for the Schedule, except that a scope in no window is ended by its encoder.
+  Level fence() { return hazards_.fence(); }
+  ScopeEntry endScope() {
+    return {hazards_.endScope(), scope_.number(), contents_.takeNewClearCount()};
+  }
 
   // ---- Uses in the open scope, of what is listed already ----
 
-  void copyFrom(Buffer& buffer) { use(buffer, kCopySource); }
-  // The copy writes every byte of a range of `overwrittenSize` bytes.
-  void copyTo(Buffer& buffer, uint64_t overwrittenSize);
-  void use(const BindGroup& group);
+  void copyFrom(Buffer& buffer, uint64_t offset, uint64_t size);
+  // `writesAll` says whether the copy writes every byte of the range.
+  void copyTo(Buffer& buffer, uint64_t offset, uint64_t size, bool writesAll = true);
+  // The whole group is in the usage scope, but only what the shader accesses can be in hazard.
+  void useInDispatch(const BindGroup& group, const uint32_t* dynamicOffsets,
+                     AccessedBindings accessed);
+  // The open scope's arguments are read by an argument check. Returns the level of that check.
+  Level checkFirst(Buffer& buffer, uint64_t offset, uint64_t size) {
+    return hazards_.readFirst(buffer, resources_.track(buffer).hazards, offset, offset + size);
+  }
+  // Uses a buffer in a way that can conflict with other uses, but is no access of the scope's own.
+  void useWithoutAccess(Buffer& buffer, Usages usages) {
+    scope_.add(resources_.track(buffer), usages);
+  }
   void use(const TextureUse& use, Contents contents);
   void use(QuerySetNumber querySet, Usage usage);
 
   // ---- Uses in the open scope, which list what they use ----
+
+  // These are for draws. They count as accessing the whole of each buffer.
 
   // Uses a buffer as a vertex, index or indirect buffer.
   BufferNumber listAndUseAsInput(Buffer& buffer) {
@@ -95,17 +126,21 @@ class Tracker {
 
   const ResourceList& resources() const { return resources_; }
   const ContentLog& contents() const { return contents_; }
+  std::optional<Footprint> footprint() const { return hazards_.footprint(); }
   // Whether the buffer's first use is known to write all of it.
   bool overwrites(const Buffer& buffer) const;
 
   void reset() noexcept;
   // How much memory the lists use.
-  size_t bytes() const { return resources_.bytes() + scope_.bytes() + contents_.bytes(); }
+  size_t bytes() const {
+    return resources_.bytes() + scope_.bytes() + hazards_.bytes() + contents_.bytes();
+  }
   void shrink_to_fit();
 
  private:
   void use(Buffer& buffer, Usages usages);
-  void use(TrackedBuffer& buffer, Usages usages);
+  void use(const BindGroup& group);
+  void addAccess(TrackedTexture& texture, const Subresources& subresources, bool writes);
 
   ResourceList resources_;
   UsageScope scope_;

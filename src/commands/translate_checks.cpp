@@ -31,7 +31,7 @@ Result<> Translator::runChecksOfPass() {
   if (pass_->checkCount == 0 && pass_->checkedBundleCount == 0) {
     return {};
   }
-  if (!pass_->entry.barrier) {
+  if (!followsBarrier_) {
     barriers_.wait();
   }
   const CheckedArguments* previous = nullptr;

@@ -65,24 +65,24 @@ Result<> translateAtFinish(Device& device, Recording& recording) {
   recording.translatedBytes = recording.commands.size();
   TRY_ASSIGN(VkCommandBuffer commandBuffer,
              recording.isReusable ? recording.pool.beginReusable() : recording.pool.begin());
-  TRY(Translator(device, recording, commandBuffer, guard).run());
+  TRY(Translator(device, recording, commandBuffer, recording.activities, guard).run());
   return recording.pool.end();
 }
 
 Result<> translateAtSubmit(Device& device, Recording& recording, VkCommandBuffer commandBuffer,
-                           const SnatchGuard& guard) {
+                           Neighbours& neighbours, const SnatchGuard& guard) {
   SKUA_CHECK(!recording.isTranslated && canTranslateAtSubmit(recording));
-  return Translator(device, recording, commandBuffer, guard).run();
+  return Translator(device, recording, commandBuffer, neighbours.add(recording), guard).run();
 }
 
 Translator::Translator(Device& device, Recording& recording, VkCommandBuffer commandBuffer,
-                       const SnatchGuard& guard)
+                       Activities heldBack, const SnatchGuard& guard)
     : device_(device),
       fn_(device.vulkan().fn),
       recording_(recording),
       guard_(guard),
       commands_(commandBuffer),
-      barriers_(fn_, commandBuffer, recording.activities),
+      barriers_(fn_, commandBuffer, recording.activities, heldBack),
       reader_(recording.commands),
       bundleStart_{.checked = &recording.checked} {}
 
@@ -125,7 +125,6 @@ Result<> Translator::translateNext() {
 Result<> Translator::enterScope(ScopeEntry entry, std::span<const TextureUse> textures) {
   SKUA_CHECK(!pass_);  // A render pass is one scope, and Vulkan allows no such barrier inside it.
   if (entry.clearCount != 0) {
-    SKUA_CHECK(entry.barrier);
     barriers_.enterScope(true);
     for (uint32_t i = 0; i < entry.clearCount; ++i) {
       const TexturePart& part = recording_.tracker.contents().lateClears()[nextLateClear_++];
@@ -136,7 +135,11 @@ Result<> Translator::enterScope(ScopeEntry entry, std::span<const TextureUse> te
   for (const TextureUse& use : textures) {
     barriers_.require(texture(use.texture), image(use.texture), use.subresources, use.usage);
   }
-  barriers_.enterScope(entry.barrier);
+  // The first scope has the opening barrier.
+  SKUA_CHECK(entry.level >= level_.value_or(0));
+  followsBarrier_ = entry.level != level_ || entry.clearCount != 0;
+  barriers_.enterScope(followsBarrier_ && (level_ || entry.clearCount != 0));
+  level_ = entry.level;
   return {};
 }
 
@@ -150,6 +153,10 @@ void Translator::translate(const command::BindPipeline& bind) {
   }
   depthRangeLayout_ = bind.depthRangeLayout;
   pushDepthRange();
+}
+
+void Translator::translate(const command::BindComputePipeline& bind) {
+  fn_.CmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, bind.pipeline->handle());
 }
 
 SKUA_INLINE void Translator::translate(const command::BindSet& bind) {
@@ -217,9 +224,11 @@ void Translator::translate(const command::Dispatch& dispatch) {
   fn_.CmdDispatch(commands_, dispatch.x, dispatch.y, dispatch.z);
 }
 
-Result<> Translator::translate(const command::CheckDispatch& check) {
-  addCheck(check.check);
-  return runChecks(check.entry.barrier);
+Result<> Translator::translate(const command::CheckDispatches& checks) {
+  for (uint32_t i = 0; i < checks.checkCount; ++i) {
+    addCheck(checks.firstCheck + i);
+  }
+  return runChecks(followsBarrier_);
 }
 
 void Translator::translate(const command::DispatchIndirect& dispatch) {

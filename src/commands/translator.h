@@ -9,6 +9,7 @@
 
 #pragma once
 
+#include "commands/neighbours.h"
 #include "commands/recording.h"
 
 namespace skua {
@@ -21,13 +22,14 @@ Result<> translateAtFinish(Device& device, Recording& recording);
 // Adds to `commandBuffer` the commands of a recording that translateAtFinish() has left for the
 // submit. Its handles have been confirmed under `guard`.
 Result<> translateAtSubmit(Device& device, Recording& recording, VkCommandBuffer commandBuffer,
-                           const SnatchGuard& guard);
+                           Neighbours& neighbours, const SnatchGuard& guard);
 
 class Translator {
  public:
-  // The recording's handles have been read or confirmed under `guard`.
+  // The recording's handles have been read or confirmed under `guard`. The opening barrier holds
+  // back the work of `heldBack`.
   Translator(Device& device, Recording& recording, VkCommandBuffer commandBuffer,
-             const SnatchGuard& guard);
+             Activities heldBack, const SnatchGuard& guard);
 
   Result<> run();
 
@@ -59,6 +61,7 @@ class Translator {
   // There is a translate() for each command. The scope that the command begins, if it begins one,
   // has been entered. It returns a Result exactly if the command declares Memory::Needed.
   void translate(const command::BindPipeline& bind);
+  void translate(const command::BindComputePipeline& bind);
   void translate(const command::BindSet& bind);
   void translate(const command::PushImmediates& push);
   void translate(const command::BindVertexBuffer& bind);
@@ -66,7 +69,7 @@ class Translator {
   void translate(const command::Draw& draw);
   void translate(const command::DrawIndexed& draw);
   void translate(const command::Dispatch& dispatch);
-  Result<> translate(const command::CheckDispatch& check);
+  Result<> translate(const command::CheckDispatches& checks);
   void translate(const command::DispatchIndirect& dispatch);
   void translate(const command::DebugLabel& label);
   void translate(const command::TimePass& time);
@@ -149,6 +152,9 @@ class Translator {
   Barriers barriers_;
   CommandList::Reader reader_;  // At the recording's next command.
   BundleStart bundleStart_;     // The recording's own start, unless a bundle is being translated.
+  // The level of the latest scope, and whether a barrier came just before that scope.
+  std::optional<Level> level_;
+  bool followsBarrier_ = false;
   size_t nextLateClear_ = 0;
   bool hasRenderPipeline_ = false;  // A render pipeline has been bound in this command buffer.
   bool hasResolvedQueries_ = false;

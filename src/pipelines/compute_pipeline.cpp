@@ -64,7 +64,11 @@ Result<Ref<ComputePipeline>> ComputePipeline::prepare(Device& device,
 
   Ref<ComputePipeline> pipeline = makeRef<ComputePipeline>(device, desc);
   pipeline->mostWorkgroups_ = mostWorkgroupsOf(recipe->stages[0].shader);
+  const wgsl::EntryPoint& entryPoint = recipe->stages[0].entryPoint();
   TRY(pipeline->adopt(std::move(recipe), desc.layout));
+  for (const wgsl::Resource& resource : entryPoint.resources) {
+    pipeline->accessedBindings_[resource.group].add(resource.binding, resource.mayBeWritten());
+  }
   return pipeline;
 }
 

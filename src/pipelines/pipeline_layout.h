@@ -39,6 +39,16 @@ class PipelineLayout final : public Object {
   // What a bind group's layout must equal, for a group in `groupMask`.
   const LayoutKey& key(uint32_t index) const { return keys_[index]; }
 
+  // How many groups stay bound when a pipeline with this layout and one with `other` replace each
+  // other: those before the first in which the two differ.
+  uint32_t compatibleGroupCount(const PipelineLayout& other) const {
+    uint32_t count = this == &other ? kMaxBindGroups : 0;
+    while (count < kMaxBindGroups && keys_[count].setLayout == other.keys_[count].setLayout) {
+      ++count;
+    }
+    return count;
+  }
+
   uint32_t immediateSize() const { return immediateSize_; }
   bool isAutomatic() const { return exclusivePipeline_ != 0; }
 

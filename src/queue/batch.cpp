@@ -160,6 +160,7 @@ Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list, const Sn
                     .commandBuffer = recording.pool.commandBuffer()});
   };
   Recording* open = nullptr;  // The shared pool whose VkCommandBuffer has not ended.
+  Neighbours neighbours;
   for (Entry& entry : entries_) {
     const bool isUntranslated = entry.recording && !entry.recording->isTranslated;
     if ((entry.before || isUntranslated) && !open) {
@@ -172,8 +173,12 @@ Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list, const Sn
       TRY(entry.before->record(device_, open->pool.commandBuffer()));
       open->translatedBytes += entry.before->commandBytes();
     }
+    if (entry.before || !isUntranslated) {
+      neighbours.interrupt();
+    }
     if (isUntranslated) {
-      TRY(translateAtSubmit(device_, *entry.recording, open->pool.commandBuffer(), guard));
+      TRY(translateAtSubmit(device_, *entry.recording, open->pool.commandBuffer(), neighbours,
+                            guard));
       open->translatedBytes += entry.recording->commands.size();
     } else if (entry.recording) {
       if (open) {

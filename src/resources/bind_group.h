@@ -43,6 +43,10 @@ struct TextureBinding {
 class BindGroup final : public HeldObject {
  public:
   class Set {
+   public:
+    bool operator==(const Set&) const = default;
+
+   private:
     friend class BindGroup;
     friend class ResourceHandles;
 

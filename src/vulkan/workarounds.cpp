@@ -72,6 +72,11 @@ constexpr Workaround kWorkarounds[] = {
      .symptom = "A query crashes if it begins after constants are pushed and before any render "
                 "pipeline is bound",
      .source = "Lavapipe 22.3 fails Render.OcclusionQueriesMayBeginAndEndBeforeAnyPipelineIsSet"},
+    {.name = "order_unmoved_bindings",
+     .flag = &Workarounds::orderUnmovedBindings,
+     .drivers = kNoDriver,
+     .symptom = "An old validation layer ignores dynamic offsets, and reports false hazards",
+     .source = "The layer 1.3.239 fails the model"},
 
     {.name = "flatten_deep_control_flow",
      .flag = &Workarounds::flattenDeepControlFlow,

@@ -60,6 +60,8 @@ struct Workarounds {
   bool addIndexOffsetToDraws = false;
   // An occlusion query does not begin until a render pipeline is bound.
   bool deferOcclusionQueries = false;
+  // A dispatch is also ordered as if its dynamic offsets were 0.
+  bool orderUnmovedBindings = false;
 
   // ---- Shaders ----
 

@@ -60,6 +60,10 @@ struct Resource {
   bool usedWithSampler = false;                // Textures: it is in one of the `samplings`.
   TexelFormat format = TexelFormat::R32Float;  // Storage textures.
   const Variable* variable = nullptr;
+  // It is a read_write storage buffer of a compute shader that has no store to it.
+  bool isOnlyRead = false;
+
+  bool mayBeWritten() const { return access != Access::Read && !isOnlyRead; }
 };
 
 // A texture and a sampler that some call uses together, as indices into EntryPoint::resources.

@@ -18,6 +18,8 @@ endif()
 set_source_files_properties(names_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS SKUA_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 
+skua_gpu_test(api_ordering ordering_test.cpp)
+
 skua_gpu_test(api_extensions extra_commands_test.cpp options_test.cpp reuse_test.cpp)
 
 foreach(name api api_objects api_extensions)

@@ -8,7 +8,8 @@
 namespace skua::test {
 namespace {
 
-// The second copy reads what the first writes. The third copy and the dispatch depend on nothing.
+// The second copy reads what the first writes. The third copy and the dispatch depend on nothing,
+// so they run before it.
 class AuditDeathTest : public GpuTest {
  protected:
   AuditDeathTest() {
@@ -48,12 +49,27 @@ class AuditDeathTest : public GpuTest {
 };
 
 TEST_F(AuditDeathTest, AHazardWithNoBarrier) {
-  commandAt<command::CopyBuffer>(1).entry.barrier = false;
+  commandAt<command::CopyBuffer>(2).entry.level = 0;
   EXPECT_DEATH(runAudit(), "check failed: .*!hasHazard");
 }
 
+TEST_F(AuditDeathTest, AHazardInTheWrongOrder) {
+  std::swap(commandAt<command::CopyBuffer>(0).entry.number,
+            commandAt<command::CopyBuffer>(2).entry.number);
+  EXPECT_DEATH(runAudit(), "check failed: (.*!hasHazard|use.overwritesAll)");
+}
+
+TEST_F(AuditDeathTest, SortingThatLosesABind) {
+  CommandList copy;
+  copy.replaceEnd(0, recording->commands);
+  auditSorting(CommandList::Reader(copy), CommandList::Reader(recording->commands));
+  commandAt<command::BindSet>(0).index = 1;
+  EXPECT_DEATH(auditSorting(CommandList::Reader(copy), CommandList::Reader(recording->commands)),
+               "check failed: sets.index.");
+}
+
 TEST_F(AuditDeathTest, ABarrierWithNoHazard) {
-  commandAt<command::CopyBuffer>(2).entry.barrier = true;
+  commandAt<command::CopyBuffer>(2).entry.level = 2;
   EXPECT_DEATH(runAudit(), "check failed: .*mayHaveHazard");
 }
 
@@ -64,12 +80,12 @@ TEST_F(AuditDeathTest, BarriersThatLeaveOutAStage) {
 
 TEST_F(AuditDeathTest, ABufferThatIsNeitherZeroedNorOverwritten) {
   commandAt<command::CopyBuffer>(0).region.size = 4;
-  EXPECT_DEATH(runAudit(), "check failed: overwrittenSize");
+  EXPECT_DEATH(runAudit(), "check failed: use.overwritesAll");
 }
 
 TEST_F(AuditDeathTest, APipelineThatIsNotKept) {
-  commandAt<command::BindPipeline>(0).pipeline = VK_NULL_HANDLE;
-  EXPECT_DEATH(runAudit(), "check failed: kept != pipelines_");
+  commandAt<command::BindComputePipeline>(0).pipeline = nullptr;
+  EXPECT_DEATH(runAudit(), "check failed: computePipelines_");
 }
 
 }  // namespace

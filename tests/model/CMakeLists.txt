@@ -1,13 +1,16 @@
 skua_gpu_test(model attachments.cpp bind_groups.cpp check_steps.cpp compute_steps.cpp draws.cpp
               lifetime_steps.cpp mapping_steps.cpp model_test.cpp operands.cpp pipelines.cpp
               program.cpp raster.cpp render_steps.cpp resources.cpp shaders.cpp submit_steps.cpp
-              transfer_steps.cpp world.cpp)
+              tangle_steps.cpp transfer_steps.cpp world.cpp)
+if(SKUA_CHECKS)
+  target_sources(model_test PRIVATE planted_faults_test.cpp)
+endif()
 
 # Other seeds, on each of the odd drivers.
 set(first 100)
 foreach(driver discrete unified bare)
   math(EXPR last "${first} + 2")
-  add_test(NAME model.${driver} COMMAND model_test)
+  add_test(NAME model.${driver} COMMAND model_test --gtest_filter=Seeds/*)
   set_tests_properties(model.${driver} PROPERTIES LABELS gpu ENVIRONMENT
                        "SKUA_TEST_DRIVER=${driver};SKUA_MODEL_SEEDS=${first}-${last}")
   math(EXPR first "${first} + 4")

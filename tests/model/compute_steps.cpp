@@ -15,11 +15,12 @@ struct Dispatch {
   Cells salt;
   Cells source;
   Cells sink;
+  uint32_t immediate;
 
   void run(uint32_t x, uint32_t y, uint32_t z) const {
     if (x * y * z == 0) return;
     kernel.name.count();
-    const uint32_t start = blend(blend(blend(salt.asSalt(), x), y), z);
+    const uint32_t start = blend(blend(blend(salt.asSalt() + immediate, x), y), z);
     const uint32_t sources = kernel.source->loads ? source.count() : 1;
     const uint32_t sinks = sink.count();
     for (uint32_t i = 0; i < sinks; ++i) {
@@ -32,22 +33,20 @@ struct Dispatch {
   }
 };
 
-bool beginComputePass(World& world) {
-  EncoderModel& encoder = *world.encoder;
-  world.list("{}: beginComputePass", encoder.name);
-  encoder.computePass = {wgpuCommandEncoderBeginComputePass(encoder.handle, nullptr)};
-  return true;
-}
-
-// Often the one that is set, or another that can keep the sink which is set.
+// Often the one that is set, or another that can keep the sink which is set. A tangle seldom has
+// textures.
 const Kernel& chooseKernel(World& world) {
   Random& random = world.random;
   const Kernel* current = world.encoder->computePass->bindings.kernel;
   if (current && random.oneIn(3)) return *current;
   const std::span<const Kernel> all = kernels();
   const bool keepsSink = current && random.oneIn(2);
+  const bool shunsTextures = !world.arenas.empty() && !keepsSink && !random.oneIn(8);
   while (true) {
     const Kernel& kernel = random.among(all);
+    if (shunsTextures && !(kernel.source->layout.buffer.type && kernel.sink->layout.buffer.type)) {
+      continue;
+    }
     if (!keepsSink || kernel.sink == current->sink) return kernel;
   }
 }
@@ -72,7 +71,12 @@ Dispatch prepareDispatch(World& world, Scope& scope, const Kernel& kernel) {
       groups[1].group->slice.buffer == groups[2].group->slice.buffer) {
     encoder.countAtSubmit(kOneBufferTwice);
   }
-  return {kernel, salt, source, sink};
+  if (kernel.takesImmediate && (!pass.immediate || world.random.oneIn(2))) {
+    pass.immediate = world.random.below(1000);
+    world.list("{}: setImmediates {}", encoder.name, *pass.immediate);
+    wgpuComputePassEncoderSetImmediates(pass.handle, 0, &*pass.immediate, 4);
+  }
+  return {kernel, salt, source, sink, kernel.takesImmediate ? *pass.immediate : 0};
 }
 
 void dispatch(World& world, const Kernel& kernel) {
@@ -86,15 +90,32 @@ void dispatch(World& world, const Kernel& kernel) {
   encoder.add(scope, [=] { work.run(x, y, 1); });
 }
 
-bool dispatchOnce(World& world) {
-  dispatch(world, chooseKernel(world));
-  return true;
-}
-
 // They take many ranges or views of the few resources that suit the kernel.
 bool dispatchManyTimes(World& world) {
   const Kernel& kernel = chooseKernel(world);
   for (uint32_t left = world.random.between(10, 40); left > 0; --left) dispatch(world, kernel);
+  return true;
+}
+
+const Step kSteps[] = {
+    {"beginComputePass", Place::Encoder, 16, beginComputePass},
+    {"dispatchWorkgroups", Place::ComputePass, 24, dispatchOnce},
+    {"many dispatches of one kernel", Place::ComputePass, 1, dispatchManyTimes},
+    {"dispatchWorkgroupsIndirect", Place::ComputePass, 8, dispatchIndirect},
+    {"the end of a compute pass", Place::ComputePass, 12, endComputePass},
+};
+
+}  // namespace
+
+bool beginComputePass(World& world) {
+  EncoderModel& encoder = *world.encoder;
+  world.list("{}: beginComputePass", encoder.name);
+  encoder.computePass = {wgpuCommandEncoderBeginComputePass(encoder.handle, nullptr)};
+  return true;
+}
+
+bool dispatchOnce(World& world) {
+  dispatch(world, chooseKernel(world));
   return true;
 }
 
@@ -113,16 +134,6 @@ bool dispatchIndirect(World& world) {
   });
   return true;
 }
-
-const Step kSteps[] = {
-    {"beginComputePass", Place::Encoder, 16, beginComputePass},
-    {"dispatchWorkgroups", Place::ComputePass, 24, dispatchOnce},
-    {"many dispatches of one kernel", Place::ComputePass, 1, dispatchManyTimes},
-    {"dispatchWorkgroupsIndirect", Place::ComputePass, 8, dispatchIndirect},
-    {"the end of a compute pass", Place::ComputePass, 12, endComputePass},
-};
-
-}  // namespace
 
 bool endComputePass(World& world) {
   EncoderModel& encoder = *world.encoder;

@@ -14,8 +14,6 @@
 namespace skua::test::model {
 namespace {
 
-constexpr Range kUsualSeeds{0, 40};
-
 bool isSet(const char* variable) { return !environmentVariable(variable).empty(); }
 
 bool isNvidia(WGPUAdapter adapter) {

@@ -83,6 +83,12 @@ Slice chooseSlice(World& world, Scope& scope, const SliceNeed& need) {
            need.holding != (shape.holdsCounts ? Holding::NoCounts : Holding::Counts);
   };
   Random& random = world.random;
+  for (int attempt = 0; attempt < 8 * kAttempts && !world.arenas.empty(); ++attempt) {
+    if (const BufferPtr arena = random.among(world.arenas); suits(*arena)) {
+      Slice slice{arena, chooseRangeInTangle(random, arena->size, need)};
+      if (scope.tryAdd({slice, need.access})) return slice;
+    }
+  }
   for (int attempt = 0;; ++attempt) {
     BufferPtr buffer = attempt < kAttempts ? chooseRecent(random, world.buffers, suits) : nullptr;
     if (!buffer) buffer = createBuffer(world, shapeThat(random, randomBufferShape, suits));

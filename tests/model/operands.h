@@ -44,6 +44,8 @@ struct SliceNeed {
 Slice chooseSlice(World& world, Scope& scope, const SliceNeed& need);
 // A range that is often the same as the buffer's latest, or touches it, or overlaps it by one word.
 Range chooseRange(Random& random, BufferModel& buffer, const SliceNeed& need);
+// A short range that starts or ends near a multiple of kAlignment.
+Range chooseRangeInTangle(Random& random, uint32_t bufferSize, const SliceNeed& need);
 
 // One plane of one mip level, of a texture that may not exist yet.
 struct Candidate {

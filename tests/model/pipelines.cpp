@@ -18,7 +18,7 @@ const std::string kKernel = R"(
   @compute @workgroup_size(8)
   fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let size = groups * vec3u(8, 1, 1);
-    let start = blend(blend(blend(saltLoad(), groups.x), groups.y), groups.z);
+    let start = blend(blend(blend(saltLoad() + pepper, groups.x), groups.y), groups.z);
     let sources = sourceCount();
     let sinks = sinkCount();
     for (var i = id.x + size.x * (id.y + size.y * id.z); i < sinks; i += size.x * size.y * size.z) {
@@ -101,13 +101,14 @@ WGPUBindGroupLayout Pipelines::layout(const Port& port) {
   return known;
 }
 
-PipelineLayout Pipelines::layout(const std::vector<const Port*>& ports) {
+PipelineLayout Pipelines::layout(const std::vector<const Port*>& ports, uint32_t immediateSize) {
   std::vector<WGPUBindGroupLayout> groups;
   for (const Port* port : ports) {
     if (port) groups.push_back(layout(*port));
   }
   const WGPUPipelineLayoutDescriptor desc{.bindGroupLayoutCount = groups.size(),
-                                          .bindGroupLayouts = groups.data()};
+                                          .bindGroupLayouts = groups.data(),
+                                          .immediateSize = immediateSize};
   return wgpuDeviceCreatePipelineLayout(gpu_.device, &desc);
 }
 
@@ -117,10 +118,11 @@ WGPUComputePipeline Pipelines::pipeline(const Kernel& kernel) {
   std::vector<const Port*> ports(3, &kSaltPort);
   ports[kernel.sourceGroup] = kernel.source;
   ports[kernel.sinkGroup] = kernel.sink;
-  const std::string wgsl = kBlend + kKernel + declare(&kSaltPort, 0, "salt") +
+  const char* pepper = kernel.takesImmediate ? "var<immediate> pepper: u32;" : "const pepper = 0u;";
+  const std::string wgsl = kBlend + kKernel + pepper + declare(&kSaltPort, 0, "salt") +
                            declare(kernel.source, kernel.sourceGroup, "source") +
                            declare(kernel.sink, kernel.sinkGroup, "sink");
-  return known = gpu_.computePipeline(wgsl, layout(ports));
+  return known = gpu_.computePipeline(wgsl, layout(ports, kernel.takesImmediate ? 4 : 0));
 }
 
 WGPURenderPipeline Pipelines::pipeline(const Targets& targets, const Style& style) {

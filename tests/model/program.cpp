@@ -16,8 +16,8 @@ const Case kInterleaved("two encoders take turns");
 class Odds {
  public:
   explicit Odds(Random& random) {
-    for (const auto steps : {transferSteps(), computeSteps(), renderSteps(), submitSteps(),
-                             lifetimeSteps(), mappingSteps(), checkSteps()}) {
+    for (const auto steps : {transferSteps(), computeSteps(), tangleSteps(), renderSteps(),
+                             submitSteps(), lifetimeSteps(), mappingSteps(), checkSteps()}) {
       for (const Step& step : steps) {
         std::vector<const Step*>& lots = lots_[step.place];
         lots.insert(lots.end(), size_t{step.weight} * random.among({1, 4, 4, 12}), &step);

@@ -8,6 +8,8 @@
 
 namespace skua::test::model {
 
+constexpr Range kUsualSeeds{0, 40};
+
 struct Options {
   std::function<void(const std::string&)> onLine;  // Gets each line of the listing.
   // Compares after every submit, to find the first that goes wrong. The program stays the same.

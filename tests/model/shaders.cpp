@@ -130,9 +130,10 @@ const Port kWriteUnormLayers =
 
 const Kernel kKernels[] = {
     {"read-only words into words", &kReadWords, &kWords},
+    {"read-only words and an immediate into words", &kReadWords, &kWords, 1, 2, true},
     // These three have one layout, and differ in which of its bindings they really read and write.
     {"words of group 1 into group 2", &kWords, &kWords},
-    {"words of group 2 into group 1", &kWords, &kWords, 2, 1},
+    {"words of group 2 into group 1", &kWords, &kWords, 2, 1, true},
     {"nothing into words", &kUnusedWords, &kWords},
     {"read-only words into counts", &kReadWords, &kCounts},
     {"uint layers into words", &kUintLayers, &kWords},

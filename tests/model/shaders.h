@@ -42,6 +42,7 @@ struct Kernel {
   const Port* sink;
   uint32_t sourceGroup = 1;
   uint32_t sinkGroup = 2;
+  bool takesImmediate = false;  // It adds a word of immediate data to the salt.
 };
 
 std::span<const Kernel> kernels();
@@ -84,7 +85,7 @@ class Pipelines {
   void encodeNormalise(WGPUCommandEncoder encoder, const Slice& slice);
 
  private:
-  PipelineLayout layout(const std::vector<const Port*>& ports);
+  PipelineLayout layout(const std::vector<const Port*>& ports, uint32_t immediateSize = 0);
 
   const Gpu& gpu_;
   std::map<const Port*, BindGroupLayout> layouts_;

@@ -20,6 +20,7 @@ struct Step {
 
 std::span<const Step> transferSteps();
 std::span<const Step> computeSteps();
+std::span<const Step> tangleSteps();
 std::span<const Step> renderSteps();
 std::span<const Step> submitSteps();
 std::span<const Step> lifetimeSteps();
@@ -31,13 +32,23 @@ std::span<const Step> checkSteps();
 // transfer_steps.cpp. These write random contents.
 void writeBuffer(World& world, const Slice& slice);
 void writeTexture(World& world, const Part& part);
+// These are steps.
+bool copyBufferToBuffer(World& world);
+bool clearBuffer(World& world);
 
 // compute_steps.cpp and render_steps.cpp
+bool beginComputePass(World& world);
+bool dispatchOnce(World& world);
+bool dispatchIndirect(World& world);
 bool endComputePass(World& world);
 bool endRenderPass(World& world);
 
 // submit_steps.cpp
 bool beginEncoder(World& world);
+// These three are for encoders and command buffers that are in none of the world's lists.
+EncoderPtr createEncoder(World& world);
+void finishEncoder(World& world);
+void submitInOrder(World& world, const std::vector<EncoderPtr>& commandBuffers);
 // Ends, finishes and submits all that is left.
 void submitEverything(World& world);
 

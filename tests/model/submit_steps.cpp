@@ -40,33 +40,15 @@ bool makeSubmittable(World& world, const EncoderModel& encoder) {
 
 bool submit(World& world) {
   if (world.finished.empty()) return false;
-  std::vector<EncoderPtr> batch;
-  std::vector<WGPUCommandBuffer> handles;
-  std::string names;
-  const uint32_t count = world.random.oneIn(2) ? 1 : 1 + world.random.below(world.finished.size());
-  for (uint32_t i = 0; i < count; ++i) {
-    const EncoderPtr encoder = takeFinished(world);
-    if (!makeSubmittable(world, *encoder)) continue;
-    batch.push_back(encoder);
-    handles.push_back(encoder->commandBuffer);
-    names += " " + encoder->name;
-  }
-  if (batch.size() > 1) kSeveral.count();
-  world.list("submit{}", names);
-  wgpuQueueSubmit(world.queue, handles.size(), handles.data());
-  for (const EncoderPtr& encoder : batch) {
-    for (const Effect& effect : encoder->effects) effect();
-  }
-  if (world.options.checksOften) checkUnnoticed(world);
+  std::vector<EncoderPtr> taken(
+      world.random.oneIn(2) ? 1 : 1 + world.random.below(world.finished.size()));
+  for (EncoderPtr& each : taken) each = takeFinished(world);
+  submitInOrder(world, taken);
   return true;
 }
 
 bool finish(World& world) {
-  EncoderModel& encoder = *world.encoder;
-  world.list("{}: finish", encoder.name);
-  const WGPUCommandBufferDescriptor desc{.label = view(encoder.name)};
-  encoder.commandBuffer = wgpuCommandEncoderFinish(encoder.handle, &desc);
-  encoder.handle.reset();
+  finishEncoder(world);
   std::erase(world.encoders, world.encoder);
   world.finished.push_back(world.encoder);
   if (world.finished.size() > kMostCommandBuffers) submit(world);
@@ -132,13 +114,44 @@ const Step kSteps[] = {
 
 }  // namespace
 
-bool beginEncoder(World& world) {
-  if (world.encoders.size() == kMostEncoders) return false;
-  const auto encoder = world.encoders.emplace_back(std::make_shared<EncoderModel>());
-  encoder->name = world.newName("e");
+EncoderPtr createEncoder(World& world) {
+  auto encoder = std::make_shared<EncoderModel>(EncoderModel{world.newName("e")});
   world.list("{} = command encoder", encoder->name);
   const WGPUCommandEncoderDescriptor desc{.label = view(encoder->name)};
   encoder->handle = wgpuDeviceCreateCommandEncoder(world.device, &desc);
+  return encoder;
+}
+
+void finishEncoder(World& world) {
+  EncoderModel& encoder = *world.encoder;
+  world.list("{}: finish", encoder.name);
+  const WGPUCommandBufferDescriptor desc{.label = view(encoder.name)};
+  encoder.commandBuffer = wgpuCommandEncoderFinish(encoder.handle, &desc);
+  encoder.handle.reset();
+}
+
+void submitInOrder(World& world, const std::vector<EncoderPtr>& commandBuffers) {
+  std::vector<EncoderPtr> batch;
+  std::vector<WGPUCommandBuffer> handles;
+  std::string names;
+  for (const EncoderPtr& encoder : commandBuffers) {
+    if (!makeSubmittable(world, *encoder)) continue;
+    batch.push_back(encoder);
+    handles.push_back(encoder->commandBuffer);
+    names += " " + encoder->name;
+  }
+  if (batch.size() > 1) kSeveral.count();
+  world.list("submit{}", names);
+  wgpuQueueSubmit(world.queue, handles.size(), handles.data());
+  for (const EncoderPtr& encoder : batch) {
+    for (const Effect& effect : encoder->effects) effect();
+  }
+  if (world.options.checksOften) checkUnnoticed(world);
+}
+
+bool beginEncoder(World& world) {
+  if (world.encoders.size() == kMostEncoders) return false;
+  world.encoders.push_back(createEncoder(world));
   return true;
 }
 

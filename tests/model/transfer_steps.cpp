@@ -34,32 +34,6 @@ bool writeManyPieces(World& world) {
   return true;
 }
 
-bool copyBufferToBuffer(World& world) {
-  Scope scope;
-  const Slice to = chooseSlice(world, scope, kDestination);
-  const uint32_t size = to.range.count;
-  const Holding holding = to.buffer->holdsCounts ? Holding::Counts : Holding::Anything;
-  const Slice from =
-      chooseSlice(world, scope, {WGPUBufferUsage_CopySrc, Access::Read, holding, size, size});
-  EncoderModel& encoder = *world.encoder;
-  world.list("{}: copyBufferToBuffer {} to {}", encoder.name, from, to);
-  wgpuCommandEncoderCopyBufferToBuffer(encoder.handle, from.buffer->handle, from.range.first,
-                                       to.buffer->handle, to.range.first, size);
-  encoder.add(scope, [=] { std::memcpy(to.data(), from.data(), size); });
-  return true;
-}
-
-bool clearBuffer(World& world) {
-  Scope scope;
-  const Slice slice = chooseSlice(world, scope, kDestination);
-  EncoderModel& encoder = *world.encoder;
-  world.list("{}: clearBuffer {}", encoder.name, slice);
-  wgpuCommandEncoderClearBuffer(encoder.handle, slice.buffer->handle, slice.range.first,
-                                slice.range.count);
-  encoder.add(scope, [=] { std::memset(slice.data(), 0, slice.range.count); });
-  return true;
-}
-
 // ---- Textures ----
 
 // The same rectangle of each layer of a part.
@@ -256,6 +230,32 @@ const Step kSteps[] = {
 };
 
 }  // namespace
+
+bool copyBufferToBuffer(World& world) {
+  Scope scope;
+  const Slice to = chooseSlice(world, scope, kDestination);
+  const uint32_t size = to.range.count;
+  const Holding holding = to.buffer->holdsCounts ? Holding::Counts : Holding::Anything;
+  const Slice from =
+      chooseSlice(world, scope, {WGPUBufferUsage_CopySrc, Access::Read, holding, size, size});
+  EncoderModel& encoder = *world.encoder;
+  world.list("{}: copyBufferToBuffer {} to {}", encoder.name, from, to);
+  wgpuCommandEncoderCopyBufferToBuffer(encoder.handle, from.buffer->handle, from.range.first,
+                                       to.buffer->handle, to.range.first, size);
+  encoder.add(scope, [=] { std::memcpy(to.data(), from.data(), size); });
+  return true;
+}
+
+bool clearBuffer(World& world) {
+  Scope scope;
+  const Slice slice = chooseSlice(world, scope, kDestination);
+  EncoderModel& encoder = *world.encoder;
+  world.list("{}: clearBuffer {}", encoder.name, slice);
+  wgpuCommandEncoderClearBuffer(encoder.handle, slice.buffer->handle, slice.range.first,
+                                slice.range.count);
+  encoder.add(scope, [=] { std::memset(slice.data(), 0, slice.range.count); });
+  return true;
+}
 
 void writeBuffer(World& world, const Slice& slice) {
   endMapping(world, slice.buffer);

@@ -74,6 +74,7 @@ struct RenderPassModel : Drawing {
 struct ComputePassModel {
   ComputePassEncoder handle;
   Bindings bindings;
+  std::optional<uint32_t> immediate;
 };
 
 // It may point into the model of any resource that its encoder uses.
@@ -137,6 +138,7 @@ struct World {
   std::vector<ViewModel> views;
   std::vector<GroupPtr> groups;
   std::vector<BundlePtr> bundles;
+  std::vector<BufferPtr> arenas;  // During a tangle, the buffers that come first.
 
   std::vector<EncoderPtr> encoders;
   EncoderPtr encoder;                // The one in which the running step records.

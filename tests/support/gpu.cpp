@@ -10,7 +10,9 @@
 #include <optional>
 #include <stdexcept>
 
+#include "base/format.h"
 #include "support/driver.h"
+#include "support/layer.h"
 #include "support/odd_drivers.h"
 
 namespace skua::test {
@@ -34,6 +36,11 @@ class Environment final : public testing::Environment {
     setenv("SKUA_FILL_MEMORY", "1", 1);
     setenv("VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1", 1);
     setenv("VK_LAYER_DUPLICATE_MESSAGE_LIMIT", "0", 1);
+    if (layerVersion() != 0 && layerVersion() < kCurrentLayerVersion) {
+      const char* forced = getenv("SKUA_WORKAROUNDS");
+      setenv("SKUA_WORKAROUNDS", format("order_unmoved_bindings,{}", forced ? forced : "").c_str(),
+             1);
+    }
     interceptDriver();
     const char* name = getenv("SKUA_TEST_DRIVER");
     const std::string_view driver = name ? name : "";

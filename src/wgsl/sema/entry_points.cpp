@@ -183,6 +183,7 @@ class EntryPointChecker {
       gatherUses(*declaration);
       sortResources();
       gatherSamplings();
+      if (entry_->stage == Stage::Compute) findOnlyRead();
     }
   }
 
@@ -296,6 +297,24 @@ class EntryPointChecker {
     for (const auto& [texture, sampler] : found) {
       entry_->samplings.push_back({texture, sampler});
       entry_->resources[texture].usedWithSampler = true;
+    }
+  }
+
+  // A buffer with atomics is left out, since even loading one counts as a write to some tools.
+  void findOnlyRead() {
+    for (Resource& resource : entry_->resources) {
+      resource.isOnlyRead = resource.kind == ResourceKind::StorageBuffer &&
+                            resource.access == Access::ReadWrite &&
+                            !resource.variable->type->hasAtomic;
+    }
+    for (const Function* function : entry_->functions) {
+      const std::span<const GlobalAccess> accesses = analysis_.facts[function->index].accesses;
+      analysis_.budget.spend(accesses.size(), function->span);
+      for (const auto& [variable, isWrite] : accesses) {
+        if (isWrite && variable->space == AddressSpace::Storage) {
+          entry_->resources[positions_[variable->index]].isOnlyRead = false;
+        }
+      }
     }
   }
 

@@ -16,6 +16,15 @@ const Variable* immediateOf(const EntryPoint& entryPoint) {
   return nullptr;
 }
 
+bool isOnlyRead(const EntryPoint& entryPoint, const Variable& variable) {
+  const auto isBefore = [&](const Resource& resource) {
+    return std::pair(resource.group, resource.binding) <
+           std::pair(variable.group, variable.binding);
+  };
+  const std::vector<Resource>& resources = entryPoint.resources;
+  return std::partition_point(resources.begin(), resources.end(), isBefore)->isOnlyRead;
+}
+
 }  // namespace
 
 Memory::Memory(Code& code, const Shader& shader, const Options& options)
@@ -109,7 +118,9 @@ void Memory::decorateResource(Id pointer, const Variable& variable) {
   const bool isStorageTexture = variable.type->is(TypeKind::StorageTexture);
   if (!isStorageTexture && variable.space != AddressSpace::Storage) return;
   const Access access = isStorageTexture ? variable.type->access : variable.access;
-  if (access == Access::Read) code_.decorate(pointer, spv::DecorationNonWritable);
+  if (access == Access::Read || isOnlyRead(*shader_.entryPoint, variable)) {
+    code_.decorate(pointer, spv::DecorationNonWritable);
+  }
   if (access == Access::Write) code_.decorate(pointer, spv::DecorationNonReadable);
 }
 
