@@ -48,8 +48,8 @@ target_link_libraries(bench_guard PRIVATE bench_harness skua_static skua_interna
 add_dependencies(bench skua bench_vulkan bench_guard)
 
 if(SKUA_TESTS)
-  # Every workload once, for its check of the result.
-  add_test(NAME bench.results COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.py --quick
+  # Every workload once, for its check of the result and to find the calls that have none.
+  add_test(NAME bench.results COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.py --quick --every-call
                                       --build ${PROJECT_BINARY_DIR})
   set_tests_properties(bench.results PROPERTIES LABELS gpu TIMEOUT 600)
 endif()

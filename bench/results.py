@@ -3,7 +3,7 @@
 import statistics
 from dataclasses import dataclass, field
 
-from workloads import Row
+from rows import Row
 
 
 @dataclass
@@ -28,11 +28,14 @@ class Column:
     adapter: str = ""
     cells: dict[str, Cell] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)  # By case.
+    called: set[str] = field(default_factory=set)  # Functions of webgpu.h, in a quick run.
 
     def record(self, event: str, subject: str, detail: str) -> None:
         """Takes in one line of a program's output."""
         if event == "adapter":
             self.adapter = subject
+        elif event == "called":
+            self.called.add(subject)
         elif event == "failed":
             self.failures[subject] = detail
         elif event == "unmeasurable":
@@ -106,6 +109,17 @@ def growth_table(rows: list[Row], columns: list[Column]) -> str:
             text for column in columns
             for text in (cell_text(many, column, columns[0]), growth(few, many, column))])
     return markdown(lines, left_aligned=1)
+
+
+def leads(rows: list[Row], ahead: Column, behind: Column) -> list[str]:
+    """The rows on which one column is lower than another by more than the spread of either."""
+    found = []
+    for row in rows:
+        low, high, quotient = ahead.measured(row), behind.measured(row), ratio(row, behind, ahead)
+        if low and high and quotient and quotient > 1 + max(low.spread(), high.spread()):
+            found.append(f"`{row.name}`: {behind.name} {number(high.median())} {row.unit}, "
+                         f"{ahead.name} {number(low.median())} ({number(quotient)}×)")
+    return found
 
 
 def notes(columns: list[Column]) -> list[str]:

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Runs the benchmarks on Skua, its peers and bare Vulkan, and prints Markdown tables.
 
-Every case runs in a new process, and on all contenders before the next case begins, so that neither
-an earlier case nor a slow moment of the machine falls on one of them alone.
+Every case, or family of small cases, runs in a new process, and on all contenders before the next
+begins, so that neither an earlier case nor a slow moment of the machine falls on one of them alone.
 The exit status is 1 if a case fails on Skua or on bare Vulkan; a peer's failure is a result.
 """
 
@@ -18,8 +18,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import results
+from calls import FAMILIES
 from results import Column
-from workloads import GUARD_ROWS, Row, Workload, comparisons, growths
+from rows import Row, Workload, processes
+from uncalled import uncalled
+from workloads import GUARD_ROWS, comparisons, growths
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -67,9 +70,11 @@ def parse_arguments() -> argparse.Namespace:
                         help="after the first round, leave out those that would end later than N "
                              "seconds from the start")
     parser.add_argument("--case-seconds", type=float, default=300, metavar="N",
-                        help="end a case's process after N seconds, as a failure (default: 300)")
+                        help="end a process after N seconds, as a failure (default: 300)")
     parser.add_argument("--quick", action="store_true",
                         help="check each workload's result once; the times mean nothing")
+    parser.add_argument("--every-call", action="store_true",
+                        help="with --quick, fail if no workload calls some function of webgpu.h")
     parser.add_argument("--json", type=Path, metavar="FILE", help="default: bench.json in --build")
     parser.add_argument("--build", type=Path, default=ROOT / "build/release", metavar="DIR")
     args = parser.parse_args()
@@ -77,6 +82,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"no workload is called {unknown[0]}; there are {', '.join(workload_names())}")
     if args.rounds < 1:
         parser.error("--rounds must be at least 1")
+    if args.every_call and not args.quick:
+        parser.error("--every-call needs --quick")
     args.json = args.json or args.build / "bench.json"
     if args.json.is_dir() or not args.json.parent.is_dir():
         parser.error(f"cannot write the results to {args.json}")
@@ -86,7 +93,8 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def workload_names() -> list[str]:
-    return [*(workload.name for workload in comparisons([])), "guard", "growth",
+    return [*(workload.name for workload in comparisons([])),
+            "calls", *(workload.name for workload in FAMILIES), "guard", "growth",
             *(workload.name for workload in growths(quick=False))]
 
 
@@ -108,14 +116,15 @@ def program(args: argparse.Namespace, name: str, library: Path | None = None) ->
 
 def implementations(args: argparse.Namespace, workloads: list[Workload]) -> list[Contender]:
     cases = [case for workload in workloads for case in workload.cases()]
+    of_peers = [case for workload in workloads if workload.on_peers for case in workload.cases()]
     skua = program(args, "bench_webgpu", args.build / "src/libskua.so")
     found = [Contender(Column("Skua"), skua, cases)]
     if args.dawn:
         command = program(args, "bench_webgpu", dawn_library(args.dawn))
-        found.append(Contender(Column("Dawn"), command, cases, is_peer=True))
+        found.append(Contender(Column("Dawn"), command, of_peers, is_peer=True))
     if args.wgpu_native:
         command = program(args, "bench_wgpu_native", args.wgpu_native / "lib/libwgpu_native.so")
-        found.append(Contender(Column("wgpu-native"), command, cases, is_peer=True))
+        found.append(Contender(Column("wgpu-native"), command, of_peers, is_peer=True))
     if bare := [case for workload in workloads if workload.on_vulkan for case in workload.cases()]:
         found.append(Contender(Column("Vulkan"), program(args, "bench_vulkan"), bare))
     return found
@@ -133,7 +142,8 @@ def chosen_tables(args: argparse.Namespace) -> list[Table]:
         for case, title in [("guard", "Snatch guard"), ("shared-lock", "Reader-writer lock")]:
             guard.workloads.append(Workload(case, GUARD_ROWS))
             guard.contenders.append(Contender(Column(title), program(args, "bench_guard"), [case]))
-    return [of_implementations("implementations", comparisons(args.wgsl), results.table), guard,
+    return [of_implementations("implementations", comparisons(args.wgsl), results.table),
+            of_implementations("calls", FAMILIES, results.table), guard,
             of_implementations("growth", growths(args.quick), results.growth_table)]
 
 
@@ -149,33 +159,34 @@ def run_process(command: list[str], seconds: float) -> tuple[str, str]:
     return output, f"exit status {process.returncode}: {' '.join(errors.split())[:300]}"
 
 
-def run_case(contender: Contender, case: str, seconds: float) -> None:
-    """A case that has failed on the contender is not tried again."""
-    if case not in contender.cases or case in contender.column.failures:
-        return
-    output, ending = run_process(contender.command + [case], seconds)
-    events = [fields for line in output.splitlines() if len(fields := line.split("\t", 2)) == 3]
-    for fields in events:
-        contender.column.record(*fields)
-    if ["passed", case, ""] not in events:
-        contender.column.failures.setdefault(case, ending)
+def run_cases(contender: Contender, cases: list[str], seconds: float) -> None:
+    """A case that fails is not tried again, and those after it get a new process."""
+    column = contender.column
+    cases = [case for case in cases if case in contender.cases and case not in column.failures]
+    while cases:
+        output, ending = run_process(contender.command + cases, seconds)
+        events = [fields for line in output.splitlines() if len(fields := line.split("\t", 2)) == 3]
+        for fields in events:
+            column.record(*fields)
+        cases = [case for case in cases if ["passed", case, ""] not in events]
+        if cases:
+            column.failures.setdefault(cases.pop(0), ending)
 
 
 def run_round(table: Table, case_seconds: float) -> None:
     """Each round gives the first turn to another contender."""
     first = table.rounds % len(table.contenders)
     turns = table.contenders[first:] + table.contenders[:first]
+    once = [case for workload in table.workloads if workload.once for case in workload.cases()]
     table.seconds = 0
-    for workload in table.workloads:
-        if workload.once and table.rounds > 0:
-            continue
+    for cases in processes([each for each in table.workloads if not (each.once and table.rounds)]):
         start = time.monotonic()
-        for case in workload.cases():
-            for contender in turns:
-                run_case(contender, case, case_seconds)
+        for contender in turns:
+            run_cases(contender, cases, case_seconds)
         seconds = time.monotonic() - start
-        table.seconds += 0 if workload.once else seconds
-        print(f"Round {table.rounds + 1}: {workload.name}, {seconds:.1f} s", file=sys.stderr)
+        table.seconds += 0 if cases[0] in once else seconds
+        others = f" and {len(cases) - 1} more" if len(cases) > 1 else ""
+        print(f"Round {table.rounds + 1}: {cases[0]}{others}, {seconds:.1f} s", file=sys.stderr)
     table.rounds += 1
 
 
@@ -199,6 +210,22 @@ def publish(table: Table) -> None:
         print(*(f"- {note}" for note in notes), sep="\n", end="\n\n")
 
 
+def publish_verdicts(tables: list[Table]) -> None:
+    """Lists where Skua is behind a peer, and where bare Vulkan is not the floor."""
+    behind, below = [], []
+    for table in tables:
+        skua = table.contenders[0].column
+        for other in table.contenders[1:]:
+            if other.is_peer:
+                behind += results.leads(table.rows, other.column, skua)
+            elif other.column.name == "Vulkan":
+                below += results.leads(table.rows, skua, other.column)
+    for claim, lines in [("is behind a peer", behind), ("beats bare Vulkan", below)]:
+        if lines:
+            print(f"\nSkua {claim} by more than the spread:\n", *(f"- {line}" for line in lines),
+                  sep="\n", flush=True)
+
+
 def main() -> int:
     args = parse_arguments()
     tables = chosen_tables(args)
@@ -208,6 +235,8 @@ def main() -> int:
         publish(table)
     print("± is half the range of the rounds, and a figure in brackets is the ratio to the first "
           "column.", flush=True)
+    if not args.quick:
+        publish_verdicts(chosen)
     document = {table.name: results.as_json(table.rows, table.columns()) for table in tables}
     args.json.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
     print(f"Wrote {args.json}", file=sys.stderr)
@@ -215,8 +244,12 @@ def main() -> int:
         print(HOW_TO_GET_DAWN, file=sys.stderr)
     if not args.wgpu_native:
         print(HOW_TO_GET_WGPU_NATIVE, file=sys.stderr)
-    return int(any(contender.column.failures and not contender.is_peer
-                   for table in chosen for contender in table.contenders))
+    called = {name for table in chosen for name in table.contenders[0].column.called}
+    missing = uncalled(called) if args.every_call else []
+    for name in missing:
+        print(f"error: no workload calls {name}", file=sys.stderr)
+    return int(bool(missing) or any(contender.column.failures and not contender.is_peer
+                                    for table in chosen for contender in table.contenders))
 
 
 if __name__ == "__main__":

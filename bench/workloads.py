@@ -1,32 +1,8 @@
-"""The workloads, in the order they run, and the rows of the tables that each one fills.
+"""The workloads, in the order they run, and the rows of the tables that each one fills."""
 
-A workload is what the command line names. A case is what one process runs: a whole workload if
-its rows come from one measurement, and otherwise a single row.
-"""
-
-from dataclasses import dataclass
 from pathlib import Path
 
-
-@dataclass(frozen=True)
-class Row:
-    name: str
-    title: str
-    unit: str
-    has_ratio: bool = True  # False where a quotient would mean nothing.
-    items: int = 0  # In the table of growth, how many items the cost was taken among.
-
-
-@dataclass(frozen=True)
-class Workload:
-    name: str
-    rows: list[Row]
-    apart: bool = False  # Each row is a case of its own, with the row's name.
-    on_vulkan: bool = False  # Also written for bare Vulkan.
-    once: bool = False  # Too long to repeat in every round.
-
-    def cases(self) -> list[str]:
-        return [row.name for row in self.rows] if self.apart else [self.name]
+from rows import Row, Workload
 
 
 def comparisons(shaders: list[Path]) -> list[Workload]:
@@ -34,11 +10,14 @@ def comparisons(shaders: list[Path]) -> list[Workload]:
     modules = [Row(f"shader-module:{path}",
                    f"Shader module, {path.name} ({path.stat().st_size / 1000:.0f} KB)", "ms")
                for path in shaders]
-    return [*COMMANDS, *SHADERS, Workload("shader-modules", modules, apart=True), *WAITS]
+    return [*COMMANDS, *SHADERS,
+            Workload("shader-modules", modules, apart=True, process="shaders"), *WAITS]
 
 
 COMMANDS = [
     Workload("start-up", [Row("start-up", "Instance, adapter and device", "ms")], on_vulkan=True),
+    Workload("first-frame", [Row("first-frame", "The same, and a first frame until done", "ms")],
+             on_vulkan=True),
     Workload("draws", [
         Row("draws-distinct", "Draw, 10,000 with their own resources", "ns"),
         Row("draws-reused", "Draw, cycling through 100 of each", "ns"),
@@ -52,42 +31,15 @@ COMMANDS = [
         Row("dispatches", "Dispatch, 2,000 with their own buffers", "ns"),
         Row("dispatches-done", "The same, until the GPU is done", "ns"),
         Row("dispatches-dependent", "The same, all on one buffer", "ns"),
-    ], apart=True, on_vulkan=True),
+    ], apart=True, process="dispatches", on_vulkan=True),
     Workload("small-submit", [Row("small-submit", "Encode and submit one dispatch", "µs")],
-             on_vulkan=True),
+             process="small", on_vulkan=True),
     Workload("round-trip", [Row("round-trip", "Dispatch, copy, map and read", "µs")],
-             on_vulkan=True),
+             process="small", on_vulkan=True),
     Workload("bind-groups", [Row("bind-group", "Create and release a bind group", "CPU ns")]),
     Workload("buffers", [Row("buffer", "Create, destroy, release a 4 KiB buffer", "CPU ns")]),
     Workload("small-writes", [Row("small-write", "writeBuffer of 256 bytes", "CPU ns")]),
     Workload("large-write", [Row("large-write", "writeBuffer of 64 MiB until done", "ms")]),
-    Workload("uploads", [
-        Row("large-texture-write", "writeTexture of 64 MiB until done", "ms"),
-        Row("atlas-writes", "writeTexture of 32 × 32, 2,000 into an atlas", "µs"),
-        Row("work-done-after-write", "Work-done after a 4-byte write and no submit", "µs"),
-    ], apart=True),
-    Workload("transients", [
-        Row("transient-buffers", "Four 32 MiB buffers made, used and destroyed", "ms"),
-        Row("transient-targets", "Six 16 MiB render targets, likewise", "ms"),
-    ], apart=True),
-    Workload("indirect", [
-        Row("indirect-draws", "drawIndexedIndirect, 10,000 from one buffer", "ns"),
-        Row("indirect-dispatches", "Indirect dispatch, 500 that each size the next", "µs"),
-        Row("indirect-dispatches-fixed", "The same, with fixed arguments on one buffer", "µs"),
-    ], apart=True),
-    Workload("chains", [
-        Row("chains-sequential", "Dispatch, 16 chains of 64, chain by chain", "ns"),
-        Row("chains-interleaved", "The same, interleaved", "ns"),
-        Row("chains-ranges", "The same, interleaved on ranges of one buffer", "ns"),
-    ], apart=True),
-    Workload("small-step", [Row("small-step", "Write, bind group, dispatch and submit", "µs")]),
-    Workload("bundle-viewports", [
-        Row("bundle-viewports", "Draw, from bundles under six viewports", "ns"),
-    ]),
-    Workload("blend-variants", [
-        Row("blend-variant", "A shader pair under another blend state", "ms"),
-        Row("blend-variant-drawn", "The same, until its first draw is done", "ms"),
-    ], apart=True),
     Workload("frame", [
         Row("frame", "Frame of three passes, until done", "ms"),
         Row("frame-cpu", "Its CPU time, all threads", "CPU ms"),
@@ -98,8 +50,14 @@ COMMANDS = [
         Row("steady-memory", "Host memory after 100 equal frames", "MiB"),
         Row("steady-memory-growth", "Its growth since the tenth", "MiB", has_ratio=False),
     ], once=True),
-    Workload("inference", [Row("inference", "Inference step of 320 dispatches", "µs")],
-             on_vulkan=True),
+    Workload("inference", [
+        Row("inference", "Inference step of 320 dispatches", "µs"),
+        Row("inference-submit", "Its encoding and submit", "µs"),
+    ], process="small", on_vulkan=True),
+    Workload("inference-reused", [
+        Row("inference-reused", "The step from a reusable command buffer", "µs"),
+        Row("inference-reused-submit", "Its submit", "µs"),
+    ], process="small", on_vulkan=True, on_peers=False),
     Workload("scaling", [
         Row("scaling-draws", "Draw, 5,000 in a pass", "ns"),
         Row("scaling-draws-10x", "Draw, 50,000 in a pass", "ns"),
@@ -111,20 +69,22 @@ COMMANDS = [
     Workload("bindings", [
         Row("bindings-1", "Dispatch, 1,000 after binding one buffer", "ns"),
         Row("bindings-8", "The same, after binding eight", "ns"),
-    ], apart=True),
+    ], apart=True, process="small"),
 ]
 
 SHADERS = [
-    Workload("matrix-product", [Row("matrix-product", "Tiled f32 matrix product", "ms")]),
-    Workload("reduction", [Row("reduction", "Sum of an array of u32", "µs")]),
-    Workload("lighting", [Row("lighting", "Lighting with 128 point lights", "µs")]),
+    Workload("matrix-product", [Row("matrix-product", "Tiled f32 matrix product", "ms")],
+             process="shaders"),
+    Workload("reduction", [Row("reduction", "Sum of an array of u32", "µs")], process="shaders"),
+    Workload("lighting", [Row("lighting", "Lighting with 128 point lights", "µs")],
+             process="shaders"),
     Workload("pipeline-creation", [
         Row("pipeline-creation", "The lighting shader, from source to pipeline", "ms"),
-    ]),
+    ], process="shaders"),
     Workload("large-values", [
         Row("const-table", "A `const` table read by 32 calls, from source to result", "ms"),
         Row("passed-value", "A 1 KiB value passed to 32 calls, from source to result", "ms"),
-    ], apart=True),
+    ], apart=True, once=True),
 ]
 
 WAITS = [
@@ -143,6 +103,10 @@ WAITS = [
     Workload("memory-return", [
         Row("memory-return", "Memory back after the GPU is done", "ms", has_ratio=False),
     ]),
+    Workload("memory-return-churn", [
+        Row("memory-return-churn", "Memory back after the last of many steps", "ms",
+            has_ratio=False),
+    ], once=True),
     Workload("many-futures", [
         Row("future", "Work-done future, made and delivered", "ns"),
         Row("futures-run", "Futures in that run", "millions", has_ratio=False),
@@ -187,14 +151,21 @@ GROWTH = [
 ]
 
 
+# These make few objects, so they share a process. Each of the others has one for its two rows.
+FEW_OBJECTS = {"texture-uses", "overlapping-writes", "descending-writes", "shuffled-writes",
+               "mapped-ranges", "occlusion-queries", "indirect-draws", "indirect-dispatches",
+               "futures"}
+
+
 def growths(quick: bool) -> list[Workload]:
     """Each has two rows, for a number of items and for ten times that."""
     def workload(name: str, title: str, most: int) -> Workload:
-        return Workload(name, [Row(f"{name}:{items}", title, "CPU ns", items=items)
-                               for items in (most // 10, most)], apart=True)
+        rows = [Row(f"growth-{name}:{items}", title, "CPU ns", items=items)
+                for items in (most // 10, most)]
+        return Workload(f"growth-{name}", rows, apart=True,
+                        process="few objects" if name in FEW_OBJECTS else name)
 
-    return [workload(f"growth-{name}", title, 100 if quick else most)
-            for name, title, most in GROWTH]
+    return [workload(name, title, 100 if quick else most) for name, title, most in GROWTH]
 
 
 # Both cases of bench_guard fill these.

@@ -13,4 +13,6 @@ constexpr uint32_t kChainDispatches = kChains * kChainLength;
 constexpr uint32_t kChainStride =
     256;  // Bytes between the counters when one buffer holds them all.
 
+enum class Storage { OwnBuffers, Ranges };
+
 }  // namespace bench

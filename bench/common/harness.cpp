@@ -17,7 +17,7 @@ namespace bench {
 namespace {
 
 Options parsedOptions;
-std::string runningCase;
+std::string currentCase;
 
 std::map<std::string, std::function<void()>>& cases() {
   static std::map<std::string, std::function<void()>> all;
@@ -91,15 +91,15 @@ int run(const std::vector<std::string>& args) {
   }
   for (const std::string& each : chosen) {
     const std::string name = nameOf(each);
-    runningCase = each;
+    currentCase = each;
     parsedOptions.argument = name == each ? "" : each.substr(name.size() + 1);
     try {
       cases()[name]();
     } catch (const std::exception& error) {
-      print("failed", runningCase, error.what());
+      print("failed", currentCase, error.what());
       return 1;
     }
-    print("passed", runningCase);
+    print("passed", currentCase);
   }
   return 0;
 }
@@ -107,6 +107,7 @@ int run(const std::vector<std::string>& args) {
 }  // namespace
 
 const Options& options() { return parsedOptions; }
+const std::string& runningCase() { return currentCase; }
 
 Case::Case(const std::string& name, std::function<void()> run) { cases()[name] = std::move(run); }
 
@@ -115,14 +116,21 @@ void check(bool ok, std::string_view message) {
 }
 
 void reportAdapter(std::string_view name) { print("adapter", name); }
+void reportCall(std::string_view function) { print("called", function); }
 void report(std::string_view row, double value) { print("value", row, std::to_string(value)); }
-void report(double value) { report(runningCase, value); }
-void reportUnmeasurable(std::string_view reason) { reportUnmeasurable(runningCase, reason); }
+void report(double value) { report(currentCase, value); }
+void reportUnmeasurable(std::string_view reason) { reportUnmeasurable(currentCase, reason); }
 void reportMoreThan(std::string_view row, double value) {
   print("more-than", row, std::to_string(value));
 }
 void reportUnmeasurable(std::string_view row, std::string_view reason) {
   print("unmeasurable", row, reason);
+}
+
+void giveUp(double value) {
+  reportMoreThan(currentCase, value);
+  print("passed", currentCase);
+  std::_Exit(0);
 }
 
 double now() { return read(CLOCK_MONOTONIC); }

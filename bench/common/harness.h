@@ -17,6 +17,8 @@ struct Options {
   bool quick = false;    // Check results with as little work as possible.
 };
 const Options& options();
+// Its name, with its argument.
+const std::string& runningCase();
 
 // A static instance makes `run` available under `name`.
 struct Case {
@@ -27,13 +29,17 @@ struct Case {
 void check(bool ok, std::string_view message);
 
 void reportAdapter(std::string_view name);
+void reportCall(std::string_view function);
 void report(std::string_view row, double value);
-// Reports for the row that has the name of the running case, with its argument.
+// Reports for the row that has the name of the running case.
 void report(double value);
 void reportUnmeasurable(std::string_view reason);
 // The event measured had still not happened at `value`.
 void reportMoreThan(std::string_view row, double value);
 void reportUnmeasurable(std::string_view row, std::string_view reason);
+// Ends the process from any thread. The running case, which must be its last, passes and took more
+// than `value`.
+[[noreturn]] void giveUp(double value);
 
 // Clocks and durations are in seconds; these convert a duration for a report.
 constexpr double kMilli = 1e3;

@@ -79,15 +79,21 @@ Model::Model() {
   }
 }
 
-void measureInference(const Model& model, const std::function<void(Model::Vector&)>& step) {
+void measureInference(const Model& model, const InferenceStep& step) {
+  std::vector<double> submitTimes;
   std::vector<Model::Vector> outputs;
   const double seconds = medianOf([&] {
     Model::Vector& vector =
         outputs.emplace_back(embedding(outputs.empty() ? 0 : outputs.back()[0]));
-    return timed([&] { step(vector); });
+    return timed([&] {
+      step.upload(vector);
+      submitTimes.push_back(timed(step.submit));
+      step.read(vector);
+    });
   });
   checkSteps(model, outputs);
-  report("inference", seconds * kMicro);
+  report(seconds * kMicro);
+  report(runningCase() + "-submit", percentile(submitTimes, 0.5) * kMicro);
 }
 
 }  // namespace bench

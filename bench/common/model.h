@@ -30,8 +30,15 @@ struct Model {
   std::vector<Operation> operations;
 };
 
-// Times `step`, which uploads a vector, runs the model and replaces the vector with the output.
-// Each input is made from the output before it, and every output is checked afterwards.
-void measureInference(const Model& model, const std::function<void(Model::Vector&)>& step);
+// The three parts of a step, in their order.
+struct InferenceStep {
+  std::function<void(const Model::Vector&)> upload;
+  std::function<void()> submit;              // Runs the model.
+  std::function<void(Model::Vector&)> read;  // Waits for the output.
+};
+
+// Reports the time of a step, and in the row CASE-submit that of its submit. Each input is made
+// from the output before it, and every output is checked afterwards.
+void measureInference(const Model& model, const InferenceStep& step);
 
 }  // namespace bench

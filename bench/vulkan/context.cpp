@@ -6,8 +6,9 @@
 namespace bench {
 namespace {
 
-constexpr VkDeviceSize kBlockSize = 32 << 20;
-constexpr uint32_t kMaxSets = 16'384;
+constexpr VkDeviceSize kBlockSize = 4 << 20;
+constexpr uint32_t kSetsPerPool = 512;
+constexpr uint32_t kMostBindings = 3;  // In one set.
 
 VkPhysicalDeviceProperties propertiesOf(VkPhysicalDevice device) {
   VkPhysicalDeviceProperties properties;
@@ -44,7 +45,6 @@ Context& Context::shared() {
 Context::Context() {
   choosePhysicalDevice();
   createDevice();
-  createPools();
 }
 
 void Context::choosePhysicalDevice() {
@@ -75,7 +75,9 @@ void Context::createDevice() {
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
   VkPhysicalDeviceVulkan13Features features13{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .dynamicRendering = true};
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+      .synchronization2 = true,
+      .dynamicRendering = true};
   const VkPhysicalDeviceVulkan12Features features12{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
       .pNext = &features13,
@@ -95,26 +97,6 @@ void Context::createDevice() {
   const VkSemaphoreCreateInfo semaphore{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
                                         .pNext = &type};
   checkVk(vkCreateSemaphore(device_, &semaphore, nullptr, &timeline_));
-}
-
-void Context::createPools() {
-  const VkCommandPoolCreateInfo poolInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                         .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
-  VkCommandPool pool{};
-  checkVk(vkCreateCommandPool(device_, &poolInfo, nullptr, &pool));
-  const VkCommandBufferAllocateInfo buffers{
-      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-      .commandPool = pool,
-      .commandBufferCount = static_cast<uint32_t>(commandBuffers_.size())};
-  checkVk(vkAllocateCommandBuffers(device_, &buffers, commandBuffers_.data()));
-
-  const std::array sizes{VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, kMaxSets},
-                         VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kMaxSets}};
-  const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                        .maxSets = kMaxSets,
-                                        .poolSizeCount = sizes.size(),
-                                        .pPoolSizes = sizes.data()};
-  checkVk(vkCreateDescriptorPool(device_, &info, nullptr, &descriptors_));
 }
 
 VkDeviceMemory Context::allocate(const VkMemoryRequirements& needs,
@@ -137,25 +119,34 @@ VkDeviceMemory Context::allocate(const VkMemoryRequirements& needs,
 VkBuffer Context::buffer(VkDeviceSize size, VkBufferUsageFlags usage) {
   VkMemoryRequirements needs;
   VkBuffer buffer = createBuffer(device_, size, usage, needs);
-  if (!block_) {
+  check(needs.size <= kBlockSize, "the buffer is larger than a block");
+  VkDeviceSize offset = (blockUsed_ + needs.alignment - 1) & ~(needs.alignment - 1);
+  if (!block_ || offset + needs.size > kBlockSize) {
     block_ = allocate({kBlockSize, 0, needs.memoryTypeBits}, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    offset = 0;
   }
-  const VkDeviceSize offset = (blockUsed_ + needs.alignment - 1) & ~(needs.alignment - 1);
   blockUsed_ = offset + needs.size;
-  check(blockUsed_ <= kBlockSize, "the memory block is full");
   checkVk(vkBindBufferMemory(device_, buffer, block_, offset));
   return buffer;
 }
 
-Readback Context::readback(VkDeviceSize size) const {
+Mapped Context::readback(VkDeviceSize size) const {
+  return mapped(size, 0, VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+}
+
+Mapped Context::writable(VkDeviceSize size) const {
+  return mapped(size, kStorage, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+}
+
+Mapped Context::mapped(VkDeviceSize size, VkBufferUsageFlags usage,
+                       VkMemoryPropertyFlags flags) const {
   VkMemoryRequirements needs;
-  VkBuffer buffer = createBuffer(device_, size, 0, needs);
-  VkDeviceMemory memory =
-      allocate(needs, VK_MEMORY_PROPERTY_HOST_CACHED_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+  VkBuffer buffer = createBuffer(device_, size, usage, needs);
+  VkDeviceMemory memory = allocate(needs, flags | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
   checkVk(vkBindBufferMemory(device_, buffer, memory, 0));
-  void* mapped = nullptr;
-  checkVk(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, &mapped));
-  return {buffer, static_cast<const uint32_t*>(mapped)};
+  void* words = nullptr;
+  checkVk(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, &words));
+  return {buffer, static_cast<uint32_t*>(words)};
 }
 
 Layout Context::layout(VkDescriptorType type, VkShaderStageFlags stage, uint32_t buffers) const {
@@ -174,23 +165,41 @@ Layout Context::layout(VkDescriptorType type, VkShaderStageFlags stage, uint32_t
   return layout;
 }
 
-VkDescriptorSet Context::descriptorSet(const Layout& layout,
-                                       std::initializer_list<VkBuffer> buffers) const {
+VkDescriptorSet Context::allocateSet(const Layout& layout) {
+  if (setsLeft_ == 0) {
+    const VkDescriptorPoolSize sizes[] = {
+        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, kSetsPerPool * kMostBindings},
+        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kSetsPerPool * kMostBindings}};
+    const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                          .maxSets = kSetsPerPool,
+                                          .poolSizeCount = std::size(sizes),
+                                          .pPoolSizes = sizes};
+    checkVk(vkCreateDescriptorPool(device_, &pool, nullptr, &descriptors_));
+    setsLeft_ = kSetsPerPool;
+  }
+  --setsLeft_;
   const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                          .descriptorPool = descriptors_,
                                          .descriptorSetCount = 1,
                                          .pSetLayouts = &layout.set};
   VkDescriptorSet set{};
   checkVk(vkAllocateDescriptorSets(device_, &info, &set));
+  return set;
+}
+
+VkDescriptorSet Context::descriptorSet(const Layout& layout,
+                                       std::initializer_list<VkBuffer> buffers, VkDeviceSize offset,
+                                       VkDeviceSize size) {
+  VkDescriptorSet set = allocateSet(layout);
   uint32_t binding = 0;
   for (VkBuffer buffer : buffers) {
-    const VkDescriptorBufferInfo whole{buffer, 0, VK_WHOLE_SIZE};
+    const VkDescriptorBufferInfo range{buffer, offset, size};
     const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                      .dstSet = set,
                                      .dstBinding = binding++,
                                      .descriptorCount = 1,
                                      .descriptorType = layout.type,
-                                     .pBufferInfo = &whole};
+                                     .pBufferInfo = &range};
     vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
   }
   return set;
@@ -218,16 +227,41 @@ VkPipeline Context::computePipeline(const Layout& layout, std::span<const uint32
   return pipeline;
 }
 
+Context::Commands Context::createCommands(VkCommandPoolCreateFlags flags) const {
+  Commands made{};
+  const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                     .flags = flags};
+  checkVk(vkCreateCommandPool(device_, &pool, nullptr, &made.pool));
+  const VkCommandBufferAllocateInfo buffer{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                           .commandPool = made.pool,
+                                           .commandBufferCount = 1};
+  checkVk(vkAllocateCommandBuffers(device_, &buffer, &made.buffer));
+  return made;
+}
+
 VkCommandBuffer Context::begin() {
-  VkCommandBuffer commands = commandBuffers_.at(next_++);
+  if (free_.empty()) free_.push_back(createCommands(VK_COMMAND_POOL_CREATE_TRANSIENT_BIT));
+  VkCommandBuffer commands = begun_.emplace_back(free_.back()).buffer;
+  free_.pop_back();
   const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   checkVk(vkBeginCommandBuffer(commands, &info));
   return commands;
 }
 
+VkCommandBuffer Context::beginReusable() const {
+  VkCommandBuffer commands = createCommands(0).buffer;
+  const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+  checkVk(vkBeginCommandBuffer(commands, &info));
+  return commands;
+}
+
 void Context::submit(VkCommandBuffer commands) {
   checkVk(vkEndCommandBuffer(commands));
+  submitEnded(commands);
+}
+
+void Context::submitEnded(VkCommandBuffer commands) {
   ++serial_;
   const VkTimelineSemaphoreSubmitInfo values{
       .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
@@ -243,18 +277,23 @@ void Context::submit(VkCommandBuffer commands) {
 }
 
 void Context::waitIdle() {
-  const VkSemaphoreWaitInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
-                                 .semaphoreCount = 1,
-                                 .pSemaphores = &timeline_,
-                                 .pValues = &serial_};
-  checkVk(vkWaitSemaphores(device_, &info, UINT64_MAX));
-  next_ = 0;
+  for (const Commands& commands : finished_) {
+    checkVk(vkResetCommandPool(device_, commands.pool, 0));
+    free_.push_back(commands);
+  }
+  finished_.clear();
+  while (!isIdle()) checkVk(vkGetSemaphoreCounterValue(device_, timeline_, &completed_));
+  std::swap(begun_, finished_);
 }
 
 void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkAccessFlags fromAccess,
              VkPipelineStageFlags to, VkAccessFlags toAccess) {
-  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, fromAccess, toAccess};
-  vkCmdPipelineBarrier(commands, from, to, 0, 1, &memory, 0, nullptr, 0, nullptr);
+  const VkMemoryBarrier2 memory{
+      VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, nullptr, from, fromAccess, to, toAccess};
+  const VkDependencyInfo info{.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                              .memoryBarrierCount = 1,
+                              .pMemoryBarriers = &memory};
+  vkCmdPipelineBarrier2(commands, &info);
 }
 
 void fullBarrier(VkCommandBuffer commands) {

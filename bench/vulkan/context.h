@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <span>
+#include <vector>
 
 #include "common/harness.h"
 
@@ -17,8 +18,8 @@
 #define BENCH_TIMED_FUNCTIONS(X) \
   X(vkBeginCommandBuffer) X(vkCmdBindDescriptorSets) X(vkCmdBindPipeline) \
   X(vkCmdBindVertexBuffers) X(vkCmdCopyBuffer) X(vkCmdDispatch) X(vkCmdDraw) \
-  X(vkCmdPipelineBarrier) X(vkCmdUpdateBuffer) X(vkEndCommandBuffer) X(vkQueueSubmit) \
-  X(vkWaitSemaphores)
+  X(vkCmdPipelineBarrier2) X(vkEndCommandBuffer) X(vkGetSemaphoreCounterValue) X(vkQueueSubmit) \
+  X(vkResetCommandPool)
 // clang-format on
 
 namespace bench {
@@ -35,9 +36,9 @@ struct Layout {
   VkPipelineLayout pipeline;
 };
 
-struct Readback {
+struct Mapped {
   VkBuffer buffer;
-  const uint32_t* words;
+  uint32_t* words;
 };
 
 class Context {
@@ -47,38 +48,61 @@ class Context {
   VkDevice device() const { return device_; }
 
   VkBuffer buffer(VkDeviceSize size, VkBufferUsageFlags usage);
-  Readback readback(VkDeviceSize size) const;
+  // A buffer in the host's cached memory, and a storage buffer in the device's that the host
+  // writes.
+  Mapped readback(VkDeviceSize size) const;
+  Mapped writable(VkDeviceSize size) const;
   VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags flags) const;
   Layout layout(VkDescriptorType type, VkShaderStageFlags stage, uint32_t buffers = 1) const;
-  VkDescriptorSet descriptorSet(const Layout& layout,
-                                std::initializer_list<VkBuffer> buffers) const;
+  // Binds the same range of each buffer.
+  VkDescriptorSet descriptorSet(const Layout& layout, std::initializer_list<VkBuffer> buffers,
+                                VkDeviceSize offset = 0, VkDeviceSize size = VK_WHOLE_SIZE);
   VkPipelineShaderStageCreateInfo stage(VkShaderStageFlagBits stage,
                                         std::span<const uint32_t> code) const;
   VkPipeline computePipeline(const Layout& layout, std::span<const uint32_t> code) const;
 
-  // There is a fixed number of command buffers; waitIdle() makes them all free again.
+  // A command buffer for one submit, which ends it.
   VkCommandBuffer begin();
   void submit(VkCommandBuffer commands);
+  // One that the caller ends, and may then submit any number of times.
+  VkCommandBuffer beginReusable() const;
+  void submitEnded(VkCommandBuffer commands);
+  // It polls, since waking a thread that sleeps takes longer than a small job.
   void waitIdle();
+  // Commands that are submitted while this is true need no barrier against earlier ones.
+  bool isIdle() const { return completed_ == serial_; }
 
  private:
+  // A command buffer with a pool of its own, which is the quickest kind to reset.
+  struct Commands {
+    VkCommandPool pool;
+    VkCommandBuffer buffer;
+  };
+
   Context();
   void choosePhysicalDevice();
   void createDevice();
-  void createPools();
+  Commands createCommands(VkCommandPoolCreateFlags flags) const;
+  VkDescriptorSet allocateSet(const Layout& layout);
+  Mapped mapped(VkDeviceSize size, VkBufferUsageFlags usage, VkMemoryPropertyFlags flags) const;
 
   VkPhysicalDevice physical_{};
   VkDevice device_{};
   VkQueue queue_{};
   VkSemaphore timeline_{};
   uint64_t serial_ = 0;
-  std::array<VkCommandBuffer, 128> commandBuffers_{};
-  size_t next_ = 0;
+  uint64_t completed_ = 0;
+  std::vector<Commands> free_;
+  std::vector<Commands> begun_;     // Since the last wait.
+  std::vector<Commands> finished_;  // The next wait resets these, while the GPU works.
   VkDescriptorPool descriptors_{};
+  uint32_t setsLeft_ = 0;
   VkDeviceMemory block_{};
   VkDeviceSize blockUsed_ = 0;
 };
 
+constexpr VkBufferUsageFlags kStorage =
+    VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
 constexpr VkPipelineStageFlags kCompute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 constexpr VkPipelineStageFlags kTransfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
 constexpr VkAccessFlags kShaderAccess = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;

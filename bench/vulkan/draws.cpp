@@ -84,15 +84,14 @@ class Scene {
     }
     fullBarrier(commands);
     context.submit(commands);
-    context.waitIdle();
   }
 
-  void submitDraws() const {
+  void submitDraws(uint32_t draws = kDraws) const {
     VkCommandBuffer commands = context_.begin();
     beginPass(commands);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_);
     const VkDeviceSize offset = 0;
-    for (size_t drawn = 0; drawn < kDraws; drawn += objects_.size()) {
+    for (size_t drawn = 0; drawn < draws; drawn += objects_.size()) {
       for (const Object& object : objects_) {
         vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout_.pipeline, 0, 1,
                                 &object.set, 0, nullptr);
@@ -104,8 +103,8 @@ class Scene {
     context_.submit(commands);
   }
 
-  void checkTarget() const {
-    const Readback copy = context_.readback(kTargetBytes);
+  void checkTarget(uint32_t draws = kDraws) const {
+    const Mapped copy = context_.readback(kTargetBytes);
     VkCommandBuffer commands = context_.begin();
     fullBarrier(commands);
     const VkBufferImageCopy region{.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
@@ -115,7 +114,7 @@ class Scene {
     context_.submit(commands);
     context_.waitIdle();
     const auto objects = static_cast<uint32_t>(objects_.size());
-    checkScene({copy.words, kTargetBytes / 4}, objects, kDraws / objects);
+    checkScene({copy.words, kTargetBytes / 4}, objects, draws / objects);
   }
 
  private:
@@ -150,13 +149,18 @@ class Scene {
 
   void beginPass(VkCommandBuffer commands) const {
     constexpr VkPipelineStageFlags kOutput = VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT;
-    const VkImageMemoryBarrier discard{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                       .srcAccessMask = VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT,
-                                       .dstAccessMask = VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT,
-                                       .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                       .image = target_,
-                                       .subresourceRange = kWholeImage};
-    vkCmdPipelineBarrier(commands, kOutput, kOutput, 0, 0, nullptr, 0, nullptr, 1, &discard);
+    const VkImageMemoryBarrier2 discard{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
+                                        .srcStageMask = kOutput,
+                                        .srcAccessMask = VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT,
+                                        .dstStageMask = kOutput,
+                                        .dstAccessMask = VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT,
+                                        .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                        .image = target_,
+                                        .subresourceRange = kWholeImage};
+    const VkDependencyInfo dependency{.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                      .imageMemoryBarrierCount = 1,
+                                      .pImageMemoryBarriers = &discard};
+    vkCmdPipelineBarrier2(commands, &dependency);
     const VkRenderingAttachmentInfo color{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
                                           .imageView = view_,
                                           .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
@@ -187,6 +191,17 @@ void measureDraws(uint32_t objects) {
 
 const Case distinctDraws("draws-distinct", [] { measureDraws(kDraws); });
 const Case reusedDraws("draws-reused", [] { measureDraws(kFewObjects); });
+
+const Case firstFrame("first-frame", [] {
+  const double start = now();
+  Context& context = Context::shared();
+  const Scene scene(context, kFewObjects);
+  scene.submitDraws(kFewObjects);
+  context.waitIdle();
+  const double seconds = now() - start;
+  scene.checkTarget(kFewObjects);
+  report(seconds * kMilli);
+});
 
 }  // namespace
 }  // namespace bench

@@ -1,4 +1,5 @@
-// The model of model.h on bare Vulkan. Each step is recorded anew, as it must be in WebGPU.
+// The model of model.h on bare Vulkan. The host writes each input straight into the device's
+// memory.
 
 #include <cstring>
 #include <vector>
@@ -22,62 +23,94 @@ const uint32_t kAddShader[] = {
 #include "add.comp.inc"
 };
 
-std::vector<VkBuffer> upload(Context& context, const Model& model) {
-  static_assert(Model::kWidth * sizeof(Model::Vector) <= 65'536, "vkCmdUpdateBuffer's limit");
-  std::vector<VkBuffer> buffers;
-  VkCommandBuffer commands = context.begin();
-  for (const auto& tensor : model.tensors) {
-    const VkDeviceSize size = std::span(tensor).size_bytes();
-    buffers.push_back(context.buffer(
-        size, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT));
-    vkCmdUpdateBuffer(commands, buffers.back(), 0, size, tensor.data());
+class Network {
+ public:
+  Network(Context& context, const Model& model)
+      : context_(context),
+        model_(model),
+        layout_(context.layout(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_SHADER_STAGE_COMPUTE_BIT, 3)),
+        pipelines_{context.computePipeline(layout_, kNormalizeShader),
+                   context.computePipeline(layout_, kProjectShader),
+                   context.computePipeline(layout_, kActivateShader),
+                   context.computePipeline(layout_, kAddShader)},
+        state_(context.writable(sizeof(Model::Vector))),
+        output_(context.readback(sizeof(Model::Vector))) {
+    const std::vector<VkBuffer> tensors = upload();
+    for (const auto& [kernel, input, operand, output] : model.operations) {
+      sets_.push_back(
+          context.descriptorSet(layout_, {tensors[input], tensors[operand], tensors[output]}));
+    }
   }
-  fullBarrier(commands);
-  context.submit(commands);
-  context.waitIdle();
-  return buffers;
-}
+
+  VkCommandBuffer record(VkCommandBuffer commands) const {
+    for (size_t i = 0; i < sets_.size(); ++i) {
+      if (i > 0) barrier(commands, kCompute, VK_ACCESS_SHADER_WRITE_BIT, kCompute, kShaderAccess);
+      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                        pipelines_[model_.operations[i].kernel]);
+      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.pipeline, 0, 1,
+                              &sets_[i], 0, nullptr);
+      vkCmdDispatch(commands, Model::kWorkgroups, 1, 1);
+    }
+    barrier(commands, kCompute, VK_ACCESS_SHADER_WRITE_BIT, kTransfer, VK_ACCESS_TRANSFER_READ_BIT);
+    const VkBufferCopy region{0, 0, sizeof(Model::Vector)};
+    vkCmdCopyBuffer(commands, state_.buffer, output_.buffer, 1, &region);
+    barrier(commands, kCompute | kTransfer,
+            VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT, VK_PIPELINE_STAGE_HOST_BIT,
+            VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+    return commands;
+  }
+
+  void measure(const std::function<void()>& submit) const {
+    const auto write = [&](const Model::Vector& vector) {
+      std::memcpy(state_.words, vector.data(), sizeof vector);
+    };
+    const auto read = [&](Model::Vector& vector) {
+      context_.waitIdle();
+      std::memcpy(vector.data(), output_.words, sizeof vector);
+    };
+    measureInference(model_, {write, submit, read});
+  }
+
+ private:
+  std::vector<VkBuffer> upload() const {
+    static_assert(Model::kWidth * sizeof(Model::Vector) <= 65'536, "vkCmdUpdateBuffer's limit");
+    std::vector<VkBuffer> buffers;
+    VkCommandBuffer commands = context_.begin();
+    for (const auto& tensor : model_.tensors) {
+      const VkDeviceSize size = std::span(tensor).size_bytes();
+      buffers.push_back(buffers.size() == Model::kState ? state_.buffer
+                                                        : context_.buffer(size, kStorage));
+      vkCmdUpdateBuffer(commands, buffers.back(), 0, size, tensor.data());
+    }
+    fullBarrier(commands);
+    context_.submit(commands);
+    context_.waitIdle();
+    return buffers;
+  }
+
+  Context& context_;
+  const Model& model_;
+  Layout layout_;
+  std::array<VkPipeline, 4> pipelines_;  // In the order of Model::Kernel.
+  Mapped state_;
+  Mapped output_;
+  std::vector<VkDescriptorSet> sets_;
+};
 
 const Case inference("inference", [] {
   Context& context = Context::shared();
   const Model model;
-  const Layout layout =
-      context.layout(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VK_SHADER_STAGE_COMPUTE_BIT, 3);
-  // In the order of Model::Kernel.
-  const std::array pipelines{context.computePipeline(layout, kNormalizeShader),
-                             context.computePipeline(layout, kProjectShader),
-                             context.computePipeline(layout, kActivateShader),
-                             context.computePipeline(layout, kAddShader)};
-  const std::vector<VkBuffer> tensors = upload(context, model);
-  std::vector<VkDescriptorSet> sets;
-  for (const auto& [kernel, input, operand, output] : model.operations) {
-    sets.push_back(
-        context.descriptorSet(layout, {tensors[input], tensors[operand], tensors[output]}));
-  }
-  VkBuffer state = tensors[Model::kState];
-  const Readback copy = context.readback(sizeof(Model::Vector));
+  const Network network(context, model);
+  network.measure([&] { context.submit(network.record(context.begin())); });
+});
 
-  measureInference(model, [&](Model::Vector& vector) {
-    VkCommandBuffer commands = context.begin();
-    vkCmdUpdateBuffer(commands, state, 0, sizeof vector, vector.data());
-    barrier(commands, kTransfer, VK_ACCESS_TRANSFER_WRITE_BIT, kCompute, kShaderAccess);
-    for (size_t i = 0; i < sets.size(); ++i) {
-      if (i > 0) barrier(commands, kCompute, VK_ACCESS_SHADER_WRITE_BIT, kCompute, kShaderAccess);
-      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                        pipelines[model.operations[i].kernel]);
-      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout.pipeline, 0, 1,
-                              &sets[i], 0, nullptr);
-      vkCmdDispatch(commands, Model::kWorkgroups, 1, 1);
-    }
-    barrier(commands, kCompute, VK_ACCESS_SHADER_WRITE_BIT, kTransfer, VK_ACCESS_TRANSFER_READ_BIT);
-    const VkBufferCopy region{0, 0, sizeof vector};
-    vkCmdCopyBuffer(commands, state, copy.buffer, 1, &region);
-    barrier(commands, kTransfer, VK_ACCESS_TRANSFER_WRITE_BIT, VK_PIPELINE_STAGE_HOST_BIT,
-            VK_ACCESS_HOST_READ_BIT);
-    context.submit(commands);
-    context.waitIdle();
-    std::memcpy(vector.data(), copy.words, sizeof vector);
-  });
+const Case reusedInference("inference-reused", [] {
+  Context& context = Context::shared();
+  const Model model;
+  const Network network(context, model);
+  VkCommandBuffer commands = network.record(context.beginReusable());
+  checkVk(vkEndCommandBuffer(commands));
+  network.measure([&] { context.submitEnded(commands); });
 });
 
 }  // namespace

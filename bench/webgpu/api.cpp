@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <fstream>
+#include <mutex>
 #include <vector>
 
 #include "common/harness.h"
@@ -72,6 +73,18 @@ class Library {
   GetProc getProc_ = nullptr;
 };
 
+// Puts a function in the place of `pointer` that reports the first call, and passes on every call.
+template <auto& pointer, typename Result, typename... Arguments>
+void reportFirstCall(Result (*loaded)(Arguments...), const char* loadedName) {
+  static const auto original = loaded;
+  static const char* const name = loadedName;
+  static std::once_flag reported;
+  pointer = [](Arguments... arguments) {
+    std::call_once(reported, reportCall, name);
+    return original(arguments...);
+  };
+}
+
 }  // namespace
 
 void loadApi(const std::string& path) {
@@ -82,6 +95,9 @@ void loadApi(const std::string& path) {
 #define BENCH_LOAD_RELEASE(name) BENCH_LOAD_FUNCTION(name##Release)
   BENCH_FUNCTIONS(BENCH_LOAD_FUNCTION)
   BENCH_OBJECTS(BENCH_LOAD_RELEASE)
+  if (!options().quick) return;
+#define BENCH_WATCH_FUNCTION(name) reportFirstCall<wgpu##name>(wgpu##name, "wgpu" #name);
+  BENCH_FUNCTIONS(BENCH_WATCH_FUNCTION)
 }
 
 }  // namespace bench

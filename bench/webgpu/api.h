@@ -9,9 +9,10 @@
 #ifdef BENCH_WGPU_NATIVE
 #include <wgpu.h>
 #else
-#include <webgpu/webgpu.h>
+#include <skua/skua.h>
 #endif
 
+#include <cstring>
 #include <string>
 #include <utility>
 
@@ -23,48 +24,97 @@
   X(RenderPipeline) X(Sampler) X(ShaderModule) X(Texture) X(TextureView)
 
 #define BENCH_FUNCTIONS(X) \
-  X(AdapterGetInfo) X(AdapterHasFeature) X(AdapterInfoFreeMembers) X(AdapterRequestDevice) \
-  X(BufferDestroy) X(BufferGetConstMappedRange) X(BufferMapAsync) X(BufferUnmap) \
-  X(CommandEncoderBeginComputePass) X(CommandEncoderBeginRenderPass) \
-  X(CommandEncoderClearBuffer) X(CommandEncoderCopyBufferToBuffer) \
-  X(CommandEncoderCopyTextureToBuffer) X(CommandEncoderFinish) \
-  X(ComputePassEncoderDispatchWorkgroups) X(ComputePassEncoderEnd) \
+  X(AdapterGetInfo) X(AdapterGetLimits) X(AdapterHasFeature) X(AdapterInfoFreeMembers) \
+  X(AdapterRequestDevice) X(BufferDestroy) X(BufferGetConstMappedRange) X(BufferGetMappedRange) \
+  X(BufferMapAsync) X(BufferUnmap) X(CommandEncoderBeginComputePass) \
+  X(CommandEncoderBeginRenderPass) X(CommandEncoderClearBuffer) \
+  X(CommandEncoderCopyBufferToBuffer) X(CommandEncoderCopyBufferToTexture) \
+  X(CommandEncoderCopyTextureToBuffer) X(CommandEncoderCopyTextureToTexture) \
+  X(CommandEncoderFinish) X(CommandEncoderInsertDebugMarker) X(CommandEncoderPopDebugGroup) \
+  X(CommandEncoderPushDebugGroup) X(CommandEncoderResolveQuerySet) X(CommandEncoderWriteTimestamp) \
+  X(ComputePassEncoderDispatchWorkgroups) X(ComputePassEncoderDispatchWorkgroupsIndirect) \
+  X(ComputePassEncoderEnd) X(ComputePassEncoderInsertDebugMarker) \
+  X(ComputePassEncoderPopDebugGroup) X(ComputePassEncoderPushDebugGroup) \
   X(ComputePassEncoderSetBindGroup) X(ComputePassEncoderSetPipeline) \
-  X(ComputePipelineGetBindGroupLayout) X(CreateInstance) \
-  X(DeviceCreateBindGroup) X(DeviceCreateBuffer) X(DeviceCreateCommandEncoder) \
-  X(DeviceCreateComputePipeline) X(DeviceCreateRenderBundleEncoder) X(DeviceCreateRenderPipeline) \
-  X(DeviceCreateBindGroupLayout) X(DeviceCreatePipelineLayout) X(DeviceCreateSampler) \
-  X(DeviceCreateShaderModule) X(DeviceCreateTexture) X(DeviceDestroy) X(DeviceGetQueue) \
-  X(InstanceProcessEvents) X(InstanceRequestAdapter) X(InstanceWaitAny) \
-  X(QueueOnSubmittedWorkDone) X(QueueSubmit) X(QueueWriteBuffer) X(QueueWriteTexture) \
-  X(RenderBundleEncoderDraw) X(RenderBundleEncoderFinish) X(RenderBundleEncoderSetBindGroup) \
+  X(ComputePipelineGetBindGroupLayout) X(CreateInstance) X(DeviceCreateBindGroup) \
+  X(DeviceCreateBindGroupLayout) X(DeviceCreateBuffer) X(DeviceCreateCommandEncoder) \
+  X(DeviceCreateComputePipeline) X(DeviceCreateComputePipelineAsync) X(DeviceCreatePipelineLayout) \
+  X(DeviceCreateQuerySet) X(DeviceCreateRenderBundleEncoder) X(DeviceCreateRenderPipeline) \
+  X(DeviceCreateRenderPipelineAsync) X(DeviceCreateSampler) X(DeviceCreateShaderModule) \
+  X(DeviceCreateTexture) X(DeviceDestroy) X(DeviceGetQueue) X(DevicePopErrorScope) \
+  X(DevicePushErrorScope) X(InstanceProcessEvents) X(InstanceRequestAdapter) X(InstanceWaitAny) \
+  X(QuerySetDestroy) X(QueueOnSubmittedWorkDone) X(QueueSubmit) X(QueueWriteBuffer) \
+  X(QueueWriteTexture) X(RenderBundleEncoderDraw) X(RenderBundleEncoderDrawIndexed) \
+  X(RenderBundleEncoderDrawIndexedIndirect) X(RenderBundleEncoderDrawIndirect) \
+  X(RenderBundleEncoderFinish) X(RenderBundleEncoderInsertDebugMarker) \
+  X(RenderBundleEncoderPopDebugGroup) X(RenderBundleEncoderPushDebugGroup) \
+  X(RenderBundleEncoderSetBindGroup) X(RenderBundleEncoderSetIndexBuffer) \
   X(RenderBundleEncoderSetPipeline) X(RenderBundleEncoderSetVertexBuffer) \
-  X(RenderPassEncoderDraw) X(RenderPassEncoderEnd) X(RenderPassEncoderExecuteBundles) \
-  X(RenderPassEncoderDrawIndexed) X(RenderPassEncoderSetIndexBuffer) \
-  X(RenderPassEncoderSetBindGroup) X(RenderPassEncoderSetPipeline) \
-  X(RenderPassEncoderSetVertexBuffer) X(RenderPipelineGetBindGroupLayout) X(TextureCreateView) \
-  X(AdapterGetLimits) X(BufferGetMappedRange) X(CommandEncoderCopyTextureToTexture) \
-  X(CommandEncoderPopDebugGroup) X(CommandEncoderPushDebugGroup) X(CommandEncoderResolveQuerySet) \
-  X(ComputePassEncoderDispatchWorkgroupsIndirect) X(DeviceCreateQuerySet) \
-  X(RenderPassEncoderBeginOcclusionQuery) X(RenderPassEncoderDrawIndirect) \
-  X(RenderPassEncoderEndOcclusionQuery) X(RenderPassEncoderDrawIndexedIndirect) \
-  X(RenderPassEncoderSetViewport) X(TextureDestroy) \
-  BENCH_WAIT_FUNCTIONS(X)
-// clang-format on
+  X(RenderPassEncoderBeginOcclusionQuery) X(RenderPassEncoderDraw) X(RenderPassEncoderDrawIndexed) \
+  X(RenderPassEncoderDrawIndexedIndirect) X(RenderPassEncoderDrawIndirect) X(RenderPassEncoderEnd) \
+  X(RenderPassEncoderEndOcclusionQuery) X(RenderPassEncoderExecuteBundles) \
+  X(RenderPassEncoderInsertDebugMarker) X(RenderPassEncoderPopDebugGroup) \
+  X(RenderPassEncoderPushDebugGroup) X(RenderPassEncoderSetBindGroup) \
+  X(RenderPassEncoderSetBlendConstant) X(RenderPassEncoderSetIndexBuffer) \
+  X(RenderPassEncoderSetPipeline) X(RenderPassEncoderSetScissorRect) \
+  X(RenderPassEncoderSetStencilReference) X(RenderPassEncoderSetVertexBuffer) \
+  X(RenderPassEncoderSetViewport) X(RenderPipelineGetBindGroupLayout) \
+  X(ShaderModuleGetCompilationInfo) X(TextureCreateView) X(TextureDestroy) \
+  BENCH_ABI_FUNCTIONS(X)
 
 #ifdef BENCH_WGPU_NATIVE
-#define BENCH_WAIT_FUNCTIONS(X) X(DevicePoll)
+#define BENCH_ABI_FUNCTIONS(X) \
+  X(ComputePassEncoderSetPushConstants) X(DevicePoll) X(RenderBundleEncoderSetPushConstants) \
+  X(RenderPassEncoderSetPushConstants)
 #else
-#define BENCH_WAIT_FUNCTIONS(X) X(DeviceGetLostFuture)
+#define BENCH_ABI_FUNCTIONS(X) \
+  X(BufferReadMappedRange) X(BufferWriteMappedRange) X(ComputePassEncoderSetImmediates) \
+  X(DeviceGetLostFuture) X(RenderBundleEncoderSetImmediates) X(RenderPassEncoderSetImmediates)
 #endif
+// clang-format on
 
 namespace bench {
 
 // Loads a shared library that exports the C API, or Dawn's Node addon. Later calls do nothing.
+// In a quick run, the first call of each function is reported.
 void loadApi(const std::string& path);
 
 #define BENCH_DECLARE_FUNCTION(name) inline decltype(&::wgpu##name) wgpu##name = nullptr;
 BENCH_FUNCTIONS(BENCH_DECLARE_FUNCTION)
+
+#ifdef BENCH_WGPU_NATIVE
+
+constexpr bool kIsWgpuNative = true;
+
+// What the stable ABI has gained, in wgpu-native's terms. Immediates are its push constants.
+constexpr const char* kImmediateVariable = "var<push_constant>";
+
+inline void wgpuComputePassEncoderSetImmediates(WGPUComputePassEncoder pass, uint32_t offset,
+                                                const void* data, size_t size) {
+  wgpuComputePassEncoderSetPushConstants(pass, offset, size, data);
+}
+inline void wgpuRenderPassEncoderSetImmediates(WGPURenderPassEncoder pass, uint32_t offset,
+                                               const void* data, size_t size) {
+  wgpuRenderPassEncoderSetPushConstants(pass, WGPUShaderStage_Fragment, offset, size, data);
+}
+inline void wgpuRenderBundleEncoderSetImmediates(WGPURenderBundleEncoder bundle, uint32_t offset,
+                                                 const void* data, size_t size) {
+  wgpuRenderBundleEncoderSetPushConstants(bundle, WGPUShaderStage_Fragment, offset, size, data);
+}
+inline void wgpuBufferReadMappedRange(WGPUBuffer buffer, size_t offset, void* data, size_t size) {
+  std::memcpy(data, wgpuBufferGetConstMappedRange(buffer, offset, size), size);
+}
+inline void wgpuBufferWriteMappedRange(WGPUBuffer buffer, size_t offset, const void* data,
+                                       size_t size) {
+  std::memcpy(wgpuBufferGetMappedRange(buffer, offset, size), data, size);
+}
+
+#else
+
+constexpr bool kIsWgpuNative = false;
+constexpr const char* kImmediateVariable = "var<immediate>";
+
+#endif
 
 // Holds one reference to a WebGPU object.
 template <typename Handle, auto& release>

@@ -5,15 +5,8 @@
 namespace bench {
 namespace {
 
-constexpr const char* kMarkShader = R"(
-struct Point { @builtin(position) position: vec4f, @location(0) @interpolate(flat) mark: u32 }
-
-@vertex fn place(@builtin(vertex_index) i: u32) -> Point {
-  let centre = (vec2f(vec2(i % 256u, i / 256u)) + 0.5) / vec2f(128, 64);
-  return Point(vec4f(centre.x - 1.0, 1.0 - centre.y, 0, 1), i + 1u);
-}
-@fragment fn paint(point: Point) -> @location(0) u32 { return shade(point.mark); }
-)";
+constexpr const char* kPaintShader =
+    "@fragment fn paint(point: Point) -> @location(0) u32 { return shade(point.mark); }";
 
 }  // namespace
 
@@ -22,7 +15,7 @@ Canvas::Canvas(const Gpu& gpu, std::string_view shade)
       target_(gpu.texture(kExtent, kFormat,
                           WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_CopySrc)),
       view_(wgpuTextureCreateView(target_, nullptr)) {
-  const ShaderModule module = gpu.shader(std::string(shade) + kMarkShader);
+  const ShaderModule module = gpu.shader(std::string(shade) + kPointShader + kPaintShader);
   RenderState state(module, kFormat);
   state.descriptor.primitive.topology = WGPUPrimitiveTopology_PointList;
   pipeline_ = state.create(gpu);
@@ -40,14 +33,20 @@ void Canvas::pass(WGPUCommandEncoder encoder,
   wgpuRenderPassEncoderEnd(pass);
 }
 
-RenderBundle Canvas::bundleThatMarks(uint32_t pixel) const {
+RenderBundle Canvas::bundle(const std::function<void(WGPURenderBundleEncoder)>& draw) const {
   const WGPURenderBundleEncoderDescriptor descriptor{
       .colorFormatCount = 1, .colorFormats = &kFormat, .sampleCount = 1};
   const RenderBundleEncoder bundle =
       wgpuDeviceCreateRenderBundleEncoder(gpu_.device(), &descriptor);
   wgpuRenderBundleEncoderSetPipeline(bundle, pipeline_);
-  wgpuRenderBundleEncoderDraw(bundle, 1, 1, pixel, 0);
+  draw(bundle);
   return wgpuRenderBundleEncoderFinish(bundle, nullptr);
+}
+
+RenderBundle Canvas::bundleThatMarks(uint32_t pixel) const {
+  return bundle([&](WGPURenderBundleEncoder encoder) {
+    wgpuRenderBundleEncoderDraw(encoder, 1, 1, pixel, 0);
+  });
 }
 
 void Canvas::checkMarks(uint32_t count) const {

@@ -10,6 +10,19 @@
 
 namespace bench {
 
+// The vertex stage that marks. The instance is added to the mark.
+constexpr const char* kPointShader = R"(
+struct Point { @builtin(position) position: vec4f, @location(0) @interpolate(flat) mark: u32 }
+
+fn pointAt(i: u32, mark: u32) -> Point {
+  let centre = (vec2f(vec2(i % 256u, i / 256u)) + 0.5) / vec2f(128, 64);
+  return Point(vec4f(centre.x - 1.0, 1.0 - centre.y, 0, 1), mark);
+}
+@vertex fn place(@builtin(vertex_index) i: u32, @builtin(instance_index) instance: u32) -> Point {
+  return pointAt(i, i + 1u + instance);
+}
+)";
+
 class Canvas {
  public:
   static constexpr WGPUTextureFormat kFormat = WGPUTextureFormat_R32Uint;
@@ -26,6 +39,8 @@ class Canvas {
   static void mark(WGPURenderPassEncoder pass, uint32_t pixel) {
     wgpuRenderPassEncoderDraw(pass, 1, 1, pixel, 0);
   }
+  // `draw` finds the pipeline set.
+  RenderBundle bundle(const std::function<void(WGPURenderBundleEncoder)>& draw) const;
   RenderBundle bundleThatMarks(uint32_t pixel) const;
 
   // Checks that the first `count` pixels are marked and no others, and then erases the marks.

@@ -54,6 +54,7 @@ class Counters {
   WGPUComputePipeline pipeline() const { return pipeline_; }
   WGPUBindGroupLayout layout() const { return layout_; }
   const std::vector<Buffer>& buffers() const { return buffers_; }
+  const std::vector<BindGroup>& groups() const { return groups_; }
 
  private:
   const Gpu& gpu_;

@@ -12,6 +12,29 @@ std::string toString(WGPUStringView text) {
   return text.length == WGPU_STRLEN ? text.data : std::string(text.data, text.length);
 }
 
+// The peers' own features, which no other implementation offers.
+const auto kDawnSynchronization = static_cast<WGPUFeatureName>(0x50004);
+const auto kWgpuPushConstants = static_cast<WGPUFeatureName>(0x30001);
+const auto kWgpuEncoderTimestamps = static_cast<WGPUFeatureName>(0x30024);
+
+std::vector<WGPUFeatureName> featuresFor(Needs needs) {
+  if (needs == Needs::Threads) return {kDawnSynchronization};
+  if (needs == Needs::Timestamps) return {WGPUFeatureName_TimestampQuery, kWgpuEncoderTimestamps};
+  if (needs == Needs::Immediates) return {kWgpuPushConstants};
+  return {};
+}
+
+// Dawn's WGPUDawnTogglesDescriptor, with the toggle that a command encoder's timestamps need.
+struct DawnToggles {
+  static constexpr const char* kEnabled[] = {"allow_unsafe_apis"};
+
+  WGPUChainedStruct chain{nullptr, static_cast<WGPUSType>(0x5000A)};
+  size_t enabledCount = std::size(kEnabled);
+  const char* const* enabled = kEnabled;
+  size_t disabledCount = 0;
+  const char* const* disabled = nullptr;
+};
+
 #ifdef BENCH_WGPU_NATIVE
 
 WGPUInstance createInstance() {
@@ -73,13 +96,17 @@ void Gpu::requestAdapter() {
 }
 
 void Gpu::requestDevice(Needs needs) {
-  const auto implicitSynchronization = static_cast<WGPUFeatureName>(0x50004);  // Dawn's own.
-  std::vector<WGPUFeatureName> features;
-  if (needs == Needs::Threads) features.push_back(implicitSynchronization);
-  if (needs == Needs::Timestamps) features.push_back(WGPUFeatureName_TimestampQuery);
+  std::vector<WGPUFeatureName> features = featuresFor(needs);
   std::erase_if(features, [&](WGPUFeatureName feature) { return !offers(feature); });
+  const bool needsLimits = needs == Needs::AdapterLimits || needs == Needs::Immediates;
   WGPULimits limits{};
-  if (needs == Needs::AdapterLimits) wgpuAdapterGetLimits(adapter_, &limits);
+#ifdef BENCH_WGPU_NATIVE
+  WGPUNativeLimits nativeLimits{.chain = {.sType = static_cast<WGPUSType>(WGPUSType_NativeLimits)}};
+  if (needs == Needs::Immediates) limits.nextInChain = &nativeLimits.chain;
+#endif
+  if (needsLimits) wgpuAdapterGetLimits(adapter_, &limits);
+  DawnToggles toggles;
+  const bool needsToggles = needs == Needs::Timestamps && offers(kDawnSynchronization);
   const auto onError = [](const WGPUDevice*, WGPUErrorType, WGPUStringView message, void* self,
                           void*) { static_cast<Gpu*>(self)->noteError(message); };
   const auto onLost = [](const WGPUDevice*, WGPUDeviceLostReason reason, WGPUStringView message,
@@ -87,9 +114,10 @@ void Gpu::requestDevice(Needs needs) {
     if (reason == WGPUDeviceLostReason_Unknown) static_cast<Gpu*>(self)->noteError(message);
   };
   const WGPUDeviceDescriptor descriptor{
+      .nextInChain = needsToggles ? &toggles.chain : nullptr,
       .requiredFeatureCount = features.size(),
       .requiredFeatures = features.data(),
-      .requiredLimits = needs == Needs::AdapterLimits ? &limits : nullptr,
+      .requiredLimits = needsLimits ? &limits : nullptr,
       .deviceLostCallbackInfo = {nullptr, WGPUCallbackMode_AllowSpontaneous, onLost, this},
       .uncapturedErrorCallbackInfo = {nullptr, onError, this}};
   const auto callback = [](WGPURequestDeviceStatus, WGPUDevice device, WGPUStringView message,
@@ -114,14 +142,20 @@ Buffer Gpu::storage(uint64_t size) const {
   return buffer(size, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst);
 }
 
+Buffer Gpu::mappedAtCreation(uint64_t size, WGPUBufferUsage usage) const {
+  const WGPUBufferDescriptor descriptor{
+      .usage = WGPUBufferUsage_CopySrc | usage, .size = size, .mappedAtCreation = true};
+  return wgpuDeviceCreateBuffer(device_, &descriptor);
+}
+
 Texture Gpu::texture(WGPUExtent3D size, WGPUTextureFormat format, WGPUTextureUsage usage,
-                     uint32_t mipLevels) const {
+                     uint32_t mipLevels, uint32_t samples) const {
   const WGPUTextureDescriptor descriptor{.usage = usage,
                                          .dimension = WGPUTextureDimension_2D,
                                          .size = size,
                                          .format = format,
                                          .mipLevelCount = mipLevels,
-                                         .sampleCount = 1};
+                                         .sampleCount = samples};
   return wgpuDeviceCreateTexture(device_, &descriptor);
 }
 
@@ -139,6 +173,27 @@ ComputePipeline Gpu::computePipeline(std::string_view wgsl, WGPUPipelineLayout l
   ComputePipeline pipeline = wgpuDeviceCreateComputePipeline(device_, &descriptor);
   checkErrors();
   return pipeline;
+}
+
+BindGroupLayout Gpu::bindGroupLayout(
+    std::initializer_list<WGPUBindGroupLayoutEntry> entries) const {
+  const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(),
+                                                 .entries = entries.begin()};
+  return wgpuDeviceCreateBindGroupLayout(device_, &descriptor);
+}
+
+PipelineLayout Gpu::pipelineLayout(WGPUBindGroupLayout group, WGPUShaderStage immediates) const {
+  WGPUPipelineLayoutDescriptor descriptor{.bindGroupLayoutCount = group ? 1u : 0u,
+                                          .bindGroupLayouts = &group};
+#ifdef BENCH_WGPU_NATIVE
+  const WGPUPushConstantRange range{immediates, 0, sizeof(uint32_t)};
+  const WGPUPipelineLayoutExtras extras{
+      {.sType = static_cast<WGPUSType>(WGPUSType_PipelineLayoutExtras)}, 1, &range};
+  if (immediates) descriptor.nextInChain = &extras.chain;
+#else
+  if (immediates) descriptor.immediateSize = sizeof(uint32_t);
+#endif
+  return wgpuDeviceCreatePipelineLayout(device_, &descriptor);
 }
 
 BindGroup Gpu::bindGroup(WGPUBindGroupLayout layout,
@@ -219,7 +274,7 @@ void Gpu::processEvents() const { wgpuInstanceProcessEvents(instance_); }
 
 #endif
 
-void Gpu::readMapped(WGPUBuffer buffer, std::span<uint32_t> words) const {
+void Gpu::map(WGPUBuffer buffer, WGPUMapMode mode, size_t size) const {
   const auto callback = [](WGPUMapAsyncStatus status, WGPUStringView message, void* self,
                            void* done) {
     if (status != WGPUMapAsyncStatus_Success) static_cast<Gpu*>(self)->noteError(message);
@@ -228,8 +283,12 @@ void Gpu::readMapped(WGPUBuffer buffer, std::span<uint32_t> words) const {
   std::atomic<bool> done = false;
   const WGPUBufferMapCallbackInfo info{nullptr, WGPUCallbackMode_WaitAnyOnly, callback,
                                        const_cast<Gpu*>(this), &done};
-  wait(wgpuBufferMapAsync(buffer, WGPUMapMode_Read, 0, words.size_bytes(), info), done);
+  wait(wgpuBufferMapAsync(buffer, mode, 0, size, info), done);
   checkErrors();
+}
+
+void Gpu::readMapped(WGPUBuffer buffer, std::span<uint32_t> words) const {
+  map(buffer, WGPUMapMode_Read, words.size_bytes());
   const void* mapped = wgpuBufferGetConstMappedRange(buffer, 0, words.size_bytes());
   check(mapped, "a mapped buffer has no range");
   std::memcpy(words.data(), mapped, words.size_bytes());
@@ -252,14 +311,20 @@ std::vector<uint32_t> Gpu::read(std::span<const Buffer> buffers, uint64_t count)
 
 std::vector<uint32_t> Gpu::read(const Texture& texture, WGPUExtent3D size,
                                 uint32_t mipLevel) const {
-  const uint64_t count = uint64_t{size.width} * size.height;
-  const Buffer copy = storage(count * 4);
-  submit(record([&](WGPUCommandEncoder encoder) {
+  const uint32_t pitch = (size.width + 63) / 64 * 64;
+  std::vector<uint32_t> words(size_t{pitch} * size.height);
+  const Buffer copy = buffer(words.size() * 4, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst);
+  run([&](WGPUCommandEncoder encoder) {
     const WGPUTexelCopyTextureInfo from = texelsOf(texture, {}, mipLevel);
-    const WGPUTexelCopyBufferInfo to{.layout = {0, size.width * 4, size.height}, .buffer = copy};
+    const WGPUTexelCopyBufferInfo to{.layout = {0, pitch * 4, size.height}, .buffer = copy};
     wgpuCommandEncoderCopyTextureToBuffer(encoder, &from, &to, &size);
-  }));
-  return read(copy, count);
+  });
+  readMapped(copy, words);
+  for (size_t row = 1; pitch != size.width && row < size.height; ++row) {
+    std::memmove(&words[row * size.width], &words[row * pitch], size_t{size.width} * 4);
+  }
+  words.resize(size_t{size.width} * size.height);
+  return words;
 }
 
 void Gpu::noteError(WGPUStringView message) const {
@@ -283,6 +348,14 @@ double medianUntilDone(const Gpu& gpu, const std::function<void()>& work) {
 
 double medianUntilRun(const Gpu& gpu, const std::function<void(WGPUCommandEncoder)>& encode) {
   return medianUntilDone(gpu, [&] { gpu.run(encode); });
+}
+
+TextureView viewOfLevel(WGPUTexture texture, uint32_t mipLevel) {
+  const WGPUTextureViewDescriptor descriptor{.baseMipLevel = mipLevel,
+                                             .mipLevelCount = 1,
+                                             .arrayLayerCount = 1,
+                                             .aspect = WGPUTextureAspect_All};
+  return wgpuTextureCreateView(texture, &descriptor);
 }
 
 RenderPassEncoder beginRenderPass(WGPUCommandEncoder encoder, WGPURenderPassColorAttachment target,

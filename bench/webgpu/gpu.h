@@ -19,7 +19,7 @@ namespace bench {
 
 // What a case needs beyond a default device. Dawn is safe on several threads only with a feature
 // that costs time, so nothing is asked for without need.
-enum class Needs { Nothing, Threads, Timestamps, AdapterLimits };
+enum class Needs { Nothing, Threads, Timestamps, Immediates, AdapterLimits };
 
 // Hears from a work-done callback.
 struct WorkDone {
@@ -51,10 +51,16 @@ class Gpu {
     wgpuQueueWriteBuffer(queue_, made, 0, elements.data(), size);
     return made;
   }
+  // It can also be copied from.
+  Buffer mappedAtCreation(uint64_t size, WGPUBufferUsage usage = WGPUBufferUsage_None) const;
   Texture texture(WGPUExtent3D size, WGPUTextureFormat format, WGPUTextureUsage usage,
-                  uint32_t mipLevels = 1) const;
+                  uint32_t mipLevels = 1, uint32_t samples = 1) const;
   ShaderModule shader(std::string_view wgsl) const;
   ComputePipeline computePipeline(std::string_view wgsl, WGPUPipelineLayout layout = nullptr) const;
+  BindGroupLayout bindGroupLayout(std::initializer_list<WGPUBindGroupLayoutEntry> entries) const;
+  // `group` may be null. With a stage, the layout has one word of immediates for that stage.
+  PipelineLayout pipelineLayout(WGPUBindGroupLayout group,
+                                WGPUShaderStage immediates = WGPUShaderStage_None) const;
   // Binds each buffer whole, at bindings 0, 1 and so on.
   BindGroup bindGroup(WGPUBindGroupLayout layout, std::initializer_list<WGPUBuffer> buffers) const;
   BindGroup bindGroupOf(WGPUBindGroupLayout layout,
@@ -77,11 +83,14 @@ class Gpu {
 
   void onWorkDone(WorkDone& work, WGPUCallbackMode mode = WGPUCallbackMode_WaitAnyOnly) const;
   void wait(const WorkDone& work) const;
+  // Waits for a future whose callback sets `done`.
+  void wait(WGPUFuture future, const std::atomic<bool>& done) const;
   // Submits nothing, which flushes queue writes, and waits for the GPU.
   void flush() const;
   void waitIdle() const;
   void processEvents() const;
 
+  void map(WGPUBuffer buffer, WGPUMapMode mode, size_t size) const;
   // Maps a MapRead buffer and copies out its first `words.size()` words.
   void readMapped(WGPUBuffer buffer, std::span<uint32_t> words) const;
   // The first `count` words of each buffer, one after another.
@@ -89,7 +98,7 @@ class Gpu {
   std::vector<uint32_t> read(const Buffer& buffer, uint64_t count) const {
     return read({&buffer, 1}, count);
   }
-  // The texels, of four bytes each, of a texture whose width is a multiple of 64.
+  // The texels, of four bytes each, of one mip level.
   std::vector<uint32_t> read(const Texture& texture, WGPUExtent3D size,
                              uint32_t mipLevel = 0) const;
 
@@ -100,7 +109,6 @@ class Gpu {
   explicit Gpu(Needs needs);
   void requestAdapter();
   void requestDevice(Needs needs);
-  void wait(WGPUFuture future, const std::atomic<bool>& done) const;
   void noteError(WGPUStringView message) const;
 
   mutable std::mutex errorMutex_;
@@ -121,6 +129,8 @@ inline WGPUTexelCopyTextureInfo texelsOf(WGPUTexture texture, WGPUOrigin3D origi
                                          uint32_t mipLevel = 0) {
   return {texture, mipLevel, origin, WGPUTextureAspect_All};
 }
+
+TextureView viewOfLevel(WGPUTexture texture, uint32_t mipLevel);
 
 // Begins a pass whose only attachment is `target`.
 RenderPassEncoder beginRenderPass(WGPUCommandEncoder encoder, WGPURenderPassColorAttachment target,
@@ -144,6 +154,7 @@ class ComputePass {
     wgpuComputePassEncoderSetBindGroup(pass_, 0, group, 0, nullptr);
     wgpuComputePassEncoderDispatchWorkgroupsIndirect(pass_, arguments, offset);
   }
+  operator WGPUComputePassEncoder() const { return pass_; }
   void dispatchAgain() const { wgpuComputePassEncoderDispatchWorkgroups(pass_, 1, 1, 1); }
 
  private:

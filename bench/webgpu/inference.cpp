@@ -51,40 +51,75 @@ constexpr std::array kKernels{
 }
 )"};
 
+// The model's pipelines, tensors and bind groups.
+class Network {
+ public:
+  Network(const Gpu& gpu, const Model& model)
+      : gpu_(gpu),
+        model_(model),
+        staging_(
+            gpu.buffer(sizeof(Model::Vector), WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst)) {
+    for (const char* kernel : kKernels) pipelines_.push_back(gpu.computePipeline(kernel));
+    for (const auto& tensor : model.tensors) {
+      tensors_.push_back(gpu.filled(WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc, tensor));
+    }
+    for (const auto& [kernel, input, operand, output] : model.operations) {
+      const BindGroupLayout layout = wgpuComputePipelineGetBindGroupLayout(pipelines_[kernel], 0);
+      groups_.push_back(
+          gpu.bindGroup(layout, {tensors_[input], tensors_[operand], tensors_[output]}));
+    }
+    gpu.flush();
+  }
+
+  CommandBuffer record(const WGPUCommandBufferDescriptor* descriptor = nullptr) const {
+    const CommandEncoder encoder = wgpuDeviceCreateCommandEncoder(gpu_.device(), nullptr);
+    const ComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, nullptr);
+    for (size_t i = 0; i < groups_.size(); ++i) {
+      wgpuComputePassEncoderSetPipeline(pass, pipelines_[model_.operations[i].kernel]);
+      wgpuComputePassEncoderSetBindGroup(pass, 0, groups_[i], 0, nullptr);
+      wgpuComputePassEncoderDispatchWorkgroups(pass, Model::kWorkgroups, 1, 1);
+    }
+    wgpuComputePassEncoderEnd(pass);
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, tensors_[Model::kState], 0, staging_, 0,
+                                         sizeof(Model::Vector));
+    return wgpuCommandEncoderFinish(encoder, descriptor);
+  }
+
+  void measure(const std::function<void()>& submit) const {
+    const auto upload = [&](const Model::Vector& vector) {
+      wgpuQueueWriteBuffer(gpu_.queue(), tensors_[Model::kState], 0, vector.data(), sizeof vector);
+    };
+    const auto read = [&](Model::Vector& vector) { gpu_.readMapped(staging_, vector); };
+    measureInference(model_, {upload, submit, read});
+  }
+
+ private:
+  const Gpu& gpu_;
+  const Model& model_;
+  Buffer staging_;
+  std::vector<ComputePipeline> pipelines_;
+  std::vector<Buffer> tensors_;
+  std::vector<BindGroup> groups_;
+};
+
 const Case inference("inference", [] {
   const Gpu& gpu = Gpu::open();
   const Model model;
-  std::vector<ComputePipeline> pipelines;
-  for (const char* kernel : kKernels) pipelines.push_back(gpu.computePipeline(kernel));
-  std::vector<Buffer> tensors;
-  for (const auto& tensor : model.tensors) {
-    tensors.push_back(gpu.filled(WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc, tensor));
-  }
-  std::vector<BindGroup> groups;
-  for (const auto& [kernel, input, operand, output] : model.operations) {
-    const BindGroupLayout layout = wgpuComputePipelineGetBindGroupLayout(pipelines[kernel], 0);
-    groups.push_back(gpu.bindGroup(layout, {tensors[input], tensors[operand], tensors[output]}));
-  }
-  const Buffer& state = tensors[Model::kState];
-  const Buffer staging =
-      gpu.buffer(sizeof(Model::Vector), WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst);
-  gpu.flush();
-
-  measureInference(model, [&](Model::Vector& vector) {
-    wgpuQueueWriteBuffer(gpu.queue(), state, 0, vector.data(), sizeof vector);
-    gpu.submit(gpu.record([&](WGPUCommandEncoder encoder) {
-      const ComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, nullptr);
-      for (size_t i = 0; i < groups.size(); ++i) {
-        wgpuComputePassEncoderSetPipeline(pass, pipelines[model.operations[i].kernel]);
-        wgpuComputePassEncoderSetBindGroup(pass, 0, groups[i], 0, nullptr);
-        wgpuComputePassEncoderDispatchWorkgroups(pass, Model::kWorkgroups, 1, 1);
-      }
-      wgpuComputePassEncoderEnd(pass);
-      wgpuCommandEncoderCopyBufferToBuffer(encoder, state, 0, staging, 0, sizeof vector);
-    }));
-    gpu.readMapped(staging, vector);
-  });
+  const Network network(gpu, model);
+  network.measure([&] { gpu.submit(network.record()); });
 });
+
+#ifndef BENCH_WGPU_NATIVE
+const Case reusedInference("inference-reused", [] {
+  const Gpu& gpu = Gpu::open();
+  const Model model;
+  const Network network(gpu, model);
+  WGPUSkuaCommandBufferReuse reuse{{.sType = WGPUSType_SkuaCommandBufferReuse}, true};
+  const WGPUCommandBufferDescriptor descriptor{.nextInChain = &reuse.chain};
+  const CommandBuffer commands = network.record(&descriptor);
+  network.measure([&] { gpu.submit(commands); });
+});
+#endif
 
 }  // namespace
 }  // namespace bench

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <random>
+#include <thread>
 
 #include "gpu.h"
 
@@ -23,6 +24,12 @@ void measureCompile(std::string (*shaderFor)(const Table&, uint32_t steps)) {
   const Gpu& gpu = Gpu::open();
   const uint32_t steps = options().quick ? 2 : 32;
   std::mt19937 random(std::random_device{}());
+  // No sample starts after the first second, so one that has not ended after three has taken two.
+  const std::jthread watchdog([](const std::stop_token& stop) {
+    for (const double end = now() + 3; !stop.stop_requested(); sleepFor(0.02)) {
+      if (!options().quick && now() > end) giveUp(2 * kMilli);
+    }
+  });
   FewSamples samples;
   while (samples.wantsMore()) {
     Table table;

@@ -84,5 +84,17 @@ const Case startUp("start-up", [] {
   report("start-up", seconds * kMilli);
 });
 
+const Case firstFrame("first-frame", [] {
+  loadApi(options().library);
+  const double start = now();
+  const Gpu& gpu = Gpu::open();
+  const Scene scene(gpu, kFewObjects);
+  gpu.submit(scene.recordDraws(WGPULoadOp_Clear, kFewObjects));
+  gpu.waitIdle();
+  const double seconds = now() - start;
+  scene.checkTarget(kFewObjects);
+  report(seconds * kMilli);
+});
+
 }  // namespace
 }  // namespace bench

@@ -32,7 +32,7 @@ void measureSubmitDuringJob(bool besideWaiter) {
   const Gpu& gpu = Gpu::open(besideWaiter ? Needs::Threads : Needs::Nothing);
   LongJob job(gpu, 0.025);
   Counters counter(gpu, 1);
-  std::vector<double> samples(options().quick ? 1 : 15);
+  std::vector<double> samples(options().quick ? 1 : 9);
   for (double& sample : samples) sample = submitDuringJob(gpu, job, counter, besideWaiter);
   job.checkResult();
   counter.checkCounts();
@@ -44,7 +44,7 @@ const Case submitBesideWaiter("submit-beside-waiter", [] { measureSubmitDuringJo
 
 const Case waitingCost("waiting-cost", [] {
   const Gpu& gpu = Gpu::open();
-  LongJob job(gpu, options().quick ? 0.02 : 0.5);
+  LongJob job(gpu, options().quick ? 0.02 : 0.3);
   job.submit();
   const double threadBefore = threadCpuTime();
   const double processBefore = processCpuTime();
@@ -100,11 +100,11 @@ const Case manyFutures("many-futures", [] {
   };
   for (int i = 0; i < 3; ++i) runTenBatches();
 
-  const double target = options().quick ? 1e4 : 1e7;
+  const double target = options().quick ? 1e4 : 2e6;
   const double heapBefore = heapBytes();
   const double start = now();
   double futures = 0;
-  while (futures < target && now() < start + 15) futures += runTenBatches();
+  while (futures < target && now() < start + 3) futures += runTenBatches();
   const double seconds = now() - start;
   const double growth = heapBytes() - heapBefore;
   counter.checkCounts();

@@ -11,30 +11,37 @@ RUNNER = Path(__file__).parents[2] / "bench/run.py"
 CHART = RUNNER.with_name("chart.py")
 
 PROGRAM = r"""#!/bin/sh
+[ "$1" != --quick ] || shift
 library=$2
-workload=$3
-. "$library"
-printf 'value\t%s\t%s\npassed\t%s\t\n' "$workload" "$value" "$workload"
+shift 2
+for workload; do
+  . "$library"
+  printf 'value\t%s\t%s\npassed\t%s\t\n' "$workload" "$value" "$workload"
+done
+"""
+
+VULKAN = r"""#!/bin/sh
+for workload; do printf 'value\t%s\t5\npassed\t%s\t\n' "$workload" "$workload"; done
 """
 
 
-def run_for_json(skua, dawn):
+def run_for_json(skua, dawn, arguments=("large-write", "matrix-product")):
     with tempfile.TemporaryDirectory() as folder:
         build = Path(folder)
-        for name, text in [("bench/bench_webgpu", PROGRAM), ("bench/bench_vulkan", ""),
+        for name, text in [("bench/bench_webgpu", PROGRAM), ("bench/bench_vulkan", VULKAN),
                            ("src/libskua.so", skua), ("dawn.node", dawn)]:
             (build / name).parent.mkdir(exist_ok=True)
             (build / name).write_text(text)
             (build / name).chmod(0o755)
         result = subprocess.run([RUNNER, "--build", build, "--dawn", build / "dawn.node",
-                                 "large-write", "matrix-product"],
+                                 *arguments],
                                 capture_output=True, text=True, check=False)
         return result, (build / "bench.json").read_text()
 
 
-def run(skua, dawn):
-    result, text = run_for_json(skua, dawn)
-    rows = json.loads(text)["implementations"]["rows"]
+def run(*arguments):
+    result, text = run_for_json(*arguments)
+    rows = [row for table in json.loads(text).values() for row in table["rows"]]
     return result, {row["name"]: row["results"] for row in rows}
 
 
@@ -85,6 +92,43 @@ class Runner(unittest.TestCase):
         result, _ = run(r"printf 'failed\t%s\twrong sum\n' $workload; exit 1", "value=8")
         self.assertEqual(result.returncode, 1)
         self.assertIn("Skua failed matrix-product: wrong sum", result.stdout)
+
+    def test_a_family_shares_a_process_until_a_case_fails(self):
+        _, rows = run("value=$$", 'value=$$; [ "$workload" != chains-interleaved ] || exit 134',
+                      ["chains", "--rounds", "1"])
+        first, failing, last = (rows[f"chains-{name}"]
+                                for name in ["sequential", "interleaved", "ranges"])
+        self.assertEqual(first["Skua"]["median"], last["Skua"]["median"])
+        self.assertNotIn("Dawn", failing)
+        self.assertNotEqual(first["Dawn"]["median"], last["Dawn"]["median"])
+
+    def test_lists_where_skua_is_behind_a_peer_or_beats_vulkan(self):
+        skua = "case $workload in *sequential) value=4;; *ranges) value=20;; *) value=6;; esac"
+        result, _ = run(skua, "value=10", ["chains"])
+        self.assertTrue(result.stdout.endswith("""
+Skua is behind a peer by more than the spread:
+
+- `chains-ranges`: Skua 20.0 ns, Dawn 10.0 (2.00×)
+
+Skua beats bare Vulkan by more than the spread:
+
+- `chains-sequential`: Vulkan 5.00 ns, Skua 4.00 (1.25×)
+"""), result.stdout)
+
+    def test_a_lead_within_the_spread_is_not_listed(self):
+        result, _ = run('echo >>"$library.runs"; value=$(wc -l <"$library.runs")', "value=1.5",
+                        ["large-write"])
+        self.assertRegex(result.stdout, r"2\.00 ±50% \| +1\.50")
+        self.assertNotIn("is behind", result.stdout)
+
+    def test_names_the_functions_that_no_workload_calls(self):
+        result, _ = run(r"printf 'called\twgpuQueueSubmit\t\n'; value=1", "value=1",
+                        ["--quick", "--every-call", "large-write"])
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("no workload calls wgpuQueueWriteTexture\n", result.stderr)
+        self.assertIn("no workload calls wgpuCreateInstance\n", result.stderr)
+        self.assertNotIn("wgpuQueueSubmit", result.stderr)
+        self.assertNotIn("wgpuBufferGetSize", result.stderr)
 
 
 class Chart(unittest.TestCase):

@@ -9,7 +9,6 @@ namespace bench {
 namespace {
 
 enum class Order { Sequential, Interleaved };
-enum class Storage { OwnBuffers, Ranges };
 
 void measureChains(Order order, Storage storage) {
   constexpr uint32_t kStrideWords = kChainStride / sizeof(uint32_t);
@@ -123,12 +122,31 @@ void takeSmallSteps() {
   report(seconds * kMicro / kSmallSubmits);
 }
 
+// The workgroups of one large indirect dispatch count themselves.
+void dispatchLargeIndirect() {
+  const Gpu& gpu = Gpu::open();
+  const uint32_t side = gpu.isSoftware() ? 32 : 512;
+  const ComputePipeline pipeline = gpu.computePipeline(kRelayShader);
+  const BindGroupLayout layout = wgpuComputePipelineGetBindGroupLayout(pipeline, 0);
+  const Buffer total = gpu.storage(sizeof(uint32_t));
+  const Buffer arguments = gpu.filled(WGPUBufferUsage_Indirect, std::array{side, side, 1u});
+  const BindGroup group = gpu.bindGroup(layout, {total, gpu.storage(12)});
+  uint32_t expected = 0;
+  const double seconds = medianUntilRun(gpu, [&](WGPUCommandEncoder encoder) {
+    ComputePass(encoder, pipeline).dispatchIndirect(group, arguments, 0);
+    expected += side * side;
+  });
+  check(gpu.read(total, 1)[0] == expected, "the indirect dispatch had the wrong size");
+  report(seconds * kMicro);
+}
+
 const Case dispatchCases[] = {
     {"chains-sequential", [] { measureChains(Order::Sequential, Storage::OwnBuffers); }},
     {"chains-interleaved", [] { measureChains(Order::Interleaved, Storage::OwnBuffers); }},
     {"chains-ranges", [] { measureChains(Order::Interleaved, Storage::Ranges); }},
     {"indirect-dispatches", relayArguments},
     {"indirect-dispatches-fixed", useFixedArguments},
+    {"indirect-dispatch-large", dispatchLargeIndirect},
     {"small-step", takeSmallSteps},
 };
 

@@ -2,32 +2,116 @@
 
 #include <numeric>
 
+#include "render_calls.h"
 #include "webgpu/canvas.h"
 #include "webgpu/fixtures.h"
 
 namespace bench {
 namespace {
 
-void drawIndexedIndirect() {
-  using Record = std::array<uint32_t, 5>;
+enum class Call { Plain, Indexed, Indirect, IndexedIndirect };
+
+// What each kind of call needs in order to mark any pixel of a canvas.
+class Marker {
+ public:
+  explicit Marker(const Gpu& gpu) {
+    std::vector<uint32_t> numbers(kDraws);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    std::vector<Record> records;
+    for (const uint32_t i : numbers) records.push_back({1, 1, i, 0, 0});
+    indices_ = gpu.filled(WGPUBufferUsage_Index, numbers);
+    arguments_ = gpu.filled(WGPUBufferUsage_Indirect | WGPUBufferUsage_Storage, records);
+  }
+
+  // Marks `count` pixels from `first` on, with a call for each.
+  template <typename Encoder>
+  void mark(Encoder encoder, Call call, uint32_t first, uint32_t count) const {
+    if (call == Call::Indexed || call == Call::IndexedIndirect) {
+      callSetIndexBuffer(encoder, WGPUBuffer{indices_}, WGPUIndexFormat_Uint32, 0, WGPU_WHOLE_SIZE);
+    }
+    WGPUBuffer arguments = arguments_;
+    for (uint32_t i = first; i < first + count; ++i) {
+      switch (call) {
+        case Call::Plain: callDraw(encoder, 1, 1, i, 0); break;
+        case Call::Indexed: callDrawIndexed(encoder, 1, 1, i, 0, 0); break;
+        case Call::Indirect: callDrawIndirect(encoder, arguments, i * sizeof(Record)); break;
+        case Call::IndexedIndirect:
+          callDrawIndexedIndirect(encoder, arguments, i * sizeof(Record));
+          break;
+      }
+    }
+  }
+
+ private:
+  using Record = std::array<uint32_t, 5>;  // A draw with no indices reads the first four words.
+
+  Buffer indices_;
+  Buffer arguments_;
+};
+
+// The time of a draw, among `passes` passes of `draws` each.
+double drawInPasses(Call call, uint32_t passes, uint32_t draws) {
   const Gpu& gpu = Gpu::open();
   const Canvas canvas(gpu);
-  std::vector<uint32_t> numbers(kDraws);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  std::vector<Record> records;
-  for (const uint32_t i : numbers) records.push_back({1, 1, i, 0, 0});
+  const Marker marker(gpu);
+  const double seconds = medianUntilRun(gpu, [&](WGPUCommandEncoder encoder) {
+    for (uint32_t i = 0; i < passes; ++i) {
+      canvas.pass(encoder,
+                  [&](WGPURenderPassEncoder pass) { marker.mark(pass, call, i * draws, draws); });
+    }
+  });
+  canvas.checkMarks(passes * draws);
+  return seconds / (passes * draws);
+}
+
+enum class Bundles { Kept, New };
+
+// The time of a draw, among `count` bundles of `draws` each. They take turns with the `calls`.
+double drawInBundles(Bundles age, uint32_t count, uint32_t draws, const std::vector<Call>& calls) {
+  const Gpu& gpu = Gpu::open();
+  const Canvas canvas(gpu);
+  const Marker marker(gpu);
+  std::vector<RenderBundle> bundles(count);
+  std::vector<WGPURenderBundle> handles(count);
+  const double seconds = medianUntilRun(gpu, [&](WGPUCommandEncoder encoder) {
+    for (uint32_t i = 0; i < count && (age == Bundles::New || !handles[i]); ++i) {
+      handles[i] = bundles[i] = canvas.bundle([&](WGPURenderBundleEncoder bundle) {
+        marker.mark(bundle, calls[i % calls.size()], i * draws, draws);
+      });
+    }
+    canvas.pass(encoder, [&](WGPURenderPassEncoder pass) {
+      wgpuRenderPassEncoderExecuteBundles(pass, count, handles.data());
+    });
+  });
+  canvas.checkMarks(count * draws);
+  return seconds / (count * draws);
+}
+
+// One indexed draw, which marks every pixel many times.
+void drawLargeMesh() {
+  const Gpu& gpu = Gpu::open();
+  const Canvas canvas(gpu);
+  std::vector<uint32_t> numbers(options().quick ? Canvas::kPixels : 1 << 20);
+  for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = i % Canvas::kPixels;
   const Buffer indices = gpu.filled(WGPUBufferUsage_Index, numbers);
-  const Buffer arguments = gpu.filled(WGPUBufferUsage_Indirect | WGPUBufferUsage_Storage, records);
   const double seconds = medianUntilRun(gpu, [&](WGPUCommandEncoder encoder) {
     canvas.pass(encoder, [&](WGPURenderPassEncoder pass) {
       wgpuRenderPassEncoderSetIndexBuffer(pass, indices, WGPUIndexFormat_Uint32, 0,
                                           WGPU_WHOLE_SIZE);
-      for (uint32_t i = 0; i < kDraws; ++i) {
-        wgpuRenderPassEncoderDrawIndexedIndirect(pass, arguments, i * sizeof(Record));
-      }
+      wgpuRenderPassEncoderDrawIndexed(pass, numbers.size(), 1, 0, 0, 0);
     });
   });
-  canvas.checkMarks(kDraws);
+  canvas.checkMarks(Canvas::kPixels);
+  report(seconds * kMicro);
+}
+
+// A bundle of the whole scene is recorded, and executed once.
+void recordScene() {
+  const Gpu& gpu = Gpu::open();
+  const Scene scene(gpu, kDraws);
+  const double seconds =
+      medianSubmitTime(gpu, [&] { gpu.submit(scene.recordReplay(scene.recordBundle())); });
+  scene.checkTarget();
   report(seconds * kNano / kDraws);
 }
 
@@ -65,8 +149,20 @@ void replayUnderViewports() {
   report(seconds * kNano / (kViewports * kDraws));
 }
 
+const std::vector kDirect{Call::Plain, Call::Indexed};
+const std::vector kIndirect{Call::Indirect, Call::IndexedIndirect};
+
 const Case drawCases[] = {
-    {"indirect-draws", drawIndexedIndirect},
+    {"draws-plain", [] { report(drawInPasses(Call::Plain, 1, kDraws) * kNano); }},
+    {"draws-indexed", [] { report(drawInPasses(Call::Indexed, 1, kDraws) * kNano); }},
+    {"draw-large", drawLargeMesh},
+    {"indirect-draws", [] { report(drawInPasses(Call::IndexedIndirect, 1, kDraws) * kNano); }},
+    {"indirect-draws-plain", [] { report(drawInPasses(Call::Indirect, 1, kDraws) * kNano); }},
+    {"indirect-draw-passes", [] { report(drawInPasses(Call::IndexedIndirect, 200, 1) * kMicro); }},
+    {"bundles-small", [] { report(drawInBundles(Bundles::Kept, 1'000, 4, kDirect) * kNano); }},
+    {"bundles-small-new", [] { report(drawInBundles(Bundles::New, 1'000, 4, kDirect) * kNano); }},
+    {"bundles-indirect", [] { report(drawInBundles(Bundles::Kept, 2, 5'000, kIndirect) * kNano); }},
+    {"bundle-new", recordScene},
     {"bundle-viewports", replayUnderViewports},
 };
 

@@ -1,19 +1,22 @@
 // Large resources that a program makes, uses and destroys in each step.
 
 #include "webgpu/fixtures.h"
+#include "webgpu/memory_probe.h"
 
 namespace bench {
 namespace {
 
+constexpr uint32_t kBuffers = 4;
+constexpr int64_t kBufferBytes = 32 << 20;
+
 // A dispatch adds one to the first word of each new buffer, which must have been zero.
-void churnBuffers() {
-  constexpr uint32_t kBuffers = 4;
-  const Gpu& gpu = Gpu::open();
+double churnBuffers(
+    const Gpu& gpu, const std::function<void()>& afterLastStep = [] {}) {
   const Counters kernel(gpu, 0);
   const Buffer results = gpu.storage(kBuffers * sizeof(uint32_t));
   const double seconds = medianUntilDone(gpu, [&] {
     std::vector<Buffer> buffers;
-    for (uint32_t i = 0; i < kBuffers; ++i) buffers.push_back(gpu.storage(32 << 20));
+    for (uint32_t i = 0; i < kBuffers; ++i) buffers.push_back(gpu.storage(kBufferBytes));
     gpu.run([&](WGPUCommandEncoder encoder) {
       for (uint64_t i = 0; i < kBuffers; ++i) {
         ComputePass(encoder, kernel.pipeline())
@@ -23,8 +26,30 @@ void churnBuffers() {
     });
     for (const Buffer& buffer : buffers) wgpuBufferDestroy(buffer);
   });
+  afterLastStep();
   check(gpu.read(results, kBuffers) == std::vector<uint32_t>(kBuffers, 1), "a new buffer is wrong");
-  report(seconds * kMilli);
+  return seconds;
+}
+
+// After the last step the program makes no call. The memory is back when the process holds less
+// than one of the buffers more than it did before the first step.
+void awaitMemoryAfterChurn() {
+  constexpr const char* kRow = "memory-return-churn";
+  const double patience = options().quick ? 0.01 : 1.5;
+  const Gpu& gpu = Gpu::open();
+  const MemoryProbe probe(gpu.isSoftware());
+  Counters warmUp(gpu, 1);
+  warmUp.submit(1);
+  warmUp.checkCounts();
+  const int64_t before = probe.bytesInUse();
+  if (before == 0) return reportUnmeasurable("the driver does not show its use");
+  double delay = 0;
+  churnBuffers(gpu, [&] {
+    const double end = now();
+    while (probe.bytesInUse() - before >= kBufferBytes && now() < end + patience) sleepFor(0.001);
+    delay = now() - end;
+  });
+  delay >= patience ? reportMoreThan(kRow, patience * kMilli) : report(delay * kMilli);
 }
 
 // A pass clears each new target to the number of the step, and its last texel is copied out.
@@ -64,7 +89,8 @@ void churnTargets() {
 }
 
 const Case transientCases[] = {
-    {"transient-buffers", churnBuffers},
+    {"transient-buffers", [] { report(churnBuffers(Gpu::open()) * kMilli); }},
+    {"memory-return-churn", awaitMemoryAfterChurn},
     {"transient-targets", churnTargets},
 };
 

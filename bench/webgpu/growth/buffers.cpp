@@ -69,12 +69,6 @@ void writeThenDestroy(Trial& trial) {
   }
 }
 
-Buffer createMapped(const Gpu& gpu, uint64_t size) {
-  const WGPUBufferDescriptor descriptor{
-      .usage = WGPUBufferUsage_CopySrc, .size = size, .mappedAtCreation = true};
-  return wgpuDeviceCreateBuffer(gpu.device(), &descriptor);
-}
-
 void writeMappedWord(WGPUBuffer buffer, uint64_t offset, uint32_t value) {
   void* range = wgpuBufferGetMappedRange(buffer, offset, kWord);
   check(range, "a mapped buffer has no range");
@@ -84,7 +78,7 @@ void writeMappedWord(WGPUBuffer buffer, uint64_t offset, uint32_t value) {
 void getMappedRanges(Trial& trial) {
   constexpr uint64_t kStride = 2;  // In words, for the alignment of a range.
   while (trial.again()) {
-    const Buffer buffer = createMapped(trial.gpu, trial.count * kStride * kWord);
+    const Buffer buffer = trial.gpu.mappedAtCreation(trial.count * kStride * kWord);
     const auto order = trial.shuffled();
     trial.time([&] {
       for (const uint32_t i : order) writeMappedWord(buffer, i * kStride * kWord, valueOf(i));
@@ -134,7 +128,7 @@ void createMixedBuffers(Trial& trial) {
     const auto creations = trial.shuffled();
     trial.time([&] {
       for (const uint32_t i : creations) {
-        buffers[i] = createMapped(trial.gpu, kWord << (i % 11));
+        buffers[i] = trial.gpu.mappedAtCreation(kWord << (i % 11));
         writeMappedWord(buffers[i], 0, valueOf(i));
         wgpuBufferUnmap(buffers[i]);
       }

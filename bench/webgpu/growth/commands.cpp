@@ -1,44 +1,14 @@
 // Growth cases for queries, indirect commands, bundles and passes.
 
 #include <array>
-#include <type_traits>
 
 #include "trial.h"
 #include "webgpu/canvas.h"
 #include "webgpu/fixtures.h"
+#include "webgpu/queries.h"
 
 namespace bench {
 namespace {
-
-// A query set, and the buffer that it is resolved into.
-class Queries {
- public:
-  Queries(const Gpu& gpu, WGPUQueryType type, uint32_t count)
-      : gpu_(gpu),
-        count_(count),
-        results_(gpu.buffer(count * sizeof(uint64_t),
-                            WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc)) {
-    const WGPUQuerySetDescriptor descriptor{.type = type, .count = count};
-    set_ = wgpuDeviceCreateQuerySet(gpu.device(), &descriptor);
-  }
-
-  WGPUQuerySet set() const { return set_; }
-  void resolve(WGPUCommandEncoder encoder) const {
-    wgpuCommandEncoderResolveQuerySet(encoder, set_, 0, count_, results_, 0);
-  }
-  std::vector<uint64_t> read() const {
-    const std::vector<uint32_t> words = gpu_.read(results_, uint64_t{count_} * 2);
-    std::vector<uint64_t> values(count_);
-    for (size_t i = 0; i < count_; ++i) values[i] = words[2 * i] | uint64_t{words[2 * i + 1]} << 32;
-    return values;
-  }
-
- private:
-  const Gpu& gpu_;
-  uint32_t count_;
-  Buffer results_;
-  QuerySet set_;
-};
 
 // One pass writes every query. Only those in the first half of the set have a draw inside.
 void queryOcclusion(Trial& trial) {
@@ -68,8 +38,6 @@ void queryOcclusion(Trial& trial) {
 
 // Compute passes of one dispatch, each of which writes two timestamps.
 void queryTimestamps(Trial& trial) {
-  // The struct has another name in wgpu-native's header.
-  using Writes = std::remove_pointer_t<decltype(WGPUComputePassDescriptor::timestampWrites)>;
   if (!trial.gpu.offers(WGPUFeatureName_TimestampQuery)) {
     return reportUnmeasurable("the adapter has no timestamp queries");
   }
@@ -79,9 +47,9 @@ void queryTimestamps(Trial& trial) {
     const auto order = trial.shuffled();
     trial.timeCommands([&](WGPUCommandEncoder encoder) {
       for (const uint32_t i : order) {
-        const Writes writes{.querySet = queries.set(),
-                            .beginningOfPassWriteIndex = 2 * i,
-                            .endOfPassWriteIndex = 2 * i + 1};
+        const ComputeTimestamps writes{.querySet = queries.set(),
+                                       .beginningOfPassWriteIndex = 2 * i,
+                                       .endOfPassWriteIndex = 2 * i + 1};
         const WGPUComputePassDescriptor descriptor{.timestampWrites = &writes};
         counter.encode(encoder, 1, &descriptor);
       }

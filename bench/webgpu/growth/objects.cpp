@@ -35,18 +35,13 @@ struct Layouts {
 
   Layouts() = default;
   Layouts(const Gpu& gpu, uint32_t kind) : bindings{kind % 100, 100 + kind / 100} {
-    std::array<WGPUBindGroupLayoutEntry, 2> entries;
-    for (size_t i = 0; i < entries.size(); ++i) {
-      entries[i] = {.binding = bindings[i],
-                    .visibility = WGPUShaderStage_Compute,
-                    .buffer = {.type = WGPUBufferBindingType_Storage}};
-    }
-    const WGPUBindGroupLayoutDescriptor ofGroup{.entryCount = 2, .entries = entries.data()};
-    group = wgpuDeviceCreateBindGroupLayout(gpu.device(), &ofGroup);
-    WGPUBindGroupLayout handle = group;
-    const WGPUPipelineLayoutDescriptor ofPipeline{.bindGroupLayoutCount = 1,
-                                                  .bindGroupLayouts = &handle};
-    pipeline = wgpuDeviceCreatePipelineLayout(gpu.device(), &ofPipeline);
+    const auto storage = [](uint32_t binding) {
+      return WGPUBindGroupLayoutEntry{.binding = binding,
+                                      .visibility = WGPUShaderStage_Compute,
+                                      .buffer = {.type = WGPUBufferBindingType_Storage}};
+    };
+    group = gpu.bindGroupLayout({storage(bindings[0]), storage(bindings[1])});
+    pipeline = gpu.pipelineLayout(group);
   }
 
   std::array<uint32_t, 2> bindings{};
