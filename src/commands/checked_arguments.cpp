@@ -1,6 +1,7 @@
 #include "commands/checked_arguments.h"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include "commands/barriers.h"
@@ -14,6 +15,10 @@ constexpr uint64_t kStorageAlignment = 256;
 constexpr uint64_t kSourceSpan = 64 << 20;
 constexpr size_t kMostRowsPerJob = 1 << 16;
 
+constexpr uint64_t kMostSmallGroupBytes = 256;
+constexpr uint64_t kSharedGroupBytes = 4096;
+constexpr size_t kRecentSetCount = 8;
+
 uint64_t bindingStart(uint64_t offset) { return offset - offset % kStorageAlignment; }
 
 }  // namespace
@@ -23,7 +28,8 @@ void CheckedArguments::add(uint32_t index, const ArgumentCheck& check, BufferPla
   if (index >= places_.size()) {
     places_.resize(size_t{index} + 1);
   }
-  places_[index] = {static_cast<uint32_t>(memory_.size()), to};
+  places_[index] = {kNoIndex, to};
+  checks_.push_back(index);
 
   uint64_t start = check.offset;
   for (uint32_t left = check.count; left != 0;) {
@@ -47,15 +53,51 @@ Result<> CheckedArguments::closeGroup() {
   firstJobOfGroup_ = jobs_.size();
   spansBuffers_ = false;
   mostRows_ = std::max(mostRows_, rows_.size());
-  TRY_ASSIGN(const vk::BufferRange output,
-             allocate(rows_.back().to + rows_.back().size(), vk::MemoryUse::Device));
-  for (std::span<OpenRow> rest = rows_; !rest.empty();) {
-    const size_t count = std::min(rest.size(), kMostRowsPerJob);
-    TRY(addJobs(rest.first(count), output));
-    rest = rest.subspan(count);
+  TRY_ASSIGN(const Place start, placeGroup(rows_.back().to + rows_.back().size()));
+  for (const uint32_t index : checks_) {
+    places_[index] = {start.memory, start.offset + places_[index].offset};
   }
+  for (OpenRow& row : rows_) {
+    row.to += start.offset;
+  }
+
+  const vk::BufferRange output = memory_[start.memory];
+  const bool isShared = start.memory == shared_.memory;
+  for (std::span<OpenRow> rest = rows_; !rest.empty();) {
+    const std::span<OpenRow> rows = rest.first(std::min(rest.size(), kMostRowsPerJob));
+    const uint64_t from = isShared ? 0 : bindingStart(rows.front().to);
+    const uint64_t to = isShared ? kSharedGroupBytes : rows.back().to + rows.back().size();
+    TRY(addJobs(rows, {output.buffer, output.offset + from, to - from}, from));
+    rest = rest.subspan(rows.size());
+  }
+  checks_.clear();
   rows_.clear();
   return {};
+}
+
+Result<CheckedArguments::Place> CheckedArguments::placeGroup(uint64_t size) {
+  const Place fresh{static_cast<uint32_t>(memory_.size()), 0};
+  if (size > kMostSmallGroupBytes) {
+    TRY(allocate(size, vk::MemoryUse::Device));
+    return fresh;
+  }
+  if (shared_.memory == kNoIndex || shared_.offset + size > kSharedGroupBytes) {
+    TRY(allocate(kSharedGroupBytes, vk::MemoryUse::Device));
+    shared_ = fresh;
+  }
+  return Place{shared_.memory, std::exchange(shared_.offset, shared_.offset + size)};
+}
+
+Result<vk::DescriptorSet> CheckedArguments::setFor(const ArgumentKernel::Bindings& bindings) {
+  static_assert(std::has_unique_object_representations_v<ArgumentKernel::Bindings>);
+  for (const Set& recent : std::span(sets_).last(std::min(sets_.size(), kRecentSetCount))) {
+    if (std::memcmp(&recent.bindings, &bindings, sizeof bindings) == 0) {
+      return recent.set;
+    }
+  }
+  Set& added = sets_.emplace_back(Set{bindings});
+  TRY_ASSIGN(added.set, device_.part<ArgumentKernel>().createSet(bindings));
+  return added.set;
 }
 
 Result<vk::BufferRange> CheckedArguments::allocate(uint64_t size, vk::MemoryUse use) {
@@ -91,10 +133,8 @@ void CheckedArguments::findSources(std::span<OpenRow> rows) {
 }
 
 // Adds a job for every kSourceCount sources of the rows.
-Result<> CheckedArguments::addJobs(std::span<OpenRow> rows, const vk::BufferRange& output) {
-  const uint64_t start = bindingStart(rows.front().to);
-  const VkDescriptorBufferInfo binding{output.buffer, output.offset + start,
-                                       rows.back().to + rows.back().size() - start};
+Result<> CheckedArguments::addJobs(std::span<OpenRow> rows, const VkDescriptorBufferInfo& output,
+                                   uint64_t outputStart) {
   findSources(rows);
   const auto jobOf = [](const OpenRow& row) { return row.source / ArgumentKernel::kSourceCount; };
   if (sources_.size() > ArgumentKernel::kSourceCount) {
@@ -103,13 +143,13 @@ Result<> CheckedArguments::addJobs(std::span<OpenRow> rows, const vk::BufferRang
   for (auto first = rows.begin(); first != rows.end();) {
     const auto end = std::partition_point(
         first, rows.end(), [&](const OpenRow& row) { return jobOf(row) == jobOf(*first); });
-    TRY(addJob({first, end}, binding, start));
+    TRY(addJob({first, end}, output, outputStart));
     first = end;
   }
   return {};
 }
 
-// `output` starts `outputStart` bytes into the group's values.
+// `output` starts `outputStart` bytes into the group's memory.
 Result<> CheckedArguments::addJob(std::span<const OpenRow> rows,
                                   const VkDescriptorBufferInfo& output, uint64_t outputStart) {
   constexpr uint32_t kSourceCount = ArgumentKernel::kSourceCount;
@@ -137,9 +177,8 @@ Result<> CheckedArguments::addJob(std::span<const OpenRow> rows,
     bindings.rows = {table.buffer, table.offset, size};
   }
 
-  ArgumentKernel::Job& job = jobs_.emplace_back(ArgumentKernel::Job{
-      .firstRow = finished(rows.front()), .rowCount = static_cast<uint32_t>(rows.size())});
-  TRY_ASSIGN(job.set, device_.part<ArgumentKernel>().createSet(bindings));
+  TRY_ASSIGN(const vk::DescriptorSet set, setFor(bindings));
+  jobs_.push_back({set, finished(rows.front()), static_cast<uint32_t>(rows.size())});
   return {};
 }
 
@@ -156,9 +195,9 @@ void CheckedArguments::recordGroup(VkCommandBuffer commands, Barriers& barriers)
 }
 
 void CheckedArguments::reset() noexcept {
-  for (const ArgumentKernel::Job& job : jobs_) {
-    if (job.set.handle) {
-      device_.part<ArgumentKernel>().freeSet(job.set);
+  for (const Set& each : sets_) {
+    if (each.set.handle) {
+      device_.part<ArgumentKernel>().freeSet(each.set);
     }
   }
   for (const vk::BufferRange& range : memory_) {
@@ -166,20 +205,23 @@ void CheckedArguments::reset() noexcept {
   }
   places_.clear();
   memory_.clear();
+  shared_ = {kNoIndex, 0};
+  sets_.clear();
   jobs_.clear();
+  checks_.clear();
   rows_.clear();
   mostRows_ = 0;
 }
 
 size_t CheckedArguments::bytes() const {
   const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
-  return sum(places_, memory_, jobs_) + mostRows_ * sizeof(OpenRow);
+  return sum(places_, memory_, sets_, jobs_) + mostRows_ * (sizeof(OpenRow) + sizeof(uint32_t));
 }
 
 void CheckedArguments::shrink_to_fit() {
   sources_.clear();
   const auto shrink = [](auto&... lists) { (lists.shrink_to_fit(), ...); };
-  shrink(places_, memory_, jobs_, rows_, sources_);
+  shrink(places_, memory_, sets_, jobs_, checks_, rows_, sources_);
 }
 
 }  // namespace skua

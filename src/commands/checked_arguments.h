@@ -5,6 +5,9 @@
 // another in the order in which its checks were added, wherever they came from, so that
 // neighbouring draws can be one multi-draw. A group is nearly always one dispatch.
 //
+// A chain of indirect dispatches has a tiny group for each. So small groups share their memory, and
+// a job takes the descriptor set of a recent one that has the same bindings.
+//
 // A dispatch binds each VkBuffer from the first value that it reads there to the last. Tools count
 // every byte of a binding as read. So the caller must record a barrier before a group, even if the
 // values themselves need none, as well as after it.
@@ -59,28 +62,39 @@ class CheckedArguments {
   // A row of the kernel's, before the bindings are known that its two offsets count from.
   struct OpenRow {
     BufferPlace buffer;
-    uint64_t start;   // From the start of `buffer`.
-    uint64_t to;      // From the start of the group's values.
+    uint64_t start;  // From the start of `buffer`.
+    uint64_t to;  // From the start of the group's values, and once it is closed, of their memory.
     uint32_t source;  // A position in `sources_`.
     ArgumentKernel::Row row;
 
     uint64_t size() const { return uint64_t{4} * row.wordsPerValue * row.valueCount; }
   };
 
+  struct Set {
+    ArgumentKernel::Bindings bindings;
+    vk::DescriptorSet set;
+  };
+
+  Result<Place> placeGroup(uint64_t size);
+  Result<vk::DescriptorSet> setFor(const ArgumentKernel::Bindings& bindings);
   Result<vk::BufferRange> allocate(uint64_t size, vk::MemoryUse use);
   void findSources(std::span<OpenRow> rows);
-  Result<> addJobs(std::span<OpenRow> rows, const vk::BufferRange& output);
+  Result<> addJobs(std::span<OpenRow> rows, const VkDescriptorBufferInfo& output,
+                   uint64_t outputStart);
   Result<> addJob(std::span<const OpenRow> rows, const VkDescriptorBufferInfo& output,
                   uint64_t outputStart);
 
   Device& device_;
   std::vector<Place> places_;  // By the index of the check.
   std::vector<vk::BufferRange> memory_;
+  Place shared_{kNoIndex, 0};  // The free part of the memory that small groups share.
+  std::vector<Set> sets_;
   std::vector<ArgumentKernel::Job> jobs_;
   size_t firstJobOfGroup_ = 0;
   bool spansBuffers_ = false;
 
   // These describe the open group.
+  std::vector<uint32_t> checks_;
   std::vector<OpenRow> rows_;
   std::vector<VkDescriptorBufferInfo> sources_;
   size_t mostRows_ = 0;  // That any group has had since reset().

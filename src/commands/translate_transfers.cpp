@@ -7,6 +7,9 @@ namespace skua {
 
 namespace {
 
+// The validation layer compares each region of a call with every other.
+constexpr uint32_t kMostRegionsPerCopy = 64;
+
 // Vulkan's rows are less than 2 GiB apart. A copy with wider ones has few, and goes row by row.
 SmallVector<VkBufferImageCopy, 1> splitIfWide(const VkBufferImageCopy& copy,
                                               const vk::Format& format) {
@@ -50,12 +53,36 @@ SmallVector<VkImageCopy, 1> splitLayersIfNeeded(VkImageCopy copy,
 
 }  // namespace
 
-void Translator::translate(const command::CopyBuffer& copy) {
-  const BufferPlace& from = buffer(copy.source);
-  const BufferPlace& to = buffer(copy.destination);
-  const VkBufferCopy region{from.offset + copy.region.srcOffset, to.offset + copy.region.dstOffset,
-                            copy.region.size};
-  fn_.CmdCopyBuffer(commands_, from.buffer, to.buffer, 1, &region);
+// The copies of a level are independent, so those that follow one another between the same two
+// VkBuffers go into one call, and those that continue one another into one region.
+void Translator::translate(const command::CopyBuffer& first) {
+  VkBuffer source = buffer(first.source).buffer;
+  VkBuffer destination = buffer(first.destination).buffer;
+  const auto regionOf = [&](const command::CopyBuffer& copy) -> VkBufferCopy {
+    return {buffer(copy.source).offset + copy.region.srcOffset,
+            buffer(copy.destination).offset + copy.region.dstOffset, copy.region.size};
+  };
+  SmallVector<VkBufferCopy, kMostRegionsPerCopy> regions{regionOf(first)};
+  while (regions.size() < kMostRegionsPerCopy && !reader_.atEnd() &&
+         reader_.peek() == Op::CopyBuffer) {
+    CommandList::Reader ahead = reader_;
+    const auto& next = ahead.read<command::CopyBuffer>();
+    if (next.entry.level != first.entry.level || buffer(next.source).buffer != source ||
+        buffer(next.destination).buffer != destination) {
+      break;
+    }
+    SKUA_CHECK(next.entry.clearCount == 0);
+    reader_ = ahead;
+    const VkBufferCopy region = regionOf(next);
+    VkBufferCopy& last = regions.back();
+    if (region.srcOffset == last.srcOffset + last.size &&
+        region.dstOffset == last.dstOffset + last.size) {
+      last.size += region.size;
+    } else {
+      regions.push_back(region);
+    }
+  }
+  fn_.CmdCopyBuffer(commands_, source, destination, regions.size(), regions.data());
 }
 
 void Translator::translate(const command::FillBuffer& fill) {

@@ -179,6 +179,19 @@ TEST_F(Ordering, CopiesAndClearsShareTheLevelsOfDispatches) {
   EXPECT_EQ(readSlots(states), Words(8, 0));
 }
 
+TEST_F(Ordering, CopiesOfOneLevelBetweenTwoBuffersAreOneCall) {
+  const Buffer source = bufferWith({1, 2, 3, 4});
+  const Buffer target = createBuffer(24);
+  copy(source, 0, target, 0, 4);
+  copy(source, 4, target, 4, 4);
+  copy(source, 12, target, 8, 4);  // This one continues the last only in the target,
+  copy(source, 0, target, 16, 4);
+  copy(source, 4, target, 12, 4);  // and this one only in the source.
+  copy(source, 8, target, 0, 4);
+  EXPECT_EQ(run(), "bcbc");
+  EXPECT_EQ(read(target), (Words{3, 2, 4, 2, 1, 0}));
+}
+
 TEST_F(Ordering, DispatchesWaitOnlyForTheCopiesIntoTheirOwnUniforms) {
   const ComputePipeline copier = computePipeline(R"(
     @group(0) @binding(0) var<uniform> input: u32;
@@ -406,6 +419,21 @@ TEST_F(IndirectOrdering, ChainsShareTheirChecks) {
   EXPECT_EQ(std::count(text.begin(), text.end(), 'd'), 4);
   EXPECT_EQ(std::count(text.begin(), text.end(), 'b'), 9);
   EXPECT_EQ(readSlots(totals), Words(kChains, 1 + 2 + 3 + 4));
+}
+
+// The checked arguments fill more than one of the pieces of memory that they share.
+TEST_F(IndirectOrdering, ALongChainSharesDescriptorSetsAmongItsChecks) {
+  constexpr uint32_t kLength = 400;
+  const Buffer total = createBuffer(4);
+  const Buffer arguments[] = {bufferWith({1, 1, 1}, kArguments), createBuffer(12, kArguments)};
+  const BindGroup groups[] = {bindGroup(relay, {total, arguments[1]}),
+                              bindGroup(relay, {total, arguments[0]})};
+  for (uint32_t i = 0; i < kLength; ++i)
+    dispatchIndirect(relay, groups[i % 2], arguments[i % 2], 0);
+  const uint64_t updates = callCount("vkUpdateDescriptorSetWithTemplate");
+  EXPECT_EQ(barriersOfRun(), 2 * kLength);
+  EXPECT_EQ(callCount("vkUpdateDescriptorSetWithTemplate") - updates, 4U);
+  EXPECT_EQ(read(total), Words{kLength * (kLength + 1) / 2});
 }
 
 // ---- Small command buffers ----
