@@ -101,8 +101,9 @@ void Ledger::traceTotals() const noexcept {
 
 Ledger::Totals Ledger::totals(Serial recycled) {
   const Lock lock(mutex_);
-  while (!queuedResources_.empty() && queuedResources_.front()->lastUse() <= recycled) {
-    transfer(*queuedResources_.front(), Account::Released);
+  for (Resource* oldest = queuedResources_.front(); oldest && oldest->lastUse() <= recycled;
+       oldest = queuedResources_.front()) {
+    transfer(*oldest, Account::Released);
   }
   return {held_ + unheld_ - queued_, queued_ + destroyed_, budget_};
 }
