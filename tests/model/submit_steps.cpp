@@ -6,6 +6,7 @@ namespace skua::test::model {
 namespace {
 
 const Case kOutOfOrder("a command buffer is submitted before one that was finished earlier");
+const Case kReused("a reusable command buffer is submitted again");
 const Case kSeveral("a submit has several command buffers");
 const Case kUsesReleased("a command buffer is submitted after a resource of it was released");
 const Case kUsesDestroyed("a command buffer is dropped, since a resource of it was destroyed");
@@ -124,8 +125,10 @@ EncoderPtr createEncoder(World& world) {
 
 void finishEncoder(World& world) {
   EncoderModel& encoder = *world.encoder;
-  world.list("{}: finish", encoder.name);
-  const WGPUCommandBufferDescriptor desc{.label = view(encoder.name)};
+  encoder.isReusable = world.random.oneIn(4);
+  world.list("{}: finish{}", encoder.name, encoder.isReusable ? ", reusable" : "");
+  WGPUSkuaCommandBufferReuse reuse{{nullptr, WGPUSType_SkuaCommandBufferReuse}, encoder.isReusable};
+  const WGPUCommandBufferDescriptor desc{&reuse.chain, view(encoder.name)};
   encoder.commandBuffer = wgpuCommandEncoderFinish(encoder.handle, &desc);
   encoder.handle.reset();
 }
@@ -139,6 +142,8 @@ void submitInOrder(World& world, const std::vector<EncoderPtr>& commandBuffers) 
     batch.push_back(encoder);
     handles.push_back(encoder->commandBuffer);
     names += " " + encoder->name;
+    if (encoder->submitCount++ != 0) kReused.count();
+    if (encoder->isReusable && !world.random.oneIn(3)) world.finished.push_back(encoder);
   }
   if (batch.size() > 1) kSeveral.count();
   world.list("submit{}", names);

@@ -85,6 +85,8 @@ struct EncoderModel {
   std::string name;
   CommandEncoder handle;
   CommandBuffer commandBuffer;
+  bool isReusable = false;
+  uint32_t submitCount = 0;
   std::optional<ComputePassModel> computePass;
   std::optional<RenderPassModel> renderPass;
   std::vector<ResourcePtr> uses;
