@@ -49,6 +49,17 @@ void CompletionThread::hurry(Serial serial) noexcept {
   wake_.notifyOne();
 }
 
+void CompletionThread::hurryForSleeper(Serial serial) noexcept {
+  const Lock lock(mutex_);
+  urgentSerial_ = std::max(urgentSerial_, serial);
+  if (watcherState_ == WatcherState::Idle && isUrgent()) {
+    watcherState_ = WatcherState::Watching;
+    wakeWatcher_.notifyOne();
+  } else {
+    wake_.notifyOne();
+  }
+}
+
 void CompletionThread::requestTrim() noexcept {
   if (!wantsTrim_.load(std::memory_order_relaxed) && !wantsTrim_.exchange(true)) {
     noteWork();
@@ -147,17 +158,19 @@ void CompletionThread::sweepIfDue() noexcept {
 // the lock afterwards to wake the thread, so no request falls between the tests and the wait.
 void CompletionThread::rest(Nanoseconds& lastBusy) {
   const bool hasNewWork = alertness_.exchange(Alertness::Awake) == Alertness::HasNewWork;
-  const bool isBusy = hasNewWork || timeline_.hasOutstandingWork();
+  const bool hasWorkOnCpu = hasNewWork || timeline_.awaitsGuardsOrFlush();
+
+  Lock lock(mutex_);
+  const bool isWatching = watcherState_ == WatcherState::Watching;
+  const Serial reached = timeline_.completed();
+  const bool isBusy = hasWorkOnCpu || (reached < timeline_.submitted() && !isWatching);
   if (isBusy) {
     lastBusy = now();
   }
-
-  Lock lock(mutex_);
   if (!awaitingTurn_.empty() || timeline_.needsDraining()) {
     return;
   }
-  const Serial reached = timeline_.completed();
-  if (isUrgent() && watcherState_ != WatcherState::Watching) {
+  if (isUrgent() && !isWatching) {
     lock.unlock();
     const WorkStep step;
     timeline_.waitFor(reached + 1, kNap);
@@ -220,6 +233,7 @@ void CompletionThread::watch() noexcept {
       lock.lock();
     } else {
       watcherState_ = WatcherState::Idle;
+      wake_.notifyOne();  // Work that nobody waits for may still be in flight.
       wakeWatcher_.wait(lock);
     }
   }

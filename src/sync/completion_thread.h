@@ -10,7 +10,8 @@
 //
 // Nothing can wake a thread inside vkWaitSemaphores, and a driver may spin at the start of each
 // call, so short timeouts are costly. A wait that goes on is therefore left to a second thread, the
-// *watcher*, which has no other job and so can stay in one call.
+// *watcher*, which has no other job and so can stay in one call. The completion thread may sleep
+// meanwhile.
 
 #pragma once
 
@@ -49,6 +50,8 @@ class CompletionThread final : private DriverWork {
   void wake() noexcept;
   // Somebody would notice any delay after `serial` is reached.
   void hurry(Serial serial) noexcept;
+  // The same, for a thread that is about to sleep, so the wait is likely to be long.
+  void hurryForSleeper(Serial serial) noexcept;
   // There are empty memory blocks to give back.
   void requestTrim() noexcept;
   // As in Spares::Sweeper.

@@ -177,9 +177,9 @@ void Timeline::makeProgress() noexcept {
   }
 }
 
-bool Timeline::hasOutstandingWork() {
+bool Timeline::awaitsGuardsOrFlush() {
   const Lock lock(mutex_);
-  return completed_ < latest() || !awaitingGuards_.empty();
+  return std::max(submitted(), completed()) < wanted_ || !awaitingGuards_.empty();
 }
 
 void Timeline::update() noexcept {
@@ -210,7 +210,7 @@ void Timeline::waitFor(Serial serial, Nanoseconds timeout) noexcept {
   poll();
 }
 
-void Timeline::hurry(Serial serial) noexcept { completionThread_.hurry(serial); }
+void Timeline::hurry(Serial serial) noexcept { completionThread_.hurryForSleeper(serial); }
 
 // Returns 0 if the semaphore cannot be trusted.
 Serial Timeline::readSemaphore() noexcept {

@@ -124,8 +124,8 @@ class Timeline final : public FutureSource {
   // For a thread that needs memory back before it can go on: moves on what it can, and waits
   // briefly for the GPU.
   void makeProgress() noexcept;
-  // Whether catchUp() may find more to do later, with no further call from the program.
-  bool hasOutstandingWork();
+  // Whether catchUp() may find more to do later, even if the GPU comes no further.
+  bool awaitsGuardsOrFlush();
 
   void update() noexcept override;
   void unblock() noexcept override;
