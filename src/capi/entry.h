@@ -166,16 +166,19 @@ WGPUFuture startFuture(Handle handle, const char* call, const Info& info, Start 
   const DefaultFloatScope floats;
   const trace::Span span(trace::Category::Api, call);
   span.setLabelOf(object);
-  const Ref<std::remove_pointer_t<decltype(object)>> keepAlive = object;  // From the callback.
+  // The callback may release the object. A queue needs no reference, since its future has one.
+  using Type = std::remove_pointer_t<decltype(object)>;
+  const Ref<Type> keepAlive = std::is_same_v<Handle, WGPUQueue> ? nullptr : object;
   Result<WGPUFuture> future = catchingOutOfMemory([&]() -> Result<WGPUFuture> {
     REQUIRE(!isExitingForkedChild(), "the object belongs to the parent of this process");
     return start(*object);
   });
-  if (future) {
+  if (future) [[likely]] {
     return *future;
   }
+  const WGPUFuture done = futuresOf(*object).doneFuture();
   fail(Callback<Info>(info), toApi(future.error().message()));
-  return futuresOf(*object).doneFuture();
+  return done;
 }
 
 // These make what the application frees with a FreeMembers function, which calls delete[].

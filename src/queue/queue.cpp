@@ -125,10 +125,8 @@ Serial Queue::latestSerial() {
 // small ones may stay pending, unless an earlier future waits for them, which this one must follow.
 // Larger ones are waited for, since that is how a loop of uploads paces itself.
 Serial Queue::workDoneSerial() {
-  const QueueStateLock lock(*this);
-  return state_.pendingBytes >= QueueState::kNegligibleBytes
-             ? state_.pendingSerial()
-             : std::max(state_.lastSerial, device_.timeline().latest());
+  return std::max(state_.lastLargeWrites.load(std::memory_order_relaxed),
+                  device_.timeline().latest());
 }
 
 WGPUFuture Queue::onSerialDone(Serial serial, const WGPUQueueWorkDoneCallbackInfo& info) {

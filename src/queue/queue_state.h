@@ -36,6 +36,9 @@ struct QueueState {
     wasWritten = true;
     queue.requestSweep();  // In case no submit follows.
     pendingBytes += size + kBytesPerWrite;
+    if (pendingBytes >= kNegligibleBytes) {
+      lastLargeWrites.store(pendingSerial(), std::memory_order_relaxed);
+    }
     stagedBytes.fetch_add(size + kBytesPerWrite, std::memory_order_relaxed);
   }
 
@@ -56,6 +59,8 @@ struct QueueState {
   // The staging memory of the writes that the GPU has not finished. A batch takes its share off
   // when it ends, with no lock.
   std::atomic<uint64_t> stagedBytes{0};
+  // The latest serial whose writes are not negligible. Work-done reads it with no lock.
+  std::atomic<Serial> lastLargeWrites{0};
 
   Transfers pending;
   uint64_t pendingBytes = 0;
