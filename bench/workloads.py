@@ -22,11 +22,12 @@ COMMANDS = [
         Row("draws-distinct", "Draw, 10,000 with their own resources", "ns"),
         Row("draws-reused", "Draw, cycling through 100 of each", "ns"),
     ], apart=True, on_vulkan=True),
-    Workload("bundle", [Row("draws-bundle", "Draw, 10,000 from a bundle", "ns")]),
+    Workload("bundle", [Row("draws-bundle", "Draw, 10,000 from a bundle", "ns")],
+             process="scene"),
     Workload("parallel-draws", [
         Row("draws-1-thread", "Draw, 80,000 on 1 thread", "ns"),
         Row("draws-8-threads", "Draw, 80,000 on 8 threads", "ns"),
-    ], apart=True),
+    ], apart=True, process="scene"),
     Workload("dispatches", [
         Row("dispatches", "Dispatch, 2,000 with their own buffers", "ns"),
         Row("dispatches-done", "The same, until the GPU is done", "ns"),
@@ -36,9 +37,12 @@ COMMANDS = [
              process="small", on_vulkan=True),
     Workload("round-trip", [Row("round-trip", "Dispatch, copy, map and read", "µs")],
              process="small", on_vulkan=True),
-    Workload("bind-groups", [Row("bind-group", "Create and release a bind group", "CPU ns")]),
-    Workload("buffers", [Row("buffer", "Create, destroy, release a 4 KiB buffer", "CPU ns")]),
-    Workload("small-writes", [Row("small-write", "writeBuffer of 256 bytes", "CPU ns")]),
+    Workload("bind-groups", [Row("bind-group", "Create and release a bind group", "CPU ns")],
+             process="batches"),
+    Workload("buffers", [Row("buffer", "Create, destroy, release a 4 KiB buffer", "CPU ns")],
+             process="batches"),
+    Workload("small-writes", [Row("small-write", "writeBuffer of 256 bytes", "CPU ns")],
+             process="batches"),
     Workload("large-write", [Row("large-write", "writeBuffer of 64 MiB until done", "ms")]),
     Workload("frame", [
         Row("frame", "Frame of three passes, until done", "ms"),
@@ -61,11 +65,11 @@ COMMANDS = [
     Workload("scaling", [
         Row("scaling-draws", "Draw, 5,000 in a pass", "ns"),
         Row("scaling-draws-10x", "Draw, 50,000 in a pass", "ns"),
-        Row("scaling-live", "Small job beside 2,000 live objects", "µs"),
-        Row("scaling-live-10x", "Small job beside 20,000", "µs"),
         Row("scaling-command-buffers", "Command buffer until done, 100 a submit", "µs"),
         Row("scaling-command-buffers-10x", "The same, 1,000 a submit", "µs"),
-    ], apart=True),
+        Row("scaling-live", "Small job beside 2,000 live objects", "µs"),
+        Row("scaling-live-10x", "Small job beside 20,000", "µs"),
+    ], apart=True, process="scaling"),
     Workload("bindings", [
         Row("bindings-1", "Dispatch, 1,000 after binding one buffer", "ns"),
         Row("bindings-8", "The same, after binding eight", "ns"),
@@ -95,7 +99,7 @@ WAITS = [
     Workload("submit-beside-waiter", [
         Row("submit-undisturbed", "Submit during a long job", "µs"),
         Row("submit-beside-waiter", "The same, while another thread waits for it", "µs"),
-    ], apart=True),
+    ], apart=True, process="waiter"),
     Workload("waiting-cost", [
         Row("waiting-thread", "CPU use of a waiting thread", "%", has_ratio=False),
         Row("waiting-process", "CPU use of its whole process", "%", has_ratio=False),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
@@ -41,11 +42,13 @@ void warmUp(const std::function<void()>& work) {
   for (int i = 0; i < (options().quick ? 1 : 2); ++i) work();
 }
 
-int repeat(const std::function<void()>& work) {
+// After `plenty` runs, a third of the time is enough.
+int repeat(const std::function<void()>& work, int plenty = INT_MAX) {
   const int least = options().quick ? 1 : 5;
-  const double end = now() + (options().quick ? 0 : 0.15);
+  const double seconds = options().quick ? 0 : 0.15;
+  const double start = now();
   int count = 0;
-  for (; count < least || now() < end; ++count) work();
+  for (; count < least || now() < start + (count < plenty ? seconds : seconds / 3); ++count) work();
   return count;
 }
 
@@ -156,7 +159,7 @@ double percentile(std::vector<double> samples, double fraction) {
 double medianOf(const std::function<double()>& sample) {
   warmUp(sample);
   std::vector<double> samples;
-  repeat([&] { samples.push_back(sample()); });
+  repeat([&] { samples.push_back(sample()); }, 25);
   return percentile(samples, 0.5);
 }
 

@@ -63,8 +63,8 @@ double timed(const Work& work) {
 double percentile(std::vector<double> samples, double fraction);
 
 // Both warm up, then repeat for 0.15 s and at least five times.
-// The first gives the median of what `sample` returns, the second the mean CPU time of all
-// threads, so that work handed to another thread is counted.
+// The first gives the median of what `sample` returns, and stops after 0.05 s if it has 25 samples.
+// The second gives the mean CPU time of all threads, so that work handed to another is counted.
 double medianOf(const std::function<double()>& sample);
 double cpuTimeOf(const std::function<void()>& work);
 
