@@ -1,4 +1,5 @@
 #version 450
+#pragma use_vulkan_memory_model
 
 layout(local_size_x = 64) in;
 layout(binding = 0) readonly buffer Input { uint inputs[128]; };

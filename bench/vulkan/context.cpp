@@ -81,7 +81,8 @@ void Context::createDevice() {
   const VkPhysicalDeviceVulkan12Features features12{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
       .pNext = &features13,
-      .timelineSemaphore = true};
+      .timelineSemaphore = true,
+      .vulkanMemoryModel = true};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .pNext = &features12,
                                 .queueCreateInfoCount = 1,
@@ -262,18 +263,18 @@ void Context::submit(VkCommandBuffer commands) {
 }
 
 void Context::submitEnded(VkCommandBuffer commands) {
-  ++serial_;
-  const VkTimelineSemaphoreSubmitInfo values{
-      .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-      .signalSemaphoreValueCount = 1,
-      .pSignalSemaphoreValues = &serial_};
-  const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                          .pNext = &values,
-                          .commandBufferCount = 1,
-                          .pCommandBuffers = &commands,
-                          .signalSemaphoreCount = 1,
-                          .pSignalSemaphores = &timeline_};
-  checkVk(vkQueueSubmit(queue_, 1, &info, VK_NULL_HANDLE));
+  const VkCommandBufferSubmitInfo buffer{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+                                         .commandBuffer = commands};
+  const VkSemaphoreSubmitInfo signal{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
+                                     .semaphore = timeline_,
+                                     .value = ++serial_,
+                                     .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+  const VkSubmitInfo2 info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                           .commandBufferInfoCount = 1,
+                           .pCommandBufferInfos = &buffer,
+                           .signalSemaphoreInfoCount = 1,
+                           .pSignalSemaphoreInfos = &signal};
+  checkVk(vkQueueSubmit2(queue_, 1, &info, VK_NULL_HANDLE));
 }
 
 void Context::waitIdle() {

@@ -18,7 +18,7 @@
 #define BENCH_TIMED_FUNCTIONS(X) \
   X(vkBeginCommandBuffer) X(vkCmdBindDescriptorSets) X(vkCmdBindPipeline) \
   X(vkCmdBindVertexBuffers) X(vkCmdCopyBuffer) X(vkCmdDispatch) X(vkCmdDraw) \
-  X(vkCmdPipelineBarrier2) X(vkEndCommandBuffer) X(vkGetSemaphoreCounterValue) X(vkQueueSubmit) \
+  X(vkCmdPipelineBarrier2) X(vkEndCommandBuffer) X(vkGetSemaphoreCounterValue) X(vkQueueSubmit2) \
   X(vkResetCommandPool)
 // clang-format on
 
