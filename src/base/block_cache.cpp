@@ -39,7 +39,7 @@ struct Shelf {
 
 Mutex depotMutex{LockRank::Leaf};
 std::array<Shelf, kSizeClasses> shelves{};
-uint32_t depotUsers = 0;
+constinit IntrusiveList<BlockDepot> depotUsers;
 std::atomic<uint64_t> depotBytes{0};
 
 FreeBlock* takeBatch(size_t sizeClass) {
@@ -56,9 +56,17 @@ FreeBlock* takeBatch(size_t sizeClass) {
   return std::exchange(batches, batches->nextBatch);
 }
 
+bool isAnySweepDue() {
+  const BlockDepot* user = depotUsers.front();
+  while (user && !user->isDue()) {
+    user = depotUsers.after(*user);
+  }
+  return user != nullptr;
+}
+
 void giveBatch(size_t sizeClass, FreeBlock* batch) {
   Lock lock(depotMutex);
-  if (depotUsers == 0 ||
+  if (!isAnySweepDue() ||
       depotBytes + batchBytes(sizeClass) > Spares::maxBytes(SpareKind::Objects)) {
     lock.unlock();
     freeBlocks(batch);
@@ -149,13 +157,13 @@ void giveBlock(void* block, size_t size) noexcept {
 
 BlockDepot::BlockDepot(Spares& spares) : SparePool(spares, SpareKind::Objects) {
   const Lock lock(depotMutex);
-  ++depotUsers;
+  depotUsers.pushBack(*this);
 }
 
 // No other device may be due to sweep what this one's objects have left.
 BlockDepot::~BlockDepot() {
   Lock lock(depotMutex);
-  --depotUsers;
+  ListNode<BlockDepot>::unlink();
   lock.unlock();
   freeOlderBatches();
   freeOlderBatches();

@@ -2,7 +2,7 @@
 //
 // A thread that makes objects keeps up to a batch of the blocks that it frees, for each size, and
 // hands them out again with no lock. Whole batches go to a depot that all threads share. The depot
-// is spare memory of every device, and keeps nothing while there is no device to sweep it.
+// is spare memory of every device, and takes nothing unless one of them is due to sweep it.
 
 #pragma once
 
@@ -17,14 +17,15 @@ void* takeBlock(size_t size);
 void giveBlock(void* block, size_t size) noexcept;
 
 // One device's part in the depot.
-class BlockDepot final : private SparePool {
+class BlockDepot final : private SparePool, public ListNode<BlockDepot> {
  public:
   explicit BlockDepot(Spares& spares);
   ~BlockDepot();
 
   static uint64_t bytes();
 
-  // For an object of the device that is about to give its block back.
+  // Something of the device's is going to give its block back.
+  using SparePool::isDue;
   using SparePool::requestSweep;
 
  private:

@@ -102,6 +102,8 @@ class SparePool : private ListNode<SparePool> {
     spares_.bytes_[static_cast<size_t>(kind_)] -= bytes;
   }
 
+  // Whether sweep() will be called.
+  bool isDue() const { return isDue_; }
   SweepCount sweepCount() const { return spares_.sweeps_.load(std::memory_order_relaxed); }
   // Whether something that was last used then should be freed.
   bool isStale(SweepCount lastUse) const;

@@ -166,7 +166,7 @@ WGPUFuture startFuture(Handle handle, const char* call, const Info& info, Start 
   const DefaultFloatScope floats;
   const trace::Span span(trace::Category::Api, call);
   span.setLabelOf(object);
-  // The callback may release the object. A queue needs no reference, since its future has one.
+  // The callback may release the object. A queue needs no reference, since its future has one then.
   using Type = std::remove_pointer_t<decltype(object)>;
   const Ref<Type> keepAlive = std::is_same_v<Handle, WGPUQueue> ? nullptr : object;
   Result<WGPUFuture> future = catchingOutOfMemory([&]() -> Result<WGPUFuture> {

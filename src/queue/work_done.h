@@ -12,8 +12,9 @@ class WorkDoneFuture final : public CallbackFuture<WGPUQueueWorkDoneCallbackInfo
   static void operator delete(void* block, size_t size) noexcept { giveBlock(block, size); }
 
   WorkDoneFuture(Device& device, const WGPUQueueWorkDoneCallbackInfo& info)
-      : CallbackFuture(FutureKind::WorkDone, info, &device.timeline()), device_(device) {}
-  ~WorkDoneFuture() override { device_.blockDepot().requestSweep(); }
+      : CallbackFuture(FutureKind::WorkDone, info, &device.timeline()) {
+    device.blockDepot().requestSweep();
+  }
 
  private:
   void deliver(bool cancelled) noexcept override {
@@ -23,8 +24,6 @@ class WorkDoneFuture final : public CallbackFuture<WGPUQueueWorkDoneCallbackInfo
       callback_(WGPUQueueWorkDoneStatus_Success, WGPUStringView{});
     }
   }
-
-  Device& device_;  // The future keeps its source, and with that the device.
 };
 
 }  // namespace skua

@@ -75,6 +75,8 @@ class Future : public RefCounted,
                public ListNode<TimelineList> {
  public:
   WGPUFuture handle() const { return {id_}; }
+  // Every list that a future can be found in has a reference, so nothing races with the last.
+  void release() const { hasOneReference() ? delete this : RefCounted::release(); }
   bool isSpontaneous() const { return mode_ == WGPUCallbackMode_AllowSpontaneous; }
 
  protected:
@@ -89,12 +91,15 @@ class Future : public RefCounted,
   friend class Timeline;
   enum class State : uint8_t { Pending, Ready, Delivering, Done };
 
-  trace::SubmitId awaited() const { return {source_ ? source_->traceId() : 0, serial_}; }
+  trace::SubmitId awaited() const { return {traceId_, serial_}; }
 
   // Fixed once the future is in the table.
   const FutureKind kind_;
   WGPUCallbackMode mode_;
-  const Ref<FutureSource> source_;
+  const trace::DeviceId traceId_;
+  // A future that is ready from the start does not keep its source, which may then be gone.
+  FutureSource* const source_;
+  Ref<FutureSource> keptSource_;
   uint64_t id_ = 0;
 
   std::atomic<Serial> serial_{0};

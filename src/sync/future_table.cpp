@@ -1,6 +1,7 @@
 #include "sync/future_table.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "base/check.h"
 
@@ -100,7 +101,7 @@ struct FutureTable::Wait {
 };
 
 Future::Future(FutureKind kind, WGPUCallbackMode mode, bool hasCallback, FutureSource* source)
-    : kind_(kind), mode_(mode), source_(source) {
+    : kind_(kind), mode_(mode), traceId_(source ? source->traceId() : 0), source_(source) {
   if (mode < WGPUCallbackMode_WaitAnyOnly || mode > WGPUCallbackMode_AllowSpontaneous) {
     mode_ = WGPUCallbackMode_AllowSpontaneous;
     if (hasCallback) {
@@ -112,6 +113,7 @@ Future::Future(FutureKind kind, WGPUCallbackMode mode, bool hasCallback, FutureS
 
 WGPUFuture FutureTable::add(Ref<Future> future) {
   resumeThreadsForExit();
+  future->keptSource_ = future->source_;
   const Lock lock(mutex_);
   return insert(std::move(future)).handle();
 }
@@ -121,6 +123,9 @@ WGPUFuture FutureTable::addComplete(Ref<Future> future) {
   DeliveryLock lock(mutex_);
   Future& added = insert(std::move(future));
   const WGPUFuture handle = added.handle();
+  if (added.isSpontaneous()) {
+    added.keptSource_ = added.source_;  // The callback may release all else that keeps the table.
+  }
   completePending(added, lock);
   return handle;
 }
@@ -229,7 +234,8 @@ Result<bool> FutureTable::waitAny(std::span<WGPUFutureWaitInfo> list, Nanosecond
 }
 
 Result<> FutureTable::gather(Wait& wait, bool allowMixed) {
-  bool hasCpuFuture = false;
+  std::optional<const FutureSource*> onlySource;  // Null stands for the CPU.
+  bool isMixed = false;
   for (const WGPUFutureWaitInfo& info : wait.list) {
     REQUIRE(info.future.id != 0 && info.future.id <= lastId_,
             "this instance has no future with the id {}", info.future.id);
@@ -238,13 +244,16 @@ Result<> FutureTable::gather(Wait& wait, bool allowMixed) {
       continue;
     }
     future->addRef();
-    if (future->source_) {
-      wait.addSource(future->source_.get(), future->serial_);
+    if (future->keptSource_) {
+      wait.addSource(future->source_, future->serial_);
     }
     wait.hasPending |= future->state_ == Future::State::Pending;
-    hasCpuFuture |= future->kind_ == FutureKind::Cpu;
+    if (future->source_ || future->kind_ == FutureKind::Cpu) {
+      isMixed |= onlySource && *onlySource != future->source_;
+      onlySource = future->source_;
+    }
   }
-  REQUIRE(allowMixed || wait.sources.size() + hasCpuFuture <= 1,
+  REQUIRE(allowMixed || !isMixed,
           "a timed wait lists futures of two queues, or of a queue and the CPU; that needs the "
           "instance feature SkuaMixedWaitAny");
   return {};

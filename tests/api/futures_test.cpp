@@ -552,6 +552,44 @@ TEST_F(Futures, ACallbackMayReleaseTheInstanceThatDeliversIt) {
   }
 }
 
+TEST(WorkThatIsDone, ItsCallbackMayReleaseEverythingInsideTheCall) {
+  for (const WGPUCallbackMode mode : {kSpontaneous, kProcessEvents}) {
+    std::optional<Gpu> gpu(std::in_place, GpuOptions{.instance = createInstance()});
+    gpu->instance.reset();  // Every future is delivered by itself from now on.
+    Outcome releases([&] { gpu.reset(); });
+    wgpuQueueOnSubmittedWorkDone(gpu->queue, releases(mode));
+    EXPECT_FALSE(gpu);
+  }
+}
+
+TEST(WorkThatIsDone, ItsFutureOutlivesTheDevice) {
+  const Instance instance = createInstance();
+  Outcome done;
+  const WGPUFuture future =
+      wgpuQueueOnSubmittedWorkDone(Gpu({.instance = instance}).queue, done(kWaitAnyOnly));
+  EXPECT_EQ(waitFor(instance, future, kPatienceNs), WGPUWaitStatus_Success);
+  EXPECT_EQ(done.status, WGPUQueueWorkDoneStatus_Success);
+}
+
+TEST_F(Futures, AFewAreFoundAmongManyThatHaveComeAndGone) {
+  std::array<Outcome, 40> kept;
+  std::vector<WGPUFuture> futures;
+  for (Outcome& outcome : kept) {
+    futures.push_back(userFuture(outcome(kWaitAnyOnly)));
+    for (size_t i = 0; i < (futures.size() == 10 ? 10'000 : 63); ++i) {
+      wgpuQueueOnSubmittedWorkDone(queue, {.mode = kProcessEvents});
+    }
+    waitForQueue();
+    wgpuInstanceProcessEvents(instance);
+  }
+  for (size_t i = 0; i < kept.size(); ++i) {
+    EXPECT_EQ(waitFor(instance, futures[i], 0), WGPUWaitStatus_TimedOut);
+    EXPECT_EQ(wgpuInstanceSkuaCompleteUserFuture(instance, futures[i]), WGPUStatus_Success);
+    EXPECT_EQ(waitFor(instance, futures[i], 0), WGPUWaitStatus_Success);
+    EXPECT_TRUE(kept[i].fired());
+  }
+}
+
 // ---- Skua's additions ----
 
 TEST(MixedWait, OneTimedWaitCoversTwoQueuesAndTheCpu) {
