@@ -35,8 +35,7 @@ target_link_libraries(bench_vulkan PRIVATE bench_harness ${SKUA_VULKAN_LIBRARY})
 foreach(shader activate.comp add.comp counter.comp normalize.comp project.comp scene.frag scene.vert)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/${shader})
   add_custom_command(OUTPUT ${shader}.inc DEPENDS ${source}
-                     COMMAND ${SKUA_GLSLANG} --quiet --target-env vulkan1.2 -x -o ${shader}.inc
-                             ${source})
+                     COMMAND ${SKUA_GLSLANG} --quiet -V -x -o ${shader}.inc ${source})
   list(APPEND compiled_shaders ${shader}.inc)
 endforeach()
 add_custom_target(bench_shaders DEPENDS ${compiled_shaders})

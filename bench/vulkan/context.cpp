@@ -81,8 +81,7 @@ void Context::createDevice() {
   const VkPhysicalDeviceVulkan12Features features12{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
       .pNext = &features13,
-      .timelineSemaphore = true,
-      .vulkanMemoryModel = true};
+      .timelineSemaphore = true};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .pNext = &features12,
                                 .queueCreateInfoCount = 1,
@@ -278,13 +277,12 @@ void Context::submitEnded(VkCommandBuffer commands) {
 }
 
 void Context::waitIdle() {
-  for (const Commands& commands : finished_) {
+  while (!isIdle()) checkVk(vkGetSemaphoreCounterValue(device_, timeline_, &completed_));
+  for (const Commands& commands : begun_) {
     checkVk(vkResetCommandPool(device_, commands.pool, 0));
     free_.push_back(commands);
   }
-  finished_.clear();
-  while (!isIdle()) checkVk(vkGetSemaphoreCounterValue(device_, timeline_, &completed_));
-  std::swap(begun_, finished_);
+  begun_.clear();
 }
 
 void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkAccessFlags fromAccess,

@@ -93,8 +93,7 @@ class Context {
   uint64_t serial_ = 0;
   uint64_t completed_ = 0;
   std::vector<Commands> free_;
-  std::vector<Commands> begun_;     // Since the last wait.
-  std::vector<Commands> finished_;  // The next wait resets these, while the GPU works.
+  std::vector<Commands> begun_;  // Since the last wait.
   VkDescriptorPool descriptors_{};
   uint32_t setsLeft_ = 0;
   VkDeviceMemory block_{};
