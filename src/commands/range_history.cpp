@@ -34,32 +34,28 @@ Level RangeHistories::lowestLevel(const History& history, const Access& access) 
   return level;
 }
 
-void RangeHistories::note(const Access& access, Level level) {
-  SKUA_CHECK(access.begin < access.end);
-  History& history = histories_[access.history];
+void RangeHistories::insert(History& history, Span own) {
   if (history.count + 2U > kMostSpans) [[unlikely]] {
     joinNeighbours(history);
   }
   Span* spans = spans_.data() + history.first;
-  const uint32_t from = firstEndingAfter(spans, history.count, access.begin);
-  Span own{access.begin, access.end, access.writes ? level + 1 : 0, level + 1};
+  const uint32_t from = firstEndingAfter(spans, history.count, own.begin);
   uint32_t to = from;
-  for (; to < history.count && spans[to].begin < access.end; ++to) {
-    own.nextRead = std::max(own.nextRead, spans[to].nextRead);
-    own.nextWrite = std::max(own.nextWrite, spans[to].nextWrite);
+  for (; to < history.count && spans[to].begin < own.end; ++to) {
+    own.raiseTo(spans[to]);
   }
 
   // What the first and the last of the covered spans have outside the access stays as it is.
   std::array<Span, 3> parts;
   uint32_t count = 0;
-  if (from < to && spans[from].begin < access.begin) {
+  if (from < to && spans[from].begin < own.begin) {
     parts[count] = spans[from];
-    parts[count++].end = access.begin;
+    parts[count++].end = own.begin;
   }
   parts[count++] = own;
-  if (from < to && spans[to - 1].end > access.end) {
+  if (from < to && spans[to - 1].end > own.end) {
     parts[count] = spans[to - 1];
-    parts[count++].begin = access.end;
+    parts[count++].begin = own.end;
   }
   if (count == 1 && to - from == 1) {
     spans[from] = own;
@@ -74,14 +70,10 @@ void RangeHistories::replace(History& history, uint32_t from, uint32_t to,
   const size_t count = history.count - (to - from) + others.size();
   SKUA_CHECK(count <= kMostSpans);
   if (count > history.capacity) {
-    const size_t first = spans_.size();
-    if (first > UINT32_MAX - kMostSpans) {
-      throw std::bad_alloc();
-    }
     const size_t capacity = std::bit_ceil(count);
-    spans_.resize(first + capacity);
+    const uint32_t first = makeRoom(capacity);
     std::copy_n(spans_.data() + history.first, history.count, spans_.data() + first);
-    history.first = static_cast<uint32_t>(first);
+    history.first = first;
     history.capacity = static_cast<uint16_t>(capacity);
   }
   Span* spans = spans_.data() + history.first;
@@ -117,9 +109,8 @@ void RangeHistories::joinNeighbours(History& history) {
   for (uint32_t i = 0; i < history.count; ++i) {
     Span span = spans[i];
     if (i < pairCount && lossOf(span, spans[i + 1]) <= mostLoss) {
-      const Span& next = spans[++i];
-      span = {span.begin, next.end, std::max(span.nextRead, next.nextRead),
-              std::max(span.nextWrite, next.nextWrite)};
+      span.raiseTo(spans[++i]);
+      span.end = spans[i].end;
     }
     spans[count++] = span;
   }

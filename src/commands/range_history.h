@@ -10,8 +10,8 @@
 
 #include <algorithm>
 #include <span>
-#include <vector>
 
+#include "base/small_vector.h"
 #include "commands/tracked.h"
 
 namespace skua {
@@ -39,7 +39,8 @@ class RangeHistories {
 
   // Begins the history of another resource.
   HistoryNumber add() {
-    histories_.push_back({});
+    const uint32_t first = makeRoom(1);
+    histories_.push_back({first, 0, 1});
     return static_cast<HistoryNumber>(histories_.size() - 1);
   }
 
@@ -49,13 +50,27 @@ class RangeHistories {
     return history.count == 0 ? 0 : lowestLevel(history, access);
   }
 
-  void note(const Access& access, Level level);
+  // Most resources are only ever used through one range, so that case is inline.
+  void note(const Access& access, Level level) {
+    SKUA_CHECK(access.begin < access.end);
+    History& history = histories_[access.history];
+    const Span own{access.begin, access.end, access.writes ? level + 1 : 0, level + 1};
+    Span& first = spans_[history.first];
+    if (history.count == 0) {
+      first = own;
+      history.count = 1;
+    } else if (first.begin == own.begin && first.end == own.end) {
+      first.raiseTo(own);
+    } else {
+      insert(history, own);
+    }
+  }
 
   void reset() noexcept {
     histories_.clear();
     spans_.clear();
   }
-  size_t bytes() const { return histories_.bytes() + std::span(spans_).size_bytes(); }
+  size_t bytes() const { return histories_.bytes() + spans_.size() * sizeof(Span); }
   void shrink_to_fit() {
     histories_.shrink_to_fit();
     spans_.shrink_to_fit();
@@ -67,21 +82,34 @@ class RangeHistories {
     uint64_t end;
     Level nextRead;   // The lowest level at which it may be read: one above its last write.
     Level nextWrite;  // The lowest level at which it may be written: one above its last use.
+
+    void raiseTo(const Span& other) {
+      nextRead = std::max(nextRead, other.nextRead);
+      nextWrite = std::max(nextWrite, other.nextWrite);
+    }
   };
 
   // A history's room in `spans_`. When it needs more it moves to the end, with twice as much.
   struct History {
-    uint32_t first = 0;
-    uint16_t count = 0;
-    uint16_t capacity = 0;
+    uint32_t first;
+    uint16_t count;
+    uint16_t capacity;
   };
 
   Level lowestLevel(const History& history, const Access& access) const;
+  // Adds spans to the end of `spans_`, and returns the position of the first.
+  uint32_t makeRoom(size_t count) {
+    const uint32_t first = spans_.size();
+    spans_.resize(first + count);
+    return first;
+  }
+
+  void insert(History& history, Span own);
   void replace(History& history, uint32_t from, uint32_t to, std::span<const Span> others);
   void joinNeighbours(History& history);
 
   Numbered<HistoryNumber, History> histories_;
-  std::vector<Span> spans_;
+  SmallVector<Span, 4> spans_;
 };
 
 }  // namespace skua
