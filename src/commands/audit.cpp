@@ -190,6 +190,12 @@ class Audit {
     }
   }
 
+  // A kernel of the library's takes their place.
+  void forgetComputeBindings() {
+    computePipeline_ = nullptr;
+    computeGroups_ = {};
+  }
+
   void useBoundComputeGroups() {
     expectActivities(kDispatches);
     order_.add(OrderAudit::kHasPass);
@@ -225,6 +231,10 @@ class Audit {
   void visit(const command::CopyBuffer& copy) {
     useInCopy(copy.source, kCopySource, copy.region.srcOffset, copy.region.size);
     useInCopy(copy.destination, kCopyDestination, copy.region.dstOffset, copy.region.size);
+  }
+  void visit(const command::SmallCopies&) {
+    expectActivities(kDispatches);
+    forgetComputeBindings();
   }
   void visit(const command::FillBuffer& fill) {
     useInCopy(fill.buffer, kCopyDestination, fill.offset, fill.size);
@@ -266,8 +276,7 @@ class Audit {
     for (uint32_t i = 0; i < checks.checkCount; ++i) {
       checkLevels_[checks.firstCheck + i] = entry_.level;
     }
-    computePipeline_ = nullptr;  // The check's kernel takes the place of both.
-    computeGroups_ = {};
+    forgetComputeBindings();
   }
   // The check's read has the level at which it ran, and the dispatch's place in the program.
   void visit(const command::DispatchIndirect& dispatch) {
@@ -330,7 +339,10 @@ class Audit {
   }
   void visit(const command::BindVertexBuffer& bind) { useAsInput(bind.buffer); }
   void visit(const command::BindIndexBuffer& bind) { useAsInput(bind.buffer); }
-  void visit(const command::DrawIndirect& draw) { useAsInput(draw.buffer); }
+  void visit(const command::DrawIndirect& draw) {
+    expectActivities(draw.check == kNoIndex ? kUncheckedDraws : kIndirect);
+    useAsInput(draw.buffer);
+  }
   void visit(const command::MultiDraw& draw) { visit(draw.draws); }
 
   // These name no resource.

@@ -71,7 +71,8 @@ size_t sumOfScopes(CommandList::Reader reader) {
         sets[next.index] = &next;
       } else if constexpr (std::is_same_v<Command, PushImmediates>) {
         immediates = &next;
-      } else if constexpr (std::is_same_v<Command, CheckDispatches>) {
+      } else if constexpr (std::is_same_v<Command, CheckDispatches> ||
+                           std::is_same_v<Command, SmallCopies>) {
         pipeline = nullptr;
         sets = {};
         immediates = nullptr;

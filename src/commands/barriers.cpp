@@ -1,32 +1,59 @@
 #include "commands/barriers.h"
 
+#include <array>
+
 namespace skua {
 namespace {
 
-VkMemoryBarrier2 barrierWithin(Activities activities) {
-  VkPipelineStageFlags2 stages = 0;
-  VkAccessFlags2 reads = 0;
-  VkAccessFlags2 writes = 0;
-  if (activities & kTransfers) {
-    stages |= VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT;
-    reads |= VK_ACCESS_2_TRANSFER_READ_BIT;
-    writes |= VK_ACCESS_2_TRANSFER_WRITE_BIT;
+struct ActivityRow {
+  Activities activities;
+  VkPipelineStageFlags2 stages;
+  VkAccessFlags2 reads;
+  VkAccessFlags2 writes;
+};
+
+constexpr VkAccessFlags2 kShaderReads = VK_ACCESS_2_SHADER_READ_BIT | VK_ACCESS_2_UNIFORM_READ_BIT;
+
+constexpr ActivityRow kActivityRows[] = {
+    {kTransfers, VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT, VK_ACCESS_2_TRANSFER_READ_BIT,
+     VK_ACCESS_2_TRANSFER_WRITE_BIT},
+    {kDispatches, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, kShaderReads,
+     VK_ACCESS_2_SHADER_WRITE_BIT},
+    {kIndirect | kUncheckedDraws, VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT,
+     VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT, 0},
+    {kRendering, VK_PIPELINE_STAGE_2_VERTEX_INPUT_BIT,
+     VK_ACCESS_2_INDEX_READ_BIT | VK_ACCESS_2_VERTEX_ATTRIBUTE_READ_BIT, 0},
+    {kRendering, VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT | VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT,
+     kShaderReads, VK_ACCESS_2_SHADER_WRITE_BIT},
+    {kRendering,
+     VK_PIPELINE_STAGE_2_EARLY_FRAGMENT_TESTS_BIT | VK_PIPELINE_STAGE_2_LATE_FRAGMENT_TESTS_BIT,
+     VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_READ_BIT, VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT},
+    {kRendering, VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT,
+     VK_ACCESS_2_COLOR_ATTACHMENT_READ_BIT, VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT},
+};
+
+// A barrier for each set of activities, from its stages to the same stages.
+constexpr auto kBarriersWithin = [] {
+  std::array<VkMemoryBarrier2, 2 * kUncheckedDraws> barriers{};
+  for (size_t activities = 0; activities < barriers.size(); ++activities) {
+    VkMemoryBarrier2& barrier = barriers[activities];
+    barrier.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2;
+    for (const ActivityRow& row : kActivityRows) {
+      if (activities & row.activities) {
+        barrier.srcStageMask = barrier.dstStageMask |= row.stages;
+        barrier.srcAccessMask |= row.writes;
+        barrier.dstAccessMask |= row.reads | row.writes;
+      }
+    }
   }
-  if (activities & kDispatches) {
-    stages |= VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT;
-    reads |= VK_ACCESS_2_SHADER_READ_BIT | VK_ACCESS_2_UNIFORM_READ_BIT;
-    writes |= VK_ACCESS_2_SHADER_WRITE_BIT;
-  }
-  if (activities & kIndirect) {
-    stages |= VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT;
-    reads |= VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT;
-  }
-  if (activities & kRendering) {
-    stages |= VK_PIPELINE_STAGE_2_ALL_GRAPHICS_BIT;
-    reads |= VK_ACCESS_2_MEMORY_READ_BIT;
-    writes |= VK_ACCESS_2_MEMORY_WRITE_BIT;
-  }
-  return {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, nullptr, stages, writes, stages, reads | writes};
+  return barriers;
+}();
+
+VkMemoryBarrier2 barrierBetween(Activities before, Activities after) {
+  VkMemoryBarrier2 barrier = kBarriersWithin[after];
+  barrier.srcStageMask = kBarriersWithin[before].srcStageMask;
+  barrier.srcAccessMask = kBarriersWithin[before].srcAccessMask;
+  return barrier;
 }
 
 // The range that a barrier must give for some subresources. An image that stands for stencil8 may
@@ -49,9 +76,11 @@ Barriers::Barriers(const vk::DeviceFunctions& fn, VkCommandBuffer commandBuffer,
     : fn_(fn),
       commandBuffer_(commandBuffer),
       activities_(activities),
-      memory_(barrierWithin(activities)) {
+      heldBack_(activities),
+      memory_(barrierBetween(activities, activities & ~(kIndirect | kUncheckedDraws))) {
+  setRendering(false);
   if (heldBack != 0) {
-    VkMemoryBarrier2 opening = barrierWithin(heldBack);
+    VkMemoryBarrier2 opening = kBarriersWithin[heldBack & ~kIndirect];
     opening.srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
     opening.srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT;
     record(&opening);
@@ -119,6 +148,7 @@ void Barriers::recordScopeEntry(bool dependent) {
 
 void Barriers::close() {
   SKUA_CHECK(required_.empty());
+  needed_ = 0;
   enterScope(false);
   SKUA_CHECK(away_.empty() && transitions_.empty());
   if (activities_ & kWritesMappable) {
@@ -144,9 +174,18 @@ void Barriers::transition(const Part& part, VkImageLayout from, VkImageLayout to
 }
 
 void Barriers::record(bool withMemoryBarrier) {
-  if (withMemoryBarrier || !transitions_.empty()) {
-    record(withMemoryBarrier ? &memory_ : nullptr);
+  if (withMemoryBarrier) {
+    recordHoldingBack(needed_);
+  } else if (!transitions_.empty()) {
+    record(nullptr);
   }
+}
+
+void Barriers::recordHoldingBack(Activities activities) {
+  SKUA_CHECK(activities != 0 && (activities & ~activities_) == 0);
+  const VkMemoryBarrier2 barrier = barrierBetween(activities_, activities);
+  record(&barrier);
+  heldBack_ = activities;
 }
 
 void Barriers::record(const VkMemoryBarrier2* memory) {

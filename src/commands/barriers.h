@@ -3,8 +3,11 @@
 // The first barrier orders the work after everything that was submitted before. Between two levels
 // of usage scopes there is one memory barrier, which is global. It is merged with the layout
 // changes of the textures that leave their resting layout (resources/texture.h) for the next scope,
-// or return to it after the last. Every barrier covers just the stages of the Activities that it
-// was given.
+// or return to it after the last.
+//
+// A barrier waits for the stages of all the Activities that it was given. It *holds back* copies
+// and dispatches, but other work only where that comes next: on NVIDIA's GPUs a barrier takes twice
+// as long if it holds back rendering or the reading of indirect arguments.
 
 #pragma once
 
@@ -17,9 +20,10 @@ namespace skua {
 using Activities = uint8_t;
 inline constexpr Activities kTransfers = 1 << 0;
 inline constexpr Activities kDispatches = 1 << 1;
-inline constexpr Activities kIndirect = 1 << 2;
+inline constexpr Activities kIndirect = 1 << 2;  // It reads the results of argument checks.
 inline constexpr Activities kRendering = 1 << 3;
 inline constexpr Activities kWritesMappable = 1 << 4;  // It writes memory that the host may read.
+inline constexpr Activities kUncheckedDraws = 1 << 5;  // It reads the program's indirect arguments.
 
 class Barriers {
  public:
@@ -36,16 +40,29 @@ class Barriers {
   VkImageLayout require(const Texture& texture, VkImage image, Subresources subresources,
                         Usage usage);
 
-  // Records the barrier before a scope, if it needs one: for a layout change, or because it is
-  // `dependent` on the work before it.
-  void enterScope(bool dependent) {
+  // Says whether the scopes from here on are render passes.
+  void setRendering(bool isRendering) {
+    needed_ =
+        activities_ & (kTransfers | kDispatches | (isRendering ? kRendering | kUncheckedDraws : 0));
+  }
+
+  // Records the barrier before a scope, if it needs one: for a layout change, because it is
+  // `dependent` on the work before it, or because the last barrier does not hold it back. Returns
+  // whether there is a memory barrier.
+  bool enterScope(bool dependent) {
+    dependent |= (needed_ & ~heldBack_) != 0;
     if (dependent || !away_.empty() || !required_.empty() || !transitions_.empty()) {
       recordScopeEntry(dependent);
     }
+    return dependent;
   }
 
   // A memory barrier between two steps of one scope.
   void wait() { record(true); }
+  // The same, between argument checks and the commands that read their results.
+  void waitForChecks() { recordHoldingBack(needed_ | kIndirect); }
+  // The next scope, if there is one, gets a memory barrier.
+  void waitBeforeNextScope() { heldBack_ = 0; }
 
   // Returns every texture to its resting layout, and makes writes visible to the host.
   void close();
@@ -61,12 +78,16 @@ class Barriers {
   void recordScopeEntry(bool dependent);
   void transition(const Part& part, VkImageLayout from, VkImageLayout to);
   void record(bool withMemoryBarrier);
+  void recordHoldingBack(Activities activities);
   void record(const VkMemoryBarrier2* memory);
 
   const vk::DeviceFunctions& fn_;
   VkCommandBuffer commandBuffer_;
   const Activities activities_;
-  VkMemoryBarrier2 memory_;        // From every stage of `activities_` to every such stage.
+  Activities needed_ = 0;  // What barriers must hold back for the present scope.
+  Activities heldBack_;    // What the last memory barrier holds back.
+  // From every stage of `activities_` to every such stage that can use a texture.
+  const VkMemoryBarrier2 memory_;
   SmallVector<Part, 4> away_;      // The parts that are out of their resting layouts.
   SmallVector<Part, 4> required_;  // The parts that the next scope needs in another layout.
   SmallVector<VkImageMemoryBarrier2, 8> transitions_;  // For the next barrier.

@@ -40,10 +40,11 @@ Result<> CommandEncoder::copyBufferToBuffer(Buffer* source, uint64_t sourceOffse
     beginTransfer(destination);
     tracker().copyFrom(*source, sourceOffset, size);
     tracker().copyTo(*destination, destinationOffset, size);
-    commands().append(command::CopyBuffer{.entry = endCopy(),
-                                          .source = from,
-                                          .destination = to,
-                                          .region = {sourceOffset, destinationOffset, size}});
+    commands().append(
+        command::CopyBuffer{.entry = recording().schedule.addBufferCopy(recording(), size),
+                            .source = from,
+                            .destination = to,
+                            .region = {sourceOffset, destinationOffset, size}});
   }
   return {};
 }

@@ -53,7 +53,7 @@ class CommandEncoder final : public Encoder {
   }
   // Opens the scope of a copy. `written` is the buffer that it writes, or null.
   void beginTransfer(const Buffer* written);
-  ScopeEntry endCopy() { return recording().schedule.addCopy(recording()); }
+  ScopeEntry endCopy() { return recording().schedule.addOtherCopy(recording()); }
   void use(TextureNumber texture, const TextureRegion& region, Usage usage);
 
   Recording::Pointer owned_;

@@ -18,6 +18,7 @@ namespace skua {
 
 enum class Op : uint8_t {
   CopyBuffer,
+  SmallCopies,
   FillBuffer,
   CopyBufferTexture,
   CopyTexture,
@@ -108,6 +109,19 @@ struct CopyBuffer {
   BufferNumber source;
   BufferNumber destination;
   VkBufferCopy region;
+};
+
+// Says that the next `count` commands are small CopyBuffers of one level, which a kernel may do
+// together (scatter.h). Only the Schedule makes these, and their scopes have no number. The kernel
+// disturbs all that is bound for dispatches.
+struct SmallCopies {
+  // Fewer copies than this are quicker one by one than a dispatch and its barriers.
+  static constexpr uint32_t kFewest = 12;
+
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::Needed};
+  Op op = Op::SmallCopies;
+  ScopeEntry entry;
+  uint32_t count;
 };
 
 // Fills a range with zeros.
@@ -437,6 +451,7 @@ template <typename Visit>
 SKUA_INLINE auto visitNext(CommandList::Reader& reader, Visit visit) {
   switch (reader.peek()) {
     case Op::CopyBuffer: return visit(reader.read<CopyBuffer>());
+    case Op::SmallCopies: return visit(reader.read<SmallCopies>());
     case Op::FillBuffer: return visit(reader.read<FillBuffer>());
     case Op::CopyBufferTexture: return visit(reader.read<CopyBufferTexture>());
     case Op::CopyTexture: return visit(reader.read<CopyTexture>());

@@ -58,7 +58,9 @@ Result<> ComputePassEncoder::dispatch(uint32_t x, uint32_t y, uint32_t z) {
     beginScope();
     TRY(validateScope());
   }
-  const ScopeEntry entry = recording().schedule.addDispatch(recording());
+  // The count is only a hint, so it may wrap around.
+  const uint64_t invocations = uint64_t{x} * y * z * pipeline().workgroupSize();
+  const ScopeEntry entry = recording().schedule.addDispatch(recording(), invocations);
   if (hasChanges || window_ != recording().schedule.windowNumber()) {
     recordChanges();
   }

@@ -215,6 +215,7 @@ ArgumentCheck DrawEncoder::checkOf(BufferNumber buffer, uint64_t offset, uint32_
 // Makes the command for some draws, and adds their check if they need one.
 command::DrawIndirect DrawEncoder::indirectDraws(BufferNumber buffer, uint64_t offset,
                                                  uint32_t count, bool indexed) {
+  recording().activities |= needsCheck(indexed) ? 0 : kUncheckedDraws;
   return {.indexed = indexed,
           .stride = argumentSize(indexed),
           .count = count,

@@ -105,6 +105,7 @@ void Recording::reset() noexcept {
     device_.imageViews().release(view);
   }
   imageViews_.clear();
+  scatters.clear();
   resolveStandIns.clear();
   tracker.reset();
   schedule.reset();

@@ -17,6 +17,7 @@
 #include "commands/pass_timer.h"
 #include "commands/resolve_stand_ins.h"
 #include "commands/resource_handles.h"
+#include "commands/scatter.h"
 #include "commands/schedule.h"
 #include "commands/secondary_cache.h"
 #include "commands/written_queries.h"
@@ -98,6 +99,7 @@ class Recording final : public Spare {
   uint64_t translatedBytes = 0;  // The size of all the commands that have gone into `pool`.
   Ref<Staging> zeros;            // What late clears of compressed textures copy from.
   std::vector<Ref<Secondary>> secondaries;  // Those that the commands execute.
+  std::vector<std::unique_ptr<Scatter>> scatters;
   ResolveStandIns resolveStandIns;
 
  private:

@@ -8,7 +8,12 @@
 namespace skua {
 namespace {
 
-constexpr uint32_t kKindsOfWork = 3;
+constexpr uint32_t kKindsOfWork = 4;
+
+// Larger work than this is not moved before earlier work. It fills a GPU by itself, and in the
+// program's order it is likelier to find its input in the cache.
+constexpr uint64_t kMostMovedInvocations = 1 << 20;
+constexpr uint64_t kMostMovedBytes = 4 << 20;
 
 template <typename Command, typename... Others>
 constexpr bool kIsOneOf = (std::is_same_v<Command, Others> || ...);
@@ -47,7 +52,7 @@ class Schedule::Binder {
     }
   }
 
-  // An argument check takes the place of all that was bound.
+  // A kernel of the library's takes the place of all that was bound.
   void forget() {
     pipeline_ = nullptr;
     immediates_ = nullptr;
@@ -67,13 +72,31 @@ class Schedule::Binder {
   const command::PushImmediates* immediates_ = nullptr;
 };
 
-ScopeEntry Schedule::addCopy(Recording& recording) {
+Schedule::Work Schedule::workOfBufferCopy(uint64_t size) {
+  return size <= Scatter::kLargestRegion ? Work::SmallCopy : Work::Copy;
+}
+
+ScopeEntry Schedule::addBufferCopy(Recording& recording, uint64_t size) {
+  makeRoom(recording);
+  if (size > kMostMovedBytes) {
+    recording.tracker.keepInOrder();
+  }
+  const Work work = workOfBufferCopy(size);
+  smallCopyCount_ += work == Work::SmallCopy;
+  needsSorting_ |= smallCopyCount_ >= command::SmallCopies::kFewest;
+  return endScope(recording.tracker, work);
+}
+
+ScopeEntry Schedule::addOtherCopy(Recording& recording) {
   makeRoom(recording);
   return endScope(recording.tracker, Work::Copy);
 }
 
-ScopeEntry Schedule::addDispatch(Recording& recording) {
+ScopeEntry Schedule::addDispatch(Recording& recording, uint64_t invocations) {
   makeRoom(recording);
+  if (invocations > kMostMovedInvocations) {
+    recording.tracker.keepInOrder();
+  }
   return endScope(recording.tracker, Work::Dispatch);
 }
 
@@ -100,7 +123,7 @@ SKUA_INLINE void Schedule::makeRoom(Recording& recording) {
     ++windowNumber_;
     start_ = recording.commands.size();
     lowestLevel_ = recording.tracker.fence();
-    highestRank_ = 0;
+    highestRank_ = smallCopyCount_ = 0;
   }
   isFull_ = hasLateClears || scopeCount_ == kMostScopes;
 }
@@ -140,30 +163,38 @@ void Schedule::sort(Recording& recording) {
 
   sorted_.clear();
   Binder binder(sorted_);
-  for (size_t next = 0; next < order_.size();) {
-    const Item& item = items_[order_[next]];
-    if (static_cast<Work>(item.rank % kKindsOfWork) == Work::Check) {
-      next = appendChecks(recording, next);
+  for (std::span<const uint32_t> rest = order_; !rest.empty();) {
+    const uint32_t rank = items_[rest[0]].rank;
+    const std::span<const uint32_t> ofRank =
+        rest.first(order_.data() + rankEnds_[rank] - rest.data());
+    rest = rest.subspan(ofRank.size());
+    const Level level = lowestLevel_ + rank / kKindsOfWork;
+    const auto work = static_cast<Work>(rank % kKindsOfWork);
+    if (work == Work::Check) {
+      appendChecks(recording, level, ofRank);
       binder.forget();
       continue;
     }
-    if (item.pipeline) {
-      binder.bind(item, sets_.data() + item.firstSet);
+    if (work == Work::SmallCopy && ofRank.size() >= command::SmallCopies::kFewest) {
+      static_assert(kMostScopes <= Scatter::kMostRegions);
+      recording.activities |= kDispatches;
+      sorted_.append(
+          command::SmallCopies{.entry = {level}, .count = static_cast<uint32_t>(ofRank.size())});
+      binder.forget();
     }
-    CommandList::Reader reader = item.command;
-    command::visitNext(reader, [&]<typename Command>(const Command& recordedCommand) {
-      [[maybe_unused]] const auto position = sorted_.append(recordedCommand);
-      if constexpr (std::is_same_v<Command, command::DispatchIndirect>) {
-        sorted_.at(position).check = item.check;
+    for (const uint32_t position : ofRank) {
+      const Item& item = items_[position];
+      if (item.pipeline) {
+        binder.bind(item, sets_.data() + item.firstSet);
       }
-    });
-    ++next;
+      append(item);
+    }
   }
 
   auditSorting(recorded, CommandList::Reader(sorted_));
   recording.commands.replaceEnd(start_, sorted_);
   const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
-  peakBytes_ = std::max(peakBytes_, sorted_.size() + sum(items_, sets_, rankStarts_, order_));
+  peakBytes_ = std::max(peakBytes_, sorted_.size() + sum(items_, sets_, rankEnds_, order_));
 }
 
 // Lists the window's scopes in the recorded order, each dispatch with what is bound for it.
@@ -194,8 +225,9 @@ void Schedule::listItems(CommandList::Reader reader) {
           SKUA_CHECK(sets[index]);
           sets_.push_back(sets[index]);
         }
-      } else if constexpr (kIsOneOf<Command, CopyBuffer, FillBuffer, CopyBufferTexture,
-                                    CopyTexture>) {
+      } else if constexpr (std::is_same_v<Command, CopyBuffer>) {
+        items_.push_back({rankOf(next.entry.level, workOfBufferCopy(next.region.size)), 0, start});
+      } else if constexpr (kIsOneOf<Command, FillBuffer, CopyBufferTexture, CopyTexture>) {
         items_.push_back({rankOf(next.entry.level, Work::Copy), 0, start});
       } else {
         SKUA_CHECK(!"a command that needs a fence is in a window");
@@ -205,36 +237,42 @@ void Schedule::listItems(CommandList::Reader reader) {
 }
 
 // A counting sort, which keeps the recorded order within a rank. A scope adds at most one level,
-// so the ranks are few.
+// so the ranks are few. Each rank's entry is its start until its items have been placed.
 void Schedule::orderItems() {
-  rankStarts_.assign(highestRank_ + 2, 0);
+  rankEnds_.assign(highestRank_ + 2, 0);
   for (const Item& item : items_) {
-    ++rankStarts_[item.rank + 1];
+    ++rankEnds_[item.rank + 1];
   }
-  std::partial_sum(rankStarts_.begin(), rankStarts_.end(), rankStarts_.begin());
+  std::partial_sum(rankEnds_.begin(), rankEnds_.end(), rankEnds_.begin());
   order_.resize(items_.size());
   for (uint32_t i = 0; i < items_.size(); ++i) {
-    order_[rankStarts_[items_[i].rank]++] = i;
+    order_[rankEnds_[items_[i].rank]++] = i;
   }
 }
 
-// Appends one command for the checks of a level, which start at position `first` of the order.
-// Returns the position after them.
-size_t Schedule::appendChecks(Recording& recording, size_t first) {
-  const uint32_t rank = items_[order_[first]].rank;
-  command::CheckDispatches checks{.entry = {.level = lowestLevel_ + rank / kKindsOfWork},
-                                  .firstCheck = static_cast<uint32_t>(recording.checks.size())};
-  size_t next = first;
-  for (; next < order_.size() && items_[order_[next]].rank == rank; ++next) {
-    Item& item = items_[order_[next] + 1];
+void Schedule::append(const Item& item) {
+  CommandList::Reader reader = item.command;
+  command::visitNext(reader, [&]<typename Command>(const Command& recorded) {
+    [[maybe_unused]] const auto position = sorted_.append(recorded);
+    if constexpr (std::is_same_v<Command, command::DispatchIndirect>) {
+      sorted_.at(position).check = item.check;
+    }
+  });
+}
+
+// Appends one command for the checks of a level, which are at these positions in `items_`.
+void Schedule::appendChecks(Recording& recording, Level level, std::span<const uint32_t> checks) {
+  sorted_.append(
+      command::CheckDispatches{.entry = {level},
+                               .firstCheck = static_cast<uint32_t>(recording.checks.size()),
+                               .checkCount = static_cast<uint32_t>(checks.size())});
+  for (const uint32_t position : checks) {
+    Item& item = items_[position + 1];
     const auto& dispatch = CommandList::Reader(item.command).read<command::DispatchIndirect>();
     const uint32_t limit = item.pipeline->device().limits().maxComputeWorkgroupsPerDimension;
     item.check = recording.addCheck({ArgumentCheck::Dispatch, limit, dispatch.buffer,
                                      dispatch.offset, item.pipeline->mostWorkgroups()});
-    ++checks.checkCount;
   }
-  sorted_.append(checks);
-  return next;
 }
 
 }  // namespace skua

@@ -7,7 +7,8 @@
 // those that it lacks in its new place. For that a window must bind all that its dispatches use.
 //
 // The arguments of an indirect dispatch are checked just before a level: the lowest that follows
-// their last write. Sorting adds one command for all the checks of a level.
+// their last write. Sorting adds one command for all the checks of a level, and one for its small
+// copies between buffers if they are many.
 
 #pragma once
 
@@ -21,8 +22,9 @@ class Schedule {
  public:
   // Each of these ends the open usage scope, and puts it in the window. Its command, and before
   // that those which bind what it uses, are to be appended next.
-  ScopeEntry addCopy(Recording& recording);
-  ScopeEntry addDispatch(Recording& recording);
+  ScopeEntry addBufferCopy(Recording& recording, uint64_t size);
+  ScopeEntry addOtherCopy(Recording& recording);
+  ScopeEntry addDispatch(Recording& recording, uint64_t invocations);
   command::DispatchIndirect addIndirectDispatch(Recording& recording, Buffer& arguments,
                                                 uint64_t offset);
 
@@ -41,7 +43,7 @@ class Schedule {
   class Binder;
 
   // The work of a level runs in this order. A GPU may have to wait where the kind changes.
-  enum class Work : uint8_t { Check, Copy, Dispatch };
+  enum class Work : uint8_t { Check, SmallCopy, Copy, Dispatch };
 
   // A bound on the memory that sorting needs.
   static constexpr uint32_t kMostScopes = 16384;
@@ -56,6 +58,7 @@ class Schedule {
     uint32_t check;  // Of an indirect dispatch, once appendChecks() has passed.
   };
 
+  static Work workOfBufferCopy(uint64_t size);
   void makeRoom(Recording& recording);
   ScopeEntry endScope(Tracker& tracker, Work work);
   // What the window is sorted by.
@@ -63,7 +66,8 @@ class Schedule {
   void sort(Recording& recording);
   void listItems(CommandList::Reader reader);
   void orderItems();
-  size_t appendChecks(Recording& recording, size_t first);
+  void appendChecks(Recording& recording, Level level, std::span<const uint32_t> checks);
+  void append(const Item& item);
 
   // The open window. There is none while `scopeCount_` is 0.
   uint32_t windowNumber_ = 0;
@@ -71,13 +75,14 @@ class Schedule {
   size_t start_ = 0;  // In the recording's commands.
   Level lowestLevel_ = 0;
   uint32_t highestRank_ = 0;
+  uint32_t smallCopyCount_ = 0;
   bool needsSorting_ = false;
   bool isFull_ = false;
 
   // What sort() works with.
   std::vector<Item> items_;
   std::vector<const command::BindSet*> sets_;
-  std::vector<uint32_t> rankStarts_;
+  std::vector<uint32_t> rankEnds_;
   std::vector<uint32_t> order_;  // Positions in `items_`.
   CommandList sorted_;
   size_t peakBytes_ = 0;

@@ -21,7 +21,7 @@ Result<> Translator::runChecks(bool followsBarrier) {
     barriers_.wait();
   }
   recording_.checked.recordGroup(commands_, barriers_);
-  barriers_.wait();
+  barriers_.waitForChecks();
   return {};
 }
 
@@ -53,7 +53,7 @@ Result<> Translator::runChecksOfPass() {
   for (uint32_t i = 0; i < pass_->checkedBundleCount; ++i) {
     run(recording_.checkedBundles[pass_->firstCheckedBundle + i]->recording().checked);
   }
-  barriers_.wait();
+  barriers_.waitForChecks();
   return {};
 }
 

@@ -121,9 +121,7 @@ bool Translator::saveQueriesForResolve(QuerySetNumber set) {
 void Translator::saveRemainingQueries() {
   for (uint32_t i = 0; i < recording_.queries.setCount(); ++i) {
     if (hasUnsavedQueries(QuerySetNumber{i})) {
-      if (std::exchange(hasResolvedQueries_, false)) {
-        barriers_.wait();
-      }
+      barriers_.enterScope(std::exchange(hasResolvedQueries_, false));
       saveQueries(QuerySetNumber{i});
     }
   }

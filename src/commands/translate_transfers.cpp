@@ -7,9 +7,6 @@ namespace skua {
 
 namespace {
 
-// The validation layer compares each region of a call with every other.
-constexpr uint32_t kMostRegionsPerCopy = 64;
-
 // Vulkan's rows are less than 2 GiB apart. A copy with wider ones has few, and goes row by row.
 SmallVector<VkBufferImageCopy, 1> splitIfWide(const VkBufferImageCopy& copy,
                                               const vk::Format& format) {
@@ -53,36 +50,63 @@ SmallVector<VkImageCopy, 1> splitLayersIfNeeded(VkImageCopy copy,
 
 }  // namespace
 
-// The copies of a level are independent, so those that follow one another between the same two
-// VkBuffers go into one call, and those that continue one another into one region.
-void Translator::translate(const command::CopyBuffer& first) {
-  VkBuffer source = buffer(first.source).buffer;
-  VkBuffer destination = buffer(first.destination).buffer;
-  const auto regionOf = [&](const command::CopyBuffer& copy) -> VkBufferCopy {
-    return {buffer(copy.source).offset + copy.region.srcOffset,
-            buffer(copy.destination).offset + copy.region.dstOffset, copy.region.size};
+VkBufferCopy Translator::regionOf(const command::CopyBuffer& copy) const {
+  return {buffer(copy.source).offset + copy.region.srcOffset,
+          buffer(copy.destination).offset + copy.region.dstOffset, copy.region.size};
+}
+
+void Translator::translate(const command::CopyBuffer& copy) {
+  const VkBufferCopy region = regionOf(copy);
+  fn_.CmdCopyBuffer(commands_, buffer(copy.source).buffer, buffer(copy.destination).buffer, 1,
+                    &region);
+}
+
+// The copies of a level are independent, so they can be gathered by their two VkBuffers.
+Result<> Translator::translate(const command::SmallCopies& copies) {
+  struct Copy {
+    std::pair<VkBuffer, VkBuffer> buffers;
+    VkBufferCopy region;
   };
-  SmallVector<VkBufferCopy, kMostRegionsPerCopy> regions{regionOf(first)};
-  while (regions.size() < kMostRegionsPerCopy && !reader_.atEnd() &&
-         reader_.peek() == Op::CopyBuffer) {
-    CommandList::Reader ahead = reader_;
-    const auto& next = ahead.read<command::CopyBuffer>();
-    if (next.entry.level != first.entry.level || buffer(next.source).buffer != source ||
-        buffer(next.destination).buffer != destination) {
-      break;
-    }
-    SKUA_CHECK(next.entry.clearCount == 0);
-    reader_ = ahead;
-    const VkBufferCopy region = regionOf(next);
-    VkBufferCopy& last = regions.back();
-    if (region.srcOffset == last.srcOffset + last.size &&
-        region.dstOffset == last.dstOffset + last.size) {
-      last.size += region.size;
-    } else {
-      regions.push_back(region);
+  std::vector<Copy> all(copies.count);
+  for (Copy& each : all) {
+    SKUA_CHECK(reader_.peek() == Op::CopyBuffer);
+    const auto& copy = reader_.read<command::CopyBuffer>();
+    SKUA_CHECK(copy.entry.level == copies.entry.level && copy.entry.clearCount == 0);
+    each = {{buffer(copy.source).buffer, buffer(copy.destination).buffer}, regionOf(copy)};
+  }
+  const auto byBuffers = [](const Copy& a, const Copy& b) { return a.buffers < b.buffers; };
+  if (!std::is_sorted(all.begin(), all.end(), byBuffers)) {
+    std::sort(all.begin(), all.end(), byBuffers);
+  }
+
+  std::vector<VkBufferCopy> regions;
+  for (size_t i = 0; i < all.size(); ++i) {
+    regions.push_back(all[i].region);
+    if (i + 1 == all.size() || all[i + 1].buffers != all[i].buffers) {
+      copyRegions(all[i].buffers.first, all[i].buffers.second, regions);
+      regions.clear();
     }
   }
-  fn_.CmdCopyBuffer(commands_, source, destination, regions.size(), regions.data());
+  return {};
+}
+
+// Tools take a scatter to access all that lies between its regions, so it has a barrier either
+// side.
+void Translator::copyRegions(VkBuffer source, VkBuffer destination,
+                             std::span<const VkBufferCopy> regions) {
+  std::unique_ptr<Scatter> scatter;
+  if (regions.size() >= command::SmallCopies::kFewest) {
+    scatter = Scatter::create(device_, source, destination, regions);
+  }
+  const bool followsBarrier = std::exchange(followsBarrier_, false);
+  barriers_.enterScope(scatter && !followsBarrier);
+  if (scatter) {
+    recording_.scatters.emplace_back(std::move(scatter))->record(commands_);
+    barriers_.waitBeforeNextScope();
+  } else {
+    fn_.CmdCopyBuffer(commands_, source, destination, static_cast<uint32_t>(regions.size()),
+                      regions.data());
+  }
 }
 
 void Translator::translate(const command::FillBuffer& fill) {

@@ -104,6 +104,9 @@ Result<> Translator::run() {
 Result<> Translator::translateNext() {
   const CommandList::Reader start = reader_;
   return command::visitNext(reader_, [&]<typename Command>(const Command& next) -> Result<> {
+    if constexpr (Command::kProperties.role == Role::BeginsScope) {
+      barriers_.setRendering(std::is_same_v<Command, command::BeginRenderPass>);
+    }
     if constexpr (requires { next.textureUses(); }) {
       const command::TextureUses textures = next.textureUses();
       TRY(enterScope(next.entry, {textures.data(), textures.size()}));
@@ -137,8 +140,8 @@ Result<> Translator::enterScope(ScopeEntry entry, std::span<const TextureUse> te
   }
   // The first scope has the opening barrier.
   SKUA_CHECK(entry.level >= level_.value_or(0));
-  followsBarrier_ = entry.level != level_ || entry.clearCount != 0;
-  barriers_.enterScope(followsBarrier_ && (level_ || entry.clearCount != 0));
+  const bool isDependent = entry.level != level_.value_or(entry.level) || entry.clearCount != 0;
+  followsBarrier_ = barriers_.enterScope(isDependent) || !level_;
   level_ = entry.level;
   return {};
 }

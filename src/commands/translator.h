@@ -86,6 +86,9 @@ class Translator {
 
   // translate_transfers.cpp
   void translate(const command::CopyBuffer& copy);
+  Result<> translate(const command::SmallCopies& copies);
+  void copyRegions(VkBuffer source, VkBuffer destination, std::span<const VkBufferCopy> regions);
+  VkBufferCopy regionOf(const command::CopyBuffer& copy) const;
   void translate(const command::FillBuffer& fill);
   Result<> translate(const command::CopyBufferTexture& copy);
   Result<> translate(const command::CopyTexture& copy);

@@ -64,6 +64,8 @@ Result<Ref<ComputePipeline>> ComputePipeline::prepare(Device& device,
 
   Ref<ComputePipeline> pipeline = makeRef<ComputePipeline>(device, desc);
   pipeline->mostWorkgroups_ = mostWorkgroupsOf(recipe->stages[0].shader);
+  const auto [x, y, z] = recipe->stages[0].shader.workgroupSize;
+  pipeline->workgroupSize_ = x * y * z;
   const wgsl::EntryPoint& entryPoint = recipe->stages[0].entryPoint();
   TRY(pipeline->adopt(std::move(recipe), desc.layout));
   for (const wgsl::Resource& resource : entryPoint.resources) {

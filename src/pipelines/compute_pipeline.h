@@ -44,10 +44,12 @@ class ComputePipeline final : public Pipeline {
   // The most workgroups in a dispatch for which the shader's linear indices fit in 32 bits, or 0 if
   // it takes none.
   uint32_t mostWorkgroups() const { return mostWorkgroups_; }
+  uint32_t workgroupSize() const { return workgroupSize_; }  // In invocations.
   AccessedBindings accessedBindings(uint32_t group) const { return accessedBindings_[group]; }
 
  private:
   uint32_t mostWorkgroups_ = 0;
+  uint32_t workgroupSize_ = 0;
   std::array<AccessedBindings, kMaxBindGroups> accessedBindings_;
 };
 

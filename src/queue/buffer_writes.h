@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "commands/barriers.h"
-#include "queue/scatter.h"
+#include "commands/scatter.h"
 #include "vulkan/memory.h"
 
 namespace skua {

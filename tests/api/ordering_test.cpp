@@ -179,17 +179,60 @@ TEST_F(Ordering, CopiesAndClearsShareTheLevelsOfDispatches) {
   EXPECT_EQ(readSlots(states), Words(8, 0));
 }
 
-TEST_F(Ordering, CopiesOfOneLevelBetweenTwoBuffersAreOneCall) {
-  const Buffer source = bufferWith({1, 2, 3, 4});
-  const Buffer target = createBuffer(24);
-  copy(source, 0, target, 0, 4);
-  copy(source, 4, target, 4, 4);
-  copy(source, 12, target, 8, 4);  // This one continues the last only in the target,
-  copy(source, 0, target, 16, 4);
-  copy(source, 4, target, 12, 4);  // and this one only in the source.
-  copy(source, 8, target, 0, 4);
-  EXPECT_EQ(run(), "bcbc");
-  EXPECT_EQ(read(target), (Words{3, 2, 4, 2, 1, 0}));
+// The dispatches on either side of the copies have the same pipeline and group.
+TEST_F(Ordering, ManySmallCopiesOfOneLevelAreOneDispatch) {
+  constexpr uint32_t kCount = 20;
+  for (const WGPUBufferUsage usage : {kStorage, kReadback}) {
+    const Buffer state = createBuffer(4);
+    const Buffer target = bufferWith(Words(2 * kCount, 9), usage);
+    const BindGroup group = bindGroup(stepper, {state});
+    const Buffer other = createBuffer(4);
+    const BindGroup ofOther = bindGroup(stepper, {other});
+    dispatch(encoder, stepper, group);
+    for (int i = 0; i < 2; ++i) dispatch(encoder, stepper, ofOther);
+    Words expected;
+    for (uint32_t i = 0; i < kCount; ++i) {
+      copy(state, 0, target, 8 * i, 4);
+      expected.insert(expected.end(), {1, 9});
+    }
+    EXPECT_EQ(run(), usage == kStorage ? "bpsdsdbpsdpsbd" : "bpsdsdbpsdpsbdb");
+    EXPECT_EQ(read(target), expected);
+    EXPECT_EQ(read(other), Words{3});
+  }
+}
+
+// Vertex buffers have VkBuffers of their own.
+TEST_F(Ordering, SmallCopiesAreGatheredByTheirBuffers) {
+  Words values(1024);
+  std::iota(values.begin(), values.end(), 1);
+  const Buffer source = bufferWith(values, WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc);
+  std::vector<Buffer> targets;
+  for (int i = 0; i < 3; ++i)
+    targets.push_back(createBuffer(4096, kStorage | WGPUBufferUsage_Vertex));
+  for (uint32_t i = 0; i < 16; ++i) {
+    for (int n = 0; n < 2; ++n) copy(source, i * kSlot, targets[n], i * kSlot, kSlot);
+    if (i % 8 == 0) copy(source, i * kSlot, targets[2], i * kSlot, 8 * kSlot);
+  }
+  const std::string text = run();
+  EXPECT_EQ(std::count(text.begin(), text.end(), 'd'), 2);
+  EXPECT_EQ(std::count(text.begin(), text.end(), 'c'), 1);
+  for (const Buffer& target : targets) EXPECT_EQ(read(target), values);
+}
+
+TEST_F(Ordering, LargeWorkKeepsItsPlace) {
+  const ComputePipeline wide = computePipeline(R"(
+    @group(0) @binding(0) var<storage, read_write> state: u32;
+    @compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) {
+      if id.x == 0 { state = 2 * state + 1; }
+    })");
+  for (const uint32_t workgroups : {4096, 4097}) {
+    const Buffer states = createBuffer(2 * kSlot);
+    for (uint32_t i = 0; i < 4; ++i) {
+      dispatch(encoder, wide, bindGroup(wide, {slot(states, i / 2)}), {workgroups, 1, 1});
+    }
+    EXPECT_EQ(barriersOfRun(), workgroups == 4096 ? 2U : 3U);
+    EXPECT_EQ(readSlots(states), Words(2, 3));
+  }
 }
 
 TEST_F(Ordering, DispatchesWaitOnlyForTheCopiesIntoTheirOwnUniforms) {
@@ -223,7 +266,7 @@ TEST_F(Ordering, NothingPassesARenderPassOrADebugMarkerThatAToolSees) {
   std::string text = run();
   std::erase_if(text, [](char letter) { return letter == 'p' || letter == 's'; });
   const bool hasTool = fromApi(device.get())->vulkan().wantsLabels;
-  EXPECT_EQ(text, hasTool ? "bdbddbdd" : "bdbdddbd");
+  EXPECT_EQ(text, hasTool ? "bdbdbdbdd" : "bdbdbddbd");
   EXPECT_EQ(readSlots(states), (Words{3, 3, 1}));
 }
 
@@ -278,7 +321,7 @@ TEST_F(Ordering, ThousandsOfRangesInAnyOrderNeedFewBarriers) {
       copy(source, 4 * (first + i), between, 8 * i, 4);
       copy(between, 8 * i, target, 4 * i, 4);
     }
-    EXPECT_LE(barriersOfRun(), isShuffled ? 40U : 2U);
+    EXPECT_LE(barriersOfRun(), isShuffled ? 60U : 2U);
     EXPECT_EQ(read(target), Words(values.begin() + first, values.begin() + first + kCount));
   }
 }
@@ -434,6 +477,32 @@ TEST_F(IndirectOrdering, ALongChainSharesDescriptorSetsAmongItsChecks) {
   EXPECT_EQ(barriersOfRun(), 2 * kLength);
   EXPECT_EQ(callCount("vkUpdateDescriptorSetWithTemplate") - updates, 4U);
   EXPECT_EQ(read(total), Words{kLength * (kLength + 1) / 2});
+}
+
+TEST_F(IndirectOrdering, OnlyTheBarriersJustBeforeThemHoldBackArgumentsAndRendering) {
+  const Buffer state = createBuffer(4);
+  const BindGroup group = bindGroup(stepper, {state});
+  const Buffer arguments = bufferWith({1, 1, 1}, kArguments);
+  for (int i = 0; i < 3; ++i) dispatchIndirect(stepper, group, arguments, 0);
+  const Texture target =
+      createTexture({1, 1, 1}, WGPUTextureFormat_RGBA8Unorm, WGPUTextureUsage_RenderAttachment);
+  wgpuRenderPassEncoderEnd(beginRenderPass(encoder, {cleared(viewOf(target))}));
+  step(state);
+
+  static thread_local std::string heldBack;
+  heldBack.clear();
+  const Replacement watch(
+      "vkCmdPipelineBarrier2", +[](VkCommandBuffer commands, const VkDependencyInfo* info) {
+        const auto stages = info->memoryBarrierCount ? info->pMemoryBarriers->dstStageMask : 0;
+        heldBack += stages & VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT     ? 'i'
+                    : stages & VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT ? 'r'
+                                                                       : '-';
+        DRIVER_ENTRY(vkCmdPipelineBarrier2)(commands, info);
+      });
+  const CommandBuffer commands = finish(encoder);
+  EXPECT_EQ(heldBack, "ri--r-");
+  submit(commands);
+  EXPECT_EQ(read(state), Words{15});
 }
 
 // ---- Small command buffers ----

@@ -32,6 +32,7 @@ std::span<const Step> checkSteps();
 // transfer_steps.cpp. These write random contents.
 void writeBuffer(World& world, const Slice& slice);
 void writeTexture(World& world, const Part& part);
+void encodeCopy(World& world, const Scope& scope, const Slice& from, const Slice& to);
 // These are steps.
 bool copyBufferToBuffer(World& world);
 bool clearBuffer(World& world);

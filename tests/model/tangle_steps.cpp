@@ -10,6 +10,7 @@ namespace skua::test::model {
 namespace {
 
 const Case kInPieces("a tangle is in many small command buffers");
+const Case kManyPieces("a tangle has many small copies in a row");
 
 constexpr WGPUBufferUsage kCopies = WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
 
@@ -22,12 +23,29 @@ constexpr BufferShape kArenas[] = {
     {kAlignment, kCopies | WGPUBufferUsage_Indirect, true},
 };
 
+// Most of them are independent, and enough that the library has a kernel do them.
+bool copyManyPieces(World& world) {
+  EncoderModel& encoder = *world.encoder;
+  const uint32_t first = world.random.below(2);
+  for (uint32_t left = world.random.between(16, 30); left > 0; --left) {
+    const uint32_t size = 4 * world.random.between(1, 4);
+    const auto sliceOf = [&](const BufferPtr& arena) {
+      return Slice{arena, {4 * world.random.below((arena->size - size) / 4 + 1), size}};
+    };
+    const Slice from = sliceOf(world.arenas[first]);
+    const Slice to = sliceOf(world.arenas[1 - first]);
+    encodeCopy(world, {{{from, Access::Read}, {to, Access::Write}}}, from, to);
+  }
+  encoder.countAtSubmit(kManyPieces);
+  return true;
+}
+
 void takeStepOfTangle(World& world) {
   Random& random = world.random;
   const bool isTransfer = random.oneIn(3);
   if (world.encoder->computePass && (isTransfer || random.oneIn(4))) endComputePass(world);
   if (isTransfer) {
-    (random.oneIn(4) ? clearBuffer : copyBufferToBuffer)(world);
+    (random.oneIn(4) ? clearBuffer : random.oneIn(8) ? copyManyPieces : copyBufferToBuffer)(world);
     return;
   }
   if (!world.encoder->computePass) beginComputePass(world);

@@ -231,6 +231,15 @@ const Step kSteps[] = {
 
 }  // namespace
 
+void encodeCopy(World& world, const Scope& scope, const Slice& from, const Slice& to) {
+  const uint32_t size = to.range.count;
+  EncoderModel& encoder = *world.encoder;
+  world.list("{}: copyBufferToBuffer {} to {}", encoder.name, from, to);
+  wgpuCommandEncoderCopyBufferToBuffer(encoder.handle, from.buffer->handle, from.range.first,
+                                       to.buffer->handle, to.range.first, size);
+  encoder.add(scope, [=] { std::memcpy(to.data(), from.data(), size); });
+}
+
 bool copyBufferToBuffer(World& world) {
   Scope scope;
   const Slice to = chooseSlice(world, scope, kDestination);
@@ -238,11 +247,7 @@ bool copyBufferToBuffer(World& world) {
   const Holding holding = to.buffer->holdsCounts ? Holding::Counts : Holding::Anything;
   const Slice from =
       chooseSlice(world, scope, {WGPUBufferUsage_CopySrc, Access::Read, holding, size, size});
-  EncoderModel& encoder = *world.encoder;
-  world.list("{}: copyBufferToBuffer {} to {}", encoder.name, from, to);
-  wgpuCommandEncoderCopyBufferToBuffer(encoder.handle, from.buffer->handle, from.range.first,
-                                       to.buffer->handle, to.range.first, size);
-  encoder.add(scope, [=] { std::memcpy(to.data(), from.data(), size); });
+  encodeCopy(world, scope, from, to);
   return true;
 }
 

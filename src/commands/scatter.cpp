@@ -1,4 +1,4 @@
-#include "queue/scatter.h"
+#include "commands/scatter.h"
 
 #include "device/device.h"
 
