@@ -251,9 +251,9 @@ Result<Ref<CommandBuffer>> CommandEncoder::finish(const WGPUCommandBufferDescrip
   owned_->fence();
   owned_->shrinkIfOversized();
   TRY(translateAtFinish(device(), *owned_));
-  if (device().vulkan().wantsLabels && owned_->isTranslated) {
+  if (device().vulkan().wantsLabels && owned_->isTranslated()) {
     const std::string name(fromApi(desc.label));
-    device().vulkan().setName(VK_OBJECT_TYPE_COMMAND_BUFFER, owned_->pool.commandBuffer(),
+    device().vulkan().setName(VK_OBJECT_TYPE_COMMAND_BUFFER, owned_->pool->commandBuffer(),
                               name.empty() ? label() : name);
   }
   return makeRef<CommandBuffer>(*this, desc, std::move(owned_));

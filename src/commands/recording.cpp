@@ -14,9 +14,6 @@ constexpr uint64_t kLeastUsefulShare = 4;
 constexpr uint64_t kMostOversizedBytes = 8 << 20;
 constexpr uint64_t kLargeRecordingBytes = 512 << 10;
 
-// Some drivers keep many times this for the commands of a pool, until it is reset.
-constexpr uint64_t kManyCommandBytes = 16 << 10;
-
 struct SpareRecordings final : DevicePart {
   static constexpr Kind kKind = Recordings;
   explicit SpareRecordings(Device& device) : stack(device.spares(), SpareKind::Commands) {}
@@ -51,11 +48,8 @@ void Recording::Recycle::operator()(Recording* recording) const noexcept {
   if (recording->isReusable && recording->owners_.fetch_sub(1, std::memory_order_acq_rel) != 1) {
     return;
   }
-  const uint64_t bytes = recording->bytesInUse(recording->translatedBytes);
+  const uint64_t bytes = recording->bytesInUse();
   const uint64_t peak = recording->peakBytes_ = std::max(recording->peakBytes_, bytes);
-  if (recording->translatedBytes >= kManyCommandBytes) {
-    recording->pool.reset();
-  }
   recording->reset();
   SpareRecordings& spares = recording->device_.part<SpareRecordings>();
   if (recording->oversizedBytes_ != 0) {
@@ -68,8 +62,7 @@ void Recording::Recycle::operator()(Recording* recording) const noexcept {
 }
 
 void Recording::shrinkIfOversized() {
-  if (peakBytes_ < kLargeRecordingBytes ||
-      bytesInUse(commands.size() + bundleBytes) * kLeastUsefulShare >= peakBytes_) {
+  if (peakBytes_ < kLargeRecordingBytes || bytesInUse() * kLeastUsefulShare >= peakBytes_) {
     return;
   }
   std::atomic<uint64_t>& total = device_.part<SpareRecordings>().oversizedBytes;
@@ -81,24 +74,23 @@ void Recording::shrinkIfOversized() {
   shrink(commands, tracker, schedule, checks, checked, checkedBundles, occlusionQueries,
          renderQueries, queries, secondaries, imageViews_);
   handles = {};
-  pool.destroy();
   peakBytes_ = 0;
 }
 
 // A list that grows by doubling has room for up to twice what it holds.
-uint64_t Recording::bytesInUse(uint64_t bytesInPool) const {
+uint64_t Recording::bytesInUse() const {
   const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
   const uint64_t listBytes =
       commands.size() + tracker.bytes() + schedule.bytes() + handles.bytesFor(tracker.resources()) +
       checked.bytes() + queries.bytes() +
       sum(checks, checkedBundles, occlusionQueries, renderQueries, secondaries, imageViews_);
-  return sizeof(Recording) + 2 * listBytes +
-         (pool.commandBuffer() ? vk::CommandPool::estimatedBytes(bytesInPool) : 0);
+  return sizeof(Recording) + 2 * listBytes;
 }
 
 Recording::~Recording() { reset(); }
 
 void Recording::reset() noexcept {
+  pool = nullptr;
   commands.clear();
   secondaries.clear();
   for (const vk::ImageViews::Use& view : imageViews_) {
@@ -114,8 +106,6 @@ void Recording::reset() noexcept {
   owners_.store(1, std::memory_order_relaxed);
   bundleBytes = 0;
   handles.reset();
-  isTranslated = false;
-  translatedBytes = 0;
   zeros = nullptr;
   checks.clear();
   checked.reset();

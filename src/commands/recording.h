@@ -15,6 +15,7 @@
 #include "commands/checked_arguments.h"
 #include "commands/commands.h"
 #include "commands/pass_timer.h"
+#include "commands/primary_pool.h"
 #include "commands/resolve_stand_ins.h"
 #include "commands/resource_handles.h"
 #include "commands/scatter.h"
@@ -47,8 +48,7 @@ class Recording final : public Spare {
   // released, and which are not reusable. CommandBuffer keeps the count.
   static std::atomic<uint64_t>& unsubmittedCount(Device& device);
 
-  explicit Recording(Device& device)
-      : checked(device), pool(device.vulkan()), resolveStandIns(device), device_(device) {}
+  explicit Recording(Device& device) : checked(device), resolveStandIns(device), device_(device) {}
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording() override;
@@ -60,6 +60,8 @@ class Recording final : public Spare {
 
   // See Schedule::fence().
   void fence() { schedule.fence(*this); }
+
+  bool isTranslated() const { return pool != nullptr; }
 
   // Adds an argument check, and returns its index.
   uint32_t addCheck(const ArgumentCheck& check);
@@ -94,23 +96,22 @@ class Recording final : public Spare {
 
   ResourceHandles handles;
   CheckedArguments checked;
-  bool isTranslated = false;  // The commands are in the command buffer of `pool`.
-  vk::CommandPool pool;
-  uint64_t translatedBytes = 0;  // The size of all the commands that have gone into `pool`.
-  Ref<Staging> zeros;            // What late clears of compressed textures copy from.
+  PrimaryPool::Pointer
+      pool;            // It has the translated commands. Null if they are left for the submit.
+  Ref<Staging> zeros;  // What late clears of compressed textures copy from.
   std::vector<Ref<Secondary>> secondaries;  // Those that the commands execute.
   std::vector<std::unique_ptr<Scatter>> scatters;
   ResolveStandIns resolveStandIns;
 
  private:
-  uint64_t bytesInUse(uint64_t bytesInPool) const;
+  uint64_t bytesInUse() const;
   void reset() noexcept;
 
   Device& device_;
   std::atomic<uint32_t> owners_{1};
   std::vector<vk::BufferRange> temporaries_;
   SmallVector<vk::ImageViews::Use, 4> imageViews_;
-  uint64_t peakBytes_ = 0;  // What the lists and the pool have grown to.
+  uint64_t peakBytes_ = 0;  // What the lists have grown to.
   // `peakBytes_`, if that is too large for the present commands and counts against the bound on
   // such memory. Otherwise 0.
   uint64_t oversizedBytes_ = 0;

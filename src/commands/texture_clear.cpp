@@ -19,7 +19,8 @@ class ZeroBuffer final : public DevicePart, private SparePool {
   Result<Ref<Staging>> get() {
     const Lock lock(mutex_);
     if (!zeros_) {
-      TRY_ASSIGN(const Ref<Staging> zeros, Staging::create(device_, kSize));
+      TRY_ASSIGN(const Ref<Staging> zeros,
+                 Staging::create(device_, kSize, vk::MemoryUse::BulkUpload));
       std::memset(zeros->data(), 0, kSize);
       TRY(device_.allocator().flush(zeros->range(), 0, kSize));
       zeros_ = zeros;

@@ -67,7 +67,7 @@ bool secondariesPay(const Parts& parts, HasSecondary hasSecondary) {
 
 void Translator::translate(const command::ExecuteBundle& execute) {
   const Recording& ofBundle = execute.bundle->recording();
-  recording_.translatedBytes += ofBundle.commands.size();
+  recording_.pool->translatedBytes += ofBundle.commands.size();
   const BundleStart outside = bundleStart_;
   bundleStart_ = execute.bundle->isLarge()
                      ? BundleStart{execute.firstBuffer, 0, &ofBundle.checked}
@@ -170,14 +170,14 @@ Result<VkCommandBuffer> Translator::secondaryOf(const PassPart& part) {
 // A bundle leaves nothing bound, so the commands after one bind all that they use.
 Result<VkCommandBuffer> Translator::recordFiller(const PassPart& first, CommandList::Reader end) {
   const AttachmentFormats formats = attachmentFormats();
-  TRY_ASSIGN(VkCommandBuffer filler, recording_.pool.beginFiller(inheritanceOf(formats)));
+  TRY_ASSIGN(VkCommandBuffer filler, recording_.pool->beginFiller(inheritanceOf(formats)));
   TRY(recordSecondary(filler, first.state, [&]() -> Result<> {
     for (reader_ = first.start; reader_ != end;) {
       TRY(translateNext());
     }
     return {};
   }));
-  recording_.translatedBytes += kFillerBytes;
+  recording_.pool->translatedBytes += kFillerBytes;
   return filler;
 }
 

@@ -10,10 +10,13 @@ namespace {
 using command::Memory;
 using command::Role;
 
-// A recording of at most this size is left for the submit, if the program has this many other
-// command buffers that it has yet to submit.
+// Each VkCommandBuffer of a submit costs microseconds, so the submit translates small recordings
+// into one that they share. A recording of at most this size is left for that, if the program has
+// this many other command buffers that it has yet to submit.
 constexpr size_t kSmallCommandBytes = 512;
 constexpr uint64_t kFewestUnsubmitted = 4;
+// One of at most this size is, if the submit is likely to begin a VkCommandBuffer for transfers.
+constexpr size_t kCommandBytesBesideTransfers = 4096;
 
 // Translation at submit comes after the submit is committed, where a failure loses the device. So
 // it is only for recordings that need no memory for it. One that uses a texture may need memory for
@@ -23,9 +26,15 @@ bool canTranslateAtSubmit(const Recording& recording) {
 }
 
 bool shouldWaitForSubmit(Device& device, const Recording& recording) {
-  return recording.commands.size() <= kSmallCommandBytes && !recording.isReusable &&
-         canTranslateAtSubmit(recording) &&
-         Recording::unsubmittedCount(device).load(std::memory_order_relaxed) >= kFewestUnsubmitted;
+  const size_t size = recording.commands.size();
+  if (size > kCommandBytesBesideTransfers || recording.isReusable ||
+      !canTranslateAtSubmit(recording)) {
+    return false;
+  }
+  // A tool is to show each command buffer by its label.
+  return (device.queue().expectsTransfers() && !device.vulkan().wantsLabels) ||
+         (size <= kSmallCommandBytes && Recording::unsubmittedCount(device).load(
+                                            std::memory_order_relaxed) >= kFewestUnsubmitted);
 }
 
 // Calls `translate`, which is for commands that declare Memory::None. It has no way to report a
@@ -61,17 +70,17 @@ Result<> translateAtFinish(Device& device, Recording& recording) {
   if (shouldWaitForSubmit(device, recording)) {
     return {};
   }
-  recording.isTranslated = true;
-  recording.translatedBytes = recording.commands.size();
+  recording.pool = PrimaryPool::take(device, recording.commands.size() + recording.bundleBytes);
+  recording.pool->translatedBytes = recording.commands.size();
   TRY_ASSIGN(VkCommandBuffer commandBuffer,
-             recording.isReusable ? recording.pool.beginReusable() : recording.pool.begin());
+             recording.isReusable ? recording.pool->beginReusable() : recording.pool->begin());
   TRY(Translator(device, recording, commandBuffer, recording.activities, guard).run());
-  return recording.pool.end();
+  return recording.pool->end();
 }
 
 Result<> translateAtSubmit(Device& device, Recording& recording, VkCommandBuffer commandBuffer,
                            Neighbours& neighbours, const SnatchGuard& guard) {
-  SKUA_CHECK(!recording.isTranslated && canTranslateAtSubmit(recording));
+  SKUA_CHECK(!recording.isTranslated() && canTranslateAtSubmit(recording));
   return Translator(device, recording, commandBuffer, neighbours.add(recording), guard).run();
 }
 

@@ -7,6 +7,8 @@
 
 #pragma once
 
+#include <bit>
+
 #include "base/mutex.h"
 #include "device/handles.h"
 #include "sync/future.h"
@@ -28,6 +30,16 @@ class QueueBase {
   // Whether nothing will be submitted any more, because the device is lost.
   virtual bool isClosed(const QueueStateLock& lock) const = 0;
 
+  // A guess at whether the next submit will have pending transfers before its command buffers,
+  // which is that most of the last 32 had.
+  bool expectsTransfers() const {
+    return std::popcount(lastTransfers_.load(std::memory_order_relaxed)) >= 24;
+  }
+  void noteSubmit(bool hasTransfers, const QueueStateLock&) {
+    const uint32_t earlier = lastTransfers_.load(std::memory_order_relaxed);
+    lastTransfers_.store(earlier << 1 | hasTransfers, std::memory_order_relaxed);
+  }
+
   // Each adds a pending transfer for all of a buffer, whose memory is `raw`. The caller is inside
   // the guard that it read `raw` with, and the queue is not closed.
   virtual void addClear(Buffer& buffer, const vk::BufferRange& raw, const QueueStateLock& lock) = 0;
@@ -39,6 +51,7 @@ class QueueBase {
   friend class QueueStateLock;
 
   Mutex stateMutex_{LockRank::QueueState};
+  std::atomic<uint32_t> lastTransfers_{0};  // A bit for each submit, the latest lowest.
 };
 
 // Holds the queue-state lock for a scope. Outside the queue, what it guards is reached only with

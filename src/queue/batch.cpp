@@ -62,6 +62,7 @@ Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard
     }
     if (!buffer->isAlwaysReady()) {
       unready_.push_back({buffer, raw});
+      usesMappable_ |= buffer->isMappable();
     }
   }
   for (uint32_t i = 0; i < resources.querySets().size(); ++i) {
@@ -105,10 +106,12 @@ Serial Batch::commit(const SnatchGuard& guard, const QueueStateLock& lock) {
       unreadyStart = entry.unreadyEnd;
     }
     if (!state.pending.empty()) {
+      usesMappable_ |= state.pending.writesMappable();
       entry.before = std::make_unique<Transfers>();
       std::swap(*entry.before, state.pending);
     }
   }
+  queue_.noteSubmit(entries_.front().before && entries_.front().recording, lock);
   // mapAsync() reads the stamp under the queue-state lock, so these cannot wait for stamp().
   for (const Unready& each : unready_) {
     each.resource->stampSubmit(serial);
@@ -154,40 +157,64 @@ void Batch::stamp(Serial serial) const {
   }
 }
 
+bool Batch::isSmall() const {
+  constexpr uint64_t kMostCommandBytes = 4096;
+  uint64_t bytes = 0;
+  for (const Entry& entry : entries_) {
+    bytes += entry.before ? entry.before->commandBytes() : 0;
+    bytes += entry.recording ? entry.recording->commands.size() + entry.recording->bundleBytes : 0;
+  }
+  return bytes <= kMostCommandBytes && stagedBytes_ < QueueState::kNegligibleBytes && !presented_;
+}
+
+bool Batch::isAwaitedSoon() const { return !entries_.front().recording || usesMappable_; }
+
+// The size of what record() will put into a shared pool that it begins at `first`.
+uint64_t Batch::untranslatedBytes(const Entry* first) const {
+  uint64_t bytes = 0;
+  for (const Entry& entry : std::span(first, entries_.data() + entries_.size())) {
+    bytes += entry.before ? entry.before->commandBytes() : 0;
+    if (!entry.recording || entry.recording->isTranslated()) {
+      break;
+    }
+    bytes += entry.recording->commands.size();
+  }
+  return bytes;
+}
+
 Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list, const SnatchGuard& guard) {
-  const auto add = [&](const Recording& recording) {
+  const auto add = [&](const PrimaryPool& pool) {
     list.push_back({.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
-                    .commandBuffer = recording.pool.commandBuffer()});
+                    .commandBuffer = pool.commandBuffer()});
   };
-  Recording* open = nullptr;  // The shared pool whose VkCommandBuffer has not ended.
+  PrimaryPool* open = nullptr;  // The shared pool whose VkCommandBuffer has not ended.
   Neighbours neighbours;
   for (Entry& entry : entries_) {
-    const bool isUntranslated = entry.recording && !entry.recording->isTranslated;
+    const bool isUntranslated = entry.recording && !entry.recording->isTranslated();
     if ((entry.before || isUntranslated) && !open) {
-      entry.sharedPool = Recording::take(device_);
+      const uint64_t bytes = untranslatedBytes(&entry);
+      entry.sharedPool = PrimaryPool::take(device_, bytes);
       open = entry.sharedPool.get();
-      TRY(open->pool.begin());
+      open->translatedBytes = bytes;
+      TRY(open->begin());
       add(*open);
     }
     if (entry.before) {
-      TRY(entry.before->record(device_, open->pool.commandBuffer()));
-      open->translatedBytes += entry.before->commandBytes();
+      TRY(entry.before->record(device_, open->commandBuffer()));
     }
     if (entry.before || !isUntranslated) {
       neighbours.interrupt();
     }
     if (isUntranslated) {
-      TRY(translateAtSubmit(device_, *entry.recording, open->pool.commandBuffer(), neighbours,
-                            guard));
-      open->translatedBytes += entry.recording->commands.size();
+      TRY(translateAtSubmit(device_, *entry.recording, open->commandBuffer(), neighbours, guard));
     } else if (entry.recording) {
       if (open) {
-        TRY(std::exchange(open, nullptr)->pool.end());
+        TRY(std::exchange(open, nullptr)->end());
       }
-      add(*entry.recording);
+      add(*entry.recording->pool);
     }
   }
-  return open ? open->pool.end() : Result<>();
+  return open ? open->end() : Result<>();
 }
 
 }  // namespace skua

@@ -39,6 +39,11 @@ class Batch final : public Submission {
   // the VkCommandBuffers to submit.
   Result<> record(SmallVector<VkCommandBufferSubmitInfo, 8>& list, const SnatchGuard& guard);
 
+  // These are for a batch that is committed. The first says that it has few commands and moves
+  // little data. The second says that it is a flush, or uses a buffer that may be mapped next.
+  bool isSmall() const;
+  bool isAwaitedSoon() const;
+
   trace::Submit traced;
 
  private:
@@ -56,11 +61,12 @@ class Batch final : public Submission {
     size_t unreadyEnd = 0;              // Where its resources end in `unready_`.
     std::unique_ptr<Transfers> before;  // What must run before it. Rare, except for the first.
     // Transfers and untranslated commands share one VkCommandBuffer, up to the next translated
-    // command buffer. If record() begins one at this entry, this empty recording lends its pool.
-    Recording::Pointer sharedPool;
+    // command buffer. If record() begins one at this entry, this is its pool.
+    PrimaryPool::Pointer sharedPool;
   };
 
   void addTimesOfReuse(const Object& commandBuffer, const PassTimer& timer) noexcept;
+  uint64_t untranslatedBytes(const Entry* first) const;
   void traceResults() noexcept override;
   Result<> checkNotDestroyed(Recording& recording, const SnatchGuard& guard);
   void initialise(const Recording& recording, std::span<const Unready> unready,
@@ -71,6 +77,7 @@ class Batch final : public Submission {
   std::vector<Entry> entries_;
   SmallVector<Unready, 8> unready_;
   uint64_t stagedBytes_ = 0;
+  bool usesMappable_ = false;
   Texture* presented_ = nullptr;
   VkImage presentedImage_ = VK_NULL_HANDLE;
   Presentation presentation_;

@@ -4,8 +4,15 @@
 #include <queue>
 
 namespace skua {
+namespace {
 
-void BufferWrites::add(BufferPlace source, BufferPlace destination, uint64_t size) {
+// Up to this size the data goes into the command buffer. On an H100 that takes a few tenths of a
+// microsecond, and a copy across the bus takes three microseconds.
+constexpr uint64_t kLargestUpdate = 2048;
+
+}  // namespace
+
+void BufferWrites::add(const StagedPlace& source, BufferPlace destination, uint64_t size) {
   if (!writes_.empty()) {
     Write& last = writes_.back();
     if (last.destination.buffer == destination.buffer && last.end() == destination.offset &&
@@ -84,7 +91,7 @@ void BufferWrites::forEachRun(Function function) const {
     regions.push_back({write.source.offset, write.destination.offset, write.size});
     if (i + 1 == writes_.size() || writes_[i + 1].source.buffer != write.source.buffer ||
         writes_[i + 1].destination.buffer != write.destination.buffer) {
-      function(write.source.buffer, write.destination.buffer,
+      function(write.source, write.destination.buffer,
                std::span<VkBufferCopy>(regions.data(), regions.size()));
       regions.clear();
     }
@@ -100,14 +107,14 @@ Activities BufferWrites::plan(Device& device) {
   }
 
   std::vector<Write> left;
-  forEachRun([&](VkBuffer source, VkBuffer destination, std::span<VkBufferCopy> regions) {
+  forEachRun([&](const StagedPlace& source, VkBuffer destination, std::span<VkBufferCopy> regions) {
     const auto isSmall = [](const VkBufferCopy& each) {
       return each.size <= Scatter::kLargestRegion;
     };
     size_t smallCount = std::partition(regions.begin(), regions.end(), isSmall) - regions.begin();
     while (smallCount >= Scatter::kFewestRegions) {
       const size_t count = std::min(smallCount, Scatter::kMostRegions);
-      auto scatter = Scatter::create(device, source, destination, regions.first(count));
+      auto scatter = Scatter::create(device, source.buffer, destination, regions.first(count));
       if (!scatter) {
         break;
       }
@@ -116,7 +123,9 @@ Activities BufferWrites::plan(Device& device) {
       smallCount -= count;
     }
     for (const VkBufferCopy& region : regions) {
-      left.push_back({{source, region.srcOffset}, {destination, region.dstOffset}, region.size});
+      left.push_back({{source.buffer, region.srcOffset, source.bufferData},
+                      {destination, region.dstOffset},
+                      region.size});
     }
   });
   writes_ = std::move(left);
@@ -125,9 +134,19 @@ Activities BufferWrites::plan(Device& device) {
 
 void BufferWrites::record(const vk::DeviceFunctions& fn, VkCommandBuffer commands,
                           Barriers& barriers) const {
-  forEachRun([&](VkBuffer source, VkBuffer destination, std::span<VkBufferCopy> regions) {
-    fn.CmdCopyBuffer(commands, source, destination, static_cast<uint32_t>(regions.size()),
-                     regions.data());
+  forEachRun([&](const StagedPlace& source, VkBuffer destination, std::span<VkBufferCopy> regions) {
+    uint32_t copyCount = 0;
+    for (const VkBufferCopy& region : regions) {
+      if (source.bufferData && region.size <= kLargestUpdate) {
+        fn.CmdUpdateBuffer(commands, destination, region.dstOffset, region.size,
+                           source.bufferData + region.srcOffset);
+      } else {
+        regions[copyCount++] = region;
+      }
+    }
+    if (copyCount != 0) {
+      fn.CmdCopyBuffer(commands, source.buffer, destination, copyCount, regions.data());
+    }
   });
   for (const auto& scatter : scatters_) {
     if (!writes_.empty() || scatter != scatters_.front()) {

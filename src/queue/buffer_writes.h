@@ -16,7 +16,7 @@ class BufferWrites {
   bool empty() const { return writes_.empty() && scatters_.empty(); }
   size_t copyCount() const { return writes_.size(); }
 
-  void add(BufferPlace source, BufferPlace destination, uint64_t size);
+  void add(const StagedPlace& source, BufferPlace destination, uint64_t size);
 
   // After the last add(). Returns what record() will do besides transfers.
   Activities plan(Device& device);
@@ -24,7 +24,7 @@ class BufferWrites {
 
  private:
   struct Write {
-    BufferPlace source;
+    StagedPlace source;
     BufferPlace destination;
     uint64_t size;
     size_t order;

@@ -10,9 +10,8 @@ namespace {
 
 // A patch is quicker than copies if each of its dispatches stands for this many writes...
 constexpr size_t kFewestWritesPerDispatch = 32;
-// ...and the box has at most this many bytes for each write. A discrete GPU has quicker memory.
-constexpr uint64_t kBoxBytesPerWrite = 16 << 10;
-constexpr uint64_t kDiscreteBoxBytesPerWrite = 128 << 10;
+// ...and the box has at most this many bytes for each write.
+constexpr uint64_t kBoxBytesPerWrite = 128 << 10;
 constexpr uint64_t kLargestBox = 64 << 20;
 
 // A write is cut into bands of rows of about this size, and each band is one workgroup's job.
@@ -159,17 +158,18 @@ class Patch::Layout {
 
 std::unique_ptr<Patch> Patch::createIfQuicker(std::span<const TextureWrite> writes) noexcept {
   const Texture& texture = *writes.front().texture;
+  if (!texture.canBePatched()) {
+    return nullptr;
+  }
   size_t dispatchCount = 1;
   for (size_t i = 1; i < writes.size(); ++i) {
     dispatchCount += !shareDispatch(writes[i - 1], writes[i]);
   }
-  if (writes.size() < kFewestWritesPerDispatch * dispatchCount || !texture.canBePatched()) {
+  if (writes.size() < kFewestWritesPerDispatch * dispatchCount) {
     return nullptr;
   }
   const Layout layout(writes);
-  const bool isDiscrete = texture.device().vulkan().physical.type == WGPUAdapterType_DiscreteGPU;
-  const uint64_t bytesPerWrite = isDiscrete ? kDiscreteBoxBytesPerWrite : kBoxBytesPerWrite;
-  if (layout.size() > std::min(kLargestBox, writes.size() * bytesPerWrite)) {
+  if (layout.size() > std::min(kLargestBox, writes.size() * kBoxBytesPerWrite)) {
     return nullptr;
   }
 

@@ -1,5 +1,5 @@
-// Many small writes to one mip level of a texture, done together. As regions of a
-// vkCmdCopyBufferToImage they run one after another, and each takes over a microsecond.
+// Many small writes to one mip level of a texture, done together. It is the workaround
+// patch_textures, for a GPU that runs the regions of a vkCmdCopyBufferToImage one after another.
 //
 // A *patch* copies the box of texels that holds them all to a scratch buffer, puts the writes into
 // that with a dispatch for each round, and copies the box back. It only moves bytes, so it suits

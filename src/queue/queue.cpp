@@ -9,6 +9,13 @@ std::unique_ptr<QueueBase> Queue::create(Device& device, const WGPUQueueDescript
   return std::make_unique<Queue>(device, desc);
 }
 
+// For the steps that follow a commit.
+template <typename Send>
+Result<> Queue::closeUnless(Send send) {
+  Result<> sent = catchingOutOfMemory(send);
+  return sent ? Result<>() : closeAfter(sent.takeError(), QueueStateLock(*this));
+}
+
 Result<> Queue::submit(size_t commandCount, const WGPUCommandBuffer* commands) {
   REQUIRE_ARRAY(commands, commandCount);
   device_.timeline().poll();  // Recycles what earlier submits used.
@@ -36,8 +43,11 @@ void Queue::tryFlush(Serial serial) noexcept {
   std::unique_ptr<Batch> batch;
   Result<> result = catchingOutOfMemory([&]() -> Result<> {
     const Lock lock(mutex_, std::try_to_lock);
-    if (!lock.owns_lock() || serial <= state_.lastSerial) {
+    if (!lock.owns_lock() || state_.closed || serial <= device_.timeline().submitted()) {
       return {};
+    }
+    if (serial <= state_.lastSerial) {
+      return closeUnless([&] { return sender_.send(); });
     }
     batch = std::make_unique<Batch>(*this);
     return submitLocked(batch);
@@ -56,11 +66,10 @@ Result<> Queue::submitLocked(std::unique_ptr<Batch>& batch) {
   const SnatchGuard guard(device_.snatchLock());
   TRY(batch->checkNotDestroyed(guard));
   TRY_ASSIGN(const Serial serial, commit(*batch, guard));
-  Result<> sent = catchingOutOfMemory([&] {
+  return closeUnless([&] {
     batch->stamp(serial);
-    return send(batch, serial, guard);
+    return sender_.add(batch, serial, guard);
   });
-  return sent ? Result<>() : closeAfter(sent.takeError(), QueueStateLock(*this));
 }
 
 // No map can begin between the last check and the commit, since they share one hold of the lock.
@@ -79,36 +88,6 @@ Result<Serial> Queue::commit(Batch& batch, const SnatchGuard& guard) {
 Error Queue::closeAfter(Error error, const QueueStateLock& lock) {
   state(lock).closed = true;
   return std::move(error).as(ErrorKind::DeviceLost);
-}
-
-Result<> Queue::send(std::unique_ptr<Batch>& batch, Serial serial, const SnatchGuard& guard) {
-  SmallVector<VkCommandBufferSubmitInfo, 8> commandBuffers;
-  const trace::SubmitId id{device_.vulkan().traceId, serial};
-  const trace::Span span(trace::Category::Submit, "submit", id);
-  SKUA_CHECK(serial == device_.timeline().submitted() + 1);
-  TRY(batch->record(commandBuffers, guard));
-  batch->traced = trace::Submit::here(id);
-  VkSemaphore rendered = batch->rendered();
-  device_.timeline().add(batch.get());
-  (void)batch.release();  // NOLINT(bugprone-unused-return-value): the timeline owns it now.
-
-  const auto signal = [](VkSemaphore semaphore, uint64_t value) {
-    return VkSemaphoreSubmitInfo{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
-                                 .semaphore = semaphore,
-                                 .value = value,
-                                 .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
-  };
-  const VkSemaphoreSubmitInfo signals[] = {signal(device_.timeline().semaphore(), serial),
-                                           signal(rendered, 0)};
-  const VkSubmitInfo2 info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
-                           .commandBufferInfoCount = commandBuffers.size(),
-                           .pCommandBufferInfos = commandBuffers.data(),
-                           .signalSemaphoreInfoCount = rendered ? 2U : 1U,
-                           .pSignalSemaphoreInfos = signals};
-  const vk::Device& vulkan = device_.vulkan();
-  const VkResult result = vulkan.fn.QueueSubmit2(vulkan.queue, 1, &info, VK_NULL_HANDLE);
-  device_.timeline().noteSubmitReturned(serial);
-  return vk::check(result, "vkQueueSubmit2");
 }
 
 Serial Queue::lastSubmittedSerial() {
@@ -158,6 +137,7 @@ bool Queue::sweep() noexcept {
 
 void Queue::drain() noexcept {
   Transfers dropped;
+  Sender::Batches unsent;
   setChunk(nullptr);
   const Lock lock(mutex_);
   {
@@ -165,6 +145,7 @@ void Queue::drain() noexcept {
     state_.closed = true;
     std::swap(dropped, state_.pending);
   }
+  sender_.abandon(unsent);
   device_.vulkan().waitForQueue();
 }
 

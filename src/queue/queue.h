@@ -11,11 +11,10 @@
 #include <optional>
 
 #include "queue/queue_state.h"
+#include "queue/sender.h"
 #include "trace/gpu_clock.h"
 
 namespace skua {
-
-class Batch;
 
 class Queue final : public QueueBase, private SparePool {
  public:
@@ -69,12 +68,14 @@ class Queue final : public QueueBase, private SparePool {
   Result<> submitLocked(std::unique_ptr<Batch>& batch);
   Result<Serial> commit(Batch& batch, const SnatchGuard& guard);
   Error closeAfter(Error error, const QueueStateLock& lock);
-  Result<> send(std::unique_ptr<Batch>& batch, Serial serial, const SnatchGuard& guard);
+  template <typename Send>
+  Result<> closeUnless(Send send);
 
   Device& device_;
   Label label_;
   Mutex mutex_{LockRank::Queue};
   QueueState state_{*this};
+  Sender sender_{device_};
   std::optional<trace::GpuClock> gpuClock_;
 };
 

@@ -45,11 +45,10 @@ struct QueueState {
   // Adds a copy of `size` bytes, from `start` in the staging memory to `offset` in the buffer.
   void addWrite(Buffer& buffer, const vk::BufferRange& raw, uint64_t offset, Staging& staging,
                 uint64_t start, uint64_t size, const QueueStateLock& lock) {
-    const vk::BufferRange& source = staging.range();
-    SKUA_CHECK(fitsIn(start, size, source.size) && fitsIn(offset, size, raw.size));
+    SKUA_CHECK(fitsIn(start, size, staging.range().size) && fitsIn(offset, size, raw.size));
     usePending(buffer, lock);
     useStaging(staging, size);
-    pending.write(buffer, raw, offset, {source.buffer, source.offset + start}, size, lock);
+    pending.write(buffer, raw, offset, staging.placeOf(start), size, lock);
   }
 
   // The pending serial if so much is pending that it should not wait for a submit, or else 0.

@@ -58,7 +58,7 @@ void Transfers::prepare(Texture& texture, VkImage image, const Subresources& sub
 }
 
 void Transfers::write(Buffer& buffer, const vk::BufferRange& raw, uint64_t offset,
-                      BufferPlace source, uint64_t size, const QueueStateLock& lock) {
+                      const StagedPlace& source, uint64_t size, const QueueStateLock& lock) {
   // In this order, running out of memory cannot leave a write that a later clear would undo.
   const bool coversBuffer = offset == 0 && size == raw.size;
   if (!coversBuffer) {

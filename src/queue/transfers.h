@@ -19,6 +19,7 @@ namespace skua {
 class Transfers {
  public:
   bool empty() const { return activities_ == 0; }
+  bool writesMappable() const { return activities_ & kWritesMappable; }
 
   // Keeps a resource, or memory that is copied from, alive until the work is done.
   void keep(Resource& resource) { resources_.emplace_back(&resource); }
@@ -32,7 +33,7 @@ class Transfers {
   void prepare(Texture& texture, VkImage image, const Subresources& subresources, Contents contents,
                const QueueStateLock& lock);
 
-  void write(Buffer& buffer, const vk::BufferRange& raw, uint64_t offset, BufferPlace source,
+  void write(Buffer& buffer, const vk::BufferRange& raw, uint64_t offset, const StagedPlace& source,
              uint64_t size, const QueueStateLock& lock);
   void write(Texture& texture, VkImage image, VkBuffer source, const VkBufferImageCopy& copy,
              bool coversSubresources, const QueueStateLock& lock);

@@ -20,6 +20,11 @@ constexpr uint64_t kPieceSize = QueueState::kMaxPendingBytes;
 // many pieces stays only this far ahead of the GPU, as long as the GPU is not busy with other work.
 constexpr uint64_t kUsefulLead = 5 * kPieceSize / 2;
 
+// Staging memory is for bulk once more than the CPU's cache is in use, unless the writes are so
+// small that each would wait for the bus.
+constexpr uint64_t kBulkBytes = 1 << 20;
+constexpr uint64_t kSmallestBulkWrite = 2 << 10;
+
 // With more staging memory than this in use, a write that needs more first waits for the GPU.
 constexpr uint64_t kStagingCap = 256 << 20;
 
@@ -155,8 +160,12 @@ bool letGpuCatchUp(Queue& queue) {
   return true;
 }
 
-Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size) {
+// `size` bytes, for all or part of a write of `writeSize` bytes.
+Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size, uint64_t writeSize) {
   Device& device = queue.device();
+  const bool isBulk =
+      writeSize >= kSmallestBulkWrite && queue.stagedBytes() + writeSize >= kBulkBytes;
+  const vk::MemoryUse use = isBulk ? vk::MemoryUse::BulkUpload : vk::MemoryUse::CachedUpload;
   flushIfOverdue(queue);
   if (queue.stagedBytes() > kStagingCap) {
     const trace::Span span(trace::Category::Wait, "wait for uploads");
@@ -165,7 +174,7 @@ Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size) {
       device.timeline().makeProgress();
     }
   }
-  return MemoryWait(device, size).retry([&] { return Staging::create(device, size); });
+  return MemoryWait(device, size).retry([&] { return Staging::create(device, size, use); });
 }
 
 // Returns false if the chunk has no room.
@@ -195,7 +204,7 @@ Result<> writeSmall(Queue& queue, const Upload& upload) {
     if (written) {
       return {};
     }
-    TRY_ASSIGN(Ref<Staging> chunk, takeStaging(queue, QueueState::kChunkSize));
+    TRY_ASSIGN(Ref<Staging> chunk, takeStaging(queue, QueueState::kChunkSize, upload.size));
     queue.setChunk(std::move(chunk));
   }
 }
@@ -221,7 +230,7 @@ Result<> writeInPieces(Queue& queue, const Upload& upload) {
   const auto start = [&](uint64_t index) -> Result<> {
     if (index < count) {
       const Rows piece = upload.piece(index);
-      TRY_ASSIGN(filling[index % 2], takeStaging(queue, piece.size()));
+      TRY_ASSIGN(filling[index % 2], takeStaging(queue, piece.size(), upload.size));
       copy.start(filling[index % 2]->data(), piece);
     }
     return {};

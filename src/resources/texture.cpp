@@ -194,7 +194,8 @@ Result<uint64_t> Texture::allocate() {
       .sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO,
       .viewFormatCount = 2,
       .pViewFormats = formats};
-  canBePatched_ = (usage_ & WGPUTextureUsage_CopyDst) && format_->isColor() && sampleCount_ == 1;
+  canBePatched_ = device().vulkan().physical.workarounds.patchTextures &&
+                  (usage_ & WGPUTextureUsage_CopyDst) && format_->isColor() && sampleCount_ == 1;
   const VkImageCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .pNext = viewableAsSrgbPair_ ? &formatList : nullptr,

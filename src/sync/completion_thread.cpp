@@ -180,6 +180,11 @@ void CompletionThread::rest(Nanoseconds& lastBusy) {
     return;
   }
 
+  if (burst_ != Burst::None) {
+    outlastBurst(lock);
+    return;
+  }
+
   // The thread cannot fall asleep if noteWork() was called since the start of this function.
   Alertness awake = Alertness::Awake;
   const bool sleeps = !isBusy && !isStopping_ && now() - lastBusy > kLinger &&
@@ -187,6 +192,18 @@ void CompletionThread::rest(Nanoseconds& lastBusy) {
   wake_.wait(lock, sleeps ? nextSweep_.load() : deadlineAfter(kNap));
   Alertness asleep = Alertness::Asleep;
   alertness_.compare_exchange_strong(asleep, Alertness::Awake);
+}
+
+// During a burst each submit follows the GPU, and this thread would only be in its way.
+void CompletionThread::outlastBurst(Lock& lock) {
+  const Nanoseconds end = deadlineAfter(kNap);
+  while (burst_.exchange(Burst::MayBeOver) == Burst::GoesOn) {
+    if (wake_.wait(lock, deadlineAfter(kBurstGap)) || now() > end) {
+      return;
+    }
+  }
+  Burst mayBeOver = Burst::MayBeOver;
+  burst_.compare_exchange_strong(mayBeOver, Burst::None);
 }
 
 // Under the lock: whether the GPU is working towards a serial that hurry() was given.

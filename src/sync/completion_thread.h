@@ -24,6 +24,9 @@ class Timeline;
 
 class CompletionThread final : private DriverWork {
  public:
+  // Submits that are at most this far apart are a burst (queue/sender.h).
+  static constexpr Nanoseconds kBurstGap = kMillisecond / 8;
+
   // `owner` owns all of these. The threads keep it alive until shutDown().
   CompletionThread(const RefCounted& owner, Timeline& timeline, FutureTable& futures,
                    vk::MemoryAllocator& allocator, Spares& spares)
@@ -43,6 +46,12 @@ class CompletionThread final : private DriverWork {
   void noteWork() noexcept {
     if (alertness_ != Alertness::HasNewWork &&
         alertness_.exchange(Alertness::HasNewWork) == Alertness::Asleep) {
+      wake();
+    }
+  }
+  // There is something to flush, as soon as these calls have stopped for kBurstGap.
+  void noteBurst() noexcept {
+    if (burst_ != Burst::GoesOn && burst_.exchange(Burst::GoesOn) == Burst::None) {
       wake();
     }
   }
@@ -75,9 +84,11 @@ class CompletionThread final : private DriverWork {
 
  private:
   enum class Alertness : uint8_t { Asleep, Awake, HasNewWork };
+  enum class Burst : uint8_t { None, MayBeOver, GoesOn };
 
   void run() noexcept;
   void rest(Nanoseconds& lastBusy);
+  void outlastBurst(Lock& lock);
   void runCallbacks() noexcept;
   void sweepIfDue() noexcept;
   bool isUrgent() const;
@@ -98,6 +109,7 @@ class CompletionThread final : private DriverWork {
   Thread watcher_;  // Started when it is first needed.
 
   std::atomic<Alertness> alertness_{Alertness::Awake};
+  std::atomic<Burst> burst_{Burst::None};
   std::atomic<bool> wantsTrim_{false};
   std::atomic<Nanoseconds> nextSweep_{kForever};
 

@@ -10,6 +10,9 @@ namespace {
 // How long a waiter sleeps when the GPU has finished, but its submit has yet to return.
 constexpr Nanoseconds kSubmitNap = kMillisecond / 20;
 
+// How long a waiter polls first, with the workaround poll_before_waiting.
+constexpr Nanoseconds kPollTime = kMillisecond / 10;
+
 // The completed serial of a timeline that is drained.
 constexpr Serial kEverything = UINT64_MAX;
 
@@ -144,6 +147,11 @@ void Timeline::requestFlush(Serial serial) noexcept {
   }
 }
 
+void Timeline::requestFlushAfterBurst(Serial serial) noexcept {
+  requestFlush(serial);
+  completionThread_.noteBurst();
+}
+
 void Timeline::flushIfWanted() noexcept {
   if (const Serial wanted = wanted_; wanted > submitted_) {
     host_.tryFlush(wanted);
@@ -194,6 +202,12 @@ void Timeline::unblock() noexcept {
 }
 
 void Timeline::waitFor(Serial serial, Nanoseconds timeout) noexcept {
+  if (device_.physical.workarounds.pollBeforeWaiting) {
+    const Nanoseconds end = deadlineAfter(std::min(timeout, kPollTime));
+    while (serial > completed() && !isAbandoned() && readSemaphore() < serial && now() < end) {
+    }
+    poll();
+  }
   if (serial > completed() && !isAbandoned()) {
     checkNoLockHeld();
     const VkSemaphoreWaitInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,

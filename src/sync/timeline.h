@@ -112,6 +112,9 @@ class Timeline final : public FutureSource {
 
   // Sees that there is a flush soon, if `serial` is that of the pending transfers.
   void requestFlush(Serial serial) noexcept;
+  // The same for a serial that is committed, but which the queue keeps while submits follow
+  // quickly.
+  void requestFlushAfterBurst(Serial serial) noexcept;
   // Flushes now, if anything waits for that.
   void flushIfWanted() noexcept;
 

@@ -17,11 +17,9 @@ void CommandPool::reset() noexcept {
   }
 }
 
-void CommandPool::destroy() noexcept {
+CommandPool::~CommandPool() {
   if (pool_) {
-    device_.fn.DestroyCommandPool(device_.handle, std::exchange(pool_, VK_NULL_HANDLE), nullptr);
-    commandBuffer_ = VK_NULL_HANDLE;
-    fillers_ = {};
+    device_.fn.DestroyCommandPool(device_.handle, pool_, nullptr);
   }
 }
 

@@ -19,7 +19,7 @@ class CommandPool {
   explicit CommandPool(const Device& device) : device_(device) {}
   CommandPool(const CommandPool&) = delete;
   CommandPool& operator=(const CommandPool&) = delete;
-  ~CommandPool() { destroy(); }
+  ~CommandPool();
 
   // Starts afresh: a primary command buffer for one submit or for any number, or a secondary one
   // for any number of render passes that match `rendering`. A pool must keep to one level.
@@ -34,8 +34,6 @@ class CommandPool {
 
   // Forgets the commands, which lets some drivers free them. The GPU must have finished with them.
   void reset() noexcept;
-  // The same, and gives all of the pool's memory back.
-  void destroy() noexcept;
 
   VkCommandBuffer commandBuffer() const { return commandBuffer_; }
 

@@ -139,7 +139,7 @@ MemoryAllocator::MemoryAllocator(const Device& device, Spares& spares, bool fill
   device.fn.GetDeviceBufferMemoryRequirements(device.handle, &query, &needs);
   bufferAlignment_ =
       std::max<uint64_t>(needs.memoryRequirements.alignment, device.physical.robustAccessAlignment);
-  for (MemoryUse use : {MemoryUse::Device, MemoryUse::Upload, MemoryUse::Readback}) {
+  for (MemoryUse use : kMemoryUses) {
     bufferTypes_[static_cast<size_t>(use)] =
         chooseType(device.physical.memory, needs.memoryRequirements.memoryTypeBits, use);
   }
@@ -176,8 +176,9 @@ Result<BufferRange> MemoryAllocator::createBuffer(uint64_t size, MemoryUse use, 
   SKUA_CHECK(range.offset % kUnit == 0 && range.size % 4 == 0);
   SKUA_CHECK(size <= range.size && range.size <= range.allocation.size);
 
-  range.coherent = device_.physical.memory.memoryTypes[type].propertyFlags &
-                   VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  const VkMemoryPropertyFlags flags = device_.physical.memory.memoryTypes[type].propertyFlags;
+  range.coherent = flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  range.cached = flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
   std::byte* mapped = range.allocation.block->mapped;
   if (mapped && (range.coherent || use != MemoryUse::Device)) {
     range.mapped = mapped + range.allocation.offset;

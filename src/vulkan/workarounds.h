@@ -63,6 +63,15 @@ struct Workarounds {
   // A dispatch is also ordered as if its dynamic offsets were 0.
   bool orderUnmovedBindings = false;
 
+  // ---- The queue ----
+
+  // Many small writes to a texture are done by a dispatch: see queue/patch.h.
+  bool patchTextures = false;
+  // Small submits in quick succession share a vkQueueSubmit2: see queue/sender.h.
+  bool gatherSubmits = false;
+  // A wait for the GPU first polls the semaphore for a tenth of a millisecond.
+  bool pollBeforeWaiting = false;
+
   // ---- Shaders ----
 
   // A shader whose branches or loops may nest more than kMaxNesting deep gets flat control flow.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <random>
 
+#include "drivers/forced.h"
 #include "observe.h"
 
 namespace skua::test {
@@ -101,8 +102,10 @@ class Mirror {
   Bytes expected_;
 };
 
-class Uploads : public AllFeaturesTest {
+class Uploads : public GpuTest {
  protected:
+  explicit Uploads(const Gpu& gpu = shared(true)) : GpuTest(gpu) {}
+
   // Whether the writes, once flushed, have called `entry` from `least` to `most` times. They may be
   // split between two flushes or two blocks of staging memory, so this tries again.
   bool causes(std::string_view entry, uint64_t least, uint64_t most,
@@ -119,6 +122,11 @@ class Uploads : public AllFeaturesTest {
   }
 
   std::mt19937 random{1};
+};
+
+class Patches : public Uploads {
+ protected:
+  Patches() : Uploads(gpuForcing("patch_textures", true, {.allFeatures = true})) {}
 };
 
 // ---- Large writes ----
@@ -194,9 +202,26 @@ TEST_F(Uploads, ALargeWriteDoesNotWaitForAGpuThatIsBusy) {
   EXPECT_TRUE(readBytes(buffer) == data);
 }
 
+// ---- Small writes to buffers ----
+
+// They are in the command buffer itself if the CPU reads staging memory quickly, and else copied.
+TEST_F(Uploads, SmallAndMediumWritesToManyBuffersKeepTheirOrder) {
+  std::vector<Buffer> buffers(40);
+  std::vector<Words> expected(buffers.size(), Words(5000));
+  for (Buffer& buffer : buffers) buffer = createBuffer(20'000, kStorage | WGPUBufferUsage_Vertex);
+  for (uint32_t i = 0; i < 600; ++i) {
+    const size_t which = random() % buffers.size();
+    const Words data = sequence(1 + random() % (4000 >> i % 8), i << 16);
+    const size_t first = random() % (5000 - data.size());
+    write(buffers[which], 4 * first, data);
+    std::copy(data.begin(), data.end(), &expected[which][first]);
+  }
+  for (size_t i = 0; i < buffers.size(); ++i) EXPECT_TRUE(read(buffers[i]) == expected[i]);
+}
+
 // ---- Many writes to textures ----
 
-TEST_F(Uploads, TheTilesOfAnAtlasAreOnePatchInEveryFormat) {
+TEST_F(Patches, TheTilesOfAnAtlasAreOnePatchInEveryFormat) {
   for (const Kind kind : {kOneByte, kTwoBytes, kFourBytes, kSixteenBytes, kCompressed}) {
     // The compressed level is 150 x 150 texels, so its last blocks are cut short.
     Mirror atlas(*this, kind, {300, 300, 1}, false, 1);
@@ -226,7 +251,7 @@ TEST_F(Uploads, OfWritesThatOverlapTheLastWins) {
   }
 }
 
-TEST_F(Uploads, APatchKeepsTheOrderOfItsRounds) {
+TEST_F(Patches, APatchKeepsTheOrderOfItsRounds) {
   Mirror atlas(*this, kOneByte, {128, 128, 1});
   EXPECT_TRUE(causes("vkCmdDispatch", 3, 3, [&] {
     for (uint32_t shift = 0; shift < 3; ++shift) {
@@ -261,7 +286,7 @@ TEST_F(Uploads, TheLevelsOfManyTexturesShareTheirBarriers) {
   }
 }
 
-TEST_F(OwnDeviceTest, TilesAreCopiedWhenTheirKernelCannotBeCompiled) {
+TEST_F(Patches, TilesAreCopiedWhenTheirKernelCannotBeCompiled) {
   const Fault noCompiler("vkCreateComputePipelines", VK_ERROR_OUT_OF_HOST_MEMORY);
   Mirror atlas(*this, kFourBytes, {64, 64, 1});
   EXPECT_TRUE(eventually([&] {
@@ -272,7 +297,7 @@ TEST_F(OwnDeviceTest, TilesAreCopiedWhenTheirKernelCannotBeCompiled) {
 }
 
 // Such a texture can be read only by a shader.
-TEST_F(Uploads, APatchNeedsNoCopySrcUsage) {
+TEST_F(Patches, APatchNeedsNoCopySrcUsage) {
   const Texture texture = createTexture({64, 1, 1}, WGPUTextureFormat_R32Uint,
                                         WGPUTextureUsage_CopyDst | WGPUTextureUsage_TextureBinding);
   const WGPUTexelCopyBufferLayout layout{0, 4, 1};

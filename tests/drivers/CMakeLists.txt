@@ -1,6 +1,7 @@
 # Results that some driver gets wrong unless Skua works around it, and the workarounds' switches.
 
-skua_gpu_test(drivers attachments_test.cpp forcing_test.cpp workaround_table_test.cpp)
+skua_gpu_test(drivers attachments_test.cpp bursts_test.cpp forcing_test.cpp
+              workaround_table_test.cpp)
 target_link_libraries(drivers_test PRIVATE test_api_support)
 set_source_files_properties(workaround_table_test.cpp PROPERTIES COMPILE_DEFINITIONS
                             WORKAROUNDS_PAGE="${PROJECT_SOURCE_DIR}/docs/workarounds.md")
@@ -27,5 +28,5 @@ function(workaround_tests program)
                                             FAIL_REGULAR_EXPRESSION "Running 0 tests")
   endforeach()
 endfunction()
-workaround_tests(api Copies Render Zeroing)
+workaround_tests(api Copies Render Uploads Writes Zeroing)
 workaround_tests(wgsl_execution Buffers DeepFlow LargeValues Stages Textures Workgroups)

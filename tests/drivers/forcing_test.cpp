@@ -184,6 +184,41 @@ TEST_P(Forcing, SkipCallsAtExit) {
               testing::ExitedWithCode(GetParam() ? 11 : 10), "");
 }
 
+// ---- The queue. Bursts have a file of their own. ----
+
+TEST_P(Forcing, PatchTextures) {
+  const Gpu gpu = force("patch_textures");
+  const Texture texture = gpu.createTexture({256, 1, 1});
+  const WGPUTexelCopyBufferLayout layout{0, 4, 1};
+  const WGPUExtent3D texel{1, 1, 1};
+  const uint64_t dispatches = callCount("vkCmdDispatch");
+  for (uint32_t x = 0; x < 256; ++x) {
+    const WGPUTexelCopyTextureInfo to{texture, 0, {x, 0, 0}};
+    wgpuQueueWriteTexture(gpu.queue, &to, &x, 4, &layout, &texel);
+  }
+  Words expected(256);
+  std::iota(expected.begin(), expected.end(), 0);
+  EXPECT_EQ(as<uint32_t>(gpu.readTexture(texture)), expected);
+  EXPECT_EQ(callCount("vkCmdDispatch") != dispatches, GetParam());
+}
+
+// A busy machine can disturb the count either way, so this tries again.
+TEST_P(Forcing, PollBeforeWaiting) {
+  const Gpu gpu = force("poll_before_waiting");
+  const Buffer buffer = gpu.bufferWith({7});
+  GpuHold hold(gpu.device);
+  wgpuQueueSubmit(gpu.queue, 0, nullptr);
+  WGPUFutureWaitInfo done{
+      wgpuQueueOnSubmittedWorkDone(gpu.queue, {nullptr, WGPUCallbackMode_WaitAnyOnly})};
+  EXPECT_TRUE(eventually([&] {
+    const uint64_t looks = callCount("vkGetSemaphoreCounterValue");
+    EXPECT_EQ(wgpuInstanceWaitAny(gpu.instance, 1, &done, kMillisecondNs), WGPUWaitStatus_TimedOut);
+    return (callCount("vkGetSemaphoreCounterValue") - looks > 10) == GetParam();
+  }));
+  hold.release();
+  EXPECT_EQ(gpu.read(buffer), Words{7});
+}
+
 // ---- Shaders ----
 
 // The mat2x2f puts the buffer outside the std140 rules.

@@ -31,6 +31,6 @@ set_tests_properties(past_limits PROPERTIES ENVIRONMENT SKUA_TEST_LAYER=off)
 # The tests that read results back, again on each of the odd drivers.
 foreach(driver discrete unified bare)
   add_test(NAME api.${driver} COMMAND api_test
-           --gtest_filter=Compute.*:Copies.*:Hazards.*:Mapping.*:Render.*:Uploads.*:Writes.*:Zeroing.*)
+           --gtest_filter=Compute.*:Copies.*:Hazards.*:Mapping.*:Patches.*:Render.*:Uploads.*:Writes.*:Zeroing.*)
   set_tests_properties(api.${driver} PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_DRIVER=${driver})
 endforeach()

@@ -180,6 +180,27 @@ class OnDevice : public testing::Test, private Spares::Sweeper {
   Spares spares{*this};
 };
 
+TEST(MemoryTypes, BulkUploadsLieInTheGpuOnlyIfTheCpuCanReachAllOfIt) {
+  constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  constexpr VkMemoryPropertyFlags kHost =
+      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  VkPhysicalDeviceMemoryProperties memory{
+      .memoryTypeCount = 4,
+      .memoryTypes = {{kLocal, 0},
+                      {kHost, 1},
+                      {kHost | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, 1},
+                      {kLocal | kHost, 2}},
+      .memoryHeapCount = 3,
+      .memoryHeaps = {{8192 * kMiB, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT},
+                      {16'384 * kMiB},
+                      {256 * kMiB, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}}};
+  EXPECT_EQ(chooseType(memory, 0xF, MemoryUse::BulkUpload), 1U);
+  memory.memoryTypes[3].heapIndex = 0;
+  EXPECT_EQ(chooseType(memory, 0xF, MemoryUse::BulkUpload), 3U);
+  EXPECT_EQ(chooseType(memory, 0xF, MemoryUse::CachedUpload), 2U);
+  EXPECT_EQ(chooseType(memory, 0xF, MemoryUse::Device), 0U);
+}
+
 TEST_F(OnDevice, SmallBuffersShareABlockAndKeepTheirBytes) {
   MemoryAllocator allocator(*device, spares, true);
   std::vector<BufferRange> ranges;

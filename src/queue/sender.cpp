@@ -1,0 +1,82 @@
+#include "queue/sender.h"
+
+#include "queue/batch.h"
+
+namespace skua {
+namespace {
+
+// The first few submits of a burst are sent at once: a frame may well have that many.
+constexpr uint64_t kUngatheredSubmits = 6;
+constexpr size_t kMostGathered = 32;
+
+}  // namespace
+
+Sender::Sender(Device& device) : device_(device) {}
+Sender::~Sender() = default;
+
+Result<> Sender::add(std::unique_ptr<Batch>& batch, Serial serial, const SnatchGuard& guard) {
+  Timeline& timeline = device_.timeline();
+  const trace::SubmitId id{device_.vulkan().traceId, serial};
+  const trace::Span span(trace::Category::Submit, "submit", id);
+  SKUA_CHECK(serial == timeline.submitted() + gathered_.size() + 1);
+
+  // What waits for the gathered batches must not have to wait for a large one too.
+  const bool isSmall = device_.vulkan().physical.workarounds.gatherSubmits && batch->isSmall();
+  burstLength_ = isSmall ? (now() < burstDeadline_ ? burstLength_ + 1 : 1) : 0;
+  if (!isSmall) {
+    TRY(send());
+  }
+  TRY(batch->record(commandBuffers_, guard));
+  batch->traced = trace::Submit::here(id);
+  gathered_.push_back(std::move(batch));
+  if (shouldGather(*gathered_.back())) {
+    timeline.requestFlushAfterBurst(serial);
+  } else {
+    TRY(send());
+  }
+  burstDeadline_ = isSmall ? deadlineAfter(CompletionThread::kBurstGap) : 0;
+  return {};
+}
+
+// The GPU must have the work of two calls, so that it is still busy when the next submit looks. A
+// map waits for no later work than that on its buffer, so such a batch is the last of its call.
+bool Sender::shouldGather(const Batch& batch) const {
+  return burstLength_ > kUngatheredSubmits && gathered_.size() < kMostGathered &&
+         device_.timeline().completed() < lastButOneSent_ && !batch.isAwaitedSoon();
+}
+
+Result<> Sender::send() {
+  if (gathered_.empty()) {
+    return {};
+  }
+  Timeline& timeline = device_.timeline();
+  lastButOneSent_ = timeline.submitted();
+  VkSemaphore rendered = gathered_.back()->rendered();
+  for (std::unique_ptr<Batch>& batch : gathered_) {
+    timeline.add(batch.get());
+    (void)batch.release();  // NOLINT(bugprone-unused-return-value): the timeline owns it now.
+  }
+  gathered_.clear();
+
+  const auto signal = [](VkSemaphore semaphore, uint64_t value) {
+    return VkSemaphoreSubmitInfo{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
+                                 .semaphore = semaphore,
+                                 .value = value,
+                                 .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+  };
+  const Serial serial = timeline.submitted();
+  const VkSemaphoreSubmitInfo signals[] = {signal(timeline.semaphore(), serial),
+                                           signal(rendered, 0)};
+  const VkSubmitInfo2 info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                           .commandBufferInfoCount = commandBuffers_.size(),
+                           .pCommandBufferInfos = commandBuffers_.data(),
+                           .signalSemaphoreInfoCount = rendered ? 2U : 1U,
+                           .pSignalSemaphoreInfos = signals};
+  const vk::Device& vulkan = device_.vulkan();
+  const VkResult result = vulkan.fn.QueueSubmit2(vulkan.queue, 1, &info, VK_NULL_HANDLE);
+  commandBuffers_.clear();
+  timeline.noteSubmitReturned(serial);
+  return vk::check(result, "vkQueueSubmit2");
+}
+
+}  // namespace skua
