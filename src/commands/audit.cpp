@@ -93,11 +93,6 @@ class Audit {
         if constexpr (Command::kProperties.role == command::Role::BeginsScope) {
           order_.enterScope(entry_ = next.entry);
         }
-        if constexpr (requires { next.textureUses(); }) {
-          for (const TextureUse& each : next.textureUses()) {
-            use(*resources_.at(each.texture).resource, each.subresources, effectOf(each.usage));
-          }
-        }
         if constexpr (Command::kProperties.role != command::Role::DynamicState) {
           visit(next);
         }
@@ -120,10 +115,31 @@ class Audit {
     }
   }
 
+  static uint64_t placeOf(uint64_t mip, uint64_t layer, uint64_t y, uint64_t x) {
+    return mip << 58 | layer << 40 | y << 20 | x;
+  }
+
   void use(const Texture& texture, const Subresources& part, Effect effect) {
     SKUA_CHECK(historyOf(texture).hasContentEvent);
     for (uint64_t mip = part.baseMipLevel; mip < part.baseMipLevel + part.levelCount; ++mip) {
-      access(texture, mip << 32 | part.baseArrayLayer, part.layerCount, effect);
+      access(texture, placeOf(mip, part.baseArrayLayer, 0, 0), placeOf(0, part.layerCount, 0, 0),
+             effect);
+    }
+  }
+
+  void useInCopy(TextureNumber number, const VkBufferImageCopy& copy, Usage usage) {
+    expectActivities(kTransfers);
+    const Texture& texture = *resources_.at(number).resource;
+    SKUA_CHECK(historyOf(texture).hasContentEvent);
+    const auto [aspects, mip, firstLayer, layerCount] = copy.imageSubresource;
+    const auto [width, height, depth] = copy.imageExtent;
+    const WGPUExtent3D size = texture.logicalSize(mip);
+    const bool hasWholeRows = width == size.width;  // Then they are one range, padding and all.
+    for (uint32_t layer = firstLayer; layer < firstLayer + layerCount; ++layer) {
+      for (uint32_t row = 0; row < (hasWholeRows ? 1 : height); ++row) {
+        access(texture, placeOf(mip, layer, copy.imageOffset.y + row, copy.imageOffset.x),
+               placeOf(0, 0, hasWholeRows ? height - 1 : 0, width), effectOf(usage));
+      }
     }
   }
 
@@ -241,6 +257,7 @@ class Audit {
   }
   // Vulkan, "Copying Data Between Buffers and Images", has the address of the last block.
   void visit(const command::CopyBufferTexture& copy) {
+    useInCopy(copy.texture, copy.region, copy.textureUsage);
     const vk::Format& format = resources_.at(copy.texture).resource->format();
     const auto& [offset, rowLength, imageHeight, layers, origin, extent] = copy.region;
     const uint64_t images = uint64_t{extent.depth} * layers.layerCount;
@@ -251,7 +268,10 @@ class Audit {
     useInCopy(copy.buffer, copy.textureUsage == kCopySource ? kCopyDestination : kCopySource,
               offset, blocks * format.aspect(layers.aspectMask).copyBytes, true);
   }
-  void visit(const command::CopyTexture&) { expectActivities(kTransfers); }
+  void visit(const command::CopyTexture& copy) {
+    useInCopy(copy.source, copy.from, kCopySource);
+    useInCopy(copy.destination, copy.to, kCopyDestination);
+  }
 
   void visit(const command::QueryResults& results) {
     use(results.querySet, kCopyDestination);
@@ -296,6 +316,9 @@ class Audit {
     expectActivities(kRendering);
     order_.add(OrderAudit::kHasRenderPass);
     attachments_ = pass.array();
+    for (const TextureUse& each : pass.textureUses()) {
+      use(*resources_.at(each.texture).resource, each.subresources, effectOf(each.usage));
+    }
     useSourcesOfChecks(pass.firstCheck, pass.checkCount);
   }
   void visit(const command::EndRenderPass&) { attachments_ = {}; }

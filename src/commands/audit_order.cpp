@@ -177,7 +177,10 @@ void OrderAudit::markNeededLevels(std::span<Use> uses, std::pmr::vector<bool>& i
 void OrderAudit::checkFootprint(const Footprint& footprint) const {
   for (const Use& use : uses_) {
     const Buffer* buffer = bufferOf(use);
-    if (buffer && buffer->isReadOnlyInPasses()) {
+    if (!buffer) {
+      continue;  // The footprint of a recording with any other resource is not used.
+    }
+    if (buffer->isReadOnlyInPasses()) {
       SKUA_CHECK(!use.writes || footprint.writesReadOnlyBuffer);
       if (!use.writes && footprint.readsAllReadOnlyBuffers) {
         continue;

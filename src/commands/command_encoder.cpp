@@ -218,7 +218,7 @@ void CommandEncoder::beginTransfer(const Buffer* written) {
 void CommandEncoder::use(TextureNumber texture, const TextureRegion& region, Usage usage) {
   const bool overwrites = usage == kCopyDestination && region.coversSubresources;
   tracker().use({{texture, subresourcesOf(region.copy)}, usage},
-                overwrites ? Contents::Overwritten : Contents::Needed);
+                overwrites ? Contents::Overwritten : Contents::Needed, areaOf(region.copy));
 }
 
 Recording* CommandEncoder::lock(const char* call, ObjectType passType) noexcept {

@@ -35,6 +35,11 @@ inline Subresources subresourcesOf(const VkBufferImageCopy& copy) {
   return {aspects, level, 1, baseLayer, layerCount};
 }
 
+inline VkRect2D areaOf(const VkBufferImageCopy& copy) {
+  return {{copy.imageOffset.x, copy.imageOffset.y},
+          {copy.imageExtent.width, copy.imageExtent.height}};
+}
+
 // The specification's "validating GPUTexelCopyTextureInfo", and that the texture has `usage`.
 Result<TextureRegion> validateRegion(const Device& device, const WGPUTexelCopyTextureInfo& info,
                                      const WGPUExtent3D& size, WGPUTextureUsage usage);

@@ -1,6 +1,6 @@
 // The Tracker's part for hazards: it gives each usage scope a level.
 //
-// Two scopes have a *hazard* if they access the same bytes of a buffer, subresources of a texture
+// Two scopes have a *hazard* if they access the same bytes of a buffer, texels of a texture
 // or query set, and one of the two writes them. A scope's *level* is the lowest that is above those
 // of the earlier scopes with which it has a hazard. Scopes run level by level (schedule.h), with
 // one global barrier between two levels. A *fence* keeps the scopes after it from running before

@@ -18,7 +18,7 @@ namespace skua {
 
 class Resource;
 
-// A read or a write of a buffer's bytes from `begin` up to `end`, or of a texture's subresources
+// A read or a write of a buffer's bytes from `begin` up to `end`, or of a texture's texels
 // in some numbering. It is never empty. A write may read too.
 struct Access {
   const Resource* resource;

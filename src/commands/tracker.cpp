@@ -3,6 +3,35 @@
 #include "device/device.h"
 
 namespace skua {
+namespace {
+
+// A texture's texels are numbered by mip level, then by layer, and then in Z-order, whatever their
+// aspect and slice. The numbers of a box lie between those of its first and last corner. Few others
+// do, and none if it is whole layers of one mip level, or an aligned square of a power of two.
+constexpr VkRect2D kAllTexels{{0, 0}, {1 << 20, 1 << 20}};
+
+constexpr uint64_t withBitsSpread(uint64_t bits) {
+  bits = (bits | bits << 16) & 0x0000ffff0000ffff;
+  bits = (bits | bits << 8) & 0x00ff00ff00ff00ff;
+  bits = (bits | bits << 4) & 0x0f0f0f0f0f0f0f0f;
+  bits = (bits | bits << 2) & 0x3333333333333333;
+  return (bits | bits << 1) & 0x5555555555555555;
+}
+
+constexpr uint64_t texelNumber(uint64_t mip, uint64_t layer, uint32_t x, uint32_t y) {
+  return mip << 57 | layer << 40 | withBitsSpread(y) << 1 | withBitsSpread(x);
+}
+
+}  // namespace
+
+SKUA_INLINE void Tracker::addAccess(TrackedTexture& texture, const Subresources& subresources,
+                                    bool writes, const VkRect2D& area) {
+  const auto [aspects, mip, mipCount, layer, layerCount] = subresources;
+  const auto [x, y] = area.offset;
+  const uint64_t last = texelNumber(mip + mipCount - 1, layer + layerCount - 1,
+                                    x + area.extent.width - 1, y + area.extent.height - 1);
+  hazards_.add(*texture.resource, texture.hazards, texelNumber(mip, layer, x, y), last + 1, writes);
+}
 
 void Tracker::use(Buffer& buffer, Usages usages) {
   TrackedBuffer& tracked = resources_.track(buffer);
@@ -53,17 +82,10 @@ void Tracker::useInDispatch(const BindGroup& group, const uint32_t* dynamicOffse
     scope_.add(tracked, use);
     contents_.use(tracked, use, Contents::Needed);
     if (accessed.has(binding.binding)) {
-      addAccess(tracked, use.subresources, accessed.writes(binding.binding, binding.usage));
+      addAccess(tracked, use.subresources, accessed.writes(binding.binding, binding.usage),
+                kAllTexels);
     }
   }
-}
-
-// Subresources are numbered by mip level and then by layer, whatever their aspect. So the range is
-// exact for one mip level, and for several it also has the other layers that lie between.
-void Tracker::addAccess(TrackedTexture& texture, const Subresources& subresources, bool writes) {
-  const auto [aspects, firstMip, mipCount, firstLayer, layerCount] = subresources;
-  hazards_.add(*texture.resource, texture.hazards, uint64_t{firstMip} << 32 | firstLayer,
-               uint64_t{firstMip + mipCount - 1} << 32 | (firstLayer + layerCount), writes);
 }
 
 void Tracker::use(const BindGroup& group) {
@@ -79,9 +101,13 @@ void Tracker::use(const BindGroup& group) {
 }
 
 void Tracker::use(const TextureUse& use, Contents contents) {
+  this->use(use, contents, kAllTexels);
+}
+
+void Tracker::use(const TextureUse& use, Contents contents, const VkRect2D& area) {
   TrackedTexture& texture = resources_.at(use.texture);
   scope_.add(texture, use);
-  addAccess(texture, use.subresources, use.usage & kWritingUsages);
+  addAccess(texture, use.subresources, use.usage & kWritingUsages, area);
   contents_.use(texture, use, contents);
 }
 

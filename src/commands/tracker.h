@@ -97,6 +97,8 @@ class Tracker {
     scope_.add(resources_.track(buffer), usages);
   }
   void use(const TextureUse& use, Contents contents);
+  // For a copy, which accesses only the texels in `area` of each subresource.
+  void use(const TextureUse& use, Contents contents, const VkRect2D& area);
   void use(QuerySetNumber querySet, Usage usage);
 
   // ---- Uses in the open scope, which list what they use ----
@@ -140,7 +142,8 @@ class Tracker {
  private:
   void use(Buffer& buffer, Usages usages);
   void use(const BindGroup& group);
-  void addAccess(TrackedTexture& texture, const Subresources& subresources, bool writes);
+  void addAccess(TrackedTexture& texture, const Subresources& subresources, bool writes,
+                 const VkRect2D& area);
 
   ResourceList resources_;
   UsageScope scope_;

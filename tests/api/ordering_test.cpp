@@ -349,6 +349,30 @@ TEST_F(Ordering, LayersAndMipLevelsAreIndependent) {
   EXPECT_EQ(as<uint32_t>(readTexture(texture, {1})), (Words{7, 15}));
 }
 
+TEST_F(Ordering, TilesOfATextureAreIndependentUnlessTheyShareATexel) {
+  Words values(64 * 4);
+  std::iota(values.begin(), values.end(), 1);
+  const Buffer source = bufferWith(values);
+  const Texture atlas = createTexture({4, 4, 1}, WGPUTextureFormat_R32Uint, kCopyable);
+  const auto copyTile = [&](uint32_t firstWord, uint32_t x, uint32_t y) {
+    const WGPUTexelCopyBufferInfo from{{4 * firstWord, 256, 2}, source};
+    const WGPUTexelCopyTextureInfo to{atlas, 0, {x, y, 0}, WGPUTextureAspect_All};
+    const WGPUExtent3D size{2, 2, 1};
+    wgpuCommandEncoderCopyBufferToTexture(encoder, &from, &to, &size);
+  };
+  for (uint32_t i = 0; i < 4; ++i) copyTile(2 * i, i % 2 * 2, i / 2 * 2);
+  EXPECT_EQ(barriersOfRun(), 1U);
+  EXPECT_EQ(as<uint32_t>(readTexture(atlas)),
+            (Words{1, 2, 3, 4, 65, 66, 67, 68, 5, 6, 7, 8, 69, 70, 71, 72}));
+
+  copyTile(10, 0, 0);
+  copyTile(20, 1, 1);
+  copyTile(30, 2, 2);
+  EXPECT_EQ(barriersOfRun(), 3U);
+  EXPECT_EQ(as<uint32_t>(readTexture(atlas)),
+            (Words{11, 12, 3, 4, 75, 21, 22, 68, 5, 85, 31, 32, 69, 70, 95, 96}));
+}
+
 class DynamicOffsets : public Ordering, public testing::WithParamInterface<bool> {
  protected:
   DynamicOffsets() : Ordering(gpuForcing("order_unmoved_bindings", GetParam())) {}
