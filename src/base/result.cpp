@@ -58,10 +58,16 @@ Error Error::as(ErrorKind kind) && noexcept {
 
 Error Error::within(std::string_view context) && noexcept {
   try {
-    return {kind(), skua::format("{}: {}", context, message())};
-  } catch (const std::bad_alloc&) {
-    return std::move(*this);
+    std::string longer;
+    longer.reserve(context.size() + 2 + message().size());
+    longer.append(context).append(": ").append(message());
+    if (data_->shared) {
+      return {kind(), std::move(longer)};
+    }
+    data_->message = std::move(longer);
+  } catch (const std::bad_alloc&) {  // The message stays as it is.
   }
+  return std::move(*this);
 }
 
 Error Error::noted(std::string_view notes) const {

@@ -111,7 +111,7 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
 
   Error error = made.takeError();
   made = catchingOutOfMemory([&]() -> Outcome {
-    auto invalid = makeInvalid(format("{}: {}", call, error.message()), *parent);
+    auto invalid = makeInvalid(std::string(call).append(": ").append(error.message()), *parent);
     if (invalid && invalid->hasName()) {
       error = std::move(error).within(toText(*invalid));
     }

@@ -82,10 +82,16 @@ void ErrorSink::callUncaptured(WGPUDevice device, const Error& error, Lock& lock
 
 Result<> ErrorSink::pushScope(WGPUErrorFilter filter) {
   REQUIRE_KNOWN(filter);
-  std::vector<Scope> fresh;
-  fresh.reserve(1);  // So that running out of memory leaves no empty stack behind.
+  const uint64_t thread = currentThreadId();
   const Lock lock(mutex_);
-  stacks_.try_emplace(currentThreadId(), std::move(fresh)).first->second.push_back({filter, {}});
+  if (const auto stack = stacks_.find(thread); stack != stacks_.end()) {
+    stack->second.push_back({filter, {}});
+  } else if (emptyStack_) {
+    emptyStack_.key() = thread;
+    stacks_.insert(std::move(emptyStack_)).position->second.push_back({filter, {}});
+  } else {
+    stacks_.emplace(thread, std::vector<Scope>(1)).first->second[0].filter = filter;
+  }
   return {};
 }
 
@@ -99,7 +105,7 @@ WGPUFuture ErrorSink::popScope(const WGPUPopErrorScopeCallbackInfo& info) {
       error = std::move(stack->second.back().error);
       stack->second.pop_back();
       if (stack->second.empty()) {
-        stacks_.erase(stack);
+        emptyStack_ = stacks_.extract(stack);
       }
     }
     if (closed_) {

@@ -39,6 +39,8 @@ class ErrorSink {
     Error error;  // The first that it caught.
   };
 
+  using Stacks = std::unordered_map<uint64_t, std::vector<Scope>>;  // By thread.
+
   bool capture(Error& error);
   void callUncaptured(WGPUDevice device, const Error& error, Lock& lock) noexcept;
 
@@ -46,7 +48,8 @@ class ErrorSink {
   const Callback<WGPUUncapturedErrorCallbackInfo> uncaptured_;
 
   Mutex mutex_{LockRank::Leaf};
-  std::unordered_map<uint64_t, std::vector<Scope>> stacks_;  // By thread; none is empty.
+  Stacks stacks_;                 // None is empty.
+  Stacks::node_type emptyStack_;  // The last that became empty, with its memory for the next push.
   bool closed_ = false;
   uint32_t runningCallbacks_ = 0;
   Condition quiet_;

@@ -29,7 +29,7 @@ std::string_view typeName(ObjectType type) {
 }
 
 std::string nameOf(ObjectType type, std::string_view label) {
-  return label.empty() ? format("unlabelled {}", typeName(type))
+  return label.empty() ? std::string("unlabelled ").append(typeName(type))
                        : format("{} \"{}\"", typeName(type), label);
 }
 
