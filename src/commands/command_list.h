@@ -103,11 +103,18 @@ class CommandList {
 
   class Reader {
    public:
+    Reader() = default;  // At the end of no list.
     explicit Reader(const CommandList& list, size_t offset = 0)
         : next_(list.data_.get() + offset), end_(list.end_) {}
 
     bool operator==(const Reader&) const = default;
     bool atEnd() const { return next_ == end_; }
+    // Whether there is a next command, and it starts less than `bytes` past that of `other`.
+    bool isWithin(size_t bytes, const Reader& other) const {
+      return !atEnd() && next_ - other.next_ < static_cast<ptrdiff_t>(bytes);
+    }
+    size_t bytesLeft() const { return end_ - next_; }
+    const void* address() const { return next_; }
     Op peek() const { return *reinterpret_cast<const Op*>(next_); }
 
     // Moves past the next command and its array.
@@ -123,8 +130,8 @@ class CommandList {
     }
 
    private:
-    const std::byte* next_;
-    const std::byte* end_;
+    const std::byte* next_ = nullptr;
+    const std::byte* end_ = nullptr;
   };
 
  private:

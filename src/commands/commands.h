@@ -289,7 +289,9 @@ struct EndRenderPass {
 struct ExecuteBundle {
   static constexpr Properties kProperties{Role::Other, Memory::None};
   Op op = Op::ExecuteBundle;
+  bool isLarge;  // This and `commands` spare the translator a look at a small bundle.
   const RenderBundle* bundle;
+  CommandList::Reader commands;
   BufferNumber firstBuffer;
   uint32_t firstCheck;
 };

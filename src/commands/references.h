@@ -4,6 +4,10 @@
 // with one place for each address and no probing, which stays close to the processor however many
 // objects there are. The cache may miss an object that is there, which then just gets a second
 // entry. It never gives the entry of another object.
+//
+// With thousands of objects, most of the cost of a draw is the wait for their memory. A frame names
+// much the same objects as the last one, in much the same order, and a recording is used again. So
+// the entries that its last use left behind say which objects to prefetch.
 
 #pragma once
 
@@ -11,6 +15,7 @@
 #include <span>
 #include <vector>
 
+#include "base/prefetch.h"
 #include "commands/tracked.h"
 #include "device/object.h"
 
@@ -43,6 +48,9 @@ class References {
       grow();
     }
     SKUA_CHECK(size_ < entries_.size() && placeOf(object) < recent_.size());
+    if (size_ + kPrefetchDistance < capacity_) {
+      prefetch(entries_[size_ + kPrefetchDistance].object, kPrefetchedLines);
+    }
     object.addRef();
     recent_[placeOf(object)] = size_;
     return entries_[size_++] = {&object, firstBuffer, ScopeNumber::None};
@@ -50,9 +58,9 @@ class References {
 
   // The cache needs no clearing, since find() checks the entry that it names.
   void clear() noexcept {
-    for (uint32_t i = 0; i < size_; ++i) {
-      entries_[i].object->release();
-    }
+    forEachPrefetched(
+        entries(), 1, [](const Entry& entry) { return entry.object; },
+        [](const Entry& entry) { entry.object->release(); });
     size_ = 0;
   }
 
@@ -64,6 +72,8 @@ class References {
 
  private:
   static constexpr size_t kLargestCache = 4096;
+  static constexpr uint32_t kPrefetchDistance = 12;
+  static constexpr size_t kPrefetchedLines = 3;  // What encoders read of a buffer or a bind group.
 
   size_t placeOf(const Object& object) const {
     return (reinterpret_cast<uintptr_t>(&object) * 0x9E3779B97F4A7C15 >> 40) & cacheMask_;

@@ -89,8 +89,11 @@ Result<Ref<RenderBundle>> RenderBundleEncoder::finish(const WGPURenderBundleDesc
   bundle->holdResources();
   bundle->targets_ = targets_;
   bundle->drawCount_ = drawCount_;
-  if (bundle->isLarge() && !bundle->recording_->checks.empty()) {
-    TRY(prepareChecks(device(), *bundle->recording_));
+  Recording& recorded = *bundle->recording_;
+  bundle->outline_ = {CommandList::Reader(recorded.commands), recorded.tracker.bundleUses(),
+                      !recorded.checks.empty()};
+  if (bundle->isLarge() && bundle->outline_.hasChecks) {
+    TRY(prepareChecks(device(), recorded));
   }
   return bundle;
 }

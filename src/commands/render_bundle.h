@@ -19,6 +19,15 @@ class RenderBundle final : public Product<HeldObject> {
       : Product(encoder, WGPUSkuaObjectType_RenderBundle, desc.label) {}
   ~RenderBundle() override { releaseResources(); }
 
+  // A copy of what every execution needs from the recording. That is large and scattered, and a
+  // program may execute thousands of bundles in a pass.
+  struct Outline {
+    CommandList::Reader commands;
+    BundleUses uses;
+    bool hasChecks = false;
+  };
+
+  const Outline& outline() const { return outline_; }
   const Recording& recording() const { return *recording_; }
   const RenderTargets& targets() const { return targets_; }
   uint64_t drawCount() const { return drawCount_; }
@@ -35,10 +44,11 @@ class RenderBundle final : public Product<HeldObject> {
   void releaseResources() noexcept;
   void onHeldChanged() noexcept override { releaseResources(); }
 
-  std::unique_ptr<Recording> recording_;
-  bool holdsResources_ = false;
   RenderTargets targets_;
   uint64_t drawCount_ = 0;
+  Outline outline_;
+  std::unique_ptr<Recording> recording_;
+  bool holdsResources_ = false;
   mutable SecondaryCache secondaries_{*this};
 };
 

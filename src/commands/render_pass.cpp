@@ -10,6 +10,9 @@
 namespace skua {
 namespace {
 
+constexpr size_t kBundlesPrefetchedAhead = 6;
+constexpr size_t kLinesOfBundle = 4;  // As far as its outline.
+
 // Vulkan resets a query only outside render passes, so one pass can write it only once.
 Result<> validateDistinct(std::span<QueryStep> queries, const Tracker& tracker) {
   const auto key = [](const QueryStep& step) { return std::pair(step.querySet, step.index); };
@@ -175,6 +178,9 @@ Result<> RenderPassEncoder::recordQueryStep(QueryStep::Kind kind, QuerySet& set,
 Result<> RenderPassEncoder::executeBundles(size_t bundleCount, const WGPURenderBundle* bundles) {
   REQUIRE_ARRAY(bundles, bundleCount);
   for (size_t i = 0; i < bundleCount; ++i) {
+    if (i + kBundlesPrefetchedAhead < bundleCount) {
+      prefetch(bundles[i + kBundlesPrefetchedAhead], kLinesOfBundle);
+    }
     TRY_WITHIN(execute(fromApi(bundles[i])), "bundles[{}]", i);
   }
   resetBindings();
@@ -192,25 +198,33 @@ Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
   REQUIRE(its.stencilReadOnly || !targets_.stencilReadOnly,
           "the pass has stencilReadOnly set, but {} not", *bundle);
 
-  const Recording& recorded = bundle->recording();
-  const BufferNumber firstBuffer = tracker().listAndUse(*bundle, recorded.tracker);
+  const RenderBundle::Outline& outline = bundle->outline();
+  const BufferNumber firstBuffer = tracker().listAndUse(*bundle, outline.uses);
   commands().append(
-      command::ExecuteBundle{.bundle = bundle,
+      command::ExecuteBundle{.isLarge = bundle->isLarge(),
+                             .bundle = bundle,
+                             .commands = outline.commands,
                              .firstBuffer = firstBuffer,
                              .firstCheck = static_cast<uint32_t>(recording().checks.size())});
-  recording().activities |= recorded.activities;
-  commands().at(begin_).hasLargeBundle |= bundle->isLarge();
-  if (!bundle->isLarge()) {
-    for (ArgumentCheck check : recorded.checks) {
-      check.source = numberInPass(firstBuffer, std::get<BufferNumber>(check.source));
-      recording().addCheck(check);
-    }
-  } else if (!recorded.checks.empty()) {
-    recording().checkedBundles.push_back(bundle);
+  if (outline.hasChecks) {
+    addChecksOf(*bundle, firstBuffer);
   }
-  recording().bundleBytes += recorded.commands.size();
+  commands().at(begin_).hasLargeBundle |= bundle->isLarge();
+  recording().bundleBytes += outline.commands.bytesLeft();
   drawCount_ += bundle->drawCount();
   return {};
+}
+
+void RenderPassEncoder::addChecksOf(const RenderBundle& bundle, BufferNumber firstBuffer) {
+  if (bundle.isLarge()) {
+    recording().activities |= bundle.recording().activities;
+    recording().checkedBundles.push_back(&bundle);
+    return;
+  }
+  for (ArgumentCheck check : bundle.recording().checks) {
+    check.source = numberInPass(firstBuffer, std::get<BufferNumber>(check.source));
+    recording().addCheck(check);
+  }
 }
 
 }  // namespace skua

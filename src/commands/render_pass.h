@@ -23,6 +23,7 @@ class RenderPassEncoder final : public Pass<DrawEncoder> {
  private:
   Result<> begin(const WGPURenderPassDescriptor& desc);
   Result<> execute(const RenderBundle* bundle);
+  void addChecksOf(const RenderBundle& bundle, BufferNumber firstBuffer);
   Result<> recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) override;
   Result<> endContents() override;
   const Object* lastPipeline() const override { return bindings().pipeline(); }

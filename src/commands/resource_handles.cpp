@@ -29,17 +29,19 @@ bool ResourceHandles::read(const ResourceList& resources, const SnatchLock& lock
   const SnatchLock::Ticket epoch = lock.epoch(guard);
   buffers_.resize(std::max(buffers_.size(), resources.buffers().size()));
   BufferPlace* place = buffers_.data();
-  for (Buffer* buffer : resources.buffers()) {
+  bool isAnyDestroyed = false;
+  const auto readBuffer = [&](Buffer* buffer) {
     const vk::BufferRange* raw = buffer->raw(guard);
-    if (!raw) {
-      return false;
-    }
-    *place++ = {raw->buffer, raw->offset};
-    if (!buffer->isAlwaysReady()) {
+    isAnyDestroyed |= !raw;
+    *place++ = raw ? BufferPlace{raw->buffer, raw->offset} : BufferPlace{};
+    if (raw && !buffer->isAlwaysReady()) {
       unreadyBuffers_.push_back(buffer);
     }
-  }
-  if (!readEach(resources.textures(), textures_, guard) ||
+  };
+  forEachPrefetched(
+      resources.buffers(), 2, [](const Buffer* buffer) { return buffer->addressOfState(); },
+      readBuffer);
+  if (isAnyDestroyed || !readEach(resources.textures(), textures_, guard) ||
       !readEach(resources.querySets(), querySets_, guard)) {
     return false;
   }

@@ -2,11 +2,11 @@
 
 namespace skua {
 
-References::Entry& ResourceList::keep(const Object& bundle, const ResourceList& ofBundle) {
+References::Entry& ResourceList::keep(const Object& bundle, std::span<Buffer* const> buffers) {
   References::Entry* entry = references_.find(bundle);
   if (!entry) {
     entry = &addReference(bundle);
-    buffers_.append(ofBundle.buffers_.data(), ofBundle.buffers_.size());
+    buffers_.append(buffers.data(), buffers.size());
   }
   return *entry;
 }

@@ -40,8 +40,8 @@ class ResourceList {
     return known ? *known : addGroup(group);
   }
 
-  // Keeps a bundle and lists its buffers, which are those of `ofBundle`, the bundle's own list.
-  References::Entry& keep(const Object& bundle, const ResourceList& ofBundle);
+  // Keeps a bundle and lists its buffers, which are those of its own list.
+  References::Entry& keep(const Object& bundle, std::span<Buffer* const> buffers);
 
   // Each of these keeps the object, and lists it or all the resources in it.
   BufferNumber list(Buffer& buffer) {
@@ -87,9 +87,9 @@ class ResourceList {
   // Calls `function` with each listed resource, as often as it is listed.
   template <typename Function>
   void forEach(Function function) const {
-    for (Buffer* buffer : buffers_) {
-      function(*buffer);
-    }
+    forEachPrefetched(
+        buffers(), 1, [](const Buffer* buffer) { return buffer->addressOfStamp(); },
+        [&](Buffer* buffer) { function(*buffer); });
     for (const TrackedTexture& texture : textures_) {
       function(*texture.resource);
     }

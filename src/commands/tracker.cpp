@@ -117,10 +117,16 @@ void Tracker::use(QuerySetNumber querySet, Usage usage) {
 }
 
 // A bundle is one scope, which its tracker still has open. So that scope has all of its uses.
-BufferNumber Tracker::listAndUse(const Object& bundle, const Tracker& ofBundle) {
-  SKUA_CHECK(ofBundle.scope_.number() == ScopeNumber{1});
-  References::Entry& entry = resources_.keep(bundle, ofBundle.resources_);
-  if (scope_.addOnce(entry)) {
+BundleUses Tracker::bundleUses() const {
+  SKUA_CHECK(scope_.number() == ScopeNumber{1});
+  const bool tracksAny = !resources_.trackedBuffers().empty() || !scope_.textureUses().empty();
+  return {resources_.buffers(), tracksAny ? this : nullptr};
+}
+
+BufferNumber Tracker::listAndUse(const Object& bundle, const BundleUses& uses) {
+  References::Entry& entry = resources_.keep(bundle, uses.buffers);
+  if (uses.tracker && scope_.addOnce(entry)) {
+    const Tracker& ofBundle = *uses.tracker;
     for (const TrackedBuffer& buffer : ofBundle.resources_.trackedBuffers()) {
       use(*buffer.resource, buffer.scope.usages);
     }

@@ -27,6 +27,14 @@ struct ScopeEntry {
   uint32_t clearCount;  // How many late clears (content_log.h) come before the scope.
 };
 
+class Tracker;
+
+// What a pass needs to know of a bundle's tracker, which it need not even look at for most.
+struct BundleUses {
+  std::span<Buffer* const> buffers;
+  const Tracker* tracker = nullptr;  // Null if the bundle tracks nothing.
+};
+
 class Tracker {
  public:
   // ---- In or out of a usage scope ----
@@ -120,9 +128,11 @@ class Tracker {
     }
   }
 
-  // Uses all that a finished bundle does, whose own tracker is `ofBundle`. Returns the number that
-  // the bundle's first buffer has here: see numberInPass().
-  BufferNumber listAndUse(const Object& bundle, const Tracker& ofBundle);
+  // Uses all that a finished bundle does. Returns the number that the bundle's first buffer has
+  // here: see numberInPass().
+  BufferNumber listAndUse(const Object& bundle, const BundleUses& uses);
+  // For the tracker of a finished bundle.
+  BundleUses bundleUses() const;
 
   // ---- The outcome ----
 

@@ -9,8 +9,9 @@
 namespace skua {
 namespace {
 
-// A filler costs about as much as this many draws that are translated in place.
-constexpr uint64_t kDrawsPerFiller = 32;
+// A filler costs the CPU and the GPU together about as much as this many draws that are translated
+// in place.
+constexpr uint64_t kDrawsPerFiller = 64;
 // The driver is taken to hold as much for a filler as for commands of this size.
 constexpr uint64_t kFillerBytes = 4 << 10;
 
@@ -66,15 +67,20 @@ bool secondariesPay(const Parts& parts, HasSecondary hasSecondary) {
 }  // namespace
 
 void Translator::translate(const command::ExecuteBundle& execute) {
-  const Recording& ofBundle = execute.bundle->recording();
-  recording_.pool->translatedBytes += ofBundle.commands.size();
   const BundleStart outside = bundleStart_;
-  bundleStart_ = execute.bundle->isLarge()
-                     ? BundleStart{execute.firstBuffer, 0, &ofBundle.checked}
-                     : BundleStart{execute.firstBuffer, execute.firstCheck, &recording_.checked};
-  const CommandList::Reader rest = translateBindsAndDraws(CommandList::Reader(ofBundle.commands));
+  const CommandList::Reader scoutOutside = std::exchange(scout_, {});
+  bundleStart_ = {execute.firstBuffer, execute.firstCheck, &recording_.checked};
+  if (execute.isLarge) {
+    const Recording& ofBundle = execute.bundle->recording();
+    bundleStart_ = {execute.firstBuffer, 0, &ofBundle.checked};
+    scout_ = scoutFor(ofBundle.commands);
+  }
+  const CommandList::Reader rest = translateBindsAndDraws(execute.commands);
   SKUA_CHECK(rest.atEnd());
+  recording_.pool->translatedBytes += execute.commands.bytesLeft();
   bundleStart_ = outside;
+  scout_ = scoutOutside;
+  keepScoutAhead(scout_, reader_);
 }
 
 // Reads the open pass up to its EndRenderPass. Returns false if it cannot be divided.
@@ -87,7 +93,7 @@ bool Translator::dividePass(CommandList::Reader& reader, PassParts& parts) const
       return true;
     }
     if constexpr (std::is_same_v<Command, command::ExecuteBundle>) {
-      if (next.bundle->isLarge()) {
+      if (next.isLarge) {
         parts.push_back({start, state, &next});
         return true;
       }
@@ -146,7 +152,7 @@ Result<> Translator::findSecondaries(SecondaryList& secondaries) {
 // Null if the part's bundle has none for the part's state, and is not to get one yet.
 Result<VkCommandBuffer> Translator::secondaryOf(const PassPart& part) {
   const RenderBundle& bundle = *part.execute->bundle;
-  const uint64_t bytes = vk::CommandPool::estimatedBytes(bundle.recording().commands.size());
+  const uint64_t bytes = vk::CommandPool::estimatedBytes(bundle.outline().commands.bytesLeft());
   SecondaryCache::Found found = bundle.secondaries().visit(part.state, bytes);
   if (found.shouldRecord()) {
     // Other recordings will execute the result, so it must refer to no memory of this one's.

@@ -98,6 +98,7 @@ DynamicState Translator::initialState() const {
 // Sets all the dynamic state at the start of a pass or of a secondary command buffer, when no
 // pipeline is bound yet.
 void Translator::setState(const DynamicState& state) {
+  pipeline_ = VK_NULL_HANDLE;
   depthRangeLayout_ = VK_NULL_HANDLE;
   translate(command::SetViewport{.viewport = state.viewport});
   translate(command::SetScissor{.rectangle = state.scissor});

@@ -18,6 +18,8 @@ constexpr uint64_t kFewestUnsubmitted = 4;
 // One of at most this size is, if the submit is likely to begin a VkCommandBuffer for transfers.
 constexpr size_t kCommandBytesBesideTransfers = 4096;
 
+constexpr size_t kFewestObjectsToPrefetch = 1024;
+
 // Translation at submit comes after the submit is committed, where a failure loses the device. So
 // it is only for recordings that need no memory for it. One that uses a texture may need memory for
 // a late clear, whatever its commands declare.
@@ -93,7 +95,8 @@ Translator::Translator(Device& device, Recording& recording, VkCommandBuffer com
       commands_(commandBuffer),
       barriers_(fn_, commandBuffer, recording.activities, heldBack),
       reader_(recording.commands),
-      bundleStart_{.checked = &recording.checked} {}
+      bundleStart_{.checked = &recording.checked},
+      scout_(scoutFor(recording.commands)) {}
 
 Result<> Translator::run() {
   resetAllQueries();
@@ -158,7 +161,9 @@ Result<> Translator::enterScope(ScopeEntry entry, std::span<const TextureUse> te
 // ---- Binds and draws ----
 
 void Translator::translate(const command::BindPipeline& bind) {
-  fn_.CmdBindPipeline(commands_, bind.bindPoint, bind.pipeline);
+  if (std::exchange(pipeline_, bind.pipeline) != bind.pipeline) {
+    fn_.CmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_GRAPHICS, bind.pipeline);
+  }
   if (!hasRenderPipeline_ && bind.bindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS) {
     hasRenderPipeline_ = true;
     beginDeferredQuery();
@@ -213,7 +218,14 @@ void Translator::translate(const command::DebugLabel& label) {
   }
 }
 
-// This loop runs several times for each draw. Its reader is a copy, which can stay in registers
+CommandList::Reader Translator::scoutFor(const CommandList& commands) const {
+  const ResourceList& resources = recording_.tracker.resources();
+  const size_t objectCount = std::max(resources.keptObjects().size(), resources.buffers().size());
+  return objectCount >= kFewestObjectsToPrefetch ? CommandList::Reader(commands)
+                                                 : CommandList::Reader();
+}
+
+// This loop runs several times for each draw. Its readers are copies, which can stay in registers
 // across the calls to the driver.
 CommandList::Reader Translator::translateBindsAndDraws(CommandList::Reader reader) {
   const auto translateIfBindOrDraw = [this]<typename Command>(const Command& next) {
@@ -224,9 +236,12 @@ CommandList::Reader Translator::translateBindsAndDraws(CommandList::Reader reade
     return Command::kProperties.role == Role::BindOrDraw;
   };
   CommandList::Reader ahead = reader;
+  CommandList::Reader scout = scout_;
   while (!ahead.atEnd() && command::visitNext(ahead, translateIfBindOrDraw)) {
     reader = ahead;
+    keepScoutAhead(scout, reader);
   }
+  scout_ = scout;
   return reader;
 }
 

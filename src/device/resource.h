@@ -37,6 +37,7 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
       updateAccount();
     }
   }
+  const void* addressOfStamp() const { return &lastSubmit_; }  // For prefetching.
   void stampWrite(Serial serial, const QueueStateLock&) {
     lastWrite_.store(serial, std::memory_order_relaxed);
   }
