@@ -232,8 +232,6 @@ class Audit {
       expectActivities(kDispatches | kIndirect);
       if (const BufferNumber* buffer = std::get_if<BufferNumber>(&check.source)) {
         useAsInput(*buffer);
-      } else {
-        use(std::get<QuerySetNumber>(check.source), kCopySource);
       }
     }
   }
@@ -274,7 +272,6 @@ class Audit {
   }
 
   void visit(const command::QueryResults& results) {
-    use(results.querySet, kCopyDestination);
     useInCopy(results.destination, kCopyDestination, results.offset,
               results.count * resources_.at(results.querySet).resource->resultSize());
   }

@@ -172,7 +172,6 @@ Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery
   }
   recording().fence();
   beginTransfer(destination);
-  tracker().use(from, kCopyDestination);  // The results are first saved to its shadow buffer.
   tracker().copyTo(*destination, destinationOffset, size);
   const ScopeEntry entry = tracker().endScope();
   const command::QueryResults results{from, firstQuery, queryCount, to, destinationOffset};

@@ -85,7 +85,7 @@ struct ArgumentCheck {
 // The writing of a timestamp, or the beginning or the end of a statistics query.
 //
 // A FirstTimestamp is one at the beginning of a pass. It counts as writing its set, so that passes
-// which one set times do not overlap. No other step is a use of the set.
+// which one set times do not overlap. Nothing else is a use of a set (translate_queries.cpp).
 struct QueryStep {
   enum Kind : uint8_t { Timestamp, FirstTimestamp, Begin, End };
 
@@ -340,7 +340,6 @@ struct RenderQuery {
 struct BindPipeline {
   static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
   Op op = Op::BindPipeline;
-  VkPipelineBindPoint bindPoint;
   VkPipeline pipeline;
   VkPipelineLayout depthRangeLayout;  // Null unless the pipeline reads the viewport's depth range.
 };

@@ -61,7 +61,6 @@ Result<> DrawEncoder::setPipeline(const RenderPipeline* pipeline) {
   tracker().keep(*pipeline);
   bindings_.setPipeline(*pipeline);
   commands().append(command::BindPipeline{
-      .bindPoint = VK_PIPELINE_BIND_POINT_GRAPHICS,
       .pipeline = pipeline->handle(),
       .depthRangeLayout = pipeline->readsDepthRange() ? pipeline->layout().handle() : nullptr});
   return {};

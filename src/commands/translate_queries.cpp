@@ -1,11 +1,21 @@
 // The translator's part for queries: their resets, their writes and their results
 // (written_queries.h). Vulkan runs the commands on one query in the order of submission, so only
-// the uses of a set's shadow buffer need barriers.
+// the uses of a set's shadow buffer need barriers. The tracker does not see those uses, and the
+// barriers are recorded here.
 
 #include "commands/translator.h"
 #include "resources/query_set.h"
 
 namespace skua {
+namespace {
+
+// A resolve of up to so many queries that have just been written takes them from the pool. They are
+// then copied twice, which costs less than the barriers around saving them first.
+constexpr uint32_t kMostResolvedFromPool = 256;
+
+constexpr VkQueryResultFlags kResultFlags = VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT;
+
+}  // namespace
 
 // ---- Resets ----
 
@@ -88,59 +98,56 @@ void Translator::beginDeferredQuery() {
 
 // ---- Results ----
 
-bool Translator::hasUnsavedQueries(QuerySetNumber set) const {
-  return recording_.queries.hasAny(set, WrittenQueries::Unsaved) ||
-         recording_.queries.hasAny(set, WrittenQueries::LeftOut);
-}
-
-void Translator::saveQueries(QuerySetNumber number) {
-  const RawQuerySet& set = querySet(number);
-  const auto placeOf = [&](uint32_t index) { return set.shadow.offset + index * set.resultSize; };
-  recording_.queries.takeRuns(number, WrittenQueries::Unsaved, [&](uint32_t first, uint32_t count) {
-    fn_.CmdCopyQueryPoolResults(commands_, set.pool, first, count, set.shadow.buffer,
-                                placeOf(first), set.resultSize,
-                                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-  });
-  recording_.queries.takeRuns(number, WrittenQueries::LeftOut, [&](uint32_t first, uint32_t count) {
-    fn_.CmdFillBuffer(commands_, set.shadow.buffer, placeOf(first), count * set.resultSize, 0);
-  });
-}
-
-// A resolve counts as writing its set, so a barrier lies between it and the one before. Returns
-// whether this has recorded another.
-bool Translator::saveQueriesForResolve(QuerySetNumber set) {
-  hasResolvedQueries_ = true;
-  if (!hasUnsavedQueries(set)) {
+// Saves all of a set's results, if any of `count` from `first` on needs it. Returns whether it did.
+bool Translator::saveQueries(QuerySetNumber number, uint32_t first, uint32_t count) {
+  WrittenQueries& queries = recording_.queries;
+  if (queries.countIn(number, WrittenQueries::Unsaved, first, count) == 0 &&
+      queries.countIn(number, WrittenQueries::LeftOut, first, count) == 0) {
     return false;
   }
-  saveQueries(set);
-  barriers_.wait();
+  barriers_.enterScope(std::exchange(mayBeReadingShadow_, false));
+  const RawQuerySet& set = querySet(number);
+  const auto placeOf = [&](uint32_t index) { return set.shadow.offset + index * set.resultSize; };
+  queries.takeRuns(number, WrittenQueries::Unsaved, [&](uint32_t first, uint32_t count) {
+    fn_.CmdCopyQueryPoolResults(commands_, set.pool, first, count, set.shadow.buffer,
+                                placeOf(first), set.resultSize, kResultFlags);
+  });
+  queries.takeRuns(number, WrittenQueries::LeftOut, [&](uint32_t first, uint32_t count) {
+    fn_.CmdFillBuffer(commands_, set.shadow.buffer, placeOf(first), count * set.resultSize, 0);
+  });
   return true;
 }
 
 void Translator::saveRemainingQueries() {
   for (uint32_t i = 0; i < recording_.queries.setCount(); ++i) {
-    if (hasUnsavedQueries(QuerySetNumber{i})) {
-      barriers_.enterScope(std::exchange(hasResolvedQueries_, false));
-      saveQueries(QuerySetNumber{i});
-    }
+    saveQueries(QuerySetNumber{i}, 0, QuerySet::kMaxCount);
   }
 }
 
 void Translator::translate(const command::ResolveQueries& resolve) {
   const auto& [number, first, count, destination, offset] = resolve.results;
-  saveQueriesForResolve(number);
   const RawQuerySet& set = querySet(number);
   const BufferPlace& to = buffer(destination);
+  if (count <= kMostResolvedFromPool &&
+      recording_.queries.countIn(number, WrittenQueries::Unsaved, first, count) == count) {
+    fn_.CmdCopyQueryPoolResults(commands_, set.pool, first, count, to.buffer, to.offset + offset,
+                                set.resultSize, kResultFlags);
+    return;
+  }
+  if (saveQueries(number, first, count)) {
+    barriers_.wait();
+  }
   const VkBufferCopy region{set.shadow.offset + first * set.resultSize, to.offset + offset,
                             count * set.resultSize};
   fn_.CmdCopyBuffer(commands_, set.shadow.buffer, to.buffer, 1, &region);
+  mayBeReadingShadow_ = true;
 }
 
+// The argument check has a barrier on either side.
 Result<> Translator::translate(const command::ResolveTimestamps& resolve) {
-  const bool followsBarrier = saveQueriesForResolve(resolve.results.querySet);
+  saveQueries(resolve.results.querySet, resolve.results.first, resolve.results.count);
   addCheck(resolve.check);
-  TRY(runChecks(followsBarrier));
+  TRY(runChecks(false));
   const BufferPlace from = recording_.checked.placeOf(resolve.check);
   const BufferPlace& to = buffer(resolve.results.destination);
   const VkBufferCopy region{from.offset, to.offset + resolve.results.offset,

@@ -164,7 +164,7 @@ void Translator::translate(const command::BindPipeline& bind) {
   if (std::exchange(pipeline_, bind.pipeline) != bind.pipeline) {
     fn_.CmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_GRAPHICS, bind.pipeline);
   }
-  if (!hasRenderPipeline_ && bind.bindPoint == VK_PIPELINE_BIND_POINT_GRAPHICS) {
+  if (!hasRenderPipeline_) {
     hasRenderPipeline_ = true;
     beginDeferredQuery();
   }

@@ -109,9 +109,7 @@ class Translator {
   void recordStep(const QueryStep& step);
   void translate(const command::OcclusionQuery& query);
   void beginDeferredQuery();
-  bool hasUnsavedQueries(QuerySetNumber set) const;
-  void saveQueries(QuerySetNumber number);
-  bool saveQueriesForResolve(QuerySetNumber set);
+  bool saveQueries(QuerySetNumber number, uint32_t first, uint32_t count);
   void saveRemainingQueries();
   void translate(const command::ResolveQueries& resolve);
   Result<> translate(const command::ResolveTimestamps& resolve);
@@ -165,8 +163,8 @@ class Translator {
   bool followsBarrier_ = false;
   CommandList::Reader scout_;
   size_t nextLateClear_ = 0;
-  bool hasRenderPipeline_ = false;  // A render pipeline has been bound in this command buffer.
-  bool hasResolvedQueries_ = false;
+  bool hasRenderPipeline_ = false;   // A render pipeline has been bound in this command buffer.
+  bool mayBeReadingShadow_ = false;  // A resolve has read the shadow buffer of some query set.
 
   // The members from here on describe the open render pass.
   const command::BeginRenderPass* pass_ = nullptr;

@@ -44,9 +44,16 @@ void WrittenQueries::leaveOut(QuerySetNumber set, uint32_t index) {
   block[LeftOut] |= bitOf(index);
 }
 
-bool WrittenQueries::hasAny(QuerySetNumber set, State state) {
+uint32_t WrittenQueries::countIn(QuerySetNumber set, State state, uint32_t first, uint32_t count) {
   const std::span<Block> blocks = blocksOf(set);
-  return std::any_of(blocks.begin(), blocks.end(), [&](Block& block) { return block[state] != 0; });
+  const auto end = std::min(first + count, static_cast<uint32_t>(blocks.size()) * kBlockSize);
+  uint32_t found = 0;
+  for (uint32_t index = first; index < end; index += kBlockSize - index % kBlockSize) {
+    const uint64_t fromIndex = blocks[index / kBlockSize][state] >> index % kBlockSize;
+    found +=
+        std::popcount(end - index < kBlockSize ? fromIndex & (bitOf(end - index) - 1) : fromIndex);
+  }
+  return found;
 }
 
 // There are none for a set that is only resolved.

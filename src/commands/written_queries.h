@@ -3,7 +3,7 @@
 // Vulkan wants a query reset before each write, and its result is *saved*, which is to say copied
 // to the set's shadow buffer (resources/query_set.h). Either command costs about as much for a run
 // of queries as for one. So all are reset together at the start of the command buffer, and a set's
-// are saved together when it is resolved or the command buffer ends.
+// are saved together when the command buffer ends, or earlier if a resolve needs that.
 
 #pragma once
 
@@ -63,7 +63,8 @@ class WrittenQueries {
     }
     if (first != end) function(first, end - first);
   }
-  bool hasAny(QuerySetNumber set, State state);
+  // How many of `count` queries from `first` on are in a state.
+  uint32_t countIn(QuerySetNumber set, State state, uint32_t first, uint32_t count);
 
   void reset() noexcept;
   size_t bytes() const { return std::span(sets_).size_bytes() + std::span(blocks_).size_bytes(); }

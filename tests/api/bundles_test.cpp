@@ -54,6 +54,38 @@ class Bundles : public ObjectTest {
   const Buffer indices = bufferWith({0, 3, 2, 1, 0, 0}, WGPUBufferUsage_Index);
 };
 
+// With this many objects the translator reads ahead, also across bundles and inside a large one.
+TEST_F(Bundles, AndDrawsMayUseThousandsOfObjects) {
+  const uint32_t offset = 256;
+  const auto vertexAt = [&](uint32_t x) { return bufferWith({x}, WGPUBufferUsage_Vertex); };
+  std::vector<RenderBundle> bundles;
+  const RenderBundleEncoder large = withColor(0);
+  for (uint32_t i = 0; i < 400; ++i) {
+    const RenderBundleEncoder small = withColor(offset);
+    wgpuRenderBundleEncoderDraw(small, 1, 1, 1, 0);
+    bundles.push_back(finishBundle(small));
+    wgpuRenderBundleEncoderSetVertexBuffer(large, 0, vertexAt(i % 3), 0, 4);
+    wgpuRenderBundleEncoderDraw(large, 1, 1, 0, 0);
+  }
+  bundles.insert(bundles.begin() + 200, finishBundle(large));
+
+  begin();
+  execute({bundles.begin(), bundles.end()});
+  wgpuRenderPassEncoderSetPipeline(pass, pipeline);
+  for (uint32_t i = 0; i < 100; ++i) {
+    wgpuRenderPassEncoderSetBindGroup(pass, 0, bindGroup(layout, {{colors, 0, 4}}), 1, &offset);
+    wgpuRenderPassEncoderSetVertexBuffer(pass, 0, vertexAt(2), 0, 4);
+    wgpuRenderPassEncoderDraw(pass, 1, 1, 0, 0);
+  }
+  wgpuRenderPassEncoderEnd(pass);
+  submit(createEncoder());  // Pending writes may bind a pipeline too.
+  const uint64_t binds = callCount("vkCmdBindPipeline");
+  const CommandBuffer commands = finish(encoder);
+  EXPECT_EQ(callCount("vkCmdBindPipeline") - binds, 1U);
+  submit(commands);
+  EXPECT_EQ(pixels(), (Words{1, 65, 65, 0}));
+}
+
 TEST_F(Bundles, EachBrokenRuleOfTheDescriptorIsNamed) {
   const std::pair<const char*, BundleOptions> cases[] = {
       {"there is no attachment", {.colorFormats = {WGPUTextureFormat_Undefined}}},

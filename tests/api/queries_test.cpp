@@ -81,7 +81,7 @@ TEST_F(Queries, EachResolveSeesTheWritesBeforeItAndNoOthers) {
   std::vector<bool> isHit(kCount);
   std::vector<std::pair<Buffer, std::vector<bool>>> resolves;
   encoder = createEncoder();
-  // The first pass has no pipeline, so a workaround keeps its queries from the driver.
+  // A workaround keeps from the driver the queries that come before any pipeline.
   const auto write = [&](uint32_t first, uint32_t end, uint32_t hitsOneIn) {
     const WGPURenderPassColorAttachment color = cleared(targetView);
     const WGPURenderPassDescriptor desc{
@@ -96,10 +96,12 @@ TEST_F(Queries, EachResolveSeesTheWritesBeforeItAndNoOthers) {
     }
     wgpuRenderPassEncoderEnd(pass);
   };
-  const auto resolveAll = [&] {
-    resolves.emplace_back(createBuffer(uint64_t{8} * kCount, kResolvable), isHit);
-    wgpuCommandEncoderResolveQuerySet(encoder, set, 0, kCount, resolves.back().first, 0);
+  const auto resolveRange = [&](uint32_t first, uint32_t end) {
+    resolves.emplace_back(createBuffer(uint64_t{8} * (end - first), kResolvable),
+                          std::vector(isHit.begin() + first, isHit.begin() + end));
+    wgpuCommandEncoderResolveQuerySet(encoder, set, first, end - first, resolves.back().first, 0);
   };
+  const auto resolveAll = [&] { resolveRange(0, kCount); };
   write(0, 190, 1);
   submit(encoder);
 
@@ -110,8 +112,11 @@ TEST_F(Queries, EachResolveSeesTheWritesBeforeItAndNoOthers) {
   write(128, 140, 3);
   resolveAll();
   write(0, 64, 5);
-  resolveAll();
+  resolveRange(0, 64);
+  resolveRange(64, 130);
+  resolveRange(60, 65);
   write(63, 129, 7);
+  resolveRange(63, 129);
   submit(encoder);
 
   encoder = createEncoder();
