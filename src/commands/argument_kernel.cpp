@@ -91,11 +91,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   var row = job.firstRow;
   if index != 0 { row = rows[index]; }
 
-  let shape = unpack4xU8(row.shape);  // The kind, the source, the words per value, and the values.
-  let words = shape.z;
-  for (var i = id.x % kLanesPerRow; i < shape.w; i += kLanesPerRow) {
-    let start = row.start + i * words;
-    let v = checked(readValue(shape.y, start, start + words - 1), shape.x, row.limit, row.operand);
+  let kind = extractBits(row.shape, 0, 4);
+  let source = extractBits(row.shape, 4, 4);
+  let words = extractBits(row.shape, 8, 8);
+  let stride = words + extractBits(row.shape, 16, 8);
+  for (var i = id.x % kLanesPerRow; i < extractBits(row.shape, 24, 8); i += kLanesPerRow) {
+    let start = row.start + i * stride;
+    let v = checked(readValue(source, start, start + words - 1), kind, row.limit, row.operand);
     let to = row.to + i * words;
     output[to] = v[0];
     if words > 1 { output[to + 1] = v[1]; }

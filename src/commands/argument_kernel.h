@@ -27,10 +27,12 @@ class ArgumentKernel final : public DevicePart {
     uint32_t to;     // In words, from the start of the output.
     uint32_t limit;
     uint32_t operand;
-    uint8_t kind;
-    uint8_t source;
-    uint8_t wordsPerValue;
-    uint8_t valueCount;
+    // The kernel reads these as one word, from its lowest bit up.
+    uint32_t kind : 4;
+    uint32_t source : 4;
+    uint32_t wordsPerValue : 8;
+    uint32_t gap : 8;  // In words, between two values in the source.
+    uint32_t valueCount : 8;
   };
 
   struct Bindings {

@@ -39,10 +39,11 @@ void CheckedArguments::add(uint32_t index, const ArgumentCheck& check, BufferPla
                      .to = to,
                      .row = {.limit = check.limit,
                              .operand = check.operand,
-                             .kind = static_cast<uint8_t>(check.kind),
-                             .wordsPerValue = static_cast<uint8_t>(check.valueSize() / 4),
-                             .valueCount = static_cast<uint8_t>(count)}});
-    start += rows_.back().size();
+                             .kind = check.kind,
+                             .wordsPerValue = check.valueSize() / 4,
+                             .gap = check.gap / 4,
+                             .valueCount = count}});
+    start += rows_.back().sizeInSource() + check.gap;
     to += rows_.back().size();
     left -= count;
   }
@@ -126,7 +127,7 @@ void CheckedArguments::findSources(std::span<OpenRow> rows) {
     spansBuffers_ |= entry->second.bufferOffset != row.buffer.offset;
 
     VkDescriptorBufferInfo& source = sources_[row.source];
-    const uint64_t end = std::max(source.offset + source.range, start + row.size());
+    const uint64_t end = std::max(source.offset + source.range, start + row.sizeInSource());
     source.offset = std::min(source.offset, bindingStart(start));
     source.range = end - source.offset;
   }
@@ -158,7 +159,7 @@ Result<> CheckedArguments::addJob(std::span<const OpenRow> rows,
     const uint64_t start = open.buffer.offset + open.start - sources_[open.source].offset;
     row.start = static_cast<uint32_t>(start / 4);
     row.to = static_cast<uint32_t>((open.to - outputStart) / 4);
-    row.source = static_cast<uint8_t>(open.source % kSourceCount);
+    row.source = open.source % kSourceCount;
     return row;
   };
 

@@ -68,6 +68,7 @@ class CheckedArguments {
     ArgumentKernel::Row row;
 
     uint64_t size() const { return uint64_t{4} * row.wordsPerValue * row.valueCount; }
+    uint64_t sizeInSource() const { return size() + uint64_t{4} * row.gap * (row.valueCount - 1); }
   };
 
   struct Set {

@@ -68,7 +68,10 @@ struct ArgumentCheck {
   // For an indexed draw, what to add to its firstIndex if it is allowed. For a dispatch, the most
   // workgroups in all, or 0 for any number.
   uint32_t operand = 0;
-  uint32_t count = 1;  // How many values follow one another. One draw's arguments are one value.
+  uint32_t count = 1;  // How many values there are. One draw's arguments are one value.
+  uint32_t gap = 0;    // How many bytes lie between two of them. It is at most kLongestGap.
+
+  static constexpr uint32_t kLongestGap = 512;
 
   uint32_t valueSize() const {
     switch (kind) {
@@ -383,6 +386,7 @@ struct BindVertexBuffer {
   uint8_t slot;
   BufferNumber buffer;
   uint64_t offset;
+  uint64_t size;  // What robust access keeps vertex fetches within.
 };
 
 struct BindIndexBuffer {

@@ -249,8 +249,12 @@ void DrawEncoder::recordIndirectDraws(BufferNumber buffer, uint64_t offset, uint
 void DrawEncoder::addToLastCheck(const ArgumentCheck& next) {
   ArgumentCheck& last = recording().checks.back();
   SKUA_CHECK(last.kind == next.kind);
+  const uint64_t distance = next.offset - last.offset;
+  const uint64_t gap = last.count == 1 ? distance - last.valueSize() : last.gap;
   if (last.source == next.source && last.limit == next.limit && last.operand == next.operand &&
-      last.offset + uint64_t{last.count} * last.valueSize() == next.offset) {
+      gap <= ArgumentCheck::kLongestGap && distance == last.count * (last.valueSize() + gap) &&
+      (next.count == 1 || gap == 0)) {
+    last.gap = static_cast<uint32_t>(gap);
     last.count += next.count;
   } else {
     recording().addCheck(next);

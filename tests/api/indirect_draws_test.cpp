@@ -97,7 +97,7 @@ class IndirectDraws : public ObjectTest, public testing::WithParamInterface<bool
 INSTANTIATE_TEST_SUITE_P(Features, IndirectDraws, testing::Bool());
 
 TEST_P(IndirectDraws, InAnyOrderAndAtAnyDistanceAreOneCheckAndOneMultiDraw) {
-  for (const uint32_t wordsApart : {5, 8}) {
+  for (const uint32_t wordsApart : {5, 8, 133, 134}) {
     const Buffer arguments = bufferWith(records(1000, wordsApart), kArguments);
     for (const Words& order : {sequence(1000), shuffled(1000)}) {
       const uint64_t draws = callCount("vkCmdDrawIndexedIndirect");
@@ -111,9 +111,9 @@ TEST_P(IndirectDraws, InAnyOrderAndAtAnyDistanceAreOneCheckAndOneMultiDraw) {
   }
 }
 
-// A buffer with the usage Vertex has a VkBuffer of its own, and the others share one.
+// Under the validation layer a buffer with a label has a VkBuffer of its own. The others share one.
 TEST_P(IndirectDraws, MayComeFromManyBuffers) {
-  for (const WGPUBufferUsage usage : {kArguments, kArguments | WGPUBufferUsage_Vertex}) {
+  for (const std::string_view label : {"", "arguments"}) {
     for (const uint32_t bufferCount : {2, 6, 7, 40}) {
       std::vector<Buffer> buffers;
       for (uint32_t each = 0; each < bufferCount; ++each) {
@@ -122,7 +122,7 @@ TEST_P(IndirectDraws, MayComeFromManyBuffers) {
           const Words next = record(i);
           own.insert(own.end(), next.begin(), next.end());
         }
-        buffers.push_back(bufferWith(own, usage));
+        write(buffers.emplace_back(createBuffer(4 * own.size(), kArguments, label)), 0, own);
       }
       const Words order = shuffled(400);
       beginMarks();

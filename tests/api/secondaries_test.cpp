@@ -151,6 +151,7 @@ TEST_F(Secondaries, WorkWithDepthStencilAndMultisampling) {
 TEST_F(Secondaries, KeepTheirPlaceAmongDrawsAndSmallBundles) {
   const RenderPipeline white = renderPipeline(kPaintWhite);
   const RenderBundle small = painting(pipeline, {}, 2);
+  const RenderBundle large = painting(pipeline, {}, 2 * kManyDraws);
   const auto drawWhite = [&] {
     wgpuRenderPassEncoderSetPipeline(pass, white);
     wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
@@ -158,13 +159,13 @@ TEST_F(Secondaries, KeepTheirPlaceAmongDrawsAndSmallBundles) {
   EXPECT_EQ(5U, repeat({kWhite, 7, kWhite, 7}, [&] {
               begin();
               drawWhite();
-              execute(bundle);
+              execute(large);
               wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, 3, 1);
               drawWhite();
               wgpuRenderPassEncoderInsertDebugMarker(pass, {"marker", WGPU_STRLEN});
               wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, 2, 1);
               execute(small);
-              execute(bundle);
+              execute(large);
               wgpuRenderPassEncoderSetViewport(pass, 0, 0, 1, 1, 0, 1);
               drawWhite();
             }));
