@@ -38,9 +38,11 @@ SKUA_INLINE Result<> DrawEncoder::setVertexBuffer(uint32_t slot, Buffer* buffer,
     bindings_.markDirty();
   }
   if (old.buffer != buffer || old.offset != offset) {
+    // Vulkan is given the rest of the buffer, so a new size needs no bind.
     commands().append(command::BindVertexBuffer{.slot = static_cast<uint8_t>(slot),
                                                 .buffer = tracker().listAndUseAsInput(*buffer),
-                                                .offset = offset});
+                                                .offset = offset,
+                                                .size = buffer->paddedSize() - offset});
   }
   return {};
 }

@@ -190,7 +190,7 @@ SKUA_INLINE void Translator::translate(const command::PushImmediates& push) {
 SKUA_INLINE void Translator::translate(const command::BindVertexBuffer& bind) {
   const BufferPlace& place = buffer(bind.buffer);
   const uint64_t offset = place.offset + bind.offset;
-  fn_.CmdBindVertexBuffers(commands_, bind.slot, 1, &place.buffer, &offset);
+  fn_.CmdBindVertexBuffers2(commands_, bind.slot, 1, &place.buffer, &offset, &bind.size, nullptr);
 }
 
 SKUA_INLINE void Translator::translate(const command::BindIndexBuffer& bind) {

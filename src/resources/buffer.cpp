@@ -70,18 +70,21 @@ Buffer::~Buffer() { freeNow(); }
 
 Result<uint64_t> Buffer::allocate(bool mappedAtCreation) {
   // Buffers share the VkBuffer of their block of memory where they can. One needs its own if only
-  // the end of a VkBuffer bounds what the GPU reads, or if a tool is to show its label.
-  const bool shaderNeedsOwn =
-      (usage_ & kBound) && !device().vulkan().physical.capabilities.robustBufferAccess2;
-  const bool labelNeedsOwn = device().vulkan().wantsLabels && !label().empty();
-  const auto sharing = (usage_ & kFetched) || shaderNeedsOwn || labelNeedsOwn
-                           ? vk::Sharing::OwnBuffer
-                           : vk::Sharing::Shared;
+  // the end of a VkBuffer bounds what the GPU reads (Vulkan, "Robust Buffer Access 2"), or if a
+  // tool is to show its label.
+  const vk::Device& vulkan = device().vulkan();
+  const bool needsOwn =
+      ((usage_ & (kBound | kFetched)) && !vulkan.physical.capabilities.robustBufferAccess2) ||
+      ((usage_ & kFetched) && vulkan.workarounds.separateFetchedBuffers) ||
+      (vulkan.wantsLabels && !label().empty());
+  const auto sharing = needsOwn ? vk::Sharing::OwnBuffer : vk::Sharing::Shared;
   // WebGPU lets an empty vertex or index range start at the very end. Vulkan wants a byte there.
-  const uint64_t size =
-      std::min(size_ + ((usage_ & kFetched) ? 4 : 0), device().adapter().limits().maxBufferSize);
+  if (usage_ & kFetched) {
+    padding_ = static_cast<uint8_t>(
+        std::min<uint64_t>(4, device().adapter().limits().maxBufferSize - size_));
+  }
   TRY_ASSIGN(const vk::BufferRange range,
-             device().allocator().createBuffer(size, memoryUse(usage_), sharing));
+             device().allocator().createBuffer(paddedSize(), memoryUse(usage_), sharing));
   Undo giveBack([&] { device().free(range); });
 
   if (mappedAtCreation && range.mapped) {

@@ -31,6 +31,8 @@ class Buffer final : public Resource {
   }
 
   uint64_t size() const { return size_; }
+  // A vertex or index buffer has a few bytes more, which are zero.
+  uint64_t paddedSize() const { return size_ + padding_; }
   WGPUBufferUsage usage() const { return usage_; }
   bool isMappable() const { return usage_ & (WGPUBufferUsage_MapRead | WGPUBufferUsage_MapWrite); }
   // Whether passes can read the buffer and none can write it. Copies may still write it.
@@ -73,6 +75,7 @@ class Buffer final : public Resource {
   const WGPUBufferUsage usage_;
   std::atomic<bool> isAlwaysReady_{false};
   bool isInitialised_ = false;
+  uint8_t padding_ = 0;
   Snatchable<vk::BufferRange> raw_;
   const std::unique_ptr<Mapping> mapping_;
 };

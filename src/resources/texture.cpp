@@ -45,8 +45,8 @@ Result<> validateSize(const Device& device, const WGPUTextureDescriptor& desc,
   return {};
 }
 
-VkImageLayout restingLayoutFor(WGPUTextureUsage usage) {
-  if (usage & WGPUTextureUsage_StorageBinding) {
+VkImageLayout restingLayoutFor(const Device& device, WGPUTextureUsage usage) {
+  if ((usage & WGPUTextureUsage_StorageBinding) || device.vulkan().workarounds.keepImagesGeneral) {
     return VK_IMAGE_LAYOUT_GENERAL;
   }
   if (usage & WGPUTextureUsage_TextureBinding) {
@@ -169,7 +169,7 @@ Texture::Texture(Device& device, const WGPUTextureDescriptor& desc)
       mipLevelCount_(desc.mipLevelCount),
       sampleCount_(desc.sampleCount),
       format_(device.formats().find(desc.format)),
-      restingLayout_(restingLayoutFor(desc.usage)) {}
+      restingLayout_(restingLayoutFor(device, desc.usage)) {}
 
 Texture::~Texture() { freeNow(); }
 

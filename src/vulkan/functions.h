@@ -52,7 +52,7 @@
   X(CmdBindDescriptorSets)             \
   X(CmdBindIndexBuffer)                \
   X(CmdBindPipeline)                   \
-  X(CmdBindVertexBuffers)              \
+  X(CmdBindVertexBuffers2)             \
   X(CmdBlitImage)                      \
   X(CmdClearAttachments)               \
   X(CmdClearColorImage)                \

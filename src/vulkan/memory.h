@@ -35,8 +35,7 @@ struct BufferPlace {
 namespace skua::vk {
 
 // Whether a range may lie in its block's VkBuffer, which is far cheaper than having its own.
-// Only robustBufferAccess2 keeps shaders within a shared range, and nothing does so for vertex and
-// index fetches.
+// Only robustBufferAccess2 keeps shaders and vertex fetches within a shared range.
 enum class Sharing : uint8_t { Shared, OwnBuffer };
 
 struct MemoryBlock;

@@ -58,6 +58,10 @@ struct Workarounds {
   bool storeDiscardedAttachments = false;
   // An index buffer is bound from its start, and its offset is added to each draw's firstIndex.
   bool addIndexOffsetToDraws = false;
+  // A vertex or index buffer has a VkBuffer of its own.
+  bool separateFetchedBuffers = false;
+  // Every image is in VK_IMAGE_LAYOUT_GENERAL for all its uses.
+  bool keepImagesGeneral = false;
   // An occlusion query does not begin until a render pipeline is bound.
   bool deferOcclusionQueries = false;
   // A dispatch is also ordered as if its dynamic offsets were 0.

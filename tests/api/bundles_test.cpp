@@ -54,6 +54,24 @@ class Bundles : public ObjectTest {
   const Buffer indices = bufferWith({0, 3, 2, 1, 0, 0}, WGPUBufferUsage_Index);
 };
 
+// The buffers are neighbours, and may share a VkBuffer. Only one has zeros, so a vertex that
+// is fetched from another, by a bad index, would land on another pixel.
+TEST_F(Bundles, AnIndexPastAVertexBufferReachesNoOtherBuffer) {
+  std::vector<Buffer> buffers;
+  for (uint32_t i = 0; i < 16; ++i) {
+    buffers.push_back(bufferWith(Words(32, i == 8 ? 0 : 2), WGPUBufferUsage_Vertex));
+  }
+  const Buffer wild = bufferWith(sequence(2048), WGPUBufferUsage_Index);
+  for (const uint64_t offset : {0, 64, 128}) {
+    const RenderBundleEncoder bundle = withColor(0);
+    wgpuRenderBundleEncoderSetVertexBuffer(bundle, 0, buffers[8], offset, WGPU_WHOLE_SIZE);
+    wgpuRenderBundleEncoderSetIndexBuffer(bundle, wild, WGPUIndexFormat_Uint32, 0, WGPU_WHOLE_SIZE);
+    wgpuRenderBundleEncoderDrawIndexed(bundle, 2048, 1, 0, -1024, 0);
+    const Words drawn = replay({finishBundle(bundle)});
+    EXPECT_EQ(Words(drawn.begin() + 1, drawn.end()), Words(3)) << "offset " << offset;
+  }
+}
+
 // With this many objects the translator reads ahead, also across bundles and inside a large one.
 TEST_F(Bundles, AndDrawsMayUseThousandsOfObjects) {
   const uint32_t offset = 256;

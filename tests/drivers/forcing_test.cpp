@@ -110,6 +110,40 @@ TEST_P(Forcing, ResolveLayersByCopy) {
   EXPECT_EQ(callCount("vkCmdCopyImage") - copies, GetParam() ? 1U : 0U);
 }
 
+// Where the driver lacks robustBufferAccess2, a storage buffer too has a VkBuffer of its own.
+TEST_P(Forcing, SeparateFetchedBuffers) {
+  const Gpu gpu = force("separate_fetched_buffers");
+  const Buffer opensBlock = gpu.createBuffer(16);
+  const auto vulkanBuffersFor = [&](WGPUBufferUsage usage) {
+    const uint64_t before = callCount("vkCreateBuffer");
+    gpu.createBuffer(16, usage);
+    return callCount("vkCreateBuffer") - before;
+  };
+  const uint64_t expected = GetParam() ? 1 : vulkanBuffersFor(WGPUBufferUsage_Storage);
+  EXPECT_EQ(vulkanBuffersFor(WGPUBufferUsage_Vertex), expected);
+  EXPECT_EQ(vulkanBuffersFor(WGPUBufferUsage_Index), expected);
+}
+
+VkImageLayout lastAttachmentLayout;
+
+void noteAttachmentLayout(VkCommandBuffer commands, const VkRenderingInfo* info) {
+  lastAttachmentLayout = info->pColorAttachments[0].imageLayout;
+  DRIVER_ENTRY(vkCmdBeginRendering)(commands, info);
+}
+
+TEST_P(Forcing, KeepImagesGeneral) {
+  const Gpu gpu = force("keep_images_general");
+  const Replacement spy("vkCmdBeginRendering", noteAttachmentLayout);
+  const Texture target = gpu.createTexture({1, 1, 1});
+  const CommandEncoder encoder = gpu.createEncoder();
+  wgpuRenderPassEncoderEnd(
+      Gpu::beginRenderPass(encoder, {Gpu::cleared(Gpu::viewOf(target), {1, 0, 0, 0})}));
+  gpu.submit(encoder);
+  EXPECT_EQ(lastAttachmentLayout,
+            GetParam() ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL);
+  EXPECT_EQ(as<uint32_t>(gpu.readTexture(target)), Words{255});
+}
+
 uint32_t lastFirstIndex;
 
 void noteFirstIndex(VkCommandBuffer commands, uint32_t count, uint32_t instances, uint32_t first,

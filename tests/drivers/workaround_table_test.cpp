@@ -37,11 +37,13 @@ TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_RADV, VK_MAKE_API_VERSION(0, 22, 3, 6)}), "none");
   EXPECT_EQ(particularTo({VK_DRIVER_ID_NVIDIA_PROPRIETARY, 580U << 22}),
             "limit_storage_bindings, copy_layers_singly, store_discarded_attachments, "
-            "patch_textures, gather_submits, poll_before_waiting, skip_calls_at_exit");
+            "keep_images_general, patch_textures, gather_submits, poll_before_waiting, "
+            "skip_calls_at_exit");
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 2, 0)}),
             "flatten_deep_control_flow, centre_position_z");
   const std::string older =
-      "resolve_layers_by_copy, flatten_deep_control_flow, centre_position_z, derive_subgroup_ids, "
+      "resolve_layers_by_copy, separate_fetched_buffers, flatten_deep_control_flow, "
+      "centre_position_z, derive_subgroup_ids, "
       "leave_loops_at_their_start";
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 1, 9)}), older);
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, 1}),
