@@ -91,7 +91,7 @@ Result<Ref<RenderBundle>> RenderBundleEncoder::finish(const WGPURenderBundleDesc
   bundle->drawCount_ = drawCount_;
   Recording& recorded = *bundle->recording_;
   bundle->outline_ = {CommandList::Reader(recorded.commands), recorded.tracker.bundleUses(),
-                      !recorded.checks.empty()};
+                      recorded.activities, !recorded.checks.empty()};
   if (bundle->isLarge() && bundle->outline_.hasChecks) {
     TRY(prepareChecks(device(), recorded));
   }

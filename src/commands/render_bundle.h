@@ -24,6 +24,7 @@ class RenderBundle final : public Product<HeldObject> {
   struct Outline {
     CommandList::Reader commands;
     BundleUses uses;
+    Activities activities = 0;
     bool hasChecks = false;
   };
 

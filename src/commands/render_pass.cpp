@@ -210,6 +210,7 @@ Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
     addChecksOf(*bundle, firstBuffer);
   }
   commands().at(begin_).hasLargeBundle |= bundle->isLarge();
+  recording().activities |= outline.activities;
   recording().bundleBytes += outline.commands.bytesLeft();
   drawCount_ += bundle->drawCount();
   return {};
@@ -217,7 +218,6 @@ Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
 
 void RenderPassEncoder::addChecksOf(const RenderBundle& bundle, BufferNumber firstBuffer) {
   if (bundle.isLarge()) {
-    recording().activities |= bundle.recording().activities;
     recording().checkedBundles.push_back(&bundle);
     return;
   }
