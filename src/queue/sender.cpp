@@ -51,9 +51,10 @@ Result<> Sender::send() {
   }
   Timeline& timeline = device_.timeline();
   lastButOneSent_ = timeline.submitted();
+  const Serial serial = lastButOneSent_ + gathered_.size();
   VkSemaphore rendered = gathered_.back()->rendered();
   for (std::unique_ptr<Batch>& batch : gathered_) {
-    timeline.add(batch.get());
+    timeline.add(batch.get(), serial);
     (void)batch.release();  // NOLINT(bugprone-unused-return-value): the timeline owns it now.
   }
   gathered_.clear();
@@ -64,7 +65,6 @@ Result<> Sender::send() {
                                  .value = value,
                                  .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
   };
-  const Serial serial = timeline.submitted();
   const VkSemaphoreSubmitInfo signals[] = {signal(timeline.semaphore(), serial),
                                            signal(rendered, 0)};
   const VkSubmitInfo2 info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,

@@ -47,7 +47,8 @@ Result<> Timeline::start() {
   return {};
 }
 
-void Timeline::add(Submission* submission) {
+void Timeline::add(Submission* submission, Serial signalled) {
+  submission->signalled_ = signalled;
   const Lock lock(mutex_);
   SKUA_CHECK(inFlight_.size() == submitted_ - completed_);
   inFlight_.emplace_back(submission);
@@ -210,6 +211,7 @@ void Timeline::waitFor(Serial serial, Nanoseconds timeout) noexcept {
   }
   if (serial > completed() && !isAbandoned()) {
     checkNoLockHeld();
+    serial = signalledFor(serial);
     const VkSemaphoreWaitInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                    .semaphoreCount = 1,
                                    .pSemaphores = &semaphore_,
@@ -225,6 +227,14 @@ void Timeline::waitFor(Serial serial, Nanoseconds timeout) noexcept {
 }
 
 void Timeline::hurry(Serial serial) noexcept { completionThread_.hurryForSleeper(serial); }
+
+// The value to wait for, so that `serial` is reached or else all that is submitted. Vulkan allows a
+// wait for a value that the semaphore skips, but Debian's validation layer stalls on it.
+Serial Timeline::signalledFor(Serial serial) noexcept {
+  const Lock lock(mutex_);
+  serial = std::min(serial, submitted());
+  return serial > completed_ ? waitersOf(serial).signalled_ : serial;
+}
 
 // Returns 0 if the semaphore cannot be trusted.
 Serial Timeline::readSemaphore() noexcept {

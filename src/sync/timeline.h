@@ -53,6 +53,7 @@ class Submission : public ListNode<Submission> {
 
   IntrusiveList<Retirable> retiring_;
   TimelineFutures futures_;
+  Serial signalled_ = 0;
 };
 
 class Timeline final : public FutureSource {
@@ -89,8 +90,9 @@ class Timeline final : public FutureSource {
   Serial latest() const { return std::max(submitted(), wanted_.load()); }
 
   // Takes the submission for the next serial, just before it is handed to Vulkan. If this throws,
-  // the caller still owns it.
-  void add(Submission* submission);
+  // the caller still owns it. `signalled` is the serial that will show that it has run: its own, or
+  // the last of those that go to the driver with it.
+  void add(Submission* submission, Serial signalled);
   // vkQueueSubmit2 has returned. The GPU may finish sooner, but until then the driver and the
   // layers may read the submission's objects, so its serial does not count as reached.
   void noteSubmitReturned(Serial serial) {
@@ -151,6 +153,7 @@ class Timeline final : public FutureSource {
  private:
   enum class Phase : uint8_t { Running, Abandoned, Drained, Closed };
 
+  Serial signalledFor(Serial serial) noexcept;
   Serial readSemaphore() noexcept;
   void fail(VkResult result, const char* call) noexcept;
   void advanceTo(Serial reached) noexcept;
