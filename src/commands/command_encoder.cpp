@@ -215,9 +215,12 @@ void CommandEncoder::beginTransfer(const Buffer* written) {
 }
 
 void CommandEncoder::use(TextureNumber texture, const TextureRegion& region, Usage usage) {
-  const bool overwrites = usage == kCopyDestination && region.coversSubresources;
-  tracker().use({{texture, subresourcesOf(region.copy)}, usage},
-                overwrites ? Contents::Overwritten : Contents::Needed, areaOf(region.copy));
+  const TextureUse use{{texture, subresourcesOf(region.copy)}, usage};
+  if (region.coversSubresources) {
+    tracker().use(use, usage == kCopyDestination ? Contents::Overwritten : Contents::Needed);
+  } else {
+    tracker().use(use, Contents::Needed, areaOf(region.copy));
+  }
 }
 
 Recording* CommandEncoder::lock(const char* call, ObjectType passType) noexcept {

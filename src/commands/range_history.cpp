@@ -39,10 +39,21 @@ void RangeHistories::insert(History& history, Span own) {
     joinNeighbours(history);
   }
   Span* spans = spans_.data() + history.first;
-  const uint32_t from = firstEndingAfter(spans, history.count, own.begin);
+  uint32_t from = firstEndingAfter(spans, history.count, own.begin);
   uint32_t to = from;
   for (; to < history.count && spans[to].begin < own.end; ++to) {
     own.raiseTo(spans[to]);
+  }
+
+  // It takes in the spans that it touches, if they have its levels.
+  const auto isAlike = [&](const Span& span) {
+    return span.nextRead == own.nextRead && span.nextWrite == own.nextWrite;
+  };
+  if (from != 0 && spans[from - 1].end == own.begin && isAlike(spans[from - 1])) {
+    own.begin = spans[--from].begin;
+  }
+  if (to != history.count && spans[to].begin == own.end && isAlike(spans[to])) {
+    own.end = spans[to++].end;
   }
 
   // What the first and the last of the covered spans have outside the access stays as it is.
