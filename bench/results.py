@@ -21,6 +21,10 @@ class Cell:
         """Half the range of the rounds, as a fraction of their median."""
         return (max(self.values) - min(self.values)) / 2 / (abs(self.median()) or 1)
 
+    def doubt(self) -> float:
+        """The spread, or a usual one if there was only one round."""
+        return self.spread() if len(self.values) > 1 else 0.1
+
 
 @dataclass
 class Column:
@@ -116,7 +120,7 @@ def leads(rows: list[Row], ahead: Column, behind: Column) -> list[str]:
     found = []
     for row in rows:
         low, high, quotient = ahead.measured(row), behind.measured(row), ratio(row, behind, ahead)
-        if low and high and quotient and quotient > 1 + max(low.spread(), high.spread()):
+        if low and high and quotient and quotient > 1 + max(low.doubt(), high.doubt()):
             found.append(f"`{row.name}`: {behind.name} {number(high.median())} {row.unit}, "
                          f"{ahead.name} {number(low.median())} ({number(quotient)}×)")
     return found

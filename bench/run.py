@@ -193,6 +193,8 @@ def run_round(table: Table, case_seconds: float) -> None:
 def run_rounds(args: argparse.Namespace, tables: list[Table]) -> None:
     """Every table gets one round, and then the tables get the rest in order while time lasts."""
     deadline = time.monotonic() + args.seconds
+    # The first process to start a device pays for loading the driver, so it is not a measured one.
+    run_process(program(args, "bench_vulkan") + ["start-up"], args.case_seconds)
     for table in tables:
         run_round(table, args.case_seconds)
     rounds = 1 if args.quick else args.rounds

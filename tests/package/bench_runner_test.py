@@ -121,6 +121,11 @@ Skua beats bare Vulkan by more than the spread:
         self.assertRegex(result.stdout, r"2\.00 ±50% \| +1\.50")
         self.assertNotIn("is behind", result.stdout)
 
+    def test_one_round_lists_only_a_lead_of_more_than_a_tenth(self):
+        for value, is_listed in [(105, False), (115, True)]:
+            result, _ = run(f"value={value}", "value=100", ["large-write", "--rounds", "1"])
+            self.assertEqual("is behind" in result.stdout, is_listed)
+
     def test_names_the_functions_that_no_workload_calls(self):
         result, _ = run(r"printf 'called\twgpuQueueSubmit\t\n'; value=1", "value=1",
                         ["--quick", "--every-call", "large-write"])

@@ -86,6 +86,28 @@ void createBlendVariant(Wanted wanted) {
   report(seconds * kMilli);
 }
 
+// One shader pair under many blend states that all blend, which a driver may serve with one
+// compile. Every factor is 1 here, so each pipeline adds its red to the target's.
+void createManyBlendVariants() {
+  constexpr std::array kFactors{WGPUBlendFactor_One, WGPUBlendFactor_OneMinusSrcAlpha,
+                                WGPUBlendFactor_OneMinusDstAlpha};
+  const Gpu& gpu = Gpu::open();
+  const Strip strip(gpu);
+  const ShaderModule module = gpu.shader(newShaderPair());
+  RenderState state(module, kStripFormat);
+  std::vector<RenderPipeline> pipelines;
+  std::vector<double> samples(options().quick ? 2 : 25);
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const WGPUBlendState blend{{WGPUBlendOperation_Add, kFactors[i % 3], kFactors[i / 3 % 3]},
+                               {WGPUBlendOperation_Add, kFactors[i / 9], WGPUBlendFactor_Zero}};
+    state.targets[0].blend = &blend;
+    samples[i] = timed([&] { pipelines.push_back(state.create(gpu)); });
+    strip.draw(pipelines.back(), WGPULoadOp_Load);
+  }
+  strip.checkRed(10 * samples.size());
+  report(percentile(samples, 0.5) * kMilli);
+}
+
 // From the source to the end of the first draw, since work may be put off until then.
 void createRenderPipeline() {
   const Gpu& gpu = Gpu::open();
@@ -190,6 +212,7 @@ const Case pipelineCases[] = {
     {"render-pipeline-again", repeatRenderPipeline},
     {"blend-variant", [] { createBlendVariant(Wanted::Created); }},
     {"blend-variant-drawn", [] { createBlendVariant(Wanted::Drawn); }},
+    {"blend-variants", createManyBlendVariants},
     {"render-pipelines-async", createRenderAsync},
     {"compute-pipelines-async", createComputeAsync},
 };
