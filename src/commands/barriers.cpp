@@ -25,16 +25,16 @@ constexpr ActivityRow kActivityRows[] = {
      VK_ACCESS_2_INDEX_READ_BIT | VK_ACCESS_2_VERTEX_ATTRIBUTE_READ_BIT, 0},
     {kRendering, VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT | VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT,
      kShaderReads, VK_ACCESS_2_SHADER_WRITE_BIT},
-    {kRendering,
+    {kRendering | kAttachments,
      VK_PIPELINE_STAGE_2_EARLY_FRAGMENT_TESTS_BIT | VK_PIPELINE_STAGE_2_LATE_FRAGMENT_TESTS_BIT,
      VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_READ_BIT, VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT},
-    {kRendering, VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT,
+    {kRendering | kAttachments, VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT,
      VK_ACCESS_2_COLOR_ATTACHMENT_READ_BIT, VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT},
 };
 
 // A barrier for each set of activities, from its stages to the same stages.
 constexpr auto kBarriersWithin = [] {
-  std::array<VkMemoryBarrier2, 2 * kUncheckedDraws> barriers{};
+  std::array<VkMemoryBarrier2, 2 * kAttachments> barriers{};
   for (size_t activities = 0; activities < barriers.size(); ++activities) {
     VkMemoryBarrier2& barrier = barriers[activities];
     barrier.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2;
@@ -146,6 +146,14 @@ void Barriers::recordScopeEntry(bool dependent) {
   required_.clear();
 }
 
+void Barriers::waitForAttachments() {
+  SKUA_CHECK((needed_ & kRendering) && isScopeHeldBack());
+  const Activities all = needed_;
+  needed_ = (all & ~(kRendering | kUncheckedDraws)) | kAttachments;
+  recordScopeEntry(true);
+  needed_ = heldBack_ = all;
+}
+
 void Barriers::close() {
   SKUA_CHECK(required_.empty());
   needed_ = 0;
@@ -182,7 +190,7 @@ void Barriers::record(bool withMemoryBarrier) {
 }
 
 void Barriers::recordHoldingBack(Activities activities) {
-  SKUA_CHECK(activities != 0 && (activities & ~activities_) == 0);
+  SKUA_CHECK(activities != 0 && (activities & ~(activities_ | kAttachments)) == 0);
   const VkMemoryBarrier2 barrier = barrierBetween(activities_, activities);
   record(&barrier);
   heldBack_ = activities;

@@ -24,6 +24,8 @@ inline constexpr Activities kIndirect = 1 << 2;  // It reads the results of argu
 inline constexpr Activities kRendering = 1 << 3;
 inline constexpr Activities kWritesMappable = 1 << 4;  // It writes memory that the host may read.
 inline constexpr Activities kUncheckedDraws = 1 << 5;  // It reads the program's indirect arguments.
+inline constexpr Activities kAttachments = 1
+                                           << 6;  // A part of kRendering, which only barriers name.
 
 class Barriers {
  public:
@@ -50,12 +52,18 @@ class Barriers {
   // `dependent` on the work before it, or because the last barrier does not hold it back. Returns
   // whether there is a memory barrier.
   bool enterScope(bool dependent) {
-    dependent |= (needed_ & ~heldBack_) != 0;
+    dependent |= !isScopeHeldBack();
     if (dependent || !away_.empty() || !required_.empty() || !transitions_.empty()) {
       recordScopeEntry(dependent);
     }
     return dependent;
   }
+
+  // Whether the last barrier holds back the kind of work that the next scope has.
+  bool isScopeHeldBack() const { return (needed_ & ~heldBack_) == 0; }
+  // In place of enterScope(true), for a render pass that is held back and whose shaders depend on
+  // nothing since the last full barrier. This one lets the shaders of later passes through as well.
+  void waitForAttachments();
 
   // A memory barrier between two steps of one scope.
   void wait() { record(true); }

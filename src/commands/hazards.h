@@ -13,6 +13,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "commands/range_history.h"
 
@@ -40,7 +41,7 @@ class Hazards {
       hasAllAccesses_ = false;
     }
     firstOfScope_ = static_cast<uint32_t>(accesses_.size());
-    level_ = 0;
+    level_ = attachmentLevel_ = 0;
     writes_ = readsAllReadOnly_ = writesReadOnly_ = false;
   }
 
@@ -78,6 +79,15 @@ class Hazards {
     writes_ |= writes;
   }
 
+  // The same for writing an attachment of a render pass, which its shaders need not wait for.
+  void addAttachment(const Resource& resource, HazardRecord& record, uint64_t begin, uint64_t end) {
+    const Level ofShaders = level_;
+    add(resource, record, begin, end, true);
+    attachmentLevel_ = std::max(attachmentLevel_, std::exchange(level_, ofShaders));
+  }
+  // The lowest level for the open scope, leaving aside its attachments and the fences.
+  Level shaderLevel() const { return level_; }
+
   // A read that runs just before a level, with barriers of its own, and that the open scope must
   // follow. Returns that level.
   Level readFirst(const Resource& resource, HazardRecord& record, uint64_t begin, uint64_t end) {
@@ -103,7 +113,7 @@ class Hazards {
   Level fence() { return lowest_ = highest_; }
 
   Level endScope() {
-    keepFrom(lowest_);
+    keepFrom(std::max(lowest_, attachmentLevel_));
     highest_ = std::max(highest_, level_);
     if (readsAllReadOnly_) {
       nextReadOnlyWrite_ = std::max(nextReadOnlyWrite_, level_ + 1);
@@ -149,6 +159,7 @@ class Hazards {
 
   // These describe the open scope.
   Level level_ = 0;
+  Level attachmentLevel_ = 0;
   bool writes_ = false;
   bool readsAllReadOnly_ = false;
   bool writesReadOnly_ = false;

@@ -78,6 +78,7 @@ Result<> RenderPassEncoder::endContents() {
           drawCount_, maxDrawCount_);
 
   command::BeginRenderPass& begin = commands().at(begin_);
+  begin.shaderLevel = tracker().shaderLevel();
   begin.entry = tracker().endScope();
   begin.checkCount = static_cast<uint32_t>(recording().checks.size()) - begin.firstCheck;
   begin.occlusionQueryCount =

@@ -24,13 +24,18 @@ constexpr uint64_t texelNumber(uint64_t mip, uint64_t layer, uint32_t x, uint32_
 
 }  // namespace
 
-SKUA_INLINE void Tracker::addAccess(TrackedTexture& texture, const Subresources& subresources,
-                                    bool writes, const VkRect2D& area) {
-  const auto [aspects, mip, mipCount, layer, layerCount] = subresources;
+SKUA_INLINE void Tracker::addAccess(TrackedTexture& texture, const TextureUse& use, bool writes,
+                                    const VkRect2D& area) {
+  const auto [aspects, mip, mipCount, layer, layerCount] = use.subresources;
   const auto [x, y] = area.offset;
   const uint64_t last = texelNumber(mip + mipCount - 1, layer + layerCount - 1,
                                     x + area.extent.width - 1, y + area.extent.height - 1);
-  hazards_.add(*texture.resource, texture.hazards, texelNumber(mip, layer, x, y), last + 1, writes);
+  const uint64_t first = texelNumber(mip, layer, x, y);
+  if (use.usage == kAttachment) {
+    hazards_.addAttachment(*texture.resource, texture.hazards, first, last + 1);
+  } else {
+    hazards_.add(*texture.resource, texture.hazards, first, last + 1, writes);
+  }
 }
 
 void Tracker::use(Buffer& buffer, Usages usages) {
@@ -82,8 +87,7 @@ void Tracker::useInDispatch(const BindGroup& group, const uint32_t* dynamicOffse
     scope_.add(tracked, use);
     contents_.use(tracked, use, Contents::Needed);
     if (accessed.has(binding.binding)) {
-      addAccess(tracked, use.subresources, accessed.writes(binding.binding, binding.usage),
-                kAllTexels);
+      addAccess(tracked, use, accessed.writes(binding.binding, binding.usage), kAllTexels);
     }
   }
 }
@@ -107,7 +111,7 @@ void Tracker::use(const TextureUse& use, Contents contents) {
 void Tracker::use(const TextureUse& use, Contents contents, const VkRect2D& area) {
   TrackedTexture& texture = resources_.at(use.texture);
   scope_.add(texture, use);
-  addAccess(texture, use.subresources, use.usage & kWritingUsages, area);
+  addAccess(texture, use, use.usage & kWritingUsages, area);
   contents_.use(texture, use, contents);
 }
 

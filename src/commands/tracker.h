@@ -80,6 +80,7 @@ class Tracker {
   // For the message of a conflict: the groups that listAndUse() has added to the open scope.
   std::vector<const BindGroup*> groupsOfScope() const { return scope_.groups(resources_); }
 
+  Level shaderLevel() const { return hazards_.shaderLevel(); }
   // The open scope is not to run before any earlier one.
   void keepInOrder() { hazards_.keepFrom(hazards_.highestLevel()); }
   // These two are for the Schedule, except that a scope in no window is ended by its encoder.
@@ -152,8 +153,7 @@ class Tracker {
  private:
   void use(Buffer& buffer, Usages usages);
   void use(const BindGroup& group);
-  void addAccess(TrackedTexture& texture, const Subresources& subresources, bool writes,
-                 const VkRect2D& area);
+  void addAccess(TrackedTexture& texture, const TextureUse& use, bool writes, const VkRect2D& area);
 
   ResourceList resources_;
   UsageScope scope_;

@@ -119,7 +119,9 @@ Result<> Translator::translateNext() {
     if constexpr (Command::kProperties.role == Role::BeginsScope) {
       barriers_.setRendering(std::is_same_v<Command, command::BeginRenderPass>);
     }
-    if constexpr (requires { next.textureUses(); }) {
+    if constexpr (std::is_same_v<Command, command::BeginRenderPass>) {
+      TRY(enterRenderPass(next));
+    } else if constexpr (requires { next.textureUses(); }) {
       const command::TextureUses textures = next.textureUses();
       TRY(enterScope(next.entry, {textures.data(), textures.size()}));
     } else if constexpr (Command::kProperties.role == Role::BeginsScope) {
@@ -155,6 +157,28 @@ Result<> Translator::enterScope(ScopeEntry entry, std::span<const TextureUse> te
   const bool isDependent = entry.level != level_.value_or(entry.level) || entry.clearCount != 0;
   followsBarrier_ = barriers_.enterScope(isDependent) || !level_;
   level_ = entry.level;
+  return {};
+}
+
+// A barrier that holds back only attachments leaves `shaderLevel_` behind. A later pass whose
+// shaders need more then gets a full barrier, even within a level.
+Result<> Translator::enterRenderPass(const command::BeginRenderPass& pass) {
+  const command::TextureUses textures = pass.textureUses();
+  if (pass.shaderLevel > shaderLevel_ || pass.entry.clearCount != 0 ||
+      !barriers_.isScopeHeldBack()) {
+    shaderLevel_ = pass.entry.level;
+    barriers_.waitBeforeNextScope();
+    return enterScope(pass.entry, {textures.data(), textures.size()});
+  }
+  if (level_.value_or(pass.entry.level) == pass.entry.level) {
+    return enterScope(pass.entry, {textures.data(), textures.size()});
+  }
+  for (const TextureUse& use : textures) {
+    barriers_.require(texture(use.texture), image(use.texture), use.subresources, use.usage);
+  }
+  barriers_.waitForAttachments();
+  followsBarrier_ = true;
+  level_ = pass.entry.level;
   return {};
 }
 

@@ -62,6 +62,7 @@ class Translator {
   void keepScoutAhead(CommandList::Reader& scout, const CommandList::Reader& reader) const;
   // Records what must come before a usage scope: late clears, layout changes and the barrier.
   Result<> enterScope(ScopeEntry entry, std::span<const TextureUse> textures = {});
+  Result<> enterRenderPass(const command::BeginRenderPass& pass);
 
   // There is a translate() for each command. The scope that the command begins, if it begins one,
   // has been entered. It returns a Result exactly if the command declares Memory::Needed.
@@ -161,6 +162,7 @@ class Translator {
   // The level of the latest scope, and whether a barrier came just before that scope.
   std::optional<Level> level_;
   bool followsBarrier_ = false;
+  Level shaderLevel_ = 0;  // The shaders of render passes wait for all the levels below this.
   CommandList::Reader scout_;
   size_t nextLateClear_ = 0;
   bool hasRenderPipeline_ = false;   // A render pipeline has been bound in this command buffer.

@@ -24,6 +24,61 @@ Color resolved(WGPUTextureView view, WGPUTextureView resolveTarget) {
 
 // ---- Attachments ----
 
+// For each memory barrier, 'S' if it holds back fragment shaders and otherwise 'a'. 'P' is a pass.
+thread_local std::string passesAndBarriers;
+
+void noteBarrier(VkCommandBuffer commands, const VkDependencyInfo* info) {
+  if (info->memoryBarrierCount != 0) {
+    const bool holdsShaders =
+        info->pMemoryBarriers->dstStageMask & VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT;
+    passesAndBarriers += holdsShaders ? 'S' : 'a';
+  }
+  DRIVER_ENTRY(vkCmdPipelineBarrier2)(commands, info);
+}
+
+void notePass(VkCommandBuffer commands, const VkRenderingInfo* info) {
+  passesAndBarriers += 'P';
+  DRIVER_ENTRY(vkCmdBeginRendering)(commands, info);
+}
+
+TEST_F(Attachments, AloneHoldBackNoShadersUntilAPassReadsOne) {
+  const RenderPipeline adding = renderPipeline(kCoverTarget + R"(
+    @group(0) @binding(0) var source: texture_2d<f32>;
+    @fragment fn add() -> @location(0) vec4f {
+      return textureLoad(source, vec2(0), 0) + vec4f(1, 0, 0, 0) / 255;
+    })");
+  const TextureView unchanged = newView();
+  const TextureView first = newView();
+  const TextureView second = newView();
+  const auto addOne = [&](const TextureView& from, WGPUTextureView to) {
+    pass = beginRenderPass(encoder, {cleared(to)});
+    wgpuRenderPassEncoderSetPipeline(pass, adding);
+    wgpuRenderPassEncoderSetBindGroup(pass, 0, bindGroup(adding, {from}), 0, nullptr);
+    wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
+    wgpuRenderPassEncoderEnd(pass);
+  };
+  encoder = createEncoder();
+  addOne(unchanged, first);
+  addOne(unchanged, second);
+  addOne(unchanged, second);
+  addOne(first,
+         targetView);  // It needs no higher level than the pass before, but its shader waits.
+  addOne(unchanged, first);
+  addOne(second, first);
+  addOne(first, targetView);
+
+  passesAndBarriers.clear();
+  CommandBuffer commands;
+  {
+    const Replacement barriers("vkCmdPipelineBarrier2", noteBarrier);
+    const Replacement passes("vkCmdBeginRendering", notePass);
+    commands = finish(encoder);
+  }
+  EXPECT_EQ(passesAndBarriers, "SPPaPSPaPSPSP");
+  submit(commands);
+  EXPECT_EQ(pixels(), Words(4, 3));
+}
+
 TEST_F(Attachments, EachBrokenRuleOfTheColoursIsNamed) {
   const TextureView plain = newView();
   const TextureView other = newView();
