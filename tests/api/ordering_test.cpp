@@ -202,7 +202,12 @@ TEST_F(Ordering, ManySmallCopiesOfOneLevelAreOneDispatch) {
 }
 
 // Vertex buffers have VkBuffers of their own.
-TEST_F(Ordering, SmallCopiesAreGatheredByTheirBuffers) {
+class OrderingOfSeparateBuffers : public Ordering {
+ protected:
+  OrderingOfSeparateBuffers() : Ordering(gpuForcing("separate_fetched_buffers", true)) {}
+};
+
+TEST_F(OrderingOfSeparateBuffers, SmallCopiesAreGatheredByTheirBuffers) {
   Words values(1024);
   std::iota(values.begin(), values.end(), 1);
   const Buffer source = bufferWith(values, WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc);
