@@ -3,6 +3,7 @@
 #if SKUA_CHECKS
 
 #include <memory_resource>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -76,8 +77,8 @@ class Audit {
       } else if (type == WGPUSkuaObjectType_ComputePipeline) {
         computePipelines_.insert(entry.object);
       } else if (type == WGPUSkuaObjectType_RenderPipeline) {
-        const auto& pipeline = static_cast<const Pipeline&>(*entry.object);
-        pipelines_[pipeline.handle()] = &pipeline;
+        const auto& pipeline = static_cast<const RenderPipeline&>(*entry.object);
+        pipelines_.emplace(pipeline.handle(), &pipeline.variantState());
       } else if (type == WGPUSkuaObjectType_RenderBundle) {
         const auto& bundle = static_cast<const RenderBundle&>(*entry.object);
         if (bundles_.try_emplace(&bundle).second) {
@@ -343,7 +344,9 @@ class Audit {
     bundleStart_ = {};
   }
 
-  void visit(const command::BindPipeline& bind) { SKUA_CHECK(pipelines_.contains(bind.pipeline)); }
+  void visit(const command::BindPipeline& bind) {
+    SKUA_CHECK(pipelines_.contains({bind.pipeline, bind.variantState}));
+  }
   void visit(const command::BindComputePipeline& bind) {
     SKUA_CHECK(computePipelines_.contains(bind.pipeline));
     computePipeline_ = bind.pipeline;
@@ -377,7 +380,7 @@ class Audit {
   const SnatchGuard& guard_;
   std::pmr::unordered_map<const Resource*, History> histories_;
   std::pmr::unordered_map<VkDescriptorSet, const BindGroup*> groups_;
-  std::pmr::unordered_map<VkPipeline, const Pipeline*> pipelines_;
+  std::pmr::set<std::pair<VkPipeline, const VariantState*>> pipelines_;
   std::pmr::unordered_set<const Object*> computePipelines_;
   std::pmr::unordered_map<const RenderBundle*, LastRun> bundles_;
   // The argument checks that have run and whose dispatches have not, by their indices.

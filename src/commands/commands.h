@@ -13,6 +13,7 @@
 #include "commands/copy_rules.h"
 #include "commands/tracker.h"
 #include "pipelines/compute_pipeline.h"
+#include "pipelines/variant_state.h"
 
 namespace skua {
 
@@ -346,6 +347,7 @@ struct BindPipeline {
   static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
   Op op = Op::BindPipeline;
   VkPipeline pipeline;
+  const VariantState* variantState;
   VkPipelineLayout depthRangeLayout;  // Null unless the pipeline reads the viewport's depth range.
 };
 

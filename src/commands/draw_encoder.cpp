@@ -62,6 +62,7 @@ Result<> DrawEncoder::setPipeline(const RenderPipeline* pipeline) {
   bindings_.setPipeline(*pipeline);
   commands().append(command::BindPipeline{
       .pipeline = pipeline->handle(),
+      .variantState = &pipeline->variantState(),
       .depthRangeLayout = pipeline->readsDepthRange() ? pipeline->layout().handle() : nullptr});
   return {};
 }

@@ -193,8 +193,10 @@ Result<> Translator::recordSecondary(VkCommandBuffer secondary, const DynamicSta
                                      Translate translateContents) {
   VkCommandBuffer primary = std::exchange(commands_, secondary);
   const bool hadRenderPipeline = std::exchange(hasRenderPipeline_, true);
+  const VariantState* inPrimary = std::exchange(variantState_, nullptr);
   setState(state);
   TRY(translateContents());
+  variantState_ = inPrimary;
   hasRenderPipeline_ = hadRenderPipeline;
   commands_ = primary;
   return vk::check(fn_.EndCommandBuffer(secondary), "vkEndCommandBuffer");

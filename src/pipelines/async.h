@@ -5,6 +5,7 @@
 #include "device/device.h"
 #include "device/leaks.h"
 #include "pipelines/pipeline.h"
+#include "pipelines/pipeline_cache.h"
 
 namespace skua {
 
@@ -33,11 +34,13 @@ class PipelineFuture final : public CallbackFuture<Info> {
       future->error_ = std::move(future->error_).within(toText(*future->pipeline_));
     }
 
+    CompileJobs& jobs = device.part<PipelineCache>().jobs;
+    const size_t hash = future->error_ ? 0 : future->pipeline_->hashOfDriverPipeline();
     const WGPUFuture handle = device.futures().add(future);
     if (future->error_) {
       future->complete();
     } else {
-      device.workers().post(std::move(job));
+      jobs.post(std::move(job), hash);
     }
     return handle;
   }

@@ -1,85 +1,18 @@
 #include "pipelines/driver_pipeline.h"
 
-#include <iterator>
-
-#include "base/log.h"
-#include "base/math.h"
-#include "base/small_vector.h"
 #include "pipelines/pipeline_layout.h"
 #include "pipelines/stored_pipeline.h"
-#include "vulkan/enums.h"
-#include "wgsl/spirv/spirv.h"
+#include "pipelines/variant_state.h"
 
 namespace skua {
 
 namespace {
 
-// The VkShaderModules of one pipeline, which are needed only while it compiles.
-class DriverStages {
- public:
-  explicit DriverStages(const vk::Device& device) : device_(device) {}
-  DriverStages(const DriverStages&) = delete;
-  DriverStages& operator=(const DriverStages&) = delete;
-  ~DriverStages() {
-    for (const VkPipelineShaderStageCreateInfo& stage : stages_) {
-      device_.fn.DestroyShaderModule(device_.handle, stage.module, nullptr);
-    }
-  }
-
-  Result<> add(const wgsl::Shader& shader, VkShaderStageFlags stage, wgsl::spirv::Options options) {
-    options.robustBufferAccess2 = device_.physical.capabilities.robustBufferAccess2;
-    options.robustImageAccess2 = device_.physical.capabilities.robustImageAccess2;
-    options.depthRangeOffset = depthRangeOffset(device_);
-    const vk::Workarounds& workarounds = device_.workarounds;
-    options.uniformBufferStandardLayout =
-        device_.physical.capabilities.uniformBufferStandardLayout &&
-        !workarounds.readUniformsByWord;
-    options.fragCoordZIsPerSample = workarounds.centrePositionZ;
-    options.deriveSubgroupIds = workarounds.deriveSubgroupIds;
-    options.leaveLoopsAtTheirStart = workarounds.leaveLoopsAtTheirStart;
-    options.deriveLevelSizes = workarounds.deriveLevelSizes;
-    if (workarounds.flattenDeepControlFlow) options.maxNesting = vk::Workarounds::kMaxNesting;
-    const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
-    if (!binary.error.empty()) return Error(ErrorKind::Internal, binary.error);
-    if (!binary.warning.empty()) warnOnce("{}", binary.warning);
-    return add(binary.words, stage, wgsl::spirv::kEntryPointName);
-  }
-
-  Result<> add(std::span<const uint32_t> words, VkShaderStageFlags stage, const char* entryPoint) {
-    const VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                           .codeSize = words.size_bytes(),
-                                           .pCode = words.data()};
-    VkShaderModule module = VK_NULL_HANDLE;
-    TRY(vk::check(device_.fn.CreateShaderModule(device_.handle, &info, nullptr, &module),
-                  "vkCreateShaderModule"));
-    stages_.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                       .stage = static_cast<VkShaderStageFlagBits>(stage),
-                       .module = module,
-                       .pName = entryPoint});
-    appendToKey(key_,
-                DiskCache::hash({reinterpret_cast<const char*>(words.data()), words.size_bytes()}));
-    key_ += entryPoint;
-    return {};
-  }
-
-  std::span<const VkPipelineShaderStageCreateInfo> infos() const {
-    return {stages_.data(), stages_.size()};
-  }
-
-  // The same for the same code, in any process.
-  const std::string& key() const { return key_; }
-
- private:
-  const vk::Device& device_;
-  SmallVector<VkPipelineShaderStageCreateInfo, 2> stages_;
-  std::string key_;
-};
-
-Result<VkPipeline> compileCompute(const vk::Device& device, const DriverStages& stages,
-                                  uint32_t subgroupSize, VkPipelineLayout layout,
-                                  VkPipelineCache cache) {
+Result<VkPipeline> createCompute(const vk::Device& device, const DriverShader& shader,
+                                 uint32_t subgroupSize, VkPipelineLayout layout,
+                                 VkPipelineCache cache) {
   VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                      .stage = stages.infos()[0],
+                                      .stage = shader.info(),
                                       .layout = layout};
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
@@ -95,24 +28,18 @@ Result<VkPipeline> compileCompute(const vk::Device& device, const DriverStages& 
   return pipeline;
 }
 
-constexpr VkDynamicState kDynamicStates[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR,
-                                             VK_DYNAMIC_STATE_BLEND_CONSTANTS,
-                                             VK_DYNAMIC_STATE_STENCIL_REFERENCE};
-constexpr VkPipelineDynamicStateCreateInfo kDynamicState = {
-    .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
-    .dynamicStateCount = std::size(kDynamicStates),
-    .pDynamicStates = kDynamicStates};
 constexpr VkPipelineViewportStateCreateInfo kViewportState = {
     .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
     .viewportCount = 1,
     .scissorCount = 1};
+// The tests are variant state.
+constexpr VkPipelineDepthStencilStateCreateInfo kDepthStencilState = {
+    .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
 
 VkPipelineRasterizationStateCreateInfo rasterizationOf(const RenderState& state) {
   return {.sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
           .depthClampEnable = state.unclippedDepth,
           .polygonMode = state.polygonMode,
-          .cullMode = state.cullMode,
-          .frontFace = state.frontFace,
           .depthBiasEnable = state.depthBias != 0 || state.depthBiasSlopeScale != 0,
           .depthBiasConstantFactor = state.depthBias,
           .depthBiasClamp = state.depthBiasClamp,
@@ -120,19 +47,10 @@ VkPipelineRasterizationStateCreateInfo rasterizationOf(const RenderState& state)
           .lineWidth = 1};
 }
 
-VkPipelineDepthStencilStateCreateInfo depthStencilOf(const RenderState& state) {
-  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
-          .depthTestEnable = state.depthWrite || state.depthCompare != VK_COMPARE_OP_ALWAYS,
-          .depthWriteEnable = state.depthWrite,
-          .depthCompareOp = state.depthCompare,
-          .stencilTestEnable = state.stencilTest,
-          .front = state.stencilFront,
-          .back = state.stencilBack};
-}
-
-Result<VkPipeline> compileRender(const vk::Device& device, const DriverStages& stages,
-                                 const RenderState& state, VkPipelineLayout layout,
-                                 VkPipelineCache cache) {
+Result<VkPipeline> createRender(const vk::Device& device,
+                                std::span<const VkPipelineShaderStageCreateInfo> stages,
+                                const RenderState& state, VkPipelineLayout layout,
+                                VkPipelineCache cache) {
   const VkPipelineVertexInputStateCreateInfo vertexInput = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
       .vertexBindingDescriptionCount = state.bindingCount,
@@ -149,11 +67,15 @@ Result<VkPipeline> compileRender(const vk::Device& device, const DriverStages& s
       .rasterizationSamples = state.samples,
       .pSampleMask = &state.sampleMask,
       .alphaToCoverageEnable = state.alphaToCoverage};
-  const VkPipelineDepthStencilStateCreateInfo depthStencil = depthStencilOf(state);
   const VkPipelineColorBlendStateCreateInfo blend = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
       .attachmentCount = state.colorCount,
       .pAttachments = state.blends.data()};
+  const auto dynamicStates = VariantState::dynamicStatesOf(device, state);
+  const VkPipelineDynamicStateCreateInfo dynamic = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+      .dynamicStateCount = dynamicStates.size(),
+      .pDynamicStates = dynamicStates.data()};
   const VkPipelineRenderingCreateInfo rendering = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
       .colorAttachmentCount = state.colorCount,
@@ -163,66 +85,22 @@ Result<VkPipeline> compileRender(const vk::Device& device, const DriverStages& s
   const VkGraphicsPipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
       .pNext = &rendering,
-      .stageCount = static_cast<uint32_t>(stages.infos().size()),
-      .pStages = stages.infos().data(),
+      .stageCount = static_cast<uint32_t>(stages.size()),
+      .pStages = stages.data(),
       .pVertexInputState = &vertexInput,
       .pInputAssemblyState = &assembly,
       .pViewportState = &kViewportState,
       .pRasterizationState = &rasterization,
       .pMultisampleState = &multisample,
-      .pDepthStencilState = &depthStencil,
+      .pDepthStencilState = &kDepthStencilState,
       .pColorBlendState = &blend,
-      .pDynamicState = &kDynamicState,
+      .pDynamicState = &dynamic,
       .layout = layout};
   VkPipeline pipeline = VK_NULL_HANDLE;
   TRY(vk::check(
       device.fn.CreateGraphicsPipelines(device.handle, cache, 1, &info, nullptr, &pipeline),
       "vkCreateGraphicsPipelines"));
   return pipeline;
-}
-
-// The words of a stage that came as SPIR-V. `bindings` has one entry for each of its resources.
-std::vector<uint32_t> renumbered(const ShaderStage& stage,
-                                 std::span<const wgsl::spirv::BindingRemap> bindings) {
-  std::vector<uint32_t> words = stage.code->spirv.words;
-  for (size_t i = 0; i < bindings.size(); ++i) {
-    words[stage.code->spirv.extras[stage.index].bindingWords[i]] = bindings[i].vulkanBinding;
-  }
-  return words;
-}
-
-uint32_t colorTargetsOf(const RenderState& state) {
-  uint32_t targets = 0;
-  for (uint32_t i = 0; i < state.colorCount; ++i) {
-    targets |= uint32_t{state.colorFormats[i] != VK_FORMAT_UNDEFINED} << i;
-  }
-  return targets;
-}
-
-Result<> addStages(DriverStages& stages, const Recipe& recipe, const PipelineLayout& layout) {
-  for (const ShaderStage& stage : recipe.stages) {
-    std::vector<wgsl::spirv::BindingRemap> bindings;
-    for (const wgsl::Resource& resource : stage.entryPoint().resources) {
-      const uint32_t index = *layout.group(resource.group)->indexOf(resource.binding);
-      bindings.push_back({resource.group, resource.binding, index});
-    }
-    const VkShaderStageFlags flags = vk::toShaderStages(stage.visibility());
-    if (stage.code->isSpirv()) {
-      TRY(stages.add(renumbered(stage, bindings), flags, stage.entryPoint().name.data()));
-      continue;
-    }
-    const bool drawsPoints =
-        recipe.render && (recipe.render->topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST ||
-                          recipe.render->polygonMode == VK_POLYGON_MODE_POINT);
-    TRY(stages.add(
-        stage.shader, flags,
-        {.bindings = bindings,
-         .colorTargets = recipe.render ? colorTargetsOf(*recipe.render) : 0,
-         .pointSize = drawsPoints,
-         .zeroWorkgroupMemory = !(stage.omittedChecks & WGPUSkuaShaderCheck_WorkgroupZeroing),
-         .robustness = !(stage.omittedChecks & WGPUSkuaShaderCheck_Robustness)}));
-  }
-  return {};
 }
 
 // All but the stages, as part of a key.
@@ -240,29 +118,49 @@ Result<Ref<DriverPipeline>> DriverPipeline::findOrCompile(Device& device, const 
                                                           PipelineLayout& layout) {
   TRY(layout.prepareHandle());
   PipelineCache& cache = device.part<PipelineCache>();
-  std::string key = stateKey(recipe, layout);
-  for (const ShaderStage& stage : recipe.stages) key += stage.key;
+  std::string key = keyOf(recipe, layout);
   Ref<DriverPipeline> pipeline = cache.driverPipelines.find<DriverPipeline>(key);
   if (pipeline) return pipeline;
 
   pipeline = makeRef<DriverPipeline>(device.vulkan());
-  TRY(pipeline->compile(recipe, layout, cache.disk));
+  TRY(recipe.render ? pipeline->compileRender(device, recipe, layout)
+                    : pipeline->compileCompute(device, recipe, layout));
   cache.driverPipelines.add(std::move(key), *pipeline);
   return pipeline;
 }
 
-Result<> DriverPipeline::compile(const Recipe& recipe, const PipelineLayout& layout,
-                                 DiskCache& disk) {
-  DriverStages stages(device_);
-  TRY(addStages(stages, recipe, layout));
-  StoredPipeline stored(device_, disk, stateKey(recipe, layout) + stages.key());
-  if (recipe.render) {
-    TRY_ASSIGN(handle_,
-               compileRender(device_, stages, *recipe.render, layout.handle(), stored.handle()));
-  } else {
-    TRY_ASSIGN(handle_, compileCompute(device_, stages, recipe.stages[0].shader.subgroupSize,
-                                       layout.handle(), stored.handle()));
+std::string DriverPipeline::keyOf(const Recipe& recipe, const PipelineLayout& layout) {
+  std::string key = stateKey(recipe, layout);
+  for (const ShaderStage& stage : recipe.stages) key += stage.key;
+  return key;
+}
+
+Result<> DriverPipeline::compileCompute(Device& device, const Recipe& recipe,
+                                        const PipelineLayout& layout) {
+  const ShaderStage& stage = recipe.stages[0];
+  TRY_ASSIGN(const Ref<DriverShader> shader, DriverShader::create(device_, stage, layout));
+  StoredPipeline stored(device_, device.part<PipelineCache>().disk,
+                        stateKey(recipe, layout) + shader->codeKey());
+  TRY_ASSIGN(handle_, createCompute(device_, *shader, stage.shader.subgroupSize, layout.handle(),
+                                    stored.handle()));
+  stored.save();
+  return {};
+}
+
+Result<> DriverPipeline::compileRender(Device& device, const Recipe& recipe,
+                                       const PipelineLayout& layout) {
+  std::vector<VkPipelineShaderStageCreateInfo> stages;
+  std::string key = stateKey(recipe, layout);
+  for (const ShaderStage& stage : recipe.stages) {
+    TRY_ASSIGN(Ref<DriverShader> shader,
+               DriverShader::findOrCreate(device, stage, layout, *recipe.render));
+    stages.push_back(shader->info());
+    key += shader->codeKey();
+    shaders_.push_back(std::move(shader));
   }
+  StoredPipeline stored(device_, device.part<PipelineCache>().disk, std::move(key));
+  TRY_ASSIGN(handle_,
+             createRender(device_, stages, *recipe.render, layout.handle(), stored.handle()));
   stored.save();
   return {};
 }
@@ -277,9 +175,8 @@ Result<VkPipeline> compileKernel(const vk::Device& device, std::string_view sour
   const wgsl::Shader shader = wgsl::specialize(*module, module->entryPoints.front());
   if (!shader.error.empty()) return Error(ErrorKind::Internal, shader.error);
 
-  DriverStages stages(device);
-  TRY(stages.add(shader, VK_SHADER_STAGE_COMPUTE_BIT, {}));
-  return compileCompute(device, stages, 0, layout, VK_NULL_HANDLE);
+  TRY_ASSIGN(const Ref<DriverShader> stage, DriverShader::create(device, shader));
+  return createCompute(device, *stage, 0, layout, VK_NULL_HANDLE);
 }
 
 }  // namespace skua

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "pipelines/pipeline_cache.h"
+#include "pipelines/driver_shader.h"
 #include "pipelines/recipe.h"
 
 namespace skua {
@@ -13,16 +13,21 @@ class DriverPipeline final : public Cached {
   static Result<Ref<DriverPipeline>> findOrCompile(Device& device, const Recipe& recipe,
                                                    PipelineLayout& layout);
 
+  // Equal for those that are the same.
+  static std::string keyOf(const Recipe& recipe, const PipelineLayout& layout);
+
   explicit DriverPipeline(const vk::Device& device) : device_(device) {}
 
   VkPipeline handle() const { return handle_; }
 
  private:
   ~DriverPipeline() override;
-  Result<> compile(const Recipe& recipe, const PipelineLayout& layout, DiskCache& disk);
+  Result<> compileCompute(Device& device, const Recipe& recipe, const PipelineLayout& layout);
+  Result<> compileRender(Device& device, const Recipe& recipe, const PipelineLayout& layout);
 
   const vk::Device& device_;
   VkPipeline handle_ = VK_NULL_HANDLE;
+  std::vector<Ref<DriverShader>> shaders_;  // A render pipeline keeps them for others to find.
 };
 
 // For the runtime's own kernels: compiles WGSL that has one compute entry point and no overrides.

@@ -50,6 +50,10 @@ Result<> Pipeline::adoptLayout(std::span<const ShaderStage> stages, WGPUPipeline
   return {};
 }
 
+size_t Pipeline::hashOfDriverPipeline() const {
+  return std::hash<std::string>()(DriverPipeline::keyOf(*recipe_, *layout_));
+}
+
 Result<> Pipeline::compile() {
   const std::unique_ptr<Recipe> recipe = std::move(recipe_);
   if (device().isLost()) {

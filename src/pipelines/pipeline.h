@@ -28,6 +28,8 @@ class Pipeline : public Object {
   };
 
   Result<> compile();
+  // Before `compile`. It is the same for pipelines that will share a VkPipeline.
+  size_t hashOfDriverPipeline() const;
 
   // These are for a valid pipeline.
   VkPipeline handle() const { return handle_; }

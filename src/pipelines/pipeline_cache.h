@@ -4,6 +4,7 @@
 
 #include "device/cache.h"
 #include "device/device.h"
+#include "pipelines/compile_jobs.h"
 #include "pipelines/disk_cache.h"
 
 namespace skua {
@@ -12,12 +13,18 @@ struct PipelineCache final : DevicePart {
   static constexpr Kind kKind = DevicePart::PipelineCache;
   explicit PipelineCache(Device& device)
       : shaderCode(device.spares(), {.bytesPerKeyByte = 32}),
+        driverShaders(device.spares(), {.fixedBytes = 32 << 10}),
+        variantStates(device.spares(), {.bytesPerKeyByte = 3}),
         driverPipelines(device.spares(), {.fixedBytes = 256 << 10}),
-        disk(device.settings().cacheDirectory, device.settings().maxCacheBytes) {}
+        disk(device.settings().cacheDirectory, device.settings().maxCacheBytes),
+        jobs(device.workers()) {}
 
   CacheTable shaderCode;  // By source text.
+  CacheTable driverShaders;
+  CacheTable variantStates;
   CacheTable driverPipelines;
   DiskCache disk;
+  CompileJobs jobs;
 };
 
 }  // namespace skua

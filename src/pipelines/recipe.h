@@ -19,7 +19,7 @@ struct Recipe {
   }
 
   std::vector<ShaderStage> stages;
-  std::optional<RenderState> render;
+  std::optional<RenderState> render;  // The part that is common to the variants of a pipeline.
 };
 
 }  // namespace skua

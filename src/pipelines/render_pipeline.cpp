@@ -19,13 +19,14 @@ Result<Ref<RenderPipeline>> RenderPipeline::prepare(Device& device,
       describeRenderState(device, desc, recipe->stages[0].entryPoint(),
                           desc.fragment ? &recipe->stages[1].entryPoint() : nullptr);
   if (!state) return namingStages(state.takeError(), recipe->stages);
-  recipe->render = *state;
+  recipe->render = VariantState::commonPartOf(device.vulkan(), *state);
 
   // No pipeline can exceed maxBindGroupsPlusVertexBuffers.
   static_assert(kMaxBindGroups + kMaxVertexBuffers <= 24);
 
   Ref<RenderPipeline> pipeline = makeRef<RenderPipeline>(device, desc);
-  pipeline->summarize(desc, *recipe);
+  pipeline->summarize(desc, *state, recipe->stages.back().entryPoint());
+  pipeline->variantState_ = VariantState::findOrCreate(device, *state);
   TRY(pipeline->adopt(std::move(recipe), desc.layout));
   return pipeline;
 }
@@ -44,7 +45,8 @@ WGPUFuture RenderPipeline::createAsync(Device& device, const WGPURenderPipelineD
 RenderPipeline::RenderPipeline(Device& device, const WGPURenderPipelineDescriptor& desc)
     : Pipeline(device, WGPUSkuaObjectType_RenderPipeline, desc.label) {}
 
-void RenderPipeline::summarize(const WGPURenderPipelineDescriptor& desc, const Recipe& recipe) {
+void RenderPipeline::summarize(const WGPURenderPipelineDescriptor& desc, const RenderState& state,
+                               const wgsl::EntryPoint& lastStage) {
   for (uint32_t slot = 0; slot < desc.vertex.bufferCount; ++slot) {
     const WGPUVertexBufferLayout& layout = desc.vertex.buffers[slot];
     if (isHole(layout)) continue;
@@ -60,7 +62,6 @@ void RenderPipeline::summarize(const WGPURenderPipelineDescriptor& desc, const R
                           static_cast<uint32_t>(lastStride)};
   }
 
-  const RenderState& state = *recipe.render;
   for (uint32_t i = 0; i < state.colorCount; ++i) {
     attachments_.colorFormats[i] = desc.fragment->targets[i].format;
   }
@@ -72,8 +73,7 @@ void RenderPipeline::summarize(const WGPURenderPipelineDescriptor& desc, const R
   isStrip_ = state.primitiveRestart;
   writesDepth_ = state.depthWrite;
   writesStencil_ = state.stencilFront.writeMask != 0;
-  readsDepthRange_ =
-      recipe.stages.back().entryPoint().builtinOutputs.has(wgsl::BuiltinValue::FragDepth);
+  readsDepthRange_ = lastStage.builtinOutputs.has(wgsl::BuiltinValue::FragDepth);
 }
 
 }  // namespace skua

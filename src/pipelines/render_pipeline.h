@@ -2,7 +2,7 @@
 //
 // The VkPipeline is for dynamic rendering. It expects the colour attachments up to the last that
 // has a format, a depth or stencil attachment for just the aspects that the WebGPU format has, and
-// a dynamic viewport, scissor, blend constant and stencil reference.
+// a dynamic viewport, scissor, blend constant, stencil reference and variant state.
 
 #pragma once
 
@@ -10,6 +10,7 @@
 
 #include "pipelines/attachment_layout.h"
 #include "pipelines/pipeline.h"
+#include "pipelines/variant_state.h"
 
 namespace skua {
 
@@ -34,6 +35,7 @@ class RenderPipeline final : public Pipeline {
   RenderPipeline(Device& device, const WGPURenderPipelineDescriptor& desc);
 
   const AttachmentLayout& attachments() const { return attachments_; }
+  const VariantState& variantState() const { return *variantState_; }
 
   // A bit for each vertex buffer slot that has a layout, and for those of them that step by
   // instance.
@@ -50,9 +52,11 @@ class RenderPipeline final : public Pipeline {
   bool readsDepthRange() const { return readsDepthRange_; }
 
  private:
-  void summarize(const WGPURenderPipelineDescriptor& desc, const Recipe& recipe);
+  void summarize(const WGPURenderPipelineDescriptor& desc, const RenderState& state,
+                 const wgsl::EntryPoint& lastStage);
 
   AttachmentLayout attachments_;
+  Ref<const VariantState> variantState_;
   uint32_t vertexSlotMask_ = 0;
   uint32_t instanceSlotMask_ = 0;
   std::array<VertexSlot, kMaxVertexBuffers> vertexSlots_;

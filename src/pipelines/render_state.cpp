@@ -352,6 +352,7 @@ Result<> addColorTarget(const Device& device, const WGPUFragmentState& fragment,
   TRY(validateOutput(target, *format, findLocation(shader.outputs, index)));
 
   out.colorWriteMask = static_cast<VkColorComponentFlags>(target.writeMask);  // The same bits.
+  if (target.writeMask == 0) out = {};  // The shader will have no output for it to blend.
   state.colorFormats[index] = format->vkFormat;
   state.colorCount = index + 1;
   return {};

@@ -39,6 +39,9 @@ struct Capabilities {
   bool scalarBlockLayout = false;
   bool robustBufferAccess2 = false;
   bool robustImageAccess2 = false;
+  bool extendedDynamicState3ColorBlendEnable = false;
+  bool extendedDynamicState3ColorBlendEquation = false;
+  bool extendedDynamicState3ColorWriteMask = false;
   bool depthClamp = false;
   bool textureCompressionBC = false;
   bool textureCompressionETC2 = false;
@@ -81,6 +84,7 @@ struct DriverBit {
 // An extension comes after the one that it depends on.
 inline constexpr DriverExtension kDriverExtensions[] = {
   {"VK_EXT_robustness2", nullptr, nullptr, false},
+  {"VK_EXT_extended_dynamic_state3", nullptr, nullptr, false},
   {"VK_EXT_memory_budget", nullptr, &Capabilities::memoryBudget, false},
   {"VK_EXT_calibrated_timestamps", nullptr, &Capabilities::calibratedTimestamps, false},
   {"VK_KHR_swapchain", "VK_KHR_surface", &Capabilities::swapchain, false},
@@ -92,6 +96,7 @@ struct DriverFeatures {
   VkPhysicalDeviceVulkan12Features v12 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
   VkPhysicalDeviceVulkan13Features v13 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
   VkPhysicalDeviceRobustness2FeaturesEXT robustness2 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
+  VkPhysicalDeviceExtendedDynamicState3FeaturesEXT extendedDynamicState3 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT};
   VkPhysicalDeviceVulkan11Features v11 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
 
   // Calls visit(link, extension) for each struct that can be chained to `core`. The
@@ -101,6 +106,7 @@ struct DriverFeatures {
     visit(v12, nullptr);
     visit(v13, nullptr);
     visit(robustness2, "VK_EXT_robustness2");
+    visit(extendedDynamicState3, "VK_EXT_extended_dynamic_state3");
     visit(v11, nullptr);
   }
 
@@ -136,6 +142,9 @@ struct DriverFeatures {
     visit(DriverBit{"scalarBlockLayout", &Capabilities::scalarBlockLayout, false}, v12.scalarBlockLayout);
     visit(DriverBit{"robustBufferAccess2", &Capabilities::robustBufferAccess2, false}, robustness2.robustBufferAccess2);
     visit(DriverBit{"robustImageAccess2", &Capabilities::robustImageAccess2, false}, robustness2.robustImageAccess2);
+    visit(DriverBit{"extendedDynamicState3ColorBlendEnable", &Capabilities::extendedDynamicState3ColorBlendEnable, false}, extendedDynamicState3.extendedDynamicState3ColorBlendEnable);
+    visit(DriverBit{"extendedDynamicState3ColorBlendEquation", &Capabilities::extendedDynamicState3ColorBlendEquation, false}, extendedDynamicState3.extendedDynamicState3ColorBlendEquation);
+    visit(DriverBit{"extendedDynamicState3ColorWriteMask", &Capabilities::extendedDynamicState3ColorWriteMask, false}, extendedDynamicState3.extendedDynamicState3ColorWriteMask);
     visit(DriverBit{"depthClamp", &Capabilities::depthClamp, false}, core.features.depthClamp);
     visit(DriverBit{"textureCompressionBC", &Capabilities::textureCompressionBC, false}, core.features.textureCompressionBC);
     visit(DriverBit{"textureCompressionETC2", &Capabilities::textureCompressionETC2, false}, core.features.textureCompressionETC2);

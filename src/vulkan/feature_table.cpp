@@ -5,6 +5,7 @@
 
 // Vulkan's headers define the name of each extension, so a misspelt one fails here.
 static_assert(VK_EXT_calibrated_timestamps);
+static_assert(VK_EXT_extended_dynamic_state3);
 static_assert(VK_EXT_memory_budget);
 static_assert(VK_EXT_robustness2);
 static_assert(VK_KHR_surface);

@@ -80,8 +80,20 @@
   X(CmdPushConstants)                  \
   X(CmdResetQueryPool)                 \
   X(CmdSetBlendConstants)              \
+  X(CmdSetColorBlendEnableEXT)         \
+  X(CmdSetColorBlendEquationEXT)       \
+  X(CmdSetColorWriteMaskEXT)           \
+  X(CmdSetCullMode)                    \
+  X(CmdSetDepthCompareOp)              \
+  X(CmdSetDepthTestEnable)             \
+  X(CmdSetDepthWriteEnable)            \
+  X(CmdSetFrontFace)                   \
   X(CmdSetScissor)                     \
+  X(CmdSetStencilCompareMask)          \
+  X(CmdSetStencilOp)                   \
   X(CmdSetStencilReference)            \
+  X(CmdSetStencilTestEnable)           \
+  X(CmdSetStencilWriteMask)            \
   X(CmdSetViewport)                    \
   X(CmdUpdateBuffer)                   \
   X(CmdWriteTimestamp2)                \

@@ -1,0 +1,139 @@
+#include "pipelines/driver_shader.h"
+
+#include "base/log.h"
+#include "pipelines/pipeline_layout.h"
+#include "vulkan/enums.h"
+
+namespace skua {
+
+namespace {
+
+// One for each resource of the stage.
+std::vector<wgsl::spirv::BindingRemap> remapsOf(const ShaderStage& stage,
+                                                const PipelineLayout& layout) {
+  std::vector<wgsl::spirv::BindingRemap> bindings;
+  for (const wgsl::Resource& resource : stage.entryPoint().resources) {
+    const uint32_t index = *layout.group(resource.group)->indexOf(resource.binding);
+    bindings.push_back({resource.group, resource.binding, index});
+  }
+  return bindings;
+}
+
+// The words of a stage that came as SPIR-V. `bindings` has one entry for each of its resources.
+std::vector<uint32_t> renumbered(const ShaderStage& stage,
+                                 std::span<const wgsl::spirv::BindingRemap> bindings) {
+  std::vector<uint32_t> words = stage.code->spirv.words;
+  for (size_t i = 0; i < bindings.size(); ++i) {
+    words[stage.code->spirv.extras[stage.index].bindingWords[i]] = bindings[i].vulkanBinding;
+  }
+  return words;
+}
+
+// A bit for each output of the fragment shader that has an effect.
+uint32_t colorTargetsOf(const wgsl::EntryPoint& fragment, const RenderState& state) {
+  uint32_t targets = state.alphaToCoverage ? 1 : 0;
+  for (const wgsl::StageVariable& output : fragment.outputs) {
+    targets |= uint32_t{state.blends[output.location].colorWriteMask != 0} << output.location;
+  }
+  return targets;
+}
+
+bool drawsPoints(const RenderState& state) {
+  return state.topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST ||
+         state.polygonMode == VK_POLYGON_MODE_POINT;
+}
+
+}  // namespace
+
+Result<Ref<DriverShader>> DriverShader::findOrCreate(Device& device, const ShaderStage& stage,
+                                                     const PipelineLayout& layout,
+                                                     const RenderState& state) {
+  const bool isVertex = stage.entryPoint().stage == wgsl::Stage::Vertex;
+  const std::vector<wgsl::spirv::BindingRemap> bindings = remapsOf(stage, layout);
+  const wgsl::spirv::Options options = {
+      .bindings = bindings,
+      .colorTargets = isVertex ? 0 : colorTargetsOf(stage.entryPoint(), state),
+      .pointSize = isVertex && drawsPoints(state)};
+  std::string key = stage.key;
+  for (const wgsl::spirv::BindingRemap& each : bindings) appendToKey(key, each.vulkanBinding);
+  appendToKey(key, *options.colorTargets);
+  appendToKey(key, options.pointSize);
+
+  CacheTable& table = device.part<PipelineCache>().driverShaders;
+  Ref<DriverShader> shader = table.find<DriverShader>(key);
+  if (shader) return shader;
+
+  shader = makeRef<DriverShader>(device.vulkan(), stage.visibility());
+  TRY(shader->translate(stage, options));
+  table.add(std::move(key), *shader);
+  return shader;
+}
+
+Result<Ref<DriverShader>> DriverShader::create(const vk::Device& device, const ShaderStage& stage,
+                                               const PipelineLayout& layout) {
+  auto shader = makeRef<DriverShader>(device, stage.visibility());
+  TRY(shader->translate(stage, {.bindings = remapsOf(stage, layout)}));
+  return shader;
+}
+
+Result<Ref<DriverShader>> DriverShader::create(const vk::Device& device,
+                                               const wgsl::Shader& kernel) {
+  auto shader = makeRef<DriverShader>(device, WGPUShaderStage_Compute);
+  TRY(shader->emit(kernel, {}));
+  return shader;
+}
+
+DriverShader::~DriverShader() { device_.fn.DestroyShaderModule(device_.handle, handle_, nullptr); }
+
+VkPipelineShaderStageCreateInfo DriverShader::info() const {
+  return {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+          .stage = static_cast<VkShaderStageFlagBits>(vk::toShaderStages(stage_)),
+          .module = handle_,
+          .pName = entryPoint_.c_str()};
+}
+
+Result<> DriverShader::translate(const ShaderStage& stage, wgsl::spirv::Options options) {
+  if (stage.code->isSpirv()) {
+    return createModule(renumbered(stage, options.bindings), stage.entryPoint().name);
+  }
+  options.zeroWorkgroupMemory = !(stage.omittedChecks & WGPUSkuaShaderCheck_WorkgroupZeroing);
+  options.robustness = !(stage.omittedChecks & WGPUSkuaShaderCheck_Robustness);
+  return emit(stage.shader, options);
+}
+
+Result<> DriverShader::emit(const wgsl::Shader& shader, wgsl::spirv::Options options) {
+  const vk::Capabilities& capabilities = device_.physical.capabilities;
+  const vk::Workarounds& workarounds = device_.workarounds;
+  options.robustBufferAccess2 = capabilities.robustBufferAccess2;
+  options.robustImageAccess2 = capabilities.robustImageAccess2;
+  options.depthRangeOffset = depthRangeOffset(device_);
+  options.uniformBufferStandardLayout =
+      capabilities.uniformBufferStandardLayout && !workarounds.readUniformsByWord;
+  options.fragCoordZIsPerSample = workarounds.centrePositionZ;
+  options.deriveSubgroupIds = workarounds.deriveSubgroupIds;
+  options.leaveLoopsAtTheirStart = workarounds.leaveLoopsAtTheirStart;
+  options.deriveLevelSizes = workarounds.deriveLevelSizes;
+  if (workarounds.flattenDeepControlFlow) options.maxNesting = vk::Workarounds::kMaxNesting;
+  const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
+  if (!binary.error.empty()) return Error(ErrorKind::Internal, binary.error);
+  if (!binary.warning.empty()) warnOnce("{}", binary.warning);
+  return createModule(binary.words, wgsl::spirv::kEntryPointName);
+}
+
+Result<> DriverShader::createModule(std::span<const uint32_t> words, std::string_view entryPoint) {
+  entryPoint_ = entryPoint;
+  appendToKey(codeKey_,
+              DiskCache::hash({reinterpret_cast<const char*>(words.data()), words.size_bytes()}));
+  codeKey_ += entryPoint;
+
+  const VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                         .codeSize = words.size_bytes(),
+                                         .pCode = words.data()};
+  VkShaderModule handle = VK_NULL_HANDLE;
+  TRY(vk::check(device_.fn.CreateShaderModule(device_.handle, &info, nullptr, &handle),
+                "vkCreateShaderModule"));
+  handle_ = handle;
+  return {};
+}
+
+}  // namespace skua
