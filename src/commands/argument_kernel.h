@@ -52,6 +52,8 @@ class ArgumentKernel final : public DevicePart {
 
   explicit ArgumentKernel(Device& device);
 
+  static OwnKernel& kernelOf(Device& device) { return device.part<ArgumentKernel>().kernel_; }
+
   // Compiles the kernel, the first time.
   Result<vk::DescriptorSet> createSet(const Bindings& bindings);
   void freeSet(vk::DescriptorSet set) const { kernel_.freeSet(set); }

@@ -56,11 +56,13 @@ std::unique_ptr<Scatter> Scatter::create(Device& device, VkBuffer source, VkBuff
                                          std::span<const VkBufferCopy> regions) noexcept {
   std::unique_ptr<Scatter> scatter;
   const Result<> prepared = catchingOutOfMemory([&] {
-    scatter.reset(new Scatter(device.part<ScatterKernel>().kernel));
+    scatter.reset(new Scatter(kernelOf(device)));
     return scatter->prepare(device, source, destination, regions);
   });
   return prepared ? std::move(scatter) : nullptr;
 }
+
+OwnKernel& Scatter::kernelOf(Device& device) { return device.part<ScatterKernel>().kernel; }
 
 Scatter::~Scatter() {
   if (set_.handle) {

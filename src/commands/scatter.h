@@ -23,6 +23,8 @@ class Scatter {
   static std::unique_ptr<Scatter> create(Device& device, VkBuffer source, VkBuffer destination,
                                          std::span<const VkBufferCopy> regions) noexcept;
 
+  static OwnKernel& kernelOf(Device& device);
+
   Scatter(const Scatter&) = delete;
   Scatter& operator=(const Scatter&) = delete;
   ~Scatter();

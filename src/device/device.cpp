@@ -16,6 +16,7 @@ Result<Device*> Device::create(Adapter& adapter, const WGPUDeviceDescriptor& des
   TRY(device->timeline_.start());
   device->lostFuture_->setDevice(device.get());
   adapter.instance().addDeliverer();
+  device->queue_->start();
   return device.detach();
 }
 

@@ -23,6 +23,9 @@ class QueueBase {
  public:
   virtual ~QueueBase() = default;
 
+  // Called once, when the device is complete.
+  virtual void start() noexcept = 0;
+
   // These do the work of Timeline::Host's tryFlush() and drainQueue().
   virtual void tryFlush(Serial serial) noexcept = 0;
   virtual void drain() noexcept = 0;

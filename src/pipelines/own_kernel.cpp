@@ -19,12 +19,13 @@ Result<> OwnKernel::compile() {
   return {};
 }
 
+Result<> OwnKernel::prepare() {
+  const Lock lock(mutex_);
+  return pipeline_ ? Result<>() : compile();
+}
+
 Result<vk::DescriptorSet> OwnKernel::createSet(const Descriptor* buffers) {
-  Lock lock(mutex_);
-  if (!pipeline_) {
-    TRY(compile());
-  }
-  lock.unlock();
+  TRY(prepare());
   return setShape_->createSet(buffers);
 }
 

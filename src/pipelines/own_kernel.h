@@ -20,7 +20,10 @@ class OwnKernel {
   OwnKernel& operator=(const OwnKernel&) = delete;
   ~OwnKernel();
 
-  // Takes a descriptor for each buffer. It compiles the kernel, the first time.
+  // Compiles the kernel, the first time.
+  Result<> prepare();
+
+  // Takes a descriptor for each buffer. It prepares the kernel.
   Result<vk::DescriptorSet> createSet(const Descriptor* buffers);
   void freeSet(vk::DescriptorSet set) const { setShape_->freeSet(set); }
 

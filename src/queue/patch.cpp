@@ -183,11 +183,13 @@ std::unique_ptr<Patch> Patch::createIfQuicker(std::span<const TextureWrite> writ
 
 Patch::Patch(const TextureWrite& first, const Layout& layout)
     : device_(first.texture->device()),
-      kernel_(device_.part<PatchKernel>().kernel),
+      kernel_(kernelOf(device_)),
       texture_(*first.texture),
       image_(first.image),
       box_(layout.copy(first)),
       bytesPerRow_(layout.bytesPerRow()) {}
+
+OwnKernel& Patch::kernelOf(Device& device) { return device.part<PatchKernel>().kernel; }
 
 Patch::~Patch() {
   for (const Dispatch& dispatch : dispatches_) {

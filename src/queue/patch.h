@@ -35,6 +35,8 @@ class Patch {
   // copies are as quick, or there is no memory, in which case those will do too.
   static std::unique_ptr<Patch> createIfQuicker(std::span<const TextureWrite> writes) noexcept;
 
+  static OwnKernel& kernelOf(Device& device);
+
   Patch(const Patch&) = delete;
   Patch& operator=(const Patch&) = delete;
   ~Patch();

@@ -1,6 +1,7 @@
 #include "queue/queue.h"
 
 #include "queue/batch.h"
+#include "queue/early_kernels.h"
 #include "queue/work_done.h"
 
 namespace skua {
@@ -14,6 +15,12 @@ template <typename Send>
 Result<> Queue::closeUnless(Send send) {
   Result<> sent = catchingOutOfMemory(send);
   return sent ? Result<>() : closeAfter(sent.takeError(), QueueStateLock(*this));
+}
+
+void Queue::start() noexcept {
+  if (device_.vulkan().workarounds.compileKernelsEarly) {
+    compileKernelsEarly(device_);
+  }
 }
 
 Result<> Queue::submit(size_t commandCount, const WGPUCommandBuffer* commands) {

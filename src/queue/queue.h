@@ -56,6 +56,7 @@ class Queue final : public QueueBase, private SparePool {
   // Guards the VkQueue.
   Mutex& vulkanQueueMutex() { return mutex_; }
 
+  void start() noexcept override;
   void tryFlush(Serial serial) noexcept override;
   void drain() noexcept override;
   bool isClosed(const QueueStateLock&) const override { return state_.closed; }

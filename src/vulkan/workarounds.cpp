@@ -136,6 +136,12 @@ constexpr Workaround kWorkarounds[] = {
      .symptom = "A uniform buffer whose layout is not std140 gives wrong values",
      .source = "Not seen on any driver; it stands in for a lack of uniformBufferStandardLayout"},
 
+    {.name = "compile_kernels_early",
+     .flag = &Workarounds::compileKernelsEarly,
+     .drivers = kNvidia,
+     .symptom =
+         "The first compile of a process takes 11 ms longer, and even a short kernel takes 8 ms",
+     .source = "Measured on NVIDIA 580"},
     {.name = "skip_calls_at_exit",
      .flag = &Workarounds::skipCallsAtExit,
      .drivers = kNvidia,

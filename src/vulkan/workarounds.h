@@ -95,6 +95,8 @@ struct Workarounds {
 
   // ---- The process ----
 
+  // A new device compiles the library's own kernels on a worker.
+  bool compileKernelsEarly = false;
   // Calls that could come after the driver's exit handler are left out: see EntryKind in
   // functions.h.
   bool skipCallsAtExit = false;

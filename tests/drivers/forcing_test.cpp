@@ -205,6 +205,34 @@ TEST_P(Forcing, DeferOcclusionQueries) {
 
 // ---- The process ----
 
+TEST_P(Forcing, CompileKernelsEarly) {
+  const uint64_t before = callCount("vkCreateComputePipelines");
+  const auto compiles = [&] { return callCount("vkCreateComputePipelines") - before; };
+  const Gpu gpu = force("compile_kernels_early");
+  if (GetParam()) {
+    EXPECT_TRUE(eventually([&] { return compiles() == 3; }));
+  }
+
+  // So many small writes take a kernel.
+  Words expected(200);
+  const Buffer buffer = gpu.createBuffer(4 * expected.size());
+  for (uint32_t i = 0; i < expected.size(); i += 2) gpu.write(buffer, 4 * i, {expected[i] = i + 1});
+  EXPECT_EQ(gpu.read(buffer), expected);
+  EXPECT_EQ(compiles(), GetParam() ? 3U : 1U);
+}
+
+TEST(EarlyKernels, StopWhenTheDeviceIsDestroyed) {
+  const uint64_t before = callCount("vkCreateComputePipelines");
+  {
+    Hold compiler("vkCreateComputePipelines");
+    const Gpu gpu = gpuForcing("compile_kernels_early", true);
+    EXPECT_TRUE(compiler.caught());
+    wgpuDeviceDestroy(gpu.device);
+    compiler.release();
+  }
+  EXPECT_EQ(callCount("vkCreateComputePipelines") - before, 1U);
+}
+
 [[noreturn]] void exitWithWhetherTeardownIsSkipped(bool isOn) {
   setenv("SKUA_TEST_LAYER", "off", 1);  // With the layer, calls are skipped in any case.
   std::atexit([] { _exit(vk::isClosed(vk::EntryKind::Teardown) ? 11 : 10); });

@@ -34,6 +34,9 @@ Instance processInstance() {
 class Environment final : public testing::Environment {
   void SetUp() override {
     setenv("SKUA_FILL_MEMORY", "1", 1);
+    // Tests count and fail the driver's compiles, so none may run unasked.
+    const char* given = getenv("SKUA_WORKAROUNDS");
+    setenv("SKUA_WORKAROUNDS", format("-compile_kernels_early,{}", given ? given : "").c_str(), 1);
     setenv("VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1", 1);
     setenv("VK_LAYER_DUPLICATE_MESSAGE_LIMIT", "0", 1);
     if (layerVersion() != 0 && layerVersion() < kCurrentLayerVersion) {
