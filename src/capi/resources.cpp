@@ -86,11 +86,13 @@ WGPUTexture wgpuDeviceCreateTexture(WGPUDevice device, const WGPUTextureDescript
 
 WGPUTextureView wgpuTextureCreateView(WGPUTexture texture,
                                       const WGPUTextureViewDescriptor* descriptor) {
-  const WGPUTextureViewDescriptor desc = orDefaults(descriptor, WGPU_TEXTURE_VIEW_DESCRIPTOR_INIT);
   return produce(
-      texture, __func__, [&](Texture& self) { return TextureView::create(self, desc); },
+      texture, __func__,
+      [&](Texture& self) {
+        return descriptor ? TextureView::create(self, *descriptor) : TextureView::createWhole(self);
+      },
       [&](std::string_view reason, Texture& self) {
-        return makeInvalid<TextureView>(reason, self, desc);
+        return makeInvalid<TextureView>(reason, self, orDefaults(descriptor, {}).label);
       });
 }
 

@@ -44,7 +44,7 @@ Result<Ref<TextureView>> TextureView::create(Texture& texture,
   REQUIRE_KNOWN(desc.dimension);
   REQUIRE_KNOWN(desc.aspect);
   TRY(validateUse(texture.device(), &texture, "the texture"));
-  auto view = makeRef<TextureView>(texture, desc);
+  auto view = makeRef<TextureView>(texture, desc.label);
   TRY(view->resolveFormat(desc));
   TRY(view->resolveSwizzle(desc));
   TRY(view->resolveSubresources(desc));
@@ -52,8 +52,20 @@ Result<Ref<TextureView>> TextureView::create(Texture& texture,
   return view;
 }
 
-TextureView::TextureView(Texture& texture, const WGPUTextureViewDescriptor& desc)
-    : Object(texture.device(), WGPUSkuaObjectType_TextureView, desc.label), texture_(&texture) {
+Result<Ref<TextureView>> TextureView::createWhole(Texture& texture) {
+  TRY(validateUse(texture.device(), &texture, "the texture"));
+  auto view = makeRef<TextureView>(texture, WGPUStringView{});
+  view->format_ = &texture.format();
+  view->dimension_ = defaultDimension(texture);
+  view->usage_ = texture.usage();
+  view->subresources_ = texture.whole();
+  SKUA_CHECK(view->validateDimension() &&
+             validateUsageOfFormat(texture.device(), view->usage_, *view->format_));
+  return view;
+}
+
+TextureView::TextureView(Texture& texture, WGPUStringView label)
+    : Object(texture.device(), WGPUSkuaObjectType_TextureView, label), texture_(&texture) {
   texture.addHold();
 }
 

@@ -10,9 +10,20 @@ namespace skua {
 class TextureView final : public Object {
  public:
   static Result<Ref<TextureView>> create(Texture& texture, const WGPUTextureViewDescriptor& desc);
+  // The same as create() with every default, which suit any valid texture.
+  static Result<Ref<TextureView>> createWhole(Texture& texture);
 
-  TextureView(Texture& texture, const WGPUTextureViewDescriptor& desc);
+  TextureView(Texture& texture, WGPUStringView label);
   ~TextureView() override { texture_->releaseHold(); }
+
+  // No table can give out a reference to a view, so its only owner needs no atomic operation.
+  void release() const {
+    if (hasOneReference()) {
+      delete this;
+    } else {
+      Object::release();
+    }
+  }
 
   std::string name() const override { return skua::format("{} of {}", Object::name(), *texture_); }
 
