@@ -11,6 +11,9 @@
 
 #pragma once
 
+#include <algorithm>
+#include <span>
+
 #include "base/small_vector.h"
 #include "resources/texture.h"
 
@@ -26,6 +29,18 @@ inline constexpr Activities kWritesMappable = 1 << 4;  // It writes memory that 
 inline constexpr Activities kUncheckedDraws = 1 << 5;  // It reads the program's indirect arguments.
 inline constexpr Activities kAttachments = 1
                                            << 6;  // A part of kRendering, which only barriers name.
+
+// Takes from the start of `left` the independent transfers that are to share one scope: a single
+// one that needs its own, or else as many others as Barriers can compare quickly.
+template <typename Transfer, typename Predicate>
+std::span<Transfer> takeScope(std::span<Transfer>& left, Predicate needsOwnScope) {
+  constexpr size_t kMostTransfers = 32;
+  const std::span<Transfer> most = left.first(std::min(left.size(), kMostTransfers));
+  const size_t sharing = std::find_if(most.begin(), most.end(), needsOwnScope) - most.begin();
+  const std::span<Transfer> scope = most.first(std::max<size_t>(sharing, 1));
+  left = left.subspan(scope.size());
+  return scope;
+}
 
 class Barriers {
  public:

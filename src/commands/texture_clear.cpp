@@ -1,6 +1,8 @@
 #include "commands/texture_clear.h"
 
+#include <algorithm>
 #include <cstring>
+#include <tuple>
 
 #include "device/device.h"
 
@@ -72,13 +74,13 @@ void copyZeros(VkCommandBuffer commandBuffer, const Texture& texture, VkImage im
                                                     regions.size(), regions.data());
 }
 
-}  // namespace
-
-Result<> recordClear(VkCommandBuffer commandBuffer, Barriers& barriers, const Texture& texture,
-                     VkImage image, const Subresources& subresources, Ref<Staging>& zeros) {
-  const VkImageLayout layout = barriers.require(texture, image, subresources, kCopyDestination);
-  // The two aspects of a depth-stencil texel may share their memory.
-  barriers.enterScope(!texture.format().isColor());
+// The subresources are in the layout of a copy's destination.
+Result<> clearInScope(VkCommandBuffer commandBuffer, const TextureClear& clear,
+                      Ref<Staging>& zeros) {
+  const Texture& texture = *clear.texture;
+  VkImage image = clear.image;
+  const Subresources& subresources = clear.subresources;
+  const VkImageLayout layout = texture.layoutFor(kCopyDestination);
   const vk::DeviceFunctions& fn = texture.device().vulkan().fn;
   if (texture.format().isCompressed()) {
     if (!zeros) {
@@ -91,6 +93,58 @@ Result<> recordClear(VkCommandBuffer commandBuffer, Barriers& barriers, const Te
   } else {
     const VkClearDepthStencilValue zero{};
     fn.CmdClearDepthStencilImage(commandBuffer, image, layout, &zero, 1, &subresources);
+  }
+  return {};
+}
+
+// Returns the clears that are left, which have no subresource in common.
+std::span<TextureClear> mergeLayers(std::span<TextureClear> clears) {
+  const auto levelOf = [](const TextureClear& clear) {
+    return std::tuple(reinterpret_cast<uintptr_t>(clear.texture), clear.subresources.aspectMask,
+                      clear.subresources.baseMipLevel);
+  };
+  std::sort(clears.begin(), clears.end(), [&](const TextureClear& a, const TextureClear& b) {
+    return std::pair(levelOf(a), a.subresources.baseArrayLayer) <
+           std::pair(levelOf(b), b.subresources.baseArrayLayer);
+  });
+  const auto endOf = [](const Subresources& part) { return part.baseArrayLayer + part.layerCount; };
+  size_t count = 0;
+  for (const TextureClear& clear : clears) {
+    if (count != 0 && levelOf(clears[count - 1]) == levelOf(clear)) {
+      if (Subresources& last = clears[count - 1].subresources;
+          clear.subresources.baseArrayLayer <= endOf(last)) {
+        last.layerCount = std::max(endOf(last), endOf(clear.subresources)) - last.baseArrayLayer;
+        continue;
+      }
+    }
+    clears[count++] = clear;
+  }
+  return clears.first(count);
+}
+
+}  // namespace
+
+Result<> recordClear(VkCommandBuffer commandBuffer, Barriers& barriers, const Texture& texture,
+                     VkImage image, const Subresources& subresources, Ref<Staging>& zeros) {
+  TextureClear clear{&texture, image, subresources};
+  return recordClears(commandBuffer, barriers, {&clear, 1}, zeros);
+}
+
+Result<> recordClears(VkCommandBuffer commandBuffer, Barriers& barriers,
+                      std::span<TextureClear> clears, Ref<Staging>& zeros) {
+  // The two aspects of a depth-stencil texel may share their memory, so each gets its own scope.
+  const auto needsOwnScope = [](const TextureClear& each) {
+    return !each.texture->format().isColor();
+  };
+  for (std::span<TextureClear> left = mergeLayers(clears); !left.empty();) {
+    const std::span<TextureClear> scope = takeScope(left, needsOwnScope);
+    for (const TextureClear& clear : scope) {
+      barriers.require(*clear.texture, clear.image, clear.subresources, kCopyDestination);
+    }
+    barriers.enterScope(needsOwnScope(scope.front()));
+    for (const TextureClear& clear : scope) {
+      TRY(clearInScope(commandBuffer, clear, zeros));
+    }
   }
   return {};
 }

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <span>
+
 #include "commands/barriers.h"
 #include "resources/staging.h"
 
@@ -12,5 +14,15 @@ namespace skua {
 // zeros, it sets `zeros`, which the caller keeps until the GPU is done.
 Result<> recordClear(VkCommandBuffer commandBuffer, Barriers& barriers, const Texture& texture,
                      VkImage image, const Subresources& subresources, Ref<Staging>& zeros);
+
+struct TextureClear {
+  const Texture* texture;
+  VkImage image;
+  Subresources subresources;
+};
+
+// The same for many clears, in any order. Neighbouring layers merge, and the clears share scopes.
+Result<> recordClears(VkCommandBuffer commandBuffer, Barriers& barriers,
+                      std::span<TextureClear> clears, Ref<Staging>& zeros);
 
 }  // namespace skua

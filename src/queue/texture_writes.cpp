@@ -9,9 +9,6 @@
 namespace skua {
 namespace {
 
-// How many groups change their layouts in one barrier.
-constexpr size_t kGroupsPerScope = 32;
-
 auto groupOf(const TextureWrite& write) {
   const VkImageSubresourceLayers& part = write.copy.imageSubresource;
   return std::tuple(reinterpret_cast<uintptr_t>(write.texture), part.aspectMask, part.mipLevel);
@@ -79,22 +76,18 @@ void TextureWrites::record(VkCommandBuffer commands, Barriers& barriers, bool is
     return group.patch || !group.texture().format().isColor();
   };
   for (std::span<const Group> left = groups_; !left.empty();) {
-    if (const Group& group = left.front(); group.patch) {
-      group.patch->record(commands, barriers);
-      left = left.subspan(1);
+    const std::span<const Group> scope = takeScope(left, needsOwnScope);
+    if (scope.front().patch) {
+      scope.front().patch->record(commands, barriers);
       continue;
     }
-    std::span<const Group> scope = left.first(std::min(left.size(), kGroupsPerScope));
-    const size_t sharing = std::find_if(scope.begin(), scope.end(), needsOwnScope) - scope.begin();
-    scope = scope.first(std::max<size_t>(sharing, 1));
     for (const Group& group : scope) {
       barriers.require(group.texture(), group.image(), group.subresources, kCopyDestination);
     }
-    barriers.enterScope(std::exchange(isDependent, false) || sharing == 0);
+    barriers.enterScope(std::exchange(isDependent, false) || needsOwnScope(scope.front()));
     for (const Group& group : scope) {
       recordCopies(commands, barriers, group);
     }
-    left = left.subspan(scope.size());
   }
 }
 

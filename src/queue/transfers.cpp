@@ -2,7 +2,6 @@
 
 #include "base/undo.h"
 #include "commands/copy_rules.h"
-#include "commands/texture_clear.h"
 #include "resources/buffer.h"
 #include "resources/query_set.h"
 
@@ -108,9 +107,7 @@ Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
   for (const TextureWork& work : firstLayouts_) {
     barriers.giveFirstLayout(*work.texture, work.image);
   }
-  for (const TextureWork& work : textureClears_) {
-    TRY(recordClear(commands, barriers, *work.texture, work.image, work.subresources, zeros_));
-  }
+  TRY(recordClears(commands, barriers, textureClears_, zeros_));
   for (const Fill& fill : fills_) {
     fn.CmdFillBuffer(commands, fill.place.buffer, fill.place.offset, fill.size, 0);
   }

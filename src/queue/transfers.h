@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "commands/recording.h"
+#include "commands/texture_clear.h"
 #include "queue/buffer_writes.h"
 #include "queue/presentation.h"
 #include "queue/texture_writes.h"
@@ -64,7 +65,7 @@ class Transfers {
   std::vector<Ref<Staging>> staging_;
   Ref<Staging> zeros_;
   std::vector<TextureWork> firstLayouts_;
-  std::vector<TextureWork> textureClears_;
+  std::vector<TextureClear> textureClears_;
   std::vector<Fill> fills_;
   BufferWrites bufferWrites_;
   TextureWrites textureWrites_;

@@ -2,6 +2,7 @@
 // and in patches. Each is compared with a copy that the CPU keeps.
 
 #include <algorithm>
+#include <optional>
 #include <random>
 
 #include "drivers/forced.h"
@@ -284,6 +285,17 @@ TEST_F(Uploads, TheLevelsOfManyTexturesShareTheirBarriers) {
     const uint32_t mip = i % 5;
     EXPECT_EQ(as<uint32_t>(readTexture(textures[i], {mip})), sequence(256 >> 2 * mip, i + mip));
   }
+}
+
+// Each write covers part of a new layer, so the rest of that must be cleared first.
+TEST_F(Uploads, NewLayersAreClearedTogetherAndWrittenOnesAreSpared) {
+  std::optional<Mirror> layers;
+  EXPECT_TRUE(causes("vkCmdClearColorImage", 2, 2, [&] {
+    layers.emplace(*this, kFourBytes, WGPUExtent3D{4, 4, 30});
+    layers->write({0, 0, 11}, {4, 4, 1});
+    for (uint32_t i = 0; i < 30; ++i) layers->write({1, 1, i * 7 % 30}, {2, 2, 1});
+  }));
+  EXPECT_TRUE(layers->isRight());
 }
 
 TEST_F(Patches, TilesAreCopiedWhenTheirKernelCannotBeCompiled) {
