@@ -70,6 +70,12 @@ class Exit(unittest.TestCase):
     def test_a_late_handler_that_makes_a_bind_group_does_not_reach_what_is_gone(self):
         self.expect("later-bind start bind", ["bound", "bound"])
 
+    def test_a_program_may_end_while_kernels_are_compiled_early(self):
+        early = {"SKUA_WORKAROUNDS": "compile_kernels_early"}
+        self.expect("later-linger start", ["0 callbacks"], early)
+        self.expect("start release", ["released"], early)
+        self.expect("later-release start", ["released"], early)
+
     def test_a_handler_can_start_new_work(self):
         self.expect("later-linger start count read later-read later-spin later-notify later-count",
                     ["counted 20000", "called back", "counted 20000", "0 callbacks"])
@@ -83,6 +89,8 @@ class Exit(unittest.TestCase):
                     NO_LAYER)
         self.expect("later-release start count compile exit-in-child read",
                     ["released", "child 0", "counted 20000", "released"], NO_LAYER)
+        self.expect("later-release start exit-in-child", ["released", "child 0", "released"],
+                    NO_LAYER | {"SKUA_WORKAROUNDS": "compile_kernels_early"})
 
     def test_the_trace_and_the_cache_have_the_work_that_was_under_way(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
