@@ -9,9 +9,9 @@ set_tests_properties(api_heap PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_LAYER=
 
 skua_gpu_test(api_objects bindings_test.cpp bundles_test.cpp
               capabilities_test.cpp copy_rules_test.cpp formats_test.cpp indirect_draws_test.cpp
-              invalid_objects_test.cpp
-              labels_test.cpp many_uses_test.cpp names_test.cpp passes_test.cpp queries_test.cpp
-              secondaries_test.cpp textures_test.cpp tracking_test.cpp)
+              invalid_objects_test.cpp labels_test.cpp many_uses_test.cpp names_test.cpp
+              passes_test.cpp queries_test.cpp secondaries_test.cpp textures_test.cpp
+              tracking_test.cpp)
 if(SKUA_CHECKS)
   target_sources(api_objects_test PRIVATE audit_test.cpp)
 endif()

@@ -258,7 +258,10 @@ class Workload {
     wgpuRenderBundleEncoderSetPipeline(encoder, painter_);
     wgpuRenderBundleEncoderSetBindGroup(encoder, 0, painterGroup_, 0, nullptr);
     wgpuRenderBundleEncoderSetVertexBuffer(encoder, 0, inputs_, 0, WGPU_WHOLE_SIZE);
-    for (int i = 0; i < 32; ++i) wgpuRenderBundleEncoderDraw(encoder, 3, i == 0, 0, 0);
+    wgpuRenderBundleEncoderSetIndexBuffer(encoder, inputs_, WGPUIndexFormat_Uint32,
+                                          offsetof(Inputs, indices), sizeof Inputs::indices);
+    wgpuRenderBundleEncoderDrawIndexedIndirect(encoder, inputs_, offsetof(Inputs, draw));
+    for (int i = 0; i < 64; ++i) wgpuRenderBundleEncoderDraw(encoder, 3, 0, 0, 0);
     return wgpuRenderBundleEncoderFinish(encoder, nullptr);
   }
 
@@ -290,6 +293,7 @@ class Workload {
     const CommandEncoder encoder = wgpuDeviceCreateCommandEncoder(device_, nullptr);
     wgpuCommandEncoderPushDebugGroup(encoder, view(kGroupName));
     const RenderPassEncoder pass = wgpuCommandEncoderBeginRenderPass(encoder, &desc);
+    wgpuRenderPassEncoderSetPipeline(pass, painter_);  // Before a bundle, this needs a filler.
     bundle ? wgpuRenderPassEncoderExecuteBundles(pass, 1, &bundle) : drawIndirectly(pass);
     wgpuRenderPassEncoderEnd(pass);
     wgpuCommandEncoderPopDebugGroup(encoder);
