@@ -53,7 +53,8 @@ void Rows::pack(std::byte* to, uint64_t start, uint64_t end) const {
 // What the caller shares with the workers, which may come to it long after the copies have ended.
 class ParallelCopy::Slices final : public RefCounted {
  public:
-  Slices(WorkerPool& workers, uint32_t helperCount) : workers_(workers), missing_(helperCount) {}
+  Slices(WorkerPool& workers, uint32_t helperCount)
+      : workers_(workers), helperCount_(helperCount), missing_(helperCount) {}
 
   void add(uint64_t number, std::byte* to, const Rows& from) {
     const Lock lock(mutex_);
@@ -88,7 +89,7 @@ class ParallelCopy::Slices final : public RefCounted {
 
   // Calls in one more worker, if one is missing and there is something for it to do.
   void recruit() noexcept;
-  void noteHelperLeft() {
+  void noteHelperMissing() {
     const Lock lock(mutex_);
     ++missing_;
   }
@@ -111,6 +112,7 @@ class ParallelCopy::Slices final : public RefCounted {
   }
 
   WorkerPool& workers_;
+  const uint32_t helperCount_;
   Mutex mutex_{LockRank::Leaf};
   std::array<Copy, 2> copies_;
   uint64_t newest_ = 0;
@@ -127,7 +129,7 @@ class ParallelCopy::Helper final : public Job {
     slices_->recruit();
     while (slices_->copyOne()) {
     }
-    slices_->noteHelperLeft();
+    slices_->noteHelperMissing();
   }
   void finish() noexcept override {}
 
@@ -141,10 +143,12 @@ void ParallelCopy::Slices::recruit() noexcept {
   } else {
     return;
   }
-  (void)catchingOutOfMemory([&] {
-    workers_.post(std::make_unique<Helper>(*this));
-    return Result<>();
+  Result<bool> isTaken = catchingOutOfMemory([&]() -> Result<bool> {
+    return workers_.offer(std::make_unique<Helper>(*this), helperCount_);
   });
+  if (!isTaken || !*isTaken) {
+    noteHelperMissing();
+  }
 }
 
 void ParallelCopy::run(WorkerPool& workers, std::byte* to, const Rows& from) {

@@ -6,16 +6,34 @@ namespace skua {
 
 void WorkerPool::post(std::unique_ptr<Job> job) noexcept {
   Lock lock(mutex_);
-  if (!stopping_ && workers_.size() <= unfinishedJobs_ && workers_.size() < processorCount()) {
-    // A failure leaves the job to the workers that exist.
-    (void)catchingOutOfMemory([&] { return startWorker(); });
-  }
+  growIfBusy(processorCount());
   if (stopping_ || workers_.empty()) {
     lock.unlock();
     job->run();
     job->finish();
     return;
   }
+  enqueue(std::move(job));
+}
+
+bool WorkerPool::offer(std::unique_ptr<Job> job, size_t mostWorkers) noexcept {
+  const Lock lock(mutex_);
+  growIfBusy(mostWorkers);
+  if (stopping_ || workers_.size() <= unfinishedJobs_) {
+    return false;
+  }
+  enqueue(std::move(job));
+  return true;
+}
+
+void WorkerPool::growIfBusy(size_t mostWorkers) noexcept {
+  if (!stopping_ && workers_.size() <= unfinishedJobs_ && workers_.size() < mostWorkers) {
+    // A failure leaves the job to the workers that exist.
+    (void)catchingOutOfMemory([&] { return startWorker(); });
+  }
+}
+
+void WorkerPool::enqueue(std::unique_ptr<Job> job) noexcept {
   ++unfinishedJobs_;
   ++queuedCount_;
   queued_.pushBack(*job.release());

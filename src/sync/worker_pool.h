@@ -26,11 +26,19 @@ class WorkerPool final : private DriverWork {
   // Runs the job on a worker, or here if there can be none.
   void post(std::unique_ptr<Job> job) noexcept;
 
+  // For a job that is of use only now. Returns false, and drops it, unless a worker is idle or can
+  // be started without there being more than `mostWorkers`.
+  bool offer(std::unique_ptr<Job> job, size_t mostWorkers) noexcept;
+
   // Waits for the jobs that were posted, and ends the workers.
   void shutDown() noexcept;
 
  private:
+  // These need the lock.
+  void growIfBusy(size_t mostWorkers) noexcept;
   Result<> startWorker();
+  void enqueue(std::unique_ptr<Job> job) noexcept;
+
   void work() noexcept;
   void finishOne() noexcept;
 

@@ -102,8 +102,8 @@ constexpr Workaround kWorkarounds[] = {
     {.name = "poll_before_waiting",
      .flag = &Workarounds::pollBeforeWaiting,
      .drivers = kNvidia,
-     .symptom = "A short vkWaitSemaphores returns 10 to 30 microseconds late",
-     .source = "Measured on NVIDIA 580 by the benchmark round-trip"},
+     .symptom = "A short vkWaitSemaphores returns up to 30 microseconds late",
+     .source = "Measured on NVIDIA 580 by the benchmark read"},
 
     {.name = "flatten_deep_control_flow",
      .flag = &Workarounds::flattenDeepControlFlow,

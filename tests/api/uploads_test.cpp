@@ -2,6 +2,8 @@
 // and in patches. Each is compared with a copy that the CPU keeps.
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 #include <optional>
 #include <random>
 
@@ -177,6 +179,25 @@ TEST_F(Uploads, ThreadsThatWriteAtOnceEachGetTheirOwnData) {
       EXPECT_TRUE(read(buffer) == words);
     }));
   }
+}
+
+size_t workerCount() {
+  size_t count = 0;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::string name;
+    std::ifstream(task.path() / "comm") >> name;
+    count += name == "skua-worker";
+  }
+  return count;
+}
+
+TEST_F(OwnDeviceTest, WritesOfAMebibyteNeverStartMoreThanOneWorker) {
+  const size_t before = workerCount();
+  const Words words = sequence(kMiB / 4);
+  const Buffer buffer = createBuffer(kMiB);
+  for (int i = 0; i < 100; ++i) write(buffer, 0, words);
+  EXPECT_TRUE(read(buffer) == words);
+  EXPECT_LE(workerCount(), before + 1);
 }
 
 TEST_F(Uploads, ALargeMappingStartsAsZeroAndIsCopiedInAndOut) {
