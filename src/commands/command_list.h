@@ -109,10 +109,6 @@ class CommandList {
 
     bool operator==(const Reader&) const = default;
     bool atEnd() const { return next_ == end_; }
-    // Whether there is a next command, and it starts less than `bytes` past that of `other`.
-    bool isWithin(size_t bytes, const Reader& other) const {
-      return !atEnd() && next_ - other.next_ < static_cast<ptrdiff_t>(bytes);
-    }
     size_t bytesLeft() const { return end_ - next_; }
     const void* address() const { return next_; }
     Op peek() const { return *reinterpret_cast<const Op*>(next_); }

@@ -200,6 +200,7 @@ Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
           "the pass has stencilReadOnly set, but {} not", *bundle);
 
   const RenderBundle::Outline& outline = bundle->outline();
+  prefetch(outline.commands.address(), 2);  // For the translator.
   const BufferNumber firstBuffer = tracker().listAndUse(*bundle, outline.uses);
   commands().append(
       command::ExecuteBundle{.isLarge = bundle->isLarge(),

@@ -68,19 +68,13 @@ bool secondariesPay(const Parts& parts, HasSecondary hasSecondary) {
 
 void Translator::translate(const command::ExecuteBundle& execute) {
   const BundleStart outside = bundleStart_;
-  const CommandList::Reader scoutOutside = std::exchange(scout_, {});
-  bundleStart_ = {execute.firstBuffer, execute.firstCheck, &recording_.checked};
-  if (execute.isLarge) {
-    const Recording& ofBundle = execute.bundle->recording();
-    bundleStart_ = {execute.firstBuffer, 0, &ofBundle.checked};
-    scout_ = scoutFor(ofBundle.commands);
-  }
+  bundleStart_ = execute.isLarge
+                     ? BundleStart{execute.firstBuffer, 0, &execute.bundle->recording().checked}
+                     : BundleStart{execute.firstBuffer, execute.firstCheck, &recording_.checked};
   const CommandList::Reader rest = translateBindsAndDraws(execute.commands);
   SKUA_CHECK(rest.atEnd());
   recording_.pool->translatedBytes += execute.commands.bytesLeft();
   bundleStart_ = outside;
-  scout_ = scoutOutside;
-  keepScoutAhead(scout_, reader_);
 }
 
 // Reads the open pass up to its EndRenderPass. Returns false if it cannot be divided.

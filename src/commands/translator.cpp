@@ -18,8 +18,6 @@ constexpr uint64_t kFewestUnsubmitted = 4;
 // One of at most this size is, if the submit is likely to begin a VkCommandBuffer for transfers.
 constexpr size_t kCommandBytesBesideTransfers = 4096;
 
-constexpr size_t kFewestObjectsToPrefetch = 1024;
-
 // Translation at submit comes after the submit is committed, where a failure loses the device. So
 // it is only for recordings that need no memory for it. One that uses a texture may need memory for
 // a late clear, whatever its commands declare.
@@ -95,8 +93,7 @@ Translator::Translator(Device& device, Recording& recording, VkCommandBuffer com
       commands_(commandBuffer),
       barriers_(fn_, commandBuffer, recording.activities, heldBack),
       reader_(recording.commands),
-      bundleStart_{.checked = &recording.checked},
-      scout_(scoutFor(recording.commands)) {}
+      bundleStart_{.checked = &recording.checked} {}
 
 Result<> Translator::run() {
   resetAllQueries();
@@ -245,14 +242,7 @@ void Translator::translate(const command::DebugLabel& label) {
   }
 }
 
-CommandList::Reader Translator::scoutFor(const CommandList& commands) const {
-  const ResourceList& resources = recording_.tracker.resources();
-  const size_t objectCount = std::max(resources.keptObjects().size(), resources.buffers().size());
-  return objectCount >= kFewestObjectsToPrefetch ? CommandList::Reader(commands)
-                                                 : CommandList::Reader();
-}
-
-// This loop runs several times for each draw. Its readers are copies, which can stay in registers
+// This loop runs several times for each draw. Its reader is a copy, which can stay in registers
 // across the calls to the driver.
 CommandList::Reader Translator::translateBindsAndDraws(CommandList::Reader reader) {
   const auto translateIfBindOrDraw = [this]<typename Command>(const Command& next) {
@@ -263,12 +253,9 @@ CommandList::Reader Translator::translateBindsAndDraws(CommandList::Reader reade
     return Command::kProperties.role == Role::BindOrDraw;
   };
   CommandList::Reader ahead = reader;
-  CommandList::Reader scout = scout_;
   while (!ahead.atEnd() && command::visitNext(ahead, translateIfBindOrDraw)) {
     reader = ahead;
-    keepScoutAhead(scout, reader);
   }
-  scout_ = scout;
   return reader;
 }
 

@@ -55,11 +55,6 @@ class Translator {
   Result<> translateNext();
   // Translates commands up to the first whose role is not BindOrDraw. Returns a reader at that one.
   CommandList::Reader translateBindsAndDraws(CommandList::Reader reader);
-  // The *scout* reads commands a little ahead of their translation, and prefetches the objects
-  // that they name, which the driver would otherwise wait for. scoutFor() gives one that is at its
-  // end already if the recording has so few objects that they stay in the processor's cache.
-  CommandList::Reader scoutFor(const CommandList& commands) const;
-  void keepScoutAhead(CommandList::Reader& scout, const CommandList::Reader& reader) const;
   // Records what must come before a usage scope: late clears, layout changes and the barrier.
   Result<> enterScope(ScopeEntry entry, std::span<const TextureUse> textures = {});
   Result<> enterRenderPass(const command::BeginRenderPass& pass);
@@ -163,7 +158,6 @@ class Translator {
   std::optional<Level> level_;
   bool followsBarrier_ = false;
   Level shaderLevel_ = 0;  // The shaders of render passes wait for all the levels below this.
-  CommandList::Reader scout_;
   size_t nextLateClear_ = 0;
   bool hasRenderPipeline_ = false;   // A render pipeline has been bound in this command buffer.
   bool mayBeReadingShadow_ = false;  // A resolve has read the shadow buffer of some query set.
@@ -178,24 +172,5 @@ class Translator {
   std::array<float, 2> depthRange_{};
   VkPipelineLayout depthRangeLayout_ = VK_NULL_HANDLE;
 };
-
-// A driver's handle is usually the address of its object.
-SKUA_INLINE void Translator::keepScoutAhead(CommandList::Reader& scout,
-                                            const CommandList::Reader& reader) const {
-  constexpr size_t kLeadBytes = 512;
-  constexpr size_t kLinesOfObject = 3;
-  while (scout.isWithin(kLeadBytes, reader)) {
-    command::visitNext(scout, [&]<typename Command>(const Command& next) {
-      if constexpr (std::is_same_v<Command, command::BindSet>) {
-        prefetch(recording_.handles.at(next.set, guard_), kLinesOfObject);
-      } else if constexpr (std::is_same_v<Command, command::BindVertexBuffer> ||
-                           std::is_same_v<Command, command::BindIndexBuffer>) {
-        prefetch(buffer(next.buffer).buffer, kLinesOfObject);
-      } else if constexpr (std::is_same_v<Command, command::ExecuteBundle>) {
-        prefetch(next.commands.address(), kLinesOfObject);
-      }
-    });
-  }
-}
 
 }  // namespace skua

@@ -72,8 +72,7 @@ TEST_F(Bundles, AnIndexPastAVertexBufferReachesNoOtherBuffer) {
   }
 }
 
-// With this many objects the translator reads ahead, also across bundles and inside a large one.
-TEST_F(Bundles, AndDrawsMayUseThousandsOfObjects) {
+TEST_F(Bundles, AndDrawsThatShareAPipelineBindItOnce) {
   const uint32_t offset = 256;
   const auto vertexAt = [&](uint32_t x) { return bufferWith({x}, WGPUBufferUsage_Vertex); };
   std::vector<RenderBundle> bundles;
