@@ -8,24 +8,26 @@
 
 namespace skua {
 
-// Fetches the cache lines of `address` and of the `lineCount - 1` that follow. A prefetch reads
-// nothing that a program can see and never faults, so the address may be stale, or none at all.
-[[gnu::always_inline]] inline void prefetch(const void* address, size_t lineCount = 1) {
+// Fetches the cache lines of kSize bytes from `address` on. A prefetch reads nothing that a program
+// can see and never faults, so the address may be stale, or none at all.
+template <size_t kSize>
+[[gnu::always_inline]] inline void prefetch(const void* address) {
   constexpr size_t kLineSize = 64;
-  for (size_t i = 0; i < lineCount; ++i) {
-    __builtin_prefetch(
-        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(address) + i * kLineSize));
+  const auto start = reinterpret_cast<uintptr_t>(address);
+  for (size_t offset = 0; offset + 1 < kSize; offset += kLineSize) {
+    __builtin_prefetch(reinterpret_cast<const void*>(start + offset));
   }
+  __builtin_prefetch(reinterpret_cast<const void*>(start + kSize - 1));
 }
 
-// Calls `visit` for each item. Some turns earlier it prefetches `lineCount` lines from the address
-// that `addressOf` gives for the item.
-template <typename Item, typename AddressOf, typename Visit>
-void forEachPrefetched(std::span<Item> items, size_t lineCount, AddressOf addressOf, Visit visit) {
+// Calls `visit` for each item. Some turns earlier it prefetches kSize bytes from the address that
+// `addressOf` gives for the item.
+template <size_t kSize, typename Item, typename AddressOf, typename Visit>
+void forEachPrefetched(std::span<Item> items, AddressOf addressOf, Visit visit) {
   constexpr size_t kDistance = 24;
   for (size_t i = 0; i < items.size(); ++i) {
     if (i + kDistance < items.size()) {
-      prefetch(addressOf(items[i + kDistance]), lineCount);
+      prefetch<kSize>(addressOf(items[i + kDistance]));
     }
     visit(items[i]);
   }

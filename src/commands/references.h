@@ -49,7 +49,7 @@ class References {
     }
     SKUA_CHECK(size_ < entries_.size() && placeOf(object) < recent_.size());
     if (size_ + kPrefetchDistance < capacity_) {
-      prefetch(entries_[size_ + kPrefetchDistance].object, kPrefetchedLines);
+      prefetch<kPrefetchedBytes>(entries_[size_ + kPrefetchDistance].object);
     }
     object.addRef();
     recent_[placeOf(object)] = size_;
@@ -58,8 +58,8 @@ class References {
 
   // The cache needs no clearing, since find() checks the entry that it names.
   void clear() noexcept {
-    forEachPrefetched(
-        entries(), 1, [](const Entry& entry) { return entry.object; },
+    forEachPrefetched<sizeof(RefCounted)>(
+        entries(), [](const Entry& entry) { return entry.object; },
         [](const Entry& entry) { entry.object->release(); });
     size_ = 0;
   }
@@ -73,7 +73,8 @@ class References {
  private:
   static constexpr size_t kLargestCache = 4096;
   static constexpr uint32_t kPrefetchDistance = 12;
-  static constexpr size_t kPrefetchedLines = 3;  // What encoders read of a buffer or a bind group.
+  static constexpr size_t kPrefetchedBytes =
+      152;  // What encoders read of a buffer or a bind group.
 
   size_t placeOf(const Object& object) const {
     return (reinterpret_cast<uintptr_t>(&object) * 0x9E3779B97F4A7C15 >> 40) & cacheMask_;

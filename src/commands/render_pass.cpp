@@ -11,7 +11,7 @@ namespace skua {
 namespace {
 
 constexpr size_t kBundlesPrefetchedAhead = 6;
-constexpr size_t kLinesOfBundle = 4;  // As far as its outline.
+constexpr size_t kPrefetchedBytesOfBundle = 192;  // As far as its outline.
 
 // Vulkan resets a query only outside render passes, so one pass can write it only once.
 Result<> validateDistinct(std::span<QueryStep> queries, const Tracker& tracker) {
@@ -180,7 +180,7 @@ Result<> RenderPassEncoder::executeBundles(size_t bundleCount, const WGPURenderB
   REQUIRE_ARRAY(bundles, bundleCount);
   for (size_t i = 0; i < bundleCount; ++i) {
     if (i + kBundlesPrefetchedAhead < bundleCount) {
-      prefetch(bundles[i + kBundlesPrefetchedAhead], kLinesOfBundle);
+      prefetch<kPrefetchedBytesOfBundle>(bundles[i + kBundlesPrefetchedAhead]);
     }
     TRY_WITHIN(execute(fromApi(bundles[i])), "bundles[{}]", i);
   }
@@ -200,7 +200,7 @@ Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
           "the pass has stencilReadOnly set, but {} not", *bundle);
 
   const RenderBundle::Outline& outline = bundle->outline();
-  prefetch(outline.commands.address(), 2);  // For the translator.
+  prefetch<128>(outline.commands.address());  // For the translator.
   const BufferNumber firstBuffer = tracker().listAndUse(*bundle, outline.uses);
   commands().append(
       command::ExecuteBundle{.isLarge = bundle->isLarge(),

@@ -38,8 +38,8 @@ bool ResourceHandles::read(const ResourceList& resources, const SnatchLock& lock
       unreadyBuffers_.push_back(buffer);
     }
   };
-  forEachPrefetched(
-      resources.buffers(), 2, [](const Buffer* buffer) { return buffer->addressOfState(); },
+  forEachPrefetched<32>(
+      resources.buffers(), [](const Buffer* buffer) { return buffer->addressOfState(); },
       readBuffer);
   if (isAnyDestroyed || !readEach(resources.textures(), textures_, guard) ||
       !readEach(resources.querySets(), querySets_, guard)) {

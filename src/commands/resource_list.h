@@ -87,8 +87,8 @@ class ResourceList {
   // Calls `function` with each listed resource, as often as it is listed.
   template <typename Function>
   void forEach(Function function) const {
-    forEachPrefetched(
-        buffers(), 1, [](const Buffer* buffer) { return buffer->addressOfStamp(); },
+    forEachPrefetched<16>(
+        buffers(), [](const Buffer* buffer) { return buffer->addressOfStamp(); },
         [&](Buffer* buffer) { function(*buffer); });
     for (const TrackedTexture& texture : textures_) {
       function(*texture.resource);

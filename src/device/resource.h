@@ -37,7 +37,7 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
       updateAccount();
     }
   }
-  const void* addressOfStamp() const { return &lastSubmit_; }  // For prefetching.
+  const void* addressOfStamp() const { return &lastSubmit_; }  // For prefetching 16 bytes.
   void stampWrite(Serial serial, const QueueStateLock&) {
     lastWrite_.store(serial, std::memory_order_relaxed);
   }

@@ -41,7 +41,7 @@ class Buffer final : public Resource {
   }
 
   const vk::BufferRange* raw(const SnatchGuard& guard) const { return raw_.get(guard); }
-  // For prefetching what isAlwaysReady() and raw() read, which is at most two cache lines.
+  // For prefetching the 32 bytes that have isAlwaysReady() and the place that raw() gives.
   const void* addressOfState() const { return &isAlwaysReady_; }
 
   // Whether the buffer is initialised and can never be mapped again. Submitting or destroying such
