@@ -11,6 +11,7 @@ constexpr uint64_t kLeastUsefulShare = 4;
 
 // A program may keep its command buffers for long. Together they may hold kMostOversizedBytes, or
 // one recording, that is too large for them. Recordings below kLargeRecordingBytes do not count.
+// A reusable command buffer is made to be kept, so it never holds one.
 constexpr uint64_t kMostOversizedBytes = 8 << 20;
 constexpr uint64_t kLargeRecordingBytes = 512 << 10;
 
@@ -66,7 +67,8 @@ void Recording::shrinkIfOversized() {
     return;
   }
   std::atomic<uint64_t>& total = device_.part<SpareRecordings>().oversizedBytes;
-  if (const uint64_t others = total; others == 0 || others + peakBytes_ <= kMostOversizedBytes) {
+  const uint64_t others = total;
+  if (!isReusable && (others == 0 || others + peakBytes_ <= kMostOversizedBytes)) {
     total += oversizedBytes_ = peakBytes_;
     return;
   }

@@ -104,6 +104,24 @@ TEST_F(HeapOfSpares, SmallCommandBuffersThatAreKeptDoNotKeepTheMemoryOfLargeOnes
   EXPECT_EQ(read(total), Words{30});
 }
 
+TEST_F(HeapOfSpares, ASmallReusableCommandBufferDoesNotKeepTheMemoryOfALargeOne) {
+  const Buffer total = createBuffer(4);
+  const ComputePipeline counter = computePipeline(kIncrement);
+  churn.draws(4 * kManyDraws);
+  const CommandEncoder encoder = createEncoder();
+  dispatch(encoder, counter, bindGroup(counter, {total}));
+  CommandBuffer commands = finishReusable(encoder);
+  submit(commands);
+  submit(commands);
+  EXPECT_EQ(read(total), Words{2});
+
+  ASSERT_TRUE(comesToRest(device));
+  const int64_t withIt = heapBytes();
+  commands = {};
+  ASSERT_TRUE(comesToRest(device));
+  EXPECT_LT(withIt - heapBytes(), static_cast<int64_t>(2 * kMiB));
+}
+
 TEST_F(HeapOfSpares, CommandBuffersThatAreLargeByTheirBundlesKeepTheirPools) {
   const auto poolsMadeForAFrame = [&] {
     const uint64_t before = callCount("vkCreateCommandPool");
