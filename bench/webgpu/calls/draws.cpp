@@ -87,20 +87,27 @@ double drawInBundles(Bundles age, uint32_t count, uint32_t draws, const std::vec
   return seconds / (count * draws);
 }
 
-// One indexed draw, which marks every pixel many times.
-void drawLargeMesh() {
+// One draw of a million points. With indices it marks every pixel many times, and without them the
+// points after the last pixel lie outside the canvas.
+void drawLargeMesh(Call call) {
   const Gpu& gpu = Gpu::open();
   const Canvas canvas(gpu);
-  std::vector<uint32_t> numbers(options().quick ? Canvas::kPixels : 1 << 20);
-  for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = i % Canvas::kPixels;
+  const uint32_t count = options().quick ? 2 * Canvas::kPixels : 1 << 20;
+  std::vector<uint32_t> numbers(count);
+  for (uint32_t i = 0; i < count; ++i) numbers[i] = i % Canvas::kPixels;
   const Buffer indices = gpu.filled(WGPUBufferUsage_Index, numbers);
-  const double seconds = medianUntilRun(gpu, [&](WGPUCommandEncoder encoder) {
-    canvas.pass(encoder, [&](WGPURenderPassEncoder pass) {
-      wgpuRenderPassEncoderSetIndexBuffer(pass, indices, WGPUIndexFormat_Uint32, 0,
-                                          WGPU_WHOLE_SIZE);
-      wgpuRenderPassEncoderDrawIndexed(pass, numbers.size(), 1, 0, 0, 0);
-    });
-  });
+  const Buffer arguments = gpu.filled(WGPUBufferUsage_Indirect, std::array{count, 1u, 0u, 0u, 0u});
+  const auto draw = [&](WGPURenderPassEncoder pass) {
+    wgpuRenderPassEncoderSetIndexBuffer(pass, indices, WGPUIndexFormat_Uint32, 0, WGPU_WHOLE_SIZE);
+    switch (call) {
+      case Call::Plain: callDraw(pass, count, 1, 0, 0); break;
+      case Call::Indexed: callDrawIndexed(pass, count, 1, 0, 0, 0); break;
+      case Call::Indirect: callDrawIndirect(pass, WGPUBuffer{arguments}, 0); break;
+      case Call::IndexedIndirect: callDrawIndexedIndirect(pass, WGPUBuffer{arguments}, 0); break;
+    }
+  };
+  const double seconds =
+      medianUntilRun(gpu, [&](WGPUCommandEncoder encoder) { canvas.pass(encoder, draw); });
   canvas.checkMarks(Canvas::kPixels);
   report(seconds * kMicro);
 }
@@ -155,7 +162,10 @@ const std::vector kIndirect{Call::Indirect, Call::IndexedIndirect};
 const Case drawCases[] = {
     {"draws-plain", [] { report(drawInPasses(Call::Plain, 1, kDraws) * kNano); }},
     {"draws-indexed", [] { report(drawInPasses(Call::Indexed, 1, kDraws) * kNano); }},
-    {"draw-large", drawLargeMesh},
+    {"draw-large", [] { drawLargeMesh(Call::Indexed); }},
+    {"draw-large-plain", [] { drawLargeMesh(Call::Plain); }},
+    {"indirect-draw-large", [] { drawLargeMesh(Call::IndexedIndirect); }},
+    {"indirect-draw-large-plain", [] { drawLargeMesh(Call::Indirect); }},
     {"indirect-draws", [] { report(drawInPasses(Call::IndexedIndirect, 1, kDraws) * kNano); }},
     {"indirect-draws-plain", [] { report(drawInPasses(Call::Indirect, 1, kDraws) * kNano); }},
     {"indirect-draw-passes", [] { report(drawInPasses(Call::IndexedIndirect, 200, 1) * kMicro); }},

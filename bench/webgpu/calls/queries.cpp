@@ -107,17 +107,17 @@ void timeOnEncoder() {
   counter.checkCounts();
 }
 
-// Each set of 32 queries is made, written in one pass, resolved and destroyed.
-void churnQuerySets() {
-  constexpr uint32_t kSets = 20;
+// Each of `count` sets of `size` queries is made, written in one pass, resolved and destroyed.
+void churnQuerySets(uint32_t count, uint32_t size) {
   const Gpu& gpu = Gpu::open();
   const Canvas canvas(gpu);
   const double seconds = medianOf([&] {
     std::vector<Queries> sets;
     const double elapsed = timed([&] {
       gpu.run([&](WGPUCommandEncoder encoder) {
-        for (uint32_t i = 0; i < kSets; ++i) {
-          queryPass(encoder, canvas, sets.emplace_back(gpu, WGPUQueryType_Occlusion, 32), 0, 32);
+        for (uint32_t i = 0; i < count; ++i) {
+          queryPass(encoder, canvas, sets.emplace_back(gpu, WGPUQueryType_Occlusion, size), 0,
+                    size);
           sets.back().resolve(encoder);
         }
       });
@@ -132,7 +132,7 @@ void churnQuerySets() {
     check(samples[0] == 0 && samples[1] != 0, "a query of a new set is wrong");
     return elapsed;
   });
-  report(seconds * kMicro / kSets);
+  report(seconds * kMicro / count);
 }
 
 const Case queryCases[] = {
@@ -141,7 +141,8 @@ const Case queryCases[] = {
     {"occlusion-passes", [] { report(measureOcclusion(128, Timed::Queries) * kMicro); }},
     {"query-resolves", [] { report(measureOcclusion(128, Timed::Resolves) * kMicro); }},
     {"query-resolve-large", [] { report(measureOcclusion(1, Timed::Resolves) * kMicro); }},
-    {"query-sets", churnQuerySets},
+    {"query-sets", [] { churnQuerySets(20, 32); }},
+    {"query-set-large", [] { churnQuerySets(1, kMostQueries); }},
     {"timestamp-pass", [] { timeComputePasses(1); }},
     {"timestamp-compute-passes", [] { timeComputePasses(200); }},
     {"timestamp-render-passes", timeRenderPasses},
