@@ -3,7 +3,8 @@
 // range that it lies strictly inside.
 //
 // Ranges start at multiples of 8. They are kept in a sorted set, until a program has asked for so
-// many that a bitmap of the whole buffer is no larger. From then on the writable ones are bits.
+// many that a bitmap of the whole buffer is about as large. From then on the writable ones are
+// bits.
 
 #pragma once
 
