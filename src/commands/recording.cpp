@@ -36,6 +36,12 @@ bool isFreedForSanitizer() {
 
 }  // namespace
 
+Recording::Recording(Device& device)
+    : schedule(device.vulkan().workarounds.scatterSmallCopies),
+      checked(device),
+      resolveStandIns(device),
+      device_(device) {}
+
 Recording::Pointer Recording::take(Device& device) {
   std::unique_ptr<Recording> spare = device.part<SpareRecordings>().stack.take<Recording>();
   return Pointer(spare ? spare.release() : new Recording(device));

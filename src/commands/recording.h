@@ -48,7 +48,7 @@ class Recording final : public Spare {
   // released, and which are not reusable. CommandBuffer keeps the count.
   static std::atomic<uint64_t>& unsubmittedCount(Device& device);
 
-  explicit Recording(Device& device) : checked(device), resolveStandIns(device), device_(device) {}
+  explicit Recording(Device& device);
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording() override;

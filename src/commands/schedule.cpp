@@ -72,8 +72,8 @@ class Schedule::Binder {
   const command::PushImmediates* immediates_ = nullptr;
 };
 
-Schedule::Work Schedule::workOfBufferCopy(uint64_t size) {
-  return size <= Scatter::kLargestRegion ? Work::SmallCopy : Work::Copy;
+Schedule::Work Schedule::workOfBufferCopy(uint64_t size) const {
+  return scattersCopies_ && size <= Scatter::kLargestRegion ? Work::SmallCopy : Work::Copy;
 }
 
 ScopeEntry Schedule::addBufferCopy(Recording& recording, uint64_t size) {

@@ -7,8 +7,8 @@
 // those that it lacks in its new place. For that a window must bind all that its dispatches use.
 //
 // The arguments of an indirect dispatch are checked just before a level: the lowest that follows
-// their last write. Sorting adds one command for all the checks of a level, and one for its small
-// copies between buffers if they are many.
+// their last write. Sorting adds one command for all the checks of a level. With the workaround
+// scatter_small_copies it adds one for the level's small copies between buffers, if they are many.
 
 #pragma once
 
@@ -20,6 +20,8 @@ class Recording;
 
 class Schedule {
  public:
+  explicit Schedule(bool scattersCopies) : scattersCopies_(scattersCopies) {}
+
   // Each of these ends the open usage scope, and puts it in the window. Its command, and before
   // that those which bind what it uses, are to be appended next.
   ScopeEntry addBufferCopy(Recording& recording, uint64_t size);
@@ -37,7 +39,7 @@ class Schedule {
 
   void reset() noexcept;
   size_t bytes() const { return peakBytes_; }
-  void shrink_to_fit() { *this = {}; }
+  void shrink_to_fit() { *this = Schedule(scattersCopies_); }
 
  private:
   class Binder;
@@ -58,7 +60,7 @@ class Schedule {
     uint32_t check;  // Of an indirect dispatch, once appendChecks() has passed.
   };
 
-  static Work workOfBufferCopy(uint64_t size);
+  Work workOfBufferCopy(uint64_t size) const;
   void makeRoom(Recording& recording);
   ScopeEntry endScope(Tracker& tracker, Work work);
   // What the window is sorted by.
@@ -68,6 +70,8 @@ class Schedule {
   void orderItems();
   void appendChecks(Recording& recording, Level level, std::span<const uint32_t> checks);
   void append(const Item& item);
+
+  bool scattersCopies_;
 
   // The open window. There is none while `scopeCount_` is 0.
   uint32_t windowNumber_ = 0;

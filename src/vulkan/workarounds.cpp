@@ -88,6 +88,11 @@ constexpr Workaround kWorkarounds[] = {
      .drivers = kNoDriver,
      .symptom = "An old validation layer ignores dynamic offsets, and reports false hazards",
      .source = "The layer 1.3.239 fails the model"},
+    {.name = "scatter_small_copies",
+     .flag = &Workarounds::scatterSmallCopies,
+     .drivers = kNvidia,
+     .symptom = "Each region of a copy between buffers takes the GPU 1.5 microseconds",
+     .source = "Measured on NVIDIA 580 by the benchmark buffer-copies"},
 
     {.name = "patch_textures",
      .flag = &Workarounds::patchTextures,

@@ -66,6 +66,8 @@ struct Workarounds {
   bool deferOcclusionQueries = false;
   // A dispatch is also ordered as if its dynamic offsets were 0.
   bool orderUnmovedBindings = false;
+  // Many small copies between buffers are done by a dispatch: see commands/scatter.h.
+  bool scatterSmallCopies = false;
 
   // ---- The queue ----
 

@@ -179,8 +179,13 @@ TEST_F(Ordering, CopiesAndClearsShareTheLevelsOfDispatches) {
   EXPECT_EQ(readSlots(states), Words(8, 0));
 }
 
+class SmallCopies : public Ordering, public testing::WithParamInterface<bool> {
+ protected:
+  SmallCopies() : Ordering(gpuForcing("scatter_small_copies", GetParam())) {}
+};
+
 // The dispatches on either side of the copies have the same pipeline and group.
-TEST_F(Ordering, ManySmallCopiesOfOneLevelAreOneDispatch) {
+TEST_P(SmallCopies, OfOneLevelMayBeOneDispatch) {
   constexpr uint32_t kCount = 20;
   for (const WGPUBufferUsage usage : {kStorage, kReadback}) {
     const Buffer state = createBuffer(4);
@@ -195,16 +200,20 @@ TEST_F(Ordering, ManySmallCopiesOfOneLevelAreOneDispatch) {
       copy(state, 0, target, 8 * i, 4);
       expected.insert(expected.end(), {1, 9});
     }
-    EXPECT_EQ(run(), usage == kStorage ? "bpsdsdbpsdpsbd" : "bpsdsdbpsdpsbdb");
+    const std::string secondLevel = GetParam() ? "psdpsbd" : std::string(kCount, 'c') + "d";
+    EXPECT_EQ(run(), "bpsdsdb" + secondLevel + (usage == kStorage ? "" : "b"));
     EXPECT_EQ(read(target), expected);
     EXPECT_EQ(read(other), Words{3});
   }
 }
 
+INSTANTIATE_TEST_SUITE_P(WithTheWorkaround, SmallCopies, testing::Bool());
+
 // Vertex buffers have VkBuffers of their own.
 class OrderingOfSeparateBuffers : public Ordering {
  protected:
-  OrderingOfSeparateBuffers() : Ordering(gpuForcing("separate_fetched_buffers", true)) {}
+  OrderingOfSeparateBuffers()
+      : Ordering(gpuForcing("separate_fetched_buffers,scatter_small_copies", true)) {}
 };
 
 TEST_F(OrderingOfSeparateBuffers, SmallCopiesAreGatheredByTheirBuffers) {
@@ -310,7 +319,7 @@ TEST_F(Ordering, RangesThatTouchAreIndependentAndThoseThatShareAWordAreNot) {
 }
 
 // There are more ranges than a history has spans.
-TEST_F(Ordering, ThousandsOfRangesInAnyOrderNeedFewBarriers) {
+TEST_P(SmallCopies, ToThousandsOfRangesInAnyOrderNeedFewBarriers) {
   constexpr uint32_t kCount = 2000;
   Words values(2 * kCount);
   std::iota(values.begin(), values.end(), 1);

@@ -37,8 +37,8 @@ TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_RADV, VK_MAKE_API_VERSION(0, 22, 3, 6)}), "none");
   EXPECT_EQ(particularTo({VK_DRIVER_ID_NVIDIA_PROPRIETARY, 580U << 22}),
             "limit_storage_bindings, copy_layers_singly, store_discarded_attachments, "
-            "keep_images_general, patch_textures, gather_submits, poll_before_waiting, "
-            "compile_kernels_early, skip_calls_at_exit");
+            "keep_images_general, scatter_small_copies, patch_textures, gather_submits, "
+            "poll_before_waiting, compile_kernels_early, skip_calls_at_exit");
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 2, 0)}),
             "flatten_deep_control_flow, centre_position_z");
   const std::string older =

@@ -6,10 +6,10 @@ if(SKUA_CHECKS)
   target_sources(model_test PRIVATE planted_faults_test.cpp)
 endif()
 
-# With the workarounds that change how the queue writes, submits and waits.
+# With the workarounds that change how copies are done, and how the queue writes, submits and waits.
 add_test(NAME model.queue_workarounds COMMAND model_test --gtest_filter=Seeds/*)
 set_tests_properties(model.queue_workarounds PROPERTIES LABELS gpu ENVIRONMENT
-                     SKUA_WORKAROUNDS=patch_textures,gather_submits,poll_before_waiting)
+                     SKUA_WORKAROUNDS=scatter_small_copies,patch_textures,gather_submits,poll_before_waiting)
 
 # Other seeds, on each of the odd drivers.
 set(first 100)

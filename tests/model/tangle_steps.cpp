@@ -23,7 +23,7 @@ constexpr BufferShape kArenas[] = {
     {kAlignment, kCopies | WGPUBufferUsage_Indirect, true},
 };
 
-// Most of them are independent, and enough that the library has a kernel do them.
+// Most of them are independent, and enough for the workaround scatter_small_copies.
 bool copyManyPieces(World& world) {
   EncoderModel& encoder = *world.encoder;
   const uint32_t first = world.random.below(2);
