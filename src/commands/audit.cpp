@@ -93,6 +93,7 @@ class Audit {
       command::visitNext(reader, [&]<typename Command>(const Command& next) {
         if constexpr (Command::kProperties.role == command::Role::BeginsScope) {
           order_.enterScope(entry_ = next.entry);
+          heldUntil_ = entry_.level;
         }
         if constexpr (Command::kProperties.role != command::Role::DynamicState) {
           visit(next);
@@ -111,7 +112,7 @@ class Audit {
 
   void access(const Resource& resource, uint64_t begin, uint64_t size, Effect effect) {
     if (effect != Effect::None && size != 0) {
-      order_.add({&resource, begin, begin + size, entry_.number, entry_.level,
+      order_.add({&resource, begin, begin + size, entry_.number, entry_.level, heldUntil_,
                   effect != Effect::Reads, effect == Effect::Overwrites});
     }
   }
@@ -306,7 +307,7 @@ class Audit {
     const Buffer& buffer = resources_.at(dispatch.buffer);
     useInPass(buffer, kInput, 0, 0, Effect::None);
     order_.add({&buffer, check.offset, check.offset + sizeof(VkDispatchIndirectCommand),
-                entry_.number, checked.mapped()});
+                entry_.number, checked.mapped(), checked.mapped()});
     useBoundComputeGroups();
   }
 
@@ -317,6 +318,8 @@ class Audit {
     for (const TextureUse& each : pass.textureUses()) {
       use(*resources_.at(each.texture).resource, each.subresources, effectOf(each.usage));
     }
+    SKUA_CHECK(pass.shaderLevel <= entry_.level);
+    heldUntil_ = pass.shaderLevel;
     useSourcesOfChecks(pass.firstCheck, pass.checkCount);
   }
   void visit(const command::EndRenderPass&) { attachments_ = {}; }
@@ -387,7 +390,8 @@ class Audit {
   std::pmr::unordered_map<uint32_t, Level> checkLevels_;
   OrderAudit order_;
 
-  ScopeEntry entry_{};  // Of the open scope.
+  ScopeEntry entry_{};   // Of the open scope.
+  Level heldUntil_ = 0;  // For the uses that it has yet to make.
   std::span<const command::Attachment> attachments_;
   BufferNumber bundleStart_{};
   const ComputePipeline* computePipeline_ = nullptr;

@@ -8,6 +8,7 @@
 //  - each use of a buffer in a pass is one that kBufferUsageRows declares, and none conflicts;
 //  - scopes that have a hazard run in the program's order, at different levels, and each level is
 //    there for a reason that Hazards gives;
+//  - only a render pass's attachments have a hazard with its `shaderLevel` or a higher level;
 //  - the footprint, if there is one, has every access;
 //  - the barriers cover the stages of every command, and the host if a mappable buffer is written;
 //  - a bound texture is in its resting layout, and submit knows of every texture that is used;

@@ -141,7 +141,7 @@ void OrderAudit::checkHazards(std::span<Use> uses) const {
         checkFirstUse(use);
       }
       forEachPiece(use, [&](const Piece& piece) {
-        const bool hasHazard = (use.writes ? piece.lastUse : piece.lastWrite) >= use.level;
+        const bool hasHazard = (use.writes ? piece.lastUse : piece.lastWrite) >= use.heldUntil;
         SKUA_CHECK(!hasHazard || auditOverlooksHazards);
       });
     }

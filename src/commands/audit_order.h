@@ -18,6 +18,7 @@ class OrderAudit {
     uint64_t end;
     ScopeNumber scope;
     Level level;
+    Level heldUntil;  // It waits for the levels below this. Only in a render pass is that lower.
     bool writes;
     bool overwritesAll;  // It writes every byte of a buffer.
   };

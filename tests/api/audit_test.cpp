@@ -53,6 +53,21 @@ TEST_F(AuditDeathTest, AHazardWithNoBarrier) {
   EXPECT_DEATH(runAudit(), "check failed: .*!hasHazard");
 }
 
+TEST_F(AuditDeathTest, APassWhoseShadersDoNotWaitForTheirInput) {
+  const CommandEncoder encoder = createEncoder();
+  const Buffer vertices = createBuffer(8, WGPUBufferUsage_Vertex | WGPUBufferUsage_CopyDst);
+  wgpuCommandEncoderClearBuffer(encoder, vertices, 0, 8);
+  const Texture target =
+      createTexture({1, 1, 1}, WGPUTextureFormat_RGBA8Unorm, WGPUTextureUsage_RenderAttachment);
+  const RenderPassEncoder pass = beginRenderPass(encoder, {cleared(viewOf(target))});
+  wgpuRenderPassEncoderSetVertexBuffer(pass, 0, vertices, 0, 8);
+  wgpuRenderPassEncoderEnd(pass);
+  recording = fromApi(finish(encoder).get())->take();
+  runAudit();
+  commandAt<command::BeginRenderPass>(0).shaderLevel = 0;
+  EXPECT_DEATH(runAudit(), "check failed: .*!hasHazard");
+}
+
 TEST_F(AuditDeathTest, AHazardInTheWrongOrder) {
   std::swap(commandAt<command::CopyBuffer>(0).entry.number,
             commandAt<command::CopyBuffer>(2).entry.number);
