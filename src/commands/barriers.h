@@ -27,8 +27,8 @@ inline constexpr Activities kIndirect = 1 << 2;  // It reads the results of argu
 inline constexpr Activities kRendering = 1 << 3;
 inline constexpr Activities kWritesMappable = 1 << 4;  // It writes memory that the host may read.
 inline constexpr Activities kUncheckedDraws = 1 << 5;  // It reads the program's indirect arguments.
-inline constexpr Activities kAttachments = 1
-                                           << 6;  // A part of kRendering, which only barriers name.
+// A part of kRendering, which only barriers name.
+inline constexpr Activities kAttachments = 1 << 6;
 
 // Takes from the start of `left` the independent transfers that are to share one scope: a single
 // one that needs its own, or else as many others as Barriers can compare quickly.

@@ -257,8 +257,8 @@ struct BeginRenderPass {
   static constexpr Properties kProperties{Role::BeginsScope, Memory::Needed};
   Op op = Op::BeginRenderPass;
   ScopeEntry entry;
-  Level
-      shaderLevel;  // The lowest level that the pass could have but for the attachments it writes.
+  // The lowest level that the pass could have but for the attachments that it writes.
+  Level shaderLevel;
   VkExtent2D extent;
   uint32_t attachmentCount;
   uint32_t firstCheck;

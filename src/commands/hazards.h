@@ -1,10 +1,10 @@
 // The Tracker's part for hazards: it gives each usage scope a level.
 //
-// Two scopes have a *hazard* if they access the same bytes of a buffer, texels of a texture
-// or query set, and one of the two writes them. A scope's *level* is the lowest that is above those
-// of the earlier scopes with which it has a hazard. Scopes run level by level (schedule.h), with
-// one global barrier between two levels. A *fence* keeps the scopes after it from running before
-// those before it: their levels are at least the highest so far.
+// Two scopes have a *hazard* if they access the same bytes of a buffer, the same texels of a
+// texture or the same query set, and one of the two writes. A scope's *level* is the lowest that is
+// above those of the earlier scopes with which it has a hazard. Scopes run level by level
+// (schedule.h), with one global barrier between two levels. A *fence* keeps the scopes after it
+// from running before those before it: their levels are at least the highest so far.
 //
 // A pass's uses of read-only buffers (Buffer::isReadOnlyInPasses()) are mostly not reported here.
 // Such a pass counts as reading every read-only buffer, so a copy to one of them is in hazard with

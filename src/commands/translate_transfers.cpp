@@ -90,8 +90,7 @@ Result<> Translator::translate(const command::SmallCopies& copies) {
   return {};
 }
 
-// Tools take a scatter to access all that lies between its regions, so it has a barrier either
-// side.
+// Tools take a scatter to access all that lies between its regions, so barriers surround it.
 void Translator::copyRegions(VkBuffer source, VkBuffer destination,
                              std::span<const VkBufferCopy> regions) {
   std::unique_ptr<Scatter> scatter;
