@@ -187,10 +187,10 @@ Result<> Translator::recordSecondary(VkCommandBuffer secondary, const DynamicSta
                                      Translate translateContents) {
   VkCommandBuffer primary = std::exchange(commands_, secondary);
   const bool hadRenderPipeline = std::exchange(hasRenderPipeline_, true);
-  const VariantState* inPrimary = std::exchange(variantState_, nullptr);
+  variantState_.forget();
   setState(state);
   TRY(translateContents());
-  variantState_ = inPrimary;
+  variantState_.forget();
   hasRenderPipeline_ = hadRenderPipeline;
   commands_ = primary;
   return vk::check(fn_.EndCommandBuffer(secondary), "vkEndCommandBuffer");

@@ -23,7 +23,7 @@ Result<> Translator::translate(const command::BeginRenderPass& pass) {
   } else {
     TRY(beginRendering(VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT));
     fn_.CmdExecuteCommands(commands_, secondaries.size(), secondaries.data());
-    variantState_ = nullptr;  // Secondary command buffers leave all state undefined.
+    variantState_.forget();  // Secondary command buffers leave all state undefined.
   }
   return {};
 }

@@ -185,9 +185,7 @@ void Translator::translate(const command::BindPipeline& bind) {
   if (std::exchange(pipeline_, bind.pipeline) != bind.pipeline) {
     fn_.CmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_GRAPHICS, bind.pipeline);
   }
-  if (bind.variantState != variantState_) {
-    bind.variantState->set(fn_, commands_, std::exchange(variantState_, bind.variantState));
-  }
+  variantState_.set(fn_, commands_, *bind.variantState);
   if (!hasRenderPipeline_) {
     hasRenderPipeline_ = true;
     beginDeferredQuery();

@@ -161,7 +161,7 @@ class Translator {
   size_t nextLateClear_ = 0;
   bool hasRenderPipeline_ = false;   // A render pipeline has been bound in this command buffer.
   bool mayBeReadingShadow_ = false;  // A resolve has read the shadow buffer of some query set.
-  const VariantState* variantState_ = nullptr;  // What is set in `commands_`, if anything.
+  VariantState::Setter variantState_;
 
   // The members from here on describe the open render pass.
   const command::BeginRenderPass* pass_ = nullptr;

@@ -93,73 +93,90 @@ SmallVector<VkDynamicState, 16> VariantState::dynamicStatesOf(const vk::Device& 
   return all;
 }
 
-// The commands that take a command buffer from one variant state to the next.
-class VariantState::Change {
+// The commands that take a command buffer from its `current` state to the `next`.
+class VariantState::Setter::Change {
  public:
-  // With no `last`, everything is set.
-  Change(const vk::DeviceFunctions& fn, VkCommandBuffer commands, const Values* last,
-         const Values& next)
-      : fn_(fn), commands_(commands), last_(last), next_(next) {}
+  // If it is the first, everything is set, whatever `current` says.
+  Change(const vk::DeviceFunctions& fn, VkCommandBuffer commands, Values& current,
+         const Values& next, bool isFirst)
+      : fn_(fn), commands_(commands), current_(current), next_(next), isFirst_(isFirst) {}
 
-  void record() const {
-    if (differs(&Values::cullMode)) fn_.CmdSetCullMode(commands_, next_.cullMode);
-    if (differs(&Values::frontFace)) fn_.CmdSetFrontFace(commands_, next_.frontFace);
+  void record() {
+    if (takes(&Values::cullMode)) fn_.CmdSetCullMode(commands_, next_.cullMode);
+    if (takes(&Values::frontFace)) fn_.CmdSetFrontFace(commands_, next_.frontFace);
     if (next_.parts.hasDepth) recordDepth();
     if (next_.parts.hasStencil) recordStencil();
     if (next_.parts.blendCount != 0) recordBlending();
   }
 
  private:
+  // Makes a member of the next state current, and returns whether a command must set it.
   template <typename T>
-  bool differs(T Values::*member) const {
-    return !last_ || std::memcmp(&(last_->*member), &(next_.*member), sizeof(T)) != 0;
+  bool takes(T Values::*member) {
+    const bool isNew =
+        isFirst_ || std::memcmp(&(current_.*member), &(next_.*member), sizeof(T)) != 0;
+    if (isNew) current_.*member = next_.*member;
+    return isNew;
   }
 
-  void recordDepth() const {
-    if (differs(&Values::depthTest)) fn_.CmdSetDepthTestEnable(commands_, next_.depthTest);
-    if (differs(&Values::depthWrite)) fn_.CmdSetDepthWriteEnable(commands_, next_.depthWrite);
-    if (differs(&Values::depthCompare)) fn_.CmdSetDepthCompareOp(commands_, next_.depthCompare);
+  // Depth writes are switched off even with the test, since a read-only attachment forbids them.
+  void recordDepth() {
+    if (takes(&Values::depthTest)) fn_.CmdSetDepthTestEnable(commands_, next_.depthTest);
+    if (takes(&Values::depthWrite)) fn_.CmdSetDepthWriteEnable(commands_, next_.depthWrite);
+    if (!isFirst_ && !next_.depthTest) return;
+    if (takes(&Values::depthCompare)) fn_.CmdSetDepthCompareOp(commands_, next_.depthCompare);
   }
 
-  void recordStencil() const {
-    if (differs(&Values::stencilTest)) fn_.CmdSetStencilTestEnable(commands_, next_.stencilTest);
-    if (!differs(&Values::stencilFront) && !differs(&Values::stencilBack)) return;
+  void recordStencil() {
+    if (takes(&Values::stencilTest)) fn_.CmdSetStencilTestEnable(commands_, next_.stencilTest);
+    if (!isFirst_ && !next_.stencilTest) return;
     const VkStencilOpState& front = next_.stencilFront;
-    const VkStencilOpState& back = next_.stencilBack;
-    fn_.CmdSetStencilOp(commands_, VK_STENCIL_FACE_FRONT_BIT, front.failOp, front.passOp,
-                        front.depthFailOp, front.compareOp);
-    fn_.CmdSetStencilOp(commands_, VK_STENCIL_FACE_BACK_BIT, back.failOp, back.passOp,
-                        back.depthFailOp, back.compareOp);
-    SKUA_CHECK(front.compareMask == back.compareMask && front.writeMask == back.writeMask);
-    fn_.CmdSetStencilCompareMask(commands_, VK_STENCIL_FACE_FRONT_AND_BACK, front.compareMask);
-    fn_.CmdSetStencilWriteMask(commands_, VK_STENCIL_FACE_FRONT_AND_BACK, front.writeMask);
+    SKUA_CHECK(front.compareMask == next_.stencilBack.compareMask &&
+               front.writeMask == next_.stencilBack.writeMask);
+    if (isFirst_ || front.compareMask != current_.stencilFront.compareMask) {
+      fn_.CmdSetStencilCompareMask(commands_, VK_STENCIL_FACE_FRONT_AND_BACK, front.compareMask);
+    }
+    if (isFirst_ || front.writeMask != current_.stencilFront.writeMask) {
+      fn_.CmdSetStencilWriteMask(commands_, VK_STENCIL_FACE_FRONT_AND_BACK, front.writeMask);
+    }
+    if (takes(&Values::stencilFront)) recordFace(VK_STENCIL_FACE_FRONT_BIT, front);
+    if (takes(&Values::stencilBack)) recordFace(VK_STENCIL_FACE_BACK_BIT, next_.stencilBack);
   }
 
-  void recordBlending() const {
+  void recordFace(VkStencilFaceFlags which, const VkStencilOpState& face) const {
+    fn_.CmdSetStencilOp(commands_, which, face.failOp, face.passOp, face.depthFailOp,
+                        face.compareOp);
+  }
+
+  void recordBlending() {
     const uint32_t count = next_.parts.blendCount;
-    if (differs(&Values::blendEnables)) {
+    if (takes(&Values::blendEnables)) {
       fn_.CmdSetColorBlendEnableEXT(commands_, 0, count, next_.blendEnables.data());
     }
-    if (differs(&Values::equations)) {
+    const bool blends = next_.blendEnables != decltype(next_.blendEnables){};
+    if ((isFirst_ || blends) && takes(&Values::equations)) {
       fn_.CmdSetColorBlendEquationEXT(commands_, 0, count, next_.equations.data());
     }
-    if (differs(&Values::writeMasks)) {
+    if (takes(&Values::writeMasks)) {
       fn_.CmdSetColorWriteMaskEXT(commands_, 0, count, next_.writeMasks.data());
     }
   }
 
   const vk::DeviceFunctions& fn_;
   VkCommandBuffer commands_;
-  const Values* last_;
+  Values& current_;
   const Values& next_;
+  const bool isFirst_;
 };
 
 // Binding a pipeline in which a state is static makes the dynamic value undefined (Vulkan, "Dynamic
 // State"), so nothing is taken over from a pipeline that has other parts.
-void VariantState::set(const vk::DeviceFunctions& fn, VkCommandBuffer commands,
-                       const VariantState* last) const {
-  const bool isAlike = last && last->values_.parts == values_.parts;
-  Change(fn, commands, isAlike ? &last->values_ : nullptr, values_).record();
+void VariantState::Setter::change(const vk::DeviceFunctions& fn, VkCommandBuffer commands,
+                                  const VariantState& state) {
+  const bool isFirst = !last_ || current_->parts != state.values_.parts;
+  if (isFirst) current_ = state.values_;
+  Change(fn, commands, *current_, state.values_, isFirst).record();
+  last_ = &state;
 }
 
 }  // namespace skua

@@ -7,6 +7,8 @@
 
 #pragma once
 
+#include <optional>
+
 #include "base/small_vector.h"
 #include "device/cache.h"
 #include "pipelines/render_state.h"
@@ -25,10 +27,7 @@ class VariantState final : public Cached {
   static SmallVector<VkDynamicState, 16> dynamicStatesOf(const vk::Device& device,
                                                          const RenderState& state);
 
-  // Records the commands that change the state from `last`, after this pipeline has been bound.
-  // `last` is that of the pipeline before it in the command buffer, or null if there was none or
-  // secondary command buffers have been executed since.
-  void set(const vk::DeviceFunctions& fn, VkCommandBuffer commands, const VariantState* last) const;
+  class Setter;
 
  private:
   // The parts that are dynamic. A pipeline gets none for attachments that it lacks.
@@ -59,11 +58,30 @@ class VariantState final : public Cached {
     std::array<VkColorBlendEquationEXT, kMaxColorAttachments> equations = {};
   };
 
-  class Change;
-
   explicit VariantState(const Values& values) : values_(values) {}
 
   const Values values_;
+};
+
+// Sets variant state in one command buffer, with as few commands as it can. It leaves out what is
+// set already, and the details of a test or of blending that is off.
+class VariantState::Setter {
+ public:
+  // After a pipeline that has `state` has been bound.
+  void set(const vk::DeviceFunctions& fn, VkCommandBuffer commands, const VariantState& state) {
+    if (&state != last_) change(fn, commands, state);
+  }
+
+  // For when the command buffer's state has become undefined, or another one is to be recorded.
+  void forget() { last_ = nullptr; }
+
+ private:
+  class Change;
+
+  void change(const vk::DeviceFunctions& fn, VkCommandBuffer commands, const VariantState& state);
+
+  const VariantState* last_ = nullptr;
+  std::optional<Values> current_;  // What the command buffer has, unless `last_` is null.
 };
 
 }  // namespace skua

@@ -175,6 +175,22 @@ TEST_F(Variants, TheStateOutlastsAChangeOfShaders) {
   expectEachAfter(earlier, 1);
 }
 
+TEST_F(Variants, TheDetailsOfWhatIsOffAreLeftAsTheyAre) {
+  const RenderPipeline plain = create(kReplacing);
+  const RenderPipeline testing = create({"", kOnce, SET(s.tests.stencilFront = kOnlyOnce)});
+  const auto details = [] {
+    return callCount("vkCmdSetStencilOp") + callCount("vkCmdSetColorBlendEquationEXT");
+  };
+  const uint64_t before = details();
+  const CommandEncoder encoder = createEncoder();
+  const Texture target = encodePass(encoder, [&](auto pass) {
+    for (uint32_t x = 0; x < kWidth; ++x) drawTwice(pass, x % 2 == 0 ? testing : plain, x);
+  });
+  submit(encoder);
+  EXPECT_EQ(pixels(target), Words(kWidth, kOnce));
+  EXPECT_LE(details() - before, 3U);
+}
+
 TEST_F(Variants, AreCompiledOnce) {
   const uint64_t pipelines = callCount("vkCreateGraphicsPipelines");
   const uint64_t shaders = callCount("vkCreateShaderModule");
