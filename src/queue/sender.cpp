@@ -41,8 +41,10 @@ Result<> Sender::add(std::unique_ptr<Batch>& batch, Serial serial, const SnatchG
 // The GPU must have the work of two calls, so that it is still busy when the next submit looks. A
 // map waits for no later work than that on its buffer, so such a batch is the last of its call.
 bool Sender::shouldGather(const Batch& batch) const {
+  const Timeline& timeline = device_.timeline();
   return burstLength_ > kUngatheredSubmits && gathered_.size() < kMostGathered &&
-         device_.timeline().completed() < lastButOneSent_ && !batch.isAwaitedSoon();
+         timeline.completed() < lastButOneSent_ && !batch.isAwaitedSoon() &&
+         timeline.canFlushAfterBurst();
 }
 
 Result<> Sender::send() {

@@ -153,6 +153,8 @@ void Timeline::requestFlushAfterBurst(Serial serial) noexcept {
   completionThread_.noteBurst();
 }
 
+bool Timeline::canFlushAfterBurst() const { return !completionThread_.hasCallbacks(); }
+
 void Timeline::flushIfWanted() noexcept {
   if (const Serial wanted = wanted_; wanted > submitted_) {
     host_.tryFlush(wanted);

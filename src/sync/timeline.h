@@ -114,9 +114,10 @@ class Timeline final : public FutureSource {
 
   // Sees that there is a flush soon, if `serial` is that of the pending transfers.
   void requestFlush(Serial serial) noexcept;
-  // The same for a serial that is committed, but which the queue keeps while submits follow
-  // quickly.
+  // The same for a committed serial that the queue keeps while submits follow quickly.
   void requestFlushAfterBurst(Serial serial) noexcept;
+  // Whether the completion thread is free to do that. A callback may keep it for any time.
+  bool canFlushAfterBurst() const;
   // Flushes now, if anything waits for that.
   void flushIfWanted() noexcept;
 

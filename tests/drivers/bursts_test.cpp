@@ -78,6 +78,38 @@ TEST_F(Bursts, AFutureWaitsForThemAndForNoLaterSubmit) {
   }
 }
 
+// The device's thread would send the last of them, but the callback keeps it.
+TEST_F(Bursts, AreNotLeftWithTheQueueWhileACallbackBlocks) {
+  std::atomic<bool> hasBegun = false;
+  std::atomic<bool> mayReturn = false;
+  Outcome blocked([&] {
+    hasBegun = true;
+    EXPECT_TRUE(eventually([&] { return mayReturn.load(); }));
+  });
+  {
+    const GpuHold gpu(device);
+    submit(copying(source, history));
+    wgpuQueueOnSubmittedWorkDone(queue, blocked(kSpontaneous));
+  }
+  EXPECT_TRUE(eventually([&] { return hasBegun.load(); }));
+  for (int i = 0; i < 5; ++i) EXPECT_FALSE(burst(GpuHold(device)));
+  mayReturn = true;
+  waitForQueue();
+  EXPECT_EQ(read(history), sequence(kBurst, first));
+}
+
+// Whatever the queue still has when the device ends is let go of.
+TEST_F(Bursts, LeaveNothingBehindWhenTheDeviceIsLost) {
+  const CommandBuffer last = copying(bufferWith({1}), source);
+  GpuHold gpu(device);
+  burst(gpu);
+  submit(last);
+  wgpuDeviceDestroy(device);
+  wait(wgpuQueueOnSubmittedWorkDone(queue, {nullptr, kWaitAnyOnly}));
+  gpu.release();
+  EXPECT_TRUE(eventually([&] { return objectCount(device, WGPUSkuaObjectType_Buffer) == 2; }));
+}
+
 class BurstsUngathered : public Bursts {
  protected:
   BurstsUngathered() : Bursts(false) {}
