@@ -14,6 +14,10 @@ constexpr size_t kFewestWritesPerDispatch = 32;
 constexpr uint64_t kBoxBytesPerWrite = 128 << 10;
 constexpr uint64_t kLargestBox = 64 << 20;
 
+// A box may be thousands of times as large as its writes, so the cap on staging memory does not
+// limit those that wait for a busy GPU. This does.
+constexpr uint64_t kMostScratchBytes = 4 * kLargestBox;
+
 // A write is cut into bands of rows of about this size, and each band is one workgroup's job.
 constexpr uint32_t kBandBytes = 8 << 10;
 constexpr size_t kMostBands = 65'535;
@@ -76,6 +80,7 @@ struct PatchKernel final : DevicePart {
   explicit PatchKernel(Device& device) : kernel(device, kPatchSource, 3) {}
 
   OwnKernel kernel;
+  std::atomic<uint64_t> scratchBytes{0};  // Of all the patches that exist.
 };
 
 bool shareDispatch(const TextureWrite& a, const TextureWrite& b) {
@@ -175,6 +180,9 @@ std::unique_ptr<Patch> Patch::createIfQuicker(std::span<const TextureWrite> writ
 
   std::unique_ptr<Patch> patch;
   const Result<> prepared = catchingOutOfMemory([&] {
+    if (texture.device().part<PatchKernel>().scratchBytes + layout.size() > kMostScratchBytes) {
+      return Result<>();
+    }
     patch.reset(new Patch(writes.front(), layout));
     return patch->prepare(writes, layout);
   });
@@ -198,6 +206,7 @@ Patch::~Patch() {
     }
   }
   if (scratch_.buffer) {
+    device_.part<PatchKernel>().scratchBytes -= scratch_.size;
     device_.free(scratch_);
   }
 }
@@ -231,6 +240,7 @@ Result<> Patch::prepare(std::span<const TextureWrite> writes, const Layout& layo
   TRY(device_.allocator().flush(table, 0, tableSize));
   TRY_ASSIGN(scratch_, device_.allocator().createBuffer(layout.size(), vk::MemoryUse::Device,
                                                         vk::Sharing::Shared));
+  device_.part<PatchKernel>().scratchBytes += scratch_.size;
   box_.bufferOffset = scratch_.offset;
 
   for (size_t i = 0; i < sources.size(); ++i) {

@@ -32,7 +32,7 @@ struct TextureWrite {
 class Patch {
  public:
   // The writes are for one mip level, and are sorted by round and then by source. Null if plain
-  // copies are as quick, or there is no memory, in which case those will do too.
+  // copies are as quick, or there is no memory to spare, in which case those will do too.
   static std::unique_ptr<Patch> createIfQuicker(std::span<const TextureWrite> writes) noexcept;
 
   static OwnKernel& kernelOf(Device& device);

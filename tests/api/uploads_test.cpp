@@ -124,6 +124,14 @@ class Uploads : public GpuTest {
     return false;
   }
 
+  // One of the imitated drivers has no compressed formats.
+  std::vector<Kind> withCompressed(std::vector<Kind> kinds) const {
+    if (wgpuDeviceHasFeature(device, WGPUFeatureName_TextureCompressionBC)) {
+      kinds.push_back(kCompressed);
+    }
+    return kinds;
+  }
+
   std::mt19937 random{1};
 };
 
@@ -244,7 +252,7 @@ TEST_F(Uploads, SmallAndMediumWritesToManyBuffersKeepTheirOrder) {
 // ---- Many writes to textures ----
 
 TEST_F(Patches, TheTilesOfAnAtlasAreOnePatchInEveryFormat) {
-  for (const Kind kind : {kOneByte, kTwoBytes, kFourBytes, kSixteenBytes, kCompressed}) {
+  for (const Kind kind : withCompressed({kOneByte, kTwoBytes, kFourBytes, kSixteenBytes})) {
     // The compressed level is 150 x 150 texels, so its last blocks are cut short.
     Mirror atlas(*this, kind, {300, 300, 1}, false, 1);
     atlas.write({}, atlas.size);
@@ -259,7 +267,7 @@ TEST_F(Patches, TheTilesOfAnAtlasAreOnePatchInEveryFormat) {
 }
 
 TEST_F(Uploads, OfWritesThatOverlapTheLastWins) {
-  for (const Kind kind : {kOneByte, kTwoBytes, kSixteenBytes, kCompressed}) {
+  for (const Kind kind : withCompressed({kOneByte, kTwoBytes, kSixteenBytes})) {
     for (const uint32_t longestSide : {1, 5, 40}) {
       Mirror textures[] = {Mirror(*this, kind, {204, 180, 1}), Mirror(*this, kind, {64, 60, 9}),
                            Mirror(*this, kOneByte, {90, 50, 12}, true, 1)};
@@ -326,6 +334,26 @@ TEST_F(Patches, TilesAreCopiedWhenTheirKernelCannotBeCompiled) {
     for (uint32_t i = 0; i < 64; ++i) atlas.write({i % 8 * 8, i / 8 * 8, 0}, {7, 7, 1});
     EXPECT_TRUE(atlas.isRight());
     return noCompiler.struck();
+  }));
+}
+
+// Each patch would have a box of 16 MiB.
+TEST_F(Patches, ThoseThatWaitForABusyGpuTakeLimitedMemory) {
+  Mirror atlas(*this, kSixteenBytes, {1024, 1024, 1});
+  const auto writeDiagonal = [&] {
+    for (uint32_t i = 0; i < 256; ++i) atlas.write({4 * i, 4 * i, 0}, {4, 4, 1});
+  };
+  GpuHold gpu(device);
+  for (int i = 0; i < 30; ++i) {
+    writeDiagonal();
+    wgpuQueueSubmit(queue, 0, nullptr);
+  }
+  EXPECT_LT(memoryOf(device).reservedBytes, 400 * kMiB);
+  gpu.release();
+  EXPECT_TRUE(atlas.isRight());
+  EXPECT_TRUE(causes("vkCmdDispatch", 1, 1, [&] {
+    waitForQueue();
+    writeDiagonal();
   }));
 }
 
