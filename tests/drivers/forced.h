@@ -9,16 +9,28 @@
 
 namespace skua::test {
 
+// While it exists, SKUA_WORKAROUNDS ends with `list`.
+class ForcedWorkarounds {
+ public:
+  explicit ForcedWorkarounds(const std::string& list) {
+    const char* given = getenv("SKUA_WORKAROUNDS");
+    before_ = given ? given : "";
+    setenv("SKUA_WORKAROUNDS", (before_ + "," + list).c_str(), 1);
+  }
+  ForcedWorkarounds(const ForcedWorkarounds&) = delete;
+  ForcedWorkarounds& operator=(const ForcedWorkarounds&) = delete;
+  ~ForcedWorkarounds() { setenv("SKUA_WORKAROUNDS", before_.c_str(), 1); }
+
+ private:
+  std::string before_;
+};
+
 // It has an instance of its own, since an instance reads the variable when it finds its adapters.
 inline Gpu gpuForcing(const std::string& workaround, bool isOn, GpuOptions options = {}) {
-  const char* given = getenv("SKUA_WORKAROUNDS");
-  const std::string before = given ? given : "";
-  setenv("SKUA_WORKAROUNDS", (before + (isOn ? "," : ",-") + workaround).c_str(), 1);
+  const ForcedWorkarounds forced((isOn ? "" : "-") + workaround);
   const Instance instance = createInstance();
   options.instance = instance;
-  Gpu gpu(options);
-  setenv("SKUA_WORKAROUNDS", before.c_str(), 1);
-  return gpu;
+  return Gpu(options);
 }
 
 }  // namespace skua::test

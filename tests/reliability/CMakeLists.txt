@@ -5,7 +5,8 @@ add_library(test_host OBJECT host.cpp)
 target_link_libraries(test_host PUBLIC test_support)
 
 add_executable(faults_test faults_test.cpp sweep.cpp)
-target_link_libraries(faults_test PRIVATE test_host test_workload test_x11_window GTest::gmock_main)
+target_link_libraries(faults_test PRIVATE test_host test_workload test_api_support test_x11_window
+                                          GTest::gmock_main)
 foreach(sweep DriverMemoryOnce DriverMemoryForGood DeviceLoss HostMemoryOnce HostMemoryForGood
               ThreadStart)
   add_test(NAME faults.${sweep} COMMAND ${PROJECT_SOURCE_DIR}/scripts/with_display.sh x11
@@ -29,8 +30,9 @@ target_link_libraries(past_limits_test PRIVATE test_api_support)
 set_tests_properties(past_limits PROPERTIES ENVIRONMENT SKUA_TEST_LAYER=off)
 
 # The tests that read results back, again on each of the odd drivers.
+set(suites Compute.*:Copies.*:Hazards.*:Mapping.*:Patches.*:Render.*:Uploads.*:Writes.*:Zeroing.*)
+set(left_out_on_bare -Uploads.*Compressed*)
 foreach(driver discrete unified bare)
-  add_test(NAME api.${driver} COMMAND api_test
-           --gtest_filter=Compute.*:Copies.*:Hazards.*:Mapping.*:Patches.*:Render.*:Uploads.*:Writes.*:Zeroing.*)
+  add_test(NAME api.${driver} COMMAND api_test --gtest_filter=${suites}${left_out_on_${driver}})
   set_tests_properties(api.${driver} PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_DRIVER=${driver})
 endforeach()

@@ -1,11 +1,14 @@
-// The sweeps of sweep.h, over the workload and over a window.
+// The sweeps of sweep.h, over the workload, over uploads and over a window.
 
 #include <gmock/gmock.h>
 #include <skua/skua.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 
+#include "api/observe.h"
+#include "drivers/forced.h"
 #include "reliability/sweep.h"
 #include "reliability/workload.h"
 #include "surface/native_window.h"
@@ -41,6 +44,63 @@ TEST_P(Faults, InTheWorkload) {
                       "vkCreateGraphicsPipelines", "vkGetPipelineCacheData", "vkEndCommandBuffer",
                       "vkQueueSubmit2", "vkGetSemaphoreCounterValue", "vkQueueWaitIdle"}));
   }
+}
+
+constexpr uint32_t kTileCount = 64;
+constexpr uint32_t kBurstLength = 12;
+
+// Makes a write that workers help with, a patch, and a burst of submits while the GPU is busy with
+// those. Each submit copies one word of the write, and the last copies the patch too.
+bool upload(Witness& witness, const Connection& connection, const Words& words) {
+  const auto& [instance, adapter, device, queue] = connection;
+  std::array<uint32_t, kTileCount + kBurstLength> found;
+  const WGPUBufferDescriptor largeDesc{.usage = Gpu::kStorage, .size = 4 * words.size()};
+  const WGPUBufferDescriptor smallDesc{.usage = Gpu::kStorage, .size = sizeof found};
+  const WGPUBufferDescriptor resultDesc{.usage = Gpu::kReadback, .size = sizeof found};
+  const WGPUTextureDescriptor textureDesc{.usage = Gpu::kCopyable,
+                                          .size = {kTileCount, 1, 1},
+                                          .format = WGPUTextureFormat_R32Uint,
+                                          .mipLevelCount = 1,
+                                          .sampleCount = 1};
+  const Buffer large = wgpuDeviceCreateBuffer(device, &largeDesc);
+  const Buffer small = wgpuDeviceCreateBuffer(device, &smallDesc);
+  const Buffer result = wgpuDeviceCreateBuffer(device, &resultDesc);
+  const Texture texture = wgpuDeviceCreateTexture(device, &textureDesc);
+  std::array<CommandBuffer, kBurstLength> steps;
+  for (uint32_t i = 0; i < kBurstLength; ++i) {
+    const CommandEncoder encoder = wgpuDeviceCreateCommandEncoder(device, nullptr);
+    const uint64_t offset = uint64_t{4} * (kTileCount + i);
+    wgpuCommandEncoderCopyBufferToBuffer(encoder, large, offset, small, offset, 4);
+    if (i + 1 == kBurstLength) {
+      const WGPUTexelCopyTextureInfo source{texture};
+      const WGPUTexelCopyBufferInfo destination{{0, 256, 1}, small};
+      wgpuCommandEncoderCopyTextureToBuffer(encoder, &source, &destination, &textureDesc.size);
+      wgpuCommandEncoderCopyBufferToBuffer(encoder, small, 0, result, 0, sizeof found);
+    }
+    steps[i] = wgpuCommandEncoderFinish(encoder, nullptr);
+  }
+
+  wgpuQueueWriteBuffer(queue, large, 0, words.data(), largeDesc.size);
+  const WGPUTexelCopyBufferLayout layout{0, 4, 1};
+  const WGPUExtent3D texel{1, 1, 1};
+  for (uint32_t x = 0; x < kTileCount; ++x) {
+    const WGPUTexelCopyTextureInfo tile{texture, 0, {x, 0, 0}};
+    wgpuQueueWriteTexture(queue, &tile, &words[x], 4, &layout, &texel);
+  }
+  for (WGPUCommandBuffer step : steps) wgpuQueueSubmit(queue, 1, &step);
+
+  Witness::Call& mapped = witness.newCall();
+  mapped.future = wgpuBufferMapAsync(result, WGPUMapMode_Read, 0, sizeof found,
+                                     mapped.info<WGPUBufferMapCallbackInfo>());
+  return witness.await(instance, mapped) &&
+         wgpuBufferReadMappedRange(result, 0, found.data(), sizeof found) == WGPUStatus_Success &&
+         std::equal(found.begin(), found.end(), words.begin());
+}
+
+TEST_P(Faults, InUploads) {
+  const ForcedWorkarounds forced("patch_textures,gather_submits,poll_before_waiting");
+  const Words words = sequence(5 << 18);
+  sweep(GetParam(), [&](Witness& witness) { return upload(witness, Connection(witness), words); });
 }
 
 // Shows six frames. Before the fifth it configures the surface again, with a size that is not the

@@ -16,6 +16,7 @@
 #include <random>
 #include <thread>
 
+#include "api/observe.h"
 #include "support/driver.h"
 #include "support/gpu.h"
 
@@ -133,7 +134,9 @@ class Worker {
     const uint32_t choice = below(100);
     if (choice < 14) return replace(world_.slots[below(kSlots)]);
     if (choice < 20) return destroy();
-    if (choice < 62) return useAndCheck();
+    if (choice < 58) return useAndCheck();
+    if (choice < 60) return submitInBurst();
+    if (choice < 62) return below(8) == 0 ? writeMuch() : writeTiles();
     if (choice < 72) return rewrite();
     if (choice < 86) return contendForMapping();
     if (choice < 99) return startAndForget();
@@ -298,6 +301,45 @@ class Worker {
     wgpuBufferReadMappedRange(result, 0, found.data(), 4 * found.size());
     EXPECT_EQ(found, accepted ? expected : Words(expected.size()));
     ++(accepted ? tallies.checked : tallies.refused);
+  }
+
+  // With the workaround gather_submits, some of these submits wait in the queue for later ones.
+  void submitInBurst() {
+    const Words expected = sequence(24, below(1 << 20));
+    const Buffer source = world_.createBuffer(4);
+    const Buffer history = world_.createBuffer(4 * expected.size());
+    std::vector<CommandBuffer> steps;
+    for (size_t i = 0; i < expected.size(); ++i) {
+      const CommandEncoder encoder = world_.createEncoder();
+      wgpuCommandEncoderCopyBufferToBuffer(encoder, source, 0, history, 4 * i, 4);
+      steps.push_back(Gpu::finish(encoder));
+    }
+    for (size_t i = 0; i < expected.size(); ++i) {
+      world_.write(source, 0, {expected[i]});
+      world_.submit(steps[i]);
+    }
+    wgpuBufferDestroy(source);
+    EXPECT_EQ(world_.read(history), expected);
+  }
+
+  // With the workaround patch_textures these are a patch, unless other threads' submits part them.
+  void writeTiles() {
+    const Words expected = sequence(64, below(1 << 20));
+    const Texture texture = world_.createTexture({8, 8, 1}, WGPUTextureFormat_R32Uint);
+    const WGPUTexelCopyBufferLayout layout{0, 4, 1};
+    for (uint32_t i = 0; i < expected.size(); ++i) {
+      const WGPUTexelCopyTextureInfo texel{texture, 0, {i % 8, i / 8, 0}};
+      wgpuQueueWriteTexture(world_.queue, &texel, &expected[i], 4, &layout, &kTexel);
+    }
+    EXPECT_EQ(as<uint32_t>(world_.readTexture(texture)), expected);
+  }
+
+  // Workers help to copy this much, and the largest go in two pieces.
+  void writeMuch() {
+    const Words expected = sequence((1 + below(5)) << 18, below(1 << 20));
+    const Buffer buffer = world_.createBuffer(4 * expected.size());
+    world_.write(buffer, 0, expected);
+    EXPECT_TRUE(world_.read(buffer) == expected);
   }
 
   // Maps a buffer and waits in one of the ways that its callback mode allows.
