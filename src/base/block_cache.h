@@ -24,8 +24,8 @@ class BlockDepot final : private SparePool, public ListNode<BlockDepot> {
 
   static uint64_t bytes();
 
-  // Something of the device's is going to give its block back.
   using SparePool::isDue;
+  // Something of the device's is going to give its block back.
   using SparePool::requestSweep;
 
  private:

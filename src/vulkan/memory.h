@@ -137,8 +137,8 @@ class MemoryAllocator final : private SparePool {
 
   const Device& device_;
   const bool fillNewMemory_;
-  std::array<uint32_t, std::size(kMemoryUses)> bufferTypes_ =
-      {};  // The memory type for each MemoryUse.
+  // The memory type for each MemoryUse.
+  std::array<uint32_t, std::size(kMemoryUses)> bufferTypes_ = {};
   uint64_t bufferAlignment_ = 0;
   std::array<std::atomic<uint64_t>, VK_MAX_MEMORY_HEAPS> heapUsage_ = {};
   std::atomic<uint32_t> blockCount_{0};
