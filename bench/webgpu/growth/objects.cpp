@@ -135,6 +135,8 @@ void createSamplers(Trial& trial) {
     }));
     const std::vector<uint32_t> words = gpu.read(results, 1 + trial.count);
     trial.expect({words.begin() + 1, words.end()}, [](uint32_t i) { return i % 2; });
+    // Other threads may still be releasing the bind groups of that check, which is not timed.
+    sleepFor(0.015);
     trial.timeRelease(samplers);
   }
 }
