@@ -75,7 +75,7 @@ fn checked(v: Value, kind: u32, limit: u32, operand: u32) -> Value {
         return Value(v[0], v[1], v[2] + operand, v[3], v[4]);
       }
     }
-    case kDrawCount { return Value(min(v[0], limit), 0, 0, 0, 0); }
+    case kDrawCount { return Value(clamp(v[0], operand, limit), 0, 0, 0, 0); }
     case kTimestamp, default {
       let nanoseconds = scaled(v[0], v[1], limit);
       return Value(nanoseconds.x, nanoseconds.y, 0, 0, 0);

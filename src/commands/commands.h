@@ -67,7 +67,7 @@ struct ArgumentCheck {
   std::variant<BufferNumber, QuerySetNumber> source;  // Where the values are, from `offset` on.
   uint64_t offset;
   // For an indexed draw, what to add to its firstIndex if it is allowed. For a dispatch, the most
-  // workgroups in all, or 0 for any number.
+  // workgroups in all, or 0 for any number. For a multi-draw's count, the fewest draws.
   uint32_t operand = 0;
   uint32_t count = 1;  // How many values there are. One draw's arguments are one value.
   uint32_t gap = 0;    // How many bytes lie between two of them. It is at most kLongestGap.

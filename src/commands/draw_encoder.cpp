@@ -189,11 +189,19 @@ Result<> DrawEncoder::multiDraw(Buffer* buffer, uint64_t offset, uint32_t maxCou
 
   TRY_WITHIN(validateIndirect(device(), countBuffer, countOffset, 4), "the count");
   const BufferNumber count = tracker().listAndUseAsInput(*countBuffer);
-  if (maxCount != 0) {
-    const uint32_t countCheck =
-        recording().addCheck({ArgumentCheck::DrawCount, maxCount, count, countOffset});
-    commands().append(command::MultiDraw{
-        .countCheck = countCheck, .draws = indirectDraws(number, offset, maxCount, indexed)});
+  if (maxCount == 0) {
+    return {};
+  }
+  command::MultiDraw draw{
+      .countCheck = recording().addCheck({ArgumentCheck::DrawCount, maxCount, count, countOffset}),
+      .draws = indirectDraws(number, offset, maxCount, indexed)};
+  commands().append(draw);
+  if (device().vulkan().workarounds.resetDrawCount) {
+    const uint32_t most = mostDrawsPerCommand(device().vulkan().physical);
+    draw.countCheck =
+        recording().addCheck({ArgumentCheck::DrawCount, most, count, countOffset, most});
+    draw.draws.count = 0;
+    commands().append(draw);
   }
   return {};
 }

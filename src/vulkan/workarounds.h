@@ -58,6 +58,8 @@ struct Workarounds {
   bool storeDiscardedAttachments = false;
   // An index buffer is bound from its start, and its offset is added to each draw's firstIndex.
   bool addIndexOffsetToDraws = false;
+  // A multi-draw with a count buffer is followed by an empty one, whose count is the highest.
+  bool resetDrawCount = false;
   // A vertex or index buffer has a VkBuffer of its own.
   bool separateFetchedBuffers = false;
   // Every image is in VK_IMAGE_LAYOUT_GENERAL for all its uses.

@@ -46,6 +46,19 @@ TEST_F(MultiDraws, TheCountIsTheLesserOfTheBuffersAndTheMaximum) {
   EXPECT_EQ(draw(0, counts, 8), Words(4));
 }
 
+TEST_F(MultiDraws, ACountDoesNotLimitLaterDraws) {
+  const Buffer draws = bufferWith({1, 1, 0, 0, 1, 1, 1, 0, 1, 1, 2, 0, 1, 1, 3, 0}, kIndirect);
+  const Buffer counts = bufferWith({0, 1}, kIndirect);
+  for (const uint32_t count : {0, 1}) {
+    beginPoints();
+    wgpuRenderPassEncoderSkuaMultiDrawIndirect(pass, draws, 0, 2, counts, 4 * uint64_t{count});
+    wgpuRenderPassEncoderDrawIndirect(pass, draws, 32);
+    wgpuRenderPassEncoderDrawIndirect(pass, draws, 48);
+    end();
+    EXPECT_EQ(pixels(), (Words{count * kWhite, 0, kWhite, kWhite}));
+  }
+}
+
 TEST_F(MultiDraws, IndexedOnesPastTheBoundIndicesDoNothing) {
   const Buffer indices = bufferWith({0, 3, 2, 1, 0}, WGPUBufferUsage_Index);
   Words arguments(5 * 200);

@@ -162,6 +162,21 @@ RenderPipeline pointPipeline(const Gpu& gpu) {
                             {.primitive = {.topology = WGPUPrimitiveTopology_PointList}});
 }
 
+TEST_P(Forcing, ResetDrawCount) {
+  const Gpu gpu = gpuForcing("reset_draw_count", GetParam(), {.allFeatures = true});
+  const Texture target = gpu.createTexture({4, 1, 1});
+  const Buffer draws = gpu.bufferWith({1, 1, 2, 0, 1, 1, 3, 0}, WGPUBufferUsage_Indirect);
+  const uint64_t before = callCount("vkCmdDrawIndirectCount");
+  const CommandEncoder encoder = gpu.createEncoder();
+  const RenderPassEncoder pass = Gpu::beginRenderPass(encoder, {Gpu::cleared(Gpu::viewOf(target))});
+  wgpuRenderPassEncoderSetPipeline(pass, pointPipeline(gpu));
+  wgpuRenderPassEncoderSkuaMultiDrawIndirect(pass, draws, 0, 2, draws, 0);
+  wgpuRenderPassEncoderEnd(pass);
+  gpu.submit(encoder);
+  EXPECT_EQ(callCount("vkCmdDrawIndirectCount") - before, GetParam() ? 2U : 1U);
+  EXPECT_EQ(as<uint32_t>(gpu.readTexture(target)), (Words{0, 0, 0xFF, 0}));
+}
+
 TEST_P(Forcing, AddIndexOffsetToDraws) {
   const Gpu gpu = force("add_index_offset_to_draws");
   const Replacement spy("vkCmdDrawIndexed", noteFirstIndex);

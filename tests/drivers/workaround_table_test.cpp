@@ -40,10 +40,10 @@ TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
             "keep_images_general, scatter_small_copies, patch_textures, gather_submits, "
             "poll_before_waiting, compile_kernels_early, skip_calls_at_exit");
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 2, 0)}),
-            "flatten_deep_control_flow, centre_position_z");
+            "reset_draw_count, flatten_deep_control_flow, centre_position_z");
   const std::string older =
-      "resolve_layers_by_copy, separate_fetched_buffers, flatten_deep_control_flow, "
-      "centre_position_z, derive_subgroup_ids, "
+      "resolve_layers_by_copy, reset_draw_count, separate_fetched_buffers, "
+      "flatten_deep_control_flow, centre_position_z, derive_subgroup_ids, "
       "leave_loops_at_their_start";
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 1, 9)}), older);
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, 1}),
