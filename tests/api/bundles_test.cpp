@@ -1,6 +1,7 @@
 // Render bundles: their descriptors, which passes they suit, and what they carry into them.
 
 #include "objects.h"
+#include "support/driver.h"
 
 namespace skua::test {
 namespace {
@@ -69,6 +70,30 @@ TEST_F(Bundles, AnIndexPastAVertexBufferReachesNoOtherBuffer) {
     wgpuRenderBundleEncoderDrawIndexed(bundle, 2048, 1, 0, -1024, 0);
     const Words drawn = replay({finishBundle(bundle)});
     EXPECT_EQ(Words(drawn.begin() + 1, drawn.end()), Words(3)) << "offset " << offset;
+  }
+}
+
+VkDeviceSize lastVertexRangeSize;
+
+void noteVertexRangeSize(VkCommandBuffer commands, uint32_t slot, uint32_t count,
+                         const VkBuffer* buffers, const VkDeviceSize* offsets,
+                         const VkDeviceSize* sizes, const VkDeviceSize* strides) {
+  lastVertexRangeSize = sizes ? sizes[0] : VK_WHOLE_SIZE;
+  DRIVER_ENTRY(vkCmdBindVertexBuffers2)(commands, slot, count, buffers, offsets, sizes, strides);
+}
+
+// Where buffers share a VkBuffer, only this size keeps a fetch from the next one. The test above
+// cannot see a wrong size on a driver that gives each vertex buffer its own.
+TEST_F(Bundles, TheDriversRangeOfAVertexBufferEndsWithItsPadding) {
+  const Replacement spy("vkCmdBindVertexBuffers2", noteVertexRangeSize);
+  for (const uint32_t x : {0, 1, 3}) {
+    const RenderBundleEncoder bundle = withColor(0);
+    wgpuRenderBundleEncoderSetVertexBuffer(bundle, 0, vertices, uint64_t{4} * x, 4);
+    wgpuRenderBundleEncoderDraw(bundle, 1, 1, 0, 0);
+    Words expected(4);
+    expected[x] = 1;
+    EXPECT_EQ(replay({finishBundle(bundle)}), expected);
+    EXPECT_EQ(lastVertexRangeSize, wgpuBufferGetSize(vertices) - uint64_t{4} * x + 4);
   }
 }
 

@@ -243,6 +243,34 @@ TEST_P(IndirectDraws, OfABundleAreCheckedAgainForEachPass) {
   }
 }
 
+// The command buffers share the bundle's checked arguments, and some of them its secondary.
+TEST_P(IndirectDraws, OfAReleasedBundleAreCheckedForEachCommandBufferInFlight) {
+  constexpr uint32_t kCount = 6;
+  const Buffer arguments = bufferWith(records(64), kArguments);
+  RenderBundle bundle = bundleOf(arguments, sequence(64));
+  std::vector<Texture> targets(kCount);
+  std::vector<CommandBuffer> commands(kCount);
+  for (uint32_t i = 0; i < kCount; ++i) {
+    targets[i] = createTexture({kWidth, 1, 1});
+    begin({cleared(viewOf(targets[i]))});
+    execute({bundle});
+    wgpuRenderPassEncoderEnd(pass);
+    commands[i] = finish(encoder);
+  }
+  bundle = {};
+
+  for (uint32_t i = kCount; i-- > 0;) {
+    write(arguments, 0, record(100 + i));
+    submit(commands[i]);
+  }
+  commands.clear();
+  for (uint32_t i = 0; i < kCount; ++i) {
+    Words order = sequence(64);
+    order[0] = 100 + i;
+    EXPECT_EQ(as<uint32_t>(readTexture(targets[i])), picture(order)) << "command buffer " << i;
+  }
+}
+
 TEST_P(IndirectDraws, OfABundleWhoseBufferIsDestroyedFailAtSubmit) {
   const Buffer arguments = bufferWith(records(64), kArguments);
   const RenderBundle before = bundleOf(arguments, sequence(64));
