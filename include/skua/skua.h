@@ -137,7 +137,7 @@ typedef struct WGPUSkuaSpareMemory {
   uint64_t totalBytes;
   /* Empty blocks of GPU memory. */
   uint64_t blockBytes;
-  /* GPU memory for small writes, for clearing and for checking indirect arguments. */
+  /* GPU memory for small writes and for clearing. */
   uint64_t stagingBytes;
   /* The memory of finished command buffers, for the next encoders. */
   uint64_t commandBytes;

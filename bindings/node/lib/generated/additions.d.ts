@@ -111,7 +111,7 @@ interface GPUSkuaSpareMemory {
    */
   blockBytes: number;
   /**
-   * GPU memory for small writes, for clearing and for checking indirect arguments.
+   * GPU memory for small writes and for clearing.
    */
   stagingBytes: number;
   /**
