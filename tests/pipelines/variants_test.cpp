@@ -154,9 +154,9 @@ class Variants : public OwnDeviceTest {
   }
 
   bool hasDynamicBlending() const {
-    return fromApi(WGPUDevice{device})
-        ->vulkan()
-        .physical.capabilities.extendedDynamicState3ColorBlendEquation;
+    const vk::Capabilities& has = fromApi(WGPUDevice{device})->vulkan().physical.capabilities;
+    return has.extendedDynamicState3ColorBlendEnable &&
+           has.extendedDynamicState3ColorBlendEquation && has.extendedDynamicState3ColorWriteMask;
   }
 };
 
@@ -189,6 +189,34 @@ TEST_F(Variants, TheDetailsOfWhatIsOffAreLeftAsTheyAre) {
   submit(encoder);
   EXPECT_EQ(pixels(target), Words(kWidth, kOnce));
   EXPECT_LE(details() - before, 3U);
+}
+
+TEST_F(Variants, AChangeOfShadersAloneSetsNoState) {
+  const std::array pipelines = {create(kAdding),
+                                create(kAdding, true, 1, std::string(kPaint) + " // Another.")};
+  const auto commandsFor = [&](uint32_t binds) {
+    const auto commands = [] {
+      uint64_t sum = 0;
+      for (const char* entry :
+           {"vkCmdSetCullMode", "vkCmdSetFrontFace", "vkCmdSetDepthTestEnable",
+            "vkCmdSetDepthWriteEnable", "vkCmdSetDepthCompareOp", "vkCmdSetStencilTestEnable",
+            "vkCmdSetStencilOp", "vkCmdSetStencilCompareMask", "vkCmdSetStencilWriteMask",
+            "vkCmdSetColorBlendEnableEXT", "vkCmdSetColorBlendEquationEXT",
+            "vkCmdSetColorWriteMaskEXT", "vkCmdPushConstants", "vkCmdBindPipeline"}) {
+        sum += callCount(entry);
+      }
+      return sum;
+    };
+    const uint64_t before = commands();
+    const CommandEncoder encoder = createEncoder();
+    const Texture target = encodePass(encoder, [&](auto pass) {
+      for (uint32_t x = 0; x < binds; ++x) drawTwice(pass, pipelines[x % 2], x);
+    });
+    submit(encoder);
+    EXPECT_EQ(pixels(target)[binds - 1], kTwice);
+    return commands() - before;
+  };
+  EXPECT_EQ(commandsFor(kWidth), commandsFor(1) + kWidth - 1);
 }
 
 TEST_F(Variants, AreCompiledOnce) {
@@ -260,9 +288,18 @@ TEST_F(Variants, BundlesNeitherTakeNorLeaveState) {
   EXPECT_GT(callCount("vkCmdExecuteCommands"), executions);
 }
 
-TEST_F(Variants, ThatAreAskedForTogetherWaitForOneCompile) {
-  const ShaderModule module = createShader(kPaint);
-  const auto start = [&](const Variant& variant, RenderPipeline& result) {
+// Variants that are asked for while the first of them is held in the driver's compiler.
+class VariantsTogether : public Variants {
+ protected:
+  static constexpr std::array kAsked = {kAdding, kCulled, kHidden, kAdding};
+
+  void askForAll(const Hold& compiler) {
+    const ShaderModule module = createShader(kPaint);
+    for (size_t i = 0; i < kAsked.size(); ++i) futures[i] = ask(module, kAsked[i], results[i]);
+    EXPECT_TRUE(compiler.caught());
+  }
+
+  WGPUFuture ask(WGPUShaderModule module, const Variant& variant, RenderPipeline& result) const {
     Settings settings;
     variant.change(settings);
     const WGPUFragmentState fragment = {.module = module,
@@ -281,19 +318,44 @@ TEST_F(Variants, ThatAreAskedForTogetherWaitForOneCompile) {
          .callback = [](WGPUCreatePipelineAsyncStatus, WGPURenderPipeline pipeline, WGPUStringView,
                         void* out, void*) { *static_cast<RenderPipeline*>(out) = pipeline; },
          .userdata1 = &result});
-  };
-  const std::array asked = {kAdding, kCulled, kHidden, kAdding};
-  std::array<RenderPipeline, asked.size()> results;
-  std::vector<WGPUFuture> futures;
+  }
+
+  void expectEachToDrawFrom(size_t first) const {
+    for (size_t i = first; i < kAsked.size(); ++i) {
+      wait(futures[i]);
+      EXPECT_EQ(pixelOf(results[i]), kAsked[i].pixel) << kAsked[i].name;
+    }
+  }
+
+  std::array<WGPUFuture, kAsked.size()> futures = {};
+  std::array<RenderPipeline, kAsked.size()> results;
+};
+
+TEST_F(VariantsTogether, WaitForOneCompile) {
+  const uint64_t before = callCount("vkCreateGraphicsPipelines");
+  askForAll(Hold("vkCreateGraphicsPipelines"));
+  expectEachToDrawFrom(0);
+  EXPECT_EQ(callCount("vkCreateGraphicsPipelines") - before, 1U);
+}
+
+TEST_F(VariantsTogether, DoNotFailWithTheFirst) {
+  const NthFault fault("vkCreateGraphicsPipelines", 0, VK_ERROR_OUT_OF_HOST_MEMORY);
+  askForAll(Hold("vkCreateShaderModule"));
+  wait(futures[0]);
+  EXPECT_EQ(WGPURenderPipeline{results[0]}, nullptr);
+  expectEachToDrawFrom(1);
+}
+
+TEST_F(VariantsTogether, AllSettleIfTheDeviceIsDestroyed) {
   const uint64_t before = callCount("vkCreateGraphicsPipelines");
   {
-    const Hold hold("vkCreateGraphicsPipelines");
-    for (size_t i = 0; i < asked.size(); ++i) futures.push_back(start(asked[i], results[i]));
-    ASSERT_TRUE(hold.caught());
+    const Hold compiler("vkCreateGraphicsPipelines");
+    askForAll(compiler);
+    wgpuDeviceDestroy(device);
   }
-  for (size_t i = 0; i < asked.size(); ++i) {
+  for (size_t i = 0; i < kAsked.size(); ++i) {
     wait(futures[i]);
-    EXPECT_EQ(pixelOf(results[i]), asked[i].pixel) << asked[i].name;
+    EXPECT_NE(WGPURenderPipeline{results[i]}, nullptr) << kAsked[i].name;
   }
   EXPECT_EQ(callCount("vkCreateGraphicsPipelines") - before, 1U);
 }
