@@ -32,7 +32,7 @@ class EarlyKernels final : public Job {
 
 void compileKernelsEarly(Device& device) noexcept {
   (void)catchingOutOfMemory([&]() -> Result<> {
-    device.workers().post(std::make_unique<EarlyKernels>(device));
+    device.workers().offer(std::make_unique<EarlyKernels>(device), 1);
     return {};
   });
 }

@@ -11,7 +11,8 @@
 
 namespace skua {
 
-// A kernel that is left out or fails here is compiled when it is first needed.
+// It does nothing if no worker can be started. A kernel that is left out or fails here is compiled
+// when it is first needed.
 void compileKernelsEarly(Device& device) noexcept;
 
 }  // namespace skua

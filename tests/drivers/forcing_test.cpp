@@ -220,6 +220,14 @@ TEST_P(Forcing, DeferOcclusionQueries) {
 
 // ---- The process ----
 
+// So many small writes take a kernel, the first that is compiled early.
+void expectManySmallWrites(const Gpu& gpu) {
+  Words expected(200);
+  const Buffer buffer = gpu.createBuffer(4 * expected.size());
+  for (uint32_t i = 0; i < expected.size(); i += 2) gpu.write(buffer, 4 * i, {expected[i] = i + 1});
+  EXPECT_EQ(gpu.read(buffer), expected);
+}
+
 TEST_P(Forcing, CompileKernelsEarly) {
   const uint64_t before = callCount("vkCreateComputePipelines");
   const auto compiles = [&] { return callCount("vkCreateComputePipelines") - before; };
@@ -227,13 +235,15 @@ TEST_P(Forcing, CompileKernelsEarly) {
   if (GetParam()) {
     EXPECT_TRUE(eventually([&] { return compiles() == 3; }));
   }
-
-  // So many small writes take a kernel.
-  Words expected(200);
-  const Buffer buffer = gpu.createBuffer(4 * expected.size());
-  for (uint32_t i = 0; i < expected.size(); i += 2) gpu.write(buffer, 4 * i, {expected[i] = i + 1});
-  EXPECT_EQ(gpu.read(buffer), expected);
+  expectManySmallWrites(gpu);
   EXPECT_EQ(compiles(), GetParam() ? 3U : 1U);
+}
+
+TEST(EarlyKernels, ThatFailAreCompiledWhenTheyAreNeeded) {
+  const NthFault fault("vkCreateComputePipelines", 0, VK_ERROR_OUT_OF_HOST_MEMORY);
+  const Gpu gpu = gpuForcing("compile_kernels_early", true);
+  ASSERT_TRUE(eventually([&] { return fault.struck(); }));
+  expectManySmallWrites(gpu);
 }
 
 TEST(EarlyKernels, StopWhenTheDeviceIsDestroyed) {
