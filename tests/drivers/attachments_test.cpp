@@ -158,13 +158,14 @@ class Discards : public Attachments, public testing::WithParamInterface<bool> {
 INSTANTIATE_TEST_SUITE_P(Workaround, Discards, testing::Bool());
 
 TEST_P(Discards, ReadAsZeroWhetherOrNotTheDriverStoresThem) {
+  if (!GetParam() && isNvidia()) GTEST_SKIP() << "this may fault NVIDIA's GPU";
   const Replacement spy("vkCmdBeginRendering", noteStoreOp);
   const Texture texture = filledTexture();
   const TextureView view = viewOfPart(texture, {0, 2});
   WGPURenderPassColorAttachment discarded = cleared(view, {1, 1, 1, 1});
   discarded.storeOp = WGPUStoreOp_Discard;
   const CommandEncoder encoder = createEncoder();
-  // With the workaround off, the pass draws, since an empty one can hang NVIDIA's driver.
+  // With the workaround off, the pass draws, since an empty one is what can hang a driver.
   if (GetParam()) {
     wgpuRenderPassEncoderEnd(beginRenderPass(encoder, {discarded}));
   } else {

@@ -164,6 +164,7 @@ RenderPipeline pointPipeline(const Gpu& gpu) {
 
 TEST_P(Forcing, ResetDrawCount) {
   const Gpu gpu = gpuForcing("reset_draw_count", GetParam(), {.allFeatures = true});
+  if (GetParam() && gpu.isNvidia()) GTEST_SKIP() << "this may fault NVIDIA's GPU";
   const Texture target = gpu.createTexture({4, 1, 1});
   const Buffer draws = gpu.bufferWith({1, 1, 2, 0, 1, 1, 3, 0}, WGPUBufferUsage_Indirect);
   const uint64_t before = callCount("vkCmdDrawIndirectCount");

@@ -16,13 +16,6 @@ namespace {
 
 bool isSet(const char* variable) { return !environmentVariable(variable).empty(); }
 
-bool isNvidia(WGPUAdapter adapter) {
-  WGPUAdapterInfo info = WGPU_ADAPTER_INFO_INIT;
-  wgpuAdapterGetInfo(adapter, &info);
-  wgpuAdapterInfoFreeMembers(info);
-  return info.vendorID == 0x10DE;
-}
-
 Range seedsToRun() {
   const std::string text(environmentVariable("SKUA_MODEL_SEEDS"));
   if (text.empty()) return kUsualSeeds;
@@ -41,7 +34,7 @@ class Model : public testing::TestWithParam<uint32_t> {
   }
 
   void SetUp() override {
-    if (environmentVariable("SKUA_TEST_DRIVER") == "bare" && isNvidia(Gpu::shared().adapter)) {
+    if (environmentVariable("SKUA_TEST_DRIVER") == "bare" && Gpu::shared().isNvidia()) {
       GTEST_SKIP()
           << "this can hang NVIDIA's GPU (docs/workarounds.md, \"Faults with no workaround\")";
     }

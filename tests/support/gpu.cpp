@@ -210,6 +210,13 @@ const Gpu& Gpu::shared(bool allFeatures) {
 
 // ---- Waiting ----
 
+bool Gpu::isNvidia() const {
+  WGPUAdapterInfo info = WGPU_ADAPTER_INFO_INIT;
+  wgpuAdapterGetInfo(adapter, &info);
+  wgpuAdapterInfoFreeMembers(info);
+  return info.vendorID == 0x10DE;
+}
+
 void Gpu::wait(WGPUFuture future) const {
   WGPUFutureWaitInfo info{future};
   EXPECT_EQ(wgpuInstanceWaitAny(instance, 1, &info, kPatienceNs), WGPUWaitStatus_Success);

@@ -98,6 +98,9 @@ class Gpu {
   explicit Gpu(const GpuOptions& options = {});
   static const Gpu& shared(bool allFeatures = false);
 
+  // For the few tests that can fault that GPU (docs/workarounds.md, "Faults with no workaround").
+  bool isNvidia() const;
+
   // Waits for one future and fails the test if it does not complete.
   void wait(WGPUFuture future) const;
   void waitForQueue() const;
