@@ -156,8 +156,9 @@ TEST_F(Memory, EncodersAndFuturesDoNotPileUp) {
   EXPECT_LE(liveVulkanObjects(), objects + kPerRound);
   EXPECT_EQ(objectCount(device, WGPUSkuaObjectType_CommandEncoder), 0U);
   if (judgesHeap) {
-    // The least that one of the three kinds could leak is 32 bytes each time.
-    EXPECT_LT(heapBytes() - heap, rounds * kPerRound * 8);
+    // The least that one of the three kinds could leak is 32 bytes each time. Half of that leaves
+    // room for the spare command pools that are allowed above.
+    EXPECT_LT(heapBytes() - heap, rounds * kPerRound * 16);
   }
 }
 
