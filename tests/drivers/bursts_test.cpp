@@ -94,6 +94,7 @@ TEST_F(Bursts, AreNotLeftWithTheQueueWhileACallbackBlocks) {
   EXPECT_TRUE(eventually([&] { return hasBegun.load(); }));
   for (int i = 0; i < 5; ++i) EXPECT_FALSE(burst(GpuHold(device)));
   mayReturn = true;
+  EXPECT_TRUE(blocked.arrives());
   waitForQueue();
   EXPECT_EQ(read(history), sequence(kBurst, first));
 }
