@@ -50,7 +50,7 @@ FAMILIES = [
            on_vulkan=True),
     family("dispatch-calls", "dispatches",
            ("dispatch-storage-offsets", "Dispatch, 1,000 at dynamic offsets of one buffer", "ns"),
-           ("dispatch-markers", "The same, in a debug group, after a marker", "ns"),
+           ("dispatch-markers", "A simpler one in a debug group, after a marker", "ns"),
            ("dispatch-uniform-offsets", "Dispatch, 1,000 with a dynamic uniform offset", "ns"),
            ("dispatch-pipelines", "Dispatch after setPipeline, among eight", "ns"),
            ("indirect-dispatches", "Indirect dispatch, 500 that each size the next", "µs"),
