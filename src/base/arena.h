@@ -11,6 +11,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/compiler.h"
+
 namespace skua {
 
 class Arena {
@@ -62,7 +64,7 @@ class Arena {
     Block* previous;
   };
 
-  [[gnu::noinline]] void grow(size_t atLeast) {
+  SKUA_NOINLINE void grow(size_t atLeast) {
     const size_t size = std::max(atLeast, blockSize_);
     blocks_ = new (::operator new(sizeof(Block) + size)) Block{blocks_};
     next_ = reinterpret_cast<std::byte*>(blocks_ + 1);

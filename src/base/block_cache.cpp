@@ -4,7 +4,7 @@
 #include <new>
 #include <utility>
 
-#include "base/sanitizer.h"
+#include "base/compiler.h"
 
 namespace skua {
 namespace {

@@ -120,7 +120,9 @@ void watchMainThread() {
 }
 
 // The main thread may never call the library, but it is usually the one that loads it.
-[[gnu::constructor]] void watchLoadingThread() { watchMainThread(); }
+const struct LoadingThreadWatch {
+  LoadingThreadWatch() { watchMainThread(); }
+} loadingThreadWatch;
 
 void startForkedChild() {
   new (&exitState) ExitState;

@@ -6,55 +6,35 @@
 namespace skua {
 namespace {
 
-#ifdef __x86_64__
-
-using detail::kDefaultSse;
-using detail::kDefaultX87;
-using detail::kFloatFlags;
+#if SKUA_X86_64
 
 // On x86-64, fegetenv and fesetenv move the whole state of the x87 unit, which takes longer than
 // most API calls. This reads the three registers that matter, and writes only those that differ.
 class FloatState {
  public:
   void saveAndReset() {
-    read();
-    if ((sse_ & ~kFloatFlags) != kDefaultSse) {
-      writeSse(kDefaultSse);
+    sse_ = x86::readSse();
+    x87Control_ = x86::readX87Control();
+    x87Status_ = x86::readX87Status();
+    if (!detail::isDefaultSse(sse_)) {
+      x86::writeSse(x86::kDefaultSse);
     }
-    if (x87Control_ != kDefaultX87) {
-      writeX87(kDefaultX87, 0);
+    if (!detail::isDefaultX87(x87Control_)) {
+      x86::writeX87(x86::kDefaultX87, 0);
     }
   }
 
   void restore() const {
-    FloatState current;
-    current.read();
-    if (current.sse_ != sse_) {
-      writeSse(sse_);
+    if (x86::readSse() != sse_) {
+      x86::writeSse(sse_);
     }
-    if (current.x87Control_ != x87Control_ ||
-        ((current.x87Status_ ^ x87Status_) & kFloatFlags) != 0) {
-      writeX87(x87Control_, x87Status_);
+    if (x86::readX87Control() != x87Control_ ||
+        ((x86::readX87Status() ^ x87Status_) & x86::kFloatFlags) != 0) {
+      x86::writeX87(x87Control_, x87Status_);
     }
   }
 
  private:
-  void read() {
-    asm volatile("stmxcsr %0; fnstcw %1; fnstsw %2"
-                 : "=m"(sse_), "=m"(x87Control_), "=m"(x87Status_));
-  }
-
-  static void writeSse(uint32_t value) { asm volatile("ldmxcsr %0" : : "m"(value)); }
-
-  // The status word can be written only together with the rest.
-  static void writeX87(uint16_t control, uint16_t status) {
-    uint16_t words[14];
-    asm volatile("fnstenv %0" : "=m"(words));
-    words[0] = control;
-    words[2] = static_cast<uint16_t>((words[2] & ~kFloatFlags) | (status & kFloatFlags));
-    asm volatile("fldenv %0" : : "m"(words));
-  }
-
   uint32_t sse_ = 0;
   uint16_t x87Control_ = 0;
   uint16_t x87Status_ = 0;
@@ -103,7 +83,7 @@ bool detail::switchToHostFloats() noexcept {
 
 void resetFloatEnvironment() noexcept {
   if (detail::mayHaveOtherFloats()) {
-    std::fesetenv(FE_DFL_ENV);
+    FloatState().saveAndReset();
   }
 }
 

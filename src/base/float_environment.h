@@ -9,21 +9,26 @@
 #include <cfenv>
 #include <cstdint>
 
+#include "base/compiler.h"
+
 namespace skua {
 
 namespace detail {
 
-#ifdef __x86_64__
+#if SKUA_X86_64
 
-inline constexpr uint32_t kFloatFlags = 0x3F;  // The exceptions that have occurred, in either unit.
-inline constexpr uint32_t kDefaultSse = 0x1F80;
-inline constexpr uint16_t kDefaultX87 = 0x037F;
+// The x87 unit's two highest precisions both count as the default: a thread starts with one on
+// Windows and with the other elsewhere.
+inline bool isDefaultX87(uint16_t control) noexcept {
+  return (control | 0x0100) == x86::kDefaultX87;
+}
+
+inline bool isDefaultSse(uint32_t value) noexcept {
+  return (value & ~x86::kFloatFlags) == x86::kDefaultSse;
+}
 
 inline bool mayHaveOtherFloats() noexcept {
-  uint32_t sse = 0;
-  uint16_t x87 = 0;
-  asm volatile("stmxcsr %0; fnstcw %1" : "=m"(sse), "=m"(x87));
-  return (sse & ~kFloatFlags) != kDefaultSse || x87 != kDefaultX87;
+  return !isDefaultSse(x86::readSse()) || !isDefaultX87(x86::readX87Control());
 }
 
 #else

@@ -9,6 +9,7 @@
 #include <new>
 #include <string_view>
 
+#include "base/compiler.h"
 #include "base/format.h"
 
 namespace skua {
@@ -32,8 +33,7 @@ bool isLogged(LogLevel level);
 void writeLog(LogLevel level, std::string_view message) noexcept;
 
 template <typename... Args>
-[[gnu::cold]] void log(LogLevel level, FormatString<Args...> pattern,
-                       const Args&... args) noexcept {
+SKUA_COLD void log(LogLevel level, FormatString<Args...> pattern, const Args&... args) noexcept {
   try {
     if (isLogged(level)) {
       writeLog(level, skua::format(pattern, args...));
@@ -47,7 +47,7 @@ void writeWarningOnce(std::string_view message) noexcept;
 
 // For a condition that lasts. The process logs such a text again only after many others.
 template <typename... Args>
-[[gnu::cold]] void warnOnce(FormatString<Args...> pattern, const Args&... args) noexcept {
+SKUA_COLD void warnOnce(FormatString<Args...> pattern, const Args&... args) noexcept {
   try {
     if (isLogged(LogLevel::Warning)) {
       writeWarningOnce(skua::format(pattern, args...));

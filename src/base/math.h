@@ -37,6 +37,22 @@ constexpr uint64_t saturatingMultiply(uint64_t a, uint64_t b) {
   return a != 0 && b > UINT64_MAX / a ? UINT64_MAX : a * b;
 }
 
+// Each gives the low 64 bits of the result, and returns whether they are not the whole of it.
+constexpr bool addOverflows(int64_t a, int64_t b, int64_t& result) {
+  result = static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
+  return b < 0 ? result > a : result < a;
+}
+
+constexpr bool subtractOverflows(int64_t a, int64_t b, int64_t& result) {
+  result = static_cast<int64_t>(static_cast<uint64_t>(a) - static_cast<uint64_t>(b));
+  return b < 0 ? result < a : result > a;
+}
+
+constexpr bool multiplyOverflows(int64_t a, int64_t b, int64_t& result) {
+  result = static_cast<int64_t>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
+  return a == -1 ? b == INT64_MIN : a != 0 && result / a != b;
+}
+
 // The positions of the bits that are set, lowest first: for (uint32_t bit : SetBits(mask)).
 class SetBits {
  public:

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/compiler.h"
+
 namespace skua {
 
 class PointerMap {
@@ -61,7 +63,7 @@ class PointerMap {
     }
   }
 
-  [[gnu::noinline]] void grow() {
+  SKUA_NOINLINE void grow() {
     std::vector<Entry> old(entries_.empty() ? 32 : 2 * entries_.size());
     old.swap(entries_);
     for (const Entry& entry : old) {

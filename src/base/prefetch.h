@@ -6,18 +6,20 @@
 #include <cstdint>
 #include <span>
 
+#include "base/compiler.h"
+
 namespace skua {
 
 // Fetches the cache lines of kSize bytes from `address` on. A prefetch reads nothing that a program
 // can see and never faults, so the address may be stale, or none at all.
 template <size_t kSize>
-[[gnu::always_inline]] inline void prefetch(const void* address) {
+SKUA_INLINE void prefetch(const void* address) {
   constexpr size_t kLineSize = 64;
   const auto start = reinterpret_cast<uintptr_t>(address);
   for (size_t offset = 0; offset + 1 < kSize; offset += kLineSize) {
-    __builtin_prefetch(reinterpret_cast<const void*>(start + offset));
+    prefetchLine(reinterpret_cast<const void*>(start + offset));
   }
-  __builtin_prefetch(reinterpret_cast<const void*>(start + kSize - 1));
+  prefetchLine(reinterpret_cast<const void*>(start + kSize - 1));
 }
 
 // Calls `visit` for each item. Some turns earlier it prefetches kSize bytes from the address that

@@ -10,10 +10,8 @@
 #include <string_view>
 #include <utility>
 
+#include "base/compiler.h"
 #include "base/format.h"
-
-// For the few functions whose call would cost as much as their work.
-#define SKUA_INLINE [[gnu::always_inline]] inline
 
 namespace skua {
 
@@ -109,8 +107,8 @@ template <typename T>
 using Passed = std::conditional_t<std::is_scalar_v<T>, T, const T&>;
 
 template <typename... Args>
-[[gnu::cold, gnu::noinline]] Error formatError(ErrorKind kind, FormatString<Args...> pattern,
-                                               Passed<Args>... args) {
+SKUA_COLD SKUA_NOINLINE Error formatError(ErrorKind kind, FormatString<Args...> pattern,
+                                          Passed<Args>... args) {
   return {kind, skua::format(pattern, args...)};
 }
 

@@ -9,6 +9,8 @@
 #include <new>
 #include <type_traits>
 
+#include "base/compiler.h"
+
 namespace skua {
 
 template <typename T, uint32_t N>
@@ -83,7 +85,7 @@ class SmallVector {
  private:
   static constexpr size_t kItemSize = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
 
-  [[gnu::noinline]] void grow(size_t needed) {
+  SKUA_NOINLINE void grow(size_t needed) {
     if (needed > UINT32_MAX / 2) {
       throw std::bad_alloc();
     }

@@ -10,21 +10,20 @@
 namespace skua {
 
 // `group` may be null.
-[[gnu::cold]] Error wrongOffsetCount(const BindGroup* group, size_t count);
+SKUA_COLD Error wrongOffsetCount(const BindGroup* group, size_t count);
 
 // For dynamicOffsets[index], which is `offset` and belongs to `binding`.
-[[gnu::cold]] Error misalignedOffset(const BufferBinding& binding, size_t index, uint32_t offset);
-[[gnu::cold]] Error offsetOutOfRange(const BufferBinding& binding, size_t index, uint32_t offset);
+SKUA_COLD Error misalignedOffset(const BufferBinding& binding, size_t index, uint32_t offset);
+SKUA_COLD Error offsetOutOfRange(const BufferBinding& binding, size_t index, uint32_t offset);
 
 // For the group at `index`, which is null or whose layout is not the one that the pipeline has
 // there.
-[[gnu::cold]] Error unsuitableGroup(const Pipeline& pipeline, uint32_t index,
-                                    const BindGroup* group);
+SKUA_COLD Error unsuitableGroup(const Pipeline& pipeline, uint32_t index, const BindGroup* group);
 
-[[gnu::cold]] Error conflictError(const ScopeConflict& conflict);
+SKUA_COLD Error conflictError(const ScopeConflict& conflict);
 
 // The notes for that error: where `groups` bind the resource that is in conflict, and as what.
-[[gnu::cold]] std::string bindingsOf(const ScopeConflict& conflict,
-                                     std::span<const BindGroup* const> groups);
+SKUA_COLD std::string bindingsOf(const ScopeConflict& conflict,
+                                 std::span<const BindGroup* const> groups);
 
 }  // namespace skua

@@ -58,8 +58,8 @@ struct StorageBinding {
   }
 };
 
-[[gnu::cold]] Error aliasing(const StorageBinding& a, const BindGroup& groupOfA,
-                             const StorageBinding& b, const BindGroup& groupOfB) {
+SKUA_COLD Error aliasing(const StorageBinding& a, const BindGroup& groupOfA,
+                         const StorageBinding& b, const BindGroup& groupOfB) {
   return makeError(
              ErrorKind::Validation,
              "binding {} of group {} and binding {} of group {} are writable, and overlap in {}",

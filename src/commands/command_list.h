@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "base/check.h"
+#include "base/compiler.h"
 
 namespace skua {
 
@@ -140,7 +141,7 @@ class CommandList {
     return std::exchange(end_, end_ + padded(size));
   }
 
-  [[gnu::cold, gnu::noinline]] void grow(size_t more) {
+  SKUA_COLD SKUA_NOINLINE void grow(size_t more) {
     const size_t size = this->size();
     const size_t capacity = 2 * (size + padded(more)) + 1024;
     std::unique_ptr<std::byte[]> data(new std::byte[capacity]);

@@ -82,7 +82,7 @@ struct ArgumentCheck {
       case DrawCount: return sizeof(uint32_t);
       case Timestamp: return QuerySet::kValueSize;
     }
-    __builtin_unreachable();
+    assumeUnreachable();
   }
 };
 
@@ -492,7 +492,7 @@ SKUA_INLINE auto visitNext(CommandList::Reader& reader, Visit visit) {
     case Op::DebugLabel: return visit(reader.read<DebugLabel>());
     case Op::TimePass: return visit(reader.read<TimePass>());
   }
-  __builtin_unreachable();
+  assumeUnreachable();
 }
 
 }  // namespace command

@@ -88,10 +88,10 @@ class DrawEncoder : public Encoder {
   void addToLastCheck(const ArgumentCheck& next);
 
   // The errors of draws are built out of line, so that the draws stay small.
-  [[gnu::cold]] Error missingVertexBuffer(uint32_t slot) const;
-  [[gnu::cold]] Error vertexBufferTooSmall(uint32_t slot, uint64_t strideCount) const;
-  [[gnu::cold]] Error indexBufferTooSmall(uint32_t firstIndex, uint32_t indexCount) const;
-  [[gnu::cold]] Error mismatchedIndexFormat() const;
+  SKUA_COLD Error missingVertexBuffer(uint32_t slot) const;
+  SKUA_COLD Error vertexBufferTooSmall(uint32_t slot, uint64_t strideCount) const;
+  SKUA_COLD Error indexBufferTooSmall(uint32_t firstIndex, uint32_t indexCount) const;
+  SKUA_COLD Error mismatchedIndexFormat() const;
 
   BindingState bindings_{VK_PIPELINE_BIND_POINT_GRAPHICS};
   uint32_t setVertexSlots_ = 0;  // A bit for each vertex buffer slot that has a buffer.

@@ -60,15 +60,14 @@ class Encoder : public Object {
 
   // Handles the error of a command.
   template <typename... Args>
-  [[gnu::cold, gnu::noinline]] void reject(Error error, const char* call, const char* names,
-                                           Args... args) noexcept {
+  SKUA_COLD SKUA_NOINLINE void reject(Error error, const char* call, const char* names,
+                                      Args... args) noexcept {
     deliver(std::move(error).withNotes([&] { return argumentsText(names, args...); }), call);
   }
 
   // Handles a command that arrives while the encoder is not accepting.
   template <typename... Args>
-  [[gnu::cold, gnu::noinline]] void refuse(const char* call, const char* names,
-                                           Args... args) noexcept {
+  SKUA_COLD SKUA_NOINLINE void refuse(const char* call, const char* names, Args... args) noexcept {
     if (Error error = whyRefused()) {
       reject(std::move(error), call, names, args...);
     }

@@ -1,6 +1,6 @@
 #include "commands/recording.h"
 
-#include "base/sanitizer.h"
+#include "base/compiler.h"
 #include "device/device.h"
 
 namespace skua {

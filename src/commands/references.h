@@ -80,7 +80,7 @@ class References {
     return (reinterpret_cast<uintptr_t>(&object) * 0x9E3779B97F4A7C15 >> 40) & cacheMask_;
   }
 
-  [[gnu::noinline]] void grow() {
+  SKUA_NOINLINE void grow() {
     if (capacity_ > UINT32_MAX / 2) {
       throw std::bad_alloc();
     }

@@ -86,7 +86,7 @@ class Object : public RefCounted {
 
 inline std::string toText(const Object& object) { return object.name(); }
 
-[[gnu::cold]] Error unusable(const Device& device, const Object* object, const char* role);
+SKUA_COLD Error unusable(const Device& device, const Object* object, const char* role);
 
 // The specification's "valid to use with". `role` names the argument or field.
 inline Result<> validateUse(const Device& device, const Object* object, const char* role) {

@@ -86,6 +86,6 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
 };
 
 // The error for using a resource whose handles are gone.
-[[gnu::cold]] Error destroyedError(const Resource& resource);
+SKUA_COLD Error destroyedError(const Resource& resource);
 
 }  // namespace skua

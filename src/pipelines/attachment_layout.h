@@ -34,7 +34,7 @@ std::string toText(const AttachmentLayout& layout);
 class Object;
 
 // The error for a pipeline or bundle, `object`, whose layout differs from that of `encoder`.
-[[gnu::cold]] Error mismatchedAttachments(const Object& object, const AttachmentLayout& ofObject,
-                                          const Object& encoder, const AttachmentLayout& ofEncoder);
+SKUA_COLD Error mismatchedAttachments(const Object& object, const AttachmentLayout& ofObject,
+                                      const Object& encoder, const AttachmentLayout& ofEncoder);
 
 }  // namespace skua

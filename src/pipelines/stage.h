@@ -52,7 +52,7 @@ struct ShaderStage {
 };
 
 // Adds to the error of a pipeline which entry points it was to run.
-[[gnu::cold]] Error namingStages(Error error, std::span<const ShaderStage> stages);
+SKUA_COLD Error namingStages(Error error, std::span<const ShaderStage> stages);
 
 // The entry that an automatic layout has for a resource, with no visibility yet.
 Binding defaultBindingFor(const wgsl::Resource& resource);

@@ -16,11 +16,11 @@ std::string toText(const Binding& binding);
 std::string differencesText(std::span<const Binding> ofGroup, std::span<const Binding> ofPipeline);
 
 // The error for a bind group's entries that do not give each binding of the layout exactly once.
-[[gnu::cold]] Error mismatchedEntries(const BindGroupLayout& layout,
-                                      std::span<const WGPUBindGroupEntry> entries);
+SKUA_COLD Error mismatchedEntries(const BindGroupLayout& layout,
+                                  std::span<const WGPUBindGroupEntry> entries);
 
 // Adds to the error of `entries[index]` what the entry gives, and what the layout has there.
-[[gnu::cold]] Error inEntry(Error error, const BindGroupLayout& layout, const Binding& binding,
-                            const WGPUBindGroupEntry& entry, size_t index);
+SKUA_COLD Error inEntry(Error error, const BindGroupLayout& layout, const Binding& binding,
+                        const WGPUBindGroupEntry& entry, size_t index);
 
 }  // namespace skua

@@ -80,7 +80,7 @@ class Buffer final : public Resource {
   const std::unique_ptr<Mapping> mapping_;
 };
 
-[[gnu::cold]] Error missingUsage(const Buffer& buffer, WGPUBufferUsage usage);
+SKUA_COLD Error missingUsage(const Buffer& buffer, WGPUBufferUsage usage);
 
 // The two rules that come with nearly every use of a buffer.
 inline Result<> validateUse(const Device& device, const Buffer* buffer, const char* role,

@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "base/clock.h"
+#include "base/compiler.h"
 
 namespace skua::trace {
 
@@ -74,19 +75,18 @@ class Span {
  private:
   struct Slice;
 
-  [[gnu::cold]] static Slice* begin(Category category, const char* kind, SubmitId submit) noexcept;
-  [[gnu::cold]] static Slice* begin(Category category, std::string_view kind,
-                                    SubmitId submit) noexcept;
-  [[gnu::cold]] static void setLabel(Slice& slice, const void* object,
-                                     std::string (*labelOf)(const void*)) noexcept;
-  [[gnu::cold]] static void end(Slice* slice) noexcept;
+  SKUA_COLD static Slice* begin(Category category, const char* kind, SubmitId submit) noexcept;
+  SKUA_COLD static Slice* begin(Category category, std::string_view kind, SubmitId submit) noexcept;
+  SKUA_COLD static void setLabel(Slice& slice, const void* object,
+                                 std::string (*labelOf)(const void*)) noexcept;
+  SKUA_COLD static void end(Slice* slice) noexcept;
 
   Slice* slice_ = nullptr;
 };
 
 // In place of a Span, for an encoder's command. One takes less time than reading the clock does, so
 // it gets no duration.
-[[gnu::cold]] void addCommand(const char* call) noexcept;
+SKUA_COLD void addCommand(const char* call) noexcept;
 
 // Where and when a submit went to the driver, inside its Span. Its flows start there.
 struct Submit {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/compiler.h"
 #include "base/format.h"
 #include "wgsl/types.h"
 #include "wgsl/wgsl.h"
@@ -33,23 +34,23 @@ struct Report {
 
 // Out of line, so that a message costs its caller neither time nor stack.
 template <typename... Args>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(Span span, FormatString<Args...> pattern,
-                                                 const Args&... args) {
+[[noreturn]] SKUA_COLD SKUA_NOINLINE void fail(Span span, FormatString<Args...> pattern,
+                                               const Args&... args) {
   raise({span, skua::format(pattern, args...)});
 }
 
 // Fails with a second place to look at.
 template <typename... Args>
-[[noreturn, gnu::cold, gnu::noinline]] void failWithNote(Span span, Span noteSpan, const char* note,
-                                                         FormatString<Args...> pattern,
-                                                         const Args&... args) {
+[[noreturn]] SKUA_COLD SKUA_NOINLINE void failWithNote(Span span, Span noteSpan, const char* note,
+                                                       FormatString<Args...> pattern,
+                                                       const Args&... args) {
   raise({span, skua::format(pattern, args...), {{noteSpan, note}}});
 }
 
 // Marks a place that the compiler's own invariants rule out, such as a case of a switch for a kind
 // that an earlier pass removes. Without SKUA_CHECKS, reaching it is an error in the shader's
 // report.
-[[noreturn]] void failUnreachable(const char* file = __builtin_FILE(), int line = __builtin_LINE());
+[[noreturn]] void failUnreachable(const char* file = SKUA_CALLER_FILE, int line = SKUA_CALLER_LINE);
 
 // The source at `span`, as one short line for a message.
 std::string quote(std::string_view source, Span span);

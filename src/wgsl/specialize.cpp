@@ -131,7 +131,7 @@ class Specializer {
     return finish(*expr, mayShortCircuit);
   }
 
-  [[gnu::noinline]] const Constant* finish(const Expr& expr, bool mayShortCircuit) {
+  SKUA_NOINLINE const Constant* finish(const Expr& expr, bool mayShortCircuit) {
     evaluator_.checkKnownOperands(expr);
     if (expr.phase != Phase::Override) return nullptr;
     const Constant* value = mayShortCircuit ? evaluator_.shortCircuit(expr) : nullptr;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <compare>
 
+#include "base/math.h"
 #include "wgsl/diagnostics.h"
 
 namespace skua::wgsl {
@@ -98,15 +99,15 @@ Scalar Arithmetic::binary(Operator op, Scalar a, Scalar b) const {
   switch (op) {
     case Operator::Add:
       if (isReal) return fitFloat(op, a, b, a.f + b.f);
-      overflows = __builtin_add_overflow(a.i, b.i, &result);
+      overflows = addOverflows(a.i, b.i, result);
       return fitInteger(op, a, b, result, overflows);
     case Operator::Subtract:
       if (isReal) return fitFloat(op, a, b, a.f - b.f);
-      overflows = __builtin_sub_overflow(a.i, b.i, &result);
+      overflows = subtractOverflows(a.i, b.i, result);
       return fitInteger(op, a, b, result, overflows);
     case Operator::Multiply:
       if (isReal) return fitFloat(op, a, b, a.f * b.f);
-      overflows = __builtin_mul_overflow(a.i, b.i, &result);
+      overflows = multiplyOverflows(a.i, b.i, result);
       return fitInteger(op, a, b, result, overflows);
     case Operator::Divide:
     case Operator::Remainder: return quotientOrRemainder(op, a, b);

@@ -70,7 +70,7 @@ class Checker {
   const Type* resolveBasicType(Expr& syntax);
   const Type* resolveArray(Expr& syntax);
   const Type* resolvePointer(Expr& syntax);
-  [[gnu::noinline]] const Type* resolveHandle(Expr& syntax);
+  SKUA_NOINLINE const Type* resolveHandle(Expr& syntax);
   ScalarKind resolveScalar(Expr& syntax, EnumSet<ScalarKind> allowed, const char* rule);
   static AddressSpace resolveAddressSpace(const Expr& syntax);
   static Access resolveAccess(AddressSpace space, const Expr* syntax);
@@ -93,14 +93,14 @@ class Checker {
   bool tryConvert(Expr& expr, const Type* type);
   // Converts, or fails with "<role> must be <type>".
   void require(Expr& expr, const Type* type, const char* role);
-  [[gnu::noinline]] void insertLoad(Expr*& link);
+  SKUA_NOINLINE void insertLoad(Expr*& link);
   Expr* wrap(ExprKind kind, Expr* operand);
   void materialize(Expr& expr, const Type* type);
   void fold(Expr& expr);
-  [[gnu::noinline]] void checkOperation(Expr& expr);
-  [[gnu::noinline]] void checkIdentifier(Expr& expr);
-  [[gnu::noinline]] void checkShortCircuit(Expr& expr);
-  [[gnu::noinline]] void checkBinary(Expr& expr);
+  SKUA_NOINLINE void checkOperation(Expr& expr);
+  SKUA_NOINLINE void checkIdentifier(Expr& expr);
+  SKUA_NOINLINE void checkShortCircuit(Expr& expr);
+  SKUA_NOINLINE void checkBinary(Expr& expr);
   void checkAddressOf(Expr& expr);
   static void checkDereference(Expr& expr);
   Expr& accessBase(Expr& expr);
@@ -111,10 +111,10 @@ class Checker {
   [[noreturn]] static void failVoid(const Expr& call);
 
   // check_calls.cpp
-  [[gnu::noinline]] void checkCall(Expr& call);
-  [[gnu::noinline]] void checkFunctionCall(Expr& call, const Function& callee);
+  SKUA_NOINLINE void checkCall(Expr& call);
+  SKUA_NOINLINE void checkFunctionCall(Expr& call, const Function& callee);
   void checkPointerArguments(Expr& call, const Function& callee);
-  [[gnu::noinline]] void checkBuiltinCall(Expr& call, const Type* templateType);
+  SKUA_NOINLINE void checkBuiltinCall(Expr& call, const Type* templateType);
   const Type* checkTemplateList(Expr& callee, const BuiltinRow& row);
   void checkBuiltinUse(Expr& call, Span nameSpan);
   void checkTextureCall(const Expr& call);
@@ -123,8 +123,8 @@ class Checker {
   void restrictTo(const StageRule& stages, Span span);
 
   // check_constructors.cpp
-  [[gnu::noinline]] const Type* inferConstructedType(const Expr& call, Predeclared generator);
-  [[gnu::noinline]] void checkConstructor(Expr& call, const Type& type);
+  SKUA_NOINLINE const Type* inferConstructedType(const Expr& call, Predeclared generator);
+  SKUA_NOINLINE void checkConstructor(Expr& call, const Type& type);
   static void checkLargeConstructor(const Expr& call, const Type& type);
   void checkAggregateConstructor(Expr& call, const Type& type);
   void checkBasicConstructor(Expr& call, const Type& type);
@@ -136,15 +136,15 @@ class Checker {
   // For an `if`, a `switch` or a loop: applies its attributes, and notes which writes lie in it.
   template <typename T>
   Behaviors checkControlFlow(Stmt& stmt, Behaviors (Checker::*checkParts)(T&));
-  [[gnu::noinline]] void checkLocalDeclaration(DeclareStmt& stmt);
-  [[gnu::noinline]] void checkAssignment(AssignStmt& stmt);
+  SKUA_NOINLINE void checkLocalDeclaration(DeclareStmt& stmt);
+  SKUA_NOINLINE void checkAssignment(AssignStmt& stmt);
   void checkPhonyAssignment(Expr*& source);
-  [[gnu::noinline]] void checkEvaluation(ValueStmt& stmt);
-  [[gnu::noinline]] void checkReturn(ValueStmt& stmt);
+  SKUA_NOINLINE void checkEvaluation(ValueStmt& stmt);
+  SKUA_NOINLINE void checkReturn(ValueStmt& stmt);
   void checkCondition(Expr*& condition);
   Behaviors checkIf(IfStmt& stmt);
   Behaviors checkSwitch(SwitchStmt& stmt);
-  [[gnu::noinline]] void checkSelectors(SwitchStmt& stmt);
+  SKUA_NOINLINE void checkSelectors(SwitchStmt& stmt);
   Behaviors checkLoop(LoopStmt& loop);
 
   Analysis& analysis_;

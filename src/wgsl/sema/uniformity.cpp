@@ -158,7 +158,7 @@ class Analyzer {
     return node == flow ? flow : graph_.add(node, Reason::Branch, condition);
   }
 
-  [[gnu::noinline]] Node identifier(const Expr& expr, Node flow) {
+  SKUA_NOINLINE Node identifier(const Expr& expr, Node flow) {
     const Variable& variable = *expr.variable();
     if (variable.kind == VariableKind::Var) return flow;
     if (variable.kind == VariableKind::Let)
@@ -176,7 +176,7 @@ class Analyzer {
   }
 
   // What reading through a reference or pointer gives.
-  [[gnu::noinline]] Node contents(const Expr& view, Node address, Node flow) {
+  SKUA_NOINLINE Node contents(const Expr& view, Node address, Node flow) {
     if ((view.isReference ? view.space : view.type->space) == AddressSpace::Function) {
       return combine(address, recall(locals_[rootOf(view)->index].value, flow, view), flow);
     }
@@ -197,7 +197,7 @@ class Analyzer {
     locals_[rootOf(view)->index].value = value;
   }
 
-  [[gnu::noinline]] Node builtinCall(const Expr& call, Node flow) {
+  SKUA_NOINLINE Node builtinCall(const Expr& call, Node flow) {
     const bool applies =
         call.severity != Severity::Off && traitsOf(call.builtin).uniformIn == scope_;
     if (applies) requirements_.push_back({flow, &call, &call});
@@ -213,7 +213,7 @@ class Analyzer {
                                              : node;
   }
 
-  [[gnu::noinline]] Node functionCall(const Expr& call, Node flow) {
+  SKUA_NOINLINE Node functionCall(const Expr& call, Node flow) {
     const size_t start = arguments_.size();
     for (const Expr* operand : call.operands()) {
       const Node argument = expression(*operand, flow);
@@ -224,8 +224,7 @@ class Analyzer {
     return result;
   }
 
-  [[gnu::noinline]] Node applySummary(const Expr& call, std::span<const Node> arguments,
-                                      Node flow) {
+  SKUA_NOINLINE Node applySummary(const Expr& call, std::span<const Node> arguments, Node flow) {
     // This function's node for each of the callee's inputs.
     SmallVector<Node, 32> inputs;
     inputs.push_back(Graph::kNonUniform);
@@ -330,19 +329,19 @@ class Analyzer {
     return flow;
   }
 
-  [[gnu::noinline]] void declaration(const Variable& variable, Node flow) {
+  SKUA_NOINLINE void declaration(const Variable& variable, Node flow) {
     const Node value = variable.initializer ? expression(*variable.initializer, flow) : flow;
     const bool isLocalPointer = variable.root && variable.type->space == AddressSpace::Function;
     locals_[variable.index].value = value;
     locals_[variable.index].isPartial = isLocalPointer && isPartial(*variable.initializer);
   }
 
-  [[gnu::noinline]] void returnStatement(const ValueStmt& stmt, Node flow) {
+  SKUA_NOINLINE void returnStatement(const ValueStmt& stmt, Node flow) {
     if (stmt.value) graph_.connect(result_, expression(*stmt.value, flow));
     arrive(exit_);
   }
 
-  [[gnu::noinline]] void assignment(const AssignStmt& stmt, Node flow) {
+  SKUA_NOINLINE void assignment(const AssignStmt& stmt, Node flow) {
     const Expr& target = *stmt.target;
     const bool isLocal = target.space == AddressSpace::Function;
     const Node address = expression(target, flow);
@@ -362,7 +361,7 @@ class Analyzer {
     return stmt.behaviors == EnumSet<Behavior>{Behavior::Next} ? before : end;
   }
 
-  [[gnu::noinline]] Node ifStatement(const IfStmt& stmt, Node before) {
+  SKUA_NOINLINE Node ifStatement(const IfStmt& stmt, Node before) {
     const Join exit = makeJoin(changedBy(stmt));
     const Node end = graph_.add();
     Node flow = before;
@@ -377,7 +376,7 @@ class Analyzer {
     return flowAfter(stmt, before, end);
   }
 
-  [[gnu::noinline]] Node switchStatement(const SwitchStmt& stmt, Node before) {
+  SKUA_NOINLINE Node switchStatement(const SwitchStmt& stmt, Node before) {
     const Node flow = branch(*stmt.selector, before);
     const Join fork = here(changedBy(stmt));
     const Join outer = std::exchange(break_, makeJoin(fork.variables));
@@ -390,7 +389,7 @@ class Analyzer {
     return flowAfter(stmt, before, end);
   }
 
-  [[gnu::noinline]] Node loopStatement(const LoopStmt& loop, Node before) {
+  SKUA_NOINLINE Node loopStatement(const LoopStmt& loop, Node before) {
     if (loop.initializer) statement(*loop.initializer, before);
     const Join header = here(changedBy(loop));
     const Join outerBreak = std::exchange(break_, makeJoin(header.variables));

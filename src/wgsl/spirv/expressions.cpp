@@ -177,8 +177,8 @@ Value Expressions::binary(const Expr& expr) {
   return combine(expr.op, expr.type, expr.operand(0), left, expr.operand(1), right);
 }
 
-[[gnu::noinline]] Value Expressions::combine(Operator op, const Type* type, const Expr& leftExpr,
-                                             Value left, const Expr& rightExpr, Value right) {
+SKUA_NOINLINE Value Expressions::combine(Operator op, const Type* type, const Expr& leftExpr,
+                                         Value left, const Expr& rightExpr, Value right) {
   OperandRanges ranges;
   if (needsRanges(op, *type)) ranges = {ranges_.of(leftExpr), ranges_.of(rightExpr)};
   return spirv::binary(code_, op, type, left, right, ranges);

@@ -37,14 +37,14 @@ class Expressions {
 
  private:
   // The cases of `value`. They stay out of line so that its frame, which recurs, stays small.
-  [[gnu::noinline]] Value member(const Expr& expr);
-  [[gnu::noinline]] Value index(const Expr& expr);
-  [[gnu::noinline]] Value swizzle(const Expr& expr);
-  [[gnu::noinline]] Value binary(const Expr& expr);
-  [[gnu::noinline]] Value shortCircuit(const Expr& expr);
-  [[gnu::noinline]] Value construct(const Expr& expr);
-  [[gnu::noinline]] Value call(const Expr& expr);
-  [[gnu::noinline]] Value builtinCall(const Expr& call, std::span<const Argument> arguments);
+  SKUA_NOINLINE Value member(const Expr& expr);
+  SKUA_NOINLINE Value index(const Expr& expr);
+  SKUA_NOINLINE Value swizzle(const Expr& expr);
+  SKUA_NOINLINE Value binary(const Expr& expr);
+  SKUA_NOINLINE Value shortCircuit(const Expr& expr);
+  SKUA_NOINLINE Value construct(const Expr& expr);
+  SKUA_NOINLINE Value call(const Expr& expr);
+  SKUA_NOINLINE Value builtinCall(const Expr& call, std::span<const Argument> arguments);
 
   const Place* partOf(const Place* parent, const Expr& access);
   const Place* withIndices(const Place* place, const Replacement& replace);

@@ -32,19 +32,19 @@ class FlatFlow : Statements {
   void sequence(const Stmt* first, const Stmt* end = nullptr);
   void statement(const Stmt& stmt);
   // Out of line, so that a level of nesting costs the stack only what its own statement needs.
-  [[gnu::noinline]] void guarded(const Stmt& stmt);
-  [[gnu::noinline]] void returnStatement(const ValueStmt& stmt);
-  [[gnu::noinline]] void ifStatement(const IfStmt& stmt);
-  [[gnu::noinline]] void switchStatement(const SwitchStmt& stmt);
-  [[gnu::noinline]] void loop(const LoopStmt& stmt);
-  [[gnu::noinline]] std::vector<Predicate> selectClauses(const SwitchStmt& stmt);
+  SKUA_NOINLINE void guarded(const Stmt& stmt);
+  SKUA_NOINLINE void returnStatement(const ValueStmt& stmt);
+  SKUA_NOINLINE void ifStatement(const IfStmt& stmt);
+  SKUA_NOINLINE void switchStatement(const SwitchStmt& stmt);
+  SKUA_NOINLINE void loop(const LoopStmt& stmt);
+  SKUA_NOINLINE std::vector<Predicate> selectClauses(const SwitchStmt& stmt);
   void iterations(const LoopStmt& stmt, const OpenLoop& open);
   Predicate loopBody(const BlockStmt& body, const Induction& induction);
   Predicate branch(const BlockStmt* body, Predicate entered);
   Predicate test(const Expr& condition);
 
   void openGuard();
-  [[gnu::noinline]] Value closeGuard(Value result = {});
+  SKUA_NOINLINE Value closeGuard(Value result = {});
   void moveTo(Predicate predicate) {
     if (predicate != active_) closeGuard();
     active_ = predicate;

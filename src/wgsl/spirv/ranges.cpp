@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/math.h"
+
 namespace skua::wgsl::spirv {
 
 namespace {
@@ -17,7 +19,7 @@ Range join(Range a, Range b) { return {std::min(a.min, b.min), std::max(a.max, b
 // Saturates far outside 32 bits, where the exact value no longer matters.
 int64_t product(int64_t a, int64_t b) {
   int64_t result = 0;
-  if (!__builtin_mul_overflow(a, b, &result)) return result;
+  if (!multiplyOverflows(a, b, result)) return result;
   return (a < 0) == (b < 0) ? INT64_MAX : INT64_MIN;
 }
 

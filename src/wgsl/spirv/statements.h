@@ -15,7 +15,7 @@ class Statements {
 
   // A statement that neither holds others nor jumps.
   // Out of line, so that a level of nesting costs the stack only what its own statement needs.
-  [[gnu::noinline]] void simpleStatement(const Stmt& stmt);
+  SKUA_NOINLINE void simpleStatement(const Stmt& stmt);
 
   // A loop that is being emitted.
   struct OpenLoop {

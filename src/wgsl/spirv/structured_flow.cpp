@@ -28,12 +28,12 @@ class StructuredFlow : Statements {
   void sequence(const Stmt* first, const Stmt* end = nullptr);
   void statement(const Stmt& stmt);
   // Out of line, so that a level of nesting costs the stack only what its own statement needs.
-  [[gnu::noinline]] void returnStatement(const ValueStmt& stmt);
-  [[gnu::noinline]] void ifStatement(const IfStmt& stmt);
-  [[gnu::noinline]] void switchStatement(const SwitchStmt& stmt);
-  [[gnu::noinline]] void loop(const LoopStmt& stmt);
-  [[gnu::noinline]] void continuing(const LoopStmt& stmt, const OpenLoop& open, Id header,
-                                    Target& merge);
+  SKUA_NOINLINE void returnStatement(const ValueStmt& stmt);
+  SKUA_NOINLINE void ifStatement(const IfStmt& stmt);
+  SKUA_NOINLINE void switchStatement(const SwitchStmt& stmt);
+  SKUA_NOINLINE void loop(const LoopStmt& stmt);
+  SKUA_NOINLINE void continuing(const LoopStmt& stmt, const OpenLoop& open, Id header,
+                                Target& merge);
   void loopBody(const BlockStmt& body, const Induction& induction);
   void branchBody(const BlockStmt* body);
 
