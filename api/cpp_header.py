@@ -60,6 +60,17 @@ def _constant(name: str) -> str:
     return "k" + name.title().replace("_", "")
 
 
+def _bare_callback(function: Function) -> str:
+    """The name of the callback that is the function's one parameter, or else nothing."""
+    types = [each.type.name for each in function.parameters]
+    is_bare = len(types) == 1 and types[0].endswith("Callback")
+    return types[0].removesuffix("Callback") if is_bare else ""
+
+
+def _takes_callable(function: Function) -> bool:
+    return bool(function.callback or _bare_callback(function))
+
+
 class _Writer:
     def __init__(self, api: Api) -> None:
         self.api = api
@@ -138,6 +149,8 @@ class _Writer:
 
     def parameters(self, function: Function, with_defaults: bool) -> str:
         """Those at the end that are optional, or have a default in the table, get one."""
+        if _bare_callback(function):
+            return "F callback, Userdata... userdata"
         found: list[str] = []
         with_defaults &= not function.callback
         for field in reversed(function.parameters):
@@ -158,7 +171,12 @@ class _Writer:
         return f"{result} {name}({self.parameters(function, with_defaults)})"
 
     def body(self, function: Function, owner: str = "") -> Iterator[str]:
-        arguments = ["Get()"] * bool(owner) + [self.to_c(field) for field in function.parameters]
+        arguments = ["Get()"] * bool(owner)
+        if bare := _bare_callback(function):
+            yield f"  const auto info = detail::{bare}Info({_BOUND});"
+            arguments += ["info.callback", "info.userdata1", "info.userdata2"]
+        else:
+            arguments += map(self.to_c, function.parameters)
         result = function.result
         if function.callback:
             arguments.append(f"detail::{function.callback}Info(callbackMode, {_BOUND})")
@@ -180,8 +198,9 @@ class _Writer:
     def callback_info(self, callback: Callback) -> Iterator[str]:
         """The function that makes a C callback info from a callable."""
         mode = "" if callback.immediate else "CallbackMode callbackMode, "
-        c_parameters = ", ".join(declarations(callback.parameters))
-        arguments = ", ".join(self.from_c(field.type, field.name) for field in callback.parameters)
+        c_parameters = "".join(f"{each}, " for each in declarations(callback.parameters))
+        arguments = "".join(f", {self.from_c(field.type, field.name)}"
+                            for field in callback.parameters)
         info = f"WGPU{callback.name}CallbackInfo"
         if callback.bare:
             info = f"BareCallbackInfo<WGPU{callback.name}Callback>"
@@ -191,8 +210,8 @@ class _Writer:
             yield ('  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it '
                    'and its userdata may hold only two pointers");')
         yield "  const Packed<F> packed(std::move(callback));"
-        yield f"  const auto call = []({c_parameters}, void* userdata1, void* userdata2) {{"
-        yield f"    Packed<F>::Call(userdata1, userdata2, {arguments});\n  }};"
+        yield f"  const auto call = []({c_parameters}void* userdata1, void* userdata2) {{"
+        yield f"    Packed<F>::Call(userdata1, userdata2{arguments});\n  }};"
         mode = "" if callback.immediate else "static_cast<WGPUCallbackMode>(callbackMode), "
         chain = "" if callback.bare else "nullptr, "
         yield f"  return {{{chain}{mode}call, packed.userdata[0], packed.userdata[1]}};\n}}\n"
@@ -202,16 +221,12 @@ class _Writer:
                 for field in fields if field.type.name.endswith("CallbackInfo")]
 
     def define_function(self, function: Function) -> Iterator[str]:
-        name, types = upper_first(function.name), [each.type.name for each in function.parameters]
-        if len(types) == 1 and types[0].endswith("Callback"):
-            yield f"{_CALLABLE}\nvoid {name}(F callback, Userdata... userdata) {{"
-            yield f"  const auto info = detail::{types[0].removesuffix('Callback')}Info({_BOUND});"
-            yield f"  wgpu{name}(info.callback, info.userdata1, info.userdata2);\n}}"
+        opening = f"{_CALLABLE}\n" if _takes_callable(function) else "inline "
+        yield f"{opening}{self.signature(function)} {{"
+        yield from self.body(function)
+        if _bare_callback(function) and function.parameters[0].type.optional:
+            name = upper_first(function.name)
             yield f"inline void {name}(std::nullptr_t) {{ wgpu{name}(nullptr, nullptr, nullptr); }}"
-        else:
-            opening = f"{_CALLABLE}\n" if function.callback else "inline "
-            yield f"{opening}{self.signature(function)} {{"
-            yield from self.body(function)
 
     # ---- Objects ----
 
@@ -222,7 +237,7 @@ class _Writer:
             if callbacks := self.callback_set_by(method.parameters):
                 yield f"  {_CALLABLE}\n  {self.setter(callbacks[0])} const;"
             else:
-                template = f"  {_CALLABLE}\n" * bool(method.callback)
+                template = f"  {_CALLABLE}\n" * _takes_callable(method)
                 yield f"{template}  {self.signature(method)} const;"
         if name == "Instance":
             yield "  WaitStatus WaitAny(Future future, uint64_t timeoutNS) const;"
@@ -238,7 +253,7 @@ class _Writer:
                 yield f"{_CALLABLE}\n{self.setter(callbacks[0], name + '::')} const {{"
                 yield f"  wgpu{name}{upper_first(method.name)}(Get(), {info});\n}}"
             else:
-                opening = f"{_CALLABLE}\n" if method.callback else "inline "
+                opening = f"{_CALLABLE}\n" if _takes_callable(method) else "inline "
                 yield f"{opening}{self.signature(method, name + '::', False)} const {{"
                 yield from self.body(method, name)
         yield _WAIT_FOR_ONE if name == "Instance" else ""

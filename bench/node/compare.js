@@ -66,6 +66,20 @@ function workloads(device) {
       repeat(() => device.queue.writeBuffer(buffer, 0, data));
       device.queue.submit([]);
     },
+    async 'popErrorScope, awaited'() {
+      for (let i = 0; i < COUNT; i++) {
+        device.pushErrorScope('validation');
+        await device.popErrorScope();
+      }
+    },
+    async 'submit and onSubmittedWorkDone, awaited'() {
+      for (let i = 0; i < COUNT; i++) {
+        const encoder = device.createCommandEncoder();
+        encoder.clearBuffer(buffer);
+        device.queue.submit([encoder.finish()]);
+        await device.queue.onSubmittedWorkDone();
+      }
+    },
   };
 }
 
@@ -85,7 +99,7 @@ async function measure(provider) {
     const times = [];
     for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
       const start = performance.now();
-      run();
+      await run();
       times.push(((performance.now() - start) * 1e6) / COUNT);
       await device.queue.onSubmittedWorkDone();
     }

@@ -4,11 +4,10 @@ find_program(SKUA_NODE_EXECUTABLE NAMES node nodejs REQUIRED)
 execute_process(COMMAND ${SKUA_NODE_EXECUTABLE} -p "path.resolve(process.execPath, '../../include')"
                 OUTPUT_VARIABLE node_include OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_path(SKUA_NODE_INCLUDE_DIR node_api.h HINTS ${node_include} PATH_SUFFIXES node REQUIRED)
-find_path(SKUA_UV_INCLUDE_DIR uv.h HINTS ${SKUA_NODE_INCLUDE_DIR} REQUIRED)
 
 add_library(skua_node MODULE src/addon.cpp src/events.cpp src/objects.cpp)
 set_target_properties(skua_node PROPERTIES OUTPUT_NAME skua PREFIX "" SUFFIX .node)
-target_include_directories(skua_node SYSTEM PRIVATE ${SKUA_NODE_INCLUDE_DIR} ${SKUA_UV_INCLUDE_DIR})
+target_include_directories(skua_node SYSTEM PRIVATE ${SKUA_NODE_INCLUDE_DIR})
 target_compile_definitions(skua_node PRIVATE NAPI_VERSION=8)
 target_link_libraries(skua_node PRIVATE skua_static)
 # Another WebGPU may be in the process, so the library's functions stay private. Node unloads an

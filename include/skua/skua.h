@@ -41,6 +41,12 @@ typedef struct WGPUSkuaUserFutureCallbackInfo {
 #define WGPU_SKUA_USER_FUTURE_CALLBACK_INFO_INIT \
   { NULL, WGPUCallbackMode_WaitAnyOnly, NULL, NULL, NULL }
 
+/* Tells an event loop to call wgpuInstanceProcessEvents. It may run on any thread, wherever a
+ * spontaneous callback may, but never beside or inside another wake callback of the instance. It
+ * should only signal the loop, and call no WebGPU function but
+ * wgpuInstanceSkuaRemoveWakeCallback. */
+typedef void (*WGPUSkuaWakeCallback)(void* WGPU_NULLABLE userdata1, void* WGPU_NULLABLE userdata2);
+
 /* Makes a future that completes when the program says so. Any timed wait may list it, whatever else
  * is in the list, so it can interrupt a wait for the GPU. The callback may be NULL. */
 WGPU_EXPORT WGPUFuture wgpuInstanceSkuaCreateUserFuture(WGPUInstance instance,
@@ -50,10 +56,21 @@ WGPU_EXPORT WGPUFuture wgpuInstanceSkuaCreateUserFuture(WGPUInstance instance,
  * future of this instance that is still to be completed. */
 WGPU_EXPORT WGPUStatus wgpuInstanceSkuaCompleteUserFuture(WGPUInstance instance, WGPUFuture future);
 
+/* Has `callback` called when wgpuInstanceProcessEvents has something to deliver, even before this
+ * returns. It is then not called again until a wgpuInstanceProcessEvents has begun, so answer each
+ * call with one. Returns an id, or 0 if `callback` is NULL or there is no memory. */
+WGPU_EXPORT uint64_t wgpuInstanceSkuaAddWakeCallback(WGPUInstance instance,
+    WGPUSkuaWakeCallback callback, void* WGPU_NULLABLE userdata1, void* WGPU_NULLABLE userdata2);
+
+/* Sees that a wake callback is never called again, and waits for a call that is running on another
+ * thread. The instance's last release does this for all. Returns WGPUStatus_Error if the instance
+ * has none with that id. */
+WGPU_EXPORT WGPUStatus wgpuInstanceSkuaRemoveWakeCallback(WGPUInstance instance, uint64_t id);
+
 /* Returns a file descriptor that is readable whenever wgpuInstanceProcessEvents has a callback to
- * deliver, or -1 if the system has none to give. Watch it with poll, epoll, libuv or asyncio, but
- * do not read or close it. It is the same on every call, and valid until the instance is
- * released. */
+ * deliver, or -1 if the system has none to give, as on Windows. Watch it with poll, epoll, libuv or
+ * asyncio, but do not read or close it. It is the same on every call, and valid until the instance
+ * is released. */
 WGPU_EXPORT int wgpuInstanceSkuaGetEventFD(WGPUInstance instance);
 
 /* ---- Memory ---------------------------------------------------------------------------------- */

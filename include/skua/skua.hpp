@@ -15,12 +15,14 @@
 #ifndef SKUA_SKUA_HPP_
 #define SKUA_SKUA_HPP_
 
-#include <poll.h>
 #include <skua/skua.h>
 #include <webgpu/webgpu_cpp.h>
 
+#include <chrono>
+#include <condition_variable>
 #include <coroutine>
 #include <exception>
+#include <mutex>
 #include <vector>
 
 namespace skua::co {
@@ -118,6 +120,40 @@ template <>
 struct Returned<void> {
   void return_void() {}
   void take() {}
+};
+
+// Lets a thread sleep until an instance has events to process.
+class EventWaiter {
+ public:
+  explicit EventWaiter(WGPUInstance instance)
+      : instance_(instance), id_(wgpuInstanceSkuaAddWakeCallback(instance, wake, this, nullptr)) {}
+  EventWaiter(const EventWaiter&) = delete;
+  EventWaiter& operator=(const EventWaiter&) = delete;
+  ~EventWaiter() {
+    if (id_ != 0) wgpuInstanceSkuaRemoveWakeCallback(instance_, id_);
+  }
+
+  void wait() {
+    // If there was no memory for the callback, all that is left is to look often.
+    const std::chrono::milliseconds longest(id_ == 0 ? 1 : 3'600'000);
+    std::unique_lock lock(mutex_);
+    condition_.wait_for(lock, longest, [&] { return std::exchange(isWoken_, false); });
+  }
+
+ private:
+  static void wake(void* waiter, void*) {
+    EventWaiter& self = *static_cast<EventWaiter*>(waiter);
+    std::unique_lock lock(self.mutex_);
+    self.isWoken_ = true;
+    lock.unlock();
+    self.condition_.notify_one();
+  }
+
+  std::mutex mutex_;
+  std::condition_variable condition_;
+  bool isWoken_ = false;
+  const WGPUInstance instance_;
+  const uint64_t id_;  // Last, because the callback may run as soon as it is added.
 };
 
 }  // namespace detail
@@ -243,9 +279,9 @@ class [[nodiscard]] Task {
 // value.
 template <typename T>
 T run(const wgpu::Instance& instance, Task<T> task) {
-  pollfd events{wgpuInstanceSkuaGetEventFD(instance.Get()), POLLIN, 0};
+  detail::EventWaiter events(instance.Get());
   while (!task.done()) {
-    poll(&events, 1, events.fd < 0 ? 1 : -1);
+    events.wait();
     instance.ProcessEvents();
   }
   return task.get();

@@ -1059,6 +1059,9 @@ class Instance : public ObjectBase<Instance, WGPUInstance> {
   template <typename F, typename... Userdata>
   Future SkuaCreateUserFuture(CallbackMode callbackMode, F callback, Userdata... userdata) const;
   ConvertibleStatus SkuaCompleteUserFuture(Future future) const;
+  template <typename F, typename... Userdata>
+  uint64_t SkuaAddWakeCallback(F callback, Userdata... userdata) const;
+  ConvertibleStatus SkuaRemoveWakeCallback(uint64_t id) const;
   int SkuaGetEventFD() const;
   WaitStatus WaitAny(Future future, uint64_t timeoutNS) const;
 
@@ -2608,6 +2611,16 @@ WGPUSkuaUserFutureCallbackInfo SkuaUserFutureInfo(CallbackMode callbackMode, F c
 }
 
 template <typename F>
+BareCallbackInfo<WGPUSkuaWakeCallback> SkuaWakeInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2);
+  };
+  return {call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
 BareCallbackInfo<WGPUSkuaLogCallback> SkuaLogInfo(F callback) {
   static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
   const Packed<F> packed(std::move(callback));
@@ -2901,6 +2914,14 @@ Future Instance::SkuaCreateUserFuture(CallbackMode callbackMode, F callback, Use
 }
 inline ConvertibleStatus Instance::SkuaCompleteUserFuture(Future future) const {
   return {static_cast<Status>(wgpuInstanceSkuaCompleteUserFuture(Get(), future))};
+}
+template <typename F, typename... Userdata>
+uint64_t Instance::SkuaAddWakeCallback(F callback, Userdata... userdata) const {
+  const auto info = detail::SkuaWakeInfo(detail::Bind(std::move(callback), std::move(userdata)...));
+  return static_cast<uint64_t>(wgpuInstanceSkuaAddWakeCallback(Get(), info.callback, info.userdata1, info.userdata2));
+}
+inline ConvertibleStatus Instance::SkuaRemoveWakeCallback(uint64_t id) const {
+  return {static_cast<Status>(wgpuInstanceSkuaRemoveWakeCallback(Get(), id))};
 }
 inline int Instance::SkuaGetEventFD() const {
   return static_cast<int>(wgpuInstanceSkuaGetEventFD(Get()));

@@ -111,6 +111,25 @@ WGPUFuture wgpuInstanceSkuaCreateUserFuture(WGPUInstance instance,
       });
 }
 
+uint64_t wgpuInstanceSkuaAddWakeCallback(WGPUInstance instance, WGPUSkuaWakeCallback callback,
+                                         void* userdata1, void* userdata2) {
+  auto id = logging(instance, __func__, [&](Instance& self) -> Result<uint64_t> {
+    REQUIRE(callback, "callback is null");
+    REQUIRE(!isExitingForkedChild(), "the instance belongs to the parent of this process");
+    return Ref<Instance>(&self)->futures().addWakeCallback({callback, userdata1, userdata2});
+  });
+  return id ? *id : 0;
+}
+
+WGPUStatus wgpuInstanceSkuaRemoveWakeCallback(WGPUInstance instance, uint64_t id) {
+  return toStatus(logging(instance, __func__, [&](Instance& self) -> Result<> {
+    REQUIRE(!isExitingForkedChild(), "the instance belongs to the parent of this process");
+    REQUIRE(self.futures().removeWakeCallback(id),
+            "this instance has no wake callback with the id {}", id);
+    return {};
+  }));
+}
+
 int wgpuInstanceSkuaGetEventFD(WGPUInstance instance) {
   Instance* self = objectOf(instance, __func__);
   return self ? self->futures().eventDescriptor() : -1;

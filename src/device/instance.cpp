@@ -151,6 +151,7 @@ Result<Instance*> Instance::create(const WGPUInstanceDescriptor& desc) {
 }
 
 void Instance::lastExternalRefReleased() noexcept {
+  futures_.removeWakeCallbacks();
   if (!allows(WGPUSkuaLenience_EarlyInstanceRelease)) {
     futures_.close();
   }

@@ -98,6 +98,7 @@ void CompletionThread::runCallbacksIfCurrent() noexcept {
 }
 
 void CompletionThread::runCallbacks() noexcept {
+  futures_.wakeLoops();
   Lock lock(mutex_);
   while (Future* future = awaitingTurn_.popFront()) {
     ++runningCallbacks_;
@@ -126,6 +127,7 @@ void CompletionThread::overtakeStalledCallback() noexcept {
   while (Future* future = overtaking.popFront()) {
     future->release();
   }
+  futures_.wakeLoops();
 }
 
 // ---- The thread ----
@@ -144,6 +146,7 @@ void CompletionThread::run() noexcept {
     sweepIfDue();
   }
   const WorkStep step;
+  futures_.wakeLoops();
   spares_.sweepAll();
 }
 
@@ -167,7 +170,7 @@ void CompletionThread::rest(Nanoseconds& lastBusy) {
   if (isBusy) {
     lastBusy = now();
   }
-  if (!awaitingTurn_.empty() || timeline_.needsDraining()) {
+  if (!awaitingTurn_.empty() || futures_.needsWaking() || timeline_.needsDraining()) {
     return;
   }
   if (isUrgent() && !isWatching) {
@@ -220,7 +223,7 @@ void CompletionThread::advance() noexcept { timeline_.catchUp(); }
 
 bool CompletionThread::isAwaited() noexcept {
   const Lock lock(mutex_);
-  return isStopping_ || !awaitingTurn_.empty() || isUrgent();
+  return isStopping_ || !awaitingTurn_.empty() || futures_.needsWaking() || isUrgent();
 }
 
 // ---- The watcher ----
@@ -246,6 +249,7 @@ void CompletionThread::watch() noexcept {
       {
         const WorkStep step;
         timeline_.waitFor(next, kWatch);
+        futures_.wakeLoops();
       }
       lock.lock();
     } else {

@@ -1,6 +1,6 @@
 // A device's completion thread, which does what must happen with no call from the program. It
-// follows the GPU on the timeline, runs spontaneous callbacks, gives empty memory blocks back to
-// the driver and sweeps spare memory.
+// follows the GPU on the timeline, runs spontaneous and wake callbacks, gives empty memory blocks
+// back to the driver and sweeps spare memory.
 //
 // It has three speeds:
 //  - While somebody would notice a delay, it waits on the timeline's semaphore.

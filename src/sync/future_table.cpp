@@ -153,8 +153,10 @@ void FutureTable::complete(Future& future) noexcept {
 }
 
 void FutureTable::makeReady(Future& future) noexcept {
-  SKUA_CHECK(!future.isSpontaneous());
-  complete(future);
+  const Lock lock(mutex_);
+  if (future.state_ == Future::State::Pending) {
+    markReady(future);
+  }
 }
 
 bool FutureTable::completeUserFuture(WGPUFuture handle) {
@@ -167,17 +169,25 @@ bool FutureTable::completeUserFuture(WGPUFuture handle) {
   return true;
 }
 
+// Called with the lock held, which it may give up for good.
 void FutureTable::completePending(Future& future, DeliveryLock& lock) noexcept {
   if (future.isSpontaneous()) {
     deliver(future, lock);
     return;
   }
-  SKUA_CHECK(future.id_ != 0);
+  markReady(future);
+  lock.unlock();
+  wakeLoops();
+}
+
+void FutureTable::markReady(Future& future) noexcept {
+  SKUA_CHECK(future.id_ != 0 && !future.isSpontaneous());
   future.state_ = Future::State::Ready;
   future.readyOrder_ = ++lastReadyOrder_;
   if (future.mode_ == WGPUCallbackMode_AllowProcessEvents) {
     ready_.pushBack(future);
     descriptor_.raise();
+    wakeCallbacks_.trigger();
   }
   wakeAll(future.waiters_);
 }
@@ -379,6 +389,7 @@ void FutureTable::processEvents() {
 
   // Futures that the callbacks make ready are left for the next call, so that this one ends.
   const uint64_t last = lastReadyOrder_;
+  wakeCallbacks_.arm();
   while (!ready_.empty() && ready_.front()->readyOrder_ <= last) {
     deliver(*ready_.front(), lock);
   }
@@ -422,13 +433,35 @@ int FutureTable::eventDescriptor() {
   if (!ready_.empty()) {
     descriptor_.raise();
   }
-  hasDescriptor_ = descriptor >= 0;
+  if (descriptor >= 0) {
+    hasEventLoop_ = true;
+  }
   return descriptor;
+}
+
+WakeCallbacks::Id FutureTable::addWakeCallback(const WakeCallbacks::Info& info) {
+  resumeThreadsForExit();
+  Lock lock(mutex_);
+  const WakeCallbacks::Id id = wakeCallbacks_.add(info, !ready_.empty());
+  hasEventLoop_ = true;
+  lock.unlock();
+  wakeLoops();
+  return id;
+}
+
+bool FutureTable::removeWakeCallback(WakeCallbacks::Id id) noexcept {
+  Lock lock(mutex_);
+  return wakeCallbacks_.remove(id, lock);
+}
+
+void FutureTable::removeWakeCallbacks() noexcept {
+  Lock lock(mutex_);
+  wakeCallbacks_.removeAll(lock);
 }
 
 bool FutureTable::isWatched(const Future& future) const {
   return future.isSpontaneous() ||
-         (future.mode_ == WGPUCallbackMode_AllowProcessEvents && hasDescriptor_);
+         (future.mode_ == WGPUCallbackMode_AllowProcessEvents && hasEventLoop_);
 }
 
 void FutureTable::addSource(FutureSource& source) {

@@ -12,6 +12,7 @@
 #include "base/mutex.h"
 #include "base/result.h"
 #include "sync/future_index.h"
+#include "sync/wake_callbacks.h"
 
 namespace skua {
 
@@ -23,7 +24,8 @@ class FutureTable {
   // Makes a future ready, and delivers it now if it is spontaneous. Only the first call counts.
   void complete(Future& future) noexcept;
 
-  // complete(), for a future that is not spontaneous. The caller may hold locks.
+  // complete(), for a future that is not spontaneous. The caller may hold locks. If needsWaking()
+  // afterwards, it must see that wakeLoops() is called soon.
   void makeReady(Future& future) noexcept;
 
   // add() and complete(), for a result that is known at once.
@@ -51,8 +53,17 @@ class FutureTable {
   // future signals it again, for the event loops that are told only of changes.
   int eventDescriptor();
 
-  // Whether the program learns of this future with no call of its own, through a spontaneous
-  // callback or the event descriptor. It would then notice any delay in completing the future.
+  // As wgpuInstanceSkuaAddWakeCallback and wgpuInstanceSkuaRemoveWakeCallback.
+  WakeCallbacks::Id addWakeCallback(const WakeCallbacks::Info& info);
+  bool removeWakeCallback(WakeCallbacks::Id id) noexcept;
+  void removeWakeCallbacks() noexcept;
+
+  // Whether wake callbacks are due, and calling them. No lock may be held for that.
+  bool needsWaking() const { return wakeCallbacks_.needsCaller(); }
+  void wakeLoops() noexcept { wakeCallbacks_.callDue(); }
+
+  // Whether the program learns of this future with no call of its own: through a spontaneous
+  // callback, or in an event loop. It would then notice any delay in completing the future.
   bool isWatched(const Future& future) const;
 
   // ProcessEvents polls every source.
@@ -70,6 +81,7 @@ class FutureTable {
   bool sleep(Wait& wait, Nanoseconds deadline);
   bool deliverReady(Wait& wait, DeliveryLock& lock);
   void completePending(Future& future, DeliveryLock& lock) noexcept;
+  void markReady(Future& future) noexcept;
   void deliver(Future& future, DeliveryLock& lock) noexcept;
 
   Mutex mutex_{LockRank::Futures};
@@ -77,7 +89,10 @@ class FutureTable {
   IntrusiveList<Future, ReadyList> ready_;  // For ProcessEvents, in the order they became ready.
   IntrusiveList<FutureSource> sources_;
   EventDescriptor descriptor_;
-  std::atomic<bool> hasDescriptor_{false};
+  WakeCallbacks wakeCallbacks_{mutex_};
+  // Whether an event loop has ever asked to be woken. A loop such as co::run's asks anew each time,
+  // after the futures that it waits for have started.
+  std::atomic<bool> hasEventLoop_{false};
   uint64_t lastId_ = 0;
   uint64_t lastReadyOrder_ = 0;
   bool closed_ = false;

@@ -302,7 +302,7 @@ void Timeline::advanceTo(Serial reached) noexcept {
 
 // A spontaneous callback must not surprise a thread that is inside a submit, so such a future moves
 // to the completion thread. The others are made ready here, and stay in the list, so that
-// advanceTo() releases them with no lock held.
+// advanceTo() releases them with no lock held. Wake callbacks are left to the completion thread too.
 void Timeline::announceReached(TimelineFutures& futures) {
   for (Future* future = futures.front(); future;) {
     Future& current = *std::exchange(future, futures.after(*future));
@@ -311,6 +311,9 @@ void Timeline::announceReached(TimelineFutures& futures) {
       completionThread_.completeInTurn(current);
     } else {
       futures_.makeReady(current);
+      if (futures_.needsWaking()) {
+        completionThread_.wake();
+      }
     }
   }
 }

@@ -3,7 +3,7 @@ target_link_libraries(test_api_support PUBLIC test_support)
 
 skua_gpu_test(api compute_test.cpp copies_test.cpp destroy_test.cpp device_test.cpp
               errors_test.cpp futures_test.cpp mapping_test.cpp memory_test.cpp render_test.cpp
-              threads_test.cpp work_done_test.cpp uploads_test.cpp zeroing_test.cpp)
+              threads_test.cpp wake_test.cpp work_done_test.cpp uploads_test.cpp zeroing_test.cpp)
 add_test(NAME api_heap COMMAND api_test --gtest_filter=Memory.EncodersAndFuturesDoNotPileUp)
 set_tests_properties(api_heap PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_LAYER=off)
 

@@ -1,5 +1,6 @@
 // skua.hpp.
 
+#include <atomic>
 #include <skua/skua.hpp>
 
 #include "program.h"
@@ -51,6 +52,19 @@ TEST_F(Coroutines, ATaskThatIsDroppedIsNeverResumed) {
   EXPECT_EQ(co::run(instance, firstWordOf(3)), 3U);
   EXPECT_TRUE(kept.done());
   EXPECT_EQ(resumed, 2);
+}
+
+TEST_F(Coroutines, RunNestsAndLeavesTheProgramsWakeCallback) {
+  std::atomic<int> wakes = 0;
+  const uint64_t id = instance.SkuaAddWakeCallback([&] { ++wakes; });
+  const auto outer = [&]() -> co::Task<uint32_t> {
+    const uint32_t first = co_await firstWordOf(1);
+    const uint32_t second = co::run(instance, firstWordOf(20));
+    co_return first + second + co_await firstWordOf(300);
+  };
+  EXPECT_EQ(co::run(instance, outer()), 321U);
+  EXPECT_GT(wakes, 0);
+  EXPECT_TRUE(instance.SkuaRemoveWakeCallback(id));
 }
 
 TEST_F(Coroutines, ErrorsAndDiagnosticsOwnTheirText) {

@@ -1,6 +1,5 @@
 // Skua's extensions as methods, structs and enum values of webgpu_cpp.h, with no name from C.
 
-#include <poll.h>
 
 #include "program.h"
 
@@ -76,15 +75,17 @@ TEST_F(Program, TheMemoryReportOwnsItsListsAndFillsItsExtension) {
   EXPECT_EQ(text(moved.resources[0].label), "words");
 }
 
-TEST_F(Program, AUserFutureCallsACallableAndWakesTheDescriptor) {
+TEST_F(Program, AUserFutureCallsACallableAndWakesTheLoop) {
   std::vector<wgpu::SkuaUserFutureStatus> statuses;
   const wgpu::Future future = instance.SkuaCreateUserFuture(
       wgpu::CallbackMode::AllowProcessEvents,
       [&](wgpu::SkuaUserFutureStatus status, wgpu::StringView) { statuses.push_back(status); });
-  pollfd events{instance.SkuaGetEventFD(), POLLIN, 0};
-  EXPECT_EQ(poll(&events, 1, 0), 0);
+  int wakes = 0;
+  const uint64_t id = instance.SkuaAddWakeCallback([](int* count) { ++*count; }, &wakes);
+  EXPECT_EQ(wakes, 0);
   EXPECT_TRUE(instance.SkuaCompleteUserFuture(future));
-  EXPECT_EQ(poll(&events, 1, 0), 1);
+  EXPECT_EQ(wakes, 1);
+  EXPECT_TRUE(instance.SkuaRemoveWakeCallback(id));
   instance.ProcessEvents();
   EXPECT_EQ(statuses, std::vector{wgpu::SkuaUserFutureStatus::Success});
   EXPECT_FALSE(instance.SkuaCompleteUserFuture(future));

@@ -332,11 +332,14 @@ class Workload {
     wgpuDeviceGetAdapterInfo(device_, &info);
     wgpuAdapterInfoFreeMembers(info);
 
+    const uint64_t wake = wgpuInstanceSkuaAddWakeCallback(
+        instance_, [](void*, void*) {}, nullptr, nullptr);
     Witness::Call& own = witness_.newCall();
     own.future = wgpuInstanceSkuaCreateUserFuture(
         instance_, own.info<WGPUSkuaUserFutureCallbackInfo>(WGPUCallbackMode_AllowProcessEvents));
     wgpuInstanceSkuaCompleteUserFuture(instance_, own.future);
     wgpuInstanceProcessEvents(instance_);
+    if (wake != 0) wgpuInstanceSkuaRemoveWakeCallback(instance_, wake);
     Witness::Call& done = witness_.newCall();
     done.future = wgpuQueueOnSubmittedWorkDone(
         queue_, done.info<WGPUQueueWorkDoneCallbackInfo>(WGPUCallbackMode_AllowSpontaneous));

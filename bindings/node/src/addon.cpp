@@ -22,11 +22,11 @@ struct Export {
 
 #include "calls.inc"
 
-// Runs when a worker or the main thread ends, while its event loop can still close handles.
-void cleanUp(napi_async_cleanup_hook_handle hook, void* data) {
+// Runs when a worker or the main thread ends.
+void cleanUp(void* data) {
   const Environment& environment = *static_cast<Environment*>(data);
   environment.objects->releaseAll();
-  environment.events->stop(hook);
+  delete environment.events;
 }
 
 napi_value start(napi_env env, napi_callback_info info) {
@@ -38,7 +38,7 @@ napi_value start(napi_env env, napi_callback_info info) {
       napi_throw_error(env, nullptr, "Skua could not create a WebGPU instance");
       return nullptr;
     }
-    napi_add_async_cleanup_hook(env, cleanUp, &environment, nullptr);
+    napi_add_env_cleanup_hook(env, cleanUp, &environment);
   }
   return toValue(env, environment.events->instance());
 }

@@ -10,11 +10,6 @@
 namespace skua::node {
 namespace {
 
-template <typename T>
-uv_handle_t* base(T* handle) {
-  return reinterpret_cast<uv_handle_t*>(handle);
-}
-
 void* toUserdata(uint32_t id) {
   return reinterpret_cast<void*>(uintptr_t{id});  // NOLINT(performance-no-int-to-ptr)
 }
@@ -128,80 +123,89 @@ WGPUUncapturedErrorCallbackInfo Events::onUncapturedError(uint32_t id) {
 Events* Events::start(napi_env env, napi_value listener) {
   WGPUInstance instance = wgpuCreateInstance(nullptr);
   if (instance == nullptr) return nullptr;
-  uv_loop_t* loop = nullptr;
-  napi_get_uv_event_loop(env, &loop);
-  const int descriptor = wgpuInstanceSkuaGetEventFD(instance);
   auto* events = new (std::nothrow) Events(env, instance);
-  if (events == nullptr || descriptor < 0 || uv_poll_init(loop, &events->poll_, descriptor) != 0) {
-    delete events;
+  if (events == nullptr) {
     wgpuInstanceRelease(instance);
     return nullptr;
   }
 
+  // Node drops the turns that are left at its end with no `env`, when `self` has gone.
+  const auto turn = [](napi_env env, napi_value, void* self, void*) {
+    if (env != nullptr) static_cast<Events*>(self)->takeTurn();
+  };
+  const auto wake = [](void* self, void*) {
+    static_cast<Events*>(self)->isWoken_ = true;
+    static_cast<Events*>(self)->requestTurn();
+  };
   napi_create_reference(env, listener, 1, &events->listener_);
-  napi_async_init(env, nullptr, toValue(env, std::string_view("WebGPU")), &events->context_);
-  events->poll_.data = events;
-  events->wakeUp_.data = events;
-  uv_poll_start(&events->poll_, UV_READABLE,
-                [](uv_poll_t* poll, int, int) { static_cast<Events*>(poll->data)->drain(); });
-  uv_async_init(loop, &events->wakeUp_,
-                [](uv_async_t* async) { static_cast<Events*>(async->data)->drain(); });
-  uv_unref(base(&events->poll_));
-  uv_unref(base(&events->wakeUp_));
+  napi_value name = toValue(env, std::string_view("WebGPU"));
+  if (napi_create_threadsafe_function(env, listener, nullptr, name, 0, 1, nullptr, nullptr, events,
+                                      turn, &events->turns_) != napi_ok ||
+      wgpuInstanceSkuaAddWakeCallback(instance, wake, events, nullptr) == 0) {
+    delete events;
+    return nullptr;
+  }
+  events->updateHold();
   return events;
 }
 
-void Events::stop(napi_async_cleanup_hook_handle hook) {
-  hook_ = hook;
-  uv_poll_stop(&poll_);
+Events::~Events() {
   wgpuInstanceProcessEvents(instance_);
-  wgpuInstanceRelease(instance_);
-  std::vector<Event> undelivered;
-  {
-    const std::lock_guard lock(mutex_);
-    undelivered.swap(queue_);
-  }
-  for (const Event& event : undelivered) {
+  wgpuInstanceRelease(instance_);  // No wake callback runs after this.
+  for (const Event& event : queue_) {
     if (event.handle != nullptr) event.release(event.handle);
   }
-
   napi_delete_reference(env_, listener_);
-  napi_async_destroy(env_, context_);
-  const auto closed = [](uv_handle_t* handle) { static_cast<Events*>(handle->data)->onClosed(); };
-  uv_close(base(&poll_), closed);
-  uv_close(base(&wakeUp_), closed);
+  if (turns_ != nullptr) napi_release_threadsafe_function(turns_, napi_tsfn_abort);
 }
 
-void Events::onClosed() {
-  if (--openHandles_ > 0) return;
-  napi_remove_async_cleanup_hook(hook_);
-  delete this;
+void Events::keepAlive(bool alive) {
+  isAwaited_ = alive;
+  updateHold();
 }
 
-void Events::keepAlive(bool alive) { (alive ? uv_ref : uv_unref)(base(&poll_)); }
+void Events::updateHold() {
+  if (isAwaited_ || hasBacklog_) {
+    napi_ref_threadsafe_function(env_, turns_);
+  } else {
+    napi_unref_threadsafe_function(env_, turns_);
+  }
+}
 
 // An error in a program's last call must be reported before it exits or its device is collected.
 void Events::announceError(void* id) {
-  const uv_thread_t current = uv_thread_self();
   napi_value listener = nullptr;
-  if (uv_thread_equal(&current, &thread_) != 0 &&
+  if (std::this_thread::get_id() == thread_ &&
       napi_get_reference_value(env_, listener_, &listener) == napi_ok) {
-    uv_ref(base(&wakeUp_));
+    hasBacklog_ = true;
+    updateHold();
     napi_value argument = toValue(env_, fromUserdata(id));
     napi_call_function(env_, listener, listener, 1, &argument, nullptr);
   }
-  uv_async_send(&wakeUp_);
+  requestTurn();
 }
 
-void Events::drain() {
-  uv_unref(base(&wakeUp_));
-  wgpuInstanceProcessEvents(instance_);
-  std::vector<Event> batch;
-  {
-    const std::lock_guard lock(mutex_);
-    batch.swap(queue_);
+void Events::requestTurn() {
+  if (!isTurnRequested_.exchange(true)) {
+    napi_call_threadsafe_function(turns_, nullptr, napi_tsfn_nonblocking);
   }
-  for (const Event& event : batch) deliver(event);
+}
+
+// Node runs the reactions to promises when a turn ends. They must come between two events.
+void Events::takeTurn() {
+  isTurnRequested_ = false;
+  if (isWoken_.exchange(false)) wgpuInstanceProcessEvents(instance_);
+
+  std::unique_lock lock(mutex_);
+  if (queue_.empty()) return;
+  const Event event = std::move(queue_.front());
+  queue_.pop_front();
+  hasBacklog_ = !queue_.empty();
+  lock.unlock();
+
+  updateHold();
+  if (hasBacklog_) requestTurn();
+  deliver(event);
 }
 
 void Events::deliver(const Event& event) {
@@ -211,8 +215,7 @@ void Events::deliver(const Event& event) {
   if (napi_get_reference_value(env_, listener_, &listener) == napi_ok) {
     const napi_value arguments[] = {toValue(env_, event.id), toValue(env_, event.status),
                                     valueOf(event), toValue(env_, event.message)};
-    napi_make_callback(env_, context_, listener, listener, std::size(arguments), arguments,
-                       nullptr);
+    napi_call_function(env_, listener, listener, std::size(arguments), arguments, nullptr);
   }
   bool threw = false;
   napi_is_exception_pending(env_, &threw);

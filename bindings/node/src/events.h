@@ -1,15 +1,18 @@
 // Owns the instance, and carries its callbacks to JavaScript through Node's event loop.
-// A callback only queues an event, on whatever thread it runs. The loop watches the instance's
-// event descriptor, and hands each event to JavaScript as a task of its own.
+// A callback only queues an event, on whatever thread it runs. It and the instance's wake callback
+// ask the loop for a *turn*, through a thread-safe function. A turn is one task of the loop, and
+// hands one event to JavaScript.
 #pragma once
 
 #include <node_api.h>
-#include <uv.h>
 #include <webgpu/webgpu.h>
 
+#include <atomic>
 #include <cstdint>
+#include <list>
 #include <mutex>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "objects.h"
@@ -21,8 +24,9 @@ class Events {
   // Null if there is no instance to be had. `listener` takes (id, status, value, message).
   static Events* start(napi_env env, napi_value listener);
 
-  // Releases the instance. Once the loop has let go, deletes this object and removes `hook`.
-  void stop(napi_async_cleanup_hook_handle hook);
+  // Releases the instance. Call it in a cleanup hook that was added after start(), which Node runs
+  // before it ends the thread-safe function.
+  ~Events();
 
   WGPUInstance instance() const { return instance_; }
 
@@ -71,23 +75,27 @@ class Events {
   static void post(void* self, void* id, uint32_t status, WGPUStringView message, Fill fill);
 
   void announceError(void* id);
-  void drain();
+  void requestTurn();
+  void takeTurn();
+  void updateHold();
   void deliver(const Event& event);
   napi_value valueOf(const Event& event) const;
-  void onClosed();
 
   napi_env env_;
   WGPUInstance instance_;
   napi_ref listener_ = nullptr;
-  napi_async_context context_ = nullptr;
-  napi_async_cleanup_hook_handle hook_ = nullptr;
-  uv_thread_t thread_ = uv_thread_self();
-  uv_poll_t poll_{};
-  uv_async_t wakeUp_{};  // For uncaptured errors, which the descriptor does not announce.
-  int openHandles_ = 2;
+  napi_threadsafe_function turns_ = nullptr;
+  const std::thread::id thread_ = std::this_thread::get_id();
+
+  // The two reasons to keep the loop alive.
+  bool isAwaited_ = false;
+  bool hasBacklog_ = false;
+
+  std::atomic<bool> isWoken_{false};
+  std::atomic<bool> isTurnRequested_{false};
 
   std::mutex mutex_;
-  std::vector<Event> queue_;
+  std::list<Event> queue_;
 };
 
 }  // namespace skua::node

@@ -25,6 +25,56 @@ test('a program hears of the loss that it caused', () => {
   assert.equal(stdout, 'destroyed');
 });
 
+test('the reactions to one promise run before the next promise settles', () => {
+  const { stdout } = runProgram(async ({ requestDevice }) => {
+    const device = await requestDevice();
+    const order = [];
+    const note = async (name) => {
+      device.pushErrorScope('validation');
+      await device.popErrorScope();
+      for (let step = 0; step < 3; step++) await order.push(name);
+    };
+    await Promise.all(['a', 'b', 'c'].map(note));
+    console.log(order.join(''));
+  });
+  assert.equal(stdout, 'aaabbbccc');
+});
+
+test('an endless chain of requests leaves the timers their turn', () => {
+  const { stdout } = runProgram(async ({ requestDevice }) => {
+    const device = await requestDevice();
+    let rang = false;
+    setTimeout(() => (rang = true), 20);
+    while (!rang) {
+      device.pushErrorScope('validation');
+      await device.popErrorScope();
+    }
+    console.log('rang');
+  });
+  assert.equal(stdout, 'rang');
+});
+
+test('a program can exit in mid-request, and a worker can end with events undelivered', () => {
+  const { stdout } = runProgram(async ({ requestDevice, scriptOf }) => {
+    const { once } = require('node:events');
+    const { Worker } = require('node:worker_threads');
+    const script = scriptOf(async ({ requestDevice }) => {
+      const device = await requestDevice();
+      device.queue.submit([device.createCommandEncoder().finish()]);
+      for (let i = 0; i < 100; i++) device.queue.onSubmittedWorkDone();
+      requestDevice();
+      process.exit(7);
+    });
+    const [status] = await once(new Worker(script, { eval: true }), 'exit');
+    const device = await requestDevice();
+    device.queue.submit([device.createCommandEncoder().finish()]);
+    device.queue.onSubmittedWorkDone().then(() => console.log('late'));
+    console.log(status);
+    process.exit(0);
+  });
+  assert.equal(stdout, '7');
+});
+
 test('an idle device never wakes the event loop', () => {
   const { stdout } = runProgram(async ({ requestDevice }) => {
     const device = await requestDevice();
