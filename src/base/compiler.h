@@ -32,6 +32,12 @@
 #define SKUA_X86_64 0
 #endif
 
+#if defined(__aarch64__) || defined(_M_ARM64)
+#define SKUA_ARM64 1
+#else
+#define SKUA_ARM64 0
+#endif
+
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
 #define SKUA_ADDRESS_SANITIZER
@@ -119,6 +125,23 @@ inline void writeX87(uint16_t control, uint16_t status) {
 #endif
 
 }  // namespace x86
+#endif
+
+#if SKUA_ARM64
+namespace arm64 {
+
+// The register with the rounding mode, the flushing of subnormal numbers and the enabled traps.
+inline uint64_t readFloatControl() {
+#if SKUA_MSVC
+  return _ReadStatusReg(ARM64_FPCR);
+#else
+  uint64_t value;
+  asm volatile("mrs %0, fpcr" : "=r"(value));
+  return value;
+#endif
+}
+
+}  // namespace arm64
 #endif
 
 }  // namespace skua

@@ -31,6 +31,10 @@ inline bool mayHaveOtherFloats() noexcept {
   return !isDefaultSse(x86::readSse()) || !isDefaultX87(x86::readX87Control());
 }
 
+#elif SKUA_ARM64
+
+inline bool mayHaveOtherFloats() noexcept { return arm64::readFloatControl() != 0; }
+
 #else
 
 inline bool mayHaveOtherFloats() noexcept { return true; }

@@ -78,6 +78,9 @@ class Spares {
 class SparePool : private ListNode<SparePool> {
  public:
   // Call it after adding to the pool. It may take the completion thread's lock.
+  //
+  // The addition must be made under a lock that sweep() takes. Then either that sweep sees it, or
+  // the lock has made `isDue_` visible as false, so the test can be relaxed.
   void requestSweep() noexcept {
     checkMayLock(LockRank::Completion);
     if (!isDue_.load(std::memory_order_relaxed)) [[unlikely]] {

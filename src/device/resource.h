@@ -30,6 +30,7 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
 
   // A submit stamps the resource under the VkQueue's lock, and a pending transfer does under the
   // queue-state lock. Each has a stamp of its own, so that neither needs a read-modify-write.
+  // Readers are ordered after a stamp by the queue-state lock, or by the end of its guard.
   void stampSubmit(Serial serial) {
     SKUA_CHECK(serial >= lastSubmit_.load(std::memory_order_relaxed));
     lastSubmit_.store(serial, std::memory_order_relaxed);

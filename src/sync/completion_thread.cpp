@@ -60,6 +60,7 @@ void CompletionThread::hurryForSleeper(Serial serial) noexcept {
   }
 }
 
+// The first test can be relaxed, as in SparePool::requestSweep(): the allocator's lock orders it.
 void CompletionThread::requestTrim() noexcept {
   if (!wantsTrim_.load(std::memory_order_relaxed) && !wantsTrim_.exchange(true)) {
     noteWork();

@@ -82,7 +82,8 @@ class ParallelCopy::Slices final : public RefCounted {
     const uint64_t end = copy->takenBytes = std::min(start + kSliceBytes, copy->from.size());
     lock.unlock();
     copy->from.pack(copy->to, start, end);
-    // Stores to write-combined memory need this to be visible to the GPU, whoever submits.
+    // This releases the slice to isFinished(), and so to whoever submits. On x86 it must also be a
+    // locked instruction, since a plain release does not cover stores to write-combined memory.
     copy->unfinishedBytes.fetch_sub(end - start);
     return true;
   }

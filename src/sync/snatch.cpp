@@ -1,6 +1,11 @@
 // Why this is safe: a reader publishes its epoch and then reads `present_`; a snatcher clears
 // `present_` and then reads the epochs. All four steps are sequentially consistent, so either the
 // reader finds nothing, or the snatcher finds the reader, with an epoch no later than its ticket.
+// The same holds for `everUsed` and `next`, through which the snatcher finds the reader's record.
+//
+// A guard ends with a release, and the next guard in that record begins with a read-modify-write.
+// So whoever finds the record vacant, or with a later epoch, also sees all that the guard did. That
+// is why a resource's stamps can be relaxed.
 
 #include "sync/snatch.h"
 

@@ -245,8 +245,10 @@ Serial Timeline::readSemaphore() noexcept {
   }
   Serial value = 0;
   const VkResult result = device_.fn.GetSemaphoreCounterValue(device_.handle, semaphore_, &value);
-  // Some drivers show a lost device by setting the semaphore to its largest value.
-  if (result < VK_SUCCESS || value > submitted_) {
+  // Some drivers show a lost device by setting the semaphore to its largest value. But nothing
+  // orders a load of `submitted_` after the driver's read, so it may miss the very submit that
+  // signalled `value`. A read-modify-write always finds the latest count.
+  if (result < VK_SUCCESS || (value > submitted_ && value > submitted_.fetch_add(0))) {
     fail(result < VK_SUCCESS ? result : VK_ERROR_DEVICE_LOST, "vkGetSemaphoreCounterValue");
     return 0;
   }
@@ -302,7 +304,8 @@ void Timeline::advanceTo(Serial reached) noexcept {
 
 // A spontaneous callback must not surprise a thread that is inside a submit, so such a future moves
 // to the completion thread. The others are made ready here, and stay in the list, so that
-// advanceTo() releases them with no lock held. Wake callbacks are left to the completion thread too.
+// advanceTo() releases them with no lock held. Wake callbacks are left to the completion thread
+// too.
 void Timeline::announceReached(TimelineFutures& futures) {
   for (Future* future = futures.front(); future;) {
     Future& current = *std::exchange(future, futures.after(*future));

@@ -1,6 +1,5 @@
 // Skua's extensions as methods, structs and enum values of webgpu_cpp.h, with no name from C.
 
-
 #include "program.h"
 
 namespace program {
