@@ -5,7 +5,7 @@ option(SKUA_INSTALL "Install the libraries, headers and packages" ${PROJECT_IS_T
 option(SKUA_NODE "Build the Node.js addon" OFF)
 option(SKUA_CLI "Build the skua command" ${PROJECT_IS_TOP_LEVEL})
 option(SKUA_SPIRV_INPUT "Accept SPIR-V shaders, which links SPIRV-Tools in" OFF)
-option(SKUA_COMPAT "Build the drop-in libraries, which need SPIR-V input and glslang" OFF)
+option(SKUA_COMPAT "Build the drop-in libraries" OFF)
 option(SKUA_EXAMPLES "Build the examples and the demo" OFF)
 option(SKUA_BENCH "Build the benchmarks" OFF)
 option(SKUA_TESTS "Build the tests" OFF)
@@ -21,12 +21,25 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-if(SKUA_COMPAT)
-  set(SKUA_SPIRV_INPUT ON)
+# The libraries that the drop-in ones stand in for take SPIR-V, and one of them GLSL.
+if(SKUA_COMPAT AND NOT SKUA_SPIRV_INPUT)
+  find_library(SKUA_SPIRV_TOOLS_LIBRARY SPIRV-Tools)
+  if(SKUA_SPIRV_TOOLS_LIBRARY)
+    set(SKUA_SPIRV_INPUT ON)
+  else()
+    message(STATUS "There is no SPIRV-Tools, so the drop-in libraries will take WGSL alone")
+  endif()
 endif()
 
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
+include(cmake/Exports.cmake)
+
+# Windows looks for a DLL beside the program.
+if(WIN32 AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
 
 if(SKUA_TESTS)
   enable_testing()

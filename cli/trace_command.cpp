@@ -8,6 +8,7 @@
 #include <fstream>
 #include <iostream>
 
+#include "base/file.h"
 #include "trace/escape.h"
 #include "trace_reader.h"
 
@@ -89,7 +90,7 @@ void printLongestStalls(TraceSummary& summary, size_t top) {
 Result<> read(const std::string& path, TraceSummary& summary) {
   if (path == "-") return readTrace(std::cin, summary);
   std::error_code ignored;
-  REQUIRE(!std::filesystem::is_directory(path, ignored), "it is a directory");
+  REQUIRE(!std::filesystem::is_directory(toPath(path), ignored), "it is a directory");
   std::ifstream file(path, std::ios::binary);
   REQUIRE(file, "{}", std::strerror(errno));
   return readTrace(file, summary);

@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <filesystem>
 #include <map>
-#include <memory>
 #include <system_error>
 
+#include "base/file.h"
 #include "base/result.h"
 #include "wgsl/limits.h"
 #include "wgsl/spirv/spirv.h"
@@ -22,15 +22,13 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
 std::string lastSystemError() { return std::generic_category().message(errno); }
 
 // Stops a little past the compiler's limit, which then reports it.
 Result<std::string> readSource(const std::string& path) {
+  std::error_code ignored;
+  REQUIRE(path == "-" || !std::filesystem::is_directory(toPath(path), ignored),
+          "cannot read {}: Is a directory", path);
   const File opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rb"));
   std::FILE* file = path == "-" ? stdin : opened.get();
   REQUIRE(file, "cannot read {}: {}", path, lastSystemError());
@@ -49,7 +47,7 @@ Result<> writeWords(const std::filesystem::path& path, const std::vector<uint32_
   std::error_code error;
   std::filesystem::create_directories(path.parent_path(), error);
   REQUIRE(!error, "cannot create {}: {}", path.parent_path().string(), error.message());
-  const File file(std::fopen(path.c_str(), "wb"));
+  const File file(std::fopen(path.string().c_str(), "wb"));
   REQUIRE(
       file &&
           std::fwrite(words.data(), sizeof(uint32_t), words.size(), file.get()) == words.size() &&
@@ -178,8 +176,7 @@ class Command {
 
   Result<> writeSpirv(const wgsl::Shader& shader, const std::string& sourceName) {
     const std::string_view entry = shader.entryPoint->name;
-    const std::filesystem::path path =
-        std::filesystem::path(options_.spirvDir) / format("{}.spv", entry);
+    const std::filesystem::path path = toPath(options_.spirvDir) / toPath(format("{}.spv", entry));
     const auto [writer, isNew] = writers_.emplace(entry, sourceName);
     REQUIRE(isNew, "{} and {} both have an entry point '{}', and only the first is in {}",
             writer->second, sourceName, entry, path.string());

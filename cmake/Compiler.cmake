@@ -9,14 +9,42 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# The build type for working on Skua: quick to compile, and quick enough to run.
-set(CMAKE_C_FLAGS_DEV "-O1 -g1")
-set(CMAKE_CXX_FLAGS_DEV "-O1 -g1")
+# Every flag that only some compilers know is set here, or under an option that needs such a one.
+# Dev is the build type for working on Skua: quick to compile, and quick enough to run.
+if(MSVC)
+  set(dev_flags "/O1 /Z7")
+  # The sources are UTF-8, and their macros need the standard preprocessor.
+  add_compile_options(/W3 /utf-8 /Zc:preprocessor /Zc:__cplusplus /bigobj)
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
+  set(SKUA_WARNINGS_ARE_ERRORS /WX)
+  set(SKUA_MISSING_CASE_IS_ERROR /we4062)
+  set(SKUA_ALLOW_UNUSED_PARAMETERS /wd4100)
+  set(SKUA_UNOPTIMISED /Od)
+else()
+  set(dev_flags "-O1 -g1")
+  # Designated initialisers leave out the fields of Vulkan and WebGPU structs that are zero.
+  add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+  set(SKUA_WARNINGS_ARE_ERRORS -Werror)
+  set(SKUA_MISSING_CASE_IS_ERROR -Werror=switch)
+  set(SKUA_ALLOW_UNUSED_PARAMETERS -Wno-unused-parameter)
+  set(SKUA_UNOPTIMISED -O0)
+endif()
+set(CMAKE_C_FLAGS_DEV ${dev_flags})
+set(CMAKE_CXX_FLAGS_DEV ${dev_flags})
 
-# Designated initialisers leave out the fields of Vulkan and WebGPU structs that are zero.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(WIN32)
+  add_compile_definitions(_WIN32_WINNT=0x0A00)  # Windows 10
+endif()
+if(MINGW)
+  # Windows has none of the compiler's run-time libraries, so each program and DLL holds its own.
+  add_link_options(-static)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    add_compile_options(-Wa,-mbig-obj)  # A folder as one unit may have too many sections otherwise.
+  endif()
+endif()
+
 if(SKUA_WERROR)
-  add_compile_options(-Werror)
+  add_compile_options(${SKUA_WARNINGS_ARE_ERRORS})
 endif()
 if(SKUA_SANITIZE)
   add_compile_options(-fsanitize=${SKUA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -1,6 +1,15 @@
-# What `cpack` makes of the installed files: a Debian package and a tarball that can go anywhere.
+# What `cpack` makes of the installed files: a Debian package and a tarball that can go anywhere,
+# or for Windows a zip.
 
-set(CPACK_GENERATOR DEB TGZ)
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+  string(REPLACE AMD64 x86_64 processor ${CMAKE_SYSTEM_PROCESSOR})
+  string(TOLOWER windows-${processor} CPACK_SYSTEM_NAME)
+elseif(APPLE)
+  set(CPACK_GENERATOR TGZ)
+else()
+  set(CPACK_GENERATOR DEB TGZ)
+endif()
 set(CPACK_PACKAGE_CONTACT "The Skua project")
 set(CPACK_STRIP_FILES ON)
 

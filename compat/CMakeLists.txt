@@ -4,7 +4,7 @@
 add_library(skua_compat_common OBJECT common/chain.cpp common/core.cpp)
 target_include_directories(skua_compat_common PUBLIC .)
 target_link_libraries(skua_compat_common PUBLIC skua_internal)
-target_compile_definitions(skua_compat_common PUBLIC WGPU_SHARED_LIBRARY WGPU_IMPLEMENTATION)
+target_compile_definitions(skua_compat_common PUBLIC ${SKUA_EXPORTING})
 
 file(GLOB capi_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/capi/*.cpp)
 list(TRANSFORM capi_sources REPLACE ".+/src/(.+)" "#include \"\\1\"")
@@ -25,8 +25,8 @@ function(skua_compat_capi name folder)
   set_target_properties(${name}_capi PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 
-# skua_compat_library(NAME FOLDER HEADER [LIBRARIES]) makes libNAME.so from FOLDER, and installs it
-# in lib/skua/FOLDER. HEADER declares the functions that the layer adds.
+# skua_compat_library(NAME FOLDER HEADER [LIBRARIES]) makes the library NAME from FOLDER, and
+# installs it in lib/skua/FOLDER. HEADER declares the functions that the layer adds.
 function(skua_compat_library name folder header)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${name}_layer OBJECT ${sources} common/features.cpp common/procs.cpp)
@@ -39,17 +39,20 @@ function(skua_compat_library name folder header)
   set(objects ${name}_layer ${name}_capi skua_compat_common skua_base skua_wgsl skua_runtime)
   list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
   add_library(${name} SHARED ${objects})
-  set(exports ${PROJECT_SOURCE_DIR}/src/exports.map)
-  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
-  target_link_libraries(${name} PRIVATE ${ARGN} ${SKUA_SPIRV_TOOLS_LIBRARY} Threads::Threads
-                                        ${CMAKE_DL_LIBS})
-  target_link_options(${name} PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined
-                                      LINKER:-Bsymbolic-functions)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(${name} PRIVATE ${ARGN} Threads::Threads ${CMAKE_DL_LIBS})
+  if(SKUA_SPIRV_INPUT)
+    target_link_libraries(${name} PRIVATE ${SKUA_SPIRV_TOOLS_LIBRARY})
+  endif()
+  skua_export_api(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/functions.inc)
 
   if(SKUA_INSTALL)
     set(destination ${CMAKE_INSTALL_LIBDIR}/skua/${folder})
     install(TARGETS ${name} EXPORT ${name}-targets DESTINATION ${destination}
             INCLUDES DESTINATION ${destination}/include)
+    if(WIN32)
+      install(FILES $<TARGET_PROPERTY:${name},SKUA_DEFINITION> DESTINATION ${destination})
+    endif()
   endif()
 endfunction()
 
@@ -58,20 +61,31 @@ set(standard_headers ${PROJECT_SOURCE_DIR}/include/webgpu)
 
 # ---- libwgpu_native ----
 
-# Which of these archives glslang is split into depends on its version.
-find_path(SKUA_GLSLANG_INCLUDE_DIR glslang/Public/ShaderLang.h REQUIRED)
-foreach(part glslang SPIRV MachineIndependent GenericCodeGen OGLCompiler OSDependent
-             glslang-default-resource-limits SPIRV-Tools-opt)
-  find_library(SKUA_${part}_LIBRARY ${part})
-  if(SKUA_${part}_LIBRARY)
-    list(APPEND glslang_libraries ${SKUA_${part}_LIBRARY})
+# GLSL becomes SPIR-V, so a build has both or neither.
+if(SKUA_SPIRV_INPUT)
+  find_path(SKUA_GLSLANG_INCLUDE_DIR glslang/Public/ShaderLang.h REQUIRED)
+  # Which of these archives glslang is split into depends on its version.
+  foreach(part glslang SPIRV MachineIndependent GenericCodeGen OGLCompiler OSDependent
+               glslang-default-resource-limits SPIRV-Tools-opt)
+    find_library(SKUA_${part}_LIBRARY ${part})
+    if(SKUA_${part}_LIBRARY)
+      list(APPEND glslang_libraries ${SKUA_${part}_LIBRARY})
+    endif()
+  endforeach()
+  if(CMAKE_LINK_GROUP_USING_RESCAN_SUPPORTED)
+    list(JOIN glslang_libraries , glslang_libraries)
+    set(glslang_libraries "$<LINK_GROUP:RESCAN,${glslang_libraries}>")
   endif()
-endforeach()
+endif()
 
-skua_compat_library(wgpu_native wgpu-native wgpu.h
-                    -Wl,--start-group ${glslang_libraries} -Wl,--end-group)
+skua_compat_library(wgpu_native wgpu-native wgpu.h ${glslang_libraries})
+if(SKUA_SPIRV_INPUT)
+  target_sources(wgpu_native_layer PRIVATE wgpu-native/glsl/glslang.cpp)
+  target_include_directories(wgpu_native_layer SYSTEM PRIVATE ${SKUA_GLSLANG_INCLUDE_DIR})
+else()
+  target_sources(wgpu_native_layer PRIVATE wgpu-native/glsl/absent.cpp)
+endif()
 target_include_directories(wgpu_native_layer PRIVATE wgpu-native/include ${standard_headers})
-target_include_directories(wgpu_native_layer SYSTEM PRIVATE ${SKUA_GLSLANG_INCLUDE_DIR})
 target_include_directories(wgpu_native INTERFACE
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/wgpu-native/include;${standard_headers}>")
 

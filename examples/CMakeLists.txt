@@ -5,10 +5,12 @@ find_path(SKUA_STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 function(add_example_program name)
   add_executable(example_${name} ${ARGN})
-  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name}
-                                                   RUNTIME_OUTPUT_DIRECTORY bin)
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+  if(NOT WIN32)
+    set_target_properties(example_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
+  endif()
   target_link_libraries(example_${name} PRIVATE skua::skua Threads::Threads)
-  target_compile_options(example_${name} PRIVATE -Wno-unused-parameter)  # Callbacks have many.
+  target_compile_options(example_${name} PRIVATE ${SKUA_ALLOW_UNUSED_PARAMETERS})  # Callbacks have many.
 endfunction()
 
 function(add_example name)
@@ -18,16 +20,21 @@ function(add_example name)
   endif()
 endfunction()
 
-foreach(name compute triangle mixed_wait user_future event_loop memory_budget)
+foreach(name compute triangle mixed_wait memory_budget)
   add_example(${name} ${name}.c)
 endforeach()
-
-add_example(coroutines coroutines.cpp)
+if(NOT MSVC)  # It uses POSIX threads.
+  add_example(user_future user_future.c)
+endif()
+if(NOT WIN32)
+  add_example(event_loop event_loop.c)
+  add_example(coroutines coroutines.cpp)
+endif()
 
 add_library(demo_scene OBJECT demo/galaxies.cpp demo/gpu.cpp demo/sky.cpp)
 target_include_directories(demo_scene PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(demo_scene PUBLIC skua::skua)
-target_compile_options(demo_scene PRIVATE -Wno-unused-parameter)
+target_compile_options(demo_scene PRIVATE ${SKUA_ALLOW_UNUSED_PARAMETERS})
 
 add_example(demo demo/main.cpp demo/png.c)
 target_link_libraries(example_demo PRIVATE demo_scene)
@@ -38,20 +45,21 @@ foreach(shader galaxies.wgsl sky.wgsl)  # Each becomes a string literal to #incl
   file(CONFIGURE OUTPUT ${shader}.inc CONTENT "R\"wgsl(@source@)wgsl\"\n" @ONLY)
 endforeach()
 
-# The two that open a window. Only the tests insist on GLFW.
-if(SKUA_TESTS)
-  set(glfw_need REQUIRED)
+# The two that open a window. They need GLFW except on Windows, and only the tests insist on it.
+if(NOT WIN32)
+  if(SKUA_TESTS AND NOT CMAKE_CROSSCOMPILING)
+    set(glfw_need REQUIRED)
+  endif()
+  find_package(glfw3 QUIET ${glfw_need})
 endif()
-find_package(glfw3 QUIET ${glfw_need})
-if(glfw3_FOUND)
+if(WIN32 OR glfw3_FOUND)
   add_example_program(window window.c)
   add_example_program(demo_window demo/window.cpp)
   target_link_libraries(example_demo_window PRIVATE demo_scene)
   foreach(name window demo_window)
-    target_link_libraries(example_${name} PRIVATE glfw)
+    target_link_libraries(example_${name} PRIVATE $<TARGET_NAME_IF_EXISTS:glfw>)
     if(SKUA_TESTS)
-      add_validated_test(example.${name} ${PROJECT_SOURCE_DIR}/scripts/with_display.sh x11
-                         $<TARGET_FILE:example_${name}> --test)
+      add_window_test(example.${name} $<TARGET_FILE:example_${name}> --test)
     endif()
   endforeach()
 endif()

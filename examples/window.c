@@ -35,7 +35,7 @@ static void draw(const Window* window, WGPUQueue queue, WGPURenderPipeline pipel
   attachment.loadOp = WGPULoadOp_Clear;
   attachment.storeOp = WGPUStoreOp_Store;
   attachment.clearValue.a = 1;
-  const float view[] = {(float)glfwGetTime(),
+  const float view[] = {(float)seconds(),
                         (float)window->config.width / (float)window->config.height};
 
   WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(window->config.device, NULL);
@@ -62,8 +62,8 @@ int main(int argc, char** argv) {
   for (int frame = 0; beginFrame(&window); ++frame) {
     draw(&window, queue, pipeline);
     endFrame(&window);
-    if (isTest && frame == 10) glfwSetWindowSize(window.glfw, 400, 300);
-    if (isTest && frame == 60) glfwSetWindowShouldClose(window.glfw, GLFW_TRUE);
+    if (isTest && frame == 10) setSize(window.native, 400, 300);
+    if (isTest && frame == 60) askToClose(window.native);
   }
   require(!isTest || window.config.width == 400, "the surface did not follow the window's size");
 

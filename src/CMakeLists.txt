@@ -18,9 +18,19 @@ target_compile_definitions(skua_internal INTERFACE VK_NO_PROTOTYPES
                                                    SKUA_CHECKS=$<BOOL:${SKUA_CHECKS}>)
 target_link_libraries(skua_internal INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
+# The folders of base/ that are for other systems: see base/system.h.
+if(WIN32)
+  set(other_systems "posix|linux|macos")
+elseif(APPLE)
+  set(other_systems "linux|windows")
+else()
+  set(other_systems "macos|windows")
+endif()
+
 function(skua_part name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX "/base/(${other_systems})/[^/]+$")
   if(NOT SKUA_SPIRV_INPUT)
     list(FILTER sources EXCLUDE REGEX "/pipelines/spirv_input/")
   endif()
@@ -28,7 +38,7 @@ function(skua_part name)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${name} PUBLIC skua_internal)
   # Tables and exhaustive switches rely on this in every build: see wgsl/enum_table.h.
-  target_compile_options(${name} PRIVATE -Werror=switch)
+  target_compile_options(${name} PRIVATE ${SKUA_MISSING_CASE_IS_ERROR})
   if(SKUA_COVERAGE)
     # Threads lose updates of plain counters, and gcov derives other counts from them.
     target_compile_options(${name} PRIVATE --coverage -fprofile-update=atomic)
@@ -55,8 +65,7 @@ skua_part(skua_wgsl wgsl)
 set_source_files_properties(wgsl/sema/texture_overloads.cpp PROPERTIES UNITY_GROUP textures)
 skua_part(skua_runtime trace vulkan sync device resources pipelines commands queue surface)
 skua_part(skua_capi capi)
-# These make the header's declarations visible outside the library.
-target_compile_definitions(skua_capi PRIVATE WGPU_SHARED_LIBRARY WGPU_IMPLEMENTATION)
+target_compile_definitions(skua_capi PRIVATE ${SKUA_EXPORTING})
 set_source_files_properties(device/instance.cpp pipelines/shader_module.cpp PROPERTIES
                             COMPILE_DEFINITIONS SKUA_SPIRV_INPUT=$<BOOL:${SKUA_SPIRV_INPUT}>)
 if(SKUA_SPIRV_INPUT)
@@ -75,14 +84,15 @@ function(skua_library name kind)
 endfunction()
 
 skua_library(skua SHARED)
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(skua PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                                      LINK_DEPENDS ${exports})
-target_link_options(skua PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
-if(NOT SKUA_SANITIZE)  # A sanitizer's run-time library belongs to the program.
-  target_link_options(skua PRIVATE LINKER:--no-undefined)
-endif()
+set_target_properties(skua PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+skua_export_api(skua)
 
 skua_library(skua_static STATIC)
 # A project that enables only C does not link the C++ library by itself.
-target_link_libraries(skua_static INTERFACE stdc++ m)
+if(MSVC)
+  set_target_properties(skua_static PROPERTIES OUTPUT_NAME skua_static)  # skua.lib is the DLL's.
+elseif(APPLE)
+  target_link_libraries(skua_static INTERFACE c++)
+else()
+  target_link_libraries(skua_static INTERFACE stdc++ m)
+endif()

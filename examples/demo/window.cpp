@@ -81,7 +81,7 @@ int main(int argc, char** argv) {
   const uint32_t frames = isSlow ? 24 : demo::Galaxies::kSteps;
   do {
     demo::showEncounter(instance, window, isSlow ? 1 << 18 : 1 << 21, isTest ? 2 : frames);
-  } while (!isTest && !glfwWindowShouldClose(window.glfw));
+  } while (!isTest && !shouldClose(window.native));
   closeWindow(&window);
   wgpuInstanceRelease(instance);
   return 0;

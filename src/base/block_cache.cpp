@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/compiler.h"
+#include "base/system.h"
 
 namespace skua {
 namespace {
@@ -91,38 +92,28 @@ void freeOlderBatches() {
 
 // ---- A thread's own blocks ----
 
-// It has no destructor, so it still works for objects that are released late in a thread's end.
 struct BlockCache {
   std::array<FreeBlock*, kSizeClasses> lists;
   std::array<uint32_t, kSizeClasses> counts;
-  bool wasOpened;
-  bool isOpen;
-};
-thread_local BlockCache blockCache{};
 
-struct BlockCacheOwner {
-  BlockCacheOwner() { blockCache.wasOpened = blockCache.isOpen = true; }
-  BlockCacheOwner(const BlockCacheOwner&) = delete;
-  BlockCacheOwner& operator=(const BlockCacheOwner&) = delete;
-
-  ~BlockCacheOwner() {
-    blockCache.isOpen = false;
-    for (FreeBlock*& list : blockCache.lists) {
-      freeBlocks(std::exchange(list, nullptr));
+  void close() {
+    for (FreeBlock* list : lists) {
+      freeBlocks(list);
     }
   }
 };
 
-// Returns whether the thread's empty list of that size has blocks now.
-bool refill(BlockCache& cache, size_t sizeClass) {
+// Returns the thread's cache if its empty list of that size has blocks now, and otherwise null.
+BlockCache* refill(BlockCache* cache, size_t sizeClass) {
   // Only a thread that takes blocks keeps any.
-  if (!cache.wasOpened) {
-    thread_local const BlockCacheOwner owner;
+  cache = cache ? cache : PerThread<BlockCache>::open();
+  FreeBlock* batch = cache ? takeBatch(sizeClass) : nullptr;
+  if (!batch) {
+    return nullptr;
   }
-  FreeBlock* batch = cache.isOpen ? takeBatch(sizeClass) : nullptr;
-  cache.lists[sizeClass] = batch;
-  cache.counts[sizeClass] = batch ? kBlocksPerBatch : 0;
-  return batch != nullptr;
+  cache->lists[sizeClass] = batch;
+  cache->counts[sizeClass] = kBlocksPerBatch;
+  return cache;
 }
 
 }  // namespace
@@ -132,27 +123,30 @@ void* takeBlock(size_t size) {
   if (sizeClass >= kSizeClasses) {
     return ::operator new(size);
   }
-  BlockCache& cache = blockCache;
-  if (!cache.lists[sizeClass] && !refill(cache, sizeClass)) {
-    return ::operator new(sizeClass* kGranule);
+  BlockCache* cache = PerThread<BlockCache>::find();
+  if (!cache || !cache->lists[sizeClass]) {
+    cache = refill(cache, sizeClass);
+    if (!cache) {
+      return ::operator new(sizeClass* kGranule);
+    }
   }
-  --cache.counts[sizeClass];
-  return std::exchange(cache.lists[sizeClass], cache.lists[sizeClass]->next);
+  --cache->counts[sizeClass];
+  return std::exchange(cache->lists[sizeClass], cache->lists[sizeClass]->next);
 }
 
 void giveBlock(void* block, size_t size) noexcept {
   const size_t sizeClass = sizeClassOf(size);
-  BlockCache& cache = blockCache;
-  if (sizeClass >= kSizeClasses || !cache.isOpen) {
+  BlockCache* cache = PerThread<BlockCache>::find();
+  if (sizeClass >= kSizeClasses || !cache) {
     ::operator delete(block);
     return;
   }
-  if (cache.counts[sizeClass] == kBlocksPerBatch) {
-    giveBatch(sizeClass, std::exchange(cache.lists[sizeClass], nullptr));
-    cache.counts[sizeClass] = 0;
+  if (cache->counts[sizeClass] == kBlocksPerBatch) {
+    giveBatch(sizeClass, std::exchange(cache->lists[sizeClass], nullptr));
+    cache->counts[sizeClass] = 0;
   }
-  ++cache.counts[sizeClass];
-  cache.lists[sizeClass] = new (block) FreeBlock{cache.lists[sizeClass]};
+  ++cache->counts[sizeClass];
+  cache->lists[sizeClass] = new (block) FreeBlock{cache->lists[sizeClass]};
 }
 
 BlockDepot::BlockDepot(Spares& spares) : SparePool(spares, SpareKind::Objects) {

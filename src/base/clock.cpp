@@ -1,7 +1,6 @@
 #include "base/clock.h"
 
 #include <chrono>
-#include <thread>
 
 namespace skua {
 
@@ -12,10 +11,6 @@ Nanoseconds now() {
 Nanoseconds deadlineAfter(Nanoseconds timeout) {
   const Nanoseconds start = now();
   return timeout > kForever - start ? kForever : start + timeout;
-}
-
-void sleepFor(Nanoseconds duration) {
-  std::this_thread::sleep_for(std::chrono::nanoseconds(duration));
 }
 
 }  // namespace skua

@@ -1,18 +1,13 @@
 #include "base/environment.h"
 
-#include <strings.h>
-
-#include <cstdlib>
+#include <algorithm>
 
 namespace skua {
 
-std::string_view environmentVariable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
 bool equalIgnoringCase(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [&](char x, char y) { return lower(x) == lower(y); });
 }
 
 bool containsIgnoringCase(std::string_view text, std::string_view part) {

@@ -6,7 +6,7 @@
 
 namespace skua {
 
-// Empty when the variable is not set.
+// In UTF-8 and with a terminator. Empty when the variable is not set.
 std::string_view environmentVariable(const char* name);
 
 bool equalIgnoringCase(std::string_view a, std::string_view b);

@@ -1,13 +1,13 @@
 #include "base/exit.h"
 
 #include <bit>
-#include <cstdlib>
 #include <mutex>
 #include <new>
 
 #include "base/float_environment.h"
 #include "base/patience.h"
 #include "base/process.h"
+#include "base/system.h"
 
 namespace skua {
 namespace {
@@ -22,11 +22,11 @@ struct ExitState {
   std::atomic<bool> hasDriverExited{false};
   std::atomic<uint32_t> lastSteps{0};
 
-  std::mutex mutex;  // Held only with signals blocked, or by the exit handler.
+  SystemMutex mutex;  // Held only with signals blocked, or by the exit handler.
   IntrusiveList<ExitGate> gates;
 
   // A fork() takes it too. Were another thread inside atexit() then, the child could never exit.
-  std::mutex registering;
+  SystemMutex registering;
 };
 constinit ExitState exitState;
 
@@ -39,6 +39,9 @@ struct ExitHandler {
   using Activity = ExitGate::Activity;
 
   static void run() {
+    if (haveOtherThreadsEnded()) {
+      return;
+    }
     const DefaultFloatScope floats;
     isExitingThread = true;
     if (exitState.stage != ExitStage::Stopped) {
@@ -97,27 +100,21 @@ struct ExitHandler {
 
 namespace {
 
+// On Windows a driver is a DLL, whose destructors run after every exit handler. And there exit()
+// holds a lock that blocks any other thread that registers a handler.
+constexpr bool kDriverHasExitHandlers = kSystem != System::Windows;
+
 // Exit handlers run last to first, and a driver registers more of its own as it first uses its
 // parts. So the handler is registered again at the 1st, 2nd, 4th, 8th... of each kind of event,
 // which keeps it near the front with few entries.
 void registerAgain(std::atomic<uint64_t>& events) {
   if (std::has_single_bit(events.fetch_add(1, std::memory_order_relaxed) + 1)) {
     const std::lock_guard lock(exitState.registering);
-    std::atexit(ExitHandler::run);
+    callAtExit(ExitHandler::run);
   }
 }
 
-// The main thread's thread_local objects are destroyed only by exit(), and before any handler runs.
-// The library's own threads get no sentinel: making one takes the dynamic loader's lock, which
-// a plug-in's constructor holds while it waits for them.
-void watchMainThread() {
-  struct Sentinel {
-    ~Sentinel() { ExitHandler::run(); }
-  };
-  if (isMainThread()) {
-    thread_local const Sentinel sentinel;
-  }
-}
+void watchMainThread() { callFirstAtExit(ExitHandler::run); }
 
 // The main thread may never call the library, but it is usually the one that loads it.
 const struct LoadingThreadWatch {
@@ -134,8 +131,9 @@ void startForkedChild() {
 
 void resumeThreads() {
   ExitStage stopped = ExitStage::Stopped;
-  if (exitState.stage.compare_exchange_strong(stopped, ExitStage::Resumed)) {
-    std::atexit(ExitHandler::run);
+  if (exitState.stage.compare_exchange_strong(stopped, ExitStage::Resumed) &&
+      (kDriverHasExitHandlers || isExitingThread)) {
+    callAtExit(ExitHandler::run);
   }
 }
 
@@ -147,23 +145,34 @@ void watchForExit() noexcept {
   if (!hasBeenCalled.exchange(true)) {
     callInForkedChildren(startForkedChild);
     callAroundForks([] { exitState.registering.lock(); }, [] { exitState.registering.unlock(); });
-    std::atexit([] { exitState.hasDriverExited = true; });
+    if (kDriverHasExitHandlers) {
+      callAtExit([] { exitState.hasDriverExited = true; });
+    }
   }
   exitState.inheritedVulkan = false;
-  registerAgain(calls);
+  if (kDriverHasExitHandlers || !isExiting()) {
+    registerAgain(calls);
+  }
   watchMainThread();
 }
 
 void noteGpuFinishedWork() noexcept {
   static std::atomic<uint64_t> calls{0};
-  registerAgain(calls);
+  if (kDriverHasExitHandlers) {
+    registerAgain(calls);
+  }
 }
 
 bool isExiting() noexcept { return exitState.stage != ExitStage::Running; }
 
 bool hasDriverExited() noexcept { return exitState.hasDriverExited; }
 
-bool isExitingForkedChild() noexcept { return isExiting() && exitState.inheritedVulkan; }
+bool isExitingAlone() noexcept {
+  if constexpr (kSystem == System::Windows) {
+    return haveOtherThreadsEnded();
+  }
+  return isExiting() && exitState.inheritedVulkan;
+}
 
 void resumeThreadsForExit() noexcept {
   if (isExiting() && isExitingThread) [[unlikely]] {
@@ -191,7 +200,9 @@ void ExitGate::attach() noexcept { currentGate = this; }
 // either the thread stops, or the handler waits for it.
 void ExitGate::pass(Activity next) noexcept {
   static std::atomic<uint64_t> events[2][3];  // By the kind of work, and by the activity.
-  registerAgain(events[static_cast<size_t>(work_->kind())][static_cast<size_t>(next)]);
+  if (kDriverHasExitHandlers) {
+    registerAgain(events[static_cast<size_t>(work_->kind())][static_cast<size_t>(next)]);
+  }
 
   const Activity previous = activity_.exchange(next);
   if (next != Activity::Resting && isExiting() && !isExitingThread) [[unlikely]] {

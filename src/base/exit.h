@@ -19,6 +19,7 @@
 
 #include "base/clock.h"
 #include "base/intrusive_list.h"
+#include "base/system.h"
 
 namespace skua {
 
@@ -35,9 +36,15 @@ bool isExiting() noexcept;
 // Whether exit() has got as far as the destructors that the driver registered when it was loaded.
 bool hasDriverExited() noexcept;
 
-// Whether this is the exiting child of a fork(), whose Vulkan objects are its parent's. The threads
-// and the driver that their release would wait for do not exist here.
-bool isExitingForkedChild() noexcept;
+// Whether the process is exiting without the threads and the driver that a release would wait for.
+// That is so in the child of a fork(), whose Vulkan objects are its parent's, and on Windows in the
+// destructors of a DLL.
+bool isExitingAlone() noexcept;
+
+// Why a call fails then.
+inline constexpr const char* kExitingAlone =
+    kSystem == System::Windows ? "the process is exiting, and Windows has ended its other threads"
+                               : "the object belongs to the parent of this process";
 
 // Call it before relying on the library's threads. If the caller is a destructor that exit() runs,
 // they resume.

@@ -9,6 +9,7 @@
 #include "base/environment.h"
 #include "base/float_environment.h"
 #include "base/shared_library.h"
+#include "base/system.h"
 
 namespace skua {
 namespace {
@@ -34,7 +35,7 @@ std::atomic<LogLevel>& shownLevel() {
   return level;
 }
 
-std::mutex sinkMutex;  // It has no rank, since a line may be logged under any lock.
+SystemMutex sinkMutex;  // It has no rank, since a line may be logged under any lock.
 LogSink logSink{};
 size_t sinkLibrary = 0;  // The one that held its code when it was set.
 

@@ -3,11 +3,11 @@
 
 #pragma once
 
-#include <condition_variable>
 #include <cstdint>
 #include <mutex>
 
 #include "base/clock.h"
+#include "base/system.h"
 
 namespace skua {
 
@@ -41,7 +41,7 @@ inline void checkMayLock(LockRank rank) {
   noteUnlocked(rank);
 }
 
-// A std::mutex with a rank.
+// A SystemMutex with a rank.
 class Mutex {
  public:
   explicit constexpr Mutex(LockRank rank) : rank_(rank) {}
@@ -69,23 +69,23 @@ class Mutex {
  private:
   friend class Condition;
 
-  std::mutex mutex_;
+  SystemMutex mutex_;
   LockRank rank_;
 };
 
 using Lock = std::unique_lock<Mutex>;
 
-// A std::condition_variable for a Mutex.
+// A condition variable for a Mutex.
 class Condition {
  public:
-  void notifyOne() { condition_.notify_one(); }
-  void notifyAll() { condition_.notify_all(); }
+  void notifyOne() { condition_.notifyOne(); }
+  void notifyAll() { condition_.notifyAll(); }
 
   // Sleeps, perhaps waking for no reason. Returns false if the deadline has passed.
   bool wait(Lock& lock, Nanoseconds deadline = kForever);
 
  private:
-  std::condition_variable condition_;
+  SystemCondition condition_;
 };
 
 }  // namespace skua

@@ -13,7 +13,6 @@ uint32_t processId();
 std::string_view processName();
 
 uint32_t systemThreadId();
-bool isMainThread();
 std::array<char, 16> systemThreadName();     // With a terminator.
 void setSystemThreadName(const char* name);  // Of the calling thread.
 
@@ -23,6 +22,17 @@ uint32_t processorCount();
 // Calls `function` with every signal blocked but those of faults. A thread that it starts keeps
 // them blocked.
 void callWithSignalsBlocked(const std::function<void()>& function);
+
+// Has exit() call `function`, before the destructors and handlers that are registered already.
+void callAtExit(void (*function)());
+
+// If the caller is the main thread, has exit() on that thread call `function` before all others.
+// The function is always the same. Windows has no way to do this.
+void callFirstAtExit(void (*function)());
+
+// Whether the system has ended every other thread, wherever it was. Windows does that at exit,
+// before it runs the destructors of DLLs.
+bool haveOtherThreadsEnded() noexcept;
 
 // From now on, the child of each fork() calls `function` first.
 void callInForkedChildren(void (*function)());

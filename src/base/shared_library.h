@@ -9,7 +9,10 @@ namespace skua {
 // Null if the library or the symbol is missing. The library stays loaded for good.
 void* findLibrarySymbol(const char* library, const char* symbol);
 
-// Keeps the shared library that holds this code loaded for good, whatever dlclose() is asked.
+// The system's handle for the program itself. On Windows that is its HINSTANCE.
+void* programHandle();
+
+// Keeps the shared library that holds this code loaded for good, whoever asks to unload it.
 void keepOwnLibraryLoaded();
 
 // The same, for each loaded library that defines `symbol`.

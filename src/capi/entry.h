@@ -39,7 +39,7 @@ auto query(Handle handle, const char* call, Function function) noexcept {
   const trace::Span span(trace::Category::Api, call);
   span.setLabelOf(object);
   using Value = decltype(function(*object));
-  return object && !isExitingForkedChild() ? function(*object) : Value();
+  return object && !isExitingAlone() ? function(*object) : Value();
 }
 
 // For one whose error is logged. Returns the Result.
@@ -170,7 +170,7 @@ WGPUFuture startFuture(Handle handle, const char* call, const Info& info, Start 
   using Type = std::remove_pointer_t<decltype(object)>;
   const Ref<Type> keepAlive = std::is_same_v<Handle, WGPUQueue> ? nullptr : object;
   Result<WGPUFuture> future = catchingOutOfMemory([&]() -> Result<WGPUFuture> {
-    REQUIRE(!isExitingForkedChild(), "the object belongs to the parent of this process");
+    REQUIRE(!isExitingAlone(), "{}", kExitingAlone);
     return start(*object);
   });
   if (future) [[likely]] {

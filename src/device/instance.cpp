@@ -213,7 +213,7 @@ WGPUFuture Instance::requestAdapter(const WGPURequestAdapterOptions& options,
 Result<WGPUWaitStatus> Instance::waitAny(size_t futureCount, WGPUFutureWaitInfo* futures,
                                          Nanoseconds timeout) {
   REQUIRE_ARRAY(futures, futureCount);
-  REQUIRE(!isExitingForkedChild(), "the instance belongs to the parent of this process");
+  REQUIRE(!isExitingAlone(), "{}", kExitingAlone);
   REQUIRE(timeout == 0 || timedWaitAnyMaxCount_ != 0,
           "a timeout above 0 needs the instance feature TimedWaitAny");
   REQUIRE(timeout == 0 || futureCount <= timedWaitAnyMaxCount_,

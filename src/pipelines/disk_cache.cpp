@@ -7,12 +7,12 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <vector>
 
 #include "base/clock.h"
-#include "base/folder.h"
+#include "base/file.h"
 #include "base/log.h"
+#include "base/system.h"
 #include "base/thread.h"
 
 namespace skua {
@@ -32,24 +32,13 @@ struct Header {
   bool operator==(const Header&) const = default;
 };
 
-struct Close {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, Close>;
-
 // Fails if the file exists.
 std::error_code writeNew(const std::string& path, const Header& header, std::string_view bytes) {
-  const File file(std::fopen(path.c_str(), "wbxe"));
+  const File file = createNew(path);
   const bool written = file && std::fwrite(&header, sizeof header, 1, file.get()) == 1 &&
                        std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1 &&
                        std::fflush(file.get()) == 0;
   return written ? std::error_code() : std::error_code(errno, std::generic_category());
-}
-
-// More exactly than the file system would.
-void markUsed(const std::string& path) {
-  std::error_code ignored;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
 }
 
 }  // namespace
@@ -62,18 +51,18 @@ DiskCache::Key DiskCache::hash(std::string_view bytes) {
 std::string DiskCache::load(const Key& key) const {
   const std::string path = pathOf(key);
   std::error_code error;
-  const uint64_t size = fs::file_size(path, error);
+  const uint64_t size = fs::file_size(toPath(path), error);
   if (error || size <= sizeof(Header) || size > maxBytes_) return {};
 
   Header header;
   std::string bytes(size - sizeof header, '\0');
-  const File file(std::fopen(path.c_str(), "rbe"));
+  const File file = openToRead(path);
   if (!file || std::fread(&header, sizeof header, 1, file.get()) != 1 ||
       std::fread(bytes.data(), bytes.size(), 1, file.get()) != 1 ||
       header != Header{.key = key, .checksum = hash(bytes)}) {
     return {};
   }
-  markUsed(path);
+  touchFile(path);
   return bytes;
 }
 
@@ -84,15 +73,20 @@ void DiskCache::store(const Key& key, std::string_view bytes) {
   const std::string temporary = format("{}.{:x}-{:x}", path, currentThreadId(), now());
 
   std::error_code error;
-  fs::create_directories(directory_, error);
+  fs::create_directories(toPath(directory_), error);
   if (!error) error = writeNew(temporary, {.key = key, .checksum = hash(bytes)}, bytes);
-  if (!error) fs::rename(temporary, path, error);
+  const bool isWritten = !error;
+  if (isWritten) fs::rename(toPath(temporary), toPath(path), error);
   if (error) {
-    warnOnce("cannot write to the pipeline cache in {}: {}", directory_, error.message());
-    fs::remove(temporary, error);
+    // Windows cannot replace a file that is being read. Someone else has stored this pipeline then.
+    std::error_code ignored;
+    if (kSystem != System::Windows || !isWritten || !fs::exists(toPath(path), ignored)) {
+      warnOnce("cannot write to the pipeline cache in {}: {}", directory_, error.message());
+    }
+    fs::remove(toPath(temporary), error);
     return;
   }
-  markUsed(path);
+  touchFile(path);
   if (unswept_.fetch_add(size) >= maxBytes_ / 8 || size >= maxBytes_ / 8) {
     unswept_ = 0;
     sweep();
@@ -105,26 +99,16 @@ std::string DiskCache::pathOf(const Key& key) const {
 
 // Deletes the least recently used files, leaving room for all that is stored before the next sweep.
 void DiskCache::sweep() const {
-  struct Entry {
-    fs::file_time_type used;
-    uint64_t size;
-    fs::path path;
-  };
-  std::vector<Entry> entries;
-  std::error_code error;
-  for (const std::string& name : listFolder(directory_)) {
-    if (name.find(kExtension) == std::string::npos) continue;
-    const fs::path path = directory_ + "/" + name;
-    Entry entry = {fs::last_write_time(path, error), fs::file_size(path, error), path};
-    if (!error) entries.push_back(std::move(entry));  // Another process may be sweeping too.
-  }
-
-  std::sort(entries.begin(), entries.end(),
-            [](const Entry& a, const Entry& b) { return a.used > b.used; });
+  std::vector<FolderEntry> files = listFiles(directory_);
+  std::sort(files.begin(), files.end(),
+            [](const FolderEntry& a, const FolderEntry& b) { return a.lastWrite > b.lastWrite; });
   uint64_t total = 0;
-  for (const Entry& entry : entries) {
-    total += entry.size;
-    if (total > maxBytes_ - maxBytes_ / 4) fs::remove(entry.path, error);
+  for (const FolderEntry& file : files) {
+    if (file.name.find(kExtension) == std::string::npos) continue;
+    total += file.size;
+    std::error_code ignored;  // Another process may be sweeping too.
+    if (total > maxBytes_ - maxBytes_ / 4)
+      fs::remove(toPath(directory_ + "/" + file.name), ignored);
   }
 }
 

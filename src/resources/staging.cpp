@@ -18,7 +18,8 @@ Result<Ref<Staging>> Staging::create(Device& device, uint64_t size, vk::MemoryUs
 }
 
 Ref<Staging> Staging::createOnHost(uint64_t size) {
-  static_assert(alignof(std::max_align_t) >= 16, "a mapped range must be aligned to 16");
+  // calloc() aligns as operator new does. With MSVC, max_align_t says less.
+  static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= 16, "a mapped range must be aligned to 16");
   auto staging = Ref<Staging>::adopt(new Staging(nullptr));
   // No process has a terabyte to spare, and some allocators abort when asked for it.
   if (size < uint64_t{1} << 40) {

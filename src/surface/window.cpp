@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "base/shared_library.h"
 #include "vulkan/enumerate.h"
 #include "vulkan/enums.h"
 #include "vulkan/formats.h"
 
-// All that Vulkan's platform headers need to know of Xlib and XCB.
+// All that Vulkan's platform headers need to know of Xlib, XCB and Windows.
 namespace platform {
 struct Display;
 using Window = unsigned long;
@@ -14,7 +15,16 @@ using VisualID = unsigned long;
 struct xcb_connection_t;
 using xcb_window_t = uint32_t;
 using xcb_visualid_t = uint32_t;
+using HANDLE = void*;
+using HINSTANCE = void*;
+using HMONITOR = void*;
+using HWND = void*;
+using DWORD = uint32_t;
+using LPCWSTR = const wchar_t*;
+struct SECURITY_ATTRIBUTES;
+#include <vulkan/vulkan_metal.h>
 #include <vulkan/vulkan_wayland.h>
+#include <vulkan/vulkan_win32.h>
 #include <vulkan/vulkan_xcb.h>
 #include <vulkan/vulkan_xlib.h>
 }  // namespace platform
@@ -81,7 +91,7 @@ Result<> Window::open(const WGPUSurfaceDescriptor& desc) {
                 platform::VkXlibSurfaceCreateInfoKHR{
                     .sType = VK_STRUCTURE_TYPE_XLIB_SURFACE_CREATE_INFO_KHR,
                     .dpy = static_cast<platform::Display*>(xlib->display),
-                    .window = xlib->window});
+                    .window = static_cast<platform::Window>(xlib->window)});
   }
   if (const auto* xcb = findInChain<WGPUSurfaceSourceXCBWindow>(desc)) {
     REQUIRE(xcb->connection && xcb->window, "the XCB connection or window is null");
@@ -91,8 +101,24 @@ Result<> Window::open(const WGPUSurfaceDescriptor& desc) {
                     .connection = static_cast<platform::xcb_connection_t*>(xcb->connection),
                     .window = xcb->window});
   }
+  if (const auto* win32 = findInChain<WGPUSurfaceSourceWindowsHWND>(desc)) {
+    REQUIRE(win32->hwnd, "the HWND is null");
+    return open(extensions.win32Surface, "vkCreateWin32SurfaceKHR",
+                platform::VkWin32SurfaceCreateInfoKHR{
+                    .sType = VK_STRUCTURE_TYPE_WIN32_SURFACE_CREATE_INFO_KHR,
+                    .hinstance = win32->hinstance ? win32->hinstance : programHandle(),
+                    .hwnd = win32->hwnd});
+  }
+  if (const auto* metal = findInChain<WGPUSurfaceSourceMetalLayer>(desc)) {
+    REQUIRE(metal->layer, "the CAMetalLayer is null");
+    return open(
+        extensions.metalSurface, "vkCreateMetalSurfaceEXT",
+        platform::VkMetalSurfaceCreateInfoEXT{
+            .sType = VK_STRUCTURE_TYPE_METAL_SURFACE_CREATE_INFO_EXT, .pLayer = metal->layer});
+  }
   const auto* wayland = findInChain<WGPUSurfaceSourceWaylandSurface>(desc);
-  REQUIRE(wayland, "the source is a {}, and Skua presents only to Xlib, XCB and Wayland",
+  REQUIRE(wayland,
+          "the source is a {}, and Skua presents only to Xlib, XCB, Wayland, Win32 and Metal",
           desc.nextInChain->sType);
   REQUIRE(wayland->display && wayland->surface, "the Wayland display or surface is null");
   return open(extensions.waylandSurface, "vkCreateWaylandSurfaceKHR",

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
-#include <climits>
 #include <cstdio>
 #include <cstring>
 #include <mutex>
@@ -12,6 +11,7 @@
 #include "base/growing_file.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "base/system.h"
 #include "base/thread.h"
 
 namespace skua::trace {
@@ -25,7 +25,7 @@ constexpr Nanoseconds kFlushInterval = 10 * kMillisecond;
 
 // It has no destructor and its lock has no rank, since events come at any time and under any lock.
 struct Output {
-  std::mutex mutex;
+  SystemMutex mutex;
   bool wasOpened = false;
   Nanoseconds lastFlush = 0;
   uint64_t exitingThread = 0;
@@ -37,7 +37,7 @@ struct Output {
 };
 Output output;
 GrowingFile outputFile;
-char outputPath[PATH_MAX];
+char outputPath[4096];
 char outputBuffer[kBufferSize + kTrailer.size()];
 
 // Needs the lock. Returns 0 or an errno value.
@@ -52,9 +52,20 @@ int writeBuffer() {
   return status;
 }
 
+// Ends tracing instead if the lock is that of a thread that the system has ended.
+std::unique_lock<SystemMutex> lockOutput() {
+  std::unique_lock lock(output.mutex, std::defer_lock);
+  if (!haveOtherThreadsEnded()) {
+    lock.lock();
+  } else if (!lock.try_lock()) {
+    detail::on = false;
+  }
+  return lock;
+}
+
 // Adds `text` to the buffer, unless tracing has ended.
 void append(std::string_view text, Nanoseconds time, bool isUrgent) {
-  std::unique_lock lock(output.mutex);
+  std::unique_lock lock = lockOutput();
   if (!isOn()) {
     return;
   }
@@ -79,9 +90,9 @@ void append(std::string_view text, Nanoseconds time, bool isUrgent) {
 struct FlushAtExit {
   ~FlushAtExit() {
     if (isOn()) {
-      std::unique_lock lock(output.mutex);
-      output.exitingThread = currentThreadId();
-      lock.unlock();
+      if (const std::unique_lock lock = lockOutput()) {
+        output.exitingThread = currentThreadId();
+      }
       flush();
     }
   }

@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "base/exit.h"
-#include "base/shared_library.h"
+#include "vulkan/loader.h"
 
 std::string_view toText(VkResult result) {
 #define NAME(code) \
@@ -71,12 +71,7 @@ bool isClosed(EntryKind kind) {
 }
 
 Result<LoaderFunctions> loadFunctions() {
-  const auto get = reinterpret_cast<PFN_vkGetInstanceProcAddr>(
-      findLibrarySymbol("libvulkan.so.1", "vkGetInstanceProcAddr"));
-  REQUIRE(get,
-          "the Vulkan loader (libvulkan.so.1) was not found; install it and a driver (on Debian "
-          "and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)");
-
+  TRY_ASSIGN(const PFN_vkGetInstanceProcAddr get, findLoader());
   LoaderFunctions table;
   store(table.GetInstanceProcAddr, "vkGetInstanceProcAddr",
         reinterpret_cast<PFN_vkVoidFunction>(get));

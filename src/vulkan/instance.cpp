@@ -7,14 +7,11 @@
 #include "base/log.h"
 #include "base/shared_library.h"
 #include "vulkan/enumerate.h"
+#include "vulkan/loader.h"
 
 namespace skua::vk {
 
 namespace {
-
-constexpr std::string_view kAdvice =
-    "install a Vulkan 1.3 driver: your GPU vendor's, or Mesa's, which also runs without a GPU (on "
-    "Debian and Ubuntu: apt install mesa-vulkan-drivers)";
 
 bool isOutOfMemory(const Error& error) { return error && error.kind() == ErrorKind::OutOfMemory; }
 
@@ -77,6 +74,8 @@ Result<> Instance::createHandle() {
   extensions.xcbSurface = extensions.surface && enable("VK_KHR_xcb_surface");
   extensions.waylandSurface =
       extensions.surface && mayHaveWayland() && enable("VK_KHR_wayland_surface");
+  extensions.win32Surface = extensions.surface && enable("VK_KHR_win32_surface");
+  extensions.metalSurface = extensions.surface && enable("VK_EXT_metal_surface");
 
   const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                          .pEngineName = "Skua",
@@ -88,7 +87,7 @@ Result<> Instance::createHandle() {
       .ppEnabledExtensionNames = enabledExtensions_.data()};
   VkInstance created = VK_NULL_HANDLE;
   const VkResult result = loader.CreateInstance(&info, nullptr, &created);
-  REQUIRE(result != VK_ERROR_INCOMPATIBLE_DRIVER, "no Vulkan driver was found; {}", kAdvice);
+  REQUIRE(result != VK_ERROR_INCOMPATIBLE_DRIVER, "no Vulkan driver was found; {}", driverAdvice());
   TRY(check(result, "vkCreateInstance"));
   handle = created;
   fn = loadFunctions(loader, handle);
@@ -100,7 +99,7 @@ Result<> Instance::findDevices() {
   auto handles = enumerate<VkPhysicalDevice>("vkEnumeratePhysicalDevices",
                                              fn.EnumeratePhysicalDevices, handle);
   if (isOutOfMemory(handles.error())) return handles.takeError();
-  REQUIRE(handles && !handles->empty(), "no Vulkan driver found a device; {}", kAdvice);
+  REQUIRE(handles && !handles->empty(), "no Vulkan driver found a device; {}", driverAdvice());
 
   std::string refusals;
   for (VkPhysicalDevice candidate : *handles) {
@@ -118,7 +117,7 @@ Result<> Instance::findDevices() {
     refusals += refusal + "; ";
     if (properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) refusedGpus.push_back(refusal);
   }
-  REQUIRE(!physicalDevices.empty(), "{}{}", refusals, kAdvice);
+  REQUIRE(!physicalDevices.empty(), "{}{}", refusals, driverAdvice());
   return {};
 }
 

@@ -28,6 +28,8 @@ class Instance final : public RefCounted {
     bool xlibSurface = false;
     bool xcbSurface = false;
     bool waylandSurface = false;
+    bool win32Surface = false;
+    bool metalSurface = false;
   };
 
   VkInstance handle = VK_NULL_HANDLE;

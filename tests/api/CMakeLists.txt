@@ -4,6 +4,16 @@ target_link_libraries(test_api_support PUBLIC test_support)
 skua_gpu_test(api compute_test.cpp copies_test.cpp destroy_test.cpp device_test.cpp
               errors_test.cpp futures_test.cpp mapping_test.cpp memory_test.cpp render_test.cpp
               threads_test.cpp wake_test.cpp work_done_test.cpp uploads_test.cpp zeroing_test.cpp)
+if(NOT WIN32)
+  target_sources(api_test PRIVATE idle_test.cpp)
+elseif(CMAKE_CROSSCOMPILING)
+  # The loader behind Wine sees only the environment that the program started with.
+  set(no_driver NoDriver.TheMessageSaysWhatToInstall)
+  set_tests_properties(api PROPERTIES ENVIRONMENT GTEST_FILTER=-${no_driver})
+  add_test(NAME api_no_driver COMMAND api_test --gtest_filter=${no_driver})
+  set_tests_properties(api_no_driver PROPERTIES ENVIRONMENT
+                       "VK_ICD_FILENAMES=/dev/null;VK_DRIVER_FILES=/dev/null")
+endif()
 add_test(NAME api_heap COMMAND api_test --gtest_filter=Memory.EncodersAndFuturesDoNotPileUp)
 set_tests_properties(api_heap PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_LAYER=off)
 
@@ -29,6 +39,10 @@ skua_gpu_test(api_extensions extra_commands_test.cpp options_test.cpp reuse_test
 foreach(name api api_objects api_extensions)
   target_link_libraries(${name}_test PRIVATE test_api_support)
 endforeach()
+
+if(WIN32 OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
 
 # NAME_misuse.cpp is part of the build. Each of its misuses must fail, with the diagnostic that it
 # deserves.

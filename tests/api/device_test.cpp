@@ -1,11 +1,9 @@
-// Adapters and devices: requests, the end of a device by destroy, release or loss, and idleness.
-
-#include <dirent.h>
+// Adapters and devices: requests, and the end of a device by destroy, release or loss.
 
 #include <cstdlib>
-#include <fstream>
 #include <optional>
 
+#include "base/system.h"
 #include "observe.h"
 #include "vulkan/functions.h"
 
@@ -13,6 +11,9 @@ namespace skua::test {
 namespace {
 
 using testing::IsSubstring;
+
+constexpr const char* kDriverToInstall =
+    kSystem == System::Windows ? "your GPU's vendor" : "mesa-vulkan-drivers";
 
 class ScopedVariable {
  public:
@@ -58,7 +59,7 @@ using Requests = GpuTest;
 TEST(NoDriver, TheMessageSaysWhatToInstall) {
   const ScopedVariable older("VK_ICD_FILENAMES", "/nonexistent.json");
   const ScopedVariable newer("VK_DRIVER_FILES", "/nonexistent.json");
-  EXPECT_PRED_FORMAT2(IsSubstring, "mesa-vulkan-drivers", refusal(createInstance()));
+  EXPECT_PRED_FORMAT2(IsSubstring, kDriverToInstall, refusal(createInstance()));
 }
 
 TEST(NoDriver, ADriverBelowVulkan13IsRefusedWithAdvice) {
@@ -308,44 +309,6 @@ TEST(Loss, TheLostCallbackObeysItsMode) {
     EXPECT_EQ(lost.status, WGPUDeviceLostReason_Destroyed);
     EXPECT_FALSE(lost.lostDevice);
   }
-}
-
-// ---- Idleness ----
-
-// How often the library's threads, and those that a test names likewise, have left a processor.
-uint64_t contextSwitches() {
-  uint64_t count = 0;
-  DIR* tasks = opendir("/proc/self/task");
-  while (const dirent* task = readdir(tasks)) {
-    std::ifstream status(std::string("/proc/self/task/") + task->d_name + "/status");
-    std::string word;
-    if (!(status >> word >> word) || !word.starts_with("skua-")) continue;
-    for (uint64_t switches = 0; status >> word;) {
-      if (word.ends_with("ctxt_switches:") && status >> switches) count += switches;
-    }
-  }
-  closedir(tasks);
-  return count;
-}
-
-TEST_F(OwnDeviceTest, AnIdleDeviceAndAWaiterOnItsLostFutureNeverWake) {
-  const Buffer buffer = createBuffer(4);
-  submitClear(*this, buffer);
-  wgpuBufferDestroy(buffer);
-  const Task waiter([&] {
-    pthread_setname_np(pthread_self(), "skua-waiter");
-    EXPECT_EQ(waitFor(instance, wgpuDeviceGetLostFuture(device), UINT64_MAX),
-              WGPUWaitStatus_Success);
-  });
-  bool quiet = false;
-  for (int attempt = 0; attempt < 20 && !quiet; ++attempt) {
-    leaveTimeForMistakes();
-    const uint64_t before = contextSwitches();
-    sleepMilliseconds(1100);
-    quiet = before > 0 && contextSwitches() == before;
-  }
-  EXPECT_TRUE(quiet);
-  wgpuDeviceDestroy(device);
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Futures: the callback modes, WaitAny and ProcessEvents, cancellation, and Skua's additions.
 
+#ifndef _WIN32
 #include <poll.h>
+#endif
 
 #include <ctime>
 #include <deque>
@@ -66,11 +68,6 @@ class EveryCall {
  private:
   Buffer buffer_;
 };
-
-bool isReadable(int descriptor, int milliseconds) {
-  pollfd entry{descriptor, POLLIN};
-  return poll(&entry, 1, milliseconds) == 1;
-}
 
 // ---- The three modes ----
 
@@ -477,6 +474,12 @@ TEST_F(Futures, OnlyAPendingUserFutureCanBeCompleted) {
   }
 }
 
+#ifndef _WIN32
+bool isReadable(int descriptor, int milliseconds) {
+  pollfd entry{descriptor, POLLIN};
+  return poll(&entry, 1, milliseconds) == 1;
+}
+
 TEST(EventDescriptor, IsReadableExactlyWhileProcessEventsHasACallback) {
   const Gpu gpu({.instance = createInstance()});
   Outcome early;
@@ -502,6 +505,7 @@ TEST(EventDescriptor, IsReadableExactlyWhileProcessEventsHasACallback) {
   gpu.wait(submitWork(gpu, {nullptr, kProcessEvents}));
   EXPECT_FALSE(isReadable(descriptor, 0)) << "WaitAny delivered it";
 }
+#endif
 
 // ---- Pipelines ----
 

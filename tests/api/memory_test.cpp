@@ -1,7 +1,5 @@
 // Memory: the report, the budget, running out, and that nothing piles up.
 
-#include <malloc.h>
-
 #include <random>
 
 #include "observe.h"
@@ -120,12 +118,6 @@ TEST_F(Memory, TheDeviceWorksOnAfterTheDriverHadNoMemory) {
   }
   EXPECT_EQ(memoryOf(device).liveBytes + memoryOf(device).reservedBytes, 0U);
   EXPECT_EQ(read(bufferWith({7})), Words{7});
-}
-
-// Under a sanitizer the C library's heap is unused, and the sanitizer finds leaks instead.
-int64_t heapBytes() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
 }
 
 TEST_F(Memory, EncodersAndFuturesDoNotPileUp) {

@@ -2,8 +2,6 @@
 // and in patches. Each is compared with a copy that the CPU keeps.
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <optional>
 #include <random>
 
@@ -189,23 +187,13 @@ TEST_F(Uploads, ThreadsThatWriteAtOnceEachGetTheirOwnData) {
   }
 }
 
-size_t workerCount() {
-  size_t count = 0;
-  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-    std::string name;
-    std::ifstream(task.path() / "comm") >> name;
-    count += name == "skua-worker";
-  }
-  return count;
-}
-
 TEST_F(OwnDeviceTest, WritesOfAMebibyteNeverStartMoreThanOneWorker) {
-  const size_t before = workerCount();
+  const size_t before = threadsNamed("skua-worker");
   const Words words = sequence(kMiB / 4);
   const Buffer buffer = createBuffer(kMiB);
   for (int i = 0; i < 100; ++i) write(buffer, 0, words);
   EXPECT_TRUE(read(buffer) == words);
-  EXPECT_LE(workerCount(), before + 1);
+  EXPECT_LE(threadsNamed("skua-worker"), before + 1);
 }
 
 TEST_F(Uploads, ALargeMappingStartsAsZeroAndIsCopiedInAndOut) {

@@ -154,10 +154,30 @@ TEST_F(Program, TheReportCountsWhatTheProgramHolds) {
   EXPECT_EQ(report().textureViews.numKeptFromUser + report().querySets.numKeptFromUser, 0U);
 }
 
-TEST_F(Program, ShadersAreLenientWgslGlslOrTrusted) {
+TEST_F(Program, ShadersAreLenientOrTrusted) {
   ASSERT_EQ(connect(), "");
   EXPECT_EQ(errorOf([&] { compile("const a = 1 | 2 % 3;"); }), "");
 
+  const wgpu::ShaderSourceWGSL source{{.code = kDouble}};
+  const wgpu::ShaderModuleDescriptor desc{&source};
+  const WGPUShaderModuleDescriptor& asC = desc;
+  EXPECT_EQ(compute(wgpu::ShaderModule::Acquire(
+                        wgpuDeviceCreateShaderModuleTrusted(device.Get(), &asC, 0)),
+                    {1, 2}),
+            (Words{2, 4}));
+}
+
+TEST_F(Program, AnErrorInAFunctionThatTheLayerReplacesHasItsExportedName) {
+  ASSERT_EQ(connect(), "");
+  const std::string error =
+      errorOf([&] { wgpu::Buffer::Acquire(wgpuDeviceCreateBuffer(device.Get(), nullptr)); });
+  EXPECT_EQ(error.rfind("wgpuDeviceCreateBuffer: ", 0), 0U) << error;
+}
+
+#if SKUA_SPIRV_INPUT
+
+TEST_F(Program, ShadersMayBeGlsl) {
+  ASSERT_EQ(connect(), "");
   const auto fromGlsl = [&](const char* code) {
     const WGPUShaderDefine factor{{"FACTOR", WGPU_STRLEN}, {"3u", WGPU_STRLEN}};
     const WGPUShaderSourceGLSL source{
@@ -173,14 +193,6 @@ TEST_F(Program, ShadersAreLenientWgslGlslOrTrusted) {
             (Words{9, 12}));
   EXPECT_TRUE(
       has(errorOf([&] { fromGlsl("#version 450\nvoid main() { missing(); }"); }), "missing"));
-
-  const wgpu::ShaderSourceWGSL source{{.code = kDouble}};
-  const wgpu::ShaderModuleDescriptor desc{&source};
-  const WGPUShaderModuleDescriptor& asC = desc;
-  EXPECT_EQ(compute(wgpu::ShaderModule::Acquire(
-                        wgpuDeviceCreateShaderModuleTrusted(device.Get(), &asC, 0)),
-                    {1, 2}),
-            (Words{2, 4}));
 }
 
 TEST_F(Program, BadGlslIsAnErrorThatSaysWhy) {
@@ -195,13 +207,6 @@ TEST_F(Program, BadGlslIsAnErrorThatSaysWhy) {
                   "must be exactly one, not Vertex"));
   EXPECT_TRUE(has(errorFor(WGPUShaderStage_Vertex, "x", 2), "source.defineCount is 2"));
   EXPECT_TRUE(has(errorFor(WGPUShaderStage_Vertex, "", 0), "the GLSL has 0 bytes"));
-}
-
-TEST_F(Program, AnErrorInAFunctionThatTheLayerReplacesHasItsExportedName) {
-  ASSERT_EQ(connect(), "");
-  const std::string error =
-      errorOf([&] { wgpu::Buffer::Acquire(wgpuDeviceCreateBuffer(device.Get(), nullptr)); });
-  EXPECT_EQ(error.rfind("wgpuDeviceCreateBuffer: ", 0), 0U) << error;
 }
 
 TEST_F(Program, SpirvNeedsNoInstanceFeature) {
@@ -219,6 +224,24 @@ TEST_F(Program, SpirvNeedsNoInstanceFeature) {
   EXPECT_EQ(errorWith(std::size(words)), "");
   EXPECT_TRUE(has(errorWith(std::size(words) - 1), "SPIR-V cannot be used"));
 }
+
+#else
+
+TEST_F(Program, GlslAndSpirvAreErrorsThatNameTheBuildOption) {
+  ASSERT_EQ(connect(), "");
+  const WGPUShaderSourceGLSL glsl{
+      link(WGPUSType_ShaderSourceGLSL), WGPUShaderStage_Compute, {"void main() {}", WGPU_STRLEN}};
+  const wgpu::ShaderModuleDescriptor desc{chained(glsl)};
+  EXPECT_TRUE(has(errorOf([&] { device.CreateShaderModule(&desc); }), "SKUA_SPIRV_INPUT"));
+
+  const uint32_t magic = 0x07230203;
+  const WGPUShaderModuleDescriptorSpirV spirv{{}, 1, &magic};
+  const std::string error = errorOf(
+      [&] { wgpuShaderModuleRelease(wgpuDeviceCreateShaderModuleSpirV(device.Get(), &spirv)); });
+  EXPECT_TRUE(has(error, "SKUA_SPIRV_INPUT"));
+}
+
+#endif
 
 TEST_F(Program, MultiDrawsTakeFourArgumentsOrACountAndTexturesAreCleared) {
   ASSERT_EQ(connect(), "");

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <numeric>
 
+#include "base/process.h"
 #include "drivers/forced.h"
 #include "support/driver.h"
 #include "vulkan/functions.h"
@@ -357,7 +358,7 @@ std::vector<ShaderCase> shaderCases() {
 
 TEST(ForcingInShaders, ChangesTheCodeAndSoTheKeyOfThePipelineCache) {
   for (const auto& [workaround, wgsl] : shaderCases()) {
-    const std::string folder = testing::TempDir() + workaround + std::to_string(getpid());
+    const std::string folder = testing::TempDir() + workaround + std::to_string(processId());
     WGPUSkuaPipelineCacheOptions cache = WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT;
     cache.directory = view(folder);
     std::vector<size_t> fileCounts;

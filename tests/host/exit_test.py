@@ -83,6 +83,7 @@ class Exit(unittest.TestCase):
     def test_a_handler_can_wait_for_a_callback_without_calling_the_library(self):
         self.expect("later-spin start count notify", ["called back"])
 
+    @unittest.skipIf(PROGRAM.endswith(".exe"), "there is no fork")
     def test_a_forked_child_exits_and_leaves_its_parent_working(self):
         # The layer's own destructors may wait in the child for threads that only the parent has.
         self.expect("start count compile exit-in-child read", ["child 0", "counted 20000"],

@@ -3,8 +3,10 @@
 
 #include <pthread.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
+#ifndef _WIN32
+#include <sys/wait.h>
+#endif
 
 #include "scene.h"
 
@@ -82,7 +84,7 @@ static void workOnThread(void) {
 static void* exitNow(void* unused) { exit(0); }
 
 static void sleepForever(void) {
-  for (;;) pause();
+  for (;;) sleep(1000);
 }
 
 static void exitOnThread(void) {
@@ -130,11 +132,15 @@ static void releaseInCallback(void) {
 }
 
 static void exitInChild(void) {
+#ifdef _WIN32
+  require(0, "there is no fork");
+#else
   const pid_t child = fork();
   if (child == 0) exit(0);
   int status = -1;
   waitpid(child, &status, 0);
   printf("child %d\n", status);
+#endif
 }
 
 /* ---- Exit handlers ---- */

@@ -16,6 +16,12 @@ namespace {
 constexpr double kNan = std::numeric_limits<double>::signaling_NaN();
 constexpr float kFloatNan = std::numeric_limits<float>::signaling_NaN();
 
+// These two are glibc's. The bits of MXCSR that mask exceptions lie above those of their flags.
+#ifdef _WIN32
+int fegetexcept() { return static_cast<int>(~_mm_getcsr() >> 7 & FE_ALL_EXCEPT); }
+void feenableexcept(int traps) { _mm_setcsr(_mm_getcsr() & ~(traps << 7)); }
+#endif
+
 std::vector<unsigned> environment() {
   std::vector<unsigned> parts(
       {unsigned(fegetround()), unsigned(fegetexcept()), unsigned(fetestexcept(FE_ALL_EXCEPT))});
@@ -31,6 +37,7 @@ class OddFloats {
  public:
   explicit OddFloats(int rounding = FE_UPWARD, int traps = FE_ALL_EXCEPT) {
     feclearexcept(FE_ALL_EXCEPT);
+    fegetenv(&before_);
     fesetround(rounding);
     feenableexcept(traps);
 #ifdef __x86_64__
@@ -41,11 +48,14 @@ class OddFloats {
 
   ~OddFloats() {
     const std::vector<unsigned> found = environment();
-    fesetenv(FE_DFL_ENV);
+    fesetenv(&before_);
     EXPECT_EQ(found, expected);
   }
 
   std::vector<unsigned> expected;
+
+ private:
+  fenv_t before_;
 };
 
 constexpr std::string_view kInexact = R"(

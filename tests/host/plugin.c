@@ -47,3 +47,27 @@ __attribute__((constructor)) static void runWhileLoading(void) {
     wgpuInstanceRelease(early.instance);
   }
 }
+
+#ifdef _WIN32
+static int isLeftBusy;
+
+void leavePluginBusy(void) {
+  scene = createScene();
+  wgpuBufferRelease(startCounting(&scene, 20000));
+  startCompiling(&scene, 2, WGPUCallbackMode_WaitAnyOnly, NULL);
+  isLeftBusy = 1;
+}
+
+/* At exit, Windows has ended Skua's threads before this runs. */
+__attribute__((destructor)) static void releaseAtExit(void) {
+  if (!isLeftBusy) return;
+  const WGPUQueueWorkDoneCallbackInfo info = {.mode = WGPUCallbackMode_WaitAnyOnly};
+  WGPUFutureWaitInfo wait = {wgpuQueueOnSubmittedWorkDone(scene.queue, info)};
+  const WGPUWaitStatus status = wgpuInstanceWaitAny(scene.instance, 1, &wait, UINT64_MAX);
+  wgpuDeviceDestroy(scene.device);
+  releaseSceneDevice(&scene);
+  wgpuInstanceRelease(scene.instance);
+  puts(status == WGPUWaitStatus_Error ? "refused to wait, and released" : "waited");
+  fflush(stdout);
+}
+#endif

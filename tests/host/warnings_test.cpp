@@ -1,6 +1,6 @@
 // Warnings about a condition that lasts, which must not fill the application's log.
 
-#include <dlfcn.h>
+#include <optional>
 
 #include "api/observe.h"
 #include "base/log.h"
@@ -15,8 +15,10 @@ size_t occurrences(const std::string& log, std::string_view part) {
 }
 
 TEST(Warnings, AnUnwritableCacheIsOneForEachFolder) {
-  const std::string log = logOf([] {
-    for (const char* folder : {"/dev/null/first", "/dev/null/first", "/dev/null/second"}) {
+  const std::string first = LOG_PLUGIN "/first";  // A file is in the way.
+  const std::string second = LOG_PLUGIN "/second";
+  const std::string log = logOf([&] {
+    for (const std::string& folder : {first, first, second}) {
       WGPUSkuaPipelineCacheOptions options = WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT;
       options.directory = view(folder);
       const Gpu gpu({.chain = &options.chain});
@@ -24,8 +26,8 @@ TEST(Warnings, AnUnwritableCacheIsOneForEachFolder) {
       gpu.computePipeline(kIncrement);
     }
   });
-  EXPECT_EQ(occurrences(log, "pipeline cache in /dev/null/first: Not a directory"), 1U) << log;
-  EXPECT_EQ(occurrences(log, "pipeline cache in /dev/null/second"), 1U) << log;
+  EXPECT_EQ(occurrences(log, "pipeline cache in " + first + ": Not a directory"), 1U) << log;
+  EXPECT_EQ(occurrences(log, "pipeline cache in " + second), 1U) << log;
 }
 
 TEST(Warnings, ANewOneComesHoweverManyCameBefore) {
@@ -48,6 +50,7 @@ TEST(Warnings, BadCallbackModesAreOne) {
   EXPECT_EQ(occurrences(log, "no WGPUCallbackMode"), 1U) << log;
 }
 
+#ifdef __GLIBC__
 TEST(Log, TheProgramsCallbackSurvivesAChangeOfItsName) {
   int count = 0;
   wgpuSkuaSetLogCallback(
@@ -60,12 +63,12 @@ TEST(Log, TheProgramsCallbackSurvivesAChangeOfItsName) {
   wgpuSkuaSetLogCallback(nullptr, nullptr, nullptr);
   EXPECT_EQ(count, 1);
 }
+#endif
 
 TEST(Log, TheCallbackOfAnUnloadedPluginIsNotInherited) {
-  void* plugin = dlopen(LOG_PLUGIN, RTLD_NOW);
-  ASSERT_TRUE(plugin) << dlerror();
+  std::optional<Plugin> plugin(LOG_PLUGIN);
   int count = 0;
-  wgpuSkuaSetLogCallback(reinterpret_cast<WGPUSkuaLogCallback>(dlsym(plugin, "countLine")), &count,
+  wgpuSkuaSetLogCallback(reinterpret_cast<WGPUSkuaLogCallback>(plugin->find("countLine")), &count,
                          nullptr);
   const auto logALine = [] {
     const Instance instance = createInstance();
@@ -73,7 +76,7 @@ TEST(Log, TheCallbackOfAnUnloadedPluginIsNotInherited) {
   };
   logALine();
   EXPECT_EQ(count, 1);
-  dlclose(plugin);
+  plugin.reset();
   EXPECT_TRUE(hasError(logOf(logALine), "the handle is null"));
 }
 

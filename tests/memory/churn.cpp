@@ -1,7 +1,5 @@
 #include "memory/churn.h"
 
-#include <malloc.h>
-
 #include "api/objects.h"
 
 namespace skua::test {
@@ -16,11 +14,6 @@ constexpr std::string_view kReadLayers = R"(
   @compute @workgroup_size(1) fn main() { _ = layers; })";
 
 }  // namespace
-
-int64_t heapBytes() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
-}
 
 WGPUSkuaSpareMemory spareMemoryOf(WGPUDevice device) {
   WGPUSkuaSpareMemory spare = WGPU_SKUA_SPARE_MEMORY_INIT;

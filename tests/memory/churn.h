@@ -11,9 +11,6 @@
 
 namespace skua::test {
 
-// The driver's and the validation layer's memory count too.
-int64_t heapBytes();
-
 WGPUSkuaSpareMemory spareMemoryOf(WGPUDevice device);
 // Whether a device that is left alone comes to keep no spare memory.
 [[nodiscard]] bool comesToRest(WGPUDevice device);

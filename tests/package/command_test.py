@@ -47,7 +47,8 @@ class Info(unittest.TestCase):
     def test_no_driver_says_what_to_install(self):
         result = skua("info", "--json", VK_ICD_FILENAMES=os.devnull, VK_DRIVER_FILES=os.devnull)
         self.assertEqual((result.returncode, result.stdout), (1, ""))
-        self.assertIn("mesa-vulkan-drivers", result.stderr)
+        advice = "your GPU's vendor" if SKUA.endswith(".exe") else "mesa-vulkan-drivers"
+        self.assertIn(advice, result.stderr)
 
     def test_skua_log_makes_the_library_speak(self):
         self.assertNotIn("using the adapter", skua("info", SKUA_LOG="").stderr)

@@ -6,6 +6,10 @@
 #include <fstream>
 #include <thread>
 
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/format.h"
+#include "base/process.h"
 #include "support/gpu.h"
 
 namespace skua::test {
@@ -20,7 +24,7 @@ std::string contents(const fs::path& path) {
 
 class OnDisk : public GpuTest {
  protected:
-  OnDisk() { EXPECT_TRUE(mkdtemp(root.data())); }
+  OnDisk() { EXPECT_TRUE(fs::create_directory(root)); }
   ~OnDisk() override { fs::remove_all(root); }
 
   // Runs a pipeline on a new device that has a cache in `directory`.
@@ -42,7 +46,7 @@ class OnDisk : public GpuTest {
     return {fs::directory_iterator(directory), {}};
   }
 
-  std::string root = testing::TempDir() + "skua-XXXXXX";
+  const std::string root = format("{}skua é水 {}-{}", testing::TempDir(), processId(), now());
 };
 
 TEST_F(OnDisk, ASoundFileIsKeptAndADamagedOneReplaced) {
@@ -68,13 +72,13 @@ TEST_F(OnDisk, ASoundFileIsKeptAndADamagedOneReplaced) {
 }
 
 TEST_F(OnDisk, AFolderThatCannotBeMadeIsNoError) {
-  std::ofstream(root + "/file") << "in the way";
+  std::ofstream(toPath(root + "/file")) << "in the way";
   run(root + "/file/cache");
   EXPECT_EQ(contents(root + "/file"), "in the way");
 }
 
 TEST_F(OnDisk, TheLeastRecentlyUsedGoAndOtherFilesStay) {
-  std::ofstream(root + "/notes.txt") << "mine";
+  std::ofstream(toPath(root + "/notes.txt")) << "mine";
   DiskCache cache(root, 20'000);
   const std::string bytes(1000, 'x');
   for (uint64_t i = 0; i < 60; ++i) {

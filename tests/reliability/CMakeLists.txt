@@ -1,11 +1,27 @@
 add_library(test_workload STATIC witness.cpp workload.cpp)
 target_link_libraries(test_workload PUBLIC test_support)
 
+skua_gpu_test(odd_drivers odd_drivers_test.cpp extremes_test.cpp)
+target_link_libraries(odd_drivers_test PRIVATE test_workload test_api_support)
+
+# The tests that read results back, again on each of the odd drivers.
+set(suites Compute.*:Copies.*:Hazards.*:Mapping.*:Patches.*:Render.*:Uploads.*:Writes.*:Zeroing.*)
+set(left_out_on_bare -Uploads.*Compressed*)
+foreach(driver discrete unified bare)
+  add_test(NAME api.${driver} COMMAND api_test --gtest_filter=${suites}${left_out_on_${driver}})
+  set_tests_properties(api.${driver} PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_DRIVER=${driver})
+endforeach()
+
+# The rest replace the C library's allocator, or lower the limits of POSIX.
+if(WIN32 OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 add_library(test_host OBJECT host.cpp)
 target_link_libraries(test_host PUBLIC test_support)
 
 add_executable(faults_test faults_test.cpp sweep.cpp)
-target_link_libraries(faults_test PRIVATE test_host test_workload test_api_support test_x11_window
+target_link_libraries(faults_test PRIVATE test_host test_workload test_api_support test_window
                                           GTest::gmock_main)
 foreach(sweep DriverMemoryOnce DriverMemoryForGood DeviceLoss HostMemoryOnce HostMemoryForGood
               ThreadStart)
@@ -22,17 +38,6 @@ add_executable(skua_soak soak.cpp)
 target_link_libraries(skua_soak PRIVATE test_host test_workload test_churn)
 add_test(NAME soak COMMAND skua_soak)
 
-skua_gpu_test(odd_drivers odd_drivers_test.cpp extremes_test.cpp)
-target_link_libraries(odd_drivers_test PRIVATE test_workload test_api_support)
-
 skua_gpu_test(past_limits limits_test.cpp)
 target_link_libraries(past_limits_test PRIVATE test_api_support)
 set_tests_properties(past_limits PROPERTIES ENVIRONMENT SKUA_TEST_LAYER=off)
-
-# The tests that read results back, again on each of the odd drivers.
-set(suites Compute.*:Copies.*:Hazards.*:Mapping.*:Patches.*:Render.*:Uploads.*:Writes.*:Zeroing.*)
-set(left_out_on_bare -Uploads.*Compressed*)
-foreach(driver discrete unified bare)
-  add_test(NAME api.${driver} COMMAND api_test --gtest_filter=${suites}${left_out_on_${driver}})
-  set_tests_properties(api.${driver} PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_DRIVER=${driver})
-endforeach()

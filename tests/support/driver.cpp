@@ -1,13 +1,12 @@
 #include "support/driver.h"
 
-#include <unistd.h>
-
 #include <map>
 #include <mutex>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "base/clock.h"
 #include "device/device.h"
 #include "support/layer.h"
 #include "support/waiting.h"
@@ -98,7 +97,7 @@ VkResult waitInTurns(VkDevice device, const VkSemaphoreWaitInfo* info, uint64_t 
     const VkResult result = REAL(WaitSemaphores)(device, info, turn ? 0 : timeout);
     if (!turn || result != VK_TIMEOUT || waited >= timeout) return result;
     turn.unlock();
-    usleep(kStep / 1000);
+    sleepFor(kStep);
   }
 }
 

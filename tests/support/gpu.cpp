@@ -1,15 +1,12 @@
 #include "support/gpu.h"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
 
+#include "base/clock.h"
 #include "base/format.h"
 #include "support/driver.h"
 #include "support/layer.h"
@@ -18,7 +15,7 @@
 namespace skua::test {
 namespace {
 
-// A test that takes longer has hung. SIGALRM then ends the process, just after the test's name.
+// A test that takes longer has hung. The process then ends, just after the test's name.
 constexpr unsigned kTestSeconds = 600;
 
 std::recursive_mutex sharedMutex;
@@ -71,7 +68,7 @@ class Environment final : public testing::Environment {
 };
 
 class Watchdog final : public testing::EmptyTestEventListener {
-  void OnTestStart(const testing::TestInfo&) override { alarm(kTestSeconds); }
+  void OnTestStart(const testing::TestInfo&) override { setDeadline(kTestSeconds); }
 };
 
 [[maybe_unused]] const bool kRegistered = [] {
@@ -79,18 +76,6 @@ class Watchdog final : public testing::EmptyTestEventListener {
   testing::UnitTest::GetInstance()->listeners().Append(new Watchdog);
   return true;
 }();
-
-// What a driver keeps in its globals looks like a leak to LeakSanitizer once it has been unloaded.
-void keepLibrariesLoaded() {
-  std::vector<std::string> names;
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, size_t, void* names) {
-        static_cast<std::vector<std::string>*>(names)->emplace_back(library->dlpi_name);
-        return 0;
-      },
-      &names);
-  for (const std::string& name : names) dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-}
 
 // Skua has these requests' results at once, and so a spontaneous callback runs inside the call.
 template <typename Object>
@@ -142,7 +127,7 @@ struct Footprint {
 
 }  // namespace
 
-void sleepMilliseconds(uint64_t count) { usleep(count * 1000); }
+void sleepMilliseconds(uint64_t count) { sleepFor(count * kMillisecond); }
 
 testing::AssertionResult hasError(const std::string& message, std::string_view part) {
   if (message.empty()) return testing::AssertionFailure() << "there was no error";

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "support/handles.h"
+#include "support/system.h"
 #include "support/waiting.h"
 
 // Runs the statement, inside a member of Gpu, and expects an error whose message contains `part`.

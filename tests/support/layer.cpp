@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "base/environment.h"
-#include "base/shared_library.h"
+#include "vulkan/loader.h"
 
 namespace skua::test {
 namespace {
@@ -21,8 +21,7 @@ std::string* collected = nullptr;
 #define LOAD(instance, name) reinterpret_cast<PFN_##name>(load(instance, #name))
 
 PFN_vkVoidFunction load(VkInstance instance, const char* name) {
-  static const auto get = reinterpret_cast<PFN_vkGetInstanceProcAddr>(
-      findLibrarySymbol("libvulkan.so.1", "vkGetInstanceProcAddr"));
+  static const PFN_vkGetInstanceProcAddr get = *vk::findLoader();
   return get(instance, name);
 }
 

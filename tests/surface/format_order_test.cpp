@@ -10,7 +10,7 @@ namespace program {
 namespace {
 
 TEST_F(Program, TheFirstSurfaceFormatIsTheOneThatClientsExpect) {
-  const auto window = skua::test::openXlibWindow();
+  const auto window = skua::test::kUsualOpener.second();
   wgpu::SurfaceDescriptor desc;
   desc.nextInChain = reinterpret_cast<const wgpu::ChainedStruct*>(window->source());
   const wgpu::Surface surface = instance.CreateSurface(&desc);

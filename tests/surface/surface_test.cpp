@@ -190,13 +190,21 @@ TEST_F(Surfaces, ABadConfigurationUnconfigures) {
   show(0);
 }
 
+TEST_F(Surfaces, AWindowSystemThatNoDriverHasIsNamed) {
+  WGPUSurfaceSourceMetalLayer source = WGPU_SURFACE_SOURCE_METAL_LAYER_INIT;
+  source.layer = &source;
+  const WGPUSurfaceDescriptor desc = {.nextInChain = &source.chain};
+  surface = wgpuInstanceCreateSurface(instance, &desc);
+  EXPECT_INVALID("vkCreateMetalSurfaceEXT is missing", configure());
+}
+
 TEST_F(Surfaces, OtherPlatformsGiveAnInvalidSurface) {
-  WGPUSurfaceSourceWindowsHWND source = WGPU_SURFACE_SOURCE_WINDOWS_HWND_INIT;
+  WGPUSurfaceSourceAndroidNativeWindow source = WGPU_SURFACE_SOURCE_ANDROID_NATIVE_WINDOW_INIT;
   const WGPUSurfaceDescriptor desc = {.nextInChain = &source.chain};
   surface = wgpuInstanceCreateSurface(instance, &desc);
   WGPUSurfaceCapabilities offered = WGPU_SURFACE_CAPABILITIES_INIT;
   EXPECT_EQ(wgpuSurfaceGetCapabilities(surface, adapter, &offered), WGPUStatus_Error);
-  EXPECT_INVALID("only to Xlib, XCB and Wayland", configure());
+  EXPECT_INVALID("only to Xlib, XCB, Wayland, Win32 and Metal", configure());
 
   const WGPURequestAdapterOptions options = {.compatibleSurface = surface};
   WGPURequestAdapterStatus status = WGPURequestAdapterStatus_Success;

@@ -17,7 +17,7 @@ inline constexpr Status kError = WGPUSurfaceGetCurrentTextureStatus_Error;
 
 class Surfaces : public OwnDeviceTest {
  protected:
-  explicit Surfaces(std::unique_ptr<NativeWindow> native = openXcbWindow())
+  explicit Surfaces(std::unique_ptr<NativeWindow> native = kUsualOpener.second())
       : OwnDeviceTest({.allFeatures = true}), window(std::move(native)) {
     createSurface();
     config.device = device;
@@ -69,11 +69,6 @@ class Surfaces : public OwnDeviceTest {
   Surface surface;  // Goes before the window.
   WGPUSurfaceConfiguration config = WGPU_SURFACE_CONFIGURATION_INIT;
 };
-
-using Opener = std::pair<const char*, std::unique_ptr<NativeWindow> (*)()>;
-
-inline constexpr Opener kOpeners[] = {
-    {"Xlib", openXlibWindow}, {"Xcb", openXcbWindow}, {"Wayland", openWaylandWindow}};
 
 inline std::string nameOfOpener(const testing::TestParamInfo<Opener>& info) {
   return info.param.first;

@@ -48,7 +48,7 @@ class WindowChanges : public EverySystem {
   void resizeWindow(uint32_t width, uint32_t height) {
     size_ = {width, height};
     window->resize(width, height);
-    if (GetParam().second == openWaylandWindow) reported_.emplace(size_);
+    if (GetParam().first == std::string_view("Wayland")) reported_.emplace(size_);
   }
 
   void drawQuarters(WGPUTextureView view) {
@@ -187,7 +187,7 @@ class ScaledFrames : public WindowChanges {
   ScaledFrames() { resizeWindow(160, 100); }
 };
 
-INSTANTIATE_TEST_SUITE_P(Surfaces, ScaledFrames, testing::Values(kOpeners[1]), nameOfOpener);
+INSTANTIATE_TEST_SUITE_P(Surfaces, ScaledFrames, testing::Values(kUsualOpener), nameOfOpener);
 
 TEST_P(ScaledFrames, AllowCopiesSamplingAndViewFormats) {
   const WGPUTextureFormat srgb = WGPUTextureFormat_BGRA8UnormSrgb;

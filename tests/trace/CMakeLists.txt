@@ -7,13 +7,13 @@ target_include_directories(trace_test SYSTEM PRIVATE ${SKUA_JSON_INCLUDE_DIR})
 # What needs a process of its own: how it ends, and where its file goes.
 add_executable(traced_program program.c)
 target_include_directories(traced_program PRIVATE ${PROJECT_SOURCE_DIR}/examples)
-target_compile_options(traced_program PRIVATE -Wno-unused-parameter)
+target_compile_options(traced_program PRIVATE ${SKUA_ALLOW_UNUSED_PARAMETERS})
 target_link_libraries(traced_program PRIVATE skua::skua)
-add_test(NAME trace.file COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/file_test.py
-                                 $<TARGET_FILE:traced_program>)
+find_runnable(program traced_program)
+add_test(NAME trace.file COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/file_test.py ${program})
 set_tests_properties(trace.file PROPERTIES LABELS gpu)
 
 if(SKUA_CLI)
-  add_test(NAME trace.command COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py
-                                      $<TARGET_FILE:skua_cli>)
+  find_runnable(skua skua_cli)
+  add_test(NAME trace.command COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py ${skua})
 endif()

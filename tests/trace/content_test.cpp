@@ -1,13 +1,12 @@
 // What a trace says, against the work that made it. The whole process is traced, and each test
 // reads the file while it is still being written.
 
-#include <unistd.h>
-
-#include <cstdio>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "api/observe.h"
+#include "base/file.h"
+#include "base/process.h"
 
 namespace skua::test {
 namespace {
@@ -18,15 +17,19 @@ using Names = std::vector<std::string>;
 
 struct TraceFile {
   TraceFile() { setenv("SKUA_TRACE", path.c_str(), 1); }
-  ~TraceFile() { std::remove(path.c_str()); }
-  const std::string path = testing::TempDir() + "skua-trace-" + std::to_string(getpid()) + ".json";
+  ~TraceFile() {
+    std::error_code ignored;
+    std::filesystem::remove(toPath(path), ignored);
+  }
+  const std::string path =
+      testing::TempDir() + "skua trace é水 " + std::to_string(processId()) + ".json";
 } const traceFile;
 
 // Another thread may be in the middle of a write.
 Events readEvents() {
   Json all;
   EXPECT_TRUE(eventually([&] {
-    all = Json::parse(std::ifstream(traceFile.path), nullptr, false);
+    all = Json::parse(std::ifstream(toPath(traceFile.path)), nullptr, false);
     return all.is_array();
   }));
   return all.get<Events>();
@@ -153,17 +156,17 @@ TEST_F(Trace, BeginsWithItsVersion) {
   const Json header = readEvents().at(0);
   EXPECT_EQ(header.at("name"), "skua_trace");
   EXPECT_EQ(header.at("args").at("version"), 1);
-  EXPECT_EQ(header.at("pid"), getpid());
+  EXPECT_EQ(header.at("pid"), processId());
 }
 
 TEST_F(Trace, HasEachCallOnTheThreadThatMadeIt) {
   const Texture target = createTexture({4, 4, 1});
   const RenderPipeline pipeline = renderPipeline(
       kCoverTarget + "@fragment fn white() -> @location(0) vec4f { return vec4f(1); }");
-  pid_t painter = 0;
+  uint32_t painter = 0;
   std::thread([&] {
-    painter = gettid();
-    pthread_setname_np(pthread_self(), "painter");
+    painter = systemThreadId();
+    setSystemThreadName("painter");
     const CommandEncoder encoder = createEncoder();
     const RenderPassEncoder pass = beginRenderPass(encoder, {cleared(viewOf(target))});
     wgpuRenderPipelineSetLabel(pipeline, view("white"));
@@ -177,7 +180,7 @@ TEST_F(Trace, HasEachCallOnTheThreadThatMadeIt) {
   const Events draws = select("api", "wgpuRenderPassEncoderDraw");
   EXPECT_EQ(draws.size(), 1000);
   for (const Json& draw : draws) ASSERT_EQ(draw.at("tid"), painter);
-  EXPECT_EQ(only("api", "wgpuDeviceCreateTexture").at("tid"), gettid());
+  EXPECT_EQ(only("api", "wgpuDeviceCreateTexture").at("tid"), systemThreadId());
   EXPECT_EQ(select("", "thread_name").at(0).at("tid"), painter);
   EXPECT_EQ(select("", "thread_name").at(0).at("args").at("name"), "painter");
   EXPECT_EQ(only("gpu", "render pass").at("args").at("kind"), "render pass");
@@ -288,7 +291,7 @@ TEST_F(Trace, HasEachCompileUnderItsLabelAndOnItsThread) {
   EXPECT_EQ(only("compile", "source").at("args").at("kind"), "shader module");
   EXPECT_TRUE(encloses(only("api", "wgpuDeviceCreateShaderModule"), only("compile", "source")));
   EXPECT_EQ(only("compile", "increment").at("args").at("kind"), "compute pipeline");
-  EXPECT_NE(only("compile", "increment").at("tid"), gettid());
+  EXPECT_NE(only("compile", "increment").at("tid"), systemThreadId());
 }
 
 TEST_F(Trace, HasAWaitOnlyWhereACallHadToWait) {

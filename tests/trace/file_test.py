@@ -11,6 +11,7 @@ import unittest
 from pathlib import Path
 
 PROGRAM = sys.argv.pop(1)
+IS_WINDOWS = PROGRAM.endswith(".exe")
 
 
 def count(path, name):
@@ -20,7 +21,7 @@ def count(path, name):
 class File(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.path = self.folder / "trace.json"
+        self.path = self.folder / "trace é水.json"
 
     def trace(self, *steps, status=0, path=None, before=None):
         environment = os.environ | {"SKUA_TRACE": str(self.path if path is None else path),
@@ -43,7 +44,7 @@ class File(unittest.TestCase):
         self.assertEqual(count(self.path, "wgpuDeviceHasFeature"), 1)
 
     def test_a_crash_leaves_all_the_work_that_was_waited_for(self):
-        self.trace("3", "kill", status=-signal.SIGKILL)
+        self.trace("3", "kill", status=9 if IS_WINDOWS else -signal.SIGKILL)
         for name in ["work", "wgpuQueueSubmit", "work done callback"]:
             self.assertEqual(count(self.path, name), 3, name)
 
@@ -52,6 +53,7 @@ class File(unittest.TestCase):
         self.assertGreater(self.path.stat().st_size, 16 << 20)
         self.assertLess(int(after) - int(before), 4 << 10)
 
+    @unittest.skipIf(IS_WINDOWS, "there is no fork")
     def test_a_forked_child_stays_out_of_the_file(self):
         self.trace("2", "fork", "1")
         self.assertEqual(count(self.path, "work"), 3)
@@ -59,20 +61,24 @@ class File(unittest.TestCase):
 
     def test_a_second_process_gets_a_file_of_its_own(self):
         log = self.trace("2", "spawn", "1").stderr
-        [other] = self.folder.glob("trace.*.json")
+        [other] = self.folder.glob("trace é水.*.json")
         self.assertIn(f"is in use, so this trace goes to {other}", log)
         self.assertEqual((count(self.path, "work"), count(other, "work")), (3, 5))
 
     def test_a_path_that_cannot_be_written_is_one_line_and_the_program_goes_on(self):
         os.mkfifo(self.folder / "pipe")
-        for path, reason in [("no/such.json", "No such file or directory"), (".", "Is a directory"),
-                             ("/dev/full", "No space left on device"),
-                             ("pipe", "it is not a regular file"),
-                             ("x" * 5000, "File name too long")]:
+        cases = [("no/such.json", "No such file or directory"),
+                 (".", "Permission denied" if IS_WINDOWS else "Is a directory"),
+                 ("x" * 5000, "Filename too long" if IS_WINDOWS else "File name too long")]
+        if not IS_WINDOWS:
+            cases += [("/dev/full", "No space left on device"),
+                      ("pipe", "it is not a regular file")]
+        for path, reason in cases:
             log = self.trace("2", path=path).stderr
             self.assertEqual(log.count("skua:"), 1)
             self.assertIn(f"cannot write to {path}: {reason}; there will be no trace", log)
 
+    @unittest.skipIf(IS_WINDOWS, "there is no limit on the size of files")
     def test_a_write_that_fails_later_leaves_a_whole_file(self):
         def limit_file_size():
             signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

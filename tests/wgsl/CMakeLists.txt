@@ -5,7 +5,8 @@ target_link_libraries(skua_wgsl_tests PRIVATE skua_wgsl skua_base GTest::gtest_m
 add_test(NAME wgsl COMMAND skua_wgsl_tests)
 
 add_executable(skua_wgsl_hostile_tests hostile_test.cpp)
-target_link_libraries(skua_wgsl_hostile_tests PRIVATE skua_wgsl skua_base GTest::gmock_main)
+target_link_libraries(skua_wgsl_hostile_tests PRIVATE skua_wgsl skua_base test_system
+                                                      GTest::gmock_main)
 add_test(NAME wgsl_hostile COMMAND skua_wgsl_hostile_tests)
 
 add_executable(skua_wgsl_allocation_tests allocation_test.cpp)
@@ -15,6 +16,6 @@ target_compile_definitions(skua_wgsl_allocation_tests PRIVATE
 add_test(NAME wgsl_allocation COMMAND skua_wgsl_allocation_tests)
 
 if(TARGET skua_cli)
-  add_test(NAME wgsl_command COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py
-                                     $<TARGET_FILE:skua_cli>)
+  find_runnable(skua skua_cli)
+  add_test(NAME wgsl_command COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py ${skua})
 endif()

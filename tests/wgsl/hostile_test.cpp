@@ -3,11 +3,11 @@
 // Ordinary programs that fill the limit on the source are accepted in the same space.
 
 #include <gmock/gmock.h>
-#include <sys/resource.h>
 
 #include <cstdio>
 
 #include "small_stack.h"
+#include "support/system.h"
 #include "wgsl/limits.h"
 #include "wgsl/syntax/names.h"
 
@@ -17,9 +17,8 @@ namespace {
 constexpr const char* kTooComplex = "the shader is too complex";
 
 [[noreturn]] void printErrorUnderCap(const std::string& source, const Options& options) {
-  const rlimit cap = {rlim_t{1} << 30, rlim_t{1} << 30};
   // A sanitizer reserves terabytes.
-  if (!kIsSanitized && setrlimit(RLIMIT_AS, &cap) != 0) std::abort();
+  if (!kIsSanitized && !skua::test::limitMemory(1 << 30)) std::abort();
   const std::string error = errorOnSmallStack(source, options);
   // Only the headline, since the quotation of the source could match by accident.
   std::fputs(error.empty() ? "accepted" : error.substr(0, error.find('\n')).c_str(), stderr);

@@ -1,6 +1,7 @@
 // Each part of the language, run in a compute shader. The values are read back from the GPU.
 
 #include <cmath>
+#include <numbers>
 
 #include "shader_test.h"
 
@@ -134,7 +135,8 @@ TEST_F(Execution, FloatFunctions) {
           {"let x = f(4); putF(exp(x)); putF(exp2(x)); putF(log(x)); putF(log2(x)); putF(pow(x, "
            "1.5));"
            "putF(sqrt(x)); putF(inverseSqrt(x)); putF(degrees(x)); putF(radians(x));",
-           {std::exp(4), 16, std::log(4), 2, 8, 2, .5, 720 / M_PI, M_PI / 45}},
+           {std::exp(4), 16, std::log(4), 2, 8, 2, .5, 720 / std::numbers::pi,
+            std::numbers::pi / 45}},
           {"let x = f(-2.5); putF(ceil(x)); putF(floor(x)); putF(round(x)); putF(trunc(x));"
            "putF(fract(x)); putF(abs(x)); putF(sign(x)); putF(saturate(x)); putF(step(x, 0));",
            {-2, -3, -2, -2, .5, 2.5, -1, 0, 1}},

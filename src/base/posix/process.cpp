@@ -1,36 +1,22 @@
 #include "base/process.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
+#include <cstdlib>
 
+#include "base/posix/main_thread.h"
 #include "base/undo.h"
 
 namespace skua {
 
 uint32_t processId() { return static_cast<uint32_t>(getpid()); }
 
-std::string_view processName() { return program_invocation_short_name; }
-
-uint32_t systemThreadId() { return static_cast<uint32_t>(gettid()); }
-
-bool isMainThread() { return gettid() == getpid(); }
-
 std::array<char, 16> systemThreadName() {
   std::array<char, 16> name{};
   pthread_getname_np(pthread_self(), name.data(), name.size());
   return name;
-}
-
-void setSystemThreadName(const char* name) { pthread_setname_np(pthread_self(), name); }
-
-// std::thread::hardware_concurrency() counts those that the affinity mask forbids too.
-uint32_t processorCount() {
-  cpu_set_t set;
-  return sched_getaffinity(0, sizeof set, &set) == 0 ? static_cast<uint32_t>(CPU_COUNT(&set)) : 1;
 }
 
 void callWithSignalsBlocked(const std::function<void()>& function) {
@@ -44,6 +30,23 @@ void callWithSignalsBlocked(const std::function<void()>& function) {
   const Undo restore([&] { pthread_sigmask(SIG_SETMASK, &previous, nullptr); });
   function();
 }
+
+void callAtExit(void (*function)()) { std::atexit(function); }
+
+// The main thread's thread_local objects are destroyed only by exit(), and before any handler runs.
+// The library's own threads get no sentinel: making one takes the dynamic loader's lock, which
+// a plug-in's constructor holds while it waits for them.
+void callFirstAtExit(void (*function)()) {
+  struct Sentinel {
+    void (*function)();
+    ~Sentinel() { function(); }
+  };
+  if (isMainThread()) {
+    thread_local const Sentinel sentinel{function};
+  }
+}
+
+bool haveOtherThreadsEnded() noexcept { return false; }
 
 void callInForkedChildren(void (*function)()) { pthread_atfork(nullptr, nullptr, function); }
 

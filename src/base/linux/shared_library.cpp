@@ -35,11 +35,6 @@ std::vector<std::string> loadedLibraries() {
 
 }  // namespace
 
-void* findLibrarySymbol(const char* library, const char* symbol) {
-  void* handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-  return handle ? dlsym(handle, symbol) : nullptr;
-}
-
 void keepOwnLibraryLoaded() {
   static const char inside = 0;
   keepLoadedWhatHolds(&inside);
