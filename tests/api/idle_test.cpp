@@ -27,7 +27,9 @@ uint64_t contextSwitches() {
 
 TEST_F(OwnDeviceTest, AnIdleDeviceAndAWaiterOnItsLostFutureNeverWake) {
   const Buffer buffer = createBuffer(4);
-  submitClear(*this, buffer);
+  const CommandEncoder encoder = createEncoder();
+  wgpuCommandEncoderClearBuffer(encoder, buffer, 0, 4);
+  submit(encoder);
   wgpuBufferDestroy(buffer);
   const Task waiter([&] {
     pthread_setname_np(pthread_self(), "skua-waiter");
