@@ -115,7 +115,7 @@ uint64_t wgpuInstanceSkuaAddWakeCallback(WGPUInstance instance, WGPUSkuaWakeCall
                                          void* userdata1, void* userdata2) {
   auto id = logging(instance, __func__, [&](Instance& self) -> Result<uint64_t> {
     REQUIRE(callback, "callback is null");
-    REQUIRE(!isExitingForkedChild(), "the instance belongs to the parent of this process");
+    REQUIRE(!isExitingAlone(), "{}", kExitingAlone);
     return Ref<Instance>(&self)->futures().addWakeCallback({callback, userdata1, userdata2});
   });
   return id ? *id : 0;
@@ -123,7 +123,7 @@ uint64_t wgpuInstanceSkuaAddWakeCallback(WGPUInstance instance, WGPUSkuaWakeCall
 
 WGPUStatus wgpuInstanceSkuaRemoveWakeCallback(WGPUInstance instance, uint64_t id) {
   return toStatus(logging(instance, __func__, [&](Instance& self) -> Result<> {
-    REQUIRE(!isExitingForkedChild(), "the instance belongs to the parent of this process");
+    REQUIRE(!isExitingAlone(), "{}", kExitingAlone);
     REQUIRE(self.futures().removeWakeCallback(id),
             "this instance has no wake callback with the id {}", id);
     return {};
