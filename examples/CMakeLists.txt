@@ -28,8 +28,8 @@ if(NOT MSVC)  # It uses POSIX threads.
 endif()
 if(NOT WIN32)
   add_example(event_loop event_loop.c)
-  add_example(coroutines coroutines.cpp)
 endif()
+add_example(coroutines coroutines.cpp)
 
 add_library(demo_scene OBJECT demo/galaxies.cpp demo/gpu.cpp demo/sky.cpp)
 target_include_directories(demo_scene PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})

@@ -11,7 +11,8 @@ const { after, test } = require('node:test');
 const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'skua-cts-'));
 after(() => fs.rmSync(dir, { recursive: true }));
 
-const spec = (tests) => `exports.g = require('${dir}/common/internal/test_group').group(${tests})`;
+const GROUP = JSON.stringify(path.join(dir, 'common/internal/test_group'));
+const spec = (tests) => `exports.g = require(${GROUP}).group(${tests})`;
 const FILES = {
   'common/internal/test_group.js': `exports.group = (tests) => ({
     iterate: () => Object.entries(tests).map(([name, [count, body]]) => ({
@@ -92,7 +93,9 @@ test('a crash or a hang costs one case', () => {
   const { status, total, output } = run(['--timeout', '3']);
   assert.deepEqual([status, total], [1, [43, 2, 1, 2, 0, 2]]);
   assert.match(output, /2 {2}EXPECTATION FAILED: got N/);
-  assert.match(output, /SIGKILL \/ last words/);
+  // Windows has no signals, and gives a process that was killed the status 1.
+  const end = process.platform === 'win32' ? 'exit N' : 'SIGKILL';
+  assert.match(output, new RegExp(`${end} / last words`));
   assert.match(output, /nothing will settle/);
 });
 

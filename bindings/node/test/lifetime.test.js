@@ -80,13 +80,14 @@ test('an idle device never wakes the event loop', () => {
     const device = await requestDevice();
     device.lost.then(() => {});
     await device.queue.onSubmittedWorkDone();
-    const turns = () => performance.nodeTiming.uvMetricsInfo?.loopCount ?? 0;
+    const turns = () => performance.nodeTiming.uvMetricsInfo?.loopCount;
     // Of this thread alone, since NVIDIA's driver has threads that wake by themselves.
     const status = () => require('node:fs').readFileSync('/proc/thread-self/status', 'utf8');
     const sleeps = () => Number(/^voluntary_ctxt_switches:\s*(\d+)/m.exec(status())[1]);
-    const before = turns() + sleeps();
+    const count = process.platform === 'linux' ? () => (turns() ?? 0) + sleeps() : turns;
+    const before = count();
     await new Promise((resolve) => setTimeout(resolve, 1000));
-    console.log(turns() + sleeps() - before, device.label);
+    console.log(count() - before, device.label);
   });
   assert.ok(Number(stdout) < 20, `woke ${stdout} times`);
 });
@@ -117,7 +118,9 @@ test('an error reaches the listener of a device that nothing else refers to', ()
   assert.equal(stdout, 'uncapturederror');
 });
 
-test('destroyed devices do not pile up in the driver', () => {
+const needsProc = { skip: process.platform !== 'linux' && 'it counts threads in /proc' };
+
+test('destroyed devices do not pile up in the driver', needsProc, () => {
   const { stdout } = runProgram(async ({ requestDevice }) => {
     const fs = require('node:fs');
     const isOurs = (task) => {
