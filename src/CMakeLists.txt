@@ -66,7 +66,8 @@ set_source_files_properties(wgsl/sema/texture_overloads.cpp PROPERTIES UNITY_GRO
 skua_part(skua_runtime trace vulkan sync device resources pipelines commands queue surface)
 skua_part(skua_capi capi)
 target_compile_definitions(skua_capi PRIVATE ${SKUA_EXPORTING})
-set_source_files_properties(device/instance.cpp pipelines/shader_module.cpp PROPERTIES
+set_source_files_properties(device/instance.cpp pipelines/driver_shader.cpp
+                            pipelines/shader_module.cpp PROPERTIES
                             COMPILE_DEFINITIONS SKUA_SPIRV_INPUT=$<BOOL:${SKUA_SPIRV_INPUT}>)
 if(SKUA_SPIRV_INPUT)
   find_library(SKUA_SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)

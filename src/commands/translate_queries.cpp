@@ -5,6 +5,7 @@
 
 #include "commands/translator.h"
 #include "resources/query_set.h"
+#include "vulkan/fill.h"
 
 namespace skua {
 namespace {
@@ -113,7 +114,8 @@ bool Translator::saveQueries(QuerySetNumber number, uint32_t first, uint32_t cou
                                 placeOf(first), set.resultSize, kResultFlags);
   });
   queries.takeRuns(number, WrittenQueries::LeftOut, [&](uint32_t first, uint32_t count) {
-    fn_.CmdFillBuffer(commands_, set.shadow.buffer, placeOf(first), count * set.resultSize, 0);
+    vk::recordZeros(device_.vulkan(), commands_, {set.shadow.buffer, placeOf(first)},
+                    count * set.resultSize);
   });
   return true;
 }

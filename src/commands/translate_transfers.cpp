@@ -2,6 +2,7 @@
 
 #include "commands/copy_rules.h"
 #include "commands/translator.h"
+#include "vulkan/fill.h"
 
 namespace skua {
 
@@ -110,7 +111,8 @@ void Translator::copyRegions(VkBuffer source, VkBuffer destination,
 
 void Translator::translate(const command::FillBuffer& fill) {
   const BufferPlace& place = buffer(fill.buffer);
-  fn_.CmdFillBuffer(commands_, place.buffer, place.offset + fill.offset, fill.size, 0);
+  vk::recordZeros(device_.vulkan(), commands_, {place.buffer, place.offset + fill.offset},
+                  fill.size);
 }
 
 Result<> Translator::translate(const command::CopyBufferTexture& copy) {

@@ -42,4 +42,19 @@ bool MemoryWait::waitForReturn() {
   return hasAnyReturned() && now() < deadline_;
 }
 
+bool MemoryWait::waitForUploads() {
+  const vk::MemoryAllocator& allocator = device_.allocator();
+  Timeline& timeline = device_.timeline();
+  const Serial latest = timeline.latest();
+  const auto isAnyOnItsWay = [&] {
+    return allocator.borrowedBytes() != 0 && timeline.recycled() < latest;
+  };
+  deadline_ = deadline_ != 0 ? deadline_ : deadlineAfter(patience::kReturningMemory);
+  if (isAnyOnItsWay()) {
+    const trace::Span span(trace::Category::Wait, "wait for memory");
+    while (isAnyOnItsWay() && now() < deadline_) timeline.makeProgress();
+  }
+  return allocator.borrowedBytes() < borrowedBefore_;
+}
+
 }  // namespace skua

@@ -1,5 +1,5 @@
 // Allocating GPU memory while some of what is in use is on its way back: that of resources which
-// were destroyed or released, and which only work on the queue still needs.
+// were destroyed or released, and which only work on the queue still needs, and that of uploads.
 
 #pragma once
 
@@ -25,11 +25,16 @@ class MemoryWait {
     }
   }
 
+  // Waits for the uploads that are staged in the GPU's own memory, within the same second. Returns
+  // whether any such memory has come back since this object was made.
+  bool waitForUploads();
+
  private:
   // Returns whether any memory has come back since the last attempt began.
   bool waitForReturn();
 
   Device& device_;
+  const uint64_t borrowedBefore_ = device_.allocator().borrowedBytes();
   uint64_t returnedBefore_ = 0;
   Nanoseconds deadline_ = 0;
 };

@@ -4,13 +4,17 @@
 
 namespace skua {
 
-Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*), void* closure) {
+Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*, vk::Heaps),
+                           void* closure) {
   Ledger& ledger = device().ledger();
-  const auto attempt = [&]() -> Result<> {
+  bool isHeapFull = false;
+  const auto attempt = [&](vk::Heaps heaps) -> Result<> {
+    isHeapFull = false;
     TRY(ledger.reserve(estimate));
-    Result<uint64_t> bytes = catchingOutOfMemory([&] { return allocate(closure); });
+    Result<uint64_t> bytes = catchingOutOfMemory([&] { return allocate(closure, heaps); });
     if (!bytes) {
       ledger.unreserve(estimate);
+      isHeapFull = bytes.error().kind() == ErrorKind::OutOfMemory;
       return bytes.takeError();
     }
     bytes_ = *bytes;
@@ -18,7 +22,12 @@ Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*
     ledger.enter(*this, estimate);
     return {};
   };
-  TRY(MemoryWait(device(), estimate).retry(attempt));
+  // A resource stays in its heap for life, so it settles for a slower one only after waiting.
+  MemoryWait wait(device(), estimate);
+  Result<> result = wait.retry([&] { return attempt(vk::Heaps::Best); });
+  if (isHeapFull && wait.waitForUploads()) result = attempt(vk::Heaps::Best);
+  if (isHeapFull) result = attempt(vk::Heaps::Any);
+  TRY(std::move(result));
 
   // If the device was destroyed meanwhile, it may have missed this resource.
   if (device().isDestroyed()) {

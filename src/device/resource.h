@@ -53,10 +53,13 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
 
   // Calls `allocate`, which sets the handles and returns how much memory they took, and enters the
   // resource in the device's ledger. `estimate` is what the memory budget is tested against.
+  // `allocate` is told which heaps it may use, and is called again if memory may have been found.
   template <typename Allocate>
   Result<> acquire(uint64_t estimate, Allocate allocate) {
     return acquire(
-        estimate, [](void* closure) { return (*static_cast<Allocate*>(closure))(); }, &allocate);
+        estimate,
+        [](void* closure, vk::Heaps heaps) { return (*static_cast<Allocate*>(closure))(heaps); },
+        &allocate);
   }
 
   // Enters a resource that holds no GPU memory, so that destroying the device still reaches it.
@@ -75,7 +78,8 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
   // Every destroy() calls this after the snatch. In a repeated one the handles may be gone.
   virtual void onDestroy() noexcept {}
 
-  Result<> acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*), void* closure);
+  Result<> acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*, vk::Heaps),
+                   void* closure);
   void reclaim() noexcept final;
   void onHeldChanged() noexcept final;
   void updateAccount() noexcept;

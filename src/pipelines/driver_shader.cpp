@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "pipelines/pipeline_layout.h"
+#include "pipelines/spirv_input/point_size.h"
 #include "vulkan/enums.h"
 
 namespace skua {
@@ -94,7 +95,13 @@ VkPipelineShaderStageCreateInfo DriverShader::info() const {
 
 Result<> DriverShader::translate(const ShaderStage& stage, wgsl::spirv::Options options) {
   if (stage.code->isSpirv()) {
-    return createModule(renumbered(stage, options.bindings), stage.entryPoint().name);
+    std::vector<uint32_t> words = renumbered(stage, options.bindings);
+    if constexpr (SKUA_SPIRV_INPUT) {
+      if (options.pointSize && device_.workarounds.addPointSize) {
+        TRY_ASSIGN(words, withPointSize(words, stage.entryPoint().name));
+      }
+    }
+    return createModule(words, stage.entryPoint().name);
   }
   options.zeroWorkgroupMemory = !(stage.omittedChecks & WGPUSkuaShaderCheck_WorkgroupZeroing);
   options.robustness = !(stage.omittedChecks & WGPUSkuaShaderCheck_Robustness);
@@ -109,10 +116,16 @@ Result<> DriverShader::emit(const wgsl::Shader& shader, wgsl::spirv::Options opt
   options.depthRangeOffset = depthRangeOffset(device_);
   options.uniformBufferStandardLayout =
       capabilities.uniformBufferStandardLayout && !workarounds.readUniformsByWord;
+  options.uniformAndStorageBuffer16BitAccess = capabilities.uniformAndStorageBuffer16BitAccess;
+  options.storagePushConstant16 = capabilities.storagePushConstant16;
   options.fragCoordZIsPerSample = workarounds.centrePositionZ;
   options.deriveSubgroupIds = workarounds.deriveSubgroupIds;
   options.leaveLoopsAtTheirStart = workarounds.leaveLoopsAtTheirStart;
   options.deriveLevelSizes = workarounds.deriveLevelSizes;
+  options.saturateByMinMax = workarounds.saturateByMinMax;
+  options.changeSignsByBits = workarounds.changeSignsByBits;
+  options.storeWorkgroupZeros = workarounds.storeWorkgroupZeros;
+  options.packBytesByArithmetic = workarounds.packBytesByArithmetic;
   if (workarounds.flattenDeepControlFlow) options.maxNesting = vk::Workarounds::kMaxNesting;
   const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
   if (!binary.error.empty()) return Error(ErrorKind::Internal, binary.error);

@@ -89,14 +89,16 @@ Result<> ShaderModule::readSpirv(const WGPUShaderSourceSPIRV& source) {
           source.codeSize, kMaxSpirvWords);
   SpirvInput input = {.words = {source.code, source.code + source.codeSize}};
   Result<> reflected;
-  if constexpr (SKUA_SPIRV_INPUT) reflected = reflect(input, device().features());
+  if constexpr (SKUA_SPIRV_INPUT) {
+    reflected = reflect(input, device().features(), device().vulkan().physical.capabilities);
+  }
   if (!reflected) {
     input.diagnostics.push_back({.message = std::string(reflected.error().message())});
   }
   code_ = makeRef<ShaderCode>(std::move(input));
   REQUIRE(reflected, "the SPIR-V cannot be used: {}", reflected.error().message());
   return {};
-}
+}  // namespace skua
 
 Result<> ShaderModule::compileWgsl(std::string_view source) {
   CacheTable& cache = device().part<PipelineCache>().shaderCode;

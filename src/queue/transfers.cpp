@@ -4,6 +4,7 @@
 #include "commands/copy_rules.h"
 #include "resources/buffer.h"
 #include "resources/query_set.h"
+#include "vulkan/fill.h"
 
 namespace skua {
 
@@ -40,6 +41,9 @@ void Transfers::prepare(Texture& texture, VkImage image, const Subresources& sub
     firstLayouts_.push_back({&texture, image});
     activities_ |= kTransfers;
     state.hasLayout = true;
+    if (texture.isFirstClearedWhole()) {
+      prepare(texture, image, texture.whole(), Contents::Needed, lock);
+    }
   }
   if (contents == Contents::Needed) {
     std::vector<Subresources> parts;
@@ -109,7 +113,7 @@ Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
   }
   TRY(recordClears(commands, barriers, textureClears_, zeros_));
   for (const Fill& fill : fills_) {
-    fn.CmdFillBuffer(commands, fill.place.buffer, fill.place.offset, fill.size, 0);
+    vk::recordZeros(device.vulkan(), commands, fill.place, fill.size);
   }
 
   if (!bufferWrites_.empty()) {

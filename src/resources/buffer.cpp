@@ -30,11 +30,10 @@ Result<> validate(const Device& device, const WGPUBufferDescriptor& desc) {
   return {};
 }
 
+// A program may read what it has mapped for writing, and uncached memory is very slow to read.
 vk::MemoryUse memoryUse(WGPUBufferUsage usage) {
-  if (usage & WGPUBufferUsage_MapRead) {
-    return vk::MemoryUse::Readback;
-  }
-  return (usage & WGPUBufferUsage_MapWrite) ? vk::MemoryUse::Upload : vk::MemoryUse::Device;
+  const bool isMappable = usage & (WGPUBufferUsage_MapRead | WGPUBufferUsage_MapWrite);
+  return isMappable ? vk::MemoryUse::Readback : vk::MemoryUse::Device;
 }
 
 }  // namespace
@@ -42,7 +41,8 @@ vk::MemoryUse memoryUse(WGPUBufferUsage usage) {
 Result<Ref<Buffer>> Buffer::create(Device& device, const WGPUBufferDescriptor& desc) {
   TRY(validate(device, desc));
   auto buffer = makeRef<Buffer>(device, desc);
-  TRY(buffer->acquire(desc.size, [&] { return buffer->allocate(desc.mappedAtCreation); }));
+  TRY(buffer->acquire(
+      desc.size, [&](vk::Heaps heaps) { return buffer->allocate(desc.mappedAtCreation, heaps); }));
   return buffer;
 }
 
@@ -68,7 +68,7 @@ Buffer::Buffer(Device& device, const WGPUBufferDescriptor& desc)
 
 Buffer::~Buffer() { freeNow(); }
 
-Result<uint64_t> Buffer::allocate(bool mappedAtCreation) {
+Result<uint64_t> Buffer::allocate(bool mappedAtCreation, vk::Heaps heaps) {
   // Buffers share the VkBuffer of their block of memory where they can. One needs its own if only
   // the end of a VkBuffer bounds what the GPU reads (Vulkan, "Robust Buffer Access 2"), or if a
   // tool is to show its label.
@@ -84,7 +84,7 @@ Result<uint64_t> Buffer::allocate(bool mappedAtCreation) {
         std::min<uint64_t>(4, device().adapter().limits().maxBufferSize - size_));
   }
   TRY_ASSIGN(const vk::BufferRange range,
-             device().allocator().createBuffer(paddedSize(), memoryUse(usage_), sharing));
+             device().allocator().createBuffer(paddedSize(), memoryUse(usage_), sharing, heaps));
   Undo giveBack([&] { device().free(range); });
 
   if (mappedAtCreation && range.mapped) {

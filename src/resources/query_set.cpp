@@ -49,7 +49,8 @@ Result<Ref<QuerySet>> QuerySet::create(Device& device, const WGPUQuerySetDescrip
   REQUIRE(desc.count <= kMaxCount, "count {} exceeds {}", desc.count, kMaxCount);
   auto set = makeRef<QuerySet>(device, desc);
   TRY_ASSIGN(set->statistics_, statisticsOf(device, desc));
-  TRY(set->acquire(desc.count * set->resultSize(), [&] { return set->allocate(); }));
+  TRY(set->acquire(desc.count * set->resultSize(),
+                   [&](vk::Heaps heaps) { return set->allocate(heaps); }));
   return set;
 }
 
@@ -64,10 +65,10 @@ std::string QuerySet::name() const {
   return isLabelled() ? Object::name() : format("unlabelled {} query set", queryType_);
 }
 
-Result<uint64_t> QuerySet::allocate() {
+Result<uint64_t> QuerySet::allocate(vk::Heaps heaps) {
   TRY_ASSIGN(const vk::BufferRange shadow,
              device().allocator().createBuffer(count_ * resultSize(), vk::MemoryUse::Device,
-                                               vk::Sharing::Shared));
+                                               vk::Sharing::Shared, heaps));
   Undo giveBack([&] { device().free(shadow); });
 
   const vk::Device& vulkan = device().vulkan();

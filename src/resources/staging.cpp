@@ -8,12 +8,7 @@ namespace skua {
 
 Result<Ref<Staging>> Staging::create(Device& device, uint64_t size, vk::MemoryUse use) {
   auto staging = Ref<Staging>::adopt(new Staging(&device));
-  Result<vk::BufferRange> range = device.allocator().createBuffer(size, use, vk::Sharing::Shared);
-  if (!range && range.error().kind() == ErrorKind::OutOfMemory &&
-      use == vk::MemoryUse::BulkUpload) {
-    return create(device, size, vk::MemoryUse::Upload);  // Only the GPU's own memory may be full.
-  }
-  TRY_ASSIGN(staging->range_, std::move(range));
+  TRY_ASSIGN(staging->range_, device.allocator().createBuffer(size, use, vk::Sharing::Shared));
   return staging;
 }
 

@@ -148,7 +148,8 @@ Ref<Texture> Texture::describe(Device& device, const WGPUTextureDescriptor& desc
 Result<Ref<Texture>> Texture::create(Device& device, const WGPUTextureDescriptor& desc) {
   TRY(validate(device, desc));
   Ref<Texture> texture = describe(device, desc);
-  TRY(texture->acquire(texture->estimatedBytes(), [&] { return texture->allocate(); }));
+  TRY(texture->acquire(texture->estimatedBytes(),
+                       [&](vk::Heaps heaps) { return texture->allocate(heaps); }));
   return texture;
 }
 
@@ -178,7 +179,7 @@ std::string Texture::name() const {
                       : skua::format("unlabelled {} {} texture", size_, formatName_);
 }
 
-Result<uint64_t> Texture::allocate() {
+Result<uint64_t> Texture::allocate(vk::Heaps heaps) {
   VkImageCreateFlags flags = viewableAsSrgbPair_ ? VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT : 0;
   if (dimension_ == WGPUTextureDimension_2D && size_.width == size_.height &&
       size_.depthOrArrayLayers >= 6) {
@@ -196,6 +197,12 @@ Result<uint64_t> Texture::allocate() {
       .pViewFormats = formats};
   canBePatched_ = device().vulkan().physical.workarounds.patchTextures &&
                   (usage_ & WGPUTextureUsage_CopyDst) && format_->isColor() && sampleCount_ == 1;
+  // Any texture may have to be cleared, except a transient one, whose contents nothing ever needs.
+  const bool isLazy = (usage_ & WGPUTextureUsage_TransientAttachment) &&
+                      vk::hasLazyType(device().vulkan().physical.memory);
+  const VkImageUsageFlags ownUsage =
+      (isLazy ? VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT : VK_IMAGE_USAGE_TRANSFER_DST_BIT) |
+      (canBePatched_ ? VK_IMAGE_USAGE_TRANSFER_SRC_BIT : 0);
   const VkImageCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .pNext = viewableAsSrgbPair_ ? &formatList : nullptr,
@@ -207,10 +214,8 @@ Result<uint64_t> Texture::allocate() {
       .arrayLayers = arrayLayerCount(),
       .samples = static_cast<VkSampleCountFlagBits>(sampleCount_),
       .tiling = VK_IMAGE_TILING_OPTIMAL,
-      // Any texture may have to be cleared.
-      .usage = vk::toImageUsage(usage_, format_->isColor()) | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
-               (canBePatched_ ? VK_IMAGE_USAGE_TRANSFER_SRC_BIT : 0)};
-  TRY_ASSIGN(const vk::Image image, device().allocator().createImage(info));
+      .usage = vk::toImageUsage(usage_, format_->isColor()) | ownUsage};
+  TRY_ASSIGN(const vk::Image image, device().allocator().createImage(info, heaps));
   raw_.emplace(image);
   return image.allocation.size;
 }
@@ -237,6 +242,11 @@ void Texture::freeHandles() noexcept {
 Object::VulkanObject Texture::vulkanObject(const SnatchGuard& guard) const {
   const RawTexture* texture = raw(guard);
   return {VK_OBJECT_TYPE_IMAGE, texture ? texture->image() : nullptr};
+}
+
+bool Texture::isFirstClearedWhole() const {
+  return device().vulkan().workarounds.clearMippedBytesWhole && mipLevelCount_ > 1 &&
+         dimension_ == WGPUTextureDimension_2D && format_->isColor() && format_->blockBytes == 1;
 }
 
 bool Texture::canBeViewedAs(WGPUTextureFormat format) const {

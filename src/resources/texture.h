@@ -64,6 +64,8 @@ class Texture final : public Resource {
   bool canBeViewedAs(WGPUTextureFormat format) const;
   // Whether the queue may copy from the image in order to write to it (queue/patch.h).
   bool canBePatched() const { return canBePatched_; }
+  // Whether its first use must clear all of it, and not only the part that is needed.
+  bool isFirstClearedWhole() const;
 
   // The size of a mip level in texels, and rounded up to whole blocks.
   WGPUExtent3D logicalSize(uint32_t level) const;
@@ -82,7 +84,7 @@ class Texture final : public Resource {
 
  private:
   static Ref<Texture> describe(Device& device, const WGPUTextureDescriptor& desc);
-  Result<uint64_t> allocate();
+  Result<uint64_t> allocate(vk::Heaps heaps);
   uint64_t estimatedBytes() const;
 
   bool snatch() noexcept override { return raw_.snatch(); }

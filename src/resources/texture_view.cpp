@@ -101,11 +101,14 @@ Result<> TextureView::resolveSwizzle(const WGPUTextureViewDescriptor& desc) {
   }
   const auto& [r, g, b, a] = chained->swizzle;
   const WGPUComponentSwizzle components[] = {r, g, b, a};
+  const bool takesOneFromAlpha =
+      !format_->isColor() && device().vulkan().workarounds.swizzleOneFromAlpha;
   for (uint32_t i = 0; i < 4; ++i) {
     const WGPUComponentSwizzle swizzle = components[i];
     REQUIRE_KNOWN(swizzle);
     if (swizzle != WGPUComponentSwizzle_Undefined && swizzle != WGPUComponentSwizzle_R + i) {
-      swizzle_[i] = vk::toVulkan(swizzle);
+      const bool isAlpha = swizzle == WGPUComponentSwizzle_One && takesOneFromAlpha;
+      swizzle_[i] = isAlpha ? VK_COMPONENT_SWIZZLE_A : vk::toVulkan(swizzle);
     }
   }
   REQUIRE_FEATURE(device(), isSwizzled(), TextureComponentSwizzle, "a swizzle needs");

@@ -72,7 +72,8 @@ bool supportsTimestamps(const PhysicalDevice& device) {
 
 bool supportsSubgroups(const PhysicalDevice& device) {
   const DriverProperties& properties = device.driverProperties;
-  return properties.v13.minSubgroupSize >= 4 && properties.v13.maxSubgroupSize <= 128 &&
+  return !device.workarounds.withholdSubgroups && properties.v13.minSubgroupSize >= 4 &&
+         properties.v13.maxSubgroupSize <= 128 &&
          hasAll(properties.v11.subgroupSupportedStages,
                 VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_FRAGMENT_BIT) &&
          hasAll(properties.v11.subgroupSupportedOperations,

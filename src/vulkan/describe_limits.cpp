@@ -14,6 +14,8 @@ namespace {
 constexpr uint32_t kMaxBindingsOfAKind = 128;
 // With Workarounds::limitSamplers. A shader may use every sampler with every texture.
 constexpr uint32_t kMaxSamplers = 32;
+// With Workarounds::limitSampledPairs, beside the default number of samplers.
+constexpr uint32_t kMaxPairedTextures = 48;
 
 void findBindingLimits(const PhysicalDevice& device, WGPULimits& limits) {
   const VkPhysicalDeviceLimits& vk = device.properties.limits;
@@ -23,7 +25,12 @@ void findBindingLimits(const PhysicalDevice& device, WGPULimits& limits) {
     return std::min({stage, std::max(layout / 3, byDefault), kMaxBindingsOfAKind});
   };
   const WGPULimits defaults = defaultLimits();
-  const uint32_t samplers = device.workarounds.limitSamplers ? kMaxSamplers : kMaxBindingsOfAKind;
+  uint32_t samplers = device.workarounds.limitSamplers ? kMaxSamplers : kMaxBindingsOfAKind;
+  uint32_t textures = vk.maxPerStageDescriptorSampledImages;
+  if (device.workarounds.limitSampledPairs) {
+    samplers = defaults.maxSamplersPerShaderStage;
+    textures = std::min(textures, kMaxPairedTextures);
+  }
   limits.maxSamplersPerShaderStage =
       perStage(std::min(vk.maxPerStageDescriptorSamplers, samplers), vk.maxDescriptorSetSamplers,
                defaults.maxSamplersPerShaderStage);
@@ -32,8 +39,7 @@ void findBindingLimits(const PhysicalDevice& device, WGPULimits& limits) {
     uint32_t stage;
     uint32_t layout;
   } resources[] = {
-      {&WGPULimits::maxSampledTexturesPerShaderStage, vk.maxPerStageDescriptorSampledImages,
-       vk.maxDescriptorSetSampledImages},
+      {&WGPULimits::maxSampledTexturesPerShaderStage, textures, vk.maxDescriptorSetSampledImages},
       {&WGPULimits::maxStorageBuffersPerShaderStage, vk.maxPerStageDescriptorStorageBuffers,
        vk.maxDescriptorSetStorageBuffers},
       {&WGPULimits::maxStorageTexturesPerShaderStage, vk.maxPerStageDescriptorStorageImages,

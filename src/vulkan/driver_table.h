@@ -48,9 +48,9 @@ struct Capabilities {
   bool textureCompressionASTC_LDR = false;
   bool drawIndirectFirstInstance = false;
   bool storageBuffer16BitAccess = false;
+  bool shaderFloat16 = false;
   bool uniformAndStorageBuffer16BitAccess = false;
   bool storagePushConstant16 = false;
-  bool shaderFloat16 = false;
   bool storageInputOutput16 = false;
   bool shaderStorageImageWriteWithoutFormat = false;
   bool shaderClipDistance = false;
@@ -151,9 +151,9 @@ struct DriverFeatures {
     visit(DriverBit{"textureCompressionASTC_LDR", &Capabilities::textureCompressionASTC_LDR, false}, core.features.textureCompressionASTC_LDR);
     visit(DriverBit{"drawIndirectFirstInstance", &Capabilities::drawIndirectFirstInstance, false}, core.features.drawIndirectFirstInstance);
     visit(DriverBit{"storageBuffer16BitAccess", &Capabilities::storageBuffer16BitAccess, false}, v11.storageBuffer16BitAccess);
+    visit(DriverBit{"shaderFloat16", &Capabilities::shaderFloat16, false}, v12.shaderFloat16);
     visit(DriverBit{"uniformAndStorageBuffer16BitAccess", &Capabilities::uniformAndStorageBuffer16BitAccess, false}, v11.uniformAndStorageBuffer16BitAccess);
     visit(DriverBit{"storagePushConstant16", &Capabilities::storagePushConstant16, false}, v11.storagePushConstant16);
-    visit(DriverBit{"shaderFloat16", &Capabilities::shaderFloat16, false}, v12.shaderFloat16);
     visit(DriverBit{"storageInputOutput16", &Capabilities::storageInputOutput16, false}, v11.storageInputOutput16);
     visit(DriverBit{"shaderStorageImageWriteWithoutFormat", &Capabilities::shaderStorageImageWriteWithoutFormat, false}, core.features.shaderStorageImageWriteWithoutFormat);
     visit(DriverBit{"shaderClipDistance", &Capabilities::shaderClipDistance, false}, core.features.shaderClipDistance);

@@ -64,7 +64,7 @@ constexpr FeatureRow kFeatureRows[] = {
   },
   {.name = WGPUFeatureName_ShaderF16,
    .isSupported = [](const PhysicalDevice& device) {
-     return device.capabilities.storageBuffer16BitAccess && device.capabilities.uniformAndStorageBuffer16BitAccess && device.capabilities.storagePushConstant16 && device.capabilities.shaderFloat16;
+     return device.capabilities.storageBuffer16BitAccess && device.capabilities.shaderFloat16;
    },
    .wgslExtension = wgsl::Extension::F16,
   },

@@ -68,6 +68,10 @@ VkMappedMemoryRange atomsOf(VkDeviceMemory memory, uint64_t offset, uint64_t siz
           .size = roundUp(offset + size, kUnit) - start};
 }
 
+bool isOutOfMemory(const Result<Allocation>& result) {
+  return !result && result.error().kind() == ErrorKind::OutOfMemory;
+}
+
 uint32_t toUnits(uint64_t bytes) { return static_cast<uint32_t>((bytes + kUnit - 1) / kUnit); }
 
 }  // namespace
@@ -115,7 +119,9 @@ struct MemoryAllocator::Pool {
 struct MemoryAllocator::Request {
   uint64_t size;
   uint64_t alignment;
+  MemoryUse use;
   uint32_t type;
+  uint32_t fallbackTypes;  // Those that it may take if the heap of `type` is full.
   VkImage image = VK_NULL_HANDLE;
   bool wantsDedicated = false;
   bool mustBeTied = false;
@@ -139,9 +145,10 @@ MemoryAllocator::MemoryAllocator(const Device& device, Spares& spares, bool fill
   device.fn.GetDeviceBufferMemoryRequirements(device.handle, &query, &needs);
   bufferAlignment_ =
       std::max<uint64_t>(needs.memoryRequirements.alignment, device.physical.robustAccessAlignment);
-  for (MemoryUse use : kMemoryUses) {
+  allowedBufferTypes_ = needs.memoryRequirements.memoryTypeBits;
+  for (MemoryUse use : kBufferUses) {
     bufferTypes_[static_cast<size_t>(use)] =
-        chooseType(device.physical.memory, needs.memoryRequirements.memoryTypeBits, use);
+        chooseType(device.physical.memory, allowedBufferTypes_, use);
   }
 }
 
@@ -154,20 +161,26 @@ MemoryAllocator::~MemoryAllocator() {
   }
 }
 
-Result<BufferRange> MemoryAllocator::createBuffer(uint64_t size, MemoryUse use, Sharing sharing) {
+Result<BufferRange> MemoryAllocator::createBuffer(uint64_t size, MemoryUse use, Sharing sharing,
+                                                  Heaps heaps) {
   if (size > device_.physical.limits.maxBufferSize) {
     return makeError(ErrorKind::OutOfMemory,
                      "{} bytes are more than the driver can put in one buffer", size);
   }
   size = std::max<uint64_t>(size, 1);
-  const uint32_t type = bufferTypes_[static_cast<size_t>(use)];
+  SKUA_CHECK(use != MemoryUse::Transient);
+  Request request = {.alignment = kUnit,
+                     .use = use,
+                     .type = bufferTypes_[static_cast<size_t>(use)],
+                     .fallbackTypes = heaps == Heaps::Any ? allowedBufferTypes_ : 0};
 
   BufferRange range;
   if (sharing == Sharing::OwnBuffer) {
-    TRY_ASSIGN(range, createOwnBuffer(roundUp(size, bufferAlignment_), type));
+    request.size = roundUp(size, bufferAlignment_);
+    TRY_ASSIGN(range, createOwnBuffer(request));
   } else {
-    range.size = roundUp(size, uint64_t{device_.physical.robustAccessAlignment});
-    TRY_ASSIGN(range.allocation, allocate({range.size, kUnit, type}));
+    range.size = request.size = roundUp(size, uint64_t{device_.physical.robustAccessAlignment});
+    TRY_ASSIGN(range.allocation, allocate(request));
     range.buffer = range.allocation.block->buffer;
     range.offset = range.allocation.offset;
   }
@@ -176,9 +189,12 @@ Result<BufferRange> MemoryAllocator::createBuffer(uint64_t size, MemoryUse use, 
   SKUA_CHECK(range.offset % kUnit == 0 && range.size % 4 == 0);
   SKUA_CHECK(size <= range.size && range.size <= range.allocation.size);
 
-  const VkMemoryPropertyFlags flags = device_.physical.memory.memoryTypes[type].propertyFlags;
+  const VkMemoryPropertyFlags flags =
+      device_.physical.memory.memoryTypes[range.allocation.block->type].propertyFlags;
   range.coherent = flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   range.cached = flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+  range.isBorrowed = use == MemoryUse::BulkUpload && (flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+  if (range.isBorrowed) borrowedBytes_ += range.size;
   std::byte* mapped = range.allocation.block->mapped;
   if (mapped && (range.coherent || use != MemoryUse::Device)) {
     range.mapped = mapped + range.allocation.offset;
@@ -186,16 +202,18 @@ Result<BufferRange> MemoryAllocator::createBuffer(uint64_t size, MemoryUse use, 
   return range;
 }
 
-Result<BufferRange> MemoryAllocator::createOwnBuffer(uint64_t size, uint32_t type) {
-  const VkBufferCreateInfo info = bufferInfo(size);
+Result<BufferRange> MemoryAllocator::createOwnBuffer(Request request) {
+  const VkBufferCreateInfo info = bufferInfo(request.size);
   VkBuffer buffer = VK_NULL_HANDLE;
   TRY(check(device_.fn.CreateBuffer(device_.handle, &info, nullptr, &buffer), "vkCreateBuffer"));
-  BufferRange range = {.buffer = buffer, .size = size, .ownsBuffer = true};
+  BufferRange range = {.buffer = buffer, .size = request.size, .ownsBuffer = true};
   Undo undo([&] { free(range); });
 
   VkMemoryRequirements needs;
   device_.fn.GetBufferMemoryRequirements(device_.handle, buffer, &needs);
-  TRY_ASSIGN(range.allocation, allocate({needs.size, needs.alignment, type}));
+  request.size = needs.size;
+  request.alignment = needs.alignment;
+  TRY_ASSIGN(range.allocation, allocate(request));
   TRY(check(device_.fn.BindBufferMemory(device_.handle, buffer, range.allocation.block->memory,
                                         range.allocation.offset),
             "vkBindBufferMemory"));
@@ -203,7 +221,7 @@ Result<BufferRange> MemoryAllocator::createOwnBuffer(uint64_t size, uint32_t typ
   return range;
 }
 
-Result<Image> MemoryAllocator::createImage(const VkImageCreateInfo& info) {
+Result<Image> MemoryAllocator::createImage(const VkImageCreateInfo& info, Heaps heaps) {
   TRY(checkSupport(device_, info));
   VkImage handle = VK_NULL_HANDLE;
   TRY(check(device_.fn.CreateImage(device_.handle, &info, nullptr, &handle), "vkCreateImage"));
@@ -218,15 +236,23 @@ Result<Image> MemoryAllocator::createImage(const VkImageCreateInfo& info) {
   const VkMemoryRequirements& needs = answer.memoryRequirements;
   const bool hasBlocksToSpare =
       blockCount_ < device_.physical.properties.limits.maxMemoryAllocationCount / 2;
+  const bool isTransient = info.usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
+  const MemoryUse use = isTransient ? MemoryUse::Transient : MemoryUse::Device;
+  // A driver commits lazily allocated memory by whole blocks, and never takes that back.
+  const bool mustBeTied =
+      dedicated.requiresDedicatedAllocation || (isTransient && hasBlocksToSpare) ||
+      (device_.workarounds.separate2DImages && info.imageType == VK_IMAGE_TYPE_2D);
   const Request request = {
       .size = needs.size,
       .alignment = needs.alignment,
-      .type = chooseType(device_.physical.memory, needs.memoryTypeBits, MemoryUse::Device),
+      .use = use,
+      .type = chooseType(device_.physical.memory, needs.memoryTypeBits, use),
+      .fallbackTypes = heaps == Heaps::Any ? needs.memoryTypeBits : 0,
       .image = handle,
-      .wantsDedicated = dedicated.requiresDedicatedAllocation ||
-                        (dedicated.prefersDedicatedAllocation &&
+      .wantsDedicated =
+          mustBeTied || (dedicated.prefersDedicatedAllocation &&
                          needs.size >= kMinPreferredDedicatedSize && hasBlocksToSpare),
-      .mustBeTied = dedicated.requiresDedicatedAllocation == VK_TRUE};
+      .mustBeTied = mustBeTied};
   TRY_ASSIGN(image.allocation, allocate(request));
   TRY(check(device_.fn.BindImageMemory(device_.handle, handle, image.allocation.block->memory,
                                        image.allocation.offset),
@@ -239,7 +265,9 @@ bool MemoryAllocator::free(const BufferRange& range) {
   // What the CPU has left in its cache could otherwise land on the next owner's data.
   if (range.mapped && !range.coherent) flushQuietly(range.allocation);
   if (range.ownsBuffer) device_.fn.DestroyBuffer(device_.handle, range.buffer, nullptr);
-  return release(range.allocation);
+  const bool isWorthTrimming = release(range.allocation);
+  if (range.isBorrowed) borrowedBytes_ -= range.size;
+  return isWorthTrimming;
 }
 
 bool MemoryAllocator::free(const Image& image) {
@@ -282,7 +310,20 @@ MemoryStatistics MemoryAllocator::statistics() const {
   return statistics;
 }
 
-Result<Allocation> MemoryAllocator::allocate(const Request& request) {
+// If no heap has room, the error is that of the best.
+Result<Allocation> MemoryAllocator::allocate(Request request) {
+  const VkPhysicalDeviceMemoryProperties& memory = device_.physical.memory;
+  Result<Allocation> best = allocateOfType(request);
+  if (!isOutOfMemory(best)) return best;
+  for (uint32_t left = typesInOtherHeaps(memory, request.fallbackTypes, request.use, request.type);
+       left != 0; left = typesInOtherHeaps(memory, left, request.use, request.type)) {
+    request.type = chooseType(memory, left, request.use);
+    if (Result<Allocation> other = allocateOfType(request); !isOutOfMemory(other)) return other;
+  }
+  return best;
+}
+
+Result<Allocation> MemoryAllocator::allocateOfType(const Request& request) {
   Allocation allocation;
   NewBlock plan{};
   {
@@ -295,7 +336,7 @@ Result<Allocation> MemoryAllocator::allocate(const Request& request) {
 
   if (!allocation.block) {
     Result<Allocation> result = allocateFromNewBlock(request, plan);
-    if (!result && result.error().kind() == ErrorKind::OutOfMemory) {
+    if (isOutOfMemory(result)) {
       releaseEmptyBlocks(false);
       result = allocateFromNewBlock(
           request, {request.isDedicated() ? request.size : roundUp(request.size, kUnit)});

@@ -5,7 +5,7 @@
 // no memory back to the driver, which is slow: it says when `trim()` has something to give back.
 // The empty blocks that are left after that are spare memory. They are each pool's *reserve*, which
 // is the shared block that it used last, and the blocks that are *kept* because the program churns
-// (churn.h).
+// (churn.h). What does not fit in the best heap for its use may go to the next that would serve.
 
 #pragma once
 
@@ -58,7 +58,8 @@ struct BufferRange {
   Allocation allocation;
   bool ownsBuffer = false;
   bool coherent = true;
-  bool cached = false;  // The CPU reads it quickly.
+  bool cached = false;      // The CPU reads it quickly.
+  bool isBorrowed = false;  // It is for a bulk upload, and lies where resources would rather be.
 };
 
 struct Image {
@@ -82,8 +83,9 @@ class MemoryAllocator final : private SparePool {
   MemoryAllocator(const Device& device, Spares& spares, bool fillNewMemory = false);
   ~MemoryAllocator();
 
-  Result<BufferRange> createBuffer(uint64_t size, MemoryUse use, Sharing sharing);
-  Result<Image> createImage(const VkImageCreateInfo& info);
+  Result<BufferRange> createBuffer(uint64_t size, MemoryUse use, Sharing sharing,
+                                   Heaps heaps = Heaps::Any);
+  Result<Image> createImage(const VkImageCreateInfo& info, Heaps heaps = Heaps::Any);
 
   // The GPU must have finished with it. These destroy the range's own VkBuffer or the VkImage, and
   // return whether `trim()` is now worth calling.
@@ -105,15 +107,18 @@ class MemoryAllocator final : private SparePool {
   }
 
   MemoryStatistics statistics() const;
+  // How much of the GPU's own memory holds bulk uploads.
+  uint64_t borrowedBytes() const { return borrowedBytes_; }
 
  private:
   struct Pool;
   struct Request;
   struct NewBlock;
 
-  Result<BufferRange> createOwnBuffer(uint64_t size, uint32_t type);
+  Result<BufferRange> createOwnBuffer(Request request);
   Result<> reserveRoom(MemoryBlock& block, uint64_t size);
-  Result<Allocation> allocate(const Request& request);
+  Result<Allocation> allocate(Request request);
+  Result<Allocation> allocateOfType(const Request& request);
   Result<Allocation> allocateFromNewBlock(const Request& request, NewBlock plan);
   Result<> obtainMemory(MemoryBlock& block, uint64_t size, VkImage image);
   void returnMemory(const MemoryBlock& block);
@@ -137,11 +142,13 @@ class MemoryAllocator final : private SparePool {
 
   const Device& device_;
   const bool fillNewMemory_;
-  // The memory type for each MemoryUse.
-  std::array<uint32_t, std::size(kMemoryUses)> bufferTypes_ = {};
+  uint32_t allowedBufferTypes_ = 0;
+  // The best of those for each MemoryUse.
+  std::array<uint32_t, std::size(kBufferUses)> bufferTypes_ = {};
   uint64_t bufferAlignment_ = 0;
   std::array<std::atomic<uint64_t>, VK_MAX_MEMORY_HEAPS> heapUsage_ = {};
   std::atomic<uint32_t> blockCount_{0};
+  std::atomic<uint64_t> borrowedBytes_{0};
 
   // Held while blocks go back, so that an allocation that has failed can wait for them.
   Mutex returnMutex_{LockRank::Cache};

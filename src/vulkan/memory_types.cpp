@@ -14,6 +14,11 @@ bool isLargestLocalHeap(const VkPhysicalDeviceMemoryProperties& memory, uint32_t
                       });
 }
 
+bool isLazy(const VkMemoryType& type) {
+  return type.propertyFlags ==
+         (VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT);
+}
+
 // Higher is better; negative is unusable.
 int score(const VkPhysicalDeviceMemoryProperties& memory, uint32_t type, MemoryUse use) {
   const auto [flags, heap] = memory.memoryTypes[type];
@@ -22,9 +27,12 @@ int score(const VkPhysicalDeviceMemoryProperties& memory, uint32_t type, MemoryU
   const bool coherent = flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   const bool cached = flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
   const bool special = flags >= VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT;
-  if (special || (use != MemoryUse::Device && !visible)) return -1;
+  if (use == MemoryUse::Transient && isLazy(memory.memoryTypes[type])) return 4;
+  const bool isMapped = use != MemoryUse::Device && use != MemoryUse::Transient;
+  if (special || (isMapped && !visible)) return -1;
   switch (use) {
-    case MemoryUse::Device: return 2 * local + !visible;
+    case MemoryUse::Device:
+    case MemoryUse::Transient: return 2 * local + !visible;
     case MemoryUse::Upload: return 4 * coherent + 2 * !local + !cached;
     case MemoryUse::Readback: return 4 * cached + 2 * coherent + !local;
     case MemoryUse::CachedUpload: return 4 * coherent + 2 * cached + !local;
@@ -49,6 +57,22 @@ uint32_t chooseType(const VkPhysicalDeviceMemoryProperties& memory, uint32_t all
     bestScore = typeScore;
   }
   return best;
+}
+
+uint32_t typesInOtherHeaps(const VkPhysicalDeviceMemoryProperties& memory, uint32_t allowed,
+                           MemoryUse use, uint32_t type) {
+  uint32_t others = 0;
+  for (uint32_t other = 0; other < memory.memoryTypeCount; ++other) {
+    if (memory.memoryTypes[other].heapIndex != memory.memoryTypes[type].heapIndex &&
+        score(memory, other, use) >= 0) {
+      others |= 1U << other;
+    }
+  }
+  return allowed & others;
+}
+
+bool hasLazyType(const VkPhysicalDeviceMemoryProperties& memory) {
+  return std::any_of(memory.memoryTypes, memory.memoryTypes + memory.memoryTypeCount, isLazy);
 }
 
 }  // namespace skua::vk

@@ -36,7 +36,8 @@ void copyProperties(PhysicalDevice& device) {
   device.driverName = from.v12.driverName;
   device.driverInfo = from.v12.driverInfo;
   device.type = adapterType(device.properties.deviceType);
-  device.workarounds = Workarounds::of({from.v12.driverID, device.properties.driverVersion});
+  device.workarounds = Workarounds::of(
+      {from.v12.driverID, device.properties.driverVersion, device.properties.deviceID});
   device.subgroupMinSize = from.v13.minSubgroupSize;
   device.subgroupMaxSize = from.v13.maxSubgroupSize;
   device.maxComputeWorkgroupSubgroups = from.v13.maxComputeWorkgroupSubgroups;

@@ -10,6 +10,24 @@ namespace {
 
 bool isLavapipe(DriverVersion driver) { return driver.id == VK_DRIVER_ID_MESA_LLVMPIPE; }
 
+// The high byte of an Intel GPU's id tells its family.
+bool isInFamilies(DriverVersion driver, std::initializer_list<uint32_t> families) {
+  return std::find(families.begin(), families.end(), driver.deviceId >> 8) != families.end();
+}
+
+// Skylake to Comet Lake.
+bool isIntelGen9(DriverVersion driver) {
+  return (driver.id == VK_DRIVER_ID_INTEL_OPEN_SOURCE_MESA ||
+          driver.id == VK_DRIVER_ID_INTEL_PROPRIETARY_WINDOWS) &&
+         isInFamilies(driver, {0x19, 0x31, 0x3E, 0x59, 0x5A, 0x87, 0x9B});
+}
+
+// Tiger Lake to Raptor Lake, and DG1.
+bool isMesaOnIntelGen12(DriverVersion driver) {
+  return driver.id == VK_DRIVER_ID_INTEL_OPEN_SOURCE_MESA &&
+         isInFamilies(driver, {0x46, 0x49, 0x4C, 0x9A, 0xA7});
+}
+
 constexpr Drivers kAllDrivers = {"All", [](DriverVersion) { return true; }};
 constexpr Drivers kNoDriver = {"None", [](DriverVersion) { return false; }};
 constexpr Drivers kNvidia = {
@@ -20,10 +38,37 @@ constexpr Drivers kLavapipeBefore26 = {"Lavapipe before 26.2", [](DriverVersion 
                                          return isLavapipe(driver) &&
                                                 driver.version < VK_MAKE_API_VERSION(0, 26, 2, 0);
                                        }};
+constexpr Drivers kAllButOldLavapipe = {"All but lavapipe before 26.2", [](DriverVersion driver) {
+                                          return !kLavapipeBefore26.include(driver);
+                                        }};
 // Debian 12's lavapipe 22.3 and its like give their version as 0.0.1.
 constexpr Drivers kUnnumberedLavapipe = {
     "Lavapipe that gives no version, as 22.3", [](DriverVersion driver) {
       return isLavapipe(driver) && VK_API_VERSION_MAJOR(driver.version) == 0;
+    }};
+constexpr Drivers kLavapipeAndRadv = {
+    "Lavapipe and RADV",
+    [](DriverVersion driver) { return isLavapipe(driver) || driver.id == VK_DRIVER_ID_MESA_RADV; }};
+constexpr Drivers kRadvBefore25 = {"RADV before 25.3", [](DriverVersion driver) {
+                                     return driver.id == VK_DRIVER_ID_MESA_RADV &&
+                                            driver.version < VK_MAKE_API_VERSION(0, 25, 3, 0);
+                                   }};
+constexpr Drivers kSwiftShader = {"SwiftShader", [](DriverVersion driver) {
+                                    return driver.id == VK_DRIVER_ID_GOOGLE_SWIFTSHADER;
+                                  }};
+constexpr Drivers kIntelGen9 = {"Intel Gen9", isIntelGen9};
+constexpr Drivers kMesaIntelGen12 = {"Mesa on Intel Gen12", isMesaOnIntelGen12};
+constexpr Drivers kMesaIntelGen12Before23 = {
+    "Mesa before 23.1 on Intel Gen12", [](DriverVersion driver) {
+      return isMesaOnIntelGen12(driver) && driver.version < VK_MAKE_API_VERSION(0, 23, 1, 0);
+    }};
+constexpr Drivers kMali = {"Arm's for Mali", [](DriverVersion driver) {
+                             return driver.id == VK_DRIVER_ID_ARM_PROPRIETARY;
+                           }};
+constexpr Drivers kMaliAndPowerVr = {
+    "Arm's for Mali, and PowerVR", [](DriverVersion driver) {
+      return kMali.include(driver) || driver.id == VK_DRIVER_ID_IMAGINATION_PROPRIETARY ||
+             driver.id == VK_DRIVER_ID_IMAGINATION_OPEN_SOURCE_MESA;
     }};
 
 // A test compares the table in docs/workarounds.md with this one.
@@ -38,12 +83,40 @@ constexpr Workaround kWorkarounds[] = {
      .drivers = kAllDrivers,
      .symptom = "The compiler stalls on a shader that uses 128 samplers with 128 textures",
      .source = "Found on NVIDIA's driver and on lavapipe (commit 5d06ee2)"},
+    {.name = "limit_sampled_pairs",
+     .flag = &Workarounds::limitSampledPairs,
+     .drivers = kSwiftShader,
+     .symptom = "A shader that samples some 2,000 times outgrows a stack frame, and the compiler "
+                "ends the process",
+     .source = "SwiftShader of Chromium 156 fails the conformance suite's sample_texture_combos"},
     {.name = "withhold_pipeline_statistics",
      .flag = &Workarounds::withholdPipelineStatistics,
      .drivers = kUnnumberedLavapipe,
      .symptom = "A statistics query can crash in a compute pass",
      .source = "Lavapipe 22.3 fails "
                "ExtraQueries.StatisticsMayBeginAfterConstantsWerePushedAndBeforeAnyRenderPipeline"},
+    {.name = "withhold_subgroups",
+     .flag = &Workarounds::withholdSubgroups,
+     .drivers = kIntelGen9,
+     .symptom = "subgroupBroadcast gives wrong values for f16",
+     .source = "Reported by Dawn, which withholds subgroups there too"},
+
+    {.name = "separate_2d_images",
+     .flag = &Workarounds::separate2DImages,
+     .drivers = kMesaIntelGen12,
+     .symptom = "Memory that a 2D image has used corrupts what is put there next",
+     .source = "Reported in crbug.com/dawn/1688"},
+    {.name = "clear_mipped_bytes_whole",
+     .flag = &Workarounds::clearMippedBytesWhole,
+     .drivers = kMesaIntelGen12Before23,
+     .symptom = "Clearing one mip level of a format of one byte damages the others",
+     .source = "Reported in crbug.com/1361662"},
+    // Lavapipe 22.3 has the opposite fault: One works, and alpha gives 0 in another component.
+    {.name = "swizzle_one_from_alpha",
+     .flag = &Workarounds::swizzleOneFromAlpha,
+     .drivers = kAllButOldLavapipe,
+     .symptom = "A swizzle of One is undefined for depth and stencil",
+     .source = "Vulkan defines it only with depthStencilSwizzleOneSupport"},
 
     {.name = "copy_layers_singly",
      .flag = &Workarounds::copyLayersSingly,
@@ -98,6 +171,12 @@ constexpr Workaround kWorkarounds[] = {
      .drivers = kNvidia,
      .symptom = "Each region of a copy between buffers takes the GPU 1.5 microseconds",
      .source = "Measured on NVIDIA 580 by the benchmark buffer-copies"},
+    {.name = "split_unaligned_fills",
+     .flag = &Workarounds::splitUnalignedFills,
+     .drivers = kNvidia,
+     .symptom =
+         "A fill of over 4 KiB at an offset that is no multiple of 16 zeroes the wrong bytes",
+     .source = "Reported in 2023, in github.com/gfx-rs/wgpu/issues/4122"},
 
     {.name = "patch_textures",
      .flag = &Workarounds::patchTextures,
@@ -122,9 +201,10 @@ constexpr Workaround kWorkarounds[] = {
      .source = "Lavapipe 22.3 and 26.2 fail DeepFlow.AChainOfElseIf"},
     {.name = "centre_position_z",
      .flag = &Workarounds::centrePositionZ,
-     .drivers = kLavapipe,
+     .drivers = kLavapipeAndRadv,
      .symptom = "When shading per sample, position.z is at the sample and not the pixel's centre",
-     .source = "Lavapipe 22.3 and 26.2 fail Stages.PositionIsThePixelCentreEvenPerSample"},
+     .source = "Lavapipe 22.3 and 26.2 fail Stages.PositionIsThePixelCentreEvenPerSample; RADV's "
+               "source sets POS_FLOAT_LOCATION to the sample"},
     {.name = "derive_subgroup_ids",
      .flag = &Workarounds::deriveSubgroupIds,
      .drivers = kLavapipeBefore26,
@@ -145,6 +225,32 @@ constexpr Workaround kWorkarounds[] = {
      .drivers = kNoDriver,
      .symptom = "A uniform buffer whose layout is not std140 gives wrong values",
      .source = "Not seen on any driver; it stands in for a lack of uniformBufferStandardLayout"},
+    // It is in force everywhere because compilers make one instruction of the two.
+    {.name = "saturate_by_min_max",
+     .flag = &Workarounds::saturateByMinMax,
+     .drivers = kAllDrivers,
+     .symptom = "saturate gives wrong values for an f16 vector from a uniform buffer",
+     .source = "Reported for Mesa on Intel in crbug.com/448873316"},
+    {.name = "change_signs_by_bits",
+     .flag = &Workarounds::changeSignsByBits,
+     .drivers = kRadvBefore25,
+     .symptom = "The optimiser gets negation and abs of floats wrong",
+     .source = "Reported in crbug.com/448294721"},
+    {.name = "store_workgroup_zeros",
+     .flag = &Workarounds::storeWorkgroupZeros,
+     .drivers = kMaliAndPowerVr,
+     .symptom = "The zero initialisers of workgroup variables do nothing",
+     .source = "Reported in crbug.com/tint/2101 and crbug.com/479242793"},
+    {.name = "pack_bytes_by_arithmetic",
+     .flag = &Workarounds::packBytesByArithmetic,
+     .drivers = kMali,
+     .symptom = "pack4x8snorm, pack4x8unorm and their inverses give wrong values",
+     .source = "Reported in crbug.com/379551588"},
+    {.name = "add_point_size",
+     .flag = &Workarounds::addPointSize,
+     .drivers = kAllDrivers,
+     .symptom = "Points are undefined if a vertex shader in SPIR-V or GLSL writes no size for them",
+     .source = "Vulkan requires the size unless maintenance5 is enabled"},
 
     {.name = "compile_kernels_early",
      .flag = &Workarounds::compileKernelsEarly,
@@ -198,6 +304,11 @@ Workarounds Workarounds::of(DriverVersion driver) {
     workarounds.*workaround.flag = workaround.drivers.include(driver);
   }
   workarounds.force(environmentVariable("SKUA_WORKAROUNDS"));
+  // Its count is far more draws than their buffer holds, which a GPU may go on to read.
+  if (workarounds.resetDrawCount && !isLavapipe(driver)) {
+    log(LogLevel::Info, "reset_draw_count stays off, because it is safe only on lavapipe");
+    workarounds.resetDrawCount = false;
+  }
   return workarounds;
 }
 

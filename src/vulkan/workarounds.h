@@ -21,6 +21,7 @@ namespace skua::vk {
 struct DriverVersion {
   VkDriverId id;
   uint32_t version;
+  uint32_t deviceId = 0;  // The GPU's, which its vendor chooses.
 };
 
 struct Workaround;
@@ -44,8 +45,21 @@ struct Workarounds {
   bool limitStorageBindings = false;
   // maxSamplersPerShaderStage is at most 32.
   bool limitSamplers = false;
+  // A stage has at most 48 sampled textures and 16 samplers.
+  bool limitSampledPairs = false;
   // The adapter lacks the feature SkuaPipelineStatistics.
   bool withholdPipelineStatistics = false;
+  // The adapter lacks the feature Subgroups.
+  bool withholdSubgroups = false;
+
+  // ---- Textures ----
+
+  // A 2D image has memory of its own, which nothing uses after it.
+  bool separate2DImages = false;
+  // A 2D texture with mip levels and one-byte texels is cleared whole before its first use.
+  bool clearMippedBytesWhole = false;
+  // A view of depth or stencil takes a component that is to be 1 from alpha, which is always 1.
+  bool swizzleOneFromAlpha = false;
 
   // ---- Commands ----
 
@@ -59,6 +73,7 @@ struct Workarounds {
   // An index buffer is bound from its start, and its offset is added to each draw's firstIndex.
   bool addIndexOffsetToDraws = false;
   // A multi-draw with a count buffer is followed by an empty one, whose count is the highest.
+  // Only lavapipe survives that, so it cannot be forced on for another driver.
   bool resetDrawCount = false;
   // A vertex or index buffer has a VkBuffer of its own.
   bool separateFetchedBuffers = false;
@@ -70,6 +85,8 @@ struct Workarounds {
   bool orderUnmovedBindings = false;
   // Many small copies between buffers are done by a dispatch: see commands/scatter.h.
   bool scatterSmallCopies = false;
+  // A long fill of a buffer is split so that most of it starts at a multiple of 16: see fill.h.
+  bool splitUnalignedFills = false;
 
   // ---- The queue ----
 
@@ -96,6 +113,16 @@ struct Workarounds {
   bool leaveLoopsAtTheirStart = false;
   // A shader reads a uniform buffer word by word if its layout breaks the std140 rules.
   bool readUniformsByWord = false;
+  // A shader saturates with max and min, and not with one instruction.
+  bool saturateByMinMax = false;
+  // A shader negates a float, or takes its absolute value, by changing its sign bit.
+  bool changeSignsByBits = false;
+  // A shader stores zeros in its workgroup memory, and gives the variables no initialisers.
+  bool storeWorkgroupZeros = false;
+  // A shader packs and unpacks four normalised bytes by arithmetic.
+  bool packBytesByArithmetic = false;
+  // A vertex shader that came as SPIR-V is made to write a point size, if it draws points.
+  bool addPointSize = false;
 
   // ---- The process ----
 

@@ -30,6 +30,21 @@ TEST_F(Copies, BufferRangesAreCopiedAndCleared) {
   EXPECT_EQ(read(destination), (Words{100, 12, 0, 14, 104, 105, 0, 0}));
 }
 
+// NVIDIA's driver has slid such clears down to a multiple of 16: see split_unaligned_fills.
+TEST_F(Copies, LongClearsAtAnyOffsetZeroTheirOwnBytesAlone) {
+  for (const uint32_t size : {4096U, 4100U, 4112U, 8192U, 65540U, 1U << 20}) {
+    for (const uint32_t offset : {4U, 8U, 12U, 16U, 260U}) {
+      Words expected = sequence((offset + size) / 4 + 8, 1);
+      const Buffer buffer = bufferWith(expected);
+      const CommandEncoder encoder = createEncoder();
+      wgpuCommandEncoderClearBuffer(encoder, buffer, offset, size);
+      submit(encoder);
+      std::fill_n(expected.begin() + offset / 4, size / 4, 0);
+      EXPECT_TRUE(read(buffer) == expected) << size << " bytes at " << offset;
+    }
+  }
+}
+
 TEST_F(Copies, BadBufferCopiesAreRefused) {
   const Buffer a = createBuffer(16, kStorage, "a");
   const Buffer b = createBuffer(16, WGPUBufferUsage_CopyDst, "b");

@@ -1,12 +1,12 @@
 # Results that some driver gets wrong unless Skua works around it, and the workarounds' switches.
 
-skua_gpu_test(drivers attachments_test.cpp bursts_test.cpp forcing_test.cpp
-              workaround_table_test.cpp)
+skua_gpu_test(drivers attachments_test.cpp bursts_test.cpp forcing_shaders_test.cpp
+              forcing_test.cpp workaround_table_test.cpp)
 target_link_libraries(drivers_test PRIVATE test_api_support)
 set_source_files_properties(workaround_table_test.cpp PROPERTIES COMPILE_DEFINITIONS
                             WORKAROUNDS_PAGE="${PROJECT_SOURCE_DIR}/docs/workarounds.md")
 
-# The tests that read back what a workaround affects, again with every workaround forced on.
+# The tests of the API, the pipelines and WGSL, again with every workaround forced on.
 set(table ${PROJECT_SOURCE_DIR}/src/vulkan/workarounds.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
 file(STRINGS ${table} names REGEX "[.]name = ")
@@ -20,13 +20,17 @@ endif()
 # Lavapipe needs that workaround, so there the ordinary run of the test covers it.
 set(left_out *OnLavapipeAlone:Stages.PositionIsThePixelCentreEvenPerSample)
 
-function(workaround_tests program)
-  foreach(suite IN LISTS ARGN)
-    set(test ${program}.workarounds.${suite})
-    add_test(NAME ${test} COMMAND ${program}_test --gtest_filter=${suite}.*-${left_out})
-    set_tests_properties(${test} PROPERTIES LABELS gpu ENVIRONMENT SKUA_WORKAROUNDS=${names}
-                                            FAIL_REGULAR_EXPRESSION "Running 0 tests")
+function(workaround_tests list)
+  foreach(program IN LISTS ARGN)
+    add_test(NAME ${program}.workarounds COMMAND ${program}_test --gtest_filter=-${left_out})
+    set_tests_properties(${program}.workarounds PROPERTIES LABELS gpu
+                                                           ENVIRONMENT SKUA_WORKAROUNDS=${list})
   endforeach()
 endfunction()
-workaround_tests(api Copies Render Uploads Writes Zeroing)
-workaround_tests(wgsl_execution Buffers DeepFlow LargeValues Stages Textures Workgroups)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  workaround_tests(${names} model wgsl_execution)
+  # These count the driver's compiles and objects, to which early kernels would add at any moment.
+  workaround_tests(${names},-compile_kernels_early
+                   api api_extensions api_objects api_ordering pipelines)
+endif()

@@ -1,12 +1,12 @@
 // Forcing a workaround on or off changes what the adapter offers, or what the driver is given. With
-// one off, these tests stay clear of its fault, so that they pass on any driver.
+// one off, these tests stay clear of its fault, so that they pass on any driver. The workarounds
+// for shaders are in forcing_shaders_test.cpp.
 
 #include <unistd.h>
 
-#include <filesystem>
 #include <numeric>
 
-#include "base/process.h"
+#include "device/device.h"
 #include "drivers/forced.h"
 #include "support/driver.h"
 #include "vulkan/functions.h"
@@ -20,6 +20,12 @@ WGPULimits limitsOf(const Gpu& gpu) {
   return limits;
 }
 
+bool isLavapipe(const Gpu& gpu, uint32_t beforeVersion = UINT32_MAX) {
+  const vk::PhysicalDevice& physical = fromApi(gpu.device.get())->vulkan().physical;
+  return physical.driverProperties.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
+         physical.properties.driverVersion < beforeVersion;
+}
+
 // ---- What an adapter offers ----
 
 // A driver with room for more than the workarounds allow.
@@ -27,6 +33,9 @@ void raiseLimits(VkPhysicalDevice device, VkPhysicalDeviceProperties* properties
   DRIVER_ENTRY(vkGetPhysicalDeviceProperties)(device, properties);
   properties->limits.maxPerStageDescriptorSamplers = 1000;
   properties->limits.maxDescriptorSetSamplers = 3000;
+  properties->limits.maxPerStageDescriptorSampledImages = 1000;
+  properties->limits.maxDescriptorSetSampledImages = 3000;
+  properties->limits.maxPerStageResources = 3000;
   properties->limits.maxStorageBufferRange = UINT32_MAX;
 }
 
@@ -59,7 +68,15 @@ TEST_P(Forcing, LimitStorageBindings) {
 
 TEST_P(Forcing, LimitSamplers) {
   const Replacement limits("vkGetPhysicalDeviceProperties", raiseLimits);
+  const ForcedWorkarounds alone("-limit_sampled_pairs");
   EXPECT_EQ(limitsOf(force("limit_samplers")).maxSamplersPerShaderStage, GetParam() ? 32U : 128U);
+}
+
+TEST_P(Forcing, LimitSampledPairs) {
+  const Replacement raised("vkGetPhysicalDeviceProperties", raiseLimits);
+  const WGPULimits limits = limitsOf(force("limit_sampled_pairs"));
+  EXPECT_EQ(limits.maxSamplersPerShaderStage, GetParam() ? 16U : 32U);
+  EXPECT_EQ(limits.maxSampledTexturesPerShaderStage, GetParam() ? 48U : 128U);
 }
 
 TEST_P(Forcing, WithholdPipelineStatistics) {
@@ -68,7 +85,114 @@ TEST_P(Forcing, WithholdPipelineStatistics) {
             GetParam());
 }
 
+TEST_P(Forcing, WithholdSubgroups) {
+  const Gpu gpu = force("withhold_subgroups");
+  EXPECT_EQ(wgpuAdapterHasFeature(gpu.adapter, WGPUFeatureName_Subgroups) == 0, GetParam());
+  EXPECT_FALSE(GetParam() &&
+               wgpuAdapterHasFeature(gpu.adapter, WGPUFeatureName_SubgroupSizeControl));
+}
+
+// ---- Textures ----
+
+uint32_t tiedAllocations;
+
+VkResult noteAllocation(VkDevice device, const VkMemoryAllocateInfo* info,
+                        const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
+  const auto* dedicated = static_cast<const VkMemoryDedicatedAllocateInfo*>(info->pNext);
+  tiedAllocations += dedicated && dedicated->image ? 1 : 0;
+  return DRIVER_ENTRY(vkAllocateMemory)(device, info, allocator, memory);
+}
+
+// Each texture follows a like one that is gone, whose memory it would otherwise be given.
+TEST_P(Forcing, Separate2DImages) {
+  const Gpu gpu = force("separate_2d_images");
+  const Replacement spy("vkAllocateMemory", noteAllocation);
+  tiedAllocations = 0;
+  for (uint32_t turn = 1; turn <= 5; ++turn) {
+    const Texture texture = gpu.createTexture({2, 1, 1});
+    gpu.writeTexture(texture, Words{turn, 7}.data());
+    EXPECT_EQ(as<uint32_t>(gpu.readTexture(texture)), (Words{turn, 7}));
+    wgpuTextureDestroy(texture);
+  }
+  EXPECT_EQ(tiedAllocations, GetParam() ? 5U : 0U);
+}
+
+TEST_P(Forcing, ClearMippedBytesWhole) {
+  const Gpu gpu = force("clear_mipped_bytes_whole");
+  const Texture texture = gpu.createTexture({8, 8, 2}, WGPUTextureFormat_R8Unorm, Gpu::kTarget, 3);
+  const uint64_t before = callCount("vkCmdClearColorImage");
+  const auto clears = [&] { return callCount("vkCmdClearColorImage") - before; };
+  const Bytes written(32, 9);
+  gpu.writeTexture(texture, written.data(), {.mip = 1, .blockBytes = 1});
+  EXPECT_EQ(gpu.readTexture(texture, {.mip = 1, .blockBytes = 1}), written);
+  EXPECT_EQ(clears(), GetParam() ? 3U : 0U);
+  EXPECT_EQ(gpu.readTexture(texture, {.mip = 0, .blockBytes = 1}), Bytes(128));
+  EXPECT_EQ(gpu.readTexture(texture, {.mip = 2, .blockBytes = 1}), Bytes(8));
+  EXPECT_EQ(clears(), GetParam() ? 3U : 2U);
+}
+
+VkComponentSwizzle lastRedSwizzle;
+
+VkResult noteSwizzle(VkDevice device, const VkImageViewCreateInfo* info,
+                     const VkAllocationCallbacks* allocator, VkImageView* view) {
+  lastRedSwizzle = info->components.r;
+  return DRIVER_ENTRY(vkCreateImageView)(device, info, allocator, view);
+}
+
+TEST_P(Forcing, SwizzleOneFromAlpha) {
+  const Gpu gpu = gpuForcing("swizzle_one_from_alpha", GetParam(), {.allFeatures = true});
+  const bool needsItOff = isLavapipe(gpu, VK_MAKE_API_VERSION(0, 26, 2, 0));
+  const Replacement spy("vkCreateImageView", noteSwizzle);
+  const std::tuple<WGPUTextureFormat, std::string, bool> cases[] = {
+      {WGPUTextureFormat_Depth32Float, "texture_depth_2d", true},
+      {WGPUTextureFormat_Stencil8, "texture_2d<u32>", true},
+      {WGPUTextureFormat_RGBA8Unorm, "texture_2d<f32>", false}};
+  for (const auto& [format, type, isAffected] : cases) {
+    const Texture texture = gpu.createTexture({1, 1, 1}, format, WGPUTextureUsage_TextureBinding);
+    WGPUTextureComponentSwizzleDescriptor swizzle = WGPU_TEXTURE_COMPONENT_SWIZZLE_DESCRIPTOR_INIT;
+    swizzle.swizzle.r = WGPUComponentSwizzle_One;
+    WGPUTextureViewDescriptor desc = WGPU_TEXTURE_VIEW_DESCRIPTOR_INIT;
+    desc.nextInChain = &swizzle.chain;
+    const Buffer out = gpu.createBuffer(4);
+    gpu.runCompute("@group(0) @binding(1) var image: " + type + R"(;
+      @group(0) @binding(0) var<storage, read_write> out: f32;
+      @compute @workgroup_size(1) fn main() { out = vec4f(vec4(textureLoad(image, vec2(0), 0))).r; })",
+                   {out, TextureView(wgpuTextureCreateView(texture, &desc))});
+    EXPECT_EQ(lastRedSwizzle,
+              GetParam() && isAffected ? VK_COMPONENT_SWIZZLE_A : VK_COMPONENT_SWIZZLE_ONE);
+    const float red = gpu.read<float>(out)[0];
+    if (!isAffected || GetParam() != needsItOff) {
+      EXPECT_EQ(red, 1) << type;
+    }
+  }
+}
+
 // ---- Commands ----
+
+std::vector<std::pair<uint64_t, uint64_t>> fills;  // The offset modulo 16, and the size.
+
+void noteFill(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size,
+              uint32_t word) {
+  fills.emplace_back(offset % 16, size);
+  DRIVER_ENTRY(vkCmdFillBuffer)(commands, buffer, offset, size, word);
+}
+
+// The size is no multiple of 16, with which the fault is not known to show.
+TEST_P(Forcing, SplitUnalignedFills) {
+  const Gpu gpu = force("split_unaligned_fills");
+  Words expected(1100, 7);
+  const Buffer buffer = gpu.bufferWith(expected);
+  EXPECT_EQ(gpu.read(buffer), expected);
+  const Replacement spy("vkCmdFillBuffer", noteFill);
+  fills.clear();
+  const CommandEncoder encoder = gpu.createEncoder();
+  wgpuCommandEncoderClearBuffer(encoder, buffer, 4, 4200);
+  gpu.submit(encoder);
+  using Fills = decltype(fills);
+  EXPECT_EQ(fills, (GetParam() ? Fills{{4, 12}, {0, 4188}} : Fills{{4, 4200}}));
+  std::fill_n(expected.begin() + 1, 1050, 0);
+  EXPECT_EQ(gpu.read(buffer), expected);
+}
 
 uint32_t lastRegionCount;
 
@@ -165,7 +289,10 @@ RenderPipeline pointPipeline(const Gpu& gpu) {
 
 TEST_P(Forcing, ResetDrawCount) {
   const Gpu gpu = gpuForcing("reset_draw_count", GetParam(), {.allFeatures = true});
-  if (GetParam() && gpu.isNvidia()) GTEST_SKIP() << "this may fault NVIDIA's GPU";
+  if (!wgpuDeviceHasFeature(gpu.device, WGPUFeatureName_SkuaMultiDrawIndirect)) {
+    GTEST_SKIP() << "the adapter has no multi-draws";
+  }
+  const bool isInForce = GetParam() && isLavapipe(gpu);
   const Texture target = gpu.createTexture({4, 1, 1});
   const Buffer draws = gpu.bufferWith({1, 1, 2, 0, 1, 1, 3, 0}, WGPUBufferUsage_Indirect);
   const uint64_t before = callCount("vkCmdDrawIndirectCount");
@@ -175,7 +302,7 @@ TEST_P(Forcing, ResetDrawCount) {
   wgpuRenderPassEncoderSkuaMultiDrawIndirect(pass, draws, 0, 2, draws, 0);
   wgpuRenderPassEncoderEnd(pass);
   gpu.submit(encoder);
-  EXPECT_EQ(callCount("vkCmdDrawIndirectCount") - before, GetParam() ? 2U : 1U);
+  EXPECT_EQ(callCount("vkCmdDrawIndirectCount") - before, isInForce ? 2U : 1U);
   EXPECT_EQ(as<uint32_t>(gpu.readTexture(target)), (Words{0, 0, 0xFF, 0}));
 }
 
@@ -306,79 +433,6 @@ TEST_P(Forcing, PollBeforeWaiting) {
   }));
   hold.release();
   EXPECT_EQ(gpu.read(buffer), Words{7});
-}
-
-// ---- Shaders ----
-
-// The mat2x2f puts the buffer outside the std140 rules.
-constexpr char kUniformReader[] = R"(
-  struct Data { a: f32, small: mat2x2f, large: mat4x4f }
-  @group(0) @binding(0) var<storage, read_write> out: array<vec4f, 2>;
-  @group(0) @binding(1) var<uniform> data: Data;
-  @compute @workgroup_size(1) fn main() {
-    out = array(vec4(data.small[0], data.small[1]), data.large * vec4f(0, 1, 0, 1));
-  })";
-
-TEST_P(Forcing, ReadUniformsByWord) {
-  const Gpu gpu = force("read_uniforms_by_word");
-  std::vector<float> offsets(24);
-  std::iota(offsets.begin(), offsets.end(), 0.0F);
-  const Buffer out = gpu.createBuffer(32);
-  gpu.runCompute(kUniformReader, {out, gpu.bufferWith(offsets, WGPUBufferUsage_Uniform)});
-  EXPECT_EQ(gpu.read<float>(out), (std::vector<float>{2, 3, 4, 5, 32, 34, 36, 38}));
-}
-
-// A workaround, and a shader to which it applies.
-struct ShaderCase {
-  const char* workaround;
-  std::string wgsl;
-};
-
-std::string computeShader(const std::string& parameters, const std::string& body) {
-  return "enable subgroups; @group(0) @binding(0) var<storage, read_write> out: u32;"
-         "@group(0) @binding(1) var image: texture_2d<f32>;"
-         "@compute @workgroup_size(4, 2) fn main(" +
-         parameters + ") {" + body + "}";
-}
-
-std::vector<ShaderCase> shaderCases() {
-  std::string chain;
-  for (int i = 0; i < 90; ++i) chain += "if out == " + std::to_string(i) + " { out++; } else ";
-  return {{"flatten_deep_control_flow", computeShader("", chain + "{}")},
-          {"derive_subgroup_ids", computeShader("@builtin(subgroup_id) id: u32", "out = id;")},
-          {"derive_level_sizes", computeShader("", "out = textureDimensions(image, out).x;")},
-          {"leave_loops_at_their_start",
-           computeShader("", "loop { continuing { out++; break if out > 3; } }")},
-          {"read_uniforms_by_word", kUniformReader},
-          {"centre_position_z", R"(
-            @vertex fn place() -> @builtin(position) vec4f { return vec4f(); }
-            @fragment fn paint(@builtin(position) at: vec4f, @builtin(sample_index) sample: u32)
-                -> @location(0) vec4f { return vec4f(at.z, f32(sample), 0, 0); })"}};
-}
-
-TEST(ForcingInShaders, ChangesTheCodeAndSoTheKeyOfThePipelineCache) {
-  for (const auto& [workaround, wgsl] : shaderCases()) {
-    const std::string folder = testing::TempDir() + workaround + std::to_string(processId());
-    WGPUSkuaPipelineCacheOptions cache = WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT;
-    cache.directory = view(folder);
-    std::vector<size_t> fileCounts;
-    for (const bool isOn : {true, false, true}) {
-      {
-        const Gpu gpu = gpuForcing(workaround, isOn, {.allFeatures = true, .chain = &cache.chain});
-        if (wgsl.find("@compute") != wgsl.npos) {
-          gpu.computePipeline(wgsl);
-        } else {
-          gpu.renderPipeline(wgsl);
-        }
-      }
-      fileCounts.push_back(0);
-      for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-        fileCounts.back() += entry.is_regular_file();
-      }
-    }
-    EXPECT_EQ(fileCounts, (std::vector<size_t>{1, 2, 2})) << workaround;
-    std::filesystem::remove_all(folder);
-  }
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "api/observe.h"
 #include "base/format.h"
+#include "drivers/forced.h"
 #include "vulkan/workarounds.h"
 
 namespace skua::test {
@@ -34,10 +35,18 @@ TEST(WorkaroundTable, EachNameSwitchesAFlagOfItsOwn) {
 }
 
 TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
-  EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_RADV, VK_MAKE_API_VERSION(0, 22, 3, 6)}), "none");
+  EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_RADV, VK_MAKE_API_VERSION(0, 25, 2, 9)}),
+            "centre_position_z, change_signs_by_bits");
+  EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_RADV, VK_MAKE_API_VERSION(0, 25, 3, 0)}),
+            "centre_position_z");
+  EXPECT_EQ(particularTo({VK_DRIVER_ID_ARM_PROPRIETARY}),
+            "store_workgroup_zeros, pack_bytes_by_arithmetic");
+  EXPECT_EQ(particularTo({VK_DRIVER_ID_GOOGLE_SWIFTSHADER}), "limit_sampled_pairs");
+  EXPECT_EQ(particularTo({VK_DRIVER_ID_IMAGINATION_PROPRIETARY}), "store_workgroup_zeros");
   EXPECT_EQ(particularTo({VK_DRIVER_ID_NVIDIA_PROPRIETARY, 580U << 22}),
             "limit_storage_bindings, copy_layers_singly, store_discarded_attachments, "
-            "keep_images_general, scatter_small_copies, patch_textures, gather_submits, "
+            "keep_images_general, scatter_small_copies, split_unaligned_fills, patch_textures, "
+            "gather_submits, "
             "poll_before_waiting, compile_kernels_early, skip_calls_at_exit");
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 2, 0)}),
             "reset_draw_count, flatten_deep_control_flow, centre_position_z");
@@ -48,6 +57,30 @@ TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 1, 9)}), older);
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, 1}),
             "withhold_pipeline_statistics, " + older);
+}
+
+TEST(WorkaroundTable, IntelsGenerationsAreToldByTheirDeviceIds) {
+  constexpr VkDriverId kMesa = VK_DRIVER_ID_INTEL_OPEN_SOURCE_MESA;
+  constexpr VkDriverId kWindows = VK_DRIVER_ID_INTEL_PROPRIETARY_WINDOWS;
+  constexpr uint32_t kOld = VK_MAKE_API_VERSION(0, 23, 0, 4);
+  constexpr uint32_t kNew = VK_MAKE_API_VERSION(0, 23, 1, 0);
+  constexpr uint32_t kKabyLake = 0x5916;
+  constexpr uint32_t kTigerLake = 0x9A49;
+  constexpr uint32_t kArc = 0x56A0;
+  EXPECT_EQ(particularTo({kMesa, kNew, kKabyLake}), "withhold_subgroups");
+  EXPECT_EQ(particularTo({kWindows, kNew, kKabyLake}), "withhold_subgroups");
+  EXPECT_EQ(particularTo({kMesa, kOld, kTigerLake}),
+            "separate_2d_images, clear_mipped_bytes_whole");
+  EXPECT_EQ(particularTo({kMesa, kNew, kTigerLake}), "separate_2d_images");
+  EXPECT_EQ(particularTo({kWindows, kOld, kTigerLake}), "none");
+  EXPECT_EQ(particularTo({kMesa, kOld, kArc}), "none");
+  EXPECT_EQ(particularTo({VK_DRIVER_ID_AMD_PROPRIETARY, kOld, kKabyLake}), "none");
+}
+
+TEST(WorkaroundTable, ResetDrawCountCannotBeForcedOnAGpu) {
+  const ForcedWorkarounds forced("reset_draw_count");
+  EXPECT_FALSE(Workarounds::of({VK_DRIVER_ID_NVIDIA_PROPRIETARY}).resetDrawCount);
+  EXPECT_TRUE(Workarounds::of({VK_DRIVER_ID_MESA_LLVMPIPE}).resetDrawCount);
 }
 
 TEST(WorkaroundTable, AListMayHaveSpacesEmptyItemsAndCapitals) {

@@ -2,7 +2,10 @@
 
 #include <cstdio>
 
+#include "drivers/forced.h"
 #include "support/gpu.h"
+#include "support/odd_drivers.h"
+#include "support/shader_spy.h"
 
 namespace skua::test {
 namespace {
@@ -35,11 +38,14 @@ ShaderModule moduleOf(WGPUDevice device, const Words& words) {
   return wgpuDeviceCreateShaderModule(device, &desc);
 }
 
+Instance instanceWithSpirv() {
+  return createInstance(
+      {WGPUInstanceFeatureName_TimedWaitAny, WGPUInstanceFeatureName_ShaderSourceSPIRV});
+}
+
 class SpirvInput : public OwnDeviceTest {
  protected:
-  SpirvInput()
-      : OwnDeviceTest({.instance = createInstance({WGPUInstanceFeatureName_TimedWaitAny,
-                                                   WGPUInstanceFeatureName_ShaderSourceSPIRV})}) {}
+  SpirvInput() : OwnDeviceTest({.instance = instanceWithSpirv()}) {}
 
   ComputePipeline kernel(const std::string& glsl, const std::string& vulkan = "1.0") {
     const ShaderModule module = moduleOf(device, glslang("comp", glsl, vulkan));
@@ -164,6 +170,78 @@ TEST_F(SpirvInput, WebGpusRulesStillHold) {
   EXPECT_INVALID(
       "frag_depth",
       shading("layout(location = 0) out vec4 b; void main() { b = vec4(0); gl_FragDepth = 0; }"));
+}
+
+// Draws a point in the second of three pixels.
+Words drawPoint(const Gpu& gpu, const std::string& declarations, const std::string& statements,
+                const std::string& vulkan = "1.0") {
+  const ShaderModule vertex = moduleOf(
+      gpu.device,
+      glslang("vert",
+              declarations + "void main() { float local = 0; gl_Position = vec4(local, 0, 0, 1);" +
+                  statements + "}",
+              vulkan));
+  const ShaderModule fragment =
+      gpu.createShader("@fragment fn paint() -> @location(0) vec4f { return vec4f(1, 0, 0, 0); }");
+  const WGPUColorTargetState target = RenderState().targets[0];
+  const WGPUFragmentState state = {
+      .module = fragment, .entryPoint = view("paint"), .targetCount = 1, .targets = &target};
+  WGPURenderPipelineDescriptor desc = WGPU_RENDER_PIPELINE_DESCRIPTOR_INIT;
+  desc.vertex.module = vertex;
+  desc.primitive.topology = WGPUPrimitiveTopology_PointList;
+  desc.fragment = &state;
+  const Texture pixels = gpu.createTexture({3, 1, 1});
+  const CommandEncoder encoder = gpu.createEncoder();
+  const RenderPassEncoder pass = Gpu::beginRenderPass(encoder, {Gpu::cleared(Gpu::viewOf(pixels))});
+  wgpuRenderPassEncoderSetPipeline(
+      pass, RenderPipeline(wgpuDeviceCreateRenderPipeline(gpu.device, &desc)));
+  wgpuRenderPassEncoderDraw(pass, 1, 1, 0, 0);
+  wgpuRenderPassEncoderEnd(pass);
+  gpu.submit(encoder);
+  return as<uint32_t>(gpu.readTexture(pixels));
+}
+
+// The layer also requires the size.
+TEST_F(SpirvInput, PointsAreOnePixelWideThoughTheShaderGivesNoSize) {
+  for (const char* vulkan : {"1.0", "1.3"}) {
+    for (const char* outputs : {"", "out gl_PerVertex { vec4 gl_Position; };"}) {
+      EXPECT_EQ(drawPoint(*this, outputs, "", vulkan), (Words{0, 0xFF, 0})) << outputs << vulkan;
+    }
+  }
+}
+
+// With the workaround off, only a shader that writes the size is valid.
+TEST(SpirvPoints, TheWorkaroundAddsOneStore) {
+  std::vector<size_t> stores;
+  for (const char* setting : {"-add_point_size", "add_point_size"}) {
+    const ForcedWorkarounds forced(setting);
+    const Gpu gpu({.instance = instanceWithSpirv()});
+    const ShaderSpy spy;
+    EXPECT_EQ(drawPoint(gpu, "", "gl_PointSize = 1;"), (Words{0, 0xFF, 0}));
+    stores.push_back(spy.count(spv::OpStore));
+  }
+  EXPECT_EQ(stores[1], stores[0] + 1);
+}
+
+TEST(SpirvHalves, AreRefusedWhereTheDriverCannotLoadThem) {
+  const WordsOnlyDriver driver;
+  const Gpu gpu({.allFeatures = true, .instance = instanceWithSpirv()});
+  if (!wgpuDeviceHasFeature(gpu.device, WGPUFeatureName_ShaderF16))
+    GTEST_SKIP() << "there is no f16";
+  const auto errorOf = [&](const std::string& block) {
+    wgpuDevicePushErrorScope(gpu.device, WGPUErrorFilter_Validation);
+    moduleOf(gpu.device,
+             glslang("comp",
+                     "#extension GL_EXT_shader_16bit_storage : require\n" + block +
+                         " Data { float16_t x; }; shared float y; void main() { y = float(x); }",
+                     "1.3"));
+    return gpu.popError();
+  };
+  EXPECT_TRUE(
+      hasError(errorOf("layout(binding = 0) uniform"), "16-bit numbers in a uniform buffer"));
+  EXPECT_TRUE(
+      hasError(errorOf("layout(push_constant) uniform"), "16-bit numbers in push constants"));
+  EXPECT_EQ(errorOf("layout(binding = 0) buffer"), "");
 }
 
 TEST_F(SpirvInput, DamagedModulesAreRefused) {

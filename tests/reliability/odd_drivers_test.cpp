@@ -37,6 +37,11 @@ void expectTheWorkloadToWork() {
 
 // ---- Memory ----
 
+constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+constexpr VkMemoryPropertyFlags kVisible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
+constexpr VkMemoryPropertyFlags kCached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+constexpr VkMemoryPropertyFlags kLazy = VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT;
+
 TEST(OddMemories, TheWorkloadWorksOnEach) {
   for (const bool isUnified : {false, true}) {
     const OddMemory memory({.isUnified = isUnified});
@@ -79,6 +84,99 @@ TEST_F(NonCoherent, UnmappingAnUnmappedBufferLeavesWhatTheGpuWrote) {
   EXPECT_EQ(read(buffer), Words{3});
 }
 
+TEST_F(NonCoherent, ABufferForMapWriteIsCachedAndKeepsWhatIsWritten) {
+  const Buffer buffer = createBuffer(8, WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc);
+  EXPECT_NE(OddMemory::bytesWith(kCached), 0U);
+  EXPECT_EQ(OddMemory::bytesWith(0, kCached), 0U);
+  for (uint32_t turn = 1; turn <= 2; ++turn) {
+    map(buffer, WGPUMapMode_Write);
+    *static_cast<uint32_t*>(wgpuBufferGetMappedRange(buffer, 0, 8)) += 5;
+    wgpuBufferUnmap(buffer);
+    EXPECT_EQ(read(buffer), (Words{5 * turn, 0}));
+  }
+}
+
+// The parameter is whether there is lazily allocated memory.
+class Tiler : public OddTest<OddMemory>, public testing::WithParamInterface<bool> {
+ protected:
+  Tiler() : OddTest(OddMemory::Options{.hasLazyMemory = GetParam()}) {}
+};
+
+INSTANTIATE_TEST_SUITE_P(LazyMemory, Tiler, testing::Bool());
+
+TEST_P(Tiler, TransientAttachmentsAloneTakeIt) {
+  constexpr WGPUTextureUsage kTransient =
+      WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_TransientAttachment;
+  constexpr WGPUExtent3D kSize = {64, 64, 1};
+  const Texture target = createTexture(kSize);
+  EXPECT_EQ(OddMemory::bytesWith(kLazy), 0U);
+  const uint64_t before = memoryOf(device).liveBytes;
+  const TextureView samples =
+      viewOf(createTexture(kSize, WGPUTextureFormat_RGBA8Unorm, kTransient, 1, 4));
+  const TextureView depths =
+      viewOf(createTexture(kSize, WGPUTextureFormat_Depth24PlusStencil8, kTransient, 1, 4));
+  EXPECT_EQ(OddMemory::bytesWith(kLazy), GetParam() ? memoryOf(device).liveBytes - before : 0);
+
+  const TextureView resolved = viewOf(target);
+  const CommandEncoder encoder = createEncoder();
+  for (const double green : {0.0, 1.0}) {
+    WGPURenderPassColorAttachment color = cleared(samples, {1, green, 0, 0});
+    color.resolveTarget = resolved;
+    color.storeOp = WGPUStoreOp_Discard;
+    const WGPURenderPassDepthStencilAttachment depthStencil{.view = depths,
+                                                            .depthLoadOp = WGPULoadOp_Clear,
+                                                            .depthStoreOp = WGPUStoreOp_Discard,
+                                                            .stencilLoadOp = WGPULoadOp_Clear,
+                                                            .stencilStoreOp = WGPUStoreOp_Discard};
+    wgpuRenderPassEncoderEnd(beginRenderPass(encoder, {color}, &depthStencil));
+  }
+  submit(encoder);
+  EXPECT_EQ(as<uint32_t>(readTexture(target)), Words(size_t{64} * 64, 0xFFFF));
+}
+
+class FullHeap : public OddTest<OddMemory> {
+ protected:
+  static constexpr uint64_t kHeapSize = 64 * kMiB;
+  FullHeap()
+      : OddTest(OddMemory::Options{
+            .heapSize = kHeapSize, .hasCoherentWindow = true, .allowsImagesOnHost = true}) {}
+};
+
+TEST_F(FullHeap, ResourcesAndUploadsGoToTheHost) {
+  const Buffer filler = createBuffer(kHeapSize);
+  const Words words = sequence(kMiB);
+  const Buffer buffer = createBuffer(4 * kMiB);
+  const Texture texture = createTexture({1024, 1024, 1});
+  write(buffer, 0, words);
+  writeTexture(texture, words.data());
+  EXPECT_TRUE(read(buffer) == words);
+  EXPECT_TRUE(as<uint32_t>(readTexture(texture)) == words);
+  EXPECT_EQ(OddMemory::bytesWith(kLocal), kHeapSize);
+}
+
+TEST_F(FullHeap, MappableBuffersGoToTheGpuIfTheCpuCanSeeIt) {
+  const Buffer filler = createBuffer(kHeapSize, kReadback);
+  EXPECT_EQ(read(bufferWith({1, 2}, kReadback)), (Words{1, 2}));
+  EXPECT_EQ(OddMemory::bytesWith(0, kLocal), kHeapSize);
+}
+
+// The texture fits in the GPU only once the staging has left it.
+TEST_F(FullHeap, UploadsInTheGpuMakeWayForAResource) {
+  const Buffer buffer = createBuffer(20 * kMiB);
+  const Words words = sequence(5 * kMiB);
+  GpuHold hold(device);
+  write(buffer, 0, words);
+  ASSERT_GE(OddMemory::bytesWith(kLocal | kVisible), 20 * kMiB);
+  const uint64_t images = callCount("vkCreateImage");
+  const Task releaser([&] {
+    EXPECT_TRUE(eventually([&] { return callCount("vkCreateImage") > images; }));
+    hold.release();
+  });
+  const Texture texture = createTexture({4096, 1792, 1});
+  EXPECT_GE(OddMemory::bytesWith(kLocal, kVisible), 48 * kMiB);
+  EXPECT_TRUE(read(buffer) == words);
+}
+
 class FewAllocations : public OddTest<OddMemory> {
  protected:
   static constexpr uint32_t kCount = 12;
@@ -107,10 +205,11 @@ class SmallHeap : public OddTest<OddMemory> {
 
 TEST_F(SmallHeap, PastItIsOutOfMemoryUntilOneDestroy) {
   const Buffer first = createBuffer(kHeapSize / 2);
+  const Buffer onHost = createBuffer(kHeapSize / 2 + kMiB);
   EXPECT_OUT_OF_MEMORY("memory heap", createBuffer(kHeapSize / 2 + kMiB));
   wgpuBufferDestroy(first);
   const Buffer second = createBuffer(kHeapSize / 2 + kMiB);
-  EXPECT_EQ(memoryOf(device).liveBytes, kHeapSize / 2 + kMiB);
+  EXPECT_EQ(memoryOf(device).liveBytes, kHeapSize + 2 * kMiB);
 }
 
 TEST_F(SmallHeap, ReleasedBuffersMakeRoomForTheNext) {
@@ -118,6 +217,7 @@ TEST_F(SmallHeap, ReleasedBuffersMakeRoomForTheNext) {
     const Buffer buffer = createBuffer(kHeapSize / 2 + kMiB);
     write(buffer, 0, {turn});
     EXPECT_EQ(memoryOf(device).liveBytes, kHeapSize / 2 + kMiB);
+    EXPECT_LT(OddMemory::bytesWith(0, kLocal), kHeapSize / 2) << "it has settled for the host";
   }
 }
 

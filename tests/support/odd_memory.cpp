@@ -14,9 +14,15 @@ constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
 constexpr VkMemoryPropertyFlags kVisible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT;
 constexpr VkMemoryPropertyFlags kCoherent = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 constexpr VkMemoryPropertyFlags kCached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+constexpr VkMemoryPropertyFlags kLazy = VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT;
 
-constexpr uint32_t kTypeCount = 4;
-constexpr uint32_t kImageTypes = 0b0001;
+constexpr VkMemoryPropertyFlags kTypes[] = {kLocal,
+                                            kLocal | kVisible | kCached,
+                                            kVisible | kCached,
+                                            kVisible | kCoherent,
+                                            kLocal | kVisible | kCoherent,
+                                            kLocal | kLazy};
+constexpr uint32_t kLazyType = 5;
 
 struct Block {
   uint32_t type;
@@ -31,14 +37,17 @@ OddMemory::Options odd;
 VkPhysicalDeviceMemoryProperties realMemory;
 std::mutex blockMutex;
 std::map<VkDeviceMemory, Block> blocks;
+std::map<VkImage, bool> isTransient;
 
-VkMemoryPropertyFlags flagsOf(uint32_t type) {
-  const VkMemoryPropertyFlags types[kTypeCount] = {kLocal, kLocal | kVisible | kCached,
-                                                   kVisible | kCached, kVisible | kCoherent};
-  return types[type];
+VkMemoryPropertyFlags flagsOf(uint32_t type) { return kTypes[type]; }
+
+uint32_t bufferTypes() {
+  return (odd.isUnified ? 0b1110 : 0b1101) | (odd.hasCoherentWindow ? 0b10000 : 0);
 }
 
-uint32_t bufferTypes() { return odd.isUnified ? 0b1110 : 0b1101; }
+uint32_t imageTypes(VkImage image) {
+  return (odd.allowsImagesOnHost ? 0b1001 : 0b0001) | (isTransient.at(image) ? 1 << kLazyType : 0);
+}
 
 uint32_t realTypeOf(uint32_t type) {
   const VkMemoryPropertyFlags needed = flagsOf(type) & kVisible ? kVisible | kCoherent : kLocal;
@@ -60,10 +69,10 @@ void getMemoryProperties(VkPhysicalDevice device, VkPhysicalDeviceMemoryProperti
   VkPhysicalDeviceMemoryProperties& memory = properties->memoryProperties;
   // The first device that the loader lists is the one that tests use.
   if (realMemory.memoryTypeCount == 0) realMemory = memory;
-  memory = {.memoryTypeCount = kTypeCount,
+  memory = {.memoryTypeCount = odd.hasLazyMemory ? kLazyType + 1 : kLazyType,
             .memoryHeapCount = 2,
             .memoryHeaps = {{odd.heapSize, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}, {odd.heapSize}}};
-  for (uint32_t type = 0; type < kTypeCount; ++type) {
+  for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
     memory.memoryTypes[type] = {flagsOf(type), flagsOf(type) & kLocal ? 0U : 1U};
   }
 }
@@ -74,10 +83,20 @@ void getBufferNeeds(VkDevice device, const VkDeviceBufferMemoryRequirements* inf
   needs->memoryRequirements.memoryTypeBits = bufferTypes();
 }
 
+VkResult createImage(VkDevice device, const VkImageCreateInfo* info,
+                     const VkAllocationCallbacks* allocator, VkImage* image) {
+  const VkResult result = DRIVER_ENTRY(vkCreateImage)(device, info, allocator, image);
+  const std::lock_guard lock(blockMutex);
+  if (result == VK_SUCCESS)
+    isTransient[*image] = info->usage & VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
+  return result;
+}
+
 void getImageNeeds(VkDevice device, const VkImageMemoryRequirementsInfo2* info,
                    VkMemoryRequirements2* needs) {
   DRIVER_ENTRY(vkGetImageMemoryRequirements2)(device, info, needs);
-  needs->memoryRequirements.memoryTypeBits = kImageTypes;
+  const std::lock_guard lock(blockMutex);
+  needs->memoryRequirements.memoryTypeBits = imageTypes(info->image);
   static_cast<VkMemoryDedicatedRequirements*>(needs->pNext)->prefersDedicatedAllocation = VK_TRUE;
 }
 
@@ -99,21 +118,22 @@ void freeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallba
 }
 
 // Buffers and images that never share a block keep to any granularity.
-void noteBinding(VkDeviceMemory memory, bool isImage) {
+void noteBinding(VkDeviceMemory memory, VkImage image) {
+  const bool isImage = image != VK_NULL_HANDLE;
   const std::lock_guard lock(blockMutex);
   Block& block = blocks.at(memory);
-  EXPECT_TRUE((isImage ? kImageTypes : bufferTypes()) >> block.type & 1) << "the wrong type";
+  EXPECT_TRUE((isImage ? imageTypes(image) : bufferTypes()) >> block.type & 1) << "the wrong type";
   EXPECT_EQ(block.holdsImages.value_or(isImage), isImage) << "buffers and images share a block";
   block.holdsImages = isImage;
 }
 
 VkResult bindBuffer(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset) {
-  noteBinding(memory, false);
+  noteBinding(memory, VK_NULL_HANDLE);
   return DRIVER_ENTRY(vkBindBufferMemory)(device, buffer, memory, offset);
 }
 
 VkResult bindImage(VkDevice device, VkImage image, VkDeviceMemory memory, VkDeviceSize offset) {
-  noteBinding(memory, true);
+  noteBinding(memory, image);
   return DRIVER_ENTRY(vkBindImageMemory)(device, image, memory, offset);
 }
 
@@ -165,6 +185,7 @@ OddMemory::OddMemory(const Options& options) {
   replace("vkGetPhysicalDeviceProperties", getProperties);
   replace("vkGetPhysicalDeviceMemoryProperties2", getMemoryProperties);
   replace("vkGetDeviceBufferMemoryRequirements", getBufferNeeds);
+  replace("vkCreateImage", createImage);
   replace("vkGetImageMemoryRequirements2", getImageNeeds);
   replace("vkAllocateMemory", allocate);
   replace("vkFreeMemory", freeMemory);
@@ -173,6 +194,15 @@ OddMemory::OddMemory(const Options& options) {
   replace("vkMapMemory", map);
   replace("vkFlushMappedMemoryRanges", synchronize<true>);
   replace("vkInvalidateMappedMemoryRanges", synchronize<false>);
+}
+
+uint64_t OddMemory::bytesWith(VkMemoryPropertyFlags flags, VkMemoryPropertyFlags lacking) {
+  const std::lock_guard lock(blockMutex);
+  uint64_t bytes = 0;
+  for (const auto& [memory, block] : blocks) {
+    if ((flagsOf(block.type) & (flags | lacking)) == flags) bytes += block.size;
+  }
+  return bytes;
 }
 
 OddMemory::~OddMemory() { EXPECT_TRUE(blocks.empty()) << "memory outlives its driver"; }

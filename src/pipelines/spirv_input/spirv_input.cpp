@@ -409,22 +409,31 @@ class EntryPointReflector {
   std::map<Id, uint32_t> resourceIndices_;
 };
 
-Result<> validateCapability(uint32_t capability, vk::FeatureSet features) {
+Result<> validateCapability(uint32_t capability, vk::FeatureSet features,
+                            const vk::Capabilities& driver) {
   const WGPUFeatureName* feature = lookUp(kCapabilities, capability);
   REQUIRE(feature, "it declares the capability {}, which WebGPU lacks", capability);
   REQUIRE(features.has(*feature),
           "it declares the capability {}, which needs the feature {} in requiredFeatures",
           capability, *feature);
+  // ShaderF16 does not promise these two.
+  REQUIRE(capability != spv::CapabilityUniformAndStorageBuffer16BitAccess ||
+              driver.uniformAndStorageBuffer16BitAccess,
+          "it has 16-bit numbers in a uniform buffer, which this driver allows only in WGSL");
+  REQUIRE(capability != spv::CapabilityStoragePushConstant16 || driver.storagePushConstant16,
+          "it has 16-bit numbers in push constants, which this driver allows only in WGSL");
   return {};
 }
 
 }  // namespace
 
-Result<> reflect(SpirvInput& input, vk::FeatureSet features) {
+Result<> reflect(SpirvInput& input, vk::FeatureSet features, const vk::Capabilities& driver) {
   TRY_ASSIGN(const ParsedSpirv spirv, ParsedSpirv::parse(input.words));
   Sizes sizes;
   for (const Instruction& instruction : spirv.instructions()) {
-    if (instruction.op == spv::OpCapability) TRY(validateCapability(instruction[1], features));
+    if (instruction.op == spv::OpCapability) {
+      TRY(validateCapability(instruction[1], features, driver));
+    }
     REQUIRE(instruction.op != spv::OpDecorationGroup,
             "it uses decoration groups, which are deprecated");
     TRY(sizes.add(spirv, instruction));

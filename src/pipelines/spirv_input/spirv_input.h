@@ -1,5 +1,6 @@
 // SPIR-V as a shader source: validated, and described in the same terms as WGSL, so that pipelines
-// check both alike. The code reaches the driver as it is, but for its binding numbers.
+// check both alike. The code reaches the driver as it is, but for its binding numbers and
+// the size of points (point_size.h).
 // This folder is built only with SKUA_SPIRV_INPUT.
 
 #pragma once
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "vulkan/driver_table.h"
 #include "vulkan/features.h"
 #include "wgsl/wgsl.h"
 
@@ -28,6 +30,6 @@ struct SpirvInput {
 };
 
 // Fills in the entry points of `input` and their extras, from its words.
-Result<> reflect(SpirvInput& input, vk::FeatureSet features);
+Result<> reflect(SpirvInput& input, vk::FeatureSet features, const vk::Capabilities& driver);
 
 }  // namespace skua

@@ -92,14 +92,6 @@ constexpr BarrierFunction kBarrierFunctions[] = {
 using BarrierFunctions =
     PartialTable<kBarrierFunctions, isInFamily<BuiltinFamily::Synchronization>>;
 
-void barrier(Code& code, spv::MemorySemanticsMask memory) {
-  const uint32_t semantics = memory | spv::MemorySemanticsAcquireReleaseMask |
-                             spv::MemorySemanticsMakeAvailableMask |
-                             spv::MemorySemanticsMakeVisibleMask;
-  const Id workgroup = code.u32(spv::ScopeWorkgroup);
-  code.add(spv::OpControlBarrier, {workgroup, workgroup, code.u32(semantics)});
-}
-
 // WGSL, "Subgroup Built-in Functions" and "Quad Operations".
 
 // The instruction's operands are the scope, any `operation`, the arguments and any `direction`.
@@ -168,16 +160,24 @@ Value callAtomicBuiltin(Context& context, const Expr& call, std::span<const Argu
   return (access.*row.emit)(row.instructions[access.type->scalar], call.type);
 }
 
+void emitBarrier(Code& code, spv::MemorySemanticsMask memory) {
+  const uint32_t semantics = memory | spv::MemorySemanticsAcquireReleaseMask |
+                             spv::MemorySemanticsMakeAvailableMask |
+                             spv::MemorySemanticsMakeVisibleMask;
+  const Id workgroup = code.u32(spv::ScopeWorkgroup);
+  code.add(spv::OpControlBarrier, {workgroup, workgroup, code.u32(semantics)});
+}
+
 Value callSynchronizationBuiltin(Context& context, const Expr& call,
                                  std::span<const Argument> arguments) {
   const BarrierFunction& row = BarrierFunctions::find(call.builtin);
-  barrier(context.code, row.memory);
+  emitBarrier(context.code, row.memory);
   if (!row.loadsArgument) return {};
   const Place* place = arguments[0].place;
   const Value value = place->type->is(TypeKind::Atomic)
                           ? AtomicAccess(context, arguments).load(spv::OpAtomicLoad, call.type)
                           : context.memory.load(place);
-  barrier(context.code, row.memory);
+  emitBarrier(context.code, row.memory);
   return value;
 }
 

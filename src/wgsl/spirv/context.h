@@ -33,13 +33,18 @@ struct Context {
 // and writes the outputs.
 Id emitEntryPoint(Context& context);
 
+// Stores zeros in the entry point's workgroup variables, and waits until all are there.
+// `invocation` is local_invocation_index, which is below `invocationCount`.
+void storeWorkgroupZeros(Context& context, Value invocation, uint32_t invocationCount);
+void emitBarrier(Code& code, spv::MemorySemanticsMask memory);
+
 // Either emits a variant, up to Calls::end: see statements.h.
 void emitStructuredFunction(Context& context, Variant& variant);
 void emitFlatFunction(Context& context, Variant& variant);
 
 // Each of these emits the functions of one BuiltinFamily. It takes a BuiltinCall and its evaluated
 // operands.
-Value callNumericBuiltin(Code& code, const Expr& call, std::span<const Argument> arguments);
+Value callNumericBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments);
 Value callTextureBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments);
 Value callAtomicBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments);
 Value callSynchronizationBuiltin(Context& context, const Expr& call,

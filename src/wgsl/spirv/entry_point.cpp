@@ -69,12 +69,18 @@ uint32_t invocationCount(const Shader& shader) {
   return shader.workgroupSize[0] * shader.workgroupSize[1] * shader.workgroupSize[2];
 }
 
+bool storesWorkgroupZeros(const Context& context) {
+  return context.options.zeroWorkgroupMemory && context.options.storeWorkgroupZeros &&
+         context.shader.workgroupStorageSize != 0;
+}
+
 class StageIo {
  public:
   explicit StageIo(Context& context)
       : context_(context), code_(context.code), entryPoint_(*context.shader.entryPoint) {}
 
   Value read(const Type* type, const IoAttributes* io);
+  Value readBuiltin(BuiltinValue value, const Type* type);
   void write(Value value, const IoAttributes& io);
   void writePointSize();
 
@@ -87,7 +93,6 @@ class StageIo {
            (location < 32 && (*targets >> location & 1));
   }
   Value readLocation(const Type* type, const IoAttributes& io);
-  Value readBuiltin(BuiltinValue value, const Type* type);
   Value loadBuiltin(BuiltinValue value, const Type* type);
   Value deriveFromRow(BuiltinValue value);
   Value fragmentPosition(const Type* type);
@@ -303,6 +308,12 @@ Id emitEntryPoint(Context& context) {
   std::vector<Argument> inputs;
   for (const Variable* parameter : function.parameters) {
     inputs.push_back({io.read(parameter->type, parameter->io)});
+  }
+  context.memory.unpackImmediates();
+  if (storesWorkgroupZeros(context)) {
+    const Value index =
+        io.readBuiltin(BuiltinValue::LocalInvocationIndex, scalarType(ScalarKind::U32));
+    storeWorkgroupZeros(context, index, invocationCount(context.shader));
   }
   const Value result = context.calls.call(function, inputs);
   if (function.returnType) io.write(result, function.returnIo);

@@ -78,7 +78,11 @@ Value Expressions::value(const Expr& expr) {
     case ExprKind::Index: return index(expr);
     case ExprKind::Member: return member(expr);
     case ExprKind::Swizzle: return swizzle(expr);
-    case ExprKind::Unary: return unary(code_, expr.op, value(expr.operand(0)));
+    case ExprKind::Unary:
+      if (context_.options.changeSignsByBits && isFloat(expr.type->scalar)) {
+        return flipSign(code_, value(expr.operand(0)));
+      }
+      return unary(code_, expr.op, value(expr.operand(0)));
     case ExprKind::Binary:
       if (isShortCircuit(expr.op)) {
         return shortCircuit(expr);
@@ -222,7 +226,7 @@ Value Expressions::call(const Expr& expr) {
 
 Value Expressions::builtinCall(const Expr& call, std::span<const Argument> arguments) {
   switch (traitsOf(call.builtin).family) {
-    case BuiltinFamily::Numeric: return callNumericBuiltin(code_, call, arguments);
+    case BuiltinFamily::Numeric: return callNumericBuiltin(context_, call, arguments);
     case BuiltinFamily::Array:
       return ArrayFunctions::find(call.builtin).emit(memory_, arguments[0].place);
     case BuiltinFamily::Texture: return callTextureBuiltin(context_, call, arguments);

@@ -6,6 +6,7 @@ namespace skua::wgsl::spirv {
 
 namespace {
 
+constexpr uint32_t kWordSize = 4;
 constexpr uint32_t kRowSize = 16;
 constexpr uint64_t kStepsPerPlace = 3;
 
@@ -53,11 +54,17 @@ Root Memory::declare(const Variable& variable) {
     case AddressSpace::Uniform:
     case AddressSpace::Storage: return declareBuffer(variable);
     case AddressSpace::Immediate:
-      return {pushConstants(), spv::StorageClassPushConstant, Representation::Wrapped};
+      if (!isUnpacked(variable)) {
+        return {pushConstants(), spv::StorageClassPushConstant, Representation::Wrapped};
+      }
+      root.storage = spv::StorageClassPrivate;
+      break;
     case AddressSpace::Workgroup:
       root.storage = spv::StorageClassWorkgroup;
       root.isShared = true;
-      if (options_.zeroWorkgroupMemory) initializer = code_.zero(type);
+      if (options_.zeroWorkgroupMemory && !options_.storeWorkgroupZeros) {
+        initializer = code_.zero(type);
+      }
       break;
     case AddressSpace::Handle: root.storage = spv::StorageClassUniformConstant; break;
     case AddressSpace::Function: failUnreachable();
@@ -81,8 +88,10 @@ Root Memory::declareBuffer(const Variable& variable) {
   root.storage = isUniform ? spv::StorageClassUniform : spv::StorageClassStorageBuffer;
   root.isShared = !isUniform && variable.access != Access::Read;
 
+  const bool suitsUniforms = (facts.isStd140 || options_.uniformBufferStandardLayout) &&
+                             (!facts.hasF16 || options_.uniformAndStorageBuffer16BitAccess);
   Id block = 0;
-  if (isUniform && !facts.isStd140 && !options_.uniformBufferStandardLayout) {
+  if (isUniform && !suitsUniforms) {
     root.representation = Representation::Rows;
     const Id row = code_.typeOf(vectorType(ScalarKind::U32, 4));
     const Layouts::Field rows[] = {
@@ -96,7 +105,7 @@ Root Memory::declareBuffer(const Variable& variable) {
     const Layouts::Field contents[] = {{layouts_.typeOf(type), type, 0}};
     block = layouts_.blockOf(contents);
   }
-  if (facts.hasF16) {
+  if (facts.hasF16 && root.representation != Representation::Rows) {
     code_.require(isUniform ? spv::CapabilityUniformAndStorageBuffer16BitAccess
                             : spv::CapabilityStorageBuffer16BitAccess);
   }
@@ -124,11 +133,45 @@ void Memory::decorateResource(Id pointer, const Variable& variable) {
   if (access == Access::Write) code_.decorate(pointer, spv::DecorationNonReadable);
 }
 
+bool Memory::isUnpacked(const Variable& immediate) {
+  return !options_.storagePushConstant16 && layouts_.factsOf(immediate.type).hasF16;
+}
+
+void Memory::unpackImmediates() {
+  const Variable* immediate = immediateOf(*shader_.entryPoint);
+  if (!immediate || !isUnpacked(*immediate)) return;
+  if (immediate->type->size > kMaxValueBytes) {
+    failTooLarge(kMaxValueBytes, "bytes of immediate data");
+  }
+  store(global(*immediate), unpack(immediate->type, 0));
+}
+
+// Every index is a constant, because Vulkan allows only uniform ones into push constants.
+Value Memory::unpack(const Type* type, uint32_t offset) {
+  if (!type->is(TypeKind::Scalar)) {
+    return code_.generate(
+        type, [&](uint32_t i) { return unpack(type->part(i), offset + type->offsetOf(i)); });
+  }
+  const Type* u32 = scalarType(ScalarKind::U32);
+  const Id pointer = code_.value(
+      spv::OpAccessChain, code_.pointerType(spv::StorageClassPushConstant, code_.typeOf(u32)),
+      {pushConstants(), code_.u32(0), code_.u32(offset / kWordSize)});
+  const Value word = code_.op(spv::OpLoad, u32, {pointer});
+  if (type->size == kWordSize) return code_.bitcast(word, type);
+  const Value halves = code_.bitcast(word, vectorType(ScalarKind::F16, 2));
+  return code_.extract(halves, offset % kWordSize / type->size);
+}
+
 // An entry point may have only one block of push constants, so its two users share it.
 Id Memory::pushConstants() {
   if (pushConstants_) return pushConstants_;
   std::vector<Layouts::Field> fields;
-  if (const Variable* immediate = immediateOf(*shader_.entryPoint)) {
+  const Variable* immediate = immediateOf(*shader_.entryPoint);
+  if (immediate && isUnpacked(*immediate)) {
+    const uint32_t count = (immediate->type->size - 1) / kWordSize + 1;
+    const Id word = code_.typeOf(scalarType(ScalarKind::U32));
+    fields.push_back({layouts_.arrayOf(word, count, kWordSize), nullptr, 0});
+  } else if (immediate) {
     fields.push_back({layouts_.typeOf(immediate->type), immediate->type, 0});
     if (layouts_.factsOf(immediate->type).hasF16) {
       code_.require(spv::CapabilityStoragePushConstant16);

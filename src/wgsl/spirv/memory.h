@@ -82,6 +82,10 @@ class Memory {
   Id pointerTo(const Place* place);
   Value arrayLength(const Place* array);
 
+  // For the start of the function that Vulkan enters. If the device cannot load the immediate data
+  // in its own types, this copies it to the private variable that then stands for it.
+  void unpackImmediates();
+
   // Limits a fragment's depth to the viewport's range.
   Value clampDepth(Value depth);
 
@@ -90,6 +94,8 @@ class Memory {
   Root declare(const Variable& variable);
   Root declareBuffer(const Variable& variable);
   void decorateResource(Id pointer, const Variable& variable);
+  bool isUnpacked(const Variable& immediate);
+  Value unpack(const Type* type, uint32_t offset);
   Id pushConstants();
   const Place* inLocalCopy(const Place* place);
   Id storedType(const Place& place);

@@ -2,6 +2,7 @@
 // kFunctions, which names the code that emits it and any instruction that this code is to use.
 
 #include "wgsl/spirv/context.h"
+#include "wgsl/spirv/operators.h"
 
 namespace skua::wgsl::spirv {
 
@@ -13,6 +14,7 @@ namespace numeric {
 // A call whose arguments have been emitted.
 struct Call {
   Code& code;
+  const Options& options;
   const Type* type;  // Of the result.
   std::span<const Argument> arguments;
   uint32_t instruction;  // From the function's row, for the scalar kind of the first argument.
@@ -36,7 +38,20 @@ Value glsl(const Call& c) {
 
 Value reduceBools(const Call& c) { return c[0].type->is(TypeKind::Scalar) ? c[0] : core(c); }
 
-Value abs(const Call& c) { return isUnsigned(c.type->scalar) ? c[0] : glsl(c); }
+Value abs(const Call& c) {
+  if (c.options.changeSignsByBits && isFloat(c.type->scalar)) return clearSign(c.code, c[0]);
+  return isUnsigned(c.type->scalar) ? c[0] : glsl(c);
+}
+
+// A driver turns these two into its own absolute value if their arguments are scalars.
+Value length(const Call& c) {
+  return c.options.changeSignsByBits && c[0].type == c.type ? clearSign(c.code, c[0]) : glsl(c);
+}
+
+Value distance(const Call& c) {
+  if (!c.options.changeSignsByBits || c[0].type != c.type) return glsl(c);
+  return clearSign(c.code, c.code.op(spv::OpFSub, c.type, {c[0], c[1]}));
+}
 
 Value mix(const Call& c) {
   return c.code.glsl(GLSLstd450FMix, c.type, {c[0], c[1], c.code.splat(c[2], c.type)});
@@ -54,6 +69,12 @@ Value clamp(Code& code, Value value, Value low, Value high) {
 
 Value clamp(Code& code, Value value, double low, double high) {
   return clamp(code, value, code.number(value.type, low), code.number(value.type, high));
+}
+
+Value saturate(const Call& c) {
+  if (c.options.saturateByMinMax) return clamp(c.code, c[0], 0, 1);
+  return c.code.glsl(GLSLstd450FClamp, c.type,
+                     {c[0], c.code.number(c.type, 0), c.code.number(c.type, 1)});
 }
 
 // SPIR-V's own is undefined unless the first edge is below the second.
@@ -123,11 +144,42 @@ Value packBytes(Code& code, Value vector) {
   return word;
 }
 
-Value unpackBytes(const Call& c) {
-  const Value word = c.code.bitcast(c[0], c.type->element);
-  return c.code.generate(c.type, [&](uint32_t i) {
-    return c.code.op(c.op(), word.type, {word, c.code.u32(8 * i), c.code.u32(8)});
+// `type` is a vector of four i32 or u32.
+Value unpackBytes(Code& code, Value word, const Type* type) {
+  word = code.bitcast(word, type->element);
+  return code.generate(type, [&](uint32_t i) {
+    return code.op(static_cast<spv::Op>(kExtract[type->scalar]), word.type,
+                   {word, code.u32(8 * i), code.u32(8)});
   });
+}
+
+// The byte that stands for 1.0, among signed or unsigned ones.
+constexpr double fullByte(ScalarKind kind) {
+  return kind == ScalarKind::I32 ? INT8_MAX : UINT8_MAX;
+}
+
+// WGSL, "Data Packing Built-in Functions".
+template <ScalarKind kKind>
+Value packNormalised(const Call& c) {
+  if (!c.options.packBytesByArithmetic) return glsl(c);
+  Code& code = c.code;
+  const Type* type = c[0].type;
+  const Value clamped = clamp(code, c[0], isSigned(kKind) ? -1 : 0, 1);
+  const Value scaled = code.op(spv::OpFMul, type, {clamped, code.number(type, fullByte(kKind))});
+  const Value rounded = code.glsl(GLSLstd450Floor, type,
+                                  {code.op(spv::OpFAdd, type, {scaled, code.number(type, 0.5)})});
+  return packBytes(code, code.op(spv::OpConvertFToS, withScalar(type, ScalarKind::I32), {rounded}));
+}
+
+// WGSL, "Data Unpacking Built-in Functions".
+template <ScalarKind kKind>
+Value unpackNormalised(const Call& c) {
+  if (!c.options.packBytesByArithmetic) return glsl(c);
+  Code& code = c.code;
+  const Value bytes = convert(code, unpackBytes(code, c[0], withScalar(c.type, kKind)), c.type);
+  const Value scaled = code.op(spv::OpFDiv, c.type, {bytes, code.number(c.type, fullByte(kKind))});
+  if (!isSigned(kKind)) return scaled;
+  return code.glsl(GLSLstd450FMax, c.type, {scaled, code.number(c.type, -1)});
 }
 
 Value quantizeToF16(Code& code, Value value) {
@@ -158,7 +210,7 @@ constexpr Row kFunctions[] = {
     {Builtin::Cross, glsl, {GLSLstd450Cross}},
     {Builtin::Degrees, glsl, {GLSLstd450Degrees}},
     {Builtin::Determinant, glsl, {GLSLstd450Determinant}},
-    {Builtin::Distance, glsl, {GLSLstd450Distance}},
+    {Builtin::Distance, distance, {GLSLstd450Distance}},
     {Builtin::Exp, glsl, {GLSLstd450Exp}},
     {Builtin::Exp2, glsl, {GLSLstd450Exp2}},
     {Builtin::FaceForward, glsl, {GLSLstd450FaceForward}},
@@ -170,7 +222,7 @@ constexpr Row kFunctions[] = {
     {Builtin::Frexp, glsl, {GLSLstd450FrexpStruct}},
     {Builtin::InverseSqrt, glsl, {GLSLstd450InverseSqrt}},
     {Builtin::Ldexp, glsl, {GLSLstd450Ldexp}},
-    {Builtin::Length, glsl, {GLSLstd450Length}},
+    {Builtin::Length, length, {GLSLstd450Length}},
     {Builtin::Log, glsl, {GLSLstd450Log}},
     {Builtin::Log2, glsl, {GLSLstd450Log2}},
     {Builtin::Max, glsl, kMax},
@@ -191,13 +243,13 @@ constexpr Row kFunctions[] = {
     {Builtin::Tan, glsl, {GLSLstd450Tan}},
     {Builtin::Tanh, glsl, {GLSLstd450Tanh}},
     {Builtin::Trunc, glsl, {GLSLstd450Trunc}},
-    {Builtin::Pack4x8snorm, glsl, {GLSLstd450PackSnorm4x8}},
-    {Builtin::Pack4x8unorm, glsl, {GLSLstd450PackUnorm4x8}},
+    {Builtin::Pack4x8snorm, packNormalised<ScalarKind::I32>, {GLSLstd450PackSnorm4x8}},
+    {Builtin::Pack4x8unorm, packNormalised<ScalarKind::U32>, {GLSLstd450PackUnorm4x8}},
     {Builtin::Pack2x16snorm, glsl, {GLSLstd450PackSnorm2x16}},
     {Builtin::Pack2x16unorm, glsl, {GLSLstd450PackUnorm2x16}},
     {Builtin::Pack2x16float, glsl, {GLSLstd450PackHalf2x16}},
-    {Builtin::Unpack4x8snorm, glsl, {GLSLstd450UnpackSnorm4x8}},
-    {Builtin::Unpack4x8unorm, glsl, {GLSLstd450UnpackUnorm4x8}},
+    {Builtin::Unpack4x8snorm, unpackNormalised<ScalarKind::I32>, {GLSLstd450UnpackSnorm4x8}},
+    {Builtin::Unpack4x8unorm, unpackNormalised<ScalarKind::U32>, {GLSLstd450UnpackUnorm4x8}},
     {Builtin::Unpack2x16snorm, glsl, {GLSLstd450UnpackSnorm2x16}},
     {Builtin::Unpack2x16unorm, glsl, {GLSLstd450UnpackUnorm2x16}},
     {Builtin::Unpack2x16float, glsl, {GLSLstd450UnpackHalf2x16}},
@@ -221,7 +273,7 @@ constexpr Row kFunctions[] = {
     {Builtin::Select, [](const Call& c) { return c.code.select(c[2], c[1], c[0]); }},
     {Builtin::Bitcast, [](const Call& c) { return c.code.bitcast(c[0], c.type); }},
     {Builtin::Clamp, [](const Call& c) { return clamp(c.code, c[0], c[1], c[2]); }},
-    {Builtin::Saturate, [](const Call& c) { return clamp(c.code, c[0], 0, 1); }},
+    {Builtin::Saturate, saturate},
     {Builtin::Smoothstep, [](const Call& c) { return smoothstep(c.code, c[0], c[1], c[2]); }},
     {Builtin::QuantizeToF16, [](const Call& c) { return quantizeToF16(c.code, c[0]); }},
     {Builtin::CountLeadingZeros, countLeadingZeros},
@@ -236,8 +288,8 @@ constexpr Row kFunctions[] = {
      [](const Call& c) { return packBytes(c.code, clamp(c.code, c[0], INT8_MIN, INT8_MAX)); }},
     {Builtin::Pack4xU8Clamp,
      [](const Call& c) { return packBytes(c.code, clamp(c.code, c[0], 0, UINT8_MAX)); }},
-    {Builtin::Unpack4xI8, unpackBytes, {spv::OpBitFieldSExtract}},
-    {Builtin::Unpack4xU8, unpackBytes, {spv::OpBitFieldUExtract}},
+    {Builtin::Unpack4xI8, [](const Call& c) { return unpackBytes(c.code, c[0], c.type); }},
+    {Builtin::Unpack4xU8, [](const Call& c) { return unpackBytes(c.code, c[0], c.type); }},
 };
 
 using Functions = PartialTable<kFunctions, isInFamily<BuiltinFamily::Numeric>>;
@@ -245,11 +297,12 @@ using Functions = PartialTable<kFunctions, isInFamily<BuiltinFamily::Numeric>>;
 }  // namespace numeric
 }  // namespace
 
-Value callNumericBuiltin(Code& code, const Expr& call, std::span<const Argument> arguments) {
+Value callNumericBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments) {
   const numeric::Row& row = numeric::Functions::find(call.builtin);
-  code.require(row.capability);
+  context.code.require(row.capability);
   const Type* first = arguments.empty() ? call.type : arguments[0].value.type;
-  return row.emit({code, call.type, arguments, row.instructions[first->scalar]});
+  return row.emit(
+      {context.code, context.options, call.type, arguments, row.instructions[first->scalar]});
 }
 
 }  // namespace skua::wgsl::spirv

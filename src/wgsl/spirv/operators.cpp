@@ -122,6 +122,17 @@ Value floatToInteger(Code& code, Value value, const Type* type) {
   return code.op(isSigned(type->scalar) ? spv::OpConvertFToS : spv::OpConvertFToU, type, {clamped});
 }
 
+constexpr uint32_t kSignBit = 1U << 31;
+
+// An f16 goes by way of f32, which holds it exactly, since a device may have no 16-bit integers.
+Value withBitsChanged(Code& code, Value value, spv::Op op, uint32_t mask) {
+  const Type* wide = withScalar(value.type, ScalarKind::F32);
+  const Type* words = withScalar(value.type, ScalarKind::U32);
+  const Value bits = code.bitcast(convert(code, value, wide), words);
+  const Value changed = code.op(op, words, {bits, code.number(words, mask)});
+  return convert(code, code.bitcast(changed, wide), value.type);
+}
+
 }  // namespace
 
 bool needsRanges(Operator op, const Type& type) {
@@ -130,6 +141,14 @@ bool needsRanges(Operator op, const Type& type) {
 
 Value unary(Code& code, Operator op, Value operand) {
   return code.op(instructionFor(op, operand.type->scalar), operand.type, {operand});
+}
+
+Value flipSign(Code& code, Value value) {
+  return withBitsChanged(code, value, spv::OpBitwiseXor, kSignBit);
+}
+
+Value clearSign(Code& code, Value value) {
+  return withBitsChanged(code, value, spv::OpBitwiseAnd, ~kSignBit);
 }
 
 Value binary(Code& code, Operator op, const Type* type, Value left, Value right,

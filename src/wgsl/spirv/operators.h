@@ -18,6 +18,10 @@ bool needsRanges(Operator op, const Type& type);
 
 Value unary(Code& code, Operator op, Value operand);
 
+// These two work on the sign bit of a float scalar or vector: see Options::changeSignsByBits.
+Value flipSign(Code& code, Value value);
+Value clearSign(Code& code, Value value);
+
 // Any operator but `&&` and `||`. `type` is that of the result.
 Value binary(Code& code, Operator op, const Type* type, Value left, Value right,
              const OperandRanges& ranges);

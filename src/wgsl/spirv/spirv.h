@@ -22,8 +22,8 @@
 //   shaderClipDistance                  clip_distances
 //   geometryShader                      primitive_index
 //   dualSrcBlend                        @blend_src
-//   shaderFloat16, storageBuffer16BitAccess, uniformAndStorageBuffer16BitAccess     f16
-//   storagePushConstant16               f16 in a var<immediate>
+//   shaderFloat16                       f16
+//   storageBuffer16BitAccess            f16 in a storage buffer
 //   shaderSubgroupExtendedTypes         f16 in subgroup functions
 //   subgroup operations BASIC, VOTE, ARITHMETIC, BALLOT, SHUFFLE, SHUFFLE_RELATIVE and QUAD, in
 //   the compute and fragment stages     subgroups
@@ -67,6 +67,10 @@ struct Options {
   // The device has this feature enabled, so a uniform buffer may have any layout that WGSL allows.
   // Without it, a buffer that breaks the std140 rules is read word by word.
   bool uniformBufferStandardLayout = false;
+  // The device has these features enabled, so f16 is loaded as such from a uniform buffer, and from
+  // immediate data. Without them, it is taken out of 32-bit words.
+  bool uniformAndStorageBuffer16BitAccess = false;
+  bool storagePushConstant16 = false;
   // A vertex shader writes a point size of 1, which Vulkan needs in order to draw points.
   bool pointSize = false;
   // When shading per sample, the driver takes FragCoord's z at the sample too, like x and y.
@@ -78,6 +82,14 @@ struct Options {
   bool deriveLevelSizes = true;
   // No loop ends by a condition on its back edge. The next iteration tests a flag instead.
   bool leaveLoopsAtTheirStart = false;
+  // saturate() is a maximum and a minimum, and not a clamp.
+  bool saturateByMinMax = true;
+  // The driver's instructions for the negation and the absolute value of a float are not used.
+  bool changeSignsByBits = false;
+  // Workgroup memory is zeroed by stores, and not by initialisers.
+  bool storeWorkgroupZeros = false;
+  // The driver's instructions that pack and unpack four normalised bytes are not used.
+  bool packBytesByArithmetic = false;
   // How deeply the driver can nest branches, and loops, with every call inlined. A shader that may
   // come near this is emitted with flat control flow, and it is an error if that is too deep too.
   uint32_t maxNesting = kAnyNesting;

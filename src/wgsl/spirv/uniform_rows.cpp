@@ -1,7 +1,8 @@
 // Loads from a uniform buffer that is declared as rows of four words, and is read word by word.
 // That is for a device without uniformBufferStandardLayout. Its uniform buffers must follow the
 // std140 rules, which forbid some of WGSL's layouts: matrices with two rows or of f16, and arrays
-// and structures that are not aligned to 16 bytes.
+// and structures that are not aligned to 16 bytes. It is also for a buffer with f16 in it, on a
+// device that can load only 32 bits at a time from uniform buffers.
 
 #include "wgsl/spirv/memory.h"
 
