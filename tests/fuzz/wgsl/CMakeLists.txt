@@ -3,14 +3,8 @@ find_package(SPIRV-Tools REQUIRED CONFIG)
 # These are libraries so that they are not instrumented: only the compiler's coverage should count.
 add_library(wgsl_oracle OBJECT oracle.cpp)
 add_library(wgsl_mutator OBJECT token_mutator.cpp)
-add_library(wgsl_generator OBJECT
-  generator/declarations.cpp generator/entry_points.cpp generator/expressions.cpp
-  generator/operations.cpp generator/resource_calls.cpp generator/statements.cpp
-  generator/types.cpp)
-set_target_properties(wgsl_generator PROPERTIES UNITY_BUILD ${SKUA_UNITY})
 target_link_libraries(wgsl_oracle PUBLIC skua_internal SPIRV-Tools-static)
 target_link_libraries(wgsl_mutator PUBLIC skua_internal)
-target_link_libraries(wgsl_generator PUBLIC skua_internal)
 
 set(compiler wgsl_oracle skua_wgsl skua_base)
 # An input that is slow or large is a finding too.
