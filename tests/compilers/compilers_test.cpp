@@ -8,12 +8,13 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <regex>
 #include <sstream>
 
 #include "base/environment.h"
 #include "drivers/forced.h"
 #include "fuzz/wgsl/generator/generator.h"
-#include "support/driver.h"
+#include "support/odd_drivers.h"
 #include "wgsl/wgsl.h"
 
 namespace skua::test {
@@ -120,6 +121,10 @@ class Compiler : public Gpu {
     for (const auto& [feature, text] : extensions) {
       if (!wgpuDeviceHasFeature(device, feature)) replace(text, "");
     }
+    if (!wgpuDeviceHasFeature(device, WGPUFeatureName_ShaderF16)) {
+      source = std::regex_replace(source, std::regex("f16"), "f32");
+      source = std::regex_replace(source, std::regex(R"(([0-9.])h\b)"), "$1f");
+    }
     WGPUAdapterInfo info = WGPU_ADAPTER_INFO_INIT;
     wgpuAdapterGetInfo(adapter, &info);
     wgpuAdapterInfoFreeMembers(info);
@@ -197,7 +202,8 @@ TEST(Compilers, TakeTheShadersOfTheDemoAndTheFuzzersSeeds) {
   EXPECT_GE(made, 8U);
 }
 
-// Every other program has the workarounds of other vendors' compilers too.
+// Every other program has the workarounds of other vendors' compilers too, and takes f16 out of
+// words as it must for some of them.
 TEST(Compilers, TakeGeneratedPrograms) {
   uint32_t first = 1;
   uint32_t last = 60;
@@ -207,6 +213,7 @@ TEST(Compilers, TakeGeneratedPrograms) {
         << "the seeds must be FIRST-LAST";
   }
   const Compiler plain(Gpu::shared(true));
+  const WordsOnlyDriver hiding;
   const Compiler forced(
       gpuForcing("change_signs_by_bits,store_workgroup_zeros,pack_bytes_by_arithmetic,"
                  "read_uniforms_by_word",
@@ -218,7 +225,7 @@ TEST(Compilers, TakeGeneratedPrograms) {
     made += (seed % 2 != 0 ? plain : forced).compile(fuzz::Generator(bytes).module());
   }
   std::cout << made << " pipelines" << std::endl;
-  // Many programs have f16 or subgroups, which a device may lack.
+  // Many programs have an invalid constant, or need a feature that a device may lack.
   EXPECT_GE(made, (last - first) / 10) << "too few of the programs reach the driver";
 }
 
