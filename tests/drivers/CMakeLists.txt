@@ -30,6 +30,7 @@ endfunction()
 
 if(NOT CMAKE_CROSSCOMPILING)
   workaround_tests(${names} model wgsl_execution)
+  set_property(TEST model.workarounds APPEND PROPERTY ENVIRONMENT SKUA_MODEL_SEEDS=200-209)
   # These count the driver's compiles and objects, to which early kernels would add at any moment.
   workaround_tests(${names},-compile_kernels_early
                    api api_extensions api_objects api_ordering pipelines)
