@@ -10,6 +10,8 @@ namespace {
 constexpr size_t kFewestBuckets = 16;
 constexpr size_t kManyBuckets = 4096;
 constexpr size_t kMostBucketsPerFuture = 16;
+// A resize visits every future, which takes far more memory than these buckets do.
+constexpr size_t kBucketsPerFutureAfterResize = 4;
 
 }  // namespace
 
@@ -22,7 +24,7 @@ FutureIndex::~FutureIndex() {
 Future& FutureIndex::add(Ref<Future>&& future, uint64_t id) {
   if (count_ == buckets_.size() ||
       buckets_.size() > std::max(kManyBuckets, count_ * kMostBucketsPerFuture)) [[unlikely]] {
-    resize(std::max(kFewestBuckets, std::bit_ceil(2 * count_)));
+    resize(std::max(kFewestBuckets, std::bit_ceil(kBucketsPerFutureAfterResize * count_)));
   }
   Future& added = *future.detach();
   added.id_ = id;
