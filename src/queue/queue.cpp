@@ -25,14 +25,25 @@ void Queue::start() noexcept {
 
 Result<> Queue::submit(size_t commandCount, const WGPUCommandBuffer* commands) {
   REQUIRE_ARRAY(commands, commandCount);
-  device_.timeline().poll();  // Recycles what earlier submits used.
+  Timeline& timeline = device_.timeline();
+  timeline.poll();  // Recycles what earlier submits used.
+  // Programs submit no command buffers to flush their writes. With none, the GPU has nothing to do.
+  if (commandCount == 0 && latestSerial() == timeline.submitted()) {
+    return {};
+  }
   auto batch = std::make_unique<Batch>(*this);
   TRY(batch->take({commands, commandCount}));
   if (device_.isLost()) {
     return {};
   }
-  const Lock lock(mutex_);
-  return submitLocked(batch);
+  Lock lock(mutex_);
+  Result<> result = submitLocked(batch);
+  lock.unlock();
+  // The completion thread may have found the VkQueue busy, just before a long callback.
+  if (!timeline.canFlushAfterBurst()) {
+    timeline.flushIfWanted();
+  }
+  return result;
 }
 
 Result<bool> Queue::submitForPresent(Texture& texture, const Presentation& to) {

@@ -105,6 +105,7 @@ void CompletionThread::runCallbacks() noexcept {
     ++runningCallbacks_;
     callbackStart_ = now();
     lock.unlock();
+    timeline_.flushIfWanted();  // The callback may keep this thread for any time.
     futures_.complete(*Ref<Future>::adopt(future));
     lock.lock();
     --runningCallbacks_;

@@ -94,6 +94,18 @@ TEST_F(Futures, WorkDoneLeavesAFewSmallWritesPendingAndTheyStillArrive) {
   EXPECT_EQ(read(buffer), Words{2000});
 }
 
+TEST_F(Futures, ASubmitOfNoCommandBuffersReachesTheDriverOnlyToFlushWrites) {
+  const Buffer buffer = createBuffer(4, kReadback);
+  const uint64_t submits = callCount("vkQueueSubmit2");
+  write(buffer, 0, {41});
+  for (int i = 0; i < 3; ++i) {
+    wgpuQueueSubmit(queue, 0, nullptr);
+    waitForQueue();
+    EXPECT_EQ(callCount("vkQueueSubmit2"), submits + 1);
+  }
+  EXPECT_EQ(read(buffer), Words{41});
+}
+
 // The map cannot flush the write, because another thread is inside a submit.
 TEST_F(Futures, WorkDoneFollowsAMapWhoseSmallWriteIsStillPending) {
   const Buffer buffer = createBuffer(4, kReadback);
