@@ -84,6 +84,9 @@ fn checked(v: Value, kind: u32, limit: u32, operand: u32) -> Value {
   return Value();
 }
 
+)";
+
+constexpr std::string_view kAnyRowsSource = R"(
 @compute @workgroup_size(kWorkgroupSize)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   let index = id.x / kLanesPerRow;
@@ -108,8 +111,20 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 }
 )";
 
-// The kernel, after the constants that it uses.
-std::string argumentKernelSource(const Device& device) {
+// A chain of indirect dispatches waits for one such check at each link, so it has a kernel with no
+// loop and no choice of source or rule.
+constexpr std::string_view kOneDispatchSource = R"(
+@compute @workgroup_size(1) fn main() {
+  let row = job.firstRow;
+  let v = checked(readFrom(&source0, row.start, row.start + 2), kDispatch, row.limit, row.operand);
+  output[row.to] = v[0];
+  output[row.to + 1] = v[1];
+  output[row.to + 2] = v[2];
+}
+)";
+
+// An entry point, after the constants and the functions that it uses.
+std::string argumentKernelSource(const Device& device, std::string_view entryPoint) {
   const auto constant = [](std::string_view name, uint32_t value) {
     return format("const {} = {}u;\n", name, value);
   };
@@ -119,8 +134,8 @@ std::string argumentKernelSource(const Device& device) {
          constant("kDrawCount", ArgumentCheck::DrawCount) +
          constant("kTimestamp", ArgumentCheck::Timestamp) +
          constant("kWorkgroupSize", kKernelWorkgroupSize) + constant("kLanesPerRow", kLanesPerRow) +
-         format("const kAllowsFirstInstance = {};\n{}", allowsFirstInstance ? "true" : "false",
-                kArgumentKernelSource);
+         format("const kAllowsFirstInstance = {};\n{}{}", allowsFirstInstance ? "true" : "false",
+                kArgumentKernelSource, entryPoint);
 }
 
 }  // namespace
@@ -131,7 +146,16 @@ uint32_t ArgumentKernel::timestampScale(const Device& device) {
 }
 
 ArgumentKernel::ArgumentKernel(Device& device)
-    : kernel_(device, argumentKernelSource(device), 2 + kSourceCount) {}
+    : kernel_(device, argumentKernelSource(device, kAnyRowsSource), 2 + kSourceCount),
+      oneDispatch_(device, argumentKernelSource(device, kOneDispatchSource), 2 + kSourceCount) {}
+
+bool ArgumentKernel::Job::isOneDispatch() const {
+  return rowCount == 1 && firstRow.valueCount == 1 && firstRow.kind == ArgumentCheck::Dispatch;
+}
+
+Result<> ArgumentKernel::prepare(const Job& job) {
+  return job.isOneDispatch() ? oneDispatch_.prepare() : Result<>();
+}
 
 Result<vk::DescriptorSet> ArgumentKernel::createSet(const Bindings& bindings) {
   std::array<Descriptor, 2 + kSourceCount> descriptors{
@@ -148,8 +172,10 @@ void ArgumentKernel::dispatch(VkCommandBuffer commands, const Job& job) const {
     uint32_t rowCount;
   };
   const auto words = std::bit_cast<std::array<uint32_t, 6>>(Immediates{job.firstRow, job.rowCount});
-  kernel_.dispatch(commands, job.set,
-                   divideRoundingUp(job.rowCount * kLanesPerRow, kKernelWorkgroupSize), words);
+  SKUA_CHECK(!job.isOneDispatch() || job.firstRow.source == 0);
+  const OwnKernel& kernel = job.isOneDispatch() ? oneDispatch_ : kernel_;
+  kernel.dispatch(commands, job.set,
+                  {divideRoundingUp(job.rowCount * kLanesPerRow, kKernelWorkgroupSize), 1}, words);
 }
 
 }  // namespace skua

@@ -45,6 +45,8 @@ class ArgumentKernel final : public DevicePart {
     vk::DescriptorSet set;
     Row firstRow;
     uint32_t rowCount;
+
+    bool isOneDispatch() const;
   };
 
   // ArgumentCheck::limit of a timestamp, or 0 if the device's ticks are nanoseconds already.
@@ -53,16 +55,22 @@ class ArgumentKernel final : public DevicePart {
   explicit ArgumentKernel(Device& device);
 
   static OwnKernel& kernelOf(Device& device) { return device.part<ArgumentKernel>().kernel_; }
+  static OwnKernel& kernelOfOneDispatch(Device& device) {
+    return device.part<ArgumentKernel>().oneDispatch_;
+  }
 
   // Compiles the kernel, the first time.
   Result<vk::DescriptorSet> createSet(const Bindings& bindings);
   void freeSet(vk::DescriptorSet set) const { kernel_.freeSet(set); }
 
+  // Compiles what the job needs besides, the first time.
+  Result<> prepare(const Job& job);
   // This disturbs the bound compute state.
   void dispatch(VkCommandBuffer commands, const Job& job) const;
 
  private:
   OwnKernel kernel_;
+  OwnKernel oneDispatch_;  // It takes the same descriptor sets.
 };
 
 }  // namespace skua

@@ -3,6 +3,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "commands/attachment_clears.h"
 #include "device/requirements.h"
 #include "resources/texture_view.h"
 
@@ -248,6 +249,8 @@ Result<> Attachments::append(Tracker& tracker, Attachment attachment, const Text
   tracker.use({{attachment.texture, attachment.subresources}, attachment.usage},
               clears && !isSlice ? Contents::Overwritten : Contents::Needed);
   attachment.zeroAfterwards = discards && isSlice;
+  attachment.isClearedByDispatch =
+      clears && attachment.role == Attachment::Color && AttachmentClears::suits(texture, extent_);
   attachment.loadOp = clears ? VK_ATTACHMENT_LOAD_OP_CLEAR : VK_ATTACHMENT_LOAD_OP_LOAD;
   attachment.storeOp = operations.readOnly    ? VK_ATTACHMENT_STORE_OP_NONE
                        : discards && !isSlice ? VK_ATTACHMENT_STORE_OP_DONT_CARE

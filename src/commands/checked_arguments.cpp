@@ -4,14 +4,14 @@
 #include <cstring>
 #include <map>
 
+#include "base/lists.h"
 #include "commands/barriers.h"
 
 namespace skua {
 namespace {
 
-// Every Vulkan device can bind 128 MiB of a buffer, from any multiple of 256 bytes. A source has
-// the rows that start in one kSourceSpan of a VkBuffer, and kMostRowsPerJob write at most 80 MiB.
-constexpr uint64_t kStorageAlignment = 256;
+// These keep bindings below OwnKernel::kLargestBinding. A source has the rows that start in one
+// kSourceSpan of a VkBuffer, and kMostRowsPerJob write at most 80 MiB.
 constexpr uint64_t kSourceSpan = 64 << 20;
 constexpr size_t kMostRowsPerJob = 1 << 16;
 
@@ -19,7 +19,7 @@ constexpr uint64_t kMostSmallGroupBytes = 256;
 constexpr uint64_t kSharedGroupBytes = 4096;
 constexpr size_t kRecentSetCount = 8;
 
-uint64_t bindingStart(uint64_t offset) { return offset - offset % kStorageAlignment; }
+uint64_t bindingStart(uint64_t offset) { return offset - offset % OwnKernel::kBindingAlignment; }
 
 }  // namespace
 
@@ -180,7 +180,7 @@ Result<> CheckedArguments::addJob(std::span<const OpenRow> rows,
 
   TRY_ASSIGN(const vk::DescriptorSet set, setFor(bindings));
   jobs_.push_back({set, finished(rows.front()), static_cast<uint32_t>(rows.size())});
-  return {};
+  return device_.part<ArgumentKernel>().prepare(jobs_.back());
 }
 
 // The jobs of a group write different words of one binding, which tools take for a hazard.
@@ -215,14 +215,13 @@ void CheckedArguments::reset() noexcept {
 }
 
 size_t CheckedArguments::bytes() const {
-  const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
-  return sum(places_, memory_, sets_, jobs_) + mostRows_ * (sizeof(OpenRow) + sizeof(uint32_t));
+  return bytesOfLists(places_, memory_, sets_, jobs_) +
+         mostRows_ * (sizeof(OpenRow) + sizeof(uint32_t));
 }
 
 void CheckedArguments::shrink_to_fit() {
   sources_.clear();
-  const auto shrink = [](auto&... lists) { (lists.shrink_to_fit(), ...); };
-  shrink(places_, memory_, sets_, jobs_, checks_, rows_, sources_);
+  shrinkLists(places_, memory_, sets_, jobs_, checks_, rows_, sources_);
 }
 
 }  // namespace skua

@@ -244,6 +244,7 @@ struct Attachment {
   uint8_t index;        // Of a colour attachment, or of the one that a resolve target belongs to.
   Usage usage;          // kAttachment or kAttachmentRead.
   bool zeroAfterwards;  // A discarded slice of a 3D texture, which is no subresource of its own.
+  bool isClearedByDispatch;  // See attachment_clears.h.
   TextureNumber texture;
   Subresources subresources;
   ImageViewKey view;

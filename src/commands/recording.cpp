@@ -1,5 +1,6 @@
 #include "commands/recording.h"
 
+#include "base/lists.h"
 #include "base/compiler.h"
 #include "device/device.h"
 
@@ -40,6 +41,7 @@ Recording::Recording(Device& device)
     : schedule(device.vulkan().workarounds.scatterSmallCopies),
       checked(device),
       resolveStandIns(device),
+      attachmentClears(device),
       device_(device) {}
 
 Recording::Pointer Recording::take(Device& device) {
@@ -78,20 +80,19 @@ void Recording::shrinkIfOversized() {
     total += oversizedBytes_ = peakBytes_;
     return;
   }
-  const auto shrink = [](auto&... lists) { (lists.shrink_to_fit(), ...); };
-  shrink(commands, tracker, schedule, checks, checked, checkedBundles, occlusionQueries,
-         renderQueries, queries, secondaries, imageViews_);
+  shrinkLists(commands, tracker, schedule, checks, checked, checkedBundles, occlusionQueries,
+              renderQueries, queries, secondaries, imageViews_);
   handles = {};
   peakBytes_ = 0;
 }
 
 // A list that grows by doubling has room for up to twice what it holds.
 uint64_t Recording::bytesInUse() const {
-  const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
-  const uint64_t listBytes =
-      commands.size() + tracker.bytes() + schedule.bytes() + handles.bytesFor(tracker.resources()) +
-      checked.bytes() + queries.bytes() +
-      sum(checks, checkedBundles, occlusionQueries, renderQueries, secondaries, imageViews_);
+  const uint64_t listBytes = commands.size() + tracker.bytes() + schedule.bytes() +
+                             handles.bytesFor(tracker.resources()) + checked.bytes() +
+                             queries.bytes() +
+                             bytesOfLists(checks, checkedBundles, occlusionQueries, renderQueries,
+                                          secondaries, imageViews_);
   return sizeof(Recording) + 2 * listBytes;
 }
 
@@ -101,6 +102,7 @@ void Recording::reset() noexcept {
   pool = nullptr;
   commands.clear();
   secondaries.clear();
+  attachmentClears.reset();
   for (const vk::ImageViews::Use& view : imageViews_) {
     device_.imageViews().release(view);
   }

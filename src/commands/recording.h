@@ -11,6 +11,7 @@
 
 #include <memory>
 
+#include "commands/attachment_clears.h"
 #include "commands/barriers.h"
 #include "commands/checked_arguments.h"
 #include "commands/commands.h"
@@ -102,6 +103,7 @@ class Recording final : public Spare {
   std::vector<Ref<Secondary>> secondaries;  // Those that the commands execute.
   std::vector<std::unique_ptr<Scatter>> scatters;
   ResolveStandIns resolveStandIns;
+  AttachmentClears attachmentClears;
 
  private:
   uint64_t bytesInUse() const;

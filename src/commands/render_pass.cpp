@@ -44,6 +44,9 @@ Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
   tracker().beginPassScope();
   TRY(attachments_.add(device(), tracker(), desc));
   targets_ = attachments_.targets();
+  for (const command::Attachment& attachment : attachments_.list()) {
+    recording().activities |= attachment.isClearedByDispatch ? kDispatches : 0;
+  }
 
   QuerySetNumber occlusionNumber = QuerySetNumber::None;
   if (QuerySet* set = fromApi(desc.occlusionQuerySet)) {

@@ -30,7 +30,9 @@ class Scatter {
   ~Scatter();
 
   // To the validation layer it writes everything between its regions too.
-  void record(VkCommandBuffer commands) const { kernel_.dispatch(commands, set_, regionCount_); }
+  void record(VkCommandBuffer commands) const {
+    kernel_.dispatch(commands, set_, {regionCount_, 1});
+  }
 
  private:
   explicit Scatter(OwnKernel& kernel) : kernel_(kernel) {}

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/lists.h"
 #include "commands/audit.h"
 #include "commands/recording.h"
 
@@ -193,8 +194,8 @@ void Schedule::sort(Recording& recording) {
 
   auditSorting(recorded, CommandList::Reader(sorted_));
   recording.commands.replaceEnd(start_, sorted_);
-  const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
-  peakBytes_ = std::max(peakBytes_, sorted_.size() + sum(items_, sets_, rankEnds_, order_));
+  peakBytes_ =
+      std::max(peakBytes_, sorted_.size() + bytesOfLists(items_, sets_, rankEnds_, order_));
 }
 
 // Lists the window's scopes in the recorded order, each dispatch with what is bound for it.

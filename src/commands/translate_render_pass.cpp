@@ -13,6 +13,7 @@ Result<> Translator::translate(const command::BeginRenderPass& pass) {
   pass_ = &pass;
   attachments_ = pass.array();
   TRY(runChecksOfPass());
+  TRY(clearByDispatches());
   claimQueriesOfPass();
 
   SecondaryList secondaries;
@@ -24,6 +25,24 @@ Result<> Translator::translate(const command::BeginRenderPass& pass) {
     TRY(beginRendering(VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT));
     fn_.CmdExecuteCommands(commands_, secondaries.size(), secondaries.data());
     variantState_.forget();  // Secondary command buffers leave all state undefined.
+  }
+  return {};
+}
+
+// Every barrier holds back dispatches, so these wait for all that the pass must wait for.
+Result<> Translator::clearByDispatches() {
+  bool isAnyCleared = false;
+  for (const Attachment& attachment : attachments_) {
+    if (attachment.isClearedByDispatch) {
+      const Texture& target = texture(attachment.texture);
+      const ImageViewKey key = AttachmentClears::storageKey(target, attachment);
+      TRY_ASSIGN(VkImageView view, recording_.imageView(attachment.texture, key, guard_));
+      TRY(recording_.attachmentClears.record(commands_, target, attachment, view, pass_->extent));
+      isAnyCleared = true;
+    }
+  }
+  if (isAnyCleared) {
+    barriers_.wait();
   }
   return {};
 }
@@ -60,7 +79,8 @@ Result<> Translator::beginRendering(VkRenderingFlags flags) {
     }
     target->imageView = view;
     target->imageLayout = layout;
-    target->loadOp = attachment.loadOp;
+    target->loadOp =
+        attachment.isClearedByDispatch ? VK_ATTACHMENT_LOAD_OP_LOAD : attachment.loadOp;
     const bool isKept = attachment.storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE &&
                         device_.vulkan().workarounds.storeDiscardedAttachments;
     target->storeOp = isKept ? VK_ATTACHMENT_STORE_OP_STORE : attachment.storeOp;

@@ -123,6 +123,7 @@ class Translator {
 
   // translate_render_pass.cpp
   Result<> translate(const command::BeginRenderPass& pass);
+  Result<> clearByDispatches();
   Result<> beginRendering(VkRenderingFlags flags);
   void translate(const command::EndRenderPass& end);
   DynamicState initialState() const;

@@ -39,6 +39,7 @@ class DevicePart {
     Arguments,
     Scattering,
     Patching,
+    Clearing,
     CommandPools,
     Recordings,
     Embedder,  // For a library that is built around this one.

@@ -11,8 +11,9 @@ OwnKernel::~OwnKernel() {
 }
 
 Result<> OwnKernel::compile() {
-  const std::vector<Binding> bindings(bufferCount_, {.visibility = WGPUShaderStage_Compute,
-                                                     .bufferType = WGPUBufferBindingType_Storage});
+  const std::vector<Binding> bindings(bindingCount_, {.kind = kind_,
+                                                      .visibility = WGPUShaderStage_Compute,
+                                                      .bufferType = WGPUBufferBindingType_Storage});
   TRY_ASSIGN(setShape_, SetShape::findOrCreate(device_, bindings));
   TRY_ASSIGN(layout_, PipelineShape::findOrCreate(device_, {setShape_.get()}));
   TRY_ASSIGN(pipeline_, compileKernel(device_.vulkan(), source_, layout_->handle()));
@@ -24,12 +25,12 @@ Result<> OwnKernel::prepare() {
   return pipeline_ ? Result<>() : compile();
 }
 
-Result<vk::DescriptorSet> OwnKernel::createSet(const Descriptor* buffers) {
+Result<vk::DescriptorSet> OwnKernel::createSet(const Descriptor* descriptors) {
   TRY(prepare());
-  return setShape_->createSet(buffers);
+  return setShape_->createSet(descriptors);
 }
 
-void OwnKernel::dispatch(VkCommandBuffer commands, vk::DescriptorSet set, uint32_t workgroups,
+void OwnKernel::dispatch(VkCommandBuffer commands, vk::DescriptorSet set, VkExtent2D workgroups,
                          std::span<const uint32_t> immediates) const {
   const vk::DeviceFunctions& fn = device_.vulkan().fn;
   fn.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_);
@@ -39,7 +40,7 @@ void OwnKernel::dispatch(VkCommandBuffer commands, vk::DescriptorSet set, uint32
     fn.CmdPushConstants(commands, layout_->handle(), kPushConstantStages, 0,
                         static_cast<uint32_t>(immediates.size_bytes()), immediates.data());
   }
-  fn.CmdDispatch(commands, workgroups, 1, 1);
+  fn.CmdDispatch(commands, workgroups.width, workgroups.height, 1);
 }
 
 }  // namespace skua

@@ -1,5 +1,5 @@
-// A compute shader of the library's own. It has one group of storage buffers, may take immediate
-// data, and is compiled when it is first needed. Safe from any thread.
+// A compute shader of the library's own. It has one group, of storage buffers or of storage
+// textures, may take immediate data, and is compiled when it is first needed. Safe from any thread.
 
 #pragma once
 
@@ -14,8 +14,9 @@ class OwnKernel {
   static constexpr uint64_t kBindingAlignment = 256;
   static constexpr uint64_t kLargestBinding = uint64_t{1} << 27;
 
-  OwnKernel(Device& device, std::string_view source, uint32_t bufferCount)
-      : device_(device), source_(source), bufferCount_(bufferCount) {}
+  OwnKernel(Device& device, std::string_view source, uint32_t bindingCount,
+            BindingKind kind = BindingKind::Buffer)
+      : device_(device), source_(source), bindingCount_(bindingCount), kind_(kind) {}
   OwnKernel(const OwnKernel&) = delete;
   OwnKernel& operator=(const OwnKernel&) = delete;
   ~OwnKernel();
@@ -23,12 +24,12 @@ class OwnKernel {
   // Compiles the kernel, the first time.
   Result<> prepare();
 
-  // Takes a descriptor for each buffer. It prepares the kernel.
-  Result<vk::DescriptorSet> createSet(const Descriptor* buffers);
+  // Takes a descriptor for each binding. It prepares the kernel.
+  Result<vk::DescriptorSet> createSet(const Descriptor* descriptors);
   void freeSet(vk::DescriptorSet set) const { setShape_->freeSet(set); }
 
   // This disturbs the bound compute state.
-  void dispatch(VkCommandBuffer commands, vk::DescriptorSet set, uint32_t workgroups,
+  void dispatch(VkCommandBuffer commands, vk::DescriptorSet set, VkExtent2D workgroups,
                 std::span<const uint32_t> immediates = {}) const;
 
  private:
@@ -36,7 +37,8 @@ class OwnKernel {
 
   Device& device_;
   const std::string source_;
-  const uint32_t bufferCount_;
+  const uint32_t bindingCount_;
+  const BindingKind kind_;
   Mutex mutex_{LockRank::DeviceParts};
   Ref<SetShape> setShape_;
   Ref<PipelineShape> layout_;

@@ -15,8 +15,8 @@ class EarlyKernels final : public Job {
   // The kernel that most programs need comes first. The last release of the device, and exit(),
   // wait for this job, so it stops early for them.
   void run() noexcept override {
-    for (OwnKernel& (*kernelOf)(Device&) :
-         {Scatter::kernelOf, ArgumentKernel::kernelOf, Patch::kernelOf}) {
+    for (OwnKernel& (*kernelOf)(Device&) : {Scatter::kernelOf, ArgumentKernel::kernelOf,
+                                            Patch::kernelOf, ArgumentKernel::kernelOfOneDispatch}) {
       if (device_.isLost() || isExiting()) return;
       (void)catchingOutOfMemory([&] { return kernelOf(device_).prepare(); });
     }

@@ -263,7 +263,7 @@ void Patch::record(VkCommandBuffer commands, Barriers& barriers) const {
   for (const Dispatch& dispatch : dispatches_) {
     barriers.wait();
     const uint32_t job[] = {dispatch.firstBand, bytesPerRow_ / 4};
-    kernel_.dispatch(commands, dispatch.set, dispatch.bandCount, job);
+    kernel_.dispatch(commands, dispatch.set, {dispatch.bandCount, 1}, job);
   }
   fn.CmdCopyBufferToImage(commands, scratch_.buffer, image_, enterScope(kCopyDestination), 1,
                           &box_);

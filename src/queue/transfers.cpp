@@ -1,5 +1,6 @@
 #include "queue/transfers.h"
 
+#include "base/lists.h"
 #include "base/undo.h"
 #include "commands/copy_rules.h"
 #include "resources/buffer.h"
@@ -95,8 +96,7 @@ void Transfers::present(Texture& texture, VkImage image, const Presentation& to,
 }
 
 uint64_t Transfers::commandBytes() const {
-  const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
-  return sum(firstLayouts_, textureClears_, fills_) +
+  return bytesOfLists(firstLayouts_, textureClears_, fills_) +
          textureWrites_.copyCount() * sizeof(TextureWrite) +
          bufferWrites_.copyCount() * sizeof(VkBufferCopy);
 }

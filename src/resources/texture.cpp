@@ -179,8 +179,38 @@ std::string Texture::name() const {
                       : skua::format("unlabelled {} {} texture", size_, formatName_);
 }
 
+bool Texture::suitsClearsByDispatch() const {
+  return device().vulkan().workarounds.clearByDispatch &&
+         (usage_ & WGPUTextureUsage_RenderAttachment) &&
+         !(usage_ & WGPUTextureUsage_TransientAttachment) && !is3D() && sampleCount_ == 1 &&
+         device().formats().withoutSrgb(*format_).driverStores &&
+         uint64_t{size_.width} * size_.height * format_->blockBytes >=
+             kFewestBytesClearedByDispatch;
+}
+
+VkImageUsageFlags Texture::imageUsage() const {
+  // Any texture may have to be cleared, except a transient one, whose contents nothing ever needs.
+  const bool isLazy = (usage_ & WGPUTextureUsage_TransientAttachment) &&
+                      vk::hasLazyType(device().vulkan().physical.memory);
+  return vk::toImageUsage(usage_, format_->isColor()) |
+         (isLazy ? VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT : VK_IMAGE_USAGE_TRANSFER_DST_BIT) |
+         (canBePatched_ ? VK_IMAGE_USAGE_TRANSFER_SRC_BIT : 0) |
+         (canBeClearedByDispatch_ ? VK_IMAGE_USAGE_STORAGE_BIT : 0);
+}
+
 Result<uint64_t> Texture::allocate(vk::Heaps heaps) {
-  VkImageCreateFlags flags = viewableAsSrgbPair_ ? VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT : 0;
+  canBePatched_ = device().vulkan().physical.workarounds.patchTextures &&
+                  (usage_ & WGPUTextureUsage_CopyDst) && format_->isColor() && sampleCount_ == 1;
+  canBeClearedByDispatch_ = suitsClearsByDispatch();
+  if (canBeClearedByDispatch_) {
+    restingLayout_ = VK_IMAGE_LAYOUT_GENERAL;
+  }
+
+  // An sRGB image can be a storage image only through views of the other format.
+  const bool isStoredAsPair = canBeClearedByDispatch_ && format_->isSrgb;
+  const bool hasTwoFormats = viewableAsSrgbPair_ || isStoredAsPair;
+  VkImageCreateFlags flags = (hasTwoFormats ? VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT : 0) |
+                             (isStoredAsPair ? VK_IMAGE_CREATE_EXTENDED_USAGE_BIT : 0);
   if (dimension_ == WGPUTextureDimension_2D && size_.width == size_.height &&
       size_.depthOrArrayLayers >= 6) {
     flags |= VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
@@ -190,22 +220,14 @@ Result<uint64_t> Texture::allocate(vk::Heaps heaps) {
   }
   const VkFormat formats[] = {
       format_->vkFormat,
-      viewableAsSrgbPair_ ? device().formats()[format_->srgbPair].vkFormat : VK_FORMAT_UNDEFINED};
+      hasTwoFormats ? device().formats()[format_->srgbPair].vkFormat : VK_FORMAT_UNDEFINED};
   const VkImageFormatListCreateInfo formatList{
       .sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO,
       .viewFormatCount = 2,
       .pViewFormats = formats};
-  canBePatched_ = device().vulkan().physical.workarounds.patchTextures &&
-                  (usage_ & WGPUTextureUsage_CopyDst) && format_->isColor() && sampleCount_ == 1;
-  // Any texture may have to be cleared, except a transient one, whose contents nothing ever needs.
-  const bool isLazy = (usage_ & WGPUTextureUsage_TransientAttachment) &&
-                      vk::hasLazyType(device().vulkan().physical.memory);
-  const VkImageUsageFlags ownUsage =
-      (isLazy ? VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT : VK_IMAGE_USAGE_TRANSFER_DST_BIT) |
-      (canBePatched_ ? VK_IMAGE_USAGE_TRANSFER_SRC_BIT : 0);
   const VkImageCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-      .pNext = viewableAsSrgbPair_ ? &formatList : nullptr,
+      .pNext = hasTwoFormats ? &formatList : nullptr,
       .flags = flags,
       .imageType = vk::toVulkan(dimension_),
       .format = format_->vkFormat,
@@ -214,7 +236,7 @@ Result<uint64_t> Texture::allocate(vk::Heaps heaps) {
       .arrayLayers = arrayLayerCount(),
       .samples = static_cast<VkSampleCountFlagBits>(sampleCount_),
       .tiling = VK_IMAGE_TILING_OPTIMAL,
-      .usage = vk::toImageUsage(usage_, format_->isColor()) | ownUsage};
+      .usage = imageUsage()};
   TRY_ASSIGN(const vk::Image image, device().allocator().createImage(info, heaps));
   raw_.emplace(image);
   return image.allocation.size;

@@ -38,6 +38,9 @@ struct TextureContents {
 
 class Texture final : public Resource {
  public:
+  // For a smaller attachment, the dispatch and its barrier cost more than they save.
+  static constexpr uint64_t kFewestBytesClearedByDispatch = 1 << 20;
+
   static Result<> validate(const Device& device, const WGPUTextureDescriptor& desc);
   static Result<Ref<Texture>> create(Device& device, const WGPUTextureDescriptor& desc);
   // A texture over a swapchain's image, which fits the valid `desc`. `loan` is released once the
@@ -66,6 +69,8 @@ class Texture final : public Resource {
   bool canBePatched() const { return canBePatched_; }
   // Whether its first use must clear all of it, and not only the part that is needed.
   bool isFirstClearedWhole() const;
+  // Whether it is a storage image for the sake of commands/attachment_clears.h.
+  bool canBeClearedByDispatch() const { return canBeClearedByDispatch_; }
 
   // The size of a mip level in texels, and rounded up to whole blocks.
   WGPUExtent3D logicalSize(uint32_t level) const;
@@ -84,6 +89,8 @@ class Texture final : public Resource {
 
  private:
   static Ref<Texture> describe(Device& device, const WGPUTextureDescriptor& desc);
+  bool suitsClearsByDispatch() const;
+  VkImageUsageFlags imageUsage() const;
   Result<uint64_t> allocate(vk::Heaps heaps);
   uint64_t estimatedBytes() const;
 
@@ -98,9 +105,10 @@ class Texture final : public Resource {
   const uint32_t mipLevelCount_;
   const uint32_t sampleCount_;
   const vk::Format* const format_;
-  const VkImageLayout restingLayout_;
+  VkImageLayout restingLayout_;
   bool viewableAsSrgbPair_ = false;
   bool canBePatched_ = false;
+  bool canBeClearedByDispatch_ = false;
   Snatchable<RawTexture> raw_;
   mutable vk::ImageViews::Table imageViews_;
   TextureContents contents_;

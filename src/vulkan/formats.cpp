@@ -378,10 +378,14 @@ FormatTable::FormatTable(const PhysicalDevice& physical, FeatureSet features) {
     formats_[indexOf(srgb)].srgbPair = linear;
     formats_[indexOf(srgb)].isSrgb = true;
   };
+  const auto addColor = [&](const PlainRow& row, auto describe) {
+    add(describe(row, features));
+    formats_[indexOf(row.format)].driverStores = describe(row, physical.features).storageWrite;
+  };
 
-  for (const PlainRow& row : kPlainFormats) add(plainFormat(row, features));
+  for (const PlainRow& row : kPlainFormats) addColor(row, plainFormat);
   for (const auto& [linear, srgb] : kPlainSrgbPairs) pair(linear, srgb);
-  for (const PlainRow& row : kNorm16Formats) add(norm16Format(row, features));
+  for (const PlainRow& row : kNorm16Formats) addColor(row, norm16Format);
   for (const DepthStencilRow& row : kDepthStencilFormats) add(depthStencilFormat(row, physical));
   for (const CompressedRow& row : kCompressedFormats) {
     add(compressedFormat(row, false, features));

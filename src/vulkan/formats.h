@@ -68,6 +68,7 @@ struct Format {
   uint8_t renderTargetCost = 0;
   uint8_t renderTargetAlignment = 0;
   bool isSrgb = false;
+  bool driverStores = false;  // It would have `storageWrite` with every feature of the adapter.
 
   // These depend on the features.
   bool enabled = false;  // `requiredFeature` is among them.
@@ -99,6 +100,10 @@ class FormatTable {
   const Format& operator[](WGPUTextureFormat format) const {
     SKUA_CHECK(find(format));
     return formats_[indexOf(format)];
+  }
+
+  const Format& withoutSrgb(const Format& format) const {
+    return format.isSrgb ? (*this)[format.srgbPair] : format;
   }
 
   auto begin() const { return formats_.begin(); }

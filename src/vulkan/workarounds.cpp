@@ -32,6 +32,10 @@ constexpr Drivers kAllDrivers = {"All", [](DriverVersion) { return true; }};
 constexpr Drivers kNoDriver = {"None", [](DriverVersion) { return false; }};
 constexpr Drivers kNvidia = {
     "NVIDIA", [](DriverVersion driver) { return driver.id == VK_DRIVER_ID_NVIDIA_PROPRIETARY; }};
+// The chip GH100, which has few of the units that write attachments.
+constexpr Drivers kHopper = {"NVIDIA H100 and H200", [](DriverVersion driver) {
+                               return kNvidia.include(driver) && driver.deviceId >> 8 == 0x23;
+                             }};
 constexpr Drivers kLavapipe = {"Lavapipe", isLavapipe};
 // For faults that are known in 22.3 and gone in 26.2. The versions between are taken to have them.
 constexpr Drivers kLavapipeBefore26 = {"Lavapipe before 26.2", [](DriverVersion driver) {
@@ -177,6 +181,11 @@ constexpr Workaround kWorkarounds[] = {
      .symptom =
          "A fill of over 4 KiB at an offset that is no multiple of 16 zeroes the wrong bytes",
      .source = "Reported in 2023, in github.com/gfx-rs/wgpu/issues/4122"},
+    {.name = "clear_by_dispatch",
+     .flag = &Workarounds::clearByDispatch,
+     .drivers = kHopper,
+     .symptom = "A pass clears an attachment several times more slowly than a shader writes it",
+     .source = "Measured on NVIDIA 580 by the benchmark transient-targets"},
 
     {.name = "patch_textures",
      .flag = &Workarounds::patchTextures,

@@ -87,6 +87,8 @@ struct Workarounds {
   bool scatterSmallCopies = false;
   // A long fill of a buffer is split so that most of it starts at a multiple of 16: see fill.h.
   bool splitUnalignedFills = false;
+  // A large colour attachment is cleared by a dispatch: see commands/attachment_clears.h.
+  bool clearByDispatch = false;
 
   // ---- The queue ----
 

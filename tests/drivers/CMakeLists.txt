@@ -1,6 +1,6 @@
 # Results that some driver gets wrong unless Skua works around it, and the workarounds' switches.
 
-skua_gpu_test(drivers attachments_test.cpp bursts_test.cpp forcing_shaders_test.cpp
+skua_gpu_test(drivers attachments_test.cpp bursts_test.cpp clears_test.cpp forcing_shaders_test.cpp
               forcing_test.cpp workaround_table_test.cpp)
 target_link_libraries(drivers_test PRIVATE test_api_support)
 set_source_files_properties(workaround_table_test.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -214,7 +214,7 @@ TEST_P(Forcing, CopyLayersSingly) {
   const CommandEncoder encoder = gpu.createEncoder();
   wgpuCommandEncoderCopyTextureToTexture(encoder, &source, &destination, &size);
   gpu.submit(encoder);
-  EXPECT_EQ(lastRegionCount, GetParam() ? 3U : 1U);
+  EXPECT_EQ(lastRegionCount, GetParam() ? 4U : 1U);
   EXPECT_EQ(as<uint32_t>(gpu.readTexture(to)), (Words{2, 3, 4, 0}));
 }
 
@@ -362,7 +362,7 @@ TEST_P(Forcing, CompileKernelsEarly) {
   const auto compiles = [&] { return callCount("vkCreateComputePipelines") - before; };
   const Gpu gpu = force("compile_kernels_early");
   if (GetParam()) {
-    EXPECT_TRUE(eventually([&] { return compiles() == 3; }));
+    EXPECT_TRUE(eventually([&] { return compiles() == 4; }));
   }
   expectManySmallWrites(gpu);
   EXPECT_EQ(compiles(), GetParam() ? 3U : 1U);
@@ -423,7 +423,7 @@ TEST_P(Forcing, PollBeforeWaiting) {
   const Gpu gpu = force("poll_before_waiting");
   const Buffer buffer = gpu.bufferWith({7});
   GpuHold hold(gpu.device);
-  wgpuQueueSubmit(gpu.queue, 0, nullptr);
+  gpu.submit(gpu.createEncoder());
   WGPUFutureWaitInfo done{
       wgpuQueueOnSubmittedWorkDone(gpu.queue, {nullptr, WGPUCallbackMode_WaitAnyOnly})};
   EXPECT_TRUE(eventually([&] {

@@ -48,6 +48,8 @@ TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
             "keep_images_general, scatter_small_copies, split_unaligned_fills, patch_textures, "
             "gather_submits, "
             "poll_before_waiting, compile_kernels_early, skip_calls_at_exit");
+  EXPECT_TRUE(
+      Workarounds::of({VK_DRIVER_ID_NVIDIA_PROPRIETARY, 580U << 22, 0x2330}).clearByDispatch);
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 2, 0)}),
             "reset_draw_count, flatten_deep_control_flow, centre_position_z");
   const std::string older =
