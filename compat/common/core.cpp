@@ -147,6 +147,12 @@ void replace(WGPUSupportedFeatures& list, std::span<const WGPUFeatureName> with)
 
 // ---- Submissions ----
 
+void submitNumbered(WGPUQueue queue, size_t commandCount,
+                    const WGPUCommandBuffer* commands) noexcept {
+  capi::run(queue, "wgpuQueueSubmit",
+            [&](Queue& self) { return self.submitWithSerial(commandCount, commands); });
+}
+
 uint64_t lastSubmission(WGPUQueue queue) { return fromApi(queue)->lastSubmittedSerial(); }
 
 bool poll(WGPUDevice device, const char* call, const uint64_t* awaited) noexcept {

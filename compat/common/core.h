@@ -107,6 +107,9 @@ void replace(WGPUSupportedFeatures& list, std::span<const WGPUFeatureName> with)
 
 // ---- Submissions, which are numbered in increasing order ----
 
+// As wgpuQueueSubmit, but a submit of nothing gets a number too. A null queue is logged.
+void submitNumbered(WGPUQueue queue, size_t commandCount,
+                    const WGPUCommandBuffer* commands) noexcept;
 uint64_t lastSubmission(WGPUQueue queue);
 
 // Waits for the submission `*awaited`, if one is given, or for all work if that number is too

@@ -30,7 +30,7 @@ WGPUSubmissionIndex wgpuQueueSubmitForIndex(WGPUQueue queue, size_t commandCount
                                             const WGPUCommandBuffer* commands) {
   WGPUDevice device = queue ? core::deviceOf(queue) : nullptr;
   const core::KeptDevice kept(device);  // A callback may release the queue.
-  core::wgpuQueueSubmit(queue, commandCount, commands);
+  core::submitNumbered(queue, commandCount, commands);
   if (!queue) {
     return 0;
   }

@@ -1,7 +1,7 @@
 #include "commands/recording.h"
 
-#include "base/lists.h"
 #include "base/compiler.h"
+#include "base/lists.h"
 #include "device/device.h"
 
 namespace skua {

@@ -23,14 +23,19 @@ void Queue::start() noexcept {
   }
 }
 
+// Programs submit no command buffers to flush their writes, of which there may be none.
 Result<> Queue::submit(size_t commandCount, const WGPUCommandBuffer* commands) {
+  if (commandCount == 0 && latestSerial() == device_.timeline().submitted()) {
+    device_.timeline().poll();
+    return {};
+  }
+  return submitWithSerial(commandCount, commands);
+}
+
+Result<> Queue::submitWithSerial(size_t commandCount, const WGPUCommandBuffer* commands) {
   REQUIRE_ARRAY(commands, commandCount);
   Timeline& timeline = device_.timeline();
   timeline.poll();  // Recycles what earlier submits used.
-  // Programs submit no command buffers to flush their writes. With none, the GPU has nothing to do.
-  if (commandCount == 0 && latestSerial() == timeline.submitted()) {
-    return {};
-  }
   auto batch = std::make_unique<Batch>(*this);
   TRY(batch->take({commands, commandCount}));
   if (device_.isLost()) {

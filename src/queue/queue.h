@@ -38,6 +38,8 @@ class Queue final : public QueueBase, private SparePool {
   void setLabel(std::string_view label) { label_.set(label); }
 
   Result<> submit(size_t commandCount, const WGPUCommandBuffer* commands);
+  // The same, but it takes a serial even if the GPU has nothing to do.
+  Result<> submitWithSerial(size_t commandCount, const WGPUCommandBuffer* commands);
 
   // The serial of the last submission, and the one that covers pending writes too.
   Serial lastSubmittedSerial();

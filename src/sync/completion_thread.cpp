@@ -100,12 +100,16 @@ void CompletionThread::runCallbacksIfCurrent() noexcept {
 
 void CompletionThread::runCallbacks() noexcept {
   futures_.wakeLoops();
-  Lock lock(mutex_);
-  while (Future* future = awaitingTurn_.popFront()) {
+  while (hasCallbacks()) {
+    timeline_.flushIfWanted();  // The next callback may keep this thread for any time.
+    Lock lock(mutex_);
+    Future* future = awaitingTurn_.popFront();
+    if (!future) {
+      return;
+    }
     ++runningCallbacks_;
     callbackStart_ = now();
     lock.unlock();
-    timeline_.flushIfWanted();  // The callback may keep this thread for any time.
     futures_.complete(*Ref<Future>::adopt(future));
     lock.lock();
     --runningCallbacks_;

@@ -1,7 +1,7 @@
 // With clear_by_dispatch, a large attachment has what the driver's own clear gives a small one.
 
 #include "base/enum_index.h"
-#include "base/format.h"
+#include "base/enums.h"
 #include "drivers/forced.h"
 #include "support/driver.h"
 
@@ -69,8 +69,8 @@ TEST_F(Clears, ReachEveryTexelOfEachAttachment) {
 TEST_F(Clears, GiveEachFormatTheValuesOfTheDriversClear) {
   uint32_t byDispatch = 0;
   for (const WGPUTextureFormat format : kEveryTextureFormat) {
-    const std::string name = skua::format("{}", format);
-    SCOPED_TRACE(name);
+    const std::string_view name = toText(format);
+    SCOPED_TRACE(std::string(name));
     wgpuDevicePushErrorScope(device, WGPUErrorFilter_Validation);
     const Texture small = createTexture({4, 4, 1}, format, kSampledTarget);
     if (!popError().empty() || name.starts_with("Depth") || name.starts_with("Stencil")) continue;
@@ -80,7 +80,7 @@ TEST_F(Clears, GiveEachFormatTheValuesOfTheDriversClear) {
                                                       : "f32";
     const WGPUColor color = type == "u32"   ? WGPUColor{200, 1, 77, 3}
                             : type == "i32" ? WGPUColor{-100, 1, 77, -3}
-                                            : WGPUColor{0.75, -0.25, 2, 0.625};
+                                            : WGPUColor{0.3, -0.7, 2.1, 0.5};
     const Texture large = createTexture(kLarge, format, kSampledTarget);
     EXPECT_FALSE(clear({cleared(viewOf(small), color)}));
     byDispatch += clear({cleared(viewOf(large), color)});

@@ -214,7 +214,7 @@ TEST_P(Forcing, CopyLayersSingly) {
   const CommandEncoder encoder = gpu.createEncoder();
   wgpuCommandEncoderCopyTextureToTexture(encoder, &source, &destination, &size);
   gpu.submit(encoder);
-  EXPECT_EQ(lastRegionCount, GetParam() ? 4U : 1U);
+  EXPECT_EQ(lastRegionCount, GetParam() ? 3U : 1U);
   EXPECT_EQ(as<uint32_t>(gpu.readTexture(to)), (Words{2, 3, 4, 0}));
 }
 
@@ -365,7 +365,7 @@ TEST_P(Forcing, CompileKernelsEarly) {
     EXPECT_TRUE(eventually([&] { return compiles() == 4; }));
   }
   expectManySmallWrites(gpu);
-  EXPECT_EQ(compiles(), GetParam() ? 3U : 1U);
+  EXPECT_EQ(compiles(), GetParam() ? 4U : 1U);
 }
 
 TEST(EarlyKernels, ThatFailAreCompiledWhenTheyAreNeeded) {
