@@ -179,8 +179,9 @@ std::string Texture::name() const {
                       : skua::format("unlabelled {} {} texture", size_, formatName_);
 }
 
+// For texels of under four bytes, the driver's clear does not round as a shader's store does.
 bool Texture::suitsClearsByDispatch() const {
-  return device().vulkan().workarounds.clearByDispatch &&
+  return device().vulkan().workarounds.clearByDispatch && format_->blockBytes >= 4 &&
          (usage_ & WGPUTextureUsage_RenderAttachment) &&
          !(usage_ & WGPUTextureUsage_TransientAttachment) && !is3D() && sampleCount_ == 1 &&
          device().formats().withoutSrgb(*format_).driverStores &&

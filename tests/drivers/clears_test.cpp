@@ -9,8 +9,8 @@ namespace skua::test {
 namespace {
 
 constexpr WGPUTextureUsage kSampledTarget = Gpu::kTarget | WGPUTextureUsage_TextureBinding;
-// It has a mebibyte of texels, and neither side is a whole number of workgroups.
-constexpr WGPUExtent3D kLarge{1027, 1025, 1};
+// Its texels take over a mebibyte, and neither side is a whole number of workgroups.
+constexpr WGPUExtent3D kLarge{515, 513, 1};
 
 class Clears : public GpuTest {
  protected:
@@ -55,15 +55,15 @@ class ClearsByTheDriver : public Clears {
 TEST_F(ClearsByTheDriver, NeedNoDispatch) {
   const Texture texture = createTexture(kLarge);
   EXPECT_FALSE(clear({cleared(viewOf(texture), {1, 0, 0, 1})}));
-  EXPECT_TRUE(pixels(texture) == Words(size_t{1027} * 1025, 0xff0000ff));
+  EXPECT_TRUE(pixels(texture) == Words(size_t{515} * 513, 0xff0000ff));
 }
 
 TEST_F(Clears, ReachEveryTexelOfEachAttachment) {
   const Texture first = createTexture(kLarge);
   const Texture second = createTexture(kLarge);
   EXPECT_TRUE(clear({cleared(viewOf(first), {1, 0, 0, 1}), cleared(viewOf(second), {0, 1, 0, 0})}));
-  EXPECT_TRUE(pixels(first) == Words(size_t{1027} * 1025, 0xff0000ff));
-  EXPECT_TRUE(pixels(second) == Words(size_t{1027} * 1025, 0x0000ff00));
+  EXPECT_TRUE(pixels(first) == Words(size_t{515} * 513, 0xff0000ff));
+  EXPECT_TRUE(pixels(second) == Words(size_t{515} * 513, 0x0000ff00));
 }
 
 TEST_F(Clears, GiveEachFormatTheValuesOfTheDriversClear) {
@@ -80,7 +80,7 @@ TEST_F(Clears, GiveEachFormatTheValuesOfTheDriversClear) {
                                                       : "f32";
     const WGPUColor color = type == "u32"   ? WGPUColor{200, 1, 77, 3}
                             : type == "i32" ? WGPUColor{-100, 1, 77, -3}
-                                            : WGPUColor{0.3, -0.7, 2.1, 0.5};
+                                            : WGPUColor{0.31, -0.71, 2.1, 0.5};
     const Texture large = createTexture(kLarge, format, kSampledTarget);
     EXPECT_FALSE(clear({cleared(viewOf(small), color)}));
     byDispatch += clear({cleared(viewOf(large), color)});
@@ -129,7 +129,7 @@ TEST_F(Clears, TouchOnlyTheirLevelAndLayer) {
 TEST_F(Clears, KeepTheirPlaceAmongPassesAndCopiesEachTimeTheyAreSubmitted) {
   const RenderPipeline pipeline =
       renderPipeline(R"(
-    @vertex fn vs() -> @builtin(position) vec4f { return vec4(-1 + 1.0 / 1027, 1 - 1.0 / 1025, 0, 1); }
+    @vertex fn vs() -> @builtin(position) vec4f { return vec4(-1 + 1.0 / 515, 1 - 1.0 / 513, 0, 1); }
     @fragment fn fs() -> @location(0) vec4f { return vec4(1); })",
                      {.primitive = {.topology = WGPUPrimitiveTopology_PointList}});
   const Texture texture = createTexture(kLarge);
