@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/mutex.h"
 #include "trace/escape.h"
+#include "vulkan/portability.h"
 
 namespace skua::vk {
 
@@ -43,9 +44,11 @@ Result<std::unique_ptr<Device>> Device::create(Ref<Instance> instance,
                                              .queueCount = 1,
                                              .pQueuePriorities = &priority};
   DriverFeatures features;
+  PortableFeatures subset;
   const VkDeviceCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-      .pNext = enableFeatures(physical, features),
+      .pNext =
+          enablePortableSubset(instanceFn, physical, subset, enableFeatures(physical, features)),
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queueInfo,
       .enabledExtensionCount = static_cast<uint32_t>(physical.extensions.size()),

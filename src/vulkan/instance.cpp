@@ -76,12 +76,17 @@ Result<> Instance::createHandle() {
       extensions.surface && mayHaveWayland() && enable("VK_KHR_wayland_surface");
   extensions.win32Surface = extensions.surface && enable("VK_KHR_win32_surface");
   extensions.metalSurface = extensions.surface && enable("VK_EXT_metal_surface");
+  // Otherwise the loader leaves out the drivers that have only a subset: see portability.h.
+  const VkInstanceCreateFlags flags = enable(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)
+                                          ? VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR
+                                          : 0;
 
   const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                          .pEngineName = "Skua",
                                          .apiVersion = VK_API_VERSION_1_3};
   const VkInstanceCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+      .flags = flags,
       .pApplicationInfo = &application,
       .enabledExtensionCount = static_cast<uint32_t>(enabledExtensions_.size()),
       .ppEnabledExtensionNames = enabledExtensions_.data()};

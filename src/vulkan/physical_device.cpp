@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "vulkan/describe.h"
+#include "vulkan/portability.h"
 
 namespace skua::vk {
 
@@ -84,6 +85,7 @@ Result<PhysicalDevice> PhysicalDevice::describe(const InstanceFunctions& fn,
   TRY(chooseDepthStencilFormats(fn, device));
   TRY(findLimits(device));
   device.features = findFeatures(fn, device);
+  TRY(keepToPortableSubset(fn, device));
   return device;
 }
 
