@@ -13,6 +13,7 @@ namespace {
 
 int run(int argc, char** argv) {
   CLI::App app("Skua: WebGPU on Vulkan", "skua");
+  app.allow_windows_style_options(false);  // A path may begin with a slash there too.
   app.set_version_flag("--version", "skua " SKUA_VERSION);
   app.require_subcommand(0, 1);
 

@@ -43,16 +43,17 @@ Result<std::string> readSource(const std::string& path) {
   return text;
 }
 
-Result<> writeWords(const std::filesystem::path& path, const std::vector<uint32_t>& words) {
+Result<> writeWords(const std::string& folder, const std::string& path,
+                    const std::vector<uint32_t>& words) {
   std::error_code error;
-  std::filesystem::create_directories(path.parent_path(), error);
-  REQUIRE(!error, "cannot create {}: {}", path.parent_path().string(), error.message());
-  const File file(std::fopen(path.string().c_str(), "wb"));
+  std::filesystem::create_directories(toPath(folder), error);
+  REQUIRE(!error, "cannot create {}: {}", folder, error.message());
+  const File file(std::fopen(path.c_str(), "wb"));
   REQUIRE(
       file &&
           std::fwrite(words.data(), sizeof(uint32_t), words.size(), file.get()) == words.size() &&
           std::fflush(file.get()) == 0,
-      "cannot write {}: {}", path.string(), lastSystemError());
+      "cannot write {}: {}", path, lastSystemError());
   return {};
 }
 
@@ -176,12 +177,13 @@ class Command {
 
   Result<> writeSpirv(const wgsl::Shader& shader, const std::string& sourceName) {
     const std::string_view entry = shader.entryPoint->name;
-    const std::filesystem::path path = toPath(options_.spirvDir) / toPath(format("{}.spv", entry));
+    const std::string& folder = options_.spirvDir;
+    const std::string path = format("{}{}{}.spv", folder, folder.ends_with('/') ? "" : "/", entry);
     const auto [writer, isNew] = writers_.emplace(entry, sourceName);
     REQUIRE(isNew, "{} and {} both have an entry point '{}', and only the first is in {}",
-            writer->second, sourceName, entry, path.string());
+            writer->second, sourceName, entry, path);
     const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader);
-    if (binary.error.empty()) return writeWords(path, binary.words);
+    if (binary.error.empty()) return writeWords(folder, path, binary.words);
     showFailure(binary.error);
     return {};
   }

@@ -23,6 +23,7 @@ function(skua_export_api target)
     file(CONFIGURE OUTPUT ${definition} CONTENT "LIBRARY ${target}.dll\nEXPORTS\n${names}\n")
     target_sources(${target} PRIVATE ${definition})
     set_target_properties(${target} PROPERTIES PREFIX "" SKUA_DEFINITION ${definition})
+    target_compile_definitions(${target} INTERFACE WGPU_SHARED_LIBRARY)  # For dllimport.
   endif()
 endfunction()
 

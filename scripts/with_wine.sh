@@ -24,6 +24,10 @@ mkdir -p "$WINEPREFIX"
 trap 'wineserver --kill || true' EXIT
 # The first program starts Wine's services, which would keep its output open if that were a pipe.
 wineserver --persistent
-wine winecfg -v win10 &>"$WINEPREFIX/start.log"
+{
+  wine winecfg -v win10
+  # The display has no window manager, for which each window that closes would wait two seconds.
+  wine reg add 'HKCU\Software\Wine\X11 Driver' /v Managed /d N /f
+} &>"$WINEPREFIX/start.log"
 
 "$@"

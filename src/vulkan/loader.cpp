@@ -38,7 +38,7 @@ constexpr SystemVulkan vulkanOf(System system) {
               "install a MoltenVK that has Vulkan 1.3 (with Homebrew: brew install molten-vk)"};
     case System::Windows:
       return {kWindowsLibraries, "install the current driver from your GPU's vendor, which has it",
-              "install the current driver from your GPU's vendor; Skua needs Vulkan 1.3"};
+              "install a Vulkan 1.3 driver: the current one from your GPU's vendor"};
   }
   assumeUnreachable();
 }

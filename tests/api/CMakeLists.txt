@@ -4,17 +4,18 @@ target_link_libraries(test_api_support PUBLIC test_support)
 skua_gpu_test(api compute_test.cpp copies_test.cpp destroy_test.cpp device_test.cpp
               errors_test.cpp futures_test.cpp mapping_test.cpp memory_test.cpp render_test.cpp
               threads_test.cpp wake_test.cpp work_done_test.cpp uploads_test.cpp zeroing_test.cpp)
+set(heap Memory.EncodersAndFuturesDoNotPileUp)
 if(NOT WIN32)
   target_sources(api_test PRIVATE idle_test.cpp)
 elseif(CMAKE_CROSSCOMPILING)
   # The loader behind Wine sees only the environment that the program started with.
   set(no_driver NoDriver.TheMessageSaysWhatToInstall)
-  set_tests_properties(api PROPERTIES ENVIRONMENT GTEST_FILTER=-${no_driver})
+  set_tests_properties(api PROPERTIES ENVIRONMENT GTEST_FILTER=-${no_driver}:${heap})
   add_test(NAME api_no_driver COMMAND api_test --gtest_filter=${no_driver})
   set_tests_properties(api_no_driver PROPERTIES ENVIRONMENT
                        "VK_ICD_FILENAMES=/dev/null;VK_DRIVER_FILES=/dev/null")
 endif()
-add_test(NAME api_heap COMMAND api_test --gtest_filter=Memory.EncodersAndFuturesDoNotPileUp)
+add_test(NAME api_heap COMMAND api_test --gtest_filter=${heap})
 set_tests_properties(api_heap PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_LAYER=off)
 
 skua_gpu_test(api_objects bindings_test.cpp bundles_test.cpp

@@ -172,7 +172,8 @@ TEST_F(ManyUses, ARangeIsRefusedExactlyIfItOverlapsOneThatWasHandedOut) {
     logOf([&] {
       for (int i = 0; i < 2000; ++i) {
         const size_t offset = 8 * (random() % (size / 8 + 1));
-        const size_t length = std::min(size - offset, 4 * (random() % (i % 16 == 15 ? 200 : 5)));
+        const size_t length =
+            std::min<uint64_t>(size - offset, 4 * (random() % (i % 16 == 15 ? 200 : 5)));
         const Range range{offset, offset + length, random() % 4 == 0};
         const bool isFree = std::none_of(given.begin(), given.end(), [&](const Range& other) {
           return range.offset < other.end && other.offset < range.end &&

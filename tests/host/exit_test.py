@@ -39,6 +39,7 @@ class Exit(unittest.TestCase):
         for start, ending in ENDINGS[:2]:
             self.expect(f"later-linger {start} count-forever {ending}", ["0 callbacks"])
 
+    @unittest.skipIf(PROGRAM.endswith(".exe"), "the latest handler runs first there, always")
     def test_threads_stop_though_the_main_thread_never_called_the_library(self):
         self.expect("work-on-thread later-linger", ["0 callbacks"])
 

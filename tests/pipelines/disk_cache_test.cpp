@@ -24,8 +24,8 @@ std::string contents(const fs::path& path) {
 
 class OnDisk : public GpuTest {
  protected:
-  OnDisk() { EXPECT_TRUE(fs::create_directory(root)); }
-  ~OnDisk() override { fs::remove_all(root); }
+  OnDisk() { EXPECT_TRUE(fs::create_directory(toPath(root))); }
+  ~OnDisk() override { fs::remove_all(toPath(root)); }
 
   // Runs a pipeline on a new device that has a cache in `directory`.
   void run(const std::string& directory) const {
@@ -43,7 +43,7 @@ class OnDisk : public GpuTest {
   }
 
   static std::vector<fs::path> files(const std::string& directory) {
-    return {fs::directory_iterator(directory), {}};
+    return {fs::directory_iterator(toPath(directory)), {}};
   }
 
   const std::string root = format("{}skua é水 {}-{}", testing::TempDir(), processId(), now());
@@ -57,9 +57,9 @@ TEST_F(OnDisk, ASoundFileIsKeptAndADamagedOneReplaced) {
   const std::string sound = contents(file);
 
   // A file is replaced by renaming, which would part it from a link.
-  fs::create_hard_link(file, root + "/link");
+  fs::create_hard_link(file, toPath(root + "/link"));
   run(directory);
-  EXPECT_TRUE(fs::equivalent(file, root + "/link"));
+  EXPECT_TRUE(fs::equivalent(file, toPath(root + "/link")));
 
   for (const std::string& damaged :
        {sound.substr(0, sound.size() - 1), "x" + sound.substr(1), std::string()}) {
@@ -74,7 +74,7 @@ TEST_F(OnDisk, ASoundFileIsKeptAndADamagedOneReplaced) {
 TEST_F(OnDisk, AFolderThatCannotBeMadeIsNoError) {
   std::ofstream(toPath(root + "/file")) << "in the way";
   run(root + "/file/cache");
-  EXPECT_EQ(contents(root + "/file"), "in the way");
+  EXPECT_EQ(contents(toPath(root + "/file")), "in the way");
 }
 
 TEST_F(OnDisk, TheLeastRecentlyUsedGoAndOtherFilesStay) {
@@ -89,7 +89,7 @@ TEST_F(OnDisk, TheLeastRecentlyUsedGoAndOtherFilesStay) {
     ASSERT_LE(total, 20'000U);
   }
   EXPECT_EQ(cache.load({1, 0}), "");
-  EXPECT_EQ(contents(root + "/notes.txt"), "mine");
+  EXPECT_EQ(contents(toPath(root + "/notes.txt")), "mine");
 }
 
 TEST_F(OnDisk, ReadersNeverSeePartOfAWrite) {

@@ -13,7 +13,7 @@
 #include "vulkan/functions.h"
 
 #define SKUA_TEST_SURFACE_ENTRIES(X) \
-  X(CreateWaylandSurfaceKHR) X(CreateXcbSurfaceKHR) X(CreateXlibSurfaceKHR)
+  X(CreateWaylandSurfaceKHR) X(CreateWin32SurfaceKHR) X(CreateXcbSurfaceKHR) X(CreateXlibSurfaceKHR)
 #define DECLARE(name) \
   using PFN_vk##name = VkResult (*)(VkInstance, const void*, const void*, VkSurfaceKHR*);
 SKUA_TEST_SURFACE_ENTRIES(DECLARE)

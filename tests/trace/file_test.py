@@ -69,7 +69,7 @@ class File(unittest.TestCase):
         os.mkfifo(self.folder / "pipe")
         cases = [("no/such.json", "No such file or directory"),
                  (".", "Permission denied" if IS_WINDOWS else "Is a directory"),
-                 ("x" * 5000, "Filename too long" if IS_WINDOWS else "File name too long")]
+                 ("x" * 5000, "File name too long")]
         if not IS_WINDOWS:
             cases += [("/dev/full", "No space left on device"),
                       ("pipe", "it is not a regular file")]

@@ -161,7 +161,7 @@ TEST(Instance, OldDriverIsRefusedWithAdvice) {
   ASSERT_FALSE(instance);
   const std::string message(instance.error().message());
   EXPECT_PRED_FORMAT2(IsSubstring, "only Vulkan 1.2", message);
-  EXPECT_PRED_FORMAT2(IsSubstring, "apt install mesa-vulkan-drivers", message);
+  EXPECT_PRED_FORMAT2(IsSubstring, "install a Vulkan 1.3 driver", message);
 }
 
 class OnDevice : public testing::Test, private Spares::Sweeper {
