@@ -9,6 +9,8 @@ bench_packages=(glslang-tools python3)
 compat_packages=(glslang-dev spirv-tools)
 test_packages=(clang-14 git libgmock-dev libgtest-dev pkgconf spirv-tools vulkan-validationlayers
   libwayland-dev libx11-xcb-dev wayland-protocols weston xvfb)
+windows_packages=(g++-mingw-w64-x86-64-posix)
+wine_packages=(googletest python3 wine wine64 xvfb)
 release_check_packages=(python3-clang-14)
 fuzz_packages=(libclang-rt-14-dev llvm-14)
 coverage_packages=(gcovr)
@@ -48,4 +50,14 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null ||
     fail "could not install: ${missing[*]}"
+}
+
+# Puts zig on the PATH. Debian 12 has none, so it comes from conda-forge.
+install_zig() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/skua/zig
+  PATH=$PATH:$prefix/bin
+  command -v zig >/dev/null && return
+  command -v micromamba >/dev/null || fail "this needs zig 0.15, or micromamba to install it"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+    'zig=0.15'
 }
