@@ -20,11 +20,13 @@ root=$cache/root
 
 # With a state and a list of sources of its own, apt leaves the system's packages alone.
 unpack_drivers() {
-  local apt=$cache/apt package
+  local apt=$cache/apt mirror package
+  # shellcheck disable=SC2016  # The field is apt's own.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
   mkdir -p "$apt"/{lists,archives}/partial
   : >"$apt/status"
   echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-    "${DEBIAN_MIRROR:-http://deb.debian.org/debian} unstable main" >"$apt/sources.list"
+    "${mirror:?apt knows no Debian mirror; run apt-get update} unstable main" >"$apt/sources.list"
   local options=(-qq -o Dir::Etc::SourceList="$apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
     -o Dir::State::Lists="$apt/lists" -o Dir::State::Status="$apt/status" -o Dir::Cache="$apt"
     -o APT::Sandbox::User="$(id -un)" -o Debug::NoLocking=1)

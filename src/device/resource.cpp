@@ -22,9 +22,11 @@ Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*
     ledger.enter(*this, estimate);
     return {};
   };
-  // A resource stays in its heap for life, so it settles for a slower one only after waiting.
+  // A resource stays in its heap for life, so it settles for a slower one only after waiting. But a
+  // program that has already outgrown the GPU's memory would then wait in every frame.
   MemoryWait wait(device(), estimate);
-  Result<> result = wait.retry([&] { return attempt(vk::Heaps::Best); });
+  const vk::Heaps heaps = device().allocator().isAnySpilled() ? vk::Heaps::Any : vk::Heaps::Best;
+  Result<> result = wait.retry([&] { return attempt(heaps); });
   if (isHeapFull && wait.waitForUploads()) result = attempt(vk::Heaps::Best);
   if (isHeapFull) result = attempt(vk::Heaps::Any);
   TRY(std::move(result));

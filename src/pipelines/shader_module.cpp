@@ -98,7 +98,7 @@ Result<> ShaderModule::readSpirv(const WGPUShaderSourceSPIRV& source) {
   code_ = makeRef<ShaderCode>(std::move(input));
   REQUIRE(reflected, "the SPIR-V cannot be used: {}", reflected.error().message());
   return {};
-}  // namespace skua
+}
 
 Result<> ShaderModule::compileWgsl(std::string_view source) {
   CacheTable& cache = device().part<PipelineCache>().shaderCode;

@@ -15,11 +15,12 @@ bool isInFamilies(DriverVersion driver, std::initializer_list<uint32_t> families
   return std::find(families.begin(), families.end(), driver.deviceId >> 8) != families.end();
 }
 
-// Skylake to Comet Lake.
+// Skylake to Comet Lake. One id of Broxton lies among those of the older Haswell.
 bool isIntelGen9(DriverVersion driver) {
   return (driver.id == VK_DRIVER_ID_INTEL_OPEN_SOURCE_MESA ||
           driver.id == VK_DRIVER_ID_INTEL_PROPRIETARY_WINDOWS) &&
-         isInFamilies(driver, {0x19, 0x31, 0x3E, 0x59, 0x5A, 0x87, 0x9B});
+         (isInFamilies(driver, {0x19, 0x1A, 0x31, 0x3E, 0x59, 0x5A, 0x87, 0x9B}) ||
+          driver.deviceId == 0x0A84);
 }
 
 // Tiger Lake to Raptor Lake, and DG1.

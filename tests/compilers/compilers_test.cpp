@@ -176,13 +176,27 @@ TEST(Compilers, TakeSkuasOwnKernels) {
   const uint64_t before = callCount("vkCreateComputePipelines");
   const int64_t live = liveVulkanObjects("Pipeline");
   const Gpu gpu = gpuForcing("compile_kernels_early", true, {.allFeatures = true});
-  EXPECT_TRUE(eventually([&] { return liveVulkanObjects("Pipeline") - live == 3; }));
-  EXPECT_EQ(callCount("vkCreateComputePipelines") - before, 3U);
+  EXPECT_TRUE(eventually([&] { return liveVulkanObjects("Pipeline") - live == 4; }));
+  EXPECT_EQ(callCount("vkCreateComputePipelines") - before, 4U);
 
   WGPUAdapterInfo info = WGPU_ADAPTER_INFO_INIT;
   wgpuAdapterGetInfo(gpu.adapter, &info);
   std::cout << text(info.device) << ", " << text(info.description) << std::endl;
   wgpuAdapterInfoFreeMembers(info);
+}
+
+// A pass compiles the kernel that clears its attachment when the encoder is finished.
+TEST(Compilers, TakeTheKernelsThatClearAttachments) {
+  const Gpu gpu = gpuForcing("-compile_kernels_early,clear_by_dispatch", true);
+  for (const WGPUTextureFormat format :
+       {WGPUTextureFormat_RGBA8Unorm, WGPUTextureFormat_RGBA16Uint, WGPUTextureFormat_R32Sint}) {
+    const uint64_t before = callCount("vkCreateComputePipelines");
+    const TextureView view = Gpu::viewOf(gpu.createTexture({512, 512, 1}, format));
+    const CommandEncoder encoder = gpu.createEncoder();
+    wgpuRenderPassEncoderEnd(Gpu::beginRenderPass(encoder, {Gpu::cleared(view)}));
+    Gpu::finish(encoder);
+    EXPECT_EQ(callCount("vkCreateComputePipelines") - before, 1U);
+  }
 }
 
 TEST(Compilers, TakeTheShadersOfTheDemoAndTheFuzzersSeeds) {

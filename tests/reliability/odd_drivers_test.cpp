@@ -154,6 +154,27 @@ TEST_F(FullHeap, ResourcesAndUploadsGoToTheHost) {
   EXPECT_EQ(OddMemory::bytesWith(kLocal), kHeapSize);
 }
 
+TEST_F(FullHeap, ResourcesWaitForTheGpuOnlyWhileNoneLiesOnTheHost) {
+  const auto waitsForTheGpu = [&] {
+    const Buffer busy = createBuffer(kHeapSize / 2);
+    GpuHold hold(device);
+    write(busy, 0, {1});
+    submit(createEncoder());
+    wgpuBufferDestroy(busy);
+    const uint64_t waits = callCount("vkWaitSemaphores");
+    const Buffer next = createBuffer(kHeapSize / 2);
+    return callCount("vkWaitSemaphores") != waits;
+  };
+  const Buffer filler = createBuffer(kHeapSize / 2);
+  const Buffer inGpu = createBuffer(kHeapSize / 2);
+  const Buffer onHost = createBuffer(17 * kMiB);
+  wgpuBufferDestroy(inGpu);
+  EXPECT_FALSE(waitsForTheGpu());
+  wgpuBufferDestroy(onHost);
+  waitForQueue();
+  EXPECT_TRUE(waitsForTheGpu());
+}
+
 TEST_F(FullHeap, MappableBuffersGoToTheGpuIfTheCpuCanSeeIt) {
   const Buffer filler = createBuffer(kHeapSize, kReadback);
   EXPECT_EQ(read(bufferWith({1, 2}, kReadback)), (Words{1, 2}));
