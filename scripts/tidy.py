@@ -17,6 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 CLANG_TIDY = "clang-tidy-14"
+MINGW = "x86_64-w64-mingw32"
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "skua/tidy"
 
@@ -34,13 +35,26 @@ def fingerprint(entry: dict[str, str], settings: str) -> str:
     return digest.hexdigest()
 
 
+def command_for_clang(entry: dict[str, str], build: Path) -> list[str]:
+    """Clang neither finds the C++ headers of Debian's MinGW nor knows one of its flags."""
+    compiler, *words = shlex.split(entry["command"])
+    if MINGW not in compiler:
+        return ["-p", str(build)]
+    headers = subprocess.check_output([compiler, "-print-file-name=include/c++"], text=True).strip()
+    flags = [word for word in words[:words.index("-o")] if word != "-fno-keep-inline-dllexport"]
+    if "++" in compiler:
+        flags += [f"-isystem{headers}{part}" for part in ("", f"/{MINGW}", "/backward")]
+    return ["--", f"--target={MINGW}", *flags]
+
+
 def passes(entry: dict[str, str], build: Path, settings: str) -> bool:
     record = CACHE / fingerprint(entry, settings)
     if record.exists():
         return True
-    result = subprocess.run([CLANG_TIDY, "--quiet", "-p", str(build), entry["file"],
-                             "--extra-arg=-Wno-unknown-warning-option"],
-                            capture_output=True, text=True, check=False)
+    result = subprocess.run([CLANG_TIDY, "--quiet", entry["file"],
+                             "--extra-arg=-Wno-unknown-warning-option",
+                             *command_for_clang(entry, build)],
+                            cwd=entry["directory"], capture_output=True, text=True, check=False)
     if result.returncode == 0:
         record.touch()
     else:
@@ -51,7 +65,7 @@ def passes(entry: dict[str, str], build: Path, settings: str) -> bool:
 def main() -> int:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    build = Path(sys.argv[1])
+    build = Path(sys.argv[1]).resolve()
     wanted = [Path(path).resolve() for path in sys.argv[2:]] or [ROOT]
     commands = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
     entries = {entry["file"]: entry for entry in commands
