@@ -8,7 +8,7 @@ static int quit = 0;
 static void signalLoop(void* loop, void* unused) { sem_post(loop); }
 static void sleepUntilSignalled(sem_t* loop) { sem_wait(loop); }
 
-static void onMapped(WGPUMapAsyncStatus status, WGPUStringView message, void* unused1,
+static void onResult(WGPUMapAsyncStatus status, WGPUStringView message, void* unused1,
                      void* unused2) {
   quit = status == WGPUMapAsyncStatus_Success;
   require(quit, "the map failed");
@@ -21,7 +21,7 @@ int main(void) {
   sem_init(&loop, 0, 0);
   wgpuBufferMapAsync(
       createBuffer(device, "word", 4, WGPUBufferUsage_MapRead), WGPUMapMode_Read, 0, 4,
-      (WGPUBufferMapCallbackInfo){NULL, WGPUCallbackMode_AllowProcessEvents, onMapped});
+      (WGPUBufferMapCallbackInfo){NULL, WGPUCallbackMode_AllowProcessEvents, onResult});
 #include "sample"
   wgpuDeviceRelease(device);
 }
