@@ -19,6 +19,8 @@ export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
 export LC_ALL=C.UTF-8
 # It hides the layers from programs, so a test cannot ask for one. The environment still can.
 export SKUA_TEST_LAYER=off
+# Some of lavapipe's f16 shaders call libm, and crash unless the program has it. Wine does not.
+export LD_PRELOAD=libm.so.6${LD_PRELOAD:+:$LD_PRELOAD}
 
 mkdir -p "$WINEPREFIX"
 trap 'wineserver --kill || true' EXIT

@@ -99,10 +99,15 @@ async function main() {
 // The reader of a pipe may have seen enough, as in `--list | head`.
 process.stdout.on('error', () => process.exit(Exit.cutShort));
 
-main().then(
-  (status) => (process.exitCode = status),
-  (error) => {
-    console.error(error instanceof RunnerError ? `error: ${error.message}` : error);
-    process.exitCode = Exit.broken;
-  },
-);
+/**
+ * Ends once the output is written. Under Wine the loop may wait for a killed worker for good.
+ * @param {number} status
+ */
+function exit(status) {
+  process.stdout.write('', () => process.stderr.write('', () => process.exit(status)));
+}
+
+main().then(exit, (error) => {
+  console.error(error instanceof RunnerError ? `error: ${error.message}` : error);
+  exit(Exit.broken);
+});
