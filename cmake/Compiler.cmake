@@ -32,6 +32,12 @@ endif()
 set(CMAKE_C_FLAGS_DEV ${dev_flags})
 set(CMAKE_CXX_FLAGS_DEV ${dev_flags})
 
+# Where every processor can fuse a multiplication and an addition, compilers do, and round once.
+# WGSL's constants must come out the same everywhere.
+if(NOT MSVC AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64|ARM64")
+  add_compile_options(-ffp-contract=off)
+endif()
+
 if(WIN32)
   add_compile_definitions(_WIN32_WINNT=0x0A00)  # Windows 10
 endif()

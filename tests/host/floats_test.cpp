@@ -27,6 +27,10 @@ std::vector<unsigned> environment() {
       {unsigned(fegetround()), unsigned(fegetexcept()), unsigned(fetestexcept(FE_ALL_EXCEPT))});
 #ifdef __x86_64__
   parts.push_back(_mm_getcsr());
+#elif defined(__aarch64__)
+  fenv_t whole;
+  fegetenv(&whole);
+  parts.push_back(whole.__fpcr);
 #endif
   return parts;
 }
@@ -42,6 +46,11 @@ class OddFloats {
     feenableexcept(traps);
 #ifdef __x86_64__
     _mm_setcsr(_mm_getcsr() | 0x8040);  // Flush to zero, and denormals are zero.
+#elif defined(__aarch64__)
+    fenv_t flushing;
+    fegetenv(&flushing);
+    flushing.__fpcr |= 1U << 24;
+    fesetenv(&flushing);
 #endif
     expected = environment();
   }

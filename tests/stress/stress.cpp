@@ -342,6 +342,22 @@ class Worker {
     EXPECT_TRUE(world_.read(buffer) == expected);
   }
 
+  // Another thread may deliver this one's future, so the wait is short. The count is not atomic,
+  // for a sanitizer to see if calls overlap or outlast the removal.
+  void processEventsOnceWoken() {
+    std::atomic<bool> isWoken = false;
+    int calls = 0;
+    const auto wake = [](void* isWoken, void* calls) {
+      *static_cast<std::atomic<bool>*>(isWoken) = true;
+      ++*static_cast<int*>(calls);
+    };
+    const uint64_t id = wgpuInstanceSkuaAddWakeCallback(world_.instance, wake, &isWoken, &calls);
+    for (int naps = 0; naps < 20 && !isWoken; ++naps) usleep(50);
+    wgpuInstanceProcessEvents(world_.instance);
+    EXPECT_EQ(wgpuInstanceSkuaRemoveWakeCallback(world_.instance, id), WGPUStatus_Success);
+    EXPECT_EQ(calls != 0, isWoken);
+  }
+
   // Maps a buffer and waits in one of the ways that its callback mode allows.
   WGPUMapAsyncStatus mapAndWait(WGPUBuffer buffer) {
     std::atomic<uint32_t> status = 0;
@@ -358,6 +374,8 @@ class Worker {
         EXPECT_NE(wgpuInstanceWaitAny(world_.instance, 1, &info, timeouts[way]),
                   WGPUWaitStatus_Error);
         EXPECT_TRUE(!info.completed || status != 0);
+      } else if (mode == WGPUCallbackMode_AllowProcessEvents && below(2) == 0) {
+        processEventsOnceWoken();
       } else if (mode == WGPUCallbackMode_AllowProcessEvents) {
         pollfd events{wgpuInstanceSkuaGetEventFD(world_.instance), POLLIN};
         poll(&events, 1, 1);

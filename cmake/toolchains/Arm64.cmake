@@ -1,0 +1,9 @@
+# Builds for arm64 Linux on Debian. The tests run under qemu: see scripts/with_arm64.sh.
+
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64)
+
+include(${CMAKE_CURRENT_LIST_DIR}/HostHeaders.cmake)
