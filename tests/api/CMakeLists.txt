@@ -25,6 +25,7 @@ skua_gpu_test(api_objects bindings_test.cpp bundles_test.cpp
               tracking_test.cpp)
 if(SKUA_CHECKS)
   target_sources(api_objects_test PRIVATE audit_test.cpp)
+  target_link_libraries(api_objects_test PRIVATE GTest::gmock)
 endif()
 set_source_files_properties(names_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS SKUA_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")

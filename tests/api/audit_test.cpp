@@ -1,5 +1,7 @@
 // The audit of recordings: it passes what the encoders make, and stops at these kinds of damage.
 
+#include <gmock/gmock.h>
+
 #include "commands/audit.h"
 
 #include "commands/command_buffer.h"
@@ -71,7 +73,8 @@ TEST_F(AuditDeathTest, APassWhoseShadersDoNotWaitForTheirInput) {
 TEST_F(AuditDeathTest, AHazardInTheWrongOrder) {
   std::swap(commandAt<command::CopyBuffer>(0).entry.number,
             commandAt<command::CopyBuffer>(2).entry.number);
-  EXPECT_DEATH(runAudit(), "check failed: (.*!hasHazard|use.overwritesAll)");
+  EXPECT_DEATH(runAudit(), testing::AnyOf(testing::ContainsRegex("check failed: .*!hasHazard"),
+                                          testing::HasSubstr("check failed: use.overwritesAll")));
 }
 
 TEST_F(AuditDeathTest, SortingThatLosesABind) {
