@@ -39,10 +39,13 @@ std::string formatPrintable(fmt::string_view pattern, const Args&... args) {
 template <typename... Args>
 using FormatString = fmt::format_string<detail::Printable<Args>...>;
 
-template <typename... Args>
-std::string format(FormatString<Args...> pattern, const Args&... args) {
-  return detail::formatPrintable(pattern, detail::printable(args)...);
-}
+// It is an object so that a call never finds std::format too, through an argument's namespace.
+inline constexpr struct FormatFunction {
+  template <typename... Args>
+  std::string operator()(FormatString<Args...> pattern, const Args&... args) const {
+    return detail::formatPrintable(pattern, detail::printable(args)...);
+  }
+} format;
 
 // The text with two more spaces before each line but the first.
 std::string indented(std::string_view text);
