@@ -71,7 +71,10 @@ class PerThread {
  private:
   static const ThreadSlot& slot() noexcept {
     static const ThreadSlot only([](void* value) {
-      slot().set(nullptr);
+      // DeleteFiber() calls this on its caller's fibre, whose slot holds another value.
+      if (slot().get() == value) {
+        slot().set(nullptr);
+      }
       static_cast<T*>(value)->close();
       delete static_cast<T*>(value);
     });
