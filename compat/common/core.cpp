@@ -156,6 +156,9 @@ void submitNumbered(WGPUQueue queue, size_t commandCount,
 uint64_t lastSubmission(WGPUQueue queue) { return fromApi(queue)->lastSubmittedSerial(); }
 
 bool poll(WGPUDevice device, const char* call, const uint64_t* awaited) noexcept {
+  if (isExitingAlone()) {
+    return true;  // No more work will complete, and programs poll until the queue is idle.
+  }
   auto isIdle = capi::logging(device, call, [&](Device& self) -> Result<bool> {
     const Ref<Device> keepAlive = &self;  // A callback may release it.
     Instance& instance = self.adapter().instance();

@@ -123,8 +123,8 @@ void wgpuSkuaMemoryReportFreeMembers(WGPUSkuaMemoryReport report) {
 SKUA_REFERENCE_FUNCTIONS(Adapter)
 
 void wgpuAdapterGetFeatures(WGPUAdapter adapter, WGPUSupportedFeatures* features) {
-  (void)logging(adapter, __func__,
-                [&](Adapter& self) { return fillList(features, self.features().list()); });
+  (void)loggingOnHost(adapter, __func__,
+                      [&](Adapter& self) { return fillList(features, self.features().list()); });
 }
 
 WGPUBool wgpuAdapterHasFeature(WGPUAdapter adapter, WGPUFeatureName feature) {
@@ -132,13 +132,13 @@ WGPUBool wgpuAdapterHasFeature(WGPUAdapter adapter, WGPUFeatureName feature) {
 }
 
 WGPUStatus wgpuAdapterGetInfo(WGPUAdapter adapter, WGPUAdapterInfo* info) {
-  return toStatus(
-      logging(adapter, __func__, [&](Adapter& self) { return fillInfo(info, self.physical()); }));
+  return toStatus(loggingOnHost(adapter, __func__,
+                                [&](Adapter& self) { return fillInfo(info, self.physical()); }));
 }
 
 WGPUStatus wgpuAdapterGetLimits(WGPUAdapter adapter, WGPULimits* limits) {
-  return toStatus(
-      logging(adapter, __func__, [&](Adapter& self) { return fillLimits(limits, self.limits()); }));
+  return toStatus(loggingOnHost(adapter, __func__,
+                                [&](Adapter& self) { return fillLimits(limits, self.limits()); }));
 }
 
 WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* descriptor,
@@ -176,13 +176,13 @@ void wgpuDeviceDestroy(WGPUDevice device) {
 }
 
 WGPUStatus wgpuDeviceGetAdapterInfo(WGPUDevice device, WGPUAdapterInfo* info) {
-  return toStatus(logging(device, __func__,
-                          [&](Device& self) { return fillInfo(info, self.adapter().physical()); }));
+  return toStatus(loggingOnHost(
+      device, __func__, [&](Device& self) { return fillInfo(info, self.adapter().physical()); }));
 }
 
 void wgpuDeviceGetFeatures(WGPUDevice device, WGPUSupportedFeatures* features) {
-  (void)logging(device, __func__,
-                [&](Device& self) { return fillList(features, self.features().list()); });
+  (void)loggingOnHost(device, __func__,
+                      [&](Device& self) { return fillList(features, self.features().list()); });
 }
 
 WGPUBool wgpuDeviceHasFeature(WGPUDevice device, WGPUFeatureName feature) {
@@ -190,8 +190,8 @@ WGPUBool wgpuDeviceHasFeature(WGPUDevice device, WGPUFeatureName feature) {
 }
 
 WGPUStatus wgpuDeviceGetLimits(WGPUDevice device, WGPULimits* limits) {
-  return toStatus(
-      logging(device, __func__, [&](Device& self) { return fillLimits(limits, self.limits()); }));
+  return toStatus(loggingOnHost(device, __func__,
+                                [&](Device& self) { return fillLimits(limits, self.limits()); }));
 }
 
 WGPUFuture wgpuDeviceGetLostFuture(WGPUDevice device) {

@@ -31,6 +31,9 @@ Device& deviceOf(T& object) {
   return object.device();
 }
 
+// Whether the caller is a DLL's destructor at exit, which may run after the driver's own.
+inline bool mayDriverBeGone() noexcept { return kSystem == System::Windows && isExitingAlone(); }
+
 // For a function that cannot fail.
 template <typename Handle, typename Function>
 auto query(Handle handle, const char* call, Function function) noexcept {
@@ -54,11 +57,21 @@ auto logging(const char* call, Function function) noexcept {
   return result;
 }
 
+// The same, for an object's function that never calls the driver.
 template <typename Handle, typename Function>
-auto logging(Handle handle, const char* call, Function function) noexcept {
+auto loggingOnHost(Handle handle, const char* call, Function function) noexcept {
   return logging(call, [&]() -> decltype(function(*fromApi(handle))) {
     REQUIRE(handle, "the handle is null");
     return function(*fromApi(handle));
+  });
+}
+
+// The same, for one that may call the driver.
+template <typename Handle, typename Function>
+auto logging(Handle handle, const char* call, Function function) noexcept {
+  return loggingOnHost(handle, call, [&](auto& self) -> decltype(function(self)) {
+    REQUIRE(!mayDriverBeGone(), "{}", kExitingAlone);
+    return function(self);
   });
 }
 
@@ -69,7 +82,7 @@ inline WGPUStatus toStatus(const Result<>& result) {
 // For one whose error is a device error.
 template <typename Handle, typename Function>
 void run(Handle handle, const char* call, Function function) noexcept {
-  if (auto* object = objectOf(handle, call)) {
+  if (auto* object = objectOf(handle, call); object && !mayDriverBeGone()) {
     const DefaultFloatScope floats;
     const trace::Span span(trace::Category::Api, call);
     span.setLabelOf(object);
@@ -103,7 +116,10 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
   }
   const DefaultFloatScope floats;
   const trace::Span span(trace::Category::Api, call);
-  Outcome made = catchingOutOfMemory([&] { return make(*parent); });
+  Outcome made = catchingOutOfMemory([&]() -> Outcome {
+    REQUIRE(!mayDriverBeGone(), "{}", kExitingAlone);
+    return make(*parent);
+  });
   if (made) [[likely]] {
     span.setLabelOf(made->get());
     return handOver(std::move(*made));
@@ -120,7 +136,7 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
   if (made && !*made) {
     // A buffer with no memory for its mapping. Null says so, and the device never hears of it.
     log(LogLevel::Error, "{}: {}", call, error.message());
-  } else {
+  } else if (!mayDriverBeGone()) {
     deviceOf(*parent).report(std::move(error), call);
   }
   return handOver(std::move(*made));

@@ -53,23 +53,23 @@ WGPUFuture wgpuBufferMapAsync(WGPUBuffer buffer, WGPUMapMode mode, size_t offset
 }
 
 void* wgpuBufferGetMappedRange(WGPUBuffer buffer, size_t offset, size_t size) {
-  return *logging(buffer, __func__,
-                  [&](Buffer& self) { return getMappedRange(self, offset, size, false); });
+  return *loggingOnHost(buffer, __func__,
+                        [&](Buffer& self) { return getMappedRange(self, offset, size, false); });
 }
 
 const void* wgpuBufferGetConstMappedRange(WGPUBuffer buffer, size_t offset, size_t size) {
-  return *logging(buffer, __func__,
-                  [&](Buffer& self) { return getMappedRange(self, offset, size, true); });
+  return *loggingOnHost(buffer, __func__,
+                        [&](Buffer& self) { return getMappedRange(self, offset, size, true); });
 }
 
 WGPUStatus wgpuBufferReadMappedRange(WGPUBuffer buffer, size_t offset, void* data, size_t size) {
-  return toStatus(logging(buffer, __func__,
-                          [&](Buffer& self) { return readMappedRange(self, offset, data, size); }));
+  return toStatus(loggingOnHost(
+      buffer, __func__, [&](Buffer& self) { return readMappedRange(self, offset, data, size); }));
 }
 
 WGPUStatus wgpuBufferWriteMappedRange(WGPUBuffer buffer, size_t offset, const void* data,
                                       size_t size) {
-  return toStatus(logging(
+  return toStatus(loggingOnHost(
       buffer, __func__, [&](Buffer& self) { return writeMappedRange(self, offset, data, size); }));
 }
 

@@ -2,7 +2,9 @@
 # plug-ins and its exit.
 
 skua_gpu_test(host adapters_test.cpp floats_test.cpp warnings_test.cpp)
-if(NOT WIN32)
+if(WIN32)
+  target_sources(host_test PRIVATE fibres_test.cpp)
+else()
   target_sources(host_test PRIVATE event_loop_test.cpp)
 endif()
 target_link_libraries(host_test PRIVATE test_api_support test_workload)
@@ -36,16 +38,21 @@ else()
   add_executable(plugin_host plugin_host.c)
 endif()
 target_link_libraries(plugin_host PRIVATE host_scene ${CMAKE_DL_LIBS} m)
+find_runnable(host plugin_host)
 
 function(unload_test library)
   add_library(plugin_${library} MODULE plugin.c)
   target_include_directories(plugin_${library} PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(plugin_${library} PRIVATE host_scene ${library})
-  set(command plugin_host $<TARGET_FILE:plugin_${library}>)
+  set(plugin $<TARGET_FILE:plugin_${library}>)
   if(NOT WIN32)
-    add_test(NAME host.unload.${library} COMMAND ${command})
+    add_test(NAME host.unload.${library} COMMAND plugin_host ${plugin})
     set_tests_properties(host.unload.${library} PROPERTIES LABELS gpu TIMEOUT 300)
     return()
+  endif()
+
+  if(library STREQUAL wgpu_native)
+    target_compile_definitions(plugin_${library} PRIVATE IS_WGPU_NATIVE)
   endif()
 
   # A plug-in that holds the library stays in memory, as the library does.
@@ -54,9 +61,9 @@ function(unload_test library)
     set(fate stayed)
   endif()
   foreach(ending return ExitProcess)
-    add_test(NAME host.unload.${library}.${ending} COMMAND ${command} ${ending})
-    set_tests_properties(host.unload.${library}.${ending} PROPERTIES LABELS gpu TIMEOUT 300
-                         PASS_REGULAR_EXPRESSION "plug-in ${fate}.*refused to wait, and released")
+    add_test(NAME host.unload.${library}.${ending} COMMAND python3
+             ${CMAKE_CURRENT_SOURCE_DIR}/windows_unload_test.py ${fate} ${host} ${plugin} ${ending})
+    set_tests_properties(host.unload.${library}.${ending} PROPERTIES LABELS gpu TIMEOUT 300)
   endforeach()
 endfunction()
 

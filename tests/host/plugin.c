@@ -51,9 +51,41 @@ __attribute__((constructor)) static void runWhileLoading(void) {
 #ifdef _WIN32
 static int isLeftBusy;
 
+#ifdef IS_WGPU_NATIVE
+WGPUBool wgpuDevicePoll(WGPUDevice device, WGPUBool wait, const uint64_t* index);
+uint64_t wgpuQueueSubmitForIndex(WGPUQueue queue, size_t count, const WGPUCommandBuffer* commands);
+#endif
+
+static WGPUBuffer leftBuffer;
+
+static void expect(int condition, const char* what) {
+  if (!condition) printf("FAILED: %s\n", what);
+}
+
+/* Nothing here may reach the driver, or be an error of the device's. */
+static void workAtExit(void) {
+  /* Were this write not left out, it would be an error, since the buffer has 4 bytes. */
+  const uint64_t tooLong = 0;
+  wgpuQueueWriteBuffer(scene.queue, leftBuffer, 0, &tooLong, sizeof tooLong);
+  wgpuBufferRelease(startCounting(&scene, 1));
+
+  const WGPUBufferDescriptor mapped = {
+      .usage = WGPUBufferUsage_CopySrc, .size = 4, .mappedAtCreation = 1};
+  WGPUBuffer buffer = wgpuDeviceCreateBuffer(scene.device, &mapped);
+  expect(wgpuBufferGetMappedRange(buffer, 0, 4) != NULL, "a new buffer has its mapped range");
+  wgpuBufferUnmap(buffer);
+
+#ifdef IS_WGPU_NATIVE
+  const uint64_t last = wgpuQueueSubmitForIndex(scene.queue, 0, NULL);
+  wgpuBufferRelease(startCounting(&scene, 1));
+  expect(wgpuQueueSubmitForIndex(scene.queue, 0, NULL) == last, "nothing is submitted");
+  expect(wgpuDevicePoll(scene.device, 1, NULL) != 0, "a poll finds the queue idle");
+#endif
+}
+
 void leavePluginBusy(void) {
   scene = createScene();
-  wgpuBufferRelease(startCounting(&scene, 20000));
+  leftBuffer = startCounting(&scene, 20000);
   startCompiling(&scene, 2, WGPUCallbackMode_WaitAnyOnly, NULL);
   isLeftBusy = 1;
 }
@@ -61,6 +93,7 @@ void leavePluginBusy(void) {
 /* At exit, Windows has ended Skua's threads before this runs. */
 __attribute__((destructor)) static void releaseAtExit(void) {
   if (!isLeftBusy) return;
+  workAtExit();
   const WGPUQueueWorkDoneCallbackInfo info = {.mode = WGPUCallbackMode_WaitAnyOnly};
   WGPUFutureWaitInfo wait = {wgpuQueueOnSubmittedWorkDone(scene.queue, info)};
   const WGPUWaitStatus status = wgpuInstanceWaitAny(scene.instance, 1, &wait, UINT64_MAX);
