@@ -4,6 +4,7 @@
 
 #include "base/environment.h"
 #include "base/log.h"
+#include "base/system.h"
 
 namespace skua::vk {
 namespace {
@@ -33,6 +34,10 @@ constexpr Drivers kAllDrivers = {"All", [](DriverVersion) { return true; }};
 constexpr Drivers kNoDriver = {"None", [](DriverVersion) { return false; }};
 constexpr Drivers kNvidia = {
     "NVIDIA", [](DriverVersion driver) { return driver.id == VK_DRIVER_ID_NVIDIA_PROPRIETARY; }};
+// For a remedy that needs timed waits far shorter than Windows' tick of up to 16 ms.
+constexpr Drivers kNvidiaOutsideWindows = {
+    "NVIDIA, but not on Windows",
+    [](DriverVersion driver) { return kSystem != System::Windows && kNvidia.include(driver); }};
 // The chip GH100, which has few of the units that write attachments.
 constexpr Drivers kHopper = {"NVIDIA H100 and H200", [](DriverVersion driver) {
                                return kNvidia.include(driver) && driver.deviceId >> 8 == 0x23;
@@ -195,7 +200,7 @@ constexpr Workaround kWorkarounds[] = {
      .source = "Measured on NVIDIA 580 by the benchmark atlas-writes"},
     {.name = "gather_submits",
      .flag = &Workarounds::gatherSubmits,
-     .drivers = kNvidia,
+     .drivers = kNvidiaOutsideWindows,
      .symptom = "Each vkQueueSubmit2 takes the GPU 12 microseconds",
      .source = "Measured on NVIDIA 580 by the benchmark small-step"},
     {.name = "poll_before_waiting",

@@ -4,6 +4,7 @@
 
 #include "api/observe.h"
 #include "base/format.h"
+#include "base/system.h"
 #include "drivers/forced.h"
 #include "vulkan/workarounds.h"
 
@@ -43,11 +44,11 @@ TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
             "store_workgroup_zeros, pack_bytes_by_arithmetic");
   EXPECT_EQ(particularTo({VK_DRIVER_ID_GOOGLE_SWIFTSHADER}), "limit_sampled_pairs");
   EXPECT_EQ(particularTo({VK_DRIVER_ID_IMAGINATION_PROPRIETARY}), "store_workgroup_zeros");
+  const std::string gathering = kSystem == System::Windows ? "" : "gather_submits, ";
   EXPECT_EQ(particularTo({VK_DRIVER_ID_NVIDIA_PROPRIETARY, 580U << 22}),
             "limit_storage_bindings, copy_layers_singly, store_discarded_attachments, "
-            "keep_images_general, scatter_small_copies, split_unaligned_fills, patch_textures, "
-            "gather_submits, "
-            "poll_before_waiting, compile_kernels_early, skip_calls_at_exit");
+            "keep_images_general, scatter_small_copies, split_unaligned_fills, patch_textures, " +
+                gathering + "poll_before_waiting, compile_kernels_early, skip_calls_at_exit");
   EXPECT_TRUE(
       Workarounds::of({VK_DRIVER_ID_NVIDIA_PROPRIETARY, 580U << 22, 0x2330}).clearByDispatch);
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 2, 0)}),
