@@ -91,7 +91,7 @@ Result<> read(const std::string& path, TraceSummary& summary) {
   if (path == "-") return readTrace(std::cin, summary);
   std::error_code ignored;
   REQUIRE(!std::filesystem::is_directory(toPath(path), ignored), "it is a directory");
-  std::ifstream file(path, std::ios::binary);
+  std::ifstream file(toPath(path), std::ios::binary);
   REQUIRE(file, "{}", std::strerror(errno));
   return readTrace(file, summary);
 }

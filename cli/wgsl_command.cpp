@@ -29,7 +29,7 @@ Result<std::string> readSource(const std::string& path) {
   std::error_code ignored;
   REQUIRE(path == "-" || !std::filesystem::is_directory(toPath(path), ignored),
           "cannot read {}: Is a directory", path);
-  const File opened(path == "-" ? nullptr : std::fopen(path.c_str(), "rb"));
+  const File opened = path == "-" ? nullptr : openFile(path, "rb");
   std::FILE* file = path == "-" ? stdin : opened.get();
   REQUIRE(file, "cannot read {}: {}", path, lastSystemError());
   std::string text;
@@ -45,10 +45,9 @@ Result<std::string> readSource(const std::string& path) {
 
 Result<> writeWords(const std::string& folder, const std::string& path,
                     const std::vector<uint32_t>& words) {
-  std::error_code error;
-  std::filesystem::create_directories(toPath(folder), error);
+  const std::error_code error = createFolders(folder);
   REQUIRE(!error, "cannot create {}: {}", folder, error.message());
-  const File file(std::fopen(path.c_str(), "wb"));
+  const File file = openFile(path, "wb");
   REQUIRE(
       file &&
           std::fwrite(words.data(), sizeof(uint32_t), words.size(), file.get()) == words.size() &&

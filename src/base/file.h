@@ -1,4 +1,4 @@
-// Files, by paths that are UTF-8 on every system.
+// Files, by paths that are UTF-8 on every system, and may be longer than Windows' MAX_PATH.
 
 #pragma once
 
@@ -7,10 +7,12 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <system_error>
 #include <vector>
 
 namespace skua {
 
+// MinGW can open a stream with a long result, but its std::filesystem may not find the file.
 std::filesystem::path toPath(const std::string& path);
 
 struct CloseFile {
@@ -21,6 +23,14 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 // Each gives a binary file that child processes do not inherit, or null.
 File openToRead(const std::string& path);
 File createNew(const std::string& path);  // Fails if the file exists. Sets errno.
+
+// As fopen().
+File openFile(const std::string& path, const char* mode);
+
+uint64_t sizeOfFile(const std::string& path);            // 0 if there is none.
+std::error_code createFolders(const std::string& path);  // With any parents that are missing.
+std::error_code renameFile(const std::string& from, const std::string& to);  // Replaces `to`.
+void removeFile(const std::string& path);                                    // If it can.
 
 // Sets the time of the last write to now, more exactly than the file system would.
 void touchFile(const std::string& path);

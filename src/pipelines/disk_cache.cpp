@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <filesystem>
 #include <vector>
 
 #include "base/clock.h"
@@ -18,8 +17,6 @@
 namespace skua {
 
 namespace {
-
-namespace fs = std::filesystem;
 
 // Only files with this in their name are ever deleted.
 constexpr std::string_view kExtension = ".skua-pipeline";
@@ -50,9 +47,8 @@ DiskCache::Key DiskCache::hash(std::string_view bytes) {
 
 std::string DiskCache::load(const Key& key) const {
   const std::string path = pathOf(key);
-  std::error_code error;
-  const uint64_t size = fs::file_size(toPath(path), error);
-  if (error || size <= sizeof(Header) || size > maxBytes_) return {};
+  const uint64_t size = sizeOfFile(path);
+  if (size <= sizeof(Header) || size > maxBytes_) return {};
 
   Header header;
   std::string bytes(size - sizeof header, '\0');
@@ -72,18 +68,16 @@ void DiskCache::store(const Key& key, std::string_view bytes) {
   const std::string path = pathOf(key);
   const std::string temporary = format("{}.{:x}-{:x}", path, currentThreadId(), now());
 
-  std::error_code error;
-  fs::create_directories(toPath(directory_), error);
+  std::error_code error = createFolders(directory_);
   if (!error) error = writeNew(temporary, {.key = key, .checksum = hash(bytes)}, bytes);
   const bool isWritten = !error;
-  if (isWritten) fs::rename(toPath(temporary), toPath(path), error);
+  if (isWritten) error = renameFile(temporary, path);
   if (error) {
     // Windows cannot replace a file that is being read. Someone else has stored this pipeline then.
-    std::error_code ignored;
-    if (kSystem != System::Windows || !isWritten || !fs::exists(toPath(path), ignored)) {
+    if (kSystem != System::Windows || !isWritten || sizeOfFile(path) == 0) {
       warnOnce("cannot write to the pipeline cache in {}: {}", directory_, error.message());
     }
-    fs::remove(toPath(temporary), error);
+    removeFile(temporary);
     return;
   }
   touchFile(path);
@@ -106,9 +100,7 @@ void DiskCache::sweep() const {
   for (const FolderEntry& file : files) {
     if (file.name.find(kExtension) == std::string::npos) continue;
     total += file.size;
-    std::error_code ignored;  // Another process may be sweeping too.
-    if (total > maxBytes_ - maxBytes_ / 4)
-      fs::remove(toPath(directory_ + "/" + file.name), ignored);
+    if (total > maxBytes_ - maxBytes_ / 4) removeFile(directory_ + "/" + file.name);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/format.h"
 #include "base/process.h"
+#include "base/system.h"
 #include "support/gpu.h"
 
 namespace skua::test {
@@ -70,6 +71,40 @@ TEST_F(OnDisk, ASoundFileIsKeptAndADamagedOneReplaced) {
   }
   EXPECT_EQ(files(directory).size(), 1U);
 }
+
+TEST_F(OnDisk, TheFolderMayHaveALongPath) {
+  const std::string name(150, 'n');
+  std::vector<std::string> folders = {format("{}/{}/./{}/", root, name, name)};
+  if (kSystem == System::Windows) {
+    folders.push_back(format(R"(\\?\{}\prefixed\)", root));
+  }
+  for (const std::string& folder : folders) {
+    DiskCache cache(folder, 20'000);
+    cache.store({1, 2}, "bytes");
+    EXPECT_EQ(cache.load({1, 2}), "bytes") << folder;
+    const std::vector<FolderEntry> stored = listFiles(folder);
+    ASSERT_EQ(stored.size(), 1U) << folder;
+    removeFile(folder + stored[0].name);
+    EXPECT_EQ(cache.load({1, 2}), "") << folder;
+  }
+  // MinGW's remove_all() cannot follow so long a path.
+  fs::rename(toPath(root + "/" + name), toPath(root + "/short"));
+}
+
+#ifdef _WIN32
+// Wine opens a long path in any form, so this looks at the form itself.
+TEST(WindowsPaths, OnlyLongOnesGetThePrefix) {
+  const std::string name(250, 'n');
+  const auto formOf = [](const std::string& path) { return toPath(path).string(); };
+  EXPECT_EQ(formOf("C:/a/b"), R"(C:\a\b)");
+  EXPECT_EQ(formOf("NUL"), R"(\\.\NUL)");
+  EXPECT_EQ(formOf("C:/a/../" + name), R"(\\?\C:\)" + name);
+  EXPECT_EQ(formOf("//host/share/" + name), R"(\\?\UNC\host\share\)" + name);
+  EXPECT_EQ(formOf(R"(\\.\C:\)" + name), R"(\\?\C:\)" + name);
+  EXPECT_EQ(formOf(R"(\\?\C:\a\/)" + name), R"(\\?\C:\a\)" + name);
+  EXPECT_EQ(formOf(std::string(5000, 'n')), "");
+}
+#endif
 
 TEST_F(OnDisk, AFolderThatCannotBeMadeIsNoError) {
   std::ofstream(toPath(root + "/file")) << "in the way";

@@ -43,6 +43,17 @@ class WgslCommand(unittest.TestCase):
         self.assertIn("cannot read .: Is a directory", errors)
         self.assertIn("wrong.wgsl:2:17: error: cannot add", errors)
 
+    @unittest.skipUnless(SKUA.endswith(".exe"), "elsewhere the shell expands wildcards")
+    def test_wildcards_are_expanded(self):
+        self.assertIn("wrong.wgsl:2:17: error: cannot add", self.skua(1, "*.wgsl")[1])
+
+    def test_paths_may_be_long(self):
+        folder = "/".join(["n" * 100] * 3)
+        self.skua(0, "--spirv", folder, "--set", "width=8", "a.wgsl")
+        self.assertTrue((self.folder / folder / "blur.spv").read_bytes().startswith(SPIRV_MAGIC))
+        (self.folder / "a.wgsl").rename(self.folder / folder / "a.wgsl")
+        self.skua(0, f"{folder}/a.wgsl")
+
     def test_reflection(self):
         module = json.loads(self.skua(0, "--reflect", "--set", "width=8", "a.wgsl")[0])
         entry = module["entryPoints"][0]

@@ -18,6 +18,30 @@ File openToRead(const std::string& path) { return File(std::fopen(path.c_str(), 
 
 File createNew(const std::string& path) { return File(std::fopen(path.c_str(), "wbxe")); }
 
+File openFile(const std::string& path, const char* mode) {
+  return File(std::fopen(path.c_str(), mode));
+}
+
+uint64_t sizeOfFile(const std::string& path) {
+  std::error_code error;
+  const uint64_t size = std::filesystem::file_size(path, error);
+  return error ? 0 : size;
+}
+
+std::error_code createFolders(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  return error;
+}
+
+std::error_code renameFile(const std::string& from, const std::string& to) {
+  std::error_code error;
+  std::filesystem::rename(from, to, error);
+  return error;
+}
+
+void removeFile(const std::string& path) { std::remove(path.c_str()); }
+
 void touchFile(const std::string& path) {
   std::error_code ignored;
   std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), ignored);
