@@ -10,7 +10,7 @@ compat_packages=(glslang-dev spirv-tools)
 test_packages=(clang-14 git libgmock-dev libgtest-dev pkgconf spirv-tools vulkan-validationlayers
   libwayland-dev libx11-xcb-dev wayland-protocols weston xvfb)
 windows_packages=(g++-mingw-w64-x86-64-posix)
-wine_packages=(googletest python3 wine wine64 xvfb)
+wine_packages=(googletest python3 vulkan-validationlayers wine wine64 xvfb)
 arm64_packages=(g++-aarch64-linux-gnu googletest qemu-user)
 release_check_packages=(python3-clang-14)
 fuzz_packages=(libclang-rt-14-dev llvm-14)

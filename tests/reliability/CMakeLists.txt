@@ -12,7 +12,15 @@ foreach(driver discrete unified bare)
   set_tests_properties(api.${driver} PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_DRIVER=${driver})
 endforeach()
 
-# The rest replace the C library's allocator, or lower the limits of POSIX.
+skua_gpu_test(past_limits limits_test.cpp)
+target_link_libraries(past_limits_test PRIVATE test_api_support)
+set_tests_properties(past_limits PROPERTIES ENVIRONMENT SKUA_TEST_LAYER=off)
+if(CMAKE_CROSSCOMPILING)  # Wine and qemu accept a cap on memory, and do not enforce it.
+  set_property(TEST past_limits APPEND PROPERTY ENVIRONMENT
+               GTEST_FILTER=-PastALimit.AMappingThatThereIsNoMemoryFor:PastTheCap.*)
+endif()
+
+# The rest replace the C library's allocator.
 if(WIN32 OR CMAKE_CROSSCOMPILING)
   return()
 endif()
@@ -37,7 +45,3 @@ endforeach()
 add_executable(skua_soak soak.cpp)
 target_link_libraries(skua_soak PRIVATE test_host test_workload test_churn)
 add_test(NAME soak COMMAND skua_soak)
-
-skua_gpu_test(past_limits limits_test.cpp)
-target_link_libraries(past_limits_test PRIVATE test_api_support)
-set_tests_properties(past_limits PROPERTIES ENVIRONMENT SKUA_TEST_LAYER=off)

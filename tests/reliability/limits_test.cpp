@@ -1,29 +1,49 @@
 // Input past each limit of the API is refused by name, in a process that may have only 1 GiB.
 // The shading language's limits are in tests/wgsl.
 
+#include "api/objects.h"
+
+#ifdef _WIN32
+#include "base/windows/win32.h"
+#include "support/system.h"
+#else
 #include <sys/mman.h>
 #include <sys/resource.h>
-
-#include "api/objects.h"
+#endif
 
 namespace skua::test {
 namespace {
 
 constexpr size_t kHuge = size_t{1} << 32;
 
+#ifdef _WIN32
+bool limitWritableMemory(uint64_t bytes) { return limitMemory(bytes); }
+
+// Windows counts even pages that can only be read, so all but the first are merely reserved.
+void* mapZeros(size_t size) {
+  return VirtualAlloc(VirtualAlloc(nullptr, size, MEM_RESERVE, PAGE_NOACCESS), 32 * kMiB,
+                      MEM_COMMIT, PAGE_READONLY);
+}
+#else
+// Drivers reserve far more address space than they use, so the cap is on what can be written.
+bool limitWritableMemory(uint64_t bytes) {
+  const rlimit cap{bytes, bytes};
+  return setrlimit(RLIMIT_DATA, &cap) == 0;
+}
+
+void* mapZeros(size_t size) {
+  return mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+#endif
+
 class PastALimit : public ObjectTest {
  protected:
-  static void SetUpTestSuite() {
-    // Drivers reserve far more address space than they use, so the cap is on what can be written.
-    const rlimit cap{1 << 30, 1 << 30};
-    ASSERT_EQ(setrlimit(RLIMIT_DATA, &cap), 0);
-  }
+  static void SetUpTestSuite() { ASSERT_TRUE(limitWritableMemory(1 << 30)); }
 
   // An array of kHuge items that are all zero. It can only be read, so it is outside the cap.
   template <typename T>
   static const T* zeros() {
-    static void* const memory =
-        mmap(nullptr, kHuge * sizeof(T), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    static void* const memory = mapZeros(kHuge * sizeof(T));
     return static_cast<const T*>(memory);
   }
 
@@ -107,6 +127,9 @@ TEST_F(PastALimit, ShaderSource) {
 }
 
 TEST_F(PastALimit, SpirvSource) {
+  if (!wgpuHasInstanceFeature(WGPUInstanceFeatureName_ShaderSourceSPIRV)) {
+    GTEST_SKIP() << "this build takes no SPIR-V";
+  }
   const Instance own = createInstance(
       {WGPUInstanceFeatureName_TimedWaitAny, WGPUInstanceFeatureName_ShaderSourceSPIRV});
   const Gpu gpu({.instance = own});

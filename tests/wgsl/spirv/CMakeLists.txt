@@ -2,7 +2,7 @@ add_library(spirv_test_support STATIC emitted.cpp)
 target_link_libraries(spirv_test_support PUBLIC skua_static skua_internal GTest::gtest)
 
 # A cross build has no SPIRV-Tools. Its shaders are run, and not validated or disassembled.
-target_compile_definitions(spirv_test_support PRIVATE
+target_compile_definitions(spirv_test_support PUBLIC
                            HAS_SPIRV_TOOLS=$<NOT:$<BOOL:${CMAKE_CROSSCOMPILING}>>)
 if(NOT CMAKE_CROSSCOMPILING)
   find_package(SPIRV-Tools REQUIRED CONFIG)

@@ -11,6 +11,7 @@
 namespace skua::test {
 
 // The disassembly of all entry points. A diagnostic or an invalid module fails the current test.
+// Unless HAS_SPIRV_TOOLS, the module is not validated and the result is empty.
 std::string emitValid(std::string_view source, const wgsl::spirv::Options& options = {},
                       std::span<const wgsl::OverrideValue> overrides = {});
 

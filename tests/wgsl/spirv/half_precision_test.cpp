@@ -49,7 +49,9 @@ class HalfPrecision : public testing::WithParamInterface<bool>, Hiding, public O
       fn at(index: u32) -> u32 { return index + u32(out[arrayLength(&out) - 1]); }
       @compute @workgroup_size(1) fn main() {)" +
                          body + "}";
+#if HAS_SPIRV_TOOLS  // Without them, expectOutput() still checks what the driver is given.
     EXPECT_EQ(occurrences(emitValid(source), "16BitAccess"), 0U);
+#endif
     emitValid(source, {.uniformBufferStandardLayout = true,
                        .uniformAndStorageBuffer16BitAccess = true,
                        .storagePushConstant16 = true});
