@@ -3,7 +3,7 @@
 
 skua_gpu_test(host adapters_test.cpp floats_test.cpp warnings_test.cpp)
 if(WIN32)
-  target_sources(host_test PRIVATE fibres_test.cpp)
+  target_sources(host_test PRIVATE windows_fibres_test.cpp)
 else()
   target_sources(host_test PRIVATE event_loop_test.cpp)
 endif()
