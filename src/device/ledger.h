@@ -40,6 +40,9 @@ class Ledger {
   }
   uint64_t countOf(ObjectType type) const { return counts_[indexOf(type)].load(); }
 
+  // How many resources lie in a slower heap, because the best was full.
+  std::atomic<uint64_t>& spilledCount() { return spilledCount_; }
+
   void setBudget(uint64_t bytes) { budget_ = bytes; }
 
   // Sets room aside for a resource that is about to be allocated; unreserve() or enter() ends that.
@@ -75,6 +78,7 @@ class Ledger {
   const trace::DeviceId traceId_;
   std::array<std::atomic<int64_t>, kObjectTypeCount> counts_{};
   std::atomic<uint64_t> budget_{WGPU_SKUA_NO_MEMORY_BUDGET};
+  std::atomic<uint64_t> spilledCount_{0};
   std::atomic<uint64_t> reserved_{0};
 
   Mutex mutex_{LockRank::Resources};

@@ -18,6 +18,8 @@ Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*
       return bytes.takeError();
     }
     bytes_ = *bytes;
+    isSpilled_ = heaps == vk::Heaps::Any;
+    if (isSpilled_) ++ledger.spilledCount();
     passOnLabel();
     ledger.enter(*this, estimate);
     return {};
@@ -25,8 +27,10 @@ Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*
   // A resource stays in its heap for life, so it settles for a slower one only after waiting. But a
   // program that has already outgrown the GPU's memory would then wait in every frame.
   MemoryWait wait(device(), estimate);
-  const vk::Heaps heaps = device().allocator().isAnySpilled() ? vk::Heaps::Any : vk::Heaps::Best;
-  Result<> result = wait.retry([&] { return attempt(heaps); });
+  Result<> result = wait.retry([&] {
+    Result<> best = attempt(vk::Heaps::Best);
+    return isHeapFull && ledger.spilledCount() != 0 ? attempt(vk::Heaps::Any) : std::move(best);
+  });
   if (isHeapFull && wait.waitForUploads()) result = attempt(vk::Heaps::Best);
   if (isHeapFull) result = attempt(vk::Heaps::Any);
   TRY(std::move(result));
@@ -53,8 +57,13 @@ void Resource::destroy() noexcept {
   }
 }
 
-void Resource::reclaim() noexcept {
+void Resource::freeMemory() noexcept {
   freeHandles();
+  if (std::exchange(isSpilled_, false)) --device().ledger().spilledCount();
+}
+
+void Resource::reclaim() noexcept {
+  freeMemory();
   device().ledger().reclaimed(std::exchange(bytes_, 0));
   release();
 }
@@ -75,7 +84,7 @@ void Resource::updateAccount() noexcept {
 void Resource::freeNow() noexcept {
   SKUA_CHECK(!isHeld());
   if (snatch()) {
-    freeHandles();
+    freeMemory();
   }
   device().ledger().remove(*this);
 }

@@ -318,12 +318,7 @@ Result<Allocation> MemoryAllocator::allocate(Request request) {
   for (uint32_t left = typesInOtherHeaps(memory, request.fallbackTypes, request.use, request.type);
        left != 0; left = typesInOtherHeaps(memory, left, request.use, request.type)) {
     request.type = chooseType(memory, left, request.use);
-    Result<Allocation> other = allocateOfType(request);
-    if (other && request.use == MemoryUse::Device) {
-      other->isSpilled = true;
-      ++spilledCount_;
-    }
-    if (!isOutOfMemory(other)) return other;
+    if (Result<Allocation> other = allocateOfType(request); !isOutOfMemory(other)) return other;
   }
   return best;
 }
@@ -514,7 +509,6 @@ void MemoryAllocator::traceReserved(int64_t change) {
 bool MemoryAllocator::release(const Allocation& allocation) {
   MemoryBlock* block = allocation.block;
   if (!block) return false;
-  if (allocation.isSpilled) --spilledCount_;
 
   Lock lock(mutex_);
   Pool& pool = *pools_[block->pool];

@@ -45,7 +45,6 @@ struct Allocation {
   uint64_t offset = 0;  // Within the block.
   uint64_t size = 0;
   Tlsf::Id id = nullptr;
-  bool isSpilled = false;  // It is for the GPU's use, and lies in a slower heap for lack of room.
 };
 
 // Allows every buffer usage. Its contents start undefined.
@@ -110,7 +109,6 @@ class MemoryAllocator final : private SparePool {
   MemoryStatistics statistics() const;
   // How much of the GPU's own memory holds bulk uploads.
   uint64_t borrowedBytes() const { return borrowedBytes_; }
-  bool isAnySpilled() const { return spilledCount_ != 0; }
 
  private:
   struct Pool;
@@ -151,7 +149,6 @@ class MemoryAllocator final : private SparePool {
   std::array<std::atomic<uint64_t>, VK_MAX_MEMORY_HEAPS> heapUsage_ = {};
   std::atomic<uint32_t> blockCount_{0};
   std::atomic<uint64_t> borrowedBytes_{0};
-  std::atomic<uint64_t> spilledCount_{0};
 
   // Held while blocks go back, so that an allocation that has failed can wait for them.
   Mutex returnMutex_{LockRank::Cache};
