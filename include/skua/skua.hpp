@@ -25,6 +25,11 @@
 #include <mutex>
 #include <vector>
 
+// Programs may rely on this header for poll().
+#if __has_include(<poll.h>)
+#include <poll.h>
+#endif
+
 namespace skua::co {
 
 // The outcome of an operation, and of one that makes something.
@@ -126,16 +131,20 @@ struct Returned<void> {
 class EventWaiter {
  public:
   explicit EventWaiter(WGPUInstance instance)
-      : instance_(instance), id_(wgpuInstanceSkuaAddWakeCallback(instance, wake, this, nullptr)) {}
+      : instance_(instance), id_(wgpuInstanceSkuaAddWakeCallback(instance, wake, this, nullptr)) {
+    wgpuInstanceAddRef(instance_);  // The task may release the program's reference.
+  }
   EventWaiter(const EventWaiter&) = delete;
   EventWaiter& operator=(const EventWaiter&) = delete;
   ~EventWaiter() {
     if (id_ != 0) wgpuInstanceSkuaRemoveWakeCallback(instance_, id_);
+    wgpuInstanceRelease(instance_);
   }
 
   void wait() {
-    // If there was no memory for the callback, all that is left is to look often.
-    const std::chrono::milliseconds longest(id_ == 0 ? 1 : 3'600'000);
+    // If there was no memory for the callback, all that is left is to look often. Otherwise a
+    // spontaneous callback may keep the thread that would wake this one, until the task goes on.
+    const std::chrono::milliseconds longest(id_ == 0 ? 1 : 50);
     std::unique_lock lock(mutex_);
     condition_.wait_for(lock, longest, [&] { return std::exchange(isWoken_, false); });
   }

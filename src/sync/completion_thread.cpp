@@ -99,8 +99,7 @@ void CompletionThread::runCallbacksIfCurrent() noexcept {
 }
 
 void CompletionThread::runCallbacks() noexcept {
-  futures_.wakeLoops();
-  while (hasCallbacks()) {
+  for (futures_.wakeLoops(); hasCallbacks(); futures_.wakeLoops()) {
     timeline_.flushIfWanted();  // The next callback may keep this thread for any time.
     Lock lock(mutex_);
     Future* future = awaitingTurn_.popFront();

@@ -176,8 +176,12 @@ void FutureTable::completePending(Future& future, DeliveryLock& lock) noexcept {
     return;
   }
   markReady(future);
-  lock.unlock();
-  wakeLoops();
+  if (needsWaking()) {
+    // Another thread may now run the callback, which may release all else that keeps the table.
+    const Ref<FutureSource> kept = future.source_;
+    lock.unlock();
+    wakeLoops();
+  }
 }
 
 void FutureTable::markReady(Future& future) noexcept {

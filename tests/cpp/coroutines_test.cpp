@@ -54,6 +54,17 @@ TEST_F(Coroutines, ATaskThatIsDroppedIsNeverResumed) {
   EXPECT_EQ(resumed, 2);
 }
 
+co::Task<bool> releaseAfterARequest(wgpu::Instance& instance) {
+  const bool found = (co_await co::requestAdapter(instance)).value != nullptr;
+  instance = nullptr;
+  co_return found;
+}
+
+TEST_F(Coroutines, ATaskMayEndByReleasingTheInstance) {
+  wgpu::Instance own = wgpu::CreateInstance();
+  EXPECT_TRUE(co::run(own, releaseAfterARequest(own)));
+}
+
 TEST_F(Coroutines, RunNestsAndLeavesTheProgramsWakeCallback) {
   std::atomic<int> wakes = 0;
   const uint64_t id = instance.SkuaAddWakeCallback([&] { ++wakes; });

@@ -139,13 +139,16 @@ Events* Events::start(napi_env env, napi_value listener) {
   };
   napi_create_reference(env, listener, 1, &events->listener_);
   napi_value name = toValue(env, std::string_view("WebGPU"));
-  if (napi_create_threadsafe_function(env, listener, nullptr, name, 0, 1, nullptr, nullptr, events,
-                                      turn, &events->turns_) != napi_ok ||
+  const auto create = [&](napi_threadsafe_function& function) {
+    return napi_create_threadsafe_function(env, listener, nullptr, name, 0, 1, nullptr, nullptr,
+                                           events, turn, &function) == napi_ok &&
+           napi_unref_threadsafe_function(env, function) == napi_ok;
+  };
+  if (!create(events->turns_[0]) || !create(events->turns_[1]) ||
       wgpuInstanceSkuaAddWakeCallback(instance, wake, events, nullptr) == 0) {
     delete events;
     return nullptr;
   }
-  events->updateHold();
   return events;
 }
 
@@ -156,7 +159,9 @@ Events::~Events() {
     if (event.handle != nullptr) event.release(event.handle);
   }
   napi_delete_reference(env_, listener_);
-  if (turns_ != nullptr) napi_release_threadsafe_function(turns_, napi_tsfn_abort);
+  for (napi_threadsafe_function function : turns_) {
+    if (function != nullptr) napi_release_threadsafe_function(function, napi_tsfn_abort);
+  }
 }
 
 void Events::keepAlive(bool alive) {
@@ -166,9 +171,9 @@ void Events::keepAlive(bool alive) {
 
 void Events::updateHold() {
   if (isAwaited_ || hasBacklog_) {
-    napi_ref_threadsafe_function(env_, turns_);
+    napi_ref_threadsafe_function(env_, turns_[0]);
   } else {
-    napi_unref_threadsafe_function(env_, turns_);
+    napi_unref_threadsafe_function(env_, turns_[0]);
   }
 }
 
@@ -187,7 +192,7 @@ void Events::announceError(void* id) {
 
 void Events::requestTurn() {
   if (!isTurnRequested_.exchange(true)) {
-    napi_call_threadsafe_function(turns_, nullptr, napi_tsfn_nonblocking);
+    napi_call_threadsafe_function(turns_[requestCount_++ % 2], nullptr, napi_tsfn_nonblocking);
   }
 }
 

@@ -2,11 +2,15 @@
 // A callback only queues an event, on whatever thread it runs. It and the instance's wake callback
 // ask the loop for a *turn*, through a thread-safe function. A turn is one task of the loop, and
 // hands one event to JavaScript.
+//
+// Node runs a thread-safe function again at once if it is called while it runs, up to a thousand
+// times. So two of them take turns, which lets timers and I/O in between.
 #pragma once
 
 #include <node_api.h>
 #include <webgpu/webgpu.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <list>
@@ -25,7 +29,7 @@ class Events {
   static Events* start(napi_env env, napi_value listener);
 
   // Releases the instance. Call it in a cleanup hook that was added after start(), which Node runs
-  // before it ends the thread-safe function.
+  // before it ends the thread-safe functions.
   ~Events();
 
   WGPUInstance instance() const { return instance_; }
@@ -84,7 +88,7 @@ class Events {
   napi_env env_;
   WGPUInstance instance_;
   napi_ref listener_ = nullptr;
-  napi_threadsafe_function turns_ = nullptr;
+  std::array<napi_threadsafe_function, 2> turns_{};  // The first keeps the loop alive.
   const std::thread::id thread_ = std::this_thread::get_id();
 
   // The two reasons to keep the loop alive.
@@ -93,6 +97,7 @@ class Events {
 
   std::atomic<bool> isWoken_{false};
   std::atomic<bool> isTurnRequested_{false};
+  std::atomic<uint32_t> requestCount_{0};
 
   std::mutex mutex_;
   std::list<Event> queue_;

@@ -54,6 +54,22 @@ test('an endless chain of requests leaves the timers their turn', () => {
   assert.equal(stdout, 'rang');
 });
 
+test('a chain of requests lets the event loop go round every few links', () => {
+  const { stdout } = runProgram(async ({ requestDevice }) => {
+    const device = await requestDevice();
+    let longest = 0;
+    for (let round = 0; round < 5; round++) {
+      let wentRound = false;
+      let links = 0;
+      setImmediate(() => (wentRound = true));
+      for (; !wentRound; links++) await device.queue.onSubmittedWorkDone();
+      longest = Math.max(longest, links);
+    }
+    console.log(longest);
+  });
+  assert.ok(Number(stdout) >= 1 && Number(stdout) <= 4, `${stdout} links`);
+});
+
 test('a program can exit in mid-request, and a worker can end with events undelivered', () => {
   const { stdout } = runProgram(async ({ requestDevice, scriptOf }) => {
     const { once } = require('node:events');
