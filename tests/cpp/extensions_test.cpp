@@ -1,5 +1,9 @@
 // Skua's extensions as methods, structs and enum values of webgpu_cpp.h, with no name from C.
 
+#ifndef _WIN32
+#include <poll.h>
+#endif
+
 #include "program.h"
 
 namespace program {
@@ -73,6 +77,18 @@ TEST_F(Program, TheMemoryReportOwnsItsListsAndFillsItsExtension) {
   EXPECT_EQ(moved.resources[0].type, wgpu::SkuaObjectType::Buffer);
   EXPECT_EQ(text(moved.resources[0].label), "words");
 }
+
+#ifndef _WIN32
+TEST_F(Program, AReadyFutureRaisesTheDescriptor) {
+  const wgpu::Future future = instance.SkuaCreateUserFuture(
+      wgpu::CallbackMode::AllowProcessEvents, [](wgpu::SkuaUserFutureStatus, wgpu::StringView) {});
+  pollfd events{instance.SkuaGetEventFD(), POLLIN, 0};
+  EXPECT_EQ(poll(&events, 1, 0), 0);
+  EXPECT_TRUE(instance.SkuaCompleteUserFuture(future));
+  EXPECT_EQ(poll(&events, 1, 0), 1);
+  instance.ProcessEvents();
+}
+#endif
 
 TEST_F(Program, AUserFutureCallsACallableAndWakesTheLoop) {
   std::vector<wgpu::SkuaUserFutureStatus> statuses;

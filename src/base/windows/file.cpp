@@ -112,13 +112,15 @@ uint64_t sizeOfFile(const std::string& path) {
              : 0;
 }
 
-// A parent such as a drive or a share cannot be made, so only the last step's error counts.
+// A parent such as a drive or a share cannot be made, so most errors count only at the last step.
 std::error_code createFolders(const std::string& path) {
   if (createFolder(path) == 0) {
     return {};
   }
   for (size_t end = 0; (end = path.find_first_of("/\\", end + 1)) != std::string::npos;) {
-    createFolder(path.substr(0, end));
+    if (createFolder(path.substr(0, end)) == ERROR_ALREADY_EXISTS) {  // As a file.
+      return std::make_error_code(std::errc::not_a_directory);
+    }
   }
   return toErrorCode(createFolder(path));
 }
