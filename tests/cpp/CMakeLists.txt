@@ -6,6 +6,8 @@ function(program_test name library standard source)
   set_target_properties(${name}_test PROPERTIES CXX_STANDARD ${standard})
   target_include_directories(${name}_test PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   target_link_libraries(${name}_test PRIVATE ${library} GTest::gtest_main)
+  set(definition SKUA_SPIRV_INPUT=$<BOOL:${SKUA_SPIRV_INPUT}>)
+  target_compile_definitions(${name}_test PRIVATE ${definition})
   add_validated_test(${name} $<TARGET_FILE:${name}_test>)
 
   if(NOT SKUA_SANITIZE AND NOT SKUA_COVERAGE AND NOT CMAKE_CROSSCOMPILING)
@@ -15,7 +17,7 @@ function(program_test name library standard source)
     add_custom_command(OUTPUT ${program} DEPENDS ${source} ${library} DEPFILE ${program}.d
       COMMAND ${SKUA_CLANG} -std=c++${standard} -Wall -Wextra -Wno-missing-field-initializers -Werror
               -MD -MF ${program}.d "-I$<JOIN:${includes},;-I>" ${CMAKE_CURRENT_SOURCE_DIR}/${source}
-              $<TARGET_FILE:${library}> -Wl,-rpath,$<TARGET_FILE_DIR:${library}>
+              -D${definition} $<TARGET_FILE:${library}> -Wl,-rpath,$<TARGET_FILE_DIR:${library}>
               $<TARGET_FILE:GTest::gtest_main> $<TARGET_FILE:GTest::gtest> -o ${program}
       COMMAND_EXPAND_LISTS VERBATIM)
     add_custom_target(${name}_clang ALL DEPENDS ${program})

@@ -101,6 +101,24 @@ VkResult waitInTurns(VkDevice device, const VkSemaphoreWaitInfo* info, uint64_t 
   }
 }
 
+// ---- Reusing sets and command buffers ----
+
+// When an object is destroyed, the layer lists the sets and command buffers that have used it, and
+// only then marks them invalid. Another thread may have reused one in between
+// (github.com/KhronosGroup/Vulkan-ValidationLayers/issues/8074). So those calls take turns.
+constexpr bool racesInLayer(EntryId id) {
+  return id == kDestroyBuffer || id == kDestroyImage || id == kDestroyImageView ||
+         id == kDestroySampler || id == kUpdateDescriptorSetWithTemplate ||
+         id == kResetCommandPool || id == kBeginCommandBuffer;
+}
+
+std::mutex reuseMutex;
+
+std::unique_lock<std::mutex> takeTurnToReuse() {
+  static const bool needed = layerVersion() != 0;
+  return needed ? std::unique_lock(reuseMutex) : std::unique_lock<std::mutex>();
+}
+
 // ---- Holding the GPU ----
 
 // A call of vkQueueSubmit2 that has returned, but that the driver has yet to see.
@@ -234,6 +252,7 @@ struct StandIn<kId, Return (*)(Args...)> {
       awaitHeldSubmits(args...);
       return real(args...);
     } else {
+      const auto turn = racesInLayer(kId) ? takeTurnToReuse() : std::unique_lock<std::mutex>();
       const PFN_vkVoidFunction replacement = entryAt(kId).replacement.load(kRelaxed);
       return (replacement ? reinterpret_cast<decltype(real)>(replacement) : real)(args...);
     }
