@@ -186,7 +186,7 @@ constexpr Workaround kWorkarounds[] = {
      .drivers = kNvidia,
      .symptom =
          "A fill of over 4 KiB at an offset that is no multiple of 16 zeroes the wrong bytes",
-     .source = "Reported in 2023, in github.com/gfx-rs/wgpu/issues/4122"},
+     .source = "Reported in 2023, in github.com/gfx-rs/wgpu/issues/4122; not seen on NVIDIA 580"},
     {.name = "clear_by_dispatch",
      .flag = &Workarounds::clearByDispatch,
      .drivers = kHopper,
