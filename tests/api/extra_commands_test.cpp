@@ -174,7 +174,7 @@ TEST_F(ExtraQueries, StatisticsMayBeginAfterConstantsWerePushedAndBeforeAnyRende
   wgpuComputePassEncoderSkuaEndStatisticsQuery(compute);
   wgpuComputePassEncoderEnd(compute);
   submit(encoder);
-  EXPECT_EQ(resolve(set, 0, 1), Counts{10 + 64});
+  EXPECT_EQ(resolve(set, 0, 1), Counts{10 + 1}) << "the check of the arguments counts too";
 }
 
 TEST_F(ExtraQueries, StatisticsNeitherNestNorRepeatNorStayOpen) {

@@ -31,15 +31,20 @@ target_link_libraries(test_host PUBLIC test_support)
 add_executable(faults_test faults_test.cpp sweep.cpp)
 target_link_libraries(faults_test PRIVATE test_host test_workload test_api_support test_window
                                           GTest::gmock_main)
-foreach(sweep DriverMemoryOnce DriverMemoryForGood DeviceLoss HostMemoryOnce HostMemoryForGood
-              ThreadStart)
-  add_test(NAME faults.${sweep} COMMAND ${PROJECT_SOURCE_DIR}/scripts/with_display.sh x11
-                                        $<TARGET_FILE:faults_test> --gtest_filter=*/${sweep}*)
-  # The thousands of runs for the host's memory would take an hour under the layer.
-  if(sweep MATCHES Host)
-    set_tests_properties(faults.${sweep} PROPERTIES ENVIRONMENT SKUA_TEST_LAYER=off)
-  endif()
-  set_tests_properties(faults.${sweep} PROPERTIES LABELS faults)
+function(add_sweep name sweep environment)
+  add_test(NAME faults.${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/with_display.sh x11
+                                       $<TARGET_FILE:faults_test> --gtest_filter=*/${sweep}*)
+  set_tests_properties(faults.${name} PROPERTIES LABELS faults ENVIRONMENT "${environment}")
+endfunction()
+
+# The thousands of runs for the host's memory would take an hour under the layer. The sweep that
+# is repeated under AddressSanitizer is in two halves, which run side by side.
+foreach(steps even odd)
+  add_sweep(HostMemoryOnce.${steps} HostMemoryOnce "SKUA_TEST_LAYER=off;SKUA_SWEEP_STEPS=${steps}")
+endforeach()
+add_sweep(HostMemoryForGood HostMemoryForGood SKUA_TEST_LAYER=off)
+foreach(sweep DriverMemoryOnce DriverMemoryForGood DeviceLoss ThreadStart)
+  add_sweep(${sweep} ${sweep} "")
 endforeach()
 
 add_executable(skua_soak soak.cpp)

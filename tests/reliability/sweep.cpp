@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "base/environment.h"
 #include "reliability/host.h"
 #include "support/driver.h"
 #include "support/gpu.h"
@@ -116,8 +117,13 @@ SweepResult sweep(const Sweep& kind, const Program& program, const std::function
   // How often the library polls varies from run to run, so each entry's calls are counted apart.
   const std::vector<std::string_view> entries =
       kind.failsTheDriver() ? fallibleEntries() : std::vector<std::string_view>{"the host"};
+  // Two processes can share a sweep, if SKUA_SWEEP_STEPS is "even" in one and "odd" in the other.
+  const std::string_view steps = environmentVariable("SKUA_SWEEP_STEPS");
   for (const std::string_view entry : entries) {
-    for (uint64_t spared = 0; !testing::Test::HasFailure() && sweeper.run(entry, spared);) ++spared;
+    uint64_t spared = steps == "odd" ? 1 : 0;
+    while (!testing::Test::HasFailure() && sweeper.run(entry, spared)) {
+      spared += steps.empty() ? 1 : 2;
+    }
   }
   std::printf("%s: %d faults, of which the program heard of %d\n", kind.name, sweeper.result.faults,
               sweeper.result.reportedFaults);
