@@ -386,7 +386,7 @@ static const WGPUSkuaStatistic WGPUSkuaStatistic_VertexShaderInvocations = 0x1;
 static const WGPUSkuaStatistic WGPUSkuaStatistic_ClipperInvocations = 0x2;
 static const WGPUSkuaStatistic WGPUSkuaStatistic_ClipperPrimitivesOut = 0x4;
 static const WGPUSkuaStatistic WGPUSkuaStatistic_FragmentShaderInvocations = 0x8;
-/* Checking the arguments of an indirect dispatch adds 64. */
+/* Checking the arguments of an indirect dispatch adds invocations of its own. */
 static const WGPUSkuaStatistic WGPUSkuaStatistic_ComputeShaderInvocations = 0x10;
 
 #define WGPUSType_SkuaQuerySetStatistics ((WGPUSType)0x534B0006)
