@@ -22,6 +22,17 @@ MemoryWait::MemoryWait(Device& device, uint64_t bytes) : device_(device) {
   }
 }
 
+template <typename Predicate>
+void MemoryWait::waitWhile(Predicate isWorthWaiting) {
+  deadline_ = deadline_ != 0 ? deadline_ : deadlineAfter(patience::kReturningMemory);
+  if (isWorthWaiting()) {
+    const trace::Span span(trace::Category::Wait, "wait for memory");
+    while (isWorthWaiting() && now() < deadline_) {
+      device_.timeline().makeProgress();
+    }
+  }
+}
+
 bool MemoryWait::waitForReturn() {
   const Ledger& ledger = device_.ledger();
   Timeline& timeline = device_.timeline();
@@ -32,13 +43,7 @@ bool MemoryWait::waitForReturn() {
   };
   const auto hasAnyReturned = [&] { return ledger.returnedBytes() != returnedBefore_; };
 
-  deadline_ = deadline_ != 0 ? deadline_ : deadlineAfter(patience::kReturningMemory);
-  if (isAnyOnItsWay()) {
-    const trace::Span span(trace::Category::Wait, "wait for memory");
-    while (!hasAnyReturned() && isAnyOnItsWay() && now() < deadline_) {
-      timeline.makeProgress();
-    }
-  }
+  waitWhile([&] { return !hasAnyReturned() && isAnyOnItsWay(); });
   return hasAnyReturned() && now() < deadline_;
 }
 
@@ -46,14 +51,7 @@ bool MemoryWait::waitForUploads() {
   const vk::MemoryAllocator& allocator = device_.allocator();
   Timeline& timeline = device_.timeline();
   const Serial latest = timeline.latest();
-  const auto isAnyOnItsWay = [&] {
-    return allocator.borrowedBytes() != 0 && timeline.recycled() < latest;
-  };
-  deadline_ = deadline_ != 0 ? deadline_ : deadlineAfter(patience::kReturningMemory);
-  if (isAnyOnItsWay()) {
-    const trace::Span span(trace::Category::Wait, "wait for memory");
-    while (isAnyOnItsWay() && now() < deadline_) timeline.makeProgress();
-  }
+  waitWhile([&] { return allocator.borrowedBytes() != 0 && timeline.recycled() < latest; });
   return allocator.borrowedBytes() < borrowedBefore_;
 }
 

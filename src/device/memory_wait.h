@@ -32,6 +32,9 @@ class MemoryWait {
  private:
   // Returns whether any memory has come back since the last attempt began.
   bool waitForReturn();
+  // All of these waits share one deadline, which the first of them sets.
+  template <typename Predicate>
+  void waitWhile(Predicate isWorthWaiting);
 
   Device& device_;
   const uint64_t borrowedBefore_ = device_.allocator().borrowedBytes();
