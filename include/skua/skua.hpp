@@ -8,7 +8,8 @@
 //
 // An operation starts when it is called, so many can be under way at once. Its coroutine resumes
 // inside wgpuInstanceProcessEvents, which run() calls, or inside the last release of the instance,
-// with the status CallbackCancelled. Use an instance's tasks from one thread at a time.
+// with the status CallbackCancelled. run() holds a reference to the instance until it returns. Use
+// an instance's tasks from one thread at a time.
 //
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
@@ -127,20 +128,24 @@ struct Returned<void> {
   void take() {}
 };
 
-// Lets a thread sleep until an instance has events to process.
-class EventWaiter {
+// Delivers an instance's events as they come.
+class EventLoop {
  public:
-  explicit EventWaiter(WGPUInstance instance)
-      : instance_(instance), id_(wgpuInstanceSkuaAddWakeCallback(instance, wake, this, nullptr)) {
-    wgpuInstanceAddRef(instance_);  // The task may release the program's reference.
-  }
-  EventWaiter(const EventWaiter&) = delete;
-  EventWaiter& operator=(const EventWaiter&) = delete;
-  ~EventWaiter() {
-    if (id_ != 0) wgpuInstanceSkuaRemoveWakeCallback(instance_, id_);
-    wgpuInstanceRelease(instance_);
+  explicit EventLoop(wgpu::Instance instance)
+      : instance_(std::move(instance)),
+        id_(wgpuInstanceSkuaAddWakeCallback(instance_.Get(), wake, this, nullptr)) {}
+  EventLoop(const EventLoop&) = delete;
+  EventLoop& operator=(const EventLoop&) = delete;
+  ~EventLoop() {
+    if (id_ != 0) wgpuInstanceSkuaRemoveWakeCallback(instance_.Get(), id_);
   }
 
+  void turn() {
+    wait();
+    instance_.ProcessEvents();
+  }
+
+ private:
   void wait() {
     // If there was no memory for the callback, all that is left is to look often. Otherwise a
     // spontaneous callback may keep the thread that would wake this one, until the task goes on.
@@ -149,9 +154,8 @@ class EventWaiter {
     condition_.wait_for(lock, longest, [&] { return std::exchange(isWoken_, false); });
   }
 
- private:
-  static void wake(void* waiter, void*) {
-    EventWaiter& self = *static_cast<EventWaiter*>(waiter);
+  static void wake(void* loop, void*) {
+    EventLoop& self = *static_cast<EventLoop*>(loop);
     std::unique_lock lock(self.mutex_);
     self.isWoken_ = true;
     lock.unlock();
@@ -161,8 +165,8 @@ class EventWaiter {
   std::mutex mutex_;
   std::condition_variable condition_;
   bool isWoken_ = false;
-  const WGPUInstance instance_;
-  const uint64_t id_;  // Last, because the callback may run as soon as it is added.
+  const wgpu::Instance instance_;  // A reference of its own: a task may release the program's.
+  const uint64_t id_;              // Last, because the callback may run as soon as it is added.
 };
 
 }  // namespace detail
@@ -288,11 +292,8 @@ class [[nodiscard]] Task {
 // value.
 template <typename T>
 T run(const wgpu::Instance& instance, Task<T> task) {
-  detail::EventWaiter events(instance.Get());
-  while (!task.done()) {
-    events.wait();
-    instance.ProcessEvents();
-  }
+  detail::EventLoop loop(instance);
+  while (!task.done()) loop.turn();
   return task.get();
 }
 

@@ -54,15 +54,20 @@ TEST_F(Coroutines, ATaskThatIsDroppedIsNeverResumed) {
   EXPECT_EQ(resumed, 2);
 }
 
-co::Task<bool> releaseAfterARequest(wgpu::Instance& instance) {
-  const bool found = (co_await co::requestAdapter(instance)).value != nullptr;
+co::Task<bool> releaseBetweenRequests(wgpu::Instance& instance) {
+  const wgpu::Adapter adapter = (co_await co::requestAdapter(instance)).value;
   instance = nullptr;
-  co_return found;
+  const wgpu::Device device = (co_await co::requestDevice(adapter)).value;
+  const wgpu::ShaderSourceWGSL source{{nullptr, "@compute @workgroup_size(1) fn main() {}"}};
+  const wgpu::ShaderModuleDescriptor shader{&source, {}};
+  wgpu::ComputePipelineDescriptor desc;
+  desc.compute.module = device.CreateShaderModule(&shader);
+  co_return (co_await co::createComputePipeline(device, &desc)).value != nullptr;
 }
 
-TEST_F(Coroutines, ATaskMayEndByReleasingTheInstance) {
+TEST_F(Coroutines, ATaskMayReleaseTheInstanceAndGoOn) {
   wgpu::Instance own = wgpu::CreateInstance();
-  EXPECT_TRUE(co::run(own, releaseAfterARequest(own)));
+  EXPECT_TRUE(co::run(own, releaseBetweenRequests(own)));
 }
 
 TEST_F(Coroutines, RunNestsAndLeavesTheProgramsWakeCallback) {
