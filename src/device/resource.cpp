@@ -4,21 +4,21 @@
 
 namespace skua {
 
-Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*, vk::Heaps),
+Result<> Resource::acquire(uint64_t estimate, Result<vk::Allocation> (*allocate)(void*, vk::Heaps),
                            void* closure) {
   Ledger& ledger = device().ledger();
   bool isHeapFull = false;
   const auto attempt = [&](vk::Heaps heaps) -> Result<> {
     isHeapFull = false;
     TRY(ledger.reserve(estimate));
-    Result<uint64_t> bytes = catchingOutOfMemory([&] { return allocate(closure, heaps); });
-    if (!bytes) {
+    Result<vk::Allocation> memory = catchingOutOfMemory([&] { return allocate(closure, heaps); });
+    if (!memory) {
       ledger.unreserve(estimate);
-      isHeapFull = bytes.error().kind() == ErrorKind::OutOfMemory;
-      return bytes.takeError();
+      isHeapFull = memory.error().kind() == ErrorKind::OutOfMemory;
+      return memory.takeError();
     }
-    bytes_ = *bytes;
-    isSpilled_ = heaps == vk::Heaps::Any;
+    bytes_ = memory->size;
+    isSpilled_ = memory->isSpilled;
     if (isSpilled_) ++ledger.spilledCount();
     passOnLabel();
     ledger.enter(*this, estimate);
@@ -27,10 +27,8 @@ Result<> Resource::acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*
   // A resource stays in its heap for life, so it settles for a slower one only after waiting. But a
   // program that has already outgrown the GPU's memory would then wait in every frame.
   MemoryWait wait(device(), estimate);
-  Result<> result = wait.retry([&] {
-    Result<> best = attempt(vk::Heaps::Best);
-    return isHeapFull && ledger.spilledCount() != 0 ? attempt(vk::Heaps::Any) : std::move(best);
-  });
+  const vk::Heaps heaps = ledger.spilledCount() != 0 ? vk::Heaps::Any : vk::Heaps::Best;
+  Result<> result = wait.retry([&] { return attempt(heaps); });
   if (isHeapFull && wait.waitForUploads()) result = attempt(vk::Heaps::Best);
   if (isHeapFull) result = attempt(vk::Heaps::Any);
   TRY(std::move(result));

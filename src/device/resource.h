@@ -51,7 +51,7 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
  protected:
   using HeldObject::HeldObject;
 
-  // Calls `allocate`, which sets the handles and returns how much memory they took, and enters the
+  // Calls `allocate`, which sets the handles and returns the memory that they took, and enters the
   // resource in the device's ledger. `estimate` is what the memory budget is tested against.
   // `allocate` is told which heaps it may use, and is called again if memory may have been found.
   template <typename Allocate>
@@ -78,7 +78,7 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
   // Every destroy() calls this after the snatch. In a repeated one the handles may be gone.
   virtual void onDestroy() noexcept {}
 
-  Result<> acquire(uint64_t estimate, Result<uint64_t> (*allocate)(void*, vk::Heaps),
+  Result<> acquire(uint64_t estimate, Result<vk::Allocation> (*allocate)(void*, vk::Heaps),
                    void* closure);
   void reclaim() noexcept final;
   void onHeldChanged() noexcept final;

@@ -68,7 +68,7 @@ Buffer::Buffer(Device& device, const WGPUBufferDescriptor& desc)
 
 Buffer::~Buffer() { freeNow(); }
 
-Result<uint64_t> Buffer::allocate(bool mappedAtCreation, vk::Heaps heaps) {
+Result<vk::Allocation> Buffer::allocate(bool mappedAtCreation, vk::Heaps heaps) {
   // Buffers share the VkBuffer of their block of memory where they can. One needs its own if only
   // the end of a VkBuffer bounds what the GPU reads (Vulkan, "Robust Buffer Access 2"), or if a
   // tool is to show its label.
@@ -97,7 +97,7 @@ Result<uint64_t> Buffer::allocate(bool mappedAtCreation, vk::Heaps heaps) {
   }
   giveBack.dismiss();
   raw_.emplace(range);
-  return range.allocation.size;
+  return range.allocation;
 }
 
 void Buffer::freeHandles() noexcept {

@@ -64,7 +64,7 @@ class Buffer final : public Resource {
   }
 
  private:
-  Result<uint64_t> allocate(bool mappedAtCreation, vk::Heaps heaps);
+  Result<vk::Allocation> allocate(bool mappedAtCreation, vk::Heaps heaps);
 
   bool snatch() noexcept override { return raw_.snatch(); }
   void freeHandles() noexcept override;

@@ -65,7 +65,7 @@ std::string QuerySet::name() const {
   return isLabelled() ? Object::name() : format("unlabelled {} query set", queryType_);
 }
 
-Result<uint64_t> QuerySet::allocate(vk::Heaps heaps) {
+Result<vk::Allocation> QuerySet::allocate(vk::Heaps heaps) {
   TRY_ASSIGN(const vk::BufferRange shadow,
              device().allocator().createBuffer(count_ * resultSize(), vk::MemoryUse::Device,
                                                vk::Sharing::Shared, heaps));
@@ -81,7 +81,7 @@ Result<uint64_t> QuerySet::allocate(vk::Heaps heaps) {
                 "vkCreateQueryPool"));
   giveBack.dismiss();
   raw_.emplace(RawQuerySet{pool, shadow, resultSize()});
-  return shadow.allocation.size;
+  return shadow.allocation;
 }
 
 void QuerySet::freeHandles() noexcept {

@@ -40,7 +40,7 @@ class QuerySet final : public Resource {
   bool takeFirstUse(const QueueStateLock&) { return std::exchange(unused_, false); }
 
  private:
-  Result<uint64_t> allocate(vk::Heaps heaps);
+  Result<vk::Allocation> allocate(vk::Heaps heaps);
 
   bool snatch() noexcept override { return raw_.snatch(); }
   void freeHandles() noexcept override;

@@ -199,7 +199,7 @@ VkImageUsageFlags Texture::imageUsage() const {
          (canBeClearedByDispatch_ ? VK_IMAGE_USAGE_STORAGE_BIT : 0);
 }
 
-Result<uint64_t> Texture::allocate(vk::Heaps heaps) {
+Result<vk::Allocation> Texture::allocate(vk::Heaps heaps) {
   canBePatched_ = device().vulkan().physical.workarounds.patchTextures &&
                   (usage_ & WGPUTextureUsage_CopyDst) && format_->isColor() && sampleCount_ == 1;
   canBeClearedByDispatch_ = suitsClearsByDispatch();
@@ -240,7 +240,7 @@ Result<uint64_t> Texture::allocate(vk::Heaps heaps) {
       .usage = imageUsage()};
   TRY_ASSIGN(const vk::Image image, device().allocator().createImage(info, heaps));
   raw_.emplace(image);
-  return image.allocation.size;
+  return image.allocation;
 }
 
 uint64_t Texture::estimatedBytes() const {

@@ -91,7 +91,7 @@ class Texture final : public Resource {
   static Ref<Texture> describe(Device& device, const WGPUTextureDescriptor& desc);
   bool suitsClearsByDispatch() const;
   VkImageUsageFlags imageUsage() const;
-  Result<uint64_t> allocate(vk::Heaps heaps);
+  Result<vk::Allocation> allocate(vk::Heaps heaps);
   uint64_t estimatedBytes() const;
 
   bool snatch() noexcept override { return raw_.snatch(); }

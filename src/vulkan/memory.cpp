@@ -318,7 +318,9 @@ Result<Allocation> MemoryAllocator::allocate(Request request) {
   for (uint32_t left = typesInOtherHeaps(memory, request.fallbackTypes, request.use, request.type);
        left != 0; left = typesInOtherHeaps(memory, left, request.use, request.type)) {
     request.type = chooseType(memory, left, request.use);
-    if (Result<Allocation> other = allocateOfType(request); !isOutOfMemory(other)) return other;
+    Result<Allocation> other = allocateOfType(request);
+    if (other) other->isSpilled = request.use == MemoryUse::Device;
+    if (!isOutOfMemory(other)) return other;
   }
   return best;
 }

@@ -45,6 +45,7 @@ struct Allocation {
   uint64_t offset = 0;  // Within the block.
   uint64_t size = 0;
   Tlsf::Id id = nullptr;
+  bool isSpilled = false;  // It is for the GPU's use, and lies in a slower heap for lack of room.
 };
 
 // Allows every buffer usage. Its contents start undefined.

@@ -140,6 +140,18 @@ class FullHeap : public OddTest<OddMemory> {
   FullHeap()
       : OddTest(OddMemory::Options{
             .heapSize = kHeapSize, .hasCoherentWindow = true, .allowsImagesOnHost = true}) {}
+
+  // Whether a buffer waits for the memory of one that a busy GPU still uses.
+  bool waitsForTheGpu() {
+    const Buffer busy = createBuffer(kHeapSize / 2);
+    GpuHold hold(device);
+    write(busy, 0, {1});
+    submit(createEncoder());
+    wgpuBufferDestroy(busy);
+    const uint64_t waits = callCount("vkWaitSemaphores");
+    const Buffer next = createBuffer(kHeapSize / 2);
+    return callCount("vkWaitSemaphores") != waits;
+  }
 };
 
 TEST_F(FullHeap, ResourcesAndUploadsGoToTheHost) {
@@ -155,16 +167,6 @@ TEST_F(FullHeap, ResourcesAndUploadsGoToTheHost) {
 }
 
 TEST_F(FullHeap, ResourcesWaitForTheGpuOnlyWhileNoneLiesOnTheHost) {
-  const auto waitsForTheGpu = [&] {
-    const Buffer busy = createBuffer(kHeapSize / 2);
-    GpuHold hold(device);
-    write(busy, 0, {1});
-    submit(createEncoder());
-    wgpuBufferDestroy(busy);
-    const uint64_t waits = callCount("vkWaitSemaphores");
-    const Buffer next = createBuffer(kHeapSize / 2);
-    return callCount("vkWaitSemaphores") != waits;
-  };
   const Buffer filler = createBuffer(kHeapSize / 2);
   const Buffer inGpu = createBuffer(kHeapSize / 2);
   const Buffer onHost = createBuffer(17 * kMiB);
@@ -179,6 +181,14 @@ TEST_F(FullHeap, MappableBuffersGoToTheGpuIfTheCpuCanSeeIt) {
   const Buffer filler = createBuffer(kHeapSize, kReadback);
   EXPECT_EQ(read(bufferWith({1, 2}, kReadback)), (Words{1, 2}));
   EXPECT_EQ(OddMemory::bytesWith(0, kLocal), kHeapSize);
+}
+
+TEST_F(FullHeap, AMappableBufferInTheGpuIsNoReasonNotToWait) {
+  const Buffer hostFiller = createBuffer(kHeapSize, kReadback);
+  const Buffer mappable = createBuffer(17 * kMiB, kReadback);
+  wgpuBufferDestroy(hostFiller);
+  waitForQueue();
+  EXPECT_TRUE(waitsForTheGpu());
 }
 
 // The texture fits in the GPU only once the staging has left it.
