@@ -54,16 +54,21 @@ class WidePath {
   wchar_t text_[kRoom + kSharePrefix.size()];
 };
 
+constexpr std::errc kNotAFolder = std::errc::not_a_directory;
+
 std::error_code toErrorCode(DWORD error) {
   return {static_cast<int>(error), std::system_category()};
 }
 
-// Returns 0 if the folder is there afterwards.
-DWORD createFolder(const std::string& path) {
+// Succeeds if the folder is there afterwards.
+std::error_code createFolder(const std::string& path) {
   const WidePath wide(path);
   const DWORD error = CreateDirectoryW(wide.text(), nullptr) ? 0 : GetLastError();
   const DWORD attributes = GetFileAttributesW(wide.text());
-  return attributes != INVALID_FILE_ATTRIBUTES && attributes & FILE_ATTRIBUTE_DIRECTORY ? 0 : error;
+  if (attributes == INVALID_FILE_ATTRIBUTES) {
+    return toErrorCode(error);
+  }
+  return attributes & FILE_ATTRIBUTE_DIRECTORY ? std::error_code() : make_error_code(kNotAFolder);
 }
 
 File toStream(int descriptor, const char* mode) {
@@ -114,15 +119,15 @@ uint64_t sizeOfFile(const std::string& path) {
 
 // A parent such as a drive or a share cannot be made, so most errors count only at the last step.
 std::error_code createFolders(const std::string& path) {
-  if (createFolder(path) == 0) {
+  if (!createFolder(path)) {
     return {};
   }
   for (size_t end = 0; (end = path.find_first_of("/\\", end + 1)) != std::string::npos;) {
-    if (createFolder(path.substr(0, end)) == ERROR_ALREADY_EXISTS) {  // As a file.
-      return std::make_error_code(std::errc::not_a_directory);
+    if (createFolder(path.substr(0, end)) == make_error_code(kNotAFolder)) {
+      return make_error_code(kNotAFolder);
     }
   }
-  return toErrorCode(createFolder(path));
+  return createFolder(path);
 }
 
 std::error_code renameFile(const std::string& from, const std::string& to) {
