@@ -65,8 +65,8 @@ std::error_code createFolder(const std::string& path) {
   const WidePath wide(path);
   const DWORD error = CreateDirectoryW(wide.text(), nullptr) ? 0 : GetLastError();
   const DWORD attributes = GetFileAttributesW(wide.text());
-  if (attributes == INVALID_FILE_ATTRIBUTES) {
-    return toErrorCode(error);
+  if (attributes == INVALID_FILE_ATTRIBUTES) {  // A program may use a folder that it cannot read.
+    return toErrorCode(error == ERROR_ALREADY_EXISTS ? 0 : error);
   }
   return attributes & FILE_ATTRIBUTE_DIRECTORY ? std::error_code() : make_error_code(kNotAFolder);
 }
