@@ -40,7 +40,7 @@ class Ledger {
   }
   uint64_t countOf(ObjectType type) const { return counts_[indexOf(type)].load(); }
 
-  // How many resources lie in a slower heap, because the best was full.
+  // How many resources that belong in the GPU's memory lie in a slower heap, for lack of room.
   std::atomic<uint64_t>& spilledCount() { return spilledCount_; }
 
   void setBudget(uint64_t bytes) { budget_ = bytes; }

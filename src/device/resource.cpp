@@ -27,8 +27,8 @@ Result<> Resource::acquire(uint64_t estimate, Result<vk::Allocation> (*allocate)
   // A resource stays in its heap for life, so it settles for a slower one only after waiting. But a
   // program that has already outgrown the GPU's memory would then wait in every frame.
   MemoryWait wait(device(), estimate);
-  const vk::Heaps heaps = ledger.spilledCount() != 0 ? vk::Heaps::Any : vk::Heaps::Best;
-  Result<> result = wait.retry([&] { return attempt(heaps); });
+  Result<> result = wait.retry(
+      [&] { return attempt(ledger.spilledCount() != 0 ? vk::Heaps::Any : vk::Heaps::Best); });
   if (isHeapFull && wait.waitForUploads()) result = attempt(vk::Heaps::Best);
   if (isHeapFull) result = attempt(vk::Heaps::Any);
   TRY(std::move(result));

@@ -86,7 +86,7 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
   void freeMemory() noexcept;
 
   uint64_t bytes_ = 0;
-  bool isSpilled_ = false;  // Its memory is in a slower heap, because the best was full.
+  bool isSpilled_ = false;  // The ledger's spilledCount() includes it.
   std::atomic<Serial> lastWrite_{0};
   std::atomic<Serial> lastSubmit_{0};
   std::atomic<Account> account_{Account::None};  // Changed under the ledger's lock.

@@ -319,7 +319,7 @@ Result<Allocation> MemoryAllocator::allocate(Request request) {
        left != 0; left = typesInOtherHeaps(memory, left, request.use, request.type)) {
     request.type = chooseType(memory, left, request.use);
     Result<Allocation> other = allocateOfType(request);
-    if (other) other->isSpilled = request.use == MemoryUse::Device;
+    if (other) other->isSpilled = !isForMapping(request.use);
     if (!isOutOfMemory(other)) return other;
   }
   return best;

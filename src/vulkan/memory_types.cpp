@@ -28,8 +28,7 @@ int score(const VkPhysicalDeviceMemoryProperties& memory, uint32_t type, MemoryU
   const bool cached = flags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
   const bool special = flags >= VK_MEMORY_PROPERTY_LAZILY_ALLOCATED_BIT;
   if (use == MemoryUse::Transient && isLazy(memory.memoryTypes[type])) return 4;
-  const bool isMapped = use != MemoryUse::Device && use != MemoryUse::Transient;
-  if (special || (isMapped && !visible)) return -1;
+  if (special || (isForMapping(use) && !visible)) return -1;
   switch (use) {
     case MemoryUse::Device:
     case MemoryUse::Transient: return 2 * local + !visible;

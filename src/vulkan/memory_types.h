@@ -22,6 +22,10 @@ enum class MemoryUse : uint8_t {
   Transient,
 };
 
+constexpr bool isForMapping(MemoryUse use) {
+  return use != MemoryUse::Device && use != MemoryUse::Transient;
+}
+
 // Where an allocation may go. Memory in any but the best heap for its use is slower.
 enum class Heaps : uint8_t { Best, Any };
 
