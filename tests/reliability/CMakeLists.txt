@@ -37,8 +37,8 @@ function(add_sweep name sweep environment)
   set_tests_properties(faults.${name} PROPERTIES LABELS faults ENVIRONMENT "${environment}")
 endfunction()
 
-# The thousands of runs for the host's memory would take an hour under the layer. This one is the
-# longest under AddressSanitizer, so it is in two halves, which run side by side.
+# The thousands of runs for the host's memory would take an hour under the layer. HostMemoryOnce is
+# the longest sweep under AddressSanitizer, so it is in two halves, which run side by side.
 foreach(steps even odd)
   add_sweep(HostMemoryOnce.${steps} HostMemoryOnce "SKUA_TEST_LAYER=off;SKUA_SWEEP_STEPS=${steps}")
 endforeach()
