@@ -32,6 +32,13 @@ void copyTexel(WGPUCommandEncoder encoder, WGPUTexture texture, WGPUBuffer buffe
   wgpuCommandEncoderCopyTextureToBuffer(encoder, &source, &destination, &texel);
 }
 
+// After certain submits, finish() leaves a small recording for the submit to translate. It never
+// does with one that uses a texture.
+void forceTranslationAtFinish(const Gpu& gpu, WGPUCommandEncoder encoder) {
+  wgpuRenderPassEncoderEnd(
+      Gpu::beginRenderPass(encoder, {Gpu::cleared(Gpu::viewOf(gpu.createTexture({1, 1, 1})))}));
+}
+
 Use throughShader(const Gpu& gpu, const std::string& declaration, const std::string& value,
                   const Binding& binding, std::function<void()> destroy) {
   const ComputePipeline pipeline = gpu.computePipeline(
@@ -196,6 +203,7 @@ TEST_P(DestroyAt, WhileEncoding) {
 
 TEST_P(DestroyAt, DuringFinish) {
   const CommandEncoder encoder = encode();
+  forceTranslationAtFinish(*this, encoder);
   CommandBuffer commands;
   Hold hold("vkEndCommandBuffer");
   const Task finisher([&] { commands = finish(encoder); });
@@ -361,7 +369,7 @@ TEST_F(Destroy, AYoungerGuardDoesNotKeepTheMemory) {
   wgpuBufferDestroy(buffer);
 
   const CommandEncoder other = createEncoder();
-  wgpuCommandEncoderClearBuffer(other, createBuffer(4), 0, 4);
+  forceTranslationAtFinish(*this, other);
   Hold hold("vkEndCommandBuffer");
   const Task finisher([&] { finish(other); });
   EXPECT_TRUE(hold.caught());
