@@ -32,8 +32,8 @@ def read(name: str, items: list[str]) -> Feature:
                 feature.condition = function
             case ["wgsl", extension] if name and not feature.wgsl:
                 feature.wgsl = extension
-            case ["javascript", string] if name and not feature.javascript:
-                feature.javascript = string
+            case ["javascript", *strings] if name and strings and not feature.javascript:
+                feature.javascript = strings
             case _:
                 raise TableError(f"'{item}' is not a rule that this block can have")
     return feature

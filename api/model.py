@@ -127,7 +127,7 @@ class Feature:
     implies: list[str] = field(default_factory=list)
     condition: str = ""
     wgsl: str = ""
-    javascript: str = ""
+    javascript: list[str] = field(default_factory=list)
 
 
 Declaration = (Section | Constant | Values | MoreValues | Struct | Function | Callback | Object

@@ -56,7 +56,8 @@ def converters(idl: Idl) -> Iterator[str]:
 
 def _filling(idl: Idl, output: Struct, call: str, has_status: bool) -> Iterator[str]:
     """Makes a call that fills in `output` and its extensions, and returns them as one object."""
-    links = {lower_first(name): name for name in idl.dictionary(output.name).extensions}
+    rules = idl.dictionary(output.name)
+    links = {lower_first(name): name for name in [*rules.chains, *rules.extensions]}
     yield f"  WGPU{output.name} output = WGPU_{macro_case(output.name)}_INIT;"
     for member, name in links.items():
         yield f"  WGPU{name} {member} = WGPU_{macro_case(name)}_INIT;"

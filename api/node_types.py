@@ -29,7 +29,11 @@ def _comment(contract: str, indent: str = "") -> list[str]:
 
 
 def _added_strings(idl: Idl, enum: str) -> list[str]:
-    return [] if is_skua(enum) else [s for s in idl.enums[enum].values if is_skua(s)]
+    """The strings for the values that Skua adds to a standard enum."""
+    if is_skua(enum) or enum == "WGSLLanguageFeatureName":  # TypeScript has no type for the second.
+        return []
+    added = [number for entry, number in idl.api.enums[enum].entries.items() if is_skua(entry)]
+    return [string for string, number in idl.enums[enum].values.items() if number in added]
 
 
 def _is_extended(idl: Idl, name: str) -> bool:

@@ -154,12 +154,13 @@ def regular_enum(api: Api, name: str) -> Enumeration:
 
 def _feature_names(api: Api) -> Enumeration:
     numbers = api.enums["FeatureName"].entries
-    return Enumeration({feature.javascript or kebab_case(name): numbers[name]
-                        for name, feature in api.features.items()})
+    return Enumeration({string: numbers[name] for name, feature in api.features.items()
+                        for string in feature.javascript or [kebab_case(name)]})
 
 
 def _listed_enum(api: Api, name: str, items: list[str]) -> Enumeration:
-    numbers = {_letters(entry): value for entry, value in api.enums[name].entries.items()}
+    entries = api.enums[name].entries.items()
+    numbers = {_letters(entry.removeprefix("Skua")): value for entry, value in entries}
     enum = Enumeration()
     for item in items:
         features, _, strings = item.rpartition(": ")

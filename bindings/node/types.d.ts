@@ -1,6 +1,20 @@
 /// <reference types="@webgpu/types" />
 /// <reference path="lib/generated/additions.d.ts" />
 
+declare global {
+  /** A product of subgroup matrices that an adapter can compute. */
+  interface GPUSubgroupMatrixConfig extends Readonly<GPUSkuaSubgroupMatrixConfig> {
+    readonly __brand: 'GPUSubgroupMatrixConfig';
+  }
+
+  var GPUSubgroupMatrixConfig: { prototype: GPUSubgroupMatrixConfig; new (): never };
+
+  interface GPUAdapterInfo {
+    /** Empty if the adapter has no subgroup matrices. */
+    readonly subgroupMatrixConfigs: ReadonlyArray<GPUSubgroupMatrixConfig>;
+  }
+}
+
 /**
  * Makes what a browser has as `navigator.gpu`.
  * @param flags With `features=standard`, adapters have none of Skua's own features. Other flags

@@ -1,4 +1,4 @@
-// The layer of libwebgpu_dawn. Dawn follows the standard, so it switches on no lenience.
+// The layer of libwebgpu_dawn. Dawn follows the standard closely, so it needs only one lenience.
 
 #include <dawn/webgpu.h>
 
@@ -45,7 +45,11 @@ WGPUSkuaShaderCheck checksNamed(const char* const* toggles, size_t count) {
 
 WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
   WGPUInstanceDescriptor desc = copyOr(descriptor);
-  Chain chain(desc.nextInChain, {WGPUSType_DawnTogglesDescriptor});
+  Chain chain(desc.nextInChain, {WGPUSType_DawnTogglesDescriptor, WGPUSType_SkuaLenienceOptions});
+  auto leniences = copyOr(chain.find<WGPUSkuaLenienceOptions>(WGPUSType_SkuaLenienceOptions),
+                          WGPU_SKUA_LENIENCE_OPTIONS_INIT);
+  leniences.allowed |= WGPUSkuaLenience_NegativeBitcast;
+  chain.add(leniences);
   desc.nextInChain = chain.head();
   return core::wgpuCreateInstance(&desc);
 }

@@ -57,7 +57,8 @@ WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
   WGPUSkuaLenienceOptions leniences = WGPU_SKUA_LENIENCE_OPTIONS_INIT;
   leniences.allowed = WGPUSkuaLenience_WGSL | WGPUSkuaLenience_MappedRanges |
                       WGPUSkuaLenience_BundlesWithoutAttachments |
-                      WGPUSkuaLenience_EarlyInstanceRelease | WGPUSkuaLenience_LimitsBelowDefaults;
+                      WGPUSkuaLenience_EarlyInstanceRelease | WGPUSkuaLenience_LimitsBelowDefaults |
+                      WGPUSkuaLenience_NegativeBitcast;
   chain.add(leniences);
   desc.nextInChain = chain.head();
   desc.requiredFeatureCount = core::instanceFeatures().size();

@@ -243,6 +243,8 @@ static const WGPUSkuaLenience WGPUSkuaLenience_BundlesWithoutAttachments = 0x4;
 static const WGPUSkuaLenience WGPUSkuaLenience_EarlyInstanceRelease = 0x8;
 /* A device gets exactly the limits that it requires, also those that are worse than the default. */
 static const WGPUSkuaLenience WGPUSkuaLenience_LimitsBelowDefaults = 0x10;
+/* A WGSL bitcast to u32 of a negative integer that has no suffix, as in bitcast<u32>(-1). */
+static const WGPUSkuaLenience WGPUSkuaLenience_NegativeBitcast = 0x20;
 
 #define WGPUSType_SkuaLenienceOptions ((WGPUSType)0x534B0002)
 
@@ -409,6 +411,63 @@ WGPU_EXPORT void wgpuComputePassEncoderSkuaEndStatisticsQuery(
     WGPUComputePassEncoder computePassEncoder);
 WGPU_EXPORT void wgpuRenderPassEncoderSkuaEndStatisticsQuery(
     WGPURenderPassEncoder renderPassEncoder);
+
+/* ---- Subgroup matrices ----------------------------------------------------------------------- */
+
+/* Compute shaders may multiply small matrices on the GPU's matrix units, as the WebGPU proposal
+ * subgroup-matrix describes. It implies WGPUFeatureName_Subgroups. */
+#define WGPUFeatureName_SkuaSubgroupMatrix ((WGPUFeatureName)0x534B0005)
+
+typedef enum WGPUSkuaSubgroupMatrixComponentType {
+  WGPUSkuaSubgroupMatrixComponentType_F32 = 0x00000001,
+  WGPUSkuaSubgroupMatrixComponentType_F16 = 0x00000002,
+  WGPUSkuaSubgroupMatrixComponentType_U32 = 0x00000003,
+  WGPUSkuaSubgroupMatrixComponentType_I32 = 0x00000004,
+  WGPUSkuaSubgroupMatrixComponentType_U8 = 0x00000005,
+  WGPUSkuaSubgroupMatrixComponentType_I8 = 0x00000006,
+  WGPUSkuaSubgroupMatrixComponentType_Force32 = 0x7FFFFFFF
+} WGPUSkuaSubgroupMatrixComponentType;
+
+/* A product that the adapter can compute: a left matrix of M rows and K columns, times a right one
+ * of K rows and N columns, gives a result of M rows and N columns. */
+typedef struct WGPUSkuaSubgroupMatrixConfig {
+  /* That of the left and the right matrix. */
+  WGPUSkuaSubgroupMatrixComponentType componentType;
+  WGPUSkuaSubgroupMatrixComponentType resultComponentType;
+  uint32_t M;
+  uint32_t N;
+  uint32_t K;
+} WGPUSkuaSubgroupMatrixConfig;
+
+#define WGPU_SKUA_SUBGROUP_MATRIX_CONFIG_INIT \
+  { (WGPUSkuaSubgroupMatrixComponentType)0, (WGPUSkuaSubgroupMatrixComponentType)0, 0, 0, 0 }
+
+#define WGPUSType_SkuaSubgroupMatrixConfigs ((WGPUSType)0x534B0009)
+
+/* Chain this to a WGPUAdapterInfo to get the adapter's products, in the driver's order of
+ * preference. The list is empty if the adapter lacks the feature. Do not free it: it belongs to the
+ * adapter or device that was asked, and is valid until that is released. */
+typedef struct WGPUSkuaSubgroupMatrixConfigs {
+  WGPUChainedStruct chain;
+  size_t configCount;
+  const WGPUSkuaSubgroupMatrixConfig* configs;
+} WGPUSkuaSubgroupMatrixConfigs;
+
+#define WGPU_SKUA_SUBGROUP_MATRIX_CONFIGS_INIT \
+  { {NULL, WGPUSType_SkuaSubgroupMatrixConfigs}, 0, NULL }
+
+/* ---- Parts of WGSL that webgpu.h has no name for --------------------------------------------- */
+
+/* Shaders may call atomicStoreMin and atomicStoreMax on an atomic<vec2u> in a storage buffer, after
+ * `enable atomic_vec2u_min_max`. */
+#define WGPUFeatureName_SkuaAtomicVec2uMinMax ((WGPUFeatureName)0x534B0006)
+
+/* The language extension swizzle_assignment. */
+#define WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment ((WGPUWGSLLanguageFeatureName)0x534B0001)
+/* The language extension buffer_view. */
+#define WGPUWGSLLanguageFeatureName_SkuaBufferView ((WGPUWGSLLanguageFeatureName)0x534B0002)
+/* The language extension fragment_depth. */
+#define WGPUWGSLLanguageFeatureName_SkuaFragmentDepth ((WGPUWGSLLanguageFeatureName)0x534B0003)
 
 #ifdef __cplusplus
 } /* extern "C" */

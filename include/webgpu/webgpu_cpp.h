@@ -215,6 +215,8 @@ enum class FeatureName : uint32_t {
   SkuaPolygonModes = 0x534b0002,
   SkuaNorm16TextureFormats = 0x534b0003,
   SkuaPipelineStatistics = 0x534b0004,
+  SkuaSubgroupMatrix = 0x534b0005,
+  SkuaAtomicVec2uMinMax = 0x534b0006,
 };
 
 enum class FilterMode : uint32_t {
@@ -345,6 +347,7 @@ enum class SType : uint32_t {
   SkuaPolygonState = 0x534b0004,
   SkuaSamplerBorder = 0x534b0005,
   SkuaQuerySetStatistics = 0x534b0006,
+  SkuaSubgroupMatrixConfigs = 0x534b0009,
 };
 
 enum class SamplerBindingType : uint32_t {
@@ -607,6 +610,9 @@ enum class WGSLLanguageFeatureName : uint32_t {
   TextureFormatsTier1 = 0x9,
   LinearIndexing = 0xa,
   ImmediateAddressSpace = 0xb,
+  SkuaSwizzleAssignment = 0x534b0001,
+  SkuaBufferView = 0x534b0002,
+  SkuaFragmentDepth = 0x534b0003,
 };
 
 enum class SkuaUserFutureStatus : uint32_t {
@@ -652,6 +658,15 @@ enum class SkuaBorderColor : uint32_t {
   TransparentBlack = 0x1,
   OpaqueBlack = 0x2,
   OpaqueWhite = 0x3,
+};
+
+enum class SkuaSubgroupMatrixComponentType : uint32_t {
+  F32 = 0x1,
+  F16 = 0x2,
+  U32 = 0x3,
+  I32 = 0x4,
+  U8 = 0x5,
+  I8 = 0x6,
 };
 
 enum class BufferUsage : WGPUFlags {
@@ -712,6 +727,7 @@ enum class SkuaLenience : WGPUFlags {
   BundlesWithoutAttachments = 0x4,
   EarlyInstanceRelease = 0x8,
   LimitsBelowDefaults = 0x10,
+  NegativeBitcast = 0x20,
 };
 WGPU_DETAIL_FLAG_OPERATORS(SkuaLenience)
 
@@ -864,6 +880,8 @@ struct SkuaPolygonState;
 struct SkuaSamplerBorder;
 struct SkuaSubresourceRange;
 struct SkuaQuerySetStatistics;
+struct SkuaSubgroupMatrixConfig;
+struct SkuaSubgroupMatrixConfigs;
 
 class Adapter : public ObjectBase<Adapter, WGPUAdapter> {
  public:
@@ -2507,6 +2525,32 @@ struct SkuaQuerySetStatistics : ChainedStruct {
   alignas(ChainedStruct) SkuaStatistic statistics = {};
 };
 static_assert(sizeof(SkuaQuerySetStatistics) == sizeof(WGPUSkuaQuerySetStatistics));
+
+struct SkuaSubgroupMatrixConfig {
+  operator const WGPUSkuaSubgroupMatrixConfig&() const { return *reinterpret_cast<const WGPUSkuaSubgroupMatrixConfig*>(this); }
+
+  SkuaSubgroupMatrixComponentType componentType = {};
+  SkuaSubgroupMatrixComponentType resultComponentType = {};
+  uint32_t M = {};
+  uint32_t N = {};
+  uint32_t K = {};
+};
+static_assert(sizeof(SkuaSubgroupMatrixConfig) == sizeof(WGPUSkuaSubgroupMatrixConfig));
+
+struct SkuaSubgroupMatrixConfigs : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    size_t configCount = 0;
+    SkuaSubgroupMatrixConfig const* configs = nullptr;
+  };
+  SkuaSubgroupMatrixConfigs() : ChainedStructOut{nullptr, SType::SkuaSubgroupMatrixConfigs} {}
+  SkuaSubgroupMatrixConfigs(const Init& init) : ChainedStructOut{init.nextInChain, SType::SkuaSubgroupMatrixConfigs}, configCount(init.configCount), configs(init.configs) {}
+  operator const WGPUSkuaSubgroupMatrixConfigs&() const { return *reinterpret_cast<const WGPUSkuaSubgroupMatrixConfigs*>(this); }
+
+  alignas(ChainedStructOut) size_t configCount = 0;
+  SkuaSubgroupMatrixConfig const* configs = nullptr;
+};
+static_assert(sizeof(SkuaSubgroupMatrixConfigs) == sizeof(WGPUSkuaSubgroupMatrixConfigs));
 
 namespace detail {
 

@@ -41,7 +41,11 @@ template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaCommandBufferReuse> = WG
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaPolygonState> = WGPUSType_SkuaPolygonState;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSamplerBorder> = WGPUSType_SkuaSamplerBorder;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaQuerySetStatistics> = WGPUSType_SkuaQuerySetStatistics;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSubgroupMatrixConfigs> = WGPUSType_SkuaSubgroupMatrixConfigs;
 
+template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUAdapterInfo> = {
+  WGPUSType_SkuaSubgroupMatrixConfigs,
+};
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUBindGroupEntry> = {
   WGPUSType_ExternalTextureBindingEntry,
 };
@@ -132,6 +136,7 @@ union AnyExtension {
   WGPUSkuaPolygonState skuaPolygonState;
   WGPUSkuaSamplerBorder skuaSamplerBorder;
   WGPUSkuaQuerySetStatistics skuaQuerySetStatistics;
+  WGPUSkuaSubgroupMatrixConfigs skuaSubgroupMatrixConfigs;
 };
 
 // For an unknown sType, this is the size of the link alone.
@@ -161,6 +166,7 @@ constexpr size_t sizeOfExtension(WGPUSType type) {
     case WGPUSType_SkuaPolygonState: return sizeof(WGPUSkuaPolygonState);
     case WGPUSType_SkuaSamplerBorder: return sizeof(WGPUSkuaSamplerBorder);
     case WGPUSType_SkuaQuerySetStatistics: return sizeof(WGPUSkuaQuerySetStatistics);
+    case WGPUSType_SkuaSubgroupMatrixConfigs: return sizeof(WGPUSkuaSubgroupMatrixConfigs);
     default: return sizeof(WGPUChainedStruct);
   }
 }

@@ -11,7 +11,7 @@
 
 namespace skua {
 
-inline constexpr std::array<WGPUFeatureName, 27> kEveryFeatureName = {
+inline constexpr std::array<WGPUFeatureName, 29> kEveryFeatureName = {
   WGPUFeatureName_CoreFeaturesAndLimits,
   WGPUFeatureName_DepthClipControl,
   WGPUFeatureName_Depth32FloatStencil8,
@@ -39,13 +39,15 @@ inline constexpr std::array<WGPUFeatureName, 27> kEveryFeatureName = {
   WGPUFeatureName_SkuaPolygonModes,
   WGPUFeatureName_SkuaNorm16TextureFormats,
   WGPUFeatureName_SkuaPipelineStatistics,
+  WGPUFeatureName_SkuaSubgroupMatrix,
+  WGPUFeatureName_SkuaAtomicVec2uMinMax,
 };
 
 constexpr uint32_t indexOf(WGPUFeatureName value) {
   const auto number = static_cast<uint32_t>(value);
   if (number - 0x1U < 23) return number - 0x1U + 0;
-  if (number - 0x534b0001U < 4) return number - 0x534b0001U + 23;
-  return 27;
+  if (number - 0x534b0001U < 6) return number - 0x534b0001U + 23;
+  return 29;
 }
 
 inline constexpr std::array<WGPUSkuaObjectType, 17> kEverySkuaObjectType = {

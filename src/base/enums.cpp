@@ -509,6 +509,8 @@ std::string_view toText(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaPolygonModes: return "SkuaPolygonModes";
     case WGPUFeatureName_SkuaNorm16TextureFormats: return "SkuaNorm16TextureFormats";
     case WGPUFeatureName_SkuaPipelineStatistics: return "SkuaPipelineStatistics";
+    case WGPUFeatureName_SkuaSubgroupMatrix: return "SkuaSubgroupMatrix";
+    case WGPUFeatureName_SkuaAtomicVec2uMinMax: return "SkuaAtomicVec2uMinMax";
     default: return "unknown";
   }
 }
@@ -542,6 +544,8 @@ bool isKnown(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaPolygonModes:
     case WGPUFeatureName_SkuaNorm16TextureFormats:
     case WGPUFeatureName_SkuaPipelineStatistics:
+    case WGPUFeatureName_SkuaSubgroupMatrix:
+    case WGPUFeatureName_SkuaAtomicVec2uMinMax:
       return true;
     default: return false;
   }
@@ -910,6 +914,7 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_SkuaPolygonState: return "SkuaPolygonState";
     case WGPUSType_SkuaSamplerBorder: return "SkuaSamplerBorder";
     case WGPUSType_SkuaQuerySetStatistics: return "SkuaQuerySetStatistics";
+    case WGPUSType_SkuaSubgroupMatrixConfigs: return "SkuaSubgroupMatrixConfigs";
     default: return "unknown";
   }
 }
@@ -940,6 +945,7 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_SkuaPolygonState:
     case WGPUSType_SkuaSamplerBorder:
     case WGPUSType_SkuaQuerySetStatistics:
+    case WGPUSType_SkuaSubgroupMatrixConfigs:
       return true;
     default: return false;
   }
@@ -1559,6 +1565,9 @@ std::string_view toText(WGPUWGSLLanguageFeatureName value) {
     case WGPUWGSLLanguageFeatureName_TextureFormatsTier1: return "TextureFormatsTier1";
     case WGPUWGSLLanguageFeatureName_LinearIndexing: return "LinearIndexing";
     case WGPUWGSLLanguageFeatureName_ImmediateAddressSpace: return "ImmediateAddressSpace";
+    case WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment: return "SkuaSwizzleAssignment";
+    case WGPUWGSLLanguageFeatureName_SkuaBufferView: return "SkuaBufferView";
+    case WGPUWGSLLanguageFeatureName_SkuaFragmentDepth: return "SkuaFragmentDepth";
     default: return "unknown";
   }
 }
@@ -1576,6 +1585,9 @@ bool isKnown(WGPUWGSLLanguageFeatureName value) {
     case WGPUWGSLLanguageFeatureName_TextureFormatsTier1:
     case WGPUWGSLLanguageFeatureName_LinearIndexing:
     case WGPUWGSLLanguageFeatureName_ImmediateAddressSpace:
+    case WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment:
+    case WGPUWGSLLanguageFeatureName_SkuaBufferView:
+    case WGPUWGSLLanguageFeatureName_SkuaFragmentDepth:
       return true;
     default: return false;
   }
@@ -1706,6 +1718,31 @@ bool isKnown(WGPUSkuaBorderColor value) {
   }
 }
 
+std::string_view toText(WGPUSkuaSubgroupMatrixComponentType value) {
+  switch (+value) {
+    case WGPUSkuaSubgroupMatrixComponentType_F32: return "F32";
+    case WGPUSkuaSubgroupMatrixComponentType_F16: return "F16";
+    case WGPUSkuaSubgroupMatrixComponentType_U32: return "U32";
+    case WGPUSkuaSubgroupMatrixComponentType_I32: return "I32";
+    case WGPUSkuaSubgroupMatrixComponentType_U8: return "U8";
+    case WGPUSkuaSubgroupMatrixComponentType_I8: return "I8";
+    default: return "unknown";
+  }
+}
+
+bool isKnown(WGPUSkuaSubgroupMatrixComponentType value) {
+  switch (+value) {
+    case WGPUSkuaSubgroupMatrixComponentType_F32:
+    case WGPUSkuaSubgroupMatrixComponentType_F16:
+    case WGPUSkuaSubgroupMatrixComponentType_U32:
+    case WGPUSkuaSubgroupMatrixComponentType_I32:
+    case WGPUSkuaSubgroupMatrixComponentType_U8:
+    case WGPUSkuaSubgroupMatrixComponentType_I8:
+      return true;
+    default: return false;
+  }
+}
+
 namespace skua {
 
 std::string bufferUsageText(WGPUBufferUsage flags) {
@@ -1765,6 +1802,7 @@ std::string skuaLenienceText(WGPUSkuaLenience flags) {
     {WGPUSkuaLenience_BundlesWithoutAttachments, "BundlesWithoutAttachments"},
     {WGPUSkuaLenience_EarlyInstanceRelease, "EarlyInstanceRelease"},
     {WGPUSkuaLenience_LimitsBelowDefaults, "LimitsBelowDefaults"},
+    {WGPUSkuaLenience_NegativeBitcast, "NegativeBitcast"},
   });
 }
 

@@ -128,6 +128,8 @@ std::string_view toText(WGPUSkuaPolygonMode value);
 bool isKnown(WGPUSkuaPolygonMode value);
 std::string_view toText(WGPUSkuaBorderColor value);
 bool isKnown(WGPUSkuaBorderColor value);
+std::string_view toText(WGPUSkuaSubgroupMatrixComponentType value);
+bool isKnown(WGPUSkuaSubgroupMatrixComponentType value);
 
 namespace skua {
 
@@ -142,7 +144,7 @@ inline constexpr WGPUShaderStage kAllShaderStage = 0x7;
 std::string shaderStageText(WGPUShaderStage flags);
 inline constexpr WGPUTextureUsage kAllTextureUsage = 0x3f;
 std::string textureUsageText(WGPUTextureUsage flags);
-inline constexpr WGPUSkuaLenience kAllSkuaLenience = 0x1f;
+inline constexpr WGPUSkuaLenience kAllSkuaLenience = 0x3f;
 std::string skuaLenienceText(WGPUSkuaLenience flags);
 inline constexpr WGPUSkuaShaderCheck kAllSkuaShaderCheck = 0x3;
 std::string skuaShaderCheckText(WGPUSkuaShaderCheck flags);

@@ -41,6 +41,10 @@ Result<> fillInfo(WGPUAdapterInfo* info, const vk::PhysicalDevice& physical) {
   filled.description = copyOutText(physical.description());
   freeMembers.dismiss();
   *info = filled;
+  if (auto* matrices = findInChain<WGPUSkuaSubgroupMatrixConfigs>(*info)) {
+    matrices->configCount = physical.subgroupMatrixConfigs.size();
+    matrices->configs = matrices->configCount ? physical.subgroupMatrixConfigs.data() : nullptr;
+  }
   return {};
 }
 

@@ -114,7 +114,10 @@ std::span<const WGPUWGSLLanguageFeatureName> Instance::wgslLanguageFeatures() {
       WGPUWGSLLanguageFeatureName_SubgroupUniformity,
       WGPUWGSLLanguageFeatureName_TextureFormatsTier1,
       WGPUWGSLLanguageFeatureName_LinearIndexing,
-      WGPUWGSLLanguageFeatureName_ImmediateAddressSpace};
+      WGPUWGSLLanguageFeatureName_ImmediateAddressSpace,
+      WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment,
+      WGPUWGSLLanguageFeatureName_SkuaBufferView,
+      WGPUWGSLLanguageFeatureName_SkuaFragmentDepth};
   return kFeatures;
 }
 

@@ -12,6 +12,10 @@ inline bool hasAll(VkFlags flags, VkFlags wanted) { return (flags & wanted) == w
 Result<> chooseDepthStencilFormats(const InstanceFunctions& fn, PhysicalDevice& device);
 FeatureSet findFeatures(const InstanceFunctions& fn, const PhysicalDevice& device);
 
+// describe_matrices.cpp
+Result<std::vector<WGPUSkuaSubgroupMatrixConfig>> findSubgroupMatrixConfigs(
+    const InstanceFunctions& fn, const PhysicalDevice& device);
+
 // describe_limits.cpp. It fails if a limit is worse than WebGPU's default.
 Result<> findLimits(PhysicalDevice& device);
 

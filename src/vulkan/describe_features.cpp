@@ -88,6 +88,12 @@ bool supportsRequiredSubgroupSize(const PhysicalDevice& device) {
                 VK_SHADER_STAGE_COMPUTE_BIT);
 }
 
+bool supportsSubgroupMatrices(const PhysicalDevice& device) {
+  return !device.subgroupMatrixConfigs.empty() &&
+         hasAll(device.driverProperties.cooperativeMatrix.cooperativeMatrixSupportedStages,
+                VK_SHADER_STAGE_COMPUTE_BIT);
+}
+
 bool supportsLongMultiDraws(const PhysicalDevice& device) {
   return device.properties.limits.maxDrawIndirectCount >= kMaxMultiDrawCount;
 }

@@ -62,6 +62,11 @@ struct Capabilities {
   bool drawIndirectCount = false;
   bool fillModeNonSolid = false;
   bool pipelineStatisticsQuery = false;
+  bool cooperativeMatrix = false;
+  bool cooperativeMatrixRobustBufferAccess = false;
+  bool shaderInt8 = false;
+  bool shaderInt64 = false;
+  bool shaderBufferInt64Atomics = false;
   bool memoryBudget = false;
   bool calibratedTimestamps = false;
   bool swapchain = false;
@@ -89,6 +94,7 @@ inline constexpr DriverExtension kDriverExtensions[] = {
   {"VK_EXT_calibrated_timestamps", nullptr, &Capabilities::calibratedTimestamps, false},
   {"VK_KHR_swapchain", "VK_KHR_surface", &Capabilities::swapchain, false},
   {"VK_KHR_swapchain_mutable_format", "VK_KHR_swapchain", &Capabilities::swapchainMutableFormat, false},
+  {"VK_KHR_cooperative_matrix", nullptr, nullptr, false},
 };
 
 struct DriverFeatures {
@@ -98,6 +104,7 @@ struct DriverFeatures {
   VkPhysicalDeviceRobustness2FeaturesEXT robustness2 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
   VkPhysicalDeviceExtendedDynamicState3FeaturesEXT extendedDynamicState3 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT};
   VkPhysicalDeviceVulkan11Features v11 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
+  VkPhysicalDeviceCooperativeMatrixFeaturesKHR cooperativeMatrix = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
 
   // Calls visit(link, extension) for each struct that can be chained to `core`. The
   // extension is null for a struct of Vulkan's core.
@@ -108,6 +115,7 @@ struct DriverFeatures {
     visit(robustness2, "VK_EXT_robustness2");
     visit(extendedDynamicState3, "VK_EXT_extended_dynamic_state3");
     visit(v11, nullptr);
+    visit(cooperativeMatrix, "VK_KHR_cooperative_matrix");
   }
 
   // Calls visit(const DriverBit&, VkBool32&) for each bit that a row names.
@@ -165,6 +173,11 @@ struct DriverFeatures {
     visit(DriverBit{"drawIndirectCount", &Capabilities::drawIndirectCount, false}, v12.drawIndirectCount);
     visit(DriverBit{"fillModeNonSolid", &Capabilities::fillModeNonSolid, false}, core.features.fillModeNonSolid);
     visit(DriverBit{"pipelineStatisticsQuery", &Capabilities::pipelineStatisticsQuery, false}, core.features.pipelineStatisticsQuery);
+    visit(DriverBit{"cooperativeMatrix", &Capabilities::cooperativeMatrix, false}, cooperativeMatrix.cooperativeMatrix);
+    visit(DriverBit{"cooperativeMatrixRobustBufferAccess", &Capabilities::cooperativeMatrixRobustBufferAccess, false}, cooperativeMatrix.cooperativeMatrixRobustBufferAccess);
+    visit(DriverBit{"shaderInt8", &Capabilities::shaderInt8, false}, v12.shaderInt8);
+    visit(DriverBit{"shaderInt64", &Capabilities::shaderInt64, false}, core.features.shaderInt64);
+    visit(DriverBit{"shaderBufferInt64Atomics", &Capabilities::shaderBufferInt64Atomics, false}, v12.shaderBufferInt64Atomics);
   }
 };
 
@@ -174,6 +187,7 @@ struct DriverProperties {
   VkPhysicalDeviceVulkan12Properties v12 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
   VkPhysicalDeviceVulkan13Properties v13 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
   VkPhysicalDeviceRobustness2PropertiesEXT robustness2 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_PROPERTIES_EXT};
+  VkPhysicalDeviceCooperativeMatrixPropertiesKHR cooperativeMatrix = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_PROPERTIES_KHR};
 
   // Calls visit(link, extension) for each struct that can be chained to `core`. The
   // extension is null for a struct of Vulkan's core.
@@ -183,6 +197,7 @@ struct DriverProperties {
     visit(v12, nullptr);
     visit(v13, nullptr);
     visit(robustness2, "VK_EXT_robustness2");
+    visit(cooperativeMatrix, "VK_KHR_cooperative_matrix");
   }
 };
 

@@ -8,6 +8,7 @@ static_assert(VK_EXT_calibrated_timestamps);
 static_assert(VK_EXT_extended_dynamic_state3);
 static_assert(VK_EXT_memory_budget);
 static_assert(VK_EXT_robustness2);
+static_assert(VK_KHR_cooperative_matrix);
 static_assert(VK_KHR_surface);
 static_assert(VK_KHR_swapchain);
 static_assert(VK_KHR_swapchain_mutable_format);
@@ -18,6 +19,7 @@ namespace skua::vk {
 bool supportsLongMultiDraws(const PhysicalDevice& device);
 bool supportsRequiredSubgroupSize(const PhysicalDevice& device);
 bool supportsStatisticsQueries(const PhysicalDevice& device);
+bool supportsSubgroupMatrices(const PhysicalDevice& device);
 bool supportsSubgroups(const PhysicalDevice& device);
 bool supportsTimestamps(const PhysicalDevice& device);
 
@@ -133,6 +135,17 @@ constexpr FeatureRow kFeatureRows[] = {
   {.name = WGPUFeatureName_SkuaPipelineStatistics,
    .isSupported = [](const PhysicalDevice& device) {
      return device.capabilities.pipelineStatisticsQuery && supportsStatisticsQueries(device);
+   },
+  },
+  {.name = WGPUFeatureName_SkuaSubgroupMatrix,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.cooperativeMatrix && device.capabilities.subgroupSizeControl && device.capabilities.computeFullSubgroups && supportsSubgroupMatrices(device);
+   },
+   .implies = {WGPUFeatureName_Subgroups},
+  },
+  {.name = WGPUFeatureName_SkuaAtomicVec2uMinMax,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.shaderInt64 && device.capabilities.shaderBufferInt64Atomics;
    },
   },
 };

@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include "base/result.h"
+#include "vulkan/newer_extensions.h"
 
 // What can be called before there is an instance.
 #define SKUA_VK_LOADER_FUNCTIONS(X)       \
@@ -17,25 +18,26 @@
   X(EnumerateInstanceExtensionProperties) \
   X(GetInstanceProcAddr)
 
-#define SKUA_VK_INSTANCE_FUNCTIONS(X)        \
-  X(CreateDevice)                            \
-  X(DestroyInstance)                         \
-  X(DestroySurfaceKHR)                       \
-  X(EnumerateDeviceExtensionProperties)      \
-  X(EnumeratePhysicalDevices)                \
-  X(GetDeviceProcAddr)                       \
-  X(GetPhysicalDeviceFeatures2)              \
-  X(GetPhysicalDeviceFormatProperties)       \
-  X(GetPhysicalDeviceImageFormatProperties)  \
-  X(GetPhysicalDeviceMemoryProperties2)      \
-  X(GetPhysicalDeviceProperties)             \
-  X(GetPhysicalDeviceProperties2)            \
-  X(GetPhysicalDeviceQueueFamilyProperties)  \
-  X(GetPhysicalDeviceSurfaceCapabilitiesKHR) \
-  X(GetPhysicalDeviceSurfaceFormatsKHR)      \
-  X(GetPhysicalDeviceSurfacePresentModesKHR) \
-  X(GetPhysicalDeviceSurfaceSupportKHR)      \
-  X(GetPhysicalDeviceToolProperties)         \
+#define SKUA_VK_INSTANCE_FUNCTIONS(X)                \
+  X(CreateDevice)                                    \
+  X(DestroyInstance)                                 \
+  X(DestroySurfaceKHR)                               \
+  X(EnumerateDeviceExtensionProperties)              \
+  X(EnumeratePhysicalDevices)                        \
+  X(GetDeviceProcAddr)                               \
+  X(GetPhysicalDeviceCooperativeMatrixPropertiesKHR) \
+  X(GetPhysicalDeviceFeatures2)                      \
+  X(GetPhysicalDeviceFormatProperties)               \
+  X(GetPhysicalDeviceImageFormatProperties)          \
+  X(GetPhysicalDeviceMemoryProperties2)              \
+  X(GetPhysicalDeviceProperties)                     \
+  X(GetPhysicalDeviceProperties2)                    \
+  X(GetPhysicalDeviceQueueFamilyProperties)          \
+  X(GetPhysicalDeviceSurfaceCapabilitiesKHR)         \
+  X(GetPhysicalDeviceSurfaceFormatsKHR)              \
+  X(GetPhysicalDeviceSurfacePresentModesKHR)         \
+  X(GetPhysicalDeviceSurfaceSupportKHR)              \
+  X(GetPhysicalDeviceToolProperties)                 \
   X(GetPhysicalDeviceToolPropertiesEXT)
 
 #define SKUA_VK_DEVICE_FUNCTIONS(X)    \

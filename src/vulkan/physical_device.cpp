@@ -84,7 +84,11 @@ Result<PhysicalDevice> PhysicalDevice::describe(const InstanceFunctions& fn,
   TRY(chooseQueueFamily(fn, device));
   TRY(chooseDepthStencilFormats(fn, device));
   TRY(findLimits(device));
+  TRY_ASSIGN(device.subgroupMatrixConfigs, findSubgroupMatrixConfigs(fn, device));
   device.features = findFeatures(fn, device);
+  if (!device.features.has(WGPUFeatureName_SkuaSubgroupMatrix)) {
+    device.subgroupMatrixConfigs.clear();
+  }
   TRY(keepToPortableSubset(fn, device));
   return device;
 }

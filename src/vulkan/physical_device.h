@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include <webgpu/webgpu.h>
+#include <skua/skua.h>
 
 #include <string>
 #include <vector>
@@ -33,6 +33,8 @@ struct PhysicalDevice {
   WGPUAdapterType type = WGPUAdapterType_Unknown;
   uint32_t subgroupMinSize = 0;
   uint32_t subgroupMaxSize = 0;
+  // Empty without the feature SkuaSubgroupMatrix.
+  std::vector<WGPUSkuaSubgroupMatrixConfig> subgroupMatrixConfigs;
 
   FeatureSet features;
   WGPULimits limits = {};

@@ -54,6 +54,9 @@ inline constexpr std::string_view kLanguageExtensions[] = {
     "texture_formats_tier1",
     "linear_indexing",
     "immediate_address_space",
+    "swizzle_assignment",
+    "buffer_view",
+    "fragment_depth",
 };
 
 enum class Stage : uint8_t { Vertex, Fragment, Compute };

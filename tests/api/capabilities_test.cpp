@@ -1,5 +1,6 @@
 // What instances, adapters and devices offer, and what a request for it gives.
 
+#include <map>
 #include <set>
 
 #include "observe.h"
@@ -197,23 +198,29 @@ TEST(Instances, MultipleDevicesPerAdapterGivesIndependentDevices) {
 }
 
 TEST_F(Capabilities, ShadersMayRequireEveryLanguageFeatureThatIsListed) {
-  const char* names[] = {"readonly_and_readwrite_storage_textures",
-                         "packed_4x8_integer_dot_product",
-                         "unrestricted_pointer_parameters",
-                         "pointer_composite_access",
-                         "uniform_buffer_standard_layout",
-                         "subgroup_id",
-                         "texture_and_sampler_let",
-                         "subgroup_uniformity",
-                         "texture_formats_tier1",
-                         "linear_indexing",
-                         "immediate_address_space"};
+  const std::map<WGPUWGSLLanguageFeatureName, std::string> names = {
+      {WGPUWGSLLanguageFeatureName_ReadonlyAndReadwriteStorageTextures,
+       "readonly_and_readwrite_storage_textures"},
+      {WGPUWGSLLanguageFeatureName_Packed4x8IntegerDotProduct, "packed_4x8_integer_dot_product"},
+      {WGPUWGSLLanguageFeatureName_UnrestrictedPointerParameters,
+       "unrestricted_pointer_parameters"},
+      {WGPUWGSLLanguageFeatureName_PointerCompositeAccess, "pointer_composite_access"},
+      {WGPUWGSLLanguageFeatureName_UniformBufferStandardLayout, "uniform_buffer_standard_layout"},
+      {WGPUWGSLLanguageFeatureName_SubgroupId, "subgroup_id"},
+      {WGPUWGSLLanguageFeatureName_TextureAndSamplerLet, "texture_and_sampler_let"},
+      {WGPUWGSLLanguageFeatureName_SubgroupUniformity, "subgroup_uniformity"},
+      {WGPUWGSLLanguageFeatureName_TextureFormatsTier1, "texture_formats_tier1"},
+      {WGPUWGSLLanguageFeatureName_LinearIndexing, "linear_indexing"},
+      {WGPUWGSLLanguageFeatureName_ImmediateAddressSpace, "immediate_address_space"},
+      {WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment, "swizzle_assignment"},
+      {WGPUWGSLLanguageFeatureName_SkuaBufferView, "buffer_view"},
+      {WGPUWGSLLanguageFeatureName_SkuaFragmentDepth, "fragment_depth"}};
   WGPUSupportedWGSLLanguageFeatures list = WGPU_SUPPORTED_WGSL_LANGUAGE_FEATURES_INIT;
   wgpuInstanceGetWGSLLanguageFeatures(instance, &list);
   ASSERT_EQ(list.featureCount, std::size(names));
   for (size_t i = 0; i < list.featureCount; ++i) {
     EXPECT_TRUE(wgpuInstanceHasWGSLLanguageFeature(instance, list.features[i]));
-    createShader(std::string("requires ") + names[list.features[i] - 1] + ";");
+    createShader("requires " + names.at(list.features[i]) + ";");
   }
   wgpuSupportedWGSLLanguageFeaturesFreeMembers(list);
   EXPECT_FALSE(wgpuInstanceHasWGSLLanguageFeature(instance, {}));

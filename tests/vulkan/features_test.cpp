@@ -156,7 +156,8 @@ TEST(WgslExtensions, EachHasOneFeatureWhichItsDiagnosticsName) {
     for (const char each : name) {
       if (each != '-') found += static_cast<char>(std::tolower(each));
     }
-    return found;
+    // A standard feature that webgpu.h lacks has Skua's prefix in C alone.
+    return found.starts_with("skua") ? found.substr(4) : found;
   };
   for (const wgsl::Extension extension : wgsl::kAll<wgsl::Extension>) {
     std::vector<std::string> features;

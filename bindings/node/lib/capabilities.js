@@ -70,9 +70,11 @@ const INFO_ATTRIBUTES = [
   'subgroupMinSize',
   'subgroupMaxSize',
   'isFallbackAdapter',
+  'subgroupMatrixConfigs',
   ...enums.adapterInfoAdditions,
 ];
 defineData('GPUAdapterInfo', INFO_ATTRIBUTES);
+defineData('GPUSubgroupMatrixConfig', ['componentType', 'resultComponentType', 'M', 'N', 'K']);
 
 /**
  * The strings of an enum for which `has` holds.
@@ -98,12 +100,17 @@ const identifier = (text) => (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).join
 /** @param {objects.ObjectRecord} adapter */
 function readInfo(adapter) {
   const info = webidl.orOperationError(calls.adapterGetInfo(adapter), 'Describing the adapter');
+  /** @type {object[]} */
+  const configs = info.skuaSubgroupMatrixConfigs.configs;
   return objects.make('GPUAdapterInfo', {
     ...Object.fromEntries(INFO_ATTRIBUTES.map((name) => [name, info[name]])),
     vendor: identifier(info.vendor),
     architecture: identifier(info.architecture),
     device: identifier(info.device),
     isFallbackAdapter: info.adapterType === enums.AdapterType.CPU,
+    subgroupMatrixConfigs: Object.freeze(
+      configs.map((config) => objects.make('GPUSubgroupMatrixConfig', config)),
+    ),
   });
 }
 

@@ -24,7 +24,7 @@ function publishAdapter(handle, standardOnly) {
     calls.adapterHasFeature(adapter, feature),
   );
   for (const name of features) {
-    if (standardOnly && name.startsWith('skua-')) features.delete(name);
+    if (standardOnly && /^(skua|chromium)-/.test(name)) features.delete(name);
   }
   adapter.state = {
     featureNames: features,

@@ -87,7 +87,8 @@ class Enumeration {
    */
   constructor(name, numbers, features = {}) {
     this.numbers = new Map(Object.entries(numbers));
-    this.names = new Map(Array.from(this.numbers, ([string, number]) => [number, string]));
+    // A number that has several strings is named by the first.
+    this.names = new Map([...this.numbers].reverse().map(([string, number]) => [number, string]));
     const needs = new Map(Object.entries(features));
 
     /** @type {Converter} */

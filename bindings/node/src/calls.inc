@@ -337,6 +337,18 @@ std::string_view stringOf(WGPUSkuaObjectType value) {
   return "";
 }
 
+std::string_view stringOf(WGPUSkuaSubgroupMatrixComponentType value) {
+  switch (+value) {
+    case 0x1: return "f32";
+    case 0x2: return "f16";
+    case 0x3: return "u32";
+    case 0x4: return "i32";
+    case 0x5: return "u8";
+    case 0x6: return "i8";
+  }
+  return "";
+}
+
 napi_value toObject(napi_env env, const WGPUAdapterInfo& from) {
   napi_value object = nullptr;
   napi_create_object(env, &object);
@@ -399,11 +411,32 @@ napi_value toObject(napi_env env, const WGPUSkuaSpareMemory& from) {
   return object;
 }
 
+napi_value toObject(napi_env env, const WGPUSkuaSubgroupMatrixConfig& from) {
+  napi_value object = nullptr;
+  napi_create_object(env, &object);
+  napi_set_named_property(env, object, "componentType", toValue(env, stringOf(from.componentType)));
+  napi_set_named_property(env, object, "resultComponentType", toValue(env, stringOf(from.resultComponentType)));
+  napi_set_named_property(env, object, "M", toNumber(env, from.M));
+  napi_set_named_property(env, object, "N", toNumber(env, from.N));
+  napi_set_named_property(env, object, "K", toNumber(env, from.K));
+  return object;
+}
+
+napi_value toObject(napi_env env, const WGPUSkuaSubgroupMatrixConfigs& from) {
+  napi_value object = nullptr;
+  napi_create_object(env, &object);
+  napi_set_named_property(env, object, "configs", toArray(env, from.configCount, from.configs, [env](const auto& item) { return toObject(env, item); }));
+  return object;
+}
+
 napi_value adapterGetInfo(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 1);
   WGPUAdapterInfo output = WGPU_ADAPTER_INFO_INIT;
+  WGPUSkuaSubgroupMatrixConfigs skuaSubgroupMatrixConfigs = WGPU_SKUA_SUBGROUP_MATRIX_CONFIGS_INIT;
+  skuaSubgroupMatrixConfigs.chain.next = std::exchange(output.nextInChain, &skuaSubgroupMatrixConfigs.chain);
   if (wgpuAdapterGetInfo(in.pointer<WGPUAdapter>(0), &output) != WGPUStatus_Success) return nullptr;
   napi_value result = toObject(env, output);
+  napi_set_named_property(env, result, "skuaSubgroupMatrixConfigs", toObject(env, skuaSubgroupMatrixConfigs));
   wgpuAdapterInfoFreeMembers(output);
   return result;
 }

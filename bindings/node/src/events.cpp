@@ -121,7 +121,11 @@ WGPUUncapturedErrorCallbackInfo Events::onUncapturedError(uint32_t id) {
 // ---- The event loop ----
 
 Events* Events::start(napi_env env, napi_value listener) {
-  WGPUInstance instance = wgpuCreateInstance(nullptr);
+  WGPUSkuaLenienceOptions leniences = WGPU_SKUA_LENIENCE_OPTIONS_INIT;
+  leniences.allowed = WGPUSkuaLenience_NegativeBitcast;
+  WGPUInstanceDescriptor descriptor = WGPU_INSTANCE_DESCRIPTOR_INIT;
+  descriptor.nextInChain = &leniences.chain;
+  WGPUInstance instance = wgpuCreateInstance(&descriptor);
   if (instance == nullptr) return nullptr;
   auto* events = new (std::nothrow) Events(env, instance);
   if (events == nullptr) {

@@ -107,7 +107,7 @@ test("an adapter lists Skua's features, and a device has those that it asks for"
 test("with features=standard an adapter neither lists nor grants Skua's features", async () => {
   const all = [...(await create([]).requestAdapter()).features];
   const adapter = await create(['features=standard']).requestAdapter();
-  const standard = all.filter((name) => !name.startsWith('skua-'));
+  const standard = all.filter((name) => !/^(skua|chromium)-/.test(name));
   assert.deepEqual([...adapter.features], standard);
   await assert.rejects(adapter.requestDevice({ requiredFeatures: ['skua-polygon-modes'] }), {
     name: 'TypeError',

@@ -26,6 +26,12 @@ export async function useAdditions(adapter: GPUAdapter, standard: GPUDeviceDescr
   const largest: GPUSkuaObjectType = report.resources[0].type;
   const primitive: GPUPrimitiveState = { skuaPolygonState: { mode: 'line' } };
 
+  await adapter.requestDevice({ requiredFeatures: ['skua-subgroup-matrix'] });
+  const [config] = adapter.info.subgroupMatrixConfigs;
+  if (config.componentType === 'f16') device.skuaSetMemoryBudget(config.M * config.N * config.K);
+
+  // @ts-expect-error There is no such component type.
+  if (config.resultComponentType === 'f64') return [];
   // @ts-expect-error There is no such feature.
   await adapter.requestDevice({ requiredFeatures: ['skua-nothing'] });
   // @ts-expect-error A feature is no address mode.

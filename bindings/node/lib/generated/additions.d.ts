@@ -4,7 +4,7 @@
 /// <reference types="@webgpu/types" />
 
 type GPUSkuaAddressMode = 'skua-clamp-to-border';
-type GPUSkuaFeatureName = 'skua-multi-draw-indirect' | 'skua-polygon-modes' | 'skua-norm16-texture-formats' | 'skua-pipeline-statistics';
+type GPUSkuaFeatureName = 'skua-multi-draw-indirect' | 'skua-polygon-modes' | 'skua-norm16-texture-formats' | 'skua-pipeline-statistics' | 'skua-subgroup-matrix' | 'chromium-experimental-subgroup-matrix' | 'atomic-vec2u-min-max';
 type GPUSkuaQueryType = 'skua-pipeline-statistics';
 
 /** A standard type in which each enum, at any depth, also has Skua's strings. */
@@ -19,6 +19,7 @@ type GPUSkuaExtended<T> =
 type GPUSkuaBorderColor = 'transparent-black' | 'opaque-black' | 'opaque-white';
 type GPUSkuaObjectType = 'bind-group' | 'bind-group-layout' | 'buffer' | 'command-buffer' | 'command-encoder' | 'compute-pass-encoder' | 'compute-pipeline' | 'pipeline-layout' | 'query-set' | 'render-bundle' | 'render-bundle-encoder' | 'render-pass-encoder' | 'render-pipeline' | 'sampler' | 'shader-module' | 'texture' | 'texture-view';
 type GPUSkuaPolygonMode = 'fill' | 'line' | 'point';
+type GPUSkuaSubgroupMatrixComponentType = 'f32' | 'f16' | 'u32' | 'i32' | 'u8' | 'i8';
 
 declare var GPUSkuaShaderCheck: {
   readonly ROBUSTNESS: number;
@@ -177,6 +178,21 @@ interface GPUSkuaSubresourceRange {
 
 interface GPUSkuaQuerySetStatistics {
   statistics?: number;
+}
+
+interface GPUSkuaSubgroupMatrixConfig {
+  /**
+   * That of the left and the right matrix.
+   */
+  componentType: GPUSkuaSubgroupMatrixComponentType;
+  resultComponentType: GPUSkuaSubgroupMatrixComponentType;
+  M: number;
+  N: number;
+  K: number;
+}
+
+interface GPUSkuaSubgroupMatrixConfigs {
+  configs: GPUSkuaSubgroupMatrixConfig[];
 }
 
 interface GPUAdapter {

@@ -48,6 +48,7 @@ const toSamplerBindingType = enums.SamplerBindingType.convert;
 const toSkuaBorderColor = enums.SkuaBorderColor.convert;
 const toSkuaObjectType = enums.SkuaObjectType.convert;
 const toSkuaPolygonMode = enums.SkuaPolygonMode.convert;
+const toSkuaSubgroupMatrixComponentType = enums.SkuaSubgroupMatrixComponentType.convert;
 const toStencilOperation = enums.StencilOperation.convert;
 const toStorageTextureAccess = enums.StorageTextureAccess.convert;
 const toStoreOp = enums.StoreOp.convert;
@@ -808,6 +809,7 @@ module.exports = {
   toSkuaQuerySetStatistics,
   toSkuaSamplerBorder,
   toSkuaShaderCheckOptions,
+  toSkuaSubgroupMatrixComponentType,
   toSkuaSubresourceRange,
   toStencilFaceState,
   toStencilOperation,

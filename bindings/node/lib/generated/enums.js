@@ -102,6 +102,9 @@ exports.FeatureName = new webidl.Enumeration('GPUFeatureName', {
   'skua-polygon-modes': 1397424130,
   'skua-norm16-texture-formats': 1397424131,
   'skua-pipeline-statistics': 1397424132,
+  'skua-subgroup-matrix': 1397424133,
+  'chromium-experimental-subgroup-matrix': 1397424133,
+  'atomic-vec2u-min-max': 1397424134,
 });
 
 exports.FilterMode = new webidl.Enumeration('GPUFilterMode', {
@@ -186,6 +189,15 @@ exports.SkuaPolygonMode = new webidl.Enumeration('GPUSkuaPolygonMode', {
   'fill': 1,
   'line': 2,
   'point': 3,
+});
+
+exports.SkuaSubgroupMatrixComponentType = new webidl.Enumeration('GPUSkuaSubgroupMatrixComponentType', {
+  'f32': 1,
+  'f16': 2,
+  'u32': 3,
+  'i32': 4,
+  'u8': 5,
+  'i8': 6,
 });
 
 exports.StencilOperation = new webidl.Enumeration('GPUStencilOperation', {
@@ -464,6 +476,9 @@ exports.WGSLLanguageFeatureName = new webidl.Enumeration('GPUWGSLLanguageFeature
   'texture_formats_tier1': 9,
   'linear_indexing': 10,
   'immediate_address_space': 11,
+  'swizzle_assignment': 1397424129,
+  'buffer_view': 1397424130,
+  'fragment_depth': 1397424131,
 });
 
 exports.AdapterType = {
