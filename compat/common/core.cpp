@@ -137,6 +137,10 @@ Driver driverOf(WGPUAdapter adapter) {
   return {physical.driverName, physical.driverInfo};
 }
 
+std::span<const WGPUSkuaSubgroupMatrixConfig> subgroupMatrixConfigsOf(WGPUAdapter adapter) {
+  return fromApi(adapter)->physical().subgroupMatrixConfigs;
+}
+
 void replace(WGPUStringView& text, const std::string& with) {
   delete[] std::exchange(text, capi::copyOutText(with)).data;
 }

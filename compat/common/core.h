@@ -100,6 +100,8 @@ struct Driver {
 };
 Driver driverOf(WGPUAdapter adapter);
 
+std::span<const WGPUSkuaSubgroupMatrixConfig> subgroupMatrixConfigsOf(WGPUAdapter adapter);
+
 // These replace a member that the core has filled in, and that a FreeMembers function will free.
 // They may throw std::bad_alloc, and then change nothing.
 void replace(WGPUStringView& text, const std::string& with);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -29,7 +30,7 @@ PeerSet peersOf(WGPUAdapter adapter) {
 // This cannot throw, since requestDevice() set the word before the application got the device.
 PeerSet peersOf(WGPUDevice device) { return core::layerWordOf(device); }
 
-bool isStandard(WGPUFeatureName feature) { return feature >> 16 == 0; }
+bool isStandard(uint32_t feature) { return feature >> 16 == 0; }
 
 template <typename Handle>
 WGPUBool hasFeature(WGPUBool (*coreHas)(Handle, WGPUFeatureName), Handle handle,
@@ -64,6 +65,16 @@ void getFeatures(void (*coreGet)(Handle, WGPUSupportedFeatures*), Handle handle,
     wgpuSupportedFeaturesFreeMembers(std::exchange(*out, {}));
     logOutOfMemory(call);
   }
+}
+
+// Nothing if the peer has no name for this language feature of the core's.
+std::optional<WGPUWGSLLanguageFeatureName> peerNameOf(WGPUWGSLLanguageFeatureName feature) {
+  for (const PeerLanguageFeature& peer : peerLanguageFeatures()) {
+    if (peer.inCore == feature) {
+      return peer.name;
+    }
+  }
+  return isStandard(feature) ? std::optional(feature) : std::nullopt;
 }
 
 // What the adapter lacks stays in the list as it is, for the core to refuse.
@@ -134,4 +145,31 @@ void wgpuAdapterGetFeatures(WGPUAdapter adapter, WGPUSupportedFeatures* features
 
 void wgpuDeviceGetFeatures(WGPUDevice device, WGPUSupportedFeatures* features) {
   skua::compat::getFeatures(skua::core::wgpuDeviceGetFeatures, device, __func__, features);
+}
+
+WGPUBool wgpuInstanceHasWGSLLanguageFeature(WGPUInstance instance,
+                                            WGPUWGSLLanguageFeatureName feature) {
+  for (const auto& peer : skua::compat::peerLanguageFeatures()) {
+    if (peer.name == feature) {
+      return skua::core::wgpuInstanceHasWGSLLanguageFeature(instance, peer.inCore);
+    }
+  }
+  return skua::compat::isStandard(feature) &&
+         skua::core::wgpuInstanceHasWGSLLanguageFeature(instance, feature);
+}
+
+void wgpuInstanceGetWGSLLanguageFeatures(WGPUInstance instance,
+                                         WGPUSupportedWGSLLanguageFeatures* list) {
+  skua::core::wgpuInstanceGetWGSLLanguageFeatures(instance, list);
+  if (!list) {
+    return;  // The core has logged it.
+  }
+  // The array is a new one, and cannot grow, so it is rewritten in place.
+  auto* features = const_cast<WGPUWGSLLanguageFeatureName*>(list->features);
+  const size_t count = std::exchange(list->featureCount, 0);
+  for (const WGPUWGSLLanguageFeatureName feature : std::span(features, count)) {
+    if (const auto name = skua::compat::peerNameOf(feature)) {
+      features[list->featureCount++] = *name;
+    }
+  }
 }

@@ -1,5 +1,5 @@
-// A peer's own features. Adapters and devices list them in place of Skua's, and a device has just
-// those that it was asked for.
+// A peer's own features. Instances, adapters and devices list them in place of Skua's, and a device
+// has just those that it was asked for.
 
 #pragma once
 
@@ -14,9 +14,16 @@ struct PeerFeature {
   WGPUFeatureName needs = WGPUFeatureName_CoreFeaturesAndLimits;
 };
 
-// Each layer defines these: the features that it offers, and the core's features that its devices
-// get unasked.
+// The peer's name for a WGSL language feature that the core lists under a name of Skua's.
+struct PeerLanguageFeature {
+  WGPUWGSLLanguageFeatureName name;
+  WGPUWGSLLanguageFeatureName inCore;
+};
+
+// Each layer defines these: the two kinds of features that it offers, and the core's features that
+// its devices get unasked.
 std::span<const PeerFeature> peerFeatures();
+std::span<const PeerLanguageFeature> peerLanguageFeatures();
 std::span<const WGPUFeatureName> implicitFeatures();
 
 // wgpuAdapterRequestDevice, for a descriptor that is the core's in all but its features.

@@ -16,7 +16,18 @@ std::span<const PeerFeature> compat::peerFeatures() {
        WGPUFeatureName_TimestampQuery},
       {WGPUFeatureName_ImplicitDeviceSynchronization},
       {WGPUFeatureName_Unorm16TextureFormats, WGPUFeatureName_SkuaNorm16TextureFormats},
-      {WGPUFeatureName_MultiDrawIndirect, WGPUFeatureName_SkuaMultiDrawIndirect}};
+      {WGPUFeatureName_MultiDrawIndirect, WGPUFeatureName_SkuaMultiDrawIndirect},
+      {WGPUFeatureName_ChromiumExperimentalSubgroupMatrix, WGPUFeatureName_SkuaSubgroupMatrix},
+      {WGPUFeatureName_AtomicVec2uMinMax, WGPUFeatureName_SkuaAtomicVec2uMinMax}};
+  return kFeatures;
+}
+
+std::span<const PeerLanguageFeature> compat::peerLanguageFeatures() {
+  static constexpr PeerLanguageFeature kFeatures[] = {
+      {WGPUWGSLLanguageFeatureName_BufferView, WGPUWGSLLanguageFeatureName_SkuaBufferView},
+      {WGPUWGSLLanguageFeatureName_FragmentDepth, WGPUWGSLLanguageFeatureName_SkuaFragmentDepth},
+      {WGPUWGSLLanguageFeatureName_SwizzleAssignment,
+       WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment}};
   return kFeatures;
 }
 

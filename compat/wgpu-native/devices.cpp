@@ -28,6 +28,8 @@ std::span<const PeerFeature> compat::peerFeatures() {
   return kFeatures;
 }
 
+std::span<const PeerLanguageFeature> compat::peerLanguageFeatures() { return {}; }
+
 // Multi-draws without a count buffer need no feature there.
 std::span<const WGPUFeatureName> compat::implicitFeatures() {
   static constexpr WGPUFeatureName kFeatures[] = {WGPUFeatureName_SkuaMultiDrawIndirect};

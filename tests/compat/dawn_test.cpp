@@ -1,5 +1,9 @@
 // libwebgpu_dawn, through its own headers.
 
+#include <algorithm>
+#include <array>
+#include <cstring>
+
 #include "program.h"
 
 namespace program {
@@ -14,7 +18,6 @@ static_assert(uint32_t(Feature::ChromiumExperimentalSubgroupMatrix) ==
 
 TEST_F(Program, ADeviceHasJustThoseOfDawnsFeaturesThatItAskedFor) {
   EXPECT_TRUE(adapter.HasFeature(Feature::ImplicitDeviceSynchronization));
-  EXPECT_FALSE(adapter.HasFeature(Feature::ChromiumExperimentalSubgroupMatrix));
   ASSERT_EQ(connect({Feature::ImplicitDeviceSynchronization, Feature::Unorm16TextureFormats}), "");
   wgpu::SupportedFeatures list;
   device.GetFeatures(&list);
@@ -26,8 +29,88 @@ TEST_F(Program, ADeviceHasJustThoseOfDawnsFeaturesThatItAskedFor) {
 }
 
 TEST_F(Program, AFeatureThatIsNotBuiltIsRefused) {
-  EXPECT_NE(connect({Feature::ChromiumExperimentalSubgroupMatrix}).find("0x50034"),
-            std::string::npos);
+  EXPECT_NE(connect({static_cast<Feature>(0x50001)}).find("0x50001"), std::string::npos);
+}
+
+TEST_F(Program, SixtyFourBitAtomicsHaveDawnsName) {
+  if (!adapter.HasFeature(Feature::AtomicVec2uMinMax)) {
+    GTEST_SKIP() << "the adapter has no 64-bit atomics";
+  }
+  ASSERT_EQ(connect({Feature::AtomicVec2uMinMax}), "");
+  EXPECT_TRUE(wgpuDeviceHasFeature(device.Get(), WGPUFeatureName_AtomicVec2uMinMax));
+}
+
+TEST_F(Program, LanguageFeaturesHaveDawnsNumbers) {
+  using Name = wgpu::WGSLLanguageFeatureName;
+  wgpu::SupportedWGSLLanguageFeatures list;
+  instance.GetWGSLLanguageFeatures(&list);
+  std::vector<uint32_t> numbers;
+  for (size_t i = 0; i < list.featureCount; ++i) {
+    EXPECT_TRUE(instance.HasWGSLLanguageFeature(list.features[i]));
+    numbers.push_back(static_cast<uint32_t>(list.features[i]));
+  }
+  std::sort(numbers.begin(), numbers.end());
+  EXPECT_EQ(numbers, (Words{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14}));
+  static_assert(uint32_t(Name::BufferView) == WGPUWGSLLanguageFeatureName_BufferView);
+  static_assert(uint32_t(Name::FragmentDepth) == WGPUWGSLLanguageFeatureName_FragmentDepth);
+  static_assert(uint32_t(Name::SwizzleAssignment) == WGPUWGSLLanguageFeatureName_SwizzleAssignment);
+  EXPECT_FALSE(instance.HasWGSLLanguageFeature(static_cast<Name>(0x50007)));
+  EXPECT_FALSE(instance.HasWGSLLanguageFeature(static_cast<Name>(0x534B0001)));
+}
+
+TEST_F(Program, MatrixProductsAreListedOnlyWithTheirFeature) {
+  WGPUAdapterPropertiesSubgroupMatrixConfigs list =
+      WGPU_ADAPTER_PROPERTIES_SUBGROUP_MATRIX_CONFIGS_INIT;
+  list.configCount = 99;
+  WGPUAdapterInfo info = WGPU_ADAPTER_INFO_INIT;
+  info.nextInChain = &list.chain;
+  ASSERT_EQ(wgpuAdapterGetInfo(adapter.Get(), &info), WGPUStatus_Success);
+  EXPECT_EQ(info.nextInChain, &list.chain);
+  EXPECT_EQ(info.backendType, WGPUBackendType_Vulkan);
+  const bool isOffered = adapter.HasFeature(Feature::ChromiumExperimentalSubgroupMatrix);
+  EXPECT_EQ(list.configCount != 0, isOffered);
+  EXPECT_EQ(connect({Feature::ChromiumExperimentalSubgroupMatrix}).empty(), isOffered);
+  wgpuAdapterPropertiesSubgroupMatrixConfigsFreeMembers(list);
+  wgpuAdapterInfoFreeMembers(info);
+}
+
+TEST_F(Program, ADevicesMatrixProductsAreSkuasAndOutliveIt) {
+  if (!adapter.HasFeature(Feature::ChromiumExperimentalSubgroupMatrix)) {
+    GTEST_SKIP() << "the adapter has no subgroup matrices";
+  }
+  ASSERT_EQ(connect({Feature::ChromiumExperimentalSubgroupMatrix}), "");
+  EXPECT_TRUE(device.HasFeature(Feature::ChromiumExperimentalSubgroupMatrix));
+  EXPECT_TRUE(device.HasFeature(Feature::Subgroups));
+
+  // Skua's own struct has the same layout, and follows Dawn's in the chain.
+  wgpu::AdapterPropertiesSubgroupMatrixConfigs list;
+  wgpu::AdapterPropertiesSubgroupMatrixConfigs skuas;
+  skuas.sType = static_cast<wgpu::SType>(0x534B0009);
+  list.nextInChain = &skuas;
+  wgpu::AdapterInfo info;
+  info.nextInChain = &list;
+  ASSERT_TRUE(device.GetAdapterInfo(&info));
+  const std::vector expected(skuas.configs, skuas.configs + skuas.configCount);
+  device = nullptr;
+  adapter = nullptr;
+  instance = nullptr;
+  ASSERT_FALSE(expected.empty());
+  ASSERT_EQ(list.configCount, expected.size());
+  EXPECT_EQ(std::memcmp(list.configs, expected.data(), expected.size() * sizeof expected[0]), 0);
+}
+
+TEST_F(Program, AnInfoWhoseChainHasAStrangerARepeatOrACircleIsRefused) {
+  wgpu::AdapterPropertiesSubgroupMatrixConfigs list;
+  wgpu::AdapterPropertiesSubgroupMatrixConfigs repeat;
+  wgpu::ChainedStructOut stranger{nullptr, wgpu::SType::ShaderSourceWGSL};
+  wgpu::AdapterInfo info;
+  info.nextInChain = &list;
+  for (auto* next : std::array<wgpu::ChainedStructOut*, 3>{&stranger, &repeat, &list}) {
+    list.nextInChain = next;
+    EXPECT_FALSE(adapter.GetInfo(&info));
+    EXPECT_EQ(info.nextInChain, &list);
+    EXPECT_EQ(list.configCount, 0U);
+  }
 }
 
 TEST_F(Program, TogglesAreAcceptedEverywhere) {

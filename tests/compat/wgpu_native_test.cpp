@@ -154,6 +154,14 @@ TEST_F(Program, TheReportCountsWhatTheProgramHolds) {
   EXPECT_EQ(report().textureViews.numKeptFromUser + report().querySets.numKeptFromUser, 0U);
 }
 
+TEST_F(Program, OnlyTheLanguageFeaturesThatItsHeaderNamesAreListed) {
+  wgpu::SupportedWGSLLanguageFeatures list;
+  instance.GetWGSLLanguageFeatures(&list);
+  ASSERT_EQ(list.featureCount, 11U);
+  EXPECT_EQ(list.features[10], wgpu::WGSLLanguageFeatureName::ImmediateAddressSpace);
+  EXPECT_FALSE(instance.HasWGSLLanguageFeature(wgpu::WGSLLanguageFeatureName::SkuaBufferView));
+}
+
 TEST_F(Program, ShadersAreLenientOrTrusted) {
   ASSERT_EQ(connect(), "");
   EXPECT_EQ(errorOf([&] { compile("const a = 1 | 2 % 3;"); }), "");

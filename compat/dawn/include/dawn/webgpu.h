@@ -19,6 +19,11 @@ extern "C" {
 #define WGPUFeatureName_ImplicitDeviceSynchronization ((WGPUFeatureName)0x00050004)
 #define WGPUFeatureName_Unorm16TextureFormats ((WGPUFeatureName)0x0005000C)
 #define WGPUFeatureName_MultiDrawIndirect ((WGPUFeatureName)0x00050031)
+#define WGPUFeatureName_AtomicVec2uMinMax ((WGPUFeatureName)0x0005003B)
+
+#define WGPUWGSLLanguageFeatureName_BufferView ((WGPUWGSLLanguageFeatureName)0x0000000C)
+#define WGPUWGSLLanguageFeatureName_SwizzleAssignment ((WGPUWGSLLanguageFeatureName)0x0000000D)
+#define WGPUWGSLLanguageFeatureName_FragmentDepth ((WGPUWGSLLanguageFeatureName)0x0000000E)
 
 /* ---- Toggles ------------------------------------------------------------------------------- */
 
@@ -37,7 +42,7 @@ typedef struct WGPUDawnTogglesDescriptor {
 #define WGPU_DAWN_TOGGLES_DESCRIPTOR_INIT \
   { {NULL, WGPUSType_DawnTogglesDescriptor}, 0, NULL, 0, NULL }
 
-/* ---- Subgroup matrices, which no adapter has: the names exist so that programs compile ------ */
+/* ---- Subgroup matrices --------------------------------------------------------------------- */
 
 #define WGPUFeatureName_ChromiumExperimentalSubgroupMatrix ((WGPUFeatureName)0x00050034)
 #define WGPUSType_AdapterPropertiesSubgroupMatrixConfigs ((WGPUSType)0x0005003B)
@@ -60,11 +65,22 @@ typedef struct WGPUSubgroupMatrixConfig {
   uint32_t K;
 } WGPUSubgroupMatrixConfig;
 
+#define WGPU_SUBGROUP_MATRIX_CONFIG_INIT \
+  { (WGPUSubgroupMatrixComponentType)0, (WGPUSubgroupMatrixComponentType)0, 0, 0, 0 }
+
+/* For the info of an adapter or a device. The list is empty if the adapter lacks the feature. */
 typedef struct WGPUAdapterPropertiesSubgroupMatrixConfigs {
   WGPUChainedStruct chain;
   size_t configCount;
   const WGPUSubgroupMatrixConfig* configs;
 } WGPUAdapterPropertiesSubgroupMatrixConfigs;
+
+#define WGPU_ADAPTER_PROPERTIES_SUBGROUP_MATRIX_CONFIGS_INIT \
+  { {NULL, WGPUSType_AdapterPropertiesSubgroupMatrixConfigs}, 0, NULL }
+
+/* Dawn needs this call. Here it does nothing, since the library keeps one copy of each list. */
+WGPU_EXPORT void wgpuAdapterPropertiesSubgroupMatrixConfigsFreeMembers(
+    WGPUAdapterPropertiesSubgroupMatrixConfigs configs);
 
 /* ---- Logging ------------------------------------------------------------------------------- */
 

@@ -214,6 +214,7 @@ enum class FeatureName : uint32_t {
   Unorm16TextureFormats = 0x5000c,
   MultiDrawIndirect = 0x50031,
   ChromiumExperimentalSubgroupMatrix = 0x50034,
+  AtomicVec2uMinMax = 0x5003b,
 };
 
 enum class FilterMode : uint32_t {
@@ -598,6 +599,9 @@ enum class WGSLLanguageFeatureName : uint32_t {
   TextureFormatsTier1 = 0x9,
   LinearIndexing = 0xa,
   ImmediateAddressSpace = 0xb,
+  BufferView = 0xc,
+  SwizzleAssignment = 0xd,
+  FragmentDepth = 0xe,
 };
 
 enum class LoggingType : uint32_t {
