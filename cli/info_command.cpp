@@ -29,6 +29,11 @@ std::string asText(const vk::PhysicalDevice& adapter, bool isDefault) {
                  adapter.properties.vendorID, adapter.properties.deviceID);
   text += format("  driver: {}\n", adapter.description());
   text += format("  subgroup size: {} to {}\n", adapter.subgroupMinSize, adapter.subgroupMaxSize);
+  if (!adapter.subgroupMatrixConfigs.empty()) text += "  subgroup matrices (M x N x K):\n";
+  for (const WGPUSkuaSubgroupMatrixConfig& config : adapter.subgroupMatrixConfigs) {
+    text += format("    {} x {} x {}, {} to {}\n", config.M, config.N, config.K,
+                   config.componentType, config.resultComponentType);
+  }
   text += "  features:\n";
   for (const WGPUFeatureName feature : adapter.features.list()) text += format("    {}\n", feature);
   text += "  workarounds:\n";
@@ -41,6 +46,19 @@ std::string asText(const vk::PhysicalDevice& adapter, bool isDefault) {
                    limit.defaultValue);
   }
   return text;
+}
+
+std::string matrixConfigsAsJson(const vk::PhysicalDevice& adapter) {
+  std::vector<std::string> configs;
+  for (const WGPUSkuaSubgroupMatrixConfig& config : adapter.subgroupMatrixConfigs) {
+    configs.push_back(
+        json::object({{"componentType", json::string(toText(config.componentType))},
+                      {"resultComponentType", json::string(toText(config.resultComponentType))},
+                      {"M", std::to_string(config.M)},
+                      {"N", std::to_string(config.N)},
+                      {"K", std::to_string(config.K)}}));
+  }
+  return json::array(configs);
 }
 
 std::string asJson(const vk::PhysicalDevice& adapter, bool isDefault) {
@@ -65,6 +83,7 @@ std::string asJson(const vk::PhysicalDevice& adapter, bool isDefault) {
                        {"deviceID", std::to_string(adapter.properties.deviceID)},
                        {"subgroupMinSize", std::to_string(adapter.subgroupMinSize)},
                        {"subgroupMaxSize", std::to_string(adapter.subgroupMaxSize)},
+                       {"subgroupMatrixConfigs", matrixConfigsAsJson(adapter)},
                        {"features", json::array(features)},
                        {"workarounds", json::array(workarounds)},
                        {"limits", json::object(limits)}});

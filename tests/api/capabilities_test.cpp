@@ -1,7 +1,9 @@
 // What instances, adapters and devices offer, and what a request for it gives.
 
+#include <cstring>
 #include <map>
 #include <set>
+#include <span>
 
 #include "observe.h"
 
@@ -60,6 +62,8 @@ TEST_F(Capabilities, ADeviceHasOnlyTheFeaturesThatItAsksForAndWhatTheyImply) {
   const std::vector<WGPUFeatureName> implications[] = {
       {WGPUFeatureName_TextureComponentSwizzle},
       {WGPUFeatureName_SubgroupSizeControl, WGPUFeatureName_Subgroups},
+      {WGPUFeatureName_SkuaSubgroupMatrix, WGPUFeatureName_Subgroups},
+      {WGPUFeatureName_SkuaAtomicVec2uMinMax},
       {WGPUFeatureName_TextureFormatsTier2, WGPUFeatureName_TextureFormatsTier1,
        WGPUFeatureName_RG11B10UfloatRenderable}};
   for (const auto& chain : implications) {
@@ -149,6 +153,38 @@ TEST_F(Capabilities, ADeviceDescribesItsAdapter) {
   EXPECT_GE(ofDevice.subgroupMaxSize, ofDevice.subgroupMinSize);
   wgpuAdapterInfoFreeMembers(ofAdapter);
   wgpuAdapterInfoFreeMembers(ofDevice);
+}
+
+// The list is read after the info has been freed, since it is not the info's.
+template <typename Handle>
+std::span<const WGPUSkuaSubgroupMatrixConfig> configsOf(WGPUStatus (*get)(Handle, WGPUAdapterInfo*),
+                                                        std::type_identity_t<Handle> handle) {
+  WGPUSkuaSubgroupMatrixConfigs list = WGPU_SKUA_SUBGROUP_MATRIX_CONFIGS_INIT;
+  list.configCount = 99;
+  WGPUAdapterInfo info{&list.chain};
+  EXPECT_EQ(get(handle, &info), WGPUStatus_Success);
+  wgpuAdapterInfoFreeMembers(info);
+  return {list.configs, list.configCount};
+}
+
+TEST_F(Capabilities, AnAdapterListsMatrixProductsOnlyIfItHasTheFeature) {
+  EXPECT_EQ(!configsOf(wgpuAdapterGetInfo, adapter).empty(),
+            wgpuAdapterHasFeature(adapter, WGPUFeatureName_SkuaSubgroupMatrix) != 0);
+}
+
+TEST_F(Capabilities, ADeviceListsTheMatrixProductsOfItsAdapter) {
+  const auto ofAdapter = configsOf(wgpuAdapterGetInfo, adapter);
+  if (ofAdapter.empty()) GTEST_SKIP() << "the adapter has no subgroup matrices";
+  const auto ofDevice = configsOf(wgpuDeviceGetAdapterInfo, device);
+  ASSERT_EQ(ofDevice.size(), ofAdapter.size());
+  EXPECT_EQ(std::memcmp(ofDevice.data(), ofAdapter.data(), ofAdapter.size_bytes()), 0);
+  for (const WGPUSkuaSubgroupMatrixConfig& config : ofDevice) {
+    EXPECT_GT(config.M * config.N * config.K, 0U);
+    for (const auto type : {config.componentType, config.resultComponentType}) {
+      EXPECT_GE(type, WGPUSkuaSubgroupMatrixComponentType_F32);
+      EXPECT_LE(type, WGPUSkuaSubgroupMatrixComponentType_I8);
+    }
+  }
 }
 
 TEST_F(Capabilities, AGetterRefusesAChainThatItDoesNotKnow) {

@@ -57,6 +57,20 @@ TEST_F(Program, AReusableCommandBufferRunsAtEachSubmit) {
   }
 }
 
+TEST_F(Program, TheAdaptersInfoFillsInItsMatrixProducts) {
+  if (!adapter.HasFeature(wgpu::FeatureName::SkuaSubgroupMatrix)) {
+    GTEST_SKIP() << "the adapter has no subgroup matrices";
+  }
+  wgpu::SkuaSubgroupMatrixConfigs list;
+  wgpu::AdapterInfo info;
+  info.nextInChain = &list;
+  ASSERT_TRUE(adapter.GetInfo(&info));
+  ASSERT_GT(list.configCount, 0U);
+  EXPECT_GT(list.configs[0].K, 0U);
+  ASSERT_EQ(connect({wgpu::FeatureName::SkuaSubgroupMatrix}), "");
+  EXPECT_TRUE(device.HasFeature(wgpu::FeatureName::Subgroups));
+}
+
 TEST_F(Program, TheMemoryReportOwnsItsListsAndFillsItsExtension) {
   ASSERT_EQ(connect(), "");
   const wgpu::Buffer buffer = bufferWith(Words(1024), Usage::Storage);

@@ -34,6 +34,15 @@ class Info(unittest.TestCase):
             size = adapter["limits"]["maxBufferSize"]
             self.assertRegex(result.stdout, rf"maxBufferSize +{size} ")
 
+    def test_matrix_products_are_listed_with_their_feature(self):
+        text = skua("info").stdout
+        for adapter in adapters():
+            configs = adapter["subgroupMatrixConfigs"]
+            self.assertEqual(bool(configs), "SkuaSubgroupMatrix" in adapter["features"])
+            for config in configs:
+                line = "{M} x {N} x {K}, {componentType} to {resultComponentType}"
+                self.assertIn(line.format(**config), text)
+
     def test_skua_adapter_picks_the_default_by_part_of_its_name(self):
         for adapter in adapters():
             found = adapters(SKUA_ADAPTER=adapter["device"][1:].upper())

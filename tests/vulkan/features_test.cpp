@@ -150,6 +150,34 @@ TEST_F(FeatureRows, AnExtensionIsEnabledOnlyWithTheOneThatItDependsOn) {
   EXPECT_FALSE(driver.enabledExtensions.contains("VK_KHR_swapchain_mutable_format"));
 }
 
+TEST_F(FeatureRows, SixtyFourBitAtomicsNeedSixtyFourBitIntegers) {
+  if (!open().features.has(WGPUFeatureName_SkuaAtomicVec2uMinMax)) {
+    GTEST_SKIP() << "the driver has no 64-bit atomics";
+  }
+  EXPECT_TRUE(driver.enabledBits.shaderInt64);
+  driver.changeFeatures = [](auto& offered) { offered.features.shaderInt64 = VK_FALSE; };
+  EXPECT_FALSE(open().features.has(WGPUFeatureName_SkuaAtomicVec2uMinMax));
+}
+
+TEST_F(FeatureRows, MatrixProductsAreListedOnlyWithTheirFeature) {
+  if (!open().features.has(WGPUFeatureName_SkuaSubgroupMatrix)) {
+    GTEST_SKIP() << "the driver has no cooperative matrices";
+  }
+  EXPECT_TRUE(driver.enabledExtensions.contains("VK_KHR_cooperative_matrix"));
+  EXPECT_TRUE(driver.chainedAtCreation.contains(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR));
+  driver.changeFeatures = [](auto& offered) {
+    for (auto* link = static_cast<VkBaseOutStructure*>(offered.pNext); link; link = link->pNext) {
+      if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES) {
+        reinterpret_cast<VkPhysicalDeviceVulkan13Features*>(link)->computeFullSubgroups = VK_FALSE;
+      }
+    }
+  };
+  const PhysicalDevice physical = open();
+  EXPECT_FALSE(physical.features.has(WGPUFeatureName_SkuaSubgroupMatrix));
+  EXPECT_TRUE(physical.subgroupMatrixConfigs.empty());
+}
+
 TEST(WgslExtensions, EachHasOneFeatureWhichItsDiagnosticsName) {
   const auto letters = [](std::string_view name) {
     std::string found;

@@ -115,6 +115,49 @@ test("with features=standard an adapter neither lists nor grants Skua's features
   });
 });
 
+test('the newer parts of WGSL have their standard names', async (t) => {
+  const gpu = create(['features=standard']);
+  const device = await deviceFor(t);
+  for (const name of ['swizzle_assignment', 'buffer_view', 'fragment_depth']) {
+    assert.ok(gpu.wgslLanguageFeatures.has(name), name);
+    device.createShaderModule({ code: `requires ${name};` });
+  }
+});
+
+test("'atomic-vec2u-min-max' counts as a standard feature", async (t) => {
+  const name = 'atomic-vec2u-min-max';
+  const { features } = await create([]).requestAdapter();
+  if (!features.has(name)) return t.skip('the adapter has no 64-bit atomics');
+  assert.ok((await create(['features=standard']).requestAdapter()).features.has(name));
+  assert.ok((await deviceFor(t, { requiredFeatures: [name] })).features.has(name));
+});
+
+test('an adapter lists matrix products only if it has their feature', async () => {
+  const { features, info } = await create([]).requestAdapter();
+  assert.equal(info.subgroupMatrixConfigs.length > 0, features.has('skua-subgroup-matrix'));
+  assert.equal(info.subgroupMatrixConfigs, info.subgroupMatrixConfigs);
+  assert.ok(Object.isFrozen(info.subgroupMatrixConfigs));
+});
+
+test("subgroup matrices can be had by Skua's name or by Dawn's", async (t) => {
+  const names = ['skua-subgroup-matrix', 'chromium-experimental-subgroup-matrix'];
+  const { features, info } = await create([]).requestAdapter();
+  if (!features.has(names[0])) return t.skip('the adapter has no subgroup matrices');
+  const rowsOf = ({ subgroupMatrixConfigs }) =>
+    subgroupMatrixConfigs.map((config) => {
+      assert.ok(config instanceof globals.GPUSubgroupMatrixConfig);
+      const { componentType, resultComponentType, M, N, K } = config;
+      return `${componentType} ${resultComponentType} ${M} ${N} ${K}`;
+    });
+  for (const row of rowsOf(info)) assert.match(row, /^([fui]\d+ ){2}\d+ \d+ \d+$/);
+  for (const name of names) {
+    assert.ok(features.has(name), name);
+    const device = await deviceFor(t, { requiredFeatures: [name] });
+    for (const each of [...names, 'subgroups']) assert.ok(device.features.has(each), each);
+    assert.deepEqual(rowsOf(device.adapterInfo), rowsOf(info));
+  }
+});
+
 test('a multi-draw takes its count from a buffer if it has one', async (t) => {
   const device = await deviceFor(t, { requiredFeatures: ['skua-multi-draw-indirect'] });
   const draws = bufferWith(device, [1, 1, 0, 0, 1, 1, 3, 0], GPUBufferUsage.INDIRECT);
