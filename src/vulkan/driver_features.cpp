@@ -1,7 +1,10 @@
 #include "vulkan/driver_features.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cstring>
 
+#include "base/log.h"
 #include "vulkan/enumerate.h"
 #include "vulkan/physical_device.h"
 
@@ -25,6 +28,28 @@ auto* chainStructs(Structs& structs, ExtensionNames extensions) {
   return &structs.core;
 }
 
+// Whether Khronos's validation layer is listening, and was made before `extension`, as Debian 12's
+// was before cooperative matrices. It would report each use of the extension as an error.
+Result<bool> isUnknownToLayer(const InstanceFunctions& fn, VkPhysicalDevice handle,
+                              std::string_view extension) {
+  constexpr uint32_t kFirstHeaderWithMatrices = 255;
+  // Such old layers announce themselves through this entry, and not through that of Vulkan 1.3.
+  if (extension != "VK_KHR_cooperative_matrix" || !fn.GetPhysicalDeviceToolPropertiesEXT) {
+    return false;
+  }
+  const VkPhysicalDeviceToolProperties blank = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES};
+  TRY_ASSIGN(const auto tools, enumerateFrom(blank, "vkGetPhysicalDeviceToolPropertiesEXT",
+                                             fn.GetPhysicalDeviceToolPropertiesEXT, handle));
+  return std::any_of(tools.begin(), tools.end(), [](const auto& tool) {
+    // Its version is that of the headers that it was built with, such as "239".
+    const char* end = tool.version + std::strlen(tool.version);
+    uint32_t header = 0;
+    return std::string_view(tool.layer) == "VK_LAYER_KHRONOS_validation" &&
+           std::from_chars(tool.version, end, header).ptr == end &&
+           header < kFirstHeaderWithMatrices;
+  });
+}
+
 Result<> findExtensions(const InstanceFunctions& fn, ExtensionNames ofInstance,
                         PhysicalDevice& device) {
   TRY_ASSIGN(const auto offered,
@@ -32,9 +57,17 @@ Result<> findExtensions(const InstanceFunctions& fn, ExtensionNames ofInstance,
                                               fn.EnumerateDeviceExtensionProperties, device.handle,
                                               nullptr));
   for (const DriverExtension& extension : kDriverExtensions) {
-    const bool isUsable = hasExtension(offered, extension.name) &&
-                          (!extension.after || isListed(ofInstance, extension.after) ||
-                           isListed(device.extensions, extension.after));
+    bool isUsable = hasExtension(offered, extension.name) &&
+                    (!extension.after || isListed(ofInstance, extension.after) ||
+                     isListed(device.extensions, extension.after));
+    if (isUsable) {
+      TRY_ASSIGN(const bool isUnknown, isUnknownToLayer(fn, device.handle, extension.name));
+      if (isUnknown) {
+        log(LogLevel::Info, "{} is not used, because the validation layer is older than it",
+            extension.name);
+        isUsable = false;
+      }
+    }
     REQUIRE(isUsable || !extension.isRequired, "it lacks the Vulkan extension {}", extension.name);
     if (isUsable) device.extensions.push_back(extension.name);
     if (extension.capability) device.capabilities.*extension.capability = isUsable;

@@ -17,6 +17,7 @@ namespace {
 // What the stand-ins hide, and what they have seen.
 struct Driver {
   std::string hiddenExtension;
+  std::string layerVersion;  // If set, a validation layer of this version seems to listen.
   void (*changeFeatures)(VkPhysicalDeviceFeatures2&) = nullptr;
 
   std::set<VkStructureType> queried;
@@ -35,6 +36,7 @@ PFN_vkEnumerateDeviceExtensionProperties realEnumerate;
 PFN_vkGetPhysicalDeviceFeatures2 realGetFeatures;
 PFN_vkGetPhysicalDeviceProperties2 realGetProperties;
 PFN_vkCreateDevice realCreateDevice;
+PFN_vkGetPhysicalDeviceToolPropertiesEXT realGetTools;
 
 VkResult enumerate(VkPhysicalDevice device, const char* layer, uint32_t* count,
                    VkExtensionProperties* out) {
@@ -65,6 +67,16 @@ VkResult createDevice(VkPhysicalDevice device, const VkDeviceCreateInfo* info,
   return realCreateDevice(device, info, allocator, out);
 }
 
+VkResult getTools(VkPhysicalDevice device, uint32_t* count, VkPhysicalDeviceToolProperties* out) {
+  if (driver.layerVersion.empty()) return realGetTools(device, count, out);
+  *count = 1;
+  if (out) {
+    std::string_view("VK_LAYER_KHRONOS_validation").copy(out->layer, sizeof out->layer);
+    driver.layerVersion.copy(out->version, sizeof out->version);
+  }
+  return VK_SUCCESS;
+}
+
 PFN_vkVoidFunction intercept(const char* name, PFN_vkVoidFunction real) {
   PFN_vkVoidFunction entry = real;
   const auto standIn = [&]<typename Function>(const char* wanted, Function& keep, Function with) {
@@ -76,6 +88,7 @@ PFN_vkVoidFunction intercept(const char* name, PFN_vkVoidFunction real) {
   standIn("vkGetPhysicalDeviceFeatures2", realGetFeatures, &getFeatures);
   standIn("vkGetPhysicalDeviceProperties2", realGetProperties, &getProperties);
   standIn("vkCreateDevice", realCreateDevice, &createDevice);
+  standIn("vkGetPhysicalDeviceToolPropertiesEXT", realGetTools, &getTools);
   return entry;
 }
 
@@ -176,6 +189,18 @@ TEST_F(FeatureRows, MatrixProductsAreListedOnlyWithTheirFeature) {
   const PhysicalDevice physical = open();
   EXPECT_FALSE(physical.features.has(WGPUFeatureName_SkuaSubgroupMatrix));
   EXPECT_TRUE(physical.subgroupMatrixConfigs.empty());
+}
+
+TEST_F(FeatureRows, CooperativeMatricesAreNotUsedUnderALayerThatIsOlder) {
+  if (!open().features.has(WGPUFeatureName_SkuaSubgroupMatrix)) {
+    GTEST_SKIP() << "the driver has no cooperative matrices";
+  }
+  for (const std::string version : {"239", "255", "1.4.341"}) {
+    driver = {.layerVersion = version};
+    const bool isUsed = version != "239";
+    EXPECT_EQ(open().features.has(WGPUFeatureName_SkuaSubgroupMatrix), isUsed) << version;
+    EXPECT_EQ(driver.enabledExtensions.contains("VK_KHR_cooperative_matrix"), isUsed) << version;
+  }
 }
 
 TEST(WgslExtensions, EachHasOneFeatureWhichItsDiagnosticsName) {
