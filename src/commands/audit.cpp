@@ -161,6 +161,9 @@ class Audit {
         order_.add(OrderAudit::kWritesReadOnlyBuffer);
       }
     }
+    if (effect == Effect::Writes || effect == Effect::Overwrites) {
+      expectActivities(buffer.usage() & WGPUBufferUsage_Uniform ? kWritesUniforms : 0);
+    }
     access(buffer, offset, size, effect);
   }
 

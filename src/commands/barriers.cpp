@@ -49,10 +49,14 @@ constexpr auto kBarriersWithin = [] {
   return barriers;
 }();
 
+// For two steps of one command buffer. `before` has all of that command buffer's activities.
 VkMemoryBarrier2 barrierBetween(Activities before, Activities after) {
   VkMemoryBarrier2 barrier = kBarriersWithin[after];
   barrier.srcStageMask = kBarriersWithin[before].srcStageMask;
   barrier.srcAccessMask = kBarriersWithin[before].srcAccessMask;
+  if (!(before & kWritesUniforms)) {
+    barrier.dstAccessMask &= ~VK_ACCESS_2_UNIFORM_READ_BIT;
+  }
   return barrier;
 }
 

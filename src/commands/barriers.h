@@ -8,6 +8,9 @@
 // A barrier waits for the stages of all the Activities that it was given. It *holds back* copies
 // and dispatches, but other work only where that comes next: on NVIDIA's GPUs a barrier takes twice
 // as long if it holds back rendering or the reading of indirect arguments.
+//
+// A GPU may have a cache for uniforms alone, which a driver must empty at a barrier that names
+// uniform reads. So only the first barrier names them, unless the work may itself change a uniform.
 
 #pragma once
 
@@ -27,8 +30,9 @@ inline constexpr Activities kIndirect = 1 << 2;  // It reads the results of argu
 inline constexpr Activities kRendering = 1 << 3;
 inline constexpr Activities kWritesMappable = 1 << 4;  // It writes memory that the host may read.
 inline constexpr Activities kUncheckedDraws = 1 << 5;  // It reads the program's indirect arguments.
+inline constexpr Activities kWritesUniforms = 1 << 6;  // It writes a buffer with the usage Uniform.
 // A part of kRendering, which only barriers name.
-inline constexpr Activities kAttachments = 1 << 6;
+inline constexpr Activities kAttachments = 1 << 7;
 
 // Takes from the start of `left` the independent transfers that are to share one scope: a single
 // one that needs its own, or else as many others as Barriers can compare quickly.

@@ -5,7 +5,7 @@
 namespace skua {
 
 Activities Neighbours::add(const Recording& recording) {
-  const Activities activities = recording.activities & ~kWritesMappable;
+  const Activities activities = recording.activities & ~(kWritesMappable | kWritesUniforms);
   if (activities == 0) {
     return 0;
   }

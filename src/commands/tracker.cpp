@@ -24,6 +24,12 @@ constexpr uint64_t texelNumber(uint64_t mip, uint64_t layer, uint32_t x, uint32_
 
 }  // namespace
 
+SKUA_INLINE void Tracker::addAccess(Buffer& buffer, TrackedBuffer& tracked, uint64_t begin,
+                                    uint64_t end, bool writes) {
+  writtenUsages_ |= writes ? buffer.usage() : 0;
+  hazards_.add(buffer, tracked.hazards, begin, end, writes);
+}
+
 SKUA_INLINE void Tracker::addAccess(TrackedTexture& texture, const TextureUse& use, bool writes,
                                     const VkRect2D& area) {
   const auto [aspects, mip, mipCount, layer, layerCount] = use.subresources;
@@ -41,13 +47,13 @@ SKUA_INLINE void Tracker::addAccess(TrackedTexture& texture, const TextureUse& u
 void Tracker::use(Buffer& buffer, Usages usages) {
   TrackedBuffer& tracked = resources_.track(buffer);
   scope_.add(tracked, usages);
-  hazards_.add(buffer, tracked.hazards, 0, UINT64_MAX, usages & kWritingUsages);
+  addAccess(buffer, tracked, 0, UINT64_MAX, usages & kWritingUsages);
 }
 
 void Tracker::copyFrom(Buffer& buffer, uint64_t offset, uint64_t size) {
   TrackedBuffer& tracked = resources_.track(buffer);
   scope_.add(tracked, kCopySource);
-  hazards_.add(buffer, tracked.hazards, offset, offset + size, false);
+  addAccess(buffer, tracked, offset, offset + size, false);
 }
 
 void Tracker::copyTo(Buffer& buffer, uint64_t offset, uint64_t size, bool writesAll) {
@@ -59,7 +65,7 @@ void Tracker::copyTo(Buffer& buffer, uint64_t offset, uint64_t size, bool writes
   }
   tracked.isOverwritten |= !mayHaveBeenUsed && writesAll && size == buffer.size();
   scope_.add(tracked, kCopyDestination);
-  hazards_.add(buffer, tracked.hazards, offset, offset + size, true);
+  addAccess(buffer, tracked, offset, offset + size, true);
 }
 
 void Tracker::useInDispatch(const BindGroup& group, const uint32_t* dynamicOffsets,
@@ -74,10 +80,9 @@ void Tracker::useInDispatch(const BindGroup& group, const uint32_t* dynamicOffse
     scope_.add(tracked, binding.usage);
     if (accessed.has(binding.binding)) {
       const bool writes = accessed.writes(binding.binding, binding.usage);
-      hazards_.add(*binding.buffer, tracked.hazards, offset, offset + binding.size, writes);
+      addAccess(*binding.buffer, tracked, offset, offset + binding.size, writes);
       if (offset != binding.offset && group.device().vulkan().workarounds.orderUnmovedBindings) {
-        hazards_.add(*binding.buffer, tracked.hazards, binding.offset,
-                     binding.offset + binding.size, writes);
+        addAccess(*binding.buffer, tracked, binding.offset, binding.offset + binding.size, writes);
       }
     }
   }
@@ -152,6 +157,7 @@ void Tracker::reset() noexcept {
   scope_.reset();
   hazards_.reset();
   contents_.reset();
+  writtenUsages_ = 0;
 }
 
 void Tracker::shrink_to_fit() {

@@ -142,6 +142,8 @@ class Tracker {
   std::optional<Footprint> footprint() const { return hazards_.footprint(); }
   // Whether the buffer's first use is known to write all of it.
   bool overwrites(const Buffer& buffer) const;
+  // Whether a command writes a buffer that has the usage Uniform.
+  bool writesUniforms() const { return writtenUsages_ & WGPUBufferUsage_Uniform; }
 
   void reset() noexcept;
   // How much memory the lists use.
@@ -153,12 +155,14 @@ class Tracker {
  private:
   void use(Buffer& buffer, Usages usages);
   void use(const BindGroup& group);
+  void addAccess(Buffer& buffer, TrackedBuffer& tracked, uint64_t begin, uint64_t end, bool writes);
   void addAccess(TrackedTexture& texture, const TextureUse& use, bool writes, const VkRect2D& area);
 
   ResourceList resources_;
   UsageScope scope_;
   Hazards hazards_;
   ContentLog contents_;
+  WGPUBufferUsage writtenUsages_ = 0;  // Those of all the buffers that are written.
 };
 
 }  // namespace skua

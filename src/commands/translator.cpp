@@ -61,6 +61,9 @@ Result<> translateAtFinish(Device& device, Recording& recording) {
   if (!recording.tracker.contents().lateClears().empty()) {
     recording.activities |= kTransfers;
   }
+  if (recording.tracker.writesUniforms()) {
+    recording.activities |= kWritesUniforms;
+  }
 
   const SnatchGuard guard(device.snatchLock());
   if (!recording.handles.read(recording.tracker.resources(), device.snatchLock(), guard)) {

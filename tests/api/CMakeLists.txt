@@ -34,7 +34,7 @@ set_source_files_properties(names_test.cpp PROPERTIES
 add_test(NAME indirect_draws.bare COMMAND api_objects_test --gtest_filter=*/IndirectDraws.*)
 set_tests_properties(indirect_draws.bare PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_DRIVER=bare)
 
-skua_gpu_test(api_ordering ordering_test.cpp)
+skua_gpu_test(api_ordering ordering_test.cpp uniform_barriers_test.cpp)
 
 skua_gpu_test(api_extensions extra_commands_test.cpp options_test.cpp reuse_test.cpp)
 
