@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/compiler.h"
+
 namespace skua {
 namespace {
 
@@ -15,7 +17,7 @@ constexpr uint64_t kMostBytesPerRange = 4096;
 
 // Calls visit(index, mask) for each word that has bits of the range, until that returns true.
 template <typename Visit>
-void forEachWord(const MappedRanges::Range& range, Visit visit) {
+SKUA_INLINE void forEachWord(const MappedRanges::Range& range, Visit visit) {
   const uint64_t first = range.offset / kBytesPerBit + (range.size != 0);
   const uint64_t last = range.size == 0 ? first : (range.end() - 1) / kBytesPerBit | 1;
   uint64_t mask = ~uint64_t{0} << first % kBitsPerWord;
@@ -32,20 +34,21 @@ bool suitsBitmap(const MappedRanges::Range& range) { return !range.isConst && ra
 
 }  // namespace
 
-std::optional<uint64_t> MappedRanges::findConflict(const Range& range) const {
+uint64_t MappedRanges::findConflict(const Range& range) const {
   for (auto other = firstToEndAfter(range.offset);
        other != ranges_.end() && other->offset < range.end(); ++other) {
     if (!range.isConst || !other->isConst) {
       return std::max(range.offset, other->offset);
     }
   }
-  std::optional<uint64_t> conflict;
+  uint64_t conflict = kNoConflict;
   if (!bitmap_.empty()) {
     forEachWord(range, [&](uint64_t index, uint64_t mask) {
-      if (const uint64_t taken = bitmap_[index] & mask; taken != 0) {
+      const uint64_t taken = bitmap_[index] & mask;
+      if (taken != 0) {
         conflict = (index * kBitsPerWord + std::countr_zero(taken)) / 2 * 2 * kBytesPerBit;
       }
-      return conflict.has_value();
+      return taken != 0;
     });
   }
   return conflict;

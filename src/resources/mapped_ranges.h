@@ -9,7 +9,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <set>
 #include <tuple>
 #include <vector>
@@ -30,8 +29,10 @@ class MappedRanges {
     }
   };
 
-  // The first offset at which `range` overlaps a range that it may not.
-  std::optional<uint64_t> findConflict(const Range& range) const;
+  static constexpr uint64_t kNoConflict = UINT64_MAX;
+
+  // The first offset at which `range` overlaps a range that it may not, or kNoConflict.
+  uint64_t findConflict(const Range& range) const;
 
   // Counts a range that has no conflict as handed out.
   void add(const Range& range, uint64_t bufferSize);

@@ -145,10 +145,10 @@ Result<Mapping*> mappingWith(const Buffer& buffer, const MappedRange& range,
 
 Result<> validateNoConflict(const Buffer& buffer, const Mapping& mapping,
                             const MappedRange& range) {
-  const std::optional<uint64_t> conflict = mapping.handedOut.findConflict(range);
-  REQUIRE(!conflict,
+  const uint64_t conflict = mapping.handedOut.findConflict(range);
+  REQUIRE(conflict == MappedRanges::kNoConflict,
           "{} bytes at offset {} overlap a range of {} that was handed out, at offset {}",
-          range.size, range.offset, buffer, *conflict);
+          range.size, range.offset, buffer, conflict);
   return {};
 }
 
