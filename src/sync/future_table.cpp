@@ -236,6 +236,13 @@ Result<bool> FutureTable::waitAny(std::span<WGPUFutureWaitInfo> list, Nanosecond
   Wait wait(list);
   {
     DeliveryLock lock(mutex_);
+    // One future that is ready needs no list, and no reference but the table's.
+    Future* only = list.size() == 1 ? futures_.find(list[0].future.id) : nullptr;
+    if (only && only->state_ == Future::State::Ready) {
+      deliver(*only, lock);
+      list[0].completed = true;
+      return true;
+    }
     TRY(gather(wait, allowMixed || timeout == 0));
     // With nothing pending there is nothing to learn from the GPU.
     if (!wait.hasPending && deliverReady(wait, lock)) {
