@@ -8,6 +8,29 @@ namespace skua {
 
 namespace {
 
+wgsl::MatrixComponent toWgsl(WGPUSkuaSubgroupMatrixComponentType type) {
+  switch (type) {
+    case WGPUSkuaSubgroupMatrixComponentType_F16: return wgsl::MatrixComponent::F16;
+    case WGPUSkuaSubgroupMatrixComponentType_U32: return wgsl::MatrixComponent::U32;
+    case WGPUSkuaSubgroupMatrixComponentType_I32: return wgsl::MatrixComponent::I32;
+    case WGPUSkuaSubgroupMatrixComponentType_U8: return wgsl::MatrixComponent::U8;
+    case WGPUSkuaSubgroupMatrixComponentType_I8: return wgsl::MatrixComponent::I8;
+    default: return wgsl::MatrixComponent::F32;
+  }
+}
+
+Result<> validateSubgroupMatrices(const vk::PhysicalDevice& physical, const wgsl::Shader& shader) {
+  if (!shader.entryPoint->usesSubgroupMatrices) return {};
+  std::vector<wgsl::MatrixConfig> configs;
+  for (const WGPUSkuaSubgroupMatrixConfig& each : physical.subgroupMatrixConfigs) {
+    configs.push_back(
+        {toWgsl(each.componentType), toWgsl(each.resultComponentType), each.M, each.N, each.K});
+  }
+  const std::string error = wgsl::checkSubgroupMatrices(shader, configs, physical.subgroupMaxSize);
+  REQUIRE(error.empty(), "{}", error);
+  return {};
+}
+
 // WebGPU, "Compute Pipeline Creation".
 Result<> validateWorkgroup(const Device& device, const wgsl::Shader& shader) {
   const WGPULimits& limits = device.limits();
@@ -29,9 +52,10 @@ Result<> validateWorkgroup(const Device& device, const wgsl::Shader& shader) {
   REQUIRE(invocations <= limits.maxComputeInvocationsPerWorkgroup,
           "@workgroup_size({}, {}, {}) has {} invocations, which exceeds {}", x, y, z, invocations,
           NamedLimit(device, &WGPULimits::maxComputeInvocationsPerWorkgroup));
-  if (shader.subgroupSize == 0) return {};
 
   const vk::PhysicalDevice& physical = device.vulkan().physical;
+  TRY(validateSubgroupMatrices(physical, shader));
+  if (shader.subgroupSize == 0) return {};
   REQUIRE(shader.subgroupSize >= physical.subgroupMinSize &&
               shader.subgroupSize <= physical.subgroupMaxSize,
           "@subgroup_size({}) is outside the adapter's range of {} to {}", shader.subgroupSize,

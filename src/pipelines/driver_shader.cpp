@@ -118,8 +118,11 @@ Result<> DriverShader::emit(const wgsl::Shader& shader, wgsl::spirv::Options opt
       capabilities.uniformBufferStandardLayout && !workarounds.readUniformsByWord;
   options.uniformAndStorageBuffer16BitAccess = capabilities.uniformAndStorageBuffer16BitAccess;
   options.storagePushConstant16 = capabilities.storagePushConstant16;
+  options.subgroupMinSize = device_.physical.subgroupMinSize;
+  options.maxWorkgroupBytes = device_.physical.properties.limits.maxComputeSharedMemorySize;
   options.fragCoordZIsPerSample = workarounds.centrePositionZ;
   options.deriveSubgroupIds = workarounds.deriveSubgroupIds;
+  options.skipSubgroupBarriers = workarounds.skipSubgroupBarriers;
   options.leaveLoopsAtTheirStart = workarounds.leaveLoopsAtTheirStart;
   options.deriveLevelSizes = workarounds.deriveLevelSizes;
   options.saturateByMinMax = workarounds.saturateByMinMax;

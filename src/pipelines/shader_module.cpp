@@ -29,7 +29,9 @@ std::string featureNote(const Device& device, std::string_view source,
   const std::string_view word =
       source.substr(std::min<size_t>(diagnostic.offset, source.size()), diagnostic.length);
   for (const vk::FeatureRow& row : vk::featureRows()) {
-    if (row.wgslExtension && word == toText(*row.wgslExtension) && !device.has(row.name)) {
+    if (row.wgslExtension && !word.empty() &&
+        wgsl::findEitherSpelling<wgsl::Extension>(word) == row.wgslExtension &&
+        !device.has(row.name)) {
       return format("\n  '{}' needs {}", word, NamedFeature{device, row.name});
     }
   }
@@ -110,6 +112,7 @@ Result<> ShaderModule::compileWgsl(std::string_view source) {
   wgsl::Options options = {.extensions = allowedExtensions(device())};
   if (!name.empty()) options.name = name;
   options.lenient = device().allows(WGPUSkuaLenience_WGSL);
+  options.lenientBitcasts = device().allows(WGPUSkuaLenience_NegativeBitcast);
   const Ref<ShaderCode> code = makeRef<ShaderCode>(wgsl::compile(source, options));
   code_ = code;
 

@@ -63,7 +63,6 @@ struct Capabilities {
   bool fillModeNonSolid = false;
   bool pipelineStatisticsQuery = false;
   bool cooperativeMatrix = false;
-  bool cooperativeMatrixRobustBufferAccess = false;
   bool shaderInt8 = false;
   bool shaderInt64 = false;
   bool shaderBufferInt64Atomics = false;
@@ -174,7 +173,6 @@ struct DriverFeatures {
     visit(DriverBit{"fillModeNonSolid", &Capabilities::fillModeNonSolid, false}, core.features.fillModeNonSolid);
     visit(DriverBit{"pipelineStatisticsQuery", &Capabilities::pipelineStatisticsQuery, false}, core.features.pipelineStatisticsQuery);
     visit(DriverBit{"cooperativeMatrix", &Capabilities::cooperativeMatrix, false}, cooperativeMatrix.cooperativeMatrix);
-    visit(DriverBit{"cooperativeMatrixRobustBufferAccess", &Capabilities::cooperativeMatrixRobustBufferAccess, false}, cooperativeMatrix.cooperativeMatrixRobustBufferAccess);
     visit(DriverBit{"shaderInt8", &Capabilities::shaderInt8, false}, v12.shaderInt8);
     visit(DriverBit{"shaderInt64", &Capabilities::shaderInt64, false}, core.features.shaderInt64);
     visit(DriverBit{"shaderBufferInt64Atomics", &Capabilities::shaderBufferInt64Atomics, false}, v12.shaderBufferInt64Atomics);

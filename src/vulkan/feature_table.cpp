@@ -142,11 +142,13 @@ constexpr FeatureRow kFeatureRows[] = {
      return device.capabilities.cooperativeMatrix && device.capabilities.subgroupSizeControl && device.capabilities.computeFullSubgroups && supportsSubgroupMatrices(device);
    },
    .implies = {WGPUFeatureName_Subgroups},
+   .wgslExtension = wgsl::Extension::SubgroupMatrix,
   },
   {.name = WGPUFeatureName_SkuaAtomicVec2uMinMax,
    .isSupported = [](const PhysicalDevice& device) {
      return device.capabilities.shaderInt64 && device.capabilities.shaderBufferInt64Atomics;
    },
+   .wgslExtension = wgsl::Extension::AtomicVec2uMinMax,
   },
 };
 

@@ -220,6 +220,11 @@ constexpr Workaround kWorkarounds[] = {
      .symptom = "When shading per sample, position.z is at the sample and not the pixel's centre",
      .source = "Lavapipe 22.3 and 26.2 fail Stages.PositionIsThePixelCentreEvenPerSample; RADV's "
                "source sets POS_FLOAT_LOCATION to the sample"},
+    {.name = "skip_subgroup_barriers",
+     .flag = &Workarounds::skipSubgroupBarriers,
+     .drivers = kLavapipe,
+     .symptom = "A barrier for one subgroup lets the others pass a barrier of the workgroup",
+     .source = "Lavapipe 26.2 fails MovedMatrices.AnyOffsetAndStrideWorksWithAnyElements"},
     {.name = "derive_subgroup_ids",
      .flag = &Workarounds::deriveSubgroupIds,
      .drivers = kLavapipeBefore26,

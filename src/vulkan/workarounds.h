@@ -107,6 +107,8 @@ struct Workarounds {
   static constexpr uint32_t kMaxNesting = 79;
   // A shader that runs for each sample works out position.z at the pixel's centre.
   bool centrePositionZ = false;
+  // A subgroup, which this driver runs in step, orders its accesses but never waits at a barrier.
+  bool skipSubgroupBarriers = false;
   // A shader derives subgroup_id and num_subgroups from local_invocation_index.
   bool deriveSubgroupIds = false;
   // A shader derives the size of a mip level from that of level 0.

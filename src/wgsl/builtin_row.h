@@ -22,7 +22,7 @@ enum class Form : uint8_t {
   // Derived from the overload's shape. Parts is a structure: see TypeTable::result.
   Transposed, Bools, Exponents, Parts,
   // Independent of both.
-  Integer, Flag, Int, Uint, Vec2F, Vec4F, Vec4I, Vec4U, Void,
+  Integer, Flag, Int, Uint, Vec2F, Vec2U, Vec4F, Vec4I, Vec4U, WideAtomicPointer, Void,
   // clang-format on
 };
 
@@ -50,9 +50,11 @@ constexpr FormRow declareRow(Form value) {
     case Int: return {"i32"};
     case Uint: return {"u32"};
     case Vec2F: return {"vec2<f32>"};
+    case Vec2U: return {"vec2<u32>"};
     case Vec4F: return {"vec4<f32>"};
     case Vec4I: return {"vec4<i32>"};
     case Vec4U: return {"vec4<u32>"};
+    case WideAtomicPointer: return {"ptr<atomic<vec2<u32>>>"};
     case Void: return {"nothing"};
   }
   return {};
@@ -67,7 +69,16 @@ struct Overload {
 };
 
 // Decides which table must have a row that emits the function: see docs/contributing.md.
-enum class BuiltinFamily : uint8_t { Numeric, Array, Texture, Atomic, Synchronization, Subgroup };
+enum class BuiltinFamily : uint8_t {
+  Numeric,
+  Length,
+  View,
+  Texture,
+  Atomic,
+  Synchronization,
+  Subgroup,
+  SubgroupMatrix,
+};
 
 // The stages that can run something, and the reason that a diagnostic gives to the others.
 struct StageRule {
@@ -94,6 +105,7 @@ struct BuiltinTraits {
   // and the rule that sets the severity if they may not. With no rule, that is always an error.
   std::optional<UniformityScope> uniformIn;
   std::optional<Rule> rule;
+  bool needsUniformArguments = false;  // All of them, in the same scope.
   ResultVaries resultVaries = ResultVaries::Never;
   bool isBarrier = false;  // After a call, memory may hold what other invocations wrote.
   // What the function does to the memory that its first argument points to.
@@ -116,11 +128,13 @@ struct BuiltinRow {
   std::string_view spelling;
   BuiltinTraits traits;
   // They are tried in this order. If there are none, the function needs rows in
-  // sema/texture_overloads.cpp, or else a resolver of its own in sema/builtin_overloads.cpp.
+  // sema/texture_overloads.cpp or sema/matrix_overloads.cpp, or else a resolver of its own in
+  // sema/builtin_overloads.cpp.
   ShortList<Overload, 2> overloads = {};
   std::optional<ArgumentRule> argumentRule;
   // If not null, a call has a template list of one type, and diagnostics suggest this one.
   const char* templateExample = nullptr;
+  bool isPredeclared = true;  // A program can name it.
 };
 
 // What an argument of a texture function is for.

@@ -1,6 +1,7 @@
 // The table of built-in functions (WGSL, "Built-in Functions"). Each function has one row, from
 // which the checker takes all its rules. wgsl/builtin_row.h explains the columns.
-// Value constructors are not among these functions: see ExprKind::Construct.
+// Value constructors are not among these functions (see ExprKind::Construct), but for those of
+// subgroup matrices, which have the rules of one.
 
 #pragma once
 
@@ -14,6 +15,8 @@ enum class Builtin : uint8_t {
   // clang-format off
   // Logical, array and bit reinterpretation
   All, Any, Select, ArrayLength, Bitcast,
+  // Buffer views
+  BufferView, BufferArrayView, BufferLength,
   // Numeric
   Abs, Acos, Acosh, Asin, Asinh, Atan, Atanh, Atan2, Ceil, Clamp, Cos, Cosh, CountLeadingZeros,
   CountOneBits, CountTrailingZeros, Cross, Degrees, Determinant, Distance, Dot, Dot4U8Packed,
@@ -34,7 +37,7 @@ enum class Builtin : uint8_t {
   TextureStore,
   // Atomics
   AtomicLoad, AtomicStore, AtomicAdd, AtomicSub, AtomicMax, AtomicMin, AtomicAnd, AtomicOr,
-  AtomicXor, AtomicExchange, AtomicCompareExchangeWeak,
+  AtomicXor, AtomicExchange, AtomicCompareExchangeWeak, AtomicStoreMin, AtomicStoreMax,
   // Synchronisation
   StorageBarrier, TextureBarrier, WorkgroupBarrier, WorkgroupUniformLoad,
   // Subgroups and quads
@@ -43,6 +46,11 @@ enum class Builtin : uint8_t {
   SubgroupMin, SubgroupMul, SubgroupExclusiveMul, SubgroupInclusiveMul, SubgroupOr, SubgroupShuffle,
   SubgroupShuffleDown, SubgroupShuffleUp, SubgroupShuffleXor, SubgroupXor, QuadBroadcast,
   QuadSwapDiagonal, QuadSwapX, QuadSwapY,
+  // Subgroup matrices. The first fills one with its argument; with none, it gives the zero value of
+  // any type that has such matrices in it.
+  SubgroupMatrixFill, SubgroupMatrixLoad, SubgroupMatrixStore, SubgroupMatrixMultiply,
+  SubgroupMatrixMultiplyAccumulate, SubgroupMatrixScalarAdd, SubgroupMatrixScalarSubtract,
+  SubgroupMatrixScalarMultiply,
   // clang-format on
 };
 
@@ -61,7 +69,8 @@ inline constexpr Kinds kAnyKind = Kinds::all();
 
 // clang-format off
 inline constexpr BuiltinTraits kPure = {.family = BuiltinFamily::Numeric, .isConst = true};
-inline constexpr BuiltinTraits kArrayQuery = {.family = BuiltinFamily::Array};
+inline constexpr BuiltinTraits kLength = {.family = BuiltinFamily::Length};
+inline constexpr BuiltinTraits kView = {.family = BuiltinFamily::View};
 inline constexpr BuiltinTraits kDerivative = {
     .family = BuiltinFamily::Numeric, .stages = kOnlyFragment,
     .uniformIn = UniformityScope::WorkgroupOrDraw, .rule = Rule::DerivativeUniformity,
@@ -89,6 +98,9 @@ inline constexpr BuiltinTraits kAtomicStore = {
 inline constexpr BuiltinTraits kAtomicUpdate = {
     .family = BuiltinFamily::Atomic, .mustUse = false, .stages = kNotVertex,
     .resultVaries = ResultVaries::Always, .readsPointer = true, .writesPointer = true};
+inline constexpr BuiltinTraits kWideAtomicUpdate = {
+    .family = BuiltinFamily::Atomic, .mustUse = false, .stages = kNotVertex,
+    .readsPointer = true, .writesPointer = true, .extension = Extension::AtomicVec2uMinMax};
 
 inline constexpr BuiltinTraits kBarrier = {
     .family = BuiltinFamily::Synchronization, .mustUse = false, .stages = kOnlyCompute,
@@ -106,6 +118,17 @@ inline constexpr BuiltinTraits kSameInSubgroup = {
     .family = BuiltinFamily::Subgroup, .stages = kNotVertex,
     .uniformIn = UniformityScope::Subgroup, .rule = Rule::SubgroupUniformity,
     .resultVaries = ResultVaries::BetweenSubgroups, .extension = Extension::Subgroups};
+
+constexpr BuiltinTraits matrixTraits(bool reads, bool writes) {
+  return {.family = BuiltinFamily::SubgroupMatrix, .mustUse = !writes,
+          .stages = {{Stage::Compute}, "only compute shaders have subgroup matrices"},
+          .uniformIn = UniformityScope::Subgroup, .rule = Rule::SubgroupMatrixUniformity,
+          .needsUniformArguments = true, .readsPointer = reads, .writesPointer = writes,
+          .extension = Extension::SubgroupMatrix};
+}
+inline constexpr BuiltinTraits kMatrix = matrixTraits(false, false);
+inline constexpr BuiltinTraits kMatrixLoad = matrixTraits(true, false);
+inline constexpr BuiltinTraits kMatrixStore = matrixTraits(false, true);
 
 inline constexpr ArgumentRule kUniformPointer = {.index = 0, .mustBeUniform = true};
 inline constexpr ArgumentRule kInvocation = {
@@ -132,8 +155,12 @@ constexpr BuiltinRow declareRow(Builtin value) {
     case Any: return {"any", kPure, {{kBool, Flag, {T}}}};
     case Select:
       return {"select", kPure, {{kAnyKind, T, {T, T, Flag}}, {kAnyKind, V, {V, V, Bools}}}};
-    case ArrayLength: return {"arrayLength", kArrayQuery};
+    case ArrayLength: return {"arrayLength", kLength};
     case Bitcast: return {.spelling = "bitcast", .traits = kPure, .templateExample = "u32"};
+    case BufferView: return {.spelling = "bufferView", .traits = kView, .templateExample = "vec4f"};
+    case BufferArrayView:
+      return {.spelling = "bufferArrayView", .traits = kView, .templateExample = "array<f32>"};
+    case BufferLength: return {"bufferLength", kLength};
     case Abs: return {"abs", kPure, {{kNumbers, T, {T}}}};
     case Acos: return {"acos", kPure, {{kFloats, T, {T}}}};
     case Acosh: return {"acosh", kPure, {{kFloats, T, {T}}}};
@@ -249,6 +276,10 @@ constexpr BuiltinRow declareRow(Builtin value) {
     case AtomicCompareExchangeWeak:
       return {
           "atomicCompareExchangeWeak", kAtomicUpdate, {{kIntegers, Parts, {AtomicPointer, S, S}}}};
+    case AtomicStoreMin:
+      return {"atomicStoreMin", kWideAtomicUpdate, {{{}, Void, {WideAtomicPointer, Vec2U}}}};
+    case AtomicStoreMax:
+      return {"atomicStoreMax", kWideAtomicUpdate, {{{}, Void, {WideAtomicPointer, Vec2U}}}};
     case StorageBarrier: return {"storageBarrier", kBarrier, {{{}, Void, {}}}};
     case TextureBarrier: return {"textureBarrier", kBarrier, {{{}, Void, {}}}};
     case WorkgroupBarrier: return {"workgroupBarrier", kBarrier, {{{}, Void, {}}}};
@@ -286,6 +317,15 @@ constexpr BuiltinRow declareRow(Builtin value) {
     case QuadSwapDiagonal: return {"quadSwapDiagonal", kSubgroup, {{kConcrete, T, {T}}}};
     case QuadSwapX: return {"quadSwapX", kSubgroup, {{kConcrete, T, {T}}}};
     case QuadSwapY: return {"quadSwapY", kSubgroup, {{kConcrete, T, {T}}}};
+    case SubgroupMatrixFill:
+      return {.spelling = "subgroup_matrix(...)", .traits = kMatrix, .isPredeclared = false};
+    case SubgroupMatrixLoad: return {"subgroupMatrixLoad", kMatrixLoad};
+    case SubgroupMatrixStore: return {"subgroupMatrixStore", kMatrixStore};
+    case SubgroupMatrixMultiply: return {"subgroupMatrixMultiply", kMatrix};
+    case SubgroupMatrixMultiplyAccumulate: return {"subgroupMatrixMultiplyAccumulate", kMatrix};
+    case SubgroupMatrixScalarAdd: return {"subgroupMatrixScalarAdd", kMatrix};
+    case SubgroupMatrixScalarSubtract: return {"subgroupMatrixScalarSubtract", kMatrix};
+    case SubgroupMatrixScalarMultiply: return {"subgroupMatrixScalarMultiply", kMatrix};
   }
   return {};
 }
@@ -295,6 +335,10 @@ constexpr const BuiltinTraits& traitsOf(Builtin builtin) { return rowOf(builtin)
 template <BuiltinFamily Family>
 constexpr bool isInFamily(Builtin builtin) {
   return traitsOf(builtin).family == Family;
+}
+
+constexpr bool accessesMatrixMemory(Builtin builtin) {
+  return builtin == Builtin::SubgroupMatrixLoad || builtin == Builtin::SubgroupMatrixStore;
 }
 
 }  // namespace skua::wgsl

@@ -20,12 +20,15 @@ enum class Extension : uint8_t {
   Subgroups,
   PrimitiveIndex,
   SubgroupSizeControl,
+  SubgroupMatrix,
+  AtomicVec2uMinMax,
 };
 
 struct ExtensionRow {
   std::string_view spelling;
-  std::string_view feature;          // The WebGPU feature that allows it, as diagnostics name it.
-  std::optional<Extension> implies;  // Enabling the extension enables this one too.
+  std::string_view feature;            // The WebGPU feature that allows it, as diagnostics name it.
+  std::optional<Extension> implies;    // Enabling the extension enables this one too.
+  std::string_view dawnSpelling = {};  // Another name for it, which Dawn's users write.
 };
 
 constexpr ExtensionRow declareRow(Extension value) {
@@ -37,6 +40,10 @@ constexpr ExtensionRow declareRow(Extension value) {
     case Subgroups: return {"subgroups", "subgroups"};
     case PrimitiveIndex: return {"primitive_index", "primitive-index"};
     case SubgroupSizeControl: return {"subgroup_size_control", "subgroup-size-control", Subgroups};
+    case SubgroupMatrix:
+      return {"subgroup_matrix", "skua-subgroup-matrix", Subgroups,
+              "chromium_experimental_subgroup_matrix"};
+    case AtomicVec2uMinMax: return {"atomic_vec2u_min_max", "atomic-vec2u-min-max"};
   }
   return {};
 }
@@ -90,15 +97,31 @@ constexpr SeverityRow declareRow(Severity value) {
 }
 
 // A rule whose severity a program can change (WGSL, "Filterable Triggering Rules").
-enum class Rule : uint8_t { DerivativeUniformity, SubgroupUniformity };
+enum class Rule : uint8_t { DerivativeUniformity, SubgroupUniformity, SubgroupMatrixUniformity };
 
-constexpr SpellingRow declareRow(Rule value) {
+struct RuleRow {
+  std::string_view spelling;
+  std::string_view dawnSpelling = {};  // Another name for it, which Dawn's users write.
+};
+
+constexpr RuleRow declareRow(Rule value) {
   using enum Rule;
   switch (value) {
     case DerivativeUniformity: return {"derivative_uniformity"};
     case SubgroupUniformity: return {"subgroup_uniformity"};
+    case SubgroupMatrixUniformity:
+      return {"subgroup_matrix_uniformity", "chromium.subgroup_matrix_uniformity"};
   }
   return {};
+}
+
+// The extension or rule that has this name, which is not empty, in WGSL or in Dawn.
+template <typename Enum>
+constexpr std::optional<Enum> findEitherSpelling(std::string_view text) {
+  for (const Enum value : kAll<Enum>) {
+    if (toText(value) == text || rowOf(value).dawnSpelling == text) return value;
+  }
+  return std::nullopt;
 }
 
 // The invocations among which something must be uniform (WGSL, "Uniformity").
@@ -204,6 +227,7 @@ struct AddressSpaceRow {
   bool isSharedWritable = false;  // Other invocations may write it, so it can hold atomics.
   bool isHostShareable = false;   // The application fills it, so its types need a fixed layout.
   bool isResource = false;        // Its variables have @group and @binding.
+  bool hasBuffers = false;        // Its variables can have the type `buffer`.
   bool isPredeclared = true;      // A program can name it.
 };
 
@@ -216,13 +240,14 @@ constexpr AddressSpaceRow declareRow(AddressSpace value) {
     case AddressSpace::Private:
       return {.spelling = "private", .defaultAccess = ReadWrite, .isPerInvocation = true};
     case AddressSpace::Workgroup:
-      return {.spelling = "workgroup", .defaultAccess = ReadWrite, .isSharedWritable = true};
+      return {.spelling = "workgroup", .defaultAccess = ReadWrite, .isSharedWritable = true,
+              .hasBuffers = true};
     case AddressSpace::Uniform:
       return {.spelling = "uniform", .defaultAccess = Read, .isHostShareable = true,
-              .isResource = true};
+              .isResource = true, .hasBuffers = true};
     case AddressSpace::Storage:
       return {.spelling = "storage", .defaultAccess = Read, .isSharedWritable = true,
-              .isHostShareable = true, .isResource = true};
+              .isHostShareable = true, .isResource = true, .hasBuffers = true};
     case AddressSpace::Immediate:
       return {.spelling = "immediate", .defaultAccess = Read, .isHostShareable = true};
     case AddressSpace::Handle:
@@ -407,6 +432,18 @@ constexpr BuiltinValueRow declareRow(BuiltinValue value) {
       return {"subgroup_size", U32, 1, {Fragment, Compute}, {}, Workgroup, kSubgroups};
     case SubgroupId: return {"subgroup_id", U32, 1, {Compute}, {}, Subgroup, kSubgroups};
     case NumSubgroups: return {"num_subgroups", U32, 1, {Compute}, {}, Workgroup, kSubgroups};
+  }
+  return {};
+}
+
+// A promise of how frag_depth compares with the fragment's own depth, which lets a GPU test depths
+// early (WGSL, "Depth Mode Names").
+enum class DepthMode : uint8_t { Less, Greater };
+
+constexpr SpellingRow declareRow(DepthMode value) {
+  switch (value) {
+    case DepthMode::Less: return {"less"};
+    case DepthMode::Greater: return {"greater"};
   }
   return {};
 }

@@ -24,6 +24,8 @@ inline constexpr uint32_t kMaxTypeNesting = 64;
 inline constexpr uint32_t kMaxStructMembers = 16383;
 inline constexpr uint32_t kMaxParameters = 255;
 inline constexpr uint32_t kMaxCaseSelectors = 16383;
+// The rows, and the columns, of a subgroup matrix.
+inline constexpr uint32_t kMaxMatrixSide = 1024;
 inline constexpr uint32_t kMaxTypeBytes = UINT32_MAX;
 // The size of a value, of all the variables of a function, and of all a shader's private ones.
 inline constexpr uint32_t kMaxValueBytes = 1U << 20;

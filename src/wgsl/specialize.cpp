@@ -62,7 +62,10 @@ class Specializer {
     for (const Variable* variable : entry.variables) specializeVariable(*variable);
     if (entry.stage == Stage::Compute) specializeSizes(*entry.function);
     if (entry.overrides.empty()) return;
-    for (const Function* function : entry.functions) walk(function->body);
+    for (const Function* function : entry.functions) {
+      walk(function->body);
+      for (const SizeNeed& need : function->sizeNeeds) checkSize(need);
+    }
   }
 
  private:
@@ -95,12 +98,23 @@ class Specializer {
     const Type& type = *variable.type;
     uint64_t size = type.size;
     if (evaluate(type.overrideCount)) {
-      size = uint64_t{type.stride} * evaluator_.arrayLength(*type.overrideCount);
+      size = type.is(TypeKind::Buffer)
+                 ? evaluator_.bufferSize(*type.overrideCount, module_.program->extensions)
+                 : uint64_t{type.stride} * evaluator_.arrayLength(*type.overrideCount);
       if (size > kMaxTypeBytes)
         fail(variable.span, "'{}' takes {} bytes; the limit is {}", variable.name, size,
              kMaxTypeBytes);
     }
     shader_.workgroupStorageSize += roundUp(size, kWorkgroupVariableAlignment);
+  }
+
+  void checkSize(const SizeNeed& need) const {
+    const Type& type = *need.variable->type;
+    if (!type.overrideCount) return;
+    const uint64_t size = uint64_t{type.stride} * values_.count(type);
+    if (need.bytes <= size) return;
+    fail(need.span, "this call needs {} bytes of '{}', which has {}", need.bytes,
+         need.variable->name, size);
   }
 
   void specializeSizes(const Function& function) {

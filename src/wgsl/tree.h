@@ -4,7 +4,8 @@
 // In a checked tree:
 // - An expression whose value is known (`OverrideValues::find`) stands for that value alone; its
 //   operands may be abstract or unevaluated. Everywhere else all types are concrete, and each
-//   operand has exactly the type that its operator, parameter or destination takes.
+//   operand has exactly the type that its operator, parameter or destination takes. Only a
+//   pointer to a buffer may be passed for a pointer to a smaller or a runtime-sized one.
 // - Memory is read only by a Load, and operands are evaluated in the order they are listed.
 // - Parentheses, aliases, `++`, `--`, `for` and `while` are gone.
 // - Fields marked "as written" or "before checking" are for the parser and the checker alone.
@@ -54,10 +55,12 @@ enum class ExprKind : uint8_t {
   Dereference,  // A pointer as a reference; also inserted under p.m and p[i].
   // An Index or a Member is a reference if its operand 0 is one. An index that is known before the
   // shader runs is in bounds, unless the array is runtime-sized.
-  Index,    // The element of operand 0 at operand 1, which is an i32 or u32.
-  Member,   // Structure member or vector component number `member` of operand 0.
-  Swizzle,  // Components `swizzle` (type->rows of them, at least 2) of a vector value.
-  Unary,    // Applies `op` to operand 0.
+  Index,   // The element of operand 0 at operand 1, which is an i32 or u32.
+  Member,  // Structure member or vector component number `member` of operand 0.
+  // Components `swizzle` (type->rows of them, at least 2) of a vector value. Only as the whole
+  // target of an assignment is it a reference, and then so is operand 0.
+  Swizzle,
+  Unary,  // Applies `op` to operand 0.
   // Applies `op` to two operands. Arithmetic may mix a scalar with a vector, and Multiply may mix
   // either with a matrix.
   Binary,
@@ -130,6 +133,9 @@ class Expr {
   void setTextureArguments(TextureArguments textureArguments) {
     textureArguments_ = write(Detail::TextureArguments, textureArguments);
   }
+  // For a BuiltinCall that loads or stores a subgroup matrix, in place of those roles.
+  MatrixLayout matrixLayout() const { return read(Detail::MatrixLayout, matrixLayout_); }
+  void setMatrixLayout(MatrixLayout layout) { matrixLayout_ = write(Detail::MatrixLayout, layout); }
   // The index of the member or component that a checked Member selects.
   uint32_t member() const { return read(Detail::Member, member_); }
   void setMember(uint32_t member) { member_ = write(Detail::Member, member); }
@@ -164,6 +170,7 @@ class Expr {
     Variable,
     Function,
     TextureArguments,
+    MatrixLayout,
     Member,
     IsStable,
     Swizzle,
@@ -190,6 +197,7 @@ class Expr {
     Variable* variable_;
     const Function* function_;
     TextureArguments textureArguments_;
+    MatrixLayout matrixLayout_;
     uint32_t member_;
     bool isStable_;
     Swizzle swizzle_;
@@ -200,6 +208,11 @@ static_assert(sizeof(Expr) <= 56, "the largest source must fit the memory that d
 
 // The operand of a call to a texture function that plays `role`, or null if it has none.
 const Expr* textureArgument(const Expr& call, TextureArgument role);
+
+// The shape of the subgroup matrix that a call loads or stores.
+inline const MatrixShape& accessedShape(const Expr& call) {
+  return (call.type ? call.type : call.operand(2).type)->shape;
+}
 
 // The `var` or the pointer, texture or sampler parameter that a reference, pointer, texture or
 // sampler expression comes from, looking through every `let` (WGSL, "Root Identifier").
@@ -351,6 +364,14 @@ struct LoopStmt : AttributedStmt {
   bool continuingIsInBody = false;  // As written: not so for a `for`.
 };
 
+// A call at `span` needs this much memory in a module-scope variable or behind a parameter, whose
+// type does not say how much it has.
+struct SizeNeed {
+  const Variable* variable;
+  uint64_t bytes;
+  Span span;
+};
+
 struct Function {
   std::string_view name;
   Span span;
@@ -371,6 +392,10 @@ struct Function {
   // In source order, the root of each write to the function address space: by an assignment, or
   // by a call that is given a pointer.
   std::span<const Variable* const> writes;
+  // The greatest for each variable, counting what callees need of the pointers that it passes them.
+  std::span<const SizeNeed> sizeNeeds;
+  // Its calls of the built-in functions of subgroup matrices.
+  std::span<const Expr* const> matrixCalls;
 
   // As written.
   Expr* returnTypeSyntax = nullptr;
@@ -382,7 +407,8 @@ struct Program {
   Arena arena;
   std::string name;
   std::string_view source;
-  bool lenient = false;
+  bool lenient = false;  // As in Options, and so is the next.
+  bool lenientBitcasts = false;
   EnumSet<Extension> extensions;  // Those that it enables.
   // Module-scope declarations, each after those that it uses.
   std::vector<const Variable*> variables;
@@ -406,7 +432,7 @@ class OverrideValues {
     return expr.value || expr.phase != Phase::Override ? expr.value : values_[expr.overrideIndex()];
   }
 
-  // The length of an array, even an override-sized one; 0 if it is runtime-sized.
+  // The length of an array or a buffer, even an override-sized one; 0 if it is runtime-sized.
   uint32_t count(const Type& array) const {
     if (!array.overrideCount) return array.count;
     return static_cast<uint32_t>(find(*array.overrideCount)->components[0].i);

@@ -50,12 +50,15 @@ struct BasicTypes {
 
 constexpr BasicTypes kTypes;
 
+std::string countText(const Type& type) {
+  if (!type.overrideCount) return std::to_string(type.count);
+  const bool isNamed = type.overrideCount->kind == ExprKind::Identifier;
+  return std::string(isNamed ? type.overrideCount->variable()->name : "(an override-expression)");
+}
+
 std::string arrayText(const Type& type) {
   if (type.isRuntimeArray()) return format("array<{}>", *type.element);
-  if (!type.overrideCount) return format("array<{}, {}>", *type.element, type.count);
-  const bool isNamed = type.overrideCount->kind == ExprKind::Identifier;
-  return format("array<{}, {}>", *type.element,
-                isNamed ? type.overrideCount->variable()->name : "(an override-expression)");
+  return format("array<{}, {}>", *type.element, countText(type));
 }
 
 std::string pointerText(const Type& type) {
@@ -67,15 +70,23 @@ std::string pointerText(const Type& type) {
 
 constexpr const Type* kBasicTypes = kTypes.all.data();
 
+std::string toText(const MatrixShape& shape) {
+  return format("{}<{}, {}, {}>", shape.role, shape.component, shape.columns, shape.rows);
+}
+
 std::string toText(const Type& type) {
   const std::string_view multisampled = type.multisampled ? "multisampled_" : "";
   switch (type.kind) {
     case TypeKind::Scalar: return std::string(toText(type.scalar));
     case TypeKind::Vector: return format("vec{}<{}>", type.count, type.scalar);
     case TypeKind::Matrix: return format("mat{}x{}<{}>", type.count, +type.rows, type.scalar);
-    case TypeKind::Atomic: return format("atomic<{}>", type.scalar);
+    case TypeKind::Atomic: return format("atomic<{}>", *type.element);
     case TypeKind::Array: return arrayText(type);
     case TypeKind::Struct: return std::string(type.name);
+    case TypeKind::SubgroupMatrix: return toText(type.shape);
+    case TypeKind::Byte: return std::string(toText(type.shape.component));
+    case TypeKind::Buffer:
+      return type.isRuntimeBuffer() ? "buffer" : format("buffer<{}>", countText(type));
     case TypeKind::Pointer: return pointerText(type);
     case TypeKind::Sampler: return "sampler";
     case TypeKind::ComparisonSampler: return "sampler_comparison";

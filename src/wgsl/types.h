@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "wgsl/language.h"
+#include "wgsl/subgroup_matrix.h"
 
 namespace skua::wgsl {
 
@@ -30,6 +31,7 @@ struct IoAttributes {
   std::optional<uint32_t> location;
   std::optional<uint8_t> blendSource;
   std::optional<BuiltinValue> builtin;
+  std::optional<DepthMode> depthMode;
   Interpolation interpolation = Interpolation::Perspective;
   Sampling sampling = Sampling::Center;
   bool invariant = false;
@@ -53,6 +55,9 @@ enum class TypeKind : uint8_t {
   Atomic,
   Array,
   Struct,
+  SubgroupMatrix,
+  Byte,  // u8 or i8, which can only be named as the component of a subgroup matrix.
+  Buffer,
   Pointer,
   Sampler,
   ComparisonSampler,
@@ -88,6 +93,9 @@ constexpr TypeKindRow declareRow(TypeKind value) {
     case TypeKind::Atomic: return {.spelling = "atomic", .isPlain = true};
     case TypeKind::Array: return {.spelling = "array", .isPlain = true, .isIndexable = true};
     case TypeKind::Struct: return {.spelling = "structure", .isPlain = true};
+    case TypeKind::SubgroupMatrix: return {.spelling = "subgroup matrix", .isPlain = true};
+    case TypeKind::Byte: return {.spelling = "8-bit integer"};
+    case TypeKind::Buffer: return {.spelling = "buffer"};
     case TypeKind::Pointer: return {.spelling = "pointer"};
     case TypeKind::Sampler: return {.spelling = "sampler", .handle = ResourceKind::Sampler};
     case TypeKind::ComparisonSampler:
@@ -111,7 +119,8 @@ constexpr TypeKindRow declareRow(TypeKind value) {
 struct Type {
   TypeKind kind = TypeKind::Scalar;
   // The component of a scalar, vector, matrix or atomic; the sampled or channel type of a texture.
-  // An abstract array or structure has its abstract kind here.
+  // An abstract array or structure has its abstract kind here, and a subgroup matrix or a byte the
+  // kind that stands for a component.
   ScalarKind scalar = ScalarKind::Bool;
   uint8_t rows = 1;     // A vector's width, a matrix's rows; 1 for a scalar.
   uint8_t columns = 1;  // A matrix's columns; 1 for a scalar or vector.
@@ -121,10 +130,13 @@ struct Type {
   Dimension dimension = Dimension::D2;          // Textures.
   TexelFormat format = TexelFormat::R32Float;   // Storage textures.
   bool multisampled = false;                    // Sampled and depth textures.
+  MatrixShape shape;                            // Subgroup matrices. A byte has only the component.
 
   // These hold for the type and for whatever contains it.
   bool isAbstract = false;
   bool hasAtomic = false;
+  bool hasWideAtomic = false;  // An atomic<vec2u>.
+  bool hasSubgroupMatrix = false;
   bool hasBool = false;
   bool hasArray = false;
   bool hasRuntimeArray = false;
@@ -138,11 +150,12 @@ struct Type {
   uint32_t align = 0;
   uint32_t stride = 0;  // From one array element, matrix column or vector component to the next.
   uint32_t count = 0;   // Elements, columns or components; 0 if runtime-sized or override-sized.
+  // A buffer is sized like an array of bytes.
 
   // What indexing gives (array element, matrix column, vector component), what a pointer points
-  // to, or an atomic's scalar.
+  // to, or what an atomic holds.
   const Type* element = nullptr;
-  const Expr* overrideCount = nullptr;  // The length of an override-sized array.
+  const Expr* overrideCount = nullptr;  // The length of an override-sized array or buffer.
   // Structures. The results of frexp, modf and atomicCompareExchangeWeak are ordinary ones.
   std::string_view name;
   std::span<const Member> members;
@@ -153,9 +166,16 @@ struct Type {
   constexpr bool isHandle() const { return rowOf(kind).handle.has_value(); }
   constexpr bool isTexture() const { return rowOf(kind).isTexture; }
   constexpr bool isRuntimeArray() const { return is(TypeKind::Array) && !count && !overrideCount; }
+  constexpr bool isRuntimeBuffer() const {
+    return is(TypeKind::Buffer) && !count && !overrideCount;
+  }
+  // Whether `size` is all that there is to know about its size.
+  constexpr bool hasConstantSize() const {
+    return !hasRuntimeArray && !overrideCount && !isRuntimeBuffer();
+  }
   // Whether it is plain data whose size is known when the module is created.
   constexpr bool hasCreationFixedFootprint() const {
-    return rowOf(kind).isPlain && !hasRuntimeArray && !overrideCount;
+    return rowOf(kind).isPlain && hasConstantSize();
   }
   constexpr bool isIntegerScalar() const { return is(TypeKind::Scalar) && isInteger(scalar); }
   constexpr uint32_t components() const { return uint32_t{rows} * columns; }
@@ -169,6 +189,18 @@ struct Type {
   }
   constexpr uint32_t offsetOf(uint32_t index) const {
     return is(TypeKind::Struct) ? members[index].offset : index * stride;
+  }
+
+  // For a type that has a runtime-sized array: that array, and where it starts.
+  constexpr const Type& runtimeArray() const {
+    return is(TypeKind::Struct) ? *members.back().type : *this;
+  }
+  constexpr uint32_t runtimeArrayOffset() const {
+    return is(TypeKind::Struct) ? members.back().offset : 0;
+  }
+  // The fewest bytes that a view of this type covers (WGSL, "MinTypeSize").
+  constexpr uint32_t leastSize() const {
+    return hasRuntimeArray ? runtimeArrayOffset() + runtimeArray().stride : size;
   }
 };
 
@@ -193,5 +225,6 @@ inline const Type* withScalar(const Type* type, ScalarKind scalar) {
 
 // The type as WGSL spells it.
 std::string toText(const Type& type);
+std::string toText(const MatrixShape& shape);
 
 }  // namespace skua::wgsl

@@ -38,7 +38,8 @@ std::unique_ptr<Module> attempt(std::string_view source, const Options& options,
   auto module = std::make_unique<Module>();
   auto program = std::make_unique<Program>();
   program->name = options.name;
-  program->lenient = lenient;
+  program->lenient = lenient && options.lenient;
+  program->lenientBitcasts = lenient && options.lenientBitcasts;
   bool isValid = true;
   try {
     keepSource(*program, source);
@@ -62,7 +63,7 @@ Module::~Module() = default;
 std::unique_ptr<const Module> compile(std::string_view source, const Options& options) {
   std::vector<Report> reports;
   std::unique_ptr<const Module> strict = attempt(source, options, false, reports);
-  if (strict->valid() || !options.lenient) return strict;
+  if (strict->valid() || !(options.lenient || options.lenientBitcasts)) return strict;
 
   Report excused = std::move(reports.back());
   reports.clear();

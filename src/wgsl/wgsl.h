@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "wgsl/language.h"
+#include "wgsl/subgroup_matrix.h"
 
 namespace skua::wgsl {
 
@@ -34,6 +35,8 @@ struct Options {
   // NaN, and arrays in immediate data. The error that the first of them would have been becomes a
   // warning.
   bool lenient = false;
+  // Accepts bitcast<u32> of a negative abstract integer, as that of an i32, with the same warning.
+  bool lenientBitcasts = false;
 };
 
 struct Diagnostic {
@@ -105,6 +108,8 @@ struct EntryPoint {
   std::vector<StageVariable> outputs;
   EnumSet<BuiltinValue> builtinInputs;
   EnumSet<BuiltinValue> builtinOutputs;
+  std::optional<DepthMode> depthMode;
+  bool usesSubgroupMatrices = false;
   uint32_t clipDistances = 0;       // The length of that output, or 0.
   uint32_t immediateSize = 0;       // SizeOf its var<immediate>, or 0.
   uint64_t immediateSlots = 0;      // Bit n: bytes 4n to 4n + 3 of it are not all padding.
@@ -155,5 +160,11 @@ struct Shader {
 // limits: compare `workgroupSize`, `subgroupSize` and `workgroupStorageSize` with them.
 Shader specialize(const Module& module, const EntryPoint& entryPoint,
                   std::span<const OverrideValue> values = {});
+
+// Applies the pipeline-creation rules for subgroup matrices on a device that has `configs`, and
+// whose subgroups have at most `subgroupMaxSize` invocations. Returns an error that is ready to
+// show, or nothing.
+std::string checkSubgroupMatrices(const Shader& shader, std::span<const MatrixConfig> configs,
+                                  uint32_t subgroupMaxSize);
 
 }  // namespace skua::wgsl

@@ -160,7 +160,7 @@ TEST(Expressions, OperatorsAndAccesses) {
           {"_ = &v.x;", "vector's component"},
           {"_ = *i;", "not a pointer"},
           {"_ = n;", "atomicLoad"},
-          {"v.xy = vec2f();", "swizzle"},
+          {"v.xx = vec2f();", "swizzle"},
           {"let a = 1; a = 2;", "cannot assign to 'a'"},
           {"v.x++;", "needs 'i32' or 'u32'"},
           {"v.x *= v;", "the result is 'vec3<f32>'"},

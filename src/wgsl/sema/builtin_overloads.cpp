@@ -49,9 +49,12 @@ const Type* typeOf(Form form, ScalarKind kind, const Type& shape, const Expr& op
     case Square: return shape.is(TypeKind::Matrix) && shape.rows == shape.columns ? same : nullptr;
     case Vec3: return vectorType(kind, 3);
     case S: return scalarType(kind);
-    case AtomicPointer: {
+    case AtomicPointer:
+    case WideAtomicPointer: {
       const Type& type = *operand.type;
-      return type.is(TypeKind::Pointer) && type.element->is(TypeKind::Atomic) ? &type : nullptr;
+      const bool suits = type.is(TypeKind::Pointer) && type.element->is(TypeKind::Atomic) &&
+                         type.element->hasWideAtomic == (form == WideAtomicPointer);
+      return suits ? &type : nullptr;
     }
     case Transposed: return matrixType(kind, shape.rows, shape.columns);
     case Bools: return vectorType(Bool, shape.rows);
@@ -65,6 +68,7 @@ const Type* typeOf(Form form, ScalarKind kind, const Type& shape, const Expr& op
     case Int: return scalarType(I32);
     case Uint: return scalarType(U32);
     case Vec2F: return vectorType(F32, 2);
+    case Vec2U: return vectorType(U32, 2);
     case Vec4F: return vectorType(F32, 4);
     case Vec4I: return vectorType(I32, 4);
     case Vec4U: return vectorType(U32, 4);
@@ -103,7 +107,7 @@ std::string describe(Builtin builtin, const Overload& overload) {
                 overload.parameters[0] == T ? "T is S or vecN<S>, and " : "", kinds);
 }
 
-Signature resolveBitcast(const Expr& call, const Type* templateType) {
+Signature resolveBitcast(const Expr& call, const Type* templateType, TypeTable&) {
   const Type& to = *templateType;
   const auto isNumeric = [](const Type& type) { return type.isScalarOrVector() && !type.hasBool; };
   if (call.operandCount == 1 && isNumeric(to) && isNumeric(*call.operand(0).type)) {
@@ -124,14 +128,47 @@ const Type* storeTypeOfArgument(const Expr& call) {
   return isOnePointer ? call.operand(0).type->element : nullptr;
 }
 
-Signature resolveArrayLength(const Expr& call, const Type*) {
+Signature resolveArrayLength(const Expr& call, const Type*, TypeTable&) {
   const Type* store = storeTypeOfArgument(call);
   if (store && store->isRuntimeArray()) return {{call.operand(0).type}, scalarType(U32)};
   failArguments(call, toText(call.builtin),
                 "\nit takes a pointer to a runtime-sized array, as in &a");
 }
 
-Signature resolveUniformLoad(const Expr& call, const Type*) {
+Signature resolveBufferLength(const Expr& call, const Type*, TypeTable&) {
+  const Type* store = storeTypeOfArgument(call);
+  if (store && store->is(TypeKind::Buffer)) return {{call.operand(0).type}, scalarType(U32)};
+  failArguments(call, toText(call.builtin), "\nit takes a pointer to a buffer, as in &b");
+}
+
+// WGSL, "Buffer View Built-in Functions".
+Signature resolveView(const Expr& call, const Type* templateType, TypeTable& types) {
+  const bool takesSize = call.builtin == Builtin::BufferArrayView;
+  const Span typeSpan = call.callee()->operand(0).span;
+  if (!isViewable(*templateType)) {
+    fail(typeSpan,
+         "a buffer cannot be viewed as '{}'\nthe type must be host-shareable, with no atomics",
+         *templateType);
+  }
+  if (takesSize && !templateType->hasRuntimeArray) {
+    fail(typeSpan, "'{}' has no runtime-sized array\nuse bufferView for a type of a fixed size",
+         *templateType);
+  }
+  const auto operands = call.operands();
+  const auto isInteger = [](const Expr* operand) { return operand->type->isIntegerScalar(); };
+  if (operands.size() != (takesSize ? 3 : 2) || !operands[0]->type->is(TypeKind::Pointer) ||
+      !operands[0]->type->element->is(TypeKind::Buffer) ||
+      !std::all_of(operands.begin() + 1, operands.end(), isInteger)) {
+    failArguments(call, toText(call.builtin),
+                  format("\nit takes a pointer to a buffer, and an offset{} in bytes as i32|u32",
+                         takesSize ? " and a size" : ""));
+  }
+  const Type* buffer = operands[0]->type;
+  return {{buffer, countType(*operands[1]), countType(*operands.back())},
+          types.pointer(buffer->space, templateType, buffer->access)};
+}
+
+Signature resolveUniformLoad(const Expr& call, const Type*, TypeTable&) {
   const Type* store = storeTypeOfArgument(call);
   if (store && call.operand(0).type->space == AddressSpace::Workgroup) {
     if (store->is(TypeKind::Atomic)) return {{call.operand(0).type}, store->element};
@@ -143,26 +180,35 @@ Signature resolveUniformLoad(const Expr& call, const Type*) {
 
 struct Resolver {
   Builtin key;
-  Signature (*resolve)(const Expr& call, const Type* templateType);
+  Signature (*resolve)(const Expr& call, const Type* templateType, TypeTable& types);
 };
 
 constexpr Resolver kResolvers[] = {
     {Builtin::Bitcast, resolveBitcast},
     {Builtin::ArrayLength, resolveArrayLength},
+    {Builtin::BufferLength, resolveBufferLength},
+    {Builtin::BufferView, resolveView},
+    {Builtin::BufferArrayView, resolveView},
     {Builtin::WorkgroupUniformLoad, resolveUniformLoad},
 };
 
 constexpr bool needsResolver(Builtin builtin) {
-  return rowOf(builtin).overloads.empty() && !isInFamily<BuiltinFamily::Texture>(builtin);
+  return rowOf(builtin).overloads.empty() && !isInFamily<BuiltinFamily::Texture>(builtin) &&
+         !isInFamily<BuiltinFamily::SubgroupMatrix>(builtin);
 }
 
 using Resolvers = PartialTable<kResolvers, needsResolver>;
 
 }  // namespace
 
-Signature resolveBuiltin(const Expr& call, const Type* templateType, TypeTable& types) {
+Signature resolveBuiltin(const Expr& call, const TemplateList& list, TypeTable& types) {
   if (isInFamily<BuiltinFamily::Texture>(call.builtin)) return resolveTextureBuiltin(call, types);
-  if (needsResolver(call.builtin)) return Resolvers::find(call.builtin).resolve(call, templateType);
+  if (isInFamily<BuiltinFamily::SubgroupMatrix>(call.builtin)) {
+    return resolveMatrixBuiltin(call, list, types);
+  }
+  if (needsResolver(call.builtin)) {
+    return Resolvers::find(call.builtin).resolve(call, list.type, types);
+  }
   const auto& overloads = rowOf(call.builtin).overloads;
   Signature signature;
   for (const Overload& overload : overloads) {

@@ -93,6 +93,7 @@ IoAttributes Checker::checkIoAttributes(Attributes attributes, const Type& type)
         break;
       case AttributeKind::Builtin:
         io.builtin = attribute.builtin;
+        io.depthMode = attribute.depthMode;
         checkBuiltinType(attribute, type);
         break;
       case AttributeKind::Interpolate:

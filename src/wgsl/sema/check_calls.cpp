@@ -19,6 +19,38 @@ void requireConstant(const Expr* argument, const char* what) {
   }
 }
 
+// Whether a pointer to a buffer can be passed for `parameter`, which has another type.
+bool convertsAsBuffer(const Type& argument, const Type& parameter) {
+  const auto pointsToBuffer = [](const Type& type) {
+    return type.is(TypeKind::Pointer) && type.element->is(TypeKind::Buffer);
+  };
+  if (!pointsToBuffer(argument) || !pointsToBuffer(parameter)) return false;
+  const Type& to = *parameter.element;
+  return argument.space == parameter.space && argument.access == parameter.access &&
+         (to.isRuntimeBuffer() || (to.count != 0 && to.count < argument.element->count));
+}
+
+bool isNegativeAbstract(const Expr& expr) {
+  if (expr.type->scalar != ScalarKind::AbstractInt || !expr.type->isBasic() || !expr.value) {
+    return false;
+  }
+  const std::span<const Scalar> parts(expr.value->components, expr.type->components());
+  return std::any_of(parts.begin(), parts.end(), [](Scalar part) { return part.i < 0; });
+}
+
+// Gives a load or store of a subgroup matrix its layout. The older spelling has the order as its
+// last argument but one, which this takes out.
+void takeMatrixLayout(Expr& call, std::optional<Majorness> order) {
+  if (order) return call.setMatrixLayout({*order, false});
+  Expr*& flag = call.operands()[call.operandCount - 2];
+  requireConstant(flag, "order");
+  // It has no value only in code that is never run.
+  const bool isColumnMajor = flag->value && flag->value->components[0].i != 0;
+  call.setMatrixLayout({isColumnMajor ? Majorness::Column : Majorness::Row, true});
+  flag = call.operands().back();
+  --call.operandCount;
+}
+
 std::string describeParameters(const Function& function) {
   std::string list;
   for (const Variable* parameter : function.parameters) {
@@ -48,7 +80,7 @@ void Checker::checkCall(Expr& call) {
 
   if (predeclared.kind == Kind::Function) {
     call.builtin = kAll<Builtin>[predeclared.index];
-    return checkBuiltinCall(call, checkTemplateList(callee, rowOf(call.builtin)));
+    return checkBuiltinCall(call);
   }
   const bool isInferred = callee.operandCount == 0 && (predeclared.kind == Kind::BasicGenerator ||
                                                        predeclared.kind == Kind::Array);
@@ -73,6 +105,7 @@ void Checker::checkFunctionCall(Expr& call, const Function& callee) {
   for (uint32_t i = 0; i < call.operandCount; ++i) {
     const Variable& parameter = *callee.parameters[i];
     if (tryConvert(*call.operands()[i], parameter.type)) continue;
+    if (convertsAsBuffer(*call.operand(i).type, *parameter.type)) continue;
     failWrongType(
         call.operand(i), *parameter.type,
         format("for the parameter '{}' of '{}', this argument", parameter.name, callee.name));
@@ -80,6 +113,7 @@ void Checker::checkFunctionCall(Expr& call, const Function& callee) {
   call.setFunction(&callee);
   call.type = callee.returnType;
   checkPointerArguments(call, callee);
+  requireBytesForCall(call);
 
   // The caller takes on what the callee does: its writes to memory, its need for uniform control
   // flow, and the textures that it samples, with arguments in place of the callee's parameters.
@@ -156,27 +190,46 @@ void Checker::restrictTo(const StageRule& stages, Span span) {
   }
 }
 
-// Returns the type in the template list of a built-in function, or null if it takes no such list.
-const Type* Checker::checkTemplateList(Expr& callee, const BuiltinRow& row) {
+TemplateList Checker::checkTemplateList(Expr& callee, Builtin builtin) {
+  const BuiltinRow& row = rowOf(builtin);
+  if (row.traits.family == BuiltinFamily::SubgroupMatrix) {
+    // A type comes first, unless it is a store's, and then an order. Overloads say which are
+    // needed.
+    TemplateList list;
+    for (Expr* argument : callee.operands()) {
+      if (list.order) fail(argument->span, "nothing follows the order in a template list");
+      if (list.type || row.traits.writesPointer) {
+        list.order = resolveMajorness(*argument);
+      } else {
+        list.type = resolveType(*argument);
+      }
+    }
+    return list;
+  }
   if (!row.templateExample) {
     if (callee.operandCount != 0) failTemplateArguments(callee.span, row.spelling);
-    return nullptr;
+    return {};
   }
   if (callee.operandCount != 1) {
     fail(callee.span, "'{0}' needs a type, as in {0}<{1}>(x)", row.spelling, row.templateExample);
   }
-  return resolveType(*callee.operands()[0]);
+  return {resolveType(*callee.operands()[0])};
 }
 
-void Checker::checkBuiltinCall(Expr& call, const Type* templateType) {
+void Checker::checkBuiltinCall(Expr& call) {
   const BuiltinTraits& traits = traitsOf(call.builtin);
   const Span nameSpan = call.callee()->span;
   requireExtension(program_, traits.extension, nameSpan);
-  const Signature signature = resolveBuiltin(call, templateType, types_);
+  const TemplateList list = checkTemplateList(*call.callee(), call.builtin);
+  if (program_.lenientBitcasts && call.builtin == Builtin::Bitcast && call.operandCount == 1 &&
+      list.type->scalar == ScalarKind::U32 && isNegativeAbstract(call.operand(0))) {
+    convert(*call.operands()[0], types_.concretize(call.operand(0).type));
+  }
+  const Signature signature = resolveBuiltin(call, list, types_);
   for (uint32_t i = 0; i < call.operandCount; ++i) {
     convert(*call.operands()[i], signature.parameters[i]);
     // A template list can make an abstract argument f16, although the program never names f16.
-    if (templateType) {
+    if (list.type) {
       requireExtension(program_, rowOf(call.operand(i).type->scalar).extension, call.span);
     }
   }
@@ -184,9 +237,11 @@ void Checker::checkBuiltinCall(Expr& call, const Type* templateType) {
   call.type = signature.result;
   call.setTextureArguments(signature.textureArguments);
   if (traits.family == BuiltinFamily::Texture) checkTextureCall(call);
+  if (accessesMatrixMemory(call.builtin)) takeMatrixLayout(call, list.order);
   checkBuiltinUse(call, nameSpan);
   if (traits.isConst) return fold(call);
   if (isEvaluated_) evaluator_.checkKnownOperands(call);
+  requireBytesForCall(call);
 }
 
 // Applies what the function's row asks of the call's stage, its control flow and its arguments, and
@@ -199,6 +254,7 @@ void Checker::checkBuiltinUse(Expr& call, Span nameSpan) {
     call.severity = traits.rule ? severities_[*traits.rule] : Severity::Error;
     if (call.severity != Severity::Off) facts_.needsUniformity.add(*traits.uniformIn);
   }
+  if (traits.family == BuiltinFamily::SubgroupMatrix) matrixCalls_.push_back(&call);
   if (traits.isBarrier) stableLoads_.apply(StableLoads::kBarrier);
   if (traits.readsPointer) {
     if (call.type) checkValueSize(*call.type, call.span);

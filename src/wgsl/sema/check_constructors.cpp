@@ -52,6 +52,9 @@ void Checker::checkConstructor(Expr& call, const Type& type) {
     fail(call.span, "a value of type '{}' cannot be constructed{}", type,
          whyNotConstructible(type));
   if (type.size > kMaxValueBytes) checkLargeConstructor(call, type);
+  if (type.is(TypeKind::SubgroupMatrix) || (type.hasSubgroupMatrix && call.operandCount == 0)) {
+    return checkMatrixConstructor(call, type);
+  }
   if (call.operandCount > 0 && type.isBasic()) {
     checkBasicConstructor(call, type);
   } else if (call.operandCount > 0) {
@@ -106,6 +109,17 @@ void Checker::checkBasicConstructor(Expr& call, const Type& type) {
   for (Expr* operand : call.operands()) {
     require(*operand, vectorType(type.scalar, operand->type->rows), "this part");
   }
+}
+
+void Checker::checkMatrixConstructor(Expr& call, const Type& type) {
+  if (call.operandCount > 1) {
+    failArgumentCount(call, toText(type), 1, "\ngive the value of every component, or none for 0");
+  }
+  if (call.operandCount == 1) require(*call.operands()[0], scalarType(type.scalar), "this value");
+  call.kind = ExprKind::BuiltinCall;
+  call.builtin = Builtin::SubgroupMatrixFill;
+  call.type = &type;
+  checkBuiltinUse(call, call.span);
 }
 
 }  // namespace skua::wgsl

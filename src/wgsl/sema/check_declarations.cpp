@@ -109,6 +109,12 @@ void Checker::checkVar(Variable& variable) {
          variable.name, function_->name, variableBytes_, kMaxValueBytes);
   }
   checkResource(variable);
+  // The whole subgroup makes a matrix, even one of zeros.
+  if (type.hasSubgroupMatrix && !variable.initializer) {
+    variable.initializer = program_.arena.make<Expr>();
+    variable.initializer->span = variable.span;
+    checkMatrixConstructor(*variable.initializer, type);
+  }
 }
 
 void Checker::checkResource(Variable& variable) {
@@ -202,6 +208,8 @@ void Checker::checkFunction(const Declaration& declaration) {
   accesses_.clear();
   pairs_.clear();
   writes_.clear();
+  sizeNeeds_.clear();
+  matrixCalls_.clear();
   stableLoads_.beginFunction(function);
   const Severities outer = applyFilters(function.attributes);
   if (checkBlock(*function.body).has(Behavior::Next) && function.returnType) {
@@ -221,6 +229,8 @@ void Checker::checkFunction(const Declaration& declaration) {
   facts_.pairs = analysis_.syntax.arena.copy(pairs_.data(), pairs_.size());
   facts_.accesses = analysis_.syntax.arena.copy(accesses_.data(), accesses_.size());
   function.writes = program_.arena.copy(writes_.data(), writes_.size());
+  function.sizeNeeds = takeSizeNeeds();
+  function.matrixCalls = program_.arena.copy(matrixCalls_.data(), matrixCalls_.size());
   analysis_.facts.push_back(facts_);
 }
 

@@ -8,52 +8,6 @@
 namespace skua::wgsl {
 namespace {
 
-[[noreturn]] void failNotAssignable(const Expr& target) {
-  const Expr* base = &target;
-  while (base->kind == ExprKind::Member || base->kind == ExprKind::Index) base = &base->operand(0);
-  if (base->kind == ExprKind::Swizzle) {
-    fail(target.span,
-         "cannot assign to a swizzle\nassign its components one by one, or the whole vector");
-  }
-  if (base->kind != ExprKind::Identifier)
-    fail(target.span, "cannot assign to this, as it is not in memory");
-  const Variable& variable = *base->variable();
-  if (variable.type->isHandle()) fail(target.span, "cannot assign to a texture or sampler");
-  if (variable.type->is(TypeKind::Pointer)) {
-    fail(target.span, "cannot assign to the pointer '{}'\nassign through it with *{}",
-         variable.name, variable.name);
-  }
-  failWithNote(target.span, variable.span, "it is declared here, and only a 'var' can change",
-               "cannot assign to '{}', which is {}{}", variable.name, describe(variable),
-               variable.kind == VariableKind::Parameter
-                   ? "\ncopy it to a 'var', or take a pointer to change the caller's variable"
-                   : "");
-}
-
-[[noreturn]] void failReadOnly(const Expr& target) {
-  const Variable& root = *rootOf(target);
-  failWithNote(
-      target.span, root.span, "it is declared here",
-      "cannot assign to '{}', which is read-only\n{}", root.name,
-      target.space == AddressSpace::Storage
-          ? "storage is 'read' by default; give it the access mode 'read_write'"
-          : format("a shader never writes the {} address space; use var<storage, read_write>",
-                   target.space));
-}
-
-void checkTarget(const Expr& target) {
-  if (!target.isReference) failNotAssignable(target);
-  if (target.access != Access::ReadWrite) failReadOnly(target);
-  const Type& type = *target.type;
-  if (type.is(TypeKind::Atomic)) {
-    fail(target.span, "cannot assign to '{}'\nuse atomicStore(&..., value), atomicAdd or the like",
-         type);
-  }
-  if (!type.isConstructible) {
-    fail(target.span, "cannot assign to '{}' as a whole{}", type, whyNotConstructible(type));
-  }
-}
-
 // What leaves a `switch` or a loop by `break` goes on to the next statement.
 EnumSet<Behavior> absorbBreak(EnumSet<Behavior> behaviors) {
   if (behaviors.has(Behavior::Break)) behaviors.add(Behavior::Next);
@@ -119,42 +73,6 @@ void Checker::checkLocalDeclaration(DeclareStmt& stmt) {
   if (variable.kind == VariableKind::Const || variable.type->isHandle()) {
     stmt.kind = StmtKind::Nothing;
   }
-}
-
-void Checker::checkAssignment(AssignStmt& stmt) {
-  Expr& target = *stmt.target;
-  check(target);
-  checkTarget(target);
-  Expr& source = checkValue(stmt.value);
-  if (stmt.op == Operator::None) {
-    require(source, target.type, "the assigned value");
-  } else {
-    if (stmt.isIncrement && !target.type->isIntegerScalar()) {
-      fail(stmt.span, "'{0}{0}' needs 'i32' or 'u32', not '{1}'", stmt.op, *target.type);
-    }
-    const Signature signature = resolveBinary(stmt.op, target, source);
-    if (!signature.result) failBinary(stmt.op, target, source, stmt.span, program_.source);
-    if (signature.result != target.type) {
-      fail(stmt.span, "the result is '{}', which cannot be assigned to '{}'", *signature.result,
-           *target.type);
-    }
-    convert(source, signature.parameters[1]);
-    evaluator_.checkRightOperand(stmt.op, *target.type, source);
-    noteAccess(target, false);
-  }
-  stableLoads_.endExpressions();
-  noteVisibleAccess(target, true);
-}
-
-void Checker::checkPhonyAssignment(Expr*& source) {
-  check(*source);
-  if (!source->type) failVoid(*source);
-  if (!source->isReference || source->type->isBasic() || !source->type->isConstructible)
-    return load(source);
-  // Nothing needs the value, which may be too large to load. Its address has the same effects.
-  noteAccess(*source, false);
-  source = wrap(ExprKind::AddressOf, source);
-  checkAddressOf(*source);
 }
 
 void Checker::checkEvaluation(ValueStmt& stmt) {

@@ -20,12 +20,16 @@ const char* describeName(const Name& name) {
     case Kind::AddressSpace: return "an address space";
     case Kind::Access: return "an access mode";
     case Kind::TexelFormat: return "a texel format";
+    case Kind::Majorness: return "the order of a subgroup matrix";
     case Kind::None:
     case Kind::BasicType:
     case Kind::BasicGenerator:
     case Kind::Array:
     case Kind::Atomic:
     case Kind::Pointer:
+    case Kind::Buffer:
+    case Kind::SubgroupMatrix:
+    case Kind::Byte:
     case Kind::Handle: break;
   }
   return "a type";
@@ -44,18 +48,40 @@ Enum enumerant(const Expr& syntax, Kind kind, const char* what) {
   return kAll<Enum>[syntax.name()->predeclared.index];
 }
 
+[[noreturn]] void failByte(const Expr& syntax) {
+  fail(syntax.span,
+       "'{}' is a type only for subgroup matrices, which need 'enable subgroup_matrix;'\n"
+       "elsewhere, pack four bytes in a 'u32'",
+       syntax.name()->text);
+}
+
 // Why `space` cannot hold `type`, as further lines of a message; empty if it can
 // (WGSL, "Storable Types" and "Host-shareable Types").
 std::string whyNotStorable(AddressSpace space, Access access, const Type& type, bool lenient) {
   if (type.isHandle())
     return "\ndeclare a texture or sampler at module scope with no address space";
   if (type.is(TypeKind::Pointer)) return "\na pointer cannot be stored; name it with 'let'";
+  if (type.is(TypeKind::Byte)) return whyNotFixedSize(type);
+  if (type.hasSubgroupMatrix && space != AddressSpace::Function) {
+    return whichPart(type, &Type::hasSubgroupMatrix) +
+           "\na subgroup matrix lives only in a function; load it from an array of numbers";
+  }
+  if (type.is(TypeKind::Buffer) && !rowOf(space).hasBuffers) {
+    return "\nonly the storage, uniform and workgroup address spaces have buffers";
+  }
+  if (type.isRuntimeBuffer() && space != AddressSpace::Storage) {
+    return "\nonly the storage address space has runtime-sized buffers; write buffer<N>";
+  }
   if (type.hasRuntimeArray && space != AddressSpace::Storage) {
     return whichPart(type, &Type::hasRuntimeArray) +
            "\nonly the storage address space has runtime-sized arrays; elsewhere, give a length";
   }
   if (type.overrideCount && space != AddressSpace::Workgroup) {
-    return "\nonly the workgroup address space has override-sized arrays";
+    return "\nonly the workgroup address space has override-sized arrays and buffers";
+  }
+  if (type.hasWideAtomic && space != AddressSpace::Storage) {
+    return whichPart(type, &Type::hasWideAtomic) +
+           "\nan atomic of 64 bits must be in var<storage, read_write>";
   }
   if (type.hasAtomic && (!rowOf(space).isSharedWritable || access != Access::ReadWrite)) {
     return whichPart(type, &Type::hasAtomic) +
@@ -96,15 +122,18 @@ const Type* Checker::resolveType(Expr& syntax) {
     case Kind::Array: return resolveArray(syntax);
     case Kind::Pointer: return resolvePointer(syntax);
     case Kind::Handle: return resolveHandle(syntax);
-    case Kind::Atomic:
-      expectArguments(syntax, 1, 1, "T");
-      return types_.atomic(
-          resolveScalar(syntax, {ScalarKind::I32, ScalarKind::U32}, "'i32' or 'u32'"));
+    case Kind::Buffer: return resolveBuffer(syntax);
+    case Kind::Atomic: return resolveAtomic(syntax);
+    case Kind::SubgroupMatrix: return resolveSubgroupMatrix(syntax);
+    case Kind::Byte:
+      if (!program_.extensions.has(Extension::SubgroupMatrix)) failByte(syntax);
+      return types_.byte(enumerant<MatrixComponent>(syntax, Kind::Byte, "a type"));
     case Kind::None:
     case Kind::Function:
     case Kind::AddressSpace:
     case Kind::Access:
-    case Kind::TexelFormat: break;
+    case Kind::TexelFormat:
+    case Kind::Majorness: break;
   }
   failNotA(syntax, "a type");
 }
@@ -142,17 +171,63 @@ const Type* Checker::resolveArray(Expr& syntax) {
   }
   if (syntax.operandCount == 1) return types_.array(element, 0, syntax.span);
 
+  const Expr& count = checkCount(syntax.operands()[1], Phase::Override, "an array's length");
+  if (count.phase == Phase::Override) return types_.overrideSizedArray(element, count, syntax.span);
+  return types_.array(element, evaluator_.arrayLength(count), syntax.span);
+}
+
+// A number in the template list of a type.
+Expr& Checker::checkCount(Expr*& link, Phase latest, const char* what) {
   // The type depends on the count, so no short circuit can spare it.
   const bool wasEvaluated = std::exchange(isEvaluated_, true);
-  Expr& count = checkValue(syntax.operands()[1]);
-  if (count.phase == Phase::Runtime || !count.type->isIntegerScalar()) {
-    fail(count.span, "an array's length must be an integer const- or override-expression{}",
-         whyNotKnownInteger(count, Phase::Override));
+  Expr& count = checkValue(link);
+  if (!isKnownBy(count.phase, latest) || !count.type->isIntegerScalar()) {
+    fail(count.span, "{} must be an integer const-{}expression{}", what,
+         latest == Phase::Const ? "" : " or override-", whyNotKnownInteger(count, latest));
   }
   convert(count, types_.concretize(count.type));
   isEvaluated_ = wasEvaluated;
-  if (count.phase == Phase::Override) return types_.overrideSizedArray(element, count, syntax.span);
-  return types_.array(element, evaluator_.arrayLength(count), syntax.span);
+  return count;
+}
+
+const Type* Checker::resolveBuffer(Expr& syntax) {
+  expectArguments(syntax, 0, 1, "N");
+  if (syntax.operandCount == 0) return types_.buffer(0);
+  const Expr& bytes = checkCount(syntax.operands()[0], Phase::Override, "a buffer's size");
+  if (bytes.phase == Phase::Override) return types_.overrideSizedBuffer(bytes);
+  return types_.buffer(evaluator_.bufferSize(bytes, program_.extensions));
+}
+
+const Type* Checker::resolveAtomic(Expr& syntax) {
+  expectArguments(syntax, 1, 1, "T");
+  const Type* value = resolveType(*syntax.operands()[0]);
+  if (value == vectorType(ScalarKind::U32, 2)) {
+    requireExtension(program_, Extension::AtomicVec2uMinMax, syntax.span);
+  } else if (!value->isIntegerScalar()) {
+    fail(syntax.operand(0).span, "'atomic' takes 'i32' or 'u32', not '{}'", *value);
+  }
+  return types_.atomic(value);
+}
+
+const Type* Checker::resolveSubgroupMatrix(Expr& syntax) {
+  requireExtension(program_, Extension::SubgroupMatrix, syntax.span);
+  expectArguments(syntax, 3, 3, "T, columns, rows");
+  const Type& type = *resolveType(*syntax.operands()[0]);
+  const std::optional<MatrixComponent> component = matrixComponentOf(type);
+  if (!component) {
+    fail(syntax.operand(0).span, "'{}' takes 'f32', 'f16', 'u32', 'i32', 'u8' or 'i8', not '{}'",
+         syntax.name()->text, type);
+  }
+  const auto side = [&](Expr*& link) {
+    const int64_t count = checkCount(link, Phase::Const, "a matrix's size").value->components[0].i;
+    if (count < 1 || count > kMaxMatrixSide) {
+      fail(link->span, "a subgroup matrix has from 1 to {} rows and columns, not {}",
+           kMaxMatrixSide, count);
+    }
+    return static_cast<uint32_t>(count);
+  };
+  return types_.subgroupMatrix({kAll<MatrixRole>[syntax.name()->predeclared.index], *component,
+                                side(syntax.operands()[1]), side(syntax.operands()[2])});
 }
 
 const Type* Checker::resolvePointer(Expr& syntax) {
@@ -161,7 +236,12 @@ const Type* Checker::resolvePointer(Expr& syntax) {
   const Type* element = resolveType(*syntax.operands()[1]);
   const Access access =
       resolveAccess(space, syntax.operandCount == 3 ? &syntax.operand(2) : nullptr);
-  checkStoreType(space, access, *element, syntax.operand(1).span);
+  // No variable outside storage is runtime-sized, but a pointer into a buffer can be.
+  const Name& buffer = *analysis_.syntax.names.intern("buffer");
+  const bool mayBeView =
+      rowOf(space).hasBuffers && buffer.lastUser && !buffer.global &&
+      (element->isRuntimeBuffer() || (element->hasRuntimeArray && isViewable(*element)));
+  if (!mayBeView) checkStoreType(space, access, *element, syntax.operand(1).span);
   return types_.pointer(space, element, access);
 }
 
@@ -186,6 +266,10 @@ const Type* Checker::resolveHandle(Expr& syntax) {
 
 AddressSpace Checker::resolveAddressSpace(const Expr& syntax) {
   return enumerant<AddressSpace>(syntax, Kind::AddressSpace, "an address space");
+}
+
+Majorness Checker::resolveMajorness(const Expr& syntax) {
+  return enumerant<Majorness>(syntax, Kind::Majorness, "'row_major' or 'col_major'");
 }
 
 // `syntax` is null if no access mode is written.

@@ -69,10 +69,15 @@ class Checker {
   const Type* resolveType(Expr& syntax);
   const Type* resolveBasicType(Expr& syntax);
   const Type* resolveArray(Expr& syntax);
+  SKUA_NOINLINE const Type* resolveBuffer(Expr& syntax);
+  Expr& checkCount(Expr*& link, Phase latest, const char* what);
+  SKUA_NOINLINE const Type* resolveAtomic(Expr& syntax);
+  SKUA_NOINLINE const Type* resolveSubgroupMatrix(Expr& syntax);
   const Type* resolvePointer(Expr& syntax);
   SKUA_NOINLINE const Type* resolveHandle(Expr& syntax);
   ScalarKind resolveScalar(Expr& syntax, EnumSet<ScalarKind> allowed, const char* rule);
   static AddressSpace resolveAddressSpace(const Expr& syntax);
+  static Majorness resolveMajorness(const Expr& syntax);
   static Access resolveAccess(AddressSpace space, const Expr* syntax);
   void checkStoreType(AddressSpace space, Access access, const Type& type, Span span) const;
   static void checkValueSize(const Type& type, Span span);
@@ -114,13 +119,18 @@ class Checker {
   SKUA_NOINLINE void checkCall(Expr& call);
   SKUA_NOINLINE void checkFunctionCall(Expr& call, const Function& callee);
   void checkPointerArguments(Expr& call, const Function& callee);
-  SKUA_NOINLINE void checkBuiltinCall(Expr& call, const Type* templateType);
-  const Type* checkTemplateList(Expr& callee, const BuiltinRow& row);
+  SKUA_NOINLINE void checkBuiltinCall(Expr& call);
+  TemplateList checkTemplateList(Expr& callee, Builtin builtin);
   void checkBuiltinUse(Expr& call, Span nameSpan);
   void checkTextureCall(const Expr& call);
   void noteAccess(Expr& view, bool isWrite);
   void noteVisibleAccess(Expr& view, bool isWrite);
   void restrictTo(const StageRule& stages, Span span);
+
+  // check_sizes.cpp
+  void requireBytes(const Expr& pointer, uint64_t bytes, Span span);
+  void requireBytesForCall(const Expr& call);
+  std::span<const SizeNeed> takeSizeNeeds();
 
   // check_constructors.cpp
   SKUA_NOINLINE const Type* inferConstructedType(const Expr& call, Predeclared generator);
@@ -128,6 +138,13 @@ class Checker {
   static void checkLargeConstructor(const Expr& call, const Type& type);
   void checkAggregateConstructor(Expr& call, const Type& type);
   void checkBasicConstructor(Expr& call, const Type& type);
+  void checkMatrixConstructor(Expr& call, const Type& type);
+
+  // check_assignments.cpp
+  SKUA_NOINLINE void checkAssignment(AssignStmt& stmt);
+  void referThroughSwizzles(Expr& target);
+  Expr* componentAt(const Expr& swizzle, Expr* index);
+  void checkPhonyAssignment(Expr*& source);
 
   // check_statements.cpp
   Behaviors checkBlock(BlockStmt& block);
@@ -137,8 +154,6 @@ class Checker {
   template <typename T>
   Behaviors checkControlFlow(Stmt& stmt, Behaviors (Checker::*checkParts)(T&));
   SKUA_NOINLINE void checkLocalDeclaration(DeclareStmt& stmt);
-  SKUA_NOINLINE void checkAssignment(AssignStmt& stmt);
-  void checkPhonyAssignment(Expr*& source);
   SKUA_NOINLINE void checkEvaluation(ValueStmt& stmt);
   SKUA_NOINLINE void checkReturn(ValueStmt& stmt);
   void checkCondition(Expr*& condition);
@@ -166,6 +181,8 @@ class Checker {
   std::vector<GlobalAccess> accesses_;
   std::vector<SampledPair> pairs_;
   std::vector<const Variable*> writes_;
+  std::vector<SizeNeed> sizeNeeds_;
+  std::vector<const Expr*> matrixCalls_;
   StableLoads stableLoads_;
 };
 

@@ -132,6 +132,7 @@ class InterfaceChecker {
       fail(item.span, "'{}' has the {} '{}' twice", entry_.name, direction(), builtin);
     used.add(builtin);
     if (builtin == BuiltinValue::ClipDistances) entry_.clipDistances = item.type->count;
+    if (builtin == BuiltinValue::FragDepth) entry_.depthMode = item.io.depthMode;
   }
 
   EntryPoint& entry_;
@@ -183,6 +184,7 @@ class EntryPointChecker {
       gatherUses(*declaration);
       sortResources();
       gatherSamplings();
+      raiseBindingSizes();
       if (entry_->stage == Stage::Compute) findOnlyRead();
     }
   }
@@ -219,6 +221,7 @@ class EntryPointChecker {
 
   void addFunction(const Function& function) {
     entry_->functions.push_back(&function);
+    entry_->usesSubgroupMatrices |= !function.matrixCalls.empty();
     const StageViolation& violation = analysis_.facts[function.index].notAllowedIn[entry_->stage];
     if (violation.reason) failStage(violation.span, "", violation.reason);
   }
@@ -297,6 +300,17 @@ class EntryPointChecker {
     for (const auto& [texture, sampler] : found) {
       entry_->samplings.push_back({texture, sampler});
       entry_->resources[texture].usedWithSampler = true;
+    }
+  }
+
+  void raiseBindingSizes() {
+    for (const Function* function : entry_->functions) {
+      analysis_.budget.spend(function->sizeNeeds.size(), function->span);
+      for (const SizeNeed& need : function->sizeNeeds) {
+        if (need.variable->space != AddressSpace::Storage) continue;
+        uint64_t& size = entry_->resources[positions_[need.variable->index]].minBindingSize;
+        size = std::max(size, need.bytes);
+      }
     }
   }
 

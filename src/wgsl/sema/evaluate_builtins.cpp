@@ -442,6 +442,8 @@ void Evaluator::checkBuiltinArguments(const Expr& call) const {
     checkRange(*this, textureArgument(call, TextureArgument::Component), "component", 0, 3);
     checkRange(*this, textureArgument(call, TextureArgument::Offset), "offset", -8, 7);
   }
+  if (row.traits.family == BuiltinFamily::View) checkViewArguments(call);
+  if (accessesMatrixMemory(call.builtin)) checkMatrixArguments(call);
   if (!row.traits.isConst) return;
   const auto check = constant::Evaluations::find(call.builtin).checkKnownArguments;
   if (check) check(*this, call);

@@ -32,6 +32,12 @@ const Constant* Evaluator::scalar(const Type& type, Scalar value) {
   return result.constant;
 }
 
+const Constant* Evaluator::indicesOf(const Expr& swizzle) {
+  const BasicConstant result = makeBasic(*withScalar(swizzle.type, ScalarKind::U32));
+  for (uint32_t i = 0; i < swizzle.type->rows; ++i) result.components[i].i = swizzle.swizzle()[i];
+  return result.constant;
+}
+
 const Constant* Evaluator::zero(const Type& type) {
   if (!type.isBasic()) return makeComposite(type, nullptr);
   Constant* constant = arena_.make<Constant>(&type);

@@ -26,6 +26,8 @@ class Evaluator {
   void checkSizes(const Function& function) const;
   // The value of a known element count, which must be positive.
   uint32_t arrayLength(const Expr& count) const;
+  // The same for the size of a buffer, in a program that enables `extensions`.
+  uint32_t bufferSize(const Expr& bytes, EnumSet<Extension> extensions) const;
 
   // The value of an expression whose operands are all known.
   const Constant* evaluate(const Expr& expr);
@@ -35,6 +37,8 @@ class Evaluator {
   // `type` has the same shape as the value.
   const Constant* convert(const Constant& value, const Type& type, Span span);
   const Constant* scalar(const Type& type, Scalar value);
+  // The indices that a Swizzle selects, as a vector of u32.
+  const Constant* indicesOf(const Expr& swizzle);
 
  private:
   // A new scalar, vector or matrix, whose components the caller fills in.
@@ -55,6 +59,12 @@ class Evaluator {
   const Constant* binary(const Expr& expr);
   void checkIndex(const Expr& expr) const;
   Arithmetic arithmetic(const Type& type, Span span) const { return {type.scalar, span, lenient_}; }
+
+  // check_sizes.cpp
+  std::optional<uint64_t> knownCount(const Expr& argument, const char* what) const;
+  std::optional<uint64_t> knownBytes(const Expr& pointer) const;
+  void checkViewArguments(const Expr& call) const;
+  void checkMatrixArguments(const Expr& call) const;
 
   // evaluate_builtins.cpp
   void checkBuiltinArguments(const Expr& call) const;

@@ -33,7 +33,10 @@ std::string pointerAdvice(const Expr& found, const Type& needed) {
     return format("\na pointer into the {} address space cannot become one into the {} one",
                   type.space, needed.space);
   }
-  return type.access != needed.access ? "\nthe access modes must be the same too" : "";
+  if (type.access != needed.access) return "\nthe access modes must be the same too";
+  return type.element->is(TypeKind::Buffer) && needed.element->is(TypeKind::Buffer)
+             ? "\nonly an argument converts, and only to a smaller or a runtime-sized buffer"
+             : "";
 }
 
 }  // namespace
@@ -67,6 +70,8 @@ std::string whyNotConstructible(const Type& type) {
 std::string whyNotFixedSize(const Type& type) {
   if (type.isHandle()) return "\na texture or sampler is not data: give each a binding of its own";
   if (type.is(TypeKind::Pointer)) return "\na pointer is not data: it can only be named or passed";
+  if (type.is(TypeKind::Buffer)) return "\na buffer is only bytes: bufferView gives them a type";
+  if (type.is(TypeKind::Byte)) return "\nonly subgroup matrices have 8-bit components";
   if (type.overrideCount) return "\nits length is an override, which only a pipeline settles";
   return whichPart(type, &Type::hasRuntimeArray) +
          "\na runtime-sized array has no length but that of the buffer that it ends";
@@ -88,6 +93,7 @@ std::string whyNotKnown(const Expr& expr, Phase latest) {
                   describe(*cause->variable()),
                   cause->phase == Phase::Override ? "when a pipeline is created" : "at run time");
   }
+  if (cause->type->hasSubgroupMatrix) return "\na subgroup matrix exists only at run time";
   return format("\n'{}' is called only at run time",
                 cause->kind == ExprKind::Call ? cause->function()->name : toText(cause->builtin));
 }

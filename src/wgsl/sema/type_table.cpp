@@ -13,6 +13,8 @@ namespace {
 void contain(Type& composite, const Type& part, Span span) {
   composite.isAbstract |= part.isAbstract;
   composite.hasAtomic |= part.hasAtomic;
+  composite.hasWideAtomic |= part.hasWideAtomic;
+  composite.hasSubgroupMatrix |= part.hasSubgroupMatrix;
   composite.hasBool |= part.hasBool;
   composite.hasArray |= part.hasArray;
   composite.hasRuntimeArray |= part.hasRuntimeArray;
@@ -46,6 +48,15 @@ constexpr bool returnsStruct(Builtin builtin) {
 }
 
 using ResultStructs = PartialTable<kResultStructs, returnsStruct>;
+
+// A subgroup matrix has no layout. It counts as about what one invocation holds of a large one.
+constexpr uint32_t kSubgroupMatrixSize = 32;
+
+// Two override-sized types are the same only if both counts are the name of one override.
+uint64_t identityOf(const Expr& count) {
+  return count.kind == ExprKind::Identifier ? 1ULL << 32 | count.variable()->index
+                                            : 2ULL << 32 | count.overrideIndex();
+}
 
 uint32_t checkedSize(uint64_t size, Span span) {
   if (size > kMaxTypeBytes)
@@ -88,25 +99,69 @@ const Type* TypeTable::array(const Type* element, uint32_t count, Span span) {
 }
 
 const Type* TypeTable::overrideSizedArray(const Type* element, const Expr& count, Span span) {
-  // Two such types are the same only if both counts are the name of one override.
-  const bool isName = count.kind == ExprKind::Identifier;
-  const uint64_t detail =
-      isName ? 1ULL << 32 | count.variable()->index : 2ULL << 32 | count.overrideIndex();
-  const Type*& known = entry(TypeKind::Array, element, detail);
+  const Type*& known = entry(TypeKind::Array, element, identityOf(count));
   if (known) return known;
   Type* type = makeArray(element, span);
   type->overrideCount = &count;
   return known = type;
 }
 
-const Type* TypeTable::atomic(ScalarKind scalar) {
-  const Type*& known = entry(TypeKind::Atomic, scalarType(scalar), 0);
+Type* TypeTable::makeBuffer() {
+  Type* type = make(TypeKind::Buffer);
+  type->stride = type->align = 1;
+  return type;
+}
+
+const Type* TypeTable::buffer(uint32_t bytes) {
+  const Type*& known = entry(TypeKind::Buffer, kBasicTypes, bytes);
+  if (known) return known;
+  Type* type = makeBuffer();
+  type->count = type->size = bytes;
+  return known = type;
+}
+
+const Type* TypeTable::overrideSizedBuffer(const Expr& bytes) {
+  const Type*& known = entry(TypeKind::Buffer, kBasicTypes, identityOf(bytes));
+  if (known) return known;
+  Type* type = makeBuffer();
+  type->overrideCount = &bytes;
+  return known = type;
+}
+
+const Type* TypeTable::atomic(const Type* value) {
+  const Type*& known = entry(TypeKind::Atomic, value, 0);
   if (known) return known;
   Type* type = make(TypeKind::Atomic);
-  type->scalar = scalar;
-  type->element = scalarType(scalar);
-  type->size = type->align = type->element->size;
+  type->scalar = value->scalar;
+  type->element = value;
+  type->size = type->align = value->size;
   type->hasAtomic = true;
+  type->hasWideAtomic = value->is(TypeKind::Vector);
+  return known = type;
+}
+
+const Type* TypeTable::subgroupMatrix(MatrixShape shape) {
+  static_assert(kMaxMatrixSide <= UINT16_MAX);
+  const uint64_t detail = uint64_t{shape.columns << 16 | shape.rows} << 16 |
+                          numberOf(shape.role) << 8 | numberOf(shape.component);
+  const Type*& known = entry(TypeKind::SubgroupMatrix, kBasicTypes, detail);
+  if (known) return known;
+  Type* type = make(TypeKind::SubgroupMatrix);
+  type->scalar = rowOf(shape.component).scalar;
+  type->shape = shape;
+  type->size = kSubgroupMatrixSize;
+  type->align = rowOf(type->scalar).size;
+  type->hasSubgroupMatrix = true;
+  type->isConstructible = true;
+  return known = type;
+}
+
+const Type* TypeTable::byte(MatrixComponent component) {
+  const Type*& known = entry(TypeKind::Byte, kBasicTypes, numberOf(component));
+  if (known) return known;
+  Type* type = make(TypeKind::Byte);
+  type->scalar = rowOf(component).scalar;
+  type->shape.component = component;
   return known = type;
 }
 

@@ -32,7 +32,12 @@ class TypeTable {
   // A `count` of 0 is for a runtime-sized array. Fails at `span` if the type is too large.
   const Type* array(const Type* element, uint32_t count, Span span);
   const Type* overrideSizedArray(const Type* element, const Expr& count, Span span);
-  const Type* atomic(ScalarKind scalar);
+  // A `bytes` of 0 is for a runtime-sized buffer.
+  const Type* buffer(uint32_t bytes);
+  const Type* overrideSizedBuffer(const Expr& bytes);
+  const Type* atomic(const Type* value);
+  const Type* subgroupMatrix(MatrixShape shape);
+  const Type* byte(MatrixComponent component);
   const Type* pointer(AddressSpace space, const Type* element, Access access);
   // A texture or sampler type with the same fields as `model`.
   const Type* handle(const Type& model);
@@ -66,6 +71,7 @@ class TypeTable {
   }
   Type* make(TypeKind kind);
   Type* makeArray(const Type* element, Span span);
+  Type* makeBuffer();
   Type* makeStruct(std::string_view name, std::span<Member> members, Span span);
   const Type* rebuild(const Type* type, ScalarKind scalar);
 

@@ -66,9 +66,10 @@ bool hasNonUniformResult(const Expr& call, Scope scope) {
   failUnreachable();
 }
 
-const Expr* argumentThatMustBeUniform(const Expr& call) {
+bool mustBeUniform(const Expr& call, const Expr* argument) {
   const std::optional<ArgumentRule>& rule = rowOf(call.builtin).argumentRule;
-  return rule && rule->mustBeUniform ? &call.operand(rule->index) : nullptr;
+  return traitsOf(call.builtin).needsUniformArguments ||
+         (rule && rule->mustBeUniform && argument == &call.operand(rule->index));
 }
 
 class Analyzer {
@@ -186,6 +187,9 @@ class Analyzer {
 
   bool isPartial(const Expr& view) const {
     const Expr* base = &view;
+    // A swizzle that is assigned to names no component twice.
+    if (view.kind == ExprKind::Swizzle && view.type == view.operand(0).type)
+      base = &view.operand(0);
     while (base->kind == ExprKind::AddressOf || base->kind == ExprKind::Dereference)
       base = &base->operand(0);
     return base->kind != ExprKind::Identifier || locals_[base->variable()->index].isPartial;
@@ -204,7 +208,7 @@ class Analyzer {
     Node node = flow;
     for (const Expr* operand : call.operands()) {
       const Node argument = expression(*operand, flow);
-      if (applies && operand == argumentThatMustBeUniform(call)) {
+      if (applies && mustBeUniform(call, operand)) {
         requirements_.push_back({argument, &call, &call, operand});
       }
       node = combine(node, argument, flow);

@@ -48,6 +48,7 @@ class Section {
   void add(spv::Op op, Operands first = {}, Operands rest = {});
   void append(const Section& other);
   void clear() { words_.clear(); }
+  void replace(size_t position, uint32_t word) { words_[position] = word; }
   const Words& words() const { return words_; }
 
  private:
@@ -85,6 +86,9 @@ class Builder {
   Id localVariable(Id type, Id initializer = 0);
   Id value(spv::Op op, Id type, Operands operands);
   void add(spv::Op op, Operands operands = {}) { body_.add(op, operands); }
+  // How many words the function's body has so far, and a way to change one of them.
+  size_t bodySize() const { return body_.words().size(); }
+  void replaceInBody(size_t position, uint32_t word) { body_.replace(position, word); }
 
   void beginBlock(Id label);
   void endBlock(spv::Op terminator, Operands operands = {});

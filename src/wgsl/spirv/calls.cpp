@@ -71,8 +71,9 @@ void Calls::pass(const Place& place, Words& key, Words& operands) {
     return;
   }
   pass(*place.parent, key, operands);
-  key.push_back(isMember(place) ? place.constantIndex : 0);
+  key.push_back(isMember(place) ? place.constantIndex : place.type->id);
   if (!isMember(place)) operands.push_back(memory_.indexOf(place));
+  if (place.elementCount) operands.push_back(place.elementCount);
 }
 
 Variant* Calls::nextPending() {
@@ -126,7 +127,9 @@ Depth Calls::measureInlined() {
 void Calls::addParameterTypes(const Place& place, Words& types) {
   if (place.parent) {
     addParameterTypes(*place.parent, types);
-    if (!isMember(place)) types.push_back(code_.typeOf(scalarType(ScalarKind::U32)));
+    const Id u32 = code_.typeOf(scalarType(ScalarKind::U32));
+    if (!isMember(place)) types.push_back(u32);
+    if (place.elementCount) types.push_back(u32);
   } else if (place.root.isLocal()) {
     types.push_back(code_.pointerType(spv::StorageClassFunction, code_.typeOf(place.type)));
   }
@@ -137,6 +140,7 @@ const Place* Calls::receive(const Place& place, const Id*& parameter) {
     return place.root.isLocal() ? memory_.parameter(*parameter++, place.type) : &place;
   }
   const Place* parent = receive(*place.parent, parameter);
+  if (place.isView()) return memory_.moved(place, parent, [&](Id) { return *parameter++; });
   return isMember(place) ? memory_.part(parent, place.constantIndex)
                          : memory_.partAt(parent, *parameter++);
 }

@@ -4,7 +4,7 @@
 // it. SPIR-V can pass a pointer only if it points to an entire variable of a function. So a WGSL
 // function becomes several SPIR-V functions, called variants, according to the places that it gets.
 // A variant has the module-scope variables and the structure members of those places built in. It
-// takes their function variables and their indices as parameters.
+// takes their function variables, their indices and the extents of their views as parameters.
 
 #pragma once
 

@@ -1,5 +1,7 @@
 #include "wgsl/spirv/code.h"
 
+#include "base/math.h"
+#include "wgsl/spirv/cooperative_matrix.h"
 #include "wgsl/spirv/image_formats.h"
 
 namespace skua::wgsl::spirv {
@@ -42,11 +44,21 @@ Id Code::typeOf(const Type* type) {
   return types_[type->id];
 }
 
+Id Code::typeOf(MatrixComponent component) {
+  const ScalarKind kind = rowOf(component).scalar;
+  if (!isByte(component)) return scalarTypeOf(kind);
+  require(spv::CapabilityInt8);
+  return type(spv::OpTypeInt, {8, isSigned(kind)});
+}
+
 Id Code::makeType(const Type& type) {
   SKUA_CHECK(!type.isAbstract);
   switch (type.kind) {
-    case TypeKind::Scalar:
-    case TypeKind::Atomic: return scalarTypeOf(type.scalar);
+    case TypeKind::Scalar: return scalarTypeOf(type.scalar);
+    case TypeKind::Atomic:
+      if (!type.hasWideAtomic) return scalarTypeOf(type.scalar);
+      require(spv::CapabilityInt64);
+      return Builder::type(spv::OpTypeInt, {64, 0});
     case TypeKind::Vector:
       return Builder::type(spv::OpTypeVector, {typeOf(type.element), type.rows});
     case TypeKind::Matrix:
@@ -58,12 +70,23 @@ Id Code::makeType(const Type& type) {
       for (const Member& member : type.members) members.push_back(typeOf(member.type));
       return Builder::type(spv::OpTypeStruct, members);
     }
+    case TypeKind::SubgroupMatrix:
+      require(cooperative::kCapability);
+      return Builder::type(
+          cooperative::kOpType,
+          {typeOf(type.shape.component), u32(spv::ScopeSubgroup), u32(type.shape.rows),
+           u32(type.shape.columns), u32(cooperative::useOf(type.shape.role))});
+    case TypeKind::Buffer:  // In workgroup memory: see views.cpp.
+      return Builder::type(spv::OpTypeArray,
+                           {scalarTypeOf(ScalarKind::U32),
+                            u32(divideRoundingUp(overrides_.count(type), kWordSize))});
     case TypeKind::Sampler:
     case TypeKind::ComparisonSampler: return Builder::type(spv::OpTypeSampler);
     case TypeKind::SampledTexture:
     case TypeKind::DepthTexture:
     case TypeKind::StorageTexture:
     case TypeKind::ExternalTexture: return imageTypeOf(type);
+    case TypeKind::Byte:
     case TypeKind::Pointer: break;  // A pointer is never a value here: see Place.
   }
   failUnreachable();
@@ -162,6 +185,14 @@ Value Code::glsl(GLSLstd450 instruction, const Type* type, Operands operands) {
   return op(spv::OpExtInst, type, all);
 }
 
+Value Code::withU32(spv::Op op, Id left, uint32_t right) {
+  return this->op(op, scalarType(ScalarKind::U32), {left, u32(right)});
+}
+
+Value Code::unsignedMin(Value left, Value right) {
+  return glsl(GLSLstd450UMin, left.type, {left, right});
+}
+
 Value Code::extract(Value composite, uint32_t index) {
   return op(spv::OpCompositeExtract, composite.type->part(index), {composite, index});
 }
@@ -203,7 +234,28 @@ Value Code::compare(spv::Op op, Value left, Value right) {
   return this->op(op, withScalar(left.type, ScalarKind::Bool), {left, right});
 }
 
-Code::CountedLoop Code::beginRepeat() {
+Code::Choice Code::beginChoice(Value condition) {
+  const Id first = newId();
+  Choice choice = {newId(), newId(), {}};
+  add(spv::OpSelectionMerge, {choice.merge, spv::SelectionControlMaskNone});
+  endBlock(spv::OpBranchConditional, {condition, first, choice.otherwise});
+  beginBlock(first);
+  nesting_.enter({.branches = 1});
+  return choice;
+}
+
+void Code::endAlternative(Choice& choice, Value result) {
+  choice.results.insert(choice.results.end(), {result, block()});
+  endBlock(spv::OpBranch, {choice.merge});
+}
+
+Value Code::endChoice(const Choice& choice, const Type* type) {
+  nesting_.leave({.branches = 1});
+  beginBlock(choice.merge);
+  return type ? op(spv::OpPhi, type, choice.results) : Value{};
+}
+
+Code::CountedLoop Code::beginRepeat(spv::LoopControlMask control) {
   CountedLoop loop = {newId(), newId(), newId(), newId(), {}};
   const Id before = block();
   const Id body = newId();
@@ -211,7 +263,7 @@ Code::CountedLoop Code::beginRepeat() {
   endBlock(spv::OpBranch, {loop.header});
   beginBlock(loop.header);
   loop.index = op(spv::OpPhi, first.type, {first, before, loop.nextIndex, loop.continuing});
-  add(spv::OpLoopMerge, {loop.merge, loop.continuing, spv::LoopControlMaskNone});
+  add(spv::OpLoopMerge, {loop.merge, loop.continuing, control});
   endBlock(spv::OpBranch, {body});
   beginBlock(body);
   nesting_.enter({1, 1});

@@ -15,6 +15,9 @@
 
 namespace skua::wgsl::spirv {
 
+inline constexpr uint32_t kWordSize = 4;
+inline constexpr uint32_t kRowSize = 16;  // Of a uniform buffer.
+
 // The result of a SPIR-V instruction, with its WGSL type. An `id` of 0 means that there is none.
 struct Value {
   Id id = 0;
@@ -52,6 +55,7 @@ class Code : public Builder {
 
   // A null type is void.
   Id typeOf(const Type* type);
+  Id typeOf(MatrixComponent component);
 
   Value constant(const Constant& constant);
   Value zero(const Type* type);
@@ -61,6 +65,10 @@ class Code : public Builder {
 
   Value op(spv::Op op, const Type* type, Operands operands);
   Value glsl(GLSLstd450 instruction, const Type* type, Operands operands);
+
+  // An instruction on a u32 and a constant.
+  Value withU32(spv::Op op, Id left, uint32_t right);
+  Value unsignedMin(Value left, Value right);
 
   Value extract(Value composite, uint32_t index);
   Value construct(const Type* type, Operands parts);
@@ -85,10 +93,32 @@ class Code : public Builder {
 
   // A loop that runs `body(index)` for each index below `count`, which is not zero.
   template <typename Body>
-  void repeat(uint32_t count, const Body& body) {
-    const CountedLoop loop = beginRepeat();
+  void repeat(uint32_t count, const Body& body,
+              spv::LoopControlMask control = spv::LoopControlMaskNone) {
+    const CountedLoop loop = beginRepeat(control);
     body(loop.index);
     endRepeat(loop, count);
+  }
+
+  // Runs one of two functions, and gives its result. Either both give a value, or neither does.
+  template <typename IfTrue, typename IfFalse>
+  Value choose(Value condition, const IfTrue& ifTrue, const IfFalse& ifFalse) {
+    Choice choice = beginChoice(condition);
+    endAlternative(choice, ifTrue());
+    beginBlock(choice.otherwise);
+    const Value last = ifFalse();
+    endAlternative(choice, last);
+    return endChoice(choice, last.type);
+  }
+
+  // Runs `body()` if the condition holds.
+  template <typename Body>
+  void when(Value condition, const Body& body) {
+    const auto run = [&] {
+      body();
+      return Value{};
+    };
+    choose(condition, run, [] { return Value{}; });
   }
 
  private:
@@ -97,12 +127,20 @@ class Code : public Builder {
     Value index;
   };
 
+  struct Choice {
+    Id otherwise, merge;
+    Words results;  // The operands of OpPhi.
+  };
+
   Id makeType(const Type& type);
   Id scalarTypeOf(ScalarKind kind);
   Id imageTypeOf(const Type& texture);
   Id scalarConstant(ScalarKind kind, Scalar scalar);
   Id basicConstant(const Type* type, const Scalar* components);
-  CountedLoop beginRepeat();
+  Choice beginChoice(Value condition);
+  void endAlternative(Choice& choice, Value result);
+  Value endChoice(const Choice& choice, const Type* type);
+  CountedLoop beginRepeat(spv::LoopControlMask control);
   void endRepeat(const CountedLoop& loop, uint32_t count);
 
   const OverrideValues& overrides_;

@@ -34,6 +34,14 @@ struct AtomicAccess {
     return code.op(op, type, {pointer, scope, relaxed, arguments[1].value});
   }
 
+  // A vec2<u32> stands for a 64-bit integer, with the low bits in x.
+  Value updateWide(spv::Op op, const Type*) const {
+    const Id wide = code.typeOf(arguments[0].place->type);
+    code.value(op, wide,
+               {pointer, scope, relaxed, code.value(spv::OpBitcast, wide, {arguments[1].value})});
+    return {};
+  }
+
   Value compareExchange(spv::Op op, const Type* result) const {
     const Value expected = arguments[1].value;
     const Value old =
@@ -70,6 +78,14 @@ constexpr AtomicFunction kAtomicFunctions[] = {
     {Builtin::AtomicCompareExchangeWeak,
      &AtomicAccess::compareExchange,
      {spv::OpAtomicCompareExchange}},
+    {Builtin::AtomicStoreMin,
+     &AtomicAccess::updateWide,
+     {spv::OpAtomicUMin},
+     spv::CapabilityInt64Atomics},
+    {Builtin::AtomicStoreMax,
+     &AtomicAccess::updateWide,
+     {spv::OpAtomicUMax},
+     spv::CapabilityInt64Atomics},
 };
 
 using AtomicFunctions = PartialTable<kAtomicFunctions, isInFamily<BuiltinFamily::Atomic>>;
@@ -160,12 +176,14 @@ Value callAtomicBuiltin(Context& context, const Expr& call, std::span<const Argu
   return (access.*row.emit)(row.instructions[access.type->scalar], call.type);
 }
 
+uint32_t barrierSemantics(spv::MemorySemanticsMask memory) {
+  return memory | spv::MemorySemanticsAcquireReleaseMask | spv::MemorySemanticsMakeAvailableMask |
+         spv::MemorySemanticsMakeVisibleMask;
+}
+
 void emitBarrier(Code& code, spv::MemorySemanticsMask memory) {
-  const uint32_t semantics = memory | spv::MemorySemanticsAcquireReleaseMask |
-                             spv::MemorySemanticsMakeAvailableMask |
-                             spv::MemorySemanticsMakeVisibleMask;
   const Id workgroup = code.u32(spv::ScopeWorkgroup);
-  code.add(spv::OpControlBarrier, {workgroup, workgroup, code.u32(semantics)});
+  code.add(spv::OpControlBarrier, {workgroup, workgroup, code.u32(barrierSemantics(memory))});
 }
 
 Value callSynchronizationBuiltin(Context& context, const Expr& call,

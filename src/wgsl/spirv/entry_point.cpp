@@ -62,11 +62,8 @@ bool runsPerSample(const EntryPoint& entryPoint) {
 bool isOneRow(const Context& context) {
   const EnumSet<BuiltinValue> inputs = context.shader.entryPoint->builtinInputs;
   return context.options.deriveSubgroupIds &&
-         (inputs.has(BuiltinValue::SubgroupId) || inputs.has(BuiltinValue::NumSubgroups));
-}
-
-uint32_t invocationCount(const Shader& shader) {
-  return shader.workgroupSize[0] * shader.workgroupSize[1] * shader.workgroupSize[2];
+         (inputs.has(BuiltinValue::SubgroupId) || inputs.has(BuiltinValue::NumSubgroups) ||
+          context.shader.entryPoint->usesSubgroupMatrices);
 }
 
 bool storesWorkgroupZeros(const Context& context) {
@@ -292,6 +289,21 @@ void setExecutionModes(Context& context, Id function) {
   if (shader.entryPoint->builtinOutputs.has(BuiltinValue::FragDepth)) {
     code.executionMode(function, spv::ExecutionModeDepthReplacing);
   }
+  if (const std::optional<DepthMode> mode = shader.entryPoint->depthMode) {
+    code.executionMode(function, mode == DepthMode::Less ? spv::ExecutionModeDepthLess
+                                                         : spv::ExecutionModeDepthGreater);
+  }
+}
+
+SubgroupPosition keepSubgroupPosition(Memory& memory, StageIo& io) {
+  const auto keep = [&](BuiltinValue builtin) {
+    const Value value = io.readBuiltin(builtin, scalarType(ScalarKind::U32));
+    const Place* place = memory.privateVariable(value.type);
+    memory.store(place, value);
+    return place;
+  };
+  return {keep(BuiltinValue::SubgroupId), keep(BuiltinValue::SubgroupInvocationId),
+          keep(BuiltinValue::SubgroupSize)};
 }
 
 }  // namespace
@@ -310,6 +322,9 @@ Id emitEntryPoint(Context& context) {
     inputs.push_back({io.read(parameter->type, parameter->io)});
   }
   context.memory.unpackImmediates();
+  if (entryPoint.usesSubgroupMatrices) {
+    context.subgroupPosition = keepSubgroupPosition(context.memory, io);
+  }
   if (storesWorkgroupZeros(context)) {
     const Value index =
         io.readBuiltin(BuiltinValue::LocalInvocationIndex, scalarType(ScalarKind::U32));

@@ -14,17 +14,17 @@ const Constant* constantResult(const Expr& call, const OverrideValues& overrides
   return stmt->kind == StmtKind::Return ? overrides.find(*stmt->as<ValueStmt>().value) : nullptr;
 }
 
-struct ArrayFunction {
+struct LengthFunction {
   Builtin key;
-  Value (*emit)(Memory& memory, const Place* array);
+  Value (Memory::*emit)(const Place* place);
 };
 
-constexpr ArrayFunction kArrayFunctions[] = {
-    {Builtin::ArrayLength,
-     [](Memory& memory, const Place* array) { return memory.arrayLength(array); }},
+constexpr LengthFunction kLengthFunctions[] = {
+    {Builtin::ArrayLength, &Memory::arrayLength},
+    {Builtin::BufferLength, &Memory::bufferLength},
 };
 
-using ArrayFunctions = PartialTable<kArrayFunctions, isInFamily<BuiltinFamily::Array>>;
+using LengthFunctions = PartialTable<kLengthFunctions, isInFamily<BuiltinFamily::Length>>;
 
 }  // namespace
 
@@ -53,8 +53,9 @@ void Expressions::rebind(const Variable& variable, const Replacement& replace) {
 const Place* Expressions::withIndices(const Place* place, const Replacement& replace) {
   if (!place->parent) return place;
   const Place* parent = withIndices(place->parent, replace);
-  if (!place->variableIndex) return memory_.part(parent, place->constantIndex);
-  return memory_.partAt(parent, replace({place->variableIndex, scalarType(ScalarKind::U32)}));
+  return memory_.moved(*place, parent, [&](Id index) {
+    return replace({index, scalarType(ScalarKind::U32)});
+  });
 }
 
 Argument Expressions::evaluate(const Expr& expr) {
@@ -110,17 +111,25 @@ const Place* Expressions::place(const Expr& expr) {
     case ExprKind::Member: return partOf(place(expr.operand(0)), expr);
     case ExprKind::AddressOf:
     case ExprKind::Dereference: return place(expr.operand(0));  // These change only the type.
+    case ExprKind::BuiltinCall: return view(expr);
     case ExprKind::Literal:
     case ExprKind::Load:
     case ExprKind::Swizzle:
     case ExprKind::Unary:
     case ExprKind::Binary:
     case ExprKind::Construct:
-    case ExprKind::BuiltinCall:
     case ExprKind::Call:
     case ExprKind::Unresolved: break;
   }
   failUnreachable();
+}
+
+const Place* Expressions::view(const Expr& call) {
+  SKUA_CHECK(isInFamily<BuiltinFamily::View>(call.builtin));
+  const Place* buffer = place(call.operand(0));
+  const Value offset = value(call.operand(1));
+  const Value size = call.operandCount == 3 ? value(call.operand(2)) : Value{};
+  return memory_.view(buffer, call.type->element, offset, size);
 }
 
 const Place* Expressions::partOf(const Place* parent, const Expr& access) {
@@ -168,11 +177,12 @@ Value Expressions::index(const Expr& expr) {
   return code_.op(spv::OpVectorExtractDynamic, expr.type, {vector, component});
 }
 
-Value Expressions::swizzle(const Expr& expr) {
-  const Value vector = value(expr.operand(0));
+Value Expressions::swizzle(const Expr& expr) { return shuffle(value(expr.operand(0)), expr); }
+
+Value Expressions::shuffle(Value vector, const Expr& swizzle) {
   Words operands = {vector, vector};
-  for (uint32_t i = 0; i < expr.type->rows; ++i) operands.push_back(expr.swizzle()[i]);
-  return code_.op(spv::OpVectorShuffle, expr.type, operands);
+  for (uint32_t i = 0; i < swizzle.type->rows; ++i) operands.push_back(swizzle.swizzle()[i]);
+  return code_.op(spv::OpVectorShuffle, swizzle.type, operands);
 }
 
 Value Expressions::binary(const Expr& expr) {
@@ -220,20 +230,29 @@ Value Expressions::call(const Expr& expr) {
   std::vector<Argument> arguments;
   arguments.reserve(expr.operandCount);
   for (const Expr* operand : expr.operands()) arguments.push_back(evaluate(*operand));
-  if (expr.kind == ExprKind::Call) return context_.calls.call(*expr.function(), arguments);
-  return builtinCall(expr, arguments);
+  if (expr.kind == ExprKind::BuiltinCall) return builtinCall(expr, arguments);
+  for (const Variable* parameter : expr.function()->parameters) {
+    const Place*& place = arguments[parameter->index].place;
+    if (place && place->type->is(TypeKind::Buffer)) {
+      place = memory_.asBuffer(place, parameter->type->element);
+    }
+  }
+  return context_.calls.call(*expr.function(), arguments);
 }
 
 Value Expressions::builtinCall(const Expr& call, std::span<const Argument> arguments) {
   switch (traitsOf(call.builtin).family) {
     case BuiltinFamily::Numeric: return callNumericBuiltin(context_, call, arguments);
-    case BuiltinFamily::Array:
-      return ArrayFunctions::find(call.builtin).emit(memory_, arguments[0].place);
+    case BuiltinFamily::Length:
+      return (memory_.*LengthFunctions::find(call.builtin).emit)(arguments[0].place);
     case BuiltinFamily::Texture: return callTextureBuiltin(context_, call, arguments);
     case BuiltinFamily::Atomic: return callAtomicBuiltin(context_, call, arguments);
     case BuiltinFamily::Synchronization:
       return callSynchronizationBuiltin(context_, call, arguments);
     case BuiltinFamily::Subgroup: return callSubgroupBuiltin(code_, call, arguments);
+    case BuiltinFamily::SubgroupMatrix:
+      return callMatrixBuiltin(context_, call, arguments, ranges_);
+    case BuiltinFamily::View: break;  // A pointer is a place.
   }
   failUnreachable();
 }

@@ -31,6 +31,9 @@ class Expressions {
   // Emits any expression, by whichever of `value`, `place` and `inMemory` suits its type.
   Argument evaluate(const Expr& expr);
 
+  // The components of `vector` that a Swizzle selects.
+  Value shuffle(Value vector, const Expr& swizzle);
+
   // `left op right`, for operands already evaluated from those expressions.
   Value combine(Operator op, const Type* type, const Expr& leftExpr, Value left,
                 const Expr& rightExpr, Value right);
@@ -46,6 +49,7 @@ class Expressions {
   SKUA_NOINLINE Value call(const Expr& expr);
   SKUA_NOINLINE Value builtinCall(const Expr& call, std::span<const Argument> arguments);
 
+  SKUA_NOINLINE const Place* view(const Expr& call);
   const Place* partOf(const Place* parent, const Expr& access);
   const Place* withIndices(const Place* place, const Replacement& replace);
 

@@ -23,6 +23,9 @@ Layouts::Facts Layouts::factsOf(const Type* type) {
     case TypeKind::Scalar:
     case TypeKind::Vector:
     case TypeKind::Atomic: facts.hasF16 = type->scalar == ScalarKind::F16; break;
+    case TypeKind::Buffer: break;
+    case TypeKind::SubgroupMatrix:
+    case TypeKind::Byte:
     case TypeKind::Pointer:
     case TypeKind::Sampler:
     case TypeKind::ComparisonSampler:

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/math.h"
+
 namespace skua::wgsl::spirv {
 
 namespace {
 
-constexpr uint32_t kWordSize = 4;
-constexpr uint32_t kRowSize = 16;
 constexpr uint64_t kStepsPerPlace = 3;
 
 const Variable* immediateOf(const EntryPoint& entryPoint) {
@@ -29,7 +29,11 @@ bool isOnlyRead(const EntryPoint& entryPoint, const Variable& variable) {
 }  // namespace
 
 Memory::Memory(Code& code, const Shader& shader, const Options& options)
-    : code_(code), shader_(shader), options_(options), layouts_(code, *shader.module->program) {}
+    : code_(code),
+      shader_(shader),
+      options_(options),
+      layouts_(code, *shader.module->program),
+      workgroupBytes_(shader.workgroupStorageSize) {}
 
 const Place* Memory::keep(const Place& place) {
   code_.budget().spend(kStepsPerPlace);
@@ -84,6 +88,8 @@ Root Memory::declareBuffer(const Variable& variable) {
   const Type* type = variable.type;
   const Layouts::Facts facts = layouts_.factsOf(type);
   const bool isUniform = variable.space == AddressSpace::Uniform;
+  const bool isUntyped = type->is(TypeKind::Buffer);
+  if (isUntyped && !isUniform) return declareUnits(variable, scalarType(ScalarKind::U32));
   Root root;
   root.storage = isUniform ? spv::StorageClassUniform : spv::StorageClassStorageBuffer;
   root.isShared = !isUniform && variable.access != Access::Read;
@@ -91,7 +97,7 @@ Root Memory::declareBuffer(const Variable& variable) {
   const bool suitsUniforms = (facts.isStd140 || options_.uniformBufferStandardLayout) &&
                              (!facts.hasF16 || options_.uniformAndStorageBuffer16BitAccess);
   Id block = 0;
-  if (isUniform && !suitsUniforms) {
+  if (isUniform && (isUntyped || !suitsUniforms)) {
     root.representation = Representation::Rows;
     const Id row = code_.typeOf(vectorType(ScalarKind::U32, 4));
     const Layouts::Field rows[] = {
@@ -210,25 +216,38 @@ const Place* Memory::spill(Value value) {
   return place;
 }
 
+const Place* Memory::privateVariable(const Type* type, Id initializer) {
+  const spv::StorageClass storage = spv::StorageClassPrivate;
+  return keep({{code_.globalVariable(storage, code_.typeOf(type), initializer), storage}, type});
+}
+
 // The variable is a private one, because the driver would fill a function's variable again at each
 // place where it inlines the function.
 const Place* Memory::table(Value constant) {
   const Place*& place = tables_[constant];
-  if (!place) {
-    const spv::StorageClass storage = spv::StorageClassPrivate;
-    const Id pointer = code_.globalVariable(storage, code_.typeOf(constant.type), constant);
-    place = keep({{pointer, storage}, constant.type});
-  }
+  if (!place) place = privateVariable(constant.type, constant);
   return place;
+}
+
+const Place* Memory::spareWorkgroupArray(const Type* array, uint64_t count) {
+  const Place*& place = spareArrays_[{array->element, count}];
+  const uint64_t bytes = roundUp(count * array->stride, kRowSize);
+  if (place || workgroupBytes_ + bytes > options_.maxWorkgroupBytes) return place;
+  workgroupBytes_ += bytes;
+  const Id type = code_.type(
+      spv::OpTypeArray, {code_.typeOf(array->element), code_.u32(static_cast<uint32_t>(count))});
+  const spv::StorageClass storage = spv::StorageClassWorkgroup;
+  const Root root = {code_.globalVariable(storage, type), storage, Representation::Plain, true};
+  return place = keep({root, array});
 }
 
 const Place* Memory::part(const Place* parent, uint32_t index) {
   SKUA_CHECK(index < parent->type->partCount() || parent->type->overrideCount);
-  return keep({parent->root, parent->type->part(index), parent, index});
+  return keep({parent->root, parent->type->part(index), parent, index, 0, parent->isInView});
 }
 
 const Place* Memory::partAt(const Place* parent, Id index) {
-  return keep({parent->root, parent->type->element, parent, 0, index});
+  return keep({parent->root, parent->type->element, parent, 0, index, parent->isInView});
 }
 
 const Place* Memory::element(const Place* parent, Value index, Range range) {
@@ -242,9 +261,10 @@ const Place* Memory::element(const Place* parent, Value index, Range range) {
   }
   index = code_.asUnsigned(index);
   // Validation makes sure that a binding holds at least one element.
-  if (options_.robustness && !options_.robustBufferAccess2 && !range.isWithin({0, 0})) {
-    const Value last = code_.op(spv::OpISub, index.type, {arrayLength(parent), code_.u32(1)});
-    index = code_.glsl(GLSLstd450UMin, index.type, {index, last});
+  const bool deviceChecks =
+      options_.robustBufferAccess2 && parent->root.storage == spv::StorageClassStorageBuffer;
+  if (options_.robustness && !deviceChecks && !range.isWithin({0, 0})) {
+    index = code_.unsignedMin(index, code_.withU32(spv::OpISub, arrayLength(parent), 1));
   }
   return partAt(parent, index);
 }
@@ -253,10 +273,13 @@ Value Memory::clampIndex(Value index, Range range, uint32_t count) {
   SKUA_CHECK(count > 0 && range.min <= range.max);
   index = code_.asUnsigned(index);
   if (!options_.robustness || range.isWithin({0, count - 1})) return index;
-  return code_.glsl(GLSLstd450UMin, index.type, {index, code_.u32(count - 1)});
+  return code_.unsignedMin(index, code_.u32(count - 1));
 }
 
 Value Memory::arrayLength(const Place* array) {
+  if (array->isInView) {
+    return {(array->isView() ? array : array->parent)->elementCount, scalarType(ScalarKind::U32)};
+  }
   // The array is the variable, or else a member of it. Either way it is a member of the block.
   SKUA_CHECK(array->type->isRuntimeArray() && (!array->parent || !array->parent->parent));
   return code_.op(spv::OpArrayLength, scalarType(ScalarKind::U32),
@@ -274,7 +297,7 @@ Id Memory::storedType(const Place& place) {
 
 Id Memory::pointerTo(const Place* place) {
   const Root& root = place->root;
-  SKUA_CHECK(root.representation != Representation::Rows);
+  SKUA_CHECK(root.representation != Representation::Rows && !place->isInView);
   const bool isWrapped = root.representation == Representation::Wrapped;
   if (!place->parent && !isWrapped) return root.pointer;
 
@@ -300,7 +323,9 @@ const Place* Memory::inLocalCopy(const Place* place) {
 // Accesses to shared memory are non-private, and each barrier makes them available and visible.
 // That orders them as WGSL requires, and unlike a flush at every access it leaves caches working.
 Value Memory::load(const Place* place) {
-  if (place->root.representation == Representation::Rows) return loadFromRows(code_, *this, *place);
+  if (place->isInView || place->root.representation == Representation::Rows) {
+    return loadByBytes(code_, *this, *place);
+  }
   // Vulkan allows only uniform indices into the arrays of push constants.
   if (place->root.storage == spv::StorageClassPushConstant) {
     for (const Place* step = place; step->parent; step = step->parent) {
@@ -321,6 +346,7 @@ Value Memory::load(const Place* place) {
 
 void Memory::store(const Place* place, Value value) {
   SKUA_CHECK(value.type == place->type && place->root.representation != Representation::Rows);
+  if (place->isInView) return storeByBytes(code_, *this, *place, value);
   if (place->root.storage == spv::StorageClassStorageBuffer &&
       layouts_.factsOf(place->type).hasPadding) {
     storeParts(place, value);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <unordered_map>
 
 #include "wgsl/spirv/code.h"
@@ -21,7 +22,7 @@ enum class Representation : uint8_t {
   Plain,    // As the type of its values.
   Block,    // As the laid-out type, which is a block.
   Wrapped,  // As the laid-out type, in the first member of a block.
-  Rows,     // As an array of vec4<u32> in a block: see uniform_rows.cpp.
+  Rows,     // As an array of vec4<u32> in a block: see byte_access.cpp.
 };
 
 // The SPIR-V variable that a place lies in.
@@ -42,6 +43,13 @@ struct Place {
   // `variableIndex`. If there is none, that id is 0 and `constantIndex` applies.
   uint32_t constantIndex = 0;
   Id variableIndex = 0;
+  // The place is a view of a buffer, or a part of one. A view's parent is the buffer, and its
+  // `variableIndex` is an offset in bytes.
+  bool isInView = false;
+  Id elementCount = 0;  // For a view that has a runtime-sized array, the length of that array.
+
+  bool isView() const { return isInView && !parent->isInView; }
+  const Place& variable() const { return parent ? parent->variable() : *this; }
 };
 
 // What an expression gives: a place if it is a pointer, texture or sampler, and otherwise a value.
@@ -62,8 +70,13 @@ class Memory {
   const Place* parameter(Id pointer, const Type* type);
   // A new variable that holds a copy of `value`.
   const Place* spill(Value value);
+  // A new variable that all functions can reach.
+  const Place* privateVariable(const Type* type, Id initializer = 0);
   // A variable that holds a constant and is never written. All functions share it.
   const Place* table(Value constant);
+  // A workgroup variable with `count` elements like those of `array`, which all who ask for the
+  // same share, and which has no initial value. Null if the device has no room for it.
+  const Place* spareWorkgroupArray(const Type* array, uint64_t count);
 
   // These two give the part at an index that must be in bounds: a constant, or a u32 value.
   const Place* part(const Place* parent, uint32_t index);
@@ -73,6 +86,29 @@ class Memory {
   const Place* element(const Place* parent, Value index, Range range);
   // Returns `index` as a u32, which is clamped in the same way to be less than `count`.
   Value clampIndex(Value index, Range range, uint32_t count);
+
+  // The same part or view as `place`, of another parent. Each value that it has is replaced.
+  template <typename Replace>
+  const Place* moved(Place place, const Place* parent, const Replace& replace) {
+    place.root = parent->root;
+    place.parent = parent;
+    if (place.variableIndex) place.variableIndex = replace(place.variableIndex);
+    if (place.elementCount) place.elementCount = replace(place.elementCount);
+    return keep(place);
+  }
+
+  // Whether a host-shareable layout leaves no gap in the type.
+  bool isDense(const Type* type) { return !type->hasBool && !layouts_.factsOf(type).hasPadding; }
+
+  // Buffers: see views.cpp.
+  Value bufferLength(const Place* buffer);
+  // The buffer as an argument for a pointer to `type`, which may make it smaller.
+  const Place* asBuffer(const Place* buffer, const Type* type);
+  // `offset` and any `size` are an i32 or a u32 of bytes. They are clamped.
+  const Place* view(const Place* buffer, const Type* type, Value offset, Value size = {});
+  // The `unit` that is at an offset in the buffer of a view, as an ordinary place. In workgroup
+  // memory it is a word, whatever is asked for.
+  const Place* unitAt(const Place& inView, const Type* unit, Value byteOffset);
 
   // Which part of its parent a place is, as a u32 value.
   Id indexOf(const Place& place);
@@ -90,9 +126,15 @@ class Memory {
   Value clampDepth(Value depth);
 
  private:
+  struct StorageBuffer {
+    const Variable* variable = nullptr;
+    std::map<const Type*, const Place*> aliases;  // By the unit, if that is not u32.
+  };
+
   const Place* keep(const Place& place);
   Root declare(const Variable& variable);
   Root declareBuffer(const Variable& variable);
+  Root declareUnits(const Variable& buffer, const Type* unit);
   void decorateResource(Id pointer, const Variable& variable);
   bool isUnpacked(const Variable& immediate);
   Value unpack(const Type* type, uint32_t offset);
@@ -107,11 +149,17 @@ class Memory {
   Layouts layouts_;
   std::deque<Place> places_;
   std::unordered_map<const Variable*, const Place*> globals_;
-  std::unordered_map<Id, const Place*> tables_;  // By the constant.
+  std::unordered_map<Id, const Place*> tables_;           // By the constant.
+  std::unordered_map<Id, StorageBuffer> storageBuffers_;  // Those of type `buffer`, by the root.
+  std::map<std::pair<const Type*, uint64_t>, const Place*> spareArrays_;  // By element and count.
+  uint64_t workgroupBytes_;
   Id pushConstants_ = 0;
 };
 
-// Reads a place whose representation is Rows.
-Value loadFromRows(Code& code, Memory& memory, const Place& place);
+// These two are for a place that is in a view, or whose representation is Rows.
+Value loadByBytes(Code& code, Memory& memory, const Place& place);
+void storeByBytes(Code& code, Memory& memory, const Place& place, Value value);
+// Where WGSL's layout puts a place in its variable.
+Value byteOffsetOf(Code& code, Memory& memory, const Place& place);
 
 }  // namespace skua::wgsl::spirv

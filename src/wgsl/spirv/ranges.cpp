@@ -14,7 +14,11 @@ constexpr int kMaxDepth = 12;
 
 constexpr Range kShiftCounts = {0, 31};
 
-Range join(Range a, Range b) { return {std::min(a.min, b.min), std::max(a.max, b.max)}; }
+constexpr int kBits = 32;
+
+Range join(Range a, Range b) {
+  return {std::min(a.min, b.min), std::max(a.max, b.max), std::min(a.zeros, b.zeros)};
+}
 
 // Saturates far outside 32 bits, where the exact value no longer matters.
 int64_t product(int64_t a, int64_t b) {
@@ -73,6 +77,21 @@ std::optional<Range> exactResult(Operator op, Range a, Range b) {
 Range wrapped(std::optional<Range> exact, ScalarKind kind) {
   const Range all = Range::of(kind);
   return exact && exact->isWithin(all) ? *exact : all;
+}
+
+// How many of the lowest bits of `a op b` are 0. Wrapping around does not change those.
+int zerosOfResult(Operator op, Range a, Range b) {
+  if (op == Operator::Add || op == Operator::Subtract) return std::min(a.zeros, b.zeros);
+  if (op == Operator::Multiply) return std::min(a.zeros + b.zeros, kBits);
+  if (op == Operator::And) return std::max(a.zeros, b.zeros);
+  if (op != Operator::ShiftLeft) return 0;
+  return std::min(a.zeros + (b.isWithin(kShiftCounts) ? static_cast<int>(b.min) : 0), kBits);
+}
+
+Range resultOf(Operator op, Range a, Range b, ScalarKind kind) {
+  Range range = wrapped(exactResult(op, a, b), kind);
+  range.zeros = zerosOfResult(op, a, b);
+  return range;
 }
 
 bool isIntegral(const Type* type) { return type->isScalarOrVector() && isInteger(type->scalar); }
@@ -141,6 +160,16 @@ Range Range::of(ScalarKind kind) {
   failUnreachable();
 }
 
+Range Range::exactly(int64_t value) {
+  return {value, value, std::countr_zero(static_cast<uint32_t>(value))};
+}
+
+Range Range::dividedBy(uint32_t number) const {
+  return {min / number, max / number, std::max(zeros - std::countr_zero(number), 0)};
+}
+
+Range Range::asUnsigned() const { return min >= 0 ? *this : Range{0, UINT32_MAX, zeros}; }
+
 // The loop goes on only while `counter op bound`.
 struct Ranges::LoopTest {
   const Variable* counter;
@@ -196,8 +225,13 @@ struct Ranges::LoopTest {
   }
 };
 
-Ranges::Ranges(const Shader& shader, const Function& function, Budget& budget)
-    : shader_(shader), function_(function), budget_(budget), facts_(function.localCount) {}
+Ranges::Ranges(const Shader& shader, const Function& function, uint32_t mostSubgroups,
+               Budget& budget)
+    : shader_(shader),
+      function_(function),
+      mostSubgroups_(mostSubgroups),
+      budget_(budget),
+      facts_(function.localCount) {}
 
 Range Ranges::of(const Expr& expr) const {
   Range range = of(expr, 0, 0);
@@ -210,7 +244,7 @@ Range Ranges::of(const Expr& expr, uint32_t component, int depth) const {
   const ScalarKind kind = expr.type->scalar;
   if (expr.type->is(TypeKind::Scalar)) component = 0;
   if (const Constant* constant = shader_.overrideValues->find(expr)) {
-    return {constant->components[component].i, constant->components[component].i};
+    return Range::exactly(constant->components[component].i);
   }
   if (expr.phase != Phase::Runtime || ++depth > kMaxDepth) return Range::of(kind);
 
@@ -223,7 +257,7 @@ Range Ranges::of(const Expr& expr, uint32_t component, int depth) const {
     case ExprKind::Binary: {
       const Range left = of(expr.operand(0), component, depth);
       const Range right = of(expr.operand(1), component, depth);
-      return wrapped(exactResult(expr.op, left, right), kind);
+      return resultOf(expr.op, left, right, kind);
     }
     case ExprKind::Member: {
       const Expr& composite = expr.operand(0);
@@ -262,6 +296,8 @@ Range Ranges::ofInput(const IoAttributes& io, ScalarKind kind, uint32_t componen
   }
   if (io.builtin == BuiltinValue::SubgroupInvocationId) return {0, kMaxSubgroupSize - 1};
   if (io.builtin == BuiltinValue::SubgroupSize) return {1, kMaxSubgroupSize};
+  if (io.builtin == BuiltinValue::SubgroupId) return {0, mostSubgroups_ - 1};
+  if (io.builtin == BuiltinValue::NumSubgroups) return {1, mostSubgroups_};
   return Range::of(kind);
 }
 
@@ -281,10 +317,10 @@ Range Ranges::ofConstruct(const Expr& expr, uint32_t component, int depth) const
 Range Ranges::ofBuiltinCall(const Expr& call, uint32_t component, int depth) const {
   const auto argument = [&](uint32_t i) { return of(call.operand(i), component, depth); };
   const auto lesser = [](Range a, Range b) {
-    return Range{std::min(a.min, b.min), std::min(a.max, b.max)};
+    return Range{std::min(a.min, b.min), std::min(a.max, b.max), join(a, b).zeros};
   };
   const auto greater = [](Range a, Range b) {
-    return Range{std::max(a.min, b.min), std::max(a.max, b.max)};
+    return Range{std::max(a.min, b.min), std::max(a.max, b.max), join(a, b).zeros};
   };
   if (call.builtin == Builtin::Min) return lesser(argument(0), argument(1));
   if (call.builtin == Builtin::Max) return greater(argument(0), argument(1));
@@ -328,7 +364,7 @@ void Ranges::declare(const Variable& variable) {
       variable.hasHiddenWrites || (variable.isAssigned && variable.type->is(TypeKind::Vector));
   if (changesUnseen) return;
   for (uint32_t i = 0; i < variable.type->rows; ++i) {
-    fact.components[i] = variable.initializer ? of(*variable.initializer, i, 0) : Range{0, 0};
+    fact.components[i] = variable.initializer ? of(*variable.initializer, i, 0) : Range::exactly(0);
   }
   fact.isKnown = true;
 }
@@ -338,8 +374,7 @@ void Ranges::assign(const AssignStmt& assignment) {
   if (!counter) return;
   Range range = of(*assignment.value);
   if (assignment.op != Operator::None) {
-    range =
-        wrapped(exactResult(assignment.op, of(*assignment.target), range), counter->type->scalar);
+    range = resultOf(assignment.op, of(*assignment.target), range, counter->type->scalar);
   }
   set(*counter, range);
 }
@@ -398,12 +433,17 @@ Induction Ranges::prove(const LoopTest& test, const AssignStmt& step, Range star
                             : op == Operator::Divide || op == Operator::ShiftRight;
   const Range amounts = of(*amount);
   if (!(adds || (scales && range.min > 0)) || amounts.min < smallestStep(op)) return {};
+  range.zeros = adds ? std::min(start.zeros, amounts.zeros) : 0;
+  if (rises) range.max = std::max(range.min, range.max >> range.zeros << range.zeros);
 
   const std::optional<Range> next = exactResult(op, range, amounts);
   if (!next || !next->isWithin(Range::of(test.counter->type->scalar))) return {};
   const bool isConstant =
       start.min == start.max && bound.min == bound.max && amounts.min == amounts.max;
-  return {test.counter, range, test.statement, test.isOnlyCondition && isConstant};
+  const int64_t count =
+      adds ? (range.max - range.min) / amounts.min + 1
+           : static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(range.max / range.min)));
+  return {test.counter, range, test.statement, test.isOnlyCondition && isConstant ? count : 0};
 }
 
 void Ranges::assume(const Induction& induction) {

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -18,16 +19,24 @@
 
 namespace skua::wgsl::spirv {
 
-// The integers from `min` to `max`, both included.
+// The integers from `min` to `max`, both included, whose lowest `zeros` bits are 0.
 struct Range {
   int64_t min = 0;
   int64_t max = 0;
+  int zeros = 0;
 
   // Every value of a concrete integer kind.
   static Range of(ScalarKind kind);
+  static Range exactly(int64_t value);
 
   bool contains(int64_t value) const { return min <= value && value <= max; }
   bool isWithin(Range outer) const { return outer.min <= min && max <= outer.max; }
+
+  // The numbers here are powers of two, and only a range with no negative values can be divided.
+  bool isMultipleOf(uint32_t number) const { return zeros >= std::countr_zero(number); }
+  Range dividedBy(uint32_t number) const;
+  // The range of the same 32 bits as a u32.
+  Range asUnsigned() const;
 };
 
 // The proof that a loop ends: a variable that every iteration moves towards a bound. The test is
@@ -36,13 +45,14 @@ struct Induction {
   const Variable* variable = nullptr;  // Null if there is no proof.
   Range range;                         // Of the variable, in an iteration that passed the test.
   const Stmt* test = nullptr;          // The first statement of the body, if the test is there.
-  // The test is the loop's only condition, and the start, the step and the bound are constant.
-  bool hasFixedCount = false;
+  // At least the number of iterations, if the test is the loop's only condition, and the start, the
+  // step and the bound are constant. Otherwise 0.
+  int64_t fixedCount = 0;
 };
 
 class Ranges {
  public:
-  Ranges(const Shader& shader, const Function& function, Budget& budget);
+  Ranges(const Shader& shader, const Function& function, uint32_t mostSubgroups, Budget& budget);
 
   // Returns a range that holds every component of an integer scalar or vector. For a reference, it
   // is the range of what the memory holds.
@@ -81,6 +91,7 @@ class Ranges {
 
   const Shader& shader_;
   const Function& function_;
+  uint32_t mostSubgroups_;  // In a workgroup.
   Budget& budget_;
   std::vector<Fact> facts_;         // By Variable::index.
   std::vector<uint32_t> assigned_;  // The variables assigned in the open branches.

@@ -17,6 +17,7 @@ using EmitFunction = void (*)(Context&, Variant&);
 struct Emitted {
   Words words;
   Depth depth;
+  bool lacksRelay;
 };
 
 spv::ExecutionModel executionModel(Stage stage) {
@@ -40,7 +41,7 @@ Emitted emitWith(EmitFunction emitFunction, const Shader& shader, const Options&
   }
   const Depth depth = context.calls.measureInlined();
   const spv::ExecutionModel model = executionModel(shader.entryPoint->stage);
-  return {context.code.finish(model, entryPoint, kEntryPointName), depth};
+  return {context.code.finish(model, entryPoint, kEntryPointName), depth, context.lacksRelay};
 }
 
 // Forbids unrolling only where it must, since it makes shaders faster.
@@ -80,16 +81,32 @@ Binary emitFlat(const Shader& shader, const Options& options) {
   return {.words = std::move(words), .warning = renderAtEntryPoint(shader, std::move(report))};
 }
 
+Binary withinNesting(Emitted structured, const Shader& shader, const Options& options) {
+  if (options.maxNesting == kAnyNesting) return {std::move(structured.words)};
+  if (structured.depth.branches + kRoomForStructured > options.maxNesting) {
+    return emitFlat(shader, options);
+  }
+  return {withSafeUnrolling(std::move(structured), emitStructuredFunction, shader, options)};
+}
+
+std::string relayWarning(const Shader& shader) {
+  return renderAtEntryPoint(
+      shader,
+      {.message = "a subgroup matrix whose rows or columns do not start at multiples of 16 bytes "
+                  "will load as zeros, and will not be stored\n"
+                  "moving such a matrix takes workgroup memory, and this shader leaves too little",
+       .severity = Severity::Warning});
+}
+
 }  // namespace
 
 Binary emit(const Shader& shader, const Options& options) {
   try {
     Emitted structured = emitWith(emitStructuredFunction, shader, options);
-    if (options.maxNesting == kAnyNesting) return {std::move(structured.words)};
-    if (structured.depth.branches + kRoomForStructured > options.maxNesting) {
-      return emitFlat(shader, options);
-    }
-    return {withSafeUnrolling(std::move(structured), emitStructuredFunction, shader, options)};
+    const bool lacksRelay = structured.lacksRelay;
+    Binary binary = withinNesting(std::move(structured), shader, options);
+    if (lacksRelay) binary.warning += relayWarning(shader);
+    return binary;
   } catch (Report& error) {
     return {.error = renderAtEntryPoint(shader, std::move(error))};
   }

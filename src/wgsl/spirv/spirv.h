@@ -24,6 +24,9 @@
 //   dualSrcBlend                        @blend_src
 //   shaderFloat16                       f16
 //   storageBuffer16BitAccess            f16 in a storage buffer
+//   shaderInt64, shaderBufferInt64Atomics   atomic<vec2u>
+//   cooperativeMatrix                   subgroup matrices
+//   shaderInt8                          subgroup matrices of u8 and i8
 //   shaderSubgroupExtendedTypes         f16 in subgroup functions
 //   subgroup operations BASIC, VOTE, ARITHMETIC, BALLOT, SHUFFLE, SHUFFLE_RELATIVE and QUAD, in
 //   the compute and fragment stages     subgroups
@@ -78,6 +81,8 @@ struct Options {
   // The driver's SubgroupId and NumSubgroups are not used. A shader that needs them declares its
   // workgroup as one row, which the driver must divide into subgroups in order.
   bool deriveSubgroupIds = false;
+  // The invocations of a subgroup run in step, and are never told to wait for one another.
+  bool skipSubgroupBarriers = false;
   // The driver is asked only for the size of level 0, from which that of any other is derived.
   bool deriveLevelSizes = true;
   // No loop ends by a condition on its back edge. The next iteration tests a flag instead.
@@ -93,6 +98,9 @@ struct Options {
   // How deeply the driver can nest branches, and loops, with every call inlined. A shader that may
   // come near this is emitted with flat control flow, and it is an error if that is too deep too.
   uint32_t maxNesting = kAnyNesting;
+  // These two are for subgroup matrices, which may need workgroup memory for each subgroup.
+  uint32_t subgroupMinSize = 4;
+  uint32_t maxWorkgroupBytes = 16384;
 
   // Turning these off is for trusted shaders only.
   bool zeroWorkgroupMemory = true;
@@ -102,7 +110,7 @@ struct Options {
 struct Binary {
   std::vector<uint32_t> words;
   std::string error;    // Ready to show. Set, with no words, if the shader is past a limit.
-  std::string warning;  // Ready to show. Set if the driver may take it past Options::maxNesting.
+  std::string warning;  // Ready to show. Set if the shader may come to a limit of the device.
 };
 
 // Safe to call from several threads at once on one module.

@@ -4,11 +4,13 @@ namespace skua::wgsl::spirv {
 
 namespace {
 
-uint32_t levelsOnceUnrolled(const LoopStmt& loop, const Induction& induction) {
-  if (!induction.variable) return kMaxUnrolledIterations;
+bool mayEndEarly(const LoopStmt& loop) {
   const EnumSet<Behavior> exits = loop.body->behaviors;
-  const bool endsEarly = loop.breakIf || exits.has(Behavior::Break) || exits.has(Behavior::Return);
-  if (induction.hasFixedCount && !endsEarly) return 0;
+  return loop.breakIf || exits.has(Behavior::Break) || exits.has(Behavior::Return);
+}
+
+uint32_t levelsOnceUnrolled(const Induction& induction) {
+  if (!induction.variable) return kMaxUnrolledIterations;
   const int64_t iterations = induction.range.max - induction.range.min + 1;
   return static_cast<uint32_t>(std::min<int64_t>(iterations, kMaxUnrolledIterations));
 }
@@ -21,7 +23,7 @@ Statements::Statements(Context& context, Variant& variant)
       memory_(context.memory),
       nesting_(context.code.nesting()),
       function_(*variant.function),
-      ranges_(context.shader, function_, context.budget),
+      ranges_(context.shader, function_, context.mostSubgroups, context.budget),
       expressions_(context, function_, ranges_) {
   const std::vector<Argument> parameters = context.calls.begin(variant);
   for (size_t i = 0; i < parameters.size(); ++i) {
@@ -67,14 +69,21 @@ void Statements::declare(const Variable& variable) {
 }
 
 void Statements::assign(const AssignStmt& stmt) {
-  const Place* target = expressions_.place(*stmt.target);
+  const Expr& target = *stmt.target;
+  const bool isSwizzle = target.kind == ExprKind::Swizzle;
+  const Place* place = expressions_.place(isSwizzle ? target.operand(0) : target);
+  Value value;
   if (stmt.op == Operator::None) {
-    memory_.store(target, expressions_.value(*stmt.value));
+    value = expressions_.value(*stmt.value);
   } else {
-    const Value left = memory_.load(target);
+    Value left = memory_.load(place);
+    if (isSwizzle) left = expressions_.shuffle(left, target);
     const Value right = expressions_.value(*stmt.value);
-    memory_.store(target, expressions_.combine(stmt.op, target->type, *stmt.target, left,
-                                               *stmt.value, right));
+    value = expressions_.combine(stmt.op, target.type, target, left, *stmt.value, right);
+  }
+  if (!isSwizzle) return memory_.store(place, value);
+  for (uint32_t i = 0; i < target.type->rows; ++i) {
+    memory_.store(memory_.part(place, target.swizzle()[i]), code_.extract(value, i));
   }
 }
 
@@ -96,7 +105,8 @@ Statements::OpenLoop Statements::beginLoop(const LoopStmt& stmt) {
   if (context_.options.leaveLoopsAtTheirStart && (stmt.breakIf || loop.counter)) {
     loop.hasEnded = memory_.spill(code_.zero(scalarType(ScalarKind::Bool)));
   }
-  const uint32_t unrolled = levelsOnceUnrolled(stmt, loop.induction);
+  if (!mayEndEarly(stmt)) loop.fixedCount = loop.induction.fixedCount;
+  const uint32_t unrolled = loop.fixedCount != 0 ? 0 : levelsOnceUnrolled(loop.induction);
   if (context_.unrollingMayNest) {
     loop.unrolled = unrolled;
   } else if (unrolled != 0) {

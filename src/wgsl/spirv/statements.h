@@ -24,6 +24,7 @@ class Statements {
     const Place* hasEnded = nullptr;  // If not null, each iteration must first test this.
     uint32_t unrolled = 0;            // What it adds to Depth::unrolled.
     spv::LoopControlMask control = spv::LoopControlMaskNone;
+    int64_t fixedCount = 0;  // At least the number of its iterations, if that never varies.
   };
 
   // Call after the loop's initializer.

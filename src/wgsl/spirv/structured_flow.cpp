@@ -11,6 +11,10 @@ namespace skua::wgsl::spirv {
 
 namespace {
 
+// A loop with a fixed count is marked for unrolling if it then has at most this many words. Arrays
+// that its counter indexes can then stay in registers, and its loads can be issued together.
+constexpr uint64_t kMostUnrolledWords = 16384;
+
 // A block that branches lead to before it is written.
 struct Target {
   Id label = 0;
@@ -18,9 +22,17 @@ struct Target {
   uint32_t jumps = 0;  // The `break` or `continue` statements that lead to it.
 };
 
+// How far the function has been emitted.
+struct Progress {
+  size_t words;
+  uint64_t wordsOfUnrolling;
+  size_t calls;
+};
+
 class StructuredFlow : Statements {
  public:
-  StructuredFlow(Context& context, Variant& variant) : Statements(context, variant) {}
+  StructuredFlow(Context& context, Variant& variant)
+      : Statements(context, variant), variant_(variant) {}
 
   void body();
 
@@ -36,6 +48,8 @@ class StructuredFlow : Statements {
                                 Target& merge);
   void loopBody(const BlockStmt& body, const Induction& induction);
   void branchBody(const BlockStmt* body);
+  Progress progress() const { return {code_.bodySize(), wordsOfUnrolling_, variant_.calls.size()}; }
+  void considerUnrolling(const OpenLoop& open, const Progress& atHeader);
 
   Target newTarget() { return {code_.newId()}; }
   Id reach(Target& target) {
@@ -59,6 +73,8 @@ class StructuredFlow : Statements {
     code_.endBlock(spv::OpUnreachable);
   }
 
+  const Variant& variant_;
+  uint64_t wordsOfUnrolling_ = 0;  // What the loops that are marked will add to the function.
   Target* break_ = nullptr;
   Target* continue_ = nullptr;
   bool inContinuing_ = false;
@@ -188,6 +204,7 @@ void StructuredFlow::loop(const LoopStmt& stmt) {
   jump(header);
   land(header);
   code_.add(spv::OpLoopMerge, {merge.label, next.label, open.control});
+  const Progress atHeader = progress();
   jump(start);
   land(start);
   if (open.hasEnded) {
@@ -216,7 +233,20 @@ void StructuredFlow::loop(const LoopStmt& stmt) {
     code_.endBlock(spv::OpBranch, {header.label});
   }
   nesting_.leave({1 + merge.jumps + next.jumps, 1, open.unrolled});
+  considerUnrolling(open, atHeader);
   land(merge);
+}
+
+// `atHeader` is just after the loop's control word. A loop with a call has an unknown size.
+void StructuredFlow::considerUnrolling(const OpenLoop& open, const Progress& atHeader) {
+  const Progress now = progress();
+  if (open.fixedCount == 0 || now.calls != atHeader.calls) return;
+  const uint64_t words =
+      now.words + now.wordsOfUnrolling - atHeader.words - atHeader.wordsOfUnrolling;
+  const auto count = static_cast<uint64_t>(open.fixedCount);
+  if (words * count > kMostUnrolledWords) return;
+  code_.replaceInBody(atHeader.words - 1, spv::LoopControlUnrollMask);
+  wordsOfUnrolling_ += words * (count - 1);
 }
 
 void StructuredFlow::loopBody(const BlockStmt& body, const Induction& induction) {

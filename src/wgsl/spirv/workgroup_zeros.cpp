@@ -1,8 +1,10 @@
 // Zeroes workgroup memory with stores, for a driver that ignores initialisers.
 //
 // A *leaf* is a part of a variable that has no array in it. The arrays around it repeat it, and the
-// invocations share out those repeats, however deeply the arrays are nested.
+// invocations share out those repeats, however deeply the arrays are nested. A buffer repeats a
+// word.
 
+#include "base/math.h"
 #include "wgsl/spirv/context.h"
 
 namespace skua::wgsl::spirv {
@@ -20,7 +22,9 @@ class ZeroWriter {
   // `place` is at the first element of each array around it, and occurs `repeats` times.
   void zeroLeavesOf(const Place* place, uint32_t repeats) {
     const Type& type = *place->type;
-    if (type.is(TypeKind::Array)) {
+    if (type.is(TypeKind::Buffer)) {
+      zeroLeaf(place, divideRoundingUp(code_.overrides().count(type), kWordSize));
+    } else if (type.is(TypeKind::Array)) {
       zeroLeavesOf(memory_.part(place, 0), repeats * code_.overrides().count(type));
     } else if (type.hasArray) {
       for (uint32_t i = 0; i < type.partCount(); ++i) zeroLeavesOf(memory_.part(place, i), repeats);
@@ -30,34 +34,26 @@ class ZeroWriter {
   }
 
  private:
-  Value apply(spv::Op op, Value left, uint32_t right) {
-    return code_.op(op, left.type, {left, code_.u32(right)});
-  }
-
   void zeroLeaf(const Place* leaf, uint32_t repeats) {
     const uint32_t rounds = repeats / invocationCount_;
     if (rounds != 0) {
       code_.repeat(rounds, [&](Value round) {
-        const Value first = apply(spv::OpIMul, round, invocationCount_);
+        const Value first = code_.withU32(spv::OpIMul, round, invocationCount_);
         zeroRepeat(leaf, code_.op(spv::OpIAdd, first.type, {first, invocation_}));
       });
     }
     const uint32_t rest = repeats % invocationCount_;
     if (rest == 0) return;
-
-    const Id body = code_.newId();
-    const Id merge = code_.newId();
-    const Value hasWork = code_.compare(spv::OpULessThan, invocation_, code_.u32(rest));
-    code_.add(spv::OpSelectionMerge, {merge, spv::SelectionControlMaskNone});
-    code_.endBlock(spv::OpBranchConditional, {hasWork, body, merge});
-    code_.beginBlock(body);
-    zeroRepeat(leaf, apply(spv::OpIAdd, invocation_, repeats - rest));
-    code_.endBlock(spv::OpBranch, {merge});
-    code_.beginBlock(merge);
+    code_.when(code_.compare(spv::OpULessThan, invocation_, code_.u32(rest)),
+               [&] { zeroRepeat(leaf, code_.withU32(spv::OpIAdd, invocation_, repeats - rest)); });
   }
 
   void zeroRepeat(const Place* leaf, Value number) {
-    memory_.store(repeatOf(leaf, number), code_.zero(leaf->type));
+    const Place* place =
+        leaf->type->is(TypeKind::Buffer)
+            ? memory_.unitAt(*leaf, number.type, code_.withU32(spv::OpIMul, number, kWordSize))
+            : repeatOf(leaf, number);
+    memory_.store(place, code_.zero(place->type));
   }
 
   // The digits of `number` are the indices into the arrays, the innermost lowest.
@@ -68,8 +64,8 @@ class ZeroWriter {
       return memory_.part(repeatOf(place->parent, number), place->constantIndex);
     }
     const uint32_t count = code_.overrides().count(outer);
-    const Place* array = repeatOf(place->parent, apply(spv::OpUDiv, number, count));
-    return memory_.partAt(array, apply(spv::OpUMod, number, count));
+    const Place* array = repeatOf(place->parent, code_.withU32(spv::OpUDiv, number, count));
+    return memory_.partAt(array, code_.withU32(spv::OpUMod, number, count));
   }
 
   Code& code_;

@@ -72,13 +72,16 @@ struct NameTable::Standard {
     add("array", Kind::Array);
     add("atomic", Kind::Atomic);
     add("ptr", Kind::Pointer);
+    add("buffer", Kind::Buffer);
     for (size_t i = 0; i < std::size(kHandleTypes); ++i) add(kHandleTypes[i].text, Kind::Handle, i);
-    addAll<Builtin>(Kind::Function);
-    for (const AddressSpace space : kAll<AddressSpace>) {
-      if (rowOf(space).isPredeclared) add(toText(space), Kind::AddressSpace, numberOf(space));
-    }
+    addAll<MatrixRole>(Kind::SubgroupMatrix);
+    addSome<MatrixComponent>(Kind::Byte, isByte);
+    const auto isPredeclared = [](auto value) { return rowOf(value).isPredeclared; };
+    addSome<Builtin>(Kind::Function, isPredeclared);
+    addSome<AddressSpace>(Kind::AddressSpace, isPredeclared);
     addAll<Access>(Kind::Access);
     addAll<TexelFormat>(Kind::TexelFormat);
+    addAll<Majorness>(Kind::Majorness);
   }
 
   void add(std::string_view text, Kind kind, size_t index = 0) {
@@ -87,9 +90,16 @@ struct NameTable::Standard {
     table.intern({kept.data(), kept.size()})->predeclared = {kind, static_cast<uint8_t>(index)};
   }
 
+  template <typename Enum, typename Predicate>
+  void addSome(Kind kind, Predicate isWanted) {
+    for (const Enum value : kAll<Enum>) {
+      if (isWanted(value)) add(toText(value), kind, numberOf(value));
+    }
+  }
+
   template <typename Enum>
   void addAll(Kind kind) {
-    for (const Enum value : kAll<Enum>) add(toText(value), kind, numberOf(value));
+    addSome<Enum>(kind, [](Enum) { return true; });
   }
 
   void addBasicTypes() {

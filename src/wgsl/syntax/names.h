@@ -24,12 +24,17 @@ struct Predeclared {
     Array,
     Atomic,
     Pointer,
+    Buffer,
     Handle,  // Index into handleTypeNames().
-    // For these, the index is `numberOf` a Builtin, AddressSpace, Access or TexelFormat.
+    // For these, the index is `numberOf` a MatrixRole, MatrixComponent, Builtin, AddressSpace,
+    // Access, TexelFormat or Majorness.
+    SubgroupMatrix,
+    Byte,
     Function,
     AddressSpace,
     Access,
     TexelFormat,
+    Majorness,
   };
 
   Kind kind = Kind::None;

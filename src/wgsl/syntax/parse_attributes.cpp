@@ -64,7 +64,13 @@ void Parser::parseBuiltinValue(Attribute& attribute) {
   const Span span = token_->span;
   attribute.builtin = parseWord<BuiltinValue>("a built-in value");
   requireExtension(program_, rowOf(attribute.builtin).extension, span);
-  accept(TokenKind::Comma);
+  if (accept(TokenKind::Comma) && !at(TokenKind::RightParen)) {
+    if (attribute.builtin != BuiltinValue::FragDepth) {
+      failExpected("')'", "\nonly 'frag_depth' takes a second argument");
+    }
+    attribute.depthMode = parseWord<DepthMode>("a depth mode");
+    accept(TokenKind::Comma);
+  }
   expect(TokenKind::RightParen);
 }
 
@@ -92,19 +98,17 @@ void Parser::parseDiagnosticControl(Attribute& attribute, Filters& filters, bool
   expect(TokenKind::Comma);
   const uint32_t offset = token_->span.offset;
   std::string rule(expectName("a diagnostic rule").name->text);
-  if (accept(TokenKind::Period)) {
-    // Such a rule belongs to another implementation, and is not worth a warning.
-    rule += format(".{}", expectName("a diagnostic rule").name->text);
-  } else {
-    attribute.rule = findSpelling<Rule>(rule);
-    if (!attribute.rule && warnings_.size() < kMaxWarnings) {
-      Suggestion suggestion(rule);
-      suggestion.consider(kSpellings<Rule>);
-      warnings_.push_back({from(offset),
-                           format("'{}' is not a diagnostic rule{}", rule, suggestion.hint()),
-                           {},
-                           Severity::Warning});
-    }
+  // A rule with a period belongs to another implementation, and is not worth a warning.
+  const bool isForeign = accept(TokenKind::Period);
+  if (isForeign) rule += format(".{}", expectName("a diagnostic rule").name->text);
+  attribute.rule = findEitherSpelling<Rule>(rule);
+  if (!attribute.rule && !isForeign && warnings_.size() < kMaxWarnings) {
+    Suggestion suggestion(rule);
+    suggestion.consider(kSpellings<Rule>);
+    warnings_.push_back({from(offset),
+                         format("'{}' is not a diagnostic rule{}", rule, suggestion.hint()),
+                         {},
+                         Severity::Warning});
   }
   const auto [filter, isNew] = filters.emplace(rule, attribute.severity);
   if (!isNew && (!mayRepeat || filter->second != attribute.severity)) {

@@ -34,9 +34,17 @@ void Parser::parseDirectives() {
   }
 }
 
+Extension Parser::parseExtension() {
+  const std::optional<Extension> known =
+      at(TokenKind::Identifier) ? findEitherSpelling<Extension>(token_->name->text) : std::nullopt;
+  if (!known) return parseWord<Extension>("an extension");
+  advance();
+  return *known;
+}
+
 void Parser::parseEnable() {
   const Span span = token_->span;
-  const auto extension = parseWord<Extension>("an extension");
+  const Extension extension = parseExtension();
   if (!allowed_.has(extension)) {
     fail(span,
          "the extension '{}' is not available\nthe device must be created with the feature '{}'",

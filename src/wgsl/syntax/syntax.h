@@ -19,6 +19,7 @@ struct Attribute {
   Span span;
   std::span<Expr*> arguments;
   BuiltinValue builtin = BuiltinValue::Position;
+  std::optional<DepthMode> depthMode;
   Interpolation interpolation = Interpolation::Perspective;
   Sampling sampling = Sampling::Center;
   Severity severity = Severity::Error;

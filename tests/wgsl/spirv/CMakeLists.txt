@@ -15,5 +15,5 @@ endif()
 
 skua_gpu_test(wgsl_execution shader_test.cpp execution_test.cpp interface_test.cpp
                              agreement_test.cpp half_precision_test.cpp large_values_test.cpp
-                             nesting_test.cpp)
+                             matrices_test.cpp nesting_test.cpp views_test.cpp)
 target_link_libraries(wgsl_execution_test PRIVATE spirv_test_support)

@@ -30,6 +30,7 @@ constexpr char kDeclarations[] = R"(
   @group(0) @binding(7) var written: texture_storage_2d<r32float, write>;
   @group(0) @binding(8) var plain: sampler;
   @group(0) @binding(9) var comparing: sampler_comparison;
+  @group(0) @binding(10) var<storage> bytes: buffer;
   var<workgroup> common_value: u32;
 )";
 
@@ -38,6 +39,9 @@ const Arguments kOtherArguments[] = {
     {"1f"},
     {"&numbers"},
     {"&common_value"},
+    {"&bytes"},
+    {"&bytes", "16"},
+    {"&bytes", "16", "32"},
     {"layers"},
     {"samples"},
     {"color", "vec2i()", "0"},
@@ -62,7 +66,10 @@ std::string errorIn(const std::string& source, const Options& options = {}) {
 
 std::string shader(Stage stage, const std::string& body, const std::string& enables = enableAll()) {
   const bool isVertex = stage == Stage::Vertex;
-  return format("{}{} @{} {} fn main() {} {{ {} {} }}", enables, kDeclarations, stage,
+  const char* wide = body.find("&wide") == std::string::npos
+                         ? ""
+                         : "@group(0) @binding(11) var<storage, read_write> wide: atomic<vec2u>;";
+  return format("{}{}{} @{} {} fn main() {} {{ {} {} }}", enables, kDeclarations, wide, stage,
                 stage == Stage::Compute ? "@workgroup_size(1)" : "",
                 isVertex ? "-> @builtin(position) vec4f" : "", body,
                 isVertex ? "return vec4f();" : "");
@@ -81,6 +88,8 @@ std::string argumentFor(Form form, ScalarKind kind, uint32_t width, double numbe
     case Form::Vec3: return filled(kind, 3);
     case Form::S: return filled(kind, 1);
     case Form::AtomicPointer: return format("&atomic_{}", kind);
+    case Form::WideAtomicPointer: return "&wide";
+    case Form::Vec2U: return filled(ScalarKind::U32, 2);
     case Form::Bools: return filled(ScalarKind::Bool, width);
     case Form::Exponents: return filled(ScalarKind::I32, width);
     case Form::Flag: return filled(ScalarKind::Bool, 1);
@@ -195,7 +204,14 @@ TEST_P(EveryBuiltin, NeedsJustItsExtension) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Tables, EveryBuiltin, testing::ValuesIn(kAll<Builtin>),
+// Debian 12's SPIRV-Tools does not know subgroup matrices. matrices_test.cpp has their functions.
+std::vector<Builtin> validatedBuiltins() {
+  std::vector<Builtin> builtins(kAll<Builtin>.begin(), kAll<Builtin>.end());
+  std::erase_if(builtins, isInFamily<BuiltinFamily::SubgroupMatrix>);
+  return builtins;
+}
+
+INSTANTIATE_TEST_SUITE_P(Tables, EveryBuiltin, testing::ValuesIn(validatedBuiltins()),
                          [](const auto& test) { return std::string(toText(test.param)); });
 
 TEST(Tables, EveryBuiltinValueIsEmittedWhereItsRowAllowsIt) {
@@ -218,6 +234,18 @@ TEST(Tables, EveryBuiltinValueIsEmittedWhereItsRowAllowsIt) {
           outputs.empty() ? "{}" : "-> Out { return Out(); }"));
     }
   }
+}
+
+TEST(Tables, EveryDepthModeIsAnExecutionMode) {
+  const auto modesOf = [](const std::string& arguments) {
+    const std::string text = emitValid(format(
+        "struct Out {{ @builtin({}) depth: f32 }} @fragment fn main() -> Out {{ return Out(); }}",
+        arguments));
+    return std::pair(test::occurrences(text, "DepthLess"), test::occurrences(text, "DepthGreater"));
+  };
+  EXPECT_THAT(modesOf("frag_depth"), testing::Pair(0, 0));
+  EXPECT_THAT(modesOf("frag_depth, less"), testing::Pair(1, 0));
+  EXPECT_THAT(modesOf("frag_depth, greater"), testing::Pair(0, 1));
 }
 
 TEST(Tables, EveryTexelFormatIsEmitted) {
