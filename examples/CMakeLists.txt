@@ -31,6 +31,16 @@ if(NOT WIN32)
 endif()
 add_example(coroutines coroutines.cpp)
 
+include(matmul/Kernels.cmake)
+add_example_program(matmul matmul/main.cpp)
+target_link_libraries(example_matmul PRIVATE matmul_kernels)
+if(SKUA_TESTS)  # No side is a whole number of tiles.
+  add_validated_test(example.matmul $<TARGET_FILE:example_matmul> 330 130 70)
+  # A driver that has subgroup matrices must be tested on them.
+  set_property(TEST example.matmul APPEND PROPERTY FAIL_REGULAR_EXPRESSION "does not suit")
+  add_validated_test(example.matmul_plain $<TARGET_FILE:example_matmul> --plain 330 130 70)
+endif()
+
 add_library(demo_scene OBJECT demo/galaxies.cpp demo/gpu.cpp demo/sky.cpp)
 target_include_directories(demo_scene PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(demo_scene PUBLIC skua::skua)
