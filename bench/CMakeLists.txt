@@ -10,11 +10,14 @@ add_library(bench_harness STATIC common/harness.cpp common/model.cpp)
 target_include_directories(bench_harness PUBLIC .)
 target_link_libraries(bench_harness PUBLIC Threads::Threads)
 
+include(../examples/matmul/Kernels.cmake)
+
 # The WebGPU workloads link no implementation: they load the one that they are told to measure.
 function(add_webgpu_bench name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS webgpu/*.cpp)
   add_executable(${name} ${sources})
-  target_link_libraries(${name} PRIVATE bench_harness ${SKUA_VULKAN_LIBRARY} ${CMAKE_DL_LIBS})
+  target_link_libraries(${name} PRIVATE bench_harness matmul_kernels ${SKUA_VULKAN_LIBRARY}
+                                        ${CMAKE_DL_LIBS})
   target_link_options(${name} PRIVATE LINKER:--export-dynamic-symbol=napi_*)
   add_dependencies(bench ${name})
 endfunction()

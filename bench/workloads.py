@@ -82,6 +82,14 @@ SHADERS = [
     Workload("reduction", [Row("reduction", "Sum of an array of u32", "µs")], process="shaders"),
     Workload("lighting", [Row("lighting", "Lighting with 128 point lights", "µs")],
              process="shaders"),
+    Workload("f16-product", [
+        Row("f16-product-matrices", "f16 matrix product on subgroup matrices", "ms"),
+        Row("f16-product-plain", "The same in plain WGSL", "ms"),
+    ], apart=True, process="learning"),
+    Workload("quantised-product", [
+        Row("quantised-product", "Product of 4-bit weights and a vector", "µs"),
+    ], process="learning"),
+    Workload("attention", [Row("attention", "Fused f16 attention", "ms")], process="learning"),
     Workload("pipeline-creation", [
         Row("pipeline-creation", "The lighting shader, from source to pipeline", "ms"),
     ], process="shaders"),

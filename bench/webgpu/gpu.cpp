@@ -14,6 +14,7 @@ std::string toString(WGPUStringView text) {
 
 // The peers' own features, which no other implementation offers.
 const auto kDawnSynchronization = static_cast<WGPUFeatureName>(0x50004);
+const auto kDawnMatrices = static_cast<WGPUFeatureName>(0x50034);
 const auto kWgpuPushConstants = static_cast<WGPUFeatureName>(0x30001);
 const auto kWgpuEncoderTimestamps = static_cast<WGPUFeatureName>(0x30024);
 
@@ -21,16 +22,32 @@ std::vector<WGPUFeatureName> featuresFor(Needs needs) {
   if (needs == Needs::Threads) return {kDawnSynchronization};
   if (needs == Needs::Timestamps) return {WGPUFeatureName_TimestampQuery, kWgpuEncoderTimestamps};
   if (needs == Needs::Immediates) return {kWgpuPushConstants};
+  if (needs == Needs::Halves) return {WGPUFeatureName_ShaderF16};
+#ifndef BENCH_WGPU_NATIVE
+  if (needs == Needs::Matrices) {
+    return {WGPUFeatureName_ShaderF16, WGPUFeatureName_Subgroups,
+            WGPUFeatureName_SkuaSubgroupMatrix, kDawnMatrices};
+  }
+#endif
   return {};
 }
 
-// Dawn's WGPUDawnTogglesDescriptor, with the toggle that a command encoder's timestamps need.
-struct DawnToggles {
-  static constexpr const char* kEnabled[] = {"allow_unsafe_apis"};
+// The toggles without which Dawn has no timestamps on a command encoder, no f16 on NVIDIA, and no
+// subgroup matrices.
+std::vector<const char*> dawnTogglesFor(Needs needs) {
+  if (needs == Needs::Timestamps) return {"allow_unsafe_apis"};
+  if (needs == Needs::Halves) return {"vulkan_enable_f16_on_nvidia"};
+  if (needs == Needs::Matrices) {
+    return {"allow_unsafe_apis", "vulkan_enable_f16_on_nvidia", "use_vulkan_memory_model"};
+  }
+  return {};
+}
 
+// Dawn's WGPUDawnTogglesDescriptor.
+struct DawnToggles {
   WGPUChainedStruct chain{nullptr, static_cast<WGPUSType>(0x5000A)};
-  size_t enabledCount = std::size(kEnabled);
-  const char* const* enabled = kEnabled;
+  size_t enabledCount = 0;
+  const char* const* enabled = nullptr;
   size_t disabledCount = 0;
   const char* const* disabled = nullptr;
 };
@@ -68,13 +85,21 @@ Gpu::Gpu(Needs needs) {
   loadApi(options().library);
   instance_ = createInstance();
   check(instance_, "no instance");
-  requestAdapter();
+  requestAdapter(nullptr);
+  // Some toggles change what an adapter offers. Its devices inherit them all.
+  if (const std::vector<const char*> names = dawnTogglesFor(needs); isDawn() && !names.empty()) {
+    DawnToggles toggles{.enabledCount = names.size(), .enabled = names.data()};
+    requestAdapter(&toggles.chain);
+  }
   requestDevice(needs);
   queue_ = wgpuDeviceGetQueue(device_);
 }
 
-void Gpu::requestAdapter() {
-  const WGPURequestAdapterOptions wanted{.powerPreference = WGPUPowerPreference_HighPerformance,
+bool Gpu::isDawn() const { return offers(kDawnSynchronization); }
+
+void Gpu::requestAdapter(WGPUChainedStruct* chain) {
+  const WGPURequestAdapterOptions wanted{.nextInChain = chain,
+                                         .powerPreference = WGPUPowerPreference_HighPerformance,
                                          .backendType = WGPUBackendType_Vulkan};
   const auto callback = [](WGPURequestAdapterStatus, WGPUAdapter adapter, WGPUStringView message,
                            void* self, void* done) {
@@ -98,15 +123,14 @@ void Gpu::requestAdapter() {
 void Gpu::requestDevice(Needs needs) {
   std::vector<WGPUFeatureName> features = featuresFor(needs);
   std::erase_if(features, [&](WGPUFeatureName feature) { return !offers(feature); });
-  const bool needsLimits = needs == Needs::AdapterLimits || needs == Needs::Immediates;
+  const bool needsLimits =
+      needs == Needs::AdapterLimits || needs == Needs::Immediates || needs == Needs::Matrices;
   WGPULimits limits{};
 #ifdef BENCH_WGPU_NATIVE
   WGPUNativeLimits nativeLimits{.chain = {.sType = static_cast<WGPUSType>(WGPUSType_NativeLimits)}};
   if (needs == Needs::Immediates) limits.nextInChain = &nativeLimits.chain;
 #endif
   if (needsLimits) wgpuAdapterGetLimits(adapter_, &limits);
-  DawnToggles toggles;
-  const bool needsToggles = needs == Needs::Timestamps && offers(kDawnSynchronization);
   const auto onError = [](const WGPUDevice*, WGPUErrorType, WGPUStringView message, void* self,
                           void*) { static_cast<Gpu*>(self)->noteError(message); };
   const auto onLost = [](const WGPUDevice*, WGPUDeviceLostReason reason, WGPUStringView message,
@@ -114,7 +138,6 @@ void Gpu::requestDevice(Needs needs) {
     if (reason == WGPUDeviceLostReason_Unknown) static_cast<Gpu*>(self)->noteError(message);
   };
   const WGPUDeviceDescriptor descriptor{
-      .nextInChain = needsToggles ? &toggles.chain : nullptr,
       .requiredFeatureCount = features.size(),
       .requiredFeatures = features.data(),
       .requiredLimits = needsLimits ? &limits : nullptr,
@@ -132,6 +155,43 @@ void Gpu::requestDevice(Needs needs) {
        done);
   checkErrors();
 }
+
+#ifdef BENCH_WGPU_NATIVE
+
+std::vector<matmul::Hardware> Gpu::matrixHardware() const { return {}; }
+
+#else
+
+std::vector<matmul::Hardware> Gpu::matrixHardware() const {
+  const bool isSkua = offers(WGPUFeatureName_SkuaSubgroupMatrix);
+  if (!isSkua && !offers(kDawnMatrices)) return {};
+  // The list of Dawn's npm package differs from Skua's only in two more words after each entry.
+  WGPUSkuaSubgroupMatrixConfigs list = WGPU_SKUA_SUBGROUP_MATRIX_CONFIGS_INIT;
+  if (!isSkua) list.chain.sType = static_cast<WGPUSType>(0x5003B);
+  const size_t stride = sizeof(WGPUSkuaSubgroupMatrixConfig) + (isSkua ? 0 : 2 * sizeof(uint32_t));
+  WGPUAdapterInfo info{.nextInChain = &list.chain};
+  check(wgpuAdapterGetInfo(adapter_, &info) == WGPUStatus_Success, "the adapter lists no shapes");
+  WGPULimits limits{};
+  wgpuAdapterGetLimits(adapter_, &limits);
+
+  std::vector<matmul::Hardware> found;
+  for (size_t i = 0; i < list.configCount; ++i) {
+    WGPUSkuaSubgroupMatrixConfig config;
+    std::memcpy(&config, reinterpret_cast<const char*>(list.configs) + i * stride, sizeof config);
+    if (config.componentType == WGPUSkuaSubgroupMatrixComponentType_F16 &&
+        config.resultComponentType == WGPUSkuaSubgroupMatrixComponentType_F32) {
+      found.push_back({{config.M, config.N, config.K},
+                       info.subgroupMinSize,
+                       info.subgroupMaxSize,
+                       limits.maxComputeWorkgroupSizeX,
+                       limits.maxComputeWorkgroupStorageSize});
+    }
+  }
+  wgpuAdapterInfoFreeMembers(info);
+  return found;
+}
+
+#endif
 
 Buffer Gpu::buffer(uint64_t size, WGPUBufferUsage usage) const {
   const WGPUBufferDescriptor descriptor{.usage = usage, .size = size};
@@ -348,6 +408,21 @@ double medianUntilDone(const Gpu& gpu, const std::function<void()>& work) {
 
 double medianUntilRun(const Gpu& gpu, const std::function<void(WGPUCommandEncoder)>& encode) {
   return medianUntilDone(gpu, [&] { gpu.run(encode); });
+}
+
+double timeDispatch(const Gpu& gpu, WGPUComputePipeline pipeline,
+                    std::initializer_list<WGPUBuffer> buffers, std::array<uint32_t, 3> workgroups,
+                    int count) {
+  const BindGroupLayout layout = wgpuComputePipelineGetBindGroupLayout(pipeline, 0);
+  const BindGroup group = gpu.bindGroup(layout, buffers);
+  if (gpu.isSoftware()) count = 1;
+  const double seconds = medianUntilRun(gpu, [&](WGPUCommandEncoder encoder) {
+    const ComputePass pass(encoder, pipeline);
+    for (int i = 0; i < count; ++i) {
+      pass.dispatch(group, workgroups[0], workgroups[1], workgroups[2]);
+    }
+  });
+  return seconds / count;
 }
 
 TextureView viewOfLevel(WGPUTexture texture, uint32_t mipLevel) {

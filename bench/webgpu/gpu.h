@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <functional>
 #include <initializer_list>
@@ -14,12 +15,13 @@
 
 #include "api.h"
 #include "common/harness.h"
+#include "matmul/kernels.h"
 
 namespace bench {
 
 // What a case needs beyond a default device. Dawn is safe on several threads only with a feature
 // that costs time, so nothing is asked for without need.
-enum class Needs { Nothing, Threads, Timestamps, Immediates, AdapterLimits };
+enum class Needs { Nothing, Threads, Timestamps, Immediates, AdapterLimits, Halves, Matrices };
 
 // Hears from a work-done callback.
 struct WorkDone {
@@ -39,6 +41,9 @@ class Gpu {
   WGPUQueue queue() const { return queue_; }
   bool isSoftware() const { return isSoftware_; }
   bool offers(WGPUFeatureName feature) const { return wgpuAdapterHasFeature(adapter_, feature); }
+  bool isDawn() const;
+  // The adapter with each of its shapes of subgroup matrix that multiply f16 into f32.
+  std::vector<matmul::Hardware> matrixHardware() const;
 
   Buffer buffer(uint64_t size, WGPUBufferUsage usage) const;
   // A storage buffer that can be copied from and to.
@@ -107,7 +112,7 @@ class Gpu {
 
  private:
   explicit Gpu(Needs needs);
-  void requestAdapter();
+  void requestAdapter(WGPUChainedStruct* chain);
   void requestDevice(Needs needs);
   void noteError(WGPUStringView message) const;
 
@@ -124,6 +129,10 @@ class Gpu {
 double medianUntilDone(const Gpu& gpu, const std::function<void()>& work);
 // The same for recording and submitting one command buffer.
 double medianUntilRun(const Gpu& gpu, const std::function<void(WGPUCommandEncoder)>& encode);
+// The time of one dispatch, from a run of `count` so that the wait counts for little.
+double timeDispatch(const Gpu& gpu, WGPUComputePipeline pipeline,
+                    std::initializer_list<WGPUBuffer> buffers, std::array<uint32_t, 3> workgroups,
+                    int count = 16);
 
 inline WGPUTexelCopyTextureInfo texelsOf(WGPUTexture texture, WGPUOrigin3D origin = {},
                                          uint32_t mipLevel = 0) {
@@ -146,9 +155,9 @@ class ComputePass {
   }
   ~ComputePass() { wgpuComputePassEncoderEnd(pass_); }
 
-  void dispatch(WGPUBindGroup group, uint32_t x = 1, uint32_t y = 1) const {
+  void dispatch(WGPUBindGroup group, uint32_t x = 1, uint32_t y = 1, uint32_t z = 1) const {
     wgpuComputePassEncoderSetBindGroup(pass_, 0, group, 0, nullptr);
-    wgpuComputePassEncoderDispatchWorkgroups(pass_, x, y, 1);
+    wgpuComputePassEncoderDispatchWorkgroups(pass_, x, y, z);
   }
   void dispatchIndirect(WGPUBindGroup group, WGPUBuffer arguments, uint64_t offset) const {
     wgpuComputePassEncoderSetBindGroup(pass_, 0, group, 0, nullptr);

@@ -11,24 +11,6 @@
 namespace bench {
 namespace {
 
-// The time of one dispatch, from a run of several so that the wait counts for little.
-double timeDispatch(const Gpu& gpu, WGPUComputePipeline pipeline,
-                    std::initializer_list<WGPUBuffer> buffers, uint32_t x, uint32_t y) {
-  const BindGroupLayout layout = wgpuComputePipelineGetBindGroupLayout(pipeline, 0);
-  const BindGroup group = gpu.bindGroup(layout, buffers);
-  const int dispatches = gpu.isSoftware() ? 1 : 16;
-  const double seconds = medianOf([&] {
-    return timed([&] {
-      gpu.submit(gpu.record([&](WGPUCommandEncoder encoder) {
-        const ComputePass pass(encoder, pipeline);
-        for (int i = 0; i < dispatches; ++i) pass.dispatch(group, x, y);
-      }));
-      gpu.waitIdle();
-    });
-  });
-  return seconds / dispatches;
-}
-
 // Each workgroup strides over the input, then adds up its invocations' sums in a tree.
 constexpr const char* kReductionShader = R"(
 @group(0) @binding(0) var<storage> values: array<u32>;
@@ -64,7 +46,7 @@ const Case reduction("reduction", [] {
   const Buffer input = gpu.filled(WGPUBufferUsage_Storage, values);
   const Buffer output = gpu.storage(groups * sizeof(uint32_t));
   const double seconds =
-      timeDispatch(gpu, gpu.computePipeline(kReductionShader), {input, output}, groups, 1);
+      timeDispatch(gpu, gpu.computePipeline(kReductionShader), {input, output}, {groups, 1, 1});
 
   const std::vector<uint32_t> sums = gpu.read(output, groups);
   check(std::accumulate(sums.begin(), sums.end(), 0U) ==
@@ -140,7 +122,7 @@ const Case lighting("lighting", [] {
   const Buffer input = gpu.filled(WGPUBufferUsage_Storage, lights);
   const Buffer output = gpu.storage(uint64_t{side} * side * sizeof(float));
   const double seconds = timeDispatch(gpu, gpu.computePipeline(lightingShader(kRoughness)),
-                                      {input, output}, side / 8, side / 8);
+                                      {input, output}, {side / 8, side / 8, 1});
 
   // One pixel of every row and every column.
   const std::vector<uint32_t> image = gpu.read(output, uint64_t{side} * side);
