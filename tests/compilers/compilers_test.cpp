@@ -105,6 +105,24 @@ class Compiler : public Gpu {
     return made;
   }
 
+  // What generated programs may use.
+  fuzz::Target target() const {
+    WGPUSkuaSubgroupMatrixConfigs list = WGPU_SKUA_SUBGROUP_MATRIX_CONFIGS_INIT;
+    WGPUAdapterInfo info = {.nextInChain = &list.chain};
+    wgpuAdapterGetInfo(adapter, &info);
+    const auto component = [](WGPUSkuaSubgroupMatrixComponentType type) {
+      return &fuzz::kComponents[type - WGPUSkuaSubgroupMatrixComponentType_F32];
+    };
+    std::vector<fuzz::Product> products;
+    for (const WGPUSkuaSubgroupMatrixConfig& each : std::span(list.configs, list.configCount)) {
+      products.push_back({component(each.componentType), component(each.resultComponentType),
+                          each.M, each.N, each.K});
+    }
+    wgpuAdapterInfoFreeMembers(info);
+    return {wgpuDeviceHasFeature(device, WGPUFeatureName_SkuaAtomicVec2uMinMax) != 0, products,
+            info.subgroupMaxSize};
+  }
+
  private:
   // Leaves out the extensions that the device lacks, and asks for a subgroup size that it has.
   std::string suitedToDevice(std::string source) const {
@@ -236,7 +254,8 @@ TEST(Compilers, TakeGeneratedPrograms) {
   for (uint32_t seed = first; seed <= last; ++seed) {
     SCOPED_TRACE(format("the seed {}", seed));
     const auto bytes = std::bit_cast<std::array<uint8_t, 4>>(seed);
-    made += (seed % 2 != 0 ? plain : forced).compile(fuzz::Generator(bytes).module());
+    const Compiler& compiler = seed % 2 != 0 ? plain : forced;
+    made += compiler.compile(fuzz::Generator(bytes, compiler.target()).module());
   }
   std::cout << made << " pipelines" << std::endl;
   // Many programs have an invalid constant, or need a feature that a device may lack.

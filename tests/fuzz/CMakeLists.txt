@@ -1,13 +1,12 @@
-if(NOT SKUA_FUZZ AND NOT SKUA_LINT)
-  return()
-endif()
-
 add_custom_target(fuzzers)
 
 # skua_fuzzer(NAME RUNS n SOURCES files... [LIBRARIES targets...] [OPTIONS flags...] [SEEDS folder])
 # builds fuzz_NAME, and a script run_NAME that starts it with its options, seeds and growing corpus.
 # Its test makes RUNS inputs from the seeds alone, and the same ones every time.
 function(skua_fuzzer name)
+  if(NOT SKUA_FUZZ AND NOT SKUA_LINT)
+    return()
+  endif()
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "RUNS;SEEDS" "SOURCES;LIBRARIES;OPTIONS")
   add_executable(fuzz_${name} ${arg_SOURCES})
   target_link_libraries(fuzz_${name} PRIVATE ${arg_LIBRARIES})
@@ -33,4 +32,6 @@ exec '$<TARGET_FILE:fuzz_${name}>' ${options} \"$@\" \"$corpus\" ${arg_SEEDS}
 endfunction()
 
 add_subdirectory(wgsl)
-add_subdirectory(api)
+if(SKUA_FUZZ OR SKUA_LINT)
+  add_subdirectory(api)
+endif()

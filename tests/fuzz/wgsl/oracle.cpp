@@ -4,10 +4,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <random>
-#include <spirv-tools/libspirv.hpp>
 
 #include "base/format.h"
 #include "base/math.h"
+#include "validator.h"
 #include "wgsl/spirv/spirv.h"
 #include "wgsl/syntax/unicode.h"
 
@@ -96,22 +96,28 @@ wgsl::spirv::Binary emit(const wgsl::Shader& shader, bool hasStandardLayout, Ran
                   .packBytesByArithmetic = oneIn(2),
                   // So low a limit makes all control flow flat.
                   .maxNesting = oneIn(3) ? 43 : wgsl::spirv::kAnyNesting,
+                  .subgroupMinSize = 4U << random() % 4,
+                  // With too little, there is no room to relay a matrix that is not aligned.
+                  .maxWorkgroupBytes = oneIn(4) ? 16384U : 1U << random() % 24,
                   .zeroWorkgroupMemory = !oneIn(8),
                   .robustness = !oneIn(8),
               });
 }
 
-void validate(std::string_view source, const std::vector<uint32_t>& words, bool hasStandardLayout) {
-  static const spvtools::Context kContext(SPV_ENV_VULKAN_1_3);
-  spvtools::ValidatorOptions options;
-  options.SetFriendlyNames(false);  // Making them is much of the validator's time.
-  options.SetUniformBufferStandardLayout(hasStandardLayout);
-  spv_const_binary_t binary = {words.data(), words.size()};
-  spv_diagnostic complaint = nullptr;
-  if (spvValidateWithOptions(kContext.CContext(), options, &binary, &complaint) != SPV_SUCCESS) {
-    breach(source, format("invalid SPIR-V: {}", complaint ? complaint->error : ""));
-  }
-  spvDiagnosticDestroy(complaint);
+// The whole adapter is expected to suit the shader. With only some of its products, or with wider
+// subgroups, an error need only be well formed.
+void checkMatrices(std::string_view source, const wgsl::Shader& shader, const Adapter& adapter,
+                   Random& random, const std::function<void(std::string_view)>& onError) {
+  const auto errorWith = [&](size_t configs, uint32_t size) {
+    const std::string error =
+        wgsl::checkSubgroupMatrices(shader, std::span(adapter.configs).first(configs), size);
+    if (!error.empty()) checkReport(source, error, wgsl::Severity::Error);
+    return error;
+  };
+  const std::string error = errorWith(adapter.configs.size(), adapter.subgroupMaxSize);
+  if (!error.empty()) onError(error);
+  const size_t some = random() % (adapter.configs.size() + 1);
+  errorWith(some, adapter.subgroupMaxSize << random() % 3);
 }
 
 }  // namespace
@@ -122,7 +128,7 @@ void breach(std::string_view source, std::string_view what) {
   std::abort();
 }
 
-size_t checkCompiler(std::string_view source, const wgsl::Options& options,
+size_t checkCompiler(std::string_view source, const wgsl::Options& options, const Adapter& adapter,
                      const std::function<void(std::string_view)>& onError) {
   const auto module = wgsl::compile(source, options);
   checkDiagnostics(source, *module);
@@ -136,14 +142,20 @@ size_t checkCompiler(std::string_view source, const wgsl::Options& options,
     if (!shader.error.empty()) {
       checkReport(source, shader.error, wgsl::Severity::Error);
       onError(shader.error);
-    } else if (const wgsl::spirv::Binary binary = emit(shader, hasStandardLayout, random);
-               !binary.error.empty()) {
+      continue;
+    }
+    // Some other adapter may have what this one lacks, so the shader is emitted either way.
+    checkMatrices(source, shader, adapter, random, onError);
+    const wgsl::spirv::Binary binary = emit(shader, hasStandardLayout, random);
+    if (!binary.error.empty()) {
       checkReport(source, binary.error, wgsl::Severity::Error);
       onError(binary.error);
-    } else {
-      validate(source, binary.words, hasStandardLayout);
-      ++validated;
+      continue;
     }
+    if (!binary.warning.empty()) checkReport(source, binary.warning, wgsl::Severity::Warning);
+    const std::string invalidity = findInvalidity(binary.words, hasStandardLayout);
+    if (!invalidity.empty()) breach(source, "invalid SPIR-V: " + invalidity);
+    ++validated;
   }
   return validated;
 }

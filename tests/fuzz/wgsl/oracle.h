@@ -4,10 +4,17 @@
 
 #include <functional>
 #include <string_view>
+#include <vector>
 
 #include "wgsl/wgsl.h"
 
 namespace skua::fuzz {
+
+// What a shader's subgroup matrices are checked against.
+struct Adapter {
+  std::vector<wgsl::MatrixConfig> configs;
+  uint32_t subgroupMaxSize;
+};
 
 [[noreturn]] void breach(std::string_view source, std::string_view what);
 
@@ -15,7 +22,7 @@ namespace skua::fuzz {
 // and emitted, with override values and options that follow from the text, and must pass SPIR-V
 // validation. `onError` gets the message of each error on the way.
 // Returns the number of entry points that were validated.
-size_t checkCompiler(std::string_view source, const wgsl::Options& options,
+size_t checkCompiler(std::string_view source, const wgsl::Options& options, const Adapter& adapter,
                      const std::function<void(std::string_view)>& onError);
 
 }  // namespace skua::fuzz

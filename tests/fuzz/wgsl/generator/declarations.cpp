@@ -13,12 +13,10 @@ constexpr uint32_t kMostScalars = 300;
 
 std::string Generator::module() {
   stage_ = choose_.pick({Stage::Vertex, Stage::Fragment, Stage::Compute, Stage::Compute});
-  text_ =
-      "enable f16, clip_distances, dual_source_blending, primitive_index, subgroups, "
-      "subgroup_size_control;\n";
-  for (const char* rule : {"derivative", "subgroup"}) {
-    text_ += format("diagnostic({}, {}_uniformity);\n", choose_.pick({"off", "warning"}), rule);
-  }
+  if (stage_ == Stage::Compute && choose_.oneIn(2)) chooseProducts();
+  hasWideAtomics_ = target_.hasWideAtomics && choose_.oneIn(2);
+  leastBufferSize_ = mostMatrixBytes_ + choose_.pick({16U, 72U, 256U, 1024U});
+  text_ = directives();
   isMostlyControlFlow_ = choose_.oneIn(3);
   for (uint32_t i = choose_.between(2, 10); i > 0; --i) {
     fuel_ = 8;
@@ -26,13 +24,33 @@ std::string Generator::module() {
       case 0: declareConstant(text_); break;
       case 1: declareOverride(); break;
       case 2: structs_.push_back(declareStruct({valueType(), valueType(), flatType()})); break;
-      default: declareVariable(choose_.oneIn(3));
+      default: declareAnyVariable();
     }
+  }
+  for (uint32_t i = products_.empty() ? 0 : choose_.below(4); i > 0; --i) {
+    const Symbol memory = declareMatrixMemory(anyMatrixType(), !choose_.oneIn(4));
+    addToScope(memory, choose_.oneIn(2));
   }
   for (uint32_t i = choose_.below(4); i > 0; --i) declareFunction();
   scope_.insert(scope_.end(), forPointers_.begin(), forPointers_.end());
   for (uint32_t i = choose_.oneIn(8) ? 2 : 1; i > 0; --i) declareEntryPoint();
   return text_;
+}
+
+std::string Generator::directives() {
+  std::string text =
+      "enable f16, clip_distances, dual_source_blending, primitive_index, subgroups, "
+      "subgroup_size_control;\n";
+  std::vector<std::string> rules = {"derivative", "subgroup"};
+  if (hasWideAtomics_) text += "enable atomic_vec2u_min_max;\n";
+  if (!products_.empty()) {
+    text += format("enable {}subgroup_matrix;\n", choose_.word(" chromium_experimental_"));
+    rules.push_back(choose_.word("subgroup_matrix chromium.subgroup_matrix"));
+  }
+  for (const std::string& rule : rules) {
+    text += format("diagnostic({}, {}_uniformity);\n", choose_.pick({"off", "warning"}), rule);
+  }
+  return text;
 }
 
 Kind Generator::anyKind() { return choose_.pick({Bool, I32, I32, U32, U32, F32, F32, F16}); }
@@ -44,7 +62,7 @@ const Type* Generator::flatType() {
   return types_.vector(anyKind(), choose_.oneIn(2) ? 1 : choose_.between(2, 4));
 }
 
-// Any constructible type.
+// Any constructible type that has no subgroup matrix.
 const Type* Generator::valueType() {
   if (!choose_.oneIn(3)) return flatType();
   if (!structs_.empty() && choose_.oneIn(2)) return choose_.pick(structs_);
@@ -53,7 +71,13 @@ const Type* Generator::valueType() {
   return element->scalars * count > kMostScalars ? element : types_.array(element, count);
 }
 
+// Any type that a value in a function can have.
+const Type* Generator::localType() {
+  return !products_.empty() && choose_.oneIn(2) ? matrixHolderType() : valueType();
+}
+
 const Type* Generator::storeType(const std::string& space, bool isWritable) {
+  if (space != "private" && space != "immediate" && choose_.oneIn(3)) return bufferType(space);
   const bool isHostShared = space != "private" && space != "workgroup";
   const auto part = [&] {
     const Type* type = valueType();
@@ -61,7 +85,8 @@ const Type* Generator::storeType(const std::string& space, bool isWritable) {
       type = valueType();
     }
     if (!isWritable || space == "private" || !choose_.oneIn(3)) return type;
-    type = types_.atomic(choose_.pick({I32, U32}));
+    const bool isWide = hasWideAtomics_ && space == "storage" && !choose_.oneIn(3);
+    type = isWide ? types_.atomic(U32, 2) : types_.atomic(choose_.pick({I32, U32}));
     return choose_.oneIn(2) ? type : types_.array(type, 3);
   };
   std::vector<const Type*> parts(choose_.between(1, 4));
@@ -69,24 +94,29 @@ const Type* Generator::storeType(const std::string& space, bool isWritable) {
   if (space == "storage" && choose_.oneIn(2)) parts.back() = types_.unsizedArray(parts.back(), "");
   const Type* type = parts.size() == 1 ? parts[0] : declareStruct(parts);
   if (space != "workgroup" || !choose_.oneIn(4)) return type;
-  const std::string count = newName("n");
-  text_ += format("override {} = {};\n", count, choose_.pick({"1", "4u", "7i"}));
-  return types_.unsizedArray(type, count);
+  return types_.unsizedArray(type, declareCount(choose_.pick({1U, 4U, 7U})));
 }
 
-const Type* Generator::declareStruct(std::vector<const Type*> members) {
+const Type* Generator::declareStruct(const std::vector<const Type*>& types) {
   const std::string name = newName("S");
+  std::vector<Member> members;
   text_ += format("struct {} {{", name);
-  for (size_t i = 0; i < members.size(); ++i) {
+  for (const Type* type : types) {
+    Member member = {type};
     // No type here needs a larger alignment than 32, or has more than 16 bytes for each scalar.
-    if (choose_.oneIn(8)) text_ += " @align(32)";
-    if (members[i]->shape <= Shape::Matrix && choose_.oneIn(8)) {
-      text_ += format(" @size({})", 16 * members[i]->scalars + choose_.below(6));
+    if (choose_.oneIn(8)) {
+      member.align = 32;
+      text_ += format(" @align({})", member.align);
     }
-    text_ += format(" m{}: {},", i, members[i]->name);
+    if (type->shape <= Shape::Matrix && choose_.oneIn(8)) {
+      member.size = 16 * type->scalars + choose_.below(6);
+      text_ += format(" @size({})", member.size);
+    }
+    text_ += format(" m{}: {},", members.size(), type->name);
+    members.push_back(member);
   }
   text_ += " }\n";
-  return types_.structure(name, std::move(members));
+  return types_.structure(name, members);
 }
 
 void Generator::declareConstant(std::string& out) {
@@ -109,13 +139,26 @@ void Generator::declareOverride() {
   scope_.push_back({name, type, Phase::Override});
 }
 
-void Generator::declareVariable(bool isForPointers) {
+// An override for the size of an array or a buffer. Returns its name.
+std::string Generator::declareCount(uint32_t value) {
+  const std::string name = newName("n");
+  text_ += format("override {} = {}{};\n", name, value, choose_.word(" u i"));
+  return name;
+}
+
+void Generator::declareAnyVariable() {
   std::string space = choose_.pick({"private", "workgroup", "uniform", "storage", "storage"});
   if (space == "workgroup" && stage_ != Stage::Compute) space = "private";
   if (choose_.oneIn(8) && !std::exchange(hasImmediate_, true)) space = "immediate";
   const bool isWritable = space == "private" || space == "workgroup" ||
                           (space == "storage" && stage_ != Stage::Vertex && !choose_.oneIn(3));
   const Type* type = storeType(space, isWritable);
+  const Symbol variable = declareVariable(space, isWritable, type);
+  addToScope(variable, choose_.oneIn(type->shape == Shape::Buffer ? 2 : 3));
+}
+
+Generator::Symbol Generator::declareVariable(const std::string& space, bool isWritable,
+                                             const Type* type) {
   Symbol variable;
   if (space == "uniform" || space == "storage") {
     variable = declareResource(format("<{}{}>", space, isWritable ? ", read_write" : ""), type);
@@ -127,7 +170,11 @@ void Generator::declareVariable(bool isForPointers) {
   }
   variable.space = space;
   variable.isWritable = isWritable;
-  if (isForPointers || !isWritable) variable.root = variable.text;
+  return variable;
+}
+
+void Generator::addToScope(Symbol variable, bool isForPointers) {
+  if (isForPointers || !variable.isWritable) variable.root = variable.text;
   (isForPointers ? forPointers_ : scope_).push_back(variable);
 }
 
@@ -144,21 +191,23 @@ Generator::Symbol Generator::parameter() {
   switch (choose_.below(8)) {
     case 0: return {name, anyTextureType()};
     case 1: return {name, types_.handle(choose_.pick({"sampler", "sampler_comparison"}))};
-    case 2: return {name, valueType(), Phase::Runtime, "function", true, name};
+    case 2: return {name, localType(), Phase::Runtime, "function", true, name};
     case 3:
     case 4:
     case 5:
       if (forPointers_.empty()) break;
       Symbol target = anyPart(choose_.pick(forPointers_), false);
+      if (target.type->shape == Shape::Buffer) target.type = bufferParameterType(target.type);
       target.text = target.root = name;
+      target.isInView = false;  // That is up to each caller.
       return target;
   }
-  return {name, valueType()};
+  return {name, localType()};
 }
 
 void Generator::declareFunction() {
   Function function = {newName("f")};
-  function.result = choose_.oneIn(3) ? nullptr : valueType();
+  function.result = choose_.oneIn(3) ? nullptr : localType();
   function.needsUniformFlow = stage_ == Stage::Compute && choose_.oneIn(4);
   std::string list;
   for (uint32_t i = choose_.below(4); i > 0; --i) {

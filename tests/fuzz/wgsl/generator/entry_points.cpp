@@ -41,7 +41,10 @@ std::vector<Generator::Io> Generator::outputs() {
     }
     addLocations(list, true);
   } else if (stage_ == Stage::Fragment) {
-    if (choose_.oneIn(3)) list.push_back({"@builtin(frag_depth)", f32});
+    if (choose_.oneIn(3)) {
+      list.push_back(
+          {format("@builtin(frag_depth{})", choose_.pick({"", ", less", ", greater"})), f32});
+    }
     if (choose_.oneIn(3)) list.push_back({"@builtin(sample_mask)", types_.vector(U32)});
     if (choose_.oneIn(6)) {
       const Type* color = types_.vector(choose_.pick({F32, F16}), choose_.between(1, 4));
@@ -70,11 +73,11 @@ void Generator::addLocations(std::vector<Io>& list, bool isInterpolated) {
 
 const Type* Generator::declareIoStruct(std::span<const Io> members) {
   const std::string name = newName("Io");
-  std::vector<const Type*> types;
+  std::vector<Member> types;
   text_ += format("struct {} {{", name);
   for (const Io& member : members) {
     text_ += format(" {} m{}: {},", member.attributes, types.size(), member.type->name);
-    types.push_back(member.type);
+    types.push_back({member.type});
   }
   text_ += " }\n";
   return structs_.emplace_back(types_.structure(name, types));
@@ -104,8 +107,11 @@ void Generator::declareEntryPoint() {
 
   std::string stage = stage_ == Stage::Vertex ? "@vertex" : "@fragment";
   if (stage_ == Stage::Compute) {
-    stage = format("@compute @workgroup_size({}{}){}", choose_.pick({"8", "64"}),
-                   choose_.pick({"", ", 2", ", 3, 4u"}), choose_.pick({"", " @subgroup_size(4)"}));
+    // Subgroup matrices need full subgroups.
+    const uint32_t leastWidth = products_.empty() ? 1 : target_.subgroupMaxSize;
+    const uint32_t width = std::max(choose_.pick({8U, 64U}), leastWidth);
+    stage = format("@compute @workgroup_size({}{}){}", width, choose_.pick({"", ", 2", ", 3, 4u"}),
+                   choose_.pick({"", " @subgroup_size(4)"}));
   }
   fuel_ = choose_.pick({20, 50, 120});
   const std::string body = functionBody(function);

@@ -54,7 +54,8 @@ std::string Generator::composite(const Type* type) {
     case 0: return construct(type);
     case 1: {
       const Type* whole = types_.array(type, choose_.between(1, 3));
-      if (!structs_.empty() && choose_.oneIn(2)) whole = choose_.pick(structs_);
+      const auto& structs = type->hasSubgroupMatrix ? matrixStructs_ : structs_;
+      if (!structs.empty() && choose_.oneIn(2)) whole = choose_.pick(structs);
       return whole->contains(type) ? descendTo({exact(whole), whole}, type).text : leaf(type);
     }
     case 2:
@@ -71,11 +72,16 @@ std::string Generator::composite(const Type* type) {
     default: break;
   }
   if (type->shape <= Shape::Matrix) return operation(type);
+  if (type->shape == Shape::SubgroupMatrix) return matrixOperation(type);
   return choose_.oneIn(2) ? construct(type) : leaf(type);
 }
 
 std::string Generator::leaf(const Type* type) {
   const auto isUsable = [&](const Symbol& symbol) { return symbol.phase <= phase_; };
+  if (phase_ == Phase::Runtime && choose_.oneIn(5)) {
+    const auto buffer = find([&](const Symbol& symbol) { return canView(symbol.type, type); });
+    if (buffer) return partOfView(*buffer, type).text;
+  }
   if (!choose_.oneIn(8)) {
     const auto whole = find([&](const Symbol& s) { return isUsable(s) && s.type->contains(type); });
     if (whole) return descendTo(*whole, type).text;
@@ -108,6 +114,9 @@ std::string Generator::construct(const Type* type) {
   const bool isAbstract = type->kind >= AbstractInt;
   if (!isAbstract && (choose_.oneIn(8) || (type->scalars > 16 && fuel_ <= 0))) {
     return type->name + "()";
+  }
+  if (type->shape == Shape::SubgroupMatrix) {
+    return format("{}({})", type->name, loose(types_.vector(type->component->scalar)));
   }
   // The parts of an abstract value are all one expression, or it would be long.
   const std::string shared = isAbstract && type->scalars > 4 ? exact(type->parts[0]) : "";
@@ -152,6 +161,36 @@ std::string Generator::index(uint32_t count) {
   return text;
 }
 
+// An offset, a size or a stride. If it is known before the shader runs, it is `first` and some
+// steps, and at most `most`. Otherwise it may be anything.
+std::string Generator::oneOf(uint32_t first, uint32_t step, uint32_t most) {
+  const uint32_t count = (most - first) / step + 1;
+  const uint32_t steps = choose_.pick({0U, count - 1, choose_.below(count)});
+  const std::string constant = format("{}{}", first + steps * step, choose_.word(" u i"));
+  if (depth_ > kDeepestExpression || choose_.oneIn(3)) return constant;
+  const bool isBounded = choose_.oneIn(2);
+  const uint32_t before = runtimeUses_;
+  ++depth_;
+  const std::string text = exact(types_.vector(isBounded ? U32 : choose_.pick({I32, U32})));
+  --depth_;
+  if (isBounded) return format("({} + {} % {} * {})", first, text, count, step);
+  if (runtimeUses_ == before) return constant;
+  return choose_.oneIn(2) ? text : format("({} * {})", text, choose_.pick({step, 16U}));
+}
+
+std::string Generator::addressOf(const Symbol& reference) {
+  Symbol pointer = reference;
+  mayOmitIndirection(pointer);
+  return pointer.text == reference.text ? "&" + reference.text : pointer.text;
+}
+
+// At times makes `p` of `(*p)`. A pointer needs no `*` before a member, a swizzle or an index.
+void Generator::mayOmitIndirection(Symbol& reference) {
+  std::string& text = reference.text;
+  const bool isPointer = !reference.space.empty() && text.ends_with(')');
+  if (isPointer && choose_.oneIn(2)) text = text.substr(2, text.size() - 3);
+}
+
 // Any symbol that passes, with a liking for the latest.
 std::optional<Generator::Symbol> Generator::find(const Filter& filter) {
   std::vector<const Symbol*> found;
@@ -166,9 +205,7 @@ std::optional<Generator::Symbol> Generator::find(const Filter& filter) {
 
 Generator::Symbol Generator::partOf(Symbol whole, uint32_t part) {
   const Type* type = std::exchange(whole.type, whole.type->parts[part]);
-  // A pointer needs no `*` before a member or an index.
-  const bool isPointer = !whole.space.empty() && whole.text.ends_with(')');
-  if (isPointer && choose_.oneIn(2)) whole.text = whole.text.substr(2, whole.text.size() - 3);
+  mayOmitIndirection(whole);
   if (type->shape == Shape::Vector) whole.root.clear();  // A component has no address.
   if (type->shape == Shape::Struct) {
     whole.text += format(".m{}", part);
@@ -196,6 +233,9 @@ Generator::Symbol Generator::descendTo(Symbol whole, const Type* type) {
 }
 
 Generator::Symbol Generator::anyPart(Symbol whole, bool mayBeComponent) {
+  if (whole.type->shape == Shape::Buffer && (mayBeComponent || choose_.oneIn(2))) {
+    whole = view(whole, anyViewType(whole.type));
+  }
   while (!whole.type->parts.empty() && (mayBeComponent || whole.type->shape != Shape::Vector) &&
          !choose_.oneIn(3)) {
     whole = partOf(whole, choose_.below(whole.type->parts.size()));
@@ -216,19 +256,31 @@ std::optional<std::string> Generator::call(const Function& function) {
     }
     const auto whole = find([&](const Symbol& symbol) {
       return symbol.space == parameter.space && symbol.isWritable == parameter.isWritable &&
-             !symbol.root.empty() && symbol.type->contains(type) &&
+             !symbol.root.empty() && canPass(symbol.type, type) &&
              std::find(roots.begin(), roots.end(), symbol.root) == roots.end();
     });
-    const Symbol target = whole ? descendTo(*whole, type) : Symbol{};
-    if (target.root.empty()) {
+    const std::string pointer = whole ? pointerArgument(*whole, type) : "";
+    if (pointer.empty()) {
       runtimeUses_ = before;
       return std::nullopt;
     }
-    roots.push_back(target.root);
-    list += format("&{}, ", target.text);
+    roots.push_back(whole->root);
+    list += pointer + ", ";
   }
   ++runtimeUses_;
   return format("{}({})", function.name, list);
+}
+
+// Gives nothing if the part that it chooses has no address.
+std::string Generator::pointerArgument(const Symbol& whole, const Type* type) {
+  if (type->shape == Shape::Buffer) {
+    const char* note = type->isRuntimeSized ? "/*unsized*/" : "/*shrunk*/";
+    return (whole.type == type ? "" : note) + addressOf(whole);
+  }
+  const Symbol target =
+      whole.type->shape == Shape::Buffer ? partOfView(whole, type) : descendTo(whole, type);
+  if (target.root.empty()) return {};
+  return (target.isInView ? "/*view argument*/" : "") + addressOf(target);
 }
 
 }  // namespace skua::fuzz

@@ -194,6 +194,7 @@ const Type* Generator::operandType(char code, const Type* type, uint32_t width) 
     case 'D': return types_.matrix(kind, width, width);
     case 'L': return types_.matrix(kind, width, rows);         // The left of a product.
     case 'R': return types_.matrix(kind, type->count, width);  // The right of a product.
+    case 'M': return types_.matrix(kind, rows, rows);
     case 'P': return types_.matrix(kind, rows, type->count);
     // Of the result's shape.
     case 'B': return types_.withKind(type, Bool);

@@ -58,15 +58,7 @@ std::string Generator::integers(uint32_t width) {
 Generator::Symbol Generator::resourceCall() {
   ++runtimeUses_;
   if (const auto atomic = choose_.oneIn(2) ? atomicCall(false) : std::nullopt) return *atomic;
-  auto buffer = find([](const Symbol& symbol) {
-    const Type* last =
-        symbol.type->shape == Shape::Struct ? symbol.type->parts.back() : symbol.type;
-    return symbol.space == "storage" && last->count == 0;
-  });
-  if (buffer && choose_.oneIn(4)) {
-    if (buffer->type->count != 0) buffer = descendTo(*buffer, buffer->type->parts.back());
-    return {format("arrayLength(&{})", buffer->text), types_.vector(U32)};
-  }
+  if (const auto length = choose_.oneIn(4) ? lengthCall() : std::nullopt) return *length;
   const Type* type = anyTextureType();
   const Texture texture(type);
   const bool canSample = texture.hasLevels() || texture.is("external");
@@ -78,6 +70,23 @@ Generator::Symbol Generator::resourceCall() {
   if (texture.is("array")) list += ", " + integers(1);
   if (texture.hasLevels() || texture.is("multisampled")) list += ", " + integers(1);
   return {format("textureLoad({})", list), types_.vector(texture.kind(), texture.channels())};
+}
+
+// Gives nothing if there is no buffer or runtime-sized array.
+std::optional<Generator::Symbol> Generator::lengthCall() {
+  auto whole = find([](const Symbol& symbol) {
+    return symbol.type->isRuntimeSized || symbol.type->shape == Shape::Buffer;
+  });
+  if (!whole) return std::nullopt;
+  if (whole->type->shape == Shape::Buffer) {
+    const Type* viewed = anyViewType(whole->type);
+    if (!viewed->isRuntimeSized) {
+      return Symbol{format("bufferLength({})", addressOf(*whole)), types_.vector(U32)};
+    }
+    whole = view(*whole, viewed);
+  }
+  const Symbol array = descendTo(*whole, whole->type->tail());
+  return Symbol{format("arrayLength({})", addressOf(array)), types_.vector(U32)};
 }
 
 Generator::Symbol Generator::textureQuery(const Type* type) {
@@ -141,12 +150,20 @@ std::string Generator::textureStore() {
 
 // Gives nothing if there is no atomic. With `stores`, the call has no result.
 std::optional<Generator::Symbol> Generator::atomicCall(bool stores) {
-  const auto whole = find([](const Symbol& symbol) { return symbol.type->hasAtomic; });
+  // An atomic of 64 bits can only be stored to.
+  const auto suits = [&](const Type* type) {
+    return type->shape == Shape::Atomic && (stores || type->count == 1);
+  };
+  const auto whole =
+      find([&](const Symbol& s) { return s.type->hasAtomic && s.type->findPart(suits); });
   if (!whole) return std::nullopt;
-  const Type* atomic = types_.atomic(whole->type->contains(types_.atomic(I32)) ? I32 : U32);
-  const Type* type = types_.vector(atomic->kind);
-  const std::string pointer = "&" + descendTo(*whole, atomic).text;
-  if (stores) return Symbol{format("atomicStore({}, {})", pointer, loose(type))};
+  const Type* atomic = whole->type->findPart(suits);
+  const Type* type = types_.vector(atomic->kind, atomic->count);
+  const std::string pointer = addressOf(descendTo(*whole, atomic));
+  if (stores) {
+    const std::string name = atomic->count == 1 ? "" : choose_.word("Min Max");
+    return Symbol{format("atomicStore{}({}, {})", name, pointer, loose(type))};
+  }
   if (choose_.oneIn(8)) return Symbol{format("atomicLoad({})", pointer), type};
   if (choose_.oneIn(4)) {
     const std::string call =

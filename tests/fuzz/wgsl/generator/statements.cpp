@@ -1,5 +1,6 @@
 // Generating statements.
 
+#include <set>
 #include <utility>
 
 #include "generator.h"
@@ -38,6 +39,7 @@ Generator::Position Generator::branch() const {
 std::string Generator::statement() {
   --fuel_;
   if (position_.isUniform && returns_ == 0 && choose_.oneIn(8)) return uniformStatement();
+  if (!products_.empty() && choose_.oneIn(10)) return matrixAccess(anyMatrixType(), true) + ";\n";
   const uint32_t last = position_.depth < kDeepestStatement ? 19 : 12;
   switch (choose_.between(isMostlyControlFlow_ && !choose_.oneIn(4) ? 12 : 0, last)) {
     case 0:
@@ -51,7 +53,7 @@ std::string Generator::statement() {
     case 8:
     case 9:
     case 10: return callStatement();
-    case 11: return format("_ = {};\n", exact(valueType()));
+    case 11: return format("_ = {};\n", exact(localType()));
     case 12: return position_.depth > 0 && choose_.oneIn(2) ? jump() : declaration();
     case 13:
     case 14: return ifStatement();
@@ -66,7 +68,7 @@ std::string Generator::statement() {
 std::string Generator::declaration() {
   const std::string name = newName("v");
   std::string text;
-  Symbol symbol = {name, valueType()};
+  Symbol symbol = {name, localType()};
   const std::string typed = format("{}: {}", name, symbol.type->name);
   switch (choose_.below(9)) {
     case 0: declareConstant(text); return text;
@@ -83,7 +85,7 @@ std::string Generator::declaration() {
           find([](const Symbol& s) { return !s.space.empty() || s.type->shape == Shape::Handle; });
       if (!whole) return {};
       symbol = anyPart(*whole, false);
-      text = format("let {} = {}{};\n", name, symbol.space.empty() ? "" : "&", symbol.text);
+      text = format("let {} = {};\n", name, symbol.space.empty() ? symbol.text : addressOf(symbol));
       symbol.text = symbol.space.empty() ? name : format("(*{})", name);
       break;
     }
@@ -98,7 +100,9 @@ std::string Generator::declaration() {
 std::string Generator::assignment() {
   const auto whole = find([](const Symbol& symbol) { return symbol.isWritable; });
   if (!whole) return declaration();
-  const Symbol target = anyPart(*whole, true);
+  Symbol target = anyPart(*whole, true);
+  const bool isSwizzled = target.type->shape == Shape::Vector && !choose_.oneIn(3);
+  if (isSwizzled) target = swizzleOf(target);
   const Type* type = target.type;
   if (!type->isConstructible) return format("_ = &{};\n", target.text);
   const char* pattern = "= {t}";
@@ -107,16 +111,45 @@ std::string Generator::assignment() {
   } else if (type->isScalarOrVector() && choose_.oneIn(2)) {
     pattern = choose_.pick({"+= {t}", "-= {s}", "*= {t}", "/= {T=3}", "%= {S=3}"});
     if (type->kind < F32 && choose_.oneIn(2)) {
-      pattern =
-          choose_.pick({"^= {t}", "<<= {U=2}", ">>= {U=31}", type->count == 1 ? "++" : "|= {t}"});
+      const bool canIncrement = type->count == 1 && !isSwizzled;
+      pattern = choose_.pick({"^= {t}", "<<= {U=2}", ">>= {U=31}", canIncrement ? "++" : "|= {t}"});
     }
+    if (type->kind >= F32 && type->count > 1 && choose_.oneIn(4)) pattern = "*= {m}";
     if (type->kind == Bool) pattern = choose_.pick({"&= {t}", "|= {t}"});
   }
   return format("{} {};\n", target.text, expand(pattern, type));
 }
 
+// A chain of swizzles that can be assigned to, or one component of it. Only the end of the chain
+// may not name a component of the vector twice.
+Generator::Symbol Generator::swizzleOf(Symbol vector) {
+  const Kind kind = vector.type->kind;
+  std::string components = std::string("0123").substr(0, vector.type->count);
+  mayOmitIndirection(vector);
+  bool hasRepeats = false;
+  do {
+    const char* letters = choose_.pick({"xyzw", "rgba"});
+    const bool mayRepeat = !hasRepeats && choose_.oneIn(4);
+    std::string chosen;
+    vector.text += '.';
+    for (uint32_t width = choose_.between(2, 4); chosen.size() < width;) {
+      const uint32_t at = choose_.below(components.size());
+      if (!mayRepeat && chosen.find(components[at]) != chosen.npos) {
+        if (components.find_first_not_of(chosen) == components.npos) break;
+        continue;
+      }
+      chosen += components[at];
+      vector.text += letters[at];
+    }
+    components = chosen;
+    hasRepeats = std::set(chosen.begin(), chosen.end()).size() < chosen.size();
+  } while (components.size() > 1 && (hasRepeats || choose_.oneIn(3)));
+  vector.type = types_.vector(kind, components.size());
+  return components.size() > 1 && choose_.oneIn(4) ? partOf(vector, 0) : vector;
+}
+
 std::string Generator::callStatement() {
-  if (stage_ != Stage::Vertex && choose_.oneIn(4)) {
+  if (stage_ != Stage::Vertex && choose_.oneIn(3)) {
     const std::optional<Symbol> store = choose_.oneIn(2) ? atomicCall(true) : std::nullopt;
     return (store ? store->text : textureStore()) + ";\n";
   }
@@ -222,11 +255,21 @@ std::string Generator::generalLoop() {
 
 // One that needs uniform control flow, or that keeps it for the statements inside.
 std::string Generator::uniformStatement() {
-  const auto shared = find([](const Symbol& symbol) {
-    const bool isLoadable = symbol.type->isConstructible || symbol.type->shape == Shape::Atomic;
+  auto shared = find([](const Symbol& symbol) {
+    const Shape shape = symbol.type->shape;
+    const bool isLoadable =
+        symbol.type->isConstructible || shape == Shape::Atomic || shape == Shape::Buffer;
     return symbol.space == "workgroup" && symbol.text[0] == 'g' && isLoadable;
   });
-  if (shared && choose_.oneIn(2)) return format("_ = workgroupUniformLoad(&{});\n", shared->text);
+  if (shared && shared->type->shape == Shape::Buffer) {
+    phase_ = Phase::Override;  // The pointer must be uniform.
+    shared = view(*shared, anyViewType(shared->type));
+    if (!shared->type->isConstructible) shared.reset();
+    phase_ = Phase::Runtime;
+  }
+  if (shared && choose_.oneIn(2)) {
+    return format("_ = workgroupUniformLoad({});\n", addressOf(*shared));
+  }
   if (position_.depth < kDeepestStatement && choose_.oneIn(2)) {
     const std::string condition = atPhase(Phase::Override, types_.vector(Bool));
     return format("{} {} {}", choose_.pick({"if", "while"}), condition,
