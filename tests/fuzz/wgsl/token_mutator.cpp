@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "wgsl/subgroup_matrix.h"
 #include "wgsl/syntax/names.h"
 #include "wgsl/syntax/syntax.h"
 
@@ -52,17 +53,20 @@ struct Families {
     add(split("let var const override"));
     add(split("break continue return discard"));
     add(split("if while switch"));
-    add(split("x y z w xy yx xyz zzy wzyx rgba fract whole old_value exchanged"));
+    add(split("x y z w xy yx xx xyz zzy wzyx rgba fract whole old_value exchanged"));
     add(
         split("bool i32 u32 f32 f16 vec2f vec3f vec4f vec2i vec3i vec4i vec2u vec3u vec4u vec2h "
               "vec3h vec4h mat2x2f mat3x2f mat4x2h mat2x3f mat3x3h mat4x4f"));
-    add(split("vec2 vec3 vec4 mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat4x2 mat4x4 array atomic"));
+    add(split(
+        "vec2 vec3 vec4 mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat4x2 mat4x4 array atomic buffer"));
+    add(split("u8 i8 u32 i32 f16 f32"));
     Tokens handles;
     for (const wgsl::HandleTypeName& name : wgsl::handleTypeNames()) handles.push_back(name.text);
     add(handles);
     addSpellings<wgsl::Builtin, wgsl::AddressSpace, wgsl::Access, wgsl::TexelFormat,
                  wgsl::BuiltinValue, wgsl::Interpolation, wgsl::Sampling, wgsl::Severity,
-                 wgsl::Extension, wgsl::AttributeKind>();
+                 wgsl::Extension, wgsl::AttributeKind, wgsl::DepthMode, wgsl::MatrixRole,
+                 wgsl::Majorness>();
     Tokens fixed;
     for (const wgsl::TokenKind kind : wgsl::kAll<wgsl::TokenKind>) {
       if (rowOf(kind).tokenClass != wgsl::TokenClass::VaryingText) fixed.push_back(toText(kind));
@@ -162,6 +166,7 @@ class Mutator {
       "(false && $)",
       "$[0]",
       "$.x",
+      "$.yx",
       "abs($)",
       "f32($)",
       "u32($)",
