@@ -123,6 +123,7 @@ Result<> DriverShader::emit(const wgsl::Shader& shader, wgsl::spirv::Options opt
   options.fragCoordZIsPerSample = workarounds.centrePositionZ;
   options.deriveSubgroupIds = workarounds.deriveSubgroupIds;
   options.skipSubgroupBarriers = workarounds.skipSubgroupBarriers;
+  options.leaveLoopsUnmarked = workarounds.leaveLoopsUnmarked;
   options.leaveLoopsAtTheirStart = workarounds.leaveLoopsAtTheirStart;
   options.deriveLevelSizes = workarounds.deriveLevelSizes;
   options.saturateByMinMax = workarounds.saturateByMinMax;

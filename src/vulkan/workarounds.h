@@ -109,6 +109,8 @@ struct Workarounds {
   bool centrePositionZ = false;
   // A subgroup, which this driver runs in step, orders its accesses but never waits at a barrier.
   bool skipSubgroupBarriers = false;
+  // No loop is marked for unrolling.
+  bool leaveLoopsUnmarked = false;
   // A shader derives subgroup_id and num_subgroups from local_invocation_index.
   bool deriveSubgroupIds = false;
   // A shader derives the size of a mip level from that of level 0.

@@ -39,6 +39,17 @@ TEST_F(Leniences, LaxWgslRunsWithAWarningThatSaysWhatToChange) {
   EXPECT_TRUE(hasError(warning, "portable"));
 }
 
+TEST_F(Leniences, ANegativeNumberMayBeCastToUnsignedBits) {
+  const char* source = R"(@group(0) @binding(0) var<storage, read_write> x: u32;
+    @compute @workgroup_size(1) fn main() { x = bitcast<u32>(-2); })";
+  EXPECT_INVALID("u32", createShader(source));
+
+  const Gpu lax = allowing(WGPUSkuaLenience_NegativeBitcast);
+  const Buffer x = lax.createBuffer(4);
+  lax.runCompute(source, {x});
+  EXPECT_EQ(lax.read(x), Words{0xfffffffe});
+}
+
 TEST_F(Leniences, EachInvocationMayIndexAnImmediateArrayByItself) {
   const Gpu lax = allowing(WGPUSkuaLenience_WGSL);
   const ComputePipeline pipeline = lax.computePipeline(R"(

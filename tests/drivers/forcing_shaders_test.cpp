@@ -165,6 +165,7 @@ std::vector<ShaderCase> shaderCases() {
           {"derive_level_sizes", computeShader("", "out = textureDimensions(image, out).x;")},
           {"leave_loops_at_their_start",
            computeShader("", "loop { continuing { out++; break if out > 3; } }")},
+          {"leave_loops_unmarked", computeShader("", "for (var i = 0; i < 4; i++) { out++; }")},
           {"read_uniforms_by_word", kUniformReader},
           {"centre_position_z", R"(
             @vertex fn place() -> @builtin(position) vec4f { return vec4f(); }

@@ -51,12 +51,13 @@ TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
                 gathering + "poll_before_waiting, compile_kernels_early, skip_calls_at_exit");
   EXPECT_TRUE(
       Workarounds::of({VK_DRIVER_ID_NVIDIA_PROPRIETARY, 580U << 22, 0x2330}).clearByDispatch);
-  EXPECT_EQ(
-      particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 2, 0)}),
-      "reset_draw_count, flatten_deep_control_flow, centre_position_z, skip_subgroup_barriers");
+  EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 2, 0)}),
+            "reset_draw_count, flatten_deep_control_flow, centre_position_z, "
+            "skip_subgroup_barriers, leave_loops_unmarked");
   const std::string older =
       "resolve_layers_by_copy, reset_draw_count, separate_fetched_buffers, "
-      "flatten_deep_control_flow, centre_position_z, skip_subgroup_barriers, derive_subgroup_ids, "
+      "flatten_deep_control_flow, centre_position_z, skip_subgroup_barriers, leave_loops_unmarked, "
+      "derive_subgroup_ids, "
       "leave_loops_at_their_start";
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 1, 9)}), older);
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, 1}),

@@ -124,6 +124,16 @@ test('the newer parts of WGSL have their standard names', async (t) => {
   }
 });
 
+test('bitcast<u32>(-1) compiles, with a warning', async (t) => {
+  const device = await deviceFor(t);
+  const module = device.createShaderModule({ code: 'const all = bitcast<u32>(-1);' });
+  const { messages } = await module.getCompilationInfo();
+  assert.deepEqual(
+    messages.map((message) => message.type),
+    ['warning'],
+  );
+});
+
 test("'atomic-vec2u-min-max' counts as a standard feature", async (t) => {
   const name = 'atomic-vec2u-min-max';
   const { features } = await create([]).requestAdapter();

@@ -87,6 +87,8 @@ struct Options {
   bool deriveLevelSizes = true;
   // No loop ends by a condition on its back edge. The next iteration tests a flag instead.
   bool leaveLoopsAtTheirStart = false;
+  // No loop is marked for unrolling.
+  bool leaveLoopsUnmarked = false;
   // saturate() is a maximum and a minimum, and not a clamp.
   bool saturateByMinMax = true;
   // The driver's instructions for the negation and the absolute value of a float are not used.

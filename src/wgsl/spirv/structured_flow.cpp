@@ -240,7 +240,8 @@ void StructuredFlow::loop(const LoopStmt& stmt) {
 // `atHeader` is just after the loop's control word. A loop with a call has an unknown size.
 void StructuredFlow::considerUnrolling(const OpenLoop& open, const Progress& atHeader) {
   const Progress now = progress();
-  if (open.fixedCount == 0 || now.calls != atHeader.calls) return;
+  if (context_.options.leaveLoopsUnmarked || open.fixedCount == 0 || now.calls != atHeader.calls)
+    return;
   const uint64_t words =
       now.words + now.wordsOfUnrolling - atHeader.words - atHeader.wordsOfUnrolling;
   const auto count = static_cast<uint64_t>(open.fixedCount);

@@ -40,6 +40,22 @@ size_t bigLocals(const std::string& body, const std::string& declarations = "") 
                      "OpVariable %_ptr_Function__arr_uint_uint_100");
 }
 
+TEST(Unrolling, OnlyAShortLoopWithAConstantCountIsMarked) {
+  const auto marked = [](const std::string& body, const wgsl::spirv::Options& options = {}) {
+    return occurrences(emitValid(shaderWith(body), options), " Unroll");
+  };
+  const std::string inner = "for (var n = 0; n < 64; n += 2) { data.big[n] += i; }";
+  EXPECT_EQ(marked(inner), 1U);
+  EXPECT_EQ(marked(inner, {.leaveLoopsUnmarked = true}), 0U);
+  EXPECT_EQ(marked("for (var s = 128u; s > 0; s >>= 1) { data.n += s; }"), 1U);
+  EXPECT_EQ(marked("for (var m = 0; m < 2; m++) {" + inner + "}"), 2U);
+  EXPECT_EQ(marked("for (var m = 0; m < 32; m++) {" + inner + "}"), 1U);
+  EXPECT_EQ(marked("for (var n = 0; n < 100000; n++) { data.n++; }"), 0U);
+  EXPECT_EQ(marked("for (var n = 0u; n < i; n++) { data.n++; }"), 0U);
+  EXPECT_EQ(marked("for (var n = 0u; n < 4; n++) { if n == i { break; } }"), 0U);
+  EXPECT_EQ(marked("for (var n = 0u; n < 4; n++) { writeMine(); }"), 0U);
+}
+
 TEST(Copies, NoneIsMadeOfWhatCannotChangeWhileItIsUsed) {
   for (const char* body : {
            "data.n = kTable[i] + at(kTable, i) + table()[i];",
