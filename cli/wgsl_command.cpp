@@ -182,6 +182,7 @@ class Command {
     REQUIRE(isNew, "{} and {} both have an entry point '{}', and only the first is in {}",
             writer->second, sourceName, entry, path);
     const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader);
+    std::fputs(binary.warning.c_str(), stderr);
     if (binary.error.empty()) return writeWords(folder, path, binary.words);
     showFailure(binary.error);
     return {};

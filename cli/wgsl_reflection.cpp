@@ -1,6 +1,7 @@
 #include "wgsl_reflection.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/format.h"
 #include "json.h"
@@ -68,7 +69,21 @@ std::string stride(const Type& type) {
   return type.is(TypeKind::Array) || type.is(TypeKind::Matrix) ? number(type.stride) : "";
 }
 
-std::string describeBinding(const Variable* variable) {
+using BindingSizes = std::map<const Variable*, uint64_t>;
+
+// The most that any entry point needs, which a buffer view or a subgroup matrix can raise.
+BindingSizes bindingSizesOf(const Module& module) {
+  BindingSizes sizes;
+  for (const Variable* variable : module.program->variables) sizes[variable] = variable->type->size;
+  for (const EntryPoint& entry : module.entryPoints) {
+    for (const Resource& resource : entry.resources) {
+      sizes[resource.variable] = std::max(sizes[resource.variable], resource.minBindingSize);
+    }
+  }
+  return sizes;
+}
+
+std::string describeBinding(const Variable* variable, const BindingSizes& sizes) {
   const bool isBuffer = !variable->type->isHandle();
   return json::object({{"name", json::string(variable->name)},
                        {"group", number(variable->group)},
@@ -76,7 +91,7 @@ std::string describeBinding(const Variable* variable) {
                        {"type", word(*variable->type)},
                        {"addressSpace", word(variable->space)},
                        {"access", isBuffer ? word(variable->access) : ""},
-                       {"minBindingSize", isBuffer ? number(variable->type->size) : ""},
+                       {"minBindingSize", isBuffer ? number(sizes.at(variable)) : ""},
                        {"stride", stride(*variable->type)}});
 }
 
@@ -122,9 +137,11 @@ std::string reflectionJson(const Module& module, std::span<const Shader> shaders
   for (size_t i = 0; i < shaders.size(); ++i) {
     entryPoints.push_back(describeEntryPoint(module, module.entryPoints[i], shaders[i]));
   }
+  const BindingSizes sizes = bindingSizesOf(module);
+  const auto binding = [&](const Variable* variable) { return describeBinding(variable, sizes); };
   return json::object({{"file", json::string(program.name)},
                        {"entryPoints", json::array(entryPoints)},
-                       {"bindings", list(allResources(program), describeBinding)},
+                       {"bindings", list(allResources(program), binding)},
                        {"overrides", list(module.overrides, describeOverride)},
                        {"structs", list(program.structs, describeStruct)}});
 }

@@ -209,7 +209,8 @@ static_assert(sizeof(Expr) <= 56, "the largest source must fit the memory that d
 // The operand of a call to a texture function that plays `role`, or null if it has none.
 const Expr* textureArgument(const Expr& call, TextureArgument role);
 
-// The shape of the subgroup matrix that a call loads or stores.
+// The shape of the subgroup matrix that a call loads or stores. In either spelling, the operands of
+// such a call are the pointer, the offset, the matrix if it is a store, and the stride.
 inline const MatrixShape& accessedShape(const Expr& call) {
   return (call.type ? call.type : call.operand(2).type)->shape;
 }

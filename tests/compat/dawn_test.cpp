@@ -113,6 +113,12 @@ TEST_F(Program, AnInfoWhoseChainHasAStrangerARepeatOrACircleIsRefused) {
   }
 }
 
+TEST_F(Program, OnlyTheNegativeBitcastIsLenient) {
+  ASSERT_EQ(connect(), "");
+  EXPECT_EQ(errorOf([&] { compile("const a = bitcast<u32>(-1);"); }), "");
+  EXPECT_NE(errorOf([&] { compile("const a = 1 | 2 % 3;"); }), "");
+}
+
 TEST_F(Program, TogglesAreAcceptedEverywhere) {
   const char* const names[] = {"allow_unsafe_apis", "disable_robustness", "disable_workgroup_init"};
   const wgpu::DawnTogglesDescriptor toggles{{nullptr, 3, names, 1, names}};

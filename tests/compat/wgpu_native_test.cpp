@@ -164,7 +164,7 @@ TEST_F(Program, OnlyTheLanguageFeaturesThatItsHeaderNamesAreListed) {
 
 TEST_F(Program, ShadersAreLenientOrTrusted) {
   ASSERT_EQ(connect(), "");
-  EXPECT_EQ(errorOf([&] { compile("const a = 1 | 2 % 3;"); }), "");
+  EXPECT_EQ(errorOf([&] { compile("const a = 1 | 2 % bitcast<u32>(-1);"); }), "");
 
   const wgpu::ShaderSourceWGSL source{{.code = kDouble}};
   const wgpu::ShaderModuleDescriptor desc{&source};

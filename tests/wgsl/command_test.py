@@ -64,6 +64,18 @@ class WgslCommand(unittest.TestCase):
                          {"name": "weights", "type": "array<vec3<f32>, 2>", "offset": 16,
                           "size": 32, "stride": 16})
 
+    def test_a_matrix_raises_its_binding_size_and_may_bring_a_warning(self):
+        source = b"""enable chromium_experimental_subgroup_matrix;
+        @group(0) @binding(0) var<storage> data: array<f32>;
+        var<workgroup> full: array<u32, 4096>;
+        @compute @workgroup_size(32) fn main() {
+          _ = subgroupMatrixLoad<subgroup_matrix_left<f32, 8, 8>>(&data, 1, false, 8);
+          _ = full[0];
+        }"""
+        output, errors = self.skua(0, "--reflect", "--spirv", "out", "-", stdin=source)
+        self.assertEqual(json.loads(output)["bindings"][0]["minBindingSize"], 256)
+        self.assertIn("warning: a subgroup matrix", errors)
+
     def test_spirv_needs_every_override(self):
         self.assertIn("--set NAME=VALUE", self.skua(1, "--spirv", "out", "a.wgsl")[1])
         self.skua(0, "--spirv", "out/new", "--set", "3=0x10", "a.wgsl")

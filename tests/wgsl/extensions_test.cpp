@@ -91,6 +91,7 @@ TEST(Buffers, TheyAreWholeVariablesOfThreeAddressSpaces) {
        {"alias A = array<buffer<8>, 2>;", "only bytes"},
        {"var<workgroup> b: buffer<8>; fn f() { let copy = b; }", "only bytes"},
        {"var<workgroup> b: buffer<8>; fn f(p: ptr<workgroup, array<u32>>) {}"},
+       {"requires buffer_view; fn f(p: ptr<uniform, array<u32>>) {}"},
        {"fn f(p: ptr<workgroup, array<u32>>) {}", "runtime-sized arrays"}});
 }
 
@@ -148,6 +149,19 @@ TEST(Buffers, ABindingMustHoldTheLargestViewOfItsEntryPoint) {
     @compute @workgroup_size(1) fn one() { _ = bufferView<vec2f>(&b, 256); }
     @compute @workgroup_size(1) fn two() { _ = bufferView<vec2f>(&b, 0); read(&b); })"),
             (std::vector<uint64_t>{8, 20}));
+}
+
+TEST(Buffers, ALongChainOfNamesCostsNoMoreAtEachView) {
+  constexpr int kCount = 8000;
+  std::string body = "let p0 = &b;";
+  for (int i = 0; i < kCount; ++i) {
+    body += "let p" + std::to_string(i + 1) + " = p" + std::to_string(i) + ";";
+  }
+  for (int i = 0; i < kCount; ++i) body += "_ = bufferView<vec2u>(p8000, 0);";
+  EXPECT_EQ(bindingSizesOf("@group(0) @binding(0) var<storage> b: buffer;"
+                           "@compute @workgroup_size(1) fn main() {" +
+                           body + "}"),
+            std::vector<uint64_t>{8});
 }
 
 TEST(Bitcasts, ANegativeNumberBecomesUnsignedOnlyByLenience) {

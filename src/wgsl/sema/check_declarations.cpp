@@ -54,6 +54,7 @@ void Checker::checkVariable(Variable& variable) {
   if (variable.type->is(TypeKind::Pointer) || variable.type->isHandle()) {
     variable.root = rootOf(*variable.initializer);
   }
+  if (variable.type->is(TypeKind::Pointer)) notePointerLet(variable);
 }
 
 void Checker::checkInitializer(Variable& variable) {

@@ -19,25 +19,35 @@ const Type& storeTypeOf(const Expr& view) {
 
 }  // namespace
 
-// Follows the pointer back to where its size is known, or else to its root.
-void Checker::requireBytes(const Expr& pointer, uint64_t bytes, Span span) {
-  const Expr* view = &pointer;
-  while (!storeTypeOf(*view).hasConstantSize()) {
-    analysis_.budget.spend(1, span);
-    if (view->kind == ExprKind::Member) bytes += view->operand(0).type->offsetOf(view->member());
-    if (view->kind != ExprKind::Identifier) {
-      view = &view->operand(0);
-    } else if (view->variable()->kind == VariableKind::Let) {
-      view = view->variable()->initializer;
-    } else {
-      return sizeNeeds_.push_back({view->variable(), bytes, span});
-    }
+Checker::Origin Checker::originOf(const Expr& pointer) const {
+  Origin origin = {&pointer, 0};
+  for (const Expr*& view = origin.view; !storeTypeOf(*view).hasConstantSize();
+       view = &view->operand(0)) {
+    if (view->kind == ExprKind::Member)
+      origin.offset += view->operand(0).type->offsetOf(view->member());
+    if (view->kind != ExprKind::Identifier) continue;
+    const auto named = letOrigins_.find(view->variable());
+    if (named == letOrigins_.end()) break;
+    return {named->second.view, named->second.offset + origin.offset};
   }
-  const Type& type = storeTypeOf(*view);
+  return origin;
+}
+
+void Checker::notePointerLet(const Variable& let) {
+  if (!let.type->element->hasConstantSize()) letOrigins_.emplace(&let, originOf(*let.initializer));
+}
+
+void Checker::requireBytes(const Expr& pointer, uint64_t bytes, Span span) {
+  analysis_.budget.spend(1, span);
+  const Origin origin = originOf(pointer);
+  bytes += origin.offset;
+  const Type& type = storeTypeOf(*origin.view);
+  if (!type.hasConstantSize()) return sizeNeeds_.push_back({origin.view->variable(), bytes, span});
   if (bytes <= type.size) return;
   fail(span, "this call needs {} bytes of '{}', which has {}", bytes, type, type.size);
 }
 
+// This holds even for a call that is never evaluated, since it rests on types alone.
 void Checker::requireBytesForCall(const Expr& call) {
   if (call.kind == ExprKind::Call) {
     for (const SizeNeed& need : call.function()->sizeNeeds) {
@@ -69,7 +79,10 @@ uint32_t Evaluator::bufferSize(const Expr& bytes, EnumSet<Extension> extensions)
   const int64_t size = known(bytes)->components[0].i;
   const int64_t unit = extensions.has(Extension::F16) ? 2 : 4;
   if (size < 1 || size % unit != 0) {
-    fail(bytes.span, "a buffer's size must be a positive multiple of {}, not {}", unit, size);
+    fail(bytes.span,
+         "a buffer's size must be a positive multiple of {}, not {}\nthe multiple is 2 with "
+         "'enable f16;', and otherwise 4",
+         unit, size);
   }
   return static_cast<uint32_t>(size);
 }

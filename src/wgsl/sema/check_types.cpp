@@ -55,6 +55,13 @@ Enum enumerant(const Expr& syntax, Kind kind, const char* what) {
        syntax.name()->text);
 }
 
+// Whether the module names the type `buffer`, or requires it. The conformance suite expects any
+// other to keep the rule from before buffers: that a variable could have a pointer's store type.
+bool knowsBuffers(Syntax& syntax) {
+  const Name& buffer = *syntax.names.intern("buffer");
+  return syntax.requiresBufferView || (buffer.lastUser && !buffer.global);
+}
+
 // Why `space` cannot hold `type`, as further lines of a message; empty if it can
 // (WGSL, "Storable Types" and "Host-shareable Types").
 std::string whyNotStorable(AddressSpace space, Access access, const Type& type, bool lenient) {
@@ -237,10 +244,10 @@ const Type* Checker::resolvePointer(Expr& syntax) {
   const Access access =
       resolveAccess(space, syntax.operandCount == 3 ? &syntax.operand(2) : nullptr);
   // No variable outside storage is runtime-sized, but a pointer into a buffer can be.
-  const Name& buffer = *analysis_.syntax.names.intern("buffer");
   const bool mayBeView =
-      rowOf(space).hasBuffers && buffer.lastUser && !buffer.global &&
-      (element->isRuntimeBuffer() || (element->hasRuntimeArray && isViewable(*element)));
+      rowOf(space).hasBuffers &&
+      (element->isRuntimeBuffer() || (element->hasRuntimeArray && isViewable(*element))) &&
+      knowsBuffers(analysis_.syntax);
   if (!mayBeView) checkStoreType(space, access, *element, syntax.operand(1).span);
   return types_.pointer(space, element, access);
 }

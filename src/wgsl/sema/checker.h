@@ -42,6 +42,12 @@ class Checker {
   using Behaviors = EnumSet<Behavior>;
   using Severities = EnumMap<Rule, Severity>;
 
+  // A pointer leads `offset` bytes into `view`, which has a constant size, or else names its root.
+  struct Origin {
+    const Expr* view;
+    uint64_t offset;
+  };
+
   // check_declarations.cpp
   void checkVariable(Variable& variable);
   void checkInitializer(Variable& variable);
@@ -128,6 +134,8 @@ class Checker {
   void restrictTo(const StageRule& stages, Span span);
 
   // check_sizes.cpp
+  Origin originOf(const Expr& pointer) const;
+  void notePointerLet(const Variable& let);
   void requireBytes(const Expr& pointer, uint64_t bytes, Span span);
   void requireBytesForCall(const Expr& call);
   std::span<const SizeNeed> takeSizeNeeds();
@@ -182,6 +190,7 @@ class Checker {
   std::vector<SampledPair> pairs_;
   std::vector<const Variable*> writes_;
   std::vector<SizeNeed> sizeNeeds_;
+  std::unordered_map<const Variable*, Origin> letOrigins_;  // For those of no constant size.
   std::vector<const Expr*> matrixCalls_;
   StableLoads stableLoads_;
 };

@@ -150,10 +150,24 @@ class MatrixAccess {
 
   // Alignment.
 
-  // A driver lays out workgroup memory as it likes, which is as WGSL does where there is no choice.
+  // A driver lays out workgroup memory as it likes, which is as WGSL does up to the first gap.
   bool hasKnownLayout() const {
-    return array_->root.storage != spv::StorageClassWorkgroup || array_->isInView ||
-           !array_->parent || memory_.isDense(array_->variable().type);
+    if (array_->root.storage != spv::StorageClassWorkgroup || array_->isInView) return true;
+    for (const Place* step = array_; step->parent; step = step->parent) {
+      const Type* outer = step->parent->type;
+      if (!outer->is(TypeKind::Struct)) {
+        if (!memory_.isDense(outer)) return false;
+        continue;
+      }
+      uint32_t end = 0;
+      for (const Member& member : outer->members.first(step->constantIndex)) {
+        code_.budget().spend(1);
+        if (!memory_.isDense(member.type)) return false;
+        end += member.type->size;
+      }
+      if (end != outer->offsetOf(step->constantIndex)) return false;
+    }
+    return true;
   }
 
   bool isKnownAligned() const {
@@ -200,6 +214,13 @@ class MatrixAccess {
   const Place* findRelay() {
     const uint64_t count = uint64_t{context_.mostSubgroups} * lines_ * relayStride();
     const Place* relay = memory_.spareWorkgroupArray(array_->type, count);
+    if (!relay && !hasKnownLayout()) {
+      fail(
+          kNowhere,
+          "a subgroup matrix lies after padding or a 'bool' in a workgroup variable, so it must be "
+          "moved through workgroup memory, of which too little is left\n"
+          "make its array a variable of its own, or the first member");
+    }
     context_.lacksRelay |= !relay;
     return relay;
   }

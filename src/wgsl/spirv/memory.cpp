@@ -261,8 +261,10 @@ const Place* Memory::element(const Place* parent, Value index, Range range) {
   }
   index = code_.asUnsigned(index);
   // Validation makes sure that a binding holds at least one element.
-  const bool deviceChecks =
-      options_.robustBufferAccess2 && parent->root.storage == spv::StorageClassStorageBuffer;
+  // The device checks no access to a subgroup matrix, which may lie in an array inside the element.
+  const bool mayHoldMatrix = shader_.entryPoint->usesSubgroupMatrices && type.element->hasArray;
+  const bool deviceChecks = options_.robustBufferAccess2 && !mayHoldMatrix &&
+                            parent->root.storage == spv::StorageClassStorageBuffer;
   if (options_.robustness && !deviceChecks && !range.isWithin({0, 0})) {
     index = code_.unsignedMin(index, code_.withU32(spv::OpISub, arrayLength(parent), 1));
   }

@@ -21,7 +21,8 @@ void Parser::parseDirectives() {
       } while (accept(TokenKind::Comma) && !at(TokenKind::Semicolon));
     } else if (accept(TokenKind::Requires)) {
       do {
-        parseWord("a language extension", kLanguageExtensions);
+        const size_t index = parseWord("a language extension", kLanguageExtensions);
+        syntax_.requiresBufferView |= kLanguageExtensions[index] == "buffer_view";
       } while (accept(TokenKind::Comma) && !at(TokenKind::Semicolon));
     } else if (accept(TokenKind::Diagnostic)) {
       Attribute& filter =

@@ -69,6 +69,7 @@ struct Syntax {
   NameTable names;
   std::vector<Declaration*> declarations;  // In source order.
   std::vector<Attribute> diagnosticDirectives;
+  bool requiresBufferView = false;
 };
 
 [[noreturn]] void failExtension(const Program& program, Extension extension, Span span);

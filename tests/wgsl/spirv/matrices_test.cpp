@@ -312,6 +312,43 @@ TEST_F(Matrices, ALoadPastTheEndStaysInItsBinding) {
   EXPECT_EQ(read(out), Words(words, 0x40004000));
 }
 
+TEST_F(Matrices, AnOuterIndexStaysInItsBindingToo) {
+  const MatrixShape shape = configs[0].shapeOf(MatrixRole::Result);
+  const Buffer data = createBuffer(uint64_t{3} * shape.bytes());
+  const ShaderSpy spy;
+  runCompute(shader(format("@group(0) @binding(0) var<storage, read_write> data: "
+                           "array<array<u32, {}>>;",
+                           shape.bytes() / 4),
+                    format("subgroupMatrixStore<row_major>(&data[2], 0, {}(1), {});", shape,
+                           shape.bytesPerLine(Majorness::Row) / 4)),
+             {Binding(data, 0, shape.bytes())});
+  // Some drivers check this access too, but none has to.
+  EXPECT_EQ(spy.count(GLSLstd450UMin), 1U);
+  const Bytes bytes = readBytes(data);
+  EXPECT_EQ(Bytes(bytes.begin() + shape.bytes(), bytes.end()), Bytes(size_t{2} * shape.bytes()));
+}
+
+TEST_F(Matrices, WithNoRoomToRelayOnlyAnUnknownLayoutIsAnError) {
+  WGPULimits limits = WGPU_LIMITS_INIT;
+  wgpuDeviceGetLimits(device, &limits);
+  const MatrixShape shape = configs[0].shapeOf(MatrixRole::Result);
+  const auto source = [&](const std::string& members) {
+    return shader(format(R"(alias Tile = array<u32, {}>; struct S {{ {} }} var<workgroup> s: S;
+                    @group(0) @binding(0) var<storage, read_write> out: array<u32>;)",
+                         limits.maxComputeWorkgroupStorageSize / 4 - 4, members),
+                  format(R"(subgroupMatrixStore<row_major>(&s.tile, subgroupMax(0u), {}(1), 32);
+                    workgroupBarrier();
+                    out[0] = s.tile[32];)",
+                         shape));
+  };
+  const Buffer out = createBuffer(4);
+  runCompute(source("tile: Tile, done: bool"), {out});
+  EXPECT_EQ(readBytes(out),
+            encoded(shape.component, std::vector<int>(4 / rowOf(shape.component).size, 1)));
+  EXPECT_ERROR(WGPUErrorFilter_Internal, "the first member",
+               computePipeline(source("done: bool, tile: Tile")));
+}
+
 TEST_F(Matrices, AnAlignedAccessInBoundsIsOneInstruction) {
   const MatrixShape shape = configs[0].shapeOf(MatrixRole::Left);
   const ShaderSpy spy;
