@@ -1,6 +1,5 @@
 #include "kernels.h"
 
-#include <algorithm>
 #include <numeric>
 
 namespace matmul {
@@ -45,12 +44,15 @@ bool copiesEvenly(Size tile, uint32_t invocations) {
 
 std::optional<Kernel> matrixKernel(Size size, const Hardware& hardware, const Tiling& tiling) {
   const auto [m, n, k] = hardware.shape;
-  const Size tile{tiling.partsDown * tiling.partRows * m,
-                  tiling.partsAcross * tiling.partColumns * n, tiling.steps * k};
+  Size tile{tiling.partsDown * tiling.partRows * m, tiling.partsAcross * tiling.partColumns * n,
+            tiling.steps * k};
+  const auto fits = [&] {
+    return (tile.rows + tile.columns) * (tile.depth + kVectorHalves) * 2 <=
+           hardware.maxWorkgroupBytes;
+  };
+  while (!fits() && tile.depth % (2 * k) == 0) tile.depth /= 2;
   const uint32_t invocations = tiling.partsDown * tiling.partsAcross * hardware.maxSubgroup;
-  const uint32_t stageBytes = (tile.rows + tile.columns) * (tile.depth + kVectorHalves) * 2;
-  const uint32_t stages = std::min(tiling.stages, hardware.maxWorkgroupBytes / stageBytes);
-  if (stages == 0 || invocations > hardware.maxInvocations) return std::nullopt;
+  if (!fits() || invocations > hardware.maxInvocations) return std::nullopt;
   if (k % kVectorHalves != 0 || !copiesEvenly(tile, invocations)) return std::nullopt;
 
   const std::string constants =
@@ -58,8 +60,7 @@ std::optional<Kernel> matrixKernel(Size size, const Hardware& hardware, const Ti
       constant("MIN_SUBGROUP", hardware.minSubgroup) +
       constant("MAX_SUBGROUP", hardware.maxSubgroup) + constant("PART_ROWS", tiling.partRows) +
       constant("PART_COLUMNS", tiling.partColumns) + constant("PARTS_DOWN", tiling.partsDown) +
-      constant("PARTS_ACROSS", tiling.partsAcross) + constant("STEPS", tiling.steps) +
-      constant("STAGES", stages);
+      constant("PARTS_ACROSS", tiling.partsAcross) + constant("STEPS", tile.depth / k);
   Kernel kernel = tiled(size, tile, tiling.band, constants + kMatricesShader);
   kernel.source.insert(0, "enable f16, subgroup_matrix;\n");
   return kernel;

@@ -22,13 +22,12 @@ struct Hardware {
 };
 
 // How matrices.wgsl divides the work. With a shape of 16 × 16 × 16, the defaults give each subgroup
-// 64 × 64 sums, and each workgroup a tile of 128 × 128 with slices that are 32 deep. These are the
+// 64 × 64 sums, and each workgroup a tile of 128 × 128 with slices that are 64 deep. These are the
 // numbers to tune: larger parts read less memory for each product, but need more registers.
 struct Tiling {
   uint32_t partRows = 4, partColumns = 4;   // The matrices in a subgroup's part.
   uint32_t partsDown = 2, partsAcross = 2;  // The parts in a workgroup's tile.
-  uint32_t steps = 2;                       // The matrices along a slice.
-  uint32_t stages = 2;                      // The slices in workgroup memory: 1, or 2 if they fit.
+  uint32_t steps = 4;                       // The matrices along a slice, if that many fit.
   uint32_t band = 8;                        // The most rows of tiles in a band.
 };
 

@@ -10,7 +10,7 @@
 //   MIN_SUBGROUP, MAX_SUBGROUP        the adapter's subgroup sizes
 //   PART_ROWS, PART_COLUMNS           the matrices in a subgroup's part
 //   PARTS_DOWN, PARTS_ACROSS          the parts in a tile
-//   STEPS, STAGES                     the matrices along a slice; the slices in workgroup memory
+//   STEPS                             the matrices along a slice
 
 alias Left = subgroup_matrix_left<f16, K, M>;
 alias Right = subgroup_matrix_right<f16, N, K>;
@@ -34,8 +34,8 @@ const SLICE_WIDTH = STEPS * MATRIX_WIDTH;
 // One spare vector after each line spreads the lines of a matrix over the banks of the memory.
 const STRIDE = SLICE_WIDTH + 1;
 
-var<workgroup> slicesA: array<vec4u, STAGES * TILE_ROWS * STRIDE>;
-var<workgroup> slicesB: array<vec4u, STAGES * TILE_COLUMNS * STRIDE>;
+var<workgroup> sliceA: array<vec4u, TILE_ROWS * STRIDE>;
+var<workgroup> sliceB: array<vec4u, TILE_COLUMNS * STRIDE>;
 
 // The workgroup copies this many lines at once, with one vector for each invocation.
 const LINES = INVOCATIONS / SLICE_WIDTH;
@@ -72,12 +72,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
   var sums: array<array<Sums, PART_COLUMNS>, PART_ROWS>;
   fetch(firstA, firstB);
   for (var slice = 0u; slice < SLICES; slice++) {
-    let stageA = slice % STAGES * TILE_ROWS * STRIDE;
-    let stageB = slice % STAGES * TILE_COLUMNS * STRIDE;
-    let placeA = stageA + line * STRIDE + vector;
-    let placeB = stageB + line * STRIDE + vector;
-    for (var i = 0u; i < COPIES_A; i++) { slicesA[placeA + i * LINES * STRIDE] = nextA[i]; }
-    for (var i = 0u; i < COPIES_B; i++) { slicesB[placeB + i * LINES * STRIDE] = nextB[i]; }
+    let place = line * STRIDE + vector;
+    for (var i = 0u; i < COPIES_A; i++) { sliceA[place + i * LINES * STRIDE] = nextA[i]; }
+    for (var i = 0u; i < COPIES_B; i++) { sliceB[place + i * LINES * STRIDE] = nextB[i]; }
     workgroupBarrier();
 
     let next = (slice + 1) * SLICE_WIDTH;
@@ -85,23 +82,22 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
 
     if hasPart {
       for (var step = 0u; step < STEPS; step++) {
-        let partA = stageA + partRow * STRIDE + step * MATRIX_WIDTH;
-        let partB = stageB + partColumn * STRIDE + step * MATRIX_WIDTH;
+        let partA = partRow * STRIDE + step * MATRIX_WIDTH;
+        let partB = partColumn * STRIDE + step * MATRIX_WIDTH;
         var rights: array<Right, PART_COLUMNS>;
         for (var j = 0u; j < PART_COLUMNS; j++) {
           let offset = partB + j * N * STRIDE;
-          rights[j] = subgroupMatrixLoad<Right, col_major>(&slicesB, offset, STRIDE);
+          rights[j] = subgroupMatrixLoad<Right, col_major>(&sliceB, offset, STRIDE);
         }
         for (var i = 0u; i < PART_ROWS; i++) {
-          let left = subgroupMatrixLoad<Left, row_major>(&slicesA, partA + i * M * STRIDE, STRIDE);
+          let left = subgroupMatrixLoad<Left, row_major>(&sliceA, partA + i * M * STRIDE, STRIDE);
           for (var j = 0u; j < PART_COLUMNS; j++) {
             sums[i][j] = subgroupMatrixMultiplyAccumulate(left, rights[j], sums[i][j]);
           }
         }
       }
     }
-    // With two stages the next slice goes to the other one, so one barrier a slice is enough.
-    if STAGES == 1 { workgroupBarrier(); }
+    workgroupBarrier();
   }
 
   if hasPart {
