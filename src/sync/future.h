@@ -40,14 +40,7 @@ class FutureSource : public ListNode<FutureSource> {
   // up in a callback has left undone.
   virtual void unblock() noexcept = 0;
   // Sleeps until `serial` is reached or the timeout ends, and looks how far the GPU is.
-  virtual void sleepUntil(Serial serial, Nanoseconds timeout) noexcept = 0;
-  // The same, for a serial at which any delay matters. On some drivers it polls briefly first.
   virtual void waitFor(Serial serial, Nanoseconds timeout) noexcept = 0;
-  // The last serial that the GPU is known to have reached.
-  virtual Serial completed() const = 0;
-  // Stays awake for at most `timeout` while another thread runs the spontaneous callbacks that are
-  // due. Most take far less time than it does to wake a thread.
-  virtual void outlastCallbacks(Nanoseconds timeout) const noexcept = 0;
   // Asks another thread to make the futures up to `serial` ready as soon as the GPU reaches them.
   virtual void hurry(Serial serial) noexcept = 0;
 

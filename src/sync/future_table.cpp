@@ -8,17 +8,9 @@
 namespace skua {
 namespace {
 
-// A waiter on one queue waits on the semaphore itself, which saves a hop between threads. Nothing
-// can interrupt that, so it does so in slices of this length.
+// How long a waiter on one queue waits on the semaphore itself. That saves a hop between threads
+// on short jobs, but nothing can interrupt it.
 constexpr Nanoseconds kDirectWait = kMillisecond;
-
-// A driver may spin at the start of each slice, so the waiter gives up if no submission finishes in
-// its first slice, or later in this many slices in a row.
-constexpr uint32_t kMostIdleSlices = 2;
-
-// Once its serial is reached, the waiter stays awake this long for the spontaneous callbacks that
-// the completion thread must run before the wait can end.
-constexpr Nanoseconds kCallbackWait = kMillisecond / 5;
 
 // How often a sleeping waiter polls its queues, in case a completion thread is held up in a
 // callback that needs a lock of the waiter's.
@@ -96,7 +88,6 @@ struct FutureTable::Wait {
   SmallVector<Future*, 8> futures;
   SmallVector<Source, 4> sources;
   bool hasPending = false;  // When the call began.
-  bool hasOthers = false;   // Whether it lists a future that waits for no serial.
 
   void addSource(FutureSource* source, Serial serial) {
     for (Source& known : sources) {
@@ -277,7 +268,6 @@ Result<> FutureTable::gather(Wait& wait, bool allowMixed) {
     if (future->keptSource_) {
       wait.addSource(future->source_, future->serial_);
     }
-    wait.hasOthers |= future->kind_ != FutureKind::Map && future->kind_ != FutureKind::WorkDone;
     wait.hasPending |= future->state_ == Future::State::Pending;
     if (future->source_ || future->kind_ == FutureKind::Cpu) {
       isMixed |= onlySource && *onlySource != future->source_;
@@ -301,61 +291,31 @@ bool FutureTable::hasComplete(const Wait& wait) {
   });
 }
 
-bool FutureTable::lockAndFindComplete(const Wait& wait) {
-  const Lock lock(mutex_);
-  return hasComplete(wait);
-}
-
 bool FutureTable::awaitAny(Wait& wait, Nanoseconds timeout) {
+  const auto anyComplete = [&] {
+    const Lock lock(mutex_);
+    return hasComplete(wait);
+  };
   for (const Wait::Source& each : wait.sources) {
     each.source->update();
   }
-  if (const bool complete = lockAndFindComplete(wait); complete || timeout == 0) {
+  if (const bool complete = anyComplete(); complete || timeout == 0) {
     return complete;
   }
 
   const Future& first = *wait.futures[0];
   const trace::Span span(trace::Category::Wait, traceNamesOf(first.kind_).wait, first.awaited());
   const Nanoseconds deadline = deadlineAfter(timeout);
-  if (wait.sources.size() == 1 && followQueue(wait, deadline)) {
-    return true;
+  if (wait.sources.size() == 1) {
+    wait.sources[0].source->waitFor(wait.sources[0].firstSerial, std::min(timeout, kDirectWait));
+    if (anyComplete()) {
+      return true;
+    }
   }
   for (const Wait::Source& each : wait.sources) {
     each.source->hurry(each.firstSerial);
   }
   return sleep(wait, deadline);
-}
-
-// Waits on the one queue of the list for as long as its submissions keep finishing. After the first
-// slice it waits for one submission at a time, so that little is left to recycle at the end.
-// Returns whether a future is complete.
-bool FutureTable::followQueue(Wait& wait, Nanoseconds deadline) {
-  const auto [source, serial] = wait.sources[0];
-  const auto atMost = [&](Nanoseconds time) {
-    return std::min(time, deadline - std::min(deadline, now()));
-  };
-  Serial reached = source->completed();
-  Serial awaited = serial;
-  for (uint32_t slicesLeft = 1; slicesLeft != 0; awaited = reached + 1) {
-    if (awaited == serial) {
-      source->waitFor(awaited, atMost(kDirectWait));
-    } else {
-      source->sleepUntil(awaited, atMost(kDirectWait));
-    }
-    const Serial before = std::exchange(reached, source->completed());
-    if (lockAndFindComplete(wait)) {
-      return true;
-    }
-    if (wait.hasOthers || now() >= deadline) {
-      return false;
-    }
-    if (reached >= serial) {
-      source->outlastCallbacks(atMost(kCallbackWait));
-      return lockAndFindComplete(wait);
-    }
-    slicesLeft = reached > before ? kMostIdleSlices : slicesLeft - 1;
-  }
-  return false;
 }
 
 bool FutureTable::sleep(Wait& wait, Nanoseconds deadline) {

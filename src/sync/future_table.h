@@ -77,9 +77,7 @@ class FutureTable {
   Future& insert(Ref<Future>&& future);
   Result<> gather(Wait& wait, bool allowMixed);
   static bool hasComplete(const Wait& wait);
-  bool lockAndFindComplete(const Wait& wait);
   bool awaitAny(Wait& wait, Nanoseconds timeout);
-  bool followQueue(Wait& wait, Nanoseconds deadline);
   bool sleep(Wait& wait, Nanoseconds deadline);
   bool deliverReady(Wait& wait, DeliveryLock& lock);
   void completePending(Future& future, DeliveryLock& lock) noexcept;

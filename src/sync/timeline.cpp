@@ -211,10 +211,6 @@ void Timeline::waitFor(Serial serial, Nanoseconds timeout) noexcept {
     }
     poll();
   }
-  sleepUntil(serial, timeout);
-}
-
-void Timeline::sleepUntil(Serial serial, Nanoseconds timeout) noexcept {
   if (serial > completed() && !isAbandoned()) {
     checkNoLockHeld();
     serial = signalledFor(serial);
@@ -230,16 +226,6 @@ void Timeline::sleepUntil(Serial serial, Nanoseconds timeout) noexcept {
     }
   }
   poll();
-}
-
-// This neither takes a lock nor yields, since either can cost the processor for far longer. One of
-// the library's own threads does not wait here: it is inside a callback, which may be what holds up
-// the others.
-void Timeline::outlastCallbacks(Nanoseconds timeout) const noexcept {
-  const Nanoseconds end = deadlineAfter(timeout);
-  while ((announced_ < completed() || completionThread_.hasCallbacks()) && !Thread::isCalling() &&
-         now() < end) {
-  }
 }
 
 void Timeline::hurry(Serial serial) noexcept { completionThread_.hurryForSleeper(serial); }

@@ -82,7 +82,8 @@ class Timeline final : public FutureSource {
 
   VkSemaphore semaphore() const { return semaphore_; }
   Serial submitted() const { return submitted_; }
-  Serial completed() const override { return completed_.load(std::memory_order_acquire); }
+  // The last serial that the GPU is known to have reached.
+  Serial completed() const { return completed_.load(std::memory_order_acquire); }
   // The submissions up to this one have let go of their objects.
   Serial recycled() const { return recycled_; }
   // The latest serial that has been submitted, or that something waits for.
@@ -134,9 +135,7 @@ class Timeline final : public FutureSource {
 
   void update() noexcept override;
   void unblock() noexcept override;
-  void sleepUntil(Serial serial, Nanoseconds timeout) noexcept override;
   void waitFor(Serial serial, Nanoseconds timeout) noexcept override;
-  void outlastCallbacks(Nanoseconds timeout) const noexcept override;
   void hurry(Serial serial) noexcept override;
 
   // ---- The end of the device ----

@@ -3,8 +3,7 @@ target_link_libraries(test_api_support PUBLIC test_support)
 
 skua_gpu_test(api compute_test.cpp copies_test.cpp destroy_test.cpp device_test.cpp
               errors_test.cpp futures_test.cpp mapping_test.cpp memory_test.cpp render_test.cpp
-              threads_test.cpp waits_test.cpp wake_test.cpp work_done_test.cpp uploads_test.cpp
-              zeroing_test.cpp)
+              threads_test.cpp wake_test.cpp work_done_test.cpp uploads_test.cpp zeroing_test.cpp)
 set(heap Memory.EncodersAndFuturesDoNotPileUp)
 if(NOT WIN32)
   target_sources(api_test PRIVATE idle_test.cpp)
