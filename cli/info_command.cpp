@@ -31,7 +31,7 @@ std::string asText(const vk::PhysicalDevice& adapter, bool isDefault) {
   text += format("  subgroup size: {} to {}\n", adapter.subgroupMinSize, adapter.subgroupMaxSize);
   if (!adapter.subgroupMatrixConfigs.empty()) text += "  subgroup matrices (M x N x K):\n";
   for (const WGPUSkuaSubgroupMatrixConfig& config : adapter.subgroupMatrixConfigs) {
-    text += format("    {} x {} x {}, {} to {}\n", config.M, config.N, config.K,
+    text += format("    {} x {} x {}, {} to {}\n", config.sizeM, config.sizeN, config.sizeK,
                    config.componentType, config.resultComponentType);
   }
   text += "  features:\n";
@@ -54,9 +54,9 @@ std::string matrixConfigsAsJson(const vk::PhysicalDevice& adapter) {
     configs.push_back(
         json::object({{"componentType", json::string(toText(config.componentType))},
                       {"resultComponentType", json::string(toText(config.resultComponentType))},
-                      {"M", std::to_string(config.M)},
-                      {"N", std::to_string(config.N)},
-                      {"K", std::to_string(config.K)}}));
+                      {"M", std::to_string(config.sizeM)},
+                      {"N", std::to_string(config.sizeN)},
+                      {"K", std::to_string(config.sizeK)}}));
   }
   return json::array(configs);
 }

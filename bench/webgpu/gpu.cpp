@@ -180,7 +180,7 @@ std::vector<matmul::Hardware> Gpu::matrixHardware() const {
     std::memcpy(&config, reinterpret_cast<const char*>(list.configs) + i * stride, sizeof config);
     if (config.componentType == WGPUSkuaSubgroupMatrixComponentType_F16 &&
         config.resultComponentType == WGPUSkuaSubgroupMatrixComponentType_F32) {
-      found.push_back({{config.M, config.N, config.K},
+      found.push_back({{config.sizeM, config.sizeN, config.sizeK},
                        info.subgroupMinSize,
                        info.subgroupMaxSize,
                        limits.maxComputeWorkgroupSizeX,

@@ -3,8 +3,13 @@
 
 declare global {
   /** A product of subgroup matrices that an adapter can compute. */
-  interface GPUSubgroupMatrixConfig extends Readonly<GPUSkuaSubgroupMatrixConfig> {
+  interface GPUSubgroupMatrixConfig {
     readonly __brand: 'GPUSubgroupMatrixConfig';
+    readonly componentType: GPUSkuaSubgroupMatrixComponentType;
+    readonly resultComponentType: GPUSkuaSubgroupMatrixComponentType;
+    readonly M: number;
+    readonly N: number;
+    readonly K: number;
   }
 
   var GPUSubgroupMatrixConfig: { prototype: GPUSubgroupMatrixConfig; new (): never };

@@ -24,13 +24,16 @@ Configs configsOf(WGPUAdapter adapter) {
   Configs configs;
   for (const WGPUSkuaSubgroupMatrixConfig& config : core::subgroupMatrixConfigsOf(adapter)) {
     configs.push_back({as<WGPUSubgroupMatrixComponentType>(config.componentType),
-                       as<WGPUSubgroupMatrixComponentType>(config.resultComponentType), config.M,
-                       config.N, config.K});
+                       as<WGPUSubgroupMatrixComponentType>(config.resultComponentType),
+                       config.sizeM, config.sizeN, config.sizeK});
   }
   return configs;
 }
 
-std::mutex keptConfigsMutex;
+struct KeptConfigs {
+  std::mutex mutex;
+  std::forward_list<Configs> lists;
+};
 
 // A program may read Dawn's list after it has released the adapter, and the struct in our
 // webgpu_cpp.h can be copied and frees nothing. So one copy of each list is kept for good.
@@ -38,14 +41,14 @@ const Configs& keptCopyOf(Configs configs) {
   const auto isSame = [](const auto& a, const auto& b) {
     return std::memcmp(&a, &b, sizeof a) == 0;
   };
-  const std::lock_guard lock(keptConfigsMutex);
-  static auto* const kept = new std::forward_list<Configs>();
-  for (const Configs& each : *kept) {
+  static auto* const kept = new KeptConfigs();
+  const std::lock_guard lock(kept->mutex);
+  for (const Configs& each : kept->lists) {
     if (std::equal(each.begin(), each.end(), configs.begin(), configs.end(), isSame)) {
       return each;
     }
   }
-  return kept->emplace_front(std::move(configs));
+  return kept->lists.emplace_front(std::move(configs));
 }
 
 WGPUAdapter adapterBehind(WGPUAdapter adapter) { return adapter; }

@@ -37,16 +37,17 @@ std::optional<Kernel> chooseMatrixKernel(const wgpu::Adapter& adapter, const wgp
   for (const wgpu::SkuaSubgroupMatrixConfig& config : std::span(list.configs, list.configCount)) {
     using enum wgpu::SkuaSubgroupMatrixComponentType;
     if (config.componentType != F16 || config.resultComponentType != F32) continue;
-    const matmul::Hardware hardware{{config.M, config.N, config.K},
+    const matmul::Hardware hardware{{config.sizeM, config.sizeN, config.sizeK},
                                     info.subgroupMinSize,
                                     info.subgroupMaxSize,
                                     limits.maxComputeWorkgroupSizeX,
                                     limits.maxComputeWorkgroupStorageSize};
     if (std::optional<Kernel> kernel = matmul::matrixKernel(size, hardware)) {
-      std::printf("Subgroup matrices of %u x %u x %u\n", config.M, config.N, config.K);
+      std::printf("Subgroup matrices of %u x %u x %u\n", config.sizeM, config.sizeN, config.sizeK);
       return kernel;
     }
-    std::printf("The tiling does not suit %u x %u x %u\n", config.M, config.N, config.K);
+    std::printf("The tiling does not suit %u x %u x %u\n", config.sizeM, config.sizeN,
+                config.sizeK);
   }
   return std::nullopt;
 }

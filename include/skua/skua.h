@@ -434,9 +434,9 @@ typedef struct WGPUSkuaSubgroupMatrixConfig {
   /* That of the left and the right matrix. */
   WGPUSkuaSubgroupMatrixComponentType componentType;
   WGPUSkuaSubgroupMatrixComponentType resultComponentType;
-  uint32_t M;
-  uint32_t N;
-  uint32_t K;
+  uint32_t sizeM;
+  uint32_t sizeN;
+  uint32_t sizeK;
 } WGPUSkuaSubgroupMatrixConfig;
 
 #define WGPU_SKUA_SUBGROUP_MATRIX_CONFIG_INIT \

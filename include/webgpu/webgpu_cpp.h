@@ -2531,9 +2531,9 @@ struct SkuaSubgroupMatrixConfig {
 
   SkuaSubgroupMatrixComponentType componentType = {};
   SkuaSubgroupMatrixComponentType resultComponentType = {};
-  uint32_t M = {};
-  uint32_t N = {};
-  uint32_t K = {};
+  uint32_t sizeM = {};
+  uint32_t sizeN = {};
+  uint32_t sizeK = {};
 };
 static_assert(sizeof(SkuaSubgroupMatrixConfig) == sizeof(WGPUSkuaSubgroupMatrixConfig));
 

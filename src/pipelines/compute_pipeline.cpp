@@ -23,8 +23,8 @@ Result<> validateSubgroupMatrices(const vk::PhysicalDevice& physical, const wgsl
   if (!shader.entryPoint->usesSubgroupMatrices) return {};
   std::vector<wgsl::MatrixConfig> configs;
   for (const WGPUSkuaSubgroupMatrixConfig& each : physical.subgroupMatrixConfigs) {
-    configs.push_back(
-        {toWgsl(each.componentType), toWgsl(each.resultComponentType), each.M, each.N, each.K});
+    configs.push_back({toWgsl(each.componentType), toWgsl(each.resultComponentType), each.sizeM,
+                       each.sizeN, each.sizeK});
   }
   const std::string error = wgsl::checkSubgroupMatrices(shader, configs, physical.subgroupMaxSize);
   REQUIRE(error.empty(), "{}", error);

@@ -227,7 +227,7 @@ Result<bool> FutureTable::waitAny(std::span<WGPUFutureWaitInfo> list, Nanosecond
   Wait wait(list);
   {
     DeliveryLock lock(mutex_);
-    // One future that is ready needs no list, and no reference but the table's.
+    // One future that is ready needs no gathering, and no reference but the table's.
     Future* only = list.size() == 1 ? futures_.find(list[0].future.id) : nullptr;
     if (only && only->state_ == Future::State::Ready) {
       deliver(*only, lock);

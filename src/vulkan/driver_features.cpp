@@ -28,22 +28,19 @@ auto* chainStructs(Structs& structs, ExtensionNames extensions) {
   return &structs.core;
 }
 
-// Whether Khronos's validation layer is listening, and was made before `extension`, as Debian 12's
-// was before cooperative matrices. It would report each use of the extension as an error.
-Result<bool> isUnknownToLayer(const InstanceFunctions& fn, VkPhysicalDevice handle,
-                              std::string_view extension) {
+// Whether Khronos's validation layer is listening, and was made before cooperative matrices, as
+// Debian 12's was. It would report each use of that extension as an error.
+Result<bool> layerPredatesMatrices(const InstanceFunctions& fn, VkPhysicalDevice handle) {
   constexpr uint32_t kFirstHeaderWithMatrices = 255;
   // Such old layers announce themselves through this entry, and not through that of Vulkan 1.3.
-  if (extension != "VK_KHR_cooperative_matrix" || !fn.GetPhysicalDeviceToolPropertiesEXT) {
-    return false;
-  }
+  if (!fn.GetPhysicalDeviceToolPropertiesEXT) return false;
   const VkPhysicalDeviceToolProperties blank = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES};
   TRY_ASSIGN(const auto tools, enumerateFrom(blank, "vkGetPhysicalDeviceToolPropertiesEXT",
                                              fn.GetPhysicalDeviceToolPropertiesEXT, handle));
   return std::any_of(tools.begin(), tools.end(), [](const auto& tool) {
     // Its version is that of the headers that it was built with, such as "239".
     const char* end = tool.version + std::strlen(tool.version);
-    uint32_t header = 0;
+    uint32_t header = UINT32_MAX;
     return std::string_view(tool.layer) == "VK_LAYER_KHRONOS_validation" &&
            std::from_chars(tool.version, end, header).ptr == end &&
            header < kFirstHeaderWithMatrices;
@@ -60,8 +57,8 @@ Result<> findExtensions(const InstanceFunctions& fn, ExtensionNames ofInstance,
     bool isUsable = hasExtension(offered, extension.name) &&
                     (!extension.after || isListed(ofInstance, extension.after) ||
                      isListed(device.extensions, extension.after));
-    if (isUsable) {
-      TRY_ASSIGN(const bool isUnknown, isUnknownToLayer(fn, device.handle, extension.name));
+    if (isUsable && std::string_view(extension.name) == "VK_KHR_cooperative_matrix") {
+      TRY_ASSIGN(const bool isUnknown, layerPredatesMatrices(fn, device.handle));
       if (isUnknown) {
         log(LogLevel::Info, "{} is not used, because the validation layer is older than it",
             extension.name);

@@ -179,7 +179,7 @@ TEST_F(Capabilities, ADeviceListsTheMatrixProductsOfItsAdapter) {
   ASSERT_EQ(ofDevice.size(), ofAdapter.size());
   EXPECT_EQ(std::memcmp(ofDevice.data(), ofAdapter.data(), ofAdapter.size_bytes()), 0);
   for (const WGPUSkuaSubgroupMatrixConfig& config : ofDevice) {
-    EXPECT_GT(config.M * config.N * config.K, 0U);
+    EXPECT_GT(config.sizeM * config.sizeN * config.sizeK, 0U);
     for (const auto type : {config.componentType, config.resultComponentType}) {
       EXPECT_GE(type, WGPUSkuaSubgroupMatrixComponentType_F32);
       EXPECT_LE(type, WGPUSkuaSubgroupMatrixComponentType_I8);

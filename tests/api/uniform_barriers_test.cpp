@@ -1,6 +1,7 @@
 // A barrier names uniform reads only where a uniform may have changed. Lavapipe has no cache that
 // would show one too few, so these tests look at the barriers as well as at the results.
 
+#include <functional>
 #include <utility>
 
 #include "support/driver.h"
@@ -11,9 +12,9 @@ namespace {
 
 class UniformBarriers : public GpuTest {
  protected:
-  // Submits the encoder and replaces it. Returns a letter for each memory barrier that it has: 'u'
-  // if that names uniform reads, and otherwise 'b'.
-  std::string run() {
+  // A letter for each memory barrier that `action` records: 'u' if it names uniform reads, and
+  // otherwise 'b'.
+  static std::string barriersOf(const std::function<void()>& action) {
     static thread_local std::string text;
     constexpr PFN_vkCmdPipelineBarrier2 kNote = [](VkCommandBuffer commands,
                                                    const VkDependencyInfo* info) {
@@ -22,13 +23,18 @@ class UniformBarriers : public GpuTest {
       }
       DRIVER_ENTRY(vkCmdPipelineBarrier2)(commands, info);
     };
-    CommandBuffer commands;
-    {
-      const Replacement noting("vkCmdPipelineBarrier2", kNote);
-      commands = finishReusable(std::exchange(encoder, createEncoder()));  // So it is translated.
-    }
-    submit(commands);
+    const Replacement noting("vkCmdPipelineBarrier2", kNote);
+    action();
     return std::exchange(text, {});
+  }
+
+  // Submits the encoder and replaces it. Returns its barriers.
+  std::string run() {
+    CommandBuffer commands;  // Reusable, so that finishing translates it.
+    std::string barriers =
+        barriersOf([&] { commands = finishReusable(std::exchange(encoder, createEncoder())); });
+    submit(commands);
+    return barriers;
   }
 
   void add(const Buffer& uniform, const Buffer& to) const {
@@ -70,6 +76,33 @@ TEST_F(UniformBarriers, FollowACopyToOne) {
   add(five, sum);
   EXPECT_EQ(run(), "uu");
   EXPECT_EQ(read(sum), Words{1});
+}
+
+TEST_F(UniformBarriers, FollowAClearOfOne) {
+  add(five, sum);
+  wgpuCommandEncoderClearBuffer(encoder, five, 0, 4);
+  add(five, sum);
+  EXPECT_EQ(run(), "uuu");
+  EXPECT_EQ(read(sum), Words{5});
+}
+
+// So many small command buffers are translated together, by the submit.
+TEST_F(UniformBarriers, FollowAWriteInAnEarlierNeighbour) {
+  std::vector<CommandBuffer> all;
+  const std::string barriers = barriersOf([&] {
+    for (int i = 0; i < 8; ++i) {
+      if (i == 6) {
+        wgpuCommandEncoderCopyBufferToBuffer(encoder, either, 0, five, 0, 4);
+      } else {
+        add(five, sum);
+      }
+      all.push_back(finish(std::exchange(encoder, createEncoder())));
+    }
+    const std::vector<WGPUCommandBuffer> handles(all.begin(), all.end());
+    wgpuQueueSubmit(queue, handles.size(), handles.data());
+  });
+  EXPECT_TRUE(barriers.ends_with('u')) << barriers;
+  EXPECT_EQ(read(sum), Words{31});
 }
 
 TEST_F(UniformBarriers, FollowARenderPassThatWritesOne) {

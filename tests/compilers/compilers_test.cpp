@@ -116,7 +116,7 @@ class Compiler : public Gpu {
     std::vector<fuzz::Product> products;
     for (const WGPUSkuaSubgroupMatrixConfig& each : std::span(list.configs, list.configCount)) {
       products.push_back({component(each.componentType), component(each.resultComponentType),
-                          each.M, each.N, each.K});
+                          each.sizeM, each.sizeN, each.sizeK});
     }
     wgpuAdapterInfoFreeMembers(info);
     return {wgpuDeviceHasFeature(device, WGPUFeatureName_SkuaAtomicVec2uMinMax) != 0, products,

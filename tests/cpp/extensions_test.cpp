@@ -4,6 +4,15 @@
 #include <poll.h>
 #endif
 
+// Programs that multiply matrices often have these macros, so no header may use their names.
+#define M 1
+#define N 2
+#define K 3
+#include <webgpu/webgpu_cpp.h>
+#undef M
+#undef N
+#undef K
+
 #include "program.h"
 
 namespace program {
@@ -66,7 +75,7 @@ TEST_F(Program, TheAdaptersInfoFillsInItsMatrixProducts) {
   info.nextInChain = &list;
   ASSERT_TRUE(adapter.GetInfo(&info));
   ASSERT_GT(list.configCount, 0U);
-  EXPECT_GT(list.configs[0].K, 0U);
+  EXPECT_GT(list.configs[0].sizeK, 0U);
   ASSERT_EQ(connect({wgpu::FeatureName::SkuaSubgroupMatrix}), "");
   EXPECT_TRUE(device.HasFeature(wgpu::FeatureName::Subgroups));
 }

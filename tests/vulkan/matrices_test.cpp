@@ -65,7 +65,7 @@ class MatrixProducts : public testing::Test {
     Names names;
     auto configs = findSubgroupMatrixConfigs(fn, device);
     for (const WGPUSkuaSubgroupMatrixConfig& config : *configs) {
-      EXPECT_EQ((std::array{config.M, config.N, config.K}), (std::array{16U, 8U, 32U}));
+      EXPECT_EQ((std::array{config.sizeM, config.sizeN, config.sizeK}), (std::array{16U, 8U, 32U}));
       names.push_back(format("{} {}", config.componentType, config.resultComponentType));
     }
     return names;

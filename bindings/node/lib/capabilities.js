@@ -97,11 +97,16 @@ function readLimits(fill) {
 /** The specification's "normalized identifier string". @param {string} text */
 const identifier = (text) => (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).join('-');
 
-/** @param {objects.ObjectRecord} adapter */
-function readInfo(adapter) {
+/**
+ * @param {objects.ObjectRecord} adapter
+ * @param {Set<string>} features Those of the adapter that the program sees.
+ */
+function readInfo(adapter, features) {
   const info = webidl.orOperationError(calls.adapterGetInfo(adapter), 'Describing the adapter');
-  /** @type {object[]} */
-  const configs = info.skuaSubgroupMatrixConfigs.configs;
+  /** @type {Record<string, unknown>[]} */
+  const configs = features.has('skua-subgroup-matrix')
+    ? info.skuaSubgroupMatrixConfigs.configs
+    : [];
   return objects.make('GPUAdapterInfo', {
     ...Object.fromEntries(INFO_ATTRIBUTES.map((name) => [name, info[name]])),
     vendor: identifier(info.vendor),
@@ -109,7 +114,9 @@ function readInfo(adapter) {
     device: identifier(info.device),
     isFallbackAdapter: info.adapterType === enums.AdapterType.CPU,
     subgroupMatrixConfigs: Object.freeze(
-      configs.map((config) => objects.make('GPUSubgroupMatrixConfig', config)),
+      configs.map(({ sizeM: M, sizeN: N, sizeK: K, ...types }) =>
+        objects.make('GPUSubgroupMatrixConfig', { ...types, M, N, K }),
+      ),
     ),
   });
 }

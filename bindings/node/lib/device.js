@@ -192,7 +192,7 @@ function publishDevice(handle, state, adapter, { label, defaultQueue }) {
   state.attributes = {
     features: objects.make('GPUSupportedFeatures', state.features),
     limits: capabilities.readLimits((limits) => calls.deviceGetLimits(device, limits)),
-    adapterInfo: capabilities.readInfo(adapter),
+    adapterInfo: capabilities.readInfo(adapter, adapter.state.featureNames),
     queue: objects.wrap('GPUQueue', calls.deviceGetQueue(device), device, defaultQueue?.label),
   };
   state.target = objects.publish(device, Reflect.construct(EventTarget, [], GPUDevice));

@@ -30,7 +30,7 @@ function publishAdapter(handle, standardOnly) {
     featureNames: features,
     features: objects.make('GPUSupportedFeatures', features),
     limits: capabilities.readLimits((limits) => calls.adapterGetLimits(adapter, limits)),
-    info: capabilities.readInfo(adapter),
+    info: capabilities.readInfo(adapter, features),
   };
   return objects.publish(adapter);
 }

@@ -416,9 +416,9 @@ napi_value toObject(napi_env env, const WGPUSkuaSubgroupMatrixConfig& from) {
   napi_create_object(env, &object);
   napi_set_named_property(env, object, "componentType", toValue(env, stringOf(from.componentType)));
   napi_set_named_property(env, object, "resultComponentType", toValue(env, stringOf(from.resultComponentType)));
-  napi_set_named_property(env, object, "M", toNumber(env, from.M));
-  napi_set_named_property(env, object, "N", toNumber(env, from.N));
-  napi_set_named_property(env, object, "K", toNumber(env, from.K));
+  napi_set_named_property(env, object, "sizeM", toNumber(env, from.sizeM));
+  napi_set_named_property(env, object, "sizeN", toNumber(env, from.sizeN));
+  napi_set_named_property(env, object, "sizeK", toNumber(env, from.sizeK));
   return object;
 }
 

@@ -143,6 +143,8 @@ test("'atomic-vec2u-min-max' counts as a standard feature", async (t) => {
 });
 
 test('an adapter lists matrix products only if it has their feature', async () => {
+  const standard = await create(['features=standard']).requestAdapter();
+  assert.deepEqual(standard.info.subgroupMatrixConfigs, []);
   const { features, info } = await create([]).requestAdapter();
   assert.equal(info.subgroupMatrixConfigs.length > 0, features.has('skua-subgroup-matrix'));
   assert.equal(info.subgroupMatrixConfigs, info.subgroupMatrixConfigs);

@@ -9,6 +9,6 @@ int main(void) {
   require((list.configCount != 0) ==
               (wgpuAdapterHasFeature(adapter, WGPUFeatureName_SkuaSubgroupMatrix) != 0),
           "the list and the feature disagree");
-  require(!half || half->K != 0, "the chosen product has no size");
+  require(!half || half->sizeK != 0, "the chosen product has no size");
   wgpuAdapterRelease(adapter);
 }

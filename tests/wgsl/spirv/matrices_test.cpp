@@ -47,7 +47,7 @@ class Matrices : public AllFeaturesTest {
     };
     for (const auto& each : std::span(list.configs, list.configCount)) {
       configs.push_back({componentOf(each.componentType), componentOf(each.resultComponentType),
-                         each.M, each.N, each.K});
+                         each.sizeM, each.sizeN, each.sizeK});
     }
     wgpuAdapterInfoFreeMembers(info);
     ASSERT_FALSE(configs.empty());

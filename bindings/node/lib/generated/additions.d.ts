@@ -186,9 +186,9 @@ interface GPUSkuaSubgroupMatrixConfig {
    */
   componentType: GPUSkuaSubgroupMatrixComponentType;
   resultComponentType: GPUSkuaSubgroupMatrixComponentType;
-  M: number;
-  N: number;
-  K: number;
+  sizeM: number;
+  sizeN: number;
+  sizeK: number;
 }
 
 interface GPUSkuaSubgroupMatrixConfigs {
