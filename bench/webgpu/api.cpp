@@ -51,6 +51,8 @@ uintptr_t findUnexported(void* library, std::string_view name) {
   return 0;
 }
 
+bool isAddon = false;
+
 class Library {
  public:
   // Lazy binding lets the addon load although the other Node functions that it imports are absent.
@@ -59,6 +61,7 @@ class Library {
     if (dlsym(handle_, "wgpuCreateInstance")) return;
     getProc_ = reinterpret_cast<GetProc>(findUnexported(handle_, kDawnGetProc));
     check(getProc_, path + " is neither a webgpu.h library nor Dawn's Node addon");
+    isAddon = true;
   }
 
   template <typename Function>
@@ -86,6 +89,8 @@ void reportFirstCall(Result (*loaded)(Arguments...), const char* loadedName) {
 }
 
 }  // namespace
+
+bool isDawnAddon() { return isAddon; }
 
 void loadApi(const std::string& path) {
   if (wgpuCreateInstance) return;

@@ -78,6 +78,8 @@ namespace bench {
 // Loads a shared library that exports the C API, or Dawn's Node addon. Later calls do nothing.
 // In a quick run, the first call of each function is reported.
 void loadApi(const std::string& path);
+// Whether that was the addon.
+bool isDawnAddon();
 
 #define BENCH_DECLARE_FUNCTION(name) inline decltype(&::wgpu##name) wgpu##name = nullptr;
 BENCH_FUNCTIONS(BENCH_DECLARE_FUNCTION)

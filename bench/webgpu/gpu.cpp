@@ -168,7 +168,8 @@ std::vector<matmul::Hardware> Gpu::matrixHardware() const {
   // The list of Dawn's npm package differs from Skua's only in two more words after each entry.
   WGPUSkuaSubgroupMatrixConfigs list = WGPU_SKUA_SUBGROUP_MATRIX_CONFIGS_INIT;
   if (!isSkua) list.chain.sType = static_cast<WGPUSType>(0x5003B);
-  const size_t stride = sizeof(WGPUSkuaSubgroupMatrixConfig) + (isSkua ? 0 : 2 * sizeof(uint32_t));
+  const size_t stride =
+      sizeof(WGPUSkuaSubgroupMatrixConfig) + (isDawnAddon() ? 2 * sizeof(uint32_t) : 0);
   WGPUAdapterInfo info{.nextInChain = &list.chain};
   check(wgpuAdapterGetInfo(adapter_, &info) == WGPUStatus_Success, "the adapter lists no shapes");
   WGPULimits limits{};
@@ -178,13 +179,17 @@ std::vector<matmul::Hardware> Gpu::matrixHardware() const {
   for (size_t i = 0; i < list.configCount; ++i) {
     WGPUSkuaSubgroupMatrixConfig config;
     std::memcpy(&config, reinterpret_cast<const char*>(list.configs) + i * stride, sizeof config);
+    check(config.componentType >= WGPUSkuaSubgroupMatrixComponentType_F32 &&
+              config.componentType <= WGPUSkuaSubgroupMatrixComponentType_I8,
+          "the list of shapes has an unknown layout");
     if (config.componentType == WGPUSkuaSubgroupMatrixComponentType_F16 &&
         config.resultComponentType == WGPUSkuaSubgroupMatrixComponentType_F32) {
-      found.push_back({{config.sizeM, config.sizeN, config.sizeK},
-                       info.subgroupMinSize,
-                       info.subgroupMaxSize,
-                       limits.maxComputeWorkgroupSizeX,
-                       limits.maxComputeWorkgroupStorageSize});
+      found.push_back(
+          {{config.sizeM, config.sizeN, config.sizeK},
+           info.subgroupMinSize,
+           info.subgroupMaxSize,
+           std::min(limits.maxComputeWorkgroupSizeX, limits.maxComputeInvocationsPerWorkgroup),
+           limits.maxComputeWorkgroupStorageSize});
     }
   }
   wgpuAdapterInfoFreeMembers(info);

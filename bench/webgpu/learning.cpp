@@ -28,9 +28,7 @@ std::vector<float> readFloats(const Gpu& gpu, const Buffer& buffer, size_t count
   return floats;
 }
 
-std::string constant(const char* name, uint32_t value) {
-  return std::string("const ") + name + " = " + std::to_string(value) + "u;";
-}
+using matmul::constant;
 
 matmul::Size productSize(const Gpu& gpu) {
   return gpu.isSoftware() ? matmul::Size{150, 130, 70} : matmul::Size{4096, 4096, 4096};

@@ -17,11 +17,6 @@ constexpr uint32_t kVectorHalves = 8;
 
 uint32_t roundUp(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit * unit; }
 
-// The shapes of matrices and the sizes of local arrays cannot be overrides.
-std::string constant(const char* name, uint32_t value) {
-  return std::string("const ") + name + " = " + std::to_string(value) + "u;\n";
-}
-
 Kernel tiled(Size size, Size tile, uint32_t widestBand, const std::string& shader) {
   const Size padded{roundUp(size.rows, tile.rows), roundUp(size.columns, tile.columns),
                     roundUp(size.depth, tile.depth)};
@@ -41,6 +36,10 @@ bool copiesEvenly(Size tile, uint32_t invocations) {
 }
 
 }  // namespace
+
+std::string constant(const char* name, uint32_t value) {
+  return std::string("const ") + name + " = " + std::to_string(value) + "u;\n";
+}
 
 std::optional<Kernel> matrixKernel(Size size, const Hardware& hardware, const Tiling& tiling) {
   const auto [m, n, k] = hardware.shape;

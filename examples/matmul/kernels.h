@@ -39,6 +39,9 @@ struct Kernel {
   std::array<uint32_t, 3> workgroups;
 };
 
+// Declares a u32 in WGSL. The shapes of matrices and the sizes of local arrays cannot be overrides.
+std::string constant(const char* name, uint32_t value);
+
 // Gives nothing if the tiling does not suit the hardware.
 std::optional<Kernel> matrixKernel(Size size, const Hardware& hardware, const Tiling& tiling = {});
 Kernel plainKernel(Size size);

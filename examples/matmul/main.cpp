@@ -37,11 +37,12 @@ std::optional<Kernel> chooseMatrixKernel(const wgpu::Adapter& adapter, const wgp
   for (const wgpu::SkuaSubgroupMatrixConfig& config : std::span(list.configs, list.configCount)) {
     using enum wgpu::SkuaSubgroupMatrixComponentType;
     if (config.componentType != F16 || config.resultComponentType != F32) continue;
-    const matmul::Hardware hardware{{config.sizeM, config.sizeN, config.sizeK},
-                                    info.subgroupMinSize,
-                                    info.subgroupMaxSize,
-                                    limits.maxComputeWorkgroupSizeX,
-                                    limits.maxComputeWorkgroupStorageSize};
+    const matmul::Hardware hardware{
+        {config.sizeM, config.sizeN, config.sizeK},
+        info.subgroupMinSize,
+        info.subgroupMaxSize,
+        std::min(limits.maxComputeWorkgroupSizeX, limits.maxComputeInvocationsPerWorkgroup),
+        limits.maxComputeWorkgroupStorageSize};
     if (std::optional<Kernel> kernel = matmul::matrixKernel(size, hardware)) {
       std::printf("Subgroup matrices of %u x %u x %u\n", config.sizeM, config.sizeN, config.sizeK);
       return kernel;
@@ -49,6 +50,7 @@ std::optional<Kernel> chooseMatrixKernel(const wgpu::Adapter& adapter, const wgp
     std::printf("The tiling does not suit %u x %u x %u\n", config.sizeM, config.sizeN,
                 config.sizeK);
   }
+  std::puts("The adapter's list of shapes does not suit a product of f16 into f32");
   return std::nullopt;
 }
 
@@ -139,12 +141,28 @@ Size defaultSize(const wgpu::Adapter& adapter) {
   return {side, side, side};
 }
 
+void checkFits(Size padded, const wgpu::Limits& limits) {
+  const uint64_t most = std::min(limits.maxStorageBufferBindingSize, limits.maxBufferSize);
+  const auto check = [&](const char* name, uint64_t bytes) {
+    if (bytes <= most) return;
+    throw std::runtime_error(std::string(name) + " takes " + std::to_string(bytes) +
+                             " bytes, and this adapter can bind " + std::to_string(most));
+  };
+  check("the left matrix", sizeof(uint16_t) * uint64_t{padded.rows} * padded.depth);
+  check("the right matrix", sizeof(uint16_t) * uint64_t{padded.columns} * padded.depth);
+  check("the product", sizeof(float) * uint64_t{padded.rows} * padded.columns);
+}
+
 co::Task<> measure(wgpu::Device device, Kernel kernel, Size size) {
   const matmul::Operands operands(size, kernel.padded);
-  device.PushErrorScope(wgpu::ErrorFilter::Validation);
+  using enum wgpu::ErrorFilter;
+  constexpr std::array kFilters{Validation, Internal, OutOfMemory};  // Causes are popped first.
+  for (const wgpu::ErrorFilter filter : kFilters) device.PushErrorScope(filter);
   const Product product(device, kernel, operands);
-  const auto error = co_await co::popErrorScope(device);
-  if (error.value != wgpu::ErrorType::NoError) throw std::runtime_error(error.message);
+  for (size_t i = 0; i < kFilters.size(); ++i) {
+    const auto error = co_await co::popErrorScope(device);
+    if (error.value != wgpu::ErrorType::NoError) throw std::runtime_error(error.message);
+  }
 
   // The first run waits for the uploads too. The second tells how many fit in a fifth of a second.
   co_await product.time(1);
@@ -171,6 +189,7 @@ co::Task<> multiply(wgpu::Instance instance, Options options) {
   if (!options.plain) withMatrices = chooseMatrixKernel(adapter.value, limits, size);
   if (!withMatrices) std::puts("Plain WGSL, without subgroup matrices");
   const Kernel kernel = withMatrices.value_or(matmul::plainKernel(size));
+  checkFits(kernel.padded, limits);
 
   wgpu::DeviceDescriptor wanted;
   wanted.requiredFeatureCount = withMatrices ? kMatrixFeatures.size() : 0;
@@ -206,7 +225,7 @@ int main(int argc, char** argv) {
     const wgpu::Instance instance = wgpu::CreateInstance();
     co::run(instance, multiply(instance, options));
     return 0;
-  } catch (const std::runtime_error& error) {
+  } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;
   }

@@ -1,7 +1,6 @@
 #include "operands.h"
 
 #include <bit>
-#include <cmath>
 #include <random>
 
 namespace matmul {
@@ -17,7 +16,8 @@ Operands::Operands(Size wanted, Size paddedTo) : size(wanted), padded(paddedTo) 
     std::vector<uint16_t> halves(paddedCount * padded.depth);
     for (size_t line = 0; line < count; ++line) {
       for (size_t k = 0; k < size.depth; ++k) {
-        halves[line * padded.depth + k] = randomHalf(static_cast<uint32_t>(random()));
+        // These are multiples of 1/32, so f32 holds every sum of up to 16,384 products exactly.
+        halves[line * padded.depth + k] = randomHalf(static_cast<uint32_t>(random())) & 0xFE00;
       }
     }
     return halves;
@@ -28,20 +28,18 @@ Operands::Operands(Size wanted, Size paddedTo) : size(wanted), padded(paddedTo) 
 
 // Multiplying again would take the CPU minutes. So this compares C × w with A × (B × w) for a
 // random vector w, which costs one step for each entry of each matrix, and to which every entry
-// matters.
+// matters. All of it is exact in doubles.
 bool Operands::haveProduct(std::span<const float> c) const {
   std::minstd_rand random;
   std::vector<double> w(size.columns);
   std::vector<double> bw(size.depth);
   for (size_t column = 0; column < size.columns; ++column) {
-    w[column] = std::uniform_real_distribution(1.0, 2.0)(random);
+    w[column] = std::uniform_int_distribution(1, 1000)(random);
     for (size_t k = 0; k < size.depth; ++k) {
       bw[k] += valueOf(b[column * padded.depth + k]) * w[column];
     }
   }
 
-  // Each addition in f32 may be rounded, and the errors of a row's entries partly cancel.
-  const double tolerance = 4e-6 * size.depth * std::sqrt(size.columns);
   for (size_t row = 0; row < size.rows; ++row) {
     double difference = 0;
     for (size_t column = 0; column < size.columns; ++column) {
@@ -49,7 +47,7 @@ bool Operands::haveProduct(std::span<const float> c) const {
     }
     for (size_t k = 0; k < size.depth; ++k)
       difference -= valueOf(a[row * padded.depth + k]) * bw[k];
-    if (std::isnan(difference) || std::abs(difference) > tolerance) return false;
+    if (difference != 0) return false;
   }
   return true;
 }

@@ -228,8 +228,9 @@ constexpr Workaround kWorkarounds[] = {
     {.name = "leave_loops_unmarked",
      .flag = &Workarounds::leaveLoopsUnmarked,
      .drivers = kLavapipe,
-     .symptom = "Unrolled loops over subgroup matrices take very long to compile",
-     .source = "Lavapipe 26.2 needs over 30 s for the matrix products of llama.cpp, and else 3"},
+     .symptom = "Unrolled loops take long to compile, above all over subgroup matrices",
+     .source =
+         "Lavapipe 26.2 compiles llama.cpp's products in over 30 s with marks, and 3 s without"},
     {.name = "derive_subgroup_ids",
      .flag = &Workarounds::deriveSubgroupIds,
      .drivers = kLavapipeBefore26,

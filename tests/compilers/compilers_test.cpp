@@ -97,8 +97,10 @@ class Compiler : public Gpu {
       }
       const std::string invalidity = popError();
       const std::string refusal = popError();
-      // WebGPU has no limit on the number of subgroups, so that one is no validation error.
-      EXPECT_TRUE(refusal.empty() || hasError(refusal, "subgroups, and the driver allows"))
+      // WebGPU has no limit on the number of subgroups, so that one is no validation error. Nor is
+      // a lack of room to relay a matrix.
+      EXPECT_TRUE(refusal.empty() || hasError(refusal, "subgroups, and the driver allows") ||
+                  hasError(refusal, "left to relay"))
           << refusal;
       made += invalidity.empty() && refusal.empty() ? 1 : 0;
     }

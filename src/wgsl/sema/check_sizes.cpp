@@ -20,17 +20,16 @@ const Type& storeTypeOf(const Expr& view) {
 }  // namespace
 
 Checker::Origin Checker::originOf(const Expr& pointer) const {
-  Origin origin = {&pointer, 0};
-  for (const Expr*& view = origin.view; !storeTypeOf(*view).hasConstantSize();
-       view = &view->operand(0)) {
-    if (view->kind == ExprKind::Member)
-      origin.offset += view->operand(0).type->offsetOf(view->member());
-    if (view->kind != ExprKind::Identifier) continue;
-    const auto named = letOrigins_.find(view->variable());
-    if (named == letOrigins_.end()) break;
-    return {named->second.view, named->second.offset + origin.offset};
+  const Expr* view = &pointer;
+  uint64_t offset = 0;
+  while (!storeTypeOf(*view).hasConstantSize() && view->kind != ExprKind::Identifier) {
+    if (view->kind == ExprKind::Member) offset += view->operand(0).type->offsetOf(view->member());
+    view = &view->operand(0);
   }
-  return origin;
+  const auto named =
+      view->kind == ExprKind::Identifier ? letOrigins_.find(view->variable()) : letOrigins_.end();
+  if (named == letOrigins_.end()) return {view, offset};
+  return {named->second.view, named->second.offset + offset};
 }
 
 void Checker::notePointerLet(const Variable& let) {

@@ -22,7 +22,10 @@ Layouts::Facts Layouts::factsOf(const Type* type) {
       break;
     case TypeKind::Scalar:
     case TypeKind::Vector:
-    case TypeKind::Atomic: facts.hasF16 = type->scalar == ScalarKind::F16; break;
+    case TypeKind::Atomic:
+      facts.hasF16 = type->scalar == ScalarKind::F16;
+      facts.hasVec3 = type->rows == 3;
+      break;
     case TypeKind::Buffer: break;
     case TypeKind::SubgroupMatrix:
     case TypeKind::Byte:
@@ -49,6 +52,7 @@ Layouts::Facts Layouts::factsOfStruct(const Type& type) {
     const bool isAggregate = !member.type->isScalarOrVector();
     facts.hasPadding |= inner.hasPadding;
     facts.hasF16 |= inner.hasF16;
+    facts.hasVec3 |= inner.hasVec3;
     facts.isStd140 &= inner.isStd140;
     if (isAggregate && member.offset % kStd140Alignment != 0) facts.isStd140 = false;
     if (followsAggregate && member.offset - member.offset % kStd140Alignment < previousEnd) {

@@ -13,6 +13,7 @@ class Layouts {
   struct Facts {
     bool hasPadding = false;
     bool hasF16 = false;
+    bool hasVec3 = false;
     // Whether Vulkan's extended alignment rules, the default for uniform buffers, allow it.
     bool isStd140 = true;
   };

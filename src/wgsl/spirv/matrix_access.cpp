@@ -150,11 +150,12 @@ class MatrixAccess {
 
   // Alignment.
 
-  // A driver lays out workgroup memory as it likes, which is as WGSL does up to the first gap.
+  // A driver lays out workgroup memory as it likes, which is as WGSL does while it is dense.
   bool hasKnownLayout() const {
     if (array_->root.storage != spv::StorageClassWorkgroup || array_->isInView) return true;
     for (const Place* step = array_; step->parent; step = step->parent) {
       const Type* outer = step->parent->type;
+      if (!step->variableIndex && step->constantIndex == 0) continue;
       if (!outer->is(TypeKind::Struct)) {
         if (!memory_.isDense(outer)) return false;
         continue;
@@ -171,9 +172,8 @@ class MatrixAccess {
   }
 
   bool isKnownAligned() const {
-    return alignment_ == 1 ||
-           (hasKnownLayout() && startIsAligned_ && offset_.range.isMultipleOf(alignment_) &&
-            stride_.range.isMultipleOf(alignment_));
+    return hasKnownLayout() && startIsAligned_ && offset_.range.isMultipleOf(alignment_) &&
+           stride_.range.isMultipleOf(alignment_);
   }
 
   Value isAligned() {
@@ -215,11 +215,11 @@ class MatrixAccess {
     const uint64_t count = uint64_t{context_.mostSubgroups} * lines_ * relayStride();
     const Place* relay = memory_.spareWorkgroupArray(array_->type, count);
     if (!relay && !hasKnownLayout()) {
-      fail(
-          kNowhere,
-          "a subgroup matrix lies after padding or a 'bool' in a workgroup variable, so it must be "
-          "moved through workgroup memory, of which too little is left\n"
-          "make its array a variable of its own, or the first member");
+      fail(kNowhere,
+           "too little workgroup memory is left to relay a subgroup matrix\n"
+           "in its variable it may lie after padding, a vec3 or a 'bool', so its alignment is "
+           "unknown\n"
+           "give its array a variable of its own");
     }
     context_.lacksRelay |= !relay;
     return relay;

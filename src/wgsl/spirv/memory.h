@@ -97,8 +97,11 @@ class Memory {
     return keep(place);
   }
 
-  // Whether a host-shareable layout leaves no gap in the type.
-  bool isDense(const Type* type) { return !type->hasBool && !layouts_.factsOf(type).hasPadding; }
+  // Whether every driver lays out the type as WGSL does, even with no offsets to tell it so.
+  bool isDense(const Type* type) {
+    const Layouts::Facts facts = layouts_.factsOf(type);
+    return !type->hasBool && !facts.hasPadding && !facts.hasVec3;
+  }
 
   // Buffers: see views.cpp.
   Value bufferLength(const Place* buffer);

@@ -75,33 +75,36 @@ wgsl::spirv::Binary emit(const wgsl::Shader& shader, bool hasStandardLayout, Ran
           {resource.group, resource.binding, static_cast<uint32_t>(bindings.size())});
     }
   }
-  return wgsl::spirv::emit(
-      shader, {
-                  .bindings = bindings,
-                  // As in the runtime, it lies after all immediate data.
-                  .depthRangeOffset = std::max(64U, roundUp(shader.entryPoint->immediateSize, 8)),
-                  .colorTargets = oneIn(2) ? std::optional<uint32_t>(random()) : std::nullopt,
-                  .robustBufferAccess2 = oneIn(2),
-                  .robustImageAccess2 = oneIn(2),
-                  .uniformBufferStandardLayout = hasStandardLayout,
-                  .uniformAndStorageBuffer16BitAccess = oneIn(2),
-                  .storagePushConstant16 = oneIn(2),
-                  .pointSize = oneIn(2),
-                  .fragCoordZIsPerSample = oneIn(2),
-                  .deriveSubgroupIds = oneIn(2),
-                  .leaveLoopsAtTheirStart = oneIn(2),
-                  .saturateByMinMax = oneIn(2),
-                  .changeSignsByBits = oneIn(2),
-                  .storeWorkgroupZeros = oneIn(2),
-                  .packBytesByArithmetic = oneIn(2),
-                  // So low a limit makes all control flow flat.
-                  .maxNesting = oneIn(3) ? 43 : wgsl::spirv::kAnyNesting,
-                  .subgroupMinSize = 4U << random() % 4,
-                  // With too little, there is no room to relay a matrix that is not aligned.
-                  .maxWorkgroupBytes = oneIn(4) ? 16384U : 1U << random() % 24,
-                  .zeroWorkgroupMemory = !oneIn(8),
-                  .robustness = !oneIn(8),
-              });
+  wgsl::spirv::Options options = {
+      .bindings = bindings,
+      // As in the runtime, it lies after all immediate data.
+      .depthRangeOffset = std::max(64U, roundUp(shader.entryPoint->immediateSize, 8)),
+      .colorTargets = oneIn(2) ? std::optional<uint32_t>(random()) : std::nullopt,
+      .robustBufferAccess2 = oneIn(2),
+      .robustImageAccess2 = oneIn(2),
+      .uniformBufferStandardLayout = hasStandardLayout,
+      .uniformAndStorageBuffer16BitAccess = oneIn(2),
+      .storagePushConstant16 = oneIn(2),
+      .pointSize = oneIn(2),
+      .fragCoordZIsPerSample = oneIn(2),
+      .deriveSubgroupIds = oneIn(2),
+      .leaveLoopsAtTheirStart = oneIn(2),
+      .saturateByMinMax = oneIn(2),
+      .changeSignsByBits = oneIn(2),
+      .storeWorkgroupZeros = oneIn(2),
+      .packBytesByArithmetic = oneIn(2),
+      // So low a limit makes all control flow flat.
+      .maxNesting = oneIn(3) ? 43 : wgsl::spirv::kAnyNesting,
+      .subgroupMinSize = 4U << random() % 4,
+      // With too little, there is no room to relay a matrix that is not aligned.
+      .maxWorkgroupBytes = oneIn(4) ? 16384U : 1U << random() % 24,
+      .zeroWorkgroupMemory = !oneIn(8),
+      .robustness = !oneIn(8),
+  };
+  wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
+  if (binary.error.find("left to relay") == std::string::npos) return binary;
+  options.maxWorkgroupBytes = UINT32_MAX;
+  return wgsl::spirv::emit(shader, options);
 }
 
 // The whole adapter is expected to suit the shader. With only some of its products, or with wider

@@ -345,8 +345,10 @@ TEST_F(Matrices, WithNoRoomToRelayOnlyAnUnknownLayoutIsAnError) {
   runCompute(source("tile: Tile, done: bool"), {out});
   EXPECT_EQ(readBytes(out),
             encoded(shape.component, std::vector<int>(4 / rowOf(shape.component).size, 1)));
-  EXPECT_ERROR(WGPUErrorFilter_Internal, "the first member",
+  EXPECT_ERROR(WGPUErrorFilter_Internal, "a variable of its own",
                computePipeline(source("done: bool, tile: Tile")));
+  EXPECT_ERROR(WGPUErrorFilter_Internal, "a variable of its own",
+               computePipeline(source("v: vec3u, n: u32, tile: Tile")));
 }
 
 TEST_F(Matrices, AnAlignedAccessInBoundsIsOneInstruction) {
