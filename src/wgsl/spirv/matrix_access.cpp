@@ -69,9 +69,7 @@ class MatrixAccess {
     const Place* relay = findRelay();
     return code_.choose(isAligned(), direct, [&] {
       if (!relay) return code_.zero(type);
-      copy(relay, [&](const Place* element, const Place* relayed) {
-        memory_.store(relayed, memory_.load(element));
-      });
+      fill(relay);
       return loadAt(type, relay, relayOffset(), code_.u32(relayStride()));
     });
   }
@@ -198,7 +196,9 @@ class MatrixAccess {
     const Place* relay = findRelay();
     code_.choose(isAligned(), direct, [&] {
       if (!relay) return Value{};
-      synchronize();
+      // Whole elements are copied back, so what a line leaves of its last one must be there too.
+      const bool linesFillElements = shape_.bytesPerLine(layout_.order) % elementSize_ == 0;
+      linesFillElements ? synchronize() : fill(relay);
       storeAt(matrix, relay, relayOffset(), code_.u32(relayStride()));
       copy(relay, [&](const Place* element, const Place* relayed) {
         memory_.store(element, memory_.load(relayed));
@@ -266,6 +266,12 @@ class MatrixAccess {
     code_.repeat(divideRoundingUp(count, context_.leastSubgroupSize), round,
                  spv::LoopControlDontUnrollMask);
     synchronize();
+  }
+
+  void fill(const Place* relay) {
+    copy(relay, [&](const Place* element, const Place* relayed) {
+      memory_.store(relayed, memory_.load(element));
+    });
   }
 
   // The instructions.
