@@ -92,6 +92,7 @@ Result<Ref<RenderBundle>> RenderBundleEncoder::finish(const WGPURenderBundleDesc
   Recording& recorded = *bundle->recording_;
   bundle->outline_ = {CommandList::Reader(recorded.commands), recorded.tracker.bundleUses(),
                       recorded.activities, !recorded.checks.empty()};
+  bundle->outline_.uses.places = bundle->isLarge() ? &bundle->places_ : nullptr;
   if (bundle->isLarge() && bundle->outline_.hasChecks) {
     TRY(prepareChecks(device(), recorded));
   }

@@ -50,6 +50,7 @@ class RenderBundle final : public Product<HeldObject> {
   Outline outline_;
   std::unique_ptr<Recording> recording_;
   bool holdsResources_ = false;
+  BundlePlaces places_;
   mutable SecondaryCache secondaries_{*this};
 };
 

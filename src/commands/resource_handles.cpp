@@ -1,5 +1,8 @@
 #include "commands/resource_handles.h"
 
+#include <algorithm>
+#include <functional>
+
 namespace skua {
 namespace {
 
@@ -27,8 +30,43 @@ bool ResourceHandles::read(const ResourceList& resources, const SnatchLock& lock
                            const SnatchGuard& guard) {
   SKUA_CHECK(epoch_ == 0);
   const SnatchLock::Ticket epoch = lock.epoch(guard);
-  buffers_.resize(std::max(buffers_.size(), resources.buffers().size()));
-  BufferPlace* place = buffers_.data();
+  if (!readBuffers(resources, epoch, guard) || !readEach(resources.textures(), textures_, guard) ||
+      !readEach(resources.querySets(), querySets_, guard)) {
+    return false;
+  }
+  epoch_ = epoch;
+  return true;
+}
+
+bool ResourceHandles::readBuffers(const ResourceList& resources, SnatchLock::Ticket epoch,
+                                  const SnatchGuard& guard) {
+  const std::span<Buffer* const> all = resources.buffers();
+  buffers_.resize(std::max(buffers_.size(), all.size()));
+  BufferPlace* const places = buffers_.data();
+  size_t done = 0;
+  for (const auto& [first, count, kept] : resources.bundleRuns()) {
+    if (!readRun(all.subspan(done, first - done), places + done, guard)) {
+      return false;
+    }
+    done = first + count;
+    const std::span<Buffer* const> run = all.subspan(first, count);
+    if (kept->copyTo(places + first, epoch)) {
+      SKUA_CHECK(std::all_of(run.begin(), run.end(), std::mem_fn(&Buffer::isAlwaysReady)));
+      continue;
+    }
+    const size_t unreadyBefore = unreadyBuffers_.size();
+    if (!readRun(run, places + first, guard)) {
+      return false;
+    }
+    if (unreadyBuffers_.size() == unreadyBefore) {
+      kept->remember({places + first, count}, epoch);
+    }
+  }
+  return readRun(all.subspan(done), places + done, guard);
+}
+
+bool ResourceHandles::readRun(std::span<Buffer* const> buffers, BufferPlace* place,
+                              const SnatchGuard& guard) {
   bool isAnyDestroyed = false;
   const auto readBuffer = [&](Buffer* buffer) {
     const vk::BufferRange* raw = buffer->raw(guard);
@@ -39,14 +77,8 @@ bool ResourceHandles::read(const ResourceList& resources, const SnatchLock& lock
     }
   };
   forEachPrefetched<32>(
-      resources.buffers(), [](const Buffer* buffer) { return buffer->addressOfState(); },
-      readBuffer);
-  if (isAnyDestroyed || !readEach(resources.textures(), textures_, guard) ||
-      !readEach(resources.querySets(), querySets_, guard)) {
-    return false;
-  }
-  epoch_ = epoch;
-  return true;
+      buffers, [](const Buffer* buffer) { return buffer->addressOfState(); }, readBuffer);
+  return !isAnyDestroyed;
 }
 
 // A resource's handle never changes, so one that is still there is the one that read() found.

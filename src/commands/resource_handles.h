@@ -50,6 +50,10 @@ class ResourceHandles {
   size_t bytesFor(const ResourceList& resources) const;
 
  private:
+  // Each of these returns false if a buffer is destroyed.
+  bool readBuffers(const ResourceList& resources, SnatchLock::Ticket epoch,
+                   const SnatchGuard& guard);
+  bool readRun(std::span<Buffer* const> buffers, BufferPlace* place, const SnatchGuard& guard);
   bool areUsableUnder(const SnatchGuard& guard) const { return guard.firstEpoch() <= epoch_; }
 
   // The snatch lock's epoch just before every resource was last found to be there, or 0.

@@ -2,10 +2,14 @@
 
 namespace skua {
 
-References::Entry& ResourceList::keep(const Object& bundle, std::span<Buffer* const> buffers) {
+References::Entry& ResourceList::keep(const Object& bundle, std::span<Buffer* const> buffers,
+                                      BundlePlaces* places) {
   References::Entry* entry = references_.find(bundle);
   if (!entry) {
     entry = &addReference(bundle);
+    if (places) {
+      bundleRuns_.push_back({buffers_.size(), buffers.size(), places});
+    }
     buffers_.append(buffers.data(), buffers.size());
   }
   return *entry;
@@ -42,6 +46,7 @@ const TrackedBuffer* ResourceList::findTracked(const Buffer& buffer) const {
 void ResourceList::reset() noexcept {
   references_.clear();
   buffers_.clear();
+  bundleRuns_.clear();
   textures_.clear();
   querySets_.clear();
   trackedBuffers_.clear();
@@ -51,13 +56,15 @@ void ResourceList::reset() noexcept {
 size_t ResourceList::bytes() const {
   constexpr size_t kBytesPerPosition = 32;  // `positions_` is at most half full.
   const size_t trackedCount = textures_.size() + querySets_.size() + trackedBuffers_.size();
-  return keptObjects().size_bytes() + buffers().size_bytes() + textures_.bytes() +
-         querySets_.bytes() + trackedBuffers().size_bytes() + trackedCount * kBytesPerPosition;
+  return keptObjects().size_bytes() + buffers().size_bytes() + bundleRuns().size_bytes() +
+         textures_.bytes() + querySets_.bytes() + trackedBuffers().size_bytes() +
+         trackedCount * kBytesPerPosition;
 }
 
 void ResourceList::shrink_to_fit() {
   references_.shrink_to_fit();
   buffers_.shrink_to_fit();
+  bundleRuns_.shrink_to_fit();
   positions_ = {};
   const auto shrink = [&](auto& records) {
     records.shrink_to_fit();

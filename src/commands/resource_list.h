@@ -16,6 +16,7 @@
 #pragma once
 
 #include "base/pointer_map.h"
+#include "commands/bundle_places.h"
 #include "commands/references.h"
 #include "pipelines/pipeline.h"
 #include "resources/bind_group.h"
@@ -27,6 +28,13 @@ namespace skua {
 
 class ResourceList {
  public:
+  // The part of buffers() that a large bundle has brought.
+  struct BundleRun {
+    size_t first;
+    size_t count;
+    BundlePlaces* places;
+  };
+
   void keep(const Pipeline& pipeline) {
     if (!references_.find(pipeline)) {
       addReference(pipeline);
@@ -40,8 +48,9 @@ class ResourceList {
     return known ? *known : addGroup(group);
   }
 
-  // Keeps a bundle and lists its buffers, which are those of its own list.
-  References::Entry& keep(const Object& bundle, std::span<Buffer* const> buffers);
+  // Keeps a bundle and lists its buffers, which are those of its own list. `places` may be null.
+  References::Entry& keep(const Object& bundle, std::span<Buffer* const> buffers,
+                          BundlePlaces* places);
 
   // Each of these keeps the object, and lists it or all the resources in it.
   BufferNumber list(Buffer& buffer) {
@@ -81,6 +90,7 @@ class ResourceList {
   std::span<const TrackedTexture> textures() const { return textures_; }
   std::span<const TrackedQuerySet> querySets() const { return querySets_; }
 
+  std::span<const BundleRun> bundleRuns() const { return bundleRuns_; }  // In order.
   std::span<const TrackedBuffer> trackedBuffers() const { return trackedBuffers_; }
   std::span<const References::Entry> keptObjects() const { return references_.entries(); }
 
@@ -129,6 +139,7 @@ class ResourceList {
 
   References references_;
   SmallVector<Buffer*, 8> buffers_;
+  std::vector<BundleRun> bundleRuns_;
   Numbered<TextureNumber, TrackedTexture> textures_;
   Numbered<QuerySetNumber, TrackedQuerySet> querySets_;
   std::vector<TrackedBuffer> trackedBuffers_;

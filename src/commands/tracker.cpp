@@ -133,7 +133,7 @@ BundleUses Tracker::bundleUses() const {
 }
 
 BufferNumber Tracker::listAndUse(const Object& bundle, const BundleUses& uses) {
-  References::Entry& entry = resources_.keep(bundle, uses.buffers);
+  References::Entry& entry = resources_.keep(bundle, uses.buffers, uses.places);
   if (uses.tracker && scope_.addOnce(entry)) {
     const Tracker& ofBundle = *uses.tracker;
     for (const TrackedBuffer& buffer : ofBundle.resources_.trackedBuffers()) {

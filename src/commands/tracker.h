@@ -33,6 +33,7 @@ class Tracker;
 struct BundleUses {
   std::span<Buffer* const> buffers;
   const Tracker* tracker = nullptr;  // Null if the bundle tracks nothing.
+  BundlePlaces* places = nullptr;    // Null unless the bundle is large.
 };
 
 class Tracker {

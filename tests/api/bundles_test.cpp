@@ -235,6 +235,26 @@ TEST_F(Bundles, ADestroyedBufferFailsTheSubmitAndNotTheRecording) {
   EXPECT_INVALID("is destroyed", submit(commands));
 }
 
+TEST_F(Bundles, ALargeOneThatHasRunOftenStillNoticesADestroyedBuffer) {
+  const RenderBundleEncoder recorder = withColor(0);
+  for (int i = 0; i < 40; ++i) wgpuRenderBundleEncoderDraw(recorder, 1, 1, 0, 0);
+  const RenderBundle bundle = finishBundle(recorder);
+  for (int i = 0; i < 8; ++i) {
+    if (i == 5) wgpuBufferDestroy(createBuffer(4));
+    EXPECT_EQ(replay({bundle}), (Words{1, 0, 0, 0}));
+  }
+  const auto recorded = [&] {
+    begin();
+    execute({bundle});
+    wgpuRenderPassEncoderEnd(pass);
+    return finish(encoder);
+  };
+  const CommandBuffer before = recorded();
+  wgpuBufferDestroy(colors);
+  EXPECT_INVALID("is destroyed", submit(before));
+  EXPECT_INVALID("is destroyed", submit(recorded()));
+}
+
 TEST_F(Bundles, TheirDrawsCountTowardsMaxDrawCount) {
   const RenderBundleEncoder recorder = withColor(0);
   wgpuRenderBundleEncoderDraw(recorder, 1, 1, 0, 0);
