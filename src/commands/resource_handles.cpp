@@ -1,7 +1,6 @@
 #include "commands/resource_handles.h"
 
 #include <algorithm>
-#include <functional>
 
 namespace skua {
 namespace {
@@ -24,13 +23,24 @@ Result<> validateNotDestroyed(const Kind& resource, const SnatchGuard& guard) {
   return resource.raw(guard) ? Result<>() : destroyedError(resource);
 }
 
+// A buffer without a handle proves nothing, since its destroy() may still be under way.
+[[maybe_unused]] bool areReadyAt(std::span<Buffer* const> buffers, const BufferPlace* place,
+                                 const SnatchGuard& guard) {
+  return std::all_of(buffers.begin(), buffers.end(), [&](const Buffer* buffer) {
+    const vk::BufferRange* raw = buffer->raw(guard);
+    const auto [handle, offset] = *place++;
+    return buffer->isAlwaysReady() && (!raw || (raw->buffer == handle && raw->offset == offset));
+  });
+}
+
 }  // namespace
 
 bool ResourceHandles::read(const ResourceList& resources, const SnatchLock& lock,
                            const SnatchGuard& guard) {
   SKUA_CHECK(epoch_ == 0);
   const SnatchLock::Ticket epoch = lock.epoch(guard);
-  if (!readBuffers(resources, epoch, guard) || !readEach(resources.textures(), textures_, guard) ||
+  if (!readBuffers(resources, lock.bufferEpoch(guard), guard) ||
+      !readEach(resources.textures(), textures_, guard) ||
       !readEach(resources.querySets(), querySets_, guard)) {
     return false;
   }
@@ -38,7 +48,7 @@ bool ResourceHandles::read(const ResourceList& resources, const SnatchLock& lock
   return true;
 }
 
-bool ResourceHandles::readBuffers(const ResourceList& resources, SnatchLock::Ticket epoch,
+bool ResourceHandles::readBuffers(const ResourceList& resources, uint64_t bufferEpoch,
                                   const SnatchGuard& guard) {
   const std::span<Buffer* const> all = resources.buffers();
   buffers_.resize(std::max(buffers_.size(), all.size()));
@@ -50,8 +60,8 @@ bool ResourceHandles::readBuffers(const ResourceList& resources, SnatchLock::Tic
     }
     done = first + count;
     const std::span<Buffer* const> run = all.subspan(first, count);
-    if (kept->copyTo(places + first, epoch)) {
-      SKUA_CHECK(std::all_of(run.begin(), run.end(), std::mem_fn(&Buffer::isAlwaysReady)));
+    if (kept->copyTo(places + first, bufferEpoch)) {
+      SKUA_CHECK(areReadyAt(run, places + first, guard));
       continue;
     }
     const size_t unreadyBefore = unreadyBuffers_.size();
@@ -59,7 +69,7 @@ bool ResourceHandles::readBuffers(const ResourceList& resources, SnatchLock::Tic
       return false;
     }
     if (unreadyBuffers_.size() == unreadyBefore) {
-      kept->remember({places + first, count}, epoch);
+      kept->remember({places + first, count}, bufferEpoch);
     }
   }
   return readRun(all.subspan(done), places + done, guard);

@@ -1,8 +1,10 @@
 // The Vulkan handles of the resources that a recording lists, by the numbers that its commands use.
 //
-// finish() reads them from the resources' Snatchables, under a guard. That guard ends with
-// finish(), but submit needs the handles too, so it confirms under its own guard that no resource
-// has been destroyed. A handle may be used only under the guard that read or confirmed it last.
+// finish() reads them from the resources' Snatchables, or from a large bundle's BundlePlaces, under
+// a guard. That guard ends with finish(), but submit needs the handles too, so it confirms under
+// its own guard that no resource has been destroyed. A handle may be used only under the guard that
+// read or confirmed it last.
+//
 // Each accessor takes that guard, and checks it by its epoch: a resource that was there at some
 // epoch is not freed while a guard lasts that began in that epoch or before.
 //
@@ -17,7 +19,7 @@ namespace skua {
 
 class ResourceHandles {
  public:
-  // Reads the handle of every resource. Returns false if one is destroyed.
+  // Finds the handle of every resource. Returns false if one is destroyed.
   bool read(const ResourceList& resources, const SnatchLock& lock, const SnatchGuard& guard);
 
   // Makes the handles usable under another guard, or returns the error for a destroyed resource.
@@ -51,8 +53,7 @@ class ResourceHandles {
 
  private:
   // Each of these returns false if a buffer is destroyed.
-  bool readBuffers(const ResourceList& resources, SnatchLock::Ticket epoch,
-                   const SnatchGuard& guard);
+  bool readBuffers(const ResourceList& resources, uint64_t bufferEpoch, const SnatchGuard& guard);
   bool readRun(std::span<Buffer* const> buffers, BufferPlace* place, const SnatchGuard& guard);
   bool areUsableUnder(const SnatchGuard& guard) const { return guard.firstEpoch() <= epoch_; }
 

@@ -110,6 +110,7 @@ Object::VulkanObject Buffer::vulkanObject(const SnatchGuard& guard) const {
 }
 
 void Buffer::onDestroy() noexcept {
+  device().snatchLock().raiseBufferEpoch();
   if (mapping_ && !isAlwaysReady()) {
     unmapForDestroy(*this);
   }

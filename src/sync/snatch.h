@@ -39,6 +39,12 @@ class SnatchLock {
   // guard are still good if the epoch is the same now as it was before they were read.
   Ticket epoch(const SnatchGuard&) const { return epoch_.load(); }
 
+  // The same promise for buffers alone, which a program that destroys a texture in every frame,
+  // as each present does, leaves unchanged. Raise it after the snatch and before issueTicket(), and
+  // read it after epoch().
+  void raiseBufferEpoch() { bufferEpoch_.fetch_add(1); }
+  uint64_t bufferEpoch(const SnatchGuard&) const { return bufferEpoch_.load(); }
+
   // The lowest ticket that still waits for a guard. A value with a lower one can be freed.
   Ticket firstBlockedTicket() const;
 
@@ -64,6 +70,7 @@ class SnatchLock {
   Reader& enter();
 
   alignas(64) std::atomic<Ticket> epoch_{1};
+  std::atomic<uint64_t> bufferEpoch_{1};
   ReaderBlock first_;
 };
 

@@ -33,6 +33,21 @@ class Bundles : public ObjectTest {
     wgpuRenderPassEncoderExecuteBundles(pass, bundles.size(), bundles.data());
   }
 
+  // Draws the colour at `offset` on the pixel that `vertex` names, often enough to be large.
+  RenderBundle largeBundle(WGPUBuffer vertex, uint32_t offset = 0) const {
+    const RenderBundleEncoder recorder = withColor(offset);
+    wgpuRenderBundleEncoderSetVertexBuffer(recorder, 0, vertex, 0, 4);
+    for (int i = 0; i < 40; ++i) wgpuRenderBundleEncoderDraw(recorder, 1, 1, 0, 0);
+    return finishBundle(recorder);
+  }
+
+  CommandBuffer recorded(const std::vector<WGPURenderBundle>& bundles) {
+    begin();
+    execute(bundles);
+    wgpuRenderPassEncoderEnd(pass);
+    return finish(encoder);
+  }
+
   Words replay(const std::vector<WGPURenderBundle>& bundles) {
     begin();
     execute(bundles);
@@ -236,23 +251,50 @@ TEST_F(Bundles, ADestroyedBufferFailsTheSubmitAndNotTheRecording) {
 }
 
 TEST_F(Bundles, ALargeOneThatHasRunOftenStillNoticesADestroyedBuffer) {
-  const RenderBundleEncoder recorder = withColor(0);
-  for (int i = 0; i < 40; ++i) wgpuRenderBundleEncoderDraw(recorder, 1, 1, 0, 0);
-  const RenderBundle bundle = finishBundle(recorder);
+  const RenderBundle bundle = largeBundle(vertices);
   for (int i = 0; i < 8; ++i) {
     if (i == 5) wgpuBufferDestroy(createBuffer(4));
     EXPECT_EQ(replay({bundle}), (Words{1, 0, 0, 0}));
   }
-  const auto recorded = [&] {
-    begin();
-    execute({bundle});
-    wgpuRenderPassEncoderEnd(pass);
-    return finish(encoder);
-  };
-  const CommandBuffer before = recorded();
+  const CommandBuffer before = recorded({bundle});
   wgpuBufferDestroy(colors);
   EXPECT_INVALID("is destroyed", submit(before));
-  EXPECT_INVALID("is destroyed", submit(recorded()));
+  EXPECT_INVALID("is destroyed", submit(recorded({bundle})));
+}
+
+TEST_F(Bundles, ALargeOneNoticesAMappedBufferEveryTime) {
+  const WGPUBufferDescriptor mapped{
+      .usage = WGPUBufferUsage_Vertex, .size = 4, .mappedAtCreation = true};
+  const Buffer vertex = wgpuDeviceCreateBuffer(device, &mapped);
+  const RenderBundle bundle = largeBundle(vertex);
+  for (int i = 0; i < 5; ++i) EXPECT_INVALID("is mapped", submit(recorded({bundle})));
+  wgpuBufferUnmap(vertex);
+  EXPECT_EQ(replay({bundle}), (Words{1, 0, 0, 0}));
+}
+
+TEST_F(Bundles, ALargeOneZeroesABufferThatEarlierRecordingsLeftUnwritten) {
+  EXPECT_EQ(replay({largeBundle(bufferWith({3}, WGPUBufferUsage_Vertex))}), (Words{0, 0, 0, 1}));
+  const RenderBundle bundle = largeBundle(createBuffer(4, WGPUBufferUsage_Vertex));
+  for (int i = 0; i < 4; ++i) recorded({bundle});
+  EXPECT_EQ(replay({bundle}), (Words{1, 0, 0, 0}));
+}
+
+TEST_F(Bundles, LargeOnesKeepTheirBuffersInAnyOrder) {
+  const RenderBundle left = largeBundle(bufferWith({0}, WGPUBufferUsage_Vertex));
+  const RenderBundle right = largeBundle(bufferWith({3}, WGPUBufferUsage_Vertex), 256);
+  const Buffer middle = bufferWith({1}, WGPUBufferUsage_Vertex);
+  const uint32_t offset = 0;
+  for (int frame = 0; frame < 8; ++frame) {
+    begin();
+    execute({frame % 2 ? left : right});
+    wgpuRenderPassEncoderSetPipeline(pass, pipeline);
+    wgpuRenderPassEncoderSetBindGroup(pass, 0, group, 1, &offset);
+    wgpuRenderPassEncoderSetVertexBuffer(pass, 0, middle, 0, 4);
+    wgpuRenderPassEncoderDraw(pass, 1, 1, 0, 0);
+    execute({frame % 2 ? right : left});
+    end();
+    EXPECT_EQ(pixels(), (Words{1, 1, 0, 65})) << "frame " << frame;
+  }
 }
 
 TEST_F(Bundles, TheirDrawsCountTowardsMaxDrawCount) {

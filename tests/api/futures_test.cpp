@@ -281,6 +281,19 @@ TEST_F(Futures, AWaitEndsOnlyAfterTheCallbackOnAnotherThreadHasReturned) {
   EXPECT_TRUE(outcome.fired());
 }
 
+TEST_F(Futures, AWaitForAMapEndsWhenAnotherThreadAbortsIt) {
+  const GpuHold gpu(device);
+  const Buffer buffer = createBuffer(4, kReadback);
+  write(buffer, 0, {7});
+  Outcome mapped;
+  const WGPUFuture future = mapWhole(buffer, WGPUMapMode_Read, mapped(kWaitAnyOnly));
+  const Task waiter([&] { wait(future); });
+  sleepMilliseconds(20);
+  wgpuBufferUnmap(buffer);
+  EXPECT_TRUE(waiter.finishes());
+  EXPECT_EQ(mapped.status, WGPUMapAsyncStatus_Aborted);
+}
+
 // ---- Inside callbacks ----
 
 TEST_F(Futures, AnyCallIsLegalInsideANonSpontaneousCallback) {

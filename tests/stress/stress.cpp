@@ -163,7 +163,10 @@ class Worker {
     const RenderBundleEncoder encoder = wgpuDeviceCreateRenderBundleEncoder(world_.device, &desc);
     wgpuRenderBundleEncoderSetPipeline(encoder, world_.render);
     wgpuRenderBundleEncoderSetBindGroup(encoder, 0, shared.group, 0, nullptr);
-    wgpuRenderBundleEncoderDraw(encoder, 1, 1, 0, 0);
+    // Half of the bundles are large, and so keep the places of their buffers.
+    for (int draws = below(2) == 0 ? 1 : 32; draws > 0; --draws) {
+      wgpuRenderBundleEncoderDraw(encoder, 1, 1, 0, 0);
+    }
     shared.bundle = wgpuRenderBundleEncoderFinish(encoder, nullptr);
     const WGPUQuerySetDescriptor queries{.type = WGPUQueryType_Occlusion, .count = 1};
     shared.queries = wgpuDeviceCreateQuerySet(world_.device, &queries);
