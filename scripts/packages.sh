@@ -21,7 +21,9 @@ lint_packages=(clang-format-14 clang-tidy-14 flake8 mypy shellcheck)
 node_packages=()
 node -e 'fs.accessSync(path.resolve(process.execPath, "../../include/node/node_api.h"))' \
   2>/dev/null || node_packages=(nodejs libnode-dev)
-command -v npm >/dev/null || lint_packages+=(npm)
+npm_packages=()
+command -v npm >/dev/null || npm_packages=(npm)
+lint_packages+=("${npm_packages[@]}")
 
 fail() {
   echo "error: $*" >&2

@@ -25,8 +25,8 @@ const byteLengthOf = Object.getOwnPropertyDescriptor(ArrayBuffer.prototype, 'byt
 const CAN_PIN = (() => {
   /** @type {any} */
   const probe = new ArrayBuffer(4);
-  markAsUntransferable(probe);
   try {
+    markAsUntransferable(probe); // Older versions of Bun throw.
     probe.transfer?.();
     return true;
   } catch {

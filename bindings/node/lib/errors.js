@@ -56,6 +56,7 @@ class GPUUncapturedErrorEvent extends Event {
   /** @param {string} type @param {any} init */
   constructor(type, init) {
     super(type, init);
+    Reflect.deleteProperty(this, Symbol.toStringTag);
     this.#error = init?.error;
     if (!isGpuError(this.#error)) {
       throw new TypeError('GPUUncapturedErrorEventInit.error is not a GPUError');
@@ -78,6 +79,9 @@ for (const constructor of [
   webidl.expose(constructor);
   objects.interfaces[constructor.name] = constructor;
 }
+
+// Deno's Event assigns a class string to each object, which the constructor above then removes.
+Object.defineProperty(GPUUncapturedErrorEvent.prototype, Symbol.toStringTag, { writable: true });
 
 /** The error of a WGPUErrorType. @type {(type: number, message: string) => GPUError} */
 function errorOf(type, message) {

@@ -23,6 +23,21 @@ const LEAST_WEIGHT = 2048;
 /** Enough to start a collection at once; more would only stall the program. */
 const GREATEST_WEIGHT = 64 << 20;
 
+const IS_DENO = 'deno' in process.versions;
+let unpressedWeight = 0;
+
+/**
+ * Deno's collector takes no notice of the weights, but does of an ArrayBuffer. One this large gets
+ * no memory from the system until it is touched.
+ * @param {number} weight
+ */
+function pressOnCollector(weight) {
+  unpressedWeight += weight;
+  if (unpressedWeight < GREATEST_WEIGHT / 2) return;
+  new ArrayBuffer(unpressedWeight);
+  unpressedWeight = 0;
+}
+
 /** Every interface, by name. @type {Record<string, any>} */
 const interfaces = {};
 
@@ -108,6 +123,7 @@ function own(kind, handle, device, label = '', state = undefined, bytes = 0) {
   if (handle === 0) throw new RangeError(`There is no memory for a ${kind}`);
   const record = newRecord(kind, handle, device, label, state);
   const weight = Math.min(LEAST_WEIGHT + bytes, GREATEST_WEIGHT);
+  if (IS_DENO) pressOnCollector(weight);
   record.slot = native.own(record, kinds[/** @type {keyof kinds} */ (kind)], handle, weight);
   return record;
 }

@@ -261,11 +261,11 @@ test('a statistics query needs its feature, and counts vertices', async (t) => {
 });
 
 test("an adapter that lacks one of Skua's features refuses a device with it", () => {
-  const { stdout } = runProgram(`async ({ requestDevice }) => {
-    process.env.SKUA_WORKAROUNDS = 'withhold_pipeline_statistics';
+  const program = `async ({ requestDevice }) => {
     const requiredFeatures = ['skua-pipeline-statistics'];
     await requestDevice({ requiredFeatures }).catch((error) => console.log(String(error)));
-  }`);
+  }`;
+  const { stdout } = runProgram(program, { SKUA_WORKAROUNDS: 'withhold_pipeline_statistics' });
   assert.equal(stdout, "TypeError: The adapter lacks the feature 'skua-pipeline-statistics'");
 });
 

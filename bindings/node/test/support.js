@@ -44,9 +44,9 @@ async function readWords(device, buffer) {
 const scriptOf = (program) => `(${program})(require(${JSON.stringify(__filename)}))`;
 
 /** Runs a program in a process of its own, which must end by itself. */
-function runProgram(program) {
+function runProgram(program, variables = {}) {
   const args = ['--expose-gc', '-e', scriptOf(program)];
-  const options = { encoding: 'utf8', timeout: 120_000 };
+  const options = { encoding: 'utf8', timeout: 120_000, env: { ...process.env, ...variables } };
   const { status, stdout, stderr } = spawnSync(process.execPath, args, options);
   assert.equal(status, 0, stderr);
   return { stdout: stdout.trim(), stderr };
