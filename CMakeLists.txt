@@ -21,8 +21,18 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+# A project has put Skua in Dawn's place if it calls the folder so, or asks to install Dawn.
+cmake_path(GET PROJECT_SOURCE_DIR FILENAME source_folder)
+cmake_path(GET PROJECT_BINARY_DIR FILENAME binary_folder)
+set(SKUA_AS_DAWN OFF)
+if(PROJECT_IS_TOP_LEVEL)
+  set(SKUA_AS_DAWN ${DAWN_ENABLE_INSTALL})
+elseif("${source_folder} ${binary_folder}" MATCHES "[Dd]awn")
+  set(SKUA_AS_DAWN ON)
+endif()
+
 # The libraries that the drop-in ones stand in for take SPIR-V, and one of them GLSL.
-if(SKUA_COMPAT AND NOT SKUA_SPIRV_INPUT)
+if((SKUA_COMPAT OR SKUA_AS_DAWN) AND NOT SKUA_SPIRV_INPUT)
   find_library(SKUA_SPIRV_TOOLS_LIBRARY SPIRV-Tools)
   if(SKUA_SPIRV_TOOLS_LIBRARY)
     set(SKUA_SPIRV_INPUT ON)
@@ -49,9 +59,26 @@ endif()
 # What the build must write before every source file can be parsed.
 add_custom_target(skua_generated)
 
-add_subdirectory(src)
-if(SKUA_COMPAT)
+if(SKUA_AS_DAWN AND NOT SKUA_INSTALL)
+  add_subdirectory(src EXCLUDE_FROM_ALL)
+else()
+  add_subdirectory(src)
+endif()
+
+# For webgpu/webgpu_glfw.h, which has all its code in itself. The program finds or builds GLFW.
+set(SKUA_GLFW_LIBRARIES $<TARGET_NAME_IF_EXISTS:glfw>)
+if(APPLE)
+  list(APPEND SKUA_GLFW_LIBRARIES objc "-framework QuartzCore")
+endif()
+add_library(skua_glfw INTERFACE)
+add_library(skua::glfw ALIAS skua_glfw)
+set_target_properties(skua_glfw PROPERTIES EXPORT_NAME glfw)
+target_link_libraries(skua_glfw INTERFACE ${SKUA_GLFW_LIBRARIES})
+
+if(SKUA_COMPAT OR (SKUA_AS_DAWN AND DAWN_ENABLE_INSTALL))
   add_subdirectory(compat)
+elseif(NOT PROJECT_IS_TOP_LEVEL)  # The drop-in for Dawn is built only if the project links it.
+  add_subdirectory(compat EXCLUDE_FROM_ALL)
 endif()
 if(SKUA_CLI)
   add_subdirectory(cli)

@@ -3,7 +3,7 @@
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS skua skua_static EXPORT skua-targets)
+install(TARGETS skua skua_static skua_glfw EXPORT skua-targets)
 if(WIN32)  # From this, any compiler's tools can make an import library.
   install(FILES $<TARGET_PROPERTY:skua,SKUA_DEFINITION> TYPE LIB)
 endif()

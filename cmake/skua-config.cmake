@@ -1,4 +1,4 @@
-# find_package(skua) gives skua::skua (the shared library) and skua::skua_static.
+# find_package(skua) gives skua::skua (the shared library), skua::skua_static and skua::glfw.
 
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)

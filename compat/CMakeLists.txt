@@ -25,9 +25,9 @@ function(skua_compat_capi name folder)
   set_target_properties(${name}_capi PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 
-# skua_compat_library(NAME FOLDER HEADER [LIBRARIES]) makes the library NAME from FOLDER, and
-# installs it in lib/skua/FOLDER. HEADER declares the functions that the layer adds.
-function(skua_compat_library name folder header)
+# skua_compat_library(NAME KIND FOLDER HEADER [LIBRARIES]) makes the library NAME from FOLDER. KIND
+# is SHARED or STATIC. HEADER declares the functions that the layer adds.
+function(skua_compat_library name kind folder header)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${name}_layer OBJECT ${sources} common/features.cpp common/procs.cpp)
   target_include_directories(${name}_layer PRIVATE ${folder})
@@ -38,75 +38,35 @@ function(skua_compat_library name folder header)
 
   set(objects ${name}_layer ${name}_capi skua_compat_common skua_base skua_wgsl skua_runtime)
   list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
-  add_library(${name} SHARED ${objects})
+  add_library(${name} ${kind} ${objects})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${name} PRIVATE ${ARGN} Threads::Threads ${CMAKE_DL_LIBS})
   if(SKUA_SPIRV_INPUT)
     target_link_libraries(${name} PRIVATE ${SKUA_SPIRV_TOOLS_LIBRARY})
   endif()
-  skua_export_api(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/functions.inc)
+  if(kind STREQUAL SHARED)
+    skua_export_api(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/functions.inc)
+  else()
+    get_target_property(needs skua_static INTERFACE_LINK_LIBRARIES)  # Such as the C++ library.
+    target_link_libraries(${name} INTERFACE ${needs})
+  endif()
+endfunction()
 
-  if(SKUA_INSTALL)
-    set(destination ${CMAKE_INSTALL_LIBDIR}/skua/${folder})
-    install(TARGETS ${name} EXPORT ${name}-targets DESTINATION ${destination}
-            INCLUDES DESTINATION ${destination}/include)
-    if(WIN32)
-      install(FILES $<TARGET_PROPERTY:${name},SKUA_DEFINITION> DESTINATION ${destination})
-    endif()
+# skua_compat_install(NAME DESTINATION [OPTIONS]) installs a library, with its list of exports if it
+# is a DLL. The OPTIONS are those of install(TARGETS).
+function(skua_compat_install name destination)
+  install(TARGETS ${name} ${ARGN} DESTINATION ${destination}
+          INCLUDES DESTINATION ${destination}/include)
+  get_target_property(definition ${name} SKUA_DEFINITION)
+  if(definition)
+    install(FILES ${definition} DESTINATION ${destination})
   endif()
 endfunction()
 
 find_package(Threads REQUIRED)
 set(standard_headers ${PROJECT_SOURCE_DIR}/include/webgpu)
 
-# ---- libwgpu_native ----
-
-# GLSL becomes SPIR-V, so a build has both or neither.
-if(SKUA_SPIRV_INPUT)
-  find_path(SKUA_GLSLANG_INCLUDE_DIR glslang/Public/ShaderLang.h REQUIRED)
-  # Which of these archives glslang is split into depends on its version.
-  foreach(part glslang SPIRV MachineIndependent GenericCodeGen OGLCompiler OSDependent
-               glslang-default-resource-limits SPIRV-Tools-opt)
-    find_library(SKUA_${part}_LIBRARY ${part})
-    if(SKUA_${part}_LIBRARY)
-      list(APPEND glslang_libraries ${SKUA_${part}_LIBRARY})
-    endif()
-  endforeach()
-  if(CMAKE_LINK_GROUP_USING_RESCAN_SUPPORTED)
-    list(JOIN glslang_libraries , glslang_libraries)
-    set(glslang_libraries "$<LINK_GROUP:RESCAN,${glslang_libraries}>")
-  endif()
+if(SKUA_COMPAT)
+  include(${PROJECT_SOURCE_DIR}/cmake/WgpuNative.cmake)
 endif()
-
-skua_compat_library(wgpu_native wgpu-native wgpu.h ${glslang_libraries})
-if(SKUA_SPIRV_INPUT)
-  target_sources(wgpu_native_layer PRIVATE wgpu-native/glsl/glslang.cpp)
-  target_include_directories(wgpu_native_layer SYSTEM PRIVATE ${SKUA_GLSLANG_INCLUDE_DIR})
-else()
-  target_sources(wgpu_native_layer PRIVATE wgpu-native/glsl/absent.cpp)
-endif()
-target_include_directories(wgpu_native_layer PRIVATE wgpu-native/include ${standard_headers})
-target_include_directories(wgpu_native INTERFACE
-  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/wgpu-native/include;${standard_headers}>")
-
-# ---- libwebgpu_dawn ----
-
-# Its own webgpu/webgpu.h has the additions, and includes the standard one by another name.
-set(copies ${CMAKE_CURRENT_BINARY_DIR}/dawn/include)
-configure_file(${standard_headers}/webgpu.h ${copies}/dawn/webgpu_standard.h COPYONLY)
-configure_file(${standard_headers}/webgpu_cpp_base.h ${copies}/webgpu/webgpu_cpp_base.h COPYONLY)
-
-skua_compat_library(webgpu_dawn dawn dawn/webgpu.h)
-add_library(dawn::webgpu_dawn ALIAS webgpu_dawn)
-target_include_directories(webgpu_dawn_layer PRIVATE dawn/include ${copies})
-target_include_directories(webgpu_dawn INTERFACE
-  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/dawn/include;${copies}>")
-
-if(SKUA_INSTALL)
-  set(home ${CMAKE_INSTALL_LIBDIR}/skua)
-  install(FILES wgpu-native/include/wgpu.h ${standard_headers}/webgpu.h
-          DESTINATION ${home}/wgpu-native/include/webgpu)
-  install(DIRECTORY dawn/include ${copies} DESTINATION ${home}/dawn)
-  install(EXPORT webgpu_dawn-targets NAMESPACE dawn:: FILE DawnConfig.cmake
-          DESTINATION ${home}/dawn)
-endif()
+include(${PROJECT_SOURCE_DIR}/cmake/Dawn.cmake)

@@ -1,4 +1,4 @@
-/* A window with a WebGPU surface that follows its size. Standard webgpu.h only. */
+/* A window with a WebGPU surface that follows its size. It uses no extension of Skua's. */
 
 #pragma once
 

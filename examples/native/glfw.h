@@ -1,24 +1,12 @@
-/* A window from GLFW, on X11 or Wayland. window.h says what the functions do. */
+/* A window from GLFW, on X11, Wayland or macOS. window.h says what the functions do. */
 
 #pragma once
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
+#include <webgpu/webgpu_glfw.h>
 
 #include "../setup.h"
-
-/* A GLFW library has the functions of X11, of Wayland or of both; a weak one that it lacks is NULL.
- * <GLFW/glfw3native.h> declares them too, but needs the headers of both window systems. */
-#ifdef __cplusplus
-extern "C" {
-#endif
-__attribute__((weak)) void* glfwGetWaylandDisplay(void);
-__attribute__((weak)) void* glfwGetWaylandWindow(GLFWwindow* window);
-__attribute__((weak)) void* glfwGetX11Display(void);
-__attribute__((weak)) unsigned long glfwGetX11Window(GLFWwindow* window);
-#ifdef __cplusplus
-}
-#endif
 
 typedef GLFWwindow* NativeWindow;
 
@@ -29,19 +17,7 @@ static inline NativeWindow openNativeWindow(const char* title, int width, int he
 }
 
 static inline WGPUSurface createSurface(WGPUInstance instance, NativeWindow window) {
-  WGPUSurfaceSourceWaylandSurface wayland = WGPU_SURFACE_SOURCE_WAYLAND_SURFACE_INIT;
-  WGPUSurfaceSourceXlibWindow xlib = WGPU_SURFACE_SOURCE_XLIB_WINDOW_INIT;
-  WGPUSurfaceDescriptor descriptor = WGPU_SURFACE_DESCRIPTOR_INIT;
-  wayland.display = glfwGetWaylandDisplay ? glfwGetWaylandDisplay() : NULL;
-  if (wayland.display) {
-    wayland.surface = glfwGetWaylandWindow(window);
-    descriptor.nextInChain = &wayland.chain;
-  } else {
-    xlib.display = glfwGetX11Display();
-    xlib.window = glfwGetX11Window(window);
-    descriptor.nextInChain = &xlib.chain;
-  }
-  return wgpuInstanceCreateSurface(instance, &descriptor);
+  return wgpuGlfwCreateSurfaceForWindow(instance, window);
 }
 
 static inline void handleEvents(int waits) {

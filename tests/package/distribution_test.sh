@@ -23,11 +23,13 @@ consume() {
 
 if [[ $1 == git ]]; then
   git init --quiet --initial-branch main origin
-  cp -r "$root"/{CMakeLists.txt,cmake,include,src} origin
+  cp -r "$root"/{CMakeLists.txt,cmake,compat,include,src} origin
   git -C origin add .
   git -C origin -c user.name=test -c user.email=test@invalid commit --quiet --message Skua
   consume from_git -DSKUA_GIT="file://$work/origin"
-  # Nothing but the library is built: the other folders were not even there.
+  # Nothing but libskua is built until the project links the drop-in for Dawn.
+  test -z "$(find from_git/_deps/skua-build/compat -name '*.o')"
+  consume from_git -DWITH_DAWN=ON
   exit
 fi
 
@@ -43,7 +45,11 @@ for prefix in "$work/deb/usr" "$work/tarball"; do
   mkdir "$build"
   cc "$program" -I "$native/include" -include webgpu/wgpu.h -L "$native" -lwgpu_native \
     -Wl,-rpath,"$native" -o "$build/with_wgpu_native"
+  cc "$program" -I "$native/include" -L "$native/lib" -lwgpu_native -Wl,-rpath,"$native/lib" \
+    -o "$build/with_wgpu_native_as_released"
   consume "$build" -DCMAKE_PREFIX_PATH="$prefix;$native/../dawn" -DWITH_DAWN=ON
+  cmake -S "$here/dawn_user" -B "$build/dawn_user" -G Ninja -DCMAKE_PREFIX_PATH="$native/../dawn"
+  cmake --build "$build/dawn_user"
   # The drop-in libraries are found only where somebody points at them.
   if compgen -G "$prefix/lib*/lib[w]*"; then
     exit 1

@@ -34,6 +34,7 @@ fi
 strict=(-pedantic-errors -Wall -Wextra -Werror -fsyntax-only "${cflags[@]}")
 echo '#include <skua/skua.h>' | cc -x c -std=c99 "${strict[@]}" -
 echo '#include <skua/skua.h>' | c++ -x c++ -std=c++11 "${strict[@]}" -
+echo '#include <webgpu/webgpu_glfw.h>' | cc -x c -std=c99 "${strict[@]}" -
 
 read -ra flags < <(pkgconf --cflags --libs skua)
 cc -std=c99 "$program" "${flags[@]}" -Wl,-rpath,"$libdir" -o with_pkg_config

@@ -37,6 +37,9 @@ done
 $tools-gcc-posix compute.c -I"$prefix/include" -L"$prefix/lib" -lskua -o by_hand.exe
 $tools-gcc-posix compute.c -I"$prefix/lib/skua/wgpu-native/include" \
   -L"$prefix/lib/skua/wgpu-native" -lwgpu_native -o with_wgpu_native.exe
+for file in wgpu_native.dll libwgpu_native.dll.a wgpu_native.def; do
+  cmp "$prefix/lib/skua/wgpu-native/$file" "$prefix/lib/skua/wgpu-native/lib/$file"
+done
 cmake -S "$here/consumer" -B . -G Ninja -DCMAKE_SYSTEM_NAME=Windows -DPROGRAM="$PWD/compute.c" \
   -DCMAKE_C_COMPILER=$tools-gcc-posix -DCMAKE_EXE_LINKER_FLAGS=-static -DWITH_DAWN=ON \
   -DCMAKE_PREFIX_PATH="$prefix;$prefix/lib/skua/dawn"

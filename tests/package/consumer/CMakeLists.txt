@@ -13,7 +13,9 @@ endif()
 
 set(libraries skua::skua skua::skua_static)
 if(WITH_DAWN)
-  find_package(Dawn REQUIRED)
+  if(NOT SKUA_GIT)
+    find_package(Dawn REQUIRED)
+  endif()
   list(APPEND libraries dawn::webgpu_dawn)
 endif()
 
