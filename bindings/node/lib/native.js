@@ -14,6 +14,8 @@ const path = require('node:path');
  * @property {(slot: number, weight: number) => void} reweigh Changes the bytes that an owner holds.
  * @property {(buffer: ArrayBuffer) => number} addressOf
  * @property {(buffer: ArrayBuffer) => void} detach
+ * @property {(buffer: number, into: Uint8Array, size: number) => boolean} readBufferNow
+ *   Maps a buffer, blocking until it can be read, and copies its start. The buffer stays mapped.
  */
 
 /** @returns {Services & Record<string, (...args: any[]) => any>} */

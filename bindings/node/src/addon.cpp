@@ -77,6 +77,20 @@ napi_value detach(napi_env env, napi_callback_info info) {
   return nullptr;
 }
 
+// Waits for the GPU, because a canvas gives its pixels to calls that return no promise.
+napi_value readBufferNow(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 3);
+  auto* buffer = in.pointer<WGPUBuffer>(0);
+  const auto size = in.integer<size_t>(2);
+  WGPUBufferMapCallbackInfo unheard = WGPU_BUFFER_MAP_CALLBACK_INFO_INIT;
+  unheard.mode = WGPUCallbackMode_WaitAnyOnly;
+  WGPUFutureWaitInfo map = {wgpuBufferMapAsync(buffer, WGPUMapMode_Read, 0, size, unheard)};
+  wgpuInstanceWaitAny(in.events().instance(), 1, &map, UINT64_MAX);
+  return toBoolean(
+      env, wgpuBufferGetMapState(buffer) == WGPUBufferMapState_Mapped &&
+               wgpuBufferReadMappedRange(buffer, 0, in.bytes(1), size) == WGPUStatus_Success);
+}
+
 // The device's loss and uncaptured errors are reported under the id after the request's own.
 napi_value adapterRequestDevice(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 3);
@@ -95,6 +109,7 @@ constexpr Export kServices[] = {
     {"reweigh", reweigh},
     {"addressOf", addressOf},
     {"detach", detach},
+    {"readBufferNow", readBufferNow},
     {"adapterRequestDevice", adapterRequestDevice},
 };
 

@@ -125,6 +125,9 @@ Events* Events::start(napi_env env, napi_value listener) {
   leniences.allowed = WGPUSkuaLenience_NegativeBitcast;
   WGPUInstanceDescriptor descriptor = WGPU_INSTANCE_DESCRIPTOR_INIT;
   descriptor.nextInChain = &leniences.chain;
+  const WGPUInstanceFeatureName timedWaits = WGPUInstanceFeatureName_TimedWaitAny;
+  descriptor.requiredFeatureCount = 1;
+  descriptor.requiredFeatures = &timedWaits;
   WGPUInstance instance = wgpuCreateInstance(&descriptor);
   if (instance == nullptr) return nullptr;
   auto* events = new (std::nothrow) Events(env, instance);
