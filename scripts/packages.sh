@@ -21,9 +21,7 @@ lint_packages=(clang-format-14 clang-tidy-14 flake8 mypy shellcheck)
 node_packages=()
 node -e 'fs.accessSync(path.resolve(process.execPath, "../../include/node/node_api.h"))' \
   2>/dev/null || node_packages=(nodejs libnode-dev)
-npm_packages=()
-command -v npm >/dev/null || npm_packages=(npm)
-lint_packages+=("${npm_packages[@]}")
+command -v npm >/dev/null || node_packages+=(npm)
 
 fail() {
   echo "error: $*" >&2
