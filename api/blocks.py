@@ -44,7 +44,9 @@ def read_blocks(path: Path) -> list[Block]:
             blocks.append(Block(f"{path.name}:{number}", text.split(), " ".join(contract)))
         elif not blocks:
             raise TableError(f"{path.name}:{number}: an item before any heading")
-        elif line.startswith("    ") and blocks[-1].items and not contract:
+        elif line.startswith("    ") and not blocks[-1].items and not contract:
+            blocks[-1].heading += text.split()
+        elif line.startswith("    ") and not contract:
             blocks[-1].items[-1].text += " " + text
         else:
             blocks[-1].items.append(Item(text, " ".join(contract)))

@@ -1,9 +1,9 @@
-"""Writes include/webgpu/webgpu.h."""
+"""Writes include/webgpu/webgpu.h, and has the forms of its declarations."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from c_syntax import NOTICE, declarations, initial_value, macro_case, section, spell, type_name
-from model import USERDATA, Api, Callback, Struct, Type
+from model import USERDATA, Api, Field, Function, Struct, Type
 
 _OPENING = f"""\
 /* {NOTICE}
@@ -98,10 +98,17 @@ def _section(title: str) -> str:
     return section(title) + "\n"
 
 
-def _values(api: Api) -> Iterator[str]:
+def hook_of(enum: str) -> str:
+    """The macro through which a header that includes this one adds entries to an enum."""
+    return f"WGPU_DETAIL_MORE_{macro_case(enum)}"
+
+
+def _values(api: Api, open_enums: Collection[str]) -> Iterator[str]:
     for enum in api.enums.values():
         yield f"typedef enum WGPU{enum.name} {{"
-        yield from (f"  WGPU{enum.name}_{name} = {n}," for name, n in enum.entries.items())
+        yield from (f"  WGPU{enum.name}_{name} = {n}," for name, n in enum.numbers().items())
+        if enum.name in open_enums:
+            yield f"#ifdef {hook_of(enum.name)}\n  {hook_of(enum.name)}\n#endif"
         yield f"  WGPU{enum.name}_Force32 = INT32_MAX"
         yield f"}} WGPU{enum.name} WGPU_ENUM_ATTRIBUTE;\n"
     for flags in api.flags.values():
@@ -133,11 +140,12 @@ def _struct(api: Api, struct: Struct) -> Iterator[str]:
     yield ", \\\n".join(f"  {value} /* {name} */" for name, value in values) + ")\n"
 
 
-def _callback(callback: Callback) -> str:
+def _pointer(name: str, parameters: list[Field], result: Type | None) -> str:
     # Callbacks precede the structs' definitions, so they name a struct by its tag.
-    parameters = ", ".join(declarations(callback.parameters + USERDATA))
-    parameters = parameters.replace("WGPUCompilationInfo*", "struct WGPUCompilationInfo*")
-    return f"typedef void (*WGPU{callback.name}Callback)({parameters}) WGPU_FUNCTION_ATTRIBUTE;"
+    listed = ", ".join(declarations(parameters))
+    listed = listed.replace("WGPUCompilationInfo*", "struct WGPUCompilationInfo*")
+    returned = spell(result or Type("void"))
+    return f"typedef {returned} (*WGPU{name})({listed}) WGPU_FUNCTION_ATTRIBUTE;"
 
 
 def structs_in_order(api: Api) -> list[Struct]:
@@ -155,10 +163,10 @@ def structs_in_order(api: Api) -> list[Struct]:
     return list(ordered.values())
 
 
-def _functions(api: Api) -> Iterator[str]:
+def _functions(functions: list[Function]) -> Iterator[str]:
     signatures = [
         (spell(f.result or Type("void")), f.name, ", ".join(declarations(f.parameters)))
-        for f in api.entry_points()
+        for f in functions
     ]
     yield '#ifdef __cplusplus\nextern "C" {\n#endif\n\n#ifndef WGPU_SKIP_DECLARATIONS'
     for result, name, parameters in signatures:
@@ -169,7 +177,31 @@ def _functions(api: Api) -> Iterator[str]:
     yield "#endif\n\n#ifdef __cplusplus\n}\n#endif\n"
 
 
-def header(api: Api) -> Iterator[str]:
+def body(api: Api, part: Api, functions: list[Function],
+         open_enums: Collection[str] = ()) -> Iterator[str]:
+    """Declares the types of `part`, which is `api` or some of it, and the flattened `functions`."""
+    yield _section("Objects")
+    yield from (f"typedef struct WGPU{n}Impl* WGPU{n} WGPU_OBJECT_ATTRIBUTE;" for n in part.objects)
+    yield ""
+    yield _section("Enums and flags")
+    yield from _values(part, open_enums)
+    yield _section("Callbacks")
+    yield "struct WGPUCompilationInfo;"
+    for name, callback in part.callbacks.items():
+        yield _pointer(f"{name}Callback", callback.parameters + USERDATA, callback.result)
+    yield from (_pointer(f.name, f.parameters, f.result) for f in part.pointers.values())
+    yield ""
+    yield _section("Structs")
+    if part is api:
+        yield _CHAIN
+    for struct in structs_in_order(part):
+        yield from _struct(api, struct)
+    yield from (f"typedef WGPU{struct} WGPU{name};" for name, struct in part.aliases.items())
+    yield _section("Functions")
+    yield from _functions(functions)
+
+
+def header(api: Api, open_enums: Collection[str]) -> Iterator[str]:
     yield _OPENING
     yield from (f"#ifndef WGPU_{h}\n#define WGPU_{h}\n#endif" for h in [*_HOOKS, "NULLABLE"])
     yield ""
@@ -180,19 +212,5 @@ def header(api: Api) -> Iterator[str]:
     yield ""
     yield _BASIC_TYPES
     yield _STRING_VIEW
-    yield _section("Objects")
-    yield from (f"typedef struct WGPU{n}Impl* WGPU{n} WGPU_OBJECT_ATTRIBUTE;" for n in api.objects)
-    yield ""
-    yield _section("Enums and flags")
-    yield from _values(api)
-    yield _section("Callbacks")
-    yield "struct WGPUCompilationInfo;"
-    yield from map(_callback, api.callbacks.values())
-    yield ""
-    yield _section("Structs")
-    yield _CHAIN
-    for struct in structs_in_order(api):
-        yield from _struct(api, struct)
-    yield _section("Functions")
-    yield from _functions(api)
+    yield from body(api, api, api.entry_points(), open_enums)
     yield "#endif"

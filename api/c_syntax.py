@@ -10,6 +10,7 @@ CPP_NOTICE = f"// {NOTICE}\n// clang-format off"
 PRIMITIVES = {
     "void": "void",
     "bool": "WGPUBool",
+    "u8": "uint8_t",
     "u16": "uint16_t",
     "u32": "uint32_t",
     "u64": "uint64_t",
@@ -29,7 +30,7 @@ def type_name(name: str) -> str:
 
 def spell(type_: Type) -> str:
     name = type_name(type_.name)
-    if type_.passing is Passing.MUTABLE:
+    if type_.passing in (Passing.MUTABLE, Passing.MUTABLE_ARRAY):
         name = f"{name}*"
     elif type_.passing is not Passing.VALUE:
         name = f"{name} const*" if name.endswith("*") else f"const {name}*"
@@ -40,7 +41,7 @@ def declarations(fields: list[Field]) -> list[str]:
     """One declaration for each C member or parameter: an array makes two."""
     found = []
     for field in fields:
-        if field.type.passing is Passing.ARRAY:
+        if field.type.count:
             found.append(f"size_t {field.type.count}")
         found.append(f"{spell(field.type)} {field.name}")
     return found
@@ -68,8 +69,8 @@ def initial_value(api: Api, field: Field, is_plain: bool) -> str:
         if default == "zero":
             return "{0}" if is_plain else "WGPU_DETAIL_ZEROED"
         return f"WGPU_{macro_case(name)}_INIT"
-    if default in api.constants:
-        return f"WGPU_{default}"
+    if default in [*api.constants, "true"]:
+        return f"WGPU_{default.upper()}"
     empty = ({"string": "{NULL, WGPU_STRLEN}", "cstring": "NULL"} if is_plain else
              {"string": "WGPU_STRING_VIEW_INIT", "bool": "WGPU_FALSE"})
     return default or empty.get(name, "0")
@@ -81,5 +82,5 @@ def section(title: str) -> str:
 
 def macro_case(name: str) -> str:
     """SupportedWGSLLanguageFeatures gives SUPPORTED_WGSL_LANGUAGE_FEATURES."""
-    name = name.replace("WebXR", "Webxr")
-    return re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).upper()
+    odd_words = r"WebXR|WebGPU|WinUI|D3D(?:11)?|Utf16|\dD"
+    return "_".join(re.findall(rf"{odd_words}|[A-Z]+(?![a-z])|[A-Z][a-z]+|\d+", name)).upper()

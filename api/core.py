@@ -16,7 +16,8 @@ def enums_header(api: Api) -> Iterator[str]:
     yield "// Names and range checks for the enums and flags of webgpu.h and skua.h."
     yield "#pragma once\n\n#include <skua/skua.h>\n"
     yield "#include <string>\n#include <string_view>\n"
-    yield '// toText() is the name after the underscore, or "unknown". isKnown() accepts Undefined.'
+    yield "// toText() is the name after the underscore, or else what foreignName() gives."
+    yield "// isKnown() accepts Undefined."
     yield "// They share the enums' namespace, so that argument-dependent lookup finds them."
     for name in api.enums:
         yield f"std::string_view toText(WGPU{name} value);"
@@ -34,6 +35,8 @@ _HELPERS = """\
 
 #include <cstdio>
 #include <initializer_list>
+
+#include "base/foreign_names.h"
 
 namespace {
 
@@ -67,7 +70,7 @@ def enums_source(api: Api) -> Iterator[str]:
     for name, enum in api.enums.items():
         yield f"std::string_view toText(WGPU{name} value) {{\n  switch (+value) {{"
         yield from (f'    case WGPU{name}_{entry}: return "{entry}";' for entry in enum.entries)
-        yield '    default: return "unknown";\n  }\n}\n'
+        yield f'    default: return skua::foreignName("{name}", value);\n  }}\n}}\n'
         yield f"bool isKnown(WGPU{name} value) {{\n  switch (+value) {{"
         yield from (f"    case WGPU{name}_{entry}:" for entry in enum.entries)
         yield "      return true;\n    default: return false;\n  }\n}\n"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from c_header import structs_in_order
 from c_syntax import NOTICE, declarations, spell, type_name
-from model import Api, Callback, Field, Function, Passing, Struct, Type, lower_first, upper_first
+from model import Api, Callback, Field, Function, Passing, Struct, Type, upper_first
 
 _OPENING = f"""\
 // {NOTICE}
@@ -26,6 +26,10 @@ _AFTER_ENUMS = """\
 struct ConvertibleStatus {
   constexpr operator Status() const { return status; }
   constexpr explicit operator bool() const { return status == Status::Success; }
+  constexpr explicit operator WGPUStatus() const { return WGPUStatus(status); }
+  template <typename Number, typename = std::enable_if_t<std::is_integral_v<Number>>>
+  constexpr explicit operator Number() const { return Number(status); }
+  constexpr ConvertibleStatus& operator=(Status other) { return status = other, *this; }
   Status status;
 };
 
@@ -40,6 +44,38 @@ struct ChainedStructOut {
 };
 """
 
+_AFTER_STRUCTS = """\
+inline bool operator==(const TextureComponentSwizzle& a, const TextureComponentSwizzle& b) {
+  return a.r == b.r && a.g == b.g && a.b == b.b && a.a == b.a;
+}
+inline bool operator!=(const TextureComponentSwizzle& a, const TextureComponentSwizzle& b) {
+  return !(a == b);
+}
+"""
+
+# Programs write both DeviceDescriptor{.label = x} and, for Dawn, DeviceDescriptor{{.label = x}}.
+# Only an aggregate whose members lie in an anonymous struct takes both.
+_TWICE_BRACED = "DeviceDescriptor"
+_TWICE_BRACED_DECLARATION = """\
+#ifdef WGPU_DETAIL_IS_GCC
+template <typename StringView, typename QueueDescriptor>
+struct DeviceDescriptorForGCC;
+using DeviceDescriptor = DeviceDescriptorForGCC<StringView, QueueDescriptor>;
+#else
+struct DeviceDescriptor;
+#endif
+"""
+_TWICE_BRACED_HEAD = """\
+// Its members lie in an anonymous struct, so that {.label = x} and {{.label = x}} both work. GCC
+// lets such a struct have members with constructors only if their types are a template's arguments.
+#ifdef WGPU_DETAIL_IS_GCC
+template <typename StringView, typename QueueDescriptor>
+struct DeviceDescriptorForGCC {
+#else
+struct DeviceDescriptor {
+#endif
+  using Init = DeviceDescriptor;"""
+
 _WAIT_FOR_ONE = """\
 inline WaitStatus Instance::WaitAny(Future future, uint64_t timeoutNS) const {
   FutureWaitInfo wait{future};
@@ -52,7 +88,7 @@ _CALLABLE = "template <typename F, typename... Userdata>"
 _BOUND = "detail::Bind(std::move(callback), std::move(userdata)...)"
 
 
-def _entry(name: str) -> str:
+def entry_name(name: str) -> str:
     return f"e{name}" if name[0].isdigit() else name
 
 
@@ -93,7 +129,8 @@ class _Writer:
         name = _OWN_TYPES.get(type_.name, name)
         if type_.passing is Passing.VALUE:
             return name
-        return f"{name}*" if type_.passing is Passing.MUTABLE else f"{name} const*"
+        is_mutable = type_.passing in (Passing.MUTABLE, Passing.MUTABLE_ARRAY)
+        return f"{name}*" if is_mutable else f"{name} const*"
 
     def default(self, field: Field) -> str:
         name, default = field.type.name, field.default
@@ -104,7 +141,7 @@ class _Writer:
         if name in self.api.enums and "Undefined" in self.api.enums[name].entries:
             default = default or "Undefined"
         if default and self.is_scoped(name):
-            return f"{name}::{_entry(default)}"
+            return f"{name}::{entry_name(default)}"
         return _constant(default) if default in self.api.constants else default or "{}"
 
     def to_c(self, field: Field) -> str:
@@ -139,7 +176,7 @@ class _Writer:
                 if name == "OptionalBool":
                     continue
                 yield f"\nenum class {name} : {base} {{"
-                yield from (f"  {_entry(entry)} = {n:#x}," for entry, n in values.entries.items())
+                yield from (f"  {entry_name(e)} = {n:#x}," for e, n in values.numbers().items())
                 yield "};"
                 if kinds is self.api.flags:
                     yield f"WGPU_DETAIL_FLAG_OPERATORS({name})"
@@ -195,12 +232,29 @@ class _Writer:
         mode = "" if callback.immediate else "CallbackMode callbackMode, "
         return f"void {scope}Set{callback.name}Callback({mode}F callback, Userdata... userdata)"
 
+    def argument(self, field: Field) -> tuple[str, str]:
+        """The type of what a callable gets for a parameter of its C callback, and the value."""
+        type_ = field.type
+        if type_.count:
+            byte = "std::byte" if type_.passing is Passing.MUTABLE_ARRAY else "const std::byte"
+            span = f"detail::Span<{byte}>"
+            return span, f"{span}{{reinterpret_cast<{byte}*>({field.name}), {type_.count}}}"
+        is_borrowed = type_.name in self.api.objects and type_.passing is not Passing.VALUE
+        spelt = f"const {type_.name}&" if is_borrowed else self.spell(type_)
+        return spelt, self.from_c(type_, field.name)
+
+    def callback_type(self, callback: Callback) -> str:
+        types = ", ".join(self.argument(field)[0] for field in callback.parameters)
+        signature = f"{self.spell(callback.result or Type('void'))}({types})"
+        return (f"template <typename... T>\nusing {callback.name}Callback = "
+                f"typename detail::CallbackType<{signature}, T...>::Type;")
+
     def callback_info(self, callback: Callback) -> Iterator[str]:
         """The function that makes a C callback info from a callable."""
         mode = "" if callback.immediate else "CallbackMode callbackMode, "
         c_parameters = "".join(f"{each}, " for each in declarations(callback.parameters))
-        arguments = "".join(f", {self.from_c(field.type, field.name)}"
-                            for field in callback.parameters)
+        arguments = "".join(f", {self.argument(field)[1]}" for field in callback.parameters)
+        returns = f"return ({self.spell(callback.result)})" if callback.result else ""
         info = f"WGPU{callback.name}CallbackInfo"
         if callback.bare:
             info = f"BareCallbackInfo<WGPU{callback.name}Callback>"
@@ -211,7 +265,7 @@ class _Writer:
                    'and its userdata may hold only two pointers");')
         yield "  const Packed<F> packed(std::move(callback));"
         yield f"  const auto call = []({c_parameters}void* userdata1, void* userdata2) {{"
-        yield f"    Packed<F>::Call(userdata1, userdata2{arguments});\n  }};"
+        yield f"    {returns}Packed<F>::Call(userdata1, userdata2{arguments});\n  }};"
         mode = "" if callback.immediate else "static_cast<WGPUCallbackMode>(callbackMode), "
         chain = "" if callback.bare else "nullptr, "
         yield f"  return {{{chain}{mode}call, packed.userdata[0], packed.userdata[1]}};\n}}\n"
@@ -286,8 +340,9 @@ class _Writer:
     def ownership(self, struct: Struct) -> Iterator[str]:
         name, members = struct.name, self.members(struct)
         if struct.owning:
-            yield f"  {name}() = default;\n  ~{name}() {{ Reset(); }}"
-            yield f"  {name}({name}&& other) noexcept {{ *this = std::move(other); }}"
+            yield from [] if struct.extends else [f"  {name}() = default;"]
+            yield f"  ~{name}() {{ Reset(); }}"
+            yield f"  {name}({name}&& other) noexcept : {name}() {{ *this = std::move(other); }}"
             yield f"  {name}& operator=({name}&& other) noexcept {{"
             yield from (f"    std::swap({member}, other.{member});" for _, member, _ in members)
             yield "    return *this;\n  }"
@@ -297,19 +352,28 @@ class _Writer:
         yield from (f"    {member} = {default};" for _, member, default in members)
         yield "  }"
 
+    def setter_in_struct(self, callback: Callback, member: str) -> Iterator[str]:
+        mode = "" if callback.immediate else "callbackMode, "
+        yield f"  {_CALLABLE}\n  {self.setter(callback)} {{"
+        yield f"    {member} = detail::{callback.name}Info({mode}{_BOUND});\n  }}"
+
     def struct(self, struct: Struct) -> Iterator[str]:
         name, is_output = struct.name, struct.name in self.outputs
         link = "ChainedStructOut" if is_output else "ChainedStruct"
         pointer = f"{link}*" if is_output else f"{link} const*"
-        yield f"struct {name}{f' : {link}' * bool(struct.extends)} {{"
+        is_twice_braced = name == _TWICE_BRACED
+        base = f" : {link}" * bool(struct.extends)
+        yield _TWICE_BRACED_HEAD if is_twice_braced else f"struct {name}{base} {{"
         if struct.extends:
             yield from self.extension(struct, link, pointer)
         if is_output and self.holds_anything(struct):
             yield from self.ownership(struct)
-        for callback in self.callback_set_by(struct.fields):
-            yield f"  {_CALLABLE}\n  {self.setter(callback)};"
+        for field in struct.fields:
+            for callback in self.callback_set_by([field]):
+                yield from self.setter_in_struct(callback, field.name)
         yield (f"  operator const WGPU{name}&() const "
                f"{{ return *reinterpret_cast<const WGPU{name}*>(this); }}\n")
+        yield from ["  WGPU_DETAIL_ANONYMOUS struct {"] * is_twice_braced
         if struct.extensible:
             yield f"  {pointer} nextInChain = nullptr;"
         # Without this, a small first member would go into the padding of the base.
@@ -317,14 +381,8 @@ class _Writer:
         for type_, member, default in self.members(struct):
             yield f"  {aligned}{type_} {member} = {default};"
             aligned = ""
+        yield from ["  };"] * is_twice_braced
         yield f"}};\nstatic_assert(sizeof({name}) == sizeof(WGPU{name}));\n"
-
-    def define_setters(self, struct: Struct) -> Iterator[str]:
-        for callback in self.callback_set_by(struct.fields):
-            mode = "" if callback.immediate else "callbackMode, "
-            yield f"{_CALLABLE}\n{self.setter(callback, struct.name + '::')} {{"
-            yield (f"  {lower_first(callback.name)}CallbackInfo = "
-                   f"detail::{callback.name}Info({mode}{_BOUND});\n}}")
 
 
 def header(api: Api, additions: str) -> Iterator[str]:
@@ -332,22 +390,29 @@ def header(api: Api, additions: str) -> Iterator[str]:
     writer = _Writer(api)
     structs = [struct for struct in structs_in_order(api) if struct.name in api.structs]
     yield _OPENING.format(additions=additions)
-    yield "namespace wgpu {\n\nusing Proc = WGPUProc;\n"
+    yield "namespace wgpu {\n"
+    yield from (f"using {name} = WGPU{name};" for name in ["Proc", *api.pointers])
+    yield ""
     yield from writer.values()
     yield from (f"class {name};" for name in api.objects)
-    yield from (f"struct {struct.name};" for struct in structs)
+    yield from (f"struct {struct.name};" for struct in structs if struct.name != _TWICE_BRACED)
+    yield _TWICE_BRACED_DECLARATION
+    yield from (writer.callback_type(each) for each in api.callbacks.values() if not each.bare)
     yield ""
-    for name, methods in api.objects.items():
-        yield from writer.declare_object(name, methods)
-    for struct in structs:
-        yield from writer.struct(struct)
+    # A parameter's default needs the whole class, so such classes come first.
+    optional = {field.type.name for function in api.entry_points() for field in function.parameters
+                if field.type.optional}
+    for name in sorted(api.objects, key=lambda each: each not in optional):
+        yield from writer.declare_object(name, api.objects[name])
 
     yield "namespace detail {\n"
     for callback in api.callbacks.values():
         yield from writer.callback_info(callback)
     yield "}  // namespace detail\n"
     for struct in structs:
-        yield from writer.define_setters(struct)
+        yield from writer.struct(struct)
+    yield from (f"using {name} = {struct};" for name, struct in api.aliases.items())
+    yield _AFTER_STRUCTS
     for name, methods in api.objects.items():
         yield from writer.define_methods(name, methods)
     for function in api.functions:

@@ -8,6 +8,8 @@ from pathlib import Path
 import c_header
 import core
 import cpp_header
+import cpp_print
+import dawn_headers
 import entry_points
 import node_abi
 import node_idl
@@ -26,13 +28,23 @@ def outputs(folder: Path) -> dict[str, Iterable[str]]:
     """The lines of each generated file, by its path in the repository."""
     standard = table.load(folder)
     api = table.load(folder, "skua.api")
-    dawn = table.load(folder, "dawn.api")
+    dawn = table.load(folder, "dawn.api", "dawn_absent.api")
     idl = webidl_additions.add(webidl.load(folder, api))
     return {
-        "include/webgpu/webgpu.h": c_header.header(standard),
+        "include/webgpu/webgpu.h": c_header.header(standard,
+                                                   dawn_headers.extended_enums(standard, dawn)),
         "include/skua/skua.h": skua_header.header(api),
         "include/webgpu/webgpu_cpp.h": cpp_header.header(api, "skua/skua.h"),
+        "include/webgpu/webgpu_cpp_print.h": cpp_print.header(api, "webgpu/webgpu_cpp.h"),
+        "compat/dawn/include/dawn/webgpu.h": dawn_headers.header(standard, dawn),
         "compat/dawn/include/dawn/webgpu_cpp.h": cpp_header.header(dawn, "dawn/webgpu.h"),
+        "compat/dawn/include/dawn/webgpu_cpp_print.h": cpp_print.header(dawn, "dawn/webgpu_cpp.h"),
+        "compat/dawn/include/dawn/dawn_proc_table.h": dawn_headers.proc_table(dawn),
+        "compat/dawn/additions.inc": dawn_headers.added_functions(standard, dawn),
+        "compat/dawn/generated/absent.inc": dawn_headers.absent_functions(dawn),
+        "compat/dawn/generated/features.inc": dawn_headers.feature_infos(dawn),
+        "compat/dawn/generated/names.inc": dawn_headers.names(dawn),
+        "compat/dawn/generated/procs.inc": dawn_headers.proc_list(dawn),
         "src/base/enums.h": core.enums_header(api),
         "src/base/enums.cpp": core.enums_source(api),
         "src/base/enum_index.h": core.enum_index(api),

@@ -5,6 +5,9 @@ A contract is the text that a header prints above a declaration.
 
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from typing import TypeVar
+
+_T = TypeVar("_T")
 
 
 class Passing(Enum):
@@ -12,6 +15,7 @@ class Passing(Enum):
     POINTER = auto()  # T*: the callee reads it
     MUTABLE = auto()  # T&: the callee may write it
     ARRAY = auto()  # T[count]: a count, then a pointer
+    MUTABLE_ARRAY = auto()  # T&[count]: the same, and the callee may write it
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,13 @@ class Section:
 
 
 @dataclass
+class Absence:
+    """What follows, up to the next of these, is declared and does not work."""
+
+    subject: str
+
+
+@dataclass
 class Constant:
     name: str
     value: str
@@ -52,6 +63,11 @@ class Values:
     entries: dict[str, int] = field(default_factory=dict)
     contract: str = ""
     contracts: dict[str, str] = field(default_factory=dict)  # Those of the entries.
+    aliases: dict[str, str] = field(default_factory=dict)  # Second names, and their entries.
+
+    def numbers(self) -> dict[str, int]:
+        """The entries, and then the aliases."""
+        return self.entries | {alias: self.entries[name] for alias, name in self.aliases.items()}
 
 
 @dataclass
@@ -93,11 +109,27 @@ class Callback:
     immediate: bool = False  # It has no mode.
     bare: bool = False  # Nor has it an info struct: functions take it with its userdata.
     contract: str = ""
+    result: Type | None = None
 
     def info(self) -> Struct:
         fields = [] if self.immediate else [Field("mode", Type("CallbackMode"))]
         fields += [Field("callback", Type(f"{self.name}Callback")), *USERDATA]
         return Struct(f"{self.name}CallbackInfo", fields, extensible=True)
+
+
+@dataclass
+class Pointer:
+    """The type of a plain pointer to a function."""
+
+    signature: Function
+
+
+@dataclass
+class Alias:
+    """An earlier name of a struct."""
+
+    name: str
+    struct: str
 
 
 @dataclass
@@ -130,8 +162,8 @@ class Feature:
     javascript: list[str] = field(default_factory=list)
 
 
-Declaration = (Section | Constant | Values | MoreValues | Struct | Function | Callback | Object
-               | Feature)
+Declaration = (Section | Absence | Constant | Values | MoreValues | Struct | Function | Callback
+               | Pointer | Alias | Object | Feature)
 
 
 @dataclass
@@ -141,6 +173,8 @@ class Api:
     flags: dict[str, Values] = field(default_factory=dict)
     structs: dict[str, Struct] = field(default_factory=dict)
     callbacks: dict[str, Callback] = field(default_factory=dict)
+    pointers: dict[str, Function] = field(default_factory=dict)
+    aliases: dict[str, str] = field(default_factory=dict)
     functions: list[Function] = field(default_factory=list)
     objects: dict[str, list[Function]] = field(default_factory=dict)
     features: dict[str, Feature] = field(default_factory=dict)
@@ -151,6 +185,16 @@ class Api:
 
     def callback_infos(self) -> list[Struct]:
         return [callback.info() for callback in self.callbacks.values() if not callback.bare]
+
+    def without(self, other: "Api") -> "Api":
+        """The C declarations that this has and `other` has not, less the entries of enums."""
+        def more(mine: dict[str, _T], theirs: dict[str, _T]) -> dict[str, _T]:
+            return {name: each for name, each in mine.items() if name not in theirs}
+
+        return Api(more(self.constants, other.constants), more(self.enums, other.enums),
+                   more(self.flags, other.flags), more(self.structs, other.structs),
+                   more(self.callbacks, other.callbacks), more(self.pointers, other.pointers),
+                   more(self.aliases, other.aliases), objects=more(self.objects, other.objects))
 
     def extensions_of(self, base: str) -> list[Struct]:
         """The structs that belong in the chain of `base`."""

@@ -2,8 +2,8 @@
 
 from blocks import TableError
 from c_syntax import PRIMITIVES
-from model import (Api, Callback, Constant, Declaration, Feature, Field, Function, MoreValues,
-                   Object, Struct, Type, Values, upper_first)
+from model import (Alias, Api, Callback, Constant, Declaration, Feature, Field, Function,
+                   MoreValues, Object, Pointer, Struct, Type, Values, upper_first)
 
 # The upper half of each value that Skua adds to an enum of webgpu.h.
 _SKUA_BLOCK = 0x534B
@@ -16,6 +16,7 @@ def _require(condition: object, message: str) -> None:
 
 def _check_type(api: Api, type_: Type) -> None:
     known = [*PRIMITIVES, "Proc", *api.enums, *api.flags, *api.structs, *api.objects]
+    known += api.pointers
     known += [f"{name}Callback" for name, callback in api.callbacks.items() if callback.bare]
     known += [info.name for info in api.callback_infos()]
     _require(type_.name in known, f"there is no type {type_.name}")
@@ -25,7 +26,7 @@ def _check_fields(api: Api, fields: list[Field]) -> None:
     for field in fields:
         _check_type(api, field.type)
         values = (api.enums | api.flags).get(field.type.name)
-        names = values.entries if values else [*api.constants, "zero"]
+        names = values.entries if values else [*api.constants, "zero", "true"]
         is_number = field.default[:1].isdigit() and not values
         _require(not field.default or is_number or field.default in names,
                  f"{field.default} is no value for {field.name}")
@@ -43,8 +44,10 @@ def check_references(api: Api, declaration: Declaration) -> None:
         case Function(_, parameters, result, callback):
             _check_fields(api, parameters)
             _check_type(api, result or Type(f"{callback}CallbackInfo" if callback else "void"))
-        case Callback(_, parameters):
+        case Callback(_, parameters) | Pointer(Function(_, parameters)):
             _check_fields(api, parameters)
+        case Alias(name, struct):
+            _require(struct in api.structs, f"{name} stands for {struct}, which is no struct")
         case Feature(name, implies=implied):
             for other in implied:
                 _require(other in api.features, f"{name} implies {other}, which is no feature")

@@ -130,7 +130,8 @@ def _declaration(api: Api, declaration: Declaration) -> Iterator[str]:
             yield from _function(declaration)
         case Callback(name, parameters, bare=bare, contract=contract):
             yield from _comment(contract)
-            yield from _signature(f"typedef void (*WGPU{name}Callback)", parameters + USERDATA)
+            head = f"typedef {spell(declaration.result or Type('void'))} (*WGPU{name}Callback)"
+            yield from _signature(head, parameters + USERDATA)
             yield from [] if bare else ["", *_struct(api, declaration.info())]
         case Object(name, contract):
             yield from _comment(contract)

@@ -7,17 +7,19 @@ from pathlib import Path
 import feature_rows
 import rules
 from blocks import Block, Item, TableError, at, match, read_blocks
-from model import (Api, Callback, Constant, Declaration, Field, Function, MoreValues, Object,
-                   Passing, Section, Struct, Type, Values)
+from model import (Absence, Alias, Api, Callback, Constant, Declaration, Field, Function,
+                   MoreValues, Object, Passing, Pointer, Section, Struct, Type, Values)
 
 _STANDARD = ("values.api", "features.api", "structs.api", "calls.api")
 _NUMBER = r"0x[0-9a-f]+|\d+"
 
 
 def _type(text: str) -> Type:
-    name, pointer, count, optional = match(r"(\w+)(?:([*&])|\[(\w+)\])?(\?)?", text, "a type")
+    name, pointer, count, optional = match(r"(\w+)([*&])?(?:\[(\w+)\])?(\?)?", text, "a type")
     passing = {"": Passing.VALUE, "*": Passing.POINTER, "&": Passing.MUTABLE}[pointer]
-    return Type(name, Passing.ARRAY if count else passing, bool(optional), count)
+    if count:
+        passing = Passing.MUTABLE_ARRAY if pointer == "&" else Passing.ARRAY
+    return Type(name, passing, bool(optional), count)
 
 
 def _field(text: str, contract: str = "") -> Field:
@@ -37,8 +39,10 @@ def _function(item: Item) -> Function:
 
 
 def _callback(item: Item) -> Callback:
-    name, parameters, kind = match(r"(\w+)\((.*)\)(?: (immediate|bare))?", item.text, "a callback")
-    return Callback(name, _parameters(parameters), bool(kind), kind == "bare", item.contract)
+    pattern = r"(\w+)\((.*)\)(?: -> (\S+))?(?: (immediate|bare))?"
+    name, parameters, result, kind = match(pattern, item.text, "a callback")
+    return Callback(name, _parameters(parameters), bool(kind), kind == "bare", item.contract,
+                    _type(result) if result else None)
 
 
 def _values(name: str, items: list[Item]) -> Values:
@@ -46,6 +50,10 @@ def _values(name: str, items: list[Item]) -> Values:
     value = -1
     for item in items:
         for position, word in enumerate(item.text.split()):
+            alias, _, meant = word.partition("=")
+            if meant in values.entries:
+                values.aliases[alias] = meant
+                continue
             entry, number = match(rf"(\w+)(?:=({_NUMBER}))?", word, "'Name' or 'Name=number'")
             value = int(number, 0) if number else value + 1
             if entry in values.entries:
@@ -65,6 +73,7 @@ def _add_values(known: dict[str, Values], values: Values) -> Declaration:
             if entry == other or number == taken:
                 raise TableError(f"{entry}={number:#x} clashes with {other}={taken:#x}")
         whole.entries[entry] = number
+    whole.aliases |= values.aliases
     return values if is_new else MoreValues(values)
 
 
@@ -109,6 +118,8 @@ def _add(api: Api, block: Block) -> Iterator[Declaration]:
     match block.heading:
         case ["section", *words]:
             yield Section(" ".join(words))
+        case ["absent", *words]:
+            yield Absence(" ".join(words))
         case ["constants"]:
             for item in block.items:
                 name, value = match(r"(\w+) = (\w+)", item.text, "'NAME = value'")
@@ -127,6 +138,15 @@ def _add(api: Api, block: Block) -> Iterator[Declaration]:
             for callback in map(_callback, block.items):
                 api.callbacks[callback.name] = callback
                 yield callback
+        case ["pointers"]:
+            for signature in map(_function, block.items):
+                api.pointers[signature.name] = signature
+                yield Pointer(signature)
+        case ["aliases"]:
+            for text in block.texts():
+                name, struct = match(r"(\w+) = (\w+)", text, "'Name = Struct'")
+                api.aliases[name] = struct
+                yield Alias(name, struct)
         case ["functions"]:
             for function in map(_function, block.items):
                 api.functions.append(function)
@@ -137,16 +157,16 @@ def _add(api: Api, block: Block) -> Iterator[Declaration]:
             raise TableError(f"unknown heading '{' '.join(block.heading)}'")
 
 
-def load(folder: Path, extensions: str = "") -> Api:
-    """The standard table, and with it the one of the file `extensions`."""
+def load(folder: Path, *extensions: str) -> Api:
+    """The standard table, and with it those of the files `extensions`."""
     api = Api()
     declared: list[tuple[str, Declaration]] = []
-    for name in filter(None, [*_STANDARD, extensions]):
+    for name in [*_STANDARD, *extensions]:
         for block in read_blocks(folder / name):
             with at(block.place):
                 found = list(_add(api, block))
             declared += [(block.place, each) for each in found]
-            api.additions += found if name == extensions else []
+            api.additions += found if name in extensions else []
     for place, declaration in declared:
         with at(place):
             rules.check_references(api, declaration)

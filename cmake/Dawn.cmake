@@ -24,7 +24,7 @@ if(SKUA_COMPAT OR "${DAWN_BUILD_MONOLITHIC_LIBRARY}" MATCHES "^(SHARED|shared)$"
   set(kind SHARED)
 endif()
 
-skua_compat_library(${library} ${kind} dawn dawn/webgpu.h)
+skua_compat_library(${library} ${kind} dawn dawn/dawn_proc.h)
 target_include_directories(${library}_layer PRIVATE ${own_headers} ${copies})
 target_include_directories(${library} INTERFACE "$<BUILD_INTERFACE:${own_headers};${copies}>")
 if(library STREQUAL webgpu_dawn)

@@ -1,5 +1,5 @@
 # skua_export_api(TARGET [LISTS...]) makes a shared library export the C API and nothing else.
-# Each of the LISTS is a layer's functions.inc, which names the functions that it adds.
+# Each of the LISTS is a file of a layer's, which names functions that it adds.
 function(skua_export_api target)
   if(NOT WIN32 AND NOT APPLE)
     set(script ${PROJECT_SOURCE_DIR}/src/exports.map)

@@ -1,7 +1,7 @@
 # The drop-in libraries: the whole of libskua, behind a layer that speaks another implementation's
 # dialect. A layer may define a function of webgpu.h again, and call the original as core::<name>.
 
-add_library(skua_compat_common OBJECT common/chain.cpp common/core.cpp)
+add_library(skua_compat_common OBJECT common/chain.cpp common/core.cpp common/core_errors.cpp)
 target_include_directories(skua_compat_common PUBLIC .)
 target_link_libraries(skua_compat_common PUBLIC skua_internal)
 target_compile_definitions(skua_compat_common PUBLIC ${SKUA_EXPORTING})
@@ -45,7 +45,8 @@ function(skua_compat_library name kind folder header)
     target_link_libraries(${name} PRIVATE ${SKUA_SPIRV_TOOLS_LIBRARY})
   endif()
   if(kind STREQUAL SHARED)
-    skua_export_api(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/functions.inc)
+    file(GLOB function_lists ${folder}/*.inc)
+    skua_export_api(${name} ${function_lists})
   else()
     get_target_property(needs skua_static INTERFACE_LINK_LIBRARIES)  # Such as the C++ library.
     target_link_libraries(${name} INTERFACE ${needs})

@@ -1,5 +1,5 @@
-// A descriptor's chain, rewritten for the core. The application's structs are never changed, so
-// those that stay are copied. The core still does all the validation.
+// The application's chains, without the structs that only a layer knows. The core still does all
+// the validation.
 
 #pragma once
 
@@ -11,6 +11,11 @@
 
 namespace skua::compat {
 
+// No valid chain is as long, even with its foreign structs. So what is copied of a longer one, or
+// of a circle, is invalid too.
+inline constexpr size_t kLongest = kMostExtensions + 4;
+
+// A descriptor's chain. The application's structs are never changed, so those that stay are copied.
 class Chain {
  public:
   // Copies `given`, less the structs of the `foreign` types, which are the layer's business.
@@ -34,15 +39,37 @@ class Chain {
   WGPUChainedStruct* head() { return size_ == 0 ? nullptr : &links_[0].chain; }
 
  private:
-  // No valid chain is as long, even with three foreign structs. So what is copied of a longer one,
-  // or of a circle, is invalid too.
-  static constexpr size_t kLongest = kMostExtensions + 4;
-
   const WGPUChainedStruct* findLink(uint32_t type) const;
   void add(const WGPUChainedStruct& link, size_t size);
 
   const WGPUChainedStruct* const given_;
   std::array<AnyExtension, kLongest + 2> links_{};
+  size_t size_ = 0;
+};
+
+// The chain of a struct that the core is to fill in, which needs the application's own structs and
+// not copies. For as long as this exists, those of the `foreign` types are taken out of it.
+class OutputChain {
+ public:
+  OutputChain(WGPUChainedStruct*& head, std::initializer_list<uint32_t> foreign);
+  OutputChain(const OutputChain&) = delete;
+  OutputChain& operator=(const OutputChain&) = delete;
+  ~OutputChain();
+
+  template <typename Struct>
+  Struct* find(uint32_t type) const {
+    return reinterpret_cast<Struct*>(findLink(type));
+  }
+
+ private:
+  struct Taken {
+    WGPUChainedStruct** from;
+    WGPUChainedStruct* link;
+  };
+
+  WGPUChainedStruct* findLink(uint32_t type) const;
+
+  std::array<Taken, kLongest> taken_{};
   size_t size_ = 0;
 };
 

@@ -2,10 +2,11 @@
 
 #include "capi/entry.h"
 #include "commands/command_buffer.h"
+#include "commands/command_encoder.h"
 #include "commands/render_bundle.h"
-#include "commands/render_pass.h"
 #include "pipelines/compute_pipeline.h"
 #include "pipelines/pipeline_layout.h"
+#include "pipelines/render_pipeline.h"
 #include "pipelines/shader_module.h"
 #include "queue/queue.h"
 #include "resources/buffer.h"
@@ -34,6 +35,10 @@ bool attempt(Body body) noexcept {
     body();
     return {};
   }));
+}
+
+void query(WGPUInstance instance, const char* call, Body body) noexcept {
+  capi::query(instance, call, [&](Instance&) { body(); });
 }
 
 void query(WGPUAdapter adapter, const char* call, Body body) noexcept {
@@ -71,6 +76,9 @@ WGPUAdapter adapterOf(WGPUDevice device) { return toApi(&fromApi(device)->adapte
 WGPUDevice deviceOf(WGPUQueue queue) { return toApi(&fromApi(queue)->device()); }
 WGPUDevice deviceOf(WGPUBuffer buffer) { return toApi(&fromApi(buffer)->device()); }
 
+bool isLost(WGPUDevice device) { return fromApi(device)->isLost(); }
+bool hasPendingFutures(WGPUInstance instance) { return fromApi(instance)->futures().hasPending(); }
+
 template <typename Handle>
 size_t sizeOfObject() {
   return sizeof *fromApi(Handle{});
@@ -94,16 +102,24 @@ template size_t sizeOfObject<WGPUSurface>();
 template size_t sizeOfObject<WGPUTexture>();
 template size_t sizeOfObject<WGPUTextureView>();
 
-KeptDevice::KeptDevice(WGPUDevice device) : device_(device) {
-  if (device_) fromApi(device_)->addRef();
+template <typename Handle>
+Kept<Handle>::Kept(Handle handle) : handle_(handle) {
+  if (handle_) fromApi(handle_)->addRef();
 }
 
-KeptDevice::~KeptDevice() {
-  const DefaultFloatScope floats;  // The last reference destroys the driver's device.
-  if (device_) fromApi(device_)->release();
+template <typename Handle>
+Kept<Handle>::~Kept() {
+  const DefaultFloatScope floats;  // The last reference destroys the driver's object.
+  if (handle_) fromApi(handle_)->release();
 }
 
-bool KeptDevice::isReleased() const { return device_ && !fromApi(device_)->hasExternalRefs(); }
+template <typename Handle>
+bool Kept<Handle>::isReleased() const {
+  return handle_ && !fromApi(handle_)->hasExternalRefs();
+}
+
+template class Kept<WGPUDevice>;
+template class Kept<WGPUInstance>;
 
 uint64_t& layerWordOf(WGPUDevice device) { return fromApi(device)->part<LayerPart>().word; }
 
@@ -128,13 +144,54 @@ size_t enumerateAdapters(WGPUInstance instance, const char* call, WGPUAdapter* a
   return count;
 }
 
+size_t findAdapters(WGPUInstance instance, const char* call,
+                    const WGPURequestAdapterOptions& options,
+                    std::span<WGPUAdapter> adapters) noexcept {
+  return *capi::logging(instance, call, [&](Instance& self) -> Result<size_t> {
+    auto found = self.findAdapters(options, &Surface::validateDevice);
+    if (!found) {
+      // Programs try one back end after another, so for the others this is no news.
+      const bool isForVulkan =
+          orDefault(options.backendType, WGPUBackendType_Vulkan) == WGPUBackendType_Vulkan;
+      skua::log(isForVulkan ? LogLevel::Warning : LogLevel::Info, "{}: {}", call,
+                found.error().message());
+    }
+    for (size_t i = 0; i < std::min(adapters.size(), found->size()); ++i) {
+      adapters[i] = handOver(std::move((*found)[i]));
+    }
+    return found->size();
+  });
+}
+
+WGPUPowerPreference preferenceOf(WGPUAdapter adapter) { return fromApi(adapter)->preference(); }
+
+void consume(WGPUAdapter adapter) { fromApi(adapter)->consume(); }
+
 bool hasFeature(WGPUAdapter adapter, WGPUFeatureName feature) {
   return fromApi(adapter)->features().has(feature);
 }
 
 Driver driverOf(WGPUAdapter adapter) {
   const vk::PhysicalDevice& physical = fromApi(adapter)->physical();
-  return {physical.driverName, physical.driverInfo};
+  return {physical.driverName, physical.driverInfo, physical.properties.driverVersion};
+}
+
+std::vector<Heap> heapsOf(WGPUAdapter adapter) {
+  const VkPhysicalDeviceMemoryProperties& memory = fromApi(adapter)->physical().memory;
+  std::vector<Heap> heaps;
+  for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
+    heaps.push_back({heap.size, (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0});
+  }
+  for (const VkMemoryType& type : std::span(memory.memoryTypes, memory.memoryTypeCount)) {
+    if (type.propertyFlags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) {
+      Heap& heap = heaps[type.heapIndex];
+      const bool isCached = type.propertyFlags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+      heap.isHostVisible = true;
+      heap.isHostCoherent |= (type.propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) != 0;
+      (isCached ? heap.isHostCached : heap.isHostUncached) = true;
+    }
+  }
+  return heaps;
 }
 
 std::span<const WGPUSkuaSubgroupMatrixConfig> subgroupMatrixConfigsOf(WGPUAdapter adapter) {
@@ -147,6 +204,17 @@ void replace(WGPUStringView& text, const std::string& with) {
 
 void replace(WGPUSupportedFeatures& list, std::span<const WGPUFeatureName> with) {
   delete[] std::exchange(list, {with.size(), capi::copyOut(with)}).features;
+}
+
+// ---- Commands ----
+
+void writeBuffer(WGPUCommandEncoder encoder, const char* call, WGPUBuffer buffer, uint64_t offset,
+                 const void* data, size_t size) noexcept {
+  const DefaultFloatScope floats;  // Unlike other commands, this one may call the driver.
+  capi::encode(
+      encoder, call,
+      [&](CommandEncoder& self) { return self.writeBuffer(fromApi(buffer), offset, data, size); },
+      "buffer, bufferOffset, size", buffer, offset, size);
 }
 
 // ---- Submissions ----
@@ -177,34 +245,6 @@ bool poll(WGPUDevice device, const char* call, const uint64_t* awaited) noexcept
     return self.isLost() || self.timeline().completed() >= queue.lastSubmittedSerial();
   });
   return isIdle && *isIdle;
-}
-
-// ---- Failing a call ----
-
-void refuseCommand(WGPURenderPassEncoder pass, const char* call, const char* reason) noexcept {
-  capi::encode(pass, call, [&](auto&) -> Result<> { return Error(ErrorKind::Validation, reason); });
-}
-
-WGPUShaderModule refuseShaderModule(WGPUDevice device, const char* call,
-                                    const WGPUShaderModuleDescriptor& desc,
-                                    const std::string* reason) noexcept {
-  return capi::produce(
-      device, call,
-      [&](Device&) -> Result<Ref<ShaderModule>> {
-        return reason ? Error(ErrorKind::Validation, *reason) : Error::outOfHostMemory();
-      },
-      [&](std::string_view why, Device& self) {
-        return makeInvalid<ShaderModule>(why, self, desc);
-      });
-}
-
-WGPUFuture refuseDevice(WGPUAdapter adapter, const char* call,
-                        const WGPURequestDeviceCallbackInfo& info) noexcept {
-  return capi::startFuture(
-      adapter, call, info, [](Adapter&) -> Result<WGPUFuture> { return Error::outOfHostMemory(); },
-      [](auto callback, auto message) {
-        callback(WGPURequestDeviceStatus_Error, nullptr, message);
-      });
 }
 
 }  // namespace skua::core

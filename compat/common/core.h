@@ -1,6 +1,6 @@
 // All that a drop-in layer needs of Skua beyond skua.h. The "core" is Skua's own library, and a
 // "layer" is the code that makes it speak another implementation's dialect. Only this header and
-// core.cpp include anything from src/, which scripts/check_layers.py checks.
+// its two source files include anything from src/, which scripts/check_layers.py checks.
 //
 // `call` is the name of the exported function, for messages and the trace. A handle must not be
 // null unless its function says so.
@@ -13,8 +13,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/chain_table.h"  // The sizes of the structs that can be chained.
+#include "base/foreign_names.h"
 
 namespace skua::core {
 
@@ -38,6 +40,7 @@ class Body {
 
 // Runs `body`, which must not throw, as the whole of an exported function. If the handle is null,
 // that is logged instead.
+void query(WGPUInstance instance, const char* call, Body body) noexcept;
 void query(WGPUAdapter adapter, const char* call, Body body) noexcept;
 void query(WGPUDevice device, const char* call, Body body) noexcept;
 
@@ -55,29 +58,36 @@ void setLogCallback(WGPUSkuaLogCallback callback, void* code, void* userdata);
 
 // ---- Objects ----
 
-// These four add no reference.
+// These add no reference.
 WGPUInstance instanceOf(WGPUAdapter adapter);
 WGPUAdapter adapterOf(WGPUDevice device);
 WGPUDevice deviceOf(WGPUQueue queue);
 WGPUDevice deviceOf(WGPUBuffer buffer);
 
+bool isLost(WGPUDevice device);
+// Whether wgpuInstanceProcessEvents has anything left to deliver, now or later.
+bool hasPendingFutures(WGPUInstance instance);
+
 // The size of the core's object behind a type of handle.
 template <typename Handle>
 size_t sizeOfObject();
 
-// Keeps a device, which may be null, and its queue in memory, though the application releases them.
-class KeptDevice {
+// Keeps an instance, or a device and its queue, in memory, though the application releases them.
+// The handle may be null.
+template <typename Handle>
+class Kept {
  public:
-  explicit KeptDevice(WGPUDevice device);
-  KeptDevice(const KeptDevice&) = delete;
-  KeptDevice& operator=(const KeptDevice&) = delete;
-  ~KeptDevice();
+  explicit Kept(Handle handle);
+  Kept(const Kept&) = delete;
+  Kept& operator=(const Kept&) = delete;
+  ~Kept();
 
-  // Whether there is a device, and the application has no handle to it left.
+  Handle get() const { return handle_; }
+  // Whether there is an object, and the application has no handle to it left.
   bool isReleased() const;
 
  private:
-  WGPUDevice device_;
+  Handle handle_;
 };
 
 // A word of each device that is the layer's to use. It starts as zero. The first call for a device
@@ -92,13 +102,33 @@ std::span<const WGPUInstanceFeatureName> instanceFeatures();
 // instance is logged.
 size_t enumerateAdapters(WGPUInstance instance, const char* call, WGPUAdapter* adapters) noexcept;
 
+// Returns how many adapters suit the options, and stores new handles to as many as fit, the best
+// first. Why there are none is logged.
+size_t findAdapters(WGPUInstance instance, const char* call,
+                    const WGPURequestAdapterOptions& options,
+                    std::span<WGPUAdapter> adapters) noexcept;
+
+// What the request for the adapter asked for.
+WGPUPowerPreference preferenceOf(WGPUAdapter adapter);
+
+// The adapter makes no further device.
+void consume(WGPUAdapter adapter);
+
 bool hasFeature(WGPUAdapter adapter, WGPUFeatureName feature);
 
 struct Driver {
   const std::string& name;
   const std::string& version;
+  uint32_t versionNumber;  // In the vendor's own encoding.
 };
 Driver driverOf(WGPUAdapter adapter);
+
+// A heap of the GPU's memory has a property if one of its memory types has.
+struct Heap {
+  uint64_t bytes;
+  bool isDeviceLocal, isHostVisible, isHostCoherent, isHostCached, isHostUncached;
+};
+std::vector<Heap> heapsOf(WGPUAdapter adapter);
 
 std::span<const WGPUSkuaSubgroupMatrixConfig> subgroupMatrixConfigsOf(WGPUAdapter adapter);
 
@@ -106,6 +136,12 @@ std::span<const WGPUSkuaSubgroupMatrixConfig> subgroupMatrixConfigsOf(WGPUAdapte
 // They may throw std::bad_alloc, and then change nothing.
 void replace(WGPUStringView& text, const std::string& with);
 void replace(WGPUSupportedFeatures& list, std::span<const WGPUFeatureName> with);
+
+// ---- Commands ----
+
+// Writes a copy of `data` at this point of the commands. A null encoder is logged.
+void writeBuffer(WGPUCommandEncoder encoder, const char* call, WGPUBuffer buffer, uint64_t offset,
+                 const void* data, size_t size) noexcept;
 
 // ---- Submissions, which are numbered in increasing order ----
 
@@ -121,8 +157,29 @@ bool poll(WGPUDevice device, const char* call, const uint64_t* awaited) noexcept
 
 // ---- Failing a call as the core would. A null handle is logged. ----
 
-// Invalidates the pass.
-void refuseCommand(WGPURenderPassEncoder pass, const char* call, const char* reason) noexcept;
+// The parts of a message.
+using Reason = std::initializer_list<std::string_view>;
+
+// Invalidates a command encoder or a pass.
+template <typename Encoder>
+void refuseCommand(Encoder encoder, const char* call, Reason reason) noexcept;
+
+// Raises a device error of any type but NoError and Unknown, which raise a validation error.
+void raise(WGPUDevice device, const char* call, WGPUErrorType type, Reason reason) noexcept;
+
+// Raises the error, if any, that creating the texture would.
+void validateTexture(WGPUDevice device, const char* call,
+                     const WGPUTextureDescriptor* desc) noexcept;
+
+// Destroys the device, and tells its lost callback this.
+void lose(WGPUDevice device, const char* call, WGPUDeviceLostReason reason,
+          WGPUStringView message) noexcept;
+
+// Returns an invalid buffer, texture or pipeline, and raises no error. Null if there is no memory.
+template <typename Handle, typename Descriptor>
+Handle makeInvalid(WGPUDevice device, const char* call, const Descriptor& desc) noexcept;
+WGPUTextureView makeInvalidView(WGPUTexture texture, const char* call,
+                                WGPUStringView label) noexcept;
 
 // Raises a validation error, or with a null `reason` an out-of-memory error, and returns an invalid
 // module.

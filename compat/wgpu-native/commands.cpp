@@ -9,7 +9,7 @@ namespace {
 // To the core, a null count buffer means that there is none.
 bool hasCountBuffer(WGPURenderPassEncoder pass, WGPUBuffer countBuffer, const char* call) {
   if (!countBuffer) {
-    skua::core::refuseCommand(pass, call, "countBuffer is null");
+    skua::core::refuseCommand(pass, call, {"countBuffer is null"});
   }
   return countBuffer != nullptr;
 }

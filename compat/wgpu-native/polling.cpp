@@ -29,7 +29,7 @@ WGPUBool wgpuDevicePoll(WGPUDevice device, WGPUBool wait, const WGPUSubmissionIn
 WGPUSubmissionIndex wgpuQueueSubmitForIndex(WGPUQueue queue, size_t commandCount,
                                             const WGPUCommandBuffer* commands) {
   WGPUDevice device = queue ? core::deviceOf(queue) : nullptr;
-  const core::KeptDevice kept(device);  // A callback may release the queue.
+  const core::Kept kept(device);  // A callback may release the queue.
   core::submitNumbered(queue, commandCount, commands);
   if (!queue) {
     return 0;

@@ -203,6 +203,53 @@ typedef struct WGPUSkuaPipelineCacheOptions {
 #define WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT \
   { {NULL, WGPUSType_SkuaPipelineCacheOptions}, {NULL, WGPU_STRLEN}, 0x10000000 }
 
+/* Finds what was stored under `key`. If `value` is NULL, it returns the size of that, or 0 if there
+ * is none. Otherwise it copies it to `value`, if it fits, and returns how many bytes it copied. */
+typedef size_t (*WGPUSkuaCacheLoadCallback)(size_t keySize, const uint8_t* key, size_t valueSize,
+    uint8_t* value, void* WGPU_NULLABLE userdata1, void* WGPU_NULLABLE userdata2);
+
+typedef struct WGPUSkuaCacheLoadCallbackInfo {
+  WGPUChainedStruct* nextInChain;
+  WGPUSkuaCacheLoadCallback callback;
+  void* WGPU_NULLABLE userdata1;
+  void* WGPU_NULLABLE userdata2;
+} WGPUSkuaCacheLoadCallbackInfo;
+
+#define WGPU_SKUA_CACHE_LOAD_CALLBACK_INFO_INIT \
+  { NULL, NULL, NULL, NULL }
+
+/* May keep `value` under `key`, in place of what was there. */
+typedef void (*WGPUSkuaCacheStoreCallback)(size_t keySize, const uint8_t* key, size_t valueSize,
+    const uint8_t* value, void* WGPU_NULLABLE userdata1, void* WGPU_NULLABLE userdata2);
+
+typedef struct WGPUSkuaCacheStoreCallbackInfo {
+  WGPUChainedStruct* nextInChain;
+  WGPUSkuaCacheStoreCallback callback;
+  void* WGPU_NULLABLE userdata1;
+  void* WGPU_NULLABLE userdata2;
+} WGPUSkuaCacheStoreCallbackInfo;
+
+#define WGPU_SKUA_CACHE_STORE_CALLBACK_INFO_INIT \
+  { NULL, NULL, NULL, NULL }
+
+#define WGPUSType_SkuaPipelineCacheCallbacks ((WGPUSType)0x534B000A)
+
+/* Chain this to a WGPUDeviceDescriptor to keep compiled pipelines in the program's own storage. If
+ * either callback is given, no folder is used. They may run on any thread and on several at once,
+ * until the device's last handle is released, and must not call WebGPU. A value that comes back
+ * damaged only costs a compile. */
+typedef struct WGPUSkuaPipelineCacheCallbacks {
+  WGPUChainedStruct chain;
+  /* Devices whose isolation keys differ never find each other's pipelines. */
+  WGPUStringView isolationKey;
+  WGPUSkuaCacheLoadCallbackInfo loadCallbackInfo;
+  WGPUSkuaCacheStoreCallbackInfo storeCallbackInfo;
+} WGPUSkuaPipelineCacheCallbacks;
+
+#define WGPU_SKUA_PIPELINE_CACHE_CALLBACKS_INIT \
+  { {NULL, WGPUSType_SkuaPipelineCacheCallbacks}, {NULL, WGPU_STRLEN}, \
+    WGPU_SKUA_CACHE_LOAD_CALLBACK_INFO_INIT, WGPU_SKUA_CACHE_STORE_CALLBACK_INFO_INIT }
+
 /* ---- Logging --------------------------------------------------------------------------------- */
 
 typedef enum WGPUSkuaLogLevel {
@@ -275,6 +322,20 @@ typedef struct WGPUSkuaShaderCheckOptions {
 
 #define WGPU_SKUA_SHADER_CHECK_OPTIONS_INIT \
   { {NULL, WGPUSType_SkuaShaderCheckOptions}, 0 }
+
+#define WGPUSType_SkuaShaderMathOptions ((WGPUSType)0x534B000B)
+
+/* Chain this to a WGPUShaderModuleDescriptor that has WGSL. */
+typedef struct WGPUSkuaShaderMathOptions {
+  WGPUChainedStruct chain;
+  /* The driver may neither fuse nor reorder arithmetic on floats, which WGSL allows. If it can, it
+   * also keeps infinities, NaNs and the sign of zero. Built-in functions are as accurate as
+   * before. */
+  WGPUBool strict;
+} WGPUSkuaShaderMathOptions;
+
+#define WGPU_SKUA_SHADER_MATH_OPTIONS_INIT \
+  { {NULL, WGPUSType_SkuaShaderMathOptions}, 0 }
 
 /* ---- Command buffers ------------------------------------------------------------------------- */
 

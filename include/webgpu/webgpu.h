@@ -329,6 +329,9 @@ typedef enum WGPUFeatureName {
   WGPUFeatureName_PrimitiveIndex = 21,
   WGPUFeatureName_TextureComponentSwizzle = 22,
   WGPUFeatureName_SubgroupSizeControl = 23,
+#ifdef WGPU_DETAIL_MORE_FEATURE_NAME
+  WGPU_DETAIL_MORE_FEATURE_NAME
+#endif
   WGPUFeatureName_Force32 = INT32_MAX
 } WGPUFeatureName WGPU_ENUM_ATTRIBUTE;
 
@@ -364,6 +367,9 @@ typedef enum WGPULoadOp {
   WGPULoadOp_Undefined = 0,
   WGPULoadOp_Load = 1,
   WGPULoadOp_Clear = 2,
+#ifdef WGPU_DETAIL_MORE_LOAD_OP
+  WGPU_DETAIL_MORE_LOAD_OP
+#endif
   WGPULoadOp_Force32 = INT32_MAX
 } WGPULoadOp WGPU_ENUM_ATTRIBUTE;
 
@@ -406,6 +412,9 @@ typedef enum WGPUPowerPreference {
 typedef enum WGPUPredefinedColorSpace {
   WGPUPredefinedColorSpace_SRGB = 1,
   WGPUPredefinedColorSpace_DisplayP3 = 2,
+#ifdef WGPU_DETAIL_MORE_PREDEFINED_COLOR_SPACE
+  WGPU_DETAIL_MORE_PREDEFINED_COLOR_SPACE
+#endif
   WGPUPredefinedColorSpace_Force32 = INT32_MAX
 } WGPUPredefinedColorSpace WGPU_ENUM_ATTRIBUTE;
 
@@ -473,6 +482,9 @@ typedef enum WGPUSType {
   WGPUSType_ExternalTextureBindingEntry = 14,
   WGPUSType_CompatibilityModeLimits = 15,
   WGPUSType_TextureBindingViewDimension = 16,
+#ifdef WGPU_DETAIL_MORE_S_TYPE
+  WGPU_DETAIL_MORE_S_TYPE
+#endif
   WGPUSType_Force32 = INT32_MAX
 } WGPUSType WGPU_ENUM_ATTRIBUTE;
 
@@ -535,6 +547,9 @@ typedef enum WGPUTextureAspect {
   WGPUTextureAspect_All = 1,
   WGPUTextureAspect_StencilOnly = 2,
   WGPUTextureAspect_DepthOnly = 3,
+#ifdef WGPU_DETAIL_MORE_TEXTURE_ASPECT
+  WGPU_DETAIL_MORE_TEXTURE_ASPECT
+#endif
   WGPUTextureAspect_Force32 = INT32_MAX
 } WGPUTextureAspect WGPU_ENUM_ATTRIBUTE;
 
@@ -649,6 +664,9 @@ typedef enum WGPUTextureFormat {
   WGPUTextureFormat_ASTC12x10UnormSrgb = 99,
   WGPUTextureFormat_ASTC12x12Unorm = 100,
   WGPUTextureFormat_ASTC12x12UnormSrgb = 101,
+#ifdef WGPU_DETAIL_MORE_TEXTURE_FORMAT
+  WGPU_DETAIL_MORE_TEXTURE_FORMAT
+#endif
   WGPUTextureFormat_Force32 = INT32_MAX
 } WGPUTextureFormat WGPU_ENUM_ATTRIBUTE;
 
@@ -722,6 +740,9 @@ typedef enum WGPUVertexFormat {
   WGPUVertexFormat_Sint32x4 = 39,
   WGPUVertexFormat_Unorm10_10_10_2 = 40,
   WGPUVertexFormat_Unorm8x4BGRA = 41,
+#ifdef WGPU_DETAIL_MORE_VERTEX_FORMAT
+  WGPU_DETAIL_MORE_VERTEX_FORMAT
+#endif
   WGPUVertexFormat_Force32 = INT32_MAX
 } WGPUVertexFormat WGPU_ENUM_ATTRIBUTE;
 
@@ -751,6 +772,9 @@ typedef enum WGPUWGSLLanguageFeatureName {
   WGPUWGSLLanguageFeatureName_TextureFormatsTier1 = 9,
   WGPUWGSLLanguageFeatureName_LinearIndexing = 10,
   WGPUWGSLLanguageFeatureName_ImmediateAddressSpace = 11,
+#ifdef WGPU_DETAIL_MORE_WGSL_LANGUAGE_FEATURE_NAME
+  WGPU_DETAIL_MORE_WGSL_LANGUAGE_FEATURE_NAME
+#endif
   WGPUWGSLLanguageFeatureName_Force32 = INT32_MAX
 } WGPUWGSLLanguageFeatureName WGPU_ENUM_ATTRIBUTE;
 

@@ -341,8 +341,10 @@ enum class SType : uint32_t {
   TextureBindingViewDimension = 0x10,
   SkuaSpareMemory = 0x534b0007,
   SkuaPipelineCacheOptions = 0x534b0001,
+  SkuaPipelineCacheCallbacks = 0x534b000a,
   SkuaLenienceOptions = 0x534b0002,
   SkuaShaderCheckOptions = 0x534b0003,
+  SkuaShaderMathOptions = 0x534b000b,
   SkuaCommandBufferReuse = 0x534b0008,
   SkuaPolygonState = 0x534b0004,
   SkuaSamplerBorder = 0x534b0005,
@@ -752,6 +754,10 @@ WGPU_DETAIL_FLAG_OPERATORS(SkuaStatistic)
 struct ConvertibleStatus {
   constexpr operator Status() const { return status; }
   constexpr explicit operator bool() const { return status == Status::Success; }
+  constexpr explicit operator WGPUStatus() const { return WGPUStatus(status); }
+  template <typename Number, typename = std::enable_if_t<std::is_integral_v<Number>>>
+  constexpr explicit operator Number() const { return Number(status); }
+  constexpr ConvertibleStatus& operator=(Status other) { return status = other, *this; }
   Status status;
 };
 
@@ -816,7 +822,6 @@ struct StencilFaceState;
 struct DepthStencilState;
 struct Limits;
 struct QueueDescriptor;
-struct DeviceDescriptor;
 struct Extent3D;
 struct ExternalTextureBindingEntry;
 struct ExternalTextureBindingLayout;
@@ -873,8 +878,10 @@ struct SkuaResourceInfo;
 struct SkuaMemoryReport;
 struct SkuaSpareMemory;
 struct SkuaPipelineCacheOptions;
+struct SkuaPipelineCacheCallbacks;
 struct SkuaLenienceOptions;
 struct SkuaShaderCheckOptions;
+struct SkuaShaderMathOptions;
 struct SkuaCommandBufferReuse;
 struct SkuaPolygonState;
 struct SkuaSamplerBorder;
@@ -882,22 +889,40 @@ struct SkuaSubresourceRange;
 struct SkuaQuerySetStatistics;
 struct SkuaSubgroupMatrixConfig;
 struct SkuaSubgroupMatrixConfigs;
+#ifdef WGPU_DETAIL_IS_GCC
+template <typename StringView, typename QueueDescriptor>
+struct DeviceDescriptorForGCC;
+using DeviceDescriptor = DeviceDescriptorForGCC<StringView, QueueDescriptor>;
+#else
+struct DeviceDescriptor;
+#endif
 
-class Adapter : public ObjectBase<Adapter, WGPUAdapter> {
- public:
-  using ObjectBase::ObjectBase;
-  ConvertibleStatus GetLimits(Limits* limits) const;
-  Bool HasFeature(FeatureName feature) const;
-  void GetFeatures(SupportedFeatures* features) const;
-  ConvertibleStatus GetInfo(AdapterInfo* info) const;
-  template <typename F, typename... Userdata>
-  Future RequestDevice(DeviceDescriptor const* descriptor, CallbackMode callbackMode, F callback, Userdata... userdata) const;
-
- private:
-  friend ObjectBase;
-  static void WGPUAddRef(WGPUAdapter handle) { wgpuAdapterAddRef(handle); }
-  static void WGPURelease(WGPUAdapter handle) { wgpuAdapterRelease(handle); }
-};
+template <typename... T>
+using BufferMapCallback = typename detail::CallbackType<void(MapAsyncStatus, StringView), T...>::Type;
+template <typename... T>
+using CompilationInfoCallback = typename detail::CallbackType<void(CompilationInfoRequestStatus, CompilationInfo const*), T...>::Type;
+template <typename... T>
+using CreateComputePipelineAsyncCallback = typename detail::CallbackType<void(CreatePipelineAsyncStatus, ComputePipeline, StringView), T...>::Type;
+template <typename... T>
+using CreateRenderPipelineAsyncCallback = typename detail::CallbackType<void(CreatePipelineAsyncStatus, RenderPipeline, StringView), T...>::Type;
+template <typename... T>
+using DeviceLostCallback = typename detail::CallbackType<void(const Device&, DeviceLostReason, StringView), T...>::Type;
+template <typename... T>
+using PopErrorScopeCallback = typename detail::CallbackType<void(PopErrorScopeStatus, ErrorType, StringView), T...>::Type;
+template <typename... T>
+using QueueWorkDoneCallback = typename detail::CallbackType<void(QueueWorkDoneStatus, StringView), T...>::Type;
+template <typename... T>
+using RequestAdapterCallback = typename detail::CallbackType<void(RequestAdapterStatus, Adapter, StringView), T...>::Type;
+template <typename... T>
+using RequestDeviceCallback = typename detail::CallbackType<void(RequestDeviceStatus, Device, StringView), T...>::Type;
+template <typename... T>
+using UncapturedErrorCallback = typename detail::CallbackType<void(const Device&, ErrorType, StringView), T...>::Type;
+template <typename... T>
+using SkuaUserFutureCallback = typename detail::CallbackType<void(SkuaUserFutureStatus, StringView), T...>::Type;
+template <typename... T>
+using SkuaCacheLoadCallback = typename detail::CallbackType<size_t(detail::Span<const std::byte>, detail::Span<std::byte>), T...>::Type;
+template <typename... T>
+using SkuaCacheStoreCallback = typename detail::CallbackType<void(detail::Span<const std::byte>, detail::Span<const std::byte>), T...>::Type;
 
 class BindGroup : public ObjectBase<BindGroup, WGPUBindGroup> {
  public:
@@ -908,17 +933,6 @@ class BindGroup : public ObjectBase<BindGroup, WGPUBindGroup> {
   friend ObjectBase;
   static void WGPUAddRef(WGPUBindGroup handle) { wgpuBindGroupAddRef(handle); }
   static void WGPURelease(WGPUBindGroup handle) { wgpuBindGroupRelease(handle); }
-};
-
-class BindGroupLayout : public ObjectBase<BindGroupLayout, WGPUBindGroupLayout> {
- public:
-  using ObjectBase::ObjectBase;
-  void SetLabel(StringView label) const;
-
- private:
-  friend ObjectBase;
-  static void WGPUAddRef(WGPUBindGroupLayout handle) { wgpuBindGroupLayoutAddRef(handle); }
-  static void WGPURelease(WGPUBindGroupLayout handle) { wgpuBindGroupLayoutRelease(handle); }
 };
 
 class Buffer : public ObjectBase<Buffer, WGPUBuffer> {
@@ -941,6 +955,33 @@ class Buffer : public ObjectBase<Buffer, WGPUBuffer> {
   friend ObjectBase;
   static void WGPUAddRef(WGPUBuffer handle) { wgpuBufferAddRef(handle); }
   static void WGPURelease(WGPUBuffer handle) { wgpuBufferRelease(handle); }
+};
+
+class Adapter : public ObjectBase<Adapter, WGPUAdapter> {
+ public:
+  using ObjectBase::ObjectBase;
+  ConvertibleStatus GetLimits(Limits* limits) const;
+  Bool HasFeature(FeatureName feature) const;
+  void GetFeatures(SupportedFeatures* features) const;
+  ConvertibleStatus GetInfo(AdapterInfo* info) const;
+  template <typename F, typename... Userdata>
+  Future RequestDevice(DeviceDescriptor const* descriptor, CallbackMode callbackMode, F callback, Userdata... userdata) const;
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUAdapter handle) { wgpuAdapterAddRef(handle); }
+  static void WGPURelease(WGPUAdapter handle) { wgpuAdapterRelease(handle); }
+};
+
+class BindGroupLayout : public ObjectBase<BindGroupLayout, WGPUBindGroupLayout> {
+ public:
+  using ObjectBase::ObjectBase;
+  void SetLabel(StringView label) const;
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUBindGroupLayout handle) { wgpuBindGroupLayoutAddRef(handle); }
+  static void WGPURelease(WGPUBindGroupLayout handle) { wgpuBindGroupLayoutRelease(handle); }
 };
 
 class CommandBuffer : public ObjectBase<CommandBuffer, WGPUCommandBuffer> {
@@ -1286,10 +1327,154 @@ class TextureView : public ObjectBase<TextureView, WGPUTextureView> {
   static void WGPURelease(WGPUTextureView handle) { wgpuTextureViewRelease(handle); }
 };
 
+namespace detail {
+
+template <typename F>
+WGPUBufferMapCallbackInfo BufferMapInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUMapAsyncStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<MapAsyncStatus>(status), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUCompilationInfoCallbackInfo CompilationInfoInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUCompilationInfoRequestStatus status, const WGPUCompilationInfo* compilationInfo, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<CompilationInfoRequestStatus>(status), reinterpret_cast<CompilationInfo const*>(compilationInfo));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUCreateComputePipelineAsyncCallbackInfo CreateComputePipelineAsyncInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUCreatePipelineAsyncStatus status, WGPUComputePipeline pipeline, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<CreatePipelineAsyncStatus>(status), ComputePipeline::Acquire(pipeline), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUCreateRenderPipelineAsyncCallbackInfo CreateRenderPipelineAsyncInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUCreatePipelineAsyncStatus status, WGPURenderPipeline pipeline, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<CreatePipelineAsyncStatus>(status), RenderPipeline::Acquire(pipeline), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUDeviceLostCallbackInfo DeviceLostInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](const WGPUDevice* device, WGPUDeviceLostReason reason, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, *reinterpret_cast<Device const*>(device), static_cast<DeviceLostReason>(reason), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUPopErrorScopeCallbackInfo PopErrorScopeInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<PopErrorScopeStatus>(status), static_cast<ErrorType>(type), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUQueueWorkDoneCallbackInfo QueueWorkDoneInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUQueueWorkDoneStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<QueueWorkDoneStatus>(status), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPURequestAdapterCallbackInfo RequestAdapterInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPURequestAdapterStatus status, WGPUAdapter adapter, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<RequestAdapterStatus>(status), Adapter::Acquire(adapter), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPURequestDeviceCallbackInfo RequestDeviceInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPURequestDeviceStatus status, WGPUDevice device, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<RequestDeviceStatus>(status), Device::Acquire(device), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUUncapturedErrorCallbackInfo UncapturedErrorInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](const WGPUDevice* device, WGPUErrorType type, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, *reinterpret_cast<Device const*>(device), static_cast<ErrorType>(type), static_cast<StringView>(message));
+  };
+  return {nullptr, call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUSkuaUserFutureCallbackInfo SkuaUserFutureInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUSkuaUserFutureStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<SkuaUserFutureStatus>(status), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+BareCallbackInfo<WGPUSkuaWakeCallback> SkuaWakeInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2);
+  };
+  return {call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUSkuaCacheLoadCallbackInfo SkuaCacheLoadInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](size_t keySize, const uint8_t* key, size_t valueSize, uint8_t* value, void* userdata1, void* userdata2) {
+    return (size_t)Packed<F>::Call(userdata1, userdata2, detail::Span<const std::byte>{reinterpret_cast<const std::byte*>(key), keySize}, detail::Span<std::byte>{reinterpret_cast<std::byte*>(value), valueSize});
+  };
+  return {nullptr, call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUSkuaCacheStoreCallbackInfo SkuaCacheStoreInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](size_t keySize, const uint8_t* key, size_t valueSize, const uint8_t* value, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, detail::Span<const std::byte>{reinterpret_cast<const std::byte*>(key), keySize}, detail::Span<const std::byte>{reinterpret_cast<const std::byte*>(value), valueSize});
+  };
+  return {nullptr, call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+BareCallbackInfo<WGPUSkuaLogCallback> SkuaLogInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUSkuaLogLevel level, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<SkuaLogLevel>(level), static_cast<StringView>(message));
+  };
+  return {call, packed.userdata[0], packed.userdata[1]};
+}
+
+}  // namespace detail
+
 struct AdapterInfo {
   AdapterInfo() = default;
   ~AdapterInfo() { Reset(); }
-  AdapterInfo(AdapterInfo&& other) noexcept { *this = std::move(other); }
+  AdapterInfo(AdapterInfo&& other) noexcept : AdapterInfo() { *this = std::move(other); }
   AdapterInfo& operator=(AdapterInfo&& other) noexcept {
     std::swap(vendor, other.vendor);
     std::swap(architecture, other.architecture);
@@ -1646,13 +1831,26 @@ struct QueueDescriptor {
 };
 static_assert(sizeof(QueueDescriptor) == sizeof(WGPUQueueDescriptor));
 
+// Its members lie in an anonymous struct, so that {.label = x} and {{.label = x}} both work. GCC
+// lets such a struct have members with constructors only if their types are a template's arguments.
+#ifdef WGPU_DETAIL_IS_GCC
+template <typename StringView, typename QueueDescriptor>
+struct DeviceDescriptorForGCC {
+#else
 struct DeviceDescriptor {
+#endif
+  using Init = DeviceDescriptor;
   template <typename F, typename... Userdata>
-  void SetDeviceLostCallback(CallbackMode callbackMode, F callback, Userdata... userdata);
+  void SetDeviceLostCallback(CallbackMode callbackMode, F callback, Userdata... userdata) {
+    deviceLostCallbackInfo = detail::DeviceLostInfo(callbackMode, detail::Bind(std::move(callback), std::move(userdata)...));
+  }
   template <typename F, typename... Userdata>
-  void SetUncapturedErrorCallback(F callback, Userdata... userdata);
+  void SetUncapturedErrorCallback(F callback, Userdata... userdata) {
+    uncapturedErrorCallbackInfo = detail::UncapturedErrorInfo(detail::Bind(std::move(callback), std::move(userdata)...));
+  }
   operator const WGPUDeviceDescriptor&() const { return *reinterpret_cast<const WGPUDeviceDescriptor*>(this); }
 
+  WGPU_DETAIL_ANONYMOUS struct {
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
   size_t requiredFeatureCount = 0;
@@ -1661,6 +1859,7 @@ struct DeviceDescriptor {
   QueueDescriptor defaultQueue = {};
   WGPUDeviceLostCallbackInfo deviceLostCallbackInfo = {};
   WGPUUncapturedErrorCallbackInfo uncapturedErrorCallbackInfo = {};
+  };
 };
 static_assert(sizeof(DeviceDescriptor) == sizeof(WGPUDeviceDescriptor));
 
@@ -2002,7 +2201,7 @@ static_assert(sizeof(ShaderSourceWGSL) == sizeof(WGPUShaderSourceWGSL));
 struct SupportedFeatures {
   SupportedFeatures() = default;
   ~SupportedFeatures() { Reset(); }
-  SupportedFeatures(SupportedFeatures&& other) noexcept { *this = std::move(other); }
+  SupportedFeatures(SupportedFeatures&& other) noexcept : SupportedFeatures() { *this = std::move(other); }
   SupportedFeatures& operator=(SupportedFeatures&& other) noexcept {
     std::swap(featureCount, other.featureCount);
     std::swap(features, other.features);
@@ -2023,7 +2222,7 @@ static_assert(sizeof(SupportedFeatures) == sizeof(WGPUSupportedFeatures));
 struct SupportedInstanceFeatures {
   SupportedInstanceFeatures() = default;
   ~SupportedInstanceFeatures() { Reset(); }
-  SupportedInstanceFeatures(SupportedInstanceFeatures&& other) noexcept { *this = std::move(other); }
+  SupportedInstanceFeatures(SupportedInstanceFeatures&& other) noexcept : SupportedInstanceFeatures() { *this = std::move(other); }
   SupportedInstanceFeatures& operator=(SupportedInstanceFeatures&& other) noexcept {
     std::swap(featureCount, other.featureCount);
     std::swap(features, other.features);
@@ -2044,7 +2243,7 @@ static_assert(sizeof(SupportedInstanceFeatures) == sizeof(WGPUSupportedInstanceF
 struct SupportedWGSLLanguageFeatures {
   SupportedWGSLLanguageFeatures() = default;
   ~SupportedWGSLLanguageFeatures() { Reset(); }
-  SupportedWGSLLanguageFeatures(SupportedWGSLLanguageFeatures&& other) noexcept { *this = std::move(other); }
+  SupportedWGSLLanguageFeatures(SupportedWGSLLanguageFeatures&& other) noexcept : SupportedWGSLLanguageFeatures() { *this = std::move(other); }
   SupportedWGSLLanguageFeatures& operator=(SupportedWGSLLanguageFeatures&& other) noexcept {
     std::swap(featureCount, other.featureCount);
     std::swap(features, other.features);
@@ -2065,7 +2264,7 @@ static_assert(sizeof(SupportedWGSLLanguageFeatures) == sizeof(WGPUSupportedWGSLL
 struct SurfaceCapabilities {
   SurfaceCapabilities() = default;
   ~SurfaceCapabilities() { Reset(); }
-  SurfaceCapabilities(SurfaceCapabilities&& other) noexcept { *this = std::move(other); }
+  SurfaceCapabilities(SurfaceCapabilities&& other) noexcept : SurfaceCapabilities() { *this = std::move(other); }
   SurfaceCapabilities& operator=(SurfaceCapabilities&& other) noexcept {
     std::swap(usages, other.usages);
     std::swap(formatCount, other.formatCount);
@@ -2353,7 +2552,7 @@ static_assert(sizeof(SkuaResourceInfo) == sizeof(WGPUSkuaResourceInfo));
 struct SkuaMemoryReport {
   SkuaMemoryReport() = default;
   ~SkuaMemoryReport() { Reset(); }
-  SkuaMemoryReport(SkuaMemoryReport&& other) noexcept { *this = std::move(other); }
+  SkuaMemoryReport(SkuaMemoryReport&& other) noexcept : SkuaMemoryReport() { *this = std::move(other); }
   SkuaMemoryReport& operator=(SkuaMemoryReport&& other) noexcept {
     std::swap(liveBytes, other.liveBytes);
     std::swap(awaitingGPUBytes, other.awaitingGPUBytes);
@@ -2437,6 +2636,31 @@ struct SkuaPipelineCacheOptions : ChainedStruct {
 };
 static_assert(sizeof(SkuaPipelineCacheOptions) == sizeof(WGPUSkuaPipelineCacheOptions));
 
+struct SkuaPipelineCacheCallbacks : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    StringView isolationKey = {};
+    WGPUSkuaCacheLoadCallbackInfo loadCallbackInfo = {};
+    WGPUSkuaCacheStoreCallbackInfo storeCallbackInfo = {};
+  };
+  SkuaPipelineCacheCallbacks() : ChainedStruct{nullptr, SType::SkuaPipelineCacheCallbacks} {}
+  SkuaPipelineCacheCallbacks(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaPipelineCacheCallbacks}, isolationKey(init.isolationKey), loadCallbackInfo(init.loadCallbackInfo), storeCallbackInfo(init.storeCallbackInfo) {}
+  template <typename F, typename... Userdata>
+  void SetSkuaCacheLoadCallback(F callback, Userdata... userdata) {
+    loadCallbackInfo = detail::SkuaCacheLoadInfo(detail::Bind(std::move(callback), std::move(userdata)...));
+  }
+  template <typename F, typename... Userdata>
+  void SetSkuaCacheStoreCallback(F callback, Userdata... userdata) {
+    storeCallbackInfo = detail::SkuaCacheStoreInfo(detail::Bind(std::move(callback), std::move(userdata)...));
+  }
+  operator const WGPUSkuaPipelineCacheCallbacks&() const { return *reinterpret_cast<const WGPUSkuaPipelineCacheCallbacks*>(this); }
+
+  alignas(ChainedStruct) StringView isolationKey = {};
+  WGPUSkuaCacheLoadCallbackInfo loadCallbackInfo = {};
+  WGPUSkuaCacheStoreCallbackInfo storeCallbackInfo = {};
+};
+static_assert(sizeof(SkuaPipelineCacheCallbacks) == sizeof(WGPUSkuaPipelineCacheCallbacks));
+
 struct SkuaLenienceOptions : ChainedStruct {
   struct Init {
     ChainedStruct const* nextInChain = nullptr;
@@ -2462,6 +2686,19 @@ struct SkuaShaderCheckOptions : ChainedStruct {
   alignas(ChainedStruct) SkuaShaderCheck omitted = {};
 };
 static_assert(sizeof(SkuaShaderCheckOptions) == sizeof(WGPUSkuaShaderCheckOptions));
+
+struct SkuaShaderMathOptions : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool strict = {};
+  };
+  SkuaShaderMathOptions() : ChainedStruct{nullptr, SType::SkuaShaderMathOptions} {}
+  SkuaShaderMathOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaShaderMathOptions}, strict(init.strict) {}
+  operator const WGPUSkuaShaderMathOptions&() const { return *reinterpret_cast<const WGPUSkuaShaderMathOptions*>(this); }
+
+  alignas(ChainedStruct) Bool strict = {};
+};
+static_assert(sizeof(SkuaShaderMathOptions) == sizeof(WGPUSkuaShaderMathOptions));
 
 struct SkuaCommandBufferReuse : ChainedStruct {
   struct Init {
@@ -2552,138 +2789,13 @@ struct SkuaSubgroupMatrixConfigs : ChainedStructOut {
 };
 static_assert(sizeof(SkuaSubgroupMatrixConfigs) == sizeof(WGPUSkuaSubgroupMatrixConfigs));
 
-namespace detail {
-
-template <typename F>
-WGPUBufferMapCallbackInfo BufferMapInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUMapAsyncStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<MapAsyncStatus>(status), static_cast<StringView>(message));
-  };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+inline bool operator==(const TextureComponentSwizzle& a, const TextureComponentSwizzle& b) {
+  return a.r == b.r && a.g == b.g && a.b == b.b && a.a == b.a;
+}
+inline bool operator!=(const TextureComponentSwizzle& a, const TextureComponentSwizzle& b) {
+  return !(a == b);
 }
 
-template <typename F>
-WGPUCompilationInfoCallbackInfo CompilationInfoInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUCompilationInfoRequestStatus status, const WGPUCompilationInfo* compilationInfo, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<CompilationInfoRequestStatus>(status), reinterpret_cast<CompilationInfo const*>(compilationInfo));
-  };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
-
-template <typename F>
-WGPUCreateComputePipelineAsyncCallbackInfo CreateComputePipelineAsyncInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUCreatePipelineAsyncStatus status, WGPUComputePipeline pipeline, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<CreatePipelineAsyncStatus>(status), ComputePipeline::Acquire(pipeline), static_cast<StringView>(message));
-  };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
-
-template <typename F>
-WGPUCreateRenderPipelineAsyncCallbackInfo CreateRenderPipelineAsyncInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUCreatePipelineAsyncStatus status, WGPURenderPipeline pipeline, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<CreatePipelineAsyncStatus>(status), RenderPipeline::Acquire(pipeline), static_cast<StringView>(message));
-  };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
-
-template <typename F>
-WGPUDeviceLostCallbackInfo DeviceLostInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](const WGPUDevice* device, WGPUDeviceLostReason reason, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, *reinterpret_cast<Device const*>(device), static_cast<DeviceLostReason>(reason), static_cast<StringView>(message));
-  };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
-
-template <typename F>
-WGPUPopErrorScopeCallbackInfo PopErrorScopeInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<PopErrorScopeStatus>(status), static_cast<ErrorType>(type), static_cast<StringView>(message));
-  };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
-
-template <typename F>
-WGPUQueueWorkDoneCallbackInfo QueueWorkDoneInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUQueueWorkDoneStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<QueueWorkDoneStatus>(status), static_cast<StringView>(message));
-  };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
-
-template <typename F>
-WGPURequestAdapterCallbackInfo RequestAdapterInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPURequestAdapterStatus status, WGPUAdapter adapter, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<RequestAdapterStatus>(status), Adapter::Acquire(adapter), static_cast<StringView>(message));
-  };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
-
-template <typename F>
-WGPURequestDeviceCallbackInfo RequestDeviceInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPURequestDeviceStatus status, WGPUDevice device, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<RequestDeviceStatus>(status), Device::Acquire(device), static_cast<StringView>(message));
-  };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
-
-template <typename F>
-WGPUUncapturedErrorCallbackInfo UncapturedErrorInfo(F callback) {
-  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](const WGPUDevice* device, WGPUErrorType type, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, *reinterpret_cast<Device const*>(device), static_cast<ErrorType>(type), static_cast<StringView>(message));
-  };
-  return {nullptr, call, packed.userdata[0], packed.userdata[1]};
-}
-
-template <typename F>
-WGPUSkuaUserFutureCallbackInfo SkuaUserFutureInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUSkuaUserFutureStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<SkuaUserFutureStatus>(status), static_cast<StringView>(message));
-  };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
-
-template <typename F>
-BareCallbackInfo<WGPUSkuaWakeCallback> SkuaWakeInfo(F callback) {
-  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2);
-  };
-  return {call, packed.userdata[0], packed.userdata[1]};
-}
-
-template <typename F>
-BareCallbackInfo<WGPUSkuaLogCallback> SkuaLogInfo(F callback) {
-  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUSkuaLogLevel level, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<SkuaLogLevel>(level), static_cast<StringView>(message));
-  };
-  return {call, packed.userdata[0], packed.userdata[1]};
-}
-
-}  // namespace detail
-
-template <typename F, typename... Userdata>
-void DeviceDescriptor::SetDeviceLostCallback(CallbackMode callbackMode, F callback, Userdata... userdata) {
-  deviceLostCallbackInfo = detail::DeviceLostInfo(callbackMode, detail::Bind(std::move(callback), std::move(userdata)...));
-}
-template <typename F, typename... Userdata>
-void DeviceDescriptor::SetUncapturedErrorCallback(F callback, Userdata... userdata) {
-  uncapturedErrorCallbackInfo = detail::UncapturedErrorInfo(detail::Bind(std::move(callback), std::move(userdata)...));
-}
 inline ConvertibleStatus Adapter::GetLimits(Limits* limits) const {
   return {static_cast<Status>(wgpuAdapterGetLimits(Get(), reinterpret_cast<WGPULimits*>(limits)))};
 }

@@ -7,16 +7,38 @@
 #define WEBGPU_CPP_BASE_H_
 
 #include <webgpu/webgpu.h>
+#include <webgpu/webgpu_enum_class_bitmasks.h>
 
+// Programs count on getting all of these from webgpu_cpp.h.
+#include <cassert>
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <new>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
+
+#if __cplusplus >= 202002L || (defined(_MSVC_LANG) && _MSVC_LANG >= 202002L)
+#include <span>
+#endif
+
+#if defined(__GNUC__) && !defined(__clang__)
+#define WGPU_DETAIL_IS_GCC
+#endif
+
+// Stands before an anonymous struct, which every compiler has and the language has not.
+#ifdef __GNUC__
+#define WGPU_DETAIL_ANONYMOUS __extension__
+#else
+#define WGPU_DETAIL_ANONYMOUS __pragma(warning(suppress : 4201))
+#endif
 
 namespace wgpu {
 
@@ -39,6 +61,7 @@ class OptionalBool {
   static const OptionalBool Undefined;
 
   constexpr OptionalBool() = default;
+  constexpr OptionalBool(std::nullopt_t) {}
   constexpr OptionalBool(WGPUOptionalBool value) : value_(value) {}
   constexpr OptionalBool(bool value)
       : value_(value ? WGPUOptionalBool_True : WGPUOptionalBool_False) {}
@@ -76,6 +99,13 @@ struct StringView {
   constexpr operator std::string_view() const {
     if (!data) return {};
     return length == WGPU_STRLEN ? std::string_view(data) : std::string_view(data, length);
+  }
+  // To another library's view of text.
+  template <typename View,
+            typename = std::enable_if_t<std::is_constructible_v<View, const char*, size_t>>>
+  explicit operator View() const {
+    const std::string_view text = *this;
+    return View(text.data(), text.size());
   }
 
   const char* data = nullptr;
@@ -124,16 +154,49 @@ class ObjectBase {
 
 namespace detail {
 
-// The result of & on flags, which is both flags and a truth value.
-template <typename Flags>
-struct Masked {
-  constexpr operator Flags() const { return flags; }
-  constexpr operator bool() const { return flags != Flags{}; }
-  friend constexpr bool operator==(Masked a, Masked b) { return a.flags == b.flags; }
-  friend constexpr bool operator!=(Masked a, Masked b) { return a.flags != b.flags; }
+#ifdef __cpp_lib_span
+template <typename T>
+using Span = std::span<T>;
+#else
+template <typename T>
+struct Span {
+  T* data() const { return first; }
+  size_t size() const { return count; }
+  bool empty() const { return count == 0; }
+  T* begin() const { return first; }
+  T* end() const { return first + count; }
 
-  Flags flags;
+  T* first;
+  size_t count;
 };
+#endif
+
+// What names such as BufferMapCallback<T...> stand for. With no T it is a std::function. Otherwise
+// it is the type of a plain function that takes a T last, unless that is void. A further
+// std::true_type makes the function noexcept.
+template <typename Signature, typename... T>
+struct CallbackType {
+  using Type = std::function<Signature>;
+};
+template <typename Result, typename... Args, typename T>
+struct CallbackType<Result(Args...), T> {
+  using Type = Result(Args..., T);
+};
+template <typename Result, typename... Args, typename T>
+struct CallbackType<Result(Args...), T, std::true_type> {
+  using Type = Result(Args..., T) noexcept;
+};
+template <typename Result, typename... Args>
+struct CallbackType<Result(Args...), void> {
+  using Type = Result(Args...);
+};
+template <typename Result, typename... Args>
+struct CallbackType<Result(Args...), void, std::true_type> {
+  using Type = Result(Args...) noexcept;
+};
+template <typename Result, typename... Args>
+struct CallbackType<Result(Args...), std::true_type>
+    : CallbackType<Result(Args...), void, std::true_type> {};
 
 // A callable, in the two userdata pointers of a callback. A small one is copied into them, so only
 // one that captures more than two pointers, or anything with a destructor, is allocated.
@@ -152,14 +215,14 @@ struct Packed {
 
   // One that was allocated is deleted, so it can be called only once.
   template <typename... Args>
-  static void Call(void* userdata1, void* userdata2, Args&&... args) {
+  static auto Call(void* userdata1, void* userdata2, Args&&... args) {
     if constexpr (kIsInline) {
       void* const words[] = {userdata1, userdata2};
       alignas(void*) unsigned char bytes[sizeof words];
       std::memcpy(bytes, words, sizeof words);
-      Invoke(*std::launder(reinterpret_cast<F*>(bytes)), std::forward<Args>(args)...);
+      return Invoke(*std::launder(reinterpret_cast<F*>(bytes)), std::forward<Args>(args)...);
     } else {
-      Invoke(*std::unique_ptr<F>(static_cast<F*>(userdata1)), std::forward<Args>(args)...);
+      return Invoke(*std::unique_ptr<F>(static_cast<F*>(userdata1)), std::forward<Args>(args)...);
     }
   }
 
@@ -182,11 +245,11 @@ struct Packed {
 
   // A callable may take its message as a const char*.
   template <typename... Args>
-  static void Invoke(F& function, Args&&... args) {
+  static auto Invoke(F& function, Args&&... args) {
     if constexpr (std::is_invocable_v<F&, Args...>) {
-      function(std::forward<Args>(args)...);
+      return function(std::forward<Args>(args)...);
     } else {
-      function(Terminate(std::forward<Args>(args))...);
+      return function(Terminate(std::forward<Args>(args))...);
     }
   }
 };
@@ -224,15 +287,14 @@ WithUserdata<F, T> Bind(F function, T userdata) {
 }  // namespace detail
 }  // namespace wgpu
 
-// clang-format off
-#define WGPU_DETAIL_FLAG_OPERATORS(T) \
-  constexpr T operator|(T a, T b) { return T(WGPUFlags(a) | WGPUFlags(b)); } \
-  constexpr T operator^(T a, T b) { return T(WGPUFlags(a) ^ WGPUFlags(b)); } \
-  constexpr T operator~(T a) { return T(~WGPUFlags(a)); } \
-  constexpr detail::Masked<T> operator&(T a, T b) { return {T(WGPUFlags(a) & WGPUFlags(b))}; } \
-  constexpr T& operator|=(T& a, T b) { return a = a | b; } \
-  constexpr T& operator^=(T& a, T b) { return a = a ^ b; } \
-  constexpr T& operator&=(T& a, T b) { return a = a & b; }
-// clang-format on
+template <>
+struct std::hash<wgpu::Bool> {
+  size_t operator()(wgpu::Bool value) const { return std::hash<bool>()(value); }
+};
+
+template <>
+struct std::hash<wgpu::OptionalBool> {
+  size_t operator()(wgpu::OptionalBool value) const { return std::hash<WGPUOptionalBool>()(value); }
+};
 
 #endif  // WEBGPU_CPP_BASE_H_

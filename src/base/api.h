@@ -10,6 +10,7 @@
 
 #include "base/chain.h"
 #include "base/enums.h"
+#include "base/foreign_names.h"
 #include "base/result.h"
 
 // In the global namespace, where lookup finds it.
@@ -46,8 +47,9 @@ constexpr uint64_t orRest(uint64_t size, uint64_t offset, uint64_t total) {
 }  // namespace skua
 
 // The rule that a field holds a value of its enum: REQUIRE_KNOWN(desc.dimension).
-#define REQUIRE_KNOWN(field) \
-  REQUIRE(isKnown(field), "{} has the unknown value {:#x}", #field, static_cast<uint32_t>(field))
+#define REQUIRE_KNOWN(field)                                          \
+  REQUIRE(isKnown(field), "{} has the unknown value {:#x}{}", #field, \
+          static_cast<uint32_t>(field), skua::bracketedIfKnown(toText(field)))
 
 // The rule that a counted array exists: REQUIRE_ARRAY(desc.entries, desc.entryCount).
 #define REQUIRE_ARRAY(pointer, count) \

@@ -35,8 +35,10 @@ template <> inline constexpr WGPUSType kSTypeOf<WGPUTextureBindingViewDimension>
 template <> inline constexpr WGPUSType kSTypeOf<WGPUTextureComponentSwizzleDescriptor> = WGPUSType_TextureComponentSwizzleDescriptor;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSpareMemory> = WGPUSType_SkuaSpareMemory;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaPipelineCacheOptions> = WGPUSType_SkuaPipelineCacheOptions;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaPipelineCacheCallbacks> = WGPUSType_SkuaPipelineCacheCallbacks;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaLenienceOptions> = WGPUSType_SkuaLenienceOptions;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaShaderCheckOptions> = WGPUSType_SkuaShaderCheckOptions;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaShaderMathOptions> = WGPUSType_SkuaShaderMathOptions;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaCommandBufferReuse> = WGPUSType_SkuaCommandBufferReuse;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaPolygonState> = WGPUSType_SkuaPolygonState;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSamplerBorder> = WGPUSType_SkuaSamplerBorder;
@@ -55,8 +57,9 @@ template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUBindGrou
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUCommandBufferDescriptor> = {
   WGPUSType_SkuaCommandBufferReuse,
 };
-template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUDeviceDescriptor> = {
+template <> inline constexpr std::array<WGPUSType, 3> kExtensionsOf<WGPUDeviceDescriptor> = {
   WGPUSType_SkuaPipelineCacheOptions,
+  WGPUSType_SkuaPipelineCacheCallbacks,
   WGPUSType_SkuaShaderCheckOptions,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUInstanceDescriptor> = {
@@ -80,10 +83,11 @@ template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPURequestA
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUSamplerDescriptor> = {
   WGPUSType_SkuaSamplerBorder,
 };
-template <> inline constexpr std::array<WGPUSType, 3> kExtensionsOf<WGPUShaderModuleDescriptor> = {
+template <> inline constexpr std::array<WGPUSType, 4> kExtensionsOf<WGPUShaderModuleDescriptor> = {
   WGPUSType_ShaderSourceSPIRV,
   WGPUSType_ShaderSourceWGSL,
   WGPUSType_SkuaShaderCheckOptions,
+  WGPUSType_SkuaShaderMathOptions,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUSurfaceConfiguration> = {
   WGPUSType_SurfaceColorManagement,
@@ -130,8 +134,10 @@ union AnyExtension {
   WGPUTextureComponentSwizzleDescriptor textureComponentSwizzleDescriptor;
   WGPUSkuaSpareMemory skuaSpareMemory;
   WGPUSkuaPipelineCacheOptions skuaPipelineCacheOptions;
+  WGPUSkuaPipelineCacheCallbacks skuaPipelineCacheCallbacks;
   WGPUSkuaLenienceOptions skuaLenienceOptions;
   WGPUSkuaShaderCheckOptions skuaShaderCheckOptions;
+  WGPUSkuaShaderMathOptions skuaShaderMathOptions;
   WGPUSkuaCommandBufferReuse skuaCommandBufferReuse;
   WGPUSkuaPolygonState skuaPolygonState;
   WGPUSkuaSamplerBorder skuaSamplerBorder;
@@ -160,8 +166,10 @@ constexpr size_t sizeOfExtension(WGPUSType type) {
     case WGPUSType_TextureComponentSwizzleDescriptor: return sizeof(WGPUTextureComponentSwizzleDescriptor);
     case WGPUSType_SkuaSpareMemory: return sizeof(WGPUSkuaSpareMemory);
     case WGPUSType_SkuaPipelineCacheOptions: return sizeof(WGPUSkuaPipelineCacheOptions);
+    case WGPUSType_SkuaPipelineCacheCallbacks: return sizeof(WGPUSkuaPipelineCacheCallbacks);
     case WGPUSType_SkuaLenienceOptions: return sizeof(WGPUSkuaLenienceOptions);
     case WGPUSType_SkuaShaderCheckOptions: return sizeof(WGPUSkuaShaderCheckOptions);
+    case WGPUSType_SkuaShaderMathOptions: return sizeof(WGPUSkuaShaderMathOptions);
     case WGPUSType_SkuaCommandBufferReuse: return sizeof(WGPUSkuaCommandBufferReuse);
     case WGPUSType_SkuaPolygonState: return sizeof(WGPUSkuaPolygonState);
     case WGPUSType_SkuaSamplerBorder: return sizeof(WGPUSkuaSamplerBorder);

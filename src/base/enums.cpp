@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <initializer_list>
 
+#include "base/foreign_names.h"
+
 namespace {
 
 struct Bit {
@@ -35,7 +37,7 @@ std::string_view toText(WGPUAdapterType value) {
     case WGPUAdapterType_IntegratedGPU: return "IntegratedGPU";
     case WGPUAdapterType_CPU: return "CPU";
     case WGPUAdapterType_Unknown: return "Unknown";
-    default: return "unknown";
+    default: return skua::foreignName("AdapterType", value);
   }
 }
 
@@ -57,7 +59,7 @@ std::string_view toText(WGPUAddressMode value) {
     case WGPUAddressMode_Repeat: return "Repeat";
     case WGPUAddressMode_MirrorRepeat: return "MirrorRepeat";
     case WGPUAddressMode_SkuaClampToBorder: return "SkuaClampToBorder";
-    default: return "unknown";
+    default: return skua::foreignName("AddressMode", value);
   }
 }
 
@@ -84,7 +86,7 @@ std::string_view toText(WGPUBackendType value) {
     case WGPUBackendType_Vulkan: return "Vulkan";
     case WGPUBackendType_OpenGL: return "OpenGL";
     case WGPUBackendType_OpenGLES: return "OpenGLES";
-    default: return "unknown";
+    default: return skua::foreignName("BackendType", value);
   }
 }
 
@@ -124,7 +126,7 @@ std::string_view toText(WGPUBlendFactor value) {
     case WGPUBlendFactor_OneMinusSrc1: return "OneMinusSrc1";
     case WGPUBlendFactor_Src1Alpha: return "Src1Alpha";
     case WGPUBlendFactor_OneMinusSrc1Alpha: return "OneMinusSrc1Alpha";
-    default: return "unknown";
+    default: return skua::foreignName("BlendFactor", value);
   }
 }
 
@@ -161,7 +163,7 @@ std::string_view toText(WGPUBlendOperation value) {
     case WGPUBlendOperation_ReverseSubtract: return "ReverseSubtract";
     case WGPUBlendOperation_Min: return "Min";
     case WGPUBlendOperation_Max: return "Max";
-    default: return "unknown";
+    default: return skua::foreignName("BlendOperation", value);
   }
 }
 
@@ -185,7 +187,7 @@ std::string_view toText(WGPUBufferBindingType value) {
     case WGPUBufferBindingType_Uniform: return "Uniform";
     case WGPUBufferBindingType_Storage: return "Storage";
     case WGPUBufferBindingType_ReadOnlyStorage: return "ReadOnlyStorage";
-    default: return "unknown";
+    default: return skua::foreignName("BufferBindingType", value);
   }
 }
 
@@ -206,7 +208,7 @@ std::string_view toText(WGPUBufferMapState value) {
     case WGPUBufferMapState_Unmapped: return "Unmapped";
     case WGPUBufferMapState_Pending: return "Pending";
     case WGPUBufferMapState_Mapped: return "Mapped";
-    default: return "unknown";
+    default: return skua::foreignName("BufferMapState", value);
   }
 }
 
@@ -225,7 +227,7 @@ std::string_view toText(WGPUCallbackMode value) {
     case WGPUCallbackMode_WaitAnyOnly: return "WaitAnyOnly";
     case WGPUCallbackMode_AllowProcessEvents: return "AllowProcessEvents";
     case WGPUCallbackMode_AllowSpontaneous: return "AllowSpontaneous";
-    default: return "unknown";
+    default: return skua::foreignName("CallbackMode", value);
   }
 }
 
@@ -250,7 +252,7 @@ std::string_view toText(WGPUCompareFunction value) {
     case WGPUCompareFunction_NotEqual: return "NotEqual";
     case WGPUCompareFunction_GreaterEqual: return "GreaterEqual";
     case WGPUCompareFunction_Always: return "Always";
-    default: return "unknown";
+    default: return skua::foreignName("CompareFunction", value);
   }
 }
 
@@ -274,7 +276,7 @@ std::string_view toText(WGPUCompilationInfoRequestStatus value) {
   switch (+value) {
     case WGPUCompilationInfoRequestStatus_Success: return "Success";
     case WGPUCompilationInfoRequestStatus_CallbackCancelled: return "CallbackCancelled";
-    default: return "unknown";
+    default: return skua::foreignName("CompilationInfoRequestStatus", value);
   }
 }
 
@@ -292,7 +294,7 @@ std::string_view toText(WGPUCompilationMessageType value) {
     case WGPUCompilationMessageType_Error: return "Error";
     case WGPUCompilationMessageType_Warning: return "Warning";
     case WGPUCompilationMessageType_Info: return "Info";
-    default: return "unknown";
+    default: return skua::foreignName("CompilationMessageType", value);
   }
 }
 
@@ -315,7 +317,7 @@ std::string_view toText(WGPUComponentSwizzle value) {
     case WGPUComponentSwizzle_G: return "G";
     case WGPUComponentSwizzle_B: return "B";
     case WGPUComponentSwizzle_A: return "A";
-    default: return "unknown";
+    default: return skua::foreignName("ComponentSwizzle", value);
   }
 }
 
@@ -340,7 +342,7 @@ std::string_view toText(WGPUCompositeAlphaMode value) {
     case WGPUCompositeAlphaMode_Premultiplied: return "Premultiplied";
     case WGPUCompositeAlphaMode_Unpremultiplied: return "Unpremultiplied";
     case WGPUCompositeAlphaMode_Inherit: return "Inherit";
-    default: return "unknown";
+    default: return skua::foreignName("CompositeAlphaMode", value);
   }
 }
 
@@ -362,7 +364,7 @@ std::string_view toText(WGPUCreatePipelineAsyncStatus value) {
     case WGPUCreatePipelineAsyncStatus_CallbackCancelled: return "CallbackCancelled";
     case WGPUCreatePipelineAsyncStatus_ValidationError: return "ValidationError";
     case WGPUCreatePipelineAsyncStatus_InternalError: return "InternalError";
-    default: return "unknown";
+    default: return skua::foreignName("CreatePipelineAsyncStatus", value);
   }
 }
 
@@ -383,7 +385,7 @@ std::string_view toText(WGPUCullMode value) {
     case WGPUCullMode_None: return "None";
     case WGPUCullMode_Front: return "Front";
     case WGPUCullMode_Back: return "Back";
-    default: return "unknown";
+    default: return skua::foreignName("CullMode", value);
   }
 }
 
@@ -404,7 +406,7 @@ std::string_view toText(WGPUDeviceLostReason value) {
     case WGPUDeviceLostReason_Destroyed: return "Destroyed";
     case WGPUDeviceLostReason_CallbackCancelled: return "CallbackCancelled";
     case WGPUDeviceLostReason_FailedCreation: return "FailedCreation";
-    default: return "unknown";
+    default: return skua::foreignName("DeviceLostReason", value);
   }
 }
 
@@ -424,7 +426,7 @@ std::string_view toText(WGPUErrorFilter value) {
     case WGPUErrorFilter_Validation: return "Validation";
     case WGPUErrorFilter_OutOfMemory: return "OutOfMemory";
     case WGPUErrorFilter_Internal: return "Internal";
-    default: return "unknown";
+    default: return skua::foreignName("ErrorFilter", value);
   }
 }
 
@@ -445,7 +447,7 @@ std::string_view toText(WGPUErrorType value) {
     case WGPUErrorType_OutOfMemory: return "OutOfMemory";
     case WGPUErrorType_Internal: return "Internal";
     case WGPUErrorType_Unknown: return "Unknown";
-    default: return "unknown";
+    default: return skua::foreignName("ErrorType", value);
   }
 }
 
@@ -466,7 +468,7 @@ std::string_view toText(WGPUFeatureLevel value) {
     case WGPUFeatureLevel_Undefined: return "Undefined";
     case WGPUFeatureLevel_Compatibility: return "Compatibility";
     case WGPUFeatureLevel_Core: return "Core";
-    default: return "unknown";
+    default: return skua::foreignName("FeatureLevel", value);
   }
 }
 
@@ -511,7 +513,7 @@ std::string_view toText(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaPipelineStatistics: return "SkuaPipelineStatistics";
     case WGPUFeatureName_SkuaSubgroupMatrix: return "SkuaSubgroupMatrix";
     case WGPUFeatureName_SkuaAtomicVec2uMinMax: return "SkuaAtomicVec2uMinMax";
-    default: return "unknown";
+    default: return skua::foreignName("FeatureName", value);
   }
 }
 
@@ -556,7 +558,7 @@ std::string_view toText(WGPUFilterMode value) {
     case WGPUFilterMode_Undefined: return "Undefined";
     case WGPUFilterMode_Nearest: return "Nearest";
     case WGPUFilterMode_Linear: return "Linear";
-    default: return "unknown";
+    default: return skua::foreignName("FilterMode", value);
   }
 }
 
@@ -575,7 +577,7 @@ std::string_view toText(WGPUFrontFace value) {
     case WGPUFrontFace_Undefined: return "Undefined";
     case WGPUFrontFace_CCW: return "CCW";
     case WGPUFrontFace_CW: return "CW";
-    default: return "unknown";
+    default: return skua::foreignName("FrontFace", value);
   }
 }
 
@@ -594,7 +596,7 @@ std::string_view toText(WGPUIndexFormat value) {
     case WGPUIndexFormat_Undefined: return "Undefined";
     case WGPUIndexFormat_Uint16: return "Uint16";
     case WGPUIndexFormat_Uint32: return "Uint32";
-    default: return "unknown";
+    default: return skua::foreignName("IndexFormat", value);
   }
 }
 
@@ -614,7 +616,7 @@ std::string_view toText(WGPUInstanceFeatureName value) {
     case WGPUInstanceFeatureName_ShaderSourceSPIRV: return "ShaderSourceSPIRV";
     case WGPUInstanceFeatureName_MultipleDevicesPerAdapter: return "MultipleDevicesPerAdapter";
     case WGPUInstanceFeatureName_SkuaMixedWaitAny: return "SkuaMixedWaitAny";
-    default: return "unknown";
+    default: return skua::foreignName("InstanceFeatureName", value);
   }
 }
 
@@ -634,7 +636,7 @@ std::string_view toText(WGPULoadOp value) {
     case WGPULoadOp_Undefined: return "Undefined";
     case WGPULoadOp_Load: return "Load";
     case WGPULoadOp_Clear: return "Clear";
-    default: return "unknown";
+    default: return skua::foreignName("LoadOp", value);
   }
 }
 
@@ -654,7 +656,7 @@ std::string_view toText(WGPUMapAsyncStatus value) {
     case WGPUMapAsyncStatus_CallbackCancelled: return "CallbackCancelled";
     case WGPUMapAsyncStatus_Error: return "Error";
     case WGPUMapAsyncStatus_Aborted: return "Aborted";
-    default: return "unknown";
+    default: return skua::foreignName("MapAsyncStatus", value);
   }
 }
 
@@ -674,7 +676,7 @@ std::string_view toText(WGPUMipmapFilterMode value) {
     case WGPUMipmapFilterMode_Undefined: return "Undefined";
     case WGPUMipmapFilterMode_Nearest: return "Nearest";
     case WGPUMipmapFilterMode_Linear: return "Linear";
-    default: return "unknown";
+    default: return skua::foreignName("MipmapFilterMode", value);
   }
 }
 
@@ -693,7 +695,7 @@ std::string_view toText(WGPUOptionalBool value) {
     case WGPUOptionalBool_False: return "False";
     case WGPUOptionalBool_True: return "True";
     case WGPUOptionalBool_Undefined: return "Undefined";
-    default: return "unknown";
+    default: return skua::foreignName("OptionalBool", value);
   }
 }
 
@@ -712,7 +714,7 @@ std::string_view toText(WGPUPopErrorScopeStatus value) {
     case WGPUPopErrorScopeStatus_Success: return "Success";
     case WGPUPopErrorScopeStatus_CallbackCancelled: return "CallbackCancelled";
     case WGPUPopErrorScopeStatus_Error: return "Error";
-    default: return "unknown";
+    default: return skua::foreignName("PopErrorScopeStatus", value);
   }
 }
 
@@ -731,7 +733,7 @@ std::string_view toText(WGPUPowerPreference value) {
     case WGPUPowerPreference_Undefined: return "Undefined";
     case WGPUPowerPreference_LowPower: return "LowPower";
     case WGPUPowerPreference_HighPerformance: return "HighPerformance";
-    default: return "unknown";
+    default: return skua::foreignName("PowerPreference", value);
   }
 }
 
@@ -749,7 +751,7 @@ std::string_view toText(WGPUPredefinedColorSpace value) {
   switch (+value) {
     case WGPUPredefinedColorSpace_SRGB: return "SRGB";
     case WGPUPredefinedColorSpace_DisplayP3: return "DisplayP3";
-    default: return "unknown";
+    default: return skua::foreignName("PredefinedColorSpace", value);
   }
 }
 
@@ -769,7 +771,7 @@ std::string_view toText(WGPUPresentMode value) {
     case WGPUPresentMode_FifoRelaxed: return "FifoRelaxed";
     case WGPUPresentMode_Immediate: return "Immediate";
     case WGPUPresentMode_Mailbox: return "Mailbox";
-    default: return "unknown";
+    default: return skua::foreignName("PresentMode", value);
   }
 }
 
@@ -793,7 +795,7 @@ std::string_view toText(WGPUPrimitiveTopology value) {
     case WGPUPrimitiveTopology_LineStrip: return "LineStrip";
     case WGPUPrimitiveTopology_TriangleList: return "TriangleList";
     case WGPUPrimitiveTopology_TriangleStrip: return "TriangleStrip";
-    default: return "unknown";
+    default: return skua::foreignName("PrimitiveTopology", value);
   }
 }
 
@@ -815,7 +817,7 @@ std::string_view toText(WGPUQueryType value) {
     case WGPUQueryType_Occlusion: return "Occlusion";
     case WGPUQueryType_Timestamp: return "Timestamp";
     case WGPUQueryType_SkuaPipelineStatistics: return "SkuaPipelineStatistics";
-    default: return "unknown";
+    default: return skua::foreignName("QueryType", value);
   }
 }
 
@@ -834,7 +836,7 @@ std::string_view toText(WGPUQueueWorkDoneStatus value) {
     case WGPUQueueWorkDoneStatus_Success: return "Success";
     case WGPUQueueWorkDoneStatus_CallbackCancelled: return "CallbackCancelled";
     case WGPUQueueWorkDoneStatus_Error: return "Error";
-    default: return "unknown";
+    default: return skua::foreignName("QueueWorkDoneStatus", value);
   }
 }
 
@@ -854,7 +856,7 @@ std::string_view toText(WGPURequestAdapterStatus value) {
     case WGPURequestAdapterStatus_CallbackCancelled: return "CallbackCancelled";
     case WGPURequestAdapterStatus_Unavailable: return "Unavailable";
     case WGPURequestAdapterStatus_Error: return "Error";
-    default: return "unknown";
+    default: return skua::foreignName("RequestAdapterStatus", value);
   }
 }
 
@@ -874,7 +876,7 @@ std::string_view toText(WGPURequestDeviceStatus value) {
     case WGPURequestDeviceStatus_Success: return "Success";
     case WGPURequestDeviceStatus_CallbackCancelled: return "CallbackCancelled";
     case WGPURequestDeviceStatus_Error: return "Error";
-    default: return "unknown";
+    default: return skua::foreignName("RequestDeviceStatus", value);
   }
 }
 
@@ -908,14 +910,16 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_TextureBindingViewDimension: return "TextureBindingViewDimension";
     case WGPUSType_SkuaSpareMemory: return "SkuaSpareMemory";
     case WGPUSType_SkuaPipelineCacheOptions: return "SkuaPipelineCacheOptions";
+    case WGPUSType_SkuaPipelineCacheCallbacks: return "SkuaPipelineCacheCallbacks";
     case WGPUSType_SkuaLenienceOptions: return "SkuaLenienceOptions";
     case WGPUSType_SkuaShaderCheckOptions: return "SkuaShaderCheckOptions";
+    case WGPUSType_SkuaShaderMathOptions: return "SkuaShaderMathOptions";
     case WGPUSType_SkuaCommandBufferReuse: return "SkuaCommandBufferReuse";
     case WGPUSType_SkuaPolygonState: return "SkuaPolygonState";
     case WGPUSType_SkuaSamplerBorder: return "SkuaSamplerBorder";
     case WGPUSType_SkuaQuerySetStatistics: return "SkuaQuerySetStatistics";
     case WGPUSType_SkuaSubgroupMatrixConfigs: return "SkuaSubgroupMatrixConfigs";
-    default: return "unknown";
+    default: return skua::foreignName("SType", value);
   }
 }
 
@@ -939,8 +943,10 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_TextureBindingViewDimension:
     case WGPUSType_SkuaSpareMemory:
     case WGPUSType_SkuaPipelineCacheOptions:
+    case WGPUSType_SkuaPipelineCacheCallbacks:
     case WGPUSType_SkuaLenienceOptions:
     case WGPUSType_SkuaShaderCheckOptions:
+    case WGPUSType_SkuaShaderMathOptions:
     case WGPUSType_SkuaCommandBufferReuse:
     case WGPUSType_SkuaPolygonState:
     case WGPUSType_SkuaSamplerBorder:
@@ -958,7 +964,7 @@ std::string_view toText(WGPUSamplerBindingType value) {
     case WGPUSamplerBindingType_Filtering: return "Filtering";
     case WGPUSamplerBindingType_NonFiltering: return "NonFiltering";
     case WGPUSamplerBindingType_Comparison: return "Comparison";
-    default: return "unknown";
+    default: return skua::foreignName("SamplerBindingType", value);
   }
 }
 
@@ -978,7 +984,7 @@ std::string_view toText(WGPUStatus value) {
   switch (+value) {
     case WGPUStatus_Success: return "Success";
     case WGPUStatus_Error: return "Error";
-    default: return "unknown";
+    default: return skua::foreignName("Status", value);
   }
 }
 
@@ -1002,7 +1008,7 @@ std::string_view toText(WGPUStencilOperation value) {
     case WGPUStencilOperation_DecrementClamp: return "DecrementClamp";
     case WGPUStencilOperation_IncrementWrap: return "IncrementWrap";
     case WGPUStencilOperation_DecrementWrap: return "DecrementWrap";
-    default: return "unknown";
+    default: return skua::foreignName("StencilOperation", value);
   }
 }
 
@@ -1029,7 +1035,7 @@ std::string_view toText(WGPUStorageTextureAccess value) {
     case WGPUStorageTextureAccess_WriteOnly: return "WriteOnly";
     case WGPUStorageTextureAccess_ReadOnly: return "ReadOnly";
     case WGPUStorageTextureAccess_ReadWrite: return "ReadWrite";
-    default: return "unknown";
+    default: return skua::foreignName("StorageTextureAccess", value);
   }
 }
 
@@ -1050,7 +1056,7 @@ std::string_view toText(WGPUStoreOp value) {
     case WGPUStoreOp_Undefined: return "Undefined";
     case WGPUStoreOp_Store: return "Store";
     case WGPUStoreOp_Discard: return "Discard";
-    default: return "unknown";
+    default: return skua::foreignName("StoreOp", value);
   }
 }
 
@@ -1072,7 +1078,7 @@ std::string_view toText(WGPUSurfaceGetCurrentTextureStatus value) {
     case WGPUSurfaceGetCurrentTextureStatus_Outdated: return "Outdated";
     case WGPUSurfaceGetCurrentTextureStatus_Lost: return "Lost";
     case WGPUSurfaceGetCurrentTextureStatus_Error: return "Error";
-    default: return "unknown";
+    default: return skua::foreignName("SurfaceGetCurrentTextureStatus", value);
   }
 }
 
@@ -1095,7 +1101,7 @@ std::string_view toText(WGPUTextureAspect value) {
     case WGPUTextureAspect_All: return "All";
     case WGPUTextureAspect_StencilOnly: return "StencilOnly";
     case WGPUTextureAspect_DepthOnly: return "DepthOnly";
-    default: return "unknown";
+    default: return skua::foreignName("TextureAspect", value);
   }
 }
 
@@ -1116,7 +1122,7 @@ std::string_view toText(WGPUTextureDimension value) {
     case WGPUTextureDimension_1D: return "1D";
     case WGPUTextureDimension_2D: return "2D";
     case WGPUTextureDimension_3D: return "3D";
-    default: return "unknown";
+    default: return skua::foreignName("TextureDimension", value);
   }
 }
 
@@ -1235,7 +1241,7 @@ std::string_view toText(WGPUTextureFormat value) {
     case WGPUTextureFormat_ASTC12x10UnormSrgb: return "ASTC12x10UnormSrgb";
     case WGPUTextureFormat_ASTC12x12Unorm: return "ASTC12x12Unorm";
     case WGPUTextureFormat_ASTC12x12UnormSrgb: return "ASTC12x12UnormSrgb";
-    default: return "unknown";
+    default: return skua::foreignName("TextureFormat", value);
   }
 }
 
@@ -1357,7 +1363,7 @@ std::string_view toText(WGPUTextureSampleType value) {
     case WGPUTextureSampleType_Depth: return "Depth";
     case WGPUTextureSampleType_Sint: return "Sint";
     case WGPUTextureSampleType_Uint: return "Uint";
-    default: return "unknown";
+    default: return skua::foreignName("TextureSampleType", value);
   }
 }
 
@@ -1384,7 +1390,7 @@ std::string_view toText(WGPUTextureViewDimension value) {
     case WGPUTextureViewDimension_Cube: return "Cube";
     case WGPUTextureViewDimension_CubeArray: return "CubeArray";
     case WGPUTextureViewDimension_3D: return "3D";
-    default: return "unknown";
+    default: return skua::foreignName("TextureViewDimension", value);
   }
 }
 
@@ -1406,7 +1412,7 @@ std::string_view toText(WGPUToneMappingMode value) {
   switch (+value) {
     case WGPUToneMappingMode_Standard: return "Standard";
     case WGPUToneMappingMode_Extended: return "Extended";
-    default: return "unknown";
+    default: return skua::foreignName("ToneMappingMode", value);
   }
 }
 
@@ -1462,7 +1468,7 @@ std::string_view toText(WGPUVertexFormat value) {
     case WGPUVertexFormat_Sint32x4: return "Sint32x4";
     case WGPUVertexFormat_Unorm10_10_10_2: return "Unorm10_10_10_2";
     case WGPUVertexFormat_Unorm8x4BGRA: return "Unorm8x4BGRA";
-    default: return "unknown";
+    default: return skua::foreignName("VertexFormat", value);
   }
 }
 
@@ -1519,7 +1525,7 @@ std::string_view toText(WGPUVertexStepMode value) {
     case WGPUVertexStepMode_Undefined: return "Undefined";
     case WGPUVertexStepMode_Vertex: return "Vertex";
     case WGPUVertexStepMode_Instance: return "Instance";
-    default: return "unknown";
+    default: return skua::foreignName("VertexStepMode", value);
   }
 }
 
@@ -1538,7 +1544,7 @@ std::string_view toText(WGPUWaitStatus value) {
     case WGPUWaitStatus_Success: return "Success";
     case WGPUWaitStatus_TimedOut: return "TimedOut";
     case WGPUWaitStatus_Error: return "Error";
-    default: return "unknown";
+    default: return skua::foreignName("WaitStatus", value);
   }
 }
 
@@ -1568,7 +1574,7 @@ std::string_view toText(WGPUWGSLLanguageFeatureName value) {
     case WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment: return "SkuaSwizzleAssignment";
     case WGPUWGSLLanguageFeatureName_SkuaBufferView: return "SkuaBufferView";
     case WGPUWGSLLanguageFeatureName_SkuaFragmentDepth: return "SkuaFragmentDepth";
-    default: return "unknown";
+    default: return skua::foreignName("WGSLLanguageFeatureName", value);
   }
 }
 
@@ -1597,7 +1603,7 @@ std::string_view toText(WGPUSkuaUserFutureStatus value) {
   switch (+value) {
     case WGPUSkuaUserFutureStatus_Success: return "Success";
     case WGPUSkuaUserFutureStatus_CallbackCancelled: return "CallbackCancelled";
-    default: return "unknown";
+    default: return skua::foreignName("SkuaUserFutureStatus", value);
   }
 }
 
@@ -1629,7 +1635,7 @@ std::string_view toText(WGPUSkuaObjectType value) {
     case WGPUSkuaObjectType_ShaderModule: return "ShaderModule";
     case WGPUSkuaObjectType_Texture: return "Texture";
     case WGPUSkuaObjectType_TextureView: return "TextureView";
-    default: return "unknown";
+    default: return skua::foreignName("SkuaObjectType", value);
   }
 }
 
@@ -1664,7 +1670,7 @@ std::string_view toText(WGPUSkuaLogLevel value) {
     case WGPUSkuaLogLevel_Warning: return "Warning";
     case WGPUSkuaLogLevel_Info: return "Info";
     case WGPUSkuaLogLevel_Debug: return "Debug";
-    default: return "unknown";
+    default: return skua::foreignName("SkuaLogLevel", value);
   }
 }
 
@@ -1685,7 +1691,7 @@ std::string_view toText(WGPUSkuaPolygonMode value) {
     case WGPUSkuaPolygonMode_Fill: return "Fill";
     case WGPUSkuaPolygonMode_Line: return "Line";
     case WGPUSkuaPolygonMode_Point: return "Point";
-    default: return "unknown";
+    default: return skua::foreignName("SkuaPolygonMode", value);
   }
 }
 
@@ -1704,7 +1710,7 @@ std::string_view toText(WGPUSkuaBorderColor value) {
     case WGPUSkuaBorderColor_TransparentBlack: return "TransparentBlack";
     case WGPUSkuaBorderColor_OpaqueBlack: return "OpaqueBlack";
     case WGPUSkuaBorderColor_OpaqueWhite: return "OpaqueWhite";
-    default: return "unknown";
+    default: return skua::foreignName("SkuaBorderColor", value);
   }
 }
 
@@ -1726,7 +1732,7 @@ std::string_view toText(WGPUSkuaSubgroupMatrixComponentType value) {
     case WGPUSkuaSubgroupMatrixComponentType_I32: return "I32";
     case WGPUSkuaSubgroupMatrixComponentType_U8: return "U8";
     case WGPUSkuaSubgroupMatrixComponentType_I8: return "I8";
-    default: return "unknown";
+    default: return skua::foreignName("SkuaSubgroupMatrixComponentType", value);
   }
 }
 

@@ -8,7 +8,8 @@
 #include <string>
 #include <string_view>
 
-// toText() is the name after the underscore, or "unknown". isKnown() accepts Undefined.
+// toText() is the name after the underscore, or else what foreignName() gives.
+// isKnown() accepts Undefined.
 // They share the enums' namespace, so that argument-dependent lookup finds them.
 std::string_view toText(WGPUAdapterType value);
 bool isKnown(WGPUAdapterType value);

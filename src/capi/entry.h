@@ -142,7 +142,16 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
   return handOver(std::move(*made));
 }
 
-// The same, for T::create(device, descriptor). A null descriptor is an error without `defaults`.
+template <typename T, typename Descriptor>
+Ref<T> invalidObject(std::string_view reason, Device& device, const Descriptor& desc) {
+  if constexpr (requires { T::createInvalid(reason, device, desc); }) {
+    return T::createInvalid(reason, device, desc);
+  } else {
+    return makeInvalid<T>(reason, device, desc);
+  }
+}
+
+// produce(), for T::create(device, descriptor). A null descriptor is an error without `defaults`.
 template <typename T, typename Descriptor>
 auto create(WGPUDevice handle, const char* call, const Descriptor* desc,
             const Descriptor* defaults = nullptr) noexcept {
@@ -153,12 +162,7 @@ auto create(WGPUDevice handle, const char* call, const Descriptor* desc,
     return T::create(device, *desc);
   };
   return produce(handle, call, make, [&](std::string_view reason, Device& device) {
-    const Descriptor given = desc ? *desc : Descriptor{};
-    if constexpr (requires { T::createInvalid(reason, device, given); }) {
-      return T::createInvalid(reason, device, given);
-    } else {
-      return makeInvalid<T>(reason, device, given);
-    }
+    return invalidObject<T>(reason, device, desc ? *desc : Descriptor{});
   });
 }
 

@@ -49,6 +49,24 @@ Result<> CommandEncoder::copyBufferToBuffer(Buffer* source, uint64_t sourceOffse
   return {};
 }
 
+Result<> CommandEncoder::writeBuffer(Buffer* buffer, uint64_t offset, const void* data,
+                                     size_t size) {
+  TRY(validateUse(device(), buffer, "buffer", WGPUBufferUsage_CopyDst));
+  REQUIRE((size | offset) % 4 == 0, "size {} and offset {} must be multiples of 4", size, offset);
+  TRY(validateRange(*buffer, offset, size));
+  REQUIRE_ARRAY(data, size);
+  REQUIRE(!device().isLost(), "the device is lost");
+
+  const WGPUBufferDescriptor desc = {.label = toApi("the data of a command"),
+                                     .usage = WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc,
+                                     .size = size,
+                                     .mappedAtCreation = true};
+  TRY_ASSIGN(const Ref<Buffer> source, Buffer::create(device(), desc));
+  TRY(writeMappedRange(*source, 0, data, size));
+  TRY(unmap(*source));
+  return copyBufferToBuffer(source.get(), 0, buffer, offset, size);
+}
+
 Result<> CommandEncoder::clearBuffer(Buffer* buffer, uint64_t offset, uint64_t size) {
   TRY(validateUse(device(), buffer, "buffer", WGPUBufferUsage_CopyDst));
   size = orRest(size, offset, buffer->size());

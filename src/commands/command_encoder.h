@@ -20,6 +20,8 @@ class CommandEncoder final : public Encoder {
 
   Result<> copyBufferToBuffer(Buffer* source, uint64_t sourceOffset, Buffer* destination,
                               uint64_t destinationOffset, uint64_t size);
+  // The data goes into a buffer of its own, from which the command copies.
+  Result<> writeBuffer(Buffer* buffer, uint64_t offset, const void* data, size_t size);
   Result<> clearBuffer(Buffer* buffer, uint64_t offset, uint64_t size);
   Result<> clearTexture(Texture* texture, const WGPUSkuaSubresourceRange& range);
   // Copies to the texture if `textureUsage` is kCopyDestination, and from it if that is

@@ -9,6 +9,23 @@
 namespace skua {
 namespace {
 
+Result<Device::CacheSettings> resolveCache(const WGPUDeviceDescriptor& desc) {
+  WGPUSkuaPipelineCacheOptions disk = WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT;
+  disk.directory = toApi(environmentVariable("SKUA_CACHE_DIR"));
+  if (const auto* given = findInChain<WGPUSkuaPipelineCacheOptions>(desc)) {
+    disk = *given;
+  }
+  Device::CacheSettings settings{std::string(fromApi(disk.directory)), disk.maxBytes};
+  if (const auto* given = findInChain<WGPUSkuaPipelineCacheCallbacks>(desc)) {
+    TRY(validateChain(given->loadCallbackInfo));
+    TRY(validateChain(given->storeCallbackInfo));
+    settings.isolationKey = fromApi(given->isolationKey);
+    settings.load = given->loadCallbackInfo;
+    settings.store = given->storeCallbackInfo;
+  }
+  return settings;
+}
+
 Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescriptor& desc) {
   TRY(validateChain(desc));
   TRY_ASSIGN(const WGPUSkuaShaderCheck omittedChecks,
@@ -27,14 +44,8 @@ Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescrip
   TRY_ASSIGN(const WGPULimits limits,
              vk::resolveLimits(desc.requiredLimits, adapter.limits(),
                                adapter.instance().allows(WGPUSkuaLenience_LimitsBelowDefaults)));
-
-  WGPUSkuaPipelineCacheOptions cache = WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT;
-  cache.directory = toApi(environmentVariable("SKUA_CACHE_DIR"));
-  if (const auto* given = findInChain<WGPUSkuaPipelineCacheOptions>(desc)) {
-    cache = *given;
-  }
-  return Device::Settings{features.withImplied(), limits, std::string(fromApi(cache.directory)),
-                          cache.maxBytes, omittedChecks};
+  TRY_ASSIGN(Device::CacheSettings cache, resolveCache(desc));
+  return Device::Settings{features.withImplied(), limits, std::move(cache), omittedChecks};
 }
 
 // The outcome of a request. A device that nobody receives is released.
@@ -87,8 +98,8 @@ WGPUFuture Adapter::requestDevice(const WGPUDeviceDescriptor& desc,
 
   request->outcome = catchingOutOfMemory([&]() -> Result<Device*> {
     TRY_ASSIGN(const Device::Settings settings, resolve(*this, desc));
-    REQUIRE(instance_->has(WGPUInstanceFeatureName_MultipleDevicesPerAdapter) ||
-                !consumed_.exchange(true),
+    const bool isReusable = instance_->has(WGPUInstanceFeatureName_MultipleDevicesPerAdapter);
+    REQUIRE(!(isReusable ? consumed_.load() : consumed_.exchange(true)),
             "the adapter has made a device already; request another adapter, or enable the "
             "instance feature MultipleDevicesPerAdapter");
     return Device::create(*this, desc, settings, lost, makeQueue);

@@ -81,9 +81,9 @@ void Device::fail(const Error& error) noexcept {
   }
 }
 
-void Device::destroy() noexcept {
+void Device::destroy(WGPUDeviceLostReason reason, std::string_view message) noexcept {
   const Ref<Device> keepAlive = this;
-  const bool first = becomeLost(WGPUDeviceLostReason_Destroyed, "the device was destroyed");
+  const bool first = becomeLost(reason, message);
   destroyed_ = true;
   ledger_.destroyAll();
   if (first) {

@@ -51,11 +51,18 @@ class DevicePart {
 
 class Device final : public ExternallyCounted, private Timeline::Host, private Spares::Sweeper {
  public:
+  struct CacheSettings {
+    std::string directory;
+    uint64_t maxBytes;
+    std::string isolationKey;
+    WGPUSkuaCacheLoadCallbackInfo load;
+    WGPUSkuaCacheStoreCallbackInfo store;
+  };
+
   struct Settings {
     vk::FeatureSet features;
     WGPULimits limits;
-    std::string cacheDirectory;
-    uint64_t maxCacheBytes;
+    CacheSettings cache;
     WGPUSkuaShaderCheck omittedChecks;
   };
 
@@ -114,7 +121,9 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
   // Loses the device, after a failure that leaves the queue unusable. As for report().
   void fail(const Error& error) noexcept override;
 
-  void destroy() noexcept;
+  void destroy() noexcept { destroy(WGPUDeviceLostReason_Destroyed, "the device was destroyed"); }
+  // The same, with what the lost callback is to be told.
+  void destroy(WGPUDeviceLostReason reason, std::string_view message) noexcept;
   bool isLost() const { return lost_.load(); }
   bool isDestroyed() const { return destroyed_.load(); }
   WGPUFuture lostFuture() const;

@@ -47,14 +47,15 @@ void warnOfFallback(const vk::PhysicalDevice& chosen, std::span<const std::strin
   }
 }
 
-Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterOptions& options,
-                                   Instance::SurfaceTest testSurface) {
+Result<std::vector<Ref<Adapter>>> chooseAdapters(Instance& instance,
+                                                 const WGPURequestAdapterOptions& options,
+                                                 Instance::SurfaceTest testSurface) {
   REQUIRE(orDefault(options.backendType, WGPUBackendType_Vulkan) == WGPUBackendType_Vulkan,
           "backendType is {}, but Skua runs on Vulkan only", options.backendType);
   TRY_ASSIGN(Ref<vk::Instance> vulkan, instance.vulkan());
 
   const std::string_view wanted = environmentVariable("SKUA_ADAPTER");
-  const vk::PhysicalDevice* best = nullptr;
+  std::vector<Ref<Adapter>> found;
   std::string names;
   std::vector<std::string> refusals = vulkan->refusedGpus;
   Result<> presents;
@@ -69,11 +70,15 @@ Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterO
                                   presents.error().message()));
       }
     }
-    if (fits && presents &&
-        (!best || rank(physical, options.powerPreference) < rank(*best, options.powerPreference))) {
-      best = &physical;
+    if (fits && presents) {
+      found.push_back(makeRef<Adapter>(instance, vulkan, physical, options.powerPreference));
     }
   }
+  std::stable_sort(found.begin(), found.end(), [&](const auto& a, const auto& b) {
+    return rank(a->physical(), options.powerPreference) <
+           rank(b->physical(), options.powerPreference);
+  });
+  const vk::PhysicalDevice* best = found.empty() ? nullptr : &found[0]->physical();
   REQUIRE(best || presents, "compatibleSurface: {}", presents.error().message());
   REQUIRE(best || !wanted.empty(),
           "forceFallbackAdapter is set, but there is no software adapter; install Mesa's lavapipe "
@@ -85,7 +90,7 @@ Result<Ref<Adapter>> chooseAdapter(Instance& instance, const WGPURequestAdapterO
   if (!options.forceFallbackAdapter && wanted.empty()) {
     warnOfFallback(*best, refusals);
   }
-  return makeRef<Adapter>(instance, std::move(vulkan), *best);
+  return found;
 }
 
 }  // namespace
@@ -191,14 +196,19 @@ Result<Ref<vk::Instance>> Instance::vulkan() {
   return vulkan_;
 }
 
+Result<std::vector<Ref<Adapter>>> Instance::findAdapters(const WGPURequestAdapterOptions& options,
+                                                         SurfaceTest testSurface) {
+  TRY(validate(options));
+  return chooseAdapters(*this, options, testSurface);
+}
+
 WGPUFuture Instance::requestAdapter(const WGPURequestAdapterOptions& options,
                                     const WGPURequestAdapterCallbackInfo& info,
                                     SurfaceTest testSurface) {
-  Result<> valid = validate(options);
   const auto failure =
-      valid ? WGPURequestAdapterStatus_Unavailable : WGPURequestAdapterStatus_Error;
-  Result<Ref<Adapter>> adapter =
-      valid ? chooseAdapter(*this, options, testSurface) : valid.takeError();
+      validate(options) ? WGPURequestAdapterStatus_Unavailable : WGPURequestAdapterStatus_Error;
+  auto found = findAdapters(options, testSurface);
+  Result<Ref<Adapter>> adapter = found ? Result(found->front()) : found.takeError();
 
   auto deliver = [failure, adapter = std::move(adapter)](const auto& callback,
                                                          bool cancelled) mutable {

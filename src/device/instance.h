@@ -16,6 +16,8 @@
 
 namespace skua {
 
+class Adapter;
+
 class Instance final : public ExternallyCounted {
  public:
   static constexpr size_t kMaxTimedWaitCount = size_t{1} << 20;
@@ -39,6 +41,9 @@ class Instance final : public ExternallyCounted {
 
   // Fails unless a GPU can present to a surface, which lies in a layer above this one.
   using SurfaceTest = Result<> (*)(const Surface&, const vk::Instance&, const vk::PhysicalDevice&);
+  // The adapters that suit the options, the best first. It fails if there is none.
+  Result<std::vector<Ref<Adapter>>> findAdapters(const WGPURequestAdapterOptions& options,
+                                                 SurfaceTest testSurface);
   WGPUFuture requestAdapter(const WGPURequestAdapterOptions& options,
                             const WGPURequestAdapterCallbackInfo& info, SurfaceTest testSurface);
   Result<WGPUWaitStatus> waitAny(size_t futureCount, WGPUFutureWaitInfo* futures,

@@ -1,8 +1,5 @@
 #include "pipelines/disk_cache.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -21,55 +18,38 @@ namespace {
 // Only files with this in their name are ever deleted.
 constexpr std::string_view kExtension = ".skua-pipeline";
 
-struct Header {
-  std::array<char, 8> format = {'S', 'k', 'u', 'a', 'P', 'L', '0', '1'};
-  DiskCache::Key key = {};
-  DiskCache::Key checksum = {};
-
-  bool operator==(const Header&) const = default;
-};
-
 // Fails if the file exists.
-std::error_code writeNew(const std::string& path, const Header& header, std::string_view bytes) {
+std::error_code writeNew(const std::string& path, std::string_view bytes) {
   const File file = createNew(path);
-  const bool written = file && std::fwrite(&header, sizeof header, 1, file.get()) == 1 &&
-                       std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1 &&
+  const bool written = file && std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1 &&
                        std::fflush(file.get()) == 0;
   return written ? std::error_code() : std::error_code(errno, std::generic_category());
 }
 
 }  // namespace
 
-DiskCache::Key DiskCache::hash(std::string_view bytes) {
-  const XXH128_hash_t value = XXH3_128bits(bytes.data(), bytes.size());
-  return {value.high64, value.low64};
-}
-
-std::string DiskCache::load(const Key& key) const {
+std::string DiskCache::load(const EntryKey& key) const {
   const std::string path = pathOf(key);
   const uint64_t size = sizeOfFile(path);
-  if (size <= sizeof(Header) || size > maxBytes_) return {};
+  if (size == 0 || size > maxBytes_) return {};
 
-  Header header;
-  std::string bytes(size - sizeof header, '\0');
+  std::string entry(size, '\0');
   const File file = openToRead(path);
-  if (!file || std::fread(&header, sizeof header, 1, file.get()) != 1 ||
-      std::fread(bytes.data(), bytes.size(), 1, file.get()) != 1 ||
-      header != Header{.key = key, .checksum = hash(bytes)}) {
-    return {};
-  }
-  touchFile(path);
-  return bytes;
+  if (!file || std::fread(entry.data(), size, 1, file.get()) != 1) return {};
+  std::string contents = contentsOf(std::move(entry), key);
+  if (!contents.empty()) touchFile(path);
+  return contents;
 }
 
-void DiskCache::store(const Key& key, std::string_view bytes) {
-  const uint64_t size = sizeof(Header) + bytes.size();
+void DiskCache::store(const EntryKey& key, std::string_view bytes) {
+  const std::string entry = makeEntry(key, bytes);
+  const uint64_t size = entry.size();
   if (size > maxBytes_) return;
   const std::string path = pathOf(key);
   const std::string temporary = format("{}.{:x}-{:x}", path, currentThreadId(), now());
 
   std::error_code error = createFolders(directory_);
-  if (!error) error = writeNew(temporary, {.key = key, .checksum = hash(bytes)}, bytes);
+  if (!error) error = writeNew(temporary, entry);
   const bool isWritten = !error;
   if (isWritten) error = renameFile(temporary, path);
   if (error) {
@@ -87,7 +67,7 @@ void DiskCache::store(const Key& key, std::string_view bytes) {
   }
 }
 
-std::string DiskCache::pathOf(const Key& key) const {
+std::string DiskCache::pathOf(const EntryKey& key) const {
   return format("{}/{:016x}{:016x}{}", directory_, key[0], key[1], kExtension);
 }
 

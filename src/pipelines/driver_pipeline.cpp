@@ -139,8 +139,7 @@ Result<> DriverPipeline::compileCompute(Device& device, const Recipe& recipe,
                                         const PipelineLayout& layout) {
   const ShaderStage& stage = recipe.stages[0];
   TRY_ASSIGN(const Ref<DriverShader> shader, DriverShader::create(device_, stage, layout));
-  StoredPipeline stored(device_, device.part<PipelineCache>().disk,
-                        stateKey(recipe, layout) + shader->codeKey());
+  StoredPipeline stored(device, stateKey(recipe, layout) + shader->codeKey());
   TRY_ASSIGN(handle_, createCompute(device_, *shader, stage.shader.subgroupSize, layout.handle(),
                                     stored.handle()));
   stored.save();
@@ -158,7 +157,7 @@ Result<> DriverPipeline::compileRender(Device& device, const Recipe& recipe,
     key += shader->codeKey();
     shaders_.push_back(std::move(shader));
   }
-  StoredPipeline stored(device_, device.part<PipelineCache>().disk, std::move(key));
+  StoredPipeline stored(device, std::move(key));
   TRY_ASSIGN(handle_,
              createRender(device_, stages, *recipe.render, layout.handle(), stored.handle()));
   stored.save();

@@ -105,6 +105,7 @@ Result<> DriverShader::translate(const ShaderStage& stage, wgsl::spirv::Options 
   }
   options.zeroWorkgroupMemory = !(stage.omittedChecks & WGPUSkuaShaderCheck_WorkgroupZeroing);
   options.robustness = !(stage.omittedChecks & WGPUSkuaShaderCheck_Robustness);
+  options.strictMath = stage.hasStrictMath;
   return emit(stage.shader, options);
 }
 
@@ -118,6 +119,9 @@ Result<> DriverShader::emit(const wgsl::Shader& shader, wgsl::spirv::Options opt
       capabilities.uniformBufferStandardLayout && !workarounds.readUniformsByWord;
   options.uniformAndStorageBuffer16BitAccess = capabilities.uniformAndStorageBuffer16BitAccess;
   options.storagePushConstant16 = capabilities.storagePushConstant16;
+  const auto& properties = device_.physical.driverProperties.v12;
+  options.keepsSpecialF32 = properties.shaderSignedZeroInfNanPreserveFloat32;
+  options.keepsSpecialF16 = properties.shaderSignedZeroInfNanPreserveFloat16;
   options.subgroupMinSize = device_.physical.subgroupMinSize;
   options.maxWorkgroupBytes = device_.physical.properties.limits.maxComputeSharedMemorySize;
   options.fragCoordZIsPerSample = workarounds.centrePositionZ;
@@ -139,8 +143,7 @@ Result<> DriverShader::emit(const wgsl::Shader& shader, wgsl::spirv::Options opt
 
 Result<> DriverShader::createModule(std::span<const uint32_t> words, std::string_view entryPoint) {
   entryPoint_ = entryPoint;
-  appendToKey(codeKey_,
-              DiskCache::hash({reinterpret_cast<const char*>(words.data()), words.size_bytes()}));
+  appendToKey(codeKey_, hashOf({reinterpret_cast<const char*>(words.data()), words.size_bytes()}));
   codeKey_ += entryPoint;
 
   const VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,

@@ -16,7 +16,7 @@ struct PipelineCache final : DevicePart {
         driverShaders(device.spares(), {.fixedBytes = 32 << 10}),
         variantStates(device.spares(), {.bytesPerKeyByte = 3}),
         driverPipelines(device.spares(), {.fixedBytes = 256 << 10}),
-        disk(device.settings().cacheDirectory, device.settings().maxCacheBytes),
+        disk(device.settings().cache.directory, device.settings().cache.maxBytes),
         jobs(device.workers()) {}
 
   CacheTable shaderCode;  // By source text.

@@ -72,11 +72,15 @@ Result<> ShaderModule::compile(const WGPUShaderModuleDescriptor& desc) {
   TRY(validateChain(desc));
   TRY_ASSIGN(omittedChecks_, omittedChecksOf(findInChain<WGPUSkuaShaderCheckOptions>(desc)));
   omittedChecks_ |= device().settings().omittedChecks;
+  const auto* math = findInChain<WGPUSkuaShaderMathOptions>(desc);
+  hasStrictMath_ = math && math->strict;
 
   const auto* text = findInChain<WGPUShaderSourceWGSL>(desc);
   const auto* words = findInChain<WGPUShaderSourceSPIRV>(desc);
   REQUIRE(text || words, "the descriptor has no source: chain a WGPUShaderSourceWGSL to it");
   REQUIRE(!text || !words, "the descriptor has both WGSL and SPIR-V");
+  REQUIRE(text || !hasStrictMath_,
+          "strict math is for WGSL; SPIR-V asks for it itself, with NoContraction");
   const trace::Span span(trace::Category::Compile, typeName(type()));
   span.setLabelOf(this);
   return text ? compileWgsl(fromApi(text->code)) : readSpirv(*words);

@@ -40,6 +40,7 @@ class ShaderModule final : public Object {
   // Of a valid module.
   const ShaderCode& code() const { return *code_; }
   WGPUSkuaShaderCheck omittedChecks() const { return omittedChecks_; }
+  bool hasStrictMath() const { return hasStrictMath_; }
 
   WGPUFuture getCompilationInfo(const WGPUCompilationInfoCallbackInfo& info);
 
@@ -50,6 +51,7 @@ class ShaderModule final : public Object {
 
   Ref<const ShaderCode> code_;
   WGPUSkuaShaderCheck omittedChecks_ = 0;
+  bool hasStrictMath_ = false;
 };
 
 }  // namespace skua

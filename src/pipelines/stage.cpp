@@ -235,9 +235,11 @@ Result<ShaderStage> ShaderStage::resolve(const Device& device, wgsl::Stage stage
 
   ShaderStage result = {.code = &module->code(),
                         .moduleLabel = module->copyLabel(),
-                        .omittedChecks = module->omittedChecks()};
+                        .omittedChecks = module->omittedChecks(),
+                        .hasStrictMath = module->hasStrictMath()};
   appendToKey(result.key, result.code->id);
   appendToKey(result.key, result.omittedChecks);
+  appendToKey(result.key, result.hasStrictMath);
   result.index = entryPoint - result.code->entryPoints().data();
   appendToKey(result.key, result.index);
   appendToKey(result.key, desc.constantCount);

@@ -46,6 +46,7 @@ struct ShaderStage {
   Ref<const ShaderCode> code;
   Label moduleLabel;
   WGPUSkuaShaderCheck omittedChecks = 0;
+  bool hasStrictMath = false;
   size_t index = 0;  // Among the code's entry points.
   wgsl::Shader shader;
   std::string key;  // Equal for stages that are the same.

@@ -1,16 +1,17 @@
-// A VkPipelineCache for one pipeline, which starts with what the disk has for it. The driver looks
-// its contents up by a key of its own, so a wrong file costs a compile and does no harm.
+// A VkPipelineCache for one pipeline, which starts with what is stored for it: on disk, or by the
+// program through its callbacks. The driver looks its contents up by a key of its own, so a wrong
+// entry costs a compile and does no harm.
 
 #pragma once
 
+#include "device/device.h"
 #include "pipelines/disk_cache.h"
-#include "vulkan/device.h"
 
 namespace skua {
 
 class StoredPipeline {
  public:
-  StoredPipeline(const vk::Device& device, DiskCache& disk, std::string key);
+  StoredPipeline(Device& device, std::string key);
   StoredPipeline(const StoredPipeline&) = delete;
   StoredPipeline& operator=(const StoredPipeline&) = delete;
   ~StoredPipeline();
@@ -22,9 +23,14 @@ class StoredPipeline {
   void save();
 
  private:
-  const vk::Device& device_;
+  bool usesCallbacks() const;
+  std::string loadFromProgram() const;
+  void storeInProgram(std::string_view contents) const;
+
+  Device& device_;
+  const vk::Device& vulkan_;
   DiskCache& disk_;
-  DiskCache::Key key_ = {};
+  EntryKey key_ = {};
   size_t storedSize_ = 0;
   VkPipelineCache handle_ = VK_NULL_HANDLE;
 };

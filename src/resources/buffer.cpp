@@ -20,7 +20,8 @@ Result<> validate(const Device& device, const WGPUBufferDescriptor& desc) {
   REQUIRE(!desc.mappedAtCreation || desc.size % 4 == 0,
           "size {} must be a multiple of 4 when mappedAtCreation is set", desc.size);
   REQUIRE(desc.usage != 0, "usage is empty");
-  REQUIRE(!(desc.usage & ~kAllBufferUsage), "usage {:#x} has unknown bits", desc.usage);
+  REQUIRE(!(desc.usage & ~kAllBufferUsage), "usage {:#x} has unknown bits{}", desc.usage,
+          bracketedIfKnown(foreignName("BufferUsage", desc.usage & ~kAllBufferUsage)));
   REQUIRE(allowsOnly(WGPUBufferUsage_MapRead, WGPUBufferUsage_CopyDst),
           "usage is {}, but MapRead goes only with CopyDst", bufferUsageText(desc.usage));
   REQUIRE(allowsOnly(WGPUBufferUsage_MapWrite, WGPUBufferUsage_CopySrc),

@@ -92,7 +92,8 @@ Result<> Texture::validate(const Device& device, const WGPUTextureDescriptor& de
   REQUIRE_KNOWN(desc.dimension);
   TRY_ASSIGN(const vk::Format* format, device.findFormat(desc.format));
   REQUIRE(desc.usage != 0, "usage is empty");
-  REQUIRE(!(desc.usage & ~kAllTextureUsage), "usage {:#x} has unknown bits", desc.usage);
+  REQUIRE(!(desc.usage & ~kAllTextureUsage), "usage {:#x} has unknown bits{}", desc.usage,
+          bracketedIfKnown(foreignName("TextureUsage", desc.usage & ~kAllTextureUsage)));
   REQUIRE(desc.sampleCount == 1 || desc.sampleCount == 4, "sampleCount is {}, not 1 or 4",
           desc.sampleCount);
   TRY(validateSize(device, desc, *format));

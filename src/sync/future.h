@@ -124,18 +124,21 @@ class Callback {
 
   explicit operator bool() const { return info_.callback != nullptr; }
 
+  // With no callback, or one that throws, the result is zero.
   template <typename... Args>
-  void operator()(Args... args) const noexcept {
+  auto operator()(Args... args) const noexcept {
+    using Value = decltype(info_.callback(args..., nullptr, nullptr));
     if (info_.callback) {
       const CallbackScope scope;
       try {
-        info_.callback(args..., info_.userdata1, info_.userdata2);
+        return info_.callback(args..., info_.userdata1, info_.userdata2);
       } catch (const std::exception& exception) {
         log(LogLevel::Error, "a callback threw an exception: {}", exception.what());
       } catch (...) {
         log(LogLevel::Error, "a callback threw an exception");
       }
     }
+    return Value();
   }
 
  private:

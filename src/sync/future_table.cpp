@@ -438,6 +438,16 @@ bool FutureTable::isDeliveringElsewhere() {
   return false;
 }
 
+bool FutureTable::hasPending() {
+  const Lock lock(mutex_);
+  for (const Future* future = futures_.oldest(); future; future = futures_.after(*future)) {
+    if (future->kind_ != FutureKind::Lost && future->mode_ != WGPUCallbackMode_WaitAnyOnly) {
+      return true;
+    }
+  }
+  return false;
+}
+
 int FutureTable::eventDescriptor() {
   const Lock lock(mutex_);
   const int descriptor = descriptor_.open();

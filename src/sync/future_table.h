@@ -49,6 +49,9 @@ class FutureTable {
   // Whether another thread is in a future's callback. It looks at every future.
   bool isDeliveringElsewhere();
 
+  // Whether a future is still to be delivered with no WaitAny, other than a device's loss.
+  bool hasPending();
+
   // A file descriptor that is readable while ProcessEvents has a future to deliver. Each such
   // future signals it again, for the event loops that are told only of changes.
   int eventDescriptor();

@@ -1,4 +1,13 @@
 program_test(dawn webgpu_dawn 17 dawn_test.cpp)
+program_test(dawn_additions webgpu_dawn 20 dawn_additions_test.cpp)
+program_test(dawn_native webgpu_dawn 20 dawn_native_test.cpp)
+
+# The C header, alone and after the standard one.
+foreach(first none standard)
+  add_library(dawn_header_after_${first} OBJECT dawn_header.c)
+  target_link_libraries(dawn_header_after_${first} PRIVATE webgpu_dawn)
+endforeach()
+target_compile_definitions(dawn_header_after_standard PRIVATE STANDARD_HEADER_FIRST)
 
 program_test(wgpu_native wgpu_native 20 wgpu_native_test.cpp)
 target_include_directories(wgpu_native_test PRIVATE ${PROJECT_SOURCE_DIR}/include)

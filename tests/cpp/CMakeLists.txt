@@ -28,3 +28,7 @@ endfunction()
 program_test(cpp_header skua 17 header_test.cpp)
 program_test(cpp_extensions skua 17 extensions_test.cpp)
 program_test(cpp_coroutines skua 20 coroutines_test.cpp)
+program_test(cpp_dialect skua 20 dialect_test.cpp)
+
+add_library(cpp_conditions OBJECT conditions.cpp)
+target_link_libraries(cpp_conditions PRIVATE skua)

@@ -1,5 +1,5 @@
 skua_gpu_test(pipelines creation_test.cpp disk_cache_test.cpp render_state_test.cpp
-              shapes_test.cpp variants_test.cpp)
+              shapes_test.cpp strict_math_test.cpp variants_test.cpp)
 # That driver has no dynamic blending.
 add_test(NAME pipelines.bare COMMAND pipelines_test --gtest_filter=Variants*)
 set_tests_properties(pipelines.bare PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_DRIVER=bare)

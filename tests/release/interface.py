@@ -57,11 +57,20 @@ def is_public(cursor):
     return cursor.access_specifier not in (AccessSpecifier.PRIVATE, AccessSpecifier.PROTECTED)
 
 
+def own_fields(record):
+    """The fields that a struct declares, with those of an anonymous struct inside it."""
+    for child in record.get_children():
+        if child.kind == CursorKind.FIELD_DECL:
+            yield child
+        elif child.kind == CursorKind.STRUCT_DECL and child.is_anonymous():
+            yield from own_fields(child)
+
+
 def fields_of(record):
     """The fields of a struct, after those of its bases."""
     inherited = [field for base in children(record, CursorKind.CXX_BASE_SPECIFIER)
                  for field in fields_of(base.type.get_canonical().get_declaration())]
-    return inherited + children(record, CursorKind.FIELD_DECL)
+    return inherited + list(own_fields(record))
 
 
 def member_paths(record):
@@ -129,7 +138,7 @@ class Reader:
 
     def read_record(self, cursor, name):
         # A new member breaks old programs even if it fits in padding, which they leave undefined.
-        fields = list(filter(is_public, children(cursor, CursorKind.FIELD_DECL)))
+        fields = list(filter(is_public, own_fields(cursor)))
         bases = children(cursor, CursorKind.CXX_BASE_SPECIFIER)
         members = [type_text(base.type) for base in filter(is_public, bases)]
         members += [field.spelling for field in fields]
@@ -137,7 +146,7 @@ class Reader:
         if (size := cursor.type.get_size()) > 0:  # A template has no size.
             self.facts[f"the size of {name}"] = f"{size}, aligned to {cursor.type.get_align()}"
         for field in fields:
-            place = f" at byte {field.get_field_offsetof() // 8}" if size > 0 else ""
+            place = f" at byte {cursor.type.get_offset(field.spelling) // 8}" if size > 0 else ""
             self.facts[f"{name}::{field.spelling}"] = type_text(field.type) + place
         self.read_children(cursor, f"{name}::")
 

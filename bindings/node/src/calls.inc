@@ -240,6 +240,8 @@ static_assert(sizeof(WGPUSkuaSamplerBorder) == 24);
 static_assert(offsetof(WGPUSkuaSamplerBorder, color) == 16);
 static_assert(sizeof(WGPUSkuaShaderCheckOptions) == 24);
 static_assert(offsetof(WGPUSkuaShaderCheckOptions, omitted) == 16);
+static_assert(sizeof(WGPUSkuaShaderMathOptions) == 24);
+static_assert(offsetof(WGPUSkuaShaderMathOptions, strict) == 16);
 static_assert(sizeof(WGPUSkuaSubresourceRange) == 20);
 static_assert(offsetof(WGPUSkuaSubresourceRange, aspect) == 0);
 static_assert(offsetof(WGPUSkuaSubresourceRange, baseMipLevel) == 4);

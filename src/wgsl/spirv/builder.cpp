@@ -23,6 +23,22 @@ Words literalString(std::string_view text) {
   return words;
 }
 
+bool isFloatArithmetic(spv::Op op) {
+  constexpr spv::Op kOps[] = {spv::OpFNegate,
+                              spv::OpFAdd,
+                              spv::OpFSub,
+                              spv::OpFMul,
+                              spv::OpFDiv,
+                              spv::OpFRem,
+                              spv::OpVectorTimesScalar,
+                              spv::OpMatrixTimesScalar,
+                              spv::OpVectorTimesMatrix,
+                              spv::OpMatrixTimesVector,
+                              spv::OpMatrixTimesMatrix,
+                              spv::OpDot};
+  return std::find(std::begin(kOps), std::end(kOps), op) != std::end(kOps);
+}
+
 template <typename T>
 void addOnce(std::vector<T>& list, T item) {
   if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
@@ -66,6 +82,10 @@ Id Builder::newId() {
 void Builder::require(Capability capability) {
   addOnce<uint32_t>(capabilities_, capability.id);
   if (capability.extension) addOnce<std::string_view>(extensions_, capability.extension);
+}
+
+bool Builder::has(spv::Capability capability) const {
+  return std::find(capabilities_.begin(), capabilities_.end(), capability) != capabilities_.end();
 }
 
 void Builder::name(Id target, std::string_view text) {
@@ -178,6 +198,7 @@ Id Builder::value(spv::Op op, Id type, Operands operands) {
   SKUA_CHECK(block_ != 0);
   const Id id = newId();
   body_.add(op, {type, id}, operands);
+  if (forbidsContraction_ && isFloatArithmetic(op)) decorate(id, spv::DecorationNoContraction);
   return id;
 }
 

@@ -66,6 +66,9 @@ class Builder {
 
   // Declares the capability and its extension, if the module does not have them yet.
   void require(Capability capability);
+  bool has(spv::Capability capability) const;
+  // From now on, the driver is told to do each arithmetic instruction on floats as it is written.
+  void forbidContraction() { forbidsContraction_ = true; }
   void name(Id target, std::string_view text);
   void decorate(Id target, spv::Decoration decoration, Operands operands = {});
   void decorateMember(Id type, uint32_t member, spv::Decoration decoration, Operands operands = {});
@@ -107,6 +110,7 @@ class Builder {
 
   Budget& budget_;
   Id nextId_ = 1;
+  bool forbidsContraction_ = false;
   uint32_t localVariables_ = 0;
   Id glslInstructions_;
   Words capabilities_;

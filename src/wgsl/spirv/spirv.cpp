@@ -29,16 +29,28 @@ spv::ExecutionModel executionModel(Stage stage) {
   failUnreachable();
 }
 
+// After the last function, when it is known whether the shader has f16.
+void keepSpecialFloats(Context& context, Id entryPoint) {
+  const auto keep = [&](uint32_t bits) {
+    context.code.require(spv::CapabilitySignedZeroInfNanPreserve);
+    context.code.executionMode(entryPoint, spv::ExecutionModeSignedZeroInfNanPreserve, {bits});
+  };
+  if (context.options.keepsSpecialF32) keep(32);
+  if (context.options.keepsSpecialF16 && context.code.has(spv::CapabilityFloat16)) keep(16);
+}
+
 Emitted emitWith(EmitFunction emitFunction, const Shader& shader, const Options& options,
                  bool unrollingMayNest = true) {
   Context context(shader, options);
   context.unrollingMayNest = unrollingMayNest;
+  if (options.strictMath) context.code.forbidContraction();
   const Id entryPoint = emitEntryPoint(context);
   while (Variant* variant = context.calls.nextPending()) {
     context.budget.spend(variant->function->localCount);  // For the tables of its locals.
     emitFunction(context, *variant);
     context.calls.end();
   }
+  if (options.strictMath) keepSpecialFloats(context, entryPoint);
   const Depth depth = context.calls.measureInlined();
   const spv::ExecutionModel model = executionModel(shader.entryPoint->stage);
   return {context.code.finish(model, entryPoint, kEntryPointName), depth, context.lacksRelay};

@@ -74,6 +74,11 @@ struct Options {
   // immediate data. Without them, it is taken out of 32-bit words.
   bool uniformAndStorageBuffer16BitAccess = false;
   bool storagePushConstant16 = false;
+  // The driver may neither fuse nor reorder arithmetic on floats. It must also keep infinities,
+  // NaNs and the sign of zero in the types for which, by the next two, it is able to.
+  bool strictMath = false;
+  bool keepsSpecialF32 = false;
+  bool keepsSpecialF16 = false;
   // A vertex shader writes a point size of 1, which Vulkan needs in order to draw points.
   bool pointSize = false;
   // When shading per sample, the driver takes FragCoord's z at the sample too, like x and y.

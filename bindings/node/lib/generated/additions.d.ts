@@ -57,6 +57,7 @@ interface GPUSamplerDescriptor {
 
 interface GPUShaderModuleDescriptor {
   skuaShaderCheckOptions?: GPUSkuaShaderCheckOptions;
+  skuaShaderMathOptions?: GPUSkuaShaderMathOptions;
 }
 
 interface GPUSkuaObjectTally {
@@ -154,6 +155,15 @@ interface GPUSkuaPipelineCacheOptions {
 
 interface GPUSkuaShaderCheckOptions {
   omitted?: number;
+}
+
+interface GPUSkuaShaderMathOptions {
+  /**
+   * The driver may neither fuse nor reorder arithmetic on floats, which WGSL allows. If it can,
+   * it also keeps infinities, NaNs and the sign of zero. Built-in functions are as accurate as
+   * before.
+   */
+  strict?: boolean;
 }
 
 interface GPUSkuaCommandBufferReuse {

@@ -516,6 +516,7 @@ function toShaderModuleDescriptor(value, what, device) {
     code: (v = from.code) === undefined ? webidl.missing('GPUShaderModuleDescriptor.code') : webidl.toUsvString(v, 'GPUShaderModuleDescriptor.code', device),
     compilationHints: (v = from.compilationHints) === undefined ? undefined : webidl.toSequence(v, 'GPUShaderModuleDescriptor.compilationHints', device, toShaderModuleCompilationHint),
     skuaShaderCheckOptions: (v = from.skuaShaderCheckOptions) === undefined ? undefined : toSkuaShaderCheckOptions(v, 'GPUShaderModuleDescriptor.skuaShaderCheckOptions', device),
+    skuaShaderMathOptions: (v = from.skuaShaderMathOptions) === undefined ? undefined : toSkuaShaderMathOptions(v, 'GPUShaderModuleDescriptor.skuaShaderMathOptions', device),
   };
 }
 
@@ -571,6 +572,15 @@ function toSkuaShaderCheckOptions(value, what, device) {
   let v;
   return {
     omitted: (v = from.omitted) === undefined ? undefined : webidl.toU32(v, 'GPUSkuaShaderCheckOptions.omitted', device),
+  };
+}
+
+/** @type {webidl.Converter} */
+function toSkuaShaderMathOptions(value, what, device) {
+  const from = webidl.toDictionary(value, what);
+  let v;
+  return {
+    strict: (v = from.strict) === undefined ? undefined : webidl.toBoolean(v, 'GPUSkuaShaderMathOptions.strict', device),
   };
 }
 
@@ -809,6 +819,7 @@ module.exports = {
   toSkuaQuerySetStatistics,
   toSkuaSamplerBorder,
   toSkuaShaderCheckOptions,
+  toSkuaShaderMathOptions,
   toSkuaSubgroupMatrixComponentType,
   toSkuaSubresourceRange,
   toStencilFaceState,

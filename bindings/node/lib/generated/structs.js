@@ -397,6 +397,7 @@ function writeShaderModuleDescriptor(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   memory.chain(at, v, 32, writeShaderSourceWGSL);
   if (v.skuaShaderCheckOptions !== undefined) memory.chain(at, v.skuaShaderCheckOptions, 24, writeSkuaShaderCheckOptions);
+  if (v.skuaShaderMathOptions !== undefined) memory.chain(at, v.skuaShaderMathOptions, 24, writeSkuaShaderMathOptions);
   memory.string(at + 8, v.label);
 }
 
@@ -448,6 +449,13 @@ function writeSkuaShaderCheckOptions(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   memory.u32(at + 8, 1397424131);
   memory.u64(at + 16, v.omitted ?? 0);
+}
+
+/** @type {memory.Writer} */
+function writeSkuaShaderMathOptions(at, v = memory.DEFAULTS) {
+  memory.u64(at, 0);
+  memory.u32(at + 8, 1397424139);
+  memory.u32(at + 16, v.strict ?? 0);
 }
 
 /** @type {memory.Writer} */
@@ -670,6 +678,7 @@ module.exports = {
   writeSkuaQuerySetStatistics,
   writeSkuaSamplerBorder,
   writeSkuaShaderCheckOptions,
+  writeSkuaShaderMathOptions,
   writeSkuaSubresourceRange,
   writeStencilFaceState,
   writeStorageTextureBindingLayout,

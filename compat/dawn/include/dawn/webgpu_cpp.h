@@ -14,6 +14,9 @@
 namespace wgpu {
 
 using Proc = WGPUProc;
+using DawnLoadCacheDataFunction = WGPUDawnLoadCacheDataFunction;
+using DawnStoreCacheDataFunction = WGPUDawnStoreCacheDataFunction;
+using Callback = WGPUCallback;
 
 inline constexpr uint32_t kArrayLayerCountUndefined = WGPU_ARRAY_LAYER_COUNT_UNDEFINED;
 inline constexpr uint32_t kCopyStrideUndefined = WGPU_COPY_STRIDE_UNDEFINED;
@@ -26,6 +29,7 @@ inline constexpr uint32_t kQuerySetIndexUndefined = WGPU_QUERY_SET_INDEX_UNDEFIN
 inline constexpr size_t kStrlen = WGPU_STRLEN;
 inline constexpr size_t kWholeMapSize = WGPU_WHOLE_MAP_SIZE;
 inline constexpr uint64_t kWholeSize = WGPU_WHOLE_SIZE;
+inline constexpr uint32_t kInvalidBinding = WGPU_INVALID_BINDING;
 
 enum class AdapterType : uint32_t {
   DiscreteGPU = 0x1,
@@ -209,12 +213,73 @@ enum class FeatureName : uint32_t {
   PrimitiveIndex = 0x15,
   TextureComponentSwizzle = 0x16,
   SubgroupSizeControl = 0x17,
+  DawnNative = 0x50002,
   ChromiumExperimentalTimestampQueryInsidePasses = 0x50003,
   ImplicitDeviceSynchronization = 0x50004,
+  TransientAttachments = 0x50006,
   Unorm16TextureFormats = 0x5000c,
+  AdapterPropertiesMemoryHeaps = 0x50014,
+  AdapterPropertiesVk = 0x50016,
+  DawnFormatCapabilities = 0x50017,
+  ShaderModuleCompilationOptions = 0x5002e,
   MultiDrawIndirect = 0x50031,
   ChromiumExperimentalSubgroupMatrix = 0x50034,
   AtomicVec2uMinMax = 0x5003b,
+  Unorm16Filterable = 0x5003e,
+  DawnInternalUsages = 0x50000,
+  DawnMultiPlanarFormats = 0x50001,
+  MSAARenderToSingleSampled = 0x50007,
+  D3D11MultithreadProtected = 0x50008,
+  ANGLETextureSharing = 0x50009,
+  PixelLocalStorageCoherent = 0x5000a,
+  PixelLocalStorageNonCoherent = 0x5000b,
+  MultiPlanarFormatExtendedUsages = 0x5000d,
+  MultiPlanarFormatP010 = 0x5000e,
+  HostMappedPointer = 0x5000f,
+  MultiPlanarRenderTargets = 0x50010,
+  MultiPlanarFormatNv12a = 0x50011,
+  FramebufferFetch = 0x50012,
+  BufferMapExtendedUsages = 0x50013,
+  AdapterPropertiesD3D = 0x50015,
+  DawnDrmFormatCapabilities = 0x50018,
+  MultiPlanarFormatNv16 = 0x50019,
+  MultiPlanarFormatNv24 = 0x5001a,
+  MultiPlanarFormatP210 = 0x5001b,
+  MultiPlanarFormatP410 = 0x5001c,
+  SharedTextureMemoryVkDedicatedAllocation = 0x5001d,
+  SharedTextureMemoryAHardwareBuffer = 0x5001e,
+  SharedTextureMemoryDmaBuf = 0x5001f,
+  SharedTextureMemoryOpaqueFD = 0x50020,
+  SharedTextureMemoryZirconHandle = 0x50021,
+  SharedTextureMemoryDXGISharedHandle = 0x50022,
+  SharedTextureMemoryD3D11Texture2D = 0x50023,
+  SharedTextureMemoryIOSurface = 0x50024,
+  SharedTextureMemoryEGLImage = 0x50025,
+  SharedFenceVkSemaphoreOpaqueFD = 0x50026,
+  SharedFenceSyncFD = 0x50027,
+  SharedFenceVkSemaphoreZirconHandle = 0x50028,
+  SharedFenceDXGISharedHandle = 0x50029,
+  SharedFenceMTLSharedEvent = 0x5002a,
+  SharedBufferMemoryD3D12Resource = 0x5002b,
+  StaticSamplers = 0x5002c,
+  YCbCrVulkanSamplers = 0x5002d,
+  DawnLoadResolveTexture = 0x5002f,
+  DawnPartialLoadResolveTexture = 0x50030,
+  DawnTexelCopyBufferRowAlignment = 0x50032,
+  FlexibleTextureViews = 0x50033,
+  SharedFenceEGLSync = 0x50035,
+  DawnDeviceAllocatorControl = 0x50036,
+  AdapterPropertiesWGPU = 0x50037,
+  SharedBufferMemoryFromWindowsHandle = 0x50038,
+  SharedTextureMemoryD3D12Resource = 0x50039,
+  ChromiumExperimentalSamplingResourceTable = 0x5003a,
+  Unorm16FormatsForExternalTexture = 0x5003c,
+  OpaqueYCbCrAndroidForExternalTexture = 0x5003d,
+  RenderPassRenderArea = 0x5003f,
+  AdapterPropertiesDrm = 0x50040,
+  TextureCompressionUnaligned = 0x50041,
+  DawnAllowUndefinedLoadStoreOp = 0x50042,
+  BufferMapWriteExtendedUsages = 0x50043,
 };
 
 enum class FilterMode : uint32_t {
@@ -245,6 +310,7 @@ enum class LoadOp : uint32_t {
   Undefined = 0x0,
   Load = 0x1,
   Clear = 0x2,
+  ExpandResolveTexture = 0x50003,
 };
 
 enum class MapAsyncStatus : uint32_t {
@@ -275,6 +341,9 @@ enum class PowerPreference : uint32_t {
 enum class PredefinedColorSpace : uint32_t {
   SRGB = 0x1,
   DisplayP3 = 0x2,
+  SRGBLinear = 0x50003,
+  DisplayP3Linear = 0x50004,
+  Rec2020Linear = 0x50005,
 };
 
 enum class PresentMode : uint32_t {
@@ -335,8 +404,88 @@ enum class SType : uint32_t {
   ExternalTextureBindingEntry = 0xe,
   CompatibilityModeLimits = 0xf,
   TextureBindingViewDimension = 0x10,
+  DawnInstanceDescriptor = 0x50006,
   DawnTogglesDescriptor = 0x5000a,
+  DawnConsumeAdapterDescriptor = 0x50048,
+  DawnCacheDeviceDescriptor = 0x50007,
+  AdapterPropertiesMemoryHeaps = 0x50013,
   AdapterPropertiesSubgroupMatrixConfigs = 0x5003b,
+  AdapterPropertiesVk = 0x50015,
+  DawnAdapterPropertiesPowerPreference = 0x50008,
+  DawnHostMappedPointerLimits = 0x50043,
+  DawnTexelCopyBufferRowAlignmentLimits = 0x5003a,
+  DawnShaderSourceSPIRV = 0x50053,
+  ShaderModuleCompilationOptions = 0x50019,
+  DawnBufferDescriptorErrorInfoFromWireClient = 0x50009,
+  DawnDeviceAllocatorControl = 0x50042,
+  DawnShaderModuleSPIRVOptionsDescriptor = 0x5000b,
+  DawnWGSLBlocklist = 0x50017,
+  DawnWireWGSLControl = 0x50016,
+  YCbCrVkDescriptor = 0x50036,
+  DawnEncoderInternalUsageDescriptor = 0x50005,
+  DawnTextureInternalUsageDescriptor = 0x50004,
+  StaticSamplerBindingLayout = 0x50035,
+  TexelBufferBindingEntry = 0x50049,
+  TexelBufferBindingLayout = 0x5004a,
+  PipelineLayoutResourceTable = 0x50050,
+  RenderBundleEncoderResourceTable = 0x50052,
+  PipelineLayoutPixelLocalStorage = 0x50011,
+  RenderPassPixelLocalStorage = 0x50010,
+  ColorTargetStateExpandResolveTextureDawn = 0x5001a,
+  RenderPassDescriptorResolveRect = 0x50044,
+  DawnRenderPassSampleCount = 0x5000f,
+  RenderPassRenderAreaRect = 0x5001b,
+  BufferHostMappedPointer = 0x50012,
+  SharedFenceDXGISharedHandleDescriptor = 0x50030,
+  SharedFenceDXGISharedHandleExportInfo = 0x50031,
+  SharedFenceEGLSyncDescriptor = 0x5003c,
+  SharedFenceEGLSyncExportInfo = 0x5003d,
+  SharedFenceMTLSharedEventDescriptor = 0x50032,
+  SharedFenceMTLSharedEventExportInfo = 0x50033,
+  SharedFenceSyncFDDescriptor = 0x5002c,
+  SharedFenceSyncFDExportInfo = 0x5002d,
+  SharedFenceVkSemaphoreOpaqueFDDescriptor = 0x5002a,
+  SharedFenceVkSemaphoreOpaqueFDExportInfo = 0x5002b,
+  SharedFenceVkSemaphoreZirconHandleDescriptor = 0x5002e,
+  SharedFenceVkSemaphoreZirconHandleExportInfo = 0x5002f,
+  SharedBufferMemoryD3D12ResourceDescriptor = 0x50034,
+  SharedBufferMemoryFromWindowsHandleDescriptor = 0x5004d,
+  AHardwareBufferProperties = 0x50038,
+  SharedTextureMemoryD3D11Texture2DDescriptor = 0x50022,
+  SharedTextureMemoryInitializedBeginState = 0x50025,
+  SharedTextureMemoryInitializedEndState = 0x50026,
+  SharedTextureMemoryD3D12ResourceDescriptor = 0x5004e,
+  SharedTextureMemoryD3DSwapchainBeginState = 0x50029,
+  SharedTextureMemoryD3D11BeginState = 0x50047,
+  SharedTextureMemoryDXGISharedHandleDescriptor = 0x50021,
+  SharedTextureMemoryEGLImageDescriptor = 0x50024,
+  SharedTextureMemoryIOSurfaceDescriptor = 0x50023,
+  SharedTextureMemoryAHardwareBufferDescriptor = 0x5001d,
+  SharedTextureMemoryAHardwareBufferProperties = 0x50037,
+  SharedTextureMemoryDmaBufDescriptor = 0x5001e,
+  SharedTextureMemoryMetalEndAccessState = 0x5004b,
+  SharedTextureMemoryOpaqueFDDescriptor = 0x5001f,
+  SharedTextureMemoryVkDedicatedAllocationDescriptor = 0x5001c,
+  SharedTextureMemoryVkImageLayoutBeginState = 0x50027,
+  SharedTextureMemoryVkImageLayoutEndState = 0x50028,
+  SharedTextureMemoryZirconHandleDescriptor = 0x50020,
+  AdapterPropertiesDrm = 0x50051,
+  DawnDrmFormatCapabilities = 0x50018,
+  RequestAdapterOptionsLUID = 0x5000c,
+  RequestAdapterOptionsGetGLProc = 0x5000d,
+  RequestAdapterOptionsD3D11Device = 0x5000e,
+  RequestAdapterOptionsAngleVirtualizationGroup = 0x5004f,
+  AdapterPropertiesD3D = 0x50014,
+  AdapterPropertiesWGPU = 0x5004c,
+  RequestAdapterWebGPUBackendOptions = 0x50045,
+  SurfaceDescriptorFromWindowsUWPSwapChainPanel = 0x50003,
+  SurfaceDescriptorFromWindowsWinUISwapChainPanel = 0x50041,
+  SurfaceDescriptorFromWindowsCoreWindow = 0x50000,
+  EmscriptenSurfaceSourceCanvasHTMLSelector = 0x40000,
+  DawnCompilationMessageUtf16 = 0x5003f,
+  DawnFakeBufferOOMForTesting = 0x50040,
+  DawnFakeDeviceInitializeErrorForTesting = 0x50046,
+  DawnInjectedInvalidSType = 0x5003e,
 };
 
 enum class SamplerBindingType : uint32_t {
@@ -392,6 +541,9 @@ enum class TextureAspect : uint32_t {
   All = 0x1,
   StencilOnly = 0x2,
   DepthOnly = 0x3,
+  Plane0Only = 0x50000,
+  Plane1Only = 0x50001,
+  Plane2Only = 0x50002,
 };
 
 enum class TextureDimension : uint32_t {
@@ -504,6 +656,15 @@ enum class TextureFormat : uint32_t {
   ASTC12x10UnormSrgb = 0x63,
   ASTC12x12Unorm = 0x64,
   ASTC12x12UnormSrgb = 0x65,
+  R8BG8Biplanar420Unorm = 0x50000,
+  R10X6BG10X6Biplanar420Unorm = 0x50001,
+  R8BG8A8Triplanar420Unorm = 0x50002,
+  R8BG8Biplanar422Unorm = 0x50003,
+  R8BG8Biplanar444Unorm = 0x50004,
+  R10X6BG10X6Biplanar422Unorm = 0x50005,
+  R10X6BG10X6Biplanar444Unorm = 0x50006,
+  OpaqueYCbCrAndroid = 0x50007,
+  External = 0x50007,
 };
 
 enum class TextureSampleType : uint32_t {
@@ -573,6 +734,7 @@ enum class VertexFormat : uint32_t {
   Sint32x4 = 0x27,
   Unorm10_10_10_2 = 0x28,
   Unorm8x4BGRA = 0x29,
+  Snorm10_10_10_2 = 0x2a,
 };
 
 enum class VertexStepMode : uint32_t {
@@ -602,6 +764,14 @@ enum class WGSLLanguageFeatureName : uint32_t {
   BufferView = 0xc,
   SwizzleAssignment = 0xd,
   FragmentDepth = 0xe,
+  ChromiumTestingUnimplemented = 0x50000,
+  ChromiumTestingUnsafeExperimental = 0x50001,
+  ChromiumTestingExperimental = 0x50002,
+  ChromiumTestingShippedWithKillswitch = 0x50003,
+  ChromiumTestingShipped = 0x50004,
+  SizedBindingArray = 0x50005,
+  TexelBuffers = 0x50006,
+  ChromiumPrint = 0x50007,
 };
 
 enum class LoggingType : uint32_t {
@@ -620,6 +790,65 @@ enum class SubgroupMatrixComponentType : uint32_t {
   I8 = 0x6,
 };
 
+enum class AlphaMode : uint32_t {
+  Opaque = 0x1,
+  Premultiplied = 0x2,
+  Unpremultiplied = 0x3,
+};
+
+enum class ColorSpacePrimariesDawn : uint32_t {
+  SRGB = 0x1,
+  Rec601 = 0x2,
+  Rec2020 = 0x3,
+  DisplayP3 = 0x4,
+  Rec709 = 0x1,
+};
+
+enum class ColorSpaceTransferDawn : uint32_t {
+  Identity = 0x1,
+  SRGB = 0x2,
+  DisplayP3 = 0x3,
+  SMPTE_170M = 0x4,
+  HLG = 0x5,
+  PQ = 0x6,
+  BT_1886 = 0x7,
+};
+
+enum class ColorSpaceYCbCrMatrixDawn : uint32_t {
+  Identity = 0x1,
+  Rec601 = 0x2,
+  Rec709 = 0x3,
+  Rec2020 = 0x4,
+};
+
+enum class ColorSpaceYCbCrRangeDawn : uint32_t {
+  Identity = 0x1,
+  Narrow = 0x2,
+  Full = 0x3,
+};
+
+enum class ExternalTextureRotation : uint32_t {
+  Rotate0Degrees = 0x1,
+  Rotate90Degrees = 0x2,
+  Rotate180Degrees = 0x3,
+  Rotate270Degrees = 0x4,
+};
+
+enum class TexelBufferAccess : uint32_t {
+  Undefined = 0x0,
+  ReadOnly = 0x1,
+  ReadWrite = 0x2,
+};
+
+enum class SharedFenceType : uint32_t {
+  VkSemaphoreOpaqueFD = 0x1,
+  SyncFD = 0x2,
+  VkSemaphoreZirconHandle = 0x3,
+  DXGISharedHandle = 0x4,
+  MTLSharedEvent = 0x5,
+  EGLSync = 0x6,
+};
+
 enum class BufferUsage : WGPUFlags {
   None = 0x0,
   MapRead = 0x1,
@@ -632,6 +861,7 @@ enum class BufferUsage : WGPUFlags {
   Storage = 0x80,
   Indirect = 0x100,
   QueryResolve = 0x200,
+  TexelBuffer = 0x400,
 };
 WGPU_DETAIL_FLAG_OPERATORS(BufferUsage)
 
@@ -668,13 +898,28 @@ enum class TextureUsage : WGPUFlags {
   StorageBinding = 0x8,
   RenderAttachment = 0x10,
   TransientAttachment = 0x20,
+  StorageAttachment = 0x40,
 };
 WGPU_DETAIL_FLAG_OPERATORS(TextureUsage)
+
+enum class HeapProperty : WGPUFlags {
+  None = 0x0,
+  DeviceLocal = 0x1,
+  HostVisible = 0x2,
+  HostCoherent = 0x4,
+  HostUncached = 0x8,
+  HostCached = 0x10,
+};
+WGPU_DETAIL_FLAG_OPERATORS(HeapProperty)
 
 // A Status that is also true on success.
 struct ConvertibleStatus {
   constexpr operator Status() const { return status; }
   constexpr explicit operator bool() const { return status == Status::Success; }
+  constexpr explicit operator WGPUStatus() const { return WGPUStatus(status); }
+  template <typename Number, typename = std::enable_if_t<std::is_integral_v<Number>>>
+  constexpr explicit operator Number() const { return Number(status); }
+  constexpr ConvertibleStatus& operator=(Status other) { return status = other, *this; }
   Status status;
 };
 
@@ -711,6 +956,11 @@ class ShaderModule;
 class Surface;
 class Texture;
 class TextureView;
+class TexelBufferView;
+class ResourceTable;
+class SharedFence;
+class SharedBufferMemory;
+class SharedTextureMemory;
 struct AdapterInfo;
 struct BindGroupEntry;
 struct BindGroupDescriptor;
@@ -739,7 +989,6 @@ struct StencilFaceState;
 struct DepthStencilState;
 struct Limits;
 struct QueueDescriptor;
-struct DeviceDescriptor;
 struct Extent3D;
 struct ExternalTextureBindingEntry;
 struct ExternalTextureBindingLayout;
@@ -791,26 +1040,138 @@ struct TextureComponentSwizzle;
 struct TextureComponentSwizzleDescriptor;
 struct TextureDescriptor;
 struct TextureViewDescriptor;
+struct DawnTogglesDescriptor;
+struct DawnConsumeAdapterDescriptor;
+struct DawnCacheDeviceDescriptor;
+struct MemoryHeapInfo;
+struct AdapterPropertiesMemoryHeaps;
 struct SubgroupMatrixConfig;
 struct AdapterPropertiesSubgroupMatrixConfigs;
-struct DawnTogglesDescriptor;
+struct AdapterPropertiesVk;
+struct DawnAdapterPropertiesPowerPreference;
+struct DawnFormatCapabilities;
+struct DawnHostMappedPointerLimits;
+struct DawnTexelCopyBufferRowAlignmentLimits;
+struct DawnShaderSourceSPIRV;
+struct ShaderModuleCompilationOptions;
+struct DawnBufferDescriptorErrorInfoFromWireClient;
+struct DawnDeviceAllocatorControl;
+struct DawnShaderModuleSPIRVOptionsDescriptor;
+struct DawnWGSLBlocklist;
+struct DawnWireWGSLControl;
+struct Extent2D;
+struct Origin2D;
+struct ColorSpaceDawn;
+struct CopyTextureForBrowserOptions;
+struct ExternalTextureDescriptor;
+struct ImageCopyExternalTexture;
+struct YCbCrVkDescriptor;
+struct DawnEncoderInternalUsageDescriptor;
+struct DawnTextureInternalUsageDescriptor;
+struct StaticSamplerBindingLayout;
+struct TexelBufferBindingEntry;
+struct TexelBufferBindingLayout;
+struct TexelBufferViewDescriptor;
+struct BindingResource;
+struct PipelineLayoutResourceTable;
+struct RenderBundleEncoderResourceTable;
+struct ResourceTableDescriptor;
+struct PipelineLayoutStorageAttachment;
+struct PipelineLayoutPixelLocalStorage;
+struct RenderPassStorageAttachment;
+struct RenderPassPixelLocalStorage;
+struct ColorTargetStateExpandResolveTextureDawn;
+struct RenderPassDescriptorResolveRect;
+struct DawnRenderPassSampleCount;
+struct RenderPassRenderAreaRect;
+struct BufferHostMappedPointer;
+struct SharedFenceDescriptor;
+struct SharedFenceExportInfo;
+struct SharedFenceDXGISharedHandleDescriptor;
+struct SharedFenceDXGISharedHandleExportInfo;
+struct SharedFenceEGLSyncDescriptor;
+struct SharedFenceEGLSyncExportInfo;
+struct SharedFenceMTLSharedEventDescriptor;
+struct SharedFenceMTLSharedEventExportInfo;
+struct SharedFenceSyncFDDescriptor;
+struct SharedFenceSyncFDExportInfo;
+struct SharedFenceVkSemaphoreOpaqueFDDescriptor;
+struct SharedFenceVkSemaphoreOpaqueFDExportInfo;
+struct SharedFenceVkSemaphoreZirconHandleDescriptor;
+struct SharedFenceVkSemaphoreZirconHandleExportInfo;
+struct SharedBufferMemoryBeginAccessDescriptor;
+struct SharedBufferMemoryDescriptor;
+struct SharedBufferMemoryEndAccessState;
+struct SharedBufferMemoryFromWindowsHandleDescriptor;
+struct SharedBufferMemoryProperties;
+struct AHardwareBufferProperties;
+struct SharedTextureMemoryD3DSwapchainBeginState;
+struct SharedTextureMemoryD3D11BeginState;
+struct SharedTextureMemoryDXGISharedHandleDescriptor;
+struct SharedTextureMemoryEGLImageDescriptor;
+struct SharedTextureMemoryIOSurfaceDescriptor;
+struct SharedTextureMemoryAHardwareBufferDescriptor;
+struct SharedTextureMemoryAHardwareBufferProperties;
+struct SharedTextureMemoryBeginAccessDescriptor;
+struct SharedTextureMemoryDescriptor;
+struct SharedTextureMemoryDmaBufPlane;
+struct SharedTextureMemoryDmaBufDescriptor;
+struct SharedTextureMemoryEndAccessState;
+struct SharedTextureMemoryMetalEndAccessState;
+struct SharedTextureMemoryOpaqueFDDescriptor;
+struct SharedTextureMemoryProperties;
+struct SharedTextureMemoryVkDedicatedAllocationDescriptor;
+struct SharedTextureMemoryVkImageLayoutBeginState;
+struct SharedTextureMemoryVkImageLayoutEndState;
+struct SharedTextureMemoryZirconHandleDescriptor;
+struct AdapterPropertiesDrm;
+struct DawnDrmFormatProperties;
+struct DawnDrmFormatCapabilities;
+struct AdapterPropertiesD3D;
+struct AdapterPropertiesWGPU;
+struct RequestAdapterWebGPUBackendOptions;
+struct SurfaceDescriptorFromWindowsUWPSwapChainPanel;
+struct SurfaceDescriptorFromWindowsWinUISwapChainPanel;
+struct SurfaceDescriptorFromWindowsCoreWindow;
+struct EmscriptenSurfaceSourceCanvasHTMLSelector;
+struct DawnCompilationMessageUtf16;
+struct DawnFakeBufferOOMForTesting;
+struct DawnFakeDeviceInitializeErrorForTesting;
+struct DawnInjectedInvalidSType;
+#ifdef WGPU_DETAIL_IS_GCC
+template <typename StringView, typename QueueDescriptor>
+struct DeviceDescriptorForGCC;
+using DeviceDescriptor = DeviceDescriptorForGCC<StringView, QueueDescriptor>;
+#else
+struct DeviceDescriptor;
+#endif
 
-class Adapter : public ObjectBase<Adapter, WGPUAdapter> {
- public:
-  using ObjectBase::ObjectBase;
-  ConvertibleStatus GetLimits(Limits* limits) const;
-  Bool HasFeature(FeatureName feature) const;
-  void GetFeatures(SupportedFeatures* features) const;
-  ConvertibleStatus GetInfo(AdapterInfo* info) const;
-  template <typename F, typename... Userdata>
-  Future RequestDevice(DeviceDescriptor const* descriptor, CallbackMode callbackMode, F callback, Userdata... userdata) const;
-  Instance GetInstance() const;
-
- private:
-  friend ObjectBase;
-  static void WGPUAddRef(WGPUAdapter handle) { wgpuAdapterAddRef(handle); }
-  static void WGPURelease(WGPUAdapter handle) { wgpuAdapterRelease(handle); }
-};
+template <typename... T>
+using BufferMapCallback = typename detail::CallbackType<void(MapAsyncStatus, StringView), T...>::Type;
+template <typename... T>
+using CompilationInfoCallback = typename detail::CallbackType<void(CompilationInfoRequestStatus, CompilationInfo const*), T...>::Type;
+template <typename... T>
+using CreateComputePipelineAsyncCallback = typename detail::CallbackType<void(CreatePipelineAsyncStatus, ComputePipeline, StringView), T...>::Type;
+template <typename... T>
+using CreateRenderPipelineAsyncCallback = typename detail::CallbackType<void(CreatePipelineAsyncStatus, RenderPipeline, StringView), T...>::Type;
+template <typename... T>
+using DeviceLostCallback = typename detail::CallbackType<void(const Device&, DeviceLostReason, StringView), T...>::Type;
+template <typename... T>
+using PopErrorScopeCallback = typename detail::CallbackType<void(PopErrorScopeStatus, ErrorType, StringView), T...>::Type;
+template <typename... T>
+using QueueWorkDoneCallback = typename detail::CallbackType<void(QueueWorkDoneStatus, StringView), T...>::Type;
+template <typename... T>
+using RequestAdapterCallback = typename detail::CallbackType<void(RequestAdapterStatus, Adapter, StringView), T...>::Type;
+template <typename... T>
+using RequestDeviceCallback = typename detail::CallbackType<void(RequestDeviceStatus, Device, StringView), T...>::Type;
+template <typename... T>
+using UncapturedErrorCallback = typename detail::CallbackType<void(const Device&, ErrorType, StringView), T...>::Type;
+template <typename... T>
+using DawnLoadCacheDataCallback = typename detail::CallbackType<size_t(detail::Span<const std::byte>, detail::Span<std::byte>), T...>::Type;
+template <typename... T>
+using DawnStoreCacheDataCallback = typename detail::CallbackType<void(detail::Span<const std::byte>, detail::Span<const std::byte>), T...>::Type;
+template <typename... T>
+using LoggingCallback = typename detail::CallbackType<void(LoggingType, StringView), T...>::Type;
 
 class BindGroup : public ObjectBase<BindGroup, WGPUBindGroup> {
  public:
@@ -821,17 +1182,6 @@ class BindGroup : public ObjectBase<BindGroup, WGPUBindGroup> {
   friend ObjectBase;
   static void WGPUAddRef(WGPUBindGroup handle) { wgpuBindGroupAddRef(handle); }
   static void WGPURelease(WGPUBindGroup handle) { wgpuBindGroupRelease(handle); }
-};
-
-class BindGroupLayout : public ObjectBase<BindGroupLayout, WGPUBindGroupLayout> {
- public:
-  using ObjectBase::ObjectBase;
-  void SetLabel(StringView label) const;
-
- private:
-  friend ObjectBase;
-  static void WGPUAddRef(WGPUBindGroupLayout handle) { wgpuBindGroupLayoutAddRef(handle); }
-  static void WGPURelease(WGPUBindGroupLayout handle) { wgpuBindGroupLayoutRelease(handle); }
 };
 
 class Buffer : public ObjectBase<Buffer, WGPUBuffer> {
@@ -849,11 +1199,58 @@ class Buffer : public ObjectBase<Buffer, WGPUBuffer> {
   BufferMapState GetMapState() const;
   void Unmap() const;
   void Destroy() const;
+  TexelBufferView CreateTexelView(TexelBufferViewDescriptor const* descriptor) const;
 
  private:
   friend ObjectBase;
   static void WGPUAddRef(WGPUBuffer handle) { wgpuBufferAddRef(handle); }
   static void WGPURelease(WGPUBuffer handle) { wgpuBufferRelease(handle); }
+};
+
+class ResourceTable : public ObjectBase<ResourceTable, WGPUResourceTable> {
+ public:
+  using ObjectBase::ObjectBase;
+  void Destroy() const;
+  uint32_t GetSize() const;
+  uint32_t Insert(BindingResource const* resource) const;
+  ConvertibleStatus Remove(uint32_t slot) const;
+  void SetLabel(StringView label) const;
+  ConvertibleStatus Update(uint32_t slot, BindingResource const* resource) const;
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUResourceTable handle) { wgpuResourceTableAddRef(handle); }
+  static void WGPURelease(WGPUResourceTable handle) { wgpuResourceTableRelease(handle); }
+};
+
+class Adapter : public ObjectBase<Adapter, WGPUAdapter> {
+ public:
+  using ObjectBase::ObjectBase;
+  ConvertibleStatus GetLimits(Limits* limits) const;
+  Bool HasFeature(FeatureName feature) const;
+  void GetFeatures(SupportedFeatures* features) const;
+  ConvertibleStatus GetInfo(AdapterInfo* info) const;
+  template <typename F, typename... Userdata>
+  Future RequestDevice(DeviceDescriptor const* descriptor, CallbackMode callbackMode, F callback, Userdata... userdata) const;
+  Device CreateDevice(DeviceDescriptor const* descriptor = nullptr) const;
+  Instance GetInstance() const;
+  ConvertibleStatus GetFormatCapabilities(TextureFormat format, DawnFormatCapabilities* capabilities) const;
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUAdapter handle) { wgpuAdapterAddRef(handle); }
+  static void WGPURelease(WGPUAdapter handle) { wgpuAdapterRelease(handle); }
+};
+
+class BindGroupLayout : public ObjectBase<BindGroupLayout, WGPUBindGroupLayout> {
+ public:
+  using ObjectBase::ObjectBase;
+  void SetLabel(StringView label) const;
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUBindGroupLayout handle) { wgpuBindGroupLayoutAddRef(handle); }
+  static void WGPURelease(WGPUBindGroupLayout handle) { wgpuBindGroupLayoutRelease(handle); }
 };
 
 class CommandBuffer : public ObjectBase<CommandBuffer, WGPUCommandBuffer> {
@@ -884,6 +1281,8 @@ class CommandEncoder : public ObjectBase<CommandEncoder, WGPUCommandEncoder> {
   void ResolveQuerySet(const QuerySet& querySet, uint32_t firstQuery, uint32_t queryCount, const Buffer& destination, uint64_t destinationOffset) const;
   void WriteTimestamp(const QuerySet& querySet, uint32_t queryIndex) const;
   void SetLabel(StringView label) const;
+  void WriteBuffer(const Buffer& buffer, uint64_t bufferOffset, void const* data, size_t size) const;
+  void InjectValidationError(StringView message) const;
 
  private:
   friend ObjectBase;
@@ -905,6 +1304,7 @@ class ComputePassEncoder : public ObjectBase<ComputePassEncoder, WGPUComputePass
   void End() const;
   void SetLabel(StringView label) const;
   void WriteTimestamp(const QuerySet& querySet, uint32_t queryIndex) const;
+  void SetResourceTable(const ResourceTable& table = nullptr) const;
 
  private:
   friend ObjectBase;
@@ -958,6 +1358,23 @@ class Device : public ObjectBase<Device, WGPUDevice> {
   template <typename F, typename... Userdata>
   void SetLoggingCallback(F callback, Userdata... userdata) const;
   void Tick() const;
+  Buffer CreateErrorBuffer(BufferDescriptor const* descriptor) const;
+  ComputePipeline CreateErrorComputePipeline(StringView label) const;
+  ExternalTexture CreateErrorExternalTexture() const;
+  RenderPipeline CreateErrorRenderPipeline(StringView label) const;
+  ShaderModule CreateErrorShaderModule(ShaderModuleDescriptor const* descriptor, StringView errorMessage) const;
+  Texture CreateErrorTexture(TextureDescriptor const* descriptor) const;
+  void ForceLoss(DeviceLostReason type, StringView message) const;
+  void InjectError(ErrorType type, StringView message) const;
+  void ValidateTextureDescriptor(TextureDescriptor const* descriptor) const;
+  Bool SkuaDawnIsLost() const;
+  Bool SkuaDawnPoll() const;
+  ExternalTexture CreateExternalTexture(ExternalTextureDescriptor const* externalTextureDescriptor) const;
+  ResourceTable CreateResourceTable(ResourceTableDescriptor const* descriptor) const;
+  SharedFence ImportSharedFence(SharedFenceDescriptor const* descriptor) const;
+  SharedBufferMemory ImportSharedBufferMemory(SharedBufferMemoryDescriptor const* descriptor) const;
+  ConvertibleStatus GetAHardwareBufferProperties(void* handle, AHardwareBufferProperties* properties) const;
+  SharedTextureMemory ImportSharedTextureMemory(SharedTextureMemoryDescriptor const* descriptor) const;
 
  private:
   friend ObjectBase;
@@ -969,6 +1386,9 @@ class ExternalTexture : public ObjectBase<ExternalTexture, WGPUExternalTexture> 
  public:
   using ObjectBase::ObjectBase;
   void SetLabel(StringView label) const;
+  void Destroy() const;
+  void Expire() const;
+  void Refresh() const;
 
  private:
   friend ObjectBase;
@@ -986,6 +1406,8 @@ class Instance : public ObjectBase<Instance, WGPUInstance> {
   template <typename F, typename... Userdata>
   Future RequestAdapter(RequestAdapterOptions const* options, CallbackMode callbackMode, F callback, Userdata... userdata) const;
   WaitStatus WaitAny(size_t futureCount, FutureWaitInfo* futures, uint64_t timeoutNS) const;
+  size_t SkuaDawnEnumerateAdapters(RequestAdapterOptions const* options, size_t adapterCount, Adapter* adapters) const;
+  Bool SkuaDawnPoll() const;
   WaitStatus WaitAny(Future future, uint64_t timeoutNS) const;
 
  private:
@@ -1028,6 +1450,8 @@ class Queue : public ObjectBase<Queue, WGPUQueue> {
   void WriteBuffer(const Buffer& buffer, uint64_t bufferOffset, void const* data, size_t size) const;
   void WriteTexture(TexelCopyTextureInfo const* destination, void const* data, size_t dataSize, TexelCopyBufferLayout const* dataLayout, Extent3D const* writeSize) const;
   void SetLabel(StringView label) const;
+  void CopyExternalTextureForBrowser(ImageCopyExternalTexture const* source, TexelCopyTextureInfo const* destination, Extent3D const* copySize, CopyTextureForBrowserOptions const* options) const;
+  void CopyTextureForBrowser(TexelCopyTextureInfo const* source, TexelCopyTextureInfo const* destination, Extent3D const* copySize, CopyTextureForBrowserOptions const* options) const;
 
  private:
   friend ObjectBase;
@@ -1094,9 +1518,11 @@ class RenderPassEncoder : public ObjectBase<RenderPassEncoder, WGPURenderPassEnc
   void EndOcclusionQuery() const;
   void End() const;
   void SetLabel(StringView label) const;
+  void WriteTimestamp(const QuerySet& querySet, uint32_t queryIndex) const;
   void MultiDrawIndirect(const Buffer& indirectBuffer, uint64_t indirectOffset, uint32_t maxDrawCount, const Buffer& drawCountBuffer = nullptr, uint64_t drawCountBufferOffset = 0) const;
   void MultiDrawIndexedIndirect(const Buffer& indirectBuffer, uint64_t indirectOffset, uint32_t maxDrawCount, const Buffer& drawCountBuffer = nullptr, uint64_t drawCountBufferOffset = 0) const;
-  void WriteTimestamp(const QuerySet& querySet, uint32_t queryIndex) const;
+  void SetResourceTable(const ResourceTable& table) const;
+  void PixelLocalStorageBarrier() const;
 
  private:
   friend ObjectBase;
@@ -1171,6 +1597,8 @@ class Texture : public ObjectBase<Texture, WGPUTexture> {
   TextureFormat GetFormat() const;
   TextureUsage GetUsage() const;
   void Destroy() const;
+  TextureView CreateErrorView(TextureViewDescriptor const* descriptor = nullptr) const;
+  void SetOwnershipForMemoryDump(uint64_t ownerGuid = 0) const;
 
  private:
   friend ObjectBase;
@@ -1189,10 +1617,190 @@ class TextureView : public ObjectBase<TextureView, WGPUTextureView> {
   static void WGPURelease(WGPUTextureView handle) { wgpuTextureViewRelease(handle); }
 };
 
+class TexelBufferView : public ObjectBase<TexelBufferView, WGPUTexelBufferView> {
+ public:
+  using ObjectBase::ObjectBase;
+  void SetLabel(StringView label) const;
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUTexelBufferView handle) { wgpuTexelBufferViewAddRef(handle); }
+  static void WGPURelease(WGPUTexelBufferView handle) { wgpuTexelBufferViewRelease(handle); }
+};
+
+class SharedFence : public ObjectBase<SharedFence, WGPUSharedFence> {
+ public:
+  using ObjectBase::ObjectBase;
+  void ExportInfo(SharedFenceExportInfo* info) const;
+  void SetLabel(StringView label) const;
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUSharedFence handle) { wgpuSharedFenceAddRef(handle); }
+  static void WGPURelease(WGPUSharedFence handle) { wgpuSharedFenceRelease(handle); }
+};
+
+class SharedBufferMemory : public ObjectBase<SharedBufferMemory, WGPUSharedBufferMemory> {
+ public:
+  using ObjectBase::ObjectBase;
+  ConvertibleStatus BeginAccess(const Buffer& buffer, SharedBufferMemoryBeginAccessDescriptor const* descriptor) const;
+  Buffer CreateBuffer(BufferDescriptor const* descriptor = nullptr) const;
+  ConvertibleStatus EndAccess(const Buffer& buffer, SharedBufferMemoryEndAccessState* descriptor) const;
+  ConvertibleStatus GetProperties(SharedBufferMemoryProperties* properties) const;
+  Bool IsDeviceLost() const;
+  void SetLabel(StringView label) const;
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUSharedBufferMemory handle) { wgpuSharedBufferMemoryAddRef(handle); }
+  static void WGPURelease(WGPUSharedBufferMemory handle) { wgpuSharedBufferMemoryRelease(handle); }
+};
+
+class SharedTextureMemory : public ObjectBase<SharedTextureMemory, WGPUSharedTextureMemory> {
+ public:
+  using ObjectBase::ObjectBase;
+  ConvertibleStatus BeginAccess(const Texture& texture, SharedTextureMemoryBeginAccessDescriptor const* descriptor) const;
+  Texture CreateTexture(TextureDescriptor const* descriptor = nullptr) const;
+  ConvertibleStatus EndAccess(const Texture& texture, SharedTextureMemoryEndAccessState* descriptor) const;
+  ConvertibleStatus GetProperties(SharedTextureMemoryProperties* properties) const;
+  Bool IsDeviceLost() const;
+  void SetLabel(StringView label) const;
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUSharedTextureMemory handle) { wgpuSharedTextureMemoryAddRef(handle); }
+  static void WGPURelease(WGPUSharedTextureMemory handle) { wgpuSharedTextureMemoryRelease(handle); }
+};
+
+namespace detail {
+
+template <typename F>
+WGPUBufferMapCallbackInfo BufferMapInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUMapAsyncStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<MapAsyncStatus>(status), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUCompilationInfoCallbackInfo CompilationInfoInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUCompilationInfoRequestStatus status, const WGPUCompilationInfo* compilationInfo, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<CompilationInfoRequestStatus>(status), reinterpret_cast<CompilationInfo const*>(compilationInfo));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUCreateComputePipelineAsyncCallbackInfo CreateComputePipelineAsyncInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUCreatePipelineAsyncStatus status, WGPUComputePipeline pipeline, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<CreatePipelineAsyncStatus>(status), ComputePipeline::Acquire(pipeline), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUCreateRenderPipelineAsyncCallbackInfo CreateRenderPipelineAsyncInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUCreatePipelineAsyncStatus status, WGPURenderPipeline pipeline, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<CreatePipelineAsyncStatus>(status), RenderPipeline::Acquire(pipeline), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUDeviceLostCallbackInfo DeviceLostInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](const WGPUDevice* device, WGPUDeviceLostReason reason, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, *reinterpret_cast<Device const*>(device), static_cast<DeviceLostReason>(reason), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUPopErrorScopeCallbackInfo PopErrorScopeInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<PopErrorScopeStatus>(status), static_cast<ErrorType>(type), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUQueueWorkDoneCallbackInfo QueueWorkDoneInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUQueueWorkDoneStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<QueueWorkDoneStatus>(status), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPURequestAdapterCallbackInfo RequestAdapterInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPURequestAdapterStatus status, WGPUAdapter adapter, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<RequestAdapterStatus>(status), Adapter::Acquire(adapter), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPURequestDeviceCallbackInfo RequestDeviceInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPURequestDeviceStatus status, WGPUDevice device, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<RequestDeviceStatus>(status), Device::Acquire(device), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUUncapturedErrorCallbackInfo UncapturedErrorInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](const WGPUDevice* device, WGPUErrorType type, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, *reinterpret_cast<Device const*>(device), static_cast<ErrorType>(type), static_cast<StringView>(message));
+  };
+  return {nullptr, call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUDawnLoadCacheDataCallbackInfo DawnLoadCacheDataInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](size_t keySize, const uint8_t* key, size_t valueSize, uint8_t* value, void* userdata1, void* userdata2) {
+    return (size_t)Packed<F>::Call(userdata1, userdata2, detail::Span<const std::byte>{reinterpret_cast<const std::byte*>(key), keySize}, detail::Span<std::byte>{reinterpret_cast<std::byte*>(value), valueSize});
+  };
+  return {nullptr, call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUDawnStoreCacheDataCallbackInfo DawnStoreCacheDataInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](size_t keySize, const uint8_t* key, size_t valueSize, const uint8_t* value, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, detail::Span<const std::byte>{reinterpret_cast<const std::byte*>(key), keySize}, detail::Span<const std::byte>{reinterpret_cast<const std::byte*>(value), valueSize});
+  };
+  return {nullptr, call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPULoggingCallbackInfo LoggingInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPULoggingType type, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<LoggingType>(type), static_cast<StringView>(message));
+  };
+  return {nullptr, call, packed.userdata[0], packed.userdata[1]};
+}
+
+}  // namespace detail
+
 struct AdapterInfo {
   AdapterInfo() = default;
   ~AdapterInfo() { Reset(); }
-  AdapterInfo(AdapterInfo&& other) noexcept { *this = std::move(other); }
+  AdapterInfo(AdapterInfo&& other) noexcept : AdapterInfo() { *this = std::move(other); }
   AdapterInfo& operator=(AdapterInfo&& other) noexcept {
     std::swap(vendor, other.vendor);
     std::swap(architecture, other.architecture);
@@ -1549,13 +2157,26 @@ struct QueueDescriptor {
 };
 static_assert(sizeof(QueueDescriptor) == sizeof(WGPUQueueDescriptor));
 
+// Its members lie in an anonymous struct, so that {.label = x} and {{.label = x}} both work. GCC
+// lets such a struct have members with constructors only if their types are a template's arguments.
+#ifdef WGPU_DETAIL_IS_GCC
+template <typename StringView, typename QueueDescriptor>
+struct DeviceDescriptorForGCC {
+#else
 struct DeviceDescriptor {
+#endif
+  using Init = DeviceDescriptor;
   template <typename F, typename... Userdata>
-  void SetDeviceLostCallback(CallbackMode callbackMode, F callback, Userdata... userdata);
+  void SetDeviceLostCallback(CallbackMode callbackMode, F callback, Userdata... userdata) {
+    deviceLostCallbackInfo = detail::DeviceLostInfo(callbackMode, detail::Bind(std::move(callback), std::move(userdata)...));
+  }
   template <typename F, typename... Userdata>
-  void SetUncapturedErrorCallback(F callback, Userdata... userdata);
+  void SetUncapturedErrorCallback(F callback, Userdata... userdata) {
+    uncapturedErrorCallbackInfo = detail::UncapturedErrorInfo(detail::Bind(std::move(callback), std::move(userdata)...));
+  }
   operator const WGPUDeviceDescriptor&() const { return *reinterpret_cast<const WGPUDeviceDescriptor*>(this); }
 
+  WGPU_DETAIL_ANONYMOUS struct {
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
   size_t requiredFeatureCount = 0;
@@ -1564,6 +2185,7 @@ struct DeviceDescriptor {
   QueueDescriptor defaultQueue = {};
   WGPUDeviceLostCallbackInfo deviceLostCallbackInfo = {};
   WGPUUncapturedErrorCallbackInfo uncapturedErrorCallbackInfo = {};
+  };
 };
 static_assert(sizeof(DeviceDescriptor) == sizeof(WGPUDeviceDescriptor));
 
@@ -1905,7 +2527,7 @@ static_assert(sizeof(ShaderSourceWGSL) == sizeof(WGPUShaderSourceWGSL));
 struct SupportedFeatures {
   SupportedFeatures() = default;
   ~SupportedFeatures() { Reset(); }
-  SupportedFeatures(SupportedFeatures&& other) noexcept { *this = std::move(other); }
+  SupportedFeatures(SupportedFeatures&& other) noexcept : SupportedFeatures() { *this = std::move(other); }
   SupportedFeatures& operator=(SupportedFeatures&& other) noexcept {
     std::swap(featureCount, other.featureCount);
     std::swap(features, other.features);
@@ -1926,7 +2548,7 @@ static_assert(sizeof(SupportedFeatures) == sizeof(WGPUSupportedFeatures));
 struct SupportedInstanceFeatures {
   SupportedInstanceFeatures() = default;
   ~SupportedInstanceFeatures() { Reset(); }
-  SupportedInstanceFeatures(SupportedInstanceFeatures&& other) noexcept { *this = std::move(other); }
+  SupportedInstanceFeatures(SupportedInstanceFeatures&& other) noexcept : SupportedInstanceFeatures() { *this = std::move(other); }
   SupportedInstanceFeatures& operator=(SupportedInstanceFeatures&& other) noexcept {
     std::swap(featureCount, other.featureCount);
     std::swap(features, other.features);
@@ -1947,7 +2569,7 @@ static_assert(sizeof(SupportedInstanceFeatures) == sizeof(WGPUSupportedInstanceF
 struct SupportedWGSLLanguageFeatures {
   SupportedWGSLLanguageFeatures() = default;
   ~SupportedWGSLLanguageFeatures() { Reset(); }
-  SupportedWGSLLanguageFeatures(SupportedWGSLLanguageFeatures&& other) noexcept { *this = std::move(other); }
+  SupportedWGSLLanguageFeatures(SupportedWGSLLanguageFeatures&& other) noexcept : SupportedWGSLLanguageFeatures() { *this = std::move(other); }
   SupportedWGSLLanguageFeatures& operator=(SupportedWGSLLanguageFeatures&& other) noexcept {
     std::swap(featureCount, other.featureCount);
     std::swap(features, other.features);
@@ -1968,7 +2590,7 @@ static_assert(sizeof(SupportedWGSLLanguageFeatures) == sizeof(WGPUSupportedWGSLL
 struct SurfaceCapabilities {
   SurfaceCapabilities() = default;
   ~SurfaceCapabilities() { Reset(); }
-  SurfaceCapabilities(SurfaceCapabilities&& other) noexcept { *this = std::move(other); }
+  SurfaceCapabilities(SurfaceCapabilities&& other) noexcept : SurfaceCapabilities() { *this = std::move(other); }
   SurfaceCapabilities& operator=(SurfaceCapabilities&& other) noexcept {
     std::swap(usages, other.usages);
     std::swap(formatCount, other.formatCount);
@@ -2235,6 +2857,98 @@ struct TextureViewDescriptor {
 };
 static_assert(sizeof(TextureViewDescriptor) == sizeof(WGPUTextureViewDescriptor));
 
+struct DawnTogglesDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    size_t enabledToggleCount = 0;
+    const char* const* enabledToggles = nullptr;
+    size_t disabledToggleCount = 0;
+    const char* const* disabledToggles = nullptr;
+  };
+  DawnTogglesDescriptor() : ChainedStruct{nullptr, SType::DawnTogglesDescriptor} {}
+  DawnTogglesDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnTogglesDescriptor}, enabledToggleCount(init.enabledToggleCount), enabledToggles(init.enabledToggles), disabledToggleCount(init.disabledToggleCount), disabledToggles(init.disabledToggles) {}
+  operator const WGPUDawnTogglesDescriptor&() const { return *reinterpret_cast<const WGPUDawnTogglesDescriptor*>(this); }
+
+  alignas(ChainedStruct) size_t enabledToggleCount = 0;
+  const char* const* enabledToggles = nullptr;
+  size_t disabledToggleCount = 0;
+  const char* const* disabledToggles = nullptr;
+};
+static_assert(sizeof(DawnTogglesDescriptor) == sizeof(WGPUDawnTogglesDescriptor));
+
+struct DawnConsumeAdapterDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool consumeAdapter = {};
+  };
+  DawnConsumeAdapterDescriptor() : ChainedStruct{nullptr, SType::DawnConsumeAdapterDescriptor} {}
+  DawnConsumeAdapterDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnConsumeAdapterDescriptor}, consumeAdapter(init.consumeAdapter) {}
+  operator const WGPUDawnConsumeAdapterDescriptor&() const { return *reinterpret_cast<const WGPUDawnConsumeAdapterDescriptor*>(this); }
+
+  alignas(ChainedStruct) Bool consumeAdapter = {};
+};
+static_assert(sizeof(DawnConsumeAdapterDescriptor) == sizeof(WGPUDawnConsumeAdapterDescriptor));
+
+struct DawnCacheDeviceDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    StringView isolationKey = {};
+    WGPUDawnLoadCacheDataCallbackInfo dawnLoadCacheDataCallbackInfo = {};
+    WGPUDawnStoreCacheDataCallbackInfo dawnStoreCacheDataCallbackInfo = {};
+  };
+  DawnCacheDeviceDescriptor() : ChainedStruct{nullptr, SType::DawnCacheDeviceDescriptor} {}
+  DawnCacheDeviceDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnCacheDeviceDescriptor}, isolationKey(init.isolationKey), dawnLoadCacheDataCallbackInfo(init.dawnLoadCacheDataCallbackInfo), dawnStoreCacheDataCallbackInfo(init.dawnStoreCacheDataCallbackInfo) {}
+  template <typename F, typename... Userdata>
+  void SetDawnLoadCacheDataCallback(F callback, Userdata... userdata) {
+    dawnLoadCacheDataCallbackInfo = detail::DawnLoadCacheDataInfo(detail::Bind(std::move(callback), std::move(userdata)...));
+  }
+  template <typename F, typename... Userdata>
+  void SetDawnStoreCacheDataCallback(F callback, Userdata... userdata) {
+    dawnStoreCacheDataCallbackInfo = detail::DawnStoreCacheDataInfo(detail::Bind(std::move(callback), std::move(userdata)...));
+  }
+  operator const WGPUDawnCacheDeviceDescriptor&() const { return *reinterpret_cast<const WGPUDawnCacheDeviceDescriptor*>(this); }
+
+  alignas(ChainedStruct) StringView isolationKey = {};
+  WGPUDawnLoadCacheDataCallbackInfo dawnLoadCacheDataCallbackInfo = {};
+  WGPUDawnStoreCacheDataCallbackInfo dawnStoreCacheDataCallbackInfo = {};
+};
+static_assert(sizeof(DawnCacheDeviceDescriptor) == sizeof(WGPUDawnCacheDeviceDescriptor));
+
+struct MemoryHeapInfo {
+  operator const WGPUMemoryHeapInfo&() const { return *reinterpret_cast<const WGPUMemoryHeapInfo*>(this); }
+
+  HeapProperty properties = {};
+  uint64_t size = {};
+};
+static_assert(sizeof(MemoryHeapInfo) == sizeof(WGPUMemoryHeapInfo));
+
+struct AdapterPropertiesMemoryHeaps : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    size_t heapCount = 0;
+    MemoryHeapInfo const* heapInfo = nullptr;
+  };
+  AdapterPropertiesMemoryHeaps() : ChainedStructOut{nullptr, SType::AdapterPropertiesMemoryHeaps} {}
+  AdapterPropertiesMemoryHeaps(const Init& init) : ChainedStructOut{init.nextInChain, SType::AdapterPropertiesMemoryHeaps}, heapCount(init.heapCount), heapInfo(init.heapInfo) {}
+  ~AdapterPropertiesMemoryHeaps() { Reset(); }
+  AdapterPropertiesMemoryHeaps(AdapterPropertiesMemoryHeaps&& other) noexcept : AdapterPropertiesMemoryHeaps() { *this = std::move(other); }
+  AdapterPropertiesMemoryHeaps& operator=(AdapterPropertiesMemoryHeaps&& other) noexcept {
+    std::swap(heapCount, other.heapCount);
+    std::swap(heapInfo, other.heapInfo);
+    return *this;
+  }
+  void Reset() {
+    wgpuAdapterPropertiesMemoryHeapsFreeMembers(*this);
+    heapCount = 0;
+    heapInfo = nullptr;
+  }
+  operator const WGPUAdapterPropertiesMemoryHeaps&() const { return *reinterpret_cast<const WGPUAdapterPropertiesMemoryHeaps*>(this); }
+
+  alignas(ChainedStructOut) size_t heapCount = 0;
+  MemoryHeapInfo const* heapInfo = nullptr;
+};
+static_assert(sizeof(AdapterPropertiesMemoryHeaps) == sizeof(WGPUAdapterPropertiesMemoryHeaps));
+
 struct SubgroupMatrixConfig {
   operator const WGPUSubgroupMatrixConfig&() const { return *reinterpret_cast<const WGPUSubgroupMatrixConfig*>(this); }
 
@@ -2261,138 +2975,1289 @@ struct AdapterPropertiesSubgroupMatrixConfigs : ChainedStructOut {
 };
 static_assert(sizeof(AdapterPropertiesSubgroupMatrixConfigs) == sizeof(WGPUAdapterPropertiesSubgroupMatrixConfigs));
 
-struct DawnTogglesDescriptor : ChainedStruct {
+struct AdapterPropertiesVk : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    uint32_t driverVersion = {};
+  };
+  AdapterPropertiesVk() : ChainedStructOut{nullptr, SType::AdapterPropertiesVk} {}
+  AdapterPropertiesVk(const Init& init) : ChainedStructOut{init.nextInChain, SType::AdapterPropertiesVk}, driverVersion(init.driverVersion) {}
+  operator const WGPUAdapterPropertiesVk&() const { return *reinterpret_cast<const WGPUAdapterPropertiesVk*>(this); }
+
+  alignas(ChainedStructOut) uint32_t driverVersion = {};
+};
+static_assert(sizeof(AdapterPropertiesVk) == sizeof(WGPUAdapterPropertiesVk));
+
+struct DawnAdapterPropertiesPowerPreference : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    PowerPreference powerPreference = PowerPreference::Undefined;
+  };
+  DawnAdapterPropertiesPowerPreference() : ChainedStructOut{nullptr, SType::DawnAdapterPropertiesPowerPreference} {}
+  DawnAdapterPropertiesPowerPreference(const Init& init) : ChainedStructOut{init.nextInChain, SType::DawnAdapterPropertiesPowerPreference}, powerPreference(init.powerPreference) {}
+  operator const WGPUDawnAdapterPropertiesPowerPreference&() const { return *reinterpret_cast<const WGPUDawnAdapterPropertiesPowerPreference*>(this); }
+
+  alignas(ChainedStructOut) PowerPreference powerPreference = PowerPreference::Undefined;
+};
+static_assert(sizeof(DawnAdapterPropertiesPowerPreference) == sizeof(WGPUDawnAdapterPropertiesPowerPreference));
+
+struct DawnFormatCapabilities {
+  operator const WGPUDawnFormatCapabilities&() const { return *reinterpret_cast<const WGPUDawnFormatCapabilities*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+};
+static_assert(sizeof(DawnFormatCapabilities) == sizeof(WGPUDawnFormatCapabilities));
+
+struct DawnHostMappedPointerLimits : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    uint32_t hostMappedPointerAlignment = kLimitU32Undefined;
+  };
+  DawnHostMappedPointerLimits() : ChainedStructOut{nullptr, SType::DawnHostMappedPointerLimits} {}
+  DawnHostMappedPointerLimits(const Init& init) : ChainedStructOut{init.nextInChain, SType::DawnHostMappedPointerLimits}, hostMappedPointerAlignment(init.hostMappedPointerAlignment) {}
+  operator const WGPUDawnHostMappedPointerLimits&() const { return *reinterpret_cast<const WGPUDawnHostMappedPointerLimits*>(this); }
+
+  alignas(ChainedStructOut) uint32_t hostMappedPointerAlignment = kLimitU32Undefined;
+};
+static_assert(sizeof(DawnHostMappedPointerLimits) == sizeof(WGPUDawnHostMappedPointerLimits));
+
+struct DawnTexelCopyBufferRowAlignmentLimits : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    uint32_t minTexelCopyBufferRowAlignment = kLimitU32Undefined;
+  };
+  DawnTexelCopyBufferRowAlignmentLimits() : ChainedStructOut{nullptr, SType::DawnTexelCopyBufferRowAlignmentLimits} {}
+  DawnTexelCopyBufferRowAlignmentLimits(const Init& init) : ChainedStructOut{init.nextInChain, SType::DawnTexelCopyBufferRowAlignmentLimits}, minTexelCopyBufferRowAlignment(init.minTexelCopyBufferRowAlignment) {}
+  operator const WGPUDawnTexelCopyBufferRowAlignmentLimits&() const { return *reinterpret_cast<const WGPUDawnTexelCopyBufferRowAlignmentLimits*>(this); }
+
+  alignas(ChainedStructOut) uint32_t minTexelCopyBufferRowAlignment = kLimitU32Undefined;
+};
+static_assert(sizeof(DawnTexelCopyBufferRowAlignmentLimits) == sizeof(WGPUDawnTexelCopyBufferRowAlignmentLimits));
+
+struct DawnShaderSourceSPIRV : ChainedStruct {
   struct Init {
     ChainedStruct const* nextInChain = nullptr;
-    size_t enabledToggleCount = 0;
-    const char* const* enabledToggles = nullptr;
-    size_t disabledToggleCount = 0;
-    const char* const* disabledToggles = nullptr;
+    size_t codeSize = 0;
+    uint32_t const* code = nullptr;
   };
-  DawnTogglesDescriptor() : ChainedStruct{nullptr, SType::DawnTogglesDescriptor} {}
-  DawnTogglesDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnTogglesDescriptor}, enabledToggleCount(init.enabledToggleCount), enabledToggles(init.enabledToggles), disabledToggleCount(init.disabledToggleCount), disabledToggles(init.disabledToggles) {}
-  operator const WGPUDawnTogglesDescriptor&() const { return *reinterpret_cast<const WGPUDawnTogglesDescriptor*>(this); }
+  DawnShaderSourceSPIRV() : ChainedStruct{nullptr, SType::DawnShaderSourceSPIRV} {}
+  DawnShaderSourceSPIRV(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnShaderSourceSPIRV}, codeSize(init.codeSize), code(init.code) {}
+  operator const WGPUDawnShaderSourceSPIRV&() const { return *reinterpret_cast<const WGPUDawnShaderSourceSPIRV*>(this); }
 
-  alignas(ChainedStruct) size_t enabledToggleCount = 0;
-  const char* const* enabledToggles = nullptr;
-  size_t disabledToggleCount = 0;
-  const char* const* disabledToggles = nullptr;
+  alignas(ChainedStruct) size_t codeSize = 0;
+  uint32_t const* code = nullptr;
 };
-static_assert(sizeof(DawnTogglesDescriptor) == sizeof(WGPUDawnTogglesDescriptor));
+static_assert(sizeof(DawnShaderSourceSPIRV) == sizeof(WGPUDawnShaderSourceSPIRV));
 
-namespace detail {
-
-template <typename F>
-WGPUBufferMapCallbackInfo BufferMapInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUMapAsyncStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<MapAsyncStatus>(status), static_cast<StringView>(message));
+struct ShaderModuleCompilationOptions : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool strictMath = {};
   };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
+  ShaderModuleCompilationOptions() : ChainedStruct{nullptr, SType::ShaderModuleCompilationOptions} {}
+  ShaderModuleCompilationOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::ShaderModuleCompilationOptions}, strictMath(init.strictMath) {}
+  operator const WGPUShaderModuleCompilationOptions&() const { return *reinterpret_cast<const WGPUShaderModuleCompilationOptions*>(this); }
 
-template <typename F>
-WGPUCompilationInfoCallbackInfo CompilationInfoInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUCompilationInfoRequestStatus status, const WGPUCompilationInfo* compilationInfo, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<CompilationInfoRequestStatus>(status), reinterpret_cast<CompilationInfo const*>(compilationInfo));
+  alignas(ChainedStruct) Bool strictMath = {};
+};
+static_assert(sizeof(ShaderModuleCompilationOptions) == sizeof(WGPUShaderModuleCompilationOptions));
+
+struct DawnBufferDescriptorErrorInfoFromWireClient : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool outOfMemory = {};
   };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
+  DawnBufferDescriptorErrorInfoFromWireClient() : ChainedStruct{nullptr, SType::DawnBufferDescriptorErrorInfoFromWireClient} {}
+  DawnBufferDescriptorErrorInfoFromWireClient(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnBufferDescriptorErrorInfoFromWireClient}, outOfMemory(init.outOfMemory) {}
+  operator const WGPUDawnBufferDescriptorErrorInfoFromWireClient&() const { return *reinterpret_cast<const WGPUDawnBufferDescriptorErrorInfoFromWireClient*>(this); }
 
-template <typename F>
-WGPUCreateComputePipelineAsyncCallbackInfo CreateComputePipelineAsyncInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUCreatePipelineAsyncStatus status, WGPUComputePipeline pipeline, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<CreatePipelineAsyncStatus>(status), ComputePipeline::Acquire(pipeline), static_cast<StringView>(message));
+  alignas(ChainedStruct) Bool outOfMemory = {};
+};
+static_assert(sizeof(DawnBufferDescriptorErrorInfoFromWireClient) == sizeof(WGPUDawnBufferDescriptorErrorInfoFromWireClient));
+
+struct DawnDeviceAllocatorControl : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    size_t allocatorHeapBlockSize = {};
   };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
+  DawnDeviceAllocatorControl() : ChainedStruct{nullptr, SType::DawnDeviceAllocatorControl} {}
+  DawnDeviceAllocatorControl(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnDeviceAllocatorControl}, allocatorHeapBlockSize(init.allocatorHeapBlockSize) {}
+  operator const WGPUDawnDeviceAllocatorControl&() const { return *reinterpret_cast<const WGPUDawnDeviceAllocatorControl*>(this); }
 
-template <typename F>
-WGPUCreateRenderPipelineAsyncCallbackInfo CreateRenderPipelineAsyncInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUCreatePipelineAsyncStatus status, WGPURenderPipeline pipeline, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<CreatePipelineAsyncStatus>(status), RenderPipeline::Acquire(pipeline), static_cast<StringView>(message));
+  alignas(ChainedStruct) size_t allocatorHeapBlockSize = {};
+};
+static_assert(sizeof(DawnDeviceAllocatorControl) == sizeof(WGPUDawnDeviceAllocatorControl));
+
+struct DawnShaderModuleSPIRVOptionsDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool allowNonUniformDerivatives = {};
   };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
+  DawnShaderModuleSPIRVOptionsDescriptor() : ChainedStruct{nullptr, SType::DawnShaderModuleSPIRVOptionsDescriptor} {}
+  DawnShaderModuleSPIRVOptionsDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnShaderModuleSPIRVOptionsDescriptor}, allowNonUniformDerivatives(init.allowNonUniformDerivatives) {}
+  operator const WGPUDawnShaderModuleSPIRVOptionsDescriptor&() const { return *reinterpret_cast<const WGPUDawnShaderModuleSPIRVOptionsDescriptor*>(this); }
 
-template <typename F>
-WGPUDeviceLostCallbackInfo DeviceLostInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](const WGPUDevice* device, WGPUDeviceLostReason reason, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, *reinterpret_cast<Device const*>(device), static_cast<DeviceLostReason>(reason), static_cast<StringView>(message));
+  alignas(ChainedStruct) Bool allowNonUniformDerivatives = {};
+};
+static_assert(sizeof(DawnShaderModuleSPIRVOptionsDescriptor) == sizeof(WGPUDawnShaderModuleSPIRVOptionsDescriptor));
+
+struct DawnWGSLBlocklist : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    size_t blocklistedFeatureCount = 0;
+    const char* const* blocklistedFeatures = nullptr;
   };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
+  DawnWGSLBlocklist() : ChainedStruct{nullptr, SType::DawnWGSLBlocklist} {}
+  DawnWGSLBlocklist(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnWGSLBlocklist}, blocklistedFeatureCount(init.blocklistedFeatureCount), blocklistedFeatures(init.blocklistedFeatures) {}
+  operator const WGPUDawnWGSLBlocklist&() const { return *reinterpret_cast<const WGPUDawnWGSLBlocklist*>(this); }
 
-template <typename F>
-WGPUPopErrorScopeCallbackInfo PopErrorScopeInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<PopErrorScopeStatus>(status), static_cast<ErrorType>(type), static_cast<StringView>(message));
+  alignas(ChainedStruct) size_t blocklistedFeatureCount = 0;
+  const char* const* blocklistedFeatures = nullptr;
+};
+static_assert(sizeof(DawnWGSLBlocklist) == sizeof(WGPUDawnWGSLBlocklist));
+
+struct DawnWireWGSLControl : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool enableExperimental = {};
+    Bool enableUnsafe = {};
+    Bool enableTesting = {};
   };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
+  DawnWireWGSLControl() : ChainedStruct{nullptr, SType::DawnWireWGSLControl} {}
+  DawnWireWGSLControl(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnWireWGSLControl}, enableExperimental(init.enableExperimental), enableUnsafe(init.enableUnsafe), enableTesting(init.enableTesting) {}
+  operator const WGPUDawnWireWGSLControl&() const { return *reinterpret_cast<const WGPUDawnWireWGSLControl*>(this); }
 
-template <typename F>
-WGPUQueueWorkDoneCallbackInfo QueueWorkDoneInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUQueueWorkDoneStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<QueueWorkDoneStatus>(status), static_cast<StringView>(message));
+  alignas(ChainedStruct) Bool enableExperimental = {};
+  Bool enableUnsafe = {};
+  Bool enableTesting = {};
+};
+static_assert(sizeof(DawnWireWGSLControl) == sizeof(WGPUDawnWireWGSLControl));
+
+struct Extent2D {
+  operator const WGPUExtent2D&() const { return *reinterpret_cast<const WGPUExtent2D*>(this); }
+
+  uint32_t width = {};
+  uint32_t height = {};
+};
+static_assert(sizeof(Extent2D) == sizeof(WGPUExtent2D));
+
+struct Origin2D {
+  operator const WGPUOrigin2D&() const { return *reinterpret_cast<const WGPUOrigin2D*>(this); }
+
+  uint32_t x = {};
+  uint32_t y = {};
+};
+static_assert(sizeof(Origin2D) == sizeof(WGPUOrigin2D));
+
+struct ColorSpaceDawn {
+  operator const WGPUColorSpaceDawn&() const { return *reinterpret_cast<const WGPUColorSpaceDawn*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  ColorSpacePrimariesDawn primaries = {};
+  ColorSpaceTransferDawn transfer = ColorSpaceTransferDawn::Identity;
+  ColorSpaceYCbCrRangeDawn yCbCrRange = ColorSpaceYCbCrRangeDawn::Identity;
+  ColorSpaceYCbCrMatrixDawn yCbCrMatrix = ColorSpaceYCbCrMatrixDawn::Identity;
+  float hdrReferenceWhiteLuminance = {};
+};
+static_assert(sizeof(ColorSpaceDawn) == sizeof(WGPUColorSpaceDawn));
+
+struct CopyTextureForBrowserOptions {
+  operator const WGPUCopyTextureForBrowserOptions&() const { return *reinterpret_cast<const WGPUCopyTextureForBrowserOptions*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  Bool flipY = {};
+  Bool needsColorSpaceConversion = {};
+  AlphaMode srcAlphaMode = AlphaMode::Unpremultiplied;
+  float const* srcTransferFunctionParameters = nullptr;
+  float const* conversionMatrix = nullptr;
+  float const* dstTransferFunctionParameters = nullptr;
+  AlphaMode dstAlphaMode = AlphaMode::Unpremultiplied;
+  Bool internalUsage = {};
+};
+static_assert(sizeof(CopyTextureForBrowserOptions) == sizeof(WGPUCopyTextureForBrowserOptions));
+
+struct ExternalTextureDescriptor {
+  operator const WGPUExternalTextureDescriptor&() const { return *reinterpret_cast<const WGPUExternalTextureDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  StringView label = {};
+  TextureView plane0 = nullptr;
+  TextureView plane1 = nullptr;
+  Origin2D cropOrigin = {};
+  Extent2D cropSize = {};
+  Extent2D apparentSize = {};
+  Bool doYuvToRgbConversionOnly = {};
+  float const* yuvToRgbConversionMatrix = nullptr;
+  float const* srcTransferFunctionParameters = nullptr;
+  float const* dstTransferFunctionParameters = nullptr;
+  float const* gamutConversionMatrix = nullptr;
+  Bool mirrored = {};
+  ExternalTextureRotation rotation = ExternalTextureRotation::Rotate0Degrees;
+};
+static_assert(sizeof(ExternalTextureDescriptor) == sizeof(WGPUExternalTextureDescriptor));
+
+struct ImageCopyExternalTexture {
+  operator const WGPUImageCopyExternalTexture&() const { return *reinterpret_cast<const WGPUImageCopyExternalTexture*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  ExternalTexture externalTexture = nullptr;
+  Origin3D origin = {};
+  Extent2D naturalSize = {};
+};
+static_assert(sizeof(ImageCopyExternalTexture) == sizeof(WGPUImageCopyExternalTexture));
+
+struct YCbCrVkDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    uint32_t vkFormat = {};
+    uint32_t vkYCbCrModel = {};
+    uint32_t vkYCbCrRange = {};
+    uint32_t vkComponentSwizzleRed = {};
+    uint32_t vkComponentSwizzleGreen = {};
+    uint32_t vkComponentSwizzleBlue = {};
+    uint32_t vkComponentSwizzleAlpha = {};
+    uint32_t vkXChromaOffset = {};
+    uint32_t vkYChromaOffset = {};
+    FilterMode vkChromaFilter = FilterMode::Nearest;
+    Bool forceExplicitReconstruction = {};
+    uint64_t externalFormat = {};
   };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
+  YCbCrVkDescriptor() : ChainedStruct{nullptr, SType::YCbCrVkDescriptor} {}
+  YCbCrVkDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::YCbCrVkDescriptor}, vkFormat(init.vkFormat), vkYCbCrModel(init.vkYCbCrModel), vkYCbCrRange(init.vkYCbCrRange), vkComponentSwizzleRed(init.vkComponentSwizzleRed), vkComponentSwizzleGreen(init.vkComponentSwizzleGreen), vkComponentSwizzleBlue(init.vkComponentSwizzleBlue), vkComponentSwizzleAlpha(init.vkComponentSwizzleAlpha), vkXChromaOffset(init.vkXChromaOffset), vkYChromaOffset(init.vkYChromaOffset), vkChromaFilter(init.vkChromaFilter), forceExplicitReconstruction(init.forceExplicitReconstruction), externalFormat(init.externalFormat) {}
+  operator const WGPUYCbCrVkDescriptor&() const { return *reinterpret_cast<const WGPUYCbCrVkDescriptor*>(this); }
 
-template <typename F>
-WGPURequestAdapterCallbackInfo RequestAdapterInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPURequestAdapterStatus status, WGPUAdapter adapter, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<RequestAdapterStatus>(status), Adapter::Acquire(adapter), static_cast<StringView>(message));
+  alignas(ChainedStruct) uint32_t vkFormat = {};
+  uint32_t vkYCbCrModel = {};
+  uint32_t vkYCbCrRange = {};
+  uint32_t vkComponentSwizzleRed = {};
+  uint32_t vkComponentSwizzleGreen = {};
+  uint32_t vkComponentSwizzleBlue = {};
+  uint32_t vkComponentSwizzleAlpha = {};
+  uint32_t vkXChromaOffset = {};
+  uint32_t vkYChromaOffset = {};
+  FilterMode vkChromaFilter = FilterMode::Nearest;
+  Bool forceExplicitReconstruction = {};
+  uint64_t externalFormat = {};
+};
+static_assert(sizeof(YCbCrVkDescriptor) == sizeof(WGPUYCbCrVkDescriptor));
+
+struct DawnEncoderInternalUsageDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool useInternalUsages = {};
   };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
+  DawnEncoderInternalUsageDescriptor() : ChainedStruct{nullptr, SType::DawnEncoderInternalUsageDescriptor} {}
+  DawnEncoderInternalUsageDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnEncoderInternalUsageDescriptor}, useInternalUsages(init.useInternalUsages) {}
+  operator const WGPUDawnEncoderInternalUsageDescriptor&() const { return *reinterpret_cast<const WGPUDawnEncoderInternalUsageDescriptor*>(this); }
 
-template <typename F>
-WGPURequestDeviceCallbackInfo RequestDeviceInfo(CallbackMode callbackMode, F callback) {
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPURequestDeviceStatus status, WGPUDevice device, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<RequestDeviceStatus>(status), Device::Acquire(device), static_cast<StringView>(message));
+  alignas(ChainedStruct) Bool useInternalUsages = {};
+};
+static_assert(sizeof(DawnEncoderInternalUsageDescriptor) == sizeof(WGPUDawnEncoderInternalUsageDescriptor));
+
+struct DawnTextureInternalUsageDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    TextureUsage internalUsage = {};
   };
-  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
-}
+  DawnTextureInternalUsageDescriptor() : ChainedStruct{nullptr, SType::DawnTextureInternalUsageDescriptor} {}
+  DawnTextureInternalUsageDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnTextureInternalUsageDescriptor}, internalUsage(init.internalUsage) {}
+  operator const WGPUDawnTextureInternalUsageDescriptor&() const { return *reinterpret_cast<const WGPUDawnTextureInternalUsageDescriptor*>(this); }
 
-template <typename F>
-WGPUUncapturedErrorCallbackInfo UncapturedErrorInfo(F callback) {
-  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](const WGPUDevice* device, WGPUErrorType type, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, *reinterpret_cast<Device const*>(device), static_cast<ErrorType>(type), static_cast<StringView>(message));
+  alignas(ChainedStruct) TextureUsage internalUsage = {};
+};
+static_assert(sizeof(DawnTextureInternalUsageDescriptor) == sizeof(WGPUDawnTextureInternalUsageDescriptor));
+
+struct StaticSamplerBindingLayout : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Sampler sampler = nullptr;
+    uint32_t sampledTextureBinding = kLimitU32Undefined;
   };
-  return {nullptr, call, packed.userdata[0], packed.userdata[1]};
-}
+  StaticSamplerBindingLayout() : ChainedStruct{nullptr, SType::StaticSamplerBindingLayout} {}
+  StaticSamplerBindingLayout(const Init& init) : ChainedStruct{init.nextInChain, SType::StaticSamplerBindingLayout}, sampler(init.sampler), sampledTextureBinding(init.sampledTextureBinding) {}
+  operator const WGPUStaticSamplerBindingLayout&() const { return *reinterpret_cast<const WGPUStaticSamplerBindingLayout*>(this); }
 
-template <typename F>
-WGPULoggingCallbackInfo LoggingInfo(F callback) {
-  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
-  const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPULoggingType type, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<LoggingType>(type), static_cast<StringView>(message));
+  alignas(ChainedStruct) Sampler sampler = nullptr;
+  uint32_t sampledTextureBinding = kLimitU32Undefined;
+};
+static_assert(sizeof(StaticSamplerBindingLayout) == sizeof(WGPUStaticSamplerBindingLayout));
+
+struct TexelBufferBindingEntry : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    TexelBufferView texelBufferView = nullptr;
   };
-  return {nullptr, call, packed.userdata[0], packed.userdata[1]};
+  TexelBufferBindingEntry() : ChainedStruct{nullptr, SType::TexelBufferBindingEntry} {}
+  TexelBufferBindingEntry(const Init& init) : ChainedStruct{init.nextInChain, SType::TexelBufferBindingEntry}, texelBufferView(init.texelBufferView) {}
+  operator const WGPUTexelBufferBindingEntry&() const { return *reinterpret_cast<const WGPUTexelBufferBindingEntry*>(this); }
+
+  alignas(ChainedStruct) TexelBufferView texelBufferView = nullptr;
+};
+static_assert(sizeof(TexelBufferBindingEntry) == sizeof(WGPUTexelBufferBindingEntry));
+
+struct TexelBufferBindingLayout : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    TexelBufferAccess access = TexelBufferAccess::ReadWrite;
+    TextureFormat format = TextureFormat::Undefined;
+  };
+  TexelBufferBindingLayout() : ChainedStruct{nullptr, SType::TexelBufferBindingLayout} {}
+  TexelBufferBindingLayout(const Init& init) : ChainedStruct{init.nextInChain, SType::TexelBufferBindingLayout}, access(init.access), format(init.format) {}
+  operator const WGPUTexelBufferBindingLayout&() const { return *reinterpret_cast<const WGPUTexelBufferBindingLayout*>(this); }
+
+  alignas(ChainedStruct) TexelBufferAccess access = TexelBufferAccess::ReadWrite;
+  TextureFormat format = TextureFormat::Undefined;
+};
+static_assert(sizeof(TexelBufferBindingLayout) == sizeof(WGPUTexelBufferBindingLayout));
+
+struct TexelBufferViewDescriptor {
+  operator const WGPUTexelBufferViewDescriptor&() const { return *reinterpret_cast<const WGPUTexelBufferViewDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  StringView label = {};
+  TextureFormat format = TextureFormat::Undefined;
+  uint64_t offset = {};
+  uint64_t size = kWholeSize;
+};
+static_assert(sizeof(TexelBufferViewDescriptor) == sizeof(WGPUTexelBufferViewDescriptor));
+
+struct BindingResource {
+  operator const WGPUBindingResource&() const { return *reinterpret_cast<const WGPUBindingResource*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  Buffer buffer = nullptr;
+  uint64_t offset = {};
+  uint64_t size = kWholeSize;
+  Sampler sampler = nullptr;
+  TextureView textureView = nullptr;
+};
+static_assert(sizeof(BindingResource) == sizeof(WGPUBindingResource));
+
+struct PipelineLayoutResourceTable : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool usesResourceTable = {};
+  };
+  PipelineLayoutResourceTable() : ChainedStruct{nullptr, SType::PipelineLayoutResourceTable} {}
+  PipelineLayoutResourceTable(const Init& init) : ChainedStruct{init.nextInChain, SType::PipelineLayoutResourceTable}, usesResourceTable(init.usesResourceTable) {}
+  operator const WGPUPipelineLayoutResourceTable&() const { return *reinterpret_cast<const WGPUPipelineLayoutResourceTable*>(this); }
+
+  alignas(ChainedStruct) Bool usesResourceTable = {};
+};
+static_assert(sizeof(PipelineLayoutResourceTable) == sizeof(WGPUPipelineLayoutResourceTable));
+
+struct RenderBundleEncoderResourceTable : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool usesResourceTable = {};
+  };
+  RenderBundleEncoderResourceTable() : ChainedStruct{nullptr, SType::RenderBundleEncoderResourceTable} {}
+  RenderBundleEncoderResourceTable(const Init& init) : ChainedStruct{init.nextInChain, SType::RenderBundleEncoderResourceTable}, usesResourceTable(init.usesResourceTable) {}
+  operator const WGPURenderBundleEncoderResourceTable&() const { return *reinterpret_cast<const WGPURenderBundleEncoderResourceTable*>(this); }
+
+  alignas(ChainedStruct) Bool usesResourceTable = {};
+};
+static_assert(sizeof(RenderBundleEncoderResourceTable) == sizeof(WGPURenderBundleEncoderResourceTable));
+
+struct ResourceTableDescriptor {
+  operator const WGPUResourceTableDescriptor&() const { return *reinterpret_cast<const WGPUResourceTableDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  StringView label = {};
+  uint32_t size = {};
+};
+static_assert(sizeof(ResourceTableDescriptor) == sizeof(WGPUResourceTableDescriptor));
+
+struct PipelineLayoutStorageAttachment {
+  operator const WGPUPipelineLayoutStorageAttachment&() const { return *reinterpret_cast<const WGPUPipelineLayoutStorageAttachment*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  uint64_t offset = {};
+  TextureFormat format = TextureFormat::Undefined;
+};
+static_assert(sizeof(PipelineLayoutStorageAttachment) == sizeof(WGPUPipelineLayoutStorageAttachment));
+
+struct PipelineLayoutPixelLocalStorage : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    uint64_t totalPixelLocalStorageSize = {};
+    size_t storageAttachmentCount = 0;
+    PipelineLayoutStorageAttachment const* storageAttachments = nullptr;
+  };
+  PipelineLayoutPixelLocalStorage() : ChainedStruct{nullptr, SType::PipelineLayoutPixelLocalStorage} {}
+  PipelineLayoutPixelLocalStorage(const Init& init) : ChainedStruct{init.nextInChain, SType::PipelineLayoutPixelLocalStorage}, totalPixelLocalStorageSize(init.totalPixelLocalStorageSize), storageAttachmentCount(init.storageAttachmentCount), storageAttachments(init.storageAttachments) {}
+  operator const WGPUPipelineLayoutPixelLocalStorage&() const { return *reinterpret_cast<const WGPUPipelineLayoutPixelLocalStorage*>(this); }
+
+  alignas(ChainedStruct) uint64_t totalPixelLocalStorageSize = {};
+  size_t storageAttachmentCount = 0;
+  PipelineLayoutStorageAttachment const* storageAttachments = nullptr;
+};
+static_assert(sizeof(PipelineLayoutPixelLocalStorage) == sizeof(WGPUPipelineLayoutPixelLocalStorage));
+
+struct RenderPassStorageAttachment {
+  operator const WGPURenderPassStorageAttachment&() const { return *reinterpret_cast<const WGPURenderPassStorageAttachment*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  uint64_t offset = {};
+  TextureView storage = nullptr;
+  LoadOp loadOp = LoadOp::Undefined;
+  StoreOp storeOp = StoreOp::Undefined;
+  Color clearValue = {};
+};
+static_assert(sizeof(RenderPassStorageAttachment) == sizeof(WGPURenderPassStorageAttachment));
+
+struct RenderPassPixelLocalStorage : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    uint64_t totalPixelLocalStorageSize = {};
+    size_t storageAttachmentCount = 0;
+    RenderPassStorageAttachment const* storageAttachments = nullptr;
+  };
+  RenderPassPixelLocalStorage() : ChainedStruct{nullptr, SType::RenderPassPixelLocalStorage} {}
+  RenderPassPixelLocalStorage(const Init& init) : ChainedStruct{init.nextInChain, SType::RenderPassPixelLocalStorage}, totalPixelLocalStorageSize(init.totalPixelLocalStorageSize), storageAttachmentCount(init.storageAttachmentCount), storageAttachments(init.storageAttachments) {}
+  operator const WGPURenderPassPixelLocalStorage&() const { return *reinterpret_cast<const WGPURenderPassPixelLocalStorage*>(this); }
+
+  alignas(ChainedStruct) uint64_t totalPixelLocalStorageSize = {};
+  size_t storageAttachmentCount = 0;
+  RenderPassStorageAttachment const* storageAttachments = nullptr;
+};
+static_assert(sizeof(RenderPassPixelLocalStorage) == sizeof(WGPURenderPassPixelLocalStorage));
+
+struct ColorTargetStateExpandResolveTextureDawn : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool enabled = {};
+  };
+  ColorTargetStateExpandResolveTextureDawn() : ChainedStruct{nullptr, SType::ColorTargetStateExpandResolveTextureDawn} {}
+  ColorTargetStateExpandResolveTextureDawn(const Init& init) : ChainedStruct{init.nextInChain, SType::ColorTargetStateExpandResolveTextureDawn}, enabled(init.enabled) {}
+  operator const WGPUColorTargetStateExpandResolveTextureDawn&() const { return *reinterpret_cast<const WGPUColorTargetStateExpandResolveTextureDawn*>(this); }
+
+  alignas(ChainedStruct) Bool enabled = {};
+};
+static_assert(sizeof(ColorTargetStateExpandResolveTextureDawn) == sizeof(WGPUColorTargetStateExpandResolveTextureDawn));
+
+struct RenderPassDescriptorResolveRect : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    uint32_t colorOffsetX = {};
+    uint32_t colorOffsetY = {};
+    uint32_t resolveOffsetX = {};
+    uint32_t resolveOffsetY = {};
+    uint32_t width = {};
+    uint32_t height = {};
+  };
+  RenderPassDescriptorResolveRect() : ChainedStruct{nullptr, SType::RenderPassDescriptorResolveRect} {}
+  RenderPassDescriptorResolveRect(const Init& init) : ChainedStruct{init.nextInChain, SType::RenderPassDescriptorResolveRect}, colorOffsetX(init.colorOffsetX), colorOffsetY(init.colorOffsetY), resolveOffsetX(init.resolveOffsetX), resolveOffsetY(init.resolveOffsetY), width(init.width), height(init.height) {}
+  operator const WGPURenderPassDescriptorResolveRect&() const { return *reinterpret_cast<const WGPURenderPassDescriptorResolveRect*>(this); }
+
+  alignas(ChainedStruct) uint32_t colorOffsetX = {};
+  uint32_t colorOffsetY = {};
+  uint32_t resolveOffsetX = {};
+  uint32_t resolveOffsetY = {};
+  uint32_t width = {};
+  uint32_t height = {};
+};
+static_assert(sizeof(RenderPassDescriptorResolveRect) == sizeof(WGPURenderPassDescriptorResolveRect));
+
+struct DawnRenderPassSampleCount : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    uint32_t sampleCount = 1;
+  };
+  DawnRenderPassSampleCount() : ChainedStruct{nullptr, SType::DawnRenderPassSampleCount} {}
+  DawnRenderPassSampleCount(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnRenderPassSampleCount}, sampleCount(init.sampleCount) {}
+  operator const WGPUDawnRenderPassSampleCount&() const { return *reinterpret_cast<const WGPUDawnRenderPassSampleCount*>(this); }
+
+  alignas(ChainedStruct) uint32_t sampleCount = 1;
+};
+static_assert(sizeof(DawnRenderPassSampleCount) == sizeof(WGPUDawnRenderPassSampleCount));
+
+struct RenderPassRenderAreaRect : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Origin2D origin = {};
+    Extent2D size = {};
+  };
+  RenderPassRenderAreaRect() : ChainedStruct{nullptr, SType::RenderPassRenderAreaRect} {}
+  RenderPassRenderAreaRect(const Init& init) : ChainedStruct{init.nextInChain, SType::RenderPassRenderAreaRect}, origin(init.origin), size(init.size) {}
+  operator const WGPURenderPassRenderAreaRect&() const { return *reinterpret_cast<const WGPURenderPassRenderAreaRect*>(this); }
+
+  alignas(ChainedStruct) Origin2D origin = {};
+  Extent2D size = {};
+};
+static_assert(sizeof(RenderPassRenderAreaRect) == sizeof(WGPURenderPassRenderAreaRect));
+
+struct BufferHostMappedPointer : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* pointer = nullptr;
+    WGPUCallback disposeCallback = {};
+    void* userdata = nullptr;
+  };
+  BufferHostMappedPointer() : ChainedStruct{nullptr, SType::BufferHostMappedPointer} {}
+  BufferHostMappedPointer(const Init& init) : ChainedStruct{init.nextInChain, SType::BufferHostMappedPointer}, pointer(init.pointer), disposeCallback(init.disposeCallback), userdata(init.userdata) {}
+  operator const WGPUBufferHostMappedPointer&() const { return *reinterpret_cast<const WGPUBufferHostMappedPointer*>(this); }
+
+  alignas(ChainedStruct) void* pointer = nullptr;
+  WGPUCallback disposeCallback = {};
+  void* userdata = nullptr;
+};
+static_assert(sizeof(BufferHostMappedPointer) == sizeof(WGPUBufferHostMappedPointer));
+
+struct SharedFenceDescriptor {
+  operator const WGPUSharedFenceDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  StringView label = {};
+};
+static_assert(sizeof(SharedFenceDescriptor) == sizeof(WGPUSharedFenceDescriptor));
+
+struct SharedFenceExportInfo {
+  operator const WGPUSharedFenceExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceExportInfo*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  SharedFenceType type = {};
+};
+static_assert(sizeof(SharedFenceExportInfo) == sizeof(WGPUSharedFenceExportInfo));
+
+struct SharedFenceDXGISharedHandleDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* handle = nullptr;
+  };
+  SharedFenceDXGISharedHandleDescriptor() : ChainedStruct{nullptr, SType::SharedFenceDXGISharedHandleDescriptor} {}
+  SharedFenceDXGISharedHandleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceDXGISharedHandleDescriptor}, handle(init.handle) {}
+  operator const WGPUSharedFenceDXGISharedHandleDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceDXGISharedHandleDescriptor*>(this); }
+
+  alignas(ChainedStruct) void* handle = nullptr;
+};
+static_assert(sizeof(SharedFenceDXGISharedHandleDescriptor) == sizeof(WGPUSharedFenceDXGISharedHandleDescriptor));
+
+struct SharedFenceDXGISharedHandleExportInfo : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    void* handle = nullptr;
+  };
+  SharedFenceDXGISharedHandleExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceDXGISharedHandleExportInfo} {}
+  SharedFenceDXGISharedHandleExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceDXGISharedHandleExportInfo}, handle(init.handle) {}
+  operator const WGPUSharedFenceDXGISharedHandleExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceDXGISharedHandleExportInfo*>(this); }
+
+  alignas(ChainedStructOut) void* handle = nullptr;
+};
+static_assert(sizeof(SharedFenceDXGISharedHandleExportInfo) == sizeof(WGPUSharedFenceDXGISharedHandleExportInfo));
+
+struct SharedFenceEGLSyncDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* sync = nullptr;
+  };
+  SharedFenceEGLSyncDescriptor() : ChainedStruct{nullptr, SType::SharedFenceEGLSyncDescriptor} {}
+  SharedFenceEGLSyncDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceEGLSyncDescriptor}, sync(init.sync) {}
+  operator const WGPUSharedFenceEGLSyncDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceEGLSyncDescriptor*>(this); }
+
+  alignas(ChainedStruct) void* sync = nullptr;
+};
+static_assert(sizeof(SharedFenceEGLSyncDescriptor) == sizeof(WGPUSharedFenceEGLSyncDescriptor));
+
+struct SharedFenceEGLSyncExportInfo : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    void* sync = nullptr;
+  };
+  SharedFenceEGLSyncExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceEGLSyncExportInfo} {}
+  SharedFenceEGLSyncExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceEGLSyncExportInfo}, sync(init.sync) {}
+  operator const WGPUSharedFenceEGLSyncExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceEGLSyncExportInfo*>(this); }
+
+  alignas(ChainedStructOut) void* sync = nullptr;
+};
+static_assert(sizeof(SharedFenceEGLSyncExportInfo) == sizeof(WGPUSharedFenceEGLSyncExportInfo));
+
+struct SharedFenceMTLSharedEventDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* sharedEvent = nullptr;
+  };
+  SharedFenceMTLSharedEventDescriptor() : ChainedStruct{nullptr, SType::SharedFenceMTLSharedEventDescriptor} {}
+  SharedFenceMTLSharedEventDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceMTLSharedEventDescriptor}, sharedEvent(init.sharedEvent) {}
+  operator const WGPUSharedFenceMTLSharedEventDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceMTLSharedEventDescriptor*>(this); }
+
+  alignas(ChainedStruct) void* sharedEvent = nullptr;
+};
+static_assert(sizeof(SharedFenceMTLSharedEventDescriptor) == sizeof(WGPUSharedFenceMTLSharedEventDescriptor));
+
+struct SharedFenceMTLSharedEventExportInfo : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    void* sharedEvent = nullptr;
+  };
+  SharedFenceMTLSharedEventExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceMTLSharedEventExportInfo} {}
+  SharedFenceMTLSharedEventExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceMTLSharedEventExportInfo}, sharedEvent(init.sharedEvent) {}
+  operator const WGPUSharedFenceMTLSharedEventExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceMTLSharedEventExportInfo*>(this); }
+
+  alignas(ChainedStructOut) void* sharedEvent = nullptr;
+};
+static_assert(sizeof(SharedFenceMTLSharedEventExportInfo) == sizeof(WGPUSharedFenceMTLSharedEventExportInfo));
+
+struct SharedFenceSyncFDDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    int handle = {};
+  };
+  SharedFenceSyncFDDescriptor() : ChainedStruct{nullptr, SType::SharedFenceSyncFDDescriptor} {}
+  SharedFenceSyncFDDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceSyncFDDescriptor}, handle(init.handle) {}
+  operator const WGPUSharedFenceSyncFDDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceSyncFDDescriptor*>(this); }
+
+  alignas(ChainedStruct) int handle = {};
+};
+static_assert(sizeof(SharedFenceSyncFDDescriptor) == sizeof(WGPUSharedFenceSyncFDDescriptor));
+
+struct SharedFenceSyncFDExportInfo : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    int handle = {};
+  };
+  SharedFenceSyncFDExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceSyncFDExportInfo} {}
+  SharedFenceSyncFDExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceSyncFDExportInfo}, handle(init.handle) {}
+  operator const WGPUSharedFenceSyncFDExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceSyncFDExportInfo*>(this); }
+
+  alignas(ChainedStructOut) int handle = {};
+};
+static_assert(sizeof(SharedFenceSyncFDExportInfo) == sizeof(WGPUSharedFenceSyncFDExportInfo));
+
+struct SharedFenceVkSemaphoreOpaqueFDDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    int handle = {};
+  };
+  SharedFenceVkSemaphoreOpaqueFDDescriptor() : ChainedStruct{nullptr, SType::SharedFenceVkSemaphoreOpaqueFDDescriptor} {}
+  SharedFenceVkSemaphoreOpaqueFDDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceVkSemaphoreOpaqueFDDescriptor}, handle(init.handle) {}
+  operator const WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor*>(this); }
+
+  alignas(ChainedStruct) int handle = {};
+};
+static_assert(sizeof(SharedFenceVkSemaphoreOpaqueFDDescriptor) == sizeof(WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor));
+
+struct SharedFenceVkSemaphoreOpaqueFDExportInfo : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    int handle = {};
+  };
+  SharedFenceVkSemaphoreOpaqueFDExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceVkSemaphoreOpaqueFDExportInfo} {}
+  SharedFenceVkSemaphoreOpaqueFDExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceVkSemaphoreOpaqueFDExportInfo}, handle(init.handle) {}
+  operator const WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo*>(this); }
+
+  alignas(ChainedStructOut) int handle = {};
+};
+static_assert(sizeof(SharedFenceVkSemaphoreOpaqueFDExportInfo) == sizeof(WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo));
+
+struct SharedFenceVkSemaphoreZirconHandleDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    uint32_t handle = {};
+  };
+  SharedFenceVkSemaphoreZirconHandleDescriptor() : ChainedStruct{nullptr, SType::SharedFenceVkSemaphoreZirconHandleDescriptor} {}
+  SharedFenceVkSemaphoreZirconHandleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceVkSemaphoreZirconHandleDescriptor}, handle(init.handle) {}
+  operator const WGPUSharedFenceVkSemaphoreZirconHandleDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreZirconHandleDescriptor*>(this); }
+
+  alignas(ChainedStruct) uint32_t handle = {};
+};
+static_assert(sizeof(SharedFenceVkSemaphoreZirconHandleDescriptor) == sizeof(WGPUSharedFenceVkSemaphoreZirconHandleDescriptor));
+
+struct SharedFenceVkSemaphoreZirconHandleExportInfo : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    uint32_t handle = {};
+  };
+  SharedFenceVkSemaphoreZirconHandleExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceVkSemaphoreZirconHandleExportInfo} {}
+  SharedFenceVkSemaphoreZirconHandleExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceVkSemaphoreZirconHandleExportInfo}, handle(init.handle) {}
+  operator const WGPUSharedFenceVkSemaphoreZirconHandleExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreZirconHandleExportInfo*>(this); }
+
+  alignas(ChainedStructOut) uint32_t handle = {};
+};
+static_assert(sizeof(SharedFenceVkSemaphoreZirconHandleExportInfo) == sizeof(WGPUSharedFenceVkSemaphoreZirconHandleExportInfo));
+
+struct SharedBufferMemoryBeginAccessDescriptor {
+  operator const WGPUSharedBufferMemoryBeginAccessDescriptor&() const { return *reinterpret_cast<const WGPUSharedBufferMemoryBeginAccessDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  Bool initialized = {};
+  size_t fenceCount = 0;
+  SharedFence const* fences = nullptr;
+  size_t signaledValueCount = 0;
+  uint64_t const* signaledValues = nullptr;
+};
+static_assert(sizeof(SharedBufferMemoryBeginAccessDescriptor) == sizeof(WGPUSharedBufferMemoryBeginAccessDescriptor));
+
+struct SharedBufferMemoryDescriptor {
+  operator const WGPUSharedBufferMemoryDescriptor&() const { return *reinterpret_cast<const WGPUSharedBufferMemoryDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  StringView label = {};
+};
+static_assert(sizeof(SharedBufferMemoryDescriptor) == sizeof(WGPUSharedBufferMemoryDescriptor));
+
+struct SharedBufferMemoryEndAccessState {
+  SharedBufferMemoryEndAccessState() = default;
+  ~SharedBufferMemoryEndAccessState() { Reset(); }
+  SharedBufferMemoryEndAccessState(SharedBufferMemoryEndAccessState&& other) noexcept : SharedBufferMemoryEndAccessState() { *this = std::move(other); }
+  SharedBufferMemoryEndAccessState& operator=(SharedBufferMemoryEndAccessState&& other) noexcept {
+    std::swap(initialized, other.initialized);
+    std::swap(fenceCount, other.fenceCount);
+    std::swap(fences, other.fences);
+    std::swap(signaledValueCount, other.signaledValueCount);
+    std::swap(signaledValues, other.signaledValues);
+    return *this;
+  }
+  void Reset() {
+    wgpuSharedBufferMemoryEndAccessStateFreeMembers(*this);
+    initialized = {};
+    fenceCount = 0;
+    fences = nullptr;
+    signaledValueCount = 0;
+    signaledValues = nullptr;
+  }
+  operator const WGPUSharedBufferMemoryEndAccessState&() const { return *reinterpret_cast<const WGPUSharedBufferMemoryEndAccessState*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  Bool initialized = {};
+  size_t fenceCount = 0;
+  SharedFence const* fences = nullptr;
+  size_t signaledValueCount = 0;
+  uint64_t const* signaledValues = nullptr;
+};
+static_assert(sizeof(SharedBufferMemoryEndAccessState) == sizeof(WGPUSharedBufferMemoryEndAccessState));
+
+struct SharedBufferMemoryFromWindowsHandleDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* handle = nullptr;
+    uint64_t size = {};
+  };
+  SharedBufferMemoryFromWindowsHandleDescriptor() : ChainedStruct{nullptr, SType::SharedBufferMemoryFromWindowsHandleDescriptor} {}
+  SharedBufferMemoryFromWindowsHandleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedBufferMemoryFromWindowsHandleDescriptor}, handle(init.handle), size(init.size) {}
+  operator const WGPUSharedBufferMemoryFromWindowsHandleDescriptor&() const { return *reinterpret_cast<const WGPUSharedBufferMemoryFromWindowsHandleDescriptor*>(this); }
+
+  alignas(ChainedStruct) void* handle = nullptr;
+  uint64_t size = {};
+};
+static_assert(sizeof(SharedBufferMemoryFromWindowsHandleDescriptor) == sizeof(WGPUSharedBufferMemoryFromWindowsHandleDescriptor));
+
+struct SharedBufferMemoryProperties {
+  operator const WGPUSharedBufferMemoryProperties&() const { return *reinterpret_cast<const WGPUSharedBufferMemoryProperties*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  BufferUsage usage = {};
+  uint64_t size = {};
+};
+static_assert(sizeof(SharedBufferMemoryProperties) == sizeof(WGPUSharedBufferMemoryProperties));
+
+struct AHardwareBufferProperties {
+  operator const WGPUAHardwareBufferProperties&() const { return *reinterpret_cast<const WGPUAHardwareBufferProperties*>(this); }
+
+  YCbCrVkDescriptor yCbCrInfo = {};
+};
+static_assert(sizeof(AHardwareBufferProperties) == sizeof(WGPUAHardwareBufferProperties));
+
+struct SharedTextureMemoryD3DSwapchainBeginState : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool isSwapchain = {};
+  };
+  SharedTextureMemoryD3DSwapchainBeginState() : ChainedStruct{nullptr, SType::SharedTextureMemoryD3DSwapchainBeginState} {}
+  SharedTextureMemoryD3DSwapchainBeginState(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryD3DSwapchainBeginState}, isSwapchain(init.isSwapchain) {}
+  operator const WGPUSharedTextureMemoryD3DSwapchainBeginState&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryD3DSwapchainBeginState*>(this); }
+
+  alignas(ChainedStruct) Bool isSwapchain = {};
+};
+static_assert(sizeof(SharedTextureMemoryD3DSwapchainBeginState) == sizeof(WGPUSharedTextureMemoryD3DSwapchainBeginState));
+
+struct SharedTextureMemoryD3D11BeginState : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool requiresEndAccessFence = true;
+  };
+  SharedTextureMemoryD3D11BeginState() : ChainedStruct{nullptr, SType::SharedTextureMemoryD3D11BeginState} {}
+  SharedTextureMemoryD3D11BeginState(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryD3D11BeginState}, requiresEndAccessFence(init.requiresEndAccessFence) {}
+  operator const WGPUSharedTextureMemoryD3D11BeginState&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryD3D11BeginState*>(this); }
+
+  alignas(ChainedStruct) Bool requiresEndAccessFence = true;
+};
+static_assert(sizeof(SharedTextureMemoryD3D11BeginState) == sizeof(WGPUSharedTextureMemoryD3D11BeginState));
+
+struct SharedTextureMemoryDXGISharedHandleDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* handle = nullptr;
+    Bool useKeyedMutex = {};
+  };
+  SharedTextureMemoryDXGISharedHandleDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryDXGISharedHandleDescriptor} {}
+  SharedTextureMemoryDXGISharedHandleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryDXGISharedHandleDescriptor}, handle(init.handle), useKeyedMutex(init.useKeyedMutex) {}
+  operator const WGPUSharedTextureMemoryDXGISharedHandleDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryDXGISharedHandleDescriptor*>(this); }
+
+  alignas(ChainedStruct) void* handle = nullptr;
+  Bool useKeyedMutex = {};
+};
+static_assert(sizeof(SharedTextureMemoryDXGISharedHandleDescriptor) == sizeof(WGPUSharedTextureMemoryDXGISharedHandleDescriptor));
+
+struct SharedTextureMemoryEGLImageDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* image = nullptr;
+  };
+  SharedTextureMemoryEGLImageDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryEGLImageDescriptor} {}
+  SharedTextureMemoryEGLImageDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryEGLImageDescriptor}, image(init.image) {}
+  operator const WGPUSharedTextureMemoryEGLImageDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryEGLImageDescriptor*>(this); }
+
+  alignas(ChainedStruct) void* image = nullptr;
+};
+static_assert(sizeof(SharedTextureMemoryEGLImageDescriptor) == sizeof(WGPUSharedTextureMemoryEGLImageDescriptor));
+
+struct SharedTextureMemoryIOSurfaceDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* ioSurface = nullptr;
+    Bool allowStorageBinding = true;
+  };
+  SharedTextureMemoryIOSurfaceDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryIOSurfaceDescriptor} {}
+  SharedTextureMemoryIOSurfaceDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryIOSurfaceDescriptor}, ioSurface(init.ioSurface), allowStorageBinding(init.allowStorageBinding) {}
+  operator const WGPUSharedTextureMemoryIOSurfaceDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryIOSurfaceDescriptor*>(this); }
+
+  alignas(ChainedStruct) void* ioSurface = nullptr;
+  Bool allowStorageBinding = true;
+};
+static_assert(sizeof(SharedTextureMemoryIOSurfaceDescriptor) == sizeof(WGPUSharedTextureMemoryIOSurfaceDescriptor));
+
+struct SharedTextureMemoryAHardwareBufferDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* handle = nullptr;
+  };
+  SharedTextureMemoryAHardwareBufferDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryAHardwareBufferDescriptor} {}
+  SharedTextureMemoryAHardwareBufferDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryAHardwareBufferDescriptor}, handle(init.handle) {}
+  operator const WGPUSharedTextureMemoryAHardwareBufferDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryAHardwareBufferDescriptor*>(this); }
+
+  alignas(ChainedStruct) void* handle = nullptr;
+};
+static_assert(sizeof(SharedTextureMemoryAHardwareBufferDescriptor) == sizeof(WGPUSharedTextureMemoryAHardwareBufferDescriptor));
+
+struct SharedTextureMemoryAHardwareBufferProperties : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    YCbCrVkDescriptor yCbCrInfo = {};
+  };
+  SharedTextureMemoryAHardwareBufferProperties() : ChainedStructOut{nullptr, SType::SharedTextureMemoryAHardwareBufferProperties} {}
+  SharedTextureMemoryAHardwareBufferProperties(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedTextureMemoryAHardwareBufferProperties}, yCbCrInfo(init.yCbCrInfo) {}
+  operator const WGPUSharedTextureMemoryAHardwareBufferProperties&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryAHardwareBufferProperties*>(this); }
+
+  alignas(ChainedStructOut) YCbCrVkDescriptor yCbCrInfo = {};
+};
+static_assert(sizeof(SharedTextureMemoryAHardwareBufferProperties) == sizeof(WGPUSharedTextureMemoryAHardwareBufferProperties));
+
+struct SharedTextureMemoryBeginAccessDescriptor {
+  operator const WGPUSharedTextureMemoryBeginAccessDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryBeginAccessDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  Bool concurrentRead = {};
+  Bool initialized = {};
+  size_t fenceCount = 0;
+  SharedFence const* fences = nullptr;
+  size_t signaledValueCount = 0;
+  uint64_t const* signaledValues = nullptr;
+};
+static_assert(sizeof(SharedTextureMemoryBeginAccessDescriptor) == sizeof(WGPUSharedTextureMemoryBeginAccessDescriptor));
+
+struct SharedTextureMemoryDescriptor {
+  operator const WGPUSharedTextureMemoryDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  StringView label = {};
+};
+static_assert(sizeof(SharedTextureMemoryDescriptor) == sizeof(WGPUSharedTextureMemoryDescriptor));
+
+struct SharedTextureMemoryDmaBufPlane {
+  operator const WGPUSharedTextureMemoryDmaBufPlane&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryDmaBufPlane*>(this); }
+
+  int fd = {};
+  uint64_t offset = {};
+  uint32_t stride = {};
+};
+static_assert(sizeof(SharedTextureMemoryDmaBufPlane) == sizeof(WGPUSharedTextureMemoryDmaBufPlane));
+
+struct SharedTextureMemoryDmaBufDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Extent3D size = {};
+    uint32_t drmFormat = {};
+    uint64_t drmModifier = {};
+    size_t planeCount = 0;
+    SharedTextureMemoryDmaBufPlane const* planes = nullptr;
+  };
+  SharedTextureMemoryDmaBufDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryDmaBufDescriptor} {}
+  SharedTextureMemoryDmaBufDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryDmaBufDescriptor}, size(init.size), drmFormat(init.drmFormat), drmModifier(init.drmModifier), planeCount(init.planeCount), planes(init.planes) {}
+  operator const WGPUSharedTextureMemoryDmaBufDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryDmaBufDescriptor*>(this); }
+
+  alignas(ChainedStruct) Extent3D size = {};
+  uint32_t drmFormat = {};
+  uint64_t drmModifier = {};
+  size_t planeCount = 0;
+  SharedTextureMemoryDmaBufPlane const* planes = nullptr;
+};
+static_assert(sizeof(SharedTextureMemoryDmaBufDescriptor) == sizeof(WGPUSharedTextureMemoryDmaBufDescriptor));
+
+struct SharedTextureMemoryEndAccessState {
+  SharedTextureMemoryEndAccessState() = default;
+  ~SharedTextureMemoryEndAccessState() { Reset(); }
+  SharedTextureMemoryEndAccessState(SharedTextureMemoryEndAccessState&& other) noexcept : SharedTextureMemoryEndAccessState() { *this = std::move(other); }
+  SharedTextureMemoryEndAccessState& operator=(SharedTextureMemoryEndAccessState&& other) noexcept {
+    std::swap(initialized, other.initialized);
+    std::swap(fenceCount, other.fenceCount);
+    std::swap(fences, other.fences);
+    std::swap(signaledValueCount, other.signaledValueCount);
+    std::swap(signaledValues, other.signaledValues);
+    return *this;
+  }
+  void Reset() {
+    wgpuSharedTextureMemoryEndAccessStateFreeMembers(*this);
+    initialized = {};
+    fenceCount = 0;
+    fences = nullptr;
+    signaledValueCount = 0;
+    signaledValues = nullptr;
+  }
+  operator const WGPUSharedTextureMemoryEndAccessState&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryEndAccessState*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  Bool initialized = {};
+  size_t fenceCount = 0;
+  SharedFence const* fences = nullptr;
+  size_t signaledValueCount = 0;
+  uint64_t const* signaledValues = nullptr;
+};
+static_assert(sizeof(SharedTextureMemoryEndAccessState) == sizeof(WGPUSharedTextureMemoryEndAccessState));
+
+struct SharedTextureMemoryMetalEndAccessState : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    Future commandsScheduledFuture = {};
+  };
+  SharedTextureMemoryMetalEndAccessState() : ChainedStructOut{nullptr, SType::SharedTextureMemoryMetalEndAccessState} {}
+  SharedTextureMemoryMetalEndAccessState(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedTextureMemoryMetalEndAccessState}, commandsScheduledFuture(init.commandsScheduledFuture) {}
+  operator const WGPUSharedTextureMemoryMetalEndAccessState&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryMetalEndAccessState*>(this); }
+
+  alignas(ChainedStructOut) Future commandsScheduledFuture = {};
+};
+static_assert(sizeof(SharedTextureMemoryMetalEndAccessState) == sizeof(WGPUSharedTextureMemoryMetalEndAccessState));
+
+struct SharedTextureMemoryOpaqueFDDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void const* vkImageCreateInfo = nullptr;
+    int memoryFD = {};
+    uint32_t memoryTypeIndex = {};
+    uint64_t allocationSize = {};
+    Bool dedicatedAllocation = {};
+  };
+  SharedTextureMemoryOpaqueFDDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryOpaqueFDDescriptor} {}
+  SharedTextureMemoryOpaqueFDDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryOpaqueFDDescriptor}, vkImageCreateInfo(init.vkImageCreateInfo), memoryFD(init.memoryFD), memoryTypeIndex(init.memoryTypeIndex), allocationSize(init.allocationSize), dedicatedAllocation(init.dedicatedAllocation) {}
+  operator const WGPUSharedTextureMemoryOpaqueFDDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryOpaqueFDDescriptor*>(this); }
+
+  alignas(ChainedStruct) void const* vkImageCreateInfo = nullptr;
+  int memoryFD = {};
+  uint32_t memoryTypeIndex = {};
+  uint64_t allocationSize = {};
+  Bool dedicatedAllocation = {};
+};
+static_assert(sizeof(SharedTextureMemoryOpaqueFDDescriptor) == sizeof(WGPUSharedTextureMemoryOpaqueFDDescriptor));
+
+struct SharedTextureMemoryProperties {
+  operator const WGPUSharedTextureMemoryProperties&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryProperties*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  TextureUsage usage = {};
+  Extent3D size = {};
+  TextureFormat format = TextureFormat::Undefined;
+};
+static_assert(sizeof(SharedTextureMemoryProperties) == sizeof(WGPUSharedTextureMemoryProperties));
+
+struct SharedTextureMemoryVkDedicatedAllocationDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool dedicatedAllocation = {};
+  };
+  SharedTextureMemoryVkDedicatedAllocationDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryVkDedicatedAllocationDescriptor} {}
+  SharedTextureMemoryVkDedicatedAllocationDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryVkDedicatedAllocationDescriptor}, dedicatedAllocation(init.dedicatedAllocation) {}
+  operator const WGPUSharedTextureMemoryVkDedicatedAllocationDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryVkDedicatedAllocationDescriptor*>(this); }
+
+  alignas(ChainedStruct) Bool dedicatedAllocation = {};
+};
+static_assert(sizeof(SharedTextureMemoryVkDedicatedAllocationDescriptor) == sizeof(WGPUSharedTextureMemoryVkDedicatedAllocationDescriptor));
+
+struct SharedTextureMemoryVkImageLayoutBeginState : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    int32_t oldLayout = {};
+    int32_t newLayout = {};
+  };
+  SharedTextureMemoryVkImageLayoutBeginState() : ChainedStruct{nullptr, SType::SharedTextureMemoryVkImageLayoutBeginState} {}
+  SharedTextureMemoryVkImageLayoutBeginState(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryVkImageLayoutBeginState}, oldLayout(init.oldLayout), newLayout(init.newLayout) {}
+  operator const WGPUSharedTextureMemoryVkImageLayoutBeginState&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryVkImageLayoutBeginState*>(this); }
+
+  alignas(ChainedStruct) int32_t oldLayout = {};
+  int32_t newLayout = {};
+};
+static_assert(sizeof(SharedTextureMemoryVkImageLayoutBeginState) == sizeof(WGPUSharedTextureMemoryVkImageLayoutBeginState));
+
+struct SharedTextureMemoryVkImageLayoutEndState : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    int32_t oldLayout = {};
+    int32_t newLayout = {};
+  };
+  SharedTextureMemoryVkImageLayoutEndState() : ChainedStructOut{nullptr, SType::SharedTextureMemoryVkImageLayoutEndState} {}
+  SharedTextureMemoryVkImageLayoutEndState(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedTextureMemoryVkImageLayoutEndState}, oldLayout(init.oldLayout), newLayout(init.newLayout) {}
+  operator const WGPUSharedTextureMemoryVkImageLayoutEndState&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryVkImageLayoutEndState*>(this); }
+
+  alignas(ChainedStructOut) int32_t oldLayout = {};
+  int32_t newLayout = {};
+};
+static_assert(sizeof(SharedTextureMemoryVkImageLayoutEndState) == sizeof(WGPUSharedTextureMemoryVkImageLayoutEndState));
+
+struct SharedTextureMemoryZirconHandleDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    uint32_t memoryFD = {};
+    uint64_t allocationSize = {};
+  };
+  SharedTextureMemoryZirconHandleDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryZirconHandleDescriptor} {}
+  SharedTextureMemoryZirconHandleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryZirconHandleDescriptor}, memoryFD(init.memoryFD), allocationSize(init.allocationSize) {}
+  operator const WGPUSharedTextureMemoryZirconHandleDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryZirconHandleDescriptor*>(this); }
+
+  alignas(ChainedStruct) uint32_t memoryFD = {};
+  uint64_t allocationSize = {};
+};
+static_assert(sizeof(SharedTextureMemoryZirconHandleDescriptor) == sizeof(WGPUSharedTextureMemoryZirconHandleDescriptor));
+
+struct AdapterPropertiesDrm : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    Bool hasPrimary = {};
+    Bool hasRender = {};
+    uint64_t primaryMajor = {};
+    uint64_t primaryMinor = {};
+    uint64_t renderMajor = {};
+    uint64_t renderMinor = {};
+  };
+  AdapterPropertiesDrm() : ChainedStructOut{nullptr, SType::AdapterPropertiesDrm} {}
+  AdapterPropertiesDrm(const Init& init) : ChainedStructOut{init.nextInChain, SType::AdapterPropertiesDrm}, hasPrimary(init.hasPrimary), hasRender(init.hasRender), primaryMajor(init.primaryMajor), primaryMinor(init.primaryMinor), renderMajor(init.renderMajor), renderMinor(init.renderMinor) {}
+  operator const WGPUAdapterPropertiesDrm&() const { return *reinterpret_cast<const WGPUAdapterPropertiesDrm*>(this); }
+
+  alignas(ChainedStructOut) Bool hasPrimary = {};
+  Bool hasRender = {};
+  uint64_t primaryMajor = {};
+  uint64_t primaryMinor = {};
+  uint64_t renderMajor = {};
+  uint64_t renderMinor = {};
+};
+static_assert(sizeof(AdapterPropertiesDrm) == sizeof(WGPUAdapterPropertiesDrm));
+
+struct DawnDrmFormatProperties {
+  operator const WGPUDawnDrmFormatProperties&() const { return *reinterpret_cast<const WGPUDawnDrmFormatProperties*>(this); }
+
+  uint64_t modifier = {};
+  uint32_t modifierPlaneCount = {};
+};
+static_assert(sizeof(DawnDrmFormatProperties) == sizeof(WGPUDawnDrmFormatProperties));
+
+struct DawnDrmFormatCapabilities : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    size_t propertiesCount = 0;
+    DawnDrmFormatProperties const* properties = nullptr;
+  };
+  DawnDrmFormatCapabilities() : ChainedStructOut{nullptr, SType::DawnDrmFormatCapabilities} {}
+  DawnDrmFormatCapabilities(const Init& init) : ChainedStructOut{init.nextInChain, SType::DawnDrmFormatCapabilities}, propertiesCount(init.propertiesCount), properties(init.properties) {}
+  ~DawnDrmFormatCapabilities() { Reset(); }
+  DawnDrmFormatCapabilities(DawnDrmFormatCapabilities&& other) noexcept : DawnDrmFormatCapabilities() { *this = std::move(other); }
+  DawnDrmFormatCapabilities& operator=(DawnDrmFormatCapabilities&& other) noexcept {
+    std::swap(propertiesCount, other.propertiesCount);
+    std::swap(properties, other.properties);
+    return *this;
+  }
+  void Reset() {
+    wgpuDawnDrmFormatCapabilitiesFreeMembers(*this);
+    propertiesCount = 0;
+    properties = nullptr;
+  }
+  operator const WGPUDawnDrmFormatCapabilities&() const { return *reinterpret_cast<const WGPUDawnDrmFormatCapabilities*>(this); }
+
+  alignas(ChainedStructOut) size_t propertiesCount = 0;
+  DawnDrmFormatProperties const* properties = nullptr;
+};
+static_assert(sizeof(DawnDrmFormatCapabilities) == sizeof(WGPUDawnDrmFormatCapabilities));
+
+struct AdapterPropertiesD3D : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    uint32_t shaderModel = {};
+  };
+  AdapterPropertiesD3D() : ChainedStructOut{nullptr, SType::AdapterPropertiesD3D} {}
+  AdapterPropertiesD3D(const Init& init) : ChainedStructOut{init.nextInChain, SType::AdapterPropertiesD3D}, shaderModel(init.shaderModel) {}
+  operator const WGPUAdapterPropertiesD3D&() const { return *reinterpret_cast<const WGPUAdapterPropertiesD3D*>(this); }
+
+  alignas(ChainedStructOut) uint32_t shaderModel = {};
+};
+static_assert(sizeof(AdapterPropertiesD3D) == sizeof(WGPUAdapterPropertiesD3D));
+
+struct AdapterPropertiesWGPU : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    BackendType backendType = BackendType::Undefined;
+  };
+  AdapterPropertiesWGPU() : ChainedStructOut{nullptr, SType::AdapterPropertiesWGPU} {}
+  AdapterPropertiesWGPU(const Init& init) : ChainedStructOut{init.nextInChain, SType::AdapterPropertiesWGPU}, backendType(init.backendType) {}
+  operator const WGPUAdapterPropertiesWGPU&() const { return *reinterpret_cast<const WGPUAdapterPropertiesWGPU*>(this); }
+
+  alignas(ChainedStructOut) BackendType backendType = BackendType::Undefined;
+};
+static_assert(sizeof(AdapterPropertiesWGPU) == sizeof(WGPUAdapterPropertiesWGPU));
+
+struct RequestAdapterWebGPUBackendOptions : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+  };
+  RequestAdapterWebGPUBackendOptions() : ChainedStruct{nullptr, SType::RequestAdapterWebGPUBackendOptions} {}
+  RequestAdapterWebGPUBackendOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::RequestAdapterWebGPUBackendOptions} {}
+  operator const WGPURequestAdapterWebGPUBackendOptions&() const { return *reinterpret_cast<const WGPURequestAdapterWebGPUBackendOptions*>(this); }
+
+};
+static_assert(sizeof(RequestAdapterWebGPUBackendOptions) == sizeof(WGPURequestAdapterWebGPUBackendOptions));
+
+struct SurfaceDescriptorFromWindowsUWPSwapChainPanel : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* swapChainPanel = nullptr;
+  };
+  SurfaceDescriptorFromWindowsUWPSwapChainPanel() : ChainedStruct{nullptr, SType::SurfaceDescriptorFromWindowsUWPSwapChainPanel} {}
+  SurfaceDescriptorFromWindowsUWPSwapChainPanel(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceDescriptorFromWindowsUWPSwapChainPanel}, swapChainPanel(init.swapChainPanel) {}
+  operator const WGPUSurfaceDescriptorFromWindowsUWPSwapChainPanel&() const { return *reinterpret_cast<const WGPUSurfaceDescriptorFromWindowsUWPSwapChainPanel*>(this); }
+
+  alignas(ChainedStruct) void* swapChainPanel = nullptr;
+};
+static_assert(sizeof(SurfaceDescriptorFromWindowsUWPSwapChainPanel) == sizeof(WGPUSurfaceDescriptorFromWindowsUWPSwapChainPanel));
+
+struct SurfaceDescriptorFromWindowsWinUISwapChainPanel : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* swapChainPanel = nullptr;
+  };
+  SurfaceDescriptorFromWindowsWinUISwapChainPanel() : ChainedStruct{nullptr, SType::SurfaceDescriptorFromWindowsWinUISwapChainPanel} {}
+  SurfaceDescriptorFromWindowsWinUISwapChainPanel(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceDescriptorFromWindowsWinUISwapChainPanel}, swapChainPanel(init.swapChainPanel) {}
+  operator const WGPUSurfaceDescriptorFromWindowsWinUISwapChainPanel&() const { return *reinterpret_cast<const WGPUSurfaceDescriptorFromWindowsWinUISwapChainPanel*>(this); }
+
+  alignas(ChainedStruct) void* swapChainPanel = nullptr;
+};
+static_assert(sizeof(SurfaceDescriptorFromWindowsWinUISwapChainPanel) == sizeof(WGPUSurfaceDescriptorFromWindowsWinUISwapChainPanel));
+
+struct SurfaceDescriptorFromWindowsCoreWindow : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* coreWindow = nullptr;
+  };
+  SurfaceDescriptorFromWindowsCoreWindow() : ChainedStruct{nullptr, SType::SurfaceDescriptorFromWindowsCoreWindow} {}
+  SurfaceDescriptorFromWindowsCoreWindow(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceDescriptorFromWindowsCoreWindow}, coreWindow(init.coreWindow) {}
+  operator const WGPUSurfaceDescriptorFromWindowsCoreWindow&() const { return *reinterpret_cast<const WGPUSurfaceDescriptorFromWindowsCoreWindow*>(this); }
+
+  alignas(ChainedStruct) void* coreWindow = nullptr;
+};
+static_assert(sizeof(SurfaceDescriptorFromWindowsCoreWindow) == sizeof(WGPUSurfaceDescriptorFromWindowsCoreWindow));
+
+struct EmscriptenSurfaceSourceCanvasHTMLSelector : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    StringView selector = {};
+  };
+  EmscriptenSurfaceSourceCanvasHTMLSelector() : ChainedStruct{nullptr, SType::EmscriptenSurfaceSourceCanvasHTMLSelector} {}
+  EmscriptenSurfaceSourceCanvasHTMLSelector(const Init& init) : ChainedStruct{init.nextInChain, SType::EmscriptenSurfaceSourceCanvasHTMLSelector}, selector(init.selector) {}
+  operator const WGPUEmscriptenSurfaceSourceCanvasHTMLSelector&() const { return *reinterpret_cast<const WGPUEmscriptenSurfaceSourceCanvasHTMLSelector*>(this); }
+
+  alignas(ChainedStruct) StringView selector = {};
+};
+static_assert(sizeof(EmscriptenSurfaceSourceCanvasHTMLSelector) == sizeof(WGPUEmscriptenSurfaceSourceCanvasHTMLSelector));
+
+struct DawnCompilationMessageUtf16 : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    uint64_t linePos = {};
+    uint64_t offset = {};
+    uint64_t length = {};
+  };
+  DawnCompilationMessageUtf16() : ChainedStruct{nullptr, SType::DawnCompilationMessageUtf16} {}
+  DawnCompilationMessageUtf16(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnCompilationMessageUtf16}, linePos(init.linePos), offset(init.offset), length(init.length) {}
+  operator const WGPUDawnCompilationMessageUtf16&() const { return *reinterpret_cast<const WGPUDawnCompilationMessageUtf16*>(this); }
+
+  alignas(ChainedStruct) uint64_t linePos = {};
+  uint64_t offset = {};
+  uint64_t length = {};
+};
+static_assert(sizeof(DawnCompilationMessageUtf16) == sizeof(WGPUDawnCompilationMessageUtf16));
+
+struct DawnFakeBufferOOMForTesting : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool fakeOOMAtWireClientMap = {};
+    Bool fakeOOMAtNativeMap = {};
+    Bool fakeOOMAtDevice = {};
+  };
+  DawnFakeBufferOOMForTesting() : ChainedStruct{nullptr, SType::DawnFakeBufferOOMForTesting} {}
+  DawnFakeBufferOOMForTesting(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnFakeBufferOOMForTesting}, fakeOOMAtWireClientMap(init.fakeOOMAtWireClientMap), fakeOOMAtNativeMap(init.fakeOOMAtNativeMap), fakeOOMAtDevice(init.fakeOOMAtDevice) {}
+  operator const WGPUDawnFakeBufferOOMForTesting&() const { return *reinterpret_cast<const WGPUDawnFakeBufferOOMForTesting*>(this); }
+
+  alignas(ChainedStruct) Bool fakeOOMAtWireClientMap = {};
+  Bool fakeOOMAtNativeMap = {};
+  Bool fakeOOMAtDevice = {};
+};
+static_assert(sizeof(DawnFakeBufferOOMForTesting) == sizeof(WGPUDawnFakeBufferOOMForTesting));
+
+struct DawnFakeDeviceInitializeErrorForTesting : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+  };
+  DawnFakeDeviceInitializeErrorForTesting() : ChainedStruct{nullptr, SType::DawnFakeDeviceInitializeErrorForTesting} {}
+  DawnFakeDeviceInitializeErrorForTesting(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnFakeDeviceInitializeErrorForTesting} {}
+  operator const WGPUDawnFakeDeviceInitializeErrorForTesting&() const { return *reinterpret_cast<const WGPUDawnFakeDeviceInitializeErrorForTesting*>(this); }
+
+};
+static_assert(sizeof(DawnFakeDeviceInitializeErrorForTesting) == sizeof(WGPUDawnFakeDeviceInitializeErrorForTesting));
+
+struct DawnInjectedInvalidSType : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    SType invalidSType = {};
+  };
+  DawnInjectedInvalidSType() : ChainedStruct{nullptr, SType::DawnInjectedInvalidSType} {}
+  DawnInjectedInvalidSType(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnInjectedInvalidSType}, invalidSType(init.invalidSType) {}
+  operator const WGPUDawnInjectedInvalidSType&() const { return *reinterpret_cast<const WGPUDawnInjectedInvalidSType*>(this); }
+
+  alignas(ChainedStruct) SType invalidSType = {};
+};
+static_assert(sizeof(DawnInjectedInvalidSType) == sizeof(WGPUDawnInjectedInvalidSType));
+
+using RenderPassDescriptorMaxDrawCount = RenderPassMaxDrawCount;
+using ShaderModuleSPIRVDescriptor = ShaderSourceSPIRV;
+using ShaderModuleWGSLDescriptor = ShaderSourceWGSL;
+using SurfaceDescriptorFromAndroidNativeWindow = SurfaceSourceAndroidNativeWindow;
+using SurfaceDescriptorFromMetalLayer = SurfaceSourceMetalLayer;
+using SurfaceDescriptorFromWaylandSurface = SurfaceSourceWaylandSurface;
+using SurfaceDescriptorFromWindowsHWND = SurfaceSourceWindowsHWND;
+using SurfaceDescriptorFromXcbWindow = SurfaceSourceXCBWindow;
+using SurfaceDescriptorFromXlibWindow = SurfaceSourceXlibWindow;
+inline bool operator==(const TextureComponentSwizzle& a, const TextureComponentSwizzle& b) {
+  return a.r == b.r && a.g == b.g && a.b == b.b && a.a == b.a;
+}
+inline bool operator!=(const TextureComponentSwizzle& a, const TextureComponentSwizzle& b) {
+  return !(a == b);
 }
 
-}  // namespace detail
-
-template <typename F, typename... Userdata>
-void DeviceDescriptor::SetDeviceLostCallback(CallbackMode callbackMode, F callback, Userdata... userdata) {
-  deviceLostCallbackInfo = detail::DeviceLostInfo(callbackMode, detail::Bind(std::move(callback), std::move(userdata)...));
-}
-template <typename F, typename... Userdata>
-void DeviceDescriptor::SetUncapturedErrorCallback(F callback, Userdata... userdata) {
-  uncapturedErrorCallbackInfo = detail::UncapturedErrorInfo(detail::Bind(std::move(callback), std::move(userdata)...));
-}
 inline ConvertibleStatus Adapter::GetLimits(Limits* limits) const {
   return {static_cast<Status>(wgpuAdapterGetLimits(Get(), reinterpret_cast<WGPULimits*>(limits)))};
 }
@@ -2411,8 +4276,14 @@ template <typename F, typename... Userdata>
 Future Adapter::RequestDevice(DeviceDescriptor const* descriptor, CallbackMode callbackMode, F callback, Userdata... userdata) const {
   return Future{wgpuAdapterRequestDevice(Get(), reinterpret_cast<const WGPUDeviceDescriptor*>(descriptor), detail::RequestDeviceInfo(callbackMode, detail::Bind(std::move(callback), std::move(userdata)...))).id};
 }
+inline Device Adapter::CreateDevice(DeviceDescriptor const* descriptor) const {
+  return Device::Acquire(wgpuAdapterCreateDevice(Get(), reinterpret_cast<const WGPUDeviceDescriptor*>(descriptor)));
+}
 inline Instance Adapter::GetInstance() const {
   return Instance::Acquire(wgpuAdapterGetInstance(Get()));
+}
+inline ConvertibleStatus Adapter::GetFormatCapabilities(TextureFormat format, DawnFormatCapabilities* capabilities) const {
+  return {static_cast<Status>(wgpuAdapterGetFormatCapabilities(Get(), static_cast<WGPUTextureFormat>(format), reinterpret_cast<WGPUDawnFormatCapabilities*>(capabilities)))};
 }
 
 inline void BindGroup::SetLabel(StringView label) const {
@@ -2456,6 +4327,9 @@ inline void Buffer::Unmap() const {
 }
 inline void Buffer::Destroy() const {
   wgpuBufferDestroy(Get());
+}
+inline TexelBufferView Buffer::CreateTexelView(TexelBufferViewDescriptor const* descriptor) const {
+  return TexelBufferView::Acquire(wgpuBufferCreateTexelView(Get(), reinterpret_cast<const WGPUTexelBufferViewDescriptor*>(descriptor)));
 }
 
 inline void CommandBuffer::SetLabel(StringView label) const {
@@ -2504,6 +4378,12 @@ inline void CommandEncoder::WriteTimestamp(const QuerySet& querySet, uint32_t qu
 inline void CommandEncoder::SetLabel(StringView label) const {
   wgpuCommandEncoderSetLabel(Get(), label);
 }
+inline void CommandEncoder::WriteBuffer(const Buffer& buffer, uint64_t bufferOffset, void const* data, size_t size) const {
+  wgpuCommandEncoderWriteBuffer(Get(), buffer.Get(), bufferOffset, data, size);
+}
+inline void CommandEncoder::InjectValidationError(StringView message) const {
+  wgpuCommandEncoderInjectValidationError(Get(), message);
+}
 
 inline void ComputePassEncoder::InsertDebugMarker(StringView markerLabel) const {
   wgpuComputePassEncoderInsertDebugMarker(Get(), markerLabel);
@@ -2537,6 +4417,9 @@ inline void ComputePassEncoder::SetLabel(StringView label) const {
 }
 inline void ComputePassEncoder::WriteTimestamp(const QuerySet& querySet, uint32_t queryIndex) const {
   wgpuComputePassEncoderWriteTimestamp(Get(), querySet.Get(), queryIndex);
+}
+inline void ComputePassEncoder::SetResourceTable(const ResourceTable& table) const {
+  wgpuComputePassEncoderSetResourceTable(Get(), table.Get());
 }
 
 inline BindGroupLayout ComputePipeline::GetBindGroupLayout(uint32_t groupIndex) const {
@@ -2633,9 +4516,69 @@ void Device::SetLoggingCallback(F callback, Userdata... userdata) const {
 inline void Device::Tick() const {
   wgpuDeviceTick(Get());
 }
+inline Buffer Device::CreateErrorBuffer(BufferDescriptor const* descriptor) const {
+  return Buffer::Acquire(wgpuDeviceCreateErrorBuffer(Get(), reinterpret_cast<const WGPUBufferDescriptor*>(descriptor)));
+}
+inline ComputePipeline Device::CreateErrorComputePipeline(StringView label) const {
+  return ComputePipeline::Acquire(wgpuDeviceCreateErrorComputePipeline(Get(), label));
+}
+inline ExternalTexture Device::CreateErrorExternalTexture() const {
+  return ExternalTexture::Acquire(wgpuDeviceCreateErrorExternalTexture(Get()));
+}
+inline RenderPipeline Device::CreateErrorRenderPipeline(StringView label) const {
+  return RenderPipeline::Acquire(wgpuDeviceCreateErrorRenderPipeline(Get(), label));
+}
+inline ShaderModule Device::CreateErrorShaderModule(ShaderModuleDescriptor const* descriptor, StringView errorMessage) const {
+  return ShaderModule::Acquire(wgpuDeviceCreateErrorShaderModule(Get(), reinterpret_cast<const WGPUShaderModuleDescriptor*>(descriptor), errorMessage));
+}
+inline Texture Device::CreateErrorTexture(TextureDescriptor const* descriptor) const {
+  return Texture::Acquire(wgpuDeviceCreateErrorTexture(Get(), reinterpret_cast<const WGPUTextureDescriptor*>(descriptor)));
+}
+inline void Device::ForceLoss(DeviceLostReason type, StringView message) const {
+  wgpuDeviceForceLoss(Get(), static_cast<WGPUDeviceLostReason>(type), message);
+}
+inline void Device::InjectError(ErrorType type, StringView message) const {
+  wgpuDeviceInjectError(Get(), static_cast<WGPUErrorType>(type), message);
+}
+inline void Device::ValidateTextureDescriptor(TextureDescriptor const* descriptor) const {
+  wgpuDeviceValidateTextureDescriptor(Get(), reinterpret_cast<const WGPUTextureDescriptor*>(descriptor));
+}
+inline Bool Device::SkuaDawnIsLost() const {
+  return static_cast<Bool>(wgpuDeviceSkuaDawnIsLost(Get()));
+}
+inline Bool Device::SkuaDawnPoll() const {
+  return static_cast<Bool>(wgpuDeviceSkuaDawnPoll(Get()));
+}
+inline ExternalTexture Device::CreateExternalTexture(ExternalTextureDescriptor const* externalTextureDescriptor) const {
+  return ExternalTexture::Acquire(wgpuDeviceCreateExternalTexture(Get(), reinterpret_cast<const WGPUExternalTextureDescriptor*>(externalTextureDescriptor)));
+}
+inline ResourceTable Device::CreateResourceTable(ResourceTableDescriptor const* descriptor) const {
+  return ResourceTable::Acquire(wgpuDeviceCreateResourceTable(Get(), reinterpret_cast<const WGPUResourceTableDescriptor*>(descriptor)));
+}
+inline SharedFence Device::ImportSharedFence(SharedFenceDescriptor const* descriptor) const {
+  return SharedFence::Acquire(wgpuDeviceImportSharedFence(Get(), reinterpret_cast<const WGPUSharedFenceDescriptor*>(descriptor)));
+}
+inline SharedBufferMemory Device::ImportSharedBufferMemory(SharedBufferMemoryDescriptor const* descriptor) const {
+  return SharedBufferMemory::Acquire(wgpuDeviceImportSharedBufferMemory(Get(), reinterpret_cast<const WGPUSharedBufferMemoryDescriptor*>(descriptor)));
+}
+inline ConvertibleStatus Device::GetAHardwareBufferProperties(void* handle, AHardwareBufferProperties* properties) const {
+  return {static_cast<Status>(wgpuDeviceGetAHardwareBufferProperties(Get(), handle, reinterpret_cast<WGPUAHardwareBufferProperties*>(properties)))};
+}
+inline SharedTextureMemory Device::ImportSharedTextureMemory(SharedTextureMemoryDescriptor const* descriptor) const {
+  return SharedTextureMemory::Acquire(wgpuDeviceImportSharedTextureMemory(Get(), reinterpret_cast<const WGPUSharedTextureMemoryDescriptor*>(descriptor)));
+}
 
 inline void ExternalTexture::SetLabel(StringView label) const {
   wgpuExternalTextureSetLabel(Get(), label);
+}
+inline void ExternalTexture::Destroy() const {
+  wgpuExternalTextureDestroy(Get());
+}
+inline void ExternalTexture::Expire() const {
+  wgpuExternalTextureExpire(Get());
+}
+inline void ExternalTexture::Refresh() const {
+  wgpuExternalTextureRefresh(Get());
 }
 
 inline Surface Instance::CreateSurface(SurfaceDescriptor const* descriptor) const {
@@ -2657,6 +4600,12 @@ Future Instance::RequestAdapter(RequestAdapterOptions const* options, CallbackMo
 }
 inline WaitStatus Instance::WaitAny(size_t futureCount, FutureWaitInfo* futures, uint64_t timeoutNS) const {
   return static_cast<WaitStatus>(wgpuInstanceWaitAny(Get(), futureCount, reinterpret_cast<WGPUFutureWaitInfo*>(futures), timeoutNS));
+}
+inline size_t Instance::SkuaDawnEnumerateAdapters(RequestAdapterOptions const* options, size_t adapterCount, Adapter* adapters) const {
+  return static_cast<size_t>(wgpuInstanceSkuaDawnEnumerateAdapters(Get(), reinterpret_cast<const WGPURequestAdapterOptions*>(options), adapterCount, reinterpret_cast<WGPUAdapter*>(adapters)));
+}
+inline Bool Instance::SkuaDawnPoll() const {
+  return static_cast<Bool>(wgpuInstanceSkuaDawnPoll(Get()));
 }
 inline WaitStatus Instance::WaitAny(Future future, uint64_t timeoutNS) const {
   FutureWaitInfo wait{future};
@@ -2695,6 +4644,12 @@ inline void Queue::WriteTexture(TexelCopyTextureInfo const* destination, void co
 }
 inline void Queue::SetLabel(StringView label) const {
   wgpuQueueSetLabel(Get(), label);
+}
+inline void Queue::CopyExternalTextureForBrowser(ImageCopyExternalTexture const* source, TexelCopyTextureInfo const* destination, Extent3D const* copySize, CopyTextureForBrowserOptions const* options) const {
+  wgpuQueueCopyExternalTextureForBrowser(Get(), reinterpret_cast<const WGPUImageCopyExternalTexture*>(source), reinterpret_cast<const WGPUTexelCopyTextureInfo*>(destination), reinterpret_cast<const WGPUExtent3D*>(copySize), reinterpret_cast<const WGPUCopyTextureForBrowserOptions*>(options));
+}
+inline void Queue::CopyTextureForBrowser(TexelCopyTextureInfo const* source, TexelCopyTextureInfo const* destination, Extent3D const* copySize, CopyTextureForBrowserOptions const* options) const {
+  wgpuQueueCopyTextureForBrowser(Get(), reinterpret_cast<const WGPUTexelCopyTextureInfo*>(source), reinterpret_cast<const WGPUTexelCopyTextureInfo*>(destination), reinterpret_cast<const WGPUExtent3D*>(copySize), reinterpret_cast<const WGPUCopyTextureForBrowserOptions*>(options));
 }
 
 inline void RenderBundle::SetLabel(StringView label) const {
@@ -2807,14 +4762,20 @@ inline void RenderPassEncoder::End() const {
 inline void RenderPassEncoder::SetLabel(StringView label) const {
   wgpuRenderPassEncoderSetLabel(Get(), label);
 }
+inline void RenderPassEncoder::WriteTimestamp(const QuerySet& querySet, uint32_t queryIndex) const {
+  wgpuRenderPassEncoderWriteTimestamp(Get(), querySet.Get(), queryIndex);
+}
 inline void RenderPassEncoder::MultiDrawIndirect(const Buffer& indirectBuffer, uint64_t indirectOffset, uint32_t maxDrawCount, const Buffer& drawCountBuffer, uint64_t drawCountBufferOffset) const {
   wgpuRenderPassEncoderMultiDrawIndirect(Get(), indirectBuffer.Get(), indirectOffset, maxDrawCount, drawCountBuffer.Get(), drawCountBufferOffset);
 }
 inline void RenderPassEncoder::MultiDrawIndexedIndirect(const Buffer& indirectBuffer, uint64_t indirectOffset, uint32_t maxDrawCount, const Buffer& drawCountBuffer, uint64_t drawCountBufferOffset) const {
   wgpuRenderPassEncoderMultiDrawIndexedIndirect(Get(), indirectBuffer.Get(), indirectOffset, maxDrawCount, drawCountBuffer.Get(), drawCountBufferOffset);
 }
-inline void RenderPassEncoder::WriteTimestamp(const QuerySet& querySet, uint32_t queryIndex) const {
-  wgpuRenderPassEncoderWriteTimestamp(Get(), querySet.Get(), queryIndex);
+inline void RenderPassEncoder::SetResourceTable(const ResourceTable& table) const {
+  wgpuRenderPassEncoderSetResourceTable(Get(), table.Get());
+}
+inline void RenderPassEncoder::PixelLocalStorageBarrier() const {
+  wgpuRenderPassEncoderPixelLocalStorageBarrier(Get());
 }
 
 inline BindGroupLayout RenderPipeline::GetBindGroupLayout(uint32_t groupIndex) const {
@@ -2893,9 +4854,85 @@ inline TextureUsage Texture::GetUsage() const {
 inline void Texture::Destroy() const {
   wgpuTextureDestroy(Get());
 }
+inline TextureView Texture::CreateErrorView(TextureViewDescriptor const* descriptor) const {
+  return TextureView::Acquire(wgpuTextureCreateErrorView(Get(), reinterpret_cast<const WGPUTextureViewDescriptor*>(descriptor)));
+}
+inline void Texture::SetOwnershipForMemoryDump(uint64_t ownerGuid) const {
+  wgpuTextureSetOwnershipForMemoryDump(Get(), ownerGuid);
+}
 
 inline void TextureView::SetLabel(StringView label) const {
   wgpuTextureViewSetLabel(Get(), label);
+}
+
+inline void TexelBufferView::SetLabel(StringView label) const {
+  wgpuTexelBufferViewSetLabel(Get(), label);
+}
+
+inline void ResourceTable::Destroy() const {
+  wgpuResourceTableDestroy(Get());
+}
+inline uint32_t ResourceTable::GetSize() const {
+  return static_cast<uint32_t>(wgpuResourceTableGetSize(Get()));
+}
+inline uint32_t ResourceTable::Insert(BindingResource const* resource) const {
+  return static_cast<uint32_t>(wgpuResourceTableInsert(Get(), reinterpret_cast<const WGPUBindingResource*>(resource)));
+}
+inline ConvertibleStatus ResourceTable::Remove(uint32_t slot) const {
+  return {static_cast<Status>(wgpuResourceTableRemove(Get(), slot))};
+}
+inline void ResourceTable::SetLabel(StringView label) const {
+  wgpuResourceTableSetLabel(Get(), label);
+}
+inline ConvertibleStatus ResourceTable::Update(uint32_t slot, BindingResource const* resource) const {
+  return {static_cast<Status>(wgpuResourceTableUpdate(Get(), slot, reinterpret_cast<const WGPUBindingResource*>(resource)))};
+}
+
+inline void SharedFence::ExportInfo(SharedFenceExportInfo* info) const {
+  wgpuSharedFenceExportInfo(Get(), reinterpret_cast<WGPUSharedFenceExportInfo*>(info));
+}
+inline void SharedFence::SetLabel(StringView label) const {
+  wgpuSharedFenceSetLabel(Get(), label);
+}
+
+inline ConvertibleStatus SharedBufferMemory::BeginAccess(const Buffer& buffer, SharedBufferMemoryBeginAccessDescriptor const* descriptor) const {
+  return {static_cast<Status>(wgpuSharedBufferMemoryBeginAccess(Get(), buffer.Get(), reinterpret_cast<const WGPUSharedBufferMemoryBeginAccessDescriptor*>(descriptor)))};
+}
+inline Buffer SharedBufferMemory::CreateBuffer(BufferDescriptor const* descriptor) const {
+  return Buffer::Acquire(wgpuSharedBufferMemoryCreateBuffer(Get(), reinterpret_cast<const WGPUBufferDescriptor*>(descriptor)));
+}
+inline ConvertibleStatus SharedBufferMemory::EndAccess(const Buffer& buffer, SharedBufferMemoryEndAccessState* descriptor) const {
+  if (descriptor) descriptor->Reset();
+  return {static_cast<Status>(wgpuSharedBufferMemoryEndAccess(Get(), buffer.Get(), reinterpret_cast<WGPUSharedBufferMemoryEndAccessState*>(descriptor)))};
+}
+inline ConvertibleStatus SharedBufferMemory::GetProperties(SharedBufferMemoryProperties* properties) const {
+  return {static_cast<Status>(wgpuSharedBufferMemoryGetProperties(Get(), reinterpret_cast<WGPUSharedBufferMemoryProperties*>(properties)))};
+}
+inline Bool SharedBufferMemory::IsDeviceLost() const {
+  return static_cast<Bool>(wgpuSharedBufferMemoryIsDeviceLost(Get()));
+}
+inline void SharedBufferMemory::SetLabel(StringView label) const {
+  wgpuSharedBufferMemorySetLabel(Get(), label);
+}
+
+inline ConvertibleStatus SharedTextureMemory::BeginAccess(const Texture& texture, SharedTextureMemoryBeginAccessDescriptor const* descriptor) const {
+  return {static_cast<Status>(wgpuSharedTextureMemoryBeginAccess(Get(), texture.Get(), reinterpret_cast<const WGPUSharedTextureMemoryBeginAccessDescriptor*>(descriptor)))};
+}
+inline Texture SharedTextureMemory::CreateTexture(TextureDescriptor const* descriptor) const {
+  return Texture::Acquire(wgpuSharedTextureMemoryCreateTexture(Get(), reinterpret_cast<const WGPUTextureDescriptor*>(descriptor)));
+}
+inline ConvertibleStatus SharedTextureMemory::EndAccess(const Texture& texture, SharedTextureMemoryEndAccessState* descriptor) const {
+  if (descriptor) descriptor->Reset();
+  return {static_cast<Status>(wgpuSharedTextureMemoryEndAccess(Get(), texture.Get(), reinterpret_cast<WGPUSharedTextureMemoryEndAccessState*>(descriptor)))};
+}
+inline ConvertibleStatus SharedTextureMemory::GetProperties(SharedTextureMemoryProperties* properties) const {
+  return {static_cast<Status>(wgpuSharedTextureMemoryGetProperties(Get(), reinterpret_cast<WGPUSharedTextureMemoryProperties*>(properties)))};
+}
+inline Bool SharedTextureMemory::IsDeviceLost() const {
+  return static_cast<Bool>(wgpuSharedTextureMemoryIsDeviceLost(Get()));
+}
+inline void SharedTextureMemory::SetLabel(StringView label) const {
+  wgpuSharedTextureMemorySetLabel(Get(), label);
 }
 
 inline Instance CreateInstance(InstanceDescriptor const* descriptor = nullptr) {
@@ -2913,6 +4950,15 @@ inline Bool HasInstanceFeature(InstanceFeatureName feature) {
 }
 inline Proc GetProcAddress(StringView procName) {
   return static_cast<Proc>(wgpuGetProcAddress(procName));
+}
+inline void AdapterPropertiesSubgroupMatrixConfigsFreeMembers(AdapterPropertiesSubgroupMatrixConfigs configs) {
+  wgpuAdapterPropertiesSubgroupMatrixConfigsFreeMembers(configs);
+}
+inline void const* SkuaDawnGetFeatureInfo(FeatureName feature) {
+  return wgpuSkuaDawnGetFeatureInfo(static_cast<WGPUFeatureName>(feature));
+}
+inline void const* SkuaDawnGetProcs() {
+  return wgpuSkuaDawnGetProcs();
 }
 
 }  // namespace wgpu

@@ -1,0 +1,164 @@
+// Making instances, adapters and devices from descriptors that have Dawn's structs chained to them.
+
+#include <dawn/native/DawnNative.h>
+
+#include "common/chain.h"
+#include "common/features.h"
+#include "logging.h"
+
+using namespace skua;
+using namespace skua::compat;
+
+namespace {
+
+WGPUSkuaShaderCheck checksNamed(const char* const* toggles, size_t count) {
+  WGPUSkuaShaderCheck checks = WGPUSkuaShaderCheck_None;
+  for (const char* toggle : std::span(toggles, toggles ? count : 0)) {
+    const std::string_view name = toggle ? toggle : "";
+    if (name == dawn::native::detail::kDisableRobustness.name) {
+      checks |= WGPUSkuaShaderCheck_Robustness;
+    } else if (name == dawn::native::detail::kDisableWorkgroupInit.name) {
+      checks |= WGPUSkuaShaderCheck_WorkgroupZeroing;
+    } else {
+      core::log(WGPUSkuaLogLevel_Info, {"the toggle ", name, " has no effect"});
+    }
+  }
+  return checks;
+}
+
+WGPUSkuaShaderCheckOptions translated(const WGPUDawnTogglesDescriptor& toggles) {
+  WGPUSkuaShaderCheckOptions checks = WGPU_SKUA_SHADER_CHECK_OPTIONS_INIT;
+  checks.omitted = checksNamed(toggles.enabledToggles, toggles.enabledToggleCount) &
+                   ~checksNamed(toggles.disabledToggles, toggles.disabledToggleCount);
+  return checks;
+}
+
+WGPUSkuaPipelineCacheCallbacks translated(const WGPUDawnCacheDeviceDescriptor& cache) {
+  const auto& load = cache.dawnLoadCacheDataCallbackInfo;
+  const auto& store = cache.dawnStoreCacheDataCallbackInfo;
+  return {{nullptr, WGPUSType_SkuaPipelineCacheCallbacks},
+          cache.isolationKey,
+          {load.nextInChain, load.callback, load.userdata1, load.userdata2},
+          {store.nextInChain, store.callback, store.userdata1, store.userdata2}};
+}
+
+// Programs require the limits that the adapter gave them, with Dawn's structs still chained.
+bool asksForNothing(const Chain& limits) {
+  const auto* rows = limits.find<WGPUDawnTexelCopyBufferRowAlignmentLimits>(
+      WGPUSType_DawnTexelCopyBufferRowAlignmentLimits);
+  const auto* pointers =
+      limits.find<WGPUDawnHostMappedPointerLimits>(WGPUSType_DawnHostMappedPointerLimits);
+  return (!rows || rows->minTexelCopyBufferRowAlignment == WGPU_LIMIT_U32_UNDEFINED) &&
+         (!pointers || pointers->hostMappedPointerAlignment == WGPU_LIMIT_U32_UNDEFINED);
+}
+
+// Calls `function` with the options as the core takes them.
+template <typename Function>
+auto withCoreOptions(const WGPURequestAdapterOptions* given, Function function) {
+  WGPURequestAdapterOptions options = copyOr(given);
+  Chain chain(options.nextInChain, {WGPUSType_DawnTogglesDescriptor});
+  options.nextInChain = chain.head();
+  return function(options);
+}
+
+}  // namespace
+
+// Dawn follows the standard closely, so its programs need only one lenience.
+WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
+  WGPUInstanceDescriptor desc = copyOr(descriptor);
+  Chain chain(desc.nextInChain, {WGPUSType_DawnInstanceDescriptor, WGPUSType_DawnTogglesDescriptor,
+                                 WGPUSType_DawnWGSLBlocklist, WGPUSType_DawnWireWGSLControl,
+                                 WGPUSType_SkuaLenienceOptions});
+  auto leniences = copyOr(chain.find<WGPUSkuaLenienceOptions>(WGPUSType_SkuaLenienceOptions),
+                          WGPU_SKUA_LENIENCE_OPTIONS_INIT);
+  leniences.allowed |= WGPUSkuaLenience_NegativeBitcast;
+  chain.add(leniences);
+  desc.nextInChain = chain.head();
+  const auto* native =
+      chain.find<dawn::native::DawnInstanceDescriptor>(WGPUSType_DawnInstanceDescriptor);
+  return createLoggingInstance(desc, copyOr(native).loggingCallbackInfo);
+}
+
+WGPUFuture wgpuInstanceRequestAdapter(WGPUInstance instance,
+                                      const WGPURequestAdapterOptions* options,
+                                      WGPURequestAdapterCallbackInfo callbackInfo) {
+  return withCoreOptions(options, [&](const auto& forCore) {
+    return core::wgpuInstanceRequestAdapter(instance, &forCore, callbackInfo);
+  });
+}
+
+size_t wgpuInstanceSkuaDawnEnumerateAdapters(WGPUInstance instance,
+                                             const WGPURequestAdapterOptions* options,
+                                             size_t adapterCount, WGPUAdapter* adapters) {
+  return withCoreOptions(options, [&](const auto& forCore) {
+    return core::findAdapters(instance, "EnumerateAdapters", forCore, {adapters, adapterCount});
+  });
+}
+
+WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* descriptor,
+                                    WGPURequestDeviceCallbackInfo callbackInfo) {
+  WGPUDeviceDescriptor desc = copyOr(descriptor);
+  Chain chain(desc.nextInChain,
+              {WGPUSType_DawnCacheDeviceDescriptor, WGPUSType_DawnConsumeAdapterDescriptor,
+               WGPUSType_DawnDeviceAllocatorControl, WGPUSType_DawnTogglesDescriptor});
+  if (const auto* toggles =
+          chain.find<WGPUDawnTogglesDescriptor>(WGPUSType_DawnTogglesDescriptor)) {
+    chain.add(translated(*toggles));
+  }
+  if (const auto* cache =
+          chain.find<WGPUDawnCacheDeviceDescriptor>(WGPUSType_DawnCacheDeviceDescriptor)) {
+    chain.add(translated(*cache));
+  }
+  desc.nextInChain = chain.head();
+
+  WGPULimits limits = copyOr(desc.requiredLimits);
+  Chain moreLimits(limits.nextInChain, {WGPUSType_DawnHostMappedPointerLimits,
+                                        WGPUSType_DawnTexelCopyBufferRowAlignmentLimits});
+  if (desc.requiredLimits && asksForNothing(moreLimits)) {
+    limits.nextInChain = moreLimits.head();
+    desc.requiredLimits = &limits;
+  }
+
+  const auto* consume =
+      chain.find<WGPUDawnConsumeAdapterDescriptor>(WGPUSType_DawnConsumeAdapterDescriptor);
+  if (!adapter || !consume || !consume->consumeAdapter) {
+    return requestDevice(adapter, desc, callbackInfo);
+  }
+  const auto kept = wgpu::Adapter(adapter);  // The callback may release it.
+  const WGPUFuture future = requestDevice(adapter, desc, callbackInfo);
+  core::consume(adapter);
+  return future;
+}
+
+// The core makes a device inside the request, so a spontaneous callback has run when that returns.
+WGPUDevice wgpuAdapterCreateDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* descriptor) {
+  const auto receive = [](WGPURequestDeviceStatus, WGPUDevice made, WGPUStringView message,
+                          void* result, void*) {
+    *static_cast<WGPUDevice*>(result) = made;
+    if (!made) {
+      core::log(WGPUSkuaLogLevel_Error, {"wgpuAdapterCreateDevice: ", core::textOf(message)});
+    }
+  };
+  WGPUDevice device = nullptr;
+  wgpuAdapterRequestDevice(adapter, descriptor,
+                           {nullptr, WGPUCallbackMode_AllowSpontaneous, receive, &device, nullptr});
+  return device;
+}
+
+WGPUInstance wgpuAdapterGetInstance(WGPUAdapter adapter) {
+  WGPUInstance instance = nullptr;
+  core::query(adapter, __func__, [&] {
+    instance = core::instanceOf(adapter);
+    wgpuInstanceAddRef(instance);
+  });
+  return instance;
+}
+
+WGPUAdapter wgpuDeviceGetAdapter(WGPUDevice device) {
+  WGPUAdapter adapter = nullptr;
+  core::query(device, __func__, [&] {
+    adapter = core::adapterOf(device);
+    wgpuAdapterAddRef(adapter);
+  });
+  return adapter;
+}

@@ -1,0 +1,334 @@
+// Dawn's additions to webgpu.h, in libwebgpu_dawn: those that work, and those that say they do not.
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <mutex>
+
+#include "program.h"
+
+namespace program {
+namespace {
+
+using Feature = wgpu::FeatureName;
+
+#define EXPECT_MENTIONS(message, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, message)
+
+// ---- Adapters and devices ----
+
+TEST_F(Program, ADeviceCanBeMadeAtOnceEvenInsideACallback) {
+  const wgpu::DeviceDescriptor desc{{.label = "main"}};
+  instance.RequestAdapter(nullptr, kAtOnce, [&](auto, const wgpu::Adapter& found, auto) {
+    device = found.CreateDevice(&desc);
+  });
+  ASSERT_TRUE(device);
+  EXPECT_EQ(compute(compile(kDouble), {3, 4}), (Words{6, 8}));
+}
+
+TEST_F(Program, ADeviceThatCannotBeMadeIsNullAndLost) {
+  const Feature absent = Feature::DawnMultiPlanarFormats;
+  wgpu::DeviceDescriptor desc{{.requiredFeatureCount = 1, .requiredFeatures = &absent}};
+  std::string why;
+  desc.SetDeviceLostCallback(kAtOnce,
+                             [&](auto&, wgpu::DeviceLostReason reason, const char* message) {
+                               EXPECT_EQ(reason, wgpu::DeviceLostReason::FailedCreation);
+                               why = message;
+                             });
+  EXPECT_FALSE(adapter.CreateDevice(&desc));
+  EXPECT_MENTIONS(why, "lacks the feature DawnMultiPlanarFormats");
+}
+
+TEST(Adapters, AreConsumedOnRequest) {
+  const auto several = wgpu::InstanceFeatureName::MultipleDevicesPerAdapter;
+  const wgpu::InstanceDescriptor instanceDesc{.requiredFeatureCount = 1,
+                                              .requiredFeatures = &several};
+  const wgpu::Instance instance = wgpu::CreateInstance(&instanceDesc);
+  wgpu::Adapter adapter;
+  instance.RequestAdapter(nullptr, kAtOnce,
+                          [&](auto, wgpu::Adapter found, auto) { adapter = found; });
+  wgpu::DawnConsumeAdapterDescriptor consume;
+  const wgpu::DeviceDescriptor desc{.nextInChain = &consume};
+  EXPECT_TRUE(adapter.CreateDevice(&desc));
+  consume.consumeAdapter = true;
+  EXPECT_TRUE(adapter.CreateDevice(&desc));
+  EXPECT_FALSE(adapter.CreateDevice());
+}
+
+TEST_F(Program, AnAdapterGivesAllItsPropertiesInOneCall) {
+  const wgpu::RequestAdapterOptions options{.powerPreference = wgpu::PowerPreference::LowPower};
+  instance.RequestAdapter(&options, kAtOnce,
+                          [&](auto, wgpu::Adapter found, auto) { adapter = found; });
+  ASSERT_EQ(connect({Feature::AdapterPropertiesMemoryHeaps, Feature::AdapterPropertiesVk}), "");
+  wgpu::DawnAdapterPropertiesPowerPreference power;
+  wgpu::AdapterPropertiesVk vulkan{{.nextInChain = &power}};
+  wgpu::AdapterPropertiesMemoryHeaps heaps{{.nextInChain = &vulkan}};
+  wgpu::AdapterInfo info;
+  info.nextInChain = &heaps;
+  ASSERT_TRUE(device.GetAdapterInfo(&info));
+  EXPECT_TRUE(info.nextInChain == &heaps && heaps.nextInChain == &vulkan &&
+              vulkan.nextInChain == &power);
+  EXPECT_EQ(power.powerPreference, wgpu::PowerPreference::LowPower);
+  EXPECT_NE(vulkan.driverVersion, 0U);
+
+  // Vulkan promises memory of both kinds.
+  const wgpu::AdapterPropertiesMemoryHeaps moved = std::move(heaps);
+  auto all = wgpu::HeapProperty::None;
+  for (const wgpu::MemoryHeapInfo& heap : std::span(moved.heapInfo, moved.heapCount)) {
+    EXPECT_GE(heap.size, 1U << 20);
+    all |= heap.properties;
+  }
+  EXPECT_TRUE((all & wgpu::HeapProperty::DeviceLocal) && (all & wgpu::HeapProperty::HostCoherent));
+
+  wgpu::AdapterPropertiesD3D absent;
+  info.nextInChain = &absent;
+  EXPECT_FALSE(adapter.GetInfo(&info));
+}
+
+TEST_F(Program, TheLimitsOfAbsentFeaturesAreUndefinedAndCannotBeRequired) {
+  wgpu::DawnHostMappedPointerLimits pointers{{.hostMappedPointerAlignment = 1}};
+  wgpu::CompatibilityModeLimits standard{{.nextInChain = &pointers}};
+  wgpu::DawnTexelCopyBufferRowAlignmentLimits rows{{&standard, 1}};
+  wgpu::Limits limits{&rows};
+  ASSERT_TRUE(adapter.GetLimits(&limits));
+  EXPECT_EQ(rows.minTexelCopyBufferRowAlignment, wgpu::kLimitU32Undefined);
+  EXPECT_EQ(pointers.hostMappedPointerAlignment, wgpu::kLimitU32Undefined);
+  EXPECT_EQ(standard.maxStorageBuffersInVertexStage, limits.maxStorageBuffersPerShaderStage);
+
+  rows.minTexelCopyBufferRowAlignment = 4;
+  EXPECT_MENTIONS(connect({}, {.requiredLimits = &limits}), "RowAlignmentLimits");
+  rows.minTexelCopyBufferRowAlignment = wgpu::kLimitU32Undefined;
+  EXPECT_EQ(connect({}, {.requiredLimits = &limits}), "");
+}
+
+TEST_F(Program, FormatCapabilitiesHaveNothingButDrmPropertiesWhichAreAbsent) {
+  wgpu::DawnDrmFormatCapabilities drm;
+  wgpu::DawnFormatCapabilities capabilities;
+  EXPECT_TRUE(adapter.GetFormatCapabilities(wgpu::TextureFormat::R8Unorm, &capabilities));
+  capabilities.nextInChain = &drm;
+  EXPECT_FALSE(adapter.GetFormatCapabilities(wgpu::TextureFormat::R8Unorm, &capabilities));
+}
+
+TEST_F(Program, HintsAreAccepted) {
+  const wgpu::DawnWireWGSLControl wire;
+  const wgpu::DawnWGSLBlocklist blocklist{{.nextInChain = &wire}};
+  const wgpu::InstanceDescriptor desc{&blocklist};
+  EXPECT_TRUE(wgpu::CreateInstance(&desc));
+  const wgpu::DawnDeviceAllocatorControl allocator{{.allocatorHeapBlockSize = 1 << 20}};
+  ASSERT_EQ(connect({}, {&allocator}), "");
+  EXPECT_EQ(errorOf([&] { newRow().SetOwnershipForMemoryDump(7); }), "");
+}
+
+// ---- The cache ----
+
+struct Store {
+  using Bytes = std::vector<std::byte>;
+
+  std::mutex mutex;
+  std::map<Bytes, Bytes> entries;
+  int hits = 0;
+  int stores = 0;
+};
+
+size_t load(std::span<const std::byte> key, std::span<std::byte> value, Store* store) {
+  const std::lock_guard lock(store->mutex);
+  const auto found = store->entries.find({key.begin(), key.end()});
+  if (found == store->entries.end()) return 0;
+  if (value.size() >= found->second.size()) {
+    std::copy(found->second.begin(), found->second.end(), value.begin());
+    ++store->hits;
+  }
+  return found->second.size();
+}
+
+TEST_F(Program, PipelinesGoThroughTheCacheCallbacks) {
+  Store store;
+  const auto runOnNewDevice = [&](const char* isolationKey) {
+    wgpu::DawnCacheDeviceDescriptor cache{{.isolationKey = isolationKey}};
+    cache.SetDawnLoadCacheDataCallback(load, &store);
+    cache.SetDawnStoreCacheDataCallback(
+        [](std::span<const std::byte> key, std::span<const std::byte> value, Store* into) {
+          const std::lock_guard lock(into->mutex);
+          into->entries[{key.begin(), key.end()}].assign(value.begin(), value.end());
+          ++into->stores;
+        },
+        &store);
+    instance.RequestAdapter(nullptr, kAtOnce,
+                            [&](auto, wgpu::Adapter found, auto) { adapter = found; });
+    ASSERT_EQ(connect({}, {&cache}), "");
+    EXPECT_EQ(compute(compile(kDouble), {3, 4}), (Words{6, 8}));
+    device = nullptr;
+  };
+  runOnNewDevice("one");
+  runOnNewDevice("one");
+  EXPECT_EQ(std::pair(store.hits, store.stores), std::pair(1, 1));
+
+  store.entries.begin()->second.back() ^= std::byte{1};
+  runOnNewDevice("one");
+  EXPECT_EQ(std::pair(store.hits, store.stores), std::pair(2, 2));
+  runOnNewDevice("another");
+  EXPECT_EQ(std::pair(store.hits, store.entries.size()), std::pair(2, size_t{2}));
+}
+
+// ---- Shaders and commands ----
+
+// Without strict math, a driver may simplify this to 1.
+TEST_F(Program, StrictMathIsDoneAsWritten) {
+  ASSERT_EQ(connect({Feature::ShaderModuleCompilationOptions}), "");
+  const wgpu::ShaderModuleCompilationOptions strict{{.strictMath = true}};
+  const wgpu::ShaderSourceWGSL source{{&strict, R"(
+    @group(0) @binding(0) var<storage, read_write> v: vec2f;
+    @compute @workgroup_size(1) fn main() { v.x = (v.x + v.y) - v.y; })"}};
+  const wgpu::ShaderModuleDescriptor desc{&source};
+  const Words input = {std::bit_cast<uint32_t>(1.0F), std::bit_cast<uint32_t>(1e30F)};
+  EXPECT_EQ(compute(device.CreateShaderModule(&desc), input)[0], 0U);
+}
+
+TEST_F(Program, DawnsSourceOfSpirvIsTheStandardOne) {
+  ASSERT_EQ(connect(), "");
+  const uint32_t word = 0;
+  const wgpu::DawnShaderModuleSPIRVOptionsDescriptor options;
+  const wgpu::DawnShaderSourceSPIRV source{{&options, 1, &word}};
+  const wgpu::ShaderModuleDescriptor desc{&source};
+  EXPECT_MENTIONS(errorOf([&] { device.CreateShaderModule(&desc); }), "feature ShaderSourceSPIRV");
+}
+
+TEST_F(Program, AnEncodersWritesHappenInOrderWithTheDataOfTheirTime) {
+  ASSERT_EQ(connect(), "");
+  const wgpu::Buffer buffer = bufferWith({1, 2, 3, 4}, kCopies);
+  const wgpu::Buffer before = bufferWith(Words(4), kCopies);
+  submit([&](auto& encoder) {
+    Words data = {5, 6};
+    encoder.WriteBuffer(buffer, 4, data.data(), 8);
+    encoder.CopyBufferToBuffer(buffer, 0, before, 0, 16);
+    data = {7, 8};
+    encoder.WriteBuffer(buffer, 8, data.data(), 8);
+    encoder.WriteBuffer(buffer, 16, nullptr, 0);
+    data = {0, 0};
+  });
+  EXPECT_EQ(read(before), (Words{1, 5, 6, 4}));
+  EXPECT_EQ(read(buffer), (Words{1, 5, 7, 8}));
+
+  const auto errorOfWrite = [&](uint64_t offset, const void* data, size_t size) {
+    return errorOf([&] { submit([&](auto& it) { it.WriteBuffer(buffer, offset, data, size); }); });
+  };
+  EXPECT_MENTIONS(errorOfWrite(2, "abc", 4), "multiples of 4");
+  EXPECT_MENTIONS(errorOfWrite(0, "abc", SIZE_MAX - 3), "wgpuCommandEncoderWriteBuffer");
+  EXPECT_MENTIONS(errorOfWrite(0, nullptr, 4), "data is null");
+}
+
+TEST_F(Program, ATransientAttachmentIsResolved) {
+  ASSERT_EQ(connect({Feature::TransientAttachments}), "");
+  const wgpu::TextureDescriptor desc{
+      .usage = wgpu::TextureUsage::RenderAttachment | wgpu::TextureUsage::TransientAttachment,
+      .size = {4},
+      .format = wgpu::TextureFormat::RGBA8Unorm,
+      .sampleCount = 4};
+  const wgpu::Texture row = newRow();
+  const wgpu::RenderPassColorAttachment color{.view = device.CreateTexture(&desc).CreateView(),
+                                              .resolveTarget = row.CreateView(),
+                                              .loadOp = wgpu::LoadOp::Clear,
+                                              .storeOp = wgpu::StoreOp::Discard,
+                                              .clearValue = {1, 1, 1, 1}};
+  const wgpu::RenderPassDescriptor pass{.colorAttachmentCount = 1, .colorAttachments = &color};
+  submit([&](auto& encoder) { encoder.BeginRenderPass(&pass).End(); });
+  EXPECT_EQ(read(row), Words(4, kWhite));
+}
+
+// ---- Errors on request ----
+
+TEST_F(Program, InjectedErrorsReachTheirScopes) {
+  ASSERT_EQ(connect(), "");
+  EXPECT_MENTIONS(errorOf([&] { device.InjectError(wgpu::ErrorType::Validation, "a {} b"); }),
+                  "a {} b");
+  EXPECT_MENTIONS(errorOf([&] { device.InjectError(wgpu::ErrorType::NoError, ""); }), "NoError");
+  EXPECT_MENTIONS(errorOf([&] { submit([](auto& it) { it.InjectValidationError("mine"); }); }),
+                  "mine");
+
+  device.PushErrorScope(wgpu::ErrorFilter::OutOfMemory);
+  device.InjectError(wgpu::ErrorType::OutOfMemory, "full");
+  wgpu::ErrorType caught{};
+  device.PopErrorScope(kAtOnce, [&](auto, wgpu::ErrorType type, auto) { caught = type; });
+  EXPECT_EQ(caught, wgpu::ErrorType::OutOfMemory);
+}
+
+TEST_F(Program, AForcedLossHasItsReasonAndMessage) {
+  std::string told;
+  wgpu::DeviceDescriptor desc;
+  desc.SetDeviceLostCallback(kAtOnce,
+                             [&](auto&, wgpu::DeviceLostReason reason, const char* message) {
+                               EXPECT_EQ(reason, wgpu::DeviceLostReason::Unknown);
+                               told += message;
+                             });
+  ASSERT_EQ(connect({}, desc), "");
+  device.ForceLoss(wgpu::DeviceLostReason::Unknown, "on purpose");
+  device.ForceLoss(wgpu::DeviceLostReason::Destroyed, "again");
+  EXPECT_EQ(told, "on purpose");
+  EXPECT_EQ(errorOf([&] { compile("nonsense"); }), "");
+}
+
+TEST_F(Program, ErrorObjectsAreMadeInSilenceAndFailWhenUsed) {
+  ASSERT_EQ(connect(), "");
+  const wgpu::BufferDescriptor bufferDesc{nullptr, "bad", kCopies, 8, true};
+  const wgpu::Buffer buffer = device.CreateErrorBuffer(&bufferDesc);
+  EXPECT_NE(buffer.GetMappedRange(), nullptr);
+  EXPECT_MENTIONS(errorOf([&] { submit([&](auto& it) { it.ClearBuffer(buffer); }); }), "\"bad\"");
+
+  const wgpu::TextureDescriptor textureDesc{.size = {5}};
+  const wgpu::Texture texture = device.CreateErrorTexture(&textureDesc);
+  EXPECT_EQ(texture.GetWidth(), 5U);
+  EXPECT_MENTIONS(errorOf([&] { texture.CreateView(); }), "wgpuDeviceCreateErrorTexture");
+  EXPECT_NE(errorOf([&] { device.ValidateTextureDescriptor(&textureDesc); }), "");
+
+  const wgpu::RenderPassColorAttachment color{.view = newRow().CreateErrorView()};
+  const wgpu::RenderPassDescriptor pass{.colorAttachmentCount = 1, .colorAttachments = &color};
+  EXPECT_MENTIONS(errorOf([&] { submit([&](auto& it) { it.BeginRenderPass(&pass).End(); }); }),
+                  "wgpuTextureCreateErrorView");
+
+  const wgpu::ComputePipeline computes = device.CreateErrorComputePipeline("sum");
+  const wgpu::RenderPipeline draws = device.CreateErrorRenderPipeline("sky");
+  EXPECT_MENTIONS(errorOf([&] { computes.GetBindGroupLayout(0); }), "\"sum\"");
+  EXPECT_MENTIONS(errorOf([&] { draws.GetBindGroupLayout(0); }), "\"sky\"");
+  const wgpu::ShaderModuleDescriptor moduleDesc;
+  EXPECT_MENTIONS(errorOf([&] { device.CreateErrorShaderModule(&moduleDesc, "mine"); }), "mine");
+}
+
+// ---- What is absent ----
+
+TEST_F(Program, AnAbsentValueOrStructIsNamedInItsError) {
+  ASSERT_EQ(connect(), "");
+  EXPECT_MENTIONS(errorOf([&] { newRow(wgpu::TextureFormat::R8BG8Biplanar420Unorm); }),
+                  "R8BG8Biplanar420Unorm: Skua lacks Dawn's multi-planar");
+  const wgpu::TextureViewDescriptor plane{.aspect = wgpu::TextureAspect::Plane0Only};
+  EXPECT_MENTIONS(errorOf([&] { newRow().CreateView(&plane); }), "Plane0Only: Skua lacks");
+  EXPECT_MENTIONS(errorOf([&] { bufferWith({}, wgpu::BufferUsage::TexelBuffer); }),
+                  "texel buffers");
+  const wgpu::BufferHostMappedPointer pointer;
+  const wgpu::BufferDescriptor desc{&pointer, {}, kCopies, 4};
+  EXPECT_MENTIONS(errorOf([&] { device.CreateBuffer(&desc); }), "host-mapped pointers");
+}
+
+TEST_F(Program, AnAbsentFunctionFailsAndItsObjectCanBeUsedAndOutliveTheDevice) {
+  ASSERT_EQ(connect(), "");
+  wgpu::SharedTextureMemory memory;
+  wgpu::Texture texture;
+  const wgpu::SharedTextureMemoryDescriptor desc;
+  EXPECT_MENTIONS(errorOf([&] { memory = device.ImportSharedTextureMemory(&desc); }),
+                  "wgpuDeviceImportSharedTextureMemory: Skua lacks Dawn's shared texture memory");
+  EXPECT_NE(errorOf([&] { texture = wgpu::SharedTextureMemory(memory).CreateTexture(); }), "");
+  EXPECT_MENTIONS(errorOf([&] { texture.CreateView(); }), "invalid");
+  EXPECT_MENTIONS(errorOf([&] { paint([](auto& pass) { pass.PixelLocalStorageBarrier(); }); }),
+                  "pixel local storage");
+  EXPECT_MENTIONS(errorOf([&] { device.CreateErrorExternalTexture().Refresh(); }), "external");
+  EXPECT_NE(errorOf([&] {
+              EXPECT_EQ(device.CreateResourceTable(nullptr).Insert(nullptr), wgpu::kInvalidBinding);
+            }),
+            "");
+
+  device = nullptr;
+  wgpu::SharedTextureMemoryEndAccessState state;
+  EXPECT_FALSE(memory.EndAccess(texture, &state));
+  EXPECT_FALSE(wgpu::SharedTextureMemory().CreateTexture());
+}
+
+}  // namespace
+}  // namespace program
