@@ -3,6 +3,7 @@
 
 const { types } = require('node:util');
 
+const { copyExternalImage } = require('../web/copy_image');
 const { sizeOrRest } = require('./buffer');
 const events = require('./events');
 const calls = require('./generated/calls');
@@ -162,9 +163,8 @@ objects.define('GPUQueue', members.GPUQueue, {
     calls.queueWriteTexture(queue, destination, bytes, bytes.length, dataLayout, size);
   },
 
-  /** @param {unknown} _source @param {unknown} _destination @param {unknown} _copySize */
-  copyExternalImageToTexture(_source, _destination, _copySize) {
-    objects.recordOf(this, 'GPUQueue');
-    throw new TypeError('copyExternalImageToTexture needs a browser image; use writeTexture');
+  /** @param {unknown} source @param {unknown} destination @param {unknown} copySize */
+  copyExternalImageToTexture(source, destination, copySize) {
+    copyExternalImage(objects.recordOf(this, 'GPUQueue'), source, destination, copySize);
   },
 });

@@ -1,0 +1,4 @@
+/// <reference lib="dom" />
+/// <reference path="../types.d.ts" />
+
+export {};
