@@ -342,7 +342,8 @@ class _Writer:
         if struct.owning:
             yield from [] if struct.extends else [f"  {name}() = default;"]
             yield f"  ~{name}() {{ Reset(); }}"
-            yield f"  {name}({name}&& other) noexcept : {name}() {{ *this = std::move(other); }}"
+            typed = f" : {name}()" * bool(struct.extends)  # Only that constructor sets the sType.
+            yield f"  {name}({name}&& other) noexcept{typed} {{ *this = std::move(other); }}"
             yield f"  {name}& operator=({name}&& other) noexcept {{"
             yield from (f"    std::swap({member}, other.{member});" for _, member, _ in members)
             yield "    return *this;\n  }"

@@ -1474,7 +1474,7 @@ BareCallbackInfo<WGPUSkuaLogCallback> SkuaLogInfo(F callback) {
 struct AdapterInfo {
   AdapterInfo() = default;
   ~AdapterInfo() { Reset(); }
-  AdapterInfo(AdapterInfo&& other) noexcept : AdapterInfo() { *this = std::move(other); }
+  AdapterInfo(AdapterInfo&& other) noexcept { *this = std::move(other); }
   AdapterInfo& operator=(AdapterInfo&& other) noexcept {
     std::swap(vendor, other.vendor);
     std::swap(architecture, other.architecture);
@@ -2201,7 +2201,7 @@ static_assert(sizeof(ShaderSourceWGSL) == sizeof(WGPUShaderSourceWGSL));
 struct SupportedFeatures {
   SupportedFeatures() = default;
   ~SupportedFeatures() { Reset(); }
-  SupportedFeatures(SupportedFeatures&& other) noexcept : SupportedFeatures() { *this = std::move(other); }
+  SupportedFeatures(SupportedFeatures&& other) noexcept { *this = std::move(other); }
   SupportedFeatures& operator=(SupportedFeatures&& other) noexcept {
     std::swap(featureCount, other.featureCount);
     std::swap(features, other.features);
@@ -2222,7 +2222,7 @@ static_assert(sizeof(SupportedFeatures) == sizeof(WGPUSupportedFeatures));
 struct SupportedInstanceFeatures {
   SupportedInstanceFeatures() = default;
   ~SupportedInstanceFeatures() { Reset(); }
-  SupportedInstanceFeatures(SupportedInstanceFeatures&& other) noexcept : SupportedInstanceFeatures() { *this = std::move(other); }
+  SupportedInstanceFeatures(SupportedInstanceFeatures&& other) noexcept { *this = std::move(other); }
   SupportedInstanceFeatures& operator=(SupportedInstanceFeatures&& other) noexcept {
     std::swap(featureCount, other.featureCount);
     std::swap(features, other.features);
@@ -2243,7 +2243,7 @@ static_assert(sizeof(SupportedInstanceFeatures) == sizeof(WGPUSupportedInstanceF
 struct SupportedWGSLLanguageFeatures {
   SupportedWGSLLanguageFeatures() = default;
   ~SupportedWGSLLanguageFeatures() { Reset(); }
-  SupportedWGSLLanguageFeatures(SupportedWGSLLanguageFeatures&& other) noexcept : SupportedWGSLLanguageFeatures() { *this = std::move(other); }
+  SupportedWGSLLanguageFeatures(SupportedWGSLLanguageFeatures&& other) noexcept { *this = std::move(other); }
   SupportedWGSLLanguageFeatures& operator=(SupportedWGSLLanguageFeatures&& other) noexcept {
     std::swap(featureCount, other.featureCount);
     std::swap(features, other.features);
@@ -2264,7 +2264,7 @@ static_assert(sizeof(SupportedWGSLLanguageFeatures) == sizeof(WGPUSupportedWGSLL
 struct SurfaceCapabilities {
   SurfaceCapabilities() = default;
   ~SurfaceCapabilities() { Reset(); }
-  SurfaceCapabilities(SurfaceCapabilities&& other) noexcept : SurfaceCapabilities() { *this = std::move(other); }
+  SurfaceCapabilities(SurfaceCapabilities&& other) noexcept { *this = std::move(other); }
   SurfaceCapabilities& operator=(SurfaceCapabilities&& other) noexcept {
     std::swap(usages, other.usages);
     std::swap(formatCount, other.formatCount);
@@ -2552,7 +2552,7 @@ static_assert(sizeof(SkuaResourceInfo) == sizeof(WGPUSkuaResourceInfo));
 struct SkuaMemoryReport {
   SkuaMemoryReport() = default;
   ~SkuaMemoryReport() { Reset(); }
-  SkuaMemoryReport(SkuaMemoryReport&& other) noexcept : SkuaMemoryReport() { *this = std::move(other); }
+  SkuaMemoryReport(SkuaMemoryReport&& other) noexcept { *this = std::move(other); }
   SkuaMemoryReport& operator=(SkuaMemoryReport&& other) noexcept {
     std::swap(liveBytes, other.liveBytes);
     std::swap(awaitingGPUBytes, other.awaitingGPUBytes);

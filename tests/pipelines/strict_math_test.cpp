@@ -53,14 +53,17 @@ class SpecialFloats : public testing::TestWithParam<const char*> {};
 
 TEST_P(SpecialFloats, AreKeptWhereTheDriverCan) {
   const bool isHalf = GetParam() == std::string_view("f16");
-  const Gpu plain;
-  const auto& can = fromApi(WGPUDevice{plain.device})->vulkan().physical.driverProperties.v12;
+  const Gpu gpu({.allFeatures = true});
+  const vk::PhysicalDevice& physical = fromApi(WGPUDevice{gpu.device})->vulkan().physical;
+  const auto& can = physical.driverProperties.v12;
+  if (can.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && physical.driverInfo.starts_with("Mesa 22.")) {
+    GTEST_SKIP() << "this lavapipe says that it keeps them, and does not";
+  }
   if (isHalf ? !can.shaderSignedZeroInfNanPreserveFloat16 ||
-                   !wgpuAdapterHasFeature(plain.adapter, WGPUFeatureName_ShaderF16)
+                   !wgpuDeviceHasFeature(gpu.device, WGPUFeatureName_ShaderF16)
              : !can.shaderSignedZeroInfNanPreserveFloat32) {
     GTEST_SKIP() << "the driver cannot keep them";
   }
-  const Gpu gpu = isHalf ? Gpu({.features = {WGPUFeatureName_ShaderF16}}) : plain;
   // WGSL lets a conversion of infinity give any value, so the shader makes its own.
   const Words result =
       evaluate(gpu, GetParam(), "vec2((1 / (v.x - v.y)) * 0, v.y + 0)", {bits(0), bits(-0.0F)});

@@ -94,6 +94,8 @@ class Reader:
 
     def read(self, cursor, scope=""):
         name = scope + cursor.spelling
+        if cursor.kind in RECORDS and cursor.type.get_num_template_arguments() > 0:
+            name = type_text(cursor.type)  # It is a specialisation.
         if not is_public(cursor):
             return
         if cursor.kind == CursorKind.MACRO_DEFINITION:
@@ -117,7 +119,10 @@ class Reader:
         elif cursor.kind in ALIASES:
             self.facts[f"the type {name}"] = type_text(cursor.underlying_typedef_type)
         elif cursor.kind == CursorKind.VAR_DECL and cursor == cursor.canonical:
-            self.print(name, name)
+            if cursor.semantic_parent.kind == CursorKind.CLASS_TEMPLATE:
+                self.facts[name] = type_text(cursor.type)
+            else:
+                self.print(name, name)
 
     def read_children(self, cursor, scope):
         for child in cursor.get_children():
@@ -133,7 +138,7 @@ class Reader:
             # expression can be an argument.
             self.facts[f"the macro {name}"] = "braces" if body[0] == "{" else "an expression"
             self.initialisers.append(name)
-        elif name.startswith("WGPU") and body:
+        elif name.startswith("WGPU") and body and ";" not in body:  # It is a value.
             self.print(name, name)
 
     def read_record(self, cursor, name):

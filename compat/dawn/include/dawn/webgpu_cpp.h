@@ -1800,7 +1800,7 @@ WGPULoggingCallbackInfo LoggingInfo(F callback) {
 struct AdapterInfo {
   AdapterInfo() = default;
   ~AdapterInfo() { Reset(); }
-  AdapterInfo(AdapterInfo&& other) noexcept : AdapterInfo() { *this = std::move(other); }
+  AdapterInfo(AdapterInfo&& other) noexcept { *this = std::move(other); }
   AdapterInfo& operator=(AdapterInfo&& other) noexcept {
     std::swap(vendor, other.vendor);
     std::swap(architecture, other.architecture);
@@ -2527,7 +2527,7 @@ static_assert(sizeof(ShaderSourceWGSL) == sizeof(WGPUShaderSourceWGSL));
 struct SupportedFeatures {
   SupportedFeatures() = default;
   ~SupportedFeatures() { Reset(); }
-  SupportedFeatures(SupportedFeatures&& other) noexcept : SupportedFeatures() { *this = std::move(other); }
+  SupportedFeatures(SupportedFeatures&& other) noexcept { *this = std::move(other); }
   SupportedFeatures& operator=(SupportedFeatures&& other) noexcept {
     std::swap(featureCount, other.featureCount);
     std::swap(features, other.features);
@@ -2548,7 +2548,7 @@ static_assert(sizeof(SupportedFeatures) == sizeof(WGPUSupportedFeatures));
 struct SupportedInstanceFeatures {
   SupportedInstanceFeatures() = default;
   ~SupportedInstanceFeatures() { Reset(); }
-  SupportedInstanceFeatures(SupportedInstanceFeatures&& other) noexcept : SupportedInstanceFeatures() { *this = std::move(other); }
+  SupportedInstanceFeatures(SupportedInstanceFeatures&& other) noexcept { *this = std::move(other); }
   SupportedInstanceFeatures& operator=(SupportedInstanceFeatures&& other) noexcept {
     std::swap(featureCount, other.featureCount);
     std::swap(features, other.features);
@@ -2569,7 +2569,7 @@ static_assert(sizeof(SupportedInstanceFeatures) == sizeof(WGPUSupportedInstanceF
 struct SupportedWGSLLanguageFeatures {
   SupportedWGSLLanguageFeatures() = default;
   ~SupportedWGSLLanguageFeatures() { Reset(); }
-  SupportedWGSLLanguageFeatures(SupportedWGSLLanguageFeatures&& other) noexcept : SupportedWGSLLanguageFeatures() { *this = std::move(other); }
+  SupportedWGSLLanguageFeatures(SupportedWGSLLanguageFeatures&& other) noexcept { *this = std::move(other); }
   SupportedWGSLLanguageFeatures& operator=(SupportedWGSLLanguageFeatures&& other) noexcept {
     std::swap(featureCount, other.featureCount);
     std::swap(features, other.features);
@@ -2590,7 +2590,7 @@ static_assert(sizeof(SupportedWGSLLanguageFeatures) == sizeof(WGPUSupportedWGSLL
 struct SurfaceCapabilities {
   SurfaceCapabilities() = default;
   ~SurfaceCapabilities() { Reset(); }
-  SurfaceCapabilities(SurfaceCapabilities&& other) noexcept : SurfaceCapabilities() { *this = std::move(other); }
+  SurfaceCapabilities(SurfaceCapabilities&& other) noexcept { *this = std::move(other); }
   SurfaceCapabilities& operator=(SurfaceCapabilities&& other) noexcept {
     std::swap(usages, other.usages);
     std::swap(formatCount, other.formatCount);
@@ -3699,7 +3699,7 @@ static_assert(sizeof(SharedBufferMemoryDescriptor) == sizeof(WGPUSharedBufferMem
 struct SharedBufferMemoryEndAccessState {
   SharedBufferMemoryEndAccessState() = default;
   ~SharedBufferMemoryEndAccessState() { Reset(); }
-  SharedBufferMemoryEndAccessState(SharedBufferMemoryEndAccessState&& other) noexcept : SharedBufferMemoryEndAccessState() { *this = std::move(other); }
+  SharedBufferMemoryEndAccessState(SharedBufferMemoryEndAccessState&& other) noexcept { *this = std::move(other); }
   SharedBufferMemoryEndAccessState& operator=(SharedBufferMemoryEndAccessState&& other) noexcept {
     std::swap(initialized, other.initialized);
     std::swap(fenceCount, other.fenceCount);
@@ -3907,7 +3907,7 @@ static_assert(sizeof(SharedTextureMemoryDmaBufDescriptor) == sizeof(WGPUSharedTe
 struct SharedTextureMemoryEndAccessState {
   SharedTextureMemoryEndAccessState() = default;
   ~SharedTextureMemoryEndAccessState() { Reset(); }
-  SharedTextureMemoryEndAccessState(SharedTextureMemoryEndAccessState&& other) noexcept : SharedTextureMemoryEndAccessState() { *this = std::move(other); }
+  SharedTextureMemoryEndAccessState(SharedTextureMemoryEndAccessState&& other) noexcept { *this = std::move(other); }
   SharedTextureMemoryEndAccessState& operator=(SharedTextureMemoryEndAccessState&& other) noexcept {
     std::swap(initialized, other.initialized);
     std::swap(fenceCount, other.fenceCount);
