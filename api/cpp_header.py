@@ -58,9 +58,11 @@ inline bool operator!=(const TextureComponentSwizzle& a, const TextureComponentS
 _TWICE_BRACED = "DeviceDescriptor"
 _TWICE_BRACED_DECLARATION = """\
 #ifdef WGPU_DETAIL_IS_GCC
+namespace detail {
 template <typename StringView, typename QueueDescriptor>
-struct DeviceDescriptorForGCC;
-using DeviceDescriptor = DeviceDescriptorForGCC<StringView, QueueDescriptor>;
+struct DeviceDescriptor;
+}
+using DeviceDescriptor = detail::DeviceDescriptor<StringView, QueueDescriptor>;
 #else
 struct DeviceDescriptor;
 #endif
@@ -70,7 +72,7 @@ _TWICE_BRACED_HEAD = """\
 // lets such a struct have members with constructors only if their types are a template's arguments.
 #ifdef WGPU_DETAIL_IS_GCC
 template <typename StringView, typename QueueDescriptor>
-struct DeviceDescriptorForGCC {
+struct detail::DeviceDescriptor {
 #else
 struct DeviceDescriptor {
 #endif

@@ -890,9 +890,11 @@ struct SkuaQuerySetStatistics;
 struct SkuaSubgroupMatrixConfig;
 struct SkuaSubgroupMatrixConfigs;
 #ifdef WGPU_DETAIL_IS_GCC
+namespace detail {
 template <typename StringView, typename QueueDescriptor>
-struct DeviceDescriptorForGCC;
-using DeviceDescriptor = DeviceDescriptorForGCC<StringView, QueueDescriptor>;
+struct DeviceDescriptor;
+}
+using DeviceDescriptor = detail::DeviceDescriptor<StringView, QueueDescriptor>;
 #else
 struct DeviceDescriptor;
 #endif
@@ -1835,7 +1837,7 @@ static_assert(sizeof(QueueDescriptor) == sizeof(WGPUQueueDescriptor));
 // lets such a struct have members with constructors only if their types are a template's arguments.
 #ifdef WGPU_DETAIL_IS_GCC
 template <typename StringView, typename QueueDescriptor>
-struct DeviceDescriptorForGCC {
+struct detail::DeviceDescriptor {
 #else
 struct DeviceDescriptor {
 #endif

@@ -119,37 +119,37 @@ class ObjectBase {
   ObjectBase() = default;
   ObjectBase(std::nullptr_t) {}
   // Adds a reference. Acquire() takes over the caller's instead.
-  ObjectBase(CType handle) : handle_(handle) {
-    if (handle_) Derived::WGPUAddRef(handle_);
+  ObjectBase(CType handle) : mHandle(handle) {
+    if (mHandle) Derived::WGPUAddRef(mHandle);
   }
-  ObjectBase(const ObjectBase& other) : ObjectBase(other.handle_) {}
-  ObjectBase(ObjectBase&& other) noexcept : handle_(other.MoveToCHandle()) {}
+  ObjectBase(const ObjectBase& other) : ObjectBase(other.mHandle) {}
+  ObjectBase(ObjectBase&& other) noexcept : mHandle(other.MoveToCHandle()) {}
   ObjectBase& operator=(const ObjectBase& other) { return *this = ObjectBase(other); }
   ObjectBase& operator=(ObjectBase&& other) noexcept {
-    const CType old = std::exchange(handle_, other.MoveToCHandle());
+    const CType old = std::exchange(mHandle, other.MoveToCHandle());
     if (old) Derived::WGPURelease(old);
     return *this;
   }
   ~ObjectBase() {
-    if (handle_) Derived::WGPURelease(handle_);
+    if (mHandle) Derived::WGPURelease(mHandle);
   }
 
   static Derived Acquire(CType handle) {
     Derived object;
-    object.handle_ = handle;
+    object.mHandle = handle;
     return object;
   }
 
-  CType Get() const { return handle_; }
+  CType Get() const { return mHandle; }
   // Hands the reference to the caller.
-  CType MoveToCHandle() { return std::exchange(handle_, nullptr); }
+  CType MoveToCHandle() { return std::exchange(mHandle, nullptr); }
 
-  explicit operator bool() const { return handle_ != nullptr; }
-  bool operator==(std::nullptr_t) const { return handle_ == nullptr; }
-  bool operator!=(std::nullptr_t) const { return handle_ != nullptr; }
+  explicit operator bool() const { return mHandle != nullptr; }
+  bool operator==(std::nullptr_t) const { return mHandle == nullptr; }
+  bool operator!=(std::nullptr_t) const { return mHandle != nullptr; }
 
- private:
-  CType handle_ = nullptr;
+ protected:
+  CType mHandle = nullptr;  // A program's subclass knows it by this name.
 };
 
 namespace detail {

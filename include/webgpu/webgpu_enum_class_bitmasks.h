@@ -26,6 +26,7 @@ template <typename Flags>
 struct Masked {
   constexpr operator Flags() const { return flags; }
   constexpr operator bool() const { return flags != Flags{}; }
+  constexpr Masked& operator=(Flags other) { return flags = other, *this; }
   friend constexpr bool operator==(Masked a, Masked b) { return a.flags == b.flags; }
   friend constexpr bool operator!=(Masked a, Masked b) { return a.flags != b.flags; }
 

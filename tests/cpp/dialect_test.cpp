@@ -53,6 +53,12 @@ TEST(Flags, AProgramsOwnEnumCanHaveTheOperators) {
   EXPECT_TRUE((layers & Layers::Sky) && !(layers & Layers::Ground));
 }
 
+TEST(Flags, AMaskedValueCanBeAssignedAnyOther) {
+  auto usage = kBoth & Usage::CopySrc;
+  usage = kBoth | Usage::TextureBinding;
+  EXPECT_TRUE(usage & Usage::TextureBinding);
+}
+
 TEST(Structs, ADeviceDescriptorTakesEveryFormOfInitialiser) {
   const wgpu::DeviceDescriptor twiceBraced{{.label = "main", .requiredFeatureCount = 2}};
   const wgpu::DeviceDescriptor designated{.label = "main", .requiredFeatureCount = 2};
@@ -65,7 +71,10 @@ TEST(Structs, ADeviceDescriptorTakesEveryFormOfInitialiser) {
     EXPECT_EQ(asC.defaultQueue.label.length, WGPU_STRLEN);
     EXPECT_EQ(asC.deviceLostCallbackInfo.callback, nullptr);
   }
-  const wgpu::DeviceDescriptor plain;
+  struct Derived : wgpu::DeviceDescriptor {
+    using DeviceDescriptor::DeviceDescriptor;
+  };
+  const Derived plain;
   EXPECT_TRUE(plain.label.IsUndefined() && !plain.nextInChain && !plain.requiredLimits);
 }
 

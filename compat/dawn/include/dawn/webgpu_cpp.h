@@ -1139,9 +1139,11 @@ struct DawnFakeBufferOOMForTesting;
 struct DawnFakeDeviceInitializeErrorForTesting;
 struct DawnInjectedInvalidSType;
 #ifdef WGPU_DETAIL_IS_GCC
+namespace detail {
 template <typename StringView, typename QueueDescriptor>
-struct DeviceDescriptorForGCC;
-using DeviceDescriptor = DeviceDescriptorForGCC<StringView, QueueDescriptor>;
+struct DeviceDescriptor;
+}
+using DeviceDescriptor = detail::DeviceDescriptor<StringView, QueueDescriptor>;
 #else
 struct DeviceDescriptor;
 #endif
@@ -2161,7 +2163,7 @@ static_assert(sizeof(QueueDescriptor) == sizeof(WGPUQueueDescriptor));
 // lets such a struct have members with constructors only if their types are a template's arguments.
 #ifdef WGPU_DETAIL_IS_GCC
 template <typename StringView, typename QueueDescriptor>
-struct DeviceDescriptorForGCC {
+struct detail::DeviceDescriptor {
 #else
 struct DeviceDescriptor {
 #endif
