@@ -19,8 +19,10 @@ def enums_header(api: Api) -> Iterator[str]:
     yield "// toText() is the name after the underscore, or else what foreignName() gives."
     yield "// isKnown() accepts Undefined."
     yield "// They share the enums' namespace, so that argument-dependent lookup finds them."
+    yield "// format() needs apiTypeOf() to spell a value: see base/spelling.h."
     for name in api.enums:
         yield f"std::string_view toText(WGPU{name} value);"
+        yield f'constexpr const char* apiTypeOf(WGPU{name}) {{ return "WGPU{name}"; }}'
         yield f"bool isKnown(WGPU{name} value);"
     yield '\nnamespace skua {\n'
     yield '// Every bit of each flag type, and its text: "CopySrc|Uniform", or "None".'
@@ -37,6 +39,7 @@ _HELPERS = """\
 #include <initializer_list>
 
 #include "base/foreign_names.h"
+#include "base/spelling.h"
 
 namespace {
 
@@ -46,10 +49,10 @@ struct Bit {
 };
 
 // Bits that have no name follow the others, as one number.
-std::string flagsText(WGPUFlags flags, std::initializer_list<Bit> bits) {
+std::string flagsText(const char* type, WGPUFlags flags, std::initializer_list<Bit> bits) {
   std::string text;
   for (const Bit& bit : bits) {
-    if (flags & bit.mask) text.append("|").append(bit.name);
+    if (flags & bit.mask) text.append("|").append(skua::spelled(type, bit.name));
     flags &= ~bit.mask;
   }
   if (flags != 0) {
@@ -57,7 +60,7 @@ std::string flagsText(WGPUFlags flags, std::initializer_list<Bit> bits) {
     std::snprintf(rest, sizeof rest, "|0x%llx", static_cast<unsigned long long>(flags));
     text += rest;
   }
-  return text.empty() ? "None" : text.substr(1);
+  return text.empty() ? std::string(skua::spelled(type, "None")) : text.substr(1);
 }
 
 }  // namespace
@@ -77,7 +80,7 @@ def enums_source(api: Api) -> Iterator[str]:
     yield "namespace skua {\n"
     for name, flags in api.flags.items():
         yield f"std::string {lower_first(name)}Text(WGPU{name} flags) {{"
-        yield "  return flagsText(flags, {"
+        yield f'  return flagsText("WGPU{name}", flags, {{'
         yield from (f'    {{WGPU{name}_{bit}, "{bit}"}},' for bit in _bits(flags))
         yield "  });\n}\n"
     yield "}  // namespace skua"

@@ -6,6 +6,7 @@
 #include <initializer_list>
 
 #include "base/foreign_names.h"
+#include "base/spelling.h"
 
 namespace {
 
@@ -15,10 +16,10 @@ struct Bit {
 };
 
 // Bits that have no name follow the others, as one number.
-std::string flagsText(WGPUFlags flags, std::initializer_list<Bit> bits) {
+std::string flagsText(const char* type, WGPUFlags flags, std::initializer_list<Bit> bits) {
   std::string text;
   for (const Bit& bit : bits) {
-    if (flags & bit.mask) text.append("|").append(bit.name);
+    if (flags & bit.mask) text.append("|").append(skua::spelled(type, bit.name));
     flags &= ~bit.mask;
   }
   if (flags != 0) {
@@ -26,7 +27,7 @@ std::string flagsText(WGPUFlags flags, std::initializer_list<Bit> bits) {
     std::snprintf(rest, sizeof rest, "|0x%llx", static_cast<unsigned long long>(flags));
     text += rest;
   }
-  return text.empty() ? "None" : text.substr(1);
+  return text.empty() ? std::string(skua::spelled(type, "None")) : text.substr(1);
 }
 
 }  // namespace
@@ -1752,7 +1753,7 @@ bool isKnown(WGPUSkuaSubgroupMatrixComponentType value) {
 namespace skua {
 
 std::string bufferUsageText(WGPUBufferUsage flags) {
-  return flagsText(flags, {
+  return flagsText("WGPUBufferUsage", flags, {
     {WGPUBufferUsage_MapRead, "MapRead"},
     {WGPUBufferUsage_MapWrite, "MapWrite"},
     {WGPUBufferUsage_CopySrc, "CopySrc"},
@@ -1767,7 +1768,7 @@ std::string bufferUsageText(WGPUBufferUsage flags) {
 }
 
 std::string colorWriteMaskText(WGPUColorWriteMask flags) {
-  return flagsText(flags, {
+  return flagsText("WGPUColorWriteMask", flags, {
     {WGPUColorWriteMask_Red, "Red"},
     {WGPUColorWriteMask_Green, "Green"},
     {WGPUColorWriteMask_Blue, "Blue"},
@@ -1776,14 +1777,14 @@ std::string colorWriteMaskText(WGPUColorWriteMask flags) {
 }
 
 std::string mapModeText(WGPUMapMode flags) {
-  return flagsText(flags, {
+  return flagsText("WGPUMapMode", flags, {
     {WGPUMapMode_Read, "Read"},
     {WGPUMapMode_Write, "Write"},
   });
 }
 
 std::string shaderStageText(WGPUShaderStage flags) {
-  return flagsText(flags, {
+  return flagsText("WGPUShaderStage", flags, {
     {WGPUShaderStage_Vertex, "Vertex"},
     {WGPUShaderStage_Fragment, "Fragment"},
     {WGPUShaderStage_Compute, "Compute"},
@@ -1791,7 +1792,7 @@ std::string shaderStageText(WGPUShaderStage flags) {
 }
 
 std::string textureUsageText(WGPUTextureUsage flags) {
-  return flagsText(flags, {
+  return flagsText("WGPUTextureUsage", flags, {
     {WGPUTextureUsage_CopySrc, "CopySrc"},
     {WGPUTextureUsage_CopyDst, "CopyDst"},
     {WGPUTextureUsage_TextureBinding, "TextureBinding"},
@@ -1802,7 +1803,7 @@ std::string textureUsageText(WGPUTextureUsage flags) {
 }
 
 std::string skuaLenienceText(WGPUSkuaLenience flags) {
-  return flagsText(flags, {
+  return flagsText("WGPUSkuaLenience", flags, {
     {WGPUSkuaLenience_WGSL, "WGSL"},
     {WGPUSkuaLenience_MappedRanges, "MappedRanges"},
     {WGPUSkuaLenience_BundlesWithoutAttachments, "BundlesWithoutAttachments"},
@@ -1813,14 +1814,14 @@ std::string skuaLenienceText(WGPUSkuaLenience flags) {
 }
 
 std::string skuaShaderCheckText(WGPUSkuaShaderCheck flags) {
-  return flagsText(flags, {
+  return flagsText("WGPUSkuaShaderCheck", flags, {
     {WGPUSkuaShaderCheck_Robustness, "Robustness"},
     {WGPUSkuaShaderCheck_WorkgroupZeroing, "WorkgroupZeroing"},
   });
 }
 
 std::string skuaStatisticText(WGPUSkuaStatistic flags) {
-  return flagsText(flags, {
+  return flagsText("WGPUSkuaStatistic", flags, {
     {WGPUSkuaStatistic_VertexShaderInvocations, "VertexShaderInvocations"},
     {WGPUSkuaStatistic_ClipperInvocations, "ClipperInvocations"},
     {WGPUSkuaStatistic_ClipperPrimitivesOut, "ClipperPrimitivesOut"},

@@ -11,125 +11,186 @@
 // toText() is the name after the underscore, or else what foreignName() gives.
 // isKnown() accepts Undefined.
 // They share the enums' namespace, so that argument-dependent lookup finds them.
+// format() needs apiTypeOf() to spell a value: see base/spelling.h.
 std::string_view toText(WGPUAdapterType value);
+constexpr const char* apiTypeOf(WGPUAdapterType) { return "WGPUAdapterType"; }
 bool isKnown(WGPUAdapterType value);
 std::string_view toText(WGPUAddressMode value);
+constexpr const char* apiTypeOf(WGPUAddressMode) { return "WGPUAddressMode"; }
 bool isKnown(WGPUAddressMode value);
 std::string_view toText(WGPUBackendType value);
+constexpr const char* apiTypeOf(WGPUBackendType) { return "WGPUBackendType"; }
 bool isKnown(WGPUBackendType value);
 std::string_view toText(WGPUBlendFactor value);
+constexpr const char* apiTypeOf(WGPUBlendFactor) { return "WGPUBlendFactor"; }
 bool isKnown(WGPUBlendFactor value);
 std::string_view toText(WGPUBlendOperation value);
+constexpr const char* apiTypeOf(WGPUBlendOperation) { return "WGPUBlendOperation"; }
 bool isKnown(WGPUBlendOperation value);
 std::string_view toText(WGPUBufferBindingType value);
+constexpr const char* apiTypeOf(WGPUBufferBindingType) { return "WGPUBufferBindingType"; }
 bool isKnown(WGPUBufferBindingType value);
 std::string_view toText(WGPUBufferMapState value);
+constexpr const char* apiTypeOf(WGPUBufferMapState) { return "WGPUBufferMapState"; }
 bool isKnown(WGPUBufferMapState value);
 std::string_view toText(WGPUCallbackMode value);
+constexpr const char* apiTypeOf(WGPUCallbackMode) { return "WGPUCallbackMode"; }
 bool isKnown(WGPUCallbackMode value);
 std::string_view toText(WGPUCompareFunction value);
+constexpr const char* apiTypeOf(WGPUCompareFunction) { return "WGPUCompareFunction"; }
 bool isKnown(WGPUCompareFunction value);
 std::string_view toText(WGPUCompilationInfoRequestStatus value);
+constexpr const char* apiTypeOf(WGPUCompilationInfoRequestStatus) { return "WGPUCompilationInfoRequestStatus"; }
 bool isKnown(WGPUCompilationInfoRequestStatus value);
 std::string_view toText(WGPUCompilationMessageType value);
+constexpr const char* apiTypeOf(WGPUCompilationMessageType) { return "WGPUCompilationMessageType"; }
 bool isKnown(WGPUCompilationMessageType value);
 std::string_view toText(WGPUComponentSwizzle value);
+constexpr const char* apiTypeOf(WGPUComponentSwizzle) { return "WGPUComponentSwizzle"; }
 bool isKnown(WGPUComponentSwizzle value);
 std::string_view toText(WGPUCompositeAlphaMode value);
+constexpr const char* apiTypeOf(WGPUCompositeAlphaMode) { return "WGPUCompositeAlphaMode"; }
 bool isKnown(WGPUCompositeAlphaMode value);
 std::string_view toText(WGPUCreatePipelineAsyncStatus value);
+constexpr const char* apiTypeOf(WGPUCreatePipelineAsyncStatus) { return "WGPUCreatePipelineAsyncStatus"; }
 bool isKnown(WGPUCreatePipelineAsyncStatus value);
 std::string_view toText(WGPUCullMode value);
+constexpr const char* apiTypeOf(WGPUCullMode) { return "WGPUCullMode"; }
 bool isKnown(WGPUCullMode value);
 std::string_view toText(WGPUDeviceLostReason value);
+constexpr const char* apiTypeOf(WGPUDeviceLostReason) { return "WGPUDeviceLostReason"; }
 bool isKnown(WGPUDeviceLostReason value);
 std::string_view toText(WGPUErrorFilter value);
+constexpr const char* apiTypeOf(WGPUErrorFilter) { return "WGPUErrorFilter"; }
 bool isKnown(WGPUErrorFilter value);
 std::string_view toText(WGPUErrorType value);
+constexpr const char* apiTypeOf(WGPUErrorType) { return "WGPUErrorType"; }
 bool isKnown(WGPUErrorType value);
 std::string_view toText(WGPUFeatureLevel value);
+constexpr const char* apiTypeOf(WGPUFeatureLevel) { return "WGPUFeatureLevel"; }
 bool isKnown(WGPUFeatureLevel value);
 std::string_view toText(WGPUFeatureName value);
+constexpr const char* apiTypeOf(WGPUFeatureName) { return "WGPUFeatureName"; }
 bool isKnown(WGPUFeatureName value);
 std::string_view toText(WGPUFilterMode value);
+constexpr const char* apiTypeOf(WGPUFilterMode) { return "WGPUFilterMode"; }
 bool isKnown(WGPUFilterMode value);
 std::string_view toText(WGPUFrontFace value);
+constexpr const char* apiTypeOf(WGPUFrontFace) { return "WGPUFrontFace"; }
 bool isKnown(WGPUFrontFace value);
 std::string_view toText(WGPUIndexFormat value);
+constexpr const char* apiTypeOf(WGPUIndexFormat) { return "WGPUIndexFormat"; }
 bool isKnown(WGPUIndexFormat value);
 std::string_view toText(WGPUInstanceFeatureName value);
+constexpr const char* apiTypeOf(WGPUInstanceFeatureName) { return "WGPUInstanceFeatureName"; }
 bool isKnown(WGPUInstanceFeatureName value);
 std::string_view toText(WGPULoadOp value);
+constexpr const char* apiTypeOf(WGPULoadOp) { return "WGPULoadOp"; }
 bool isKnown(WGPULoadOp value);
 std::string_view toText(WGPUMapAsyncStatus value);
+constexpr const char* apiTypeOf(WGPUMapAsyncStatus) { return "WGPUMapAsyncStatus"; }
 bool isKnown(WGPUMapAsyncStatus value);
 std::string_view toText(WGPUMipmapFilterMode value);
+constexpr const char* apiTypeOf(WGPUMipmapFilterMode) { return "WGPUMipmapFilterMode"; }
 bool isKnown(WGPUMipmapFilterMode value);
 std::string_view toText(WGPUOptionalBool value);
+constexpr const char* apiTypeOf(WGPUOptionalBool) { return "WGPUOptionalBool"; }
 bool isKnown(WGPUOptionalBool value);
 std::string_view toText(WGPUPopErrorScopeStatus value);
+constexpr const char* apiTypeOf(WGPUPopErrorScopeStatus) { return "WGPUPopErrorScopeStatus"; }
 bool isKnown(WGPUPopErrorScopeStatus value);
 std::string_view toText(WGPUPowerPreference value);
+constexpr const char* apiTypeOf(WGPUPowerPreference) { return "WGPUPowerPreference"; }
 bool isKnown(WGPUPowerPreference value);
 std::string_view toText(WGPUPredefinedColorSpace value);
+constexpr const char* apiTypeOf(WGPUPredefinedColorSpace) { return "WGPUPredefinedColorSpace"; }
 bool isKnown(WGPUPredefinedColorSpace value);
 std::string_view toText(WGPUPresentMode value);
+constexpr const char* apiTypeOf(WGPUPresentMode) { return "WGPUPresentMode"; }
 bool isKnown(WGPUPresentMode value);
 std::string_view toText(WGPUPrimitiveTopology value);
+constexpr const char* apiTypeOf(WGPUPrimitiveTopology) { return "WGPUPrimitiveTopology"; }
 bool isKnown(WGPUPrimitiveTopology value);
 std::string_view toText(WGPUQueryType value);
+constexpr const char* apiTypeOf(WGPUQueryType) { return "WGPUQueryType"; }
 bool isKnown(WGPUQueryType value);
 std::string_view toText(WGPUQueueWorkDoneStatus value);
+constexpr const char* apiTypeOf(WGPUQueueWorkDoneStatus) { return "WGPUQueueWorkDoneStatus"; }
 bool isKnown(WGPUQueueWorkDoneStatus value);
 std::string_view toText(WGPURequestAdapterStatus value);
+constexpr const char* apiTypeOf(WGPURequestAdapterStatus) { return "WGPURequestAdapterStatus"; }
 bool isKnown(WGPURequestAdapterStatus value);
 std::string_view toText(WGPURequestDeviceStatus value);
+constexpr const char* apiTypeOf(WGPURequestDeviceStatus) { return "WGPURequestDeviceStatus"; }
 bool isKnown(WGPURequestDeviceStatus value);
 std::string_view toText(WGPUSType value);
+constexpr const char* apiTypeOf(WGPUSType) { return "WGPUSType"; }
 bool isKnown(WGPUSType value);
 std::string_view toText(WGPUSamplerBindingType value);
+constexpr const char* apiTypeOf(WGPUSamplerBindingType) { return "WGPUSamplerBindingType"; }
 bool isKnown(WGPUSamplerBindingType value);
 std::string_view toText(WGPUStatus value);
+constexpr const char* apiTypeOf(WGPUStatus) { return "WGPUStatus"; }
 bool isKnown(WGPUStatus value);
 std::string_view toText(WGPUStencilOperation value);
+constexpr const char* apiTypeOf(WGPUStencilOperation) { return "WGPUStencilOperation"; }
 bool isKnown(WGPUStencilOperation value);
 std::string_view toText(WGPUStorageTextureAccess value);
+constexpr const char* apiTypeOf(WGPUStorageTextureAccess) { return "WGPUStorageTextureAccess"; }
 bool isKnown(WGPUStorageTextureAccess value);
 std::string_view toText(WGPUStoreOp value);
+constexpr const char* apiTypeOf(WGPUStoreOp) { return "WGPUStoreOp"; }
 bool isKnown(WGPUStoreOp value);
 std::string_view toText(WGPUSurfaceGetCurrentTextureStatus value);
+constexpr const char* apiTypeOf(WGPUSurfaceGetCurrentTextureStatus) { return "WGPUSurfaceGetCurrentTextureStatus"; }
 bool isKnown(WGPUSurfaceGetCurrentTextureStatus value);
 std::string_view toText(WGPUTextureAspect value);
+constexpr const char* apiTypeOf(WGPUTextureAspect) { return "WGPUTextureAspect"; }
 bool isKnown(WGPUTextureAspect value);
 std::string_view toText(WGPUTextureDimension value);
+constexpr const char* apiTypeOf(WGPUTextureDimension) { return "WGPUTextureDimension"; }
 bool isKnown(WGPUTextureDimension value);
 std::string_view toText(WGPUTextureFormat value);
+constexpr const char* apiTypeOf(WGPUTextureFormat) { return "WGPUTextureFormat"; }
 bool isKnown(WGPUTextureFormat value);
 std::string_view toText(WGPUTextureSampleType value);
+constexpr const char* apiTypeOf(WGPUTextureSampleType) { return "WGPUTextureSampleType"; }
 bool isKnown(WGPUTextureSampleType value);
 std::string_view toText(WGPUTextureViewDimension value);
+constexpr const char* apiTypeOf(WGPUTextureViewDimension) { return "WGPUTextureViewDimension"; }
 bool isKnown(WGPUTextureViewDimension value);
 std::string_view toText(WGPUToneMappingMode value);
+constexpr const char* apiTypeOf(WGPUToneMappingMode) { return "WGPUToneMappingMode"; }
 bool isKnown(WGPUToneMappingMode value);
 std::string_view toText(WGPUVertexFormat value);
+constexpr const char* apiTypeOf(WGPUVertexFormat) { return "WGPUVertexFormat"; }
 bool isKnown(WGPUVertexFormat value);
 std::string_view toText(WGPUVertexStepMode value);
+constexpr const char* apiTypeOf(WGPUVertexStepMode) { return "WGPUVertexStepMode"; }
 bool isKnown(WGPUVertexStepMode value);
 std::string_view toText(WGPUWaitStatus value);
+constexpr const char* apiTypeOf(WGPUWaitStatus) { return "WGPUWaitStatus"; }
 bool isKnown(WGPUWaitStatus value);
 std::string_view toText(WGPUWGSLLanguageFeatureName value);
+constexpr const char* apiTypeOf(WGPUWGSLLanguageFeatureName) { return "WGPUWGSLLanguageFeatureName"; }
 bool isKnown(WGPUWGSLLanguageFeatureName value);
 std::string_view toText(WGPUSkuaUserFutureStatus value);
+constexpr const char* apiTypeOf(WGPUSkuaUserFutureStatus) { return "WGPUSkuaUserFutureStatus"; }
 bool isKnown(WGPUSkuaUserFutureStatus value);
 std::string_view toText(WGPUSkuaObjectType value);
+constexpr const char* apiTypeOf(WGPUSkuaObjectType) { return "WGPUSkuaObjectType"; }
 bool isKnown(WGPUSkuaObjectType value);
 std::string_view toText(WGPUSkuaLogLevel value);
+constexpr const char* apiTypeOf(WGPUSkuaLogLevel) { return "WGPUSkuaLogLevel"; }
 bool isKnown(WGPUSkuaLogLevel value);
 std::string_view toText(WGPUSkuaPolygonMode value);
+constexpr const char* apiTypeOf(WGPUSkuaPolygonMode) { return "WGPUSkuaPolygonMode"; }
 bool isKnown(WGPUSkuaPolygonMode value);
 std::string_view toText(WGPUSkuaBorderColor value);
+constexpr const char* apiTypeOf(WGPUSkuaBorderColor) { return "WGPUSkuaBorderColor"; }
 bool isKnown(WGPUSkuaBorderColor value);
 std::string_view toText(WGPUSkuaSubgroupMatrixComponentType value);
+constexpr const char* apiTypeOf(WGPUSkuaSubgroupMatrixComponentType) { return "WGPUSkuaSubgroupMatrixComponentType"; }
 bool isKnown(WGPUSkuaSubgroupMatrixComponentType value);
 
 namespace skua {

@@ -11,6 +11,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/spelling.h"
+
 namespace skua {
 
 namespace detail {
@@ -19,7 +21,9 @@ std::string formatErased(fmt::string_view pattern, fmt::format_args args);
 
 template <typename T>
 decltype(auto) printable(const T& value) {
-  if constexpr (requires { toText(value); }) {
+  if constexpr (requires { apiTypeOf(value); }) {
+    return spelled(apiTypeOf(value), toText(value));
+  } else if constexpr (requires { toText(value); }) {
     return toText(value);
   } else {
     return (value);

@@ -20,7 +20,7 @@ const Descriptor& orDefaults(const Descriptor* desc, const Descriptor& defaults)
 template <typename Handle>
 auto* objectOf(Handle handle, const char* call) noexcept {
   if (!handle) [[unlikely]] {
-    log(LogLevel::Error, "{}: the handle is null", call);
+    log(LogLevel::Error, "{}: the handle is null", spelled(call));
   }
   return fromApi(handle);
 }
@@ -52,7 +52,7 @@ auto logging(const char* call, Function function) noexcept {
   const trace::Span span(trace::Category::Api, call);
   auto result = catchingOutOfMemory(function);
   if (!result) {
-    log(LogLevel::Error, "{}: {}", call, result.error().message());
+    log(LogLevel::Error, "{}: {}", spelled(call), result.error().message());
   }
   return result;
 }
@@ -127,7 +127,7 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
 
   Error error = made.takeError();
   made = catchingOutOfMemory([&]() -> Outcome {
-    auto invalid = makeInvalid(std::string(call).append(": ").append(error.message()), *parent);
+    auto invalid = makeInvalid(format("{}: {}", spelled(call), error.message()), *parent);
     if (invalid && invalid->hasName()) {
       error = std::move(error).within(toText(*invalid));
     }
@@ -135,7 +135,7 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
   });
   if (made && !*made) {
     // A buffer with no memory for its mapping. Null says so, and the device never hears of it.
-    log(LogLevel::Error, "{}: {}", call, error.message());
+    log(LogLevel::Error, "{}: {}", spelled(call), error.message());
   } else if (!mayDriverBeGone()) {
     deviceOf(*parent).report(std::move(error), call);
   }

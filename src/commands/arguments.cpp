@@ -24,7 +24,7 @@ std::string colorAttachmentText(const WGPURenderPassColorAttachment& color) {
 }  // namespace
 
 std::string argumentText(uint64_t number) {
-  return number == WGPU_WHOLE_SIZE ? "WGPU_WHOLE_SIZE" : format("{}", number);
+  return number == WGPU_WHOLE_SIZE ? std::string(spelled("WGPU_WHOLE_SIZE")) : format("{}", number);
 }
 
 std::string argumentText(WGPUStringView text) { return format("\"{}\"", fromApi(text)); }

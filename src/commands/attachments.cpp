@@ -113,8 +113,8 @@ Result<> Attachments::addColor(const Device& device, Tracker& tracker, uint8_t i
             depth, *view);
   } else {
     REQUIRE(color.depthSlice == WGPU_DEPTH_SLICE_UNDEFINED,
-            "depthSlice is {}, but {} is not 3D; use WGPU_DEPTH_SLICE_UNDEFINED", color.depthSlice,
-            *view);
+            "depthSlice is {}, but {} is not 3D; use {}", color.depthSlice, *view,
+            spelled("WGPU_DEPTH_SLICE_UNDEFINED"));
   }
   Operations operations{color.loadOp, color.storeOp};
   if (color.loadOp == WGPULoadOp_Clear) {
@@ -169,7 +169,8 @@ Result<> Attachments::addDepthStencil(const Device& device, Tracker& tracker,
   const float depth = attachment.depthClearValue;
   REQUIRE(clearsDepth ? depth >= 0 && depth <= 1 : !std::isinf(depth),
           "depthClearValue is {}, not between 0 and 1{}", depth,
-          std::isnan(depth) ? "; it must be set, since depthLoadOp is Clear" : "");
+          std::isnan(depth) ? format("; it must be set, since depthLoadOp is {}", WGPULoadOp_Clear)
+                            : "");
   TRY(matchOthers(*view, false));
 
   targets_.layout.depthStencilFormat = view->format().format;
@@ -195,8 +196,9 @@ Result<> Attachments::addAspect(Tracker& tracker, Attachment::Role role, const T
       role == Attachment::Depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_STENCIL_BIT;
   if (part.aspectMask == 0 || operations.readOnly) {
     REQUIRE(operations.load == WGPULoadOp_Undefined && operations.store == WGPUStoreOp_Undefined,
-            "its load and store operations must be Undefined, since {}, but {}LoadOp is {} and "
+            "its load and store operations must be {}, since {}, but {}LoadOp is {} and "
             "{}StoreOp is {}",
+            WGPULoadOp_Undefined,
             part.aspectMask == 0
                 ? format("the format has no such aspect ({})", view.format().format)
                 : format("it is read-only ({}ReadOnly is set)", aspectOf(role)),
@@ -232,11 +234,11 @@ Result<> Attachments::append(Tracker& tracker, Attachment attachment, const Text
   const bool clears = operations.load == WGPULoadOp_Clear;
   const bool discards = operations.store == WGPUStoreOp_Discard;
   REQUIRE(operations.readOnly || clears || operations.load == WGPULoadOp_Load,
-          "the load operation is {}, not Load or Clear; set {} for {}", operations.load,
-          operationName(attachment.role, "Load"), view);
+          "the load operation is {}, not {} or {}; set {} for {}", operations.load, WGPULoadOp_Load,
+          WGPULoadOp_Clear, operationName(attachment.role, "Load"), view);
   REQUIRE(operations.readOnly || discards || operations.store == WGPUStoreOp_Store,
-          "the store operation is {}, not Store or Discard; set {} for {}", operations.store,
-          operationName(attachment.role, "Store"), view);
+          "the store operation is {}, not {} or {}; set {} for {}", operations.store,
+          WGPUStoreOp_Store, WGPUStoreOp_Discard, operationName(attachment.role, "Store"), view);
   REQUIRE(!isTransient(view) || (clears && discards),
           "{} is transient, so it must be cleared and discarded, but its operations are {} and {}",
           view, operations.load, operations.store);

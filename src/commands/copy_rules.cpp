@@ -102,7 +102,8 @@ Result<LinearLayout> validateLinearCopy(TextureRegion& region, WGPUTextureUsage 
           "memory",
           texture, texture.sampleCount());
   REQUIRE(std::has_single_bit(aspects),
-          "{} has depth and stencil; give the copy the aspect DepthOnly or StencilOnly", texture);
+          "{} has depth and stencil; give the copy the aspect {} or {}", texture,
+          WGPUTextureAspect_DepthOnly, WGPUTextureAspect_StencilOnly);
   const vk::Format::Aspect& aspect = format.aspect(aspects);
   const bool isSource = usage == WGPUTextureUsage_CopySrc;
   REQUIRE(isSource ? aspect.copySrc : aspect.copyDst,

@@ -79,7 +79,7 @@ Result<> DrawEncoder::setIndexBuffer(Buffer* buffer, WGPUIndexFormat format, uin
                                      uint64_t size) {
   TRY(validateUse(device(), buffer, "buffer", WGPUBufferUsage_Index));
   REQUIRE(format == WGPUIndexFormat_Uint16 || format == WGPUIndexFormat_Uint32,
-          "format is {}, not Uint16 or Uint32", format);
+          "format is {}, not {} or {}", format, WGPUIndexFormat_Uint16, WGPUIndexFormat_Uint32);
   const uint32_t indexSize = format == WGPUIndexFormat_Uint16 ? 2 : 4;
   REQUIRE(offset % indexSize == 0, "offset {} is no multiple of the index size {}", offset,
           indexSize);

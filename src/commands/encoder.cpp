@@ -23,7 +23,7 @@ void Encoder::deliver(Error error, const char* call) noexcept {
   if (state_ == State::Ended) {
     device().report(std::move(error), call);
   } else {
-    fail(std::move(error).within(call).withNotes([&] { return whereabouts(); }));
+    fail(std::move(error).within(spelled(call)).withNotes([&] { return whereabouts(); }));
   }
 }
 

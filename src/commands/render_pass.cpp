@@ -76,9 +76,8 @@ Result<> RenderPassEncoder::endContents() {
   TRY(validateScope());
   REQUIRE(!activeQuery_, "the occlusion query {} has not ended", *activeQuery_);
   REQUIRE(drawCount_ <= maxDrawCount_,
-          "{} draws exceed maxDrawCount {}\nchain a WGPURenderPassMaxDrawCount to the pass's "
-          "descriptor to set it",
-          drawCount_, maxDrawCount_);
+          "{} draws exceed maxDrawCount {}\nthe pass's descriptor sets it with {}", drawCount_,
+          maxDrawCount_, spelled("WGPURenderPassMaxDrawCount"));
 
   command::BeginRenderPass& begin = commands().at(begin_);
   begin.shaderLevel = tracker().shaderLevel();

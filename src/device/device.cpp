@@ -64,9 +64,9 @@ void Device::setMemoryBudget(uint64_t bytes) {
 void Device::report(Error error, const char* call) noexcept {
   const Ref<Device> keepAlive = this;  // A callback may release it.
   if (error.kind() == ErrorKind::DeviceLost) {
-    fail(std::move(error).within(call));
+    fail(std::move(error).within(spelled(call)));
   } else if (!isLost()) {
-    errors_.report(toApi(this), std::move(error).within(call));
+    errors_.report(toApi(this), std::move(error).within(spelled(call)));
   }
 }
 

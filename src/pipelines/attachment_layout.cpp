@@ -8,7 +8,8 @@ namespace skua {
 namespace {
 
 std::string_view formatOrNone(WGPUTextureFormat format) {
-  return format == WGPUTextureFormat_Undefined ? "none" : ::toText(format);
+  return format == WGPUTextureFormat_Undefined ? "none"
+                                               : spelled(apiTypeOf(format), ::toText(format));
 }
 
 }  // namespace

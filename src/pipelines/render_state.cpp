@@ -139,7 +139,7 @@ Result<> addPolygonState(const Device& device, const WGPUSkuaPolygonState& polyg
   REQUIRE(isKnown(polygon.mode), "the polygon mode has the unknown value {:#x}",
           static_cast<uint32_t>(polygon.mode));
   REQUIRE_FEATURE(device, polygon.mode != WGPUSkuaPolygonMode_Fill, SkuaPolygonModes,
-                  "polygon modes other than Fill need");
+                  "polygons that are not filled need");
   state.polygonMode = static_cast<VkPolygonMode>(polygon.mode - WGPUSkuaPolygonMode_Fill);
   return {};
 }
@@ -239,7 +239,7 @@ Result<> addDepthState(const WGPUDepthStencilState& desc, const vk::Format& form
     REQUIRE(!state.depthWrite, "depthCompare must be set, since depthWriteEnabled is true");
     REQUIRE(state.stencilFront.depthFailOp == VK_STENCIL_OP_KEEP &&
                 state.stencilBack.depthFailOp == VK_STENCIL_OP_KEEP,
-            "depthCompare must be set, since a depthFailOp is not Keep");
+            "depthCompare must be set, since a depthFailOp is not {}", WGPUStencilOperation_Keep);
   }
   state.depthFormat = format.vkFormat;
   return {};
@@ -292,11 +292,13 @@ Result<> describeBlend(const Device& device, const WGPUBlendComponent& component
   destination = component.dstFactor ? vk::toVulkan(component.dstFactor) : VK_BLEND_FACTOR_ZERO;
   if (operation == VK_BLEND_OP_MIN || operation == VK_BLEND_OP_MAX) {
     REQUIRE(source == VK_BLEND_FACTOR_ONE && destination == VK_BLEND_FACTOR_ONE,
-            "operation {} needs both factors to be One, but srcFactor is {} and dstFactor is {}",
-            component.operation, orDefault(component.srcFactor, WGPUBlendFactor_One),
+            "operation {} needs both factors to be {}, but srcFactor is {} and dstFactor is {}",
+            component.operation, WGPUBlendFactor_One,
+            orDefault(component.srcFactor, WGPUBlendFactor_One),
             orDefault(component.dstFactor, WGPUBlendFactor_Zero));
   }
-  REQUIRE_FEATURE(device, usesSecondSource(component), DualSourceBlending, "a Src1 factor needs");
+  REQUIRE_FEATURE(device, usesSecondSource(component), DualSourceBlending,
+                  "a factor of the second source needs");
   return {};
 }
 
@@ -304,8 +306,8 @@ Result<> validateOutput(const WGPUColorTargetState& target, const vk::Format& fo
                         const StageVariable* output) {
   if (!output) {
     REQUIRE(target.writeMask == 0,
-            "the shader has no output for it, so its writeMask must be None, not {}",
-            colorWriteMaskText(target.writeMask));
+            "the shader has no output for it, so its writeMask must be {}, not {}",
+            colorWriteMaskText(WGPUColorWriteMask_None), colorWriteMaskText(target.writeMask));
     return {};
   }
   REQUIRE(

@@ -39,10 +39,11 @@ Result<const wgsl::EntryPoint*> findEntryPoint(const ShaderModule& module, wgsl:
   REQUIRE(isNamed, "{} has no {} entry point; it has {}", module, stage, entryPointsText(module));
   REQUIRE(!other, "the entry point '{}' of {} is for the {} stage", other->name, module,
           other->stage);
-  return makeError(
-      ErrorKind::Validation, "{} has no entry point '{}'; it has {}{}", module, fromApi(name),
-      entryPointsText(module),
-      name.data ? "" : "; to use its only one, set entryPoint to WGPU_STRING_VIEW_INIT");
+  return makeError(ErrorKind::Validation, "{} has no entry point '{}'; it has {}{}", module,
+                   fromApi(name), entryPointsText(module),
+                   name.data ? ""
+                             : format("; to use its only one, set entryPoint to {}",
+                                      spelled("WGPU_STRING_VIEW_INIT")));
 }
 
 WGPUTextureViewDimension toApi(wgsl::Dimension dimension) {
@@ -170,9 +171,9 @@ Result<> validateSampling(const wgsl::Resource& texture, const wgsl::Resource& s
       findBinding(layout, sampler)->samplerType != WGPUSamplerBindingType_Filtering ||
           entry.kind != BindingKind::Texture || entry.sampleType == WGPUTextureSampleType_Float,
       "the shader samples '{}' at @group({}) @binding({}), whose sampleType is {}, with '{}' at "
-      "@group({}) @binding({}), whose type is Filtering; only Float can be filtered",
+      "@group({}) @binding({}), whose type is {}; only {} can be filtered",
       texture.name, texture.group, texture.binding, entry.sampleType, sampler.name, sampler.group,
-      sampler.binding);
+      sampler.binding, WGPUSamplerBindingType_Filtering, WGPUTextureSampleType_Float);
   return {};
 }
 

@@ -37,7 +37,8 @@ Result<> validateBufferRange(const Device& device, const Binding& binding, const
 Result<> validateSampledView(const Binding& binding, const TextureView& view) {
   const vk::Format& format = view.format();
   REQUIRE(std::has_single_bit(format.aspects),
-          "{} has both depth and stencil; give it the aspect DepthOnly or StencilOnly", view);
+          "{} has both depth and stencil; give it the aspect {} or {}", view,
+          WGPUTextureAspect_DepthOnly, WGPUTextureAspect_StencilOnly);
   const auto suits = [&](const vk::Format& each) {
     return each.aspect(each.aspects).allows(binding.sampleType);
   };
@@ -46,7 +47,7 @@ Result<> validateSampledView(const Binding& binding, const TextureView& view) {
       best == WGPUTextureSampleType_Float || best == WGPUTextureSampleType_Depth;
   REQUIRE(suits(format), "the layout's sampleType is {}, but {} has the format {}, which is {}{}{}",
           binding.sampleType, view, format.format, best,
-          isUnfilterableToo ? " or UnfilterableFloat" : "",
+          isUnfilterableToo ? skua::format(" or {}", WGPUTextureSampleType_UnfilterableFloat) : "",
           withoutFeature(view.device(), format.format, suits));
   return {};
 }
@@ -62,8 +63,9 @@ Result<> validateExternalView(const TextureView& view) {
   const WGPUTextureFormat format = view.format().format;
   REQUIRE(format == WGPUTextureFormat_RGBA8Unorm || format == WGPUTextureFormat_BGRA8Unorm ||
               format == WGPUTextureFormat_RGBA16Float,
-          "{} has the format {}, but an external texture is RGBA8Unorm, BGRA8Unorm or RGBA16Float",
-          view, format);
+          "{} has the format {}, but an external texture is {}, {} or {}", view, format,
+          WGPUTextureFormat_RGBA8Unorm, WGPUTextureFormat_BGRA8Unorm,
+          WGPUTextureFormat_RGBA16Float);
   return {};
 }
 
@@ -243,7 +245,8 @@ Result<bool> BindGroup::bindSampler(const Binding& binding, Sampler* sampler,
           "the layout's type is {}, but {} {} a compare function", binding.samplerType, *sampler,
           sampler->isComparison() ? "has" : "lacks");
   REQUIRE(!sampler->isFiltering() || binding.samplerType != WGPUSamplerBindingType_NonFiltering,
-          "the layout's type is NonFiltering, but {} has a Linear filter", *sampler);
+          "the layout's type is {}, but {} has a {} filter", binding.samplerType, *sampler,
+          WGPUFilterMode_Linear);
   samplers_.push_back(sampler);
   sampler->addRef();
   descriptor.image = {.sampler = sampler->handle()};

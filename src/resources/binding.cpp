@@ -127,7 +127,8 @@ Result<> validate(const Device& device, const Binding& binding) {
     REQUIRE(binding.viewDimension == WGPUTextureViewDimension_2D,
             "viewDimension is {}, but a multisampled texture must be 2D", binding.viewDimension);
     REQUIRE(binding.sampleType != WGPUTextureSampleType_Float,
-            "a multisampled texture cannot be filtered; use the sampleType UnfilterableFloat");
+            "a multisampled texture cannot be filtered; use the sampleType {}",
+            WGPUTextureSampleType_UnfilterableFloat);
   }
   if (binding.kind == BindingKind::StorageTexture) {
     REQUIRE(binding.viewDimension != WGPUTextureViewDimension_Cube &&

@@ -125,8 +125,8 @@ std::string differencesText(std::span<const Binding> ofGroup, std::span<const Bi
 Error mismatchedEntries(const BindGroupLayout& layout,
                         std::span<const WGPUBindGroupEntry> entries) {
   const std::span<const Binding> bindings = layout.bindings();
-  const std::string counts =
-      format("entryCount is {}, and {} has {}", entries.size(), layout, bindings.size());
+  const std::string counts = format("{} is {}, and {} has {}", spelled("entryCount"),
+                                    entries.size(), layout, bindings.size());
   // A count that no layout could have is more likely garbage than the length of the array.
   if (entries.size() > layout.device().limits().maxBindingsPerBindGroup) {
     return {ErrorKind::Validation, counts};

@@ -23,9 +23,11 @@ Result<> validate(const Device& device, const WGPUBufferDescriptor& desc) {
   REQUIRE(!(desc.usage & ~kAllBufferUsage), "usage {:#x} has unknown bits{}", desc.usage,
           bracketedIfKnown(foreignName("BufferUsage", desc.usage & ~kAllBufferUsage)));
   REQUIRE(allowsOnly(WGPUBufferUsage_MapRead, WGPUBufferUsage_CopyDst),
-          "usage is {}, but MapRead goes only with CopyDst", bufferUsageText(desc.usage));
+          "usage is {}, but {} goes only with {}", bufferUsageText(desc.usage),
+          bufferUsageText(WGPUBufferUsage_MapRead), bufferUsageText(WGPUBufferUsage_CopyDst));
   REQUIRE(allowsOnly(WGPUBufferUsage_MapWrite, WGPUBufferUsage_CopySrc),
-          "usage is {}, but MapWrite goes only with CopySrc", bufferUsageText(desc.usage));
+          "usage is {}, but {} goes only with {}", bufferUsageText(desc.usage),
+          bufferUsageText(WGPUBufferUsage_MapWrite), bufferUsageText(WGPUBufferUsage_CopySrc));
   REQUIRE(desc.size <= device.limits().maxBufferSize, "size {} exceeds {}", desc.size,
           NamedLimit(device, &WGPULimits::maxBufferSize));
   return {};

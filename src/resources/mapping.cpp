@@ -93,8 +93,8 @@ class MapFuture final : public CallbackFuture<WGPUBufferMapCallbackInfo> {
 // Makes the map pending, and returns the serial to wait for.
 Result<Serial> beginMap(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint64_t size,
                         MapFuture& future) {
-  REQUIRE(mode == WGPUMapMode_Read || mode == WGPUMapMode_Write, "mode is {}, not Read or Write",
-          mapModeText(mode));
+  REQUIRE(mode == WGPUMapMode_Read || mode == WGPUMapMode_Write, "mode is {}, not {} or {}",
+          mapModeText(mode), mapModeText(WGPUMapMode_Read), mapModeText(WGPUMapMode_Write));
   TRY(validateUse(buffer.device(), &buffer, "the buffer",
                   mode == WGPUMapMode_Read ? WGPUBufferUsage_MapRead : WGPUBufferUsage_MapWrite));
   size = orRest(size, offset, buffer.size());

@@ -20,7 +20,8 @@ Result<VkQueryPipelineStatisticFlags> statisticsOf(const Device& device,
   static_assert(kAllSkuaStatistic >> std::size(kStatistics) == 0);
   const auto* given = findInChain<WGPUSkuaQuerySetStatistics>(desc);
   REQUIRE((desc.type == WGPUQueryType_SkuaPipelineStatistics) == (given != nullptr),
-          "the type SkuaPipelineStatistics and a chained WGPUSkuaQuerySetStatistics go together");
+          "the type {} and {} go together", WGPUQueryType_SkuaPipelineStatistics,
+          spelled("WGPUSkuaQuerySetStatistics"));
   VkQueryPipelineStatisticFlags flags = 0;
   if (given) {
     REQUIRE_FEATURE(device, true, SkuaPipelineStatistics, "statistics queries need");

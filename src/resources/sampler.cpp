@@ -32,9 +32,10 @@ Result<> validate(const WGPUSamplerDescriptor& desc) {
           desc.lodMinClamp);
   REQUIRE(desc.maxAnisotropy >= 1, "maxAnisotropy is 0, but must be at least 1");
   REQUIRE(desc.maxAnisotropy == 1 || linearFilterCount(desc) == 3,
-          "maxAnisotropy is {}, so magFilter, minFilter and mipmapFilter must all be Linear, but "
+          "maxAnisotropy is {}, so magFilter, minFilter and mipmapFilter must all be {}, but "
           "they are {}, {} and {}",
-          desc.maxAnisotropy, orDefault(desc.magFilter, WGPUFilterMode_Nearest),
+          desc.maxAnisotropy, WGPUFilterMode_Linear,
+          orDefault(desc.magFilter, WGPUFilterMode_Nearest),
           orDefault(desc.minFilter, WGPUFilterMode_Nearest),
           orDefault(desc.mipmapFilter, WGPUMipmapFilterMode_Nearest));
   return {};

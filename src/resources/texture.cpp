@@ -72,10 +72,12 @@ Result<> validateUsageOfFormat(const Device& device, WGPUTextureUsage usage,
     return each.storageWrite || each.storageRead;
   };
   REQUIRE(!(usage & WGPUTextureUsage_RenderAttachment) || format.renderable,
-          "usage has RenderAttachment, but the format {} is not renderable{}", format.format,
+          "usage has {}, but the format {} is not renderable{}",
+          textureUsageText(WGPUTextureUsage_RenderAttachment), format.format,
           withoutFeature(device, format.format, &vk::Format::renderable));
   REQUIRE(!(usage & WGPUTextureUsage_StorageBinding) || allowsStorage(format),
-          "usage has StorageBinding, which the format {} does not allow{}", format.format,
+          "usage has {}, which the format {} does not allow{}",
+          textureUsageText(WGPUTextureUsage_StorageBinding), format.format,
           withoutFeature(device, format.format, allowsStorage));
   return {};
 }
@@ -108,20 +110,22 @@ Result<> Texture::validate(const Device& device, const WGPUTextureDescriptor& de
             "and mipLevelCount is {}",
             desc.size, desc.mipLevelCount);
     REQUIRE(isAttachment && !(desc.usage & WGPUTextureUsage_StorageBinding),
-            "usage is {}, but a multisampled texture needs RenderAttachment and cannot have "
-            "StorageBinding",
-            textureUsageText(desc.usage));
+            "usage is {}, but a multisampled texture needs {} and cannot have {}",
+            textureUsageText(desc.usage), textureUsageText(WGPUTextureUsage_RenderAttachment),
+            textureUsageText(WGPUTextureUsage_StorageBinding));
     REQUIRE(format->multisample, "the format {} cannot be multisampled{}", desc.format,
             withoutFeature(device, desc.format, &vk::Format::multisample));
   }
   TRY(validateUsageOfFormat(device, desc.usage, *format));
   REQUIRE(!isAttachment || desc.dimension != WGPUTextureDimension_1D,
-          "a 1D texture cannot have the usage RenderAttachment");
+          "a 1D texture cannot have the usage {}",
+          textureUsageText(WGPUTextureUsage_RenderAttachment));
   if (desc.usage & WGPUTextureUsage_TransientAttachment) {
     REQUIRE(
         desc.usage == (WGPUTextureUsage_TransientAttachment | WGPUTextureUsage_RenderAttachment),
-        "usage is {}, but TransientAttachment goes with RenderAttachment and nothing else",
-        textureUsageText(desc.usage));
+        "usage is {}, but {} goes with {} and nothing else", textureUsageText(desc.usage),
+        textureUsageText(WGPUTextureUsage_TransientAttachment),
+        textureUsageText(WGPUTextureUsage_RenderAttachment));
     REQUIRE(desc.viewFormatCount == 0, "a transient texture cannot have viewFormats");
     REQUIRE(isOne2DImage, "a transient texture must be 2D, with one mip level and one layer");
   }
