@@ -49,12 +49,13 @@ void warnOfFallback(const vk::PhysicalDevice& chosen, std::span<const std::strin
 
 Result<std::vector<Ref<Adapter>>> chooseAdapters(Instance& instance,
                                                  const WGPURequestAdapterOptions& options,
-                                                 Instance::SurfaceTest testSurface) {
+                                                 Instance::SurfaceTest testSurface,
+                                                 std::string_view name) {
   REQUIRE(orDefault(options.backendType, WGPUBackendType_Vulkan) == WGPUBackendType_Vulkan,
           "backendType is {}, but Skua runs on Vulkan only", options.backendType);
   TRY_ASSIGN(Ref<vk::Instance> vulkan, instance.vulkan());
 
-  const std::string_view wanted = environmentVariable("SKUA_ADAPTER");
+  const std::string_view wanted = !name.empty() ? name : environmentVariable("SKUA_ADAPTER");
   std::vector<Ref<Adapter>> found;
   std::string names;
   std::vector<std::string> refusals = vulkan->refusedGpus;
@@ -83,7 +84,8 @@ Result<std::vector<Ref<Adapter>>> chooseAdapters(Instance& instance,
   REQUIRE(best || !wanted.empty(),
           "forceFallbackAdapter is set, but there is no software adapter; install Mesa's lavapipe "
           "(the package mesa-vulkan-drivers)");
-  REQUIRE(best, "SKUA_ADAPTER is \"{}\", which matches no {}adapter; there are: {}", wanted,
+  REQUIRE(best, "{} is \"{}\", which matches no {}adapter; there are: {}",
+          name.empty() ? "SKUA_ADAPTER" : "the name asked for", wanted,
           options.forceFallbackAdapter ? "software " : "", names);
   log(LogLevel::Info, "using the adapter {} ({})", best->name, best->description());
   log(LogLevel::Info, "workarounds in force: {}", best->workarounds.names());
@@ -197,17 +199,18 @@ Result<Ref<vk::Instance>> Instance::vulkan() {
 }
 
 Result<std::vector<Ref<Adapter>>> Instance::findAdapters(const WGPURequestAdapterOptions& options,
-                                                         SurfaceTest testSurface) {
+                                                         SurfaceTest testSurface,
+                                                         std::string_view name) {
   TRY(validate(options));
-  return chooseAdapters(*this, options, testSurface);
+  return chooseAdapters(*this, options, testSurface, name);
 }
 
 WGPUFuture Instance::requestAdapter(const WGPURequestAdapterOptions& options,
                                     const WGPURequestAdapterCallbackInfo& info,
-                                    SurfaceTest testSurface) {
+                                    SurfaceTest testSurface, std::string_view name) {
   const auto failure =
       validate(options) ? WGPURequestAdapterStatus_Unavailable : WGPURequestAdapterStatus_Error;
-  auto found = findAdapters(options, testSurface);
+  auto found = findAdapters(options, testSurface, name);
   Result<Ref<Adapter>> adapter = found ? Result(found->front()) : found.takeError();
 
   auto deliver = [failure, adapter = std::move(adapter)](const auto& callback,

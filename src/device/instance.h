@@ -41,11 +41,14 @@ class Instance final : public ExternallyCounted {
 
   // Fails unless a GPU can present to a surface, which lies in a layer above this one.
   using SurfaceTest = Result<> (*)(const Surface&, const vk::Instance&, const vk::PhysicalDevice&);
-  // The adapters that suit the options, the best first. It fails if there is none.
+  // The adapters that suit the options, the best first. It fails if there is none. Their names
+  // must contain `name`, or if that is empty, the value of SKUA_ADAPTER.
   Result<std::vector<Ref<Adapter>>> findAdapters(const WGPURequestAdapterOptions& options,
-                                                 SurfaceTest testSurface);
+                                                 SurfaceTest testSurface,
+                                                 std::string_view name = {});
   WGPUFuture requestAdapter(const WGPURequestAdapterOptions& options,
-                            const WGPURequestAdapterCallbackInfo& info, SurfaceTest testSurface);
+                            const WGPURequestAdapterCallbackInfo& info, SurfaceTest testSurface,
+                            std::string_view name = {});
   Result<WGPUWaitStatus> waitAny(size_t futureCount, WGPUFutureWaitInfo* futures,
                                  Nanoseconds timeout);
   WGPUFuture createUserFuture(const WGPUSkuaUserFutureCallbackInfo& info);
