@@ -29,6 +29,12 @@ class Instance final : public ExternallyCounted {
 
   bool has(WGPUInstanceFeatureName feature) const;
   bool allows(WGPUSkuaLenience lenience) const { return (leniences_ & lenience) != 0; }
+
+  // For a binding, before it makes a device: buffers of at least this size can lend their mapped
+  // memory (resources/mapping.h).
+  void lendMappingsFrom(uint64_t size) { smallestLender_ = size; }
+  bool lendsMappingsOf(uint64_t size) const { return size >= smallestLender_; }
+
   FutureTable& futures() { return futures_; }
 
   // The program can have futures delivered while it holds the instance or one of its devices. When
@@ -60,6 +66,7 @@ class Instance final : public ExternallyCounted {
   void awaitOtherThreads() noexcept;
 
   WGPUSkuaLenience leniences_ = 0;
+  uint64_t smallestLender_ = UINT64_MAX;
   SmallVector<WGPUInstanceFeatureName, 4> features_;
   size_t timedWaitAnyMaxCount_ = 0;
   FutureTable futures_;

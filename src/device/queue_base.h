@@ -49,6 +49,9 @@ class QueueBase {
   // Returns a serial to flush if so much is pending that it should not wait for a submit, or 0.
   virtual Serial addUpload(Buffer& buffer, const vk::BufferRange& raw, Staging& source,
                            const QueueStateLock& lock) = 0;
+  // The same for a copy of a part of the buffer, to the same offset in `mirror`.
+  virtual void addDownload(Buffer& buffer, const vk::BufferRange& raw, Staging& mirror,
+                           uint64_t offset, uint64_t size, const QueueStateLock& lock) = 0;
 
  private:
   friend class QueueStateLock;

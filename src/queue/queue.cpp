@@ -183,4 +183,10 @@ Serial Queue::addUpload(Buffer& buffer, const vk::BufferRange& raw, Staging& sou
   return state_.overdueSerial();
 }
 
+void Queue::addDownload(Buffer& buffer, const vk::BufferRange& raw, Staging& mirror,
+                        uint64_t offset, uint64_t size, const QueueStateLock& lock) {
+  state_.usePending(buffer, lock);
+  state_.pending.download(raw, mirror, offset, size);
+}
+
 }  // namespace skua

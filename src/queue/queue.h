@@ -65,6 +65,8 @@ class Queue final : public QueueBase, private SparePool {
   void addClear(Buffer& buffer, const vk::BufferRange& raw, const QueueStateLock& lock) override;
   Serial addUpload(Buffer& buffer, const vk::BufferRange& raw, Staging& source,
                    const QueueStateLock& lock) override;
+  void addDownload(Buffer& buffer, const vk::BufferRange& raw, Staging& mirror, uint64_t offset,
+                   uint64_t size, const QueueStateLock& lock) override;
 
  private:
   bool sweep() noexcept override;

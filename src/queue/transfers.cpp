@@ -86,6 +86,15 @@ void Transfers::write(Texture& texture, VkImage image, VkBuffer source,
   activities_ |= kTransfers;
 }
 
+void Transfers::download(const vk::BufferRange& raw, Staging& mirror, uint64_t offset,
+                         uint64_t size) {
+  keep(mirror);
+  std::erase_if(downloads_, [&](const Download& each) { return each.mirror == &mirror; });
+  downloads_.push_back(
+      {&mirror, raw.buffer, {raw.offset + offset, mirror.range().offset + offset, size}});
+  activities_ |= kTransfers | kWritesMappable;
+}
+
 void Transfers::present(Texture& texture, VkImage image, const Presentation& to,
                         const QueueStateLock& lock) {
   keep(texture);
@@ -96,7 +105,7 @@ void Transfers::present(Texture& texture, VkImage image, const Presentation& to,
 }
 
 uint64_t Transfers::commandBytes() const {
-  return bytesOfLists(firstLayouts_, textureClears_, fills_) +
+  return bytesOfLists(firstLayouts_, textureClears_, fills_, downloads_) +
          textureWrites_.copyCount() * sizeof(TextureWrite) +
          bufferWrites_.copyCount() * sizeof(VkBufferCopy);
 }
@@ -121,6 +130,12 @@ Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
     bufferWrites_.record(fn, commands, barriers);
   }
   textureWrites_.record(commands, barriers, !textureClears_.empty());
+  if (!downloads_.empty()) {
+    barriers.enterScope(!fills_.empty() || !bufferWrites_.empty());
+  }
+  for (const auto& [mirror, source, region] : downloads_) {
+    fn.CmdCopyBuffer(commands, source, mirror->range().buffer, 1, &region);
+  }
   barriers.close();
   if (presented_.texture) {
     recordPresentation(fn, commands, *presented_.texture, presented_.image, presentation_);

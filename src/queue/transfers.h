@@ -22,7 +22,7 @@ class Transfers {
   bool empty() const { return activities_ == 0; }
   bool writesMappable() const { return activities_ & kWritesMappable; }
 
-  // Keeps a resource, or memory that is copied from, alive until the work is done.
+  // Keeps a resource, or memory that is copied from or to, alive until the work is done.
   void keep(Resource& resource) { resources_.emplace_back(&resource); }
   void keep(Staging& staging);
 
@@ -39,6 +39,10 @@ class Transfers {
   void write(Texture& texture, VkImage image, VkBuffer source, const VkBufferImageCopy& copy,
              bool coversSubresources, const QueueStateLock& lock);
 
+  // After all writes, copies a part of a buffer to the same offset in its mirror. It replaces an
+  // earlier copy to that mirror, whose map must have been aborted.
+  void download(const vk::BufferRange& raw, Staging& mirror, uint64_t offset, uint64_t size);
+
   // Leaves the whole texture defined, and after all other work ready to be presented in `to`.
   void present(Texture& texture, VkImage image, const Presentation& to, const QueueStateLock& lock);
 
@@ -52,6 +56,12 @@ class Transfers {
   struct Fill {
     BufferPlace place;
     uint64_t size;
+  };
+
+  struct Download {
+    const Staging* mirror;
+    VkBuffer source;
+    VkBufferCopy region;
   };
 
   struct TextureWork {
@@ -69,6 +79,7 @@ class Transfers {
   std::vector<Fill> fills_;
   BufferWrites bufferWrites_;
   TextureWrites textureWrites_;
+  std::vector<Download> downloads_;
   TextureWork presented_{};
   Presentation presentation_;
 };

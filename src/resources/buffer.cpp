@@ -86,11 +86,22 @@ Result<vk::Allocation> Buffer::allocate(bool mappedAtCreation, vk::Heaps heaps) 
     padding_ = static_cast<uint8_t>(
         std::min<uint64_t>(4, device().adapter().limits().maxBufferSize - size_));
   }
+  const bool lends = mapping_ && device().adapter().instance().lendsMappingsOf(size_);
+  hasMirror_ = lends && (usage_ & WGPUBufferUsage_MapRead);
+  const vk::MemoryUse use = hasMirror_ ? vk::MemoryUse::Device : memoryUse(usage_);
   TRY_ASSIGN(const vk::BufferRange range,
-             device().allocator().createBuffer(paddedSize(), memoryUse(usage_), sharing, heaps));
+             device().allocator().createBuffer(paddedSize(), use, sharing, heaps));
   Undo giveBack([&] { device().free(range); });
 
-  if (mappedAtCreation && range.mapped) {
+  Ref<Staging> lendable;
+  if (hasMirror_) {
+    TRY_ASSIGN(lendable, Staging::create(device(), size_, vk::MemoryUse::Readback));
+  } else if (lends && range.mapped) {
+    lendable = Staging::adopt(device(), range);
+    giveBack.dismiss();
+  }
+
+  if (mappedAtCreation && range.mapped && !hasMirror_) {
     ParallelCopy::run(device().workers(), range.mapped, Rows::zeros(range.size));
     *mapping_ = Mapping::atCreation(size_, range.mapped, nullptr);
   } else if (mappedAtCreation) {
@@ -99,12 +110,18 @@ Result<vk::Allocation> Buffer::allocate(bool mappedAtCreation, vk::Heaps heaps) 
     *mapping_ = Mapping::atCreation(size_, staging->data(), staging);
   }
   giveBack.dismiss();
+  lendable_ = std::move(lendable);
   raw_.emplace(range);
   return range.allocation;
 }
 
 void Buffer::freeHandles() noexcept {
-  raw_.dispose([&](const vk::BufferRange& range) { device().free(range); });
+  raw_.dispose([&](const vk::BufferRange& range) {
+    if (!lendable_ || hasMirror_) {
+      device().free(range);
+    }
+    lendable_ = nullptr;
+  });
 }
 
 Object::VulkanObject Buffer::vulkanObject(const SnatchGuard& guard) const {

@@ -41,6 +41,10 @@ class Buffer final : public Resource {
   }
 
   const vk::BufferRange* raw(const SnatchGuard& guard) const { return raw_.get(guard); }
+  // What a buffer that lends its mappings (mapping.h) maps, or else null. It is the buffer's own
+  // memory or its mirror. Call this only after raw() has given a range in the same guard.
+  Staging* lendable(const SnatchGuard&) const { return lendable_.get(); }
+  bool hasMirror() const { return hasMirror_; }
   // For prefetching the 32 bytes that have isAlwaysReady() and the place that raw() gives.
   const void* addressOfState() const { return &isAlwaysReady_; }
 
@@ -75,9 +79,11 @@ class Buffer final : public Resource {
   const WGPUBufferUsage usage_;
   std::atomic<bool> isAlwaysReady_{false};
   bool isInitialised_ = false;
+  bool hasMirror_ = false;
   uint8_t padding_ = 0;
   Snatchable<vk::BufferRange> raw_;
   const std::unique_ptr<Mapping> mapping_;
+  Ref<Staging> lendable_;  // It goes with `raw_`.
 };
 
 SKUA_COLD Error missingUsage(const Buffer& buffer, WGPUBufferUsage usage);

@@ -77,10 +77,14 @@ class MapFuture final : public CallbackFuture<WGPUBufferMapCallbackInfo> {
     Device& device = buffer_->device();
     const SnatchGuard guard(device.snatchLock());
     const vk::BufferRange* raw = buffer_->raw(guard);
-    if (!raw || raw->coherent || !isPendingMap(QueueStateLock(device.queue()))) {
+    if (!raw) {
       return {};
     }
-    return device.allocator().invalidate(*raw, 0, raw->size);
+    const vk::BufferRange& mapped = buffer_->hasMirror() ? buffer_->lendable(guard)->range() : *raw;
+    if (mapped.coherent || !isPendingMap(QueueStateLock(device.queue()))) {
+      return {};
+    }
+    return device.allocator().invalidate(mapped, 0, mapped.size);
   }
 
   const Ref<Buffer> buffer_;
@@ -113,12 +117,16 @@ Result<Serial> beginMap(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint6
   if (!buffer.isInitialised(lock)) {
     queue.addClear(buffer, *raw, lock);
   }
-  SKUA_CHECK(raw->mapped);
+  Staging* mirror = buffer.hasMirror() ? buffer.lendable(guard) : nullptr;
+  if (mirror && size != 0) {
+    queue.addDownload(buffer, *raw, *mirror, offset, size, lock);
+  }
+  SKUA_CHECK(mirror || raw->mapped);
   *buffer.mapping(lock) = {.state = WGPUBufferMapState_Pending,
                            .mode = mode,
                            .offset = offset,
                            .size = size,
-                           .data = raw->mapped,
+                           .data = mirror ? mirror->data() : raw->mapped,
                            .pending = &future};
   return buffer.lastUse();
 }
@@ -245,6 +253,18 @@ Result<> writeMappedRange(Buffer& buffer, uint64_t offset, const void* data, siz
   return copyMappedRange(buffer, {offset, size, false}, [&](std::byte* mapped) {
     ParallelCopy::run(buffer.device().workers(), mapped, Rows::contiguous(data, size));
   });
+}
+
+Result<LentRange> lendMappedRange(Buffer& buffer, uint64_t offset, uint64_t size) {
+  const SnatchGuard guard(buffer.device().snatchLock());
+  const QueueStateLock lock(buffer.device().queue());
+  TRY_ASSIGN(const Mapping* mapping, mappingWith(buffer, {offset, size, true}, lock));
+  Ref<Staging> memory = mapping->staging;
+  if (!memory && buffer.raw(guard)) {
+    memory = buffer.lendable(guard);
+  }
+  REQUIRE(memory, "{} does not lend its mappings", buffer);
+  return LentRange{&buffer.device(), std::move(memory), mapping->data + offset};
 }
 
 Result<> unmap(Buffer& buffer) {

@@ -8,6 +8,12 @@
 // A buffer with the usage MapRead or MapWrite lies in memory that the CPU can reach, so a map is
 // only a wait for the buffer's last use. A buffer that is mapped at creation starts as Mapped. If
 // the CPU cannot reach that one's memory, the program gets staging memory, which unmap uploads.
+//
+// A binding to a language that cannot take a pointer back has large buffers *lend* their mappings:
+// the memory then lasts as long as a reference to it, even past destroy(). Such a language may not
+// have const memory either, yet what it writes to a mapping for reading must be discarded. So a
+// lender with the usage MapRead lies in the GPU's memory, and the program gets its *mirror*, to
+// which each map has the GPU copy the mapped part.
 
 #pragma once
 
@@ -42,6 +48,15 @@ WGPUBufferMapState mapState(const Buffer& buffer);
 Result<std::byte*> getMappedRange(Buffer& buffer, uint64_t offset, uint64_t size, bool isConst);
 Result<> readMappedRange(Buffer& buffer, uint64_t offset, void* data, size_t size);
 Result<> writeMappedRange(Buffer& buffer, uint64_t offset, const void* data, size_t size);
+
+struct LentRange {
+  Ref<Device> device;
+  Ref<Staging> memory;  // It is released before the device.
+  std::byte* data = nullptr;
+};
+
+// The range may be written to, whatever the mode. The caller sees to it that no two overlap.
+Result<LentRange> lendMappedRange(Buffer& buffer, uint64_t offset, uint64_t size);
 
 Result<> unmap(Buffer& buffer);
 

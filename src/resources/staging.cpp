@@ -23,6 +23,12 @@ Ref<Staging> Staging::createOnHost(uint64_t size) {
   return staging->data() ? staging : nullptr;
 }
 
+Ref<Staging> Staging::adopt(Device& device, const vk::BufferRange& range) {
+  auto staging = Ref<Staging>::adopt(new Staging(&device));
+  staging->range_ = range;
+  return staging;
+}
+
 Staging::~Staging() {
   if (!device_) {
     std::free(range_.mapped);

@@ -1,5 +1,6 @@
-// Memory that the CPU fills and the GPU copies from. It is shared by whoever is still writing it
-// and by the submissions that read it, all of which keep the device alive.
+// Memory that the CPU fills and the GPU copies from, or the other way round. It is shared by
+// whoever still has its address and by the submissions that use it, all of which keep the device
+// alive.
 
 #pragma once
 
@@ -23,6 +24,9 @@ class Staging final : public RefCounted {
 
   // Zeroed memory that no GPU can read, for mapping an invalid buffer. Null if there is none.
   static Ref<Staging> createOnHost(uint64_t size);
+
+  // Takes over a range that the CPU can reach, and frees it in the end. If this throws, it has not.
+  static Ref<Staging> adopt(Device& device, const vk::BufferRange& range);
 
   std::byte* data() const { return range_.mapped; }
   const vk::BufferRange& range() const { return range_; }
