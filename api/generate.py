@@ -13,6 +13,7 @@ import dawn_headers
 import entry_points
 import node_abi
 import node_idl
+import node_spellings
 import node_types
 import skua_header
 import table
@@ -60,6 +61,7 @@ def outputs(folder: Path) -> dict[str, Iterable[str]]:
         "bindings/node/lib/generated/calls.js": node_abi.js_calls(idl),
         "bindings/node/lib/generated/additions.d.ts": node_types.declarations(idl),
         "bindings/node/src/calls.inc": node_abi.c_calls(idl),
+        "bindings/node/src/spellings.inc": node_spellings.table(idl),
     }
 
 

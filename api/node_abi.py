@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import node_results
 from blocks import TableError
 from c_syntax import CPP_NOTICE, type_name
-from model import Api, Field, Function, Passing, Struct, upper_first
+from model import Api, Field, Function, Passing, Struct, Type, upper_first
 from node_idl import call_name, default_of, opening
 from webidl import Idl
 
@@ -164,6 +164,8 @@ def _placement(api: Api, parameter: Field) -> str:
 
 def _js_call(idl: Idl, owner: str, function: Function) -> Iterator[str]:
     api, inputs = idl.api, idl.inputs_of(function)
+    if function.name == "requestAdapter":  # The addon's own also takes the adapter's name.
+        inputs = [*inputs, Field("name", Type("string"))]
     names = ["self", *(p.name for p in inputs)] + ["id"] * bool(function.callback)
     placed = {p.name: text for p in inputs if (text := _placement(api, p))}
     arguments = ["self.handle"]
@@ -239,8 +241,9 @@ def c_calls(idl: Idl) -> Iterator[str]:
             yield f"static_assert(offsetof(WGPU{struct.name}, {member}) == {offset});"
     yield f"static_assert(Arguments::kMostArguments == {_MOST_ARGUMENTS});\n"
     yield from node_results.converters(idl)
-    # addon.cpp has its own adapterRequestDevice, which also sets the device's callbacks.
-    plain = [(owner, f) for owner, f in idl.c_functions() if f.name != "requestDevice"]
+    # addon.cpp has its own requests, which also name the adapter and set the device's callbacks.
+    plain = [(owner, f) for owner, f in idl.c_functions()
+             if f.name not in ("requestAdapter", "requestDevice")]
     for owner, function in plain:
         yield from _c_call(idl, owner, function)
     yield "constexpr Export kCalls[] = {"

@@ -1,6 +1,6 @@
 // What a call costs from JavaScript, on Skua and on another WebGPU package, in one run.
 // usage: node bench/node/compare.js PATH/TO/node_modules/webgpu
-/* global GPUBufferUsage, GPUTextureUsage */
+/* global GPUBufferUsage, GPUMapMode, GPUTextureUsage */
 'use strict';
 
 const { execFileSync } = require('node:child_process');
@@ -83,6 +83,63 @@ function workloads(device) {
   };
 }
 
+/**
+ * Each workload moves one 4K frame, and returns the milliseconds of the part that its name gives.
+ * @type {(device: GPUDevice) => Record<string, () => Promise<number>>}
+ */
+function frameWorkloads(device) {
+  const size = [3840, 2160];
+  const bytesPerRow = 4 * size[0];
+  const { COPY_DST, COPY_SRC, MAP_READ, MAP_WRITE } = GPUBufferUsage;
+  const [download, upload] = [MAP_READ | COPY_DST, MAP_WRITE | COPY_SRC].map((usage) =>
+    device.createBuffer({ size: bytesPerRow * size[1], usage }),
+  );
+  const usage = GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST;
+  const texture = device.createTexture({ size, format: 'rgba8unorm', usage });
+
+  /** @type {(action: () => unknown) => Promise<number>} */
+  const timed = async (action) => {
+    const start = performance.now();
+    await action();
+    return performance.now() - start;
+  };
+  const copyOut = () => {
+    const encoder = device.createCommandEncoder();
+    encoder.copyTextureToBuffer({ texture }, { buffer: download, bytesPerRow }, size);
+    device.queue.submit([encoder.finish()]);
+    return download.mapAsync(GPUMapMode.READ);
+  };
+  // A word of every page is touched, so that nothing gains by putting its work off until then.
+  const touch = (/** @type {GPUBuffer} */ buffer) => {
+    const words = new Uint32Array(buffer.getMappedRange());
+    let sum = 0;
+    for (let i = 0; i < words.length; i += 1024) sum += buffer === upload ? words[i]++ : words[i];
+    buffer.unmap();
+    return sum;
+  };
+
+  return {
+    async '4K frame: getMappedRange and unmap'() {
+      await copyOut();
+      return timed(() => touch(download));
+    },
+    '4K frame: read back, from the copy to unmap': () =>
+      timed(() => copyOut().then(() => touch(download))),
+    '4K frame: upload, from the map to the copy done': () =>
+      timed(async () => {
+        await upload.mapAsync(GPUMapMode.WRITE);
+        touch(upload);
+        const encoder = device.createCommandEncoder();
+        encoder.copyBufferToTexture({ buffer: upload, bytesPerRow }, { texture }, size);
+        device.queue.submit([encoder.finish()]);
+        await device.queue.onSubmittedWorkDone();
+      }),
+  };
+}
+
+/** @type {(times: number[]) => number} */
+const median = (times) => times.slice(WARM_UP_ROUNDS).sort((a, b) => a - b)[ROUNDS >> 1];
+
 /** The median nanoseconds of each operation. @param {string} provider */
 async function measure(provider) {
   const { create, globals } = await import(pathToFileURL(require.resolve(provider)).href);
@@ -103,7 +160,12 @@ async function measure(provider) {
       times.push(((performance.now() - start) * 1e6) / COUNT);
       await device.queue.onSubmittedWorkDone();
     }
-    medians[name] = times.slice(WARM_UP_ROUNDS).sort((a, b) => a - b)[ROUNDS >> 1];
+    medians[name] = median(times);
+  }
+  for (const [name, run] of Object.entries(frameWorkloads(device))) {
+    const times = [];
+    for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) times.push((await run()) * 1e6);
+    medians[name] = median(times);
   }
   const error = await device.popErrorScope();
   if (error) throw new Error(error.message);
@@ -123,7 +185,7 @@ function compare(peer) {
     {
       'Skua (ns)': Math.round(ours[name]),
       'peer (ns)': Math.round(theirs[name]),
-      'peer / Skua': Number((theirs[name] / ours[name]).toFixed(1)),
+      'peer / Skua': Number((theirs[name] / ours[name]).toFixed(2)),
     },
   ]);
   console.table(Object.fromEntries(rows));

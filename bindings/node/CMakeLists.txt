@@ -7,11 +7,11 @@ execute_process(COMMAND ${SKUA_NODE_EXECUTABLE} -p "path.resolve(process.execPat
 find_path(SKUA_NODE_INCLUDE_DIR node_api.h HINTS ${node_include} PATH_SUFFIXES node
           NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
-add_library(skua_node MODULE src/addon.cpp src/events.cpp src/objects.cpp)
+add_library(skua_node MODULE src/addon.cpp src/core.cpp src/events.cpp src/loans.cpp src/objects.cpp)
 set_target_properties(skua_node PROPERTIES OUTPUT_NAME skua PREFIX "" SUFFIX .node)
 target_include_directories(skua_node SYSTEM PRIVATE ${SKUA_NODE_INCLUDE_DIR})
 target_compile_definitions(skua_node PRIVATE NAPI_VERSION=8 BUILDING_NODE_EXTENSION)
-target_link_libraries(skua_node PRIVATE skua_static)
+target_link_libraries(skua_node PRIVATE skua_static skua_internal)
 if(WIN32)
   include(ImportLibrary.cmake)
   link_to_node_exe(skua_node)

@@ -1,10 +1,5 @@
 // GPUBuffer, and its map state as the specification's content timeline sees it.
-// A mapped range is an ordinary ArrayBuffer, filled when it is asked for and written back by
-// unmap(). Node cannot stop a program from transferring an ArrayBuffer, so one that pointed at the
-// GPU's memory could outlive it.
 'use strict';
-
-const { markAsUntransferable } = require('node:worker_threads');
 
 const events = require('./events');
 const calls = require('./generated/calls');
@@ -12,27 +7,11 @@ const converters = require('./generated/converters');
 const { BufferMapState, GPUMapMode, MapAsyncStatus } = require('./generated/enums');
 const members = require('./generated/members');
 const { MappedRanges } = require('./mapped_ranges');
-const native = require('./native');
 const objects = require('./objects');
+const contents = require('./range_contents');
 const webidl = require('./webidl');
 
 /** @typedef {objects.ObjectRecord<{ size: number, mapping?: Mapping }>} BufferRecord */
-
-/** The built-in getter: a program could give its range a false `byteLength`. @type {any} */
-const byteLengthOf = Object.getOwnPropertyDescriptor(ArrayBuffer.prototype, 'byteLength')?.get;
-
-/** Whether an ArrayBuffer can still be detached once postMessage has been told not to move it. */
-const CAN_PIN = (() => {
-  /** @type {any} */
-  const probe = new ArrayBuffer(4);
-  try {
-    markAsUntransferable(probe); // Older versions of Bun throw.
-    probe.transfer?.();
-    return true;
-  } catch {
-    return false;
-  }
-})();
 
 /** One mapping of a buffer, from its request to its end. It does not keep the buffer alive. */
 class Mapping {
@@ -63,7 +42,7 @@ class Mapping {
     }
     this.state = 'unmapped';
     if (this.ranges.all.length > 0) abandoned.unregister(this);
-    for (const { bytes } of this.ranges.all) native.detach(bytes);
+    for (const range of this.ranges.all) contents.revoke(range);
     this.ranges = new MappedRanges();
     this.others.delete(this);
   }
@@ -154,16 +133,12 @@ function takeRange(buffer, start, size) {
   const fault = objection(mapping, start, end);
   if (fault) throw webidl.operationError(`The range [${start}, ${end}) ${fault}`);
 
-  const bytes = new ArrayBuffer(size);
-  if (CAN_PIN) markAsUntransferable(bytes);
-  if (mapping.access !== 'creation' && size > 0) {
-    calls.bufferReadMappedRange(buffer, start, bytes, size);
-  }
-  if (mapping.ranges.all.push({ start, end, bytes }) === 1) {
+  const range = contents.take(buffer, start, size, mapping.access === 'creation');
+  if (mapping.ranges.all.push(range) === 1) {
     mapping.others.add(mapping);
     abandoned.register(buffer, mapping, mapping);
   }
-  return bytes;
+  return range.bytes;
 }
 
 /** @type {(buffer: BufferRecord, offset: number, size: unknown, what: string) => number} */
@@ -199,10 +174,8 @@ objects.define('GPUBuffer', members.GPUBuffer, {
     const buffer = bufferOf(this);
     const mapping = mappingOf(buffer);
     if (mapping === undefined) return;
-    for (const { start, bytes } of mapping.access === 'read' ? [] : mapping.ranges.all) {
-      // A range that was transferred away is empty.
-      const size = byteLengthOf.call(bytes);
-      if (size > 0) calls.bufferWriteMappedRange(buffer, start, bytes, size);
+    if (mapping.access !== 'read') {
+      for (const range of mapping.ranges.all) contents.writeBack(buffer, range);
     }
     mapping.close();
     calls.bufferUnmap(buffer);

@@ -6,6 +6,11 @@ const native = require('./native');
 
 /** @typedef {(status: number, value: any, message: string) => void} Handler */
 
+/** A mapped range of this many bytes or more is lent, and a smaller one is copied. */
+const SMALLEST_LOAN = 256 << 10;
+/** Requests and devices have the ids below this one. */
+const LOANS_ID = 2 ** 30;
+
 /** @type {Map<number, Handler>} */
 const handlers = new Map();
 const held = new Set();
@@ -14,13 +19,17 @@ let holds = 0;
 /** @type {{ handle: number } | undefined} */
 let instanceRecord;
 
+/** @type {(id: number, ...event: Parameters<Handler>) => void} */
+const route = (id, status, value, message) => handlers.get(id)?.(status, value, message);
+
 /** This thread's instance. */
 function instance() {
-  return (instanceRecord ??= {
-    handle: native.start((id, status, value, message) =>
-      handlers.get(id)?.(status, value, message),
-    ),
-  });
+  return (instanceRecord ??= { handle: native.start(route, SMALLEST_LOAN, LOANS_ID) });
+}
+
+/** @param {() => void} handler */
+function onLoansFinalized(handler) {
+  handlers.set(LOANS_ID, handler);
 }
 
 function hold() {
@@ -49,7 +58,7 @@ function holdUntil(resolved, record) {
  * @type {(start: (id: number) => void, handler: Handler) => void}
  */
 function request(start, handler) {
-  do lastId = (lastId + 2) % 2 ** 30;
+  do lastId = (lastId + 2) % LOANS_ID;
   while (handlers.has(lastId) || handlers.has(lastId + 1));
   const id = lastId;
   start(id);
@@ -119,4 +128,13 @@ function watcher(id, weak) {
   };
 }
 
-module.exports = { holdUntil, instance, promise, rejecting, request, watch };
+module.exports = {
+  SMALLEST_LOAN,
+  holdUntil,
+  instance,
+  onLoansFinalized,
+  promise,
+  rejecting,
+  request,
+  watch,
+};

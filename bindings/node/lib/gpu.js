@@ -35,16 +35,30 @@ function publishAdapter(handle, standardOnly) {
   return objects.publish(adapter);
 }
 
+/** The reasons that have been printed. Some programs ask again and again. */
+const printedReasons = new Set();
+
+/** @type {(reason: string, adapterName: string) => null} */
+function noAdapter(reason, adapterName) {
+  const message = `There is no WebGPU adapter: ${reason}`;
+  // Dawn's package rejects too, and programs read the list of adapters from its error.
+  if (adapterName !== '') throw new Error(message);
+  if (!printedReasons.has(reason)) console.warn(message);
+  printedReasons.add(reason);
+  return null;
+}
+
 objects.define('GPU', objects.attributes('GPU', ['wgslLanguageFeatures']), {
   requestAdapter(options = undefined) {
     return events.rejecting(() => {
-      const { standardOnly } = objects.recordOf(this, 'GPU').state;
+      const { adapterName, standardOnly } = objects.recordOf(this, 'GPU').state;
       const converted = converters.toRequestAdapterOptions(options, 'GPU.requestAdapter: options');
       converted.featureLevel = FEATURE_LEVELS.get(converted.featureLevel);
       if (converted.featureLevel === undefined) return Promise.resolve(null);
       return events.promise(
-        (id) => calls.instanceRequestAdapter(events.instance(), converted, id),
-        (_status, handle) => (handle ? publishAdapter(handle, standardOnly) : null),
+        (id) => calls.instanceRequestAdapter(events.instance(), converted, adapterName, id),
+        (_status, handle, reason) =>
+          handle ? publishAdapter(handle, standardOnly) : noAdapter(reason, adapterName),
       );
     });
   },
@@ -96,7 +110,7 @@ objects.define('GPUAdapter', members.GPUAdapter, adapterAttributes, {
 
 /**
  * Makes what a browser has as navigator.gpu.
- * @param {string[]} [flags] All but `features=standard` are Dawn's, and are ignored.
+ * @param {string[]} [flags] All but `adapter=NAME` and `features=standard` are ignored.
  * @returns {GPU}
  */
 function create(flags = []) {
@@ -106,6 +120,11 @@ function create(flags = []) {
     calls.instanceHasWGSLLanguageFeature(instance, feature),
   );
   return objects.make('GPU', {
+    adapterName:
+      given
+        .filter((flag) => flag.startsWith('adapter='))
+        .at(-1)
+        ?.replace('adapter=', '') ?? '',
     standardOnly: given.includes('features=standard'),
     wgslLanguageFeatures: objects.make('WGSLLanguageFeatures', features),
   });

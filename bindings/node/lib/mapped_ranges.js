@@ -2,7 +2,7 @@
 // range that is asked about, however many ranges there are.
 'use strict';
 
-/** @typedef {{ start: number, end: number, bytes: ArrayBuffer }} MappedRange */
+/** @typedef {import('./range_contents').MappedRange} MappedRange */
 
 const PAGE_BYTES = 1024;
 

@@ -7,7 +7,8 @@ const path = require('node:path');
  * @typedef {(id: number, status: number, value: any, message: string) => void} Listener
  *
  * @typedef {object} Services
- * @property {(listener: Listener) => number} start Makes this thread's instance.
+ * @property {(listener: Listener, smallestLoan: number, loansId: number) => number} start
+ *   Makes this thread's instance. The listener hears under `loansId` of loans that can be ended.
  * @property {(alive: 0 | 1) => void} keepAlive Whether events hold the event loop open.
  * @property {(owner: object, kind: number, handle: number, weight: number) => number} own
  *   Releases the handle once the owner is collected, and returns a slot.
@@ -16,6 +17,9 @@ const path = require('node:path');
  * @property {(buffer: ArrayBuffer) => void} detach
  * @property {(buffer: number, into: Uint8Array, size: number) => boolean} readBufferNow
  *   Maps a buffer, blocking until it can be read, and copies its start. The buffer stays mapped.
+ * @property {(loan: number, buffer: number, start: number, size: number) => ArrayBuffer | undefined}
+ *   lend Points an ArrayBuffer at a range of a mapped buffer.
+ * @property {(loan: number) => void} endLoans Ends this one, and those that have been finalized.
  */
 
 /** @returns {Services & Record<string, (...args: any[]) => any>} */

@@ -5,10 +5,13 @@
 #include <skua/skua.h>
 
 #include <cstddef>
+#include <memory>
 #include <new>
 #include <utility>
 
+#include "core.h"
 #include "events.h"
+#include "loans.h"
 #include "objects.h"
 #include "values.h"
 
@@ -26,11 +29,12 @@ struct Export {
 void cleanUp(void* data) {
   const Environment& environment = *static_cast<Environment*>(data);
   environment.objects->releaseAll();
+  environment.loans->close();
   delete environment.events;
 }
 
 napi_value start(napi_env env, napi_callback_info info) {
-  const Arguments in(env, info, 1);
+  const Arguments in(env, info, 3);
   Environment& environment = in.environment();
   if (environment.events == nullptr) {
     environment.events = Events::start(env, in[0]);
@@ -38,6 +42,8 @@ napi_value start(napi_env env, napi_callback_info info) {
       napi_throw_error(env, nullptr, "Skua could not create a WebGPU instance");
       return nullptr;
     }
+    core::adapt(environment.events->instance(), in.integer<uint64_t>(1));
+    environment.loans = std::make_shared<Loans>(environment.events, in.integer<uint32_t>(2));
     napi_add_env_cleanup_hook(env, cleanUp, &environment);
   }
   return toValue(env, environment.events->instance());
@@ -91,6 +97,30 @@ napi_value readBufferNow(napi_env env, napi_callback_info info) {
                wgpuBufferReadMappedRange(buffer, 0, in.bytes(1), size) == WGPUStatus_Success);
 }
 
+napi_value lend(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 4);
+  try {
+    return in.environment().loans->lend(env, in.integer<uint64_t>(0), in.pointer<WGPUBuffer>(1),
+                                        in.integer<uint64_t>(2), in.integer<uint64_t>(3));
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
+
+napi_value endLoans(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 1);
+  if (const auto& loans = in.environment().loans) loans->end(in.integer<uint64_t>(0));
+  return nullptr;
+}
+
+napi_value instanceRequestAdapter(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 4);
+  core::requestAdapter(in.pointer<WGPUInstance>(0), *in.pointer<WGPURequestAdapterOptions*>(1),
+                       toView(*in.pointer<WGPUStringView*>(2)),
+                       in.events().onRequestAdapter(in.integer<uint32_t>(3)));
+  return nullptr;
+}
+
 // The device's loss and uncaptured errors are reported under the id after the request's own.
 napi_value adapterRequestDevice(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 3);
@@ -110,6 +140,9 @@ constexpr Export kServices[] = {
     {"addressOf", addressOf},
     {"detach", detach},
     {"readBufferNow", readBufferNow},
+    {"lend", lend},
+    {"endLoans", endLoans},
+    {"instanceRequestAdapter", instanceRequestAdapter},
     {"adapterRequestDevice", adapterRequestDevice},
 };
 

@@ -819,12 +819,6 @@ napi_value deviceSetLabel(napi_env env, napi_callback_info info) {
   return nullptr;
 }
 
-napi_value instanceRequestAdapter(napi_env env, napi_callback_info info) {
-  const Arguments in(env, info, 3);
-  wgpuInstanceRequestAdapter(in.pointer<WGPUInstance>(0), in.pointer<WGPURequestAdapterOptions*>(1), in.events().onRequestAdapter(in.integer<uint32_t>(2)));
-  return nullptr;
-}
-
 napi_value instanceHasWGSLLanguageFeature(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 2);
   return toValue(env, wgpuInstanceHasWGSLLanguageFeature(in.pointer<WGPUInstance>(0), in.integer<WGPUWGSLLanguageFeatureName>(1)));
@@ -1298,7 +1292,6 @@ constexpr Export kCalls[] = {
   {"deviceGetQueue", deviceGetQueue},
   {"deviceDestroy", deviceDestroy},
   {"deviceSetLabel", deviceSetLabel},
-  {"instanceRequestAdapter", instanceRequestAdapter},
   {"instanceHasWGSLLanguageFeature", instanceHasWGSLLanguageFeature},
   {"pipelineLayoutSetLabel", pipelineLayoutSetLabel},
   {"querySetGetType", querySetGetType},

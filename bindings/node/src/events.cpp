@@ -184,6 +184,11 @@ void Events::updateHold() {
   }
 }
 
+void Events::announce(uint32_t id) {
+  post(this, toUserdata(id), 0, {}, [](Event&) {});
+  requestTurn();
+}
+
 // An error in a program's last call must be reported before it exits or its device is collected.
 void Events::announceError(void* id) {
   napi_value listener = nullptr;

@@ -37,6 +37,9 @@ class Events {
   // Whether the loop must stay alive to wait for events.
   void keepAlive(bool alive);
 
+  // Calls the listener with `id` in a later turn. Any thread may call this.
+  void announce(uint32_t id);
+
   // Each of these reports to the listener under `id`.
   WGPUBufferMapCallbackInfo onBufferMap(uint32_t id);
   WGPUCompilationInfoCallbackInfo onCompilationInfo(uint32_t id);

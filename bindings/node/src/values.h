@@ -9,17 +9,21 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 namespace skua::node {
 
 class Events;
+class Loans;
 class Objects;
 
 // What the addon keeps for one thread's JavaScript environment.
 struct Environment {
   Objects* objects = nullptr;
-  Events* events = nullptr;  // Null until start().
+  // These are null until start().
+  Events* events = nullptr;
+  std::shared_ptr<Loans> loans;
 };
 
 class Arguments {

@@ -193,7 +193,7 @@ test('a member chains its struct, which needs its feature', async (t) => {
   assert.deepEqual(await texelsOf(device, draw(device)), [WHITE, WHITE, WHITE, 0]);
 
   const plain = await deviceFor(t);
-  assert.match((await validationError(plain, () => draw(plain))).message, /SkuaPolygonModes/);
+  assert.match((await validationError(plain, () => draw(plain))).message, /'skua-polygon-modes'/);
   primitive.skuaPolygonState.mode = 'dots';
   assert.throws(() => draw(device), /'dots' is not a GPUSkuaPolygonMode/);
 });
@@ -222,7 +222,7 @@ test('a texture is cleared whole, and a range beyond it is an error', async (t) 
   const row = paint(device, (pass) => pass.draw(4));
   const clear = (range) => submit(device, (encoder) => encoder.skuaClearTexture(row, range));
   const { message } = await validationError(device, () => clear({ baseMipLevel: 2 }));
-  assert.match(message, /range = \{aspect All, baseMipLevel 2, mipLevelCount undefined, /);
+  assert.match(message, /range = \{aspect 'all', baseMipLevel 2, mipLevelCount undefined, /);
   assert.deepEqual(await texelsOf(device, row), [WHITE, WHITE, WHITE, WHITE]);
   clear();
   assert.deepEqual(await texelsOf(device, row), [0, 0, 0, 0]);
@@ -245,7 +245,7 @@ test('a statistics query needs its feature, and counts vertices', async (t) => {
   const descriptor = { type, count: 1, skuaQuerySetStatistics: { statistics } };
   const plain = await deviceFor(t);
   const { message } = await validationError(plain, () => plain.createQuerySet(descriptor));
-  assert.match(message, /need the feature SkuaPipelineStatistics/);
+  assert.match(message, /need the feature 'skua-pipeline-statistics'/);
 
   const device = await deviceFor(t, { requiredFeatures: [type] });
   const querySet = device.createQuerySet(descriptor);

@@ -181,13 +181,7 @@ test('objects that a loop drops are released without its yielding', () => {
 });
 
 test('a dropped device is collected, but not while one of its objects lives', () => {
-  const { stdout } = runProgram(async ({ globals, requestDevice }) => {
-    const collect = async () => {
-      for (let i = 0; i < 3; i++) {
-        await new Promise(setImmediate);
-        globalThis.gc();
-      }
-    };
+  const { stdout } = runProgram(async ({ collect, globals, requestDevice }) => {
     const make = async () => {
       const device = await requestDevice();
       device.lost.then(() => device);

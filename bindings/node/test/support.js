@@ -40,6 +40,33 @@ async function readWords(device, buffer) {
   return [...new Uint32Array(staging.getMappedRange())];
 }
 
+/** Gives the collector, and whatever follows from it, time to run. It needs --expose-gc. */
+async function collect() {
+  for (let i = 0; i < 4; i++) {
+    await new Promise((resolve) => setTimeout(resolve, 10));
+    globalThis.gc();
+  }
+}
+
+/** A range of 40 MiB from each kind of mapping, with its buffer. */
+function largeRanges(device) {
+  const { MAP_READ, MAP_WRITE, VERTEX } = globals.GPUBufferUsage;
+  const { READ, WRITE } = globals.GPUMapMode;
+  const map = async ([usage, mode]) => {
+    const buffer = device.createBuffer({ size: 40 << 20, usage, mappedAtCreation: !mode });
+    if (mode) await buffer.mapAsync(mode);
+    return { buffer, range: buffer.getMappedRange() };
+  };
+  return Promise.all([[MAP_READ, READ], [MAP_WRITE, WRITE], [VERTEX]].map(map));
+}
+
+/** Moves the contents of an ArrayBuffer to a new one. A byte stream can, in every runtime. */
+async function moveContents(bytes) {
+  const start = (controller) => controller.enqueue(new Uint8Array(bytes));
+  const { value } = await new ReadableStream({ type: 'bytes', start }).getReader().read();
+  return value.buffer;
+}
+
 /** The source of a script that calls `program` with this module. */
 const scriptOf = (program) => `(${program})(require(${JSON.stringify(__filename)}))`;
 
@@ -53,8 +80,12 @@ function runProgram(program, variables = {}) {
 }
 
 module.exports = {
+  collect,
+  create,
   deviceFor,
   globals,
+  largeRanges,
+  moveContents,
   readWords,
   requestDevice,
   runProgram,

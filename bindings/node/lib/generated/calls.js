@@ -537,14 +537,15 @@ exports.deviceSetLabel = (self, label) => {
   return native.deviceSetLabel(self.handle, labelAt);
 };
 
-/** @type {(self: any, options: any, id: any) => number} */
-exports.instanceRequestAdapter = (self, options, id) => {
-  let optionsAt;
+/** @type {(self: any, options: any, name: any, id: any) => number} */
+exports.instanceRequestAdapter = (self, options, name, id) => {
+  let optionsAt, nameAt;
   memory.begin();
   do {
     optionsAt = memory.place(options, 32, structs.writeRequestAdapterOptions);
+    nameAt = memory.place(name, 16, memory.string);
   } while (memory.grew());
-  return native.instanceRequestAdapter(self.handle, optionsAt, id);
+  return native.instanceRequestAdapter(self.handle, optionsAt, nameAt, id);
 };
 
 /** @type {(self: any, feature: any) => number} */
