@@ -22,8 +22,9 @@ declare global {
 
 /**
  * Makes what a browser has as `navigator.gpu`.
- * @param flags With `features=standard`, adapters have none of Skua's own features. Other flags
- * are accepted for the sake of programs written for Dawn, and ignored.
+ * @param flags With `adapter=NAME`, only an adapter whose name contains NAME is given. With
+ * `features=standard`, adapters have none of Skua's own features. Other flags are accepted for the
+ * sake of programs written for Dawn, and ignored.
  */
 export declare function create(flags?: string[]): GPU;
 

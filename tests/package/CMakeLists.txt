@@ -48,3 +48,11 @@ if(SKUA_COMPAT AND SKUA_INSTALL AND NOT SKUA_SANITIZE)
   add_test(NAME package.git COMMAND ${script} git)
   add_test(NAME package.subdirectory COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/subdirectory_test.sh)
 endif()
+
+if(SKUA_NODE AND NOT SKUA_SANITIZE AND NOT SKUA_COVERAGE)
+  foreach(way tarball git)
+    add_test(NAME package.npm.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/npm_test.sh ${way}
+                                             $<TARGET_FILE:skua_node>)
+    set_tests_properties(package.npm.${way} PROPERTIES TIMEOUT 300)
+  endforeach()
+endif()

@@ -2,6 +2,7 @@
 'use strict';
 
 const { ErrorType } = require('./generated/enums');
+const native = require('./native');
 const objects = require('./objects');
 const webidl = require('./webidl');
 
@@ -83,21 +84,17 @@ for (const constructor of [
 // Deno's Event assigns a class string to each object, which the constructor above then removes.
 Object.defineProperty(GPUUncapturedErrorEvent.prototype, Symbol.toStringTag, { writable: true });
 
-/** Encloses a message that the binding has passed through C as a label. */
-const OWN_MESSAGE = '\uE000skua\uE000';
-
 /**
- * Raises a validation error for a rule that only the binding knows. Error scopes are in C, which
- * has no call for this, so it is asked for an invalid sampler whose label is the message.
+ * Raises a validation error for a rule that only the binding knows.
  * @type {(device: GPUDevice, message: string) => void}
  */
 function raiseValidationError(device, message) {
-  device.createSampler({ label: OWN_MESSAGE + message + OWN_MESSAGE, maxAnisotropy: 0 });
+  const bytes = Buffer.from(message);
+  native.raiseValidationError(objects.recordOf(device, 'GPUDevice').handle, bytes, bytes.length);
 }
 
 /** The error of a WGPUErrorType. @type {(type: number, message: string) => GPUError} */
 function errorOf(type, message) {
-  message = message.split(OWN_MESSAGE)[1] ?? message;
   if (type === ErrorType.Validation) return new GPUValidationError(message);
   if (type === ErrorType.OutOfMemory) return new GPUOutOfMemoryError(message);
   return new GPUInternalError(message);

@@ -19,6 +19,7 @@ const path = require('node:path');
  *   Maps a buffer, blocking until it can be read, and copies its start. The buffer stays mapped.
  * @property {(loan: number, buffer: number, start: number, size: number) => ArrayBuffer | undefined}
  *   lend Points an ArrayBuffer at a range of a mapped buffer.
+ * @property {(device: number, text: Uint8Array, size: number) => void} raiseValidationError
  * @property {(loan: number) => void} endLoans Ends this one, and those that have been finalized.
  */
 

@@ -113,6 +113,13 @@ napi_value endLoans(napi_env env, napi_callback_info info) {
   return nullptr;
 }
 
+napi_value raiseValidationError(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 3);
+  core::raiseValidationError(in.pointer<WGPUDevice>(0),
+                             {static_cast<const char*>(in.bytes(1)), in.integer<size_t>(2)});
+  return nullptr;
+}
+
 napi_value instanceRequestAdapter(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 4);
   core::requestAdapter(in.pointer<WGPUInstance>(0), *in.pointer<WGPURequestAdapterOptions*>(1),
@@ -142,6 +149,7 @@ constexpr Export kServices[] = {
     {"readBufferNow", readBufferNow},
     {"lend", lend},
     {"endLoans", endLoans},
+    {"raiseValidationError", raiseValidationError},
     {"instanceRequestAdapter", instanceRequestAdapter},
     {"adapterRequestDevice", adapterRequestDevice},
 };

@@ -28,6 +28,12 @@ void requestAdapter(WGPUInstance instance, const WGPURequestAdapterOptions& opti
       });
 }
 
+void raiseValidationError(WGPUDevice device, std::string_view message) {
+  Result<> failure = catchingOutOfMemory(
+      [&]() -> Result<> { return makeError(ErrorKind::Validation, "{}", message); });
+  fromApi(device)->errors().report(device, failure.takeError());
+}
+
 Loan lend(WGPUBuffer buffer, uint64_t offset, uint64_t size) {
   return *capi::loggingOnHost(buffer, "wgpuBufferGetMappedRange",
                               [&](Buffer& self) -> Result<Loan> {

@@ -20,6 +20,9 @@ void adapt(WGPUInstance instance, uint64_t smallestLender);
 void requestAdapter(WGPUInstance instance, const WGPURequestAdapterOptions& options,
                     std::string_view name, const WGPURequestAdapterCallbackInfo& info);
 
+// Gives the error to the innermost scope that catches it, or else to the device's callback.
+void raiseValidationError(WGPUDevice device, std::string_view message);
+
 // A range of a mapped buffer. Whatever becomes of the buffer and its device, `data` can be read and
 // written until release(). Both are null if the range cannot be lent.
 struct Loan {
