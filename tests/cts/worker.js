@@ -7,6 +7,7 @@ const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 
 const { pathOf } = require('./cases');
+const { cannotRun, providePage } = require('./page');
 
 /** @typedef {{ list?: string, connect?: true, run?: import('./cases').Case }} Request */
 
@@ -58,6 +59,7 @@ async function connect() {
   const loaded = await import(pathToFileURL(require.resolve(provider)).href);
   const { create, globals } = loaded.create ? loaded : loaded.default;
   Object.assign(globalThis, globals);
+  providePage(provider);
   const prototypes = Object.values(globals).flatMap((each) => each.prototype ?? []);
   countMembers = () => prototypes.reduce((sum, each) => sum + Reflect.ownKeys(each).length, 0);
   usualMembers = countMembers();
@@ -97,6 +99,7 @@ function explain(logs) {
 
 /** @param {import('./cases').Case} wanted */
 async function run(wanted) {
+  if (cannotRun(wanted.name, dir)) return { status: 'skip' };
   const { testCase, query } = find(wanted);
   const result = { status: 'running', timems: -1, logs: [] };
   await testCase.run(new TestCaseRecorder(result, false), query, []);

@@ -15,6 +15,7 @@ export declare const OffscreenCanvas: typeof globalThis.OffscreenCanvas;
 export declare const OffscreenCanvasRenderingContext2D: typeof globalThis.OffscreenCanvasRenderingContext2D;
 export declare const ProgressEvent: typeof globalThis.ProgressEvent;
 export declare const Request: typeof globalThis.Request;
+export declare const Worker: typeof globalThis.Worker;
 export declare const XMLHttpRequest: typeof globalThis.XMLHttpRequest;
 export declare const cancelAnimationFrame: typeof globalThis.cancelAnimationFrame;
 export declare const createImageBitmap: typeof globalThis.createImageBitmap;

@@ -13,6 +13,7 @@ const { HTMLImageElement } = require('./image');
 const { ImageBitmap, createImageBitmap } = require('./image_bitmap');
 const { ImageData } = require('./image_data');
 const { ProgressEvent } = require('./progress');
+const { Worker } = require('./worker');
 const { XMLHttpRequest } = require('./xhr');
 
 const Image = HTMLImageElement;
@@ -32,6 +33,7 @@ module.exports = {
   OffscreenCanvasRenderingContext2D,
   ProgressEvent,
   Request,
+  Worker,
   XMLHttpRequest,
   animationFrames,
   cancelAnimationFrame,

@@ -1,0 +1,185 @@
+// What skua-webgpu/register puts on the global object, and how a page loads things.
+/* global FileReader, GPUBufferUsage, Image, OffscreenCanvas, Worker, XMLHttpRequest */
+/* global createImageBitmap, document, self, window */
+'use strict';
+
+const assert = require('node:assert/strict');
+const { once } = require('node:events');
+const fs = require('node:fs');
+const http = require('node:http');
+const os = require('node:os');
+const path = require('node:path');
+const { test } = require('node:test');
+const { pathToFileURL } = require('node:url');
+
+const namesBefore = Object.getOwnPropertyNames(globalThis);
+const runtime = { fetch, Request };
+const { BLUE, GREEN, RED, WHITE, clear, colorsOf, quartersPng } = require('./pictures');
+const { runProgram } = require('./support');
+
+const addedByWeb = ['document', 'Image', 'XMLHttpRequest'].filter(
+  (name) => name in globalThis && !namesBefore.includes(name),
+);
+const fetchAfterWeb = fetch;
+require('../web/register');
+
+const QUARTERS = [RED, GREEN, BLUE, WHITE];
+const next = (target, type) => new Promise((resolve) => target.addEventListener(type, resolve));
+
+/** Works in a new folder that has these files, until the test ends. */
+function enterFolder(t, files) {
+  const [before, folder] = [process.cwd(), fs.mkdtempSync(path.join(os.tmpdir(), 'skua-page-'))];
+  for (const [name, bytes] of Object.entries(files))
+    fs.writeFileSync(path.join(folder, name), bytes);
+  process.chdir(folder);
+  t.after(() => {
+    process.chdir(before);
+    fs.rmSync(folder, { recursive: true });
+  });
+}
+
+/** Starts a server on this machine, and gives its URL. */
+async function serve(t, listener) {
+  const server = http.createServer(listener).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  t.after(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+/** The warnings that are printed until the test ends. */
+function warningsOf(t) {
+  const [warnings, { warn }] = [[], console];
+  console.warn = (text) => warnings.push(text);
+  t.after(() => void (console.warn = warn));
+  return warnings;
+}
+
+test('only register changes globals, and a page can then draw', async () => {
+  assert.deepEqual(addedByWeb, []);
+  assert.equal(fetchAfterWeb, runtime.fetch);
+  assert.ok(window === globalThis && self === globalThis && GPUBufferUsage.VERTEX === 32);
+
+  const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+  const context = new OffscreenCanvas(1, 1).getContext('webgpu');
+  context.configure({ device, format: navigator.gpu.getPreferredCanvasFormat() });
+  clear(device, context.getCurrentTexture(), [1, 0, 0, 1]);
+  assert.deepEqual(colorsOf(context.canvas), [RED]);
+  device.destroy();
+});
+
+test('register keeps what is there, and a waiting frame keeps the program running', () => {
+  const program = () => {
+    const navigator = (globalThis.navigator ??= {});
+    globalThis.document = 'mine';
+    require(process.env.REGISTER);
+    const facts = [document, navigator === globalThis.navigator, 'gpu' in navigator];
+    globalThis.requestAnimationFrame(() => console.log(facts.join()));
+  };
+  const { stdout } = runProgram(program, { REGISTER: require.resolve('../web/register') });
+  assert.equal(stdout, 'mine,true,true');
+});
+
+test('files, data and blobs load by fetch, Image and XMLHttpRequest', async (t) => {
+  const file = quartersPng();
+  enterFolder(t, { 'a b.png': file });
+  const origin = await serve(t, (_, response) => response.end(file));
+  for (const url of [
+    'a b.png',
+    './a%20b.png?version=2',
+    path.resolve('a b.png'),
+    pathToFileURL('a b.png').href,
+    `data:image/png;base64,${file.toString('base64')}`,
+    URL.createObjectURL(new Blob([file])),
+    `${origin}/a.png`,
+  ]) {
+    const response = await fetch(new Request(url));
+    assert.deepEqual(colorsOf(await createImageBitmap(await response.blob())), QUARTERS);
+
+    const image = Object.assign(new Image(), { src: url });
+    await new Promise((resolve) => (image.onload = resolve));
+    assert.deepEqual(colorsOf(image), QUARTERS);
+
+    const request = Object.assign(new XMLHttpRequest(), { responseType: 'arraybuffer' });
+    request.open('GET', url);
+    request.send();
+    const { loaded } = await next(request, 'load');
+    assert.deepEqual([request.status, request.readyState, loaded], [200, 4, file.length]);
+    assert.deepEqual(Buffer.from(request.response), file);
+  }
+  assert.equal((await fetch('a b.png')).headers.get('content-type'), 'image/png');
+});
+
+test("other requests are still the runtime's", async (t) => {
+  const origin = await serve(t, (request, response) => request.pipe(response));
+  const request = new runtime.Request(origin, { method: 'POST', body: 'echo' });
+  assert.ok(request instanceof Request && new Request(origin) instanceof runtime.Request);
+  assert.equal(await (await fetch(request)).text(), 'echo');
+});
+
+test('what fails to load is reported', async (t) => {
+  enterFolder(t, { 'a.gif': 'GIF89a' });
+  const warnings = warningsOf(t);
+  await assert.rejects(fetch('absent.png'), /cannot read .*absent\.png: .*(ENOENT|No such)/);
+  await assert.rejects(fetch('a.gif', { method: 'PUT' }), /cannot PUT/);
+
+  const image = Object.assign(new Image(), { src: 'a.gif' });
+  await next(image, 'error');
+  await assert.rejects(createImageBitmap(image), /is GIF/);
+  image.src = await serve(t, (_, response) => response.writeHead(404).end());
+  await assert.rejects(image.decode(), { name: 'EncodingError', message: /answered 404/ });
+
+  const request = new XMLHttpRequest();
+  request.open('GET', 'absent.bin');
+  request.send();
+  await next(request, 'error');
+  assert.equal(warnings.length, 2);
+  assert.match(warnings.join('\n'), /a\.gif: the image is GIF.*\n.*absent\.bin/);
+  assert.throws(() => document.createElement('video'), { name: 'NotSupportedError' });
+});
+
+test('an XMLHttpRequest can time out, or be aborted', async (t) => {
+  const origin = await serve(t, () => {});
+  for (const ending of ['timeout', 'abort']) {
+    const request = Object.assign(new XMLHttpRequest(), { timeout: 20, onload: assert.fail });
+    const ended = next(request, ending);
+    request.open('GET', origin);
+    request.send();
+    if (ending === 'abort') request.abort();
+    await ended;
+    assert.equal(request.status, 0);
+  }
+});
+
+test('an image that only decorates the page is not fetched', async (t) => {
+  const asked = [];
+  const origin = await serve(t, (request, response) => {
+    asked.push(request.url);
+    response.end(quartersPng());
+  });
+  const [logo, other] = ['logo', 'other'].map((id) =>
+    Object.assign(new Image(), { id, src: `${origin}/${id}` }),
+  );
+  document.body.appendChild(document.createElement('div')).append(logo);
+  await other.decode();
+  assert.deepEqual(asked, ['/other']);
+  await document.querySelector('img#logo').decode();
+  assert.deepEqual(colorsOf(logo), QUARTERS);
+});
+
+test('a FileReader reads a blob', async () => {
+  const reader = new FileReader();
+  reader.readAsDataURL(new Blob(['hi'], { type: 'image/png' }));
+  await next(reader, 'loadend');
+  assert.equal(reader.result, 'data:image/png;base64,aGk=');
+});
+
+test('a worker answers, and has no window', async () => {
+  const script = 'self.onmessage = ({ data }) => postMessage([data[0] * 2, typeof window]);';
+  const url = URL.createObjectURL(new Blob([script], { type: 'text/javascript' }));
+  const worker = new Worker(url, { type: 'module' });
+  const bytes = Uint8Array.of(21);
+  worker.postMessage(bytes, [bytes.buffer]);
+  const { data } = await next(worker, 'message');
+  worker.terminate();
+  assert.deepEqual([...data, bytes.length], [42, 'undefined', 0]);
+});

@@ -1,0 +1,44 @@
+// What the suite expects of a page: the canvases and images that Skua's package has, and a list of
+// the cases that need more. Those are skipped, as the suite would fail them, or pass them unchecked.
+'use strict';
+
+const fs = require('node:fs');
+const path = require('node:path');
+
+const { Query } = require('./queries');
+
+const COPY_RULES = 'webgpu:api,validation,queue,copyToTexture,CopyExternalImageToTexture';
+const IMAGE_FILES = 'webgpu:web_platform,copyToTexture,image_file';
+
+const BROWSER_CASES = [
+  // An origin, and an image from another one on the internet.
+  `${COPY_RULES}:source_image,crossOrigin:*`,
+  // A canvas that postMessage can transfer, or WebGL.
+  `${COPY_RULES}:source_offscreenCanvas,state:state="detached-*`,
+  `${COPY_RULES}:source_offscreenCanvas,state:state="valid"`,
+  'webgpu:web_platform,canvas,readbackFromWebGPUCanvas:onscreenCanvas,uploadToWebGL:*',
+  // Image formats other than PNG and JPEG, and video.
+  ...['avif', 'bmp', 'gif', 'ico', 'svg', 'webp'].map(
+    (format) => `${IMAGE_FILES}:from_multiple_formats:imageName="four-colors.${format}";*`,
+  ),
+  'webgpu:web_platform,copyToTexture,video:*',
+  'webgpu:web_platform,external_texture,*',
+  // A browser's workers.
+  'webgpu:web_platform,worker,*',
+].map((text) => new Query(text));
+
+/**
+ * Whether a case needs a browser, or images that the suite's copy lacks.
+ * @type {(name: string, dir: string) => boolean}
+ */
+const cannotRun = (name, dir) =>
+  BROWSER_CASES.some((query) => query.matches(name)) ||
+  (name.startsWith(IMAGE_FILES) && !fs.existsSync(path.join(dir, 'resources/four-colors.jpg')));
+
+/** Another provider has no page, so the suite skips what needs one. @param {string} provider */
+function providePage(provider) {
+  const register = path.join(provider, 'web/register.js');
+  if (fs.existsSync(register)) require(register);
+}
+
+module.exports = { cannotRun, providePage };
