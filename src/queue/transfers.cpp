@@ -111,6 +111,7 @@ uint64_t Transfers::commandBytes() const {
 }
 
 Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
+  // Mirrors too: writes that are left in the CPU's cache could later land on top of a download.
   for (const Ref<Staging>& staging : staging_) {
     TRY(device.allocator().flush(staging->range(), 0, staging->range().size));
   }

@@ -11,8 +11,16 @@ namespace {
 constexpr WGPUBufferUsage kFetched = WGPUBufferUsage_Vertex | WGPUBufferUsage_Index;
 constexpr WGPUBufferUsage kBound = WGPUBufferUsage_Uniform | WGPUBufferUsage_Storage;
 
+// A program may read what it has mapped for writing, and uncached memory is very slow to read.
+vk::MemoryUse memoryUse(WGPUBufferUsage usage) {
+  const bool isMappable = usage & (WGPUBufferUsage_MapRead | WGPUBufferUsage_MapWrite);
+  return isMappable ? vk::MemoryUse::Readback : vk::MemoryUse::Device;
+}
+
+}  // namespace
+
 // WebGPU, "Buffer Creation".
-Result<> validate(const Device& device, const WGPUBufferDescriptor& desc) {
+Result<> Buffer::validate(const Device& device, const WGPUBufferDescriptor& desc) {
   const auto allowsOnly = [&](WGPUBufferUsage map, WGPUBufferUsage copy) {
     return !(desc.usage & map) || !(desc.usage & ~(map | copy));
   };
@@ -33,19 +41,14 @@ Result<> validate(const Device& device, const WGPUBufferDescriptor& desc) {
   return {};
 }
 
-// A program may read what it has mapped for writing, and uncached memory is very slow to read.
-vk::MemoryUse memoryUse(WGPUBufferUsage usage) {
-  const bool isMappable = usage & (WGPUBufferUsage_MapRead | WGPUBufferUsage_MapWrite);
-  return isMappable ? vk::MemoryUse::Readback : vk::MemoryUse::Device;
-}
-
-}  // namespace
-
 Result<Ref<Buffer>> Buffer::create(Device& device, const WGPUBufferDescriptor& desc) {
   TRY(validate(device, desc));
   auto buffer = makeRef<Buffer>(device, desc);
-  TRY(buffer->acquire(
-      desc.size, [&](vk::Heaps heaps) { return buffer->allocate(desc.mappedAtCreation, heaps); }));
+  buffer->hasMirror_ = (desc.usage & WGPUBufferUsage_MapRead) &&
+                       device.adapter().instance().lendsMappingsOf(desc.size);
+  TRY(buffer->acquire(buffer->hasMirror_ ? 2 * desc.size : desc.size, [&](vk::Heaps heaps) {
+    return buffer->allocate(desc.mappedAtCreation, heaps);
+  }));
   return buffer;
 }
 
@@ -87,15 +90,16 @@ Result<vk::Allocation> Buffer::allocate(bool mappedAtCreation, vk::Heaps heaps) 
         std::min<uint64_t>(4, device().adapter().limits().maxBufferSize - size_));
   }
   const bool lends = mapping_ && device().adapter().instance().lendsMappingsOf(size_);
-  hasMirror_ = lends && (usage_ & WGPUBufferUsage_MapRead);
   const vk::MemoryUse use = hasMirror_ ? vk::MemoryUse::Device : memoryUse(usage_);
   TRY_ASSIGN(const vk::BufferRange range,
              device().allocator().createBuffer(paddedSize(), use, sharing, heaps));
   Undo giveBack([&] { device().free(range); });
 
+  vk::Allocation counted = range.allocation;
   Ref<Staging> lendable;
   if (hasMirror_) {
     TRY_ASSIGN(lendable, Staging::create(device(), size_, vk::MemoryUse::Readback));
+    counted.size += lendable->range().allocation.size;
   } else if (lends && range.mapped) {
     lendable = Staging::adopt(device(), range);
     giveBack.dismiss();
@@ -112,7 +116,7 @@ Result<vk::Allocation> Buffer::allocate(bool mappedAtCreation, vk::Heaps heaps) 
   giveBack.dismiss();
   lendable_ = std::move(lendable);
   raw_.emplace(range);
-  return range.allocation;
+  return counted;
 }
 
 void Buffer::freeHandles() noexcept {

@@ -18,6 +18,7 @@ namespace skua {
 
 class Buffer final : public Resource {
  public:
+  static Result<> validate(const Device& device, const WGPUBufferDescriptor& desc);
   static Result<Ref<Buffer>> create(Device& device, const WGPUBufferDescriptor& desc);
   // Null if it is to be mapped at creation and there is no memory for that.
   static Ref<Buffer> createInvalid(std::string_view reason, Device& device,

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "api/observe.h"
+#include "device/device.h"
 #include "reliability/workload.h"
 
 namespace skua::test {
@@ -95,6 +96,34 @@ TEST_F(NonCoherent, ABufferForMapWriteIsCachedAndKeepsWhatIsWritten) {
     EXPECT_EQ(read(buffer), (Words{5 * turn, 0}));
   }
 }
+
+// As the JavaScript package has it. The parameter is whether the CPU can see the GPU's memory.
+class Mirrors : Unfilled, public OddTest<OddMemory>, public testing::WithParamInterface<bool> {
+ protected:
+  Mirrors() : OddTest(OddMemory::Options{.isUnified = GetParam()}) {
+    fromApi(WGPUDevice{device})->adapter().instance().lendMappingsFrom(4);
+  }
+};
+
+TEST_P(Mirrors, WhatIsWrittenToOneDoesNotComeBack) {
+  const Buffer buffer = createBuffer(4, kReadback);
+  write(buffer, 0, {3});
+  map(buffer, WGPUMapMode_Read);
+  *static_cast<uint32_t*>(const_cast<void*>(wgpuBufferGetConstMappedRange(buffer, 0, 4))) = 9;
+  wgpuBufferUnmap(buffer);
+  EXPECT_EQ(read(buffer), Words{3});
+}
+
+TEST_P(Mirrors, CountInTheReportAndTheBudget) {
+  constexpr uint64_t kSize = 1 << 20;
+  const Buffer buffer = createBuffer(kSize, kReadback);
+  EXPECT_EQ(memoryOf(device).liveBytes, 2 * kSize);
+  wgpuBufferDestroy(buffer);
+  wgpuDeviceSkuaSetMemoryBudget(device, kSize * 3 / 2);
+  EXPECT_OUT_OF_MEMORY("budget", createBuffer(kSize, kReadback));
+}
+
+INSTANTIATE_TEST_SUITE_P(NonCoherent, Mirrors, testing::Bool());
 
 // The parameter is whether there is lazily allocated memory.
 class Tiler : public OddTest<OddMemory>, public testing::WithParamInterface<bool> {
