@@ -72,9 +72,9 @@ void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture* surfa
 
 namespace {
 
-std::mutex querySetMutex;
-// It is never destroyed, since query sets may be released during exit. A hash table would do
+// These are never destroyed, since query sets may be released during exit. A hash table would do
 // floating-point arithmetic, here in the application's environment.
+auto& querySetMutex = *new std::mutex;
 auto& querySetReferences = *new std::map<WGPUQuerySet, ptrdiff_t>;
 
 // Only for one that is listed.

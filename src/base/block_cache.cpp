@@ -38,7 +38,7 @@ struct Shelf {
   FreeBlock* older;
 };
 
-Mutex depotMutex{LockRank::Leaf};
+SKUA_NEVER_DESTROYED Mutex depotMutex{LockRank::Leaf};
 std::array<Shelf, kSizeClasses> shelves{};
 constinit IntrusiveList<BlockDepot> depotUsers;
 std::atomic<uint64_t> depotBytes{0};

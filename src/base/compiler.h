@@ -145,3 +145,11 @@ inline uint64_t readFloatControl() {
 #endif
 
 }  // namespace skua
+
+// For a static that has a lock. A program's own statics may use the library after the library's are
+// destroyed, and on macOS libc++ throws if a mutex is locked then. GCC's mutex has no destructor.
+#ifdef __clang__
+#define SKUA_NEVER_DESTROYED [[clang::no_destroy]]
+#else
+#define SKUA_NEVER_DESTROYED
+#endif

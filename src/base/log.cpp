@@ -35,7 +35,8 @@ std::atomic<LogLevel>& shownLevel() {
   return level;
 }
 
-SystemMutex sinkMutex;  // It has no rank, since a line may be logged under any lock.
+// It has no rank, since a line may be logged under any lock.
+SKUA_NEVER_DESTROYED SystemMutex sinkMutex;
 LogSink logSink{};
 size_t sinkLibrary = 0;  // The one that held its code when it was set.
 

@@ -1,12 +1,13 @@
 #include "device/label.h"
 
+#include "base/compiler.h"
 #include "base/mutex.h"
 
 namespace skua {
 namespace {
 
 // One lock serves every label: they are read for messages and reports only.
-Mutex labelMutex{LockRank::Leaf};
+SKUA_NEVER_DESTROYED Mutex labelMutex{LockRank::Leaf};
 
 }  // namespace
 

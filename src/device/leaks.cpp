@@ -16,7 +16,7 @@ struct Leak {
 
 // While the lock is held, no object in the table can lose its last reference. The table exists only
 // while it has entries, so exit has nothing to destroy that a late release would use.
-Mutex heldMutex{LockRank::Cache};
+SKUA_NEVER_DESTROYED Mutex heldMutex{LockRank::Cache};
 std::map<const void*, Leak>* heldObjects = nullptr;
 
 void dropTableIfEmpty() {

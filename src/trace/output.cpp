@@ -35,7 +35,7 @@ struct Output {
   Nanoseconds start = 0;
   uint32_t process = 0;
 };
-Output output;
+SKUA_NEVER_DESTROYED Output output;
 GrowingFile outputFile;
 char outputPath[4096];
 char outputBuffer[kBufferSize + kTrailer.size()];

@@ -19,7 +19,7 @@ constexpr std::string_view kCategoryNames[] = {"api", "compile", "wait", "submit
 constexpr uint32_t kGpuTracks = 1'000'000'000;
 
 // The submits that finished last, for the flows of callbacks that are still to come.
-SystemMutex finishedMutex;
+SKUA_NEVER_DESTROYED SystemMutex finishedMutex;
 std::array<Submit, 4096> finishedSubmits;
 
 Submit& finishedSlot(SubmitId id) {

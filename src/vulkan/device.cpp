@@ -12,7 +12,7 @@ namespace skua::vk {
 namespace {
 
 // Vulkan lets only one thread at a time name an object.
-Mutex nameMutex{LockRank::Leaf};
+SKUA_NEVER_DESTROYED Mutex nameMutex{LockRank::Leaf};
 
 constexpr size_t kMaxDebugNameSize = 1024;
 constexpr Nanoseconds kWaitPatience = 10 * kSecond;

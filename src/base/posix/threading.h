@@ -9,7 +9,7 @@
 
 namespace skua {
 
-// A lock with no rank. A static one works before every constructor and after every destructor.
+// A lock with no rank. A static one works before every constructor; see SKUA_NEVER_DESTROYED.
 using SystemMutex = std::mutex;
 
 class SystemCondition {
