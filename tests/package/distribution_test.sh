@@ -28,7 +28,8 @@ if [[ $1 == git ]]; then
   git -C origin -c user.name=test -c user.email=test@invalid commit --quiet --message Skua
   consume from_git -DSKUA_GIT="file://$work/origin"
   # Nothing but libskua is built until the project links the drop-in for Dawn.
-  test -z "$(find from_git/_deps/skua-build/compat -name '*.o')"
+  objects=$(find from_git/_deps/skua-build/compat -name '*.o')
+  test -z "$objects"
   consume from_git -DWITH_DAWN=ON
   exit
 fi

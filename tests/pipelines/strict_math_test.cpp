@@ -5,6 +5,7 @@
 
 #include "device/device.h"
 #include "support/gpu.h"
+#include "support/shader_spy.h"
 
 namespace skua::test {
 namespace {
@@ -39,8 +40,39 @@ using StrictMath = GpuTest;
 TEST_F(StrictMath, ASumIsNotReorderedThoughALaxPipelineHasTheSameSource) {
   const std::string sum = "(v.x + v.y) - v.y, 0";
   const Words input = {bits(1), bits(1e30F)};
+  const ShaderSpy spy;
+  const auto exactOperations = [&] {
+    return spy.count(spv::OpDecorate,
+                     [](auto operands) { return operands[1] == spv::DecorationNoContraction; });
+  };
+  // A driver may give either result for the lax one, so its SPIR-V has to show the difference.
   evaluate(*this, "f32", sum, input, false);
+  EXPECT_EQ(exactOperations(), 0U);
   EXPECT_EQ(evaluate(*this, "f32", sum, input)[0], bits(0));
+  EXPECT_EQ(exactOperations(), 2U);
+}
+
+TEST(SpecialFloatsOfStrictMath, AreAskedForInEachTypeThatTheShaderHasAndTheDriverCanKeep) {
+  const Gpu gpu({.allFeatures = true});
+  const auto& can = fromApi(WGPUDevice{gpu.device})->vulkan().physical.driverProperties.v12;
+  const ShaderSpy spy;
+  const auto keptWidths = [&](const char* type, bool isStrict) {
+    ShaderSpy::clear();
+    evaluate(gpu, type, "v + v", {0, 0}, isStrict);
+    const auto count = [&](uint32_t width) {
+      return spy.count(spv::OpExecutionMode, [&](auto operands) {
+        return operands[1] == spv::ExecutionModeSignedZeroInfNanPreserve && operands[2] == width;
+      });
+    };
+    return std::pair(count(16), count(32));
+  };
+  using Counts = std::pair<size_t, size_t>;
+  EXPECT_EQ(keptWidths("f32", false), Counts(0, 0));
+  EXPECT_EQ(keptWidths("f32", true), Counts(0, can.shaderSignedZeroInfNanPreserveFloat32));
+  if (wgpuDeviceHasFeature(gpu.device, WGPUFeatureName_ShaderF16)) {
+    EXPECT_EQ(keptWidths("f16", true), Counts(can.shaderSignedZeroInfNanPreserveFloat16,
+                                              can.shaderSignedZeroInfNanPreserveFloat32));
+  }
 }
 
 TEST_F(StrictMath, AProductIsRoundedBeforeItIsAddedTo) {
