@@ -2,7 +2,7 @@
 //
 // A command's method validates and records, and returns its error. The C entry point calls it
 // through encode(), which keeps the first error for finish() and ignores every command after it. An
-// encoder belongs to one thread at a time, and takes no lock.
+// encoder belongs to one thread at a time, and takes no lock, but in writeBuffer() for its data.
 //
 // When a command fails, its arguments, its number and the open debug groups are added to the error.
 // A command that succeeds pays for none of that, except to count itself.
