@@ -1,5 +1,7 @@
 #include "logging.h"
 
+#include <algorithm>
+#include <list>
 #include <mutex>
 
 using namespace skua;
@@ -8,42 +10,61 @@ using namespace skua::compat;
 namespace {
 
 struct Logger {
-  const void* owner = nullptr;
-  WGPULoggingCallbackInfo info{};
+  const void* owner;
+  WGPULoggingCallbackInfo info;
 };
 
-// Held during the callback, so that it never runs after it has been replaced. The callback itself
-// may replace it, or cause another line.
-std::recursive_mutex loggerMutex;
-Logger deviceLogger;
-Logger instanceLogger;
+// The latest is the last. No owner has two, and each has a callback.
+using Loggers = std::list<Logger>;
+
+struct Listeners {
+  // Held during a callback, so that it never runs after it has been replaced. The callback itself
+  // may replace it, or cause another line.
+  std::recursive_mutex mutex;
+  Loggers ofDevices;
+  Loggers ofInstances;
+};
+
+// A program's static handles may be made before this library's statics, and released after them. So
+// this is made on first use, with no allocation that could fail, and never destroyed.
+Listeners& listeners() {
+  alignas(Listeners) static std::byte storage[sizeof(Listeners)];
+  static auto* const made = new (storage) Listeners;
+  return *made;
+}
 
 void passOnLine(WGPUSkuaLogLevel level, WGPUStringView message, void*, void*) {
-  const std::lock_guard lock(loggerMutex);
-  passOn((deviceLogger.info.callback ? deviceLogger : instanceLogger).info,
-         as<WGPULoggingType>(WGPULoggingType_Error + 1 - level), message);
-}
-
-void setLogger(Logger& logger, const Logger& value) {
-  const std::lock_guard lock(loggerMutex);
-  logger = value;
-  const bool isHeard = deviceLogger.info.callback || instanceLogger.info.callback;
-  wgpuSkuaSetLogCallback(isHeard ? passOnLine : nullptr, nullptr, nullptr);
-}
-
-void replaceIfOwned(Logger& logger, const void* owner, const Logger& value) {
-  const std::lock_guard lock(loggerMutex);
-  if (logger.owner == owner) {
-    setLogger(logger, value);
+  auto& [mutex, ofDevices, ofInstances] = listeners();
+  const std::lock_guard lock(mutex);
+  if (const Loggers& loggers = ofDevices.empty() ? ofInstances : ofDevices; !loggers.empty()) {
+    passOn(loggers.back().info, as<WGPULoggingType>(WGPULoggingType_Error + 1 - level), message);
   }
 }
 
+// Replaces the owner's callback by `info`, which may have none. False if there is no memory.
+bool setLogger(Loggers& loggers, const void* owner, const WGPULoggingCallbackInfo& info) {
+  Loggers added;
+  if (info.callback && !core::attempt([&] { added.push_back({owner, info}); })) {
+    return false;
+  }
+  auto& [mutex, ofDevices, ofInstances] = listeners();
+  const std::lock_guard lock(mutex);
+  const bool hadOne = loggers.remove_if([&](const Logger& each) { return each.owner == owner; });
+  loggers.splice(loggers.end(), added);
+  // Otherwise the callback of wgpuSkuaSetLogCallback, if the program has set one, must stay.
+  if (hadOne || info.callback) {
+    const bool isHeard = !ofDevices.empty() || !ofInstances.empty();
+    wgpuSkuaSetLogCallback(isHeard ? passOnLine : nullptr, nullptr, nullptr);
+  }
+  return true;
+}
+
 template <typename Handle>
-void releaseOwner(void (*coreRelease)(Handle), Handle handle, Logger& logger) {
+void releaseOwner(void (*coreRelease)(Handle), Handle handle, Loggers& loggers) {
   const core::Kept kept(handle);
   coreRelease(handle);
   if (kept.isReleased()) {
-    replaceIfOwned(logger, handle, {});
+    setLogger(loggers, handle, {});
   }
 }
 
@@ -54,20 +75,36 @@ WGPUInstance compat::createLoggingInstance(const WGPUInstanceDescriptor& desc,
   if (!info.callback) {
     return core::wgpuCreateInstance(&desc);
   }
-  setLogger(instanceLogger, {&desc, info});
+  // The descriptor owns the callback until there is an instance.
+  Loggers& loggers = listeners().ofInstances;
+  if (!setLogger(loggers, &desc, info)) {
+    logOutOfMemory("wgpuCreateInstance");
+    return nullptr;
+  }
   WGPUInstance instance = core::wgpuCreateInstance(&desc);
-  replaceIfOwned(instanceLogger, &desc, instance ? Logger{instance, info} : Logger{});
+  if (instance) {
+    const std::lock_guard lock(listeners().mutex);
+    std::ranges::find(loggers, &desc, &Logger::owner)->owner = instance;
+  } else {
+    setLogger(loggers, &desc, {});
+  }
   return instance;
 }
 
 void wgpuDeviceSetLoggingCallback(WGPUDevice device, WGPULoggingCallbackInfo callbackInfo) {
-  core::query(device, __func__, [&] { setLogger(deviceLogger, {device, callbackInfo}); });
+  const char* const call = __func__;
+  core::query(device, call, [&] {
+    if (!setLogger(listeners().ofDevices, device, callbackInfo)) {
+      setLogger(listeners().ofDevices, device, {});  // The program may free the old one's data.
+      logOutOfMemory(call);
+    }
+  });
 }
 
 void wgpuDeviceRelease(WGPUDevice device) {
-  releaseOwner(core::wgpuDeviceRelease, device, deviceLogger);
+  releaseOwner(core::wgpuDeviceRelease, device, listeners().ofDevices);
 }
 
 void wgpuInstanceRelease(WGPUInstance instance) {
-  releaseOwner(core::wgpuInstanceRelease, instance, instanceLogger);
+  releaseOwner(core::wgpuInstanceRelease, instance, listeners().ofInstances);
 }

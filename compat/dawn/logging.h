@@ -1,5 +1,6 @@
 // Dawn's logging callbacks. Skua's log is the process's, so it goes to the latest callback that a
-// device was given, or else to the latest of an instance, until that one's owner is released.
+// device was given, or else to the latest of an instance. When an owner is released, the callback
+// before its own takes over.
 
 #pragma once
 
