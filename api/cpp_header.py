@@ -289,6 +289,7 @@ class _Writer:
     def declare_object(self, name: str, methods: list[Function]) -> Iterator[str]:
         yield f"class {name} : public ObjectBase<{name}, WGPU{name}> {{\n public:"
         yield "  using ObjectBase::ObjectBase;"
+        yield f"  {name}& operator=(std::nullptr_t) {{ return *this = {name}(); }}"
         for method in methods:
             if callbacks := self.callback_set_by(method.parameters):
                 yield f"  {_CALLABLE}\n  {self.setter(callbacks[0])} const;"
@@ -374,14 +375,17 @@ class _Writer:
         for field in struct.fields:
             for callback in self.callback_set_by([field]):
                 yield from self.setter_in_struct(callback, field.name)
-        yield (f"  operator const WGPU{name}&() const "
+        yield (f"  operator const WGPU{name}&() const noexcept "
                f"{{ return *reinterpret_cast<const WGPU{name}*>(this); }}\n")
         yield from ["  WGPU_DETAIL_ANONYMOUS struct {"] * is_twice_braced
         if struct.extensible:
             yield f"  {pointer} nextInChain = nullptr;"
         # Without this, a small first member would go into the padding of the base.
-        aligned = f"alignas({link}) " if struct.extends else ""
+        aligned = "alignas(kFirstMemberAlignment) " if struct.extends else ""
         for type_, member, default in self.members(struct):
+            if aligned:
+                yield ("  static constexpr size_t kFirstMemberAlignment = "
+                       f"detail::kLargerAlignment<{link}, {type_}>;")
             yield f"  {aligned}{type_} {member} = {default};"
             aligned = ""
         yield from ["  };"] * is_twice_braced

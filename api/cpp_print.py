@@ -58,7 +58,7 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
 template <typename Char, typename Traits, typename Flags>
 std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
                                              detail::Masked<Flags> masked) {
-  return out << masked.flags;
+  return out << Flags(masked.value);
 }
 """
 

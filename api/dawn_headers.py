@@ -1,12 +1,12 @@
 """Writes the C headers of the Dawn drop-in, and the lists that its layer is built from."""
 
+import re
 from collections.abc import Iterator
 
 import c_header
 from c_syntax import CPP_NOTICE, NOTICE, declarations, spell
 from model import (Absence, Api, Declaration, Field, Function, MoreValues, Object, Struct, Type,
                    Values, flatten, free_members, lower_first, reference_counting)
-from webidl import kebab_case
 
 _OPENING = f"""\
 /* {NOTICE}
@@ -121,8 +121,14 @@ def names(dawn: Api) -> Iterator[str]:
             kind = declaration.values.name
             is_explained = subject and "FeatureName" not in kind
             for entry, number in declaration.values.entries.items():
-                text = f"{entry}: Skua lacks Dawn's {subject}" if is_explained else entry
+                text = f"{entry} [Skua lacks Dawn's {subject}]" if is_explained else entry
                 yield f'{{"{kind}", {number:#x}, "{text}"}},'
+
+
+def _feature_text(name: str) -> str:
+    """SharedTextureMemoryD3D11Texture2D gives shared-texture-memory-d3d11-texture-2d."""
+    word = r"D3D\d*|\dD|[A-Z]+(?![a-z])\d*|[A-Z][a-z]+(?:\d+(?!D(?![a-z]))[a-z]*)?"
+    return "-".join(re.findall(word, name)).lower()
 
 
 def feature_infos(dawn: Api) -> Iterator[str]:
@@ -136,7 +142,7 @@ def feature_infos(dawn: Api) -> Iterator[str]:
                                          "kAbsent" if subject else "kOffered")
     for name, origin in origins.items():
         spellings = dawn.features[name].javascript if name in dawn.features else []
-        text = [*spellings, kebab_case(name)][0]
+        text = [*spellings, _feature_text(name)][0]
         yield f'{{WGPUFeatureName_{name}, {{"{text}", {origin}, kUrl}}}},'
 
 

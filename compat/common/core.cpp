@@ -79,6 +79,19 @@ WGPUDevice deviceOf(WGPUBuffer buffer) { return toApi(&fromApi(buffer)->device()
 bool isLost(WGPUDevice device) { return fromApi(device)->isLost(); }
 bool hasPendingFutures(WGPUInstance instance) { return fromApi(instance)->futures().hasPending(); }
 
+WGPUSkuaShaderCheck omittedChecksOf(WGPUDevice device) {
+  return fromApi(device)->settings().omittedChecks;
+}
+
+bool reduceMemory(WGPUDevice device, const char* call) noexcept {
+  return *capi::logging(device, call, [&](Device& self) -> Result<bool> {
+    const Ref<Device> keepAlive = &self;  // A callback may release it.
+    self.timeline().poll();
+    self.spares().sweepAll();
+    return self.ledger().totals(self.timeline().recycled()).awaitingBytes != 0;
+  });
+}
+
 template <typename Handle>
 size_t sizeOfObject() {
   return sizeof *fromApi(Handle{});
@@ -165,7 +178,20 @@ size_t findAdapters(WGPUInstance instance, const char* call,
 
 WGPUPowerPreference preferenceOf(WGPUAdapter adapter) { return fromApi(adapter)->preference(); }
 
-void consume(WGPUAdapter adapter) { fromApi(adapter)->consume(); }
+WGPUFuture requestLastDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
+                             WGPURequestDeviceCallbackInfo info) {
+  // The queue is made once the request has proved valid, and before any callback can ask again.
+  const Adapter::QueueFactory makeQueue = [](Device& device, const WGPUQueueDescriptor& queue) {
+    device.adapter().consume();
+    return Queue::create(device, queue);
+  };
+  return capi::startFuture(
+      adapter, "wgpuAdapterRequestDevice", info,
+      [&](Adapter& self) { return self.requestDevice(*desc, info, makeQueue); },
+      [](auto callback, auto message) {
+        callback(WGPURequestDeviceStatus_Error, nullptr, message);
+      });
+}
 
 bool hasFeature(WGPUAdapter adapter, WGPUFeatureName feature) {
   return fromApi(adapter)->features().has(feature);

@@ -65,8 +65,13 @@ WGPUDevice deviceOf(WGPUQueue queue);
 WGPUDevice deviceOf(WGPUBuffer buffer);
 
 bool isLost(WGPUDevice device);
+WGPUSkuaShaderCheck omittedChecksOf(WGPUDevice device);
 // Whether wgpuInstanceProcessEvents has anything left to deliver, now or later.
 bool hasPendingFutures(WGPUInstance instance);
+
+// Frees the device's spare memory, and returns whether destroyed or released resources still wait
+// for the GPU. A null device is logged.
+bool reduceMemory(WGPUDevice device, const char* call) noexcept;
 
 // The size of the core's object behind a type of handle.
 template <typename Handle>
@@ -111,8 +116,9 @@ size_t findAdapters(WGPUInstance instance, const char* call,
 // What the request for the adapter asked for.
 WGPUPowerPreference preferenceOf(WGPUAdapter adapter);
 
-// The adapter makes no further device.
-void consume(WGPUAdapter adapter);
+// As wgpuAdapterRequestDevice, but after a valid request the adapter makes no further device.
+WGPUFuture requestLastDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
+                             WGPURequestDeviceCallbackInfo info);
 
 bool hasFeature(WGPUAdapter adapter, WGPUFeatureName feature);
 
@@ -167,9 +173,13 @@ void refuseCommand(Encoder encoder, const char* call, Reason reason) noexcept;
 // Raises a device error of any type but NoError and Unknown, which raise a validation error.
 void raise(WGPUDevice device, const char* call, WGPUErrorType type, Reason reason) noexcept;
 
-// Raises the error, if any, that creating the texture would.
+// These raise the error, if any, that creating the resource would. The first says if it is valid.
+bool validateBuffer(WGPUDevice device, const char* call, const WGPUBufferDescriptor* desc) noexcept;
 void validateTexture(WGPUDevice device, const char* call,
                      const WGPUTextureDescriptor* desc) noexcept;
+
+// Whether the value is a format that Skua knows. If it is not, that is logged.
+bool validateFormat(WGPUAdapter adapter, const char* call, WGPUTextureFormat format) noexcept;
 
 // Destroys the device, and tells its lost callback this.
 void lose(WGPUDevice device, const char* call, WGPUDeviceLostReason reason,
@@ -182,7 +192,7 @@ WGPUTextureView makeInvalidView(WGPUTexture texture, const char* call,
                                 WGPUStringView label) noexcept;
 
 // Raises a validation error, or with a null `reason` an out-of-memory error, and returns an invalid
-// module.
+// module that has the reason as its compilation message.
 WGPUShaderModule refuseShaderModule(WGPUDevice device, const char* call,
                                     const WGPUShaderModuleDescriptor& desc,
                                     const std::string* reason) noexcept;

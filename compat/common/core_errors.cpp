@@ -42,12 +42,32 @@ void raise(WGPUDevice device, const char* call, WGPUErrorType type, Reason reaso
   });
 }
 
+bool validateBuffer(WGPUDevice device, const char* call,
+                    const WGPUBufferDescriptor* desc) noexcept {
+  bool isValid = false;
+  capi::run(device, call, [&](Device& self) -> Result<> {
+    REQUIRE(desc, "descriptor is null");
+    TRY(Buffer::validate(self, *desc));
+    isValid = true;
+    return {};
+  });
+  return isValid;
+}
+
 void validateTexture(WGPUDevice device, const char* call,
                      const WGPUTextureDescriptor* desc) noexcept {
   capi::run(device, call, [&](Device& self) -> Result<> {
     REQUIRE(desc, "descriptor is null");
     return Texture::validate(self, *desc);
   });
+}
+
+bool validateFormat(WGPUAdapter adapter, const char* call, WGPUTextureFormat format) noexcept {
+  return static_cast<bool>(capi::logging(adapter, call, [&](Adapter&) -> Result<> {
+    REQUIRE_KNOWN(format);
+    REQUIRE(format != WGPUTextureFormat_Undefined, "format is {}", format);
+    return {};
+  }));
 }
 
 void lose(WGPUDevice device, const char* call, WGPUDeviceLostReason reason,
@@ -92,7 +112,7 @@ WGPUShaderModule refuseShaderModule(WGPUDevice device, const char* call,
         return reason ? Error(ErrorKind::Validation, *reason) : Error::outOfHostMemory();
       },
       [&](std::string_view why, Device& self) {
-        return skua::makeInvalid<ShaderModule>(why, self, desc);
+        return ShaderModule::createInvalid(reason ? *reason : why, self, desc);
       });
 }
 

@@ -112,7 +112,7 @@ WGPURequestDeviceCallbackInfo noting(PeerSet requested, const WGPURequestDeviceC
 }  // namespace
 
 WGPUFuture requestDevice(WGPUAdapter adapter, WGPUDeviceDescriptor desc,
-                         WGPURequestDeviceCallbackInfo info) noexcept {
+                         WGPURequestDeviceCallbackInfo info, bool isLast) noexcept {
   std::vector<WGPUFeatureName> features;
   PeerSet requested = 0;
   const bool isTranslated = core::attempt([&] {
@@ -125,7 +125,8 @@ WGPUFuture requestDevice(WGPUAdapter adapter, WGPUDeviceDescriptor desc,
     }
   });
   const auto outer = isTranslated ? noting(requested, info) : WGPURequestDeviceCallbackInfo{};
-  return outer.callback ? core::wgpuAdapterRequestDevice(adapter, &desc, outer)
+  const auto request = isLast ? core::requestLastDevice : core::wgpuAdapterRequestDevice;
+  return outer.callback ? request(adapter, &desc, outer)
                         : core::refuseDevice(adapter, "wgpuAdapterRequestDevice", info);
 }
 

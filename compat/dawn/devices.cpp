@@ -11,14 +11,22 @@ using namespace skua::compat;
 
 namespace {
 
+// None for a toggle that has no effect.
+WGPUSkuaShaderCheck checkOmittedBy(std::string_view toggle) {
+  if (toggle == dawn::native::detail::kDisableRobustness.name) {
+    return WGPUSkuaShaderCheck_Robustness;
+  }
+  return toggle == dawn::native::detail::kDisableWorkgroupInit.name
+             ? WGPUSkuaShaderCheck_WorkgroupZeroing
+             : WGPUSkuaShaderCheck_None;
+}
+
 WGPUSkuaShaderCheck checksNamed(const char* const* toggles, size_t count) {
   WGPUSkuaShaderCheck checks = WGPUSkuaShaderCheck_None;
   for (const char* toggle : std::span(toggles, toggles ? count : 0)) {
     const std::string_view name = toggle ? toggle : "";
-    if (name == dawn::native::detail::kDisableRobustness.name) {
-      checks |= WGPUSkuaShaderCheck_Robustness;
-    } else if (name == dawn::native::detail::kDisableWorkgroupInit.name) {
-      checks |= WGPUSkuaShaderCheck_WorkgroupZeroing;
+    if (const WGPUSkuaShaderCheck check = checkOmittedBy(name)) {
+      checks |= check;
     } else {
       core::log(WGPUSkuaLogLevel_Info, {"the toggle ", name, " has no effect"});
     }
@@ -76,7 +84,13 @@ WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
   desc.nextInChain = chain.head();
   const auto* native =
       chain.find<dawn::native::DawnInstanceDescriptor>(WGPUSType_DawnInstanceDescriptor);
-  return createLoggingInstance(desc, copyOr(native).loggingCallbackInfo);
+  WGPUInstance instance = createLoggingInstance(desc, copyOr(native).loggingCallbackInfo);
+  const auto* blocklist = chain.find<WGPUDawnWGSLBlocklist>(WGPUSType_DawnWGSLBlocklist);
+  if (instance && blocklist && blocklist->blocklistedFeatureCount != 0) {
+    core::log(WGPUSkuaLogLevel_Warning,
+              {__func__, ": WGPUDawnWGSLBlocklist has no effect; every language feature stays on"});
+  }
+  return instance;
 }
 
 WGPUFuture wgpuInstanceRequestAdapter(WGPUInstance instance,
@@ -121,13 +135,7 @@ WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescrip
 
   const auto* consume =
       chain.find<WGPUDawnConsumeAdapterDescriptor>(WGPUSType_DawnConsumeAdapterDescriptor);
-  if (!adapter || !consume || !consume->consumeAdapter) {
-    return requestDevice(adapter, desc, callbackInfo);
-  }
-  const auto kept = wgpu::Adapter(adapter);  // The callback may release it.
-  const WGPUFuture future = requestDevice(adapter, desc, callbackInfo);
-  core::consume(adapter);
-  return future;
+  return requestDevice(adapter, desc, callbackInfo, consume && consume->consumeAdapter);
 }
 
 // The core makes a device inside the request, so a spontaneous callback has run when that returns.
@@ -143,6 +151,13 @@ WGPUDevice wgpuAdapterCreateDevice(WGPUAdapter adapter, const WGPUDeviceDescript
   wgpuAdapterRequestDevice(adapter, descriptor,
                            {nullptr, WGPUCallbackMode_AllowSpontaneous, receive, &device, nullptr});
   return device;
+}
+
+WGPUBool wgpuDeviceSkuaDawnHasToggle(WGPUDevice device, WGPUStringView name) {
+  bool isOn = false;
+  core::query(device, "GetTogglesUsed",
+              [&] { isOn = core::omittedChecksOf(device) & checkOmittedBy(core::textOf(name)); });
+  return isOn;
 }
 
 WGPUInstance wgpuAdapterGetInstance(WGPUAdapter adapter) {

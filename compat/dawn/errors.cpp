@@ -28,9 +28,12 @@ void wgpuDeviceValidateTextureDescriptor(WGPUDevice device,
 
 WGPUBuffer wgpuDeviceCreateErrorBuffer(WGPUDevice device, const WGPUBufferDescriptor* descriptor) {
   constexpr WGPUSType kType = WGPUSType_DawnBufferDescriptorErrorInfoFromWireClient;
-  const WGPUBufferDescriptor desc = copyOr(descriptor);
-  const Chain chain(desc.nextInChain, {kType});
-  if (copyOr(chain.find<WGPUDawnBufferDescriptorErrorInfoFromWireClient>(kType)).outOfMemory) {
+  WGPUBufferDescriptor desc = copyOr(descriptor);
+  Chain chain(desc.nextInChain, {kType});
+  desc.nextInChain = chain.head();
+  const core::Kept kept(device);  // An error's callback may release it.
+  if (device && core::validateBuffer(device, __func__, descriptor ? &desc : nullptr) &&
+      copyOr(chain.find<WGPUDawnBufferDescriptorErrorInfoFromWireClient>(kType)).outOfMemory) {
     core::raise(device, __func__, WGPUErrorType_OutOfMemory,
                 {"no memory for the buffer's mapping"});
   }
@@ -57,7 +60,7 @@ WGPURenderPipeline wgpuDeviceCreateErrorRenderPipeline(WGPUDevice device, WGPUSt
                                                WGPURenderPipelineDescriptor{.label = label});
 }
 
-// Unlike the others, this one raises its error.
+// Unlike the others, this one always raises an error.
 WGPUShaderModule wgpuDeviceCreateErrorShaderModule(WGPUDevice device,
                                                    const WGPUShaderModuleDescriptor* descriptor,
                                                    WGPUStringView errorMessage) {

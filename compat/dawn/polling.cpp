@@ -21,6 +21,10 @@ WGPUBool wgpuDeviceSkuaDawnIsLost(WGPUDevice device) {
   return isLost;
 }
 
+WGPUBool wgpuDeviceSkuaDawnReduceMemory(WGPUDevice device) {
+  return core::reduceMemory(device, "ReduceMemoryUsage");
+}
+
 WGPUBool wgpuInstanceSkuaDawnPoll(WGPUInstance instance) {
   bool hasMore = false;
   core::query(instance, "InstanceProcessEvents", [&] {

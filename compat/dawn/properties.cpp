@@ -157,14 +157,17 @@ WGPUStatus wgpuDeviceGetLimits(WGPUDevice device, WGPULimits* limits) {
 }
 
 // The struct has no members of its own, and the one that extends it is absent.
-WGPUStatus wgpuAdapterGetFormatCapabilities(WGPUAdapter adapter, WGPUTextureFormat,
+WGPUStatus wgpuAdapterGetFormatCapabilities(WGPUAdapter adapter, WGPUTextureFormat format,
                                             WGPUDawnFormatCapabilities* capabilities) {
-  if (adapter && capabilities && !capabilities->nextInChain) {
+  if (!core::validateFormat(adapter, __func__, format)) {
+    return WGPUStatus_Error;
+  }
+  if (capabilities && !capabilities->nextInChain) {
     return WGPUStatus_Success;
   }
   core::log(WGPUSkuaLogLevel_Error,
-            {__func__, adapter && capabilities ? ": Skua lacks Dawn's DRM properties, and nothing "
-                                                 "else can be chained to capabilities"
-                                               : ": the adapter or capabilities is null"});
+            {__func__, capabilities ? ": Skua lacks Dawn's DRM properties, and nothing "
+                                      "else can be chained to capabilities"
+                                    : ": capabilities is null"});
   return WGPUStatus_Error;
 }

@@ -929,6 +929,7 @@ using SkuaCacheStoreCallback = typename detail::CallbackType<void(detail::Span<c
 class BindGroup : public ObjectBase<BindGroup, WGPUBindGroup> {
  public:
   using ObjectBase::ObjectBase;
+  BindGroup& operator=(std::nullptr_t) { return *this = BindGroup(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -940,6 +941,7 @@ class BindGroup : public ObjectBase<BindGroup, WGPUBindGroup> {
 class Buffer : public ObjectBase<Buffer, WGPUBuffer> {
  public:
   using ObjectBase::ObjectBase;
+  Buffer& operator=(std::nullptr_t) { return *this = Buffer(); }
   template <typename F, typename... Userdata>
   Future MapAsync(MapMode mode, size_t offset, size_t size, CallbackMode callbackMode, F callback, Userdata... userdata) const;
   void* GetMappedRange(size_t offset = 0, size_t size = kWholeMapSize) const;
@@ -962,6 +964,7 @@ class Buffer : public ObjectBase<Buffer, WGPUBuffer> {
 class Adapter : public ObjectBase<Adapter, WGPUAdapter> {
  public:
   using ObjectBase::ObjectBase;
+  Adapter& operator=(std::nullptr_t) { return *this = Adapter(); }
   ConvertibleStatus GetLimits(Limits* limits) const;
   Bool HasFeature(FeatureName feature) const;
   void GetFeatures(SupportedFeatures* features) const;
@@ -978,6 +981,7 @@ class Adapter : public ObjectBase<Adapter, WGPUAdapter> {
 class BindGroupLayout : public ObjectBase<BindGroupLayout, WGPUBindGroupLayout> {
  public:
   using ObjectBase::ObjectBase;
+  BindGroupLayout& operator=(std::nullptr_t) { return *this = BindGroupLayout(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -989,6 +993,7 @@ class BindGroupLayout : public ObjectBase<BindGroupLayout, WGPUBindGroupLayout> 
 class CommandBuffer : public ObjectBase<CommandBuffer, WGPUCommandBuffer> {
  public:
   using ObjectBase::ObjectBase;
+  CommandBuffer& operator=(std::nullptr_t) { return *this = CommandBuffer(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1000,6 +1005,7 @@ class CommandBuffer : public ObjectBase<CommandBuffer, WGPUCommandBuffer> {
 class CommandEncoder : public ObjectBase<CommandEncoder, WGPUCommandEncoder> {
  public:
   using ObjectBase::ObjectBase;
+  CommandEncoder& operator=(std::nullptr_t) { return *this = CommandEncoder(); }
   CommandBuffer Finish(CommandBufferDescriptor const* descriptor = nullptr) const;
   ComputePassEncoder BeginComputePass(ComputePassDescriptor const* descriptor = nullptr) const;
   RenderPassEncoder BeginRenderPass(RenderPassDescriptor const* descriptor) const;
@@ -1025,6 +1031,7 @@ class CommandEncoder : public ObjectBase<CommandEncoder, WGPUCommandEncoder> {
 class ComputePassEncoder : public ObjectBase<ComputePassEncoder, WGPUComputePassEncoder> {
  public:
   using ObjectBase::ObjectBase;
+  ComputePassEncoder& operator=(std::nullptr_t) { return *this = ComputePassEncoder(); }
   void InsertDebugMarker(StringView markerLabel) const;
   void PopDebugGroup() const;
   void PushDebugGroup(StringView groupLabel) const;
@@ -1048,6 +1055,7 @@ class ComputePassEncoder : public ObjectBase<ComputePassEncoder, WGPUComputePass
 class ComputePipeline : public ObjectBase<ComputePipeline, WGPUComputePipeline> {
  public:
   using ObjectBase::ObjectBase;
+  ComputePipeline& operator=(std::nullptr_t) { return *this = ComputePipeline(); }
   BindGroupLayout GetBindGroupLayout(uint32_t groupIndex) const;
   void SetLabel(StringView label) const;
 
@@ -1060,6 +1068,7 @@ class ComputePipeline : public ObjectBase<ComputePipeline, WGPUComputePipeline> 
 class Device : public ObjectBase<Device, WGPUDevice> {
  public:
   using ObjectBase::ObjectBase;
+  Device& operator=(std::nullptr_t) { return *this = Device(); }
   BindGroup CreateBindGroup(BindGroupDescriptor const* descriptor) const;
   BindGroupLayout CreateBindGroupLayout(BindGroupLayoutDescriptor const* descriptor) const;
   Buffer CreateBuffer(BufferDescriptor const* descriptor) const;
@@ -1099,6 +1108,7 @@ class Device : public ObjectBase<Device, WGPUDevice> {
 class ExternalTexture : public ObjectBase<ExternalTexture, WGPUExternalTexture> {
  public:
   using ObjectBase::ObjectBase;
+  ExternalTexture& operator=(std::nullptr_t) { return *this = ExternalTexture(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1110,6 +1120,7 @@ class ExternalTexture : public ObjectBase<ExternalTexture, WGPUExternalTexture> 
 class Instance : public ObjectBase<Instance, WGPUInstance> {
  public:
   using ObjectBase::ObjectBase;
+  Instance& operator=(std::nullptr_t) { return *this = Instance(); }
   Surface CreateSurface(SurfaceDescriptor const* descriptor) const;
   void GetWGSLLanguageFeatures(SupportedWGSLLanguageFeatures* features) const;
   Bool HasWGSLLanguageFeature(WGSLLanguageFeatureName feature) const;
@@ -1135,6 +1146,7 @@ class Instance : public ObjectBase<Instance, WGPUInstance> {
 class PipelineLayout : public ObjectBase<PipelineLayout, WGPUPipelineLayout> {
  public:
   using ObjectBase::ObjectBase;
+  PipelineLayout& operator=(std::nullptr_t) { return *this = PipelineLayout(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1146,6 +1158,7 @@ class PipelineLayout : public ObjectBase<PipelineLayout, WGPUPipelineLayout> {
 class QuerySet : public ObjectBase<QuerySet, WGPUQuerySet> {
  public:
   using ObjectBase::ObjectBase;
+  QuerySet& operator=(std::nullptr_t) { return *this = QuerySet(); }
   void SetLabel(StringView label) const;
   QueryType GetType() const;
   uint32_t GetCount() const;
@@ -1160,6 +1173,7 @@ class QuerySet : public ObjectBase<QuerySet, WGPUQuerySet> {
 class Queue : public ObjectBase<Queue, WGPUQueue> {
  public:
   using ObjectBase::ObjectBase;
+  Queue& operator=(std::nullptr_t) { return *this = Queue(); }
   void Submit(size_t commandCount, CommandBuffer const* commands) const;
   template <typename F, typename... Userdata>
   Future OnSubmittedWorkDone(CallbackMode callbackMode, F callback, Userdata... userdata) const;
@@ -1176,6 +1190,7 @@ class Queue : public ObjectBase<Queue, WGPUQueue> {
 class RenderBundle : public ObjectBase<RenderBundle, WGPURenderBundle> {
  public:
   using ObjectBase::ObjectBase;
+  RenderBundle& operator=(std::nullptr_t) { return *this = RenderBundle(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1187,6 +1202,7 @@ class RenderBundle : public ObjectBase<RenderBundle, WGPURenderBundle> {
 class RenderBundleEncoder : public ObjectBase<RenderBundleEncoder, WGPURenderBundleEncoder> {
  public:
   using ObjectBase::ObjectBase;
+  RenderBundleEncoder& operator=(std::nullptr_t) { return *this = RenderBundleEncoder(); }
   void SetPipeline(const RenderPipeline& pipeline) const;
   void SetBindGroup(uint32_t groupIndex, const BindGroup& group = nullptr, size_t dynamicOffsetCount = 0, uint32_t const* dynamicOffsets = nullptr) const;
   void SetImmediates(uint32_t offset, void const* data, size_t size) const;
@@ -1211,6 +1227,7 @@ class RenderBundleEncoder : public ObjectBase<RenderBundleEncoder, WGPURenderBun
 class RenderPassEncoder : public ObjectBase<RenderPassEncoder, WGPURenderPassEncoder> {
  public:
   using ObjectBase::ObjectBase;
+  RenderPassEncoder& operator=(std::nullptr_t) { return *this = RenderPassEncoder(); }
   void SetPipeline(const RenderPipeline& pipeline) const;
   void SetBindGroup(uint32_t groupIndex, const BindGroup& group = nullptr, size_t dynamicOffsetCount = 0, uint32_t const* dynamicOffsets = nullptr) const;
   void SetImmediates(uint32_t offset, void const* data, size_t size) const;
@@ -1247,6 +1264,7 @@ class RenderPassEncoder : public ObjectBase<RenderPassEncoder, WGPURenderPassEnc
 class RenderPipeline : public ObjectBase<RenderPipeline, WGPURenderPipeline> {
  public:
   using ObjectBase::ObjectBase;
+  RenderPipeline& operator=(std::nullptr_t) { return *this = RenderPipeline(); }
   BindGroupLayout GetBindGroupLayout(uint32_t groupIndex) const;
   void SetLabel(StringView label) const;
 
@@ -1259,6 +1277,7 @@ class RenderPipeline : public ObjectBase<RenderPipeline, WGPURenderPipeline> {
 class Sampler : public ObjectBase<Sampler, WGPUSampler> {
  public:
   using ObjectBase::ObjectBase;
+  Sampler& operator=(std::nullptr_t) { return *this = Sampler(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1270,6 +1289,7 @@ class Sampler : public ObjectBase<Sampler, WGPUSampler> {
 class ShaderModule : public ObjectBase<ShaderModule, WGPUShaderModule> {
  public:
   using ObjectBase::ObjectBase;
+  ShaderModule& operator=(std::nullptr_t) { return *this = ShaderModule(); }
   template <typename F, typename... Userdata>
   Future GetCompilationInfo(CallbackMode callbackMode, F callback, Userdata... userdata) const;
   void SetLabel(StringView label) const;
@@ -1283,6 +1303,7 @@ class ShaderModule : public ObjectBase<ShaderModule, WGPUShaderModule> {
 class Surface : public ObjectBase<Surface, WGPUSurface> {
  public:
   using ObjectBase::ObjectBase;
+  Surface& operator=(std::nullptr_t) { return *this = Surface(); }
   void Configure(SurfaceConfiguration const* config) const;
   ConvertibleStatus GetCapabilities(const Adapter& adapter, SurfaceCapabilities* capabilities) const;
   void GetCurrentTexture(SurfaceTexture* surfaceTexture) const;
@@ -1299,6 +1320,7 @@ class Surface : public ObjectBase<Surface, WGPUSurface> {
 class Texture : public ObjectBase<Texture, WGPUTexture> {
  public:
   using ObjectBase::ObjectBase;
+  Texture& operator=(std::nullptr_t) { return *this = Texture(); }
   TextureView CreateView(TextureViewDescriptor const* descriptor = nullptr) const;
   void SetLabel(StringView label) const;
   uint32_t GetWidth() const;
@@ -1321,6 +1343,7 @@ class Texture : public ObjectBase<Texture, WGPUTexture> {
 class TextureView : public ObjectBase<TextureView, WGPUTextureView> {
  public:
   using ObjectBase::ObjectBase;
+  TextureView& operator=(std::nullptr_t) { return *this = TextureView(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1503,7 +1526,7 @@ struct AdapterInfo {
     subgroupMinSize = {};
     subgroupMaxSize = {};
   }
-  operator const WGPUAdapterInfo&() const { return *reinterpret_cast<const WGPUAdapterInfo*>(this); }
+  operator const WGPUAdapterInfo&() const noexcept { return *reinterpret_cast<const WGPUAdapterInfo*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   StringView vendor = {};
@@ -1520,7 +1543,7 @@ struct AdapterInfo {
 static_assert(sizeof(AdapterInfo) == sizeof(WGPUAdapterInfo));
 
 struct BindGroupEntry {
-  operator const WGPUBindGroupEntry&() const { return *reinterpret_cast<const WGPUBindGroupEntry*>(this); }
+  operator const WGPUBindGroupEntry&() const noexcept { return *reinterpret_cast<const WGPUBindGroupEntry*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   uint32_t binding = {};
@@ -1533,7 +1556,7 @@ struct BindGroupEntry {
 static_assert(sizeof(BindGroupEntry) == sizeof(WGPUBindGroupEntry));
 
 struct BindGroupDescriptor {
-  operator const WGPUBindGroupDescriptor&() const { return *reinterpret_cast<const WGPUBindGroupDescriptor*>(this); }
+  operator const WGPUBindGroupDescriptor&() const noexcept { return *reinterpret_cast<const WGPUBindGroupDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1544,7 +1567,7 @@ struct BindGroupDescriptor {
 static_assert(sizeof(BindGroupDescriptor) == sizeof(WGPUBindGroupDescriptor));
 
 struct BufferBindingLayout {
-  operator const WGPUBufferBindingLayout&() const { return *reinterpret_cast<const WGPUBufferBindingLayout*>(this); }
+  operator const WGPUBufferBindingLayout&() const noexcept { return *reinterpret_cast<const WGPUBufferBindingLayout*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   BufferBindingType type = BufferBindingType::Undefined;
@@ -1554,7 +1577,7 @@ struct BufferBindingLayout {
 static_assert(sizeof(BufferBindingLayout) == sizeof(WGPUBufferBindingLayout));
 
 struct SamplerBindingLayout {
-  operator const WGPUSamplerBindingLayout&() const { return *reinterpret_cast<const WGPUSamplerBindingLayout*>(this); }
+  operator const WGPUSamplerBindingLayout&() const noexcept { return *reinterpret_cast<const WGPUSamplerBindingLayout*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   SamplerBindingType type = SamplerBindingType::Undefined;
@@ -1562,7 +1585,7 @@ struct SamplerBindingLayout {
 static_assert(sizeof(SamplerBindingLayout) == sizeof(WGPUSamplerBindingLayout));
 
 struct TextureBindingLayout {
-  operator const WGPUTextureBindingLayout&() const { return *reinterpret_cast<const WGPUTextureBindingLayout*>(this); }
+  operator const WGPUTextureBindingLayout&() const noexcept { return *reinterpret_cast<const WGPUTextureBindingLayout*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   TextureSampleType sampleType = TextureSampleType::Undefined;
@@ -1572,7 +1595,7 @@ struct TextureBindingLayout {
 static_assert(sizeof(TextureBindingLayout) == sizeof(WGPUTextureBindingLayout));
 
 struct StorageTextureBindingLayout {
-  operator const WGPUStorageTextureBindingLayout&() const { return *reinterpret_cast<const WGPUStorageTextureBindingLayout*>(this); }
+  operator const WGPUStorageTextureBindingLayout&() const noexcept { return *reinterpret_cast<const WGPUStorageTextureBindingLayout*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StorageTextureAccess access = StorageTextureAccess::Undefined;
@@ -1582,7 +1605,7 @@ struct StorageTextureBindingLayout {
 static_assert(sizeof(StorageTextureBindingLayout) == sizeof(WGPUStorageTextureBindingLayout));
 
 struct BindGroupLayoutEntry {
-  operator const WGPUBindGroupLayoutEntry&() const { return *reinterpret_cast<const WGPUBindGroupLayoutEntry*>(this); }
+  operator const WGPUBindGroupLayoutEntry&() const noexcept { return *reinterpret_cast<const WGPUBindGroupLayoutEntry*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   uint32_t binding = {};
@@ -1596,7 +1619,7 @@ struct BindGroupLayoutEntry {
 static_assert(sizeof(BindGroupLayoutEntry) == sizeof(WGPUBindGroupLayoutEntry));
 
 struct BindGroupLayoutDescriptor {
-  operator const WGPUBindGroupLayoutDescriptor&() const { return *reinterpret_cast<const WGPUBindGroupLayoutDescriptor*>(this); }
+  operator const WGPUBindGroupLayoutDescriptor&() const noexcept { return *reinterpret_cast<const WGPUBindGroupLayoutDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1606,7 +1629,7 @@ struct BindGroupLayoutDescriptor {
 static_assert(sizeof(BindGroupLayoutDescriptor) == sizeof(WGPUBindGroupLayoutDescriptor));
 
 struct BlendComponent {
-  operator const WGPUBlendComponent&() const { return *reinterpret_cast<const WGPUBlendComponent*>(this); }
+  operator const WGPUBlendComponent&() const noexcept { return *reinterpret_cast<const WGPUBlendComponent*>(this); }
 
   BlendOperation operation = BlendOperation::Undefined;
   BlendFactor srcFactor = BlendFactor::Undefined;
@@ -1615,7 +1638,7 @@ struct BlendComponent {
 static_assert(sizeof(BlendComponent) == sizeof(WGPUBlendComponent));
 
 struct BlendState {
-  operator const WGPUBlendState&() const { return *reinterpret_cast<const WGPUBlendState*>(this); }
+  operator const WGPUBlendState&() const noexcept { return *reinterpret_cast<const WGPUBlendState*>(this); }
 
   BlendComponent color = {};
   BlendComponent alpha = {};
@@ -1623,7 +1646,7 @@ struct BlendState {
 static_assert(sizeof(BlendState) == sizeof(WGPUBlendState));
 
 struct BufferDescriptor {
-  operator const WGPUBufferDescriptor&() const { return *reinterpret_cast<const WGPUBufferDescriptor*>(this); }
+  operator const WGPUBufferDescriptor&() const noexcept { return *reinterpret_cast<const WGPUBufferDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1634,7 +1657,7 @@ struct BufferDescriptor {
 static_assert(sizeof(BufferDescriptor) == sizeof(WGPUBufferDescriptor));
 
 struct Color {
-  operator const WGPUColor&() const { return *reinterpret_cast<const WGPUColor*>(this); }
+  operator const WGPUColor&() const noexcept { return *reinterpret_cast<const WGPUColor*>(this); }
 
   double r = {};
   double g = {};
@@ -1644,7 +1667,7 @@ struct Color {
 static_assert(sizeof(Color) == sizeof(WGPUColor));
 
 struct ColorTargetState {
-  operator const WGPUColorTargetState&() const { return *reinterpret_cast<const WGPUColorTargetState*>(this); }
+  operator const WGPUColorTargetState&() const noexcept { return *reinterpret_cast<const WGPUColorTargetState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   TextureFormat format = TextureFormat::Undefined;
@@ -1654,7 +1677,7 @@ struct ColorTargetState {
 static_assert(sizeof(ColorTargetState) == sizeof(WGPUColorTargetState));
 
 struct CommandBufferDescriptor {
-  operator const WGPUCommandBufferDescriptor&() const { return *reinterpret_cast<const WGPUCommandBufferDescriptor*>(this); }
+  operator const WGPUCommandBufferDescriptor&() const noexcept { return *reinterpret_cast<const WGPUCommandBufferDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1662,7 +1685,7 @@ struct CommandBufferDescriptor {
 static_assert(sizeof(CommandBufferDescriptor) == sizeof(WGPUCommandBufferDescriptor));
 
 struct CommandEncoderDescriptor {
-  operator const WGPUCommandEncoderDescriptor&() const { return *reinterpret_cast<const WGPUCommandEncoderDescriptor*>(this); }
+  operator const WGPUCommandEncoderDescriptor&() const noexcept { return *reinterpret_cast<const WGPUCommandEncoderDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1679,9 +1702,10 @@ struct CompatibilityModeLimits : ChainedStructOut {
   };
   CompatibilityModeLimits() : ChainedStructOut{nullptr, SType::CompatibilityModeLimits} {}
   CompatibilityModeLimits(const Init& init) : ChainedStructOut{init.nextInChain, SType::CompatibilityModeLimits}, maxStorageBuffersInVertexStage(init.maxStorageBuffersInVertexStage), maxStorageTexturesInVertexStage(init.maxStorageTexturesInVertexStage), maxStorageBuffersInFragmentStage(init.maxStorageBuffersInFragmentStage), maxStorageTexturesInFragmentStage(init.maxStorageTexturesInFragmentStage) {}
-  operator const WGPUCompatibilityModeLimits&() const { return *reinterpret_cast<const WGPUCompatibilityModeLimits*>(this); }
+  operator const WGPUCompatibilityModeLimits&() const noexcept { return *reinterpret_cast<const WGPUCompatibilityModeLimits*>(this); }
 
-  alignas(ChainedStructOut) uint32_t maxStorageBuffersInVertexStage = kLimitU32Undefined;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t maxStorageBuffersInVertexStage = kLimitU32Undefined;
   uint32_t maxStorageTexturesInVertexStage = kLimitU32Undefined;
   uint32_t maxStorageBuffersInFragmentStage = kLimitU32Undefined;
   uint32_t maxStorageTexturesInFragmentStage = kLimitU32Undefined;
@@ -1689,7 +1713,7 @@ struct CompatibilityModeLimits : ChainedStructOut {
 static_assert(sizeof(CompatibilityModeLimits) == sizeof(WGPUCompatibilityModeLimits));
 
 struct CompilationMessage {
-  operator const WGPUCompilationMessage&() const { return *reinterpret_cast<const WGPUCompilationMessage*>(this); }
+  operator const WGPUCompilationMessage&() const noexcept { return *reinterpret_cast<const WGPUCompilationMessage*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView message = {};
@@ -1702,7 +1726,7 @@ struct CompilationMessage {
 static_assert(sizeof(CompilationMessage) == sizeof(WGPUCompilationMessage));
 
 struct CompilationInfo {
-  operator const WGPUCompilationInfo&() const { return *reinterpret_cast<const WGPUCompilationInfo*>(this); }
+  operator const WGPUCompilationInfo&() const noexcept { return *reinterpret_cast<const WGPUCompilationInfo*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   size_t messageCount = 0;
@@ -1711,7 +1735,7 @@ struct CompilationInfo {
 static_assert(sizeof(CompilationInfo) == sizeof(WGPUCompilationInfo));
 
 struct PassTimestampWrites {
-  operator const WGPUPassTimestampWrites&() const { return *reinterpret_cast<const WGPUPassTimestampWrites*>(this); }
+  operator const WGPUPassTimestampWrites&() const noexcept { return *reinterpret_cast<const WGPUPassTimestampWrites*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   QuerySet querySet = nullptr;
@@ -1721,7 +1745,7 @@ struct PassTimestampWrites {
 static_assert(sizeof(PassTimestampWrites) == sizeof(WGPUPassTimestampWrites));
 
 struct ComputePassDescriptor {
-  operator const WGPUComputePassDescriptor&() const { return *reinterpret_cast<const WGPUComputePassDescriptor*>(this); }
+  operator const WGPUComputePassDescriptor&() const noexcept { return *reinterpret_cast<const WGPUComputePassDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1730,7 +1754,7 @@ struct ComputePassDescriptor {
 static_assert(sizeof(ComputePassDescriptor) == sizeof(WGPUComputePassDescriptor));
 
 struct ConstantEntry {
-  operator const WGPUConstantEntry&() const { return *reinterpret_cast<const WGPUConstantEntry*>(this); }
+  operator const WGPUConstantEntry&() const noexcept { return *reinterpret_cast<const WGPUConstantEntry*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView key = {};
@@ -1739,7 +1763,7 @@ struct ConstantEntry {
 static_assert(sizeof(ConstantEntry) == sizeof(WGPUConstantEntry));
 
 struct ComputeState {
-  operator const WGPUComputeState&() const { return *reinterpret_cast<const WGPUComputeState*>(this); }
+  operator const WGPUComputeState&() const noexcept { return *reinterpret_cast<const WGPUComputeState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   ShaderModule module = nullptr;
@@ -1750,7 +1774,7 @@ struct ComputeState {
 static_assert(sizeof(ComputeState) == sizeof(WGPUComputeState));
 
 struct ComputePipelineDescriptor {
-  operator const WGPUComputePipelineDescriptor&() const { return *reinterpret_cast<const WGPUComputePipelineDescriptor*>(this); }
+  operator const WGPUComputePipelineDescriptor&() const noexcept { return *reinterpret_cast<const WGPUComputePipelineDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1760,7 +1784,7 @@ struct ComputePipelineDescriptor {
 static_assert(sizeof(ComputePipelineDescriptor) == sizeof(WGPUComputePipelineDescriptor));
 
 struct StencilFaceState {
-  operator const WGPUStencilFaceState&() const { return *reinterpret_cast<const WGPUStencilFaceState*>(this); }
+  operator const WGPUStencilFaceState&() const noexcept { return *reinterpret_cast<const WGPUStencilFaceState*>(this); }
 
   CompareFunction compare = CompareFunction::Undefined;
   StencilOperation failOp = StencilOperation::Undefined;
@@ -1770,7 +1794,7 @@ struct StencilFaceState {
 static_assert(sizeof(StencilFaceState) == sizeof(WGPUStencilFaceState));
 
 struct DepthStencilState {
-  operator const WGPUDepthStencilState&() const { return *reinterpret_cast<const WGPUDepthStencilState*>(this); }
+  operator const WGPUDepthStencilState&() const noexcept { return *reinterpret_cast<const WGPUDepthStencilState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   TextureFormat format = TextureFormat::Undefined;
@@ -1787,7 +1811,7 @@ struct DepthStencilState {
 static_assert(sizeof(DepthStencilState) == sizeof(WGPUDepthStencilState));
 
 struct Limits {
-  operator const WGPULimits&() const { return *reinterpret_cast<const WGPULimits*>(this); }
+  operator const WGPULimits&() const noexcept { return *reinterpret_cast<const WGPULimits*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   uint32_t maxTextureDimension1D = kLimitU32Undefined;
@@ -1826,7 +1850,7 @@ struct Limits {
 static_assert(sizeof(Limits) == sizeof(WGPULimits));
 
 struct QueueDescriptor {
-  operator const WGPUQueueDescriptor&() const { return *reinterpret_cast<const WGPUQueueDescriptor*>(this); }
+  operator const WGPUQueueDescriptor&() const noexcept { return *reinterpret_cast<const WGPUQueueDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1850,7 +1874,7 @@ struct DeviceDescriptor {
   void SetUncapturedErrorCallback(F callback, Userdata... userdata) {
     uncapturedErrorCallbackInfo = detail::UncapturedErrorInfo(detail::Bind(std::move(callback), std::move(userdata)...));
   }
-  operator const WGPUDeviceDescriptor&() const { return *reinterpret_cast<const WGPUDeviceDescriptor*>(this); }
+  operator const WGPUDeviceDescriptor&() const noexcept { return *reinterpret_cast<const WGPUDeviceDescriptor*>(this); }
 
   WGPU_DETAIL_ANONYMOUS struct {
   ChainedStruct const* nextInChain = nullptr;
@@ -1866,7 +1890,7 @@ struct DeviceDescriptor {
 static_assert(sizeof(DeviceDescriptor) == sizeof(WGPUDeviceDescriptor));
 
 struct Extent3D {
-  operator const WGPUExtent3D&() const { return *reinterpret_cast<const WGPUExtent3D*>(this); }
+  operator const WGPUExtent3D&() const noexcept { return *reinterpret_cast<const WGPUExtent3D*>(this); }
 
   uint32_t width = {};
   uint32_t height = 1;
@@ -1881,9 +1905,10 @@ struct ExternalTextureBindingEntry : ChainedStruct {
   };
   ExternalTextureBindingEntry() : ChainedStruct{nullptr, SType::ExternalTextureBindingEntry} {}
   ExternalTextureBindingEntry(const Init& init) : ChainedStruct{init.nextInChain, SType::ExternalTextureBindingEntry}, externalTexture(init.externalTexture) {}
-  operator const WGPUExternalTextureBindingEntry&() const { return *reinterpret_cast<const WGPUExternalTextureBindingEntry*>(this); }
+  operator const WGPUExternalTextureBindingEntry&() const noexcept { return *reinterpret_cast<const WGPUExternalTextureBindingEntry*>(this); }
 
-  alignas(ChainedStruct) ExternalTexture externalTexture = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, ExternalTexture>;
+  alignas(kFirstMemberAlignment) ExternalTexture externalTexture = nullptr;
 };
 static_assert(sizeof(ExternalTextureBindingEntry) == sizeof(WGPUExternalTextureBindingEntry));
 
@@ -1893,13 +1918,13 @@ struct ExternalTextureBindingLayout : ChainedStruct {
   };
   ExternalTextureBindingLayout() : ChainedStruct{nullptr, SType::ExternalTextureBindingLayout} {}
   ExternalTextureBindingLayout(const Init& init) : ChainedStruct{init.nextInChain, SType::ExternalTextureBindingLayout} {}
-  operator const WGPUExternalTextureBindingLayout&() const { return *reinterpret_cast<const WGPUExternalTextureBindingLayout*>(this); }
+  operator const WGPUExternalTextureBindingLayout&() const noexcept { return *reinterpret_cast<const WGPUExternalTextureBindingLayout*>(this); }
 
 };
 static_assert(sizeof(ExternalTextureBindingLayout) == sizeof(WGPUExternalTextureBindingLayout));
 
 struct FragmentState {
-  operator const WGPUFragmentState&() const { return *reinterpret_cast<const WGPUFragmentState*>(this); }
+  operator const WGPUFragmentState&() const noexcept { return *reinterpret_cast<const WGPUFragmentState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   ShaderModule module = nullptr;
@@ -1912,14 +1937,14 @@ struct FragmentState {
 static_assert(sizeof(FragmentState) == sizeof(WGPUFragmentState));
 
 struct Future {
-  operator const WGPUFuture&() const { return *reinterpret_cast<const WGPUFuture*>(this); }
+  operator const WGPUFuture&() const noexcept { return *reinterpret_cast<const WGPUFuture*>(this); }
 
   uint64_t id = {};
 };
 static_assert(sizeof(Future) == sizeof(WGPUFuture));
 
 struct FutureWaitInfo {
-  operator const WGPUFutureWaitInfo&() const { return *reinterpret_cast<const WGPUFutureWaitInfo*>(this); }
+  operator const WGPUFutureWaitInfo&() const noexcept { return *reinterpret_cast<const WGPUFutureWaitInfo*>(this); }
 
   Future future = {};
   Bool completed = {};
@@ -1927,7 +1952,7 @@ struct FutureWaitInfo {
 static_assert(sizeof(FutureWaitInfo) == sizeof(WGPUFutureWaitInfo));
 
 struct InstanceLimits {
-  operator const WGPUInstanceLimits&() const { return *reinterpret_cast<const WGPUInstanceLimits*>(this); }
+  operator const WGPUInstanceLimits&() const noexcept { return *reinterpret_cast<const WGPUInstanceLimits*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   size_t timedWaitAnyMaxCount = {};
@@ -1935,7 +1960,7 @@ struct InstanceLimits {
 static_assert(sizeof(InstanceLimits) == sizeof(WGPUInstanceLimits));
 
 struct InstanceDescriptor {
-  operator const WGPUInstanceDescriptor&() const { return *reinterpret_cast<const WGPUInstanceDescriptor*>(this); }
+  operator const WGPUInstanceDescriptor&() const noexcept { return *reinterpret_cast<const WGPUInstanceDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   size_t requiredFeatureCount = 0;
@@ -1945,7 +1970,7 @@ struct InstanceDescriptor {
 static_assert(sizeof(InstanceDescriptor) == sizeof(WGPUInstanceDescriptor));
 
 struct MultisampleState {
-  operator const WGPUMultisampleState&() const { return *reinterpret_cast<const WGPUMultisampleState*>(this); }
+  operator const WGPUMultisampleState&() const noexcept { return *reinterpret_cast<const WGPUMultisampleState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   uint32_t count = 1;
@@ -1955,7 +1980,7 @@ struct MultisampleState {
 static_assert(sizeof(MultisampleState) == sizeof(WGPUMultisampleState));
 
 struct Origin3D {
-  operator const WGPUOrigin3D&() const { return *reinterpret_cast<const WGPUOrigin3D*>(this); }
+  operator const WGPUOrigin3D&() const noexcept { return *reinterpret_cast<const WGPUOrigin3D*>(this); }
 
   uint32_t x = {};
   uint32_t y = {};
@@ -1964,7 +1989,7 @@ struct Origin3D {
 static_assert(sizeof(Origin3D) == sizeof(WGPUOrigin3D));
 
 struct PipelineLayoutDescriptor {
-  operator const WGPUPipelineLayoutDescriptor&() const { return *reinterpret_cast<const WGPUPipelineLayoutDescriptor*>(this); }
+  operator const WGPUPipelineLayoutDescriptor&() const noexcept { return *reinterpret_cast<const WGPUPipelineLayoutDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1975,7 +2000,7 @@ struct PipelineLayoutDescriptor {
 static_assert(sizeof(PipelineLayoutDescriptor) == sizeof(WGPUPipelineLayoutDescriptor));
 
 struct PrimitiveState {
-  operator const WGPUPrimitiveState&() const { return *reinterpret_cast<const WGPUPrimitiveState*>(this); }
+  operator const WGPUPrimitiveState&() const noexcept { return *reinterpret_cast<const WGPUPrimitiveState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   PrimitiveTopology topology = PrimitiveTopology::Undefined;
@@ -1987,7 +2012,7 @@ struct PrimitiveState {
 static_assert(sizeof(PrimitiveState) == sizeof(WGPUPrimitiveState));
 
 struct QuerySetDescriptor {
-  operator const WGPUQuerySetDescriptor&() const { return *reinterpret_cast<const WGPUQuerySetDescriptor*>(this); }
+  operator const WGPUQuerySetDescriptor&() const noexcept { return *reinterpret_cast<const WGPUQuerySetDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1997,7 +2022,7 @@ struct QuerySetDescriptor {
 static_assert(sizeof(QuerySetDescriptor) == sizeof(WGPUQuerySetDescriptor));
 
 struct RenderBundleDescriptor {
-  operator const WGPURenderBundleDescriptor&() const { return *reinterpret_cast<const WGPURenderBundleDescriptor*>(this); }
+  operator const WGPURenderBundleDescriptor&() const noexcept { return *reinterpret_cast<const WGPURenderBundleDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2005,7 +2030,7 @@ struct RenderBundleDescriptor {
 static_assert(sizeof(RenderBundleDescriptor) == sizeof(WGPURenderBundleDescriptor));
 
 struct RenderBundleEncoderDescriptor {
-  operator const WGPURenderBundleEncoderDescriptor&() const { return *reinterpret_cast<const WGPURenderBundleEncoderDescriptor*>(this); }
+  operator const WGPURenderBundleEncoderDescriptor&() const noexcept { return *reinterpret_cast<const WGPURenderBundleEncoderDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2019,7 +2044,7 @@ struct RenderBundleEncoderDescriptor {
 static_assert(sizeof(RenderBundleEncoderDescriptor) == sizeof(WGPURenderBundleEncoderDescriptor));
 
 struct RenderPassColorAttachment {
-  operator const WGPURenderPassColorAttachment&() const { return *reinterpret_cast<const WGPURenderPassColorAttachment*>(this); }
+  operator const WGPURenderPassColorAttachment&() const noexcept { return *reinterpret_cast<const WGPURenderPassColorAttachment*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   TextureView view = nullptr;
@@ -2032,7 +2057,7 @@ struct RenderPassColorAttachment {
 static_assert(sizeof(RenderPassColorAttachment) == sizeof(WGPURenderPassColorAttachment));
 
 struct RenderPassDepthStencilAttachment {
-  operator const WGPURenderPassDepthStencilAttachment&() const { return *reinterpret_cast<const WGPURenderPassDepthStencilAttachment*>(this); }
+  operator const WGPURenderPassDepthStencilAttachment&() const noexcept { return *reinterpret_cast<const WGPURenderPassDepthStencilAttachment*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   TextureView view = nullptr;
@@ -2048,7 +2073,7 @@ struct RenderPassDepthStencilAttachment {
 static_assert(sizeof(RenderPassDepthStencilAttachment) == sizeof(WGPURenderPassDepthStencilAttachment));
 
 struct RenderPassDescriptor {
-  operator const WGPURenderPassDescriptor&() const { return *reinterpret_cast<const WGPURenderPassDescriptor*>(this); }
+  operator const WGPURenderPassDescriptor&() const noexcept { return *reinterpret_cast<const WGPURenderPassDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2067,14 +2092,15 @@ struct RenderPassMaxDrawCount : ChainedStruct {
   };
   RenderPassMaxDrawCount() : ChainedStruct{nullptr, SType::RenderPassMaxDrawCount} {}
   RenderPassMaxDrawCount(const Init& init) : ChainedStruct{init.nextInChain, SType::RenderPassMaxDrawCount}, maxDrawCount(init.maxDrawCount) {}
-  operator const WGPURenderPassMaxDrawCount&() const { return *reinterpret_cast<const WGPURenderPassMaxDrawCount*>(this); }
+  operator const WGPURenderPassMaxDrawCount&() const noexcept { return *reinterpret_cast<const WGPURenderPassMaxDrawCount*>(this); }
 
-  alignas(ChainedStruct) uint64_t maxDrawCount = 50000000;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint64_t>;
+  alignas(kFirstMemberAlignment) uint64_t maxDrawCount = 50000000;
 };
 static_assert(sizeof(RenderPassMaxDrawCount) == sizeof(WGPURenderPassMaxDrawCount));
 
 struct VertexAttribute {
-  operator const WGPUVertexAttribute&() const { return *reinterpret_cast<const WGPUVertexAttribute*>(this); }
+  operator const WGPUVertexAttribute&() const noexcept { return *reinterpret_cast<const WGPUVertexAttribute*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   VertexFormat format = {};
@@ -2084,7 +2110,7 @@ struct VertexAttribute {
 static_assert(sizeof(VertexAttribute) == sizeof(WGPUVertexAttribute));
 
 struct VertexBufferLayout {
-  operator const WGPUVertexBufferLayout&() const { return *reinterpret_cast<const WGPUVertexBufferLayout*>(this); }
+  operator const WGPUVertexBufferLayout&() const noexcept { return *reinterpret_cast<const WGPUVertexBufferLayout*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   VertexStepMode stepMode = VertexStepMode::Undefined;
@@ -2095,7 +2121,7 @@ struct VertexBufferLayout {
 static_assert(sizeof(VertexBufferLayout) == sizeof(WGPUVertexBufferLayout));
 
 struct VertexState {
-  operator const WGPUVertexState&() const { return *reinterpret_cast<const WGPUVertexState*>(this); }
+  operator const WGPUVertexState&() const noexcept { return *reinterpret_cast<const WGPUVertexState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   ShaderModule module = nullptr;
@@ -2108,7 +2134,7 @@ struct VertexState {
 static_assert(sizeof(VertexState) == sizeof(WGPUVertexState));
 
 struct RenderPipelineDescriptor {
-  operator const WGPURenderPipelineDescriptor&() const { return *reinterpret_cast<const WGPURenderPipelineDescriptor*>(this); }
+  operator const WGPURenderPipelineDescriptor&() const noexcept { return *reinterpret_cast<const WGPURenderPipelineDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2122,7 +2148,7 @@ struct RenderPipelineDescriptor {
 static_assert(sizeof(RenderPipelineDescriptor) == sizeof(WGPURenderPipelineDescriptor));
 
 struct RequestAdapterOptions {
-  operator const WGPURequestAdapterOptions&() const { return *reinterpret_cast<const WGPURequestAdapterOptions*>(this); }
+  operator const WGPURequestAdapterOptions&() const noexcept { return *reinterpret_cast<const WGPURequestAdapterOptions*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   FeatureLevel featureLevel = FeatureLevel::Undefined;
@@ -2140,14 +2166,15 @@ struct RequestAdapterWebXROptions : ChainedStruct {
   };
   RequestAdapterWebXROptions() : ChainedStruct{nullptr, SType::RequestAdapterWebXROptions} {}
   RequestAdapterWebXROptions(const Init& init) : ChainedStruct{init.nextInChain, SType::RequestAdapterWebXROptions}, xrCompatible(init.xrCompatible) {}
-  operator const WGPURequestAdapterWebXROptions&() const { return *reinterpret_cast<const WGPURequestAdapterWebXROptions*>(this); }
+  operator const WGPURequestAdapterWebXROptions&() const noexcept { return *reinterpret_cast<const WGPURequestAdapterWebXROptions*>(this); }
 
-  alignas(ChainedStruct) Bool xrCompatible = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool xrCompatible = {};
 };
 static_assert(sizeof(RequestAdapterWebXROptions) == sizeof(WGPURequestAdapterWebXROptions));
 
 struct SamplerDescriptor {
-  operator const WGPUSamplerDescriptor&() const { return *reinterpret_cast<const WGPUSamplerDescriptor*>(this); }
+  operator const WGPUSamplerDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSamplerDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2165,7 +2192,7 @@ struct SamplerDescriptor {
 static_assert(sizeof(SamplerDescriptor) == sizeof(WGPUSamplerDescriptor));
 
 struct ShaderModuleDescriptor {
-  operator const WGPUShaderModuleDescriptor&() const { return *reinterpret_cast<const WGPUShaderModuleDescriptor*>(this); }
+  operator const WGPUShaderModuleDescriptor&() const noexcept { return *reinterpret_cast<const WGPUShaderModuleDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2180,9 +2207,10 @@ struct ShaderSourceSPIRV : ChainedStruct {
   };
   ShaderSourceSPIRV() : ChainedStruct{nullptr, SType::ShaderSourceSPIRV} {}
   ShaderSourceSPIRV(const Init& init) : ChainedStruct{init.nextInChain, SType::ShaderSourceSPIRV}, codeSize(init.codeSize), code(init.code) {}
-  operator const WGPUShaderSourceSPIRV&() const { return *reinterpret_cast<const WGPUShaderSourceSPIRV*>(this); }
+  operator const WGPUShaderSourceSPIRV&() const noexcept { return *reinterpret_cast<const WGPUShaderSourceSPIRV*>(this); }
 
-  alignas(ChainedStruct) uint32_t codeSize = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t codeSize = {};
   uint32_t const* code = nullptr;
 };
 static_assert(sizeof(ShaderSourceSPIRV) == sizeof(WGPUShaderSourceSPIRV));
@@ -2194,9 +2222,10 @@ struct ShaderSourceWGSL : ChainedStruct {
   };
   ShaderSourceWGSL() : ChainedStruct{nullptr, SType::ShaderSourceWGSL} {}
   ShaderSourceWGSL(const Init& init) : ChainedStruct{init.nextInChain, SType::ShaderSourceWGSL}, code(init.code) {}
-  operator const WGPUShaderSourceWGSL&() const { return *reinterpret_cast<const WGPUShaderSourceWGSL*>(this); }
+  operator const WGPUShaderSourceWGSL&() const noexcept { return *reinterpret_cast<const WGPUShaderSourceWGSL*>(this); }
 
-  alignas(ChainedStruct) StringView code = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, StringView>;
+  alignas(kFirstMemberAlignment) StringView code = {};
 };
 static_assert(sizeof(ShaderSourceWGSL) == sizeof(WGPUShaderSourceWGSL));
 
@@ -2214,7 +2243,7 @@ struct SupportedFeatures {
     featureCount = 0;
     features = nullptr;
   }
-  operator const WGPUSupportedFeatures&() const { return *reinterpret_cast<const WGPUSupportedFeatures*>(this); }
+  operator const WGPUSupportedFeatures&() const noexcept { return *reinterpret_cast<const WGPUSupportedFeatures*>(this); }
 
   size_t featureCount = 0;
   FeatureName const* features = nullptr;
@@ -2235,7 +2264,7 @@ struct SupportedInstanceFeatures {
     featureCount = 0;
     features = nullptr;
   }
-  operator const WGPUSupportedInstanceFeatures&() const { return *reinterpret_cast<const WGPUSupportedInstanceFeatures*>(this); }
+  operator const WGPUSupportedInstanceFeatures&() const noexcept { return *reinterpret_cast<const WGPUSupportedInstanceFeatures*>(this); }
 
   size_t featureCount = 0;
   InstanceFeatureName const* features = nullptr;
@@ -2256,7 +2285,7 @@ struct SupportedWGSLLanguageFeatures {
     featureCount = 0;
     features = nullptr;
   }
-  operator const WGPUSupportedWGSLLanguageFeatures&() const { return *reinterpret_cast<const WGPUSupportedWGSLLanguageFeatures*>(this); }
+  operator const WGPUSupportedWGSLLanguageFeatures&() const noexcept { return *reinterpret_cast<const WGPUSupportedWGSLLanguageFeatures*>(this); }
 
   size_t featureCount = 0;
   WGSLLanguageFeatureName const* features = nullptr;
@@ -2287,7 +2316,7 @@ struct SurfaceCapabilities {
     alphaModeCount = 0;
     alphaModes = nullptr;
   }
-  operator const WGPUSurfaceCapabilities&() const { return *reinterpret_cast<const WGPUSurfaceCapabilities*>(this); }
+  operator const WGPUSurfaceCapabilities&() const noexcept { return *reinterpret_cast<const WGPUSurfaceCapabilities*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   TextureUsage usages = {};
@@ -2308,15 +2337,16 @@ struct SurfaceColorManagement : ChainedStruct {
   };
   SurfaceColorManagement() : ChainedStruct{nullptr, SType::SurfaceColorManagement} {}
   SurfaceColorManagement(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceColorManagement}, colorSpace(init.colorSpace), toneMappingMode(init.toneMappingMode) {}
-  operator const WGPUSurfaceColorManagement&() const { return *reinterpret_cast<const WGPUSurfaceColorManagement*>(this); }
+  operator const WGPUSurfaceColorManagement&() const noexcept { return *reinterpret_cast<const WGPUSurfaceColorManagement*>(this); }
 
-  alignas(ChainedStruct) PredefinedColorSpace colorSpace = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, PredefinedColorSpace>;
+  alignas(kFirstMemberAlignment) PredefinedColorSpace colorSpace = {};
   ToneMappingMode toneMappingMode = {};
 };
 static_assert(sizeof(SurfaceColorManagement) == sizeof(WGPUSurfaceColorManagement));
 
 struct SurfaceConfiguration {
-  operator const WGPUSurfaceConfiguration&() const { return *reinterpret_cast<const WGPUSurfaceConfiguration*>(this); }
+  operator const WGPUSurfaceConfiguration&() const noexcept { return *reinterpret_cast<const WGPUSurfaceConfiguration*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   Device device = nullptr;
@@ -2332,7 +2362,7 @@ struct SurfaceConfiguration {
 static_assert(sizeof(SurfaceConfiguration) == sizeof(WGPUSurfaceConfiguration));
 
 struct SurfaceDescriptor {
-  operator const WGPUSurfaceDescriptor&() const { return *reinterpret_cast<const WGPUSurfaceDescriptor*>(this); }
+  operator const WGPUSurfaceDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSurfaceDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2346,9 +2376,10 @@ struct SurfaceSourceAndroidNativeWindow : ChainedStruct {
   };
   SurfaceSourceAndroidNativeWindow() : ChainedStruct{nullptr, SType::SurfaceSourceAndroidNativeWindow} {}
   SurfaceSourceAndroidNativeWindow(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceAndroidNativeWindow}, window(init.window) {}
-  operator const WGPUSurfaceSourceAndroidNativeWindow&() const { return *reinterpret_cast<const WGPUSurfaceSourceAndroidNativeWindow*>(this); }
+  operator const WGPUSurfaceSourceAndroidNativeWindow&() const noexcept { return *reinterpret_cast<const WGPUSurfaceSourceAndroidNativeWindow*>(this); }
 
-  alignas(ChainedStruct) void* window = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* window = nullptr;
 };
 static_assert(sizeof(SurfaceSourceAndroidNativeWindow) == sizeof(WGPUSurfaceSourceAndroidNativeWindow));
 
@@ -2359,9 +2390,10 @@ struct SurfaceSourceMetalLayer : ChainedStruct {
   };
   SurfaceSourceMetalLayer() : ChainedStruct{nullptr, SType::SurfaceSourceMetalLayer} {}
   SurfaceSourceMetalLayer(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceMetalLayer}, layer(init.layer) {}
-  operator const WGPUSurfaceSourceMetalLayer&() const { return *reinterpret_cast<const WGPUSurfaceSourceMetalLayer*>(this); }
+  operator const WGPUSurfaceSourceMetalLayer&() const noexcept { return *reinterpret_cast<const WGPUSurfaceSourceMetalLayer*>(this); }
 
-  alignas(ChainedStruct) void* layer = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* layer = nullptr;
 };
 static_assert(sizeof(SurfaceSourceMetalLayer) == sizeof(WGPUSurfaceSourceMetalLayer));
 
@@ -2373,9 +2405,10 @@ struct SurfaceSourceWaylandSurface : ChainedStruct {
   };
   SurfaceSourceWaylandSurface() : ChainedStruct{nullptr, SType::SurfaceSourceWaylandSurface} {}
   SurfaceSourceWaylandSurface(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceWaylandSurface}, display(init.display), surface(init.surface) {}
-  operator const WGPUSurfaceSourceWaylandSurface&() const { return *reinterpret_cast<const WGPUSurfaceSourceWaylandSurface*>(this); }
+  operator const WGPUSurfaceSourceWaylandSurface&() const noexcept { return *reinterpret_cast<const WGPUSurfaceSourceWaylandSurface*>(this); }
 
-  alignas(ChainedStruct) void* display = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* display = nullptr;
   void* surface = nullptr;
 };
 static_assert(sizeof(SurfaceSourceWaylandSurface) == sizeof(WGPUSurfaceSourceWaylandSurface));
@@ -2388,9 +2421,10 @@ struct SurfaceSourceWindowsHWND : ChainedStruct {
   };
   SurfaceSourceWindowsHWND() : ChainedStruct{nullptr, SType::SurfaceSourceWindowsHWND} {}
   SurfaceSourceWindowsHWND(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceWindowsHWND}, hinstance(init.hinstance), hwnd(init.hwnd) {}
-  operator const WGPUSurfaceSourceWindowsHWND&() const { return *reinterpret_cast<const WGPUSurfaceSourceWindowsHWND*>(this); }
+  operator const WGPUSurfaceSourceWindowsHWND&() const noexcept { return *reinterpret_cast<const WGPUSurfaceSourceWindowsHWND*>(this); }
 
-  alignas(ChainedStruct) void* hinstance = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* hinstance = nullptr;
   void* hwnd = nullptr;
 };
 static_assert(sizeof(SurfaceSourceWindowsHWND) == sizeof(WGPUSurfaceSourceWindowsHWND));
@@ -2403,9 +2437,10 @@ struct SurfaceSourceXCBWindow : ChainedStruct {
   };
   SurfaceSourceXCBWindow() : ChainedStruct{nullptr, SType::SurfaceSourceXCBWindow} {}
   SurfaceSourceXCBWindow(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceXCBWindow}, connection(init.connection), window(init.window) {}
-  operator const WGPUSurfaceSourceXCBWindow&() const { return *reinterpret_cast<const WGPUSurfaceSourceXCBWindow*>(this); }
+  operator const WGPUSurfaceSourceXCBWindow&() const noexcept { return *reinterpret_cast<const WGPUSurfaceSourceXCBWindow*>(this); }
 
-  alignas(ChainedStruct) void* connection = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* connection = nullptr;
   uint32_t window = {};
 };
 static_assert(sizeof(SurfaceSourceXCBWindow) == sizeof(WGPUSurfaceSourceXCBWindow));
@@ -2418,9 +2453,10 @@ struct SurfaceSourceXlibWindow : ChainedStruct {
   };
   SurfaceSourceXlibWindow() : ChainedStruct{nullptr, SType::SurfaceSourceXlibWindow} {}
   SurfaceSourceXlibWindow(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceXlibWindow}, display(init.display), window(init.window) {}
-  operator const WGPUSurfaceSourceXlibWindow&() const { return *reinterpret_cast<const WGPUSurfaceSourceXlibWindow*>(this); }
+  operator const WGPUSurfaceSourceXlibWindow&() const noexcept { return *reinterpret_cast<const WGPUSurfaceSourceXlibWindow*>(this); }
 
-  alignas(ChainedStruct) void* display = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* display = nullptr;
   uint64_t window = {};
 };
 static_assert(sizeof(SurfaceSourceXlibWindow) == sizeof(WGPUSurfaceSourceXlibWindow));
@@ -2430,7 +2466,7 @@ struct SurfaceTexture {
     texture = nullptr;
     status = {};
   }
-  operator const WGPUSurfaceTexture&() const { return *reinterpret_cast<const WGPUSurfaceTexture*>(this); }
+  operator const WGPUSurfaceTexture&() const noexcept { return *reinterpret_cast<const WGPUSurfaceTexture*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   Texture texture = nullptr;
@@ -2439,7 +2475,7 @@ struct SurfaceTexture {
 static_assert(sizeof(SurfaceTexture) == sizeof(WGPUSurfaceTexture));
 
 struct TexelCopyBufferLayout {
-  operator const WGPUTexelCopyBufferLayout&() const { return *reinterpret_cast<const WGPUTexelCopyBufferLayout*>(this); }
+  operator const WGPUTexelCopyBufferLayout&() const noexcept { return *reinterpret_cast<const WGPUTexelCopyBufferLayout*>(this); }
 
   uint64_t offset = {};
   uint32_t bytesPerRow = kCopyStrideUndefined;
@@ -2448,7 +2484,7 @@ struct TexelCopyBufferLayout {
 static_assert(sizeof(TexelCopyBufferLayout) == sizeof(WGPUTexelCopyBufferLayout));
 
 struct TexelCopyBufferInfo {
-  operator const WGPUTexelCopyBufferInfo&() const { return *reinterpret_cast<const WGPUTexelCopyBufferInfo*>(this); }
+  operator const WGPUTexelCopyBufferInfo&() const noexcept { return *reinterpret_cast<const WGPUTexelCopyBufferInfo*>(this); }
 
   TexelCopyBufferLayout layout = {};
   Buffer buffer = nullptr;
@@ -2456,7 +2492,7 @@ struct TexelCopyBufferInfo {
 static_assert(sizeof(TexelCopyBufferInfo) == sizeof(WGPUTexelCopyBufferInfo));
 
 struct TexelCopyTextureInfo {
-  operator const WGPUTexelCopyTextureInfo&() const { return *reinterpret_cast<const WGPUTexelCopyTextureInfo*>(this); }
+  operator const WGPUTexelCopyTextureInfo&() const noexcept { return *reinterpret_cast<const WGPUTexelCopyTextureInfo*>(this); }
 
   Texture texture = nullptr;
   uint32_t mipLevel = {};
@@ -2472,14 +2508,15 @@ struct TextureBindingViewDimension : ChainedStruct {
   };
   TextureBindingViewDimension() : ChainedStruct{nullptr, SType::TextureBindingViewDimension} {}
   TextureBindingViewDimension(const Init& init) : ChainedStruct{init.nextInChain, SType::TextureBindingViewDimension}, textureBindingViewDimension(init.textureBindingViewDimension) {}
-  operator const WGPUTextureBindingViewDimension&() const { return *reinterpret_cast<const WGPUTextureBindingViewDimension*>(this); }
+  operator const WGPUTextureBindingViewDimension&() const noexcept { return *reinterpret_cast<const WGPUTextureBindingViewDimension*>(this); }
 
-  alignas(ChainedStruct) TextureViewDimension textureBindingViewDimension = TextureViewDimension::Undefined;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, TextureViewDimension>;
+  alignas(kFirstMemberAlignment) TextureViewDimension textureBindingViewDimension = TextureViewDimension::Undefined;
 };
 static_assert(sizeof(TextureBindingViewDimension) == sizeof(WGPUTextureBindingViewDimension));
 
 struct TextureComponentSwizzle {
-  operator const WGPUTextureComponentSwizzle&() const { return *reinterpret_cast<const WGPUTextureComponentSwizzle*>(this); }
+  operator const WGPUTextureComponentSwizzle&() const noexcept { return *reinterpret_cast<const WGPUTextureComponentSwizzle*>(this); }
 
   ComponentSwizzle r = ComponentSwizzle::Undefined;
   ComponentSwizzle g = ComponentSwizzle::Undefined;
@@ -2495,14 +2532,15 @@ struct TextureComponentSwizzleDescriptor : ChainedStruct {
   };
   TextureComponentSwizzleDescriptor() : ChainedStruct{nullptr, SType::TextureComponentSwizzleDescriptor} {}
   TextureComponentSwizzleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::TextureComponentSwizzleDescriptor}, swizzle(init.swizzle) {}
-  operator const WGPUTextureComponentSwizzleDescriptor&() const { return *reinterpret_cast<const WGPUTextureComponentSwizzleDescriptor*>(this); }
+  operator const WGPUTextureComponentSwizzleDescriptor&() const noexcept { return *reinterpret_cast<const WGPUTextureComponentSwizzleDescriptor*>(this); }
 
-  alignas(ChainedStruct) TextureComponentSwizzle swizzle = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, TextureComponentSwizzle>;
+  alignas(kFirstMemberAlignment) TextureComponentSwizzle swizzle = {};
 };
 static_assert(sizeof(TextureComponentSwizzleDescriptor) == sizeof(WGPUTextureComponentSwizzleDescriptor));
 
 struct TextureDescriptor {
-  operator const WGPUTextureDescriptor&() const { return *reinterpret_cast<const WGPUTextureDescriptor*>(this); }
+  operator const WGPUTextureDescriptor&() const noexcept { return *reinterpret_cast<const WGPUTextureDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2518,7 +2556,7 @@ struct TextureDescriptor {
 static_assert(sizeof(TextureDescriptor) == sizeof(WGPUTextureDescriptor));
 
 struct TextureViewDescriptor {
-  operator const WGPUTextureViewDescriptor&() const { return *reinterpret_cast<const WGPUTextureViewDescriptor*>(this); }
+  operator const WGPUTextureViewDescriptor&() const noexcept { return *reinterpret_cast<const WGPUTextureViewDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2534,7 +2572,7 @@ struct TextureViewDescriptor {
 static_assert(sizeof(TextureViewDescriptor) == sizeof(WGPUTextureViewDescriptor));
 
 struct SkuaObjectTally {
-  operator const WGPUSkuaObjectTally&() const { return *reinterpret_cast<const WGPUSkuaObjectTally*>(this); }
+  operator const WGPUSkuaObjectTally&() const noexcept { return *reinterpret_cast<const WGPUSkuaObjectTally*>(this); }
 
   SkuaObjectType type = {};
   StringView typeName = {};
@@ -2543,7 +2581,7 @@ struct SkuaObjectTally {
 static_assert(sizeof(SkuaObjectTally) == sizeof(WGPUSkuaObjectTally));
 
 struct SkuaResourceInfo {
-  operator const WGPUSkuaResourceInfo&() const { return *reinterpret_cast<const WGPUSkuaResourceInfo*>(this); }
+  operator const WGPUSkuaResourceInfo&() const noexcept { return *reinterpret_cast<const WGPUSkuaResourceInfo*>(this); }
 
   SkuaObjectType type = {};
   StringView label = {};
@@ -2579,7 +2617,7 @@ struct SkuaMemoryReport {
     resourceCount = 0;
     resources = nullptr;
   }
-  operator const WGPUSkuaMemoryReport&() const { return *reinterpret_cast<const WGPUSkuaMemoryReport*>(this); }
+  operator const WGPUSkuaMemoryReport&() const noexcept { return *reinterpret_cast<const WGPUSkuaMemoryReport*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   uint64_t liveBytes = {};
@@ -2609,9 +2647,10 @@ struct SkuaSpareMemory : ChainedStructOut {
   };
   SkuaSpareMemory() : ChainedStructOut{nullptr, SType::SkuaSpareMemory} {}
   SkuaSpareMemory(const Init& init) : ChainedStructOut{init.nextInChain, SType::SkuaSpareMemory}, totalBytes(init.totalBytes), blockBytes(init.blockBytes), stagingBytes(init.stagingBytes), commandBytes(init.commandBytes), bundleBytes(init.bundleBytes), descriptorBytes(init.descriptorBytes), imageViewBytes(init.imageViewBytes), compiledBytes(init.compiledBytes), objectBytes(init.objectBytes) {}
-  operator const WGPUSkuaSpareMemory&() const { return *reinterpret_cast<const WGPUSkuaSpareMemory*>(this); }
+  operator const WGPUSkuaSpareMemory&() const noexcept { return *reinterpret_cast<const WGPUSkuaSpareMemory*>(this); }
 
-  alignas(ChainedStructOut) uint64_t totalBytes = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, uint64_t>;
+  alignas(kFirstMemberAlignment) uint64_t totalBytes = {};
   uint64_t blockBytes = {};
   uint64_t stagingBytes = {};
   uint64_t commandBytes = {};
@@ -2631,9 +2670,10 @@ struct SkuaPipelineCacheOptions : ChainedStruct {
   };
   SkuaPipelineCacheOptions() : ChainedStruct{nullptr, SType::SkuaPipelineCacheOptions} {}
   SkuaPipelineCacheOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaPipelineCacheOptions}, directory(init.directory), maxBytes(init.maxBytes) {}
-  operator const WGPUSkuaPipelineCacheOptions&() const { return *reinterpret_cast<const WGPUSkuaPipelineCacheOptions*>(this); }
+  operator const WGPUSkuaPipelineCacheOptions&() const noexcept { return *reinterpret_cast<const WGPUSkuaPipelineCacheOptions*>(this); }
 
-  alignas(ChainedStruct) StringView directory = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, StringView>;
+  alignas(kFirstMemberAlignment) StringView directory = {};
   uint64_t maxBytes = 0x10000000;
 };
 static_assert(sizeof(SkuaPipelineCacheOptions) == sizeof(WGPUSkuaPipelineCacheOptions));
@@ -2655,9 +2695,10 @@ struct SkuaPipelineCacheCallbacks : ChainedStruct {
   void SetSkuaCacheStoreCallback(F callback, Userdata... userdata) {
     storeCallbackInfo = detail::SkuaCacheStoreInfo(detail::Bind(std::move(callback), std::move(userdata)...));
   }
-  operator const WGPUSkuaPipelineCacheCallbacks&() const { return *reinterpret_cast<const WGPUSkuaPipelineCacheCallbacks*>(this); }
+  operator const WGPUSkuaPipelineCacheCallbacks&() const noexcept { return *reinterpret_cast<const WGPUSkuaPipelineCacheCallbacks*>(this); }
 
-  alignas(ChainedStruct) StringView isolationKey = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, StringView>;
+  alignas(kFirstMemberAlignment) StringView isolationKey = {};
   WGPUSkuaCacheLoadCallbackInfo loadCallbackInfo = {};
   WGPUSkuaCacheStoreCallbackInfo storeCallbackInfo = {};
 };
@@ -2670,9 +2711,10 @@ struct SkuaLenienceOptions : ChainedStruct {
   };
   SkuaLenienceOptions() : ChainedStruct{nullptr, SType::SkuaLenienceOptions} {}
   SkuaLenienceOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaLenienceOptions}, allowed(init.allowed) {}
-  operator const WGPUSkuaLenienceOptions&() const { return *reinterpret_cast<const WGPUSkuaLenienceOptions*>(this); }
+  operator const WGPUSkuaLenienceOptions&() const noexcept { return *reinterpret_cast<const WGPUSkuaLenienceOptions*>(this); }
 
-  alignas(ChainedStruct) SkuaLenience allowed = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, SkuaLenience>;
+  alignas(kFirstMemberAlignment) SkuaLenience allowed = {};
 };
 static_assert(sizeof(SkuaLenienceOptions) == sizeof(WGPUSkuaLenienceOptions));
 
@@ -2683,9 +2725,10 @@ struct SkuaShaderCheckOptions : ChainedStruct {
   };
   SkuaShaderCheckOptions() : ChainedStruct{nullptr, SType::SkuaShaderCheckOptions} {}
   SkuaShaderCheckOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaShaderCheckOptions}, omitted(init.omitted) {}
-  operator const WGPUSkuaShaderCheckOptions&() const { return *reinterpret_cast<const WGPUSkuaShaderCheckOptions*>(this); }
+  operator const WGPUSkuaShaderCheckOptions&() const noexcept { return *reinterpret_cast<const WGPUSkuaShaderCheckOptions*>(this); }
 
-  alignas(ChainedStruct) SkuaShaderCheck omitted = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, SkuaShaderCheck>;
+  alignas(kFirstMemberAlignment) SkuaShaderCheck omitted = {};
 };
 static_assert(sizeof(SkuaShaderCheckOptions) == sizeof(WGPUSkuaShaderCheckOptions));
 
@@ -2696,9 +2739,10 @@ struct SkuaShaderMathOptions : ChainedStruct {
   };
   SkuaShaderMathOptions() : ChainedStruct{nullptr, SType::SkuaShaderMathOptions} {}
   SkuaShaderMathOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaShaderMathOptions}, strict(init.strict) {}
-  operator const WGPUSkuaShaderMathOptions&() const { return *reinterpret_cast<const WGPUSkuaShaderMathOptions*>(this); }
+  operator const WGPUSkuaShaderMathOptions&() const noexcept { return *reinterpret_cast<const WGPUSkuaShaderMathOptions*>(this); }
 
-  alignas(ChainedStruct) Bool strict = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool strict = {};
 };
 static_assert(sizeof(SkuaShaderMathOptions) == sizeof(WGPUSkuaShaderMathOptions));
 
@@ -2709,9 +2753,10 @@ struct SkuaCommandBufferReuse : ChainedStruct {
   };
   SkuaCommandBufferReuse() : ChainedStruct{nullptr, SType::SkuaCommandBufferReuse} {}
   SkuaCommandBufferReuse(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaCommandBufferReuse}, reusable(init.reusable) {}
-  operator const WGPUSkuaCommandBufferReuse&() const { return *reinterpret_cast<const WGPUSkuaCommandBufferReuse*>(this); }
+  operator const WGPUSkuaCommandBufferReuse&() const noexcept { return *reinterpret_cast<const WGPUSkuaCommandBufferReuse*>(this); }
 
-  alignas(ChainedStruct) Bool reusable = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool reusable = {};
 };
 static_assert(sizeof(SkuaCommandBufferReuse) == sizeof(WGPUSkuaCommandBufferReuse));
 
@@ -2722,9 +2767,10 @@ struct SkuaPolygonState : ChainedStruct {
   };
   SkuaPolygonState() : ChainedStruct{nullptr, SType::SkuaPolygonState} {}
   SkuaPolygonState(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaPolygonState}, mode(init.mode) {}
-  operator const WGPUSkuaPolygonState&() const { return *reinterpret_cast<const WGPUSkuaPolygonState*>(this); }
+  operator const WGPUSkuaPolygonState&() const noexcept { return *reinterpret_cast<const WGPUSkuaPolygonState*>(this); }
 
-  alignas(ChainedStruct) SkuaPolygonMode mode = SkuaPolygonMode::Fill;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, SkuaPolygonMode>;
+  alignas(kFirstMemberAlignment) SkuaPolygonMode mode = SkuaPolygonMode::Fill;
 };
 static_assert(sizeof(SkuaPolygonState) == sizeof(WGPUSkuaPolygonState));
 
@@ -2735,14 +2781,15 @@ struct SkuaSamplerBorder : ChainedStruct {
   };
   SkuaSamplerBorder() : ChainedStruct{nullptr, SType::SkuaSamplerBorder} {}
   SkuaSamplerBorder(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaSamplerBorder}, color(init.color) {}
-  operator const WGPUSkuaSamplerBorder&() const { return *reinterpret_cast<const WGPUSkuaSamplerBorder*>(this); }
+  operator const WGPUSkuaSamplerBorder&() const noexcept { return *reinterpret_cast<const WGPUSkuaSamplerBorder*>(this); }
 
-  alignas(ChainedStruct) SkuaBorderColor color = SkuaBorderColor::TransparentBlack;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, SkuaBorderColor>;
+  alignas(kFirstMemberAlignment) SkuaBorderColor color = SkuaBorderColor::TransparentBlack;
 };
 static_assert(sizeof(SkuaSamplerBorder) == sizeof(WGPUSkuaSamplerBorder));
 
 struct SkuaSubresourceRange {
-  operator const WGPUSkuaSubresourceRange&() const { return *reinterpret_cast<const WGPUSkuaSubresourceRange*>(this); }
+  operator const WGPUSkuaSubresourceRange&() const noexcept { return *reinterpret_cast<const WGPUSkuaSubresourceRange*>(this); }
 
   TextureAspect aspect = TextureAspect::All;
   uint32_t baseMipLevel = {};
@@ -2759,14 +2806,15 @@ struct SkuaQuerySetStatistics : ChainedStruct {
   };
   SkuaQuerySetStatistics() : ChainedStruct{nullptr, SType::SkuaQuerySetStatistics} {}
   SkuaQuerySetStatistics(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaQuerySetStatistics}, statistics(init.statistics) {}
-  operator const WGPUSkuaQuerySetStatistics&() const { return *reinterpret_cast<const WGPUSkuaQuerySetStatistics*>(this); }
+  operator const WGPUSkuaQuerySetStatistics&() const noexcept { return *reinterpret_cast<const WGPUSkuaQuerySetStatistics*>(this); }
 
-  alignas(ChainedStruct) SkuaStatistic statistics = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, SkuaStatistic>;
+  alignas(kFirstMemberAlignment) SkuaStatistic statistics = {};
 };
 static_assert(sizeof(SkuaQuerySetStatistics) == sizeof(WGPUSkuaQuerySetStatistics));
 
 struct SkuaSubgroupMatrixConfig {
-  operator const WGPUSkuaSubgroupMatrixConfig&() const { return *reinterpret_cast<const WGPUSkuaSubgroupMatrixConfig*>(this); }
+  operator const WGPUSkuaSubgroupMatrixConfig&() const noexcept { return *reinterpret_cast<const WGPUSkuaSubgroupMatrixConfig*>(this); }
 
   SkuaSubgroupMatrixComponentType componentType = {};
   SkuaSubgroupMatrixComponentType resultComponentType = {};
@@ -2784,9 +2832,10 @@ struct SkuaSubgroupMatrixConfigs : ChainedStructOut {
   };
   SkuaSubgroupMatrixConfigs() : ChainedStructOut{nullptr, SType::SkuaSubgroupMatrixConfigs} {}
   SkuaSubgroupMatrixConfigs(const Init& init) : ChainedStructOut{init.nextInChain, SType::SkuaSubgroupMatrixConfigs}, configCount(init.configCount), configs(init.configs) {}
-  operator const WGPUSkuaSubgroupMatrixConfigs&() const { return *reinterpret_cast<const WGPUSkuaSubgroupMatrixConfigs*>(this); }
+  operator const WGPUSkuaSubgroupMatrixConfigs&() const noexcept { return *reinterpret_cast<const WGPUSkuaSubgroupMatrixConfigs*>(this); }
 
-  alignas(ChainedStructOut) size_t configCount = 0;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, size_t>;
+  alignas(kFirstMemberAlignment) size_t configCount = 0;
   SkuaSubgroupMatrixConfig const* configs = nullptr;
 };
 static_assert(sizeof(SkuaSubgroupMatrixConfigs) == sizeof(WGPUSkuaSubgroupMatrixConfigs));

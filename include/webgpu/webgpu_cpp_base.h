@@ -154,6 +154,9 @@ class ObjectBase {
 
 namespace detail {
 
+template <typename A, typename B>
+inline constexpr size_t kLargerAlignment = alignof(A) < alignof(B) ? alignof(B) : alignof(A);
+
 #ifdef __cpp_lib_span
 template <typename T>
 using Span = std::span<T>;

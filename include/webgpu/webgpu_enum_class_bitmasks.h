@@ -24,13 +24,19 @@ namespace detail {
 // Flags that are also a truth value.
 template <typename Flags>
 struct Masked {
-  constexpr operator Flags() const { return flags; }
-  constexpr operator bool() const { return flags != Flags{}; }
-  constexpr Masked& operator=(Flags other) { return flags = other, *this; }
-  friend constexpr bool operator==(Masked a, Masked b) { return a.flags == b.flags; }
-  friend constexpr bool operator!=(Masked a, Masked b) { return a.flags != b.flags; }
+  using Integral = std::underlying_type_t<Flags>;
 
-  Flags flags;
+  Masked() = default;
+  constexpr explicit Masked(Integral bits) : value(bits) {}
+  constexpr explicit Masked(Flags flags) : value(Integral(flags)) {}
+
+  constexpr operator Flags() const { return Flags(value); }
+  constexpr operator bool() const { return value != 0; }
+  constexpr Masked& operator=(Flags other) { return value = Integral(other), *this; }
+  friend constexpr bool operator==(Masked a, Masked b) { return a.value == b.value; }
+  friend constexpr bool operator!=(Masked a, Masked b) { return a.value != b.value; }
+
+  Integral value;
 };
 
 template <typename T>
@@ -55,24 +61,36 @@ constexpr auto BitsOf(T operand) {
 template <typename Flags>
 using BoolConvertible = detail::Masked<Flags>;
 
+// Whether the operators take a T, and if so the type of its flags.
+template <typename T, typename = void>
+struct LowerBitmask {
+  static constexpr bool enable = false;
+};
+template <typename T>
+struct LowerBitmask<T, std::void_t<detail::FlagsOf<T>>> {
+  using type = detail::FlagsOf<T>;
+  static constexpr bool enable = true;
+  static constexpr type Lower(T operand) { return operand; }
+};
+
 template <typename A, typename B, typename Flags = detail::FlagsOf<A, B>>
 constexpr detail::Masked<Flags> operator|(A a, B b) {
-  return {Flags(detail::BitsOf(a) | detail::BitsOf(b))};
+  return detail::Masked<Flags>(Flags(detail::BitsOf(a) | detail::BitsOf(b)));
 }
 
 template <typename A, typename B, typename Flags = detail::FlagsOf<A, B>>
 constexpr detail::Masked<Flags> operator&(A a, B b) {
-  return {Flags(detail::BitsOf(a) & detail::BitsOf(b))};
+  return detail::Masked<Flags>(Flags(detail::BitsOf(a) & detail::BitsOf(b)));
 }
 
 template <typename A, typename B, typename Flags = detail::FlagsOf<A, B>>
 constexpr detail::Masked<Flags> operator^(A a, B b) {
-  return {Flags(detail::BitsOf(a) ^ detail::BitsOf(b))};
+  return detail::Masked<Flags>(Flags(detail::BitsOf(a) ^ detail::BitsOf(b)));
 }
 
 template <typename A, typename Flags = detail::FlagsOf<A>>
 constexpr detail::Masked<Flags> operator~(A a) {
-  return {Flags(~detail::BitsOf(a))};
+  return detail::Masked<Flags>(Flags(~detail::BitsOf(a)));
 }
 
 template <typename A, typename = detail::FlagsOf<A>>
@@ -104,7 +122,7 @@ constexpr bool HasZeroOrOneBits(T value) {
 
 template <typename Flags>
 constexpr bool HasZeroOrOneBits(detail::Masked<Flags> value) {
-  return HasZeroOrOneBits(value.flags);
+  return HasZeroOrOneBits(value.value);
 }
 
 }  // namespace wgpu
@@ -121,14 +139,14 @@ constexpr bool HasZeroOrOneBits(detail::Masked<Flags> value) {
 #else
 #define WGPU_DETAIL_PLAIN_OPERATOR(T, op) \
   constexpr T operator op(T a, T b) { return T(detail::BitsOf(a) op detail::BitsOf(b)); } \
-  constexpr T operator op(detail::Masked<T> a, T b) { return a.flags op b; } \
-  constexpr T operator op(T a, detail::Masked<T> b) { return a op b.flags; } \
+  constexpr T operator op(detail::Masked<T> a, T b) { return T(a.value) op b; } \
+  constexpr T operator op(T a, detail::Masked<T> b) { return a op T(b.value); } \
   constexpr T& operator op##=(T& a, T b) { return a = a op b; }
 #define WGPU_DETAIL_PLAIN_OPERATORS(T) \
   WGPU_DETAIL_PLAIN_OPERATOR(T, |) \
   WGPU_DETAIL_PLAIN_OPERATOR(T, ^) \
   constexpr T operator~(T a) { return T(~detail::BitsOf(a)); } \
-  constexpr detail::Masked<T> operator&(T a, T b) { return {T(detail::BitsOf(a) & detail::BitsOf(b))}; } \
+  constexpr detail::Masked<T> operator&(T a, T b) { return detail::Masked<T>(detail::BitsOf(a) & detail::BitsOf(b)); } \
   constexpr T& operator&=(T& a, T b) { return a = a & b; }
 #endif
 

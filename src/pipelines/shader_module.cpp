@@ -65,6 +65,14 @@ Ref<ShaderModule> ShaderModule::create(Device& device, const WGPUShaderModuleDes
   return module;
 }
 
+Ref<ShaderModule> ShaderModule::createInvalid(std::string_view reason, Device& device,
+                                              const WGPUShaderModuleDescriptor& desc) {
+  Ref<ShaderModule> module = makeInvalid<ShaderModule>(reason, device, desc);
+  module->code_ =
+      makeRef<ShaderCode>(SpirvInput{.diagnostics = {{.message = std::string(reason)}}});
+  return module;
+}
+
 ShaderModule::ShaderModule(Device& device, const WGPUShaderModuleDescriptor& desc)
     : Object(device, WGPUSkuaObjectType_ShaderModule, desc.label) {}
 

@@ -35,6 +35,9 @@ class ShaderModule final : public Object {
   // If it is invalid, `error` is set for the caller to report.
   static Ref<ShaderModule> create(Device& device, const WGPUShaderModuleDescriptor& desc,
                                   Error& error);
+  // An invalid module whose one compilation message is `reason`.
+  static Ref<ShaderModule> createInvalid(std::string_view reason, Device& device,
+                                         const WGPUShaderModuleDescriptor& desc);
   ShaderModule(Device& device, const WGPUShaderModuleDescriptor& desc);
 
   // Of a valid module.

@@ -1,6 +1,9 @@
 program_test(dawn webgpu_dawn 17 dawn_test.cpp)
 program_test(dawn_additions webgpu_dawn 20 dawn_additions_test.cpp)
 program_test(dawn_native webgpu_dawn 20 dawn_native_test.cpp)
+# For skua.h. The drop-in's own headers must be found first.
+target_include_directories(dawn_native_test PRIVATE
+  $<TARGET_PROPERTY:webgpu_dawn,INTERFACE_INCLUDE_DIRECTORIES> ${PROJECT_SOURCE_DIR}/include)
 
 # The C header, alone and after the standard one.
 foreach(first none standard)

@@ -38,20 +38,72 @@ TEST_F(Program, ADeviceThatCannotBeMadeIsNullAndLost) {
   EXPECT_MENTIONS(why, "lacks the feature DawnMultiPlanarFormats");
 }
 
-TEST(Adapters, AreConsumedOnRequest) {
-  const auto several = wgpu::InstanceFeatureName::MultipleDevicesPerAdapter;
-  const wgpu::InstanceDescriptor instanceDesc{.requiredFeatureCount = 1,
-                                              .requiredFeatures = &several};
-  const wgpu::Instance instance = wgpu::CreateInstance(&instanceDesc);
-  wgpu::Adapter adapter;
-  instance.RequestAdapter(nullptr, kAtOnce,
-                          [&](auto, wgpu::Adapter found, auto) { adapter = found; });
-  wgpu::DawnConsumeAdapterDescriptor consume;
-  const wgpu::DeviceDescriptor desc{.nextInChain = &consume};
+class ReusableAdapter : public Program {
+ protected:
+  ReusableAdapter() {
+    const auto several = wgpu::InstanceFeatureName::MultipleDevicesPerAdapter;
+    const wgpu::InstanceDescriptor instanceDesc{nullptr, 1, &several};
+    instance = wgpu::CreateInstance(&instanceDesc);
+    instance.RequestAdapter(nullptr, kAtOnce,
+                            [this](auto, wgpu::Adapter found, auto) { adapter = found; });
+  }
+
+  wgpu::DawnConsumeAdapterDescriptor consume{{.consumeAdapter = true}};
+  wgpu::DeviceDescriptor desc{.nextInChain = &consume};
+};
+
+TEST_F(ReusableAdapter, IsConsumedOnlyByARequestThatSaysSoAndSucceeds) {
+  const Feature absent = Feature::StaticSamplers;
+  const wgpu::DeviceDescriptor invalid{&consume, {}, 1, &absent};
+  EXPECT_FALSE(adapter.CreateDevice(&invalid));
+  consume.consumeAdapter = false;
   EXPECT_TRUE(adapter.CreateDevice(&desc));
   consume.consumeAdapter = true;
   EXPECT_TRUE(adapter.CreateDevice(&desc));
   EXPECT_FALSE(adapter.CreateDevice());
+}
+
+TEST_F(ReusableAdapter, IsConsumedBeforeASpontaneousCallback) {
+  adapter.RequestDevice(&desc, kAtOnce, [&](auto, wgpu::Device made, auto) {
+    device = std::move(made);
+    EXPECT_FALSE(adapter.CreateDevice());
+  });
+  EXPECT_TRUE(device);
+}
+
+TEST_F(ReusableAdapter, IsConsumedThoughTheCallbackIsStillToCome) {
+  adapter.RequestDevice(&desc, wgpu::CallbackMode::AllowProcessEvents,
+                        [&](auto, wgpu::Device made, auto) { device = std::move(made); });
+  EXPECT_FALSE(adapter.CreateDevice());
+  instance.ProcessEvents();
+  EXPECT_TRUE(device);
+}
+
+TEST_F(Program, DawnsOwnFeaturesCanBeAskedForByName) {
+  std::vector features = {Feature::DawnNative, Feature::DawnFormatCapabilities};
+  ASSERT_EQ(adapter.HasFeature(Feature::Unorm16Filterable),
+            adapter.HasFeature(Feature::Unorm16TextureFormats));
+  if (adapter.HasFeature(Feature::Unorm16Filterable)) {
+    features.push_back(Feature::Unorm16Filterable);
+  }
+  ASSERT_EQ(connect(features), "");
+  for (const Feature feature : features) {
+    EXPECT_TRUE(device.HasFeature(feature));
+  }
+  EXPECT_FALSE(device.HasFeature(Feature::TransientAttachments));
+}
+
+TEST_F(Program, Unorm16FilterableLetsSuchATextureBeBoundAsFloat) {
+  if (!adapter.HasFeature(Feature::Unorm16Filterable)) GTEST_SKIP() << "the driver lacks it";
+  ASSERT_EQ(connect({Feature::Unorm16Filterable}), "");
+  const wgpu::BindGroupLayoutEntry slot{.visibility = wgpu::ShaderStage::Fragment,
+                                        .texture = {.sampleType = wgpu::TextureSampleType::Float}};
+  const wgpu::BindGroupLayoutDescriptor layout{.entryCount = 1, .entries = &slot};
+  const wgpu::BindGroupEntry entry{.textureView =
+                                       newRow(wgpu::TextureFormat::R16Unorm).CreateView()};
+  const wgpu::BindGroupDescriptor group{
+      .layout = device.CreateBindGroupLayout(&layout), .entryCount = 1, .entries = &entry};
+  EXPECT_EQ(errorOf([&] { device.CreateBindGroup(&group); }), "");
 }
 
 TEST_F(Program, AnAdapterGivesAllItsPropertiesInOneCall) {
@@ -104,6 +156,10 @@ TEST_F(Program, FormatCapabilitiesHaveNothingButDrmPropertiesWhichAreAbsent) {
   wgpu::DawnDrmFormatCapabilities drm;
   wgpu::DawnFormatCapabilities capabilities;
   EXPECT_TRUE(adapter.GetFormatCapabilities(wgpu::TextureFormat::R8Unorm, &capabilities));
+  for (const auto none : {wgpu::TextureFormat::Undefined, static_cast<wgpu::TextureFormat>(9999),
+                          wgpu::TextureFormat::R8BG8Biplanar420Unorm}) {
+    EXPECT_FALSE(adapter.GetFormatCapabilities(none, &capabilities));
+  }
   capabilities.nextInChain = &drm;
   EXPECT_FALSE(adapter.GetFormatCapabilities(wgpu::TextureFormat::R8Unorm, &capabilities));
 }
@@ -288,8 +344,59 @@ TEST_F(Program, ErrorObjectsAreMadeInSilenceAndFailWhenUsed) {
   const wgpu::RenderPipeline draws = device.CreateErrorRenderPipeline("sky");
   EXPECT_MENTIONS(errorOf([&] { computes.GetBindGroupLayout(0); }), "\"sum\"");
   EXPECT_MENTIONS(errorOf([&] { draws.GetBindGroupLayout(0); }), "\"sky\"");
-  const wgpu::ShaderModuleDescriptor moduleDesc;
-  EXPECT_MENTIONS(errorOf([&] { device.CreateErrorShaderModule(&moduleDesc, "mine"); }), "mine");
+}
+
+TEST_F(Program, AnErrorBuffersDescriptorIsValidated) {
+  ASSERT_EQ(connect(), "");
+  wgpu::DawnBufferDescriptorErrorInfoFromWireClient info{{.outOfMemory = true}};
+  wgpu::BufferDescriptor desc{.nextInChain = &info, .size = 4};
+  EXPECT_MENTIONS(errorOf([&] { EXPECT_TRUE(device.CreateErrorBuffer(&desc)); }), "usage is empty");
+  EXPECT_MENTIONS(errorOf([&] { device.CreateErrorBuffer(nullptr); }), "descriptor is null");
+
+  desc.usage = kCopies;
+  device.PushErrorScope(wgpu::ErrorFilter::OutOfMemory);
+  device.CreateErrorBuffer(&desc);
+  wgpu::ErrorType caught{};
+  device.PopErrorScope(kAtOnce, [&](auto, wgpu::ErrorType type, auto) { caught = type; });
+  EXPECT_EQ(caught, wgpu::ErrorType::OutOfMemory);
+}
+
+TEST_F(Program, AnErrorModuleHasItsMessageAsAnErrorAndInItsCompilationInfo) {
+  ASSERT_EQ(connect(), "");
+  const wgpu::ShaderModuleDescriptor desc;
+  wgpu::ShaderModule module;
+  EXPECT_MENTIONS(errorOf([&] { module = device.CreateErrorShaderModule(&desc, "mine"); }), "mine");
+  std::vector<std::string> messages;
+  module.GetCompilationInfo(kAtOnce, [&](auto, const wgpu::CompilationInfo* info) {
+    for (const auto& message : std::span(info->messages, info->messageCount)) {
+      EXPECT_EQ(message.type, wgpu::CompilationMessageType::Error);
+      messages.push_back(text(message.message));
+    }
+  });
+  EXPECT_EQ(messages, std::vector<std::string>{"mine"});
+}
+
+TEST_F(ReusableAdapter, TheCallbackOfAnErrorOnRequestMayReleaseTheDevice) {
+  const wgpu::DawnBufferDescriptorErrorInfoFromWireClient info{{.outOfMemory = true}};
+  const wgpu::BufferDescriptor valid{&info, "late", kCopies, 4};
+  const wgpu::BufferDescriptor invalid;
+  const wgpu::TextureDescriptor texture;
+  const wgpu::ShaderModuleDescriptor module;
+  const std::function<void()> calls[] = {
+      [&] { EXPECT_EQ(device.CreateErrorBuffer(&valid).GetSize(), 4U); },
+      [&] { EXPECT_TRUE(device.CreateErrorBuffer(&invalid)); },
+      [&] { EXPECT_TRUE(device.CreateErrorShaderModule(&module, "mine")); },
+      [&] { EXPECT_TRUE(device.CreateResourceTable(nullptr)); },
+      [&] { device.ValidateTextureDescriptor(&texture); },
+      [&] { device.InjectError(wgpu::ErrorType::Validation, "mine"); }};
+  consume.consumeAdapter = false;
+  desc.SetUncapturedErrorCallback([this](auto&, auto, auto) { device = nullptr; });
+  for (const auto& call : calls) {
+    device = adapter.CreateDevice(&desc);
+    ASSERT_TRUE(device);
+    call();
+    EXPECT_FALSE(device);
+  }
 }
 
 // ---- What is absent ----
@@ -297,14 +404,26 @@ TEST_F(Program, ErrorObjectsAreMadeInSilenceAndFailWhenUsed) {
 TEST_F(Program, AnAbsentValueOrStructIsNamedInItsError) {
   ASSERT_EQ(connect(), "");
   EXPECT_MENTIONS(errorOf([&] { newRow(wgpu::TextureFormat::R8BG8Biplanar420Unorm); }),
-                  "R8BG8Biplanar420Unorm: Skua lacks Dawn's multi-planar");
+                  "R8BG8Biplanar420Unorm [Skua lacks Dawn's multi-planar");
   const wgpu::TextureViewDescriptor plane{.aspect = wgpu::TextureAspect::Plane0Only};
-  EXPECT_MENTIONS(errorOf([&] { newRow().CreateView(&plane); }), "Plane0Only: Skua lacks");
+  EXPECT_MENTIONS(errorOf([&] { newRow().CreateView(&plane); }), "Plane0Only [Skua lacks");
   EXPECT_MENTIONS(errorOf([&] { bufferWith({}, wgpu::BufferUsage::TexelBuffer); }),
                   "texel buffers");
   const wgpu::BufferHostMappedPointer pointer;
   const wgpu::BufferDescriptor desc{&pointer, {}, kCopies, 4};
   EXPECT_MENTIONS(errorOf([&] { device.CreateBuffer(&desc); }), "host-mapped pointers");
+}
+
+TEST_F(Program, AnAbsentFeatureThatRelaxesARuleIsNamedWhenItIsAskedFor) {
+  EXPECT_MENTIONS(connect({Feature::BufferMapExtendedUsages}), "BufferMapExtendedUsages");
+  ASSERT_EQ(connect(), "");
+  const auto usage = wgpu::BufferUsage::MapRead | wgpu::BufferUsage::Storage;
+  EXPECT_MENTIONS(errorOf([&] { bufferWith({}, usage); }), "MapRead goes only with CopyDst");
+}
+
+TEST(AbsentStructs, HaveDawnsDefaults) {
+  EXPECT_EQ(wgpu::TexelBufferBindingLayout().access, wgpu::TexelBufferAccess::Undefined);
+  EXPECT_EQ(wgpu::YCbCrVkDescriptor().vkChromaFilter, wgpu::FilterMode::Undefined);
 }
 
 TEST_F(Program, AnAbsentFunctionFailsAndItsObjectCanBeUsedAndOutliveTheDevice) {

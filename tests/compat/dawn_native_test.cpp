@@ -2,6 +2,7 @@
 
 #include <dawn/dawn_proc.h>
 #include <dawn/native/DawnNative.h>
+#include <skua/skua.h>
 
 #include "program.h"
 
@@ -12,14 +13,14 @@ namespace native = dawn::native;
 
 using Lines = std::vector<std::string>;
 
-// Adds the errors that are logged to `lines`, for as long as the instance is held.
+// Adds the errors and warnings that are logged to `lines`, for as long as the instance is held.
 wgpu::Instance instanceLoggingTo(Lines& lines, const wgpu::ChainedStruct* next = nullptr) {
   native::DawnInstanceDescriptor more;
   more.nextInChain = next;
   more.backendValidationLevel = native::BackendValidationLevel::Full;
   more.SetLoggingCallback(
       [](wgpu::LoggingType type, wgpu::StringView line, Lines* to) {
-        if (type == wgpu::LoggingType::Error) to->push_back(text(line));
+        if (type >= wgpu::LoggingType::Warning) to->push_back(text(line));
       },
       &lines);
   const wgpu::InstanceDescriptor desc{&more};
@@ -55,7 +56,14 @@ TEST_F(Program, EveryFeatureAndEveryToggleThatWorksIsDescribed) {
     ASSERT_TRUE(info && info->name && info->url);
     EXPECT_EQ(text(info->description).find("not offer"), std::string::npos) << info->name;
   }
-  EXPECT_STREQ(native::GetFeatureInfo(wgpu::FeatureName::ShaderF16)->name, "shader-f16");
+  using Feature = wgpu::FeatureName;
+  for (const auto& [feature, name] :
+       {std::pair(Feature::ShaderF16, "shader-f16"),
+        {Feature::AtomicVec2uMinMax, "atomic-vec2u-min-max"},
+        {Feature::MSAARenderToSingleSampled, "msaa-render-to-single-sampled"},
+        {Feature::SharedTextureMemoryD3D11Texture2D, "shared-texture-memory-d3d11-texture-2d"}}) {
+    EXPECT_STREQ(native::GetFeatureInfo(feature)->name, name);
+  }
   EXPECT_NE(text(native::GetFeatureInfo(wgpu::FeatureName::StaticSamplers)->description)
                 .find("not offer"),
             std::string::npos);
@@ -64,6 +72,33 @@ TEST_F(Program, EveryFeatureAndEveryToggleThatWorksIsDescribed) {
   const native::Instance lister;
   EXPECT_EQ(lister.GetToggleInfo("disable_robustness"), native::AllToggleInfos()[0]);
   EXPECT_EQ(lister.GetToggleInfo("use_dxc"), nullptr);
+}
+
+TEST_F(Program, TheTogglesUsedAreThoseThatAreOnAndHaveAnEffect) {
+  const char* const names[] = {"disable_robustness", "use_dxc", "disable_workgroup_init"};
+  const wgpu::DawnTogglesDescriptor toggles{{nullptr, 3, names, 1, names}};
+  ASSERT_EQ(connect({}, {&toggles}), "");
+  const std::vector<const char*> used = native::GetTogglesUsed(device.Get());
+  EXPECT_EQ(Lines(used.begin(), used.end()), Lines{"disable_workgroup_init"});
+  EXPECT_TRUE(native::GetTogglesUsed(adapter).empty());
+}
+
+TEST_F(Program, ReducingMemoryFreesWhatIsSpare) {
+  ASSERT_EQ(connect(), "");
+  const auto spareBytes = [&] {
+    WGPUSkuaSpareMemory spare = WGPU_SKUA_SPARE_MEMORY_INIT;
+    WGPUSkuaMemoryReport report = WGPU_SKUA_MEMORY_REPORT_INIT;
+    report.nextInChain = &spare.chain;
+    EXPECT_EQ(wgpuDeviceSkuaGetMemoryReport(device.Get(), 0, &report), WGPUStatus_Success);
+    wgpuSkuaMemoryReportFreeMembers(report);
+    return spare.compiledBytes;
+  };
+  compile(kDouble);
+  EXPECT_NE(spareBytes(), 0U);
+  native::PerformIdleTasks(device);
+  EXPECT_FALSE(native::ReduceMemoryUsage(device.Get()));
+  EXPECT_EQ(spareBytes(), 0U);
+  EXPECT_EQ(compute(compile(kDouble), {3, 4}), (Words{6, 8}));
 }
 
 TEST_F(Program, TicksSayWhetherAnythingIsLeft) {
@@ -86,6 +121,13 @@ TEST_F(Program, TicksSayWhetherAnythingIsLeft) {
       device.GetQueue().OnSubmittedWorkDone(wgpu::CallbackMode::WaitAnyOnly, [](auto, auto) {});
   EXPECT_EQ(instance.WaitAny(done, 0), wgpu::WaitStatus::Success);
 
+  bool isDelivered = false;
+  device.GetQueue().OnSubmittedWorkDone(wgpu::CallbackMode::AllowProcessEvents,
+                                        [&](auto, auto) { isDelivered = true; });
+  EXPECT_FALSE(isDelivered);
+  EXPECT_FALSE(native::DeviceTick(device.Get()));
+  EXPECT_TRUE(isDelivered);
+
   EXPECT_FALSE(native::IsDeviceLost(device.Get()));
   device.Destroy();
   EXPECT_TRUE(native::IsDeviceLost(device.Get()));
@@ -106,6 +148,52 @@ TEST_F(Program, TheLogGoesToADevicesCallbackOrElseToAnInstances) {
   EXPECT_EQ(ofInstance, (Lines{"wgpuBufferUnmap: the handle is null",
                                "wgpuTextureDestroy: the handle is null"}));
   EXPECT_EQ(ofDevice, Lines{"wgpuBufferDestroy: the handle is null"});
+}
+
+TEST(Logging, AnInstanceHearsAgainOnceLaterOnesAreGone) {
+  Lines first;
+  Lines later;
+  const wgpu::Instance kept = instanceLoggingTo(first);
+  wgpu::Instance second = instanceLoggingTo(later);
+  wgpu::Instance third = instanceLoggingTo(later);
+  second = nullptr;
+  wgpuBufferUnmap(nullptr);
+  third = nullptr;
+  const wgpu::ShaderSourceWGSL stranger;
+  EXPECT_FALSE(instanceLoggingTo(later, &stranger));
+  wgpuBufferDestroy(nullptr);
+  EXPECT_EQ(first, Lines{"wgpuBufferDestroy: the handle is null"});
+  EXPECT_EQ(later.size(), 2U);
+}
+
+TEST_F(Program, ADeviceHearsAgainOnceALaterOneIsGoneOrStopsListening) {
+  ASSERT_EQ(connect(), "");
+  int first = 0;
+  int later = 0;
+  device.SetLoggingCallback([&](auto, auto) { ++first; });
+  auto other = wgpu::Device::Acquire(native::Instance().EnumerateAdapters().at(0).CreateDevice());
+  first = 0;
+  other.SetLoggingCallback([&](auto, auto) { ++later; });
+  wgpuBufferUnmap(nullptr);
+  wgpuDeviceSetLoggingCallback(other.Get(), WGPU_LOGGING_CALLBACK_INFO_INIT);
+  wgpuBufferUnmap(nullptr);
+  other.SetLoggingCallback([&](auto, auto) { ++later; });
+  other = nullptr;
+  wgpuBufferUnmap(nullptr);
+  device = nullptr;
+  EXPECT_EQ(std::pair(first, later), std::pair(2, 1));
+}
+
+TEST(Logging, ABlocklistThatNamesAFeatureGetsAWarning) {
+  Lines lines;
+  const char* const name = "buffer_view";
+  wgpu::DawnWGSLBlocklist blocklist{{.blocklistedFeatures = &name}};
+  EXPECT_TRUE(instanceLoggingTo(lines, &blocklist));
+  EXPECT_EQ(lines, Lines{});
+  blocklist.blocklistedFeatureCount = 1;
+  EXPECT_TRUE(instanceLoggingTo(lines, &blocklist));
+  ASSERT_EQ(lines.size(), 1U);
+  EXPECT_NE(lines[0].find("WGPUDawnWGSLBlocklist has no effect"), std::string::npos);
 }
 
 TEST(Logging, AnInstanceThatCannotBeMadeSaysWhyAndNoMore) {

@@ -26,6 +26,7 @@ namespace {
 using Usage = wgpu::TextureUsage;
 constexpr Usage kBoth = Usage::CopySrc | Usage::CopyDst;
 
+// NOLINTBEGIN(misc-redundant-expression): the types of the operands are what is tested.
 static_assert(((kBoth & Usage::CopySrc) | (kBoth & Usage::CopyDst)) == kBoth);
 static_assert(((kBoth & Usage::CopySrc) ^ (kBoth & kBoth)) == Usage::CopyDst);
 static_assert(!((kBoth & Usage::CopySrc) & (kBoth & Usage::CopyDst)));
@@ -43,6 +44,33 @@ concept Combines = requires(A a, B b) {
   a | b;
 };
 static_assert(!Combines<Usage, wgpu::BufferUsage> && !Combines<wgpu::LoadOp, wgpu::LoadOp>);
+
+static_assert((kBoth & Usage::CopySrc).value == WGPUTextureUsage_CopySrc);
+static_assert(Usage(wgpu::BoolConvertible<Usage>(3)) == kBoth);
+static_assert(wgpu::LowerBitmask<Usage>::enable && !wgpu::LowerBitmask<wgpu::LoadOp>::enable);
+static_assert(wgpu::LowerBitmask<decltype(kBoth & kBoth)>::Lower(kBoth & kBoth) == kBoth);
+// NOLINTEND(misc-redundant-expression)
+
+static_assert(std::is_nothrow_convertible_v<wgpu::Extent3D, const WGPUExtent3D&>);
+static_assert(wgpu::ShaderSourceWGSL::kFirstMemberAlignment == alignof(wgpu::ChainedStruct));
+
+TEST(Handles, ASubclassThatBorrowsTheAssignmentsTakesNull) {
+  struct Own : wgpu::Instance {
+    using wgpu::Instance::operator=;
+  };
+  const wgpu::Instance instance = wgpu::CreateInstance();
+  Own own;
+  own = instance;
+  EXPECT_TRUE(own);
+  own = nullptr;
+  EXPECT_FALSE(own);
+
+  wgpu::Instance plain;
+  plain = instance.Get();
+  EXPECT_TRUE(plain);
+  plain = {};
+  EXPECT_FALSE(plain);
+}
 
 TEST(Flags, AProgramsOwnEnumCanHaveTheOperators) {
   using engine::Layers;

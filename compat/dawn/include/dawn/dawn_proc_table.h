@@ -126,8 +126,10 @@ typedef struct DawnProcTable {
   WGPUProcDeviceRelease deviceRelease;
   WGPUProcDeviceSetLabel deviceSetLabel;
   WGPUProcDeviceSetLoggingCallback deviceSetLoggingCallback;
+  WGPUProcDeviceSkuaDawnHasToggle deviceSkuaDawnHasToggle;
   WGPUProcDeviceSkuaDawnIsLost deviceSkuaDawnIsLost;
   WGPUProcDeviceSkuaDawnPoll deviceSkuaDawnPoll;
+  WGPUProcDeviceSkuaDawnReduceMemory deviceSkuaDawnReduceMemory;
   WGPUProcDeviceTick deviceTick;
   WGPUProcDeviceValidateTextureDescriptor deviceValidateTextureDescriptor;
   WGPUProcExternalTextureAddRef externalTextureAddRef;

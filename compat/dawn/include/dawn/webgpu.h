@@ -852,7 +852,7 @@ typedef struct WGPUYCbCrVkDescriptor {
   0 /* vkComponentSwizzleAlpha */, \
   0 /* vkXChromaOffset */, \
   0 /* vkYChromaOffset */, \
-  WGPUFilterMode_Nearest /* vkChromaFilter */, \
+  WGPUFilterMode_Undefined /* vkChromaFilter */, \
   WGPU_FALSE /* forceExplicitReconstruction */, \
   0 /* externalFormat */)
 
@@ -902,7 +902,7 @@ typedef struct WGPUTexelBufferBindingLayout {
 } WGPUTexelBufferBindingLayout WGPU_STRUCTURE_ATTRIBUTE;
 #define WGPU_TEXEL_BUFFER_BINDING_LAYOUT_INIT WGPU_DETAIL_INIT(WGPUTexelBufferBindingLayout, \
   WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_TexelBufferBindingLayout) /* chain */, \
-  WGPUTexelBufferAccess_ReadWrite /* access */, \
+  WGPUTexelBufferAccess_Undefined /* access */, \
   WGPUTextureFormat_Undefined /* format */)
 
 typedef struct WGPUTexelBufferViewDescriptor {
@@ -1654,8 +1654,10 @@ WGPU_EXPORT WGPUTexture wgpuDeviceCreateErrorTexture(WGPUDevice device, const WG
 WGPU_EXPORT void wgpuDeviceForceLoss(WGPUDevice device, WGPUDeviceLostReason type, WGPUStringView message) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuDeviceInjectError(WGPUDevice device, WGPUErrorType type, WGPUStringView message) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuDeviceValidateTextureDescriptor(WGPUDevice device, const WGPUTextureDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT WGPUBool wgpuDeviceSkuaDawnHasToggle(WGPUDevice device, WGPUStringView name) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUBool wgpuDeviceSkuaDawnIsLost(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUBool wgpuDeviceSkuaDawnPoll(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT WGPUBool wgpuDeviceSkuaDawnReduceMemory(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUExternalTexture wgpuDeviceCreateExternalTexture(WGPUDevice device, const WGPUExternalTextureDescriptor* externalTextureDescriptor) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUResourceTable wgpuDeviceCreateResourceTable(WGPUDevice device, const WGPUResourceTableDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUSharedFence wgpuDeviceImportSharedFence(WGPUDevice device, const WGPUSharedFenceDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
@@ -1737,8 +1739,10 @@ typedef WGPUTexture (*WGPUProcDeviceCreateErrorTexture)(WGPUDevice device, const
 typedef void (*WGPUProcDeviceForceLoss)(WGPUDevice device, WGPUDeviceLostReason type, WGPUStringView message) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcDeviceInjectError)(WGPUDevice device, WGPUErrorType type, WGPUStringView message) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcDeviceValidateTextureDescriptor)(WGPUDevice device, const WGPUTextureDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
+typedef WGPUBool (*WGPUProcDeviceSkuaDawnHasToggle)(WGPUDevice device, WGPUStringView name) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUBool (*WGPUProcDeviceSkuaDawnIsLost)(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUBool (*WGPUProcDeviceSkuaDawnPoll)(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
+typedef WGPUBool (*WGPUProcDeviceSkuaDawnReduceMemory)(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUExternalTexture (*WGPUProcDeviceCreateExternalTexture)(WGPUDevice device, const WGPUExternalTextureDescriptor* externalTextureDescriptor) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUResourceTable (*WGPUProcDeviceCreateResourceTable)(WGPUDevice device, const WGPUResourceTableDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUSharedFence (*WGPUProcDeviceImportSharedFence)(WGPUDevice device, const WGPUSharedFenceDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;

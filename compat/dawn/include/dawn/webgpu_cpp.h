@@ -1178,6 +1178,7 @@ using LoggingCallback = typename detail::CallbackType<void(LoggingType, StringVi
 class BindGroup : public ObjectBase<BindGroup, WGPUBindGroup> {
  public:
   using ObjectBase::ObjectBase;
+  BindGroup& operator=(std::nullptr_t) { return *this = BindGroup(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1189,6 +1190,7 @@ class BindGroup : public ObjectBase<BindGroup, WGPUBindGroup> {
 class Buffer : public ObjectBase<Buffer, WGPUBuffer> {
  public:
   using ObjectBase::ObjectBase;
+  Buffer& operator=(std::nullptr_t) { return *this = Buffer(); }
   template <typename F, typename... Userdata>
   Future MapAsync(MapMode mode, size_t offset, size_t size, CallbackMode callbackMode, F callback, Userdata... userdata) const;
   void* GetMappedRange(size_t offset = 0, size_t size = kWholeMapSize) const;
@@ -1212,6 +1214,7 @@ class Buffer : public ObjectBase<Buffer, WGPUBuffer> {
 class ResourceTable : public ObjectBase<ResourceTable, WGPUResourceTable> {
  public:
   using ObjectBase::ObjectBase;
+  ResourceTable& operator=(std::nullptr_t) { return *this = ResourceTable(); }
   void Destroy() const;
   uint32_t GetSize() const;
   uint32_t Insert(BindingResource const* resource) const;
@@ -1228,6 +1231,7 @@ class ResourceTable : public ObjectBase<ResourceTable, WGPUResourceTable> {
 class Adapter : public ObjectBase<Adapter, WGPUAdapter> {
  public:
   using ObjectBase::ObjectBase;
+  Adapter& operator=(std::nullptr_t) { return *this = Adapter(); }
   ConvertibleStatus GetLimits(Limits* limits) const;
   Bool HasFeature(FeatureName feature) const;
   void GetFeatures(SupportedFeatures* features) const;
@@ -1247,6 +1251,7 @@ class Adapter : public ObjectBase<Adapter, WGPUAdapter> {
 class BindGroupLayout : public ObjectBase<BindGroupLayout, WGPUBindGroupLayout> {
  public:
   using ObjectBase::ObjectBase;
+  BindGroupLayout& operator=(std::nullptr_t) { return *this = BindGroupLayout(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1258,6 +1263,7 @@ class BindGroupLayout : public ObjectBase<BindGroupLayout, WGPUBindGroupLayout> 
 class CommandBuffer : public ObjectBase<CommandBuffer, WGPUCommandBuffer> {
  public:
   using ObjectBase::ObjectBase;
+  CommandBuffer& operator=(std::nullptr_t) { return *this = CommandBuffer(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1269,6 +1275,7 @@ class CommandBuffer : public ObjectBase<CommandBuffer, WGPUCommandBuffer> {
 class CommandEncoder : public ObjectBase<CommandEncoder, WGPUCommandEncoder> {
  public:
   using ObjectBase::ObjectBase;
+  CommandEncoder& operator=(std::nullptr_t) { return *this = CommandEncoder(); }
   CommandBuffer Finish(CommandBufferDescriptor const* descriptor = nullptr) const;
   ComputePassEncoder BeginComputePass(ComputePassDescriptor const* descriptor = nullptr) const;
   RenderPassEncoder BeginRenderPass(RenderPassDescriptor const* descriptor) const;
@@ -1295,6 +1302,7 @@ class CommandEncoder : public ObjectBase<CommandEncoder, WGPUCommandEncoder> {
 class ComputePassEncoder : public ObjectBase<ComputePassEncoder, WGPUComputePassEncoder> {
  public:
   using ObjectBase::ObjectBase;
+  ComputePassEncoder& operator=(std::nullptr_t) { return *this = ComputePassEncoder(); }
   void InsertDebugMarker(StringView markerLabel) const;
   void PopDebugGroup() const;
   void PushDebugGroup(StringView groupLabel) const;
@@ -1317,6 +1325,7 @@ class ComputePassEncoder : public ObjectBase<ComputePassEncoder, WGPUComputePass
 class ComputePipeline : public ObjectBase<ComputePipeline, WGPUComputePipeline> {
  public:
   using ObjectBase::ObjectBase;
+  ComputePipeline& operator=(std::nullptr_t) { return *this = ComputePipeline(); }
   BindGroupLayout GetBindGroupLayout(uint32_t groupIndex) const;
   void SetLabel(StringView label) const;
 
@@ -1329,6 +1338,7 @@ class ComputePipeline : public ObjectBase<ComputePipeline, WGPUComputePipeline> 
 class Device : public ObjectBase<Device, WGPUDevice> {
  public:
   using ObjectBase::ObjectBase;
+  Device& operator=(std::nullptr_t) { return *this = Device(); }
   BindGroup CreateBindGroup(BindGroupDescriptor const* descriptor) const;
   BindGroupLayout CreateBindGroupLayout(BindGroupLayoutDescriptor const* descriptor) const;
   Buffer CreateBuffer(BufferDescriptor const* descriptor) const;
@@ -1369,8 +1379,10 @@ class Device : public ObjectBase<Device, WGPUDevice> {
   void ForceLoss(DeviceLostReason type, StringView message) const;
   void InjectError(ErrorType type, StringView message) const;
   void ValidateTextureDescriptor(TextureDescriptor const* descriptor) const;
+  Bool SkuaDawnHasToggle(StringView name) const;
   Bool SkuaDawnIsLost() const;
   Bool SkuaDawnPoll() const;
+  Bool SkuaDawnReduceMemory() const;
   ExternalTexture CreateExternalTexture(ExternalTextureDescriptor const* externalTextureDescriptor) const;
   ResourceTable CreateResourceTable(ResourceTableDescriptor const* descriptor) const;
   SharedFence ImportSharedFence(SharedFenceDescriptor const* descriptor) const;
@@ -1387,6 +1399,7 @@ class Device : public ObjectBase<Device, WGPUDevice> {
 class ExternalTexture : public ObjectBase<ExternalTexture, WGPUExternalTexture> {
  public:
   using ObjectBase::ObjectBase;
+  ExternalTexture& operator=(std::nullptr_t) { return *this = ExternalTexture(); }
   void SetLabel(StringView label) const;
   void Destroy() const;
   void Expire() const;
@@ -1401,6 +1414,7 @@ class ExternalTexture : public ObjectBase<ExternalTexture, WGPUExternalTexture> 
 class Instance : public ObjectBase<Instance, WGPUInstance> {
  public:
   using ObjectBase::ObjectBase;
+  Instance& operator=(std::nullptr_t) { return *this = Instance(); }
   Surface CreateSurface(SurfaceDescriptor const* descriptor) const;
   void GetWGSLLanguageFeatures(SupportedWGSLLanguageFeatures* features) const;
   Bool HasWGSLLanguageFeature(WGSLLanguageFeatureName feature) const;
@@ -1421,6 +1435,7 @@ class Instance : public ObjectBase<Instance, WGPUInstance> {
 class PipelineLayout : public ObjectBase<PipelineLayout, WGPUPipelineLayout> {
  public:
   using ObjectBase::ObjectBase;
+  PipelineLayout& operator=(std::nullptr_t) { return *this = PipelineLayout(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1432,6 +1447,7 @@ class PipelineLayout : public ObjectBase<PipelineLayout, WGPUPipelineLayout> {
 class QuerySet : public ObjectBase<QuerySet, WGPUQuerySet> {
  public:
   using ObjectBase::ObjectBase;
+  QuerySet& operator=(std::nullptr_t) { return *this = QuerySet(); }
   void SetLabel(StringView label) const;
   QueryType GetType() const;
   uint32_t GetCount() const;
@@ -1446,6 +1462,7 @@ class QuerySet : public ObjectBase<QuerySet, WGPUQuerySet> {
 class Queue : public ObjectBase<Queue, WGPUQueue> {
  public:
   using ObjectBase::ObjectBase;
+  Queue& operator=(std::nullptr_t) { return *this = Queue(); }
   void Submit(size_t commandCount, CommandBuffer const* commands) const;
   template <typename F, typename... Userdata>
   Future OnSubmittedWorkDone(CallbackMode callbackMode, F callback, Userdata... userdata) const;
@@ -1464,6 +1481,7 @@ class Queue : public ObjectBase<Queue, WGPUQueue> {
 class RenderBundle : public ObjectBase<RenderBundle, WGPURenderBundle> {
  public:
   using ObjectBase::ObjectBase;
+  RenderBundle& operator=(std::nullptr_t) { return *this = RenderBundle(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1475,6 +1493,7 @@ class RenderBundle : public ObjectBase<RenderBundle, WGPURenderBundle> {
 class RenderBundleEncoder : public ObjectBase<RenderBundleEncoder, WGPURenderBundleEncoder> {
  public:
   using ObjectBase::ObjectBase;
+  RenderBundleEncoder& operator=(std::nullptr_t) { return *this = RenderBundleEncoder(); }
   void SetPipeline(const RenderPipeline& pipeline) const;
   void SetBindGroup(uint32_t groupIndex, const BindGroup& group = nullptr, size_t dynamicOffsetCount = 0, uint32_t const* dynamicOffsets = nullptr) const;
   void SetImmediates(uint32_t offset, void const* data, size_t size) const;
@@ -1499,6 +1518,7 @@ class RenderBundleEncoder : public ObjectBase<RenderBundleEncoder, WGPURenderBun
 class RenderPassEncoder : public ObjectBase<RenderPassEncoder, WGPURenderPassEncoder> {
  public:
   using ObjectBase::ObjectBase;
+  RenderPassEncoder& operator=(std::nullptr_t) { return *this = RenderPassEncoder(); }
   void SetPipeline(const RenderPipeline& pipeline) const;
   void SetBindGroup(uint32_t groupIndex, const BindGroup& group = nullptr, size_t dynamicOffsetCount = 0, uint32_t const* dynamicOffsets = nullptr) const;
   void SetImmediates(uint32_t offset, void const* data, size_t size) const;
@@ -1535,6 +1555,7 @@ class RenderPassEncoder : public ObjectBase<RenderPassEncoder, WGPURenderPassEnc
 class RenderPipeline : public ObjectBase<RenderPipeline, WGPURenderPipeline> {
  public:
   using ObjectBase::ObjectBase;
+  RenderPipeline& operator=(std::nullptr_t) { return *this = RenderPipeline(); }
   BindGroupLayout GetBindGroupLayout(uint32_t groupIndex) const;
   void SetLabel(StringView label) const;
 
@@ -1547,6 +1568,7 @@ class RenderPipeline : public ObjectBase<RenderPipeline, WGPURenderPipeline> {
 class Sampler : public ObjectBase<Sampler, WGPUSampler> {
  public:
   using ObjectBase::ObjectBase;
+  Sampler& operator=(std::nullptr_t) { return *this = Sampler(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1558,6 +1580,7 @@ class Sampler : public ObjectBase<Sampler, WGPUSampler> {
 class ShaderModule : public ObjectBase<ShaderModule, WGPUShaderModule> {
  public:
   using ObjectBase::ObjectBase;
+  ShaderModule& operator=(std::nullptr_t) { return *this = ShaderModule(); }
   template <typename F, typename... Userdata>
   Future GetCompilationInfo(CallbackMode callbackMode, F callback, Userdata... userdata) const;
   void SetLabel(StringView label) const;
@@ -1571,6 +1594,7 @@ class ShaderModule : public ObjectBase<ShaderModule, WGPUShaderModule> {
 class Surface : public ObjectBase<Surface, WGPUSurface> {
  public:
   using ObjectBase::ObjectBase;
+  Surface& operator=(std::nullptr_t) { return *this = Surface(); }
   void Configure(SurfaceConfiguration const* config) const;
   ConvertibleStatus GetCapabilities(const Adapter& adapter, SurfaceCapabilities* capabilities) const;
   void GetCurrentTexture(SurfaceTexture* surfaceTexture) const;
@@ -1587,6 +1611,7 @@ class Surface : public ObjectBase<Surface, WGPUSurface> {
 class Texture : public ObjectBase<Texture, WGPUTexture> {
  public:
   using ObjectBase::ObjectBase;
+  Texture& operator=(std::nullptr_t) { return *this = Texture(); }
   TextureView CreateView(TextureViewDescriptor const* descriptor = nullptr) const;
   void SetLabel(StringView label) const;
   uint32_t GetWidth() const;
@@ -1611,6 +1636,7 @@ class Texture : public ObjectBase<Texture, WGPUTexture> {
 class TextureView : public ObjectBase<TextureView, WGPUTextureView> {
  public:
   using ObjectBase::ObjectBase;
+  TextureView& operator=(std::nullptr_t) { return *this = TextureView(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1622,6 +1648,7 @@ class TextureView : public ObjectBase<TextureView, WGPUTextureView> {
 class TexelBufferView : public ObjectBase<TexelBufferView, WGPUTexelBufferView> {
  public:
   using ObjectBase::ObjectBase;
+  TexelBufferView& operator=(std::nullptr_t) { return *this = TexelBufferView(); }
   void SetLabel(StringView label) const;
 
  private:
@@ -1633,6 +1660,7 @@ class TexelBufferView : public ObjectBase<TexelBufferView, WGPUTexelBufferView> 
 class SharedFence : public ObjectBase<SharedFence, WGPUSharedFence> {
  public:
   using ObjectBase::ObjectBase;
+  SharedFence& operator=(std::nullptr_t) { return *this = SharedFence(); }
   void ExportInfo(SharedFenceExportInfo* info) const;
   void SetLabel(StringView label) const;
 
@@ -1645,6 +1673,7 @@ class SharedFence : public ObjectBase<SharedFence, WGPUSharedFence> {
 class SharedBufferMemory : public ObjectBase<SharedBufferMemory, WGPUSharedBufferMemory> {
  public:
   using ObjectBase::ObjectBase;
+  SharedBufferMemory& operator=(std::nullptr_t) { return *this = SharedBufferMemory(); }
   ConvertibleStatus BeginAccess(const Buffer& buffer, SharedBufferMemoryBeginAccessDescriptor const* descriptor) const;
   Buffer CreateBuffer(BufferDescriptor const* descriptor = nullptr) const;
   ConvertibleStatus EndAccess(const Buffer& buffer, SharedBufferMemoryEndAccessState* descriptor) const;
@@ -1661,6 +1690,7 @@ class SharedBufferMemory : public ObjectBase<SharedBufferMemory, WGPUSharedBuffe
 class SharedTextureMemory : public ObjectBase<SharedTextureMemory, WGPUSharedTextureMemory> {
  public:
   using ObjectBase::ObjectBase;
+  SharedTextureMemory& operator=(std::nullptr_t) { return *this = SharedTextureMemory(); }
   ConvertibleStatus BeginAccess(const Texture& texture, SharedTextureMemoryBeginAccessDescriptor const* descriptor) const;
   Texture CreateTexture(TextureDescriptor const* descriptor = nullptr) const;
   ConvertibleStatus EndAccess(const Texture& texture, SharedTextureMemoryEndAccessState* descriptor) const;
@@ -1829,7 +1859,7 @@ struct AdapterInfo {
     subgroupMinSize = {};
     subgroupMaxSize = {};
   }
-  operator const WGPUAdapterInfo&() const { return *reinterpret_cast<const WGPUAdapterInfo*>(this); }
+  operator const WGPUAdapterInfo&() const noexcept { return *reinterpret_cast<const WGPUAdapterInfo*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   StringView vendor = {};
@@ -1846,7 +1876,7 @@ struct AdapterInfo {
 static_assert(sizeof(AdapterInfo) == sizeof(WGPUAdapterInfo));
 
 struct BindGroupEntry {
-  operator const WGPUBindGroupEntry&() const { return *reinterpret_cast<const WGPUBindGroupEntry*>(this); }
+  operator const WGPUBindGroupEntry&() const noexcept { return *reinterpret_cast<const WGPUBindGroupEntry*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   uint32_t binding = {};
@@ -1859,7 +1889,7 @@ struct BindGroupEntry {
 static_assert(sizeof(BindGroupEntry) == sizeof(WGPUBindGroupEntry));
 
 struct BindGroupDescriptor {
-  operator const WGPUBindGroupDescriptor&() const { return *reinterpret_cast<const WGPUBindGroupDescriptor*>(this); }
+  operator const WGPUBindGroupDescriptor&() const noexcept { return *reinterpret_cast<const WGPUBindGroupDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1870,7 +1900,7 @@ struct BindGroupDescriptor {
 static_assert(sizeof(BindGroupDescriptor) == sizeof(WGPUBindGroupDescriptor));
 
 struct BufferBindingLayout {
-  operator const WGPUBufferBindingLayout&() const { return *reinterpret_cast<const WGPUBufferBindingLayout*>(this); }
+  operator const WGPUBufferBindingLayout&() const noexcept { return *reinterpret_cast<const WGPUBufferBindingLayout*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   BufferBindingType type = BufferBindingType::Undefined;
@@ -1880,7 +1910,7 @@ struct BufferBindingLayout {
 static_assert(sizeof(BufferBindingLayout) == sizeof(WGPUBufferBindingLayout));
 
 struct SamplerBindingLayout {
-  operator const WGPUSamplerBindingLayout&() const { return *reinterpret_cast<const WGPUSamplerBindingLayout*>(this); }
+  operator const WGPUSamplerBindingLayout&() const noexcept { return *reinterpret_cast<const WGPUSamplerBindingLayout*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   SamplerBindingType type = SamplerBindingType::Undefined;
@@ -1888,7 +1918,7 @@ struct SamplerBindingLayout {
 static_assert(sizeof(SamplerBindingLayout) == sizeof(WGPUSamplerBindingLayout));
 
 struct TextureBindingLayout {
-  operator const WGPUTextureBindingLayout&() const { return *reinterpret_cast<const WGPUTextureBindingLayout*>(this); }
+  operator const WGPUTextureBindingLayout&() const noexcept { return *reinterpret_cast<const WGPUTextureBindingLayout*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   TextureSampleType sampleType = TextureSampleType::Undefined;
@@ -1898,7 +1928,7 @@ struct TextureBindingLayout {
 static_assert(sizeof(TextureBindingLayout) == sizeof(WGPUTextureBindingLayout));
 
 struct StorageTextureBindingLayout {
-  operator const WGPUStorageTextureBindingLayout&() const { return *reinterpret_cast<const WGPUStorageTextureBindingLayout*>(this); }
+  operator const WGPUStorageTextureBindingLayout&() const noexcept { return *reinterpret_cast<const WGPUStorageTextureBindingLayout*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StorageTextureAccess access = StorageTextureAccess::Undefined;
@@ -1908,7 +1938,7 @@ struct StorageTextureBindingLayout {
 static_assert(sizeof(StorageTextureBindingLayout) == sizeof(WGPUStorageTextureBindingLayout));
 
 struct BindGroupLayoutEntry {
-  operator const WGPUBindGroupLayoutEntry&() const { return *reinterpret_cast<const WGPUBindGroupLayoutEntry*>(this); }
+  operator const WGPUBindGroupLayoutEntry&() const noexcept { return *reinterpret_cast<const WGPUBindGroupLayoutEntry*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   uint32_t binding = {};
@@ -1922,7 +1952,7 @@ struct BindGroupLayoutEntry {
 static_assert(sizeof(BindGroupLayoutEntry) == sizeof(WGPUBindGroupLayoutEntry));
 
 struct BindGroupLayoutDescriptor {
-  operator const WGPUBindGroupLayoutDescriptor&() const { return *reinterpret_cast<const WGPUBindGroupLayoutDescriptor*>(this); }
+  operator const WGPUBindGroupLayoutDescriptor&() const noexcept { return *reinterpret_cast<const WGPUBindGroupLayoutDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1932,7 +1962,7 @@ struct BindGroupLayoutDescriptor {
 static_assert(sizeof(BindGroupLayoutDescriptor) == sizeof(WGPUBindGroupLayoutDescriptor));
 
 struct BlendComponent {
-  operator const WGPUBlendComponent&() const { return *reinterpret_cast<const WGPUBlendComponent*>(this); }
+  operator const WGPUBlendComponent&() const noexcept { return *reinterpret_cast<const WGPUBlendComponent*>(this); }
 
   BlendOperation operation = BlendOperation::Undefined;
   BlendFactor srcFactor = BlendFactor::Undefined;
@@ -1941,7 +1971,7 @@ struct BlendComponent {
 static_assert(sizeof(BlendComponent) == sizeof(WGPUBlendComponent));
 
 struct BlendState {
-  operator const WGPUBlendState&() const { return *reinterpret_cast<const WGPUBlendState*>(this); }
+  operator const WGPUBlendState&() const noexcept { return *reinterpret_cast<const WGPUBlendState*>(this); }
 
   BlendComponent color = {};
   BlendComponent alpha = {};
@@ -1949,7 +1979,7 @@ struct BlendState {
 static_assert(sizeof(BlendState) == sizeof(WGPUBlendState));
 
 struct BufferDescriptor {
-  operator const WGPUBufferDescriptor&() const { return *reinterpret_cast<const WGPUBufferDescriptor*>(this); }
+  operator const WGPUBufferDescriptor&() const noexcept { return *reinterpret_cast<const WGPUBufferDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1960,7 +1990,7 @@ struct BufferDescriptor {
 static_assert(sizeof(BufferDescriptor) == sizeof(WGPUBufferDescriptor));
 
 struct Color {
-  operator const WGPUColor&() const { return *reinterpret_cast<const WGPUColor*>(this); }
+  operator const WGPUColor&() const noexcept { return *reinterpret_cast<const WGPUColor*>(this); }
 
   double r = {};
   double g = {};
@@ -1970,7 +2000,7 @@ struct Color {
 static_assert(sizeof(Color) == sizeof(WGPUColor));
 
 struct ColorTargetState {
-  operator const WGPUColorTargetState&() const { return *reinterpret_cast<const WGPUColorTargetState*>(this); }
+  operator const WGPUColorTargetState&() const noexcept { return *reinterpret_cast<const WGPUColorTargetState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   TextureFormat format = TextureFormat::Undefined;
@@ -1980,7 +2010,7 @@ struct ColorTargetState {
 static_assert(sizeof(ColorTargetState) == sizeof(WGPUColorTargetState));
 
 struct CommandBufferDescriptor {
-  operator const WGPUCommandBufferDescriptor&() const { return *reinterpret_cast<const WGPUCommandBufferDescriptor*>(this); }
+  operator const WGPUCommandBufferDescriptor&() const noexcept { return *reinterpret_cast<const WGPUCommandBufferDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -1988,7 +2018,7 @@ struct CommandBufferDescriptor {
 static_assert(sizeof(CommandBufferDescriptor) == sizeof(WGPUCommandBufferDescriptor));
 
 struct CommandEncoderDescriptor {
-  operator const WGPUCommandEncoderDescriptor&() const { return *reinterpret_cast<const WGPUCommandEncoderDescriptor*>(this); }
+  operator const WGPUCommandEncoderDescriptor&() const noexcept { return *reinterpret_cast<const WGPUCommandEncoderDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2005,9 +2035,10 @@ struct CompatibilityModeLimits : ChainedStructOut {
   };
   CompatibilityModeLimits() : ChainedStructOut{nullptr, SType::CompatibilityModeLimits} {}
   CompatibilityModeLimits(const Init& init) : ChainedStructOut{init.nextInChain, SType::CompatibilityModeLimits}, maxStorageBuffersInVertexStage(init.maxStorageBuffersInVertexStage), maxStorageTexturesInVertexStage(init.maxStorageTexturesInVertexStage), maxStorageBuffersInFragmentStage(init.maxStorageBuffersInFragmentStage), maxStorageTexturesInFragmentStage(init.maxStorageTexturesInFragmentStage) {}
-  operator const WGPUCompatibilityModeLimits&() const { return *reinterpret_cast<const WGPUCompatibilityModeLimits*>(this); }
+  operator const WGPUCompatibilityModeLimits&() const noexcept { return *reinterpret_cast<const WGPUCompatibilityModeLimits*>(this); }
 
-  alignas(ChainedStructOut) uint32_t maxStorageBuffersInVertexStage = kLimitU32Undefined;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t maxStorageBuffersInVertexStage = kLimitU32Undefined;
   uint32_t maxStorageTexturesInVertexStage = kLimitU32Undefined;
   uint32_t maxStorageBuffersInFragmentStage = kLimitU32Undefined;
   uint32_t maxStorageTexturesInFragmentStage = kLimitU32Undefined;
@@ -2015,7 +2046,7 @@ struct CompatibilityModeLimits : ChainedStructOut {
 static_assert(sizeof(CompatibilityModeLimits) == sizeof(WGPUCompatibilityModeLimits));
 
 struct CompilationMessage {
-  operator const WGPUCompilationMessage&() const { return *reinterpret_cast<const WGPUCompilationMessage*>(this); }
+  operator const WGPUCompilationMessage&() const noexcept { return *reinterpret_cast<const WGPUCompilationMessage*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView message = {};
@@ -2028,7 +2059,7 @@ struct CompilationMessage {
 static_assert(sizeof(CompilationMessage) == sizeof(WGPUCompilationMessage));
 
 struct CompilationInfo {
-  operator const WGPUCompilationInfo&() const { return *reinterpret_cast<const WGPUCompilationInfo*>(this); }
+  operator const WGPUCompilationInfo&() const noexcept { return *reinterpret_cast<const WGPUCompilationInfo*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   size_t messageCount = 0;
@@ -2037,7 +2068,7 @@ struct CompilationInfo {
 static_assert(sizeof(CompilationInfo) == sizeof(WGPUCompilationInfo));
 
 struct PassTimestampWrites {
-  operator const WGPUPassTimestampWrites&() const { return *reinterpret_cast<const WGPUPassTimestampWrites*>(this); }
+  operator const WGPUPassTimestampWrites&() const noexcept { return *reinterpret_cast<const WGPUPassTimestampWrites*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   QuerySet querySet = nullptr;
@@ -2047,7 +2078,7 @@ struct PassTimestampWrites {
 static_assert(sizeof(PassTimestampWrites) == sizeof(WGPUPassTimestampWrites));
 
 struct ComputePassDescriptor {
-  operator const WGPUComputePassDescriptor&() const { return *reinterpret_cast<const WGPUComputePassDescriptor*>(this); }
+  operator const WGPUComputePassDescriptor&() const noexcept { return *reinterpret_cast<const WGPUComputePassDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2056,7 +2087,7 @@ struct ComputePassDescriptor {
 static_assert(sizeof(ComputePassDescriptor) == sizeof(WGPUComputePassDescriptor));
 
 struct ConstantEntry {
-  operator const WGPUConstantEntry&() const { return *reinterpret_cast<const WGPUConstantEntry*>(this); }
+  operator const WGPUConstantEntry&() const noexcept { return *reinterpret_cast<const WGPUConstantEntry*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView key = {};
@@ -2065,7 +2096,7 @@ struct ConstantEntry {
 static_assert(sizeof(ConstantEntry) == sizeof(WGPUConstantEntry));
 
 struct ComputeState {
-  operator const WGPUComputeState&() const { return *reinterpret_cast<const WGPUComputeState*>(this); }
+  operator const WGPUComputeState&() const noexcept { return *reinterpret_cast<const WGPUComputeState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   ShaderModule module = nullptr;
@@ -2076,7 +2107,7 @@ struct ComputeState {
 static_assert(sizeof(ComputeState) == sizeof(WGPUComputeState));
 
 struct ComputePipelineDescriptor {
-  operator const WGPUComputePipelineDescriptor&() const { return *reinterpret_cast<const WGPUComputePipelineDescriptor*>(this); }
+  operator const WGPUComputePipelineDescriptor&() const noexcept { return *reinterpret_cast<const WGPUComputePipelineDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2086,7 +2117,7 @@ struct ComputePipelineDescriptor {
 static_assert(sizeof(ComputePipelineDescriptor) == sizeof(WGPUComputePipelineDescriptor));
 
 struct StencilFaceState {
-  operator const WGPUStencilFaceState&() const { return *reinterpret_cast<const WGPUStencilFaceState*>(this); }
+  operator const WGPUStencilFaceState&() const noexcept { return *reinterpret_cast<const WGPUStencilFaceState*>(this); }
 
   CompareFunction compare = CompareFunction::Undefined;
   StencilOperation failOp = StencilOperation::Undefined;
@@ -2096,7 +2127,7 @@ struct StencilFaceState {
 static_assert(sizeof(StencilFaceState) == sizeof(WGPUStencilFaceState));
 
 struct DepthStencilState {
-  operator const WGPUDepthStencilState&() const { return *reinterpret_cast<const WGPUDepthStencilState*>(this); }
+  operator const WGPUDepthStencilState&() const noexcept { return *reinterpret_cast<const WGPUDepthStencilState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   TextureFormat format = TextureFormat::Undefined;
@@ -2113,7 +2144,7 @@ struct DepthStencilState {
 static_assert(sizeof(DepthStencilState) == sizeof(WGPUDepthStencilState));
 
 struct Limits {
-  operator const WGPULimits&() const { return *reinterpret_cast<const WGPULimits*>(this); }
+  operator const WGPULimits&() const noexcept { return *reinterpret_cast<const WGPULimits*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   uint32_t maxTextureDimension1D = kLimitU32Undefined;
@@ -2152,7 +2183,7 @@ struct Limits {
 static_assert(sizeof(Limits) == sizeof(WGPULimits));
 
 struct QueueDescriptor {
-  operator const WGPUQueueDescriptor&() const { return *reinterpret_cast<const WGPUQueueDescriptor*>(this); }
+  operator const WGPUQueueDescriptor&() const noexcept { return *reinterpret_cast<const WGPUQueueDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2176,7 +2207,7 @@ struct DeviceDescriptor {
   void SetUncapturedErrorCallback(F callback, Userdata... userdata) {
     uncapturedErrorCallbackInfo = detail::UncapturedErrorInfo(detail::Bind(std::move(callback), std::move(userdata)...));
   }
-  operator const WGPUDeviceDescriptor&() const { return *reinterpret_cast<const WGPUDeviceDescriptor*>(this); }
+  operator const WGPUDeviceDescriptor&() const noexcept { return *reinterpret_cast<const WGPUDeviceDescriptor*>(this); }
 
   WGPU_DETAIL_ANONYMOUS struct {
   ChainedStruct const* nextInChain = nullptr;
@@ -2192,7 +2223,7 @@ struct DeviceDescriptor {
 static_assert(sizeof(DeviceDescriptor) == sizeof(WGPUDeviceDescriptor));
 
 struct Extent3D {
-  operator const WGPUExtent3D&() const { return *reinterpret_cast<const WGPUExtent3D*>(this); }
+  operator const WGPUExtent3D&() const noexcept { return *reinterpret_cast<const WGPUExtent3D*>(this); }
 
   uint32_t width = {};
   uint32_t height = 1;
@@ -2207,9 +2238,10 @@ struct ExternalTextureBindingEntry : ChainedStruct {
   };
   ExternalTextureBindingEntry() : ChainedStruct{nullptr, SType::ExternalTextureBindingEntry} {}
   ExternalTextureBindingEntry(const Init& init) : ChainedStruct{init.nextInChain, SType::ExternalTextureBindingEntry}, externalTexture(init.externalTexture) {}
-  operator const WGPUExternalTextureBindingEntry&() const { return *reinterpret_cast<const WGPUExternalTextureBindingEntry*>(this); }
+  operator const WGPUExternalTextureBindingEntry&() const noexcept { return *reinterpret_cast<const WGPUExternalTextureBindingEntry*>(this); }
 
-  alignas(ChainedStruct) ExternalTexture externalTexture = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, ExternalTexture>;
+  alignas(kFirstMemberAlignment) ExternalTexture externalTexture = nullptr;
 };
 static_assert(sizeof(ExternalTextureBindingEntry) == sizeof(WGPUExternalTextureBindingEntry));
 
@@ -2219,13 +2251,13 @@ struct ExternalTextureBindingLayout : ChainedStruct {
   };
   ExternalTextureBindingLayout() : ChainedStruct{nullptr, SType::ExternalTextureBindingLayout} {}
   ExternalTextureBindingLayout(const Init& init) : ChainedStruct{init.nextInChain, SType::ExternalTextureBindingLayout} {}
-  operator const WGPUExternalTextureBindingLayout&() const { return *reinterpret_cast<const WGPUExternalTextureBindingLayout*>(this); }
+  operator const WGPUExternalTextureBindingLayout&() const noexcept { return *reinterpret_cast<const WGPUExternalTextureBindingLayout*>(this); }
 
 };
 static_assert(sizeof(ExternalTextureBindingLayout) == sizeof(WGPUExternalTextureBindingLayout));
 
 struct FragmentState {
-  operator const WGPUFragmentState&() const { return *reinterpret_cast<const WGPUFragmentState*>(this); }
+  operator const WGPUFragmentState&() const noexcept { return *reinterpret_cast<const WGPUFragmentState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   ShaderModule module = nullptr;
@@ -2238,14 +2270,14 @@ struct FragmentState {
 static_assert(sizeof(FragmentState) == sizeof(WGPUFragmentState));
 
 struct Future {
-  operator const WGPUFuture&() const { return *reinterpret_cast<const WGPUFuture*>(this); }
+  operator const WGPUFuture&() const noexcept { return *reinterpret_cast<const WGPUFuture*>(this); }
 
   uint64_t id = {};
 };
 static_assert(sizeof(Future) == sizeof(WGPUFuture));
 
 struct FutureWaitInfo {
-  operator const WGPUFutureWaitInfo&() const { return *reinterpret_cast<const WGPUFutureWaitInfo*>(this); }
+  operator const WGPUFutureWaitInfo&() const noexcept { return *reinterpret_cast<const WGPUFutureWaitInfo*>(this); }
 
   Future future = {};
   Bool completed = {};
@@ -2253,7 +2285,7 @@ struct FutureWaitInfo {
 static_assert(sizeof(FutureWaitInfo) == sizeof(WGPUFutureWaitInfo));
 
 struct InstanceLimits {
-  operator const WGPUInstanceLimits&() const { return *reinterpret_cast<const WGPUInstanceLimits*>(this); }
+  operator const WGPUInstanceLimits&() const noexcept { return *reinterpret_cast<const WGPUInstanceLimits*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   size_t timedWaitAnyMaxCount = {};
@@ -2261,7 +2293,7 @@ struct InstanceLimits {
 static_assert(sizeof(InstanceLimits) == sizeof(WGPUInstanceLimits));
 
 struct InstanceDescriptor {
-  operator const WGPUInstanceDescriptor&() const { return *reinterpret_cast<const WGPUInstanceDescriptor*>(this); }
+  operator const WGPUInstanceDescriptor&() const noexcept { return *reinterpret_cast<const WGPUInstanceDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   size_t requiredFeatureCount = 0;
@@ -2271,7 +2303,7 @@ struct InstanceDescriptor {
 static_assert(sizeof(InstanceDescriptor) == sizeof(WGPUInstanceDescriptor));
 
 struct MultisampleState {
-  operator const WGPUMultisampleState&() const { return *reinterpret_cast<const WGPUMultisampleState*>(this); }
+  operator const WGPUMultisampleState&() const noexcept { return *reinterpret_cast<const WGPUMultisampleState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   uint32_t count = 1;
@@ -2281,7 +2313,7 @@ struct MultisampleState {
 static_assert(sizeof(MultisampleState) == sizeof(WGPUMultisampleState));
 
 struct Origin3D {
-  operator const WGPUOrigin3D&() const { return *reinterpret_cast<const WGPUOrigin3D*>(this); }
+  operator const WGPUOrigin3D&() const noexcept { return *reinterpret_cast<const WGPUOrigin3D*>(this); }
 
   uint32_t x = {};
   uint32_t y = {};
@@ -2290,7 +2322,7 @@ struct Origin3D {
 static_assert(sizeof(Origin3D) == sizeof(WGPUOrigin3D));
 
 struct PipelineLayoutDescriptor {
-  operator const WGPUPipelineLayoutDescriptor&() const { return *reinterpret_cast<const WGPUPipelineLayoutDescriptor*>(this); }
+  operator const WGPUPipelineLayoutDescriptor&() const noexcept { return *reinterpret_cast<const WGPUPipelineLayoutDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2301,7 +2333,7 @@ struct PipelineLayoutDescriptor {
 static_assert(sizeof(PipelineLayoutDescriptor) == sizeof(WGPUPipelineLayoutDescriptor));
 
 struct PrimitiveState {
-  operator const WGPUPrimitiveState&() const { return *reinterpret_cast<const WGPUPrimitiveState*>(this); }
+  operator const WGPUPrimitiveState&() const noexcept { return *reinterpret_cast<const WGPUPrimitiveState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   PrimitiveTopology topology = PrimitiveTopology::Undefined;
@@ -2313,7 +2345,7 @@ struct PrimitiveState {
 static_assert(sizeof(PrimitiveState) == sizeof(WGPUPrimitiveState));
 
 struct QuerySetDescriptor {
-  operator const WGPUQuerySetDescriptor&() const { return *reinterpret_cast<const WGPUQuerySetDescriptor*>(this); }
+  operator const WGPUQuerySetDescriptor&() const noexcept { return *reinterpret_cast<const WGPUQuerySetDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2323,7 +2355,7 @@ struct QuerySetDescriptor {
 static_assert(sizeof(QuerySetDescriptor) == sizeof(WGPUQuerySetDescriptor));
 
 struct RenderBundleDescriptor {
-  operator const WGPURenderBundleDescriptor&() const { return *reinterpret_cast<const WGPURenderBundleDescriptor*>(this); }
+  operator const WGPURenderBundleDescriptor&() const noexcept { return *reinterpret_cast<const WGPURenderBundleDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2331,7 +2363,7 @@ struct RenderBundleDescriptor {
 static_assert(sizeof(RenderBundleDescriptor) == sizeof(WGPURenderBundleDescriptor));
 
 struct RenderBundleEncoderDescriptor {
-  operator const WGPURenderBundleEncoderDescriptor&() const { return *reinterpret_cast<const WGPURenderBundleEncoderDescriptor*>(this); }
+  operator const WGPURenderBundleEncoderDescriptor&() const noexcept { return *reinterpret_cast<const WGPURenderBundleEncoderDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2345,7 +2377,7 @@ struct RenderBundleEncoderDescriptor {
 static_assert(sizeof(RenderBundleEncoderDescriptor) == sizeof(WGPURenderBundleEncoderDescriptor));
 
 struct RenderPassColorAttachment {
-  operator const WGPURenderPassColorAttachment&() const { return *reinterpret_cast<const WGPURenderPassColorAttachment*>(this); }
+  operator const WGPURenderPassColorAttachment&() const noexcept { return *reinterpret_cast<const WGPURenderPassColorAttachment*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   TextureView view = nullptr;
@@ -2358,7 +2390,7 @@ struct RenderPassColorAttachment {
 static_assert(sizeof(RenderPassColorAttachment) == sizeof(WGPURenderPassColorAttachment));
 
 struct RenderPassDepthStencilAttachment {
-  operator const WGPURenderPassDepthStencilAttachment&() const { return *reinterpret_cast<const WGPURenderPassDepthStencilAttachment*>(this); }
+  operator const WGPURenderPassDepthStencilAttachment&() const noexcept { return *reinterpret_cast<const WGPURenderPassDepthStencilAttachment*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   TextureView view = nullptr;
@@ -2374,7 +2406,7 @@ struct RenderPassDepthStencilAttachment {
 static_assert(sizeof(RenderPassDepthStencilAttachment) == sizeof(WGPURenderPassDepthStencilAttachment));
 
 struct RenderPassDescriptor {
-  operator const WGPURenderPassDescriptor&() const { return *reinterpret_cast<const WGPURenderPassDescriptor*>(this); }
+  operator const WGPURenderPassDescriptor&() const noexcept { return *reinterpret_cast<const WGPURenderPassDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2393,14 +2425,15 @@ struct RenderPassMaxDrawCount : ChainedStruct {
   };
   RenderPassMaxDrawCount() : ChainedStruct{nullptr, SType::RenderPassMaxDrawCount} {}
   RenderPassMaxDrawCount(const Init& init) : ChainedStruct{init.nextInChain, SType::RenderPassMaxDrawCount}, maxDrawCount(init.maxDrawCount) {}
-  operator const WGPURenderPassMaxDrawCount&() const { return *reinterpret_cast<const WGPURenderPassMaxDrawCount*>(this); }
+  operator const WGPURenderPassMaxDrawCount&() const noexcept { return *reinterpret_cast<const WGPURenderPassMaxDrawCount*>(this); }
 
-  alignas(ChainedStruct) uint64_t maxDrawCount = 50000000;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint64_t>;
+  alignas(kFirstMemberAlignment) uint64_t maxDrawCount = 50000000;
 };
 static_assert(sizeof(RenderPassMaxDrawCount) == sizeof(WGPURenderPassMaxDrawCount));
 
 struct VertexAttribute {
-  operator const WGPUVertexAttribute&() const { return *reinterpret_cast<const WGPUVertexAttribute*>(this); }
+  operator const WGPUVertexAttribute&() const noexcept { return *reinterpret_cast<const WGPUVertexAttribute*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   VertexFormat format = {};
@@ -2410,7 +2443,7 @@ struct VertexAttribute {
 static_assert(sizeof(VertexAttribute) == sizeof(WGPUVertexAttribute));
 
 struct VertexBufferLayout {
-  operator const WGPUVertexBufferLayout&() const { return *reinterpret_cast<const WGPUVertexBufferLayout*>(this); }
+  operator const WGPUVertexBufferLayout&() const noexcept { return *reinterpret_cast<const WGPUVertexBufferLayout*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   VertexStepMode stepMode = VertexStepMode::Undefined;
@@ -2421,7 +2454,7 @@ struct VertexBufferLayout {
 static_assert(sizeof(VertexBufferLayout) == sizeof(WGPUVertexBufferLayout));
 
 struct VertexState {
-  operator const WGPUVertexState&() const { return *reinterpret_cast<const WGPUVertexState*>(this); }
+  operator const WGPUVertexState&() const noexcept { return *reinterpret_cast<const WGPUVertexState*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   ShaderModule module = nullptr;
@@ -2434,7 +2467,7 @@ struct VertexState {
 static_assert(sizeof(VertexState) == sizeof(WGPUVertexState));
 
 struct RenderPipelineDescriptor {
-  operator const WGPURenderPipelineDescriptor&() const { return *reinterpret_cast<const WGPURenderPipelineDescriptor*>(this); }
+  operator const WGPURenderPipelineDescriptor&() const noexcept { return *reinterpret_cast<const WGPURenderPipelineDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2448,7 +2481,7 @@ struct RenderPipelineDescriptor {
 static_assert(sizeof(RenderPipelineDescriptor) == sizeof(WGPURenderPipelineDescriptor));
 
 struct RequestAdapterOptions {
-  operator const WGPURequestAdapterOptions&() const { return *reinterpret_cast<const WGPURequestAdapterOptions*>(this); }
+  operator const WGPURequestAdapterOptions&() const noexcept { return *reinterpret_cast<const WGPURequestAdapterOptions*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   FeatureLevel featureLevel = FeatureLevel::Undefined;
@@ -2466,14 +2499,15 @@ struct RequestAdapterWebXROptions : ChainedStruct {
   };
   RequestAdapterWebXROptions() : ChainedStruct{nullptr, SType::RequestAdapterWebXROptions} {}
   RequestAdapterWebXROptions(const Init& init) : ChainedStruct{init.nextInChain, SType::RequestAdapterWebXROptions}, xrCompatible(init.xrCompatible) {}
-  operator const WGPURequestAdapterWebXROptions&() const { return *reinterpret_cast<const WGPURequestAdapterWebXROptions*>(this); }
+  operator const WGPURequestAdapterWebXROptions&() const noexcept { return *reinterpret_cast<const WGPURequestAdapterWebXROptions*>(this); }
 
-  alignas(ChainedStruct) Bool xrCompatible = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool xrCompatible = {};
 };
 static_assert(sizeof(RequestAdapterWebXROptions) == sizeof(WGPURequestAdapterWebXROptions));
 
 struct SamplerDescriptor {
-  operator const WGPUSamplerDescriptor&() const { return *reinterpret_cast<const WGPUSamplerDescriptor*>(this); }
+  operator const WGPUSamplerDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSamplerDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2491,7 +2525,7 @@ struct SamplerDescriptor {
 static_assert(sizeof(SamplerDescriptor) == sizeof(WGPUSamplerDescriptor));
 
 struct ShaderModuleDescriptor {
-  operator const WGPUShaderModuleDescriptor&() const { return *reinterpret_cast<const WGPUShaderModuleDescriptor*>(this); }
+  operator const WGPUShaderModuleDescriptor&() const noexcept { return *reinterpret_cast<const WGPUShaderModuleDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2506,9 +2540,10 @@ struct ShaderSourceSPIRV : ChainedStruct {
   };
   ShaderSourceSPIRV() : ChainedStruct{nullptr, SType::ShaderSourceSPIRV} {}
   ShaderSourceSPIRV(const Init& init) : ChainedStruct{init.nextInChain, SType::ShaderSourceSPIRV}, codeSize(init.codeSize), code(init.code) {}
-  operator const WGPUShaderSourceSPIRV&() const { return *reinterpret_cast<const WGPUShaderSourceSPIRV*>(this); }
+  operator const WGPUShaderSourceSPIRV&() const noexcept { return *reinterpret_cast<const WGPUShaderSourceSPIRV*>(this); }
 
-  alignas(ChainedStruct) uint32_t codeSize = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t codeSize = {};
   uint32_t const* code = nullptr;
 };
 static_assert(sizeof(ShaderSourceSPIRV) == sizeof(WGPUShaderSourceSPIRV));
@@ -2520,9 +2555,10 @@ struct ShaderSourceWGSL : ChainedStruct {
   };
   ShaderSourceWGSL() : ChainedStruct{nullptr, SType::ShaderSourceWGSL} {}
   ShaderSourceWGSL(const Init& init) : ChainedStruct{init.nextInChain, SType::ShaderSourceWGSL}, code(init.code) {}
-  operator const WGPUShaderSourceWGSL&() const { return *reinterpret_cast<const WGPUShaderSourceWGSL*>(this); }
+  operator const WGPUShaderSourceWGSL&() const noexcept { return *reinterpret_cast<const WGPUShaderSourceWGSL*>(this); }
 
-  alignas(ChainedStruct) StringView code = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, StringView>;
+  alignas(kFirstMemberAlignment) StringView code = {};
 };
 static_assert(sizeof(ShaderSourceWGSL) == sizeof(WGPUShaderSourceWGSL));
 
@@ -2540,7 +2576,7 @@ struct SupportedFeatures {
     featureCount = 0;
     features = nullptr;
   }
-  operator const WGPUSupportedFeatures&() const { return *reinterpret_cast<const WGPUSupportedFeatures*>(this); }
+  operator const WGPUSupportedFeatures&() const noexcept { return *reinterpret_cast<const WGPUSupportedFeatures*>(this); }
 
   size_t featureCount = 0;
   FeatureName const* features = nullptr;
@@ -2561,7 +2597,7 @@ struct SupportedInstanceFeatures {
     featureCount = 0;
     features = nullptr;
   }
-  operator const WGPUSupportedInstanceFeatures&() const { return *reinterpret_cast<const WGPUSupportedInstanceFeatures*>(this); }
+  operator const WGPUSupportedInstanceFeatures&() const noexcept { return *reinterpret_cast<const WGPUSupportedInstanceFeatures*>(this); }
 
   size_t featureCount = 0;
   InstanceFeatureName const* features = nullptr;
@@ -2582,7 +2618,7 @@ struct SupportedWGSLLanguageFeatures {
     featureCount = 0;
     features = nullptr;
   }
-  operator const WGPUSupportedWGSLLanguageFeatures&() const { return *reinterpret_cast<const WGPUSupportedWGSLLanguageFeatures*>(this); }
+  operator const WGPUSupportedWGSLLanguageFeatures&() const noexcept { return *reinterpret_cast<const WGPUSupportedWGSLLanguageFeatures*>(this); }
 
   size_t featureCount = 0;
   WGSLLanguageFeatureName const* features = nullptr;
@@ -2613,7 +2649,7 @@ struct SurfaceCapabilities {
     alphaModeCount = 0;
     alphaModes = nullptr;
   }
-  operator const WGPUSurfaceCapabilities&() const { return *reinterpret_cast<const WGPUSurfaceCapabilities*>(this); }
+  operator const WGPUSurfaceCapabilities&() const noexcept { return *reinterpret_cast<const WGPUSurfaceCapabilities*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   TextureUsage usages = {};
@@ -2634,15 +2670,16 @@ struct SurfaceColorManagement : ChainedStruct {
   };
   SurfaceColorManagement() : ChainedStruct{nullptr, SType::SurfaceColorManagement} {}
   SurfaceColorManagement(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceColorManagement}, colorSpace(init.colorSpace), toneMappingMode(init.toneMappingMode) {}
-  operator const WGPUSurfaceColorManagement&() const { return *reinterpret_cast<const WGPUSurfaceColorManagement*>(this); }
+  operator const WGPUSurfaceColorManagement&() const noexcept { return *reinterpret_cast<const WGPUSurfaceColorManagement*>(this); }
 
-  alignas(ChainedStruct) PredefinedColorSpace colorSpace = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, PredefinedColorSpace>;
+  alignas(kFirstMemberAlignment) PredefinedColorSpace colorSpace = {};
   ToneMappingMode toneMappingMode = {};
 };
 static_assert(sizeof(SurfaceColorManagement) == sizeof(WGPUSurfaceColorManagement));
 
 struct SurfaceConfiguration {
-  operator const WGPUSurfaceConfiguration&() const { return *reinterpret_cast<const WGPUSurfaceConfiguration*>(this); }
+  operator const WGPUSurfaceConfiguration&() const noexcept { return *reinterpret_cast<const WGPUSurfaceConfiguration*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   Device device = nullptr;
@@ -2658,7 +2695,7 @@ struct SurfaceConfiguration {
 static_assert(sizeof(SurfaceConfiguration) == sizeof(WGPUSurfaceConfiguration));
 
 struct SurfaceDescriptor {
-  operator const WGPUSurfaceDescriptor&() const { return *reinterpret_cast<const WGPUSurfaceDescriptor*>(this); }
+  operator const WGPUSurfaceDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSurfaceDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2672,9 +2709,10 @@ struct SurfaceSourceAndroidNativeWindow : ChainedStruct {
   };
   SurfaceSourceAndroidNativeWindow() : ChainedStruct{nullptr, SType::SurfaceSourceAndroidNativeWindow} {}
   SurfaceSourceAndroidNativeWindow(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceAndroidNativeWindow}, window(init.window) {}
-  operator const WGPUSurfaceSourceAndroidNativeWindow&() const { return *reinterpret_cast<const WGPUSurfaceSourceAndroidNativeWindow*>(this); }
+  operator const WGPUSurfaceSourceAndroidNativeWindow&() const noexcept { return *reinterpret_cast<const WGPUSurfaceSourceAndroidNativeWindow*>(this); }
 
-  alignas(ChainedStruct) void* window = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* window = nullptr;
 };
 static_assert(sizeof(SurfaceSourceAndroidNativeWindow) == sizeof(WGPUSurfaceSourceAndroidNativeWindow));
 
@@ -2685,9 +2723,10 @@ struct SurfaceSourceMetalLayer : ChainedStruct {
   };
   SurfaceSourceMetalLayer() : ChainedStruct{nullptr, SType::SurfaceSourceMetalLayer} {}
   SurfaceSourceMetalLayer(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceMetalLayer}, layer(init.layer) {}
-  operator const WGPUSurfaceSourceMetalLayer&() const { return *reinterpret_cast<const WGPUSurfaceSourceMetalLayer*>(this); }
+  operator const WGPUSurfaceSourceMetalLayer&() const noexcept { return *reinterpret_cast<const WGPUSurfaceSourceMetalLayer*>(this); }
 
-  alignas(ChainedStruct) void* layer = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* layer = nullptr;
 };
 static_assert(sizeof(SurfaceSourceMetalLayer) == sizeof(WGPUSurfaceSourceMetalLayer));
 
@@ -2699,9 +2738,10 @@ struct SurfaceSourceWaylandSurface : ChainedStruct {
   };
   SurfaceSourceWaylandSurface() : ChainedStruct{nullptr, SType::SurfaceSourceWaylandSurface} {}
   SurfaceSourceWaylandSurface(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceWaylandSurface}, display(init.display), surface(init.surface) {}
-  operator const WGPUSurfaceSourceWaylandSurface&() const { return *reinterpret_cast<const WGPUSurfaceSourceWaylandSurface*>(this); }
+  operator const WGPUSurfaceSourceWaylandSurface&() const noexcept { return *reinterpret_cast<const WGPUSurfaceSourceWaylandSurface*>(this); }
 
-  alignas(ChainedStruct) void* display = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* display = nullptr;
   void* surface = nullptr;
 };
 static_assert(sizeof(SurfaceSourceWaylandSurface) == sizeof(WGPUSurfaceSourceWaylandSurface));
@@ -2714,9 +2754,10 @@ struct SurfaceSourceWindowsHWND : ChainedStruct {
   };
   SurfaceSourceWindowsHWND() : ChainedStruct{nullptr, SType::SurfaceSourceWindowsHWND} {}
   SurfaceSourceWindowsHWND(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceWindowsHWND}, hinstance(init.hinstance), hwnd(init.hwnd) {}
-  operator const WGPUSurfaceSourceWindowsHWND&() const { return *reinterpret_cast<const WGPUSurfaceSourceWindowsHWND*>(this); }
+  operator const WGPUSurfaceSourceWindowsHWND&() const noexcept { return *reinterpret_cast<const WGPUSurfaceSourceWindowsHWND*>(this); }
 
-  alignas(ChainedStruct) void* hinstance = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* hinstance = nullptr;
   void* hwnd = nullptr;
 };
 static_assert(sizeof(SurfaceSourceWindowsHWND) == sizeof(WGPUSurfaceSourceWindowsHWND));
@@ -2729,9 +2770,10 @@ struct SurfaceSourceXCBWindow : ChainedStruct {
   };
   SurfaceSourceXCBWindow() : ChainedStruct{nullptr, SType::SurfaceSourceXCBWindow} {}
   SurfaceSourceXCBWindow(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceXCBWindow}, connection(init.connection), window(init.window) {}
-  operator const WGPUSurfaceSourceXCBWindow&() const { return *reinterpret_cast<const WGPUSurfaceSourceXCBWindow*>(this); }
+  operator const WGPUSurfaceSourceXCBWindow&() const noexcept { return *reinterpret_cast<const WGPUSurfaceSourceXCBWindow*>(this); }
 
-  alignas(ChainedStruct) void* connection = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* connection = nullptr;
   uint32_t window = {};
 };
 static_assert(sizeof(SurfaceSourceXCBWindow) == sizeof(WGPUSurfaceSourceXCBWindow));
@@ -2744,9 +2786,10 @@ struct SurfaceSourceXlibWindow : ChainedStruct {
   };
   SurfaceSourceXlibWindow() : ChainedStruct{nullptr, SType::SurfaceSourceXlibWindow} {}
   SurfaceSourceXlibWindow(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceSourceXlibWindow}, display(init.display), window(init.window) {}
-  operator const WGPUSurfaceSourceXlibWindow&() const { return *reinterpret_cast<const WGPUSurfaceSourceXlibWindow*>(this); }
+  operator const WGPUSurfaceSourceXlibWindow&() const noexcept { return *reinterpret_cast<const WGPUSurfaceSourceXlibWindow*>(this); }
 
-  alignas(ChainedStruct) void* display = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* display = nullptr;
   uint64_t window = {};
 };
 static_assert(sizeof(SurfaceSourceXlibWindow) == sizeof(WGPUSurfaceSourceXlibWindow));
@@ -2756,7 +2799,7 @@ struct SurfaceTexture {
     texture = nullptr;
     status = {};
   }
-  operator const WGPUSurfaceTexture&() const { return *reinterpret_cast<const WGPUSurfaceTexture*>(this); }
+  operator const WGPUSurfaceTexture&() const noexcept { return *reinterpret_cast<const WGPUSurfaceTexture*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   Texture texture = nullptr;
@@ -2765,7 +2808,7 @@ struct SurfaceTexture {
 static_assert(sizeof(SurfaceTexture) == sizeof(WGPUSurfaceTexture));
 
 struct TexelCopyBufferLayout {
-  operator const WGPUTexelCopyBufferLayout&() const { return *reinterpret_cast<const WGPUTexelCopyBufferLayout*>(this); }
+  operator const WGPUTexelCopyBufferLayout&() const noexcept { return *reinterpret_cast<const WGPUTexelCopyBufferLayout*>(this); }
 
   uint64_t offset = {};
   uint32_t bytesPerRow = kCopyStrideUndefined;
@@ -2774,7 +2817,7 @@ struct TexelCopyBufferLayout {
 static_assert(sizeof(TexelCopyBufferLayout) == sizeof(WGPUTexelCopyBufferLayout));
 
 struct TexelCopyBufferInfo {
-  operator const WGPUTexelCopyBufferInfo&() const { return *reinterpret_cast<const WGPUTexelCopyBufferInfo*>(this); }
+  operator const WGPUTexelCopyBufferInfo&() const noexcept { return *reinterpret_cast<const WGPUTexelCopyBufferInfo*>(this); }
 
   TexelCopyBufferLayout layout = {};
   Buffer buffer = nullptr;
@@ -2782,7 +2825,7 @@ struct TexelCopyBufferInfo {
 static_assert(sizeof(TexelCopyBufferInfo) == sizeof(WGPUTexelCopyBufferInfo));
 
 struct TexelCopyTextureInfo {
-  operator const WGPUTexelCopyTextureInfo&() const { return *reinterpret_cast<const WGPUTexelCopyTextureInfo*>(this); }
+  operator const WGPUTexelCopyTextureInfo&() const noexcept { return *reinterpret_cast<const WGPUTexelCopyTextureInfo*>(this); }
 
   Texture texture = nullptr;
   uint32_t mipLevel = {};
@@ -2798,14 +2841,15 @@ struct TextureBindingViewDimension : ChainedStruct {
   };
   TextureBindingViewDimension() : ChainedStruct{nullptr, SType::TextureBindingViewDimension} {}
   TextureBindingViewDimension(const Init& init) : ChainedStruct{init.nextInChain, SType::TextureBindingViewDimension}, textureBindingViewDimension(init.textureBindingViewDimension) {}
-  operator const WGPUTextureBindingViewDimension&() const { return *reinterpret_cast<const WGPUTextureBindingViewDimension*>(this); }
+  operator const WGPUTextureBindingViewDimension&() const noexcept { return *reinterpret_cast<const WGPUTextureBindingViewDimension*>(this); }
 
-  alignas(ChainedStruct) TextureViewDimension textureBindingViewDimension = TextureViewDimension::Undefined;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, TextureViewDimension>;
+  alignas(kFirstMemberAlignment) TextureViewDimension textureBindingViewDimension = TextureViewDimension::Undefined;
 };
 static_assert(sizeof(TextureBindingViewDimension) == sizeof(WGPUTextureBindingViewDimension));
 
 struct TextureComponentSwizzle {
-  operator const WGPUTextureComponentSwizzle&() const { return *reinterpret_cast<const WGPUTextureComponentSwizzle*>(this); }
+  operator const WGPUTextureComponentSwizzle&() const noexcept { return *reinterpret_cast<const WGPUTextureComponentSwizzle*>(this); }
 
   ComponentSwizzle r = ComponentSwizzle::Undefined;
   ComponentSwizzle g = ComponentSwizzle::Undefined;
@@ -2821,14 +2865,15 @@ struct TextureComponentSwizzleDescriptor : ChainedStruct {
   };
   TextureComponentSwizzleDescriptor() : ChainedStruct{nullptr, SType::TextureComponentSwizzleDescriptor} {}
   TextureComponentSwizzleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::TextureComponentSwizzleDescriptor}, swizzle(init.swizzle) {}
-  operator const WGPUTextureComponentSwizzleDescriptor&() const { return *reinterpret_cast<const WGPUTextureComponentSwizzleDescriptor*>(this); }
+  operator const WGPUTextureComponentSwizzleDescriptor&() const noexcept { return *reinterpret_cast<const WGPUTextureComponentSwizzleDescriptor*>(this); }
 
-  alignas(ChainedStruct) TextureComponentSwizzle swizzle = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, TextureComponentSwizzle>;
+  alignas(kFirstMemberAlignment) TextureComponentSwizzle swizzle = {};
 };
 static_assert(sizeof(TextureComponentSwizzleDescriptor) == sizeof(WGPUTextureComponentSwizzleDescriptor));
 
 struct TextureDescriptor {
-  operator const WGPUTextureDescriptor&() const { return *reinterpret_cast<const WGPUTextureDescriptor*>(this); }
+  operator const WGPUTextureDescriptor&() const noexcept { return *reinterpret_cast<const WGPUTextureDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2844,7 +2889,7 @@ struct TextureDescriptor {
 static_assert(sizeof(TextureDescriptor) == sizeof(WGPUTextureDescriptor));
 
 struct TextureViewDescriptor {
-  operator const WGPUTextureViewDescriptor&() const { return *reinterpret_cast<const WGPUTextureViewDescriptor*>(this); }
+  operator const WGPUTextureViewDescriptor&() const noexcept { return *reinterpret_cast<const WGPUTextureViewDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -2869,9 +2914,10 @@ struct DawnTogglesDescriptor : ChainedStruct {
   };
   DawnTogglesDescriptor() : ChainedStruct{nullptr, SType::DawnTogglesDescriptor} {}
   DawnTogglesDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnTogglesDescriptor}, enabledToggleCount(init.enabledToggleCount), enabledToggles(init.enabledToggles), disabledToggleCount(init.disabledToggleCount), disabledToggles(init.disabledToggles) {}
-  operator const WGPUDawnTogglesDescriptor&() const { return *reinterpret_cast<const WGPUDawnTogglesDescriptor*>(this); }
+  operator const WGPUDawnTogglesDescriptor&() const noexcept { return *reinterpret_cast<const WGPUDawnTogglesDescriptor*>(this); }
 
-  alignas(ChainedStruct) size_t enabledToggleCount = 0;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, size_t>;
+  alignas(kFirstMemberAlignment) size_t enabledToggleCount = 0;
   const char* const* enabledToggles = nullptr;
   size_t disabledToggleCount = 0;
   const char* const* disabledToggles = nullptr;
@@ -2885,9 +2931,10 @@ struct DawnConsumeAdapterDescriptor : ChainedStruct {
   };
   DawnConsumeAdapterDescriptor() : ChainedStruct{nullptr, SType::DawnConsumeAdapterDescriptor} {}
   DawnConsumeAdapterDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnConsumeAdapterDescriptor}, consumeAdapter(init.consumeAdapter) {}
-  operator const WGPUDawnConsumeAdapterDescriptor&() const { return *reinterpret_cast<const WGPUDawnConsumeAdapterDescriptor*>(this); }
+  operator const WGPUDawnConsumeAdapterDescriptor&() const noexcept { return *reinterpret_cast<const WGPUDawnConsumeAdapterDescriptor*>(this); }
 
-  alignas(ChainedStruct) Bool consumeAdapter = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool consumeAdapter = {};
 };
 static_assert(sizeof(DawnConsumeAdapterDescriptor) == sizeof(WGPUDawnConsumeAdapterDescriptor));
 
@@ -2908,16 +2955,17 @@ struct DawnCacheDeviceDescriptor : ChainedStruct {
   void SetDawnStoreCacheDataCallback(F callback, Userdata... userdata) {
     dawnStoreCacheDataCallbackInfo = detail::DawnStoreCacheDataInfo(detail::Bind(std::move(callback), std::move(userdata)...));
   }
-  operator const WGPUDawnCacheDeviceDescriptor&() const { return *reinterpret_cast<const WGPUDawnCacheDeviceDescriptor*>(this); }
+  operator const WGPUDawnCacheDeviceDescriptor&() const noexcept { return *reinterpret_cast<const WGPUDawnCacheDeviceDescriptor*>(this); }
 
-  alignas(ChainedStruct) StringView isolationKey = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, StringView>;
+  alignas(kFirstMemberAlignment) StringView isolationKey = {};
   WGPUDawnLoadCacheDataCallbackInfo dawnLoadCacheDataCallbackInfo = {};
   WGPUDawnStoreCacheDataCallbackInfo dawnStoreCacheDataCallbackInfo = {};
 };
 static_assert(sizeof(DawnCacheDeviceDescriptor) == sizeof(WGPUDawnCacheDeviceDescriptor));
 
 struct MemoryHeapInfo {
-  operator const WGPUMemoryHeapInfo&() const { return *reinterpret_cast<const WGPUMemoryHeapInfo*>(this); }
+  operator const WGPUMemoryHeapInfo&() const noexcept { return *reinterpret_cast<const WGPUMemoryHeapInfo*>(this); }
 
   HeapProperty properties = {};
   uint64_t size = {};
@@ -2944,15 +2992,16 @@ struct AdapterPropertiesMemoryHeaps : ChainedStructOut {
     heapCount = 0;
     heapInfo = nullptr;
   }
-  operator const WGPUAdapterPropertiesMemoryHeaps&() const { return *reinterpret_cast<const WGPUAdapterPropertiesMemoryHeaps*>(this); }
+  operator const WGPUAdapterPropertiesMemoryHeaps&() const noexcept { return *reinterpret_cast<const WGPUAdapterPropertiesMemoryHeaps*>(this); }
 
-  alignas(ChainedStructOut) size_t heapCount = 0;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, size_t>;
+  alignas(kFirstMemberAlignment) size_t heapCount = 0;
   MemoryHeapInfo const* heapInfo = nullptr;
 };
 static_assert(sizeof(AdapterPropertiesMemoryHeaps) == sizeof(WGPUAdapterPropertiesMemoryHeaps));
 
 struct SubgroupMatrixConfig {
-  operator const WGPUSubgroupMatrixConfig&() const { return *reinterpret_cast<const WGPUSubgroupMatrixConfig*>(this); }
+  operator const WGPUSubgroupMatrixConfig&() const noexcept { return *reinterpret_cast<const WGPUSubgroupMatrixConfig*>(this); }
 
   SubgroupMatrixComponentType componentType = {};
   SubgroupMatrixComponentType resultComponentType = {};
@@ -2970,9 +3019,10 @@ struct AdapterPropertiesSubgroupMatrixConfigs : ChainedStructOut {
   };
   AdapterPropertiesSubgroupMatrixConfigs() : ChainedStructOut{nullptr, SType::AdapterPropertiesSubgroupMatrixConfigs} {}
   AdapterPropertiesSubgroupMatrixConfigs(const Init& init) : ChainedStructOut{init.nextInChain, SType::AdapterPropertiesSubgroupMatrixConfigs}, configCount(init.configCount), configs(init.configs) {}
-  operator const WGPUAdapterPropertiesSubgroupMatrixConfigs&() const { return *reinterpret_cast<const WGPUAdapterPropertiesSubgroupMatrixConfigs*>(this); }
+  operator const WGPUAdapterPropertiesSubgroupMatrixConfigs&() const noexcept { return *reinterpret_cast<const WGPUAdapterPropertiesSubgroupMatrixConfigs*>(this); }
 
-  alignas(ChainedStructOut) size_t configCount = 0;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, size_t>;
+  alignas(kFirstMemberAlignment) size_t configCount = 0;
   SubgroupMatrixConfig const* configs = nullptr;
 };
 static_assert(sizeof(AdapterPropertiesSubgroupMatrixConfigs) == sizeof(WGPUAdapterPropertiesSubgroupMatrixConfigs));
@@ -2984,9 +3034,10 @@ struct AdapterPropertiesVk : ChainedStructOut {
   };
   AdapterPropertiesVk() : ChainedStructOut{nullptr, SType::AdapterPropertiesVk} {}
   AdapterPropertiesVk(const Init& init) : ChainedStructOut{init.nextInChain, SType::AdapterPropertiesVk}, driverVersion(init.driverVersion) {}
-  operator const WGPUAdapterPropertiesVk&() const { return *reinterpret_cast<const WGPUAdapterPropertiesVk*>(this); }
+  operator const WGPUAdapterPropertiesVk&() const noexcept { return *reinterpret_cast<const WGPUAdapterPropertiesVk*>(this); }
 
-  alignas(ChainedStructOut) uint32_t driverVersion = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t driverVersion = {};
 };
 static_assert(sizeof(AdapterPropertiesVk) == sizeof(WGPUAdapterPropertiesVk));
 
@@ -2997,14 +3048,15 @@ struct DawnAdapterPropertiesPowerPreference : ChainedStructOut {
   };
   DawnAdapterPropertiesPowerPreference() : ChainedStructOut{nullptr, SType::DawnAdapterPropertiesPowerPreference} {}
   DawnAdapterPropertiesPowerPreference(const Init& init) : ChainedStructOut{init.nextInChain, SType::DawnAdapterPropertiesPowerPreference}, powerPreference(init.powerPreference) {}
-  operator const WGPUDawnAdapterPropertiesPowerPreference&() const { return *reinterpret_cast<const WGPUDawnAdapterPropertiesPowerPreference*>(this); }
+  operator const WGPUDawnAdapterPropertiesPowerPreference&() const noexcept { return *reinterpret_cast<const WGPUDawnAdapterPropertiesPowerPreference*>(this); }
 
-  alignas(ChainedStructOut) PowerPreference powerPreference = PowerPreference::Undefined;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, PowerPreference>;
+  alignas(kFirstMemberAlignment) PowerPreference powerPreference = PowerPreference::Undefined;
 };
 static_assert(sizeof(DawnAdapterPropertiesPowerPreference) == sizeof(WGPUDawnAdapterPropertiesPowerPreference));
 
 struct DawnFormatCapabilities {
-  operator const WGPUDawnFormatCapabilities&() const { return *reinterpret_cast<const WGPUDawnFormatCapabilities*>(this); }
+  operator const WGPUDawnFormatCapabilities&() const noexcept { return *reinterpret_cast<const WGPUDawnFormatCapabilities*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
 };
@@ -3017,9 +3069,10 @@ struct DawnHostMappedPointerLimits : ChainedStructOut {
   };
   DawnHostMappedPointerLimits() : ChainedStructOut{nullptr, SType::DawnHostMappedPointerLimits} {}
   DawnHostMappedPointerLimits(const Init& init) : ChainedStructOut{init.nextInChain, SType::DawnHostMappedPointerLimits}, hostMappedPointerAlignment(init.hostMappedPointerAlignment) {}
-  operator const WGPUDawnHostMappedPointerLimits&() const { return *reinterpret_cast<const WGPUDawnHostMappedPointerLimits*>(this); }
+  operator const WGPUDawnHostMappedPointerLimits&() const noexcept { return *reinterpret_cast<const WGPUDawnHostMappedPointerLimits*>(this); }
 
-  alignas(ChainedStructOut) uint32_t hostMappedPointerAlignment = kLimitU32Undefined;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t hostMappedPointerAlignment = kLimitU32Undefined;
 };
 static_assert(sizeof(DawnHostMappedPointerLimits) == sizeof(WGPUDawnHostMappedPointerLimits));
 
@@ -3030,9 +3083,10 @@ struct DawnTexelCopyBufferRowAlignmentLimits : ChainedStructOut {
   };
   DawnTexelCopyBufferRowAlignmentLimits() : ChainedStructOut{nullptr, SType::DawnTexelCopyBufferRowAlignmentLimits} {}
   DawnTexelCopyBufferRowAlignmentLimits(const Init& init) : ChainedStructOut{init.nextInChain, SType::DawnTexelCopyBufferRowAlignmentLimits}, minTexelCopyBufferRowAlignment(init.minTexelCopyBufferRowAlignment) {}
-  operator const WGPUDawnTexelCopyBufferRowAlignmentLimits&() const { return *reinterpret_cast<const WGPUDawnTexelCopyBufferRowAlignmentLimits*>(this); }
+  operator const WGPUDawnTexelCopyBufferRowAlignmentLimits&() const noexcept { return *reinterpret_cast<const WGPUDawnTexelCopyBufferRowAlignmentLimits*>(this); }
 
-  alignas(ChainedStructOut) uint32_t minTexelCopyBufferRowAlignment = kLimitU32Undefined;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t minTexelCopyBufferRowAlignment = kLimitU32Undefined;
 };
 static_assert(sizeof(DawnTexelCopyBufferRowAlignmentLimits) == sizeof(WGPUDawnTexelCopyBufferRowAlignmentLimits));
 
@@ -3044,9 +3098,10 @@ struct DawnShaderSourceSPIRV : ChainedStruct {
   };
   DawnShaderSourceSPIRV() : ChainedStruct{nullptr, SType::DawnShaderSourceSPIRV} {}
   DawnShaderSourceSPIRV(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnShaderSourceSPIRV}, codeSize(init.codeSize), code(init.code) {}
-  operator const WGPUDawnShaderSourceSPIRV&() const { return *reinterpret_cast<const WGPUDawnShaderSourceSPIRV*>(this); }
+  operator const WGPUDawnShaderSourceSPIRV&() const noexcept { return *reinterpret_cast<const WGPUDawnShaderSourceSPIRV*>(this); }
 
-  alignas(ChainedStruct) size_t codeSize = 0;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, size_t>;
+  alignas(kFirstMemberAlignment) size_t codeSize = 0;
   uint32_t const* code = nullptr;
 };
 static_assert(sizeof(DawnShaderSourceSPIRV) == sizeof(WGPUDawnShaderSourceSPIRV));
@@ -3058,9 +3113,10 @@ struct ShaderModuleCompilationOptions : ChainedStruct {
   };
   ShaderModuleCompilationOptions() : ChainedStruct{nullptr, SType::ShaderModuleCompilationOptions} {}
   ShaderModuleCompilationOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::ShaderModuleCompilationOptions}, strictMath(init.strictMath) {}
-  operator const WGPUShaderModuleCompilationOptions&() const { return *reinterpret_cast<const WGPUShaderModuleCompilationOptions*>(this); }
+  operator const WGPUShaderModuleCompilationOptions&() const noexcept { return *reinterpret_cast<const WGPUShaderModuleCompilationOptions*>(this); }
 
-  alignas(ChainedStruct) Bool strictMath = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool strictMath = {};
 };
 static_assert(sizeof(ShaderModuleCompilationOptions) == sizeof(WGPUShaderModuleCompilationOptions));
 
@@ -3071,9 +3127,10 @@ struct DawnBufferDescriptorErrorInfoFromWireClient : ChainedStruct {
   };
   DawnBufferDescriptorErrorInfoFromWireClient() : ChainedStruct{nullptr, SType::DawnBufferDescriptorErrorInfoFromWireClient} {}
   DawnBufferDescriptorErrorInfoFromWireClient(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnBufferDescriptorErrorInfoFromWireClient}, outOfMemory(init.outOfMemory) {}
-  operator const WGPUDawnBufferDescriptorErrorInfoFromWireClient&() const { return *reinterpret_cast<const WGPUDawnBufferDescriptorErrorInfoFromWireClient*>(this); }
+  operator const WGPUDawnBufferDescriptorErrorInfoFromWireClient&() const noexcept { return *reinterpret_cast<const WGPUDawnBufferDescriptorErrorInfoFromWireClient*>(this); }
 
-  alignas(ChainedStruct) Bool outOfMemory = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool outOfMemory = {};
 };
 static_assert(sizeof(DawnBufferDescriptorErrorInfoFromWireClient) == sizeof(WGPUDawnBufferDescriptorErrorInfoFromWireClient));
 
@@ -3084,9 +3141,10 @@ struct DawnDeviceAllocatorControl : ChainedStruct {
   };
   DawnDeviceAllocatorControl() : ChainedStruct{nullptr, SType::DawnDeviceAllocatorControl} {}
   DawnDeviceAllocatorControl(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnDeviceAllocatorControl}, allocatorHeapBlockSize(init.allocatorHeapBlockSize) {}
-  operator const WGPUDawnDeviceAllocatorControl&() const { return *reinterpret_cast<const WGPUDawnDeviceAllocatorControl*>(this); }
+  operator const WGPUDawnDeviceAllocatorControl&() const noexcept { return *reinterpret_cast<const WGPUDawnDeviceAllocatorControl*>(this); }
 
-  alignas(ChainedStruct) size_t allocatorHeapBlockSize = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, size_t>;
+  alignas(kFirstMemberAlignment) size_t allocatorHeapBlockSize = {};
 };
 static_assert(sizeof(DawnDeviceAllocatorControl) == sizeof(WGPUDawnDeviceAllocatorControl));
 
@@ -3097,9 +3155,10 @@ struct DawnShaderModuleSPIRVOptionsDescriptor : ChainedStruct {
   };
   DawnShaderModuleSPIRVOptionsDescriptor() : ChainedStruct{nullptr, SType::DawnShaderModuleSPIRVOptionsDescriptor} {}
   DawnShaderModuleSPIRVOptionsDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnShaderModuleSPIRVOptionsDescriptor}, allowNonUniformDerivatives(init.allowNonUniformDerivatives) {}
-  operator const WGPUDawnShaderModuleSPIRVOptionsDescriptor&() const { return *reinterpret_cast<const WGPUDawnShaderModuleSPIRVOptionsDescriptor*>(this); }
+  operator const WGPUDawnShaderModuleSPIRVOptionsDescriptor&() const noexcept { return *reinterpret_cast<const WGPUDawnShaderModuleSPIRVOptionsDescriptor*>(this); }
 
-  alignas(ChainedStruct) Bool allowNonUniformDerivatives = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool allowNonUniformDerivatives = {};
 };
 static_assert(sizeof(DawnShaderModuleSPIRVOptionsDescriptor) == sizeof(WGPUDawnShaderModuleSPIRVOptionsDescriptor));
 
@@ -3111,9 +3170,10 @@ struct DawnWGSLBlocklist : ChainedStruct {
   };
   DawnWGSLBlocklist() : ChainedStruct{nullptr, SType::DawnWGSLBlocklist} {}
   DawnWGSLBlocklist(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnWGSLBlocklist}, blocklistedFeatureCount(init.blocklistedFeatureCount), blocklistedFeatures(init.blocklistedFeatures) {}
-  operator const WGPUDawnWGSLBlocklist&() const { return *reinterpret_cast<const WGPUDawnWGSLBlocklist*>(this); }
+  operator const WGPUDawnWGSLBlocklist&() const noexcept { return *reinterpret_cast<const WGPUDawnWGSLBlocklist*>(this); }
 
-  alignas(ChainedStruct) size_t blocklistedFeatureCount = 0;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, size_t>;
+  alignas(kFirstMemberAlignment) size_t blocklistedFeatureCount = 0;
   const char* const* blocklistedFeatures = nullptr;
 };
 static_assert(sizeof(DawnWGSLBlocklist) == sizeof(WGPUDawnWGSLBlocklist));
@@ -3127,16 +3187,17 @@ struct DawnWireWGSLControl : ChainedStruct {
   };
   DawnWireWGSLControl() : ChainedStruct{nullptr, SType::DawnWireWGSLControl} {}
   DawnWireWGSLControl(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnWireWGSLControl}, enableExperimental(init.enableExperimental), enableUnsafe(init.enableUnsafe), enableTesting(init.enableTesting) {}
-  operator const WGPUDawnWireWGSLControl&() const { return *reinterpret_cast<const WGPUDawnWireWGSLControl*>(this); }
+  operator const WGPUDawnWireWGSLControl&() const noexcept { return *reinterpret_cast<const WGPUDawnWireWGSLControl*>(this); }
 
-  alignas(ChainedStruct) Bool enableExperimental = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool enableExperimental = {};
   Bool enableUnsafe = {};
   Bool enableTesting = {};
 };
 static_assert(sizeof(DawnWireWGSLControl) == sizeof(WGPUDawnWireWGSLControl));
 
 struct Extent2D {
-  operator const WGPUExtent2D&() const { return *reinterpret_cast<const WGPUExtent2D*>(this); }
+  operator const WGPUExtent2D&() const noexcept { return *reinterpret_cast<const WGPUExtent2D*>(this); }
 
   uint32_t width = {};
   uint32_t height = {};
@@ -3144,7 +3205,7 @@ struct Extent2D {
 static_assert(sizeof(Extent2D) == sizeof(WGPUExtent2D));
 
 struct Origin2D {
-  operator const WGPUOrigin2D&() const { return *reinterpret_cast<const WGPUOrigin2D*>(this); }
+  operator const WGPUOrigin2D&() const noexcept { return *reinterpret_cast<const WGPUOrigin2D*>(this); }
 
   uint32_t x = {};
   uint32_t y = {};
@@ -3152,7 +3213,7 @@ struct Origin2D {
 static_assert(sizeof(Origin2D) == sizeof(WGPUOrigin2D));
 
 struct ColorSpaceDawn {
-  operator const WGPUColorSpaceDawn&() const { return *reinterpret_cast<const WGPUColorSpaceDawn*>(this); }
+  operator const WGPUColorSpaceDawn&() const noexcept { return *reinterpret_cast<const WGPUColorSpaceDawn*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   ColorSpacePrimariesDawn primaries = {};
@@ -3164,7 +3225,7 @@ struct ColorSpaceDawn {
 static_assert(sizeof(ColorSpaceDawn) == sizeof(WGPUColorSpaceDawn));
 
 struct CopyTextureForBrowserOptions {
-  operator const WGPUCopyTextureForBrowserOptions&() const { return *reinterpret_cast<const WGPUCopyTextureForBrowserOptions*>(this); }
+  operator const WGPUCopyTextureForBrowserOptions&() const noexcept { return *reinterpret_cast<const WGPUCopyTextureForBrowserOptions*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   Bool flipY = {};
@@ -3179,7 +3240,7 @@ struct CopyTextureForBrowserOptions {
 static_assert(sizeof(CopyTextureForBrowserOptions) == sizeof(WGPUCopyTextureForBrowserOptions));
 
 struct ExternalTextureDescriptor {
-  operator const WGPUExternalTextureDescriptor&() const { return *reinterpret_cast<const WGPUExternalTextureDescriptor*>(this); }
+  operator const WGPUExternalTextureDescriptor&() const noexcept { return *reinterpret_cast<const WGPUExternalTextureDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -3199,7 +3260,7 @@ struct ExternalTextureDescriptor {
 static_assert(sizeof(ExternalTextureDescriptor) == sizeof(WGPUExternalTextureDescriptor));
 
 struct ImageCopyExternalTexture {
-  operator const WGPUImageCopyExternalTexture&() const { return *reinterpret_cast<const WGPUImageCopyExternalTexture*>(this); }
+  operator const WGPUImageCopyExternalTexture&() const noexcept { return *reinterpret_cast<const WGPUImageCopyExternalTexture*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   ExternalTexture externalTexture = nullptr;
@@ -3220,15 +3281,16 @@ struct YCbCrVkDescriptor : ChainedStruct {
     uint32_t vkComponentSwizzleAlpha = {};
     uint32_t vkXChromaOffset = {};
     uint32_t vkYChromaOffset = {};
-    FilterMode vkChromaFilter = FilterMode::Nearest;
+    FilterMode vkChromaFilter = FilterMode::Undefined;
     Bool forceExplicitReconstruction = {};
     uint64_t externalFormat = {};
   };
   YCbCrVkDescriptor() : ChainedStruct{nullptr, SType::YCbCrVkDescriptor} {}
   YCbCrVkDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::YCbCrVkDescriptor}, vkFormat(init.vkFormat), vkYCbCrModel(init.vkYCbCrModel), vkYCbCrRange(init.vkYCbCrRange), vkComponentSwizzleRed(init.vkComponentSwizzleRed), vkComponentSwizzleGreen(init.vkComponentSwizzleGreen), vkComponentSwizzleBlue(init.vkComponentSwizzleBlue), vkComponentSwizzleAlpha(init.vkComponentSwizzleAlpha), vkXChromaOffset(init.vkXChromaOffset), vkYChromaOffset(init.vkYChromaOffset), vkChromaFilter(init.vkChromaFilter), forceExplicitReconstruction(init.forceExplicitReconstruction), externalFormat(init.externalFormat) {}
-  operator const WGPUYCbCrVkDescriptor&() const { return *reinterpret_cast<const WGPUYCbCrVkDescriptor*>(this); }
+  operator const WGPUYCbCrVkDescriptor&() const noexcept { return *reinterpret_cast<const WGPUYCbCrVkDescriptor*>(this); }
 
-  alignas(ChainedStruct) uint32_t vkFormat = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t vkFormat = {};
   uint32_t vkYCbCrModel = {};
   uint32_t vkYCbCrRange = {};
   uint32_t vkComponentSwizzleRed = {};
@@ -3237,7 +3299,7 @@ struct YCbCrVkDescriptor : ChainedStruct {
   uint32_t vkComponentSwizzleAlpha = {};
   uint32_t vkXChromaOffset = {};
   uint32_t vkYChromaOffset = {};
-  FilterMode vkChromaFilter = FilterMode::Nearest;
+  FilterMode vkChromaFilter = FilterMode::Undefined;
   Bool forceExplicitReconstruction = {};
   uint64_t externalFormat = {};
 };
@@ -3250,9 +3312,10 @@ struct DawnEncoderInternalUsageDescriptor : ChainedStruct {
   };
   DawnEncoderInternalUsageDescriptor() : ChainedStruct{nullptr, SType::DawnEncoderInternalUsageDescriptor} {}
   DawnEncoderInternalUsageDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnEncoderInternalUsageDescriptor}, useInternalUsages(init.useInternalUsages) {}
-  operator const WGPUDawnEncoderInternalUsageDescriptor&() const { return *reinterpret_cast<const WGPUDawnEncoderInternalUsageDescriptor*>(this); }
+  operator const WGPUDawnEncoderInternalUsageDescriptor&() const noexcept { return *reinterpret_cast<const WGPUDawnEncoderInternalUsageDescriptor*>(this); }
 
-  alignas(ChainedStruct) Bool useInternalUsages = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool useInternalUsages = {};
 };
 static_assert(sizeof(DawnEncoderInternalUsageDescriptor) == sizeof(WGPUDawnEncoderInternalUsageDescriptor));
 
@@ -3263,9 +3326,10 @@ struct DawnTextureInternalUsageDescriptor : ChainedStruct {
   };
   DawnTextureInternalUsageDescriptor() : ChainedStruct{nullptr, SType::DawnTextureInternalUsageDescriptor} {}
   DawnTextureInternalUsageDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnTextureInternalUsageDescriptor}, internalUsage(init.internalUsage) {}
-  operator const WGPUDawnTextureInternalUsageDescriptor&() const { return *reinterpret_cast<const WGPUDawnTextureInternalUsageDescriptor*>(this); }
+  operator const WGPUDawnTextureInternalUsageDescriptor&() const noexcept { return *reinterpret_cast<const WGPUDawnTextureInternalUsageDescriptor*>(this); }
 
-  alignas(ChainedStruct) TextureUsage internalUsage = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, TextureUsage>;
+  alignas(kFirstMemberAlignment) TextureUsage internalUsage = {};
 };
 static_assert(sizeof(DawnTextureInternalUsageDescriptor) == sizeof(WGPUDawnTextureInternalUsageDescriptor));
 
@@ -3277,9 +3341,10 @@ struct StaticSamplerBindingLayout : ChainedStruct {
   };
   StaticSamplerBindingLayout() : ChainedStruct{nullptr, SType::StaticSamplerBindingLayout} {}
   StaticSamplerBindingLayout(const Init& init) : ChainedStruct{init.nextInChain, SType::StaticSamplerBindingLayout}, sampler(init.sampler), sampledTextureBinding(init.sampledTextureBinding) {}
-  operator const WGPUStaticSamplerBindingLayout&() const { return *reinterpret_cast<const WGPUStaticSamplerBindingLayout*>(this); }
+  operator const WGPUStaticSamplerBindingLayout&() const noexcept { return *reinterpret_cast<const WGPUStaticSamplerBindingLayout*>(this); }
 
-  alignas(ChainedStruct) Sampler sampler = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Sampler>;
+  alignas(kFirstMemberAlignment) Sampler sampler = nullptr;
   uint32_t sampledTextureBinding = kLimitU32Undefined;
 };
 static_assert(sizeof(StaticSamplerBindingLayout) == sizeof(WGPUStaticSamplerBindingLayout));
@@ -3291,29 +3356,31 @@ struct TexelBufferBindingEntry : ChainedStruct {
   };
   TexelBufferBindingEntry() : ChainedStruct{nullptr, SType::TexelBufferBindingEntry} {}
   TexelBufferBindingEntry(const Init& init) : ChainedStruct{init.nextInChain, SType::TexelBufferBindingEntry}, texelBufferView(init.texelBufferView) {}
-  operator const WGPUTexelBufferBindingEntry&() const { return *reinterpret_cast<const WGPUTexelBufferBindingEntry*>(this); }
+  operator const WGPUTexelBufferBindingEntry&() const noexcept { return *reinterpret_cast<const WGPUTexelBufferBindingEntry*>(this); }
 
-  alignas(ChainedStruct) TexelBufferView texelBufferView = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, TexelBufferView>;
+  alignas(kFirstMemberAlignment) TexelBufferView texelBufferView = nullptr;
 };
 static_assert(sizeof(TexelBufferBindingEntry) == sizeof(WGPUTexelBufferBindingEntry));
 
 struct TexelBufferBindingLayout : ChainedStruct {
   struct Init {
     ChainedStruct const* nextInChain = nullptr;
-    TexelBufferAccess access = TexelBufferAccess::ReadWrite;
+    TexelBufferAccess access = TexelBufferAccess::Undefined;
     TextureFormat format = TextureFormat::Undefined;
   };
   TexelBufferBindingLayout() : ChainedStruct{nullptr, SType::TexelBufferBindingLayout} {}
   TexelBufferBindingLayout(const Init& init) : ChainedStruct{init.nextInChain, SType::TexelBufferBindingLayout}, access(init.access), format(init.format) {}
-  operator const WGPUTexelBufferBindingLayout&() const { return *reinterpret_cast<const WGPUTexelBufferBindingLayout*>(this); }
+  operator const WGPUTexelBufferBindingLayout&() const noexcept { return *reinterpret_cast<const WGPUTexelBufferBindingLayout*>(this); }
 
-  alignas(ChainedStruct) TexelBufferAccess access = TexelBufferAccess::ReadWrite;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, TexelBufferAccess>;
+  alignas(kFirstMemberAlignment) TexelBufferAccess access = TexelBufferAccess::Undefined;
   TextureFormat format = TextureFormat::Undefined;
 };
 static_assert(sizeof(TexelBufferBindingLayout) == sizeof(WGPUTexelBufferBindingLayout));
 
 struct TexelBufferViewDescriptor {
-  operator const WGPUTexelBufferViewDescriptor&() const { return *reinterpret_cast<const WGPUTexelBufferViewDescriptor*>(this); }
+  operator const WGPUTexelBufferViewDescriptor&() const noexcept { return *reinterpret_cast<const WGPUTexelBufferViewDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -3324,7 +3391,7 @@ struct TexelBufferViewDescriptor {
 static_assert(sizeof(TexelBufferViewDescriptor) == sizeof(WGPUTexelBufferViewDescriptor));
 
 struct BindingResource {
-  operator const WGPUBindingResource&() const { return *reinterpret_cast<const WGPUBindingResource*>(this); }
+  operator const WGPUBindingResource&() const noexcept { return *reinterpret_cast<const WGPUBindingResource*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   Buffer buffer = nullptr;
@@ -3342,9 +3409,10 @@ struct PipelineLayoutResourceTable : ChainedStruct {
   };
   PipelineLayoutResourceTable() : ChainedStruct{nullptr, SType::PipelineLayoutResourceTable} {}
   PipelineLayoutResourceTable(const Init& init) : ChainedStruct{init.nextInChain, SType::PipelineLayoutResourceTable}, usesResourceTable(init.usesResourceTable) {}
-  operator const WGPUPipelineLayoutResourceTable&() const { return *reinterpret_cast<const WGPUPipelineLayoutResourceTable*>(this); }
+  operator const WGPUPipelineLayoutResourceTable&() const noexcept { return *reinterpret_cast<const WGPUPipelineLayoutResourceTable*>(this); }
 
-  alignas(ChainedStruct) Bool usesResourceTable = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool usesResourceTable = {};
 };
 static_assert(sizeof(PipelineLayoutResourceTable) == sizeof(WGPUPipelineLayoutResourceTable));
 
@@ -3355,14 +3423,15 @@ struct RenderBundleEncoderResourceTable : ChainedStruct {
   };
   RenderBundleEncoderResourceTable() : ChainedStruct{nullptr, SType::RenderBundleEncoderResourceTable} {}
   RenderBundleEncoderResourceTable(const Init& init) : ChainedStruct{init.nextInChain, SType::RenderBundleEncoderResourceTable}, usesResourceTable(init.usesResourceTable) {}
-  operator const WGPURenderBundleEncoderResourceTable&() const { return *reinterpret_cast<const WGPURenderBundleEncoderResourceTable*>(this); }
+  operator const WGPURenderBundleEncoderResourceTable&() const noexcept { return *reinterpret_cast<const WGPURenderBundleEncoderResourceTable*>(this); }
 
-  alignas(ChainedStruct) Bool usesResourceTable = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool usesResourceTable = {};
 };
 static_assert(sizeof(RenderBundleEncoderResourceTable) == sizeof(WGPURenderBundleEncoderResourceTable));
 
 struct ResourceTableDescriptor {
-  operator const WGPUResourceTableDescriptor&() const { return *reinterpret_cast<const WGPUResourceTableDescriptor*>(this); }
+  operator const WGPUResourceTableDescriptor&() const noexcept { return *reinterpret_cast<const WGPUResourceTableDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -3371,7 +3440,7 @@ struct ResourceTableDescriptor {
 static_assert(sizeof(ResourceTableDescriptor) == sizeof(WGPUResourceTableDescriptor));
 
 struct PipelineLayoutStorageAttachment {
-  operator const WGPUPipelineLayoutStorageAttachment&() const { return *reinterpret_cast<const WGPUPipelineLayoutStorageAttachment*>(this); }
+  operator const WGPUPipelineLayoutStorageAttachment&() const noexcept { return *reinterpret_cast<const WGPUPipelineLayoutStorageAttachment*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   uint64_t offset = {};
@@ -3388,16 +3457,17 @@ struct PipelineLayoutPixelLocalStorage : ChainedStruct {
   };
   PipelineLayoutPixelLocalStorage() : ChainedStruct{nullptr, SType::PipelineLayoutPixelLocalStorage} {}
   PipelineLayoutPixelLocalStorage(const Init& init) : ChainedStruct{init.nextInChain, SType::PipelineLayoutPixelLocalStorage}, totalPixelLocalStorageSize(init.totalPixelLocalStorageSize), storageAttachmentCount(init.storageAttachmentCount), storageAttachments(init.storageAttachments) {}
-  operator const WGPUPipelineLayoutPixelLocalStorage&() const { return *reinterpret_cast<const WGPUPipelineLayoutPixelLocalStorage*>(this); }
+  operator const WGPUPipelineLayoutPixelLocalStorage&() const noexcept { return *reinterpret_cast<const WGPUPipelineLayoutPixelLocalStorage*>(this); }
 
-  alignas(ChainedStruct) uint64_t totalPixelLocalStorageSize = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint64_t>;
+  alignas(kFirstMemberAlignment) uint64_t totalPixelLocalStorageSize = {};
   size_t storageAttachmentCount = 0;
   PipelineLayoutStorageAttachment const* storageAttachments = nullptr;
 };
 static_assert(sizeof(PipelineLayoutPixelLocalStorage) == sizeof(WGPUPipelineLayoutPixelLocalStorage));
 
 struct RenderPassStorageAttachment {
-  operator const WGPURenderPassStorageAttachment&() const { return *reinterpret_cast<const WGPURenderPassStorageAttachment*>(this); }
+  operator const WGPURenderPassStorageAttachment&() const noexcept { return *reinterpret_cast<const WGPURenderPassStorageAttachment*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   uint64_t offset = {};
@@ -3417,9 +3487,10 @@ struct RenderPassPixelLocalStorage : ChainedStruct {
   };
   RenderPassPixelLocalStorage() : ChainedStruct{nullptr, SType::RenderPassPixelLocalStorage} {}
   RenderPassPixelLocalStorage(const Init& init) : ChainedStruct{init.nextInChain, SType::RenderPassPixelLocalStorage}, totalPixelLocalStorageSize(init.totalPixelLocalStorageSize), storageAttachmentCount(init.storageAttachmentCount), storageAttachments(init.storageAttachments) {}
-  operator const WGPURenderPassPixelLocalStorage&() const { return *reinterpret_cast<const WGPURenderPassPixelLocalStorage*>(this); }
+  operator const WGPURenderPassPixelLocalStorage&() const noexcept { return *reinterpret_cast<const WGPURenderPassPixelLocalStorage*>(this); }
 
-  alignas(ChainedStruct) uint64_t totalPixelLocalStorageSize = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint64_t>;
+  alignas(kFirstMemberAlignment) uint64_t totalPixelLocalStorageSize = {};
   size_t storageAttachmentCount = 0;
   RenderPassStorageAttachment const* storageAttachments = nullptr;
 };
@@ -3432,9 +3503,10 @@ struct ColorTargetStateExpandResolveTextureDawn : ChainedStruct {
   };
   ColorTargetStateExpandResolveTextureDawn() : ChainedStruct{nullptr, SType::ColorTargetStateExpandResolveTextureDawn} {}
   ColorTargetStateExpandResolveTextureDawn(const Init& init) : ChainedStruct{init.nextInChain, SType::ColorTargetStateExpandResolveTextureDawn}, enabled(init.enabled) {}
-  operator const WGPUColorTargetStateExpandResolveTextureDawn&() const { return *reinterpret_cast<const WGPUColorTargetStateExpandResolveTextureDawn*>(this); }
+  operator const WGPUColorTargetStateExpandResolveTextureDawn&() const noexcept { return *reinterpret_cast<const WGPUColorTargetStateExpandResolveTextureDawn*>(this); }
 
-  alignas(ChainedStruct) Bool enabled = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool enabled = {};
 };
 static_assert(sizeof(ColorTargetStateExpandResolveTextureDawn) == sizeof(WGPUColorTargetStateExpandResolveTextureDawn));
 
@@ -3450,9 +3522,10 @@ struct RenderPassDescriptorResolveRect : ChainedStruct {
   };
   RenderPassDescriptorResolveRect() : ChainedStruct{nullptr, SType::RenderPassDescriptorResolveRect} {}
   RenderPassDescriptorResolveRect(const Init& init) : ChainedStruct{init.nextInChain, SType::RenderPassDescriptorResolveRect}, colorOffsetX(init.colorOffsetX), colorOffsetY(init.colorOffsetY), resolveOffsetX(init.resolveOffsetX), resolveOffsetY(init.resolveOffsetY), width(init.width), height(init.height) {}
-  operator const WGPURenderPassDescriptorResolveRect&() const { return *reinterpret_cast<const WGPURenderPassDescriptorResolveRect*>(this); }
+  operator const WGPURenderPassDescriptorResolveRect&() const noexcept { return *reinterpret_cast<const WGPURenderPassDescriptorResolveRect*>(this); }
 
-  alignas(ChainedStruct) uint32_t colorOffsetX = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t colorOffsetX = {};
   uint32_t colorOffsetY = {};
   uint32_t resolveOffsetX = {};
   uint32_t resolveOffsetY = {};
@@ -3468,9 +3541,10 @@ struct DawnRenderPassSampleCount : ChainedStruct {
   };
   DawnRenderPassSampleCount() : ChainedStruct{nullptr, SType::DawnRenderPassSampleCount} {}
   DawnRenderPassSampleCount(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnRenderPassSampleCount}, sampleCount(init.sampleCount) {}
-  operator const WGPUDawnRenderPassSampleCount&() const { return *reinterpret_cast<const WGPUDawnRenderPassSampleCount*>(this); }
+  operator const WGPUDawnRenderPassSampleCount&() const noexcept { return *reinterpret_cast<const WGPUDawnRenderPassSampleCount*>(this); }
 
-  alignas(ChainedStruct) uint32_t sampleCount = 1;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t sampleCount = 1;
 };
 static_assert(sizeof(DawnRenderPassSampleCount) == sizeof(WGPUDawnRenderPassSampleCount));
 
@@ -3482,9 +3556,10 @@ struct RenderPassRenderAreaRect : ChainedStruct {
   };
   RenderPassRenderAreaRect() : ChainedStruct{nullptr, SType::RenderPassRenderAreaRect} {}
   RenderPassRenderAreaRect(const Init& init) : ChainedStruct{init.nextInChain, SType::RenderPassRenderAreaRect}, origin(init.origin), size(init.size) {}
-  operator const WGPURenderPassRenderAreaRect&() const { return *reinterpret_cast<const WGPURenderPassRenderAreaRect*>(this); }
+  operator const WGPURenderPassRenderAreaRect&() const noexcept { return *reinterpret_cast<const WGPURenderPassRenderAreaRect*>(this); }
 
-  alignas(ChainedStruct) Origin2D origin = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Origin2D>;
+  alignas(kFirstMemberAlignment) Origin2D origin = {};
   Extent2D size = {};
 };
 static_assert(sizeof(RenderPassRenderAreaRect) == sizeof(WGPURenderPassRenderAreaRect));
@@ -3498,16 +3573,17 @@ struct BufferHostMappedPointer : ChainedStruct {
   };
   BufferHostMappedPointer() : ChainedStruct{nullptr, SType::BufferHostMappedPointer} {}
   BufferHostMappedPointer(const Init& init) : ChainedStruct{init.nextInChain, SType::BufferHostMappedPointer}, pointer(init.pointer), disposeCallback(init.disposeCallback), userdata(init.userdata) {}
-  operator const WGPUBufferHostMappedPointer&() const { return *reinterpret_cast<const WGPUBufferHostMappedPointer*>(this); }
+  operator const WGPUBufferHostMappedPointer&() const noexcept { return *reinterpret_cast<const WGPUBufferHostMappedPointer*>(this); }
 
-  alignas(ChainedStruct) void* pointer = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* pointer = nullptr;
   WGPUCallback disposeCallback = {};
   void* userdata = nullptr;
 };
 static_assert(sizeof(BufferHostMappedPointer) == sizeof(WGPUBufferHostMappedPointer));
 
 struct SharedFenceDescriptor {
-  operator const WGPUSharedFenceDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceDescriptor*>(this); }
+  operator const WGPUSharedFenceDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -3515,7 +3591,7 @@ struct SharedFenceDescriptor {
 static_assert(sizeof(SharedFenceDescriptor) == sizeof(WGPUSharedFenceDescriptor));
 
 struct SharedFenceExportInfo {
-  operator const WGPUSharedFenceExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceExportInfo*>(this); }
+  operator const WGPUSharedFenceExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceExportInfo*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   SharedFenceType type = {};
@@ -3529,9 +3605,10 @@ struct SharedFenceDXGISharedHandleDescriptor : ChainedStruct {
   };
   SharedFenceDXGISharedHandleDescriptor() : ChainedStruct{nullptr, SType::SharedFenceDXGISharedHandleDescriptor} {}
   SharedFenceDXGISharedHandleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceDXGISharedHandleDescriptor}, handle(init.handle) {}
-  operator const WGPUSharedFenceDXGISharedHandleDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceDXGISharedHandleDescriptor*>(this); }
+  operator const WGPUSharedFenceDXGISharedHandleDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceDXGISharedHandleDescriptor*>(this); }
 
-  alignas(ChainedStruct) void* handle = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* handle = nullptr;
 };
 static_assert(sizeof(SharedFenceDXGISharedHandleDescriptor) == sizeof(WGPUSharedFenceDXGISharedHandleDescriptor));
 
@@ -3542,9 +3619,10 @@ struct SharedFenceDXGISharedHandleExportInfo : ChainedStructOut {
   };
   SharedFenceDXGISharedHandleExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceDXGISharedHandleExportInfo} {}
   SharedFenceDXGISharedHandleExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceDXGISharedHandleExportInfo}, handle(init.handle) {}
-  operator const WGPUSharedFenceDXGISharedHandleExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceDXGISharedHandleExportInfo*>(this); }
+  operator const WGPUSharedFenceDXGISharedHandleExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceDXGISharedHandleExportInfo*>(this); }
 
-  alignas(ChainedStructOut) void* handle = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, void*>;
+  alignas(kFirstMemberAlignment) void* handle = nullptr;
 };
 static_assert(sizeof(SharedFenceDXGISharedHandleExportInfo) == sizeof(WGPUSharedFenceDXGISharedHandleExportInfo));
 
@@ -3555,9 +3633,10 @@ struct SharedFenceEGLSyncDescriptor : ChainedStruct {
   };
   SharedFenceEGLSyncDescriptor() : ChainedStruct{nullptr, SType::SharedFenceEGLSyncDescriptor} {}
   SharedFenceEGLSyncDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceEGLSyncDescriptor}, sync(init.sync) {}
-  operator const WGPUSharedFenceEGLSyncDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceEGLSyncDescriptor*>(this); }
+  operator const WGPUSharedFenceEGLSyncDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceEGLSyncDescriptor*>(this); }
 
-  alignas(ChainedStruct) void* sync = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* sync = nullptr;
 };
 static_assert(sizeof(SharedFenceEGLSyncDescriptor) == sizeof(WGPUSharedFenceEGLSyncDescriptor));
 
@@ -3568,9 +3647,10 @@ struct SharedFenceEGLSyncExportInfo : ChainedStructOut {
   };
   SharedFenceEGLSyncExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceEGLSyncExportInfo} {}
   SharedFenceEGLSyncExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceEGLSyncExportInfo}, sync(init.sync) {}
-  operator const WGPUSharedFenceEGLSyncExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceEGLSyncExportInfo*>(this); }
+  operator const WGPUSharedFenceEGLSyncExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceEGLSyncExportInfo*>(this); }
 
-  alignas(ChainedStructOut) void* sync = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, void*>;
+  alignas(kFirstMemberAlignment) void* sync = nullptr;
 };
 static_assert(sizeof(SharedFenceEGLSyncExportInfo) == sizeof(WGPUSharedFenceEGLSyncExportInfo));
 
@@ -3581,9 +3661,10 @@ struct SharedFenceMTLSharedEventDescriptor : ChainedStruct {
   };
   SharedFenceMTLSharedEventDescriptor() : ChainedStruct{nullptr, SType::SharedFenceMTLSharedEventDescriptor} {}
   SharedFenceMTLSharedEventDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceMTLSharedEventDescriptor}, sharedEvent(init.sharedEvent) {}
-  operator const WGPUSharedFenceMTLSharedEventDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceMTLSharedEventDescriptor*>(this); }
+  operator const WGPUSharedFenceMTLSharedEventDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceMTLSharedEventDescriptor*>(this); }
 
-  alignas(ChainedStruct) void* sharedEvent = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* sharedEvent = nullptr;
 };
 static_assert(sizeof(SharedFenceMTLSharedEventDescriptor) == sizeof(WGPUSharedFenceMTLSharedEventDescriptor));
 
@@ -3594,9 +3675,10 @@ struct SharedFenceMTLSharedEventExportInfo : ChainedStructOut {
   };
   SharedFenceMTLSharedEventExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceMTLSharedEventExportInfo} {}
   SharedFenceMTLSharedEventExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceMTLSharedEventExportInfo}, sharedEvent(init.sharedEvent) {}
-  operator const WGPUSharedFenceMTLSharedEventExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceMTLSharedEventExportInfo*>(this); }
+  operator const WGPUSharedFenceMTLSharedEventExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceMTLSharedEventExportInfo*>(this); }
 
-  alignas(ChainedStructOut) void* sharedEvent = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, void*>;
+  alignas(kFirstMemberAlignment) void* sharedEvent = nullptr;
 };
 static_assert(sizeof(SharedFenceMTLSharedEventExportInfo) == sizeof(WGPUSharedFenceMTLSharedEventExportInfo));
 
@@ -3607,9 +3689,10 @@ struct SharedFenceSyncFDDescriptor : ChainedStruct {
   };
   SharedFenceSyncFDDescriptor() : ChainedStruct{nullptr, SType::SharedFenceSyncFDDescriptor} {}
   SharedFenceSyncFDDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceSyncFDDescriptor}, handle(init.handle) {}
-  operator const WGPUSharedFenceSyncFDDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceSyncFDDescriptor*>(this); }
+  operator const WGPUSharedFenceSyncFDDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceSyncFDDescriptor*>(this); }
 
-  alignas(ChainedStruct) int handle = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, int>;
+  alignas(kFirstMemberAlignment) int handle = {};
 };
 static_assert(sizeof(SharedFenceSyncFDDescriptor) == sizeof(WGPUSharedFenceSyncFDDescriptor));
 
@@ -3620,9 +3703,10 @@ struct SharedFenceSyncFDExportInfo : ChainedStructOut {
   };
   SharedFenceSyncFDExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceSyncFDExportInfo} {}
   SharedFenceSyncFDExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceSyncFDExportInfo}, handle(init.handle) {}
-  operator const WGPUSharedFenceSyncFDExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceSyncFDExportInfo*>(this); }
+  operator const WGPUSharedFenceSyncFDExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceSyncFDExportInfo*>(this); }
 
-  alignas(ChainedStructOut) int handle = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, int>;
+  alignas(kFirstMemberAlignment) int handle = {};
 };
 static_assert(sizeof(SharedFenceSyncFDExportInfo) == sizeof(WGPUSharedFenceSyncFDExportInfo));
 
@@ -3633,9 +3717,10 @@ struct SharedFenceVkSemaphoreOpaqueFDDescriptor : ChainedStruct {
   };
   SharedFenceVkSemaphoreOpaqueFDDescriptor() : ChainedStruct{nullptr, SType::SharedFenceVkSemaphoreOpaqueFDDescriptor} {}
   SharedFenceVkSemaphoreOpaqueFDDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceVkSemaphoreOpaqueFDDescriptor}, handle(init.handle) {}
-  operator const WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor*>(this); }
+  operator const WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor*>(this); }
 
-  alignas(ChainedStruct) int handle = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, int>;
+  alignas(kFirstMemberAlignment) int handle = {};
 };
 static_assert(sizeof(SharedFenceVkSemaphoreOpaqueFDDescriptor) == sizeof(WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor));
 
@@ -3646,9 +3731,10 @@ struct SharedFenceVkSemaphoreOpaqueFDExportInfo : ChainedStructOut {
   };
   SharedFenceVkSemaphoreOpaqueFDExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceVkSemaphoreOpaqueFDExportInfo} {}
   SharedFenceVkSemaphoreOpaqueFDExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceVkSemaphoreOpaqueFDExportInfo}, handle(init.handle) {}
-  operator const WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo*>(this); }
+  operator const WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo*>(this); }
 
-  alignas(ChainedStructOut) int handle = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, int>;
+  alignas(kFirstMemberAlignment) int handle = {};
 };
 static_assert(sizeof(SharedFenceVkSemaphoreOpaqueFDExportInfo) == sizeof(WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo));
 
@@ -3659,9 +3745,10 @@ struct SharedFenceVkSemaphoreZirconHandleDescriptor : ChainedStruct {
   };
   SharedFenceVkSemaphoreZirconHandleDescriptor() : ChainedStruct{nullptr, SType::SharedFenceVkSemaphoreZirconHandleDescriptor} {}
   SharedFenceVkSemaphoreZirconHandleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceVkSemaphoreZirconHandleDescriptor}, handle(init.handle) {}
-  operator const WGPUSharedFenceVkSemaphoreZirconHandleDescriptor&() const { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreZirconHandleDescriptor*>(this); }
+  operator const WGPUSharedFenceVkSemaphoreZirconHandleDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreZirconHandleDescriptor*>(this); }
 
-  alignas(ChainedStruct) uint32_t handle = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t handle = {};
 };
 static_assert(sizeof(SharedFenceVkSemaphoreZirconHandleDescriptor) == sizeof(WGPUSharedFenceVkSemaphoreZirconHandleDescriptor));
 
@@ -3672,14 +3759,15 @@ struct SharedFenceVkSemaphoreZirconHandleExportInfo : ChainedStructOut {
   };
   SharedFenceVkSemaphoreZirconHandleExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceVkSemaphoreZirconHandleExportInfo} {}
   SharedFenceVkSemaphoreZirconHandleExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceVkSemaphoreZirconHandleExportInfo}, handle(init.handle) {}
-  operator const WGPUSharedFenceVkSemaphoreZirconHandleExportInfo&() const { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreZirconHandleExportInfo*>(this); }
+  operator const WGPUSharedFenceVkSemaphoreZirconHandleExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreZirconHandleExportInfo*>(this); }
 
-  alignas(ChainedStructOut) uint32_t handle = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t handle = {};
 };
 static_assert(sizeof(SharedFenceVkSemaphoreZirconHandleExportInfo) == sizeof(WGPUSharedFenceVkSemaphoreZirconHandleExportInfo));
 
 struct SharedBufferMemoryBeginAccessDescriptor {
-  operator const WGPUSharedBufferMemoryBeginAccessDescriptor&() const { return *reinterpret_cast<const WGPUSharedBufferMemoryBeginAccessDescriptor*>(this); }
+  operator const WGPUSharedBufferMemoryBeginAccessDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedBufferMemoryBeginAccessDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   Bool initialized = {};
@@ -3691,7 +3779,7 @@ struct SharedBufferMemoryBeginAccessDescriptor {
 static_assert(sizeof(SharedBufferMemoryBeginAccessDescriptor) == sizeof(WGPUSharedBufferMemoryBeginAccessDescriptor));
 
 struct SharedBufferMemoryDescriptor {
-  operator const WGPUSharedBufferMemoryDescriptor&() const { return *reinterpret_cast<const WGPUSharedBufferMemoryDescriptor*>(this); }
+  operator const WGPUSharedBufferMemoryDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedBufferMemoryDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -3718,7 +3806,7 @@ struct SharedBufferMemoryEndAccessState {
     signaledValueCount = 0;
     signaledValues = nullptr;
   }
-  operator const WGPUSharedBufferMemoryEndAccessState&() const { return *reinterpret_cast<const WGPUSharedBufferMemoryEndAccessState*>(this); }
+  operator const WGPUSharedBufferMemoryEndAccessState&() const noexcept { return *reinterpret_cast<const WGPUSharedBufferMemoryEndAccessState*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   Bool initialized = {};
@@ -3737,15 +3825,16 @@ struct SharedBufferMemoryFromWindowsHandleDescriptor : ChainedStruct {
   };
   SharedBufferMemoryFromWindowsHandleDescriptor() : ChainedStruct{nullptr, SType::SharedBufferMemoryFromWindowsHandleDescriptor} {}
   SharedBufferMemoryFromWindowsHandleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedBufferMemoryFromWindowsHandleDescriptor}, handle(init.handle), size(init.size) {}
-  operator const WGPUSharedBufferMemoryFromWindowsHandleDescriptor&() const { return *reinterpret_cast<const WGPUSharedBufferMemoryFromWindowsHandleDescriptor*>(this); }
+  operator const WGPUSharedBufferMemoryFromWindowsHandleDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedBufferMemoryFromWindowsHandleDescriptor*>(this); }
 
-  alignas(ChainedStruct) void* handle = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* handle = nullptr;
   uint64_t size = {};
 };
 static_assert(sizeof(SharedBufferMemoryFromWindowsHandleDescriptor) == sizeof(WGPUSharedBufferMemoryFromWindowsHandleDescriptor));
 
 struct SharedBufferMemoryProperties {
-  operator const WGPUSharedBufferMemoryProperties&() const { return *reinterpret_cast<const WGPUSharedBufferMemoryProperties*>(this); }
+  operator const WGPUSharedBufferMemoryProperties&() const noexcept { return *reinterpret_cast<const WGPUSharedBufferMemoryProperties*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   BufferUsage usage = {};
@@ -3754,7 +3843,7 @@ struct SharedBufferMemoryProperties {
 static_assert(sizeof(SharedBufferMemoryProperties) == sizeof(WGPUSharedBufferMemoryProperties));
 
 struct AHardwareBufferProperties {
-  operator const WGPUAHardwareBufferProperties&() const { return *reinterpret_cast<const WGPUAHardwareBufferProperties*>(this); }
+  operator const WGPUAHardwareBufferProperties&() const noexcept { return *reinterpret_cast<const WGPUAHardwareBufferProperties*>(this); }
 
   YCbCrVkDescriptor yCbCrInfo = {};
 };
@@ -3767,9 +3856,10 @@ struct SharedTextureMemoryD3DSwapchainBeginState : ChainedStruct {
   };
   SharedTextureMemoryD3DSwapchainBeginState() : ChainedStruct{nullptr, SType::SharedTextureMemoryD3DSwapchainBeginState} {}
   SharedTextureMemoryD3DSwapchainBeginState(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryD3DSwapchainBeginState}, isSwapchain(init.isSwapchain) {}
-  operator const WGPUSharedTextureMemoryD3DSwapchainBeginState&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryD3DSwapchainBeginState*>(this); }
+  operator const WGPUSharedTextureMemoryD3DSwapchainBeginState&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryD3DSwapchainBeginState*>(this); }
 
-  alignas(ChainedStruct) Bool isSwapchain = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool isSwapchain = {};
 };
 static_assert(sizeof(SharedTextureMemoryD3DSwapchainBeginState) == sizeof(WGPUSharedTextureMemoryD3DSwapchainBeginState));
 
@@ -3780,9 +3870,10 @@ struct SharedTextureMemoryD3D11BeginState : ChainedStruct {
   };
   SharedTextureMemoryD3D11BeginState() : ChainedStruct{nullptr, SType::SharedTextureMemoryD3D11BeginState} {}
   SharedTextureMemoryD3D11BeginState(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryD3D11BeginState}, requiresEndAccessFence(init.requiresEndAccessFence) {}
-  operator const WGPUSharedTextureMemoryD3D11BeginState&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryD3D11BeginState*>(this); }
+  operator const WGPUSharedTextureMemoryD3D11BeginState&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryD3D11BeginState*>(this); }
 
-  alignas(ChainedStruct) Bool requiresEndAccessFence = true;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool requiresEndAccessFence = true;
 };
 static_assert(sizeof(SharedTextureMemoryD3D11BeginState) == sizeof(WGPUSharedTextureMemoryD3D11BeginState));
 
@@ -3794,9 +3885,10 @@ struct SharedTextureMemoryDXGISharedHandleDescriptor : ChainedStruct {
   };
   SharedTextureMemoryDXGISharedHandleDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryDXGISharedHandleDescriptor} {}
   SharedTextureMemoryDXGISharedHandleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryDXGISharedHandleDescriptor}, handle(init.handle), useKeyedMutex(init.useKeyedMutex) {}
-  operator const WGPUSharedTextureMemoryDXGISharedHandleDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryDXGISharedHandleDescriptor*>(this); }
+  operator const WGPUSharedTextureMemoryDXGISharedHandleDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryDXGISharedHandleDescriptor*>(this); }
 
-  alignas(ChainedStruct) void* handle = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* handle = nullptr;
   Bool useKeyedMutex = {};
 };
 static_assert(sizeof(SharedTextureMemoryDXGISharedHandleDescriptor) == sizeof(WGPUSharedTextureMemoryDXGISharedHandleDescriptor));
@@ -3808,9 +3900,10 @@ struct SharedTextureMemoryEGLImageDescriptor : ChainedStruct {
   };
   SharedTextureMemoryEGLImageDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryEGLImageDescriptor} {}
   SharedTextureMemoryEGLImageDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryEGLImageDescriptor}, image(init.image) {}
-  operator const WGPUSharedTextureMemoryEGLImageDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryEGLImageDescriptor*>(this); }
+  operator const WGPUSharedTextureMemoryEGLImageDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryEGLImageDescriptor*>(this); }
 
-  alignas(ChainedStruct) void* image = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* image = nullptr;
 };
 static_assert(sizeof(SharedTextureMemoryEGLImageDescriptor) == sizeof(WGPUSharedTextureMemoryEGLImageDescriptor));
 
@@ -3822,9 +3915,10 @@ struct SharedTextureMemoryIOSurfaceDescriptor : ChainedStruct {
   };
   SharedTextureMemoryIOSurfaceDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryIOSurfaceDescriptor} {}
   SharedTextureMemoryIOSurfaceDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryIOSurfaceDescriptor}, ioSurface(init.ioSurface), allowStorageBinding(init.allowStorageBinding) {}
-  operator const WGPUSharedTextureMemoryIOSurfaceDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryIOSurfaceDescriptor*>(this); }
+  operator const WGPUSharedTextureMemoryIOSurfaceDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryIOSurfaceDescriptor*>(this); }
 
-  alignas(ChainedStruct) void* ioSurface = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* ioSurface = nullptr;
   Bool allowStorageBinding = true;
 };
 static_assert(sizeof(SharedTextureMemoryIOSurfaceDescriptor) == sizeof(WGPUSharedTextureMemoryIOSurfaceDescriptor));
@@ -3836,9 +3930,10 @@ struct SharedTextureMemoryAHardwareBufferDescriptor : ChainedStruct {
   };
   SharedTextureMemoryAHardwareBufferDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryAHardwareBufferDescriptor} {}
   SharedTextureMemoryAHardwareBufferDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryAHardwareBufferDescriptor}, handle(init.handle) {}
-  operator const WGPUSharedTextureMemoryAHardwareBufferDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryAHardwareBufferDescriptor*>(this); }
+  operator const WGPUSharedTextureMemoryAHardwareBufferDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryAHardwareBufferDescriptor*>(this); }
 
-  alignas(ChainedStruct) void* handle = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* handle = nullptr;
 };
 static_assert(sizeof(SharedTextureMemoryAHardwareBufferDescriptor) == sizeof(WGPUSharedTextureMemoryAHardwareBufferDescriptor));
 
@@ -3849,14 +3944,15 @@ struct SharedTextureMemoryAHardwareBufferProperties : ChainedStructOut {
   };
   SharedTextureMemoryAHardwareBufferProperties() : ChainedStructOut{nullptr, SType::SharedTextureMemoryAHardwareBufferProperties} {}
   SharedTextureMemoryAHardwareBufferProperties(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedTextureMemoryAHardwareBufferProperties}, yCbCrInfo(init.yCbCrInfo) {}
-  operator const WGPUSharedTextureMemoryAHardwareBufferProperties&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryAHardwareBufferProperties*>(this); }
+  operator const WGPUSharedTextureMemoryAHardwareBufferProperties&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryAHardwareBufferProperties*>(this); }
 
-  alignas(ChainedStructOut) YCbCrVkDescriptor yCbCrInfo = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, YCbCrVkDescriptor>;
+  alignas(kFirstMemberAlignment) YCbCrVkDescriptor yCbCrInfo = {};
 };
 static_assert(sizeof(SharedTextureMemoryAHardwareBufferProperties) == sizeof(WGPUSharedTextureMemoryAHardwareBufferProperties));
 
 struct SharedTextureMemoryBeginAccessDescriptor {
-  operator const WGPUSharedTextureMemoryBeginAccessDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryBeginAccessDescriptor*>(this); }
+  operator const WGPUSharedTextureMemoryBeginAccessDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryBeginAccessDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   Bool concurrentRead = {};
@@ -3869,7 +3965,7 @@ struct SharedTextureMemoryBeginAccessDescriptor {
 static_assert(sizeof(SharedTextureMemoryBeginAccessDescriptor) == sizeof(WGPUSharedTextureMemoryBeginAccessDescriptor));
 
 struct SharedTextureMemoryDescriptor {
-  operator const WGPUSharedTextureMemoryDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryDescriptor*>(this); }
+  operator const WGPUSharedTextureMemoryDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryDescriptor*>(this); }
 
   ChainedStruct const* nextInChain = nullptr;
   StringView label = {};
@@ -3877,7 +3973,7 @@ struct SharedTextureMemoryDescriptor {
 static_assert(sizeof(SharedTextureMemoryDescriptor) == sizeof(WGPUSharedTextureMemoryDescriptor));
 
 struct SharedTextureMemoryDmaBufPlane {
-  operator const WGPUSharedTextureMemoryDmaBufPlane&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryDmaBufPlane*>(this); }
+  operator const WGPUSharedTextureMemoryDmaBufPlane&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryDmaBufPlane*>(this); }
 
   int fd = {};
   uint64_t offset = {};
@@ -3896,9 +3992,10 @@ struct SharedTextureMemoryDmaBufDescriptor : ChainedStruct {
   };
   SharedTextureMemoryDmaBufDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryDmaBufDescriptor} {}
   SharedTextureMemoryDmaBufDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryDmaBufDescriptor}, size(init.size), drmFormat(init.drmFormat), drmModifier(init.drmModifier), planeCount(init.planeCount), planes(init.planes) {}
-  operator const WGPUSharedTextureMemoryDmaBufDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryDmaBufDescriptor*>(this); }
+  operator const WGPUSharedTextureMemoryDmaBufDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryDmaBufDescriptor*>(this); }
 
-  alignas(ChainedStruct) Extent3D size = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Extent3D>;
+  alignas(kFirstMemberAlignment) Extent3D size = {};
   uint32_t drmFormat = {};
   uint64_t drmModifier = {};
   size_t planeCount = 0;
@@ -3926,7 +4023,7 @@ struct SharedTextureMemoryEndAccessState {
     signaledValueCount = 0;
     signaledValues = nullptr;
   }
-  operator const WGPUSharedTextureMemoryEndAccessState&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryEndAccessState*>(this); }
+  operator const WGPUSharedTextureMemoryEndAccessState&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryEndAccessState*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   Bool initialized = {};
@@ -3944,9 +4041,10 @@ struct SharedTextureMemoryMetalEndAccessState : ChainedStructOut {
   };
   SharedTextureMemoryMetalEndAccessState() : ChainedStructOut{nullptr, SType::SharedTextureMemoryMetalEndAccessState} {}
   SharedTextureMemoryMetalEndAccessState(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedTextureMemoryMetalEndAccessState}, commandsScheduledFuture(init.commandsScheduledFuture) {}
-  operator const WGPUSharedTextureMemoryMetalEndAccessState&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryMetalEndAccessState*>(this); }
+  operator const WGPUSharedTextureMemoryMetalEndAccessState&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryMetalEndAccessState*>(this); }
 
-  alignas(ChainedStructOut) Future commandsScheduledFuture = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, Future>;
+  alignas(kFirstMemberAlignment) Future commandsScheduledFuture = {};
 };
 static_assert(sizeof(SharedTextureMemoryMetalEndAccessState) == sizeof(WGPUSharedTextureMemoryMetalEndAccessState));
 
@@ -3961,9 +4059,10 @@ struct SharedTextureMemoryOpaqueFDDescriptor : ChainedStruct {
   };
   SharedTextureMemoryOpaqueFDDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryOpaqueFDDescriptor} {}
   SharedTextureMemoryOpaqueFDDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryOpaqueFDDescriptor}, vkImageCreateInfo(init.vkImageCreateInfo), memoryFD(init.memoryFD), memoryTypeIndex(init.memoryTypeIndex), allocationSize(init.allocationSize), dedicatedAllocation(init.dedicatedAllocation) {}
-  operator const WGPUSharedTextureMemoryOpaqueFDDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryOpaqueFDDescriptor*>(this); }
+  operator const WGPUSharedTextureMemoryOpaqueFDDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryOpaqueFDDescriptor*>(this); }
 
-  alignas(ChainedStruct) void const* vkImageCreateInfo = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void const*>;
+  alignas(kFirstMemberAlignment) void const* vkImageCreateInfo = nullptr;
   int memoryFD = {};
   uint32_t memoryTypeIndex = {};
   uint64_t allocationSize = {};
@@ -3972,7 +4071,7 @@ struct SharedTextureMemoryOpaqueFDDescriptor : ChainedStruct {
 static_assert(sizeof(SharedTextureMemoryOpaqueFDDescriptor) == sizeof(WGPUSharedTextureMemoryOpaqueFDDescriptor));
 
 struct SharedTextureMemoryProperties {
-  operator const WGPUSharedTextureMemoryProperties&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryProperties*>(this); }
+  operator const WGPUSharedTextureMemoryProperties&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryProperties*>(this); }
 
   ChainedStructOut* nextInChain = nullptr;
   TextureUsage usage = {};
@@ -3988,9 +4087,10 @@ struct SharedTextureMemoryVkDedicatedAllocationDescriptor : ChainedStruct {
   };
   SharedTextureMemoryVkDedicatedAllocationDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryVkDedicatedAllocationDescriptor} {}
   SharedTextureMemoryVkDedicatedAllocationDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryVkDedicatedAllocationDescriptor}, dedicatedAllocation(init.dedicatedAllocation) {}
-  operator const WGPUSharedTextureMemoryVkDedicatedAllocationDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryVkDedicatedAllocationDescriptor*>(this); }
+  operator const WGPUSharedTextureMemoryVkDedicatedAllocationDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryVkDedicatedAllocationDescriptor*>(this); }
 
-  alignas(ChainedStruct) Bool dedicatedAllocation = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool dedicatedAllocation = {};
 };
 static_assert(sizeof(SharedTextureMemoryVkDedicatedAllocationDescriptor) == sizeof(WGPUSharedTextureMemoryVkDedicatedAllocationDescriptor));
 
@@ -4002,9 +4102,10 @@ struct SharedTextureMemoryVkImageLayoutBeginState : ChainedStruct {
   };
   SharedTextureMemoryVkImageLayoutBeginState() : ChainedStruct{nullptr, SType::SharedTextureMemoryVkImageLayoutBeginState} {}
   SharedTextureMemoryVkImageLayoutBeginState(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryVkImageLayoutBeginState}, oldLayout(init.oldLayout), newLayout(init.newLayout) {}
-  operator const WGPUSharedTextureMemoryVkImageLayoutBeginState&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryVkImageLayoutBeginState*>(this); }
+  operator const WGPUSharedTextureMemoryVkImageLayoutBeginState&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryVkImageLayoutBeginState*>(this); }
 
-  alignas(ChainedStruct) int32_t oldLayout = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, int32_t>;
+  alignas(kFirstMemberAlignment) int32_t oldLayout = {};
   int32_t newLayout = {};
 };
 static_assert(sizeof(SharedTextureMemoryVkImageLayoutBeginState) == sizeof(WGPUSharedTextureMemoryVkImageLayoutBeginState));
@@ -4017,9 +4118,10 @@ struct SharedTextureMemoryVkImageLayoutEndState : ChainedStructOut {
   };
   SharedTextureMemoryVkImageLayoutEndState() : ChainedStructOut{nullptr, SType::SharedTextureMemoryVkImageLayoutEndState} {}
   SharedTextureMemoryVkImageLayoutEndState(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedTextureMemoryVkImageLayoutEndState}, oldLayout(init.oldLayout), newLayout(init.newLayout) {}
-  operator const WGPUSharedTextureMemoryVkImageLayoutEndState&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryVkImageLayoutEndState*>(this); }
+  operator const WGPUSharedTextureMemoryVkImageLayoutEndState&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryVkImageLayoutEndState*>(this); }
 
-  alignas(ChainedStructOut) int32_t oldLayout = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, int32_t>;
+  alignas(kFirstMemberAlignment) int32_t oldLayout = {};
   int32_t newLayout = {};
 };
 static_assert(sizeof(SharedTextureMemoryVkImageLayoutEndState) == sizeof(WGPUSharedTextureMemoryVkImageLayoutEndState));
@@ -4032,9 +4134,10 @@ struct SharedTextureMemoryZirconHandleDescriptor : ChainedStruct {
   };
   SharedTextureMemoryZirconHandleDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryZirconHandleDescriptor} {}
   SharedTextureMemoryZirconHandleDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryZirconHandleDescriptor}, memoryFD(init.memoryFD), allocationSize(init.allocationSize) {}
-  operator const WGPUSharedTextureMemoryZirconHandleDescriptor&() const { return *reinterpret_cast<const WGPUSharedTextureMemoryZirconHandleDescriptor*>(this); }
+  operator const WGPUSharedTextureMemoryZirconHandleDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryZirconHandleDescriptor*>(this); }
 
-  alignas(ChainedStruct) uint32_t memoryFD = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t memoryFD = {};
   uint64_t allocationSize = {};
 };
 static_assert(sizeof(SharedTextureMemoryZirconHandleDescriptor) == sizeof(WGPUSharedTextureMemoryZirconHandleDescriptor));
@@ -4051,9 +4154,10 @@ struct AdapterPropertiesDrm : ChainedStructOut {
   };
   AdapterPropertiesDrm() : ChainedStructOut{nullptr, SType::AdapterPropertiesDrm} {}
   AdapterPropertiesDrm(const Init& init) : ChainedStructOut{init.nextInChain, SType::AdapterPropertiesDrm}, hasPrimary(init.hasPrimary), hasRender(init.hasRender), primaryMajor(init.primaryMajor), primaryMinor(init.primaryMinor), renderMajor(init.renderMajor), renderMinor(init.renderMinor) {}
-  operator const WGPUAdapterPropertiesDrm&() const { return *reinterpret_cast<const WGPUAdapterPropertiesDrm*>(this); }
+  operator const WGPUAdapterPropertiesDrm&() const noexcept { return *reinterpret_cast<const WGPUAdapterPropertiesDrm*>(this); }
 
-  alignas(ChainedStructOut) Bool hasPrimary = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, Bool>;
+  alignas(kFirstMemberAlignment) Bool hasPrimary = {};
   Bool hasRender = {};
   uint64_t primaryMajor = {};
   uint64_t primaryMinor = {};
@@ -4063,7 +4167,7 @@ struct AdapterPropertiesDrm : ChainedStructOut {
 static_assert(sizeof(AdapterPropertiesDrm) == sizeof(WGPUAdapterPropertiesDrm));
 
 struct DawnDrmFormatProperties {
-  operator const WGPUDawnDrmFormatProperties&() const { return *reinterpret_cast<const WGPUDawnDrmFormatProperties*>(this); }
+  operator const WGPUDawnDrmFormatProperties&() const noexcept { return *reinterpret_cast<const WGPUDawnDrmFormatProperties*>(this); }
 
   uint64_t modifier = {};
   uint32_t modifierPlaneCount = {};
@@ -4090,9 +4194,10 @@ struct DawnDrmFormatCapabilities : ChainedStructOut {
     propertiesCount = 0;
     properties = nullptr;
   }
-  operator const WGPUDawnDrmFormatCapabilities&() const { return *reinterpret_cast<const WGPUDawnDrmFormatCapabilities*>(this); }
+  operator const WGPUDawnDrmFormatCapabilities&() const noexcept { return *reinterpret_cast<const WGPUDawnDrmFormatCapabilities*>(this); }
 
-  alignas(ChainedStructOut) size_t propertiesCount = 0;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, size_t>;
+  alignas(kFirstMemberAlignment) size_t propertiesCount = 0;
   DawnDrmFormatProperties const* properties = nullptr;
 };
 static_assert(sizeof(DawnDrmFormatCapabilities) == sizeof(WGPUDawnDrmFormatCapabilities));
@@ -4104,9 +4209,10 @@ struct AdapterPropertiesD3D : ChainedStructOut {
   };
   AdapterPropertiesD3D() : ChainedStructOut{nullptr, SType::AdapterPropertiesD3D} {}
   AdapterPropertiesD3D(const Init& init) : ChainedStructOut{init.nextInChain, SType::AdapterPropertiesD3D}, shaderModel(init.shaderModel) {}
-  operator const WGPUAdapterPropertiesD3D&() const { return *reinterpret_cast<const WGPUAdapterPropertiesD3D*>(this); }
+  operator const WGPUAdapterPropertiesD3D&() const noexcept { return *reinterpret_cast<const WGPUAdapterPropertiesD3D*>(this); }
 
-  alignas(ChainedStructOut) uint32_t shaderModel = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t shaderModel = {};
 };
 static_assert(sizeof(AdapterPropertiesD3D) == sizeof(WGPUAdapterPropertiesD3D));
 
@@ -4117,9 +4223,10 @@ struct AdapterPropertiesWGPU : ChainedStructOut {
   };
   AdapterPropertiesWGPU() : ChainedStructOut{nullptr, SType::AdapterPropertiesWGPU} {}
   AdapterPropertiesWGPU(const Init& init) : ChainedStructOut{init.nextInChain, SType::AdapterPropertiesWGPU}, backendType(init.backendType) {}
-  operator const WGPUAdapterPropertiesWGPU&() const { return *reinterpret_cast<const WGPUAdapterPropertiesWGPU*>(this); }
+  operator const WGPUAdapterPropertiesWGPU&() const noexcept { return *reinterpret_cast<const WGPUAdapterPropertiesWGPU*>(this); }
 
-  alignas(ChainedStructOut) BackendType backendType = BackendType::Undefined;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, BackendType>;
+  alignas(kFirstMemberAlignment) BackendType backendType = BackendType::Undefined;
 };
 static_assert(sizeof(AdapterPropertiesWGPU) == sizeof(WGPUAdapterPropertiesWGPU));
 
@@ -4129,7 +4236,7 @@ struct RequestAdapterWebGPUBackendOptions : ChainedStruct {
   };
   RequestAdapterWebGPUBackendOptions() : ChainedStruct{nullptr, SType::RequestAdapterWebGPUBackendOptions} {}
   RequestAdapterWebGPUBackendOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::RequestAdapterWebGPUBackendOptions} {}
-  operator const WGPURequestAdapterWebGPUBackendOptions&() const { return *reinterpret_cast<const WGPURequestAdapterWebGPUBackendOptions*>(this); }
+  operator const WGPURequestAdapterWebGPUBackendOptions&() const noexcept { return *reinterpret_cast<const WGPURequestAdapterWebGPUBackendOptions*>(this); }
 
 };
 static_assert(sizeof(RequestAdapterWebGPUBackendOptions) == sizeof(WGPURequestAdapterWebGPUBackendOptions));
@@ -4141,9 +4248,10 @@ struct SurfaceDescriptorFromWindowsUWPSwapChainPanel : ChainedStruct {
   };
   SurfaceDescriptorFromWindowsUWPSwapChainPanel() : ChainedStruct{nullptr, SType::SurfaceDescriptorFromWindowsUWPSwapChainPanel} {}
   SurfaceDescriptorFromWindowsUWPSwapChainPanel(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceDescriptorFromWindowsUWPSwapChainPanel}, swapChainPanel(init.swapChainPanel) {}
-  operator const WGPUSurfaceDescriptorFromWindowsUWPSwapChainPanel&() const { return *reinterpret_cast<const WGPUSurfaceDescriptorFromWindowsUWPSwapChainPanel*>(this); }
+  operator const WGPUSurfaceDescriptorFromWindowsUWPSwapChainPanel&() const noexcept { return *reinterpret_cast<const WGPUSurfaceDescriptorFromWindowsUWPSwapChainPanel*>(this); }
 
-  alignas(ChainedStruct) void* swapChainPanel = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* swapChainPanel = nullptr;
 };
 static_assert(sizeof(SurfaceDescriptorFromWindowsUWPSwapChainPanel) == sizeof(WGPUSurfaceDescriptorFromWindowsUWPSwapChainPanel));
 
@@ -4154,9 +4262,10 @@ struct SurfaceDescriptorFromWindowsWinUISwapChainPanel : ChainedStruct {
   };
   SurfaceDescriptorFromWindowsWinUISwapChainPanel() : ChainedStruct{nullptr, SType::SurfaceDescriptorFromWindowsWinUISwapChainPanel} {}
   SurfaceDescriptorFromWindowsWinUISwapChainPanel(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceDescriptorFromWindowsWinUISwapChainPanel}, swapChainPanel(init.swapChainPanel) {}
-  operator const WGPUSurfaceDescriptorFromWindowsWinUISwapChainPanel&() const { return *reinterpret_cast<const WGPUSurfaceDescriptorFromWindowsWinUISwapChainPanel*>(this); }
+  operator const WGPUSurfaceDescriptorFromWindowsWinUISwapChainPanel&() const noexcept { return *reinterpret_cast<const WGPUSurfaceDescriptorFromWindowsWinUISwapChainPanel*>(this); }
 
-  alignas(ChainedStruct) void* swapChainPanel = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* swapChainPanel = nullptr;
 };
 static_assert(sizeof(SurfaceDescriptorFromWindowsWinUISwapChainPanel) == sizeof(WGPUSurfaceDescriptorFromWindowsWinUISwapChainPanel));
 
@@ -4167,9 +4276,10 @@ struct SurfaceDescriptorFromWindowsCoreWindow : ChainedStruct {
   };
   SurfaceDescriptorFromWindowsCoreWindow() : ChainedStruct{nullptr, SType::SurfaceDescriptorFromWindowsCoreWindow} {}
   SurfaceDescriptorFromWindowsCoreWindow(const Init& init) : ChainedStruct{init.nextInChain, SType::SurfaceDescriptorFromWindowsCoreWindow}, coreWindow(init.coreWindow) {}
-  operator const WGPUSurfaceDescriptorFromWindowsCoreWindow&() const { return *reinterpret_cast<const WGPUSurfaceDescriptorFromWindowsCoreWindow*>(this); }
+  operator const WGPUSurfaceDescriptorFromWindowsCoreWindow&() const noexcept { return *reinterpret_cast<const WGPUSurfaceDescriptorFromWindowsCoreWindow*>(this); }
 
-  alignas(ChainedStruct) void* coreWindow = nullptr;
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* coreWindow = nullptr;
 };
 static_assert(sizeof(SurfaceDescriptorFromWindowsCoreWindow) == sizeof(WGPUSurfaceDescriptorFromWindowsCoreWindow));
 
@@ -4180,9 +4290,10 @@ struct EmscriptenSurfaceSourceCanvasHTMLSelector : ChainedStruct {
   };
   EmscriptenSurfaceSourceCanvasHTMLSelector() : ChainedStruct{nullptr, SType::EmscriptenSurfaceSourceCanvasHTMLSelector} {}
   EmscriptenSurfaceSourceCanvasHTMLSelector(const Init& init) : ChainedStruct{init.nextInChain, SType::EmscriptenSurfaceSourceCanvasHTMLSelector}, selector(init.selector) {}
-  operator const WGPUEmscriptenSurfaceSourceCanvasHTMLSelector&() const { return *reinterpret_cast<const WGPUEmscriptenSurfaceSourceCanvasHTMLSelector*>(this); }
+  operator const WGPUEmscriptenSurfaceSourceCanvasHTMLSelector&() const noexcept { return *reinterpret_cast<const WGPUEmscriptenSurfaceSourceCanvasHTMLSelector*>(this); }
 
-  alignas(ChainedStruct) StringView selector = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, StringView>;
+  alignas(kFirstMemberAlignment) StringView selector = {};
 };
 static_assert(sizeof(EmscriptenSurfaceSourceCanvasHTMLSelector) == sizeof(WGPUEmscriptenSurfaceSourceCanvasHTMLSelector));
 
@@ -4195,9 +4306,10 @@ struct DawnCompilationMessageUtf16 : ChainedStruct {
   };
   DawnCompilationMessageUtf16() : ChainedStruct{nullptr, SType::DawnCompilationMessageUtf16} {}
   DawnCompilationMessageUtf16(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnCompilationMessageUtf16}, linePos(init.linePos), offset(init.offset), length(init.length) {}
-  operator const WGPUDawnCompilationMessageUtf16&() const { return *reinterpret_cast<const WGPUDawnCompilationMessageUtf16*>(this); }
+  operator const WGPUDawnCompilationMessageUtf16&() const noexcept { return *reinterpret_cast<const WGPUDawnCompilationMessageUtf16*>(this); }
 
-  alignas(ChainedStruct) uint64_t linePos = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint64_t>;
+  alignas(kFirstMemberAlignment) uint64_t linePos = {};
   uint64_t offset = {};
   uint64_t length = {};
 };
@@ -4212,9 +4324,10 @@ struct DawnFakeBufferOOMForTesting : ChainedStruct {
   };
   DawnFakeBufferOOMForTesting() : ChainedStruct{nullptr, SType::DawnFakeBufferOOMForTesting} {}
   DawnFakeBufferOOMForTesting(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnFakeBufferOOMForTesting}, fakeOOMAtWireClientMap(init.fakeOOMAtWireClientMap), fakeOOMAtNativeMap(init.fakeOOMAtNativeMap), fakeOOMAtDevice(init.fakeOOMAtDevice) {}
-  operator const WGPUDawnFakeBufferOOMForTesting&() const { return *reinterpret_cast<const WGPUDawnFakeBufferOOMForTesting*>(this); }
+  operator const WGPUDawnFakeBufferOOMForTesting&() const noexcept { return *reinterpret_cast<const WGPUDawnFakeBufferOOMForTesting*>(this); }
 
-  alignas(ChainedStruct) Bool fakeOOMAtWireClientMap = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool fakeOOMAtWireClientMap = {};
   Bool fakeOOMAtNativeMap = {};
   Bool fakeOOMAtDevice = {};
 };
@@ -4226,7 +4339,7 @@ struct DawnFakeDeviceInitializeErrorForTesting : ChainedStruct {
   };
   DawnFakeDeviceInitializeErrorForTesting() : ChainedStruct{nullptr, SType::DawnFakeDeviceInitializeErrorForTesting} {}
   DawnFakeDeviceInitializeErrorForTesting(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnFakeDeviceInitializeErrorForTesting} {}
-  operator const WGPUDawnFakeDeviceInitializeErrorForTesting&() const { return *reinterpret_cast<const WGPUDawnFakeDeviceInitializeErrorForTesting*>(this); }
+  operator const WGPUDawnFakeDeviceInitializeErrorForTesting&() const noexcept { return *reinterpret_cast<const WGPUDawnFakeDeviceInitializeErrorForTesting*>(this); }
 
 };
 static_assert(sizeof(DawnFakeDeviceInitializeErrorForTesting) == sizeof(WGPUDawnFakeDeviceInitializeErrorForTesting));
@@ -4238,9 +4351,10 @@ struct DawnInjectedInvalidSType : ChainedStruct {
   };
   DawnInjectedInvalidSType() : ChainedStruct{nullptr, SType::DawnInjectedInvalidSType} {}
   DawnInjectedInvalidSType(const Init& init) : ChainedStruct{init.nextInChain, SType::DawnInjectedInvalidSType}, invalidSType(init.invalidSType) {}
-  operator const WGPUDawnInjectedInvalidSType&() const { return *reinterpret_cast<const WGPUDawnInjectedInvalidSType*>(this); }
+  operator const WGPUDawnInjectedInvalidSType&() const noexcept { return *reinterpret_cast<const WGPUDawnInjectedInvalidSType*>(this); }
 
-  alignas(ChainedStruct) SType invalidSType = {};
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, SType>;
+  alignas(kFirstMemberAlignment) SType invalidSType = {};
 };
 static_assert(sizeof(DawnInjectedInvalidSType) == sizeof(WGPUDawnInjectedInvalidSType));
 
@@ -4545,11 +4659,17 @@ inline void Device::InjectError(ErrorType type, StringView message) const {
 inline void Device::ValidateTextureDescriptor(TextureDescriptor const* descriptor) const {
   wgpuDeviceValidateTextureDescriptor(Get(), reinterpret_cast<const WGPUTextureDescriptor*>(descriptor));
 }
+inline Bool Device::SkuaDawnHasToggle(StringView name) const {
+  return static_cast<Bool>(wgpuDeviceSkuaDawnHasToggle(Get(), name));
+}
 inline Bool Device::SkuaDawnIsLost() const {
   return static_cast<Bool>(wgpuDeviceSkuaDawnIsLost(Get()));
 }
 inline Bool Device::SkuaDawnPoll() const {
   return static_cast<Bool>(wgpuDeviceSkuaDawnPoll(Get()));
+}
+inline Bool Device::SkuaDawnReduceMemory() const {
+  return static_cast<Bool>(wgpuDeviceSkuaDawnReduceMemory(Get()));
 }
 inline ExternalTexture Device::CreateExternalTexture(ExternalTextureDescriptor const* externalTextureDescriptor) const {
   return ExternalTexture::Acquire(wgpuDeviceCreateExternalTexture(Get(), reinterpret_cast<const WGPUExternalTextureDescriptor*>(externalTextureDescriptor)));

@@ -170,6 +170,24 @@ inline bool InstanceProcessEvents(WGPUInstance instance) {
 
 inline bool IsDeviceLost(WGPUDevice device) { return wgpuDeviceSkuaDawnIsLost(device) != 0; }
 
+// Those of AllToggleInfos() that are on. All of them are a device's, so an adapter has none.
+inline std::vector<const char*> GetTogglesUsed(const wgpu::Adapter&) { return {}; }
+inline std::vector<const char*> GetTogglesUsed(WGPUDevice device) {
+  std::vector<const char*> names;
+  for (const ToggleInfo* info : AllToggleInfos()) {
+    if (wgpuDeviceSkuaDawnHasToggle(device, {info->name, WGPU_STRLEN})) names.push_back(info->name);
+  }
+  return names;
+}
+
+// Frees the device's spare memory, and returns whether more will be free once the GPU has finished.
+inline bool ReduceMemoryUsage(WGPUDevice device) {
+  return wgpuDeviceSkuaDawnReduceMemory(device) != 0;
+}
+
+// Nothing waits for an idle moment: a pipeline goes into the cache when it is made.
+inline void PerformIdleTasks(const wgpu::Device&) {}
+
 }  // namespace dawn::native
 
 #endif  // SKUA_DAWN_NATIVE_DAWNNATIVE_H_
