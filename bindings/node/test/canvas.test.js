@@ -171,6 +171,20 @@ test('a 2D context crops, scales, flips, fills and blends', async () => {
   assert.deepEqual(colorsOf(context.canvas), [[1, 2, 3, 4], GREEN, [204, 0, 51, 255], CLEAR]);
 });
 
+test('a 2D context scales only the part of an image that lands on it', async () => {
+  const image = await createImageBitmap(new Blob([quartersPng()]));
+  const context = new OffscreenCanvas(2, 1).getContext('2d');
+  context.drawImage(image, -1, 0, 4, 4);
+  assert.deepEqual(colorsOf(context.canvas), [
+    [191, 64, 0, 255],
+    [64, 191, 0, 255],
+  ]);
+  context.imageSmoothingEnabled = false;
+  context.scale(-1, 1);
+  context.drawImage(image, -1e6 - 1, -1e6, 2e6, 2e6);
+  assert.deepEqual(colorsOf(context.canvas), [WHITE, BLUE]);
+});
+
 test('a 2D context refuses what it cannot draw', () => {
   const context = new OffscreenCanvas(1, 1).getContext('2d');
   for (const action of [

@@ -5,7 +5,7 @@ const assert = require('node:assert/strict');
 const { test } = require('node:test');
 const zlib = require('node:zlib');
 
-const { Image, ImageData, OffscreenCanvas, createImageBitmap } = require('../web');
+const { Image, ImageData, OffscreenCanvas, createImageBitmap, document } = require('../web');
 const { BLUE, CLEAR, GREEN, QUARTERS_JPEG, RED, WHITE, ...pictures } = require('./pictures');
 const { deviceFor, globals, validationError } = require('./support');
 
@@ -194,4 +194,11 @@ test('a copy that cannot be made says why', async (t) => {
   );
   assert.match(await messageFor('rgba8uint'), /has the format 'rgba8uint'/);
   assert.match(await messageFor('rgba8unorm', { dimension: '3d' }), /has the dimension '3d'/);
+  const overrun = await validationError(device, () => copy(imageOf(2, RED, RED), good, [2]));
+  assert.match(overrun.message, /ImageToTexture: the texture is 1 x 1 x 1 .* ends at \(2, 1, 1\)/);
+
+  const element = document.createElement('canvas');
+  element.transferControlToOffscreen().getContext('2d').fillRect(0, 0, 1, 1);
+  assert.deepEqual(colorsOf(await createImageBitmap(element, 0, 0, 1, 1)), [grey(0)]);
+  assert.throws(() => copy(element), { name: 'InvalidStateError' });
 });

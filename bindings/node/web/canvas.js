@@ -5,7 +5,7 @@ const webidl = require('../lib/webidl');
 const { HTMLElement, cssPixels } = require('./elements');
 const { expose, invalidState, toChoice } = require('./idl');
 const { bitmapOf } = require('./image_bitmap');
-const { readers } = require('./sources');
+const { copyChecks, readers } = require('./sources');
 const { Surface } = require('./surface');
 
 const CONTEXT_IDS = ['2d', 'bitmaprenderer', 'webgl', 'webgl2', 'webgpu'];
@@ -152,7 +152,8 @@ class HTMLCanvasElement extends HTMLElement {
     if (this.#own(what).context) throw invalidState(`${what}: the canvas has a context`);
     const offscreen = new OffscreenCanvas(this.width, this.height);
     this.#surface = surfaceOf(offscreen);
-    readers.set(this, (reader) => this.#own(reader).read());
+    readers.set(this, (reader) => readers.get(offscreen)?.(reader));
+    copyChecks.set(this, (reader) => this.#own(reader));
     return offscreen;
   }
 }

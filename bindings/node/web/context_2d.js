@@ -228,12 +228,15 @@ class Context2d {
     const from = toRectangle(numbers.length === 8 ? numbers.slice(0, 4) : whole);
     const [part, target] = clipSource(image, from, toRectangle([x, y, width, height]));
     const to = easel.place(target);
-    if (within(to, easel.pixels).width === 0) return;
+    const seen = within(to, easel.pixels);
+    if (seen.width === 0) return;
 
-    image = resize(crop(image, part), to.width, to.height, this.imageSmoothingEnabled);
+    image = crop(image, part);
     if (easel.state.transform.scaleX < 0) image = flipX(image);
     if (easel.state.transform.scaleY < 0) image = flipY(image);
-    easel.blend(image === easel.pixels ? copyOf(image) : image, to.x, to.y);
+    const kept = { ...seen, x: seen.x - to.x, y: seen.y - to.y };
+    image = resize(image, to.width, to.height, this.imageSmoothingEnabled, kept);
+    easel.blend(image === easel.pixels ? copyOf(image) : image, seen.x, seen.y);
   }
 
   /** @param {any} width Or an ImageData to take after. @param {number} height @param {any} settings */

@@ -9,7 +9,7 @@ const enums = require('../lib/generated/enums');
 const webidl = require('../lib/webidl');
 const { crop, flipY } = require('./geometry');
 const { toColorSpace } = require('./idl');
-const { pixelsOf } = require('./sources');
+const { copyChecks, pixelsOf } = require('./sources');
 const { PACKERS } = require('./texels');
 
 const WHAT = 'GPUQueue.copyExternalImageToTexture';
@@ -34,6 +34,18 @@ function objectionTo({ usage, dimension, sampleCount, format }) {
 }
 
 /**
+ * Why a copy that ends at `end` lies outside a texture, if it does. writeTexture would say so too,
+ * in the terms of a call that the program did not make.
+ * @type {(texture: GPUTexture, level: number, end: number[]) => string | undefined}
+ */
+function overrunOf({ width, height, depthOrArrayLayers, mipLevelCount }, level, end) {
+  if (level >= mipLevelCount) return `has no mip level ${level}, since it has ${mipLevelCount}`;
+  const size = [Math.max(1, width >> level), Math.max(1, height >> level), depthOrArrayLayers];
+  if (end.every((edge, axis) => edge <= size[axis])) return undefined;
+  return `is ${size.join(' x ')} at mip level ${level}, but the copy ends at (${end.join(', ')})`;
+}
+
+/**
  * @param {import('../lib/objects').ObjectRecord} queue
  * @param {unknown} source
  * @param {unknown} destination
@@ -52,6 +64,7 @@ function copyExternalImage(queue, source, destination, copySize) {
   const { width, height = 1, depthOrArrayLayers: layers = 1 } = size;
 
   if (layers > 1) throw webidl.operationError(`${WHAT}: an image has 1 layer, not ${layers}`);
+  copyChecks.get(from.source)?.(WHAT);
   const image = pixelsOf(from.source ?? webidl.missing(`${WHAT}: source.source`), WHAT);
   const [right, bottom] = [origin.x + width, origin.y + height];
   if (right > (image?.width ?? 0) || bottom > (image?.height ?? 0)) {
@@ -63,7 +76,9 @@ function copyExternalImage(queue, source, destination, copySize) {
 
   /** @type {GPUTexture} */
   const texture = to.texture;
-  const objection = objectionTo(texture);
+  const { x = 0, y = 0, z = 0 } = target.origin ?? {};
+  const end = [x + width, y + height, z + layers];
+  const objection = objectionTo(texture) ?? overrunOf(texture, target.mipLevel ?? 0, end);
   const pack = PACKERS[texture.format];
   if (!image || !pack || objection) {
     const name = texture.label ? `texture "${texture.label}"` : 'the texture';

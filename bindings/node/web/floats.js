@@ -3,6 +3,8 @@
 
 const single = new Float32Array(1);
 const singleBits = new Uint32Array(single.buffer);
+/** From 2 to the -128 upwards. Engines are slow to compute powers. */
+const POWERS_OF_TWO = Float64Array.from({ length: 256 }, (_, i) => 2 ** (i - 128));
 
 /**
  * The bits of the nearest number that has no sign. What is too large gives the largest finite one.
@@ -13,7 +15,7 @@ function toUnsignedFloat(value, fractionBits) {
   single[0] = value;
   const exponent = Math.max((singleBits[0] >>> 23) - 127, -14);
   // The leading 1 of a normal number, and a carry from rounding, both add to the exponent.
-  const steps = Math.round(value * 2 ** (fractionBits - exponent));
+  const steps = Math.round(value * POWERS_OF_TWO[128 + fractionBits - exponent]);
   return Math.min(((exponent + 14) << fractionBits) + steps, (31 << fractionBits) - 1);
 }
 

@@ -91,14 +91,15 @@ function orient(pixels, orientation) {
 }
 
 /**
- * For each place of a new row or column, the weights of the old ones: a tent, which is widened when
- * shrinking so that every old pixel counts.
- * @type {(from: number, to: number) => { first: number, weights: number[] }[]}
+ * For `count` places of a new row or column, the weights of the old ones: a tent, which is widened
+ * when shrinking so that every old pixel counts.
+ * @type {(from: number, to: number, start: number, count: number) =>
+ *   { first: number, weights: number[] }[]}
  */
-function tents(from, to) {
+function tents(from, to, start, count) {
   const radius = Math.max(1, from / to);
-  return Array.from({ length: to }, (_, place) => {
-    const centre = ((place + 0.5) * from) / to - 0.5;
+  return Array.from({ length: count }, (_, place) => {
+    const centre = ((start + place + 0.5) * from) / to - 0.5;
     const first = Math.max(0, Math.ceil(centre - radius));
     const length = Math.min(from - 1, Math.floor(centre + radius)) - first + 1;
     const heights = Array.from({ length }, (_, i) => radius - Math.abs(first + i - centre));
@@ -107,44 +108,50 @@ function tents(from, to) {
   });
 }
 
-/** Filters with alpha applied, so that unseen colours stay unseen. @type {typeof resize} */
-function resizeSmoothly(pixels, width, height) {
+/**
+ * Filters with alpha applied, so that unseen colours stay unseen.
+ * @type {(pixels: Pixels, width: number, height: number, part: Rectangle) => Pixels}
+ */
+function resizeSmoothly(pixels, width, height, part) {
   const encoding = { colorSpace: pixels.colorSpace, premultiplied: true };
-  const columns = tents(pixels.width, width);
-  const narrowed = blank(width, pixels.height, encoding, Float32Array).data;
+  const length = part.width * 4;
+  const columns = tents(pixels.width, width, part.x, part.width);
+  const narrowed = blank(part.width, pixels.height, encoding, Float32Array).data;
   forEachRow(pixels, encoding, (row, y) => {
-    for (let i = 0; i < width * 4; i++) {
+    for (let i = 0; i < length; i++) {
       const { first, weights } = columns[i >> 2];
       let sum = 0;
       for (let k = 0; k < weights.length; k++) sum += weights[k] * row[(first + k) * 4 + (i & 3)];
-      narrowed[y * width * 4 + i] = sum;
+      narrowed[y * length + i] = sum;
     }
   });
-  const result = blank(width, height, encoding, Float32Array);
-  const row = new Float64Array(width * 4);
-  tents(pixels.height, height).forEach(({ first, weights }, y) => {
+  const result = blank(part.width, part.height, encoding, Float32Array);
+  const row = new Float64Array(length);
+  tents(pixels.height, height, part.y, part.height).forEach(({ first, weights }, y) => {
     row.fill(0);
     weights.forEach((weight, k) => {
-      const at = (first + k) * row.length;
-      for (let i = 0; i < row.length; i++) row[i] += weight * narrowed[at + i];
+      const at = (first + k) * length;
+      for (let i = 0; i < length; i++) row[i] += weight * narrowed[at + i];
     });
     writeRow(result, row, y);
   });
   return convert(result, pixels, depthOf(pixels));
 }
 
-/** @type {(pixels: Pixels, width: number, height: number, smoothly?: boolean) => Pixels} */
-function resize(pixels, width, height, smoothly) {
-  if (width === pixels.width && height === pixels.height) return pixels;
-  checkSize(width, height);
-  if (smoothly) return resizeSmoothly(pixels, width, height);
+/**
+ * The image at another size, or only a part of that.
+ * @type {(pixels: Pixels, width: number, height: number, smoothly?: boolean, part?: Rectangle) =>
+ *   Pixels}
+ */
+function resize(pixels, width, height, smoothly, part = rectangle(0, 0, width, height)) {
+  if (width === pixels.width && height === pixels.height) return crop(pixels, part);
+  checkSize(part.width, part.height);
+  if (smoothly) return resizeSmoothly(pixels, width, height, part);
   const [stepX, stepY] = [pixels.width / width, pixels.height / height];
-  return rearrange(
-    pixels,
-    width,
-    height,
-    (x, y) => Math.floor((y + 0.5) * stepY) * pixels.width + Math.floor((x + 0.5) * stepX),
-  );
+  return rearrange(pixels, part.width, part.height, (x, y) => {
+    const row = Math.floor((part.y + y + 0.5) * stepY);
+    return row * pixels.width + Math.floor((part.x + x + 0.5) * stepX);
+  });
 }
 
 module.exports = { crop, flipX, flipY, orient, paste, rectangle, resize, within };

@@ -63,6 +63,8 @@ function toLinear(value) {
   return size <= 0.04045 ? value / 12.92 : Math.sign(value) * ((size + 0.055) / 1.055) ** 2.4;
 }
 
+const LINEAR_BYTES = Float64Array.from({ length: 256 }, (_, byte) => toLinear(byte / 0xff));
+
 /** @param {number} value */
 function fromLinear(value) {
   const size = Math.abs(value);
@@ -103,11 +105,14 @@ function forEachRow({ width, height, data, colorSpace, premultiplied }, to, visi
   const row = new Float64Array(width * 4);
   const unit = unitOf(data);
   const changesSpace = colorSpace !== to.colorSpace;
-  for (let y = 0; y < height; y++) {
-    for (let i = 0, at = y * row.length; i < row.length; i++) row[i] = data[at + i] / unit;
+  const isInTable = unit === 0xff && !premultiplied;
+  for (let y = 0, at = 0; y < height; y++, at += row.length) {
+    for (let i = 0; i < row.length; i++) row[i] = data[at + i] / unit;
     if (premultiplied && (changesSpace || !to.premultiplied)) applyAlpha(row, 'divide');
     if (changesSpace) {
-      for (let i = 0; i < row.length; i++) if (i % 4 !== 3) row[i] = toLinear(row[i]);
+      for (let i = 0; i < row.length; i++) {
+        if (i % 4 !== 3) row[i] = isInTable ? LINEAR_BYTES[data[at + i]] : toLinear(row[i]);
+      }
       mixLinear(row, FROM_OTHER_SPACE[to.colorSpace]);
     }
     if (to.premultiplied && (changesSpace || !premultiplied)) applyAlpha(row, 'multiply');
@@ -125,12 +130,14 @@ function writeRow({ data }, row, y) {
   else for (let i = 0; i < row.length; i++) data[at + i] = quantize(row[i], unit);
 }
 
+/** @type {(a: Encoding, b: Encoding) => boolean} */
+const isSameEncoding = (a, b) =>
+  a.colorSpace === b.colorSpace && a.premultiplied === b.premultiplied;
+
 /** @type {(pixels: Pixels, to: Encoding, depth?: Depth) => Pixels} */
 function convert(pixels, to, depth = Uint8ClampedArray) {
-  const { width, height, colorSpace, premultiplied } = pixels;
-  const sameEncoding = colorSpace === to.colorSpace && premultiplied === to.premultiplied;
-  if (sameEncoding && depthOf(pixels) === depth) return pixels;
-  const result = blank(width, height, to, depth);
+  if (isSameEncoding(pixels, to) && depthOf(pixels) === depth) return pixels;
+  const result = blank(pixels.width, pixels.height, to, depth);
   forEachRow(pixels, to, (row, y) => writeRow(result, row, y));
   return result;
 }
@@ -162,6 +169,7 @@ module.exports = {
   copyOf,
   depthOf,
   forEachRow,
+  isSameEncoding,
   makeOpaque,
   mixLinear,
   quantize,

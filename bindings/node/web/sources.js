@@ -13,6 +13,12 @@ const { toSamples } = require('./pixels');
  */
 const readers = new WeakMap();
 
+/**
+ * As in browsers, copyExternalImageToTexture refuses some canvases that can be drawn. These throw.
+ * @type {WeakMap<object, (what: string) => void>}
+ */
+const copyChecks = new WeakMap();
+
 /** For each loaded image, its pixels without its colour profile. @type {WeakMap<object, Pixels>} */
 const unmanagedPixels = new WeakMap();
 
@@ -43,6 +49,7 @@ function loadedPixelsOf(source, what) {
 }
 
 module.exports = {
+  copyChecks,
   isImageData,
   loadedPixelsOf,
   pixelsOf,

@@ -7,7 +7,7 @@ const { createContext2d } = require('./context_2d');
 const { createGpuContext } = require('./gpu_context');
 const { invalidState } = require('./idl');
 const { blank } = require('./pixels');
-const { readers } = require('./sources');
+const { copyChecks, readers } = require('./sources');
 
 /**
  * @typedef {object} Context
@@ -36,6 +36,10 @@ class Surface {
     this.width = width;
     this.height = height;
     readers.set(canvas, (what) => this.#readAsSource(what));
+    copyChecks.set(canvas, (what) => {
+      if (this.context || this.isEmpty) return;
+      throw new DOMException(`${what}: the canvas has no context`, 'OperationError');
+    });
   }
 
   /** @param {'width' | 'height'} side @param {number} length */
@@ -64,10 +68,6 @@ class Surface {
   /** @param {string} what */
   #readAsSource(what) {
     if (this.isEmpty) throw invalidState(`${what}: the canvas is ${this.width} x ${this.height}`);
-    // As in browsers, this one call takes a canvas with no context for a mistake.
-    if (this.context === undefined && what.endsWith('copyExternalImageToTexture')) {
-      throw new DOMException(`${what}: the canvas has no context`, 'OperationError');
-    }
     return this.read();
   }
 

@@ -2,7 +2,14 @@
 'use strict';
 
 const { toHalf, toUnsignedFloat } = require('./floats');
-const { convert, forEachRow, quantize, swapRedAndBlue } = require('./pixels');
+const {
+  convert,
+  forEachRow,
+  isSameEncoding,
+  quantize,
+  swapRedAndBlue,
+  unitOf,
+} = require('./pixels');
 
 /**
  * @typedef {import('./pixels').Pixels} Pixels
@@ -14,7 +21,16 @@ const { convert, forEachRow, quantize, swapRedAndBlue } = require('./pixels');
 /** @type {(count: number, component: Component, encode: (value: number) => number) => Packer} */
 const components = (count, component, encode) => (pixels, encoding) => {
   const texels = new component(pixels.width * pixels.height * count);
+  const { data } = pixels;
   let at = 0;
+  // Most images are bytes that need no conversion, so each of the 256 is encoded only once.
+  if (unitOf(data) === 0xff && isSameEncoding(pixels, encoding)) {
+    const table = new component(256).map((_, byte) => encode(byte / 0xff));
+    for (let i = 0; i < data.length; i += 4) {
+      for (let channel = 0; channel < count; channel++) texels[at++] = table[data[i + channel]];
+    }
+    return texels;
+  }
   forEachRow(pixels, encoding, (row) => {
     for (let i = 0; i < row.length; i += 4) {
       for (let channel = 0; channel < count; channel++) texels[at++] = encode(row[i + channel]);
