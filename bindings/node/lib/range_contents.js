@@ -30,8 +30,11 @@ const CAN_PIN = (() => {
   }
 })();
 
-/** Deno's I/O keeps the contents of an ArrayBuffer that is detached while it is in progress. */
-const DETACHING_ENDS_ALL_USE = !('deno' in process.versions);
+/**
+ * Deno's I/O keeps the contents of an ArrayBuffer that is detached while it is in progress. Node's
+ * holds only a pointer, and nothing says when that is dropped, so there the program has to wait.
+ */
+const DETACHING_ENDS_LOAN = !('deno' in process.versions);
 
 let lastLoan = NO_LOAN;
 
@@ -56,7 +59,7 @@ function revoke({ bytes, loan }) {
   const isDetached = detach(bytes);
   if (loan === NO_LOAN) return;
   loansOfWorker.delete(loan);
-  native.endLoans(isDetached && DETACHING_ENDS_ALL_USE ? loan : NO_LOAN);
+  native.endLoans(isDetached && DETACHING_ENDS_LOAN ? loan : NO_LOAN);
 }
 
 function endFinalizedLoans() {

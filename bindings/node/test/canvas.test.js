@@ -171,6 +171,20 @@ test('a 2D context crops, scales, flips, fills and blends', async () => {
   assert.deepEqual(colorsOf(context.canvas), [[1, 2, 3, 4], GREEN, [204, 0, 51, 255], CLEAR]);
 });
 
+test('a 2D context fills with each form of colour', () => {
+  for (const [fillStyle, expected] of Object.entries({
+    SkyBlue: [135, 206, 235, 255],
+    transparent: CLEAR,
+    '#01020381': [1, 2, 3, 129],
+    'rgb(1.2, 2.7, 3)': [1, 3, 3, 255],
+    'hsl(120 100% 50% / 20%)': [0, 255, 0, 51],
+  })) {
+    const context = Object.assign(new OffscreenCanvas(1, 1).getContext('2d'), { fillStyle });
+    context.fillRect(0, 0, 1, 1);
+    assertNear(colorsOf(context.canvas), [expected], 1);
+  }
+});
+
 test('a 2D context scales only the part of an image that lands on it', async () => {
   const image = await createImageBitmap(new Blob([quartersPng()]));
   const context = new OffscreenCanvas(2, 1).getContext('2d');
@@ -191,7 +205,7 @@ test('a 2D context refuses what it cannot draw', () => {
     () => context.fillText('a', 0, 0),
     () => context.beginPath(),
     () => context.transform(0, 1, 1, 0, 0, 0),
-    () => (context.fillStyle = 'hsl(0 0% 0%)'),
+    () => (context.fillStyle = 'oklch(0 0 0)'),
     () => (context.globalCompositeOperation = 'multiply'),
   ]) {
     assert.throws(action, { name: 'NotSupportedError' });

@@ -35,6 +35,15 @@ function profile(gamma) {
   return bigEndian(...Array(32).fill(0), 6, ...table, ...tags.flatMap(([, words]) => words));
 }
 
+/** A baseline JPEG with much image data. */
+async function noisyJpeg() {
+  const context = new OffscreenCanvas(16, 16).getContext('2d');
+  const noise = Uint8ClampedArray.from({ length: 16 * 16 * 4 }, (_, i) => (i * i) % 251);
+  context.putImageData(new ImageData(noise, 16), 0, 0);
+  const blob = await context.canvas.convertToBlob({ type: 'image/jpeg' });
+  return Buffer.from(await blob.arrayBuffer());
+}
+
 /** The one row that a copy of `source` leaves in a texture. */
 function copied(device, source, format, Type, length, options = {}) {
   const texture = textureFor(device, [source.width], format);
@@ -53,6 +62,7 @@ test('each kind of PNG is decoded', async () => {
 
   const interlaced = png({ size: [2, 2], interlace: 1, rows: [RED, GREEN, [BLUE, WHITE].flat()] });
   assert.deepEqual(await colorsIn(interlaced), [RED, GREEN, BLUE, WHITE]);
+  assert.deepEqual(await colorsIn(quartersPng({ IDAT: [] })), [RED, GREEN, BLUE, WHITE]);
   const padded = Buffer.concat([quartersPng(), Buffer.from('more')]);
   assert.deepEqual(await colorsIn(padded), [RED, GREEN, BLUE, WHITE]);
 });
@@ -70,6 +80,24 @@ test('a progressive JPEG is decoded, and turned as its EXIF data says', async ()
   const [start, rest] = [QUARTERS_JPEG.subarray(0, 2), QUARTERS_JPEG.subarray(2)];
   const turned = Buffer.concat([start, ...segment, rest]);
   assertNear(await colorsIn(turned, small), [BLUE, RED, WHITE, GREEN], 3);
+});
+
+test('a JPEG in CMYK is decoded', async () => {
+  assertNear(await colorsIn(pictures.CMYK_JPEG, 0, 0, 1, 1), [RED], 3);
+});
+
+test('a JPEG with padding, or without its last marker, gives the same pixels', async () => {
+  for (const file of [QUARTERS_JPEG, await noisyJpeg()]) {
+    const tables = file.indexOf(Buffer.of(0xff, 0xdb));
+    const padded = Buffer.concat([
+      file.subarray(0, tables),
+      Buffer.alloc(3),
+      file.subarray(tables),
+    ]);
+    const files = [file, padded, file.subarray(0, -2), Buffer.concat([file, Buffer.from('more')])];
+    const [clean, ...others] = await Promise.all(files.map((each) => colorsIn(each)));
+    assert.deepEqual(others, [clean, clean, clean]);
+  }
 });
 
 test('each of the eight orientations is put upright', async () => {
@@ -103,11 +131,17 @@ test('a file that cannot be decoded gets the reason', async () => {
     [Buffer.alloc(0), /is empty/],
     [Buffer.from('RIFF0000WEBP'), /is WebP, and only PNG and JPEG/],
     [quartersPng().subarray(0, 50), /PNG cannot be decoded: the file ends too early/],
-    [flipped, /PNG cannot be decoded/],
+    [flipped, /PNG cannot be decoded: a chunk has a wrong checksum/],
+    [png({ size: [1, 1], depth: 3, rows: [RED] }), /it has depth 3/],
+    [
+      png({ size: [2, 2], interlace: 1, rows: [[RED, GREEN].flat(), [BLUE, WHITE].flat()] }),
+      /18 .* needs 19/,
+    ],
     [png({ size: [2, 2], rows: [RED] }), /5 bytes of image data, and needs 18/],
-    [png({ size: [1, 1], interlace: 1, rows: [Buffer.alloc(1e5)] }), /PNG cannot be decoded/],
+    [png({ size: [1, 1], interlace: 1, rows: [Buffer.alloc(1e5)] }), /more than its size allows/],
     [png({ size: [1e5, 1e5], rows: [] }), /100000 x 100000 has more than/],
-    [QUARTERS_JPEG.subarray(0, -30), /JPEG cannot be decoded/],
+    [QUARTERS_JPEG.subarray(0, 100), /JPEG cannot be decoded: the file ends too early/],
+    [(await noisyJpeg()).subarray(0, -30), /JPEG cannot be decoded: .*premature end/],
     [jpegOfSide(0xff), /its size is 65535 x 65535/],
     [jpegOfSide(0x20), /too few for an image of 8224 x 8224/],
   ]) {

@@ -1,5 +1,5 @@
 // What skua-webgpu/register puts on the global object, and how a page loads things.
-/* global FileReader, GPUBufferUsage, Image, OffscreenCanvas, Worker, XMLHttpRequest */
+/* global FileReader, GPUBufferUsage, Image, OffscreenCanvas, XMLHttpRequest */
 /* global createImageBitmap, document, self, window */
 'use strict';
 
@@ -12,15 +12,12 @@ const path = require('node:path');
 const { test } = require('node:test');
 const { pathToFileURL } = require('node:url');
 
-const namesBefore = Object.getOwnPropertyNames(globalThis);
 const runtime = { fetch, Request };
-const { BLUE, GREEN, RED, WHITE, clear, colorsOf, quartersPng } = require('./pictures');
+const { BLUE, GREEN, QUARTERS_JPEG, RED, WHITE, ...pictures } = require('./pictures');
 const { runProgram } = require('./support');
 
-const addedByWeb = ['document', 'Image', 'XMLHttpRequest'].filter(
-  (name) => name in globalThis && !namesBefore.includes(name),
-);
-const fetchAfterWeb = fetch;
+const { clear, colorsOf, quartersPng } = pictures;
+
 require('../web/register');
 
 const QUARTERS = [RED, GREEN, BLUE, WHITE];
@@ -54,9 +51,30 @@ function warningsOf(t) {
   return warnings;
 }
 
-test('only register changes globals, and a page can then draw', async () => {
-  assert.deepEqual(addedByWeb, []);
-  assert.equal(fetchAfterWeb, runtime.fetch);
+test('without register no global changes, even when a JPEG is decoded', () => {
+  const program = async () => {
+    const snapshot = () =>
+      new Map(
+        Object.getOwnPropertyNames(globalThis).map((name) => [
+          name,
+          Object.getOwnPropertyDescriptor(globalThis, name).value,
+        ]),
+      );
+    await new Promise(setImmediate); // Node takes back the globals that it gave to this script.
+    const before = snapshot();
+    const file = new Blob([Buffer.from(process.env.JPEG, 'base64')]);
+    const { width } = await require(process.env.WEB).createImageBitmap(file);
+    // A global that the runtime makes on first use has no value before that.
+    const changed = [...snapshot()].filter(
+      ([name, value]) => !before.has(name) || !Object.is(before.get(name) ?? value, value),
+    );
+    console.log(JSON.stringify([width, ...changed.map(([name]) => name)]));
+  };
+  const variables = { WEB: require.resolve('../web'), JPEG: QUARTERS_JPEG.toString('base64') };
+  assert.equal(runProgram(program, variables).stdout, '[16]');
+});
+
+test('with register a page can draw', async () => {
   assert.ok(window === globalThis && self === globalThis && GPUBufferUsage.VERTEX === 32);
 
   const device = await (await navigator.gpu.requestAdapter()).requestDevice();
@@ -107,6 +125,35 @@ test('files, data and blobs load by fetch, Image and XMLHttpRequest', async (t) 
     assert.deepEqual(Buffer.from(request.response), file);
   }
   assert.equal((await fetch('a b.png')).headers.get('content-type'), 'image/png');
+});
+
+test("a blob's URL may be revoked once its image or request has it", async () => {
+  const url = URL.createObjectURL(new Blob([quartersPng()]));
+  const image = Object.assign(new Image(), { src: url });
+  const request = Object.assign(new XMLHttpRequest(), { responseType: 'arraybuffer' });
+  request.open('GET', url);
+  URL.revokeObjectURL(url);
+  request.send();
+  await Promise.all([image.decode(), next(request, 'load')]);
+  assert.deepEqual(colorsOf(image), QUARTERS);
+  assert.deepEqual(Buffer.from(request.response), quartersPng());
+});
+
+test('elements keep their order and their classes', () => {
+  const [parent, a, b, c] = ['div', 'a', 'b', 'i'].map((tag) => document.createElement(tag));
+  parent.append(a);
+  parent.prepend(b);
+  parent.insertBefore(c, a);
+  assert.deepEqual(
+    parent.children.map(({ tagName }) => tagName),
+    ['B', 'I', 'A'],
+  );
+  assert.equal(parent.firstChild, b);
+  assert.throws(() => a.insertBefore(b, c), { name: 'NotFoundError' });
+
+  a.className = 'one two';
+  a.classList.add('three', 'one');
+  assert.deepEqual([a.classList.toggle('two'), a.className], [false, 'one three']);
 });
 
 test("other requests are still the runtime's", async (t) => {
@@ -171,15 +218,4 @@ test('a FileReader reads a blob', async () => {
   reader.readAsDataURL(new Blob(['hi'], { type: 'image/png' }));
   await next(reader, 'loadend');
   assert.equal(reader.result, 'data:image/png;base64,aGk=');
-});
-
-test('a worker answers, and has no window', async () => {
-  const script = 'self.onmessage = ({ data }) => postMessage([data[0] * 2, typeof window]);';
-  const url = URL.createObjectURL(new Blob([script], { type: 'text/javascript' }));
-  const worker = new Worker(url, { type: 'module' });
-  const bytes = Uint8Array.of(21);
-  worker.postMessage(bytes, [bytes.buffer]);
-  const { data } = await next(worker, 'message');
-  worker.terminate();
-  assert.deepEqual([...data, bytes.length], [42, 'undefined', 0]);
 });

@@ -30,6 +30,14 @@ const QUARTERS_JPEG = Buffer.from(
   'base64',
 );
 
+/** A red JPEG of 16 x 16, in CMYK. */
+const CMYK_JPEG = Buffer.from(
+  `/9j/7gAOQWRvYmUAZAAAAAAA/9sAQwAIBgYHBgUIBwcHCQkICgwUDQwLCwwZEhMPFB0aHx4dGhwcICQuJyAiLCMcHCg3KS
+  wwMTQ0NB8nOT04MjwuMzQy/8AAFAgAEAAQBEMRAE0RAFkRAEsRAP/EABYAAQEBAAAAAAAAAAAAAAAAAAAHCP/EABQQAQAA
+  AAAAAAAAAAAAAAAAAAD/2gAOBEMATQBZAEsAAD8Av7P7P6/gAAAP/9k=`,
+  'base64',
+);
+
 function bigEndian(...words) {
   return Buffer.from(Uint32Array.from(words).buffer).swap32();
 }
@@ -99,6 +107,7 @@ function clear(device, view, clearValue) {
 module.exports = {
   BLUE,
   CLEAR,
+  CMYK_JPEG,
   GREEN,
   QUARTERS_JPEG,
   RED,

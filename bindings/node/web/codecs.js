@@ -44,9 +44,9 @@ function orientationIn(exif) {
 
 /**
  * The upright image: with the values that the file stores, and with the colours that they stand for.
- * @type {(bytes: Buffer) => { stored: Pixels, managed: () => Pixels }}
+ * @type {(bytes: Buffer) => Promise<{ stored: Pixels, managed: () => Pixels }>}
  */
-function decode(bytes) {
+async function decode(bytes) {
   const format = FORMATS.find(({ start }) => start.test(bytes.toString('latin1', 0, 16)));
   if (!format?.codec) {
     const found = format?.name ?? (bytes.length > 0 ? 'of an unknown format' : 'empty');
@@ -54,7 +54,7 @@ function decode(bytes) {
   }
   let decoded;
   try {
-    decoded = format.codec.decode(bytes);
+    decoded = await format.codec.decode(bytes);
   } catch (cause) {
     throw new Error(`the ${format.name} cannot be decoded: ${Object(cause).message}`, { cause });
   }

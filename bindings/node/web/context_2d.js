@@ -2,8 +2,9 @@
 // pixels. Libraries use it to read, scale and flip images. The rest of the interface throws.
 'use strict';
 
+const { colord, extend } = require('colord');
+
 const webidl = require('../lib/webidl');
-const { parseColor } = require('./css_color');
 const { crop, flipX, flipY, paste, rectangle, resize, within } = require('./geometry');
 const { expose, notSupported, toColorSpace } = require('./idl');
 const { ImageData } = require('./image_data');
@@ -14,6 +15,18 @@ const { isImageData, loadedPixelsOf, pixelsOfImageData } = require('./sources');
  * @typedef {import('./pixels').Pixels} Pixels
  * @typedef {import('./geometry').Rectangle} Rectangle
  */
+
+extend([/** @type {any} */ (require('colord/plugins/names'))]);
+
+/** @type {(value: unknown) => Uint8ClampedArray} */
+function parseColor(value) {
+  const color = colord(`${value}`.trim());
+  if (!color.isValid()) {
+    throw notSupported(`the fillStyle '${value}'`, 'give a name, #rrggbb, rgb() or hsl()');
+  }
+  const { r, g, b, a } = color.toRgb();
+  return Uint8ClampedArray.of(r, g, b, Math.round(a * 0xff));
+}
 
 const newState = () => ({
   fillStyle: '#000000',

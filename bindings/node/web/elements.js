@@ -31,6 +31,41 @@ class CSSStyleDeclaration {
   }
 }
 
+class DOMTokenList {
+  #element;
+
+  /** @param {HTMLElement} element */
+  constructor(element) {
+    this.#element = element;
+  }
+
+  get #names() {
+    return this.#element.className.match(/\S+/g) ?? /** @type {string[]} */ ([]);
+  }
+
+  /** @param {string} name */
+  contains(name) {
+    return this.#names.some((each) => each === name);
+  }
+
+  /** @param {string[]} names */
+  add(...names) {
+    this.#element.className = [...new Set([...this.#names, ...names])].join(' ');
+  }
+
+  /** @param {string[]} names */
+  remove(...names) {
+    this.#element.className = this.#names.filter((each) => !names.includes(each)).join(' ');
+  }
+
+  /** @param {string} name */
+  toggle(name, isWanted = !this.contains(name)) {
+    if (isWanted) this.add(name);
+    else this.remove(name);
+    return Boolean(isWanted);
+  }
+}
+
 /** @param {string} name */
 const toCamelCase = (name) => name.replace(/-([a-z])/g, (_, letter) => letter.toUpperCase());
 
@@ -46,6 +81,10 @@ class HTMLElement extends EventTarget {
   id = '';
   /** @type {CSSStyleDeclaration & Record<string, any>} */
   style = new CSSStyleDeclaration();
+  /** @type {Record<string, string>} */
+  dataset = {};
+  className = '';
+  classList = new DOMTokenList(this);
   #tag;
   /** @type {Map<string, string>} */
   #attributes = new Map();
@@ -88,6 +127,11 @@ class HTMLElement extends EventTarget {
     return [...this.#children];
   }
 
+  /** @returns {HTMLElement | null} */
+  get firstChild() {
+    return this.#children.values().next().value ?? null;
+  }
+
   /** @param {HTMLElement | null} other @returns {boolean} */
   contains(other) {
     return other instanceof HTMLElement && (other === this || this.contains(other.#parent));
@@ -103,6 +147,21 @@ class HTMLElement extends EventTarget {
     child.#parent = this;
     this.#children.add(child);
     return child;
+  }
+
+  /** @param {HTMLElement} child @param {HTMLElement | null} [next] */
+  insertBefore(child, next) {
+    if (next && next.#parent !== this) {
+      throw new DOMException('insertBefore: the second element is not a child', 'NotFoundError');
+    }
+    const later = next ? this.children.slice(this.children.indexOf(next)) : [];
+    this.append(child, ...later.filter((each) => each !== child));
+    return child;
+  }
+
+  /** @param {HTMLElement[]} children */
+  prepend(...children) {
+    this.append(...children, ...this.children.filter((each) => !children.includes(each)));
   }
 
   /** @param {HTMLElement[]} children */
@@ -127,7 +186,7 @@ class HTMLElement extends EventTarget {
   cloneNode(deep) {
     const clone = /** @type {any} */ (owner.document).createElement(this.#tag);
     for (const [name, value] of this.#attributes) clone.setAttribute(name, value);
-    clone.id = this.id;
+    Object.assign(clone, { id: this.id, className: this.className, dataset: { ...this.dataset } });
     Object.assign(clone.style, this.style);
     if (deep) clone.append(...this.children.map((child) => child.cloneNode(true)));
     return clone;

@@ -1,25 +1,20 @@
 // The runtime's fetch and Request, extended to what lies beside a page: here, the local files.
-// A relative URL starts from the working directory. Every other URL is left to the runtime.
+// A relative URL starts from the working directory, or from a worker's script.
+// Every other URL is left to the runtime.
 'use strict';
 
+const { resolveObjectURL } = require('node:buffer');
 const fs = require('node:fs/promises');
 const path = require('node:path');
 const { fileURLToPath, pathToFileURL } = require('node:url');
 
-/** The types that loaders and WebAssembly's streaming functions look at. @type {Record<string, string>} */
-const CONTENT_TYPES = {
-  '.glb': 'model/gltf-binary',
-  '.gltf': 'model/gltf+json',
-  '.jpeg': 'image/jpeg',
-  '.jpg': 'image/jpeg',
-  '.js': 'text/javascript',
-  '.json': 'application/json',
-  '.mjs': 'text/javascript',
-  '.png': 'image/png',
-  '.wasm': 'application/wasm',
-};
+const { lookup } = require('mrmime');
 
-const baseUrl = () => pathToFileURL(path.join(process.cwd(), path.sep));
+/** In a worker, the URL of its script. @type {{ url?: string }} */
+const base = {};
+
+const baseUrl = () =>
+  base.url ? new URL(base.url) : pathToFileURL(path.join(process.cwd(), path.sep));
 
 /** Makes a URL absolute. A path with a drive letter is a file. @param {unknown} url */
 function resolve(url) {
@@ -39,7 +34,7 @@ async function fetchFile(url, method, signal) {
   signal?.throwIfAborted();
   const headers = {
     'content-length': `${bytes.length}`,
-    'content-type': CONTENT_TYPES[path.extname(file).toLowerCase()] ?? 'application/octet-stream',
+    'content-type': lookup(file) ?? 'application/octet-stream',
   };
   const body = method.toUpperCase() === 'HEAD' ? null : /** @type {BodyInit} */ (bytes);
   const response = new Response(body, { headers, statusText: 'OK' });
@@ -67,8 +62,9 @@ const fetch = new Proxy(globalThis.fetch, {
     const [input, init] = args;
     const request = input instanceof RuntimeRequest ? input : undefined;
     const url = request?.url ?? (input instanceof URL ? input.href : resolveInput(input));
-    if (typeof url !== 'string' || !url.startsWith('file:')) {
-      return Reflect.apply(target, receiver, args);
+    if (typeof url !== 'string') return Reflect.apply(target, receiver, args);
+    if (!url.startsWith('file:')) {
+      return Reflect.apply(target, receiver, request ? args : [url, init]);
     }
     return fetchFile(
       url,
@@ -77,6 +73,22 @@ const fetch = new Proxy(globalThis.fetch, {
     );
   },
 });
+
+/**
+ * Returns a function that fetches a URL. A blob is taken at once, since its URL may be revoked in
+ * the program's next statement.
+ * @type {(url: string) => (init?: RequestInit) => Promise<Response>}
+ */
+function fetcherOf(url) {
+  const blob = /** @type {Blob | undefined} */ (resolveObjectURL(url));
+  return async (init) => (blob ? new Response(blob, { statusText: 'OK' }) : fetch(url, init));
+}
+
+/** The response, if it has what was asked for. @param {Response} response */
+function expectOk(response) {
+  if (response.ok) return response;
+  throw new Error(`the server answered ${response.status}`);
+}
 
 /** A URL as it goes into a message. @param {string} url */
 const abbreviate = (url) => (url.length > 200 ? `${url.slice(0, 60)}...` : url);
@@ -87,4 +99,14 @@ function reasonOf(error) {
   return cause && !error.message.includes(cause) ? `${error.message}: ${cause}` : error?.message;
 }
 
-module.exports = { Request, abbreviate, baseUrl, fetch, reasonOf, resolve };
+module.exports = {
+  Request,
+  abbreviate,
+  base,
+  baseUrl,
+  expectOk,
+  fetch,
+  fetcherOf,
+  reasonOf,
+  resolve,
+};

@@ -42,7 +42,7 @@ function expose(...classes) {
 
 /**
  * Gives an EventTarget's class the attribute `onTYPE` for each type of event.
- * @type {(constructor: Function, types: string[]) => void}
+ * @type {(constructor: { prototype: object }, types: string[]) => void}
  */
 function defineHandlers({ prototype }, types) {
   for (const type of types) {

@@ -5,30 +5,33 @@
 
 const { decode } = require('./codecs');
 const { HTMLElement } = require('./elements');
-const { abbreviate, fetch, reasonOf, resolve } = require('./fetch');
+const { abbreviate, expectOk, fetcherOf, reasonOf, resolve } = require('./fetch');
 const { defineHandlers, expose, invalidState } = require('./idl');
 const { readers, unmanagedPixels } = require('./sources');
 
-/** @param {string} url */
-async function load(url) {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  const { stored, managed } = decode(Buffer.from(await response.arrayBuffer()));
+/** @param {Promise<Response>} response */
+async function load(response) {
+  const bytes = await expectOk(await response).arrayBuffer();
+  const { stored, managed } = await decode(Buffer.from(bytes));
   return { stored, pixels: managed() };
 }
 
 /**
  * @typedef {object} ImageRequest One value of `src`, and what has come of it.
  * @property {string} url
+ * @property {() => Promise<Response>} fetch
  * @property {Promise<void>} [ended]
  * @property {import('./pixels').Pixels} [pixels]
  * @property {string} [failure]
  * @property {boolean} [isAwaited] Whether decode() will report a failure.
  */
 
+/** @type {(url: string) => ImageRequest} */
+const requestFor = (url) => ({ url, fetch: fetcherOf(url) });
+
 class HTMLImageElement extends HTMLElement {
   /** @type {ImageRequest} */
-  #request = { url: '' };
+  #request = requestFor('');
   /** The size that the program has given. @type {{ width?: number, height?: number }} */
   #size = {};
   #isWanted = false;
@@ -51,7 +54,7 @@ class HTMLImageElement extends HTMLElement {
 
   set src(value) {
     unmanagedPixels.delete(this);
-    this.#request = { url: value && resolve(value) };
+    this.#request = requestFor(value && resolve(value));
     queueMicrotask(() => {
       if (this.#isWanted || this.parentNode === null) this.#want();
     });
@@ -73,7 +76,7 @@ class HTMLImageElement extends HTMLElement {
 
   /** @param {ImageRequest} request */
   async #load(request) {
-    const loaded = await load(request.url).catch((error) => {
+    const loaded = await load(request.fetch()).catch((error) => {
       request.failure = `Cannot load the image ${abbreviate(request.url)}: ${reasonOf(error)}`;
     });
     if (request !== this.#request) return;

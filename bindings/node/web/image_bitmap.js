@@ -84,7 +84,7 @@ function format(pixels, { width, height, isSmooth, flips, alpha }) {
 async function decodeBlob(blob, usesProfile) {
   const bytes = Buffer.from(await blob.arrayBuffer());
   try {
-    const { stored, managed } = decode(bytes);
+    const { stored, managed } = await decode(bytes);
     return usesProfile ? managed() : stored;
   } catch (error) {
     throw invalidState(`createImageBitmap: ${Object(error).message}`);

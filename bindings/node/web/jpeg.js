@@ -1,21 +1,61 @@
-// JPEG, through jpeg-js. This adds the segments that it passes over.
+// JPEG. MozJPEG decodes it, on a thread, and jpeg-js encodes it. This reads the metadata.
 'use strict';
+
+const path = require('node:path');
+const { Worker } = require('node:worker_threads');
 
 const jpeg = require('jpeg-js');
 
 const { PLAIN_SRGB, convert, toSamples } = require('./pixels');
 
-/** The decoder keeps an object for each block, so more could exhaust the engine's heap. */
+/** More could exhaust the decoder's memory. */
 const MOST_PIXELS = 100e6;
 const DEFAULT_QUALITY = 0.92;
 
-const Marker = { startOfScan: 0xda, exif: 0xe1, profile: 0xe2, adobe: 0xee };
+const Marker = { startOfScan: 0xda, exif: 0xe1, profile: 0xe2 };
+const END_OF_IMAGE = Buffer.of(0xff, 0xd9);
 /** The markers of baseline, extended and progressive frames. */
 const HUFFMAN_FRAMES = [0xc0, 0xc1, 0xc2];
 
+/** @typedef {{ width: number, height: number, data: Uint8Array }} Image */
+
+/** It keeps the program running only while it has work. @type {Worker | undefined} */
+let thread;
+/** The thread's work, oldest first. @type {((reply: { image?: Image, failure?: string }) => void)[]} */
+const waiting = [];
+
+function startThread() {
+  // The program's flags could preload a page, or a script to evaluate, into it.
+  const started = new Worker(path.join(__dirname, 'jpeg_thread.js'), { execArgv: [] });
+  started.on('message', (reply) => {
+    waiting.shift()?.(reply);
+    if (waiting.length === 0) started.unref();
+  });
+  started.on('error', ({ message }) => {
+    thread = undefined;
+    for (const settle of waiting.splice(0)) settle({ failure: message });
+  });
+  return started;
+}
+
+/** @type {(file: Buffer, isCmyk: boolean) => Promise<Image>} */
+function decodeOnThread(file, isCmyk) {
+  // Some writers leave out the last marker. With one, the decoder complains only of lost pixels.
+  const whole = new Uint8Array(file.length + END_OF_IMAGE.length);
+  whole.set(file);
+  whole.set(END_OF_IMAGE, file.length);
+  thread ??= startThread();
+  thread.ref();
+  thread.postMessage({ file: whole, isCmyk }, [whole.buffer]);
+  return new Promise((resolve, reject) => {
+    waiting.push(({ image, failure }) => (image ? resolve(image) : reject(new Error(failure))));
+  });
+}
+
 /** The segments before the first scan. @param {Buffer} file */
 function* segmentsOf(file) {
-  for (let at = 2; at + 4 <= file.length && file[at + 1] !== Marker.startOfScan;) {
+  for (let at = 2; file[at] !== 0xff || file[at + 1] !== Marker.startOfScan;) {
+    if (at + 4 > file.length) throw new Error('the file ends too early');
     if (file[at] !== 0xff || file[at + 1] === 0xff) {
       at++; // Padding.
       continue;
@@ -42,8 +82,8 @@ function checkFrame(frame, fileBytes) {
   }
 }
 
-/** @type {(file: Buffer) => import('./codecs').Decoded} */
-function decode(file) {
+/** @type {(file: Buffer) => Promise<import('./codecs').Decoded>} */
+async function decode(file) {
   const segments = [...segmentsOf(file)];
   /** What follows a name in each segment that has it. @type {(m: number, n: string) => Buffer[]} */
   const named = (wanted, name) =>
@@ -53,14 +93,7 @@ function decode(file) {
 
   const frame = segments.find(({ marker }) => HUFFMAN_FRAMES.includes(marker))?.body;
   checkFrame(frame, file.length);
-  const isRgb =
-    named(Marker.adobe, 'Adobe')[0]?.[6] === 0 ||
-    String.fromCharCode(frame[6], frame[9], frame[12]) === 'RGB';
-  const { width, height, data } = jpeg.decode(file, {
-    useTArray: true,
-    colorTransform: !isRgb,
-    maxMemoryUsageInMB: Infinity,
-  });
+  const { width, height, data } = await decodeOnThread(file, frame[5] === 4);
   // Each part of a profile starts with its number and the count of parts.
   const parts = named(Marker.profile, 'ICC_PROFILE\0').map((part) => part.subarray(2));
   return {

@@ -1,6 +1,7 @@
 // PNG, through pngjs. This adds the chunks that it passes over, and the checks that it lacks.
 'use strict';
 
+const { promisify } = require('node:util');
 const zlib = require('node:zlib');
 
 const { PNG } = require('pngjs');
@@ -14,6 +15,21 @@ const MOST_PROFILE_BYTES = 4 << 20;
 
 /** For each colour type, its channels. */
 const CHANNELS = [1, 0, 3, 1, 2, 0, 4];
+const DEPTHS = [1, 2, 4, 8, 16];
+
+/** For each interlace method, its passes: the first column and row, and the steps to the next. */
+const PASSES = [
+  [[0, 0, 1, 1]],
+  [
+    [0, 0, 8, 8],
+    [4, 0, 8, 8],
+    [0, 4, 4, 8],
+    [2, 0, 4, 4],
+    [0, 2, 2, 4],
+    [1, 0, 2, 2],
+    [0, 1, 1, 2],
+  ],
+];
 
 /** The contents of a cICP chunk, in hex, for each colour space. @type {Record<string, any>} */
 const CODE_POINTS = { '010d0001': 'srgb', '0c0d0001': 'display-p3' };
@@ -38,20 +54,28 @@ function split(file) {
 /**
  * pngjs fills what is missing from the image data with whatever was in memory, and inflates an
  * interlaced image with no bound.
- * @type {(header: Buffer | undefined, data: Buffer[]) => void}
+ * @type {(header: Buffer | undefined, data: Buffer[]) => Promise<void>}
  */
-function checkData(header, data) {
+async function checkData(header, data) {
   if (header?.length !== 13) throw new Error('it has no header');
   const [width, height] = [header.readUInt32BE(0), header.readUInt32BE(4)];
   if (width * height === 0) throw new Error(`its size is ${width} x ${height}`);
   checkSize(width, height);
-  const bits = header[8] * CHANNELS[header[9]];
-  if (!bits) throw new Error(`it has the depth ${header[8]} and the colour type ${header[9]}`);
-  const least = (Math.ceil((width * bits) / 8) + 1) * height;
-  // Interlacing makes under twice the rows, each with a filter byte and some spare bits.
-  const maxOutputLength = least + 4 * height + 1024;
-  const { length } = zlib.inflateSync(Buffer.concat(data), { maxOutputLength });
-  if (length < least) throw new Error(`it has ${length} bytes of image data, and needs ${least}`);
+  const [depth, colorType, , , interlace] = header.subarray(8);
+  if (!DEPTHS.includes(depth) || !CHANNELS[colorType] || !PASSES[interlace]) {
+    throw new Error(`it has depth ${depth}, colour type ${colorType} and interlace ${interlace}`);
+  }
+  let needed = 0;
+  for (const [left, top, stepX, stepY] of PASSES[interlace]) {
+    const [columns, rows] = [Math.ceil((width - left) / stepX), Math.ceil((height - top) / stepY)];
+    if (columns > 0) needed += (Math.ceil((columns * depth * CHANNELS[colorType]) / 8) + 1) * rows;
+  }
+  const inflated = promisify(zlib.inflate)(Buffer.concat(data), { maxOutputLength: needed });
+  const { length } = await inflated.catch((error) => {
+    const isLong = error.code === 'ERR_BUFFER_TOO_LARGE';
+    throw new Error(`its image data: ${isLong ? 'more than its size allows' : error.message}`);
+  });
+  if (length < needed) throw new Error(`it has ${length} bytes of image data, and needs ${needed}`);
 }
 
 /** As in browsers, a damaged profile counts as none. @param {Buffer | undefined} chunk */
@@ -65,13 +89,29 @@ function profileIn(chunk) {
   }
 }
 
-/** @type {(file: Buffer) => import('./codecs').Decoded} */
-function decode(file) {
+/**
+ * Not pngjs's asynchronous reader, which throws some of its errors where they cannot be caught.
+ * @type {(file: Buffer, skipRescale: boolean) => PNG}
+ */
+function parse(file, skipRescale) {
+  try {
+    return PNG.sync.read(file, { skipRescale });
+  } catch (cause) {
+    // Of a chunk that it refuses, it mostly says only that it could not read on.
+    if (cause instanceof RangeError || /stream$/.test(Object(cause).message)) {
+      throw new Error('a chunk has a wrong checksum, or is not valid', { cause });
+    }
+    throw cause;
+  }
+}
+
+/** @type {(file: Buffer) => Promise<import('./codecs').Decoded>} */
+async function decode(file) {
   const { chunks, end } = split(file);
   const first = (/** @type {string} */ type) => chunks.get(type)?.[0];
-  checkData(first('IHDR'), chunks.get('IDAT') ?? []);
+  await checkData(first('IHDR'), chunks.get('IDAT') ?? []);
   const isDeep = first('IHDR')?.[8] === 16;
-  const { width, height, data } = PNG.sync.read(file.subarray(0, end), { skipRescale: isDeep });
+  const { width, height, data } = parse(file.subarray(0, end), isDeep);
   const samples = data instanceof Uint16Array ? data : toSamples(data);
   return {
     pixels: { width, height, data: samples, ...PLAIN_SRGB },

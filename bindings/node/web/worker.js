@@ -1,22 +1,13 @@
 // Worker, on Node's threads. Loaders decompress meshes and textures in these.
 'use strict';
 
-const { resolveObjectURL } = require('node:buffer');
 const path = require('node:path');
 const threads = require('node:worker_threads');
 
 const webidl = require('../lib/webidl');
-const { abbreviate, fetch, reasonOf, resolve } = require('./fetch');
+const { abbreviate, expectOk, fetcherOf, reasonOf, resolve } = require('./fetch');
 const { defineHandlers, expose, toChoice } = require('./idl');
-
-/** A blob is taken at once, as its URL may be revoked in the next statement. @param {string} url */
-async function readScript(url) {
-  const blob = resolveObjectURL(url);
-  if (blob) return blob.text();
-  const response = await fetch(url);
-  if (response.ok) return response.text();
-  throw new Error(`the server answered ${response.status}`);
-}
+const { listen, post } = require('./messages');
 
 class Worker extends EventTarget {
   /** Messages wait here until the script has run. */
@@ -36,14 +27,16 @@ class Worker extends EventTarget {
 
   /** @param {string} url @param {string} type @param {string} name */
   async #start(url, type, name) {
-    const source = await readScript(url);
+    const source = await expectOk(await fetcherOf(url)()).text();
     if (this.#isTerminated) return;
     const { port1: ours, port2: port } = this.#channel;
-    ours.on('message', (data) => this.dispatchEvent(new MessageEvent('message', { data })));
+    listen(ours, (event) => this.dispatchEvent(event));
     this.#thread = new threads.Worker(path.join(__dirname, 'worker_scope.js'), {
       workerData: { url, type, name, source, port },
       transferList: [port],
     });
+    // The thread's own channel has the exceptions that it has outlived.
+    this.#thread.on('message', (error) => this.#fail(url, error));
     this.#thread.on('error', (error) => this.#fail(url, error));
   }
 
@@ -56,7 +49,7 @@ class Worker extends EventTarget {
 
   /** @param {unknown} message @param {any} [transfer] A list, or options that have one. */
   postMessage(message, transfer) {
-    this.#channel.port1.postMessage(message, transfer);
+    post(this.#channel.port1, message, transfer);
   }
 
   terminate() {

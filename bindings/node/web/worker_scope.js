@@ -5,19 +5,21 @@ const fs = require('node:fs');
 const { createRequire } = require('node:module');
 const { fileURLToPath } = require('node:url');
 const vm = require('node:vm');
-const { workerData } = require('node:worker_threads');
+const { parentPort, workerData } = require('node:worker_threads');
 
-require('./register');
-const { baseUrl } = require('./fetch');
-const { notSupported } = require('./idl');
+const { base, baseUrl } = require('./fetch');
+const { defineHandlers, notSupported } = require('./idl');
+const { listen, post } = require('./messages');
 
 const { url, type, name, source, port } = workerData;
 const isFile = url.startsWith('file:');
-const base = isFile ? url : baseUrl();
+if (isFile) base.url = url;
+
+require('./register');
 
 /** @param {string[]} scripts */
 function importScripts(...scripts) {
-  for (const script of scripts.map((each) => new URL(each, base))) {
+  for (const script of scripts.map((each) => new URL(each, baseUrl()))) {
     if (script.protocol !== 'file:') throw notSupported(`importScripts of ${script}`, 'use a file');
     vm.runInThisContext(fs.readFileSync(script, 'utf8'), { filename: script.href });
   }
@@ -26,24 +28,30 @@ function importScripts(...scripts) {
 // Scripts tell a worker from a page by these.
 for (const absent of ['document', 'window']) Reflect.deleteProperty(globalThis, absent);
 Object.assign(globalThis, {
-  close: () => port.close(),
+  close: () => void setImmediate(() => process.exit()),
   importScripts,
+  location: new URL(url),
   name,
-  onmessage: null,
-  postMessage: port.postMessage.bind(port),
+  postMessage: post.bind(undefined, port),
   // Emscripten's output sees `process`, and then expects these too.
-  require: createRequire(base),
-  __dirname: fileURLToPath(new URL('.', base)),
+  require: createRequire(baseUrl()),
+  __dirname: fileURLToPath(new URL('.', baseUrl())),
 });
 
-async function run() {
-  if (type === 'classic') vm.runInThisContext(source, { filename: url });
-  else await import(isFile ? url : `data:text/javascript,${encodeURIComponent(source)}`);
-  port.on('message', (/** @type {unknown} */ data) => {
-    const event = new MessageEvent('message', { data });
-    globalThis.onmessage?.call(globalThis.self, event);
-    globalThis.dispatchEvent(event);
-  });
-}
+// As in a browser, the worker goes on after an exception, so a loader's pool outlives a bad file.
+process.on('uncaughtException', (error) => parentPort?.postMessage(`${error}`));
 
-run();
+// Messages wait until the script listens, which a module may do before it has run to its end.
+const { addEventListener, dispatchEvent } = globalThis;
+let isListening = false;
+/** @param {Parameters<typeof addEventListener>} args */
+globalThis.addEventListener = (...args) => {
+  addEventListener(...args);
+  if (args[0] !== 'message' || isListening) return;
+  isListening = true;
+  listen(port, dispatchEvent);
+};
+defineHandlers({ prototype: globalThis }, ['message']);
+
+if (type === 'classic') vm.runInThisContext(source, { filename: url });
+else import(isFile ? url : `data:text/javascript,${encodeURIComponent(source)}`);

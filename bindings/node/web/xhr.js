@@ -2,7 +2,7 @@
 // reports progress once, at the end.
 'use strict';
 
-const { abbreviate, fetch, reasonOf, resolve } = require('./fetch');
+const { abbreviate, fetcherOf, reasonOf, resolve } = require('./fetch');
 const { defineHandlers, expose, invalidState, notSupported } = require('./idl');
 const { PROGRESS_TYPES, defineStates, fireProgress } = require('./progress');
 
@@ -34,7 +34,7 @@ class XMLHttpRequest extends EventTarget {
   upload = new EventTarget();
   /** @type {unknown} */
   response = null;
-  #request = { method: 'GET', url: '', headers: new Headers() };
+  #request = { method: 'GET', url: '', fetch: fetcherOf(''), headers: new Headers() };
   /** Set from send() until the request ends. @type {AbortController | undefined} */
   #sending;
   /** @type {Response | undefined} */
@@ -68,11 +68,17 @@ class XMLHttpRequest extends EventTarget {
     return text;
   }
 
-  /** @param {string} method @param {unknown} url */
+  /** @param {string} method @param {string} url */
   open(method, url, isAsync = true) {
     if (!isAsync) throw notSupported('a synchronous XMLHttpRequest');
     this.#forget();
-    this.#request = { method: method.toUpperCase(), url: resolve(url), headers: new Headers() };
+    url = resolve(url);
+    this.#request = {
+      method: method.toUpperCase(),
+      url,
+      fetch: fetcherOf(url),
+      headers: new Headers(),
+    };
     this.#enter(OPENED);
   }
 
@@ -105,9 +111,9 @@ class XMLHttpRequest extends EventTarget {
 
   /** Any listener may abort or reopen the request. @param {any} body @param {AbortSignal} signal */
   async #receive(body, signal) {
-    const { method, url, headers } = this.#request;
+    const { method, fetch, headers } = this.#request;
     if (method === 'GET' || method === 'HEAD') body = undefined;
-    const answer = await fetch(url, { method, headers, body, signal });
+    const answer = await fetch({ method, headers, body, signal });
     signal.throwIfAborted();
     this.#answer = answer;
     this.#enter(HEADERS_RECEIVED);

@@ -1,0 +1,91 @@
+// Worker. Bun and Deno have their own, which only the first test is for.
+'use strict';
+
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { test } = require('node:test');
+
+const { ImageData, OffscreenCanvas, Worker, createImageBitmap } = require('../web');
+const { RED, colorsOf } = require('./pictures');
+const { runProgram } = require('./support');
+
+const testOurs = Worker === globalThis.Worker ? test.skip : test;
+const next = (target, type) => new Promise((resolve) => target.addEventListener(type, resolve));
+const urlOf = (script) => URL.createObjectURL(new Blob([script], { type: 'text/javascript' }));
+
+function start(t, url, options) {
+  const worker = new Worker(url, options);
+  t.after(() => worker.terminate());
+  return worker;
+}
+
+async function ask(worker, ...args) {
+  worker.postMessage(...args);
+  return (await next(worker, 'message')).data;
+}
+
+test('a worker answers, and has no window', async (t) => {
+  const script = 'self.onmessage = ({ data }) => postMessage([data[0] * 2, typeof window]);';
+  const worker = start(t, urlOf(script), { type: 'module' });
+  const bytes = Uint8Array.of(21);
+  const answer = await ask(worker, bytes, [bytes.buffer]);
+  assert.deepEqual([...answer, bytes.length], [42, 'undefined', 0]);
+});
+
+testOurs('a classic worker finds the files beside its script', async (t) => {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'skua-worker-'));
+  t.after(() => fs.rmSync(folder, { recursive: true }));
+  for (const [name, text] of Object.entries({
+    'main.js': `importScripts('more.js');
+      onmessage = async () => postMessage([more, await (await fetch('data.txt')).text(), location.href]);`,
+    'more.js': 'var more = 1;',
+    'data.txt': 'two',
+  })) {
+    fs.writeFileSync(path.join(folder, name), text);
+  }
+  const [more, data, location] = await ask(start(t, path.join(folder, 'main.js')), 0);
+  assert.deepEqual([more, data, path.basename(location)], [1, 'two', 'main.js']);
+});
+
+testOurs('a worker reports an exception, and goes on', async (t) => {
+  const worker = start(t, urlOf('onmessage = ({ data }) => postMessage(BigInt(data));'));
+  worker.onerror = (event) => event.preventDefault();
+  worker.postMessage('bad');
+  assert.match((await next(worker, 'error')).message, /SyntaxError: .*bad/);
+  assert.equal(await ask(worker, '7'), 7n);
+});
+
+testOurs('a module may await its first message, and gets the ports in it', async (t) => {
+  const script = `const { ports } = await new Promise((go) => addEventListener('message', go));
+    postMessage(ports.length);`;
+  const worker = start(t, urlOf(script), { type: 'module' });
+  assert.equal(await ask(worker, 0, { transfer: [new MessageChannel().port2] }), 1);
+});
+
+testOurs('images travel both ways, and a canvas is refused', async (t) => {
+  const worker = start(t, urlOf('onmessage = ({ data }) => postMessage(data);'));
+  const data = new ImageData(Uint8ClampedArray.from(RED), 1);
+  const bitmap = await createImageBitmap(data);
+  const sent = { list: [bitmap, bitmap], data };
+  const got = await ask(worker, Object.assign(sent, { sent }), [bitmap]);
+  assert.deepEqual([...colorsOf(got.list[0]), [...got.data.data]], [RED, RED]);
+  assert.ok(got.data instanceof ImageData && got.list[0] === got.list[1] && got.sent === got);
+  assert.equal(bitmap.width, 0);
+
+  const canvas = new OffscreenCanvas(1, 1);
+  assert.throws(
+    () => worker.postMessage({ canvas }, [canvas]),
+    /an OffscreenCanvas cannot be sent/,
+  );
+});
+
+testOurs('a worker that closes lets the program end', () => {
+  const program = () => {
+    const { Worker } = require(process.env.WEB);
+    const script = 'setInterval(() => {}, 10); close(); postMessage("last");';
+    new Worker(URL.createObjectURL(new Blob([script]))).onmessage = ({ data }) => console.log(data);
+  };
+  assert.equal(runProgram(program, { WEB: require.resolve('../web') }).stdout, 'last');
+});
