@@ -91,7 +91,8 @@ function frameWorkloads(device) {
   const size = [3840, 2160];
   const bytesPerRow = 4 * size[0];
   const { COPY_DST, COPY_SRC, MAP_READ, MAP_WRITE } = GPUBufferUsage;
-  const [download, upload] = [MAP_READ | COPY_DST, MAP_WRITE | COPY_SRC].map((usage) =>
+  const usages = [MAP_READ | COPY_DST, MAP_READ | COPY_DST, MAP_WRITE | COPY_SRC];
+  const [download, later, upload] = usages.map((usage) =>
     device.createBuffer({ size: bytesPerRow * size[1], usage }),
   );
   const usage = GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST;
@@ -103,10 +104,13 @@ function frameWorkloads(device) {
     await action();
     return performance.now() - start;
   };
-  const copyOut = () => {
+  const submitCopy = (/** @type {GPUBuffer} */ buffer) => {
     const encoder = device.createCommandEncoder();
-    encoder.copyTextureToBuffer({ texture }, { buffer: download, bytesPerRow }, size);
+    encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow }, size);
     device.queue.submit([encoder.finish()]);
+  };
+  const copyOut = () => {
+    submitCopy(download);
     return download.mapAsync(GPUMapMode.READ);
   };
   // A word of every page is touched, so that nothing gains by putting its work off until then.
@@ -125,6 +129,17 @@ function frameWorkloads(device) {
     },
     '4K frame: read back, from the copy to unmap': () =>
       timed(() => copyOut().then(() => touch(download))),
+    // A ring of read-back buffers maps one frame after it has submitted the next.
+    async '4K frame: map, with a later frame submitted'() {
+      submitCopy(download);
+      await device.queue.onSubmittedWorkDone();
+      submitCopy(later);
+      const time = await timed(() =>
+        download.mapAsync(GPUMapMode.READ).then(() => touch(download)),
+      );
+      await device.queue.onSubmittedWorkDone();
+      return time;
+    },
     '4K frame: upload, from the map to the copy done': () =>
       timed(async () => {
         await upload.mapAsync(GPUMapMode.WRITE);

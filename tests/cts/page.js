@@ -27,13 +27,8 @@ const BROWSER_CASES = [
   'webgpu:web_platform,worker,*',
 ].map((text) => new Query(text));
 
-/**
- * Whether a case needs a browser, or images that the suite's copy lacks.
- * @type {(name: string, dir: string) => boolean}
- */
-const cannotRun = (name, dir) =>
-  BROWSER_CASES.some((query) => query.matches(name)) ||
-  (name.startsWith(IMAGE_FILES) && !fs.existsSync(path.join(dir, 'resources/four-colors.jpg')));
+/** Whether a case needs a browser. @param {string} name */
+const cannotRun = (name) => BROWSER_CASES.some((query) => query.matches(name));
 
 /** Another provider has no page, so the suite skips what needs one. @param {string} provider */
 function providePage(provider) {

@@ -99,7 +99,7 @@ function explain(logs) {
 
 /** @param {import('./cases').Case} wanted */
 async function run(wanted) {
-  if (cannotRun(wanted.name, dir)) return { status: 'skip' };
+  if (cannotRun(wanted.name)) return { status: 'skip' };
   const { testCase, query } = find(wanted);
   const result = { status: 'running', timems: -1, logs: [] };
   await testCase.run(new TestCaseRecorder(result, false), query, []);
