@@ -83,6 +83,12 @@ const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
 const buffer = device.createBuffer({ size: 4, usage });
 device.queue.writeBuffer(buffer, 0, Uint32Array.of(42));
 await buffer.mapAsync(GPUMapMode.READ);
-console.log(new Uint32Array(buffer.getMappedRange())[0]);
+
+// The codecs are dependencies, and one runs from a file of its own.
+const widths = ['image/png', 'image/jpeg'].map(async (type) => {
+  const file = await new OffscreenCanvas(7, 1).convertToBlob({ type });
+  return (await createImageBitmap(file)).width;
+});
+console.log([...new Uint32Array(buffer.getMappedRange()), ...(await Promise.all(widths))].join());
 END
-node program.mjs | grep -x 42
+node program.mjs | grep -x 42,7,7

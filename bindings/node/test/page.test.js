@@ -20,6 +20,7 @@ const { clear, colorsOf, quartersPng } = pictures;
 
 require('../web/register');
 
+const isNode = !process.versions.bun && !process.versions.deno;
 const QUARTERS = [RED, GREEN, BLUE, WHITE];
 const next = (target, type) => new Promise((resolve) => target.addEventListener(type, resolve));
 
@@ -39,7 +40,10 @@ function enterFolder(t, files) {
 async function serve(t, listener) {
   const server = http.createServer(listener).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  t.after(() => server.close().closeAllConnections());
+  t.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   return `http://127.0.0.1:${server.address().port}`;
 }
 
@@ -96,6 +100,21 @@ test('register keeps what is there, and a waiting frame keeps the program runnin
   const { stdout } = runProgram(program, { REGISTER: require.resolve('../web/register') });
   assert.equal(stdout, 'mine,true,true');
 });
+
+test(
+  'the event loop is held while WebAssembly loads, and no longer',
+  { skip: !isNode },
+  async () => {
+    const timers = () =>
+      process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout').length;
+    const before = timers();
+    const loading = WebAssembly.instantiate(Buffer.from('\0asm\x01\0\0\0'));
+    assert.equal(timers(), before + 1);
+    assert.ok((await loading).instance instanceof WebAssembly.Instance);
+    await assert.rejects(WebAssembly.compile(Buffer.from('text')), WebAssembly.CompileError);
+    assert.equal(timers(), before);
+  },
+);
 
 test('files, data and blobs load by fetch, Image and XMLHttpRequest', async (t) => {
   const file = quartersPng();

@@ -3,6 +3,7 @@
 'use strict';
 
 const os = require('node:os');
+const { clearInterval, setInterval } = require('node:timers');
 
 const { create, globals } = require('..');
 const web = require('.');
@@ -39,6 +40,20 @@ replace(globalThis, {
 });
 // These pass on to the runtime's own whatever is not a local file.
 replace(globalThis, { Request, fetch });
+
+// When its event loop has nothing to wait for, Node stops until the engine's background work is done.
+// That can be minutes of optimising a large module, so the loop is held while one is being loaded.
+for (const name of ['compile', 'compileStreaming', 'instantiate', 'instantiateStreaming']) {
+  const original = Reflect.get(WebAssembly, name);
+  if (original === undefined) continue;
+  const holding = new Proxy(original, {
+    apply(target, receiver, args) {
+      const timer = setInterval(() => {}, 2 ** 30);
+      return target.apply(receiver, args).finally(() => clearInterval(timer));
+    },
+  });
+  replace(WebAssembly, { [name]: holding });
+}
 
 const events = new EventTarget();
 supply(globalThis, {
