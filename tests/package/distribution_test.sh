@@ -57,13 +57,18 @@ for prefix in "$work/deb/usr" "$work/tarball"; do
   fi
 done
 
-# Each is strict C99, and its library has every function that it declares.
-for pair in wgpu-native:wgpu.h:wgpu_native dawn:webgpu.h:webgpu_dawn; do
+# Each header is strict C99. Its library has every function that it declares, and besides those only
+# the functions of skua.h.
+functions_in() {
+  grep -oP '\b(wgpu|dawnProc)\w+(?=\s*\()' | sort -u
+}
+cc -E -P -I "$root/include" "$root/include/skua/skua.h" | functions_in >additions
+for pair in wgpu-native:webgpu/wgpu.h:wgpu_native dawn:dawn/dawn_proc.h:webgpu_dawn; do
   IFS=: read -r folder header library <<<"$pair"
   home=$native/../$folder
-  echo "#include <webgpu/$header>" >header.c
+  echo "#include <$header>" >header.c
   cc -std=c99 -pedantic-errors -Wall -Wextra -Werror -fsyntax-only -I "$home/include" header.c
-  cc -E -P -I "$home/include" header.c | grep -oP '\bwgpu\w+(?=\s*\()' | sort -u >declared
-  nm --dynamic --defined-only --format=just-symbols "$home/lib$library.so" | grep -v Skua | sort |
+  cc -E -P -I "$home/include" header.c | functions_in | sort -u - additions >declared
+  nm --dynamic --defined-only --format=just-symbols "$home/lib$library.so" | sort |
     diff declared -
 done
