@@ -12,6 +12,10 @@ _OPENING = f"""\
 // Writes the enums, flags and strings of webgpu_cpp.h to a stream, as "TextureFormat::R8Unorm" or
 // "BufferUsage::(MapRead|CopyDst)". A value that has no name is written as a number.
 // clang-format off
+#if defined(SKUA_DAWN_HEADERS) && !defined(SKUA_DAWN_WEBGPU_CPP_PRINT_H_)
+#define SKUA_DAWN_WEBGPU_CPP_PRINT_H_  // As in webgpu_cpp.h.
+#include <dawn/webgpu_cpp_print.h>
+#endif
 #ifndef WEBGPU_CPP_PRINT_H_
 #define WEBGPU_CPP_PRINT_H_
 

@@ -12,6 +12,9 @@
  *   WGPU_NULLABLE            marks each pointer and handle that may be null
  */
 /* clang-format off */
+#ifdef SKUA_DAWN_HEADERS /* The program links the drop-in for Dawn. */
+#include <dawn/webgpu.h>
+#endif
 #ifndef WEBGPU_H_
 #define WEBGPU_H_
 

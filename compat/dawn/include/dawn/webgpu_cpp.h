@@ -5,6 +5,10 @@
 // callable. Each function is one inline call of its C function. The additions to the standard are
 // those of <dawn/webgpu.h>, which has their contracts.
 // clang-format off
+#if defined(SKUA_DAWN_HEADERS) && !defined(SKUA_DAWN_WEBGPU_CPP_H_)
+#define SKUA_DAWN_WEBGPU_CPP_H_  // The program links the drop-in for Dawn.
+#include <dawn/webgpu_cpp.h>
+#endif
 #ifndef WEBGPU_CPP_H_
 #define WEBGPU_CPP_H_
 
