@@ -21,13 +21,17 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-# A project has put Skua in Dawn's place if it calls the folder so, or asks to install Dawn.
+# A project has put Skua in Dawn's place if it calls the folder so, or sets Dawn's options and does
+# not call the folder Skua. A build of Skua alone is in Dawn's place if it is asked to install Dawn.
 cmake_path(GET PROJECT_SOURCE_DIR FILENAME source_folder)
 cmake_path(GET PROJECT_BINARY_DIR FILENAME binary_folder)
+set(folders "${source_folder} ${binary_folder}")
+get_directory_property(dawn_options VARIABLES)
+list(FILTER dawn_options INCLUDE REGEX "^DAWN_(BUILD|ENABLE|FETCH|USE)_")
 set(SKUA_AS_DAWN OFF)
 if(PROJECT_IS_TOP_LEVEL)
   set(SKUA_AS_DAWN ${DAWN_ENABLE_INSTALL})
-elseif("${source_folder} ${binary_folder}" MATCHES "[Dd]awn")
+elseif(folders MATCHES "[Dd]awn" OR (dawn_options AND NOT folders MATCHES "[Ss]kua"))
   set(SKUA_AS_DAWN ON)
 endif()
 

@@ -14,7 +14,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(MSVC)
   set(dev_flags "/O1 /Z7")
   # The sources are UTF-8, and their macros need the standard preprocessor.
-  add_compile_options(/W3 /utf-8 /Zc:preprocessor /Zc:__cplusplus /bigobj)
+  add_compile_options(/W3 /utf-8 /Zc:preprocessor /Zc:__cplusplus /bigobj /EHsc)
   add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
   set(SKUA_WARNINGS_ARE_ERRORS /WX)
   set(SKUA_MISSING_CASE_IS_ERROR /we4062)
@@ -24,6 +24,8 @@ else()
   set(dev_flags "-O1 -g1")
   # Designated initialisers leave out the fields of Vulkan and WebGPU structs that are zero.
   add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+  # Running out of memory is an exception inside Skua, even if the project around it has none.
+  add_compile_options(-fexceptions)
   set(SKUA_WARNINGS_ARE_ERRORS -Werror)
   set(SKUA_MISSING_CASE_IS_ERROR -Werror=switch)
   set(SKUA_ALLOW_UNUSED_PARAMETERS -Wno-unused-parameter)

@@ -27,12 +27,26 @@ endif()
 skua_compat_library(${library} ${kind} dawn dawn/dawn_proc.h)
 target_include_directories(${library}_layer PRIVATE ${own_headers} ${copies})
 target_include_directories(${library} INTERFACE "$<BUILD_INTERFACE:${own_headers};${copies}>")
+# Projects put include/ of Dawn's tree on their path. In Skua's tree that has libskua's headers, and
+# the first macro makes those give way. The second allows Dawn's `if (a | b)`. Programs for the
+# library that SKUA_COMPAT builds may rely on `a | b` being plain flags, and no type can be both.
+if(NOT SKUA_COMPAT)
+  target_compile_definitions(${library} INTERFACE SKUA_DAWN_HEADERS SKUA_FLAGS_AS_CONDITIONS)
+endif()
 if(library STREQUAL webgpu_dawn)
   add_library(dawn::webgpu_dawn ALIAS webgpu_dawn)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/DawnNames.cmake)
 if(SKUA_AS_DAWN)
+  # Projects set the options of these, which only a library with a source of its own can take.
+  foreach(name dawn_native dawn_proc)
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+    file(CONFIGURE OUTPUT ${source} CONTENT "void skua_${name}() {}\n")
+    add_library(${name} STATIC EXCLUDE_FROM_ALL ${source})
+    set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    target_link_libraries(${name} PUBLIC ${library})
+  endforeach()
   skua_give_dawn_names("" ${library} "${SKUA_GLFW_LIBRARIES}")
   skua_give_dawn_names(dawn:: ${library} "${SKUA_GLFW_LIBRARIES}")
   if(NOT TARGET glfw AND (DAWN_USE_GLFW OR NOT DEFINED DAWN_USE_GLFW))
@@ -61,4 +75,6 @@ if(SKUA_AS_DAWN AND DAWN_ENABLE_INSTALL)  # Then the package must be found where
   file(CONFIGURE OUTPUT ${pointer} @ONLY
        CONTENT "include(\${CMAKE_CURRENT_LIST_DIR}/../../skua/dawn/DawnConfig.cmake)\n")
   install(FILES ${pointer} DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Dawn)
+  # A project can export a target of its own only if what that links is exported too.
+  export(EXPORT webgpu_dawn-targets NAMESPACE dawn:: FILE ${PROJECT_BINARY_DIR}/DawnTargets.cmake)
 endif()

@@ -24,22 +24,29 @@ expect_none() {
 }
 
 # In a folder that is named for Dawn, the names are there at once, and only the drop-in is built.
-configure -DDAWN_FOLDER=dawn -DEXPECT_NAMES_AT_ONCE=ON
+configure -DDAWN_FOLDER=dawn -DEXPECT_NAMES_AT_ONCE=ON -DCMAKE_CXX_FLAGS=-fno-exceptions
 grep 'webgpu_dawn is a STATIC_LIBRARY, and glfw is a SHARED_LIBRARY' log
 grep -- '-o whole .*libwebgpu_dawn\.a.*libglfw' plan
 grep -- '-o in_parts .*libwebgpu_dawn\.a.*libglfw' plan
 expect_none 'libskua|wgpu_native'
+grep -- '-fno-exceptions .*-fexceptions .*skua_runtime' plan
 ninja -C build window
+grep 'with_tree_first.*window\.cpp$' plan | (cd build && sh -e) # Ninja would build the library.
 
-configure -DDAWN_BUILD_MONOLITHIC_LIBRARY=SHARED -DDAWN_ENABLE_INSTALL=ON
+# Dawn's options say as much as the folder's name.
+configure -DDAWN_FOLDER=gpu -DDAWN_BUILD_MONOLITHIC_LIBRARY=SHARED -DDAWN_ENABLE_INSTALL=ON
 grep -- '-o whole .*libwebgpu_dawn\.so' plan
-grep 'cmake/Dawn' build/webgpu/dawn/compat/cmake_install.cmake
+grep 'cmake/Dawn' build/webgpu/gpu/compat/cmake_install.cmake
 
-# In any other folder they come last.
-configure -DDAWN_FOLDER=skua -DEXPECT_NAMES_AT_ONCE=OFF -U 'DAWN_BUILD*' -U DAWN_ENABLE_INSTALL
-grep -- '-o whole .*libskua_dawn\.a.*libglfw' plan
+# In a folder that is named for Skua they come last, whatever the options.
+configure -DDAWN_FOLDER=skua -DEXPECT_NAMES_AT_ONCE=OFF -U DAWN_ENABLE_INSTALL
+grep -- '-o whole .*libskua_dawn\.so.*libglfw' plan
 
 # So the project may have targets of those names.
 configure -DWITH_OWN_TARGETS=ON
 grep -- '-DOWN_webgpu_cpp .*window\.cpp' plan
 expect_none ' -o whole .*lib(skua|glfw)'
+
+# A project that links nothing of Dawn's keeps its own meaning of `glfw`.
+configure -DWITH_OWN_TARGETS=OFF -DWITHOUT_DAWN=ON
+grep -- '-o whole .*libskua\.so.* -lglfw' plan
