@@ -43,7 +43,8 @@ def declarations(fields: list[Field]) -> list[str]:
     for field in fields:
         if field.type.count:
             found.append(f"size_t {field.type.count}")
-        found.append(f"{spell(field.type)} {field.name}")
+        length = f"[{field.type.length}]" if field.type.length else ""
+        found.append(f"{spell(field.type)} {field.name}{length}")
     return found
 
 
@@ -53,7 +54,10 @@ def initial_value(api: Api, field: Field, is_plain: bool) -> str:
     name, default = field.type.name, field.default
     if field.type.passing is Passing.ARRAY:
         return "0, NULL"
-    if field.type.passing is not Passing.VALUE or name in api.objects or name.endswith("Callback"):
+    if field.type.length:
+        return "{0}"
+    if field.type.passing is not Passing.VALUE or name in [*api.objects, "Proc"] or (
+            name.endswith("Callback")):
         return "NULL"
     if name in api.enums:
         # The standard's callback infos start with a mode of 0, which is not valid. Skua's do not.

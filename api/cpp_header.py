@@ -134,7 +134,7 @@ class _Writer:
         name = type_.name if self.is_own(type_.name) else type_name(type_.name)
         name = _OWN_TYPES.get(type_.name, name)
         if type_.passing is Passing.VALUE:
-            return name
+            return f"std::array<{name}, {type_.length}>" if type_.length else name
         is_mutable = type_.passing in (Passing.MUTABLE, Passing.MUTABLE_ARRAY)
         return f"{name}*" if is_mutable else f"{name} const*"
 

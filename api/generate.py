@@ -28,9 +28,9 @@ FOLDER = Path(__file__).resolve().parent
 def outputs(folder: Path) -> dict[str, Iterable[str]]:
     """The lines of each generated file, by its path in the repository."""
     standard = table.load(folder)
-    api = table.load(folder, "skua.api")
+    api = table.load(folder, "skua.api", "skua_sharing.api")
     dawn = table.load(folder, "dawn.api", "dawn_absent.api")
-    idl = webidl_additions.add(webidl.load(folder, api))
+    idl = webidl_additions.add(webidl.load(folder, table.load(folder, "skua.api")))
     return {
         "include/webgpu/webgpu.h": c_header.header(standard,
                                                    dawn_headers.extended_enums(standard, dawn)),

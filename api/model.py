@@ -24,6 +24,7 @@ class Type:
     passing: Passing = Passing.VALUE
     optional: bool = False
     count: str = ""
+    length: int = 0  # T<n>: an array that lies in its struct
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,12 @@ _NUMBER = r"0x[0-9a-f]+|\d+"
 
 
 def _type(text: str) -> Type:
-    name, pointer, count, optional = match(r"(\w+)([*&])?(?:\[(\w+)\])?(\?)?", text, "a type")
+    pattern = r"(\w+)(?:<(\d+)>)?([*&])?(?:\[(\w+)\])?(\?)?"
+    name, length, pointer, count, optional = match(pattern, text, "a type")
     passing = {"": Passing.VALUE, "*": Passing.POINTER, "&": Passing.MUTABLE}[pointer]
     if count:
         passing = Passing.MUTABLE_ARRAY if pointer == "&" else Passing.ARRAY
-    return Type(name, passing, bool(optional), count)
+    return Type(name, passing, bool(optional), count, int(length or 0))
 
 
 def _field(text: str, contract: str = "") -> Field:
@@ -170,6 +171,6 @@ def load(folder: Path, *extensions: str) -> Api:
     for place, declaration in declared:
         with at(place):
             rules.check_references(api, declaration)
-            if place.startswith("skua.api"):
+            if place.startswith("skua"):
                 rules.check_naming(api, declaration)
     return api

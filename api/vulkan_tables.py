@@ -158,7 +158,7 @@ def feature_table(api: Api) -> Iterator[str]:
     yield "// Vulkan's headers define the name of each extension, so a misspelt one fails here."
     names = {name for part in _parts(api) for name in (part.extension, part.after) if name}
     yield from (f"static_assert({name});" for name in sorted(names))
-    yield "\nnamespace skua::vk {\n\n// describe_features.cpp defines these conditions."
+    yield "\nnamespace skua::vk {\n\n// The files describe_*.cpp define these conditions."
     yield from (f"bool {name}(const PhysicalDevice& device);" for name in conditions)
     yield "\nconstexpr FeatureRow kFeatureRows[] = {"
     for feature in api.features.values():

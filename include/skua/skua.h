@@ -93,6 +93,8 @@ typedef enum WGPUSkuaObjectType {
   WGPUSkuaObjectType_ShaderModule = 0x0000000F,
   WGPUSkuaObjectType_Texture = 0x00000010,
   WGPUSkuaObjectType_TextureView = 0x00000011,
+  WGPUSkuaObjectType_SharedFence = 0x00000012,
+  WGPUSkuaObjectType_Borrow = 0x00000013,
   WGPUSkuaObjectType_Force32 = 0x7FFFFFFF
 } WGPUSkuaObjectType;
 
@@ -130,7 +132,7 @@ typedef struct WGPUSkuaMemoryReport {
   uint64_t driverBudgetBytes;
   /* As set by wgpuDeviceSkuaSetMemoryBudget. */
   uint64_t budgetBytes;
-  /* One entry for each object type. */
+  /* One entry for each object type up to TextureView, and for each later one that has objects. */
   size_t tallyCount;
   const WGPUSkuaObjectTally* tallies;
   /* The largest live resources, largest first. */
@@ -529,6 +531,375 @@ typedef struct WGPUSkuaSubgroupMatrixConfigs {
 #define WGPUWGSLLanguageFeatureName_SkuaBufferView ((WGPUWGSLLanguageFeatureName)0x534B0002)
 /* The language extension fragment_depth. */
 #define WGPUWGSLLanguageFeatureName_SkuaFragmentDepth ((WGPUWGSLLanguageFeatureName)0x534B0003)
+
+/* ---- Sharing memory -------------------------------------------------------------------------- */
+
+/* Buffers and textures can be exported and imported as opaque file descriptors. */
+#define WGPUFeatureName_SkuaSharedMemoryFD ((WGPUFeatureName)0x534B0007)
+
+/* A buffer can wrap memory of the program's. */
+#define WGPUFeatureName_SkuaHostMemory ((WGPUFeatureName)0x534B0008)
+
+typedef struct WGPUSkuaUUID {
+  uint8_t bytes[16];
+} WGPUSkuaUUID;
+
+#define WGPU_SKUA_UUID_INIT \
+  { {0} }
+
+#define WGPUSType_SkuaSharingInfo ((WGPUSType)0x534B000C)
+
+/* Chain this to a WGPUAdapterInfo. */
+typedef struct WGPUSkuaSharingInfo {
+  WGPUChainedStruct chain;
+  /* The same bytes as CUDA, OpenGL and Vulkan give for this GPU. */
+  WGPUSkuaUUID deviceUUID;
+  WGPUSkuaUUID driverUUID;
+  /* What the address of host memory must be a multiple of, or 0 without the feature. */
+  uint64_t hostMemoryAlignment;
+} WGPUSkuaSharingInfo;
+
+#define WGPU_SKUA_SHARING_INFO_INIT \
+  { {NULL, WGPUSType_SkuaSharingInfo}, WGPU_SKUA_UUID_INIT, WGPU_SKUA_UUID_INIT, 0 }
+
+typedef enum WGPUSkuaMemoryHandleType {
+  WGPUSkuaMemoryHandleType_OpaqueFD = 0x00000001,
+  WGPUSkuaMemoryHandleType_Force32 = 0x7FFFFFFF
+} WGPUSkuaMemoryHandleType;
+
+#define WGPU_SKUA_MEMORY_TYPE_UNDEFINED (UINT32_MAX)
+
+/* One whole allocation of GPU memory, and what another API or process needs in order to import
+ * it. */
+typedef struct WGPUSkuaMemoryHandle {
+  WGPUChainedStruct* nextInChain;
+  WGPUSkuaMemoryHandleType type;
+  int fd;
+  /* That of the allocation, which may be more than that of the resource. */
+  uint64_t size;
+  /* Vulkan's. If it is undefined, an import takes the type that Skua would use for the resource. */
+  uint32_t memoryTypeIndex;
+  /* The allocation was made for one VkBuffer or VkImage, and an importer must say so too. */
+  WGPUBool dedicated;
+  /* For a texture, the VkImageUsageFlags and VkImageCreateFlags of its image, whose tiling is
+   * optimal. If imageUsage is 0, an import takes both from the texture's descriptor. */
+  uint32_t imageUsage;
+  uint32_t imageFlags;
+  /* An import is refused if one of these is neither zero nor the adapter's. */
+  WGPUSkuaUUID deviceUUID;
+  WGPUSkuaUUID driverUUID;
+} WGPUSkuaMemoryHandle;
+
+#define WGPU_SKUA_MEMORY_HANDLE_INIT \
+  { NULL, WGPUSkuaMemoryHandleType_OpaqueFD, 0, 0, WGPU_SKUA_MEMORY_TYPE_UNDEFINED, 0, 0, 0, \
+    WGPU_SKUA_UUID_INIT, WGPU_SKUA_UUID_INIT }
+
+/* Says that neither Skua nor the GPU will touch what the program has lent. It is called once, also
+ * if the creation fails. It may run on any thread and inside any call, and must not call WebGPU. */
+typedef void (*WGPUSkuaDisposeCallback)(void* WGPU_NULLABLE userdata1,
+    void* WGPU_NULLABLE userdata2);
+
+typedef struct WGPUSkuaDisposeCallbackInfo {
+  WGPUChainedStruct* nextInChain;
+  WGPUSkuaDisposeCallback callback;
+  void* WGPU_NULLABLE userdata1;
+  void* WGPU_NULLABLE userdata2;
+} WGPUSkuaDisposeCallbackInfo;
+
+#define WGPU_SKUA_DISPOSE_CALLBACK_INFO_INIT \
+  { NULL, NULL, NULL, NULL }
+
+#define WGPUSType_SkuaExportableMemory ((WGPUSType)0x534B000D)
+
+/* Chain this to a WGPUBufferDescriptor or a WGPUTextureDescriptor, for a resource with an
+ * allocation of its own that can be exported. It starts without access, and a texture in the layout
+ * GENERAL. */
+typedef struct WGPUSkuaExportableMemory {
+  WGPUChainedStruct chain;
+  WGPUSkuaMemoryHandleType type;
+} WGPUSkuaExportableMemory;
+
+#define WGPU_SKUA_EXPORTABLE_MEMORY_INIT \
+  { {NULL, WGPUSType_SkuaExportableMemory}, WGPUSkuaMemoryHandleType_OpaqueFD }
+
+#define WGPUSType_SkuaImportedMemory ((WGPUSType)0x534B000E)
+
+/* Chain this to a WGPUBufferDescriptor or a WGPUTextureDescriptor, for a resource in memory that
+ * was exported. It starts without access. The file descriptor stays the program's to close. */
+typedef struct WGPUSkuaImportedMemory {
+  WGPUChainedStruct chain;
+  const WGPUSkuaMemoryHandle* handle;
+  /* Where the resource starts in the allocation. */
+  uint64_t offset;
+} WGPUSkuaImportedMemory;
+
+#define WGPU_SKUA_IMPORTED_MEMORY_INIT \
+  { {NULL, WGPUSType_SkuaImportedMemory}, NULL, 0 }
+
+#define WGPUSType_SkuaHostMemory ((WGPUSType)0x534B000F)
+
+/* Chain this to a WGPUBufferDescriptor, for a buffer whose contents are the program's memory. It
+ * starts without access. Its size must be a multiple of 4. */
+typedef struct WGPUSkuaHostMemory {
+  WGPUChainedStruct chain;
+  /* A multiple of hostMemoryAlignment. The memory must reach to the next such multiple after the
+   * buffer's end, and stay until it is disposed of. */
+  void* pointer;
+  WGPUSkuaDisposeCallbackInfo disposeCallbackInfo;
+} WGPUSkuaHostMemory;
+
+#define WGPU_SKUA_HOST_MEMORY_INIT \
+  { {NULL, WGPUSType_SkuaHostMemory}, NULL, WGPU_SKUA_DISPOSE_CALLBACK_INFO_INIT }
+
+/* Fills in `handle` with a new file descriptor, which the program must close or hand on. The first
+ * export waits for the GPU to zero the allocation. A failure is a device error too. */
+WGPU_EXPORT WGPUStatus wgpuBufferSkuaExportMemory(WGPUBuffer buffer, WGPUSkuaMemoryHandle* handle);
+WGPU_EXPORT WGPUStatus wgpuTextureSkuaExportMemory(WGPUTexture texture,
+    WGPUSkuaMemoryHandle* handle);
+
+/* ---- Shared fences --------------------------------------------------------------------------- */
+
+/* Fences of the types TimelineFD and BinaryFD. */
+#define WGPUFeatureName_SkuaSharedFenceFD ((WGPUFeatureName)0x534B0009)
+
+/* Fences of the type SyncFD. */
+#define WGPUFeatureName_SkuaSyncFD ((WGPUFeatureName)0x534B000A)
+
+typedef enum WGPUSkuaSharedFenceType {
+  /* A counter that the queue and the program's threads share. It needs no feature. */
+  WGPUSkuaSharedFenceType_Local = 0x00000001,
+  /* A counter that is exported as the opaque file descriptor of a timeline semaphore. */
+  WGPUSkuaSharedFenceType_TimelineFD = 0x00000002,
+  /* It goes from 0 to 1, once, and is exported as the opaque file descriptor of a binary semaphore.
+   * Only one importer may wait for it, only with its queue, and only once the signal is
+   * submitted. */
+  WGPUSkuaSharedFenceType_BinaryFD = 0x00000003,
+  /* It goes from 0 to 1, once, and is exported as a sync file once the signal is submitted. The
+   * file descriptor -1 stands for one that has been signalled. */
+  WGPUSkuaSharedFenceType_SyncFD = 0x00000004,
+  WGPUSkuaSharedFenceType_Force32 = 0x7FFFFFFF
+} WGPUSkuaSharedFenceType;
+
+typedef struct WGPUSkuaSharedFenceDescriptor {
+  WGPUChainedStruct* nextInChain;
+  WGPUStringView label;
+  WGPUSkuaSharedFenceType type;
+} WGPUSkuaSharedFenceDescriptor;
+
+#define WGPU_SKUA_SHARED_FENCE_DESCRIPTOR_INIT \
+  { NULL, {NULL, WGPU_STRLEN}, WGPUSkuaSharedFenceType_Local }
+
+#define WGPUSType_SkuaImportedFence ((WGPUSType)0x534B0010)
+
+/* Chain this to a WGPUSkuaSharedFenceDescriptor. The file descriptor stays the program's to
+ * close. */
+typedef struct WGPUSkuaImportedFence {
+  WGPUChainedStruct chain;
+  int fd;
+} WGPUSkuaImportedFence;
+
+#define WGPU_SKUA_IMPORTED_FENCE_INIT \
+  { {NULL, WGPUSType_SkuaImportedFence}, 0 }
+
+typedef enum WGPUSkuaFenceStatus {
+  WGPUSkuaFenceStatus_Success = 0x00000001,
+  WGPUSkuaFenceStatus_CallbackCancelled = 0x00000002,
+  WGPUSkuaFenceStatus_Error = 0x00000003,
+  WGPUSkuaFenceStatus_DeviceLost = 0x00000004,
+  WGPUSkuaFenceStatus_Force32 = 0x7FFFFFFF
+} WGPUSkuaFenceStatus;
+
+typedef void (*WGPUSkuaFenceReachedCallback)(WGPUSkuaFenceStatus status, WGPUStringView message,
+    void* WGPU_NULLABLE userdata1, void* WGPU_NULLABLE userdata2);
+
+typedef struct WGPUSkuaFenceReachedCallbackInfo {
+  WGPUChainedStruct* nextInChain;
+  WGPUCallbackMode mode;
+  WGPUSkuaFenceReachedCallback callback;
+  void* WGPU_NULLABLE userdata1;
+  void* WGPU_NULLABLE userdata2;
+} WGPUSkuaFenceReachedCallbackInfo;
+
+#define WGPU_SKUA_FENCE_REACHED_CALLBACK_INFO_INIT \
+  { NULL, WGPUCallbackMode_WaitAnyOnly, NULL, NULL, NULL }
+
+/* A value that starts at 0 and only rises, by which work here and elsewhere is put in order. Where
+ * one of these functions returns WGPUStatus_Error, that is a device error too. */
+typedef struct WGPUSkuaSharedFenceImpl* WGPUSkuaSharedFence;
+WGPU_EXPORT void wgpuSkuaSharedFenceAddRef(WGPUSkuaSharedFence skuaSharedFence);
+WGPU_EXPORT void wgpuSkuaSharedFenceRelease(WGPUSkuaSharedFence skuaSharedFence);
+
+WGPU_EXPORT void wgpuSkuaSharedFenceSetLabel(WGPUSkuaSharedFence skuaSharedFence,
+    WGPUStringView label);
+
+/* Gives a new file descriptor, which the program must close or hand on. */
+WGPU_EXPORT WGPUStatus wgpuSkuaSharedFenceExportFD(WGPUSkuaSharedFence skuaSharedFence, int* fd);
+
+/* The value now, or 0 if there is an error. */
+WGPU_EXPORT uint64_t wgpuSkuaSharedFenceGetValue(WGPUSkuaSharedFence skuaSharedFence);
+
+/* Raises a counter at once. The value must be below those that the queue has yet to signal. */
+WGPU_EXPORT WGPUStatus wgpuSkuaSharedFenceSignal(WGPUSkuaSharedFence skuaSharedFence,
+    uint64_t value);
+
+/* Starts a future that completes when the fence has reached `value`, or the device is lost. Any
+ * timed wait may list it, whatever else is in the list. */
+WGPU_EXPORT WGPUFuture wgpuSkuaSharedFenceOnReached(WGPUSkuaSharedFence skuaSharedFence,
+    uint64_t value, WGPUSkuaFenceReachedCallbackInfo callbackInfo);
+
+/* The VkSemaphore of a counter, which is good while the program holds the fence. Otherwise 0. */
+WGPU_EXPORT uint64_t wgpuSkuaSharedFenceGetVulkanSemaphore(WGPUSkuaSharedFence skuaSharedFence);
+WGPU_EXPORT WGPUSkuaSharedFence wgpuDeviceSkuaCreateSharedFence(WGPUDevice device,
+    const WGPUSkuaSharedFenceDescriptor* WGPU_NULLABLE descriptor);
+
+/* Work that is given to the queue from now on starts only when the fence has reached `value`. The
+ * call itself does not wait. */
+WGPU_EXPORT WGPUStatus wgpuQueueSkuaWaitForFence(WGPUQueue queue, WGPUSkuaSharedFence fence,
+    uint64_t value);
+
+/* Raises the fence to `value` when all that the queue has been given is done. The value must be
+ * above those that the queue has waited for or signalled. A lost device signals too. */
+WGPU_EXPORT WGPUStatus wgpuQueueSkuaSignalFence(WGPUQueue queue, WGPUSkuaSharedFence fence,
+    uint64_t value);
+
+/* ---- Handing resources over ------------------------------------------------------------------ */
+
+typedef struct WGPUSkuaBeginAccessDescriptor {
+  WGPUChainedStruct* nextInChain;
+  /* If there is one, the queue first waits for it as in wgpuQueueSkuaWaitForFence. */
+  WGPUSkuaSharedFence WGPU_NULLABLE fence;
+  uint64_t value;
+  /* The resource reads as zero, whatever it holds and whatever its layout. */
+  WGPUBool discardContents;
+  /* For a texture, the VkImageLayout that all of it is in. 0 stands for VK_IMAGE_LAYOUT_GENERAL. */
+  uint32_t layout;
+  /* If a Vulkan barrier changed the layout as it released the image, that barrier's oldLayout. */
+  uint32_t previousLayout;
+} WGPUSkuaBeginAccessDescriptor;
+
+#define WGPU_SKUA_BEGIN_ACCESS_DESCRIPTOR_INIT \
+  { NULL, NULL, 0, 0, 0, 0 }
+
+typedef struct WGPUSkuaEndAccessDescriptor {
+  WGPUChainedStruct* nextInChain;
+  /* If there is one, the queue then signals it as in wgpuQueueSkuaSignalFence. */
+  WGPUSkuaSharedFence WGPU_NULLABLE fence;
+  uint64_t value;
+  /* For a texture, the VkImageLayout to leave all of it in. 0 stands for
+   * VK_IMAGE_LAYOUT_GENERAL. */
+  uint32_t layout;
+} WGPUSkuaEndAccessDescriptor;
+
+#define WGPU_SKUA_END_ACCESS_DESCRIPTOR_INIT \
+  { NULL, NULL, 0, 0 }
+
+/* A resource without access is somebody else's: to submit, write or map it is a validation error,
+ * though it can be bound and encoded. Both calls take their turn on the queue, and neither waits.
+ * Once access has ended, all that was never written is zero. A failure is a device error too. */
+WGPU_EXPORT WGPUStatus wgpuBufferSkuaBeginAccess(WGPUBuffer buffer,
+    const WGPUSkuaBeginAccessDescriptor* WGPU_NULLABLE descriptor);
+WGPU_EXPORT WGPUStatus wgpuTextureSkuaBeginAccess(WGPUTexture texture,
+    const WGPUSkuaBeginAccessDescriptor* WGPU_NULLABLE descriptor);
+WGPU_EXPORT WGPUStatus wgpuBufferSkuaEndAccess(WGPUBuffer buffer,
+    const WGPUSkuaEndAccessDescriptor* WGPU_NULLABLE descriptor);
+WGPU_EXPORT WGPUStatus wgpuTextureSkuaEndAccess(WGPUTexture texture,
+    const WGPUSkuaEndAccessDescriptor* WGPU_NULLABLE descriptor);
+
+/* ---- Vulkan's handles ------------------------------------------------------------------------ */
+
+#define WGPUSType_SkuaVulkanExtensions ((WGPUSType)0x534B0011)
+
+/* Chain this to a WGPUInstanceDescriptor or a WGPUDeviceDescriptor, to enable Vulkan extensions
+ * beside Skua's own. If one is missing, the request for an adapter or for the device fails. */
+typedef struct WGPUSkuaVulkanExtensions {
+  WGPUChainedStruct chain;
+  size_t nameCount;
+  const char* const* names;
+} WGPUSkuaVulkanExtensions;
+
+#define WGPU_SKUA_VULKAN_EXTENSIONS_INIT \
+  { {NULL, WGPUSType_SkuaVulkanExtensions}, 0, NULL }
+
+typedef struct WGPUSkuaVulkanDevice {
+  WGPUChainedStruct* nextInChain;
+  /* The loader's vkGetInstanceProcAddr. */
+  WGPUProc getInstanceProcAddr;
+  /* The VkInstance, the VkPhysicalDevice and the VkDevice. */
+  void* instance;
+  void* physicalDevice;
+  void* device;
+  /* The device has the first queue of this family, and no other. */
+  uint32_t queueFamilyIndex;
+} WGPUSkuaVulkanDevice;
+
+#define WGPU_SKUA_VULKAN_DEVICE_INIT \
+  { NULL, NULL, NULL, NULL, NULL, 0 }
+
+/* The VkBuffer allows every usage that WebGPU has. Outside this range it may hold other buffers. */
+typedef struct WGPUSkuaVulkanBuffer {
+  WGPUChainedStruct* nextInChain;
+  uint64_t buffer;
+  uint64_t offset;
+  uint64_t size;
+} WGPUSkuaVulkanBuffer;
+
+#define WGPU_SKUA_VULKAN_BUFFER_INIT \
+  { NULL, 0, 0, 0 }
+
+/* A VkImage, with its VkFormat, VkImageUsageFlags and VkImageCreateFlags. */
+typedef struct WGPUSkuaVulkanImage {
+  WGPUChainedStruct* nextInChain;
+  uint64_t image;
+  uint32_t format;
+  uint32_t usage;
+  uint32_t flags;
+} WGPUSkuaVulkanImage;
+
+#define WGPU_SKUA_VULKAN_IMAGE_INIT \
+  { NULL, 0, 0, 0, 0 }
+
+/* Keeps Vulkan handles from being freed, whatever is destroyed, lost or released meanwhile. It
+ * holds up no call. Release it once the GPU has finished the program's own work with those
+ * handles. */
+typedef struct WGPUSkuaBorrowImpl* WGPUSkuaBorrow;
+WGPU_EXPORT void wgpuSkuaBorrowAddRef(WGPUSkuaBorrow skuaBorrow);
+WGPU_EXPORT void wgpuSkuaBorrowRelease(WGPUSkuaBorrow skuaBorrow);
+
+/* Each of these three fills in `handles`, or else raises a device error and returns NULL. */
+WGPU_EXPORT WGPUSkuaBorrow wgpuDeviceSkuaBorrowVulkanDevice(WGPUDevice device,
+    WGPUSkuaVulkanDevice* handles);
+WGPU_EXPORT WGPUSkuaBorrow wgpuBufferSkuaBorrowVulkanBuffer(WGPUBuffer buffer,
+    WGPUSkuaVulkanBuffer* handles);
+WGPU_EXPORT WGPUSkuaBorrow wgpuTextureSkuaBorrowVulkanImage(WGPUTexture texture,
+    WGPUSkuaVulkanImage* handles);
+
+/* `queue` is the VkQueue. The callback must not call WebGPU. */
+typedef void (*WGPUSkuaVulkanQueueCallback)(void* queue, void* WGPU_NULLABLE userdata1,
+    void* WGPU_NULLABLE userdata2);
+
+/* Hands all earlier work to the driver, and calls `callback` while no other thread uses the
+ * VkQueue. A failure is a device error too. */
+WGPU_EXPORT WGPUStatus wgpuQueueSkuaUseVulkanQueue(WGPUQueue queue,
+    WGPUSkuaVulkanQueueCallback callback, void* WGPU_NULLABLE userdata1,
+    void* WGPU_NULLABLE userdata2);
+
+#define WGPUSType_SkuaWrappedImage ((WGPUSType)0x534B0012)
+
+/* Chain this to a WGPUTextureDescriptor that describes a VkImage of the device's, with optimal
+ * tiling and with its memory bound. The texture starts without access. */
+typedef struct WGPUSkuaWrappedImage {
+  WGPUChainedStruct chain;
+  uint64_t image;
+  /* The image's VkImageUsageFlags, which must have TRANSFER_DST, and its VkImageCreateFlags. */
+  uint32_t usage;
+  uint32_t flags;
+  /* The image has external memory, so access passes to and from VK_QUEUE_FAMILY_EXTERNAL. */
+  WGPUBool external;
+  WGPUSkuaDisposeCallbackInfo disposeCallbackInfo;
+} WGPUSkuaWrappedImage;
+
+#define WGPU_SKUA_WRAPPED_IMAGE_INIT \
+  { {NULL, WGPUSType_SkuaWrappedImage}, 0, 0, 0, 0, WGPU_SKUA_DISPOSE_CALLBACK_INFO_INIT }
 
 #ifdef __cplusplus
 } /* extern "C" */

@@ -31,6 +31,7 @@ inline constexpr size_t kStrlen = WGPU_STRLEN;
 inline constexpr size_t kWholeMapSize = WGPU_WHOLE_MAP_SIZE;
 inline constexpr uint64_t kWholeSize = WGPU_WHOLE_SIZE;
 inline constexpr uint64_t kSkuaNoMemoryBudget = WGPU_SKUA_NO_MEMORY_BUDGET;
+inline constexpr uint32_t kSkuaMemoryTypeUndefined = WGPU_SKUA_MEMORY_TYPE_UNDEFINED;
 
 enum class AdapterType : uint32_t {
   DiscreteGPU = 0x1,
@@ -221,6 +222,10 @@ enum class FeatureName : uint32_t {
   SkuaPipelineStatistics = 0x534b0004,
   SkuaSubgroupMatrix = 0x534b0005,
   SkuaAtomicVec2uMinMax = 0x534b0006,
+  SkuaSharedMemoryFD = 0x534b0007,
+  SkuaHostMemory = 0x534b0008,
+  SkuaSharedFenceFD = 0x534b0009,
+  SkuaSyncFD = 0x534b000a,
 };
 
 enum class FilterMode : uint32_t {
@@ -354,6 +359,13 @@ enum class SType : uint32_t {
   SkuaSamplerBorder = 0x534b0005,
   SkuaQuerySetStatistics = 0x534b0006,
   SkuaSubgroupMatrixConfigs = 0x534b0009,
+  SkuaSharingInfo = 0x534b000c,
+  SkuaExportableMemory = 0x534b000d,
+  SkuaImportedMemory = 0x534b000e,
+  SkuaHostMemory = 0x534b000f,
+  SkuaImportedFence = 0x534b0010,
+  SkuaVulkanExtensions = 0x534b0011,
+  SkuaWrappedImage = 0x534b0012,
 };
 
 enum class SamplerBindingType : uint32_t {
@@ -644,6 +656,8 @@ enum class SkuaObjectType : uint32_t {
   ShaderModule = 0xf,
   Texture = 0x10,
   TextureView = 0x11,
+  SharedFence = 0x12,
+  Borrow = 0x13,
 };
 
 enum class SkuaLogLevel : uint32_t {
@@ -673,6 +687,24 @@ enum class SkuaSubgroupMatrixComponentType : uint32_t {
   I32 = 0x4,
   U8 = 0x5,
   I8 = 0x6,
+};
+
+enum class SkuaMemoryHandleType : uint32_t {
+  OpaqueFD = 0x1,
+};
+
+enum class SkuaSharedFenceType : uint32_t {
+  Local = 0x1,
+  TimelineFD = 0x2,
+  BinaryFD = 0x3,
+  SyncFD = 0x4,
+};
+
+enum class SkuaFenceStatus : uint32_t {
+  Success = 0x1,
+  CallbackCancelled = 0x2,
+  Error = 0x3,
+  DeviceLost = 0x4,
 };
 
 enum class BufferUsage : WGPUFlags {
@@ -798,6 +830,8 @@ class ShaderModule;
 class Surface;
 class Texture;
 class TextureView;
+class SkuaSharedFence;
+class SkuaBorrow;
 struct AdapterInfo;
 struct BindGroupEntry;
 struct BindGroupDescriptor;
@@ -893,6 +927,21 @@ struct SkuaSubresourceRange;
 struct SkuaQuerySetStatistics;
 struct SkuaSubgroupMatrixConfig;
 struct SkuaSubgroupMatrixConfigs;
+struct SkuaUUID;
+struct SkuaSharingInfo;
+struct SkuaMemoryHandle;
+struct SkuaExportableMemory;
+struct SkuaImportedMemory;
+struct SkuaHostMemory;
+struct SkuaSharedFenceDescriptor;
+struct SkuaImportedFence;
+struct SkuaBeginAccessDescriptor;
+struct SkuaEndAccessDescriptor;
+struct SkuaVulkanExtensions;
+struct SkuaVulkanDevice;
+struct SkuaVulkanBuffer;
+struct SkuaVulkanImage;
+struct SkuaWrappedImage;
 #ifdef WGPU_DETAIL_IS_GCC
 namespace detail {
 template <typename StringView, typename QueueDescriptor>
@@ -929,6 +978,10 @@ template <typename... T>
 using SkuaCacheLoadCallback = typename detail::CallbackType<size_t(detail::Span<const std::byte>, detail::Span<std::byte>), T...>::Type;
 template <typename... T>
 using SkuaCacheStoreCallback = typename detail::CallbackType<void(detail::Span<const std::byte>, detail::Span<const std::byte>), T...>::Type;
+template <typename... T>
+using SkuaDisposeCallback = typename detail::CallbackType<void(), T...>::Type;
+template <typename... T>
+using SkuaFenceReachedCallback = typename detail::CallbackType<void(SkuaFenceStatus, StringView), T...>::Type;
 
 class BindGroup : public ObjectBase<BindGroup, WGPUBindGroup> {
  public:
@@ -958,6 +1011,10 @@ class Buffer : public ObjectBase<Buffer, WGPUBuffer> {
   BufferMapState GetMapState() const;
   void Unmap() const;
   void Destroy() const;
+  ConvertibleStatus SkuaExportMemory(SkuaMemoryHandle* handle) const;
+  ConvertibleStatus SkuaBeginAccess(SkuaBeginAccessDescriptor const* descriptor = nullptr) const;
+  ConvertibleStatus SkuaEndAccess(SkuaEndAccessDescriptor const* descriptor = nullptr) const;
+  SkuaBorrow SkuaBorrowVulkanBuffer(SkuaVulkanBuffer* handles) const;
 
  private:
   friend ObjectBase;
@@ -1102,6 +1159,8 @@ class Device : public ObjectBase<Device, WGPUDevice> {
   void SetLabel(StringView label) const;
   ConvertibleStatus SkuaGetMemoryReport(size_t maxResourceCount, SkuaMemoryReport* report) const;
   void SkuaSetMemoryBudget(uint64_t bytes = kSkuaNoMemoryBudget) const;
+  SkuaSharedFence SkuaCreateSharedFence(SkuaSharedFenceDescriptor const* descriptor = nullptr) const;
+  SkuaBorrow SkuaBorrowVulkanDevice(SkuaVulkanDevice* handles) const;
 
  private:
   friend ObjectBase;
@@ -1184,6 +1243,10 @@ class Queue : public ObjectBase<Queue, WGPUQueue> {
   void WriteBuffer(const Buffer& buffer, uint64_t bufferOffset, void const* data, size_t size) const;
   void WriteTexture(TexelCopyTextureInfo const* destination, void const* data, size_t dataSize, TexelCopyBufferLayout const* dataLayout, Extent3D const* writeSize) const;
   void SetLabel(StringView label) const;
+  ConvertibleStatus SkuaWaitForFence(const SkuaSharedFence& fence, uint64_t value) const;
+  ConvertibleStatus SkuaSignalFence(const SkuaSharedFence& fence, uint64_t value) const;
+  template <typename F, typename... Userdata>
+  ConvertibleStatus SkuaUseVulkanQueue(F callback, Userdata... userdata) const;
 
  private:
   friend ObjectBase;
@@ -1337,6 +1400,10 @@ class Texture : public ObjectBase<Texture, WGPUTexture> {
   TextureFormat GetFormat() const;
   TextureUsage GetUsage() const;
   void Destroy() const;
+  ConvertibleStatus SkuaExportMemory(SkuaMemoryHandle* handle) const;
+  ConvertibleStatus SkuaBeginAccess(SkuaBeginAccessDescriptor const* descriptor = nullptr) const;
+  ConvertibleStatus SkuaEndAccess(SkuaEndAccessDescriptor const* descriptor = nullptr) const;
+  SkuaBorrow SkuaBorrowVulkanImage(SkuaVulkanImage* handles) const;
 
  private:
   friend ObjectBase;
@@ -1354,6 +1421,35 @@ class TextureView : public ObjectBase<TextureView, WGPUTextureView> {
   friend ObjectBase;
   static void WGPUAddRef(WGPUTextureView handle) { wgpuTextureViewAddRef(handle); }
   static void WGPURelease(WGPUTextureView handle) { wgpuTextureViewRelease(handle); }
+};
+
+class SkuaSharedFence : public ObjectBase<SkuaSharedFence, WGPUSkuaSharedFence> {
+ public:
+  using ObjectBase::ObjectBase;
+  SkuaSharedFence& operator=(std::nullptr_t) { return *this = SkuaSharedFence(); }
+  void SetLabel(StringView label) const;
+  ConvertibleStatus ExportFD(int* fd) const;
+  uint64_t GetValue() const;
+  ConvertibleStatus Signal(uint64_t value) const;
+  template <typename F, typename... Userdata>
+  Future OnReached(uint64_t value, CallbackMode callbackMode, F callback, Userdata... userdata) const;
+  uint64_t GetVulkanSemaphore() const;
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUSkuaSharedFence handle) { wgpuSkuaSharedFenceAddRef(handle); }
+  static void WGPURelease(WGPUSkuaSharedFence handle) { wgpuSkuaSharedFenceRelease(handle); }
+};
+
+class SkuaBorrow : public ObjectBase<SkuaBorrow, WGPUSkuaBorrow> {
+ public:
+  using ObjectBase::ObjectBase;
+  SkuaBorrow& operator=(std::nullptr_t) { return *this = SkuaBorrow(); }
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUSkuaBorrow handle) { wgpuSkuaBorrowAddRef(handle); }
+  static void WGPURelease(WGPUSkuaBorrow handle) { wgpuSkuaBorrowRelease(handle); }
 };
 
 namespace detail {
@@ -1494,6 +1590,35 @@ BareCallbackInfo<WGPUSkuaLogCallback> SkuaLogInfo(F callback) {
   const Packed<F> packed(std::move(callback));
   const auto call = [](WGPUSkuaLogLevel level, WGPUStringView message, void* userdata1, void* userdata2) {
     Packed<F>::Call(userdata1, userdata2, static_cast<SkuaLogLevel>(level), static_cast<StringView>(message));
+  };
+  return {call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUSkuaDisposeCallbackInfo SkuaDisposeInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2);
+  };
+  return {nullptr, call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUSkuaFenceReachedCallbackInfo SkuaFenceReachedInfo(CallbackMode callbackMode, F callback) {
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](WGPUSkuaFenceStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<SkuaFenceStatus>(status), static_cast<StringView>(message));
+  };
+  return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+BareCallbackInfo<WGPUSkuaVulkanQueueCallback> SkuaVulkanQueueInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](void* queue, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, queue);
   };
   return {call, packed.userdata[0], packed.userdata[1]};
 }
@@ -2844,6 +2969,217 @@ struct SkuaSubgroupMatrixConfigs : ChainedStructOut {
 };
 static_assert(sizeof(SkuaSubgroupMatrixConfigs) == sizeof(WGPUSkuaSubgroupMatrixConfigs));
 
+struct SkuaUUID {
+  operator const WGPUSkuaUUID&() const noexcept { return *reinterpret_cast<const WGPUSkuaUUID*>(this); }
+
+  std::array<uint8_t, 16> bytes = {};
+};
+static_assert(sizeof(SkuaUUID) == sizeof(WGPUSkuaUUID));
+
+struct SkuaSharingInfo : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    SkuaUUID deviceUUID = {};
+    SkuaUUID driverUUID = {};
+    uint64_t hostMemoryAlignment = {};
+  };
+  SkuaSharingInfo() : ChainedStructOut{nullptr, SType::SkuaSharingInfo} {}
+  SkuaSharingInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SkuaSharingInfo}, deviceUUID(init.deviceUUID), driverUUID(init.driverUUID), hostMemoryAlignment(init.hostMemoryAlignment) {}
+  operator const WGPUSkuaSharingInfo&() const noexcept { return *reinterpret_cast<const WGPUSkuaSharingInfo*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, SkuaUUID>;
+  alignas(kFirstMemberAlignment) SkuaUUID deviceUUID = {};
+  SkuaUUID driverUUID = {};
+  uint64_t hostMemoryAlignment = {};
+};
+static_assert(sizeof(SkuaSharingInfo) == sizeof(WGPUSkuaSharingInfo));
+
+struct SkuaMemoryHandle {
+  operator const WGPUSkuaMemoryHandle&() const noexcept { return *reinterpret_cast<const WGPUSkuaMemoryHandle*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  SkuaMemoryHandleType type = SkuaMemoryHandleType::OpaqueFD;
+  int fd = {};
+  uint64_t size = {};
+  uint32_t memoryTypeIndex = kSkuaMemoryTypeUndefined;
+  Bool dedicated = {};
+  uint32_t imageUsage = {};
+  uint32_t imageFlags = {};
+  SkuaUUID deviceUUID = {};
+  SkuaUUID driverUUID = {};
+};
+static_assert(sizeof(SkuaMemoryHandle) == sizeof(WGPUSkuaMemoryHandle));
+
+struct SkuaExportableMemory : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    SkuaMemoryHandleType type = SkuaMemoryHandleType::OpaqueFD;
+  };
+  SkuaExportableMemory() : ChainedStruct{nullptr, SType::SkuaExportableMemory} {}
+  SkuaExportableMemory(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaExportableMemory}, type(init.type) {}
+  operator const WGPUSkuaExportableMemory&() const noexcept { return *reinterpret_cast<const WGPUSkuaExportableMemory*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, SkuaMemoryHandleType>;
+  alignas(kFirstMemberAlignment) SkuaMemoryHandleType type = SkuaMemoryHandleType::OpaqueFD;
+};
+static_assert(sizeof(SkuaExportableMemory) == sizeof(WGPUSkuaExportableMemory));
+
+struct SkuaImportedMemory : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    SkuaMemoryHandle const* handle = nullptr;
+    uint64_t offset = {};
+  };
+  SkuaImportedMemory() : ChainedStruct{nullptr, SType::SkuaImportedMemory} {}
+  SkuaImportedMemory(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaImportedMemory}, handle(init.handle), offset(init.offset) {}
+  operator const WGPUSkuaImportedMemory&() const noexcept { return *reinterpret_cast<const WGPUSkuaImportedMemory*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, SkuaMemoryHandle const*>;
+  alignas(kFirstMemberAlignment) SkuaMemoryHandle const* handle = nullptr;
+  uint64_t offset = {};
+};
+static_assert(sizeof(SkuaImportedMemory) == sizeof(WGPUSkuaImportedMemory));
+
+struct SkuaHostMemory : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* pointer = nullptr;
+    WGPUSkuaDisposeCallbackInfo disposeCallbackInfo = {};
+  };
+  SkuaHostMemory() : ChainedStruct{nullptr, SType::SkuaHostMemory} {}
+  SkuaHostMemory(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaHostMemory}, pointer(init.pointer), disposeCallbackInfo(init.disposeCallbackInfo) {}
+  template <typename F, typename... Userdata>
+  void SetSkuaDisposeCallback(F callback, Userdata... userdata) {
+    disposeCallbackInfo = detail::SkuaDisposeInfo(detail::Bind(std::move(callback), std::move(userdata)...));
+  }
+  operator const WGPUSkuaHostMemory&() const noexcept { return *reinterpret_cast<const WGPUSkuaHostMemory*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* pointer = nullptr;
+  WGPUSkuaDisposeCallbackInfo disposeCallbackInfo = {};
+};
+static_assert(sizeof(SkuaHostMemory) == sizeof(WGPUSkuaHostMemory));
+
+struct SkuaSharedFenceDescriptor {
+  operator const WGPUSkuaSharedFenceDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSkuaSharedFenceDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  StringView label = {};
+  SkuaSharedFenceType type = SkuaSharedFenceType::Local;
+};
+static_assert(sizeof(SkuaSharedFenceDescriptor) == sizeof(WGPUSkuaSharedFenceDescriptor));
+
+struct SkuaImportedFence : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    int fd = {};
+  };
+  SkuaImportedFence() : ChainedStruct{nullptr, SType::SkuaImportedFence} {}
+  SkuaImportedFence(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaImportedFence}, fd(init.fd) {}
+  operator const WGPUSkuaImportedFence&() const noexcept { return *reinterpret_cast<const WGPUSkuaImportedFence*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, int>;
+  alignas(kFirstMemberAlignment) int fd = {};
+};
+static_assert(sizeof(SkuaImportedFence) == sizeof(WGPUSkuaImportedFence));
+
+struct SkuaBeginAccessDescriptor {
+  operator const WGPUSkuaBeginAccessDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSkuaBeginAccessDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  SkuaSharedFence fence = nullptr;
+  uint64_t value = {};
+  Bool discardContents = {};
+  uint32_t layout = {};
+  uint32_t previousLayout = {};
+};
+static_assert(sizeof(SkuaBeginAccessDescriptor) == sizeof(WGPUSkuaBeginAccessDescriptor));
+
+struct SkuaEndAccessDescriptor {
+  operator const WGPUSkuaEndAccessDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSkuaEndAccessDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  SkuaSharedFence fence = nullptr;
+  uint64_t value = {};
+  uint32_t layout = {};
+};
+static_assert(sizeof(SkuaEndAccessDescriptor) == sizeof(WGPUSkuaEndAccessDescriptor));
+
+struct SkuaVulkanExtensions : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    size_t nameCount = 0;
+    const char* const* names = nullptr;
+  };
+  SkuaVulkanExtensions() : ChainedStruct{nullptr, SType::SkuaVulkanExtensions} {}
+  SkuaVulkanExtensions(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaVulkanExtensions}, nameCount(init.nameCount), names(init.names) {}
+  operator const WGPUSkuaVulkanExtensions&() const noexcept { return *reinterpret_cast<const WGPUSkuaVulkanExtensions*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, size_t>;
+  alignas(kFirstMemberAlignment) size_t nameCount = 0;
+  const char* const* names = nullptr;
+};
+static_assert(sizeof(SkuaVulkanExtensions) == sizeof(WGPUSkuaVulkanExtensions));
+
+struct SkuaVulkanDevice {
+  operator const WGPUSkuaVulkanDevice&() const noexcept { return *reinterpret_cast<const WGPUSkuaVulkanDevice*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  Proc getInstanceProcAddr = {};
+  void* instance = nullptr;
+  void* physicalDevice = nullptr;
+  void* device = nullptr;
+  uint32_t queueFamilyIndex = {};
+};
+static_assert(sizeof(SkuaVulkanDevice) == sizeof(WGPUSkuaVulkanDevice));
+
+struct SkuaVulkanBuffer {
+  operator const WGPUSkuaVulkanBuffer&() const noexcept { return *reinterpret_cast<const WGPUSkuaVulkanBuffer*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  uint64_t buffer = {};
+  uint64_t offset = {};
+  uint64_t size = {};
+};
+static_assert(sizeof(SkuaVulkanBuffer) == sizeof(WGPUSkuaVulkanBuffer));
+
+struct SkuaVulkanImage {
+  operator const WGPUSkuaVulkanImage&() const noexcept { return *reinterpret_cast<const WGPUSkuaVulkanImage*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  uint64_t image = {};
+  uint32_t format = {};
+  uint32_t usage = {};
+  uint32_t flags = {};
+};
+static_assert(sizeof(SkuaVulkanImage) == sizeof(WGPUSkuaVulkanImage));
+
+struct SkuaWrappedImage : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    uint64_t image = {};
+    uint32_t usage = {};
+    uint32_t flags = {};
+    Bool external = {};
+    WGPUSkuaDisposeCallbackInfo disposeCallbackInfo = {};
+  };
+  SkuaWrappedImage() : ChainedStruct{nullptr, SType::SkuaWrappedImage} {}
+  SkuaWrappedImage(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaWrappedImage}, image(init.image), usage(init.usage), flags(init.flags), external(init.external), disposeCallbackInfo(init.disposeCallbackInfo) {}
+  template <typename F, typename... Userdata>
+  void SetSkuaDisposeCallback(F callback, Userdata... userdata) {
+    disposeCallbackInfo = detail::SkuaDisposeInfo(detail::Bind(std::move(callback), std::move(userdata)...));
+  }
+  operator const WGPUSkuaWrappedImage&() const noexcept { return *reinterpret_cast<const WGPUSkuaWrappedImage*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint64_t>;
+  alignas(kFirstMemberAlignment) uint64_t image = {};
+  uint32_t usage = {};
+  uint32_t flags = {};
+  Bool external = {};
+  WGPUSkuaDisposeCallbackInfo disposeCallbackInfo = {};
+};
+static_assert(sizeof(SkuaWrappedImage) == sizeof(WGPUSkuaWrappedImage));
+
 inline bool operator==(const TextureComponentSwizzle& a, const TextureComponentSwizzle& b) {
   return a.r == b.r && a.g == b.g && a.b == b.b && a.a == b.a;
 }
@@ -2911,6 +3247,18 @@ inline void Buffer::Unmap() const {
 }
 inline void Buffer::Destroy() const {
   wgpuBufferDestroy(Get());
+}
+inline ConvertibleStatus Buffer::SkuaExportMemory(SkuaMemoryHandle* handle) const {
+  return {static_cast<Status>(wgpuBufferSkuaExportMemory(Get(), reinterpret_cast<WGPUSkuaMemoryHandle*>(handle)))};
+}
+inline ConvertibleStatus Buffer::SkuaBeginAccess(SkuaBeginAccessDescriptor const* descriptor) const {
+  return {static_cast<Status>(wgpuBufferSkuaBeginAccess(Get(), reinterpret_cast<const WGPUSkuaBeginAccessDescriptor*>(descriptor)))};
+}
+inline ConvertibleStatus Buffer::SkuaEndAccess(SkuaEndAccessDescriptor const* descriptor) const {
+  return {static_cast<Status>(wgpuBufferSkuaEndAccess(Get(), reinterpret_cast<const WGPUSkuaEndAccessDescriptor*>(descriptor)))};
+}
+inline SkuaBorrow Buffer::SkuaBorrowVulkanBuffer(SkuaVulkanBuffer* handles) const {
+  return SkuaBorrow::Acquire(wgpuBufferSkuaBorrowVulkanBuffer(Get(), reinterpret_cast<WGPUSkuaVulkanBuffer*>(handles)));
 }
 
 inline void CommandBuffer::SetLabel(StringView label) const {
@@ -3094,6 +3442,12 @@ inline ConvertibleStatus Device::SkuaGetMemoryReport(size_t maxResourceCount, Sk
 inline void Device::SkuaSetMemoryBudget(uint64_t bytes) const {
   wgpuDeviceSkuaSetMemoryBudget(Get(), bytes);
 }
+inline SkuaSharedFence Device::SkuaCreateSharedFence(SkuaSharedFenceDescriptor const* descriptor) const {
+  return SkuaSharedFence::Acquire(wgpuDeviceSkuaCreateSharedFence(Get(), reinterpret_cast<const WGPUSkuaSharedFenceDescriptor*>(descriptor)));
+}
+inline SkuaBorrow Device::SkuaBorrowVulkanDevice(SkuaVulkanDevice* handles) const {
+  return SkuaBorrow::Acquire(wgpuDeviceSkuaBorrowVulkanDevice(Get(), reinterpret_cast<WGPUSkuaVulkanDevice*>(handles)));
+}
 
 inline void ExternalTexture::SetLabel(StringView label) const {
   wgpuExternalTextureSetLabel(Get(), label);
@@ -3174,6 +3528,17 @@ inline void Queue::WriteTexture(TexelCopyTextureInfo const* destination, void co
 }
 inline void Queue::SetLabel(StringView label) const {
   wgpuQueueSetLabel(Get(), label);
+}
+inline ConvertibleStatus Queue::SkuaWaitForFence(const SkuaSharedFence& fence, uint64_t value) const {
+  return {static_cast<Status>(wgpuQueueSkuaWaitForFence(Get(), fence.Get(), value))};
+}
+inline ConvertibleStatus Queue::SkuaSignalFence(const SkuaSharedFence& fence, uint64_t value) const {
+  return {static_cast<Status>(wgpuQueueSkuaSignalFence(Get(), fence.Get(), value))};
+}
+template <typename F, typename... Userdata>
+ConvertibleStatus Queue::SkuaUseVulkanQueue(F callback, Userdata... userdata) const {
+  const auto info = detail::SkuaVulkanQueueInfo(detail::Bind(std::move(callback), std::move(userdata)...));
+  return {static_cast<Status>(wgpuQueueSkuaUseVulkanQueue(Get(), info.callback, info.userdata1, info.userdata2))};
 }
 
 inline void RenderBundle::SetLabel(StringView label) const {
@@ -3378,10 +3743,43 @@ inline TextureUsage Texture::GetUsage() const {
 inline void Texture::Destroy() const {
   wgpuTextureDestroy(Get());
 }
+inline ConvertibleStatus Texture::SkuaExportMemory(SkuaMemoryHandle* handle) const {
+  return {static_cast<Status>(wgpuTextureSkuaExportMemory(Get(), reinterpret_cast<WGPUSkuaMemoryHandle*>(handle)))};
+}
+inline ConvertibleStatus Texture::SkuaBeginAccess(SkuaBeginAccessDescriptor const* descriptor) const {
+  return {static_cast<Status>(wgpuTextureSkuaBeginAccess(Get(), reinterpret_cast<const WGPUSkuaBeginAccessDescriptor*>(descriptor)))};
+}
+inline ConvertibleStatus Texture::SkuaEndAccess(SkuaEndAccessDescriptor const* descriptor) const {
+  return {static_cast<Status>(wgpuTextureSkuaEndAccess(Get(), reinterpret_cast<const WGPUSkuaEndAccessDescriptor*>(descriptor)))};
+}
+inline SkuaBorrow Texture::SkuaBorrowVulkanImage(SkuaVulkanImage* handles) const {
+  return SkuaBorrow::Acquire(wgpuTextureSkuaBorrowVulkanImage(Get(), reinterpret_cast<WGPUSkuaVulkanImage*>(handles)));
+}
 
 inline void TextureView::SetLabel(StringView label) const {
   wgpuTextureViewSetLabel(Get(), label);
 }
+
+inline void SkuaSharedFence::SetLabel(StringView label) const {
+  wgpuSkuaSharedFenceSetLabel(Get(), label);
+}
+inline ConvertibleStatus SkuaSharedFence::ExportFD(int* fd) const {
+  return {static_cast<Status>(wgpuSkuaSharedFenceExportFD(Get(), fd))};
+}
+inline uint64_t SkuaSharedFence::GetValue() const {
+  return static_cast<uint64_t>(wgpuSkuaSharedFenceGetValue(Get()));
+}
+inline ConvertibleStatus SkuaSharedFence::Signal(uint64_t value) const {
+  return {static_cast<Status>(wgpuSkuaSharedFenceSignal(Get(), value))};
+}
+template <typename F, typename... Userdata>
+Future SkuaSharedFence::OnReached(uint64_t value, CallbackMode callbackMode, F callback, Userdata... userdata) const {
+  return Future{wgpuSkuaSharedFenceOnReached(Get(), value, detail::SkuaFenceReachedInfo(callbackMode, detail::Bind(std::move(callback), std::move(userdata)...))).id};
+}
+inline uint64_t SkuaSharedFence::GetVulkanSemaphore() const {
+  return static_cast<uint64_t>(wgpuSkuaSharedFenceGetVulkanSemaphore(Get()));
+}
+
 
 inline Instance CreateInstance(InstanceDescriptor const* descriptor = nullptr) {
   return Instance::Acquire(wgpuCreateInstance(reinterpret_cast<const WGPUInstanceDescriptor*>(descriptor)));

@@ -10,6 +10,7 @@
 #include <webgpu/webgpu_enum_class_bitmasks.h>
 
 // Programs count on getting all of these from webgpu_cpp.h.
+#include <array>
 #include <cassert>
 #include <cmath>
 #include <cstddef>

@@ -302,6 +302,10 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x534b0004, "SkuaPipelineStatistics"},
     {0x534b0005, "SkuaSubgroupMatrix"},
     {0x534b0006, "SkuaAtomicVec2uMinMax"},
+    {0x534b0007, "SkuaSharedMemoryFD"},
+    {0x534b0008, "SkuaHostMemory"},
+    {0x534b0009, "SkuaSharedFenceFD"},
+    {0x534b000a, "SkuaSyncFD"},
   })).c_str();
 }
 
@@ -486,6 +490,13 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x534b0005, "SkuaSamplerBorder"},
     {0x534b0006, "SkuaQuerySetStatistics"},
     {0x534b0009, "SkuaSubgroupMatrixConfigs"},
+    {0x534b000c, "SkuaSharingInfo"},
+    {0x534b000d, "SkuaExportableMemory"},
+    {0x534b000e, "SkuaImportedMemory"},
+    {0x534b000f, "SkuaHostMemory"},
+    {0x534b0010, "SkuaImportedFence"},
+    {0x534b0011, "SkuaVulkanExtensions"},
+    {0x534b0012, "SkuaWrappedImage"},
   })).c_str();
 }
 
@@ -830,6 +841,8 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0xf, "ShaderModule"},
     {0x10, "Texture"},
     {0x11, "TextureView"},
+    {0x12, "SharedFence"},
+    {0x13, "Borrow"},
   })).c_str();
 }
 
@@ -871,6 +884,33 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x4, "I32"},
     {0x5, "U8"},
     {0x6, "I8"},
+  })).c_str();
+}
+
+template <typename Char, typename Traits>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, SkuaMemoryHandleType value) {
+  return out << ("SkuaMemoryHandleType::" + detail::EnumText(uint64_t(value), {
+    {0x1, "OpaqueFD"},
+  })).c_str();
+}
+
+template <typename Char, typename Traits>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, SkuaSharedFenceType value) {
+  return out << ("SkuaSharedFenceType::" + detail::EnumText(uint64_t(value), {
+    {0x1, "Local"},
+    {0x2, "TimelineFD"},
+    {0x3, "BinaryFD"},
+    {0x4, "SyncFD"},
+  })).c_str();
+}
+
+template <typename Char, typename Traits>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, SkuaFenceStatus value) {
+  return out << ("SkuaFenceStatus::" + detail::EnumText(uint64_t(value), {
+    {0x1, "Success"},
+    {0x2, "CallbackCancelled"},
+    {0x3, "Error"},
+    {0x4, "DeviceLost"},
   })).c_str();
 }
 

@@ -41,4 +41,14 @@ auto* findInChain(Base& base) {
   return reinterpret_cast<Found*>(link);
 }
 
+// The same, for a chain that may be faulty, or a circle.
+template <typename Extension>
+const Extension* findInUncheckedChain(const WGPUChainedStruct* link) {
+  constexpr int kLongestSearch = 64;
+  for (int i = 0; link && i < kLongestSearch; ++i, link = link->next) {
+    if (link->sType == kSTypeOf<Extension>) return reinterpret_cast<const Extension*>(link);
+  }
+  return nullptr;
+}
+
 }  // namespace skua

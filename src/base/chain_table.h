@@ -44,9 +44,17 @@ template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaPolygonState> = WGPUSTyp
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSamplerBorder> = WGPUSType_SkuaSamplerBorder;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaQuerySetStatistics> = WGPUSType_SkuaQuerySetStatistics;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSubgroupMatrixConfigs> = WGPUSType_SkuaSubgroupMatrixConfigs;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSharingInfo> = WGPUSType_SkuaSharingInfo;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaExportableMemory> = WGPUSType_SkuaExportableMemory;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaImportedMemory> = WGPUSType_SkuaImportedMemory;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaHostMemory> = WGPUSType_SkuaHostMemory;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaImportedFence> = WGPUSType_SkuaImportedFence;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaVulkanExtensions> = WGPUSType_SkuaVulkanExtensions;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaWrappedImage> = WGPUSType_SkuaWrappedImage;
 
-template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUAdapterInfo> = {
+template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUAdapterInfo> = {
   WGPUSType_SkuaSubgroupMatrixConfigs,
+  WGPUSType_SkuaSharingInfo,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUBindGroupEntry> = {
   WGPUSType_ExternalTextureBindingEntry,
@@ -54,16 +62,23 @@ template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUBindGrou
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUBindGroupLayoutEntry> = {
   WGPUSType_ExternalTextureBindingLayout,
 };
+template <> inline constexpr std::array<WGPUSType, 3> kExtensionsOf<WGPUBufferDescriptor> = {
+  WGPUSType_SkuaExportableMemory,
+  WGPUSType_SkuaImportedMemory,
+  WGPUSType_SkuaHostMemory,
+};
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUCommandBufferDescriptor> = {
   WGPUSType_SkuaCommandBufferReuse,
 };
-template <> inline constexpr std::array<WGPUSType, 3> kExtensionsOf<WGPUDeviceDescriptor> = {
+template <> inline constexpr std::array<WGPUSType, 4> kExtensionsOf<WGPUDeviceDescriptor> = {
   WGPUSType_SkuaPipelineCacheOptions,
   WGPUSType_SkuaPipelineCacheCallbacks,
   WGPUSType_SkuaShaderCheckOptions,
+  WGPUSType_SkuaVulkanExtensions,
 };
-template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUInstanceDescriptor> = {
+template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUInstanceDescriptor> = {
   WGPUSType_SkuaLenienceOptions,
+  WGPUSType_SkuaVulkanExtensions,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPULimits> = {
   WGPUSType_CompatibilityModeLimits,
@@ -100,14 +115,20 @@ template <> inline constexpr std::array<WGPUSType, 6> kExtensionsOf<WGPUSurfaceD
   WGPUSType_SurfaceSourceXCBWindow,
   WGPUSType_SurfaceSourceXlibWindow,
 };
-template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUTextureDescriptor> = {
+template <> inline constexpr std::array<WGPUSType, 4> kExtensionsOf<WGPUTextureDescriptor> = {
   WGPUSType_TextureBindingViewDimension,
+  WGPUSType_SkuaExportableMemory,
+  WGPUSType_SkuaImportedMemory,
+  WGPUSType_SkuaWrappedImage,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUTextureViewDescriptor> = {
   WGPUSType_TextureComponentSwizzleDescriptor,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUSkuaMemoryReport> = {
   WGPUSType_SkuaSpareMemory,
+};
+template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUSkuaSharedFenceDescriptor> = {
+  WGPUSType_SkuaImportedFence,
 };
 
 // The most structs that extend any one struct.
@@ -143,6 +164,13 @@ union AnyExtension {
   WGPUSkuaSamplerBorder skuaSamplerBorder;
   WGPUSkuaQuerySetStatistics skuaQuerySetStatistics;
   WGPUSkuaSubgroupMatrixConfigs skuaSubgroupMatrixConfigs;
+  WGPUSkuaSharingInfo skuaSharingInfo;
+  WGPUSkuaExportableMemory skuaExportableMemory;
+  WGPUSkuaImportedMemory skuaImportedMemory;
+  WGPUSkuaHostMemory skuaHostMemory;
+  WGPUSkuaImportedFence skuaImportedFence;
+  WGPUSkuaVulkanExtensions skuaVulkanExtensions;
+  WGPUSkuaWrappedImage skuaWrappedImage;
 };
 
 // For an unknown sType, this is the size of the link alone.
@@ -175,6 +203,13 @@ constexpr size_t sizeOfExtension(WGPUSType type) {
     case WGPUSType_SkuaSamplerBorder: return sizeof(WGPUSkuaSamplerBorder);
     case WGPUSType_SkuaQuerySetStatistics: return sizeof(WGPUSkuaQuerySetStatistics);
     case WGPUSType_SkuaSubgroupMatrixConfigs: return sizeof(WGPUSkuaSubgroupMatrixConfigs);
+    case WGPUSType_SkuaSharingInfo: return sizeof(WGPUSkuaSharingInfo);
+    case WGPUSType_SkuaExportableMemory: return sizeof(WGPUSkuaExportableMemory);
+    case WGPUSType_SkuaImportedMemory: return sizeof(WGPUSkuaImportedMemory);
+    case WGPUSType_SkuaHostMemory: return sizeof(WGPUSkuaHostMemory);
+    case WGPUSType_SkuaImportedFence: return sizeof(WGPUSkuaImportedFence);
+    case WGPUSType_SkuaVulkanExtensions: return sizeof(WGPUSkuaVulkanExtensions);
+    case WGPUSType_SkuaWrappedImage: return sizeof(WGPUSkuaWrappedImage);
     default: return sizeof(WGPUChainedStruct);
   }
 }

@@ -11,7 +11,7 @@
 
 namespace skua {
 
-inline constexpr std::array<WGPUFeatureName, 29> kEveryFeatureName = {
+inline constexpr std::array<WGPUFeatureName, 33> kEveryFeatureName = {
   WGPUFeatureName_CoreFeaturesAndLimits,
   WGPUFeatureName_DepthClipControl,
   WGPUFeatureName_Depth32FloatStencil8,
@@ -41,16 +41,20 @@ inline constexpr std::array<WGPUFeatureName, 29> kEveryFeatureName = {
   WGPUFeatureName_SkuaPipelineStatistics,
   WGPUFeatureName_SkuaSubgroupMatrix,
   WGPUFeatureName_SkuaAtomicVec2uMinMax,
+  WGPUFeatureName_SkuaSharedMemoryFD,
+  WGPUFeatureName_SkuaHostMemory,
+  WGPUFeatureName_SkuaSharedFenceFD,
+  WGPUFeatureName_SkuaSyncFD,
 };
 
 constexpr uint32_t indexOf(WGPUFeatureName value) {
   const auto number = static_cast<uint32_t>(value);
   if (number - 0x1U < 23) return number - 0x1U + 0;
-  if (number - 0x534b0001U < 6) return number - 0x534b0001U + 23;
-  return 29;
+  if (number - 0x534b0001U < 10) return number - 0x534b0001U + 23;
+  return 33;
 }
 
-inline constexpr std::array<WGPUSkuaObjectType, 17> kEverySkuaObjectType = {
+inline constexpr std::array<WGPUSkuaObjectType, 19> kEverySkuaObjectType = {
   WGPUSkuaObjectType_BindGroup,
   WGPUSkuaObjectType_BindGroupLayout,
   WGPUSkuaObjectType_Buffer,
@@ -68,12 +72,14 @@ inline constexpr std::array<WGPUSkuaObjectType, 17> kEverySkuaObjectType = {
   WGPUSkuaObjectType_ShaderModule,
   WGPUSkuaObjectType_Texture,
   WGPUSkuaObjectType_TextureView,
+  WGPUSkuaObjectType_SharedFence,
+  WGPUSkuaObjectType_Borrow,
 };
 
 constexpr uint32_t indexOf(WGPUSkuaObjectType value) {
   const auto number = static_cast<uint32_t>(value);
-  if (number - 0x1U < 17) return number - 0x1U + 0;
-  return 17;
+  if (number - 0x1U < 19) return number - 0x1U + 0;
+  return 19;
 }
 
 inline constexpr std::array<WGPUTextureFormat, 101> kEveryTextureFormat = {

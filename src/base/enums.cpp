@@ -514,6 +514,10 @@ std::string_view toText(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaPipelineStatistics: return "SkuaPipelineStatistics";
     case WGPUFeatureName_SkuaSubgroupMatrix: return "SkuaSubgroupMatrix";
     case WGPUFeatureName_SkuaAtomicVec2uMinMax: return "SkuaAtomicVec2uMinMax";
+    case WGPUFeatureName_SkuaSharedMemoryFD: return "SkuaSharedMemoryFD";
+    case WGPUFeatureName_SkuaHostMemory: return "SkuaHostMemory";
+    case WGPUFeatureName_SkuaSharedFenceFD: return "SkuaSharedFenceFD";
+    case WGPUFeatureName_SkuaSyncFD: return "SkuaSyncFD";
     default: return skua::foreignName("FeatureName", value);
   }
 }
@@ -549,6 +553,10 @@ bool isKnown(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaPipelineStatistics:
     case WGPUFeatureName_SkuaSubgroupMatrix:
     case WGPUFeatureName_SkuaAtomicVec2uMinMax:
+    case WGPUFeatureName_SkuaSharedMemoryFD:
+    case WGPUFeatureName_SkuaHostMemory:
+    case WGPUFeatureName_SkuaSharedFenceFD:
+    case WGPUFeatureName_SkuaSyncFD:
       return true;
     default: return false;
   }
@@ -920,6 +928,13 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_SkuaSamplerBorder: return "SkuaSamplerBorder";
     case WGPUSType_SkuaQuerySetStatistics: return "SkuaQuerySetStatistics";
     case WGPUSType_SkuaSubgroupMatrixConfigs: return "SkuaSubgroupMatrixConfigs";
+    case WGPUSType_SkuaSharingInfo: return "SkuaSharingInfo";
+    case WGPUSType_SkuaExportableMemory: return "SkuaExportableMemory";
+    case WGPUSType_SkuaImportedMemory: return "SkuaImportedMemory";
+    case WGPUSType_SkuaHostMemory: return "SkuaHostMemory";
+    case WGPUSType_SkuaImportedFence: return "SkuaImportedFence";
+    case WGPUSType_SkuaVulkanExtensions: return "SkuaVulkanExtensions";
+    case WGPUSType_SkuaWrappedImage: return "SkuaWrappedImage";
     default: return skua::foreignName("SType", value);
   }
 }
@@ -953,6 +968,13 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_SkuaSamplerBorder:
     case WGPUSType_SkuaQuerySetStatistics:
     case WGPUSType_SkuaSubgroupMatrixConfigs:
+    case WGPUSType_SkuaSharingInfo:
+    case WGPUSType_SkuaExportableMemory:
+    case WGPUSType_SkuaImportedMemory:
+    case WGPUSType_SkuaHostMemory:
+    case WGPUSType_SkuaImportedFence:
+    case WGPUSType_SkuaVulkanExtensions:
+    case WGPUSType_SkuaWrappedImage:
       return true;
     default: return false;
   }
@@ -1636,6 +1658,8 @@ std::string_view toText(WGPUSkuaObjectType value) {
     case WGPUSkuaObjectType_ShaderModule: return "ShaderModule";
     case WGPUSkuaObjectType_Texture: return "Texture";
     case WGPUSkuaObjectType_TextureView: return "TextureView";
+    case WGPUSkuaObjectType_SharedFence: return "SharedFence";
+    case WGPUSkuaObjectType_Borrow: return "Borrow";
     default: return skua::foreignName("SkuaObjectType", value);
   }
 }
@@ -1659,6 +1683,8 @@ bool isKnown(WGPUSkuaObjectType value) {
     case WGPUSkuaObjectType_ShaderModule:
     case WGPUSkuaObjectType_Texture:
     case WGPUSkuaObjectType_TextureView:
+    case WGPUSkuaObjectType_SharedFence:
+    case WGPUSkuaObjectType_Borrow:
       return true;
     default: return false;
   }
@@ -1745,6 +1771,63 @@ bool isKnown(WGPUSkuaSubgroupMatrixComponentType value) {
     case WGPUSkuaSubgroupMatrixComponentType_I32:
     case WGPUSkuaSubgroupMatrixComponentType_U8:
     case WGPUSkuaSubgroupMatrixComponentType_I8:
+      return true;
+    default: return false;
+  }
+}
+
+std::string_view toText(WGPUSkuaMemoryHandleType value) {
+  switch (+value) {
+    case WGPUSkuaMemoryHandleType_OpaqueFD: return "OpaqueFD";
+    default: return skua::foreignName("SkuaMemoryHandleType", value);
+  }
+}
+
+bool isKnown(WGPUSkuaMemoryHandleType value) {
+  switch (+value) {
+    case WGPUSkuaMemoryHandleType_OpaqueFD:
+      return true;
+    default: return false;
+  }
+}
+
+std::string_view toText(WGPUSkuaSharedFenceType value) {
+  switch (+value) {
+    case WGPUSkuaSharedFenceType_Local: return "Local";
+    case WGPUSkuaSharedFenceType_TimelineFD: return "TimelineFD";
+    case WGPUSkuaSharedFenceType_BinaryFD: return "BinaryFD";
+    case WGPUSkuaSharedFenceType_SyncFD: return "SyncFD";
+    default: return skua::foreignName("SkuaSharedFenceType", value);
+  }
+}
+
+bool isKnown(WGPUSkuaSharedFenceType value) {
+  switch (+value) {
+    case WGPUSkuaSharedFenceType_Local:
+    case WGPUSkuaSharedFenceType_TimelineFD:
+    case WGPUSkuaSharedFenceType_BinaryFD:
+    case WGPUSkuaSharedFenceType_SyncFD:
+      return true;
+    default: return false;
+  }
+}
+
+std::string_view toText(WGPUSkuaFenceStatus value) {
+  switch (+value) {
+    case WGPUSkuaFenceStatus_Success: return "Success";
+    case WGPUSkuaFenceStatus_CallbackCancelled: return "CallbackCancelled";
+    case WGPUSkuaFenceStatus_Error: return "Error";
+    case WGPUSkuaFenceStatus_DeviceLost: return "DeviceLost";
+    default: return skua::foreignName("SkuaFenceStatus", value);
+  }
+}
+
+bool isKnown(WGPUSkuaFenceStatus value) {
+  switch (+value) {
+    case WGPUSkuaFenceStatus_Success:
+    case WGPUSkuaFenceStatus_CallbackCancelled:
+    case WGPUSkuaFenceStatus_Error:
+    case WGPUSkuaFenceStatus_DeviceLost:
       return true;
     default: return false;
   }

@@ -192,6 +192,15 @@ bool isKnown(WGPUSkuaBorderColor value);
 std::string_view toText(WGPUSkuaSubgroupMatrixComponentType value);
 constexpr const char* apiTypeOf(WGPUSkuaSubgroupMatrixComponentType) { return "WGPUSkuaSubgroupMatrixComponentType"; }
 bool isKnown(WGPUSkuaSubgroupMatrixComponentType value);
+std::string_view toText(WGPUSkuaMemoryHandleType value);
+constexpr const char* apiTypeOf(WGPUSkuaMemoryHandleType) { return "WGPUSkuaMemoryHandleType"; }
+bool isKnown(WGPUSkuaMemoryHandleType value);
+std::string_view toText(WGPUSkuaSharedFenceType value);
+constexpr const char* apiTypeOf(WGPUSkuaSharedFenceType) { return "WGPUSkuaSharedFenceType"; }
+bool isKnown(WGPUSkuaSharedFenceType value);
+std::string_view toText(WGPUSkuaFenceStatus value);
+constexpr const char* apiTypeOf(WGPUSkuaFenceStatus) { return "WGPUSkuaFenceStatus"; }
+bool isKnown(WGPUSkuaFenceStatus value);
 
 namespace skua {
 

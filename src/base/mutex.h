@@ -14,6 +14,7 @@ namespace skua {
 enum class LockRank : uint8_t {
   Surface,      // one surface's swapchain
   Queue,        // the VkQueue; held across submit and present
+  SharedFence,  // what has been asked of one shared fence
   QueueState,   // map states, initialisation, pending uploads; never held across a driver call
   DeviceParts,  // making a lazily created part of a device
   Timeline,     // the submissions in flight, and what waits for them

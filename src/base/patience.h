@@ -34,6 +34,15 @@ inline constexpr Nanoseconds kReturningMemory = kSecond;
 // A queue write waits while too much staging memory is in use. After this long it takes more.
 inline constexpr Nanoseconds kUploads = kSecond;
 
+// ---- For a shared fence that the queue waits for, and that nobody may ever signal ----
+
+// An export, or the release of a surface, waits for the queue. After this long the export fails,
+// and the surface's device is lost.
+inline constexpr Nanoseconds kFence = 5 * kSecond;
+
+// The last release of a device waits for the queue. After this long it signals the fence itself.
+inline constexpr Nanoseconds kFenceAtRelease = kSecond;
+
 // ---- In exit(): see exit.h ----
 
 // For the GPU, the queued pipelines and the running callbacks to finish.

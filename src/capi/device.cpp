@@ -45,6 +45,10 @@ Result<> fillInfo(WGPUAdapterInfo* info, const vk::PhysicalDevice& physical) {
     matrices->configCount = physical.subgroupMatrixConfigs.size();
     matrices->configs = matrices->configCount ? physical.subgroupMatrixConfigs.data() : nullptr;
   }
+  if (auto* sharing = findInChain<WGPUSkuaSharingInfo>(*info)) {
+    *sharing = {sharing->chain, vk::deviceUuidOf(physical), vk::driverUuidOf(physical),
+                vk::hostMemoryAlignmentOf(physical)};
+  }
   return {};
 }
 
@@ -80,7 +84,11 @@ Result<> getMemoryReport(Device& device, size_t maxResourceCount, WGPUSkuaMemory
   auto* tallies = new WGPUSkuaObjectTally[kObjectTypeCount];
   filled.tallies = tallies;
   for (const ObjectType type : kEverySkuaObjectType) {
-    tallies[filled.tallyCount++] = {type, toApi(typeName(type)), ledger.countOf(type)};
+    // A program that was written before a type existed never has such objects, nor sees the type.
+    if (const uint64_t count = ledger.countOf(type);
+        count != 0 || type <= WGPUSkuaObjectType_TextureView) {
+      tallies[filled.tallyCount++] = {type, toApi(typeName(type)), count};
+    }
   }
 
   const std::vector<Ledger::Entry> largest = ledger.largest(maxResourceCount);

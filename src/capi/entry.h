@@ -81,15 +81,18 @@ inline WGPUStatus toStatus(const Result<>& result) {
 
 // For one whose error is a device error.
 template <typename Handle, typename Function>
-void run(Handle handle, const char* call, Function function) noexcept {
+WGPUStatus run(Handle handle, const char* call, Function function) noexcept {
   if (auto* object = objectOf(handle, call); object && !mayDriverBeGone()) {
     const DefaultFloatScope floats;
     const trace::Span span(trace::Category::Api, call);
     span.setLabelOf(object);
-    if (Result<> result = catchingOutOfMemory([&] { return function(*object); }); !result) {
-      deviceOf(*object).report(result.takeError(), call);
+    Result<> result = catchingOutOfMemory([&] { return function(*object); });
+    if (result) [[likely]] {
+      return WGPUStatus_Success;
     }
+    deviceOf(*object).report(result.takeError(), call);
   }
+  return WGPUStatus_Error;
 }
 
 // For an encoder's command, whose error waits for finish(). The error lists `args` under `names`.

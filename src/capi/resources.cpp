@@ -12,6 +12,17 @@ using namespace skua::capi;
 
 namespace {
 
+// What the program lends to a resource that is not made, it gets back at once.
+template <typename Kind, typename Descriptor>
+auto createResource(WGPUDevice device, const char* call, const Descriptor* desc) {
+  const auto made = create<Kind>(device, call, desc);
+  if (desc && desc->nextInChain && !(made && fromApi(made)->isValid())) {
+    const DefaultFloatScope floats;
+    SharedMemory::disposeRefused(desc->nextInChain);
+  }
+  return made;
+}
+
 template <typename Handle>
 void destroy(Handle handle, const char* call) {
   query(handle, call, [](Resource& self) { self.destroy(); });
@@ -29,7 +40,7 @@ auto get(Handle handle, const char* call, Getter getter) {
 SKUA_OBJECT_FUNCTIONS(Buffer)
 
 WGPUBuffer wgpuDeviceCreateBuffer(WGPUDevice device, const WGPUBufferDescriptor* descriptor) {
-  return create<Buffer>(device, __func__, descriptor);
+  return createResource<Buffer>(device, __func__, descriptor);
 }
 
 void wgpuBufferDestroy(WGPUBuffer buffer) { destroy(buffer, __func__); }
@@ -81,7 +92,7 @@ SKUA_OBJECT_FUNCTIONS(Texture)
 SKUA_OBJECT_FUNCTIONS(TextureView)
 
 WGPUTexture wgpuDeviceCreateTexture(WGPUDevice device, const WGPUTextureDescriptor* descriptor) {
-  return create<Texture>(device, __func__, descriptor);
+  return createResource<Texture>(device, __func__, descriptor);
 }
 
 WGPUTextureView wgpuTextureCreateView(WGPUTexture texture,

@@ -163,6 +163,7 @@ class Audit {
     }
     if (effect == Effect::Writes || effect == Effect::Overwrites) {
       expectActivities(buffer.usage() & WGPUBufferUsage_Uniform ? kWritesUniforms : 0);
+      expectActivities(buffer.isInHostMemory() ? kWritesMappable : 0);
     }
     access(buffer, offset, size, effect);
   }

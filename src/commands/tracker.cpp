@@ -27,6 +27,7 @@ constexpr uint64_t texelNumber(uint64_t mip, uint64_t layer, uint32_t x, uint32_
 SKUA_INLINE void Tracker::addAccess(Buffer& buffer, TrackedBuffer& tracked, uint64_t begin,
                                     uint64_t end, bool writes) {
   writtenUsages_ |= writes ? buffer.usage() : 0;
+  writesHostMemory_ |= writes && buffer.isInHostMemory();
   hazards_.add(buffer, tracked.hazards, begin, end, writes);
 }
 
@@ -158,6 +159,7 @@ void Tracker::reset() noexcept {
   hazards_.reset();
   contents_.reset();
   writtenUsages_ = 0;
+  writesHostMemory_ = false;
 }
 
 void Tracker::shrink_to_fit() {

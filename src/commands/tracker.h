@@ -145,6 +145,7 @@ class Tracker {
   bool overwrites(const Buffer& buffer) const;
   // Whether a command writes a buffer that has the usage Uniform.
   bool writesUniforms() const { return writtenUsages_ & WGPUBufferUsage_Uniform; }
+  bool writesHostMemory() const { return writesHostMemory_; }
 
   void reset() noexcept;
   // How much memory the lists use.
@@ -164,6 +165,7 @@ class Tracker {
   Hazards hazards_;
   ContentLog contents_;
   WGPUBufferUsage writtenUsages_ = 0;  // Those of all the buffers that are written.
+  bool writesHostMemory_ = false;
 };
 
 }  // namespace skua

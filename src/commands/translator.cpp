@@ -64,6 +64,9 @@ Result<> translateAtFinish(Device& device, Recording& recording) {
   if (recording.tracker.writesUniforms()) {
     recording.activities |= kWritesUniforms;
   }
+  if (recording.tracker.writesHostMemory()) {
+    recording.activities |= kWritesMappable;
+  }
 
   const SnatchGuard guard(device.snatchLock());
   if (!recording.handles.read(recording.tracker.resources(), device.snatchLock(), guard)) {

@@ -45,7 +45,9 @@ Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescrip
              vk::resolveLimits(desc.requiredLimits, adapter.limits(),
                                adapter.instance().allows(WGPUSkuaLenience_LimitsBelowDefaults)));
   TRY_ASSIGN(Device::CacheSettings cache, resolveCache(desc));
-  return Device::Settings{features.withImplied(), limits, std::move(cache), omittedChecks};
+  TRY_ASSIGN(auto extensions, vulkanExtensionsOf(findInChain<WGPUSkuaVulkanExtensions>(desc)));
+  return Device::Settings{features.withImplied(), limits, std::move(cache), omittedChecks,
+                          std::move(extensions)};
 }
 
 // The outcome of a request. A device that nobody receives is released.

@@ -9,7 +9,8 @@ namespace skua {
 Result<Device*> Device::create(Adapter& adapter, const WGPUDeviceDescriptor& desc,
                                const Settings& settings, Ref<LostFuture> lost,
                                Adapter::QueueFactory makeQueue) {
-  TRY_ASSIGN(auto vulkan, vk::Device::create(adapter.vulkan(), adapter.physical()));
+  TRY_ASSIGN(auto vulkan,
+             vk::Device::create(adapter.vulkan(), adapter.physical(), settings.vulkanExtensions));
   auto device =
       Ref<Device>::adopt(new Device(adapter, desc, settings, std::move(vulkan), std::move(lost)));
   device->queue_ = makeQueue(*device, desc.defaultQueue);
@@ -102,6 +103,7 @@ bool Device::becomeLost(WGPUDeviceLostReason reason, std::string_view message) n
 
 void Device::announceLoss() noexcept {
   timeline_.completeAllFutures();
+  fenceWatcher_.completeAllFutures();
   errors_.completeWhenQuiet(lostFuture_);
 }
 
@@ -113,6 +115,7 @@ void Device::lastExternalRefReleased() noexcept {
   lostFuture_->setDevice(nullptr);
   destroy();
   workers_.shutDown();
+  fenceWatcher_.shutDown();
   completionThread_.shutDown();
   adapter_->instance().dropDeliverer();
 }

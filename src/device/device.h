@@ -14,6 +14,7 @@
 #include "device/ledger.h"
 #include "device/queue_base.h"
 #include "sync/completion_thread.h"
+#include "sync/fence_watcher.h"
 #include "sync/timeline.h"
 #include "sync/worker_pool.h"
 #include "vulkan/formats.h"
@@ -64,6 +65,7 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
     WGPULimits limits;
     CacheSettings cache;
     WGPUSkuaShaderCheck omittedChecks;
+    std::vector<std::string> vulkanExtensions;
   };
 
   // Returns the application's reference.
@@ -87,6 +89,7 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
   BlockDepot& blockDepot() { return blockDepot_; }
   SnatchLock& snatchLock() { return snatchLock_; }
   Timeline& timeline() { return timeline_; }
+  FenceWatcher& fenceWatcher() { return fenceWatcher_; }
   Ledger& ledger() { return ledger_; }
   ErrorSink& errors() { return errors_; }
   WorkerPool& workers() { return workers_; }
@@ -162,6 +165,7 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
   ErrorSink errors_;
   Timeline timeline_;
   CompletionThread completionThread_;
+  FenceWatcher fenceWatcher_{*this, futures()};
   WorkerPool workers_{*this};
 };
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <webgpu/webgpu.h>
+#include <skua/skua.h>
 
 #define SKUA_HANDLES(X)  \
   X(Adapter)             \
@@ -31,12 +31,16 @@
 namespace skua {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define SKUA_DECLARE_HANDLE(Name)                                                     \
-  class Name;                                                                         \
-  inline Name* fromApi(WGPU##Name handle) { return reinterpret_cast<Name*>(handle); } \
-  inline WGPU##Name toApi(Name* object) { return reinterpret_cast<WGPU##Name>(object); }
+#define SKUA_DECLARE_HANDLE(Name, Handle)                                         \
+  class Name;                                                                     \
+  inline Name* fromApi(Handle handle) { return reinterpret_cast<Name*>(handle); } \
+  inline Handle toApi(Name* object) { return reinterpret_cast<Handle>(object); }
 // NOLINTEND(bugprone-macro-parentheses)
-SKUA_HANDLES(SKUA_DECLARE_HANDLE)
+#define SKUA_DECLARE_STANDARD_HANDLE(Name) SKUA_DECLARE_HANDLE(Name, WGPU##Name)
+SKUA_HANDLES(SKUA_DECLARE_STANDARD_HANDLE)
+SKUA_DECLARE_HANDLE(Borrow, WGPUSkuaBorrow)
+SKUA_DECLARE_HANDLE(SharedFence, WGPUSkuaSharedFence)
+#undef SKUA_DECLARE_STANDARD_HANDLE
 #undef SKUA_DECLARE_HANDLE
 
 }  // namespace skua

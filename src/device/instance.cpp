@@ -97,6 +97,18 @@ Result<std::vector<Ref<Adapter>>> chooseAdapters(Instance& instance,
 
 }  // namespace
 
+Result<std::vector<std::string>> vulkanExtensionsOf(const WGPUSkuaVulkanExtensions* given) {
+  std::vector<std::string> names;
+  if (given) {
+    REQUIRE_ARRAY(given->names, given->nameCount);
+    for (const char* name : std::span(given->names, given->nameCount)) {
+      REQUIRE(name, "WGPUSkuaVulkanExtensions.names[{}] is null", names.size());
+      names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
 std::span<const WGPUInstanceFeatureName> Instance::supportedFeatures() {
   static constexpr WGPUInstanceFeatureName kFeatures[] = {
     WGPUInstanceFeatureName_TimedWaitAny,
@@ -137,6 +149,8 @@ Result<Instance*> Instance::create(const WGPUInstanceDescriptor& desc) {
     REQUIRE(!(instance->leniences_ & ~kAllSkuaLenience), "the leniences {:#x} have unknown bits",
             instance->leniences_);
   }
+  TRY_ASSIGN(instance->vulkanExtensions_,
+             vulkanExtensionsOf(findInChain<WGPUSkuaVulkanExtensions>(desc)));
   const auto supported = supportedFeatures();
   for (const auto feature : std::span(desc.requiredFeatures, desc.requiredFeatureCount)) {
     REQUIRE(std::find(supported.begin(), supported.end(), feature) != supported.end(),
@@ -193,7 +207,7 @@ bool Instance::has(WGPUInstanceFeatureName feature) const {
 Result<Ref<vk::Instance>> Instance::vulkan() {
   const Lock lock(vulkanMutex_);
   if (!vulkan_) {
-    TRY_ASSIGN(vulkan_, vk::Instance::create());
+    TRY_ASSIGN(vulkan_, vk::Instance::create(vulkanExtensions_));
   }
   return vulkan_;
 }

@@ -18,6 +18,9 @@ namespace skua {
 
 class Adapter;
 
+// The names that an instance's or a device's descriptor gives, if it has that struct.
+Result<std::vector<std::string>> vulkanExtensionsOf(const WGPUSkuaVulkanExtensions* given);
+
 class Instance final : public ExternallyCounted {
  public:
   static constexpr size_t kMaxTimedWaitCount = size_t{1} << 20;
@@ -72,6 +75,7 @@ class Instance final : public ExternallyCounted {
   FutureTable futures_;
   std::atomic<uint32_t> delivererCount_{1};
 
+  std::vector<std::string> vulkanExtensions_;
   Mutex vulkanMutex_{LockRank::DeviceParts};
   Ref<vk::Instance> vulkan_;
 };

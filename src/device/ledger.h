@@ -43,6 +43,9 @@ class Ledger {
   // How many resources that belong in the GPU's memory lie in a slower heap, for lack of room.
   std::atomic<uint64_t>& spilledCount() { return spilledCount_; }
 
+  // How many resources are without access. While there is none, a submit need not look.
+  std::atomic<uint64_t>& withoutAccessCount() { return withoutAccessCount_; }
+
   void setBudget(uint64_t bytes) { budget_ = bytes; }
 
   // Sets room aside for a resource that is about to be allocated; unreserve() or enter() ends that.
@@ -79,6 +82,7 @@ class Ledger {
   std::array<std::atomic<int64_t>, kObjectTypeCount> counts_{};
   std::atomic<uint64_t> budget_{WGPU_SKUA_NO_MEMORY_BUDGET};
   std::atomic<uint64_t> spilledCount_{0};
+  std::atomic<uint64_t> withoutAccessCount_{0};
   std::atomic<uint64_t> reserved_{0};
 
   Mutex mutex_{LockRank::Resources};

@@ -23,6 +23,8 @@ std::string_view typeName(ObjectType type) {
     case WGPUSkuaObjectType_ShaderModule: return "shader module";
     case WGPUSkuaObjectType_Texture: return "texture";
     case WGPUSkuaObjectType_TextureView: return "texture view";
+    case WGPUSkuaObjectType_SharedFence: return "shared fence";
+    case WGPUSkuaObjectType_Borrow: return "borrow";
     case WGPUSkuaObjectType_Force32: break;
   }
   return "object";

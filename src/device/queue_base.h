@@ -17,6 +17,7 @@
 namespace skua {
 
 class QueueStateLock;
+class Resource;
 class Staging;
 
 class QueueBase {
@@ -52,6 +53,17 @@ class QueueBase {
   // The same for a copy of a part of the buffer, to the same offset in `mirror`.
   virtual void addDownload(Buffer& buffer, const vk::BufferRange& raw, Staging& mirror,
                            uint64_t offset, uint64_t size, const QueueStateLock& lock) = 0;
+
+  // The rest is for sharing, and is called with no lock held.
+
+  // For a new exportable resource: zeroes all its memory, through a buffer over that if there is
+  // one, and ends its access. Returns the serial that does so, which has been sent.
+  virtual Result<Serial> zeroAndEndAccess(Resource& resource,
+                                          const vk::BufferRange& wholeMemory) = 0;
+  // These return when the GPU is past its waits up to `serial` for shared fences, or for those that
+  // are counters. They fail if one takes longer than patience::kFence.
+  virtual Result<> awaitFences(Serial serial) = 0;
+  virtual Result<> awaitCounters(Serial serial) = 0;
 
  private:
   friend class QueueStateLock;

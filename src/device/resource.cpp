@@ -61,9 +61,22 @@ void Resource::freeMemory() noexcept {
 }
 
 void Resource::reclaim() noexcept {
-  freeMemory();
-  device().ledger().reclaimed(std::exchange(bytes_, 0));
+  unpin();
   release();
+}
+
+void Resource::unpin() noexcept {
+  if (pins_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+    freeMemory();
+    device().ledger().reclaimed(std::exchange(bytes_, 0));
+  }
+}
+
+void Resource::setAccess(bool hasAccess) noexcept {
+  if (hasAccess_.exchange(hasAccess, std::memory_order_relaxed) != hasAccess) {
+    std::atomic<uint64_t>& count = device().ledger().withoutAccessCount();
+    hasAccess ? --count : ++count;
+  }
 }
 
 // The program may never submit again, so a pending write that would keep the memory of a released
@@ -84,6 +97,7 @@ void Resource::freeNow() noexcept {
   if (snatch()) {
     freeMemory();
   }
+  if (!hasAccess()) setAccess(true);
   device().ledger().remove(*this);
 }
 

@@ -48,6 +48,14 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
     return std::max(lastSubmit_.load(std::memory_order_relaxed), lastWrite());
   }
 
+  // Whether the queue may use it. queue/hand_over.h says when that changes.
+  bool hasAccess() const { return hasAccess_.load(std::memory_order_relaxed); }
+  void setAccess(bool hasAccess) noexcept;
+
+  // Keeps the handles, which the guard has read, from being freed until unpin().
+  void pin(const SnatchGuard&) noexcept { pins_.fetch_add(1, std::memory_order_relaxed); }
+  void unpin() noexcept;
+
  protected:
   using HeldObject::HeldObject;
 
@@ -86,13 +94,22 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
   void freeMemory() noexcept;
 
   uint64_t bytes_ = 0;
-  bool isSpilled_ = false;  // The ledger's spilledCount() includes it.
+  bool isSpilled_ = false;         // The ledger's spilledCount() includes it.
+  std::atomic<uint32_t> pins_{1};  // One is the timeline's, until it reclaims the resource.
   std::atomic<Serial> lastWrite_{0};
   std::atomic<Serial> lastSubmit_{0};
   std::atomic<Account> account_{Account::None};  // Changed under the ledger's lock.
+  std::atomic<bool> hasAccess_{true};
 };
 
 // The error for using a resource whose handles are gone.
 SKUA_COLD Error destroyedError(const Resource& resource);
+
+// The rule that only a resource with access is submitted, written or mapped.
+inline Result<> validateAccess(const Resource& resource) {
+  REQUIRE(resource.hasAccess(), "{} is without access: that has not been begun, or has been ended",
+          resource);
+  return {};
+}
 
 }  // namespace skua

@@ -7,7 +7,12 @@
 
 namespace skua {
 
-Batch::~Batch() { queue_.stagedBytes() -= stagedBytes_; }
+Batch::~Batch() {
+  queue_.stagedBytes() -= stagedBytes_;
+  if (awaited_) {
+    queue_.fenceWaits().prune();
+  }
+}
 
 Result<> Batch::take(std::span<const WGPUCommandBuffer> commandBuffers) {
   entries_.reserve(commandBuffers.size());
@@ -52,6 +57,11 @@ Result<> Batch::checkNotDestroyed(const SnatchGuard& guard) {
 Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard) {
   const ResourceList& resources = recording.tracker.resources();
   TRY(recording.handles.confirm(resources, device_.snatchLock(), guard));
+  if (device_.ledger().withoutAccessCount().load(std::memory_order_relaxed) != 0) [[unlikely]] {
+    const Resource* without = nullptr;
+    resources.forEach([&](const Resource& each) { without = each.hasAccess() ? without : &each; });
+    TRY(without ? validateAccess(*without) : Result<>());
+  }
 
   // Collects the resources that need the queue-state lock. Another thread may have destroyed a
   // buffer since confirm().
@@ -69,6 +79,17 @@ Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard
     const QuerySetNumber number{i};
     unready_.push_back(
         {resources.at(number).resource, &recording.handles.at(number, guard).shadow});
+  }
+  return {};
+}
+
+Result<> Batch::claimHandOver(const SnatchGuard& guard) {
+  if (!handOver_) [[likely]] {
+    return {};
+  }
+  TRY(handOver_->claim(guard));
+  if (awaited_) {
+    *awaited_ = handOver_->claimed();
   }
   return {};
 }
@@ -96,6 +117,10 @@ Serial Batch::commit(const SnatchGuard& guard, const QueueStateLock& lock) {
   if (presented_) {
     state.pending.present(*presented_, presentedImage_, presentation_, lock);
     presented_->stampSubmit(serial);
+  }
+
+  if (handOver_) {
+    handOver_->commit(state.pending, serial, lock);
   }
 
   size_t unreadyStart = 0;
@@ -157,6 +182,16 @@ void Batch::stamp(Serial serial) const {
   }
 }
 
+VkSemaphoreSubmitInfo Batch::wait() const {
+  const bool isIn = handOver_ && handOver_->direction() == HandOver::Direction::In;
+  return isIn ? toSubmitInfo(handOver_->claimed()) : VkSemaphoreSubmitInfo{};
+}
+
+VkSemaphoreSubmitInfo Batch::signal() const {
+  const bool isOut = handOver_ && handOver_->direction() == HandOver::Direction::Out;
+  return isOut ? toSubmitInfo(handOver_->claimed()) : vk::toSubmitInfo(presentation_.rendered, 0);
+}
+
 bool Batch::isSmall() const {
   constexpr uint64_t kMostCommandBytes = 4096;
   uint64_t bytes = 0;
@@ -164,7 +199,8 @@ bool Batch::isSmall() const {
     bytes += entry.before ? entry.before->commandBytes() : 0;
     bytes += entry.recording ? entry.recording->commands.size() + entry.recording->bundleBytes : 0;
   }
-  return bytes <= kMostCommandBytes && stagedBytes_ < QueueState::kNegligibleBytes && !presented_;
+  return bytes <= kMostCommandBytes && stagedBytes_ < QueueState::kNegligibleBytes && !presented_ &&
+         !handOver_;
 }
 
 bool Batch::isAwaitedSoon() const { return !entries_.front().recording || usesMappable_; }
@@ -191,7 +227,8 @@ Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list, const Sn
   Neighbours neighbours;
   for (Entry& entry : entries_) {
     const bool isUntranslated = entry.recording && !entry.recording->isTranslated();
-    if ((entry.before || isUntranslated) && !open) {
+    const bool handsOver = handOver_ && handOver_->hasCommands();
+    if ((entry.before || isUntranslated || handsOver) && !open) {
       const uint64_t bytes = untranslatedBytes(&entry);
       entry.sharedPool = PrimaryPool::take(device_, bytes);
       open = entry.sharedPool.get();
@@ -201,6 +238,9 @@ Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list, const Sn
     }
     if (entry.before) {
       TRY(entry.before->record(device_, open->commandBuffer()));
+    }
+    if (handsOver) {
+      handOver_->record(device_.vulkan(), open->commandBuffer());
     }
     if (entry.before || !isUntranslated) {
       neighbours.interrupt();

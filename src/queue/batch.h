@@ -8,6 +8,7 @@
 
 #pragma once
 
+#include "queue/hand_over.h"
 #include "queue/queue.h"
 
 namespace skua {
@@ -26,11 +27,21 @@ class Batch final : public Submission {
     presented_ = &texture;
     presentation_ = to;
   }
-  VkSemaphore rendered() const { return presentation_.rendered; }
+  // In place of take() too. If `awaited` is given, claimHandOver() stores there what the batch
+  // waits for.
+  void handOver(HandOver handOver, vk::SemaphoreValue* awaited) {
+    handOver_ = std::make_unique<HandOver>(std::move(handOver));
+    awaited_ = awaited;
+  }
+
+  // What the submission waits for, and what it signals beside its serial. There may be neither.
+  VkSemaphoreSubmitInfo wait() const;
+  VkSemaphoreSubmitInfo signal() const;
 
   // The steps of a submit, in order and under one guard. checkUnmapped() and commit() share one
   // hold of the queue-state lock.
   Result<> checkNotDestroyed(const SnatchGuard& guard);
+  Result<> claimHandOver(const SnatchGuard& guard);
   Result<> checkUnmapped(const SnatchGuard& guard, const QueueStateLock& lock) const;
   Serial commit(const SnatchGuard& guard, const QueueStateLock& lock);
   // Tells every listed resource the serial, so that it is not freed before the GPU reaches that.
@@ -81,6 +92,8 @@ class Batch final : public Submission {
   Texture* presented_ = nullptr;
   VkImage presentedImage_ = VK_NULL_HANDLE;
   Presentation presentation_;
+  std::unique_ptr<HandOver> handOver_;
+  vk::SemaphoreValue* awaited_ = nullptr;  // Good only during the submit.
 };
 
 }  // namespace skua

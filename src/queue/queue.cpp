@@ -10,13 +10,6 @@ std::unique_ptr<QueueBase> Queue::create(Device& device, const WGPUQueueDescript
   return std::make_unique<Queue>(device, desc);
 }
 
-// For the steps that follow a commit.
-template <typename Send>
-Result<> Queue::closeUnless(Send send) {
-  Result<> sent = catchingOutOfMemory(send);
-  return sent ? Result<>() : closeAfter(sent.takeError(), QueueStateLock(*this));
-}
-
 void Queue::start() noexcept {
   if (device_.vulkan().workarounds.compileKernelsEarly) {
     compileKernelsEarly(device_);
@@ -88,6 +81,7 @@ Result<> Queue::submitLocked(std::unique_ptr<Batch>& batch) {
   }
   const SnatchGuard guard(device_.snatchLock());
   TRY(batch->checkNotDestroyed(guard));
+  TRY(batch->claimHandOver(guard));
   TRY_ASSIGN(const Serial serial, commit(*batch, guard));
   return closeUnless([&] {
     batch->stamp(serial);
@@ -162,13 +156,17 @@ void Queue::drain() noexcept {
   Transfers dropped;
   Sender::Batches unsent;
   setChunk(nullptr);
-  const Lock lock(mutex_);
+  fenceWaits_.end();  // A present that follows such a wait may be holding the VkQueue's lock.
+  Lock lock(mutex_);
   {
     const QueueStateLock stateLock(*this);
     state_.closed = true;
     std::swap(dropped, state_.pending);
   }
   sender_.abandon(unsent);
+  lock.unlock();
+  fenceWaits_.end();  // Another thread may have submitted one more.
+  lock.lock();
   device_.vulkan().waitForQueue();
 }
 

@@ -10,11 +10,14 @@
 
 #include <optional>
 
+#include "queue/fence_waits.h"
 #include "queue/queue_state.h"
 #include "queue/sender.h"
 #include "trace/gpu_clock.h"
 
 namespace skua {
+
+class HandOver;
 
 class Queue final : public QueueBase, private SparePool {
  public:
@@ -55,6 +58,16 @@ class Queue final : public QueueBase, private SparePool {
   // Submits what a surface's texture needs before it is presented in `to`. Returns
   // false, having done nothing, if the texture is destroyed or the device lost.
   Result<bool> submitForPresent(Texture& texture, const Presentation& to);
+  // Returns its serial, or 0 if the device is lost and there was nothing to send.
+  Result<Serial> submit(HandOver handOver);
+  FenceWaits& fenceWaits() { return fenceWaits_; }
+
+  struct VulkanQueueUser {
+    WGPUSkuaVulkanQueueCallback callback;
+    void* userdata1;
+    void* userdata2;
+  };
+  Result<> useVulkanQueue(const Callback<VulkanQueueUser>& user);
   // Guards the VkQueue.
   Mutex& vulkanQueueMutex() { return mutex_; }
 
@@ -67,20 +80,33 @@ class Queue final : public QueueBase, private SparePool {
                    const QueueStateLock& lock) override;
   void addDownload(Buffer& buffer, const vk::BufferRange& raw, Staging& mirror, uint64_t offset,
                    uint64_t size, const QueueStateLock& lock) override;
+  Result<Serial> zeroAndEndAccess(Resource& resource, const vk::BufferRange& wholeMemory) override;
+  Result<> awaitFences(Serial serial) override {
+    return fenceWaits_.await(serial, FenceWaits::Kinds::All);
+  }
+  Result<> awaitCounters(Serial serial) override {
+    return fenceWaits_.await(serial, FenceWaits::Kinds::Counters);
+  }
 
  private:
   bool sweep() noexcept override;
   Result<> submitLocked(std::unique_ptr<Batch>& batch);
+  Result<> flushLocked(std::unique_ptr<Batch>& batch);
   Result<Serial> commit(Batch& batch, const SnatchGuard& guard);
   Error closeAfter(Error error, const QueueStateLock& lock);
+  // For the steps that follow a commit.
   template <typename Send>
-  Result<> closeUnless(Send send);
+  Result<> closeUnless(Send send) {
+    Result<> sent = catchingOutOfMemory(send);
+    return sent ? Result<>() : closeAfter(sent.takeError(), QueueStateLock(*this));
+  }
 
   Device& device_;
   Label label_;
   Mutex mutex_{LockRank::Queue};
   QueueState state_{*this};
   Sender sender_{device_};
+  FenceWaits fenceWaits_{device_};
   std::optional<trace::GpuClock> gpuClock_;
 };
 

@@ -54,26 +54,24 @@ Result<> Sender::send() {
   Timeline& timeline = device_.timeline();
   lastButOneSent_ = timeline.submitted();
   const Serial serial = lastButOneSent_ + gathered_.size();
-  VkSemaphore rendered = gathered_.back()->rendered();
+  // A batch with semaphores of its own is not small, and so is never gathered with others.
+  const VkSemaphoreSubmitInfo wait = gathered_.back()->wait();
+  const VkSemaphoreSubmitInfo signal = gathered_.back()->signal();
   for (std::unique_ptr<Batch>& batch : gathered_) {
     timeline.add(batch.get(), serial);
     (void)batch.release();  // NOLINT(bugprone-unused-return-value): the timeline owns it now.
   }
   gathered_.clear();
 
-  const auto signal = [](VkSemaphore semaphore, uint64_t value) {
-    return VkSemaphoreSubmitInfo{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
-                                 .semaphore = semaphore,
-                                 .value = value,
-                                 .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
-  };
-  const VkSemaphoreSubmitInfo signals[] = {signal(timeline.semaphore(), serial),
-                                           signal(rendered, 0)};
+  // The serial comes last, since the other semaphore may be destroyed once that is reached.
+  const VkSemaphoreSubmitInfo signals[] = {signal, vk::toSubmitInfo(timeline.semaphore(), serial)};
   const VkSubmitInfo2 info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                           .waitSemaphoreInfoCount = wait.semaphore ? 1U : 0U,
+                           .pWaitSemaphoreInfos = &wait,
                            .commandBufferInfoCount = commandBuffers_.size(),
                            .pCommandBufferInfos = commandBuffers_.data(),
-                           .signalSemaphoreInfoCount = rendered ? 2U : 1U,
-                           .pSignalSemaphoreInfos = signals};
+                           .signalSemaphoreInfoCount = signal.semaphore ? 2U : 1U,
+                           .pSignalSemaphoreInfos = signal.semaphore ? signals : signals + 1};
   const vk::Device& vulkan = device_.vulkan();
   const VkResult result = vulkan.fn.QueueSubmit2(vulkan.queue, 1, &info, VK_NULL_HANDLE);
   commandBuffers_.clear();

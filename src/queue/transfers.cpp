@@ -22,7 +22,7 @@ void Transfers::initialise(Buffer& buffer, const vk::BufferRange& raw, uint64_t 
   }
   if (written < raw.size) {
     fills_.push_back({{raw.buffer, raw.offset + written}, raw.size - written});
-    activities_ |= kTransfers | (buffer.isMappable() ? kWritesMappable : 0);
+    activities_ |= kTransfers | (buffer.isSeenByHost() ? kWritesMappable : 0);
   }
   buffer.markInitialised(lock);
 }
@@ -33,6 +33,11 @@ void Transfers::initialise(QuerySet& querySet, const vk::BufferRange& shadow,
     fills_.push_back({{shadow.buffer, shadow.offset}, shadow.size});
     activities_ |= kTransfers;
   }
+}
+
+void Transfers::zero(const vk::BufferRange& range) {
+  fills_.push_back({{range.buffer, range.offset}, range.size});
+  activities_ |= kTransfers;
 }
 
 void Transfers::prepare(Texture& texture, VkImage image, const Subresources& subresources,
@@ -69,7 +74,7 @@ void Transfers::write(Buffer& buffer, const vk::BufferRange& raw, uint64_t offse
     initialise(buffer, raw, 0, lock);
   }
   bufferWrites_.add(source, {raw.buffer, raw.offset + offset}, size);
-  activities_ |= kTransfers | (buffer.isMappable() ? kWritesMappable : 0);
+  activities_ |= kTransfers | (buffer.isSeenByHost() ? kWritesMappable : 0);
   if (!buffer.isInitialised(lock)) {
     buffer.markInitialised(lock);
   }

@@ -30,6 +30,8 @@ class Transfers {
   void initialise(Buffer& buffer, const vk::BufferRange& raw, uint64_t written,
                   const QueueStateLock& lock);
   void initialise(QuerySet& querySet, const vk::BufferRange& shadow, const QueueStateLock& lock);
+  // Adds a clear of memory that no other transfer here uses.
+  void zero(const vk::BufferRange& range);
   // Gets subresources ready for a use that does this to their contents.
   void prepare(Texture& texture, VkImage image, const Subresources& subresources, Contents contents,
                const QueueStateLock& lock);

@@ -90,7 +90,11 @@ class TextureUpload {
 
   Result<const RawTexture*> destination(const SnatchGuard& guard, const QueueStateLock&) const {
     const RawTexture* raw = region_.texture->raw(guard);
-    return raw ? Result<const RawTexture*>(raw) : destroyedError(*region_.texture);
+    if (!raw) {
+      return destroyedError(*region_.texture);
+    }
+    TRY(validateAccess(*region_.texture));
+    return raw;
   }
   void add(QueueState& state, const RawTexture& raw, uint64_t index, Staging& staging,
            uint64_t start, const QueueStateLock& lock) const {

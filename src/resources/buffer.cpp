@@ -43,7 +43,14 @@ Result<> Buffer::validate(const Device& device, const WGPUBufferDescriptor& desc
 
 Result<Ref<Buffer>> Buffer::create(Device& device, const WGPUBufferDescriptor& desc) {
   TRY(validate(device, desc));
+  TRY_ASSIGN(const Ref<SharedMemory> shared, SharedMemory::describe(device, desc));
   auto buffer = makeRef<Buffer>(device, desc);
+  if (shared) {
+    TRY(buffer->acquire(shared->estimate(desc.size),
+                        [&](vk::Heaps) { return buffer->placeIn(*shared); }));
+    TRY(shared->finishCreation(*buffer));
+    return buffer;
+  }
   buffer->hasMirror_ = (desc.usage & WGPUBufferUsage_MapRead) &&
                        device.adapter().instance().lendsMappingsOf(desc.size);
   TRY(buffer->acquire(buffer->hasMirror_ ? 2 * desc.size : desc.size, [&](vk::Heaps heaps) {
@@ -74,6 +81,23 @@ Buffer::Buffer(Device& device, const WGPUBufferDescriptor& desc)
 
 Buffer::~Buffer() { freeNow(); }
 
+// WebGPU lets an empty vertex or index range start at the very end. Vulkan wants a byte there.
+void Buffer::choosePadding(uint64_t availableSize) {
+  if (usage_ & kFetched) {
+    const uint64_t most = std::min(availableSize, device().adapter().limits().maxBufferSize);
+    padding_ = static_cast<uint8_t>(std::min<uint64_t>(4, most - size_));
+  }
+}
+
+Result<vk::Allocation> Buffer::placeIn(SharedMemory& shared) {
+  choosePadding(shared.availableSize());
+  TRY_ASSIGN(const vk::BufferRange range, shared.makeBuffer(paddedSize()));
+  isInHostMemory_ = shared.origin() == SharedMemory::Origin::Host;
+  shared_ = &shared;
+  raw_.emplace(range);
+  return range.allocation;
+}
+
 Result<vk::Allocation> Buffer::allocate(bool mappedAtCreation, vk::Heaps heaps) {
   // Buffers share the VkBuffer of their block of memory where they can. One needs its own if only
   // the end of a VkBuffer bounds what the GPU reads (Vulkan, "Robust Buffer Access 2"), or if a
@@ -84,11 +108,7 @@ Result<vk::Allocation> Buffer::allocate(bool mappedAtCreation, vk::Heaps heaps) 
       ((usage_ & kFetched) && vulkan.workarounds.separateFetchedBuffers) ||
       (vulkan.wantsLabels && !label().empty());
   const auto sharing = needsOwn ? vk::Sharing::OwnBuffer : vk::Sharing::Shared;
-  // WebGPU lets an empty vertex or index range start at the very end. Vulkan wants a byte there.
-  if (usage_ & kFetched) {
-    padding_ = static_cast<uint8_t>(
-        std::min<uint64_t>(4, device().adapter().limits().maxBufferSize - size_));
-  }
+  choosePadding(UINT64_MAX);
   const bool lends = mapping_ && device().adapter().instance().lendsMappingsOf(size_);
   const vk::MemoryUse use = hasMirror_ ? vk::MemoryUse::Device : memoryUse(usage_);
   TRY_ASSIGN(const vk::BufferRange range,
@@ -121,10 +141,11 @@ Result<vk::Allocation> Buffer::allocate(bool mappedAtCreation, vk::Heaps heaps) 
 
 void Buffer::freeHandles() noexcept {
   raw_.dispose([&](const vk::BufferRange& range) {
-    if (!lendable_ || hasMirror_) {
+    if (!shared_ && (!lendable_ || hasMirror_)) {
       device().free(range);
     }
     lendable_ = nullptr;
+    shared_ = nullptr;
   });
 }
 

@@ -13,6 +13,7 @@
 #include "device/resource.h"
 #include "resources/buffer_usages.h"
 #include "resources/mapping.h"
+#include "resources/shared_memory.h"
 
 namespace skua {
 
@@ -36,6 +37,9 @@ class Buffer final : public Resource {
   uint64_t paddedSize() const { return size_ + padding_; }
   WGPUBufferUsage usage() const { return usage_; }
   bool isMappable() const { return usage_ & (WGPUBufferUsage_MapRead | WGPUBufferUsage_MapWrite); }
+  // Whether the CPU may read what the GPU writes to it.
+  bool isSeenByHost() const { return isMappable() || isInHostMemory_; }
+  bool isInHostMemory() const { return isInHostMemory_; }
   // Whether passes can read the buffer and none can write it. Copies may still write it.
   bool isReadOnlyInPasses() const {
     return !(usage_ & kWrittenByPasses) && (usage_ & kReadByPasses);
@@ -45,6 +49,8 @@ class Buffer final : public Resource {
   // What a buffer that lends its mappings (mapping.h) maps, or else null. It is the buffer's own
   // memory or its mirror. Call this only after raw() has given a range in the same guard.
   Staging* lendable(const SnatchGuard&) const { return lendable_.get(); }
+  // Null unless it is shared. The same holds for calling this.
+  SharedMemory* shared(const SnatchGuard&) const { return shared_.get(); }
   bool hasMirror() const { return hasMirror_; }
   // For prefetching the 32 bytes that have isAlwaysReady() and the place that raw() gives.
   const void* addressOfState() const { return &isAlwaysReady_; }
@@ -69,7 +75,9 @@ class Buffer final : public Resource {
   }
 
  private:
+  void choosePadding(uint64_t availableSize);
   Result<vk::Allocation> allocate(bool mappedAtCreation, vk::Heaps heaps);
+  Result<vk::Allocation> placeIn(SharedMemory& shared);
 
   bool snatch() noexcept override { return raw_.snatch(); }
   void freeHandles() noexcept override;
@@ -81,10 +89,13 @@ class Buffer final : public Resource {
   std::atomic<bool> isAlwaysReady_{false};
   bool isInitialised_ = false;
   bool hasMirror_ = false;
+  bool isInHostMemory_ = false;
   uint8_t padding_ = 0;
   Snatchable<vk::BufferRange> raw_;
   const std::unique_ptr<Mapping> mapping_;
-  Ref<Staging> lendable_;  // It goes with `raw_`.
+  // These two go with `raw_`.
+  Ref<Staging> lendable_;
+  Ref<SharedMemory> shared_;
 };
 
 SKUA_COLD Error missingUsage(const Buffer& buffer, WGPUBufferUsage usage);
@@ -103,15 +114,16 @@ inline Result<> validateRange(const Buffer& buffer, uint64_t offset, uint64_t si
   return {};
 }
 
-// The buffer's memory, if it is neither destroyed nor mapped. destroy() snatches first and then
-// unmaps under the lock. So a destroy() that this function misses still aborts any map that the
-// caller starts under the same lock.
+// The buffer's memory, if it has access and is neither destroyed nor mapped. destroy() snatches
+// first and then unmaps under the lock. So a destroy() that this function misses still aborts any
+// map that the caller starts under the same lock.
 inline Result<const vk::BufferRange*> availableRange(const Buffer& buffer, const SnatchGuard& guard,
                                                      const QueueStateLock& lock) {
   const vk::BufferRange* raw = buffer.raw(guard);
   if (!raw) {
     return destroyedError(buffer);
   }
+  TRY(validateAccess(buffer));
   const WGPUBufferMapState state = buffer.mapState(lock);
   REQUIRE(state == WGPUBufferMapState_Unmapped, "{} {}", buffer,
           state == WGPUBufferMapState_Mapped ? "is mapped" : "has a map pending");

@@ -101,6 +101,7 @@ Result<Serial> beginMap(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint6
           mapModeText(mode), mapModeText(WGPUMapMode_Read), mapModeText(WGPUMapMode_Write));
   TRY(validateUse(buffer.device(), &buffer, "the buffer",
                   mode == WGPUMapMode_Read ? WGPUBufferUsage_MapRead : WGPUBufferUsage_MapWrite));
+  REQUIRE(!buffer.isInHostMemory(), "{} is the program's own memory, and cannot be mapped", buffer);
   size = orRest(size, offset, buffer.size());
   TRY_WITHIN(validateMapAlignment(offset, size), "mapping {} bytes of {} for {}", size, buffer,
              mapModeText(mode));

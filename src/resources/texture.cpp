@@ -152,9 +152,14 @@ Ref<Texture> Texture::describe(Device& device, const WGPUTextureDescriptor& desc
 
 Result<Ref<Texture>> Texture::create(Device& device, const WGPUTextureDescriptor& desc) {
   TRY(validate(device, desc));
+  TRY_ASSIGN(const Ref<SharedMemory> shared, SharedMemory::describe(device, desc));
   Ref<Texture> texture = describe(device, desc);
-  TRY(texture->acquire(texture->estimatedBytes(),
-                       [&](vk::Heaps heaps) { return texture->allocate(heaps); }));
+  const uint64_t estimate = texture->estimatedBytes();
+  TRY(texture->acquire(shared ? shared->estimate(estimate) : estimate,
+                       [&](vk::Heaps heaps) { return texture->allocate(heaps, shared.get()); }));
+  if (shared) {
+    TRY(shared->finishCreation(*texture));
+  }
   return texture;
 }
 
@@ -194,7 +199,7 @@ bool Texture::suitsClearsByDispatch() const {
              kFewestBytesClearedByDispatch;
 }
 
-VkImageUsageFlags Texture::imageUsage() const {
+VkImageUsageFlags Texture::neededUsage() const {
   // Any texture may have to be cleared, except a transient one, whose contents nothing ever needs.
   const bool isLazy = (usage_ & WGPUTextureUsage_TransientAttachment) &&
                       vk::hasLazyType(device().vulkan().physical.memory);
@@ -204,10 +209,11 @@ VkImageUsageFlags Texture::imageUsage() const {
          (canBeClearedByDispatch_ ? VK_IMAGE_USAGE_STORAGE_BIT : 0);
 }
 
-Result<vk::Allocation> Texture::allocate(vk::Heaps heaps) {
-  canBePatched_ = device().vulkan().physical.workarounds.patchTextures &&
+// An importer makes its image from the descriptor too, so a shared one has no usage of Skua's own.
+Result<vk::Allocation> Texture::allocate(vk::Heaps heaps, SharedMemory* shared) {
+  canBePatched_ = !shared && device().vulkan().physical.workarounds.patchTextures &&
                   (usage_ & WGPUTextureUsage_CopyDst) && format_->isColor() && sampleCount_ == 1;
-  canBeClearedByDispatch_ = suitsClearsByDispatch();
+  canBeClearedByDispatch_ = !shared && suitsClearsByDispatch();
   if (canBeClearedByDispatch_) {
     restingLayout_ = VK_IMAGE_LAYOUT_GENERAL;
   }
@@ -231,7 +237,7 @@ Result<vk::Allocation> Texture::allocate(vk::Heaps heaps) {
       .sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO,
       .viewFormatCount = 2,
       .pViewFormats = formats};
-  const VkImageCreateInfo info{
+  VkImageCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .pNext = hasTwoFormats ? &formatList : nullptr,
       .flags = flags,
@@ -242,10 +248,21 @@ Result<vk::Allocation> Texture::allocate(vk::Heaps heaps) {
       .arrayLayers = arrayLayerCount(),
       .samples = static_cast<VkSampleCountFlagBits>(sampleCount_),
       .tiling = VK_IMAGE_TILING_OPTIMAL,
-      .usage = imageUsage()};
-  TRY_ASSIGN(const vk::Image image, device().allocator().createImage(info, heaps));
-  raw_.emplace(image);
+      .usage = neededUsage()};
+  TRY_ASSIGN(const vk::Image image,
+             shared ? shared->makeImage(info) : device().allocator().createImage(info, heaps));
+  imageUsage_ = info.usage;
+  imageFlags_ = info.flags;
+  shared_ = shared;
+  raw_.emplace(image, shared);
   return image.allocation;
+}
+
+Result<> Texture::validateShareable() const {
+  REQUIRE(imageUsage_ != 0, "{} belongs to a surface, and so is the window's to share", *this);
+  REQUIRE(!(usage_ & WGPUTextureUsage_TransientAttachment),
+          "{} is transient, and has no contents to share", *this);
+  return {};
 }
 
 uint64_t Texture::estimatedBytes() const {

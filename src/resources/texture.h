@@ -7,6 +7,7 @@
 
 #include "device/queue_base.h"
 #include "device/resource.h"
+#include "resources/shared_memory.h"
 #include "resources/subresource_set.h"
 #include "vulkan/formats.h"
 #include "vulkan/image_views.h"
@@ -80,6 +81,13 @@ class Texture final : public Resource {
   VkImageLayout layoutFor(Usage usage) const;
 
   const RawTexture* raw(const SnatchGuard& guard) const { return raw_.get(guard); }
+  // Null unless it is shared. Call this only after raw() has given an image in the same guard.
+  SharedMemory* shared(const SnatchGuard&) const { return shared_; }
+
+  // The rule for handing it over and for borrowing its image, and what that image was made with.
+  Result<> validateShareable() const;
+  VkImageUsageFlags imageUsage() const { return imageUsage_; }
+  VkImageCreateFlags imageFlags() const { return imageFlags_; }
 
   // `raw` is this texture's. The user gives the view back to the device's ImageViews, and keeps the
   // texture alive until then.
@@ -90,8 +98,8 @@ class Texture final : public Resource {
  private:
   static Ref<Texture> describe(Device& device, const WGPUTextureDescriptor& desc);
   bool suitsClearsByDispatch() const;
-  VkImageUsageFlags imageUsage() const;
-  Result<vk::Allocation> allocate(vk::Heaps heaps);
+  VkImageUsageFlags neededUsage() const;
+  Result<vk::Allocation> allocate(vk::Heaps heaps, SharedMemory* shared);
   uint64_t estimatedBytes() const;
 
   bool snatch() noexcept override { return raw_.snatch(); }
@@ -106,10 +114,13 @@ class Texture final : public Resource {
   const uint32_t sampleCount_;
   const vk::Format* const format_;
   VkImageLayout restingLayout_;
+  VkImageUsageFlags imageUsage_ = 0;  // A surface's texture leaves these two at 0.
+  VkImageCreateFlags imageFlags_ = 0;
   bool viewableAsSrgbPair_ = false;
   bool canBePatched_ = false;
   bool canBeClearedByDispatch_ = false;
   Snatchable<RawTexture> raw_;
+  SharedMemory* shared_ = nullptr;  // The loan of `raw_`.
   mutable vk::ImageViews::Table imageViews_;
   TextureContents contents_;
 };

@@ -69,6 +69,11 @@ WGPUTextureDescriptor SwapchainSettings::textureDescriptor() const {
 Swapchain::~Swapchain() {
   const vk::Device& vulkan = device_->vulkan();
   retire();
+  if (!isIdle()) {
+    // The window may close next, so this cannot be left for later. Losing the device ends the wait.
+    Result<> isFree = catchingOutOfMemory([&] { return device_->queue().awaitFences(UINT64_MAX); });
+    if (!isFree) device_->fail(isFree.takeError().within("releasing a surface"));
+  }
   if (awaitsFence_) vulkan.waitForFence(fence_);
   while (loans_ != 0) device_->timeline().makeProgress();
 

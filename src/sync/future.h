@@ -24,7 +24,8 @@ namespace skua {
 // The number of a submission to a queue. The first is 1.
 using Serial = uint64_t;
 
-// A queue's timeline, as the future table sees it. It lives as long as its owner.
+// A queue's timeline or a device's fence watcher, as the future table sees it. It lives as long as
+// its owner.
 class FutureSource : public ListNode<FutureSource> {
  public:
   void addRef() const { owner_.addRef(); }
@@ -59,7 +60,8 @@ enum class FutureKind : uint8_t {
   Map,       // A serial of a queue.
   WorkDone,  // The same, and it is delivered after every earlier future of that queue.
   Lost,      // The loss of a device. A timed wait may list it beside any other kind.
-  User,      // A call from the program. A timed wait may list it beside any other kind too.
+  Fence,     // A value of a shared fence. The same holds for it.
+  User,      // A call from the program. The same holds for it.
 };
 
 // Tags for the three lists that a future can be in at once.
@@ -127,9 +129,25 @@ class Callback {
   // With no callback, or one that throws, the result is zero.
   template <typename... Args>
   auto operator()(Args... args) const noexcept {
+    if (!info_.callback) {
+      return decltype(info_.callback(args..., nullptr, nullptr))();
+    }
+    const CallbackScope scope;
+    return call(args...);
+  }
+
+  // For a callback that must not call WebGPU, and so may run under a lock or inside any call.
+  template <typename... Args>
+  void callInPlace(Args... args) const noexcept {
+    const HostFloatScope floats;
+    call(args...);
+  }
+
+ private:
+  template <typename... Args>
+  auto call(Args... args) const noexcept {
     using Value = decltype(info_.callback(args..., nullptr, nullptr));
     if (info_.callback) {
-      const CallbackScope scope;
       try {
         return info_.callback(args..., info_.userdata1, info_.userdata2);
       } catch (const std::exception& exception) {
@@ -141,7 +159,6 @@ class Callback {
     return Value();
   }
 
- private:
   Info info_;
 };
 

@@ -26,6 +26,7 @@ TraceNames traceNamesOf(FutureKind kind) {
     case FutureKind::Map: return {"map callback", "wait for map"};
     case FutureKind::WorkDone: return {"work done callback", "wait for work done"};
     case FutureKind::Lost: return {"device lost callback", "wait for device loss"};
+    case FutureKind::Fence: return {"fence callback", "wait for fence"};
     case FutureKind::User: return {"user callback", "wait for user future"};
     case FutureKind::Cpu: break;
   }
@@ -269,7 +270,8 @@ Result<> FutureTable::gather(Wait& wait, bool allowMixed) {
       wait.addSource(future->source_, future->serial_);
     }
     wait.hasPending |= future->state_ == Future::State::Pending;
-    if (future->source_ || future->kind_ == FutureKind::Cpu) {
+    if (future->kind_ == FutureKind::Cpu ||
+        (future->source_ && future->kind_ != FutureKind::Fence)) {
       isMixed |= onlySource && *onlySource != future->source_;
       onlySource = future->source_;
     }

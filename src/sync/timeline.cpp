@@ -214,11 +214,7 @@ void Timeline::waitFor(Serial serial, Nanoseconds timeout) noexcept {
   if (serial > completed() && !isAbandoned()) {
     checkNoLockHeld();
     serial = signalledFor(serial);
-    const VkSemaphoreWaitInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
-                                   .semaphoreCount = 1,
-                                   .pSemaphores = &semaphore_,
-                                   .pValues = &serial};
-    const VkResult result = device_.fn.WaitSemaphores(device_.handle, &info, timeout);
+    const VkResult result = device_.waitForSemaphore(semaphore_, serial, timeout);
     if (result < VK_SUCCESS) {
       fail(result, "vkWaitSemaphores");
     } else if (result == VK_SUCCESS && returned_ < serial) {

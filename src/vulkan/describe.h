@@ -12,6 +12,9 @@ inline bool hasAll(VkFlags flags, VkFlags wanted) { return (flags & wanted) == w
 Result<> chooseDepthStencilFormats(const InstanceFunctions& fn, PhysicalDevice& device);
 FeatureSet findFeatures(const InstanceFunctions& fn, const PhysicalDevice& device);
 
+// describe_sharing.cpp
+ExternalHandles findExternalHandles(const InstanceFunctions& fn, const PhysicalDevice& device);
+
 // describe_matrices.cpp
 Result<std::vector<WGPUSkuaSubgroupMatrixConfig>> findSubgroupMatrixConfigs(
     const InstanceFunctions& fn, const PhysicalDevice& device);

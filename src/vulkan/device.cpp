@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/mutex.h"
 #include "trace/escape.h"
+#include "vulkan/enumerate.h"
 #include "vulkan/portability.h"
 
 namespace skua::vk {
@@ -34,9 +35,16 @@ std::string toDebugName(std::string_view label) {
 }
 
 Result<std::unique_ptr<Device>> Device::create(Ref<Instance> instance,
-                                               const PhysicalDevice& physical) {
+                                               const PhysicalDevice& physical,
+                                               std::span<const std::string> programsExtensions) {
   auto device = std::make_unique<Device>(std::move(instance), physical);
   const InstanceFunctions& instanceFn = device->instance->fn;
+
+  std::vector<const char*> extensions = physical.extensions;
+  if (!programsExtensions.empty()) {
+    TRY_ASSIGN(const auto offered, enumerateExtensions(instanceFn, physical.handle));
+    TRY_ASSIGN(extensions, withExtensions(extensions, programsExtensions, offered));
+  }
 
   const float priority = 1;
   const VkDeviceQueueCreateInfo queueInfo = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -51,8 +59,8 @@ Result<std::unique_ptr<Device>> Device::create(Ref<Instance> instance,
           enablePortableSubset(instanceFn, physical, subset, enableFeatures(physical, features)),
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queueInfo,
-      .enabledExtensionCount = static_cast<uint32_t>(physical.extensions.size()),
-      .ppEnabledExtensionNames = physical.extensions.data()};
+      .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+      .ppEnabledExtensionNames = extensions.data()};
   VkDevice handle = VK_NULL_HANDLE;
   TRY(check(instanceFn.CreateDevice(physical.handle, &info, nullptr, &handle), "vkCreateDevice"));
 
@@ -80,6 +88,15 @@ void Device::waitForQueue() const noexcept {
 
 void Device::waitForFence(VkFence fence) const noexcept {
   waitDespiteLackOfMemory([&] { return fn.WaitForFences(handle, 1, &fence, VK_TRUE, UINT64_MAX); });
+}
+
+VkResult Device::waitForSemaphore(VkSemaphore semaphore, uint64_t value,
+                                  Nanoseconds timeout) const noexcept {
+  const VkSemaphoreWaitInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                 .semaphoreCount = 1,
+                                 .pSemaphores = &semaphore,
+                                 .pValues = &value};
+  return fn.WaitSemaphores(handle, &info, timeout);
 }
 
 void Device::setName(VkObjectType type, const void* object, std::string_view name) const {

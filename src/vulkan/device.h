@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "base/clock.h"
 #include "base/ref.h"
 #include "base/result.h"
 #include "trace/trace.h"
@@ -20,8 +21,9 @@ std::string toDebugName(std::string_view label);
 class Device {
  public:
   // `physical` is one of the instance's devices. Every feature that it has is enabled.
-  static Result<std::unique_ptr<Device>> create(Ref<Instance> instance,
-                                                const PhysicalDevice& physical);
+  static Result<std::unique_ptr<Device>> create(
+      Ref<Instance> instance, const PhysicalDevice& physical,
+      std::span<const std::string> programsExtensions = {});
 
   Device(Ref<Instance> instance, const PhysicalDevice& physical);
   Device(const Device&) = delete;
@@ -33,6 +35,10 @@ class Device {
   // memory even to wait, and is then asked again for a good while.
   void waitForQueue() const noexcept;  // With the queue's lock.
   void waitForFence(VkFence fence) const noexcept;
+
+  // VK_SUCCESS once a timeline semaphore has reached `value`, and VK_TIMEOUT or an error if not.
+  VkResult waitForSemaphore(VkSemaphore semaphore, uint64_t value,
+                            Nanoseconds timeout) const noexcept;
 
   // Gives an object a name for debuggers, or with an empty one takes it away. Needs `wantsLabels`.
   void setName(VkObjectType type, const void* object, std::string_view name) const;

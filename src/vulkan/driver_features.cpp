@@ -49,10 +49,7 @@ Result<bool> layerPredatesMatrices(const InstanceFunctions& fn, VkPhysicalDevice
 
 Result<> findExtensions(const InstanceFunctions& fn, ExtensionNames ofInstance,
                         PhysicalDevice& device) {
-  TRY_ASSIGN(const auto offered,
-             enumerate<VkExtensionProperties>("vkEnumerateDeviceExtensionProperties",
-                                              fn.EnumerateDeviceExtensionProperties, device.handle,
-                                              nullptr));
+  TRY_ASSIGN(const auto offered, enumerateExtensions(fn, device.handle));
   for (const DriverExtension& extension : kDriverExtensions) {
     bool isUsable = hasExtension(offered, extension.name) &&
                     (!extension.after || isListed(ofInstance, extension.after) ||

@@ -70,6 +70,9 @@ struct Capabilities {
   bool calibratedTimestamps = false;
   bool swapchain = false;
   bool swapchainMutableFormat = false;
+  bool externalMemoryFd = false;
+  bool externalMemoryHost = false;
+  bool externalSemaphoreFd = false;
 };
 
 struct DriverExtension {
@@ -94,6 +97,9 @@ inline constexpr DriverExtension kDriverExtensions[] = {
   {"VK_KHR_swapchain", "VK_KHR_surface", &Capabilities::swapchain, false},
   {"VK_KHR_swapchain_mutable_format", "VK_KHR_swapchain", &Capabilities::swapchainMutableFormat, false},
   {"VK_KHR_cooperative_matrix", nullptr, nullptr, false},
+  {"VK_KHR_external_memory_fd", nullptr, &Capabilities::externalMemoryFd, false},
+  {"VK_EXT_external_memory_host", nullptr, &Capabilities::externalMemoryHost, false},
+  {"VK_KHR_external_semaphore_fd", nullptr, &Capabilities::externalSemaphoreFd, false},
 };
 
 struct DriverFeatures {
@@ -186,6 +192,7 @@ struct DriverProperties {
   VkPhysicalDeviceVulkan13Properties v13 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
   VkPhysicalDeviceRobustness2PropertiesEXT robustness2 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_PROPERTIES_EXT};
   VkPhysicalDeviceCooperativeMatrixPropertiesKHR cooperativeMatrix = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_PROPERTIES_KHR};
+  VkPhysicalDeviceExternalMemoryHostPropertiesEXT externalMemoryHost = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
 
   // Calls visit(link, extension) for each struct that can be chained to `core`. The
   // extension is null for a struct of Vulkan's core.
@@ -196,6 +203,7 @@ struct DriverProperties {
     visit(v13, nullptr);
     visit(robustness2, "VK_EXT_robustness2");
     visit(cooperativeMatrix, "VK_KHR_cooperative_matrix");
+    visit(externalMemoryHost, "VK_EXT_external_memory_host");
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,6 +39,22 @@ Result<std::vector<Item>> enumerate(const char* call, Function function, Args...
 inline bool hasExtension(std::span<const VkExtensionProperties> list, std::string_view name) {
   return std::any_of(list.begin(), list.end(),
                      [&](const VkExtensionProperties& item) { return item.extensionName == name; });
+}
+
+inline auto enumerateExtensions(const InstanceFunctions& fn, VkPhysicalDevice device) {
+  return enumerate<VkExtensionProperties>("vkEnumerateDeviceExtensionProperties",
+                                          fn.EnumerateDeviceExtensionProperties, device, nullptr);
+}
+
+// Skua's own extensions, and those that the program has asked for, each once.
+inline Result<std::vector<const char*>> withExtensions(
+    std::vector<const char*> own, std::span<const std::string> more,
+    const std::vector<VkExtensionProperties>& offered) {
+  for (const std::string& name : more) {
+    REQUIRE(hasExtension(offered, name), "the driver lacks the Vulkan extension \"{}\"", name);
+    if (std::find(own.begin(), own.end(), name) == own.end()) own.push_back(name.c_str());
+  }
+  return own;
 }
 
 }  // namespace skua::vk

@@ -6,16 +6,23 @@
 // Vulkan's headers define the name of each extension, so a misspelt one fails here.
 static_assert(VK_EXT_calibrated_timestamps);
 static_assert(VK_EXT_extended_dynamic_state3);
+static_assert(VK_EXT_external_memory_host);
 static_assert(VK_EXT_memory_budget);
 static_assert(VK_EXT_robustness2);
 static_assert(VK_KHR_cooperative_matrix);
+static_assert(VK_KHR_external_memory_fd);
+static_assert(VK_KHR_external_semaphore_fd);
 static_assert(VK_KHR_surface);
 static_assert(VK_KHR_swapchain);
 static_assert(VK_KHR_swapchain_mutable_format);
 
 namespace skua::vk {
 
-// describe_features.cpp defines these conditions.
+// The files describe_*.cpp define these conditions.
+bool importsHostMemory(const PhysicalDevice& device);
+bool sharesMemoryByDescriptor(const PhysicalDevice& device);
+bool sharesSemaphoresByDescriptor(const PhysicalDevice& device);
+bool sharesSyncFiles(const PhysicalDevice& device);
 bool supportsLongMultiDraws(const PhysicalDevice& device);
 bool supportsRequiredSubgroupSize(const PhysicalDevice& device);
 bool supportsStatisticsQueries(const PhysicalDevice& device);
@@ -149,6 +156,26 @@ constexpr FeatureRow kFeatureRows[] = {
      return device.capabilities.shaderInt64 && device.capabilities.shaderBufferInt64Atomics;
    },
    .wgslExtension = wgsl::Extension::AtomicVec2uMinMax,
+  },
+  {.name = WGPUFeatureName_SkuaSharedMemoryFD,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.externalMemoryFd && sharesMemoryByDescriptor(device);
+   },
+  },
+  {.name = WGPUFeatureName_SkuaHostMemory,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.externalMemoryHost && importsHostMemory(device);
+   },
+  },
+  {.name = WGPUFeatureName_SkuaSharedFenceFD,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.externalSemaphoreFd && sharesSemaphoresByDescriptor(device);
+   },
+  },
+  {.name = WGPUFeatureName_SkuaSyncFD,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.externalSemaphoreFd && sharesSyncFiles(device);
+   },
   },
 };
 

@@ -28,6 +28,7 @@ std::string_view toText(VkResult result) {
     NAME(VK_ERROR_FRAGMENTED_POOL);
     NAME(VK_ERROR_UNKNOWN);
     NAME(VK_ERROR_OUT_OF_POOL_MEMORY);
+    NAME(VK_ERROR_INVALID_EXTERNAL_HANDLE);
     NAME(VK_ERROR_FRAGMENTATION);
     NAME(VK_ERROR_SURFACE_LOST_KHR);
     NAME(VK_ERROR_NATIVE_WINDOW_IN_USE_KHR);
@@ -119,6 +120,10 @@ Error failure(VkResult result, const char* call) {
       return makeError(ErrorKind::OutOfMemory, "{} failed with {}", call, result);
     case VK_ERROR_DEVICE_LOST:
       return makeError(ErrorKind::DeviceLost, "{} failed with {}", call, result);
+    case VK_ERROR_INVALID_EXTERNAL_HANDLE:
+      return makeError(ErrorKind::Validation,
+                       "the driver cannot import what it was given: {} failed with {}", call,
+                       result);
     default: return makeError(ErrorKind::Internal, "{} failed with {}", call, result);
   }
 }

@@ -26,9 +26,12 @@
   X(EnumeratePhysicalDevices)                        \
   X(GetDeviceProcAddr)                               \
   X(GetPhysicalDeviceCooperativeMatrixPropertiesKHR) \
+  X(GetPhysicalDeviceExternalBufferProperties)       \
+  X(GetPhysicalDeviceExternalSemaphoreProperties)    \
   X(GetPhysicalDeviceFeatures2)                      \
   X(GetPhysicalDeviceFormatProperties)               \
   X(GetPhysicalDeviceImageFormatProperties)          \
+  X(GetPhysicalDeviceImageFormatProperties2)         \
   X(GetPhysicalDeviceMemoryProperties2)              \
   X(GetPhysicalDeviceProperties)                     \
   X(GetPhysicalDeviceProperties2)                    \
@@ -142,9 +145,13 @@
   X(GetDeviceBufferMemoryRequirements) \
   X(GetDeviceQueue)                    \
   X(GetImageMemoryRequirements2)       \
+  X(GetMemoryFdKHR)                    \
+  X(GetMemoryHostPointerPropertiesEXT) \
   X(GetPipelineCacheData)              \
   X(GetSemaphoreCounterValue)          \
+  X(GetSemaphoreFdKHR)                 \
   X(GetSwapchainImagesKHR)             \
+  X(ImportSemaphoreFdKHR)              \
   X(InvalidateMappedMemoryRanges)      \
   X(MapMemory)                         \
   X(QueuePresentKHR)                   \
@@ -154,6 +161,7 @@
   X(ResetCommandPool)                  \
   X(ResetFences)                       \
   X(SetDebugUtilsObjectNameEXT)        \
+  X(SignalSemaphore)                   \
   X(UpdateDescriptorSetWithTemplate)   \
   X(WaitForFences)                     \
   X(WaitSemaphores)
@@ -233,7 +241,8 @@ PFN_vkVoidFunction loadFunction(const LoaderFunctions& loader, VkInstance instan
 using Interceptor = PFN_vkVoidFunction (*)(const char* name, PFN_vkVoidFunction real);
 void setInterceptor(Interceptor interceptor);
 
-// The out-of-memory, device-lost or internal error for a failure of the Vulkan function `call`.
+// The error for a failure of the Vulkan function `call`. It is a validation error only if the
+// driver refuses a handle or an address that came from the program.
 Error failure(VkResult result, const char* call);
 
 // Succeeds on VK_SUCCESS and on the other codes that are no error, such as VK_TIMEOUT.

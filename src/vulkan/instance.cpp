@@ -34,10 +34,10 @@ void keepCodeLoaded() {
 
 }  // namespace
 
-Result<Ref<Instance>> Instance::create() {
+Result<Ref<Instance>> Instance::create(std::span<const std::string> programsExtensions) {
   Ref<Instance> instance = makeRef<Instance>();
   TRY_ASSIGN(instance->loader, loadFunctions());
-  TRY(instance->createHandle());
+  TRY(instance->createHandle(programsExtensions));
   keepCodeLoaded();
   TRY(instance->findDevices());
   if (instance->hasTool(instance->physicalDevices.front())) noteFragileAtExit();
@@ -59,7 +59,7 @@ bool Instance::hasTool(const PhysicalDevice& physical) const {
          reportsTool(fn.GetPhysicalDeviceToolPropertiesEXT);
 }
 
-Result<> Instance::createHandle() {
+Result<> Instance::createHandle(std::span<const std::string> programsExtensions) {
   TRY_ASSIGN(const auto offered, enumerate<VkExtensionProperties>(
                                      "vkEnumerateInstanceExtensionProperties",
                                      loader.EnumerateInstanceExtensionProperties, nullptr));
@@ -81,15 +81,15 @@ Result<> Instance::createHandle() {
                                           ? VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR
                                           : 0;
 
+  TRY_ASSIGN(const auto all, withExtensions(enabledExtensions_, programsExtensions, offered));
   const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                          .pEngineName = "Skua",
                                          .apiVersion = VK_API_VERSION_1_3};
-  const VkInstanceCreateInfo info = {
-      .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-      .flags = flags,
-      .pApplicationInfo = &application,
-      .enabledExtensionCount = static_cast<uint32_t>(enabledExtensions_.size()),
-      .ppEnabledExtensionNames = enabledExtensions_.data()};
+  const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                     .flags = flags,
+                                     .pApplicationInfo = &application,
+                                     .enabledExtensionCount = static_cast<uint32_t>(all.size()),
+                                     .ppEnabledExtensionNames = all.data()};
   VkInstance created = VK_NULL_HANDLE;
   const VkResult result = loader.CreateInstance(&info, nullptr, &created);
   REQUIRE(result != VK_ERROR_INCOMPATIBLE_DRIVER, "no Vulkan driver was found; {}", driverAdvice());

@@ -15,7 +15,7 @@ namespace skua::vk {
 class Instance final : public RefCounted {
  public:
   // Fails, saying what to install, unless there is at least one usable device.
-  static Result<Ref<Instance>> create();
+  static Result<Ref<Instance>> create(std::span<const std::string> programsExtensions = {});
   ~Instance() override;
 
   // Whether a tool, such as a debugger or a validation layer, sees the calls for a device.
@@ -40,7 +40,7 @@ class Instance final : public RefCounted {
   std::vector<std::string> refusedGpus;         // Why each of the other GPUs cannot be used.
 
  private:
-  Result<> createHandle();
+  Result<> createHandle(std::span<const std::string> programsExtensions);
   Result<> findDevices();
 
   std::vector<const char*> enabledExtensions_;

@@ -8,6 +8,7 @@
 #include "base/math.h"
 #include "base/undo.h"
 #include "vulkan/churn.h"
+#include "vulkan/create_infos.h"
 
 namespace skua::vk {
 
@@ -29,35 +30,6 @@ constexpr uint64_t kMinPreferredDedicatedSize = 4 << 20;
 constexpr uint64_t kKeptShareOfHeap = 4;
 
 constexpr int kFillByte = 0xA5;
-
-VkBufferCreateInfo bufferInfo(uint64_t size) {
-  return {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-          .size = size,
-          .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                   VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                   VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
-                   VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT};
-}
-
-// Adapters offer only what the driver can do for the most part, but Vulkan promises less than
-// WebGPU for some images, such as those of integers with four samples.
-Result<> checkSupport(const Device& device, const VkImageCreateInfo& info) {
-  VkImageFormatProperties most = {};
-  const VkResult result = device.instance->fn.GetPhysicalDeviceImageFormatProperties(
-      device.physical.handle, info.format, info.imageType, info.tiling, info.usage, info.flags,
-      &most);
-  if (result != VK_ERROR_FORMAT_NOT_SUPPORTED) {
-    TRY(check(result, "vkGetPhysicalDeviceImageFormatProperties"));
-  }
-  if (result != VK_SUCCESS || !(most.sampleCounts & info.samples) ||
-      info.extent.width > most.maxExtent.width || info.extent.height > most.maxExtent.height ||
-      info.extent.depth > most.maxExtent.depth || info.mipLevels > most.maxMipLevels ||
-      info.arrayLayers > most.maxArrayLayers) {
-    return Error(ErrorKind::Internal,
-                 "the driver cannot make a texture with this format, usage, size and sample count");
-  }
-  return {};
-}
 
 // The whole atoms that hold part of an allocation.
 VkMappedMemoryRange atomsOf(VkDeviceMemory memory, uint64_t offset, uint64_t size) {
@@ -222,7 +194,7 @@ Result<BufferRange> MemoryAllocator::createOwnBuffer(Request request) {
 }
 
 Result<Image> MemoryAllocator::createImage(const VkImageCreateInfo& info, Heaps heaps) {
-  TRY(checkSupport(device_, info));
+  TRY(checkImageSupport(device_, info));
   VkImage handle = VK_NULL_HANDLE;
   TRY(check(device_.fn.CreateImage(device_.handle, &info, nullptr, &handle), "vkCreateImage"));
   Image image = {.image = handle};
@@ -435,19 +407,44 @@ Result<Allocation> MemoryAllocator::allocateFromNewBlock(const Request& request,
   return allocation;
 }
 
+Result<VkDeviceMemory> MemoryAllocator::allocateWhole(const VkMemoryAllocateInfo& info,
+                                                      uint64_t countedSize) {
+  Undo undo([&] {
+    unreserveRoom(info.memoryTypeIndex, countedSize);
+    releaseEmptyBlocks(false);  // For the caller's next try.
+  });
+  TRY(reserveRoom(info.memoryTypeIndex, countedSize));
+  VkDeviceMemory memory = VK_NULL_HANDLE;
+  TRY(check(device_.fn.AllocateMemory(device_.handle, &info, nullptr, &memory),
+            "vkAllocateMemory"));
+  undo.dismiss();
+  traceReserved(static_cast<int64_t>(countedSize));
+  return memory;
+}
+
+void MemoryAllocator::freeWhole(VkDeviceMemory memory, uint32_t type, uint64_t countedSize) {
+  device_.fn.FreeMemory(device_.handle, memory, nullptr);
+  unreserveRoom(type, countedSize);
+  traceReserved(-static_cast<int64_t>(countedSize));
+}
+
+void MemoryAllocator::unreserveRoom(uint32_t type, uint64_t size) {
+  --blockCount_;
+  heapUsage_[device_.physical.memory.memoryTypes[type].heapIndex].fetch_sub(size);
+}
+
 // Counts a block in, even if it does not fit. Past these limits a driver may go on into swap, or do
 // anything at all, where WebGPU wants an error.
-Result<> MemoryAllocator::reserveRoom(MemoryBlock& block, uint64_t size) {
+Result<> MemoryAllocator::reserveRoom(uint32_t type, uint64_t size) {
   const PhysicalDevice& physical = device_.physical;
-  const uint32_t heap = physical.memory.memoryTypes[block.type].heapIndex;
+  const uint32_t heap = physical.memory.memoryTypes[type].heapIndex;
   const uint64_t heapSize = physical.memory.memoryHeaps[heap].size;
   const uint64_t used = heapUsage_[heap].fetch_add(size);
-  block.size = size;
   if (++blockCount_ > physical.properties.limits.maxMemoryAllocationCount) {
     return makeError(ErrorKind::OutOfMemory, "the driver allows only {} allocations of memory",
                      physical.properties.limits.maxMemoryAllocationCount);
   }
-  if (size > physical.maxAllocationSize || used + size > heapSize) {
+  if (size > physical.maxAllocationSize || !fitsIn(used, size, heapSize)) {
     return makeError(ErrorKind::OutOfMemory,
                      "{} more bytes do not fit: the memory heap has {}, of which this device holds "
                      "{}, and one allocation may have {}",
@@ -469,7 +466,8 @@ Result<> MemoryAllocator::obtainMemory(MemoryBlock& block, uint64_t size, VkImag
     size = roundUp(needs.size, kUnit);
   }
 
-  TRY(reserveRoom(block, size));
+  block.size = size;
+  TRY(reserveRoom(block.type, size));
 
   const VkMemoryDedicatedAllocateInfo dedicated = {
       .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .image = image};
@@ -496,10 +494,11 @@ Result<> MemoryAllocator::obtainMemory(MemoryBlock& block, uint64_t size, VkImag
 
 void MemoryAllocator::returnMemory(const MemoryBlock& block) {
   if (block.buffer) device_.fn.DestroyBuffer(device_.handle, block.buffer, nullptr);
-  if (block.memory) device_.fn.FreeMemory(device_.handle, block.memory, nullptr);
-  if (block.size != 0) --blockCount_;
-  heapUsage_[device_.physical.memory.memoryTypes[block.type].heapIndex].fetch_sub(block.size);
-  if (block.memory) traceReserved(-static_cast<int64_t>(block.size));
+  if (block.memory) {
+    freeWhole(block.memory, block.type, block.size);
+  } else if (block.size != 0) {
+    unreserveRoom(block.type, block.size);
+  }
 }
 
 void MemoryAllocator::traceReserved(int64_t change) {

@@ -93,6 +93,11 @@ class MemoryAllocator final : private SparePool {
   bool free(const BufferRange& range);
   bool free(const Image& image);
 
+  // For memory that is shared with others (external_memory.h), and so is never part of a pool. It
+  // takes `countedSize` bytes of its heap.
+  Result<VkDeviceMemory> allocateWhole(const VkMemoryAllocateInfo& info, uint64_t countedSize);
+  void freeWhole(VkDeviceMemory memory, uint32_t type, uint64_t countedSize);
+
   // Gives empty blocks back to the driver, less the reserves and the kept blocks that were used
   // lately.
   void trim();
@@ -117,7 +122,8 @@ class MemoryAllocator final : private SparePool {
   struct NewBlock;
 
   Result<BufferRange> createOwnBuffer(Request request);
-  Result<> reserveRoom(MemoryBlock& block, uint64_t size);
+  Result<> reserveRoom(uint32_t type, uint64_t size);
+  void unreserveRoom(uint32_t type, uint64_t size);
   Result<Allocation> allocate(Request request);
   Result<Allocation> allocateOfType(const Request& request);
   Result<Allocation> allocateFromNewBlock(const Request& request, NewBlock plan);

@@ -85,6 +85,7 @@ Result<PhysicalDevice> PhysicalDevice::describe(const InstanceFunctions& fn,
   TRY(chooseDepthStencilFormats(fn, device));
   TRY(findLimits(device));
   TRY_ASSIGN(device.subgroupMatrixConfigs, findSubgroupMatrixConfigs(fn, device));
+  device.externalHandles = findExternalHandles(fn, device);
   device.features = findFeatures(fn, device);
   if (!device.features.has(WGPUFeatureName_SkuaSubgroupMatrix)) {
     device.subgroupMatrixConfigs.clear();

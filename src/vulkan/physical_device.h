@@ -16,6 +16,14 @@
 
 namespace skua::vk {
 
+// The kinds of handle that the driver takes from elsewhere. But for addresses, it gives them too.
+struct ExternalHandles {
+  bool opaqueMemory = false;
+  bool hostAddresses = false;
+  bool opaqueSemaphores = false;  // Both timeline and binary ones.
+  bool syncFiles = false;
+};
+
 struct PhysicalDevice {
   // Fails, saying what is missing, if the device cannot run WebGPU.
   static Result<PhysicalDevice> describe(const InstanceFunctions& fn, ExtensionNames ofInstance,
@@ -39,6 +47,7 @@ struct PhysicalDevice {
   FeatureSet features;
   WGPULimits limits = {};
   Capabilities capabilities;
+  ExternalHandles externalHandles;
   Workarounds workarounds;
   std::vector<const char*> extensions;  // Those that a Device enables.
 

@@ -335,6 +335,8 @@ std::string_view stringOf(WGPUSkuaObjectType value) {
     case 0xf: return "shader-module";
     case 0x10: return "texture";
     case 0x11: return "texture-view";
+    case 0x12: return "shared-fence";
+    case 0x13: return "borrow";
   }
   return "";
 }

@@ -137,6 +137,8 @@ constexpr Spelling kSpellings[] = {
   {"WGPUSkuaObjectType", "ShaderModule", "'shader-module'"},
   {"WGPUSkuaObjectType", "Texture", "'texture'"},
   {"WGPUSkuaObjectType", "TextureView", "'texture-view'"},
+  {"WGPUSkuaObjectType", "SharedFence", "'shared-fence'"},
+  {"WGPUSkuaObjectType", "Borrow", "'borrow'"},
   {"WGPUSkuaPolygonMode", "Fill", "'fill'"},
   {"WGPUSkuaPolygonMode", "Line", "'line'"},
   {"WGPUSkuaPolygonMode", "Point", "'point'"},

@@ -17,7 +17,7 @@ type GPUSkuaExtended<T> =
   { [Key in keyof T]: GPUSkuaExtended<T[Key]> };
 
 type GPUSkuaBorderColor = 'transparent-black' | 'opaque-black' | 'opaque-white';
-type GPUSkuaObjectType = 'bind-group' | 'bind-group-layout' | 'buffer' | 'command-buffer' | 'command-encoder' | 'compute-pass-encoder' | 'compute-pipeline' | 'pipeline-layout' | 'query-set' | 'render-bundle' | 'render-bundle-encoder' | 'render-pass-encoder' | 'render-pipeline' | 'sampler' | 'shader-module' | 'texture' | 'texture-view';
+type GPUSkuaObjectType = 'bind-group' | 'bind-group-layout' | 'buffer' | 'command-buffer' | 'command-encoder' | 'compute-pass-encoder' | 'compute-pipeline' | 'pipeline-layout' | 'query-set' | 'render-bundle' | 'render-bundle-encoder' | 'render-pass-encoder' | 'render-pipeline' | 'sampler' | 'shader-module' | 'texture' | 'texture-view' | 'shared-fence' | 'borrow';
 type GPUSkuaPolygonMode = 'fill' | 'line' | 'point';
 type GPUSkuaSubgroupMatrixComponentType = 'f32' | 'f16' | 'u32' | 'i32' | 'u8' | 'i8';
 
@@ -93,7 +93,7 @@ interface GPUSkuaMemoryReport {
   driverBudgetBytes: number;
   budgetBytes: number;
   /**
-   * One entry for each object type.
+   * One entry for each object type up to TextureView, and for each later one that has objects.
    */
   tallies: GPUSkuaObjectTally[];
   /**

@@ -183,6 +183,8 @@ exports.SkuaObjectType = new webidl.Enumeration('GPUSkuaObjectType', {
   'shader-module': 15,
   'texture': 16,
   'texture-view': 17,
+  'shared-fence': 18,
+  'borrow': 19,
 });
 
 exports.SkuaPolygonMode = new webidl.Enumeration('GPUSkuaPolygonMode', {
