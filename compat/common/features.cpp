@@ -31,11 +31,12 @@ PeerSet peersOf(WGPUAdapter adapter) {
 PeerSet peersOf(WGPUDevice device) { return core::layerWordOf(device); }
 
 bool isStandard(uint32_t feature) { return feature >> 16 == 0; }
+bool isSkuas(uint32_t feature) { return feature >> 16 == WGPUFeatureName_SkuaHostMemory >> 16; }
 
 template <typename Handle>
 WGPUBool hasFeature(WGPUBool (*coreHas)(Handle, WGPUFeatureName), Handle handle,
                     WGPUFeatureName feature) {
-  if (isStandard(feature)) {
+  if (isStandard(feature) || isSkuas(feature)) {
     return coreHas(handle, feature);
   }
   // Every adapter and device has this feature, so the core's answer says whether the handle is

@@ -1,5 +1,5 @@
 // A peer's own features. Instances, adapters and devices list them in place of Skua's, and a device
-// has just those that it was asked for.
+// has just those that it was asked for. Skua's can still be tested for and required.
 
 #pragma once
 

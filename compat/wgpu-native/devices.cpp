@@ -30,9 +30,13 @@ std::span<const PeerFeature> compat::peerFeatures() {
 
 std::span<const PeerLanguageFeature> compat::peerLanguageFeatures() { return {}; }
 
-// Multi-draws without a count buffer need no feature there.
+// Multi-draws without a count buffer need no feature there. Programs such as wgpu-py make their
+// devices out of the user's sight, and can ask only for what wgpu-native has, so sharing is on too.
 std::span<const WGPUFeatureName> compat::implicitFeatures() {
-  static constexpr WGPUFeatureName kFeatures[] = {WGPUFeatureName_SkuaMultiDrawIndirect};
+  static constexpr WGPUFeatureName kFeatures[] = {
+      WGPUFeatureName_SkuaMultiDrawIndirect, WGPUFeatureName_SkuaSharedMemoryFD,
+      WGPUFeatureName_SkuaHostMemory, WGPUFeatureName_SkuaSharedFenceFD,
+      WGPUFeatureName_SkuaSyncFD};
   return kFeatures;
 }
 
