@@ -1,7 +1,8 @@
 # The drop-in libraries: the whole of libskua, behind a layer that speaks another implementation's
 # dialect. A layer may define a function of webgpu.h again, and call the original as core::<name>.
 
-add_library(skua_compat_common OBJECT common/chain.cpp common/core.cpp common/core_errors.cpp)
+add_library(skua_compat_common OBJECT
+  common/chain.cpp common/core.cpp common/core_errors.cpp common/core_sharing.cpp)
 target_include_directories(skua_compat_common PUBLIC .)
 target_link_libraries(skua_compat_common PUBLIC skua_internal)
 target_compile_definitions(skua_compat_common PUBLIC ${SKUA_EXPORTING})

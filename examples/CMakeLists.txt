@@ -31,6 +31,15 @@ if(NOT WIN32)
 endif()
 add_example(coroutines coroutines.cpp)
 
+# It is no test, since a machine may have CUDA's toolkit and no GPU for it.
+if(LINUX AND NOT CMAKE_CROSSCOMPILING)
+  find_package(CUDAToolkit QUIET)
+endif()
+if(TARGET CUDA::cuda_driver)
+  add_example_program(cuda cuda.c)
+  target_link_libraries(example_cuda PRIVATE CUDA::cuda_driver)
+endif()
+
 include(matmul/Kernels.cmake)
 add_example_program(matmul matmul/main.cpp)
 target_link_libraries(example_matmul PRIVATE matmul_kernels)

@@ -67,14 +67,19 @@ static inline WGPUAdapter requestAdapter(WGPUInstance instance,
   return adapter;
 }
 
-static inline WGPUDevice requestDevice(WGPUInstance instance, WGPUAdapter adapter) {
-  WGPUDeviceDescriptor descriptor = WGPU_DEVICE_DESCRIPTOR_INIT;
+static inline WGPUDevice requestDeviceWith(WGPUInstance instance, WGPUAdapter adapter,
+                                           WGPUDeviceDescriptor descriptor) {
   descriptor.uncapturedErrorCallbackInfo.callback = onError;
   WGPUDevice device = NULL;
   const WGPURequestDeviceCallbackInfo gotDevice = {NULL, WGPUCallbackMode_WaitAnyOnly, onDevice,
                                                    &device, NULL};
   await(instance, wgpuAdapterRequestDevice(adapter, &descriptor, gotDevice));
   return device;
+}
+
+static inline WGPUDevice requestDevice(WGPUInstance instance, WGPUAdapter adapter) {
+  const WGPUDeviceDescriptor descriptor = WGPU_DEVICE_DESCRIPTOR_INIT;
+  return requestDeviceWith(instance, adapter, descriptor);
 }
 
 static inline WGPUDevice createDevice(WGPUInstance instance) {

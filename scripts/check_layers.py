@@ -10,7 +10,8 @@ from pathlib import Path
 # From the bottom up.
 LAYERS = ["base", "wgsl", "trace", "vulkan", "sync", "device", "resources", "pipelines",
           "commands", "queue", "surface", "capi"]
-COMPAT_INTERFACE = ["common/core.h", "common/core.cpp", "common/core_errors.cpp"]
+COMPAT_INTERFACE = ["common/core.h", "common/core.cpp", "common/core_errors.cpp",
+                    "common/core_sharing.cpp"]
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
 

@@ -53,6 +53,15 @@ install_packages() {
     fail "could not install: ${missing[*]}"
 }
 
+# Prints the folder that has cuda.h. Debian's free archive has none, so it comes from conda-forge.
+cuda_headers() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/skua/cuda-headers
+  [[ -d $prefix/targets ]] ||
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+      cuda-cudart-dev_linux-64 >&2
+  echo "$prefix/targets/x86_64-linux/include"
+}
+
 # Puts zig on the PATH. Debian 12 has none, so it comes from conda-forge.
 install_zig() {
   local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/skua/zig

@@ -25,6 +25,14 @@ struct LayerPart final : DevicePart {
   uint64_t word = 0;
 };
 
+Result<> awaitSubmission(Device& device, Serial awaited) {
+  Queue& queue = Queue::of(device);
+  const Serial serial = std::min(awaited, queue.latestSerial());
+  WGPUFutureWaitInfo done{queue.onSerialDone(serial, {.mode = WGPUCallbackMode_WaitAnyOnly})};
+  TRY(device.adapter().instance().waitAny(1, &done, kForever));
+  return {};
+}
+
 }  // namespace
 
 // ---- Running a layer's code ----
@@ -73,6 +81,7 @@ void setLogCallback(WGPUSkuaLogCallback callback, void* code, void* userdata) {
 
 WGPUInstance instanceOf(WGPUAdapter adapter) { return toApi(&fromApi(adapter)->instance()); }
 WGPUAdapter adapterOf(WGPUDevice device) { return toApi(&fromApi(device)->adapter()); }
+WGPUQueue queueOf(WGPUDevice device) { return toApi(&Queue::of(*fromApi(device))); }
 WGPUDevice deviceOf(WGPUQueue queue) { return toApi(&fromApi(queue)->device()); }
 WGPUDevice deviceOf(WGPUBuffer buffer) { return toApi(&fromApi(buffer)->device()); }
 
@@ -253,22 +262,22 @@ void submitNumbered(WGPUQueue queue, size_t commandCount,
 
 uint64_t lastSubmission(WGPUQueue queue) { return fromApi(queue)->lastSubmittedSerial(); }
 
+WGPUStatus awaitQueue(WGPUDevice device, const char* call) noexcept {
+  return capi::run(device, call, [](Device& self) { return awaitSubmission(self, UINT64_MAX); });
+}
+
 bool poll(WGPUDevice device, const char* call, const uint64_t* awaited) noexcept {
   if (isExitingAlone()) {
     return true;  // No more work will complete, and programs poll until the queue is idle.
   }
   auto isIdle = capi::logging(device, call, [&](Device& self) -> Result<bool> {
     const Ref<Device> keepAlive = &self;  // A callback may release it.
-    Instance& instance = self.adapter().instance();
-    Queue& queue = Queue::of(self);
     if (awaited) {
-      const Serial serial = std::min(*awaited, queue.latestSerial());
-      WGPUFutureWaitInfo done{queue.onSerialDone(serial, {.mode = WGPUCallbackMode_WaitAnyOnly})};
-      TRY(instance.waitAny(1, &done, kForever));
+      TRY(awaitSubmission(self, *awaited));
     }
     self.timeline().poll();
-    wgpuInstanceProcessEvents(toApi(&instance));
-    return self.isLost() || self.timeline().completed() >= queue.lastSubmittedSerial();
+    wgpuInstanceProcessEvents(toApi(&self.adapter().instance()));
+    return self.isLost() || self.timeline().completed() >= Queue::of(self).lastSubmittedSerial();
   });
   return isIdle && *isIdle;
 }

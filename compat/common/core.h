@@ -1,6 +1,6 @@
 // All that a drop-in layer needs of Skua beyond skua.h. The "core" is Skua's own library, and a
 // "layer" is the code that makes it speak another implementation's dialect. Only this header and
-// its two source files include anything from src/, which scripts/check_layers.py checks.
+// its three source files include anything from src/, which scripts/check_layers.py checks.
 //
 // `call` is the name of the exported function, for messages and the trace. A handle must not be
 // null unless its function says so.
@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "base/chain_table.h"  // The sizes of the structs that can be chained.
+#include "base/file_descriptor.h"
 #include "base/foreign_names.h"
 
 namespace skua::core {
@@ -61,6 +62,7 @@ void setLogCallback(WGPUSkuaLogCallback callback, void* code, void* userdata);
 // These add no reference.
 WGPUInstance instanceOf(WGPUAdapter adapter);
 WGPUAdapter adapterOf(WGPUDevice device);
+WGPUQueue queueOf(WGPUDevice device);
 WGPUDevice deviceOf(WGPUQueue queue);
 WGPUDevice deviceOf(WGPUBuffer buffer);
 
@@ -149,12 +151,44 @@ void replace(WGPUSupportedFeatures& list, std::span<const WGPUFeatureName> with)
 void writeBuffer(WGPUCommandEncoder encoder, const char* call, WGPUBuffer buffer, uint64_t offset,
                  const void* data, size_t size) noexcept;
 
+// ---- Sharing ----
+
+// 0 if the adapter cannot use host memory.
+uint32_t hostMemoryAlignmentOf(WGPUAdapter adapter);
+
+bool isValid(WGPUBuffer buffer);
+bool isValid(WGPUTexture texture);
+bool isValid(WGPUSkuaSharedFence fence);
+
+// Sets `copy` to a file descriptor of the layer's own. If it returns false, it has raised an error.
+bool duplicate(WGPUDevice device, const char* call, int descriptor, FileDescriptor& copy) noexcept;
+
+// What a VkImageCreateInfo says, in WebGPU's terms and in Vulkan's.
+struct SharedImage {
+  WGPUExtent3D size;
+  WGPUTextureFormat format;
+  WGPUTextureUsage usage;  // All that both the image and its format allow.
+  uint32_t imageUsage, imageFlags;
+};
+
+// For a 2D image in an opaque file descriptor. If it returns false, it has raised an error.
+bool describeImage(WGPUDevice device, const char* call, const void* vkImageCreateInfo,
+                   SharedImage& image) noexcept;
+
+// A number that the layer may give to a texture in shared memory, before the application has it.
+// Any other texture, and one that has been destroyed, has 0.
+void setLayerTag(WGPUTexture texture, uint64_t tag) noexcept;
+uint64_t layerTagOf(WGPUTexture texture) noexcept;
+
 // ---- Submissions, which are numbered in increasing order ----
 
 // As wgpuQueueSubmit, but a submit of nothing gets a number too. A null queue is logged.
 void submitNumbered(WGPUQueue queue, size_t commandCount,
                     const WGPUCommandBuffer* commands) noexcept;
 uint64_t lastSubmission(WGPUQueue queue);
+
+// Waits for all that the queue has been given, and delivers no callback.
+WGPUStatus awaitQueue(WGPUDevice device, const char* call) noexcept;
 
 // Waits for the submission `*awaited`, if one is given, or for all work if that number is too
 // large. Then it delivers the callbacks that are ready, and returns whether the queue is idle. A

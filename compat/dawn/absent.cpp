@@ -3,10 +3,9 @@
 
 #include <dawn/webgpu.h>
 
-#include <atomic>
 #include <type_traits>
 
-#include "common/layer.h"
+#include "layer_object.h"
 
 using namespace skua;
 using namespace skua::compat;
@@ -14,29 +13,15 @@ using namespace skua::compat;
 namespace {
 
 // What is behind the handle of an absent kind of object. It is invalid, like any failed creation.
-struct Placeholder {
-  explicit Placeholder(WGPUDevice device) : device(device) {}
-
-  const core::Kept<WGPUDevice> device;
-  std::atomic<uint32_t> references{1};
-};
+using Placeholder = LayerObject;
 
 template <typename Handle>
 Handle newPlaceholder(WGPUDevice device) {
   return reinterpret_cast<Handle>(device ? new (std::nothrow) Placeholder(device) : nullptr);
 }
 
-void addRef(void* handle) {
-  if (handle) {
-    ++static_cast<Placeholder*>(handle)->references;
-  }
-}
-
-void release(void* handle) {
-  if (handle && --static_cast<Placeholder*>(handle)->references == 0) {
-    delete static_cast<Placeholder*>(handle);
-  }
-}
+void addRef(void* handle) { Placeholder::addRef(static_cast<Placeholder*>(handle)); }
+void release(void* handle) { Placeholder::release(static_cast<Placeholder*>(handle)); }
 
 template <typename Handle>
 WGPUDevice ownerOf(Handle handle) {
@@ -45,7 +30,7 @@ WGPUDevice ownerOf(Handle handle) {
   } else if constexpr (requires { core::deviceOf(handle); }) {
     return handle ? core::deviceOf(handle) : nullptr;
   } else {
-    return handle ? reinterpret_cast<Placeholder*>(handle)->device.get() : nullptr;
+    return handle ? reinterpret_cast<Placeholder*>(handle)->device() : nullptr;
   }
 }
 
@@ -55,8 +40,6 @@ Result failedResult(WGPUDevice device, const char* call) {
     return WGPUStatus_Error;
   } else if constexpr (std::is_same_v<Result, WGPUBuffer>) {
     return core::makeInvalid<Result>(device, call, WGPUBufferDescriptor{});
-  } else if constexpr (std::is_same_v<Result, WGPUTexture>) {
-    return core::makeInvalid<Result>(device, call, WGPUTextureDescriptor{});
   } else if constexpr (std::is_pointer_v<Result>) {
     return newPlaceholder<Result>(device);
   } else {
@@ -96,8 +79,6 @@ void wgpuExternalTextureRelease(WGPUExternalTexture externalTexture) { release(e
 // No message names a placeholder, so it needs no label.
 void wgpuResourceTableSetLabel(WGPUResourceTable, WGPUStringView) {}
 void wgpuSharedBufferMemorySetLabel(WGPUSharedBufferMemory, WGPUStringView) {}
-void wgpuSharedFenceSetLabel(WGPUSharedFence, WGPUStringView) {}
-void wgpuSharedTextureMemorySetLabel(WGPUSharedTextureMemory, WGPUStringView) {}
 void wgpuTexelBufferViewSetLabel(WGPUTexelBufferView, WGPUStringView) {}
 
 // The owner is a hint for Chromium's dumps of memory, which Skua does not write.

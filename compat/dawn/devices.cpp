@@ -51,13 +51,15 @@ WGPUSkuaPipelineCacheCallbacks translated(const WGPUDawnCacheDeviceDescriptor& c
 }
 
 // Programs require the limits that the adapter gave them, with Dawn's structs still chained.
-bool asksForNothing(const Chain& limits) {
+bool areMetBy(WGPUAdapter adapter, const Chain& limits) {
   const auto* rows = limits.find<WGPUDawnTexelCopyBufferRowAlignmentLimits>(
       WGPUSType_DawnTexelCopyBufferRowAlignmentLimits);
   const auto* pointers =
       limits.find<WGPUDawnHostMappedPointerLimits>(WGPUSType_DawnHostMappedPointerLimits);
+  const uint32_t alignment = core::hostMemoryAlignmentOf(adapter);
   return (!rows || rows->minTexelCopyBufferRowAlignment == WGPU_LIMIT_U32_UNDEFINED) &&
-         (!pointers || pointers->hostMappedPointerAlignment == WGPU_LIMIT_U32_UNDEFINED);
+         (!pointers || pointers->hostMappedPointerAlignment >=
+                           (alignment ? alignment : WGPU_LIMIT_U32_UNDEFINED));
 }
 
 // Calls `function` with the options as the core takes them.
@@ -128,7 +130,7 @@ WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescrip
   WGPULimits limits = copyOr(desc.requiredLimits);
   Chain moreLimits(limits.nextInChain, {WGPUSType_DawnHostMappedPointerLimits,
                                         WGPUSType_DawnTexelCopyBufferRowAlignmentLimits});
-  if (desc.requiredLimits && asksForNothing(moreLimits)) {
+  if (adapter && desc.requiredLimits && areMetBy(adapter, moreLimits)) {
     limits.nextInChain = moreLimits.head();
     desc.requiredLimits = &limits;
   }

@@ -22,7 +22,11 @@ std::span<const PeerFeature> compat::peerFeatures() {
       {WGPUFeatureName_MultiDrawIndirect, WGPUFeatureName_SkuaMultiDrawIndirect},
       {WGPUFeatureName_ChromiumExperimentalSubgroupMatrix, WGPUFeatureName_SkuaSubgroupMatrix},
       {WGPUFeatureName_AtomicVec2uMinMax, WGPUFeatureName_SkuaAtomicVec2uMinMax},
-      {WGPUFeatureName_Unorm16Filterable, WGPUFeatureName_SkuaNorm16TextureFormats}};
+      {WGPUFeatureName_Unorm16Filterable, WGPUFeatureName_SkuaNorm16TextureFormats},
+      {WGPUFeatureName_HostMappedPointer, WGPUFeatureName_SkuaHostMemory},
+      {WGPUFeatureName_SharedTextureMemoryOpaqueFD, WGPUFeatureName_SkuaSharedMemoryFD},
+      {WGPUFeatureName_SharedFenceVkSemaphoreOpaqueFD, WGPUFeatureName_SkuaSharedFenceFD},
+      {WGPUFeatureName_SharedFenceSyncFD, WGPUFeatureName_SkuaSyncFD}};
   return kFeatures;
 }
 

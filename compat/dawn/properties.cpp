@@ -111,6 +111,14 @@ WGPUStatus getInfo(WGPUStatus (*coreGet)(Handle, WGPUAdapterInfo*), Handle handl
   return WGPUStatus_Success;
 }
 
+bool hasHostMappedPointers(WGPUAdapter adapter) {
+  return wgpuAdapterHasFeature(adapter, WGPUFeatureName_HostMappedPointer);
+}
+
+bool hasHostMappedPointers(WGPUDevice device) {
+  return wgpuDeviceHasFeature(device, WGPUFeatureName_HostMappedPointer);
+}
+
 // Dawn too leaves the limits of a feature undefined where that is absent.
 template <typename Handle>
 WGPUStatus getLimits(WGPUStatus (*coreGet)(Handle, WGPULimits*), Handle handle,
@@ -122,7 +130,9 @@ WGPUStatus getLimits(WGPUStatus (*coreGet)(Handle, WGPULimits*), Handle handle,
                                                 WGPUSType_DawnTexelCopyBufferRowAlignmentLimits});
   if (auto* pointers =
           chain.find<WGPUDawnHostMappedPointerLimits>(WGPUSType_DawnHostMappedPointerLimits)) {
-    pointers->hostMappedPointerAlignment = WGPU_LIMIT_U32_UNDEFINED;
+    const bool hasPointers = handle && hasHostMappedPointers(handle);
+    pointers->hostMappedPointerAlignment =
+        hasPointers ? core::hostMemoryAlignmentOf(adapterBehind(handle)) : WGPU_LIMIT_U32_UNDEFINED;
   }
   if (auto* rows = chain.find<WGPUDawnTexelCopyBufferRowAlignmentLimits>(
           WGPUSType_DawnTexelCopyBufferRowAlignmentLimits)) {

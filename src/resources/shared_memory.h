@@ -42,6 +42,9 @@ class SharedMemory final : public RefCounted {
   // It waits until the memory is zeroed, so no guard may be held.
   Result<> exportTo(const Resource& resource, WGPUSkuaMemoryHandle& handle) const;
 
+  // For a library that is built around this one, to know its own resources by.
+  uint64_t embedderTag = 0;
+
  private:
   SharedMemory(Device& device, Origin origin) : device_(device), origin_(origin) {}
   ~SharedMemory() override;

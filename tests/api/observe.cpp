@@ -64,7 +64,7 @@ WGPUSkuaMemoryReport memoryOf(WGPUDevice device) {
 uint64_t objectCount(WGPUDevice device, WGPUSkuaObjectType type) {
   WGPUSkuaMemoryReport report = WGPU_SKUA_MEMORY_REPORT_INIT;
   EXPECT_EQ(wgpuDeviceSkuaGetMemoryReport(device, 0, &report), WGPUStatus_Success);
-  uint64_t count = UINT64_MAX;
+  uint64_t count = type >= WGPUSkuaObjectType_SharedFence ? 0 : UINT64_MAX;  // These may be absent.
   for (size_t i = 0; i < report.tallyCount; ++i) {
     if (report.tallies[i].type == type) count = report.tallies[i].count;
   }

@@ -2,8 +2,16 @@ program_test(dawn webgpu_dawn 17 dawn_test.cpp)
 program_test(dawn_additions webgpu_dawn 20 dawn_additions_test.cpp)
 program_test(dawn_native webgpu_dawn 20 dawn_native_test.cpp)
 # For skua.h. The drop-in's own headers must be found first.
-target_include_directories(dawn_native_test PRIVATE
+set(with_skua_h
   $<TARGET_PROPERTY:webgpu_dawn,INTERFACE_INCLUDE_DIRECTORIES> ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(dawn_native_test PRIVATE ${with_skua_h})
+if(NOT WIN32)
+  program_test(dawn_sharing webgpu_dawn 20 dawn_sharing_test.cpp)
+  target_include_directories(dawn_sharing_test PRIVATE ${with_skua_h})
+  # Layers before 1.4 do not know the layout of an imported image. Later ones name this otherwise.
+  set_property(TEST dawn_sharing APPEND PROPERTY ENVIRONMENT
+               VK_LAYER_MESSAGE_ID_FILTER=UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout)
+endif()
 
 # The C header, alone and after the standard one.
 foreach(first none standard)

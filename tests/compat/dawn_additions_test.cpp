@@ -137,13 +137,11 @@ TEST_F(Program, AnAdapterGivesAllItsPropertiesInOneCall) {
 }
 
 TEST_F(Program, TheLimitsOfAbsentFeaturesAreUndefinedAndCannotBeRequired) {
-  wgpu::DawnHostMappedPointerLimits pointers{{.hostMappedPointerAlignment = 1}};
-  wgpu::CompatibilityModeLimits standard{{.nextInChain = &pointers}};
+  wgpu::CompatibilityModeLimits standard;
   wgpu::DawnTexelCopyBufferRowAlignmentLimits rows{{&standard, 1}};
   wgpu::Limits limits{&rows};
   ASSERT_TRUE(adapter.GetLimits(&limits));
   EXPECT_EQ(rows.minTexelCopyBufferRowAlignment, wgpu::kLimitU32Undefined);
-  EXPECT_EQ(pointers.hostMappedPointerAlignment, wgpu::kLimitU32Undefined);
   EXPECT_EQ(standard.maxStorageBuffersInVertexStage, limits.maxStorageBuffersPerShaderStage);
 
   rows.minTexelCopyBufferRowAlignment = 4;
@@ -409,9 +407,9 @@ TEST_F(Program, AnAbsentValueOrStructIsNamedInItsError) {
   EXPECT_MENTIONS(errorOf([&] { newRow().CreateView(&plane); }), "Plane0Only [Skua lacks");
   EXPECT_MENTIONS(errorOf([&] { bufferWith({}, wgpu::BufferUsage::TexelBuffer); }),
                   "texel buffers");
-  const wgpu::BufferHostMappedPointer pointer;
-  const wgpu::BufferDescriptor desc{&pointer, {}, kCopies, 4};
-  EXPECT_MENTIONS(errorOf([&] { device.CreateBuffer(&desc); }), "host-mapped pointers");
+  const wgpu::YCbCrVkDescriptor conversion;
+  const wgpu::SamplerDescriptor desc{&conversion};
+  EXPECT_MENTIONS(errorOf([&] { device.CreateSampler(&desc); }), "YCbCrVkDescriptor [Skua lacks");
 }
 
 TEST_F(Program, AnAbsentFeatureThatRelaxesARuleIsNamedWhenItIsAskedFor) {
@@ -428,13 +426,14 @@ TEST(AbsentStructs, HaveDawnsDefaults) {
 
 TEST_F(Program, AnAbsentFunctionFailsAndItsObjectCanBeUsedAndOutliveTheDevice) {
   ASSERT_EQ(connect(), "");
-  wgpu::SharedTextureMemory memory;
-  wgpu::Texture texture;
-  const wgpu::SharedTextureMemoryDescriptor desc;
-  EXPECT_MENTIONS(errorOf([&] { memory = device.ImportSharedTextureMemory(&desc); }),
-                  "wgpuDeviceImportSharedTextureMemory: Skua lacks Dawn's shared texture memory");
-  EXPECT_NE(errorOf([&] { texture = wgpu::SharedTextureMemory(memory).CreateTexture(); }), "");
-  EXPECT_MENTIONS(errorOf([&] { texture.CreateView(); }), "invalid");
+  wgpu::SharedBufferMemory memory;
+  wgpu::Buffer buffer;
+  const wgpu::SharedBufferMemoryDescriptor desc;
+  EXPECT_MENTIONS(errorOf([&] { memory = device.ImportSharedBufferMemory(&desc); }),
+                  "wgpuDeviceImportSharedBufferMemory: Skua lacks Dawn's shared buffer memory");
+  EXPECT_NE(errorOf([&] { buffer = wgpu::SharedBufferMemory(memory).CreateBuffer(); }), "");
+  EXPECT_MENTIONS(errorOf([&] { device.GetQueue().WriteBuffer(buffer, 0, &kWhite, 4); }),
+                  "invalid");
   EXPECT_MENTIONS(errorOf([&] { paint([](auto& pass) { pass.PixelLocalStorageBarrier(); }); }),
                   "pixel local storage");
   EXPECT_MENTIONS(errorOf([&] { device.CreateErrorExternalTexture().Refresh(); }), "external");
@@ -444,9 +443,9 @@ TEST_F(Program, AnAbsentFunctionFailsAndItsObjectCanBeUsedAndOutliveTheDevice) {
             "");
 
   device = nullptr;
-  wgpu::SharedTextureMemoryEndAccessState state;
-  EXPECT_FALSE(memory.EndAccess(texture, &state));
-  EXPECT_FALSE(wgpu::SharedTextureMemory().CreateTexture());
+  wgpu::SharedBufferMemoryEndAccessState state;
+  EXPECT_FALSE(memory.EndAccess(buffer, &state));
+  EXPECT_FALSE(wgpu::SharedBufferMemory().CreateBuffer());
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ endif()
 add_library(test_host OBJECT host.cpp)
 target_link_libraries(test_host PUBLIC test_support)
 
-add_executable(faults_test faults_test.cpp sweep.cpp)
+add_executable(faults_test faults_test.cpp sharing_faults.cpp sweep.cpp)
 target_link_libraries(faults_test PRIVATE test_host test_workload test_api_support test_window
                                           GTest::gmock_main)
 function(add_sweep name sweep environment)

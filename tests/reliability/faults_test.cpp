@@ -1,4 +1,4 @@
-// The sweeps of sweep.h, over the workload, over uploads and over a window.
+// The sweeps of sweep.h, over the workload, over uploads, over sharing and over a window.
 
 #include <gmock/gmock.h>
 #include <skua/skua.h>
@@ -9,8 +9,10 @@
 
 #include "api/observe.h"
 #include "drivers/forced.h"
+#include "reliability/sharing_faults.h"
 #include "reliability/sweep.h"
 #include "reliability/workload.h"
+#include "support/layer.h"
 #include "surface/native_window.h"
 
 namespace skua::test {
@@ -101,6 +103,17 @@ TEST_P(Faults, InUploads) {
   const ForcedWorkarounds forced("patch_textures,gather_submits,poll_before_waiting");
   const Words words = sequence(5 << 18);
   sweep(GetParam(), [&](Witness& witness) { return upload(witness, Connection(witness), words); });
+}
+
+TEST_P(Faults, InSharing) {
+  const ImportedImages importedImages;
+  const SweepResult result =
+      sweep(GetParam(), [](Witness& witness) { return share(witness, Connection(witness)); });
+  if (GetParam().failsTheDriver()) {
+    EXPECT_THAT(result.failedEntries,
+                IsSupersetOf({"vkGetMemoryFdKHR", "vkGetMemoryHostPointerPropertiesEXT",
+                              "vkCreateSemaphore", "vkSignalSemaphore"}));
+  }
 }
 
 // Shows six frames. Before the fifth it configures the surface again, with a size that is not the

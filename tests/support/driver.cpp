@@ -90,6 +90,11 @@ VkResult readInTurn(VkDevice device, VkSemaphore semaphore, uint64_t* value) {
   return REAL(GetSemaphoreCounterValue)(device, semaphore, value);
 }
 
+VkResult signalInTurn(VkDevice device, const VkSemaphoreSignalInfo* info) {
+  const auto turn = takeTurn();
+  return REAL(SignalSemaphore)(device, info);
+}
+
 VkResult waitInTurns(VkDevice device, const VkSemaphoreWaitInfo* info, uint64_t timeout) {
   constexpr uint64_t kStep = kMillisecondNs / 4;
   for (uint64_t waited = 0;; waited += kStep) {
@@ -246,6 +251,8 @@ struct StandIn<kId, Return (*)(Args...)> {
       return submitBehindGate(args...);
     } else if constexpr (kId == kGetSemaphoreCounterValue) {
       return readBehindGate(args...);
+    } else if constexpr (kId == kSignalSemaphore) {
+      return signalInTurn(args...);
     } else if constexpr (kId == kWaitSemaphores) {
       return waitInTurns(args...);
     } else if constexpr (kId == kQueueWaitIdle || kId == kQueuePresentKHR) {

@@ -60,6 +60,9 @@ SKUA_TEST_HANDLE(Surface);
 SKUA_TEST_HANDLE(Texture);
 SKUA_TEST_HANDLE(TextureView);
 #undef SKUA_TEST_HANDLE
+using Borrow = Handle<WGPUSkuaBorrow, wgpuSkuaBorrowAddRef, wgpuSkuaBorrowRelease>;
+using SharedFence =
+    Handle<WGPUSkuaSharedFence, wgpuSkuaSharedFenceAddRef, wgpuSkuaSharedFenceRelease>;
 
 inline WGPUStringView view(std::string_view text) { return {text.data(), text.size()}; }
 

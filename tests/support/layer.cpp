@@ -17,6 +17,7 @@ constexpr const char* kLayerName = "VK_LAYER_KHRONOS_validation";
 std::mutex mutex;
 std::map<VkInstance, VkDebugUtilsMessengerEXT> messengers;
 std::string* collected = nullptr;
+int importerCount = 0;
 
 #define LOAD(instance, name) reinterpret_cast<PFN_##name>(load(instance, #name))
 
@@ -51,6 +52,10 @@ VkBool32 onMessage(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTy
   if (confusesReadOnlyLayouts(id, data->pMessage)) return VK_FALSE;
 
   const std::lock_guard lock(mutex);
+  // Later layers have another identifier for this.
+  if (importerCount != 0 && id == "UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout") {
+    return VK_FALSE;
+  }
   if (collected) {
     *collected += id + ": " + data->pMessage + "\n";
   } else {
@@ -73,6 +78,16 @@ uint32_t layerVersion() {
   }
   ADD_FAILURE() << kLayerName << " is missing";
   return 0;
+}
+
+ImportedImages::ImportedImages() {
+  const std::lock_guard lock(mutex);
+  ++importerCount;
+}
+
+ImportedImages::~ImportedImages() {
+  const std::lock_guard lock(mutex);
+  --importerCount;
 }
 
 LayerMessages::LayerMessages() {

@@ -31,6 +31,16 @@ class LayerMessages {
   std::string text_;
 };
 
+// Layers before 1.4 do not know that an image from outside arrives in the layout that its barrier
+// names. While this exists, what such a layer says about layouts at a submit is dropped.
+class ImportedImages {
+ public:
+  ImportedImages();
+  ImportedImages(const ImportedImages&) = delete;
+  ImportedImages& operator=(const ImportedImages&) = delete;
+  ~ImportedImages();
+};
+
 // What the stand-ins of driver.h call in place of the two entries.
 VkResult createValidatedInstance(PFN_vkCreateInstance create, const VkInstanceCreateInfo* info,
                                  const VkAllocationCallbacks* allocator, VkInstance* instance);

@@ -20,10 +20,6 @@ uint32_t wgpuResourceTableGetSize(WGPUResourceTable resourceTable) { return refu
 WGPUStatus wgpuResourceTableRemove(WGPUResourceTable resourceTable, uint32_t) { return refuse<WGPUStatus>(resourceTable, __func__, "resource tables"); }
 WGPUStatus wgpuResourceTableUpdate(WGPUResourceTable resourceTable, uint32_t, const WGPUBindingResource*) { return refuse<WGPUStatus>(resourceTable, __func__, "resource tables"); }
 void wgpuRenderPassEncoderPixelLocalStorageBarrier(WGPURenderPassEncoder renderPassEncoder) { return refuse<void>(renderPassEncoder, __func__, "pixel local storage"); }
-WGPUSharedFence wgpuDeviceImportSharedFence(WGPUDevice device, const WGPUSharedFenceDescriptor*) { return refuse<WGPUSharedFence>(device, __func__, "shared fences"); }
-void wgpuSharedFenceAddRef(WGPUSharedFence sharedFence) { addRef(sharedFence); }
-void wgpuSharedFenceRelease(WGPUSharedFence sharedFence) { release(sharedFence); }
-void wgpuSharedFenceExportInfo(WGPUSharedFence sharedFence, WGPUSharedFenceExportInfo*) { return refuse<void>(sharedFence, __func__, "shared fences"); }
 void wgpuSharedBufferMemoryEndAccessStateFreeMembers(WGPUSharedBufferMemoryEndAccessState) { }
 WGPUSharedBufferMemory wgpuDeviceImportSharedBufferMemory(WGPUDevice device, const WGPUSharedBufferMemoryDescriptor*) { return refuse<WGPUSharedBufferMemory>(device, __func__, "shared buffer memory"); }
 void wgpuSharedBufferMemoryAddRef(WGPUSharedBufferMemory sharedBufferMemory) { addRef(sharedBufferMemory); }
@@ -33,14 +29,5 @@ WGPUBuffer wgpuSharedBufferMemoryCreateBuffer(WGPUSharedBufferMemory sharedBuffe
 WGPUStatus wgpuSharedBufferMemoryEndAccess(WGPUSharedBufferMemory sharedBufferMemory, WGPUBuffer, WGPUSharedBufferMemoryEndAccessState*) { return refuse<WGPUStatus>(sharedBufferMemory, __func__, "shared buffer memory"); }
 WGPUStatus wgpuSharedBufferMemoryGetProperties(WGPUSharedBufferMemory sharedBufferMemory, WGPUSharedBufferMemoryProperties*) { return refuse<WGPUStatus>(sharedBufferMemory, __func__, "shared buffer memory"); }
 WGPUBool wgpuSharedBufferMemoryIsDeviceLost(WGPUSharedBufferMemory sharedBufferMemory) { return refuse<WGPUBool>(sharedBufferMemory, __func__, "shared buffer memory"); }
-void wgpuSharedTextureMemoryEndAccessStateFreeMembers(WGPUSharedTextureMemoryEndAccessState) { }
-WGPUStatus wgpuDeviceGetAHardwareBufferProperties(WGPUDevice device, void*, WGPUAHardwareBufferProperties*) { return refuse<WGPUStatus>(device, __func__, "shared texture memory"); }
-WGPUSharedTextureMemory wgpuDeviceImportSharedTextureMemory(WGPUDevice device, const WGPUSharedTextureMemoryDescriptor*) { return refuse<WGPUSharedTextureMemory>(device, __func__, "shared texture memory"); }
-void wgpuSharedTextureMemoryAddRef(WGPUSharedTextureMemory sharedTextureMemory) { addRef(sharedTextureMemory); }
-void wgpuSharedTextureMemoryRelease(WGPUSharedTextureMemory sharedTextureMemory) { release(sharedTextureMemory); }
-WGPUStatus wgpuSharedTextureMemoryBeginAccess(WGPUSharedTextureMemory sharedTextureMemory, WGPUTexture, const WGPUSharedTextureMemoryBeginAccessDescriptor*) { return refuse<WGPUStatus>(sharedTextureMemory, __func__, "shared texture memory"); }
-WGPUTexture wgpuSharedTextureMemoryCreateTexture(WGPUSharedTextureMemory sharedTextureMemory, const WGPUTextureDescriptor* WGPU_NULLABLE) { return refuse<WGPUTexture>(sharedTextureMemory, __func__, "shared texture memory"); }
-WGPUStatus wgpuSharedTextureMemoryEndAccess(WGPUSharedTextureMemory sharedTextureMemory, WGPUTexture, WGPUSharedTextureMemoryEndAccessState*) { return refuse<WGPUStatus>(sharedTextureMemory, __func__, "shared texture memory"); }
-WGPUStatus wgpuSharedTextureMemoryGetProperties(WGPUSharedTextureMemory sharedTextureMemory, WGPUSharedTextureMemoryProperties*) { return refuse<WGPUStatus>(sharedTextureMemory, __func__, "shared texture memory"); }
-WGPUBool wgpuSharedTextureMemoryIsDeviceLost(WGPUSharedTextureMemory sharedTextureMemory) { return refuse<WGPUBool>(sharedTextureMemory, __func__, "shared texture memory"); }
+WGPUStatus wgpuDeviceGetAHardwareBufferProperties(WGPUDevice device, void*, WGPUAHardwareBufferProperties*) { return refuse<WGPUStatus>(device, __func__, "texture memory of other systems"); }
 void wgpuDawnDrmFormatCapabilitiesFreeMembers(WGPUDawnDrmFormatCapabilities) { }

@@ -133,13 +133,17 @@ void settleFutures(World& world) {
   }
 }
 
-// Leaves a device as the next input expects it, or null if it is lost.
-void cleanUp(WGPUInstance instance, Device& device) {
+void finishWork(WGPUInstance instance, WGPUDevice device) {
   if (!device) return;
   const Queue queue = wgpuDeviceGetQueue(device);
   wgpuQueueSubmit(queue, 0, nullptr);
   isDone(instance, wgpuQueueOnSubmittedWorkDone(queue, {.mode = WGPUCallbackMode_WaitAnyOnly}),
          kPatienceNs);
+}
+
+// Leaves a device as the next input expects it, or null if it is lost.
+void cleanUp(WGPUInstance instance, Device& device) {
+  if (!device) return;
   if (isDone(instance, wgpuDeviceGetLostFuture(device), 0)) return device.reset();
   if (!eventually([&] { return !hasObjects(device); })) fail("an object outlives its handles");
   const auto note = [](WGPUPopErrorScopeStatus status, WGPUErrorType, WGPUStringView, void* popped,
@@ -154,7 +158,8 @@ void cleanUp(WGPUInstance instance, Device& device) {
 void run(Harness& harness, Input& in) {
   static const std::vector<Call> calls = [] {
     std::vector<Call> all;
-    for (const auto part : {objectCalls(), pipelineCalls(), commandCalls(), queueCalls()}) {
+    for (const auto part :
+         {objectCalls(), pipelineCalls(), commandCalls(), queueCalls(), sharingCalls()}) {
       all.insert(all.end(), part.begin(), part.end());
     }
     return all;
@@ -199,6 +204,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Input in({data, size});
   run(harness, in);
   harness.mayFail = false;
+  for (Device& device : harness.devices) finishWork(harness.instance, device);
+  freeWrappedImages();
   for (Device& device : harness.devices) cleanUp(harness.instance, device);
   harness.checkLayer();
   return 0;

@@ -93,6 +93,10 @@ struct World {
   bool isComputePassOpen = false;
   bool isRenderPassOpen = false;
 
+  Places<SharedFence, 2> fences;
+  uint64_t lastFenceValue = 0;
+  Places<Borrow, 3> borrows;
+
   std::deque<Started> futures;
   std::optional<NthFault> fault;
 
@@ -117,6 +121,7 @@ std::span<const Call> objectCalls();
 std::span<const Call> pipelineCalls();
 std::span<const Call> commandCalls();
 std::span<const Call> queueCalls();
+std::span<const Call> sharingCalls();
 
 // Each fills its places with usual objects.
 void createResources(World& world);
@@ -125,6 +130,9 @@ void createEncoders(World& world);
 
 // Ends the passes, and submits what has been encoded.
 void submitEverything(World& world);
+
+// Frees the images that an input has wrapped, once the library has disposed of them.
+void freeWrappedImages();
 
 // A texture's side of a copy, and a size and a layout that usually go with it.
 struct TexelCopy {

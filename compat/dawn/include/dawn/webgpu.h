@@ -24,6 +24,10 @@
   WGPUFeatureName_ChromiumExperimentalSubgroupMatrix = 0x50034, \
   WGPUFeatureName_AtomicVec2uMinMax = 0x5003b, \
   WGPUFeatureName_Unorm16Filterable = 0x5003e, \
+  WGPUFeatureName_HostMappedPointer = 0x5000f, \
+  WGPUFeatureName_SharedTextureMemoryOpaqueFD = 0x50020, \
+  WGPUFeatureName_SharedFenceVkSemaphoreOpaqueFD = 0x50026, \
+  WGPUFeatureName_SharedFenceSyncFD = 0x50027, \
   WGPUFeatureName_DawnInternalUsages = 0x50000, \
   WGPUFeatureName_DawnMultiPlanarFormats = 0x50001, \
   WGPUFeatureName_MSAARenderToSingleSampled = 0x50007, \
@@ -33,7 +37,6 @@
   WGPUFeatureName_PixelLocalStorageNonCoherent = 0x5000b, \
   WGPUFeatureName_MultiPlanarFormatExtendedUsages = 0x5000d, \
   WGPUFeatureName_MultiPlanarFormatP010 = 0x5000e, \
-  WGPUFeatureName_HostMappedPointer = 0x5000f, \
   WGPUFeatureName_MultiPlanarRenderTargets = 0x50010, \
   WGPUFeatureName_MultiPlanarFormatNv12a = 0x50011, \
   WGPUFeatureName_FramebufferFetch = 0x50012, \
@@ -47,14 +50,11 @@
   WGPUFeatureName_SharedTextureMemoryVkDedicatedAllocation = 0x5001d, \
   WGPUFeatureName_SharedTextureMemoryAHardwareBuffer = 0x5001e, \
   WGPUFeatureName_SharedTextureMemoryDmaBuf = 0x5001f, \
-  WGPUFeatureName_SharedTextureMemoryOpaqueFD = 0x50020, \
   WGPUFeatureName_SharedTextureMemoryZirconHandle = 0x50021, \
   WGPUFeatureName_SharedTextureMemoryDXGISharedHandle = 0x50022, \
   WGPUFeatureName_SharedTextureMemoryD3D11Texture2D = 0x50023, \
   WGPUFeatureName_SharedTextureMemoryIOSurface = 0x50024, \
   WGPUFeatureName_SharedTextureMemoryEGLImage = 0x50025, \
-  WGPUFeatureName_SharedFenceVkSemaphoreOpaqueFD = 0x50026, \
-  WGPUFeatureName_SharedFenceSyncFD = 0x50027, \
   WGPUFeatureName_SharedFenceVkSemaphoreZirconHandle = 0x50028, \
   WGPUFeatureName_SharedFenceDXGISharedHandle = 0x50029, \
   WGPUFeatureName_SharedFenceMTLSharedEvent = 0x5002a, \
@@ -97,6 +97,14 @@
   WGPUSType_DawnTexelCopyBufferRowAlignmentLimits = 0x5003a, \
   WGPUSType_DawnShaderSourceSPIRV = 0x50053, \
   WGPUSType_ShaderModuleCompilationOptions = 0x50019, \
+  WGPUSType_BufferHostMappedPointer = 0x50012, \
+  WGPUSType_SharedFenceSyncFDDescriptor = 0x5002c, \
+  WGPUSType_SharedFenceSyncFDExportInfo = 0x5002d, \
+  WGPUSType_SharedFenceVkSemaphoreOpaqueFDDescriptor = 0x5002a, \
+  WGPUSType_SharedFenceVkSemaphoreOpaqueFDExportInfo = 0x5002b, \
+  WGPUSType_SharedTextureMemoryOpaqueFDDescriptor = 0x5001f, \
+  WGPUSType_SharedTextureMemoryVkImageLayoutBeginState = 0x50027, \
+  WGPUSType_SharedTextureMemoryVkImageLayoutEndState = 0x50028, \
   WGPUSType_DawnBufferDescriptorErrorInfoFromWireClient = 0x50009, \
   WGPUSType_DawnDeviceAllocatorControl = 0x50042, \
   WGPUSType_DawnShaderModuleSPIRVOptionsDescriptor = 0x5000b, \
@@ -116,17 +124,12 @@
   WGPUSType_RenderPassDescriptorResolveRect = 0x50044, \
   WGPUSType_DawnRenderPassSampleCount = 0x5000f, \
   WGPUSType_RenderPassRenderAreaRect = 0x5001b, \
-  WGPUSType_BufferHostMappedPointer = 0x50012, \
   WGPUSType_SharedFenceDXGISharedHandleDescriptor = 0x50030, \
   WGPUSType_SharedFenceDXGISharedHandleExportInfo = 0x50031, \
   WGPUSType_SharedFenceEGLSyncDescriptor = 0x5003c, \
   WGPUSType_SharedFenceEGLSyncExportInfo = 0x5003d, \
   WGPUSType_SharedFenceMTLSharedEventDescriptor = 0x50032, \
   WGPUSType_SharedFenceMTLSharedEventExportInfo = 0x50033, \
-  WGPUSType_SharedFenceSyncFDDescriptor = 0x5002c, \
-  WGPUSType_SharedFenceSyncFDExportInfo = 0x5002d, \
-  WGPUSType_SharedFenceVkSemaphoreOpaqueFDDescriptor = 0x5002a, \
-  WGPUSType_SharedFenceVkSemaphoreOpaqueFDExportInfo = 0x5002b, \
   WGPUSType_SharedFenceVkSemaphoreZirconHandleDescriptor = 0x5002e, \
   WGPUSType_SharedFenceVkSemaphoreZirconHandleExportInfo = 0x5002f, \
   WGPUSType_SharedBufferMemoryD3D12ResourceDescriptor = 0x50034, \
@@ -145,10 +148,7 @@
   WGPUSType_SharedTextureMemoryAHardwareBufferProperties = 0x50037, \
   WGPUSType_SharedTextureMemoryDmaBufDescriptor = 0x5001e, \
   WGPUSType_SharedTextureMemoryMetalEndAccessState = 0x5004b, \
-  WGPUSType_SharedTextureMemoryOpaqueFDDescriptor = 0x5001f, \
   WGPUSType_SharedTextureMemoryVkDedicatedAllocationDescriptor = 0x5001c, \
-  WGPUSType_SharedTextureMemoryVkImageLayoutBeginState = 0x50027, \
-  WGPUSType_SharedTextureMemoryVkImageLayoutEndState = 0x50028, \
   WGPUSType_SharedTextureMemoryZirconHandleDescriptor = 0x50020, \
   WGPUSType_AdapterPropertiesDrm = 0x50051, \
   WGPUSType_DawnDrmFormatCapabilities = 0x50018, \
@@ -217,6 +217,10 @@
 #define WGPUFeatureName_ChromiumExperimentalSubgroupMatrix ((WGPUFeatureName)0x50034)
 #define WGPUFeatureName_AtomicVec2uMinMax ((WGPUFeatureName)0x5003b)
 #define WGPUFeatureName_Unorm16Filterable ((WGPUFeatureName)0x5003e)
+#define WGPUFeatureName_HostMappedPointer ((WGPUFeatureName)0x5000f)
+#define WGPUFeatureName_SharedTextureMemoryOpaqueFD ((WGPUFeatureName)0x50020)
+#define WGPUFeatureName_SharedFenceVkSemaphoreOpaqueFD ((WGPUFeatureName)0x50026)
+#define WGPUFeatureName_SharedFenceSyncFD ((WGPUFeatureName)0x50027)
 #define WGPUFeatureName_DawnInternalUsages ((WGPUFeatureName)0x50000)
 #define WGPUFeatureName_DawnMultiPlanarFormats ((WGPUFeatureName)0x50001)
 #define WGPUFeatureName_MSAARenderToSingleSampled ((WGPUFeatureName)0x50007)
@@ -226,7 +230,6 @@
 #define WGPUFeatureName_PixelLocalStorageNonCoherent ((WGPUFeatureName)0x5000b)
 #define WGPUFeatureName_MultiPlanarFormatExtendedUsages ((WGPUFeatureName)0x5000d)
 #define WGPUFeatureName_MultiPlanarFormatP010 ((WGPUFeatureName)0x5000e)
-#define WGPUFeatureName_HostMappedPointer ((WGPUFeatureName)0x5000f)
 #define WGPUFeatureName_MultiPlanarRenderTargets ((WGPUFeatureName)0x50010)
 #define WGPUFeatureName_MultiPlanarFormatNv12a ((WGPUFeatureName)0x50011)
 #define WGPUFeatureName_FramebufferFetch ((WGPUFeatureName)0x50012)
@@ -240,14 +243,11 @@
 #define WGPUFeatureName_SharedTextureMemoryVkDedicatedAllocation ((WGPUFeatureName)0x5001d)
 #define WGPUFeatureName_SharedTextureMemoryAHardwareBuffer ((WGPUFeatureName)0x5001e)
 #define WGPUFeatureName_SharedTextureMemoryDmaBuf ((WGPUFeatureName)0x5001f)
-#define WGPUFeatureName_SharedTextureMemoryOpaqueFD ((WGPUFeatureName)0x50020)
 #define WGPUFeatureName_SharedTextureMemoryZirconHandle ((WGPUFeatureName)0x50021)
 #define WGPUFeatureName_SharedTextureMemoryDXGISharedHandle ((WGPUFeatureName)0x50022)
 #define WGPUFeatureName_SharedTextureMemoryD3D11Texture2D ((WGPUFeatureName)0x50023)
 #define WGPUFeatureName_SharedTextureMemoryIOSurface ((WGPUFeatureName)0x50024)
 #define WGPUFeatureName_SharedTextureMemoryEGLImage ((WGPUFeatureName)0x50025)
-#define WGPUFeatureName_SharedFenceVkSemaphoreOpaqueFD ((WGPUFeatureName)0x50026)
-#define WGPUFeatureName_SharedFenceSyncFD ((WGPUFeatureName)0x50027)
 #define WGPUFeatureName_SharedFenceVkSemaphoreZirconHandle ((WGPUFeatureName)0x50028)
 #define WGPUFeatureName_SharedFenceDXGISharedHandle ((WGPUFeatureName)0x50029)
 #define WGPUFeatureName_SharedFenceMTLSharedEvent ((WGPUFeatureName)0x5002a)
@@ -287,6 +287,14 @@
 #define WGPUSType_DawnTexelCopyBufferRowAlignmentLimits ((WGPUSType)0x5003a)
 #define WGPUSType_DawnShaderSourceSPIRV ((WGPUSType)0x50053)
 #define WGPUSType_ShaderModuleCompilationOptions ((WGPUSType)0x50019)
+#define WGPUSType_BufferHostMappedPointer ((WGPUSType)0x50012)
+#define WGPUSType_SharedFenceSyncFDDescriptor ((WGPUSType)0x5002c)
+#define WGPUSType_SharedFenceSyncFDExportInfo ((WGPUSType)0x5002d)
+#define WGPUSType_SharedFenceVkSemaphoreOpaqueFDDescriptor ((WGPUSType)0x5002a)
+#define WGPUSType_SharedFenceVkSemaphoreOpaqueFDExportInfo ((WGPUSType)0x5002b)
+#define WGPUSType_SharedTextureMemoryOpaqueFDDescriptor ((WGPUSType)0x5001f)
+#define WGPUSType_SharedTextureMemoryVkImageLayoutBeginState ((WGPUSType)0x50027)
+#define WGPUSType_SharedTextureMemoryVkImageLayoutEndState ((WGPUSType)0x50028)
 #define WGPUSType_DawnBufferDescriptorErrorInfoFromWireClient ((WGPUSType)0x50009)
 #define WGPUSType_DawnDeviceAllocatorControl ((WGPUSType)0x50042)
 #define WGPUSType_DawnShaderModuleSPIRVOptionsDescriptor ((WGPUSType)0x5000b)
@@ -306,17 +314,12 @@
 #define WGPUSType_RenderPassDescriptorResolveRect ((WGPUSType)0x50044)
 #define WGPUSType_DawnRenderPassSampleCount ((WGPUSType)0x5000f)
 #define WGPUSType_RenderPassRenderAreaRect ((WGPUSType)0x5001b)
-#define WGPUSType_BufferHostMappedPointer ((WGPUSType)0x50012)
 #define WGPUSType_SharedFenceDXGISharedHandleDescriptor ((WGPUSType)0x50030)
 #define WGPUSType_SharedFenceDXGISharedHandleExportInfo ((WGPUSType)0x50031)
 #define WGPUSType_SharedFenceEGLSyncDescriptor ((WGPUSType)0x5003c)
 #define WGPUSType_SharedFenceEGLSyncExportInfo ((WGPUSType)0x5003d)
 #define WGPUSType_SharedFenceMTLSharedEventDescriptor ((WGPUSType)0x50032)
 #define WGPUSType_SharedFenceMTLSharedEventExportInfo ((WGPUSType)0x50033)
-#define WGPUSType_SharedFenceSyncFDDescriptor ((WGPUSType)0x5002c)
-#define WGPUSType_SharedFenceSyncFDExportInfo ((WGPUSType)0x5002d)
-#define WGPUSType_SharedFenceVkSemaphoreOpaqueFDDescriptor ((WGPUSType)0x5002a)
-#define WGPUSType_SharedFenceVkSemaphoreOpaqueFDExportInfo ((WGPUSType)0x5002b)
 #define WGPUSType_SharedFenceVkSemaphoreZirconHandleDescriptor ((WGPUSType)0x5002e)
 #define WGPUSType_SharedFenceVkSemaphoreZirconHandleExportInfo ((WGPUSType)0x5002f)
 #define WGPUSType_SharedBufferMemoryD3D12ResourceDescriptor ((WGPUSType)0x50034)
@@ -335,10 +338,7 @@
 #define WGPUSType_SharedTextureMemoryAHardwareBufferProperties ((WGPUSType)0x50037)
 #define WGPUSType_SharedTextureMemoryDmaBufDescriptor ((WGPUSType)0x5001e)
 #define WGPUSType_SharedTextureMemoryMetalEndAccessState ((WGPUSType)0x5004b)
-#define WGPUSType_SharedTextureMemoryOpaqueFDDescriptor ((WGPUSType)0x5001f)
 #define WGPUSType_SharedTextureMemoryVkDedicatedAllocationDescriptor ((WGPUSType)0x5001c)
-#define WGPUSType_SharedTextureMemoryVkImageLayoutBeginState ((WGPUSType)0x50027)
-#define WGPUSType_SharedTextureMemoryVkImageLayoutEndState ((WGPUSType)0x50028)
 #define WGPUSType_SharedTextureMemoryZirconHandleDescriptor ((WGPUSType)0x50020)
 #define WGPUSType_AdapterPropertiesDrm ((WGPUSType)0x50051)
 #define WGPUSType_DawnDrmFormatCapabilities ((WGPUSType)0x50018)
@@ -389,11 +389,11 @@ static const WGPUTextureUsage WGPUTextureUsage_StorageAttachment = 0x40;
 
 /* ---- Objects --------------------------------------------------------------------------------- */
 
+typedef struct WGPUSharedFenceImpl* WGPUSharedFence WGPU_OBJECT_ATTRIBUTE;
+typedef struct WGPUSharedTextureMemoryImpl* WGPUSharedTextureMemory WGPU_OBJECT_ATTRIBUTE;
 typedef struct WGPUTexelBufferViewImpl* WGPUTexelBufferView WGPU_OBJECT_ATTRIBUTE;
 typedef struct WGPUResourceTableImpl* WGPUResourceTable WGPU_OBJECT_ATTRIBUTE;
-typedef struct WGPUSharedFenceImpl* WGPUSharedFence WGPU_OBJECT_ATTRIBUTE;
 typedef struct WGPUSharedBufferMemoryImpl* WGPUSharedBufferMemory WGPU_OBJECT_ATTRIBUTE;
-typedef struct WGPUSharedTextureMemoryImpl* WGPUSharedTextureMemory WGPU_OBJECT_ATTRIBUTE;
 
 /* ---- Enums and flags ------------------------------------------------------------------------- */
 
@@ -414,6 +414,16 @@ typedef enum WGPUSubgroupMatrixComponentType {
   WGPUSubgroupMatrixComponentType_I8 = 6,
   WGPUSubgroupMatrixComponentType_Force32 = INT32_MAX
 } WGPUSubgroupMatrixComponentType WGPU_ENUM_ATTRIBUTE;
+
+typedef enum WGPUSharedFenceType {
+  WGPUSharedFenceType_VkSemaphoreOpaqueFD = 1,
+  WGPUSharedFenceType_SyncFD = 2,
+  WGPUSharedFenceType_VkSemaphoreZirconHandle = 3,
+  WGPUSharedFenceType_DXGISharedHandle = 4,
+  WGPUSharedFenceType_MTLSharedEvent = 5,
+  WGPUSharedFenceType_EGLSync = 6,
+  WGPUSharedFenceType_Force32 = INT32_MAX
+} WGPUSharedFenceType WGPU_ENUM_ATTRIBUTE;
 
 typedef enum WGPUAlphaMode {
   WGPUAlphaMode_Opaque = 1,
@@ -471,16 +481,6 @@ typedef enum WGPUTexelBufferAccess {
   WGPUTexelBufferAccess_ReadWrite = 2,
   WGPUTexelBufferAccess_Force32 = INT32_MAX
 } WGPUTexelBufferAccess WGPU_ENUM_ATTRIBUTE;
-
-typedef enum WGPUSharedFenceType {
-  WGPUSharedFenceType_VkSemaphoreOpaqueFD = 1,
-  WGPUSharedFenceType_SyncFD = 2,
-  WGPUSharedFenceType_VkSemaphoreZirconHandle = 3,
-  WGPUSharedFenceType_DXGISharedHandle = 4,
-  WGPUSharedFenceType_MTLSharedEvent = 5,
-  WGPUSharedFenceType_EGLSync = 6,
-  WGPUSharedFenceType_Force32 = INT32_MAX
-} WGPUSharedFenceType WGPU_ENUM_ATTRIBUTE;
 
 typedef WGPUFlags WGPUHeapProperty;
 static const WGPUHeapProperty WGPUHeapProperty_None = 0x0;
@@ -676,6 +676,161 @@ typedef struct WGPUShaderModuleCompilationOptions {
 #define WGPU_SHADER_MODULE_COMPILATION_OPTIONS_INIT WGPU_DETAIL_INIT(WGPUShaderModuleCompilationOptions, \
   WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_ShaderModuleCompilationOptions) /* chain */, \
   WGPU_FALSE /* strictMath */)
+
+/* Extends WGPUBufferDescriptor. */
+typedef struct WGPUBufferHostMappedPointer {
+  WGPUChainedStruct chain;
+  void* pointer;
+  WGPUCallback disposeCallback;
+  void* userdata;
+} WGPUBufferHostMappedPointer WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_BUFFER_HOST_MAPPED_POINTER_INIT WGPU_DETAIL_INIT(WGPUBufferHostMappedPointer, \
+  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_BufferHostMappedPointer) /* chain */, \
+  NULL /* pointer */, \
+  NULL /* disposeCallback */, \
+  NULL /* userdata */)
+
+typedef struct WGPUSharedFenceDescriptor {
+  WGPUChainedStruct* nextInChain;
+  WGPUStringView label;
+} WGPUSharedFenceDescriptor WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_FENCE_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedFenceDescriptor, \
+  NULL /* nextInChain */, \
+  WGPU_STRING_VIEW_INIT /* label */)
+
+typedef struct WGPUSharedFenceExportInfo {
+  WGPUChainedStruct* nextInChain;
+  WGPUSharedFenceType type;
+} WGPUSharedFenceExportInfo WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_FENCE_EXPORT_INFO_INIT WGPU_DETAIL_INIT(WGPUSharedFenceExportInfo, \
+  NULL /* nextInChain */, \
+  WGPU_DETAIL_ZERO(WGPUSharedFenceType) /* type */)
+
+/* Extends WGPUSharedFenceDescriptor. */
+typedef struct WGPUSharedFenceSyncFDDescriptor {
+  WGPUChainedStruct chain;
+  int handle;
+} WGPUSharedFenceSyncFDDescriptor WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_FENCE_SYNC_FD_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedFenceSyncFDDescriptor, \
+  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedFenceSyncFDDescriptor) /* chain */, \
+  0 /* handle */)
+
+/* Extends WGPUSharedFenceExportInfo. */
+typedef struct WGPUSharedFenceSyncFDExportInfo {
+  WGPUChainedStruct chain;
+  int handle;
+} WGPUSharedFenceSyncFDExportInfo WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_FENCE_SYNC_FD_EXPORT_INFO_INIT WGPU_DETAIL_INIT(WGPUSharedFenceSyncFDExportInfo, \
+  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedFenceSyncFDExportInfo) /* chain */, \
+  0 /* handle */)
+
+/* Extends WGPUSharedFenceDescriptor. */
+typedef struct WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor {
+  WGPUChainedStruct chain;
+  int handle;
+} WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_FENCE_VK_SEMAPHORE_OPAQUE_FD_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor, \
+  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedFenceVkSemaphoreOpaqueFDDescriptor) /* chain */, \
+  0 /* handle */)
+
+/* Extends WGPUSharedFenceExportInfo. */
+typedef struct WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo {
+  WGPUChainedStruct chain;
+  int handle;
+} WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_FENCE_VK_SEMAPHORE_OPAQUE_FD_EXPORT_INFO_INIT WGPU_DETAIL_INIT(WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo, \
+  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedFenceVkSemaphoreOpaqueFDExportInfo) /* chain */, \
+  0 /* handle */)
+
+typedef struct WGPUSharedTextureMemoryDescriptor {
+  WGPUChainedStruct* nextInChain;
+  WGPUStringView label;
+} WGPUSharedTextureMemoryDescriptor WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_TEXTURE_MEMORY_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryDescriptor, \
+  NULL /* nextInChain */, \
+  WGPU_STRING_VIEW_INIT /* label */)
+
+/* Extends WGPUSharedTextureMemoryDescriptor. */
+typedef struct WGPUSharedTextureMemoryOpaqueFDDescriptor {
+  WGPUChainedStruct chain;
+  const void* vkImageCreateInfo;
+  int memoryFD;
+  uint32_t memoryTypeIndex;
+  uint64_t allocationSize;
+  WGPUBool dedicatedAllocation;
+} WGPUSharedTextureMemoryOpaqueFDDescriptor WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_TEXTURE_MEMORY_OPAQUE_FD_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryOpaqueFDDescriptor, \
+  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedTextureMemoryOpaqueFDDescriptor) /* chain */, \
+  NULL /* vkImageCreateInfo */, \
+  0 /* memoryFD */, \
+  0 /* memoryTypeIndex */, \
+  0 /* allocationSize */, \
+  WGPU_FALSE /* dedicatedAllocation */)
+
+typedef struct WGPUSharedTextureMemoryProperties {
+  WGPUChainedStruct* nextInChain;
+  WGPUTextureUsage usage;
+  WGPUExtent3D size;
+  WGPUTextureFormat format;
+} WGPUSharedTextureMemoryProperties WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_TEXTURE_MEMORY_PROPERTIES_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryProperties, \
+  NULL /* nextInChain */, \
+  WGPUTextureUsage_None /* usage */, \
+  WGPU_EXTENT_3D_INIT /* size */, \
+  WGPUTextureFormat_Undefined /* format */)
+
+typedef struct WGPUSharedTextureMemoryBeginAccessDescriptor {
+  WGPUChainedStruct* nextInChain;
+  WGPUBool concurrentRead;
+  WGPUBool initialized;
+  size_t fenceCount;
+  const WGPUSharedFence* fences;
+  size_t signaledValueCount;
+  const uint64_t* signaledValues;
+} WGPUSharedTextureMemoryBeginAccessDescriptor WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_TEXTURE_MEMORY_BEGIN_ACCESS_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryBeginAccessDescriptor, \
+  NULL /* nextInChain */, \
+  WGPU_FALSE /* concurrentRead */, \
+  WGPU_FALSE /* initialized */, \
+  0, NULL /* fences */, \
+  0, NULL /* signaledValues */)
+
+/* Extends WGPUSharedTextureMemoryBeginAccessDescriptor. */
+typedef struct WGPUSharedTextureMemoryVkImageLayoutBeginState {
+  WGPUChainedStruct chain;
+  int32_t oldLayout;
+  int32_t newLayout;
+} WGPUSharedTextureMemoryVkImageLayoutBeginState WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_TEXTURE_MEMORY_VK_IMAGE_LAYOUT_BEGIN_STATE_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryVkImageLayoutBeginState, \
+  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedTextureMemoryVkImageLayoutBeginState) /* chain */, \
+  0 /* oldLayout */, \
+  0 /* newLayout */)
+
+/* Once filled in, it owns memory: see wgpuSharedTextureMemoryEndAccessStateFreeMembers. */
+typedef struct WGPUSharedTextureMemoryEndAccessState {
+  WGPUChainedStruct* nextInChain;
+  WGPUBool initialized;
+  size_t fenceCount;
+  const WGPUSharedFence* fences;
+  size_t signaledValueCount;
+  const uint64_t* signaledValues;
+} WGPUSharedTextureMemoryEndAccessState WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_TEXTURE_MEMORY_END_ACCESS_STATE_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryEndAccessState, \
+  NULL /* nextInChain */, \
+  WGPU_FALSE /* initialized */, \
+  0, NULL /* fences */, \
+  0, NULL /* signaledValues */)
+
+/* Extends WGPUSharedTextureMemoryEndAccessState. */
+typedef struct WGPUSharedTextureMemoryVkImageLayoutEndState {
+  WGPUChainedStruct chain;
+  int32_t oldLayout;
+  int32_t newLayout;
+} WGPUSharedTextureMemoryVkImageLayoutEndState WGPU_STRUCTURE_ATTRIBUTE;
+#define WGPU_SHARED_TEXTURE_MEMORY_VK_IMAGE_LAYOUT_END_STATE_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryVkImageLayoutEndState, \
+  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedTextureMemoryVkImageLayoutEndState) /* chain */, \
+  0 /* oldLayout */, \
+  0 /* newLayout */)
 
 /* Extends WGPUBufferDescriptor. */
 typedef struct WGPUDawnBufferDescriptorErrorInfoFromWireClient {
@@ -1061,35 +1216,6 @@ typedef struct WGPURenderPassRenderAreaRect {
   WGPU_ORIGIN_2D_INIT /* origin */, \
   WGPU_EXTENT_2D_INIT /* size */)
 
-/* Extends WGPUBufferDescriptor. */
-typedef struct WGPUBufferHostMappedPointer {
-  WGPUChainedStruct chain;
-  void* pointer;
-  WGPUCallback disposeCallback;
-  void* userdata;
-} WGPUBufferHostMappedPointer WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_BUFFER_HOST_MAPPED_POINTER_INIT WGPU_DETAIL_INIT(WGPUBufferHostMappedPointer, \
-  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_BufferHostMappedPointer) /* chain */, \
-  NULL /* pointer */, \
-  NULL /* disposeCallback */, \
-  NULL /* userdata */)
-
-typedef struct WGPUSharedFenceDescriptor {
-  WGPUChainedStruct* nextInChain;
-  WGPUStringView label;
-} WGPUSharedFenceDescriptor WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_FENCE_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedFenceDescriptor, \
-  NULL /* nextInChain */, \
-  WGPU_STRING_VIEW_INIT /* label */)
-
-typedef struct WGPUSharedFenceExportInfo {
-  WGPUChainedStruct* nextInChain;
-  WGPUSharedFenceType type;
-} WGPUSharedFenceExportInfo WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_FENCE_EXPORT_INFO_INIT WGPU_DETAIL_INIT(WGPUSharedFenceExportInfo, \
-  NULL /* nextInChain */, \
-  WGPU_DETAIL_ZERO(WGPUSharedFenceType) /* type */)
-
 /* Extends WGPUSharedFenceDescriptor. */
 typedef struct WGPUSharedFenceDXGISharedHandleDescriptor {
   WGPUChainedStruct chain;
@@ -1143,42 +1269,6 @@ typedef struct WGPUSharedFenceMTLSharedEventExportInfo {
 #define WGPU_SHARED_FENCE_MTL_SHARED_EVENT_EXPORT_INFO_INIT WGPU_DETAIL_INIT(WGPUSharedFenceMTLSharedEventExportInfo, \
   WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedFenceMTLSharedEventExportInfo) /* chain */, \
   NULL /* sharedEvent */)
-
-/* Extends WGPUSharedFenceDescriptor. */
-typedef struct WGPUSharedFenceSyncFDDescriptor {
-  WGPUChainedStruct chain;
-  int handle;
-} WGPUSharedFenceSyncFDDescriptor WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_FENCE_SYNC_FD_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedFenceSyncFDDescriptor, \
-  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedFenceSyncFDDescriptor) /* chain */, \
-  0 /* handle */)
-
-/* Extends WGPUSharedFenceExportInfo. */
-typedef struct WGPUSharedFenceSyncFDExportInfo {
-  WGPUChainedStruct chain;
-  int handle;
-} WGPUSharedFenceSyncFDExportInfo WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_FENCE_SYNC_FD_EXPORT_INFO_INIT WGPU_DETAIL_INIT(WGPUSharedFenceSyncFDExportInfo, \
-  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedFenceSyncFDExportInfo) /* chain */, \
-  0 /* handle */)
-
-/* Extends WGPUSharedFenceDescriptor. */
-typedef struct WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor {
-  WGPUChainedStruct chain;
-  int handle;
-} WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_FENCE_VK_SEMAPHORE_OPAQUE_FD_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor, \
-  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedFenceVkSemaphoreOpaqueFDDescriptor) /* chain */, \
-  0 /* handle */)
-
-/* Extends WGPUSharedFenceExportInfo. */
-typedef struct WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo {
-  WGPUChainedStruct chain;
-  int handle;
-} WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_FENCE_VK_SEMAPHORE_OPAQUE_FD_EXPORT_INFO_INIT WGPU_DETAIL_INIT(WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo, \
-  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedFenceVkSemaphoreOpaqueFDExportInfo) /* chain */, \
-  0 /* handle */)
 
 /* Extends WGPUSharedFenceDescriptor. */
 typedef struct WGPUSharedFenceVkSemaphoreZirconHandleDescriptor {
@@ -1329,30 +1419,6 @@ typedef struct WGPUSharedTextureMemoryAHardwareBufferProperties {
   WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedTextureMemoryAHardwareBufferProperties) /* chain */, \
   WGPU_Y_CB_CR_VK_DESCRIPTOR_INIT /* yCbCrInfo */)
 
-typedef struct WGPUSharedTextureMemoryBeginAccessDescriptor {
-  WGPUChainedStruct* nextInChain;
-  WGPUBool concurrentRead;
-  WGPUBool initialized;
-  size_t fenceCount;
-  const WGPUSharedFence* fences;
-  size_t signaledValueCount;
-  const uint64_t* signaledValues;
-} WGPUSharedTextureMemoryBeginAccessDescriptor WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_TEXTURE_MEMORY_BEGIN_ACCESS_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryBeginAccessDescriptor, \
-  NULL /* nextInChain */, \
-  WGPU_FALSE /* concurrentRead */, \
-  WGPU_FALSE /* initialized */, \
-  0, NULL /* fences */, \
-  0, NULL /* signaledValues */)
-
-typedef struct WGPUSharedTextureMemoryDescriptor {
-  WGPUChainedStruct* nextInChain;
-  WGPUStringView label;
-} WGPUSharedTextureMemoryDescriptor WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_TEXTURE_MEMORY_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryDescriptor, \
-  NULL /* nextInChain */, \
-  WGPU_STRING_VIEW_INIT /* label */)
-
 typedef struct WGPUSharedTextureMemoryDmaBufPlane {
   int fd;
   uint64_t offset;
@@ -1379,21 +1445,6 @@ typedef struct WGPUSharedTextureMemoryDmaBufDescriptor {
   0 /* drmModifier */, \
   0, NULL /* planes */)
 
-/* Once filled in, it owns memory: see wgpuSharedTextureMemoryEndAccessStateFreeMembers. */
-typedef struct WGPUSharedTextureMemoryEndAccessState {
-  WGPUChainedStruct* nextInChain;
-  WGPUBool initialized;
-  size_t fenceCount;
-  const WGPUSharedFence* fences;
-  size_t signaledValueCount;
-  const uint64_t* signaledValues;
-} WGPUSharedTextureMemoryEndAccessState WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_TEXTURE_MEMORY_END_ACCESS_STATE_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryEndAccessState, \
-  NULL /* nextInChain */, \
-  WGPU_FALSE /* initialized */, \
-  0, NULL /* fences */, \
-  0, NULL /* signaledValues */)
-
 /* Extends WGPUSharedTextureMemoryEndAccessState. */
 typedef struct WGPUSharedTextureMemoryMetalEndAccessState {
   WGPUChainedStruct chain;
@@ -1404,35 +1455,6 @@ typedef struct WGPUSharedTextureMemoryMetalEndAccessState {
   WGPU_FUTURE_INIT /* commandsScheduledFuture */)
 
 /* Extends WGPUSharedTextureMemoryDescriptor. */
-typedef struct WGPUSharedTextureMemoryOpaqueFDDescriptor {
-  WGPUChainedStruct chain;
-  const void* vkImageCreateInfo;
-  int memoryFD;
-  uint32_t memoryTypeIndex;
-  uint64_t allocationSize;
-  WGPUBool dedicatedAllocation;
-} WGPUSharedTextureMemoryOpaqueFDDescriptor WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_TEXTURE_MEMORY_OPAQUE_FD_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryOpaqueFDDescriptor, \
-  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedTextureMemoryOpaqueFDDescriptor) /* chain */, \
-  NULL /* vkImageCreateInfo */, \
-  0 /* memoryFD */, \
-  0 /* memoryTypeIndex */, \
-  0 /* allocationSize */, \
-  WGPU_FALSE /* dedicatedAllocation */)
-
-typedef struct WGPUSharedTextureMemoryProperties {
-  WGPUChainedStruct* nextInChain;
-  WGPUTextureUsage usage;
-  WGPUExtent3D size;
-  WGPUTextureFormat format;
-} WGPUSharedTextureMemoryProperties WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_TEXTURE_MEMORY_PROPERTIES_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryProperties, \
-  NULL /* nextInChain */, \
-  WGPUTextureUsage_None /* usage */, \
-  WGPU_EXTENT_3D_INIT /* size */, \
-  WGPUTextureFormat_Undefined /* format */)
-
-/* Extends WGPUSharedTextureMemoryDescriptor. */
 typedef struct WGPUSharedTextureMemoryVkDedicatedAllocationDescriptor {
   WGPUChainedStruct chain;
   WGPUBool dedicatedAllocation;
@@ -1440,28 +1462,6 @@ typedef struct WGPUSharedTextureMemoryVkDedicatedAllocationDescriptor {
 #define WGPU_SHARED_TEXTURE_MEMORY_VK_DEDICATED_ALLOCATION_DESCRIPTOR_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryVkDedicatedAllocationDescriptor, \
   WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedTextureMemoryVkDedicatedAllocationDescriptor) /* chain */, \
   WGPU_FALSE /* dedicatedAllocation */)
-
-/* Extends WGPUSharedTextureMemoryBeginAccessDescriptor. */
-typedef struct WGPUSharedTextureMemoryVkImageLayoutBeginState {
-  WGPUChainedStruct chain;
-  int32_t oldLayout;
-  int32_t newLayout;
-} WGPUSharedTextureMemoryVkImageLayoutBeginState WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_TEXTURE_MEMORY_VK_IMAGE_LAYOUT_BEGIN_STATE_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryVkImageLayoutBeginState, \
-  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedTextureMemoryVkImageLayoutBeginState) /* chain */, \
-  0 /* oldLayout */, \
-  0 /* newLayout */)
-
-/* Extends WGPUSharedTextureMemoryEndAccessState. */
-typedef struct WGPUSharedTextureMemoryVkImageLayoutEndState {
-  WGPUChainedStruct chain;
-  int32_t oldLayout;
-  int32_t newLayout;
-} WGPUSharedTextureMemoryVkImageLayoutEndState WGPU_STRUCTURE_ATTRIBUTE;
-#define WGPU_SHARED_TEXTURE_MEMORY_VK_IMAGE_LAYOUT_END_STATE_INIT WGPU_DETAIL_INIT(WGPUSharedTextureMemoryVkImageLayoutEndState, \
-  WGPU_DETAIL_INIT(WGPUChainedStruct, NULL, WGPUSType_SharedTextureMemoryVkImageLayoutEndState) /* chain */, \
-  0 /* oldLayout */, \
-  0 /* newLayout */)
 
 /* Extends WGPUSharedTextureMemoryDescriptor. */
 typedef struct WGPUSharedTextureMemoryZirconHandleDescriptor {
@@ -1645,6 +1645,8 @@ WGPU_EXPORT void wgpuComputePassEncoderSetResourceTable(WGPUComputePassEncoder c
 WGPU_EXPORT WGPUAdapter wgpuDeviceGetAdapter(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuDeviceSetLoggingCallback(WGPUDevice device, WGPULoggingCallbackInfo callbackInfo) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuDeviceTick(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT WGPUSharedFence wgpuDeviceImportSharedFence(WGPUDevice device, const WGPUSharedFenceDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT WGPUSharedTextureMemory wgpuDeviceImportSharedTextureMemory(WGPUDevice device, const WGPUSharedTextureMemoryDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUBuffer wgpuDeviceCreateErrorBuffer(WGPUDevice device, const WGPUBufferDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUComputePipeline wgpuDeviceCreateErrorComputePipeline(WGPUDevice device, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUExternalTexture wgpuDeviceCreateErrorExternalTexture(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
@@ -1660,10 +1662,8 @@ WGPU_EXPORT WGPUBool wgpuDeviceSkuaDawnPoll(WGPUDevice device) WGPU_FUNCTION_ATT
 WGPU_EXPORT WGPUBool wgpuDeviceSkuaDawnReduceMemory(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUExternalTexture wgpuDeviceCreateExternalTexture(WGPUDevice device, const WGPUExternalTextureDescriptor* externalTextureDescriptor) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUResourceTable wgpuDeviceCreateResourceTable(WGPUDevice device, const WGPUResourceTableDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT WGPUSharedFence wgpuDeviceImportSharedFence(WGPUDevice device, const WGPUSharedFenceDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUSharedBufferMemory wgpuDeviceImportSharedBufferMemory(WGPUDevice device, const WGPUSharedBufferMemoryDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUStatus wgpuDeviceGetAHardwareBufferProperties(WGPUDevice device, void* handle, WGPUAHardwareBufferProperties* properties) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT WGPUSharedTextureMemory wgpuDeviceImportSharedTextureMemory(WGPUDevice device, const WGPUSharedTextureMemoryDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuExternalTextureDestroy(WGPUExternalTexture externalTexture) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuExternalTextureExpire(WGPUExternalTexture externalTexture) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuExternalTextureRefresh(WGPUExternalTexture externalTexture) WGPU_FUNCTION_ATTRIBUTE;
@@ -1678,6 +1678,18 @@ WGPU_EXPORT void wgpuRenderPassEncoderSetResourceTable(WGPURenderPassEncoder ren
 WGPU_EXPORT void wgpuRenderPassEncoderPixelLocalStorageBarrier(WGPURenderPassEncoder renderPassEncoder) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUTextureView wgpuTextureCreateErrorView(WGPUTexture texture, const WGPUTextureViewDescriptor* WGPU_NULLABLE descriptor) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuTextureSetOwnershipForMemoryDump(WGPUTexture texture, uint64_t ownerGuid) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT void wgpuSharedFenceExportInfo(WGPUSharedFence sharedFence, WGPUSharedFenceExportInfo* info) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT void wgpuSharedFenceSetLabel(WGPUSharedFence sharedFence, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT void wgpuSharedFenceAddRef(WGPUSharedFence sharedFence) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT void wgpuSharedFenceRelease(WGPUSharedFence sharedFence) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT WGPUStatus wgpuSharedTextureMemoryBeginAccess(WGPUSharedTextureMemory sharedTextureMemory, WGPUTexture texture, const WGPUSharedTextureMemoryBeginAccessDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT WGPUTexture wgpuSharedTextureMemoryCreateTexture(WGPUSharedTextureMemory sharedTextureMemory, const WGPUTextureDescriptor* WGPU_NULLABLE descriptor) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT WGPUStatus wgpuSharedTextureMemoryEndAccess(WGPUSharedTextureMemory sharedTextureMemory, WGPUTexture texture, WGPUSharedTextureMemoryEndAccessState* descriptor) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT WGPUStatus wgpuSharedTextureMemoryGetProperties(WGPUSharedTextureMemory sharedTextureMemory, WGPUSharedTextureMemoryProperties* properties) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT WGPUBool wgpuSharedTextureMemoryIsDeviceLost(WGPUSharedTextureMemory sharedTextureMemory) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT void wgpuSharedTextureMemorySetLabel(WGPUSharedTextureMemory sharedTextureMemory, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT void wgpuSharedTextureMemoryAddRef(WGPUSharedTextureMemory sharedTextureMemory) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT void wgpuSharedTextureMemoryRelease(WGPUSharedTextureMemory sharedTextureMemory) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuTexelBufferViewSetLabel(WGPUTexelBufferView texelBufferView, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuTexelBufferViewAddRef(WGPUTexelBufferView texelBufferView) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuTexelBufferViewRelease(WGPUTexelBufferView texelBufferView) WGPU_FUNCTION_ATTRIBUTE;
@@ -1689,10 +1701,6 @@ WGPU_EXPORT void wgpuResourceTableSetLabel(WGPUResourceTable resourceTable, WGPU
 WGPU_EXPORT WGPUStatus wgpuResourceTableUpdate(WGPUResourceTable resourceTable, uint32_t slot, const WGPUBindingResource* resource) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuResourceTableAddRef(WGPUResourceTable resourceTable) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuResourceTableRelease(WGPUResourceTable resourceTable) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT void wgpuSharedFenceExportInfo(WGPUSharedFence sharedFence, WGPUSharedFenceExportInfo* info) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT void wgpuSharedFenceSetLabel(WGPUSharedFence sharedFence, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT void wgpuSharedFenceAddRef(WGPUSharedFence sharedFence) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT void wgpuSharedFenceRelease(WGPUSharedFence sharedFence) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUStatus wgpuSharedBufferMemoryBeginAccess(WGPUSharedBufferMemory sharedBufferMemory, WGPUBuffer buffer, const WGPUSharedBufferMemoryBeginAccessDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUBuffer wgpuSharedBufferMemoryCreateBuffer(WGPUSharedBufferMemory sharedBufferMemory, const WGPUBufferDescriptor* WGPU_NULLABLE descriptor) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT WGPUStatus wgpuSharedBufferMemoryEndAccess(WGPUSharedBufferMemory sharedBufferMemory, WGPUBuffer buffer, WGPUSharedBufferMemoryEndAccessState* descriptor) WGPU_FUNCTION_ATTRIBUTE;
@@ -1701,17 +1709,9 @@ WGPU_EXPORT WGPUBool wgpuSharedBufferMemoryIsDeviceLost(WGPUSharedBufferMemory s
 WGPU_EXPORT void wgpuSharedBufferMemorySetLabel(WGPUSharedBufferMemory sharedBufferMemory, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuSharedBufferMemoryAddRef(WGPUSharedBufferMemory sharedBufferMemory) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuSharedBufferMemoryRelease(WGPUSharedBufferMemory sharedBufferMemory) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT WGPUStatus wgpuSharedTextureMemoryBeginAccess(WGPUSharedTextureMemory sharedTextureMemory, WGPUTexture texture, const WGPUSharedTextureMemoryBeginAccessDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT WGPUTexture wgpuSharedTextureMemoryCreateTexture(WGPUSharedTextureMemory sharedTextureMemory, const WGPUTextureDescriptor* WGPU_NULLABLE descriptor) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT WGPUStatus wgpuSharedTextureMemoryEndAccess(WGPUSharedTextureMemory sharedTextureMemory, WGPUTexture texture, WGPUSharedTextureMemoryEndAccessState* descriptor) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT WGPUStatus wgpuSharedTextureMemoryGetProperties(WGPUSharedTextureMemory sharedTextureMemory, WGPUSharedTextureMemoryProperties* properties) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT WGPUBool wgpuSharedTextureMemoryIsDeviceLost(WGPUSharedTextureMemory sharedTextureMemory) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT void wgpuSharedTextureMemorySetLabel(WGPUSharedTextureMemory sharedTextureMemory, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT void wgpuSharedTextureMemoryAddRef(WGPUSharedTextureMemory sharedTextureMemory) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT void wgpuSharedTextureMemoryRelease(WGPUSharedTextureMemory sharedTextureMemory) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuAdapterPropertiesMemoryHeapsFreeMembers(WGPUAdapterPropertiesMemoryHeaps adapterPropertiesMemoryHeaps) WGPU_FUNCTION_ATTRIBUTE;
-WGPU_EXPORT void wgpuSharedBufferMemoryEndAccessStateFreeMembers(WGPUSharedBufferMemoryEndAccessState sharedBufferMemoryEndAccessState) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuSharedTextureMemoryEndAccessStateFreeMembers(WGPUSharedTextureMemoryEndAccessState sharedTextureMemoryEndAccessState) WGPU_FUNCTION_ATTRIBUTE;
+WGPU_EXPORT void wgpuSharedBufferMemoryEndAccessStateFreeMembers(WGPUSharedBufferMemoryEndAccessState sharedBufferMemoryEndAccessState) WGPU_FUNCTION_ATTRIBUTE;
 WGPU_EXPORT void wgpuDawnDrmFormatCapabilitiesFreeMembers(WGPUDawnDrmFormatCapabilities dawnDrmFormatCapabilities) WGPU_FUNCTION_ATTRIBUTE;
 #endif
 
@@ -1730,6 +1730,8 @@ typedef void (*WGPUProcComputePassEncoderSetResourceTable)(WGPUComputePassEncode
 typedef WGPUAdapter (*WGPUProcDeviceGetAdapter)(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcDeviceSetLoggingCallback)(WGPUDevice device, WGPULoggingCallbackInfo callbackInfo) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcDeviceTick)(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
+typedef WGPUSharedFence (*WGPUProcDeviceImportSharedFence)(WGPUDevice device, const WGPUSharedFenceDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
+typedef WGPUSharedTextureMemory (*WGPUProcDeviceImportSharedTextureMemory)(WGPUDevice device, const WGPUSharedTextureMemoryDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUBuffer (*WGPUProcDeviceCreateErrorBuffer)(WGPUDevice device, const WGPUBufferDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUComputePipeline (*WGPUProcDeviceCreateErrorComputePipeline)(WGPUDevice device, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUExternalTexture (*WGPUProcDeviceCreateErrorExternalTexture)(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
@@ -1745,10 +1747,8 @@ typedef WGPUBool (*WGPUProcDeviceSkuaDawnPoll)(WGPUDevice device) WGPU_FUNCTION_
 typedef WGPUBool (*WGPUProcDeviceSkuaDawnReduceMemory)(WGPUDevice device) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUExternalTexture (*WGPUProcDeviceCreateExternalTexture)(WGPUDevice device, const WGPUExternalTextureDescriptor* externalTextureDescriptor) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUResourceTable (*WGPUProcDeviceCreateResourceTable)(WGPUDevice device, const WGPUResourceTableDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
-typedef WGPUSharedFence (*WGPUProcDeviceImportSharedFence)(WGPUDevice device, const WGPUSharedFenceDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUSharedBufferMemory (*WGPUProcDeviceImportSharedBufferMemory)(WGPUDevice device, const WGPUSharedBufferMemoryDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUStatus (*WGPUProcDeviceGetAHardwareBufferProperties)(WGPUDevice device, void* handle, WGPUAHardwareBufferProperties* properties) WGPU_FUNCTION_ATTRIBUTE;
-typedef WGPUSharedTextureMemory (*WGPUProcDeviceImportSharedTextureMemory)(WGPUDevice device, const WGPUSharedTextureMemoryDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcExternalTextureDestroy)(WGPUExternalTexture externalTexture) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcExternalTextureExpire)(WGPUExternalTexture externalTexture) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcExternalTextureRefresh)(WGPUExternalTexture externalTexture) WGPU_FUNCTION_ATTRIBUTE;
@@ -1763,6 +1763,18 @@ typedef void (*WGPUProcRenderPassEncoderSetResourceTable)(WGPURenderPassEncoder 
 typedef void (*WGPUProcRenderPassEncoderPixelLocalStorageBarrier)(WGPURenderPassEncoder renderPassEncoder) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUTextureView (*WGPUProcTextureCreateErrorView)(WGPUTexture texture, const WGPUTextureViewDescriptor* WGPU_NULLABLE descriptor) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcTextureSetOwnershipForMemoryDump)(WGPUTexture texture, uint64_t ownerGuid) WGPU_FUNCTION_ATTRIBUTE;
+typedef void (*WGPUProcSharedFenceExportInfo)(WGPUSharedFence sharedFence, WGPUSharedFenceExportInfo* info) WGPU_FUNCTION_ATTRIBUTE;
+typedef void (*WGPUProcSharedFenceSetLabel)(WGPUSharedFence sharedFence, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
+typedef void (*WGPUProcSharedFenceAddRef)(WGPUSharedFence sharedFence) WGPU_FUNCTION_ATTRIBUTE;
+typedef void (*WGPUProcSharedFenceRelease)(WGPUSharedFence sharedFence) WGPU_FUNCTION_ATTRIBUTE;
+typedef WGPUStatus (*WGPUProcSharedTextureMemoryBeginAccess)(WGPUSharedTextureMemory sharedTextureMemory, WGPUTexture texture, const WGPUSharedTextureMemoryBeginAccessDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
+typedef WGPUTexture (*WGPUProcSharedTextureMemoryCreateTexture)(WGPUSharedTextureMemory sharedTextureMemory, const WGPUTextureDescriptor* WGPU_NULLABLE descriptor) WGPU_FUNCTION_ATTRIBUTE;
+typedef WGPUStatus (*WGPUProcSharedTextureMemoryEndAccess)(WGPUSharedTextureMemory sharedTextureMemory, WGPUTexture texture, WGPUSharedTextureMemoryEndAccessState* descriptor) WGPU_FUNCTION_ATTRIBUTE;
+typedef WGPUStatus (*WGPUProcSharedTextureMemoryGetProperties)(WGPUSharedTextureMemory sharedTextureMemory, WGPUSharedTextureMemoryProperties* properties) WGPU_FUNCTION_ATTRIBUTE;
+typedef WGPUBool (*WGPUProcSharedTextureMemoryIsDeviceLost)(WGPUSharedTextureMemory sharedTextureMemory) WGPU_FUNCTION_ATTRIBUTE;
+typedef void (*WGPUProcSharedTextureMemorySetLabel)(WGPUSharedTextureMemory sharedTextureMemory, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
+typedef void (*WGPUProcSharedTextureMemoryAddRef)(WGPUSharedTextureMemory sharedTextureMemory) WGPU_FUNCTION_ATTRIBUTE;
+typedef void (*WGPUProcSharedTextureMemoryRelease)(WGPUSharedTextureMemory sharedTextureMemory) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcTexelBufferViewSetLabel)(WGPUTexelBufferView texelBufferView, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcTexelBufferViewAddRef)(WGPUTexelBufferView texelBufferView) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcTexelBufferViewRelease)(WGPUTexelBufferView texelBufferView) WGPU_FUNCTION_ATTRIBUTE;
@@ -1774,10 +1786,6 @@ typedef void (*WGPUProcResourceTableSetLabel)(WGPUResourceTable resourceTable, W
 typedef WGPUStatus (*WGPUProcResourceTableUpdate)(WGPUResourceTable resourceTable, uint32_t slot, const WGPUBindingResource* resource) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcResourceTableAddRef)(WGPUResourceTable resourceTable) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcResourceTableRelease)(WGPUResourceTable resourceTable) WGPU_FUNCTION_ATTRIBUTE;
-typedef void (*WGPUProcSharedFenceExportInfo)(WGPUSharedFence sharedFence, WGPUSharedFenceExportInfo* info) WGPU_FUNCTION_ATTRIBUTE;
-typedef void (*WGPUProcSharedFenceSetLabel)(WGPUSharedFence sharedFence, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
-typedef void (*WGPUProcSharedFenceAddRef)(WGPUSharedFence sharedFence) WGPU_FUNCTION_ATTRIBUTE;
-typedef void (*WGPUProcSharedFenceRelease)(WGPUSharedFence sharedFence) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUStatus (*WGPUProcSharedBufferMemoryBeginAccess)(WGPUSharedBufferMemory sharedBufferMemory, WGPUBuffer buffer, const WGPUSharedBufferMemoryBeginAccessDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUBuffer (*WGPUProcSharedBufferMemoryCreateBuffer)(WGPUSharedBufferMemory sharedBufferMemory, const WGPUBufferDescriptor* WGPU_NULLABLE descriptor) WGPU_FUNCTION_ATTRIBUTE;
 typedef WGPUStatus (*WGPUProcSharedBufferMemoryEndAccess)(WGPUSharedBufferMemory sharedBufferMemory, WGPUBuffer buffer, WGPUSharedBufferMemoryEndAccessState* descriptor) WGPU_FUNCTION_ATTRIBUTE;
@@ -1786,17 +1794,9 @@ typedef WGPUBool (*WGPUProcSharedBufferMemoryIsDeviceLost)(WGPUSharedBufferMemor
 typedef void (*WGPUProcSharedBufferMemorySetLabel)(WGPUSharedBufferMemory sharedBufferMemory, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcSharedBufferMemoryAddRef)(WGPUSharedBufferMemory sharedBufferMemory) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcSharedBufferMemoryRelease)(WGPUSharedBufferMemory sharedBufferMemory) WGPU_FUNCTION_ATTRIBUTE;
-typedef WGPUStatus (*WGPUProcSharedTextureMemoryBeginAccess)(WGPUSharedTextureMemory sharedTextureMemory, WGPUTexture texture, const WGPUSharedTextureMemoryBeginAccessDescriptor* descriptor) WGPU_FUNCTION_ATTRIBUTE;
-typedef WGPUTexture (*WGPUProcSharedTextureMemoryCreateTexture)(WGPUSharedTextureMemory sharedTextureMemory, const WGPUTextureDescriptor* WGPU_NULLABLE descriptor) WGPU_FUNCTION_ATTRIBUTE;
-typedef WGPUStatus (*WGPUProcSharedTextureMemoryEndAccess)(WGPUSharedTextureMemory sharedTextureMemory, WGPUTexture texture, WGPUSharedTextureMemoryEndAccessState* descriptor) WGPU_FUNCTION_ATTRIBUTE;
-typedef WGPUStatus (*WGPUProcSharedTextureMemoryGetProperties)(WGPUSharedTextureMemory sharedTextureMemory, WGPUSharedTextureMemoryProperties* properties) WGPU_FUNCTION_ATTRIBUTE;
-typedef WGPUBool (*WGPUProcSharedTextureMemoryIsDeviceLost)(WGPUSharedTextureMemory sharedTextureMemory) WGPU_FUNCTION_ATTRIBUTE;
-typedef void (*WGPUProcSharedTextureMemorySetLabel)(WGPUSharedTextureMemory sharedTextureMemory, WGPUStringView label) WGPU_FUNCTION_ATTRIBUTE;
-typedef void (*WGPUProcSharedTextureMemoryAddRef)(WGPUSharedTextureMemory sharedTextureMemory) WGPU_FUNCTION_ATTRIBUTE;
-typedef void (*WGPUProcSharedTextureMemoryRelease)(WGPUSharedTextureMemory sharedTextureMemory) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcAdapterPropertiesMemoryHeapsFreeMembers)(WGPUAdapterPropertiesMemoryHeaps adapterPropertiesMemoryHeaps) WGPU_FUNCTION_ATTRIBUTE;
-typedef void (*WGPUProcSharedBufferMemoryEndAccessStateFreeMembers)(WGPUSharedBufferMemoryEndAccessState sharedBufferMemoryEndAccessState) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcSharedTextureMemoryEndAccessStateFreeMembers)(WGPUSharedTextureMemoryEndAccessState sharedTextureMemoryEndAccessState) WGPU_FUNCTION_ATTRIBUTE;
+typedef void (*WGPUProcSharedBufferMemoryEndAccessStateFreeMembers)(WGPUSharedBufferMemoryEndAccessState sharedBufferMemoryEndAccessState) WGPU_FUNCTION_ATTRIBUTE;
 typedef void (*WGPUProcDawnDrmFormatCapabilitiesFreeMembers)(WGPUDawnDrmFormatCapabilities dawnDrmFormatCapabilities) WGPU_FUNCTION_ATTRIBUTE;
 #endif
 

@@ -230,6 +230,10 @@ enum class FeatureName : uint32_t {
   ChromiumExperimentalSubgroupMatrix = 0x50034,
   AtomicVec2uMinMax = 0x5003b,
   Unorm16Filterable = 0x5003e,
+  HostMappedPointer = 0x5000f,
+  SharedTextureMemoryOpaqueFD = 0x50020,
+  SharedFenceVkSemaphoreOpaqueFD = 0x50026,
+  SharedFenceSyncFD = 0x50027,
   DawnInternalUsages = 0x50000,
   DawnMultiPlanarFormats = 0x50001,
   MSAARenderToSingleSampled = 0x50007,
@@ -239,7 +243,6 @@ enum class FeatureName : uint32_t {
   PixelLocalStorageNonCoherent = 0x5000b,
   MultiPlanarFormatExtendedUsages = 0x5000d,
   MultiPlanarFormatP010 = 0x5000e,
-  HostMappedPointer = 0x5000f,
   MultiPlanarRenderTargets = 0x50010,
   MultiPlanarFormatNv12a = 0x50011,
   FramebufferFetch = 0x50012,
@@ -253,14 +256,11 @@ enum class FeatureName : uint32_t {
   SharedTextureMemoryVkDedicatedAllocation = 0x5001d,
   SharedTextureMemoryAHardwareBuffer = 0x5001e,
   SharedTextureMemoryDmaBuf = 0x5001f,
-  SharedTextureMemoryOpaqueFD = 0x50020,
   SharedTextureMemoryZirconHandle = 0x50021,
   SharedTextureMemoryDXGISharedHandle = 0x50022,
   SharedTextureMemoryD3D11Texture2D = 0x50023,
   SharedTextureMemoryIOSurface = 0x50024,
   SharedTextureMemoryEGLImage = 0x50025,
-  SharedFenceVkSemaphoreOpaqueFD = 0x50026,
-  SharedFenceSyncFD = 0x50027,
   SharedFenceVkSemaphoreZirconHandle = 0x50028,
   SharedFenceDXGISharedHandle = 0x50029,
   SharedFenceMTLSharedEvent = 0x5002a,
@@ -420,6 +420,14 @@ enum class SType : uint32_t {
   DawnTexelCopyBufferRowAlignmentLimits = 0x5003a,
   DawnShaderSourceSPIRV = 0x50053,
   ShaderModuleCompilationOptions = 0x50019,
+  BufferHostMappedPointer = 0x50012,
+  SharedFenceSyncFDDescriptor = 0x5002c,
+  SharedFenceSyncFDExportInfo = 0x5002d,
+  SharedFenceVkSemaphoreOpaqueFDDescriptor = 0x5002a,
+  SharedFenceVkSemaphoreOpaqueFDExportInfo = 0x5002b,
+  SharedTextureMemoryOpaqueFDDescriptor = 0x5001f,
+  SharedTextureMemoryVkImageLayoutBeginState = 0x50027,
+  SharedTextureMemoryVkImageLayoutEndState = 0x50028,
   DawnBufferDescriptorErrorInfoFromWireClient = 0x50009,
   DawnDeviceAllocatorControl = 0x50042,
   DawnShaderModuleSPIRVOptionsDescriptor = 0x5000b,
@@ -439,17 +447,12 @@ enum class SType : uint32_t {
   RenderPassDescriptorResolveRect = 0x50044,
   DawnRenderPassSampleCount = 0x5000f,
   RenderPassRenderAreaRect = 0x5001b,
-  BufferHostMappedPointer = 0x50012,
   SharedFenceDXGISharedHandleDescriptor = 0x50030,
   SharedFenceDXGISharedHandleExportInfo = 0x50031,
   SharedFenceEGLSyncDescriptor = 0x5003c,
   SharedFenceEGLSyncExportInfo = 0x5003d,
   SharedFenceMTLSharedEventDescriptor = 0x50032,
   SharedFenceMTLSharedEventExportInfo = 0x50033,
-  SharedFenceSyncFDDescriptor = 0x5002c,
-  SharedFenceSyncFDExportInfo = 0x5002d,
-  SharedFenceVkSemaphoreOpaqueFDDescriptor = 0x5002a,
-  SharedFenceVkSemaphoreOpaqueFDExportInfo = 0x5002b,
   SharedFenceVkSemaphoreZirconHandleDescriptor = 0x5002e,
   SharedFenceVkSemaphoreZirconHandleExportInfo = 0x5002f,
   SharedBufferMemoryD3D12ResourceDescriptor = 0x50034,
@@ -468,10 +471,7 @@ enum class SType : uint32_t {
   SharedTextureMemoryAHardwareBufferProperties = 0x50037,
   SharedTextureMemoryDmaBufDescriptor = 0x5001e,
   SharedTextureMemoryMetalEndAccessState = 0x5004b,
-  SharedTextureMemoryOpaqueFDDescriptor = 0x5001f,
   SharedTextureMemoryVkDedicatedAllocationDescriptor = 0x5001c,
-  SharedTextureMemoryVkImageLayoutBeginState = 0x50027,
-  SharedTextureMemoryVkImageLayoutEndState = 0x50028,
   SharedTextureMemoryZirconHandleDescriptor = 0x50020,
   AdapterPropertiesDrm = 0x50051,
   DawnDrmFormatCapabilities = 0x50018,
@@ -794,6 +794,15 @@ enum class SubgroupMatrixComponentType : uint32_t {
   I8 = 0x6,
 };
 
+enum class SharedFenceType : uint32_t {
+  VkSemaphoreOpaqueFD = 0x1,
+  SyncFD = 0x2,
+  VkSemaphoreZirconHandle = 0x3,
+  DXGISharedHandle = 0x4,
+  MTLSharedEvent = 0x5,
+  EGLSync = 0x6,
+};
+
 enum class AlphaMode : uint32_t {
   Opaque = 0x1,
   Premultiplied = 0x2,
@@ -842,15 +851,6 @@ enum class TexelBufferAccess : uint32_t {
   Undefined = 0x0,
   ReadOnly = 0x1,
   ReadWrite = 0x2,
-};
-
-enum class SharedFenceType : uint32_t {
-  VkSemaphoreOpaqueFD = 0x1,
-  SyncFD = 0x2,
-  VkSemaphoreZirconHandle = 0x3,
-  DXGISharedHandle = 0x4,
-  MTLSharedEvent = 0x5,
-  EGLSync = 0x6,
 };
 
 enum class BufferUsage : WGPUFlags {
@@ -960,11 +960,11 @@ class ShaderModule;
 class Surface;
 class Texture;
 class TextureView;
+class SharedFence;
+class SharedTextureMemory;
 class TexelBufferView;
 class ResourceTable;
-class SharedFence;
 class SharedBufferMemory;
-class SharedTextureMemory;
 struct AdapterInfo;
 struct BindGroupEntry;
 struct BindGroupDescriptor;
@@ -1058,6 +1058,20 @@ struct DawnHostMappedPointerLimits;
 struct DawnTexelCopyBufferRowAlignmentLimits;
 struct DawnShaderSourceSPIRV;
 struct ShaderModuleCompilationOptions;
+struct BufferHostMappedPointer;
+struct SharedFenceDescriptor;
+struct SharedFenceExportInfo;
+struct SharedFenceSyncFDDescriptor;
+struct SharedFenceSyncFDExportInfo;
+struct SharedFenceVkSemaphoreOpaqueFDDescriptor;
+struct SharedFenceVkSemaphoreOpaqueFDExportInfo;
+struct SharedTextureMemoryDescriptor;
+struct SharedTextureMemoryOpaqueFDDescriptor;
+struct SharedTextureMemoryProperties;
+struct SharedTextureMemoryBeginAccessDescriptor;
+struct SharedTextureMemoryVkImageLayoutBeginState;
+struct SharedTextureMemoryEndAccessState;
+struct SharedTextureMemoryVkImageLayoutEndState;
 struct DawnBufferDescriptorErrorInfoFromWireClient;
 struct DawnDeviceAllocatorControl;
 struct DawnShaderModuleSPIRVOptionsDescriptor;
@@ -1088,19 +1102,12 @@ struct ColorTargetStateExpandResolveTextureDawn;
 struct RenderPassDescriptorResolveRect;
 struct DawnRenderPassSampleCount;
 struct RenderPassRenderAreaRect;
-struct BufferHostMappedPointer;
-struct SharedFenceDescriptor;
-struct SharedFenceExportInfo;
 struct SharedFenceDXGISharedHandleDescriptor;
 struct SharedFenceDXGISharedHandleExportInfo;
 struct SharedFenceEGLSyncDescriptor;
 struct SharedFenceEGLSyncExportInfo;
 struct SharedFenceMTLSharedEventDescriptor;
 struct SharedFenceMTLSharedEventExportInfo;
-struct SharedFenceSyncFDDescriptor;
-struct SharedFenceSyncFDExportInfo;
-struct SharedFenceVkSemaphoreOpaqueFDDescriptor;
-struct SharedFenceVkSemaphoreOpaqueFDExportInfo;
 struct SharedFenceVkSemaphoreZirconHandleDescriptor;
 struct SharedFenceVkSemaphoreZirconHandleExportInfo;
 struct SharedBufferMemoryBeginAccessDescriptor;
@@ -1116,17 +1123,10 @@ struct SharedTextureMemoryEGLImageDescriptor;
 struct SharedTextureMemoryIOSurfaceDescriptor;
 struct SharedTextureMemoryAHardwareBufferDescriptor;
 struct SharedTextureMemoryAHardwareBufferProperties;
-struct SharedTextureMemoryBeginAccessDescriptor;
-struct SharedTextureMemoryDescriptor;
 struct SharedTextureMemoryDmaBufPlane;
 struct SharedTextureMemoryDmaBufDescriptor;
-struct SharedTextureMemoryEndAccessState;
 struct SharedTextureMemoryMetalEndAccessState;
-struct SharedTextureMemoryOpaqueFDDescriptor;
-struct SharedTextureMemoryProperties;
 struct SharedTextureMemoryVkDedicatedAllocationDescriptor;
-struct SharedTextureMemoryVkImageLayoutBeginState;
-struct SharedTextureMemoryVkImageLayoutEndState;
 struct SharedTextureMemoryZirconHandleDescriptor;
 struct AdapterPropertiesDrm;
 struct DawnDrmFormatProperties;
@@ -1374,6 +1374,8 @@ class Device : public ObjectBase<Device, WGPUDevice> {
   template <typename F, typename... Userdata>
   void SetLoggingCallback(F callback, Userdata... userdata) const;
   void Tick() const;
+  SharedFence ImportSharedFence(SharedFenceDescriptor const* descriptor) const;
+  SharedTextureMemory ImportSharedTextureMemory(SharedTextureMemoryDescriptor const* descriptor) const;
   Buffer CreateErrorBuffer(BufferDescriptor const* descriptor) const;
   ComputePipeline CreateErrorComputePipeline(StringView label) const;
   ExternalTexture CreateErrorExternalTexture() const;
@@ -1389,10 +1391,8 @@ class Device : public ObjectBase<Device, WGPUDevice> {
   Bool SkuaDawnReduceMemory() const;
   ExternalTexture CreateExternalTexture(ExternalTextureDescriptor const* externalTextureDescriptor) const;
   ResourceTable CreateResourceTable(ResourceTableDescriptor const* descriptor) const;
-  SharedFence ImportSharedFence(SharedFenceDescriptor const* descriptor) const;
   SharedBufferMemory ImportSharedBufferMemory(SharedBufferMemoryDescriptor const* descriptor) const;
   ConvertibleStatus GetAHardwareBufferProperties(void* handle, AHardwareBufferProperties* properties) const;
-  SharedTextureMemory ImportSharedTextureMemory(SharedTextureMemoryDescriptor const* descriptor) const;
 
  private:
   friend ObjectBase;
@@ -1649,18 +1649,6 @@ class TextureView : public ObjectBase<TextureView, WGPUTextureView> {
   static void WGPURelease(WGPUTextureView handle) { wgpuTextureViewRelease(handle); }
 };
 
-class TexelBufferView : public ObjectBase<TexelBufferView, WGPUTexelBufferView> {
- public:
-  using ObjectBase::ObjectBase;
-  TexelBufferView& operator=(std::nullptr_t) { return *this = TexelBufferView(); }
-  void SetLabel(StringView label) const;
-
- private:
-  friend ObjectBase;
-  static void WGPUAddRef(WGPUTexelBufferView handle) { wgpuTexelBufferViewAddRef(handle); }
-  static void WGPURelease(WGPUTexelBufferView handle) { wgpuTexelBufferViewRelease(handle); }
-};
-
 class SharedFence : public ObjectBase<SharedFence, WGPUSharedFence> {
  public:
   using ObjectBase::ObjectBase;
@@ -1672,23 +1660,6 @@ class SharedFence : public ObjectBase<SharedFence, WGPUSharedFence> {
   friend ObjectBase;
   static void WGPUAddRef(WGPUSharedFence handle) { wgpuSharedFenceAddRef(handle); }
   static void WGPURelease(WGPUSharedFence handle) { wgpuSharedFenceRelease(handle); }
-};
-
-class SharedBufferMemory : public ObjectBase<SharedBufferMemory, WGPUSharedBufferMemory> {
- public:
-  using ObjectBase::ObjectBase;
-  SharedBufferMemory& operator=(std::nullptr_t) { return *this = SharedBufferMemory(); }
-  ConvertibleStatus BeginAccess(const Buffer& buffer, SharedBufferMemoryBeginAccessDescriptor const* descriptor) const;
-  Buffer CreateBuffer(BufferDescriptor const* descriptor = nullptr) const;
-  ConvertibleStatus EndAccess(const Buffer& buffer, SharedBufferMemoryEndAccessState* descriptor) const;
-  ConvertibleStatus GetProperties(SharedBufferMemoryProperties* properties) const;
-  Bool IsDeviceLost() const;
-  void SetLabel(StringView label) const;
-
- private:
-  friend ObjectBase;
-  static void WGPUAddRef(WGPUSharedBufferMemory handle) { wgpuSharedBufferMemoryAddRef(handle); }
-  static void WGPURelease(WGPUSharedBufferMemory handle) { wgpuSharedBufferMemoryRelease(handle); }
 };
 
 class SharedTextureMemory : public ObjectBase<SharedTextureMemory, WGPUSharedTextureMemory> {
@@ -1706,6 +1677,35 @@ class SharedTextureMemory : public ObjectBase<SharedTextureMemory, WGPUSharedTex
   friend ObjectBase;
   static void WGPUAddRef(WGPUSharedTextureMemory handle) { wgpuSharedTextureMemoryAddRef(handle); }
   static void WGPURelease(WGPUSharedTextureMemory handle) { wgpuSharedTextureMemoryRelease(handle); }
+};
+
+class TexelBufferView : public ObjectBase<TexelBufferView, WGPUTexelBufferView> {
+ public:
+  using ObjectBase::ObjectBase;
+  TexelBufferView& operator=(std::nullptr_t) { return *this = TexelBufferView(); }
+  void SetLabel(StringView label) const;
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUTexelBufferView handle) { wgpuTexelBufferViewAddRef(handle); }
+  static void WGPURelease(WGPUTexelBufferView handle) { wgpuTexelBufferViewRelease(handle); }
+};
+
+class SharedBufferMemory : public ObjectBase<SharedBufferMemory, WGPUSharedBufferMemory> {
+ public:
+  using ObjectBase::ObjectBase;
+  SharedBufferMemory& operator=(std::nullptr_t) { return *this = SharedBufferMemory(); }
+  ConvertibleStatus BeginAccess(const Buffer& buffer, SharedBufferMemoryBeginAccessDescriptor const* descriptor) const;
+  Buffer CreateBuffer(BufferDescriptor const* descriptor = nullptr) const;
+  ConvertibleStatus EndAccess(const Buffer& buffer, SharedBufferMemoryEndAccessState* descriptor) const;
+  ConvertibleStatus GetProperties(SharedBufferMemoryProperties* properties) const;
+  Bool IsDeviceLost() const;
+  void SetLabel(StringView label) const;
+
+ private:
+  friend ObjectBase;
+  static void WGPUAddRef(WGPUSharedBufferMemory handle) { wgpuSharedBufferMemoryAddRef(handle); }
+  static void WGPURelease(WGPUSharedBufferMemory handle) { wgpuSharedBufferMemoryRelease(handle); }
 };
 
 namespace detail {
@@ -3124,6 +3124,212 @@ struct ShaderModuleCompilationOptions : ChainedStruct {
 };
 static_assert(sizeof(ShaderModuleCompilationOptions) == sizeof(WGPUShaderModuleCompilationOptions));
 
+struct BufferHostMappedPointer : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void* pointer = nullptr;
+    WGPUCallback disposeCallback = {};
+    void* userdata = nullptr;
+  };
+  BufferHostMappedPointer() : ChainedStruct{nullptr, SType::BufferHostMappedPointer} {}
+  BufferHostMappedPointer(const Init& init) : ChainedStruct{init.nextInChain, SType::BufferHostMappedPointer}, pointer(init.pointer), disposeCallback(init.disposeCallback), userdata(init.userdata) {}
+  operator const WGPUBufferHostMappedPointer&() const noexcept { return *reinterpret_cast<const WGPUBufferHostMappedPointer*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
+  alignas(kFirstMemberAlignment) void* pointer = nullptr;
+  WGPUCallback disposeCallback = {};
+  void* userdata = nullptr;
+};
+static_assert(sizeof(BufferHostMappedPointer) == sizeof(WGPUBufferHostMappedPointer));
+
+struct SharedFenceDescriptor {
+  operator const WGPUSharedFenceDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  StringView label = {};
+};
+static_assert(sizeof(SharedFenceDescriptor) == sizeof(WGPUSharedFenceDescriptor));
+
+struct SharedFenceExportInfo {
+  operator const WGPUSharedFenceExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceExportInfo*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  SharedFenceType type = {};
+};
+static_assert(sizeof(SharedFenceExportInfo) == sizeof(WGPUSharedFenceExportInfo));
+
+struct SharedFenceSyncFDDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    int handle = {};
+  };
+  SharedFenceSyncFDDescriptor() : ChainedStruct{nullptr, SType::SharedFenceSyncFDDescriptor} {}
+  SharedFenceSyncFDDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceSyncFDDescriptor}, handle(init.handle) {}
+  operator const WGPUSharedFenceSyncFDDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceSyncFDDescriptor*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, int>;
+  alignas(kFirstMemberAlignment) int handle = {};
+};
+static_assert(sizeof(SharedFenceSyncFDDescriptor) == sizeof(WGPUSharedFenceSyncFDDescriptor));
+
+struct SharedFenceSyncFDExportInfo : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    int handle = {};
+  };
+  SharedFenceSyncFDExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceSyncFDExportInfo} {}
+  SharedFenceSyncFDExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceSyncFDExportInfo}, handle(init.handle) {}
+  operator const WGPUSharedFenceSyncFDExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceSyncFDExportInfo*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, int>;
+  alignas(kFirstMemberAlignment) int handle = {};
+};
+static_assert(sizeof(SharedFenceSyncFDExportInfo) == sizeof(WGPUSharedFenceSyncFDExportInfo));
+
+struct SharedFenceVkSemaphoreOpaqueFDDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    int handle = {};
+  };
+  SharedFenceVkSemaphoreOpaqueFDDescriptor() : ChainedStruct{nullptr, SType::SharedFenceVkSemaphoreOpaqueFDDescriptor} {}
+  SharedFenceVkSemaphoreOpaqueFDDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceVkSemaphoreOpaqueFDDescriptor}, handle(init.handle) {}
+  operator const WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, int>;
+  alignas(kFirstMemberAlignment) int handle = {};
+};
+static_assert(sizeof(SharedFenceVkSemaphoreOpaqueFDDescriptor) == sizeof(WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor));
+
+struct SharedFenceVkSemaphoreOpaqueFDExportInfo : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    int handle = {};
+  };
+  SharedFenceVkSemaphoreOpaqueFDExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceVkSemaphoreOpaqueFDExportInfo} {}
+  SharedFenceVkSemaphoreOpaqueFDExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceVkSemaphoreOpaqueFDExportInfo}, handle(init.handle) {}
+  operator const WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, int>;
+  alignas(kFirstMemberAlignment) int handle = {};
+};
+static_assert(sizeof(SharedFenceVkSemaphoreOpaqueFDExportInfo) == sizeof(WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo));
+
+struct SharedTextureMemoryDescriptor {
+  operator const WGPUSharedTextureMemoryDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  StringView label = {};
+};
+static_assert(sizeof(SharedTextureMemoryDescriptor) == sizeof(WGPUSharedTextureMemoryDescriptor));
+
+struct SharedTextureMemoryOpaqueFDDescriptor : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    void const* vkImageCreateInfo = nullptr;
+    int memoryFD = {};
+    uint32_t memoryTypeIndex = {};
+    uint64_t allocationSize = {};
+    Bool dedicatedAllocation = {};
+  };
+  SharedTextureMemoryOpaqueFDDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryOpaqueFDDescriptor} {}
+  SharedTextureMemoryOpaqueFDDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryOpaqueFDDescriptor}, vkImageCreateInfo(init.vkImageCreateInfo), memoryFD(init.memoryFD), memoryTypeIndex(init.memoryTypeIndex), allocationSize(init.allocationSize), dedicatedAllocation(init.dedicatedAllocation) {}
+  operator const WGPUSharedTextureMemoryOpaqueFDDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryOpaqueFDDescriptor*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void const*>;
+  alignas(kFirstMemberAlignment) void const* vkImageCreateInfo = nullptr;
+  int memoryFD = {};
+  uint32_t memoryTypeIndex = {};
+  uint64_t allocationSize = {};
+  Bool dedicatedAllocation = {};
+};
+static_assert(sizeof(SharedTextureMemoryOpaqueFDDescriptor) == sizeof(WGPUSharedTextureMemoryOpaqueFDDescriptor));
+
+struct SharedTextureMemoryProperties {
+  operator const WGPUSharedTextureMemoryProperties&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryProperties*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  TextureUsage usage = {};
+  Extent3D size = {};
+  TextureFormat format = TextureFormat::Undefined;
+};
+static_assert(sizeof(SharedTextureMemoryProperties) == sizeof(WGPUSharedTextureMemoryProperties));
+
+struct SharedTextureMemoryBeginAccessDescriptor {
+  operator const WGPUSharedTextureMemoryBeginAccessDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryBeginAccessDescriptor*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  Bool concurrentRead = {};
+  Bool initialized = {};
+  size_t fenceCount = 0;
+  SharedFence const* fences = nullptr;
+  size_t signaledValueCount = 0;
+  uint64_t const* signaledValues = nullptr;
+};
+static_assert(sizeof(SharedTextureMemoryBeginAccessDescriptor) == sizeof(WGPUSharedTextureMemoryBeginAccessDescriptor));
+
+struct SharedTextureMemoryVkImageLayoutBeginState : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    int32_t oldLayout = {};
+    int32_t newLayout = {};
+  };
+  SharedTextureMemoryVkImageLayoutBeginState() : ChainedStruct{nullptr, SType::SharedTextureMemoryVkImageLayoutBeginState} {}
+  SharedTextureMemoryVkImageLayoutBeginState(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryVkImageLayoutBeginState}, oldLayout(init.oldLayout), newLayout(init.newLayout) {}
+  operator const WGPUSharedTextureMemoryVkImageLayoutBeginState&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryVkImageLayoutBeginState*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, int32_t>;
+  alignas(kFirstMemberAlignment) int32_t oldLayout = {};
+  int32_t newLayout = {};
+};
+static_assert(sizeof(SharedTextureMemoryVkImageLayoutBeginState) == sizeof(WGPUSharedTextureMemoryVkImageLayoutBeginState));
+
+struct SharedTextureMemoryEndAccessState {
+  SharedTextureMemoryEndAccessState() = default;
+  ~SharedTextureMemoryEndAccessState() { Reset(); }
+  SharedTextureMemoryEndAccessState(SharedTextureMemoryEndAccessState&& other) noexcept { *this = std::move(other); }
+  SharedTextureMemoryEndAccessState& operator=(SharedTextureMemoryEndAccessState&& other) noexcept {
+    std::swap(initialized, other.initialized);
+    std::swap(fenceCount, other.fenceCount);
+    std::swap(fences, other.fences);
+    std::swap(signaledValueCount, other.signaledValueCount);
+    std::swap(signaledValues, other.signaledValues);
+    return *this;
+  }
+  void Reset() {
+    wgpuSharedTextureMemoryEndAccessStateFreeMembers(*this);
+    initialized = {};
+    fenceCount = 0;
+    fences = nullptr;
+    signaledValueCount = 0;
+    signaledValues = nullptr;
+  }
+  operator const WGPUSharedTextureMemoryEndAccessState&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryEndAccessState*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  Bool initialized = {};
+  size_t fenceCount = 0;
+  SharedFence const* fences = nullptr;
+  size_t signaledValueCount = 0;
+  uint64_t const* signaledValues = nullptr;
+};
+static_assert(sizeof(SharedTextureMemoryEndAccessState) == sizeof(WGPUSharedTextureMemoryEndAccessState));
+
+struct SharedTextureMemoryVkImageLayoutEndState : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    int32_t oldLayout = {};
+    int32_t newLayout = {};
+  };
+  SharedTextureMemoryVkImageLayoutEndState() : ChainedStructOut{nullptr, SType::SharedTextureMemoryVkImageLayoutEndState} {}
+  SharedTextureMemoryVkImageLayoutEndState(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedTextureMemoryVkImageLayoutEndState}, oldLayout(init.oldLayout), newLayout(init.newLayout) {}
+  operator const WGPUSharedTextureMemoryVkImageLayoutEndState&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryVkImageLayoutEndState*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, int32_t>;
+  alignas(kFirstMemberAlignment) int32_t oldLayout = {};
+  int32_t newLayout = {};
+};
+static_assert(sizeof(SharedTextureMemoryVkImageLayoutEndState) == sizeof(WGPUSharedTextureMemoryVkImageLayoutEndState));
+
 struct DawnBufferDescriptorErrorInfoFromWireClient : ChainedStruct {
   struct Init {
     ChainedStruct const* nextInChain = nullptr;
@@ -3568,40 +3774,6 @@ struct RenderPassRenderAreaRect : ChainedStruct {
 };
 static_assert(sizeof(RenderPassRenderAreaRect) == sizeof(WGPURenderPassRenderAreaRect));
 
-struct BufferHostMappedPointer : ChainedStruct {
-  struct Init {
-    ChainedStruct const* nextInChain = nullptr;
-    void* pointer = nullptr;
-    WGPUCallback disposeCallback = {};
-    void* userdata = nullptr;
-  };
-  BufferHostMappedPointer() : ChainedStruct{nullptr, SType::BufferHostMappedPointer} {}
-  BufferHostMappedPointer(const Init& init) : ChainedStruct{init.nextInChain, SType::BufferHostMappedPointer}, pointer(init.pointer), disposeCallback(init.disposeCallback), userdata(init.userdata) {}
-  operator const WGPUBufferHostMappedPointer&() const noexcept { return *reinterpret_cast<const WGPUBufferHostMappedPointer*>(this); }
-
-  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void*>;
-  alignas(kFirstMemberAlignment) void* pointer = nullptr;
-  WGPUCallback disposeCallback = {};
-  void* userdata = nullptr;
-};
-static_assert(sizeof(BufferHostMappedPointer) == sizeof(WGPUBufferHostMappedPointer));
-
-struct SharedFenceDescriptor {
-  operator const WGPUSharedFenceDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceDescriptor*>(this); }
-
-  ChainedStruct const* nextInChain = nullptr;
-  StringView label = {};
-};
-static_assert(sizeof(SharedFenceDescriptor) == sizeof(WGPUSharedFenceDescriptor));
-
-struct SharedFenceExportInfo {
-  operator const WGPUSharedFenceExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceExportInfo*>(this); }
-
-  ChainedStructOut* nextInChain = nullptr;
-  SharedFenceType type = {};
-};
-static_assert(sizeof(SharedFenceExportInfo) == sizeof(WGPUSharedFenceExportInfo));
-
 struct SharedFenceDXGISharedHandleDescriptor : ChainedStruct {
   struct Init {
     ChainedStruct const* nextInChain = nullptr;
@@ -3685,62 +3857,6 @@ struct SharedFenceMTLSharedEventExportInfo : ChainedStructOut {
   alignas(kFirstMemberAlignment) void* sharedEvent = nullptr;
 };
 static_assert(sizeof(SharedFenceMTLSharedEventExportInfo) == sizeof(WGPUSharedFenceMTLSharedEventExportInfo));
-
-struct SharedFenceSyncFDDescriptor : ChainedStruct {
-  struct Init {
-    ChainedStruct const* nextInChain = nullptr;
-    int handle = {};
-  };
-  SharedFenceSyncFDDescriptor() : ChainedStruct{nullptr, SType::SharedFenceSyncFDDescriptor} {}
-  SharedFenceSyncFDDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceSyncFDDescriptor}, handle(init.handle) {}
-  operator const WGPUSharedFenceSyncFDDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceSyncFDDescriptor*>(this); }
-
-  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, int>;
-  alignas(kFirstMemberAlignment) int handle = {};
-};
-static_assert(sizeof(SharedFenceSyncFDDescriptor) == sizeof(WGPUSharedFenceSyncFDDescriptor));
-
-struct SharedFenceSyncFDExportInfo : ChainedStructOut {
-  struct Init {
-    ChainedStructOut* nextInChain = nullptr;
-    int handle = {};
-  };
-  SharedFenceSyncFDExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceSyncFDExportInfo} {}
-  SharedFenceSyncFDExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceSyncFDExportInfo}, handle(init.handle) {}
-  operator const WGPUSharedFenceSyncFDExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceSyncFDExportInfo*>(this); }
-
-  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, int>;
-  alignas(kFirstMemberAlignment) int handle = {};
-};
-static_assert(sizeof(SharedFenceSyncFDExportInfo) == sizeof(WGPUSharedFenceSyncFDExportInfo));
-
-struct SharedFenceVkSemaphoreOpaqueFDDescriptor : ChainedStruct {
-  struct Init {
-    ChainedStruct const* nextInChain = nullptr;
-    int handle = {};
-  };
-  SharedFenceVkSemaphoreOpaqueFDDescriptor() : ChainedStruct{nullptr, SType::SharedFenceVkSemaphoreOpaqueFDDescriptor} {}
-  SharedFenceVkSemaphoreOpaqueFDDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedFenceVkSemaphoreOpaqueFDDescriptor}, handle(init.handle) {}
-  operator const WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor*>(this); }
-
-  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, int>;
-  alignas(kFirstMemberAlignment) int handle = {};
-};
-static_assert(sizeof(SharedFenceVkSemaphoreOpaqueFDDescriptor) == sizeof(WGPUSharedFenceVkSemaphoreOpaqueFDDescriptor));
-
-struct SharedFenceVkSemaphoreOpaqueFDExportInfo : ChainedStructOut {
-  struct Init {
-    ChainedStructOut* nextInChain = nullptr;
-    int handle = {};
-  };
-  SharedFenceVkSemaphoreOpaqueFDExportInfo() : ChainedStructOut{nullptr, SType::SharedFenceVkSemaphoreOpaqueFDExportInfo} {}
-  SharedFenceVkSemaphoreOpaqueFDExportInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedFenceVkSemaphoreOpaqueFDExportInfo}, handle(init.handle) {}
-  operator const WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo&() const noexcept { return *reinterpret_cast<const WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo*>(this); }
-
-  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, int>;
-  alignas(kFirstMemberAlignment) int handle = {};
-};
-static_assert(sizeof(SharedFenceVkSemaphoreOpaqueFDExportInfo) == sizeof(WGPUSharedFenceVkSemaphoreOpaqueFDExportInfo));
 
 struct SharedFenceVkSemaphoreZirconHandleDescriptor : ChainedStruct {
   struct Init {
@@ -3955,27 +4071,6 @@ struct SharedTextureMemoryAHardwareBufferProperties : ChainedStructOut {
 };
 static_assert(sizeof(SharedTextureMemoryAHardwareBufferProperties) == sizeof(WGPUSharedTextureMemoryAHardwareBufferProperties));
 
-struct SharedTextureMemoryBeginAccessDescriptor {
-  operator const WGPUSharedTextureMemoryBeginAccessDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryBeginAccessDescriptor*>(this); }
-
-  ChainedStruct const* nextInChain = nullptr;
-  Bool concurrentRead = {};
-  Bool initialized = {};
-  size_t fenceCount = 0;
-  SharedFence const* fences = nullptr;
-  size_t signaledValueCount = 0;
-  uint64_t const* signaledValues = nullptr;
-};
-static_assert(sizeof(SharedTextureMemoryBeginAccessDescriptor) == sizeof(WGPUSharedTextureMemoryBeginAccessDescriptor));
-
-struct SharedTextureMemoryDescriptor {
-  operator const WGPUSharedTextureMemoryDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryDescriptor*>(this); }
-
-  ChainedStruct const* nextInChain = nullptr;
-  StringView label = {};
-};
-static_assert(sizeof(SharedTextureMemoryDescriptor) == sizeof(WGPUSharedTextureMemoryDescriptor));
-
 struct SharedTextureMemoryDmaBufPlane {
   operator const WGPUSharedTextureMemoryDmaBufPlane&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryDmaBufPlane*>(this); }
 
@@ -4007,37 +4102,6 @@ struct SharedTextureMemoryDmaBufDescriptor : ChainedStruct {
 };
 static_assert(sizeof(SharedTextureMemoryDmaBufDescriptor) == sizeof(WGPUSharedTextureMemoryDmaBufDescriptor));
 
-struct SharedTextureMemoryEndAccessState {
-  SharedTextureMemoryEndAccessState() = default;
-  ~SharedTextureMemoryEndAccessState() { Reset(); }
-  SharedTextureMemoryEndAccessState(SharedTextureMemoryEndAccessState&& other) noexcept { *this = std::move(other); }
-  SharedTextureMemoryEndAccessState& operator=(SharedTextureMemoryEndAccessState&& other) noexcept {
-    std::swap(initialized, other.initialized);
-    std::swap(fenceCount, other.fenceCount);
-    std::swap(fences, other.fences);
-    std::swap(signaledValueCount, other.signaledValueCount);
-    std::swap(signaledValues, other.signaledValues);
-    return *this;
-  }
-  void Reset() {
-    wgpuSharedTextureMemoryEndAccessStateFreeMembers(*this);
-    initialized = {};
-    fenceCount = 0;
-    fences = nullptr;
-    signaledValueCount = 0;
-    signaledValues = nullptr;
-  }
-  operator const WGPUSharedTextureMemoryEndAccessState&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryEndAccessState*>(this); }
-
-  ChainedStructOut* nextInChain = nullptr;
-  Bool initialized = {};
-  size_t fenceCount = 0;
-  SharedFence const* fences = nullptr;
-  size_t signaledValueCount = 0;
-  uint64_t const* signaledValues = nullptr;
-};
-static_assert(sizeof(SharedTextureMemoryEndAccessState) == sizeof(WGPUSharedTextureMemoryEndAccessState));
-
 struct SharedTextureMemoryMetalEndAccessState : ChainedStructOut {
   struct Init {
     ChainedStructOut* nextInChain = nullptr;
@@ -4052,38 +4116,6 @@ struct SharedTextureMemoryMetalEndAccessState : ChainedStructOut {
 };
 static_assert(sizeof(SharedTextureMemoryMetalEndAccessState) == sizeof(WGPUSharedTextureMemoryMetalEndAccessState));
 
-struct SharedTextureMemoryOpaqueFDDescriptor : ChainedStruct {
-  struct Init {
-    ChainedStruct const* nextInChain = nullptr;
-    void const* vkImageCreateInfo = nullptr;
-    int memoryFD = {};
-    uint32_t memoryTypeIndex = {};
-    uint64_t allocationSize = {};
-    Bool dedicatedAllocation = {};
-  };
-  SharedTextureMemoryOpaqueFDDescriptor() : ChainedStruct{nullptr, SType::SharedTextureMemoryOpaqueFDDescriptor} {}
-  SharedTextureMemoryOpaqueFDDescriptor(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryOpaqueFDDescriptor}, vkImageCreateInfo(init.vkImageCreateInfo), memoryFD(init.memoryFD), memoryTypeIndex(init.memoryTypeIndex), allocationSize(init.allocationSize), dedicatedAllocation(init.dedicatedAllocation) {}
-  operator const WGPUSharedTextureMemoryOpaqueFDDescriptor&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryOpaqueFDDescriptor*>(this); }
-
-  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, void const*>;
-  alignas(kFirstMemberAlignment) void const* vkImageCreateInfo = nullptr;
-  int memoryFD = {};
-  uint32_t memoryTypeIndex = {};
-  uint64_t allocationSize = {};
-  Bool dedicatedAllocation = {};
-};
-static_assert(sizeof(SharedTextureMemoryOpaqueFDDescriptor) == sizeof(WGPUSharedTextureMemoryOpaqueFDDescriptor));
-
-struct SharedTextureMemoryProperties {
-  operator const WGPUSharedTextureMemoryProperties&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryProperties*>(this); }
-
-  ChainedStructOut* nextInChain = nullptr;
-  TextureUsage usage = {};
-  Extent3D size = {};
-  TextureFormat format = TextureFormat::Undefined;
-};
-static_assert(sizeof(SharedTextureMemoryProperties) == sizeof(WGPUSharedTextureMemoryProperties));
-
 struct SharedTextureMemoryVkDedicatedAllocationDescriptor : ChainedStruct {
   struct Init {
     ChainedStruct const* nextInChain = nullptr;
@@ -4097,38 +4129,6 @@ struct SharedTextureMemoryVkDedicatedAllocationDescriptor : ChainedStruct {
   alignas(kFirstMemberAlignment) Bool dedicatedAllocation = {};
 };
 static_assert(sizeof(SharedTextureMemoryVkDedicatedAllocationDescriptor) == sizeof(WGPUSharedTextureMemoryVkDedicatedAllocationDescriptor));
-
-struct SharedTextureMemoryVkImageLayoutBeginState : ChainedStruct {
-  struct Init {
-    ChainedStruct const* nextInChain = nullptr;
-    int32_t oldLayout = {};
-    int32_t newLayout = {};
-  };
-  SharedTextureMemoryVkImageLayoutBeginState() : ChainedStruct{nullptr, SType::SharedTextureMemoryVkImageLayoutBeginState} {}
-  SharedTextureMemoryVkImageLayoutBeginState(const Init& init) : ChainedStruct{init.nextInChain, SType::SharedTextureMemoryVkImageLayoutBeginState}, oldLayout(init.oldLayout), newLayout(init.newLayout) {}
-  operator const WGPUSharedTextureMemoryVkImageLayoutBeginState&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryVkImageLayoutBeginState*>(this); }
-
-  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, int32_t>;
-  alignas(kFirstMemberAlignment) int32_t oldLayout = {};
-  int32_t newLayout = {};
-};
-static_assert(sizeof(SharedTextureMemoryVkImageLayoutBeginState) == sizeof(WGPUSharedTextureMemoryVkImageLayoutBeginState));
-
-struct SharedTextureMemoryVkImageLayoutEndState : ChainedStructOut {
-  struct Init {
-    ChainedStructOut* nextInChain = nullptr;
-    int32_t oldLayout = {};
-    int32_t newLayout = {};
-  };
-  SharedTextureMemoryVkImageLayoutEndState() : ChainedStructOut{nullptr, SType::SharedTextureMemoryVkImageLayoutEndState} {}
-  SharedTextureMemoryVkImageLayoutEndState(const Init& init) : ChainedStructOut{init.nextInChain, SType::SharedTextureMemoryVkImageLayoutEndState}, oldLayout(init.oldLayout), newLayout(init.newLayout) {}
-  operator const WGPUSharedTextureMemoryVkImageLayoutEndState&() const noexcept { return *reinterpret_cast<const WGPUSharedTextureMemoryVkImageLayoutEndState*>(this); }
-
-  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, int32_t>;
-  alignas(kFirstMemberAlignment) int32_t oldLayout = {};
-  int32_t newLayout = {};
-};
-static_assert(sizeof(SharedTextureMemoryVkImageLayoutEndState) == sizeof(WGPUSharedTextureMemoryVkImageLayoutEndState));
 
 struct SharedTextureMemoryZirconHandleDescriptor : ChainedStruct {
   struct Init {
@@ -4636,6 +4636,12 @@ void Device::SetLoggingCallback(F callback, Userdata... userdata) const {
 inline void Device::Tick() const {
   wgpuDeviceTick(Get());
 }
+inline SharedFence Device::ImportSharedFence(SharedFenceDescriptor const* descriptor) const {
+  return SharedFence::Acquire(wgpuDeviceImportSharedFence(Get(), reinterpret_cast<const WGPUSharedFenceDescriptor*>(descriptor)));
+}
+inline SharedTextureMemory Device::ImportSharedTextureMemory(SharedTextureMemoryDescriptor const* descriptor) const {
+  return SharedTextureMemory::Acquire(wgpuDeviceImportSharedTextureMemory(Get(), reinterpret_cast<const WGPUSharedTextureMemoryDescriptor*>(descriptor)));
+}
 inline Buffer Device::CreateErrorBuffer(BufferDescriptor const* descriptor) const {
   return Buffer::Acquire(wgpuDeviceCreateErrorBuffer(Get(), reinterpret_cast<const WGPUBufferDescriptor*>(descriptor)));
 }
@@ -4681,17 +4687,11 @@ inline ExternalTexture Device::CreateExternalTexture(ExternalTextureDescriptor c
 inline ResourceTable Device::CreateResourceTable(ResourceTableDescriptor const* descriptor) const {
   return ResourceTable::Acquire(wgpuDeviceCreateResourceTable(Get(), reinterpret_cast<const WGPUResourceTableDescriptor*>(descriptor)));
 }
-inline SharedFence Device::ImportSharedFence(SharedFenceDescriptor const* descriptor) const {
-  return SharedFence::Acquire(wgpuDeviceImportSharedFence(Get(), reinterpret_cast<const WGPUSharedFenceDescriptor*>(descriptor)));
-}
 inline SharedBufferMemory Device::ImportSharedBufferMemory(SharedBufferMemoryDescriptor const* descriptor) const {
   return SharedBufferMemory::Acquire(wgpuDeviceImportSharedBufferMemory(Get(), reinterpret_cast<const WGPUSharedBufferMemoryDescriptor*>(descriptor)));
 }
 inline ConvertibleStatus Device::GetAHardwareBufferProperties(void* handle, AHardwareBufferProperties* properties) const {
   return {static_cast<Status>(wgpuDeviceGetAHardwareBufferProperties(Get(), handle, reinterpret_cast<WGPUAHardwareBufferProperties*>(properties)))};
-}
-inline SharedTextureMemory Device::ImportSharedTextureMemory(SharedTextureMemoryDescriptor const* descriptor) const {
-  return SharedTextureMemory::Acquire(wgpuDeviceImportSharedTextureMemory(Get(), reinterpret_cast<const WGPUSharedTextureMemoryDescriptor*>(descriptor)));
 }
 
 inline void ExternalTexture::SetLabel(StringView label) const {
@@ -4991,6 +4991,33 @@ inline void TextureView::SetLabel(StringView label) const {
   wgpuTextureViewSetLabel(Get(), label);
 }
 
+inline void SharedFence::ExportInfo(SharedFenceExportInfo* info) const {
+  wgpuSharedFenceExportInfo(Get(), reinterpret_cast<WGPUSharedFenceExportInfo*>(info));
+}
+inline void SharedFence::SetLabel(StringView label) const {
+  wgpuSharedFenceSetLabel(Get(), label);
+}
+
+inline ConvertibleStatus SharedTextureMemory::BeginAccess(const Texture& texture, SharedTextureMemoryBeginAccessDescriptor const* descriptor) const {
+  return {static_cast<Status>(wgpuSharedTextureMemoryBeginAccess(Get(), texture.Get(), reinterpret_cast<const WGPUSharedTextureMemoryBeginAccessDescriptor*>(descriptor)))};
+}
+inline Texture SharedTextureMemory::CreateTexture(TextureDescriptor const* descriptor) const {
+  return Texture::Acquire(wgpuSharedTextureMemoryCreateTexture(Get(), reinterpret_cast<const WGPUTextureDescriptor*>(descriptor)));
+}
+inline ConvertibleStatus SharedTextureMemory::EndAccess(const Texture& texture, SharedTextureMemoryEndAccessState* descriptor) const {
+  if (descriptor) descriptor->Reset();
+  return {static_cast<Status>(wgpuSharedTextureMemoryEndAccess(Get(), texture.Get(), reinterpret_cast<WGPUSharedTextureMemoryEndAccessState*>(descriptor)))};
+}
+inline ConvertibleStatus SharedTextureMemory::GetProperties(SharedTextureMemoryProperties* properties) const {
+  return {static_cast<Status>(wgpuSharedTextureMemoryGetProperties(Get(), reinterpret_cast<WGPUSharedTextureMemoryProperties*>(properties)))};
+}
+inline Bool SharedTextureMemory::IsDeviceLost() const {
+  return static_cast<Bool>(wgpuSharedTextureMemoryIsDeviceLost(Get()));
+}
+inline void SharedTextureMemory::SetLabel(StringView label) const {
+  wgpuSharedTextureMemorySetLabel(Get(), label);
+}
+
 inline void TexelBufferView::SetLabel(StringView label) const {
   wgpuTexelBufferViewSetLabel(Get(), label);
 }
@@ -5014,13 +5041,6 @@ inline ConvertibleStatus ResourceTable::Update(uint32_t slot, BindingResource co
   return {static_cast<Status>(wgpuResourceTableUpdate(Get(), slot, reinterpret_cast<const WGPUBindingResource*>(resource)))};
 }
 
-inline void SharedFence::ExportInfo(SharedFenceExportInfo* info) const {
-  wgpuSharedFenceExportInfo(Get(), reinterpret_cast<WGPUSharedFenceExportInfo*>(info));
-}
-inline void SharedFence::SetLabel(StringView label) const {
-  wgpuSharedFenceSetLabel(Get(), label);
-}
-
 inline ConvertibleStatus SharedBufferMemory::BeginAccess(const Buffer& buffer, SharedBufferMemoryBeginAccessDescriptor const* descriptor) const {
   return {static_cast<Status>(wgpuSharedBufferMemoryBeginAccess(Get(), buffer.Get(), reinterpret_cast<const WGPUSharedBufferMemoryBeginAccessDescriptor*>(descriptor)))};
 }
@@ -5039,26 +5059,6 @@ inline Bool SharedBufferMemory::IsDeviceLost() const {
 }
 inline void SharedBufferMemory::SetLabel(StringView label) const {
   wgpuSharedBufferMemorySetLabel(Get(), label);
-}
-
-inline ConvertibleStatus SharedTextureMemory::BeginAccess(const Texture& texture, SharedTextureMemoryBeginAccessDescriptor const* descriptor) const {
-  return {static_cast<Status>(wgpuSharedTextureMemoryBeginAccess(Get(), texture.Get(), reinterpret_cast<const WGPUSharedTextureMemoryBeginAccessDescriptor*>(descriptor)))};
-}
-inline Texture SharedTextureMemory::CreateTexture(TextureDescriptor const* descriptor) const {
-  return Texture::Acquire(wgpuSharedTextureMemoryCreateTexture(Get(), reinterpret_cast<const WGPUTextureDescriptor*>(descriptor)));
-}
-inline ConvertibleStatus SharedTextureMemory::EndAccess(const Texture& texture, SharedTextureMemoryEndAccessState* descriptor) const {
-  if (descriptor) descriptor->Reset();
-  return {static_cast<Status>(wgpuSharedTextureMemoryEndAccess(Get(), texture.Get(), reinterpret_cast<WGPUSharedTextureMemoryEndAccessState*>(descriptor)))};
-}
-inline ConvertibleStatus SharedTextureMemory::GetProperties(SharedTextureMemoryProperties* properties) const {
-  return {static_cast<Status>(wgpuSharedTextureMemoryGetProperties(Get(), reinterpret_cast<WGPUSharedTextureMemoryProperties*>(properties)))};
-}
-inline Bool SharedTextureMemory::IsDeviceLost() const {
-  return static_cast<Bool>(wgpuSharedTextureMemoryIsDeviceLost(Get()));
-}
-inline void SharedTextureMemory::SetLabel(StringView label) const {
-  wgpuSharedTextureMemorySetLabel(Get(), label);
 }
 
 inline Instance CreateInstance(InstanceDescriptor const* descriptor = nullptr) {

@@ -308,6 +308,10 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x50034, "ChromiumExperimentalSubgroupMatrix"},
     {0x5003b, "AtomicVec2uMinMax"},
     {0x5003e, "Unorm16Filterable"},
+    {0x5000f, "HostMappedPointer"},
+    {0x50020, "SharedTextureMemoryOpaqueFD"},
+    {0x50026, "SharedFenceVkSemaphoreOpaqueFD"},
+    {0x50027, "SharedFenceSyncFD"},
     {0x50000, "DawnInternalUsages"},
     {0x50001, "DawnMultiPlanarFormats"},
     {0x50007, "MSAARenderToSingleSampled"},
@@ -317,7 +321,6 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x5000b, "PixelLocalStorageNonCoherent"},
     {0x5000d, "MultiPlanarFormatExtendedUsages"},
     {0x5000e, "MultiPlanarFormatP010"},
-    {0x5000f, "HostMappedPointer"},
     {0x50010, "MultiPlanarRenderTargets"},
     {0x50011, "MultiPlanarFormatNv12a"},
     {0x50012, "FramebufferFetch"},
@@ -331,14 +334,11 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x5001d, "SharedTextureMemoryVkDedicatedAllocation"},
     {0x5001e, "SharedTextureMemoryAHardwareBuffer"},
     {0x5001f, "SharedTextureMemoryDmaBuf"},
-    {0x50020, "SharedTextureMemoryOpaqueFD"},
     {0x50021, "SharedTextureMemoryZirconHandle"},
     {0x50022, "SharedTextureMemoryDXGISharedHandle"},
     {0x50023, "SharedTextureMemoryD3D11Texture2D"},
     {0x50024, "SharedTextureMemoryIOSurface"},
     {0x50025, "SharedTextureMemoryEGLImage"},
-    {0x50026, "SharedFenceVkSemaphoreOpaqueFD"},
-    {0x50027, "SharedFenceSyncFD"},
     {0x50028, "SharedFenceVkSemaphoreZirconHandle"},
     {0x50029, "SharedFenceDXGISharedHandle"},
     {0x5002a, "SharedFenceMTLSharedEvent"},
@@ -549,6 +549,14 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x5003a, "DawnTexelCopyBufferRowAlignmentLimits"},
     {0x50053, "DawnShaderSourceSPIRV"},
     {0x50019, "ShaderModuleCompilationOptions"},
+    {0x50012, "BufferHostMappedPointer"},
+    {0x5002c, "SharedFenceSyncFDDescriptor"},
+    {0x5002d, "SharedFenceSyncFDExportInfo"},
+    {0x5002a, "SharedFenceVkSemaphoreOpaqueFDDescriptor"},
+    {0x5002b, "SharedFenceVkSemaphoreOpaqueFDExportInfo"},
+    {0x5001f, "SharedTextureMemoryOpaqueFDDescriptor"},
+    {0x50027, "SharedTextureMemoryVkImageLayoutBeginState"},
+    {0x50028, "SharedTextureMemoryVkImageLayoutEndState"},
     {0x50009, "DawnBufferDescriptorErrorInfoFromWireClient"},
     {0x50042, "DawnDeviceAllocatorControl"},
     {0x5000b, "DawnShaderModuleSPIRVOptionsDescriptor"},
@@ -568,17 +576,12 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x50044, "RenderPassDescriptorResolveRect"},
     {0x5000f, "DawnRenderPassSampleCount"},
     {0x5001b, "RenderPassRenderAreaRect"},
-    {0x50012, "BufferHostMappedPointer"},
     {0x50030, "SharedFenceDXGISharedHandleDescriptor"},
     {0x50031, "SharedFenceDXGISharedHandleExportInfo"},
     {0x5003c, "SharedFenceEGLSyncDescriptor"},
     {0x5003d, "SharedFenceEGLSyncExportInfo"},
     {0x50032, "SharedFenceMTLSharedEventDescriptor"},
     {0x50033, "SharedFenceMTLSharedEventExportInfo"},
-    {0x5002c, "SharedFenceSyncFDDescriptor"},
-    {0x5002d, "SharedFenceSyncFDExportInfo"},
-    {0x5002a, "SharedFenceVkSemaphoreOpaqueFDDescriptor"},
-    {0x5002b, "SharedFenceVkSemaphoreOpaqueFDExportInfo"},
     {0x5002e, "SharedFenceVkSemaphoreZirconHandleDescriptor"},
     {0x5002f, "SharedFenceVkSemaphoreZirconHandleExportInfo"},
     {0x50034, "SharedBufferMemoryD3D12ResourceDescriptor"},
@@ -597,10 +600,7 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x50037, "SharedTextureMemoryAHardwareBufferProperties"},
     {0x5001e, "SharedTextureMemoryDmaBufDescriptor"},
     {0x5004b, "SharedTextureMemoryMetalEndAccessState"},
-    {0x5001f, "SharedTextureMemoryOpaqueFDDescriptor"},
     {0x5001c, "SharedTextureMemoryVkDedicatedAllocationDescriptor"},
-    {0x50027, "SharedTextureMemoryVkImageLayoutBeginState"},
-    {0x50028, "SharedTextureMemoryVkImageLayoutEndState"},
     {0x50020, "SharedTextureMemoryZirconHandleDescriptor"},
     {0x50051, "AdapterPropertiesDrm"},
     {0x50018, "DawnDrmFormatCapabilities"},
@@ -978,6 +978,18 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
 }
 
 template <typename Char, typename Traits>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, SharedFenceType value) {
+  return out << ("SharedFenceType::" + detail::EnumText(uint64_t(value), {
+    {0x1, "VkSemaphoreOpaqueFD"},
+    {0x2, "SyncFD"},
+    {0x3, "VkSemaphoreZirconHandle"},
+    {0x4, "DXGISharedHandle"},
+    {0x5, "MTLSharedEvent"},
+    {0x6, "EGLSync"},
+  })).c_str();
+}
+
+template <typename Char, typename Traits>
 std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, AlphaMode value) {
   return out << ("AlphaMode::" + detail::EnumText(uint64_t(value), {
     {0x1, "Opaque"},
@@ -1044,18 +1056,6 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x0, "Undefined"},
     {0x1, "ReadOnly"},
     {0x2, "ReadWrite"},
-  })).c_str();
-}
-
-template <typename Char, typename Traits>
-std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, SharedFenceType value) {
-  return out << ("SharedFenceType::" + detail::EnumText(uint64_t(value), {
-    {0x1, "VkSemaphoreOpaqueFD"},
-    {0x2, "SyncFD"},
-    {0x3, "VkSemaphoreZirconHandle"},
-    {0x4, "DXGISharedHandle"},
-    {0x5, "MTLSharedEvent"},
-    {0x6, "EGLSync"},
   })).c_str();
 }
 

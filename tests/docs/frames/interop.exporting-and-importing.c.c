@@ -1,0 +1,15 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/docs/sharing_frame.h"
+
+int main(void) {
+  WGPUInstance instance = createInstance(WGPUInstanceFeatureName_TimedWaitAny);
+  WGPUDevice device = createDeviceWith(instance, WGPUFeatureName_SkuaSharedMemoryFD);
+  WGPUDevice otherDevice = createDeviceWith(instance, WGPUFeatureName_SkuaSharedMemoryFD);
+  WGPUQueue queue = wgpuDeviceGetQueue(device);
+#include "sample"
+  require(strcmp(readStart(instance, otherDevice, same), "Hello, all!") == 0, "it did not arrive");
+  wgpuDeviceRelease(otherDevice);
+  wgpuDeviceRelease(device);
+}

@@ -1,0 +1,5 @@
+skua_gpu_test(sharing access_test.cpp fences_test.cpp host_memory_test.cpp vulkan_test.cpp)
+target_link_libraries(sharing_test PRIVATE test_api_support)
+if(NOT WIN32)
+  target_sources(sharing_test PRIVATE descriptors_test.cpp relay_test.cpp)
+endif()
