@@ -23,7 +23,9 @@ function start(t, url, options) {
 
 async function ask(worker, ...args) {
   worker.postMessage(...args);
-  return (await next(worker, 'message')).data;
+  const event = await Promise.race([next(worker, 'message'), next(worker, 'error')]);
+  assert.equal(event.type, 'message', event.message);
+  return event.data;
 }
 
 test('a worker answers, and has no window', async (t) => {
@@ -49,6 +51,22 @@ testOurs('a classic worker finds the files beside its script', async (t) => {
   assert.deepEqual([more, data, path.basename(location)], [1, 'two', 'main.js']);
 });
 
+testOurs('a classic worker can import a module', async (t) => {
+  const module = 'data:text/javascript,export default 5';
+  const script = `onmessage = async ({ data }) => postMessage((await import(data)).default);`;
+  assert.equal(await ask(start(t, urlOf(script)), module), 5);
+});
+
+testOurs('a listener sees the worker as this and as the target, and can be removed', async (t) => {
+  const script = `const removed = () => postMessage('removed');
+    addEventListener('message', removed);
+    removeEventListener('message', removed);
+    addEventListener('message', function ({ target, currentTarget }) {
+      this.postMessage([target === self, currentTarget === self]);
+    });`;
+  assert.deepEqual(await ask(start(t, urlOf(script)), 0, null), [true, true]);
+});
+
 testOurs('a worker reports an exception, and goes on', async (t) => {
   const worker = start(t, urlOf('onmessage = ({ data }) => postMessage(BigInt(data));'));
   worker.onerror = (event) => event.preventDefault();
@@ -58,10 +76,11 @@ testOurs('a worker reports an exception, and goes on', async (t) => {
 });
 
 testOurs('a module may await its first message, and gets the ports in it', async (t) => {
-  const script = `const { ports } = await new Promise((go) => addEventListener('message', go));
-    postMessage(ports.length);`;
+  const script = `const { data, ports } = await new Promise((go) => addEventListener('message', go));
+    postMessage([ports.length, data.port === ports[0]]);`;
   const worker = start(t, urlOf(script), { type: 'module' });
-  assert.equal(await ask(worker, 0, { transfer: [new MessageChannel().port2] }), 1);
+  const port = new MessageChannel().port2;
+  assert.deepEqual(await ask(worker, { port }, { transfer: [port] }), [1, true]);
 });
 
 testOurs('images travel both ways, and a canvas is refused', async (t) => {
@@ -79,6 +98,18 @@ testOurs('images travel both ways, and a canvas is refused', async (t) => {
     () => worker.postMessage({ canvas }, [canvas]),
     /an OffscreenCanvas cannot be sent/,
   );
+});
+
+testOurs('an image travels inside a map, a set and an instance of a class', async (t) => {
+  const worker = start(t, urlOf('onmessage = ({ data }) => postMessage(data);'));
+  const bitmap = await createImageBitmap(new ImageData(Uint8ClampedArray.from(RED), 1));
+  class Job {
+    map = new Map([[bitmap, new Set([bitmap])]]);
+    date = new Date(7);
+  }
+  const { map, date } = await ask(worker, new Job(), [bitmap]);
+  const [[key, [member]]] = map;
+  assert.deepEqual([colorsOf(key), key === member, date], [[RED], true, new Date(7)]);
 });
 
 testOurs('a worker that closes lets the program end', () => {

@@ -9,23 +9,35 @@ const { ImageData } = require('./image_data');
 const { loadedPixelsOf, readers } = require('./sources');
 
 /**
- * A copy of a message's arrays and plain objects, with `replace` applied to every other object.
+ * A copy of a message's containers, in which `replace` may give another value for any object.
  * @type {(value: any, replace: (object: any) => unknown, copies?: Map<object, any>) => any}
  */
 function mapObjects(value, replace, copies = new Map()) {
   if (typeof value !== 'object' || value === null) return value;
   if (copies.has(value)) return copies.get(value);
   const replacement = replace(value);
-  const isPlain = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
-  const copy = replacement ?? (isPlain ? shallowCopyOf(value) : value);
+  const copy = replacement ?? containerLike(value) ?? value;
   copies.set(value, copy);
-  if (replacement || !isPlain) return copy;
-  for (const key of Object.keys(copy)) copy[key] = mapObjects(copy[key], replace, copies);
+  if (!replacement && copy !== value)
+    fill(copy, value, (each) => mapObjects(each, replace, copies));
   return copy;
 }
 
-/** @param {object} value */
-const shallowCopyOf = (value) => (Array.isArray(value) ? value.slice() : { ...value });
+/** As in a structured clone, an instance of the program's class gives a plain object. @param {object} value */
+function containerLike(value) {
+  if (Array.isArray(value)) return value.slice();
+  if (value instanceof Map) return new Map();
+  if (value instanceof Set) return new Set();
+  return Object.prototype.toString.call(value) === '[object Object]' ? { ...value } : undefined;
+}
+
+/** @type {(copy: any, original: any, map: (value: unknown) => unknown) => void} */
+function fill(copy, original, map) {
+  if (Array.isArray(copy)) copy.forEach((each, i) => (copy[i] = map(each)));
+  else if (copy instanceof Map) for (const [key, each] of original) copy.set(map(key), map(each));
+  else if (copy instanceof Set) for (const each of original) copy.add(map(each));
+  else for (const key of Object.keys(copy)) copy[key] = map(copy[key]);
+}
 
 /** What stands for an image in a message. Anything else gives undefined. @param {object} value */
 function standInFor(value) {
@@ -40,8 +52,8 @@ function standInFor(value) {
 }
 
 /** @type {(port: MessagePort, message: unknown, transfer?: any) => void} */
-function post(port, message, transfer = []) {
-  const moved = [...(Symbol.iterator in transfer ? transfer : (transfer.transfer ?? []))];
+function post(port, message, transfer) {
+  const moved = [...(transfer?.[Symbol.iterator] ? transfer : (transfer?.transfer ?? []))];
   /** @type {Set<object>} */
   const standIns = new Set();
   const data = mapObjects(message, (value) => {

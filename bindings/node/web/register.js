@@ -9,6 +9,7 @@ const { create, globals } = require('..');
 const web = require('.');
 const { WINDOW_SIZE } = require('./elements');
 const { baseUrl } = require('./fetch');
+const globalEvents = require('./global_events');
 
 /** @type {(target: object, values: object) => void} */
 function replace(target, values) {
@@ -55,18 +56,15 @@ for (const name of ['compile', 'compileStreaming', 'instantiate', 'instantiateSt
   replace(WebAssembly, { [name]: holding });
 }
 
-const events = new EventTarget();
 supply(globalThis, {
   ...page,
+  ...globalEvents,
   ...WINDOW_SIZE,
-  addEventListener: events.addEventListener.bind(events),
   devicePixelRatio: 1,
-  dispatchEvent: events.dispatchEvent.bind(events),
   getComputedStyle: (/** @type {HTMLElement} */ element) => element.style,
   // A URL calls its origin 'null', which libraries cannot use as a base.
   location: Object.defineProperty(baseUrl(), 'origin', { value: 'file://' }),
   navigator: {},
-  removeEventListener: events.removeEventListener.bind(events),
   scrollX: 0,
   scrollY: 0,
   self: globalThis,

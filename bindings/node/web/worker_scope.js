@@ -17,11 +17,17 @@ if (isFile) base.url = url;
 
 require('./register');
 
+/** Runs a classic script, which may call import(). @type {(text: string, filename: string) => void} */
+function runScript(text, filename) {
+  const importModuleDynamically = vm.constants?.USE_MAIN_CONTEXT_DEFAULT_LOADER; // From Node 20.12.
+  vm.runInThisContext(text, { filename, importModuleDynamically });
+}
+
 /** @param {string[]} scripts */
 function importScripts(...scripts) {
   for (const script of scripts.map((each) => new URL(each, baseUrl()))) {
     if (script.protocol !== 'file:') throw notSupported(`importScripts of ${script}`, 'use a file');
-    vm.runInThisContext(fs.readFileSync(script, 'utf8'), { filename: script.href });
+    runScript(fs.readFileSync(script, 'utf8'), script.href);
   }
 }
 
@@ -53,5 +59,5 @@ globalThis.addEventListener = (...args) => {
 };
 defineHandlers({ prototype: globalThis }, ['message']);
 
-if (type === 'classic') vm.runInThisContext(source, { filename: url });
+if (type === 'classic') runScript(source, url);
 else import(isFile ? url : `data:text/javascript,${encodeURIComponent(source)}`);
