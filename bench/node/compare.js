@@ -1,5 +1,5 @@
 // What a call costs from JavaScript, on Skua and on another WebGPU package, in one run.
-// usage: node bench/node/compare.js PATH/TO/node_modules/webgpu
+// usage: node bench/node/compare.js PATH/TO/node_modules/webgpu [TEXT IN THE NAMES OF THE ROWS]
 /* global GPUBufferUsage, GPUMapMode, GPUTextureUsage */
 'use strict';
 
@@ -155,8 +155,12 @@ function frameWorkloads(device) {
 /** @type {(times: number[]) => number} */
 const median = (times) => times.slice(WARM_UP_ROUNDS).sort((a, b) => a - b)[ROUNDS >> 1];
 
-/** The median nanoseconds of each operation. @param {string} provider */
-async function measure(provider) {
+/**
+ * The adapter's name, and the median nanoseconds of each operation whose name has `text`.
+ * @param {string} provider
+ * @param {string} text
+ */
+async function measure(provider, text) {
   const { create, globals } = await import(pathToFileURL(require.resolve(provider)).href);
   Object.assign(globalThis, globals);
   /** @type {GPU} */
@@ -168,6 +172,7 @@ async function measure(provider) {
   /** @type {Record<string, number>} */
   const medians = {};
   for (const [name, run] of Object.entries(workloads(device))) {
+    if (!name.includes(text)) continue;
     const times = [];
     for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
       const start = performance.now();
@@ -178,40 +183,48 @@ async function measure(provider) {
     medians[name] = median(times);
   }
   for (const [name, run] of Object.entries(frameWorkloads(device))) {
+    if (!name.includes(text)) continue;
     const times = [];
     for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) times.push((await run()) * 1e6);
     medians[name] = median(times);
   }
   const error = await device.popErrorScope();
   if (error) throw new Error(error.message);
+  const adapter = `${device.adapterInfo.device} (${device.adapterInfo.description})`;
   device.destroy();
   Object.assign(globalThis, { gpu }); // Some packages need it to outlive the device.
-  return medians;
+  return { adapter, medians };
 }
 
-/** @param {string} peer */
-function compare(peer) {
+/** @param {string} peer @param {string} text */
+function compare(peer, text) {
   const [ours, theirs] = [path.join(__dirname, '../../bindings/node'), peer].map((provider) => {
-    const args = [__filename, '--measure', path.resolve(provider)];
+    const args = [__filename, '--measure', path.resolve(provider), text];
     return JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
   });
-  const rows = Object.keys(ours).map((name) => [
+  const rows = Object.entries(ours.medians).map(([name, time]) => [
     name,
     {
-      'Skua (ns)': Math.round(ours[name]),
-      'peer (ns)': Math.round(theirs[name]),
-      'peer / Skua': Number((theirs[name] / ours[name]).toFixed(2)),
+      'Skua (ns)': Math.round(time),
+      'peer (ns)': Math.round(theirs.medians[name]),
+      'peer / Skua': Number((theirs.medians[name] / time).toFixed(2)),
     },
   ]);
+  if (rows.length === 0) {
+    console.error(`error: no row has '${text}' in its name`);
+    process.exitCode = 2;
+    return;
+  }
+  console.log(`Skua ran on ${ours.adapter}, and the peer on ${theirs.adapter}.`);
   console.table(Object.fromEntries(rows));
 }
 
-const [first, second] = process.argv.slice(2);
+const [first, second, third] = process.argv.slice(2);
 if (first === '--measure') {
-  measure(second).then((medians) => console.log(JSON.stringify(medians)));
+  measure(second, third).then((result) => console.log(JSON.stringify(result)));
 } else if (first && !first.startsWith('-')) {
-  compare(first);
+  compare(first, second ?? '');
 } else {
-  console.error('usage: node bench/node/compare.js PATH/TO/node_modules/webgpu');
+  console.error('usage: node bench/node/compare.js PATH/TO/node_modules/webgpu [TEXT]');
   process.exitCode = 2;
 }
