@@ -200,12 +200,13 @@ test('the memory of a range is freed, however the program lets go of it', () => 
     const growth = {};
     for (const [name, way] of Object.entries(ways)) {
       const sizes = [];
-      for (let round = 0; round < 6; round++) {
+      for (let round = 0; round < 8; round++) {
         await way();
         await collect();
         sizes.push(mebibytes());
       }
-      growth[name] = sizes[5] - sizes[0];
+      // Memory levels off only in the third round in Bun, and in the second in Node.
+      growth[name] = sizes[7] - sizes[2];
     }
     const before = mebibytes();
     for (let i = 0; i < 30; i++) {
