@@ -181,6 +181,15 @@ test('a copy writes each kind of format', async (t) => {
   }
 });
 
+test('a copy writes the 16-bit unorm formats', async (t) => {
+  const device = await deviceFor(t, { requiredFeatures: ['skua-norm16-texture-formats'] });
+  const source = imageOf(1, [255, 51, 0, 85]);
+  for (const [format, count] of Object.entries({ r16unorm: 1, rg16unorm: 2, rgba16unorm: 4 })) {
+    const expected = [0xffff, 0x3333, 0, 0x5555].slice(0, count);
+    assert.deepEqual(await copied(device, source, format, Uint16Array, count), expected, format);
+  }
+});
+
 test('a copy converts alpha and colour space', async (t) => {
   const device = await deviceFor(t);
   const bytes = (source, options) => copied(device, source, 'rgba8unorm', Uint8Array, 4, options);
