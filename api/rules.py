@@ -27,7 +27,7 @@ def _check_fields(api: Api, fields: list[Field]) -> None:
         _check_type(api, field.type)
         values = (api.enums | api.flags).get(field.type.name)
         names = values.entries if values else [*api.constants, "zero", "true"]
-        is_number = field.default[:1].isdigit() and not values
+        is_number = field.default.removeprefix("-")[:1].isdigit() and not values
         _require(not field.default or is_number or field.default in names,
                  f"{field.default} is no value for {field.name}")
 

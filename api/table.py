@@ -24,7 +24,7 @@ def _type(text: str) -> Type:
 
 
 def _field(text: str, contract: str = "") -> Field:
-    name, type_, default = match(r"(\w+): (\S+)(?: = (\w+))?", text, "'name: type'")
+    name, type_, default = match(r"(\w+): (\S+)(?: = (-?\w+))?", text, "'name: type'")
     return Field(name, _type(type_), default, contract)
 
 

@@ -46,7 +46,7 @@ static CUdevice chooseCudaDevice(WGPUAdapter adapter) {
 
 static WGPUDevice requestSharingDevice(WGPUInstance instance, WGPUAdapter adapter) {
   const WGPUFeatureName features[] = {WGPUFeatureName_SkuaSharedMemoryFD,
-                                      WGPUFeatureName_SkuaSharedFenceFD};
+                                      WGPUFeatureName_SkuaSharedFenceOpaqueFD};
   WGPUDeviceDescriptor descriptor = WGPU_DEVICE_DESCRIPTOR_INIT;
   descriptor.requiredFeatureCount = 2;
   descriptor.requiredFeatures = features;

@@ -25,14 +25,6 @@ struct LayerPart final : DevicePart {
   uint64_t word = 0;
 };
 
-Result<> awaitSubmission(Device& device, Serial awaited) {
-  Queue& queue = Queue::of(device);
-  const Serial serial = std::min(awaited, queue.latestSerial());
-  WGPUFutureWaitInfo done{queue.onSerialDone(serial, {.mode = WGPUCallbackMode_WaitAnyOnly})};
-  TRY(device.adapter().instance().waitAny(1, &done, kForever));
-  return {};
-}
-
 }  // namespace
 
 // ---- Running a layer's code ----
@@ -263,7 +255,17 @@ void submitNumbered(WGPUQueue queue, size_t commandCount,
 uint64_t lastSubmission(WGPUQueue queue) { return fromApi(queue)->lastSubmittedSerial(); }
 
 WGPUStatus awaitQueue(WGPUDevice device, const char* call) noexcept {
-  return capi::run(device, call, [](Device& self) { return awaitSubmission(self, UINT64_MAX); });
+  return capi::run(device, call, [](Device& self) -> Result<> {
+    Queue& queue = Queue::of(self);
+    Timeline& timeline = self.timeline();
+    const Serial last = queue.lastSubmittedSerial();
+    TRY(queue.awaitFences(last));
+    while (timeline.completed() < last && !timeline.isAbandoned()) {
+      queue.tryFlush(last);
+      timeline.waitFor(last, 50 * kMillisecond);
+    }
+    return {};
+  });
 }
 
 bool poll(WGPUDevice device, const char* call, const uint64_t* awaited) noexcept {
@@ -272,12 +274,16 @@ bool poll(WGPUDevice device, const char* call, const uint64_t* awaited) noexcept
   }
   auto isIdle = capi::logging(device, call, [&](Device& self) -> Result<bool> {
     const Ref<Device> keepAlive = &self;  // A callback may release it.
+    Instance& instance = self.adapter().instance();
+    Queue& queue = Queue::of(self);
     if (awaited) {
-      TRY(awaitSubmission(self, *awaited));
+      const Serial serial = std::min(*awaited, queue.latestSerial());
+      WGPUFutureWaitInfo done{queue.onSerialDone(serial, {.mode = WGPUCallbackMode_WaitAnyOnly})};
+      TRY(instance.waitAny(1, &done, kForever));
     }
     self.timeline().poll();
-    wgpuInstanceProcessEvents(toApi(&self.adapter().instance()));
-    return self.isLost() || self.timeline().completed() >= Queue::of(self).lastSubmittedSerial();
+    wgpuInstanceProcessEvents(toApi(&instance));
+    return self.isLost() || self.timeline().completed() >= queue.lastSubmittedSerial();
   });
   return isIdle && *isIdle;
 }

@@ -169,6 +169,7 @@ struct SharedImage {
   WGPUTextureFormat format;
   WGPUTextureUsage usage;  // All that both the image and its format allow.
   uint32_t imageUsage, imageFlags;
+  bool hasFormatList;
 };
 
 // For a 2D image in an opaque file descriptor. If it returns false, it has raised an error.
@@ -187,7 +188,8 @@ void submitNumbered(WGPUQueue queue, size_t commandCount,
                     const WGPUCommandBuffer* commands) noexcept;
 uint64_t lastSubmission(WGPUQueue queue);
 
-// Waits for all that the queue has been given, and delivers no callback.
+// Waits for all that has been submitted, also to a device that has since been destroyed. It
+// delivers no callback.
 WGPUStatus awaitQueue(WGPUDevice device, const char* call) noexcept;
 
 // Waits for the submission `*awaited`, if one is given, or for all work if that number is too

@@ -36,6 +36,23 @@ WGPUTextureUsage usageOf(VkImageUsageFlags imageUsage, const vk::Format& format)
   return usage;
 }
 
+// An import must make the very same image, and Skua makes only one kind of list.
+Result<bool> hasFormatList(const Device& device, const VkImageCreateInfo& info,
+                           const vk::Format& format) {
+  const auto* link = static_cast<const VkBaseInStructure*>(info.pNext);
+  while (link && link->sType != VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO) link = link->pNext;
+  const auto* list = reinterpret_cast<const VkImageFormatListCreateInfo*>(link);
+  if (!list || list->viewFormatCount == 0 || !(info.flags & VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT)) {
+    return false;
+  }
+  const vk::Format* pair = device.formats().find(format.srgbPair);
+  const VkFormat both[] = {format.vkFormat, pair ? pair->vkFormat : VK_FORMAT_UNDEFINED};
+  REQUIRE(list->pViewFormats && std::ranges::is_permutation(
+                                    std::span(list->pViewFormats, list->viewFormatCount), both),
+          "the image's list of view formats must be its format and that format's sRGB twin");
+  return true;
+}
+
 }  // namespace
 
 uint32_t hostMemoryAlignmentOf(WGPUAdapter adapter) {
@@ -66,11 +83,13 @@ bool describeImage(WGPUDevice device, const char* call, const void* vkImageCreat
     REQUIRE(info->usage & VK_IMAGE_USAGE_TRANSFER_DST_BIT,
             "the image needs the usage TRANSFER_DST, in order to be cleared");
     TRY_ASSIGN(const vk::Format* format, formatOf(self, info->format));
+    TRY_ASSIGN(const bool hasList, hasFormatList(self, *info, *format));
     image = {{info->extent.width, info->extent.height, info->arrayLayers},
              format->format,
              usageOf(info->usage, *format),
              info->usage,
-             info->flags};
+             info->flags,
+             hasList};
     return {};
   });
   return image.usage != 0;

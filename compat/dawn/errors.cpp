@@ -2,6 +2,7 @@
 
 #include <dawn/webgpu.h>
 
+#include "accesses.h"
 #include "common/chain.h"
 #include "common/layer.h"
 
@@ -18,6 +19,7 @@ void wgpuCommandEncoderInjectValidationError(WGPUCommandEncoder commandEncoder,
 }
 
 void wgpuDeviceForceLoss(WGPUDevice device, WGPUDeviceLostReason type, WGPUStringView message) {
+  Accesses::endEarly(device);
   core::lose(device, __func__, type, message);
 }
 

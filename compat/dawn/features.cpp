@@ -25,8 +25,8 @@ std::span<const PeerFeature> compat::peerFeatures() {
       {WGPUFeatureName_Unorm16Filterable, WGPUFeatureName_SkuaNorm16TextureFormats},
       {WGPUFeatureName_HostMappedPointer, WGPUFeatureName_SkuaHostMemory},
       {WGPUFeatureName_SharedTextureMemoryOpaqueFD, WGPUFeatureName_SkuaSharedMemoryFD},
-      {WGPUFeatureName_SharedFenceVkSemaphoreOpaqueFD, WGPUFeatureName_SkuaSharedFenceFD},
-      {WGPUFeatureName_SharedFenceSyncFD, WGPUFeatureName_SkuaSyncFD}};
+      {WGPUFeatureName_SharedFenceVkSemaphoreOpaqueFD, WGPUFeatureName_SkuaSharedFenceOpaqueFD},
+      {WGPUFeatureName_SharedFenceSyncFD, WGPUFeatureName_SkuaSharedFenceSyncFD}};
   return kFeatures;
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "accesses.h"
 #include "common/chain.h"
 #include "shared_fence.h"
 
@@ -54,14 +55,9 @@ struct WGPUSharedTextureMemoryImpl final : LayerObject {
   FileDescriptor descriptor_;
   WGPUSkuaMemoryHandle handle_ = WGPU_SKUA_MEMORY_HANDLE_INIT;
   core::SharedImage image_{};
-  std::atomic<WGPUTexture> accessing_{nullptr};  // It is a reference.
 };
 
-WGPUSharedTextureMemoryImpl::~WGPUSharedTextureMemoryImpl() {
-  if (WGPUTexture texture = accessing_) {
-    wgpuTextureRelease(texture);
-  }
-}
+WGPUSharedTextureMemoryImpl::~WGPUSharedTextureMemoryImpl() { Accesses::remove(tag_, nullptr); }
 
 // ---- The memory and its textures ----
 
@@ -87,6 +83,7 @@ void WGPUSharedTextureMemoryImpl::import(const char* call,
   handle_.dedicated = given->dedicatedAllocation;
   handle_.imageUsage = image_.imageUsage;
   handle_.imageFlags = image_.imageFlags;
+  handle_.imageHasFormatList = image_.hasFormatList;
 
   // Only an import tells whether the driver takes the memory.
   WGPUTextureDescriptor trial = wholeTexture();
@@ -207,22 +204,24 @@ WGPUStatus WGPUSharedTextureMemoryImpl::beginAccess(
   if (!layouts) {
     return WGPUStatus_Error;
   }
-  wgpuTextureAddRef(texture);
-  if (WGPUTexture none = nullptr; !accessing_.compare_exchange_strong(none, texture)) {
-    wgpuTextureRelease(texture);
+  bool isAdded = false;
+  if (!core::attempt([&] { isAdded = Accesses::add(tag_, device(), texture); })) {
+    core::raise(device(), call, WGPUErrorType_OutOfMemory, {"out of host memory"});
+    return WGPUStatus_Error;
+  }
+  if (!isAdded) {
     return refuse(call, {"a texture of this memory already has access"});
   }
   const WGPUStatus status = handIn(texture, *desc, *layouts);
-  if (WGPUTexture mine = texture;
-      status != WGPUStatus_Success && accessing_.compare_exchange_strong(mine, nullptr)) {
-    wgpuTextureRelease(texture);
+  if (status != WGPUStatus_Success) {
+    Accesses::remove(tag_, texture);
   }
   return status;
 }
 
 // ---- Ending access ----
 
-// `texture` is null if it has been destroyed. With no fence to give, the call waits instead.
+// `texture` is null if its access has ended early. With no fence to give, the call waits instead.
 WGPUStatus WGPUSharedTextureMemoryImpl::handOut(const char* call, WGPUTexture texture,
                                                 WGPUSkuaSharedFence fence) const {
   const WGPUSkuaEndAccessDescriptor end{nullptr, fence, 1, kGeneralLayout};
@@ -243,7 +242,8 @@ WGPUStatus WGPUSharedTextureMemoryImpl::endAccess(const char* call, WGPUTexture 
   if (!layouts) {
     return WGPUStatus_Error;
   }
-  if (WGPUTexture mine = texture; !texture || !accessing_.compare_exchange_strong(mine, nullptr)) {
+  const Accesses::Found access = texture ? Accesses::remove(tag_, texture) : Accesses::Found::None;
+  if (access == Accesses::Found::None) {
     return refuse(call, {"the texture has no access to this memory"});
   }
 
@@ -256,11 +256,10 @@ WGPUStatus WGPUSharedTextureMemoryImpl::endAccess(const char* call, WGPUTexture 
     }
   }
   WGPUSkuaSharedFence fence = ending && ending->fence ? ending->fence->inCore() : nullptr;
-  const bool isThere = core::layerTagOf(texture) == tag_;
-  const WGPUStatus status = handOut(call, isThere ? texture : nullptr, fence);
-  wgpuTextureRelease(texture);
+  const bool hasEnded = access == Accesses::Found::EndedEarly;
+  const WGPUStatus status = handOut(call, hasEnded ? nullptr : texture, fence);
 
-  const bool hasContents = isThere && status == WGPUStatus_Success;
+  const bool hasContents = status == WGPUStatus_Success && (hasEnded || !core::isLost(device()));
   layouts->oldLayout = layouts->newLayout = hasContents ? kGeneralLayout : kUndefinedLayout;
   *state = {state->nextInChain, hasContents};
   if (fence && status == WGPUStatus_Success) {

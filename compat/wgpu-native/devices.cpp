@@ -35,8 +35,8 @@ std::span<const PeerLanguageFeature> compat::peerLanguageFeatures() { return {};
 std::span<const WGPUFeatureName> compat::implicitFeatures() {
   static constexpr WGPUFeatureName kFeatures[] = {
       WGPUFeatureName_SkuaMultiDrawIndirect, WGPUFeatureName_SkuaSharedMemoryFD,
-      WGPUFeatureName_SkuaHostMemory, WGPUFeatureName_SkuaSharedFenceFD,
-      WGPUFeatureName_SkuaSyncFD};
+      WGPUFeatureName_SkuaHostMemory, WGPUFeatureName_SkuaSharedFenceOpaqueFD,
+      WGPUFeatureName_SkuaSharedFenceSyncFD};
   return kFeatures;
 }
 

@@ -585,17 +585,20 @@ typedef struct WGPUSkuaMemoryHandle {
    * optimal. If imageUsage is 0, an import takes both from the texture's descriptor. */
   uint32_t imageUsage;
   uint32_t imageFlags;
+  /* The image has a VkImageFormatListCreateInfo, with its format and that format's sRGB twin. */
+  WGPUBool imageHasFormatList;
   /* An import is refused if one of these is neither zero nor the adapter's. */
   WGPUSkuaUUID deviceUUID;
   WGPUSkuaUUID driverUUID;
 } WGPUSkuaMemoryHandle;
 
 #define WGPU_SKUA_MEMORY_HANDLE_INIT \
-  { NULL, WGPUSkuaMemoryHandleType_OpaqueFD, 0, 0, WGPU_SKUA_MEMORY_TYPE_UNDEFINED, 0, 0, 0, \
+  { NULL, WGPUSkuaMemoryHandleType_OpaqueFD, -1, 0, WGPU_SKUA_MEMORY_TYPE_UNDEFINED, 0, 0, 0, 0, \
     WGPU_SKUA_UUID_INIT, WGPU_SKUA_UUID_INIT }
 
 /* Says that neither Skua nor the GPU will touch what the program has lent. It is called once, also
- * if the creation fails. It may run on any thread and inside any call, and must not call WebGPU. */
+ * if the creation fails. It may run on any thread and inside any call. It must neither call WebGPU
+ * nor wait for a thread that does. */
 typedef void (*WGPUSkuaDisposeCallback)(void* WGPU_NULLABLE userdata1,
     void* WGPU_NULLABLE userdata2);
 
@@ -652,7 +655,8 @@ typedef struct WGPUSkuaHostMemory {
   { {NULL, WGPUSType_SkuaHostMemory}, NULL, WGPU_SKUA_DISPOSE_CALLBACK_INFO_INIT }
 
 /* Fills in `handle` with a new file descriptor, which the program must close or hand on. The first
- * export waits for the GPU to zero the allocation. A failure is a device error too. */
+ * export waits for the GPU to zero the allocation. A failure is a device error too, and sets `fd`
+ * to -1. */
 WGPU_EXPORT WGPUStatus wgpuBufferSkuaExportMemory(WGPUBuffer buffer, WGPUSkuaMemoryHandle* handle);
 WGPU_EXPORT WGPUStatus wgpuTextureSkuaExportMemory(WGPUTexture texture,
     WGPUSkuaMemoryHandle* handle);
@@ -660,10 +664,10 @@ WGPU_EXPORT WGPUStatus wgpuTextureSkuaExportMemory(WGPUTexture texture,
 /* ---- Shared fences --------------------------------------------------------------------------- */
 
 /* Fences of the types TimelineFD and BinaryFD. */
-#define WGPUFeatureName_SkuaSharedFenceFD ((WGPUFeatureName)0x534B0009)
+#define WGPUFeatureName_SkuaSharedFenceOpaqueFD ((WGPUFeatureName)0x534B0009)
 
 /* Fences of the type SyncFD. */
-#define WGPUFeatureName_SkuaSyncFD ((WGPUFeatureName)0x534B000A)
+#define WGPUFeatureName_SkuaSharedFenceSyncFD ((WGPUFeatureName)0x534B000A)
 
 typedef enum WGPUSkuaSharedFenceType {
   /* A counter that the queue and the program's threads share. It needs no feature. */
@@ -699,7 +703,7 @@ typedef struct WGPUSkuaImportedFence {
 } WGPUSkuaImportedFence;
 
 #define WGPU_SKUA_IMPORTED_FENCE_INIT \
-  { {NULL, WGPUSType_SkuaImportedFence}, 0 }
+  { {NULL, WGPUSType_SkuaImportedFence}, -1 }
 
 typedef enum WGPUSkuaFenceStatus {
   WGPUSkuaFenceStatus_Success = 0x00000001,
@@ -732,7 +736,7 @@ WGPU_EXPORT void wgpuSkuaSharedFenceRelease(WGPUSkuaSharedFence skuaSharedFence)
 WGPU_EXPORT void wgpuSkuaSharedFenceSetLabel(WGPUSkuaSharedFence skuaSharedFence,
     WGPUStringView label);
 
-/* Gives a new file descriptor, which the program must close or hand on. */
+/* Gives a new file descriptor, which the program must close or hand on, or -1 after an error. */
 WGPU_EXPORT WGPUStatus wgpuSkuaSharedFenceExportFD(WGPUSkuaSharedFence skuaSharedFence, int* fd);
 
 /* The value now, or 0 if there is an error. */

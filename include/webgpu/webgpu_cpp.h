@@ -224,8 +224,8 @@ enum class FeatureName : uint32_t {
   SkuaAtomicVec2uMinMax = 0x534b0006,
   SkuaSharedMemoryFD = 0x534b0007,
   SkuaHostMemory = 0x534b0008,
-  SkuaSharedFenceFD = 0x534b0009,
-  SkuaSyncFD = 0x534b000a,
+  SkuaSharedFenceOpaqueFD = 0x534b0009,
+  SkuaSharedFenceSyncFD = 0x534b000a,
 };
 
 enum class FilterMode : uint32_t {
@@ -2999,12 +2999,13 @@ struct SkuaMemoryHandle {
 
   ChainedStructOut* nextInChain = nullptr;
   SkuaMemoryHandleType type = SkuaMemoryHandleType::OpaqueFD;
-  int fd = {};
+  int fd = -1;
   uint64_t size = {};
   uint32_t memoryTypeIndex = kSkuaMemoryTypeUndefined;
   Bool dedicated = {};
   uint32_t imageUsage = {};
   uint32_t imageFlags = {};
+  Bool imageHasFormatList = {};
   SkuaUUID deviceUUID = {};
   SkuaUUID driverUUID = {};
 };
@@ -3072,14 +3073,14 @@ static_assert(sizeof(SkuaSharedFenceDescriptor) == sizeof(WGPUSkuaSharedFenceDes
 struct SkuaImportedFence : ChainedStruct {
   struct Init {
     ChainedStruct const* nextInChain = nullptr;
-    int fd = {};
+    int fd = -1;
   };
   SkuaImportedFence() : ChainedStruct{nullptr, SType::SkuaImportedFence} {}
   SkuaImportedFence(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaImportedFence}, fd(init.fd) {}
   operator const WGPUSkuaImportedFence&() const noexcept { return *reinterpret_cast<const WGPUSkuaImportedFence*>(this); }
 
   static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, int>;
-  alignas(kFirstMemberAlignment) int fd = {};
+  alignas(kFirstMemberAlignment) int fd = -1;
 };
 static_assert(sizeof(SkuaImportedFence) == sizeof(WGPUSkuaImportedFence));
 

@@ -304,8 +304,8 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x534b0006, "SkuaAtomicVec2uMinMax"},
     {0x534b0007, "SkuaSharedMemoryFD"},
     {0x534b0008, "SkuaHostMemory"},
-    {0x534b0009, "SkuaSharedFenceFD"},
-    {0x534b000a, "SkuaSyncFD"},
+    {0x534b0009, "SkuaSharedFenceOpaqueFD"},
+    {0x534b000a, "SkuaSharedFenceSyncFD"},
   })).c_str();
 }
 

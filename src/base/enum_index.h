@@ -43,8 +43,8 @@ inline constexpr std::array<WGPUFeatureName, 33> kEveryFeatureName = {
   WGPUFeatureName_SkuaAtomicVec2uMinMax,
   WGPUFeatureName_SkuaSharedMemoryFD,
   WGPUFeatureName_SkuaHostMemory,
-  WGPUFeatureName_SkuaSharedFenceFD,
-  WGPUFeatureName_SkuaSyncFD,
+  WGPUFeatureName_SkuaSharedFenceOpaqueFD,
+  WGPUFeatureName_SkuaSharedFenceSyncFD,
 };
 
 constexpr uint32_t indexOf(WGPUFeatureName value) {

@@ -516,8 +516,8 @@ std::string_view toText(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaAtomicVec2uMinMax: return "SkuaAtomicVec2uMinMax";
     case WGPUFeatureName_SkuaSharedMemoryFD: return "SkuaSharedMemoryFD";
     case WGPUFeatureName_SkuaHostMemory: return "SkuaHostMemory";
-    case WGPUFeatureName_SkuaSharedFenceFD: return "SkuaSharedFenceFD";
-    case WGPUFeatureName_SkuaSyncFD: return "SkuaSyncFD";
+    case WGPUFeatureName_SkuaSharedFenceOpaqueFD: return "SkuaSharedFenceOpaqueFD";
+    case WGPUFeatureName_SkuaSharedFenceSyncFD: return "SkuaSharedFenceSyncFD";
     default: return skua::foreignName("FeatureName", value);
   }
 }
@@ -555,8 +555,8 @@ bool isKnown(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaAtomicVec2uMinMax:
     case WGPUFeatureName_SkuaSharedMemoryFD:
     case WGPUFeatureName_SkuaHostMemory:
-    case WGPUFeatureName_SkuaSharedFenceFD:
-    case WGPUFeatureName_SkuaSyncFD:
+    case WGPUFeatureName_SkuaSharedFenceOpaqueFD:
+    case WGPUFeatureName_SkuaSharedFenceSyncFD:
       return true;
     default: return false;
   }

@@ -30,6 +30,8 @@ class FileDescriptor {
   // Whether it is a pipe, a socket, a terminal or a folder. None of those is a driver's opaque
   // object, and a driver that tried to read one might wait for ever.
   bool isStreamOrFolder() const;
+  // Whether it is one of the kernel's fences.
+  bool isSyncFile() const;
   // Whether it is still open, on the same file as `other`.
   bool isSameFileAs(int other) const;
   // Returns false if it is not readable by then.

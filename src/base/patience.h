@@ -36,8 +36,8 @@ inline constexpr Nanoseconds kUploads = kSecond;
 
 // ---- For a shared fence that the queue waits for, and that nobody may ever signal ----
 
-// An export, or the release of a surface, waits for the queue. After this long the export fails,
-// and the surface's device is lost.
+// An export, a present or the release of a surface waits for the queue. After this long the first
+// two fail, and the third loses the device.
 inline constexpr Nanoseconds kFence = 5 * kSecond;
 
 // The last release of a device waits for the queue. After this long it signals the fence itself.

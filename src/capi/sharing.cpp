@@ -20,6 +20,7 @@ Result<> validateOutput(const Struct* out, const char* name) {
 
 template <typename Handle>
 WGPUStatus exportMemoryTo(Handle handle, const char* call, WGPUSkuaMemoryHandle* out) {
+  if (out) out->fd = -1;
   return run(handle, call, [&](auto& self) -> Result<> {
     TRY(validateOutput(out, "handle"));
     return exportMemory(self, *out);
@@ -94,6 +95,7 @@ WGPUSkuaSharedFence wgpuDeviceSkuaCreateSharedFence(
 }
 
 WGPUStatus wgpuSkuaSharedFenceExportFD(WGPUSkuaSharedFence skuaSharedFence, int* fd) {
+  if (fd) *fd = -1;
   return run(skuaSharedFence, __func__, [&](SharedFence& self) -> Result<> {
     REQUIRE(fd, "fd is null");
     TRY_ASSIGN(*fd, self.exportDescriptor());

@@ -46,6 +46,9 @@ class Ledger {
   // How many resources are without access. While there is none, a submit need not look.
   std::atomic<uint64_t>& withoutAccessCount() { return withoutAccessCount_; }
 
+  // The part of destroyedBytes() that only borrows keep, and that is therefore not worth a wait.
+  std::atomic<uint64_t>& pinnedBytes() { return pinnedBytes_; }
+
   void setBudget(uint64_t bytes) { budget_ = bytes; }
 
   // Sets room aside for a resource that is about to be allocated; unreserve() or enter() ends that.
@@ -83,6 +86,7 @@ class Ledger {
   std::atomic<uint64_t> budget_{WGPU_SKUA_NO_MEMORY_BUDGET};
   std::atomic<uint64_t> spilledCount_{0};
   std::atomic<uint64_t> withoutAccessCount_{0};
+  std::atomic<uint64_t> pinnedBytes_{0};
   std::atomic<uint64_t> reserved_{0};
 
   Mutex mutex_{LockRank::Resources};

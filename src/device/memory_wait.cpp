@@ -34,11 +34,11 @@ void MemoryWait::waitWhile(Predicate isWorthWaiting) {
 }
 
 bool MemoryWait::waitForReturn() {
-  const Ledger& ledger = device_.ledger();
+  Ledger& ledger = device_.ledger();
   Timeline& timeline = device_.timeline();
   // A command buffer that has not been submitted keeps released resources for as long as it likes.
   const auto isAnyOnItsWay = [&] {
-    return ledger.destroyedBytes() != 0 ||
+    return ledger.destroyedBytes() > ledger.pinnedBytes() ||
            (ledger.releasedBytes() != 0 && timeline.recycled() < timeline.latest());
   };
   const auto hasAnyReturned = [&] { return ledger.returnedBytes() != returnedBefore_; };

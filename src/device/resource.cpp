@@ -60,7 +60,13 @@ void Resource::freeMemory() noexcept {
   if (std::exchange(isSpilled_, false)) --device().ledger().spilledCount();
 }
 
+// No guard can see the resource any more, so nothing pins it or asks for its access from now on.
 void Resource::reclaim() noexcept {
+  if (!hasAccess()) setAccess(true);
+  if (pins_.load(std::memory_order_relaxed) > 1) {
+    outlastsTimeline_ = true;
+    device().ledger().pinnedBytes() += bytes_;
+  }
   unpin();
   release();
 }
@@ -68,7 +74,9 @@ void Resource::reclaim() noexcept {
 void Resource::unpin() noexcept {
   if (pins_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
     freeMemory();
-    device().ledger().reclaimed(std::exchange(bytes_, 0));
+    const uint64_t bytes = std::exchange(bytes_, 0);
+    device().ledger().reclaimed(bytes);
+    if (outlastsTimeline_) device().ledger().pinnedBytes() -= bytes;
   }
 }
 

@@ -95,6 +95,7 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
 
   uint64_t bytes_ = 0;
   bool isSpilled_ = false;         // The ledger's spilledCount() includes it.
+  bool outlastsTimeline_ = false;  // The ledger's pinnedBytes() includes it.
   std::atomic<uint32_t> pins_{1};  // One is the timeline's, until it reclaims the resource.
   std::atomic<Serial> lastWrite_{0};
   std::atomic<Serial> lastSubmit_{0};

@@ -12,11 +12,40 @@ void FenceWaits::add(std::list<Wait>& waits) noexcept {
   prune();  // The submission may be over already.
 }
 
+void FenceWaits::addOwed(std::list<Wait>& signals) noexcept {
+  Lock lock(mutex_);
+  owed_.splice(owed_.end(), signals);
+  const bool isDrained = isDrained_;
+  lock.unlock();
+  isDrained ? signalOwed() : prune();
+}
+
 void FenceWaits::prune() noexcept {
   std::list<Wait> over;
   const Lock lock(mutex_);
-  while (!waits_.empty() && waits_.front().serial <= device_.timeline().completed()) {
-    over.splice(over.end(), waits_, waits_.begin());
+  for (std::list<Wait>* list : {&waits_, &owed_}) {
+    while (!list->empty() && list->front().serial <= device_.timeline().completed()) {
+      over.splice(over.end(), *list, list->begin());
+    }
+  }
+}
+
+void FenceWaits::signalOwed() noexcept {
+  std::list<Wait> owed;
+  {
+    const Lock lock(mutex_);
+    isDrained_ = true;
+    owed.swap(owed_);
+  }
+  for (const Wait& signal : owed) {
+    signal.awaited.semaphore->raiseTo(signal.awaited.value);
+  }
+}
+
+void FenceWaits::noteNoProgress() noexcept {
+  const Serial completed = device_.timeline().completed();
+  if (const auto wait = firstAfter(completed); wait && wait->serial == completed + 1) {
+    stuckAt_ = wait->serial;
   }
 }
 

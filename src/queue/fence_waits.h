@@ -1,7 +1,8 @@
 // The waits for shared fences that the queue has submitted, and that the GPU has yet to get past.
 //
 // Nothing says that such a fence will ever be signalled. So whoever must wait for the queue, and
-// cannot be given a timeout, asks here first.
+// cannot be given a timeout, asks here first. Others may be waiting for the queue in the same way,
+// so the signals that it *owes* are listed too, and are made even if the device is lost.
 
 #pragma once
 
@@ -25,8 +26,17 @@ class FenceWaits {
 
   // Takes the waits of a list, which have reached the driver. The VkQueue's lock keeps their order.
   void add(std::list<Wait>& waits) noexcept;
+  // The same for signals of counters. One that the queue cannot send has the serial UINT64_MAX.
+  void addOwed(std::list<Wait>& signals) noexcept;
   // Forgets those that are over.
   void prune() noexcept;
+  // Once the VkQueue is idle for good, makes the signals that are still owed, and any later ones.
+  void signalOwed() noexcept;
+
+  // Says that a caller has run out of patience with the GPU. If that is at a wait, isStuck() is
+  // true until it gets past, so that the next caller need not wait as well.
+  void noteNoProgress() noexcept;
+  bool isStuck() const { return stuckAt_ > device_.timeline().completed(); }
 
   // The next two wait, so no lock may be held.
 
@@ -43,7 +53,9 @@ class FenceWaits {
 
   Device& device_;
   Mutex mutex_{LockRank::Leaf};
-  std::list<Wait> waits_;  // By serial.
+  std::list<Wait> waits_, owed_;  // By serial.
+  bool isDrained_ = false;
+  std::atomic<Serial> stuckAt_{0};
 };
 
 }  // namespace skua

@@ -222,6 +222,11 @@ void HandOver::recordForBuffer(const vk::Device& vulkan, VkCommandBuffer command
     barrier.srcStageMask |= VK_PIPELINE_STAGE_2_HOST_BIT;
     barrier.srcAccessMask |= VK_ACCESS_2_HOST_WRITE_BIT;
   }
+  // It may also map the buffer next, to read what its own commands wrote.
+  if (isOnHost) {
+    barrier.dstStageMask |= VK_PIPELINE_STAGE_2_HOST_BIT;
+    barrier.dstAccessMask |= VK_ACCESS_2_HOST_READ_BIT;
+  }
   const VkDependencyInfo info{.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
                               .bufferMemoryBarrierCount = 1,
                               .pBufferMemoryBarriers = &barrier};

@@ -156,7 +156,7 @@ void Queue::drain() noexcept {
   Transfers dropped;
   Sender::Batches unsent;
   setChunk(nullptr);
-  fenceWaits_.end();  // A present that follows such a wait may be holding the VkQueue's lock.
+  fenceWaits_.end();  // A thread that is held up by such a wait may have the VkQueue's lock.
   Lock lock(mutex_);
   {
     const QueueStateLock stateLock(*this);
@@ -168,6 +168,7 @@ void Queue::drain() noexcept {
   fenceWaits_.end();  // Another thread may have submitted one more.
   lock.lock();
   device_.vulkan().waitForQueue();
+  fenceWaits_.signalOwed();
 }
 
 void Queue::addClear(Buffer& buffer, const vk::BufferRange& raw, const QueueStateLock& lock) {

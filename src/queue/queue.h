@@ -91,6 +91,7 @@ class Queue final : public QueueBase, private SparePool {
  private:
   bool sweep() noexcept override;
   Result<> submitLocked(std::unique_ptr<Batch>& batch);
+  Result<Serial> send(const HandOver& handOver);
   Result<> flushLocked(std::unique_ptr<Batch>& batch);
   Result<Serial> commit(Batch& batch, const SnatchGuard& guard);
   Error closeAfter(Error error, const QueueStateLock& lock);

@@ -14,18 +14,26 @@ Result<> Queue::flushLocked(std::unique_ptr<Batch>& batch) {
   return state_.closed ? Result<>() : closeUnless([&] { return sender_.send(); });
 }
 
+// The device may be destroyed at any moment, and its resources with it. It must still signal.
 Result<Serial> Queue::submit(HandOver handOver) {
   device_.timeline().poll();
-  if (device_.isLost() && !handOver.dropAllButSignal()) {
-    return Serial{0};
+  if (!device_.isLost()) {
+    Result<Serial> sent = send(handOver);
+    if (sent || sent.error().kind() != ErrorKind::Validation || !device_.isLost()) {
+      return sent;
+    }
   }
-  const Ref<SharedFence> fence = handOver.fence();
+  return handOver.dropAllButSignal() ? send(handOver) : Serial{0};
+}
+
+Result<Serial> Queue::send(const HandOver& handOver) {
+  SharedFence* fence = handOver.fence();
   const bool isIn = handOver.direction() == HandOver::Direction::In;
-  const uint64_t value = handOver.fenceValue();
-  std::list<FenceWaits::Wait> wait(fence && isIn ? 1 : 0);
+  // What is listed afterwards is allocated now.
+  std::list<FenceWaits::Wait> listed(fence ? 1 : 0, {.serial = UINT64_MAX});
   std::unique_ptr<Batch> flush;
   auto batch = std::make_unique<Batch>(*this);
-  batch->handOver(std::move(handOver), wait.empty() ? nullptr : &wait.front().awaited);
+  batch->handOver(handOver, fence ? &listed.front().awaited : nullptr);
 
   const Lock lock(mutex_);
   // What the program has asked for so far must not come to wait for the fence.
@@ -34,18 +42,20 @@ Result<Serial> Queue::submit(HandOver handOver) {
     sent = submitLocked(batch);
   }
   if (state_.closed && fence && !isIn) {
-    fence->signalWithoutQueue(value);
+    listed.front().awaited = fence->signalWithoutQueue(handOver.fenceValue());
+    if (listed.front().awaited.semaphore) fenceWaits_.addOwed(listed);
   }
   TRY(std::move(sent));
-  if (state_.closed) {
-    return Serial{0};
-  }
-  const Serial serial = state_.lastSerial;
-  if (fence && !isIn) {
-    fence->noteSignalSent(serial);
-  } else if (fence && wait.front().awaited.semaphore) {
-    wait.front().serial = serial;
-    fenceWaits_.add(wait);
+  const Serial serial = state_.closed ? 0 : state_.lastSerial;
+  if (serial != 0 && fence) {
+    const auto& semaphore = listed.front().awaited.semaphore;
+    listed.front().serial = serial;
+    if (!isIn) fence->noteSignalSent(serial);
+    if (semaphore && isIn) {
+      fenceWaits_.add(listed);
+    } else if (semaphore && semaphore->isTimeline()) {
+      fenceWaits_.addOwed(listed);
+    }
   }
   return serial;
 }

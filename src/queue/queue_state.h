@@ -48,6 +48,9 @@ struct QueueState {
     SKUA_CHECK(fitsIn(start, size, staging.range().size) && fitsIn(offset, size, raw.size));
     usePending(buffer, lock);
     useStaging(staging, size);
+    if (buffer.isInHostMemory()) {  // The program sees this write with no submit and no map.
+      lastLargeWrites.store(pendingSerial(), std::memory_order_relaxed);
+    }
     pending.write(buffer, raw, offset, staging.placeOf(start), size, lock);
   }
 

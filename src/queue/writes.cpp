@@ -171,11 +171,14 @@ Result<Ref<Staging>> takeStaging(Queue& queue, uint64_t size, uint64_t writeSize
       writeSize >= kSmallestBulkWrite && queue.stagedBytes() + writeSize >= kBulkBytes;
   const vk::MemoryUse use = isBulk ? vk::MemoryUse::BulkUpload : vk::MemoryUse::CachedUpload;
   flushIfOverdue(queue);
-  if (queue.stagedBytes() > kStagingCap) {
+  if (queue.stagedBytes() > kStagingCap && !queue.fenceWaits().isStuck()) {
     const trace::Span span(trace::Category::Wait, "wait for uploads");
     const Nanoseconds deadline = deadlineAfter(patience::kUploads);
     while (queue.stagedBytes() > kStagingCap && now() < deadline && !device.isLost()) {
       device.timeline().makeProgress();
+    }
+    if (now() >= deadline) {
+      queue.fenceWaits().noteNoProgress();
     }
   }
   return MemoryWait(device, size).retry([&] { return Staging::create(device, size, use); });

@@ -14,8 +14,9 @@ Result<> validate(const Device& device, const WGPUSkuaSharedFenceDescriptor& des
   REQUIRE_KNOWN(desc.type);
   const bool isOpaque = desc.type == WGPUSkuaSharedFenceType_TimelineFD ||
                         desc.type == WGPUSkuaSharedFenceType_BinaryFD;
-  REQUIRE_FEATURE(device, isOpaque, SkuaSharedFenceFD, "the types TimelineFD and BinaryFD need");
-  REQUIRE_FEATURE(device, desc.type == WGPUSkuaSharedFenceType_SyncFD, SkuaSyncFD,
+  REQUIRE_FEATURE(device, isOpaque, SkuaSharedFenceOpaqueFD,
+                  "the types TimelineFD and BinaryFD need");
+  REQUIRE_FEATURE(device, desc.type == WGPUSkuaSharedFenceType_SyncFD, SkuaSharedFenceSyncFD,
                   "the type SyncFD needs");
   REQUIRE(desc.type != WGPUSkuaSharedFenceType_Local || !findInChain<WGPUSkuaImportedFence>(desc),
           "type is Local, but an imported fence needs the type that it was exported as");
@@ -50,6 +51,7 @@ Result<> SharedFence::open(const WGPUSkuaImportedFence* imported) {
   if (imported && type_ == WGPUSkuaSharedFenceType_SyncFD) {
     if (imported->fd != -1) {
       TRY_ASSIGN(syncFile_, FileDescriptor::duplicate(imported->fd));
+      REQUIRE(syncFile_.isSyncFile(), "fd {} is no sync file", imported->fd);
     }
     hasSyncFile_ = true;
     return {};
@@ -254,13 +256,14 @@ Result<vk::SemaphoreValue> SharedFence::claimSignal(uint64_t value) {
 
 void SharedFence::noteSignalSent(Serial serial) noexcept { signalSerial_ = serial; }
 
-void SharedFence::signalWithoutQueue(uint64_t value) noexcept {
+vk::SemaphoreValue SharedFence::signalWithoutQueue(uint64_t value) noexcept {
   if (isCounter()) {
-    const Lock lock(mutex_);
-    semaphore_->raiseTo(value);
-  } else if (Serial none = 0; !isImported_) {
+    return {semaphore_, value};
+  }
+  if (Serial none = 0; !isImported_) {
     signalSerial_.compare_exchange_strong(none, kSignalledWithoutQueue);
   }
+  return {};
 }
 
 }  // namespace skua

@@ -35,8 +35,9 @@ class SharedFence final : public Object, private Watched {
   Result<vk::SemaphoreValue> claimSignal(uint64_t value);
   // The submission that signals the fence has reached the driver.
   void noteSignalSent(Serial serial) noexcept;
-  // It never will, since the queue is closed. Whoever waits for the signal is let through.
-  void signalWithoutQueue(uint64_t value) noexcept;
+  // It never will, since the queue is closed. A one-shot fence then counts as signalled. For a
+  // counter the result is what to raise once the queue is idle.
+  vk::SemaphoreValue signalWithoutQueue(uint64_t value) noexcept;
 
  private:
   bool isCounter() const;

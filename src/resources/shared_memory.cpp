@@ -49,6 +49,8 @@ Result<> validateFlags(const VkImageCreateInfo& info) {
   REQUIRE(
       info.imageType == VK_IMAGE_TYPE_3D || !(info.flags & VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT),
       "the image's flags have 2D_ARRAY_COMPATIBLE, but the texture is not 3D");
+  REQUIRE(!info.pNext || (info.flags & VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT),
+          "the image has a list of formats, but its flags lack MUTABLE_FORMAT");
   return {};
 }
 
@@ -81,6 +83,7 @@ Result<Ref<SharedMemory>> SharedMemory::describeAllocation(Device& device, const
   shared->availableSize_ = (handle.size - imported->offset) / 4 * 4;
   shared->imageUsage_ = handle.imageUsage;
   shared->imageFlags_ = handle.imageFlags;
+  shared->hasFormatList_ = handle.imageHasFormatList;
   return shared;
 }
 
@@ -158,6 +161,7 @@ Result<vk::BufferRange> SharedMemory::makeBuffer(uint64_t size) {
 
 Result<vk::Image> SharedMemory::makeImage(VkImageCreateInfo& info) {
   if (imageUsage_ != 0) {
+    info.flags &= ~VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;  // Only a cube view needs it.
     REQUIRE(!(info.usage & ~imageUsage_),
             "the texture needs the VkImageUsageFlags {:#x}, but the image has {:#x}; every texture "
             "needs TRANSFER_DST, in order to be cleared",

@@ -26,6 +26,10 @@ class SharedMemory final : public RefCounted {
   // What the memory budget is tested against, for a resource that would have `ownEstimate`.
   uint64_t estimate(uint64_t ownEstimate) const;
 
+  // Whether the image is made with a list of view formats, if Skua's own would be as `usually`
+  // says.
+  bool listsFormats(bool usually) const { return imageUsage_ != 0 ? hasFormatList_ : usually; }
+
   // One of these is called, and again if it fails. The second gives `info` the image's real usage
   // and flags.
   Result<vk::BufferRange> makeBuffer(uint64_t size);
@@ -63,6 +67,7 @@ class SharedMemory final : public RefCounted {
   // Those that the image has or must have. A usage of 0 leaves both to the texture.
   VkImageUsageFlags imageUsage_ = 0;
   VkImageCreateFlags imageFlags_ = 0;
+  bool hasFormatList_ = false;
   Serial zeroingSerial_ = 0;
   WGPUSkuaDisposeCallbackInfo dispose_{};
 };

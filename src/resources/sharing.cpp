@@ -29,6 +29,7 @@ Result<> exportMemory(Texture& texture, WGPUSkuaMemoryHandle& handle) {
   TRY(exportMemoryOf(texture, handle));
   handle.imageUsage = texture.imageUsage();
   handle.imageFlags = texture.imageFlags();
+  handle.imageHasFormatList = (handle.imageFlags & VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT) != 0;
   return {};
 }
 

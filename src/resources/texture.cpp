@@ -163,8 +163,8 @@ Result<Ref<Texture>> Texture::create(Device& device, const WGPUTextureDescriptor
   return texture;
 }
 
-Ref<Texture> Texture::borrow(Device& device, const WGPUTextureDescriptor& desc, VkImage image,
-                             Ref<RefCounted> loan) {
+Ref<Texture> Texture::ofSwapchain(Device& device, const WGPUTextureDescriptor& desc, VkImage image,
+                                  Ref<RefCounted> loan) {
   Ref<Texture> texture = describe(device, desc);
   texture->raw_.emplace(vk::Image{image}, std::move(loan));
   texture->enlist();
@@ -230,16 +230,18 @@ Result<vk::Allocation> Texture::allocate(vk::Heaps heaps, SharedMemory* shared) 
   if (is3D() && (usage_ & WGPUTextureUsage_RenderAttachment)) {
     flags |= VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT;
   }
-  const VkFormat formats[] = {
-      format_->vkFormat,
-      hasTwoFormats ? device().formats()[format_->srgbPair].vkFormat : VK_FORMAT_UNDEFINED};
+  const bool listsFormats = shared ? shared->listsFormats(hasTwoFormats) : hasTwoFormats;
+  const vk::Format* pair = device().formats().find(format_->srgbPair);
+  REQUIRE(pair || !listsFormats, "imageHasFormatList is true, but {} has no sRGB twin",
+          formatName_);
+  const VkFormat formats[] = {format_->vkFormat, pair ? pair->vkFormat : VK_FORMAT_UNDEFINED};
   const VkImageFormatListCreateInfo formatList{
       .sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO,
       .viewFormatCount = 2,
       .pViewFormats = formats};
   VkImageCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-      .pNext = hasTwoFormats ? &formatList : nullptr,
+      .pNext = listsFormats ? &formatList : nullptr,
       .flags = flags,
       .imageType = vk::toVulkan(dimension_),
       .format = format_->vkFormat,

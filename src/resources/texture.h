@@ -46,8 +46,8 @@ class Texture final : public Resource {
   static Result<Ref<Texture>> create(Device& device, const WGPUTextureDescriptor& desc);
   // A texture over a swapchain's image, which fits the valid `desc`. `loan` is released once the
   // texture is destroyed and the GPU has finished with it.
-  static Ref<Texture> borrow(Device& device, const WGPUTextureDescriptor& desc, VkImage image,
-                             Ref<RefCounted> loan);
+  static Ref<Texture> ofSwapchain(Device& device, const WGPUTextureDescriptor& desc, VkImage image,
+                                  Ref<RefCounted> loan);
 
   Texture(Device& device, const WGPUTextureDescriptor& desc);
   ~Texture() override;

@@ -156,6 +156,8 @@ Result<> TextureView::validateDimension() const {
     REQUIRE(layers % 6 == 0, "arrayLayerCount is {}, but cubes need a multiple of 6", layers);
     REQUIRE(texture.size().width == texture.size().height,
             "cubes need square faces, but {} has the size {}", texture, texture.size());
+    REQUIRE(texture.imageFlags() & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT,
+            "cubes need an image with the flag CUBE_COMPATIBLE, which that of {} lacks", texture);
   }
   return {};
 }

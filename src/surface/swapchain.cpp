@@ -207,6 +207,10 @@ Result<> Swapchain::present(Texture& texture) {
     if (!submittedBlank) return {};  // The device is destroyed.
   }
 
+  // A present may not depend on a signal that is yet to be submitted (Vulkan,
+  // VUID-vkQueuePresentKHR-pWaitSemaphores-03268), and of a counter's that cannot be known.
+  TRY(queue.awaitCounters(queue.lastSubmittedSerial()));
+
   const VkPresentInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
                                  .waitSemaphoreCount = 1,
                                  .pWaitSemaphores = &to.rendered,
@@ -251,8 +255,9 @@ bool Swapchain::isIdle() const {
 }
 
 Ref<Texture> Swapchain::lendImage() {
-  return Texture::borrow(*device_, settings_.textureDescriptor(),
-                         scales() ? canvas_.image : images_[imageIndex_], makeRef<Loan>(loans_));
+  return Texture::ofSwapchain(*device_, settings_.textureDescriptor(),
+                              scales() ? canvas_.image : images_[imageIndex_],
+                              makeRef<Loan>(loans_));
 }
 
 // What happens to a window is a state, and no error.

@@ -12,8 +12,7 @@ namespace {
 constexpr Nanoseconds kSleepShare = 8;
 
 // A wait in the driver ends as soon as its fence is signalled, but nothing else can end it.
-constexpr Nanoseconds kShortestFenceWait = kMillisecond;
-constexpr Nanoseconds kLongestFenceWait = 20 * kMillisecond;
+constexpr Nanoseconds kFenceWait = kMillisecond;
 
 constexpr Nanoseconds kShortestFenceNap = kMillisecond / 20;
 constexpr Nanoseconds kLongestFenceNap = 2 * kMillisecond;
@@ -56,8 +55,8 @@ FenceWatcher::~FenceWatcher() {
 WGPUFuture FenceWatcher::watch(Watched& fence, const RefCounted& fenceOwner, uint64_t value,
                                const WGPUSkuaFenceReachedCallbackInfo& info) {
   const auto future = makeRef<FenceFuture>(*this, info);
-  if (const uint64_t reached = fence.poll(); reached >= value) {
-    noteReached(fence, reached);  // The futures for lower values come first.
+  // The futures for lower values come first.
+  if (!watches(fence) && fence.poll() >= value) {
     return futures_.addComplete(future);
   }
   // Nothing may throw once the future is in the table.
@@ -71,6 +70,12 @@ WGPUFuture FenceWatcher::watch(Watched& fence, const RefCounted& fenceOwner, uin
     futures_.complete(*future);
   }
   return handle;
+}
+
+bool FenceWatcher::watches(const Watched& fence) {
+  const Lock lock(mutex_);
+  const auto first = waiting_.lower_bound({addressOf(fence), 0});
+  return first != waiting_.end() && first->second.fence == &fence;
 }
 
 // Leaves the entry where it is if the device is lost.
@@ -111,6 +116,30 @@ void FenceWatcher::noteReached(const Watched& fence, uint64_t value) noexcept {
   }
 }
 
+// For a thread of the program's, which a spontaneous callback or a wake callback must not surprise.
+void FenceWatcher::makeReady(const Watched& fence, uint64_t value) noexcept {
+  const Key last{addressOf(fence), value};
+  Entries reached;
+  {
+    const Lock lock(mutex_);
+    for (auto next = waiting_.lower_bound({last.first, 0});
+         next != waiting_.end() && next->first <= last;) {
+      const auto entry = next++;
+      if (!entry->second.future->isSpontaneous()) reached.insert(waiting_.extract(entry));
+      lastChange_ = now();
+      wake_.notifyOne();
+    }
+  }
+  for (const auto& [key, entry] : reached) futures_.makeReady(*entry.future);
+  if (!reached.empty() && futures_.needsWaking()) hurry(0);
+}
+
+void FenceWatcher::hurry(Serial) noexcept {
+  const Lock lock(mutex_);
+  lastChange_ = now();
+  wake_.notifyOne();
+}
+
 void FenceWatcher::update() noexcept {
   for (uintptr_t last = 0;;) {
     Lock lock(mutex_);
@@ -121,7 +150,8 @@ void FenceWatcher::update() noexcept {
     last = next->first.first;
     const Entry entry = next->second;
     lock.unlock();
-    noteReached(*entry.fence, entry.fence->poll());
+    const uint64_t value = entry.fence->poll();
+    thread_.isCurrent() ? noteReached(*entry.fence, value) : makeReady(*entry.fence, value);
   }
 }
 
@@ -153,15 +183,15 @@ bool FenceWatcher::isAwaited() noexcept {
 void FenceWatcher::run() noexcept {
   Lock lock(mutex_);
   while (!isDeviceLost_) {
-    if (waiting_.empty()) {
-      wake_.wait(lock);
-      continue;
-    }
     const Nanoseconds sleep = (now() - lastChange_) / kSleepShare;
-    const auto [address, value] = waiting_.begin()->first;
     Entry only{};
-    if (waiting_.rbegin()->first.first == address) {
+    uint64_t value = 0;
+    if (waiting_.empty()) {
+      if (!futures_.needsWaking()) wake_.wait(lock);
+    } else if (sleep < kLongestFenceNap &&
+               waiting_.begin()->second.fence == waiting_.rbegin()->second.fence) {
       only = waiting_.begin()->second;
+      value = waiting_.begin()->first.second;
     } else {
       wake_.wait(lock, deadlineAfter(std::clamp(sleep, kShortestFenceNap, kLongestFenceNap)));
     }
@@ -169,10 +199,11 @@ void FenceWatcher::run() noexcept {
     {
       const WorkStep step;
       if (only.fence) {
-        only.fence->waitFor(value, std::clamp(sleep, kShortestFenceWait, kLongestFenceWait));
+        only.fence->waitFor(value, kFenceWait);
       }
       only = {};
       update();
+      futures_.wakeLoops();
     }
     lock.lock();
   }

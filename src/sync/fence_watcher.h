@@ -1,9 +1,10 @@
 // Completes the futures that wait for shared fences, which anybody may signal at any time.
 //
 // WaitAny and ProcessEvents look at the fences themselves. In between a thread does, which starts
-// with the first such future. With one fence to watch it sleeps in the driver. With several it
-// naps and polls, because drivers spin in a wait for any of several semaphores. The longer nothing
-// changes, the longer it sleeps.
+// with the first such future, and which alone runs the callbacks that nobody has asked for. With
+// one fence to watch it sleeps in the driver at first. Otherwise it naps and polls, because drivers
+// spin in a wait for any of several semaphores, and nothing can interrupt a wait for one. The
+// longer nothing changes, the longer it naps.
 
 #pragma once
 
@@ -49,7 +50,7 @@ class FenceWatcher final : public FutureSource, private DriverWork {
   void update() noexcept override;
   void unblock() noexcept override { update(); }
   void waitFor(Serial, Nanoseconds) noexcept override {}
-  void hurry(Serial) noexcept override {}
+  void hurry(Serial) noexcept override;
 
  private:
   class FenceFuture;
@@ -63,6 +64,8 @@ class FenceWatcher final : public FutureSource, private DriverWork {
   using Entries = std::multimap<Key, Entry>;
 
   Result<> insert(Entries& one);
+  bool watches(const Watched& fence);
+  void makeReady(const Watched& fence, uint64_t value) noexcept;
   void run() noexcept;
 
   Kind kind() const noexcept override { return Kind::Gpu; }

@@ -93,7 +93,9 @@ Result<VkBuffer> ExternalMemory::createBuffer(uint64_t size, const Source& sourc
     size = std::min(source.imported->size, physical.limits.maxBufferSize);  // As the exporter's.
   }
   TRY_ASSIGN(const VkMemoryRequirements needs,
-             makeBuffer(size, source.host ? kHostMemory : kOpaqueMemory));
+             source.host || source.imported
+                 ? makeBuffer(size, source.host ? kHostMemory : kOpaqueMemory)
+                 : makeWholeBuffer(size));
   TRY(allocate(needs, source));
   TRY(check(device_.fn.BindBufferMemory(device_.handle, buffer_, memory_, source.offset),
             "vkBindBufferMemory"));
@@ -128,7 +130,7 @@ Result<VkImage> ExternalMemory::createImage(VkImageCreateInfo info, const Source
   const uint64_t wholeSize = roundUp(needs.size, kPageSize);
   if (!source.imported && !isDedicated_ && !buffersMustBeDedicated(device_) &&
       wholeSize <= device_.physical.limits.maxBufferSize) {
-    TRY_ASSIGN(const VkMemoryRequirements ofBuffer, makeBuffer(wholeSize, kOpaqueMemory));
+    TRY_ASSIGN(const VkMemoryRequirements ofBuffer, makeWholeBuffer(wholeSize));
     if (needs.memoryTypeBits & ofBuffer.memoryTypeBits) {
       needs.memoryTypeBits &= ofBuffer.memoryTypeBits;
       needs.size = ofBuffer.size;
@@ -159,6 +161,14 @@ Result<VkMemoryRequirements> ExternalMemory::makeBuffer(uint64_t size,
   VkMemoryRequirements needs;
   device_.fn.GetBufferMemoryRequirements(device_.handle, buffer, &needs);
   return needs;
+}
+
+// A buffer that fills all the memory that it needs, though the driver may round its size up.
+Result<VkMemoryRequirements> ExternalMemory::makeWholeBuffer(uint64_t size) {
+  TRY_ASSIGN(const VkMemoryRequirements needs, makeBuffer(size, kOpaqueMemory));
+  if (needs.size == size || needs.size > device_.physical.limits.maxBufferSize) return needs;
+  device_.fn.DestroyBuffer(device_.handle, std::exchange(buffer_, VK_NULL_HANDLE), nullptr);
+  return makeBuffer(needs.size, kOpaqueMemory);
 }
 
 Result<> ExternalMemory::allocate(const VkMemoryRequirements& needs, const Source& source) {

@@ -41,6 +41,7 @@ class ExternalMemory {
 
  private:
   Result<VkMemoryRequirements> makeBuffer(uint64_t size, VkExternalMemoryHandleTypeFlags type);
+  Result<VkMemoryRequirements> makeWholeBuffer(uint64_t size);
   Result<> allocate(const VkMemoryRequirements& needs, const Source& source);
   Result<> importAllocation(const VkMemoryRequirements& needs, const Source& source,
                             const void* chain);

@@ -167,12 +167,12 @@ constexpr FeatureRow kFeatureRows[] = {
      return device.capabilities.externalMemoryHost && importsHostMemory(device);
    },
   },
-  {.name = WGPUFeatureName_SkuaSharedFenceFD,
+  {.name = WGPUFeatureName_SkuaSharedFenceOpaqueFD,
    .isSupported = [](const PhysicalDevice& device) {
      return device.capabilities.externalSemaphoreFd && sharesSemaphoresByDescriptor(device);
    },
   },
-  {.name = WGPUFeatureName_SkuaSyncFD,
+  {.name = WGPUFeatureName_SkuaSharedFenceSyncFD,
    .isSupported = [](const PhysicalDevice& device) {
      return device.capabilities.externalSemaphoreFd && sharesSyncFiles(device);
    },

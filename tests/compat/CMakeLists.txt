@@ -9,7 +9,9 @@ if(NOT WIN32)
   program_test(dawn_sharing webgpu_dawn 20 dawn_sharing_test.cpp)
   target_include_directories(dawn_sharing_test PRIVATE ${with_skua_h})
   # Layers before 1.4 do not know the layout of an imported image. Later ones name this otherwise.
-  set_property(TEST dawn_sharing APPEND PROPERTY ENVIRONMENT
+  get_property(tests DIRECTORY PROPERTY TESTS)
+  list(FILTER tests INCLUDE REGEX ^dawn_sharing)
+  set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT
                VK_LAYER_MESSAGE_ID_FILTER=UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout)
 endif()
 

@@ -206,18 +206,32 @@ TEST_P(TextureMemory, ItsTexturesTakeTurnsAndShareTheExportersTexels) {
   EXPECT_EQ(exporter.readRow(), (Words{kWhite, 2, 3, 4}));
 }
 
-TEST_P(TextureMemory, WhatIsNotInitializedIsZeroAndADestroyedTextureCanStillBeEnded) {
+TEST_P(TextureMemory, WhatIsNotInitializedIsZeroEvenIfTheTextureIsDestroyedBeforeTheEnd) {
   const wgpu::Texture texture = memory.CreateTexture();
   begin.initialized = false;
   ASSERT_TRUE(memory.BeginAccess(texture, &begin));
-  EXPECT_EQ(read(texture), Words(4));
   texture.Destroy();
   EXPECT_TRUE(memory.EndAccess(texture, &end));
-  EXPECT_FALSE(end.initialized);
+  EXPECT_TRUE(end.initialized);
+  read(bufferWith({0}, kCopies));
+  EXPECT_EQ(exporter.readRow(), Words(4));
   EXPECT_TRUE(memory.BeginAccess(memory.CreateTexture(), &begin));
   EXPECT_FALSE(memory.IsDeviceLost());
   device = nullptr;
   EXPECT_TRUE(memory.IsDeviceLost());
+}
+
+TEST_P(TextureMemory, WorkArrivesEvenIfTheDeviceIsDestroyedBeforeTheEnd) {
+  const wgpu::Texture texture = memory.CreateTexture();
+  ASSERT_TRUE(memory.BeginAccess(texture, &begin));
+  const wgpu::TexelCopyTextureInfo corner{texture};
+  const wgpu::TexelCopyBufferLayout layout;
+  const wgpu::Extent3D texel{1};
+  device.GetQueue().WriteTexture(&corner, &kWhite, 4, &layout, &texel);
+  device.Destroy();
+  ASSERT_TRUE(memory.EndAccess(texture, &end));
+  EXPECT_TRUE(end.initialized && end.fenceCount == 0);
+  EXPECT_EQ(exporter.readRow(), (Words{kWhite, 2, 3, 4}));
 }
 
 TEST_P(TextureMemory, MisuseIsNamed) {

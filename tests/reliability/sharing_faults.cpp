@@ -23,8 +23,8 @@ class Sharing {
     const Texture texture = passTexture();
     borrowHandles(buffer, texture);
     for (const auto& [feature, type] :
-         {std::pair(WGPUFeatureName_SkuaSyncFD, WGPUSkuaSharedFenceType_SyncFD),
-          std::pair(WGPUFeatureName_SkuaSharedFenceFD, WGPUSkuaSharedFenceType_TimelineFD)}) {
+         {std::pair(WGPUFeatureName_SkuaSharedFenceSyncFD, WGPUSkuaSharedFenceType_SyncFD),
+          std::pair(WGPUFeatureName_SkuaSharedFenceOpaqueFD, WGPUSkuaSharedFenceType_TimelineFD)}) {
       if (wgpuDeviceHasFeature(device_, feature)) passFence(type);
     }
     return copyToHost(buffer, texture) && hostWords[0] == kWords[0] && hostWords[1] == kWords[1];

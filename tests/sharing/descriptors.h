@@ -11,7 +11,7 @@ namespace skua::test {
 
 // The handle of a resource's memory. It closes its file descriptor.
 struct Exported : WGPUSkuaMemoryHandle {
-  Exported() : WGPUSkuaMemoryHandle(WGPU_SKUA_MEMORY_HANDLE_INIT) { fd = -1; }
+  Exported() : WGPUSkuaMemoryHandle(WGPU_SKUA_MEMORY_HANDLE_INIT) {}
   explicit Exported(WGPUBuffer buffer) : Exported() { wgpuBufferSkuaExportMemory(buffer, this); }
   explicit Exported(WGPUTexture texture) : Exported() {
     wgpuTextureSkuaExportMemory(texture, this);

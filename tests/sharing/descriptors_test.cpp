@@ -5,6 +5,7 @@
 #include <fcntl.h>
 
 #include <filesystem>
+#include <optional>
 
 namespace skua::test {
 namespace {
@@ -52,13 +53,35 @@ TEST_F(Exports, TheHandleNamesTheAdapter) {
   EXPECT_TRUE(std::ranges::equal(handle.driverUUID.bytes, sharing.driverUUID.bytes));
 }
 
-// The tests fill new memory with bytes that are not zero.
-TEST_F(Exports, AllOfABuffersAllocationIsZeroWhenItIsExported) {
+// Stands for a driver that reuses memory. Lavapipe's is always fresh, and all of it can be mapped.
+VkResult allocateDirty(VkDevice device, const VkMemoryAllocateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
+  const VkResult result = DRIVER_ENTRY(vkAllocateMemory)(device, info, allocator, memory);
+  const auto* first = static_cast<const VkBaseInStructure*>(info->pNext);
+  void* bytes = nullptr;
+  if (result == VK_SUCCESS && first &&
+      first->sType == VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO &&
+      DRIVER_ENTRY(vkMapMemory)(device, *memory, 0, VK_WHOLE_SIZE, 0, &bytes) == VK_SUCCESS) {
+    std::memset(bytes, 0xAB, info->allocationSize);
+  }
+  return result;
+}
+
+class DirtyExports : public Exports {
+ protected:
+  DirtyExports() {
+    if (!isNvidia()) dirty.emplace("vkAllocateMemory", allocateDirty);
+  }
+
+  std::optional<Replacement> dirty;
+};
+
+TEST_F(DirtyExports, AllOfABuffersAllocationIsZero) {
   const Exported handle(exportableBuffer(device, 10));
   EXPECT_EQ(seenByOther(handle), Words(handle.size / 4));
 }
 
-TEST_F(Exports, AllOfATexturesAllocationIsZeroWhenItIsExported) {
+TEST_F(DirtyExports, AllOfATexturesAllocationIsZero) {
   WGPUTextureDescriptor desc = textureDescriptor({13, 7, 3});
   desc.mipLevelCount = 3;
   const Exported handle(exportableTexture(device, desc));
@@ -193,13 +216,51 @@ TEST_F(Exports, AnImportedTextureKeepsToItsImagesUsage) {
                  importTexture(device, handle, textureDescriptor({2048, 2048, 1}, kCopyable)));
 }
 
+TEST_F(Exports, AnImportMakesTheSameImageWithOrWithoutViewFormats) {
+  const WGPUTextureFormat srgb = WGPUTextureFormat_RGBA8UnormSrgb;
+  WGPUTextureDescriptor desc = textureDescriptor({4, 4, 1});
+  Exported plain(exportableTexture(device, desc));
+  EXPECT_FALSE(plain.imageHasFormatList);
+  plain.imageHasFormatList = true;
+  EXPECT_INVALID("no sRGB twin", importTexture(device, plain, desc));
+
+  desc.format = WGPUTextureFormat_RGBA8Unorm;
+  desc.viewFormats = &srgb;
+  desc.viewFormatCount = 1;
+  const Exported listing(exportableTexture(device, desc));
+  EXPECT_TRUE(listing.imageHasFormatList);
+  desc.viewFormatCount = 0;
+  static uint32_t listed = 0;
+  const Replacement spy(
+      "vkCreateImage", +[](VkDevice vulkan, const VkImageCreateInfo* info,
+                           const VkAllocationCallbacks* allocator, VkImage* image) {
+        const void* list = static_cast<const VkBaseInStructure*>(info->pNext)->pNext;
+        listed = list ? static_cast<const VkImageFormatListCreateInfo*>(list)->viewFormatCount : 0;
+        return DRIVER_ENTRY(vkCreateImage)(vulkan, info, allocator, image);
+      });
+  importTexture(device, listing, desc);
+  EXPECT_EQ(listed, 2U);
+}
+
+TEST_F(Exports, AnImageThatIsNoCubeIsImportedAsAnArray) {
+  const WGPUTextureDescriptor desc = textureDescriptor({4, 4, 6}, WGPUTextureUsage_TextureBinding);
+  Exported handle(exportableTexture(device, desc));
+  handle.imageFlags = 0;
+  const Texture texture = importTexture(device, handle, desc);
+  viewOf(texture);
+  WGPUTextureViewDescriptor cube = WGPU_TEXTURE_VIEW_DESCRIPTOR_INIT;
+  cube.dimension = WGPUTextureViewDimension_Cube;
+  EXPECT_INVALID("CUBE_COMPATIBLE", TextureView(wgpuTextureCreateView(texture, &cube)));
+}
+
 using WithoutFeatures = GpuTest;
 
 TEST_F(WithoutFeatures, NothingIsExportedOrImported) {
   EXPECT_INVALID("SkuaSharedMemoryFD", exportableBuffer(device, 4));
   EXPECT_INVALID("SkuaSharedMemoryFD", importTexture(device, {}, textureDescriptor({4, 4, 1})));
-  EXPECT_INVALID("SkuaSharedFenceFD", createFence(device, WGPUSkuaSharedFenceType_TimelineFD));
-  EXPECT_INVALID("SkuaSyncFD", importFence(device, WGPUSkuaSharedFenceType_SyncFD, -1));
+  EXPECT_INVALID("SkuaSharedFenceOpaqueFD",
+                 createFence(device, WGPUSkuaSharedFenceType_TimelineFD));
+  EXPECT_INVALID("SkuaSharedFenceSyncFD", importFence(device, WGPUSkuaSharedFenceType_SyncFD, -1));
   EXPECT_INVALID("type is Local", importFence(device, WGPUSkuaSharedFenceType_Local, 0));
 }
 
@@ -208,7 +269,7 @@ TEST_F(WithoutFeatures, NothingIsExportedOrImported) {
 using ExportedFences = SharingTest;
 
 TEST_F(ExportedFences, AnotherDevicesSignalCompletesAFuture) {
-  NEED_FEATURE(SkuaSharedFenceFD);
+  NEED_FEATURE(SkuaSharedFenceOpaqueFD);
   constexpr auto kType = WGPUSkuaSharedFenceType_TimelineFD;
   const Gpu& other = shared(true);
   const SharedFence fence = createFence(device, kType);
@@ -225,7 +286,7 @@ TEST_F(ExportedFences, AnotherDevicesSignalCompletesAFuture) {
 }
 
 TEST_F(ExportedFences, ASyncFileExistsOnceItsSignalIsSubmitted) {
-  NEED_FEATURE(SkuaSyncFD);
+  NEED_FEATURE(SkuaSharedFenceSyncFD);
   constexpr auto kType = WGPUSkuaSharedFenceType_SyncFD;
   const SharedFence fence = createFence(device, kType);
   int fd = -1;
@@ -245,6 +306,8 @@ TEST_F(ExportedFences, ASyncFileExistsOnceItsSignalIsSubmitted) {
     EXPECT_INVALID("its exporter's to signal", wgpuQueueSkuaSignalFence(queue, copy, 1));
   }
   EXPECT_EQ(wgpuSkuaSharedFenceGetValue(importFence(device, kType, -1)), 1U);
+  const Exported memory(exportableBuffer(device, 4));
+  EXPECT_INVALID("is no sync file", importFence(device, kType, memory.fd));
 }
 
 }  // namespace

@@ -117,6 +117,20 @@ TEST_F(Fences, AFutureOutlivesTheHandleOfItsFence) {
   EXPECT_TRUE(eventually([&] { return objectCount(device, WGPUSkuaObjectType_SharedFence) == 0; }));
 }
 
+TEST_F(Fences, NoCallbackRunsInsideAWaitForSomethingElse) {
+  const SharedFence fence = createFence(device);
+  for (uint64_t value = 1; value <= 50; ++value) {
+    Outcome spontaneous;
+    wgpuSkuaSharedFenceOnReached(fence, value, spontaneous(kSpontaneous));
+    const WGPUFuture awaited = wgpuSkuaSharedFenceOnReached(fence, value, {.mode = kWaitAnyOnly});
+    wgpuQueueSkuaSignalFence(queue, fence, value);
+    while (waitFor(instance, awaited, 0) != WGPUWaitStatus_Success)
+      wgpuInstanceProcessEvents(instance);
+    ASSERT_TRUE(spontaneous.arrives());
+    EXPECT_NE(spontaneous.thread, std::this_thread::get_id());
+  }
+}
+
 // ---- Loss, and fences that nobody signals ----
 
 TEST_F(Fences, ALostDeviceCompletesTheFuturesAndStillSignals) {
@@ -133,6 +147,32 @@ TEST_F(Fences, ALostDeviceCompletesTheFuturesAndStillSignals) {
 
   endAccess(buffer, {.fence = fence, .value = 3});
   EXPECT_TRUE(eventually([&] { return wgpuSkuaSharedFenceGetValue(fence) == 3; }));
+}
+
+TEST_F(Fences, AnEndOfAccessThatMeetsTheDevicesDestroyStillSignals) {
+  const SharedFence fence = createFence(device);
+  const Buffer buffer = createBuffer(4);
+  write(buffer, 0, {1});
+  Hold flush("vkQueueSubmit2");
+  const Task ender([&] { endAccess(buffer, {.fence = fence, .value = 1}); });
+  EXPECT_TRUE(flush.caught());
+  wgpuDeviceDestroy(device);
+  flush.release();
+  EXPECT_TRUE(eventually([&] { return wgpuSkuaSharedFenceGetValue(fence) == 1; }));
+}
+
+TEST(FencesOfAFailedDevice, ASignalThatTheDriverRefusedIsMadeAllTheSame) {
+  Outcome lost;
+  const Gpu gpu({.lost = lost(kSpontaneous)});
+  const SharedFence fence = createFence(gpu.device);
+  {
+    const Fault fault("vkQueueSubmit2", VK_ERROR_OUT_OF_DEVICE_MEMORY);
+    wgpuQueueSkuaSignalFence(gpu.queue, fence, 1);
+  }
+  ASSERT_TRUE(lost.arrives());
+  EXPECT_TRUE(eventually([&] { return wgpuSkuaSharedFenceGetValue(fence) == 1; }));
+  wgpuQueueSkuaSignalFence(gpu.queue, fence, 2);
+  EXPECT_TRUE(eventually([&] { return wgpuSkuaSharedFenceGetValue(fence) == 2; }));
 }
 
 TEST_F(Fences, OneThatNobodySignalsHoldsUpNoDestroyAndNoRelease) {

@@ -61,6 +61,14 @@ TEST_F(HostMemory, TheGpuAndTheProgramSeeEachOthersWrites) {
   EXPECT_EQ(memoryOf(device).liveBytes, 0U) << "the memory is not the device's";
 }
 
+TEST_F(HostMemory, WorkDoneCoversEvenTheSmallestWrite) {
+  const Buffer buffer = wrap(words, 4);
+  beginAccess(buffer);
+  write(buffer, 0, {42});
+  waitForQueue();
+  EXPECT_EQ(words[0], 42U);
+}
+
 TEST_F(HostMemory, TheProgramMayWriteUntilItSignalsTheFence) {
   const Buffer buffer = wrap(words, 4);
   const SharedFence toGpu = createFence(device);

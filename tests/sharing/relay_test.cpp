@@ -190,9 +190,9 @@ class Relay : public AllFeaturesTest, public testing::WithParamInterface<WGPUSku
   void SetUp() override {
     NEED_FEATURE(SkuaSharedMemoryFD);
     if (GetParam() == WGPUSkuaSharedFenceType_SyncFD) {
-      NEED_FEATURE(SkuaSyncFD);
+      NEED_FEATURE(SkuaSharedFenceSyncFD);
     } else if (GetParam() != WGPUSkuaSharedFenceType_Local) {
-      NEED_FEATURE(SkuaSharedFenceFD);
+      NEED_FEATURE(SkuaSharedFenceOpaqueFD);
     }
     ASSERT_EQ(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends), 0);
   }

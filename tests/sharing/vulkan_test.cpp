@@ -188,6 +188,22 @@ TEST_F(Borrows, OneKeepsItsHandlesWhenAllElseIsReleased) {
   EXPECT_TRUE(eventually([&] { return liveVulkanObjects("Device") == devices - 1; }));
 }
 
+TEST_F(Borrows, NoAllocationWaitsForTheMemoryThatOneKeeps) {
+  wgpuDeviceSkuaSetMemoryBudget(device, 3 * kMiB);
+  const Buffer buffer = createBuffer(2 * kMiB);
+  WGPUSkuaVulkanBuffer range = WGPU_SKUA_VULKAN_BUFFER_INIT;
+  Borrow borrow = wgpuBufferSkuaBorrowVulkanBuffer(buffer, &range);
+  wgpuBufferDestroy(buffer);
+  // A second for each would outlast the test's patience.
+  const Task allocator([&] {
+    for (int i = 0; i < 100; ++i)
+      EXPECT_ERROR(WGPUErrorFilter_OutOfMemory, "budget", createBuffer(2 * kMiB));
+  });
+  ASSERT_TRUE(allocator.finishes());
+  borrow.reset();
+  EXPECT_EQ(read(createBuffer(2 * kMiB)), Words(kMiB / 2));
+}
+
 TEST_F(Borrows, NothingIsLentToANullPointerOrByALostDevice) {
   EXPECT_INVALID("handles is null", wgpuDeviceSkuaBorrowVulkanDevice(device, nullptr));
   EXPECT_INVALID("callback is null", wgpuQueueSkuaUseVulkanQueue(queue, nullptr, nullptr, nullptr));

@@ -99,8 +99,12 @@ VkResult waitInTurns(VkDevice device, const VkSemaphoreWaitInfo* info, uint64_t 
   constexpr uint64_t kStep = kMillisecondNs / 4;
   for (uint64_t waited = 0;; waited += kStep) {
     auto turn = takeTurn();
-    const VkResult result = REAL(WaitSemaphores)(device, info, turn ? 0 : timeout);
-    if (!turn || result != VK_TIMEOUT || waited >= timeout) return result;
+    if (!turn) return REAL(WaitSemaphores)(device, info, timeout);
+    // They also stall if the value of a wait is passed by a higher one, so they see no wait at all.
+    uint64_t value = 0;
+    const VkResult result = REAL(GetSemaphoreCounterValue)(device, info->pSemaphores[0], &value);
+    if (result != VK_SUCCESS || value >= info->pValues[0]) return result;
+    if (waited >= timeout) return VK_TIMEOUT;
     turn.unlock();
     sleepFor(kStep);
   }

@@ -51,6 +51,18 @@ TEST_P(EverySystem, FramesWithNoWorkAreBlack) {
   EXPECT_TRUE(shows(0));
 }
 
+TEST_F(Surfaces, APresentBehindAFenceLeavesTheQueueFreeUntilThatIsSignalled) {
+  const SharedFence fence = wgpuDeviceSkuaCreateSharedFence(device, nullptr);
+  wgpuQueueSkuaWaitForFence(queue, fence, 1);
+  const std::jthread producer([&] {
+    leaveTimeForMistakes();
+    submit(createEncoder());
+    wgpuSkuaSharedFenceSignal(fence, 1);
+  });
+  show(0x123456);
+  EXPECT_TRUE(shows(0x123456));
+}
+
 TEST_F(Surfaces, ViewFormatsAndCopiesWork) {
   const WGPUTextureFormat srgb = WGPUTextureFormat_BGRA8UnormSrgb;
   config.usage |= kCopyable;

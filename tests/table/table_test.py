@@ -73,12 +73,17 @@ class Table(unittest.TestCase):
             #include <skua/skua.h>
             WGPUSkuaSampleInput input = WGPU_SKUA_SAMPLE_INPUT_INIT;""")
         self.run_in_tree(CXX, "-std=c++20", *STRICT, "-xc++", "-", text="""
+            #include <algorithm>
             #include <webgpu/webgpu_cpp.h>
             #include "capi/extensions.cpp"
             #include "vulkan/driver_features.cpp"
             #include "vulkan/feature_table.cpp"
             static_assert(indexOf(WGPUTextureFormat_SkuaB5G6R5Unorm) < kEveryTextureFormat.size());
-            static_assert(std::end(vk::kFeatureRows)[-1].implies.has(WGPUFeatureName_Subgroups));
+            static_assert(std::any_of(std::begin(vk::kFeatureRows), std::end(vk::kFeatureRows),
+                                      [](const auto& row) {
+              return row.name == WGPUFeatureName_SkuaSample &&
+                     row.implies.has(WGPUFeatureName_Subgroups);
+            }));
             bool has(const wgpu::Adapter& adapter) { return adapter.SkuaHasSample(); }""")
         if "--node" in REST:
             self.run_in_tree(CXX, "-std=c++20", *STRICT, "bindings/node/src/addon.cpp")

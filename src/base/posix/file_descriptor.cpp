@@ -10,6 +10,11 @@
 
 #include "base/math.h"
 
+#ifdef __linux__
+#include <linux/sync_file.h>
+#include <sys/ioctl.h>
+#endif
+
 namespace skua {
 
 FileDescriptor::~FileDescriptor() {
@@ -27,6 +32,15 @@ bool FileDescriptor::isStreamOrFolder() const {
   struct stat file {};
   return fstat(number_, &file) != 0 || S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode) ||
          S_ISDIR(file.st_mode) || isatty(number_);
+}
+
+bool FileDescriptor::isSyncFile() const {
+#ifdef __linux__
+  sync_file_info info{};
+  return ioctl(number_, SYNC_IOC_FILE_INFO, &info) == 0;
+#else
+  return false;
+#endif
 }
 
 bool FileDescriptor::isSameFileAs(int other) const {

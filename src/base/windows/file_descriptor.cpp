@@ -13,6 +13,7 @@ Result<FileDescriptor> FileDescriptor::duplicate(int) {
 }
 
 bool FileDescriptor::isStreamOrFolder() const { return false; }
+bool FileDescriptor::isSyncFile() const { return false; }
 bool FileDescriptor::isSameFileAs(int) const { return false; }
 bool FileDescriptor::waitUntilReadable(Nanoseconds) const { return false; }
 
