@@ -37,7 +37,7 @@ class Particles:
             self.positions = torch.from_dlpack(self.position_buffer)
             self.colours = torch.from_dlpack(self.colour_buffer)
             self.positions.normal_(std=0.25)
-            self.colours[:, 3] = min(1.0, 80_000 / count)
+            self.colours[:, 3] = min(1.0, 100_000 / count)
         self.slow_colour = self.colours.new_tensor([0.1, 0.35, 1.0])
         self.fast_colour = self.colours.new_tensor([1.0, 0.45, 0.1])
 
@@ -65,12 +65,12 @@ def main() -> None:
     arguments = parser.parse_args()
 
     torch.manual_seed(0)
-    renderer = pygfx.WgpuRenderer(RenderCanvas(size=(1000, 800)))
+    renderer = pygfx.WgpuRenderer(RenderCanvas(size=(1280, 1024)), pixel_ratio=1)
     particles = Particles(renderer, arguments.particles)
     scene = pygfx.Scene()
     scene.add(pygfx.Background.from_color("#05060c"), particles.as_points())
     camera = pygfx.PerspectiveCamera(35)
-    camera.show_object((0, 0, 0.65, 1.45), view_dir=(1, 0.3, -0.35), up=(0, 0, 1))
+    camera.show_object((0, 0, 0.7, 1.6), view_dir=(1, 0.3, -0.35), up=(0, 0, 1))
 
     for _ in range(arguments.frames):
         particles.advance()

@@ -71,9 +71,11 @@ def raising_errors(device: CData) -> Iterator[None]:
     finally:
         errors: list[Exception] = []
         userdata = ffi.new_handle(errors)
+        info = ffi.new("WGPUPopErrorScopeCallbackInfo*", {
+            "mode": webgpu.WGPUCallbackMode_AllowSpontaneous, "callback": _on_scope_popped,
+            "userdata1": userdata})
         for _ in _FILTERS:  # The drop-in library calls back before it returns.
-            webgpu.wgpuDevicePopErrorScope(device, {"callback": _on_scope_popped,
-                                                    "userdata1": userdata})
+            webgpu.wgpuDevicePopErrorScope(device, info[0])
         if errors:
             raise errors[0] from None
 

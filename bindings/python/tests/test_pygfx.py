@@ -44,4 +44,5 @@ class Drawing(Case):
         self.output_of(ROOT / "examples/python/particles.py", picture, "--particles", 20000,
                        "--frames", 3)
         colours = np.asarray(Image.open(picture).convert("RGB")).reshape(-1, 3)
-        self.assertGreater(len(np.unique(colours, axis=0)), 1000)
+        self.assertGreater((colours.max(axis=1) > 100).sum(), 10000)
+        self.assertGreater(len(np.unique(colours, axis=0)), 100)

@@ -34,10 +34,15 @@ def call(function, *arguments):
     return result
 
 
+def callback_info(kind, callback=ffi.NULL):
+    return ffi.new(f"WGPU{kind}CallbackInfo*", {"mode": lib.WGPUCallbackMode_AllowProcessEvents,
+                                                "callback": callback})[0]
+
+
 def request(kind, function, *arguments):
     results = []
     callback = ffi.callback(f"WGPURequest{kind}Callback", lambda _, got, *rest: results.append(got))
-    call(function, *arguments, {"callback": callback})
+    call(function, *arguments, callback_info("Request" + kind, callback))
     call("InstanceProcessEvents", instance)
     return results[0]
 
@@ -166,7 +171,8 @@ class GPUQueue(Wrapper):
         call("CommandEncoderCopyBufferToBuffer", encoder.handle, buffer._internal, 0,
              copy._internal, 0, size)
         self.submit([encoder.finish()])
-        call("BufferMapAsync", copy._internal, lib.WGPUMapMode_Read, 0, size, {})
+        call("BufferMapAsync", copy._internal, lib.WGPUMapMode_Read, 0, size,
+             callback_info("BufferMap"))
         call("DevicePoll", device._internal, True, ffi.NULL)
         return memoryview(ffi.buffer(call("BufferGetConstMappedRange", copy._internal, 0, size),
                                      size)[:])
