@@ -80,7 +80,7 @@ def pack(library: Path, folder: Path) -> Path:
     wheel = folder / f"{STEM}-{TAG}.whl"
     with zipfile.ZipFile(wheel, "w") as archive:
         for name, data in files.items():
-            entry = zipfile.ZipInfo(name)  # With no date, so that the same files give the same wheel.
+            entry = zipfile.ZipInfo(name)  # It has no date, so the wheel is reproducible.
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return wheel

@@ -8,7 +8,8 @@ window_packages=(libglfw3-dev)
 bench_packages=(glslang-tools python3)
 compat_packages=(glslang-dev spirv-tools)
 test_packages=(clang-14 git libgmock-dev libgtest-dev pkgconf spirv-tools vulkan-validationlayers
-  libwayland-dev libx11-xcb-dev wayland-protocols weston xvfb)
+  libwayland-dev libx11-xcb-dev wayland-protocols weston xvfb python3-cffi python3-numpy
+  python3-pip)
 windows_packages=(g++-mingw-w64-x86-64-posix)
 wine_packages=(googletest python3 vulkan-validationlayers wine wine64 xvfb)
 arm64_packages=(g++-aarch64-linux-gnu googletest qemu-user)
@@ -70,4 +71,17 @@ install_zig() {
   command -v micromamba >/dev/null || fail "this needs zig 0.15, or micromamba to install it"
   micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
     'zig=0.15'
+}
+
+# Prints the path of a Python that has the current NumPy, PyTorch and JAX, for the CPU. Debian 12's
+# are too old, so they come from conda-forge.
+install_current_python() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/skua/python
+  if [[ ! -x $prefix/bin/python ]]; then
+    command -v micromamba >/dev/null || fail "this needs micromamba, or the path of a Python"
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+      python=3.12 pip cffi 'numpy>=2.1' 'pytorch=*=cpu*' jax 'jaxlib=*=cpu*' >&2 ||
+      fail "could not install Python's libraries"
+  fi
+  echo "$prefix/bin/python"
 }

@@ -20,7 +20,7 @@ def build_wheel(wheel_directory: str, config_settings: object = None,
     if sys.platform != "linux":
         sys.exit("error: Skua's package for Python is only for Linux")
     if not shutil.which("cmake"):
-        sys.exit("error: building Skua needs cmake, and the rest that docs/getting-started.md lists")
+        sys.exit("error: building Skua needs cmake, and the rest of docs/getting-started.md")
     build = ROOT / "build/pip"
     subprocess.run(["cmake", "-S", ROOT, "-B", build, "-DSKUA_COMPAT=ON", "-DSKUA_INSTALL=OFF",
                     "-DSKUA_CLI=OFF"], check=True)

@@ -25,7 +25,7 @@ def measure(options: list[str], way: str, arguments: argparse.Namespace,
             **variables: str) -> dict[str, Any]:
     command = [sys.executable, "-W", "ignore:The given buffer is not writable", *options,
                str(ROUND_TRIP), way, str(arguments.mib << 20), str(arguments.trips)]
-    result = subprocess.run(command, env=os.environ | variables, stdout=subprocess.PIPE, check=False)
+    result = subprocess.run(command, env=os.environ | variables, stdout=subprocess.PIPE)
     if result.returncode != 0:
         sys.exit(f"error: this failed: {' '.join(command)}")
     figures: dict[str, Any] = json.loads(result.stdout)
@@ -58,14 +58,16 @@ def main() -> None:
     peer = measure_peer(arguments.wgpu_native.resolve(), arguments)
     rows = {"wgpu-native, through the CPU": peer}
     rows |= {title: measure(ON_SKUA, way, arguments) for way, title in WAYS_ON_SKUA.items()}
-    if len(places := {(row["adapter"], row["backend"], row["tensor"]) for row in rows.values()}) > 1:
+    places = {(row["adapter"], row["backend"], row["tensor"]) for row in rows.values()}
+    if len(places) > 1:
         sys.exit(f"error: the ways ran in different places: {places}")
 
     print(f"{arguments.mib} MiB on {peer['adapter']}, with PyTorch on {peer['tensor']}; "
           f"the median of {arguments.trips} round trips.\n")
     print("| Way | Round trip | Times as fast |\n|---|--:|--:|")
     for title, row in rows.items():
-        print(f"| {title} | {row['seconds'] * 1e3:.2f} ms | {peer['seconds'] / row['seconds']:.1f} |")
+        seconds = row["seconds"]
+        print(f"| {title} | {seconds * 1e3:.2f} ms | {peer['seconds'] / seconds:.1f} |")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Times one way of handing a tensor from PyTorch to a WGSL kernel and back, for compare.py.
 
-A round trip has PyTorch add 1 to each element and WGSL add 2, and ends when PyTorch's device has the
-result. The program prints the adapter and the median time as JSON, and fails if the result is wrong.
+In a round trip PyTorch adds 1 to each element and WGSL adds 2. It ends when PyTorch's device has
+the result. The program prints the median time as JSON, and fails if the result is wrong.
 """
 
 import argparse
@@ -28,7 +28,8 @@ BYTES_PER_WORKGROUP = 256 * 16
 Way: TypeAlias = tuple[torch.Tensor, Callable[[], None]]
 
 
-def kernel_on(device: wgpu.GPUDevice, buffer: wgpu.GPUBuffer) -> Callable[[], wgpu.GPUCommandEncoder]:
+def kernel_on(device: wgpu.GPUDevice,
+              buffer: wgpu.GPUBuffer) -> Callable[[], wgpu.GPUCommandEncoder]:
     pipeline = device.create_compute_pipeline(
         layout="auto", compute={"module": device.create_shader_module(code=KERNEL)})
     group = device.create_bind_group(layout=pipeline.get_bind_group_layout(0),
@@ -108,7 +109,8 @@ def main() -> None:
     if not (tensor == 3 * len(times)).all():
         sys.exit("error: the result is wrong")
     print(json.dumps({"adapter": adapter.info["device"], "backend": adapter.info["backend_type"],
-                      "tensor": str(tensor.device), "seconds": statistics.median(times[WARM_UPS:])}))
+                      "tensor": str(tensor.device),
+                      "seconds": statistics.median(times[WARM_UPS:])}))
 
 
 if __name__ == "__main__":

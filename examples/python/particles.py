@@ -77,9 +77,9 @@ def main() -> None:
         renderer.render(scene, camera, flush=False, clear=True)
 
     Image.fromarray(renderer.snapshot()).convert("RGB").save(arguments.picture)
-    print(f"Drew {arguments.frames} frames of {arguments.particles:,} particles on "
-          f"{renderer.device.adapter.info['device']}, with PyTorch on {particles.positions.device}. "
-          f"The last is in {arguments.picture}.")
+    adapter = renderer.device.adapter.info["device"]
+    print(f"Drew {arguments.frames} frames of {arguments.particles:,} particles on {adapter}, with "
+          f"PyTorch on {particles.positions.device}. The last is in {arguments.picture}.")
 
 
 if __name__ == "__main__":

@@ -6,14 +6,14 @@ are shared with PyTorch, CuPy, JAX and NumPy without a copy, and the memory repo
 
 from ._library import library_path
 from ._report import MemoryReport, ResourceInfo, SpareMemory, get_memory_report, set_memory_budget
-from ._shared_buffer import SharedBuffer, create_shared_buffer
+from ._shared_buffer import GPUSharedBuffer, create_shared_buffer
 
 __version__ = "0.1.0"
 
 __all__ = [
     "MemoryReport",
     "ResourceInfo",
-    "SharedBuffer",
+    "GPUSharedBuffer",
     "SpareMemory",
     "create_shared_buffer",
     "get_memory_report",

@@ -89,6 +89,7 @@ Semaphore: TypeAlias = Any
 DEFAULT_STREAM = 1
 
 ffi = cffi.FFI()
+ffi.cdef(DECLARATIONS)
 
 
 def stream_handle(stream: Any) -> int:
@@ -105,7 +106,6 @@ def stream_handle(stream: Any) -> int:
 
 @functools.cache
 def _driver() -> Any:
-    ffi.cdef(DECLARATIONS, override=True)
     try:
         return ffi.dlopen("libcuda.so.1")
     except OSError:
@@ -233,7 +233,7 @@ class Imports:
     @staticmethod
     def _import(c_type: str, function: str, fd: int, descriptor: dict[str, object]) -> Any:
         try:
-            return _get(c_type, function, [{**descriptor, "handle": {"fd": fd}}])
+            return _get(c_type, function, [descriptor | {"handle": {"fd": fd}}])
         except RuntimeError:
             os.close(fd)
             raise

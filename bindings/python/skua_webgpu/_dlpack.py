@@ -1,8 +1,8 @@
 """DLPack capsules: making one for memory of ours, and reading somebody else's.
 
 A consumer may free a tensor on any thread, with an exception pending, or after Python has shut
-down. Only a deleter in C survives all that. So NumPy makes each capsule, for an array that keeps the
-memory alive, and this module then writes the true device into it.
+down. Only a deleter in C survives all that. So NumPy makes each capsule, for an array that keeps
+the memory alive, and this module then writes the true device into it.
 """
 
 import ctypes
@@ -75,7 +75,7 @@ class Device(NamedTuple):
 
 
 class SupportsDLPack(Protocol):
-    def __dlpack__(self, *, stream: Any = None) -> Any: ...
+    def __dlpack__(self, *arguments: Any, **options: Any) -> Any: ...
     def __dlpack_device__(self) -> tuple[Any, int]: ...
 
 
@@ -117,7 +117,10 @@ class Source:
 
     def __init__(self, producer: SupportsDLPack, stream: int | None) -> None:
         # The capsule is never marked as used, so its own destructor frees the tensor.
-        self._capsule = producer.__dlpack__(stream=stream)
+        try:
+            self._capsule = producer.__dlpack__(stream=stream, max_version=(1, 0))
+        except TypeError:  # This is how a producer says that it has no versioned capsules.
+            self._capsule = producer.__dlpack__(stream=stream)
         self._tensor = _tensor_in(self._capsule)
 
     def address_if_like(self, span: Span) -> int:

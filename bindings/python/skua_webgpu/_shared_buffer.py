@@ -35,7 +35,7 @@ def create_shared_buffer(
     usage: int | str = "STORAGE | VERTEX | INDEX | COPY_SRC | COPY_DST",
     memory: MemoryKind | None = None,
     label: str = "",
-) -> "SharedBuffer":
+) -> "GPUSharedBuffer":
     """Creates a buffer of zeros that tensors can view. At first it is WebGPU's to use.
 
     `memory` is "cuda" for tensors on the adapter's GPU, and "host" for tensors on the CPU. The
@@ -60,7 +60,7 @@ def create_shared_buffer(
 
     with raising_errors(handle):
         backing = _MEMORY_CLASSES[memory](handle, size, create_buffer)
-    return SharedBuffer(label, device, size, usage, backing, shape, dtype)
+    return GPUSharedBuffer(label, device, size, usage, backing, shape, dtype)
 
 
 def _checked_shape(shape: int | Sequence[int]) -> tuple[int, ...]:
@@ -89,7 +89,7 @@ def _checked_usage(usage: int | str) -> int:
     return functools.reduce(operator.or_, (getattr(wgpu.BufferUsage, name) for name in names), 0)
 
 
-class SharedBuffer(GPUBuffer):  # type: ignore[misc]
+class GPUSharedBuffer(GPUBuffer):  # type: ignore[misc]
     """A wgpu-py buffer whose memory is also a tensor's. create_shared_buffer() makes one.
 
     One side has it at a time. Making a tensor of it, as torch.from_dlpack(buffer) does, lends it to
@@ -210,7 +210,7 @@ class SharedBuffer(GPUBuffer):  # type: ignore[misc]
             raise TypeError(f"NumPy cannot view a buffer on {self._location}; create it with "
                             "memory='host', or read it with queue.read_buffer()")
         if copy is False and dtype is not None and np.dtype(dtype) != self._dtype:
-            raise ValueError(f"a buffer of {self._dtype} cannot be {np.dtype(dtype)} without a copy")
+            raise ValueError(f"{self._dtype} cannot become {np.dtype(dtype)} without a copy")
         with self._lock:
             self.lend()
             view = self._span().view()

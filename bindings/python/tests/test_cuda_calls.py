@@ -123,7 +123,6 @@ SYNCHRONIZE = ("cuCtxSynchronize",)
 
 class Calls(Case):
     def setUp(self):
-        ffi.cdef(_cuda.DECLARATIONS, override=True)
         fences = LocalFences()
         self.driver = Driver(fences)
         self.enterContext(mock.patch.object(_memory, "skua", fences))

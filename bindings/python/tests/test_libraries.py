@@ -5,9 +5,10 @@ not commute and neither loses information, so one step out of order changes the 
 """
 
 import contextlib
+import json
 
 import numpy as np
-from support import Case, Kernel, needs, needs_cuda, read, shared
+from support import ROOT, Case, Kernel, needs, needs_cuda, needs_wgpu_py, read, shared
 
 ROUNDS = 1000
 
@@ -41,13 +42,12 @@ class HandOvers(Case):
         self.check(memory, make_step)
 
     def check_new_tensors(self, memory, from_dlpack, stream_for=lambda number: None,
-                          using=contextlib.nullcontext, names_stream=False):
+                          using=contextlib.nullcontext):
         def make_step(buffer):
             def step(number):
                 stream = stream_for(number)
                 with using(stream):
                     from_dlpack(buffer).__iadd__(number)
-                stream = stream if names_stream else None
                 buffer.reclaim(stream)
             return step
 
@@ -92,7 +92,7 @@ class InCuda(HandOvers):
         import torch
         streams = [torch.cuda.default_stream(), torch.cuda.Stream(), torch.cuda.Stream()]
         self.check_new_tensors("cuda", torch.from_dlpack, lambda number: streams[number % 3],
-                               torch.cuda.stream, names_stream=True)
+                               torch.cuda.stream)
 
     @needs("torch")
     def test_pytorch_on_a_stream_that_is_never_named(self):
@@ -105,7 +105,7 @@ class InCuda(HandOvers):
     def test_cupy_on_its_default_stream(self):
         import cupy
         self.check_new_tensors("cuda", cupy.from_dlpack, lambda number: cupy.cuda.Stream.null,
-                               lambda stream: stream, names_stream=True)
+                               lambda stream: stream)
 
     @needs("cupy")
     def test_cupy_on_streams_that_are_gone_before_the_reclaim(self):
@@ -135,3 +135,13 @@ class InCuda(HandOvers):
                 self.assertFalse(slow.query())
                 with torch.cuda.stream(slow):
                     self.assertEqual(tensor.tolist(), [16] * 4)
+
+
+@needs_wgpu_py
+@needs("torch")
+class Benchmark(Case):
+    def test_each_way_gives_the_right_result(self):
+        for way in ["cpu", "all-streams", "one-stream"]:
+            output = self.output_of("-m", "skua_webgpu", ROOT / "bench/python/round_trip.py", way,
+                                    1 << 16, 1)
+            self.assertGreater(json.loads(output)["seconds"], 0)

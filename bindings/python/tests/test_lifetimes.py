@@ -63,7 +63,8 @@ class Lifetimes:
 
     def test_a_tensor_may_be_freed_while_an_exception_is_raised(self):
         with self.assertRaises(ZeroDivisionError):
-            [self.tensor(shared(memory=self.memory)), shared(memory=self.memory).__dlpack__(), 1 / 0]
+            [self.tensor(shared(memory=self.memory)), shared(memory=self.memory).__dlpack__(),
+             1 / 0]
 
     def test_nothing_is_left_behind(self):
         def use_a_device(buffers):

@@ -1,6 +1,5 @@
 """The memory report and the budget."""
 
-import skua_webgpu
 import wgpu
 from skua_webgpu import ResourceInfo, get_memory_report, set_memory_budget
 from support import HAS_CUDA, Case, adapter, shared
@@ -43,7 +42,8 @@ class Report(Case):
 
     def test_bad_arguments_are_named(self):
         with self.assertRaisesRegex(TypeError, "device must be a wgpu.GPUDevice, not GPUAdapter"):
-            skua_webgpu.get_memory_report(adapter)
-        self.assertRaisesRegex(ValueError, "max_resources is -1", get_memory_report, self.device, -1)
+            get_memory_report(adapter)
+        with self.assertRaisesRegex(ValueError, "max_resources is -1"):
+            get_memory_report(self.device, -1)
         self.assertRaisesRegex(ValueError, "budget_bytes is -1", set_memory_budget, self.device, -1)
         self.assertRaises(TypeError, set_memory_budget, self.device, "1 GiB")

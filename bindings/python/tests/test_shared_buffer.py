@@ -7,6 +7,9 @@ import numpy as np
 import wgpu
 from support import HAS_CUDA, Case, Kernel, adapter, device, needs, read, shared
 
+needs_numpy_2_1 = unittest.skipIf(np.lib.NumpyVersion(np.__version__) < "2.1.0",
+                                  "NumPy is older than 2.1, and has no versioned capsules")
+
 
 class Creation(Case):
     def test_a_new_buffer_is_zero_and_webgpus(self):
@@ -155,6 +158,12 @@ class Copies(Case):
         self.assertTrue(buffer.is_lent)
         self.assert_equal(array, [5, 6, 7, 8])
 
+    @needs_numpy_2_1
+    def test_copy_from_takes_a_read_only_array(self):
+        buffer = shared(4, "uint8")
+        buffer.copy_from(np.frombuffer(b"skua", "uint8"))
+        self.assertEqual(read(buffer).tobytes(), b"skua")
+
     def test_copy_from_refuses_what_differs_and_loses_nothing(self):
         class OnCuda:
             def __dlpack_device__(self):
@@ -188,7 +197,7 @@ class Capsules(Case):
         self.assertIn('"dltensor"', repr(buffer.__dlpack__(dl_device=(1, 0), copy=False)))
         self.assertTrue(buffer.is_lent)
 
-    @unittest.skipIf(np.lib.NumpyVersion(np.__version__) < "2.1.0", "NumPy is older than 2.1")
+    @needs_numpy_2_1
     def test_the_versioned_capsule_is_writable(self):
         buffer = shared()
         self.assertIn('"dltensor_versioned"', repr(buffer.__dlpack__(max_version=(1, 0))))
