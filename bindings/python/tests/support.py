@@ -76,8 +76,9 @@ class Kernel:
 
 
 def python(*arguments, first_on_path=(), **options):
-    """Runs a new interpreter, which does not inherit this one's choice of library."""
-    environment = {name: value for name, value in os.environ.items() if name != "WGPU_LIB_PATH"}
+    """Runs a new interpreter, without this one's choice of library or a layer that prints."""
+    environment = {name: value for name, value in os.environ.items()
+                   if name not in ["WGPU_LIB_PATH", "VK_INSTANCE_LAYERS"]}
     environment["PYTHONPATH"] = os.pathsep.join(
         map(str, [*first_on_path, HERE, *filter(None, [os.environ.get("PYTHONPATH")])]))
     return subprocess.run([sys.executable, "-X", "faulthandler", *map(str, arguments)],
