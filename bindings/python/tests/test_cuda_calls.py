@@ -4,7 +4,6 @@ Skua is real. Its fences are local ones here, since not every driver can export 
 imitation waits for them and signals them. Its memory is its own, so only the order is checked.
 """
 
-import gc
 import os
 import re
 import types
@@ -59,6 +58,7 @@ class Driver:
     def function(self, name, parameters):
         def run(*arguments):
             if name == self.failing:
+                self.refused_fd = arguments[1].handle.fd if "Import" in name else None
                 return 2
             details = getattr(self, name, lambda *_: None)(*arguments)
             if not re.match("cuInit|cuDevice|cuGet|cuCtxP|cuEvent[CD]", name):
@@ -212,12 +212,9 @@ class Calls(Case):
                     ("cuDestroyExternalMemory",))
 
     def test_a_failed_import_leaves_no_descriptor_open(self):
-        before = len(os.listdir("/proc/self/fd"))
-        for self.driver.failing in ["cuImportExternalMemory", "cuImportExternalSemaphore"] * 10:
+        for self.driver.failing in ["cuImportExternalMemory", "cuImportExternalSemaphore"]:
             self.assertRaisesRegex(RuntimeError, self.driver.failing, self.buffer)
-        gc.collect()
-        read(shared())  # Skua has now freed the buffers.
-        self.assertLess(len(os.listdir("/proc/self/fd")), before + 5)
+            self.assertRaisesRegex(OSError, "Bad file descriptor", os.fstat, self.driver.refused_fd)
 
     def test_a_gpu_that_cuda_does_not_see_is_named(self):
         self.driver.uuid = bytes(16)
