@@ -1,7 +1,8 @@
-// dawn/native/DawnNative.h and dawn/dawn_proc.h, in libwebgpu_dawn.
+// dawn/native/DawnNative.h, dawn/platform/DawnPlatform.h and dawn/dawn_proc.h, in libwebgpu_dawn.
 
 #include <dawn/dawn_proc.h>
 #include <dawn/native/DawnNative.h>
+#include <dawn/platform/DawnPlatform.h>
 #include <skua/skua.h>
 
 #include "program.h"
@@ -218,6 +219,31 @@ TEST(Procs, OnlyAnotherLibrarysTableIsAnError) {
   procs.textureViewRelease = [](WGPUTextureView) {};
   dawnProcSetProcs(&procs);
   EXPECT_EQ(lines.size(), 1U);
+}
+
+TEST(Platform, AProgramCanGiveItsOwnAndUseItsPool) {
+  namespace platform = dawn::platform;
+  struct Own : platform::Platform {
+    std::unique_ptr<platform::WorkerTaskPool> CreateWorkerTaskPool() override {
+      return platform::WorkerTaskPool::CreateDawnDefault(2);
+    }
+  } own;
+  native::DawnInstanceDescriptor more;
+  more.platform = &own;
+  const wgpu::InstanceDescriptor desc{&more};
+  EXPECT_FALSE(native::Instance(&desc).EnumerateAdapters().empty());
+
+  const auto pool = own.CreateWorkerTaskPool();
+  int count = 0;
+  const auto task = pool->PostWorkerTask([](void* n) { ++*static_cast<int*>(n); }, &count);
+  task->Wait();
+  EXPECT_TRUE(task->IsComplete() && count == 1);
+  const auto countToFive = [](void* n) {
+    return ++*static_cast<int*>(n) < 5 ? platform::JobStatus::Continue
+                                       : platform::JobStatus::Completed;
+  };
+  pool->PostWorkerJob(countToFive, &count)->Join();
+  EXPECT_EQ(count, 5);
 }
 
 }  // namespace

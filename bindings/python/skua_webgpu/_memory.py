@@ -166,7 +166,7 @@ class CudaMemory(Memory):
 
     def __init__(self, device: CData, _size: int, create_buffer: CreateBuffer) -> None:
         for feature in (skua.WGPUFeatureName_SkuaSharedMemoryFD,
-                        skua.WGPUFeatureName_SkuaSharedFenceFD):
+                        skua.WGPUFeatureName_SkuaSharedFenceOpaqueFD):
             _require_feature(device, feature, "share memory and fences with CUDA")
         sharing = _sharing_info(device)
         self._context = _cuda.context_of(bytes(sharing.deviceUUID.bytes))
