@@ -201,7 +201,8 @@ TEST_F(Borrows, NoAllocationWaitsForTheMemoryThatOneKeeps) {
   });
   ASSERT_TRUE(allocator.finishes());
   borrow.reset();
-  EXPECT_EQ(read(createBuffer(2 * kMiB)), Words(kMiB / 2));
+  const Buffer next = createBuffer(2 * kMiB);
+  EXPECT_EQ(memoryOf(device).liveBytes, 2 * kMiB);
 }
 
 TEST_F(Borrows, NothingIsLentToANullPointerOrByALostDevice) {
