@@ -8,6 +8,10 @@ import sys
 import tarfile
 from pathlib import Path
 
+# pip reads requires-python only from the wheel, which an older Python cannot make.
+if sys.version_info < (3, 11):
+    sys.exit("error: Skua's package needs Python 3.11 or later")
+
 from pack_wheel import LICENCES, ROOT, STEM, metadata, pack
 
 SOURCES = ["CMakeLists.txt", "bindings/python/skua_webgpu", "cmake", "compat", "include",

@@ -60,6 +60,8 @@ install_git() {
 }
 
 install_sdist() {
+  local as_older='import sys; sys.version_info = (3, 10); import pip_backend'
+  [[ $(PYTHONPATH=$root/scripts "$python" -c "$as_older" 2>&1) == *"needs Python 3.11 or later" ]]
   PYTHONPATH=$root/scripts "$python" -c 'import pip_backend; pip_backend.build_sdist(".")'
   stand_in_for_compiling
   install ./skua_webgpu-*.tar.gz

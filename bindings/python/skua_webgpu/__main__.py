@@ -12,19 +12,22 @@ Runs a program as python would, with wgpu-py on Skua."""
 
 
 def main() -> None:
+    # When a program's last line has run, runpy makes this module __main__ again. But the program's
+    # threads and exit handlers still look for its names there, and so does `python -i`.
+    names = globals()
     match sys.argv[1:]:
         case ["-h" | "--help"]:
             print(USAGE)
         case ["-m", module, *arguments]:
             sys.argv[1:] = arguments
-            runpy.run_module(module, run_name="__main__", alter_sys=True)
+            names.update(runpy.run_module(module, run_name="__main__", alter_sys=True))
         case [script, *arguments] if not script.startswith("-"):
             if not os.path.exists(script):
                 sys.exit(f"skua_webgpu: there is no file {script}")
             sys.argv[:] = [script, *arguments]
             if not sys.flags.safe_path:
                 sys.path[0] = os.path.dirname(os.path.realpath(script))
-            runpy.run_path(script, run_name="__main__")
+            names.update(runpy.run_path(os.path.abspath(script), run_name="__main__"))
         case _:
             print(USAGE, file=sys.stderr)
             sys.exit(2)

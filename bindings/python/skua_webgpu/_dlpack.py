@@ -45,6 +45,7 @@ typedef struct {
 
 #define kDLCPU 1
 #define kDLCUDA 2
+#define kDLCUDAHost 3
 """
 
 _ffi = cffi.FFI()
@@ -77,6 +78,12 @@ class Device(NamedTuple):
 class SupportsDLPack(Protocol):
     def __dlpack__(self, *arguments: Any, **options: Any) -> Any: ...
     def __dlpack_device__(self) -> tuple[Any, int]: ...
+
+
+def device_of(tensor: SupportsDLPack) -> Device:
+    """Memory that CUDA has pinned counts as the CPU's."""
+    device = Device(*tensor.__dlpack_device__())
+    return Device(CPU, 0) if device.type == _constants.kDLCUDAHost else device
 
 
 @dataclass(frozen=True)

@@ -31,12 +31,17 @@ _libc = ffi.dlopen(None)
 
 
 class Memory(abc.ABC):
-    """A buffer's memory, at first with access. All calls are for inside raising_errors()."""
+    """A buffer's memory, at first with access.
+
+    Making one, ending access and beginning it are for inside raising_errors().
+    """
 
     buffer: CData
     owner: object
     address: int
     location: _dlpack.Device
+    # The stream that copy() works on, as __dlpack__() names it.
+    copy_stream: int | None = None
 
     @abc.abstractmethod
     def stream_handle(self, stream: Any) -> int | None:
@@ -44,7 +49,10 @@ class Memory(abc.ABC):
 
     @abc.abstractmethod
     def end_access(self) -> None:
-        """Takes the buffer from WebGPU, after the work that the queue has been given."""
+        """Takes the buffer from WebGPU, after the work that the queue has been given.
+
+        It must not wait, or an interrupt would come between this and the caller's note of it.
+        """
 
     @abc.abstractmethod
     def order_after_webgpu(self, stream: int | None) -> None:
@@ -55,7 +63,7 @@ class Memory(abc.ABC):
         """Gives the buffer to WebGPU, after the work that the stream has been given."""
 
     @abc.abstractmethod
-    def copy(self, tensor: _dlpack.SupportsDLPack, span: _dlpack.Span) -> None:
+    def copy(self, address: int, size: int) -> None:
         """Fills the memory, after all earlier work of the tensors and before all later work."""
 
 
@@ -108,6 +116,7 @@ class HostMemory(Memory):
     def __init__(self, device: CData, size: int, create_buffer: CreateBuffer) -> None:
         _require_feature(device, skua.WGPUFeatureName_SkuaHostMemory, "use the host's memory")
         self._device = device
+        self._must_wait = False
         size += -size % _sharing_info(device).hostMemoryAlignment
         with _zeroed_pages(size) as pages:
             tensors_mapping = _map(pages, size)
@@ -130,18 +139,18 @@ class HostMemory(Memory):
 
     def end_access(self) -> None:
         require_success(skua.wgpuBufferSkuaEndAccess(self.buffer, ffi.NULL), "lend the buffer")
-        webgpu.wgpuDevicePoll(self._device, True, ffi.NULL)
+        self._must_wait = True
 
     def order_after_webgpu(self, stream: int | None) -> None:
-        """There is nothing left to wait for."""
+        if self._must_wait:
+            webgpu.wgpuDevicePoll(self._device, True, ffi.NULL)
+            self._must_wait = False
 
     def begin_access(self, stream: int | None) -> None:
         require_success(skua.wgpuBufferSkuaBeginAccess(self.buffer, ffi.NULL), "take the buffer")
 
-    def copy(self, tensor: _dlpack.SupportsDLPack, span: _dlpack.Span) -> None:
-        source = _dlpack.Source(tensor, None)
-        ffi.memmove(ffi.cast("void*", self.address),
-                    ffi.cast("void*", source.address_if_like(span)), span.size)
+    def copy(self, address: int, size: int) -> None:
+        ffi.memmove(ffi.cast("void*", self.address), ffi.cast("void*", address), size)
 
 
 class _Fence:
@@ -163,6 +172,8 @@ class CudaMemory(Memory):
     Each signal is asked for before the wait for it is. So whatever fails in between, neither the
     queue nor a stream is left waiting for a signal that will not come.
     """
+
+    copy_stream = _cuda.DEFAULT_STREAM
 
     def __init__(self, device: CData, _size: int, create_buffer: CreateBuffer) -> None:
         for feature in (skua.WGPUFeatureName_SkuaSharedMemoryFD,
@@ -212,10 +223,9 @@ class CudaMemory(Memory):
         descriptor = [{"fence": self._returned.in_skua, "value": self._returned.value}]
         require_success(skua.wgpuBufferSkuaBeginAccess(self.buffer, descriptor), "take the buffer")
 
-    def copy(self, tensor: _dlpack.SupportsDLPack, span: _dlpack.Span) -> None:
-        source = _dlpack.Source(tensor, _cuda.DEFAULT_STREAM)
+    def copy(self, address: int, size: int) -> None:
         with self._context.current():
             self._context.join_streams()
-            _cuda.copy(_cuda.DEFAULT_STREAM, self.address, source.address_if_like(span), span.size)
+            _cuda.copy(_cuda.DEFAULT_STREAM, self.address, address, size)
             # The source's library may give its memory to other work as soon as this returns.
             self._context.fork_streams()

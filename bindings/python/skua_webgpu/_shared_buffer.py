@@ -5,7 +5,7 @@ import functools
 import math
 import operator
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
@@ -51,6 +51,7 @@ def create_shared_buffer(
     if size > (limit := device.limits["max-buffer-size"]):
         raise ValueError(f"{dtype} of shape {shape} takes {size} bytes, but the device's "
                          f"max-buffer-size is {limit}")
+    label = str(label)  # As wgpu-py does.
     name = Text(label)
 
     def create_buffer(extension: CData) -> CData:
@@ -71,6 +72,10 @@ def _checked_shape(shape: int | Sequence[int]) -> tuple[int, ...]:
 
 
 def _checked_dtype(given: DTypeLike) -> np.dtype[Any]:
+    if given is None:  # NumPy would take it for float64.
+        raise TypeError("dtype is None; name a type, or leave the argument out for float32")
+    if "bfloat16" in str(given):
+        raise TypeError("dtype cannot be bfloat16; use int16, and take a view of the tensor")
     is_torch = type(given).__module__ == "torch"
     dtype = np.dtype(str(given).removeprefix("torch.") if is_torch else given)
     if dtype.kind not in "iufc" or dtype.char in "gG" or not dtype.isnative:
@@ -82,7 +87,9 @@ def _checked_dtype(given: DTypeLike) -> np.dtype[Any]:
 def _checked_usage(usage: int | str) -> int:
     """Flags may be given by their names, as everywhere in wgpu-py."""
     if not isinstance(usage, str):
-        return operator.index(usage)
+        if not 0 <= (flags := operator.index(usage)) < 2**64:
+            raise ValueError(f"usage is {flags}, which is no set of wgpu.BufferUsage flags")
+        return flags
     names = usage.upper().replace("|", " ").split()
     if unknown := [name for name in names if not hasattr(wgpu.BufferUsage, name)]:
         raise ValueError(f"usage has {unknown[0]}, which is no wgpu.BufferUsage")
@@ -109,6 +116,9 @@ class GPUSharedBuffer(GPUBuffer):  # type: ignore[misc]
         self._shape = shape
         self._dtype = dtype
         self._is_lent = False
+        self._reclaim_count = 0
+        self._open_blocks = 0
+        self._streams_of_blocks: set[int | None] = set()  # Since there was last none open.
         self._lock = threading.RLock()
         # An error names a buffer by its label, so while it is lent the label says what to do.
         self._own_label = Text(label)
@@ -132,22 +142,37 @@ class GPUSharedBuffer(GPUBuffer):  # type: ignore[misc]
 
     # ---- Changing hands ----
 
-    def lend(self, stream: object = None) -> contextlib.AbstractContextManager[object]:
+    def lend(self, stream: object = None) -> contextlib.AbstractContextManager[None]:
         """Lets tensors use the buffer, after all that WebGPU's queue has been given so far.
 
         In CUDA's memory the CPU does not wait: `stream` does, or with None every stream. In host
         memory this waits for the queue. The buffer may be lent already.
 
-        In a `with` statement, the end of the block calls reclaim(stream).
+        In a `with` statement, the end of the block calls reclaim(stream). Where blocks are nested,
+        or overlap on several threads, only the last to end does.
         """
         with self._lock:
             memory = self._live_memory()
             handle = memory.stream_handle(stream)
             self._end_access(memory)
             memory.order_after_webgpu(handle)
-        loan = contextlib.ExitStack()
-        loan.callback(self.reclaim, stream)
-        return loan
+            return self._block(handle, self._reclaim_count)
+
+    @contextlib.contextmanager
+    def _block(self, stream: int | None, reclaim_count: int) -> Iterator[None]:
+        with self._lock:
+            if self._reclaim_count != reclaim_count:  # Another thread's block has just ended.
+                self.lend(stream)
+            self._open_blocks += 1
+            self._streams_of_blocks.add(stream)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._open_blocks -= 1
+                if self._open_blocks == 0:
+                    streams, self._streams_of_blocks = self._streams_of_blocks, set()
+                    self.reclaim(stream if len(streams) == 1 else None)
 
     def reclaim(self, stream: object = None) -> None:
         """Gives the buffer back to WebGPU, if it is lent. The CPU does not wait.
@@ -160,6 +185,7 @@ class GPUSharedBuffer(GPUBuffer):  # type: ignore[misc]
                 return
             with raising_errors(handle_of(self._device)):
                 self._memory.begin_access(self._memory.stream_handle(stream))
+            self._reclaim_count += 1
             self._set_lent(False)
 
     def copy_from(self, tensor: _dlpack.SupportsDLPack) -> None:
@@ -170,13 +196,17 @@ class GPUSharedBuffer(GPUBuffer):  # type: ignore[misc]
         """
         if not hasattr(tensor, "__dlpack_device__"):
             raise TypeError(f"tensor must support DLPack, which {type(tensor).__name__} does not")
-        if (location := _dlpack.Device(*tensor.__dlpack_device__())) != self._location:
+        if (location := _dlpack.device_of(tensor)) != self._location:
             raise ValueError(f"the tensor is on {location}, but the buffer is on {self._location}")
+        # The tensor may be a shared buffer too, whose lock must not be taken inside this one's.
+        source = _dlpack.Source(tensor, self._live_memory().copy_stream)
         with self._lock, contextlib.ExitStack() as afterwards:
+            span = self._span()
+            address = source.address_if_like(span)
             if not self._is_lent:
                 afterwards.callback(self.reclaim)
             self.lend()
-            self._live_memory().copy(tensor, self._span())
+            self._live_memory().copy(address, span.size)
 
     def destroy(self) -> None:
         """Ends WebGPU's use of the buffer. The memory is freed once no tensor views it."""
@@ -198,10 +228,12 @@ class GPUSharedBuffer(GPUBuffer):  # type: ignore[misc]
         if copy:
             raise BufferError("a shared buffer gives only views; make one, and copy that")
         with self._lock:
-            if stream == _DLPACK_NO_ORDERING:
-                self._end_access(self._live_memory())
-            else:
+            if stream != _DLPACK_NO_ORDERING:
                 self.lend(stream)
+            elif self.memory == "cuda":
+                self._end_access(self._live_memory())
+            else:  # The consumer has no other way to wait for the queue.
+                self.lend()
             return self._span().capsule(max_version)
 
     def __array__(self, dtype: DTypeLike = None, copy: bool | None = None) -> NDArray[Any]:
@@ -223,6 +255,8 @@ class GPUSharedBuffer(GPUBuffer):  # type: ignore[misc]
         if self._device is not pygfx.renderers.wgpu.get_shared().device:
             raise ValueError("pygfx draws on wgpu.get_default_device(), but the buffer is of "
                              "another device")
+        if self._dtype.itemsize > 4:
+            raise TypeError(f"pygfx cannot draw {self._dtype}; use a type of up to 32 bits")
         items, *item_shape = self._shape or (1,)
         width = math.prod(item_shape)
         element = f"{self._dtype.kind}{self._dtype.itemsize}"
@@ -232,12 +266,12 @@ class GPUSharedBuffer(GPUBuffer):  # type: ignore[misc]
         resource._wgpu_object = self
         return resource
 
-    # ---- The rest is called with the lock held ----
-
     def _live_memory(self) -> Memory:
-        if self._memory is None:
+        if (memory := self._memory) is None:
             raise ValueError(f"{self} has been destroyed")
-        return self._memory
+        return memory
+
+    # ---- The rest is called with the lock held ----
 
     def _span(self) -> _dlpack.Span:
         memory = self._live_memory()

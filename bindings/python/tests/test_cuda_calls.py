@@ -166,6 +166,15 @@ class Calls(Case):
             self.expect(wait(1, 1), *FORK)
         self.expect(*JOIN, wait(1, 1), signal(1, 1))
 
+    def test_the_outer_block_reclaims_after_the_inner_blocks_stream_too(self):
+        buffer = self.buffer()
+        with buffer.lend(70), buffer.lend(80):
+            self.expect(wait(70, 1), wait(80, 1))
+        self.expect(*JOIN, wait(1, 1), signal(1, 1))
+        with buffer.lend(70), buffer.lend(70):
+            self.driver.calls.clear()
+        self.expect(wait(70, 2), signal(70, 2))
+
     def test_an_old_driver_has_the_cpu_wait_for_every_stream(self):
         del self.driver.library.cuCtxRecordEvent, self.driver.library.cuCtxWaitEvent
         buffer = self.buffer()
@@ -187,7 +196,7 @@ class Calls(Case):
         buffer.lend(70)
         self.driver.calls.clear()
         buffer.copy_from(source)
-        self.expect(wait(1, 1), *FORK, wait(1, 1), *JOIN,
+        self.expect(wait(1, 1), wait(1, 1), *FORK, *JOIN,
                     ("cuMemcpyDtoDAsync_v2", Driver.ADDRESS, Driver.ADDRESS, 16, 1), *FORK)
 
     def test_the_queue_never_waits_for_a_signal_that_failed(self):

@@ -48,6 +48,14 @@ class Import(Case):
         self.assertEqual((result.stdout, result.returncode),
                          (f"{skua_webgpu.library_path} __main__ ['--help', '-m']\n", 7))
 
+    def test_a_program_is_still_main_after_its_last_line(self):
+        self.write("late.py", "import atexit, os, pickle\nclass Mine: pass\nos.chdir('/')\n"
+                              "atexit.register(lambda: print(os.path.exists(__file__),\n"
+                              "    type(pickle.loads(pickle.dumps(Mine()))) is Mine))")
+        for program in [["late.py"], ["-m", "late"]]:
+            self.assertEqual(self.output_of("-m", "skua_webgpu", *program, cwd=self.folder),
+                             "True True\n")
+
     def test_a_module_runs(self):
         self.write("program.py", SHOW)
         self.assertEqual(self.output_of("-m", "skua_webgpu", "-m", "program", "x", cwd=self.folder),

@@ -34,6 +34,12 @@ class Drawing(Case):
         self.assertEqual([(each.nitems, each.format, each.nbytes) for each in resources],
                          [(7, "f4", 28), (5, "3xu4", 60), (2, "i4", 8)])
 
+    def test_a_type_that_shaders_lack_is_refused(self):
+        import pygfx  # noqa: F401  It says what the default device must have.
+        for dtype in ["float64", "int64", "complex64"]:
+            buffer = shared((2, 3), dtype, on=wgpu.get_default_device())
+            self.assertRaisesRegex(TypeError, f"cannot draw {dtype}", buffer.as_pygfx)
+
     def test_a_buffer_of_another_device_is_refused(self):
         self.assertRaisesRegex(ValueError, "another device", shared().as_pygfx)
 

@@ -2,9 +2,11 @@
 
 import threading
 import unittest
+from unittest import mock
 
 import numpy as np
 import wgpu
+from skua_webgpu import _memory
 from support import HAS_CUDA, Case, Kernel, adapter, device, needs, read, shared
 
 needs_numpy_2_1 = unittest.skipIf(np.lib.NumpyVersion(np.__version__) < "2.1.0",
@@ -52,12 +54,18 @@ class Creation(Case):
                 (ValueError, "max-buffer-size", {"shape": (1 << 40, 1 << 40)}),
                 (TypeError, "dtype is object", {"dtype": object}),
                 (TypeError, "dtype is >f4", {"dtype": ">f4"}),
+                (TypeError, "dtype is None", {"dtype": None}),
+                (TypeError, "bfloat16; use int16", {"dtype": "bfloat16"}),
+                (ValueError, "usage is -1", {"usage": -1}),
                 (ValueError, "memory is 'gpu'", {"memory": "gpu"}),
                 (ValueError, "usage has STORE,", {"usage": "STORE"}),
                 (wgpu.GPUValidationError, "usage", {"usage": 0}),
                 (TypeError, "device must be", {"on": adapter})]:
             with self.subTest(arguments), self.assertRaisesRegex(error, text):
                 shared(**arguments)
+
+    def test_a_label_may_be_anything(self):
+        self.assertEqual(shared(label=3).label, "3")
 
     def test_a_shape_may_be_an_array(self):
         self.assertEqual([shared(each).shape for each in [np.int64(3), np.array([2, 3])]],
@@ -119,6 +127,33 @@ class ChangingHands(Case):
             1 / 0
         self.assert_equal(read(buffer), [0] * 4)
 
+    def test_only_the_outer_block_reclaims(self):
+        buffer = shared()
+        with buffer.lend():
+            with buffer.lend():
+                pass
+            self.assertTrue(buffer.is_lent)
+        self.assertFalse(buffer.is_lent)
+
+    def test_a_block_has_the_buffer_though_another_ended_just_before_it(self):
+        buffer = shared()
+        with buffer.lend():
+            late = buffer.lend()
+        with late:
+            self.assertTrue(buffer.is_lent)
+
+    def test_an_interrupted_wait_can_be_taken_up_again(self):
+        buffer = shared(1 << 18)
+        kernel = Kernel(buffer)
+        kernel.submit(times=30)
+        interrupted = mock.Mock(**{"wgpuDevicePoll.side_effect": KeyboardInterrupt})
+        with mock.patch.object(_memory, "webgpu", interrupted):
+            self.assertRaises(KeyboardInterrupt, buffer.lend)
+        expected = Kernel.expect(np.zeros(1, "i4"), 30)[0]
+        self.assert_equal(np.array(buffer), expected)
+        buffer.reclaim()
+        kernel.submit()
+
     def test_a_stream_is_refused_and_changes_nothing(self):
         buffer = shared()
         self.assertRaisesRegex(ValueError, "host memory has no streams", buffer.lend, 1)
@@ -138,7 +173,7 @@ class ChangingHands(Case):
             try:
                 for _ in range(200):
                     with buffer.lend():
-                        pass
+                        self.assertTrue(buffer.is_lent)
             except Exception as error:
                 failures.append(error)
 
@@ -163,6 +198,30 @@ class Copies(Case):
         buffer = shared(4, "uint8")
         buffer.copy_from(np.frombuffer(b"skua", "uint8"))
         self.assertEqual(read(buffer).tobytes(), b"skua")
+
+    def test_copy_from_takes_memory_that_cuda_has_pinned(self):
+        class Pinned(np.ndarray):
+            def __dlpack_device__(self):
+                return 3, 0
+
+        buffer = shared()
+        buffer.copy_from(np.int32([1, 2, 3, 4]).view(Pinned))
+        self.assert_equal(read(buffer), [1, 2, 3, 4])
+
+    def test_the_source_may_wait_for_a_thread_that_uses_the_buffer(self):
+        """Another shared buffer does, while a thread copies the opposite way."""
+        buffer = shared()
+        other = threading.Thread(target=buffer.reclaim)
+
+        class Waiting(np.ndarray):
+            def __dlpack__(array, **options):
+                other.start()
+                other.join(20)
+                self.assertFalse(other.is_alive())
+                return np.asarray(array).__dlpack__()
+
+        buffer.copy_from(np.int32([1, 2, 3, 4]).view(Waiting))
+        self.assert_equal(read(buffer), [1, 2, 3, 4])
 
     def test_copy_from_refuses_what_differs_and_loses_nothing(self):
         class OnCuda:
@@ -204,6 +263,14 @@ class Capsules(Case):
         np.from_dlpack(buffer)[:] = 6
         buffer.reclaim()
         self.assert_equal(read(buffer), [6] * 4)
+
+    def test_host_memory_is_waited_for_even_if_the_consumer_asks_for_no_order(self):
+        buffer = shared(1 << 18)
+        array = np.asarray(buffer)
+        buffer.reclaim()
+        Kernel(buffer).submit(times=30)
+        buffer.__dlpack__(stream=-1)
+        self.assert_equal(array.copy(), Kernel.expect(np.zeros(1, "i4"), 30)[0])
 
     def test_what_cannot_be_given_is_refused_without_lending(self):
         buffer = shared()
