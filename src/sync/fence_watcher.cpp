@@ -56,7 +56,7 @@ WGPUFuture FenceWatcher::watch(Watched& fence, const RefCounted& fenceOwner, uin
                                const WGPUSkuaFenceReachedCallbackInfo& info) {
   const auto future = makeRef<FenceFuture>(*this, info);
   // The futures for lower values come first.
-  if (!watches(fence) && fence.poll() >= value) {
+  if (!watches(fence, value) && fence.poll() >= value) {
     return futures_.addComplete(future);
   }
   // Nothing may throw once the future is in the table.
@@ -72,10 +72,10 @@ WGPUFuture FenceWatcher::watch(Watched& fence, const RefCounted& fenceOwner, uin
   return handle;
 }
 
-bool FenceWatcher::watches(const Watched& fence) {
+bool FenceWatcher::watches(const Watched& fence, uint64_t upTo) {
   const Lock lock(mutex_);
   const auto first = waiting_.lower_bound({addressOf(fence), 0});
-  return first != waiting_.end() && first->second.fence == &fence;
+  return first != waiting_.end() && first->first <= Key{addressOf(fence), upTo};
 }
 
 // Leaves the entry where it is if the device is lost.
@@ -125,7 +125,11 @@ void FenceWatcher::makeReady(const Watched& fence, uint64_t value) noexcept {
     for (auto next = waiting_.lower_bound({last.first, 0});
          next != waiting_.end() && next->first <= last;) {
       const auto entry = next++;
-      if (!entry->second.future->isSpontaneous()) reached.insert(waiting_.extract(entry));
+      if (entry->second.future->isSpontaneous()) {
+        entry->second.future->markDue();
+      } else {
+        reached.insert(waiting_.extract(entry));
+      }
       lastChange_ = now();
       wake_.notifyOne();
     }
@@ -164,8 +168,9 @@ void FenceWatcher::completeAllFutures() noexcept {
     wake_.notifyOne();
   }
   for (const auto& [key, entry] : all) {
-    const bool isReached = entry.fence->poll() >= key.second;
-    entry.future->status = isReached ? WGPUSkuaFenceStatus_Success : WGPUSkuaFenceStatus_DeviceLost;
+    if (!entry.future->isDue() && entry.fence->poll() < key.second) {
+      entry.future->status = WGPUSkuaFenceStatus_DeviceLost;
+    }
     futures_.complete(*entry.future);
   }
 }

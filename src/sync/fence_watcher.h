@@ -64,7 +64,7 @@ class FenceWatcher final : public FutureSource, private DriverWork {
   using Entries = std::multimap<Key, Entry>;
 
   Result<> insert(Entries& one);
-  bool watches(const Watched& fence);
+  bool watches(const Watched& fence, uint64_t upTo);
   void makeReady(const Watched& fence, uint64_t value) noexcept;
   void run() noexcept;
 

@@ -80,6 +80,10 @@ class Future : public RefCounted,
   // Every list that a future can be found in has a reference, so nothing races with the last.
   void release() const { hasOneReference() ? delete this : RefCounted::release(); }
   bool isSpontaneous() const { return mode_ == WGPUCallbackMode_AllowSpontaneous; }
+  // Says that the result of a spontaneous future is known, but that completing it is left to its
+  // source's thread. A wait for this very future then completes it, in case that thread is held up.
+  void markDue() { isDue_ = true; }
+  bool isDue() const { return isDue_; }
 
  protected:
   Future(FutureKind kind, WGPUCallbackMode mode, bool hasCallback, FutureSource* source);
@@ -105,6 +109,7 @@ class Future : public RefCounted,
   uint64_t id_ = 0;
 
   std::atomic<Serial> serial_{0};
+  std::atomic<bool> isDue_{false};
 
   // Under the table's lock.
   Future* nextInBucket_ = nullptr;

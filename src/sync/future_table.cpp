@@ -293,6 +293,14 @@ bool FutureTable::hasComplete(const Wait& wait) {
   });
 }
 
+void FutureTable::completeDue(const Wait& wait) {
+  for (Future* future : wait.futures) {
+    if (future && future->isDue()) {
+      complete(*future);
+    }
+  }
+}
+
 bool FutureTable::awaitAny(Wait& wait, Nanoseconds timeout) {
   const auto anyComplete = [&] {
     const Lock lock(mutex_);
@@ -301,6 +309,7 @@ bool FutureTable::awaitAny(Wait& wait, Nanoseconds timeout) {
   for (const Wait::Source& each : wait.sources) {
     each.source->update();
   }
+  completeDue(wait);
   if (const bool complete = anyComplete(); complete || timeout == 0) {
     return complete;
   }
@@ -344,6 +353,7 @@ bool FutureTable::sleep(Wait& wait, Nanoseconds deadline) {
       for (const Wait::Source& each : wait.sources) {
         each.source->unblock();
       }
+      completeDue(wait);
       lock.lock();
     }
   }

@@ -80,6 +80,7 @@ class FutureTable {
   Future& insert(Ref<Future>&& future);
   Result<> gather(Wait& wait, bool allowMixed);
   static bool hasComplete(const Wait& wait);
+  void completeDue(const Wait& wait);
   bool awaitAny(Wait& wait, Nanoseconds timeout);
   bool sleep(Wait& wait, Nanoseconds deadline);
   bool deliverReady(Wait& wait, DeliveryLock& lock);

@@ -1,5 +1,7 @@
 // Shared fences within one device: on the queue, on the host and as futures.
 
+#include <mutex>
+
 #include "sharing/sharing.h"
 
 namespace skua::test {
@@ -129,6 +131,39 @@ TEST_F(Fences, NoCallbackRunsInsideAWaitForSomethingElse) {
     ASSERT_TRUE(spontaneous.arrives());
     EXPECT_NE(spontaneous.thread, std::this_thread::get_id());
   }
+}
+
+TEST_F(Fences, AWaitGoesAheadOfACallbackThatWantsTheWaitersLock) {
+  const SharedFence first = createFence(device);
+  const SharedFence second = createFence(device);
+  std::mutex mutex;
+  std::atomic<bool> isHeldUp = false;
+  Outcome heldUp([&] {
+    isHeldUp = true;
+    const std::lock_guard lock(mutex);
+  });
+  Outcome awaited;
+  std::unique_lock lock(mutex);
+  wgpuSkuaSharedFenceOnReached(first, 1, heldUp(kSpontaneous));
+  const WGPUFuture future = wgpuSkuaSharedFenceOnReached(second, 1, awaited(kSpontaneous));
+  wgpuQueueSkuaSignalFence(queue, first, 1);
+  EXPECT_TRUE(eventually([&] { return isHeldUp.load(); }));
+  wgpuQueueSkuaSignalFence(queue, second, 1);
+  wait(future);
+  lock.unlock();
+  EXPECT_TRUE(heldUp.arrives());
+}
+
+TEST_F(Fences, AValueThatIsReachedCompletesAtOnceBesideOneThatIsNot) {
+  const SharedFence fence = createFence(device);
+  Outcome high;
+  Outcome low;
+  wgpuSkuaSharedFenceOnReached(fence, 100, high(kSpontaneous));
+  wgpuSkuaSharedFenceSignal(fence, 5);
+  wgpuSkuaSharedFenceOnReached(fence, 3, low(kSpontaneous));
+  EXPECT_TRUE(low.fired());
+  wgpuSkuaSharedFenceSignal(fence, 100);
+  EXPECT_TRUE(high.arrives());
 }
 
 // ---- Loss, and fences that nobody signals ----

@@ -9,6 +9,9 @@
 #include <webgpu/webgpu.h>
 
 #include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
 #include <future>
 #include <memory>
 #include <span>
@@ -69,7 +72,8 @@ class WorkerTaskPool {
  public:
   virtual ~WorkerTaskPool() = default;
 
-  // This pool starts a thread for each task, however many there are.
+  // This pool starts a thread for each task, however many there are. Dropping a task's event waits
+  // for the task.
   static std::unique_ptr<WorkerTaskPool> CreateDawnDefault(uint32_t maxThreadCount);
 
   virtual std::unique_ptr<WaitableEvent> PostWorkerTask(PostWorkerTaskCallback callback,
