@@ -37,8 +37,13 @@ void FenceWaits::signalOwed() noexcept {
     isDrained_ = true;
     owed.swap(owed_);
   }
+  // The GPU has made most of them. A counter that cannot be read must not be signalled twice.
   for (const Wait& signal : owed) {
-    signal.awaited.semaphore->raiseTo(signal.awaited.value);
+    (void)catchingOutOfMemory([&]() -> Result<> {
+      const vk::SemaphoreValue& wanted = signal.awaited;
+      TRY_ASSIGN(const uint64_t current, wanted.semaphore->value());
+      return current < wanted.value ? wanted.semaphore->signal(wanted.value) : Result<>();
+    });
   }
 }
 
