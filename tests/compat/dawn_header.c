@@ -6,7 +6,7 @@
 #include <dawn/dawn_proc.h>
 
 _Static_assert(WGPUFeatureName_TransientAttachments == 0x50006, "");
-_Static_assert(WGPUTextureFormat_External == WGPUTextureFormat_OpaqueYCbCrAndroid, "");
+_Static_assert(WGPUTextureFormat_External == 0x50007, "a second name has the value of the first");
 
 const WGPUDawnTogglesDescriptor kToggles = WGPU_DAWN_TOGGLES_DESCRIPTOR_INIT;
 

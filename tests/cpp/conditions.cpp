@@ -8,5 +8,5 @@ constexpr auto kRead = wgpu::MapMode::Read;
 constexpr auto kNone = wgpu::MapMode::None;
 constexpr wgpu::MapMode kEither = kRead | wgpu::MapMode::Write;
 
-static_assert((kRead | kNone) && (kRead ^ kNone) && ~kRead && (kNone | kNone) == 0);
+static_assert((kRead | kNone) && (kRead ^ kNone) && ~kRead && (kRead & kNone) == 0);
 static_assert((kEither & ~kRead) == wgpu::MapMode::Write);
