@@ -150,7 +150,9 @@ void watchForExit() noexcept {
     }
   }
   exitState.inheritedVulkan = false;
-  if (kDriverHasExitHandlers || !isExiting()) {
+  // On Windows exit() may begin just after this test, and would block the caller for good. A thread
+  // of the library's may hold a lock that a destructor needs, so it leaves this to the program's.
+  if (kDriverHasExitHandlers || (!isExiting() && !currentGate)) {
     registerAgain(calls);
   }
   watchMainThread();

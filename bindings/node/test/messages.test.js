@@ -5,13 +5,15 @@ const assert = require('node:assert/strict');
 const { test } = require('node:test');
 
 const { create } = require('..');
-const { deviceFor, globals, runProgram, validationError } = require('./support');
+const { deviceFor, globals, isUnderWine, runProgram, validationError } = require('./support');
 
 const { GPUBufferUsage, GPUTextureUsage } = globals;
 
 const firstWordOfName = async () => (await create([]).requestAdapter()).info.device.split('-')[0];
 
-test('with no driver the adapter is null, and the reason is printed once', () => {
+const testOutsideWine = isUnderWine ? test.skip : test;
+
+testOutsideWine('with no driver the adapter is null, and the reason is printed once', () => {
   const program = async ({ create }) => {
     console.log(`${await create([]).requestAdapter()} ${await create([]).requestAdapter()}`);
   };

@@ -14,9 +14,10 @@ const { pathToFileURL } = require('node:url');
 
 const runtime = { fetch, Request };
 const { BLUE, GREEN, QUARTERS_JPEG, RED, WHITE, ...pictures } = require('./pictures');
-const { runProgram } = require('./support');
+const { isUnderWine, runProgram } = require('./support');
 
 const { clear, colorsOf, quartersPng } = pictures;
+const testWithServer = isUnderWine ? test.skip : test;
 
 require('../web/register');
 
@@ -127,7 +128,7 @@ test('files, data and blobs load by fetch, Image and XMLHttpRequest', async (t) 
     pathToFileURL('a b.png').href,
     `data:image/png;base64,${file.toString('base64')}`,
     URL.createObjectURL(new Blob([file])),
-    `${origin}/a.png`,
+    ...(isUnderWine ? [] : [`${origin}/a.png`]),
   ]) {
     const response = await fetch(new Request(url));
     assert.deepEqual(colorsOf(await createImageBitmap(await response.blob())), QUARTERS);
@@ -175,14 +176,14 @@ test('elements keep their order and their classes', () => {
   assert.deepEqual([a.classList.toggle('two'), a.className], [false, 'one three']);
 });
 
-test("other requests are still the runtime's", async (t) => {
+testWithServer("other requests are still the runtime's", async (t) => {
   const origin = await serve(t, (request, response) => request.pipe(response));
   const request = new runtime.Request(origin, { method: 'POST', body: 'echo' });
   assert.ok(request instanceof Request && new Request(origin) instanceof runtime.Request);
   assert.equal(await (await fetch(request)).text(), 'echo');
 });
 
-test('what fails to load is reported', async (t) => {
+testWithServer('what fails to load is reported', async (t) => {
   enterFolder(t, { 'a.gif': 'GIF89a' });
   const warnings = warningsOf(t);
   await assert.rejects(fetch('absent.png'), /cannot read .*absent\.png: .*(ENOENT|No such)/);
@@ -203,7 +204,7 @@ test('what fails to load is reported', async (t) => {
   assert.throws(() => document.createElement('video'), { name: 'NotSupportedError' });
 });
 
-test('an XMLHttpRequest can time out, or be aborted', async (t) => {
+testWithServer('an XMLHttpRequest can time out, or be aborted', async (t) => {
   const origin = await serve(t, () => {});
   for (const ending of ['timeout', 'abort']) {
     const request = Object.assign(new XMLHttpRequest(), { timeout: 20, onload: assert.fail });
@@ -216,7 +217,7 @@ test('an XMLHttpRequest can time out, or be aborted', async (t) => {
   }
 });
 
-test('an image that only decorates the page is not fetched', async (t) => {
+testWithServer('an image that only decorates the page is not fetched', async (t) => {
   const asked = [];
   const origin = await serve(t, (request, response) => {
     asked.push(request.url);

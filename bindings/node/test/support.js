@@ -79,11 +79,15 @@ function runProgram(program, variables = {}) {
   return { stdout: stdout.trim(), stderr };
 }
 
+// There Node cannot connect a socket, and Vulkan's loader sees only Wine's own environment.
+const isUnderWine = process.platform === 'win32' && 'WINEPREFIX' in process.env;
+
 module.exports = {
   collect,
   create,
   deviceFor,
   globals,
+  isUnderWine,
   largeRanges,
   moveContents,
   readWords,
