@@ -174,7 +174,9 @@ class Reader:
             self.facts[f"{name}()"] = signature
             return
         # C++ has overloads, so there the signature is part of the name.
-        name = f"{name} as {signature}"
+        name = f"{name} as {signature.removesuffix(' noexcept')}"
+        if signature.endswith(" noexcept"):  # A function may gain this promise, and not lose it.
+            self.facts[f"the noexcept of {name}"] = "promised"
         self.facts[name] = "static" if cursor.is_static_method() else "declared"
         converts = cursor.kind in (CursorKind.CONSTRUCTOR, CursorKind.CONVERSION_FUNCTION)
         if converts and "explicit" not in (token.spelling for token in cursor.get_tokens()):
