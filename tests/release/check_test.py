@@ -34,7 +34,7 @@ namespace wgpu {
 enum class Mode : uint32_t { Fill = 1, Line = 2 };
 inline constexpr uint32_t kMost = 64;
 struct Size { uint32_t depth = 1; };
-class Handle { public: Handle(void* raw); friend bool operator==(Handle a, Handle b); };
+class Handle { public: Handle(void* raw); friend bool operator==(Handle a, Handle b) noexcept; };
 class Pass : public Handle {
  public:
   using Handle::Handle;
@@ -70,13 +70,15 @@ BREAKS = [
     ("instances = 1", "instances = 0", "the default of argument 2 of wgpu::Pass::Draw"),
     ("instances = 1) const;", "instances = 1) const = delete;", "wgpu::Pass::Draw as"),
     ("Handle(void*", "explicit Handle(void*", "the implicit use of wgpu::Handle::Handle"),
-    ("friend bool operator==(Handle a, Handle b);", "", "wgpu::Handle::operator== as"),
+    ("friend bool operator==(Handle a, Handle b) noexcept;", "", "wgpu::Handle::operator== as"),
+    ("Handle b) noexcept;", "Handle b);", "the noexcept of wgpu::Handle::operator=="),
     ("Pass : public Handle", "Pass : private Handle", "the members of wgpu::Pass was"),
     ("using Handle::Handle;", "", "the using-declaration of wgpu::Pass::"),
     ("\n public:", "\n private:", "wgpu::Pass::Draw as"),
 ]
 
 HARMLESS = [
+    ("instances = 1) const;", "instances = 1) const noexcept;"),
     ("WGPUMode_Line = 2", "WGPUMode_Line = 0x2, WGPUMode_New = 3"),
     ("void wgpuDraw(uint32_t count);", "void wgpuNew(void); void wgpuDraw(unsigned int renamed);"),
     ("{256, {0, 1}, 0.5f}", "{1 << 8, {0, 1u}, 0.5}"),
