@@ -4,6 +4,7 @@
 
 #include "base/api.h"
 #include "base/check.h"
+#include "base/patience.h"
 
 namespace skua {
 namespace {
@@ -31,7 +32,16 @@ class FenceWatcher::FenceFuture final : public CallbackFuture<WGPUSkuaFenceReach
   WGPUSkuaFenceStatus status = WGPUSkuaFenceStatus_Success;
   Error error;
 
+  // For a spontaneous one, under the watcher's lock. A wait may take it out of turn only when the
+  // thread has left it for so long that an earlier callback must be holding that up.
+  void noteReached() {
+    dueAt_ = std::min(dueAt_, deadlineAfter(patience::kEarlierCallback));
+    if (now() >= dueAt_) markDue();
+  }
+
  private:
+  Nanoseconds dueAt_ = kForever;
+
   void deliver(bool cancelled) noexcept override {
     if (cancelled) {
       callback_(WGPUSkuaFenceStatus_CallbackCancelled, kCancelledMessage);
@@ -126,7 +136,7 @@ void FenceWatcher::makeReady(const Watched& fence, uint64_t value) noexcept {
          next != waiting_.end() && next->first <= last;) {
       const auto entry = next++;
       if (entry->second.future->isSpontaneous()) {
-        entry->second.future->markDue();
+        entry->second.future->noteReached();
       } else {
         reached.insert(waiting_.extract(entry));
       }

@@ -154,6 +154,20 @@ TEST_F(Fences, AWaitGoesAheadOfACallbackThatWantsTheWaitersLock) {
   EXPECT_TRUE(heldUp.arrives());
 }
 
+TEST_F(Fences, APollDoesNotTakeACallbackOutOfTurn) {
+  const SharedFence fence = createFence(device);
+  for (uint64_t value = 2; value <= 100; value += 2) {
+    Outcome first;
+    Outcome second;
+    wgpuSkuaSharedFenceOnReached(fence, value - 1, first(kSpontaneous));
+    const WGPUFuture polled = wgpuSkuaSharedFenceOnReached(fence, value, second(kSpontaneous));
+    wgpuQueueSkuaSignalFence(queue, fence, value);
+    while (waitFor(instance, polled, 0) != WGPUWaitStatus_Success) std::this_thread::yield();
+    ASSERT_TRUE(first.arrives());
+    EXPECT_LT(first.order, second.order);
+  }
+}
+
 TEST_F(Fences, AValueThatIsReachedCompletesAtOnceBesideOneThatIsNot) {
   const SharedFence fence = createFence(device);
   Outcome high;

@@ -1,7 +1,10 @@
-"""Runs a program on Skua. Python has imported the package by now, which is all that this takes."""
+"""Runs a program on Skua.
+
+Python has imported the package by now, and that has set WGPU_LIB_PATH. So this process becomes a
+plain Python with the same options, in which the program is __main__ in every respect.
+"""
 
 import os
-import runpy
 import sys
 
 USAGE = """\
@@ -11,26 +14,27 @@ usage: python -m skua_webgpu SCRIPT [ARGUMENTS]
 Runs a program as python would, with wgpu-py on Skua."""
 
 
+def interpreter_options() -> list[str]:
+    """What comes before `-m skua_webgpu`, which may also be written as in `-umskua_webgpu`."""
+    *options, last = sys.orig_argv[1:len(sys.orig_argv) - len(sys.argv) + 1]
+    letters = (last if last.startswith("-") else options.pop()).partition("m")[0]
+    return options if letters == "-" else [*options, letters]
+
+
 def main() -> None:
-    # When a program's last line has run, runpy makes this module __main__ again. But the program's
-    # threads and exit handlers still look for its names there, and so does `python -i`.
-    names = globals()
     match sys.argv[1:]:
         case ["-h" | "--help"]:
             print(USAGE)
-        case ["-m", module, *arguments]:
-            sys.argv[1:] = arguments
-            names.update(runpy.run_module(module, run_name="__main__", alter_sys=True))
-        case [script, *arguments] if not script.startswith("-"):
+            return
+        case ["-m", _, *_]:
+            pass
+        case [script, *_] if not script.startswith("-"):
             if not os.path.exists(script):
                 sys.exit(f"skua_webgpu: there is no file {script}")
-            sys.argv[:] = [script, *arguments]
-            if not sys.flags.safe_path:
-                sys.path[0] = os.path.dirname(os.path.realpath(script))
-            names.update(runpy.run_path(os.path.abspath(script), run_name="__main__"))
         case _:
             print(USAGE, file=sys.stderr)
             sys.exit(2)
+    os.execv(sys.executable, [sys.executable, *interpreter_options(), *sys.argv[1:]])
 
 
 if __name__ == "__main__":

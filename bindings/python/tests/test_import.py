@@ -51,10 +51,17 @@ class Import(Case):
     def test_a_program_is_still_main_after_its_last_line(self):
         self.write("late.py", "import atexit, os, pickle\nclass Mine: pass\nos.chdir('/')\n"
                               "atexit.register(lambda: print(os.path.exists(__file__),\n"
-                              "    type(pickle.loads(pickle.dumps(Mine()))) is Mine))")
+                              "    type(pickle.loads(pickle.dumps(Mine()))) is Mine))\n"
+                              "raise SystemExit")
         for program in [["late.py"], ["-m", "late"]]:
             self.assertEqual(self.output_of("-m", "skua_webgpu", *program, cwd=self.folder),
                              "True True\n")
+
+    def test_a_program_has_the_interpreters_options_and_its_own_name(self):
+        self.write("flags.py", "import sys\nprint(sys.flags.optimize, sys.argv)")
+        for start in [["-O", "-m", "skua_webgpu"], ["-Om", "skua_webgpu"], ["-Omskua_webgpu"]]:
+            self.assertEqual(self.output_of(*start, "flags.py", "x", cwd=self.folder),
+                             "1 ['flags.py', 'x']\n")
 
     def test_a_module_runs(self):
         self.write("program.py", SHOW)
