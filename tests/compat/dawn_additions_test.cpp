@@ -12,8 +12,6 @@ namespace {
 
 using Feature = wgpu::FeatureName;
 
-#define EXPECT_MENTIONS(message, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, message)
-
 // ---- Adapters and devices ----
 
 TEST_F(Program, ADeviceCanBeMadeAtOnceEvenInsideACallback) {

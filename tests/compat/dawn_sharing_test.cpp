@@ -15,8 +15,6 @@ namespace {
 
 using Feature = wgpu::FeatureName;
 
-#define EXPECT_MENTIONS(message, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, message)
-
 // ---- Host-mapped pointers ----
 
 class HostPointer : public Program {

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#define EXPECT_MENTIONS(message, part) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, message)
+
 namespace program {
 
 using Words = std::vector<uint32_t>;

@@ -43,17 +43,7 @@ install_from_git() {
   git -C origin add .
   git -C origin -c user.name=test -c user.email=test@invalid commit --quiet --message Skua
 
-  # The package's script really configures. Compiling would take minutes, so in its place the
-  # target must exist, and the addon that is already built goes where that target would put it.
-  cat >bin/cmake <<END
-#!/usr/bin/env bash
-set -e
-[[ \$1 == --build ]] || exec "$(command -v cmake)" "\$@"
-[[ \$3 == --target ]]
-"$(command -v cmake)" --build "\$2" --target help | grep -w "\$4"
-cp "$addon" "\$2/../../bindings/node/skua.node"
-END
-  chmod +x bin/cmake
+  "$root/tests/package/stand_in_cmake.sh" "$addon" ../../bindings/node/skua.node
   (cd project && PATH=$work/bin:$PATH npm install "git+file://$work/origin")
 
   # The package at the repository's root must be the one in bindings/node, with other paths.

@@ -20,19 +20,8 @@ install() {
     --target site "$1"
 }
 
-# The back end really configures. Compiling would take minutes, so in its place the target must
-# exist, and the library that is already built goes where that target would put it.
 stand_in_for_compiling() {
-  mkdir bin
-  cat >bin/cmake <<END
-#!/usr/bin/env bash
-set -e
-[[ \$1 == --build ]] || exec "$(command -v cmake)" "\$@"
-[[ \$3 == --target ]]
-"$(command -v cmake)" --build "\$2" --target help | grep -w "\$4"
-cp "$library" "\$2/compat/lib\$4.so"
-END
-  chmod +x bin/cmake
+  "$root/tests/package/stand_in_cmake.sh" "$library" compat/libTARGET.so
 }
 
 install_packed() {

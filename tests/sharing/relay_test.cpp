@@ -227,6 +227,8 @@ TEST_P(Relay, BetweenTwoDevices) {
   lead();
 }
 
+// This is the body of the process that the next test starts. It needs that test's socket, so it is
+// marked as disabled to keep it from running by itself.
 TEST(DISABLED_TheOtherProcess, Follows) { follow(kSocketOfChild); }
 
 TEST_P(Relay, BetweenTwoProcesses) {
