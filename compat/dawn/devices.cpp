@@ -73,7 +73,7 @@ auto withCoreOptions(const WGPURequestAdapterOptions* given, Function function) 
 
 }  // namespace
 
-// Dawn follows the standard closely, so its programs need only one lenience.
+// Dawn follows the standard closely, so its programs need only two leniences.
 WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
   WGPUInstanceDescriptor desc = copyOr(descriptor);
   Chain chain(desc.nextInChain, {WGPUSType_DawnInstanceDescriptor, WGPUSType_DawnTogglesDescriptor,
@@ -81,7 +81,7 @@ WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
                                  WGPUSType_SkuaLenienceOptions});
   auto leniences = copyOr(chain.find<WGPUSkuaLenienceOptions>(WGPUSType_SkuaLenienceOptions),
                           WGPU_SKUA_LENIENCE_OPTIONS_INIT);
-  leniences.allowed |= WGPUSkuaLenience_NegativeBitcast;
+  leniences.allowed |= WGPUSkuaLenience_NegativeBitcast | WGPUSkuaLenience_ChromiumPrint;
   chain.add(leniences);
   desc.nextInChain = chain.head();
   const auto* native =

@@ -34,6 +34,7 @@ std::span<const PeerLanguageFeature> compat::peerLanguageFeatures() {
   static constexpr PeerLanguageFeature kFeatures[] = {
       {WGPUWGSLLanguageFeatureName_BufferView, WGPUWGSLLanguageFeatureName_SkuaBufferView},
       {WGPUWGSLLanguageFeatureName_FragmentDepth, WGPUWGSLLanguageFeatureName_SkuaFragmentDepth},
+      {WGPUWGSLLanguageFeatureName_ChromiumPrint, WGPUWGSLLanguageFeatureName_SkuaPrint},
       {WGPUWGSLLanguageFeatureName_SwizzleAssignment,
        WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment}};
   return kFeatures;

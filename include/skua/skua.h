@@ -294,6 +294,8 @@ static const WGPUSkuaLenience WGPUSkuaLenience_EarlyInstanceRelease = 0x8;
 static const WGPUSkuaLenience WGPUSkuaLenience_LimitsBelowDefaults = 0x10;
 /* A WGSL bitcast to u32 of a negative integer that has no suffix, as in bitcast<u32>(-1). */
 static const WGPUSkuaLenience WGPUSkuaLenience_NegativeBitcast = 0x20;
+/* WGSL's print as Dawn has it: with no `enable skua_print`, and with `requires chromium_print`. */
+static const WGPUSkuaLenience WGPUSkuaLenience_ChromiumPrint = 0x40;
 
 #define WGPUSType_SkuaLenienceOptions ((WGPUSType)0x534B0002)
 
@@ -338,6 +340,103 @@ typedef struct WGPUSkuaShaderMathOptions {
 
 #define WGPU_SKUA_SHADER_MATH_OPTIONS_INIT \
   { {NULL, WGPUSType_SkuaShaderMathOptions}, 0 }
+
+/* ---- Shader faults and prints ---------------------------------------------------------------- */
+
+/* Mistakes that WebGPU hides, and that Skua can look for as a WGSL shader runs. */
+typedef WGPUFlags WGPUSkuaShaderFault;
+static const WGPUSkuaShaderFault WGPUSkuaShaderFault_None = 0x0;
+/* An index, a texel, a buffer view or a subgroup matrix that is out of bounds. */
+static const WGPUSkuaShaderFault WGPUSkuaShaderFault_Bounds = 0x1;
+/* An integer division, or remainder, by zero. */
+static const WGPUSkuaShaderFault WGPUSkuaShaderFault_Division = 0x2;
+/* The first operation of an invocation that makes a NaN or an infinity from finite values. */
+static const WGPUSkuaShaderFault WGPUSkuaShaderFault_Nan = 0x4;
+/* Two invocations access the same workgroup memory with no barrier between, and one writes it. */
+static const WGPUSkuaShaderFault WGPUSkuaShaderFault_Race = 0x8;
+
+typedef enum WGPUSkuaShaderReportType {
+  /* A place in a shader has had a fault. Each place is reported once for a device. */
+  WGPUSkuaShaderReportType_Fault = 0x00000001,
+  /* A shader has called print, after `enable skua_print`. */
+  WGPUSkuaShaderReportType_Print = 0x00000002,
+  /* Prints have found no room or, if `fault` is Race, workgroups have run unchecked. */
+  WGPUSkuaShaderReportType_Dropped = 0x00000003,
+  WGPUSkuaShaderReportType_Force32 = 0x7FFFFFFF
+} WGPUSkuaShaderReportType;
+
+/* It is valid only during the callback. A member that does not apply is zero or empty. */
+typedef struct WGPUSkuaShaderReport {
+  WGPUChainedStruct* nextInChain;
+  WGPUSkuaShaderReportType type;
+  /* One of the flags. */
+  WGPUSkuaShaderFault fault;
+  /* How often it happened in one command buffer. The other members tell of the first time. */
+  uint64_t count;
+  /* The whole report, as the log has it. */
+  WGPUStringView message;
+  WGPUStringView moduleLabel;
+  WGPUStringView pipelineLabel;
+  WGPUStringView passLabel;
+  /* The outermost comes first. */
+  size_t debugGroupCount;
+  const WGPUStringView* debugGroups;
+  WGPUShaderStage stage;
+  /* The global_invocation_id, or the vertex_index and the instance_index, or the pixel. */
+  uint32_t invocationX;
+  uint32_t invocationY;
+  uint32_t invocationZ;
+  /* The place in the source, as in a WGPUCompilationMessage. */
+  uint64_t lineNum;
+  uint64_t linePos;
+  uint64_t offset;
+  uint64_t length;
+  /* For a race, the place of the other access. */
+  uint64_t otherLineNum;
+  uint64_t otherLinePos;
+  /* The numbers in the first line of the message, in its order: the index and the length, say, or
+   * the components that are printed. For a NaN or an infinity, that comes before the operands. For
+   * a race they are the two values of local_invocation_index, and the byte offset in the
+   * variable. */
+  size_t valueCount;
+  const double* values;
+} WGPUSkuaShaderReport;
+
+#define WGPU_SKUA_SHADER_REPORT_INIT \
+  { NULL, (WGPUSkuaShaderReportType)0, 0, 0, {NULL, WGPU_STRLEN}, {NULL, WGPU_STRLEN}, {NULL, \
+    WGPU_STRLEN}, {NULL, WGPU_STRLEN}, 0, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL }
+
+/* It may run on any thread and inside any call, but never beside itself, and must not call WebGPU.
+ * A command buffer's reports come before any future learns that it has run. None starts once the
+ * device is lost or destroyed, but the log still has them. */
+typedef void (*WGPUSkuaShaderReportCallback)(const WGPUSkuaShaderReport* report,
+    void* WGPU_NULLABLE userdata1, void* WGPU_NULLABLE userdata2);
+
+typedef struct WGPUSkuaShaderReportCallbackInfo {
+  WGPUChainedStruct* nextInChain;
+  WGPUSkuaShaderReportCallback callback;
+  void* WGPU_NULLABLE userdata1;
+  void* WGPU_NULLABLE userdata2;
+} WGPUSkuaShaderReportCallbackInfo;
+
+#define WGPU_SKUA_SHADER_REPORT_CALLBACK_INFO_INIT \
+  { NULL, NULL, NULL, NULL }
+
+#define WGPUSType_SkuaShaderReportOptions ((WGPUSType)0x534B0013)
+
+/* Chain this to a WGPUDeviceDescriptor. Reports go to the log as warnings, and to any callback. */
+typedef struct WGPUSkuaShaderReportOptions {
+  WGPUChainedStruct chain;
+  /* What to look for, besides what SKUA_SHADER_FAULTS names. */
+  WGPUSkuaShaderFault faults;
+  /* How many prints one command buffer has room for, up to 4,194,304. 0 means the default. */
+  uint32_t maxPrintCount;
+  WGPUSkuaShaderReportCallbackInfo callbackInfo;
+} WGPUSkuaShaderReportOptions;
+
+#define WGPU_SKUA_SHADER_REPORT_OPTIONS_INIT \
+  { {NULL, WGPUSType_SkuaShaderReportOptions}, 0, 16384, \
+    WGPU_SKUA_SHADER_REPORT_CALLBACK_INFO_INIT }
 
 /* ---- Command buffers ------------------------------------------------------------------------- */
 
@@ -531,6 +630,8 @@ typedef struct WGPUSkuaSubgroupMatrixConfigs {
 #define WGPUWGSLLanguageFeatureName_SkuaBufferView ((WGPUWGSLLanguageFeatureName)0x534B0002)
 /* The language extension fragment_depth. */
 #define WGPUWGSLLanguageFeatureName_SkuaFragmentDepth ((WGPUWGSLLanguageFeatureName)0x534B0003)
+/* Shaders may call print, after `enable skua_print`. That needs no feature of the device. */
+#define WGPUWGSLLanguageFeatureName_SkuaPrint ((WGPUWGSLLanguageFeatureName)0x534B0004)
 
 /* ---- Sharing memory -------------------------------------------------------------------------- */
 

@@ -354,6 +354,7 @@ enum class SType : uint32_t {
   SkuaLenienceOptions = 0x534b0002,
   SkuaShaderCheckOptions = 0x534b0003,
   SkuaShaderMathOptions = 0x534b000b,
+  SkuaShaderReportOptions = 0x534b0013,
   SkuaCommandBufferReuse = 0x534b0008,
   SkuaPolygonState = 0x534b0004,
   SkuaSamplerBorder = 0x534b0005,
@@ -631,6 +632,7 @@ enum class WGSLLanguageFeatureName : uint32_t {
   SkuaSwizzleAssignment = 0x534b0001,
   SkuaBufferView = 0x534b0002,
   SkuaFragmentDepth = 0x534b0003,
+  SkuaPrint = 0x534b0004,
 };
 
 enum class SkuaUserFutureStatus : uint32_t {
@@ -666,6 +668,12 @@ enum class SkuaLogLevel : uint32_t {
   Warning = 0x2,
   Info = 0x3,
   Debug = 0x4,
+};
+
+enum class SkuaShaderReportType : uint32_t {
+  Fault = 0x1,
+  Print = 0x2,
+  Dropped = 0x3,
 };
 
 enum class SkuaPolygonMode : uint32_t {
@@ -766,6 +774,7 @@ enum class SkuaLenience : WGPUFlags {
   EarlyInstanceRelease = 0x8,
   LimitsBelowDefaults = 0x10,
   NegativeBitcast = 0x20,
+  ChromiumPrint = 0x40,
 };
 WGPU_DETAIL_FLAG_OPERATORS(SkuaLenience)
 
@@ -775,6 +784,15 @@ enum class SkuaShaderCheck : WGPUFlags {
   WorkgroupZeroing = 0x2,
 };
 WGPU_DETAIL_FLAG_OPERATORS(SkuaShaderCheck)
+
+enum class SkuaShaderFault : WGPUFlags {
+  None = 0x0,
+  Bounds = 0x1,
+  Division = 0x2,
+  Nan = 0x4,
+  Race = 0x8,
+};
+WGPU_DETAIL_FLAG_OPERATORS(SkuaShaderFault)
 
 enum class SkuaStatistic : WGPUFlags {
   None = 0x0,
@@ -920,6 +938,8 @@ struct SkuaPipelineCacheCallbacks;
 struct SkuaLenienceOptions;
 struct SkuaShaderCheckOptions;
 struct SkuaShaderMathOptions;
+struct SkuaShaderReport;
+struct SkuaShaderReportOptions;
 struct SkuaCommandBufferReuse;
 struct SkuaPolygonState;
 struct SkuaSamplerBorder;
@@ -978,6 +998,8 @@ template <typename... T>
 using SkuaCacheLoadCallback = typename detail::CallbackType<size_t(detail::Span<const std::byte>, detail::Span<std::byte>), T...>::Type;
 template <typename... T>
 using SkuaCacheStoreCallback = typename detail::CallbackType<void(detail::Span<const std::byte>, detail::Span<const std::byte>), T...>::Type;
+template <typename... T>
+using SkuaShaderReportCallback = typename detail::CallbackType<void(SkuaShaderReport const*), T...>::Type;
 template <typename... T>
 using SkuaDisposeCallback = typename detail::CallbackType<void(), T...>::Type;
 template <typename... T>
@@ -1592,6 +1614,16 @@ BareCallbackInfo<WGPUSkuaLogCallback> SkuaLogInfo(F callback) {
     Packed<F>::Call(userdata1, userdata2, static_cast<SkuaLogLevel>(level), static_cast<StringView>(message));
   };
   return {call, packed.userdata[0], packed.userdata[1]};
+}
+
+template <typename F>
+WGPUSkuaShaderReportCallbackInfo SkuaShaderReportInfo(F callback) {
+  static_assert(Packed<F>::kIsInline, "nothing would free this callback, so it and its userdata may hold only two pointers");
+  const Packed<F> packed(std::move(callback));
+  const auto call = [](const WGPUSkuaShaderReport* report, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, reinterpret_cast<SkuaShaderReport const*>(report));
+  };
+  return {nullptr, call, packed.userdata[0], packed.userdata[1]};
 }
 
 template <typename F>
@@ -2874,6 +2906,56 @@ struct SkuaShaderMathOptions : ChainedStruct {
   alignas(kFirstMemberAlignment) Bool strict = {};
 };
 static_assert(sizeof(SkuaShaderMathOptions) == sizeof(WGPUSkuaShaderMathOptions));
+
+struct SkuaShaderReport {
+  operator const WGPUSkuaShaderReport&() const noexcept { return *reinterpret_cast<const WGPUSkuaShaderReport*>(this); }
+
+  ChainedStruct const* nextInChain = nullptr;
+  SkuaShaderReportType type = {};
+  SkuaShaderFault fault = {};
+  uint64_t count = {};
+  StringView message = {};
+  StringView moduleLabel = {};
+  StringView pipelineLabel = {};
+  StringView passLabel = {};
+  size_t debugGroupCount = 0;
+  StringView const* debugGroups = nullptr;
+  ShaderStage stage = {};
+  uint32_t invocationX = {};
+  uint32_t invocationY = {};
+  uint32_t invocationZ = {};
+  uint64_t lineNum = {};
+  uint64_t linePos = {};
+  uint64_t offset = {};
+  uint64_t length = {};
+  uint64_t otherLineNum = {};
+  uint64_t otherLinePos = {};
+  size_t valueCount = 0;
+  double const* values = nullptr;
+};
+static_assert(sizeof(SkuaShaderReport) == sizeof(WGPUSkuaShaderReport));
+
+struct SkuaShaderReportOptions : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    SkuaShaderFault faults = {};
+    uint32_t maxPrintCount = 16384;
+    WGPUSkuaShaderReportCallbackInfo callbackInfo = {};
+  };
+  SkuaShaderReportOptions() : ChainedStruct{nullptr, SType::SkuaShaderReportOptions} {}
+  SkuaShaderReportOptions(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaShaderReportOptions}, faults(init.faults), maxPrintCount(init.maxPrintCount), callbackInfo(init.callbackInfo) {}
+  template <typename F, typename... Userdata>
+  void SetSkuaShaderReportCallback(F callback, Userdata... userdata) {
+    callbackInfo = detail::SkuaShaderReportInfo(detail::Bind(std::move(callback), std::move(userdata)...));
+  }
+  operator const WGPUSkuaShaderReportOptions&() const noexcept { return *reinterpret_cast<const WGPUSkuaShaderReportOptions*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, SkuaShaderFault>;
+  alignas(kFirstMemberAlignment) SkuaShaderFault faults = {};
+  uint32_t maxPrintCount = 16384;
+  WGPUSkuaShaderReportCallbackInfo callbackInfo = {};
+};
+static_assert(sizeof(SkuaShaderReportOptions) == sizeof(WGPUSkuaShaderReportOptions));
 
 struct SkuaCommandBufferReuse : ChainedStruct {
   struct Init {

@@ -485,6 +485,7 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x534b0002, "SkuaLenienceOptions"},
     {0x534b0003, "SkuaShaderCheckOptions"},
     {0x534b000b, "SkuaShaderMathOptions"},
+    {0x534b0013, "SkuaShaderReportOptions"},
     {0x534b0008, "SkuaCommandBufferReuse"},
     {0x534b0004, "SkuaPolygonState"},
     {0x534b0005, "SkuaSamplerBorder"},
@@ -810,6 +811,7 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x534b0001, "SkuaSwizzleAssignment"},
     {0x534b0002, "SkuaBufferView"},
     {0x534b0003, "SkuaFragmentDepth"},
+    {0x534b0004, "SkuaPrint"},
   })).c_str();
 }
 
@@ -854,6 +856,15 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x2, "Warning"},
     {0x3, "Info"},
     {0x4, "Debug"},
+  })).c_str();
+}
+
+template <typename Char, typename Traits>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, SkuaShaderReportType value) {
+  return out << ("SkuaShaderReportType::" + detail::EnumText(uint64_t(value), {
+    {0x1, "Fault"},
+    {0x2, "Print"},
+    {0x3, "Dropped"},
   })).c_str();
 }
 
@@ -985,6 +996,7 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x8, "EarlyInstanceRelease"},
     {0x10, "LimitsBelowDefaults"},
     {0x20, "NegativeBitcast"},
+    {0x40, "ChromiumPrint"},
   })).c_str();
 }
 
@@ -994,6 +1006,17 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x0, "None"},
     {0x1, "Robustness"},
     {0x2, "WorkgroupZeroing"},
+  })).c_str();
+}
+
+template <typename Char, typename Traits>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, SkuaShaderFault value) {
+  return out << ("SkuaShaderFault::" + detail::FlagsText(uint64_t(value), {
+    {0x0, "None"},
+    {0x1, "Bounds"},
+    {0x2, "Division"},
+    {0x4, "Nan"},
+    {0x8, "Race"},
   })).c_str();
 }
 

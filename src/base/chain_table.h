@@ -39,6 +39,7 @@ template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaPipelineCacheCallbacks> 
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaLenienceOptions> = WGPUSType_SkuaLenienceOptions;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaShaderCheckOptions> = WGPUSType_SkuaShaderCheckOptions;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaShaderMathOptions> = WGPUSType_SkuaShaderMathOptions;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaShaderReportOptions> = WGPUSType_SkuaShaderReportOptions;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaCommandBufferReuse> = WGPUSType_SkuaCommandBufferReuse;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaPolygonState> = WGPUSType_SkuaPolygonState;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSamplerBorder> = WGPUSType_SkuaSamplerBorder;
@@ -70,10 +71,11 @@ template <> inline constexpr std::array<WGPUSType, 3> kExtensionsOf<WGPUBufferDe
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUCommandBufferDescriptor> = {
   WGPUSType_SkuaCommandBufferReuse,
 };
-template <> inline constexpr std::array<WGPUSType, 4> kExtensionsOf<WGPUDeviceDescriptor> = {
+template <> inline constexpr std::array<WGPUSType, 5> kExtensionsOf<WGPUDeviceDescriptor> = {
   WGPUSType_SkuaPipelineCacheOptions,
   WGPUSType_SkuaPipelineCacheCallbacks,
   WGPUSType_SkuaShaderCheckOptions,
+  WGPUSType_SkuaShaderReportOptions,
   WGPUSType_SkuaVulkanExtensions,
 };
 template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUInstanceDescriptor> = {
@@ -159,6 +161,7 @@ union AnyExtension {
   WGPUSkuaLenienceOptions skuaLenienceOptions;
   WGPUSkuaShaderCheckOptions skuaShaderCheckOptions;
   WGPUSkuaShaderMathOptions skuaShaderMathOptions;
+  WGPUSkuaShaderReportOptions skuaShaderReportOptions;
   WGPUSkuaCommandBufferReuse skuaCommandBufferReuse;
   WGPUSkuaPolygonState skuaPolygonState;
   WGPUSkuaSamplerBorder skuaSamplerBorder;
@@ -198,6 +201,7 @@ constexpr size_t sizeOfExtension(WGPUSType type) {
     case WGPUSType_SkuaLenienceOptions: return sizeof(WGPUSkuaLenienceOptions);
     case WGPUSType_SkuaShaderCheckOptions: return sizeof(WGPUSkuaShaderCheckOptions);
     case WGPUSType_SkuaShaderMathOptions: return sizeof(WGPUSkuaShaderMathOptions);
+    case WGPUSType_SkuaShaderReportOptions: return sizeof(WGPUSkuaShaderReportOptions);
     case WGPUSType_SkuaCommandBufferReuse: return sizeof(WGPUSkuaCommandBufferReuse);
     case WGPUSType_SkuaPolygonState: return sizeof(WGPUSkuaPolygonState);
     case WGPUSType_SkuaSamplerBorder: return sizeof(WGPUSkuaSamplerBorder);

@@ -923,6 +923,7 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_SkuaLenienceOptions: return "SkuaLenienceOptions";
     case WGPUSType_SkuaShaderCheckOptions: return "SkuaShaderCheckOptions";
     case WGPUSType_SkuaShaderMathOptions: return "SkuaShaderMathOptions";
+    case WGPUSType_SkuaShaderReportOptions: return "SkuaShaderReportOptions";
     case WGPUSType_SkuaCommandBufferReuse: return "SkuaCommandBufferReuse";
     case WGPUSType_SkuaPolygonState: return "SkuaPolygonState";
     case WGPUSType_SkuaSamplerBorder: return "SkuaSamplerBorder";
@@ -963,6 +964,7 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_SkuaLenienceOptions:
     case WGPUSType_SkuaShaderCheckOptions:
     case WGPUSType_SkuaShaderMathOptions:
+    case WGPUSType_SkuaShaderReportOptions:
     case WGPUSType_SkuaCommandBufferReuse:
     case WGPUSType_SkuaPolygonState:
     case WGPUSType_SkuaSamplerBorder:
@@ -1597,6 +1599,7 @@ std::string_view toText(WGPUWGSLLanguageFeatureName value) {
     case WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment: return "SkuaSwizzleAssignment";
     case WGPUWGSLLanguageFeatureName_SkuaBufferView: return "SkuaBufferView";
     case WGPUWGSLLanguageFeatureName_SkuaFragmentDepth: return "SkuaFragmentDepth";
+    case WGPUWGSLLanguageFeatureName_SkuaPrint: return "SkuaPrint";
     default: return skua::foreignName("WGSLLanguageFeatureName", value);
   }
 }
@@ -1617,6 +1620,7 @@ bool isKnown(WGPUWGSLLanguageFeatureName value) {
     case WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment:
     case WGPUWGSLLanguageFeatureName_SkuaBufferView:
     case WGPUWGSLLanguageFeatureName_SkuaFragmentDepth:
+    case WGPUWGSLLanguageFeatureName_SkuaPrint:
       return true;
     default: return false;
   }
@@ -1708,6 +1712,25 @@ bool isKnown(WGPUSkuaLogLevel value) {
     case WGPUSkuaLogLevel_Warning:
     case WGPUSkuaLogLevel_Info:
     case WGPUSkuaLogLevel_Debug:
+      return true;
+    default: return false;
+  }
+}
+
+std::string_view toText(WGPUSkuaShaderReportType value) {
+  switch (+value) {
+    case WGPUSkuaShaderReportType_Fault: return "Fault";
+    case WGPUSkuaShaderReportType_Print: return "Print";
+    case WGPUSkuaShaderReportType_Dropped: return "Dropped";
+    default: return skua::foreignName("SkuaShaderReportType", value);
+  }
+}
+
+bool isKnown(WGPUSkuaShaderReportType value) {
+  switch (+value) {
+    case WGPUSkuaShaderReportType_Fault:
+    case WGPUSkuaShaderReportType_Print:
+    case WGPUSkuaShaderReportType_Dropped:
       return true;
     default: return false;
   }
@@ -1893,6 +1916,7 @@ std::string skuaLenienceText(WGPUSkuaLenience flags) {
     {WGPUSkuaLenience_EarlyInstanceRelease, "EarlyInstanceRelease"},
     {WGPUSkuaLenience_LimitsBelowDefaults, "LimitsBelowDefaults"},
     {WGPUSkuaLenience_NegativeBitcast, "NegativeBitcast"},
+    {WGPUSkuaLenience_ChromiumPrint, "ChromiumPrint"},
   });
 }
 
@@ -1900,6 +1924,15 @@ std::string skuaShaderCheckText(WGPUSkuaShaderCheck flags) {
   return flagsText("WGPUSkuaShaderCheck", flags, {
     {WGPUSkuaShaderCheck_Robustness, "Robustness"},
     {WGPUSkuaShaderCheck_WorkgroupZeroing, "WorkgroupZeroing"},
+  });
+}
+
+std::string skuaShaderFaultText(WGPUSkuaShaderFault flags) {
+  return flagsText("WGPUSkuaShaderFault", flags, {
+    {WGPUSkuaShaderFault_Bounds, "Bounds"},
+    {WGPUSkuaShaderFault_Division, "Division"},
+    {WGPUSkuaShaderFault_Nan, "Nan"},
+    {WGPUSkuaShaderFault_Race, "Race"},
   });
 }
 

@@ -183,6 +183,9 @@ bool isKnown(WGPUSkuaObjectType value);
 std::string_view toText(WGPUSkuaLogLevel value);
 constexpr const char* apiTypeOf(WGPUSkuaLogLevel) { return "WGPUSkuaLogLevel"; }
 bool isKnown(WGPUSkuaLogLevel value);
+std::string_view toText(WGPUSkuaShaderReportType value);
+constexpr const char* apiTypeOf(WGPUSkuaShaderReportType) { return "WGPUSkuaShaderReportType"; }
+bool isKnown(WGPUSkuaShaderReportType value);
 std::string_view toText(WGPUSkuaPolygonMode value);
 constexpr const char* apiTypeOf(WGPUSkuaPolygonMode) { return "WGPUSkuaPolygonMode"; }
 bool isKnown(WGPUSkuaPolygonMode value);
@@ -215,10 +218,12 @@ inline constexpr WGPUShaderStage kAllShaderStage = 0x7;
 std::string shaderStageText(WGPUShaderStage flags);
 inline constexpr WGPUTextureUsage kAllTextureUsage = 0x3f;
 std::string textureUsageText(WGPUTextureUsage flags);
-inline constexpr WGPUSkuaLenience kAllSkuaLenience = 0x3f;
+inline constexpr WGPUSkuaLenience kAllSkuaLenience = 0x7f;
 std::string skuaLenienceText(WGPUSkuaLenience flags);
 inline constexpr WGPUSkuaShaderCheck kAllSkuaShaderCheck = 0x3;
 std::string skuaShaderCheckText(WGPUSkuaShaderCheck flags);
+inline constexpr WGPUSkuaShaderFault kAllSkuaShaderFault = 0xf;
+std::string skuaShaderFaultText(WGPUSkuaShaderFault flags);
 inline constexpr WGPUSkuaStatistic kAllSkuaStatistic = 0x1f;
 std::string skuaStatisticText(WGPUSkuaStatistic flags);
 

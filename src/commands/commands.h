@@ -296,7 +296,8 @@ struct EndRenderPass {
 struct ExecuteBundle {
   static constexpr Properties kProperties{Role::Other, Memory::None};
   Op op = Op::ExecuteBundle;
-  bool isLarge;  // This and `commands` spare the translator a look at a small bundle.
+  bool isLarge;                // This and `commands` spare the translator a look at a small bundle.
+  uint32_t firstProbeContext;  // Or kNoIndex, if the bundle has none.
   const RenderBundle* bundle;
   CommandList::Reader commands;
   BufferNumber firstBuffer;
@@ -347,6 +348,7 @@ struct RenderQuery {
 struct BindPipeline {
   static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
   Op op = Op::BindPipeline;
+  uint32_t probeContext;  // In the recording's ProbeMemory, or kNoIndex.
   VkPipeline pipeline;
   const VariantState* variantState;
   VkPipelineLayout depthRangeLayout;  // Null unless the pipeline reads the viewport's depth range.
@@ -355,6 +357,7 @@ struct BindPipeline {
 struct BindComputePipeline {
   static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
   Op op = Op::BindComputePipeline;
+  uint32_t probeContext;  // As for BindPipeline.
   const ComputePipeline* pipeline;
 };
 

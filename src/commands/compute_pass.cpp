@@ -116,7 +116,8 @@ void ComputePassEncoder::recordChanges() {
     bindings_.forgetRecorded();
   }
   if (std::exchange(unrecordedPipeline_, false)) {
-    commands().append(command::BindComputePipeline{.pipeline = &pipeline()});
+    commands().append(command::BindComputePipeline{.probeContext = probeContextOf(pipeline()),
+                                                   .pipeline = &pipeline()});
   }
   bindings_.recordChanges(commands());
 }

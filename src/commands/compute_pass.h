@@ -28,6 +28,10 @@ class ComputePassEncoder final : public Pass<Encoder> {
   const ComputePipeline& pipeline() const {
     return static_cast<const ComputePipeline&>(*bindings_.pipeline());
   }
+  void rebindPipeline() override {
+    unrecordedPipeline_ = true;
+    bindings_.markDirty();
+  }
   void beginScope();
   Result<> validateScope();
   void recordChanges();

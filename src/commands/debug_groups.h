@@ -36,10 +36,9 @@ class DebugGroups {
 
   // The innermost comes first: "leaves" in "trees" in "shadows".
   std::string text() const;
-
- private:
   std::vector<std::string_view> names() const;
 
+ private:
   SmallVector<char, 96> bytes_;  // Each name, and after it one byte with its size.
 };
 

@@ -60,11 +60,23 @@ Result<> DrawEncoder::setPipeline(const RenderPipeline* pipeline) {
 
   tracker().keep(*pipeline);
   bindings_.setPipeline(*pipeline);
-  commands().append(command::BindPipeline{
-      .pipeline = pipeline->handle(),
-      .variantState = &pipeline->variantState(),
-      .depthRangeLayout = pipeline->readsDepthRange() ? pipeline->layout().handle() : nullptr});
+  bindPipeline();
   return {};
+}
+
+SKUA_INLINE void DrawEncoder::bindPipeline() {
+  const RenderPipeline& bound = pipeline();
+  commands().append(command::BindPipeline{
+      .probeContext = probeContextOf(bound),
+      .pipeline = bound.handle(),
+      .variantState = &bound.variantState(),
+      .depthRangeLayout = bound.readsDepthRange() ? bound.layout().handle() : nullptr});
+}
+
+void DrawEncoder::rebindPipeline() {
+  if (bindings_.pipeline()) {
+    bindPipeline();
+  }
 }
 
 Result<> DrawEncoder::unsetVertexBuffer(uint32_t slot, uint64_t offset, uint64_t size) {

@@ -73,6 +73,8 @@ class DrawEncoder : public Encoder {
     return static_cast<const RenderPipeline&>(*bindings_.pipeline());
   }
 
+  void bindPipeline();
+  void rebindPipeline() override;
   Result<> unsetVertexBuffer(uint32_t slot, uint64_t offset, uint64_t size);
   // Counts a draw. If the state has changed since the last draw, validates and records that state.
   Result<> prepareDraw();

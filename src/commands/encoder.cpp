@@ -37,6 +37,41 @@ std::string Encoder::whereabouts() const {
   return text;
 }
 
+std::vector<std::string> Encoder::debugGroupNames() const {
+  const std::vector<std::string_view> names = debugGroups_.names();
+  return {names.rbegin(), names.rend()};
+}
+
+// It also sees that there is a place.
+ProbeMemory& Encoder::probeMemory() {
+  if (!place_) {
+    const auto place = makeRef<EncoderPlace>();
+    place->name = name();
+    place->label = label();
+    place->debugGroups = debugGroupNames();
+    place_ = place;
+  }
+  if (!recording_->probes) {
+    recording_->probes = makeRef<ProbeMemory>(device());
+  }
+  return *recording_->probes;
+}
+
+uint32_t Encoder::addProbeContext(const ProbedPipeline& pipeline) {
+  return probeMemory().contextOf(pipeline, place_);
+}
+
+uint32_t Encoder::addProbeContexts(const ProbeMemory& ofBundle) {
+  return probeMemory().addContextsOf(ofBundle, place_);
+}
+
+void Encoder::leavePlace() {
+  if (place_) [[unlikely]] {
+    place_ = nullptr;
+    rebindPipeline();
+  }
+}
+
 Result<> Encoder::validateNoDebugGroups() const {
   REQUIRE(debugGroups_.empty(), "{} has {} debug groups that were not popped: {}", *this,
           debugGroups_.count(), debugGroups_.text());
@@ -57,6 +92,7 @@ Result<> Encoder::close() {
 
 Result<> Encoder::pushDebugGroup(std::string_view label) {
   debugGroups_.push(label);
+  leavePlace();
   recording_->addLabel(command::DebugLabel::Push, label);
   return {};
 }
@@ -64,6 +100,7 @@ Result<> Encoder::pushDebugGroup(std::string_view label) {
 Result<> Encoder::popDebugGroup() {
   REQUIRE(!debugGroups_.empty(), "there is no debug group to pop");
   debugGroups_.pop();
+  leavePlace();
   recording_->addLabel(command::DebugLabel::Pop, {});
   return {};
 }

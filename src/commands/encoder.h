@@ -32,6 +32,9 @@ class Encoder : public Object {
   // the encoder around this one.
   virtual std::string whereabouts() const;
 
+  // The open debug groups, the outermost first, with those of the encoder around this one.
+  virtual std::vector<std::string> debugGroupNames() const;
+
   Result<> pushDebugGroup(std::string_view label);
   Result<> popDebugGroup();
   Result<> insertDebugMarker(std::string_view label);
@@ -78,6 +81,13 @@ class Encoder : public Object {
   // Ends the encoder, and returns why it is invalid if it is.
   Result<> close();
 
+  // For the command that binds a pipeline: its context here and now, or kNoIndex if it needs none.
+  uint32_t probeContextOf(const Pipeline& pipeline) {
+    return pipeline.probed() ? addProbeContext(*pipeline.probed()) : kNoIndex;
+  }
+  // For the command that executes a bundle, whose pipelines have probes.
+  uint32_t addProbeContexts(const ProbeMemory& ofBundle);
+
   Recording& recording() const { return *recording_; }
   Tracker& tracker() const { return recording_->tracker; }
   CommandList& commands() const { return recording_->commands; }
@@ -96,6 +106,11 @@ class Encoder : public Object {
   Error whyRefused() const noexcept;
   // Keeps the error for finish(), or reports it at once if the encoder has ended.
   void deliver(Error error, const char* call) noexcept;
+  uint32_t addProbeContext(const ProbedPipeline& pipeline);
+  ProbeMemory& probeMemory();
+  void leavePlace();
+  // The pipeline that is set must be bound again before it is used, since its context has changed.
+  virtual void rebindPipeline() {}
   // For an encoder that is locked.
   virtual std::string nameOfOpenPass() const { return {}; }
 
@@ -104,6 +119,7 @@ class Encoder : public Object {
   Recording* recording_ = nullptr;
   Error error_;
   DebugGroups debugGroups_;
+  Ref<const EncoderPlace> place_;  // Null until a probe's context needs it.
 };
 
 }  // namespace skua

@@ -44,6 +44,13 @@ class Pass : public Base {
     return format("{}\n{}", Base::whereabouts(), parent_->whereabouts());
   }
 
+  std::vector<std::string> debugGroupNames() const override {
+    std::vector<std::string> names = parent_->debugGroupNames();
+    const std::vector<std::string> own = Base::debugGroupNames();
+    names.insert(names.end(), own.begin(), own.end());
+    return names;
+  }
+
   Result<> writeTimestamp(QuerySet* set, uint32_t index) {
     TRY(validateQuery(this->device(), set, "querySet", WGPUQueryType_Timestamp, index));
     return recordQueryStep(QueryStep::Timestamp, *set, index);

@@ -117,6 +117,7 @@ void Recording::reset() noexcept {
   bundleBytes = 0;
   handles.reset();
   zeros = nullptr;
+  probes = nullptr;
   checks.clear();
   checked.reset();
   checkedBundles.clear();

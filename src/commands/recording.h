@@ -17,6 +17,7 @@
 #include "commands/commands.h"
 #include "commands/pass_timer.h"
 #include "commands/primary_pool.h"
+#include "commands/probe_memory.h"
 #include "commands/resolve_stand_ins.h"
 #include "commands/resource_handles.h"
 #include "commands/scatter.h"
@@ -91,6 +92,7 @@ class Recording final : public Spare {
   std::vector<QueryStep> renderQueries;    // The first step of each other query in a render pass.
   WrittenQueries queries;
   std::unique_ptr<PassTimer> timer;  // Only while tracing.
+  Ref<ProbeMemory> probes;           // Only if a pipeline has probes.
   bool isReusable = false;
 
   // ---- What translation fills in ----

@@ -91,7 +91,8 @@ Result<Ref<RenderBundle>> RenderBundleEncoder::finish(const WGPURenderBundleDesc
   bundle->drawCount_ = drawCount_;
   Recording& recorded = *bundle->recording_;
   bundle->outline_ = {CommandList::Reader(recorded.commands), recorded.tracker.bundleUses(),
-                      recorded.activities, !recorded.checks.empty()};
+                      recorded.activities, !recorded.checks.empty(),
+                      static_cast<bool>(recorded.probes)};
   bundle->outline_.uses.places = bundle->isLarge() ? &bundle->places_ : nullptr;
   if (bundle->isLarge() && bundle->outline_.hasChecks) {
     TRY(prepareChecks(device(), recorded));

@@ -26,6 +26,7 @@ class RenderBundle final : public Product<HeldObject> {
     BundleUses uses;
     Activities activities = 0;
     bool hasChecks = false;
+    bool hasProbes = false;
   };
 
   const Outline& outline() const { return outline_; }

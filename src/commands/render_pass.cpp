@@ -204,8 +204,11 @@ Result<> RenderPassEncoder::execute(const RenderBundle* bundle) {
   const RenderBundle::Outline& outline = bundle->outline();
   prefetch<128>(outline.commands.address());  // For the translator.
   const BufferNumber firstBuffer = tracker().listAndUse(*bundle, outline.uses);
+  const uint32_t firstProbeContext =
+      outline.hasProbes ? addProbeContexts(*bundle->recording().probes) : kNoIndex;
   commands().append(
       command::ExecuteBundle{.isLarge = bundle->isLarge(),
+                             .firstProbeContext = firstProbeContext,
                              .bundle = bundle,
                              .commands = outline.commands,
                              .firstBuffer = firstBuffer,

@@ -36,11 +36,13 @@ class Schedule::Binder {
 
   void bind(const Item& dispatch, const command::BindSet* const* sets) {
     const PipelineLayout& layout = dispatch.pipeline->layout();
-    if (dispatch.pipeline != pipeline_) {
+    if (dispatch.pipeline != pipeline_ || dispatch.probeContext != probeContext_) {
       const uint32_t kept = pipeline_ ? layout.compatibleGroupCount(pipeline_->layout()) : 0;
       std::fill(sets_.begin() + kept, sets_.end(), nullptr);
       pipeline_ = dispatch.pipeline;
-      commands_.append(command::BindComputePipeline{.pipeline = pipeline_});
+      probeContext_ = dispatch.probeContext;
+      commands_.append(
+          command::BindComputePipeline{.probeContext = probeContext_, .pipeline = pipeline_});
     }
     for (const uint32_t index : SetBits(layout.groupMask())) {
       const command::BindSet& wanted = **sets++;
@@ -69,6 +71,7 @@ class Schedule::Binder {
 
   CommandList& commands_;
   const ComputePipeline* pipeline_ = nullptr;
+  uint32_t probeContext_ = kNoIndex;
   std::array<const command::BindSet*, kMaxBindGroups> sets_{};
   const command::PushImmediates* immediates_ = nullptr;
 };
@@ -204,6 +207,7 @@ void Schedule::listItems(CommandList::Reader reader) {
   items_.clear();
   sets_.clear();
   const ComputePipeline* pipeline = nullptr;
+  uint32_t probeContext = kNoIndex;
   std::array<const BindSet*, kMaxBindGroups> sets{};
   const PushImmediates* immediates = nullptr;
   while (!reader.atEnd()) {
@@ -211,6 +215,7 @@ void Schedule::listItems(CommandList::Reader reader) {
     visitNext(reader, [&]<typename Command>(const Command& next) {
       if constexpr (std::is_same_v<Command, BindComputePipeline>) {
         pipeline = next.pipeline;
+        probeContext = next.probeContext;
       } else if constexpr (std::is_same_v<Command, BindSet>) {
         sets[next.index] = &next;
       } else if constexpr (std::is_same_v<Command, PushImmediates>) {
@@ -221,7 +226,8 @@ void Schedule::listItems(CommandList::Reader reader) {
         }
         SKUA_CHECK(pipeline && (immediates || pipeline->immediateSlots() == 0));
         items_.push_back({rankOf(next.entry.level, Work::Dispatch),
-                          static_cast<uint32_t>(sets_.size()), start, pipeline, immediates});
+                          static_cast<uint32_t>(sets_.size()), start, pipeline, immediates,
+                          probeContext});
         for (const uint32_t index : SetBits(pipeline->layout().groupMask())) {
           SKUA_CHECK(sets[index]);
           sets_.push_back(sets[index]);

@@ -57,6 +57,7 @@ class Schedule {
     CommandList::Reader command;
     const ComputePipeline* pipeline;  // Null unless the item is a dispatch.
     const command::PushImmediates* immediates;
+    uint32_t probeContext;
     uint32_t check;  // Of an indirect dispatch, once appendChecks() has passed.
   };
 

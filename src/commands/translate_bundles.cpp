@@ -71,6 +71,7 @@ void Translator::translate(const command::ExecuteBundle& execute) {
   bundleStart_ = execute.isLarge
                      ? BundleStart{execute.firstBuffer, 0, &execute.bundle->recording().checked}
                      : BundleStart{execute.firstBuffer, execute.firstCheck, &recording_.checked};
+  bundleStart_.probeContext = execute.firstProbeContext;
   const CommandList::Reader rest = translateBindsAndDraws(execute.commands);
   SKUA_CHECK(rest.atEnd());
   recording_.pool->translatedBytes += execute.commands.bytesLeft();
@@ -87,7 +88,8 @@ bool Translator::dividePass(CommandList::Reader& reader, PassParts& parts) const
       return true;
     }
     if constexpr (std::is_same_v<Command, command::ExecuteBundle>) {
-      if (next.isLarge) {
+      // Probes report to the memory of one recording, so their bundle can keep no secondary.
+      if (next.isLarge && next.firstProbeContext == kNoIndex) {
         parts.push_back({start, state, &next});
         return true;
       }

@@ -22,7 +22,8 @@ constexpr size_t kCommandBytesBesideTransfers = 4096;
 // it is only for recordings that need no memory for it. One that uses a texture may need memory for
 // a late clear, whatever its commands declare.
 bool canTranslateAtSubmit(const Recording& recording) {
-  return !recording.commands.needsMemory() && recording.tracker.contents().events().empty();
+  return !recording.commands.needsMemory() && !recording.probes &&
+         recording.tracker.contents().events().empty();
 }
 
 bool shouldWaitForSubmit(Device& device, const Recording& recording) {
@@ -80,6 +81,9 @@ Result<> translateAtFinish(Device& device, Recording& recording) {
   recording.pool->translatedBytes = recording.commands.size();
   TRY_ASSIGN(VkCommandBuffer commandBuffer,
              recording.isReusable ? recording.pool->beginReusable() : recording.pool->begin());
+  if (recording.probes) [[unlikely]] {
+    TRY(recording.probes->prepare(commandBuffer));  // The opening barrier waits for this too.
+  }
   TRY(Translator(device, recording, commandBuffer, recording.activities, guard).run());
   return recording.pool->end();
 }
@@ -187,6 +191,12 @@ Result<> Translator::enterRenderPass(const command::BeginRenderPass& pass) {
 
 // ---- Binds and draws ----
 
+SKUA_INLINE void Translator::bindProbes(uint32_t context) {
+  if (context != kNoIndex) [[unlikely]] {
+    recording_.probes->bind(commands_, bundleStart_.probeContext + context);
+  }
+}
+
 void Translator::translate(const command::BindPipeline& bind) {
   if (std::exchange(pipeline_, bind.pipeline) != bind.pipeline) {
     fn_.CmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_GRAPHICS, bind.pipeline);
@@ -198,10 +208,12 @@ void Translator::translate(const command::BindPipeline& bind) {
   }
   depthRangeLayout_ = bind.depthRangeLayout;
   pushDepthRange();
+  bindProbes(bind.probeContext);
 }
 
 void Translator::translate(const command::BindComputePipeline& bind) {
   fn_.CmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, bind.pipeline->handle());
+  bindProbes(bind.probeContext);
 }
 
 SKUA_INLINE void Translator::translate(const command::BindSet& bind) {

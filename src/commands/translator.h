@@ -34,12 +34,13 @@ class Translator {
   Result<> run();
 
  private:
-  // Where the buffers of a bundle start among the recording's, and its argument checks among those
-  // of `checked`.
+  // Where the buffers of a bundle start among the recording's, its argument checks among those of
+  // `checked`, and its probes' contexts among the recording's.
   struct BundleStart {
     BufferNumber buffer{};
     uint32_t check = 0;
     const CheckedArguments* checked = nullptr;
+    uint32_t probeContext = 0;
   };
 
   // A stretch of a render pass: one execution of a large bundle, or the commands between two.
@@ -53,6 +54,7 @@ class Translator {
   using SecondaryList = SmallVector<VkCommandBuffer, 8>;
 
   Result<> translateNext();
+  void bindProbes(uint32_t context);
   // Translates commands up to the first whose role is not BindOrDraw. Returns a reader at that one.
   CommandList::Reader translateBindsAndDraws(CommandList::Reader reader);
   // Records what must come before a usage scope: late clears, layout changes and the barrier.

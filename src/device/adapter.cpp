@@ -5,6 +5,7 @@
 #include "device/device.h"
 #include "device/leaks.h"
 #include "device/lost_future.h"
+#include "device/report_settings.h"
 
 namespace skua {
 namespace {
@@ -46,8 +47,9 @@ Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescrip
                                adapter.instance().allows(WGPUSkuaLenience_LimitsBelowDefaults)));
   TRY_ASSIGN(Device::CacheSettings cache, resolveCache(desc));
   TRY_ASSIGN(auto extensions, vulkanExtensionsOf(findInChain<WGPUSkuaVulkanExtensions>(desc)));
+  TRY_ASSIGN(const WGPUSkuaShaderReportOptions reports, resolveReports(desc));
   return Device::Settings{features.withImplied(), limits, std::move(cache), omittedChecks,
-                          std::move(extensions)};
+                          std::move(extensions),  reports};
 }
 
 // The outcome of a request. A device that nobody receives is released.

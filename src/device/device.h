@@ -66,6 +66,7 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
     CacheSettings cache;
     WGPUSkuaShaderCheck omittedChecks;
     std::vector<std::string> vulkanExtensions;
+    WGPUSkuaShaderReportOptions reports;
   };
 
   // Returns the application's reference.
@@ -142,6 +143,9 @@ class Device final : public ExternallyCounted, private Timeline::Host, private S
   void lastExternalRefReleased() noexcept override;
   void tryFlush(Serial serial) noexcept override { queue_->tryFlush(serial); }
   void drainQueue() noexcept override { queue_->drain(); }
+  Serial deliverReports(Serial reached) noexcept override {
+    return queue_->deliverReports(reached);
+  }
   void scheduleSweep() noexcept override { completionThread_.scheduleSweep(); }
 
   const Ref<Adapter> adapter_;

@@ -136,7 +136,8 @@ std::span<const WGPUWGSLLanguageFeatureName> Instance::wgslLanguageFeatures() {
       WGPUWGSLLanguageFeatureName_ImmediateAddressSpace,
       WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment,
       WGPUWGSLLanguageFeatureName_SkuaBufferView,
-      WGPUWGSLLanguageFeatureName_SkuaFragmentDepth};
+      WGPUWGSLLanguageFeatureName_SkuaFragmentDepth,
+      WGPUWGSLLanguageFeatureName_SkuaPrint};
   return kFeatures;
 }
 

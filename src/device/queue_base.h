@@ -27,9 +27,10 @@ class QueueBase {
   // Called once, when the device is complete.
   virtual void start() noexcept = 0;
 
-  // These do the work of Timeline::Host's tryFlush() and drainQueue().
+  // These do the work of Timeline::Host's tryFlush(), drainQueue() and deliverReports().
   virtual void tryFlush(Serial serial) noexcept = 0;
   virtual void drain() noexcept = 0;
+  virtual Serial deliverReports(Serial reached) noexcept = 0;
 
   // Whether nothing will be submitted any more, because the device is lost.
   virtual bool isClosed(const QueueStateLock& lock) const = 0;

@@ -138,7 +138,8 @@ std::string DriverPipeline::keyOf(const Recipe& recipe, const PipelineLayout& la
 Result<> DriverPipeline::compileCompute(Device& device, const Recipe& recipe,
                                         const PipelineLayout& layout) {
   const ShaderStage& stage = recipe.stages[0];
-  TRY_ASSIGN(const Ref<DriverShader> shader, DriverShader::create(device_, stage, layout));
+  TRY_ASSIGN(const Ref<DriverShader> shader, DriverShader::create(device, stage, layout));
+  probed_[0] = shader->probed();
   StoredPipeline stored(device, stateKey(recipe, layout) + shader->codeKey());
   TRY_ASSIGN(handle_, createCompute(device_, *shader, stage.shader.subgroupSize, layout.handle(),
                                     stored.handle()));
@@ -153,6 +154,7 @@ Result<> DriverPipeline::compileRender(Device& device, const Recipe& recipe,
   for (const ShaderStage& stage : recipe.stages) {
     TRY_ASSIGN(Ref<DriverShader> shader,
                DriverShader::findOrCreate(device, stage, layout, *recipe.render));
+    probed_[stages.size()] = shader->probed();
     stages.push_back(shader->info());
     key += shader->codeKey();
     shaders_.push_back(std::move(shader));

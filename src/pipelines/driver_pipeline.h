@@ -19,6 +19,7 @@ class DriverPipeline final : public Cached {
   explicit DriverPipeline(const vk::Device& device) : device_(device) {}
 
   VkPipeline handle() const { return handle_; }
+  const ProbedStages& probed() const { return probed_; }
 
  private:
   ~DriverPipeline() override;
@@ -28,6 +29,7 @@ class DriverPipeline final : public Cached {
   const vk::Device& device_;
   VkPipeline handle_ = VK_NULL_HANDLE;
   std::vector<Ref<DriverShader>> shaders_;  // A render pipeline keeps them for others to find.
+  ProbedStages probed_;
 };
 
 // For the runtime's own kernels: compiles WGSL that has one compute entry point and no overrides.

@@ -44,6 +44,26 @@ bool drawsPoints(const RenderState& state) {
          state.polygonMode == VK_POLYGON_MODE_POINT;
 }
 
+void addProbeOptions(const Device& device, const ShaderStage& stage,
+                     wgsl::spirv::Options& options) {
+  static_assert(wgsl::spirv::kProbeAddressAfterDepthRange == kDepthRangeSize);
+  const WGPUSkuaShaderFault faults = device.settings().reports.faults;
+  if (faults & WGPUSkuaShaderFault_Bounds) options.faults.add(wgsl::Fault::Bounds);
+  if (faults & WGPUSkuaShaderFault_Division) options.faults.add(wgsl::Fault::Division);
+  if (faults & WGPUSkuaShaderFault_Nan) options.faults.add(wgsl::Fault::Nan);
+  if (faults & WGPUSkuaShaderFault_Race) options.faults.add(wgsl::Fault::Race);
+  options.shadows = ShadowMemory::layoutOf(device);
+  if (!wgsl::spirv::mayHaveProbes(stage.shader, options)) return;
+
+  const vk::Capabilities& capabilities = device.vulkan().physical.capabilities;
+  const wgsl::Stage kind = stage.entryPoint().stage;
+  options.canReport = capabilities.bufferDeviceAddress &&
+                      (kind != wgsl::Stage::Vertex || capabilities.vertexPipelineStoresAndAtomics);
+  if (!options.canReport) {
+    warnOnce("on this driver, {} shaders can neither report faults nor print", kind);
+  }
+}
+
 }  // namespace
 
 Result<Ref<DriverShader>> DriverShader::findOrCreate(Device& device, const ShaderStage& stage,
@@ -54,26 +74,28 @@ Result<Ref<DriverShader>> DriverShader::findOrCreate(Device& device, const Shade
   const wgsl::spirv::Options options = {
       .bindings = bindings,
       .colorTargets = isVertex ? 0 : colorTargetsOf(stage.entryPoint(), state),
-      .pointSize = isVertex && drawsPoints(state)};
+      .pointSize = isVertex && drawsPoints(state),
+      .mayTestEarly = !isVertex && !state.alphaToCoverage};
   std::string key = stage.key;
   for (const wgsl::spirv::BindingRemap& each : bindings) appendToKey(key, each.vulkanBinding);
   appendToKey(key, *options.colorTargets);
   appendToKey(key, options.pointSize);
+  appendToKey(key, options.mayTestEarly);
 
   CacheTable& table = device.part<PipelineCache>().driverShaders;
   Ref<DriverShader> shader = table.find<DriverShader>(key);
   if (shader) return shader;
 
   shader = makeRef<DriverShader>(device.vulkan(), stage.visibility());
-  TRY(shader->translate(stage, options));
+  TRY(shader->translate(device, stage, options));
   table.add(std::move(key), *shader);
   return shader;
 }
 
-Result<Ref<DriverShader>> DriverShader::create(const vk::Device& device, const ShaderStage& stage,
+Result<Ref<DriverShader>> DriverShader::create(const Device& device, const ShaderStage& stage,
                                                const PipelineLayout& layout) {
-  auto shader = makeRef<DriverShader>(device, stage.visibility());
-  TRY(shader->translate(stage, {.bindings = remapsOf(stage, layout)}));
+  auto shader = makeRef<DriverShader>(device.vulkan(), stage.visibility());
+  TRY(shader->translate(device, stage, {.bindings = remapsOf(stage, layout)}));
   return shader;
 }
 
@@ -93,8 +115,12 @@ VkPipelineShaderStageCreateInfo DriverShader::info() const {
           .pName = entryPoint_.c_str()};
 }
 
-Result<> DriverShader::translate(const ShaderStage& stage, wgsl::spirv::Options options) {
+Result<> DriverShader::translate(const Device& device, const ShaderStage& stage,
+                                 wgsl::spirv::Options options) {
   if (stage.code->isSpirv()) {
+    if (device.settings().reports.faults != WGPUSkuaShaderFault_None) {
+      warnOnce("faults are looked for only in WGSL, and this program has shaders in SPIR-V");
+    }
     std::vector<uint32_t> words = renumbered(stage, options.bindings);
     if constexpr (SKUA_SPIRV_INPUT) {
       if (options.pointSize && device_.workarounds.addPointSize) {
@@ -106,10 +132,14 @@ Result<> DriverShader::translate(const ShaderStage& stage, wgsl::spirv::Options 
   options.zeroWorkgroupMemory = !(stage.omittedChecks & WGPUSkuaShaderCheck_WorkgroupZeroing);
   options.robustness = !(stage.omittedChecks & WGPUSkuaShaderCheck_Robustness);
   options.strictMath = stage.hasStrictMath;
-  return emit(stage.shader, options);
+  addProbeOptions(device, stage, options);
+  TRY_ASSIGN(wgsl::ProbeList probes, emit(stage.shader, options));
+  if (!probes.probes.empty()) probed_ = makeRef<ProbedShader>(stage.code, std::move(probes));
+  return {};
 }
 
-Result<> DriverShader::emit(const wgsl::Shader& shader, wgsl::spirv::Options options) {
+Result<wgsl::ProbeList> DriverShader::emit(const wgsl::Shader& shader,
+                                           wgsl::spirv::Options options) {
   const vk::Capabilities& capabilities = device_.physical.capabilities;
   const vk::Workarounds& workarounds = device_.workarounds;
   options.robustBufferAccess2 = capabilities.robustBufferAccess2;
@@ -135,10 +165,11 @@ Result<> DriverShader::emit(const wgsl::Shader& shader, wgsl::spirv::Options opt
   options.storeWorkgroupZeros = workarounds.storeWorkgroupZeros;
   options.packBytesByArithmetic = workarounds.packBytesByArithmetic;
   if (workarounds.flattenDeepControlFlow) options.maxNesting = vk::Workarounds::kMaxNesting;
-  const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
+  wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
   if (!binary.error.empty()) return Error(ErrorKind::Internal, binary.error);
   if (!binary.warning.empty()) warnOnce("{}", binary.warning);
-  return createModule(binary.words, wgsl::spirv::kEntryPointName);
+  TRY(createModule(binary.words, wgsl::spirv::kEntryPointName));
+  return std::move(binary.probes);
 }
 
 Result<> DriverShader::createModule(std::span<const uint32_t> words, std::string_view entryPoint) {

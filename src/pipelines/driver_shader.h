@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "pipelines/probed_shader.h"
 #include "pipelines/recipe.h"
 #include "wgsl/spirv/spirv.h"
 
@@ -18,7 +19,7 @@ class DriverShader final : public Cached {
                                                 const RenderState& state);
   // These are for a compute stage, which is not shared. In the second, the @binding
   // numbers are Vulkan's.
-  static Result<Ref<DriverShader>> create(const vk::Device& device, const ShaderStage& stage,
+  static Result<Ref<DriverShader>> create(const Device& device, const ShaderStage& stage,
                                           const PipelineLayout& layout);
   static Result<Ref<DriverShader>> create(const vk::Device& device, const wgsl::Shader& kernel);
 
@@ -27,13 +28,15 @@ class DriverShader final : public Cached {
   VkPipelineShaderStageCreateInfo info() const;
   // The same for the same code, in any process.
   const std::string& codeKey() const { return codeKey_; }
+  // Null if it has no probes.
+  const Ref<const ProbedShader>& probed() const { return probed_; }
 
  private:
   ~DriverShader() override;
 
   // `options` has what depends on the pipeline. These add what depends on the stage and the device.
-  Result<> translate(const ShaderStage& stage, wgsl::spirv::Options options);
-  Result<> emit(const wgsl::Shader& shader, wgsl::spirv::Options options);
+  Result<> translate(const Device& device, const ShaderStage& stage, wgsl::spirv::Options options);
+  Result<wgsl::ProbeList> emit(const wgsl::Shader& shader, wgsl::spirv::Options options);
   Result<> createModule(std::span<const uint32_t> words, std::string_view entryPoint);
 
   const vk::Device& device_;
@@ -41,6 +44,7 @@ class DriverShader final : public Cached {
   VkShaderModule handle_ = VK_NULL_HANDLE;
   std::string entryPoint_;
   std::string codeKey_;
+  Ref<const ProbedShader> probed_;
 };
 
 }  // namespace skua

@@ -62,12 +62,16 @@ Result<> Pipeline::compile() {
   }
   const trace::Span span(trace::Category::Compile, typeName(type()));
   span.setLabelOf(this);
-  auto compiled = DriverPipeline::findOrCompile(device(), *recipe, *layout_);
+  Result<> compiled = [&]() -> Result<> {
+    TRY_ASSIGN(driverPipeline_, DriverPipeline::findOrCompile(device(), *recipe, *layout_));
+    TRY_ASSIGN(probed_, ProbedPipeline::create(device(), driverPipeline_->probed(), name_,
+                                               layout_->handle()));
+    return {};
+  }();
   if (!compiled) {
     invalidate(compiled.error().message());
-    return compiled.takeError();
+    return compiled;
   }
-  driverPipeline_ = std::move(*compiled);
   handle_ = driverPipeline_->handle();
   passOnLabel();
   return {};

@@ -15,6 +15,7 @@
 namespace skua {
 
 class DriverPipeline;
+struct ProbedPipeline;
 struct Recipe;
 
 class Pipeline : public Object {
@@ -33,6 +34,8 @@ class Pipeline : public Object {
 
   // These are for a valid pipeline.
   VkPipeline handle() const { return handle_; }
+  // Null unless its shaders report faults or print.
+  const ProbedPipeline* probed() const { return probed_.get(); }
   const PipelineLayout& layout() const { return *layout_; }
   std::span<const LateSize> lateSizes() const { return lateSizes_; }
   // Bit n: the shaders need bytes 4n to 4n + 3 of the immediate data to have been set.
@@ -59,6 +62,7 @@ class Pipeline : public Object {
   Result<> adoptLayout(std::span<const ShaderStage> stages, WGPUPipelineLayout layout);
 
   VkPipeline handle_ = VK_NULL_HANDLE;
+  Ref<ProbedPipeline> probed_;
   Ref<PipelineLayout> layout_;
   std::vector<LateSize> lateSizes_;
   uint64_t immediateSlots_ = 0;

@@ -16,6 +16,7 @@ struct PipelineCache final : DevicePart {
         driverShaders(device.spares(), {.fixedBytes = 32 << 10}),
         variantStates(device.spares(), {.bytesPerKeyByte = 3}),
         driverPipelines(device.spares(), {.fixedBytes = 256 << 10}),
+        shadowMemory(device.spares(), {.fixedBytes = 32 << 20}),
         disk(device.settings().cache.directory, device.settings().cache.maxBytes),
         jobs(device.workers()) {}
 
@@ -23,6 +24,7 @@ struct PipelineCache final : DevicePart {
   CacheTable driverShaders;
   CacheTable variantStates;
   CacheTable driverPipelines;
+  CacheTable shadowMemory;  // It has one value.
   DiskCache disk;
   CompileJobs jobs;
 };

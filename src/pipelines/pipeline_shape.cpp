@@ -45,7 +45,7 @@ Result<> PipelineShape::createHandle(Device& device, const Sets& sets) {
   }
 
   const VkPushConstantRange range{kPushConstantStages, 0,
-                                  depthRangeOffset(device_) + kDepthRangeSize};
+                                  probeAddressOffset(device_) + kProbeAddressSize};
   const VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                            .setLayoutCount = count,
                                            .pSetLayouts = handles.data(),

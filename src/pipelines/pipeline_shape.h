@@ -13,11 +13,15 @@
 
 namespace skua {
 
-// Immediates lie at offset 0, and the viewport's minimum and maximum depth, two floats, after them.
+// Immediates lie at offset 0. After them come the viewport's minimum and maximum depth, as two
+// floats, and then the address to which probes report.
 inline constexpr VkShaderStageFlags kPushConstantStages =
     VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
 inline uint32_t depthRangeOffset(const vk::Device& device) {
   return device.physical.limits.maxImmediateSize;
+}
+inline uint32_t probeAddressOffset(const vk::Device& device) {
+  return depthRangeOffset(device) + kDepthRangeSize;
 }
 
 class PipelineShape final : public Cached {

@@ -125,6 +125,7 @@ Result<> ShaderModule::compileWgsl(std::string_view source) {
   if (!name.empty()) options.name = name;
   options.lenient = device().allows(WGPUSkuaLenience_WGSL);
   options.lenientBitcasts = device().allows(WGPUSkuaLenience_NegativeBitcast);
+  options.printsLikeDawn = device().allows(WGPUSkuaLenience_ChromiumPrint);
   const Ref<ShaderCode> code = makeRef<ShaderCode>(wgsl::compile(source, options));
   code_ = code;
 

@@ -270,8 +270,8 @@ Result<ShaderStage> ShaderStage::resolve(const Device& device, wgsl::Stage stage
   return result;
 }
 
-WGPUShaderStage ShaderStage::visibility() const {
-  switch (entryPoint().stage) {
+WGPUShaderStage toApi(wgsl::Stage stage) {
+  switch (stage) {
     case wgsl::Stage::Vertex: return WGPUShaderStage_Vertex;
     case wgsl::Stage::Fragment: return WGPUShaderStage_Fragment;
     case wgsl::Stage::Compute: return WGPUShaderStage_Compute;

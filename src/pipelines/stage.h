@@ -12,6 +12,8 @@ namespace skua {
 
 class PipelineLayout;
 
+WGPUShaderStage toApi(wgsl::Stage stage);
+
 // The members that WGPUComputeState, WGPUVertexState and WGPUFragmentState have in common.
 struct StageDescriptor {
   template <typename State>
@@ -37,7 +39,7 @@ struct ShaderStage {
                                      const StageDescriptor& desc);
 
   const wgsl::EntryPoint& entryPoint() const { return *shader.entryPoint; }
-  WGPUShaderStage visibility() const;
+  WGPUShaderStage visibility() const { return toApi(entryPoint().stage); }
   EntryPointName name() const { return {std::string(entryPoint().name), moduleLabel}; }
 
   // Whether `layout` gives the stage all that it uses.

@@ -49,6 +49,9 @@ Result<> Batch::checkNotDestroyed(const SnatchGuard& guard) {
   }
   for (Entry& entry : entries_) {
     TRY_WITHIN(checkNotDestroyed(*entry.recording, guard), "{}", *entry.commandBuffer);
+    if (const ProbeMemory* probes = entry.recording->probes.get()) [[unlikely]] {
+      TRY_ASSIGN(entry.reportCopy, ReportCopy::create(device_, *probes));
+    }
     entry.unreadyEnd = unready_.size();
   }
   return {};
@@ -112,7 +115,7 @@ Serial Batch::commit(const SnatchGuard& guard, const QueueStateLock& lock) {
   if (entries_.empty()) {
     entries_.emplace_back();
   }
-  const Serial serial = ++state.lastSerial;
+  const Serial serial = serial_ = ++state.lastSerial;
   stagedBytes_ = std::exchange(state.pendingBytes, 0);
   if (presented_) {
     state.pending.present(*presented_, presentedImage_, presentation_, lock);
@@ -252,6 +255,10 @@ Result<> Batch::record(SmallVector<VkCommandBufferSubmitInfo, 8>& list, const Sn
         TRY(std::exchange(open, nullptr)->end());
       }
       add(*entry.recording->pool);
+    }
+    if (entry.reportCopy) [[unlikely]] {
+      add(entry.reportCopy->pool());
+      queue_.shaderReports().add(std::move(entry.reportCopy), serial_);
     }
   }
   return open ? open->end() : Result<>();

@@ -74,6 +74,7 @@ class Batch final : public Submission {
     // Transfers and untranslated commands share one VkCommandBuffer, up to the next translated
     // command buffer. If record() begins one at this entry, this is its pool.
     PrimaryPool::Pointer sharedPool;
+    std::unique_ptr<ReportCopy> reportCopy;  // If its shaders have probes, until record().
   };
 
   void addTimesOfReuse(const Object& commandBuffer, const PassTimer& timer) noexcept;
@@ -87,6 +88,7 @@ class Batch final : public Submission {
   Queue& queue_;
   std::vector<Entry> entries_;
   SmallVector<Unready, 8> unready_;
+  Serial serial_ = 0;
   uint64_t stagedBytes_ = 0;
   bool usesMappable_ = false;
   Texture* presented_ = nullptr;

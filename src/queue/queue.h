@@ -13,6 +13,7 @@
 #include "queue/fence_waits.h"
 #include "queue/queue_state.h"
 #include "queue/sender.h"
+#include "queue/shader_reports.h"
 #include "trace/gpu_clock.h"
 
 namespace skua {
@@ -60,6 +61,7 @@ class Queue final : public QueueBase, private SparePool {
   Result<bool> submitForPresent(Texture& texture, const Presentation& to);
   // Returns its serial, or 0 if the device is lost and there was nothing to send.
   Result<Serial> submit(HandOver handOver);
+  ShaderReports& shaderReports() { return shaderReports_; }
   FenceWaits& fenceWaits() { return fenceWaits_; }
 
   struct VulkanQueueUser {
@@ -74,6 +76,9 @@ class Queue final : public QueueBase, private SparePool {
   void start() noexcept override;
   void tryFlush(Serial serial) noexcept override;
   void drain() noexcept override;
+  Serial deliverReports(Serial reached) noexcept override {
+    return shaderReports_.deliver(reached);
+  }
   bool isClosed(const QueueStateLock&) const override { return state_.closed; }
   void addClear(Buffer& buffer, const vk::BufferRange& raw, const QueueStateLock& lock) override;
   Serial addUpload(Buffer& buffer, const vk::BufferRange& raw, Staging& source,
@@ -108,6 +113,7 @@ class Queue final : public QueueBase, private SparePool {
   QueueState state_{*this};
   Sender sender_{device_};
   FenceWaits fenceWaits_{device_};
+  ShaderReports shaderReports_{device_};
   std::optional<trace::GpuClock> gpuClock_;
 };
 

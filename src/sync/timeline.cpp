@@ -262,6 +262,9 @@ void Timeline::advanceTo(Serial reached) noexcept {
   IntrusiveList<Retirable> reclaimable;
   if (reached > completed()) {
     noteGpuFinishedWork();
+    if (expectsReports_.load(std::memory_order_relaxed)) [[unlikely]] {
+      reached = host_.deliverReports(reached);
+    }
   }
   {
     const Lock lock(mutex_);

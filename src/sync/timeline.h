@@ -65,6 +65,9 @@ class Timeline final : public FutureSource {
     virtual void tryFlush(Serial serial) noexcept = 0;
     // Drops the pending transfers and waits for the VkQueue to be idle. The device is lost by then.
     virtual void drainQueue() noexcept = 0;
+    // Delivers what the shaders of the submissions up to `reached` have reported. Returns the last
+    // serial that has none left, which is lower if another thread is delivering.
+    virtual Serial deliverReports(Serial reached) noexcept = 0;
     // The driver has failed.
     virtual void fail(const Error& error) noexcept = 0;
 
@@ -100,6 +103,9 @@ class Timeline final : public FutureSource {
     returned_.store(serial, std::memory_order_release);
   }
 
+  // From now on a serial counts as reached only when the host has delivered its reports.
+  void expectReports() { expectsReports_.store(true, std::memory_order_relaxed); }
+
   // ---- Waiting for a serial ----
 
   // Completes a future, which is in the table, when `serial` is reached. No lock may be held.
@@ -123,7 +129,8 @@ class Timeline final : public FutureSource {
 
   // ---- Following the GPU ----
 
-  // Moves on whatever the GPU has reached. It calls no callback, unless it finds the device lost.
+  // Moves on whatever the GPU has reached. It calls no callback but those for the reports of
+  // shaders, unless it finds the device lost.
   void poll() noexcept;
   // Also moves on what waited for guards, flushes, and drains a timeline that was abandoned.
   void catchUp() noexcept;
@@ -173,6 +180,7 @@ class Timeline final : public FutureSource {
   VkSemaphore semaphore_ = VK_NULL_HANDLE;
   std::atomic<Serial> returned_{0};
   std::atomic<Serial> recycled_{0};
+  std::atomic<bool> expectsReports_{false};
 
   // Changed under the lock, and read without it.
   std::atomic<Phase> phase_{Phase::Running};

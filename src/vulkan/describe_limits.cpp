@@ -80,8 +80,8 @@ void findBindingLimits(const PhysicalDevice& device, WGPULimits& limits) {
       std::min(vk.maxDescriptorSetUniformBuffersDynamic, kMaxDynamicBuffers);
   limits.maxDynamicStorageBuffersPerPipelineLayout =
       std::min(vk.maxDescriptorSetStorageBuffersDynamic, kMaxDynamicBuffers);
-  limits.maxImmediateSize =
-      std::min((vk.maxPushConstantsSize - kDepthRangeSize) & ~15U, kMaxImmediateSize);
+  limits.maxImmediateSize = std::min(
+      (vk.maxPushConstantsSize - kDepthRangeSize - kProbeAddressSize) & ~15U, kMaxImmediateSize);
 }
 
 void findBufferLimits(const PhysicalDevice& device, WGPULimits& limits) {

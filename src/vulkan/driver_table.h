@@ -42,6 +42,8 @@ struct Capabilities {
   bool extendedDynamicState3ColorBlendEnable = false;
   bool extendedDynamicState3ColorBlendEquation = false;
   bool extendedDynamicState3ColorWriteMask = false;
+  bool bufferDeviceAddress = false;
+  bool vertexPipelineStoresAndAtomics = false;
   bool depthClamp = false;
   bool textureCompressionBC = false;
   bool textureCompressionETC2 = false;
@@ -158,6 +160,8 @@ struct DriverFeatures {
     visit(DriverBit{"extendedDynamicState3ColorBlendEnable", &Capabilities::extendedDynamicState3ColorBlendEnable, false}, extendedDynamicState3.extendedDynamicState3ColorBlendEnable);
     visit(DriverBit{"extendedDynamicState3ColorBlendEquation", &Capabilities::extendedDynamicState3ColorBlendEquation, false}, extendedDynamicState3.extendedDynamicState3ColorBlendEquation);
     visit(DriverBit{"extendedDynamicState3ColorWriteMask", &Capabilities::extendedDynamicState3ColorWriteMask, false}, extendedDynamicState3.extendedDynamicState3ColorWriteMask);
+    visit(DriverBit{"bufferDeviceAddress", &Capabilities::bufferDeviceAddress, false}, v12.bufferDeviceAddress);
+    visit(DriverBit{"vertexPipelineStoresAndAtomics", &Capabilities::vertexPipelineStoresAndAtomics, false}, core.features.vertexPipelineStoresAndAtomics);
     visit(DriverBit{"depthClamp", &Capabilities::depthClamp, false}, core.features.depthClamp);
     visit(DriverBit{"textureCompressionBC", &Capabilities::textureCompressionBC, false}, core.features.textureCompressionBC);
     visit(DriverBit{"textureCompressionETC2", &Capabilities::textureCompressionETC2, false}, core.features.textureCompressionETC2);

@@ -140,6 +140,7 @@
   X(FlushMappedMemoryRanges)           \
   X(FreeDescriptorSets)                \
   X(FreeMemory)                        \
+  X(GetBufferDeviceAddress)            \
   X(GetBufferMemoryRequirements)       \
   X(GetCalibratedTimestampsEXT)        \
   X(GetDeviceBufferMemoryRequirements) \

@@ -19,7 +19,9 @@ inline constexpr uint32_t kMaxVertexBuffers = 16;
 inline constexpr uint32_t kMaxVertexAttributes = 32;
 inline constexpr uint32_t kMaxColorAttachments = 8;
 inline constexpr uint32_t kMaxImmediateSize = 128;
-inline constexpr uint32_t kDepthRangeSize = 8;  // It shares the push constants with the immediates.
+// These two share the push constants with the immediates.
+inline constexpr uint32_t kDepthRangeSize = 8;
+inline constexpr uint32_t kProbeAddressSize = 8;
 inline constexpr uint32_t kMaxMultiDrawCount = 1 << 20;
 inline constexpr uint32_t kMaxDynamicBuffers = 16;  // Of each kind, uniform and storage.
 

@@ -44,7 +44,26 @@ bool isOutOfMemory(const Result<Allocation>& result) {
   return !result && result.error().kind() == ErrorKind::OutOfMemory;
 }
 
+Error tooLargeForBuffer(uint64_t size) {
+  return makeError(ErrorKind::OutOfMemory,
+                   "{} bytes are more than the driver can put in one buffer", size);
+}
+
 uint32_t toUnits(uint64_t bytes) { return static_cast<uint32_t>((bytes + kUnit - 1) / kUnit); }
+
+VkMemoryRequirements needsOf(const Device& device, const VkBufferCreateInfo& info) {
+  const VkDeviceBufferMemoryRequirements query = {
+      .sType = VK_STRUCTURE_TYPE_DEVICE_BUFFER_MEMORY_REQUIREMENTS, .pCreateInfo = &info};
+  VkMemoryRequirements2 needs = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2};
+  device.fn.GetDeviceBufferMemoryRequirements(device.handle, &query, &needs);
+  return needs.memoryRequirements;
+}
+
+VkBufferCreateInfo addressedBufferInfo(uint64_t size) {
+  VkBufferCreateInfo info = bufferInfo(size);
+  info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  return info;
+}
 
 }  // namespace
 
@@ -72,7 +91,7 @@ struct MemoryBlock {
   bool isSpare() const { return isEmpty && (!isDedicated || isKept()); }
 };
 
-// The blocks of one memory type that hold buffers, or those that hold images.
+// The blocks of one memory type that have one kind of Contents.
 // A block moves between lists by splicing, so its address never changes.
 struct MemoryAllocator::Pool {
   Tlsf ranges;
@@ -97,9 +116,13 @@ struct MemoryAllocator::Request {
   VkImage image = VK_NULL_HANDLE;
   bool wantsDedicated = false;
   bool mustBeTied = false;
+  bool isAddressed = false;
 
   bool isDedicated() const { return wantsDedicated || size > kMaxBlockSize / 2; }
-  uint32_t pool() const { return 2 * type + (image ? 1 : 0); }
+  uint32_t pool() const {
+    const Contents ofBuffer = isAddressed ? AddressedBuffers : Buffers;
+    return kKindsOfContents * type + (image ? Images : ofBuffer);
+  }
 };
 
 struct MemoryAllocator::NewBlock {
@@ -110,14 +133,9 @@ struct MemoryAllocator::NewBlock {
 MemoryAllocator::MemoryAllocator(const Device& device, Spares& spares, bool fillNewMemory)
     : SparePool(spares, SpareKind::Blocks), device_(device), fillNewMemory_(fillNewMemory) {
   // The alignment and the types are the same for all buffers of one usage.
-  const VkBufferCreateInfo sample = bufferInfo(kUnit);
-  const VkDeviceBufferMemoryRequirements query = {
-      .sType = VK_STRUCTURE_TYPE_DEVICE_BUFFER_MEMORY_REQUIREMENTS, .pCreateInfo = &sample};
-  VkMemoryRequirements2 needs = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2};
-  device.fn.GetDeviceBufferMemoryRequirements(device.handle, &query, &needs);
-  bufferAlignment_ =
-      std::max<uint64_t>(needs.memoryRequirements.alignment, device.physical.robustAccessAlignment);
-  allowedBufferTypes_ = needs.memoryRequirements.memoryTypeBits;
+  const VkMemoryRequirements needs = needsOf(device, bufferInfo(kUnit));
+  bufferAlignment_ = std::max<uint64_t>(needs.alignment, device.physical.robustAccessAlignment);
+  allowedBufferTypes_ = needs.memoryTypeBits;
   for (MemoryUse use : kBufferUses) {
     bufferTypes_[static_cast<size_t>(use)] =
         chooseType(device.physical.memory, allowedBufferTypes_, use);
@@ -135,10 +153,7 @@ MemoryAllocator::~MemoryAllocator() {
 
 Result<BufferRange> MemoryAllocator::createBuffer(uint64_t size, MemoryUse use, Sharing sharing,
                                                   Heaps heaps) {
-  if (size > device_.physical.limits.maxBufferSize) {
-    return makeError(ErrorKind::OutOfMemory,
-                     "{} bytes are more than the driver can put in one buffer", size);
-  }
+  if (size > device_.physical.limits.maxBufferSize) return tooLargeForBuffer(size);
   size = std::max<uint64_t>(size, 1);
   SKUA_CHECK(use != MemoryUse::Transient);
   Request request = {.alignment = kUnit,
@@ -172,6 +187,23 @@ Result<BufferRange> MemoryAllocator::createBuffer(uint64_t size, MemoryUse use, 
     range.mapped = mapped + range.allocation.offset;
   }
   return range;
+}
+
+Result<AddressedRange> MemoryAllocator::createAddressedBuffer(uint64_t size) {
+  if (size > device_.physical.limits.maxBufferSize) return tooLargeForBuffer(size);
+  const uint32_t types = needsOf(device_, addressedBufferInfo(kUnit)).memoryTypeBits;
+  TRY_ASSIGN(const Allocation allocation,
+             allocate({.size = size,
+                       .alignment = kUnit,
+                       .use = MemoryUse::Device,
+                       .type = chooseType(device_.physical.memory, types, MemoryUse::Device),
+                       .fallbackTypes = types,
+                       .isAddressed = true}));
+  const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                          .buffer = allocation.block->buffer};
+  return AddressedRange{
+      {.buffer = info.buffer, .offset = allocation.offset, .size = size, .allocation = allocation},
+      device_.fn.GetBufferDeviceAddress(device_.handle, &info) + allocation.offset};
 }
 
 Result<BufferRange> MemoryAllocator::createOwnBuffer(Request request) {
@@ -456,8 +488,9 @@ Result<> MemoryAllocator::reserveRoom(uint32_t type, uint64_t size) {
 // On failure, leaves in `block` whatever `returnMemory` must undo.
 Result<> MemoryAllocator::obtainMemory(MemoryBlock& block, uint64_t size, VkImage image) {
   const DeviceFunctions& fn = device_.fn;
+  const bool isAddressed = block.pool % kKindsOfContents == AddressedBuffers;
   if (!image) {
-    const VkBufferCreateInfo info = bufferInfo(size);
+    const VkBufferCreateInfo info = isAddressed ? addressedBufferInfo(size) : bufferInfo(size);
     VkBuffer buffer = VK_NULL_HANDLE;
     TRY(check(fn.CreateBuffer(device_.handle, &info, nullptr, &buffer), "vkCreateBuffer"));
     block.buffer = buffer;
@@ -471,10 +504,14 @@ Result<> MemoryAllocator::obtainMemory(MemoryBlock& block, uint64_t size, VkImag
 
   const VkMemoryDedicatedAllocateInfo dedicated = {
       .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .image = image};
-  const VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                     .pNext = block.isTied ? &dedicated : nullptr,
-                                     .allocationSize = size,
-                                     .memoryTypeIndex = block.type};
+  const VkMemoryAllocateFlagsInfo addressed = {
+      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+      .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                               .allocationSize = size,
+                               .memoryTypeIndex = block.type};
+  if (block.isTied) info.pNext = &dedicated;
+  if (isAddressed) info.pNext = &addressed;
   VkDeviceMemory memory = VK_NULL_HANDLE;
   TRY(check(fn.AllocateMemory(device_.handle, &info, nullptr, &memory), "vkAllocateMemory"));
   block.memory = memory;

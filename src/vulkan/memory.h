@@ -63,6 +63,12 @@ struct BufferRange {
   bool isBorrowed = false;  // It is for a bulk upload, and lies where resources would rather be.
 };
 
+// GPU memory that shaders reach by its address, with no descriptor.
+struct AddressedRange {
+  BufferRange range;
+  VkDeviceAddress address = 0;
+};
+
 struct Image {
   VkImage image = VK_NULL_HANDLE;
   Allocation allocation;
@@ -86,6 +92,9 @@ class MemoryAllocator final : private SparePool {
 
   Result<BufferRange> createBuffer(uint64_t size, MemoryUse use, Sharing sharing,
                                    Heaps heaps = Heaps::Any);
+  // It needs the capability bufferDeviceAddress. Such ranges have blocks of their own, so that no
+  // other memory pays for having an address.
+  Result<AddressedRange> createAddressedBuffer(uint64_t size);
   Result<Image> createImage(const VkImageCreateInfo& info, Heaps heaps = Heaps::Any);
 
   // The GPU must have finished with it. These destroy the range's own VkBuffer or the VkImage, and
@@ -117,6 +126,9 @@ class MemoryAllocator final : private SparePool {
   uint64_t borrowedBytes() const { return borrowedBytes_; }
 
  private:
+  // What the blocks of a pool hold.
+  enum Contents : uint32_t { Buffers, Images, AddressedBuffers, kKindsOfContents };
+
   struct Pool;
   struct Request;
   struct NewBlock;
@@ -160,7 +172,7 @@ class MemoryAllocator final : private SparePool {
   // Held while blocks go back, so that an allocation that has failed can wait for them.
   Mutex returnMutex_{LockRank::Cache};
   mutable Mutex mutex_{LockRank::Allocator};
-  std::array<std::unique_ptr<Pool>, size_t{2} * VK_MAX_MEMORY_TYPES> pools_;
+  std::array<std::unique_ptr<Pool>, size_t{kKindsOfContents} * VK_MAX_MEMORY_TYPES> pools_;
   uint64_t allocatedBytes_ = 0;
   uint64_t tracedBytes_ = 0;
   bool isFrugal_ = false;

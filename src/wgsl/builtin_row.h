@@ -78,6 +78,7 @@ enum class BuiltinFamily : uint8_t {
   Synchronization,
   Subgroup,
   SubgroupMatrix,
+  Print,
 };
 
 // The stages that can run something, and the reason that a diagnostic gives to the others.
@@ -100,6 +101,8 @@ struct BuiltinTraits {
   BuiltinFamily family;
   bool isConst = false;  // A call with constant arguments is a const-expression.
   bool mustUse = true;   // A call cannot be a statement.
+  // It computes floats from its arguments alone, and finite ones may give a NaN or an infinity.
+  bool mayMakeNan = false;
   StageRule stages = {};
   // The invocations that must reach a call together (WGSL, "Uniformity Rules for Function Calls"),
   // and the rule that sets the severity if they may not. With no rule, that is always an error.

@@ -51,6 +51,8 @@ enum class Builtin : uint8_t {
   SubgroupMatrixFill, SubgroupMatrixLoad, SubgroupMatrixStore, SubgroupMatrixMultiply,
   SubgroupMatrixMultiplyAccumulate, SubgroupMatrixScalarAdd, SubgroupMatrixScalarSubtract,
   SubgroupMatrixScalarMultiply,
+  // Debugging
+  Print,
   // clang-format on
 };
 
@@ -69,6 +71,8 @@ inline constexpr Kinds kAnyKind = Kinds::all();
 
 // clang-format off
 inline constexpr BuiltinTraits kPure = {.family = BuiltinFamily::Numeric, .isConst = true};
+inline constexpr BuiltinTraits kMath = {
+    .family = BuiltinFamily::Numeric, .isConst = true, .mayMakeNan = true};
 inline constexpr BuiltinTraits kLength = {.family = BuiltinFamily::Length};
 inline constexpr BuiltinTraits kView = {.family = BuiltinFamily::View};
 inline constexpr BuiltinTraits kDerivative = {
@@ -130,6 +134,9 @@ inline constexpr BuiltinTraits kMatrix = matrixTraits(false, false);
 inline constexpr BuiltinTraits kMatrixLoad = matrixTraits(true, false);
 inline constexpr BuiltinTraits kMatrixStore = matrixTraits(false, true);
 
+inline constexpr BuiltinTraits kPrint = {
+    .family = BuiltinFamily::Print, .mustUse = false, .extension = Extension::Print};
+
 inline constexpr ArgumentRule kUniformPointer = {.index = 0, .mustBeUniform = true};
 inline constexpr ArgumentRule kInvocation = {
     .index = 1, .name = "invocation", .highest = kMaxSubgroupSize - 1};
@@ -162,64 +169,64 @@ constexpr BuiltinRow declareRow(Builtin value) {
       return {.spelling = "bufferArrayView", .traits = kView, .templateExample = "array<f32>"};
     case BufferLength: return {"bufferLength", kLength};
     case Abs: return {"abs", kPure, {{kNumbers, T, {T}}}};
-    case Acos: return {"acos", kPure, {{kFloats, T, {T}}}};
-    case Acosh: return {"acosh", kPure, {{kFloats, T, {T}}}};
-    case Asin: return {"asin", kPure, {{kFloats, T, {T}}}};
-    case Asinh: return {"asinh", kPure, {{kFloats, T, {T}}}};
+    case Acos: return {"acos", kMath, {{kFloats, T, {T}}}};
+    case Acosh: return {"acosh", kMath, {{kFloats, T, {T}}}};
+    case Asin: return {"asin", kMath, {{kFloats, T, {T}}}};
+    case Asinh: return {"asinh", kMath, {{kFloats, T, {T}}}};
     case Atan: return {"atan", kPure, {{kFloats, T, {T}}}};
-    case Atanh: return {"atanh", kPure, {{kFloats, T, {T}}}};
-    case Atan2: return {"atan2", kPure, {{kFloats, T, {T, T}}}};
+    case Atanh: return {"atanh", kMath, {{kFloats, T, {T}}}};
+    case Atan2: return {"atan2", kMath, {{kFloats, T, {T, T}}}};
     case Ceil: return {"ceil", kPure, {{kFloats, T, {T}}}};
     case Clamp: return {"clamp", kPure, {{kNumbers, T, {T, T, T}}}};
     case Cos: return {"cos", kPure, {{kFloats, T, {T}}}};
-    case Cosh: return {"cosh", kPure, {{kFloats, T, {T}}}};
+    case Cosh: return {"cosh", kMath, {{kFloats, T, {T}}}};
     case CountLeadingZeros: return {"countLeadingZeros", kPure, {{kIntegers, T, {T}}}};
     case CountOneBits: return {"countOneBits", kPure, {{kIntegers, T, {T}}}};
     case CountTrailingZeros: return {"countTrailingZeros", kPure, {{kIntegers, T, {T}}}};
-    case Cross: return {"cross", kPure, {{kFloats, Vec3, {Vec3, Vec3}}}};
-    case Degrees: return {"degrees", kPure, {{kFloats, T, {T}}}};
-    case Determinant: return {"determinant", kPure, {{kFloats, S, {Square}}}};
-    case Distance: return {"distance", kPure, {{kFloats, S, {T, T}}}};
-    case Dot: return {"dot", kPure, {{kNumbers, S, {V, V}}}};
+    case Cross: return {"cross", kMath, {{kFloats, Vec3, {Vec3, Vec3}}}};
+    case Degrees: return {"degrees", kMath, {{kFloats, T, {T}}}};
+    case Determinant: return {"determinant", kMath, {{kFloats, S, {Square}}}};
+    case Distance: return {"distance", kMath, {{kFloats, S, {T, T}}}};
+    case Dot: return {"dot", kMath, {{kNumbers, S, {V, V}}}};
     case Dot4U8Packed: return {"dot4U8Packed", kPure, {{{}, Uint, {Uint, Uint}}}};
     case Dot4I8Packed: return {"dot4I8Packed", kPure, {{{}, Int, {Uint, Uint}}}};
-    case Exp: return {"exp", kPure, {{kFloats, T, {T}}}};
-    case Exp2: return {"exp2", kPure, {{kFloats, T, {T}}}};
+    case Exp: return {"exp", kMath, {{kFloats, T, {T}}}};
+    case Exp2: return {"exp2", kMath, {{kFloats, T, {T}}}};
     case ExtractBits: return {"extractBits", kPure, {{kIntegers, T, {T, Uint, Uint}}}};
     case FaceForward: return {"faceForward", kPure, {{kFloats, V, {V, V, V}}}};
     case FirstLeadingBit: return {"firstLeadingBit", kPure, {{kIntegers, T, {T}}}};
     case FirstTrailingBit: return {"firstTrailingBit", kPure, {{kIntegers, T, {T}}}};
     case Floor: return {"floor", kPure, {{kFloats, T, {T}}}};
-    case Fma: return {"fma", kPure, {{kFloats, T, {T, T, T}}}};
+    case Fma: return {"fma", kMath, {{kFloats, T, {T, T, T}}}};
     case Fract: return {"fract", kPure, {{kFloats, T, {T}}}};
     case Frexp: return {"frexp", kPure, {{kFloats, Parts, {T}}}};
     case InsertBits: return {"insertBits", kPure, {{kIntegers, T, {T, T, Uint, Uint}}}};
-    case InverseSqrt: return {"inverseSqrt", kPure, {{kFloats, T, {T}}}};
-    case Ldexp: return {"ldexp", kPure, {{kFloats, T, {T, Exponents}}}};
-    case Length: return {"length", kPure, {{kFloats, S, {T}}}};
-    case Log: return {"log", kPure, {{kFloats, T, {T}}}};
-    case Log2: return {"log2", kPure, {{kFloats, T, {T}}}};
+    case InverseSqrt: return {"inverseSqrt", kMath, {{kFloats, T, {T}}}};
+    case Ldexp: return {"ldexp", kMath, {{kFloats, T, {T, Exponents}}}};
+    case Length: return {"length", kMath, {{kFloats, S, {T}}}};
+    case Log: return {"log", kMath, {{kFloats, T, {T}}}};
+    case Log2: return {"log2", kMath, {{kFloats, T, {T}}}};
     case Max: return {"max", kPure, {{kNumbers, T, {T, T}}}};
     case Min: return {"min", kPure, {{kNumbers, T, {T, T}}}};
-    case Mix: return {"mix", kPure, {{kFloats, T, {T, T, T}}, {kFloats, V, {V, V, S}}}};
+    case Mix: return {"mix", kMath, {{kFloats, T, {T, T, T}}, {kFloats, V, {V, V, S}}}};
     case Modf: return {"modf", kPure, {{kFloats, Parts, {T}}}};
-    case Normalize: return {"normalize", kPure, {{kFloats, V, {V}}}};
-    case Pow: return {"pow", kPure, {{kFloats, T, {T, T}}}};
-    case QuantizeToF16: return {"quantizeToF16", kPure, {{kF32, T, {T}}}};
+    case Normalize: return {"normalize", kMath, {{kFloats, V, {V}}}};
+    case Pow: return {"pow", kMath, {{kFloats, T, {T, T}}}};
+    case QuantizeToF16: return {"quantizeToF16", kMath, {{kF32, T, {T}}}};
     case Radians: return {"radians", kPure, {{kFloats, T, {T}}}};
-    case Reflect: return {"reflect", kPure, {{kFloats, V, {V, V}}}};
-    case Refract: return {"refract", kPure, {{kFloats, V, {V, V, S}}}};
+    case Reflect: return {"reflect", kMath, {{kFloats, V, {V, V}}}};
+    case Refract: return {"refract", kMath, {{kFloats, V, {V, V, S}}}};
     case ReverseBits: return {"reverseBits", kPure, {{kIntegers, T, {T}}}};
     case Round: return {"round", kPure, {{kFloats, T, {T}}}};
     case Saturate: return {"saturate", kPure, {{kFloats, T, {T}}}};
     case Sign: return {"sign", kPure, {{kSigned, T, {T}}}};
     case Sin: return {"sin", kPure, {{kFloats, T, {T}}}};
-    case Sinh: return {"sinh", kPure, {{kFloats, T, {T}}}};
-    case Smoothstep: return {"smoothstep", kPure, {{kFloats, T, {T, T, T}}}};
-    case Sqrt: return {"sqrt", kPure, {{kFloats, T, {T}}}};
+    case Sinh: return {"sinh", kMath, {{kFloats, T, {T}}}};
+    case Smoothstep: return {"smoothstep", kMath, {{kFloats, T, {T, T, T}}}};
+    case Sqrt: return {"sqrt", kMath, {{kFloats, T, {T}}}};
     case Step: return {"step", kPure, {{kFloats, T, {T, T}}}};
-    case Tan: return {"tan", kPure, {{kFloats, T, {T}}}};
-    case Tanh: return {"tanh", kPure, {{kFloats, T, {T}}}};
+    case Tan: return {"tan", kMath, {{kFloats, T, {T}}}};
+    case Tanh: return {"tanh", kMath, {{kFloats, T, {T}}}};
     case Transpose: return {"transpose", kPure, {{kFloats, Transposed, {M}}}};
     case Trunc: return {"trunc", kPure, {{kFloats, T, {T}}}};
     case Pack4x8snorm: return {"pack4x8snorm", kPure, {{{}, Uint, {Vec4F}}}};
@@ -326,6 +333,7 @@ constexpr BuiltinRow declareRow(Builtin value) {
     case SubgroupMatrixScalarAdd: return {"subgroupMatrixScalarAdd", kMatrix};
     case SubgroupMatrixScalarSubtract: return {"subgroupMatrixScalarSubtract", kMatrix};
     case SubgroupMatrixScalarMultiply: return {"subgroupMatrixScalarMultiply", kMatrix};
+    case Print: return {"print", kPrint};
   }
   return {};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "wgsl/renderer.h"
 #include "wgsl/syntax/unicode.h"
 
 namespace skua::wgsl {
@@ -35,35 +36,10 @@ std::string printable(std::string_view text) {
   return result;
 }
 
-struct Position {
-  size_t offset = 0;
-  size_t lineStart = 0;
-  uint32_t line = 1;
-  uint32_t column = 1;  // In characters, as editors count.
-};
-
-class Renderer {
- public:
-  Renderer(std::string_view name, std::string_view source) : name_(name), source_(source) {}
-
-  Diagnostic render(const Report& report);
-
- private:
-  // So that many reports read a long source only once, a position is kept at this interval.
-  static constexpr size_t kMilestoneBytes = 4096;
-
-  Position advance(Position position, size_t offset) const;
-  Position locate(size_t offset);
-  std::string excerpt(const Position& position, size_t length) const;
-  std::string entry(Span span, std::string_view label, std::string_view text);
-
-  std::string_view name_;
-  std::string_view source_;
-  std::vector<Position> milestones_ = {Position()};
-};
+}  // namespace
 
 // Stops short of `offset` if that is inside a line break.
-Position Renderer::advance(Position position, size_t offset) const {
+Renderer::Position Renderer::advance(Position position, size_t offset) const {
   while (position.offset < offset) {
     const uint32_t lineBreak = lineBreakLength(source_.data() + position.offset);
     const size_t next = position.offset + lineBreak;
@@ -77,7 +53,7 @@ Position Renderer::advance(Position position, size_t offset) const {
   return position;
 }
 
-Position Renderer::locate(size_t offset) {
+Renderer::Position Renderer::locate(size_t offset) {
   while (milestones_.size() * kMilestoneBytes <= offset) {
     milestones_.push_back(advance(milestones_.back(), milestones_.size() * kMilestoneBytes));
   }
@@ -106,12 +82,20 @@ std::string Renderer::excerpt(const Position& position, size_t length) const {
                 std::string(countCharacters(before), ' '), std::string(marked - 1, '~'));
 }
 
-// "name:line:column: label: text", then the excerpt.
-std::string Renderer::entry(Span span, std::string_view label, std::string_view text) {
-  if (span.offset == kNowhere.offset) return format("{}: {}: {}\n", name_, label, text);
+Location Renderer::locationOf(Span span) {
   const Position position = locate(span.offset);
-  return format("{}:{}:{}: {}: {}\n{}", name_, position.line, position.column, label, text,
-                excerpt(position, span.length));
+  return {position.line, static_cast<uint32_t>(span.offset - position.lineStart + 1), span};
+}
+
+std::string Renderer::heading(Span span, std::string_view label) {
+  if (span.offset == kNowhere.offset) return format("{}: {}: ", name_, label);
+  const Position position = locate(span.offset);
+  return format("{}:{}:{}: {}: ", name_, position.line, position.column, label);
+}
+
+std::string Renderer::entry(Span span, std::string_view label, std::string_view text) {
+  return format("{}{}\n{}", heading(span, label), text,
+                span.offset == kNowhere.offset ? "" : excerpt(locate(span.offset), span.length));
 }
 
 Diagnostic Renderer::render(const Report& report) {
@@ -132,16 +116,14 @@ Diagnostic Renderer::render(const Report& report) {
     diagnostic.message += format("\nnote: {}", hint);
   }
   if (report.span.offset != kNowhere.offset) {
-    const Position position = locate(report.span.offset);
-    diagnostic.line = position.line;
-    diagnostic.column = static_cast<uint32_t>(report.span.offset - position.lineStart + 1);
+    const Location location = locationOf(report.span);
+    diagnostic.line = location.line;
+    diagnostic.column = location.column;
     diagnostic.offset = report.span.offset;
     diagnostic.length = report.span.length;
   }
   return diagnostic;
 }
-
-}  // namespace
 
 void raise(Report&& report) { throw Report(std::move(report)); }
 

@@ -22,11 +22,12 @@ enum class Extension : uint8_t {
   SubgroupSizeControl,
   SubgroupMatrix,
   AtomicVec2uMinMax,
+  Print,
 };
 
 struct ExtensionRow {
   std::string_view spelling;
-  std::string_view feature;            // The WebGPU feature that allows it, as diagnostics name it.
+  std::string_view feature;            // The WebGPU feature that it needs, as diagnostics name it.
   std::optional<Extension> implies;    // Enabling the extension enables this one too.
   std::string_view dawnSpelling = {};  // Another name for it, which Dawn's users write.
 };
@@ -44,6 +45,7 @@ constexpr ExtensionRow declareRow(Extension value) {
       return {"subgroup_matrix", "skua-subgroup-matrix", Subgroups,
               "chromium_experimental_subgroup_matrix"};
     case AtomicVec2uMinMax: return {"atomic_vec2u_min_max", "atomic-vec2u-min-max"};
+    case Print: return {"skua_print"};
   }
   return {};
 }
@@ -97,7 +99,15 @@ constexpr SeverityRow declareRow(Severity value) {
 }
 
 // A rule whose severity a program can change (WGSL, "Filterable Triggering Rules").
-enum class Rule : uint8_t { DerivativeUniformity, SubgroupUniformity, SubgroupMatrixUniformity };
+enum class Rule : uint8_t {
+  DerivativeUniformity,
+  SubgroupUniformity,
+  SubgroupMatrixUniformity,
+  Bounds,
+  Division,
+  Nan,
+  Race,
+};
 
 struct RuleRow {
   std::string_view spelling;
@@ -111,6 +121,28 @@ constexpr RuleRow declareRow(Rule value) {
     case SubgroupUniformity: return {"subgroup_uniformity"};
     case SubgroupMatrixUniformity:
       return {"subgroup_matrix_uniformity", "chromium.subgroup_matrix_uniformity"};
+    case Bounds: return {"skua.bounds"};
+    case Division: return {"skua.division"};
+    case Nan: return {"skua.nan"};
+    case Race: return {"skua.race"};
+  }
+  return {};
+}
+
+// A mistake that a shader makes as it runs, and that probes can report (wgsl/probes.h).
+enum class Fault : uint8_t { Bounds, Division, Nan, Race };
+
+struct FaultRow {
+  std::string_view spelling;
+  Rule rule;  // Where a filter turns this off, the fault is not looked for.
+};
+
+constexpr FaultRow declareRow(Fault value) {
+  switch (value) {
+    case Fault::Bounds: return {"bounds", Rule::Bounds};
+    case Fault::Division: return {"division", Rule::Division};
+    case Fault::Nan: return {"nan", Rule::Nan};
+    case Fault::Race: return {"race", Rule::Race};
   }
   return {};
 }

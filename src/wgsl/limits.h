@@ -37,6 +37,8 @@ inline constexpr uint64_t kBaseSteps = 1U << 24;
 inline constexpr uint64_t kStepsPerToken = 4;
 // The size of a shader's SPIR-V once every call is inlined, which is what drivers compile.
 inline constexpr uint64_t kMaxInlinedWords = 1U << 24;
+// In all the arguments of one print.
+inline constexpr uint32_t kMaxPrintedComponents = 32;
 inline constexpr uint32_t kMaxWarnings = 32;
 
 }  // namespace skua::wgsl

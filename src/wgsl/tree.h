@@ -146,6 +146,8 @@ class Expr {
   const Swizzle& swizzle() const { return read(Detail::Swizzle, swizzle_); }
   void setSwizzle(Swizzle swizzle) { swizzle_ = write(Detail::Swizzle, swizzle); }
 
+  bool ignores(Fault fault) const { return ignoredFaults >> numberOf(fault) & 1; }
+
   Span span;
   const Type* type = nullptr;
   const Constant* value = nullptr;  // If known when the module is created.
@@ -156,7 +158,10 @@ class Expr {
   Builtin builtin = Builtin::All;
   Phase phase = Phase::Runtime;
   // For a BuiltinCall, how severe it is to make the call in non-uniform control flow.
-  Severity severity = Severity::Off;
+  Severity severity : 4 = Severity::Off;
+  // A bit for each Fault that a diagnostic filter turns off here.
+  uint8_t ignoredFaults : 4 = 0;
+  static_assert(kCount<Fault> <= 4);
   // A reference has the address space and access mode of its memory, and `type` is its store type.
   AddressSpace space = AddressSpace::Function;
   Access access = Access::Read;
@@ -408,8 +413,9 @@ struct Program {
   Arena arena;
   std::string name;
   std::string_view source;
-  bool lenient = false;  // As in Options, and so is the next.
+  bool lenient = false;  // As in Options, and so are the next two.
   bool lenientBitcasts = false;
+  bool printsLikeDawn = false;
   EnumSet<Extension> extensions;  // Those that it enables.
   // Module-scope declarations, each after those that it uses.
   std::vector<const Variable*> variables;

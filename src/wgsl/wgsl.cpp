@@ -40,6 +40,7 @@ std::unique_ptr<Module> attempt(std::string_view source, const Options& options,
   program->name = options.name;
   program->lenient = lenient && options.lenient;
   program->lenientBitcasts = lenient && options.lenientBitcasts;
+  program->printsLikeDawn = options.printsLikeDawn;
   bool isValid = true;
   try {
     keepSource(*program, source);

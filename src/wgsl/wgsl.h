@@ -37,6 +37,8 @@ struct Options {
   bool lenient = false;
   // Accepts bitcast<u32> of a negative abstract integer, as that of an i32, with the same warning.
   bool lenientBitcasts = false;
+  // Accepts print with no `enable`, and `requires chromium_print`, with no warning.
+  bool printsLikeDawn = false;
 };
 
 struct Diagnostic {

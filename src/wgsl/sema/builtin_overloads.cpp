@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "wgsl/diagnostics.h"
+#include "wgsl/limits.h"
 #include "wgsl/sema/overloads.h"
 
 namespace skua::wgsl {
@@ -178,6 +179,27 @@ Signature resolveUniformLoad(const Expr& call, const Type*, TypeTable&) {
                 "\nit takes ptr<workgroup, T>, where T is constructible or is an atomic");
 }
 
+Signature resolvePrint(const Expr& call, const Type*, TypeTable& types) {
+  const auto operands = call.operands();
+  const auto isBasic = [](const Expr* operand) { return operand->type->isBasic(); };
+  if (operands.empty() || operands.size() > kMostBuiltinArguments ||
+      !std::all_of(operands.begin(), operands.end(), isBasic)) {
+    failArguments(call, toText(call.builtin),
+                  format("\nit takes 1 to {} scalars, vectors or matrices", kMostBuiltinArguments));
+  }
+  Signature signature;
+  uint32_t components = 0;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    signature.parameters[i] = types.concretize(operands[i]->type);
+    components += operands[i]->type->components();
+  }
+  if (components > kMaxPrintedComponents) {
+    fail(call.span, "this prints {} components; the limit is {}\nuse several calls", components,
+         kMaxPrintedComponents);
+  }
+  return signature;
+}
+
 struct Resolver {
   Builtin key;
   Signature (*resolve)(const Expr& call, const Type* templateType, TypeTable& types);
@@ -190,6 +212,7 @@ constexpr Resolver kResolvers[] = {
     {Builtin::BufferView, resolveView},
     {Builtin::BufferArrayView, resolveView},
     {Builtin::WorkgroupUniformLoad, resolveUniformLoad},
+    {Builtin::Print, resolvePrint},
 };
 
 constexpr bool needsResolver(Builtin builtin) {

@@ -219,6 +219,9 @@ TemplateList Checker::checkTemplateList(Expr& callee, Builtin builtin) {
 void Checker::checkBuiltinCall(Expr& call) {
   const BuiltinTraits& traits = traitsOf(call.builtin);
   const Span nameSpan = call.callee()->span;
+  if (call.builtin == Builtin::Print && program_.printsLikeDawn) {
+    program_.extensions.add(Extension::Print);
+  }
   requireExtension(program_, traits.extension, nameSpan);
   const TemplateList list = checkTemplateList(*call.callee(), call.builtin);
   if (program_.lenientBitcasts && call.builtin == Builtin::Bitcast && call.operandCount == 1 &&

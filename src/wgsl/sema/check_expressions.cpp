@@ -67,6 +67,9 @@ std::string listMembers(const Type& type) {
 
 void Checker::check(Expr& expr) {
   if (expr.kind == ExprKind::Literal) return;
+  for (const Fault fault : kAll<Fault>) {
+    expr.ignoredFaults |= (severities_[rowOf(fault).rule] == Severity::Off) << numberOf(fault);
+  }
   if (expr.kind == ExprKind::Identifier || expr.kind == ExprKind::Unresolved)
     return checkIdentifier(expr);
   if (isShortCircuit(expr.op)) return checkShortCircuit(expr);
@@ -114,6 +117,7 @@ Expr* Checker::wrap(ExprKind kind, Expr* operand) {
   Expr* expr = program_.arena.make<Expr>();
   expr->kind = kind;
   expr->span = operand->span;
+  expr->ignoredFaults = operand->ignoredFaults;
   expr->operandList = program_.arena.make<Expr*>(operand);
   expr->operandCount = 1;
   return expr;

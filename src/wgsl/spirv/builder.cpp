@@ -219,7 +219,10 @@ Words Builder::finish(spv::ExecutionModel model, Id entryPoint, std::string_view
   for (uint32_t capability : capabilities_) preamble.add(spv::OpCapability, {capability});
   for (std::string_view name : extensions_) preamble.add(spv::OpExtension, literalString(name));
   preamble.add(spv::OpExtInstImport, {glslInstructions_}, literalString("GLSL.std.450"));
-  preamble.add(spv::OpMemoryModel, {spv::AddressingModelLogical, spv::MemoryModelVulkan});
+  const spv::AddressingModel addressing = has(spv::CapabilityPhysicalStorageBufferAddresses)
+                                              ? spv::AddressingModelPhysicalStorageBuffer64
+                                              : spv::AddressingModelLogical;
+  preamble.add(spv::OpMemoryModel, {addressing, spv::MemoryModelVulkan});
   Words nameAndInterface = literalString(entryName);
   nameAndInterface.insert(nameAndInterface.end(), globalVariables_.begin(), globalVariables_.end());
   preamble.add(spv::OpEntryPoint, {model, entryPoint}, nameAndInterface);

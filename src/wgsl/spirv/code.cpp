@@ -234,6 +234,10 @@ Value Code::compare(spv::Op op, Value left, Value right) {
   return this->op(op, withScalar(left.type, ScalarKind::Bool), {left, right});
 }
 
+Value Code::any(Value bools) {
+  return bools.type->is(TypeKind::Scalar) ? bools : op(spv::OpAny, bools.type->element, {bools});
+}
+
 Code::Choice Code::beginChoice(Value condition) {
   const Id first = newId();
   Choice choice = {newId(), newId(), {}};
@@ -270,13 +274,14 @@ Code::CountedLoop Code::beginRepeat(spv::LoopControlMask control) {
   return loop;
 }
 
-void Code::endRepeat(const CountedLoop& loop, uint32_t count) {
+void Code::endRepeat(const CountedLoop& loop, uint32_t count, Value isDone) {
   nesting_.leave({1, 1});
   endBlock(spv::OpBranch, {loop.continuing});
   beginBlock(loop.continuing);
   const Value next = {loop.nextIndex, loop.index.type};
   add(spv::OpIAdd, {typeOf(next.type), next, loop.index, u32(1)});
-  const Value more = compare(spv::OpULessThan, next, u32(count));
+  Value more = compare(spv::OpULessThan, next, u32(count));
+  if (isDone.id) more = select(isDone, zero(more.type), more);
   endBlock(spv::OpBranchConditional, {more, loop.header, loop.merge});
   beginBlock(loop.merge);
 }

@@ -83,6 +83,9 @@ class Code : public Builder {
   // A comparison instruction, which gives as many bools as `left` has components.
   Value compare(spv::Op op, Value left, Value right);
 
+  // Whether a bool, or any component of a vector of them, is true.
+  Value any(Value bools);
+
   // A composite of `type` whose parts are `part(0)`, `part(1)` and so on.
   template <typename Part>
   Value generate(const Type* type, const Part& part) {
@@ -98,6 +101,13 @@ class Code : public Builder {
     const CountedLoop loop = beginRepeat(control);
     body(loop.index);
     endRepeat(loop, count);
+  }
+
+  // The same, which also ends when `body(index)` gives true.
+  template <typename Body>
+  void repeatUntil(uint32_t count, const Body& body) {
+    const CountedLoop loop = beginRepeat(spv::LoopControlDontUnrollMask);
+    endRepeat(loop, count, body(loop.index));
   }
 
   // Runs one of two functions, and gives its result. Either both give a value, or neither does.
@@ -141,7 +151,7 @@ class Code : public Builder {
   void endAlternative(Choice& choice, Value result);
   Value endChoice(const Choice& choice, const Type* type);
   CountedLoop beginRepeat(spv::LoopControlMask control);
-  void endRepeat(const CountedLoop& loop, uint32_t count);
+  void endRepeat(const CountedLoop& loop, uint32_t count, Value isDone = {});
 
   const OverrideValues& overrides_;
   Nesting nesting_;

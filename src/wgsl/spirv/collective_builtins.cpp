@@ -190,6 +190,7 @@ Value callSynchronizationBuiltin(Context& context, const Expr& call,
                                  std::span<const Argument> arguments) {
   const BarrierFunction& row = BarrierFunctions::find(call.builtin);
   emitBarrier(context.code, row.memory);
+  if (row.memory == spv::MemorySemanticsWorkgroupMemoryMask) context.races.passBarrier();
   if (!row.loadsArgument) return {};
   const Place* place = arguments[0].place;
   const Value value = place->type->is(TypeKind::Atomic)

@@ -6,6 +6,8 @@
 #include "wgsl/spirv/calls.h"
 #include "wgsl/spirv/code.h"
 #include "wgsl/spirv/memory.h"
+#include "wgsl/spirv/nan_probes.h"
+#include "wgsl/spirv/race_probes.h"
 #include "wgsl/spirv/spirv.h"
 #include "wgsl/wgsl.h"
 
@@ -36,6 +38,9 @@ struct Context {
         code(*shader.module->program, *shader.overrideValues, budget),
         memory(code, shader, options),
         calls(code, memory),
+        probes(code, memory, shader, options),
+        nans(code, memory, probes),
+        races(code, memory, probes, shader, options),
         leastSubgroupSize(leastSubgroupSizeOf(shader, options)),
         mostSubgroups(std::max(divideRoundingUp(invocationCount(shader), leastSubgroupSize), 1U)) {}
 
@@ -45,6 +50,9 @@ struct Context {
   Code code;
   Memory memory;
   Calls calls;
+  Probes probes;
+  NanProbes nans;
+  RaceProbes races;
   const uint32_t leastSubgroupSize;
   const uint32_t mostSubgroups;  // In a workgroup.
   SubgroupPosition subgroupPosition;

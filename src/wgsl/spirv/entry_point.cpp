@@ -80,6 +80,8 @@ class StageIo {
   Value readBuiltin(BuiltinValue value, const Type* type);
   void write(Value value, const IoAttributes& io);
   void writePointSize();
+  // See ReportHeader::invocation.
+  Value readInvocation();
 
  private:
   Id declareBuiltin(spv::StorageClass storage, BuiltinValue value, Id type);
@@ -92,6 +94,7 @@ class StageIo {
   Value readLocation(const Type* type, const IoAttributes& io);
   Value loadBuiltin(BuiltinValue value, const Type* type);
   Value deriveFromRow(BuiltinValue value);
+  Value fragCoord();
   Value fragmentPosition(const Type* type);
   Value linearIndex(BuiltinValue id, const std::array<uint32_t, 3>& perWorkgroup);
   void writeBuiltin(Value value, const IoAttributes& io);
@@ -201,12 +204,36 @@ Value StageIo::loadBuiltin(BuiltinValue value, const Type* type) {
   return isMask ? code_.op(spv::OpCompositeExtract, type, {input, 0}) : input;
 }
 
+Value StageIo::fragCoord() {
+  Value& input = inputs_[BuiltinValue::Position];
+  if (input.id) return input;
+  const Type* type = vectorType(ScalarKind::F32, 4);
+  const Id variable = code_.globalVariable(spv::StorageClassInput, code_.typeOf(type));
+  code_.decorate(variable, spv::DecorationBuiltIn, {spv::BuiltInFragCoord});
+  return input = code_.op(spv::OpLoad, type, {variable});
+}
+
+Value StageIo::readInvocation() {
+  const Type* u32 = scalarType(ScalarKind::U32);
+  const Type* vector = vectorType(ScalarKind::U32, 3);
+  switch (entryPoint_.stage) {
+    case Stage::Vertex:
+      return code_.construct(vector, {readBuiltin(BuiltinValue::VertexIndex, u32),
+                                      readBuiltin(BuiltinValue::InstanceIndex, u32), code_.u32(0)});
+    case Stage::Fragment: {
+      const Value position = code_.truncate(fragCoord(), 2);
+      const Value pixel = code_.op(spv::OpConvertFToU, vectorType(ScalarKind::U32, 2), {position});
+      return code_.construct(vector, {pixel, code_.u32(0)});
+    }
+    case Stage::Compute: return readBuiltin(BuiltinValue::GlobalInvocationId, vector);
+  }
+  failUnreachable();
+}
+
 // WGSL's position is the pixel's centre. Vulkan's x and y are the sample's when the shader runs per
 // sample. On some drivers z is too; it is linear across the screen, so its derivatives lead back.
 Value StageIo::fragmentPosition(const Type* type) {
-  const Id variable = code_.globalVariable(spv::StorageClassInput, code_.typeOf(type));
-  code_.decorate(variable, spv::DecorationBuiltIn, {spv::BuiltInFragCoord});
-  const Value position = code_.op(spv::OpLoad, type, {variable});
+  const Value position = fragCoord();
   if (!runsPerSample(entryPoint_)) return position;
 
   const Value sample = code_.truncate(position, 2);
@@ -306,6 +333,15 @@ SubgroupPosition keepSubgroupPosition(Memory& memory, StageIo& io) {
           keep(BuiltinValue::SubgroupSize)};
 }
 
+void beginProbes(Context& context, StageIo& io) {
+  context.probes.setInvocation(io.readInvocation());
+  if (!context.races.isWanted()) return;
+  const Value invocation =
+      io.readBuiltin(BuiltinValue::LocalInvocationIndex, scalarType(ScalarKind::U32));
+  context.races.begin(invocation,
+                      io.readBuiltin(BuiltinValue::WorkgroupId, vectorType(ScalarKind::U32, 3)));
+}
+
 }  // namespace
 
 Id emitEntryPoint(Context& context) {
@@ -330,7 +366,10 @@ Id emitEntryPoint(Context& context) {
         io.readBuiltin(BuiltinValue::LocalInvocationIndex, scalarType(ScalarKind::U32));
     storeWorkgroupZeros(context, index, invocationCount(context.shader));
   }
+  if (mayHaveProbes(context.shader, context.options)) beginProbes(context, io);
   const Value result = context.calls.call(function, inputs);
+  context.nans.report();
+  context.races.end();
   if (function.returnType) io.write(result, function.returnIo);
   if (entryPoint.stage == Stage::Vertex && context.options.pointSize) io.writePointSize();
 

@@ -1,5 +1,6 @@
 #include "wgsl/spirv/expressions.h"
 
+#include "wgsl/spirv/bounds_probes.h"
 #include "wgsl/spirv/operators.h"
 
 namespace skua::wgsl::spirv {
@@ -75,7 +76,7 @@ Value Expressions::value(const Expr& expr) {
       const Argument& local = locals_[expr.variable()->index];
       return local.value.id ? local.value : memory_.load(local.place);
     }
-    case ExprKind::Load: return memory_.load(place(expr.operand(0)));
+    case ExprKind::Load: return memory_.load(loadedPlace(expr));
     case ExprKind::Index: return index(expr);
     case ExprKind::Member: return member(expr);
     case ExprKind::Swizzle: return swizzle(expr);
@@ -124,17 +125,27 @@ const Place* Expressions::place(const Expr& expr) {
   failUnreachable();
 }
 
+const Place* Expressions::loadedPlace(const Expr& load) {
+  const Place* source = place(load.operand(0));
+  context_.races.probe(Probe::Read, load, source);
+  return source;
+}
+
 const Place* Expressions::view(const Expr& call) {
   SKUA_CHECK(isInFamily<BuiltinFamily::View>(call.builtin));
   const Place* buffer = place(call.operand(0));
   const Value offset = value(call.operand(1));
   const Value size = call.operandCount == 3 ? value(call.operand(2)) : Value{};
+  probeView(context_, call, buffer, offset, size);
   return memory_.view(buffer, call.type->element, offset, size);
 }
 
 const Place* Expressions::partOf(const Place* parent, const Expr& access) {
   if (access.kind == ExprKind::Member) return memory_.part(parent, access.member());
-  return memory_.element(parent, value(access.operand(1)), ranges_.of(access.operand(1)));
+  const Range range = ranges_.of(access.operand(1));
+  const Value index = value(access.operand(1));
+  probeIndex(context_, access, parent, index, range);
+  return memory_.element(parent, index, range);
 }
 
 const Place* Expressions::inMemory(const Expr& expr) {
@@ -152,7 +163,7 @@ const Place* Expressions::inMemory(const Expr& expr) {
   // Immediate data is copied whenever one of its arrays is indexed, so one copy here is better.
   if (expr.kind == ExprKind::Load && isLarge(*expr.type) && expr.isStable() &&
       expr.operand(0).space != AddressSpace::Immediate) {
-    return place(expr.operand(0));
+    return loadedPlace(expr);
   }
   const Value computed = value(expr);
   return computed.constant ? memory_.table(computed) : memory_.spill(computed);
@@ -172,8 +183,10 @@ Value Expressions::index(const Expr& expr) {
   }
   if (!parent.type->is(TypeKind::Vector)) return memory_.load(inMemory(expr));
   const Value vector = value(parent);
-  const Value component =
-      memory_.clampIndex(value(position), ranges_.of(position), parent.type->rows);
+  const Range range = ranges_.of(position);
+  const Value wanted = value(position);
+  probeIndex(context_, expr, nullptr, wanted, range);
+  const Value component = memory_.clampIndex(wanted, range, parent.type->rows);
   return code_.op(spv::OpVectorExtractDynamic, expr.type, {vector, component});
 }
 
@@ -188,14 +201,23 @@ Value Expressions::shuffle(Value vector, const Expr& swizzle) {
 Value Expressions::binary(const Expr& expr) {
   const Value left = value(expr.operand(0));
   const Value right = value(expr.operand(1));
-  return combine(expr.op, expr.type, expr.operand(0), left, expr.operand(1), right);
+  return combine(expr.op, expr, expr.span, expr.operand(0), left, expr.operand(1), right);
 }
 
-SKUA_NOINLINE Value Expressions::combine(Operator op, const Type* type, const Expr& leftExpr,
-                                         Value left, const Expr& rightExpr, Value right) {
+SKUA_NOINLINE Value Expressions::combine(Operator op, const Expr& whole, Span span,
+                                         const Expr& leftExpr, Value left, const Expr& rightExpr,
+                                         Value right) {
+  const Type* type = whole.type;
   OperandRanges ranges;
   if (needsRanges(op, *type)) ranges = {ranges_.of(leftExpr), ranges_.of(rightExpr)};
-  return spirv::binary(code_, op, type, left, right, ranges);
+  if (isDivision(op) && isInteger(type->scalar) &&
+      context_.probes.looksFor(Fault::Division, whole)) {
+    probeDivision(context_, span, left, right, ranges.right);
+  }
+  const Value operands[] = {left, right};
+  const Value result = spirv::binary(code_, op, type, left, right, ranges);
+  context_.nans.probe(whole, span, result, operands);
+  return result;
 }
 
 Value Expressions::shortCircuit(const Expr& expr) {
@@ -223,7 +245,13 @@ Value Expressions::construct(const Expr& expr) {
   std::vector<Value> operands;
   operands.reserve(expr.operandCount);
   for (const Expr* operand : expr.operands()) operands.push_back(value(*operand));
-  return spirv::construct(code_, expr.type, operands);
+  const Value result = spirv::construct(code_, expr.type, operands);
+  // Of all conversions, only those to f16 can overflow.
+  if (operands.size() == 1 && expr.type->scalar == ScalarKind::F16 &&
+      operands[0].type->scalar != ScalarKind::F16) {
+    context_.nans.probe(expr, expr.span, result, operands);
+  }
+  return result;
 }
 
 Value Expressions::call(const Expr& expr) {
@@ -252,6 +280,7 @@ Value Expressions::builtinCall(const Expr& call, std::span<const Argument> argum
     case BuiltinFamily::Subgroup: return callSubgroupBuiltin(code_, call, arguments);
     case BuiltinFamily::SubgroupMatrix:
       return callMatrixBuiltin(context_, call, arguments, ranges_);
+    case BuiltinFamily::Print: context_.probes.print(call, arguments); return {};
     case BuiltinFamily::View: break;  // A pointer is a place.
   }
   failUnreachable();

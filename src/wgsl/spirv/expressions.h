@@ -34,8 +34,9 @@ class Expressions {
   // The components of `vector` that a Swizzle selects.
   Value shuffle(Value vector, const Expr& swizzle);
 
-  // `left op right`, for operands already evaluated from those expressions.
-  Value combine(Operator op, const Type* type, const Expr& leftExpr, Value left,
+  // `left op right` at `span`, for operands already evaluated from those expressions. The result
+  // has the type of `whole`, which is a Binary or the target of an assignment.
+  Value combine(Operator op, const Expr& whole, Span span, const Expr& leftExpr, Value left,
                 const Expr& rightExpr, Value right);
 
  private:
@@ -49,6 +50,7 @@ class Expressions {
   SKUA_NOINLINE Value call(const Expr& expr);
   SKUA_NOINLINE Value builtinCall(const Expr& call, std::span<const Argument> arguments);
 
+  SKUA_NOINLINE const Place* loadedPlace(const Expr& load);
   SKUA_NOINLINE const Place* view(const Expr& call);
   const Place* partOf(const Place* parent, const Expr& access);
   const Place* withIndices(const Place* place, const Replacement& replace);

@@ -43,6 +43,7 @@ class MatrixAccess {
   MatrixAccess(Context& context, const Expr& call, std::span<const Argument> arguments,
                const Ranges& ranges)
       : context_(context),
+        call_(call),
         code_(context.code),
         memory_(context.memory),
         layout_(call.matrixLayout()),
@@ -63,7 +64,9 @@ class MatrixAccess {
   }
 
   Value load(const Type* type) {
+    probeBounds(false);
     if (needsBounds()) clamp();
+    probeRaces(Probe::Read);
     const auto direct = [&] { return loadAt(type, array_, offset_.value, stride_.value); };
     if (isKnownAligned()) return direct();
     const Place* relay = findRelay();
@@ -75,6 +78,7 @@ class MatrixAccess {
   }
 
   void store(Value matrix) {
+    probeBounds(true);
     const bool linesMayOverlap = context_.options.robustness && stride_.range.min < lineLength_;
     if (!needsBounds() && !linesMayOverlap) return storeInBounds(matrix);
     code_.when(fits(), [&] { storeInBounds(matrix); });
@@ -107,10 +111,11 @@ class MatrixAccess {
     return code_.u32(code_.overrides().count(*array_->type));
   }
 
-  bool needsBounds() const {
+  bool mayPassEnd() const {
     const int64_t end = offset_.range.max + stride_.range.max * (lines_ - 1) + lineLength_;
-    return context_.options.robustness && end > code_.overrides().count(*array_->type);
+    return end > code_.overrides().count(*array_->type);
   }
+  bool needsBounds() const { return context_.options.robustness && mayPassEnd(); }
 
   // The checker has made sure that the array has room for a line, so neither of these wraps around.
   Value greatestStride(Value lastStart) {
@@ -133,7 +138,7 @@ class MatrixAccess {
     limit(offset_, greatestOffset(lastStart));
   }
 
-  Value fits() {
+  Value fits(bool linesMustBeApart = true) {
     const auto atMost = [&](Value a, Value b) {
       return code_.compare(spv::OpULessThanEqual, a, b);
     };
@@ -141,9 +146,29 @@ class MatrixAccess {
     const Value lastStart = code_.withU32(spv::OpISub, length(), lineLength_);
     const Value offsetFits = atMost(offset_.value, greatestOffset(lastStart));
     if (lines_ == 1) return offsetFits;
-    return both(both(atMost(code_.u32(lineLength_), stride_.value),
+    return both(both(atMost(code_.u32(linesMustBeApart ? lineLength_ : 0), stride_.value),
                      atMost(stride_.value, greatestStride(lastStart))),
                 offsetFits);
+  }
+
+  // Probes.
+
+  void probeBounds(bool isStore) {
+    const bool mayNotFit = mayPassEnd() || (isStore && stride_.range.min < lineLength_);
+    if (!mayNotFit || !context_.probes.looksFor(Fault::Bounds, call_)) return;
+    const Value isInBounds = fits(isStore);
+    context_.probes.reportIf(code_.op(spv::OpLogicalNot, isInBounds.type, {isInBounds}),
+                             {Probe::Matrix, call_.span, call_.operand(0).span},
+                             {offset_.value, stride_.value, length()});
+  }
+
+  // WGSL does not say which invocation accesses which element, so any one may stand for it.
+  void probeRaces(Probe::Kind kind) {
+    if (!context_.races.watches(call_, array_)) return;
+    forEachElement(ownLane(), [&](Value line, Value within) {
+      context_.races.probe(kind, call_,
+                           elementAt(array_, offset_.value, stride_.value, line, within));
+    });
   }
 
   // Alignment.
@@ -188,6 +213,7 @@ class MatrixAccess {
   }
 
   void storeInBounds(Value matrix) {
+    probeRaces(Probe::Write);
     const auto direct = [&] { return storeAt(matrix, array_, offset_.value, stride_.value); };
     if (isKnownAligned()) {
       direct();
@@ -242,29 +268,47 @@ class MatrixAccess {
     }
   }
 
-  // Shares out the matrix's elements, and calls `move` with the places of each in the two arrays.
-  template <typename Move>
-  void copy(const Place* relay, const Move& move) {
-    const auto add = [&](Value a, Value b) { return code_.op(spv::OpIAdd, a.type, {a, b}); };
-    const auto times = [&](Value a, Value b) { return code_.op(spv::OpIMul, a.type, {a, b}); };
+  struct Lane {
+    Value subgroupSize;
+    Value invocation;
+  };
+
+  Lane ownLane() {
+    return {memory_.load(context_.subgroupPosition.size),
+            memory_.load(context_.subgroupPosition.invocation)};
+  }
+
+  // Shares out the matrix's elements, and calls `visit` with the line of each and its place there.
+  template <typename Visit>
+  void forEachElement(Lane lane, const Visit& visit) {
     const uint32_t count = lines_ * lineLength_;
-    const Value size = memory_.load(context_.subgroupPosition.size);
-    const Value invocation = memory_.load(context_.subgroupPosition.invocation);
-    synchronize();
     const auto round = [&](Value number) {
-      const Value index = add(times(number, size), invocation);
+      const Value index = add(times(number, lane.subgroupSize), lane.invocation);
       code_.when(code_.compare(spv::OpULessThan, index, code_.u32(count)), [&] {
         const Value line = code_.withU32(spv::OpUDiv, index, lineLength_);
-        const Value within = code_.withU32(spv::OpUMod, index, lineLength_);
-        const auto at = [&](const Place* array, Value offset, Value stride) {
-          return memory_.partAt(array, add(add(offset, times(line, stride)), within));
-        };
-        move(at(array_, offset_.value, stride_.value),
-             at(relay, relayOffset(), code_.u32(relayStride())));
+        visit(line, code_.withU32(spv::OpUMod, index, lineLength_));
       });
     };
     code_.repeat(divideRoundingUp(count, context_.leastSubgroupSize), round,
                  spv::LoopControlDontUnrollMask);
+  }
+
+  Value add(Value a, Value b) { return code_.op(spv::OpIAdd, a.type, {a, b}); }
+  Value times(Value a, Value b) { return code_.op(spv::OpIMul, a.type, {a, b}); }
+
+  const Place* elementAt(const Place* array, Value offset, Value stride, Value line, Value within) {
+    return memory_.partAt(array, add(add(offset, times(line, stride)), within));
+  }
+
+  // Calls `move` with the places of each element in the two arrays.
+  template <typename Move>
+  void copy(const Place* relay, const Move& move) {
+    const Lane lane = ownLane();
+    synchronize();
+    forEachElement(lane, [&](Value line, Value within) {
+      move(elementAt(array_, offset_.value, stride_.value, line, within),
+           elementAt(relay, relayOffset(), code_.u32(relayStride()), line, within));
+    });
     synchronize();
   }
 
@@ -301,6 +345,7 @@ class MatrixAccess {
   }
 
   Context& context_;
+  const Expr& call_;
   Code& code_;
   Memory& memory_;
   const MatrixLayout layout_;

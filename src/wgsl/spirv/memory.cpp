@@ -168,7 +168,7 @@ Value Memory::unpack(const Type* type, uint32_t offset) {
   return code_.extract(halves, offset % kWordSize / type->size);
 }
 
-// An entry point may have only one block of push constants, so its two users share it.
+// An entry point may have only one block of push constants, so its three users share it.
 Id Memory::pushConstants() {
   if (pushConstants_) return pushConstants_;
   std::vector<Layouts::Field> fields;
@@ -183,23 +183,36 @@ Id Memory::pushConstants() {
       code_.require(spv::CapabilityStoragePushConstant16);
     }
   }
+  const auto addPair = [&](ScalarKind kind, uint32_t offset) {
+    if (shader_.entryPoint->immediateSize > offset) failTooLarge(offset, "bytes of immediate data");
+    fields.push_back({code_.typeOf(vectorType(kind, 2)), vectorType(kind, 2), offset});
+  };
   if (shader_.entryPoint->builtinOutputs.has(BuiltinValue::FragDepth)) {
-    const Type* range = vectorType(ScalarKind::F32, 2);
-    if (shader_.entryPoint->immediateSize > options_.depthRangeOffset) {
-      failTooLarge(options_.depthRangeOffset, "bytes of immediate data");
-    }
-    fields.push_back({code_.typeOf(range), range, options_.depthRangeOffset});
+    addPair(ScalarKind::F32, options_.depthRangeOffset);
   }
+  if (mayHaveProbes(shader_, options_)) {
+    addPair(ScalarKind::U32, options_.depthRangeOffset + kProbeAddressAfterDepthRange);
+  }
+  pushConstantFields_ = static_cast<uint32_t>(fields.size());
   pushConstants_ = code_.globalVariable(spv::StorageClassPushConstant, layouts_.blockOf(fields));
   return pushConstants_;
 }
 
-Value Memory::clampDepth(Value depth) {
-  const Type* type = vectorType(ScalarKind::F32, 2);
+Value Memory::pushConstant(uint32_t field, const Type* type) {
   const Id pointer = code_.value(
       spv::OpAccessChain, code_.pointerType(spv::StorageClassPushConstant, code_.typeOf(type)),
-      {pushConstants(), code_.u32(immediateOf(*shader_.entryPoint) ? 1 : 0)});
-  const Value range = code_.op(spv::OpLoad, type, {pointer});
+      {pushConstants(), code_.u32(field)});
+  return code_.op(spv::OpLoad, type, {pointer});
+}
+
+Value Memory::probeAddress() {
+  pushConstants();
+  return pushConstant(pushConstantFields_ - 1, vectorType(ScalarKind::U32, 2));
+}
+
+Value Memory::clampDepth(Value depth) {
+  const Value range =
+      pushConstant(immediateOf(*shader_.entryPoint) ? 1 : 0, vectorType(ScalarKind::F32, 2));
   return code_.glsl(GLSLstd450NClamp, depth.type,
                     {depth, code_.extract(range, 0), code_.extract(range, 1)});
 }
@@ -239,6 +252,15 @@ const Place* Memory::spareWorkgroupArray(const Type* array, uint64_t count) {
   const spv::StorageClass storage = spv::StorageClassWorkgroup;
   const Root root = {code_.globalVariable(storage, type), storage, Representation::Plain, true};
   return place = keep({root, array});
+}
+
+const Place* Memory::spareWorkgroupWord() {
+  if (workgroupBytes_ + kRowSize > options_.maxWorkgroupBytes) return nullptr;
+  workgroupBytes_ += kRowSize;
+  const Type* type = scalarType(ScalarKind::U32);
+  const spv::StorageClass storage = spv::StorageClassWorkgroup;
+  const Id pointer = code_.globalVariable(storage, code_.typeOf(type));
+  return keep({{pointer, storage, Representation::Plain, true}, type});
 }
 
 const Place* Memory::part(const Place* parent, uint32_t index) {

@@ -77,6 +77,8 @@ class Memory {
   // A workgroup variable with `count` elements like those of `array`, which all who ask for the
   // same share, and which has no initial value. Null if the device has no room for it.
   const Place* spareWorkgroupArray(const Type* array, uint64_t count);
+  // The same for a u32 that is the caller's alone.
+  const Place* spareWorkgroupWord();
 
   // These two give the part at an index that must be in bounds: a constant, or a u32 value.
   const Place* part(const Place* parent, uint32_t index);
@@ -127,6 +129,8 @@ class Memory {
 
   // Limits a fragment's depth to the viewport's range.
   Value clampDepth(Value depth);
+  // The address of the ProbeContext, as a vec2<u32>.
+  Value probeAddress();
 
  private:
   struct StorageBuffer {
@@ -142,6 +146,7 @@ class Memory {
   bool isUnpacked(const Variable& immediate);
   Value unpack(const Type* type, uint32_t offset);
   Id pushConstants();
+  Value pushConstant(uint32_t field, const Type* type);
   const Place* inLocalCopy(const Place* place);
   Id storedType(const Place& place);
   void storeParts(const Place* place, Value value);
@@ -157,6 +162,7 @@ class Memory {
   std::map<std::pair<const Type*, uint64_t>, const Place*> spareArrays_;  // By element and count.
   uint64_t workgroupBytes_;
   Id pushConstants_ = 0;
+  uint32_t pushConstantFields_ = 0;
 };
 
 // These two are for a place that is in a view, or whose representation is Rows.

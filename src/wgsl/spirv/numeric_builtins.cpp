@@ -301,8 +301,10 @@ Value callNumericBuiltin(Context& context, const Expr& call, std::span<const Arg
   const numeric::Row& row = numeric::Functions::find(call.builtin);
   context.code.require(row.capability);
   const Type* first = arguments.empty() ? call.type : arguments[0].value.type;
-  return row.emit(
+  const Value result = row.emit(
       {context.code, context.options, call.type, arguments, row.instructions[first->scalar]});
+  context.nans.probeCall(call, result, arguments);
+  return result;
 }
 
 }  // namespace skua::wgsl::spirv

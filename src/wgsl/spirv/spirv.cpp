@@ -1,5 +1,7 @@
 #include "wgsl/spirv/spirv.h"
 
+#include <functional>
+
 #include "wgsl/spirv/context.h"
 
 namespace skua::wgsl::spirv {
@@ -18,6 +20,8 @@ struct Emitted {
   Words words;
   Depth depth;
   bool lacksRelay;
+  bool missesRaces;
+  ProbeList probes;
 };
 
 spv::ExecutionModel executionModel(Stage stage) {
@@ -39,6 +43,17 @@ void keepSpecialFloats(Context& context, Id entryPoint) {
   if (context.options.keepsSpecialF16 && context.code.has(spv::CapabilityFloat16)) keep(16);
 }
 
+// After the last function too. Nothing that the shader does can change what the tests find.
+void testEarlyIfHarmless(Context& context, Id function) {
+  const EntryPoint& entryPoint = *context.shader.entryPoint;
+  const auto& resources = entryPoint.resources;
+  if (entryPoint.stage == Stage::Fragment && entryPoint.builtinOutputs.empty() &&
+      !context.code.has(spv::CapabilityDemoteToHelperInvocation) &&
+      std::none_of(resources.begin(), resources.end(), std::mem_fn(&Resource::mayBeWritten))) {
+    context.code.executionMode(function, spv::ExecutionModeEarlyFragmentTests);
+  }
+}
+
 Emitted emitWith(EmitFunction emitFunction, const Shader& shader, const Options& options,
                  bool unrollingMayNest = true) {
   Context context(shader, options);
@@ -51,19 +66,23 @@ Emitted emitWith(EmitFunction emitFunction, const Shader& shader, const Options&
     context.calls.end();
   }
   if (options.strictMath) keepSpecialFloats(context, entryPoint);
+  ProbeList& probes = context.probes.list();
+  if (options.mayTestEarly && !probes.probes.empty()) testEarlyIfHarmless(context, entryPoint);
   const Depth depth = context.calls.measureInlined();
   const spv::ExecutionModel model = executionModel(shader.entryPoint->stage);
-  return {context.code.finish(model, entryPoint, kEntryPointName), depth, context.lacksRelay};
+  return {context.code.finish(model, entryPoint, kEntryPointName), depth, context.lacksRelay,
+          context.races.isIncomplete(), std::move(probes)};
 }
 
 // Forbids unrolling only where it must, since it makes shaders faster.
-Words withSafeUnrolling(Emitted emitted, EmitFunction emitFunction, const Shader& shader,
-                        const Options& options) {
+Binary withSafeUnrolling(Emitted emitted, EmitFunction emitFunction, const Shader& shader,
+                         const Options& options) {
   const Depth depth = emitted.depth;
-  if (depth.unrolled == 0 || depth.branches + depth.unrolled + kLevelsAdded <= options.maxNesting) {
-    return std::move(emitted.words);
+  if (depth.unrolled != 0 && options.maxNesting != kAnyNesting &&
+      depth.branches + depth.unrolled + kLevelsAdded > options.maxNesting) {
+    emitted = emitWith(emitFunction, shader, options, false);
   }
-  return emitWith(emitFunction, shader, options, false).words;
+  return {.words = std::move(emitted.words), .probes = std::move(emitted.probes)};
 }
 
 std::string renderAtEntryPoint(const Shader& shader, Report report) {
@@ -75,9 +94,9 @@ std::string renderAtEntryPoint(const Shader& shader, Report report) {
 Binary emitFlat(const Shader& shader, const Options& options) {
   Emitted flat = emitWith(emitFlatFunction, shader, options);
   const Depth depth = flat.depth;
-  Words words = withSafeUnrolling(std::move(flat), emitFlatFunction, shader, options);
+  Binary binary = withSafeUnrolling(std::move(flat), emitFlatFunction, shader, options);
   const uint32_t levels = std::max(depth.branches, depth.loops);
-  if (levels + kLevelsAdded <= options.maxNesting) return {std::move(words)};
+  if (levels + kLevelsAdded <= options.maxNesting) return binary;
 
   const bool isTooDeep = levels > options.maxNesting;
   Report report = {
@@ -90,38 +109,64 @@ Binary emitFlat(const Shader& shader, const Options& options) {
              "'&&' or '||'")};
   if (isTooDeep) raise(std::move(report));
   report.severity = Severity::Warning;
-  return {.words = std::move(words), .warning = renderAtEntryPoint(shader, std::move(report))};
+  binary.warning = renderAtEntryPoint(shader, std::move(report));
+  return binary;
 }
 
 Binary withinNesting(Emitted structured, const Shader& shader, const Options& options) {
-  if (options.maxNesting == kAnyNesting) return {std::move(structured.words)};
   if (structured.depth.branches + kRoomForStructured > options.maxNesting) {
     return emitFlat(shader, options);
   }
-  return {withSafeUnrolling(std::move(structured), emitStructuredFunction, shader, options)};
+  return withSafeUnrolling(std::move(structured), emitStructuredFunction, shader, options);
 }
 
-std::string relayWarning(const Shader& shader) {
-  return renderAtEntryPoint(
-      shader,
-      {.message = "a subgroup matrix whose rows or columns do not start at multiples of 16 bytes "
-                  "will load as zeros, and will not be stored\n"
-                  "moving such a matrix takes workgroup memory, and this shader leaves too little",
-       .severity = Severity::Warning});
+constexpr char kLacksRelay[] =
+    "a subgroup matrix whose rows or columns do not start at multiples of 16 bytes will load as "
+    "zeros, and will not be stored\n"
+    "moving such a matrix takes workgroup memory, and this shader leaves too little";
+constexpr char kMissesRaces[] =
+    "some or all races in this shader will not be found\n"
+    "finding them takes 16 bytes of workgroup memory, and covers 2048 accesses and 2048 "
+    "invocations";
+constexpr char kTooLargeForProbes[] =
+    "faults in this shader will not be found\n"
+    "with the code that looks for them it would be past a limit on its size or its nesting";
+
+Binary warned(Binary binary, const Shader& shader, const char* message) {
+  binary.warning += renderAtEntryPoint(shader, {.message = message, .severity = Severity::Warning});
+  return binary;
 }
 
-}  // namespace
-
-Binary emit(const Shader& shader, const Options& options) {
+Binary attempt(const Shader& shader, const Options& options) {
   try {
     Emitted structured = emitWith(emitStructuredFunction, shader, options);
     const bool lacksRelay = structured.lacksRelay;
+    const bool missesRaces = structured.missesRaces;
+    // Both need spare workgroup memory, and the relay comes first.
+    if (lacksRelay && structured.probes.needsShadow) {
+      Options fewer = options;
+      fewer.faults.remove(Fault::Race);
+      return warned(attempt(shader, fewer), shader, kMissesRaces);
+    }
     Binary binary = withinNesting(std::move(structured), shader, options);
-    if (lacksRelay) binary.warning += relayWarning(shader);
+    if (lacksRelay) binary = warned(std::move(binary), shader, kLacksRelay);
+    if (missesRaces) binary = warned(std::move(binary), shader, kMissesRaces);
     return binary;
   } catch (Report& error) {
     return {.error = renderAtEntryPoint(shader, std::move(error))};
   }
+}
+
+}  // namespace
+
+// Looking for faults never makes a pipeline fail.
+Binary emit(const Shader& shader, const Options& options) {
+  Binary binary = attempt(shader, options);
+  if (binary.error.empty() || options.faults.empty()) return binary;
+  Options plain = options;
+  plain.faults = {};
+  binary = attempt(shader, plain);
+  return binary.error.empty() ? warned(std::move(binary), shader, kTooLargeForProbes) : binary;
 }
 
 }  // namespace skua::wgsl::spirv

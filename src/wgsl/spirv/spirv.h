@@ -7,6 +7,7 @@
 // - Samplers and images are separate. A texture_external is one plain sampled 2D float image.
 // - A var<immediate> is at offset 0 of the push constants. A fragment shader that writes
 //   frag_depth reads the viewport's minimum and maximum depth as two floats at depthRangeOffset.
+//   A shader with probes reads the address of their context after those (wgsl/probes.h).
 // - Y is not flipped: the runtime does that with a negative viewport height.
 // - Stage inputs and outputs of type f16 travel as f32.
 // - Overrides and the workgroup size are constants. @subgroup_size is the runtime's to require.
@@ -27,6 +28,8 @@
 //   shaderInt64, shaderBufferInt64Atomics   atomic<vec2u>
 //   cooperativeMatrix                   subgroup matrices
 //   shaderInt8                          subgroup matrices of u8 and i8
+//   bufferDeviceAddress                 probes
+//   vertexPipelineStoresAndAtomics      probes in a vertex shader
 //   shaderSubgroupExtendedTypes         f16 in subgroup functions
 //   subgroup operations BASIC, VOTE, ARITHMETIC, BALLOT, SHUFFLE, SHUFFLE_RELATIVE and QUAD, in
 //   the compute and fragment stages     subgroups
@@ -41,14 +44,13 @@
 #include <string>
 #include <vector>
 
-namespace skua::wgsl {
-struct Shader;
-}
+#include "wgsl/probes.h"
 
 namespace skua::wgsl::spirv {
 
 inline constexpr char kEntryPointName[] = "main";
 inline constexpr uint32_t kAnyNesting = UINT32_MAX;
+inline constexpr uint32_t kProbeAddressAfterDepthRange = 8;  // In bytes, from start to start.
 
 // Gives the resource at (group, binding) another binding number in its descriptor set.
 struct BindingRemap {
@@ -109,6 +111,14 @@ struct Options {
   uint32_t subgroupMinSize = 4;
   uint32_t maxWorkgroupBytes = 16384;
 
+  // The faults to look for. Without `canReport`, none is, and a print does nothing.
+  EnumSet<Fault> faults;
+  bool canReport = true;
+  ShadowLayout shadows = {64, 16384};
+  // The pipeline takes no coverage from a fragment's alpha. Since probes write memory, a driver
+  // tests depth and stencil only after a shader that has them, unless it is told that it need not.
+  bool mayTestEarly = false;
+
   // Turning these off is for trusted shaders only.
   bool zeroWorkgroupMemory = true;
   bool robustness = true;  // Indices are clamped, and loops not proven finite are bounded.
@@ -118,7 +128,11 @@ struct Binary {
   std::vector<uint32_t> words;
   std::string error;    // Ready to show. Set, with no words, if the shader is past a limit.
   std::string warning;  // Ready to show. Set if the shader may come to a limit of the device.
+  ProbeList probes;
 };
+
+// Whether the shader may get probes: it may print, or faults are looked for.
+bool mayHaveProbes(const Shader& shader, const Options& options);
 
 // Safe to call from several threads at once on one module.
 Binary emit(const Shader& shader, const Options& options = {});

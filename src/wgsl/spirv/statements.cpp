@@ -32,6 +32,7 @@ Statements::Statements(Context& context, Variant& variant)
 }
 
 void Statements::discard() {
+  context_.nans.report();
   code_.require(spv::CapabilityDemoteToHelperInvocation);
   code_.add(spv::OpDemoteToHelperInvocation);
 }
@@ -79,8 +80,12 @@ void Statements::assign(const AssignStmt& stmt) {
     Value left = memory_.load(place);
     if (isSwizzle) left = expressions_.shuffle(left, target);
     const Value right = expressions_.value(*stmt.value);
-    value = expressions_.combine(stmt.op, target.type, target, left, *stmt.value, right);
+    const Span span = {target.span.offset,
+                       std::max(stmt.value->span.end(), target.span.end()) - target.span.offset};
+    value = expressions_.combine(stmt.op, target, span, target, left, *stmt.value, right);
   }
+  // Whatever races with the read of a compound assignment also races with its write.
+  context_.races.probe(Probe::Write, target, isSwizzle ? memory_.part(place, 0) : place);
   if (!isSwizzle) return memory_.store(place, value);
   for (uint32_t i = 0; i < target.type->rows; ++i) {
     memory_.store(memory_.part(place, target.swizzle()[i]), code_.extract(value, i));

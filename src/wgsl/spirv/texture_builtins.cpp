@@ -48,6 +48,8 @@ class TextureCall {
   Value store(spv::Op op);
   Value sample(spv::Op op);
 
+  void probeBounds();
+
  private:
   const Argument* find(Role role) const;
   // Has no id if the call has no such argument.
@@ -173,6 +175,38 @@ Value TextureCall::store(spv::Op op) {
   return {};
 }
 
+// A sampler wraps or clamps coordinates and levels by design. Only its layer can be a mistake.
+void TextureCall::probeBounds() {
+  const auto probe = [&](Probe::Kind kind, Value value, Value limit, Value isMeaningful = {}) {
+    Value isOut =
+        code_.any(code_.compare(spv::OpUGreaterThanEqual, code_.asUnsigned(value), limit));
+    if (isMeaningful.id) isOut = code_.compare(spv::OpLogicalAnd, isOut, isMeaningful);
+    const Span subject = textureArgument(call_, Role::Texture)->span;
+    context_.probes.reportIf(isOut, {kind, call_.span, subject}, {value, limit});
+  };
+  const uint32_t extents = rowOf(texture_.dimension).extents;
+  if (const Value layer = argument(Role::ArrayIndex); layer.id) {
+    probe(Probe::Layer, layer, code_.extract(size(code_.u32(0)), extents));
+  }
+  if (find(Role::Sampler)) return;
+
+  Value level = code_.u32(0);
+  Value levelExists;
+  if (const Value given = argument(Role::Level);
+      given.id && code_.asUnsigned(given).id != level.id) {
+    const Value count = query(spv::OpImageQueryLevels);
+    probe(Probe::Level, given, count);
+    levelExists = code_.compare(spv::OpULessThan, code_.asUnsigned(given), count);
+    level = below(code_.asUnsigned(given), count);
+  }
+  if (const Value coords = argument(Role::Coords); coords.id) {
+    probe(Probe::Texel, coords, code_.truncate(size(level), extents), levelExists);
+  }
+  if (const Value sample = argument(Role::SampleIndex); sample.id) {
+    probe(Probe::Sample, sample, query(spv::OpImageQuerySamples));
+  }
+}
+
 Id TextureCall::sampledImage() {
   const Value sampler = context_.memory.load(find(Role::Sampler)->place);
   const Id type = code_.type(spv::OpTypeSampledImage, {code_.typeOf(&texture_)});
@@ -261,7 +295,9 @@ using TextureFunctions = PartialTable<kTextureFunctions, isInFamily<BuiltinFamil
 Value callTextureBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments) {
   const TextureFunction& row = TextureFunctions::find(call.builtin);
   context.code.require(row.capability);
-  return (TextureCall(context, call, arguments).*row.emit)(row.op);
+  TextureCall emitter(context, call, arguments);
+  if (context.probes.looksFor(Fault::Bounds, call)) emitter.probeBounds();
+  return (emitter.*row.emit)(row.op);
 }
 
 }  // namespace skua::wgsl::spirv

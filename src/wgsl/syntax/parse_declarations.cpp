@@ -21,8 +21,7 @@ void Parser::parseDirectives() {
       } while (accept(TokenKind::Comma) && !at(TokenKind::Semicolon));
     } else if (accept(TokenKind::Requires)) {
       do {
-        const size_t index = parseWord("a language extension", kLanguageExtensions);
-        syntax_.requiresBufferView |= kLanguageExtensions[index] == "buffer_view";
+        parseRequires();
       } while (accept(TokenKind::Comma) && !at(TokenKind::Semicolon));
     } else if (accept(TokenKind::Diagnostic)) {
       Attribute& filter =
@@ -33,6 +32,16 @@ void Parser::parseDirectives() {
     }
     expect(TokenKind::Semicolon);
   }
+}
+
+void Parser::parseRequires() {
+  if (program_.printsLikeDawn && at(TokenKind::Identifier) &&
+      token_->name->text == "chromium_print") {
+    advance();
+    return;
+  }
+  const size_t index = parseWord("a language extension", kLanguageExtensions);
+  syntax_.requiresBufferView |= kLanguageExtensions[index] == "buffer_view";
 }
 
 Extension Parser::parseExtension() {
@@ -46,7 +55,7 @@ Extension Parser::parseExtension() {
 void Parser::parseEnable() {
   const Span span = token_->span;
   const Extension extension = parseExtension();
-  if (!allowed_.has(extension)) {
+  if (!allowed_.has(extension) && !rowOf(extension).feature.empty()) {
     fail(span,
          "the extension '{}' is not available\nthe device must be created with the feature '{}'",
          extension, rowOf(extension).feature);

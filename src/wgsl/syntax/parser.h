@@ -82,6 +82,7 @@ class Parser {
     return kAll<Enum>[parseWord(what, kSpellings<Enum>)];
   }
   size_t parseWord(const char* what, Spellings choices);
+  void parseRequires();
   Extension parseExtension();
 
   // parse_declarations.cpp

@@ -26,6 +26,13 @@ declare var GPUSkuaShaderCheck: {
   readonly WORKGROUP_ZEROING: number;
 };
 
+declare var GPUSkuaShaderFault: {
+  readonly BOUNDS: number;
+  readonly DIVISION: number;
+  readonly NAN: number;
+  readonly RACE: number;
+};
+
 declare var GPUSkuaStatistic: {
   readonly VERTEX_SHADER_INVOCATIONS: number;
   readonly CLIPPER_INVOCATIONS: number;
@@ -41,6 +48,7 @@ interface GPUCommandBufferDescriptor {
 interface GPUDeviceDescriptor {
   skuaPipelineCacheOptions?: GPUSkuaPipelineCacheOptions;
   skuaShaderCheckOptions?: GPUSkuaShaderCheckOptions;
+  skuaShaderReportOptions?: GPUSkuaShaderReportOptions;
 }
 
 interface GPUPrimitiveState {
@@ -164,6 +172,17 @@ interface GPUSkuaShaderMathOptions {
    * before.
    */
   strict?: boolean;
+}
+
+interface GPUSkuaShaderReportOptions {
+  /**
+   * What to look for, besides what SKUA_SHADER_FAULTS names.
+   */
+  faults?: number;
+  /**
+   * How many prints one command buffer has room for, up to 4,194,304. 0 means the default.
+   */
+  maxPrintCount?: number;
 }
 
 interface GPUSkuaCommandBufferReuse {

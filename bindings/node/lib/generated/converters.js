@@ -256,6 +256,7 @@ function toDeviceDescriptor(value, what, device) {
     requiredLimits: (v = from.requiredLimits) === undefined ? undefined : unions.toRequiredLimits(v, 'GPUDeviceDescriptor.requiredLimits', device),
     skuaPipelineCacheOptions: (v = from.skuaPipelineCacheOptions) === undefined ? undefined : toSkuaPipelineCacheOptions(v, 'GPUDeviceDescriptor.skuaPipelineCacheOptions', device),
     skuaShaderCheckOptions: (v = from.skuaShaderCheckOptions) === undefined ? undefined : toSkuaShaderCheckOptions(v, 'GPUDeviceDescriptor.skuaShaderCheckOptions', device),
+    skuaShaderReportOptions: (v = from.skuaShaderReportOptions) === undefined ? undefined : toSkuaShaderReportOptions(v, 'GPUDeviceDescriptor.skuaShaderReportOptions', device),
   };
 }
 
@@ -585,6 +586,16 @@ function toSkuaShaderMathOptions(value, what, device) {
 }
 
 /** @type {webidl.Converter} */
+function toSkuaShaderReportOptions(value, what, device) {
+  const from = webidl.toDictionary(value, what);
+  let v;
+  return {
+    faults: (v = from.faults) === undefined ? undefined : webidl.toU32(v, 'GPUSkuaShaderReportOptions.faults', device),
+    maxPrintCount: (v = from.maxPrintCount) === undefined ? undefined : webidl.toU32(v, 'GPUSkuaShaderReportOptions.maxPrintCount', device),
+  };
+}
+
+/** @type {webidl.Converter} */
 function toSkuaSubresourceRange(value, what, device) {
   const from = webidl.toDictionary(value, what);
   let v;
@@ -820,6 +831,7 @@ module.exports = {
   toSkuaSamplerBorder,
   toSkuaShaderCheckOptions,
   toSkuaShaderMathOptions,
+  toSkuaShaderReportOptions,
   toSkuaSubgroupMatrixComponentType,
   toSkuaSubresourceRange,
   toStencilFaceState,

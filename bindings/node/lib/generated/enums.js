@@ -481,6 +481,7 @@ exports.WGSLLanguageFeatureName = new webidl.Enumeration('GPUWGSLLanguageFeature
   'swizzle_assignment': 1397424129,
   'buffer_view': 1397424130,
   'fragment_depth': 1397424131,
+  'skua-print': 1397424132,
 });
 
 exports.AdapterType = {
@@ -599,6 +600,13 @@ exports.GPUSkuaShaderCheck = webidl.namespace('GPUSkuaShaderCheck', {
   'WORKGROUP_ZEROING': 2,
 });
 
+exports.GPUSkuaShaderFault = webidl.namespace('GPUSkuaShaderFault', {
+  'BOUNDS': 1,
+  'DIVISION': 2,
+  'NAN': 4,
+  'RACE': 8,
+});
+
 exports.GPUSkuaStatistic = webidl.namespace('GPUSkuaStatistic', {
   'VERTEX_SHADER_INVOCATIONS': 1,
   'CLIPPER_INVOCATIONS': 2,
@@ -614,6 +622,7 @@ exports.namespaces = {
   GPUShaderStage: exports.GPUShaderStage,
   GPUTextureUsage: exports.GPUTextureUsage,
   GPUSkuaShaderCheck: exports.GPUSkuaShaderCheck,
+  GPUSkuaShaderFault: exports.GPUSkuaShaderFault,
   GPUSkuaStatistic: exports.GPUSkuaStatistic,
 };
 

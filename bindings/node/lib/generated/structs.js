@@ -162,6 +162,7 @@ function writeDeviceDescriptor(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   if (v.skuaPipelineCacheOptions !== undefined) memory.chain(at, v.skuaPipelineCacheOptions, 40, writeSkuaPipelineCacheOptions);
   if (v.skuaShaderCheckOptions !== undefined) memory.chain(at, v.skuaShaderCheckOptions, 24, writeSkuaShaderCheckOptions);
+  if (v.skuaShaderReportOptions !== undefined) memory.chain(at, v.skuaShaderReportOptions, 64, writeSkuaShaderReportOptions);
   memory.string(at + 8, v.label);
   memory.array(at + 24, v.requiredFeatures, 4, memory.u32);
   memory.u64(at + 40, memory.place(v.requiredLimits, 152, writeLimits));
@@ -459,6 +460,15 @@ function writeSkuaShaderMathOptions(at, v = memory.DEFAULTS) {
 }
 
 /** @type {memory.Writer} */
+function writeSkuaShaderReportOptions(at, v = memory.DEFAULTS) {
+  memory.u64(at, 0);
+  memory.u32(at + 8, 1397424147);
+  memory.u64(at + 16, v.faults ?? 0);
+  memory.u32(at + 24, v.maxPrintCount ?? 16384);
+  memory.zero(at + 32, 32);
+}
+
+/** @type {memory.Writer} */
 function writeSkuaSubresourceRange(at, v = memory.DEFAULTS) {
   memory.u32(at + 0, v.aspect ?? 1);
   memory.u32(at + 4, v.baseMipLevel ?? 0);
@@ -679,6 +689,7 @@ module.exports = {
   writeSkuaSamplerBorder,
   writeSkuaShaderCheckOptions,
   writeSkuaShaderMathOptions,
+  writeSkuaShaderReportOptions,
   writeSkuaSubresourceRange,
   writeStencilFaceState,
   writeStorageTextureBindingLayout,

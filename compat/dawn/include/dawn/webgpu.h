@@ -187,14 +187,14 @@
   WGPUWGSLLanguageFeatureName_BufferView = 0xc, \
   WGPUWGSLLanguageFeatureName_SwizzleAssignment = 0xd, \
   WGPUWGSLLanguageFeatureName_FragmentDepth = 0xe, \
+  WGPUWGSLLanguageFeatureName_ChromiumPrint = 0x50007, \
   WGPUWGSLLanguageFeatureName_ChromiumTestingUnimplemented = 0x50000, \
   WGPUWGSLLanguageFeatureName_ChromiumTestingUnsafeExperimental = 0x50001, \
   WGPUWGSLLanguageFeatureName_ChromiumTestingExperimental = 0x50002, \
   WGPUWGSLLanguageFeatureName_ChromiumTestingShippedWithKillswitch = 0x50003, \
   WGPUWGSLLanguageFeatureName_ChromiumTestingShipped = 0x50004, \
   WGPUWGSLLanguageFeatureName_SizedBindingArray = 0x50005, \
-  WGPUWGSLLanguageFeatureName_TexelBuffers = 0x50006, \
-  WGPUWGSLLanguageFeatureName_ChromiumPrint = 0x50007,
+  WGPUWGSLLanguageFeatureName_TexelBuffers = 0x50006,
 #include <dawn/webgpu_standard.h>
 #define WGPUFeatureName_ChromiumExperimentalSubgroupMatrix WGPUFeatureName_ChromiumExperimentalSubgroupMatrix
 #define WGPUFeatureName_ChromiumExperimentalTimestampQueryInsidePasses WGPUFeatureName_ChromiumExperimentalTimestampQueryInsidePasses
@@ -373,6 +373,7 @@
 #define WGPUWGSLLanguageFeatureName_BufferView ((WGPUWGSLLanguageFeatureName)0xc)
 #define WGPUWGSLLanguageFeatureName_SwizzleAssignment ((WGPUWGSLLanguageFeatureName)0xd)
 #define WGPUWGSLLanguageFeatureName_FragmentDepth ((WGPUWGSLLanguageFeatureName)0xe)
+#define WGPUWGSLLanguageFeatureName_ChromiumPrint ((WGPUWGSLLanguageFeatureName)0x50007)
 #define WGPUWGSLLanguageFeatureName_ChromiumTestingUnimplemented ((WGPUWGSLLanguageFeatureName)0x50000)
 #define WGPUWGSLLanguageFeatureName_ChromiumTestingUnsafeExperimental ((WGPUWGSLLanguageFeatureName)0x50001)
 #define WGPUWGSLLanguageFeatureName_ChromiumTestingExperimental ((WGPUWGSLLanguageFeatureName)0x50002)
@@ -380,7 +381,6 @@
 #define WGPUWGSLLanguageFeatureName_ChromiumTestingShipped ((WGPUWGSLLanguageFeatureName)0x50004)
 #define WGPUWGSLLanguageFeatureName_SizedBindingArray ((WGPUWGSLLanguageFeatureName)0x50005)
 #define WGPUWGSLLanguageFeatureName_TexelBuffers ((WGPUWGSLLanguageFeatureName)0x50006)
-#define WGPUWGSLLanguageFeatureName_ChromiumPrint ((WGPUWGSLLanguageFeatureName)0x50007)
 #endif
 
 static const WGPUBufferUsage WGPUBufferUsage_TexelBuffer = 0x400;

@@ -768,6 +768,7 @@ enum class WGSLLanguageFeatureName : uint32_t {
   BufferView = 0xc,
   SwizzleAssignment = 0xd,
   FragmentDepth = 0xe,
+  ChromiumPrint = 0x50007,
   ChromiumTestingUnimplemented = 0x50000,
   ChromiumTestingUnsafeExperimental = 0x50001,
   ChromiumTestingExperimental = 0x50002,
@@ -775,7 +776,6 @@ enum class WGSLLanguageFeatureName : uint32_t {
   ChromiumTestingShipped = 0x50004,
   SizedBindingArray = 0x50005,
   TexelBuffers = 0x50006,
-  ChromiumPrint = 0x50007,
 };
 
 enum class LoggingType : uint32_t {

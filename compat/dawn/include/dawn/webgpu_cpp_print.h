@@ -944,6 +944,7 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0xc, "BufferView"},
     {0xd, "SwizzleAssignment"},
     {0xe, "FragmentDepth"},
+    {0x50007, "ChromiumPrint"},
     {0x50000, "ChromiumTestingUnimplemented"},
     {0x50001, "ChromiumTestingUnsafeExperimental"},
     {0x50002, "ChromiumTestingExperimental"},
@@ -951,7 +952,6 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x50004, "ChromiumTestingShipped"},
     {0x50005, "SizedBindingArray"},
     {0x50006, "TexelBuffers"},
-    {0x50007, "ChromiumPrint"},
   })).c_str();
 }
 

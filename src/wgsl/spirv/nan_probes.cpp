@@ -1,0 +1,83 @@
+#include "wgsl/spirv/nan_probes.h"
+
+#include <algorithm>
+
+#include "wgsl/spirv/operators.h"
+
+namespace skua::wgsl::spirv {
+
+namespace {
+
+constexpr uint32_t kNoSlot = UINT32_MAX;
+// The bits of an infinite f32. Without its sign, a finite one has less, and a NaN has more.
+constexpr uint32_t kInfinity = 0x7F800000;
+
+bool hasFloats(const Type* type) { return type && type->isBasic() && isFloat(type->scalar); }
+
+}  // namespace
+
+void NanProbes::declare() {
+  if (slot_) return;
+  const Value none = code_.u32(kNoSlot);
+  slot_ = memory_.privateVariable(none.type, none);
+  for (const Place*& word : words_) word = memory_.privateVariable(none.type, code_.u32(0));
+}
+
+// The greatest of the components' bits as f32s, less their signs. A driver may assume that no float
+// is a NaN, and so drop any test but one of bits.
+Value NanProbes::magnitudeOf(Value value) {
+  Value greatest;
+  for (const Value word : probes_.wordsOf({&value, 1})) {
+    const Value bits = code_.withU32(spv::OpBitwiseAnd, word, INT32_MAX);
+    greatest = greatest.id ? code_.glsl(GLSLstd450UMax, bits.type, {greatest, bits}) : bits;
+  }
+  return greatest;
+}
+
+void NanProbes::probe(const Expr& at, Span span, Value result, std::span<const Value> operands) {
+  if (!probes_.looksFor(Fault::Nan, at) || !hasFloats(result.type)) return;
+  declare();
+  const auto both = [&](Value a, Value b) { return code_.compare(spv::OpLogicalAnd, a, b); };
+  const Value infinity = code_.u32(kInfinity);
+  const Value magnitude = magnitudeOf(result);
+  const Value slot = memory_.load(slot_);
+  Value isFirst = both(code_.compare(spv::OpUGreaterThanEqual, magnitude, infinity),
+                       code_.compare(spv::OpIEqual, slot, code_.u32(kNoSlot)));
+  for (const Value operand : operands) {
+    if (!hasFloats(operand.type)) continue;
+    isFirst = both(isFirst, code_.compare(spv::OpULessThan, magnitudeOf(operand), infinity));
+  }
+
+  std::vector<Value> values = {code_.bitcast(magnitude, scalarType(ScalarKind::F32))};
+  const auto isMatrix = [](Value operand) { return operand.type->is(TypeKind::Matrix); };
+  if (std::none_of(operands.begin(), operands.end(), isMatrix)) {
+    values.insert(values.end(), operands.begin(), operands.end());
+  }
+  const Probe& probe = probes_.add({Probe::Nan, span}, values, kMostWords);
+  memory_.store(slot_, code_.select(isFirst, code_.u32(probe.slot), slot));
+  const std::vector<Value> words = probes_.wordsOf(values);
+  SKUA_CHECK(words.size() <= kMostWords);
+  for (size_t i = 0; i < words.size(); ++i) {
+    memory_.store(words_[i], code_.select(isFirst, words[i], memory_.load(words_[i])));
+  }
+}
+
+void NanProbes::probeCall(const Expr& call, Value result, std::span<const Argument> arguments) {
+  if (!probes_.looksFor(Fault::Nan) || !traitsOf(call.builtin).mayMakeNan) return;
+  std::vector<Value> operands;
+  for (const Argument& argument : arguments) operands.push_back(argument.value);
+  probe(call, call.span, result, operands);
+}
+
+void NanProbes::report() {
+  if (!probes_.looksFor(Fault::Nan)) return;
+  declare();
+  const Value slot = memory_.load(slot_);
+  code_.when(code_.compare(spv::OpINotEqual, slot, code_.u32(kNoSlot)), [&] {
+    std::vector<Value> words;
+    for (const Place* word : words_) words.push_back(memory_.load(word));
+    probes_.report(slot, words);
+  });
+}
+
+}  // namespace skua::wgsl::spirv
