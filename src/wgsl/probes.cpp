@@ -115,7 +115,7 @@ std::string ProbeReader::headline(const Probe& probe, std::span<const std::strin
     case Probe::Print:
       return listText(values.size(), [&](size_t i) {
         const Expr& argument = probe.print->operand(i);
-        if (argument.kind == ExprKind::Literal) return values[i];
+        if (quoted(argument.span) == values[i]) return values[i];
         return format("{} = {}", quoted(argument.span), values[i]);
       });
     case Probe::Read:

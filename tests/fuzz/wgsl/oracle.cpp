@@ -101,6 +101,12 @@ wgsl::spirv::Binary emit(const wgsl::Shader& shader, bool hasStandardLayout, Ran
       .zeroWorkgroupMemory = !oneIn(8),
       .robustness = !oneIn(8),
   };
+  if (oneIn(3)) {
+    for (const wgsl::Fault fault : wgsl::kAll<wgsl::Fault>) {
+      if (!oneIn(4)) options.faults.add(fault);
+    }
+    options.mayTestEarly = oneIn(2);
+  }
   wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
   if (binary.error.find("left to relay") == std::string::npos) return binary;
   options.maxWorkgroupBytes = UINT32_MAX;

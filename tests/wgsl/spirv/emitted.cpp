@@ -52,6 +52,11 @@ std::string emitValid(std::string_view source, const wgsl::spirv::Options& optio
     const wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
     EXPECT_EQ(binary.error, "");
     all += validated(binary.words, options, source);
+    // The code must be valid with every probe in it too.
+    wgsl::spirv::Options probing = options;
+    probing.faults = wgsl::EnumSet<wgsl::Fault>::all();
+    probing.mayTestEarly = true;
+    validated(wgsl::spirv::emit(shader, probing).words, options, source);
   }
   return all;
 }

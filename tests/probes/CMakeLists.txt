@@ -1,0 +1,8 @@
+# Shaders that report their faults, and that print.
+
+skua_gpu_test(probes probe_test.cpp delivery_test.cpp faults_test.cpp prints_test.cpp races_test.cpp)
+target_link_libraries(probes_test PRIVATE GTest::gmock)
+
+# The GPU's memory is out of the host's reach there, and what is read back is not coherent.
+add_test(NAME probes.discrete COMMAND probes_test --gtest_filter=Delivery.*)
+set_tests_properties(probes.discrete PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_DRIVER=discrete)
