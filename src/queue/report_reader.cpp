@@ -132,7 +132,12 @@ wgsl::ProbeReader& ReportReader::Reading::readerOf(const Entry& entry) {
 // Several shaders may have a probe at one place, and both accesses of a race may have noticed it.
 // Their counts are added up.
 void ReportReader::Reading::readSlots() {
-  std::vector<std::pair<Entry, uint64_t>> faults;
+  struct Fault {
+    PlaceKey place;
+    Entry first;
+    uint64_t count = 0;
+  };
+  std::vector<Fault> faults;
   std::map<PlaceKey, size_t> positions;
   for (const auto& [shader, offset] : memory_.slots()) {
     for (const Probe& probe : shader->list.probes) {
@@ -149,17 +154,19 @@ void ReportReader::Reading::readSlots() {
       const auto [first, second] = std::minmax({keyOf(probe.span), keyOf(partner.span)});
       const PlaceKey key{shader->sourceHash, probe.kind == Probe::Write ? Probe::Read : probe.kind,
                          first, second};
-      if (owner_.told_.insert(key).second) {
-        positions[key] = faults.size();
-        faults.emplace_back(entry, 0);
+      if (owner_.told_.contains(key)) {
+        continue;
       }
-      if (const auto position = positions.find(key); position != positions.end()) {
-        faults[position->second].second += entry.header.countOrProbe;
+      const size_t position = positions.try_emplace(key, faults.size()).first->second;
+      if (position == faults.size()) {
+        faults.push_back({key, entry});
       }
+      faults[position].count += entry.header.countOrProbe;
     }
   }
-  for (const auto& [entry, count] : faults) {
-    tell(entry, count);
+  for (const Fault& fault : faults) {
+    tell(fault.first, fault.count);
+    owner_.told_.insert(fault.place);
   }
 }
 

@@ -50,11 +50,11 @@ TEST_F(Program, LanguageFeaturesHaveDawnsNumbers) {
     numbers.push_back(static_cast<uint32_t>(list.features[i]));
   }
   std::sort(numbers.begin(), numbers.end());
-  EXPECT_EQ(numbers, (Words{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14}));
+  EXPECT_EQ(numbers, (Words{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 0x50007}));
   static_assert(uint32_t(Name::BufferView) == WGPUWGSLLanguageFeatureName_BufferView);
   static_assert(uint32_t(Name::FragmentDepth) == WGPUWGSLLanguageFeatureName_FragmentDepth);
   static_assert(uint32_t(Name::SwizzleAssignment) == WGPUWGSLLanguageFeatureName_SwizzleAssignment);
-  EXPECT_FALSE(instance.HasWGSLLanguageFeature(static_cast<Name>(0x50007)));
+  EXPECT_FALSE(instance.HasWGSLLanguageFeature(static_cast<Name>(0x50006)));
   EXPECT_FALSE(instance.HasWGSLLanguageFeature(static_cast<Name>(0x534B0001)));
 }
 
@@ -117,6 +117,24 @@ TEST_F(Program, OnlyTheNegativeBitcastIsLenient) {
   ASSERT_EQ(connect(), "");
   EXPECT_EQ(errorOf([&] { compile("const a = bitcast<u32>(-1);"); }), "");
   EXPECT_NE(errorOf([&] { compile("const a = 1 | 2 % 3;"); }), "");
+}
+
+TEST_F(Program, PrintHasDawnsSpelling) {
+  ASSERT_EQ(connect(), "");
+  EXPECT_EQ(errorOf([&] { compile("requires chromium_print; fn f() { print(vec2(1, 2)); }"); }),
+            "");
+  wgpu::ComputePipelineDescriptor desc;
+  desc.compute.module = compile("@compute @workgroup_size(1) fn main() { print(6 * 7); }");
+  const wgpu::CommandEncoder encoder = device.CreateCommandEncoder();
+  const wgpu::ComputePassEncoder pass = encoder.BeginComputePass();
+  pass.SetPipeline(device.CreateComputePipeline(&desc));
+  pass.DispatchWorkgroups(1);
+  pass.End();
+  const wgpu::CommandBuffer commands = encoder.Finish();
+  testing::internal::CaptureStderr();
+  device.GetQueue().Submit(1, &commands);
+  read(newRow(wgpu::TextureFormat::RGBA8Unorm));
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("print: 6 * 7 = 42"), std::string::npos);
 }
 
 TEST_F(Program, TogglesAreAcceptedEverywhere) {

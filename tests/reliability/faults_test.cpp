@@ -1,4 +1,4 @@
-// The sweeps of sweep.h, over the workload, over uploads, over sharing and over a window.
+// The sweeps of sweep.h, over the workload, over uploads, sharing, shaders' reports and a window.
 
 #include <gmock/gmock.h>
 #include <skua/skua.h>
@@ -115,6 +115,47 @@ TEST_P(Faults, InSharing) {
                               "vkCreateSemaphore", "vkSignalSemaphore"}));
   }
 }
+
+// Dispatches a shader that prints, races and indexes out of bounds, in a debug group.
+bool report(Witness& witness) {
+  std::atomic<int> reports = 0;
+  const auto count = [](const WGPUSkuaShaderReport*, void* total, void*) {
+    ++*static_cast<std::atomic<int>*>(total);
+  };
+  WGPUSkuaShaderReportOptions options{{nullptr, WGPUSType_SkuaShaderReportOptions},
+                                      WGPUSkuaShaderFault_Bounds | WGPUSkuaShaderFault_Race,
+                                      4,
+                                      {nullptr, count, &reports}};
+  const Connection connection(witness, &options.chain);
+  WGPUShaderSourceWGSL source{{nullptr, WGPUSType_ShaderSourceWGSL}, view(R"(enable skua_print;
+    var<workgroup> one: array<u32, 1>;
+    @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) i: u32) {
+      one[i] = i;
+      print(i);
+    })")};
+  const WGPUShaderModuleDescriptor moduleDesc{&source.chain};
+  const ShaderModule module = wgpuDeviceCreateShaderModule(connection.device, &moduleDesc);
+  const WGPUComputePipelineDescriptor desc{
+      .compute = {.module = module, .entryPoint = view("main")}};
+  const ComputePipeline pipeline = wgpuDeviceCreateComputePipeline(connection.device, &desc);
+  const CommandEncoder encoder = wgpuDeviceCreateCommandEncoder(connection.device, nullptr);
+  const ComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, nullptr);
+  wgpuComputePassEncoderSetPipeline(pass, pipeline);
+  wgpuComputePassEncoderPushDebugGroup(pass, view("a debug group with a long name"));
+  wgpuComputePassEncoderDispatchWorkgroups(pass, 1, 1, 1);
+  wgpuComputePassEncoderPopDebugGroup(pass);
+  wgpuComputePassEncoderEnd(pass);
+  const CommandBuffer commands = wgpuCommandEncoderFinish(encoder, nullptr);
+  WGPUCommandBuffer handle = commands;
+  wgpuQueueSubmit(connection.queue, 1, &handle);
+
+  Witness::Call& done = witness.newCall();
+  done.future =
+      wgpuQueueOnSubmittedWorkDone(connection.queue, done.info<WGPUQueueWorkDoneCallbackInfo>());
+  return witness.await(connection.instance, done) && reports == 4;
+}
+
+TEST_P(Faults, InShaderReports) { sweep(GetParam(), report); }
 
 // Shows six frames. Before the fifth it configures the surface again, with a size that is not the
 // window's.

@@ -124,6 +124,26 @@ test('the newer parts of WGSL have their standard names', async (t) => {
   }
 });
 
+test('a shader prints, and reports the faults that its device asks for', () => {
+  const { stderr } = runProgram(async ({ create, globals }) => {
+    const adapter = await create([]).requestAdapter();
+    const faults = globals.GPUSkuaShaderFault.DIVISION;
+    const device = await adapter.requestDevice({ skuaShaderReportOptions: { faults } });
+    const code = `enable skua_print;
+      @compute @workgroup_size(1) fn main(@builtin(workgroup_id) id: vec3u) { print(7 / id.x); }`;
+    const module = device.createShaderModule({ code, label: 'divide' });
+    const encoder = device.createCommandEncoder();
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(device.createComputePipeline({ layout: 'auto', compute: { module } }));
+    pass.dispatchWorkgroups(1);
+    pass.end();
+    device.queue.submit([encoder.finish()]);
+    await device.queue.onSubmittedWorkDone();
+  });
+  assert.match(stderr, /divide:2:\d+: print: 7 \/ id.x = 7/);
+  assert.match(stderr, /divide:2:\d+: fault: division by zero: 7 by 0/);
+});
+
 test('bitcast<u32>(-1) compiles, with a warning', async (t) => {
   const device = await deviceFor(t);
   const module = device.createShaderModule({ code: 'const all = bitcast<u32>(-1);' });

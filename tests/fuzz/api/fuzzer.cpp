@@ -70,7 +70,8 @@ struct Harness {
         {WGPUInstanceFeatureName_SkuaMixedWaitAny, WGPUInstanceFeatureName_ShaderSourceSPIRV});
   }
 
-  // The first device has every feature and the best limits, and the second the defaults.
+  // The first device has every feature and the best limits, and the second the defaults. The
+  // second gives its shaders probes.
   Device createDevice(size_t place) {
     const auto onLoss = [](const WGPUDevice*, WGPUDeviceLostReason reason, WGPUStringView message,
                            void* self, void*) {
@@ -83,8 +84,11 @@ struct Harness {
       if (type == WGPUErrorType_Internal) fail(text(message));
       if (text(message).empty()) fail("an error has no message");
     };
+    WGPUSkuaShaderReportOptions reports = WGPU_SKUA_SHADER_REPORT_OPTIONS_INIT;
+    reports.faults = place == 0 ? WGPUSkuaShaderFault_None : WGPUSkuaShaderFault_Bounds;
     const Gpu gpu({.allFeatures = place == 0,
                    .instance = instance,
+                   .chain = &reports.chain,
                    .lost = {nullptr, WGPUCallbackMode_AllowSpontaneous, onLoss, this},
                    .uncaptured = {nullptr, onError}});
     wgpuDeviceSkuaSetMemoryBudget(gpu.device, kMemoryBudget);

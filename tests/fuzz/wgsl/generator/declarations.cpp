@@ -40,7 +40,7 @@ std::string Generator::module() {
 std::string Generator::directives() {
   std::string text =
       "enable f16, clip_distances, dual_source_blending, primitive_index, subgroups, "
-      "subgroup_size_control;\n";
+      "subgroup_size_control, skua_print;\n";
   std::vector<std::string> rules = {"derivative", "subgroup"};
   if (hasWideAtomics_) text += "enable atomic_vec2u_min_max;\n";
   if (!products_.empty()) {

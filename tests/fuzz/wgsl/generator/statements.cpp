@@ -53,7 +53,12 @@ std::string Generator::statement() {
     case 8:
     case 9:
     case 10: return callStatement();
-    case 11: return format("_ = {};\n", exact(localType()));
+    case 11: {
+      const Type* type = localType();
+      const bool isBasic = type->shape == Shape::Scalar || type->shape == Shape::Vector ||
+                           type->shape == Shape::Matrix;
+      return format("{}({});\n", isBasic && choose_.oneIn(4) ? "print" : "_ = ", exact(type));
+    }
     case 12: return position_.depth > 0 && choose_.oneIn(2) ? jump() : declaration();
     case 13:
     case 14: return ifStatement();
