@@ -35,12 +35,13 @@ int run(int argc, char** argv) {
 
   skua::cli::TraceOptions traceOptions;
   CLI::App* trace =
-      app.add_subcommand("trace", "Print the costliest passes, compiles and stalls of a trace");
+      app.add_subcommand("trace", "Print where the time of a trace went, on the GPU and the CPU");
   trace->add_option("FILE", traceOptions.file, "What SKUA_TRACE wrote; - is standard input")
       ->required();
   trace->add_option("--top", traceOptions.top, "The most rows of each table (default: 10)")
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000).description(""));
+  trace->add_flag("--frames", traceOptions.listsFrames, "List every frame, in order");
 
   try {
     app.parse(argc, argv);

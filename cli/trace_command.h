@@ -1,4 +1,4 @@
-// `skua trace`: the costliest passes, compiles and stalls of a trace.
+// `skua trace`: where the time of a trace went, on the GPU and the CPU.
 
 #pragma once
 
@@ -10,6 +10,7 @@ namespace skua::cli {
 struct TraceOptions {
   std::string file;
   size_t top = 10;
+  bool listsFrames = false;
 };
 
 // Returns the exit status.

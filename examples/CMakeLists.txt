@@ -20,7 +20,7 @@ function(add_example name)
   endif()
 endfunction()
 
-foreach(name compute triangle mixed_wait memory_budget)
+foreach(name compute triangle mixed_wait memory_budget slow_kernel)
   add_example(${name} ${name}.c)
 endforeach()
 if(NOT MSVC)  # It uses POSIX threads.

@@ -39,8 +39,7 @@ template <typename Handle, typename Function>
 auto query(Handle handle, const char* call, Function function) noexcept {
   auto* object = objectOf(handle, call);
   const DefaultFloatScope floats;
-  const trace::Span span(trace::Category::Api, call);
-  span.setLabelOf(object);
+  const trace::Span span(call, object);
   using Value = decltype(function(*object));
   return object && !isExitingAlone() ? function(*object) : Value();
 }
@@ -49,7 +48,7 @@ auto query(Handle handle, const char* call, Function function) noexcept {
 template <typename Function>
 auto logging(const char* call, Function function) noexcept {
   const DefaultFloatScope floats;
-  const trace::Span span(trace::Category::Api, call);
+  const trace::Span span(call);
   auto result = catchingOutOfMemory(function);
   if (!result) {
     log(LogLevel::Error, "{}: {}", spelled(call), result.error().message());
@@ -84,7 +83,7 @@ template <typename Handle, typename Function>
 WGPUStatus run(Handle handle, const char* call, Function function) noexcept {
   if (auto* object = objectOf(handle, call); object && !mayDriverBeGone()) {
     const DefaultFloatScope floats;
-    const trace::Span span(trace::Category::Api, call);
+    const trace::Span span(call);
     span.setLabelOf(object);
     Result<> result = catchingOutOfMemory([&] { return function(*object); });
     if (result) [[likely]] {
@@ -100,11 +99,8 @@ template <typename Handle, typename Function, typename... Args>
 SKUA_INLINE void encode(Handle handle, const char* call, Function function, const char* names = "",
                         Args... args) noexcept {
   if (auto* encoder = objectOf(handle, call)) [[likely]] {
-    encoder->encode(
+    encoder->template encode<true>(
         call, [&] { return function(*encoder); }, names, args...);
-    if (trace::isOn()) [[unlikely]] {
-      trace::addCommand(call);
-    }
   }
 }
 
@@ -118,13 +114,13 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
     return decltype(toApi(make(*parent)->get())){};
   }
   const DefaultFloatScope floats;
-  const trace::Span span(trace::Category::Api, call);
+  const trace::Span span(call);
   Outcome made = catchingOutOfMemory([&]() -> Outcome {
     REQUIRE(!mayDriverBeGone(), "{}", kExitingAlone);
     return make(*parent);
   });
   if (made) [[likely]] {
-    span.setLabelOf(made->get());
+    span.endWith(made->get());
     return handOver(std::move(*made));
   }
 
@@ -187,7 +183,7 @@ WGPUFuture startFuture(Handle handle, const char* call, const Info& info, Start 
     return {0};
   }
   const DefaultFloatScope floats;
-  const trace::Span span(trace::Category::Api, call);
+  const trace::Span span(call);
   span.setLabelOf(object);
   // The callback may release the object. A queue needs no reference, since its future has one then.
   using Type = std::remove_pointer_t<decltype(object)>;

@@ -380,7 +380,9 @@ class Audit {
   void visit(const command::Draw&) {}
   void visit(const command::DrawIndexed&) {}
   void visit(const command::DebugLabel&) {}
-  void visit(const command::TimePass&) {}
+  void visit(const command::TraceMark&) {}
+  void visit(const command::TraceTimestamp&) {}
+  void visit(const command::TimeAlone&) {}
 
   const Recording& recording_;
   const ResourceList& resources_;

@@ -209,6 +209,7 @@ void Barriers::record(const VkMemoryBarrier2* memory) {
                               .pImageMemoryBarriers = transitions_.data()};
   fn_.CmdPipelineBarrier2(commandBuffer_, &info);
   transitions_.clear();
+  ++count_;
 }
 
 }  // namespace skua

@@ -94,6 +94,8 @@ class Barriers {
   // Returns every texture to its resting layout, and makes writes visible to the host.
   void close();
 
+  uint32_t count() const { return count_; }  // Of the barriers that have been recorded.
+
  private:
   struct Part {
     VkImage image;
@@ -113,6 +115,7 @@ class Barriers {
   const Activities activities_;
   Activities needed_ = 0;  // What barriers must hold back for the present scope.
   Activities heldBack_;    // What the last memory barrier holds back.
+  uint32_t count_ = 0;
   // From every stage of `activities_` to every such stage that can use a texture.
   const VkMemoryBarrier2 memory_;
   SmallVector<Part, 4> away_;      // The parts that are out of their resting layouts.

@@ -49,7 +49,9 @@ enum class Op : uint8_t {
   OcclusionQuery,
   RenderQuery,
   DebugLabel,
-  TimePass,
+  TraceMark,
+  TraceTimestamp,
+  TimeAlone,
 };
 
 inline constexpr uint32_t kNoIndex = UINT32_MAX;
@@ -348,6 +350,7 @@ struct RenderQuery {
 struct BindPipeline {
   static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
   Op op = Op::BindPipeline;
+  trace::PipelineId traceId : trace::kPipelineIdBits;  // It fills the padding.
   uint32_t probeContext;  // In the recording's ProbeMemory, or kNoIndex.
   VkPipeline pipeline;
   const VariantState* variantState;
@@ -452,11 +455,31 @@ struct DebugLabel {
   std::span<const char> array() const { return CommandList::arrayAfter<char>(*this, size); }
 };
 
-// Writes one of the PassTimer's timestamps. It is never inside a render pass.
-struct TimePass {
-  static constexpr Properties kProperties{Role::Other, Memory::None};
-  Op op = Op::TimePass;
-  uint32_t query;
+// Where a pass or a debug group begins or ends. It does nothing itself: see gpu_timer.h.
+struct TraceMark {
+  enum class Kind : uint8_t { ComputePass, RenderPass, Group, End };
+
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::TraceMark;
+  Kind kind;
+  std::string_view label;  // The GpuTimer has the text.
+};
+
+// Writes one of the GpuTimer's timestamps. Only planning makes these and the next.
+struct TraceTimestamp {
+  static constexpr Properties kProperties{Role::BindOrDraw, Memory::None};
+  Op op = Op::TraceTimestamp;
+  bool holdsBack;  // No later work may start before the earlier work has ended.
+  uint32_t index;
+};
+
+// Enters the scope of the dispatch that comes next, and writes a timestamp once the GPU is idle.
+struct TimeAlone {
+  static constexpr Properties kProperties{Role::BeginsScope, Memory::None};
+  Op op = Op::TimeAlone;
+  bool needsBarrier;
+  ScopeEntry entry;
+  uint32_t index;
 };
 
 // Reads the next command, and returns what `visit` returns for it.
@@ -494,7 +517,9 @@ SKUA_INLINE auto visitNext(CommandList::Reader& reader, Visit visit) {
     case Op::OcclusionQuery: return visit(reader.read<OcclusionQuery>());
     case Op::RenderQuery: return visit(reader.read<RenderQuery>());
     case Op::DebugLabel: return visit(reader.read<DebugLabel>());
-    case Op::TimePass: return visit(reader.read<TimePass>());
+    case Op::TraceMark: return visit(reader.read<TraceMark>());
+    case Op::TraceTimestamp: return visit(reader.read<TraceTimestamp>());
+    case Op::TimeAlone: return visit(reader.read<TimeAlone>());
   }
   assumeUnreachable();
 }

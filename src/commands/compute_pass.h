@@ -24,7 +24,6 @@ class ComputePassEncoder final : public Pass<Encoder> {
 
  private:
   Result<> recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) override;
-  const Object* lastPipeline() const override { return bindings_.pipeline(); }
   const ComputePipeline& pipeline() const {
     return static_cast<const ComputePipeline&>(*bindings_.pipeline());
   }

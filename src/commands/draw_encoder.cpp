@@ -67,6 +67,7 @@ Result<> DrawEncoder::setPipeline(const RenderPipeline* pipeline) {
 SKUA_INLINE void DrawEncoder::bindPipeline() {
   const RenderPipeline& bound = pipeline();
   commands().append(command::BindPipeline{
+      .traceId = bound.traceId(),
       .probeContext = probeContextOf(bound),
       .pipeline = bound.handle(),
       .variantState = &bound.variantState(),
@@ -246,7 +247,8 @@ command::DrawIndirect DrawEncoder::indirectDraws(BufferNumber buffer, uint64_t o
           .offset = offset};
 }
 
-// Draws join those of the last command if Vulkan can do them all as one multi-draw.
+// Draws join those of the last command if Vulkan can do them all as one multi-draw, unless a
+// trace is to time each.
 void DrawEncoder::recordIndirectDraws(BufferNumber buffer, uint64_t offset, uint32_t count,
                                       bool indexed) {
   command::DrawIndirect* last =
@@ -263,7 +265,7 @@ void DrawEncoder::recordIndirectDraws(BufferNumber buffer, uint64_t offset, uint
     }
   }
   indirectDraws_ = commands().append(indirectDraws(buffer, offset, count, indexed));
-  endOfIndirectDraws_ = commands().size();
+  endOfIndirectDraws_ = trace::wants(trace::kEachDraw) ? SIZE_MAX : commands().size();
 }
 
 // The checked values of `next` follow those of the last check, whether or not the two become one.

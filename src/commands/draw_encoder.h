@@ -50,7 +50,6 @@ class DrawEncoder : public Encoder {
                        int32_t baseVertex, uint32_t firstInstance);
 
  protected:
-  const BindingState& bindings() const { return bindings_; }
   using Encoder::Encoder;
 
   // Fails if the pass or bundle, which is ending, has used a resource in two ways that conflict.

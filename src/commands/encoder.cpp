@@ -9,6 +9,17 @@ void Encoder::fail(Error error) noexcept {
   setAccepting(false);
 }
 
+bool Encoder::admitTraced(const char* call) noexcept {
+  timedCall_ = call && trace::isOn() ? trace::Span::beginCall(call, trace::Pace::Brief) : nullptr;
+  // A refusal may run a callback, which may release this encoder.
+  if (timedCall_ && !acceptsTraced_) {
+    endTimedCall();
+  }
+  return acceptsTraced_;
+}
+
+void Encoder::endTimedCall() noexcept { trace::Span::end(std::exchange(timedCall_, nullptr)); }
+
 Error Encoder::whyRefused() const noexcept {
   Result<> usable = catchingOutOfMemory([&]() -> Result<> {
     REQUIRE(state_ != State::Ended, "{} has ended", *this);
@@ -94,6 +105,7 @@ Result<> Encoder::pushDebugGroup(std::string_view label) {
   debugGroups_.push(label);
   leavePlace();
   recording_->addLabel(command::DebugLabel::Push, label);
+  markForTrace(command::TraceMark::Kind::Group, label);
   return {};
 }
 
@@ -101,6 +113,7 @@ Result<> Encoder::popDebugGroup() {
   REQUIRE(!debugGroups_.empty(), "there is no debug group to pop");
   debugGroups_.pop();
   leavePlace();
+  markForTrace(command::TraceMark::Kind::End);
   recording_->addLabel(command::DebugLabel::Pop, {});
   return {};
 }

@@ -18,13 +18,20 @@ namespace skua {
 class Encoder : public Object {
  public:
   // `names` lists the names of `args`, as for argumentsText(). Both are only for the error.
-  template <typename Command, typename... Args>
+  // `kIsWholeCall` says that the API call is this and no more, and so is traced here.
+  template <bool kIsWholeCall = false, typename Command, typename... Args>
   SKUA_INLINE void encode(const char* call, Command command, const char* names = "",
                           Args... args) noexcept {
-    if (!admit()) [[unlikely]] {
-      refuse(call, names, args...);
-    } else if (Result<> result = catchingOutOfMemory(command); !result) [[unlikely]] {
+    if (!admitUntraced()) [[unlikely]] {
+      if (!admitTraced(kIsWholeCall ? call : nullptr)) {
+        return refuse(call, names, args...);
+      }
+    }
+    if (Result<> result = catchingOutOfMemory(command); !result) [[unlikely]] {
       reject(result.takeError(), call, names, args...);
+    }
+    if (kIsWholeCall && timedCall_) [[unlikely]] {
+      endTimedCall();
     }
   }
 
@@ -57,7 +64,7 @@ class Encoder : public Object {
     setAccepting(state == State::Open && recording_ && !error_);
   }
   // Counts a command, and returns whether the encoder accepts it.
-  bool admit() { return static_cast<int64_t>(++commandCount_) >= 0; }
+  bool admit() { return admitUntraced() || acceptsTraced_; }
 
   void fail(Error error) noexcept;
 
@@ -78,6 +85,12 @@ class Encoder : public Object {
 
   Result<> validateNoDebugGroups() const;
 
+  void markForTrace(command::TraceMark::Kind kind, std::string_view label = {}) noexcept {
+    if (trace::isOn()) [[unlikely]] {
+      GpuTimer::mark(*recording_, *this, kind, label);
+    }
+  }
+
   // Ends the encoder, and returns why it is invalid if it is.
   Result<> close();
 
@@ -93,13 +106,21 @@ class Encoder : public Object {
   CommandList& commands() const { return recording_->commands; }
 
  private:
-  // Set in `commandCount_` while the encoder is not accepting, so that admit() is one addition and
-  // a branch on its sign.
+  // Set in `commandCount_` while the encoder is not accepting, so that admitUntraced() is one
+  // addition and a branch on its sign. It is also set while tracing, which then shares that branch.
   static constexpr uint64_t kRefusing = uint64_t{1} << 63;
 
   void setAccepting(bool accepting) {
-    commandCount_ = accepting ? commandCount_ & ~kRefusing : commandCount_ | kRefusing;
+    acceptsTraced_ = trace::isOn() && accepting;
+    commandCount_ =
+        accepting != acceptsTraced_ ? commandCount_ & ~kRefusing : commandCount_ | kRefusing;
   }
+
+  bool admitUntraced() { return static_cast<int64_t>(++commandCount_) >= 0; }
+  // If that has failed. It counts `call` for the trace, unless that is null, and may set
+  // `timedCall_`.
+  SKUA_COLD bool admitTraced(const char* call) noexcept;
+  SKUA_COLD void endTimedCall() noexcept;
 
   // The error for a command that admit() has turned away. There is none if the encoder is invalid
   // already, since only its first error counts.
@@ -116,7 +137,9 @@ class Encoder : public Object {
 
   uint64_t commandCount_ = kRefusing;
   State state_ = State::Open;
+  bool acceptsTraced_ = false;
   Recording* recording_ = nullptr;
+  trace::Span::Slice* timedCall_ = nullptr;
   Error error_;
   DebugGroups debugGroups_;
   Ref<const EncoderPlace> place_;  // Null until a probe's context needs it.

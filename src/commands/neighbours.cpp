@@ -9,9 +9,9 @@ Activities Neighbours::add(const Recording& recording) {
   if (activities == 0) {
     return 0;
   }
-  // A timestamp is to measure the work of its own command buffer alone.
+  // A timestamp of the program's is to measure the work of its own command buffer alone.
   const std::optional<Footprint> footprint = recording.tracker.footprint();
-  if (!footprint || recording.timer || !recording.tracker.resources().querySets().empty()) {
+  if (!footprint || !recording.tracker.resources().querySets().empty()) {
     interrupt();
     return activities;
   }

@@ -83,9 +83,10 @@ class Pass : public Base {
       return;
     }
     this->open(*recording);
-    PassTimer::beginPass(*recording, *this);
     Result<> begun = catchingOutOfMemory([&]() -> Result<> {
       const std::string_view label = fromApi(desc.label);
+      const bool isRender = std::is_same_v<Descriptor, WGPURenderPassDescriptor>;
+      this->markForTrace(isRender ? Mark::RenderPass : Mark::ComputePass, label);
       parent_->notePassLabel(label);
       TRY(frame_.begin(this->device(), *recording, label, desc.timestampWrites));
       return begin();
@@ -99,8 +100,9 @@ class Pass : public Base {
   virtual Result<> endContents() { return {}; }
 
  private:
+  using Mark = command::TraceMark::Kind;
+
   virtual Result<> recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) = 0;
-  virtual const Object* lastPipeline() const = 0;
 
   Result<> validateNoStatistics() const {
     REQUIRE(!statisticsSet_, "the statistics query {} has not ended", statisticsIndex_);
@@ -112,7 +114,7 @@ class Pass : public Base {
     TRY(endContents());
     TRY(this->validateNoDebugGroups());
     frame_.end(this->recording());
-    PassTimer::endPass(this->recording(), lastPipeline());
+    this->markForTrace(Mark::End);
     return {};
   }
 

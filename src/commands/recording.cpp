@@ -128,9 +128,7 @@ void Recording::reset() noexcept {
     device_.free(range);
   }
   temporaries_.clear();
-  if (timer) {
-    timer->reset();
-  }
+  timer = nullptr;
 }
 
 uint32_t Recording::addCheck(const ArgumentCheck& check) {

@@ -15,7 +15,7 @@
 #include "commands/barriers.h"
 #include "commands/checked_arguments.h"
 #include "commands/commands.h"
-#include "commands/pass_timer.h"
+#include "commands/gpu_timer.h"
 #include "commands/primary_pool.h"
 #include "commands/probe_memory.h"
 #include "commands/resolve_stand_ins.h"
@@ -91,8 +91,8 @@ class Recording final : public Spare {
   std::vector<uint32_t> occlusionQueries;  // The indices that each render pass writes.
   std::vector<QueryStep> renderQueries;    // The first step of each other query in a render pass.
   WrittenQueries queries;
-  std::unique_ptr<PassTimer> timer;  // Only while tracing.
-  Ref<ProbeMemory> probes;           // Only if a pipeline has probes.
+  std::unique_ptr<GpuTimer> timer;  // Only while tracing.
+  Ref<ProbeMemory> probes;          // Only if a pipeline has probes.
   bool isReusable = false;
 
   // ---- What translation fills in ----

@@ -94,6 +94,9 @@ Result<Ref<RenderBundle>> RenderBundleEncoder::finish(const WGPURenderBundleDesc
                       recorded.activities, !recorded.checks.empty(),
                       static_cast<bool>(recorded.probes)};
   bundle->outline_.uses.places = bundle->isLarge() ? &bundle->places_ : nullptr;
+  if (trace::isOn()) [[unlikely]] {
+    GpuTimer::countDrawsOfBundle(device(), recorded);
+  }
   if (bundle->isLarge() && bundle->outline_.hasChecks) {
     TRY(prepareChecks(device(), recorded));
   }

@@ -26,7 +26,6 @@ class RenderPassEncoder final : public Pass<DrawEncoder> {
   void addChecksOf(const RenderBundle& bundle, BufferNumber firstBuffer);
   Result<> recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) override;
   Result<> endContents() override;
-  const Object* lastPipeline() const override { return bindings().pipeline(); }
 
   Attachments attachments_;
   // The barrier, the argument checks and the query resets before a pass depend on all its commands,

@@ -148,6 +148,9 @@ Result<> Translator::findSecondaries(SecondaryList& secondaries) {
 // Null if the part's bundle has none for the part's state, and is not to get one yet.
 Result<VkCommandBuffer> Translator::secondaryOf(const PassPart& part) {
   const RenderBundle& bundle = *part.execute->bundle;
+  if (part.execute->commands != bundle.outline().commands) {
+    return VkCommandBuffer{};  // This execution has timestamps of a trace.
+  }
   const uint64_t bytes = vk::CommandPool::estimatedBytes(bundle.outline().commands.bytesLeft());
   SecondaryCache::Found found = bundle.secondaries().visit(part.state, bytes);
   if (found.shouldRecord()) {

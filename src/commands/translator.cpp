@@ -74,6 +74,9 @@ Result<> translateAtFinish(Device& device, Recording& recording) {
     return {};
   }
   audit(recording, guard);
+  if (device.vulkan().traceId != 0) [[unlikely]] {
+    GpuTimer::plan(device, recording);
+  }
   if (shouldWaitForSubmit(device, recording)) {
     return {};
   }
@@ -113,8 +116,8 @@ Result<> Translator::run() {
   SKUA_CHECK(!pass_ && nextLateClear_ == recording_.tracker.contents().lateClears().size());
   saveRemainingQueries();
   barriers_.close();
-  if (recording_.timer && !recording_.isReusable) {
-    withoutMemory([&] { return recording_.timer->save(commands_); });
+  if (recording_.timer) {
+    withoutMemory([&] { return recording_.timer->close(commands_, barriers_.count()); });
   }
   return {};
 }
@@ -291,10 +294,6 @@ Result<> Translator::translate(const command::CheckDispatches& checks) {
 void Translator::translate(const command::DispatchIndirect& dispatch) {
   const BufferPlace place = recording_.checked.placeOf(dispatch.check);
   fn_.CmdDispatchIndirect(commands_, place.buffer, place.offset);
-}
-
-void Translator::translate(const command::TimePass& time) {
-  recording_.timer->translate(commands_, time);
 }
 
 }  // namespace skua

@@ -75,7 +75,11 @@ class Translator {
   Result<> translate(const command::CheckDispatches& checks);
   void translate(const command::DispatchIndirect& dispatch);
   void translate(const command::DebugLabel& label);
-  void translate(const command::TimePass& time);
+
+  // translate_timestamps.cpp
+  void translate(const command::TraceMark&) {}
+  void translate(const command::TraceTimestamp& timestamp);
+  void translate(const command::TimeAlone& alone);
 
   // translate_checks.cpp
   void addCheck(uint32_t index);

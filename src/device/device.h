@@ -42,6 +42,7 @@ class DevicePart {
     Patching,
     Clearing,
     CommandPools,
+    TimestampPools,
     Recordings,
     Embedder,  // For a library that is built around this one.
     kKindCount

@@ -43,6 +43,9 @@ class HeldObject : public Object {
   }
 
   bool isHeld() const { return holds_.load(std::memory_order_relaxed) != 0; }
+  bool mayBeFreedByRelease() const {
+    return hasOneReference() && holds_.load(std::memory_order_relaxed) <= 1;
+  }
 
  protected:
   using Object::Object;

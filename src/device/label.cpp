@@ -36,6 +36,9 @@ void Label::releaseText() noexcept {
 }
 
 std::string Label::get() const {
+  if (isEmpty()) {
+    return {};
+  }
   const Lock lock(labelMutex);
   return text() ? text()->characters : std::string();
 }

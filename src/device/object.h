@@ -53,6 +53,9 @@ class Object : public RefCounted {
   // Whether name() says more than the type.
   bool hasName() const;
 
+  // A hint for the trace, which another thread can make wrong.
+  bool mayBeFreedByRelease() const { return hasOneReference(); }
+
   bool isValid() const { return !invalidReason_; }
   bool isValidFor(const Device& device) const { return device_ == &device && isValid(); }
 

@@ -73,6 +73,7 @@ Result<> Pipeline::compile() {
     return compiled;
   }
   handle_ = driverPipeline_->handle();
+  traceId_ = describeInTrace(*name_, 0);
   passOnLabel();
   return {};
 }
@@ -91,6 +92,9 @@ void Pipeline::setLabel(std::string_view label) {
   Object::setLabel(label);
   if (name_) {
     name_->label.set(label);
+  }
+  if (traceId_ != 0) {
+    describeInTrace(*name_, traceId_);
   }
 }
 

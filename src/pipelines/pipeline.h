@@ -11,6 +11,7 @@
 
 #include "device/object.h"
 #include "pipelines/pipeline_layout.h"
+#include "trace/trace.h"
 
 namespace skua {
 
@@ -40,6 +41,7 @@ class Pipeline : public Object {
   std::span<const LateSize> lateSizes() const { return lateSizes_; }
   // Bit n: the shaders need bytes 4n to 4n + 3 of the immediate data to have been set.
   uint64_t immediateSlots() const { return immediateSlots_; }
+  trace::PipelineId traceId() const { return traceId_; }
 
   Result<Ref<BindGroupLayout>> getBindGroupLayout(uint32_t index) const;
 
@@ -63,6 +65,7 @@ class Pipeline : public Object {
 
   VkPipeline handle_ = VK_NULL_HANDLE;
   Ref<ProbedPipeline> probed_;
+  trace::PipelineId traceId_ = 0;
   Ref<PipelineLayout> layout_;
   std::vector<LateSize> lateSizes_;
   uint64_t immediateSlots_ = 0;

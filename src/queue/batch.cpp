@@ -29,9 +29,9 @@ Result<> Batch::take(std::span<const WGPUCommandBuffer> commandBuffers) {
       error = makeError(ErrorKind::Validation, "commands[{}]: {} has been submitted already", i,
                         *commandBuffer);
     } else {
-      const PassTimer* timer = recording->isReusable ? recording->timer.get() : nullptr;
+      const GpuTimer* timer = recording->isReusable ? recording->timer.get() : nullptr;
       entries_.push_back({commandBuffer, std::move(recording)});
-      if (timer && timer->hasPasses()) {
+      if (timer) {
         addTimesOfReuse(*commandBuffer, *timer);
       }
     }

@@ -77,7 +77,7 @@ class Batch final : public Submission {
     std::unique_ptr<ReportCopy> reportCopy;  // If its shaders have probes, until record().
   };
 
-  void addTimesOfReuse(const Object& commandBuffer, const PassTimer& timer) noexcept;
+  SKUA_COLD void addTimesOfReuse(const Object& commandBuffer, const GpuTimer& timer) noexcept;
   uint64_t untranslatedBytes(const Entry* first) const;
   void traceResults() noexcept override;
   Result<> checkNotDestroyed(Recording& recording, const SnatchGuard& guard);

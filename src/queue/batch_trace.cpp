@@ -1,4 +1,5 @@
-// The batch's part for tracing: putting the passes that the GPU has finished on its track.
+// The queue's part for tracing: timing its own transfers, and putting the work that the GPU has
+// finished on its track.
 
 #include "commands/translator.h"
 #include "queue/batch.h"
@@ -26,15 +27,51 @@ void calibrate(trace::GpuClock& clock, const vk::Device& vulkan) {
 
 }  // namespace
 
-// Adds the recording that saves the times of a reusable command buffer (commands/pass_timer.h).
-// With no memory for it, the passes are left out of the trace.
-void Batch::addTimesOfReuse(const Object& commandBuffer, const PassTimer& timer) noexcept {
+uint64_t BufferWrites::bytes() const {
+  uint64_t bytes = 0;
+  for (const Write& write : writes_) {
+    bytes += write.size;
+  }
+  return bytes;
+}
+
+uint64_t TextureWrites::bytes() const {
+  uint64_t bytes = 0;
+  for (const TextureWrite& write : writes_) {
+    bytes += bytesOfCopy(*write.texture, write.copy);
+  }
+  return bytes;
+}
+
+// The transfers are one slice, which is named for all the kinds of work that it has.
+void Transfers::startTimer(Device& device, VkCommandBuffer commands) noexcept {
+  uint64_t bytes = bufferWrites_.bytes() + textureWrites_.bytes();
+  const bool hasClears = !fills_.empty() || !textureClears_.empty();
+  std::string_view kind = hasClears ? "clears of new resources" : "layouts of new textures";
+  if (bytes != 0) {
+    kind = hasClears ? "queue writes and clears of new resources" : "queue writes";
+  }
+  if (presented_.texture || !downloads_.empty()) {
+    const std::string_view alone = presented_.texture ? "present" : "copy for a map";
+    kind = bytes != 0 || hasClears ? "transfers of the queue" : alone;
+  }
+  for (const Download& download : downloads_) {
+    bytes += download.region.size;
+  }
+  timer_ = GpuTimer::forOneSlice(device, {.category = trace::GpuWork::Category::Copies,
+                                          .kind = kind,
+                                          .figures = {{{"bytes", bytes}}}});
+  if (timer_) {
+    timer_->write(commands, 0, 0);
+  }
+}
+
+// Adds the recording that saves the times of a reusable command buffer (commands/timestamps.h).
+// With no memory for it, this run is left out of the trace.
+void Batch::addTimesOfReuse(const Object& commandBuffer, const GpuTimer& timer) noexcept {
   (void)catchingOutOfMemory([&]() -> Result<> {
     Recording::Pointer saver = Recording::take(device_);
-    if (!saver->timer) {
-      saver->timer = std::make_unique<PassTimer>(device_);
-    }
-    TRY(saver->timer->saveFor(timer));
+    TRY_ASSIGN(saver->timer, GpuTimer::forRunOf(device_, timer));
     TRY(translateAtFinish(device_, *saver));
     entries_.push_back({&commandBuffer, std::move(saver)});
     return {};
@@ -42,28 +79,26 @@ void Batch::addTimesOfReuse(const Object& commandBuffer, const PassTimer& timer)
 }
 
 void Batch::traceResults() noexcept {
+  if (!trace::isOn()) {
+    return;
+  }
   if (!queue_.gpuClock()) {
     const vk::PhysicalDevice& physical = device_.vulkan().physical;
     queue_.gpuClock().emplace(physical.properties.limits.timestampPeriod,
                               physical.timestampValidBits);
   }
   trace::GpuClock& clock = *queue_.gpuClock();
-  bool isFirst = true;
+  calibrate(clock, device_.vulkan());
+  bool hasFlow = false;
+  const auto report = [&](GpuTimer* timer) {
+    const Nanoseconds start = timer ? timer->report(traced, clock) : 0;
+    if (start != 0 && !std::exchange(hasFlow, true)) {
+      trace::addFlowToWork(traced, start);
+    }
+  };
   for (const Entry& entry : entries_) {
-    PassTimer* timer = entry.recording ? entry.recording->timer.get() : nullptr;
-    const auto passes = timer ? timer->read() : std::span<const PassTimer::Pass>();
-    if (passes.empty()) {
-      continue;
-    }
-    calibrate(clock, device_.vulkan());
-    clock.fit({passes.front().start, passes.back().end}, {traced.time, now()});
-    Nanoseconds last = 0;
-    for (const PassTimer::Pass& pass : passes) {
-      const Nanoseconds start = std::max(last, clock.timeOf(pass.start));
-      last = std::max(start, clock.timeOf(pass.end));
-      trace::addPass(traced, {typeName(pass.type), pass.label, pass.lastPipeline, start, last},
-                     std::exchange(isFirst, false));
-    }
+    report(entry.before ? entry.before->timer() : nullptr);
+    report(entry.recording ? entry.recording->timer.get() : nullptr);
   }
   trace::finish(traced);
 }

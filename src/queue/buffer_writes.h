@@ -14,6 +14,7 @@ namespace skua {
 class BufferWrites {
  public:
   bool empty() const { return writes_.empty() && scatters_.empty(); }
+  uint64_t bytes() const;
   size_t copyCount() const { return writes_.size(); }
 
   void add(const StagedPlace& source, BufferPlace destination, uint64_t size);

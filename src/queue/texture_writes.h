@@ -14,6 +14,7 @@ namespace skua {
 class TextureWrites {
  public:
   bool empty() const { return writes_.empty(); }
+  uint64_t bytes() const;
   size_t copyCount() const { return writes_.size(); }
 
   // The rows and images of `copy` have no gaps in `source`.

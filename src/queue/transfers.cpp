@@ -121,6 +121,9 @@ Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
     TRY(device.allocator().flush(staging->range(), 0, staging->range().size));
   }
   const vk::DeviceFunctions& fn = device.vulkan().fn;
+  if (trace::isOn()) [[unlikely]] {
+    startTimer(device, commands);
+  }
   Barriers barriers(fn, commands, activities_ | bufferWrites_.plan(device) | textureWrites_.plan());
 
   for (const TextureWork& work : firstLayouts_) {
@@ -145,6 +148,10 @@ Result<> Transfers::record(Device& device, VkCommandBuffer commands) {
   barriers.close();
   if (presented_.texture) {
     recordPresentation(fn, commands, *presented_.texture, presented_.image, presentation_);
+  }
+  if (timer_) [[unlikely]] {
+    timer_->write(commands, 1, barriers.count());
+    timer_->close(commands, barriers.count());
   }
   return {};
 }

@@ -53,6 +53,8 @@ class Transfers {
   Result<> record(Device& device, VkCommandBuffer commands);
   // About how much that has recorded.
   uint64_t commandBytes() const;
+  // Null unless record() has timed the work for a trace.
+  GpuTimer* timer() const { return timer_.get(); }
 
  private:
   struct Fill {
@@ -72,6 +74,8 @@ class Transfers {
     Subresources subresources;
   };
 
+  SKUA_COLD void startTimer(Device& device, VkCommandBuffer commands) noexcept;
+
   Activities activities_ = 0;
   std::vector<Ref<Resource>> resources_;
   std::vector<Ref<Staging>> staging_;
@@ -84,6 +88,7 @@ class Transfers {
   std::vector<Download> downloads_;
   TextureWork presented_{};
   Presentation presentation_;
+  std::unique_ptr<GpuTimer> timer_;
 };
 
 }  // namespace skua

@@ -1,5 +1,7 @@
 #include "resources/pipeline_name.h"
 
+#include "trace/gpu_events.h"
+
 namespace skua {
 
 std::string toText(const EntryPointName& name) {
@@ -20,6 +22,24 @@ std::string toText(const PipelineName& name) {
                  : format("{} and {}", first, second);
   }
   return format("{} ({})", nameOf(name.type, {}), stages);
+}
+
+trace::PipelineId describeInTrace(const PipelineName& name, trace::PipelineId id) noexcept try {
+  if (!trace::isOn()) {
+    return id;
+  }
+  const auto& [first, second] = name.stages;
+  std::string entryPoints = first.function;
+  std::string module = first.moduleLabel.get();
+  if (name.stageCount == 2) {
+    entryPoints += ", " + second.function;
+    if (const std::string other = second.moduleLabel.get(); !other.empty() && other != module) {
+      module += module.empty() ? other : ", " + other;
+    }
+  }
+  return trace::describePipeline(id, {typeName(name.type), name.label.get(), entryPoints, module});
+} catch (const std::bad_alloc&) {
+  return id;
 }
 
 }  // namespace skua

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "device/object.h"
+#include "trace/trace.h"
 
 namespace skua {
 
@@ -31,5 +32,9 @@ struct PipelineName final : RefCounted {
 // compute pipeline "blur", or else: unlabelled compute pipeline ('main' of shader module
 // "kernels").
 std::string toText(const PipelineName& name);
+
+// Tells the trace, if there is one, what the pipeline is called now. Give it 0 for a new pipeline.
+// Returns the pipeline's id there.
+trace::PipelineId describeInTrace(const PipelineName& name, trace::PipelineId id) noexcept;
 
 }  // namespace skua

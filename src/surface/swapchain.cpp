@@ -209,7 +209,8 @@ Result<> Swapchain::present(Texture& texture) {
 
   // A present may not depend on a signal that is yet to be submitted (Vulkan,
   // VUID-vkQueuePresentKHR-pWaitSemaphores-03268), and of a counter's that cannot be known.
-  TRY(queue.awaitCounters(queue.lastSubmittedSerial()));
+  const Serial serial = queue.lastSubmittedSerial();
+  TRY(queue.awaitCounters(serial));
 
   const VkPresentInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
                                  .waitSemaphoreCount = 1,
@@ -218,7 +219,7 @@ Result<> Swapchain::present(Texture& texture) {
                                  .pSwapchains = &handle_,
                                  .pImageIndices = &imageIndex_};
   const vk::Device& vulkan = device_->vulkan();
-  const trace::Span span(trace::Category::Wait, "wait for present");
+  const trace::Span span(trace::Category::Wait, "wait for present", {vulkan.traceId, serial});
   const Lock lock(queue.vulkanQueueMutex());
   hasPresented_ = true;
   // Success does not take back what the acquire has said.

@@ -47,6 +47,11 @@ bool isControl(uint32_t code) {
 
 char* escape(std::string_view text, char* out) noexcept {
   while (!text.empty()) {
+    if (const char byte = text[0]; byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\') {
+      *out++ = byte;
+      text.remove_prefix(1);
+      continue;
+    }
     const auto [code, size] = firstCharacter(text);
     if (size == 0) {
       out = std::copy(kReplacement.begin(), kReplacement.end(), out);

@@ -149,6 +149,7 @@
   X(GetMemoryFdKHR)                    \
   X(GetMemoryHostPointerPropertiesEXT) \
   X(GetPipelineCacheData)              \
+  X(GetQueryPoolResults)               \
   X(GetSemaphoreCounterValue)          \
   X(GetSemaphoreFdKHR)                 \
   X(GetSwapchainImagesKHR)             \
@@ -161,6 +162,7 @@
   X(QueueWaitIdle)                     \
   X(ResetCommandPool)                  \
   X(ResetFences)                       \
+  X(ResetQueryPool)                    \
   X(SetDebugUtilsObjectNameEXT)        \
   X(SignalSemaphore)                   \
   X(UpdateDescriptorSetWithTemplate)   \

@@ -208,6 +208,11 @@ constexpr Workaround kWorkarounds[] = {
      .drivers = kNvidia,
      .symptom = "A short vkWaitSemaphores returns up to 30 microseconds late",
      .source = "Measured on NVIDIA 580 by the benchmark read"},
+    {.name = "copy_trace_timestamps",
+     .flag = &Workarounds::copyTraceTimestamps,
+     .drivers = kLavapipe,
+     .symptom = "vkGetQueryPoolResults waits for all the work of the device",
+     .source = "Seen on lavapipe 22.3, in a trace of work that others follow"},
 
     {.name = "flatten_deep_control_flow",
      .flag = &Workarounds::flattenDeepControlFlow,

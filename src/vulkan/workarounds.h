@@ -98,6 +98,8 @@ struct Workarounds {
   bool gatherSubmits = false;
   // A wait for the GPU first polls the semaphore for a tenth of a millisecond.
   bool pollBeforeWaiting = false;
+  // The GPU copies a trace's timestamps to host memory: see commands/timestamps.h.
+  bool copyTraceTimestamps = false;
 
   // ---- Shaders ----
 

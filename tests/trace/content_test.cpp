@@ -1,165 +1,21 @@
-// What a trace says, against the work that made it. The whole process is traced, and each test
-// reads the file while it is still being written.
+// What a trace says of calls, passes, waits and memory, against the work that made it.
 
-#include <fstream>
-#include <nlohmann/json.hpp>
+#include <latch>
 
-#include "api/observe.h"
-#include "base/file.h"
-#include "base/process.h"
+#include "trace/traced.h"
 
 namespace skua::test {
 namespace {
 
-using Json = nlohmann::json;
-using Events = std::vector<Json>;
-using Names = std::vector<std::string>;
-
-struct TraceFile {
-  TraceFile() { setenv("SKUA_TRACE", path.c_str(), 1); }
-  ~TraceFile() {
-    std::error_code ignored;
-    std::filesystem::remove(toPath(path), ignored);
-  }
-  const std::string path =
-      testing::TempDir() + "skua trace é水 " + std::to_string(processId()) + ".json";
-} const traceFile;
-
-// Another thread may be in the middle of a write.
-Events readEvents() {
-  Json all;
-  EXPECT_TRUE(eventually([&] {
-    all = Json::parse(std::ifstream(toPath(traceFile.path)), nullptr, false);
-    return all.is_array();
-  }));
-  return all.get<Events>();
-}
-
-double startOf(const Json& event) { return event.at("ts"); }
-double durationOf(const Json& event) { return event.at("dur"); }
-double endOf(const Json& event) { return startOf(event) + durationOf(event); }
-
-bool encloses(const Json& slice, const Json& event) {
-  return slice.at("tid") == event.at("tid") && startOf(slice) <= startOf(event) &&
-         startOf(event) <= endOf(slice);
-}
-
-Names namesOf(const Events& events) {
-  Names names;
-  for (const Json& event : events) names.push_back(event.at("name"));
-  return names;
-}
-
-// Work that takes a while on any GPU.
-constexpr std::string_view kBusy = R"(
-  @group(0) @binding(0) var<storage, read_write> word: u32;
-  @compute @workgroup_size(1) fn main() {
-    var x = word;
-    for (var i = 0; i < 20000; i++) { x = (x ^ (x >> 7)) * 2654435761 + 1; }
-    word = x;
-  })";
-
-class Trace : public OwnDeviceTest {
- protected:
-  Trace() : OwnDeviceTest({.allFeatures = true}) {
-    waitForQueue();  // Its callback takes all earlier events to the file.
-    first_ = readEvents().size();
-  }
-
-  // Finishes the work, and takes the events since the test began.
-  void collect() {
-    submit(createEncoder());
-    waitForQueue();
-    const Events all = readEvents();
-    events.assign(all.begin() + static_cast<ptrdiff_t>(first_), all.end());
-  }
-
-  Events select(std::string_view category, std::string_view name = {}) const {
-    Events found;
-    for (const Json& event : events) {
-      if (event.value("cat", "") == category &&
-          (name.empty() || event.at("name").get<std::string>() == name)) {
-        found.push_back(event);
-      }
-    }
-    return found;
-  }
-
-  Json only(std::string_view category, std::string_view name) const {
-    const Events found = select(category, name);
-    EXPECT_EQ(found.size(), 1) << name;
-    return found.at(0);
-  }
-
-  // The submit from which a flow leads to the slice.
-  Json sourceOf(const Json& slice, std::string_view flowName) const {
-    const Events flows = select("flow", flowName);
-    for (const Json& end : flows) {
-      for (const Json& start : end.at("ph") == "f" && encloses(slice, end) ? flows : Events()) {
-        for (const Json& submit : select("submit")) {
-          if (start.at("ph") == "s" && start.at("id") == end.at("id") && encloses(submit, start)) {
-            return submit;
-          }
-        }
-      }
-    }
-    return {};
-  }
-
-  void encodePass(WGPUCommandEncoder encoder, std::string_view label, uint32_t workgroups = 0,
-                  const WGPUPassTimestampWrites* writes = nullptr) {
-    const WGPUComputePassDescriptor desc{.label = view(label), .timestampWrites = writes};
-    const ComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, &desc);
-    if (workgroups != 0) {
-      const ComputePipeline pipeline = computePipeline(kBusy);
-      wgpuComputePipelineSetLabel(pipeline, view("spin"));
-      wgpuComputePassEncoderSetPipeline(pass, pipeline);
-      wgpuComputePassEncoderSetBindGroup(pass, 0, bindGroup(pipeline, {createBuffer(4)}), 0,
-                                         nullptr);
-      wgpuComputePassEncoderDispatchWorkgroups(pass, workgroups, 1, 1);
-    }
-    wgpuComputePassEncoderEnd(pass);
-  }
-
-  void submitPass(std::string_view label, uint32_t workgroups = 0) {
-    const CommandEncoder encoder = createEncoder();
-    encodePass(encoder, label, workgroups);
-    submit(encoder);
-  }
-
-  void expectPassesToLieBetweenSubmitAndCallback() {
-    for (const std::string_view label : {"one", "two", "three"}) {
-      submitPass(label, 4);
-      waitForQueue();
-    }
-    collect();
-    const Events passes = select("gpu");
-    ASSERT_EQ(namesOf(passes), (Names{"one", "two", "three"}));
-    for (size_t i = 0; i < passes.size(); ++i) {
-      const Json submit = sourceOf(passes[i], "runs");
-      const Json callback = select("callback", "work done callback").at(i);
-      EXPECT_EQ(submit.at("args").at("serial"), passes[i].at("args").at("serial"));
-      EXPECT_EQ(sourceOf(callback, "completes"), submit);
-      EXPECT_LE(startOf(submit), startOf(passes[i]));
-      EXPECT_GT(durationOf(passes[i]), 0);
-      EXPECT_LE(endOf(passes[i]), startOf(callback));
-    }
-  }
-
-  Events events;
-
- private:
-  size_t first_ = 0;
-};
-
 TEST_F(Trace, BeginsWithItsVersion) {
   const Json header = readEvents().at(0);
   EXPECT_EQ(header.at("name"), "skua_trace");
-  EXPECT_EQ(header.at("args").at("version"), 1);
+  EXPECT_EQ(header.at("args").at("version"), 2);
   EXPECT_EQ(header.at("pid"), processId());
 }
 
-TEST_F(Trace, HasEachCallOnTheThreadThatMadeIt) {
+TEST_F(Trace, OnRequestHasEachCallOnTheThreadThatMadeIt) {
+  setDetails(trace::kEachCall);
   const Texture target = createTexture({4, 4, 1});
   const RenderPipeline pipeline = renderPipeline(
       kCoverTarget + "@fragment fn white() -> @location(0) vec4f { return vec4f(1); }");
@@ -184,7 +40,7 @@ TEST_F(Trace, HasEachCallOnTheThreadThatMadeIt) {
   EXPECT_EQ(select("", "thread_name").at(0).at("tid"), painter);
   EXPECT_EQ(select("", "thread_name").at(0).at("args").at("name"), "painter");
   EXPECT_EQ(only("gpu", "render pass").at("args").at("kind"), "render pass");
-  EXPECT_EQ(only("gpu", "render pass").at("args").at("lastPipeline"), "white");
+  EXPECT_EQ(usesIn(only("gpu", "render pass")), (Uses{{"white", 1000}}));
   EXPECT_EQ(as<uint32_t>(readTexture(target)), Words(16, 0xFFFFFFFF));
 }
 
@@ -203,7 +59,7 @@ TEST_F(Trace, APassTakesAsLongAsTheProgramsOwnTimestampsSay) {
   collect();
 
   const double nanoseconds = 1000 * durationOf(only("gpu", "busy"));
-  EXPECT_EQ(only("gpu", "busy").at("args").at("lastPipeline"), "spin");
+  EXPECT_EQ(usesIn(only("gpu", "busy")), (Uses{{"spin", 1}}));
   ASSERT_TRUE(times[0] != 0 && times[1] < times[2]);
   EXPECT_GE(nanoseconds + 2, times[2] - times[1]);
   EXPECT_LE(nanoseconds - 2, times[3] - times[0]);
@@ -240,9 +96,7 @@ TEST_F(Trace, HasEveryPassThatRanInOrderAndNoOther) {
 
   const Events passes = select("gpu");
   EXPECT_EQ(namesOf(passes), expected);
-  for (size_t i = 1; i < passes.size(); ++i) {
-    ASSERT_LE(endOf(passes[i - 1]), startOf(passes[i]) + 0.0005);
-  }
+  expectToFollowEachOther(passes);
 }
 
 TEST_F(Trace, HasEveryRunOfAReusableCommandBufferWithTimesOfItsOwn) {
@@ -259,9 +113,7 @@ TEST_F(Trace, HasEveryRunOfAReusableCommandBufferWithTimesOfItsOwn) {
   for (int run = 0; run < 3; ++run) expected.insert(expected.end(), once.begin(), once.end());
   const Events passes = select("gpu");
   ASSERT_EQ(namesOf(passes), expected);
-  for (size_t i = 1; i < passes.size(); ++i) {
-    ASSERT_LE(endOf(passes[i - 1]), startOf(passes[i]) + 0.0005);
-  }
+  expectToFollowEachOther(passes);
 }
 
 TEST_F(Trace, APassThatCannotBeTimedStillRuns) {
@@ -294,7 +146,68 @@ TEST_F(Trace, HasEachCompileUnderItsLabelAndOnItsThread) {
   EXPECT_NE(only("compile", "increment").at("tid"), systemThreadId());
 }
 
+TEST_F(Trace, CountsEveryCallThatHasNoEvent) {
+  const Buffer buffer = createBuffer(4);
+  const auto makeCalls = [&] {
+    const CommandEncoder encoder = createEncoder();
+    for (int i = 0; i < 5000; ++i) {
+      wgpuBufferGetUsage(buffer);
+      wgpuCommandEncoderInsertDebugMarker(encoder, view("mark"));
+      wgpuQueueWriteBuffer(queue, buffer, 0, &i, 4);
+    }
+  };
+  // The counts of a thread that has ended are there, and so are those of one that makes no more
+  // calls.
+  std::thread(makeCalls).join();
+  std::latch isRead(1);
+  const std::jthread sleeper([&] {
+    makeCalls();
+    isRead.wait();
+  });
+  // Returns how many of the calls were timed.
+  const auto expectCounted = [&](const std::string& call) {
+    uint64_t count = 0;
+    uint64_t timed = 0;
+    EXPECT_TRUE(eventually([&] {
+      collect();
+      count = timed = select("api", call).size();
+      for (const Json& report : select("api", "short calls")) {
+        const auto values = report.at("args").value(call, std::array<uint64_t, 3>{});
+        count += values[0];
+        timed += values[2];
+      }
+      return count >= 10'000;
+    }));
+    EXPECT_EQ(count, 10'000) << call;
+    return timed;
+  };
+  EXPECT_LT(expectCounted("wgpuBufferGetUsage"), 1000);
+  EXPECT_GT(expectCounted("wgpuCommandEncoderInsertDebugMarker"), 0);
+  EXPECT_EQ(expectCounted("wgpuQueueWriteBuffer"), 10'000);
+  isRead.count_down();
+}
+
+TEST_F(Trace, AReleaseThatFreesItsObjectIsNeverLeftToASample) {
+  const WGPUQuerySetDescriptor desc{.type = WGPUQueryType_Occlusion, .count = 1};
+  WGPUQuerySet set = wgpuDeviceCreateQuerySet(device, &desc);
+  for (int i = 0; i < 5000; ++i) {
+    wgpuQuerySetAddRef(set);
+    wgpuQuerySetRelease(set);
+  }
+  const Replacement slow(
+      "vkDestroyQueryPool", +[](VkDevice device, VkQueryPool pool, const VkAllocationCallbacks*) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        DRIVER_ENTRY(vkDestroyQueryPool)(device, pool, nullptr);
+      });
+  wgpuQuerySetRelease(set);
+  collect();
+  const Events releases = select("api", "wgpuQuerySetRelease");
+  ASSERT_FALSE(releases.empty());
+  EXPECT_GE(durationOf(releases.back()), 5000);
+}
+
 TEST_F(Trace, HasAWaitOnlyWhereACallHadToWait) {
+  setDetails(trace::kEachCall);
   const Buffer buffer = createBuffer(4, kReadback);
   Outcome mapped;
   GpuHold hold(device);
@@ -330,6 +243,8 @@ TEST_F(Trace, TheCountersShowADestroyAndThenItsRelease) {
   const uint64_t bytes = memoryOf(device).liveBytes;
   const uint64_t reserved = memoryOf(device).reservedBytes;
   GpuHold hold(device);
+  const Fault untimed("vkCreateQueryPool",
+                      VK_ERROR_OUT_OF_DEVICE_MEMORY);  // Times take memory too.
   const CommandEncoder encoder = createEncoder();
   wgpuCommandEncoderClearBuffer(encoder, buffer, 0, 4);
   submit(encoder);
@@ -355,6 +270,7 @@ TEST_F(Trace, TheCountersShowADestroyAndThenItsRelease) {
 }
 
 TEST_F(Trace, LabelsStayText) {
+  setDetails(trace::kEachCall);
   using namespace std::string_literals;
   const std::string bad = "\xEF\xBF\xBD";
   const Names whole = {R"("}]\ </script> {} %s)", "a\0b\n\t\x1b[2J\x7f\xc2\x9b"s, "größe 大 🐦",

@@ -1,2 +1,2 @@
 # shellcheck shell=bash
-skua trace --top 2 tests/trace/version1.json
+skua trace --top 2 tests/trace/version2.json

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+skua trace tests/trace/version2_dispatches.json
