@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+skua trace tests/trace/version2.json
+skua trace tests/trace/version2_dispatches.json
