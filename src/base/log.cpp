@@ -7,9 +7,11 @@
 #include <mutex>
 
 #include "base/environment.h"
+#include "base/exit.h"
 #include "base/float_environment.h"
 #include "base/shared_library.h"
 #include "base/system.h"
+#include "base/thread.h"
 
 namespace skua {
 namespace {
@@ -73,7 +75,8 @@ void writeLog(LogLevel level, std::string_view message) noexcept {
   std::unique_lock lock(sinkMutex);
   const auto [callback, userdata1, userdata2, code] = logSink;
   lock.unlock();
-  if (callback) {
+  // At exit the library's threads finish their work, and the callback's data may have gone.
+  if (callback && !(isExiting() && Thread::isCalling())) {
     try {
       const HostFloatScope floats;
       const KeptFloatScope kept;  // A line may come in the middle of a compile.

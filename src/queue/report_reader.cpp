@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/exit.h"
 #include "base/log.h"
 #include "pipelines/stage.h"
 #include "trace/escape.h"
@@ -236,11 +237,12 @@ void ReportReader::Reading::tell(const Entry& entry, uint64_t count) {
        message);
 }
 
-// A device is lost before its last release returns, after which the callback may be gone.
+// A device is lost before its last release returns. After that, or after main(), the callback's
+// data may be gone.
 void ReportReader::Reading::send(WGPUSkuaShaderReport report, const std::string& message) const {
   log(LogLevel::Warning, "{}", message);
   report.message = toApi(message);
-  if (!owner_.device_.isLost()) {
+  if (!owner_.device_.isLost() && !isExiting()) {
     Callback(owner_.device_.settings().reports.callbackInfo).callInPlace(&report);
   }
 }
