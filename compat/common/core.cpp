@@ -66,7 +66,7 @@ void log(WGPUSkuaLogLevel apiLevel, std::initializer_list<std::string_view> part
 }
 
 void setLogCallback(WGPUSkuaLogCallback callback, void* code, void* userdata) {
-  setLogSink({callback, code, userdata, code});
+  setLogSink({callback, code, userdata, code, true});
 }
 
 // ---- Objects ----
@@ -282,7 +282,9 @@ bool poll(WGPUDevice device, const char* call, const uint64_t* awaited) noexcept
       TRY(instance.waitAny(1, &done, kForever));
     }
     self.timeline().poll();
+    writeHeldLines();
     wgpuInstanceProcessEvents(toApi(&instance));
+    writeHeldLines();  // Those of work that has completed meanwhile.
     return self.isLost() || self.timeline().completed() >= queue.lastSubmittedSerial();
   });
   return isIdle && *isIdle;

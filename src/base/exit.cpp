@@ -5,6 +5,7 @@
 #include <new>
 
 #include "base/float_environment.h"
+#include "base/log.h"
 #include "base/patience.h"
 #include "base/process.h"
 #include "base/system.h"
@@ -67,6 +68,7 @@ struct ExitHandler {
   }
 
   static void finishWork() {
+    writeHeldLines();
     // When a callback calls exit(), its thread's work is left to this handler.
     DriverWork* own = currentGate && currentGate->activity_ == Activity::InCallback
                           ? currentGate->work_

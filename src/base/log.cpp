@@ -5,6 +5,8 @@
 #include <atomic>
 #include <cstdio>
 #include <mutex>
+#include <utility>
+#include <vector>
 
 #include "base/environment.h"
 #include "base/exit.h"
@@ -46,6 +48,51 @@ size_t sinkLibrary = 0;  // The one that held its code when it was set.
 std::array<size_t, 256> warnings;
 size_t warningCount = 0;
 
+struct Line {
+  LogLevel level;
+  std::string text;
+};
+
+// Under the same lock too. A line that finds no room goes to standard error.
+constexpr size_t kMostHeldLines = 1 << 16;
+SKUA_NEVER_DESTROYED std::vector<Line> heldLines;
+std::atomic<bool> hasHeldLines = false;
+
+bool tryToHold(LogLevel level, std::string_view message) noexcept {
+  const std::lock_guard lock(sinkMutex);
+  if (!logSink.callback || !logSink.holdsLines || isExiting() ||
+      heldLines.size() == kMostHeldLines) {
+    return false;
+  }
+  try {
+    heldLines.push_back({level, std::string(message)});
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+  return hasHeldLines = true;
+}
+
+// At exit the callback's data may have gone, so it then gets only the lines that a call of the
+// program's has just caused.
+void send(LogLevel level, std::string_view message, bool isFromCall) noexcept {
+  std::unique_lock lock(sinkMutex);
+  const LogSink sink = logSink;
+  lock.unlock();
+  const bool mustNotCall = isExiting() ? !isFromCall : sink.holdsLines && Thread::isCalling();
+  if (sink.callback && !mustNotCall) {
+    try {
+      const HostFloatScope floats;
+      const KeptFloatScope kept;  // A line may come in the middle of a compile.
+      return sink.callback(static_cast<WGPUSkuaLogLevel>(level), {message.data(), message.size()},
+                           sink.userdata1, sink.userdata2);
+    } catch (...) {
+      // Standard error gets the line instead.
+    }
+  }
+  std::fprintf(stderr, "skua: %s: %.*s\n", kLevelNames[static_cast<int>(level)],
+               static_cast<int>(message.size()), message.data());
+}
+
 }  // namespace
 
 void setLogSink(const LogSink& sink) {
@@ -72,22 +119,23 @@ void setLogLevel(LogLevel level) { shownLevel() = level; }
 bool isLogged(LogLevel level) { return level <= shownLevel(); }
 
 void writeLog(LogLevel level, std::string_view message) noexcept {
-  std::unique_lock lock(sinkMutex);
-  const auto [callback, userdata1, userdata2, code] = logSink;
-  lock.unlock();
-  // At exit the library's threads finish their work, and the callback's data may have gone.
-  if (callback && !(isExiting() && Thread::isCalling())) {
-    try {
-      const HostFloatScope floats;
-      const KeptFloatScope kept;  // A line may come in the middle of a compile.
-      return callback(static_cast<WGPUSkuaLogLevel>(level), {message.data(), message.size()},
-                      userdata1, userdata2);
-    } catch (...) {
-      // Standard error gets the line instead.
-    }
+  if (!Thread::isCalling() || !tryToHold(level, message)) {
+    writeHeldLines();
+    send(level, message, !Thread::isCalling());
   }
-  std::fprintf(stderr, "skua: %s: %.*s\n", kLevelNames[static_cast<int>(level)],
-               static_cast<int>(message.size()), message.data());
+}
+
+void writeHeldLines() noexcept {
+  if (!hasHeldLines.load() || (Thread::isCalling() && !isExiting())) {
+    return;
+  }
+  std::unique_lock lock(sinkMutex);
+  const std::vector<Line> lines = std::exchange(heldLines, {});
+  hasHeldLines = false;
+  lock.unlock();
+  for (const Line& line : lines) {
+    send(line.level, line.text, false);
+  }
 }
 
 void writeWarningOnce(std::string_view message) noexcept {

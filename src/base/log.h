@@ -22,11 +22,15 @@ struct LogSink {
   void* userdata1;
   void* userdata2;
   const void* code;  // The application's function that a line ends up in.
+  // The callback must not run on the library's threads, so their lines are *held* for a later call.
+  bool holdsLines = false;
 };
 
 void setLogSink(const LogSink& sink);
 // The library outlasts a plug-in that has set the sink. The next user must not inherit that one.
 void dropLogSinkIfUnloaded();
+// Sends the held lines to the sink, or at exit to standard error.
+void writeHeldLines() noexcept;
 void setLogLevel(LogLevel level);
 
 bool isLogged(LogLevel level);

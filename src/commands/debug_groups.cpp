@@ -4,9 +4,10 @@
 
 namespace skua {
 
-std::vector<std::string_view> DebugGroups::names() const {
+std::vector<std::string_view> DebugGroups::names(size_t most) const {
   std::vector<std::string_view> names;
-  for (const char* end = bytes_.end(); end != bytes_.begin(); end = names.back().data()) {
+  for (const char* end = bytes_.end(); end != bytes_.begin() && names.size() < most;
+       end = names.back().data()) {
     const size_t size = static_cast<uint8_t>(end[-1]);
     names.emplace_back(end - 1 - size, size);
   }

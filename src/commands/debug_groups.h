@@ -36,7 +36,7 @@ class DebugGroups {
 
   // The innermost comes first: "leaves" in "trees" in "shadows".
   std::string text() const;
-  std::vector<std::string_view> names() const;
+  std::vector<std::string_view> names(size_t most = SIZE_MAX) const;
 
  private:
   SmallVector<char, 96> bytes_;  // Each name, and after it one byte with its size.

@@ -49,7 +49,8 @@ std::string Encoder::whereabouts() const {
 }
 
 std::vector<std::string> Encoder::debugGroupNames() const {
-  const std::vector<std::string_view> names = debugGroups_.names();
+  constexpr size_t kMostNames = 32;  // So that a copy of them at each push takes a bounded time.
+  const std::vector<std::string_view> names = debugGroups_.names(kMostNames);
   return {names.rbegin(), names.rend()};
 }
 

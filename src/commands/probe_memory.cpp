@@ -101,8 +101,7 @@ Result<> ProbeMemory::prepare(VkCommandBuffer commandBuffer) {
   fn.CmdFillBuffer(commandBuffer, range.buffer, reports().offset, (logOffset_ + 1) * kWordBytes, 0);
   for (const ShadowMemory* each : shadows) {
     const vk::BufferRange& locks = each->memory().range;
-    fn.CmdFillBuffer(commandBuffer, locks.buffer, locks.offset,
-                     ShadowMemory::layoutOf(device_).count * kWordBytes, 0);
+    fn.CmdFillBuffer(commandBuffer, locks.buffer, locks.offset, each->lockCount() * kWordBytes, 0);
   }
   return {};
 }

@@ -52,7 +52,6 @@ void addProbeOptions(const Device& device, const ShaderStage& stage,
   if (faults & WGPUSkuaShaderFault_Division) options.faults.add(wgsl::Fault::Division);
   if (faults & WGPUSkuaShaderFault_Nan) options.faults.add(wgsl::Fault::Nan);
   if (faults & WGPUSkuaShaderFault_Race) options.faults.add(wgsl::Fault::Race);
-  options.shadows = ShadowMemory::layoutOf(device);
   if (!wgsl::spirv::mayHaveProbes(stage.shader, options)) return;
 
   const vk::Capabilities& capabilities = device.vulkan().physical.capabilities;

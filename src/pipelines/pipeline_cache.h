@@ -24,7 +24,7 @@ struct PipelineCache final : DevicePart {
   CacheTable driverShaders;
   CacheTable variantStates;
   CacheTable driverPipelines;
-  CacheTable shadowMemory;  // It has one value.
+  CacheTable shadowMemory;  // By the size of a shadow.
   DiskCache disk;
   CompileJobs jobs;
 };

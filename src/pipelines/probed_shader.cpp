@@ -9,21 +9,17 @@ ProbedShader::ProbedShader(Ref<const ShaderCode> code, wgsl::ProbeList list)
       list(std::move(list)),
       sourceHash(std::hash<std::string_view>()(this->list.program->source)) {}
 
-// Pipelines may run side by side, so every shadow is large enough for any of them.
-wgsl::ShadowLayout ShadowMemory::layoutOf(const Device& device) {
-  const uint32_t wordsEach = std::max(device.limits().maxComputeWorkgroupStorageSize, 1024U);
-  return {kBytes / uint32_t{sizeof(uint32_t)} / wordsEach, wordsEach};
-}
-
-Result<Ref<ShadowMemory>> ShadowMemory::findOrCreate(Device& device) {
+Result<Ref<ShadowMemory>> ShadowMemory::findOrCreate(Device& device, wgsl::ShadowLayout layout) {
+  std::string key;
+  appendToKey(key, layout);
   CacheTable& table = device.part<PipelineCache>().shadowMemory;
-  Ref<ShadowMemory> shadows = table.find<ShadowMemory>({});
+  Ref<ShadowMemory> shadows = table.find<ShadowMemory>(key);
   if (shadows) return shadows;
 
-  shadows = makeRef<ShadowMemory>(device);
+  shadows = makeRef<ShadowMemory>(device, layout);
   TRY_ASSIGN(shadows->memory_,
-             device.allocator().createAddressedBuffer(layoutOf(device).words() * sizeof(uint32_t)));
-  table.add({}, *shadows);
+             device.allocator().createAddressedBuffer(layout.words() * sizeof(uint32_t)));
+  table.add(std::move(key), *shadows);
   return shadows;
 }
 
@@ -35,8 +31,8 @@ Result<Ref<ProbedPipeline>> ProbedPipeline::create(Device& device, const ProbedS
   pipeline->stages = stages;
   pipeline->name = std::move(name);
   pipeline->layout = layout;
-  if (stages[0] && stages[0]->list.needsShadow) {
-    TRY_ASSIGN(pipeline->shadows, ShadowMemory::findOrCreate(device));
+  if (stages[0] && stages[0]->list.shadows.count != 0) {
+    TRY_ASSIGN(pipeline->shadows, ShadowMemory::findOrCreate(device, stages[0]->list.shadows));
   }
   return pipeline;
 }

@@ -19,22 +19,21 @@ struct ProbedShader final : RefCounted {
   const size_t sourceHash;  // With a span, it names a place in any module that has this source.
 };
 
-// The memory in which workgroups look for races. The pipelines of a device share it.
+// The memory in which workgroups look for races. Pipelines with the same layout share it.
 class ShadowMemory final : public Cached {
  public:
-  static constexpr uint32_t kBytes = 32 << 20;
+  static Result<Ref<ShadowMemory>> findOrCreate(Device& device, wgsl::ShadowLayout layout);
 
-  static wgsl::ShadowLayout layoutOf(const Device& device);
-  static Result<Ref<ShadowMemory>> findOrCreate(Device& device);
+  ShadowMemory(Device& device, wgsl::ShadowLayout layout) : device_(device), layout_(layout) {}
 
-  explicit ShadowMemory(Device& device) : device_(device) {}
-
+  uint32_t lockCount() const { return layout_.count; }
   const vk::AddressedRange& memory() const { return memory_; }
 
  private:
   ~ShadowMemory() override { device_.free(memory_.range); }
 
   Device& device_;
+  const wgsl::ShadowLayout layout_;
   vk::AddressedRange memory_;
 };
 

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "pipelines/stage.h"
 #include "trace/escape.h"
+#include "wgsl/tree.h"
 
 namespace skua {
 namespace {
@@ -97,6 +98,7 @@ class ReportReader::Reading {
   };
 
   Entry entryAt(size_t offset) const;
+  std::vector<Entry> filledSlots() const;
   wgsl::ProbeReader& readerOf(const Entry& entry);
   void tell(const Entry& entry, uint64_t count);
   void send(WGPUSkuaShaderReport report, const std::string& message) const;
@@ -130,43 +132,52 @@ wgsl::ProbeReader& ReportReader::Reading::readerOf(const Entry& entry) {
   return *shown.reader;
 }
 
+// The slots that have a report.
+std::vector<Entry> ReportReader::Reading::filledSlots() const {
+  std::vector<Entry> filled;
+  for (const auto& [shader, offset] : memory_.slots()) {
+    for (const Probe& probe : shader->list.probes) {
+      for (uint32_t i = 0; i < probe.slotCount(); ++i) {
+        Entry entry = entryAt(offset + probe.slot + i * probe.slotWords);
+        entry.stage = shader->list.stage == wgsl::Stage::Fragment;
+        entry.probe = &probe;
+        if (entry.context && entry.context->pipeline->stages[entry.stage].get() == shader) {
+          filled.push_back(entry);
+        }
+      }
+    }
+  }
+  return filled;
+}
+
 // Several shaders may have a probe at one place, and both accesses of a race may have noticed it.
 // Their counts are added up.
 void ReportReader::Reading::readSlots() {
   struct Fault {
     PlaceKey place;
-    Entry first;
+    const Entry* first;
     uint64_t count = 0;
   };
+  const std::vector<Entry> filled = filledSlots();
   std::vector<Fault> faults;
   std::map<PlaceKey, size_t> positions;
-  for (const auto& [shader, offset] : memory_.slots()) {
-    for (const Probe& probe : shader->list.probes) {
-      if (probe.kind == Probe::Print || words_[offset + probe.slot + 1] == 0) {
-        continue;
-      }
-      Entry entry = entryAt(offset + probe.slot);
-      entry.stage = shader->list.stage == wgsl::Stage::Fragment;
-      entry.probe = &probe;
-      if (!entry.context || entry.context->pipeline->stages[entry.stage].get() != shader) {
-        continue;
-      }
-      const Probe& partner = shader->list.partnerOf(probe, entry.values);
-      const auto [first, second] = std::minmax({keyOf(probe.span), keyOf(partner.span)});
-      const PlaceKey key{shader->sourceHash, probe.kind == Probe::Write ? Probe::Read : probe.kind,
-                         first, second};
-      if (owner_.told_.contains(key)) {
-        continue;
-      }
-      const size_t position = positions.try_emplace(key, faults.size()).first->second;
-      if (position == faults.size()) {
-        faults.push_back({key, entry});
-      }
-      faults[position].count += entry.header.countOrProbe;
+  for (const Entry& entry : filled) {
+    const Probe& probe = *entry.probe;
+    const Probe& partner = entry.shader().list.partnerOf(probe, entry.values);
+    const auto [first, second] = std::minmax({keyOf(probe.span), keyOf(partner.span)});
+    const uint64_t subject = probe.isAccess() ? keyOf(probe.variable->span) : uint64_t{probe.kind};
+    const PlaceKey place{entry.shader().sourceHash, probe.isAccess(), subject, first, second};
+    if (owner_.told_.contains(place)) {
+      continue;
     }
+    const size_t position = positions.try_emplace(place, faults.size()).first->second;
+    if (position == faults.size()) {
+      faults.push_back({place, &entry});
+    }
+    faults[position].count += entry.header.count;
   }
   for (const Fault& fault : faults) {
-    tell(fault.first, fault.count);
+    tell(*fault.first, fault.count);
     owner_.told_.insert(fault.place);
   }
 }
@@ -176,8 +187,8 @@ void ReportReader::Reading::readLog() {
   const uint32_t kept = std::min(count, memory_.logCapacity());
   for (size_t i = 0; i < kept; ++i) {
     Entry entry = entryAt(memory_.logOffset() + 1 + i * memory_.recordWords());
-    entry.stage = (entry.header.countOrProbe & wgsl::kInFragmentStage) != 0;
-    const uint32_t index = entry.header.countOrProbe & ~wgsl::kInFragmentStage;
+    entry.stage = (entry.header.probe & wgsl::kInFragmentStage) != 0;
+    const uint32_t index = entry.header.probe & ~wgsl::kInFragmentStage;
     if (entry.context && entry.context->pipeline->stages[entry.stage] &&
         index < entry.shader().list.probes.size()) {
       entry.probe = &entry.shader().list.probes[index];

@@ -20,8 +20,9 @@ class ReportReader {
  private:
   class Reading;
 
-  // The source's hash, the kind of probe, and the spans of the probe and of its partner.
-  using PlaceKey = std::tuple<size_t, wgsl::Probe::Kind, uint64_t, uint64_t>;
+  // The source's hash, whether it is a race, the span of a race's variable or else the kind of
+  // probe, and the spans of the probe and of its partner.
+  using PlaceKey = std::tuple<size_t, bool, uint64_t, uint64_t, uint64_t>;
 
   const Device& device_;
   std::set<PlaceKey> told_;

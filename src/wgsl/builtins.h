@@ -237,7 +237,7 @@ constexpr BuiltinRow declareRow(Builtin value) {
     case Pack4xU8Clamp: return {"pack4xU8Clamp", kPure, {{{}, Uint, {Vec4U}}}};
     case Pack2x16snorm: return {"pack2x16snorm", kPure, {{{}, Uint, {Vec2F}}}};
     case Pack2x16unorm: return {"pack2x16unorm", kPure, {{{}, Uint, {Vec2F}}}};
-    case Pack2x16float: return {"pack2x16float", kPure, {{{}, Uint, {Vec2F}}}};
+    case Pack2x16float: return {"pack2x16float", kMath, {{{}, Uint, {Vec2F}}}};
     case Unpack4x8snorm: return {"unpack4x8snorm", kPure, {{{}, Vec4F, {Uint}}}};
     case Unpack4x8unorm: return {"unpack4x8unorm", kPure, {{{}, Vec4F, {Uint}}}};
     case Unpack4xI8: return {"unpack4xI8", kPure, {{{}, Vec4I, {Uint}}}};

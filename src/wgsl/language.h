@@ -66,6 +66,7 @@ inline constexpr std::string_view kLanguageExtensions[] = {
     "swizzle_assignment",
     "buffer_view",
     "fragment_depth",
+    "skua_print",  // To require it is to enable it.
 };
 
 enum class Stage : uint8_t { Vertex, Fragment, Compute };

@@ -53,10 +53,6 @@ std::string nameOfPart(const Variable& variable, uint32_t offset) {
   return format("'{}'", name);
 }
 
-bool isAccess(const Probe& probe) {
-  return probe.kind == Probe::Read || probe.kind == Probe::Write;
-}
-
 std::string_view verbOf(const Probe& access) {
   return access.kind == Probe::Write ? "writes" : "reads";
 }
@@ -69,7 +65,7 @@ ProbeReader::ProbeReader(const ProbeList& list, std::string_view name)
 Finding ProbeReader::read(const Probe& probe, const ReportHeader& header,
                           std::span<const uint32_t> words) {
   Finding finding = {.location = renderer_.locationOf(probe.span)};
-  if (isAccess(probe)) {
+  if (probe.isAccess()) {
     describeRace(probe, header, words, finding);
     return finding;
   }
@@ -83,8 +79,10 @@ Finding ProbeReader::read(const Probe& probe, const ReportHeader& header,
   }
   if (probe.kind == Probe::Nan) texts[0] = std::isinf(finding.values[0]) ? "an infinity" : "a NaN";
   const std::string line = headline(probe, texts);
-  finding.text = probe.kind == Probe::Print ? renderer_.heading(probe.span, "print") + line
-                                            : renderer_.entry(probe.span, "fault", line);
+  finding.text =
+      probe.kind == Probe::Print
+          ? renderer_.heading(probe.span, "print") + line
+          : renderer_.entry(probe.span, probe.kind == Probe::NoShadow ? "note" : "fault", line);
   return finding;
 }
 
@@ -125,9 +123,9 @@ std::string ProbeReader::headline(const Probe& probe, std::span<const std::strin
 }
 
 const Probe& ProbeList::partnerOf(const Probe& probe, std::span<const uint32_t> words) const {
-  if (!isAccess(probe)) return probe;
+  if (!probe.isAccess()) return probe;
   const auto partner = std::find_if(probes.begin(), probes.end(), [&](const Probe& each) {
-    return isAccess(each) && each.access == words[0] % ShadowWord::kMostAccesses;
+    return each.isAccess() && each.access == words[0] % ShadowWord::kMostAccesses;
   });
   return partner == probes.end() ? probe : *partner;
 }

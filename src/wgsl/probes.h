@@ -8,7 +8,9 @@
 
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -35,8 +37,11 @@ struct ProbeContext {
 // How a slot or a print's record starts. The components of the probe's values follow, each in a
 // word: an f16 as an f32, and a bool as 0 or 1.
 struct ReportHeader {
-  uint32_t countOrProbe;  // In a slot the count. In a record the probe's index, with the bit below.
-  uint32_t context;       // ProbeContext::number. It is 0 in a slot that has no report.
+  union {
+    uint32_t count;  // In a slot.
+    uint32_t probe;  // In a record: the probe's index, with the bit kInFragmentStage.
+  };
+  uint32_t context;  // ProbeContext::number. It is 0 in a slot that has no report.
   // The global_invocation_id, or the vertex_index and the instance_index, or the pixel.
   std::array<uint32_t, 3> invocation;
 };
@@ -44,12 +49,19 @@ struct ReportHeader {
 inline constexpr uint32_t kInFragmentStage = 1U << 31;
 inline constexpr uint32_t kHeaderWords = sizeof(ReportHeader) / sizeof(uint32_t);
 
-// The memory with which the workgroups of all shaders look for races. It starts with a lock word
-// for each *shadow*, which must be 0 before they run, and then has the shadows. A workgroup takes
-// one for as long as it runs. One more shadow is for the workgroups that found none free.
+// Memory with which workgroups look for races. Shaders whose shadows are of one size share it. It
+// starts with a lock word for each *shadow*, which must be 0 before they run, and then has the
+// shadows. A workgroup takes one for as long as it runs. One more shadow is for the workgroups that
+// found none free.
 struct ShadowLayout {
-  uint32_t count = 0;
-  uint32_t wordsEach = 0;  // At least the size, in bytes, of a shader's workgroup variables.
+  // For shadows of at least `words`. A GPU may run thousands of small workgroups at once.
+  static ShadowLayout holding(uint32_t words) {
+    const uint32_t wordsEach = std::bit_ceil(std::max(words, 256U));
+    return {std::clamp((8U << 20) / wordsEach, 1U, 4096U), wordsEach};
+  }
+
+  uint32_t count = 0;  // 0 if the shader does not look for races.
+  uint32_t wordsEach = 0;
 
   uint32_t words() const { return count + (count + 1) * wordsEach; }
 };
@@ -92,7 +104,15 @@ struct Probe {
   bool isComponent = false;             // It writes one component of a vector.
   uint32_t access = 0;                  // Its number in a ShadowWord.
   std::vector<const Type*> types = {};  // Of its values.
-  uint32_t slot = 0;                    // An offset among the shader's slots.
+  uint32_t slot = 0;                    // The offset of its first among the shader's slots.
+  uint32_t slotWords = 0;
+
+  bool isAccess() const { return kind == Read || kind == Write; }
+  // An access has several slots, so that its races with different accesses are mostly told apart.
+  uint32_t slotCount() const {
+    if (kind == Print) return 0;
+    return isAccess() ? 8 : 1;
+  }
 };
 
 // The probes of one emitted shader. It points into the shader's module.
@@ -103,7 +123,7 @@ struct ProbeList {
   std::vector<Probe> probes;
   uint32_t slotWords = 0;    // Of all the slots.
   uint32_t recordWords = 0;  // Of the longest record, or 0 if the shader does not print.
-  bool needsShadow = false;
+  ShadowLayout shadows;
   const Program* program = nullptr;
   Stage stage = Stage::Compute;
   std::array<uint32_t, 3> workgroupSize = {};

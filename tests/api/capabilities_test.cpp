@@ -250,7 +250,8 @@ TEST_F(Capabilities, ShadersMayRequireEveryLanguageFeatureThatIsListed) {
       {WGPUWGSLLanguageFeatureName_ImmediateAddressSpace, "immediate_address_space"},
       {WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment, "swizzle_assignment"},
       {WGPUWGSLLanguageFeatureName_SkuaBufferView, "buffer_view"},
-      {WGPUWGSLLanguageFeatureName_SkuaFragmentDepth, "fragment_depth"}};
+      {WGPUWGSLLanguageFeatureName_SkuaFragmentDepth, "fragment_depth"},
+      {WGPUWGSLLanguageFeatureName_SkuaPrint, "skua_print"}};
   WGPUSupportedWGSLLanguageFeatures list = WGPU_SUPPORTED_WGSL_LANGUAGE_FEATURES_INIT;
   wgpuInstanceGetWGSLLanguageFeatures(instance, &list);
   ASSERT_EQ(list.featureCount, std::size(names));

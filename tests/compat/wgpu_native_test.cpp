@@ -39,6 +39,30 @@ TEST(Library, HasAVersionAndALog) {
   EXPECT_EQ(lines, std::vector(2, WGPULogLevel_Error));
 }
 
+// Python ends a thread that calls it while it shuts down, so no thread of the library's may.
+TEST_F(Program, WhatAShaderPrintsReachesTheLogInsideTheProgramsOwnCalls) {
+  ASSERT_EQ(connect(), "");
+  std::vector<std::thread::id> threads;
+  const auto note = [](WGPULogLevel, WGPUStringView, void* kept) {
+    static_cast<decltype(threads)*>(kept)->push_back(std::this_thread::get_id());
+  };
+  wgpu::ComputePipelineDescriptor desc;
+  desc.compute.module =
+      compile("enable skua_print; @compute @workgroup_size(2) fn m() { print(1); }");
+  const wgpu::CommandEncoder encoder = device.CreateCommandEncoder();
+  const wgpu::ComputePassEncoder pass = encoder.BeginComputePass();
+  pass.SetPipeline(device.CreateComputePipeline(&desc));
+  pass.DispatchWorkgroups(1);
+  pass.End();
+  const wgpu::CommandBuffer commands = encoder.Finish();
+  wgpuSetLogCallback(note, &threads);
+  device.GetQueue().Submit(1, &commands);
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  wgpuDevicePoll(device.Get(), true, nullptr);
+  wgpuSetLogCallback(nullptr, nullptr);
+  EXPECT_EQ(threads, std::vector(2, std::this_thread::get_id()));
+}
+
 TEST_F(Program, AdaptersAreListedAndNamedAfterTheirDriver) {
   std::vector<wgpu::Adapter> all(wgpuInstanceEnumerateAdapters(instance.Get(), nullptr, nullptr));
   ASSERT_FALSE(all.empty());

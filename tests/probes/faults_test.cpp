@@ -90,6 +90,21 @@ TEST_P(Faults, OneInvocationReportsEachOfItsPlaces) {
                                  std::pair(6, WGPUSkuaShaderFault_Division)));
 }
 
+TEST_P(Faults, APointerInALetIsOneOnlyWhereItIsUsed) {
+  constexpr char kGrid[] = "var<private> grid: array<array<u32, 4>, 3>;";
+  EXPECT_THAT(run(kGrid,
+                  "let row = &grid[n];\nlet cell = &row[n];\n"
+                  "if n < 3 { return *cell; }\nreturn 0;")
+                  .reports,
+              ElementsAre());
+  expectOutOfBounds(run(kGrid,
+                        "let row = &grid[n];  // here\nlet cell = &row[n];\n"
+                        "if n > 0 { return *cell; }\nreturn 0;"),
+                    "grid[n]", {3, 3});
+  expectOutOfBounds(run(kGrid, "let unused = &grid[data[n] % 3];  // here\nreturn 0;"), "data[n]",
+                    {3, 3});
+}
+
 TEST_P(Faults, AViewPastItsBuffer) {
   const char* bytes = "@group(0) @binding(1) var<storage> bytes: buffer;";
   const Buffer buffer = gpu->createBuffer(24);
@@ -178,6 +193,7 @@ TEST_P(Faults, EveryWayToMakeAnInfinity) {
   expect("2 / (1 - x)", {2, 0});
   expect("vec2f(big, 1) * big", {0x1p90, 1, 0x1p90});
   expect("exp2(x * 200)", {200});
+  expect("pack2x16float(vec2f(1, big))", {1, 0x1p90});
   expect("fma(vec4f(big), vec4f(big), vec4f(1, 2, 3, 4))",
          {0x1p90, 0x1p90, 0x1p90, 0x1p90, 0x1p90, 0x1p90, 0x1p90, 0x1p90, 1, 2, 3, 4});
   expect("mat2x2f(big, 0, 0, 1) * vec2f(big)", {});
@@ -228,6 +244,57 @@ TEST_F(Fragments, HelperInvocationsAndDiscardedOnesReportNothingMore) {
   for (const Report& report : outcome.reports) counts.push_back(report.count);
   EXPECT_THAT(counts, ElementsAre(4, 1, 1));
   EXPECT_EQ(outcome.reports[1].line, lineOf(outcome.source));
+}
+
+// The nearer of two points hides the other, unless its shader discards it or takes away its
+// coverage.
+TEST_F(Fragments, ProbesChangeNoDepthTest) {
+  const auto visibleWith = [&](std::string_view statement, bool alphaToCoverage) {
+    const WGPUDepthStencilState depth{.format = WGPUTextureFormat_Depth32Float,
+                                      .depthWriteEnabled = WGPUOptionalBool_True,
+                                      .depthCompare = WGPUCompareFunction_Less};
+    const RenderPipeline pipeline = gpu->renderPipeline(
+        format(R"(
+          @vertex fn vertex(@builtin(vertex_index) n: u32) -> @builtin(position) vec4f {{
+            return vec4f(0, 0, 0.25 + f32(n) / 2, 1);
+          }}
+          @fragment fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {{
+            let isFar = at.z > 0.5;
+            {}
+            return vec4f(f32(!isFar), f32(isFar), 0, floor(at.z * 2));
+          }})",
+               statement),
+        {.primitive = {.topology = WGPUPrimitiveTopology_PointList},
+         .depthStencil = &depth,
+         .multisample = {
+             .count = 4, .mask = UINT32_MAX, .alphaToCoverageEnabled = alphaToCoverage}});
+    const auto attachmentOf = [&](WGPUTextureFormat format) {
+      return Gpu::viewOf(
+          gpu->createTexture({1, 1, 1}, format, WGPUTextureUsage_RenderAttachment, 1, 4));
+    };
+    const TextureView samples = attachmentOf(WGPUTextureFormat_RGBA8Unorm);
+    const TextureView depths = attachmentOf(depth.format);
+    const Texture target = gpu->createTexture({1, 1, 1});
+    const TextureView resolved = Gpu::viewOf(target);
+    WGPURenderPassColorAttachment color = Gpu::cleared(samples);
+    color.resolveTarget = resolved;
+    const WGPURenderPassDepthStencilAttachment cleared{.view = depths,
+                                                       .depthLoadOp = WGPULoadOp_Clear,
+                                                       .depthStoreOp = WGPUStoreOp_Store,
+                                                       .depthClearValue = 1};
+    const CommandEncoder encoder = gpu->createEncoder();
+    const RenderPassEncoder pass = Gpu::beginRenderPass(encoder, {color}, &cleared);
+    wgpuRenderPassEncoderSetPipeline(pass, pipeline);
+    wgpuRenderPassEncoderDraw(pass, 2, 1, 0, 0);
+    wgpuRenderPassEncoderEnd(pass);
+    gpu->submit(encoder);
+    return as<uint32_t>(gpu->readTexture(target)).at(0);
+  };
+  constexpr uint32_t kNear = 0x000000FF;
+  constexpr uint32_t kFar = 0xFF00FF00;
+  EXPECT_EQ(visibleWith("", false), kNear);
+  EXPECT_EQ(visibleWith("if !isFar { discard; }", false), kFar);
+  EXPECT_EQ(visibleWith("", true), kFar);
 }
 
 using Kernels = ProbeTest;

@@ -2,6 +2,7 @@
 
 #include "base/format.h"
 #include "probe_test.h"
+#include "support/driver.h"
 
 namespace skua::test {
 namespace {
@@ -170,9 +171,47 @@ TEST_F(Races, AShaderMayUseNearlyAllWorkgroupMemoryAndIsToldIfItUsesAll) {
   gpu->takeLog();
   const auto full = runWithWords(most);
   EXPECT_THAT(full.results, testing::Each(5U));
-  EXPECT_THAT(gpu->takeLog(),
-              ElementsAre(HasSubstr(full.reports.empty() ? "races in this shader will not be found"
-                                                         : "a race on")));
+  EXPECT_THAT(gpu->takeLog(), ElementsAre(HasSubstr("races in this shader will not be found")));
+}
+
+// Sets the locks of the smallest shadows, where Skua clears them.
+void takeAllShadows(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset,
+                    VkDeviceSize size, uint32_t data) {
+  DRIVER_ENTRY(vkCmdFillBuffer)
+  (commands, buffer, offset, size, size == 4096 * sizeof data ? 1 : data);
+}
+
+TEST_F(Races, AWorkgroupThatFindsNoShadowRunsUncheckedAndSaysSo) {
+  const Replacement replacement("vkCmdFillBuffer", takeAllShadows);
+  const auto outcome =
+      run("var<workgroup> unchecked: u32;", "unchecked = 3;\nout[i] = unchecked;", 2);
+  EXPECT_THAT(outcome.results, testing::Each(3U));
+  ASSERT_THAT(outcome.reports, testing::SizeIs(1));
+  EXPECT_EQ(outcome.reports[0].type, WGPUSkuaShaderReportType_Dropped);
+  EXPECT_EQ(outcome.reports[0].fault, WGPUSkuaShaderFault_Race);
+  EXPECT_EQ(outcome.reports[0].count, 2U);
+}
+
+TEST_F(Races, EachPairOfAccessesAndEachVariableIsAPlace) {
+  EXPECT_THAT(run(kTile,
+                  "if i == 0 { tile[1] = 1; }\nif i == 0 { tile[2] = 1; }\n"
+                  "if i == 0 { tile[3] = 1; }\nout[i] = tile[i];")
+                  .reports,
+              testing::SizeIs(3));
+  EXPECT_THAT(run("var<workgroup> p: u32;\nvar<workgroup> q: u32;\n"
+                  "fn put(to: ptr<workgroup, u32>) { *to = 1; }",
+                  "put(&p);\nput(&q);")
+                  .reports,
+              testing::SizeIs(2));
+}
+
+TEST_F(Races, ALongLoopOverASmallStructureRunsToItsEnd) {
+  const auto outcome =
+      run("struct Four { a: u32, b: u32, c: u32, d: u32 }\nvar<workgroup> four: Four;",
+          "var sum = 0u;\n"
+          "while i == 0 && sum < 20000 { let all = four; sum += all.a + 1; }\n"
+          "out[i] = sum;");
+  EXPECT_EQ(outcome.results[0], 20000U);
 }
 
 TEST_F(Races, ASubgroupMatrixIsAnAccessToItsElements) {

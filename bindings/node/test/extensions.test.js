@@ -118,7 +118,7 @@ test("with features=standard an adapter neither lists nor grants Skua's features
 test('the newer parts of WGSL have their standard names', async (t) => {
   const gpu = create(['features=standard']);
   const device = await deviceFor(t);
-  for (const name of ['swizzle_assignment', 'buffer_view', 'fragment_depth']) {
+  for (const name of ['swizzle_assignment', 'buffer_view', 'fragment_depth', 'skua_print']) {
     assert.ok(gpu.wgslLanguageFeatures.has(name), name);
     device.createShaderModule({ code: `requires ${name};` });
   }

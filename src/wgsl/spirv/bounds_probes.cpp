@@ -2,22 +2,24 @@
 
 namespace skua::wgsl::spirv {
 
-void probeIndex(Context& context, const Expr& access, const Place* parent, Value index,
-                Range range) {
-  if (!context.probes.looksFor(Fault::Bounds, access)) return;
+std::optional<Suspicion> suspectIndex(Context& context, const Expr& access, const Place* parent,
+                                      Value index, Range range) {
+  if (!context.probes.looksFor(Fault::Bounds, access)) return {};
   Code& code = context.code;
   const Type& type = *access.operand(0).type;
   // Validation makes sure that a runtime-sized array has at least one element.
   const uint32_t leastCount = type.isRuntimeArray() ? 1 : code.overrides().count(type);
-  if (range.isWithin({0, leastCount - 1})) return;
+  if (range.isWithin({0, leastCount - 1})) return {};
   const Value length =
       type.isRuntimeArray() ? context.memory.arrayLength(parent) : code.u32(leastCount);
-  context.probes.reportIf(code.compare(spv::OpUGreaterThanEqual, code.asUnsigned(index), length),
-                          {Probe::Index, access.span, access.operand(0).span}, {index, length});
+  return Suspicion{code.compare(spv::OpUGreaterThanEqual, code.asUnsigned(index), length),
+                   {Probe::Index, access.span, access.operand(0).span},
+                   {index, length}};
 }
 
-void probeView(Context& context, const Expr& call, const Place* buffer, Value offset, Value size) {
-  if (!context.probes.looksFor(Fault::Bounds, call)) return;
+std::optional<Suspicion> suspectView(Context& context, const Expr& call, const Place* buffer,
+                                     Value offset, Value size) {
+  if (!context.probes.looksFor(Fault::Bounds, call)) return {};
   Code& code = context.code;
   const Type& type = *call.type->element;
   const Value length = context.memory.bufferLength(buffer);
@@ -25,15 +27,18 @@ void probeView(Context& context, const Expr& call, const Place* buffer, Value of
   const Value room = code.op(spv::OpISub, length.type, {length, code.unsignedMin(start, length)});
   Value needed = code.u32(type.leastSize());
   if (size.id) needed = code.glsl(GLSLstd450UMax, needed.type, {needed, code.asUnsigned(size)});
-  context.probes.reportIf(code.compare(spv::OpUGreaterThan, needed, room),
-                          {Probe::View, call.span, call.operand(0).span}, {offset, needed, length});
+  return Suspicion{code.compare(spv::OpUGreaterThan, needed, room),
+                   {Probe::View, call.span, call.operand(0).span},
+                   {offset, needed, length}};
 }
 
-void probeDivision(Context& context, Span span, Value dividend, Value divisor, Range divisorRange) {
-  if (!divisorRange.contains(0)) return;
+std::optional<Suspicion> suspectDivisor(Context& context, Span span, Value dividend, Value divisor,
+                                        Range divisorRange) {
+  if (!divisorRange.contains(0)) return {};
   Code& code = context.code;
-  context.probes.reportIf(code.any(code.compare(spv::OpIEqual, divisor, code.zero(divisor.type))),
-                          {Probe::Division, span}, {dividend, divisor});
+  return Suspicion{code.any(code.compare(spv::OpIEqual, divisor, code.zero(divisor.type))),
+                   {Probe::Division, span},
+                   {dividend, divisor}};
 }
 
 }  // namespace skua::wgsl::spirv

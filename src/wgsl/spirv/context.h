@@ -40,7 +40,7 @@ struct Context {
         calls(code, memory),
         probes(code, memory, shader, options),
         nans(code, memory, probes),
-        races(code, memory, probes, shader, options),
+        races(code, memory, probes, shader),
         leastSubgroupSize(leastSubgroupSizeOf(shader, options)),
         mostSubgroups(std::max(divideRoundingUp(invocationCount(shader), leastSubgroupSize), 1U)) {}
 

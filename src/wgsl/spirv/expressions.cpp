@@ -45,6 +45,13 @@ void Expressions::bind(const Variable& variable, Argument argument) {
   locals_[variable.index] = argument;
 }
 
+void Expressions::bindLet(const Variable& let) {
+  pointerLet_ = let.type->is(TypeKind::Pointer) ? &let : nullptr;
+  const Argument argument = evaluate(*let.initializer);
+  pointerLet_ = nullptr;
+  bind(let, argument);
+}
+
 void Expressions::rebind(const Variable& variable, const Replacement& replace) {
   Argument& local = locals_[variable.index];
   if (local.value.id && !local.value.constant) local.value = replace(local.value);
@@ -107,6 +114,7 @@ const Place* Expressions::place(const Expr& expr) {
   switch (expr.kind) {
     case ExprKind::Identifier:
       if (expr.variable()->atModuleScope) return memory_.global(*expr.variable());
+      if (!deferred_.empty()) probeDeferred(*expr.variable());
       return locals_[expr.variable()->index].place;
     case ExprKind::Index:
     case ExprKind::Member: return partOf(place(expr.operand(0)), expr);
@@ -125,6 +133,32 @@ const Place* Expressions::place(const Expr& expr) {
   failUnreachable();
 }
 
+Value Expressions::valueInPointer(const Expr& expr) {
+  const Variable* outer = std::exchange(pointerLet_, nullptr);
+  const Value result = value(expr);
+  pointerLet_ = outer;
+  return result;
+}
+
+// Memory keeps the values of a deferred suspicion, since that reaches across any control flow.
+void Expressions::probe(const std::optional<Suspicion>& suspicion) {
+  if (!suspicion) return;
+  if (!pointerLet_) return context_.probes.report(*suspicion);
+  Deferred& kept = deferred_[pointerLet_].emplace_back(
+      Deferred{memory_.spill(suspicion->condition), suspicion->probe, {}});
+  for (const Value each : suspicion->values) kept.values.push_back(memory_.spill(each));
+}
+
+void Expressions::probeDeferred(const Variable& pointer) {
+  const auto found = deferred_.find(&pointer);
+  if (found == deferred_.end()) return;
+  for (const Deferred& kept : found->second) {
+    Suspicion suspicion = {memory_.load(kept.condition), kept.probe, {}};
+    for (const Place* each : kept.values) suspicion.values.push_back(memory_.load(each));
+    probe(suspicion);
+  }
+}
+
 const Place* Expressions::loadedPlace(const Expr& load) {
   const Place* source = place(load.operand(0));
   context_.races.probe(Probe::Read, load, source);
@@ -134,17 +168,17 @@ const Place* Expressions::loadedPlace(const Expr& load) {
 const Place* Expressions::view(const Expr& call) {
   SKUA_CHECK(isInFamily<BuiltinFamily::View>(call.builtin));
   const Place* buffer = place(call.operand(0));
-  const Value offset = value(call.operand(1));
-  const Value size = call.operandCount == 3 ? value(call.operand(2)) : Value{};
-  probeView(context_, call, buffer, offset, size);
+  const Value offset = valueInPointer(call.operand(1));
+  const Value size = call.operandCount == 3 ? valueInPointer(call.operand(2)) : Value{};
+  probe(suspectView(context_, call, buffer, offset, size));
   return memory_.view(buffer, call.type->element, offset, size);
 }
 
 const Place* Expressions::partOf(const Place* parent, const Expr& access) {
   if (access.kind == ExprKind::Member) return memory_.part(parent, access.member());
   const Range range = ranges_.of(access.operand(1));
-  const Value index = value(access.operand(1));
-  probeIndex(context_, access, parent, index, range);
+  const Value index = valueInPointer(access.operand(1));
+  probe(suspectIndex(context_, access, parent, index, range));
   return memory_.element(parent, index, range);
 }
 
@@ -185,7 +219,7 @@ Value Expressions::index(const Expr& expr) {
   const Value vector = value(parent);
   const Range range = ranges_.of(position);
   const Value wanted = value(position);
-  probeIndex(context_, expr, nullptr, wanted, range);
+  probe(suspectIndex(context_, expr, nullptr, wanted, range));
   const Value component = memory_.clampIndex(wanted, range, parent.type->rows);
   return code_.op(spv::OpVectorExtractDynamic, expr.type, {vector, component});
 }
@@ -212,7 +246,7 @@ SKUA_NOINLINE Value Expressions::combine(Operator op, const Expr& whole, Span sp
   if (needsRanges(op, *type)) ranges = {ranges_.of(leftExpr), ranges_.of(rightExpr)};
   if (isDivision(op) && isInteger(type->scalar) &&
       context_.probes.looksFor(Fault::Division, whole)) {
-    probeDivision(context_, span, left, right, ranges.right);
+    probe(suspectDivisor(context_, span, left, right, ranges.right));
   }
   const Value operands[] = {left, right};
   const Value result = spirv::binary(code_, op, type, left, right, ranges);

@@ -18,6 +18,8 @@ class Expressions {
 
   // Gives a parameter or a `let` its value, or a `var` its place.
   void bind(const Variable& variable, Argument argument);
+  // The same for a `let`, whose initializer this emits.
+  void bindLet(const Variable& let);
   // Replaces each run-time value that a name depends on, the indices of a place included.
   using Replacement = std::function<Value(Value)>;
   void rebind(const Variable& variable, const Replacement& replace);
@@ -53,6 +55,10 @@ class Expressions {
   SKUA_NOINLINE const Place* loadedPlace(const Expr& load);
   SKUA_NOINLINE const Place* view(const Expr& call);
   const Place* partOf(const Place* parent, const Expr& access);
+  // For an index or an offset on the way to a place.
+  Value valueInPointer(const Expr& expr);
+  SKUA_NOINLINE void probe(const std::optional<Suspicion>& suspicion);
+  SKUA_NOINLINE void probeDeferred(const Variable& pointer);
   const Place* withIndices(const Place* place, const Replacement& replace);
 
   Context& context_;
@@ -60,6 +66,16 @@ class Expressions {
   Memory& memory_;
   const Ranges& ranges_;
   std::vector<Argument> locals_;  // By Variable::index.
+
+  // A `let` may hold a pointer that is out of bounds, and use it only if it is not. So the
+  // suspicions on the way to such a pointer are *deferred*, and reported where the `let` is used.
+  struct Deferred {
+    const Place* condition;
+    Probe probe;
+    std::vector<const Place*> values;
+  };
+  std::map<const Variable*, std::vector<Deferred>> deferred_;
+  const Variable* pointerLet_ = nullptr;  // The one whose initializer is being emitted.
 };
 
 }  // namespace skua::wgsl::spirv

@@ -157,9 +157,9 @@ class MatrixAccess {
     const bool mayNotFit = mayPassEnd() || (isStore && stride_.range.min < lineLength_);
     if (!mayNotFit || !context_.probes.looksFor(Fault::Bounds, call_)) return;
     const Value isInBounds = fits(isStore);
-    context_.probes.reportIf(code_.op(spv::OpLogicalNot, isInBounds.type, {isInBounds}),
-                             {Probe::Matrix, call_.span, call_.operand(0).span},
-                             {offset_.value, stride_.value, length()});
+    context_.probes.report({code_.op(spv::OpLogicalNot, isInBounds.type, {isInBounds}),
+                            {Probe::Matrix, call_.span, call_.operand(0).span},
+                            {offset_.value, stride_.value, length()}});
   }
 
   // WGSL does not say which invocation accesses which element, so any one may stand for it.

@@ -64,6 +64,9 @@ void NanProbes::probe(const Expr& at, Span span, Value result, std::span<const V
 
 void NanProbes::probeCall(const Expr& call, Value result, std::span<const Argument> arguments) {
   if (!probes_.looksFor(Fault::Nan) || !traitsOf(call.builtin).mayMakeNan) return;
+  if (call.builtin == Builtin::Pack2x16float) {
+    result = code_.glsl(GLSLstd450UnpackHalf2x16, arguments[0].value.type, {result});
+  }
   std::vector<Value> operands;
   for (const Argument& argument : arguments) operands.push_back(argument.value);
   probe(call, call.span, result, operands);

@@ -34,11 +34,9 @@ Probe& Probes::add(Probe probe, std::span<const Value> values, uint32_t leastWor
     words += value.type->components();
   }
   words = kHeaderWords + std::max(words, leastWords);
-  if (probe.kind == Probe::Print) {
-    list_.recordWords = std::max(list_.recordWords, words);
-  } else {
-    probe.slot = std::exchange(list_.slotWords, list_.slotWords + words);
-  }
+  if (probe.kind == Probe::Print) list_.recordWords = std::max(list_.recordWords, words);
+  probe.slotWords = words;
+  probe.slot = std::exchange(list_.slotWords, list_.slotWords + probe.slotCount() * words);
   return list_.probes.emplace_back(std::move(probe));
 }
 
@@ -53,9 +51,9 @@ void Probes::report(Value slot, std::span<const Value> words) {
              [&] { write(code_.withU32(spv::OpIAdd, start, 1), withHeader(words)); });
 }
 
-void Probes::reportIf(Value condition, Probe probe, std::initializer_list<Value> values) {
-  const Value slot = code_.u32(add(std::move(probe), values).slot);
-  code_.when(condition, [&] { report(slot, wordsOf(values)); });
+void Probes::report(const Suspicion& suspicion) {
+  const Value slot = code_.u32(add(suspicion.probe, suspicion.values).slot);
+  code_.when(suspicion.condition, [&] { report(slot, wordsOf(suspicion.values)); });
 }
 
 void Probes::print(const Expr& call, std::span<const Argument> arguments) {

@@ -1,5 +1,6 @@
 // Emits the code by which probes report (wgsl/probes.h). What they look for is in bounds_probes.h,
-// nan_probes.h and race_probes.h. No probe changes a value that the program computes.
+// nan_probes.h and race_probes.h. No probe changes what the program asks the driver to compute, but
+// a driver may fuse and reorder arithmetic on floats differently beside one.
 
 #pragma once
 
@@ -10,6 +11,13 @@
 #include "wgsl/spirv/memory.h"
 
 namespace skua::wgsl::spirv {
+
+// A fault that has happened if the condition holds, with the values for its report.
+struct Suspicion {
+  Value condition;
+  Probe probe;
+  std::vector<Value> values;
+};
 
 class Probes {
  public:
@@ -29,7 +37,7 @@ class Probes {
   // Counts a fault in the slot at an offset, and keeps the words if it is the first.
   void report(Value slot, std::span<const Value> words);
   // Both, where the report is made if the condition holds.
-  void reportIf(Value condition, Probe probe, std::initializer_list<Value> values);
+  void report(const Suspicion& suspicion);
 
   void print(const Expr& call, std::span<const Argument> arguments);
 

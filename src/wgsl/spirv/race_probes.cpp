@@ -10,6 +10,8 @@ namespace {
 
 constexpr uint32_t kNoCells = UINT32_MAX;
 constexpr uint32_t kWordsPerCell = 2;
+// An old lavapipe allows an invocation only so many iterations, which are the program's to use.
+constexpr uint32_t kMostCellsWithoutLoop = 16;
 // A GPU need not run the workgroups that hold the shadows while others wait for them. So a wait
 // ends after this many tries, which take about a second.
 constexpr uint32_t kMostTries = 1 << 20;
@@ -18,13 +20,11 @@ constexpr spv::MemorySemanticsMask kShadowMemory = spv::MemorySemanticsUniformMe
 
 }  // namespace
 
-RaceProbes::RaceProbes(Code& code, Memory& memory, Probes& probes, const Shader& shader,
-                       const Options& options)
+RaceProbes::RaceProbes(Code& code, Memory& memory, Probes& probes, const Shader& shader)
     : code_(code),
       memory_(memory),
       probes_(probes),
       shader_(shader),
-      layout_(options.shadows),
       invocationCount_(invocationCount(shader)) {
   if (!probes.looksFor(Fault::Race) || invocationCount_ == 1) return;
   for (const Variable* variable : shader.entryPoint->variables) {
@@ -54,12 +54,11 @@ uint32_t RaceProbes::cellSizeOf(const Type& type) const {
 }
 
 void RaceProbes::begin(Value invocation, Value workgroup) {
-  const bool fits = invocationCount_ <= ShadowWord::kMostInvocations &&
-                    shader_.workgroupStorageSize <= layout_.wordsEach;
+  const bool fits = invocationCount_ <= ShadowWord::kMostInvocations;
   const Place* chosen = fits ? memory_.spareWorkgroupWord() : nullptr;
   isIncomplete_ = !chosen;
   if (!chosen) return;
-  probes_.list().needsShadow = true;
+  probes_.list().shadows = layout_ = ShadowLayout::holding(kWordsPerCell * cellCount_);
   for (const Cells& cells : variables_) {
     cellsByRoot_[memory_.global(*cells.variable)->root.pointer] = &cells;
   }
@@ -100,8 +99,9 @@ Value RaceProbes::takeShadow(Value workgroup) {
                   code_.u32(kShadowMemory | spv::MemorySemanticsAcquireMask), code_.u32(1)});
     return isTaken = code_.compare(spv::OpIEqual, lock, code_.u32(0));
   });
-  probes_.reportIf(code_.op(spv::OpLogicalNot, isTaken.type, {isTaken}),
-                   {Probe::NoShadow, shader_.entryPoint->function->span}, {});
+  probes_.report({code_.op(spv::OpLogicalNot, isTaken.type, {isTaken}),
+                  {Probe::NoShadow, shader_.entryPoint->function->span},
+                  {}});
   return code_.select(isTaken, tried, code_.u32(layout_.count));
 }
 
@@ -177,11 +177,14 @@ void RaceProbes::probe(Probe::Kind kind, const Expr& at, const Place* place) {
   // Outside views, scalars and vectors never overlap in part, so the first cell stands for one.
   const Value first = code_.withU32(spv::OpUDiv, offset, cells.bytesEach);
   if (place->type->isScalarOrVector() && !place->isInView) return probeCell(probe, cells, first);
+  const uint32_t count = divideRoundingUp(place->type->size, cells.bytesEach);
   const auto probeNext = [&](Value i) {
     probeCell(probe, cells, code_.op(spv::OpIAdd, i.type, {first, i}));
   };
-  code_.repeat(divideRoundingUp(place->type->size, cells.bytesEach), probeNext,
-               spv::LoopControlDontUnrollMask);
+  if (count > kMostCellsWithoutLoop) {
+    return code_.repeat(count, probeNext, spv::LoopControlDontUnrollMask);
+  }
+  for (uint32_t i = 0; i < count; ++i) probeNext(code_.u32(i));
 }
 
 void RaceProbes::probeCell(const Probe& probe, const Cells& cells, Value cell) {
@@ -223,7 +226,9 @@ void RaceProbes::probeCell(const Probe& probe, const Cells& cells, Value cell) {
       code_.compare(spv::OpULessThan, memory_.load(shadow_), code_.u32(layout_.count));
   code_.when(apply(spv::OpLogicalAnd, racesWith(other), hasOwnShadow), [&] {
     const Value words[] = {other, code_.withU32(spv::OpIMul, cell, cells.bytesEach)};
-    probes_.report(code_.u32(probe.slot), words);
+    const Value choice = code_.withU32(spv::OpUMod, other, probe.slotCount());
+    const Value skipped = code_.withU32(spv::OpIMul, choice, probe.slotWords);
+    probes_.report(code_.withU32(spv::OpIAdd, skipped, probe.slot), words);
   });
 }
 

@@ -19,8 +19,7 @@ namespace skua::wgsl::spirv {
 
 class RaceProbes {
  public:
-  RaceProbes(Code& code, Memory& memory, Probes& probes, const Shader& shader,
-             const Options& options);
+  RaceProbes(Code& code, Memory& memory, Probes& probes, const Shader& shader);
 
   // Whether the shader has memory to race on, and races are looked for.
   bool isWanted() const { return cellCount_ != 0; }
@@ -56,7 +55,7 @@ class RaceProbes {
   Memory& memory_;
   Probes& probes_;
   const Shader& shader_;
-  const ShadowLayout layout_;
+  ShadowLayout layout_;
   const uint32_t invocationCount_;
   std::vector<Cells> variables_;
   std::unordered_map<Id, const Cells*> cellsByRoot_;

@@ -143,7 +143,7 @@ Binary attempt(const Shader& shader, const Options& options) {
     const bool lacksRelay = structured.lacksRelay;
     const bool missesRaces = structured.missesRaces;
     // Both need spare workgroup memory, and the relay comes first.
-    if (lacksRelay && structured.probes.needsShadow) {
+    if (lacksRelay && structured.probes.shadows.count != 0) {
       Options fewer = options;
       fewer.faults.remove(Fault::Race);
       return warned(attempt(shader, fewer), shader, kMissesRaces);

@@ -114,7 +114,6 @@ struct Options {
   // The faults to look for. Without `canReport`, none is, and a print does nothing.
   EnumSet<Fault> faults;
   bool canReport = true;
-  ShadowLayout shadows = {64, 16384};
   // The pipeline takes no coverage from a fragment's alpha. Since probes write memory, a driver
   // tests depth and stencil only after a shader that has them, unless it is told that it need not.
   bool mayTestEarly = false;

@@ -58,7 +58,7 @@ void Statements::simpleStatement(const Stmt& stmt) {
 void Statements::declare(const Variable& variable) {
   const Expr* initializer = variable.initializer;
   if (variable.kind == VariableKind::Let) {
-    expressions_.bind(variable, expressions_.evaluate(*initializer));
+    expressions_.bindLet(variable);
   } else if (initializer && isLarge(*variable.type) && !variable.isAssigned) {
     expressions_.bind(variable, {{}, expressions_.inMemory(*initializer)});
   } else {

@@ -182,7 +182,7 @@ void TextureCall::probeBounds() {
         code_.any(code_.compare(spv::OpUGreaterThanEqual, code_.asUnsigned(value), limit));
     if (isMeaningful.id) isOut = code_.compare(spv::OpLogicalAnd, isOut, isMeaningful);
     const Span subject = textureArgument(call_, Role::Texture)->span;
-    context_.probes.reportIf(isOut, {kind, call_.span, subject}, {value, limit});
+    context_.probes.report({isOut, {kind, call_.span, subject}, {value, limit}});
   };
   const uint32_t extents = rowOf(texture_.dimension).extents;
   if (const Value layer = argument(Role::ArrayIndex); layer.id) {

@@ -42,6 +42,9 @@ void Parser::parseRequires() {
   }
   const size_t index = parseWord("a language extension", kLanguageExtensions);
   syntax_.requiresBufferView |= kLanguageExtensions[index] == "buffer_view";
+  if (kLanguageExtensions[index] == toText(Extension::Print)) {
+    program_.extensions.add(Extension::Print);
+  }
 }
 
 Extension Parser::parseExtension() {
