@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import c_header
+import capture_tables
 import core
 import cpp_header
 import cpp_print
@@ -31,6 +32,7 @@ def outputs(folder: Path) -> dict[str, Iterable[str]]:
     api = table.load(folder, "skua.api", "skua_sharing.api")
     dawn = table.load(folder, "dawn.api", "dawn_absent.api")
     idl = webidl_additions.add(webidl.load(folder, table.load(folder, "skua.api")))
+    shapes = capture_tables.load(folder, api)
     return {
         "include/webgpu/webgpu.h": c_header.header(standard,
                                                    dawn_headers.extended_enums(standard, dawn)),
@@ -54,6 +56,10 @@ def outputs(folder: Path) -> dict[str, Iterable[str]]:
         "src/vulkan/feature_table.cpp": vulkan_tables.feature_table(api),
         "src/capi/extensions.inc": entry_points.definitions(api),
         "src/capi/procs.inc": core.procs(api),
+        "src/capi/gates.inc": capture_tables.gates(shapes, api),
+        "src/capture/shape_ids.h": capture_tables.ids(shapes),
+        "src/capture/shape_table.cpp": capture_tables.shape_table(shapes),
+        "cli/replay/lists.inc": capture_tables.replay_lists(shapes, api),
         "bindings/node/lib/generated/enums.js": node_idl.enums(idl),
         "bindings/node/lib/generated/converters.js": node_idl.converters(idl),
         "bindings/node/lib/generated/members.js": node_idl.members(idl),

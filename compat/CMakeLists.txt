@@ -7,7 +7,8 @@ target_include_directories(skua_compat_common PUBLIC .)
 target_link_libraries(skua_compat_common PUBLIC skua_internal)
 target_compile_definitions(skua_compat_common PUBLIC ${SKUA_EXPORTING})
 
-file(GLOB capi_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/capi/*.cpp)
+get_target_property(capi_sources skua_capi SOURCES)
+list(FILTER capi_sources INCLUDE REGEX "[.]cpp$")
 list(TRANSFORM capi_sources REPLACE ".+/src/(.+)" "#include \"\\1\"")
 list(JOIN capi_sources "\n" capi_sources)
 
@@ -15,7 +16,7 @@ list(JOIN capi_sources "\n" capi_sources)
 function(skua_compat_capi name folder)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/functions.inc)
   file(STRINGS ${folder}/functions.inc renames REGEX "^SKUA_REPLACES")
-  list(TRANSFORM renames REPLACE ".+[(](.+)[)]" "#define \\1 skua::core::\\1")
+  list(TRANSFORM renames REPLACE ".+[(](.+)[)]" "#define \\1(...) skua::core::\\1(__VA_ARGS__)")
   list(JOIN renames "\n" renames)
   configure_file(common/capi.cpp.in ${name}_capi.cpp @ONLY)
 

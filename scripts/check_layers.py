@@ -9,7 +9,7 @@ from pathlib import Path
 
 # From the bottom up.
 LAYERS = ["base", "wgsl", "trace", "vulkan", "sync", "device", "resources", "pipelines",
-          "commands", "queue", "surface", "capi"]
+          "commands", "queue", "surface", "capture", "capi"]
 COMPAT_INTERFACE = ["common/core.h", "common/core.cpp", "common/core_errors.cpp",
                     "common/core_sharing.cpp"]
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')

@@ -63,8 +63,14 @@ set_source_files_properties(base/format.cpp PROPERTIES UNITY_GROUP format)
 skua_part(skua_wgsl wgsl)
 # Its table uses enumerators by their bare names, some of which the other tables use too.
 set_source_files_properties(wgsl/sema/texture_overloads.cpp PROPERTIES UNITY_GROUP textures)
-skua_part(skua_runtime trace vulkan sync device resources pipelines commands queue surface)
+skua_part(skua_runtime trace vulkan sync device resources pipelines commands queue surface
+                       capture)
 skua_part(skua_capi capi)
+# These are always one unit, which begins with the gates: see capi/gates.cpp.
+get_target_property(capi_sources skua_capi SOURCES)
+list(FILTER capi_sources EXCLUDE REGEX "/capi/gates[.]cpp$")
+list(PREPEND capi_sources ${CMAKE_CURRENT_SOURCE_DIR}/capi/gates.cpp)
+set_target_properties(skua_capi PROPERTIES SOURCES "${capi_sources}" UNITY_BUILD ON)
 target_compile_definitions(skua_capi PRIVATE ${SKUA_EXPORTING})
 set_source_files_properties(device/instance.cpp pipelines/driver_shader.cpp
                             pipelines/shader_module.cpp PROPERTIES

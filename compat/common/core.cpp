@@ -1,6 +1,7 @@
 #include "common/core.h"
 
 #include "capi/entry.h"
+#include "capture/capture.h"
 #include "commands/command_buffer.h"
 #include "commands/command_encoder.h"
 #include "commands/render_bundle.h"
@@ -150,6 +151,7 @@ size_t enumerateAdapters(WGPUInstance instance, const char* call, WGPUAdapter* a
     for (const vk::PhysicalDevice& physical : vulkan->physicalDevices) {
       if (adapters) {
         adapters[count] = handOver(makeRef<Adapter>(self, vulkan, physical));
+        capture::note<capture::id::kInstanceEnumerateAdapters>(instance, adapters[count]);
       }
       ++count;
     }
@@ -172,6 +174,7 @@ size_t findAdapters(WGPUInstance instance, const char* call,
     }
     for (size_t i = 0; i < std::min(adapters.size(), found->size()); ++i) {
       adapters[i] = handOver(std::move((*found)[i]));
+      capture::note<capture::id::kInstanceEnumerateAdapters>(instance, adapters[i]);
     }
     return found->size();
   });
@@ -179,7 +182,7 @@ size_t findAdapters(WGPUInstance instance, const char* call,
 
 WGPUPowerPreference preferenceOf(WGPUAdapter adapter) { return fromApi(adapter)->preference(); }
 
-WGPUFuture requestLastDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
+static WGPUFuture startLastDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
                              WGPURequestDeviceCallbackInfo info) {
   // The queue is made once the request has proved valid, and before any callback can ask again.
   const Adapter::QueueFactory makeQueue = [](Device& device, const WGPUQueueDescriptor& queue) {
@@ -192,6 +195,12 @@ WGPUFuture requestLastDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* de
       [](auto callback, auto message) {
         callback(WGPURequestDeviceStatus_Error, nullptr, message);
       });
+}
+
+WGPUFuture requestLastDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
+                             WGPURequestDeviceCallbackInfo info) {
+  return capture::recorded<capture::id::kAdapterRequestDevice>(
+      [](auto... all) { return startLastDevice(all...); }, adapter, desc, info);
 }
 
 bool hasFeature(WGPUAdapter adapter, WGPUFeatureName feature) {
@@ -237,6 +246,7 @@ void replace(WGPUSupportedFeatures& list, std::span<const WGPUFeatureName> with)
 
 void writeBuffer(WGPUCommandEncoder encoder, const char* call, WGPUBuffer buffer, uint64_t offset,
                  const void* data, size_t size) noexcept {
+  capture::note<capture::id::kCommandEncoderWriteBuffer>(encoder, buffer, offset, data, size);
   const DefaultFloatScope floats;  // Unlike other commands, this one may call the driver.
   capi::encode(
       encoder, call,
@@ -248,8 +258,11 @@ void writeBuffer(WGPUCommandEncoder encoder, const char* call, WGPUBuffer buffer
 
 void submitNumbered(WGPUQueue queue, size_t commandCount,
                     const WGPUCommandBuffer* commands) noexcept {
-  capi::run(queue, "wgpuQueueSubmit",
-            [&](Queue& self) { return self.submitWithSerial(commandCount, commands); });
+  const auto submit = [](WGPUQueue handle, size_t count, const WGPUCommandBuffer* all) {
+    capi::run(handle, "wgpuQueueSubmit",
+              [&](Queue& self) { return self.submitWithSerial(count, all); });
+  };
+  capture::recorded<capture::id::kQueueSubmit>(submit, queue, commandCount, commands);
 }
 
 uint64_t lastSubmission(WGPUQueue queue) { return fromApi(queue)->lastSubmittedSerial(); }
@@ -278,6 +291,7 @@ bool poll(WGPUDevice device, const char* call, const uint64_t* awaited) noexcept
     Queue& queue = Queue::of(self);
     if (awaited) {
       const Serial serial = std::min(*awaited, queue.latestSerial());
+      if (serial >= queue.lastSubmittedSerial()) capture::note<capture::id::kDevicePoll>(device);
       WGPUFutureWaitInfo done{queue.onSerialDone(serial, {.mode = WGPUCallbackMode_WaitAnyOnly})};
       TRY(instance.waitAny(1, &done, kForever));
     }

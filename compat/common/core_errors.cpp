@@ -1,6 +1,7 @@
 // The part of core.h that fails a call as the core would.
 
 #include "capi/entry.h"
+#include "capture/capture.h"
 #include "commands/compute_pass.h"
 #include "commands/render_pass.h"
 #include "common/core.h"
@@ -25,6 +26,7 @@ std::string madeInvalidBy(const char* call) { return format("{} made it so", cal
 
 template <typename Encoder>
 void refuseCommand(Encoder encoder, const char* call, Reason reason) noexcept {
+  capture::noteUnrecorded(call);
   capi::encode(encoder, call,
                [&](auto&) -> Result<> { return errorFrom(ErrorKind::Validation, reason); });
 }
@@ -74,6 +76,7 @@ void lose(WGPUDevice device, const char* call, WGPUDeviceLostReason reason,
           WGPUStringView message) noexcept {
   capi::run(device, call, [&](Device& self) -> Result<> {
     REQUIRE_KNOWN(reason);
+    capture::note<capture::id::kDeviceDestroy>(device);
     self.destroy(reason, fromApi(message));
     return {};
   });
@@ -82,6 +85,7 @@ void lose(WGPUDevice device, const char* call, WGPUDeviceLostReason reason,
 template <typename Handle, typename Descriptor>
 Handle makeInvalid(WGPUDevice device, const char* call, const Descriptor& desc) noexcept {
   using Type = std::remove_pointer_t<decltype(fromApi(Handle{}))>;
+  capture::noteUnrecorded(call);
   auto made = capi::logging(device, call, [&](Device& self) -> Result<Ref<Type>> {
     return capi::invalidObject<Type>(madeInvalidBy(call), self, desc);
   });
@@ -97,6 +101,7 @@ template WGPURenderPipeline makeInvalid(WGPUDevice, const char*,
 
 WGPUTextureView makeInvalidView(WGPUTexture texture, const char* call,
                                 WGPUStringView label) noexcept {
+  capture::noteUnrecorded(call);
   auto made = capi::logging(texture, call, [&](Texture& self) -> Result<Ref<TextureView>> {
     return skua::makeInvalid<TextureView>(madeInvalidBy(call), self, label);
   });
@@ -106,6 +111,7 @@ WGPUTextureView makeInvalidView(WGPUTexture texture, const char* call,
 WGPUShaderModule refuseShaderModule(WGPUDevice device, const char* call,
                                     const WGPUShaderModuleDescriptor& desc,
                                     const std::string* reason) noexcept {
+  capture::noteUnrecorded(call);
   return capi::produce(
       device, call,
       [&](Device&) -> Result<Ref<ShaderModule>> {

@@ -2,6 +2,7 @@
 
 #include "base/api.h"
 #include "base/patience.h"
+#include "device/error_observer.h"
 #include "sync/future_table.h"
 
 namespace skua {
@@ -33,6 +34,9 @@ WGPUErrorFilter filterOf(const Error& error) {
 }  // namespace
 
 void ErrorSink::report(WGPUDevice device, Error error) noexcept {
+  if (const ErrorObserver observer = errorObserver.load(std::memory_order_acquire)) {
+    observer(error.message());
+  }
   Lock lock(mutex_);
   if (closed_ || capture(error)) {
     return;

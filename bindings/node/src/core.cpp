@@ -2,6 +2,7 @@
 
 #include "base/spelling.h"
 #include "capi/entry.h"
+#include "capture/capture.h"
 #include "device/instance.h"
 #include "resources/buffer.h"
 
@@ -19,13 +20,17 @@ void adapt(WGPUInstance instance, uint64_t smallestLender) {
 
 void requestAdapter(WGPUInstance instance, const WGPURequestAdapterOptions& options,
                     std::string_view name, const WGPURequestAdapterCallbackInfo& info) {
-  capi::startFuture(
-      instance, "wgpuInstanceRequestAdapter", info,
-      // JavaScript has no surface to test the adapter with.
-      [&](Instance& self) { return self.requestAdapter(options, info, nullptr, name); },
-      [](auto callback, auto message) {
-        callback(WGPURequestAdapterStatus_Error, nullptr, message);
-      });
+  const auto request = [name](WGPUInstance handle, const WGPURequestAdapterOptions* wanted,
+                          WGPURequestAdapterCallbackInfo told) {
+    return capi::startFuture(
+        handle, "wgpuInstanceRequestAdapter", told,
+        // JavaScript has no surface to test the adapter with.
+        [&](Instance& self) { return self.requestAdapter(*wanted, told, nullptr, name); },
+        [](auto callback, auto message) {
+          callback(WGPURequestAdapterStatus_Error, nullptr, message);
+        });
+  };
+  capture::recorded<capture::id::kInstanceRequestAdapter>(request, instance, &options, info);
 }
 
 void raiseValidationError(WGPUDevice device, std::string_view message) {
@@ -39,6 +44,7 @@ Loan lend(WGPUBuffer buffer, uint64_t offset, uint64_t size) {
                               [&](Buffer& self) -> Result<Loan> {
                                 TRY_ASSIGN(LentRange lent, lendMappedRange(self, offset, size));
                                 auto* range = new LentRange(std::move(lent));
+                                capture::noteMappedRange(buffer, offset, size);
                                 return Loan{range, range->data};
                               });
 }
