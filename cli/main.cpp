@@ -2,14 +2,47 @@
 // The exit status is 0 for success, 1 if the subcommand fails, and 2 for a bad command line.
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 
 #include "info_command.h"
+#include "replay_command.h"
 #include "trace_command.h"
 #include "wgsl_command.h"
 
 namespace {
+
+CLI::App* addReplay(CLI::App& app, skua::cli::ReplayOptions& options) {
+  CLI::App* replay =
+      app.add_subcommand("replay", "Run a capture again, and compare what it reads back");
+  replay->add_option("FILE", options.file, "What SKUA_CAPTURE wrote")->required();
+  CLI::Option* list = replay->add_flag("--list", options.list, "Print the calls, and run nothing");
+  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+    return replay->add_option(name, value, help)
+        ->type_name(type)
+        ->allow_extra_args(false)
+        ->excludes(list);
+  };
+  add("--tolerance", options.tolerance, "T", "How far numbers may differ (default: not at all)")
+      ->check([](const std::string& text) {
+        const double value = std::strtod(text.c_str(), nullptr);
+        return value >= 0 && std::isfinite(value) ? "" : "it must be a number that is not negative";
+      });
+  add("--type", options.type, "TYPE", "The numbers in buffers that no texture is copied to")
+      ->check(CLI::IsMember(skua::cli::numberTypeNames()));
+  add("--ignore", options.ignored, "LABEL", "Do not compare these buffers; may be repeated");
+  add("--frames", options.framesDir, "DIR", "Save presented frames and textures read back as PNG");
+  replay->add_flag("--time", options.time, "Print the library's time, in all and for frames")
+      ->excludes(list);
+  replay->add_flag("--full", options.full, "Cut nothing short in the list, and time every frame");
+  add("--library", options.library, "PATH", "Run on this webgpu.h library, or on Dawn's dawn.node");
+  add("--dawn-toggle", options.dawnToggles, "NAME", "Enable a toggle of Dawn's; may be repeated");
+  replay->add_flag("--trust", options.trust, "Leave out the shader checks that the program did")
+      ->excludes(list);
+  return replay;
+}
 
 int run(int argc, char** argv) {
   CLI::App app("Skua: WebGPU on Vulkan", "skua");
@@ -43,6 +76,9 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(1, 1'000'000).description(""));
   trace->add_flag("--frames", traceOptions.listsFrames, "List every frame, in order");
 
+  skua::cli::ReplayOptions replayOptions;
+  const CLI::App* replay = addReplay(app, replayOptions);
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -51,6 +87,7 @@ int run(int argc, char** argv) {
   if (info->parsed()) return skua::cli::runInfo(infoOptions);
   if (wgsl->parsed()) return skua::cli::runWgsl(wgslOptions);
   if (trace->parsed()) return skua::cli::runTrace(traceOptions);
+  if (replay->parsed()) return skua::cli::runReplay(replayOptions);
   std::fputs(app.help().c_str(), stderr);
   return 2;
 }

@@ -1,8 +1,8 @@
 # The Debian 12 and Ubuntu 24.04 packages that each task of ./dev needs, and how they get installed.
 # shellcheck shell=bash disable=SC2034  # ./dev reads the lists.
 
-library_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libvulkan-dev libxxhash-dev
-  nlohmann-json3-dev spirv-headers libvulkan1 mesa-vulkan-drivers)
+library_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libstb-dev libvulkan-dev
+  libxxhash-dev nlohmann-json3-dev spirv-headers libvulkan1 mesa-vulkan-drivers)
 demo_packages=(libstb-dev)
 window_packages=(libglfw3-dev)
 bench_packages=(glslang-tools python3)

@@ -183,7 +183,7 @@ size_t findAdapters(WGPUInstance instance, const char* call,
 WGPUPowerPreference preferenceOf(WGPUAdapter adapter) { return fromApi(adapter)->preference(); }
 
 static WGPUFuture startLastDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
-                             WGPURequestDeviceCallbackInfo info) {
+                                  WGPURequestDeviceCallbackInfo info) {
   // The queue is made once the request has proved valid, and before any callback can ask again.
   const Adapter::QueueFactory makeQueue = [](Device& device, const WGPUQueueDescriptor& queue) {
     device.adapter().consume();

@@ -13,12 +13,12 @@
 // A capture must run the body between two steps of its own. If it called the body itself, that
 // would have two callers and stay a function apart, which costs every call a jump. So it calls the
 // gate `again`, with a mark on the handle `self` that says to let the call through.
-#define SKUA_GATE(self, shape, again, ...)                            \
-  if (skua::capture::isOn()) [[unlikely]] {                           \
-    if (!skua::capture::takeMark(self)) {                             \
-      using Again = decltype(again); \
- return skua::capture::record<skua::shape, true, Again>(__VA_ARGS__); \
-    }                                                                 \
+#define SKUA_GATE(self, shape, again, ...)                                 \
+  if (skua::capture::isOn()) [[unlikely]] {                                \
+    if (!skua::capture::takeMark(self)) {                                  \
+      using Again = decltype(again);                                       \
+      return skua::capture::record<skua::shape, true, Again>(__VA_ARGS__); \
+    }                                                                      \
   }
 
 #include "capi/gates.inc"

@@ -7,6 +7,7 @@
 #include "base/api.h"
 #include "base/environment.h"
 #include "base/process.h"
+#include "base/thread.h"
 #include "capture/contents.h"
 #include "capture/session.h"
 #include "device/adapter.h"
@@ -17,31 +18,43 @@ namespace {
 
 // ---- The order of a queue ----
 
-// Threads that race to submit, write, map or destroy take turns, so that the file has their calls in
-// the order in which they took effect. The thread that has the turn may be in a callback that waits
-// for this one, so after this long a call goes ahead without its turn.
+// Threads that race to submit, write, map or destroy take turns, so that the file has their calls
+// in the order in which they took effect. The thread that has the turn may be waiting for one that
+// wants it, so after this long the others go ahead, until that turn ends. A write may well be
+// waiting for one of the library's own threads.
 constexpr Nanoseconds kPatienceForTurn = kSecond;
+constexpr Nanoseconds kPatienceOfOwnThreads = 20 * kMillisecond;
 
 struct Turns {
   SystemMutex mutex;
   SystemCondition ended;
+  uint64_t count = 0;
   bool isTaken = false;
+  bool isOverdue = false;
 };
 Turns* turns = nullptr;  // It is never destroyed.
 
 bool takeTurn() {
   if (haveOtherThreadsEnded()) return false;
   const std::lock_guard lock(turns->mutex);
-  const Nanoseconds deadline = turns->isTaken ? deadlineAfter(kPatienceForTurn) : 0;
-  while (turns->isTaken && turns->ended.wait(turns->mutex, deadline)) {
+  while (turns->isTaken) {
+    const uint64_t turn = turns->count;
+    const Nanoseconds deadline =
+        deadlineAfter(Thread::isCalling() ? kPatienceOfOwnThreads : kPatienceForTurn);
+    while (turns->count == turn) {
+      if (turns->isOverdue) return false;
+      const bool isInTime = turns->ended.wait(turns->mutex, deadline);
+      turns->isOverdue |= !isInTime && turns->count == turn;
+    }
   }
-  return !std::exchange(turns->isTaken, true);
+  return turns->isTaken = true;
 }
 
 void endTurn() {
   const std::lock_guard lock(turns->mutex);
-  turns->isTaken = false;
-  turns->ended.notifyOne();
+  turns->isTaken = turns->isOverdue = false;
+  ++turns->count;
+  turns->ended.notifyAll();
 }
 
 // ---- Calls ----

@@ -3,9 +3,9 @@
 // With capture off, a call costs the test of one flag. With it on, nothing here throws or changes
 // what a call does: if the capture cannot go on, it ends, and the program carries on.
 //
-// A call is recorded before it runs, so the file has the call that crashes, and has each call before
-// its callbacks. What the call returns is a second record. An object gets its number there, before
-// the program has its handle, and loses it before the last release can free its address.
+// A call is recorded before it runs, so the file has the call that crashes, and has each call
+// before its callbacks. What the call returns is a second record. An object gets its number there,
+// before the program has its handle, and loses it before the last release can free its address.
 
 #pragma once
 
@@ -75,8 +75,8 @@ SKUA_COLD SKUA_NOINLINE std::invoke_result_t<Function, Args...> record(Args... a
   Words words(args...);
   WGPUProc tap = nullptr;
   ((tap = tapFor(args)), ...);
-  runCall(kShape, words.data(), [](Word* all) { Words<Args...>::apply(Function(), all); }, kMarks,
-          tap);
+  runCall(
+      kShape, words.data(), [](Word* all) { Words<Args...>::apply(Function(), all); }, kMarks, tap);
   using Value = std::invoke_result_t<Function, Args...>;
   if constexpr (!std::is_void_v<Value>) {
     return load<Value>(words.data(), kRoom<Args...>);
@@ -100,7 +100,8 @@ auto recorded(const Function& function, Args... args) noexcept {
 template <ShapeId kShape, typename... Args>
 void note(Args... args) noexcept {
   if (isOn()) [[unlikely]] {
-    runCall(kShape, Words(args...).data(), [](Word*) {}, false, nullptr);
+    runCall(
+        kShape, Words(args...).data(), [](Word*) {}, false, nullptr);
   }
 }
 

@@ -117,19 +117,16 @@ void RecordedArguments::trim(ShapeId shape, const Word* words) {
   switch (shape) {
     case id::kQueueWriteBuffer:
     case id::kCommandEncoderWriteBuffer:
-      return keepDataIf(3, fitsInBuffer(argument<WGPUBuffer>(words, 1), words[2],
-                                        argument<size_t>(words, 4)));
+      return keepDataIf(
+          3, fitsInBuffer(argument<WGPUBuffer>(words, 1), words[2], argument<size_t>(words, 4)));
     case id::kComputePassEncoderSetImmediates:
     case id::kRenderPassEncoderSetImmediates:
     case id::kRenderBundleEncoderSetImmediates:
       return keepDataIf(2, argument<size_t>(words, 3) <= kMostImmediateBytes);
     case id::kBufferWriteMappedRange:
       return keepDataIf(2, false);  // An event has the data, if the call succeeds.
-    case id::kQueueWriteTexture:
-      edit();
-      return packTexels();
-    default:
-      return;
+    case id::kQueueWriteTexture: edit(); return packTexels();
+    default: return;
   }
 }
 
@@ -153,13 +150,14 @@ void RecordedArguments::packTexels() {
       validateLinearCopy(*region, WGPUTextureUsage_CopyDst, *given, dataSize, *size, false);
   if (!layout) return;
 
-  const Rows rows{data + layout->offset,    layout->rowBytes,
-                  layout->rowCount,         size->depthOrArrayLayers,
-                  layout->bytesPerRow,      uint64_t{layout->bytesPerRow} * layout->rowsPerImage};
+  const Rows rows{data + layout->offset, layout->rowBytes,
+                  layout->rowCount,      size->depthOrArrayLayers,
+                  layout->bytesPerRow,   uint64_t{layout->bytesPerRow} * layout->rowsPerImage};
   const std::byte* texels = rows.data;
-  const bool hasGaps = (rows.rowCount > 1 && layout->bytesPerRow != rows.rowBytes) ||
-                       (rows.imageCount > 1 && uint64_t{layout->bytesPerRow} * layout->rowsPerImage !=
-                                                   rows.rowBytes * rows.rowCount);
+  const bool hasGaps =
+      (rows.rowCount > 1 && layout->bytesPerRow != rows.rowBytes) ||
+      (rows.imageCount > 1 &&
+       uint64_t{layout->bytesPerRow} * layout->rowsPerImage != rows.rowBytes * rows.rowCount);
   layout_ = *given;
   layout_.offset = 0;
   if (hasGaps && rows.size() != 0) {
@@ -196,15 +194,13 @@ void noteContentsAfter(ShapeId shape, const Word* words, uint64_t call) noexcept
     case id::kBufferGetMappedRange:
     case id::kBufferGetConstMappedRange:
       return noteRange(buffer(), sizeAt(1), sizeAt(2), shape == id::kBufferGetMappedRange, call);
-    case id::kBufferReadMappedRange:
-      return noteRange(buffer(), sizeAt(1), sizeAt(3), false, call);
+    case id::kBufferReadMappedRange: return noteRange(buffer(), sizeAt(1), sizeAt(3), false, call);
     case id::kBufferWriteMappedRange:
       return withSession([&](Session& session) {
         session.writeEvent(id::kWritten, call, buffer(), uint64_t{sizeAt(1)},
                            argument<const void*>(words, 2), sizeAt(3));
       });
-    default:
-      return;
+    default: return;
   }
 }
 

@@ -46,8 +46,8 @@ void visitSession(void (*visit)(Session&, const void* context), const void* cont
 
 template <typename Visit>
 void withSession(const Visit& visit) noexcept {
-  visitSession(
-      [](Session& session, const void* it) { (*static_cast<const Visit*>(it))(session); }, &visit);
+  visitSession([](Session& session, const void* it) { (*static_cast<const Visit*>(it))(session); },
+               &visit);
 }
 
 }  // namespace skua::capture

@@ -1,5 +1,5 @@
-// What a capture knows of the API. Each call, struct and event is a *shape*: a list of fields, which
-// say what lies where in memory. Those of a call or an event lie in words (words.h).
+// What a capture knows of the API. Each call, struct and event is a *shape*: a list of fields,
+// which say what lies where in memory. Those of a call or an event lie in words (words.h).
 //
 // api/capture_shapes.py works them out from the API table, and shape_table.cpp holds them. The
 // tables have no pointers, so they cost the loader nothing.

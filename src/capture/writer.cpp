@@ -157,18 +157,13 @@ void Writer::putField(const Field& field, const void* base) {
   const void* items = offsetBy(base, field.offset);
   uint64_t count = 1;
   switch (field.form) {
-    case Form::Value:
-      return putItem(field, items);
-    case Form::Pointer:
-      items = load<const void*>(items);
-      break;
+    case Form::Value: return putItem(field, items);
+    case Form::Pointer: items = load<const void*>(items); break;
     case Form::Array:
       putNumber(count = loadUnsigned(offsetBy(base, field.count), field.countSize));
       items = count <= kMostItems || field.kind == Kind::Bytes ? load<const void*>(items) : nullptr;
       break;
-    case Form::Fixed:
-      putNumber(count = field.count);
-      break;
+    case Form::Fixed: putNumber(count = field.count); break;
   }
   putNumber(items != nullptr);
   if (items && field.kind == Kind::Bytes) {
@@ -179,28 +174,20 @@ void Writer::putField(const Field& field, const void* base) {
 
 void Writer::putItem(const Field& field, const void* item) {
   switch (field.kind) {
-    case Kind::Unsigned:
-      return putNumber(loadUnsigned(item, field.size));
+    case Kind::Unsigned: return putNumber(loadUnsigned(item, field.size));
     case Kind::Signed: {
       const int64_t value = load<int32_t>(item);
       return putNumber(value < 0 ? -2 * value - 1 : 2 * value);
     }
     case Kind::Float:
     case Kind::Double:
-    case Kind::Bytes:
-      return putBytes(item, field.size);
-    case Kind::String:
-      return putString(load<WGPUStringView>(item));
-    case Kind::CString:
-      return putString({load<const char*>(item), WGPU_STRLEN});
-    case Kind::Handle:
-      return putHandle(field.type, load<const void*>(item));
-    case Kind::Struct:
-      return putFields(field.type, item);
-    case Kind::Chain:
-      return putChain(field.type, load<const WGPUChainedStruct*>(item));
-    case Kind::Address:
-      return putNumber(load<const void*>(item) != nullptr);
+    case Kind::Bytes: return putBytes(item, field.size);
+    case Kind::String: return putString(load<WGPUStringView>(item));
+    case Kind::CString: return putString({load<const char*>(item), WGPU_STRLEN});
+    case Kind::Handle: return putHandle(field.type, load<const void*>(item));
+    case Kind::Struct: return putFields(field.type, item);
+    case Kind::Chain: return putChain(field.type, load<const WGPUChainedStruct*>(item));
+    case Kind::Address: return putNumber(load<const void*>(item) != nullptr);
   }
 }
 

@@ -21,7 +21,7 @@ void adapt(WGPUInstance instance, uint64_t smallestLender) {
 void requestAdapter(WGPUInstance instance, const WGPURequestAdapterOptions& options,
                     std::string_view name, const WGPURequestAdapterCallbackInfo& info) {
   const auto request = [name](WGPUInstance handle, const WGPURequestAdapterOptions* wanted,
-                          WGPURequestAdapterCallbackInfo told) {
+                              WGPURequestAdapterCallbackInfo told) {
     return capi::startFuture(
         handle, "wgpuInstanceRequestAdapter", told,
         // JavaScript has no surface to test the adapter with.
