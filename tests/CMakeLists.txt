@@ -32,6 +32,9 @@ if(WIN32 OR NOT CMAKE_CROSSCOMPILING)
 endif()
 add_subdirectory(reliability)
 add_subdirectory(host)
+if(SKUA_CLI)
+  add_subdirectory(capture)
+endif()
 
 # These search for faults in code that is the same on every system, or test the project's own tools.
 if(NOT WIN32)

@@ -66,6 +66,18 @@ class Table(unittest.TestCase):
             with self.subTest(rows):
                 self.assertIn(reason, self.generate(rows, status=2))
 
+    def test_a_row_that_a_capture_cannot_hold_is_refused(self):
+        self.copy("api")
+        sharing = (ROOT / "api/skua_sharing.api").read_text()
+        for rows, reason in (
+                ("object Queue\n  skuaSend(data: void*) custom", "a parameter `size` or"),
+                ("struct SkuaList\n  items: u32*", "give it a count"),
+                ("struct SkuaList\n  items: u32&[itemCount]", "read or written as a whole"),
+                ("object Queue\n  skuaName() -> string custom", "have it fill in a parameter")):
+            with self.subTest(rows):
+                (self.tree / "api/skua_sharing.api").write_text(f"{sharing}\n{rows}\n")
+                self.assertIn(reason, self.generate("", status=2))
+
     def test_what_is_written_for_each_kind_of_row_compiles(self):
         self.copy("api", "include", "src", "bindings/node/src")
         self.generate((HERE / "additions.api").read_text())
@@ -76,6 +88,7 @@ class Table(unittest.TestCase):
             #include <algorithm>
             #include <webgpu/webgpu_cpp.h>
             #include "capi/extensions.cpp"
+            #include "capture/shape_table.cpp"
             #include "vulkan/driver_features.cpp"
             #include "vulkan/feature_table.cpp"
             static_assert(indexOf(WGPUTextureFormat_SkuaB5G6R5Unorm) < kEveryTextureFormat.size());

@@ -1,0 +1,41 @@
+find_package(Threads REQUIRED)
+
+# add_captured_program(NAME SOURCE LIBRARY)
+function(add_captured_program name source library)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+  target_compile_options(${name} PRIVATE ${SKUA_ALLOW_UNUSED_PARAMETERS})
+  target_link_libraries(${name} PRIVATE ${library} Threads::Threads)
+endfunction()
+
+add_captured_program(captured_program program.c skua::skua)
+set(environment PYTHONDONTWRITEBYTECODE=1 TEST_libskua=$<TARGET_FILE:skua>)
+if(SKUA_COMPAT)
+  add_captured_program(captured_dawn_user drop_in_user.c webgpu_dawn)
+  add_captured_program(captured_wgpu_native_user drop_in_user.c wgpu_native)
+  target_compile_definitions(captured_wgpu_native_user PRIVATE WGPU_NATIVE)
+  target_include_directories(captured_wgpu_native_user PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  list(APPEND environment TEST_dawn=$<TARGET_FILE:webgpu_dawn>
+                          TEST_wgpu_native=$<TARGET_FILE:wgpu_native>)
+endif()
+if(SKUA_NODE AND NOT CMAKE_CROSSCOMPILING AND NOT SKUA_SANITIZE)
+  list(APPEND environment TEST_addon=$<TARGET_FILE:skua_node>)
+endif()
+
+foreach(target skua_cli captured_program captured_dawn_user captured_wgpu_native_user api_test
+               example_compute example_triangle example_mixed_wait example_memory_budget
+               example_coroutines example_matmul example_demo example_window)
+  if(TARGET ${target})
+    find_runnable(path ${target})
+    string(REGEX REPLACE "^(captured|example)_|_cli$" "" name ${target})
+    list(APPEND environment TEST_${name}=${path})
+  endif()
+endforeach()
+
+foreach(name format programs)
+  add_test(NAME capture.${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
+  set_tests_properties(capture.${name} PROPERTIES LABELS gpu ENVIRONMENT "${environment}")
+endforeach()
+if(WIN32)
+  set_tests_properties(capture.programs PROPERTIES RESOURCE_LOCK screen)
+endif()
