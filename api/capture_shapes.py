@@ -9,16 +9,12 @@ from dataclasses import dataclass, field
 from blocks import TableError
 from c_syntax import spell, type_name
 from model import (USERDATA, Api, Callback, Field, Function, Passing, Struct, Type, flatten,
-                   is_skua, reference_counting)
+                   is_skua, reference_counting, upper_first)
 
-# The kind of each primitive type, and the letter by which a file's definitions name the kind.
+# The kind of each primitive type.
 _KINDS = {"bool": "Unsigned", "u8": "Unsigned", "u16": "Unsigned", "u32": "Unsigned",
           "u64": "Unsigned", "usize": "Unsigned", "i32": "Signed", "int": "Signed",
           "f32": "Float", "f64": "Double", "string": "String", "cstring": "CString"}
-_LETTERS = {"Unsigned": "u", "Signed": "i", "Float": "f", "Double": "d", "String": "s",
-            "CString": "s", "Handle": "h", "Struct": "t", "Chain": "c", "Bytes": "b",
-            "Address": "p"}
-_FORMS = {"Value": "", "Pointer": "*", "Array": "[]", "Fixed": "[]"}
 
 # The pointers of the standard whose count is a member or a parameter of its own.
 _COUNTED = {"code": "codeSize", "futures": "futureCount"}
@@ -46,11 +42,6 @@ class Member:
     is_output: bool = False
     is_optional: bool = False
 
-    def definition(self) -> str:
-        form = "" if self.kind == "Bytes" else _FORMS[self.form]
-        type_ = f":{self.type}" if self.type else ""
-        return f"{'>' * self.is_output}{self.name}:{_LETTERS[self.kind]}{form}{type_}"
-
 
 @dataclass
 class Shape:
@@ -60,9 +51,7 @@ class Shape:
     size: str
     traits: list[str] = field(default_factory=list)
     callback: str = ""  # The shape of the callback, if it is a call that starts a future.
-
-    def definition(self) -> str:
-        return " ".join([self.name, *(member.definition() for member in self.members)])
+    prefix: str = ""  # What comes before `name` in C, such as wgpuQueue.
 
 
 def c_fields(fields: list[Field]) -> Iterator[Field]:
@@ -190,9 +179,10 @@ class Shapes:
         if flat.result:
             members[-1].is_output = True
         callback = f"{function.callback}Callback" if function.callback else ""
-        return Shape(flat.name, f"wgpu{flat.name}", members,
+        return Shape(flat.name, upper_first(function.name), members,
                      _room(list(c_fields(flat.parameters))),
-                     list(self._traits(function, flat, members)), callback)
+                     list(self._traits(function, flat, members)), callback,
+                     f"wgpu{function.owner}")
 
     def _traits(self, function: Function, flat: Function, members: list[Member]) -> Iterator[str]:
         name, owner = function.name, function.owner

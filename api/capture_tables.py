@@ -33,31 +33,52 @@ def ids(shapes: Shapes) -> Iterator[str]:
     yield "}  // namespace object\n\n}  // namespace skua::capture"
 
 
-def _field(member: Member, owner: str) -> str:
+class _Names:
+    """Each name once, by its offset in one string."""
+
+    def __init__(self) -> None:
+        self.offsets = {"": 0}
+        self.size = 1
+
+    def __call__(self, name: str) -> int:
+        if name not in self.offsets:
+            self.offsets[name] = self.size
+            self.size += len(name) + 1
+        return self.offsets[name]
+
+
+def _field(member: Member, owner: str, names: _Names) -> str:
     type_ = {"Handle": f"object::k{member.type}", "Struct": f"id::k{member.type}",
-             "Chain": f"id::k{owner}"}.get(member.kind, "0")
+             "Chain": f"id::k{owner}"}.get(member.kind) or names(member.type)
     size = "0" if member.kind == "Struct" else member.size
     flags = ", ".join(str(each).lower() for each in (member.is_output, member.is_optional))
     return (f"  {{Kind::{member.kind}, Form::{member.form}, {size}, {member.count_size}, {flags}, "
-            f"{type_}, {member.offset}, {member.count}}},")
+            f"{type_}, {member.offset}, {member.count}, {names(member.name)}}},  // {member.name}")
 
 
 def shape_table(shapes: Shapes) -> Iterator[str]:
     yield CPP_NOTICE
     yield '#include <skua/skua.h>\n\n#include "capture/shapes.h"\n#include "capture/words.h"\n'
-    yield "namespace skua::capture {\n\nconstinit const char kDefinitions[] ="
-    yield from (f'  "{shape.definition()}\\0"' for shape in shapes.all)
-    yield ";\n\nconstinit const Field kFields[] = {"
-    yield from (_field(member, shape.id) for shape in shapes.all for member in shape.members)
-    yield "};\n\nconstinit const Shape kShapes[kShapeCount] = {"
-    text = first = 0
+    yield "namespace skua::capture {\n\nconstinit const Field kFields[] = {"
+    names, rows, count = _Names(), [], 0
+    firsts: dict[tuple[str, ...], int] = {}  # Shapes with the same fields share them.
     for shape in shapes.all:
+        fields = tuple(_field(member, shape.id, names) for member in shape.members)
+        if fields not in firsts:
+            firsts[fields] = count
+            count += len(fields)
+            yield from fields
         traits = " | ".join(f"trait::k{each}" for each in shape.traits) or "0"
         callback = f"id::k{shape.callback}" if shape.callback else "kNoShape"
-        yield f"  {{{text}, {first}, {len(shape.members)}, {shape.size}, {traits}, {callback}}},"
-        text += len(shape.definition()) + 1
-        first += len(shape.members)
-    yield "};\n\nstd::span<const Link> links() {\n  static constexpr Link kLinks[] = {"
+        rows.append(f"  {{{names(shape.prefix)}, {names(shape.name)}, {firsts[fields]}, "
+                    f"{len(fields)}, {shape.size}, {traits}, {callback}}},  // {shape.id}")
+    yield "};\n\nconstinit const Shape kShapes[kShapeCount] = {"
+    yield from rows
+    yield "};\n\nconstinit const NameAt kObjectNames[] = {"
+    yield from (f"  {names(name)},  // {name}" for name in shapes.api.objects)
+    yield "};\n\nconstinit const char kNames[] ="
+    yield from (f'  "{name}\\0"' for name in names.offsets)
+    yield ";\n\nstd::span<const Link> links() {\n  static constexpr Link kLinks[] = {"
     yield from (f"    {{WGPUSType_{struct.name}, id::k{struct.name}, id::k{base}}},"
                 for struct in shapes.structs.values() for base in struct.extends)
     yield "  };\n  return kLinks;\n}\n\n}  // namespace skua::capture"

@@ -20,7 +20,7 @@ set_target_properties(skua_cli PROPERTIES OUTPUT_NAME skua)
 target_include_directories(skua_cli SYSTEM PRIVATE ${SKUA_CLI11_INCLUDE_DIR}
                                                    ${SKUA_JSON_INCLUDE_DIR} ${SKUA_STB_INCLUDE_DIR})
 target_compile_definitions(skua_cli PRIVATE SKUA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(skua_cli PRIVATE skua_replay skua_static skua_internal)
+target_link_libraries(skua_cli PRIVATE skua_replay skua_command_base skua_static skua_internal)
 if(LINUX)  # For Dawn's Node addon, which `skua replay` can load.
   target_link_options(skua_cli PRIVATE LINKER:--export-dynamic-symbol=napi_*)
 endif()

@@ -38,7 +38,8 @@ function(skua_compat_library name kind folder header)
   set_target_properties(${name}_layer PROPERTIES UNITY_BUILD ${SKUA_UNITY})
   skua_compat_capi(${name} ${folder})
 
-  set(objects ${name}_layer ${name}_capi skua_compat_common skua_base skua_wgsl skua_runtime)
+  set(objects ${name}_layer ${name}_capi skua_compat_common skua_base skua_wgsl skua_runtime
+              skua_capture)
   list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
   add_library(${name} ${kind} ${objects})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)

@@ -3,7 +3,6 @@
 
 library_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libstb-dev libvulkan-dev
   libxxhash-dev nlohmann-json3-dev spirv-headers libvulkan1 mesa-vulkan-drivers)
-demo_packages=(libstb-dev)
 window_packages=(libglfw3-dev)
 bench_packages=(glslang-tools python3)
 compat_packages=(glslang-dev spirv-tools)

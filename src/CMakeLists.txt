@@ -1,5 +1,5 @@
-# The library, in four parts: base, the WGSL compiler (which needs only base), the runtime, and the
-# exported functions, which each drop-in library compiles for itself.
+# The library, in five parts: base, the WGSL compiler (which needs only base), the runtime, capture,
+# and the exported functions, which each drop-in library compiles for itself.
 
 find_package(Threads REQUIRED)
 find_path(SKUA_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
@@ -60,11 +60,23 @@ endfunction()
 skua_part(skua_base base)
 # It alone includes the whole of {fmt}, and must be the first to include any of it.
 set_source_files_properties(base/format.cpp PROPERTIES UNITY_GROUP format)
+# What only the skua command needs of a system stays out of the library.
+get_target_property(base_sources skua_base SOURCES)
+set(command_sources ${base_sources})
+list(FILTER command_sources INCLUDE REGEX "/(mapped_file|plug_in)[.]cpp$")
+list(REMOVE_ITEM base_sources ${command_sources})
+set_target_properties(skua_base PROPERTIES SOURCES "${base_sources}")
+add_library(skua_command_base OBJECT EXCLUDE_FROM_ALL ${command_sources})
+target_link_libraries(skua_command_base PUBLIC skua_internal)
+
 skua_part(skua_wgsl wgsl)
 # Its table uses enumerators by their bare names, some of which the other tables use too.
 set_source_files_properties(wgsl/sema/texture_overloads.cpp PROPERTIES UNITY_GROUP textures)
-skua_part(skua_runtime trace vulkan sync device resources pipelines commands queue surface
-                       capture)
+skua_part(skua_runtime trace vulkan sync device resources pipelines commands queue surface)
+skua_part(skua_capture capture)
+# Most programs never run it. It is linked last, so that of the inline functions that it shares with
+# the other parts, the linker keeps their copies.
+target_compile_options(skua_capture PRIVATE $<$<CONFIG:Release>:${SKUA_SMALL}>)
 skua_part(skua_capi capi)
 # These are always one unit, which begins with the gates: see capi/gates.cpp.
 get_target_property(capi_sources skua_capi SOURCES)
@@ -82,7 +94,8 @@ endif()
 
 function(skua_library name kind)
   add_library(${name} ${kind} $<TARGET_OBJECTS:skua_base> $<TARGET_OBJECTS:skua_wgsl>
-                              $<TARGET_OBJECTS:skua_runtime> $<TARGET_OBJECTS:skua_capi>)
+                              $<TARGET_OBJECTS:skua_runtime> $<TARGET_OBJECTS:skua_capi>
+                              $<TARGET_OBJECTS:skua_capture>)
   add_library(skua::${name} ALIAS ${name})
   set_target_properties(${name} PROPERTIES OUTPUT_NAME skua LINKER_LANGUAGE CXX)
   target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

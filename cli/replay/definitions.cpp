@@ -1,6 +1,7 @@
 #include "replay/definitions.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 
 #include "base/enums.h"
@@ -64,11 +65,12 @@ Definition parseAlone(std::string_view text) {
 struct OwnDefinitions {
   OwnDefinitions() {
     for (const Shape& shape : kShapes) {
-      all.push_back(parseAlone(shape.definition()));
+      all.push_back(parseAlone(texts.emplace_back(shape.definition())));
       byName[all.back().name] = static_cast<ShapeId>(&shape - kShapes);
     }
   }
 
+  std::deque<std::string> texts;
   std::vector<Definition> all;
   std::map<std::string_view, ShapeId> byName;
 };

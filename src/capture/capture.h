@@ -10,6 +10,7 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -68,18 +69,35 @@ SKUA_INLINE WGPUProc tapFor([[maybe_unused]] const Argument& argument) {
   }
 }
 
+// The type as which an argument or a result passes through code that many calls share.
+template <typename T>
+using Erased = std::conditional_t<std::is_pointer_v<T>, const void*,
+                                  std::conditional_t<std::is_enum_v<T>, uint32_t, T>>;
+
+template <typename Value, bool kMarks, typename... Args>
+struct Recorder {
+  SKUA_COLD SKUA_NOINLINE static Value run(Args... args, ShapeId shape, Body body) noexcept {
+    Words words(args...);
+    WGPUProc tap = nullptr;
+    ((tap = tapFor(args)), ...);
+    runCall(shape, words.data(), body, kMarks, tap);
+    if constexpr (!std::is_void_v<Value>) {
+      return load<Value>(words.data(), kRoom<Args...>);
+    }
+  }
+};
+
 // Calls a `Function`, which has no state, as the call `kShape`. Its first argument gets a mark if
 // `kMarks`.
 template <ShapeId kShape, bool kMarks, typename Function, typename... Args>
-SKUA_COLD SKUA_NOINLINE std::invoke_result_t<Function, Args...> record(Args... args) noexcept {
-  Words words(args...);
-  WGPUProc tap = nullptr;
-  ((tap = tapFor(args)), ...);
-  runCall(
-      kShape, words.data(), [](Word* all) { Words<Args...>::apply(Function(), all); }, kMarks, tap);
+SKUA_INLINE auto record(Args... args) noexcept {
   using Value = std::invoke_result_t<Function, Args...>;
-  if constexpr (!std::is_void_v<Value>) {
-    return load<Value>(words.data(), kRoom<Args...>);
+  const Body body = [](Word* words) { Words<Args...>::apply(Function(), words); };
+  constexpr auto shared = &Recorder<Erased<Value>, kMarks, Erased<Args>...>::run;
+  if constexpr (std::is_void_v<Value>) {
+    shared(std::bit_cast<Erased<Args>>(args)..., kShape, body);
+  } else {
+    return std::bit_cast<Value>(shared(std::bit_cast<Erased<Args>>(args)..., kShape, body));
   }
 }
 

@@ -7,1851 +7,2169 @@
 
 namespace skua::capture {
 
-constinit const char kDefinitions[] =
-  "wgpuCreateInstance descriptor:t*:InstanceDescriptor >result:h:Instance\0"
-  "wgpuGetInstanceFeatures >features:t*:SupportedInstanceFeatures\0"
-  "wgpuGetInstanceLimits >limits:t*:InstanceLimits >result:u:Status\0"
-  "wgpuHasInstanceFeature feature:u:InstanceFeatureName >result:u\0"
-  "wgpuSkuaSetLogCallback\0"
-  "wgpuSkuaSetLogLevel level:u:SkuaLogLevel\0"
-  "wgpuAdapterGetLimits adapter:h:Adapter >limits:t*:Limits >result:u:Status\0"
-  "wgpuAdapterHasFeature adapter:h:Adapter feature:u:FeatureName >result:u\0"
-  "wgpuAdapterGetFeatures adapter:h:Adapter >features:t*:SupportedFeatures\0"
-  "wgpuAdapterGetInfo adapter:h:Adapter >info:t*:AdapterInfo >result:u:Status\0"
-  "wgpuAdapterRequestDevice adapter:h:Adapter descriptor:t*:DeviceDescriptor callbackInfo:t:RequestDeviceCallbackInfo >result:t:Future\0"
-  "wgpuAdapterAddRef adapter:h:Adapter\0"
-  "wgpuAdapterRelease adapter:h:Adapter\0"
-  "wgpuBindGroupSetLabel bindGroup:h:BindGroup label:s\0"
-  "wgpuBindGroupAddRef bindGroup:h:BindGroup\0"
-  "wgpuBindGroupRelease bindGroup:h:BindGroup\0"
-  "wgpuBindGroupLayoutSetLabel bindGroupLayout:h:BindGroupLayout label:s\0"
-  "wgpuBindGroupLayoutAddRef bindGroupLayout:h:BindGroupLayout\0"
-  "wgpuBindGroupLayoutRelease bindGroupLayout:h:BindGroupLayout\0"
-  "wgpuBufferMapAsync buffer:h:Buffer mode:u:MapMode offset:u size:u callbackInfo:t:BufferMapCallbackInfo >result:t:Future\0"
-  "wgpuBufferGetMappedRange buffer:h:Buffer offset:u size:u >result:p\0"
-  "wgpuBufferGetConstMappedRange buffer:h:Buffer offset:u size:u >result:p\0"
-  "wgpuBufferReadMappedRange buffer:h:Buffer offset:u data:p size:u >result:u:Status\0"
-  "wgpuBufferWriteMappedRange buffer:h:Buffer offset:u data:b >result:u:Status\0"
-  "wgpuBufferSetLabel buffer:h:Buffer label:s\0"
-  "wgpuBufferGetUsage buffer:h:Buffer >result:u:BufferUsage\0"
-  "wgpuBufferGetSize buffer:h:Buffer >result:u\0"
-  "wgpuBufferGetMapState buffer:h:Buffer >result:u:BufferMapState\0"
-  "wgpuBufferUnmap buffer:h:Buffer\0"
-  "wgpuBufferDestroy buffer:h:Buffer\0"
-  "wgpuBufferSkuaExportMemory buffer:h:Buffer >handle:t*:SkuaMemoryHandle >result:u:Status\0"
-  "wgpuBufferSkuaBeginAccess buffer:h:Buffer descriptor:t*:SkuaBeginAccessDescriptor >result:u:Status\0"
-  "wgpuBufferSkuaEndAccess buffer:h:Buffer descriptor:t*:SkuaEndAccessDescriptor >result:u:Status\0"
-  "wgpuBufferSkuaBorrowVulkanBuffer buffer:h:Buffer >handles:t*:SkuaVulkanBuffer >result:h:SkuaBorrow\0"
-  "wgpuBufferAddRef buffer:h:Buffer\0"
-  "wgpuBufferRelease buffer:h:Buffer\0"
-  "wgpuCommandBufferSetLabel commandBuffer:h:CommandBuffer label:s\0"
-  "wgpuCommandBufferAddRef commandBuffer:h:CommandBuffer\0"
-  "wgpuCommandBufferRelease commandBuffer:h:CommandBuffer\0"
-  "wgpuCommandEncoderFinish commandEncoder:h:CommandEncoder descriptor:t*:CommandBufferDescriptor >result:h:CommandBuffer\0"
-  "wgpuCommandEncoderBeginComputePass commandEncoder:h:CommandEncoder descriptor:t*:ComputePassDescriptor >result:h:ComputePassEncoder\0"
-  "wgpuCommandEncoderBeginRenderPass commandEncoder:h:CommandEncoder descriptor:t*:RenderPassDescriptor >result:h:RenderPassEncoder\0"
-  "wgpuCommandEncoderCopyBufferToBuffer commandEncoder:h:CommandEncoder source:h:Buffer sourceOffset:u destination:h:Buffer destinationOffset:u size:u\0"
-  "wgpuCommandEncoderCopyBufferToTexture commandEncoder:h:CommandEncoder source:t*:TexelCopyBufferInfo destination:t*:TexelCopyTextureInfo copySize:t*:Extent3D\0"
-  "wgpuCommandEncoderCopyTextureToBuffer commandEncoder:h:CommandEncoder source:t*:TexelCopyTextureInfo destination:t*:TexelCopyBufferInfo copySize:t*:Extent3D\0"
-  "wgpuCommandEncoderCopyTextureToTexture commandEncoder:h:CommandEncoder source:t*:TexelCopyTextureInfo destination:t*:TexelCopyTextureInfo copySize:t*:Extent3D\0"
-  "wgpuCommandEncoderClearBuffer commandEncoder:h:CommandEncoder buffer:h:Buffer offset:u size:u\0"
-  "wgpuCommandEncoderInsertDebugMarker commandEncoder:h:CommandEncoder markerLabel:s\0"
-  "wgpuCommandEncoderPopDebugGroup commandEncoder:h:CommandEncoder\0"
-  "wgpuCommandEncoderPushDebugGroup commandEncoder:h:CommandEncoder groupLabel:s\0"
-  "wgpuCommandEncoderResolveQuerySet commandEncoder:h:CommandEncoder querySet:h:QuerySet firstQuery:u queryCount:u destination:h:Buffer destinationOffset:u\0"
-  "wgpuCommandEncoderWriteTimestamp commandEncoder:h:CommandEncoder querySet:h:QuerySet queryIndex:u\0"
-  "wgpuCommandEncoderSetLabel commandEncoder:h:CommandEncoder label:s\0"
-  "wgpuCommandEncoderSkuaClearTexture commandEncoder:h:CommandEncoder texture:h:Texture range:t*:SkuaSubresourceRange\0"
-  "wgpuCommandEncoderWriteBuffer commandEncoder:h:CommandEncoder buffer:h:Buffer bufferOffset:u data:b\0"
-  "wgpuCommandEncoderAddRef commandEncoder:h:CommandEncoder\0"
-  "wgpuCommandEncoderRelease commandEncoder:h:CommandEncoder\0"
-  "wgpuComputePassEncoderInsertDebugMarker computePassEncoder:h:ComputePassEncoder markerLabel:s\0"
-  "wgpuComputePassEncoderPopDebugGroup computePassEncoder:h:ComputePassEncoder\0"
-  "wgpuComputePassEncoderPushDebugGroup computePassEncoder:h:ComputePassEncoder groupLabel:s\0"
-  "wgpuComputePassEncoderSetPipeline computePassEncoder:h:ComputePassEncoder pipeline:h:ComputePipeline\0"
-  "wgpuComputePassEncoderSetBindGroup computePassEncoder:h:ComputePassEncoder groupIndex:u group:h:BindGroup dynamicOffsets:u[]\0"
-  "wgpuComputePassEncoderSetImmediates computePassEncoder:h:ComputePassEncoder offset:u data:b\0"
-  "wgpuComputePassEncoderDispatchWorkgroups computePassEncoder:h:ComputePassEncoder workgroupCountX:u workgroupCountY:u workgroupCountZ:u\0"
-  "wgpuComputePassEncoderDispatchWorkgroupsIndirect computePassEncoder:h:ComputePassEncoder indirectBuffer:h:Buffer indirectOffset:u\0"
-  "wgpuComputePassEncoderEnd computePassEncoder:h:ComputePassEncoder\0"
-  "wgpuComputePassEncoderSetLabel computePassEncoder:h:ComputePassEncoder label:s\0"
-  "wgpuComputePassEncoderSkuaWriteTimestamp computePassEncoder:h:ComputePassEncoder querySet:h:QuerySet queryIndex:u\0"
-  "wgpuComputePassEncoderSkuaBeginStatisticsQuery computePassEncoder:h:ComputePassEncoder querySet:h:QuerySet queryIndex:u\0"
-  "wgpuComputePassEncoderSkuaEndStatisticsQuery computePassEncoder:h:ComputePassEncoder\0"
-  "wgpuComputePassEncoderAddRef computePassEncoder:h:ComputePassEncoder\0"
-  "wgpuComputePassEncoderRelease computePassEncoder:h:ComputePassEncoder\0"
-  "wgpuComputePipelineGetBindGroupLayout computePipeline:h:ComputePipeline groupIndex:u >result:h:BindGroupLayout\0"
-  "wgpuComputePipelineSetLabel computePipeline:h:ComputePipeline label:s\0"
-  "wgpuComputePipelineAddRef computePipeline:h:ComputePipeline\0"
-  "wgpuComputePipelineRelease computePipeline:h:ComputePipeline\0"
-  "wgpuDeviceCreateBindGroup device:h:Device descriptor:t*:BindGroupDescriptor >result:h:BindGroup\0"
-  "wgpuDeviceCreateBindGroupLayout device:h:Device descriptor:t*:BindGroupLayoutDescriptor >result:h:BindGroupLayout\0"
-  "wgpuDeviceCreateBuffer device:h:Device descriptor:t*:BufferDescriptor >result:h:Buffer\0"
-  "wgpuDeviceCreateCommandEncoder device:h:Device descriptor:t*:CommandEncoderDescriptor >result:h:CommandEncoder\0"
-  "wgpuDeviceCreateComputePipeline device:h:Device descriptor:t*:ComputePipelineDescriptor >result:h:ComputePipeline\0"
-  "wgpuDeviceCreateComputePipelineAsync device:h:Device descriptor:t*:ComputePipelineDescriptor callbackInfo:t:CreateComputePipelineAsyncCallbackInfo >result:t:Future\0"
-  "wgpuDeviceCreatePipelineLayout device:h:Device descriptor:t*:PipelineLayoutDescriptor >result:h:PipelineLayout\0"
-  "wgpuDeviceCreateQuerySet device:h:Device descriptor:t*:QuerySetDescriptor >result:h:QuerySet\0"
-  "wgpuDeviceCreateRenderPipelineAsync device:h:Device descriptor:t*:RenderPipelineDescriptor callbackInfo:t:CreateRenderPipelineAsyncCallbackInfo >result:t:Future\0"
-  "wgpuDeviceCreateRenderBundleEncoder device:h:Device descriptor:t*:RenderBundleEncoderDescriptor >result:h:RenderBundleEncoder\0"
-  "wgpuDeviceCreateRenderPipeline device:h:Device descriptor:t*:RenderPipelineDescriptor >result:h:RenderPipeline\0"
-  "wgpuDeviceCreateSampler device:h:Device descriptor:t*:SamplerDescriptor >result:h:Sampler\0"
-  "wgpuDeviceCreateShaderModule device:h:Device descriptor:t*:ShaderModuleDescriptor >result:h:ShaderModule\0"
-  "wgpuDeviceCreateTexture device:h:Device descriptor:t*:TextureDescriptor >result:h:Texture\0"
-  "wgpuDeviceDestroy device:h:Device\0"
-  "wgpuDeviceGetLostFuture device:h:Device >result:t:Future\0"
-  "wgpuDeviceGetLimits device:h:Device >limits:t*:Limits >result:u:Status\0"
-  "wgpuDeviceHasFeature device:h:Device feature:u:FeatureName >result:u\0"
-  "wgpuDeviceGetFeatures device:h:Device >features:t*:SupportedFeatures\0"
-  "wgpuDeviceGetAdapterInfo device:h:Device >adapterInfo:t*:AdapterInfo >result:u:Status\0"
-  "wgpuDeviceGetQueue device:h:Device >result:h:Queue\0"
-  "wgpuDevicePushErrorScope device:h:Device filter:u:ErrorFilter\0"
-  "wgpuDevicePopErrorScope device:h:Device callbackInfo:t:PopErrorScopeCallbackInfo >result:t:Future\0"
-  "wgpuDeviceSetLabel device:h:Device label:s\0"
-  "wgpuDeviceSkuaGetMemoryReport device:h:Device maxResourceCount:u >report:t*:SkuaMemoryReport >result:u:Status\0"
-  "wgpuDeviceSkuaSetMemoryBudget device:h:Device bytes:u\0"
-  "wgpuDeviceSkuaCreateSharedFence device:h:Device descriptor:t*:SkuaSharedFenceDescriptor >result:h:SkuaSharedFence\0"
-  "wgpuDeviceSkuaBorrowVulkanDevice device:h:Device >handles:t*:SkuaVulkanDevice >result:h:SkuaBorrow\0"
-  "wgpuDevicePoll device:h:Device\0"
-  "wgpuDeviceAddRef device:h:Device\0"
-  "wgpuDeviceRelease device:h:Device\0"
-  "wgpuExternalTextureSetLabel externalTexture:h:ExternalTexture label:s\0"
-  "wgpuExternalTextureAddRef externalTexture:h:ExternalTexture\0"
-  "wgpuExternalTextureRelease externalTexture:h:ExternalTexture\0"
-  "wgpuInstanceCreateSurface instance:h:Instance descriptor:t*:SurfaceDescriptor >result:h:Surface\0"
-  "wgpuInstanceGetWGSLLanguageFeatures instance:h:Instance >features:t*:SupportedWGSLLanguageFeatures\0"
-  "wgpuInstanceHasWGSLLanguageFeature instance:h:Instance feature:u:WGSLLanguageFeatureName >result:u\0"
-  "wgpuInstanceProcessEvents instance:h:Instance\0"
-  "wgpuInstanceRequestAdapter instance:h:Instance options:t*:RequestAdapterOptions callbackInfo:t:RequestAdapterCallbackInfo >result:t:Future\0"
-  "wgpuInstanceWaitAny instance:h:Instance >futures:t[]:FutureWaitInfo timeoutNS:u >result:u:WaitStatus\0"
-  "wgpuInstanceSkuaCreateUserFuture instance:h:Instance callbackInfo:t:SkuaUserFutureCallbackInfo >result:t:Future\0"
-  "wgpuInstanceSkuaCompleteUserFuture instance:h:Instance future:t:Future >result:u:Status\0"
-  "wgpuInstanceSkuaAddWakeCallback instance:h:Instance >result:u\0"
-  "wgpuInstanceSkuaRemoveWakeCallback instance:h:Instance id:u >result:u:Status\0"
-  "wgpuInstanceSkuaGetEventFD instance:h:Instance >result:i\0"
-  "wgpuInstanceEnumerateAdapters instance:h:Instance >result:h:Adapter\0"
-  "wgpuInstanceAddRef instance:h:Instance\0"
-  "wgpuInstanceRelease instance:h:Instance\0"
-  "wgpuPipelineLayoutSetLabel pipelineLayout:h:PipelineLayout label:s\0"
-  "wgpuPipelineLayoutAddRef pipelineLayout:h:PipelineLayout\0"
-  "wgpuPipelineLayoutRelease pipelineLayout:h:PipelineLayout\0"
-  "wgpuQuerySetSetLabel querySet:h:QuerySet label:s\0"
-  "wgpuQuerySetGetType querySet:h:QuerySet >result:u:QueryType\0"
-  "wgpuQuerySetGetCount querySet:h:QuerySet >result:u\0"
-  "wgpuQuerySetDestroy querySet:h:QuerySet\0"
-  "wgpuQuerySetAddRef querySet:h:QuerySet\0"
-  "wgpuQuerySetRelease querySet:h:QuerySet\0"
-  "wgpuQueueSubmit queue:h:Queue commands:h[]:CommandBuffer\0"
-  "wgpuQueueOnSubmittedWorkDone queue:h:Queue callbackInfo:t:QueueWorkDoneCallbackInfo >result:t:Future\0"
-  "wgpuQueueWriteBuffer queue:h:Queue buffer:h:Buffer bufferOffset:u data:b\0"
-  "wgpuQueueWriteTexture queue:h:Queue destination:t*:TexelCopyTextureInfo data:b dataLayout:t*:TexelCopyBufferLayout writeSize:t*:Extent3D\0"
-  "wgpuQueueSetLabel queue:h:Queue label:s\0"
-  "wgpuQueueSkuaWaitForFence queue:h:Queue fence:h:SkuaSharedFence value:u >result:u:Status\0"
-  "wgpuQueueSkuaSignalFence queue:h:Queue fence:h:SkuaSharedFence value:u >result:u:Status\0"
-  "wgpuQueueSkuaUseVulkanQueue queue:h:Queue >result:u:Status\0"
-  "wgpuQueueAddRef queue:h:Queue\0"
-  "wgpuQueueRelease queue:h:Queue\0"
-  "wgpuRenderBundleSetLabel renderBundle:h:RenderBundle label:s\0"
-  "wgpuRenderBundleAddRef renderBundle:h:RenderBundle\0"
-  "wgpuRenderBundleRelease renderBundle:h:RenderBundle\0"
-  "wgpuRenderBundleEncoderSetPipeline renderBundleEncoder:h:RenderBundleEncoder pipeline:h:RenderPipeline\0"
-  "wgpuRenderBundleEncoderSetBindGroup renderBundleEncoder:h:RenderBundleEncoder groupIndex:u group:h:BindGroup dynamicOffsets:u[]\0"
-  "wgpuRenderBundleEncoderSetImmediates renderBundleEncoder:h:RenderBundleEncoder offset:u data:b\0"
-  "wgpuRenderBundleEncoderDraw renderBundleEncoder:h:RenderBundleEncoder vertexCount:u instanceCount:u firstVertex:u firstInstance:u\0"
-  "wgpuRenderBundleEncoderDrawIndexed renderBundleEncoder:h:RenderBundleEncoder indexCount:u instanceCount:u firstIndex:u baseVertex:i firstInstance:u\0"
-  "wgpuRenderBundleEncoderDrawIndirect renderBundleEncoder:h:RenderBundleEncoder indirectBuffer:h:Buffer indirectOffset:u\0"
-  "wgpuRenderBundleEncoderDrawIndexedIndirect renderBundleEncoder:h:RenderBundleEncoder indirectBuffer:h:Buffer indirectOffset:u\0"
-  "wgpuRenderBundleEncoderInsertDebugMarker renderBundleEncoder:h:RenderBundleEncoder markerLabel:s\0"
-  "wgpuRenderBundleEncoderPopDebugGroup renderBundleEncoder:h:RenderBundleEncoder\0"
-  "wgpuRenderBundleEncoderPushDebugGroup renderBundleEncoder:h:RenderBundleEncoder groupLabel:s\0"
-  "wgpuRenderBundleEncoderSetVertexBuffer renderBundleEncoder:h:RenderBundleEncoder slot:u buffer:h:Buffer offset:u size:u\0"
-  "wgpuRenderBundleEncoderSetIndexBuffer renderBundleEncoder:h:RenderBundleEncoder buffer:h:Buffer format:u:IndexFormat offset:u size:u\0"
-  "wgpuRenderBundleEncoderFinish renderBundleEncoder:h:RenderBundleEncoder descriptor:t*:RenderBundleDescriptor >result:h:RenderBundle\0"
-  "wgpuRenderBundleEncoderSetLabel renderBundleEncoder:h:RenderBundleEncoder label:s\0"
-  "wgpuRenderBundleEncoderAddRef renderBundleEncoder:h:RenderBundleEncoder\0"
-  "wgpuRenderBundleEncoderRelease renderBundleEncoder:h:RenderBundleEncoder\0"
-  "wgpuRenderPassEncoderSetPipeline renderPassEncoder:h:RenderPassEncoder pipeline:h:RenderPipeline\0"
-  "wgpuRenderPassEncoderSetBindGroup renderPassEncoder:h:RenderPassEncoder groupIndex:u group:h:BindGroup dynamicOffsets:u[]\0"
-  "wgpuRenderPassEncoderSetImmediates renderPassEncoder:h:RenderPassEncoder offset:u data:b\0"
-  "wgpuRenderPassEncoderDraw renderPassEncoder:h:RenderPassEncoder vertexCount:u instanceCount:u firstVertex:u firstInstance:u\0"
-  "wgpuRenderPassEncoderDrawIndexed renderPassEncoder:h:RenderPassEncoder indexCount:u instanceCount:u firstIndex:u baseVertex:i firstInstance:u\0"
-  "wgpuRenderPassEncoderDrawIndirect renderPassEncoder:h:RenderPassEncoder indirectBuffer:h:Buffer indirectOffset:u\0"
-  "wgpuRenderPassEncoderDrawIndexedIndirect renderPassEncoder:h:RenderPassEncoder indirectBuffer:h:Buffer indirectOffset:u\0"
-  "wgpuRenderPassEncoderExecuteBundles renderPassEncoder:h:RenderPassEncoder bundles:h[]:RenderBundle\0"
-  "wgpuRenderPassEncoderInsertDebugMarker renderPassEncoder:h:RenderPassEncoder markerLabel:s\0"
-  "wgpuRenderPassEncoderPopDebugGroup renderPassEncoder:h:RenderPassEncoder\0"
-  "wgpuRenderPassEncoderPushDebugGroup renderPassEncoder:h:RenderPassEncoder groupLabel:s\0"
-  "wgpuRenderPassEncoderSetStencilReference renderPassEncoder:h:RenderPassEncoder reference:u\0"
-  "wgpuRenderPassEncoderSetBlendConstant renderPassEncoder:h:RenderPassEncoder color:t*:Color\0"
-  "wgpuRenderPassEncoderSetViewport renderPassEncoder:h:RenderPassEncoder x:f y:f width:f height:f minDepth:f maxDepth:f\0"
-  "wgpuRenderPassEncoderSetScissorRect renderPassEncoder:h:RenderPassEncoder x:u y:u width:u height:u\0"
-  "wgpuRenderPassEncoderSetVertexBuffer renderPassEncoder:h:RenderPassEncoder slot:u buffer:h:Buffer offset:u size:u\0"
-  "wgpuRenderPassEncoderSetIndexBuffer renderPassEncoder:h:RenderPassEncoder buffer:h:Buffer format:u:IndexFormat offset:u size:u\0"
-  "wgpuRenderPassEncoderBeginOcclusionQuery renderPassEncoder:h:RenderPassEncoder queryIndex:u\0"
-  "wgpuRenderPassEncoderEndOcclusionQuery renderPassEncoder:h:RenderPassEncoder\0"
-  "wgpuRenderPassEncoderEnd renderPassEncoder:h:RenderPassEncoder\0"
-  "wgpuRenderPassEncoderSetLabel renderPassEncoder:h:RenderPassEncoder label:s\0"
-  "wgpuRenderPassEncoderSkuaMultiDrawIndirect renderPassEncoder:h:RenderPassEncoder indirectBuffer:h:Buffer indirectOffset:u maxDrawCount:u countBuffer:h:Buffer countOffset:u\0"
-  "wgpuRenderPassEncoderSkuaMultiDrawIndexedIndirect renderPassEncoder:h:RenderPassEncoder indirectBuffer:h:Buffer indirectOffset:u maxDrawCount:u countBuffer:h:Buffer countOffset:u\0"
-  "wgpuRenderPassEncoderSkuaWriteTimestamp renderPassEncoder:h:RenderPassEncoder querySet:h:QuerySet queryIndex:u\0"
-  "wgpuRenderPassEncoderSkuaBeginStatisticsQuery renderPassEncoder:h:RenderPassEncoder querySet:h:QuerySet queryIndex:u\0"
-  "wgpuRenderPassEncoderSkuaEndStatisticsQuery renderPassEncoder:h:RenderPassEncoder\0"
-  "wgpuRenderPassEncoderAddRef renderPassEncoder:h:RenderPassEncoder\0"
-  "wgpuRenderPassEncoderRelease renderPassEncoder:h:RenderPassEncoder\0"
-  "wgpuRenderPipelineGetBindGroupLayout renderPipeline:h:RenderPipeline groupIndex:u >result:h:BindGroupLayout\0"
-  "wgpuRenderPipelineSetLabel renderPipeline:h:RenderPipeline label:s\0"
-  "wgpuRenderPipelineAddRef renderPipeline:h:RenderPipeline\0"
-  "wgpuRenderPipelineRelease renderPipeline:h:RenderPipeline\0"
-  "wgpuSamplerSetLabel sampler:h:Sampler label:s\0"
-  "wgpuSamplerAddRef sampler:h:Sampler\0"
-  "wgpuSamplerRelease sampler:h:Sampler\0"
-  "wgpuShaderModuleGetCompilationInfo shaderModule:h:ShaderModule callbackInfo:t:CompilationInfoCallbackInfo >result:t:Future\0"
-  "wgpuShaderModuleSetLabel shaderModule:h:ShaderModule label:s\0"
-  "wgpuShaderModuleAddRef shaderModule:h:ShaderModule\0"
-  "wgpuShaderModuleRelease shaderModule:h:ShaderModule\0"
-  "wgpuSurfaceConfigure surface:h:Surface config:t*:SurfaceConfiguration\0"
-  "wgpuSurfaceGetCapabilities surface:h:Surface adapter:h:Adapter >capabilities:t*:SurfaceCapabilities >result:u:Status\0"
-  "wgpuSurfaceGetCurrentTexture surface:h:Surface >surfaceTexture:t*:SurfaceTexture\0"
-  "wgpuSurfacePresent surface:h:Surface >result:u:Status\0"
-  "wgpuSurfaceUnconfigure surface:h:Surface\0"
-  "wgpuSurfaceSetLabel surface:h:Surface label:s\0"
-  "wgpuSurfaceAddRef surface:h:Surface\0"
-  "wgpuSurfaceRelease surface:h:Surface\0"
-  "wgpuTextureCreateView texture:h:Texture descriptor:t*:TextureViewDescriptor >result:h:TextureView\0"
-  "wgpuTextureSetLabel texture:h:Texture label:s\0"
-  "wgpuTextureGetWidth texture:h:Texture >result:u\0"
-  "wgpuTextureGetHeight texture:h:Texture >result:u\0"
-  "wgpuTextureGetDepthOrArrayLayers texture:h:Texture >result:u\0"
-  "wgpuTextureGetMipLevelCount texture:h:Texture >result:u\0"
-  "wgpuTextureGetSampleCount texture:h:Texture >result:u\0"
-  "wgpuTextureGetDimension texture:h:Texture >result:u:TextureDimension\0"
-  "wgpuTextureGetTextureBindingViewDimension texture:h:Texture >result:u:TextureViewDimension\0"
-  "wgpuTextureGetFormat texture:h:Texture >result:u:TextureFormat\0"
-  "wgpuTextureGetUsage texture:h:Texture >result:u:TextureUsage\0"
-  "wgpuTextureDestroy texture:h:Texture\0"
-  "wgpuTextureSkuaExportMemory texture:h:Texture >handle:t*:SkuaMemoryHandle >result:u:Status\0"
-  "wgpuTextureSkuaBeginAccess texture:h:Texture descriptor:t*:SkuaBeginAccessDescriptor >result:u:Status\0"
-  "wgpuTextureSkuaEndAccess texture:h:Texture descriptor:t*:SkuaEndAccessDescriptor >result:u:Status\0"
-  "wgpuTextureSkuaBorrowVulkanImage texture:h:Texture >handles:t*:SkuaVulkanImage >result:h:SkuaBorrow\0"
-  "wgpuTextureAddRef texture:h:Texture\0"
-  "wgpuTextureRelease texture:h:Texture\0"
-  "wgpuTextureViewSetLabel textureView:h:TextureView label:s\0"
-  "wgpuTextureViewAddRef textureView:h:TextureView\0"
-  "wgpuTextureViewRelease textureView:h:TextureView\0"
-  "wgpuSkuaSharedFenceSetLabel skuaSharedFence:h:SkuaSharedFence label:s\0"
-  "wgpuSkuaSharedFenceExportFD skuaSharedFence:h:SkuaSharedFence >fd:i* >result:u:Status\0"
-  "wgpuSkuaSharedFenceGetValue skuaSharedFence:h:SkuaSharedFence >result:u\0"
-  "wgpuSkuaSharedFenceSignal skuaSharedFence:h:SkuaSharedFence value:u >result:u:Status\0"
-  "wgpuSkuaSharedFenceOnReached skuaSharedFence:h:SkuaSharedFence value:u callbackInfo:t:SkuaFenceReachedCallbackInfo >result:t:Future\0"
-  "wgpuSkuaSharedFenceGetVulkanSemaphore skuaSharedFence:h:SkuaSharedFence >result:u\0"
-  "wgpuSkuaSharedFenceAddRef skuaSharedFence:h:SkuaSharedFence\0"
-  "wgpuSkuaSharedFenceRelease skuaSharedFence:h:SkuaSharedFence\0"
-  "wgpuSkuaBorrowAddRef skuaBorrow:h:SkuaBorrow\0"
-  "wgpuSkuaBorrowRelease skuaBorrow:h:SkuaBorrow\0"
-  "AdapterInfo nextInChain:c vendor:s architecture:s device:s description:s backendType:u:BackendType adapterType:u:AdapterType vendorID:u deviceID:u subgroupMinSize:u subgroupMaxSize:u\0"
-  "BindGroupDescriptor nextInChain:c label:s layout:h:BindGroupLayout entries:t[]:BindGroupEntry\0"
-  "BindGroupEntry nextInChain:c binding:u buffer:h:Buffer offset:u size:u sampler:h:Sampler textureView:h:TextureView\0"
-  "BindGroupLayoutDescriptor nextInChain:c label:s entries:t[]:BindGroupLayoutEntry\0"
-  "BindGroupLayoutEntry nextInChain:c binding:u visibility:u:ShaderStage bindingArraySize:u buffer:t:BufferBindingLayout sampler:t:SamplerBindingLayout texture:t:TextureBindingLayout storageTexture:t:StorageTextureBindingLayout\0"
-  "BlendComponent operation:u:BlendOperation srcFactor:u:BlendFactor dstFactor:u:BlendFactor\0"
-  "BlendState color:t:BlendComponent alpha:t:BlendComponent\0"
-  "BufferBindingLayout nextInChain:c type:u:BufferBindingType hasDynamicOffset:u minBindingSize:u\0"
-  "BufferDescriptor nextInChain:c label:s usage:u:BufferUsage size:u mappedAtCreation:u\0"
-  "Color r:d g:d b:d a:d\0"
-  "ColorTargetState nextInChain:c format:u:TextureFormat blend:t*:BlendState writeMask:u:ColorWriteMask\0"
-  "CommandBufferDescriptor nextInChain:c label:s\0"
-  "CommandEncoderDescriptor nextInChain:c label:s\0"
-  "CompatibilityModeLimits maxStorageBuffersInVertexStage:u maxStorageTexturesInVertexStage:u maxStorageBuffersInFragmentStage:u maxStorageTexturesInFragmentStage:u\0"
-  "CompilationInfo nextInChain:c messages:t[]:CompilationMessage\0"
-  "CompilationMessage nextInChain:c message:s type:u:CompilationMessageType lineNum:u linePos:u offset:u length:u\0"
-  "ComputePassDescriptor nextInChain:c label:s timestampWrites:t*:PassTimestampWrites\0"
-  "ComputePipelineDescriptor nextInChain:c label:s layout:h:PipelineLayout compute:t:ComputeState\0"
-  "ComputeState nextInChain:c module:h:ShaderModule entryPoint:s constants:t[]:ConstantEntry\0"
-  "ConstantEntry nextInChain:c key:s value:d\0"
-  "DepthStencilState nextInChain:c format:u:TextureFormat depthWriteEnabled:u:OptionalBool depthCompare:u:CompareFunction stencilFront:t:StencilFaceState stencilBack:t:StencilFaceState stencilReadMask:u stencilWriteMask:u depthBias:i depthBiasSlopeScale:f depthBiasClamp:f\0"
-  "DeviceDescriptor nextInChain:c label:s requiredFeatures:u[]:FeatureName requiredLimits:t*:Limits defaultQueue:t:QueueDescriptor deviceLostCallbackInfo:t:DeviceLostCallbackInfo\0"
-  "Extent3D width:u height:u depthOrArrayLayers:u\0"
-  "ExternalTextureBindingEntry externalTexture:h:ExternalTexture\0"
-  "ExternalTextureBindingLayout\0"
-  "FragmentState nextInChain:c module:h:ShaderModule entryPoint:s constants:t[]:ConstantEntry targets:t[]:ColorTargetState\0"
-  "Future id:u\0"
-  "FutureWaitInfo future:t:Future completed:u\0"
-  "InstanceDescriptor nextInChain:c requiredFeatures:u[]:InstanceFeatureName requiredLimits:t*:InstanceLimits\0"
-  "InstanceLimits nextInChain:c timedWaitAnyMaxCount:u\0"
-  "Limits nextInChain:c maxTextureDimension1D:u maxTextureDimension2D:u maxTextureDimension3D:u maxTextureArrayLayers:u maxBindGroups:u maxBindGroupsPlusVertexBuffers:u maxBindingsPerBindGroup:u maxDynamicUniformBuffersPerPipelineLayout:u maxDynamicStorageBuffersPerPipelineLayout:u maxSampledTexturesPerShaderStage:u maxSamplersPerShaderStage:u maxStorageBuffersPerShaderStage:u maxStorageTexturesPerShaderStage:u maxUniformBuffersPerShaderStage:u maxUniformBufferBindingSize:u maxStorageBufferBindingSize:u minUniformBufferOffsetAlignment:u minStorageBufferOffsetAlignment:u maxVertexBuffers:u maxBufferSize:u maxVertexAttributes:u maxVertexBufferArrayStride:u maxInterStageShaderVariables:u maxColorAttachments:u maxColorAttachmentBytesPerSample:u maxComputeWorkgroupStorageSize:u maxComputeInvocationsPerWorkgroup:u maxComputeWorkgroupSizeX:u maxComputeWorkgroupSizeY:u maxComputeWorkgroupSizeZ:u maxComputeWorkgroupsPerDimension:u maxImmediateSize:u\0"
-  "MultisampleState nextInChain:c count:u mask:u alphaToCoverageEnabled:u\0"
-  "Origin3D x:u y:u z:u\0"
-  "PassTimestampWrites nextInChain:c querySet:h:QuerySet beginningOfPassWriteIndex:u endOfPassWriteIndex:u\0"
-  "PipelineLayoutDescriptor nextInChain:c label:s bindGroupLayouts:h[]:BindGroupLayout immediateSize:u\0"
-  "PrimitiveState nextInChain:c topology:u:PrimitiveTopology stripIndexFormat:u:IndexFormat frontFace:u:FrontFace cullMode:u:CullMode unclippedDepth:u\0"
-  "QuerySetDescriptor nextInChain:c label:s type:u:QueryType count:u\0"
-  "QueueDescriptor nextInChain:c label:s\0"
-  "RenderBundleDescriptor nextInChain:c label:s\0"
-  "RenderBundleEncoderDescriptor nextInChain:c label:s colorFormats:u[]:TextureFormat depthStencilFormat:u:TextureFormat sampleCount:u depthReadOnly:u stencilReadOnly:u\0"
-  "RenderPassColorAttachment nextInChain:c view:h:TextureView depthSlice:u resolveTarget:h:TextureView loadOp:u:LoadOp storeOp:u:StoreOp clearValue:t:Color\0"
-  "RenderPassDepthStencilAttachment nextInChain:c view:h:TextureView depthLoadOp:u:LoadOp depthStoreOp:u:StoreOp depthClearValue:f depthReadOnly:u stencilLoadOp:u:LoadOp stencilStoreOp:u:StoreOp stencilClearValue:u stencilReadOnly:u\0"
-  "RenderPassDescriptor nextInChain:c label:s colorAttachments:t[]:RenderPassColorAttachment depthStencilAttachment:t*:RenderPassDepthStencilAttachment occlusionQuerySet:h:QuerySet timestampWrites:t*:PassTimestampWrites\0"
-  "RenderPassMaxDrawCount maxDrawCount:u\0"
-  "RenderPipelineDescriptor nextInChain:c label:s layout:h:PipelineLayout vertex:t:VertexState primitive:t:PrimitiveState depthStencil:t*:DepthStencilState multisample:t:MultisampleState fragment:t*:FragmentState\0"
-  "RequestAdapterOptions nextInChain:c featureLevel:u:FeatureLevel powerPreference:u:PowerPreference forceFallbackAdapter:u backendType:u:BackendType compatibleSurface:h:Surface\0"
-  "RequestAdapterWebXROptions xrCompatible:u\0"
-  "SamplerBindingLayout nextInChain:c type:u:SamplerBindingType\0"
-  "SamplerDescriptor nextInChain:c label:s addressModeU:u:AddressMode addressModeV:u:AddressMode addressModeW:u:AddressMode magFilter:u:FilterMode minFilter:u:FilterMode mipmapFilter:u:MipmapFilterMode lodMinClamp:f lodMaxClamp:f compare:u:CompareFunction maxAnisotropy:u\0"
-  "ShaderModuleDescriptor nextInChain:c label:s\0"
-  "ShaderSourceSPIRV code:u[]\0"
-  "ShaderSourceWGSL code:s\0"
-  "StencilFaceState compare:u:CompareFunction failOp:u:StencilOperation depthFailOp:u:StencilOperation passOp:u:StencilOperation\0"
-  "StorageTextureBindingLayout nextInChain:c access:u:StorageTextureAccess format:u:TextureFormat viewDimension:u:TextureViewDimension\0"
-  "SupportedFeatures features:u[]:FeatureName\0"
-  "SupportedInstanceFeatures features:u[]:InstanceFeatureName\0"
-  "SupportedWGSLLanguageFeatures features:u[]:WGSLLanguageFeatureName\0"
-  "SurfaceCapabilities nextInChain:c usages:u:TextureUsage formats:u[]:TextureFormat presentModes:u[]:PresentMode alphaModes:u[]:CompositeAlphaMode\0"
-  "SurfaceColorManagement colorSpace:u:PredefinedColorSpace toneMappingMode:u:ToneMappingMode\0"
-  "SurfaceConfiguration nextInChain:c device:h:Device format:u:TextureFormat usage:u:TextureUsage width:u height:u viewFormats:u[]:TextureFormat alphaMode:u:CompositeAlphaMode presentMode:u:PresentMode\0"
-  "SurfaceDescriptor nextInChain:c label:s\0"
-  "SurfaceSourceAndroidNativeWindow window:p\0"
-  "SurfaceSourceMetalLayer layer:p\0"
-  "SurfaceSourceWaylandSurface display:p surface:p\0"
-  "SurfaceSourceWindowsHWND hinstance:p hwnd:p\0"
-  "SurfaceSourceXCBWindow connection:p window:u\0"
-  "SurfaceSourceXlibWindow display:p window:u\0"
-  "SurfaceTexture nextInChain:c texture:h:Texture status:u:SurfaceGetCurrentTextureStatus\0"
-  "TexelCopyBufferInfo layout:t:TexelCopyBufferLayout buffer:h:Buffer\0"
-  "TexelCopyBufferLayout offset:u bytesPerRow:u rowsPerImage:u\0"
-  "TexelCopyTextureInfo texture:h:Texture mipLevel:u origin:t:Origin3D aspect:u:TextureAspect\0"
-  "TextureBindingLayout nextInChain:c sampleType:u:TextureSampleType viewDimension:u:TextureViewDimension multisampled:u\0"
-  "TextureBindingViewDimension textureBindingViewDimension:u:TextureViewDimension\0"
-  "TextureComponentSwizzle r:u:ComponentSwizzle g:u:ComponentSwizzle b:u:ComponentSwizzle a:u:ComponentSwizzle\0"
-  "TextureComponentSwizzleDescriptor swizzle:t:TextureComponentSwizzle\0"
-  "TextureDescriptor nextInChain:c label:s usage:u:TextureUsage dimension:u:TextureDimension size:t:Extent3D format:u:TextureFormat mipLevelCount:u sampleCount:u viewFormats:u[]:TextureFormat\0"
-  "TextureViewDescriptor nextInChain:c label:s format:u:TextureFormat dimension:u:TextureViewDimension baseMipLevel:u mipLevelCount:u baseArrayLayer:u arrayLayerCount:u aspect:u:TextureAspect usage:u:TextureUsage\0"
-  "VertexAttribute nextInChain:c format:u:VertexFormat offset:u shaderLocation:u\0"
-  "VertexBufferLayout stepMode:u:VertexStepMode arrayStride:u attributes:t[]:VertexAttribute\0"
-  "VertexState nextInChain:c module:h:ShaderModule entryPoint:s constants:t[]:ConstantEntry buffers:t[]:VertexBufferLayout\0"
-  "SkuaObjectTally type:u:SkuaObjectType typeName:s count:u\0"
-  "SkuaResourceInfo type:u:SkuaObjectType label:s bytes:u\0"
-  "SkuaMemoryReport nextInChain:c liveBytes:u awaitingGPUBytes:u reservedBytes:u driverBudgetBytes:u budgetBytes:u tallies:t[]:SkuaObjectTally resources:t[]:SkuaResourceInfo\0"
-  "SkuaSpareMemory totalBytes:u blockBytes:u stagingBytes:u commandBytes:u bundleBytes:u descriptorBytes:u imageViewBytes:u compiledBytes:u objectBytes:u\0"
-  "SkuaPipelineCacheOptions directory:s maxBytes:u\0"
-  "SkuaPipelineCacheCallbacks isolationKey:s\0"
-  "SkuaLenienceOptions allowed:u:SkuaLenience\0"
-  "SkuaShaderCheckOptions omitted:u:SkuaShaderCheck\0"
-  "SkuaShaderMathOptions strict:u\0"
-  "SkuaShaderReport nextInChain:c type:u:SkuaShaderReportType fault:u:SkuaShaderFault count:u message:s moduleLabel:s pipelineLabel:s passLabel:s debugGroups:s[] stage:u:ShaderStage invocationX:u invocationY:u invocationZ:u lineNum:u linePos:u offset:u length:u otherLineNum:u otherLinePos:u values:d[]\0"
-  "SkuaShaderReportOptions faults:u:SkuaShaderFault maxPrintCount:u\0"
-  "SkuaCommandBufferReuse reusable:u\0"
-  "SkuaPolygonState mode:u:SkuaPolygonMode\0"
-  "SkuaSamplerBorder color:u:SkuaBorderColor\0"
-  "SkuaSubresourceRange aspect:u:TextureAspect baseMipLevel:u mipLevelCount:u baseArrayLayer:u arrayLayerCount:u\0"
-  "SkuaQuerySetStatistics statistics:u:SkuaStatistic\0"
-  "SkuaSubgroupMatrixConfig componentType:u:SkuaSubgroupMatrixComponentType resultComponentType:u:SkuaSubgroupMatrixComponentType sizeM:u sizeN:u sizeK:u\0"
-  "SkuaSubgroupMatrixConfigs configs:t[]:SkuaSubgroupMatrixConfig\0"
-  "SkuaUUID bytes:u[]\0"
-  "SkuaSharingInfo deviceUUID:t:SkuaUUID driverUUID:t:SkuaUUID hostMemoryAlignment:u\0"
-  "SkuaMemoryHandle nextInChain:c type:u:SkuaMemoryHandleType fd:i size:u memoryTypeIndex:u dedicated:u imageUsage:u imageFlags:u imageHasFormatList:u deviceUUID:t:SkuaUUID driverUUID:t:SkuaUUID\0"
-  "SkuaExportableMemory type:u:SkuaMemoryHandleType\0"
-  "SkuaImportedMemory handle:t*:SkuaMemoryHandle offset:u\0"
-  "SkuaHostMemory pointer:p\0"
-  "SkuaSharedFenceDescriptor nextInChain:c label:s type:u:SkuaSharedFenceType\0"
-  "SkuaImportedFence fd:i\0"
-  "SkuaBeginAccessDescriptor nextInChain:c fence:h:SkuaSharedFence value:u discardContents:u layout:u previousLayout:u\0"
-  "SkuaEndAccessDescriptor nextInChain:c fence:h:SkuaSharedFence value:u layout:u\0"
-  "SkuaVulkanExtensions names:s[]\0"
-  "SkuaVulkanDevice nextInChain:c getInstanceProcAddr:p instance:p physicalDevice:p device:p queueFamilyIndex:u\0"
-  "SkuaVulkanBuffer nextInChain:c buffer:u offset:u size:u\0"
-  "SkuaVulkanImage nextInChain:c image:u format:u usage:u flags:u\0"
-  "SkuaWrappedImage image:u usage:u flags:u external:u\0"
-  "BufferMapCallbackInfo mode:u:CallbackMode\0"
-  "CompilationInfoCallbackInfo mode:u:CallbackMode\0"
-  "CreateComputePipelineAsyncCallbackInfo mode:u:CallbackMode\0"
-  "CreateRenderPipelineAsyncCallbackInfo mode:u:CallbackMode\0"
-  "DeviceLostCallbackInfo mode:u:CallbackMode\0"
-  "PopErrorScopeCallbackInfo mode:u:CallbackMode\0"
-  "QueueWorkDoneCallbackInfo mode:u:CallbackMode\0"
-  "RequestAdapterCallbackInfo mode:u:CallbackMode\0"
-  "RequestDeviceCallbackInfo mode:u:CallbackMode\0"
-  "SkuaUserFutureCallbackInfo mode:u:CallbackMode\0"
-  "SkuaFenceReachedCallbackInfo mode:u:CallbackMode\0"
-  "BufferMapCallback status:u:MapAsyncStatus message:s\0"
-  "CompilationInfoCallback status:u:CompilationInfoRequestStatus compilationInfo:t*:CompilationInfo\0"
-  "CreateComputePipelineAsyncCallback status:u:CreatePipelineAsyncStatus pipeline:h:ComputePipeline message:s\0"
-  "CreateRenderPipelineAsyncCallback status:u:CreatePipelineAsyncStatus pipeline:h:RenderPipeline message:s\0"
-  "PopErrorScopeCallback status:u:PopErrorScopeStatus type:u:ErrorType message:s\0"
-  "QueueWorkDoneCallback status:u:QueueWorkDoneStatus message:s\0"
-  "RequestAdapterCallback status:u:RequestAdapterStatus adapter:h:Adapter message:s\0"
-  "RequestDeviceCallback status:u:RequestDeviceStatus device:h:Device message:s\0"
-  "SkuaFenceReachedCallback status:u:SkuaFenceStatus message:s\0"
-  "SkuaUserFutureCallback status:u:SkuaUserFutureStatus message:s\0"
-  "Program name:s\0"
-  "AdapterUsed name:s\0"
-  "Written buffer:h:Buffer offset:u data:b\0"
-  "ReadBack buffer:h:Buffer offset:u data:b\0"
-  "ErrorRaised message:s\0"
-  "Unrecorded call:s\0"
-;
-
 constinit const Field kFields[] = {
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kInstanceDescriptor, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, true, false, object::kInstance, kRoom<const WGPUInstanceDescriptor*>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSupportedInstanceFeatures, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kInstanceLimits, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUInstanceLimits*>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUInstanceFeatureName), 0, false, false, 0, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, true, false, 0, kRoom<WGPUInstanceFeatureName>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaLogLevel), 0, false, false, 0, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kLimits, kRoom<WGPUAdapter>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUAdapter, WGPULimits*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUFeatureName), 0, false, false, 0, kRoom<WGPUAdapter>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, true, false, 0, kRoom<WGPUAdapter, WGPUFeatureName>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSupportedFeatures, kRoom<WGPUAdapter>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kAdapterInfo, kRoom<WGPUAdapter>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUAdapter, WGPUAdapterInfo*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kDeviceDescriptor, kRoom<WGPUAdapter>, 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kRequestDeviceCallbackInfo, kRoom<WGPUAdapter, const WGPUDeviceDescriptor*>, 0},
-  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUAdapter, const WGPUDeviceDescriptor*, WGPURequestDeviceCallbackInfo>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, false, object::kBindGroup, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUBindGroup>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, false, object::kBindGroup, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, false, object::kBindGroup, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUBindGroupLayout>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUMapMode), 0, false, false, 0, kRoom<WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, WGPUMapMode>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, WGPUMapMode, size_t>, 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBufferMapCallbackInfo, kRoom<WGPUBuffer, WGPUMapMode, size_t, size_t>, 0},
-  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUBuffer, WGPUMapMode, size_t, size_t, WGPUBufferMapCallbackInfo>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, size_t>, 0},
-  {Kind::Address, Form::Value, 0, 0, true, false, 0, kRoom<WGPUBuffer, size_t, size_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, size_t>, 0},
-  {Kind::Address, Form::Value, 0, 0, true, false, 0, kRoom<WGPUBuffer, size_t, size_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, kRoom<WGPUBuffer, size_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, size_t, void*>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUBuffer, size_t, void*, size_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0},
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUBuffer, size_t>, kRoom<WGPUBuffer, size_t, const void*>},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUBuffer, size_t, const void*, size_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferUsage), 0, true, false, 0, kRoom<WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, true, false, 0, kRoom<WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferMapState), 0, true, false, 0, kRoom<WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaMemoryHandle, kRoom<WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUBuffer, WGPUSkuaMemoryHandle*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaBeginAccessDescriptor, kRoom<WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUBuffer, const WGPUSkuaBeginAccessDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaEndAccessDescriptor, kRoom<WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUBuffer, const WGPUSkuaEndAccessDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaVulkanBuffer, kRoom<WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, true, false, object::kSkuaBorrow, kRoom<WGPUBuffer, WGPUSkuaVulkanBuffer*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandBuffer), 0, false, false, object::kCommandBuffer, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandBuffer), 0, false, false, object::kCommandBuffer, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandBuffer), 0, false, false, object::kCommandBuffer, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kCommandBufferDescriptor, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandBuffer), 0, true, false, object::kCommandBuffer, kRoom<WGPUCommandEncoder, const WGPUCommandBufferDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kComputePassDescriptor, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, true, false, object::kComputePassEncoder, kRoom<WGPUCommandEncoder, const WGPUComputePassDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kRenderPassDescriptor, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, true, false, object::kRenderPassEncoder, kRoom<WGPUCommandEncoder, const WGPURenderPassDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, WGPUBuffer, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyBufferInfo, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder, const WGPUTexelCopyBufferInfo*>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUCommandEncoder, const WGPUTexelCopyBufferInfo*, const WGPUTexelCopyTextureInfo*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyBufferInfo, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyBufferInfo*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyTextureInfo*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t, uint32_t, WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaSubresourceRange, kRoom<WGPUCommandEncoder, WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer>, 0},
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t>, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, const void*>},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<WGPUComputePassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, true, object::kBindGroup, kRoom<WGPUComputePassEncoder, uint32_t>, 0},
-  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(size_t), false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t, WGPUBindGroup, size_t>, kRoom<WGPUComputePassEncoder, uint32_t, WGPUBindGroup>},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0},
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t>, kRoom<WGPUComputePassEncoder, uint32_t, const void*>},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t, uint32_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUComputePassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUComputePassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, WGPUQuerySet>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUComputePassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, WGPUQuerySet>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePipeline>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, true, false, object::kBindGroupLayout, kRoom<WGPUComputePipeline, uint32_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePipeline>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kBindGroupDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, true, false, object::kBindGroup, kRoom<WGPUDevice, const WGPUBindGroupDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kBindGroupLayoutDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, true, false, object::kBindGroupLayout, kRoom<WGPUDevice, const WGPUBindGroupLayoutDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kBufferDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, true, true, object::kBuffer, kRoom<WGPUDevice, const WGPUBufferDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kCommandEncoderDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, true, false, object::kCommandEncoder, kRoom<WGPUDevice, const WGPUCommandEncoderDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kComputePipelineDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, true, false, object::kComputePipeline, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kComputePipelineDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kCreateComputePipelineAsyncCallbackInfo, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*>, 0},
-  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*, WGPUCreateComputePipelineAsyncCallbackInfo>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kPipelineLayoutDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, true, false, object::kPipelineLayout, kRoom<WGPUDevice, const WGPUPipelineLayoutDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kQuerySetDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, true, false, object::kQuerySet, kRoom<WGPUDevice, const WGPUQuerySetDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kRenderPipelineDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kCreateRenderPipelineAsyncCallbackInfo, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*>, 0},
-  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*, WGPUCreateRenderPipelineAsyncCallbackInfo>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kRenderBundleEncoderDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, true, false, object::kRenderBundleEncoder, kRoom<WGPUDevice, const WGPURenderBundleEncoderDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kRenderPipelineDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, true, false, object::kRenderPipeline, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSamplerDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, true, false, object::kSampler, kRoom<WGPUDevice, const WGPUSamplerDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kShaderModuleDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, true, false, object::kShaderModule, kRoom<WGPUDevice, const WGPUShaderModuleDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTextureDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, true, false, object::kTexture, kRoom<WGPUDevice, const WGPUTextureDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kLimits, kRoom<WGPUDevice>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUDevice, WGPULimits*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUFeatureName), 0, false, false, 0, kRoom<WGPUDevice>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, true, false, 0, kRoom<WGPUDevice, WGPUFeatureName>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSupportedFeatures, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kAdapterInfo, kRoom<WGPUDevice>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUDevice, WGPUAdapterInfo*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, true, false, object::kQueue, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUErrorFilter), 0, false, false, 0, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kPopErrorScopeCallbackInfo, kRoom<WGPUDevice>, 0},
-  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUDevice, WGPUPopErrorScopeCallbackInfo>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUDevice>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaMemoryReport, kRoom<WGPUDevice, size_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUDevice, size_t, WGPUSkuaMemoryReport*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaSharedFenceDescriptor, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, true, false, object::kSkuaSharedFence, kRoom<WGPUDevice, const WGPUSkuaSharedFenceDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaVulkanDevice, kRoom<WGPUDevice>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, true, false, object::kSkuaBorrow, kRoom<WGPUDevice, WGPUSkuaVulkanDevice*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUExternalTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSurfaceDescriptor, kRoom<WGPUInstance>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, true, false, object::kSurface, kRoom<WGPUInstance, const WGPUSurfaceDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSupportedWGSLLanguageFeatures, kRoom<WGPUInstance>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUWGSLLanguageFeatureName), 0, false, false, 0, kRoom<WGPUInstance>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, true, false, 0, kRoom<WGPUInstance, WGPUWGSLLanguageFeatureName>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kRequestAdapterOptions, kRoom<WGPUInstance>, 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kRequestAdapterCallbackInfo, kRoom<WGPUInstance, const WGPURequestAdapterOptions*>, 0},
-  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUInstance, const WGPURequestAdapterOptions*, WGPURequestAdapterCallbackInfo>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), true, true, id::kFutureWaitInfo, kRoom<WGPUInstance, size_t>, kRoom<WGPUInstance>},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUInstance, size_t, WGPUFutureWaitInfo*>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUWaitStatus), 0, true, false, 0, kRoom<WGPUInstance, size_t, WGPUFutureWaitInfo*, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUserFutureCallbackInfo, kRoom<WGPUInstance>, 0},
-  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUInstance, WGPUSkuaUserFutureCallbackInfo>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kFuture, kRoom<WGPUInstance>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUInstance, WGPUFuture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, true, false, 0, kRoom<WGPUInstance, WGPUSkuaWakeCallback, void*, void*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUInstance>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUInstance, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Signed, Form::Value, sizeof(int), 0, true, false, 0, kRoom<WGPUInstance>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, true, false, object::kAdapter, kRoom<WGPUInstance>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, false, object::kPipelineLayout, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUPipelineLayout>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, false, object::kPipelineLayout, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, false, object::kPipelineLayout, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQuerySet>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUQueryType), 0, true, false, 0, kRoom<WGPUQuerySet>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, true, false, 0, kRoom<WGPUQuerySet>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0},
-  {Kind::Handle, Form::Array, sizeof(WGPUCommandBuffer), sizeof(size_t), false, false, object::kCommandBuffer, kRoom<WGPUQueue, size_t>, kRoom<WGPUQueue>},
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kQueueWorkDoneCallbackInfo, kRoom<WGPUQueue>, 0},
-  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUQueue, WGPUQueueWorkDoneCallbackInfo>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUQueue>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUQueue, WGPUBuffer>, 0},
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUQueue, WGPUBuffer, uint64_t>, kRoom<WGPUQueue, WGPUBuffer, uint64_t, const void*>},
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUQueue>, 0},
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*>, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*>},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyBufferLayout, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*, size_t>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*, size_t, const WGPUTexelCopyBufferLayout*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQueue>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<WGPUQueue>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUQueue, WGPUSkuaSharedFence>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUQueue, WGPUSkuaSharedFence, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<WGPUQueue>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUQueue, WGPUSkuaSharedFence>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUQueue, WGPUSkuaSharedFence, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUQueue, WGPUSkuaVulkanQueueCallback, void*, void*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundle), 0, false, false, object::kRenderBundle, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundle>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundle), 0, false, false, object::kRenderBundle, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundle), 0, false, false, object::kRenderBundle, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, true, object::kBindGroup, kRoom<WGPURenderBundleEncoder, uint32_t>, 0},
-  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(size_t), false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBindGroup, size_t>, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBindGroup>},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t>, kRoom<WGPURenderBundleEncoder, uint32_t, const void*>},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t>, 0},
-  {Kind::Signed, Form::Value, sizeof(int32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t, int32_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderBundleEncoder, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBuffer, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUIndexFormat), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer, WGPUIndexFormat>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kRenderBundleDescriptor, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundle), 0, true, false, object::kRenderBundle, kRoom<WGPURenderBundleEncoder, const WGPURenderBundleDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, true, object::kBindGroup, kRoom<WGPURenderPassEncoder, uint32_t>, 0},
-  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(size_t), false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBindGroup, size_t>, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBindGroup>},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, kRoom<WGPURenderPassEncoder, uint32_t, const void*>},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t>, 0},
-  {Kind::Signed, Form::Value, sizeof(int32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, int32_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Array, sizeof(WGPURenderBundle), sizeof(size_t), false, false, object::kRenderBundle, kRoom<WGPURenderPassEncoder, size_t>, kRoom<WGPURenderPassEncoder>},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kColor, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float>, 0},
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float>, 0},
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float, float>, 0},
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float, float, float>, 0},
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float, float, float, float>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderPassEncoder, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBuffer, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUIndexFormat), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, WGPUIndexFormat>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUQuerySet>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPURenderPassEncoder>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUQuerySet>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPipeline>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, true, false, object::kBindGroupLayout, kRoom<WGPURenderPipeline, uint32_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPipeline>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, false, object::kSampler, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSampler>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, false, object::kSampler, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, false, object::kSampler, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kCompilationInfoCallbackInfo, kRoom<WGPUShaderModule>, 0},
-  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUShaderModule, WGPUCompilationInfoCallbackInfo>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUShaderModule>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSurfaceConfiguration, kRoom<WGPUSurface>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<WGPUSurface>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSurfaceCapabilities, kRoom<WGPUSurface, WGPUAdapter>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUSurface, WGPUAdapter, WGPUSurfaceCapabilities*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSurfaceTexture, kRoom<WGPUSurface>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUSurface>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSurface>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kTextureViewDescriptor, kRoom<WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, true, false, object::kTextureView, kRoom<WGPUTexture, const WGPUTextureViewDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, true, false, 0, kRoom<WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, true, false, 0, kRoom<WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, true, false, 0, kRoom<WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, true, false, 0, kRoom<WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, true, false, 0, kRoom<WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureDimension), 0, true, false, 0, kRoom<WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, true, false, 0, kRoom<WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, true, false, 0, kRoom<WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, true, false, 0, kRoom<WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaMemoryHandle, kRoom<WGPUTexture>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUTexture, WGPUSkuaMemoryHandle*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaBeginAccessDescriptor, kRoom<WGPUTexture>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUTexture, const WGPUSkuaBeginAccessDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaEndAccessDescriptor, kRoom<WGPUTexture>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUTexture, const WGPUSkuaEndAccessDescriptor*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaVulkanImage, kRoom<WGPUTexture>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, true, false, object::kSkuaBorrow, kRoom<WGPUTexture, WGPUSkuaVulkanImage*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUTextureView>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaSharedFence>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0},
-  {Kind::Signed, Form::Pointer, sizeof(int), 0, true, false, 0, kRoom<WGPUSkuaSharedFence>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUSkuaSharedFence, int*>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, true, false, 0, kRoom<WGPUSkuaSharedFence>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUSkuaSharedFence>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 0, kRoom<WGPUSkuaSharedFence, uint64_t>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUSkuaSharedFence>, 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaFenceReachedCallbackInfo, kRoom<WGPUSkuaSharedFence, uint64_t>, 0},
-  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUSkuaSharedFence, uint64_t, WGPUSkuaFenceReachedCallbackInfo>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, true, false, 0, kRoom<WGPUSkuaSharedFence>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, false, false, object::kSkuaBorrow, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, false, false, object::kSkuaBorrow, kRoom<>, 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kAdapterInfo, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, vendor), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, architecture), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, device), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, description), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBackendType), 0, false, false, 0, offsetof(WGPUAdapterInfo, backendType), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUAdapterType), 0, false, false, 0, offsetof(WGPUAdapterInfo, adapterType), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, vendorID), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, deviceID), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, subgroupMinSize), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, subgroupMaxSize), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUBindGroupDescriptor, label), 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, offsetof(WGPUBindGroupDescriptor, layout), 0},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kBindGroupEntry, offsetof(WGPUBindGroupDescriptor, entries), offsetof(WGPUBindGroupDescriptor, entryCount)},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupEntry, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUBindGroupEntry, binding), 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, offsetof(WGPUBindGroupEntry, buffer), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBindGroupEntry, offset), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBindGroupEntry, size), 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, true, object::kSampler, offsetof(WGPUBindGroupEntry, sampler), 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, true, object::kTextureView, offsetof(WGPUBindGroupEntry, textureView), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupLayoutDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUBindGroupLayoutDescriptor, label), 0},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kBindGroupLayoutEntry, offsetof(WGPUBindGroupLayoutDescriptor, entries), offsetof(WGPUBindGroupLayoutDescriptor, entryCount)},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupLayoutEntry, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUBindGroupLayoutEntry, binding), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUShaderStage), 0, false, false, 0, offsetof(WGPUBindGroupLayoutEntry, visibility), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUBindGroupLayoutEntry, bindingArraySize), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBufferBindingLayout, offsetof(WGPUBindGroupLayoutEntry, buffer), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSamplerBindingLayout, offsetof(WGPUBindGroupLayoutEntry, sampler), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kTextureBindingLayout, offsetof(WGPUBindGroupLayoutEntry, texture), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kStorageTextureBindingLayout, offsetof(WGPUBindGroupLayoutEntry, storageTexture), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBlendOperation), 0, false, false, 0, offsetof(WGPUBlendComponent, operation), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBlendFactor), 0, false, false, 0, offsetof(WGPUBlendComponent, srcFactor), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBlendFactor), 0, false, false, 0, offsetof(WGPUBlendComponent, dstFactor), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBlendComponent, offsetof(WGPUBlendState, color), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBlendComponent, offsetof(WGPUBlendState, alpha), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBufferBindingLayout, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferBindingType), 0, false, false, 0, offsetof(WGPUBufferBindingLayout, type), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUBufferBindingLayout, hasDynamicOffset), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBufferBindingLayout, minBindingSize), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBufferDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUBufferDescriptor, label), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferUsage), 0, false, false, 0, offsetof(WGPUBufferDescriptor, usage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBufferDescriptor, size), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUBufferDescriptor, mappedAtCreation), 0},
-  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, r), 0},
-  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, g), 0},
-  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, b), 0},
-  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, a), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kColorTargetState, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 0, offsetof(WGPUColorTargetState, format), 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kBlendState, offsetof(WGPUColorTargetState, blend), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUColorWriteMask), 0, false, false, 0, offsetof(WGPUColorTargetState, writeMask), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCommandBufferDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUCommandBufferDescriptor, label), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCommandEncoderDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUCommandEncoderDescriptor, label), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageBuffersInVertexStage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageTexturesInVertexStage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageBuffersInFragmentStage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageTexturesInFragmentStage), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCompilationInfo, 0, 0},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kCompilationMessage, offsetof(WGPUCompilationInfo, messages), offsetof(WGPUCompilationInfo, messageCount)},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCompilationMessage, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUCompilationMessage, message), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompilationMessageType), 0, false, false, 0, offsetof(WGPUCompilationMessage, type), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, lineNum), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, linePos), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, offset), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, length), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kComputePassDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUComputePassDescriptor, label), 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kPassTimestampWrites, offsetof(WGPUComputePassDescriptor, timestampWrites), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kComputePipelineDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUComputePipelineDescriptor, label), 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, true, object::kPipelineLayout, offsetof(WGPUComputePipelineDescriptor, layout), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kComputeState, offsetof(WGPUComputePipelineDescriptor, compute), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kComputeState, 0, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, offsetof(WGPUComputeState, module), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, true, 0, offsetof(WGPUComputeState, entryPoint), 0},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kConstantEntry, offsetof(WGPUComputeState, constants), offsetof(WGPUComputeState, constantCount)},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kConstantEntry, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUConstantEntry, key), 0},
-  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUConstantEntry, value), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kDepthStencilState, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 0, offsetof(WGPUDepthStencilState, format), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUOptionalBool), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthWriteEnabled), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompareFunction), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthCompare), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kStencilFaceState, offsetof(WGPUDepthStencilState, stencilFront), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kStencilFaceState, offsetof(WGPUDepthStencilState, stencilBack), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUDepthStencilState, stencilReadMask), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUDepthStencilState, stencilWriteMask), 0},
-  {Kind::Signed, Form::Value, sizeof(int32_t), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthBias), 0},
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthBiasSlopeScale), 0},
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthBiasClamp), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kDeviceDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUDeviceDescriptor, label), 0},
-  {Kind::Unsigned, Form::Array, sizeof(WGPUFeatureName), sizeof(size_t), false, false, 0, offsetof(WGPUDeviceDescriptor, requiredFeatures), offsetof(WGPUDeviceDescriptor, requiredFeatureCount)},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kLimits, offsetof(WGPUDeviceDescriptor, requiredLimits), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kQueueDescriptor, offsetof(WGPUDeviceDescriptor, defaultQueue), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kDeviceLostCallbackInfo, offsetof(WGPUDeviceDescriptor, deviceLostCallbackInfo), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUExtent3D, width), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUExtent3D, height), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUExtent3D, depthOrArrayLayers), 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, offsetof(WGPUExternalTextureBindingEntry, externalTexture), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kFragmentState, 0, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, offsetof(WGPUFragmentState, module), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, true, 0, offsetof(WGPUFragmentState, entryPoint), 0},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kConstantEntry, offsetof(WGPUFragmentState, constants), offsetof(WGPUFragmentState, constantCount)},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kColorTargetState, offsetof(WGPUFragmentState, targets), offsetof(WGPUFragmentState, targetCount)},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUFuture, id), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kFuture, offsetof(WGPUFutureWaitInfo, future), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUFutureWaitInfo, completed), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kInstanceDescriptor, 0, 0},
-  {Kind::Unsigned, Form::Array, sizeof(WGPUInstanceFeatureName), sizeof(size_t), false, false, 0, offsetof(WGPUInstanceDescriptor, requiredFeatures), offsetof(WGPUInstanceDescriptor, requiredFeatureCount)},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kInstanceLimits, offsetof(WGPUInstanceDescriptor, requiredLimits), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kInstanceLimits, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, offsetof(WGPUInstanceLimits, timedWaitAnyMaxCount), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kLimits, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureDimension1D), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureDimension2D), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureDimension3D), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureArrayLayers), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxBindGroups), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxBindGroupsPlusVertexBuffers), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxBindingsPerBindGroup), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxDynamicUniformBuffersPerPipelineLayout), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxDynamicStorageBuffersPerPipelineLayout), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxSampledTexturesPerShaderStage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxSamplersPerShaderStage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxStorageBuffersPerShaderStage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxStorageTexturesPerShaderStage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxUniformBuffersPerShaderStage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPULimits, maxUniformBufferBindingSize), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPULimits, maxStorageBufferBindingSize), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, minUniformBufferOffsetAlignment), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, minStorageBufferOffsetAlignment), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxVertexBuffers), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPULimits, maxBufferSize), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxVertexAttributes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxVertexBufferArrayStride), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxInterStageShaderVariables), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxColorAttachments), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxColorAttachmentBytesPerSample), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupStorageSize), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeInvocationsPerWorkgroup), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupSizeX), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupSizeY), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupSizeZ), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupsPerDimension), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxImmediateSize), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kMultisampleState, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUMultisampleState, count), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUMultisampleState, mask), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUMultisampleState, alphaToCoverageEnabled), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUOrigin3D, x), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUOrigin3D, y), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUOrigin3D, z), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kPassTimestampWrites, 0, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, offsetof(WGPUPassTimestampWrites, querySet), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUPassTimestampWrites, beginningOfPassWriteIndex), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUPassTimestampWrites, endOfPassWriteIndex), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kPipelineLayoutDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUPipelineLayoutDescriptor, label), 0},
-  {Kind::Handle, Form::Array, sizeof(WGPUBindGroupLayout), sizeof(size_t), false, false, object::kBindGroupLayout, offsetof(WGPUPipelineLayoutDescriptor, bindGroupLayouts), offsetof(WGPUPipelineLayoutDescriptor, bindGroupLayoutCount)},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUPipelineLayoutDescriptor, immediateSize), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kPrimitiveState, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUPrimitiveTopology), 0, false, false, 0, offsetof(WGPUPrimitiveState, topology), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUIndexFormat), 0, false, false, 0, offsetof(WGPUPrimitiveState, stripIndexFormat), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUFrontFace), 0, false, false, 0, offsetof(WGPUPrimitiveState, frontFace), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCullMode), 0, false, false, 0, offsetof(WGPUPrimitiveState, cullMode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUPrimitiveState, unclippedDepth), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kQuerySetDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUQuerySetDescriptor, label), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUQueryType), 0, false, false, 0, offsetof(WGPUQuerySetDescriptor, type), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUQuerySetDescriptor, count), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kQueueDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUQueueDescriptor, label), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderBundleDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderBundleDescriptor, label), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderBundleEncoderDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, label), 0},
-  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, colorFormats), offsetof(WGPURenderBundleEncoderDescriptor, colorFormatCount)},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, depthStencilFormat), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, sampleCount), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, depthReadOnly), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, stencilReadOnly), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPassColorAttachment, 0, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, true, object::kTextureView, offsetof(WGPURenderPassColorAttachment, view), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPURenderPassColorAttachment, depthSlice), 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, true, object::kTextureView, offsetof(WGPURenderPassColorAttachment, resolveTarget), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPULoadOp), 0, false, false, 0, offsetof(WGPURenderPassColorAttachment, loadOp), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStoreOp), 0, false, false, 0, offsetof(WGPURenderPassColorAttachment, storeOp), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kColor, offsetof(WGPURenderPassColorAttachment, clearValue), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPassDepthStencilAttachment, 0, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, offsetof(WGPURenderPassDepthStencilAttachment, view), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPULoadOp), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, depthLoadOp), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStoreOp), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, depthStoreOp), 0},
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, depthClearValue), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, depthReadOnly), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPULoadOp), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, stencilLoadOp), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStoreOp), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, stencilStoreOp), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, stencilClearValue), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, stencilReadOnly), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPassDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderPassDescriptor, label), 0},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kRenderPassColorAttachment, offsetof(WGPURenderPassDescriptor, colorAttachments), offsetof(WGPURenderPassDescriptor, colorAttachmentCount)},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kRenderPassDepthStencilAttachment, offsetof(WGPURenderPassDescriptor, depthStencilAttachment), 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, true, object::kQuerySet, offsetof(WGPURenderPassDescriptor, occlusionQuerySet), 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kPassTimestampWrites, offsetof(WGPURenderPassDescriptor, timestampWrites), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPURenderPassMaxDrawCount, maxDrawCount), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPipelineDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderPipelineDescriptor, label), 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, true, object::kPipelineLayout, offsetof(WGPURenderPipelineDescriptor, layout), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kVertexState, offsetof(WGPURenderPipelineDescriptor, vertex), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kPrimitiveState, offsetof(WGPURenderPipelineDescriptor, primitive), 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kDepthStencilState, offsetof(WGPURenderPipelineDescriptor, depthStencil), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kMultisampleState, offsetof(WGPURenderPipelineDescriptor, multisample), 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kFragmentState, offsetof(WGPURenderPipelineDescriptor, fragment), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRequestAdapterOptions, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUFeatureLevel), 0, false, false, 0, offsetof(WGPURequestAdapterOptions, featureLevel), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUPowerPreference), 0, false, false, 0, offsetof(WGPURequestAdapterOptions, powerPreference), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURequestAdapterOptions, forceFallbackAdapter), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBackendType), 0, false, false, 0, offsetof(WGPURequestAdapterOptions, backendType), 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, true, object::kSurface, offsetof(WGPURequestAdapterOptions, compatibleSurface), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURequestAdapterWebXROptions, xrCompatible), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSamplerBindingLayout, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSamplerBindingType), 0, false, false, 0, offsetof(WGPUSamplerBindingLayout, type), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSamplerDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, label), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUAddressMode), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, addressModeU), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUAddressMode), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, addressModeV), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUAddressMode), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, addressModeW), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUFilterMode), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, magFilter), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUFilterMode), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, minFilter), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUMipmapFilterMode), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, mipmapFilter), 0},
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, lodMinClamp), 0},
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, lodMaxClamp), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompareFunction), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, compare), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint16_t), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, maxAnisotropy), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kShaderModuleDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUShaderModuleDescriptor, label), 0},
-  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(uint32_t), false, false, 0, offsetof(WGPUShaderSourceSPIRV, code), offsetof(WGPUShaderSourceSPIRV, codeSize)},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUShaderSourceWGSL, code), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompareFunction), 0, false, false, 0, offsetof(WGPUStencilFaceState, compare), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStencilOperation), 0, false, false, 0, offsetof(WGPUStencilFaceState, failOp), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStencilOperation), 0, false, false, 0, offsetof(WGPUStencilFaceState, depthFailOp), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStencilOperation), 0, false, false, 0, offsetof(WGPUStencilFaceState, passOp), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kStorageTextureBindingLayout, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStorageTextureAccess), 0, false, false, 0, offsetof(WGPUStorageTextureBindingLayout, access), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 0, offsetof(WGPUStorageTextureBindingLayout, format), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 0, offsetof(WGPUStorageTextureBindingLayout, viewDimension), 0},
-  {Kind::Unsigned, Form::Array, sizeof(WGPUFeatureName), sizeof(size_t), false, false, 0, offsetof(WGPUSupportedFeatures, features), offsetof(WGPUSupportedFeatures, featureCount)},
-  {Kind::Unsigned, Form::Array, sizeof(WGPUInstanceFeatureName), sizeof(size_t), false, false, 0, offsetof(WGPUSupportedInstanceFeatures, features), offsetof(WGPUSupportedInstanceFeatures, featureCount)},
-  {Kind::Unsigned, Form::Array, sizeof(WGPUWGSLLanguageFeatureName), sizeof(size_t), false, false, 0, offsetof(WGPUSupportedWGSLLanguageFeatures, features), offsetof(WGPUSupportedWGSLLanguageFeatures, featureCount)},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceCapabilities, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 0, offsetof(WGPUSurfaceCapabilities, usages), 0},
-  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 0, offsetof(WGPUSurfaceCapabilities, formats), offsetof(WGPUSurfaceCapabilities, formatCount)},
-  {Kind::Unsigned, Form::Array, sizeof(WGPUPresentMode), sizeof(size_t), false, false, 0, offsetof(WGPUSurfaceCapabilities, presentModes), offsetof(WGPUSurfaceCapabilities, presentModeCount)},
-  {Kind::Unsigned, Form::Array, sizeof(WGPUCompositeAlphaMode), sizeof(size_t), false, false, 0, offsetof(WGPUSurfaceCapabilities, alphaModes), offsetof(WGPUSurfaceCapabilities, alphaModeCount)},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUPredefinedColorSpace), 0, false, false, 0, offsetof(WGPUSurfaceColorManagement, colorSpace), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUToneMappingMode), 0, false, false, 0, offsetof(WGPUSurfaceColorManagement, toneMappingMode), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceConfiguration, 0, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, offsetof(WGPUSurfaceConfiguration, device), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 0, offsetof(WGPUSurfaceConfiguration, format), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 0, offsetof(WGPUSurfaceConfiguration, usage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSurfaceConfiguration, width), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSurfaceConfiguration, height), 0},
-  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 0, offsetof(WGPUSurfaceConfiguration, viewFormats), offsetof(WGPUSurfaceConfiguration, viewFormatCount)},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompositeAlphaMode), 0, false, false, 0, offsetof(WGPUSurfaceConfiguration, alphaMode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUPresentMode), 0, false, false, 0, offsetof(WGPUSurfaceConfiguration, presentMode), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSurfaceDescriptor, label), 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceAndroidNativeWindow, window), 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceMetalLayer, layer), 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWaylandSurface, display), 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWaylandSurface, surface), 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWindowsHWND, hinstance), 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWindowsHWND, hwnd), 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceXCBWindow, connection), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSurfaceSourceXCBWindow, window), 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceXlibWindow, display), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSurfaceSourceXlibWindow, window), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceTexture, 0, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, offsetof(WGPUSurfaceTexture, texture), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSurfaceGetCurrentTextureStatus), 0, false, false, 0, offsetof(WGPUSurfaceTexture, status), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kTexelCopyBufferLayout, offsetof(WGPUTexelCopyBufferInfo, layout), 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, offsetof(WGPUTexelCopyBufferInfo, buffer), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUTexelCopyBufferLayout, offset), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTexelCopyBufferLayout, bytesPerRow), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTexelCopyBufferLayout, rowsPerImage), 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, offsetof(WGPUTexelCopyTextureInfo, texture), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTexelCopyTextureInfo, mipLevel), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kOrigin3D, offsetof(WGPUTexelCopyTextureInfo, origin), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureAspect), 0, false, false, 0, offsetof(WGPUTexelCopyTextureInfo, aspect), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kTextureBindingLayout, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureSampleType), 0, false, false, 0, offsetof(WGPUTextureBindingLayout, sampleType), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 0, offsetof(WGPUTextureBindingLayout, viewDimension), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUTextureBindingLayout, multisampled), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 0, offsetof(WGPUTextureBindingViewDimension, textureBindingViewDimension), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 0, offsetof(WGPUTextureComponentSwizzle, r), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 0, offsetof(WGPUTextureComponentSwizzle, g), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 0, offsetof(WGPUTextureComponentSwizzle, b), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 0, offsetof(WGPUTextureComponentSwizzle, a), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kTextureComponentSwizzle, offsetof(WGPUTextureComponentSwizzleDescriptor, swizzle), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kTextureDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUTextureDescriptor, label), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 0, offsetof(WGPUTextureDescriptor, usage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureDimension), 0, false, false, 0, offsetof(WGPUTextureDescriptor, dimension), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kExtent3D, offsetof(WGPUTextureDescriptor, size), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 0, offsetof(WGPUTextureDescriptor, format), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureDescriptor, mipLevelCount), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureDescriptor, sampleCount), 0},
-  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 0, offsetof(WGPUTextureDescriptor, viewFormats), offsetof(WGPUTextureDescriptor, viewFormatCount)},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kTextureViewDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, label), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, format), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, dimension), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, baseMipLevel), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, mipLevelCount), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, baseArrayLayer), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, arrayLayerCount), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureAspect), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, aspect), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, usage), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kVertexAttribute, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUVertexFormat), 0, false, false, 0, offsetof(WGPUVertexAttribute, format), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUVertexAttribute, offset), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUVertexAttribute, shaderLocation), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUVertexStepMode), 0, false, false, 0, offsetof(WGPUVertexBufferLayout, stepMode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUVertexBufferLayout, arrayStride), 0},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kVertexAttribute, offsetof(WGPUVertexBufferLayout, attributes), offsetof(WGPUVertexBufferLayout, attributeCount)},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kVertexState, 0, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, offsetof(WGPUVertexState, module), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, true, 0, offsetof(WGPUVertexState, entryPoint), 0},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kConstantEntry, offsetof(WGPUVertexState, constants), offsetof(WGPUVertexState, constantCount)},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kVertexBufferLayout, offsetof(WGPUVertexState, buffers), offsetof(WGPUVertexState, bufferCount)},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaObjectType), 0, false, false, 0, offsetof(WGPUSkuaObjectTally, type), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaObjectTally, typeName), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaObjectTally, count), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaObjectType), 0, false, false, 0, offsetof(WGPUSkuaResourceInfo, type), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaResourceInfo, label), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaResourceInfo, bytes), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaMemoryReport, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, liveBytes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, awaitingGPUBytes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, reservedBytes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, driverBudgetBytes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, budgetBytes), 0},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaObjectTally, offsetof(WGPUSkuaMemoryReport, tallies), offsetof(WGPUSkuaMemoryReport, tallyCount)},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaResourceInfo, offsetof(WGPUSkuaMemoryReport, resources), offsetof(WGPUSkuaMemoryReport, resourceCount)},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, totalBytes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, blockBytes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, stagingBytes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, commandBytes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, bundleBytes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, descriptorBytes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, imageViewBytes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, compiledBytes), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, objectBytes), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaPipelineCacheOptions, directory), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaPipelineCacheOptions, maxBytes), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaPipelineCacheCallbacks, isolationKey), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaLenience), 0, false, false, 0, offsetof(WGPUSkuaLenienceOptions, allowed), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderCheck), 0, false, false, 0, offsetof(WGPUSkuaShaderCheckOptions, omitted), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaShaderMathOptions, strict), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaShaderReport, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderReportType), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, type), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderFault), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, fault), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, count), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, message), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, moduleLabel), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, pipelineLabel), 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, passLabel), 0},
-  {Kind::String, Form::Array, sizeof(WGPUStringView), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaShaderReport, debugGroups), offsetof(WGPUSkuaShaderReport, debugGroupCount)},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUShaderStage), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, stage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, invocationX), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, invocationY), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, invocationZ), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, lineNum), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, linePos), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, offset), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, length), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, otherLineNum), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, otherLinePos), 0},
-  {Kind::Double, Form::Array, sizeof(double), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaShaderReport, values), offsetof(WGPUSkuaShaderReport, valueCount)},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderFault), 0, false, false, 0, offsetof(WGPUSkuaShaderReportOptions, faults), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReportOptions, maxPrintCount), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaCommandBufferReuse, reusable), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaPolygonMode), 0, false, false, 0, offsetof(WGPUSkuaPolygonState, mode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaBorderColor), 0, false, false, 0, offsetof(WGPUSkuaSamplerBorder, color), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureAspect), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, aspect), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, baseMipLevel), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, mipLevelCount), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, baseArrayLayer), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, arrayLayerCount), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaStatistic), 0, false, false, 0, offsetof(WGPUSkuaQuerySetStatistics, statistics), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, componentType), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, resultComponentType), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeM), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeN), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeK), 0},
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaSubgroupMatrixConfig, offsetof(WGPUSkuaSubgroupMatrixConfigs, configs), offsetof(WGPUSkuaSubgroupMatrixConfigs, configCount)},
-  {Kind::Unsigned, Form::Fixed, sizeof(uint8_t), 0, false, false, 0, offsetof(WGPUSkuaUUID, bytes), 16},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, deviceUUID), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, driverUUID), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSharingInfo, hostMemoryAlignment), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaMemoryHandle, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, type), 0},
-  {Kind::Signed, Form::Value, sizeof(int), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, fd), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, size), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, memoryTypeIndex), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, dedicated), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageUsage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageFlags), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageHasFormatList), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, deviceUUID), 0},
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, driverUUID), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 0, offsetof(WGPUSkuaExportableMemory, type), 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSkuaMemoryHandle, offsetof(WGPUSkuaImportedMemory, handle), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaImportedMemory, offset), 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaHostMemory, pointer), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaSharedFenceDescriptor, 0, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaSharedFenceDescriptor, label), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSharedFenceType), 0, false, false, 0, offsetof(WGPUSkuaSharedFenceDescriptor, type), 0},
-  {Kind::Signed, Form::Value, sizeof(int), 0, false, false, 0, offsetof(WGPUSkuaImportedFence, fd), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaBeginAccessDescriptor, 0, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, true, object::kSkuaSharedFence, offsetof(WGPUSkuaBeginAccessDescriptor, fence), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, value), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, discardContents), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, layout), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, previousLayout), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaEndAccessDescriptor, 0, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, true, object::kSkuaSharedFence, offsetof(WGPUSkuaEndAccessDescriptor, fence), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaEndAccessDescriptor, value), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaEndAccessDescriptor, layout), 0},
-  {Kind::CString, Form::Array, sizeof(const char*), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaVulkanExtensions, names), offsetof(WGPUSkuaVulkanExtensions, nameCount)},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanDevice, 0, 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, getInstanceProcAddr), 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, instance), 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, physicalDevice), 0},
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, device), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, queueFamilyIndex), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanBuffer, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, buffer), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, offset), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, size), 0},
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanImage, 0, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, image), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, format), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, usage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, flags), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, image), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, usage), 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, flags), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, external), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 0, offsetof(WGPUBufferMapCallbackInfo, mode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 0, offsetof(WGPUCompilationInfoCallbackInfo, mode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 0, offsetof(WGPUCreateComputePipelineAsyncCallbackInfo, mode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 0, offsetof(WGPUCreateRenderPipelineAsyncCallbackInfo, mode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 0, offsetof(WGPUDeviceLostCallbackInfo, mode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 0, offsetof(WGPUPopErrorScopeCallbackInfo, mode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 0, offsetof(WGPUQueueWorkDoneCallbackInfo, mode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 0, offsetof(WGPURequestAdapterCallbackInfo, mode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 0, offsetof(WGPURequestDeviceCallbackInfo, mode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 0, offsetof(WGPUSkuaUserFutureCallbackInfo, mode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 0, offsetof(WGPUSkuaFenceReachedCallbackInfo, mode), 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUMapAsyncStatus), 0, false, false, 0, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUMapAsyncStatus>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompilationInfoRequestStatus), 0, false, false, 0, kRoom<>, 0},
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kCompilationInfo, kRoom<WGPUCompilationInfoRequestStatus>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 0, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<WGPUCreatePipelineAsyncStatus>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 0, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPUCreatePipelineAsyncStatus>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUPopErrorScopeStatus), 0, false, false, 0, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUErrorType), 0, false, false, 0, kRoom<WGPUPopErrorScopeStatus>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUQueueWorkDoneStatus), 0, false, false, 0, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQueueWorkDoneStatus>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPURequestAdapterStatus), 0, false, false, 0, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<WGPURequestAdapterStatus>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURequestAdapterStatus, WGPUAdapter>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPURequestDeviceStatus), 0, false, false, 0, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<WGPURequestDeviceStatus>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURequestDeviceStatus, WGPUDevice>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaFenceStatus), 0, false, false, 0, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaFenceStatus>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaUserFutureStatus), 0, false, false, 0, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaUserFutureStatus>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0},
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUBuffer, uint64_t>, kRoom<WGPUBuffer, uint64_t, const void*>},
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0},
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0},
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUBuffer, uint64_t>, kRoom<WGPUBuffer, uint64_t, const void*>},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0},
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0},
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kInstanceDescriptor, kRoom<>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, true, false, object::kInstance, kRoom<const WGPUInstanceDescriptor*>, 0, 12},  // result
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSupportedInstanceFeatures, kRoom<>, 0, 39},  // features
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kInstanceLimits, kRoom<>, 0, 68},  // limits
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUInstanceLimits*>, 0, 12},  // result
+  {Kind::Unsigned, Form::Value, sizeof(WGPUInstanceFeatureName), 0, false, false, 100, kRoom<>, 0, 120},  // feature
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, true, false, 0, kRoom<WGPUInstanceFeatureName>, 0, 12},  // result
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaLogLevel), 0, false, false, 166, kRoom<>, 0, 179},  // level
+  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0, 201},  // adapter
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kLimits, kRoom<WGPUAdapter>, 0, 68},  // limits
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUAdapter, WGPULimits*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0, 201},  // adapter
+  {Kind::Unsigned, Form::Value, sizeof(WGPUFeatureName), 0, false, false, 231, kRoom<WGPUAdapter>, 0, 120},  // feature
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, true, false, 0, kRoom<WGPUAdapter, WGPUFeatureName>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0, 201},  // adapter
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSupportedFeatures, kRoom<WGPUAdapter>, 0, 39},  // features
+  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0, 201},  // adapter
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kAdapterInfo, kRoom<WGPUAdapter>, 0, 266},  // info
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUAdapter, WGPUAdapterInfo*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0, 201},  // adapter
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kDeviceDescriptor, kRoom<WGPUAdapter>, 0, 1},  // descriptor
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kRequestDeviceCallbackInfo, kRoom<WGPUAdapter, const WGPUDeviceDescriptor*>, 0, 279},  // callbackInfo
+  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUAdapter, const WGPUDeviceDescriptor*, WGPURequestDeviceCallbackInfo>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0, 201},  // adapter
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, false, object::kBindGroup, kRoom<>, 0, 321},  // bindGroup
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUBindGroup>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, false, object::kBindGroup, kRoom<>, 0, 321},  // bindGroup
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, kRoom<>, 0, 360},  // bindGroupLayout
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUBindGroupLayout>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, kRoom<>, 0, 360},  // bindGroupLayout
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(WGPUMapMode), 0, false, false, 403, kRoom<WGPUBuffer>, 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, WGPUMapMode>, 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, WGPUMapMode, size_t>, 0, 423},  // size
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBufferMapCallbackInfo, kRoom<WGPUBuffer, WGPUMapMode, size_t, size_t>, 0, 279},  // callbackInfo
+  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUBuffer, WGPUMapMode, size_t, size_t, WGPUBufferMapCallbackInfo>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, size_t>, 0, 423},  // size
+  {Kind::Address, Form::Value, 0, 0, true, false, 0, kRoom<WGPUBuffer, size_t, size_t>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 416},  // offset
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, kRoom<WGPUBuffer, size_t>, 0, 483},  // data
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, size_t, void*>, 0, 423},  // size
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUBuffer, size_t, void*, size_t>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 416},  // offset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUBuffer, size_t>, kRoom<WGPUBuffer, size_t, const void*>, 483},  // data
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUBuffer, size_t, const void*, size_t>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferUsage), 0, true, false, 521, kRoom<WGPUBuffer>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, true, false, 0, kRoom<WGPUBuffer>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferMapState), 0, true, false, 550, kRoom<WGPUBuffer>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaMemoryHandle, kRoom<WGPUBuffer>, 0, 591},  // handle
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUBuffer, WGPUSkuaMemoryHandle*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaBeginAccessDescriptor, kRoom<WGPUBuffer>, 0, 1},  // descriptor
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUBuffer, const WGPUSkuaBeginAccessDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaEndAccessDescriptor, kRoom<WGPUBuffer>, 0, 1},  // descriptor
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUBuffer, const WGPUSkuaEndAccessDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaVulkanBuffer, kRoom<WGPUBuffer>, 0, 645},  // handles
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, true, false, object::kSkuaBorrow, kRoom<WGPUBuffer, WGPUSkuaVulkanBuffer*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandBuffer), 0, false, false, object::kCommandBuffer, kRoom<>, 0, 676},  // commandBuffer
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandBuffer>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandBuffer), 0, false, false, object::kCommandBuffer, kRoom<>, 0, 676},  // commandBuffer
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kCommandBufferDescriptor, kRoom<WGPUCommandEncoder>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandBuffer), 0, true, false, object::kCommandBuffer, kRoom<WGPUCommandEncoder, const WGPUCommandBufferDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kComputePassDescriptor, kRoom<WGPUCommandEncoder>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, true, false, object::kComputePassEncoder, kRoom<WGPUCommandEncoder, const WGPUComputePassDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kRenderPassDescriptor, kRoom<WGPUCommandEncoder>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, true, false, object::kRenderPassEncoder, kRoom<WGPUCommandEncoder, const WGPURenderPassDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder>, 0, 782},  // source
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer>, 0, 789},  // sourceOffset
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t>, 0, 802},  // destination
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, WGPUBuffer>, 0, 814},  // destinationOffset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, WGPUBuffer, uint64_t>, 0, 423},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyBufferInfo, kRoom<WGPUCommandEncoder>, 0, 782},  // source
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder, const WGPUTexelCopyBufferInfo*>, 0, 802},  // destination
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUCommandEncoder, const WGPUTexelCopyBufferInfo*, const WGPUTexelCopyTextureInfo*>, 0, 851},  // copySize
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder>, 0, 782},  // source
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyBufferInfo, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*>, 0, 802},  // destination
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyBufferInfo*>, 0, 851},  // copySize
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder>, 0, 782},  // source
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*>, 0, 802},  // destination
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyTextureInfo*>, 0, 851},  // copySize
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer>, 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t>, 0, 423},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandEncoder>, 0, 933},  // markerLabel
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandEncoder>, 0, 977},  // groupLabel
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUCommandEncoder>, 0, 1003},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet>, 0, 1012},  // firstQuery
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t>, 0, 1023},  // queryCount
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t, uint32_t>, 0, 802},  // destination
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t, uint32_t, WGPUBuffer>, 0, 814},  // destinationOffset
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUCommandEncoder>, 0, 1003},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet>, 0, 1050},  // queryIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandEncoder>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<WGPUCommandEncoder>, 0, 1076},  // texture
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaSubresourceRange, kRoom<WGPUCommandEncoder, WGPUTexture>, 0, 1084},  // range
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer>, 0, 1107},  // bufferOffset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t>, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, const void*>, 483},  // data
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 933},  // markerLabel
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 977},  // groupLabel
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<WGPUComputePassEncoder>, 0, 1174},  // pipeline
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 1195},  // groupIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, true, object::kBindGroup, kRoom<WGPUComputePassEncoder, uint32_t>, 0, 1206},  // group
+  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(size_t), false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t, WGPUBindGroup, size_t>, kRoom<WGPUComputePassEncoder, uint32_t, WGPUBindGroup>, 1212},  // dynamicOffsets
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 416},  // offset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t>, kRoom<WGPUComputePassEncoder, uint32_t, const void*>, 483},  // data
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 1254},  // workgroupCountX
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t>, 0, 1270},  // workgroupCountY
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t, uint32_t>, 0, 1286},  // workgroupCountZ
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUComputePassEncoder>, 0, 1321},  // indirectBuffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, WGPUBuffer>, 0, 1336},  // indirectOffset
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUComputePassEncoder>, 0, 1003},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, WGPUQuerySet>, 0, 1050},  // queryIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0, 1449},  // computePipeline
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePipeline>, 0, 1195},  // groupIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, true, false, object::kBindGroupLayout, kRoom<WGPUComputePipeline, uint32_t>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0, 1449},  // computePipeline
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePipeline>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0, 1449},  // computePipeline
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kBindGroupDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, true, false, object::kBindGroup, kRoom<WGPUDevice, const WGPUBindGroupDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kBindGroupLayoutDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, true, false, object::kBindGroupLayout, kRoom<WGPUDevice, const WGPUBindGroupLayoutDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kBufferDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, true, true, object::kBuffer, kRoom<WGPUDevice, const WGPUBufferDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kCommandEncoderDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, true, false, object::kCommandEncoder, kRoom<WGPUDevice, const WGPUCommandEncoderDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kComputePipelineDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, true, false, object::kComputePipeline, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kComputePipelineDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kCreateComputePipelineAsyncCallbackInfo, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*>, 0, 279},  // callbackInfo
+  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*, WGPUCreateComputePipelineAsyncCallbackInfo>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kPipelineLayoutDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, true, false, object::kPipelineLayout, kRoom<WGPUDevice, const WGPUPipelineLayoutDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kQuerySetDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, true, false, object::kQuerySet, kRoom<WGPUDevice, const WGPUQuerySetDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kRenderPipelineDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kCreateRenderPipelineAsyncCallbackInfo, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*>, 0, 279},  // callbackInfo
+  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*, WGPUCreateRenderPipelineAsyncCallbackInfo>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kRenderBundleEncoderDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, true, false, object::kRenderBundleEncoder, kRoom<WGPUDevice, const WGPURenderBundleEncoderDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kRenderPipelineDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, true, false, object::kRenderPipeline, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSamplerDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, true, false, object::kSampler, kRoom<WGPUDevice, const WGPUSamplerDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kShaderModuleDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, true, false, object::kShaderModule, kRoom<WGPUDevice, const WGPUShaderModuleDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTextureDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, true, false, object::kTexture, kRoom<WGPUDevice, const WGPUTextureDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUDevice>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kLimits, kRoom<WGPUDevice>, 0, 68},  // limits
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUDevice, WGPULimits*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Unsigned, Form::Value, sizeof(WGPUFeatureName), 0, false, false, 231, kRoom<WGPUDevice>, 0, 120},  // feature
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, true, false, 0, kRoom<WGPUDevice, WGPUFeatureName>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSupportedFeatures, kRoom<WGPUDevice>, 0, 39},  // features
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kAdapterInfo, kRoom<WGPUDevice>, 0, 1813},  // adapterInfo
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUDevice, WGPUAdapterInfo*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, true, false, object::kQueue, kRoom<WGPUDevice>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Unsigned, Form::Value, sizeof(WGPUErrorFilter), 0, false, false, 1849, kRoom<WGPUDevice>, 0, 1861},  // filter
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kPopErrorScopeCallbackInfo, kRoom<WGPUDevice>, 0, 279},  // callbackInfo
+  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUDevice, WGPUPopErrorScopeCallbackInfo>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUDevice>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUDevice>, 0, 1897},  // maxResourceCount
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaMemoryReport, kRoom<WGPUDevice, size_t>, 0, 1914},  // report
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUDevice, size_t, WGPUSkuaMemoryReport*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUDevice>, 0, 1941},  // bytes
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaSharedFenceDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, true, false, object::kSkuaSharedFence, kRoom<WGPUDevice, const WGPUSkuaSharedFenceDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaVulkanDevice, kRoom<WGPUDevice>, 0, 645},  // handles
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, true, false, object::kSkuaBorrow, kRoom<WGPUDevice, WGPUSkuaVulkanDevice*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, kRoom<>, 0, 2017},  // externalTexture
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUExternalTexture>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, kRoom<>, 0, 2017},  // externalTexture
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSurfaceDescriptor, kRoom<WGPUInstance>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, true, false, object::kSurface, kRoom<WGPUInstance, const WGPUSurfaceDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSupportedWGSLLanguageFeatures, kRoom<WGPUInstance>, 0, 39},  // features
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Unsigned, Form::Value, sizeof(WGPUWGSLLanguageFeatureName), 0, false, false, 2113, kRoom<WGPUInstance>, 0, 120},  // feature
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, true, false, 0, kRoom<WGPUInstance, WGPUWGSLLanguageFeatureName>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kRequestAdapterOptions, kRoom<WGPUInstance>, 0, 2174},  // options
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kRequestAdapterCallbackInfo, kRoom<WGPUInstance, const WGPURequestAdapterOptions*>, 0, 279},  // callbackInfo
+  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUInstance, const WGPURequestAdapterOptions*, WGPURequestAdapterCallbackInfo>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), true, true, id::kFutureWaitInfo, kRoom<WGPUInstance, size_t>, kRoom<WGPUInstance>, 2197},  // futures
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUInstance, size_t, WGPUFutureWaitInfo*>, 0, 2205},  // timeoutNS
+  {Kind::Unsigned, Form::Value, sizeof(WGPUWaitStatus), 0, true, false, 2215, kRoom<WGPUInstance, size_t, WGPUFutureWaitInfo*, uint64_t>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUserFutureCallbackInfo, kRoom<WGPUInstance>, 0, 279},  // callbackInfo
+  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUInstance, WGPUSkuaUserFutureCallbackInfo>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kFuture, kRoom<WGPUInstance>, 0, 2255},  // future
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUInstance, WGPUFuture>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, true, false, 0, kRoom<WGPUInstance, WGPUSkuaWakeCallback, void*, void*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUInstance>, 0, 2305},  // id
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUInstance, uint64_t>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Signed, Form::Value, sizeof(int), 0, true, false, 0, kRoom<WGPUInstance>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, true, false, object::kAdapter, kRoom<WGPUInstance>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, false, object::kPipelineLayout, kRoom<>, 0, 2364},  // pipelineLayout
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUPipelineLayout>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, false, object::kPipelineLayout, kRoom<>, 0, 2364},  // pipelineLayout
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0, 1003},  // querySet
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQuerySet>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0, 1003},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(WGPUQueryType), 0, true, false, 2411, kRoom<WGPUQuerySet>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0, 1003},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, true, false, 0, kRoom<WGPUQuerySet>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0, 1003},  // querySet
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
+  {Kind::Handle, Form::Array, sizeof(WGPUCommandBuffer), sizeof(size_t), false, false, object::kCommandBuffer, kRoom<WGPUQueue, size_t>, kRoom<WGPUQueue>, 2444},  // commands
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kQueueWorkDoneCallbackInfo, kRoom<WGPUQueue>, 0, 279},  // callbackInfo
+  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUQueue, WGPUQueueWorkDoneCallbackInfo>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUQueue>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUQueue, WGPUBuffer>, 0, 1107},  // bufferOffset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUQueue, WGPUBuffer, uint64_t>, kRoom<WGPUQueue, WGPUBuffer, uint64_t, const void*>, 483},  // data
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUQueue>, 0, 802},  // destination
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*>, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*>, 483},  // data
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyBufferLayout, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*, size_t>, 0, 2490},  // dataLayout
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*, size_t, const WGPUTexelCopyBufferLayout*>, 0, 2501},  // writeSize
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQueue>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<WGPUQueue>, 0, 2524},  // fence
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUQueue, WGPUSkuaSharedFence>, 0, 2530},  // value
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUQueue, WGPUSkuaSharedFence, uint64_t>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUQueue, WGPUSkuaVulkanQueueCallback, void*, void*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundle), 0, false, false, object::kRenderBundle, kRoom<>, 0, 2588},  // renderBundle
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundle>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundle), 0, false, false, object::kRenderBundle, kRoom<>, 0, 2588},  // renderBundle
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPURenderBundleEncoder>, 0, 1174},  // pipeline
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 1195},  // groupIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, true, object::kBindGroup, kRoom<WGPURenderBundleEncoder, uint32_t>, 0, 1206},  // group
+  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(size_t), false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBindGroup, size_t>, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBindGroup>, 1212},  // dynamicOffsets
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 416},  // offset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t>, kRoom<WGPURenderBundleEncoder, uint32_t, const void*>, 483},  // data
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 2662},  // vertexCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t>, 0, 2674},  // instanceCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t>, 0, 2688},  // firstVertex
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t>, 0, 2700},  // firstInstance
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 2719},  // indexCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t>, 0, 2674},  // instanceCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t>, 0, 2730},  // firstIndex
+  {Kind::Signed, Form::Value, sizeof(int32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t>, 0, 2741},  // baseVertex
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t, int32_t>, 0, 2700},  // firstInstance
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderBundleEncoder>, 0, 1321},  // indirectBuffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer>, 0, 1336},  // indirectOffset
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 933},  // markerLabel
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 977},  // groupLabel
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 2797},  // slot
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderBundleEncoder, uint32_t>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBuffer>, 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBuffer, uint64_t>, 0, 423},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderBundleEncoder>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(WGPUIndexFormat), 0, false, false, 2818, kRoom<WGPURenderBundleEncoder, WGPUBuffer>, 0, 2830},  // format
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer, WGPUIndexFormat>, 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t>, 0, 423},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kRenderBundleDescriptor, kRoom<WGPURenderBundleEncoder>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundle), 0, true, false, object::kRenderBundle, kRoom<WGPURenderBundleEncoder, const WGPURenderBundleDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPURenderPassEncoder>, 0, 1174},  // pipeline
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 1195},  // groupIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, true, object::kBindGroup, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 1206},  // group
+  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(size_t), false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBindGroup, size_t>, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBindGroup>, 1212},  // dynamicOffsets
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 416},  // offset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, kRoom<WGPURenderPassEncoder, uint32_t, const void*>, 483},  // data
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2662},  // vertexCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 2674},  // instanceCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t>, 0, 2688},  // firstVertex
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t>, 0, 2700},  // firstInstance
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2719},  // indexCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 2674},  // instanceCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t>, 0, 2730},  // firstIndex
+  {Kind::Signed, Form::Value, sizeof(int32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t>, 0, 2741},  // baseVertex
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, int32_t>, 0, 2700},  // firstInstance
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0, 1321},  // indirectBuffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0, 1336},  // indirectOffset
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Handle, Form::Array, sizeof(WGPURenderBundle), sizeof(size_t), false, false, object::kRenderBundle, kRoom<WGPURenderPassEncoder, size_t>, kRoom<WGPURenderPassEncoder>, 2892},  // bundles
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 933},  // markerLabel
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 977},  // groupLabel
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2915},  // reference
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kColor, kRoom<WGPURenderPassEncoder>, 0, 2945},  // color
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2968},  // x
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float>, 0, 2970},  // y
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float>, 0, 2972},  // width
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float, float>, 0, 2978},  // height
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float, float, float>, 0, 2985},  // minDepth
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float, float, float, float>, 0, 2994},  // maxDepth
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2968},  // x
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 2970},  // y
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t>, 0, 2972},  // width
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t>, 0, 2978},  // height
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2797},  // slot
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBuffer>, 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBuffer, uint64_t>, 0, 423},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(WGPUIndexFormat), 0, false, false, 2818, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0, 2830},  // format
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, WGPUIndexFormat>, 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t>, 0, 423},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 1050},  // queryIndex
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0, 1321},  // indirectBuffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0, 1336},  // indirectOffset
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, 0, 3068},  // maxDrawCount
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t>, 0, 3081},  // countBuffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer>, 0, 3093},  // countOffset
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPURenderPassEncoder>, 0, 1003},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUQuerySet>, 0, 1050},  // queryIndex
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0, 3156},  // renderPipeline
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPipeline>, 0, 1195},  // groupIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, true, false, object::kBindGroupLayout, kRoom<WGPURenderPipeline, uint32_t>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0, 3156},  // renderPipeline
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPipeline>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0, 3156},  // renderPipeline
+  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, false, object::kSampler, kRoom<>, 0, 3190},  // sampler
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSampler>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, false, object::kSampler, kRoom<>, 0, 3190},  // sampler
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0, 3210},  // shaderModule
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kCompilationInfoCallbackInfo, kRoom<WGPUShaderModule>, 0, 279},  // callbackInfo
+  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUShaderModule, WGPUCompilationInfoCallbackInfo>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0, 3210},  // shaderModule
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUShaderModule>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0, 3210},  // shaderModule
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3259},  // surface
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSurfaceConfiguration, kRoom<WGPUSurface>, 0, 3267},  // config
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3259},  // surface
+  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<WGPUSurface>, 0, 201},  // adapter
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSurfaceCapabilities, kRoom<WGPUSurface, WGPUAdapter>, 0, 3296},  // capabilities
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUSurface, WGPUAdapter, WGPUSurfaceCapabilities*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3259},  // surface
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSurfaceTexture, kRoom<WGPUSurface>, 0, 3325},  // surfaceTexture
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3259},  // surface
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUSurface>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3259},  // surface
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3259},  // surface
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSurface>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kTextureViewDescriptor, kRoom<WGPUTexture>, 0, 1},  // descriptor
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, true, false, object::kTextureView, kRoom<WGPUTexture, const WGPUTextureViewDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUTexture>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, true, false, 0, kRoom<WGPUTexture>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureDimension), 0, true, false, 3474, kRoom<WGPUTexture>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, true, false, 3504, kRoom<WGPUTexture>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, true, false, 3556, kRoom<WGPUTexture>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, true, false, 3580, kRoom<WGPUTexture>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaMemoryHandle, kRoom<WGPUTexture>, 0, 591},  // handle
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUTexture, WGPUSkuaMemoryHandle*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaBeginAccessDescriptor, kRoom<WGPUTexture>, 0, 1},  // descriptor
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUTexture, const WGPUSkuaBeginAccessDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaEndAccessDescriptor, kRoom<WGPUTexture>, 0, 1},  // descriptor
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUTexture, const WGPUSkuaEndAccessDescriptor*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaVulkanImage, kRoom<WGPUTexture>, 0, 645},  // handles
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, true, false, object::kSkuaBorrow, kRoom<WGPUTexture, WGPUSkuaVulkanImage*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, kRoom<>, 0, 3615},  // textureView
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUTextureView>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, kRoom<>, 0, 3615},  // textureView
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3643},  // skuaSharedFence
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3643},  // skuaSharedFence
+  {Kind::Signed, Form::Pointer, sizeof(int), 0, true, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 3679},  // fd
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUSkuaSharedFence, int*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3643},  // skuaSharedFence
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, true, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3643},  // skuaSharedFence
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 2530},  // value
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUSkuaSharedFence, uint64_t>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3643},  // skuaSharedFence
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 2530},  // value
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaFenceReachedCallbackInfo, kRoom<WGPUSkuaSharedFence, uint64_t>, 0, 279},  // callbackInfo
+  {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUSkuaSharedFence, uint64_t, WGPUSkuaFenceReachedCallbackInfo>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3643},  // skuaSharedFence
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, false, false, object::kSkuaBorrow, kRoom<>, 0, 3736},  // skuaBorrow
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kAdapterInfo, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, vendor), 0, 3774},  // vendor
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, architecture), 0, 3781},  // architecture
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, device), 0, 1504},  // device
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, description), 0, 3794},  // description
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBackendType), 0, false, false, 3806, offsetof(WGPUAdapterInfo, backendType), 0, 3818},  // backendType
+  {Kind::Unsigned, Form::Value, sizeof(WGPUAdapterType), 0, false, false, 3830, offsetof(WGPUAdapterInfo, adapterType), 0, 3842},  // adapterType
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, vendorID), 0, 3854},  // vendorID
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, deviceID), 0, 3863},  // deviceID
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, subgroupMinSize), 0, 3872},  // subgroupMinSize
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, subgroupMaxSize), 0, 3888},  // subgroupMaxSize
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUBindGroupDescriptor, label), 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, offsetof(WGPUBindGroupDescriptor, layout), 0, 3916},  // layout
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kBindGroupEntry, offsetof(WGPUBindGroupDescriptor, entries), offsetof(WGPUBindGroupDescriptor, entryCount), 3923},  // entries
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupEntry, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUBindGroupEntry, binding), 0, 3951},  // binding
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, offsetof(WGPUBindGroupEntry, buffer), 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBindGroupEntry, offset), 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBindGroupEntry, size), 0, 423},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, true, object::kSampler, offsetof(WGPUBindGroupEntry, sampler), 0, 3190},  // sampler
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, true, object::kTextureView, offsetof(WGPUBindGroupEntry, textureView), 0, 3615},  // textureView
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupLayoutDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUBindGroupLayoutDescriptor, label), 0, 331},  // label
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kBindGroupLayoutEntry, offsetof(WGPUBindGroupLayoutDescriptor, entries), offsetof(WGPUBindGroupLayoutDescriptor, entryCount), 3923},  // entries
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupLayoutEntry, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUBindGroupLayoutEntry, binding), 0, 3951},  // binding
+  {Kind::Unsigned, Form::Value, sizeof(WGPUShaderStage), 0, false, false, 4000, offsetof(WGPUBindGroupLayoutEntry, visibility), 0, 4012},  // visibility
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUBindGroupLayoutEntry, bindingArraySize), 0, 4023},  // bindingArraySize
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBufferBindingLayout, offsetof(WGPUBindGroupLayoutEntry, buffer), 0, 396},  // buffer
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSamplerBindingLayout, offsetof(WGPUBindGroupLayoutEntry, sampler), 0, 3190},  // sampler
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kTextureBindingLayout, offsetof(WGPUBindGroupLayoutEntry, texture), 0, 1076},  // texture
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kStorageTextureBindingLayout, offsetof(WGPUBindGroupLayoutEntry, storageTexture), 0, 4040},  // storageTexture
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBlendOperation), 0, false, false, 4076, offsetof(WGPUBlendComponent, operation), 0, 4091},  // operation
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBlendFactor), 0, false, false, 4101, offsetof(WGPUBlendComponent, srcFactor), 0, 4113},  // srcFactor
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBlendFactor), 0, false, false, 4101, offsetof(WGPUBlendComponent, dstFactor), 0, 4123},  // dstFactor
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBlendComponent, offsetof(WGPUBlendState, color), 0, 2945},  // color
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBlendComponent, offsetof(WGPUBlendState, alpha), 0, 4148},  // alpha
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBufferBindingLayout, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferBindingType), 0, false, false, 4165, offsetof(WGPUBufferBindingLayout, type), 0, 4183},  // type
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUBufferBindingLayout, hasDynamicOffset), 0, 4188},  // hasDynamicOffset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBufferBindingLayout, minBindingSize), 0, 4205},  // minBindingSize
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBufferDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUBufferDescriptor, label), 0, 331},  // label
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferUsage), 0, false, false, 521, offsetof(WGPUBufferDescriptor, usage), 0, 4240},  // usage
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBufferDescriptor, size), 0, 423},  // size
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUBufferDescriptor, mappedAtCreation), 0, 4246},  // mappedAtCreation
+  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, r), 0, 4280},  // r
+  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, g), 0, 4282},  // g
+  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, b), 0, 4284},  // b
+  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, a), 0, 4286},  // a
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kColorTargetState, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPUColorTargetState, format), 0, 2830},  // format
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kBlendState, offsetof(WGPUColorTargetState, blend), 0, 4294},  // blend
+  {Kind::Unsigned, Form::Value, sizeof(WGPUColorWriteMask), 0, false, false, 4300, offsetof(WGPUColorTargetState, writeMask), 0, 4315},  // writeMask
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCommandBufferDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUCommandBufferDescriptor, label), 0, 331},  // label
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCommandEncoderDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUCommandEncoderDescriptor, label), 0, 331},  // label
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageBuffersInVertexStage), 0, 4391},  // maxStorageBuffersInVertexStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageTexturesInVertexStage), 0, 4422},  // maxStorageTexturesInVertexStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageBuffersInFragmentStage), 0, 4454},  // maxStorageBuffersInFragmentStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageTexturesInFragmentStage), 0, 4487},  // maxStorageTexturesInFragmentStage
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCompilationInfo, 0, 0, 3762},  // nextInChain
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kCompilationMessage, offsetof(WGPUCompilationInfo, messages), offsetof(WGPUCompilationInfo, messageCount), 4545},  // messages
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCompilationMessage, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUCompilationMessage, message), 0, 4570},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompilationMessageType), 0, false, false, 4578, offsetof(WGPUCompilationMessage, type), 0, 4183},  // type
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, lineNum), 0, 4601},  // lineNum
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, linePos), 0, 4609},  // linePos
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, offset), 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, length), 0, 4617},  // length
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kComputePassDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUComputePassDescriptor, label), 0, 331},  // label
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kPassTimestampWrites, offsetof(WGPUComputePassDescriptor, timestampWrites), 0, 4643},  // timestampWrites
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kComputePipelineDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUComputePipelineDescriptor, label), 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, true, object::kPipelineLayout, offsetof(WGPUComputePipelineDescriptor, layout), 0, 3916},  // layout
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kComputeState, offsetof(WGPUComputePipelineDescriptor, compute), 0, 4681},  // compute
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kComputeState, 0, 0, 3762},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, offsetof(WGPUComputeState, module), 0, 4715},  // module
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, true, 0, offsetof(WGPUComputeState, entryPoint), 0, 4722},  // entryPoint
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kConstantEntry, offsetof(WGPUComputeState, constants), offsetof(WGPUComputeState, constantCount), 4733},  // constants
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kConstantEntry, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUConstantEntry, key), 0, 4756},  // key
+  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUConstantEntry, value), 0, 2530},  // value
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kDepthStencilState, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPUDepthStencilState, format), 0, 2830},  // format
+  {Kind::Unsigned, Form::Value, sizeof(WGPUOptionalBool), 0, false, false, 4774, offsetof(WGPUDepthStencilState, depthWriteEnabled), 0, 4787},  // depthWriteEnabled
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompareFunction), 0, false, false, 4805, offsetof(WGPUDepthStencilState, depthCompare), 0, 4821},  // depthCompare
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kStencilFaceState, offsetof(WGPUDepthStencilState, stencilFront), 0, 4834},  // stencilFront
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kStencilFaceState, offsetof(WGPUDepthStencilState, stencilBack), 0, 4847},  // stencilBack
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUDepthStencilState, stencilReadMask), 0, 4859},  // stencilReadMask
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUDepthStencilState, stencilWriteMask), 0, 4875},  // stencilWriteMask
+  {Kind::Signed, Form::Value, sizeof(int32_t), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthBias), 0, 4892},  // depthBias
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthBiasSlopeScale), 0, 4902},  // depthBiasSlopeScale
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthBiasClamp), 0, 4922},  // depthBiasClamp
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kDeviceDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUDeviceDescriptor, label), 0, 331},  // label
+  {Kind::Unsigned, Form::Array, sizeof(WGPUFeatureName), sizeof(size_t), false, false, 231, offsetof(WGPUDeviceDescriptor, requiredFeatures), offsetof(WGPUDeviceDescriptor, requiredFeatureCount), 4955},  // requiredFeatures
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kLimits, offsetof(WGPUDeviceDescriptor, requiredLimits), 0, 4972},  // requiredLimits
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kQueueDescriptor, offsetof(WGPUDeviceDescriptor, defaultQueue), 0, 4987},  // defaultQueue
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kDeviceLostCallbackInfo, offsetof(WGPUDeviceDescriptor, deviceLostCallbackInfo), 0, 5000},  // deviceLostCallbackInfo
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUExtent3D, width), 0, 2972},  // width
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUExtent3D, height), 0, 2978},  // height
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUExtent3D, depthOrArrayLayers), 0, 5040},  // depthOrArrayLayers
+  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, offsetof(WGPUExternalTextureBindingEntry, externalTexture), 0, 2017},  // externalTexture
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kFragmentState, 0, 0, 3762},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, offsetof(WGPUFragmentState, module), 0, 4715},  // module
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, true, 0, offsetof(WGPUFragmentState, entryPoint), 0, 4722},  // entryPoint
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kConstantEntry, offsetof(WGPUFragmentState, constants), offsetof(WGPUFragmentState, constantCount), 4733},  // constants
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kColorTargetState, offsetof(WGPUFragmentState, targets), offsetof(WGPUFragmentState, targetCount), 5125},  // targets
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUFuture, id), 0, 2305},  // id
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kFuture, offsetof(WGPUFutureWaitInfo, future), 0, 2255},  // future
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUFutureWaitInfo, completed), 0, 5154},  // completed
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kInstanceDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Array, sizeof(WGPUInstanceFeatureName), sizeof(size_t), false, false, 100, offsetof(WGPUInstanceDescriptor, requiredFeatures), offsetof(WGPUInstanceDescriptor, requiredFeatureCount), 4955},  // requiredFeatures
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kInstanceLimits, offsetof(WGPUInstanceDescriptor, requiredLimits), 0, 4972},  // requiredLimits
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kInstanceLimits, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, offsetof(WGPUInstanceLimits, timedWaitAnyMaxCount), 0, 5198},  // timedWaitAnyMaxCount
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kLimits, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureDimension1D), 0, 5234},  // maxTextureDimension1D
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureDimension2D), 0, 5256},  // maxTextureDimension2D
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureDimension3D), 0, 5278},  // maxTextureDimension3D
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureArrayLayers), 0, 5300},  // maxTextureArrayLayers
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxBindGroups), 0, 5322},  // maxBindGroups
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxBindGroupsPlusVertexBuffers), 0, 5336},  // maxBindGroupsPlusVertexBuffers
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxBindingsPerBindGroup), 0, 5367},  // maxBindingsPerBindGroup
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxDynamicUniformBuffersPerPipelineLayout), 0, 5391},  // maxDynamicUniformBuffersPerPipelineLayout
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxDynamicStorageBuffersPerPipelineLayout), 0, 5433},  // maxDynamicStorageBuffersPerPipelineLayout
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxSampledTexturesPerShaderStage), 0, 5475},  // maxSampledTexturesPerShaderStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxSamplersPerShaderStage), 0, 5508},  // maxSamplersPerShaderStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxStorageBuffersPerShaderStage), 0, 5534},  // maxStorageBuffersPerShaderStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxStorageTexturesPerShaderStage), 0, 5566},  // maxStorageTexturesPerShaderStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxUniformBuffersPerShaderStage), 0, 5599},  // maxUniformBuffersPerShaderStage
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPULimits, maxUniformBufferBindingSize), 0, 5631},  // maxUniformBufferBindingSize
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPULimits, maxStorageBufferBindingSize), 0, 5659},  // maxStorageBufferBindingSize
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, minUniformBufferOffsetAlignment), 0, 5687},  // minUniformBufferOffsetAlignment
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, minStorageBufferOffsetAlignment), 0, 5719},  // minStorageBufferOffsetAlignment
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxVertexBuffers), 0, 5751},  // maxVertexBuffers
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPULimits, maxBufferSize), 0, 5768},  // maxBufferSize
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxVertexAttributes), 0, 5782},  // maxVertexAttributes
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxVertexBufferArrayStride), 0, 5802},  // maxVertexBufferArrayStride
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxInterStageShaderVariables), 0, 5829},  // maxInterStageShaderVariables
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxColorAttachments), 0, 5858},  // maxColorAttachments
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxColorAttachmentBytesPerSample), 0, 5878},  // maxColorAttachmentBytesPerSample
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupStorageSize), 0, 5911},  // maxComputeWorkgroupStorageSize
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeInvocationsPerWorkgroup), 0, 5942},  // maxComputeInvocationsPerWorkgroup
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupSizeX), 0, 5976},  // maxComputeWorkgroupSizeX
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupSizeY), 0, 6001},  // maxComputeWorkgroupSizeY
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupSizeZ), 0, 6026},  // maxComputeWorkgroupSizeZ
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupsPerDimension), 0, 6051},  // maxComputeWorkgroupsPerDimension
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxImmediateSize), 0, 6084},  // maxImmediateSize
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kMultisampleState, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUMultisampleState, count), 0, 6108},  // count
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUMultisampleState, mask), 0, 6114},  // mask
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUMultisampleState, alphaToCoverageEnabled), 0, 6119},  // alphaToCoverageEnabled
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUOrigin3D, x), 0, 2968},  // x
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUOrigin3D, y), 0, 2970},  // y
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUOrigin3D, z), 0, 6159},  // z
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kPassTimestampWrites, 0, 0, 3762},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, offsetof(WGPUPassTimestampWrites, querySet), 0, 1003},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUPassTimestampWrites, beginningOfPassWriteIndex), 0, 6170},  // beginningOfPassWriteIndex
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUPassTimestampWrites, endOfPassWriteIndex), 0, 6196},  // endOfPassWriteIndex
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kPipelineLayoutDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUPipelineLayoutDescriptor, label), 0, 331},  // label
+  {Kind::Handle, Form::Array, sizeof(WGPUBindGroupLayout), sizeof(size_t), false, false, object::kBindGroupLayout, offsetof(WGPUPipelineLayoutDescriptor, bindGroupLayouts), offsetof(WGPUPipelineLayoutDescriptor, bindGroupLayoutCount), 6236},  // bindGroupLayouts
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUPipelineLayoutDescriptor, immediateSize), 0, 6253},  // immediateSize
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kPrimitiveState, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPrimitiveTopology), 0, false, false, 6292, offsetof(WGPUPrimitiveState, topology), 0, 6310},  // topology
+  {Kind::Unsigned, Form::Value, sizeof(WGPUIndexFormat), 0, false, false, 2818, offsetof(WGPUPrimitiveState, stripIndexFormat), 0, 6319},  // stripIndexFormat
+  {Kind::Unsigned, Form::Value, sizeof(WGPUFrontFace), 0, false, false, 6336, offsetof(WGPUPrimitiveState, frontFace), 0, 6346},  // frontFace
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCullMode), 0, false, false, 6356, offsetof(WGPUPrimitiveState, cullMode), 0, 6365},  // cullMode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUPrimitiveState, unclippedDepth), 0, 6374},  // unclippedDepth
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kQuerySetDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUQuerySetDescriptor, label), 0, 331},  // label
+  {Kind::Unsigned, Form::Value, sizeof(WGPUQueryType), 0, false, false, 2411, offsetof(WGPUQuerySetDescriptor, type), 0, 4183},  // type
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUQuerySetDescriptor, count), 0, 6108},  // count
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kQueueDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUQueueDescriptor, label), 0, 331},  // label
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderBundleDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderBundleDescriptor, label), 0, 331},  // label
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderBundleEncoderDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, label), 0, 331},  // label
+  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 3556, offsetof(WGPURenderBundleEncoderDescriptor, colorFormats), offsetof(WGPURenderBundleEncoderDescriptor, colorFormatCount), 6462},  // colorFormats
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPURenderBundleEncoderDescriptor, depthStencilFormat), 0, 6475},  // depthStencilFormat
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, sampleCount), 0, 6494},  // sampleCount
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, depthReadOnly), 0, 6506},  // depthReadOnly
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, stencilReadOnly), 0, 6520},  // stencilReadOnly
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPassColorAttachment, 0, 0, 3762},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, true, object::kTextureView, offsetof(WGPURenderPassColorAttachment, view), 0, 6566},  // view
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPURenderPassColorAttachment, depthSlice), 0, 6571},  // depthSlice
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, true, object::kTextureView, offsetof(WGPURenderPassColorAttachment, resolveTarget), 0, 6582},  // resolveTarget
+  {Kind::Unsigned, Form::Value, sizeof(WGPULoadOp), 0, false, false, 6596, offsetof(WGPURenderPassColorAttachment, loadOp), 0, 6603},  // loadOp
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStoreOp), 0, false, false, 6610, offsetof(WGPURenderPassColorAttachment, storeOp), 0, 6618},  // storeOp
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kColor, offsetof(WGPURenderPassColorAttachment, clearValue), 0, 6626},  // clearValue
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPassDepthStencilAttachment, 0, 0, 3762},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, offsetof(WGPURenderPassDepthStencilAttachment, view), 0, 6566},  // view
+  {Kind::Unsigned, Form::Value, sizeof(WGPULoadOp), 0, false, false, 6596, offsetof(WGPURenderPassDepthStencilAttachment, depthLoadOp), 0, 6663},  // depthLoadOp
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStoreOp), 0, false, false, 6610, offsetof(WGPURenderPassDepthStencilAttachment, depthStoreOp), 0, 6675},  // depthStoreOp
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, depthClearValue), 0, 6688},  // depthClearValue
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, depthReadOnly), 0, 6506},  // depthReadOnly
+  {Kind::Unsigned, Form::Value, sizeof(WGPULoadOp), 0, false, false, 6596, offsetof(WGPURenderPassDepthStencilAttachment, stencilLoadOp), 0, 6704},  // stencilLoadOp
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStoreOp), 0, false, false, 6610, offsetof(WGPURenderPassDepthStencilAttachment, stencilStoreOp), 0, 6718},  // stencilStoreOp
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, stencilClearValue), 0, 6733},  // stencilClearValue
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, stencilReadOnly), 0, 6520},  // stencilReadOnly
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPassDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderPassDescriptor, label), 0, 331},  // label
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kRenderPassColorAttachment, offsetof(WGPURenderPassDescriptor, colorAttachments), offsetof(WGPURenderPassDescriptor, colorAttachmentCount), 6784},  // colorAttachments
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kRenderPassDepthStencilAttachment, offsetof(WGPURenderPassDescriptor, depthStencilAttachment), 0, 6801},  // depthStencilAttachment
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, true, object::kQuerySet, offsetof(WGPURenderPassDescriptor, occlusionQuerySet), 0, 6824},  // occlusionQuerySet
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kPassTimestampWrites, offsetof(WGPURenderPassDescriptor, timestampWrites), 0, 4643},  // timestampWrites
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPURenderPassMaxDrawCount, maxDrawCount), 0, 3068},  // maxDrawCount
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPipelineDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderPipelineDescriptor, label), 0, 331},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, true, object::kPipelineLayout, offsetof(WGPURenderPipelineDescriptor, layout), 0, 3916},  // layout
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kVertexState, offsetof(WGPURenderPipelineDescriptor, vertex), 0, 6886},  // vertex
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kPrimitiveState, offsetof(WGPURenderPipelineDescriptor, primitive), 0, 6893},  // primitive
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kDepthStencilState, offsetof(WGPURenderPipelineDescriptor, depthStencil), 0, 6903},  // depthStencil
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kMultisampleState, offsetof(WGPURenderPipelineDescriptor, multisample), 0, 6916},  // multisample
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kFragmentState, offsetof(WGPURenderPipelineDescriptor, fragment), 0, 6928},  // fragment
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRequestAdapterOptions, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUFeatureLevel), 0, false, false, 6962, offsetof(WGPURequestAdapterOptions, featureLevel), 0, 6975},  // featureLevel
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPowerPreference), 0, false, false, 6988, offsetof(WGPURequestAdapterOptions, powerPreference), 0, 7004},  // powerPreference
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURequestAdapterOptions, forceFallbackAdapter), 0, 7020},  // forceFallbackAdapter
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBackendType), 0, false, false, 3806, offsetof(WGPURequestAdapterOptions, backendType), 0, 3818},  // backendType
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, true, object::kSurface, offsetof(WGPURequestAdapterOptions, compatibleSurface), 0, 7041},  // compatibleSurface
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURequestAdapterWebXROptions, xrCompatible), 0, 7081},  // xrCompatible
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSamplerBindingLayout, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSamplerBindingType), 0, false, false, 7121, offsetof(WGPUSamplerBindingLayout, type), 0, 4183},  // type
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSamplerDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, label), 0, 331},  // label
+  {Kind::Unsigned, Form::Value, sizeof(WGPUAddressMode), 0, false, false, 7161, offsetof(WGPUSamplerDescriptor, addressModeU), 0, 7173},  // addressModeU
+  {Kind::Unsigned, Form::Value, sizeof(WGPUAddressMode), 0, false, false, 7161, offsetof(WGPUSamplerDescriptor, addressModeV), 0, 7186},  // addressModeV
+  {Kind::Unsigned, Form::Value, sizeof(WGPUAddressMode), 0, false, false, 7161, offsetof(WGPUSamplerDescriptor, addressModeW), 0, 7199},  // addressModeW
+  {Kind::Unsigned, Form::Value, sizeof(WGPUFilterMode), 0, false, false, 7212, offsetof(WGPUSamplerDescriptor, magFilter), 0, 7223},  // magFilter
+  {Kind::Unsigned, Form::Value, sizeof(WGPUFilterMode), 0, false, false, 7212, offsetof(WGPUSamplerDescriptor, minFilter), 0, 7233},  // minFilter
+  {Kind::Unsigned, Form::Value, sizeof(WGPUMipmapFilterMode), 0, false, false, 7243, offsetof(WGPUSamplerDescriptor, mipmapFilter), 0, 7260},  // mipmapFilter
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, lodMinClamp), 0, 7273},  // lodMinClamp
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, lodMaxClamp), 0, 7285},  // lodMaxClamp
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompareFunction), 0, false, false, 4805, offsetof(WGPUSamplerDescriptor, compare), 0, 7297},  // compare
+  {Kind::Unsigned, Form::Value, sizeof(uint16_t), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, maxAnisotropy), 0, 7305},  // maxAnisotropy
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kShaderModuleDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUShaderModuleDescriptor, label), 0, 331},  // label
+  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(uint32_t), false, false, 0, offsetof(WGPUShaderSourceSPIRV, code), offsetof(WGPUShaderSourceSPIRV, codeSize), 7360},  // code
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUShaderSourceWGSL, code), 0, 7360},  // code
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompareFunction), 0, false, false, 4805, offsetof(WGPUStencilFaceState, compare), 0, 7297},  // compare
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStencilOperation), 0, false, false, 7400, offsetof(WGPUStencilFaceState, failOp), 0, 7417},  // failOp
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStencilOperation), 0, false, false, 7400, offsetof(WGPUStencilFaceState, depthFailOp), 0, 7424},  // depthFailOp
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStencilOperation), 0, false, false, 7400, offsetof(WGPUStencilFaceState, passOp), 0, 7436},  // passOp
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kStorageTextureBindingLayout, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStorageTextureAccess), 0, false, false, 7460, offsetof(WGPUStorageTextureBindingLayout, access), 0, 7481},  // access
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPUStorageTextureBindingLayout, format), 0, 2830},  // format
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 3504, offsetof(WGPUStorageTextureBindingLayout, viewDimension), 0, 7488},  // viewDimension
+  {Kind::Unsigned, Form::Array, sizeof(WGPUFeatureName), sizeof(size_t), false, false, 231, offsetof(WGPUSupportedFeatures, features), offsetof(WGPUSupportedFeatures, featureCount), 39},  // features
+  {Kind::Unsigned, Form::Array, sizeof(WGPUInstanceFeatureName), sizeof(size_t), false, false, 100, offsetof(WGPUSupportedInstanceFeatures, features), offsetof(WGPUSupportedInstanceFeatures, featureCount), 39},  // features
+  {Kind::Unsigned, Form::Array, sizeof(WGPUWGSLLanguageFeatureName), sizeof(size_t), false, false, 2113, offsetof(WGPUSupportedWGSLLanguageFeatures, features), offsetof(WGPUSupportedWGSLLanguageFeatures, featureCount), 39},  // features
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceCapabilities, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 3580, offsetof(WGPUSurfaceCapabilities, usages), 0, 7604},  // usages
+  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 3556, offsetof(WGPUSurfaceCapabilities, formats), offsetof(WGPUSurfaceCapabilities, formatCount), 7611},  // formats
+  {Kind::Unsigned, Form::Array, sizeof(WGPUPresentMode), sizeof(size_t), false, false, 7619, offsetof(WGPUSurfaceCapabilities, presentModes), offsetof(WGPUSurfaceCapabilities, presentModeCount), 7631},  // presentModes
+  {Kind::Unsigned, Form::Array, sizeof(WGPUCompositeAlphaMode), sizeof(size_t), false, false, 7644, offsetof(WGPUSurfaceCapabilities, alphaModes), offsetof(WGPUSurfaceCapabilities, alphaModeCount), 7663},  // alphaModes
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPredefinedColorSpace), 0, false, false, 7694, offsetof(WGPUSurfaceColorManagement, colorSpace), 0, 7715},  // colorSpace
+  {Kind::Unsigned, Form::Value, sizeof(WGPUToneMappingMode), 0, false, false, 7726, offsetof(WGPUSurfaceColorManagement, toneMappingMode), 0, 7742},  // toneMappingMode
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceConfiguration, 0, 0, 3762},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, offsetof(WGPUSurfaceConfiguration, device), 0, 1504},  // device
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPUSurfaceConfiguration, format), 0, 2830},  // format
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 3580, offsetof(WGPUSurfaceConfiguration, usage), 0, 4240},  // usage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSurfaceConfiguration, width), 0, 2972},  // width
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSurfaceConfiguration, height), 0, 2978},  // height
+  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 3556, offsetof(WGPUSurfaceConfiguration, viewFormats), offsetof(WGPUSurfaceConfiguration, viewFormatCount), 7781},  // viewFormats
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompositeAlphaMode), 0, false, false, 7644, offsetof(WGPUSurfaceConfiguration, alphaMode), 0, 7793},  // alphaMode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPresentMode), 0, false, false, 7619, offsetof(WGPUSurfaceConfiguration, presentMode), 0, 7803},  // presentMode
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSurfaceDescriptor, label), 0, 331},  // label
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceAndroidNativeWindow, window), 0, 7854},  // window
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceMetalLayer, layer), 0, 7894},  // layer
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWaylandSurface, display), 0, 7924},  // display
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWaylandSurface, surface), 0, 3259},  // surface
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWindowsHWND, hinstance), 0, 7960},  // hinstance
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWindowsHWND, hwnd), 0, 7970},  // hwnd
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceXCBWindow, connection), 0, 8000},  // connection
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSurfaceSourceXCBWindow, window), 0, 7854},  // window
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceXlibWindow, display), 0, 7924},  // display
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSurfaceSourceXlibWindow, window), 0, 7854},  // window
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceTexture, 0, 0, 3762},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, offsetof(WGPUSurfaceTexture, texture), 0, 1076},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSurfaceGetCurrentTextureStatus), 0, false, false, 8058, offsetof(WGPUSurfaceTexture, status), 0, 8089},  // status
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kTexelCopyBufferLayout, offsetof(WGPUTexelCopyBufferInfo, layout), 0, 3916},  // layout
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, offsetof(WGPUTexelCopyBufferInfo, buffer), 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUTexelCopyBufferLayout, offset), 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTexelCopyBufferLayout, bytesPerRow), 0, 8131},  // bytesPerRow
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTexelCopyBufferLayout, rowsPerImage), 0, 8143},  // rowsPerImage
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, offsetof(WGPUTexelCopyTextureInfo, texture), 0, 1076},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTexelCopyTextureInfo, mipLevel), 0, 8178},  // mipLevel
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kOrigin3D, offsetof(WGPUTexelCopyTextureInfo, origin), 0, 8187},  // origin
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureAspect), 0, false, false, 8194, offsetof(WGPUTexelCopyTextureInfo, aspect), 0, 8208},  // aspect
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kTextureBindingLayout, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureSampleType), 0, false, false, 8236, offsetof(WGPUTextureBindingLayout, sampleType), 0, 8254},  // sampleType
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 3504, offsetof(WGPUTextureBindingLayout, viewDimension), 0, 7488},  // viewDimension
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUTextureBindingLayout, multisampled), 0, 8265},  // multisampled
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 3504, offsetof(WGPUTextureBindingViewDimension, textureBindingViewDimension), 0, 8299},  // textureBindingViewDimension
+  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 8355, offsetof(WGPUTextureComponentSwizzle, r), 0, 4280},  // r
+  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 8355, offsetof(WGPUTextureComponentSwizzle, g), 0, 4282},  // g
+  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 8355, offsetof(WGPUTextureComponentSwizzle, b), 0, 4284},  // b
+  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 8355, offsetof(WGPUTextureComponentSwizzle, a), 0, 4286},  // a
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kTextureComponentSwizzle, offsetof(WGPUTextureComponentSwizzleDescriptor, swizzle), 0, 8396},  // swizzle
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kTextureDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUTextureDescriptor, label), 0, 331},  // label
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 3580, offsetof(WGPUTextureDescriptor, usage), 0, 4240},  // usage
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureDimension), 0, false, false, 3474, offsetof(WGPUTextureDescriptor, dimension), 0, 8438},  // dimension
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kExtent3D, offsetof(WGPUTextureDescriptor, size), 0, 423},  // size
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPUTextureDescriptor, format), 0, 2830},  // format
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureDescriptor, mipLevelCount), 0, 8448},  // mipLevelCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureDescriptor, sampleCount), 0, 6494},  // sampleCount
+  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 3556, offsetof(WGPUTextureDescriptor, viewFormats), offsetof(WGPUTextureDescriptor, viewFormatCount), 7781},  // viewFormats
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kTextureViewDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, label), 0, 331},  // label
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPUTextureViewDescriptor, format), 0, 2830},  // format
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 3504, offsetof(WGPUTextureViewDescriptor, dimension), 0, 8438},  // dimension
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, baseMipLevel), 0, 8480},  // baseMipLevel
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, mipLevelCount), 0, 8448},  // mipLevelCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, baseArrayLayer), 0, 8493},  // baseArrayLayer
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, arrayLayerCount), 0, 8508},  // arrayLayerCount
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureAspect), 0, false, false, 8194, offsetof(WGPUTextureViewDescriptor, aspect), 0, 8208},  // aspect
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 3580, offsetof(WGPUTextureViewDescriptor, usage), 0, 4240},  // usage
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kVertexAttribute, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUVertexFormat), 0, false, false, 8546, offsetof(WGPUVertexAttribute, format), 0, 2830},  // format
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUVertexAttribute, offset), 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUVertexAttribute, shaderLocation), 0, 8559},  // shaderLocation
+  {Kind::Unsigned, Form::Value, sizeof(WGPUVertexStepMode), 0, false, false, 8590, offsetof(WGPUVertexBufferLayout, stepMode), 0, 8605},  // stepMode
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUVertexBufferLayout, arrayStride), 0, 8614},  // arrayStride
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kVertexAttribute, offsetof(WGPUVertexBufferLayout, attributes), offsetof(WGPUVertexBufferLayout, attributeCount), 8626},  // attributes
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kVertexState, 0, 0, 3762},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, offsetof(WGPUVertexState, module), 0, 4715},  // module
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, true, 0, offsetof(WGPUVertexState, entryPoint), 0, 4722},  // entryPoint
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kConstantEntry, offsetof(WGPUVertexState, constants), offsetof(WGPUVertexState, constantCount), 4733},  // constants
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kVertexBufferLayout, offsetof(WGPUVertexState, buffers), offsetof(WGPUVertexState, bufferCount), 8656},  // buffers
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaObjectType), 0, false, false, 8676, offsetof(WGPUSkuaObjectTally, type), 0, 4183},  // type
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaObjectTally, typeName), 0, 8691},  // typeName
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaObjectTally, count), 0, 6108},  // count
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaObjectType), 0, false, false, 8676, offsetof(WGPUSkuaResourceInfo, type), 0, 4183},  // type
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaResourceInfo, label), 0, 331},  // label
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaResourceInfo, bytes), 0, 1941},  // bytes
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaMemoryReport, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, liveBytes), 0, 8733},  // liveBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, awaitingGPUBytes), 0, 8743},  // awaitingGPUBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, reservedBytes), 0, 8760},  // reservedBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, driverBudgetBytes), 0, 8774},  // driverBudgetBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, budgetBytes), 0, 8792},  // budgetBytes
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaObjectTally, offsetof(WGPUSkuaMemoryReport, tallies), offsetof(WGPUSkuaMemoryReport, tallyCount), 8804},  // tallies
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaResourceInfo, offsetof(WGPUSkuaMemoryReport, resources), offsetof(WGPUSkuaMemoryReport, resourceCount), 8812},  // resources
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, totalBytes), 0, 8839},  // totalBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, blockBytes), 0, 8850},  // blockBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, stagingBytes), 0, 8861},  // stagingBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, commandBytes), 0, 8874},  // commandBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, bundleBytes), 0, 8887},  // bundleBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, descriptorBytes), 0, 8899},  // descriptorBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, imageViewBytes), 0, 8915},  // imageViewBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, compiledBytes), 0, 8930},  // compiledBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, objectBytes), 0, 8944},  // objectBytes
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaPipelineCacheOptions, directory), 0, 8972},  // directory
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaPipelineCacheOptions, maxBytes), 0, 8982},  // maxBytes
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaPipelineCacheCallbacks, isolationKey), 0, 9016},  // isolationKey
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaLenience), 0, false, false, 9056, offsetof(WGPUSkuaLenienceOptions, allowed), 0, 9069},  // allowed
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderCheck), 0, false, false, 9097, offsetof(WGPUSkuaShaderCheckOptions, omitted), 0, 9113},  // omitted
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaShaderMathOptions, strict), 0, 9144},  // strict
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaShaderReport, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderReportType), 0, false, false, 9173, offsetof(WGPUSkuaShaderReport, type), 0, 4183},  // type
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderFault), 0, false, false, 9194, offsetof(WGPUSkuaShaderReport, fault), 0, 9210},  // fault
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, count), 0, 6108},  // count
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, message), 0, 4570},  // message
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, moduleLabel), 0, 9216},  // moduleLabel
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, pipelineLabel), 0, 9228},  // pipelineLabel
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, passLabel), 0, 9242},  // passLabel
+  {Kind::String, Form::Array, sizeof(WGPUStringView), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaShaderReport, debugGroups), offsetof(WGPUSkuaShaderReport, debugGroupCount), 9252},  // debugGroups
+  {Kind::Unsigned, Form::Value, sizeof(WGPUShaderStage), 0, false, false, 4000, offsetof(WGPUSkuaShaderReport, stage), 0, 9264},  // stage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, invocationX), 0, 9270},  // invocationX
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, invocationY), 0, 9282},  // invocationY
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, invocationZ), 0, 9294},  // invocationZ
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, lineNum), 0, 4601},  // lineNum
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, linePos), 0, 4609},  // linePos
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, offset), 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, length), 0, 4617},  // length
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, otherLineNum), 0, 9306},  // otherLineNum
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, otherLinePos), 0, 9319},  // otherLinePos
+  {Kind::Double, Form::Array, sizeof(double), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaShaderReport, values), offsetof(WGPUSkuaShaderReport, valueCount), 9332},  // values
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderFault), 0, false, false, 9194, offsetof(WGPUSkuaShaderReportOptions, faults), 0, 9356},  // faults
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReportOptions, maxPrintCount), 0, 9363},  // maxPrintCount
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaCommandBufferReuse, reusable), 0, 9401},  // reusable
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaPolygonMode), 0, false, false, 9433, offsetof(WGPUSkuaPolygonState, mode), 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaBorderColor), 0, false, false, 9466, offsetof(WGPUSkuaSamplerBorder, color), 0, 2945},  // color
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureAspect), 0, false, false, 8194, offsetof(WGPUSkuaSubresourceRange, aspect), 0, 8208},  // aspect
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, baseMipLevel), 0, 8480},  // baseMipLevel
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, mipLevelCount), 0, 8448},  // mipLevelCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, baseArrayLayer), 0, 8493},  // baseArrayLayer
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, arrayLayerCount), 0, 8508},  // arrayLayerCount
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaStatistic), 0, false, false, 9521, offsetof(WGPUSkuaQuerySetStatistics, statistics), 0, 9535},  // statistics
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9569, offsetof(WGPUSkuaSubgroupMatrixConfig, componentType), 0, 9601},  // componentType
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9569, offsetof(WGPUSkuaSubgroupMatrixConfig, resultComponentType), 0, 9615},  // resultComponentType
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeM), 0, 9635},  // sizeM
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeN), 0, 9641},  // sizeN
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeK), 0, 9647},  // sizeK
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaSubgroupMatrixConfig, offsetof(WGPUSkuaSubgroupMatrixConfigs, configs), offsetof(WGPUSkuaSubgroupMatrixConfigs, configCount), 9678},  // configs
+  {Kind::Unsigned, Form::Fixed, sizeof(uint8_t), 0, false, false, 0, offsetof(WGPUSkuaUUID, bytes), 16, 1941},  // bytes
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, deviceUUID), 0, 9721},  // deviceUUID
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, driverUUID), 0, 9732},  // driverUUID
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSharingInfo, hostMemoryAlignment), 0, 9743},  // hostMemoryAlignment
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaMemoryHandle, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 9779, offsetof(WGPUSkuaMemoryHandle, type), 0, 4183},  // type
+  {Kind::Signed, Form::Value, sizeof(int), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, fd), 0, 3679},  // fd
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, size), 0, 423},  // size
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, memoryTypeIndex), 0, 9800},  // memoryTypeIndex
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, dedicated), 0, 9816},  // dedicated
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageUsage), 0, 9826},  // imageUsage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageFlags), 0, 9837},  // imageFlags
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageHasFormatList), 0, 9848},  // imageHasFormatList
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, deviceUUID), 0, 9721},  // deviceUUID
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, driverUUID), 0, 9732},  // driverUUID
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 9779, offsetof(WGPUSkuaExportableMemory, type), 0, 4183},  // type
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSkuaMemoryHandle, offsetof(WGPUSkuaImportedMemory, handle), 0, 591},  // handle
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaImportedMemory, offset), 0, 416},  // offset
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaHostMemory, pointer), 0, 9924},  // pointer
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaSharedFenceDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaSharedFenceDescriptor, label), 0, 331},  // label
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSharedFenceType), 0, false, false, 9947, offsetof(WGPUSkuaSharedFenceDescriptor, type), 0, 4183},  // type
+  {Kind::Signed, Form::Value, sizeof(int), 0, false, false, 0, offsetof(WGPUSkuaImportedFence, fd), 0, 3679},  // fd
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaBeginAccessDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, true, object::kSkuaSharedFence, offsetof(WGPUSkuaBeginAccessDescriptor, fence), 0, 2524},  // fence
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, value), 0, 2530},  // value
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, discardContents), 0, 10011},  // discardContents
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, layout), 0, 3916},  // layout
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, previousLayout), 0, 10027},  // previousLayout
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaEndAccessDescriptor, 0, 0, 3762},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, true, object::kSkuaSharedFence, offsetof(WGPUSkuaEndAccessDescriptor, fence), 0, 2524},  // fence
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaEndAccessDescriptor, value), 0, 2530},  // value
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaEndAccessDescriptor, layout), 0, 3916},  // layout
+  {Kind::CString, Form::Array, sizeof(const char*), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaVulkanExtensions, names), offsetof(WGPUSkuaVulkanExtensions, nameCount), 10092},  // names
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanDevice, 0, 0, 3762},  // nextInChain
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, getInstanceProcAddr), 0, 10119},  // getInstanceProcAddr
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, instance), 0, 2053},  // instance
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, physicalDevice), 0, 10139},  // physicalDevice
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, device), 0, 1504},  // device
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, queueFamilyIndex), 0, 10154},  // queueFamilyIndex
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanBuffer, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, buffer), 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, offset), 0, 416},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, size), 0, 423},  // size
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanImage, 0, 0, 3762},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, image), 0, 10205},  // image
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, format), 0, 2830},  // format
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, usage), 0, 4240},  // usage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, flags), 0, 10211},  // flags
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, image), 0, 10205},  // image
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, usage), 0, 4240},  // usage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, flags), 0, 10211},  // flags
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, external), 0, 10233},  // external
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUBufferMapCallbackInfo, mode), 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUCompilationInfoCallbackInfo, mode), 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUCreateComputePipelineAsyncCallbackInfo, mode), 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUCreateRenderPipelineAsyncCallbackInfo, mode), 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUDeviceLostCallbackInfo, mode), 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUPopErrorScopeCallbackInfo, mode), 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUQueueWorkDoneCallbackInfo, mode), 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPURequestAdapterCallbackInfo, mode), 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPURequestDeviceCallbackInfo, mode), 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUSkuaUserFutureCallbackInfo, mode), 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUSkuaFenceReachedCallbackInfo, mode), 0, 411},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUMapAsyncStatus), 0, false, false, 10583, kRoom<>, 0, 8089},  // status
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUMapAsyncStatus>, 0, 4570},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompilationInfoRequestStatus), 0, false, false, 10616, kRoom<>, 0, 8089},  // status
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kCompilationInfo, kRoom<WGPUCompilationInfoRequestStatus>, 0, 10645},  // compilationInfo
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 10685, kRoom<>, 0, 8089},  // status
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<WGPUCreatePipelineAsyncStatus>, 0, 1174},  // pipeline
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline>, 0, 4570},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 10685, kRoom<>, 0, 8089},  // status
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPUCreatePipelineAsyncStatus>, 0, 1174},  // pipeline
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline>, 0, 4570},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPopErrorScopeStatus), 0, false, false, 10780, kRoom<>, 0, 8089},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUErrorType), 0, false, false, 10800, kRoom<WGPUPopErrorScopeStatus>, 0, 4183},  // type
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType>, 0, 4570},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUQueueWorkDoneStatus), 0, false, false, 10832, kRoom<>, 0, 8089},  // status
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQueueWorkDoneStatus>, 0, 4570},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPURequestAdapterStatus), 0, false, false, 10874, kRoom<>, 0, 8089},  // status
+  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<WGPURequestAdapterStatus>, 0, 201},  // adapter
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURequestAdapterStatus, WGPUAdapter>, 0, 4570},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPURequestDeviceStatus), 0, false, false, 10918, kRoom<>, 0, 8089},  // status
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<WGPURequestDeviceStatus>, 0, 1504},  // device
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURequestDeviceStatus, WGPUDevice>, 0, 4570},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaFenceStatus), 0, false, false, 10960, kRoom<>, 0, 8089},  // status
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaFenceStatus>, 0, 4570},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaUserFutureStatus), 0, false, false, 11001, kRoom<>, 0, 8089},  // status
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaUserFutureStatus>, 0, 4570},  // message
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11045},  // name
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 416},  // offset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUBuffer, uint64_t>, kRoom<WGPUBuffer, uint64_t, const void*>, 483},  // data
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 4570},  // message
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11099},  // call
 };
 
 constinit const Shape kShapes[kShapeCount] = {
-  {0, 0, 2, kRoom<const WGPUInstanceDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {71, 2, 1, kRoom<WGPUSupportedInstanceFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {134, 3, 2, kRoom<WGPUInstanceLimits*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},
-  {199, 5, 2, kRoom<WGPUInstanceFeatureName>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {262, 7, 0, kRoom<WGPUSkuaLogCallback, void*, void*>, trait::kCall | trait::kExtension | trait::kHook, kNoShape},
-  {285, 7, 1, kRoom<WGPUSkuaLogLevel>, trait::kCall | trait::kExtension, kNoShape},
-  {326, 8, 3, kRoom<WGPUAdapter, WGPULimits*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},
-  {400, 11, 3, kRoom<WGPUAdapter, WGPUFeatureName>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {472, 14, 2, kRoom<WGPUAdapter, WGPUSupportedFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {544, 16, 3, kRoom<WGPUAdapter, WGPUAdapterInfo*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},
-  {619, 19, 4, kRoom<WGPUAdapter, const WGPUDeviceDescriptor*, WGPURequestDeviceCallbackInfo>, trait::kCall | trait::kReturns, id::kRequestDeviceCallback},
-  {751, 23, 1, kRoom<WGPUAdapter>, trait::kCall | trait::kAddRef, kNoShape},
-  {787, 24, 1, kRoom<WGPUAdapter>, trait::kCall | trait::kRelease, kNoShape},
-  {824, 25, 2, kRoom<WGPUBindGroup, WGPUStringView>, trait::kCall, kNoShape},
-  {876, 27, 1, kRoom<WGPUBindGroup>, trait::kCall | trait::kAddRef, kNoShape},
-  {918, 28, 1, kRoom<WGPUBindGroup>, trait::kCall | trait::kRelease, kNoShape},
-  {961, 29, 2, kRoom<WGPUBindGroupLayout, WGPUStringView>, trait::kCall, kNoShape},
-  {1031, 31, 1, kRoom<WGPUBindGroupLayout>, trait::kCall | trait::kAddRef, kNoShape},
-  {1091, 32, 1, kRoom<WGPUBindGroupLayout>, trait::kCall | trait::kRelease, kNoShape},
-  {1152, 33, 6, kRoom<WGPUBuffer, WGPUMapMode, size_t, size_t, WGPUBufferMapCallbackInfo>, trait::kCall | trait::kOrdered | trait::kReturns, id::kBufferMapCallback},
-  {1272, 39, 4, kRoom<WGPUBuffer, size_t, size_t>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {1339, 43, 4, kRoom<WGPUBuffer, size_t, size_t>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {1411, 47, 5, kRoom<WGPUBuffer, size_t, void*, size_t>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside, kNoShape},
-  {1493, 52, 4, kRoom<WGPUBuffer, size_t, const void*, size_t>, trait::kCall | trait::kReturns | trait::kStatus, kNoShape},
-  {1569, 56, 2, kRoom<WGPUBuffer, WGPUStringView>, trait::kCall, kNoShape},
-  {1612, 58, 2, kRoom<WGPUBuffer>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {1669, 60, 2, kRoom<WGPUBuffer>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {1713, 62, 2, kRoom<WGPUBuffer>, trait::kCall | trait::kQuery | trait::kPoll | trait::kReturns, kNoShape},
-  {1776, 64, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kOrdered, kNoShape},
-  {1808, 65, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kOrdered, kNoShape},
-  {1842, 66, 3, kRoom<WGPUBuffer, WGPUSkuaMemoryHandle*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},
-  {1930, 69, 3, kRoom<WGPUBuffer, const WGPUSkuaBeginAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},
-  {2029, 72, 3, kRoom<WGPUBuffer, const WGPUSkuaEndAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},
-  {2124, 75, 3, kRoom<WGPUBuffer, WGPUSkuaVulkanBuffer*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},
-  {2223, 78, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kAddRef, kNoShape},
-  {2256, 79, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kRelease, kNoShape},
-  {2290, 80, 2, kRoom<WGPUCommandBuffer, WGPUStringView>, trait::kCall, kNoShape},
-  {2354, 82, 1, kRoom<WGPUCommandBuffer>, trait::kCall | trait::kAddRef, kNoShape},
-  {2408, 83, 1, kRoom<WGPUCommandBuffer>, trait::kCall | trait::kRelease, kNoShape},
-  {2463, 84, 3, kRoom<WGPUCommandEncoder, const WGPUCommandBufferDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {2582, 87, 3, kRoom<WGPUCommandEncoder, const WGPUComputePassDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {2714, 90, 3, kRoom<WGPUCommandEncoder, const WGPURenderPassDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {2843, 93, 6, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},
-  {2991, 99, 4, kRoom<WGPUCommandEncoder, const WGPUTexelCopyBufferInfo*, const WGPUTexelCopyTextureInfo*, const WGPUExtent3D*>, trait::kCall | trait::kCommand, kNoShape},
-  {3148, 103, 4, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyBufferInfo*, const WGPUExtent3D*>, trait::kCall | trait::kCommand, kNoShape},
-  {3305, 107, 4, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyTextureInfo*, const WGPUExtent3D*>, trait::kCall | trait::kCommand, kNoShape},
-  {3464, 111, 4, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},
-  {3558, 115, 2, kRoom<WGPUCommandEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},
-  {3640, 117, 1, kRoom<WGPUCommandEncoder>, trait::kCall | trait::kCommand, kNoShape},
-  {3704, 118, 2, kRoom<WGPUCommandEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},
-  {3782, 120, 6, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t, uint32_t, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},
-  {3935, 126, 3, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand, kNoShape},
-  {4033, 129, 2, kRoom<WGPUCommandEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},
-  {4100, 131, 3, kRoom<WGPUCommandEncoder, WGPUTexture, const WGPUSkuaSubresourceRange*>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},
-  {4215, 134, 4, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},
-  {4315, 138, 1, kRoom<WGPUCommandEncoder>, trait::kCall | trait::kAddRef, kNoShape},
-  {4372, 139, 1, kRoom<WGPUCommandEncoder>, trait::kCall | trait::kRelease, kNoShape},
-  {4430, 140, 2, kRoom<WGPUComputePassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},
-  {4524, 142, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kCommand, kNoShape},
-  {4600, 143, 2, kRoom<WGPUComputePassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},
-  {4690, 145, 2, kRoom<WGPUComputePassEncoder, WGPUComputePipeline>, trait::kCall | trait::kCommand, kNoShape},
-  {4791, 147, 4, kRoom<WGPUComputePassEncoder, uint32_t, WGPUBindGroup, size_t, const uint32_t*>, trait::kCall | trait::kCommand, kNoShape},
-  {4916, 151, 3, kRoom<WGPUComputePassEncoder, uint32_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},
-  {5008, 154, 4, kRoom<WGPUComputePassEncoder, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},
-  {5143, 158, 3, kRoom<WGPUComputePassEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},
-  {5273, 161, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kCommand, kNoShape},
-  {5339, 162, 2, kRoom<WGPUComputePassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},
-  {5418, 164, 3, kRoom<WGPUComputePassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},
-  {5532, 167, 3, kRoom<WGPUComputePassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},
-  {5652, 170, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},
-  {5737, 171, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kAddRef, kNoShape},
-  {5806, 172, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kRelease, kNoShape},
-  {5876, 173, 3, kRoom<WGPUComputePipeline, uint32_t>, trait::kCall | trait::kReturns, kNoShape},
-  {5987, 176, 2, kRoom<WGPUComputePipeline, WGPUStringView>, trait::kCall, kNoShape},
-  {6057, 178, 1, kRoom<WGPUComputePipeline>, trait::kCall | trait::kAddRef, kNoShape},
-  {6117, 179, 1, kRoom<WGPUComputePipeline>, trait::kCall | trait::kRelease, kNoShape},
-  {6178, 180, 3, kRoom<WGPUDevice, const WGPUBindGroupDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {6274, 183, 3, kRoom<WGPUDevice, const WGPUBindGroupLayoutDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {6388, 186, 3, kRoom<WGPUDevice, const WGPUBufferDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {6475, 189, 3, kRoom<WGPUDevice, const WGPUCommandEncoderDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {6586, 192, 3, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {6700, 195, 4, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*, WGPUCreateComputePipelineAsyncCallbackInfo>, trait::kCall | trait::kReturns, id::kCreateComputePipelineAsyncCallback},
-  {6864, 199, 3, kRoom<WGPUDevice, const WGPUPipelineLayoutDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {6975, 202, 3, kRoom<WGPUDevice, const WGPUQuerySetDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {7068, 205, 4, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*, WGPUCreateRenderPipelineAsyncCallbackInfo>, trait::kCall | trait::kReturns, id::kCreateRenderPipelineAsyncCallback},
-  {7229, 209, 3, kRoom<WGPUDevice, const WGPURenderBundleEncoderDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {7355, 212, 3, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {7466, 215, 3, kRoom<WGPUDevice, const WGPUSamplerDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {7556, 218, 3, kRoom<WGPUDevice, const WGPUShaderModuleDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {7661, 221, 3, kRoom<WGPUDevice, const WGPUTextureDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {7751, 224, 1, kRoom<WGPUDevice>, trait::kCall | trait::kOrdered, kNoShape},
-  {7785, 225, 2, kRoom<WGPUDevice>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {7842, 227, 3, kRoom<WGPUDevice, WGPULimits*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},
-  {7913, 230, 3, kRoom<WGPUDevice, WGPUFeatureName>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {7982, 233, 2, kRoom<WGPUDevice, WGPUSupportedFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {8051, 235, 3, kRoom<WGPUDevice, WGPUAdapterInfo*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},
-  {8137, 238, 2, kRoom<WGPUDevice>, trait::kCall | trait::kReturns, kNoShape},
-  {8188, 240, 2, kRoom<WGPUDevice, WGPUErrorFilter>, trait::kCall, kNoShape},
-  {8250, 242, 3, kRoom<WGPUDevice, WGPUPopErrorScopeCallbackInfo>, trait::kCall | trait::kReturns, id::kPopErrorScopeCallback},
-  {8348, 245, 2, kRoom<WGPUDevice, WGPUStringView>, trait::kCall, kNoShape},
-  {8391, 247, 4, kRoom<WGPUDevice, size_t, WGPUSkuaMemoryReport*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},
-  {8501, 251, 2, kRoom<WGPUDevice, uint64_t>, trait::kCall | trait::kExtension, kNoShape},
-  {8555, 253, 3, kRoom<WGPUDevice, const WGPUSkuaSharedFenceDescriptor*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},
-  {8669, 256, 3, kRoom<WGPUDevice, WGPUSkuaVulkanDevice*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},
-  {8768, 259, 1, kRoom<WGPUDevice>, trait::kCall, kNoShape},
-  {8799, 260, 1, kRoom<WGPUDevice>, trait::kCall | trait::kAddRef, kNoShape},
-  {8832, 261, 1, kRoom<WGPUDevice>, trait::kCall | trait::kRelease, kNoShape},
-  {8866, 262, 2, kRoom<WGPUExternalTexture, WGPUStringView>, trait::kCall, kNoShape},
-  {8936, 264, 1, kRoom<WGPUExternalTexture>, trait::kCall | trait::kAddRef, kNoShape},
-  {8996, 265, 1, kRoom<WGPUExternalTexture>, trait::kCall | trait::kRelease, kNoShape},
-  {9057, 266, 3, kRoom<WGPUInstance, const WGPUSurfaceDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {9153, 269, 2, kRoom<WGPUInstance, WGPUSupportedWGSLLanguageFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {9252, 271, 3, kRoom<WGPUInstance, WGPUWGSLLanguageFeatureName>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {9351, 274, 1, kRoom<WGPUInstance>, trait::kCall | trait::kPoll, kNoShape},
-  {9397, 275, 4, kRoom<WGPUInstance, const WGPURequestAdapterOptions*, WGPURequestAdapterCallbackInfo>, trait::kCall | trait::kReturns, id::kRequestAdapterCallback},
-  {9536, 279, 4, kRoom<WGPUInstance, size_t, WGPUFutureWaitInfo*, uint64_t>, trait::kCall | trait::kPoll | trait::kReturns, kNoShape},
-  {9637, 283, 3, kRoom<WGPUInstance, WGPUSkuaUserFutureCallbackInfo>, trait::kCall | trait::kReturns | trait::kExtension, id::kSkuaUserFutureCallback},
-  {9749, 286, 3, kRoom<WGPUInstance, WGPUFuture>, trait::kCall | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},
-  {9837, 289, 2, kRoom<WGPUInstance, WGPUSkuaWakeCallback, void*, void*>, trait::kCall | trait::kReturns | trait::kExtension | trait::kHook, kNoShape},
-  {9899, 291, 3, kRoom<WGPUInstance, uint64_t>, trait::kCall | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},
-  {9976, 294, 2, kRoom<WGPUInstance>, trait::kCall | trait::kQuery | trait::kReturns | trait::kExtension, kNoShape},
-  {10033, 296, 2, kRoom<WGPUInstance>, trait::kCall | trait::kReturns, kNoShape},
-  {10101, 298, 1, kRoom<WGPUInstance>, trait::kCall | trait::kAddRef, kNoShape},
-  {10140, 299, 1, kRoom<WGPUInstance>, trait::kCall | trait::kRelease, kNoShape},
-  {10180, 300, 2, kRoom<WGPUPipelineLayout, WGPUStringView>, trait::kCall, kNoShape},
-  {10247, 302, 1, kRoom<WGPUPipelineLayout>, trait::kCall | trait::kAddRef, kNoShape},
-  {10304, 303, 1, kRoom<WGPUPipelineLayout>, trait::kCall | trait::kRelease, kNoShape},
-  {10362, 304, 2, kRoom<WGPUQuerySet, WGPUStringView>, trait::kCall, kNoShape},
-  {10411, 306, 2, kRoom<WGPUQuerySet>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {10471, 308, 2, kRoom<WGPUQuerySet>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {10522, 310, 1, kRoom<WGPUQuerySet>, trait::kCall | trait::kOrdered, kNoShape},
-  {10562, 311, 1, kRoom<WGPUQuerySet>, trait::kCall | trait::kAddRef, kNoShape},
-  {10601, 312, 1, kRoom<WGPUQuerySet>, trait::kCall | trait::kRelease, kNoShape},
-  {10641, 313, 2, kRoom<WGPUQueue, size_t, const WGPUCommandBuffer*>, trait::kCall | trait::kOrdered, kNoShape},
-  {10698, 315, 3, kRoom<WGPUQueue, WGPUQueueWorkDoneCallbackInfo>, trait::kCall | trait::kOrdered | trait::kReturns, id::kQueueWorkDoneCallback},
-  {10799, 318, 4, kRoom<WGPUQueue, WGPUBuffer, uint64_t, const void*, size_t>, trait::kCall | trait::kOrdered, kNoShape},
-  {10872, 322, 5, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*, size_t, const WGPUTexelCopyBufferLayout*, const WGPUExtent3D*>, trait::kCall | trait::kOrdered, kNoShape},
-  {11009, 327, 2, kRoom<WGPUQueue, WGPUStringView>, trait::kCall | trait::kOrdered, kNoShape},
-  {11049, 329, 4, kRoom<WGPUQueue, WGPUSkuaSharedFence, uint64_t>, trait::kCall | trait::kOrdered | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},
-  {11138, 333, 4, kRoom<WGPUQueue, WGPUSkuaSharedFence, uint64_t>, trait::kCall | trait::kOrdered | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},
-  {11226, 337, 2, kRoom<WGPUQueue, WGPUSkuaVulkanQueueCallback, void*, void*>, trait::kCall | trait::kOrdered | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension | trait::kHook, kNoShape},
-  {11285, 339, 1, kRoom<WGPUQueue>, trait::kCall | trait::kAddRef, kNoShape},
-  {11315, 340, 1, kRoom<WGPUQueue>, trait::kCall | trait::kRelease, kNoShape},
-  {11346, 341, 2, kRoom<WGPURenderBundle, WGPUStringView>, trait::kCall, kNoShape},
-  {11407, 343, 1, kRoom<WGPURenderBundle>, trait::kCall | trait::kAddRef, kNoShape},
-  {11458, 344, 1, kRoom<WGPURenderBundle>, trait::kCall | trait::kRelease, kNoShape},
-  {11510, 345, 2, kRoom<WGPURenderBundleEncoder, WGPURenderPipeline>, trait::kCall | trait::kCommand, kNoShape},
-  {11613, 347, 4, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBindGroup, size_t, const uint32_t*>, trait::kCall | trait::kCommand, kNoShape},
-  {11741, 351, 3, kRoom<WGPURenderBundleEncoder, uint32_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},
-  {11836, 354, 5, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},
-  {11966, 359, 6, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t, int32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},
-  {12114, 365, 3, kRoom<WGPURenderBundleEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},
-  {12233, 368, 3, kRoom<WGPURenderBundleEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},
-  {12359, 371, 2, kRoom<WGPURenderBundleEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},
-  {12456, 373, 1, kRoom<WGPURenderBundleEncoder>, trait::kCall | trait::kCommand, kNoShape},
-  {12535, 374, 2, kRoom<WGPURenderBundleEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},
-  {12628, 376, 5, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},
-  {12748, 381, 5, kRoom<WGPURenderBundleEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},
-  {12881, 386, 3, kRoom<WGPURenderBundleEncoder, const WGPURenderBundleDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {13013, 389, 2, kRoom<WGPURenderBundleEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},
-  {13095, 391, 1, kRoom<WGPURenderBundleEncoder>, trait::kCall | trait::kAddRef, kNoShape},
-  {13167, 392, 1, kRoom<WGPURenderBundleEncoder>, trait::kCall | trait::kRelease, kNoShape},
-  {13240, 393, 2, kRoom<WGPURenderPassEncoder, WGPURenderPipeline>, trait::kCall | trait::kCommand, kNoShape},
-  {13337, 395, 4, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBindGroup, size_t, const uint32_t*>, trait::kCall | trait::kCommand, kNoShape},
-  {13459, 399, 3, kRoom<WGPURenderPassEncoder, uint32_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},
-  {13548, 402, 5, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},
-  {13672, 407, 6, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, int32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},
-  {13814, 413, 3, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},
-  {13927, 416, 3, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},
-  {14047, 419, 2, kRoom<WGPURenderPassEncoder, size_t, const WGPURenderBundle*>, trait::kCall | trait::kCommand, kNoShape},
-  {14146, 421, 2, kRoom<WGPURenderPassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},
-  {14237, 423, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand, kNoShape},
-  {14310, 424, 2, kRoom<WGPURenderPassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},
-  {14397, 426, 2, kRoom<WGPURenderPassEncoder, uint32_t>, trait::kCall | trait::kCommand, kNoShape},
-  {14488, 428, 2, kRoom<WGPURenderPassEncoder, const WGPUColor*>, trait::kCall | trait::kCommand, kNoShape},
-  {14579, 430, 7, kRoom<WGPURenderPassEncoder, float, float, float, float, float, float>, trait::kCall | trait::kCommand, kNoShape},
-  {14697, 437, 5, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},
-  {14796, 442, 5, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},
-  {14910, 447, 5, kRoom<WGPURenderPassEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},
-  {15037, 452, 2, kRoom<WGPURenderPassEncoder, uint32_t>, trait::kCall | trait::kCommand, kNoShape},
-  {15129, 454, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand, kNoShape},
-  {15206, 455, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand, kNoShape},
-  {15269, 456, 2, kRoom<WGPURenderPassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},
-  {15345, 458, 6, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},
-  {15517, 464, 6, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},
-  {15696, 470, 3, kRoom<WGPURenderPassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},
-  {15807, 473, 3, kRoom<WGPURenderPassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},
-  {15924, 476, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},
-  {16006, 477, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kAddRef, kNoShape},
-  {16072, 478, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kRelease, kNoShape},
-  {16139, 479, 3, kRoom<WGPURenderPipeline, uint32_t>, trait::kCall | trait::kReturns, kNoShape},
-  {16247, 482, 2, kRoom<WGPURenderPipeline, WGPUStringView>, trait::kCall, kNoShape},
-  {16314, 484, 1, kRoom<WGPURenderPipeline>, trait::kCall | trait::kAddRef, kNoShape},
-  {16371, 485, 1, kRoom<WGPURenderPipeline>, trait::kCall | trait::kRelease, kNoShape},
-  {16429, 486, 2, kRoom<WGPUSampler, WGPUStringView>, trait::kCall, kNoShape},
-  {16475, 488, 1, kRoom<WGPUSampler>, trait::kCall | trait::kAddRef, kNoShape},
-  {16511, 489, 1, kRoom<WGPUSampler>, trait::kCall | trait::kRelease, kNoShape},
-  {16548, 490, 3, kRoom<WGPUShaderModule, WGPUCompilationInfoCallbackInfo>, trait::kCall | trait::kReturns, id::kCompilationInfoCallback},
-  {16671, 493, 2, kRoom<WGPUShaderModule, WGPUStringView>, trait::kCall, kNoShape},
-  {16732, 495, 1, kRoom<WGPUShaderModule>, trait::kCall | trait::kAddRef, kNoShape},
-  {16783, 496, 1, kRoom<WGPUShaderModule>, trait::kCall | trait::kRelease, kNoShape},
-  {16835, 497, 2, kRoom<WGPUSurface, const WGPUSurfaceConfiguration*>, trait::kCall, kNoShape},
-  {16905, 499, 4, kRoom<WGPUSurface, WGPUAdapter, WGPUSurfaceCapabilities*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},
-  {17022, 503, 2, kRoom<WGPUSurface, WGPUSurfaceTexture*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {17103, 505, 2, kRoom<WGPUSurface>, trait::kCall | trait::kReturns | trait::kStatus, kNoShape},
-  {17157, 507, 1, kRoom<WGPUSurface>, trait::kCall, kNoShape},
-  {17198, 508, 2, kRoom<WGPUSurface, WGPUStringView>, trait::kCall, kNoShape},
-  {17244, 510, 1, kRoom<WGPUSurface>, trait::kCall | trait::kAddRef, kNoShape},
-  {17280, 511, 1, kRoom<WGPUSurface>, trait::kCall | trait::kRelease, kNoShape},
-  {17317, 512, 3, kRoom<WGPUTexture, const WGPUTextureViewDescriptor*>, trait::kCall | trait::kReturns, kNoShape},
-  {17415, 515, 2, kRoom<WGPUTexture, WGPUStringView>, trait::kCall, kNoShape},
-  {17461, 517, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {17509, 519, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {17558, 521, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {17619, 523, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {17675, 525, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {17729, 527, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {17798, 529, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {17889, 531, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {17952, 533, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},
-  {18013, 535, 1, kRoom<WGPUTexture>, trait::kCall | trait::kOrdered, kNoShape},
-  {18050, 536, 3, kRoom<WGPUTexture, WGPUSkuaMemoryHandle*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},
-  {18141, 539, 3, kRoom<WGPUTexture, const WGPUSkuaBeginAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},
-  {18243, 542, 3, kRoom<WGPUTexture, const WGPUSkuaEndAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},
-  {18341, 545, 3, kRoom<WGPUTexture, WGPUSkuaVulkanImage*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},
-  {18441, 548, 1, kRoom<WGPUTexture>, trait::kCall | trait::kAddRef, kNoShape},
-  {18477, 549, 1, kRoom<WGPUTexture>, trait::kCall | trait::kRelease, kNoShape},
-  {18514, 550, 2, kRoom<WGPUTextureView, WGPUStringView>, trait::kCall, kNoShape},
-  {18572, 552, 1, kRoom<WGPUTextureView>, trait::kCall | trait::kAddRef, kNoShape},
-  {18620, 553, 1, kRoom<WGPUTextureView>, trait::kCall | trait::kRelease, kNoShape},
-  {18669, 554, 2, kRoom<WGPUSkuaSharedFence, WGPUStringView>, trait::kCall | trait::kOutside | trait::kExtension, kNoShape},
-  {18739, 556, 3, kRoom<WGPUSkuaSharedFence, int*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},
-  {18825, 559, 2, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kQuery | trait::kPoll | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},
-  {18897, 561, 3, kRoom<WGPUSkuaSharedFence, uint64_t>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},
-  {18982, 564, 4, kRoom<WGPUSkuaSharedFence, uint64_t, WGPUSkuaFenceReachedCallbackInfo>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, id::kSkuaFenceReachedCallback},
-  {19114, 568, 2, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kQuery | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},
-  {19196, 570, 1, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kAddRef | trait::kExtension, kNoShape},
-  {19256, 571, 1, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kRelease | trait::kExtension, kNoShape},
-  {19317, 572, 1, kRoom<WGPUSkuaBorrow>, trait::kCall | trait::kAddRef | trait::kExtension, kNoShape},
-  {19362, 573, 1, kRoom<WGPUSkuaBorrow>, trait::kCall | trait::kRelease | trait::kExtension, kNoShape},
-  {19408, 574, 11, sizeof(WGPUAdapterInfo), 0, kNoShape},
-  {19591, 585, 4, sizeof(WGPUBindGroupDescriptor), 0, kNoShape},
-  {19685, 589, 7, sizeof(WGPUBindGroupEntry), 0, kNoShape},
-  {19800, 596, 3, sizeof(WGPUBindGroupLayoutDescriptor), 0, kNoShape},
-  {19881, 599, 8, sizeof(WGPUBindGroupLayoutEntry), 0, kNoShape},
-  {20106, 607, 3, sizeof(WGPUBlendComponent), 0, kNoShape},
-  {20196, 610, 2, sizeof(WGPUBlendState), 0, kNoShape},
-  {20253, 612, 4, sizeof(WGPUBufferBindingLayout), 0, kNoShape},
-  {20348, 616, 5, sizeof(WGPUBufferDescriptor), 0, kNoShape},
-  {20433, 621, 4, sizeof(WGPUColor), 0, kNoShape},
-  {20455, 625, 4, sizeof(WGPUColorTargetState), 0, kNoShape},
-  {20556, 629, 2, sizeof(WGPUCommandBufferDescriptor), 0, kNoShape},
-  {20602, 631, 2, sizeof(WGPUCommandEncoderDescriptor), 0, kNoShape},
-  {20649, 633, 4, sizeof(WGPUCompatibilityModeLimits), 0, kNoShape},
-  {20811, 637, 2, sizeof(WGPUCompilationInfo), 0, kNoShape},
-  {20873, 639, 7, sizeof(WGPUCompilationMessage), 0, kNoShape},
-  {20984, 646, 3, sizeof(WGPUComputePassDescriptor), 0, kNoShape},
-  {21067, 649, 4, sizeof(WGPUComputePipelineDescriptor), 0, kNoShape},
-  {21162, 653, 4, sizeof(WGPUComputeState), 0, kNoShape},
-  {21252, 657, 3, sizeof(WGPUConstantEntry), 0, kNoShape},
-  {21294, 660, 11, sizeof(WGPUDepthStencilState), 0, kNoShape},
-  {21564, 671, 6, sizeof(WGPUDeviceDescriptor), 0, kNoShape},
-  {21740, 677, 3, sizeof(WGPUExtent3D), 0, kNoShape},
-  {21787, 680, 1, sizeof(WGPUExternalTextureBindingEntry), 0, kNoShape},
-  {21849, 681, 0, sizeof(WGPUExternalTextureBindingLayout), 0, kNoShape},
-  {21878, 681, 5, sizeof(WGPUFragmentState), 0, kNoShape},
-  {21998, 686, 1, sizeof(WGPUFuture), 0, kNoShape},
-  {22010, 687, 2, sizeof(WGPUFutureWaitInfo), 0, kNoShape},
-  {22053, 689, 3, sizeof(WGPUInstanceDescriptor), 0, kNoShape},
-  {22160, 692, 2, sizeof(WGPUInstanceLimits), 0, kNoShape},
-  {22212, 694, 33, sizeof(WGPULimits), 0, kNoShape},
-  {23164, 727, 4, sizeof(WGPUMultisampleState), 0, kNoShape},
-  {23235, 731, 3, sizeof(WGPUOrigin3D), 0, kNoShape},
-  {23256, 734, 4, sizeof(WGPUPassTimestampWrites), 0, kNoShape},
-  {23360, 738, 4, sizeof(WGPUPipelineLayoutDescriptor), 0, kNoShape},
-  {23460, 742, 6, sizeof(WGPUPrimitiveState), 0, kNoShape},
-  {23608, 748, 4, sizeof(WGPUQuerySetDescriptor), 0, kNoShape},
-  {23674, 752, 2, sizeof(WGPUQueueDescriptor), 0, kNoShape},
-  {23712, 754, 2, sizeof(WGPURenderBundleDescriptor), 0, kNoShape},
-  {23757, 756, 7, sizeof(WGPURenderBundleEncoderDescriptor), 0, kNoShape},
-  {23923, 763, 7, sizeof(WGPURenderPassColorAttachment), 0, kNoShape},
-  {24076, 770, 10, sizeof(WGPURenderPassDepthStencilAttachment), 0, kNoShape},
-  {24306, 780, 6, sizeof(WGPURenderPassDescriptor), 0, kNoShape},
-  {24523, 786, 1, sizeof(WGPURenderPassMaxDrawCount), 0, kNoShape},
-  {24561, 787, 8, sizeof(WGPURenderPipelineDescriptor), 0, kNoShape},
-  {24771, 795, 6, sizeof(WGPURequestAdapterOptions), 0, kNoShape},
-  {24946, 801, 1, sizeof(WGPURequestAdapterWebXROptions), 0, kNoShape},
-  {24988, 802, 2, sizeof(WGPUSamplerBindingLayout), 0, kNoShape},
-  {25049, 804, 12, sizeof(WGPUSamplerDescriptor), 0, kNoShape},
-  {25318, 816, 2, sizeof(WGPUShaderModuleDescriptor), 0, kNoShape},
-  {25363, 818, 1, sizeof(WGPUShaderSourceSPIRV), 0, kNoShape},
-  {25390, 819, 1, sizeof(WGPUShaderSourceWGSL), 0, kNoShape},
-  {25414, 820, 4, sizeof(WGPUStencilFaceState), 0, kNoShape},
-  {25540, 824, 4, sizeof(WGPUStorageTextureBindingLayout), 0, kNoShape},
-  {25672, 828, 1, sizeof(WGPUSupportedFeatures), 0, kNoShape},
-  {25715, 829, 1, sizeof(WGPUSupportedInstanceFeatures), 0, kNoShape},
-  {25774, 830, 1, sizeof(WGPUSupportedWGSLLanguageFeatures), 0, kNoShape},
-  {25841, 831, 5, sizeof(WGPUSurfaceCapabilities), 0, kNoShape},
-  {25986, 836, 2, sizeof(WGPUSurfaceColorManagement), 0, kNoShape},
-  {26077, 838, 9, sizeof(WGPUSurfaceConfiguration), 0, kNoShape},
-  {26276, 847, 2, sizeof(WGPUSurfaceDescriptor), 0, kNoShape},
-  {26316, 849, 1, sizeof(WGPUSurfaceSourceAndroidNativeWindow), trait::kOutside, kNoShape},
-  {26358, 850, 1, sizeof(WGPUSurfaceSourceMetalLayer), trait::kOutside, kNoShape},
-  {26390, 851, 2, sizeof(WGPUSurfaceSourceWaylandSurface), trait::kOutside, kNoShape},
-  {26438, 853, 2, sizeof(WGPUSurfaceSourceWindowsHWND), trait::kOutside, kNoShape},
-  {26482, 855, 2, sizeof(WGPUSurfaceSourceXCBWindow), trait::kOutside, kNoShape},
-  {26527, 857, 2, sizeof(WGPUSurfaceSourceXlibWindow), trait::kOutside, kNoShape},
-  {26570, 859, 3, sizeof(WGPUSurfaceTexture), 0, kNoShape},
-  {26657, 862, 2, sizeof(WGPUTexelCopyBufferInfo), 0, kNoShape},
-  {26724, 864, 3, sizeof(WGPUTexelCopyBufferLayout), 0, kNoShape},
-  {26784, 867, 4, sizeof(WGPUTexelCopyTextureInfo), 0, kNoShape},
-  {26875, 871, 4, sizeof(WGPUTextureBindingLayout), 0, kNoShape},
-  {26993, 875, 1, sizeof(WGPUTextureBindingViewDimension), 0, kNoShape},
-  {27072, 876, 4, sizeof(WGPUTextureComponentSwizzle), 0, kNoShape},
-  {27180, 880, 1, sizeof(WGPUTextureComponentSwizzleDescriptor), 0, kNoShape},
-  {27248, 881, 9, sizeof(WGPUTextureDescriptor), 0, kNoShape},
-  {27437, 890, 10, sizeof(WGPUTextureViewDescriptor), 0, kNoShape},
-  {27647, 900, 4, sizeof(WGPUVertexAttribute), 0, kNoShape},
-  {27725, 904, 3, sizeof(WGPUVertexBufferLayout), 0, kNoShape},
-  {27815, 907, 5, sizeof(WGPUVertexState), 0, kNoShape},
-  {27935, 912, 3, sizeof(WGPUSkuaObjectTally), trait::kExtension, kNoShape},
-  {27992, 915, 3, sizeof(WGPUSkuaResourceInfo), trait::kExtension, kNoShape},
-  {28047, 918, 8, sizeof(WGPUSkuaMemoryReport), trait::kExtension, kNoShape},
-  {28218, 926, 9, sizeof(WGPUSkuaSpareMemory), trait::kExtension, kNoShape},
-  {28369, 935, 2, sizeof(WGPUSkuaPipelineCacheOptions), trait::kExtension, kNoShape},
-  {28417, 937, 1, sizeof(WGPUSkuaPipelineCacheCallbacks), trait::kExtension, kNoShape},
-  {28459, 938, 1, sizeof(WGPUSkuaLenienceOptions), trait::kExtension, kNoShape},
-  {28502, 939, 1, sizeof(WGPUSkuaShaderCheckOptions), trait::kExtension, kNoShape},
-  {28551, 940, 1, sizeof(WGPUSkuaShaderMathOptions), trait::kExtension, kNoShape},
-  {28582, 941, 20, sizeof(WGPUSkuaShaderReport), trait::kExtension, kNoShape},
-  {28882, 961, 2, sizeof(WGPUSkuaShaderReportOptions), trait::kExtension, kNoShape},
-  {28947, 963, 1, sizeof(WGPUSkuaCommandBufferReuse), trait::kExtension, kNoShape},
-  {28981, 964, 1, sizeof(WGPUSkuaPolygonState), trait::kExtension, kNoShape},
-  {29021, 965, 1, sizeof(WGPUSkuaSamplerBorder), trait::kExtension, kNoShape},
-  {29063, 966, 5, sizeof(WGPUSkuaSubresourceRange), trait::kExtension, kNoShape},
-  {29173, 971, 1, sizeof(WGPUSkuaQuerySetStatistics), trait::kExtension, kNoShape},
-  {29223, 972, 5, sizeof(WGPUSkuaSubgroupMatrixConfig), trait::kExtension, kNoShape},
-  {29374, 977, 1, sizeof(WGPUSkuaSubgroupMatrixConfigs), trait::kExtension, kNoShape},
-  {29437, 978, 1, sizeof(WGPUSkuaUUID), trait::kOutside | trait::kExtension, kNoShape},
-  {29456, 979, 3, sizeof(WGPUSkuaSharingInfo), trait::kOutside | trait::kExtension, kNoShape},
-  {29538, 982, 11, sizeof(WGPUSkuaMemoryHandle), trait::kOutside | trait::kExtension, kNoShape},
-  {29730, 993, 1, sizeof(WGPUSkuaExportableMemory), trait::kOutside | trait::kExtension, kNoShape},
-  {29779, 994, 2, sizeof(WGPUSkuaImportedMemory), trait::kOutside | trait::kExtension, kNoShape},
-  {29834, 996, 1, sizeof(WGPUSkuaHostMemory), trait::kOutside | trait::kExtension, kNoShape},
-  {29859, 997, 3, sizeof(WGPUSkuaSharedFenceDescriptor), trait::kOutside | trait::kExtension, kNoShape},
-  {29934, 1000, 1, sizeof(WGPUSkuaImportedFence), trait::kOutside | trait::kExtension, kNoShape},
-  {29957, 1001, 6, sizeof(WGPUSkuaBeginAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},
-  {30073, 1007, 4, sizeof(WGPUSkuaEndAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},
-  {30152, 1011, 1, sizeof(WGPUSkuaVulkanExtensions), trait::kOutside | trait::kExtension, kNoShape},
-  {30183, 1012, 6, sizeof(WGPUSkuaVulkanDevice), trait::kOutside | trait::kExtension, kNoShape},
-  {30292, 1018, 4, sizeof(WGPUSkuaVulkanBuffer), trait::kOutside | trait::kExtension, kNoShape},
-  {30348, 1022, 5, sizeof(WGPUSkuaVulkanImage), trait::kOutside | trait::kExtension, kNoShape},
-  {30411, 1027, 4, sizeof(WGPUSkuaWrappedImage), trait::kOutside | trait::kExtension, kNoShape},
-  {30463, 1031, 1, sizeof(WGPUBufferMapCallbackInfo), 0, kNoShape},
-  {30505, 1032, 1, sizeof(WGPUCompilationInfoCallbackInfo), 0, kNoShape},
-  {30553, 1033, 1, sizeof(WGPUCreateComputePipelineAsyncCallbackInfo), 0, kNoShape},
-  {30612, 1034, 1, sizeof(WGPUCreateRenderPipelineAsyncCallbackInfo), 0, kNoShape},
-  {30670, 1035, 1, sizeof(WGPUDeviceLostCallbackInfo), 0, kNoShape},
-  {30713, 1036, 1, sizeof(WGPUPopErrorScopeCallbackInfo), 0, kNoShape},
-  {30759, 1037, 1, sizeof(WGPUQueueWorkDoneCallbackInfo), 0, kNoShape},
-  {30805, 1038, 1, sizeof(WGPURequestAdapterCallbackInfo), 0, kNoShape},
-  {30852, 1039, 1, sizeof(WGPURequestDeviceCallbackInfo), 0, kNoShape},
-  {30898, 1040, 1, sizeof(WGPUSkuaUserFutureCallbackInfo), trait::kExtension, kNoShape},
-  {30945, 1041, 1, sizeof(WGPUSkuaFenceReachedCallbackInfo), trait::kExtension, kNoShape},
-  {30994, 1042, 2, kRoom<WGPUMapAsyncStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},
-  {31046, 1044, 2, kRoom<WGPUCompilationInfoRequestStatus, const WGPUCompilationInfo*, void*, void*>, trait::kEvent, kNoShape},
-  {31143, 1046, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},
-  {31250, 1049, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},
-  {31355, 1052, 3, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},
-  {31433, 1055, 2, kRoom<WGPUQueueWorkDoneStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},
-  {31494, 1057, 3, kRoom<WGPURequestAdapterStatus, WGPUAdapter, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},
-  {31575, 1060, 3, kRoom<WGPURequestDeviceStatus, WGPUDevice, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},
-  {31652, 1063, 2, kRoom<WGPUSkuaFenceStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},
-  {31712, 1065, 2, kRoom<WGPUSkuaUserFutureStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},
-  {31775, 1067, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},
-  {31790, 1068, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},
-  {31809, 1069, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},
-  {31849, 1072, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},
-  {31890, 1075, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},
-  {31912, 1076, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},
+  {19, 24, 0, 2, kRoom<const WGPUInstanceDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // CreateInstance
+  {19, 48, 2, 1, kRoom<WGPUSupportedInstanceFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // GetInstanceFeatures
+  {19, 82, 3, 2, kRoom<WGPUInstanceLimits*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // GetInstanceLimits
+  {19, 128, 5, 2, kRoom<WGPUInstanceFeatureName>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // HasInstanceFeature
+  {19, 147, 7, 0, kRoom<WGPUSkuaLogCallback, void*, void*>, trait::kCall | trait::kExtension | trait::kHook, kNoShape},  // SkuaSetLogCallback
+  {19, 185, 7, 1, kRoom<WGPUSkuaLogLevel>, trait::kCall | trait::kExtension, kNoShape},  // SkuaSetLogLevel
+  {209, 221, 8, 3, kRoom<WGPUAdapter, WGPULimits*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // AdapterGetLimits
+  {209, 243, 11, 3, kRoom<WGPUAdapter, WGPUFeatureName>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // AdapterHasFeature
+  {209, 254, 14, 2, kRoom<WGPUAdapter, WGPUSupportedFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // AdapterGetFeatures
+  {209, 271, 16, 3, kRoom<WGPUAdapter, WGPUAdapterInfo*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // AdapterGetInfo
+  {209, 292, 19, 4, kRoom<WGPUAdapter, const WGPUDeviceDescriptor*, WGPURequestDeviceCallbackInfo>, trait::kCall | trait::kReturns, id::kRequestDeviceCallback},  // AdapterRequestDevice
+  {209, 306, 23, 1, kRoom<WGPUAdapter>, trait::kCall | trait::kAddRef, kNoShape},  // AdapterAddRef
+  {209, 313, 23, 1, kRoom<WGPUAdapter>, trait::kCall | trait::kRelease, kNoShape},  // AdapterRelease
+  {337, 351, 24, 2, kRoom<WGPUBindGroup, WGPUStringView>, trait::kCall, kNoShape},  // BindGroupSetLabel
+  {337, 306, 26, 1, kRoom<WGPUBindGroup>, trait::kCall | trait::kAddRef, kNoShape},  // BindGroupAddRef
+  {337, 313, 26, 1, kRoom<WGPUBindGroup>, trait::kCall | trait::kRelease, kNoShape},  // BindGroupRelease
+  {376, 351, 27, 2, kRoom<WGPUBindGroupLayout, WGPUStringView>, trait::kCall, kNoShape},  // BindGroupLayoutSetLabel
+  {376, 306, 29, 1, kRoom<WGPUBindGroupLayout>, trait::kCall | trait::kAddRef, kNoShape},  // BindGroupLayoutAddRef
+  {376, 313, 29, 1, kRoom<WGPUBindGroupLayout>, trait::kCall | trait::kRelease, kNoShape},  // BindGroupLayoutRelease
+  {428, 439, 30, 6, kRoom<WGPUBuffer, WGPUMapMode, size_t, size_t, WGPUBufferMapCallbackInfo>, trait::kCall | trait::kOrdered | trait::kReturns, id::kBufferMapCallback},  // BufferMapAsync
+  {428, 448, 36, 4, kRoom<WGPUBuffer, size_t, size_t>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // BufferGetMappedRange
+  {428, 463, 36, 4, kRoom<WGPUBuffer, size_t, size_t>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // BufferGetConstMappedRange
+  {428, 488, 40, 5, kRoom<WGPUBuffer, size_t, void*, size_t>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside, kNoShape},  // BufferReadMappedRange
+  {428, 504, 45, 4, kRoom<WGPUBuffer, size_t, const void*, size_t>, trait::kCall | trait::kReturns | trait::kStatus, kNoShape},  // BufferWriteMappedRange
+  {428, 351, 49, 2, kRoom<WGPUBuffer, WGPUStringView>, trait::kCall, kNoShape},  // BufferSetLabel
+  {428, 533, 51, 2, kRoom<WGPUBuffer>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // BufferGetUsage
+  {428, 542, 53, 2, kRoom<WGPUBuffer>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // BufferGetSize
+  {428, 565, 55, 2, kRoom<WGPUBuffer>, trait::kCall | trait::kQuery | trait::kPoll | trait::kReturns, kNoShape},  // BufferGetMapState
+  {428, 577, 57, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kOrdered, kNoShape},  // BufferUnmap
+  {428, 583, 57, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kOrdered, kNoShape},  // BufferDestroy
+  {428, 598, 58, 3, kRoom<WGPUBuffer, WGPUSkuaMemoryHandle*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // BufferSkuaExportMemory
+  {428, 615, 61, 3, kRoom<WGPUBuffer, const WGPUSkuaBeginAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // BufferSkuaBeginAccess
+  {428, 631, 64, 3, kRoom<WGPUBuffer, const WGPUSkuaEndAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // BufferSkuaEndAccess
+  {428, 653, 67, 3, kRoom<WGPUBuffer, WGPUSkuaVulkanBuffer*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // BufferSkuaBorrowVulkanBuffer
+  {428, 306, 57, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kAddRef, kNoShape},  // BufferAddRef
+  {428, 313, 57, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kRelease, kNoShape},  // BufferRelease
+  {690, 351, 70, 2, kRoom<WGPUCommandBuffer, WGPUStringView>, trait::kCall, kNoShape},  // CommandBufferSetLabel
+  {690, 306, 72, 1, kRoom<WGPUCommandBuffer>, trait::kCall | trait::kAddRef, kNoShape},  // CommandBufferAddRef
+  {690, 313, 72, 1, kRoom<WGPUCommandBuffer>, trait::kCall | trait::kRelease, kNoShape},  // CommandBufferRelease
+  {723, 742, 73, 3, kRoom<WGPUCommandEncoder, const WGPUCommandBufferDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // CommandEncoderFinish
+  {723, 749, 76, 3, kRoom<WGPUCommandEncoder, const WGPUComputePassDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // CommandEncoderBeginComputePass
+  {723, 766, 79, 3, kRoom<WGPUCommandEncoder, const WGPURenderPassDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // CommandEncoderBeginRenderPass
+  {723, 832, 82, 6, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderCopyBufferToBuffer
+  {723, 860, 88, 4, kRoom<WGPUCommandEncoder, const WGPUTexelCopyBufferInfo*, const WGPUTexelCopyTextureInfo*, const WGPUExtent3D*>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderCopyBufferToTexture
+  {723, 880, 92, 4, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyBufferInfo*, const WGPUExtent3D*>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderCopyTextureToBuffer
+  {723, 900, 96, 4, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyTextureInfo*, const WGPUExtent3D*>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderCopyTextureToTexture
+  {723, 921, 100, 4, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderClearBuffer
+  {723, 945, 104, 2, kRoom<WGPUCommandEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderInsertDebugMarker
+  {723, 963, 106, 1, kRoom<WGPUCommandEncoder>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderPopDebugGroup
+  {723, 988, 107, 2, kRoom<WGPUCommandEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderPushDebugGroup
+  {723, 1034, 109, 6, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t, uint32_t, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderResolveQuerySet
+  {723, 1061, 115, 3, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderWriteTimestamp
+  {723, 351, 118, 2, kRoom<WGPUCommandEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderSetLabel
+  {723, 1090, 120, 3, kRoom<WGPUCommandEncoder, WGPUTexture, const WGPUSkuaSubresourceRange*>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // CommandEncoderSkuaClearTexture
+  {723, 1120, 123, 4, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderWriteBuffer
+  {723, 306, 106, 1, kRoom<WGPUCommandEncoder>, trait::kCall | trait::kAddRef, kNoShape},  // CommandEncoderAddRef
+  {723, 313, 106, 1, kRoom<WGPUCommandEncoder>, trait::kCall | trait::kRelease, kNoShape},  // CommandEncoderRelease
+  {1151, 945, 127, 2, kRoom<WGPUComputePassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderInsertDebugMarker
+  {1151, 963, 129, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderPopDebugGroup
+  {1151, 988, 130, 2, kRoom<WGPUComputePassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderPushDebugGroup
+  {1151, 1183, 132, 2, kRoom<WGPUComputePassEncoder, WGPUComputePipeline>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderSetPipeline
+  {1151, 1227, 134, 4, kRoom<WGPUComputePassEncoder, uint32_t, WGPUBindGroup, size_t, const uint32_t*>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderSetBindGroup
+  {1151, 1240, 138, 3, kRoom<WGPUComputePassEncoder, uint32_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderSetImmediates
+  {1151, 1302, 141, 4, kRoom<WGPUComputePassEncoder, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderDispatchWorkgroups
+  {1151, 1351, 145, 3, kRoom<WGPUComputePassEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderDispatchWorkgroupsIndirect
+  {1151, 1378, 129, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderEnd
+  {1151, 351, 148, 2, kRoom<WGPUComputePassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderSetLabel
+  {1151, 1382, 150, 3, kRoom<WGPUComputePassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // ComputePassEncoderSkuaWriteTimestamp
+  {1151, 1401, 150, 3, kRoom<WGPUComputePassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // ComputePassEncoderSkuaBeginStatisticsQuery
+  {1151, 1426, 129, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // ComputePassEncoderSkuaEndStatisticsQuery
+  {1151, 306, 129, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kAddRef, kNoShape},  // ComputePassEncoderAddRef
+  {1151, 313, 129, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kRelease, kNoShape},  // ComputePassEncoderRelease
+  {1465, 1485, 153, 3, kRoom<WGPUComputePipeline, uint32_t>, trait::kCall | trait::kReturns, kNoShape},  // ComputePipelineGetBindGroupLayout
+  {1465, 351, 156, 2, kRoom<WGPUComputePipeline, WGPUStringView>, trait::kCall, kNoShape},  // ComputePipelineSetLabel
+  {1465, 306, 158, 1, kRoom<WGPUComputePipeline>, trait::kCall | trait::kAddRef, kNoShape},  // ComputePipelineAddRef
+  {1465, 313, 158, 1, kRoom<WGPUComputePipeline>, trait::kCall | trait::kRelease, kNoShape},  // ComputePipelineRelease
+  {1511, 1522, 159, 3, kRoom<WGPUDevice, const WGPUBindGroupDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateBindGroup
+  {1511, 1538, 162, 3, kRoom<WGPUDevice, const WGPUBindGroupLayoutDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateBindGroupLayout
+  {1511, 1560, 165, 3, kRoom<WGPUDevice, const WGPUBufferDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateBuffer
+  {1511, 1573, 168, 3, kRoom<WGPUDevice, const WGPUCommandEncoderDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateCommandEncoder
+  {1511, 1594, 171, 3, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateComputePipeline
+  {1511, 1616, 174, 4, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*, WGPUCreateComputePipelineAsyncCallbackInfo>, trait::kCall | trait::kReturns, id::kCreateComputePipelineAsyncCallback},  // DeviceCreateComputePipelineAsync
+  {1511, 1643, 178, 3, kRoom<WGPUDevice, const WGPUPipelineLayoutDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreatePipelineLayout
+  {1511, 1664, 181, 3, kRoom<WGPUDevice, const WGPUQuerySetDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateQuerySet
+  {1511, 1679, 184, 4, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*, WGPUCreateRenderPipelineAsyncCallbackInfo>, trait::kCall | trait::kReturns, id::kCreateRenderPipelineAsyncCallback},  // DeviceCreateRenderPipelineAsync
+  {1511, 1705, 188, 3, kRoom<WGPUDevice, const WGPURenderBundleEncoderDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateRenderBundleEncoder
+  {1511, 1731, 191, 3, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateRenderPipeline
+  {1511, 1752, 194, 3, kRoom<WGPUDevice, const WGPUSamplerDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateSampler
+  {1511, 1766, 197, 3, kRoom<WGPUDevice, const WGPUShaderModuleDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateShaderModule
+  {1511, 1785, 200, 3, kRoom<WGPUDevice, const WGPUTextureDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateTexture
+  {1511, 583, 203, 1, kRoom<WGPUDevice>, trait::kCall | trait::kOrdered, kNoShape},  // DeviceDestroy
+  {1511, 1799, 204, 2, kRoom<WGPUDevice>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // DeviceGetLostFuture
+  {1511, 221, 206, 3, kRoom<WGPUDevice, WGPULimits*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // DeviceGetLimits
+  {1511, 243, 209, 3, kRoom<WGPUDevice, WGPUFeatureName>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // DeviceHasFeature
+  {1511, 254, 212, 2, kRoom<WGPUDevice, WGPUSupportedFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // DeviceGetFeatures
+  {1511, 1825, 214, 3, kRoom<WGPUDevice, WGPUAdapterInfo*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // DeviceGetAdapterInfo
+  {1511, 1840, 217, 2, kRoom<WGPUDevice>, trait::kCall | trait::kReturns, kNoShape},  // DeviceGetQueue
+  {1511, 1868, 219, 2, kRoom<WGPUDevice, WGPUErrorFilter>, trait::kCall, kNoShape},  // DevicePushErrorScope
+  {1511, 1883, 221, 3, kRoom<WGPUDevice, WGPUPopErrorScopeCallbackInfo>, trait::kCall | trait::kReturns, id::kPopErrorScopeCallback},  // DevicePopErrorScope
+  {1511, 351, 224, 2, kRoom<WGPUDevice, WGPUStringView>, trait::kCall, kNoShape},  // DeviceSetLabel
+  {1511, 1921, 226, 4, kRoom<WGPUDevice, size_t, WGPUSkuaMemoryReport*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},  // DeviceSkuaGetMemoryReport
+  {1511, 1947, 230, 2, kRoom<WGPUDevice, uint64_t>, trait::kCall | trait::kExtension, kNoShape},  // DeviceSkuaSetMemoryBudget
+  {1511, 1967, 232, 3, kRoom<WGPUDevice, const WGPUSkuaSharedFenceDescriptor*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // DeviceSkuaCreateSharedFence
+  {1511, 1989, 235, 3, kRoom<WGPUDevice, WGPUSkuaVulkanDevice*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // DeviceSkuaBorrowVulkanDevice
+  {1511, 2012, 203, 1, kRoom<WGPUDevice>, trait::kCall, kNoShape},  // DevicePoll
+  {1511, 306, 203, 1, kRoom<WGPUDevice>, trait::kCall | trait::kAddRef, kNoShape},  // DeviceAddRef
+  {1511, 313, 203, 1, kRoom<WGPUDevice>, trait::kCall | trait::kRelease, kNoShape},  // DeviceRelease
+  {2033, 351, 238, 2, kRoom<WGPUExternalTexture, WGPUStringView>, trait::kCall, kNoShape},  // ExternalTextureSetLabel
+  {2033, 306, 240, 1, kRoom<WGPUExternalTexture>, trait::kCall | trait::kAddRef, kNoShape},  // ExternalTextureAddRef
+  {2033, 313, 240, 1, kRoom<WGPUExternalTexture>, trait::kCall | trait::kRelease, kNoShape},  // ExternalTextureRelease
+  {2062, 2075, 241, 3, kRoom<WGPUInstance, const WGPUSurfaceDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // InstanceCreateSurface
+  {2062, 2089, 244, 2, kRoom<WGPUInstance, WGPUSupportedWGSLLanguageFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // InstanceGetWGSLLanguageFeatures
+  {2062, 2137, 246, 3, kRoom<WGPUInstance, WGPUWGSLLanguageFeatureName>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // InstanceHasWGSLLanguageFeature
+  {2062, 2160, 249, 1, kRoom<WGPUInstance>, trait::kCall | trait::kPoll, kNoShape},  // InstanceProcessEvents
+  {2062, 2182, 250, 4, kRoom<WGPUInstance, const WGPURequestAdapterOptions*, WGPURequestAdapterCallbackInfo>, trait::kCall | trait::kReturns, id::kRequestAdapterCallback},  // InstanceRequestAdapter
+  {2062, 2226, 254, 4, kRoom<WGPUInstance, size_t, WGPUFutureWaitInfo*, uint64_t>, trait::kCall | trait::kPoll | trait::kReturns, kNoShape},  // InstanceWaitAny
+  {2062, 2234, 258, 3, kRoom<WGPUInstance, WGPUSkuaUserFutureCallbackInfo>, trait::kCall | trait::kReturns | trait::kExtension, id::kSkuaUserFutureCallback},  // InstanceSkuaCreateUserFuture
+  {2062, 2262, 261, 3, kRoom<WGPUInstance, WGPUFuture>, trait::kCall | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},  // InstanceSkuaCompleteUserFuture
+  {2062, 2285, 264, 2, kRoom<WGPUInstance, WGPUSkuaWakeCallback, void*, void*>, trait::kCall | trait::kReturns | trait::kExtension | trait::kHook, kNoShape},  // InstanceSkuaAddWakeCallback
+  {2062, 2308, 266, 3, kRoom<WGPUInstance, uint64_t>, trait::kCall | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},  // InstanceSkuaRemoveWakeCallback
+  {2062, 2331, 269, 2, kRoom<WGPUInstance>, trait::kCall | trait::kQuery | trait::kReturns | trait::kExtension, kNoShape},  // InstanceSkuaGetEventFD
+  {2062, 2346, 271, 2, kRoom<WGPUInstance>, trait::kCall | trait::kReturns, kNoShape},  // InstanceEnumerateAdapters
+  {2062, 306, 249, 1, kRoom<WGPUInstance>, trait::kCall | trait::kAddRef, kNoShape},  // InstanceAddRef
+  {2062, 313, 249, 1, kRoom<WGPUInstance>, trait::kCall | trait::kRelease, kNoShape},  // InstanceRelease
+  {2379, 351, 273, 2, kRoom<WGPUPipelineLayout, WGPUStringView>, trait::kCall, kNoShape},  // PipelineLayoutSetLabel
+  {2379, 306, 275, 1, kRoom<WGPUPipelineLayout>, trait::kCall | trait::kAddRef, kNoShape},  // PipelineLayoutAddRef
+  {2379, 313, 275, 1, kRoom<WGPUPipelineLayout>, trait::kCall | trait::kRelease, kNoShape},  // PipelineLayoutRelease
+  {2398, 351, 276, 2, kRoom<WGPUQuerySet, WGPUStringView>, trait::kCall, kNoShape},  // QuerySetSetLabel
+  {2398, 2421, 278, 2, kRoom<WGPUQuerySet>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // QuerySetGetType
+  {2398, 2429, 280, 2, kRoom<WGPUQuerySet>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // QuerySetGetCount
+  {2398, 583, 282, 1, kRoom<WGPUQuerySet>, trait::kCall | trait::kOrdered, kNoShape},  // QuerySetDestroy
+  {2398, 306, 282, 1, kRoom<WGPUQuerySet>, trait::kCall | trait::kAddRef, kNoShape},  // QuerySetAddRef
+  {2398, 313, 282, 1, kRoom<WGPUQuerySet>, trait::kCall | trait::kRelease, kNoShape},  // QuerySetRelease
+  {2453, 2463, 283, 2, kRoom<WGPUQueue, size_t, const WGPUCommandBuffer*>, trait::kCall | trait::kOrdered, kNoShape},  // QueueSubmit
+  {2453, 2470, 285, 3, kRoom<WGPUQueue, WGPUQueueWorkDoneCallbackInfo>, trait::kCall | trait::kOrdered | trait::kReturns, id::kQueueWorkDoneCallback},  // QueueOnSubmittedWorkDone
+  {2453, 1120, 288, 4, kRoom<WGPUQueue, WGPUBuffer, uint64_t, const void*, size_t>, trait::kCall | trait::kOrdered, kNoShape},  // QueueWriteBuffer
+  {2453, 2511, 292, 5, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*, size_t, const WGPUTexelCopyBufferLayout*, const WGPUExtent3D*>, trait::kCall | trait::kOrdered, kNoShape},  // QueueWriteTexture
+  {2453, 351, 297, 2, kRoom<WGPUQueue, WGPUStringView>, trait::kCall | trait::kOrdered, kNoShape},  // QueueSetLabel
+  {2453, 2536, 299, 4, kRoom<WGPUQueue, WGPUSkuaSharedFence, uint64_t>, trait::kCall | trait::kOrdered | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // QueueSkuaWaitForFence
+  {2453, 2553, 299, 4, kRoom<WGPUQueue, WGPUSkuaSharedFence, uint64_t>, trait::kCall | trait::kOrdered | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // QueueSkuaSignalFence
+  {2453, 2569, 303, 2, kRoom<WGPUQueue, WGPUSkuaVulkanQueueCallback, void*, void*>, trait::kCall | trait::kOrdered | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension | trait::kHook, kNoShape},  // QueueSkuaUseVulkanQueue
+  {2453, 306, 305, 1, kRoom<WGPUQueue>, trait::kCall | trait::kAddRef, kNoShape},  // QueueAddRef
+  {2453, 313, 305, 1, kRoom<WGPUQueue>, trait::kCall | trait::kRelease, kNoShape},  // QueueRelease
+  {2601, 351, 306, 2, kRoom<WGPURenderBundle, WGPUStringView>, trait::kCall, kNoShape},  // RenderBundleSetLabel
+  {2601, 306, 308, 1, kRoom<WGPURenderBundle>, trait::kCall | trait::kAddRef, kNoShape},  // RenderBundleAddRef
+  {2601, 313, 308, 1, kRoom<WGPURenderBundle>, trait::kCall | trait::kRelease, kNoShape},  // RenderBundleRelease
+  {2638, 1183, 309, 2, kRoom<WGPURenderBundleEncoder, WGPURenderPipeline>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetPipeline
+  {2638, 1227, 311, 4, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBindGroup, size_t, const uint32_t*>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetBindGroup
+  {2638, 1240, 315, 3, kRoom<WGPURenderBundleEncoder, uint32_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetImmediates
+  {2638, 2714, 318, 5, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderDraw
+  {2638, 2752, 323, 6, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t, int32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderDrawIndexed
+  {2638, 2764, 329, 3, kRoom<WGPURenderBundleEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderDrawIndirect
+  {2638, 2777, 329, 3, kRoom<WGPURenderBundleEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderDrawIndexedIndirect
+  {2638, 945, 332, 2, kRoom<WGPURenderBundleEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderInsertDebugMarker
+  {2638, 963, 334, 1, kRoom<WGPURenderBundleEncoder>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderPopDebugGroup
+  {2638, 988, 335, 2, kRoom<WGPURenderBundleEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderPushDebugGroup
+  {2638, 2802, 337, 5, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetVertexBuffer
+  {2638, 2837, 342, 5, kRoom<WGPURenderBundleEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetIndexBuffer
+  {2638, 742, 347, 3, kRoom<WGPURenderBundleEncoder, const WGPURenderBundleDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // RenderBundleEncoderFinish
+  {2638, 351, 350, 2, kRoom<WGPURenderBundleEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetLabel
+  {2638, 306, 334, 1, kRoom<WGPURenderBundleEncoder>, trait::kCall | trait::kAddRef, kNoShape},  // RenderBundleEncoderAddRef
+  {2638, 313, 334, 1, kRoom<WGPURenderBundleEncoder>, trait::kCall | trait::kRelease, kNoShape},  // RenderBundleEncoderRelease
+  {2870, 1183, 352, 2, kRoom<WGPURenderPassEncoder, WGPURenderPipeline>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetPipeline
+  {2870, 1227, 354, 4, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBindGroup, size_t, const uint32_t*>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetBindGroup
+  {2870, 1240, 358, 3, kRoom<WGPURenderPassEncoder, uint32_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetImmediates
+  {2870, 2714, 361, 5, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderDraw
+  {2870, 2752, 366, 6, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, int32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderDrawIndexed
+  {2870, 2764, 372, 3, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderDrawIndirect
+  {2870, 2777, 372, 3, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderDrawIndexedIndirect
+  {2870, 2900, 375, 2, kRoom<WGPURenderPassEncoder, size_t, const WGPURenderBundle*>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderExecuteBundles
+  {2870, 945, 377, 2, kRoom<WGPURenderPassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderInsertDebugMarker
+  {2870, 963, 379, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderPopDebugGroup
+  {2870, 988, 380, 2, kRoom<WGPURenderPassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderPushDebugGroup
+  {2870, 2925, 382, 2, kRoom<WGPURenderPassEncoder, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetStencilReference
+  {2870, 2951, 384, 2, kRoom<WGPURenderPassEncoder, const WGPUColor*>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetBlendConstant
+  {2870, 3003, 386, 7, kRoom<WGPURenderPassEncoder, float, float, float, float, float, float>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetViewport
+  {2870, 3015, 393, 5, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetScissorRect
+  {2870, 2802, 398, 5, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetVertexBuffer
+  {2870, 2837, 403, 5, kRoom<WGPURenderPassEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetIndexBuffer
+  {2870, 3030, 408, 2, kRoom<WGPURenderPassEncoder, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderBeginOcclusionQuery
+  {2870, 3050, 379, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderEndOcclusionQuery
+  {2870, 1378, 379, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderEnd
+  {2870, 351, 410, 2, kRoom<WGPURenderPassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetLabel
+  {2870, 3105, 412, 6, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaMultiDrawIndirect
+  {2870, 3127, 412, 6, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaMultiDrawIndexedIndirect
+  {2870, 1382, 418, 3, kRoom<WGPURenderPassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaWriteTimestamp
+  {2870, 1401, 418, 3, kRoom<WGPURenderPassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaBeginStatisticsQuery
+  {2870, 1426, 379, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaEndStatisticsQuery
+  {2870, 306, 379, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kAddRef, kNoShape},  // RenderPassEncoderAddRef
+  {2870, 313, 379, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kRelease, kNoShape},  // RenderPassEncoderRelease
+  {3171, 1485, 421, 3, kRoom<WGPURenderPipeline, uint32_t>, trait::kCall | trait::kReturns, kNoShape},  // RenderPipelineGetBindGroupLayout
+  {3171, 351, 424, 2, kRoom<WGPURenderPipeline, WGPUStringView>, trait::kCall, kNoShape},  // RenderPipelineSetLabel
+  {3171, 306, 426, 1, kRoom<WGPURenderPipeline>, trait::kCall | trait::kAddRef, kNoShape},  // RenderPipelineAddRef
+  {3171, 313, 426, 1, kRoom<WGPURenderPipeline>, trait::kCall | trait::kRelease, kNoShape},  // RenderPipelineRelease
+  {3198, 351, 427, 2, kRoom<WGPUSampler, WGPUStringView>, trait::kCall, kNoShape},  // SamplerSetLabel
+  {3198, 306, 429, 1, kRoom<WGPUSampler>, trait::kCall | trait::kAddRef, kNoShape},  // SamplerAddRef
+  {3198, 313, 429, 1, kRoom<WGPUSampler>, trait::kCall | trait::kRelease, kNoShape},  // SamplerRelease
+  {3223, 3240, 430, 3, kRoom<WGPUShaderModule, WGPUCompilationInfoCallbackInfo>, trait::kCall | trait::kReturns, id::kCompilationInfoCallback},  // ShaderModuleGetCompilationInfo
+  {3223, 351, 433, 2, kRoom<WGPUShaderModule, WGPUStringView>, trait::kCall, kNoShape},  // ShaderModuleSetLabel
+  {3223, 306, 435, 1, kRoom<WGPUShaderModule>, trait::kCall | trait::kAddRef, kNoShape},  // ShaderModuleAddRef
+  {3223, 313, 435, 1, kRoom<WGPUShaderModule>, trait::kCall | trait::kRelease, kNoShape},  // ShaderModuleRelease
+  {3274, 3286, 436, 2, kRoom<WGPUSurface, const WGPUSurfaceConfiguration*>, trait::kCall, kNoShape},  // SurfaceConfigure
+  {3274, 3309, 438, 4, kRoom<WGPUSurface, WGPUAdapter, WGPUSurfaceCapabilities*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // SurfaceGetCapabilities
+  {3274, 3340, 442, 2, kRoom<WGPUSurface, WGPUSurfaceTexture*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // SurfaceGetCurrentTexture
+  {3274, 3358, 444, 2, kRoom<WGPUSurface>, trait::kCall | trait::kReturns | trait::kStatus, kNoShape},  // SurfacePresent
+  {3274, 3366, 446, 1, kRoom<WGPUSurface>, trait::kCall, kNoShape},  // SurfaceUnconfigure
+  {3274, 351, 447, 2, kRoom<WGPUSurface, WGPUStringView>, trait::kCall, kNoShape},  // SurfaceSetLabel
+  {3274, 306, 446, 1, kRoom<WGPUSurface>, trait::kCall | trait::kAddRef, kNoShape},  // SurfaceAddRef
+  {3274, 313, 446, 1, kRoom<WGPUSurface>, trait::kCall | trait::kRelease, kNoShape},  // SurfaceRelease
+  {3378, 3390, 449, 3, kRoom<WGPUTexture, const WGPUTextureViewDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // TextureCreateView
+  {3378, 351, 452, 2, kRoom<WGPUTexture, WGPUStringView>, trait::kCall, kNoShape},  // TextureSetLabel
+  {3378, 3401, 454, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetWidth
+  {3378, 3410, 454, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetHeight
+  {3378, 3420, 454, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetDepthOrArrayLayers
+  {3378, 3442, 454, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetMipLevelCount
+  {3378, 3459, 454, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetSampleCount
+  {3378, 3491, 456, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetDimension
+  {3378, 3525, 458, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetTextureBindingViewDimension
+  {3378, 3570, 460, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetFormat
+  {3378, 533, 462, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetUsage
+  {3378, 583, 464, 1, kRoom<WGPUTexture>, trait::kCall | trait::kOrdered, kNoShape},  // TextureDestroy
+  {3378, 598, 465, 3, kRoom<WGPUTexture, WGPUSkuaMemoryHandle*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // TextureSkuaExportMemory
+  {3378, 615, 468, 3, kRoom<WGPUTexture, const WGPUSkuaBeginAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // TextureSkuaBeginAccess
+  {3378, 631, 471, 3, kRoom<WGPUTexture, const WGPUSkuaEndAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // TextureSkuaEndAccess
+  {3378, 3593, 474, 3, kRoom<WGPUTexture, WGPUSkuaVulkanImage*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // TextureSkuaBorrowVulkanImage
+  {3378, 306, 464, 1, kRoom<WGPUTexture>, trait::kCall | trait::kAddRef, kNoShape},  // TextureAddRef
+  {3378, 313, 464, 1, kRoom<WGPUTexture>, trait::kCall | trait::kRelease, kNoShape},  // TextureRelease
+  {3627, 351, 477, 2, kRoom<WGPUTextureView, WGPUStringView>, trait::kCall, kNoShape},  // TextureViewSetLabel
+  {3627, 306, 479, 1, kRoom<WGPUTextureView>, trait::kCall | trait::kAddRef, kNoShape},  // TextureViewAddRef
+  {3627, 313, 479, 1, kRoom<WGPUTextureView>, trait::kCall | trait::kRelease, kNoShape},  // TextureViewRelease
+  {3659, 351, 480, 2, kRoom<WGPUSkuaSharedFence, WGPUStringView>, trait::kCall | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceSetLabel
+  {3659, 3682, 482, 3, kRoom<WGPUSkuaSharedFence, int*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceExportFD
+  {3659, 3691, 485, 2, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kQuery | trait::kPoll | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceGetValue
+  {3659, 3700, 487, 3, kRoom<WGPUSkuaSharedFence, uint64_t>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceSignal
+  {3659, 3707, 490, 4, kRoom<WGPUSkuaSharedFence, uint64_t, WGPUSkuaFenceReachedCallbackInfo>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, id::kSkuaFenceReachedCallback},  // SkuaSharedFenceOnReached
+  {3659, 3717, 485, 2, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kQuery | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceGetVulkanSemaphore
+  {3659, 306, 494, 1, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kAddRef | trait::kExtension, kNoShape},  // SkuaSharedFenceAddRef
+  {3659, 313, 494, 1, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kRelease | trait::kExtension, kNoShape},  // SkuaSharedFenceRelease
+  {3747, 306, 495, 1, kRoom<WGPUSkuaBorrow>, trait::kCall | trait::kAddRef | trait::kExtension, kNoShape},  // SkuaBorrowAddRef
+  {3747, 313, 495, 1, kRoom<WGPUSkuaBorrow>, trait::kCall | trait::kRelease | trait::kExtension, kNoShape},  // SkuaBorrowRelease
+  {0, 3904, 496, 11, sizeof(WGPUAdapterInfo), 0, kNoShape},  // AdapterInfo
+  {0, 3931, 507, 4, sizeof(WGPUBindGroupDescriptor), 0, kNoShape},  // BindGroupDescriptor
+  {0, 3959, 511, 7, sizeof(WGPUBindGroupEntry), 0, kNoShape},  // BindGroupEntry
+  {0, 3974, 518, 3, sizeof(WGPUBindGroupLayoutDescriptor), 0, kNoShape},  // BindGroupLayoutDescriptor
+  {0, 4055, 521, 8, sizeof(WGPUBindGroupLayoutEntry), 0, kNoShape},  // BindGroupLayoutEntry
+  {0, 4133, 529, 3, sizeof(WGPUBlendComponent), 0, kNoShape},  // BlendComponent
+  {0, 4154, 532, 2, sizeof(WGPUBlendState), 0, kNoShape},  // BlendState
+  {0, 4220, 534, 4, sizeof(WGPUBufferBindingLayout), 0, kNoShape},  // BufferBindingLayout
+  {0, 4263, 538, 5, sizeof(WGPUBufferDescriptor), 0, kNoShape},  // BufferDescriptor
+  {0, 4288, 543, 4, sizeof(WGPUColor), 0, kNoShape},  // Color
+  {0, 4325, 547, 4, sizeof(WGPUColorTargetState), 0, kNoShape},  // ColorTargetState
+  {0, 4342, 551, 2, sizeof(WGPUCommandBufferDescriptor), 0, kNoShape},  // CommandBufferDescriptor
+  {0, 4366, 553, 2, sizeof(WGPUCommandEncoderDescriptor), 0, kNoShape},  // CommandEncoderDescriptor
+  {0, 4521, 555, 4, sizeof(WGPUCompatibilityModeLimits), 0, kNoShape},  // CompatibilityModeLimits
+  {0, 4554, 559, 2, sizeof(WGPUCompilationInfo), 0, kNoShape},  // CompilationInfo
+  {0, 4624, 561, 7, sizeof(WGPUCompilationMessage), 0, kNoShape},  // CompilationMessage
+  {0, 4659, 568, 3, sizeof(WGPUComputePassDescriptor), 0, kNoShape},  // ComputePassDescriptor
+  {0, 4689, 571, 4, sizeof(WGPUComputePipelineDescriptor), 0, kNoShape},  // ComputePipelineDescriptor
+  {0, 4743, 575, 4, sizeof(WGPUComputeState), 0, kNoShape},  // ComputeState
+  {0, 4760, 579, 3, sizeof(WGPUConstantEntry), 0, kNoShape},  // ConstantEntry
+  {0, 4937, 582, 11, sizeof(WGPUDepthStencilState), 0, kNoShape},  // DepthStencilState
+  {0, 5023, 593, 6, sizeof(WGPUDeviceDescriptor), 0, kNoShape},  // DeviceDescriptor
+  {0, 5059, 599, 3, sizeof(WGPUExtent3D), 0, kNoShape},  // Extent3D
+  {0, 5068, 602, 1, sizeof(WGPUExternalTextureBindingEntry), 0, kNoShape},  // ExternalTextureBindingEntry
+  {0, 5096, 7, 0, sizeof(WGPUExternalTextureBindingLayout), 0, kNoShape},  // ExternalTextureBindingLayout
+  {0, 5133, 603, 5, sizeof(WGPUFragmentState), 0, kNoShape},  // FragmentState
+  {0, 5147, 608, 1, sizeof(WGPUFuture), 0, kNoShape},  // Future
+  {0, 5164, 609, 2, sizeof(WGPUFutureWaitInfo), 0, kNoShape},  // FutureWaitInfo
+  {0, 5179, 611, 3, sizeof(WGPUInstanceDescriptor), 0, kNoShape},  // InstanceDescriptor
+  {0, 5219, 614, 2, sizeof(WGPUInstanceLimits), 0, kNoShape},  // InstanceLimits
+  {0, 6101, 616, 33, sizeof(WGPULimits), 0, kNoShape},  // Limits
+  {0, 6142, 649, 4, sizeof(WGPUMultisampleState), 0, kNoShape},  // MultisampleState
+  {0, 6161, 653, 3, sizeof(WGPUOrigin3D), 0, kNoShape},  // Origin3D
+  {0, 6216, 656, 4, sizeof(WGPUPassTimestampWrites), 0, kNoShape},  // PassTimestampWrites
+  {0, 6267, 660, 4, sizeof(WGPUPipelineLayoutDescriptor), 0, kNoShape},  // PipelineLayoutDescriptor
+  {0, 6389, 664, 6, sizeof(WGPUPrimitiveState), 0, kNoShape},  // PrimitiveState
+  {0, 6404, 670, 4, sizeof(WGPUQuerySetDescriptor), 0, kNoShape},  // QuerySetDescriptor
+  {0, 6423, 674, 2, sizeof(WGPUQueueDescriptor), 0, kNoShape},  // QueueDescriptor
+  {0, 6439, 676, 2, sizeof(WGPURenderBundleDescriptor), 0, kNoShape},  // RenderBundleDescriptor
+  {0, 6536, 678, 7, sizeof(WGPURenderBundleEncoderDescriptor), 0, kNoShape},  // RenderBundleEncoderDescriptor
+  {0, 6637, 685, 7, sizeof(WGPURenderPassColorAttachment), 0, kNoShape},  // RenderPassColorAttachment
+  {0, 6751, 692, 10, sizeof(WGPURenderPassDepthStencilAttachment), 0, kNoShape},  // RenderPassDepthStencilAttachment
+  {0, 6842, 702, 6, sizeof(WGPURenderPassDescriptor), 0, kNoShape},  // RenderPassDescriptor
+  {0, 6863, 708, 1, sizeof(WGPURenderPassMaxDrawCount), 0, kNoShape},  // RenderPassMaxDrawCount
+  {0, 6937, 709, 8, sizeof(WGPURenderPipelineDescriptor), 0, kNoShape},  // RenderPipelineDescriptor
+  {0, 7059, 717, 6, sizeof(WGPURequestAdapterOptions), 0, kNoShape},  // RequestAdapterOptions
+  {0, 7094, 723, 1, sizeof(WGPURequestAdapterWebXROptions), 0, kNoShape},  // RequestAdapterWebXROptions
+  {0, 7140, 724, 2, sizeof(WGPUSamplerBindingLayout), 0, kNoShape},  // SamplerBindingLayout
+  {0, 7319, 726, 12, sizeof(WGPUSamplerDescriptor), 0, kNoShape},  // SamplerDescriptor
+  {0, 7337, 738, 2, sizeof(WGPUShaderModuleDescriptor), 0, kNoShape},  // ShaderModuleDescriptor
+  {0, 7365, 740, 1, sizeof(WGPUShaderSourceSPIRV), 0, kNoShape},  // ShaderSourceSPIRV
+  {0, 7383, 741, 1, sizeof(WGPUShaderSourceWGSL), 0, kNoShape},  // ShaderSourceWGSL
+  {0, 7443, 742, 4, sizeof(WGPUStencilFaceState), 0, kNoShape},  // StencilFaceState
+  {0, 7502, 746, 4, sizeof(WGPUStorageTextureBindingLayout), 0, kNoShape},  // StorageTextureBindingLayout
+  {0, 7530, 750, 1, sizeof(WGPUSupportedFeatures), 0, kNoShape},  // SupportedFeatures
+  {0, 7548, 751, 1, sizeof(WGPUSupportedInstanceFeatures), 0, kNoShape},  // SupportedInstanceFeatures
+  {0, 7574, 752, 1, sizeof(WGPUSupportedWGSLLanguageFeatures), 0, kNoShape},  // SupportedWGSLLanguageFeatures
+  {0, 7674, 753, 5, sizeof(WGPUSurfaceCapabilities), 0, kNoShape},  // SurfaceCapabilities
+  {0, 7758, 758, 2, sizeof(WGPUSurfaceColorManagement), 0, kNoShape},  // SurfaceColorManagement
+  {0, 7815, 760, 9, sizeof(WGPUSurfaceConfiguration), 0, kNoShape},  // SurfaceConfiguration
+  {0, 7836, 769, 2, sizeof(WGPUSurfaceDescriptor), 0, kNoShape},  // SurfaceDescriptor
+  {0, 7861, 771, 1, sizeof(WGPUSurfaceSourceAndroidNativeWindow), trait::kOutside, kNoShape},  // SurfaceSourceAndroidNativeWindow
+  {0, 7900, 772, 1, sizeof(WGPUSurfaceSourceMetalLayer), trait::kOutside, kNoShape},  // SurfaceSourceMetalLayer
+  {0, 7932, 773, 2, sizeof(WGPUSurfaceSourceWaylandSurface), trait::kOutside, kNoShape},  // SurfaceSourceWaylandSurface
+  {0, 7975, 775, 2, sizeof(WGPUSurfaceSourceWindowsHWND), trait::kOutside, kNoShape},  // SurfaceSourceWindowsHWND
+  {0, 8011, 777, 2, sizeof(WGPUSurfaceSourceXCBWindow), trait::kOutside, kNoShape},  // SurfaceSourceXCBWindow
+  {0, 8034, 779, 2, sizeof(WGPUSurfaceSourceXlibWindow), trait::kOutside, kNoShape},  // SurfaceSourceXlibWindow
+  {0, 8096, 781, 3, sizeof(WGPUSurfaceTexture), 0, kNoShape},  // SurfaceTexture
+  {0, 8111, 784, 2, sizeof(WGPUTexelCopyBufferInfo), 0, kNoShape},  // TexelCopyBufferInfo
+  {0, 8156, 786, 3, sizeof(WGPUTexelCopyBufferLayout), 0, kNoShape},  // TexelCopyBufferLayout
+  {0, 8215, 789, 4, sizeof(WGPUTexelCopyTextureInfo), 0, kNoShape},  // TexelCopyTextureInfo
+  {0, 8278, 793, 4, sizeof(WGPUTextureBindingLayout), 0, kNoShape},  // TextureBindingLayout
+  {0, 8327, 797, 1, sizeof(WGPUTextureBindingViewDimension), 0, kNoShape},  // TextureBindingViewDimension
+  {0, 8372, 798, 4, sizeof(WGPUTextureComponentSwizzle), 0, kNoShape},  // TextureComponentSwizzle
+  {0, 8404, 802, 1, sizeof(WGPUTextureComponentSwizzleDescriptor), 0, kNoShape},  // TextureComponentSwizzleDescriptor
+  {0, 8462, 803, 9, sizeof(WGPUTextureDescriptor), 0, kNoShape},  // TextureDescriptor
+  {0, 8524, 812, 10, sizeof(WGPUTextureViewDescriptor), 0, kNoShape},  // TextureViewDescriptor
+  {0, 8574, 822, 4, sizeof(WGPUVertexAttribute), 0, kNoShape},  // VertexAttribute
+  {0, 8637, 826, 3, sizeof(WGPUVertexBufferLayout), 0, kNoShape},  // VertexBufferLayout
+  {0, 8664, 829, 5, sizeof(WGPUVertexState), 0, kNoShape},  // VertexState
+  {0, 8700, 834, 3, sizeof(WGPUSkuaObjectTally), trait::kExtension, kNoShape},  // SkuaObjectTally
+  {0, 8716, 837, 3, sizeof(WGPUSkuaResourceInfo), trait::kExtension, kNoShape},  // SkuaResourceInfo
+  {0, 8822, 840, 8, sizeof(WGPUSkuaMemoryReport), trait::kExtension, kNoShape},  // SkuaMemoryReport
+  {0, 8956, 848, 9, sizeof(WGPUSkuaSpareMemory), trait::kExtension, kNoShape},  // SkuaSpareMemory
+  {0, 8991, 857, 2, sizeof(WGPUSkuaPipelineCacheOptions), trait::kExtension, kNoShape},  // SkuaPipelineCacheOptions
+  {0, 9029, 859, 1, sizeof(WGPUSkuaPipelineCacheCallbacks), trait::kExtension, kNoShape},  // SkuaPipelineCacheCallbacks
+  {0, 9077, 860, 1, sizeof(WGPUSkuaLenienceOptions), trait::kExtension, kNoShape},  // SkuaLenienceOptions
+  {0, 9121, 861, 1, sizeof(WGPUSkuaShaderCheckOptions), trait::kExtension, kNoShape},  // SkuaShaderCheckOptions
+  {0, 9151, 862, 1, sizeof(WGPUSkuaShaderMathOptions), trait::kExtension, kNoShape},  // SkuaShaderMathOptions
+  {0, 9339, 863, 20, sizeof(WGPUSkuaShaderReport), trait::kExtension, kNoShape},  // SkuaShaderReport
+  {0, 9377, 883, 2, sizeof(WGPUSkuaShaderReportOptions), trait::kExtension, kNoShape},  // SkuaShaderReportOptions
+  {0, 9410, 885, 1, sizeof(WGPUSkuaCommandBufferReuse), trait::kExtension, kNoShape},  // SkuaCommandBufferReuse
+  {0, 9449, 886, 1, sizeof(WGPUSkuaPolygonState), trait::kExtension, kNoShape},  // SkuaPolygonState
+  {0, 9482, 887, 1, sizeof(WGPUSkuaSamplerBorder), trait::kExtension, kNoShape},  // SkuaSamplerBorder
+  {0, 9500, 888, 5, sizeof(WGPUSkuaSubresourceRange), trait::kExtension, kNoShape},  // SkuaSubresourceRange
+  {0, 9546, 893, 1, sizeof(WGPUSkuaQuerySetStatistics), trait::kExtension, kNoShape},  // SkuaQuerySetStatistics
+  {0, 9653, 894, 5, sizeof(WGPUSkuaSubgroupMatrixConfig), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfig
+  {0, 9686, 899, 1, sizeof(WGPUSkuaSubgroupMatrixConfigs), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfigs
+  {0, 9712, 900, 1, sizeof(WGPUSkuaUUID), trait::kOutside | trait::kExtension, kNoShape},  // SkuaUUID
+  {0, 9763, 901, 3, sizeof(WGPUSkuaSharingInfo), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharingInfo
+  {0, 9867, 904, 11, sizeof(WGPUSkuaMemoryHandle), trait::kOutside | trait::kExtension, kNoShape},  // SkuaMemoryHandle
+  {0, 9884, 915, 1, sizeof(WGPUSkuaExportableMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaExportableMemory
+  {0, 9905, 916, 2, sizeof(WGPUSkuaImportedMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedMemory
+  {0, 9932, 918, 1, sizeof(WGPUSkuaHostMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaHostMemory
+  {0, 9967, 919, 3, sizeof(WGPUSkuaSharedFenceDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceDescriptor
+  {0, 9993, 922, 1, sizeof(WGPUSkuaImportedFence), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedFence
+  {0, 10042, 923, 6, sizeof(WGPUSkuaBeginAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaBeginAccessDescriptor
+  {0, 10068, 929, 4, sizeof(WGPUSkuaEndAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaEndAccessDescriptor
+  {0, 10098, 933, 1, sizeof(WGPUSkuaVulkanExtensions), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanExtensions
+  {0, 10171, 934, 6, sizeof(WGPUSkuaVulkanDevice), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanDevice
+  {0, 10188, 940, 4, sizeof(WGPUSkuaVulkanBuffer), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanBuffer
+  {0, 10217, 944, 5, sizeof(WGPUSkuaVulkanImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanImage
+  {0, 10242, 949, 4, sizeof(WGPUSkuaWrappedImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaWrappedImage
+  {0, 10272, 953, 1, sizeof(WGPUBufferMapCallbackInfo), 0, kNoShape},  // BufferMapCallbackInfo
+  {0, 10294, 954, 1, sizeof(WGPUCompilationInfoCallbackInfo), 0, kNoShape},  // CompilationInfoCallbackInfo
+  {0, 10322, 955, 1, sizeof(WGPUCreateComputePipelineAsyncCallbackInfo), 0, kNoShape},  // CreateComputePipelineAsyncCallbackInfo
+  {0, 10361, 956, 1, sizeof(WGPUCreateRenderPipelineAsyncCallbackInfo), 0, kNoShape},  // CreateRenderPipelineAsyncCallbackInfo
+  {0, 10399, 957, 1, sizeof(WGPUDeviceLostCallbackInfo), 0, kNoShape},  // DeviceLostCallbackInfo
+  {0, 10422, 958, 1, sizeof(WGPUPopErrorScopeCallbackInfo), 0, kNoShape},  // PopErrorScopeCallbackInfo
+  {0, 10448, 959, 1, sizeof(WGPUQueueWorkDoneCallbackInfo), 0, kNoShape},  // QueueWorkDoneCallbackInfo
+  {0, 10474, 960, 1, sizeof(WGPURequestAdapterCallbackInfo), 0, kNoShape},  // RequestAdapterCallbackInfo
+  {0, 10501, 961, 1, sizeof(WGPURequestDeviceCallbackInfo), 0, kNoShape},  // RequestDeviceCallbackInfo
+  {0, 10527, 962, 1, sizeof(WGPUSkuaUserFutureCallbackInfo), trait::kExtension, kNoShape},  // SkuaUserFutureCallbackInfo
+  {0, 10554, 963, 1, sizeof(WGPUSkuaFenceReachedCallbackInfo), trait::kExtension, kNoShape},  // SkuaFenceReachedCallbackInfo
+  {0, 10598, 964, 2, kRoom<WGPUMapAsyncStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // BufferMapCallback
+  {0, 10661, 966, 2, kRoom<WGPUCompilationInfoRequestStatus, const WGPUCompilationInfo*, void*, void*>, trait::kEvent, kNoShape},  // CompilationInfoCallback
+  {0, 10711, 968, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateComputePipelineAsyncCallback
+  {0, 10746, 971, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateRenderPipelineAsyncCallback
+  {0, 10810, 974, 3, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // PopErrorScopeCallback
+  {0, 10852, 977, 2, kRoom<WGPUQueueWorkDoneStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // QueueWorkDoneCallback
+  {0, 10895, 979, 3, kRoom<WGPURequestAdapterStatus, WGPUAdapter, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestAdapterCallback
+  {0, 10938, 982, 3, kRoom<WGPURequestDeviceStatus, WGPUDevice, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestDeviceCallback
+  {0, 10976, 985, 2, kRoom<WGPUSkuaFenceStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaFenceReachedCallback
+  {0, 11022, 987, 2, kRoom<WGPUSkuaUserFutureStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaUserFutureCallback
+  {0, 11050, 989, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Program
+  {0, 11058, 989, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // AdapterUsed
+  {0, 11070, 990, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // Written
+  {0, 11078, 990, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // ReadBack
+  {0, 11087, 993, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // ErrorRaised
+  {0, 11104, 994, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Unrecorded
 };
+
+constinit const NameAt kObjectNames[] = {
+  11115,  // Adapter
+  11123,  // BindGroup
+  11133,  // BindGroupLayout
+  11149,  // Buffer
+  11156,  // CommandBuffer
+  11170,  // CommandEncoder
+  11185,  // ComputePassEncoder
+  11204,  // ComputePipeline
+  11220,  // Device
+  11227,  // ExternalTexture
+  11243,  // Instance
+  11252,  // PipelineLayout
+  11267,  // QuerySet
+  11276,  // Queue
+  11282,  // RenderBundle
+  11295,  // RenderBundleEncoder
+  11315,  // RenderPassEncoder
+  11333,  // RenderPipeline
+  11348,  // Sampler
+  11356,  // ShaderModule
+  11369,  // Surface
+  11377,  // Texture
+  11385,  // TextureView
+  11397,  // SkuaSharedFence
+  11413,  // SkuaBorrow
+};
+
+constinit const char kNames[] =
+  "\0"
+  "descriptor\0"
+  "result\0"
+  "wgpu\0"
+  "CreateInstance\0"
+  "features\0"
+  "GetInstanceFeatures\0"
+  "limits\0"
+  "Status\0"
+  "GetInstanceLimits\0"
+  "InstanceFeatureName\0"
+  "feature\0"
+  "HasInstanceFeature\0"
+  "SkuaSetLogCallback\0"
+  "SkuaLogLevel\0"
+  "level\0"
+  "SkuaSetLogLevel\0"
+  "adapter\0"
+  "wgpuAdapter\0"
+  "GetLimits\0"
+  "FeatureName\0"
+  "HasFeature\0"
+  "GetFeatures\0"
+  "info\0"
+  "GetInfo\0"
+  "callbackInfo\0"
+  "RequestDevice\0"
+  "AddRef\0"
+  "Release\0"
+  "bindGroup\0"
+  "label\0"
+  "wgpuBindGroup\0"
+  "SetLabel\0"
+  "bindGroupLayout\0"
+  "wgpuBindGroupLayout\0"
+  "buffer\0"
+  "MapMode\0"
+  "mode\0"
+  "offset\0"
+  "size\0"
+  "wgpuBuffer\0"
+  "MapAsync\0"
+  "GetMappedRange\0"
+  "GetConstMappedRange\0"
+  "data\0"
+  "ReadMappedRange\0"
+  "WriteMappedRange\0"
+  "BufferUsage\0"
+  "GetUsage\0"
+  "GetSize\0"
+  "BufferMapState\0"
+  "GetMapState\0"
+  "Unmap\0"
+  "Destroy\0"
+  "handle\0"
+  "SkuaExportMemory\0"
+  "SkuaBeginAccess\0"
+  "SkuaEndAccess\0"
+  "handles\0"
+  "SkuaBorrowVulkanBuffer\0"
+  "commandBuffer\0"
+  "wgpuCommandBuffer\0"
+  "commandEncoder\0"
+  "wgpuCommandEncoder\0"
+  "Finish\0"
+  "BeginComputePass\0"
+  "BeginRenderPass\0"
+  "source\0"
+  "sourceOffset\0"
+  "destination\0"
+  "destinationOffset\0"
+  "CopyBufferToBuffer\0"
+  "copySize\0"
+  "CopyBufferToTexture\0"
+  "CopyTextureToBuffer\0"
+  "CopyTextureToTexture\0"
+  "ClearBuffer\0"
+  "markerLabel\0"
+  "InsertDebugMarker\0"
+  "PopDebugGroup\0"
+  "groupLabel\0"
+  "PushDebugGroup\0"
+  "querySet\0"
+  "firstQuery\0"
+  "queryCount\0"
+  "ResolveQuerySet\0"
+  "queryIndex\0"
+  "WriteTimestamp\0"
+  "texture\0"
+  "range\0"
+  "SkuaClearTexture\0"
+  "bufferOffset\0"
+  "WriteBuffer\0"
+  "computePassEncoder\0"
+  "wgpuComputePassEncoder\0"
+  "pipeline\0"
+  "SetPipeline\0"
+  "groupIndex\0"
+  "group\0"
+  "dynamicOffsets\0"
+  "SetBindGroup\0"
+  "SetImmediates\0"
+  "workgroupCountX\0"
+  "workgroupCountY\0"
+  "workgroupCountZ\0"
+  "DispatchWorkgroups\0"
+  "indirectBuffer\0"
+  "indirectOffset\0"
+  "DispatchWorkgroupsIndirect\0"
+  "End\0"
+  "SkuaWriteTimestamp\0"
+  "SkuaBeginStatisticsQuery\0"
+  "SkuaEndStatisticsQuery\0"
+  "computePipeline\0"
+  "wgpuComputePipeline\0"
+  "GetBindGroupLayout\0"
+  "device\0"
+  "wgpuDevice\0"
+  "CreateBindGroup\0"
+  "CreateBindGroupLayout\0"
+  "CreateBuffer\0"
+  "CreateCommandEncoder\0"
+  "CreateComputePipeline\0"
+  "CreateComputePipelineAsync\0"
+  "CreatePipelineLayout\0"
+  "CreateQuerySet\0"
+  "CreateRenderPipelineAsync\0"
+  "CreateRenderBundleEncoder\0"
+  "CreateRenderPipeline\0"
+  "CreateSampler\0"
+  "CreateShaderModule\0"
+  "CreateTexture\0"
+  "GetLostFuture\0"
+  "adapterInfo\0"
+  "GetAdapterInfo\0"
+  "GetQueue\0"
+  "ErrorFilter\0"
+  "filter\0"
+  "PushErrorScope\0"
+  "PopErrorScope\0"
+  "maxResourceCount\0"
+  "report\0"
+  "SkuaGetMemoryReport\0"
+  "bytes\0"
+  "SkuaSetMemoryBudget\0"
+  "SkuaCreateSharedFence\0"
+  "SkuaBorrowVulkanDevice\0"
+  "Poll\0"
+  "externalTexture\0"
+  "wgpuExternalTexture\0"
+  "instance\0"
+  "wgpuInstance\0"
+  "CreateSurface\0"
+  "GetWGSLLanguageFeatures\0"
+  "WGSLLanguageFeatureName\0"
+  "HasWGSLLanguageFeature\0"
+  "ProcessEvents\0"
+  "options\0"
+  "RequestAdapter\0"
+  "futures\0"
+  "timeoutNS\0"
+  "WaitStatus\0"
+  "WaitAny\0"
+  "SkuaCreateUserFuture\0"
+  "future\0"
+  "SkuaCompleteUserFuture\0"
+  "SkuaAddWakeCallback\0"
+  "id\0"
+  "SkuaRemoveWakeCallback\0"
+  "SkuaGetEventFD\0"
+  "EnumerateAdapters\0"
+  "pipelineLayout\0"
+  "wgpuPipelineLayout\0"
+  "wgpuQuerySet\0"
+  "QueryType\0"
+  "GetType\0"
+  "GetCount\0"
+  "queue\0"
+  "commands\0"
+  "wgpuQueue\0"
+  "Submit\0"
+  "OnSubmittedWorkDone\0"
+  "dataLayout\0"
+  "writeSize\0"
+  "WriteTexture\0"
+  "fence\0"
+  "value\0"
+  "SkuaWaitForFence\0"
+  "SkuaSignalFence\0"
+  "SkuaUseVulkanQueue\0"
+  "renderBundle\0"
+  "wgpuRenderBundle\0"
+  "renderBundleEncoder\0"
+  "wgpuRenderBundleEncoder\0"
+  "vertexCount\0"
+  "instanceCount\0"
+  "firstVertex\0"
+  "firstInstance\0"
+  "Draw\0"
+  "indexCount\0"
+  "firstIndex\0"
+  "baseVertex\0"
+  "DrawIndexed\0"
+  "DrawIndirect\0"
+  "DrawIndexedIndirect\0"
+  "slot\0"
+  "SetVertexBuffer\0"
+  "IndexFormat\0"
+  "format\0"
+  "SetIndexBuffer\0"
+  "renderPassEncoder\0"
+  "wgpuRenderPassEncoder\0"
+  "bundles\0"
+  "ExecuteBundles\0"
+  "reference\0"
+  "SetStencilReference\0"
+  "color\0"
+  "SetBlendConstant\0"
+  "x\0"
+  "y\0"
+  "width\0"
+  "height\0"
+  "minDepth\0"
+  "maxDepth\0"
+  "SetViewport\0"
+  "SetScissorRect\0"
+  "BeginOcclusionQuery\0"
+  "EndOcclusionQuery\0"
+  "maxDrawCount\0"
+  "countBuffer\0"
+  "countOffset\0"
+  "SkuaMultiDrawIndirect\0"
+  "SkuaMultiDrawIndexedIndirect\0"
+  "renderPipeline\0"
+  "wgpuRenderPipeline\0"
+  "sampler\0"
+  "wgpuSampler\0"
+  "shaderModule\0"
+  "wgpuShaderModule\0"
+  "GetCompilationInfo\0"
+  "surface\0"
+  "config\0"
+  "wgpuSurface\0"
+  "Configure\0"
+  "capabilities\0"
+  "GetCapabilities\0"
+  "surfaceTexture\0"
+  "GetCurrentTexture\0"
+  "Present\0"
+  "Unconfigure\0"
+  "wgpuTexture\0"
+  "CreateView\0"
+  "GetWidth\0"
+  "GetHeight\0"
+  "GetDepthOrArrayLayers\0"
+  "GetMipLevelCount\0"
+  "GetSampleCount\0"
+  "TextureDimension\0"
+  "GetDimension\0"
+  "TextureViewDimension\0"
+  "GetTextureBindingViewDimension\0"
+  "TextureFormat\0"
+  "GetFormat\0"
+  "TextureUsage\0"
+  "SkuaBorrowVulkanImage\0"
+  "textureView\0"
+  "wgpuTextureView\0"
+  "skuaSharedFence\0"
+  "wgpuSkuaSharedFence\0"
+  "fd\0"
+  "ExportFD\0"
+  "GetValue\0"
+  "Signal\0"
+  "OnReached\0"
+  "GetVulkanSemaphore\0"
+  "skuaBorrow\0"
+  "wgpuSkuaBorrow\0"
+  "nextInChain\0"
+  "vendor\0"
+  "architecture\0"
+  "description\0"
+  "BackendType\0"
+  "backendType\0"
+  "AdapterType\0"
+  "adapterType\0"
+  "vendorID\0"
+  "deviceID\0"
+  "subgroupMinSize\0"
+  "subgroupMaxSize\0"
+  "AdapterInfo\0"
+  "layout\0"
+  "entries\0"
+  "BindGroupDescriptor\0"
+  "binding\0"
+  "BindGroupEntry\0"
+  "BindGroupLayoutDescriptor\0"
+  "ShaderStage\0"
+  "visibility\0"
+  "bindingArraySize\0"
+  "storageTexture\0"
+  "BindGroupLayoutEntry\0"
+  "BlendOperation\0"
+  "operation\0"
+  "BlendFactor\0"
+  "srcFactor\0"
+  "dstFactor\0"
+  "BlendComponent\0"
+  "alpha\0"
+  "BlendState\0"
+  "BufferBindingType\0"
+  "type\0"
+  "hasDynamicOffset\0"
+  "minBindingSize\0"
+  "BufferBindingLayout\0"
+  "usage\0"
+  "mappedAtCreation\0"
+  "BufferDescriptor\0"
+  "r\0"
+  "g\0"
+  "b\0"
+  "a\0"
+  "Color\0"
+  "blend\0"
+  "ColorWriteMask\0"
+  "writeMask\0"
+  "ColorTargetState\0"
+  "CommandBufferDescriptor\0"
+  "CommandEncoderDescriptor\0"
+  "maxStorageBuffersInVertexStage\0"
+  "maxStorageTexturesInVertexStage\0"
+  "maxStorageBuffersInFragmentStage\0"
+  "maxStorageTexturesInFragmentStage\0"
+  "CompatibilityModeLimits\0"
+  "messages\0"
+  "CompilationInfo\0"
+  "message\0"
+  "CompilationMessageType\0"
+  "lineNum\0"
+  "linePos\0"
+  "length\0"
+  "CompilationMessage\0"
+  "timestampWrites\0"
+  "ComputePassDescriptor\0"
+  "compute\0"
+  "ComputePipelineDescriptor\0"
+  "module\0"
+  "entryPoint\0"
+  "constants\0"
+  "ComputeState\0"
+  "key\0"
+  "ConstantEntry\0"
+  "OptionalBool\0"
+  "depthWriteEnabled\0"
+  "CompareFunction\0"
+  "depthCompare\0"
+  "stencilFront\0"
+  "stencilBack\0"
+  "stencilReadMask\0"
+  "stencilWriteMask\0"
+  "depthBias\0"
+  "depthBiasSlopeScale\0"
+  "depthBiasClamp\0"
+  "DepthStencilState\0"
+  "requiredFeatures\0"
+  "requiredLimits\0"
+  "defaultQueue\0"
+  "deviceLostCallbackInfo\0"
+  "DeviceDescriptor\0"
+  "depthOrArrayLayers\0"
+  "Extent3D\0"
+  "ExternalTextureBindingEntry\0"
+  "ExternalTextureBindingLayout\0"
+  "targets\0"
+  "FragmentState\0"
+  "Future\0"
+  "completed\0"
+  "FutureWaitInfo\0"
+  "InstanceDescriptor\0"
+  "timedWaitAnyMaxCount\0"
+  "InstanceLimits\0"
+  "maxTextureDimension1D\0"
+  "maxTextureDimension2D\0"
+  "maxTextureDimension3D\0"
+  "maxTextureArrayLayers\0"
+  "maxBindGroups\0"
+  "maxBindGroupsPlusVertexBuffers\0"
+  "maxBindingsPerBindGroup\0"
+  "maxDynamicUniformBuffersPerPipelineLayout\0"
+  "maxDynamicStorageBuffersPerPipelineLayout\0"
+  "maxSampledTexturesPerShaderStage\0"
+  "maxSamplersPerShaderStage\0"
+  "maxStorageBuffersPerShaderStage\0"
+  "maxStorageTexturesPerShaderStage\0"
+  "maxUniformBuffersPerShaderStage\0"
+  "maxUniformBufferBindingSize\0"
+  "maxStorageBufferBindingSize\0"
+  "minUniformBufferOffsetAlignment\0"
+  "minStorageBufferOffsetAlignment\0"
+  "maxVertexBuffers\0"
+  "maxBufferSize\0"
+  "maxVertexAttributes\0"
+  "maxVertexBufferArrayStride\0"
+  "maxInterStageShaderVariables\0"
+  "maxColorAttachments\0"
+  "maxColorAttachmentBytesPerSample\0"
+  "maxComputeWorkgroupStorageSize\0"
+  "maxComputeInvocationsPerWorkgroup\0"
+  "maxComputeWorkgroupSizeX\0"
+  "maxComputeWorkgroupSizeY\0"
+  "maxComputeWorkgroupSizeZ\0"
+  "maxComputeWorkgroupsPerDimension\0"
+  "maxImmediateSize\0"
+  "Limits\0"
+  "count\0"
+  "mask\0"
+  "alphaToCoverageEnabled\0"
+  "MultisampleState\0"
+  "z\0"
+  "Origin3D\0"
+  "beginningOfPassWriteIndex\0"
+  "endOfPassWriteIndex\0"
+  "PassTimestampWrites\0"
+  "bindGroupLayouts\0"
+  "immediateSize\0"
+  "PipelineLayoutDescriptor\0"
+  "PrimitiveTopology\0"
+  "topology\0"
+  "stripIndexFormat\0"
+  "FrontFace\0"
+  "frontFace\0"
+  "CullMode\0"
+  "cullMode\0"
+  "unclippedDepth\0"
+  "PrimitiveState\0"
+  "QuerySetDescriptor\0"
+  "QueueDescriptor\0"
+  "RenderBundleDescriptor\0"
+  "colorFormats\0"
+  "depthStencilFormat\0"
+  "sampleCount\0"
+  "depthReadOnly\0"
+  "stencilReadOnly\0"
+  "RenderBundleEncoderDescriptor\0"
+  "view\0"
+  "depthSlice\0"
+  "resolveTarget\0"
+  "LoadOp\0"
+  "loadOp\0"
+  "StoreOp\0"
+  "storeOp\0"
+  "clearValue\0"
+  "RenderPassColorAttachment\0"
+  "depthLoadOp\0"
+  "depthStoreOp\0"
+  "depthClearValue\0"
+  "stencilLoadOp\0"
+  "stencilStoreOp\0"
+  "stencilClearValue\0"
+  "RenderPassDepthStencilAttachment\0"
+  "colorAttachments\0"
+  "depthStencilAttachment\0"
+  "occlusionQuerySet\0"
+  "RenderPassDescriptor\0"
+  "RenderPassMaxDrawCount\0"
+  "vertex\0"
+  "primitive\0"
+  "depthStencil\0"
+  "multisample\0"
+  "fragment\0"
+  "RenderPipelineDescriptor\0"
+  "FeatureLevel\0"
+  "featureLevel\0"
+  "PowerPreference\0"
+  "powerPreference\0"
+  "forceFallbackAdapter\0"
+  "compatibleSurface\0"
+  "RequestAdapterOptions\0"
+  "xrCompatible\0"
+  "RequestAdapterWebXROptions\0"
+  "SamplerBindingType\0"
+  "SamplerBindingLayout\0"
+  "AddressMode\0"
+  "addressModeU\0"
+  "addressModeV\0"
+  "addressModeW\0"
+  "FilterMode\0"
+  "magFilter\0"
+  "minFilter\0"
+  "MipmapFilterMode\0"
+  "mipmapFilter\0"
+  "lodMinClamp\0"
+  "lodMaxClamp\0"
+  "compare\0"
+  "maxAnisotropy\0"
+  "SamplerDescriptor\0"
+  "ShaderModuleDescriptor\0"
+  "code\0"
+  "ShaderSourceSPIRV\0"
+  "ShaderSourceWGSL\0"
+  "StencilOperation\0"
+  "failOp\0"
+  "depthFailOp\0"
+  "passOp\0"
+  "StencilFaceState\0"
+  "StorageTextureAccess\0"
+  "access\0"
+  "viewDimension\0"
+  "StorageTextureBindingLayout\0"
+  "SupportedFeatures\0"
+  "SupportedInstanceFeatures\0"
+  "SupportedWGSLLanguageFeatures\0"
+  "usages\0"
+  "formats\0"
+  "PresentMode\0"
+  "presentModes\0"
+  "CompositeAlphaMode\0"
+  "alphaModes\0"
+  "SurfaceCapabilities\0"
+  "PredefinedColorSpace\0"
+  "colorSpace\0"
+  "ToneMappingMode\0"
+  "toneMappingMode\0"
+  "SurfaceColorManagement\0"
+  "viewFormats\0"
+  "alphaMode\0"
+  "presentMode\0"
+  "SurfaceConfiguration\0"
+  "SurfaceDescriptor\0"
+  "window\0"
+  "SurfaceSourceAndroidNativeWindow\0"
+  "layer\0"
+  "SurfaceSourceMetalLayer\0"
+  "display\0"
+  "SurfaceSourceWaylandSurface\0"
+  "hinstance\0"
+  "hwnd\0"
+  "SurfaceSourceWindowsHWND\0"
+  "connection\0"
+  "SurfaceSourceXCBWindow\0"
+  "SurfaceSourceXlibWindow\0"
+  "SurfaceGetCurrentTextureStatus\0"
+  "status\0"
+  "SurfaceTexture\0"
+  "TexelCopyBufferInfo\0"
+  "bytesPerRow\0"
+  "rowsPerImage\0"
+  "TexelCopyBufferLayout\0"
+  "mipLevel\0"
+  "origin\0"
+  "TextureAspect\0"
+  "aspect\0"
+  "TexelCopyTextureInfo\0"
+  "TextureSampleType\0"
+  "sampleType\0"
+  "multisampled\0"
+  "TextureBindingLayout\0"
+  "textureBindingViewDimension\0"
+  "TextureBindingViewDimension\0"
+  "ComponentSwizzle\0"
+  "TextureComponentSwizzle\0"
+  "swizzle\0"
+  "TextureComponentSwizzleDescriptor\0"
+  "dimension\0"
+  "mipLevelCount\0"
+  "TextureDescriptor\0"
+  "baseMipLevel\0"
+  "baseArrayLayer\0"
+  "arrayLayerCount\0"
+  "TextureViewDescriptor\0"
+  "VertexFormat\0"
+  "shaderLocation\0"
+  "VertexAttribute\0"
+  "VertexStepMode\0"
+  "stepMode\0"
+  "arrayStride\0"
+  "attributes\0"
+  "VertexBufferLayout\0"
+  "buffers\0"
+  "VertexState\0"
+  "SkuaObjectType\0"
+  "typeName\0"
+  "SkuaObjectTally\0"
+  "SkuaResourceInfo\0"
+  "liveBytes\0"
+  "awaitingGPUBytes\0"
+  "reservedBytes\0"
+  "driverBudgetBytes\0"
+  "budgetBytes\0"
+  "tallies\0"
+  "resources\0"
+  "SkuaMemoryReport\0"
+  "totalBytes\0"
+  "blockBytes\0"
+  "stagingBytes\0"
+  "commandBytes\0"
+  "bundleBytes\0"
+  "descriptorBytes\0"
+  "imageViewBytes\0"
+  "compiledBytes\0"
+  "objectBytes\0"
+  "SkuaSpareMemory\0"
+  "directory\0"
+  "maxBytes\0"
+  "SkuaPipelineCacheOptions\0"
+  "isolationKey\0"
+  "SkuaPipelineCacheCallbacks\0"
+  "SkuaLenience\0"
+  "allowed\0"
+  "SkuaLenienceOptions\0"
+  "SkuaShaderCheck\0"
+  "omitted\0"
+  "SkuaShaderCheckOptions\0"
+  "strict\0"
+  "SkuaShaderMathOptions\0"
+  "SkuaShaderReportType\0"
+  "SkuaShaderFault\0"
+  "fault\0"
+  "moduleLabel\0"
+  "pipelineLabel\0"
+  "passLabel\0"
+  "debugGroups\0"
+  "stage\0"
+  "invocationX\0"
+  "invocationY\0"
+  "invocationZ\0"
+  "otherLineNum\0"
+  "otherLinePos\0"
+  "values\0"
+  "SkuaShaderReport\0"
+  "faults\0"
+  "maxPrintCount\0"
+  "SkuaShaderReportOptions\0"
+  "reusable\0"
+  "SkuaCommandBufferReuse\0"
+  "SkuaPolygonMode\0"
+  "SkuaPolygonState\0"
+  "SkuaBorderColor\0"
+  "SkuaSamplerBorder\0"
+  "SkuaSubresourceRange\0"
+  "SkuaStatistic\0"
+  "statistics\0"
+  "SkuaQuerySetStatistics\0"
+  "SkuaSubgroupMatrixComponentType\0"
+  "componentType\0"
+  "resultComponentType\0"
+  "sizeM\0"
+  "sizeN\0"
+  "sizeK\0"
+  "SkuaSubgroupMatrixConfig\0"
+  "configs\0"
+  "SkuaSubgroupMatrixConfigs\0"
+  "SkuaUUID\0"
+  "deviceUUID\0"
+  "driverUUID\0"
+  "hostMemoryAlignment\0"
+  "SkuaSharingInfo\0"
+  "SkuaMemoryHandleType\0"
+  "memoryTypeIndex\0"
+  "dedicated\0"
+  "imageUsage\0"
+  "imageFlags\0"
+  "imageHasFormatList\0"
+  "SkuaMemoryHandle\0"
+  "SkuaExportableMemory\0"
+  "SkuaImportedMemory\0"
+  "pointer\0"
+  "SkuaHostMemory\0"
+  "SkuaSharedFenceType\0"
+  "SkuaSharedFenceDescriptor\0"
+  "SkuaImportedFence\0"
+  "discardContents\0"
+  "previousLayout\0"
+  "SkuaBeginAccessDescriptor\0"
+  "SkuaEndAccessDescriptor\0"
+  "names\0"
+  "SkuaVulkanExtensions\0"
+  "getInstanceProcAddr\0"
+  "physicalDevice\0"
+  "queueFamilyIndex\0"
+  "SkuaVulkanDevice\0"
+  "SkuaVulkanBuffer\0"
+  "image\0"
+  "flags\0"
+  "SkuaVulkanImage\0"
+  "external\0"
+  "SkuaWrappedImage\0"
+  "CallbackMode\0"
+  "BufferMapCallbackInfo\0"
+  "CompilationInfoCallbackInfo\0"
+  "CreateComputePipelineAsyncCallbackInfo\0"
+  "CreateRenderPipelineAsyncCallbackInfo\0"
+  "DeviceLostCallbackInfo\0"
+  "PopErrorScopeCallbackInfo\0"
+  "QueueWorkDoneCallbackInfo\0"
+  "RequestAdapterCallbackInfo\0"
+  "RequestDeviceCallbackInfo\0"
+  "SkuaUserFutureCallbackInfo\0"
+  "SkuaFenceReachedCallbackInfo\0"
+  "MapAsyncStatus\0"
+  "BufferMapCallback\0"
+  "CompilationInfoRequestStatus\0"
+  "compilationInfo\0"
+  "CompilationInfoCallback\0"
+  "CreatePipelineAsyncStatus\0"
+  "CreateComputePipelineAsyncCallback\0"
+  "CreateRenderPipelineAsyncCallback\0"
+  "PopErrorScopeStatus\0"
+  "ErrorType\0"
+  "PopErrorScopeCallback\0"
+  "QueueWorkDoneStatus\0"
+  "QueueWorkDoneCallback\0"
+  "RequestAdapterStatus\0"
+  "RequestAdapterCallback\0"
+  "RequestDeviceStatus\0"
+  "RequestDeviceCallback\0"
+  "SkuaFenceStatus\0"
+  "SkuaFenceReachedCallback\0"
+  "SkuaUserFutureStatus\0"
+  "SkuaUserFutureCallback\0"
+  "name\0"
+  "Program\0"
+  "AdapterUsed\0"
+  "Written\0"
+  "ReadBack\0"
+  "ErrorRaised\0"
+  "call\0"
+  "Unrecorded\0"
+  "Adapter\0"
+  "BindGroup\0"
+  "BindGroupLayout\0"
+  "Buffer\0"
+  "CommandBuffer\0"
+  "CommandEncoder\0"
+  "ComputePassEncoder\0"
+  "ComputePipeline\0"
+  "Device\0"
+  "ExternalTexture\0"
+  "Instance\0"
+  "PipelineLayout\0"
+  "QuerySet\0"
+  "Queue\0"
+  "RenderBundle\0"
+  "RenderBundleEncoder\0"
+  "RenderPassEncoder\0"
+  "RenderPipeline\0"
+  "Sampler\0"
+  "ShaderModule\0"
+  "Surface\0"
+  "Texture\0"
+  "TextureView\0"
+  "SkuaSharedFence\0"
+  "SkuaBorrow\0"
+;
 
 std::span<const Link> links() {
   static constexpr Link kLinks[] = {

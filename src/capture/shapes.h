@@ -10,7 +10,7 @@
 
 #include <cstdint>
 #include <span>
-#include <string_view>
+#include <string>
 
 #include "capture/shape_ids.h"
 
@@ -18,6 +18,9 @@ namespace skua::capture {
 
 using ShapeId = uint16_t;
 inline constexpr ShapeId kNoShape = UINT16_MAX;
+
+// The offset of a name in kNames.
+using NameAt = uint16_t;
 
 enum class Kind : uint8_t {
   Unsigned,  // Also a bool, an enum or flags.
@@ -42,9 +45,11 @@ struct Field {
   uint8_t countSize : 4;
   uint8_t isOutput : 1;  // The call writes it.
   uint8_t isOptional : 1;
-  uint16_t type;  // That of a handle, the shape of a struct, or the shape that a chain extends.
+  // That of a handle, the shape of a struct or of what a chain extends, or the name of an enum.
+  uint16_t type;
   uint16_t offset;
   uint16_t count;  // The offset of an array's count, or the length of a fixed array.
+  NameAt name;
 
   size_t itemSize() const;
 };
@@ -66,7 +71,7 @@ inline constexpr uint16_t kHook = 1 << 12;       // It is given a function of th
 }  // namespace trait
 
 struct Shape {
-  uint32_t definitionAt;
+  NameAt prefix, name;  // The prefix of a method is wgpu and the type of its object.
   uint16_t firstField;
   uint16_t fieldCount;
   uint16_t size;  // Of the struct, or of the arguments.
@@ -76,7 +81,7 @@ struct Shape {
   bool has(uint16_t anyOf) const { return (traits & anyOf) != 0; }
   std::span<const Field> fields() const;
   // Its name and those of its fields with their types, as a file has them.
-  std::string_view definition() const;
+  std::string definition() const;
 };
 
 // The struct `shape` may be in the chain of `base`.
@@ -95,13 +100,13 @@ struct AnyCallbackInfo {
   void* userdata2;
 };
 
-extern const char kDefinitions[];
+extern const char kNames[];
+extern const NameAt kObjectNames[];
 extern const Field kFields[];
 extern const Shape kShapes[kShapeCount];
 std::span<const Link> links();
 
 inline size_t Field::itemSize() const { return kind == Kind::Struct ? kShapes[type].size : size; }
 inline std::span<const Field> Shape::fields() const { return {kFields + firstField, fieldCount}; }
-inline std::string_view Shape::definition() const { return kDefinitions + definitionAt; }
 
 }  // namespace skua::capture

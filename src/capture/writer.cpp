@@ -116,7 +116,7 @@ void Writer::define(ShapeId shape) {
   }
   std::string length, start(1, static_cast<char>(RecordType::Definition));
   appendNumber(start, shape);
-  const std::string_view text = kShapes[shape].definition();
+  const std::string text = kShapes[shape].definition();
   appendNumber(length, start.size() + text.size());
   const std::string_view parts[] = {length, start, text};
   if (status_ == 0) status_ = output_.append(parts);
