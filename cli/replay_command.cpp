@@ -127,9 +127,10 @@ void printIntervals(std::string_view title, const std::vector<Nanoseconds>& ends
   print(stdout, line);
 }
 
-void printTimes(const Stopwatch& stopwatch, bool listsEach) {
+void printTimes(const Stopwatch& stopwatch, Nanoseconds whole, bool listsEach) {
   constexpr size_t kMostRows = 12;
-  print(stdout, format("\nTime in the library: {:.3f} ms", inMilliseconds(stopwatch.total)));
+  print(stdout, format("\nTime in the library: {:.3f} ms, and outside it {:.3f} ms",
+                       inMilliseconds(stopwatch.total), inMilliseconds(whole - stopwatch.total)));
   const bool presents = !stopwatch.frameEnds.empty();
   const std::vector<Nanoseconds>& ends = presents ? stopwatch.frameEnds : stopwatch.readBackEnds;
   printIntervals(presents ? "Frames" : "Rounds that end in a read-back", ends);
@@ -195,13 +196,15 @@ bool replay(const ReplayOptions& options, std::string_view file) {
   if (!options.dawnToggles.empty() && library.dialect() != Dialect::Dawn) {
     report.warn("--dawn-toggle has no effect, since the library is not Dawn");
   }
+  const Nanoseconds start = now();
   play(file, survey, library, settings, report);
+  const Nanoseconds taken = now() - start;
   printSummary(report);
   if (saver) {
     print(stdout, format("Saved {} in {}", counted(saver->total(), "picture"),
                          trace::escaped(options.framesDir)));
   }
-  if (options.time) printTimes(report.stopwatch, options.full);
+  if (options.time) printTimes(report.stopwatch, taken, options.full);
   return report.differentReadBacks == 0 && report.errors == 0;
 }
 

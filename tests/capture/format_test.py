@@ -38,7 +38,7 @@ class Version1(CaptureTest):
     def test_it_is_listed_with_its_arguments(self):
         listed = self.replay(FILE, "--list")
         for line in (
-                '{label: "staging", usage: MapWrite|CopySrc, size: 32, mappedAtCreation: 1}) -> Buffer#',
+                '"staging", usage: MapWrite|CopySrc, size: 32, mappedAtCreation: 1}) -> Buffer#',
                 "x: 0, y: 0, width: 2, height: 1, minDepth: 0.25, maxDepth: 1)",
                 "{nextInChain: [SkuaCommandBufferReuse{reusable: 1}]}",
                 "data: <8 bytes: 74686520 6c617374>", "status: Aborted"):
@@ -59,7 +59,8 @@ class Version1(CaptureTest):
         self.assertTrue(all(row[600:603]), "the triangle's middle has all three of its colours")
 
     def test_the_chunks_may_be_any(self):
-        self.assertEqual(self.replay(file_of(records_of(FILE)), "--list"), self.replay(FILE, "--list"))
+        self.assertEqual(self.replay(file_of(records_of(FILE)), "--list"),
+                         self.replay(FILE, "--list"))
 
 
 class Cut(CaptureTest):

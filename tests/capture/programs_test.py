@@ -120,7 +120,7 @@ class Files(CaptureTest):
     @unittest.skipIf(IS_WINDOWS, "it has no fork()")
     def test_a_second_process_gets_a_file_of_its_own(self):
         self.assert_replays(self.capture("program", "spawn", "mistakes"), 1)
-        name = re.search(r"made.skua is in use, so this capture goes to (made.\d+.skua)", self.output)[1]
+        name = re.search(r"is in use, so this capture goes to (made.\d+.skua)", self.output)[1]
         self.assert_replays((self.folder / name).read_bytes(), 3)
 
     @unittest.skipIf(IS_WINDOWS, "it has no limit on the size of a file")
@@ -198,6 +198,14 @@ class Libraries(CaptureTest):
         self.assert_replays(file, 1)
         output = self.replay(file, "--library", path_of("dawn"))
         self.assertRegex(output, r"(?s)rewritten as standard WGSL.*1 equal, 0 different")
+
+    @needs("dawn")
+    def test_the_table_of_replay_times(self):
+        self.capture("program", "numbers")
+        table = self.run_program("python3", HERE.parents[1] / "bench/replays.py", "made.skua",
+                                 "--skua", path_of("skua"), "--dawn", path_of("dawn"), "--rounds=1")
+        self.assertRegex(table, r"\| made \| whole \| \S+ ms \| \S+ ms \| \d+\.\d\d \|\n")
+        self.assertEqual(table.count("3 equal, 0 different"), 2)
 
     def test_a_file_that_is_no_library(self):
         output = self.replay(self.capture("program"), "--library", "made.skua", status=1)

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+cc examples/compute.c -lskua -o compute
