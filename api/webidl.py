@@ -160,7 +160,8 @@ def _feature_names(api: Api) -> Enumeration:
 
 def _listed_enum(api: Api, name: str, items: list[str]) -> Enumeration:
     entries = api.enums[name].entries.items()
-    numbers = {_letters(entry.removeprefix("Skua")): value for entry, value in entries}
+    numbers = {_letters(name): value for entry, value in entries
+               for name in (entry, entry.removeprefix("Skua"))}
     enum = Enumeration()
     for item in items:
         features, _, strings = item.rpartition(": ")

@@ -55,8 +55,8 @@ void log(WGPUSkuaLogLevel level, std::initializer_list<std::string_view> parts) 
 
 // As wgpuSkuaSetLogCallback, for a callback that passes lines on to the application's function
 // `code`. The callback is dropped once the plug-in that has `code` is unloaded.
-// The lines of the library's own threads wait for poll(): the application may be an interpreter
-// that is shutting down, and ends any other thread that enters it.
+// The lines of the library's own threads wait for a poll or a submit: the application may be an
+// interpreter that is shutting down, and ends any other thread that enters it.
 void setLogCallback(WGPUSkuaLogCallback callback, void* code, void* userdata);
 
 // ---- Objects ----

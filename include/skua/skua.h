@@ -371,14 +371,15 @@ typedef struct WGPUSkuaShaderReport {
   WGPUSkuaShaderReportType type;
   /* One of the flags. */
   WGPUSkuaShaderFault fault;
-  /* How often it happened in one command buffer. The other members tell of the first time. */
+  /* How often it happened in one command buffer, modulo 2^32. The other members tell of the first
+   * time. */
   uint64_t count;
   /* The whole report, as the log has it. */
   WGPUStringView message;
   WGPUStringView moduleLabel;
   WGPUStringView pipelineLabel;
   WGPUStringView passLabel;
-  /* The outermost comes first. */
+  /* The outermost comes first. Of each encoder, only the innermost 32 are listed. */
   size_t debugGroupCount;
   const WGPUStringView* debugGroups;
   WGPUShaderStage stage;
@@ -408,7 +409,7 @@ typedef struct WGPUSkuaShaderReport {
 
 /* It may run on any thread and inside any call, but never beside itself, and must not call WebGPU.
  * A command buffer's reports come before any future learns that it has run. None starts once the
- * device is lost or destroyed, but the log still has them. */
+ * device is lost or destroyed or the process exits, but the log still has them. */
 typedef void (*WGPUSkuaShaderReportCallback)(const WGPUSkuaShaderReport* report,
     void* WGPU_NULLABLE userdata1, void* WGPU_NULLABLE userdata2);
 
@@ -630,7 +631,7 @@ typedef struct WGPUSkuaSubgroupMatrixConfigs {
 #define WGPUWGSLLanguageFeatureName_SkuaBufferView ((WGPUWGSLLanguageFeatureName)0x534B0002)
 /* The language extension fragment_depth. */
 #define WGPUWGSLLanguageFeatureName_SkuaFragmentDepth ((WGPUWGSLLanguageFeatureName)0x534B0003)
-/* Shaders may call print, after `enable skua_print`. That needs no feature of the device. */
+/* The language extension skua_print. A shader that requires it, or enables it, may call print. */
 #define WGPUWGSLLanguageFeatureName_SkuaPrint ((WGPUWGSLLanguageFeatureName)0x534B0004)
 
 /* ---- Sharing memory -------------------------------------------------------------------------- */

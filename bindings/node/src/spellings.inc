@@ -347,7 +347,7 @@ constexpr Spelling kSpellings[] = {
   {"WGPUWGSLLanguageFeatureName", "SkuaSwizzleAssignment", "'swizzle_assignment'"},
   {"WGPUWGSLLanguageFeatureName", "SkuaBufferView", "'buffer_view'"},
   {"WGPUWGSLLanguageFeatureName", "SkuaFragmentDepth", "'fragment_depth'"},
-  {"WGPUWGSLLanguageFeatureName", "SkuaPrint", "'skua-print'"},
+  {"WGPUWGSLLanguageFeatureName", "SkuaPrint", "'skua_print'"},
   {"WGPUOptionalBool", "False", "false"},
   {"WGPUOptionalBool", "True", "true"},
   {"WGPUOptionalBool", "Undefined", "undefined"},

@@ -481,7 +481,7 @@ exports.WGSLLanguageFeatureName = new webidl.Enumeration('GPUWGSLLanguageFeature
   'swizzle_assignment': 1397424129,
   'buffer_view': 1397424130,
   'fragment_depth': 1397424131,
-  'skua-print': 1397424132,
+  'skua_print': 1397424132,
 });
 
 exports.AdapterType = {
