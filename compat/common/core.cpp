@@ -263,6 +263,7 @@ void submitNumbered(WGPUQueue queue, size_t commandCount,
               [&](Queue& self) { return self.submitWithSerial(count, all); });
   };
   capture::recorded<capture::id::kQueueSubmit>(submit, queue, commandCount, commands);
+  writeHeldLines();
 }
 
 uint64_t lastSubmission(WGPUQueue queue) { return fromApi(queue)->lastSubmittedSerial(); }
