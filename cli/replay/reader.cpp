@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "base/format.h"
 #include "capture/words.h"
@@ -10,6 +11,7 @@ namespace skua::replay {
 namespace {
 
 constexpr int kDeepestValue = 32;
+constexpr size_t kSectorSize = 512;
 
 // Nothing if the bytes end first.
 std::optional<uint64_t> takeNumber(std::string_view& bytes) {
@@ -62,6 +64,8 @@ const Value& Record::operator[](size_t field) const { return valueOf(*definition
 
 Reader::Reader(std::string_view file, bool checks) : file_(file), checks_(checks) {
   if (file.empty()) throw Failure("it is empty");
+  const size_t zerosFrom = file.find_last_not_of('\0') + 1;
+  zerosFrom_ = file.size() - zerosFrom >= kSectorSize ? zerosFrom : file.size();
   if (!kSignature.starts_with(file.substr(0, kSignature.size()))) {
     throw Failure(std::string(whatElse(file)));
   }
@@ -102,8 +106,7 @@ bool Reader::next(Record& record) {
 bool Reader::nextChunk() {
   std::string_view rest = file_.substr(nextChunk_);
   if (rest.empty()) return false;
-  // A machine that stops may leave zeros in place of what it had yet to write.
-  if (rest.size() < sizeof(ChunkHeader) || rest.find_first_not_of('\0') == rest.npos) {
+  if (rest.size() < sizeof(ChunkHeader) || nextChunk_ + sizeof(ChunkHeader) > zerosFrom_) {
     isCut_ = true;
     return false;
   }
@@ -113,10 +116,17 @@ bool Reader::nextChunk() {
   }
   chunk_ = rest.substr(sizeof header, header.size);
   isCut_ = chunk_.size() < header.size;
-  if (checks_ && !isCut_ && ChunkHeader::of({&chunk_, 1}, nextChunk_).checksum != header.checksum) {
-    throw Damage(format("a chunk of {} bytes has the wrong checksum", header.size));
+  const size_t offset = std::exchange(nextChunk_, nextChunk_ + sizeof header + chunk_.size());
+  const bool reachesZeros = nextChunk_ > zerosFrom_;
+  if ((checks_ || reachesZeros) && !isCut_ &&
+      ChunkHeader::of({&chunk_, 1}, offset).checksum != header.checksum) {
+    if (!reachesZeros)
+      throw Damage(format("a chunk of {} bytes has the wrong checksum", header.size));
+    isCut_ = true;
   }
-  nextChunk_ += sizeof header + chunk_.size();
+  if (isCut_ && reachesZeros) {
+    chunk_ = chunk_.substr(0, zerosFrom_ - std::min(zerosFrom_, offset + sizeof header));
+  }
   return !chunk_.empty();
 }
 

@@ -67,6 +67,9 @@ class Reader {
 
   const std::string_view file_;
   const bool checks_;
+  // A machine that stops may leave zeros in place of what it had yet to write. This is where a long
+  // run of them starts at the end of the file, or else that end.
+  size_t zerosFrom_ = 0;
   size_t nextChunk_ = kFileHeaderSize;
   std::string_view chunk_;   // What is left of it.
   std::string_view record_;  // The same.

@@ -48,7 +48,7 @@ class Version1(CaptureTest):
 
     def test_presented_frames_are_saved_and_timed_with_no_window(self):
         file = (HERE / "files/window1.skua").read_bytes()
-        output = self.replay(file, "--time", DISPLAY="")
+        output = self.replay(file, "--time")
         self.assertRegex(output, r"(?s)Frames presented: 61\n.*\nFrames: 61; the first .* median ")
         self.replay(file[:len(file) // 2], "--frames", "out")
         pictures = sorted((self.folder / "out").iterdir())
@@ -84,7 +84,11 @@ class Cut(CaptureTest):
         self.assertEqual((counts[0], counts[-1], counts), (0, 6, sorted(counts)))
 
     def test_zeros_in_place_of_the_last_chunks_are_a_cut(self):
-        self.assertIn("is cut short", self.replay(FILE + bytes(5000), "--list"))
+        for size in (len(HEADER) + 10, len(FILE) // 2, len(FILE)):
+            start = FILE[:size].rstrip(b"\0")
+            listed = self.replay(start + bytes(len(FILE)), "--list")
+            self.assertIn("is cut short", listed)
+            self.assertEqual(calls_in(listed), calls_in(self.replay(start, "--list")))
 
 
 class Damage(CaptureTest):

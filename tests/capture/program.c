@@ -6,7 +6,9 @@
 
 #include "setup.h"
 
-#ifndef _WIN32
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -400,6 +402,9 @@ static void spin(void) {
 
 static void die(const WGPUDevice* unused, WGPUErrorType type, WGPUStringView message, void* unused1,
                 void* unused2) {
+#ifdef _WIN32
+  TerminateProcess(GetCurrentProcess(), 3); /* Even _Exit() runs the destructors of a DLL. */
+#endif
   _Exit(3);
 }
 

@@ -17,7 +17,7 @@ MappedFile::~MappedFile() {
 
 // Windows lets nobody empty a file that is mapped.
 Result<> MappedFile::open(const std::string& path) {
-  const File file = openToRead(path);
+  const File file = openFile(path, "rb");
   REQUIRE(file && (descriptor_ = _dup(_fileno(file.get()))) >= 0, "{}", std::strerror(errno));
   const auto handle = reinterpret_cast<HANDLE>(_get_osfhandle(descriptor_));
   LARGE_INTEGER size;
