@@ -7,7 +7,7 @@
 namespace skua::replay {
 namespace {
 
-// What stands in for a link that does not belong. Skua refuses it, and reads no more of it.
+// What stands in for a link that does not belong. Skua and Dawn refuse it by its sType.
 constexpr auto kBadSType = static_cast<WGPUSType>(0x7FFFFFFE);
 
 // So that no time goes to reading the file while the library copies from it.
@@ -163,7 +163,9 @@ WGPUChainedStruct* Arguments::makeChain(ShapeId base, const Value& chain) {
 // Null if the library is not to get it.
 WGPUChainedStruct* Arguments::makeLink(ShapeId base, const Value& value) {
   if (!value.link) {
-    refuseUnlessSkua("nextInChain", "has a struct that does not belong there");
+    if (context_.library.dialect() != Dialect::Dawn) {
+      refuseUnlessSkua("nextInChain", "has a struct that does not belong there");
+    }
     return arena_.make<WGPUChainedStruct>(nullptr, kBadSType);
   }
   const ShapeId shape = value.link->shape;

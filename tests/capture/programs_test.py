@@ -181,8 +181,7 @@ class Libraries(CaptureTest):
 
     @needs("dawn")
     def test_another_library_is_spared_what_the_standard_leaves_undefined(self):
-        output = self.replay(self.capture("program", "mistakes"), "--library", path_of("dawn"),
-                             status=1)
+        output = self.replay(self.capture("program", "mistakes"), "--library", path_of("dawn"))
         self.assertIn("wgpuQueueSubmit is skipped: its commands is null", output)
 
     @needs("dawn_user", "dawn")
