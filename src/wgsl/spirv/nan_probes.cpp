@@ -11,6 +11,7 @@ namespace {
 constexpr uint32_t kNoSlot = UINT32_MAX;
 // The bits of an infinite f32. Without its sign, a finite one has less, and a NaN has more.
 constexpr uint32_t kInfinity = 0x7F800000;
+constexpr uint32_t kNegativeZero = 0x80000000;
 
 bool hasFloats(const Type* type) { return type && type->isBasic() && isFloat(type->scalar); }
 
@@ -21,6 +22,26 @@ void NanProbes::declare() {
   const Value none = code_.u32(kNoSlot);
   slot_ = memory_.privateVariable(none.type, none);
   for (const Place*& word : words_) word = memory_.privateVariable(none.type, code_.u32(0));
+}
+
+// A u32 of 0 that the driver cannot know, since it comes from an address, which is even.
+Value NanProbes::unknownZero() {
+  return code_.withU32(spv::OpBitwiseAnd, code_.extract(memory_.probeAddress(), 0), 1);
+}
+
+// The same value, with -0 added to it. A driver fuses a product into its sum only if nothing but
+// sums uses the product, so any other look at it would change the rounding of the program's own
+// result.
+Value NanProbes::observe(Value value) {
+  const Type* type = value.type;
+  if (!hasFloats(type)) return value;
+  if (type->is(TypeKind::Matrix)) {
+    return code_.generate(type, [&](uint32_t i) { return observe(code_.extract(value, i)); });
+  }
+  const Value bits = code_.withU32(spv::OpBitwiseOr, unknownZero(), kNegativeZero);
+  const Value zero =
+      convert(code_, code_.bitcast(bits, scalarType(ScalarKind::F32)), scalarType(type->scalar));
+  return code_.op(spv::OpFAdd, type, {value, code_.splat(zero, type)});
 }
 
 // The greatest of the components' bits as f32s, less their signs. A driver may assume that no float
@@ -34,12 +55,14 @@ Value NanProbes::magnitudeOf(Value value) {
   return greatest;
 }
 
-void NanProbes::probe(const Expr& at, Span span, Value result, std::span<const Value> operands) {
+void NanProbes::probe(const Expr& at, Span span, Value result, std::span<const Value> given) {
   if (!probes_.looksFor(Fault::Nan, at) || !hasFloats(result.type)) return;
   declare();
+  std::vector<Value> operands;
+  for (const Value operand : given) operands.push_back(observe(operand));
   const auto both = [&](Value a, Value b) { return code_.compare(spv::OpLogicalAnd, a, b); };
   const Value infinity = code_.u32(kInfinity);
-  const Value magnitude = magnitudeOf(result);
+  const Value magnitude = magnitudeOf(observe(result));
   const Value slot = memory_.load(slot_);
   Value isFirst = both(code_.compare(spv::OpUGreaterThanEqual, magnitude, infinity),
                        code_.compare(spv::OpIEqual, slot, code_.u32(kNoSlot)));
@@ -65,7 +88,9 @@ void NanProbes::probe(const Expr& at, Span span, Value result, std::span<const V
 void NanProbes::probeCall(const Expr& call, Value result, std::span<const Argument> arguments) {
   if (!probes_.looksFor(Fault::Nan) || !traitsOf(call.builtin).mayMakeNan) return;
   if (call.builtin == Builtin::Pack2x16float) {
-    result = code_.glsl(GLSLstd450UnpackHalf2x16, arguments[0].value.type, {result});
+    // A driver would take the unpacking of what has just been packed to change nothing.
+    const Value halves = code_.op(spv::OpBitwiseOr, result.type, {result, unknownZero()});
+    result = code_.glsl(GLSLstd450UnpackHalf2x16, arguments[0].value.type, {halves});
   }
   std::vector<Value> operands;
   for (const Argument& argument : arguments) operands.push_back(argument.value);

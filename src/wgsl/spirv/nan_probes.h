@@ -17,7 +17,7 @@ class NanProbes {
       : code_(code), memory_(memory), probes_(probes) {}
 
   // For an operator, or a conversion, at `span`. The filters at `at` apply.
-  void probe(const Expr& at, Span span, Value result, std::span<const Value> operands);
+  void probe(const Expr& at, Span span, Value result, std::span<const Value> given);
   // For a call of a numeric built-in function.
   void probeCall(const Expr& call, Value result, std::span<const Argument> arguments);
   // Reports the first, if there has been one. Call wherever the invocation can write no more.
@@ -28,6 +28,8 @@ class NanProbes {
   static constexpr uint32_t kMostWords = 1 + 3 * 4;
 
   void declare();
+  Value unknownZero();
+  Value observe(Value value);
   Value magnitudeOf(Value value);
 
   Code& code_;
