@@ -23,6 +23,12 @@ std::span<const PeerFeature> compat::peerFeatures() {
       {WGPUNativeFeature_PolygonModeLine, WGPUFeatureName_SkuaPolygonModes},
       {WGPUNativeFeature_PolygonModePoint, WGPUFeatureName_SkuaPolygonModes},
       {WGPUNativeFeature_ClearTexture},
+      {WGPUNativeFeature_ShaderF64, WGPUFeatureName_SkuaShaderF64},
+      {WGPUNativeFeature_ShaderInt64, WGPUFeatureName_SkuaShaderInt64},
+      {WGPUNativeFeature_ShaderFloat32Atomic, WGPUFeatureName_SkuaShaderFloat32Atomic},
+      {WGPUNativeFeature_ShaderInt64AtomicMinMax, WGPUFeatureName_SkuaShaderInt64AtomicMinMax},
+      {WGPUNativeFeature_ShaderInt64AtomicAllOps, WGPUFeatureName_SkuaShaderInt64AtomicAllOps},
+      {WGPUNativeFeature_TextureAtomic, WGPUFeatureName_SkuaTextureAtomic},
       {WGPUNativeFeature_TimestampQueryInsideEncoders, WGPUFeatureName_TimestampQuery},
       {WGPUNativeFeature_TimestampQueryInsidePasses, WGPUFeatureName_TimestampQuery}};
   return kFeatures;

@@ -51,8 +51,6 @@ SKUA_COUNTS_CREATION(ComputePipeline, Device, CreateComputePipeline)
 SKUA_COUNTS_CREATION(PipelineLayout, Device, CreatePipelineLayout)
 SKUA_COUNTS_CREATION(RenderBundle, RenderBundleEncoder, Finish)
 SKUA_COUNTS_CREATION(Surface, Instance, CreateSurface)
-SKUA_COUNTS_CREATION(Texture, Device, CreateTexture)
-SKUA_COUNTS_CREATION(TextureView, Texture, CreateView)
 SKUA_COUNTS_RESULT(BindGroupLayout, ComputePipeline, GetBindGroupLayout, uint32_t)
 SKUA_COUNTS_RESULT(BindGroupLayout, RenderPipeline, GetBindGroupLayout, uint32_t)
 

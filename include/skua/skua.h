@@ -396,8 +396,8 @@ typedef struct WGPUSkuaShaderReport {
   uint64_t otherLinePos;
   /* The numbers in the first line of the message, in its order: the index and the length, say, or
    * the components that are printed. For a NaN or an infinity, that comes before the operands. For
-   * a race they are the two values of local_invocation_index, and the byte offset in the
-   * variable. */
+   * a race they are the two values of local_invocation_index, and the byte offset in the variable.
+   * An i64 or a u64 past 2^53 is rounded here, and is exact in the message. */
   size_t valueCount;
   const double* values;
 } WGPUSkuaShaderReport;
@@ -617,6 +617,30 @@ typedef struct WGPUSkuaSubgroupMatrixConfigs {
 
 #define WGPU_SKUA_SUBGROUP_MATRIX_CONFIGS_INIT \
   { {NULL, WGPUSType_SkuaSubgroupMatrixConfigs}, 0, NULL }
+
+/* ---- 64-bit numbers and more atomics --------------------------------------------------------- */
+
+/* Shaders may use the type f64, and literals that end in lf. Neither this feature nor the others of
+ * this section need an `enable`. */
+#define WGPUFeatureName_SkuaShaderF64 ((WGPUFeatureName)0x534B0020)
+
+/* Shaders may use the types i64 and u64, and literals that end in li and lu. */
+#define WGPUFeatureName_SkuaShaderInt64 ((WGPUFeatureName)0x534B0021)
+
+/* Shaders may load, store, exchange, add to and subtract from an atomic<f32>. */
+#define WGPUFeatureName_SkuaShaderFloat32Atomic ((WGPUFeatureName)0x534B0022)
+
+/* Shaders may call atomicMin and atomicMax on an atomic<i64> or an atomic<u64> in a storage
+ * buffer. */
+#define WGPUFeatureName_SkuaShaderInt64AtomicMinMax ((WGPUFeatureName)0x534B0023)
+
+/* Shaders may call every atomic function on those two types, in workgroup memory too. */
+#define WGPUFeatureName_SkuaShaderInt64AtomicAllOps ((WGPUFeatureName)0x534B0024)
+
+/* A storage texture of r32uint or r32sint may have the access mode `atomic`, which textureAtomicAdd
+ * and its like need. Its entry in a layout has the access ReadWrite, and the texture has the usage
+ * StorageBinding. Every adapter has this feature. */
+#define WGPUFeatureName_SkuaTextureAtomic ((WGPUFeatureName)0x534B0025)
 
 /* ---- Parts of WGSL that webgpu.h has no name for --------------------------------------------- */
 

@@ -11,7 +11,7 @@
 
 namespace skua {
 
-inline constexpr std::array<WGPUFeatureName, 33> kEveryFeatureName = {
+inline constexpr std::array<WGPUFeatureName, 39> kEveryFeatureName = {
   WGPUFeatureName_CoreFeaturesAndLimits,
   WGPUFeatureName_DepthClipControl,
   WGPUFeatureName_Depth32FloatStencil8,
@@ -45,13 +45,20 @@ inline constexpr std::array<WGPUFeatureName, 33> kEveryFeatureName = {
   WGPUFeatureName_SkuaHostMemory,
   WGPUFeatureName_SkuaSharedFenceOpaqueFD,
   WGPUFeatureName_SkuaSharedFenceSyncFD,
+  WGPUFeatureName_SkuaShaderF64,
+  WGPUFeatureName_SkuaShaderInt64,
+  WGPUFeatureName_SkuaShaderFloat32Atomic,
+  WGPUFeatureName_SkuaShaderInt64AtomicMinMax,
+  WGPUFeatureName_SkuaShaderInt64AtomicAllOps,
+  WGPUFeatureName_SkuaTextureAtomic,
 };
 
 constexpr uint32_t indexOf(WGPUFeatureName value) {
   const auto number = static_cast<uint32_t>(value);
   if (number - 0x1U < 23) return number - 0x1U + 0;
   if (number - 0x534b0001U < 10) return number - 0x534b0001U + 23;
-  return 33;
+  if (number - 0x534b0020U < 6) return number - 0x534b0020U + 33;
+  return 39;
 }
 
 inline constexpr std::array<WGPUSkuaObjectType, 19> kEverySkuaObjectType = {

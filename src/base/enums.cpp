@@ -513,6 +513,12 @@ std::string_view toText(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaNorm16TextureFormats: return "SkuaNorm16TextureFormats";
     case WGPUFeatureName_SkuaPipelineStatistics: return "SkuaPipelineStatistics";
     case WGPUFeatureName_SkuaSubgroupMatrix: return "SkuaSubgroupMatrix";
+    case WGPUFeatureName_SkuaShaderF64: return "SkuaShaderF64";
+    case WGPUFeatureName_SkuaShaderInt64: return "SkuaShaderInt64";
+    case WGPUFeatureName_SkuaShaderFloat32Atomic: return "SkuaShaderFloat32Atomic";
+    case WGPUFeatureName_SkuaShaderInt64AtomicMinMax: return "SkuaShaderInt64AtomicMinMax";
+    case WGPUFeatureName_SkuaShaderInt64AtomicAllOps: return "SkuaShaderInt64AtomicAllOps";
+    case WGPUFeatureName_SkuaTextureAtomic: return "SkuaTextureAtomic";
     case WGPUFeatureName_SkuaAtomicVec2uMinMax: return "SkuaAtomicVec2uMinMax";
     case WGPUFeatureName_SkuaSharedMemoryFD: return "SkuaSharedMemoryFD";
     case WGPUFeatureName_SkuaHostMemory: return "SkuaHostMemory";
@@ -552,6 +558,12 @@ bool isKnown(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaNorm16TextureFormats:
     case WGPUFeatureName_SkuaPipelineStatistics:
     case WGPUFeatureName_SkuaSubgroupMatrix:
+    case WGPUFeatureName_SkuaShaderF64:
+    case WGPUFeatureName_SkuaShaderInt64:
+    case WGPUFeatureName_SkuaShaderFloat32Atomic:
+    case WGPUFeatureName_SkuaShaderInt64AtomicMinMax:
+    case WGPUFeatureName_SkuaShaderInt64AtomicAllOps:
+    case WGPUFeatureName_SkuaTextureAtomic:
     case WGPUFeatureName_SkuaAtomicVec2uMinMax:
     case WGPUFeatureName_SkuaSharedMemoryFD:
     case WGPUFeatureName_SkuaHostMemory:

@@ -152,6 +152,7 @@ Result<wgsl::ProbeList> DriverShader::emit(const wgsl::Shader& shader,
   const auto& properties = device_.physical.driverProperties.v12;
   options.keepsSpecialF32 = properties.shaderSignedZeroInfNanPreserveFloat32;
   options.keepsSpecialF16 = properties.shaderSignedZeroInfNanPreserveFloat16;
+  options.keepsSpecialF64 = properties.shaderSignedZeroInfNanPreserveFloat64;
   options.subgroupMinSize = device_.physical.subgroupMinSize;
   options.maxWorkgroupBytes = device_.physical.properties.limits.maxComputeSharedMemorySize;
   options.fragCoordZIsPerSample = workarounds.centrePositionZ;

@@ -66,8 +66,14 @@ struct Capabilities {
   bool pipelineStatisticsQuery = false;
   bool cooperativeMatrix = false;
   bool shaderInt8 = false;
+  bool shaderFloat64 = false;
   bool shaderInt64 = false;
+  bool shaderBufferFloat32Atomics = false;
+  bool shaderBufferFloat32AtomicAdd = false;
+  bool shaderSharedFloat32Atomics = false;
+  bool shaderSharedFloat32AtomicAdd = false;
   bool shaderBufferInt64Atomics = false;
+  bool shaderSharedInt64Atomics = false;
   bool memoryBudget = false;
   bool calibratedTimestamps = false;
   bool swapchain = false;
@@ -99,6 +105,7 @@ inline constexpr DriverExtension kDriverExtensions[] = {
   {"VK_KHR_swapchain", "VK_KHR_surface", &Capabilities::swapchain, false},
   {"VK_KHR_swapchain_mutable_format", "VK_KHR_swapchain", &Capabilities::swapchainMutableFormat, false},
   {"VK_KHR_cooperative_matrix", nullptr, nullptr, false},
+  {"VK_EXT_shader_atomic_float", nullptr, nullptr, false},
   {"VK_KHR_external_memory_fd", nullptr, &Capabilities::externalMemoryFd, false},
   {"VK_EXT_external_memory_host", nullptr, &Capabilities::externalMemoryHost, false},
   {"VK_KHR_external_semaphore_fd", nullptr, &Capabilities::externalSemaphoreFd, false},
@@ -112,6 +119,7 @@ struct DriverFeatures {
   VkPhysicalDeviceExtendedDynamicState3FeaturesEXT extendedDynamicState3 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT};
   VkPhysicalDeviceVulkan11Features v11 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
   VkPhysicalDeviceCooperativeMatrixFeaturesKHR cooperativeMatrix = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
+  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT shaderAtomicFloat = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
 
   // Calls visit(link, extension) for each struct that can be chained to `core`. The
   // extension is null for a struct of Vulkan's core.
@@ -123,6 +131,7 @@ struct DriverFeatures {
     visit(extendedDynamicState3, "VK_EXT_extended_dynamic_state3");
     visit(v11, nullptr);
     visit(cooperativeMatrix, "VK_KHR_cooperative_matrix");
+    visit(shaderAtomicFloat, "VK_EXT_shader_atomic_float");
   }
 
   // Calls visit(const DriverBit&, VkBool32&) for each bit that a row names.
@@ -184,8 +193,14 @@ struct DriverFeatures {
     visit(DriverBit{"pipelineStatisticsQuery", &Capabilities::pipelineStatisticsQuery, false}, core.features.pipelineStatisticsQuery);
     visit(DriverBit{"cooperativeMatrix", &Capabilities::cooperativeMatrix, false}, cooperativeMatrix.cooperativeMatrix);
     visit(DriverBit{"shaderInt8", &Capabilities::shaderInt8, false}, v12.shaderInt8);
+    visit(DriverBit{"shaderFloat64", &Capabilities::shaderFloat64, false}, core.features.shaderFloat64);
     visit(DriverBit{"shaderInt64", &Capabilities::shaderInt64, false}, core.features.shaderInt64);
+    visit(DriverBit{"shaderBufferFloat32Atomics", &Capabilities::shaderBufferFloat32Atomics, false}, shaderAtomicFloat.shaderBufferFloat32Atomics);
+    visit(DriverBit{"shaderBufferFloat32AtomicAdd", &Capabilities::shaderBufferFloat32AtomicAdd, false}, shaderAtomicFloat.shaderBufferFloat32AtomicAdd);
+    visit(DriverBit{"shaderSharedFloat32Atomics", &Capabilities::shaderSharedFloat32Atomics, false}, shaderAtomicFloat.shaderSharedFloat32Atomics);
+    visit(DriverBit{"shaderSharedFloat32AtomicAdd", &Capabilities::shaderSharedFloat32AtomicAdd, false}, shaderAtomicFloat.shaderSharedFloat32AtomicAdd);
     visit(DriverBit{"shaderBufferInt64Atomics", &Capabilities::shaderBufferInt64Atomics, false}, v12.shaderBufferInt64Atomics);
+    visit(DriverBit{"shaderSharedInt64Atomics", &Capabilities::shaderSharedInt64Atomics, false}, v12.shaderSharedInt64Atomics);
   }
 };
 

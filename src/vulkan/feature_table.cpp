@@ -9,6 +9,7 @@ static_assert(VK_EXT_extended_dynamic_state3);
 static_assert(VK_EXT_external_memory_host);
 static_assert(VK_EXT_memory_budget);
 static_assert(VK_EXT_robustness2);
+static_assert(VK_EXT_shader_atomic_float);
 static_assert(VK_KHR_cooperative_matrix);
 static_assert(VK_KHR_external_memory_fd);
 static_assert(VK_KHR_external_semaphore_fd);
@@ -150,6 +151,41 @@ constexpr FeatureRow kFeatureRows[] = {
    },
    .implies = {WGPUFeatureName_Subgroups},
    .wgslExtension = wgsl::Extension::SubgroupMatrix,
+  },
+  {.name = WGPUFeatureName_SkuaShaderF64,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.shaderFloat64;
+   },
+   .wgslExtension = wgsl::Extension::F64,
+  },
+  {.name = WGPUFeatureName_SkuaShaderInt64,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.shaderInt64;
+   },
+   .wgslExtension = wgsl::Extension::Int64,
+  },
+  {.name = WGPUFeatureName_SkuaShaderFloat32Atomic,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.shaderBufferFloat32Atomics && device.capabilities.shaderBufferFloat32AtomicAdd && device.capabilities.shaderSharedFloat32Atomics && device.capabilities.shaderSharedFloat32AtomicAdd;
+   },
+   .wgslExtension = wgsl::Extension::Float32Atomic,
+  },
+  {.name = WGPUFeatureName_SkuaShaderInt64AtomicMinMax,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.shaderBufferInt64Atomics;
+   },
+   .implies = {WGPUFeatureName_SkuaShaderInt64},
+   .wgslExtension = wgsl::Extension::Int64AtomicMinMax,
+  },
+  {.name = WGPUFeatureName_SkuaShaderInt64AtomicAllOps,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.shaderSharedInt64Atomics;
+   },
+   .implies = {WGPUFeatureName_SkuaShaderInt64, WGPUFeatureName_SkuaShaderInt64AtomicMinMax},
+   .wgslExtension = wgsl::Extension::Int64AtomicAllOps,
+  },
+  {.name = WGPUFeatureName_SkuaTextureAtomic,
+   .wgslExtension = wgsl::Extension::TextureAtomic,
   },
   {.name = WGPUFeatureName_SkuaAtomicVec2uMinMax,
    .isSupported = [](const PhysicalDevice& device) {

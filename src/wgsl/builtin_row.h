@@ -103,6 +103,8 @@ struct BuiltinTraits {
   bool mustUse = true;   // A call cannot be a statement.
   // It computes floats from its arguments alone, and finite ones may give a NaN or an infinity.
   bool mayMakeNan = false;
+  // Vulkan has no instruction for it on doubles, so it takes an f64 only before the shader runs.
+  bool isTranscendental = false;
   StageRule stages = {};
   // The invocations that must reach a call together (WGSL, "Uniformity Rules for Function Calls"),
   // and the rule that sets the severity if they may not. With no rule, that is always an error.
@@ -155,6 +157,7 @@ enum class TextureArgument : uint8_t {
   Ddy,
   Offset,
   Value,
+  Operand,  // Of an atomic function: one channel.
 };
 
 constexpr SpellingRow declareRow(TextureArgument value) {
@@ -172,7 +175,8 @@ constexpr SpellingRow declareRow(TextureArgument value) {
     case Ddx: return {"ddx"};
     case Ddy: return {"ddy"};
     case Offset: return {"offset"};
-    case Value: return {"value"};
+    case Value:
+    case Operand: return {"value"};
   }
   return {};
 }

@@ -34,7 +34,8 @@ enum class Builtin : uint8_t {
   TextureDimensions, TextureGather, TextureGatherCompare, TextureLoad, TextureNumLayers,
   TextureNumLevels, TextureNumSamples, TextureSample, TextureSampleBias, TextureSampleCompare,
   TextureSampleCompareLevel, TextureSampleGrad, TextureSampleLevel, TextureSampleBaseClampToEdge,
-  TextureStore,
+  TextureStore, TextureAtomicAdd, TextureAtomicAnd, TextureAtomicMax, TextureAtomicMin,
+  TextureAtomicOr, TextureAtomicXor,
   // Atomics
   AtomicLoad, AtomicStore, AtomicAdd, AtomicSub, AtomicMax, AtomicMin, AtomicAnd, AtomicOr,
   AtomicXor, AtomicExchange, AtomicCompareExchangeWeak, AtomicStoreMin, AtomicStoreMax,
@@ -62,17 +63,27 @@ namespace builtin_shorthand {
 using Kinds = EnumSet<ScalarKind>;
 inline constexpr Kinds kBool = {ScalarKind::Bool};
 inline constexpr Kinds kF32 = {ScalarKind::F32};
-inline constexpr Kinds kFloats = {ScalarKind::AbstractFloat, ScalarKind::F32, ScalarKind::F16};
-inline constexpr Kinds kIntegers = {ScalarKind::I32, ScalarKind::U32};
-inline constexpr Kinds kSigned = kFloats | Kinds{ScalarKind::AbstractInt, ScalarKind::I32};
+inline constexpr Kinds kFloats = {ScalarKind::AbstractFloat, ScalarKind::F32, ScalarKind::F16,
+                                  ScalarKind::F64};
+inline constexpr Kinds kIntegers = {ScalarKind::I32, ScalarKind::U32, ScalarKind::I64,
+                                    ScalarKind::U64};
+inline constexpr Kinds kSigned =
+    kFloats | Kinds{ScalarKind::AbstractInt, ScalarKind::I32, ScalarKind::I64};
 inline constexpr Kinds kNumbers = kSigned | kIntegers;
-inline constexpr Kinds kConcrete = kIntegers | Kinds{ScalarKind::F32, ScalarKind::F16};
+inline constexpr Kinds kConcrete =
+    kIntegers | Kinds{ScalarKind::F32, ScalarKind::F16, ScalarKind::F64};
+inline constexpr Kinds kAtomicNumbers = kIntegers | kF32;
 inline constexpr Kinds kAnyKind = Kinds::all();
 
 // clang-format off
 inline constexpr BuiltinTraits kPure = {.family = BuiltinFamily::Numeric, .isConst = true};
 inline constexpr BuiltinTraits kMath = {
     .family = BuiltinFamily::Numeric, .isConst = true, .mayMakeNan = true};
+inline constexpr BuiltinTraits kTranscendental = {
+    .family = BuiltinFamily::Numeric, .isConst = true, .mayMakeNan = true,
+    .isTranscendental = true};
+inline constexpr BuiltinTraits kBoundedTranscendental = {
+    .family = BuiltinFamily::Numeric, .isConst = true, .isTranscendental = true};
 inline constexpr BuiltinTraits kLength = {.family = BuiltinFamily::Length};
 inline constexpr BuiltinTraits kView = {.family = BuiltinFamily::View};
 inline constexpr BuiltinTraits kDerivative = {
@@ -84,6 +95,8 @@ inline constexpr BuiltinTraits kTexture = {.family = BuiltinFamily::Texture};
 inline constexpr BuiltinTraits kTexelLoad = {
     .family = BuiltinFamily::Texture, .resultVaries = ResultVaries::IfTextureIsWritable};
 inline constexpr BuiltinTraits kTexelStore = {.family = BuiltinFamily::Texture, .mustUse = false};
+inline constexpr BuiltinTraits kTexelAtomic = {
+    .family = BuiltinFamily::Texture, .mustUse = false, .extension = Extension::TextureAtomic};
 // Samples at a mip level that it finds from the derivatives of its coordinates.
 inline constexpr BuiltinTraits kImplicitLevel = {
     .family = BuiltinFamily::Texture,
@@ -169,17 +182,17 @@ constexpr BuiltinRow declareRow(Builtin value) {
       return {.spelling = "bufferArrayView", .traits = kView, .templateExample = "array<f32>"};
     case BufferLength: return {"bufferLength", kLength};
     case Abs: return {"abs", kPure, {{kNumbers, T, {T}}}};
-    case Acos: return {"acos", kMath, {{kFloats, T, {T}}}};
-    case Acosh: return {"acosh", kMath, {{kFloats, T, {T}}}};
-    case Asin: return {"asin", kMath, {{kFloats, T, {T}}}};
-    case Asinh: return {"asinh", kMath, {{kFloats, T, {T}}}};
-    case Atan: return {"atan", kPure, {{kFloats, T, {T}}}};
-    case Atanh: return {"atanh", kMath, {{kFloats, T, {T}}}};
-    case Atan2: return {"atan2", kMath, {{kFloats, T, {T, T}}}};
+    case Acos: return {"acos", kTranscendental, {{kFloats, T, {T}}}};
+    case Acosh: return {"acosh", kTranscendental, {{kFloats, T, {T}}}};
+    case Asin: return {"asin", kTranscendental, {{kFloats, T, {T}}}};
+    case Asinh: return {"asinh", kTranscendental, {{kFloats, T, {T}}}};
+    case Atan: return {"atan", kBoundedTranscendental, {{kFloats, T, {T}}}};
+    case Atanh: return {"atanh", kTranscendental, {{kFloats, T, {T}}}};
+    case Atan2: return {"atan2", kTranscendental, {{kFloats, T, {T, T}}}};
     case Ceil: return {"ceil", kPure, {{kFloats, T, {T}}}};
     case Clamp: return {"clamp", kPure, {{kNumbers, T, {T, T, T}}}};
-    case Cos: return {"cos", kPure, {{kFloats, T, {T}}}};
-    case Cosh: return {"cosh", kMath, {{kFloats, T, {T}}}};
+    case Cos: return {"cos", kBoundedTranscendental, {{kFloats, T, {T}}}};
+    case Cosh: return {"cosh", kTranscendental, {{kFloats, T, {T}}}};
     case CountLeadingZeros: return {"countLeadingZeros", kPure, {{kIntegers, T, {T}}}};
     case CountOneBits: return {"countOneBits", kPure, {{kIntegers, T, {T}}}};
     case CountTrailingZeros: return {"countTrailingZeros", kPure, {{kIntegers, T, {T}}}};
@@ -190,8 +203,8 @@ constexpr BuiltinRow declareRow(Builtin value) {
     case Dot: return {"dot", kMath, {{kNumbers, S, {V, V}}}};
     case Dot4U8Packed: return {"dot4U8Packed", kPure, {{{}, Uint, {Uint, Uint}}}};
     case Dot4I8Packed: return {"dot4I8Packed", kPure, {{{}, Int, {Uint, Uint}}}};
-    case Exp: return {"exp", kMath, {{kFloats, T, {T}}}};
-    case Exp2: return {"exp2", kMath, {{kFloats, T, {T}}}};
+    case Exp: return {"exp", kTranscendental, {{kFloats, T, {T}}}};
+    case Exp2: return {"exp2", kTranscendental, {{kFloats, T, {T}}}};
     case ExtractBits: return {"extractBits", kPure, {{kIntegers, T, {T, Uint, Uint}}}};
     case FaceForward: return {"faceForward", kPure, {{kFloats, V, {V, V, V}}}};
     case FirstLeadingBit: return {"firstLeadingBit", kPure, {{kIntegers, T, {T}}}};
@@ -204,14 +217,14 @@ constexpr BuiltinRow declareRow(Builtin value) {
     case InverseSqrt: return {"inverseSqrt", kMath, {{kFloats, T, {T}}}};
     case Ldexp: return {"ldexp", kMath, {{kFloats, T, {T, Exponents}}}};
     case Length: return {"length", kMath, {{kFloats, S, {T}}}};
-    case Log: return {"log", kMath, {{kFloats, T, {T}}}};
-    case Log2: return {"log2", kMath, {{kFloats, T, {T}}}};
+    case Log: return {"log", kTranscendental, {{kFloats, T, {T}}}};
+    case Log2: return {"log2", kTranscendental, {{kFloats, T, {T}}}};
     case Max: return {"max", kPure, {{kNumbers, T, {T, T}}}};
     case Min: return {"min", kPure, {{kNumbers, T, {T, T}}}};
     case Mix: return {"mix", kMath, {{kFloats, T, {T, T, T}}, {kFloats, V, {V, V, S}}}};
     case Modf: return {"modf", kPure, {{kFloats, Parts, {T}}}};
     case Normalize: return {"normalize", kMath, {{kFloats, V, {V}}}};
-    case Pow: return {"pow", kMath, {{kFloats, T, {T, T}}}};
+    case Pow: return {"pow", kTranscendental, {{kFloats, T, {T, T}}}};
     case QuantizeToF16: return {"quantizeToF16", kMath, {{kF32, T, {T}}}};
     case Radians: return {"radians", kPure, {{kFloats, T, {T}}}};
     case Reflect: return {"reflect", kMath, {{kFloats, V, {V, V}}}};
@@ -220,13 +233,13 @@ constexpr BuiltinRow declareRow(Builtin value) {
     case Round: return {"round", kPure, {{kFloats, T, {T}}}};
     case Saturate: return {"saturate", kPure, {{kFloats, T, {T}}}};
     case Sign: return {"sign", kPure, {{kSigned, T, {T}}}};
-    case Sin: return {"sin", kPure, {{kFloats, T, {T}}}};
-    case Sinh: return {"sinh", kMath, {{kFloats, T, {T}}}};
+    case Sin: return {"sin", kBoundedTranscendental, {{kFloats, T, {T}}}};
+    case Sinh: return {"sinh", kTranscendental, {{kFloats, T, {T}}}};
     case Smoothstep: return {"smoothstep", kMath, {{kFloats, T, {T, T, T}}}};
     case Sqrt: return {"sqrt", kMath, {{kFloats, T, {T}}}};
     case Step: return {"step", kPure, {{kFloats, T, {T, T}}}};
-    case Tan: return {"tan", kMath, {{kFloats, T, {T}}}};
-    case Tanh: return {"tanh", kMath, {{kFloats, T, {T}}}};
+    case Tan: return {"tan", kTranscendental, {{kFloats, T, {T}}}};
+    case Tanh: return {"tanh", kTranscendental, {{kFloats, T, {T}}}};
     case Transpose: return {"transpose", kPure, {{kFloats, Transposed, {M}}}};
     case Trunc: return {"trunc", kPure, {{kFloats, T, {T}}}};
     case Pack4x8snorm: return {"pack4x8snorm", kPure, {{{}, Uint, {Vec4F}}}};
@@ -269,17 +282,24 @@ constexpr BuiltinRow declareRow(Builtin value) {
     case TextureSampleLevel: return {"textureSampleLevel", kTexture};
     case TextureSampleBaseClampToEdge: return {"textureSampleBaseClampToEdge", kTexture};
     case TextureStore: return {"textureStore", kTexelStore};
-    case AtomicLoad: return {"atomicLoad", kAtomicLoad, {{kIntegers, S, {AtomicPointer}}}};
-    case AtomicStore: return {"atomicStore", kAtomicStore, {{kIntegers, Void, {AtomicPointer, S}}}};
-    case AtomicAdd: return {"atomicAdd", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
-    case AtomicSub: return {"atomicSub", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
+    case TextureAtomicAdd: return {"textureAtomicAdd", kTexelAtomic};
+    case TextureAtomicAnd: return {"textureAtomicAnd", kTexelAtomic};
+    case TextureAtomicMax: return {"textureAtomicMax", kTexelAtomic};
+    case TextureAtomicMin: return {"textureAtomicMin", kTexelAtomic};
+    case TextureAtomicOr: return {"textureAtomicOr", kTexelAtomic};
+    case TextureAtomicXor: return {"textureAtomicXor", kTexelAtomic};
+    case AtomicLoad: return {"atomicLoad", kAtomicLoad, {{kAtomicNumbers, S, {AtomicPointer}}}};
+    case AtomicStore:
+      return {"atomicStore", kAtomicStore, {{kAtomicNumbers, Void, {AtomicPointer, S}}}};
+    case AtomicAdd: return {"atomicAdd", kAtomicUpdate, {{kAtomicNumbers, S, {AtomicPointer, S}}}};
+    case AtomicSub: return {"atomicSub", kAtomicUpdate, {{kAtomicNumbers, S, {AtomicPointer, S}}}};
     case AtomicMax: return {"atomicMax", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
     case AtomicMin: return {"atomicMin", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
     case AtomicAnd: return {"atomicAnd", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
     case AtomicOr: return {"atomicOr", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
     case AtomicXor: return {"atomicXor", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
     case AtomicExchange:
-      return {"atomicExchange", kAtomicUpdate, {{kIntegers, S, {AtomicPointer, S}}}};
+      return {"atomicExchange", kAtomicUpdate, {{kAtomicNumbers, S, {AtomicPointer, S}}}};
     case AtomicCompareExchangeWeak:
       return {
           "atomicCompareExchangeWeak", kAtomicUpdate, {{kIntegers, Parts, {AtomicPointer, S, S}}}};

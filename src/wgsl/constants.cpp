@@ -27,12 +27,15 @@ double f16Value(uint16_t bits) {
   return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
-uint32_t encode(ScalarKind kind, Scalar value) {
+uint64_t encode(ScalarKind kind, Scalar value) {
   switch (kind) {
     case ScalarKind::I32:
     case ScalarKind::U32: return static_cast<uint32_t>(value.i);
     case ScalarKind::F32: return std::bit_cast<uint32_t>(static_cast<float>(value.f));
     case ScalarKind::F16: return f16Bits(value.f);
+    case ScalarKind::I64:
+    case ScalarKind::U64: return bitsOf(value);
+    case ScalarKind::F64: return std::bit_cast<uint64_t>(value.f);
     case ScalarKind::Bool:
     case ScalarKind::AbstractInt:
     case ScalarKind::AbstractFloat: break;
@@ -40,12 +43,20 @@ uint32_t encode(ScalarKind kind, Scalar value) {
   failUnreachable();
 }
 
+// A limit that the float cannot hold is rounded up to a power of two.
+double greatestConverted(ScalarKind from, ScalarKind to) {
+  const auto limit = static_cast<double>(rowOf(to).highest);
+  if (from == ScalarKind::F32) return std::nextafter(static_cast<float>(limit), 0.0F);
+  return is64Bit(to) ? std::nextafter(limit, 0.0) : limit;
+}
+
 // From halfway between a kind's largest finite value and the next power of two, a value rounds to
 // infinity.
 double roundTo(ScalarKind kind, double value) {
   if (!std::isfinite(value)) return value;
   switch (kind) {
-    case ScalarKind::AbstractFloat: return value;
+    case ScalarKind::AbstractFloat:
+    case ScalarKind::F64: return value;
     case ScalarKind::F32:
       if (std::abs(value) >= 0x1.FFFFFFp127) return std::copysign(INFINITY, value);
       return static_cast<float>(value);
@@ -57,7 +68,9 @@ double roundTo(ScalarKind kind, double value) {
     case ScalarKind::Bool:
     case ScalarKind::AbstractInt:
     case ScalarKind::I32:
-    case ScalarKind::U32: break;
+    case ScalarKind::U32:
+    case ScalarKind::I64:
+    case ScalarKind::U64: break;
   }
   failUnreachable();
 }

@@ -22,6 +22,12 @@ enum class Extension : uint8_t {
   SubgroupSizeControl,
   SubgroupMatrix,
   AtomicVec2uMinMax,
+  F64,
+  Int64,
+  Float32Atomic,
+  Int64AtomicMinMax,
+  Int64AtomicAllOps,
+  TextureAtomic,
   Print,
 };
 
@@ -30,7 +36,12 @@ struct ExtensionRow {
   std::string_view feature;            // The WebGPU feature that it needs, as diagnostics name it.
   std::optional<Extension> implies;    // Enabling the extension enables this one too.
   std::string_view dawnSpelling = {};  // Another name for it, which Dawn's users write.
+  bool isImplicit = false;             // The feature alone enables it, with no directive.
 };
+
+constexpr ExtensionRow implicitExtension(std::string_view spelling, std::string_view feature) {
+  return {.spelling = spelling, .feature = feature, .isImplicit = true};
+}
 
 constexpr ExtensionRow declareRow(Extension value) {
   using enum Extension;
@@ -45,6 +56,15 @@ constexpr ExtensionRow declareRow(Extension value) {
       return {"subgroup_matrix", "skua-subgroup-matrix", Subgroups,
               "chromium_experimental_subgroup_matrix"};
     case AtomicVec2uMinMax: return {"atomic_vec2u_min_max", "atomic-vec2u-min-max"};
+    case F64: return implicitExtension("skua_f64", "skua-shader-f64");
+    case Int64: return implicitExtension("skua_int64", "skua-shader-int64");
+    case Float32Atomic:
+      return implicitExtension("skua_float32_atomic", "skua-shader-float32-atomic");
+    case Int64AtomicMinMax:
+      return implicitExtension("skua_int64_atomic_min_max", "skua-shader-int64-atomic-min-max");
+    case Int64AtomicAllOps:
+      return implicitExtension("skua_int64_atomic_all_ops", "skua-shader-int64-atomic-all-ops");
+    case TextureAtomic: return implicitExtension("skua_texture_atomic", "skua-texture-atomic");
     case Print: return {"skua_print"};
   }
   return {};
@@ -169,7 +189,11 @@ constexpr SpellingRow declareRow(UniformityScope value) {
 }
 
 // The abstract kinds occur only inside constant expressions, never in a shader's interface.
-enum class ScalarKind : uint8_t { Bool, AbstractInt, AbstractFloat, I32, U32, F32, F16 };
+enum class ScalarKind : uint8_t {
+  // clang-format off
+  Bool, AbstractInt, AbstractFloat, I32, U32, F32, F16, I64, U64, F64,
+  // clang-format on
+};
 
 enum class ScalarClass : uint8_t { Bool, Signed, Unsigned, Float };
 
@@ -184,7 +208,7 @@ struct ScalarRow {
   char suffix = 0;  // The last letter of an alias such as vec3f, or 0 if the kind has no aliases.
   bool isAbstract = false;
   int64_t lowest = 0;  // The range of an integer kind.
-  int64_t highest = 0;
+  uint64_t highest = 0;
   double largest = 0;                  // The largest finite value of a floating-point kind.
   std::optional<Extension> extension;  // What a program must enable in order to name it.
 };
@@ -204,15 +228,24 @@ constexpr ScalarRow declareRow(ScalarKind value) {
     case ScalarKind::U32:
       return {.spelling = "u32", .scalarClass = Unsigned, .size = 4, .rank = 3, .suffix = 'u',
               .lowest = 0, .highest = UINT32_MAX};
+    case ScalarKind::I64:
+      return {.spelling = "i64", .scalarClass = Signed, .size = 8, .rank = 4,
+              .lowest = INT64_MIN, .highest = INT64_MAX, .extension = Extension::Int64};
+    case ScalarKind::U64:
+      return {.spelling = "u64", .scalarClass = Unsigned, .size = 8, .rank = 5,
+              .lowest = 0, .highest = UINT64_MAX, .extension = Extension::Int64};
     case ScalarKind::AbstractFloat:
-      return {.spelling = "abstract-float", .scalarClass = Float, .size = 4, .rank = 4,
+      return {.spelling = "abstract-float", .scalarClass = Float, .size = 4, .rank = 6,
               .isAbstract = true, .largest = 0x1.FFFFFFFFFFFFFp1023};
     case ScalarKind::F32:
-      return {.spelling = "f32", .scalarClass = Float, .size = 4, .rank = 5, .suffix = 'f',
+      return {.spelling = "f32", .scalarClass = Float, .size = 4, .rank = 7, .suffix = 'f',
               .largest = 0x1.FFFFFEp127};
     case ScalarKind::F16:
-      return {.spelling = "f16", .scalarClass = Float, .size = 2, .rank = 6, .suffix = 'h',
+      return {.spelling = "f16", .scalarClass = Float, .size = 2, .rank = 8, .suffix = 'h',
               .largest = 65504, .extension = Extension::F16};
+    case ScalarKind::F64:
+      return {.spelling = "f64", .scalarClass = Float, .size = 8, .rank = 9,
+              .largest = 0x1.FFFFFFFFFFFFFp1023, .extension = Extension::F64};
       // clang-format on
   }
   return {};
@@ -226,6 +259,7 @@ constexpr bool isUnsigned(ScalarKind kind) {
 constexpr bool isInteger(ScalarKind kind) { return isSigned(kind) || isUnsigned(kind); }
 constexpr bool isAbstract(ScalarKind kind) { return rowOf(kind).isAbstract; }
 constexpr uint32_t bitWidth(ScalarKind kind) { return 8U * rowOf(kind).size; }
+constexpr bool is64Bit(ScalarKind kind) { return bitWidth(kind) == 64; }
 
 // WGSL, "Memory Access Mode".
 enum class Access : uint8_t { Read, Write, ReadWrite };

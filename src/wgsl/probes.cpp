@@ -4,27 +4,39 @@
 #include <bit>
 #include <cmath>
 
+#include "wgsl/sema/arithmetic.h"
 #include "wgsl/tree.h"
 
 namespace skua::wgsl {
 namespace {
 
-double numberIn(uint32_t word, ScalarKind kind) {
-  if (isFloat(kind)) return std::bit_cast<float>(word);
-  return isSigned(kind) ? static_cast<double>(static_cast<int32_t>(word)) : word;
+// The component that is recorded at `words`.
+Scalar scalarIn(const uint32_t* words, ScalarKind kind) {
+  if (is64Bit(kind)) {
+    const uint64_t bits = uint64_t{words[1]} << 32 | words[0];
+    if (isFloat(kind)) return {.f = std::bit_cast<double>(bits)};
+    return {.i = static_cast<int64_t>(bits)};
+  }
+  if (isFloat(kind)) return {.f = std::bit_cast<float>(*words)};
+  return {.i = isSigned(kind) ? int64_t{static_cast<int32_t>(*words)} : *words};
+}
+
+double numberIn(const uint32_t* words, ScalarKind kind) {
+  const Scalar value = scalarIn(words, kind);
+  if (isFloat(kind)) return value.f;
+  return isSigned(kind) ? static_cast<double>(value.i) : static_cast<double>(bitsOf(value));
 }
 
 // A vector is a list of its components, and a matrix a list of its columns.
 std::string textOf(const Type& type, const uint32_t* words) {
   if (!type.is(TypeKind::Scalar)) {
     const auto part = [&](size_t i) {
-      return textOf(*type.element, words + i * type.element->components());
+      return textOf(*type.element, words + i * recordedWords(*type.element));
     };
     return format("({})", listText(type.count, part));
   }
   if (type.scalar == ScalarKind::Bool) return *words != 0 ? "true" : "false";
-  if (isFloat(type.scalar)) return format("{}", std::bit_cast<float>(*words));
-  return format("{}", static_cast<int64_t>(numberIn(*words, type.scalar)));
+  return Arithmetic(type.scalar, {}, true).text(scalarIn(words, type.scalar));
 }
 
 std::string textOf(std::array<uint32_t, 3> id) {
@@ -63,6 +75,10 @@ std::string_view verbOf(const Probe& access) {
 
 }  // namespace
 
+uint32_t recordedWords(const Type& type) {
+  return type.components() * (is64Bit(type.scalar) ? 2 : 1);
+}
+
 ProbeReader::ProbeReader(const ProbeList& list, std::string_view name)
     : list_(list), renderer_(name, list.program->source) {}
 
@@ -76,10 +92,10 @@ Finding ProbeReader::read(const Probe& probe, const ReportHeader& header,
   std::vector<std::string> texts;
   for (const Type* type : probe.types) {
     texts.push_back(textOf(*type, words.data()));
-    for (const uint32_t word : words.first(type->components())) {
-      finding.values.push_back(numberIn(word, type->scalar));
+    for (uint32_t i = 0; i < type->components(); ++i) {
+      finding.values.push_back(numberIn(words.data(), type->scalar));
+      words = words.subspan(recordedWords(*scalarType(type->scalar)));
     }
-    words = words.subspan(type->components());
   }
   if (probe.kind == Probe::Nan) texts[0] = std::isinf(finding.values[0]) ? "an infinity" : "a NaN";
   const std::string line = headline(probe, texts);

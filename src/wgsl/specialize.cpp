@@ -38,9 +38,10 @@ Scalar toScalar(const Override& constant, double value) {
     if (kind == ScalarKind::Bool) return {.i = value != 0 ? 1 : 0};
     if (isFloat(kind) && std::isfinite(roundTo(kind, value))) return {.f = roundTo(kind, value)};
     const double integer = std::trunc(value);
-    const bool fits = integer >= static_cast<double>(rowOf(kind).lowest) &&
-                      integer <= static_cast<double>(rowOf(kind).highest);
-    if (isInteger(kind) && fits) return {.i = static_cast<int64_t>(integer)};
+    if (isInteger(kind) && integer >= static_cast<double>(rowOf(kind).lowest) &&
+        integer <= greatestConverted(ScalarKind::F64, kind)) {
+      return Arithmetic(kind, kNowhere, false).convert({.f = integer}, ScalarKind::F64);
+    }
   }
   fail(constant.variable->span, "the override '{}' is '{}', which cannot hold {}", constant.name,
        kind, value);

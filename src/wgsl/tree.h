@@ -55,7 +55,7 @@ enum class ExprKind : uint8_t {
   Dereference,  // A pointer as a reference; also inserted under p.m and p[i].
   // An Index or a Member is a reference if its operand 0 is one. An index that is known before the
   // shader runs is in bounds, unless the array is runtime-sized.
-  Index,   // The element of operand 0 at operand 1, which is an i32 or u32.
+  Index,   // The element of operand 0 at operand 1, which is an integer.
   Member,  // Structure member or vector component number `member` of operand 0.
   // Components `swizzle` (type->rows of them, at least 2) of a vector value. Only as the whole
   // target of an assignment is it a reference, and then so is operand 0.

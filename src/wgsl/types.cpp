@@ -94,7 +94,8 @@ std::string toText(const Type& type) {
       return format("texture_{}{}<{}>", multisampled, type.dimension, type.scalar);
     case TypeKind::DepthTexture: return format("texture_depth_{}{}", multisampled, type.dimension);
     case TypeKind::StorageTexture:
-      return format("texture_storage_{}<{}, {}>", type.dimension, type.format, type.access);
+      return format("texture_storage_{}<{}, {}>", type.dimension, type.format,
+                    type.takesAtomics ? "atomic" : toText(type.access));
     case TypeKind::ExternalTexture: return "texture_external";
   }
   failUnreachable();

@@ -130,7 +130,8 @@ struct Type {
   Dimension dimension = Dimension::D2;          // Textures.
   TexelFormat format = TexelFormat::R32Float;   // Storage textures.
   bool multisampled = false;                    // Sampled and depth textures.
-  MatrixShape shape;                            // Subgroup matrices. A byte has only the component.
+  bool takesAtomics = false;  // A storage texture whose mode is `atomic`. Its access is ReadWrite.
+  MatrixShape shape;          // Subgroup matrices. A byte has only the component.
 
   // These hold for the type and for whatever contains it.
   bool isAbstract = false;
@@ -177,7 +178,9 @@ struct Type {
   constexpr bool hasCreationFixedFootprint() const {
     return rowOf(kind).isPlain && hasConstantSize();
   }
-  constexpr bool isIntegerScalar() const { return is(TypeKind::Scalar) && isInteger(scalar); }
+  constexpr bool isAnyIntegerScalar() const { return is(TypeKind::Scalar) && isInteger(scalar); }
+  // One of WGSL's own, which is what a count, a size or a selector must be: not an i64 or a u64.
+  constexpr bool isIntegerScalar() const { return isAnyIntegerScalar() && !is64Bit(scalar); }
   constexpr uint32_t components() const { return uint32_t{rows} * columns; }
 
   // The members, elements, columns or components of a composite.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <compare>
 
 #include "base/math.h"
 #include "wgsl/diagnostics.h"
@@ -13,29 +12,37 @@ namespace {
 Scalar boolean(bool value) { return {.i = value ? 1 : 0}; }
 
 int64_t lowest(ScalarKind kind) { return rowOf(kind).lowest; }
-int64_t highest(ScalarKind kind) { return rowOf(kind).highest; }
+uint64_t highest(ScalarKind kind) { return rowOf(kind).highest; }
 
-// Saturates at the last integer that the float's own kind can also hold (WGSL, "Floating Point
-// Conversion").
-int64_t floatToInteger(double value, ScalarKind from, ScalarKind to) {
-  SKUA_CHECK(!isAbstract(to) && bitWidth(to) == 32);  // So a double holds both limits exactly.
-  auto limit = static_cast<double>(highest(to));
-  if (from == ScalarKind::F32) limit = std::nextafter(static_cast<float>(limit), 0.0F);
-  if (std::isnan(value)) return 0;
-  return static_cast<int64_t>(std::clamp(value, static_cast<double>(lowest(to)), limit));
+Scalar withBits(uint64_t bits) { return {.i = static_cast<int64_t>(bits)}; }
+
+Scalar floatToInteger(double value, ScalarKind from, ScalarKind to) {
+  SKUA_CHECK(!isAbstract(to));
+  if (std::isnan(value)) return {.i = 0};
+  value = std::clamp(value, static_cast<double>(lowest(to)), greatestConverted(from, to));
+  return isSigned(to) ? Scalar{.i = static_cast<int64_t>(value)}
+                      : withBits(static_cast<uint64_t>(value));
+}
+
+template <typename Float>
+double integerAs(Scalar value, ScalarKind kind) {
+  return isUnsigned(kind) ? static_cast<Float>(bitsOf(value)) : static_cast<Float>(value.i);
 }
 
 }  // namespace
 
 std::string Arithmetic::text(Scalar value) const {
   switch (kind_) {
-    case ScalarKind::AbstractFloat: return format("{}", value.f);
+    case ScalarKind::AbstractFloat:
+    case ScalarKind::F64: return format("{}", value.f);
+    case ScalarKind::U64: return format("{}", bitsOf(value));
     case ScalarKind::F32:
     case ScalarKind::F16: return format("{}", static_cast<float>(value.f));
     case ScalarKind::Bool:
     case ScalarKind::AbstractInt:
     case ScalarKind::I32:
-    case ScalarKind::U32: return format("{}", value.i);
+    case ScalarKind::U32:
+    case ScalarKind::I64: return format("{}", value.i);
   }
   failUnreachable();
 }
@@ -56,11 +63,14 @@ Scalar Arithmetic::wrap(uint64_t bits) const {
   switch (kind_) {
     case ScalarKind::I32: return {.i = static_cast<int32_t>(bits)};
     case ScalarKind::U32: return {.i = static_cast<uint32_t>(bits)};
-    case ScalarKind::AbstractInt: return {.i = static_cast<int64_t>(bits)};
+    case ScalarKind::AbstractInt:
+    case ScalarKind::I64:
+    case ScalarKind::U64: return withBits(bits);
     case ScalarKind::Bool:
     case ScalarKind::AbstractFloat:
     case ScalarKind::F32:
-    case ScalarKind::F16: break;
+    case ScalarKind::F16:
+    case ScalarKind::F64: break;
   }
   failUnreachable();
 }
@@ -68,19 +78,34 @@ Scalar Arithmetic::wrap(uint64_t bits) const {
 Scalar Arithmetic::convert(Scalar value, ScalarKind from) const {
   if (kind_ == from) return value;
   if (kind_ == ScalarKind::Bool) return boolean(isFloat(from) ? value.f != 0 : value.i != 0);
-  if (isFloat(kind_)) {
-    const double exact = isFloat(from) ? value.f : static_cast<double>(value.i);
-    if (std::abs(exact) <= largestFloat(kind_) || lenient_) return {.f = roundTo(kind_, exact)};
-  } else if (isFloat(from)) {
-    return {.i = floatToInteger(value.f, from, kind_)};
-  } else if (from != ScalarKind::AbstractInt) {
-    return wrap(static_cast<uint64_t>(value.i));
-  } else if (value.i >= lowest(kind_) && value.i <= highest(kind_)) {
-    return value;
+  if (isFloat(kind_)) return toFloat(value, from);
+  if (isFloat(from)) return floatToInteger(value.f, from, kind_);
+  if (from != ScalarKind::AbstractInt) return wrap(bitsOf(value));
+  const bool fits = value.i < 0 ? value.i >= lowest(kind_) : bitsOf(value) <= highest(kind_);
+  if (!fits) failConversion(value, from);
+  return value;
+}
+
+Scalar Arithmetic::toFloat(Scalar value, ScalarKind from) const {
+  double number = isFloat(from) ? value.f : integerAs<double>(value, from);
+  // A double cannot hold every integer of 64 bits, so by way of one it would be rounded twice.
+  if (isInteger(from) && is64Bit(from) && kind_ == ScalarKind::F32) {
+    number = integerAs<float>(value, from);
   }
+  const bool fits = std::abs(number) <= largestFloat(kind_);
+  if (!fits && !lenient_) failConversion(value, from);
+  return {.f = roundTo(kind_, number)};
+}
+
+void Arithmetic::failConversion(Scalar value, ScalarKind from) const {
   fail(span_, "'{}' cannot hold {}\n{}", kind_, as(from).text(value),
        isFloat(kind_) ? format("its magnitude is at most {:.9g}", largestFloat(kind_))
                       : format("its range is {} to {}", lowest(kind_), highest(kind_)));
+}
+
+std::partial_ordering Arithmetic::order(Scalar a, Scalar b) const {
+  if (isFloat(kind_)) return a.f <=> b.f;
+  return isUnsigned(kind_) ? bitsOf(a) <=> bitsOf(b) : a.i <=> b.i;
 }
 
 Scalar Arithmetic::unary(Operator op, Scalar a) const {
@@ -93,7 +118,6 @@ Scalar Arithmetic::unary(Operator op, Scalar a) const {
 
 Scalar Arithmetic::binary(Operator op, Scalar a, Scalar b) const {
   const bool isReal = isFloat(kind_);
-  const auto order = [&]() -> std::partial_ordering { return isReal ? a.f <=> b.f : a.i <=> b.i; };
   int64_t result = 0;
   bool overflows = false;
   switch (op) {
@@ -116,14 +140,14 @@ Scalar Arithmetic::binary(Operator op, Scalar a, Scalar b) const {
     case Operator::Or:
     case Operator::LogicalOr: return {.i = a.i | b.i};
     case Operator::Xor: return {.i = a.i ^ b.i};
-    case Operator::ShiftLeft: return shiftLeft(a.i, b.i);
-    case Operator::ShiftRight: return {.i = a.i >> std::min<int64_t>(b.i, 63)};
-    case Operator::Equal: return boolean(order() == 0);
-    case Operator::NotEqual: return boolean(order() != 0);
-    case Operator::Less: return boolean(order() < 0);
-    case Operator::LessEqual: return boolean(order() <= 0);
-    case Operator::Greater: return boolean(order() > 0);
-    case Operator::GreaterEqual: return boolean(order() >= 0);
+    case Operator::ShiftLeft: return shiftLeft(a, b.i);
+    case Operator::ShiftRight: return shiftRight(a, b.i);
+    case Operator::Equal: return boolean(order(a, b) == 0);
+    case Operator::NotEqual: return boolean(order(a, b) != 0);
+    case Operator::Less: return boolean(order(a, b) < 0);
+    case Operator::LessEqual: return boolean(order(a, b) <= 0);
+    case Operator::Greater: return boolean(order(a, b) > 0);
+    case Operator::GreaterEqual: return boolean(order(a, b) >= 0);
     case Operator::None:
     case Operator::Negate:
     case Operator::Not:
@@ -153,17 +177,26 @@ Scalar Arithmetic::quotientOrRemainder(Operator op, Scalar a, Scalar b) const {
     return fitFloat(op, a, b, a.f - roundTo(kind_, b.f * std::trunc(roundTo(kind_, quotient))));
   }
   SKUA_CHECK(b.i != 0);
+  if (isUnsigned(kind_)) {
+    return withBits(op == Operator::Divide ? bitsOf(a) / bitsOf(b) : bitsOf(a) % bitsOf(b));
+  }
   if (a.i == lowest(kind_) && b.i == -1) failOverflow(op, a, b);
   return {.i = op == Operator::Divide ? a.i / b.i : a.i % b.i};
 }
 
 // No bit that matters may be shifted out, whatever the kind.
-Scalar Arithmetic::shiftLeft(int64_t a, int64_t b) const {
-  if (a == 0) return {.i = 0};
-  if (b > 63 || a < lowest(kind_) >> b || a > highest(kind_) >> b) {
-    failOverflow(Operator::ShiftLeft, {.i = a}, {.i = b});
+Scalar Arithmetic::shiftLeft(Scalar a, int64_t count) const {
+  if (a.i == 0) return a;
+  const Scalar result = wrap(bitsOf(a) << std::min<int64_t>(count, 63));
+  if (count > 63 || shiftRight(result, count).i != a.i) {
+    failOverflow(Operator::ShiftLeft, a, {.i = count});
   }
-  return {.i = static_cast<int64_t>(static_cast<uint64_t>(a) << b)};
+  return result;
+}
+
+Scalar Arithmetic::shiftRight(Scalar a, int64_t count) const {
+  count = std::min<int64_t>(count, 63);
+  return isUnsigned(kind_) ? withBits(bitsOf(a) >> count) : Scalar{.i = a.i >> count};
 }
 
 Scalar Arithmetic::dot(const Scalar* a, const Scalar* b, uint32_t count, uint32_t stride) const {

@@ -21,6 +21,11 @@ constexpr auto kKindsByRank = [] {
   return kinds;
 }();
 
+// For a pointer, that of what it points to.
+ScalarKind kindOf(const Expr& operand) {
+  return (operand.type->is(TypeKind::Pointer) ? operand.type->element : operand.type)->scalar;
+}
+
 // The best kind for S that all the arguments convert to, if the overload allows one.
 std::optional<ScalarKind> chooseKind(const Overload& overload, const Expr& call) {
   if (overload.kinds.empty()) return Bool;
@@ -28,8 +33,7 @@ std::optional<ScalarKind> chooseKind(const Overload& overload, const Expr& call)
   bool mustBeConcrete = false;
   for (uint32_t i = 0; i < call.operandCount; ++i) {
     const Form form = overload.parameters[i];
-    const Type& type = *call.operand(i).type;
-    const ScalarKind kind = type.is(TypeKind::Pointer) ? type.element->scalar : type.scalar;
+    const ScalarKind kind = kindOf(call.operand(i));
     if (rowOf(form).isMadeOfS) found = common(found.value_or(kind), kind);
     mustBeConcrete |= call.operand(i).phase != Phase::Const;
   }
@@ -93,14 +97,26 @@ bool match(const Overload& overload, const Expr& call, TypeTable& types, Signatu
   return true;
 }
 
-std::string describe(Builtin builtin, const Overload& overload) {
+// The kinds that WGSL itself lacks are listed only for a call that has one.
+bool isListed(ScalarKind kind, const Expr& call) {
+  const auto isAdded = [&](ScalarKind each) {
+    return is64Bit(each) || (each == F32 && isInFamily<BuiltinFamily::Atomic>(call.builtin));
+  };
+  const auto hasAdded = [&](const Expr* operand) { return isAdded(kindOf(*operand)); };
+  const auto operands = call.operands();
+  return isAdded(kind) ? std::any_of(operands.begin(), operands.end(), hasAdded)
+                       : !isAbstract(kind);
+}
+
+std::string describe(const Expr& call, const Overload& overload) {
+  const Builtin builtin = call.builtin;
   std::string parameters;
   for (const Form form : overload.parameters) {
     parameters += format("{}{}", parameters.empty() ? "" : ", ", toText(form));
   }
   std::string kinds;
   for (const ScalarKind kind : kKindsByRank) {
-    if (overload.kinds.has(kind) && !isAbstract(kind))
+    if (overload.kinds.has(kind) && isListed(kind, call))
       kinds += format("{}{}", kinds.empty() ? "" : "|", kind);
   }
   if (kinds.empty()) return format("\nit takes {}({})", builtin, parameters);
@@ -113,8 +129,12 @@ Signature resolveBitcast(const Expr& call, const Type* templateType, TypeTable&)
   const auto isNumeric = [](const Type& type) { return type.isScalarOrVector() && !type.hasBool; };
   if (call.operandCount == 1 && isNumeric(to) && isNumeric(*call.operand(0).type)) {
     const Type& from = *call.operand(0).type;
-    const bool isUnsigned = from.scalar == AbstractInt && to.scalar == U32;
-    for (const ScalarKind kind : {isUnsigned ? U32 : concrete(from.scalar), F16}) {
+    const bool hasNoSign = from.scalar == AbstractInt && isUnsigned(to.scalar);
+    const ScalarKind usual = hasNoSign ? U32 : concrete(from.scalar);
+    // An abstract argument takes 64 bits only for a result that has them.
+    ScalarKind wide = hasNoSign ? U64 : I64;
+    if (from.scalar == AbstractFloat) wide = F64;
+    for (const ScalarKind kind : {usual, is64Bit(to.scalar) ? wide : usual, F16}) {
       const Type* type = vectorType(kind, from.rows);
       if (converts(from.scalar, kind) && type->size == to.size) return {{type}, &to};
     }
@@ -238,7 +258,7 @@ Signature resolveBuiltin(const Expr& call, const TemplateList& list, TypeTable& 
     if (match(overload, call, types, signature)) return signature;
   }
   std::string candidates;
-  for (const Overload& overload : overloads) candidates += describe(call.builtin, overload);
+  for (const Overload& overload : overloads) candidates += describe(call, overload);
   failArguments(call, toText(call.builtin), candidates);
 }
 

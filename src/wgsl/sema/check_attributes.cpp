@@ -90,6 +90,12 @@ IoAttributes Checker::checkIoAttributes(Attributes attributes, const Type& type)
         if (!type.isScalarOrVector() || type.hasBool) {
           fail(attribute.span, "@location is for numeric scalars and vectors, not '{}'", type);
         }
+        if (is64Bit(type.scalar)) {
+          fail(attribute.span,
+               "a stage's input or output cannot be '{}'\npass each 64-bit number as a "
+               "'vec2<u32>', with bitcast",
+               type);
+        }
         break;
       case AttributeKind::Builtin:
         io.builtin = attribute.builtin;

@@ -51,6 +51,28 @@ void takeMatrixLayout(Expr& call, std::optional<Majorness> order) {
   --call.operandCount;
 }
 
+// For a call whose first argument is a pointer. Atomics of 64 bits have two levels of support.
+void checkAtomicFeature(const Program& program, const Expr& call) {
+  const Type& pointer = *call.operand(0).type;
+  if (!pointer.element->is(TypeKind::Atomic) || !is64Bit(pointer.element->scalar)) return;
+  const bool isMinOrMax = call.builtin == Builtin::AtomicMin || call.builtin == Builtin::AtomicMax;
+  if (isMinOrMax && pointer.space == AddressSpace::Storage) return;
+  requireExtension(program, Extension::Int64AtomicAllOps, call.span);
+}
+
+// For a call that has been folded.
+void checkDoubleInstruction(const Expr& call) {
+  if (!traitsOf(call.builtin).isTranscendental || call.type->scalar != ScalarKind::F64 ||
+      call.phase != Phase::Runtime) {
+    return;
+  }
+  fail(call.span,
+       "'{}' takes 'f64' only in a const- or override-expression\n"
+       "GPUs have no such function for 64 bits; convert to 'f32' if that is precise enough, or sum "
+       "a series",
+       call.builtin);
+}
+
 std::string describeParameters(const Function& function) {
   std::string list;
   for (const Variable* parameter : function.parameters) {
@@ -242,7 +264,10 @@ void Checker::checkBuiltinCall(Expr& call) {
   if (traits.family == BuiltinFamily::Texture) checkTextureCall(call);
   if (accessesMatrixMemory(call.builtin)) takeMatrixLayout(call, list.order);
   checkBuiltinUse(call, nameSpan);
-  if (traits.isConst) return fold(call);
+  if (traits.isConst) {
+    fold(call);
+    return checkDoubleInstruction(call);
+  }
   if (isEvaluated_) evaluator_.checkKnownOperands(call);
   requireBytesForCall(call);
 }
@@ -259,6 +284,7 @@ void Checker::checkBuiltinUse(Expr& call, Span nameSpan) {
   }
   if (traits.family == BuiltinFamily::SubgroupMatrix) matrixCalls_.push_back(&call);
   if (traits.isBarrier) stableLoads_.apply(StableLoads::kBarrier);
+  if (traits.readsPointer || traits.writesPointer) checkAtomicFeature(program_, call);
   if (traits.readsPointer) {
     if (call.type) checkValueSize(*call.type, call.span);
     noteAccess(*call.operands()[0], false);

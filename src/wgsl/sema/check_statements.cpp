@@ -132,7 +132,8 @@ void Checker::checkSelectors(SwitchStmt& stmt) {
     for (Expr*& selector : clause.selectors) {
       if (checkValue(selector).phase != Phase::Const)
         fail(selector->span, "a case must be a const-expression{}", whyNotKnown(*selector));
-      if (isInteger(selector->type->scalar)) kind = common(kind, selector->type->scalar);
+      if (isInteger(selector->type->scalar) && !is64Bit(selector->type->scalar))
+        kind = common(kind, selector->type->scalar);
       cases.push_back(selector);
     }
   }

@@ -55,6 +55,15 @@ Enum enumerant(const Expr& syntax, Kind kind, const char* what) {
        syntax.name()->text);
 }
 
+// For the type of a storage texture whose access mode is the word `atomic`.
+void checkAtomicTexture(const Program& program, const Expr& syntax, TexelFormat format) {
+  requireExtension(program, Extension::TextureAtomic, syntax.operand(1).span);
+  expectArguments(syntax.operand(1), 0, 0, "");
+  if (format == TexelFormat::R32Uint || format == TexelFormat::R32Sint) return;
+  fail(syntax.operand(0).span, "an atomic texture must be 'r32uint' or 'r32sint', not '{}'",
+       format);
+}
+
 // Whether the module names the type `buffer`, or requires it. The conformance suite expects any
 // other to keep the rule from before buffers: that a variable could have a pointer's store type.
 bool knowsBuffers(Syntax& syntax) {
@@ -155,7 +164,9 @@ const Type* Checker::resolveBasicType(Expr& syntax) {
   expectArguments(syntax, 1, 1, "T");
   return types_.withScalar(
       type, type->is(TypeKind::Matrix)
-                ? resolveScalar(syntax, {ScalarKind::F32, ScalarKind::F16}, "'f32' or 'f16'")
+                ? resolveScalar(syntax, {ScalarKind::F32, ScalarKind::F16, ScalarKind::F64},
+                                program_.extensions.has(Extension::F64) ? "'f32', 'f16' or 'f64'"
+                                                                        : "'f32' or 'f16'")
                 : resolveScalar(syntax, EnumSet<ScalarKind>::all(), "a scalar type"));
 }
 
@@ -210,8 +221,13 @@ const Type* Checker::resolveAtomic(Expr& syntax) {
   const Type* value = resolveType(*syntax.operands()[0]);
   if (value == vectorType(ScalarKind::U32, 2)) {
     requireExtension(program_, Extension::AtomicVec2uMinMax, syntax.span);
-  } else if (!value->isIntegerScalar()) {
-    fail(syntax.operand(0).span, "'atomic' takes 'i32' or 'u32', not '{}'", *value);
+  } else if (value == scalarType(ScalarKind::F32)) {
+    requireExtension(program_, Extension::Float32Atomic, syntax.span);
+  } else if (!value->isAnyIntegerScalar()) {
+    fail(syntax.operand(0).span,
+         "'atomic' takes 'i32' or 'u32', not '{}'\nfeatures add 'f32', 'i64' and 'u64'", *value);
+  } else if (is64Bit(value->scalar)) {
+    requireExtension(program_, Extension::Int64AtomicMinMax, syntax.span);
   }
   return types_.atomic(value);
 }
@@ -262,7 +278,11 @@ const Type* Checker::resolveHandle(Expr& syntax) {
   } else if (model.is(TypeKind::StorageTexture)) {
     expectArguments(syntax, 2, 2, "format, access");
     model.format = enumerant<TexelFormat>(syntax.operand(0), Kind::TexelFormat, "a texel format");
-    model.access = enumerant<Access>(syntax.operand(1), Kind::Access, "an access mode");
+    model.takesAtomics = predeclared(syntax.operand(1)).kind == Kind::Atomic;
+    if (model.takesAtomics) checkAtomicTexture(program_, syntax, model.format);
+    model.access = model.takesAtomics
+                       ? Access::ReadWrite
+                       : enumerant<Access>(syntax.operand(1), Kind::Access, "an access mode");
     model.scalar = rowOf(model.format).channel;
   } else {
     expectArguments(syntax, 0, 0, "");

@@ -30,7 +30,8 @@ std::string whereAllowed(BuiltinValue builtin) {
 // its padding. The specification calls this set AccessibleSlots.
 uint64_t accessibleSlots(const Type& type, uint32_t offset, Budget& budget) {
   budget.spend(1);
-  if (type.is(TypeKind::Scalar)) return uint64_t{1} << offset / kSlotBytes;
+  if (type.is(TypeKind::Scalar))
+    return uint64_t{is64Bit(type.scalar) ? 0b11U : 1U} << offset / kSlotBytes;
   uint64_t slots = 0;
   for (uint32_t i = 0; i < type.partCount(); ++i) {
     const uint32_t start = offset + type.offsetOf(i);

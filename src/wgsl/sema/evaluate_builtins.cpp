@@ -28,12 +28,10 @@ struct ConstCall {
   const Scalar* all(size_t argument) const { return arguments[argument]->components; }
   const Type& type(size_t argument) const { return *arguments[argument]->type; }
 
-  // These two work on the first argument of a function that takes one.
+  // These three work on the first argument of a function that takes one.
   double x() const { return (*this)[0].f; }
-  uint32_t bits() const {
-    SKUA_CHECK(bitWidth(type(0).scalar) == 32);
-    return static_cast<uint32_t>((*this)[0].i);
-  }
+  uint64_t bits() const { return encode(type(0).scalar, (*this)[0]); }
+  int bitCount() const { return static_cast<int>(bitWidth(type(0).scalar)); }
 
   Scalar real(double value) const { return math.real(value); }
   Scalar integer(int64_t value) const { return math.wrap(static_cast<uint64_t>(value)); }
@@ -60,7 +58,7 @@ Scalar any(Call c) { return {.i = std::any_of(c.all(0), c.all(0) + c.type(0).row
 
 Scalar abs(Call c) {
   if (isFloat(c.math.kind())) return {.f = std::abs(c.x())};
-  return c[0].i < 0 ? c.math.unary(Operator::Negate, c[0]) : c[0];
+  return c.math.less(c[0], {}) ? c.math.unary(Operator::Negate, c[0]) : c[0];
 }
 
 Scalar sign(Call c) {
@@ -163,8 +161,16 @@ Scalar minorOf(Call c, uint32_t column, uint32_t rows) {
   return sum;
 }
 
+int usedBits(uint64_t bits) { return 64 - std::countl_zero(bits); }
+
+Scalar countLeadingZeros(Call c) { return c.integer(c.bitCount() - usedBits(c.bits())); }
+
+Scalar countTrailingZeros(Call c) {
+  return c.integer(std::min(std::countr_zero(c.bits()), c.bitCount()));
+}
+
 Scalar firstLeadingBit(Call c) {
-  return c.integer(31 - std::countl_zero(c[0].i < 0 ? ~c.bits() : c.bits()));
+  return c.integer(usedBits(c.math.less(c[0], {}) ? ~bitsOf(c[0]) : bitsOf(c[0])) - 1);
 }
 
 Scalar firstTrailingBit(Call c) {
@@ -172,16 +178,18 @@ Scalar firstTrailingBit(Call c) {
 }
 
 Scalar reverseBits(Call c) {
-  const uint32_t bits = c.bits();
-  uint32_t reversed = 0;
-  for (uint32_t i = 0; i < 32; ++i) reversed |= (bits >> i & 1) << (31 - i);
-  return c.integer(reversed);
+  const uint64_t bits = c.bits();
+  uint64_t reversed = 0;
+  for (int i = 0; i < c.bitCount(); ++i) reversed = reversed << 1 | (bits >> i & 1);
+  return c.math.wrap(reversed);
 }
 
+// The field lies within 64 bits.
 int64_t bitField(int64_t value, int64_t offset, int64_t count, bool isSigned) {
-  const int64_t field = value >> offset & lowBits(count);
-  const bool isNegative = isSigned && count > 0 && field >> (count - 1) != 0;
-  return isNegative ? field - (int64_t{1} << count) : field;
+  if (count == 0) return 0;
+  const uint64_t atTop = static_cast<uint64_t>(value) << (64 - offset - count);
+  return isSigned ? static_cast<int64_t>(atTop) >> (64 - count)
+                  : static_cast<int64_t>(atTop >> (64 - count));
 }
 
 Scalar extractBits(Call c) {
@@ -189,9 +197,9 @@ Scalar extractBits(Call c) {
 }
 
 Scalar insertBits(Call c) {
-  const uint64_t mask = uint64_t{lowBits(c[3].i)} << c[2].i;
-  return c.math.wrap((static_cast<uint64_t>(c[0].i) & ~mask) |
-                     (static_cast<uint64_t>(c[1].i) << c[2].i & mask));
+  if (c[3].i == 0) return c[0];
+  const uint64_t mask = UINT64_MAX >> (64 - c[3].i) << c[2].i;
+  return c.math.wrap((bitsOf(c[0]) & ~mask) | (bitsOf(c[1]) << c[2].i & mask));
 }
 
 Scalar dot4Packed(Call c) {
@@ -256,20 +264,24 @@ Scalar unpackHalves(Call c) {
 // WGSL, "Bit Reinterpretation Built-in Functions".
 
 // The 16 bits at `index` in the memory of the argument.
-uint32_t halfWord(Call c, uint32_t index) {
+uint64_t halfWord(Call c, uint32_t index) {
   const ScalarKind kind = c.type(0).scalar;
   const uint32_t halves = bitWidth(kind) / 16;
   return encode(kind, c.all(0)[index / halves]) >> (index % halves * 16) & 0xFFFF;
 }
 
 Scalar bitcast(Call c) {
-  const uint32_t i = c.component;
-  const auto word = [&] { return halfWord(c, 2 * i) | halfWord(c, 2 * i + 1) << 16; };
+  const uint32_t halves = bitWidth(c.math.kind()) / 16;
+  uint64_t bits = 0;
+  for (uint32_t i = 0; i < halves; ++i) bits |= halfWord(c, c.component * halves + i) << 16 * i;
   switch (c.math.kind()) {
-    case ScalarKind::F16: return c.real(f16Value(static_cast<uint16_t>(halfWord(c, i))));
-    case ScalarKind::F32: return c.real(std::bit_cast<float>(word()));
+    case ScalarKind::F16: return c.real(f16Value(static_cast<uint16_t>(bits)));
+    case ScalarKind::F32: return c.real(std::bit_cast<float>(static_cast<uint32_t>(bits)));
+    case ScalarKind::F64: return c.real(std::bit_cast<double>(bits));
     case ScalarKind::I32:
-    case ScalarKind::U32: return c.math.wrap(word());
+    case ScalarKind::U32:
+    case ScalarKind::I64:
+    case ScalarKind::U64: return c.math.wrap(bits);
     case ScalarKind::Bool:
     case ScalarKind::AbstractInt:
     case ScalarKind::AbstractFloat: break;
@@ -396,9 +408,9 @@ constexpr Evaluation kEvaluations[] = {
     {Builtin::Transpose, transpose},
     {Builtin::Determinant, [](Call c) { return minorOf(c, 0, lowBits(c.type(0).rows)); }},
 
-    {Builtin::CountLeadingZeros, [](Call c) { return c.integer(std::countl_zero(c.bits())); }},
+    {Builtin::CountLeadingZeros, countLeadingZeros},
     {Builtin::CountOneBits, [](Call c) { return c.integer(std::popcount(c.bits())); }},
-    {Builtin::CountTrailingZeros, [](Call c) { return c.integer(std::countr_zero(c.bits())); }},
+    {Builtin::CountTrailingZeros, countTrailingZeros},
     {Builtin::FirstLeadingBit, firstLeadingBit},
     {Builtin::FirstTrailingBit, firstTrailingBit},
     {Builtin::ReverseBits, reverseBits},

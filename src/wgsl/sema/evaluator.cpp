@@ -114,12 +114,14 @@ void Evaluator::checkIndex(const Expr& expr) const {
   const Constant* value = known(expr.operand(1));
   if (!value) return;
   const Type& type = *expr.operand(0).type;
-  const int64_t index = value->components[0].i;
+  const Scalar index = value->components[0];
   const uint32_t count = overrides_ ? overrides_->count(type) : type.count;
-  if (index < 0) fail(expr.operand(1).span, "the index {} is negative", index);
-  if (count != 0 && index >= count) {
-    fail(expr.operand(1).span, "the index {} is out of bounds: the last of '{}' is {}", index, type,
-         count - 1);
+  if (isSigned(value->type->scalar) && index.i < 0) {
+    fail(expr.operand(1).span, "the index {} is negative", index.i);
+  }
+  if (count != 0 && bitsOf(index) >= count) {
+    fail(expr.operand(1).span, "the index {} is out of bounds: the last of '{}' is {}",
+         bitsOf(index), type, count - 1);
   }
 }
 

@@ -28,6 +28,10 @@ void checkElements(const Expr& pointer, const Type& matrix, bool isOlderSpelling
     fail(pointer.span, "a subgroup matrix lies in an array of numbers or vectors, not of '{}'",
          element);
   }
+  if (is64Bit(element.scalar)) {
+    fail(pointer.span,
+         "a subgroup matrix cannot lie in an array of '{}', whose numbers have 64 bits", element);
+  }
   if (element.size != element.align) {
     fail(pointer.span,
          "a subgroup matrix cannot lie in an array of '{}', which has padding\n"

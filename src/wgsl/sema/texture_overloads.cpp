@@ -12,6 +12,7 @@ namespace {
 enum class TextureClass : uint8_t {
   // clang-format off
   Float, Integer, Depth, Multisampled, ReadStorage, WriteStorage, ReadWriteStorage, External,
+  AtomicStorage,
   // clang-format on
 };
 
@@ -51,6 +52,10 @@ constexpr TextureArguments sampling(TextureArguments own = {}) {
   return roles;
 }
 
+constexpr TextureOverload texelAtomic(Builtin builtin) {
+  return {builtin, {AtomicStorage}, kAny, Nothing, {Texture, Coords, ArrayIndex, Operand}};
+}
+
 constexpr TextureOverload kTextureOverloads[] = {
     {TextureSample, {Float, Depth}, kAny, Texel, sampling()},
     {TextureSampleLevel, {Float, Depth}, kAny, Texel, sampling({Level})},
@@ -66,11 +71,17 @@ constexpr TextureOverload kTextureOverloads[] = {
     {TextureGatherCompare, {Depth}, kAny, Gathered, sampling({DepthRef})},
     {TextureLoad, kMipmapped, kNotCube, Texel, {Texture, Coords, ArrayIndex, Level}},
     {TextureLoad, {Multisampled}, kAny, Texel, {Texture, Coords, SampleIndex}},
-    {TextureLoad, {ReadStorage, ReadWriteStorage, External}, kAny, Texel,
+    {TextureLoad, {ReadStorage, ReadWriteStorage, AtomicStorage, External}, kAny, Texel,
      {Texture, Coords, ArrayIndex}},
-    {TextureStore, {WriteStorage, ReadWriteStorage}, kAny, Nothing,
+    {TextureStore, {WriteStorage, ReadWriteStorage, AtomicStorage}, kAny, Nothing,
      {Texture, Coords, ArrayIndex, Value}},
     // clang-format on
+    texelAtomic(TextureAtomicAdd),
+    texelAtomic(TextureAtomicAnd),
+    texelAtomic(TextureAtomicMax),
+    texelAtomic(TextureAtomicMin),
+    texelAtomic(TextureAtomicOr),
+    texelAtomic(TextureAtomicXor),
     {TextureDimensions, Classes::all(), kAny, Extents, {Texture}},
     {TextureDimensions, kMipmapped, kAny, Extents, {Texture, Level}},
     {TextureNumLayers, Classes::all(), {D2Array, CubeArray}, Count, {Texture}},
@@ -87,6 +98,7 @@ TextureClass classOf(const Type& texture) {
   if (texture.is(TypeKind::ExternalTexture)) return External;
   if (texture.is(TypeKind::SampledTexture)) return isFloat(texture.scalar) ? Float : Integer;
   SKUA_CHECK(texture.is(TypeKind::StorageTexture));
+  if (texture.takesAtomics) return AtomicStorage;
   switch (texture.access) {
     case Access::Read: return ReadStorage;
     case Access::Write: return WriteStorage;
@@ -168,6 +180,7 @@ class Candidate {
       case Ddy: return vectorType(ScalarKind::F32, width);
       case Offset: return vectorType(ScalarKind::I32, width);
       case Value: return vectorType(texture_.scalar, 4);
+      case Operand: return scalarType(texture_.scalar);
       case Component:
       case ArrayIndex:
       case SampleIndex: return scalarType(ScalarKind::AbstractInt);
@@ -196,6 +209,8 @@ bool applies(const TextureOverload& overload, const Type& texture) {
   const char* need = "";
   if (call.builtin == Builtin::TextureStore) {
     need = "\nit needs a storage texture with the access mode 'write' or 'read_write'";
+  } else if (traitsOf(call.builtin).extension == Extension::TextureAtomic) {
+    need = "\nit needs a storage texture with the access mode 'atomic'";
   } else if (call.builtin == Builtin::TextureLoad && texture.is(TypeKind::StorageTexture)) {
     need = "\nit needs the access mode 'read' or 'read_write'";
   } else if (texture.is(TypeKind::SampledTexture) && isInteger(texture.scalar)) {

@@ -178,7 +178,8 @@ const Type* TypeTable::pointer(AddressSpace space, const Type* element, Access a
 
 const Type* TypeTable::handle(const Type& model) {
   const uint64_t detail = numberOf(model.dimension) << 24 | numberOf(model.format) << 16 |
-                          numberOf(model.access) << 8 | (model.multisampled ? 1U : 0U);
+                          numberOf(model.access) << 8 | (model.takesAtomics ? 2U : 0U) |
+                          (model.multisampled ? 1U : 0U);
   const Type*& known = entry(model.kind, scalarType(model.scalar), detail);
   if (known) return known;
   Type* type = program_.arena.make<Type>(model);
@@ -228,7 +229,8 @@ const Type* TypeTable::result(Builtin builtin, const Type* value) {
 const Type* TypeTable::rebuild(const Type* type, ScalarKind scalar) {
   const Type*& known = rebuilt_[{type->id, scalar}];
   if (known) return known;
-  // Abstract values are sized as if 32-bit, so the new type is no larger, and cannot fail.
+  // Abstract values are sized as if 32-bit, so the new type is at most twice as large.
+  static_assert(uint64_t{2} * kMaxConstantBytes <= kMaxTypeBytes, "this cannot fail");
   if (type->is(TypeKind::Array))
     return known = array(withScalar(type->element, scalar), type->count, {});
   SKUA_CHECK(type->is(TypeKind::Struct));

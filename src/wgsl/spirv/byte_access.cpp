@@ -91,8 +91,8 @@ class ByteAccess {
 
   // The u32 or vector of them that has the same bits as a scalar or vector of another kind.
   static const Type* wordsOf(const Type& type) {
-    const bool hasWords =
-        type.isScalarOrVector() && type.scalar != ScalarKind::U32 && type.size % kWordSize == 0;
+    const bool hasWords = type.isScalarOrVector() && type.scalar != ScalarKind::U32 &&
+                          type.size % kWordSize == 0 && type.size <= kRowSize;
     return hasWords ? vectorType(ScalarKind::U32, type.size / kWordSize) : nullptr;
   }
 

@@ -55,10 +55,7 @@ Id Code::makeType(const Type& type) {
   SKUA_CHECK(!type.isAbstract);
   switch (type.kind) {
     case TypeKind::Scalar: return scalarTypeOf(type.scalar);
-    case TypeKind::Atomic:
-      if (!type.hasWideAtomic) return scalarTypeOf(type.scalar);
-      require(spv::CapabilityInt64);
-      return Builder::type(spv::OpTypeInt, {64, 0});
+    case TypeKind::Atomic: return scalarTypeOf(type.hasWideAtomic ? ScalarKind::U64 : type.scalar);
     case TypeKind::Vector:
       return Builder::type(spv::OpTypeVector, {typeOf(type.element), type.rows});
     case TypeKind::Matrix:
@@ -99,6 +96,11 @@ Id Code::scalarTypeOf(ScalarKind kind) {
     case ScalarKind::U32: return type(spv::OpTypeInt, {32, 0});
     case ScalarKind::F16: require(spv::CapabilityFloat16); return type(spv::OpTypeFloat, {16});
     case ScalarKind::F32: return type(spv::OpTypeFloat, {32});
+    case ScalarKind::F64: require(spv::CapabilityFloat64); return type(spv::OpTypeFloat, {64});
+    case ScalarKind::I64:
+    case ScalarKind::U64:
+      require(spv::CapabilityInt64);
+      return type(spv::OpTypeInt, {64, isSigned(kind)});
     case ScalarKind::AbstractInt:
     case ScalarKind::AbstractFloat: break;
   }
@@ -125,7 +127,10 @@ Id Code::scalarConstant(ScalarKind kind, Scalar scalar) {
   if (kind == ScalarKind::Bool) {
     return Builder::constant(scalar.i ? spv::OpConstantTrue : spv::OpConstantFalse, type);
   }
-  return Builder::constant(spv::OpConstant, type, {encode(kind, scalar)});
+  const uint64_t bits = encode(kind, scalar);
+  const auto low = static_cast<uint32_t>(bits);
+  if (!is64Bit(kind)) return Builder::constant(spv::OpConstant, type, {low});
+  return Builder::constant(spv::OpConstant, type, {low, static_cast<uint32_t>(bits >> 32)});
 }
 
 Id Code::basicConstant(const Type* type, const Scalar* components) {
@@ -219,7 +224,12 @@ Value Code::bitcast(Value value, const Type* type) {
 }
 
 Value Code::asUnsigned(Value value) {
-  SKUA_CHECK(isInteger(value.type->scalar) && bitWidth(value.type->scalar) == 32);
+  SKUA_CHECK(isInteger(value.type->scalar));
+  if (is64Bit(value.type->scalar)) {
+    const Type* wide = withScalar(value.type, ScalarKind::U64);
+    const Value limited = unsignedMin(bitcast(value, wide), number(wide, UINT32_MAX));
+    return op(spv::OpUConvert, withScalar(wide, ScalarKind::U32), {limited});
+  }
   if (value.constant && value.type->is(TypeKind::Scalar)) {
     return u32(static_cast<uint32_t>(value.constant->components[0].i));
   }

@@ -77,7 +77,8 @@ class Code : public Builder {
   // Widens a scalar to the width of `shape`; leaves a vector alone.
   Value splat(Value value, const Type* shape);
   Value bitcast(Value value, const Type* type);
-  // The same bits of an integer scalar or vector, as unsigned.
+  // The same bits of an integer scalar or vector, as u32. An index of 64 bits that a u32 cannot
+  // hold becomes the greatest u32, and so is still out of bounds.
   Value asUnsigned(Value value);
   Value select(Value condition, Value ifTrue, Value ifFalse);
   // A comparison instruction, which gives as many bools as `left` has components.

@@ -21,7 +21,9 @@ struct AtomicAccess {
         scope(code.u32(arguments[0].place->root.storage == spv::StorageClassWorkgroup
                            ? spv::ScopeWorkgroup
                            : spv::ScopeQueueFamily)),
-        relaxed(code.u32(spv::MemorySemanticsMaskNone)) {}
+        relaxed(code.u32(spv::MemorySemanticsMaskNone)) {
+    if (is64Bit(type->scalar)) code.require(spv::CapabilityInt64Atomics);
+  }
 
   Value load(spv::Op op, const Type*) const { return code.op(op, type, {pointer, scope, relaxed}); }
 
@@ -32,6 +34,15 @@ struct AtomicAccess {
 
   Value update(spv::Op op, const Type*) const {
     return code.op(op, type, {pointer, scope, relaxed, arguments[1].value});
+  }
+
+  // Floats have only an instruction that adds.
+  Value addOrSubtract(spv::Op op, const Type* result) const {
+    if (!isFloat(type->scalar)) return update(op, result);
+    code.require({spv::CapabilityAtomicFloat32AddEXT, "SPV_EXT_shader_atomic_float_add"});
+    Value amount = arguments[1].value;
+    if (op == spv::OpAtomicISub) amount = code.op(spv::OpFNegate, type, {amount});
+    return code.op(spv::OpAtomicFAddEXT, type, {pointer, scope, relaxed, amount});
   }
 
   // A vec2<u32> stands for a 64-bit integer, with the low bits in x.
@@ -67,8 +78,8 @@ struct AtomicFunction {
 constexpr AtomicFunction kAtomicFunctions[] = {
     {Builtin::AtomicLoad, &AtomicAccess::load, {spv::OpAtomicLoad}},
     {Builtin::AtomicStore, &AtomicAccess::store, {spv::OpAtomicStore}},
-    {Builtin::AtomicAdd, &AtomicAccess::update, {spv::OpNop, spv::OpAtomicIAdd}},
-    {Builtin::AtomicSub, &AtomicAccess::update, {spv::OpNop, spv::OpAtomicISub}},
+    {Builtin::AtomicAdd, &AtomicAccess::addOrSubtract, {spv::OpAtomicIAdd}},
+    {Builtin::AtomicSub, &AtomicAccess::addOrSubtract, {spv::OpAtomicISub}},
     {Builtin::AtomicMax, &AtomicAccess::update, {spv::OpNop, spv::OpAtomicSMax, spv::OpAtomicUMax}},
     {Builtin::AtomicMin, &AtomicAccess::update, {spv::OpNop, spv::OpAtomicSMin, spv::OpAtomicUMin}},
     {Builtin::AtomicAnd, &AtomicAccess::update, {spv::OpAtomicAnd}},

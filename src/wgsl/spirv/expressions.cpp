@@ -15,6 +15,11 @@ const Constant* constantResult(const Expr& call, const OverrideValues& overrides
   return stmt->kind == StmtKind::Return ? overrides.find(*stmt->as<ValueStmt>().value) : nullptr;
 }
 
+// Whether converting a finite number can give an infinity.
+bool mayOverflow(ScalarKind from, ScalarKind to) {
+  return to == ScalarKind::F16 ? from != to : to == ScalarKind::F32 && from == ScalarKind::F64;
+}
+
 struct LengthFunction {
   Builtin key;
   Value (Memory::*emit)(const Place* place);
@@ -246,9 +251,7 @@ Value Expressions::construct(const Expr& expr) {
   operands.reserve(expr.operandCount);
   for (const Expr* operand : expr.operands()) operands.push_back(value(*operand));
   const Value result = spirv::construct(code_, expr.type, operands);
-  // Of all conversions, only those to f16 can overflow.
-  if (operands.size() == 1 && expr.type->scalar == ScalarKind::F16 &&
-      operands[0].type->scalar != ScalarKind::F16) {
+  if (operands.size() == 1 && mayOverflow(operands[0].type->scalar, expr.type->scalar)) {
     context_.nans.probe(expr, expr.span, result, operands);
   }
   return result;

@@ -158,6 +158,8 @@ Value Memory::unpack(const Type* type, uint32_t offset) {
     return code_.generate(
         type, [&](uint32_t i) { return unpack(type->part(i), offset + type->offsetOf(i)); });
   }
+  if (is64Bit(type->scalar))
+    return code_.bitcast(unpack(vectorType(ScalarKind::U32, 2), offset), type);
   const Type* u32 = scalarType(ScalarKind::U32);
   const Id pointer = code_.value(
       spv::OpAccessChain, code_.pointerType(spv::StorageClassPushConstant, code_.typeOf(u32)),

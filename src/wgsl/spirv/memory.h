@@ -83,7 +83,7 @@ class Memory {
   // These two give the part at an index that must be in bounds: a constant, or a u32 value.
   const Place* part(const Place* parent, uint32_t index);
   const Place* partAt(const Place* parent, Id index);
-  // The element at an i32 or u32 `index`, which is known to lie in `range`. The index is clamped
+  // The element at an integer `index`, which is known to lie in `range`. The index is clamped
   // unless that range is in bounds, or the options leave the check out.
   const Place* element(const Place* parent, Value index, Range range);
   // Returns `index` as a u32, which is clamped in the same way to be less than `count`.

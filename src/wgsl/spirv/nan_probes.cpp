@@ -11,6 +11,17 @@ namespace {
 constexpr uint32_t kNoSlot = UINT32_MAX;
 // The bits of an infinite f32. Without its sign, a finite one has less, and a NaN has more.
 constexpr uint32_t kInfinity = 0x7F800000;
+// The same, of the high word of an f64.
+constexpr uint32_t kDoubleInfinity = 0x7FF00000;
+
+// The bits of an f32 with no sign, which is finite, infinite or a NaN just as the f64 is.
+Value narrowedMagnitude(Code& code, Value low, Value high) {
+  const Value sticky = code.unsignedMin(low, code.u32(1));
+  const Value bits = code.op(spv::OpBitwiseOr, low.type,
+                             {code.withU32(spv::OpBitwiseAnd, high, INT32_MAX), sticky});
+  const Value raised = code.glsl(GLSLstd450UMax, low.type, {bits, code.u32(kDoubleInfinity - 1)});
+  return code.withU32(spv::OpISub, raised, kDoubleInfinity - kInfinity);
+}
 
 bool hasFloats(const Type* type) { return type && type->isBasic() && isFloat(type->scalar); }
 
@@ -20,6 +31,9 @@ void NanProbes::declare() {
   if (slot_) return;
   const Value none = code_.u32(kNoSlot);
   slot_ = memory_.privateVariable(none.type, none);
+  const bool mayHaveF64 = probes_.list().program->extensions.has(Extension::F64);
+  words_.resize(1 +
+                3 * recordedWords(*vectorType(mayHaveF64 ? ScalarKind::F64 : ScalarKind::F32, 4)));
   for (const Place*& word : words_) word = memory_.privateVariable(none.type, code_.u32(0));
 }
 
@@ -27,8 +41,11 @@ void NanProbes::declare() {
 // is a NaN, and so drop any test but one of bits.
 Value NanProbes::magnitudeOf(Value value) {
   Value greatest;
-  for (const Value word : probes_.wordsOf({&value, 1})) {
-    const Value bits = code_.withU32(spv::OpBitwiseAnd, word, INT32_MAX);
+  const std::vector<Value> words = probes_.wordsOf({&value, 1});
+  const bool isDouble = is64Bit(value.type->scalar);
+  for (size_t i = 0; i < words.size(); i += isDouble ? 2 : 1) {
+    const Value bits = isDouble ? narrowedMagnitude(code_, words[i], words[i + 1])
+                                : code_.withU32(spv::OpBitwiseAnd, words[i], INT32_MAX);
     greatest = greatest.id ? code_.glsl(GLSLstd450UMax, bits.type, {greatest, bits}) : bits;
   }
   return greatest;
@@ -53,10 +70,11 @@ void NanProbes::probe(const Expr& at, Span span, Value result, std::span<const V
   if (std::none_of(operands.begin(), operands.end(), isMatrix)) {
     values.insert(values.end(), operands.begin(), operands.end());
   }
-  const Probe& probe = probes_.add({Probe::Nan, span}, values, kMostWords);
+  const Probe& probe =
+      probes_.add({Probe::Nan, span}, values, static_cast<uint32_t>(words_.size()));
   memory_.store(slot_, code_.select(isFirst, code_.u32(probe.slot), slot));
   const std::vector<Value> words = probes_.wordsOf(values);
-  SKUA_CHECK(words.size() <= kMostWords);
+  SKUA_CHECK(words.size() <= words_.size());
   for (size_t i = 0; i < words.size(); ++i) {
     memory_.store(words_[i], code_.select(isFirst, words[i], memory_.load(words_[i])));
   }

@@ -24,9 +24,6 @@ class NanProbes {
   void report();
 
  private:
-  // The result's magnitude, and three vectors.
-  static constexpr uint32_t kMostWords = 1 + 3 * 4;
-
   void declare();
   Value magnitudeOf(Value value);
 
@@ -34,7 +31,7 @@ class NanProbes {
   Memory& memory_;
   Probes& probes_;
   const Place* slot_ = nullptr;
-  std::array<const Place*, kMostWords> words_ = {};
+  std::vector<const Place*> words_;  // For the result's magnitude, and three vectors.
 };
 
 }  // namespace skua::wgsl::spirv

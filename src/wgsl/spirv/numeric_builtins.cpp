@@ -1,7 +1,10 @@
 // Emits the logical, numeric, packing and derivative built-in functions. Each has a row in
 // kFunctions, which names the code that emits it and any instruction that this code is to use.
 
+#include <numbers>
+
 #include "wgsl/spirv/context.h"
+#include "wgsl/spirv/long_bits.h"
 #include "wgsl/spirv/operators.h"
 
 namespace skua::wgsl::spirv {
@@ -51,6 +54,14 @@ Value length(const Call& c) {
 Value distance(const Call& c) {
   if (!c.options.changeSignsByBits || c[0].type != c.type) return glsl(c);
   return clearSign(c.code, c.code.op(spv::OpFSub, c.type, {c[0], c[1]}));
+}
+
+// The instructions that convert angles take no f64.
+Value convertAngle(const Call& c) {
+  if (!is64Bit(c.type->scalar)) return glsl(c);
+  const double factor =
+      c.instruction == GLSLstd450Degrees ? 180 / std::numbers::pi : std::numbers::pi / 180;
+  return c.code.op(spv::OpFMul, c.type, {c[0], c.code.number(c.type, factor)});
 }
 
 Value mix(const Call& c) {
@@ -208,7 +219,7 @@ constexpr Row kFunctions[] = {
     {Builtin::Cos, glsl, {GLSLstd450Cos}},
     {Builtin::Cosh, glsl, {GLSLstd450Cosh}},
     {Builtin::Cross, glsl, {GLSLstd450Cross}},
-    {Builtin::Degrees, glsl, {GLSLstd450Degrees}},
+    {Builtin::Degrees, convertAngle, {GLSLstd450Degrees}},
     {Builtin::Determinant, glsl, {GLSLstd450Determinant}},
     {Builtin::Distance, distance, {GLSLstd450Distance}},
     {Builtin::Exp, glsl, {GLSLstd450Exp}},
@@ -231,7 +242,7 @@ constexpr Row kFunctions[] = {
     {Builtin::Modf, glsl, {GLSLstd450ModfStruct}},
     {Builtin::Normalize, glsl, {GLSLstd450Normalize}},
     {Builtin::Pow, glsl, {GLSLstd450Pow}},
-    {Builtin::Radians, glsl, {GLSLstd450Radians}},
+    {Builtin::Radians, convertAngle, {GLSLstd450Radians}},
     {Builtin::Reflect, glsl, {GLSLstd450Reflect}},
     {Builtin::Refract, glsl, {GLSLstd450Refract}},
     {Builtin::Round, glsl, {GLSLstd450RoundEven}},
@@ -298,6 +309,7 @@ using Functions = PartialTable<kFunctions, isInFamily<BuiltinFamily::Numeric>>;
 }  // namespace
 
 Value callNumericBuiltin(Context& context, const Expr& call, std::span<const Argument> arguments) {
+  if (needsLongBits(call)) return callLongBits(context.code, call.builtin, arguments);
   const numeric::Row& row = numeric::Functions::find(call.builtin);
   context.code.require(row.capability);
   const Type* first = arguments.empty() ? call.type : arguments[0].value.type;

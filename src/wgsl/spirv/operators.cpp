@@ -1,7 +1,6 @@
 #include "wgsl/spirv/operators.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace skua::wgsl::spirv {
 
@@ -50,7 +49,7 @@ spv::Op instructionFor(Operator op, ScalarKind kind) {
   return instruction;
 }
 
-// Dividing by zero, or the most negative i32 by -1, gives the same as dividing by 1
+// Dividing by zero, or the most negative integer by -1, gives the same as dividing by 1
 // (WGSL, "Arithmetic Expressions").
 Value safeDivisor(Code& code, Value left, Value right, const OperandRanges& ranges) {
   const auto equals = [&](Value value, double number) {
@@ -59,7 +58,7 @@ Value safeDivisor(Code& code, Value left, Value right, const OperandRanges& rang
   Value undefined;
   if (ranges.right.contains(0)) undefined = equals(right, 0);
   const int64_t lowest = rowOf(left.type->scalar).lowest;
-  if (ranges.right.contains(-1) && ranges.left.contains(lowest)) {
+  if (ranges.right.contains(-1) && ranges.left.contains(Range::of(left.type->scalar).min)) {
     const Value isMinimum = equals(left, static_cast<double>(lowest));
     const Value overflows = code.compare(spv::OpLogicalAnd, isMinimum, equals(right, -1));
     undefined = undefined.id ? code.compare(spv::OpLogicalOr, undefined, overflows) : overflows;
@@ -94,28 +93,12 @@ Value matrixArithmetic(Code& code, Operator op, const Type* type, Value left, Va
   return code.op(product, type, {left, right});
 }
 
-// The greatest value of the floating-point kind `from` that the integer kind `to` can hold.
-double greatestInBoth(ScalarKind from, ScalarKind to) {
-  switch (from) {
-    case ScalarKind::F16:
-      return std::min(largestFloat(from), static_cast<double>(rowOf(to).highest));
-    // The conversion rounds the limit up to a power of two.
-    case ScalarKind::F32: return std::nextafter(static_cast<float>(rowOf(to).highest), 0.0F);
-    case ScalarKind::Bool:
-    case ScalarKind::AbstractInt:
-    case ScalarKind::AbstractFloat:
-    case ScalarKind::I32:
-    case ScalarKind::U32: break;
-  }
-  failUnreachable();
-}
-
 // Saturates at the integers nearest the limits that the float type also holds (WGSL, "Floating
 // Point Conversion").
 Value floatToInteger(Code& code, Value value, const Type* type) {
   const ScalarKind from = value.type->scalar;
   const double low = std::max(-largestFloat(from), static_cast<double>(rowOf(type->scalar).lowest));
-  const double high = greatestInBoth(from, type->scalar);
+  const double high = std::min(largestFloat(from), greatestConverted(from, type->scalar));
   const Value clamped =
       code.glsl(GLSLstd450NClamp, value.type,
                 {value, code.number(value.type, low), code.number(value.type, high)});
@@ -144,10 +127,12 @@ Value unary(Code& code, Operator op, Value operand) {
 }
 
 Value flipSign(Code& code, Value value) {
+  if (is64Bit(value.type->scalar)) return unary(code, Operator::Negate, value);
   return withBitsChanged(code, value, spv::OpBitwiseXor, kSignBit);
 }
 
 Value clearSign(Code& code, Value value) {
+  if (is64Bit(value.type->scalar)) return code.glsl(GLSLstd450FAbs, value.type, {value});
   return withBitsChanged(code, value, spv::OpBitwiseAnd, ~kSignBit);
 }
 
@@ -185,8 +170,10 @@ Value convert(Code& code, Value value, const Type* type) {
     return code.op(kToFloat[from], type, {value});
   }
   if (isFloat(from)) return floatToInteger(code, value, type);
-  SKUA_CHECK(bitWidth(from) == bitWidth(type->scalar));
-  return code.bitcast(value, type);
+  if (bitWidth(from) == bitWidth(type->scalar)) return code.bitcast(value, type);
+  if (isSigned(from)) return code.op(spv::OpSConvert, type, {value});
+  const Type* resized = withScalar(type, is64Bit(type->scalar) ? ScalarKind::U64 : ScalarKind::U32);
+  return code.bitcast(code.op(spv::OpUConvert, resized, {value}), type);
 }
 
 Value construct(Code& code, const Type* type, std::span<const Value> operands) {

@@ -19,6 +19,7 @@ bool needsRanges(Operator op, const Type& type);
 Value unary(Code& code, Operator op, Value operand);
 
 // These two work on the sign bit of a float scalar or vector: see Options::changeSignsByBits.
+// An f64 still gets the driver's own instructions.
 Value flipSign(Code& code, Value value);
 Value clearSign(Code& code, Value value);
 

@@ -31,7 +31,7 @@ Probe& Probes::add(Probe probe, std::span<const Value> values, uint32_t leastWor
   uint32_t words = 0;
   for (const Value value : values) {
     probe.types.push_back(value.type);
-    words += value.type->components();
+    words += recordedWords(*value.type);
   }
   words = kHeaderWords + std::max(words, leastWords);
   if (probe.kind == Probe::Print) {
@@ -86,6 +86,8 @@ std::vector<Value> Probes::wordsOf(std::span<const Value> values) {
   const auto addWords = [&](Value value, const auto& again) -> void {
     if (!value.type->is(TypeKind::Scalar)) {
       for (uint32_t i = 0; i < value.type->count; ++i) again(code_.extract(value, i), again);
+    } else if (is64Bit(value.type->scalar)) {
+      again(code_.bitcast(value, vectorType(ScalarKind::U32, 2)), again);
     } else if (isFloat(value.type->scalar)) {
       words.push_back(code_.bitcast(convert(code_, value, scalarType(ScalarKind::F32)), u32));
     } else {

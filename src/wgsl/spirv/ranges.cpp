@@ -20,7 +20,7 @@ Range join(Range a, Range b) {
   return {std::min(a.min, b.min), std::max(a.max, b.max), std::min(a.zeros, b.zeros)};
 }
 
-// Saturates far outside 32 bits, where the exact value no longer matters.
+// Saturates beyond Range::kFar, where the exact value no longer matters.
 int64_t product(int64_t a, int64_t b) {
   int64_t result = 0;
   if (!multiplyOverflows(a, b, result)) return result;
@@ -35,6 +35,10 @@ Range product(Range a, Range b) {
 
 // The result of `a op b` if integers had no limits, where that is easy to tell.
 std::optional<Range> exactResult(Operator op, Range a, Range b) {
+  // A mask or a modulus limits the result whatever the other operand is.
+  if (op != Operator::And && (b.isOpen() || (a.isOpen() && op != Operator::Remainder))) {
+    return std::nullopt;
+  }
   switch (op) {
     case Operator::Add: return Range{a.min + b.min, a.max + b.max};
     case Operator::Subtract: return Range{a.min - b.max, a.max - b.min};
@@ -73,10 +77,10 @@ std::optional<Range> exactResult(Operator op, Range a, Range b) {
   return std::nullopt;
 }
 
-// What is left of an exact result once it is wrapped to 32 bits.
+// What is left of an exact result once it is wrapped to the kind's bits.
 Range wrapped(std::optional<Range> exact, ScalarKind kind) {
   const Range all = Range::of(kind);
-  return exact && exact->isWithin(all) ? *exact : all;
+  return exact && !exact->isOpen() && exact->isWithin(all) ? *exact : all;
 }
 
 // How many of the lowest bits of `a op b` are 0. Wrapping around does not change those.
@@ -102,7 +106,7 @@ const Variable* counterNamedBy(const Expr& expr) {
   if (reference.kind != ExprKind::Identifier) return nullptr;
   const Variable* variable = reference.variable();
   const bool qualifies = variable->kind == VariableKind::Var && !variable->atModuleScope &&
-                         !variable->hasHiddenWrites && variable->type->isIntegerScalar();
+                         !variable->hasHiddenWrites && variable->type->isAnyIntegerScalar();
   return qualifies ? variable : nullptr;
 }
 
@@ -150,18 +154,27 @@ int64_t smallestStep(Operator op) {
 Range Range::of(ScalarKind kind) {
   switch (kind) {
     case ScalarKind::I32:
-    case ScalarKind::U32: return {rowOf(kind).lowest, rowOf(kind).highest};
+    case ScalarKind::U32: return {rowOf(kind).lowest, static_cast<int64_t>(rowOf(kind).highest)};
+    case ScalarKind::I64: return {-kFar, kFar};
+    case ScalarKind::U64: return {0, kFar};
     case ScalarKind::Bool:
     case ScalarKind::AbstractInt:
     case ScalarKind::AbstractFloat:
     case ScalarKind::F32:
-    case ScalarKind::F16: break;
+    case ScalarKind::F16:
+    case ScalarKind::F64: break;
   }
   failUnreachable();
 }
 
 Range Range::exactly(int64_t value) {
   return {value, value, std::countr_zero(static_cast<uint32_t>(value))};
+}
+
+Range Range::around(Scalar value, ScalarKind kind) {
+  Range range = exactly(value.i);
+  range.min = range.max = isUnsigned(kind) && value.i < 0 ? kFar : std::clamp(value.i, -kFar, kFar);
+  return range;
 }
 
 Range Range::dividedBy(uint32_t number) const {
@@ -244,7 +257,7 @@ Range Ranges::of(const Expr& expr, uint32_t component, int depth) const {
   const ScalarKind kind = expr.type->scalar;
   if (expr.type->is(TypeKind::Scalar)) component = 0;
   if (const Constant* constant = shader_.overrideValues->find(expr)) {
-    return Range::exactly(constant->components[component].i);
+    return Range::around(constant->components[component], kind);
   }
   if (expr.phase != Phase::Runtime || ++depth > kMaxDepth) return Range::of(kind);
 
@@ -432,6 +445,13 @@ Induction Ranges::prove(const LoopTest& test, const AssignStmt& step, Range star
   const bool scales = rises ? op == Operator::Multiply || op == Operator::ShiftLeft
                             : op == Operator::Divide || op == Operator::ShiftRight;
   const Range amounts = of(*amount);
+  if (start.isOpen() || bound.isOpen()) {
+    // Wherever the bound is, a step of 1 cannot pass it.
+    if (!adds || gap == 0 || test.followsStep || !amounts.isWithin({1, 1})) return {};
+    const Range all = Range::of(test.counter->type->scalar);
+    return {test.counter, rises ? Range{start.min, all.max} : Range{all.min, start.max},
+            test.statement};
+  }
   if (!(adds || (scales && range.min > 0)) || amounts.min < smallestStep(op)) return {};
   range.zeros = adds ? std::min(start.zeros, amounts.zeros) : 0;
   if (rises) range.max = std::max(range.min, range.max >> range.zeros << range.zeros);
@@ -443,7 +463,8 @@ Induction Ranges::prove(const LoopTest& test, const AssignStmt& step, Range star
   const int64_t count =
       adds ? (range.max - range.min) / amounts.min + 1
            : static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(range.max / range.min)));
-  return {test.counter, range, test.statement, test.isOnlyCondition && isConstant ? count : 0};
+  const bool isFixed = test.isOnlyCondition && isConstant && count <= int64_t{1} << kBits;
+  return {test.counter, range, test.statement, isFixed ? count : 0};
 }
 
 void Ranges::assume(const Induction& induction) {

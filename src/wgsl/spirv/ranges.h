@@ -21,6 +21,10 @@ namespace skua::wgsl::spirv {
 
 // The integers from `min` to `max`, both included, whose lowest `zeros` bits are 0.
 struct Range {
+  // An end that lies at this distance from 0 is *open*: the integers beyond it belong to the range
+  // too. That is how a range holds any i64 or u64, while no sum of two ends overflows.
+  static constexpr int64_t kFar = int64_t{1} << 61;
+
   int64_t min = 0;
   int64_t max = 0;
   int zeros = 0;
@@ -28,7 +32,10 @@ struct Range {
   // Every value of a concrete integer kind.
   static Range of(ScalarKind kind);
   static Range exactly(int64_t value);
+  // The range of a constant, which is more than the constant if that is far from 0.
+  static Range around(Scalar value, ScalarKind kind);
 
+  bool isOpen() const { return min == -kFar || max == kFar; }
   bool contains(int64_t value) const { return min <= value && value <= max; }
   bool isWithin(Range outer) const { return outer.min <= min && max <= outer.max; }
 
@@ -46,7 +53,7 @@ struct Induction {
   Range range;                         // Of the variable, in an iteration that passed the test.
   const Stmt* test = nullptr;          // The first statement of the body, if the test is there.
   // At least the number of iterations, if the test is the loop's only condition, and the start, the
-  // step and the bound are constant. Otherwise 0.
+  // step and the bound are constant. Otherwise, or if it is above 2^32, it is 0.
   int64_t fixedCount = 0;
 };
 

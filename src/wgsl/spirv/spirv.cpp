@@ -33,7 +33,7 @@ spv::ExecutionModel executionModel(Stage stage) {
   failUnreachable();
 }
 
-// After the last function, when it is known whether the shader has f16.
+// After the last function, when it is known whether the shader has f16 or f64.
 void keepSpecialFloats(Context& context, Id entryPoint) {
   const auto keep = [&](uint32_t bits) {
     context.code.require(spv::CapabilitySignedZeroInfNanPreserve);
@@ -41,6 +41,7 @@ void keepSpecialFloats(Context& context, Id entryPoint) {
   };
   if (context.options.keepsSpecialF32) keep(32);
   if (context.options.keepsSpecialF16 && context.code.has(spv::CapabilityFloat16)) keep(16);
+  if (context.options.keepsSpecialF64 && context.code.has(spv::CapabilityFloat64)) keep(64);
 }
 
 // After the last function too. Nothing that the shader does can change what the tests find.

@@ -26,11 +26,14 @@
 //   shaderFloat16                       f16
 //   storageBuffer16BitAccess            f16 in a storage buffer
 //   shaderInt64, shaderBufferInt64Atomics   atomic<vec2u>
+//   shaderFloat64, shaderInt64          f64; i64 and u64
+//   shaderBufferInt64Atomics, shaderSharedInt64Atomics   atomic<i64> and atomic<u64>
+//   shaderBufferFloat32Atomics and the rest of VK_EXT_shader_atomic_float   atomic<f32>
 //   cooperativeMatrix                   subgroup matrices
 //   shaderInt8                          subgroup matrices of u8 and i8
 //   bufferDeviceAddress                 probes
 //   vertexPipelineStoresAndAtomics      probes in a vertex shader
-//   shaderSubgroupExtendedTypes         f16 in subgroup functions
+//   shaderSubgroupExtendedTypes         f16, i64 and u64 in subgroup functions
 //   subgroup operations BASIC, VOTE, ARITHMETIC, BALLOT, SHUFFLE, SHUFFLE_RELATIVE and QUAD, in
 //   the compute and fragment stages     subgroups
 //   the format features STORAGE_READ_WITHOUT_FORMAT and STORAGE_WRITE_WITHOUT_FORMAT
@@ -77,10 +80,11 @@ struct Options {
   bool uniformAndStorageBuffer16BitAccess = false;
   bool storagePushConstant16 = false;
   // The driver may neither fuse nor reorder arithmetic on floats. It must also keep infinities,
-  // NaNs and the sign of zero in the types for which, by the next two, it is able to.
+  // NaNs and the sign of zero in the types for which, by the next three, it is able to.
   bool strictMath = false;
   bool keepsSpecialF32 = false;
   bool keepsSpecialF16 = false;
+  bool keepsSpecialF64 = false;
   // A vertex shader writes a point size of 1, which Vulkan needs in order to draw points.
   bool pointSize = false;
   // When shading per sample, the driver takes FragCoord's z at the sample too, like x and y.

@@ -46,6 +46,7 @@ class TextureCall {
   Value query(spv::Op op);
   Value load(spv::Op op);
   Value store(spv::Op op);
+  Value update(spv::Op op);
   Value sample(spv::Op op);
 
   void probeBounds();
@@ -175,6 +176,29 @@ Value TextureCall::store(spv::Op op) {
   return {};
 }
 
+// An atomic function, which does nothing out of bounds either. `op` is the one for unsigned texels.
+Value TextureCall::update(spv::Op op) {
+  if (isSigned(texture_.scalar) && op == spv::OpAtomicUMax) op = spv::OpAtomicSMax;
+  if (isSigned(texture_.scalar) && op == spv::OpAtomicUMin) op = spv::OpAtomicSMin;
+  const Value address = texelAddress();
+  const auto apply = [&] {
+    const Value operand = argument(Role::Operand);
+    const Id type = code_.pointerType(spv::StorageClassImage, code_.typeOf(operand.type));
+    const Id image = context_.memory.pointerTo(find(Role::Texture)->place);
+    const Id texel = code_.value(spv::OpImageTexelPointer, type, {image, address, code_.u32(0)});
+    code_.op(op, operand.type,
+             {texel, code_.u32(spv::ScopeQueueFamily), code_.u32(spv::MemorySemanticsMaskNone),
+              operand});
+  };
+  if (clamps_) {
+    const Value isOut = code_.any(code_.compare(spv::OpUGreaterThanEqual, address, size({})));
+    code_.when(code_.op(spv::OpLogicalNot, isOut.type, {isOut}), apply);
+  } else {
+    apply();
+  }
+  return {};
+}
+
 // A sampler wraps or clamps coordinates and levels by design. Only its layer can be a mistake.
 void TextureCall::probeBounds() {
   const auto probe = [&](Probe::Kind kind, Value value, Value limit, Value isMeaningful = {}) {
@@ -277,6 +301,12 @@ constexpr TextureFunction kTextureFunctions[] = {
     {Builtin::TextureNumSamples, &TextureCall::query, spv::OpImageQuerySamples},
     {Builtin::TextureLoad, &TextureCall::load, spv::OpImageFetch},
     {Builtin::TextureStore, &TextureCall::store, spv::OpImageWrite},
+    {Builtin::TextureAtomicAdd, &TextureCall::update, spv::OpAtomicIAdd},
+    {Builtin::TextureAtomicAnd, &TextureCall::update, spv::OpAtomicAnd},
+    {Builtin::TextureAtomicMax, &TextureCall::update, spv::OpAtomicUMax},
+    {Builtin::TextureAtomicMin, &TextureCall::update, spv::OpAtomicUMin},
+    {Builtin::TextureAtomicOr, &TextureCall::update, spv::OpAtomicOr},
+    {Builtin::TextureAtomicXor, &TextureCall::update, spv::OpAtomicXor},
     {Builtin::TextureGather, &TextureCall::sample, spv::OpImageGather},
     {Builtin::TextureGatherCompare, &TextureCall::sample, spv::OpImageDrefGather},
     {Builtin::TextureSample, &TextureCall::sample, spv::OpImageSampleImplicitLod},

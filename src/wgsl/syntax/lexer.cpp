@@ -230,18 +230,21 @@ void Lexer::scanNumber() {
   if (!hex && !isFloat && next_[0] == '0' && integerEnd - next_ > 1) {
     fail(here(static_cast<size_t>(end - next_)), "a whole number cannot have a leading zero");
   }
-  if ((*end == 'f' || *end == 'h') && (!hex || end != fractionEnd)) {
+  const char* const letter = *end == 'l' ? end + 1 : end;  // An `l` before it means 64 bits.
+  if ((*letter == 'f' || *end == 'h') && (!hex || end != fractionEnd)) {
     isFloat = true;
-    ++end;
-  } else if (!isFloat && (*end == 'i' || *end == 'u')) {
-    ++end;
+    end = letter + 1;
+  } else if (!isFloat && (*letter == 'i' || *letter == 'u')) {
+    end = letter + 1;
   }
   const bool isMalformed = isWordCharacter(*end);
   while (isWordCharacter(*end)) ++end;
   checkLength(end, "number");
   if (isMalformed) {
     const std::string_view text(next_, static_cast<size_t>(end - next_));
-    fail(here(text.size()), "'{}' is not a number\nthe suffixes are i, u, f and h", text);
+    fail(here(text.size()),
+         "'{}' is not a number\nthe suffixes are i, u, f and h, and li, lu and lf for 64 bits",
+         text);
   }
   push(isFloat ? TokenKind::Float : TokenKind::Integer, static_cast<uint32_t>(end - next_));
 }

@@ -60,10 +60,10 @@ HexValue hexValue(std::string_view text) {
     }
   }
   if (significand == 0) return {0, true};
-  const double value = std::ldexp(static_cast<double>(significand),
-                                  static_cast<int>(std::clamp<int64_t>(exponent, -4096, 4096)));
+  const auto scale = static_cast<int>(std::clamp<int64_t>(exponent, -4096, 4096));
+  const double value = std::ldexp(static_cast<double>(significand), scale);
   const int bits = 64 - std::countl_zero(significand) - std::countr_zero(significand);
-  return {value, bits <= 53 && value != 0};
+  return {value, bits <= 53 && std::ldexp(value, -scale) == static_cast<double>(significand)};
 }
 
 }  // namespace
@@ -72,18 +72,21 @@ Number parseInteger(std::string_view text, Span span) {
   std::string_view digits = text;
   const bool hex = removeHexPrefix(digits);
   ScalarKind kind = ScalarKind::AbstractInt;
-  if (text.back() == 'i' || text.back() == 'u') {
+  if (text.ends_with("li") || text.ends_with("lu")) {
+    kind = text.back() == 'i' ? ScalarKind::I64 : ScalarKind::U64;
+    digits.remove_suffix(2);
+  } else if (text.back() == 'i' || text.back() == 'u') {
     kind = text.back() == 'i' ? ScalarKind::I32 : ScalarKind::U32;
     digits.remove_suffix(1);
   }
-  const int64_t largest = rowOf(kind).highest;
-  int64_t value = 0;
+  const uint64_t largest = rowOf(kind).highest;
+  uint64_t value = 0;
   const auto result =
       std::from_chars(digits.data(), digits.data() + digits.size(), value, hex ? 16 : 10);
   if (result.ec != std::errc() || value > largest) {
     fail(span, "{} is too large for '{}'\nthe largest is {}", text, kind, largest);
   }
-  return {kind, {.i = value}};
+  return {kind, {.i = static_cast<int64_t>(value)}};
 }
 
 Number parseFloat(std::string_view text, Span span) {
@@ -91,7 +94,10 @@ Number parseFloat(std::string_view text, Span span) {
   const bool hex = removeHexPrefix(digits);
   ScalarKind kind = ScalarKind::AbstractFloat;
   const bool mayHaveSuffix = !hex || digits.find_first_of("pP") != std::string_view::npos;
-  if (mayHaveSuffix && (text.back() == 'f' || text.back() == 'h')) {
+  if (text.ends_with("lf")) {
+    kind = ScalarKind::F64;
+    digits.remove_suffix(2);
+  } else if (mayHaveSuffix && (text.back() == 'f' || text.back() == 'h')) {
     kind = text.back() == 'f' ? ScalarKind::F32 : ScalarKind::F16;
     digits.remove_suffix(1);
   }

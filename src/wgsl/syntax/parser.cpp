@@ -21,6 +21,9 @@ Parser::Parser(Program& program, Syntax& syntax, EnumSet<Extension> allowed,
       allowed_(allowed),
       warnings_(warnings),
       lexer_(program.source, syntax.names) {
+  for (const Extension extension : kAll<Extension>) {
+    if (rowOf(extension).isImplicit && allowed.has(extension)) program.extensions.add(extension);
+  }
   refill();
 }
 
@@ -70,6 +73,10 @@ size_t Parser::parseWord(const char* what, Spellings choices) {
 }
 
 void failExtension(const Program& program, Extension extension, Span span) {
+  if (rowOf(extension).isImplicit) {
+    fail(span, "'{}' is not available\nthe device must be created with the feature '{}'",
+         quote(program.source, span), rowOf(extension).feature);
+  }
   fail(span, "'{}' needs the extension '{}'\nadd 'enable {};' at the top",
        quote(program.source, span), extension, extension);
 }

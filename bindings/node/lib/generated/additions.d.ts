@@ -4,7 +4,7 @@
 /// <reference types="@webgpu/types" />
 
 type GPUSkuaAddressMode = 'skua-clamp-to-border';
-type GPUSkuaFeatureName = 'skua-multi-draw-indirect' | 'skua-polygon-modes' | 'skua-norm16-texture-formats' | 'skua-pipeline-statistics' | 'skua-subgroup-matrix' | 'chromium-experimental-subgroup-matrix' | 'atomic-vec2u-min-max';
+type GPUSkuaFeatureName = 'skua-multi-draw-indirect' | 'skua-polygon-modes' | 'skua-norm16-texture-formats' | 'skua-pipeline-statistics' | 'skua-subgroup-matrix' | 'chromium-experimental-subgroup-matrix' | 'skua-shader-f64' | 'skua-shader-int64' | 'skua-shader-float32-atomic' | 'skua-shader-int64-atomic-min-max' | 'skua-shader-int64-atomic-all-ops' | 'skua-texture-atomic' | 'atomic-vec2u-min-max';
 type GPUSkuaQueryType = 'skua-pipeline-statistics';
 
 /** A standard type in which each enum, at any depth, also has Skua's strings. */

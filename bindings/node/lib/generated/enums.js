@@ -104,6 +104,12 @@ exports.FeatureName = new webidl.Enumeration('GPUFeatureName', {
   'skua-pipeline-statistics': 1397424132,
   'skua-subgroup-matrix': 1397424133,
   'chromium-experimental-subgroup-matrix': 1397424133,
+  'skua-shader-f64': 1397424160,
+  'skua-shader-int64': 1397424161,
+  'skua-shader-float32-atomic': 1397424162,
+  'skua-shader-int64-atomic-min-max': 1397424163,
+  'skua-shader-int64-atomic-all-ops': 1397424164,
+  'skua-texture-atomic': 1397424165,
   'atomic-vec2u-min-max': 1397424134,
 });
 
