@@ -23,6 +23,8 @@ endfunction()
 foreach(name compute triangle mixed_wait memory_budget slow_kernel)
   add_example(${name} ${name}.c)
 endforeach()
+add_example(orbits orbits.c)
+target_link_libraries(example_orbits PRIVATE $<$<BOOL:${UNIX}>:m>)
 if(NOT MSVC)  # It uses POSIX threads.
   add_example(user_future user_future.c)
 endif()

@@ -221,6 +221,20 @@ TEST(Procs, OnlyAnotherLibrarysTableIsAnError) {
   EXPECT_EQ(lines.size(), 1U);
 }
 
+// Dawn has no names for these.
+TEST_F(Program, NumbersOf64BitsComeWithSkuasNames) {
+  const std::vector features = {wgpu::FeatureName(WGPUFeatureName_SkuaShaderF64),
+                                wgpu::FeatureName(WGPUFeatureName_SkuaShaderInt64)};
+  for (const wgpu::FeatureName feature : features) {
+    if (!adapter.HasFeature(feature)) GTEST_SKIP() << "the adapter lacks 64-bit numbers";
+  }
+  ASSERT_EQ(connect(features), "");
+  const wgpu::ShaderModule module = compile(R"(
+    @group(0) @binding(0) var<storage, read_write> n: u64;
+    @compute @workgroup_size(1) fn main() { n = u64(f64(n) * 3); })");
+  EXPECT_EQ(compute(module, {1, 1}), (Words{3, 3}));
+}
+
 TEST(Platform, AProgramCanGiveItsOwnAndUseItsPool) {
   namespace platform = dawn::platform;
   struct Own : platform::Platform {

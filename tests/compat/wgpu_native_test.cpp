@@ -80,6 +80,58 @@ TEST_F(Program, AFeatureThatIsNotBuiltIsNeitherListedNorGranted) {
   EXPECT_FALSE(device.HasFeature(native(WGPUNativeFeature_PolygonModePoint)));
 }
 
+TEST_F(Program, NumbersOf64BitsAndMoreAtomicsComeWithTheirFeatures) {
+  constexpr char kShader[] = R"(
+    struct Data { x: f64, most: atomic<i64>, sum: atomic<u64>, total: atomic<f32> }
+    @group(0) @binding(0) var<storage, read_write> data: Data;
+    @compute @workgroup_size(1) fn main() {
+      data.x = 1lf + 0x1p-52;
+      atomicMax(&data.most, 1li << 33);
+      atomicAdd(&data.sum, 0xFFFFFFFFlu);
+      atomicAdd(&data.total, 2);
+    })";
+  EXPECT_TRUE(has(errorOf([&] { compile(kShader); }), "is not available"));
+  const std::vector features = {native(WGPUNativeFeature_ShaderF64),
+                                native(WGPUNativeFeature_ShaderInt64),
+                                native(WGPUNativeFeature_ShaderInt64AtomicMinMax),
+                                native(WGPUNativeFeature_ShaderInt64AtomicAllOps),
+                                native(WGPUNativeFeature_ShaderFloat32Atomic)};
+  for (const wgpu::FeatureName feature : features) {
+    if (!adapter.HasFeature(feature)) GTEST_SKIP() << "the adapter lacks one of the features";
+  }
+  ASSERT_EQ(connect(features), "");
+  EXPECT_EQ(compute(compile(kShader), {0, 0, 5, 0, 2, 0, 0, 0}),
+            (Words{1, 0x3FF00000, 0, 2, 1, 1, 0x40000000, 0}));
+}
+
+TEST_F(Program, TextureAtomicsTakeTheUsageThatWgpuHasForThem) {
+  ASSERT_EQ(connect({native(WGPUNativeFeature_TextureAtomic)}), "");
+  wgpu::TextureDescriptor desc;
+  desc.usage = wgpu::TextureUsage::StorageBinding | wgpu::TextureUsage::CopySrc |
+               wgpu::TextureUsage(1 << 16);
+  desc.size = {4, 1, 1};
+  desc.format = wgpu::TextureFormat::R32Uint;
+  const wgpu::Texture counts = device.CreateTexture(&desc);
+  wgpu::ComputePipelineDescriptor kernel;
+  kernel.compute.module = compile(R"(
+    @group(0) @binding(0) var counts: texture_storage_2d<r32uint, atomic>;
+    @compute @workgroup_size(10) fn main(@builtin(local_invocation_index) i: u32) {
+      textureAtomicAdd(counts, vec2(i % 4, 0), 1u);
+    })");
+  const wgpu::ComputePipeline pipeline = device.CreateComputePipeline(&kernel);
+  wgpu::BindGroupEntry entry;
+  entry.textureView = counts.CreateView();
+  const wgpu::BindGroupDescriptor group{nullptr, {}, pipeline.GetBindGroupLayout(0), 1, &entry};
+  submit([&](auto& encoder) {
+    const wgpu::ComputePassEncoder pass = encoder.BeginComputePass();
+    pass.SetPipeline(pipeline);
+    pass.SetBindGroup(0, device.CreateBindGroup(&group));
+    pass.DispatchWorkgroups(1);
+    pass.End();
+  });
+  EXPECT_EQ(read(counts), (Words{3, 3, 2, 2}));
+}
+
 // As most programs for wgpu-native are written: no callback mode, and the instance released early.
 TEST_F(Program, CallbacksRunInsideARequestOrAPollOnThatThread) {
   constexpr wgpu::CallbackMode kNoMode{};

@@ -121,8 +121,10 @@ class Compiler : public Gpu {
                           each.sizeM, each.sizeN, each.sizeK});
     }
     wgpuAdapterInfoFreeMembers(info);
-    return {wgpuDeviceHasFeature(device, WGPUFeatureName_SkuaAtomicVec2uMinMax) != 0, products,
-            info.subgroupMaxSize};
+    const auto has = [&](WGPUFeatureName name) { return wgpuDeviceHasFeature(device, name) != 0; };
+    return {has(WGPUFeatureName_SkuaAtomicVec2uMinMax), products, info.subgroupMaxSize,
+            has(WGPUFeatureName_SkuaShaderF64) && has(WGPUFeatureName_SkuaShaderInt64AtomicAllOps),
+            has(WGPUFeatureName_SkuaShaderFloat32Atomic)};
   }
 
  private:

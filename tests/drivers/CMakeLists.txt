@@ -29,7 +29,7 @@ function(workaround_tests list)
 endfunction()
 
 if(NOT CMAKE_CROSSCOMPILING)
-  workaround_tests(${names} model wgsl_execution)
+  workaround_tests(${names} model numbers wgsl_execution)
   set_property(TEST model.workarounds APPEND PROPERTY ENVIRONMENT SKUA_MODEL_SEEDS=200-209)
   # These count the driver's compiles and objects, to which early kernels would add at any moment.
   workaround_tests(${names},-compile_kernels_early

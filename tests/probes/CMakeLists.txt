@@ -1,7 +1,10 @@
 # Shaders that report their faults, and that print.
 
-skua_gpu_test(probes probe_test.cpp delivery_test.cpp faults_test.cpp prints_test.cpp races_test.cpp)
-target_link_libraries(probes_test PRIVATE GTest::gmock)
+add_library(probe_test_support STATIC probe_test.cpp)
+target_link_libraries(probe_test_support PUBLIC test_support GTest::gmock)
+
+skua_gpu_test(probes delivery_test.cpp faults_test.cpp prints_test.cpp races_test.cpp)
+target_link_libraries(probes_test PRIVATE probe_test_support)
 
 # The GPU's memory is out of the host's reach there, and what is read back is not coherent.
 add_test(NAME probes.discrete COMMAND probes_test --gtest_filter=Delivery.*)

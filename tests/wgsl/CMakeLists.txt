@@ -1,6 +1,7 @@
 # These tests need no GPU, and none of the runtime.
 add_executable(skua_wgsl_tests constants_test.cpp diagnostics_test.cpp extensions_test.cpp
-                               interface_test.cpp limits_test.cpp reasons_test.cpp rules_test.cpp)
+                               interface_test.cpp limits_test.cpp numbers_test.cpp reasons_test.cpp
+                               rules_test.cpp)
 target_link_libraries(skua_wgsl_tests PRIVATE skua_wgsl skua_base GTest::gtest_main)
 add_test(NAME wgsl COMMAND skua_wgsl_tests)
 

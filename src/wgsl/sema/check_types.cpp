@@ -165,7 +165,7 @@ const Type* Checker::resolveBasicType(Expr& syntax) {
   return types_.withScalar(
       type, type->is(TypeKind::Matrix)
                 ? resolveScalar(syntax, {ScalarKind::F32, ScalarKind::F16, ScalarKind::F64},
-                                program_.extensions.has(Extension::F64) ? "'f32', 'f16' or 'f64'"
+                                program_.extensions.has(Extension::F64) ? "'f64', 'f32' or 'f16'"
                                                                         : "'f32' or 'f16'")
                 : resolveScalar(syntax, EnumSet<ScalarKind>::all(), "a scalar type"));
 }

@@ -31,9 +31,26 @@ constexpr std::string_view kShader = R"(
   @fragment fn outputs() -> Outputs { return Outputs(); }
 )";
 
+// Only the first device has its features, and only an automatic layout suits its texture.
+constexpr std::string_view kNumbersShader = R"(
+  struct Sums { most: atomic<u64>, total: atomic<f32> }
+  @group(1) @binding(0) var<storage, read_write> sums: Sums;
+  @group(1) @binding(1) var counts: texture_storage_2d<r32uint, atomic>;
+  var<immediate> shift: i64;
+  override width = 1lu;
+  @id(7) override scale = 1lf;
+
+  @compute @workgroup_size(u32(width)) fn compute() {
+    atomicMax(&sums.most, width << u32(shift));
+    atomicAdd(&sums.total, f32(scale));
+  }
+  @fragment fn color() { textureAtomicAdd(counts, vec2(i32(shift)), 1); }
+)";
+
 void createModule(World& w, Input& in) {
+  const std::string_view source = in.flag(false) ? kNumbersShader : kShader;
   WGPUShaderSourceWGSL text{{in.chain(), WGPUSType_ShaderSourceWGSL},
-                            view(kShader.substr(0, in.u64(kShader.size())))};
+                            view(source.substr(0, in.u64(source.size())))};
   const WGPUShaderModuleDescriptor desc{in.chain(&text.chain), in.label()};
   WGPUDevice device = w.device(in);
   w.modules[0] = wgpuDeviceCreateShaderModule(device, in.pointer(&desc));

@@ -51,8 +51,8 @@ void checkDiagnostics(std::string_view source, const wgsl::Module& module) {
 
 // Mostly a value that suits any use.
 double overrideValue(Random& random) {
-  constexpr double kEdges[] = {0,     -1,     0.5,     31,     32,   65504,
-                               65520, 0x1p31, -0x1p31, 0x1p32, 1e39, NAN};
+  constexpr double kEdges[] = {0,      -1,      0.5,    31,     32,     65504, 65520,
+                               0x1p31, -0x1p31, 0x1p32, 0x1p63, 0x1p64, 1e39,  NAN};
   return random() % 16 != 0 ? 1 << random() % 4 : kEdges[random() % std::size(kEdges)];
 }
 

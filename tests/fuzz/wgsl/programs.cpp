@@ -18,7 +18,7 @@ constexpr std::string_view kErrorsOfValue[] = {
     "bytes; the limit is 4294967295",  // An override-sized array.
     "is above the high bound",
     "both edges are",
-    "do not fit in 32",
+    "do not fit in",
     "the exponent is",
     "the invocation is",
     "the delta is",

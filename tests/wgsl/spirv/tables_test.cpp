@@ -31,6 +31,10 @@ constexpr char kDeclarations[] = R"(
   @group(0) @binding(8) var plain: sampler;
   @group(0) @binding(9) var comparing: sampler_comparison;
   @group(0) @binding(10) var<storage> bytes: buffer;
+  @group(1) @binding(0) var<storage, read_write> atomic_i64: atomic<i64>;
+  @group(1) @binding(1) var<storage, read_write> atomic_u64: atomic<u64>;
+  @group(1) @binding(2) var<storage, read_write> atomic_f32: atomic<f32>;
+  @group(1) @binding(3) var counts: texture_storage_2d<r32sint, atomic>;
   var<workgroup> common_value: u32;
 )";
 
@@ -46,6 +50,7 @@ const Arguments kOtherArguments[] = {
     {"samples"},
     {"color", "vec2i()", "0"},
     {"written", "vec2i()", "vec4f()"},
+    {"counts", "vec2i()", "1"},
     {"color", "plain", "vec2f()"},
     {"color", "plain", "vec2f()", "0f"},
     {"color", "plain", "vec2f()", "vec2f()", "vec2f()"},
@@ -118,6 +123,7 @@ class EveryBuiltin : public testing::TestWithParam<Builtin> {
         const bool applies =
             overload.kinds.empty() ? kind == ScalarKind::U32 : overload.kinds.has(kind);
         if (!applies || isAbstract(kind)) continue;
+        if (kind == ScalarKind::F64 && row.traits.isTranscendental) continue;
         for (const uint32_t width : {1, 3}) {
           if (width == 1 && overload.parameters.has(Form::V)) continue;
           Arguments& arguments = lists.emplace_back();
@@ -199,7 +205,7 @@ TEST_P(EveryBuiltin, NeedsJustItsExtension) {
   const std::string body = statement(argumentLists().front());
   const std::optional<Extension> needed = row.traits.extension;
   EXPECT_EQ(errorIn(shader(stage(), body, needed ? format("enable {};", *needed) : "")), "");
-  if (needed) {
+  if (needed && !rowOf(*needed).isImplicit) {
     EXPECT_THAT(errorIn(shader(stage(), body, "")), HasSubstr(format("add 'enable {};'", *needed)));
   }
 }
@@ -261,6 +267,7 @@ TEST(Tables, EveryExtensionNeedsItsFeature) {
   for (const Extension extension : kAll<Extension>) {
     const std::string source = format("enable {};", extension);
     EXPECT_EQ(errorIn(source, {.extensions = {extension}}), "");
+    if (rowOf(extension).feature.empty()) continue;
     EXPECT_THAT(errorIn(source, {.extensions = {}}),
                 HasSubstr(format("the feature '{}'", rowOf(extension).feature)));
   }

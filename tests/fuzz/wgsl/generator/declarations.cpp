@@ -15,6 +15,7 @@ std::string Generator::module() {
   stage_ = choose_.pick({Stage::Vertex, Stage::Fragment, Stage::Compute, Stage::Compute});
   if (stage_ == Stage::Compute && choose_.oneIn(2)) chooseProducts();
   hasWideAtomics_ = target_.hasWideAtomics && choose_.oneIn(2);
+  has64BitNumbers_ = target_.has64BitNumbers && choose_.oneIn(3);
   leastBufferSize_ = mostMatrixBytes_ + choose_.pick({16U, 72U, 256U, 1024U});
   text_ = directives();
   isMostlyControlFlow_ = choose_.oneIn(3);
@@ -53,11 +54,22 @@ std::string Generator::directives() {
   return text;
 }
 
-Kind Generator::anyKind() { return choose_.pick({Bool, I32, I32, U32, U32, F32, F32, F16}); }
+Kind Generator::anyKind() {
+  if (has64BitNumbers_ && choose_.oneIn(2)) return choose_.pick({I64, U64, F64});
+  return choose_.pick({Bool, I32, I32, U32, U32, F32, F32, F16});
+}
+
+Kind Generator::integerKind() {
+  return has64BitNumbers_ && choose_.oneIn(2) ? choose_.pick({I64, U64}) : choose_.pick({I32, U32});
+}
+
+Kind Generator::floatKind() {
+  return has64BitNumbers_ && choose_.oneIn(2) ? F64 : choose_.pick({F32, F16});
+}
 
 const Type* Generator::flatType() {
   if (choose_.oneIn(6)) {
-    return types_.matrix(choose_.pick({F32, F16}), choose_.between(2, 4), choose_.between(2, 4));
+    return types_.matrix(floatKind(), choose_.between(2, 4), choose_.between(2, 4));
   }
   return types_.vector(anyKind(), choose_.oneIn(2) ? 1 : choose_.between(2, 4));
 }
@@ -86,7 +98,8 @@ const Type* Generator::storeType(const std::string& space, bool isWritable) {
     }
     if (!isWritable || space == "private" || !choose_.oneIn(3)) return type;
     const bool isWide = hasWideAtomics_ && space == "storage" && !choose_.oneIn(3);
-    type = isWide ? types_.atomic(U32, 2) : types_.atomic(choose_.pick({I32, U32}));
+    const Kind kind = target_.hasFloatAtomics && choose_.oneIn(4) ? F32 : integerKind();
+    type = isWide ? types_.atomic(U32, 2) : types_.atomic(kind);
     return choose_.oneIn(2) ? type : types_.array(type, 3);
   };
   std::vector<const Type*> parts(choose_.between(1, 4));

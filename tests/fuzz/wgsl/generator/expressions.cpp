@@ -28,9 +28,10 @@ std::string Generator::exact(const Type* type) {
 // One that may also be abstract, and convert to this type.
 std::string Generator::loose(const Type* type) {
   if (type->kind == Bool || !choose_.oneIn(5)) return exact(type);
-  const bool isFloat = type->kind == F32 || type->kind == F16 || type->kind == AbstractFloat;
+  const bool isFloat = type->kind >= F32 && type->kind != AbstractInt;
   const Type* abstract = types_.withKind(type, isFloat ? AbstractFloat : AbstractInt);
-  return type->kind == U32 && !choose_.oneIn(4) ? leaf(abstract) : exact(abstract);
+  const bool isUnsigned = type->kind == U32 || type->kind == U64;
+  return isUnsigned && !choose_.oneIn(4) ? leaf(abstract) : exact(abstract);
 }
 
 std::string Generator::atPhase(Phase phase, const Type* type) {
@@ -104,9 +105,14 @@ std::string Generator::literal(Kind kind) {
     if (kind == U32) return choose_.pick({"0u", "32u", "0x80000000u", "0xFFFFFFFFu"});
     if (kind == F32) return choose_.pick({"0f", "(-0f)", "3e38f", "0x1p-149f"});
     if (kind == F16) return choose_.pick({"0h", "(-1h)", "65504h", "0x1p-24h"});
+    if (kind == I64)
+      return choose_.pick({"0li", "(-1li)", "0x7FFFFFFFFFFFFFFFli", "(~0x7FFFFFFFFFFFFFFFli)"});
+    if (kind == U64)
+      return choose_.pick({"0lu", "0x100000000lu", "0x2000000000000000lu", "0xFFFFFFFFFFFFFFFFlu"});
+    if (kind == F64) return choose_.pick({"0lf", "(-0lf)", "1e308lf", "0x1p-1074lf"});
   }
-  constexpr const char* kSuffixes[] = {"", "i", "u", ".5f", ".25h", "", ".75"};
-  return format("{}{}", choose_.between(1, kind <= U32 ? 16 : 3), kSuffixes[kind]);
+  constexpr const char* kSuffixes[] = {"", "i", "u", "li", "lu", ".5f", ".25h", ".1lf", "", ".75"};
+  return format("{}{}", choose_.between(1, kind < F32 ? 16 : 3), kSuffixes[kind]);
 }
 
 std::string Generator::construct(const Type* type) {
@@ -156,7 +162,7 @@ std::string Generator::index(uint32_t count) {
   const std::string constant = std::to_string(choose_.below(std::max(count, 1U)));
   if (depth_ > kDeepestExpression || choose_.oneIn(3)) return constant;
   ++depth_;
-  const std::string text = runtimeOr(types_.vector(choose_.pick({I32, U32})), constant);
+  const std::string text = runtimeOr(types_.vector(integerKind()), constant);
   --depth_;
   return text;
 }

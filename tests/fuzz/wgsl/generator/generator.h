@@ -36,6 +36,8 @@ struct Target {
   bool hasWideAtomics = true;
   std::optional<std::vector<Product>> products;  // With no list, it has every one.
   uint32_t subgroupMaxSize = 8;
+  bool has64BitNumbers = true;  // With all their atomics.
+  bool hasFloatAtomics = true;
 };
 
 class Generator {
@@ -83,6 +85,8 @@ class Generator {
   std::string newName(const char* prefix) { return format("{}_{}", prefix, names_++); }
   std::string directives();
   Kind anyKind();
+  Kind integerKind();
+  Kind floatKind();
   const Type* flatType();
   const Type* valueType();
   const Type* localType();
@@ -160,6 +164,8 @@ class Generator {
   Symbol textureQuery(const Type* type);
   std::optional<Symbol> textureSampling(const Type* type);
   std::string textureStore();
+  const Type* atomicTextureType();
+  std::string textureAtomic();
   std::optional<Symbol> atomicCall(bool stores);
   std::string integers(uint32_t width);
 
@@ -192,6 +198,7 @@ class Generator {
   bool isMostlyControlFlow_ = false;
   bool hasImmediate_ = false;
   bool hasWideAtomics_ = false;
+  bool has64BitNumbers_ = false;
   uint32_t leastBufferSize_ = 0;
   std::vector<Product> products_;
   uint32_t mostMatrixBytes_ = 0;  // That one takes in memory, with the least stride.

@@ -14,9 +14,12 @@ constexpr uint32_t kU32 = 1U << U32;
 constexpr uint32_t kF32 = 1U << F32;
 constexpr uint32_t kF16 = 1U << F16;
 constexpr uint32_t kAbstractInt = 1U << AbstractInt;
-constexpr uint32_t kFloats = kF32 | kF16 | 1U << AbstractFloat;
-constexpr uint32_t kIntegers = kI32 | kU32;
-constexpr uint32_t kConcrete = kIntegers | kF32 | kF16;
+constexpr uint32_t kF64 = 1U << F64;
+constexpr uint32_t kLongs = 1U << I64 | 1U << U64;
+constexpr uint32_t kUnsigned = kU32 | 1U << U64;
+constexpr uint32_t kFloats = kF32 | kF16 | kF64 | 1U << AbstractFloat;
+constexpr uint32_t kIntegers = kI32 | kU32 | kLongs;
+constexpr uint32_t kConcrete = kIntegers | kF32 | kF16 | kF64;
 constexpr uint32_t kNumbers = kFloats | kIntegers | kAbstractInt;
 
 // Sets of shapes: bit n is a width of n.
@@ -28,7 +31,7 @@ constexpr uint32_t kVec4 = 1U << 4;
 constexpr uint32_t kVector = kVec2 | kVec3 | kVec4;
 constexpr uint32_t kAny = kScalar | kVector;
 
-enum Needs : uint8_t { Nothing, Derivatives, Subgroups };
+enum Needs : uint8_t { Nothing, Derivatives, Subgroups, WideNumbers };
 
 // In a pattern, a letter in braces is an operand, whose type `operandType` gives. If the letter is
 // in lower case it may be abstract. `{T=1}` is 1 unless it is a run-time value, and `{#}` is the
@@ -47,7 +50,7 @@ constexpr Operation kOperations[] = {
     {kNumbers, kAny, "({t} `/ %` {T=3})"},
     {kNumbers, kVector, "({T} `+ - * / %` {S=2})"},
     {kNumbers, kVector, "({s} `+ - * / %` {T=2})"},
-    {kNumbers & ~kU32, kAny, "(- {T})"},
+    {kNumbers & ~kUnsigned, kAny, "(- {T})"},
     {kIntegers | kAbstractInt, kAny, "({T} `& | ^` {t})"},
     {kIntegers | kAbstractInt, kAny, "(~{T})"},
     {kIntegers | kAbstractInt, kAny, "({T=1} `<< >>` {U=4})"},
@@ -71,28 +74,31 @@ constexpr Operation kOperations[] = {
     {kFloats, kMatrix, "({s} * {T})"},
     {kFloats, kMatrix, "({L} * {r})"},
     {kFloats, kMatrix, "transpose({P})"},
-    {kF32 | kF16, kMatrix, "{#}({X})"},
+    {kF32 | kF16 | kF64, kMatrix, "{#}({X})"},
     {kFloats, kVector, "({L} * {v})"},
     {kFloats, kVector, "({v} * {R})"},
     {kFloats, kScalar, "determinant({D})"},
 
     {kNumbers, kAny, "abs({T})"},
-    {kNumbers & ~kU32, kAny, "sign({T})"},
+    {kNumbers & ~kUnsigned, kAny, "sign({T})"},
     {kNumbers, kAny, "`min max`({t}, {T})"},
     {kNumbers, kAny, "clamp({t}, {T=1}, {T=9})"},
     {kNumbers, kScalar, "dot({V}, {v})"},
-    {kFloats, kAny, "`asinh atan ceil cos floor fract radians round saturate sin tanh trunc`({T})"},
-    {kFloats, kAny, "`acos asin atanh cosh degrees exp exp2 sinh tan`({T=0.5})"},
-    {kFloats, kAny, "`acosh inverseSqrt log log2 sqrt`({T=2.0})"},
-    {kFloats, kAny, "`atan2 step`({T}, {t})"},
-    {kFloats, kAny, "pow({T=2.0}, {T=3.0})"},
+    {kFloats, kAny, "`ceil floor fract radians round saturate trunc`({T})"},
+    {kFloats, kAny, "`degrees inverseSqrt sqrt`({T=2.0})"},
+    {kFloats, kAny, "step({T}, {t})"},
+    {kFloats & ~kF64, kAny, "`asinh atan cos sin tanh`({T})"},
+    {kFloats & ~kF64, kAny, "`acos asin atanh cosh exp exp2 sinh tan`({T=0.5})"},
+    {kFloats & ~kF64, kAny, "`acosh log log2`({T=2.0})"},
+    {kFloats & ~kF64, kAny, "atan2({T}, {t})"},
+    {kFloats & ~kF64, kAny, "pow({T=2.0}, {T=3.0})"},
     {kFloats, kAny, "`fma mix`({T}, {t}, {t})"},
     {kFloats, kVector, "mix({t}, {T}, {s})"},
     {kFloats, kAny, "smoothstep({T=4.0}, {T=0.5}, {t})"},
     {kFloats, kAny, "`frexp modf`({T}).fract"},
     {kFloats, kAny, "modf({T}).whole"},
     {kI32, kAny, "frexp({F}).exp"},
-    {kF32 | kF16, kAny, "ldexp({T}, {I=2})"},
+    {kF32 | kF16 | kF64, kAny, "ldexp({T}, {I=2})"},
     {kF32, kAny, "quantizeToF16({T})"},
     {kFloats, kScalar, "length({V})"},
     {kFloats, kScalar, "distance({V}, {v})"},
@@ -109,7 +115,10 @@ constexpr Operation kOperations[] = {
     {kIntegers, kAny, "insertBits({T}, {t}, {W=0}, {W=8})"},
     {kIntegers, kAny, "bitcast<{#}>({G})"},
     {kF32, kAny, "bitcast<{#}>({U=7})"},
-    {kIntegers | kF32, kScalar | kVec2, "bitcast<{#}>({H})"},
+    {kI32 | kU32 | kF32, kScalar | kVec2, "bitcast<{#}>({H})"},
+    {kF64, kAny, "bitcast<{#}>({G=7})"},
+    {kLongs | kF64, kScalar | kVec2, "bitcast<{#}>({H=7})"},
+    {kI32 | kU32, kVec2 | kVec4, "bitcast<{#}>({J})", WideNumbers},
     {kF16, kVec2 | kVec4, "bitcast<{#}>({H=7})"},
     {kI32, kScalar, "dot4I8Packed({W}, {w})"},
     {kU32, kScalar, "dot4U8Packed({w}, {W})"},
@@ -144,18 +153,20 @@ std::string Generator::operation(const Type* type) {
   std::vector<const Operation*> fitting;
   for (const Operation& row : kOperations) {
     const bool isAllowed =
-        row.needs == Nothing || (phase_ == Phase::Runtime && stage_ != Stage::Vertex &&
-                                 (row.needs == Subgroups || stage_ == Stage::Fragment));
+        row.needs == WideNumbers
+            ? has64BitNumbers_
+            : row.needs == Nothing || (phase_ == Phase::Runtime && stage_ != Stage::Vertex &&
+                                       (row.needs == Subgroups || stage_ == Stage::Fragment));
     if (isAllowed && (row.kinds >> type->kind & 1) && (row.shapes & shape)) fitting.push_back(&row);
   }
   const Operation* row = choose_.pick(fitting);
-  if (row->needs != Nothing) ++runtimeUses_;
+  if (row->needs == Derivatives || row->needs == Subgroups) ++runtimeUses_;
   return expand(row->pattern, type);
 }
 
 std::string Generator::expand(std::string_view pattern, const Type* type) {
   const uint32_t width = choose_.between(2, 4);
-  const Type* compared = types_.vector(choose_.pick({I32, U32, F32, F16}), type->count);
+  const Type* compared = types_.vector(choose_.oneIn(2) ? integerKind() : floatKind(), type->count);
   std::string text;
   for (size_t at = 0; at < pattern.size(); ++at) {
     const char opener = pattern[at];
@@ -200,11 +211,16 @@ const Type* Generator::operandType(char code, const Type* type, uint32_t width) 
     case 'B': return types_.withKind(type, Bool);
     case 'I': return types_.withKind(type, I32);
     case 'U': return types_.withKind(type, U32);
-    case 'F': return types_.withKind(type, choose_.pick({F32, F16}));
-    case 'G': return types_.withKind(type, choose_.pick({I32, U32, F32}));
-    case 'X': return types_.withKind(type, isMatrix ? choose_.pick({F32, F16}) : anyKind());
-    // Of the result's size, with components of the other size.
-    case 'H': return kind == F16 ? types_.vector(U32, rows / 2) : types_.vector(F16, rows * 2);
+    case 'F': return types_.withKind(type, floatKind());
+    case 'G':
+      return types_.withKind(
+          type, is64Bit(kind) ? choose_.pick({I64, U64, F64}) : choose_.pick({I32, U32, F32}));
+    case 'X': return types_.withKind(type, isMatrix ? floatKind() : anyKind());
+    // Of the result's size, with components of another size.
+    case 'H':
+      return kind == F16 ? types_.vector(U32, rows / 2)
+                         : types_.vector(is64Bit(kind) ? U32 : F16, rows * 2);
+    case 'J': return types_.vector(choose_.pick({I64, U64, F64}), rows / 2);
     case 'Q': return types_.vector(Bool);
     case 'W': return types_.vector(U32);
     default: return type;

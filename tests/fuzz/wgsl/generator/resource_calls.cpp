@@ -40,6 +40,7 @@ const Type* Generator::anyTextureType() {
     case 1:
     case 2: return types_.handle("texture_depth_" + choose_.word("2d 2d_array cube cube_array"));
     case 3:
+      if (stage_ != Stage::Vertex && choose_.oneIn(6)) return atomicTextureType();
       return types_.handle(format(
           "texture_storage_{}<{}, {}>", choose_.word("1d 2d 2d_array 3d"), choose_.word(kFormats),
           stage_ == Stage::Vertex ? "read" : choose_.word("read write read_write")));
@@ -148,9 +149,23 @@ std::string Generator::textureStore() {
   return format("textureStore({}, {})", list, loose(types_.vector(texture.kind(), 4)));
 }
 
+const Type* Generator::atomicTextureType() {
+  const std::string dimension = choose_.word("1d 2d 2d_array 3d");
+  return types_.handle(
+      format("texture_storage_{}<{}, atomic>", dimension, choose_.word("r32uint r32sint")));
+}
+
+std::string Generator::textureAtomic() {
+  const Texture texture(atomicTextureType());
+  std::string list = format("{}, {}", handle(texture.type), integers(texture.coordinates()));
+  if (texture.is("array")) list += ", " + integers(1);
+  list += ", " + loose(types_.vector(texture.kind()));
+  return format("textureAtomic{}({})", choose_.word("Add And Max Min Or Xor"), list);
+}
+
 // Gives nothing if there is no atomic. With `stores`, the call has no result.
 std::optional<Generator::Symbol> Generator::atomicCall(bool stores) {
-  // An atomic of 64 bits can only be stored to.
+  // An atomic<vec2u> can only be stored to.
   const auto suits = [&](const Type* type) {
     return type->shape == Shape::Atomic && (stores || type->count == 1);
   };
@@ -165,13 +180,15 @@ std::optional<Generator::Symbol> Generator::atomicCall(bool stores) {
     return Symbol{format("atomicStore{}({}, {})", name, pointer, loose(type))};
   }
   if (choose_.oneIn(8)) return Symbol{format("atomicLoad({})", pointer), type};
-  if (choose_.oneIn(4)) {
+  const bool isFloat = atomic->kind == F32;
+  if (!isFloat && choose_.oneIn(4)) {
     const std::string call =
         format("atomicCompareExchangeWeak({}, {})", pointer, expand("{t}, {t}", type));
     return choose_.oneIn(2) ? Symbol{call + ".old_value", type}
                             : Symbol{call + ".exchanged", types_.vector(Bool)};
   }
-  const std::string name = choose_.word("Add Sub Max Min And Or Xor Exchange");
+  const std::string name =
+      choose_.word(isFloat ? "Add Sub Exchange" : "Add Sub Max Min And Or Xor Exchange");
   return Symbol{format("atomic{}({}, {})", name, pointer, loose(type)), type};
 }
 

@@ -156,7 +156,8 @@ Generator::Symbol Generator::swizzleOf(Symbol vector) {
 std::string Generator::callStatement() {
   if (stage_ != Stage::Vertex && choose_.oneIn(3)) {
     const std::optional<Symbol> store = choose_.oneIn(2) ? atomicCall(true) : std::nullopt;
-    return (store ? store->text : textureStore()) + ";\n";
+    if (store) return store->text + ";\n";
+    return (choose_.oneIn(4) ? textureAtomic() : textureStore()) + ";\n";
   }
   if (functions_.empty()) return assignment();
   const Function& function = functions_[choose_.below(functions_.size())];
@@ -210,7 +211,7 @@ std::string Generator::switchStatement() {
 // The forms of loop that the compiler may or may not prove finite.
 std::string Generator::countedLoop() {
   const std::string i = newName("i");
-  const Type* type = types_.vector(choose_.pick({I32, U32}));
+  const Type* type = types_.vector(integerKind());
   const auto number = [&] { return choose_.oneIn(2) ? literal(type->kind) : exact(type); };
   const std::string start = format("var {} = {}", i, number());
   scope_.push_back({i, type, Phase::Runtime, "function", choose_.oneIn(4)});

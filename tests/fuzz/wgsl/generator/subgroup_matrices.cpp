@@ -27,8 +27,8 @@ uint32_t elementsFor(const Type* matrix, uint32_t elementSize) {
 bool canHold(const Type* array, const Type* matrix) {
   if (array->shape != Shape::Array) return false;
   const Type* element = array->parts[0];
-  return element->isScalarOrVector() && !element->hasBool && element->count != 3 &&
-         element->size >= matrix->component->size &&
+  return element->isScalarOrVector() && !element->hasBool && !is64Bit(element->kind) &&
+         element->count != 3 && element->size >= matrix->component->size &&
          (array->isRuntimeSized ||
           array->size / element->size >= elementsFor(matrix, element->size));
 }

@@ -9,7 +9,8 @@
 namespace skua::fuzz {
 namespace {
 
-constexpr const char* kKindNames[] = {"bool", "i32", "u32", "f32", "f16", "", ""};
+constexpr const char* kKindNames[] = {"bool", "i32", "u32", "i64", "u64",
+                                      "f32",  "f16", "f64", "",    ""};
 constexpr uint32_t kLongestValue = 17;  // Of an array.
 
 std::string withArguments(const std::string& generator, Kind kind, const std::string& arguments) {
@@ -60,7 +61,7 @@ const Type* Types::intern(Type type) {
 
 const Type* Types::vector(Kind kind, uint32_t width) {
   Type type = {.name = kKindNames[kind], .kind = kind, .hasBool = kind == Bool};
-  type.size = type.align = kind == F16 ? 2 : 4;
+  type.size = type.align = kind == F16 ? 2 : is64Bit(kind) ? 8 : 4;
   const Type* scalar = intern(type);
   if (width == 1) return scalar;
   type = {withArguments(format("vec{}", width), kind, scalar->name),

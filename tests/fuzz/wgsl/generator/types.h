@@ -11,7 +11,10 @@
 
 namespace skua::fuzz {
 
-enum Kind : uint8_t { Bool, I32, U32, F32, F16, AbstractInt, AbstractFloat };
+// The concrete integers come before F32, and the abstract kinds come last.
+enum Kind : uint8_t { Bool, I32, U32, I64, U64, F32, F16, F64, AbstractInt, AbstractFloat };
+
+constexpr bool is64Bit(Kind kind) { return kind == I64 || kind == U64 || kind == F64; }
 
 enum class Shape : uint8_t {
   Scalar,
