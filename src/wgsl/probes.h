@@ -33,7 +33,7 @@ struct ProbeContext {
 };
 
 // How a slot or a print's record starts. The components of the probe's values follow, each in a
-// word: an f16 as an f32, and a bool as 0 or 1. One of 64 bits takes two, with the low word first.
+// word: an f16 as an f32, and a bool as 0 or 1.
 struct ReportHeader {
   uint32_t countOrProbe;  // In a slot the count. In a record the probe's index, with the bit below.
   uint32_t context;       // ProbeContext::number. It is 0 in a slot that has no report.
@@ -43,9 +43,6 @@ struct ReportHeader {
 
 inline constexpr uint32_t kInFragmentStage = 1U << 31;
 inline constexpr uint32_t kHeaderWords = sizeof(ReportHeader) / sizeof(uint32_t);
-
-// The words in which a scalar, vector or matrix is recorded.
-uint32_t recordedWords(const Type& type);
 
 // The memory with which the workgroups of all shaders look for races. It starts with a lock word
 // for each *shadow*, which must be 0 before they run, and then has the shadows. A workgroup takes
@@ -111,6 +108,10 @@ struct ProbeList {
   Stage stage = Stage::Compute;
   std::array<uint32_t, 3> workgroupSize = {};
 };
+
+// The words in which a scalar, vector or matrix is recorded. A component of 64 bits takes two, with
+// the low word first.
+uint32_t recordedWords(const Type& type);
 
 // What a slot or a record says.
 struct Finding {

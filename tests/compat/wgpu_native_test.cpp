@@ -90,6 +90,7 @@ TEST_F(Program, NumbersOf64BitsAndMoreAtomicsComeWithTheirFeatures) {
       atomicAdd(&data.sum, 0xFFFFFFFFlu);
       atomicAdd(&data.total, 2);
     })";
+  ASSERT_EQ(connect(), "");
   EXPECT_TRUE(has(errorOf([&] { compile(kShader); }), "is not available"));
   const std::vector features = {native(WGPUNativeFeature_ShaderF64),
                                 native(WGPUNativeFeature_ShaderInt64),
