@@ -45,8 +45,8 @@ TEST(WideNumbers, AU64HasItsWholeRange) {
       "1lu << 63 == 0x8000000000000000lu",
       "0x100000001lu * 0xFFFFFFFF00000001lu == 1",
       "max(~0lu, 1) == abs(~0lu) && clamp(~0lu, 1, 5) == 5",
-      "vec3(firstLeadingBit(~0lu), countLeadingZeros(1lu), countTrailingZeros(0lu)) == vec3(63, "
-      "63, 64)",
+      "firstLeadingBit(~0lu) == 63 && countLeadingZeros(1lu) == 63",
+      "countTrailingZeros(0lu) == 64",
       "firstLeadingBit(-1li) == -1 && firstTrailingBit(0lu) == ~0lu",
       "extractBits(~0lu, 0, 64) == ~0lu && extractBits(1li << 62, 62, 1) == -1",
       "insertBits(0lu, ~0lu, 60, 4) == 0xF000000000000000lu && insertBits(1lu, 0, 64, 0) == 1",
@@ -73,8 +73,8 @@ TEST(WideNumbers, Conversions) {
       "f64(~0lu) == 0x1p64 && f32(~0lu) == 0x1p64",
       "f32(0x1000001000000001li) == 0x1.000002p60",
       "i64(1e30lf) == 9223372036854774784 && i64(1e30f) == 9223371487098961920",
-      "u64(1e30) == 18446744073709549568lu && u64(-1lf) == 0 && i64(-1e30) == "
-      "~0x7FFFFFFFFFFFFFFFli",
+      "u64(1e30) == 18446744073709549568lu && u64(-1lf) == 0",
+      "i64(-1e30) == ~0x7FFFFFFFFFFFFFFFli",
       "i32(1e30lf) == 2147483647 && u32(1e30lf) == 4294967295",
       "bitcast<vec2u>(1lf) == vec2(0, 0x3FF00000)",
       "bitcast<f64>(0x4000000000000000) == 2",
