@@ -129,6 +129,10 @@ struct ProbeList {
   std::array<uint32_t, 3> workgroupSize = {};
 };
 
+// The words in which a scalar, vector or matrix is recorded. A component of 64 bits takes two, with
+// the low word first.
+uint32_t recordedWords(const Type& type);
+
 // What a slot or a record says.
 struct Finding {
   // For a fault, "name:line:column: fault: ...", the source line with a caret, and then notes, each
