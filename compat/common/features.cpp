@@ -83,7 +83,7 @@ PeerSet translate(WGPUAdapter adapter, std::vector<WGPUFeatureName>& features) {
   PeerSet requested = 0;
   for (WGPUFeatureName& feature : features) {
     if (const PeerSet bit = bitOf(feature) & peersOf(adapter)) {
-      requested |= bit;
+      requested |= bit | bitOf(peerFeatures()[std::countr_zero(bit)].implies);
       feature = peerFeatures()[std::countr_zero(bit)].needs;
     }
   }

@@ -12,6 +12,7 @@ namespace skua::compat {
 struct PeerFeature {
   uint32_t name;
   WGPUFeatureName needs = WGPUFeatureName_CoreFeaturesAndLimits;
+  uint32_t implies = 0;  // Another of the peer's, which a device gets with this one.
 };
 
 // The peer's name for a WGSL language feature that the core lists under a name of Skua's.

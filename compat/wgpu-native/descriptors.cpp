@@ -22,9 +22,10 @@ auto withPolygonState(const WGPURenderPipelineDescriptor* descriptor, Create cre
   WGPURenderPipelineDescriptor desc = *descriptor;
   Chain chain(desc.primitive.nextInChain, {WGPUSType_PrimitiveStateExtras});
   if (const auto* extras = chain.find<WGPUPrimitiveStateExtras>(WGPUSType_PrimitiveStateExtras)) {
-    if (extras->conservative) {
-      core::log(WGPUSkuaLogLevel_Error, {"there is no conservative rasterisation"});
-      return create(descriptor);
+    WGPUSkuaConservativeState conservative = WGPU_SKUA_CONSERVATIVE_STATE_INIT;
+    conservative.enabled = extras->conservative;
+    if (conservative.enabled) {
+      chain.add(conservative);
     }
     WGPUSkuaPolygonState polygon = WGPU_SKUA_POLYGON_STATE_INIT;
     polygon.mode = as<WGPUSkuaPolygonMode>(+WGPUSkuaPolygonMode_Fill + extras->polygonMode);

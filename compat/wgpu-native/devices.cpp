@@ -20,6 +20,23 @@ std::span<const PeerFeature> compat::peerFeatures() {
       {WGPUNativeFeature_TextureFormat16bitNorm, WGPUFeatureName_SkuaNorm16TextureFormats},
       {WGPUNativeFeature_AddressModeClampToZero},
       {WGPUNativeFeature_AddressModeClampToBorder},
+      {WGPUNativeFeature_VertexWritableStorage, WGPUFeatureName_SkuaVertexWritableStorage},
+      {WGPUNativeFeature_MappablePrimaryBuffers, WGPUFeatureName_SkuaExtendedMapUsages},
+      {WGPUNativeFeature_TextureAdapterSpecificFormatFeatures,
+       WGPUFeatureName_SkuaAdapterFormatAbilities},
+      {WGPUNativeFeature_MultisampleArray, WGPUFeatureName_SkuaMultisampleArrays},
+      {WGPUNativeFeature_Subgroup, WGPUFeatureName_Subgroups},
+      {WGPUNativeFeature_SubgroupVertex, WGPUFeatureName_SkuaVertexSubgroups},
+      {WGPUNativeFeature_SubgroupBarrier, WGPUFeatureName_SkuaSubgroupBarrier},
+      {WGPUNativeFeature_ShaderEarlyDepthTest, WGPUFeatureName_SkuaEarlyDepthTest},
+      {WGPUNativeFeature_ShaderDrawIndex, WGPUFeatureName_SkuaDrawIndex},
+      {WGPUNativeFeature_ShaderBarycentrics, WGPUFeatureName_SkuaBarycentrics},
+      {WGPUNativeFeature_ShaderPerVertex, WGPUFeatureName_SkuaPerVertexInputs},
+      {WGPUNativeFeature_ConservativeRasterization, WGPUFeatureName_SkuaConservativeRasterization},
+      {WGPUNativeFeature_Multiview, WGPUFeatureName_SkuaMultiview},
+      {WGPUNativeFeature_SelectiveMultiview, WGPUFeatureName_SkuaMultiview},
+      {WGPUNativeFeature_MemoryDecorationCoherent, WGPUFeatureName_SkuaCoherentStorage},
+      {WGPUNativeFeature_MemoryDecorationVolatile, WGPUFeatureName_SkuaVolatileStorage},
       {WGPUNativeFeature_PolygonModeLine, WGPUFeatureName_SkuaPolygonModes},
       {WGPUNativeFeature_PolygonModePoint, WGPUFeatureName_SkuaPolygonModes},
       {WGPUNativeFeature_ClearTexture},
@@ -110,6 +127,21 @@ WGPUStatus nameDriver(WGPUAdapterInfo& info, WGPUAdapter adapter, const char* ca
   return isNamed ? WGPUStatus_Success : WGPUStatus_Error;
 }
 
+uint32_t maxViewCountOf(WGPUAdapter adapter) {
+  WGPUSkuaMultiviewInfo multiview = WGPU_SKUA_MULTIVIEW_INFO_INIT;
+  WGPUAdapterInfo info = {.nextInChain = &multiview.chain};
+  if (wgpuAdapterHasFeature(adapter, WGPUFeatureName_SkuaMultiview) &&
+      core::wgpuAdapterGetInfo(adapter, &info) == WGPUStatus_Success) {
+    wgpuAdapterInfoFreeMembers(info);
+  }
+  return multiview.maxViewCount;
+}
+
+uint32_t maxViewCountOf(WGPUDevice device) {
+  const bool hasViews = wgpuDeviceHasFeature(device, WGPUFeatureName_SkuaMultiview);
+  return hasViews ? maxViewCountOf(core::adapterOf(device)) : 0;
+}
+
 // The core sees the application's chain with the native limits taken out for a moment.
 template <typename Handle>
 WGPUStatus getLimits(WGPUStatus (*get)(Handle, WGPULimits*), Handle handle, WGPULimits* limits) {
@@ -125,6 +157,7 @@ WGPUStatus getLimits(WGPUStatus (*get)(Handle, WGPULimits*), Handle handle, WGPU
   const WGPUStatus status = get(handle, limits);
   *native = {native->chain, kMaxNonSamplerBindings, 0, 0, 0};
   *link = &native->chain;
+  native->maxMultiviewViewCount = status == WGPUStatus_Success ? maxViewCountOf(handle) : 0;
   return status;
 }
 

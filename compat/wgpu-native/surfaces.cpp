@@ -13,6 +13,21 @@ using namespace skua::compat;
 void wgpuSurfaceConfigure(WGPUSurface surface, const WGPUSurfaceConfiguration* given) {
   WGPUSurfaceConfiguration config = copyOr(given);
   Chain chain(config.nextInChain, {WGPUSType_SurfaceConfigurationExtras});
+  if (const auto* extras =
+          chain.find<WGPUSurfaceConfigurationExtras>(WGPUSType_SurfaceConfigurationExtras)) {
+    WGPUSkuaSurfaceLatency latency = WGPU_SKUA_SURFACE_LATENCY_INIT;
+    latency.maxFrameLatency = std::max(extras->desiredMaximumFrameLatency, 1U);
+    chain.add(latency);
+  }
+  // wgpu-native shows 16-bit floats as linear and extended sRGB, and its clients draw for that.
+  const WGPUSkuaSurfaceColorMode linear = {config.format, WGPUPredefinedColorSpace_SkuaSRGBLinear,
+                                           WGPUToneMappingMode_Extended};
+  if (surface && config.device && config.format == WGPUTextureFormat_RGBA16Float &&
+      !chain.find<WGPUSurfaceColorManagement>(WGPUSType_SurfaceColorManagement) &&
+      wgpuSurfaceSkuaHasColorMode(surface, core::adapterOf(config.device), &linear)) {
+    chain.add(WGPUSurfaceColorManagement{
+        {nullptr, WGPUSType_SurfaceColorManagement}, linear.colorSpace, linear.toneMappingMode});
+  }
   config.nextInChain = chain.head();
   core::wgpuSurfaceConfigure(surface, given ? &config : nullptr);
 }

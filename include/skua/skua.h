@@ -531,6 +531,166 @@ typedef struct WGPUSkuaSubresourceRange {
 WGPU_EXPORT void wgpuCommandEncoderSkuaClearTexture(WGPUCommandEncoder commandEncoder,
     WGPUTexture texture, const WGPUSkuaSubresourceRange* WGPU_NULLABLE range);
 
+/* ---- Mappable buffers of any usage ----------------------------------------------------------- */
+
+/* MapWrite goes with any other usages but MapRead. Such a buffer lies in memory that the CPU can
+ * reach, which a discrete GPU is slow to use. */
+#define WGPUFeatureName_SkuaExtendedMapWriteUsages ((WGPUFeatureName)0x534B0031)
+
+/* MapRead and MapWrite go with any other usages, and with each other. */
+#define WGPUFeatureName_SkuaExtendedMapUsages ((WGPUFeatureName)0x534B0032)
+
+/* ---- What an adapter can do with a format ---------------------------------------------------- */
+
+/* Each texture format that the device has gets the abilities and the sample counts that
+ * wgpuAdapterSkuaGetFormatInfo gives for it. The feature adds no format. */
+#define WGPUFeatureName_SkuaAdapterFormatAbilities ((WGPUFeatureName)0x534B0033)
+
+typedef WGPUFlags WGPUSkuaFormatAbility;
+static const WGPUSkuaFormatAbility WGPUSkuaFormatAbility_None = 0x0;
+static const WGPUSkuaFormatAbility WGPUSkuaFormatAbility_Filter = 0x1;
+static const WGPUSkuaFormatAbility WGPUSkuaFormatAbility_Render = 0x2;
+static const WGPUSkuaFormatAbility WGPUSkuaFormatAbility_Blend = 0x4;
+static const WGPUSkuaFormatAbility WGPUSkuaFormatAbility_Resolve = 0x8;
+static const WGPUSkuaFormatAbility WGPUSkuaFormatAbility_StorageRead = 0x10;
+static const WGPUSkuaFormatAbility WGPUSkuaFormatAbility_StorageWrite = 0x20;
+static const WGPUSkuaFormatAbility WGPUSkuaFormatAbility_StorageReadWrite = 0x40;
+
+typedef struct WGPUSkuaFormatInfo {
+  WGPUChainedStruct* nextInChain;
+  WGPUSkuaFormatAbility abilities;
+  /* The sum of the sample counts that a texture may have, each of which is a power of two: 13
+   * stands for 1, 4 and 8. */
+  uint32_t sampleCounts;
+} WGPUSkuaFormatInfo;
+
+#define WGPU_SKUA_FORMAT_INFO_INIT \
+  { NULL, 0, 0 }
+
+/* Tells what a device with SkuaAdapterFormatAbilities, and with any feature that the format needs,
+ * can do with it. Both members are 0 if the adapter lacks the format. */
+WGPU_EXPORT WGPUStatus wgpuAdapterSkuaGetFormatInfo(WGPUAdapter adapter, WGPUTextureFormat format,
+    WGPUSkuaFormatInfo* info);
+
+/* A multisampled texture may have several layers. A view of it that is bound still has one. */
+#define WGPUFeatureName_SkuaMultisampleArrays ((WGPUFeatureName)0x534B0034)
+
+/* ---- Multiview ------------------------------------------------------------------------------- */
+
+/* A render pass whose attachments have several layers draws each primitive once into each of them.
+ * Shaders may read @builtin(view_index). A query inside such a pass takes one index for each view,
+ * from the one that is named. Its result is the sum of their values, or for a timestamp the
+ * first. */
+#define WGPUFeatureName_SkuaMultiview ((WGPUFeatureName)0x534B003C)
+
+#define WGPUSType_SkuaMultiviewState ((WGPUSType)0x534B0040)
+
+/* Bit n of the mask stands for layer n of each attachment's view, and 0 is as if the struct were
+ * absent. Without it a pass has a view for each layer, a bundle is for passes without multiview,
+ * and a pipeline is for any pass: it is compiled again when it is first set under each mask. */
+typedef struct WGPUSkuaMultiviewState {
+  WGPUChainedStruct chain;
+  uint32_t viewMask;
+} WGPUSkuaMultiviewState;
+
+#define WGPU_SKUA_MULTIVIEW_STATE_INIT \
+  { {NULL, WGPUSType_SkuaMultiviewState}, 0 }
+
+#define WGPUSType_SkuaMultiviewInfo ((WGPUSType)0x534B0041)
+
+/* Chain this to a WGPUAdapterInfo. */
+typedef struct WGPUSkuaMultiviewInfo {
+  WGPUChainedStruct chain;
+  /* How many layers the attachments of a pass may have. It is 1 if the adapter lacks
+   * SkuaMultiview. */
+  uint32_t maxViewCount;
+} WGPUSkuaMultiviewInfo;
+
+#define WGPU_SKUA_MULTIVIEW_INFO_INIT \
+  { {NULL, WGPUSType_SkuaMultiviewInfo}, 0 }
+
+/* ---- Conservative rasterisation -------------------------------------------------------------- */
+
+#define WGPUFeatureName_SkuaConservativeRasterization ((WGPUFeatureName)0x534B003B)
+
+#define WGPUSType_SkuaConservativeState ((WGPUSType)0x534B0042)
+
+/* Chain this to a WGPUPrimitiveState. */
+typedef struct WGPUSkuaConservativeState {
+  WGPUChainedStruct chain;
+  /* A triangle covers every pixel that it touches. It needs the feature, and filled triangles. */
+  WGPUBool enabled;
+} WGPUSkuaConservativeState;
+
+#define WGPU_SKUA_CONSERVATIVE_STATE_INIT \
+  { {NULL, WGPUSType_SkuaConservativeState}, 0 }
+
+/* ---- More for shaders ------------------------------------------------------------------------ */
+
+/* Writable storage buffers and textures may be visible to vertex shaders, which may use atomics
+ * too. */
+#define WGPUFeatureName_SkuaVertexWritableStorage ((WGPUFeatureName)0x534B0030)
+
+/* Vertex shaders may use the functions of subgroups, subgroup_size and subgroup_invocation_id. */
+#define WGPUFeatureName_SkuaVertexSubgroups ((WGPUFeatureName)0x534B0035)
+
+/* Compute shaders may call subgroupBarrier. */
+#define WGPUFeatureName_SkuaSubgroupBarrier ((WGPUFeatureName)0x534B0036)
+
+/* Fragment shaders may have @early_depth_test. */
+#define WGPUFeatureName_SkuaEarlyDepthTest ((WGPUFeatureName)0x534B0037)
+
+/* Vertex shaders may read @builtin(draw_index), after `enable draw_index`. It counts the draws of a
+ * multi-draw from 0, and is 0 in any other draw. */
+#define WGPUFeatureName_SkuaDrawIndex ((WGPUFeatureName)0x534B0038)
+
+/* Fragment shaders may read @builtin(barycentric) and @builtin(barycentric_no_perspective). */
+#define WGPUFeatureName_SkuaBarycentrics ((WGPUFeatureName)0x534B0039)
+
+/* With @interpolate(per_vertex), a fragment shader gets an input's value at each of three
+ * vertices. */
+#define WGPUFeatureName_SkuaPerVertexInputs ((WGPUFeatureName)0x534B003A)
+
+/* A storage buffer may be @coherent, so that its writes reach other workgroups while they run. */
+#define WGPUFeatureName_SkuaCoherentStorage ((WGPUFeatureName)0x534B003D)
+
+/* A storage buffer may be @volatile: it is coherent, and no access to it is merged or left out. */
+#define WGPUFeatureName_SkuaVolatileStorage ((WGPUFeatureName)0x534B003E)
+
+/* ---- Presenting ------------------------------------------------------------------------------ */
+
+#define WGPUSType_SkuaSurfaceLatency ((WGPUSType)0x534B0043)
+
+/* Chain this to a WGPUSurfaceConfiguration. */
+typedef struct WGPUSkuaSurfaceLatency {
+  WGPUChainedStruct chain;
+  /* How many frames may be unfinished at once, counting the one that the program is drawing. The
+   * surface asks the driver for one image more than that. More than 16 counts as 16, and 0 is as if
+   * the struct were absent. */
+  uint32_t maxFrameLatency;
+} WGPUSkuaSurfaceLatency;
+
+#define WGPU_SKUA_SURFACE_LATENCY_INIT \
+  { {NULL, WGPUSType_SkuaSurfaceLatency}, 2 }
+
+/* The primaries of sRGB with no transfer function, for a surface of the format RGBA16Float. */
+#define WGPUPredefinedColorSpace_SkuaSRGBLinear ((WGPUPredefinedColorSpace)0x534B0040)
+
+/* One way in which a surface can be configured. */
+typedef struct WGPUSkuaSurfaceColorMode {
+  WGPUTextureFormat format;
+  WGPUPredefinedColorSpace colorSpace;
+  WGPUToneMappingMode toneMappingMode;
+} WGPUSkuaSurfaceColorMode;
+
+#define WGPU_SKUA_SURFACE_COLOR_MODE_INIT \
+  { WGPUTextureFormat_Undefined, (WGPUPredefinedColorSpace)0, (WGPUToneMappingMode)0 }
+
+/* Whether the adapter can present to the surface in this way, as WGPUSurfaceColorManagement
+ * asks. */
+WGPU_EXPORT WGPUBool wgpuSurfaceSkuaHasColorMode(WGPUSurface surface, WGPUAdapter adapter,
+    const WGPUSkuaSurfaceColorMode* mode);
+
 /* ---- Queries --------------------------------------------------------------------------------- */
 
 /* A timestamp in the middle of a pass. A render pass may write each query once. */

@@ -219,6 +219,21 @@ enum class FeatureName : uint32_t {
   SkuaMultiDrawIndirect = 0x534b0001,
   SkuaPolygonModes = 0x534b0002,
   SkuaNorm16TextureFormats = 0x534b0003,
+  SkuaExtendedMapWriteUsages = 0x534b0031,
+  SkuaExtendedMapUsages = 0x534b0032,
+  SkuaAdapterFormatAbilities = 0x534b0033,
+  SkuaMultisampleArrays = 0x534b0034,
+  SkuaMultiview = 0x534b003c,
+  SkuaConservativeRasterization = 0x534b003b,
+  SkuaVertexWritableStorage = 0x534b0030,
+  SkuaVertexSubgroups = 0x534b0035,
+  SkuaSubgroupBarrier = 0x534b0036,
+  SkuaEarlyDepthTest = 0x534b0037,
+  SkuaDrawIndex = 0x534b0038,
+  SkuaBarycentrics = 0x534b0039,
+  SkuaPerVertexInputs = 0x534b003a,
+  SkuaCoherentStorage = 0x534b003d,
+  SkuaVolatileStorage = 0x534b003e,
   SkuaPipelineStatistics = 0x534b0004,
   SkuaSubgroupMatrix = 0x534b0005,
   SkuaAtomicVec2uMinMax = 0x534b0006,
@@ -287,6 +302,7 @@ enum class PowerPreference : uint32_t {
 enum class PredefinedColorSpace : uint32_t {
   SRGB = 0x1,
   DisplayP3 = 0x2,
+  SkuaSRGBLinear = 0x534b0040,
 };
 
 enum class PresentMode : uint32_t {
@@ -358,6 +374,10 @@ enum class SType : uint32_t {
   SkuaCommandBufferReuse = 0x534b0008,
   SkuaPolygonState = 0x534b0004,
   SkuaSamplerBorder = 0x534b0005,
+  SkuaMultiviewState = 0x534b0040,
+  SkuaMultiviewInfo = 0x534b0041,
+  SkuaConservativeState = 0x534b0042,
+  SkuaSurfaceLatency = 0x534b0043,
   SkuaQuerySetStatistics = 0x534b0006,
   SkuaSubgroupMatrixConfigs = 0x534b0009,
   SkuaSharingInfo = 0x534b000c,
@@ -794,6 +814,18 @@ enum class SkuaShaderFault : WGPUFlags {
 };
 WGPU_DETAIL_FLAG_OPERATORS(SkuaShaderFault)
 
+enum class SkuaFormatAbility : WGPUFlags {
+  None = 0x0,
+  Filter = 0x1,
+  Render = 0x2,
+  Blend = 0x4,
+  Resolve = 0x8,
+  StorageRead = 0x10,
+  StorageWrite = 0x20,
+  StorageReadWrite = 0x40,
+};
+WGPU_DETAIL_FLAG_OPERATORS(SkuaFormatAbility)
+
 enum class SkuaStatistic : WGPUFlags {
   None = 0x0,
   VertexShaderInvocations = 0x1,
@@ -944,6 +976,12 @@ struct SkuaCommandBufferReuse;
 struct SkuaPolygonState;
 struct SkuaSamplerBorder;
 struct SkuaSubresourceRange;
+struct SkuaFormatInfo;
+struct SkuaMultiviewState;
+struct SkuaMultiviewInfo;
+struct SkuaConservativeState;
+struct SkuaSurfaceLatency;
+struct SkuaSurfaceColorMode;
 struct SkuaQuerySetStatistics;
 struct SkuaSubgroupMatrixConfig;
 struct SkuaSubgroupMatrixConfigs;
@@ -1054,6 +1092,7 @@ class Adapter : public ObjectBase<Adapter, WGPUAdapter> {
   ConvertibleStatus GetInfo(AdapterInfo* info) const;
   template <typename F, typename... Userdata>
   Future RequestDevice(DeviceDescriptor const* descriptor, CallbackMode callbackMode, F callback, Userdata... userdata) const;
+  ConvertibleStatus SkuaGetFormatInfo(TextureFormat format, SkuaFormatInfo* info) const;
 
  private:
   friend ObjectBase;
@@ -1399,6 +1438,7 @@ class Surface : public ObjectBase<Surface, WGPUSurface> {
   ConvertibleStatus Present() const;
   void Unconfigure() const;
   void SetLabel(StringView label) const;
+  Bool SkuaHasColorMode(const Adapter& adapter, SkuaSurfaceColorMode const* mode) const;
 
  private:
   friend ObjectBase;
@@ -3010,6 +3050,80 @@ struct SkuaSubresourceRange {
 };
 static_assert(sizeof(SkuaSubresourceRange) == sizeof(WGPUSkuaSubresourceRange));
 
+struct SkuaFormatInfo {
+  operator const WGPUSkuaFormatInfo&() const noexcept { return *reinterpret_cast<const WGPUSkuaFormatInfo*>(this); }
+
+  ChainedStructOut* nextInChain = nullptr;
+  SkuaFormatAbility abilities = {};
+  uint32_t sampleCounts = {};
+};
+static_assert(sizeof(SkuaFormatInfo) == sizeof(WGPUSkuaFormatInfo));
+
+struct SkuaMultiviewState : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    uint32_t viewMask = {};
+  };
+  SkuaMultiviewState() : ChainedStruct{nullptr, SType::SkuaMultiviewState} {}
+  SkuaMultiviewState(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaMultiviewState}, viewMask(init.viewMask) {}
+  operator const WGPUSkuaMultiviewState&() const noexcept { return *reinterpret_cast<const WGPUSkuaMultiviewState*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t viewMask = {};
+};
+static_assert(sizeof(SkuaMultiviewState) == sizeof(WGPUSkuaMultiviewState));
+
+struct SkuaMultiviewInfo : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    uint32_t maxViewCount = {};
+  };
+  SkuaMultiviewInfo() : ChainedStructOut{nullptr, SType::SkuaMultiviewInfo} {}
+  SkuaMultiviewInfo(const Init& init) : ChainedStructOut{init.nextInChain, SType::SkuaMultiviewInfo}, maxViewCount(init.maxViewCount) {}
+  operator const WGPUSkuaMultiviewInfo&() const noexcept { return *reinterpret_cast<const WGPUSkuaMultiviewInfo*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t maxViewCount = {};
+};
+static_assert(sizeof(SkuaMultiviewInfo) == sizeof(WGPUSkuaMultiviewInfo));
+
+struct SkuaConservativeState : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    Bool enabled = {};
+  };
+  SkuaConservativeState() : ChainedStruct{nullptr, SType::SkuaConservativeState} {}
+  SkuaConservativeState(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaConservativeState}, enabled(init.enabled) {}
+  operator const WGPUSkuaConservativeState&() const noexcept { return *reinterpret_cast<const WGPUSkuaConservativeState*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
+  alignas(kFirstMemberAlignment) Bool enabled = {};
+};
+static_assert(sizeof(SkuaConservativeState) == sizeof(WGPUSkuaConservativeState));
+
+struct SkuaSurfaceLatency : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    uint32_t maxFrameLatency = 2;
+  };
+  SkuaSurfaceLatency() : ChainedStruct{nullptr, SType::SkuaSurfaceLatency} {}
+  SkuaSurfaceLatency(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaSurfaceLatency}, maxFrameLatency(init.maxFrameLatency) {}
+  operator const WGPUSkuaSurfaceLatency&() const noexcept { return *reinterpret_cast<const WGPUSkuaSurfaceLatency*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t maxFrameLatency = 2;
+};
+static_assert(sizeof(SkuaSurfaceLatency) == sizeof(WGPUSkuaSurfaceLatency));
+
+struct SkuaSurfaceColorMode {
+  operator const WGPUSkuaSurfaceColorMode&() const noexcept { return *reinterpret_cast<const WGPUSkuaSurfaceColorMode*>(this); }
+
+  TextureFormat format = TextureFormat::Undefined;
+  PredefinedColorSpace colorSpace = {};
+  ToneMappingMode toneMappingMode = {};
+};
+static_assert(sizeof(SkuaSurfaceColorMode) == sizeof(WGPUSkuaSurfaceColorMode));
+
 struct SkuaQuerySetStatistics : ChainedStruct {
   struct Init {
     ChainedStruct const* nextInChain = nullptr;
@@ -3287,6 +3401,9 @@ inline ConvertibleStatus Adapter::GetInfo(AdapterInfo* info) const {
 template <typename F, typename... Userdata>
 Future Adapter::RequestDevice(DeviceDescriptor const* descriptor, CallbackMode callbackMode, F callback, Userdata... userdata) const {
   return Future{wgpuAdapterRequestDevice(Get(), reinterpret_cast<const WGPUDeviceDescriptor*>(descriptor), detail::RequestDeviceInfo(callbackMode, detail::Bind(std::move(callback), std::move(userdata)...))).id};
+}
+inline ConvertibleStatus Adapter::SkuaGetFormatInfo(TextureFormat format, SkuaFormatInfo* info) const {
+  return {static_cast<Status>(wgpuAdapterSkuaGetFormatInfo(Get(), static_cast<WGPUTextureFormat>(format), reinterpret_cast<WGPUSkuaFormatInfo*>(info)))};
 }
 
 inline void BindGroup::SetLabel(StringView label) const {
@@ -3788,6 +3905,9 @@ inline void Surface::Unconfigure() const {
 }
 inline void Surface::SetLabel(StringView label) const {
   wgpuSurfaceSetLabel(Get(), label);
+}
+inline Bool Surface::SkuaHasColorMode(const Adapter& adapter, SkuaSurfaceColorMode const* mode) const {
+  return static_cast<Bool>(wgpuSurfaceSkuaHasColorMode(Get(), adapter.Get(), reinterpret_cast<const WGPUSkuaSurfaceColorMode*>(mode)));
 }
 
 inline TextureView Texture::CreateView(TextureViewDescriptor const* descriptor) const {

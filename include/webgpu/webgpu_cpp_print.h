@@ -299,6 +299,21 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x534b0001, "SkuaMultiDrawIndirect"},
     {0x534b0002, "SkuaPolygonModes"},
     {0x534b0003, "SkuaNorm16TextureFormats"},
+    {0x534b0031, "SkuaExtendedMapWriteUsages"},
+    {0x534b0032, "SkuaExtendedMapUsages"},
+    {0x534b0033, "SkuaAdapterFormatAbilities"},
+    {0x534b0034, "SkuaMultisampleArrays"},
+    {0x534b003c, "SkuaMultiview"},
+    {0x534b003b, "SkuaConservativeRasterization"},
+    {0x534b0030, "SkuaVertexWritableStorage"},
+    {0x534b0035, "SkuaVertexSubgroups"},
+    {0x534b0036, "SkuaSubgroupBarrier"},
+    {0x534b0037, "SkuaEarlyDepthTest"},
+    {0x534b0038, "SkuaDrawIndex"},
+    {0x534b0039, "SkuaBarycentrics"},
+    {0x534b003a, "SkuaPerVertexInputs"},
+    {0x534b003d, "SkuaCoherentStorage"},
+    {0x534b003e, "SkuaVolatileStorage"},
     {0x534b0004, "SkuaPipelineStatistics"},
     {0x534b0005, "SkuaSubgroupMatrix"},
     {0x534b0006, "SkuaAtomicVec2uMinMax"},
@@ -397,6 +412,7 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
   return out << ("PredefinedColorSpace::" + detail::EnumText(uint64_t(value), {
     {0x1, "SRGB"},
     {0x2, "DisplayP3"},
+    {0x534b0040, "SkuaSRGBLinear"},
   })).c_str();
 }
 
@@ -489,6 +505,10 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x534b0008, "SkuaCommandBufferReuse"},
     {0x534b0004, "SkuaPolygonState"},
     {0x534b0005, "SkuaSamplerBorder"},
+    {0x534b0040, "SkuaMultiviewState"},
+    {0x534b0041, "SkuaMultiviewInfo"},
+    {0x534b0042, "SkuaConservativeState"},
+    {0x534b0043, "SkuaSurfaceLatency"},
     {0x534b0006, "SkuaQuerySetStatistics"},
     {0x534b0009, "SkuaSubgroupMatrixConfigs"},
     {0x534b000c, "SkuaSharingInfo"},
@@ -1017,6 +1037,20 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x2, "Division"},
     {0x4, "Nan"},
     {0x8, "Race"},
+  })).c_str();
+}
+
+template <typename Char, typename Traits>
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, SkuaFormatAbility value) {
+  return out << ("SkuaFormatAbility::" + detail::FlagsText(uint64_t(value), {
+    {0x0, "None"},
+    {0x1, "Filter"},
+    {0x2, "Render"},
+    {0x4, "Blend"},
+    {0x8, "Resolve"},
+    {0x10, "StorageRead"},
+    {0x20, "StorageWrite"},
+    {0x40, "StorageReadWrite"},
   })).c_str();
 }
 

@@ -43,6 +43,10 @@ template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaShaderReportOptions> = W
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaCommandBufferReuse> = WGPUSType_SkuaCommandBufferReuse;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaPolygonState> = WGPUSType_SkuaPolygonState;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSamplerBorder> = WGPUSType_SkuaSamplerBorder;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaMultiviewState> = WGPUSType_SkuaMultiviewState;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaMultiviewInfo> = WGPUSType_SkuaMultiviewInfo;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaConservativeState> = WGPUSType_SkuaConservativeState;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSurfaceLatency> = WGPUSType_SkuaSurfaceLatency;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaQuerySetStatistics> = WGPUSType_SkuaQuerySetStatistics;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSubgroupMatrixConfigs> = WGPUSType_SkuaSubgroupMatrixConfigs;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSharingInfo> = WGPUSType_SkuaSharingInfo;
@@ -53,7 +57,8 @@ template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaImportedFence> = WGPUSTy
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaVulkanExtensions> = WGPUSType_SkuaVulkanExtensions;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaWrappedImage> = WGPUSType_SkuaWrappedImage;
 
-template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUAdapterInfo> = {
+template <> inline constexpr std::array<WGPUSType, 3> kExtensionsOf<WGPUAdapterInfo> = {
+  WGPUSType_SkuaMultiviewInfo,
   WGPUSType_SkuaSubgroupMatrixConfigs,
   WGPUSType_SkuaSharingInfo,
 };
@@ -85,14 +90,22 @@ template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUInstance
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPULimits> = {
   WGPUSType_CompatibilityModeLimits,
 };
-template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUPrimitiveState> = {
+template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUPrimitiveState> = {
   WGPUSType_SkuaPolygonState,
+  WGPUSType_SkuaConservativeState,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUQuerySetDescriptor> = {
   WGPUSType_SkuaQuerySetStatistics,
 };
-template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPURenderPassDescriptor> = {
+template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPURenderBundleEncoderDescriptor> = {
+  WGPUSType_SkuaMultiviewState,
+};
+template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPURenderPassDescriptor> = {
   WGPUSType_RenderPassMaxDrawCount,
+  WGPUSType_SkuaMultiviewState,
+};
+template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPURenderPipelineDescriptor> = {
+  WGPUSType_SkuaMultiviewState,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPURequestAdapterOptions> = {
   WGPUSType_RequestAdapterWebXROptions,
@@ -106,8 +119,9 @@ template <> inline constexpr std::array<WGPUSType, 4> kExtensionsOf<WGPUShaderMo
   WGPUSType_SkuaShaderCheckOptions,
   WGPUSType_SkuaShaderMathOptions,
 };
-template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUSurfaceConfiguration> = {
+template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUSurfaceConfiguration> = {
   WGPUSType_SurfaceColorManagement,
+  WGPUSType_SkuaSurfaceLatency,
 };
 template <> inline constexpr std::array<WGPUSType, 6> kExtensionsOf<WGPUSurfaceDescriptor> = {
   WGPUSType_SurfaceSourceAndroidNativeWindow,
@@ -165,6 +179,10 @@ union AnyExtension {
   WGPUSkuaCommandBufferReuse skuaCommandBufferReuse;
   WGPUSkuaPolygonState skuaPolygonState;
   WGPUSkuaSamplerBorder skuaSamplerBorder;
+  WGPUSkuaMultiviewState skuaMultiviewState;
+  WGPUSkuaMultiviewInfo skuaMultiviewInfo;
+  WGPUSkuaConservativeState skuaConservativeState;
+  WGPUSkuaSurfaceLatency skuaSurfaceLatency;
   WGPUSkuaQuerySetStatistics skuaQuerySetStatistics;
   WGPUSkuaSubgroupMatrixConfigs skuaSubgroupMatrixConfigs;
   WGPUSkuaSharingInfo skuaSharingInfo;
@@ -205,6 +223,10 @@ constexpr size_t sizeOfExtension(WGPUSType type) {
     case WGPUSType_SkuaCommandBufferReuse: return sizeof(WGPUSkuaCommandBufferReuse);
     case WGPUSType_SkuaPolygonState: return sizeof(WGPUSkuaPolygonState);
     case WGPUSType_SkuaSamplerBorder: return sizeof(WGPUSkuaSamplerBorder);
+    case WGPUSType_SkuaMultiviewState: return sizeof(WGPUSkuaMultiviewState);
+    case WGPUSType_SkuaMultiviewInfo: return sizeof(WGPUSkuaMultiviewInfo);
+    case WGPUSType_SkuaConservativeState: return sizeof(WGPUSkuaConservativeState);
+    case WGPUSType_SkuaSurfaceLatency: return sizeof(WGPUSkuaSurfaceLatency);
     case WGPUSType_SkuaQuerySetStatistics: return sizeof(WGPUSkuaQuerySetStatistics);
     case WGPUSType_SkuaSubgroupMatrixConfigs: return sizeof(WGPUSkuaSubgroupMatrixConfigs);
     case WGPUSType_SkuaSharingInfo: return sizeof(WGPUSkuaSharingInfo);

@@ -11,7 +11,7 @@
 
 namespace skua {
 
-inline constexpr std::array<WGPUFeatureName, 33> kEveryFeatureName = {
+inline constexpr std::array<WGPUFeatureName, 48> kEveryFeatureName = {
   WGPUFeatureName_CoreFeaturesAndLimits,
   WGPUFeatureName_DepthClipControl,
   WGPUFeatureName_Depth32FloatStencil8,
@@ -45,13 +45,29 @@ inline constexpr std::array<WGPUFeatureName, 33> kEveryFeatureName = {
   WGPUFeatureName_SkuaHostMemory,
   WGPUFeatureName_SkuaSharedFenceOpaqueFD,
   WGPUFeatureName_SkuaSharedFenceSyncFD,
+  WGPUFeatureName_SkuaVertexWritableStorage,
+  WGPUFeatureName_SkuaExtendedMapWriteUsages,
+  WGPUFeatureName_SkuaExtendedMapUsages,
+  WGPUFeatureName_SkuaAdapterFormatAbilities,
+  WGPUFeatureName_SkuaMultisampleArrays,
+  WGPUFeatureName_SkuaVertexSubgroups,
+  WGPUFeatureName_SkuaSubgroupBarrier,
+  WGPUFeatureName_SkuaEarlyDepthTest,
+  WGPUFeatureName_SkuaDrawIndex,
+  WGPUFeatureName_SkuaBarycentrics,
+  WGPUFeatureName_SkuaPerVertexInputs,
+  WGPUFeatureName_SkuaConservativeRasterization,
+  WGPUFeatureName_SkuaMultiview,
+  WGPUFeatureName_SkuaCoherentStorage,
+  WGPUFeatureName_SkuaVolatileStorage,
 };
 
 constexpr uint32_t indexOf(WGPUFeatureName value) {
   const auto number = static_cast<uint32_t>(value);
   if (number - 0x1U < 23) return number - 0x1U + 0;
   if (number - 0x534b0001U < 10) return number - 0x534b0001U + 23;
-  return 33;
+  if (number - 0x534b0030U < 15) return number - 0x534b0030U + 33;
+  return 48;
 }
 
 inline constexpr std::array<WGPUSkuaObjectType, 19> kEverySkuaObjectType = {

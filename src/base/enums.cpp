@@ -511,6 +511,21 @@ std::string_view toText(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaMultiDrawIndirect: return "SkuaMultiDrawIndirect";
     case WGPUFeatureName_SkuaPolygonModes: return "SkuaPolygonModes";
     case WGPUFeatureName_SkuaNorm16TextureFormats: return "SkuaNorm16TextureFormats";
+    case WGPUFeatureName_SkuaExtendedMapWriteUsages: return "SkuaExtendedMapWriteUsages";
+    case WGPUFeatureName_SkuaExtendedMapUsages: return "SkuaExtendedMapUsages";
+    case WGPUFeatureName_SkuaAdapterFormatAbilities: return "SkuaAdapterFormatAbilities";
+    case WGPUFeatureName_SkuaMultisampleArrays: return "SkuaMultisampleArrays";
+    case WGPUFeatureName_SkuaMultiview: return "SkuaMultiview";
+    case WGPUFeatureName_SkuaConservativeRasterization: return "SkuaConservativeRasterization";
+    case WGPUFeatureName_SkuaVertexWritableStorage: return "SkuaVertexWritableStorage";
+    case WGPUFeatureName_SkuaVertexSubgroups: return "SkuaVertexSubgroups";
+    case WGPUFeatureName_SkuaSubgroupBarrier: return "SkuaSubgroupBarrier";
+    case WGPUFeatureName_SkuaEarlyDepthTest: return "SkuaEarlyDepthTest";
+    case WGPUFeatureName_SkuaDrawIndex: return "SkuaDrawIndex";
+    case WGPUFeatureName_SkuaBarycentrics: return "SkuaBarycentrics";
+    case WGPUFeatureName_SkuaPerVertexInputs: return "SkuaPerVertexInputs";
+    case WGPUFeatureName_SkuaCoherentStorage: return "SkuaCoherentStorage";
+    case WGPUFeatureName_SkuaVolatileStorage: return "SkuaVolatileStorage";
     case WGPUFeatureName_SkuaPipelineStatistics: return "SkuaPipelineStatistics";
     case WGPUFeatureName_SkuaSubgroupMatrix: return "SkuaSubgroupMatrix";
     case WGPUFeatureName_SkuaAtomicVec2uMinMax: return "SkuaAtomicVec2uMinMax";
@@ -550,6 +565,21 @@ bool isKnown(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaMultiDrawIndirect:
     case WGPUFeatureName_SkuaPolygonModes:
     case WGPUFeatureName_SkuaNorm16TextureFormats:
+    case WGPUFeatureName_SkuaExtendedMapWriteUsages:
+    case WGPUFeatureName_SkuaExtendedMapUsages:
+    case WGPUFeatureName_SkuaAdapterFormatAbilities:
+    case WGPUFeatureName_SkuaMultisampleArrays:
+    case WGPUFeatureName_SkuaMultiview:
+    case WGPUFeatureName_SkuaConservativeRasterization:
+    case WGPUFeatureName_SkuaVertexWritableStorage:
+    case WGPUFeatureName_SkuaVertexSubgroups:
+    case WGPUFeatureName_SkuaSubgroupBarrier:
+    case WGPUFeatureName_SkuaEarlyDepthTest:
+    case WGPUFeatureName_SkuaDrawIndex:
+    case WGPUFeatureName_SkuaBarycentrics:
+    case WGPUFeatureName_SkuaPerVertexInputs:
+    case WGPUFeatureName_SkuaCoherentStorage:
+    case WGPUFeatureName_SkuaVolatileStorage:
     case WGPUFeatureName_SkuaPipelineStatistics:
     case WGPUFeatureName_SkuaSubgroupMatrix:
     case WGPUFeatureName_SkuaAtomicVec2uMinMax:
@@ -760,6 +790,7 @@ std::string_view toText(WGPUPredefinedColorSpace value) {
   switch (+value) {
     case WGPUPredefinedColorSpace_SRGB: return "SRGB";
     case WGPUPredefinedColorSpace_DisplayP3: return "DisplayP3";
+    case WGPUPredefinedColorSpace_SkuaSRGBLinear: return "SkuaSRGBLinear";
     default: return skua::foreignName("PredefinedColorSpace", value);
   }
 }
@@ -768,6 +799,7 @@ bool isKnown(WGPUPredefinedColorSpace value) {
   switch (+value) {
     case WGPUPredefinedColorSpace_SRGB:
     case WGPUPredefinedColorSpace_DisplayP3:
+    case WGPUPredefinedColorSpace_SkuaSRGBLinear:
       return true;
     default: return false;
   }
@@ -927,6 +959,10 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_SkuaCommandBufferReuse: return "SkuaCommandBufferReuse";
     case WGPUSType_SkuaPolygonState: return "SkuaPolygonState";
     case WGPUSType_SkuaSamplerBorder: return "SkuaSamplerBorder";
+    case WGPUSType_SkuaMultiviewState: return "SkuaMultiviewState";
+    case WGPUSType_SkuaMultiviewInfo: return "SkuaMultiviewInfo";
+    case WGPUSType_SkuaConservativeState: return "SkuaConservativeState";
+    case WGPUSType_SkuaSurfaceLatency: return "SkuaSurfaceLatency";
     case WGPUSType_SkuaQuerySetStatistics: return "SkuaQuerySetStatistics";
     case WGPUSType_SkuaSubgroupMatrixConfigs: return "SkuaSubgroupMatrixConfigs";
     case WGPUSType_SkuaSharingInfo: return "SkuaSharingInfo";
@@ -968,6 +1004,10 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_SkuaCommandBufferReuse:
     case WGPUSType_SkuaPolygonState:
     case WGPUSType_SkuaSamplerBorder:
+    case WGPUSType_SkuaMultiviewState:
+    case WGPUSType_SkuaMultiviewInfo:
+    case WGPUSType_SkuaConservativeState:
+    case WGPUSType_SkuaSurfaceLatency:
     case WGPUSType_SkuaQuerySetStatistics:
     case WGPUSType_SkuaSubgroupMatrixConfigs:
     case WGPUSType_SkuaSharingInfo:
@@ -1933,6 +1973,18 @@ std::string skuaShaderFaultText(WGPUSkuaShaderFault flags) {
     {WGPUSkuaShaderFault_Division, "Division"},
     {WGPUSkuaShaderFault_Nan, "Nan"},
     {WGPUSkuaShaderFault_Race, "Race"},
+  });
+}
+
+std::string skuaFormatAbilityText(WGPUSkuaFormatAbility flags) {
+  return flagsText("WGPUSkuaFormatAbility", flags, {
+    {WGPUSkuaFormatAbility_Filter, "Filter"},
+    {WGPUSkuaFormatAbility_Render, "Render"},
+    {WGPUSkuaFormatAbility_Blend, "Blend"},
+    {WGPUSkuaFormatAbility_Resolve, "Resolve"},
+    {WGPUSkuaFormatAbility_StorageRead, "StorageRead"},
+    {WGPUSkuaFormatAbility_StorageWrite, "StorageWrite"},
+    {WGPUSkuaFormatAbility_StorageReadWrite, "StorageReadWrite"},
   });
 }
 

@@ -224,6 +224,8 @@ inline constexpr WGPUSkuaShaderCheck kAllSkuaShaderCheck = 0x3;
 std::string skuaShaderCheckText(WGPUSkuaShaderCheck flags);
 inline constexpr WGPUSkuaShaderFault kAllSkuaShaderFault = 0xf;
 std::string skuaShaderFaultText(WGPUSkuaShaderFault flags);
+inline constexpr WGPUSkuaFormatAbility kAllSkuaFormatAbility = 0x7f;
+std::string skuaFormatAbilityText(WGPUSkuaFormatAbility flags);
 inline constexpr WGPUSkuaStatistic kAllSkuaStatistic = 0x1f;
 std::string skuaStatisticText(WGPUSkuaStatistic flags);
 

@@ -2,6 +2,7 @@
 
 #include "base/undo.h"
 #include "capi/entry.h"
+#include "pipelines/attachment_layout.h"
 #include "queue/queue.h"
 
 using namespace skua;
@@ -44,6 +45,9 @@ Result<> fillInfo(WGPUAdapterInfo* info, const vk::PhysicalDevice& physical) {
   if (auto* matrices = findInChain<WGPUSkuaSubgroupMatrixConfigs>(*info)) {
     matrices->configCount = physical.subgroupMatrixConfigs.size();
     matrices->configs = matrices->configCount ? physical.subgroupMatrixConfigs.data() : nullptr;
+  }
+  if (auto* multiview = findInChain<WGPUSkuaMultiviewInfo>(*info)) {
+    multiview->maxViewCount = maxViewCountOf(physical);
   }
   if (auto* sharing = findInChain<WGPUSkuaSharingInfo>(*info)) {
     *sharing = {sharing->chain, vk::deviceUuidOf(physical), vk::driverUuidOf(physical),

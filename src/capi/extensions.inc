@@ -51,6 +51,17 @@ void wgpuCommandEncoderSkuaClearTexture(WGPUCommandEncoder commandEncoder, WGPUT
   encode(commandEncoder, __func__, call, "texture, range", texture, range);
 }
 
+namespace skua { Result<> getFormatInfo(Adapter&, WGPUTextureFormat, WGPUSkuaFormatInfo&); }
+WGPUStatus wgpuAdapterSkuaGetFormatInfo(WGPUAdapter adapter, WGPUTextureFormat format, WGPUSkuaFormatInfo* info) {
+  const auto call = [&](Adapter& self) -> Result<> {
+    REQUIRE_KNOWN(format);
+    REQUIRE(info, "info is null");
+    TRY(validateChain(*info));
+    return skua::getFormatInfo(self, format, *info);
+  };
+  return toStatus(logging(adapter, __func__, call));
+}
+
 void wgpuComputePassEncoderSkuaWriteTimestamp(WGPUComputePassEncoder computePassEncoder, WGPUQuerySet querySet, uint32_t queryIndex) {
   const auto call = [&](ComputePassEncoder& self) -> Result<> {
     return self.writeTimestamp(fromApi(querySet), queryIndex);

@@ -39,6 +39,18 @@ WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface surface, WGPUAdapter adapter,
   }));
 }
 
+WGPUBool wgpuSurfaceSkuaHasColorMode(WGPUSurface surface, WGPUAdapter adapter,
+                                     const WGPUSkuaSurfaceColorMode* mode) {
+  bool hasMode = false;
+  const Result<> asked = logging(surface, __func__, [&](Surface& self) -> Result<> {
+    REQUIRE(adapter && mode, "adapter or mode is null");
+    TRY_ASSIGN(const WindowCapabilities offered, self.capabilities(*fromApi(adapter)));
+    hasMode = offered.routeFor(fromApi(adapter)->physical(), *mode).has_value();
+    return {};
+  });
+  return asked && hasMode;
+}
+
 void wgpuSurfaceCapabilitiesFreeMembers(WGPUSurfaceCapabilities capabilities) {
   delete[] capabilities.formats;
   delete[] capabilities.presentModes;

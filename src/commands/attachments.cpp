@@ -1,5 +1,6 @@
 #include "commands/attachments.h"
 
+#include <bit>
 #include <cfloat>
 #include <cmath>
 
@@ -42,9 +43,12 @@ Result<> validateRenderable(const Device& device, const TextureView* view, const
   TRY(validateUse(device, view, role));
   TRY(validateUsage(*view, view->usage(), WGPUTextureUsage_RenderAttachment));
   const Subresources& part = view->subresources();
-  REQUIRE(part.levelCount == 1 && part.layerCount == 1,
-          "{} has {} mip levels and {} layers, but an attachment has one of each", *view,
-          part.levelCount, part.layerCount);
+  constexpr WGPUFeatureName kMultiview = WGPUFeatureName_SkuaMultiview;
+  REQUIRE(part.levelCount == 1 && (part.layerCount == 1 || device.has(kMultiview)),
+          "{} has {} mip levels and {} layers, but an attachment has one of each{}", *view,
+          part.levelCount, part.layerCount,
+          part.levelCount == 1 ? format("; more layers need {}", NamedFeature{device, kMultiview})
+                               : "");
   REQUIRE(part.aspectMask == view->texture().format().aspects,
           "{} must have every aspect of its texture's format, {}", *view,
           view->texture().formatName());
@@ -85,6 +89,10 @@ Result<> Attachments::add(const Device& device, Tracker& tracker,
   REQUIRE(desc.colorAttachmentCount <= device.limits().maxColorAttachments,
           "{} colorAttachments exceed {}", desc.colorAttachmentCount,
           NamedLimit(device, &WGPULimits::maxColorAttachments));
+  if (desc.nextInChain) {
+    TRY_ASSIGN(targets_.layout.viewMask,
+               viewMaskOf(device, findInChain<WGPUSkuaMultiviewState>(desc)));
+  }
   for (size_t i = 0; i < desc.colorAttachmentCount; ++i) {
     if (desc.colorAttachments[i].view) {
       TRY_WITHIN(addColor(device, tracker, static_cast<uint8_t>(i), desc.colorAttachments[i]),
@@ -211,6 +219,20 @@ Result<> Attachments::addAspect(Tracker& tracker, Attachment::Role role, const T
                 operations);
 }
 
+// Without a mask from the descriptor, a pass whose attachments have several layers draws to all.
+Result<> Attachments::chooseViews(const TextureView& first) {
+  const uint32_t most = maxViewCountOf(first.device().adapter().physical());
+  REQUIRE(layerCount_ <= most, "{} has {} layers, which exceeds the adapter's maxViewCount of {}",
+          first, layerCount_, most);
+  const uint32_t all = UINT32_MAX >> (32 - layerCount_);
+  uint32_t& mask = targets_.layout.viewMask;
+  REQUIRE((mask & ~all) == 0, "viewMask {:#x} has a view past the {} layers of {}", mask,
+          layerCount_, first);
+  mask = mask == 0 ? all : mask;
+  skipsLayers_ = mask != all;
+  return {};
+}
+
 // All attachments have one size and sample count (WebGPU, "Render Pass Encoder Creation").
 Result<> Attachments::matchOthers(const TextureView& view, bool isResolveTarget) {
   const WGPUExtent3D size = view.texture().logicalSize(view.subresources().baseMipLevel);
@@ -218,7 +240,14 @@ Result<> Attachments::matchOthers(const TextureView& view, bool isResolveTarget)
   if (list_.empty()) {
     extent_ = {size.width, size.height};
     targets_.layout.sampleCount = sampleCount;
+    layerCount_ = view.subresources().layerCount;
+    if (layerCount_ != 1 || targets_.layout.viewMask != 0) [[unlikely]] {
+      TRY(chooseViews(view));
+    }
   }
+  REQUIRE(view.subresources().layerCount == layerCount_,
+          "{} has {} layers, but the attachments before it have {}", view,
+          view.subresources().layerCount, layerCount_);
   REQUIRE(size.width == extent_.width && size.height == extent_.height,
           "{} is {}x{}, but the attachments before it are {}x{}", view, size.width, size.height,
           extent_.width, extent_.height);
@@ -249,10 +278,10 @@ Result<> Attachments::append(Tracker& tracker, Attachment attachment, const Text
   attachment.usage = operations.readOnly ? kAttachmentRead : kAttachment;
   attachment.texture = tracker.list(texture);
   tracker.use({{attachment.texture, attachment.subresources}, attachment.usage},
-              clears && !isSlice ? Contents::Overwritten : Contents::Needed);
+              clears && !isSlice && !skipsLayers_ ? Contents::Overwritten : Contents::Needed);
   attachment.zeroAfterwards = discards && isSlice;
-  attachment.isClearedByDispatch =
-      clears && attachment.role == Attachment::Color && AttachmentClears::suits(texture, extent_);
+  attachment.isClearedByDispatch = clears && attachment.role == Attachment::Color &&
+                                   layerCount_ == 1 && AttachmentClears::suits(texture, extent_);
   attachment.loadOp = clears ? VK_ATTACHMENT_LOAD_OP_CLEAR : VK_ATTACHMENT_LOAD_OP_LOAD;
   attachment.storeOp = operations.readOnly    ? VK_ATTACHMENT_STORE_OP_NONE
                        : discards && !isSlice ? VK_ATTACHMENT_STORE_OP_DONT_CARE
@@ -262,7 +291,7 @@ Result<> Attachments::append(Tracker& tracker, Attachment attachment, const Text
   for (const Attachment& other : list_) {
     REQUIRE(other.texture != attachment.texture ||
                 !overlap(other.subresources, attachment.subresources) ||
-                other.view.baseLayer != attachment.view.baseLayer,
+                (isSlice && other.view.baseLayer != attachment.view.baseLayer),
             "{} is the same part of its texture as an attachment before it, {}", view,
             placeOf(other));
   }
@@ -272,8 +301,14 @@ Result<> Attachments::append(Tracker& tracker, Attachment attachment, const Text
 
 void Attachments::discard(Tracker& tracker) const {
   for (const Attachment& attachment : list_) {
-    if (attachment.storeOp == VK_ATTACHMENT_STORE_OP_DONT_CARE) {
-      tracker.discard({attachment.texture, attachment.subresources});
+    if (attachment.storeOp != VK_ATTACHMENT_STORE_OP_DONT_CARE) {
+      continue;
+    }
+    for (const uint32_t view : SetBits(std::max(targets_.layout.viewMask, 1U))) {
+      Subresources layer = attachment.subresources;
+      layer.baseArrayLayer += view;
+      layer.layerCount = 1;
+      tracker.discard({attachment.texture, layer});
     }
   }
 }

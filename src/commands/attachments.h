@@ -36,6 +36,7 @@ class Attachments {
                            const WGPURenderPassDepthStencilAttachment& attachment);
   Result<> addAspect(Tracker& tracker, command::Attachment::Role role, const TextureView& view,
                      const Operations& operations);
+  Result<> chooseViews(const TextureView& first);
   Result<> matchOthers(const TextureView& view, bool isResolveTarget);
   Result<> append(Tracker& tracker, command::Attachment attachment, const TextureView& view,
                   const Operations& operations);
@@ -43,6 +44,8 @@ class Attachments {
   SmallVector<command::Attachment, 3> list_;
   RenderTargets targets_;
   VkExtent2D extent_{};
+  uint32_t layerCount_ = 1;
+  bool skipsLayers_ = false;  // The view mask leaves some of them as they are.
 };
 
 }  // namespace skua

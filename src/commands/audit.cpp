@@ -155,15 +155,12 @@ class Audit {
     const bool isFirst = std::exchange(history.scope, entry_.number) != entry_.number;
     history.usages = isFirst ? usage : history.usages | usage;
     SKUA_CHECK(areCompatible(history.usages) && fitsIn(offset, size, buffer.size()));
-    if (usage & kWritingUsages) {
-      expectActivities(buffer.isMappable() ? kWritesMappable : 0);
-      if (buffer.isReadOnlyInPasses()) {
-        order_.add(OrderAudit::kWritesReadOnlyBuffer);
-      }
+    if ((usage & kWritingUsages) && buffer.isReadOnlyInPasses()) {
+      order_.add(OrderAudit::kWritesReadOnlyBuffer);
     }
     if (effect == Effect::Writes || effect == Effect::Overwrites) {
       expectActivities(buffer.usage() & WGPUBufferUsage_Uniform ? kWritesUniforms : 0);
-      expectActivities(buffer.isInHostMemory() ? kWritesMappable : 0);
+      expectActivities(buffer.isSeenByHost() ? kWritesMappable : 0);
     }
     access(buffer, offset, size, effect);
   }

@@ -263,6 +263,7 @@ struct BeginRenderPass {
   // The lowest level that the pass could have but for the attachments that it writes.
   Level shaderLevel;
   VkExtent2D extent;
+  uint32_t viewMask;  // As in AttachmentLayout.
   uint32_t attachmentCount;
   uint32_t firstCheck;
   uint32_t checkCount;

@@ -50,8 +50,9 @@ Result<> DrawEncoder::setPipeline(const RenderPipeline* pipeline) {
   if (pipeline == bindings_.pipeline()) {
     return {};
   }
+  pipelineHandle_ = pipeline->handle();
   if (pipeline->attachments() != targets_.layout) [[unlikely]] {
-    return mismatchedAttachments(*pipeline, pipeline->attachments(), *this, targets_.layout);
+    TRY_ASSIGN(pipelineHandle_, handleForViews(*pipeline));
   }
   REQUIRE(!pipeline->writesDepth() || !targets_.depthReadOnly,
           "{} writes depth, but depthReadOnly is set", *pipeline);
@@ -64,12 +65,21 @@ Result<> DrawEncoder::setPipeline(const RenderPipeline* pipeline) {
   return {};
 }
 
+Result<VkPipeline> DrawEncoder::handleForViews(const RenderPipeline& pipeline) const {
+  AttachmentLayout withoutViews = targets_.layout;
+  withoutViews.viewMask = 0;
+  if (pipeline.attachments() != withoutViews) {
+    return mismatchedAttachments(pipeline, pipeline.attachments(), *this, targets_.layout);
+  }
+  return pipeline.handleFor(targets_.layout.viewMask);
+}
+
 SKUA_INLINE void DrawEncoder::bindPipeline() {
   const RenderPipeline& bound = pipeline();
   commands().append(command::BindPipeline{
       .traceId = bound.traceId(),
       .probeContext = probeContextOf(bound),
-      .pipeline = bound.handle(),
+      .pipeline = pipelineHandle_,
       .variantState = &bound.variantState(),
       .depthRangeLayout = bound.readsDepthRange() ? bound.layout().handle() : nullptr});
 }
@@ -248,7 +258,7 @@ command::DrawIndirect DrawEncoder::indirectDraws(BufferNumber buffer, uint64_t o
 }
 
 // Draws join those of the last command if Vulkan can do them all as one multi-draw, unless a
-// trace is to time each.
+// trace is to time each, or the shader would see that in its draw_index.
 void DrawEncoder::recordIndirectDraws(BufferNumber buffer, uint64_t offset, uint32_t count,
                                       bool indexed) {
   command::DrawIndirect* last =
@@ -265,7 +275,8 @@ void DrawEncoder::recordIndirectDraws(BufferNumber buffer, uint64_t offset, uint
     }
   }
   indirectDraws_ = commands().append(indirectDraws(buffer, offset, count, indexed));
-  endOfIndirectDraws_ = trace::wants(trace::kEachDraw) ? SIZE_MAX : commands().size();
+  const bool staysApart = pipeline().readsDrawIndex() || trace::wants(trace::kEachDraw);
+  endOfIndirectDraws_ = staysApart ? SIZE_MAX : commands().size();
 }
 
 // The checked values of `next` follow those of the last check, whether or not the two become one.

@@ -73,6 +73,8 @@ class DrawEncoder : public Encoder {
   }
 
   void bindPipeline();
+  // For a pipeline whose layout is not that of the targets. They may differ in having a view mask.
+  SKUA_COLD Result<VkPipeline> handleForViews(const RenderPipeline& pipeline) const;
   void rebindPipeline() override;
   Result<> unsetVertexBuffer(uint32_t slot, uint64_t offset, uint64_t size);
   // Counts a draw. If the state has changed since the last draw, validates and records that state.
@@ -95,6 +97,7 @@ class DrawEncoder : public Encoder {
   SKUA_COLD Error mismatchedIndexFormat() const;
 
   BindingState bindings_{VK_PIPELINE_BIND_POINT_GRAPHICS};
+  VkPipeline pipelineHandle_ = VK_NULL_HANDLE;
   uint32_t setVertexSlots_ = 0;  // A bit for each vertex buffer slot that has a buffer.
   std::array<BoundBuffer, kMaxVertexBuffers> vertexBuffers_;
   BoundBuffer indexBuffer_;

@@ -106,6 +106,9 @@ class GpuTimer::Planner {
       return;
     }
     dropCommand();
+    if (isInMultiview_) {
+      return;
+    }
     endCopies();
     switch (mark.kind) {
       case ComputePass: return beginPass("compute pass", mark.label, trace::kEachDispatch);
@@ -122,6 +125,19 @@ class GpuTimer::Planner {
     pass.work.isItemised = trace::wants(detail);
     pass.firstUse = static_cast<uint32_t>(timer_.uses_.size());
     placesOfUses_.clear();
+  }
+
+  // A timestamp inside a multiview pass would take several queries, so that is timed as a whole.
+  void visit(const command::BeginRenderPass& pass) {
+    hasWork_ = true;
+    isInMultiview_ = pass.viewMask != 0;
+    if (isInMultiview_ && !open_.empty()) {
+      timer_.slices_[open_.back()].work.isItemised = false;
+    }
+  }
+  void visit(const command::EndRenderPass&) {
+    hasWork_ = true;
+    isInMultiview_ = false;
   }
 
   void beginGroup(std::string_view label) {
@@ -229,7 +245,7 @@ class GpuTimer::Planner {
 
   void addDraws(uint32_t count, std::string_view kind, const Figures& figures) {
     bound_.count += count;
-    if (timesDraws_ && count != 0) {
+    if (timesDraws_ && count != 0 && !isInMultiview_) {
       addCommand(Category::Draw, kind, figures);
     } else {
       hasWork_ = true;
@@ -341,7 +357,8 @@ class GpuTimer::Planner {
   CommandList timed_;
   Output out_{&timed_};
   uint32_t timestampCount_ = 0;
-  bool hasWork_ = true;      // Since the last timestamp.
+  bool hasWork_ = true;  // Since the last timestamp.
+  bool isInMultiview_ = false;
   bool isHeldBack_ = false;  // A barrier follows the last timestamp.
 
   SmallVector<uint32_t, 8> open_;  // The slices of the open pass and debug groups.

@@ -1,5 +1,6 @@
 #include "commands/render_bundle.h"
 
+#include "device/format_abilities.h"
 #include "device/requirements.h"
 
 namespace skua {
@@ -11,8 +12,7 @@ Result<AttachmentLayout> layoutOf(const Device& device,
   REQUIRE_ARRAY(desc.colorFormats, desc.colorFormatCount);
   REQUIRE(desc.colorFormatCount <= device.limits().maxColorAttachments, "{} colorFormats exceed {}",
           desc.colorFormatCount, NamedLimit(device, &WGPULimits::maxColorAttachments));
-  REQUIRE(desc.sampleCount == 1 || desc.sampleCount == 4, "sampleCount is {}, not 1 or 4",
-          desc.sampleCount);
+  TRY(validateSampleCount(device, desc.sampleCount, "sampleCount"));
   AttachmentLayout layout{.depthStencilFormat = desc.depthStencilFormat,
                           .sampleCount = desc.sampleCount};
   for (size_t i = 0; i < desc.colorFormatCount; ++i) {
@@ -33,6 +33,8 @@ Result<AttachmentLayout> layoutOf(const Device& device,
   if (!isBare || !device.allows(WGPUSkuaLenience_BundlesWithoutAttachments)) {
     TRY(validate(device, layout));
   }
+  TRY(validateSampleCounts(device, layout));
+  TRY_ASSIGN(layout.viewMask, viewMaskOf(device, findInChain<WGPUSkuaMultiviewState>(desc)));
   return layout;
 }
 

@@ -25,6 +25,15 @@ Result<> validateDistinct(std::span<QueryStep> queries, const Tracker& tracker) 
   return {};
 }
 
+// Under multiview, Vulkan has a query take one index for each view. Returns the end of those.
+Result<uint32_t> endOfQuery(const QuerySet& set, uint32_t index, uint32_t viewMask) {
+  const uint32_t end = index + (viewMask == 0 ? 1 : std::popcount(viewMask));
+  REQUIRE(end <= set.count(),
+          "the pass has {} views, so a query takes the indices {} to {}, but {} has only {}",
+          end - index, index, end - 1, set, set.count());
+  return end;
+}
+
 }  // namespace
 
 RenderPassEncoder::RenderPassEncoder(CommandEncoder& parent, const WGPURenderPassDescriptor& desc,
@@ -61,6 +70,7 @@ Result<> RenderPassEncoder::begin(const WGPURenderPassDescriptor& desc) {
 
   begin_ = commands().append(command::BeginRenderPass{
       .extent = attachments_.extent(),
+      .viewMask = targets_.layout.viewMask,
       .attachmentCount = static_cast<uint32_t>(attachments_.list().size()),
       .firstCheck = static_cast<uint32_t>(recording().checks.size()),
       .occlusionSet = occlusionNumber,
@@ -148,13 +158,16 @@ Result<> RenderPassEncoder::setStencilReference(uint32_t reference) {
 Result<> RenderPassEncoder::beginOcclusionQuery(uint32_t index) {
   TRY(validateQuery(device(), occlusionSet_, "the pass's occlusionQuerySet",
                     WGPUQueryType_Occlusion, index));
-  REQUIRE(!writtenQueries_[index], "this pass has written the query {} already, in {}", index,
-          *occlusionSet_);
+  TRY_ASSIGN(const uint32_t end, endOfQuery(*occlusionSet_, index, targets_.layout.viewMask));
+  for (uint32_t each = index; each < end; ++each) {
+    REQUIRE(!writtenQueries_[each], "this pass has written the query {} already, in {}", each,
+            *occlusionSet_);
+    writtenQueries_[each] = true;
+    recording().queries.add(commands().at(begin_).occlusionSet, occlusionSet_->count(), each);
+    recording().occlusionQueries.push_back(each);
+  }
   REQUIRE(!activeQuery_, "the occlusion query {} has not ended", *activeQuery_);
-  writtenQueries_[index] = true;
   activeQuery_ = index;
-  recording().queries.add(commands().at(begin_).occlusionSet, occlusionSet_->count(), index);
-  recording().occlusionQueries.push_back(index);
   commands().append(command::OcclusionQuery{.begins = true, .index = index});
   return {};
 }
@@ -168,11 +181,12 @@ Result<> RenderPassEncoder::endOcclusionQuery() {
 
 Result<> RenderPassEncoder::recordQueryStep(QueryStep::Kind kind, QuerySet& set, uint32_t index) {
   const QueryStep step{kind, tracker().list(set), index};
-  recording().queries.add(step.querySet, set.count(), index);
-  recording().activities |= kTransfers;
-  if (kind != QueryStep::End) {
-    recording().renderQueries.push_back(step);
+  TRY_ASSIGN(const uint32_t end, endOfQuery(set, index, targets_.layout.viewMask));
+  for (uint32_t each = index; each < end && kind != QueryStep::End; ++each) {
+    recording().queries.add(step.querySet, set.count(), each);
+    recording().renderQueries.push_back({kind, step.querySet, each});
   }
+  recording().activities |= kTransfers;
   commands().append(command::RenderQuery{.step = step});
   return {};
 }

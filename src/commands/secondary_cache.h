@@ -36,6 +36,7 @@ struct AttachmentFormats {
   VkFormat depth = VK_FORMAT_UNDEFINED;
   VkFormat stencil = VK_FORMAT_UNDEFINED;
   uint32_t samples = 1;
+  uint32_t viewMask = 0;
 
   bool operator==(const AttachmentFormats&) const = default;
 };

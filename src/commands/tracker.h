@@ -145,7 +145,10 @@ class Tracker {
   bool overwrites(const Buffer& buffer) const;
   // Whether a command writes a buffer that has the usage Uniform.
   bool writesUniforms() const { return writtenUsages_ & WGPUBufferUsage_Uniform; }
-  bool writesHostMemory() const { return writesHostMemory_; }
+  bool writesHostMemory() const {
+    return writesHostMemory_ ||
+           (writtenUsages_ & (WGPUBufferUsage_MapRead | WGPUBufferUsage_MapWrite));
+  }
 
   void reset() noexcept;
   // How much memory the lists use.

@@ -42,6 +42,7 @@ bool mayBeInFiller(const Command& command) {
 // The result points into `formats`.
 VkCommandBufferInheritanceRenderingInfo inheritanceOf(const AttachmentFormats& formats) {
   return {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
+          .viewMask = formats.viewMask,
           .colorAttachmentCount = formats.colorCount,
           .pColorAttachmentFormats = formats.colors.data(),
           .depthAttachmentFormat = formats.depth,
@@ -202,7 +203,8 @@ Result<> Translator::recordSecondary(VkCommandBuffer secondary, const DynamicSta
 }
 
 AttachmentFormats Translator::attachmentFormats() const {
-  AttachmentFormats formats{.samples = texture(attachments_.front().texture).sampleCount()};
+  AttachmentFormats formats{.samples = texture(attachments_.front().texture).sampleCount(),
+                            .viewMask = pass_->viewMask};
   for (const command::Attachment& attachment : attachments_) {
     const VkFormat format = attachment.view.format;
     switch (attachment.role) {

@@ -82,7 +82,9 @@ void Translator::translate(const command::OcclusionQuery& query) {
   if (!hasRenderPipeline_ && device_.vulkan().workarounds.deferOcclusionQueries) {
     deferredQuery_ = query.begins ? query.index : kNoIndex;
     if (!query.begins) {
-      recording_.queries.leaveOut(pass_->occlusionSet, query.index);
+      for (int view = 0; view < std::max(std::popcount(pass_->viewMask), 1); ++view) {
+        recording_.queries.leaveOut(pass_->occlusionSet, query.index + view);
+      }
     }
   } else if (query.begins) {
     fn_.CmdBeginQuery(commands_, pool, query.index, 0);

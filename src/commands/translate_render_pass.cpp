@@ -57,6 +57,7 @@ Result<> Translator::beginRendering(VkRenderingFlags flags) {
                        .flags = flags,
                        .renderArea = {{0, 0}, pass_->extent},
                        .layerCount = 1,
+                       .viewMask = pass_->viewMask,
                        .pColorAttachments = colors.data()};
 
   for (const Attachment& attachment : attachments_) {

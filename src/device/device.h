@@ -41,6 +41,7 @@ class DevicePart {
     Scattering,
     Patching,
     Clearing,
+    Presenting,
     CommandPools,
     TimestampPools,
     Recordings,

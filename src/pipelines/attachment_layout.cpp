@@ -1,8 +1,11 @@
 #include "pipelines/attachment_layout.h"
 
+#include <bit>
 #include <vector>
 
+#include "device/format_abilities.h"
 #include "device/object.h"
+#include "device/requirements.h"
 
 namespace skua {
 namespace {
@@ -23,8 +26,37 @@ std::string formatsText(const ColorFormats& formats) {
 }
 
 std::string toText(const AttachmentLayout& layout) {
-  return format("(colour {}, depth-stencil {}, sample count {})", formatsText(layout.colorFormats),
-                formatOrNone(layout.depthStencilFormat), layout.sampleCount);
+  return format("(colour {}, depth-stencil {}, sample count {}{})",
+                formatsText(layout.colorFormats), formatOrNone(layout.depthStencilFormat),
+                layout.sampleCount,
+                layout.viewMask != 0 ? format(", view mask {:#x}", layout.viewMask) : "");
+}
+
+uint32_t maxViewCountOf(const vk::PhysicalDevice& physical) {
+  return physical.features.has(WGPUFeatureName_SkuaMultiview)
+             ? std::min(physical.driverProperties.v11.maxMultiviewViewCount, 32U)
+             : 1;
+}
+
+Result<uint32_t> viewMaskOf(const Device& device, const WGPUSkuaMultiviewState* state) {
+  if (!state || state->viewMask == 0) {
+    return 0U;
+  }
+  REQUIRE_FEATURE(device, true, SkuaMultiview, "a viewMask needs");
+  const uint32_t most = maxViewCountOf(device.adapter().physical());
+  REQUIRE(static_cast<uint32_t>(std::bit_width(state->viewMask)) <= most,
+          "viewMask {:#x} has a view past the adapter's maxViewCount of {}", state->viewMask, most);
+  return state->viewMask;
+}
+
+Result<> validateSampleCounts(const Device& device, const AttachmentLayout& layout) {
+  const auto validateFormat = [&](WGPUTextureFormat each) {
+    return each ? validateSampleCount(device.formats()[each], layout.sampleCount) : Result<>();
+  };
+  for (const WGPUTextureFormat each : layout.colorFormats) {
+    TRY(validateFormat(each));
+  }
+  return validateFormat(layout.depthStencilFormat);
 }
 
 Error mismatchedAttachments(const Object& object, const AttachmentLayout& ofObject,
@@ -43,6 +75,10 @@ Error mismatchedAttachments(const Object& object, const AttachmentLayout& ofObje
   compare("the depth-stencil format", formatOrNone(ofObject.depthStencilFormat),
           formatOrNone(ofEncoder.depthStencilFormat));
   compare("the sample count", ofObject.sampleCount, ofEncoder.sampleCount);
+  if (object.type() != WGPUSkuaObjectType_RenderPipeline || ofObject.viewMask != 0) {
+    compare("the view mask", format("{:#x}", ofObject.viewMask),
+            format("{:#x}", ofEncoder.viewMask));
+  }
 
   Error error(ErrorKind::Validation,
               listText(

@@ -5,6 +5,7 @@
 #include <array>
 #include <string>
 
+#include "base/result.h"
 #include "vulkan/formats.h"
 #include "vulkan/limits.h"
 
@@ -17,6 +18,7 @@ struct AttachmentLayout {
   ColorFormats colorFormats = {};
   WGPUTextureFormat depthStencilFormat = WGPUTextureFormat_Undefined;
   uint32_t sampleCount = 1;
+  uint32_t viewMask = 0;  // A bit for each layer that is drawn to, or 0 without multiview.
 
   bool operator==(const AttachmentLayout&) const = default;
 };
@@ -31,7 +33,17 @@ std::string formatsText(const ColorFormats& formats);
 // For messages: "(colour [RGBA8Unorm], depth-stencil Depth24Plus, sample count 4)".
 std::string toText(const AttachmentLayout& layout);
 
+class Device;
 class Object;
+
+// How many layers the attachments of a pass may have, with the feature SkuaMultiview.
+uint32_t maxViewCountOf(const vk::PhysicalDevice& physical);
+
+// The mask of a descriptor's WGPUSkuaMultiviewState, which may be null.
+Result<uint32_t> viewMaskOf(const Device& device, const WGPUSkuaMultiviewState* state);
+
+// The rule that every format of the layout can have its count of samples.
+Result<> validateSampleCounts(const Device& device, const AttachmentLayout& layout);
 
 // The error for a pipeline or bundle, `object`, whose layout differs from that of `encoder`.
 SKUA_COLD Error mismatchedAttachments(const Object& object, const AttachmentLayout& ofObject,

@@ -36,8 +36,13 @@ constexpr VkPipelineViewportStateCreateInfo kViewportState = {
 constexpr VkPipelineDepthStencilStateCreateInfo kDepthStencilState = {
     .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
 
+constexpr VkPipelineRasterizationConservativeStateCreateInfoEXT kConservativeState = {
+    .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_CONSERVATIVE_STATE_CREATE_INFO_EXT,
+    .conservativeRasterizationMode = VK_CONSERVATIVE_RASTERIZATION_MODE_OVERESTIMATE_EXT};
+
 VkPipelineRasterizationStateCreateInfo rasterizationOf(const RenderState& state) {
   return {.sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+          .pNext = state.conservative ? &kConservativeState : nullptr,
           .depthClampEnable = state.unclippedDepth,
           .polygonMode = state.polygonMode,
           .depthBiasEnable = state.depthBias != 0 || state.depthBiasSlopeScale != 0,
@@ -78,6 +83,7 @@ Result<VkPipeline> createRender(const vk::Device& device,
       .pDynamicStates = dynamicStates.data()};
   const VkPipelineRenderingCreateInfo rendering = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+      .viewMask = state.viewMask,
       .colorAttachmentCount = state.colorCount,
       .pColorAttachmentFormats = state.colorFormats.data(),
       .depthAttachmentFormat = state.depthFormat,

@@ -4,6 +4,7 @@
 
 #include "device/requirements.h"
 #include "pipelines/driver_pipeline.h"
+#include "pipelines/multiview_pipelines.h"
 
 namespace skua {
 
@@ -66,6 +67,10 @@ Result<> Pipeline::compile() {
     TRY_ASSIGN(driverPipeline_, DriverPipeline::findOrCompile(device(), *recipe, *layout_));
     TRY_ASSIGN(probed_, ProbedPipeline::create(device(), driverPipeline_->probed(), name_,
                                                layout_->handle()));
+    if (recipe->render && recipe->render->viewMask == 0 &&
+        device().has(WGPUFeatureName_SkuaMultiview)) {
+      multiview_ = std::make_unique<MultiviewPipelines>(std::move(*recipe));
+    }
     return {};
   }();
   if (!compiled) {
@@ -76,6 +81,11 @@ Result<> Pipeline::compile() {
   traceId_ = describeInTrace(*name_, 0);
   passOnLabel();
   return {};
+}
+
+Result<VkPipeline> Pipeline::handleFor(uint32_t viewMask) const {
+  SKUA_CHECK(multiview_ && viewMask != 0);
+  return multiview_->handleFor(viewMask, device(), *layout_);
 }
 
 // WebGPU, "Base pipelines".

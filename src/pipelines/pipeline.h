@@ -16,6 +16,7 @@
 namespace skua {
 
 class DriverPipeline;
+class MultiviewPipelines;
 struct ProbedPipeline;
 struct Recipe;
 
@@ -35,6 +36,8 @@ class Pipeline : public Object {
 
   // These are for a valid pipeline.
   VkPipeline handle() const { return handle_; }
+  // For a render pipeline that has no view mask of its own, in a pass that has one.
+  Result<VkPipeline> handleFor(uint32_t viewMask) const;
   // Null unless its shaders report faults or print.
   const ProbedPipeline* probed() const { return probed_.get(); }
   const PipelineLayout& layout() const { return *layout_; }
@@ -71,7 +74,8 @@ class Pipeline : public Object {
   uint64_t immediateSlots_ = 0;
   std::unique_ptr<Recipe> recipe_;
   Ref<DriverPipeline> driverPipeline_;
-  Ref<PipelineName> name_;  // Null if the descriptor was invalid.
+  std::unique_ptr<MultiviewPipelines> multiview_;  // Null unless handleFor() may be called.
+  Ref<PipelineName> name_;                         // Null if the descriptor was invalid.
 };
 
 }  // namespace skua

@@ -26,6 +26,9 @@ Result<Ref<RenderPipeline>> RenderPipeline::prepare(Device& device,
 
   Ref<RenderPipeline> pipeline = makeRef<RenderPipeline>(device, desc);
   pipeline->summarize(desc, *state, recipe->stages.back().entryPoint());
+  pipeline->readsDrawIndex_ =
+      recipe->stages[0].entryPoint().builtinInputs.has(wgsl::BuiltinValue::DrawIndex);
+  TRY(validateSampleCounts(device, pipeline->attachments_));
   pipeline->variantState_ = VariantState::findOrCreate(device, *state);
   TRY(pipeline->adopt(std::move(recipe), desc.layout));
   return pipeline;
@@ -67,6 +70,7 @@ void RenderPipeline::summarize(const WGPURenderPipelineDescriptor& desc, const R
   }
   if (desc.depthStencil) attachments_.depthStencilFormat = desc.depthStencil->format;
   attachments_.sampleCount = desc.multisample.count;
+  attachments_.viewMask = state.viewMask;
 
   stripIndexFormat_ = desc.primitive.stripIndexFormat;
   topology_ = desc.primitive.topology;

@@ -50,6 +50,7 @@ class RenderPipeline final : public Pipeline {
   bool writesStencil() const { return writesStencil_; }
   // The fragment shader writes frag_depth, and so reads the push constants at depthRangeOffset().
   bool readsDepthRange() const { return readsDepthRange_; }
+  bool readsDrawIndex() const { return readsDrawIndex_; }
 
  private:
   void summarize(const WGPURenderPipelineDescriptor& desc, const RenderState& state,
@@ -66,6 +67,7 @@ class RenderPipeline final : public Pipeline {
   bool writesDepth_ = false;
   bool writesStencil_ = false;
   bool readsDepthRange_ = false;
+  bool readsDrawIndex_ = false;
 };
 
 }  // namespace skua

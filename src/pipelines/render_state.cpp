@@ -6,6 +6,7 @@
 #include "base/api.h"
 #include "base/math.h"
 #include "device/device.h"
+#include "device/format_abilities.h"
 #include "device/requirements.h"
 #include "pipelines/attachment_layout.h"
 #include "vulkan/enums.h"
@@ -166,13 +167,23 @@ Result<> addPrimitiveState(const Device& device, const WGPUPrimitiveState& primi
   state.frontFace = vk::toVulkan(primitive.frontFace);
   state.cullMode = vk::toVulkan(primitive.cullMode);
   state.unclippedDepth = primitive.unclippedDepth != 0;
+
+  const auto* conservative = findInChain<WGPUSkuaConservativeState>(primitive);
+  if (!conservative || !conservative->enabled) return {};
+  REQUIRE_FEATURE(device, true, SkuaConservativeRasterization, "conservative rasterisation needs");
+  REQUIRE(state.topology >= VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+          "conservative rasterisation is for triangles, but the topology is {}",
+          topologyOf(primitive));
+  REQUIRE(state.polygonMode == VK_POLYGON_MODE_FILL,
+          "conservative rasterisation needs the polygon mode {}", WGPUSkuaPolygonMode_Fill);
+  state.conservative = VK_TRUE;
   return {};
 }
 
-Result<> addMultisampleState(const WGPUMultisampleState& multisample, RenderState& state) {
+Result<> addMultisampleState(const Device& device, const WGPUMultisampleState& multisample,
+                             RenderState& state) {
   TRY(validateChain(multisample));
-  REQUIRE(multisample.count == 1 || multisample.count == 4, "count is {}, not 1 or 4",
-          multisample.count);
+  TRY(validateSampleCount(device, multisample.count, "count"));
   REQUIRE(!multisample.alphaToCoverageEnabled || multisample.count > 1,
           "alphaToCoverageEnabled needs a count above 1, and count is 1");
   state.samples = static_cast<VkSampleCountFlagBits>(multisample.count);
@@ -416,9 +427,11 @@ Result<> validateFragmentInputs(const Device& device, const EntryPoint& vertex,
                                 const EntryPoint& fragment) {
   const WGPULimits& limits = device.limits();
   size_t variables = fragment.inputs.size();
-  for (BuiltinValue builtin : {BuiltinValue::FrontFacing, BuiltinValue::SampleIndex,
-                               BuiltinValue::SampleMask, BuiltinValue::PrimitiveIndex,
-                               BuiltinValue::SubgroupInvocationId, BuiltinValue::SubgroupSize}) {
+  for (BuiltinValue builtin :
+       {BuiltinValue::FrontFacing, BuiltinValue::SampleIndex, BuiltinValue::SampleMask,
+        BuiltinValue::PrimitiveIndex, BuiltinValue::SubgroupInvocationId,
+        BuiltinValue::SubgroupSize, BuiltinValue::ViewIndex, BuiltinValue::Barycentric,
+        BuiltinValue::BarycentricNoPerspective}) {
     if (fragment.builtinInputs.has(builtin)) ++variables;
   }
   REQUIRE(variables <= limits.maxInterStageShaderVariables,
@@ -434,6 +447,7 @@ Result<> validateFragmentInputs(const Device& device, const EntryPoint& vertex,
     REQUIRE(output->scalar == input.scalar && output->components == input.components,
             "@location({}) is a {} in the vertex shader and a {} in the fragment shader",
             input.location, typeOf(*output), typeOf(input));
+    if (input.interpolation == wgsl::Interpolation::PerVertex) continue;
     REQUIRE(output->interpolation == input.interpolation && output->sampling == input.sampling,
             "@location({}) has @interpolate({}, {}) in the vertex shader and @interpolate({}, {}) "
             "in the fragment shader",
@@ -456,7 +470,8 @@ Result<RenderState> describeRenderState(const Device& device,
     TRY_WITHIN(addDepthStencilState(device, *desc.depthStencil, topologyOf(desc.primitive), state),
                "depthStencil");
   }
-  TRY_WITHIN(addMultisampleState(desc.multisample, state), "multisample");
+  TRY_WITHIN(addMultisampleState(device, desc.multisample, state), "multisample");
+  TRY_ASSIGN(state.viewMask, viewMaskOf(device, findInChain<WGPUSkuaMultiviewState>(desc)));
   if (fragment) TRY_WITHIN(addFragmentState(device, *desc.fragment, *fragment, state), "fragment");
 
   if (state.alphaToCoverage) {

@@ -30,6 +30,8 @@ struct RenderState {
   VkCullModeFlags cullMode = VK_CULL_MODE_NONE;
   VkPolygonMode polygonMode = VK_POLYGON_MODE_FILL;
   VkBool32 unclippedDepth = VK_FALSE;
+  VkBool32 conservative = VK_FALSE;
+  uint32_t viewMask = 0;
 
   VkFormat depthFormat = VK_FORMAT_UNDEFINED;
   VkFormat stencilFormat = VK_FORMAT_UNDEFINED;

@@ -123,6 +123,7 @@ Result<> ShaderModule::compileWgsl(std::string_view source) {
   const std::string name = label();
   wgsl::Options options = {.extensions = allowedExtensions(device())};
   if (!name.empty()) options.name = name;
+  options.enabled = options.extensions & wgsl::kEnabledByFeature;
   options.lenient = device().allows(WGPUSkuaLenience_WGSL);
   options.lenientBitcasts = device().allows(WGPUSkuaLenience_NegativeBitcast);
   options.printsLikeDawn = device().allows(WGPUSkuaLenience_ChromiumPrint);

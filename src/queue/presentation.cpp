@@ -1,5 +1,6 @@
 #include "queue/presentation.h"
 
+#include "base/math.h"
 #include "vulkan/plain_image.h"
 
 namespace skua {
@@ -16,6 +17,14 @@ void recordPresentation(const vk::DeviceFunctions& fn, VkCommandBuffer commands,
   constexpr VkImageLayout kSource = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
   constexpr VkImageLayout kDestination = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
   VkImageLayout layout = texture.restingLayout();
+  if (to.kernel) {
+    vk::recordLayoutChange(fn, commands, picture, layout, VK_IMAGE_LAYOUT_GENERAL);
+    layout = VK_IMAGE_LAYOUT_GENERAL;
+    to.kernel->dispatch(commands, to.set,
+                        {divideRoundingUp(texture.size().width, Presentation::kTileSide),
+                         divideRoundingUp(texture.size().height, Presentation::kTileSide)},
+                        to.immediates);
+  }
   if (picture != to.image) {
     vk::recordLayoutChange(fn, commands, picture, layout, kSource);
     vk::recordLayoutChange(fn, commands, to.image, VK_IMAGE_LAYOUT_UNDEFINED, kDestination);

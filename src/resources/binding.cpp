@@ -119,10 +119,13 @@ Result<> validate(const Device& device, const Binding& binding) {
           NamedLimit(device, &WGPULimits::maxBindingsPerBindGroup));
   REQUIRE(!(binding.visibility & ~kAllShaderStage), "visibility {:#x} has unknown bits",
           binding.visibility);
-  REQUIRE(!(binding.visibility & WGPUShaderStage_Vertex) || !(binding.usage() & kWritableStorage),
-          "visibility is {}, but writable storage cannot be visible to the vertex stage; read-only "
-          "storage can",
-          shaderStageText(binding.visibility));
+  constexpr WGPUFeatureName kVertexWrites = WGPUFeatureName_SkuaVertexWritableStorage;
+  REQUIRE(
+      !(binding.visibility & WGPUShaderStage_Vertex) || !(binding.usage() & kWritableStorage) ||
+          device.has(kVertexWrites),
+      "visibility is {}, but writable storage cannot be visible to the vertex stage without {}; "
+      "read-only storage can",
+      shaderStageText(binding.visibility), (NamedFeature{device, kVertexWrites}));
   if (binding.multisampled) {
     REQUIRE(binding.viewDimension == WGPUTextureViewDimension_2D,
             "viewDimension is {}, but a multisampled texture must be 2D", binding.viewDimension);

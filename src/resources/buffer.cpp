@@ -21,8 +21,12 @@ vk::MemoryUse memoryUse(WGPUBufferUsage usage) {
 
 // WebGPU, "Buffer Creation".
 Result<> Buffer::validate(const Device& device, const WGPUBufferDescriptor& desc) {
-  const auto allowsOnly = [&](WGPUBufferUsage map, WGPUBufferUsage copy) {
-    return !(desc.usage & map) || !(desc.usage & ~(map | copy));
+  const auto allowsOnly = [&](WGPUBufferUsage map, WGPUBufferUsage copy,
+                              WGPUFeatureName lifting) -> Result<> {
+    REQUIRE(!(desc.usage & map) || !(desc.usage & ~(map | copy)) || device.has(lifting),
+            "usage is {}, but {} goes only with {} without {}", bufferUsageText(desc.usage),
+            bufferUsageText(map), bufferUsageText(copy), (NamedFeature{device, lifting}));
+    return {};
   };
   TRY(validateChain(desc));
   REQUIRE(!desc.mappedAtCreation || desc.size % 4 == 0,
@@ -30,12 +34,10 @@ Result<> Buffer::validate(const Device& device, const WGPUBufferDescriptor& desc
   REQUIRE(desc.usage != 0, "usage is empty");
   REQUIRE(!(desc.usage & ~kAllBufferUsage), "usage {:#x} has unknown bits{}", desc.usage,
           bracketedIfKnown(foreignName("BufferUsage", desc.usage & ~kAllBufferUsage)));
-  REQUIRE(allowsOnly(WGPUBufferUsage_MapRead, WGPUBufferUsage_CopyDst),
-          "usage is {}, but {} goes only with {}", bufferUsageText(desc.usage),
-          bufferUsageText(WGPUBufferUsage_MapRead), bufferUsageText(WGPUBufferUsage_CopyDst));
-  REQUIRE(allowsOnly(WGPUBufferUsage_MapWrite, WGPUBufferUsage_CopySrc),
-          "usage is {}, but {} goes only with {}", bufferUsageText(desc.usage),
-          bufferUsageText(WGPUBufferUsage_MapWrite), bufferUsageText(WGPUBufferUsage_CopySrc));
+  TRY(allowsOnly(WGPUBufferUsage_MapRead, WGPUBufferUsage_CopyDst,
+                 WGPUFeatureName_SkuaExtendedMapUsages));
+  TRY(allowsOnly(WGPUBufferUsage_MapWrite, WGPUBufferUsage_CopySrc,
+                 WGPUFeatureName_SkuaExtendedMapWriteUsages));
   REQUIRE(desc.size <= device.limits().maxBufferSize, "size {} exceeds {}", desc.size,
           NamedLimit(device, &WGPULimits::maxBufferSize));
   return {};
@@ -52,6 +54,7 @@ Result<Ref<Buffer>> Buffer::create(Device& device, const WGPUBufferDescriptor& d
     return buffer;
   }
   buffer->hasMirror_ = (desc.usage & WGPUBufferUsage_MapRead) &&
+                       !(desc.usage & WGPUBufferUsage_MapWrite) &&
                        device.adapter().instance().lendsMappingsOf(desc.size);
   TRY(buffer->acquire(buffer->hasMirror_ ? 2 * desc.size : desc.size, [&](vk::Heaps heaps) {
     return buffer->allocate(desc.mappedAtCreation, heaps);

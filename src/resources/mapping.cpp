@@ -258,14 +258,28 @@ Result<> writeMappedRange(Buffer& buffer, uint64_t offset, const void* data, siz
 
 Result<LentRange> lendMappedRange(Buffer& buffer, uint64_t offset, uint64_t size) {
   const SnatchGuard guard(buffer.device().snatchLock());
-  const QueueStateLock lock(buffer.device().queue());
-  TRY_ASSIGN(const Mapping* mapping, mappingWith(buffer, {offset, size, true}, lock));
-  Ref<Staging> memory = mapping->staging;
-  if (!memory && buffer.raw(guard)) {
-    memory = buffer.lendable(guard);
+  LentRange lent{&buffer.device()};
+  {
+    const QueueStateLock lock(buffer.device().queue());
+    TRY_ASSIGN(const Mapping* mapping, mappingWith(buffer, {offset, size, true}, lock));
+    lent.memory = mapping->staging;
+    if (!lent.memory && buffer.raw(guard)) {
+      lent.memory = buffer.lendable(guard);
+    }
+    REQUIRE(lent.memory, "{} does not lend its mappings", buffer);
+    lent.data = mapping->data + offset;
+    if (mapping->mode == WGPUMapMode_Write || buffer.hasMirror()) {
+      return lent;
+    }
   }
-  REQUIRE(memory, "{} does not lend its mappings", buffer);
-  return LentRange{&buffer.device(), std::move(memory), mapping->data + offset};
+  Ref<Staging> copy = Staging::createOnHost(size);
+  if (!copy) {
+    return Error::outOfHostMemory();
+  }
+  ParallelCopy::run(buffer.device().workers(), copy->data(), Rows::contiguous(lent.data, size));
+  lent.data = copy->data();
+  lent.memory = std::move(copy);
+  return lent;
 }
 
 Result<> unmap(Buffer& buffer) {

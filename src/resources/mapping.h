@@ -13,7 +13,8 @@
 // the memory then lasts as long as a reference to it, even past destroy(). Such a language may not
 // have const memory either, yet what it writes to a mapping for reading must be discarded. So a
 // lender with the usage MapRead lies in the GPU's memory, and the program gets its *mirror*, to
-// which each map has the GPU copy the mapped part.
+// which each map has the GPU copy the mapped part. A lender that has MapWrite as well has no
+// mirror: it lends its own memory for writing, and a copy of each range for reading.
 
 #pragma once
 

@@ -1,6 +1,7 @@
 #include "resources/texture.h"
 
 #include "device/device.h"
+#include "device/format_abilities.h"
 #include "device/requirements.h"
 #include "vulkan/enums.h"
 
@@ -96,25 +97,29 @@ Result<> Texture::validate(const Device& device, const WGPUTextureDescriptor& de
   REQUIRE(desc.usage != 0, "usage is empty");
   REQUIRE(!(desc.usage & ~kAllTextureUsage), "usage {:#x} has unknown bits{}", desc.usage,
           bracketedIfKnown(foreignName("TextureUsage", desc.usage & ~kAllTextureUsage)));
-  REQUIRE(desc.sampleCount == 1 || desc.sampleCount == 4, "sampleCount is {}, not 1 or 4",
-          desc.sampleCount);
+  TRY(validateSampleCount(device, desc.sampleCount, "sampleCount"));
   TRY(validateSize(device, desc, *format));
 
   const bool isAttachment = desc.usage & WGPUTextureUsage_RenderAttachment;
-  const bool isOne2DImage =
+  const bool isOne2DLevel =
       orDefault(desc.dimension, WGPUTextureDimension_2D) == WGPUTextureDimension_2D &&
-      desc.mipLevelCount == 1 && desc.size.depthOrArrayLayers == 1;
+      desc.mipLevelCount == 1;
+  const bool isOne2DImage = isOne2DLevel && desc.size.depthOrArrayLayers == 1;
   if (desc.sampleCount > 1) {
-    REQUIRE(isOne2DImage,
-            "a multisampled texture must be 2D, with one mip level and one layer, but size is {} "
-            "and mipLevelCount is {}",
-            desc.size, desc.mipLevelCount);
+    constexpr WGPUFeatureName kArrays = WGPUFeatureName_SkuaMultisampleArrays;
+    REQUIRE(
+        device.has(kArrays) ? isOne2DLevel : isOne2DImage,
+        "a multisampled texture must be 2D, with one mip level and one layer, but size is {} "
+        "and mipLevelCount is {}{}",
+        desc.size, desc.mipLevelCount,
+        isOne2DLevel ? skua::format("; more layers need {}", NamedFeature{device, kArrays}) : "");
     REQUIRE(isAttachment && !(desc.usage & WGPUTextureUsage_StorageBinding),
             "usage is {}, but a multisampled texture needs {} and cannot have {}",
             textureUsageText(desc.usage), textureUsageText(WGPUTextureUsage_RenderAttachment),
             textureUsageText(WGPUTextureUsage_StorageBinding));
     REQUIRE(format->multisample, "the format {} cannot be multisampled{}", desc.format,
             withoutFeature(device, desc.format, &vk::Format::multisample));
+    TRY(validateSampleCount(*format, desc.sampleCount));
   }
   TRY(validateUsageOfFormat(device, desc.usage, *format));
   REQUIRE(!isAttachment || desc.dimension != WGPUTextureDimension_1D,
@@ -224,7 +229,7 @@ Result<vk::Allocation> Texture::allocate(vk::Heaps heaps, SharedMemory* shared) 
   VkImageCreateFlags flags = (hasTwoFormats ? VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT : 0) |
                              (isStoredAsPair ? VK_IMAGE_CREATE_EXTENDED_USAGE_BIT : 0);
   if (dimension_ == WGPUTextureDimension_2D && size_.width == size_.height &&
-      size_.depthOrArrayLayers >= 6) {
+      size_.depthOrArrayLayers >= 6 && sampleCount_ == 1) {
     flags |= VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
   }
   if (is3D() && (usage_ & WGPUTextureUsage_RenderAttachment)) {

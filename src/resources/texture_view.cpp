@@ -144,7 +144,9 @@ Result<> TextureView::resolveSubresources(const WGPUTextureViewDescriptor& desc)
 Result<> TextureView::validateDimension() const {
   const Texture& texture = *texture_;
   const uint32_t layers = subresources_.layerCount;
-  REQUIRE(texture.sampleCount() == 1 || dimension_ == WGPUTextureViewDimension_2D,
+  const bool isAllowedArray = dimension_ == WGPUTextureViewDimension_2DArray &&
+                              device().has(WGPUFeatureName_SkuaMultisampleArrays);
+  REQUIRE(texture.sampleCount() == 1 || dimension_ == WGPUTextureViewDimension_2D || isAllowedArray,
           "dimension is {}, but a view of the multisampled {} must be 2D", dimension_, texture);
   REQUIRE(texture.dimension() == textureDimensionOf(dimension_), "dimension is {}, but {} is {}",
           dimension_, texture, texture.dimension());
@@ -182,7 +184,7 @@ ImageViewKey TextureView::bindingKey(VkImageUsageFlags usage) const {
 ImageViewKey TextureView::attachmentKey(uint32_t depthSlice) const {
   ImageViewKey key = bindingKey(format_->isColor() ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT
                                                    : VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
-  key.type = VK_IMAGE_VIEW_TYPE_2D;
+  key.type = key.layerCount == 1 ? VK_IMAGE_VIEW_TYPE_2D : VK_IMAGE_VIEW_TYPE_2D_ARRAY;
   key.aspects = texture_->format().vkAspects;
   if (texture_->is3D()) {
     key.baseLayer = depthSlice;

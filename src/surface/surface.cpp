@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/clock.h"
+#include "queue/queue.h"
 
 namespace skua {
 
@@ -14,6 +15,7 @@ using State = Swapchain::State;
 constexpr int kMaxAttempts = 4;
 // A frame that cannot be had takes at least this long, so that a loop which asks again cannot spin.
 constexpr Nanoseconds kShortestTimeout = 20 * kMillisecond;
+constexpr Nanoseconds kLatencyTimeout = kSecond;
 
 bool hasOwnSize(const VkSurfaceCapabilitiesKHR& limits) {
   return limits.currentExtent.width != UINT32_MAX;
@@ -37,14 +39,24 @@ bool contains(const std::vector<T>& values, T value) {
   return std::find(values.begin(), values.end(), value) != values.end();
 }
 
-Result<> validateColorManagement(const WGPUSurfaceConfiguration& config) {
-  TRY(validateChain(config));
+Result<ColorRoute> colorRouteOf(const Device& device, const WindowCapabilities& offered,
+                                const WGPUSurfaceConfiguration& config) {
+  WGPUSkuaSurfaceColorMode mode = {config.format, WGPUPredefinedColorSpace_SRGB,
+                                   WGPUToneMappingMode_Standard};
   const auto* color = findInChain<WGPUSurfaceColorManagement>(config);
-  REQUIRE(!color || (color->colorSpace == WGPUPredefinedColorSpace_SRGB &&
-                     color->toneMappingMode == WGPUToneMappingMode_Standard),
-          "the color space is {} with {} tone mapping, and Skua presents only SRGB with Standard",
-          color->colorSpace, color->toneMappingMode);
-  return {};
+  if (color) {
+    REQUIRE_KNOWN(color->colorSpace);
+    REQUIRE_KNOWN(color->toneMappingMode);
+    mode = {config.format, color->colorSpace, color->toneMappingMode};
+  }
+  if (const auto route = offered.routeFor(device.adapter().physical(), mode)) return *route;
+  REQUIRE(contains(offered.formats, config.format),
+          "format {} is not among the surface's capabilities, which start with {}", config.format,
+          offered.formats.front());
+  return makeError(ErrorKind::Validation,
+                   "the surface cannot show the format {} in the color space {} with {} tone "
+                   "mapping; wgpuSurfaceSkuaHasColorMode says what it can",
+                   config.format, mode.colorSpace, mode.toneMappingMode);
 }
 
 // The C API gives misuse of a surface to the log, since there may be no device to tell.
@@ -99,7 +111,7 @@ bool Surface::isClosed(const Adapter& adapter) const {
 
 Result<SwapchainSettings> Surface::validate(const Device& device,
                                             const WGPUSurfaceConfiguration& config) const {
-  TRY(validateColorManagement(config));
+  TRY(validateChain(config));
   REQUIRE(!device.isLost(), "the device is lost");
   TRY_ASSIGN(const WindowCapabilities offered, capabilities(device.adapter()));
   SwapchainSettings settings = {
@@ -112,9 +124,10 @@ Result<SwapchainSettings> Surface::validate(const Device& device,
           "presentMode {} is not among the surface's capabilities", config.presentMode);
   REQUIRE(contains(offered.alphaModes, settings.alphaMode),
           "alphaMode {} is not among the surface's capabilities", config.alphaMode);
-  REQUIRE(contains(offered.formats, config.format),
-          "format {} is not among the surface's capabilities, which start with {}", config.format,
-          offered.formats.front());
+  TRY_ASSIGN(settings.colors, colorRouteOf(device, offered, config));
+  if (const auto* latency = findInChain<WGPUSkuaSurfaceLatency>(config)) {
+    settings.maxFrameLatency = std::min(latency->maxFrameLatency, kMaxFrameLatency);
+  }
   REQUIRE((config.usage & ~offered.usages) == 0, "usage is {}, and the surface allows {}",
           textureUsageText(config.usage), textureUsageText(offered.usages));
 
@@ -181,13 +194,33 @@ void Surface::unconfigure() noexcept {
   const Lock lock(mutex_);
   endFrame();
   device = std::move(device_);
+  presents_ = {};
   settings_.reset();
   isLost_ = false;
   retired.swap(retired_);
   swapchain = std::move(swapchain_);
 }
 
+// A driver may insist on more images than the latency asks for, so their number is not enough.
+bool Surface::awaitEarlierFrames() noexcept {
+  Lock lock(mutex_);
+  if (!settings_ || settings_->maxFrameLatency == 0 || frame_ || isLost_) return true;
+  const Ref<Device> device = device_;
+  const Serial serial = presents_[settings_->maxFrameLatency - 1];
+  lock.unlock();
+
+  const trace::Span span(trace::Category::Wait, "wait for earlier frames");
+  const Nanoseconds deadline = deadlineAfter(kLatencyTimeout);
+  while (device->timeline().completed() < serial && !device->isLost()) {
+    const Nanoseconds time = now();
+    if (time >= deadline) return false;
+    device->timeline().waitFor(serial, deadline - time);
+  }
+  return true;
+}
+
 Swapchain::Frame Surface::getCurrentTexture() noexcept {
+  if (!awaitEarlierFrames()) return {WGPUSurfaceGetCurrentTextureStatus_Timeout};
   const Nanoseconds earliestTimeout = deadlineAfter(kShortestTimeout);
   Lock lock(mutex_);
   dropIdleSwapchains();
@@ -280,7 +313,11 @@ bool Surface::present() noexcept {
   const Ref<Device> device = device_;
   Result<> result = catchingOutOfMemory([&]() -> Result<> {
     REQUIRE(frame_, "the surface has no current texture");
-    return device_->isLost() ? Result<>() : swapchain_->present(*frame_);
+    if (device_->isLost()) return {};
+    TRY(swapchain_->present(*frame_));
+    std::shift_right(presents_.begin(), presents_.end(), 1);
+    presents_[0] = Queue::of(*device_).lastSubmittedSerial();
+    return {};
   });
   endFrame();
   dropIdleSwapchains();

@@ -40,7 +40,13 @@ class Surface final : public RefCounted {
   const Instance* creator() const { return creator_; }
 
  private:
+  static constexpr uint32_t kMaxFrameLatency = 16;
+
   ~Surface() override;
+
+  // Waits, with no lock held, until the frame latency allows another frame. Returns false if that
+  // has not come to pass in time.
+  bool awaitEarlierFrames() noexcept;
 
   Result<SwapchainSettings> validate(const Device& device,
                                      const WGPUSurfaceConfiguration& config) const;
@@ -77,6 +83,8 @@ class Surface final : public RefCounted {
   std::unique_ptr<Swapchain> swapchain_;
   std::list<std::unique_ptr<Swapchain>> retired_;
   Ref<Texture> frame_;
+  // The serials of the latest presents on `device_`, the newest first.
+  std::array<Serial, kMaxFrameLatency> presents_ = {};
 };
 
 }  // namespace skua

@@ -35,9 +35,9 @@ class ViewFormats {
       .pViewFormats = formats_};
 };
 
-// One to show, one queued and one to draw on, if the driver allows.
-uint32_t imageCountFor(const VkSurfaceCapabilitiesKHR& limits) {
-  const uint32_t wanted = std::max(limits.minImageCount, 3U);
+// By default one to show, one queued and one to draw on, if the driver allows.
+uint32_t imageCountFor(const VkSurfaceCapabilitiesKHR& limits, uint32_t latency) {
+  const uint32_t wanted = std::max(limits.minImageCount, latency == 0 ? 3 : latency + 1);
   return limits.maxImageCount == 0 ? wanted : std::min(wanted, limits.maxImageCount);
 }
 
@@ -77,6 +77,8 @@ Swapchain::~Swapchain() {
   if (awaitsFence_) vulkan.waitForFence(fence_);
   while (loans_ != 0) device_->timeline().makeProgress();
 
+  if (canvasSet_.handle) colorKernelOf(*device_).freeSet(canvasSet_);
+  if (canvasView_) vulkan.fn.DestroyImageView(vulkan.handle, canvasView_, nullptr);
   if (canvas_.image) device_->free(canvas_);
   if (handle_) vulkan.fn.DestroySwapchainKHR(vulkan.handle, handle_, nullptr);
   for (VkSemaphore semaphore : rendered_) {
@@ -89,15 +91,16 @@ Result<> Swapchain::open(const Window& window, const VkSurfaceCapabilitiesKHR& l
                          Swapchain* previous) {
   TRY(create(window, limits, previous));
   if (!isUsable()) return {};
-  if (scales()) TRY(createCanvas());
+  if (hasCanvas()) TRY(createCanvas());
+  if (converts()) TRY(prepareConversion());
   return createSynchronization();
 }
 
 Result<> Swapchain::create(const Window& window, const VkSurfaceCapabilitiesKHR& limits,
                            Swapchain* previous) {
   const ViewFormats formats(device_->formats(), settings_);
-  const bool isMutable = formats.differ() && !scales();
-  const WGPUTextureUsage usage = scales() ? WGPUTextureUsage_RenderAttachment : settings_.usage;
+  const bool isMutable = formats.differ() && !hasCanvas();
+  const WGPUTextureUsage usage = hasCanvas() ? WGPUTextureUsage_RenderAttachment : settings_.usage;
   const bool canBeUpright = limits.supportedTransforms & VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR;
   const VkSwapchainCreateInfoKHR info = {
       .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
@@ -105,9 +108,9 @@ Result<> Swapchain::create(const Window& window, const VkSurfaceCapabilitiesKHR&
       .flags =
           isMutable ? VkSwapchainCreateFlagsKHR{VK_SWAPCHAIN_CREATE_MUTABLE_FORMAT_BIT_KHR} : 0,
       .surface = window.handle(),
-      .minImageCount = imageCountFor(limits),
+      .minImageCount = imageCountFor(limits, settings_.maxFrameLatency),
       .imageFormat = formats.own(),
-      .imageColorSpace = VK_COLOR_SPACE_SRGB_NONLINEAR_KHR,
+      .imageColorSpace = settings_.colors.space,
       .imageExtent = size_,
       .imageArrayLayers = 1,
       .imageUsage = vk::toImageUsage(usage | WGPUTextureUsage_CopyDst, true),
@@ -138,13 +141,30 @@ Result<> Swapchain::createCanvas() {
   const ViewFormats formats(device_->formats(), settings_);
   VkImageCreateInfo info = vk::describePlainImage(
       formats.own(), settings_.size,
-      vk::toImageUsage(settings_.usage | WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst,
+      vk::toImageUsage(settings_.usage | WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst |
+                           (converts() ? WGPUTextureUsage_StorageBinding : 0),
                        true));
   if (formats.differ()) {
     info.pNext = formats.list();
     info.flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
   }
   TRY_ASSIGN(canvas_, device_->allocator().createImage(info));
+  return {};
+}
+
+Result<> Swapchain::prepareConversion() {
+  const VkImageViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                      .image = canvas_.image,
+                                      .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                      .format = device_->formats()[settings_.format].vkFormat,
+                                      .subresourceRange = vk::kWholePlainImage};
+  const vk::Device& vulkan = device_->vulkan();
+  VkImageView view = VK_NULL_HANDLE;
+  TRY(vk::check(vulkan.fn.CreateImageView(vulkan.handle, &info, nullptr, &view),
+                "vkCreateImageView"));
+  canvasView_ = view;
+  const Descriptor image{.image = {VK_NULL_HANDLE, view, VK_IMAGE_LAYOUT_GENERAL}};
+  TRY_ASSIGN(canvasSet_, colorKernelOf(*device_).createSet(&image));
   return {};
 }
 
@@ -195,7 +215,13 @@ Result<Swapchain::Frame> Swapchain::acquire() {
 
 Result<> Swapchain::present(Texture& texture) {
   Queue& queue = Queue::of(*device_);
-  const Presentation to = {images_[imageIndex_], size_, rendered_[imageIndex_]};
+  const Presentation to = {
+      images_[imageIndex_],
+      size_,
+      rendered_[imageIndex_],
+      converts() ? &colorKernelOf(*device_) : nullptr,
+      canvasSet_,
+      {settings_.colors.steps, settings_.alphaMode == WGPUCompositeAlphaMode_Premultiplied}};
   Undo giveUp([&] { abandonFrame(); });
   TRY_ASSIGN(const bool submitted, queue.submitForPresent(texture, to));
   if (!submitted) {
@@ -257,7 +283,7 @@ bool Swapchain::isIdle() const {
 
 Ref<Texture> Swapchain::lendImage() {
   return Texture::ofSwapchain(*device_, settings_.textureDescriptor(),
-                              scales() ? canvas_.image : images_[imageIndex_],
+                              hasCanvas() ? canvas_.image : images_[imageIndex_],
                               makeRef<Loan>(loans_));
 }
 

@@ -4,7 +4,8 @@
 // to the queue, and no work on the GPU ever waits for the display.
 //
 // The images have the window's size. Where that is not the configured size, every frame is drawn on
-// the canvas, one more image that has the configured size, and is scaled when it is presented.
+// the canvas, one more image that has the configured size, and is scaled when it is presented. So
+// is every frame whose colours must be converted (colors.h).
 
 #pragma once
 
@@ -28,6 +29,8 @@ struct SwapchainSettings {
   VkExtent2D size = {};
   WGPUPresentMode presentMode = WGPUPresentMode_Fifo;
   WGPUCompositeAlphaMode alphaMode = WGPUCompositeAlphaMode_Opaque;
+  ColorRoute colors = {};
+  uint32_t maxFrameLatency = 0;  // 0 if the program has set none.
 };
 
 class Swapchain {
@@ -78,8 +81,11 @@ class Swapchain {
   Result<> create(const Window& window, const VkSurfaceCapabilitiesKHR& limits,
                   Swapchain* previous);
   Result<> createCanvas();
+  Result<> prepareConversion();
   Result<> createSynchronization();
   bool scales() const { return !hasSize(settings_.size); }
+  bool converts() const { return settings_.colors.steps != 0; }
+  bool hasCanvas() const { return scales() || converts(); }
   Ref<Texture> lendImage();
   void abandonFrame() noexcept;
   Result<> noteState(VkResult result, const char* call);
@@ -89,7 +95,9 @@ class Swapchain {
   const VkExtent2D size_;
   VkSwapchainKHR handle_ = VK_NULL_HANDLE;
   std::vector<VkImage> images_;
-  vk::Image canvas_;                   // Only if it scales.
+  vk::Image canvas_;                         // Only if it has one.
+  VkImageView canvasView_ = VK_NULL_HANDLE;  // These two, only if it converts.
+  vk::DescriptorSet canvasSet_ = {};
   std::vector<VkSemaphore> rendered_;  // For each image; its present waits for this.
   VkFence fence_ = VK_NULL_HANDLE;     // Signalled by each acquire, and last by retirement.
   uint32_t imageIndex_ = 0;

@@ -49,6 +49,12 @@ constexpr WGPUTextureUsage kUsages[] = {
 
 }  // namespace
 
+std::optional<ColorRoute> WindowCapabilities::routeFor(const vk::PhysicalDevice& physical,
+                                                       const WGPUSkuaSurfaceColorMode& mode) const {
+  if (std::ranges::count(kFormats, mode.format) == 0) return std::nullopt;
+  return ColorRoute::find(driverFormats, vk::FormatTable(physical, {})[mode.format].vkFormat, mode);
+}
+
 VkPresentModeKHR toVulkan(WGPUPresentMode mode) {
   switch (mode) {
     case WGPUPresentMode_FifoRelaxed: return VK_PRESENT_MODE_FIFO_RELAXED_KHR;
@@ -200,12 +206,12 @@ Result<WindowCapabilities> Window::capabilities(const vk::PhysicalDevice& physic
   }
   const vk::FormatTable table(physical, {});
   for (const WGPUTextureFormat format : kFormats) {
-    const auto matches = [&](const VkSurfaceFormatKHR& offered) {
-      return offered.format == table[format].vkFormat &&
-             offered.colorSpace == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR;
-    };
-    if (std::any_of(formats.begin(), formats.end(), matches)) result.formats.push_back(format);
+    if (ColorRoute::find(formats, table[format].vkFormat,
+                         {format, WGPUPredefinedColorSpace_SRGB, WGPUToneMappingMode_Standard})) {
+      result.formats.push_back(format);
+    }
   }
+  result.driverFormats = formats;
   for (const WGPUPresentMode mode : kPresentModes) {
     if (std::count(modes.begin(), modes.end(), toVulkan(mode)) != 0) {
       result.presentModes.push_back(mode);

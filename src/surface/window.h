@@ -7,16 +7,22 @@
 #include <vector>
 
 #include "base/api.h"
+#include "surface/colors.h"
 #include "vulkan/instance.h"
 
 namespace skua {
 
 // Each list is in order of preference.
 struct WindowCapabilities {
+  // Nothing if the window cannot be configured in this way.
+  std::optional<ColorRoute> routeFor(const vk::PhysicalDevice& physical,
+                                     const WGPUSkuaSurfaceColorMode& mode) const;
+
   WGPUTextureUsage usages = WGPUTextureUsage_None;
   std::vector<WGPUTextureFormat> formats;
   std::vector<WGPUPresentMode> presentModes;
   std::vector<WGPUCompositeAlphaMode> alphaModes;
+  std::vector<VkSurfaceFormatKHR> driverFormats;
 };
 
 class Window {

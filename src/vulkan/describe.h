@@ -10,6 +10,7 @@ inline bool hasAll(VkFlags flags, VkFlags wanted) { return (flags & wanted) == w
 
 // describe_features.cpp
 Result<> chooseDepthStencilFormats(const InstanceFunctions& fn, PhysicalDevice& device);
+void findDriverFormats(const InstanceFunctions& fn, PhysicalDevice& device);
 FeatureSet findFeatures(const InstanceFunctions& fn, const PhysicalDevice& device);
 
 // describe_sharing.cpp

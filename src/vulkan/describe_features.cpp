@@ -32,6 +32,17 @@ VkFormatFeatureFlags neededFeatures(const Format& format) {
   return flags;
 }
 
+VkSampleCountFlags framebufferSampleCounts(const PhysicalDevice& device, const Format& format) {
+  const VkPhysicalDeviceLimits& limits = device.properties.limits;
+  if (format.isColor()) {
+    return format.kind == ScalarKind::Float
+               ? limits.framebufferColorSampleCounts
+               : device.driverProperties.v12.framebufferIntegerColorSampleCounts;
+  }
+  return (format.hasDepth() ? limits.framebufferDepthSampleCounts : ~0U) &
+         (format.hasStencil() ? limits.framebufferStencilSampleCounts : ~0U);
+}
+
 // Whether the driver can do all that `feature`, with what it implies, adds to `core`.
 bool supportsFormatsOf(const InstanceFunctions& fn, const PhysicalDevice& device,
                        const FormatTable& core, WGPUFeatureName feature) {
@@ -83,6 +94,17 @@ bool supportsSubgroups(const PhysicalDevice& device) {
                     VK_SUBGROUP_FEATURE_QUAD_BIT);
 }
 
+bool supportsVertexSubgroups(const PhysicalDevice& device) {
+  const VkPhysicalDeviceVulkan11Properties& properties = device.driverProperties.v11;
+  return hasAll(properties.subgroupSupportedStages, VK_SHADER_STAGE_VERTEX_BIT) &&
+         properties.subgroupQuadOperationsInAllStages;
+}
+
+// The workaround's stand-ins have one layer.
+bool resolvesAnyLayer(const PhysicalDevice& device) {
+  return !device.workarounds.resolveLayersByCopy;
+}
+
 bool supportsRequiredSubgroupSize(const PhysicalDevice& device) {
   return hasAll(device.driverProperties.v13.requiredSubgroupSizeStages,
                 VK_SHADER_STAGE_COMPUTE_BIT);
@@ -119,6 +141,24 @@ Result<> chooseDepthStencilFormats(const InstanceFunctions& fn, PhysicalDevice& 
       firstOf({VK_FORMAT_S8_UINT, VK_FORMAT_D24_UNORM_S8_UINT, VK_FORMAT_D32_SFLOAT_S8_UINT});
   REQUIRE(device.depth24Plus && device.depth24PlusStencil8, "it lacks depth and stencil formats");
   return {};
+}
+
+void findDriverFormats(const InstanceFunctions& fn, PhysicalDevice& device) {
+  for (const Format& format : FormatTable(device, {})) {
+    if (format.isCompressed()) continue;
+    DriverFormat& driver = device.driverFormats[indexOf(format.format)];
+    driver.features = formatFeatures(fn, device.handle, format.vkFormat);
+    const VkImageUsageFlags usage =
+        toImageUsage(WGPUTextureUsage_RenderAttachment | WGPUTextureUsage_TextureBinding |
+                         WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst,
+                     format.isColor());
+    VkImageFormatProperties properties = {};
+    if (fn.GetPhysicalDeviceImageFormatProperties(device.handle, format.vkFormat, VK_IMAGE_TYPE_2D,
+                                                  VK_IMAGE_TILING_OPTIMAL, usage, 0,
+                                                  &properties) == VK_SUCCESS) {
+      driver.sampleCounts = properties.sampleCounts & framebufferSampleCounts(device, format);
+    }
+  }
 }
 
 FeatureSet findFeatures(const InstanceFunctions& fn, const PhysicalDevice& device) {

@@ -63,6 +63,9 @@ struct Capabilities {
   bool multiDrawIndirect = false;
   bool drawIndirectCount = false;
   bool fillModeNonSolid = false;
+  bool multiview = false;
+  bool shaderDrawParameters = false;
+  bool fragmentShaderBarycentric = false;
   bool pipelineStatisticsQuery = false;
   bool cooperativeMatrix = false;
   bool shaderInt8 = false;
@@ -72,6 +75,7 @@ struct Capabilities {
   bool calibratedTimestamps = false;
   bool swapchain = false;
   bool swapchainMutableFormat = false;
+  bool conservativeRasterization = false;
   bool externalMemoryFd = false;
   bool externalMemoryHost = false;
   bool externalSemaphoreFd = false;
@@ -98,6 +102,8 @@ inline constexpr DriverExtension kDriverExtensions[] = {
   {"VK_EXT_calibrated_timestamps", nullptr, &Capabilities::calibratedTimestamps, false},
   {"VK_KHR_swapchain", "VK_KHR_surface", &Capabilities::swapchain, false},
   {"VK_KHR_swapchain_mutable_format", "VK_KHR_swapchain", &Capabilities::swapchainMutableFormat, false},
+  {"VK_EXT_conservative_rasterization", nullptr, &Capabilities::conservativeRasterization, false},
+  {"VK_KHR_fragment_shader_barycentric", nullptr, nullptr, false},
   {"VK_KHR_cooperative_matrix", nullptr, nullptr, false},
   {"VK_KHR_external_memory_fd", nullptr, &Capabilities::externalMemoryFd, false},
   {"VK_EXT_external_memory_host", nullptr, &Capabilities::externalMemoryHost, false},
@@ -111,6 +117,7 @@ struct DriverFeatures {
   VkPhysicalDeviceRobustness2FeaturesEXT robustness2 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
   VkPhysicalDeviceExtendedDynamicState3FeaturesEXT extendedDynamicState3 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT};
   VkPhysicalDeviceVulkan11Features v11 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
+  VkPhysicalDeviceFragmentShaderBarycentricFeaturesKHR fragmentShaderBarycentric = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR};
   VkPhysicalDeviceCooperativeMatrixFeaturesKHR cooperativeMatrix = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
 
   // Calls visit(link, extension) for each struct that can be chained to `core`. The
@@ -122,6 +129,7 @@ struct DriverFeatures {
     visit(robustness2, "VK_EXT_robustness2");
     visit(extendedDynamicState3, "VK_EXT_extended_dynamic_state3");
     visit(v11, nullptr);
+    visit(fragmentShaderBarycentric, "VK_KHR_fragment_shader_barycentric");
     visit(cooperativeMatrix, "VK_KHR_cooperative_matrix");
   }
 
@@ -181,6 +189,9 @@ struct DriverFeatures {
     visit(DriverBit{"multiDrawIndirect", &Capabilities::multiDrawIndirect, false}, core.features.multiDrawIndirect);
     visit(DriverBit{"drawIndirectCount", &Capabilities::drawIndirectCount, false}, v12.drawIndirectCount);
     visit(DriverBit{"fillModeNonSolid", &Capabilities::fillModeNonSolid, false}, core.features.fillModeNonSolid);
+    visit(DriverBit{"multiview", &Capabilities::multiview, false}, v11.multiview);
+    visit(DriverBit{"shaderDrawParameters", &Capabilities::shaderDrawParameters, false}, v11.shaderDrawParameters);
+    visit(DriverBit{"fragmentShaderBarycentric", &Capabilities::fragmentShaderBarycentric, false}, fragmentShaderBarycentric.fragmentShaderBarycentric);
     visit(DriverBit{"pipelineStatisticsQuery", &Capabilities::pipelineStatisticsQuery, false}, core.features.pipelineStatisticsQuery);
     visit(DriverBit{"cooperativeMatrix", &Capabilities::cooperativeMatrix, false}, cooperativeMatrix.cooperativeMatrix);
     visit(DriverBit{"shaderInt8", &Capabilities::shaderInt8, false}, v12.shaderInt8);

@@ -5,6 +5,7 @@
 
 // Vulkan's headers define the name of each extension, so a misspelt one fails here.
 static_assert(VK_EXT_calibrated_timestamps);
+static_assert(VK_EXT_conservative_rasterization);
 static_assert(VK_EXT_extended_dynamic_state3);
 static_assert(VK_EXT_external_memory_host);
 static_assert(VK_EXT_memory_budget);
@@ -12,6 +13,7 @@ static_assert(VK_EXT_robustness2);
 static_assert(VK_KHR_cooperative_matrix);
 static_assert(VK_KHR_external_memory_fd);
 static_assert(VK_KHR_external_semaphore_fd);
+static_assert(VK_KHR_fragment_shader_barycentric);
 static_assert(VK_KHR_surface);
 static_assert(VK_KHR_swapchain);
 static_assert(VK_KHR_swapchain_mutable_format);
@@ -20,6 +22,7 @@ namespace skua::vk {
 
 // The files describe_*.cpp define these conditions.
 bool importsHostMemory(const PhysicalDevice& device);
+bool resolvesAnyLayer(const PhysicalDevice& device);
 bool sharesMemoryByDescriptor(const PhysicalDevice& device);
 bool sharesSemaphoresByDescriptor(const PhysicalDevice& device);
 bool sharesSyncFiles(const PhysicalDevice& device);
@@ -29,6 +32,7 @@ bool supportsStatisticsQueries(const PhysicalDevice& device);
 bool supportsSubgroupMatrices(const PhysicalDevice& device);
 bool supportsSubgroups(const PhysicalDevice& device);
 bool supportsTimestamps(const PhysicalDevice& device);
+bool supportsVertexSubgroups(const PhysicalDevice& device);
 
 constexpr FeatureRow kFeatureRows[] = {
   {.name = WGPUFeatureName_CoreFeaturesAndLimits,
@@ -138,6 +142,73 @@ constexpr FeatureRow kFeatureRows[] = {
    },
   },
   {.name = WGPUFeatureName_SkuaNorm16TextureFormats,
+  },
+  {.name = WGPUFeatureName_SkuaExtendedMapWriteUsages,
+  },
+  {.name = WGPUFeatureName_SkuaExtendedMapUsages,
+   .implies = {WGPUFeatureName_SkuaExtendedMapWriteUsages},
+  },
+  {.name = WGPUFeatureName_SkuaAdapterFormatAbilities,
+  },
+  {.name = WGPUFeatureName_SkuaMultisampleArrays,
+   .isSupported = [](const PhysicalDevice& device) {
+     return resolvesAnyLayer(device);
+   },
+  },
+  {.name = WGPUFeatureName_SkuaMultiview,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.multiview && resolvesAnyLayer(device);
+   },
+   .wgslExtension = wgsl::Extension::ViewInstancing,
+  },
+  {.name = WGPUFeatureName_SkuaConservativeRasterization,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.conservativeRasterization;
+   },
+  },
+  {.name = WGPUFeatureName_SkuaVertexWritableStorage,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.vertexPipelineStoresAndAtomics;
+   },
+   .wgslExtension = wgsl::Extension::VertexWritableStorage,
+  },
+  {.name = WGPUFeatureName_SkuaVertexSubgroups,
+   .isSupported = [](const PhysicalDevice& device) {
+     return supportsVertexSubgroups(device);
+   },
+   .implies = {WGPUFeatureName_Subgroups},
+   .wgslExtension = wgsl::Extension::VertexSubgroups,
+  },
+  {.name = WGPUFeatureName_SkuaSubgroupBarrier,
+   .implies = {WGPUFeatureName_Subgroups},
+   .wgslExtension = wgsl::Extension::SubgroupBarrier,
+  },
+  {.name = WGPUFeatureName_SkuaEarlyDepthTest,
+   .wgslExtension = wgsl::Extension::EarlyDepthTest,
+  },
+  {.name = WGPUFeatureName_SkuaDrawIndex,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.shaderDrawParameters;
+   },
+   .wgslExtension = wgsl::Extension::DrawIndex,
+  },
+  {.name = WGPUFeatureName_SkuaBarycentrics,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.fragmentShaderBarycentric;
+   },
+   .wgslExtension = wgsl::Extension::Barycentrics,
+  },
+  {.name = WGPUFeatureName_SkuaPerVertexInputs,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.fragmentShaderBarycentric;
+   },
+   .wgslExtension = wgsl::Extension::PerVertexInputs,
+  },
+  {.name = WGPUFeatureName_SkuaCoherentStorage,
+   .wgslExtension = wgsl::Extension::CoherentStorage,
+  },
+  {.name = WGPUFeatureName_SkuaVolatileStorage,
+   .wgslExtension = wgsl::Extension::VolatileStorage,
   },
   {.name = WGPUFeatureName_SkuaPipelineStatistics,
    .isSupported = [](const PhysicalDevice& device) {

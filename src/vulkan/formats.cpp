@@ -341,6 +341,31 @@ Format depthStencilFormat(const DepthStencilRow& row, const PhysicalDevice& phys
   return format;
 }
 
+// Adds what SkuaAdapterFormatAbilities gives to a colour format.
+void addColorAbilities(Format& format, const PlainRow& row, const PhysicalDevice& physical) {
+  const DriverFormat& driver = physical.driverFormats[indexOf(format.format)];
+  const bool isFloat = format.kind == ScalarKind::Float;
+  if (isFloat && (driver.features & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT)) {
+    format.colorOrDepth.sampleType = kFloat;
+  }
+  if (driver.features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT) {
+    format.renderable = true;
+    format.blendable |= isFloat && (driver.features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT);
+    format.multisample |= (driver.sampleCounts & VK_SAMPLE_COUNT_4_BIT) != 0;
+    format.resolve |= isFloat && format.multisample;
+  }
+  if (format.renderTargetCost == 0) {  // WebGPU never renders to it, so take it as four halves.
+    format.renderTargetCost = 8;
+    format.renderTargetAlignment = 4;
+  }
+  if (!(driver.features & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT)) return;
+  if (format.format == WGPUTextureFormat_BGRA8Unorm) {  // SPIR-V has no name for it.
+    format.storageWrite |= physical.capabilities.shaderStorageImageWriteWithoutFormat;
+  } else if (row.storage != kNever) {  // WGSL has a name for it.
+    format.storageWrite = format.storageRead = format.storageReadWrite = true;
+  }
+}
+
 }  // namespace
 
 VkImageAspectFlags Format::select(WGPUTextureAspect aspect) const {
@@ -368,7 +393,12 @@ bool Format::allowsStorage(WGPUStorageTextureAccess access) const {
 
 FormatTable::FormatTable(const PhysicalDevice& physical, FeatureSet features) {
   features = features.withImplied();
+  const bool hasAdapters = features.has(WGPUFeatureName_SkuaAdapterFormatAbilities);
   const auto add = [&](Format format) {
+    if (format.multisample) {
+      const DriverFormat& driver = physical.driverFormats[indexOf(format.format)];
+      format.sampleCounts |= 4 | (hasAdapters ? driver.sampleCounts % (2 * kMaxSampleCount) : 0);
+    }
     format.enabled = features.has(format.requiredFeature);
     format.filterable = format.colorOrDepth.sampleType == kFloat;
     formats_[indexOf(format.format)] = format;
@@ -379,7 +409,9 @@ FormatTable::FormatTable(const PhysicalDevice& physical, FeatureSet features) {
     formats_[indexOf(srgb)].isSrgb = true;
   };
   const auto addColor = [&](const PlainRow& row, auto describe) {
-    add(describe(row, features));
+    Format format = describe(row, features);
+    if (hasAdapters) addColorAbilities(format, row, physical);
+    add(format);
     formats_[indexOf(row.format)].driverStores = describe(row, physical.features).storageWrite;
   };
 

@@ -13,6 +13,8 @@
 
 namespace skua::vk {
 
+inline constexpr uint32_t kMaxSampleCount = 16;
+
 // The kind of number that a shader sees.
 enum class ScalarKind : uint8_t { Float, Sint, Uint };
 
@@ -81,6 +83,7 @@ struct Format {
   bool storageWrite = false;
   bool storageRead = false;
   bool storageReadWrite = false;
+  uint8_t sampleCounts = 1;  // Their sum. It has 4 if the format has `multisample`.
 };
 
 struct PhysicalDevice;

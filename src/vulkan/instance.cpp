@@ -76,6 +76,7 @@ Result<> Instance::createHandle(std::span<const std::string> programsExtensions)
       extensions.surface && mayHaveWayland() && enable("VK_KHR_wayland_surface");
   extensions.win32Surface = extensions.surface && enable("VK_KHR_win32_surface");
   extensions.metalSurface = extensions.surface && enable("VK_EXT_metal_surface");
+  if (extensions.surface) enable(VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME);
   // Otherwise the loader leaves out the drivers that have only a subset: see portability.h.
   const VkInstanceCreateFlags flags = enable(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)
                                           ? VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR

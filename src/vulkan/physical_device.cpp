@@ -83,6 +83,7 @@ Result<PhysicalDevice> PhysicalDevice::describe(const InstanceFunctions& fn,
   copyProperties(device);
   TRY(chooseQueueFamily(fn, device));
   TRY(chooseDepthStencilFormats(fn, device));
+  findDriverFormats(fn, device);
   TRY(findLimits(device));
   TRY_ASSIGN(device.subgroupMatrixConfigs, findSubgroupMatrixConfigs(fn, device));
   device.externalHandles = findExternalHandles(fn, device);

@@ -24,6 +24,12 @@ struct ExternalHandles {
   bool syncFiles = false;
 };
 
+// What the driver can do with a texture format.
+struct DriverFormat {
+  VkFormatFeatureFlags features = 0;
+  VkSampleCountFlags sampleCounts = 0;  // Of an attachment that can be sampled and copied too.
+};
+
 struct PhysicalDevice {
   // Fails, saying what is missing, if the device cannot run WebGPU.
   static Result<PhysicalDevice> describe(const InstanceFunctions& fn, ExtensionNames ofInstance,
@@ -64,6 +70,8 @@ struct PhysicalDevice {
   VkFormat depth24Plus = VK_FORMAT_UNDEFINED;
   VkFormat depth24PlusStencil8 = VK_FORMAT_UNDEFINED;
   VkFormat stencil8 = VK_FORMAT_UNDEFINED;
+  // By indexOf(format). Those of compressed formats are empty.
+  std::array<DriverFormat, kEveryTextureFormat.size()> driverFormats = {};
 };
 
 }  // namespace skua::vk

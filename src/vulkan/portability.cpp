@@ -36,7 +36,8 @@ uint32_t strideAlignmentOf(const InstanceFunctions& fn, VkPhysicalDevice device)
 // The bits that neither this nor validate() reads are for things that Skua never asks of Vulkan.
 bool liesInside(const PortableFeatures& subset, WGPUFeatureName feature) {
   return (feature != WGPUFeatureName_TextureComponentSwizzle || subset.imageViewFormatSwizzle) &&
-         (feature != WGPUFeatureName_SkuaPolygonModes || subset.pointPolygons);
+         (feature != WGPUFeatureName_SkuaPolygonModes || subset.pointPolygons) &&
+         (feature != WGPUFeatureName_SkuaMultisampleArrays || subset.multisampleArrayImage);
 }
 
 Result<> validate(const PortableFeatures& subset, uint32_t strideAlignment) {

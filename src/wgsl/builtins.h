@@ -39,7 +39,7 @@ enum class Builtin : uint8_t {
   AtomicLoad, AtomicStore, AtomicAdd, AtomicSub, AtomicMax, AtomicMin, AtomicAnd, AtomicOr,
   AtomicXor, AtomicExchange, AtomicCompareExchangeWeak, AtomicStoreMin, AtomicStoreMax,
   // Synchronisation
-  StorageBarrier, TextureBarrier, WorkgroupBarrier, WorkgroupUniformLoad,
+  StorageBarrier, SubgroupBarrier, TextureBarrier, WorkgroupBarrier, WorkgroupUniformLoad,
   // Subgroups and quads
   SubgroupAdd, SubgroupExclusiveAdd, SubgroupInclusiveAdd, SubgroupAll, SubgroupAnd, SubgroupAny,
   SubgroupBallot, SubgroupBroadcast, SubgroupBroadcastFirst, SubgroupElect, SubgroupMax,
@@ -109,6 +109,10 @@ inline constexpr BuiltinTraits kWideAtomicUpdate = {
 inline constexpr BuiltinTraits kBarrier = {
     .family = BuiltinFamily::Synchronization, .mustUse = false, .stages = kOnlyCompute,
     .uniformIn = UniformityScope::WorkgroupOrDraw, .isBarrier = true};
+inline constexpr BuiltinTraits kSubgroupBarrier = {
+    .family = BuiltinFamily::Synchronization, .mustUse = false, .stages = kOnlyCompute,
+    .uniformIn = UniformityScope::Subgroup, .rule = Rule::SubgroupUniformity, .isBarrier = true,
+    .extension = Extension::SubgroupBarrier};
 inline constexpr BuiltinTraits kUniformLoad = {
     .family = BuiltinFamily::Synchronization, .stages = kOnlyCompute,
     .uniformIn = UniformityScope::WorkgroupOrDraw, .isBarrier = true, .readsPointer = true};
@@ -288,6 +292,7 @@ constexpr BuiltinRow declareRow(Builtin value) {
     case AtomicStoreMax:
       return {"atomicStoreMax", kWideAtomicUpdate, {{{}, Void, {WideAtomicPointer, Vec2U}}}};
     case StorageBarrier: return {"storageBarrier", kBarrier, {{{}, Void, {}}}};
+    case SubgroupBarrier: return {"subgroupBarrier", kSubgroupBarrier, {{{}, Void, {}}}};
     case TextureBarrier: return {"textureBarrier", kBarrier, {{{}, Void, {}}}};
     case WorkgroupBarrier: return {"workgroupBarrier", kBarrier, {{{}, Void, {}}}};
     case WorkgroupUniformLoad: return {"workgroupUniformLoad", kUniformLoad, {}, kUniformPointer};

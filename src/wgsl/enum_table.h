@@ -120,6 +120,7 @@ class EnumSet {
   constexpr void add(Enum value) { bits_ |= bit(value); }
   constexpr void remove(Enum value) { bits_ &= ~bit(value); }
   constexpr EnumSet operator|(EnumSet other) const { return EnumSet(bits_ | other.bits_); }
+  constexpr EnumSet operator&(EnumSet other) const { return EnumSet(bits_ & other.bits_); }
   constexpr bool operator==(const EnumSet&) const = default;
 
  private:

@@ -20,6 +20,16 @@ enum class Extension : uint8_t {
   Subgroups,
   PrimitiveIndex,
   SubgroupSizeControl,
+  VertexWritableStorage,
+  VertexSubgroups,
+  SubgroupBarrier,
+  EarlyDepthTest,
+  DrawIndex,
+  Barycentrics,
+  PerVertexInputs,
+  ViewInstancing,
+  CoherentStorage,
+  VolatileStorage,
   SubgroupMatrix,
   AtomicVec2uMinMax,
   Print,
@@ -41,6 +51,19 @@ constexpr ExtensionRow declareRow(Extension value) {
     case Subgroups: return {"subgroups", "subgroups"};
     case PrimitiveIndex: return {"primitive_index", "primitive-index"};
     case SubgroupSizeControl: return {"subgroup_size_control", "subgroup-size-control", Subgroups};
+    case VertexWritableStorage:
+      return {"skua_vertex_writable_storage", "skua-vertex-writable-storage"};
+    case VertexSubgroups: return {"skua_vertex_subgroups", "skua-vertex-subgroups", Subgroups};
+    case SubgroupBarrier: return {"skua_subgroup_barrier", "skua-subgroup-barrier", Subgroups};
+    case EarlyDepthTest: return {"skua_early_depth_test", "skua-early-depth-test"};
+    case DrawIndex: return {"draw_index", "skua-draw-index"};
+    case Barycentrics:
+      return {"skua_barycentrics", "skua-barycentrics", std::nullopt,
+              "chromium_experimental_barycentric_coord"};
+    case PerVertexInputs: return {"wgpu_per_vertex", "skua-per-vertex-inputs"};
+    case ViewInstancing: return {"view_instancing", "skua-multiview"};
+    case CoherentStorage: return {"skua_coherent_storage", "skua-coherent-storage"};
+    case VolatileStorage: return {"skua_volatile_storage", "skua-volatile-storage"};
     case SubgroupMatrix:
       return {"subgroup_matrix", "skua-subgroup-matrix", Subgroups,
               "chromium_experimental_subgroup_matrix"};
@@ -49,6 +72,12 @@ constexpr ExtensionRow declareRow(Extension value) {
   }
   return {};
 }
+
+// Programs for wgpu use these with no directive, so a device's feature enables them by itself.
+inline constexpr EnumSet<Extension> kEnabledByFeature = {
+    Extension::VertexWritableStorage, Extension::VertexSubgroups, Extension::SubgroupBarrier,
+    Extension::EarlyDepthTest,        Extension::Barycentrics,    Extension::PerVertexInputs,
+    Extension::ViewInstancing,        Extension::CoherentStorage, Extension::VolatileStorage};
 
 // What a `requires` directive can name (WGSL, "Language Extensions"). All are always available.
 inline constexpr std::string_view kLanguageExtensions[] = {
@@ -416,6 +445,10 @@ enum class BuiltinValue : uint8_t {
   SubgroupSize,
   SubgroupId,
   NumSubgroups,
+  DrawIndex,
+  ViewIndex,
+  Barycentric,
+  BarycentricNoPerspective,
 };
 
 // The largest group of invocations that all see the same value. In a stage without workgroups,
@@ -439,6 +472,7 @@ constexpr BuiltinValueRow declareRow(BuiltinValue value) {
   using enum ScalarKind;
   using enum Stage;
   constexpr Extension kSubgroups = Extension::Subgroups;
+  constexpr Extension kBarycentrics = Extension::Barycentrics;
   switch (value) {
     case VertexIndex: return {"vertex_index", U32, 1, {Vertex}};
     case InstanceIndex: return {"instance_index", U32, 1, {Vertex}};
@@ -464,6 +498,12 @@ constexpr BuiltinValueRow declareRow(BuiltinValue value) {
       return {"subgroup_size", U32, 1, {Fragment, Compute}, {}, Workgroup, kSubgroups};
     case SubgroupId: return {"subgroup_id", U32, 1, {Compute}, {}, Subgroup, kSubgroups};
     case NumSubgroups: return {"num_subgroups", U32, 1, {Compute}, {}, Workgroup, kSubgroups};
+    case DrawIndex: return {"draw_index", U32, 1, {Vertex}, {}, Nothing, Extension::DrawIndex};
+    case ViewIndex:
+      return {"view_index", U32, 1, {Vertex, Fragment}, {}, Nothing, Extension::ViewInstancing};
+    case Barycentric: return {"barycentric", F32, 3, {Fragment}, {}, Nothing, kBarycentrics};
+    case BarycentricNoPerspective:
+      return {"barycentric_no_perspective", F32, 3, {Fragment}, {}, Nothing, kBarycentrics};
   }
   return {};
 }
@@ -480,8 +520,21 @@ constexpr SpellingRow declareRow(DepthMode value) {
   return {};
 }
 
+// The argument of @early_depth_test: the tests run before the shader, or it makes such a promise.
+enum class EarlyDepthTest : uint8_t { Force, LessEqual, GreaterEqual, Unchanged };
+
+constexpr SpellingRow declareRow(EarlyDepthTest value) {
+  switch (value) {
+    case EarlyDepthTest::Force: return {"force"};
+    case EarlyDepthTest::LessEqual: return {"less_equal"};
+    case EarlyDepthTest::GreaterEqual: return {"greater_equal"};
+    case EarlyDepthTest::Unchanged: return {"unchanged"};
+  }
+  return {};
+}
+
 // WGSL, "Interpolation".
-enum class Interpolation : uint8_t { Perspective, Linear, Flat };
+enum class Interpolation : uint8_t { Perspective, Linear, Flat, PerVertex };
 
 constexpr SpellingRow declareRow(Interpolation value) {
   using enum Interpolation;
@@ -489,6 +542,7 @@ constexpr SpellingRow declareRow(Interpolation value) {
     case Perspective: return {"perspective"};
     case Linear: return {"linear"};
     case Flat: return {"flat"};
+    case PerVertex: return {"per_vertex"};
   }
   return {};
 }

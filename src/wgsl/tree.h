@@ -237,6 +237,8 @@ struct Variable {
   bool isAssigned = false;  // Whether anything writes it or a part of it, even a callee.
   // Whether something other than an AssignStmt that names it may write it, as a pointer can.
   bool hasHiddenWrites = false;
+  bool isCoherent = false;  // It is @coherent or @volatile.
+  bool isVolatile = false;
   // An index for side tables: below Program::variables.size() at module scope, and otherwise below
   // its Function::localCount, where parameters come first.
   uint32_t index = 0;
@@ -391,6 +393,8 @@ struct Function {
   bool mustUse = false;
   std::array<const Expr*, 3> workgroupSize = {};  // Null where left out.
   const Expr* subgroupSize = nullptr;
+  std::optional<EarlyDepthTest> earlyDepthTest;
+  bool callsSubgroupBarrier = false;
 
   // What the function itself names, once each. EntryPoint has the transitive lists.
   std::span<const Function* const> callees;

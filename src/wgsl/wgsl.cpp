@@ -41,6 +41,10 @@ std::unique_ptr<Module> attempt(std::string_view source, const Options& options,
   program->lenient = lenient && options.lenient;
   program->lenientBitcasts = lenient && options.lenientBitcasts;
   program->printsLikeDawn = options.printsLikeDawn;
+  program->extensions = options.enabled;
+  if (program->lenient && options.extensions.has(Extension::Subgroups)) {
+    program->extensions.add(Extension::Subgroups);
+  }
   bool isValid = true;
   try {
     keepSource(*program, source);

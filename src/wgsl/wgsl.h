@@ -29,16 +29,19 @@ struct Options {
   EnumSet<Extension> extensions = EnumSet<Extension>::all();
   // What diagnostics call the source.
   std::string_view name = "shader";
-  // Accepts five things that the specification rejects, as laxer compilers do: integer stage
+  // Accepts six things that the specification rejects, as laxer compilers do: integer stage
   // variables with no @interpolate (they are flat), operators mixed without parentheses (they bind
   // as operator.h says), derivatives in non-uniform control flow, constants that are infinite or
-  // NaN, and arrays in immediate data. The error that the first of them would have been becomes a
+  // NaN, arrays in immediate data, and subgroups as wgpu has them (no `enable`, any control flow,
+  // and a ballot with no argument). The error that the first of them would have been becomes a
   // warning.
   bool lenient = false;
   // Accepts bitcast<u32> of a negative abstract integer, as that of an i32, with the same warning.
   bool lenientBitcasts = false;
   // Accepts print with no `enable`, and `requires chromium_print`, with no warning.
   bool printsLikeDawn = false;
+  // The extensions that the source has with no `enable`.
+  EnumSet<Extension> enabled = {};
 };
 
 struct Diagnostic {
@@ -112,6 +115,7 @@ struct EntryPoint {
   EnumSet<BuiltinValue> builtinOutputs;
   std::optional<DepthMode> depthMode;
   bool usesSubgroupMatrices = false;
+  bool usesSubgroupBarrier = false;
   uint32_t clipDistances = 0;       // The length of that output, or 0.
   uint32_t immediateSize = 0;       // SizeOf its var<immediate>, or 0.
   uint64_t immediateSlots = 0;      // Bit n: bytes 4n to 4n + 3 of it are not all padding.

@@ -96,7 +96,8 @@ class Enumeration {
       const string = `${value}`;
       const number = this.numbers.get(string);
       if (number === undefined) throw new TypeError(`${what}: '${string}' is not a ${name}`);
-      const choices = needs.get(string);
+      // An adapter has no device, and may be asked about any string.
+      const choices = device === undefined ? undefined : needs.get(string);
       if (choices !== undefined && !choices.some((each) => device.state.features.has(each))) {
         const names = choices.join("' or '");
         throw new TypeError(`${what}: '${string}' needs the device feature '${names}'`);

@@ -229,6 +229,10 @@ static_assert(sizeof(WGPUShaderSourceWGSL) == 32);
 static_assert(offsetof(WGPUShaderSourceWGSL, code) == 16);
 static_assert(sizeof(WGPUSkuaCommandBufferReuse) == 24);
 static_assert(offsetof(WGPUSkuaCommandBufferReuse, reusable) == 16);
+static_assert(sizeof(WGPUSkuaConservativeState) == 24);
+static_assert(offsetof(WGPUSkuaConservativeState, enabled) == 16);
+static_assert(sizeof(WGPUSkuaMultiviewState) == 24);
+static_assert(offsetof(WGPUSkuaMultiviewState, viewMask) == 16);
 static_assert(sizeof(WGPUSkuaPipelineCacheOptions) == 40);
 static_assert(offsetof(WGPUSkuaPipelineCacheOptions, directory) == 16);
 static_assert(offsetof(WGPUSkuaPipelineCacheOptions, maxBytes) == 32);
@@ -419,6 +423,21 @@ napi_value toObject(napi_env env, const WGPUSkuaSpareMemory& from) {
   return object;
 }
 
+napi_value toObject(napi_env env, const WGPUSkuaFormatInfo& from) {
+  napi_value object = nullptr;
+  napi_create_object(env, &object);
+  napi_set_named_property(env, object, "abilities", toNumber(env, from.abilities));
+  napi_set_named_property(env, object, "sampleCounts", toNumber(env, from.sampleCounts));
+  return object;
+}
+
+napi_value toObject(napi_env env, const WGPUSkuaMultiviewInfo& from) {
+  napi_value object = nullptr;
+  napi_create_object(env, &object);
+  napi_set_named_property(env, object, "maxViewCount", toNumber(env, from.maxViewCount));
+  return object;
+}
+
 napi_value toObject(napi_env env, const WGPUSkuaSubgroupMatrixConfig& from) {
   napi_value object = nullptr;
   napi_create_object(env, &object);
@@ -437,14 +456,25 @@ napi_value toObject(napi_env env, const WGPUSkuaSubgroupMatrixConfigs& from) {
   return object;
 }
 
+napi_value adapterSkuaGetFormatInfo(napi_env env, napi_callback_info info) {
+  const Arguments in(env, info, 2);
+  WGPUSkuaFormatInfo output = WGPU_SKUA_FORMAT_INFO_INIT;
+  if (wgpuAdapterSkuaGetFormatInfo(in.pointer<WGPUAdapter>(0), in.integer<WGPUTextureFormat>(1), &output) != WGPUStatus_Success) return nullptr;
+  napi_value result = toObject(env, output);
+  return result;
+}
+
 napi_value adapterGetInfo(napi_env env, napi_callback_info info) {
   const Arguments in(env, info, 1);
   WGPUAdapterInfo output = WGPU_ADAPTER_INFO_INIT;
   WGPUSkuaSubgroupMatrixConfigs skuaSubgroupMatrixConfigs = WGPU_SKUA_SUBGROUP_MATRIX_CONFIGS_INIT;
   skuaSubgroupMatrixConfigs.chain.next = std::exchange(output.nextInChain, &skuaSubgroupMatrixConfigs.chain);
+  WGPUSkuaMultiviewInfo skuaMultiviewInfo = WGPU_SKUA_MULTIVIEW_INFO_INIT;
+  skuaMultiviewInfo.chain.next = std::exchange(output.nextInChain, &skuaMultiviewInfo.chain);
   if (wgpuAdapterGetInfo(in.pointer<WGPUAdapter>(0), &output) != WGPUStatus_Success) return nullptr;
   napi_value result = toObject(env, output);
   napi_set_named_property(env, result, "skuaSubgroupMatrixConfigs", toObject(env, skuaSubgroupMatrixConfigs));
+  napi_set_named_property(env, result, "skuaMultiviewInfo", toObject(env, skuaMultiviewInfo));
   wgpuAdapterInfoFreeMembers(output);
   return result;
 }
@@ -1231,6 +1261,7 @@ napi_value textureViewSetLabel(napi_env env, napi_callback_info info) {
 }
 
 constexpr Export kCalls[] = {
+  {"adapterSkuaGetFormatInfo", adapterSkuaGetFormatInfo},
   {"adapterGetInfo", adapterGetInfo},
   {"adapterGetLimits", adapterGetLimits},
   {"adapterHasFeature", adapterHasFeature},

@@ -373,7 +373,6 @@ typedef enum WGPUPolygonMode {
   WGPUPolygonMode_Force32 = 0x7FFFFFFF
 } WGPUPolygonMode;
 
-/* Conservative rasterisation is an error. */
 typedef struct WGPUPrimitiveStateExtras {
   WGPUChainedStruct chain;
   WGPUPolygonMode polygonMode;
@@ -410,7 +409,6 @@ typedef struct WGPUQuerySetDescriptorExtras {
   size_t pipelineStatisticCount;
 } WGPUQuerySetDescriptorExtras;
 
-/* Accepted and ignored. */
 typedef struct WGPUSurfaceConfigurationExtras {
   WGPUChainedStruct chain;
   uint32_t desiredMaximumFrameLatency;

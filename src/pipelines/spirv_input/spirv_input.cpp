@@ -46,6 +46,9 @@ constexpr std::pair<spv::Capability, WGPUFeatureName> kCapabilities[] = {
     {spv::CapabilityDotProductInput4x8BitPacked, kCore},
     {spv::CapabilityClipDistance, WGPUFeatureName_ClipDistances},
     {spv::CapabilityGeometry, WGPUFeatureName_PrimitiveIndex},
+    {spv::CapabilityDrawParameters, WGPUFeatureName_SkuaDrawIndex},
+    {spv::CapabilityMultiView, WGPUFeatureName_SkuaMultiview},
+    {spv::CapabilityFragmentBarycentricKHR, WGPUFeatureName_SkuaBarycentrics},
     {spv::CapabilityFloat16, WGPUFeatureName_ShaderF16},
     {spv::CapabilityStorageBuffer16BitAccess, WGPUFeatureName_ShaderF16},
     {spv::CapabilityUniformAndStorageBuffer16BitAccess, WGPUFeatureName_ShaderF16},
@@ -71,6 +74,10 @@ constexpr std::pair<spv::BuiltIn, BuiltinValue> kBuiltins[] = {
     {spv::BuiltInSampleId, BuiltinValue::SampleIndex},
     {spv::BuiltInSampleMask, BuiltinValue::SampleMask},
     {spv::BuiltInPrimitiveId, BuiltinValue::PrimitiveIndex},
+    {spv::BuiltInDrawIndex, BuiltinValue::DrawIndex},
+    {spv::BuiltInViewIndex, BuiltinValue::ViewIndex},
+    {spv::BuiltInBaryCoordKHR, BuiltinValue::Barycentric},
+    {spv::BuiltInBaryCoordNoPerspKHR, BuiltinValue::BarycentricNoPerspective},
     {spv::BuiltInSubgroupSize, BuiltinValue::SubgroupSize},
     {spv::BuiltInSubgroupLocalInvocationId, BuiltinValue::SubgroupInvocationId}};
 

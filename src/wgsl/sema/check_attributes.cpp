@@ -25,6 +25,20 @@ void checkBuiltinType(const Attribute& attribute, const Type& type) {
   }
 }
 
+void checkLocationType(const Attribute& location, const Type& type,
+                       std::span<const Attribute> all) {
+  const bool isPerVertex = std::any_of(all.begin(), all.end(), [](const Attribute& each) {
+    return each.interpolation == Interpolation::PerVertex;
+  });
+  if (isPerVertex && !(type.is(TypeKind::Array) && type.count == 3)) {
+    fail(location.span, "@interpolate(per_vertex) is for an array of 3 values, not '{}'", type);
+  }
+  const Type& value = isPerVertex ? *type.element : type;
+  if (!value.isScalarOrVector() || value.hasBool) {
+    fail(location.span, "@location is for numeric scalars and vectors, not '{}'", value);
+  }
+}
+
 // The rules for which attributes of an input or output go together.
 void checkCombination(const Attribute& attribute, const IoAttributes& io) {
   const AttributeKind kind = attribute.kind;
@@ -87,9 +101,7 @@ IoAttributes Checker::checkIoAttributes(Attributes attributes, const Type& type)
     switch (attribute.kind) {
       case AttributeKind::Location:
         io.location = attributeValue(attribute);
-        if (!type.isScalarOrVector() || type.hasBool) {
-          fail(attribute.span, "@location is for numeric scalars and vectors, not '{}'", type);
-        }
+        checkLocationType(attribute, type, attributes);
         break;
       case AttributeKind::Builtin:
         io.builtin = attribute.builtin;
@@ -113,6 +125,9 @@ IoAttributes Checker::checkIoAttributes(Attributes attributes, const Type& type)
       case AttributeKind::WorkgroupSize:
       case AttributeKind::Diagnostic:
       case AttributeKind::MustUse:
+      case AttributeKind::EarlyDepthTest:
+      case AttributeKind::Coherent:
+      case AttributeKind::Volatile:
       case AttributeKind::Vertex:
       case AttributeKind::Fragment:
       case AttributeKind::Compute: failUnreachable();
@@ -162,6 +177,7 @@ void Checker::checkFunctionAttributes(Function& function) {
         checkSizeAttribute(attribute, &function.subgroupSize);
         computeOnly = &attribute;
         break;
+      case AttributeKind::EarlyDepthTest: function.earlyDepthTest = attribute.earlyDepthTest; break;
       case AttributeKind::Diagnostic: break;  // See applyFilters.
       case AttributeKind::Align:
       case AttributeKind::Binding:
@@ -172,11 +188,16 @@ void Checker::checkFunctionAttributes(Function& function) {
       case AttributeKind::Size:
       case AttributeKind::Builtin:
       case AttributeKind::Interpolate:
+      case AttributeKind::Coherent:
+      case AttributeKind::Volatile:
       case AttributeKind::Invariant: failUnreachable();
     }
   }
   if (computeOnly && function.stage != Stage::Compute) {
     fail(computeOnly->span, "@{} is only for compute shaders", computeOnly->kind);
+  }
+  if (function.earlyDepthTest && function.stage != Stage::Fragment) {
+    fail(function.span, "@early_depth_test is only for fragment shaders");
   }
   if (function.stage == Stage::Compute && !function.workgroupSize[0]) {
     fail(function.span,

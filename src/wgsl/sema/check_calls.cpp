@@ -228,7 +228,10 @@ void Checker::checkBuiltinCall(Expr& call) {
       list.type->scalar == ScalarKind::U32 && isNegativeAbstract(call.operand(0))) {
     convert(*call.operands()[0], types_.concretize(call.operand(0).type));
   }
-  const Signature signature = resolveBuiltin(call, list, types_);
+  const bool isBareBallot =
+      program_.lenient && call.builtin == Builtin::SubgroupBallot && call.operandCount == 0;
+  const Signature signature = isBareBallot ? Signature{.result = vectorType(ScalarKind::U32, 4)}
+                                           : resolveBuiltin(call, list, types_);
   for (uint32_t i = 0; i < call.operandCount; ++i) {
     convert(*call.operands()[i], signature.parameters[i]);
     // A template list can make an abstract argument f16, although the program never names f16.
@@ -252,7 +255,16 @@ void Checker::checkBuiltinCall(Expr& call) {
 void Checker::checkBuiltinUse(Expr& call, Span nameSpan) {
   const BuiltinRow& row = rowOf(call.builtin);
   const BuiltinTraits& traits = row.traits;
-  restrictTo(traits.stages, nameSpan);
+  StageRule stages = traits.stages;
+  // A function that is not for vertex shaders either works on a subgroup or uses writable memory.
+  const bool isOfSubgroup = traits.family == BuiltinFamily::Subgroup;
+  if (stages.allowed == kNotVertex.allowed &&
+      program_.extensions.has(isOfSubgroup ? Extension::VertexSubgroups
+                                           : Extension::VertexWritableStorage)) {
+    stages.allowed.add(Stage::Vertex);
+  }
+  restrictTo(stages, nameSpan);
+  if (call.builtin == Builtin::SubgroupBarrier && function_) function_->callsSubgroupBarrier = true;
   if (traits.uniformIn) {
     call.severity = traits.rule ? severities_[*traits.rule] : Severity::Error;
     if (call.severity != Severity::Off) facts_.needsUniformity.add(*traits.uniformIn);

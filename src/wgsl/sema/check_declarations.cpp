@@ -29,7 +29,10 @@ Checker::Checker(Analysis& analysis)
       program_(analysis.program),
       types_(program_, analysis.syntax.names),
       evaluator_(program_.arena, program_.lenient) {
-  if (program_.lenient) severities_[Rule::DerivativeUniformity] = Severity::Off;
+  if (program_.lenient) {
+    severities_[Rule::DerivativeUniformity] = Severity::Off;
+    severities_[Rule::SubgroupUniformity] = Severity::Off;
+  }
   applyFilters(analysis.syntax.diagnosticDirectives);
 }
 
@@ -119,16 +122,24 @@ void Checker::checkVar(Variable& variable) {
 }
 
 void Checker::checkResource(Variable& variable) {
-  if (variable.isResource() && variable.attributes.size() != 2) {
+  EnumSet<AttributeKind> given;
+  for (const Attribute& attribute : variable.attributes) given.add(attribute.kind);
+  const bool hasGroup = given.has(AttributeKind::Group);
+  const bool hasBinding = given.has(AttributeKind::Binding);
+  if (variable.isResource() && !(hasGroup && hasBinding)) {
     fail(variable.span, "the resource '{}' needs both @group and @binding\nit has {}",
-         variable.name,
-         variable.attributes.empty() ? "neither" : format("only @{}", variable.attributes[0].kind));
+         variable.name, hasGroup ? "only @group" : (hasBinding ? "only @binding" : "neither"));
   }
+  variable.isVolatile = given.has(AttributeKind::Volatile);
+  variable.isCoherent = given.has(AttributeKind::Coherent) || variable.isVolatile;
   for (const Attribute& attribute : variable.attributes) {
-    if (!variable.isResource()) {
+    const bool isForStorage =
+        attribute.kind == AttributeKind::Coherent || attribute.kind == AttributeKind::Volatile;
+    if (isForStorage ? variable.space != AddressSpace::Storage : !variable.isResource()) {
       fail(attribute.span, "@{} cannot be applied to a variable in the {} address space",
            attribute.kind, variable.space);
     }
+    if (isForStorage) continue;
     SKUA_CHECK(attribute.kind == AttributeKind::Group || attribute.kind == AttributeKind::Binding);
     (attribute.kind == AttributeKind::Group ? variable.group : variable.binding) =
         attributeValue(attribute);

@@ -71,7 +71,8 @@ Resource describeResource(const Variable& variable) {
 // The inputs or the outputs of one entry point.
 class InterfaceChecker {
  public:
-  InterfaceChecker(EntryPoint& entry, bool isInput) : entry_(entry), isInput_(isInput) {}
+  InterfaceChecker(EntryPoint& entry, bool isInput, EnumSet<Extension> extensions)
+      : entry_(entry), isInput_(isInput), extensions_(extensions) {}
 
   // A parameter or the return value, which may be a structure of several.
   void add(std::string_view name, const Type& type, const IoAttributes* io, Span span) {
@@ -110,7 +111,12 @@ class InterfaceChecker {
       fail(item.span, "@blend_src is only for the outputs of a fragment shader");
     }
     const bool isInterpolated = isInput_ == (stage == Stage::Fragment);
-    if (isInterpolated && isInteger(item.type->scalar) &&
+    const bool isPerVertex = item.io.interpolation == Interpolation::PerVertex;
+    if (isPerVertex && !(isInput_ && stage == Stage::Fragment)) {
+      fail(item.span, "@interpolate(per_vertex) is only for the inputs of a fragment shader");
+    }
+    const Type& type = isPerVertex ? *item.type->element : *item.type;
+    if (isInterpolated && isInteger(type.scalar) && !isPerVertex &&
         item.io.interpolation != Interpolation::Flat) {
       fail(item.span,
            "an integer {} of a {} shader needs @interpolate(flat)\nintegers cannot be interpolated",
@@ -118,12 +124,17 @@ class InterfaceChecker {
     }
     if (isInput_) locations_.emplace_back(*item.io.location, item.span);
     (isInput_ ? entry_.inputs : entry_.outputs)
-        .push_back({item.name, *item.io.location, item.io.blendSource, item.type->scalar,
-                    item.type->rows, item.io.interpolation, item.io.sampling});
+        .push_back({item.name, *item.io.location, item.io.blendSource, type.scalar, type.rows,
+                    item.io.interpolation, item.io.sampling});
   }
 
   void addBuiltin(BuiltinValue builtin, const Member& item) {
-    if (!(isInput_ ? rowOf(builtin).inputOf : rowOf(builtin).outputOf).has(entry_.stage)) {
+    EnumSet<Stage> stages = isInput_ ? rowOf(builtin).inputOf : rowOf(builtin).outputOf;
+    if (rowOf(builtin).extension == Extension::Subgroups && stages.has(Stage::Fragment) &&
+        extensions_.has(Extension::VertexSubgroups)) {
+      stages.add(Stage::Vertex);
+    }
+    if (!stages.has(entry_.stage)) {
       fail(item.span, "'{}' is not an {} of a {} shader{}", builtin, direction(), entry_.stage,
            whereAllowed(builtin));
     }
@@ -137,6 +148,7 @@ class InterfaceChecker {
 
   EntryPoint& entry_;
   bool isInput_;
+  EnumSet<Extension> extensions_;
   std::vector<std::pair<uint32_t, Span>> locations_;
 };
 
@@ -146,19 +158,23 @@ size_t countInputsAndOutputs(const Function& function) {
   return count;
 }
 
-void checkInterface(EntryPoint& entry) {
+void checkInterface(EntryPoint& entry, EnumSet<Extension> extensions) {
   const Function& function = *entry.function;
-  InterfaceChecker inputs(entry, true);
+  InterfaceChecker inputs(entry, true, extensions);
   for (const Variable* parameter : function.parameters) {
     inputs.add(parameter->name, *parameter->type, parameter->io, parameter->span);
   }
   inputs.checkLocations();
   if (function.returnType) {
-    InterfaceChecker(entry, false)
+    InterfaceChecker(entry, false, extensions)
         .add({}, *function.returnType, &function.returnIo, function.returnTypeSyntax->span);
   }
   if (entry.stage == Stage::Vertex && !entry.builtinOutputs.has(BuiltinValue::Position)) {
     fail(function.span, "the vertex shader '{}' must return @builtin(position)", entry.name);
+  }
+  if (entry.depthMode && function.earlyDepthTest) {
+    fail(function.span, "'{}' has both @early_depth_test and a depth mode for 'frag_depth'",
+         entry.name);
   }
 }
 
@@ -180,7 +196,7 @@ class EntryPointChecker {
       entry_ = &module_.entryPoints.emplace_back(EntryPoint{function->name, *function->stage});
       entry_->function = function;
       analysis_.budget.spend(kStepsPerUse * countInputsAndOutputs(*function), function->span);
-      checkInterface(*entry_);
+      checkInterface(*entry_, analysis_.program.extensions);
       gatherUses(*declaration);
       sortResources();
       gatherSamplings();
@@ -222,6 +238,7 @@ class EntryPointChecker {
   void addFunction(const Function& function) {
     entry_->functions.push_back(&function);
     entry_->usesSubgroupMatrices |= !function.matrixCalls.empty();
+    entry_->usesSubgroupBarrier |= function.callsSubgroupBarrier;
     const StageViolation& violation = analysis_.facts[function.index].notAllowedIn[entry_->stage];
     if (violation.reason) failStage(violation.span, "", violation.reason);
   }
@@ -264,7 +281,10 @@ class EntryPointChecker {
   void addResource(const Variable& variable, Span use) {
     const Resource& resource = entry_->resources.emplace_back(describeResource(variable));
     if (entry_->stage != Stage::Vertex || resource.access == Access::Read) return;
-    failStage(use, "the writable resource ", "a vertex shader can use only the access mode 'read'");
+    if (analysis_.program.extensions.has(Extension::VertexWritableStorage)) return;
+    failStage(use, "the writable resource ",
+              "a vertex shader can use only the access mode 'read', unless the device has the "
+              "feature 'skua-vertex-writable-storage'");
   }
 
   void sortResources() {
@@ -319,7 +339,7 @@ class EntryPointChecker {
     for (Resource& resource : entry_->resources) {
       resource.isOnlyRead = resource.kind == ResourceKind::StorageBuffer &&
                             resource.access == Access::ReadWrite &&
-                            !resource.variable->type->hasAtomic;
+                            !resource.variable->type->hasAtomic && !resource.variable->isCoherent;
     }
     for (const Function* function : entry_->functions) {
       const std::span<const GlobalAccess> accesses = analysis_.facts[function->index].accesses;

@@ -21,7 +21,8 @@ struct AtomicAccess {
         scope(code.u32(arguments[0].place->root.storage == spv::StorageClassWorkgroup
                            ? spv::ScopeWorkgroup
                            : spv::ScopeQueueFamily)),
-        relaxed(code.u32(spv::MemorySemanticsMaskNone)) {}
+        relaxed(code.u32(arguments[0].place->root.isVolatile ? spv::MemorySemanticsVolatileMask
+                                                             : spv::MemorySemanticsMaskNone)) {}
 
   Value load(spv::Op op, const Type*) const { return code.op(op, type, {pointer, scope, relaxed}); }
 
@@ -100,6 +101,10 @@ struct BarrierFunction {
 
 constexpr BarrierFunction kBarrierFunctions[] = {
     {Builtin::StorageBarrier, spv::MemorySemanticsUniformMemoryMask},
+    {Builtin::SubgroupBarrier,
+     static_cast<spv::MemorySemanticsMask>(uint32_t{spv::MemorySemanticsUniformMemoryMask} |
+                                           uint32_t{spv::MemorySemanticsWorkgroupMemoryMask} |
+                                           uint32_t{spv::MemorySemanticsImageMemoryMask})},
     {Builtin::TextureBarrier, spv::MemorySemanticsImageMemoryMask},
     {Builtin::WorkgroupBarrier, spv::MemorySemanticsWorkgroupMemoryMask},
     {Builtin::WorkgroupUniformLoad, spv::MemorySemanticsWorkgroupMemoryMask, true},
@@ -186,9 +191,25 @@ void emitBarrier(Code& code, spv::MemorySemanticsMask memory) {
   code.add(spv::OpControlBarrier, {workgroup, workgroup, code.u32(barrierSemantics(memory))});
 }
 
+void emitSubgroupBarrier(Context& context, spv::MemorySemanticsMask memory) {
+  Code& code = context.code;
+  const Id scope = code.u32(spv::ScopeSubgroup);
+  const Id semantics = code.u32(barrierSemantics(memory));
+  if (context.options.skipSubgroupBarriers) {
+    code.add(spv::OpMemoryBarrier, {scope, semantics});
+  } else {
+    code.add(spv::OpControlBarrier, {scope, scope, semantics});
+  }
+}
+
 Value callSynchronizationBuiltin(Context& context, const Expr& call,
                                  std::span<const Argument> arguments) {
   const BarrierFunction& row = BarrierFunctions::find(call.builtin);
+  if (call.builtin == Builtin::SubgroupBarrier) {
+    context.code.require(spv::CapabilityGroupNonUniform);
+    emitSubgroupBarrier(context, row.memory);
+    return {};
+  }
   emitBarrier(context.code, row.memory);
   if (row.memory == spv::MemorySemanticsWorkgroupMemoryMask) context.races.passBarrier();
   if (!row.loadsArgument) return {};
@@ -205,7 +226,11 @@ Value callSubgroupBuiltin(Code& code, const Expr& call, std::span<const Argument
   code.require(row.capability);
   Words operands = {code.u32(spv::ScopeSubgroup)};
   if (row.operation) operands.push_back(*row.operation);
-  if (!arguments.empty()) operands.push_back(arguments[0].value);
+  if (!arguments.empty()) {
+    operands.push_back(arguments[0].value);
+  } else if (call.builtin == Builtin::SubgroupBallot) {
+    operands.push_back(code.compare(spv::OpIEqual, code.u32(0), code.u32(0)));
+  }
   // Any further argument chooses invocations, and SPIR-V wants it unsigned.
   for (size_t i = 1; i < arguments.size(); ++i)
     operands.push_back(code.asUnsigned(arguments[i].value));

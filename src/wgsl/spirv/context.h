@@ -72,6 +72,7 @@ void storeWorkgroupZeros(Context& context, Value invocation, uint32_t invocation
 // The memory semantics of a barrier that orders the accesses to `memory`.
 uint32_t barrierSemantics(spv::MemorySemanticsMask memory);
 void emitBarrier(Code& code, spv::MemorySemanticsMask memory);
+void emitSubgroupBarrier(Context& context, spv::MemorySemanticsMask memory);
 
 // Either emits a variant, up to Calls::end: see statements.h.
 void emitStructuredFunction(Context& context, Variant& variant);

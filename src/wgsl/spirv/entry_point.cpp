@@ -9,6 +9,9 @@ namespace skua::wgsl::spirv {
 
 namespace {
 
+constexpr Capability kBarycentricCapability = {spv::CapabilityFragmentBarycentricKHR,
+                                               "SPV_KHR_fragment_shader_barycentric"};
+
 struct BuiltinVariable {
   spv::BuiltIn builtin;
   Capability capability = {};
@@ -40,6 +43,11 @@ BuiltinVariable variableFor(BuiltinValue value) {
     case BuiltinValue::SubgroupId: return {spv::BuiltInSubgroupId, spv::CapabilityGroupNonUniform};
     case BuiltinValue::NumSubgroups:
       return {spv::BuiltInNumSubgroups, spv::CapabilityGroupNonUniform};
+    case BuiltinValue::DrawIndex: return {spv::BuiltInDrawIndex, spv::CapabilityDrawParameters};
+    case BuiltinValue::ViewIndex: return {spv::BuiltInViewIndex, spv::CapabilityMultiView};
+    case BuiltinValue::Barycentric: return {spv::BuiltInBaryCoordKHR, kBarycentricCapability};
+    case BuiltinValue::BarycentricNoPerspective:
+      return {spv::BuiltInBaryCoordNoPerspKHR, kBarycentricCapability};
     case BuiltinValue::GlobalInvocationIndex:
     case BuiltinValue::WorkgroupIndex: break;
   }
@@ -92,6 +100,7 @@ class StageIo {
            (location < 32 && (*targets >> location & 1));
   }
   Value readLocation(const Type* type, const IoAttributes& io);
+  Value readPerVertex(const Type* array, uint32_t location);
   Value loadBuiltin(BuiltinValue value, const Type* type);
   Value deriveFromRow(BuiltinValue value);
   Value fragCoord();
@@ -134,6 +143,9 @@ Value StageIo::read(const Type* type, const IoAttributes* io) {
 }
 
 Value StageIo::readLocation(const Type* type, const IoAttributes& io) {
+  if (io.interpolation == Interpolation::PerVertex) {
+    return readPerVertex(type, io.location.value_or(0));
+  }
   const Type* passed = interfaceType(type);
   const Id variable = code_.globalVariable(spv::StorageClassInput, code_.typeOf(passed));
   code_.decorate(variable, spv::DecorationLocation, {io.location.value_or(0)});
@@ -151,6 +163,20 @@ Value StageIo::readLocation(const Type* type, const IoAttributes& io) {
     }
   }
   return convert(code_, code_.op(spv::OpLoad, passed, {variable}), type);
+}
+
+Value StageIo::readPerVertex(const Type* array, uint32_t location) {
+  code_.require(kBarycentricCapability);
+  const Type* passed = interfaceType(array->element);
+  const Id type = code_.type(spv::OpTypeArray, {code_.typeOf(passed), code_.u32(array->count)});
+  const Id variable = code_.globalVariable(spv::StorageClassInput, type);
+  code_.decorate(variable, spv::DecorationLocation, {location});
+  code_.decorate(variable, spv::DecorationPerVertexKHR);
+  const Id pointerType = code_.pointerType(spv::StorageClassInput, code_.typeOf(passed));
+  return code_.generate(array, [&](uint32_t vertex) {
+    const Id pointer = code_.value(spv::OpAccessChain, pointerType, {variable, code_.u32(vertex)});
+    return convert(code_, code_.op(spv::OpLoad, passed, {pointer}), array->element);
+  });
 }
 
 Value StageIo::readBuiltin(BuiltinValue value, const Type* type) {
@@ -302,6 +328,16 @@ void StageIo::writePointSize() {
   code_.add(spv::OpStore, {variable, one});
 }
 
+spv::ExecutionMode executionModeOf(EarlyDepthTest test) {
+  switch (test) {
+    case EarlyDepthTest::Force: return spv::ExecutionModeEarlyFragmentTests;
+    case EarlyDepthTest::LessEqual: return spv::ExecutionModeDepthLess;
+    case EarlyDepthTest::GreaterEqual: return spv::ExecutionModeDepthGreater;
+    case EarlyDepthTest::Unchanged: return spv::ExecutionModeDepthUnchanged;
+  }
+  failUnreachable();
+}
+
 void setExecutionModes(Context& context, Id function) {
   Code& code = context.code;
   const Shader& shader = context.shader;
@@ -315,6 +351,9 @@ void setExecutionModes(Context& context, Id function) {
   }
   if (shader.entryPoint->builtinOutputs.has(BuiltinValue::FragDepth)) {
     code.executionMode(function, spv::ExecutionModeDepthReplacing);
+  }
+  if (const std::optional<EarlyDepthTest> test = shader.entryPoint->function->earlyDepthTest) {
+    code.executionMode(function, executionModeOf(*test));
   }
   if (const std::optional<DepthMode> mode = shader.entryPoint->depthMode) {
     code.executionMode(function, mode == DepthMode::Less ? spv::ExecutionModeDepthLess

@@ -163,7 +163,9 @@ const Place* Expressions::inMemory(const Expr& expr) {
   // Immediate data is copied whenever one of its arrays is indexed, so one copy here is better.
   if (expr.kind == ExprKind::Load && isLarge(*expr.type) && expr.isStable() &&
       expr.operand(0).space != AddressSpace::Immediate) {
-    return loadedPlace(expr);
+    const Place* source = loadedPlace(expr);
+    // Other workgroups may change coherent memory at any time.
+    return source->root.isCoherent ? memory_.spill(memory_.load(source)) : source;
   }
   const Value computed = value(expr);
   return computed.constant ? memory_.table(computed) : memory_.spill(computed);

@@ -258,14 +258,8 @@ class MatrixAccess {
   }
 
   void synchronize() {
-    const Id scope = code_.u32(spv::ScopeSubgroup);
-    const Id semantics = code_.u32(barrierSemantics(spv::MemorySemanticsWorkgroupMemoryMask |
-                                                    spv::MemorySemanticsUniformMemoryMask));
-    if (context_.options.skipSubgroupBarriers) {
-      code_.add(spv::OpMemoryBarrier, {scope, semantics});
-    } else {
-      code_.add(spv::OpControlBarrier, {scope, scope, semantics});
-    }
+    emitSubgroupBarrier(
+        context_, spv::MemorySemanticsWorkgroupMemoryMask | spv::MemorySemanticsUniformMemoryMask);
   }
 
   struct Lane {
@@ -331,7 +325,12 @@ class MatrixAccess {
     Words operands = {memory_.pointerTo(first)};
     if (stored) operands.push_back(stored);
     operands.insert(operands.end(), {code_.u32(cooperative::layoutOf(layout_.order)), stride});
-    if (first->root.isShared) operands.push_back(spv::MemoryAccessNonPrivatePointerMask);
+    if (first->root.isCoherent) {
+      operands.insert(operands.end(),
+                      {coherentAccess(first->root, stored != 0), code_.u32(spv::ScopeQueueFamily)});
+    } else if (first->root.isShared) {
+      operands.push_back(spv::MemoryAccessNonPrivatePointerMask);
+    }
     return operands;
   }
 

@@ -93,6 +93,8 @@ Root Memory::declareBuffer(const Variable& variable) {
   Root root;
   root.storage = isUniform ? spv::StorageClassUniform : spv::StorageClassStorageBuffer;
   root.isShared = !isUniform && variable.access != Access::Read;
+  root.isCoherent = variable.isCoherent;
+  root.isVolatile = variable.isVolatile;
 
   const bool suitsUniforms = (facts.isStd140 || options_.uniformBufferStandardLayout) &&
                              (!facts.hasF16 || options_.uniformAndStorageBuffer16BitAccess);
@@ -360,10 +362,15 @@ Value Memory::load(const Place* place) {
   }
   const Id stored = storedType(*place);
   const Id pointer = pointerTo(place);
-  const Id loaded =
-      place->root.isShared
-          ? code_.value(spv::OpLoad, stored, {pointer, spv::MemoryAccessNonPrivatePointerMask})
-          : code_.value(spv::OpLoad, stored, {pointer});
+  Id loaded = 0;
+  if (place->root.isCoherent) {
+    const Id scope = code_.u32(spv::ScopeQueueFamily);
+    loaded = code_.value(spv::OpLoad, stored, {pointer, coherentAccess(place->root, false), scope});
+  } else if (place->root.isShared) {
+    loaded = code_.value(spv::OpLoad, stored, {pointer, spv::MemoryAccessNonPrivatePointerMask});
+  } else {
+    loaded = code_.value(spv::OpLoad, stored, {pointer});
+  }
   if (stored == code_.typeOf(place->type)) return {loaded, place->type};
   return code_.op(spv::OpCopyLogical, place->type, {loaded});
 }
@@ -381,7 +388,10 @@ void Memory::store(const Place* place, Value value) {
   const Id object = stored == code_.typeOf(place->type)
                         ? value.id
                         : code_.value(spv::OpCopyLogical, stored, {value});
-  if (place->root.isShared) {
+  if (place->root.isCoherent) {
+    const Id scope = code_.u32(spv::ScopeQueueFamily);
+    code_.add(spv::OpStore, {pointer, object, coherentAccess(place->root, true), scope});
+  } else if (place->root.isShared) {
     code_.add(spv::OpStore, {pointer, object, spv::MemoryAccessNonPrivatePointerMask});
   } else {
     code_.add(spv::OpStore, {pointer, object});

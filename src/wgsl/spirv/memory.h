@@ -30,10 +30,21 @@ struct Root {
   Id pointer = 0;
   spv::StorageClass storage = spv::StorageClassFunction;
   Representation representation = Representation::Plain;
-  bool isShared = false;  // Other invocations can write it.
+  bool isShared = false;    // Other invocations can write it.
+  bool isCoherent = false;  // As in Variable, and so is the next.
+  bool isVolatile = false;
 
   bool isLocal() const { return storage == spv::StorageClassFunction; }
 };
+
+// The memory operand of an access to a coherent root, which its scope must follow. The Vulkan
+// memory model has no decorations for this: each access says so itself.
+inline uint32_t coherentAccess(const Root& root, bool isStore) {
+  return spv::MemoryAccessNonPrivatePointerMask |
+         (isStore ? spv::MemoryAccessMakePointerAvailableMask
+                  : spv::MemoryAccessMakePointerVisibleMask) |
+         (root.isVolatile ? spv::MemoryAccessVolatileMask : spv::MemoryAccessMaskNone);
+}
 
 struct Place {
   Root root;

@@ -54,7 +54,9 @@ uint32_t RaceProbes::cellSizeOf(const Type& type) const {
 }
 
 void RaceProbes::begin(Value invocation, Value workgroup) {
+  // A shadow cannot tell which invocations a subgroup's barrier has ordered.
   const bool fits = invocationCount_ <= ShadowWord::kMostInvocations &&
+                    !shader_.entryPoint->usesSubgroupBarrier &&
                     shader_.workgroupStorageSize <= layout_.wordsEach;
   const Place* chosen = fits ? memory_.spareWorkgroupWord() : nullptr;
   isIncomplete_ = !chosen;

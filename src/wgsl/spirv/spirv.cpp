@@ -48,6 +48,7 @@ void testEarlyIfHarmless(Context& context, Id function) {
   const EntryPoint& entryPoint = *context.shader.entryPoint;
   const auto& resources = entryPoint.resources;
   if (entryPoint.stage == Stage::Fragment && entryPoint.builtinOutputs.empty() &&
+      !entryPoint.function->earlyDepthTest &&
       !context.code.has(spv::CapabilityDemoteToHelperInvocation) &&
       std::none_of(resources.begin(), resources.end(), std::mem_fn(&Resource::mayBeWritten))) {
     context.code.executionMode(function, spv::ExecutionModeEarlyFragmentTests);
@@ -127,7 +128,7 @@ constexpr char kLacksRelay[] =
 constexpr char kMissesRaces[] =
     "some or all races in this shader will not be found\n"
     "finding them takes 16 bytes of workgroup memory, and covers 2048 accesses and 2048 "
-    "invocations";
+    "invocations, in a shader that does not call subgroupBarrier";
 constexpr char kTooLargeForProbes[] =
     "faults in this shader will not be found\n"
     "with the code that looks for them it would be past a limit on its size or its nesting";

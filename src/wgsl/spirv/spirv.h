@@ -30,6 +30,10 @@
 //   shaderInt8                          subgroup matrices of u8 and i8
 //   bufferDeviceAddress                 probes
 //   vertexPipelineStoresAndAtomics      probes in a vertex shader
+//                                       and writable storage there
+//   shaderDrawParameters                draw_index
+//   multiview                           view_index
+//   fragmentShaderBarycentric           barycentrics, @interpolate(per_vertex)
 //   shaderSubgroupExtendedTypes         f16 in subgroup functions
 //   subgroup operations BASIC, VOTE, ARITHMETIC, BALLOT, SHUFFLE, SHUFFLE_RELATIVE and QUAD, in
 //   the compute and fragment stages     subgroups

@@ -14,8 +14,12 @@ Root Memory::declareUnits(const Variable& buffer, const Type* unit) {
   const Layouts::Field units[] = {
       {layouts_.arrayOf(code_.typeOf(unit), 0, unit->size), nullptr, 0}};
   const spv::StorageClass storage = spv::StorageClassStorageBuffer;
-  const Root root = {code_.globalVariable(storage, layouts_.blockOf(units)), storage,
-                     Representation::Wrapped, buffer.access != Access::Read};
+  const Root root = {code_.globalVariable(storage, layouts_.blockOf(units)),
+                     storage,
+                     Representation::Wrapped,
+                     buffer.access != Access::Read,
+                     buffer.isCoherent,
+                     buffer.isVolatile};
   decorateResource(root.pointer, buffer);
   if (root.isShared) code_.decorate(root.pointer, spv::DecorationAliased);
   storageBuffers_[root.pointer].variable = &buffer;

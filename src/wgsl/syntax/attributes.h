@@ -15,6 +15,7 @@ enum class AttributeKind : uint8_t {
   // clang-format off
   Align, Binding, BlendSrc, Group, Id, Location, Size, SubgroupSize, WorkgroupSize,
   Builtin, Diagnostic, Interpolate, Invariant, MustUse, Vertex, Fragment, Compute,
+  EarlyDepthTest, Coherent, Volatile,
   // clang-format on
 };
 
@@ -26,6 +27,7 @@ enum class AttributeArguments : uint8_t {
   BuiltinValueName,
   InterpolationNames,
   DiagnosticControl,
+  EarlyDepthTestName,
 };
 
 // What an attribute can be applied to. Other is all that takes no attribute.
@@ -71,6 +73,10 @@ constexpr AttributeRow declareRow(AttributeKind value) {
     case Vertex: return {"vertex", None, {Function}};
     case Fragment: return {"fragment", None, {Function}};
     case Compute: return {"compute", None, {Function}};
+    case AttributeKind::EarlyDepthTest:
+      return {"early_depth_test", EarlyDepthTestName, {Function}, Extension::EarlyDepthTest};
+    case Coherent: return {"coherent", None, {Var}, Extension::CoherentStorage};
+    case Volatile: return {"volatile", None, {Var}, Extension::VolatileStorage};
   }
   return {};
 }

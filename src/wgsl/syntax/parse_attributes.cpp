@@ -29,8 +29,11 @@ Attribute Parser::parseAttribute(Filters& filters) {
     fail(token_->span, "'stage' is not an attribute\nwrite @vertex, @fragment or @compute");
   }
   Attribute attribute;
-  attribute.kind = accept(TokenKind::Diagnostic) ? AttributeKind::Diagnostic
-                                                 : parseWord<AttributeKind>("an attribute");
+  // One name of an attribute is a keyword, and two are reserved words.
+  const bool isSpecial = at(TokenKind::Diagnostic) || at(TokenKind::Reserved);
+  const auto special = isSpecial ? findSpelling<AttributeKind>(text(token_->span)) : std::nullopt;
+  if (special) advance();
+  attribute.kind = special ? *special : parseWord<AttributeKind>("an attribute");
   attribute.span = from(offset);
   requireExtension(program_, rowOf(attribute.kind).extension, attribute.span);
   switch (rowOf(attribute.kind).arguments) {
@@ -45,6 +48,12 @@ Attribute Parser::parseAttribute(Filters& filters) {
     case AttributeArguments::InterpolationNames: parseInterpolation(attribute); break;
     case AttributeArguments::DiagnosticControl:
       parseDiagnosticControl(attribute, filters, false);
+      break;
+    case AttributeArguments::EarlyDepthTestName:
+      if (!accept(TokenKind::LeftParen)) break;
+      attribute.earlyDepthTest = parseWord<EarlyDepthTest>("a kind of early depth test");
+      accept(TokenKind::Comma);
+      expect(TokenKind::RightParen);
       break;
   }
   attribute.span = from(offset);
@@ -62,7 +71,10 @@ void Parser::parseAttributeExpressions(Attribute& attribute, size_t most, const 
 void Parser::parseBuiltinValue(Attribute& attribute) {
   expect(TokenKind::LeftParen);
   const Span span = token_->span;
-  attribute.builtin = parseWord<BuiltinValue>("a built-in value");
+  const bool isDawns = text(span) == "barycentric_coord";
+  if (isDawns) advance();
+  attribute.builtin =
+      isDawns ? BuiltinValue::Barycentric : parseWord<BuiltinValue>("a built-in value");
   requireExtension(program_, rowOf(attribute.builtin).extension, span);
   if (accept(TokenKind::Comma) && !at(TokenKind::RightParen)) {
     if (attribute.builtin != BuiltinValue::FragDepth) {
@@ -76,10 +88,13 @@ void Parser::parseBuiltinValue(Attribute& attribute) {
 
 void Parser::parseInterpolation(Attribute& attribute) {
   expect(TokenKind::LeftParen);
+  const Span name = token_->span;
   attribute.interpolation = parseWord<Interpolation>("an interpolation type");
+  const bool isPerVertex = attribute.interpolation == Interpolation::PerVertex;
+  if (isPerVertex) requireExtension(program_, Extension::PerVertexInputs, name);
   const bool isFlat = attribute.interpolation == Interpolation::Flat;
   attribute.sampling = isFlat ? Sampling::First : Sampling::Center;
-  if (accept(TokenKind::Comma) && !at(TokenKind::RightParen)) {
+  if (accept(TokenKind::Comma) && !at(TokenKind::RightParen) && !isPerVertex) {
     const Span span = token_->span;
     attribute.sampling = parseWord<Sampling>("an interpolation sampling");
     if (isFlat != rowOf(attribute.sampling).isForFlat) {

@@ -70,6 +70,12 @@ size_t Parser::parseWord(const char* what, Spellings choices) {
 }
 
 void failExtension(const Program& program, Extension extension, Span span) {
+  if (kEnabledByFeature.has(extension)) {
+    fail(span,
+         "'{}' needs the feature '{}'\ncreate the device with it; to check the shader without a "
+         "device, add 'enable {};' at the top",
+         quote(program.source, span), rowOf(extension).feature, extension);
+  }
   fail(span, "'{}' needs the extension '{}'\nadd 'enable {};' at the top",
        quote(program.source, span), extension, extension);
 }

@@ -20,6 +20,7 @@ struct Attribute {
   std::span<Expr*> arguments;
   BuiltinValue builtin = BuiltinValue::Position;
   std::optional<DepthMode> depthMode;
+  EarlyDepthTest earlyDepthTest = EarlyDepthTest::Force;
   Interpolation interpolation = Interpolation::Perspective;
   Sampling sampling = Sampling::Center;
   Severity severity = Severity::Error;

@@ -4,7 +4,7 @@
 /// <reference types="@webgpu/types" />
 
 type GPUSkuaAddressMode = 'skua-clamp-to-border';
-type GPUSkuaFeatureName = 'skua-multi-draw-indirect' | 'skua-polygon-modes' | 'skua-norm16-texture-formats' | 'skua-pipeline-statistics' | 'skua-subgroup-matrix' | 'chromium-experimental-subgroup-matrix' | 'atomic-vec2u-min-max';
+type GPUSkuaFeatureName = 'skua-multi-draw-indirect' | 'skua-polygon-modes' | 'skua-norm16-texture-formats' | 'skua-extended-map-write-usages' | 'skua-extended-map-usages' | 'skua-adapter-format-abilities' | 'skua-multisample-arrays' | 'skua-multiview' | 'skua-conservative-rasterization' | 'skua-vertex-writable-storage' | 'skua-vertex-subgroups' | 'skua-subgroup-barrier' | 'skua-early-depth-test' | 'skua-draw-index' | 'skua-barycentrics' | 'skua-per-vertex-inputs' | 'skua-coherent-storage' | 'skua-volatile-storage' | 'skua-pipeline-statistics' | 'skua-subgroup-matrix' | 'chromium-experimental-subgroup-matrix' | 'atomic-vec2u-min-max';
 type GPUSkuaQueryType = 'skua-pipeline-statistics';
 
 /** A standard type in which each enum, at any depth, also has Skua's strings. */
@@ -33,6 +33,16 @@ declare var GPUSkuaShaderFault: {
   readonly RACE: number;
 };
 
+declare var GPUSkuaFormatAbility: {
+  readonly FILTER: number;
+  readonly RENDER: number;
+  readonly BLEND: number;
+  readonly RESOLVE: number;
+  readonly STORAGE_READ: number;
+  readonly STORAGE_WRITE: number;
+  readonly STORAGE_READ_WRITE: number;
+};
+
 declare var GPUSkuaStatistic: {
   readonly VERTEX_SHADER_INVOCATIONS: number;
   readonly CLIPPER_INVOCATIONS: number;
@@ -40,6 +50,10 @@ declare var GPUSkuaStatistic: {
   readonly FRAGMENT_SHADER_INVOCATIONS: number;
   readonly COMPUTE_SHADER_INVOCATIONS: number;
 };
+
+interface GPUAdapterInfo {
+  skuaMultiviewInfo: GPUSkuaMultiviewInfo;
+}
 
 interface GPUCommandBufferDescriptor {
   skuaCommandBufferReuse?: GPUSkuaCommandBufferReuse;
@@ -53,10 +67,23 @@ interface GPUDeviceDescriptor {
 
 interface GPUPrimitiveState {
   skuaPolygonState?: GPUSkuaPolygonState;
+  skuaConservativeState?: GPUSkuaConservativeState;
 }
 
 interface GPUQuerySetDescriptor {
   skuaQuerySetStatistics?: GPUSkuaQuerySetStatistics;
+}
+
+interface GPURenderBundleEncoderDescriptor {
+  skuaMultiviewState?: GPUSkuaMultiviewState;
+}
+
+interface GPURenderPassDescriptor {
+  skuaMultiviewState?: GPUSkuaMultiviewState;
+}
+
+interface GPURenderPipelineDescriptor {
+  skuaMultiviewState?: GPUSkuaMultiviewState;
 }
 
 interface GPUSamplerDescriptor {
@@ -205,6 +232,34 @@ interface GPUSkuaSubresourceRange {
   arrayLayerCount?: number;
 }
 
+interface GPUSkuaFormatInfo {
+  abilities: number;
+  /**
+   * The sum of the sample counts that a texture may have, each of which is a power of two: 13
+   * stands for 1, 4 and 8.
+   */
+  sampleCounts: number;
+}
+
+interface GPUSkuaMultiviewState {
+  viewMask?: number;
+}
+
+interface GPUSkuaMultiviewInfo {
+  /**
+   * How many layers the attachments of a pass may have. It is 1 if the adapter lacks
+   * SkuaMultiview.
+   */
+  maxViewCount: number;
+}
+
+interface GPUSkuaConservativeState {
+  /**
+   * A triangle covers every pixel that it touches. It needs the feature, and filled triangles.
+   */
+  enabled?: boolean;
+}
+
 interface GPUSkuaQuerySetStatistics {
   statistics?: number;
 }
@@ -225,6 +280,11 @@ interface GPUSkuaSubgroupMatrixConfigs {
 }
 
 interface GPUAdapter {
+  /**
+   * Tells what a device with SkuaAdapterFormatAbilities, and with any feature that the format
+   * needs, can do with it. Both members are 0 if the adapter lacks the format.
+   */
+  skuaGetFormatInfo(format: GPUTextureFormat): GPUSkuaFormatInfo;
   requestDevice(descriptor?: GPUSkuaExtended<GPUDeviceDescriptor>): Promise<GPUDevice>;
 }
 

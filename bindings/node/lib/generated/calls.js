@@ -6,6 +6,11 @@ const memory = require('../memory');
 const native = require('../native');
 const structs = require('./structs');
 
+/** @type {(self: any, format: any) => any} */
+exports.adapterSkuaGetFormatInfo = (self, format) => {
+  return native.adapterSkuaGetFormatInfo(self.handle, format);
+};
+
 /** @type {(self: any) => any} */
 exports.adapterGetInfo = (self) => {
   return native.adapterGetInfo(self.handle);

@@ -346,6 +346,7 @@ function toPrimitiveState(value, what, device) {
   return {
     cullMode: (v = from.cullMode) === undefined ? undefined : toCullMode(v, 'GPUPrimitiveState.cullMode', device),
     frontFace: (v = from.frontFace) === undefined ? undefined : toFrontFace(v, 'GPUPrimitiveState.frontFace', device),
+    skuaConservativeState: (v = from.skuaConservativeState) === undefined ? undefined : toSkuaConservativeState(v, 'GPUPrimitiveState.skuaConservativeState', device),
     skuaPolygonState: (v = from.skuaPolygonState) === undefined ? undefined : toSkuaPolygonState(v, 'GPUPrimitiveState.skuaPolygonState', device),
     stripIndexFormat: (v = from.stripIndexFormat) === undefined ? undefined : toIndexFormat(v, 'GPUPrimitiveState.stripIndexFormat', device),
     topology: (v = from.topology) === undefined ? undefined : toPrimitiveTopology(v, 'GPUPrimitiveState.topology', device),
@@ -393,6 +394,7 @@ function toRenderBundleEncoderDescriptor(value, what, device) {
     depthStencilFormat: (v = from.depthStencilFormat) === undefined ? undefined : toTextureFormat(v, 'GPURenderBundleEncoderDescriptor.depthStencilFormat', device),
     sampleCount: (v = from.sampleCount) === undefined ? undefined : webidl.toU32(v, 'GPURenderBundleEncoderDescriptor.sampleCount', device),
     depthReadOnly: (v = from.depthReadOnly) === undefined ? undefined : webidl.toBoolean(v, 'GPURenderBundleEncoderDescriptor.depthReadOnly', device),
+    skuaMultiviewState: (v = from.skuaMultiviewState) === undefined ? undefined : toSkuaMultiviewState(v, 'GPURenderBundleEncoderDescriptor.skuaMultiviewState', device),
     stencilReadOnly: (v = from.stencilReadOnly) === undefined ? undefined : webidl.toBoolean(v, 'GPURenderBundleEncoderDescriptor.stencilReadOnly', device),
   };
 }
@@ -438,6 +440,7 @@ function toRenderPassDescriptor(value, what, device) {
     depthStencilAttachment: (v = from.depthStencilAttachment) === undefined ? undefined : toRenderPassDepthStencilAttachment(v, 'GPURenderPassDescriptor.depthStencilAttachment', device),
     maxDrawCount: (v = from.maxDrawCount) === undefined ? undefined : webidl.toU64(v, 'GPURenderPassDescriptor.maxDrawCount', device),
     occlusionQuerySet: (v = from.occlusionQuerySet) === undefined ? undefined : toQuerySet(v, 'GPURenderPassDescriptor.occlusionQuerySet', device),
+    skuaMultiviewState: (v = from.skuaMultiviewState) === undefined ? undefined : toSkuaMultiviewState(v, 'GPURenderPassDescriptor.skuaMultiviewState', device),
     timestampWrites: (v = from.timestampWrites) === undefined ? undefined : toPassTimestampWrites(v, 'GPURenderPassDescriptor.timestampWrites', device),
   };
 }
@@ -453,6 +456,7 @@ function toRenderPipelineDescriptor(value, what, device) {
     fragment: (v = from.fragment) === undefined ? undefined : toFragmentState(v, 'GPURenderPipelineDescriptor.fragment', device),
     multisample: (v = from.multisample) === undefined ? undefined : toMultisampleState(v, 'GPURenderPipelineDescriptor.multisample', device),
     primitive: (v = from.primitive) === undefined ? undefined : toPrimitiveState(v, 'GPURenderPipelineDescriptor.primitive', device),
+    skuaMultiviewState: (v = from.skuaMultiviewState) === undefined ? undefined : toSkuaMultiviewState(v, 'GPURenderPipelineDescriptor.skuaMultiviewState', device),
     vertex: (v = from.vertex) === undefined ? webidl.missing('GPURenderPipelineDescriptor.vertex') : toVertexState(v, 'GPURenderPipelineDescriptor.vertex', device),
   };
 }
@@ -527,6 +531,24 @@ function toSkuaCommandBufferReuse(value, what, device) {
   let v;
   return {
     reusable: (v = from.reusable) === undefined ? undefined : webidl.toBoolean(v, 'GPUSkuaCommandBufferReuse.reusable', device),
+  };
+}
+
+/** @type {webidl.Converter} */
+function toSkuaConservativeState(value, what, device) {
+  const from = webidl.toDictionary(value, what);
+  let v;
+  return {
+    enabled: (v = from.enabled) === undefined ? undefined : webidl.toBoolean(v, 'GPUSkuaConservativeState.enabled', device),
+  };
+}
+
+/** @type {webidl.Converter} */
+function toSkuaMultiviewState(value, what, device) {
+  const from = webidl.toDictionary(value, what);
+  let v;
+  return {
+    viewMask: (v = from.viewMask) === undefined ? undefined : webidl.toU32(v, 'GPUSkuaMultiviewState.viewMask', device),
   };
 }
 
@@ -823,6 +845,8 @@ module.exports = {
   toShaderModuleDescriptor,
   toSkuaBorderColor,
   toSkuaCommandBufferReuse,
+  toSkuaConservativeState,
+  toSkuaMultiviewState,
   toSkuaObjectType,
   toSkuaPipelineCacheOptions,
   toSkuaPolygonMode,

@@ -101,6 +101,21 @@ exports.FeatureName = new webidl.Enumeration('GPUFeatureName', {
   'skua-multi-draw-indirect': 1397424129,
   'skua-polygon-modes': 1397424130,
   'skua-norm16-texture-formats': 1397424131,
+  'skua-extended-map-write-usages': 1397424177,
+  'skua-extended-map-usages': 1397424178,
+  'skua-adapter-format-abilities': 1397424179,
+  'skua-multisample-arrays': 1397424180,
+  'skua-multiview': 1397424188,
+  'skua-conservative-rasterization': 1397424187,
+  'skua-vertex-writable-storage': 1397424176,
+  'skua-vertex-subgroups': 1397424181,
+  'skua-subgroup-barrier': 1397424182,
+  'skua-early-depth-test': 1397424183,
+  'skua-draw-index': 1397424184,
+  'skua-barycentrics': 1397424185,
+  'skua-per-vertex-inputs': 1397424186,
+  'skua-coherent-storage': 1397424189,
+  'skua-volatile-storage': 1397424190,
   'skua-pipeline-statistics': 1397424132,
   'skua-subgroup-matrix': 1397424133,
   'chromium-experimental-subgroup-matrix': 1397424133,
@@ -607,6 +622,16 @@ exports.GPUSkuaShaderFault = webidl.namespace('GPUSkuaShaderFault', {
   'RACE': 8,
 });
 
+exports.GPUSkuaFormatAbility = webidl.namespace('GPUSkuaFormatAbility', {
+  'FILTER': 1,
+  'RENDER': 2,
+  'BLEND': 4,
+  'RESOLVE': 8,
+  'STORAGE_READ': 16,
+  'STORAGE_WRITE': 32,
+  'STORAGE_READ_WRITE': 64,
+});
+
 exports.GPUSkuaStatistic = webidl.namespace('GPUSkuaStatistic', {
   'VERTEX_SHADER_INVOCATIONS': 1,
   'CLIPPER_INVOCATIONS': 2,
@@ -623,11 +648,12 @@ exports.namespaces = {
   GPUTextureUsage: exports.GPUTextureUsage,
   GPUSkuaShaderCheck: exports.GPUSkuaShaderCheck,
   GPUSkuaShaderFault: exports.GPUSkuaShaderFault,
+  GPUSkuaFormatAbility: exports.GPUSkuaFormatAbility,
   GPUSkuaStatistic: exports.GPUSkuaStatistic,
 };
 
 /** The attributes that Skua adds to GPUAdapterInfo. @type {string[]} */
-exports.adapterInfoAdditions = [];
+exports.adapterInfoAdditions = ['skuaMultiviewInfo'];
 
 exports.kinds = {
   'GPUAdapter': 0,

@@ -10,6 +10,14 @@ const converters = require('./converters');
 const enums = require('./enums');
 
 exports.GPUAdapter = {
+  /** @param {any} format */
+  skuaGetFormatInfo(format) {
+    const self = objects.recordOf(this, 'GPUAdapter');
+    webidl.requireArguments(arguments.length, 1, 'GPUAdapter.skuaGetFormatInfo');
+    const device = self.device;
+    format = converters.toTextureFormat(format, 'GPUAdapter.skuaGetFormatInfo: format', device);
+    return webidl.orOperationError(calls.adapterSkuaGetFormatInfo(self, format), 'GPUAdapter.skuaGetFormatInfo');
+  },
 };
 
 exports.GPUBindGroup = {

@@ -266,6 +266,7 @@ function writePipelineLayoutDescriptor(at, v = memory.DEFAULTS) {
 function writePrimitiveState(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   if (v.skuaPolygonState !== undefined) memory.chain(at, v.skuaPolygonState, 24, writeSkuaPolygonState);
+  if (v.skuaConservativeState !== undefined) memory.chain(at, v.skuaConservativeState, 24, writeSkuaConservativeState);
   memory.u32(at + 8, v.topology ?? 0);
   memory.u32(at + 12, v.stripIndexFormat ?? 0);
   memory.u32(at + 16, v.frontFace ?? 0);
@@ -297,6 +298,7 @@ function writeRenderBundleDescriptor(at, v = memory.DEFAULTS) {
 /** @type {memory.Writer} */
 function writeRenderBundleEncoderDescriptor(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
+  if (v.skuaMultiviewState !== undefined) memory.chain(at, v.skuaMultiviewState, 24, writeSkuaMultiviewState);
   memory.string(at + 8, v.label);
   memory.array(at + 24, v.colorFormats, 4, memory.u32);
   memory.u32(at + 40, v.depthStencilFormat ?? 0);
@@ -334,6 +336,7 @@ function writeRenderPassDepthStencilAttachment(at, v = memory.DEFAULTS) {
 function writeRenderPassDescriptor(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   if (v.maxDrawCount !== undefined) memory.chain(at, v, 24, writeRenderPassMaxDrawCount);
+  if (v.skuaMultiviewState !== undefined) memory.chain(at, v.skuaMultiviewState, 24, writeSkuaMultiviewState);
   memory.string(at + 8, v.label);
   memory.array(at + 24, v.colorAttachments, 72, writeRenderPassColorAttachment);
   memory.u64(at + 40, memory.place(v.depthStencilAttachment, 48, writeRenderPassDepthStencilAttachment));
@@ -351,6 +354,7 @@ function writeRenderPassMaxDrawCount(at, v = memory.DEFAULTS) {
 /** @type {memory.Writer} */
 function writeRenderPipelineDescriptor(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
+  if (v.skuaMultiviewState !== undefined) memory.chain(at, v.skuaMultiviewState, 24, writeSkuaMultiviewState);
   memory.string(at + 8, v.label);
   memory.handle(at + 24, v.layout);
   writeVertexState(at + 32, v.vertex);
@@ -414,6 +418,20 @@ function writeSkuaCommandBufferReuse(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   memory.u32(at + 8, 1397424136);
   memory.u32(at + 16, v.reusable ?? 0);
+}
+
+/** @type {memory.Writer} */
+function writeSkuaConservativeState(at, v = memory.DEFAULTS) {
+  memory.u64(at, 0);
+  memory.u32(at + 8, 1397424194);
+  memory.u32(at + 16, v.enabled ?? 0);
+}
+
+/** @type {memory.Writer} */
+function writeSkuaMultiviewState(at, v = memory.DEFAULTS) {
+  memory.u64(at, 0);
+  memory.u32(at + 8, 1397424192);
+  memory.u32(at + 16, v.viewMask ?? 0);
 }
 
 /** @type {memory.Writer} */
@@ -683,6 +701,8 @@ module.exports = {
   writeShaderModuleDescriptor,
   writeShaderSourceWGSL,
   writeSkuaCommandBufferReuse,
+  writeSkuaConservativeState,
+  writeSkuaMultiviewState,
   writeSkuaPipelineCacheOptions,
   writeSkuaPolygonState,
   writeSkuaQuerySetStatistics,

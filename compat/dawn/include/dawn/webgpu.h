@@ -28,6 +28,8 @@
   WGPUFeatureName_SharedTextureMemoryOpaqueFD = 0x50020, \
   WGPUFeatureName_SharedFenceVkSemaphoreOpaqueFD = 0x50026, \
   WGPUFeatureName_SharedFenceSyncFD = 0x50027, \
+  WGPUFeatureName_BufferMapExtendedUsages = 0x50013, \
+  WGPUFeatureName_BufferMapWriteExtendedUsages = 0x50043, \
   WGPUFeatureName_DawnInternalUsages = 0x50000, \
   WGPUFeatureName_DawnMultiPlanarFormats = 0x50001, \
   WGPUFeatureName_MSAARenderToSingleSampled = 0x50007, \
@@ -40,7 +42,6 @@
   WGPUFeatureName_MultiPlanarRenderTargets = 0x50010, \
   WGPUFeatureName_MultiPlanarFormatNv12a = 0x50011, \
   WGPUFeatureName_FramebufferFetch = 0x50012, \
-  WGPUFeatureName_BufferMapExtendedUsages = 0x50013, \
   WGPUFeatureName_AdapterPropertiesD3D = 0x50015, \
   WGPUFeatureName_DawnDrmFormatCapabilities = 0x50018, \
   WGPUFeatureName_MultiPlanarFormatNv16 = 0x50019, \
@@ -76,8 +77,7 @@
   WGPUFeatureName_RenderPassRenderArea = 0x5003f, \
   WGPUFeatureName_AdapterPropertiesDrm = 0x50040, \
   WGPUFeatureName_TextureCompressionUnaligned = 0x50041, \
-  WGPUFeatureName_DawnAllowUndefinedLoadStoreOp = 0x50042, \
-  WGPUFeatureName_BufferMapWriteExtendedUsages = 0x50043,
+  WGPUFeatureName_DawnAllowUndefinedLoadStoreOp = 0x50042,
 #define WGPU_DETAIL_MORE_LOAD_OP \
   WGPULoadOp_ExpandResolveTexture = 0x50003,
 #define WGPU_DETAIL_MORE_PREDEFINED_COLOR_SPACE \
@@ -221,6 +221,8 @@
 #define WGPUFeatureName_SharedTextureMemoryOpaqueFD ((WGPUFeatureName)0x50020)
 #define WGPUFeatureName_SharedFenceVkSemaphoreOpaqueFD ((WGPUFeatureName)0x50026)
 #define WGPUFeatureName_SharedFenceSyncFD ((WGPUFeatureName)0x50027)
+#define WGPUFeatureName_BufferMapExtendedUsages ((WGPUFeatureName)0x50013)
+#define WGPUFeatureName_BufferMapWriteExtendedUsages ((WGPUFeatureName)0x50043)
 #define WGPUFeatureName_DawnInternalUsages ((WGPUFeatureName)0x50000)
 #define WGPUFeatureName_DawnMultiPlanarFormats ((WGPUFeatureName)0x50001)
 #define WGPUFeatureName_MSAARenderToSingleSampled ((WGPUFeatureName)0x50007)
@@ -233,7 +235,6 @@
 #define WGPUFeatureName_MultiPlanarRenderTargets ((WGPUFeatureName)0x50010)
 #define WGPUFeatureName_MultiPlanarFormatNv12a ((WGPUFeatureName)0x50011)
 #define WGPUFeatureName_FramebufferFetch ((WGPUFeatureName)0x50012)
-#define WGPUFeatureName_BufferMapExtendedUsages ((WGPUFeatureName)0x50013)
 #define WGPUFeatureName_AdapterPropertiesD3D ((WGPUFeatureName)0x50015)
 #define WGPUFeatureName_DawnDrmFormatCapabilities ((WGPUFeatureName)0x50018)
 #define WGPUFeatureName_MultiPlanarFormatNv16 ((WGPUFeatureName)0x50019)
@@ -270,7 +271,6 @@
 #define WGPUFeatureName_AdapterPropertiesDrm ((WGPUFeatureName)0x50040)
 #define WGPUFeatureName_TextureCompressionUnaligned ((WGPUFeatureName)0x50041)
 #define WGPUFeatureName_DawnAllowUndefinedLoadStoreOp ((WGPUFeatureName)0x50042)
-#define WGPUFeatureName_BufferMapWriteExtendedUsages ((WGPUFeatureName)0x50043)
 #define WGPULoadOp_ExpandResolveTexture ((WGPULoadOp)0x50003)
 #define WGPUPredefinedColorSpace_SRGBLinear ((WGPUPredefinedColorSpace)0x50003)
 #define WGPUPredefinedColorSpace_DisplayP3Linear ((WGPUPredefinedColorSpace)0x50004)

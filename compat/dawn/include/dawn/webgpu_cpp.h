@@ -234,6 +234,8 @@ enum class FeatureName : uint32_t {
   SharedTextureMemoryOpaqueFD = 0x50020,
   SharedFenceVkSemaphoreOpaqueFD = 0x50026,
   SharedFenceSyncFD = 0x50027,
+  BufferMapExtendedUsages = 0x50013,
+  BufferMapWriteExtendedUsages = 0x50043,
   DawnInternalUsages = 0x50000,
   DawnMultiPlanarFormats = 0x50001,
   MSAARenderToSingleSampled = 0x50007,
@@ -246,7 +248,6 @@ enum class FeatureName : uint32_t {
   MultiPlanarRenderTargets = 0x50010,
   MultiPlanarFormatNv12a = 0x50011,
   FramebufferFetch = 0x50012,
-  BufferMapExtendedUsages = 0x50013,
   AdapterPropertiesD3D = 0x50015,
   DawnDrmFormatCapabilities = 0x50018,
   MultiPlanarFormatNv16 = 0x50019,
@@ -283,7 +284,6 @@ enum class FeatureName : uint32_t {
   AdapterPropertiesDrm = 0x50040,
   TextureCompressionUnaligned = 0x50041,
   DawnAllowUndefinedLoadStoreOp = 0x50042,
-  BufferMapWriteExtendedUsages = 0x50043,
 };
 
 enum class FilterMode : uint32_t {

@@ -312,6 +312,8 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x50020, "SharedTextureMemoryOpaqueFD"},
     {0x50026, "SharedFenceVkSemaphoreOpaqueFD"},
     {0x50027, "SharedFenceSyncFD"},
+    {0x50013, "BufferMapExtendedUsages"},
+    {0x50043, "BufferMapWriteExtendedUsages"},
     {0x50000, "DawnInternalUsages"},
     {0x50001, "DawnMultiPlanarFormats"},
     {0x50007, "MSAARenderToSingleSampled"},
@@ -324,7 +326,6 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x50010, "MultiPlanarRenderTargets"},
     {0x50011, "MultiPlanarFormatNv12a"},
     {0x50012, "FramebufferFetch"},
-    {0x50013, "BufferMapExtendedUsages"},
     {0x50015, "AdapterPropertiesD3D"},
     {0x50018, "DawnDrmFormatCapabilities"},
     {0x50019, "MultiPlanarFormatNv16"},
@@ -361,7 +362,6 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x50040, "AdapterPropertiesDrm"},
     {0x50041, "TextureCompressionUnaligned"},
     {0x50042, "DawnAllowUndefinedLoadStoreOp"},
-    {0x50043, "BufferMapWriteExtendedUsages"},
   })).c_str();
 }
 
