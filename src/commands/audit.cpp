@@ -316,6 +316,7 @@ class Audit {
     expectActivities(kRendering);
     order_.add(OrderAudit::kHasRenderPass);
     attachments_ = pass.array();
+    isInMultiview_ = pass.viewMask != 0;
     for (const TextureUse& each : pass.textureUses()) {
       use(*resources_.at(each.texture).resource, each.subresources, effectOf(each.usage));
     }
@@ -349,7 +350,10 @@ class Audit {
   }
 
   void visit(const command::BindPipeline& bind) {
-    SKUA_CHECK(pipelines_.contains({bind.pipeline, bind.variantState}));
+    // Under multiview the handle may be one that the pipeline has compiled for the pass's mask.
+    const auto hasItsState = [&](const auto& kept) { return kept.second == bind.variantState; };
+    SKUA_CHECK(pipelines_.contains({bind.pipeline, bind.variantState}) ||
+               (isInMultiview_ && std::any_of(pipelines_.begin(), pipelines_.end(), hasItsState)));
   }
   void visit(const command::BindComputePipeline& bind) {
     SKUA_CHECK(computePipelines_.contains(bind.pipeline));
@@ -387,6 +391,7 @@ class Audit {
   std::pmr::unordered_map<const Resource*, History> histories_;
   std::pmr::unordered_map<VkDescriptorSet, const BindGroup*> groups_;
   std::pmr::set<std::pair<VkPipeline, const VariantState*>> pipelines_;
+  bool isInMultiview_ = false;  // Of the latest render pass.
   std::pmr::unordered_set<const Object*> computePipelines_;
   std::pmr::unordered_map<const RenderBundle*, LastRun> bundles_;
   // The argument checks that have run and whose dispatches have not, by their indices.

@@ -69,6 +69,10 @@ void Translator::recordStep(const QueryStep& step) {
     case QueryStep::Timestamp:
     case QueryStep::FirstTimestamp:
       fn_.CmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, pool, step.index);
+      // Drivers and tools disagree on what the other views' queries get, so they are left out.
+      for (int view = 1; pass_ && view < std::popcount(pass_->viewMask); ++view) {
+        recording_.queries.leaveOut(step.querySet, step.index + view);
+      }
       break;
     case QueryStep::Begin: fn_.CmdBeginQuery(commands_, pool, step.index, 0); break;
     case QueryStep::End: fn_.CmdEndQuery(commands_, pool, step.index); break;

@@ -193,7 +193,10 @@ TEST_F(Formats, ClearsEncodeEveryRenderableFormat) {
   for (Plain& each : plainFormats()) {
     if (!wgpuDeviceHasFeature(device, each.exists)) continue;
     SCOPED_TRACE(testing::Message() << "format " << each.format);
-    if (!wgpuDeviceHasFeature(device, each.renders)) {
+    WGPUSkuaFormatInfo info = WGPU_SKUA_FORMAT_INFO_INIT;
+    wgpuAdapterSkuaGetFormatInfo(adapter, each.format, &info);
+    if (!wgpuDeviceHasFeature(device, each.renders) &&
+        !(info.abilities & WGPUSkuaFormatAbility_Render)) {
       EXPECT_INVALID("is not renderable", createTexture({1, 1, 1}, each.format));
       continue;
     }

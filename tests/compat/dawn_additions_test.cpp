@@ -411,10 +411,28 @@ TEST_F(Program, AnAbsentValueOrStructIsNamedInItsError) {
 }
 
 TEST_F(Program, AnAbsentFeatureThatRelaxesARuleIsNamedWhenItIsAskedFor) {
-  EXPECT_MENTIONS(connect({Feature::BufferMapExtendedUsages}), "BufferMapExtendedUsages");
-  ASSERT_EQ(connect(), "");
+  EXPECT_MENTIONS(connect({Feature::FlexibleTextureViews}), "FlexibleTextureViews");
+}
+
+TEST_F(Program, MapWriteAloneHasExtendedUsagesWithTheLesserFeature) {
+  ASSERT_EQ(connect({Feature::BufferMapWriteExtendedUsages}), "");
+  EXPECT_FALSE(device.HasFeature(Feature::BufferMapExtendedUsages));
+  EXPECT_EQ(
+      read(bufferWith({5}, wgpu::BufferUsage::MapWrite | wgpu::BufferUsage::Uniform | kCopies)),
+      Words{5});
   const auto usage = wgpu::BufferUsage::MapRead | wgpu::BufferUsage::Storage;
   EXPECT_MENTIONS(errorOf([&] { bufferWith({}, usage); }), "MapRead goes only with CopyDst");
+}
+
+TEST_F(Program, ExtendedMapUsagesIncludeThoseForWriting) {
+  ASSERT_EQ(connect({Feature::BufferMapExtendedUsages}), "");
+  EXPECT_TRUE(device.HasFeature(Feature::BufferMapWriteExtendedUsages));
+  const wgpu::Buffer buffer = bufferWith(
+      {5}, wgpu::BufferUsage::MapRead | wgpu::BufferUsage::MapWrite | wgpu::BufferUsage::Storage);
+  instance.WaitAny(buffer.MapAsync(wgpu::MapMode::Read, 0, 4, wgpu::CallbackMode::WaitAnyOnly,
+                                   [](auto, auto) {}),
+                   UINT64_MAX);
+  EXPECT_EQ(*static_cast<const uint32_t*>(buffer.GetConstMappedRange()), 5U);
 }
 
 TEST(AbsentStructs, HaveDawnsDefaults) {

@@ -302,6 +302,103 @@ TEST_F(Program, PolygonModesAndBordersReachTheCore) {
   }
 }
 
+// A native feature, and something that is an error without it.
+struct Unlocked {
+  WGPUNativeFeature feature;
+  const char* wgsl = nullptr;
+  wgpu::BufferUsage usage = wgpu::BufferUsage::None;
+  uint32_t layers = 0;  // Of a multisampled texture, which is RG32Float if there is just one.
+};
+
+class NativeFeatures : public Program, public testing::WithParamInterface<Unlocked> {
+ protected:
+  void use() const {
+    const Unlocked& unlocked = GetParam();
+    if (unlocked.wgsl) {
+      compile(unlocked.wgsl);
+    } else if (unlocked.layers == 0) {
+      bufferWith({}, unlocked.usage);
+    } else {
+      wgpu::TextureDescriptor desc;
+      desc.usage = wgpu::TextureUsage::RenderAttachment;
+      desc.size = {1, 1, unlocked.layers};
+      desc.format =
+          unlocked.layers == 1 ? wgpu::TextureFormat::RG32Float : wgpu::TextureFormat::R8Unorm;
+      desc.sampleCount = 4;
+      device.CreateTexture(&desc);
+    }
+  }
+};
+
+TEST_P(NativeFeatures, EachUnlocksWhatWgpuWritesForIt) {
+  if (!adapter.HasFeature(native(GetParam().feature))) GTEST_SKIP() << "the adapter lacks it";
+  ASSERT_EQ(connect(), "");
+  EXPECT_NE(errorOf([&] { use(); }), "");
+  instance.RequestAdapter(nullptr, kAtOnce, [&](auto, auto found, auto) { adapter = found; });
+  ASSERT_EQ(connect({native(GetParam().feature)}), "");
+  EXPECT_EQ(errorOf([&] { use(); }), "");
+}
+
+const Unlocked kUnlocked[] = {
+    {WGPUNativeFeature_VertexWritableStorage,
+     "@group(0) @binding(0) var<storage, read_write> s: u32;"
+     "@vertex fn f() -> @builtin(position) vec4f { s = 1; return vec4f(); }"},
+    {WGPUNativeFeature_Subgroup, "fn f() { _ = subgroupAdd(1u); }"},
+    {WGPUNativeFeature_SubgroupVertex,
+     "@vertex fn f() -> @builtin(position) vec4f { return subgroupAdd(vec4f()); }"},
+    {WGPUNativeFeature_SubgroupBarrier, "fn f() { subgroupBarrier(); }"},
+    {WGPUNativeFeature_ShaderEarlyDepthTest, "@fragment @early_depth_test(force) fn f() {}"},
+    {WGPUNativeFeature_ShaderDrawIndex, "enable draw_index;"},
+    {WGPUNativeFeature_ShaderBarycentrics, "@fragment fn f(@builtin(barycentric) b: vec3f) {}"},
+    {WGPUNativeFeature_ShaderPerVertex,
+     "@fragment fn f(@location(0) @interpolate(per_vertex) v: array<f32, 3>) {}"},
+    {WGPUNativeFeature_Multiview, "@fragment fn f(@builtin(view_index) v: u32) {}"},
+    {WGPUNativeFeature_MemoryDecorationCoherent,
+     "@coherent @group(0) @binding(0) var<storage> s: u32;"},
+    {WGPUNativeFeature_MemoryDecorationVolatile,
+     "@volatile @group(0) @binding(0) var<storage> s: u32;"},
+    {.feature = WGPUNativeFeature_MappablePrimaryBuffers,
+     .usage = wgpu::BufferUsage::MapRead | wgpu::BufferUsage::Storage},
+    {.feature = WGPUNativeFeature_TextureAdapterSpecificFormatFeatures, .layers = 1},
+    {.feature = WGPUNativeFeature_MultisampleArray, .layers = 2}};
+
+INSTANTIATE_TEST_SUITE_P(Program, NativeFeatures, testing::ValuesIn(kUnlocked),
+                         [](const auto& test) { return std::to_string(test.index); });
+
+TEST_F(Program, SubgroupsRunAsWgpuWritesThem) {
+  ASSERT_EQ(
+      connect({native(WGPUNativeFeature_Subgroup), native(WGPUNativeFeature_SubgroupBarrier)}), "");
+  EXPECT_EQ(compute(compile(R"(
+    @group(0) @binding(0) var<storage, read_write> x: array<u32, 2>;
+    @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) i: u32) {
+      let sum = subgroupAdd(x[i]);
+      subgroupBarrier();
+      x[i] = sum * countOneBits(subgroupBallot().x);
+    })"),
+                    {3, 4}),
+            (Words{14, 14}));
+}
+
+TEST_F(Program, ConservativeRasterisationReachesTheCore) {
+  const auto feature = native(WGPUNativeFeature_ConservativeRasterization);
+  if (!adapter.HasFeature(feature)) GTEST_SKIP() << "the adapter lacks it";
+  ASSERT_EQ(connect({feature}), "");
+  const WGPUPrimitiveStateExtras extras{link(WGPUSType_PrimitiveStateExtras), {}, true};
+  EXPECT_EQ(read(paint([](auto& pass) { pass.Draw(3); }, {chained(extras)})),
+            (Words{kWhite, kWhite, kWhite, 0}));
+}
+
+TEST_F(Program, TheNumberOfViewsIsANativeLimit) {
+  WGPUNativeLimits nativeLimits = WGPU_NATIVE_LIMITS_INIT;
+  wgpu::Limits limits{chained(nativeLimits)};
+  ASSERT_TRUE(adapter.GetLimits(&limits));
+  EXPECT_EQ(nativeLimits.maxMultiviewViewCount >= 6,
+            adapter.HasFeature(native(WGPUNativeFeature_Multiview)));
+  ASSERT_EQ(connect(), "");
+  ASSERT_TRUE(device.GetLimits(&limits));
+  EXPECT_EQ(nativeLimits.maxMultiviewViewCount, 0U);
+}
+
 TEST_F(Program, StatisticsComeInTheOrderOfTheirEnum) {
   const std::string refusal = connect({native(WGPUNativeFeature_PipelineStatisticsQuery)});
   if (!adapter.HasFeature(native(WGPUNativeFeature_PipelineStatisticsQuery))) {

@@ -121,8 +121,12 @@ class Compiler : public Gpu {
                           each.sizeM, each.sizeN, each.sizeK});
     }
     wgpuAdapterInfoFreeMembers(info);
-    return {wgpuDeviceHasFeature(device, WGPUFeatureName_SkuaAtomicVec2uMinMax) != 0, products,
-            info.subgroupMaxSize};
+    return {wgpuDeviceHasFeature(device, WGPUFeatureName_SkuaAtomicVec2uMinMax) != 0,
+            products,
+            info.subgroupMaxSize,
+            wgpuDeviceHasFeature(device, WGPUFeatureName_SkuaVertexSubgroups) != 0,
+            wgpuDeviceHasFeature(device, WGPUFeatureName_SkuaBarycentrics) != 0,
+            wgpuDeviceHasFeature(device, WGPUFeatureName_SkuaMultiview) != 0};
   }
 
  private:
@@ -133,6 +137,9 @@ class Compiler : public Gpu {
         {WGPUFeatureName_PrimitiveIndex, ", primitive_index"},
         {WGPUFeatureName_DualSourceBlending, ", dual_source_blending"},
         {WGPUFeatureName_Subgroups, ", subgroups"},
+        {WGPUFeatureName_SkuaVertexWritableStorage, " skua_vertex_writable_storage,"},
+        {WGPUFeatureName_SkuaSubgroupBarrier, " skua_subgroup_barrier,"},
+        {WGPUFeatureName_SkuaDrawIndex, " draw_index,"},
         {WGPUFeatureName_ShaderF16, " f16,"}};
     const auto replace = [&](std::string_view text, std::string_view with) {
       if (const size_t at = source.find(text); at != source.npos)

@@ -3,7 +3,7 @@
 add_library(test_window STATIC)
 target_include_directories(test_window PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
-add_executable(surface_test surface_test.cpp window_changes_test.cpp)
+add_executable(surface_test surface_test.cpp options_test.cpp window_changes_test.cpp)
 target_link_libraries(surface_test PRIVATE test_support test_window GTest::gtest_main)
 
 # format_order_test(LIBRARY FIRST_FORMAT)

@@ -213,6 +213,7 @@ TEST(WgslExtensions, EachHasOneFeatureWhichItsDiagnosticsName) {
     return found.starts_with("skua") ? found.substr(4) : found;
   };
   for (const wgsl::Extension extension : wgsl::kAll<wgsl::Extension>) {
+    if (extension == wgsl::Extension::Print) continue;  // It needs no feature.
     std::vector<std::string> features;
     for (const FeatureRow& row : featureRows()) {
       if (row.wgslExtension == extension) features.push_back(letters(::toText(row.name)));

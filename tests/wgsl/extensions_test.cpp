@@ -51,6 +51,44 @@ TEST(SwizzleAssignment, OnlyAWholeSwizzleMakesAVariableUniformAgain) {
        {"v = vec3(1); v.yz[id.x] = 1;", "uniform control flow"}});
 }
 
+TEST(NativeAttributes, StandOnlyWhereTheyMeanSomething) {
+  expectCases(
+      "enable skua_early_depth_test, skua_coherent_storage, skua_volatile_storage, "
+      "wgpu_per_vertex;",
+      "",
+      {{"@coherent @volatile @group(0) @binding(0) var<storage> a: u32;"},
+       {"@coherent @group(0) var<storage> a: u32;", "it has only @group"},
+       {"@coherent @group(0) @binding(0) var<uniform> a: u32;", "in the uniform address space"},
+       {"@volatile var<workgroup> a: u32;", "in the workgroup address space"},
+       {"const volatile = 1;", "reserved word"},
+       {"@early_depth_test(force) fn f() {}", "only for fragment shaders"},
+       {"@early_depth_test(less) @fragment fn f() {}", "a kind of early depth test"},
+       {"@early_depth_test(less_equal) @fragment fn f() -> @builtin(frag_depth, less) f32 "
+        "{ return 0; }",
+        "has both"},
+       {"@fragment fn f(@location(0) @interpolate(per_vertex) a: f32) {}", "an array of 3"},
+       {"@fragment fn f(@location(0) @interpolate(per_vertex) a: array<bool, 3>) {}", "numeric"},
+       {"@fragment fn f() -> @location(0) @interpolate(per_vertex) array<f32, 3> "
+        "{ return array(1, 2, 3); }",
+        "only for the inputs"}});
+}
+
+TEST(NativeAttributes, NeedNoDirectiveOnceEnabled) {
+  const std::string source = "@coherent @group(0) @binding(0) var<storage> a: u32;";
+  expectContains(errorIn(source), "needs the feature 'skua-coherent-storage'");
+  EXPECT_EQ(errorIn(source, {.enabled = {Extension::CoherentStorage}}), "");
+}
+
+TEST(NativeSubgroups, AreALenienceForADeviceThatHasSubgroups) {
+  const std::string source = R"(
+    @compute @workgroup_size(8) fn f(@builtin(subgroup_invocation_id) i: u32) {
+      if i > 1 { _ = subgroupBallot(); }
+    })";
+  EXPECT_EQ(errorIn(source, {.lenient = true}), "");
+  EXPECT_NE(errorIn(source, {.extensions = {}, .lenient = true}), "");
+  EXPECT_NE(errorIn("enable subgroups; fn f() { _ = subgroupBallot(); }"), "");
+}
+
 TEST(DepthModes, OnlyFragDepthHasOne) {
   expectCases("requires fragment_depth; @fragment fn main() ->", "{ return 0; }",
               {{"@builtin(frag_depth, less) f32"},

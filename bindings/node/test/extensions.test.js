@@ -366,3 +366,50 @@ test('a device keeps its pipelines in the folder that it names', (t) => {
   }`);
   assert.notDeepEqual(fs.readdirSync(folder), []);
 });
+
+test('a mappable storage buffer keeps what is written for writing, and no more', async (t) => {
+  const device = await deviceFor(t, { requiredFeatures: ['skua-extended-map-usages'] });
+  const { MAP_READ, MAP_WRITE, STORAGE } = GPUBufferUsage;
+  const { READ, WRITE } = globals.GPUMapMode;
+  const code = `@group(0) @binding(0) var<storage, read_write> word: u32;
+    @compute @workgroup_size(1) fn main() { word += 1; }`;
+  const module = device.createShaderModule({ code });
+  const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
+  // A large range is lent, and a small one is copied.
+  for (const size of [4, 1 << 22]) {
+    for (const usage of [MAP_READ, MAP_READ | MAP_WRITE]) {
+      const buffer = device.createBuffer({ size, usage: usage | STORAGE });
+      const exchange = async (mode, word) => {
+        await buffer.mapAsync(mode);
+        const words = new Uint32Array(buffer.getMappedRange());
+        const old = words[0];
+        words[0] = word;
+        buffer.unmap();
+        return old;
+      };
+      const start = usage & MAP_WRITE ? 41 : 0;
+      if (usage & MAP_WRITE) assert.equal(await exchange(WRITE, start), 0);
+      const entries = [{ binding: 0, resource: { buffer } }];
+      const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+      submit(device, (encoder) => {
+        const pass = encoder.beginComputePass();
+        pass.setPipeline(pipeline);
+        pass.setBindGroup(0, group);
+        pass.dispatchWorkgroups(1);
+        pass.end();
+      });
+      assert.equal(await exchange(READ, 99), start + 1);
+      assert.equal(await exchange(READ, 99), start + 1);
+    }
+  }
+});
+
+test('an adapter tells of its formats and its views', async () => {
+  const adapter = await create([]).requestAdapter();
+  const { abilities, sampleCounts } = adapter.skuaGetFormatInfo('rgba8unorm');
+  assert.ok(abilities & globals.GPUSkuaFormatAbility.STORAGE_READ_WRITE);
+  assert.equal(sampleCounts & 5, 5);
+  assert.equal(adapter.skuaGetFormatInfo('bc1-rgba-unorm').sampleCounts, 1);
+  const { maxViewCount } = adapter.info.skuaMultiviewInfo;
+  assert.equal(maxViewCount > 1, adapter.features.has('skua-multiview'));
+});

@@ -102,6 +102,10 @@ WGPUChainedStruct* Input::chain(WGPUChainedStruct* usual) {
     const uint32_t block = oneOf({0U, kExtensionBlock});
     Link& link = links_[linkCount_++];
     link = {{head, static_cast<WGPUSType>(block + below(block == 0 ? 18 : 9))}};
+    // Multiview, and conservative rasterisation.
+    if (block != 0 && below(4) == 0) {
+      link.header.sType = oneOf({WGPUSType_SkuaMultiviewState, WGPUSType_SkuaConservativeState});
+    }
     // The members of these are pointers, and a wild one is the program's own fault.
     const bool holdsPointer = link.header.sType == WGPUSType_ShaderSourceWGSL ||
                               link.header.sType == WGPUSType_ShaderSourceSPIRV ||

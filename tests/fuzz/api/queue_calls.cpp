@@ -194,6 +194,11 @@ void askDevice(World& w, Input& in) {
   const uint64_t count = in.u64(3);
   wgpuDeviceSkuaGetMemoryReport(device, count, in.pointer(&report));
   wgpuSkuaMemoryReportFreeMembers(report);
+  if (!w.fault) {
+    WGPUSkuaFormatInfo abilities{in.chain()};
+    const WGPUTextureFormat format = in.format(WGPUTextureFormat_RGBA8Unorm);
+    wgpuAdapterSkuaGetFormatInfo(test::requestAdapter(w.instance), format, in.pointer(&abilities));
+  }
 }
 
 // Each of these may cost the next input a new device, so they are rare.

@@ -65,8 +65,8 @@ struct Families {
     add(handles);
     addSpellings<wgsl::Builtin, wgsl::AddressSpace, wgsl::Access, wgsl::TexelFormat,
                  wgsl::BuiltinValue, wgsl::Interpolation, wgsl::Sampling, wgsl::Severity,
-                 wgsl::Extension, wgsl::AttributeKind, wgsl::DepthMode, wgsl::MatrixRole,
-                 wgsl::Majorness>();
+                 wgsl::Extension, wgsl::AttributeKind, wgsl::DepthMode, wgsl::EarlyDepthTest,
+                 wgsl::MatrixRole, wgsl::Majorness>();
     Tokens fixed;
     for (const wgsl::TokenKind kind : wgsl::kAll<wgsl::TokenKind>) {
       if (rowOf(kind).tokenClass != wgsl::TokenClass::VaryingText) fixed.push_back(toText(kind));

@@ -55,7 +55,12 @@ const Arguments kOtherArguments[] = {
 
 std::string enableAll() {
   std::string text;
-  for (const Extension extension : kAll<Extension>) text += format("enable {};", extension);
+  for (const Extension extension : kAll<Extension>) {
+    // These two let vertex shaders call more than the rows say.
+    if (extension != Extension::VertexWritableStorage && extension != Extension::VertexSubgroups) {
+      text += format("enable {};", extension);
+    }
+  }
   return text;
 }
 
@@ -248,6 +253,59 @@ TEST(Tables, EveryDepthModeIsAnExecutionMode) {
   EXPECT_THAT(modesOf("frag_depth, greater"), testing::Pair(0, 1));
 }
 
+TEST(Tables, EveryEarlyDepthTestIsAnExecutionMode) {
+  for (const auto& [name, mode] : {std::pair("", "EarlyFragmentTests"),
+                                   {"(force)", "EarlyFragmentTests"},
+                                   {"(less_equal)", "DepthLess"},
+                                   {"(greater_equal,)", "DepthGreater"},
+                                   {"(unchanged)", "DepthUnchanged"}}) {
+    EXPECT_THAT(emitValid(format("enable skua_early_depth_test; @early_depth_test{} @fragment "
+                                 "fn main() -> @builtin(frag_depth) f32 {{ return 1; }}",
+                                 name)),
+                HasSubstr(mode));
+  }
+}
+
+TEST(Tables, EachAccessToCoherentMemorySaysSo) {
+  const auto emitted = [](const char* attribute) {
+    return emitValid(format(R"(
+      enable skua_coherent_storage, skua_volatile_storage;
+      struct S {{ count: atomic<u32>, word: u32 }}
+      {0} @group(0) @binding(0) var<storage, read_write> s: S;
+      {0} @group(0) @binding(1) var<storage, read_write> bytes: buffer<16>;
+      fn set_word(p: ptr<storage, u32, read_write>) {{ *p = 1; }}
+      @compute @workgroup_size(1) fn main() {{
+        atomicAdd(&s.count, 1);
+        set_word(&s.word);
+        *bufferView<f32>(&bytes, 0) = f32(s.word);
+      }})",
+                            attribute));
+  };
+  EXPECT_EQ(test::occurrences(emitted(""), "MakePointer"), 0U);
+  const std::string coherent = emitted("@coherent");
+  EXPECT_EQ(test::occurrences(coherent, "MakePointerAvailable"), 2U);
+  EXPECT_EQ(test::occurrences(coherent, "MakePointerVisible"), 1U);
+  EXPECT_EQ(test::occurrences(coherent, "Volatile"), 0U);
+  const std::string isVolatile = emitted("@volatile");
+  EXPECT_EQ(test::occurrences(isVolatile, "Volatile|MakePointer"), 3U);
+  EXPECT_THAT(isVolatile, HasSubstr("%uint_32768"));  // The semantics of the atomic.
+}
+
+TEST(Tables, PerVertexInputsAndSubgroupsInVertexShadersAreEmitted) {
+  EXPECT_THAT(emitValid(R"(
+    enable f16, wgpu_per_vertex, chromium_experimental_barycentric_coord;
+    @fragment fn main(@location(0) @interpolate(per_vertex) a: array<vec2h, 3>,
+                      @location(1) @interpolate(per_vertex) b: array<u32, 3>,
+                      @builtin(barycentric_coord) c: vec3f) {})"),
+              HasSubstr("PerVertex"));
+  EXPECT_THAT(emitValid(R"(
+    enable skua_vertex_subgroups;
+    @vertex fn main(@builtin(subgroup_size) size: u32) -> @builtin(position) vec4f {
+      return vec4(f32(subgroupAdd(size)));
+    })"),
+              HasSubstr("OpGroupNonUniformIAdd"));
+}
+
 TEST(Tables, EveryTexelFormatIsEmitted) {
   for (const TexelFormat texel : kAll<TexelFormat>) {
     emitValid(format(R"(
@@ -261,6 +319,7 @@ TEST(Tables, EveryExtensionNeedsItsFeature) {
   for (const Extension extension : kAll<Extension>) {
     const std::string source = format("enable {};", extension);
     EXPECT_EQ(errorIn(source, {.extensions = {extension}}), "");
+    if (extension == Extension::Print) continue;  // It needs no feature.
     EXPECT_THAT(errorIn(source, {.extensions = {}}),
                 HasSubstr(format("the feature '{}'", rowOf(extension).feature)));
   }

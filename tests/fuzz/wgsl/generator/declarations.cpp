@@ -41,6 +41,12 @@ std::string Generator::directives() {
   std::string text =
       "enable f16, clip_distances, dual_source_blending, primitive_index, subgroups, "
       "subgroup_size_control, skua_print;\n";
+  text +=
+      "enable skua_vertex_writable_storage, skua_subgroup_barrier, skua_early_depth_test, "
+      "draw_index, skua_coherent_storage, skua_volatile_storage;\n";
+  if (target_.hasVertexSubgroups) text += "enable skua_vertex_subgroups;\n";
+  if (target_.hasBarycentrics) text += "enable skua_barycentrics, wgpu_per_vertex;\n";
+  if (target_.hasMultiview) text += "enable view_instancing;\n";
   std::vector<std::string> rules = {"derivative", "subgroup"};
   if (hasWideAtomics_) text += "enable atomic_vec2u_min_max;\n";
   if (!products_.empty()) {
@@ -150,8 +156,8 @@ void Generator::declareAnyVariable() {
   std::string space = choose_.pick({"private", "workgroup", "uniform", "storage", "storage"});
   if (space == "workgroup" && stage_ != Stage::Compute) space = "private";
   if (choose_.oneIn(8) && !std::exchange(hasImmediate_, true)) space = "immediate";
-  const bool isWritable = space == "private" || space == "workgroup" ||
-                          (space == "storage" && stage_ != Stage::Vertex && !choose_.oneIn(3));
+  const bool isWritable =
+      space == "private" || space == "workgroup" || (space == "storage" && !choose_.oneIn(3));
   const Type* type = storeType(space, isWritable);
   const Symbol variable = declareVariable(space, isWritable, type);
   addToScope(variable, choose_.oneIn(type->shape == Shape::Buffer ? 2 : 3));
@@ -161,6 +167,7 @@ Generator::Symbol Generator::declareVariable(const std::string& space, bool isWr
                                              const Type* type) {
   Symbol variable;
   if (space == "uniform" || space == "storage") {
+    if (space == "storage" && choose_.oneIn(4)) text_ += choose_.word("@coherent @volatile");
     variable = declareResource(format("<{}{}>", space, isWritable ? ", read_write" : ""), type);
   } else {
     variable = {newName("g"), type};

@@ -12,12 +12,20 @@ std::vector<Generator::Io> Generator::builtinInputs() {
     }
   };
   const Type* u32 = types_.vector(U32);
-  if (stage_ == Stage::Vertex) {
-    offer(u32, {"vertex_index", "instance_index"});
-    return inputs;
+  if (stage_ != Stage::Vertex || target_.hasVertexSubgroups) {
+    offer(u32, {"subgroup_invocation_id", "subgroup_size"});
   }
-  offer(u32, {"subgroup_invocation_id", "subgroup_size"});
-  if (stage_ == Stage::Fragment) {
+  if (stage_ != Stage::Compute && target_.hasMultiview) offer(u32, {"view_index"});
+  if (stage_ == Stage::Vertex) {
+    offer(u32, {"vertex_index", "instance_index", "draw_index"});
+  } else if (stage_ == Stage::Fragment) {
+    if (target_.hasBarycentrics) {
+      offer(types_.vector(F32, 3), {"barycentric", "barycentric_no_perspective"});
+    }
+    if (target_.hasBarycentrics && choose_.oneIn(4)) {
+      const Type* value = types_.vector(choose_.pick({I32, U32, F32, F16}), choose_.between(1, 4));
+      inputs.push_back({"@location(6) @interpolate(per_vertex)", types_.array(value, 3)});
+    }
     offer(types_.vector(F32, 4), {"position"});
     offer(types_.vector(Bool), {"front_facing"});
     offer(u32, {"primitive_index", "sample_index", "sample_mask"});
@@ -99,13 +107,20 @@ void Generator::declareEntryPoint() {
         format("{} {}: {}, ", input.attributes, function.parameters.back().text, input.type->name);
   }
   signature += ")";
+  bool hasDepthMode = false;
   if (const std::vector<Io> list = outputs(); !list.empty()) {
+    hasDepthMode = list[0].attributes.starts_with("@builtin(frag_depth,");
     const bool isDirect = list.size() == 1 && choose_.oneIn(2);
     function.result = isDirect ? list[0].type : declareIoStruct(list);
     signature += format(" -> {} {}", isDirect ? list[0].attributes : "", function.result->name);
   }
 
   std::string stage = stage_ == Stage::Vertex ? "@vertex" : "@fragment";
+  // A depth mode of frag_depth would say the same thing twice.
+  if (stage_ == Stage::Fragment && !hasDepthMode && choose_.oneIn(3)) {
+    stage +=
+        format(" @early_depth_test({})", choose_.word("force less_equal greater_equal unchanged"));
+  }
   if (stage_ == Stage::Compute) {
     // Subgroup matrices need full subgroups.
     const uint32_t leastWidth = products_.empty() ? 1 : target_.subgroupMaxSize;

@@ -36,6 +36,9 @@ struct Target {
   bool hasWideAtomics = true;
   std::optional<std::vector<Product>> products;  // With no list, it has every one.
   uint32_t subgroupMaxSize = 8;
+  bool hasVertexSubgroups = true;
+  bool hasBarycentrics = true;  // And inputs per vertex.
+  bool hasMultiview = true;
 };
 
 class Generator {

@@ -144,8 +144,9 @@ std::string Generator::operation(const Type* type) {
   std::vector<const Operation*> fitting;
   for (const Operation& row : kOperations) {
     const bool isAllowed =
-        row.needs == Nothing || (phase_ == Phase::Runtime && stage_ != Stage::Vertex &&
-                                 (row.needs == Subgroups || stage_ == Stage::Fragment));
+        row.needs == Nothing ||
+        (phase_ == Phase::Runtime && (stage_ != Stage::Vertex || target_.hasVertexSubgroups) &&
+         (row.needs == Subgroups || stage_ == Stage::Fragment));
     if (isAllowed && (row.kinds >> type->kind & 1) && (row.shapes & shape)) fitting.push_back(&row);
   }
   const Operation* row = choose_.pick(fitting);

@@ -40,9 +40,8 @@ const Type* Generator::anyTextureType() {
     case 1:
     case 2: return types_.handle("texture_depth_" + choose_.word("2d 2d_array cube cube_array"));
     case 3:
-      return types_.handle(format(
-          "texture_storage_{}<{}, {}>", choose_.word("1d 2d 2d_array 3d"), choose_.word(kFormats),
-          stage_ == Stage::Vertex ? "read" : choose_.word("read write read_write")));
+      return types_.handle(format("texture_storage_{}<{}, {}>", choose_.word("1d 2d 2d_array 3d"),
+                                  choose_.word(kFormats), choose_.word("read write read_write")));
     default:
       return types_.handle(format("texture_{}<{}>",
                                   choose_.word("1d 2d 2d_array 3d cube cube_array multisampled_2d"),

@@ -154,7 +154,7 @@ Generator::Symbol Generator::swizzleOf(Symbol vector) {
 }
 
 std::string Generator::callStatement() {
-  if (stage_ != Stage::Vertex && choose_.oneIn(3)) {
+  if (choose_.oneIn(3)) {
     const std::optional<Symbol> store = choose_.oneIn(2) ? atomicCall(true) : std::nullopt;
     return (store ? store->text : textureStore()) + ";\n";
   }
@@ -280,7 +280,7 @@ std::string Generator::uniformStatement() {
     return format("{} {} {}", choose_.pick({"if", "while"}), condition,
                   block({false, false, false, true, position_.depth}));
   }
-  return format("{}Barrier();\n", choose_.pick({"workgroup", "storage", "texture"}));
+  return format("{}Barrier();\n", choose_.pick({"workgroup", "storage", "texture", "subgroup"}));
 }
 
 }  // namespace skua::fuzz
