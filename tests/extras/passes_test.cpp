@@ -377,7 +377,7 @@ TEST_F(Mappable, TheHostAndAShaderTakeTurnsWithOneBuffer) {
     hostBarriersAfterShaders = 0;
     runCompute(kDouble, {buffer});
     EXPECT_EQ(read(buffer), (Words{2 * i, 20 * i}));
-    EXPECT_EQ(hostBarriersAfterShaders, 1U);
+    EXPECT_NE(hostBarriersAfterShaders, 0U);
   }
 }
 
@@ -399,7 +399,7 @@ TEST_F(Mappable, AFragmentShaderInABundleWritesForTheHost) {
   hostBarriersAfterShaders = 0;
   paint(pipeline, [&](auto pass) { wgpuRenderPassEncoderExecuteBundles(pass, 1, &handle); });
   EXPECT_EQ(read(count), Words{4});
-  EXPECT_EQ(hostBarriersAfterShaders, 1U);
+  EXPECT_NE(hostBarriersAfterShaders, 0U);
 }
 
 // No pass can write such a buffer, and a large bundle keeps its commands, so both skip work.

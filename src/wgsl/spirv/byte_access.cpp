@@ -39,7 +39,7 @@ class ByteAccess {
                                : offsetOfPart(parent, type, place.constantIndex);
   }
 
-  Value total(Offset offset) {
+  SKUA_NOINLINE Value total(Offset offset) {
     const Id rows = offset.rows ? code_.withU32(spv::OpIMul, offset.rows, kRowSize).id : 0;
     return {sum(sum(rows, offset.bytes), code_.u32(offset.constantBytes)), u32_};
   }
@@ -107,7 +107,7 @@ class ByteAccess {
     return offset;
   }
 
-  Offset offsetOfElement(Offset offset, const Type& type, Id index) {
+  SKUA_NOINLINE Offset offsetOfElement(Offset offset, const Type& type, Id index) {
     if (type.stride % kRowSize == 0) {
       offset.rows = sum(offset.rows, code_.withU32(spv::OpIMul, index, type.stride / kRowSize));
     } else {
@@ -125,7 +125,7 @@ class ByteAccess {
   }
 
   // A u32 of a uniform buffer, or an f16 of that or of workgroup memory.
-  Value loadFromWord(const Type* type, Offset offset) {
+  SKUA_NOINLINE Value loadFromWord(const Type* type, Offset offset) {
     const Value word = isIn(spv::StorageClassWorkgroup)
                            ? code_.op(spv::OpAtomicLoad, u32_, atomicOperands(offset))
                            : code_.op(spv::OpLoad, u32_, {pointerIntoRows(offset)});

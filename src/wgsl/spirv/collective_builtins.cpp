@@ -1,6 +1,7 @@
 // Emits the built-in functions through which invocations cooperate: atomics, barriers, and subgroup
 // and quad operations. Each of the three families has a table with a row for each function.
 
+#include <algorithm>
 #include <optional>
 
 #include "wgsl/spirv/context.h"
@@ -113,6 +114,17 @@ constexpr BarrierFunction kBarrierFunctions[] = {
 using BarrierFunctions =
     PartialTable<kBarrierFunctions, isInFamily<BuiltinFamily::Synchronization>>;
 
+bool usesCoherentMemory(Context& context) {
+  const EnumSet<Extension> extensions = context.shader.module->program->extensions;
+  if (!extensions.has(Extension::CoherentStorage) && !extensions.has(Extension::VolatileStorage)) {
+    return false;
+  }
+  const std::vector<Resource>& resources = context.shader.entryPoint->resources;
+  context.budget.spend(resources.size());
+  return std::any_of(resources.begin(), resources.end(),
+                     [](const Resource& each) { return each.variable->isCoherent; });
+}
+
 // WGSL, "Subgroup Built-in Functions" and "Quad Operations".
 
 // The instruction's operands are the scope, any `operation`, the arguments and any `direction`.
@@ -208,6 +220,13 @@ Value callSynchronizationBuiltin(Context& context, const Expr& call,
   if (call.builtin == Builtin::SubgroupBarrier) {
     context.code.require(spv::CapabilityGroupNonUniform);
     emitSubgroupBarrier(context, row.memory);
+    return {};
+  }
+  // Coherent memory is for other workgroups too, so they must see the barrier's order.
+  if (call.builtin == Builtin::StorageBarrier && usesCoherentMemory(context)) {
+    Code& code = context.code;
+    code.add(spv::OpControlBarrier, {code.u32(spv::ScopeWorkgroup), code.u32(spv::ScopeQueueFamily),
+                                     code.u32(barrierSemantics(row.memory))});
     return {};
   }
   emitBarrier(context.code, row.memory);

@@ -277,6 +277,7 @@ TEST(Tables, EachAccessToCoherentMemorySaysSo) {
       @compute @workgroup_size(1) fn main() {{
         atomicAdd(&s.count, 1);
         set_word(&s.word);
+        storageBarrier();
         *bufferView<f32>(&bytes, 0) = f32(s.word);
       }})",
                             attribute));
@@ -286,6 +287,9 @@ TEST(Tables, EachAccessToCoherentMemorySaysSo) {
   EXPECT_EQ(test::occurrences(coherent, "MakePointerAvailable"), 2U);
   EXPECT_EQ(test::occurrences(coherent, "MakePointerVisible"), 1U);
   EXPECT_EQ(test::occurrences(coherent, "Volatile"), 0U);
+  // The second operand is the scope of its memory: the workgroup, or the queue family.
+  EXPECT_THAT(emitted(""), HasSubstr("OpControlBarrier %uint_2 %uint_2"));
+  EXPECT_THAT(coherent, HasSubstr("OpControlBarrier %uint_2 %uint_5"));
   const std::string isVolatile = emitted("@volatile");
   EXPECT_EQ(test::occurrences(isVolatile, "Volatile|MakePointer"), 3U);
   EXPECT_THAT(isVolatile, HasSubstr("%uint_32768"));  // The semantics of the atomic.
