@@ -348,15 +348,12 @@ void addColorAbilities(Format& format, const PlainRow& row, const PhysicalDevice
   if (isFloat && (driver.features & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT)) {
     format.colorOrDepth.sampleType = kFloat;
   }
-  if (driver.features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT) {
+  // Vulkan has rules of its own for rendering to a format with a shared exponent.
+  if ((driver.features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT) && row.target.feature != kNever) {
     format.renderable = true;
     format.blendable |= isFloat && (driver.features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT);
     format.multisample |= (driver.sampleCounts & VK_SAMPLE_COUNT_4_BIT) != 0;
     format.resolve |= isFloat && format.multisample;
-  }
-  if (format.renderTargetCost == 0) {  // WebGPU never renders to it, so take it as four halves.
-    format.renderTargetCost = 8;
-    format.renderTargetAlignment = 4;
   }
   if (!(driver.features & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT)) return;
   if (format.format == WGPUTextureFormat_BGRA8Unorm) {  // SPIR-V has no name for it.

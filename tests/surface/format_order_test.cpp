@@ -6,6 +6,10 @@
 #include "../cpp/program.h"
 #include "native_window.h"
 
+#if __has_include(<wgpu.h>)
+#include <wgpu.h>
+#endif
+
 namespace program {
 namespace {
 
@@ -22,6 +26,33 @@ TEST_F(Program, TheFirstSurfaceFormatIsTheOneThatClientsExpect) {
     EXPECT_EQ(std::count(offered.formats, offered.formats + offered.formatCount, format), 1);
   }
 }
+
+#if __has_include(<wgpu.h>)
+TEST_F(Program, WithWgpuNativesLatencyOfOneAFrameBeginsOnAnEmptyQueue) {
+  ASSERT_EQ(connect(), "");
+  const auto window = skua::test::kUsualOpener.second();
+  window->resize(64, 48);
+  wgpu::SurfaceDescriptor desc;
+  desc.nextInChain = reinterpret_cast<const wgpu::ChainedStruct*>(window->source());
+  const wgpu::Surface surface = instance.CreateSurface(&desc);
+  const WGPUSurfaceConfigurationExtras extras{
+      {nullptr, static_cast<WGPUSType>(WGPUSType_SurfaceConfigurationExtras)}, 1};
+  wgpu::SurfaceConfiguration config;
+  config.nextInChain = reinterpret_cast<const wgpu::ChainedStruct*>(&extras);
+  config.device = device;
+  config.format = wgpu::TextureFormat::BGRA8Unorm;
+  config.width = 64;
+  config.height = 48;
+  surface.Configure(&config);
+  for (int i = 0; i < 4; ++i) {
+    wgpu::SurfaceTexture frame;
+    surface.GetCurrentTexture(&frame);
+    ASSERT_TRUE(frame.texture);
+    EXPECT_TRUE(wgpuDevicePoll(device.Get(), false, nullptr));
+    EXPECT_TRUE(surface.Present());
+  }
+}
+#endif
 
 }  // namespace
 }  // namespace program
