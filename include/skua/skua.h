@@ -281,8 +281,8 @@ WGPU_EXPORT void wgpuSkuaSetLogLevel(WGPUSkuaLogLevel level);
 typedef WGPUFlags WGPUSkuaLenience;
 static const WGPUSkuaLenience WGPUSkuaLenience_None = 0x0;
 /* Integer stage variables with no @interpolate, operators mixed without parentheses, derivatives in
- * non-uniform control flow, constants that are infinite or NaN, and arrays in immediate data. The
- * module gets a warning. */
+ * non-uniform control flow, constants that are infinite or NaN, arrays in immediate data, and
+ * subgroups as wgpu has them. The module gets a warning. */
 static const WGPUSkuaLenience WGPUSkuaLenience_WGSL = 0x1;
 /* wgpuBufferGetMappedRange on a mapping for reading, and mapped ranges that overlap. */
 static const WGPUSkuaLenience WGPUSkuaLenience_MappedRanges = 0x2;

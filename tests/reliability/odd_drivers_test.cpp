@@ -314,10 +314,17 @@ TEST(BareDrivers, TheWorkloadWorks) {
 TEST_F(Bare, OffersNothingThatItCannotDo) {
   WGPUSupportedFeatures list = WGPU_SUPPORTED_FEATURES_INIT;
   wgpuAdapterGetFeatures(adapter, &list);
-  EXPECT_EQ(
-      std::vector(list.features, list.features + list.featureCount),
-      (std::vector{WGPUFeatureName_CoreFeaturesAndLimits, WGPUFeatureName_Depth32FloatStencil8,
-                   WGPUFeatureName_TextureComponentSwizzle}));
+  std::vector offered(list.features, list.features + list.featureCount);
+  for (const WGPUFeatureName needsNoBit :
+       {WGPUFeatureName_SkuaExtendedMapWriteUsages, WGPUFeatureName_SkuaExtendedMapUsages,
+        WGPUFeatureName_SkuaAdapterFormatAbilities, WGPUFeatureName_SkuaMultisampleArrays,
+        WGPUFeatureName_SkuaEarlyDepthTest, WGPUFeatureName_SkuaCoherentStorage,
+        WGPUFeatureName_SkuaVolatileStorage}) {
+    std::erase(offered, needsNoBit);
+  }
+  EXPECT_EQ(offered, (std::vector{WGPUFeatureName_CoreFeaturesAndLimits,
+                                  WGPUFeatureName_Depth32FloatStencil8,
+                                  WGPUFeatureName_TextureComponentSwizzle}));
   wgpuSupportedFeaturesFreeMembers(list);
 }
 
