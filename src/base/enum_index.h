@@ -11,7 +11,7 @@
 
 namespace skua {
 
-inline constexpr std::array<WGPUFeatureName, 39> kEveryFeatureName = {
+inline constexpr std::array<WGPUFeatureName, 54> kEveryFeatureName = {
   WGPUFeatureName_CoreFeaturesAndLimits,
   WGPUFeatureName_DepthClipControl,
   WGPUFeatureName_Depth32FloatStencil8,
@@ -51,6 +51,21 @@ inline constexpr std::array<WGPUFeatureName, 39> kEveryFeatureName = {
   WGPUFeatureName_SkuaShaderInt64AtomicMinMax,
   WGPUFeatureName_SkuaShaderInt64AtomicAllOps,
   WGPUFeatureName_SkuaTextureAtomic,
+  WGPUFeatureName_SkuaVertexWritableStorage,
+  WGPUFeatureName_SkuaExtendedMapWriteUsages,
+  WGPUFeatureName_SkuaExtendedMapUsages,
+  WGPUFeatureName_SkuaAdapterFormatAbilities,
+  WGPUFeatureName_SkuaMultisampleArrays,
+  WGPUFeatureName_SkuaVertexSubgroups,
+  WGPUFeatureName_SkuaSubgroupBarrier,
+  WGPUFeatureName_SkuaEarlyDepthTest,
+  WGPUFeatureName_SkuaDrawIndex,
+  WGPUFeatureName_SkuaBarycentrics,
+  WGPUFeatureName_SkuaPerVertexInputs,
+  WGPUFeatureName_SkuaConservativeRasterization,
+  WGPUFeatureName_SkuaMultiview,
+  WGPUFeatureName_SkuaCoherentStorage,
+  WGPUFeatureName_SkuaVolatileStorage,
 };
 
 constexpr uint32_t indexOf(WGPUFeatureName value) {
@@ -58,7 +73,8 @@ constexpr uint32_t indexOf(WGPUFeatureName value) {
   if (number - 0x1U < 23) return number - 0x1U + 0;
   if (number - 0x534b0001U < 10) return number - 0x534b0001U + 23;
   if (number - 0x534b0020U < 6) return number - 0x534b0020U + 33;
-  return 39;
+  if (number - 0x534b0030U < 15) return number - 0x534b0030U + 39;
+  return 54;
 }
 
 inline constexpr std::array<WGPUSkuaObjectType, 19> kEverySkuaObjectType = {

@@ -85,6 +85,14 @@ WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescrip
 #undef wgpuAdapterRequestDevice
 #define wgpuAdapterRequestDevice(...) skua::bodies::wgpuAdapterRequestDevice(__VA_ARGS__)
 
+namespace skua::bodies { static WGPUStatus (wgpuAdapterSkuaGetFormatInfo)(WGPUAdapter adapter, WGPUTextureFormat format, WGPUSkuaFormatInfo* info); }
+WGPUStatus wgpuAdapterSkuaGetFormatInfo(WGPUAdapter adapter, WGPUTextureFormat format, WGPUSkuaFormatInfo* info) {
+  SKUA_GATE(adapter, capture::id::kAdapterSkuaGetFormatInfo, ([](auto... all) { return wgpuAdapterSkuaGetFormatInfo(all...); }), adapter, format, info);
+  return (skua::bodies::wgpuAdapterSkuaGetFormatInfo)(adapter, format, info);
+}
+#undef wgpuAdapterSkuaGetFormatInfo
+#define wgpuAdapterSkuaGetFormatInfo(...) skua::bodies::wgpuAdapterSkuaGetFormatInfo(__VA_ARGS__)
+
 namespace skua::bodies { static void (wgpuAdapterAddRef)(WGPUAdapter adapter); }
 void wgpuAdapterAddRef(WGPUAdapter adapter) {
   SKUA_GATE(adapter, capture::id::kAdapterAddRef, ([](auto... all) { return wgpuAdapterAddRef(all...); }), adapter);
@@ -1628,6 +1636,14 @@ void wgpuSurfaceSetLabel(WGPUSurface surface, WGPUStringView label) {
 }
 #undef wgpuSurfaceSetLabel
 #define wgpuSurfaceSetLabel(...) skua::bodies::wgpuSurfaceSetLabel(__VA_ARGS__)
+
+namespace skua::bodies { static WGPUBool (wgpuSurfaceSkuaHasColorMode)(WGPUSurface surface, WGPUAdapter adapter, const WGPUSkuaSurfaceColorMode* mode); }
+WGPUBool wgpuSurfaceSkuaHasColorMode(WGPUSurface surface, WGPUAdapter adapter, const WGPUSkuaSurfaceColorMode* mode) {
+  SKUA_GATE(surface, capture::id::kSurfaceSkuaHasColorMode, ([](auto... all) { return wgpuSurfaceSkuaHasColorMode(all...); }), surface, adapter, mode);
+  return (skua::bodies::wgpuSurfaceSkuaHasColorMode)(surface, adapter, mode);
+}
+#undef wgpuSurfaceSkuaHasColorMode
+#define wgpuSurfaceSkuaHasColorMode(...) skua::bodies::wgpuSurfaceSkuaHasColorMode(__VA_ARGS__)
 
 namespace skua::bodies { static void (wgpuSurfaceAddRef)(WGPUSurface surface); }
 void wgpuSurfaceAddRef(WGPUSurface surface) {

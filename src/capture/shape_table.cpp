@@ -32,977 +32,995 @@ constinit const Field kFields[] = {
   {Kind::Struct, Form::Value, 0, 0, false, false, id::kRequestDeviceCallbackInfo, kRoom<WGPUAdapter, const WGPUDeviceDescriptor*>, 0, 279},  // callbackInfo
   {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUAdapter, const WGPUDeviceDescriptor*, WGPURequestDeviceCallbackInfo>, 0, 12},  // result
   {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0, 201},  // adapter
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, false, object::kBindGroup, kRoom<>, 0, 321},  // bindGroup
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUBindGroup>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, false, object::kBindGroup, kRoom<>, 0, 321},  // bindGroup
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, kRoom<>, 0, 360},  // bindGroupLayout
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUBindGroupLayout>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, kRoom<>, 0, 360},  // bindGroupLayout
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(WGPUMapMode), 0, false, false, 403, kRoom<WGPUBuffer>, 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, WGPUMapMode>, 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, WGPUMapMode, size_t>, 0, 423},  // size
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 306, kRoom<WGPUAdapter>, 0, 320},  // format
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaFormatInfo, kRoom<WGPUAdapter, WGPUTextureFormat>, 0, 266},  // info
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUAdapter, WGPUTextureFormat, WGPUSkuaFormatInfo*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<>, 0, 201},  // adapter
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, false, object::kBindGroup, kRoom<>, 0, 360},  // bindGroup
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUBindGroup>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, false, object::kBindGroup, kRoom<>, 0, 360},  // bindGroup
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, kRoom<>, 0, 399},  // bindGroupLayout
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUBindGroupLayout>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, kRoom<>, 0, 399},  // bindGroupLayout
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(WGPUMapMode), 0, false, false, 442, kRoom<WGPUBuffer>, 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, WGPUMapMode>, 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, WGPUMapMode, size_t>, 0, 462},  // size
   {Kind::Struct, Form::Value, 0, 0, false, false, id::kBufferMapCallbackInfo, kRoom<WGPUBuffer, WGPUMapMode, size_t, size_t>, 0, 279},  // callbackInfo
   {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUBuffer, WGPUMapMode, size_t, size_t, WGPUBufferMapCallbackInfo>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, size_t>, 0, 423},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, size_t>, 0, 462},  // size
   {Kind::Address, Form::Value, 0, 0, true, false, 0, kRoom<WGPUBuffer, size_t, size_t>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 416},  // offset
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, kRoom<WGPUBuffer, size_t>, 0, 483},  // data
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, size_t, void*>, 0, 423},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 455},  // offset
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, kRoom<WGPUBuffer, size_t>, 0, 522},  // data
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer, size_t, void*>, 0, 462},  // size
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUBuffer, size_t, void*, size_t>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 416},  // offset
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUBuffer, size_t>, kRoom<WGPUBuffer, size_t, const void*>, 483},  // data
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 455},  // offset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUBuffer, size_t>, kRoom<WGPUBuffer, size_t, const void*>, 522},  // data
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUBuffer, size_t, const void*, size_t>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferUsage), 0, true, false, 521, kRoom<WGPUBuffer>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferUsage), 0, true, false, 560, kRoom<WGPUBuffer>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, true, false, 0, kRoom<WGPUBuffer>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferMapState), 0, true, false, 550, kRoom<WGPUBuffer>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaMemoryHandle, kRoom<WGPUBuffer>, 0, 591},  // handle
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferMapState), 0, true, false, 589, kRoom<WGPUBuffer>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaMemoryHandle, kRoom<WGPUBuffer>, 0, 630},  // handle
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUBuffer, WGPUSkuaMemoryHandle*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
   {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaBeginAccessDescriptor, kRoom<WGPUBuffer>, 0, 1},  // descriptor
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUBuffer, const WGPUSkuaBeginAccessDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
   {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaEndAccessDescriptor, kRoom<WGPUBuffer>, 0, 1},  // descriptor
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUBuffer, const WGPUSkuaEndAccessDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaVulkanBuffer, kRoom<WGPUBuffer>, 0, 645},  // handles
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaVulkanBuffer, kRoom<WGPUBuffer>, 0, 684},  // handles
   {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, true, false, object::kSkuaBorrow, kRoom<WGPUBuffer, WGPUSkuaVulkanBuffer*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandBuffer), 0, false, false, object::kCommandBuffer, kRoom<>, 0, 676},  // commandBuffer
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandBuffer>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandBuffer), 0, false, false, object::kCommandBuffer, kRoom<>, 0, 676},  // commandBuffer
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandBuffer), 0, false, false, object::kCommandBuffer, kRoom<>, 0, 715},  // commandBuffer
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandBuffer>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandBuffer), 0, false, false, object::kCommandBuffer, kRoom<>, 0, 715},  // commandBuffer
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
   {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kCommandBufferDescriptor, kRoom<WGPUCommandEncoder>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUCommandBuffer), 0, true, false, object::kCommandBuffer, kRoom<WGPUCommandEncoder, const WGPUCommandBufferDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
   {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kComputePassDescriptor, kRoom<WGPUCommandEncoder>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, true, false, object::kComputePassEncoder, kRoom<WGPUCommandEncoder, const WGPUComputePassDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kRenderPassDescriptor, kRoom<WGPUCommandEncoder>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, true, false, object::kRenderPassEncoder, kRoom<WGPUCommandEncoder, const WGPURenderPassDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder>, 0, 782},  // source
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer>, 0, 789},  // sourceOffset
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t>, 0, 802},  // destination
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, WGPUBuffer>, 0, 814},  // destinationOffset
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, WGPUBuffer, uint64_t>, 0, 423},  // size
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyBufferInfo, kRoom<WGPUCommandEncoder>, 0, 782},  // source
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder, const WGPUTexelCopyBufferInfo*>, 0, 802},  // destination
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUCommandEncoder, const WGPUTexelCopyBufferInfo*, const WGPUTexelCopyTextureInfo*>, 0, 851},  // copySize
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder>, 0, 782},  // source
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyBufferInfo, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*>, 0, 802},  // destination
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyBufferInfo*>, 0, 851},  // copySize
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder>, 0, 782},  // source
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*>, 0, 802},  // destination
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyTextureInfo*>, 0, 851},  // copySize
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer>, 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t>, 0, 423},  // size
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandEncoder>, 0, 933},  // markerLabel
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandEncoder>, 0, 977},  // groupLabel
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUCommandEncoder>, 0, 1003},  // querySet
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet>, 0, 1012},  // firstQuery
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t>, 0, 1023},  // queryCount
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t, uint32_t>, 0, 802},  // destination
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t, uint32_t, WGPUBuffer>, 0, 814},  // destinationOffset
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUCommandEncoder>, 0, 1003},  // querySet
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet>, 0, 1050},  // queryIndex
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandEncoder>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<WGPUCommandEncoder>, 0, 1076},  // texture
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaSubresourceRange, kRoom<WGPUCommandEncoder, WGPUTexture>, 0, 1084},  // range
-  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 708},  // commandEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer>, 0, 1107},  // bufferOffset
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t>, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, const void*>, 483},  // data
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 933},  // markerLabel
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 977},  // groupLabel
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<WGPUComputePassEncoder>, 0, 1174},  // pipeline
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 1195},  // groupIndex
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, true, object::kBindGroup, kRoom<WGPUComputePassEncoder, uint32_t>, 0, 1206},  // group
-  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(size_t), false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t, WGPUBindGroup, size_t>, kRoom<WGPUComputePassEncoder, uint32_t, WGPUBindGroup>, 1212},  // dynamicOffsets
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 416},  // offset
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t>, kRoom<WGPUComputePassEncoder, uint32_t, const void*>, 483},  // data
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 1254},  // workgroupCountX
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t>, 0, 1270},  // workgroupCountY
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t, uint32_t>, 0, 1286},  // workgroupCountZ
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUComputePassEncoder>, 0, 1321},  // indirectBuffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, WGPUBuffer>, 0, 1336},  // indirectOffset
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1132},  // computePassEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUComputePassEncoder>, 0, 1003},  // querySet
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, WGPUQuerySet>, 0, 1050},  // queryIndex
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0, 1449},  // computePipeline
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePipeline>, 0, 1195},  // groupIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder>, 0, 821},  // source
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer>, 0, 828},  // sourceOffset
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t>, 0, 841},  // destination
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, WGPUBuffer>, 0, 853},  // destinationOffset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, WGPUBuffer, uint64_t>, 0, 462},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyBufferInfo, kRoom<WGPUCommandEncoder>, 0, 821},  // source
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder, const WGPUTexelCopyBufferInfo*>, 0, 841},  // destination
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUCommandEncoder, const WGPUTexelCopyBufferInfo*, const WGPUTexelCopyTextureInfo*>, 0, 890},  // copySize
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder>, 0, 821},  // source
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyBufferInfo, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*>, 0, 841},  // destination
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyBufferInfo*>, 0, 890},  // copySize
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder>, 0, 821},  // source
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*>, 0, 841},  // destination
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyTextureInfo*>, 0, 890},  // copySize
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer>, 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t>, 0, 462},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandEncoder>, 0, 972},  // markerLabel
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandEncoder>, 0, 1016},  // groupLabel
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUCommandEncoder>, 0, 1042},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet>, 0, 1051},  // firstQuery
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t>, 0, 1062},  // queryCount
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t, uint32_t>, 0, 841},  // destination
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t, uint32_t, WGPUBuffer>, 0, 853},  // destinationOffset
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUCommandEncoder>, 0, 1042},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUQuerySet>, 0, 1089},  // queryIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCommandEncoder>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<WGPUCommandEncoder>, 0, 1115},  // texture
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaSubresourceRange, kRoom<WGPUCommandEncoder, WGPUTexture>, 0, 1123},  // range
+  {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, false, false, object::kCommandEncoder, kRoom<>, 0, 747},  // commandEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUCommandEncoder>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer>, 0, 1146},  // bufferOffset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t>, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, const void*>, 522},  // data
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1171},  // computePassEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 972},  // markerLabel
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1171},  // computePassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1171},  // computePassEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 1016},  // groupLabel
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1171},  // computePassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<WGPUComputePassEncoder>, 0, 1213},  // pipeline
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1171},  // computePassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 1234},  // groupIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, true, object::kBindGroup, kRoom<WGPUComputePassEncoder, uint32_t>, 0, 1245},  // group
+  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(size_t), false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t, WGPUBindGroup, size_t>, kRoom<WGPUComputePassEncoder, uint32_t, WGPUBindGroup>, 1251},  // dynamicOffsets
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1171},  // computePassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 455},  // offset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t>, kRoom<WGPUComputePassEncoder, uint32_t, const void*>, 522},  // data
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1171},  // computePassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 1293},  // workgroupCountX
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t>, 0, 1309},  // workgroupCountY
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, uint32_t, uint32_t>, 0, 1325},  // workgroupCountZ
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1171},  // computePassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUComputePassEncoder>, 0, 1360},  // indirectBuffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, WGPUBuffer>, 0, 1375},  // indirectOffset
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1171},  // computePassEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePassEncoder>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePassEncoder), 0, false, false, object::kComputePassEncoder, kRoom<>, 0, 1171},  // computePassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPUComputePassEncoder>, 0, 1042},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePassEncoder, WGPUQuerySet>, 0, 1089},  // queryIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0, 1488},  // computePipeline
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPUComputePipeline>, 0, 1234},  // groupIndex
   {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, true, false, object::kBindGroupLayout, kRoom<WGPUComputePipeline, uint32_t>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0, 1449},  // computePipeline
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePipeline>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0, 1449},  // computePipeline
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0, 1488},  // computePipeline
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUComputePipeline>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<>, 0, 1488},  // computePipeline
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kBindGroupDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, true, false, object::kBindGroup, kRoom<WGPUDevice, const WGPUBindGroupDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kBindGroupLayoutDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, true, false, object::kBindGroupLayout, kRoom<WGPUDevice, const WGPUBindGroupLayoutDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kBufferDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, true, true, object::kBuffer, kRoom<WGPUDevice, const WGPUBufferDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kCommandEncoderDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUCommandEncoder), 0, true, false, object::kCommandEncoder, kRoom<WGPUDevice, const WGPUCommandEncoderDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kComputePipelineDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, true, false, object::kComputePipeline, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kComputePipelineDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Struct, Form::Value, 0, 0, false, false, id::kCreateComputePipelineAsyncCallbackInfo, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*>, 0, 279},  // callbackInfo
   {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*, WGPUCreateComputePipelineAsyncCallbackInfo>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kPipelineLayoutDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, true, false, object::kPipelineLayout, kRoom<WGPUDevice, const WGPUPipelineLayoutDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kQuerySetDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, true, false, object::kQuerySet, kRoom<WGPUDevice, const WGPUQuerySetDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kRenderPipelineDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Struct, Form::Value, 0, 0, false, false, id::kCreateRenderPipelineAsyncCallbackInfo, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*>, 0, 279},  // callbackInfo
   {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*, WGPUCreateRenderPipelineAsyncCallbackInfo>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kRenderBundleEncoderDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, true, false, object::kRenderBundleEncoder, kRoom<WGPUDevice, const WGPURenderBundleEncoderDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kRenderPipelineDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, true, false, object::kRenderPipeline, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSamplerDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, true, false, object::kSampler, kRoom<WGPUDevice, const WGPUSamplerDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kShaderModuleDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, true, false, object::kShaderModule, kRoom<WGPUDevice, const WGPUShaderModuleDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTextureDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, true, false, object::kTexture, kRoom<WGPUDevice, const WGPUTextureDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUDevice>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kLimits, kRoom<WGPUDevice>, 0, 68},  // limits
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUDevice, WGPULimits*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Unsigned, Form::Value, sizeof(WGPUFeatureName), 0, false, false, 231, kRoom<WGPUDevice>, 0, 120},  // feature
   {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, true, false, 0, kRoom<WGPUDevice, WGPUFeatureName>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSupportedFeatures, kRoom<WGPUDevice>, 0, 39},  // features
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kAdapterInfo, kRoom<WGPUDevice>, 0, 1813},  // adapterInfo
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kAdapterInfo, kRoom<WGPUDevice>, 0, 1852},  // adapterInfo
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUDevice, WGPUAdapterInfo*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, true, false, object::kQueue, kRoom<WGPUDevice>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
-  {Kind::Unsigned, Form::Value, sizeof(WGPUErrorFilter), 0, false, false, 1849, kRoom<WGPUDevice>, 0, 1861},  // filter
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
+  {Kind::Unsigned, Form::Value, sizeof(WGPUErrorFilter), 0, false, false, 1888, kRoom<WGPUDevice>, 0, 1900},  // filter
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Value, 0, 0, false, false, id::kPopErrorScopeCallbackInfo, kRoom<WGPUDevice>, 0, 279},  // callbackInfo
   {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUDevice, WGPUPopErrorScopeCallbackInfo>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUDevice>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUDevice>, 0, 1897},  // maxResourceCount
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaMemoryReport, kRoom<WGPUDevice, size_t>, 0, 1914},  // report
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUDevice>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, kRoom<WGPUDevice>, 0, 1936},  // maxResourceCount
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaMemoryReport, kRoom<WGPUDevice, size_t>, 0, 1953},  // report
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUDevice, size_t, WGPUSkuaMemoryReport*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUDevice>, 0, 1941},  // bytes
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUDevice>, 0, 1980},  // bytes
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
   {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaSharedFenceDescriptor, kRoom<WGPUDevice>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, true, false, object::kSkuaSharedFence, kRoom<WGPUDevice, const WGPUSkuaSharedFenceDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1504},  // device
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaVulkanDevice, kRoom<WGPUDevice>, 0, 645},  // handles
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<>, 0, 1543},  // device
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaVulkanDevice, kRoom<WGPUDevice>, 0, 684},  // handles
   {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, true, false, object::kSkuaBorrow, kRoom<WGPUDevice, WGPUSkuaVulkanDevice*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, kRoom<>, 0, 2017},  // externalTexture
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUExternalTexture>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, kRoom<>, 0, 2017},  // externalTexture
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, kRoom<>, 0, 2056},  // externalTexture
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUExternalTexture>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, kRoom<>, 0, 2056},  // externalTexture
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2092},  // instance
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSurfaceDescriptor, kRoom<WGPUInstance>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, true, false, object::kSurface, kRoom<WGPUInstance, const WGPUSurfaceDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2092},  // instance
   {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSupportedWGSLLanguageFeatures, kRoom<WGPUInstance>, 0, 39},  // features
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
-  {Kind::Unsigned, Form::Value, sizeof(WGPUWGSLLanguageFeatureName), 0, false, false, 2113, kRoom<WGPUInstance>, 0, 120},  // feature
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2092},  // instance
+  {Kind::Unsigned, Form::Value, sizeof(WGPUWGSLLanguageFeatureName), 0, false, false, 2152, kRoom<WGPUInstance>, 0, 120},  // feature
   {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, true, false, 0, kRoom<WGPUInstance, WGPUWGSLLanguageFeatureName>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kRequestAdapterOptions, kRoom<WGPUInstance>, 0, 2174},  // options
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2092},  // instance
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2092},  // instance
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kRequestAdapterOptions, kRoom<WGPUInstance>, 0, 2213},  // options
   {Kind::Struct, Form::Value, 0, 0, false, false, id::kRequestAdapterCallbackInfo, kRoom<WGPUInstance, const WGPURequestAdapterOptions*>, 0, 279},  // callbackInfo
   {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUInstance, const WGPURequestAdapterOptions*, WGPURequestAdapterCallbackInfo>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), true, true, id::kFutureWaitInfo, kRoom<WGPUInstance, size_t>, kRoom<WGPUInstance>, 2197},  // futures
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUInstance, size_t, WGPUFutureWaitInfo*>, 0, 2205},  // timeoutNS
-  {Kind::Unsigned, Form::Value, sizeof(WGPUWaitStatus), 0, true, false, 2215, kRoom<WGPUInstance, size_t, WGPUFutureWaitInfo*, uint64_t>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2092},  // instance
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), true, true, id::kFutureWaitInfo, kRoom<WGPUInstance, size_t>, kRoom<WGPUInstance>, 2236},  // futures
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUInstance, size_t, WGPUFutureWaitInfo*>, 0, 2244},  // timeoutNS
+  {Kind::Unsigned, Form::Value, sizeof(WGPUWaitStatus), 0, true, false, 2254, kRoom<WGPUInstance, size_t, WGPUFutureWaitInfo*, uint64_t>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2092},  // instance
   {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUserFutureCallbackInfo, kRoom<WGPUInstance>, 0, 279},  // callbackInfo
   {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUInstance, WGPUSkuaUserFutureCallbackInfo>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kFuture, kRoom<WGPUInstance>, 0, 2255},  // future
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2092},  // instance
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kFuture, kRoom<WGPUInstance>, 0, 2294},  // future
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUInstance, WGPUFuture>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2092},  // instance
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, true, false, 0, kRoom<WGPUInstance, WGPUSkuaWakeCallback, void*, void*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUInstance>, 0, 2305},  // id
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2092},  // instance
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUInstance>, 0, 2344},  // id
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUInstance, uint64_t>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2092},  // instance
   {Kind::Signed, Form::Value, sizeof(int), 0, true, false, 0, kRoom<WGPUInstance>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2053},  // instance
+  {Kind::Handle, Form::Value, sizeof(WGPUInstance), 0, false, false, object::kInstance, kRoom<>, 0, 2092},  // instance
   {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, true, false, object::kAdapter, kRoom<WGPUInstance>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, false, object::kPipelineLayout, kRoom<>, 0, 2364},  // pipelineLayout
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUPipelineLayout>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, false, object::kPipelineLayout, kRoom<>, 0, 2364},  // pipelineLayout
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0, 1003},  // querySet
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQuerySet>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0, 1003},  // querySet
-  {Kind::Unsigned, Form::Value, sizeof(WGPUQueryType), 0, true, false, 2411, kRoom<WGPUQuerySet>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0, 1003},  // querySet
+  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, false, object::kPipelineLayout, kRoom<>, 0, 2403},  // pipelineLayout
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUPipelineLayout>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, false, object::kPipelineLayout, kRoom<>, 0, 2403},  // pipelineLayout
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0, 1042},  // querySet
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQuerySet>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0, 1042},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(WGPUQueryType), 0, true, false, 2450, kRoom<WGPUQuerySet>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0, 1042},  // querySet
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, true, false, 0, kRoom<WGPUQuerySet>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0, 1003},  // querySet
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
-  {Kind::Handle, Form::Array, sizeof(WGPUCommandBuffer), sizeof(size_t), false, false, object::kCommandBuffer, kRoom<WGPUQueue, size_t>, kRoom<WGPUQueue>, 2444},  // commands
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<>, 0, 1042},  // querySet
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2477},  // queue
+  {Kind::Handle, Form::Array, sizeof(WGPUCommandBuffer), sizeof(size_t), false, false, object::kCommandBuffer, kRoom<WGPUQueue, size_t>, kRoom<WGPUQueue>, 2483},  // commands
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2477},  // queue
   {Kind::Struct, Form::Value, 0, 0, false, false, id::kQueueWorkDoneCallbackInfo, kRoom<WGPUQueue>, 0, 279},  // callbackInfo
   {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUQueue, WGPUQueueWorkDoneCallbackInfo>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUQueue>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUQueue, WGPUBuffer>, 0, 1107},  // bufferOffset
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUQueue, WGPUBuffer, uint64_t>, kRoom<WGPUQueue, WGPUBuffer, uint64_t, const void*>, 483},  // data
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUQueue>, 0, 802},  // destination
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*>, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*>, 483},  // data
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyBufferLayout, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*, size_t>, 0, 2490},  // dataLayout
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*, size_t, const WGPUTexelCopyBufferLayout*>, 0, 2501},  // writeSize
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQueue>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<WGPUQueue>, 0, 2524},  // fence
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUQueue, WGPUSkuaSharedFence>, 0, 2530},  // value
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2477},  // queue
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPUQueue>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUQueue, WGPUBuffer>, 0, 1146},  // bufferOffset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUQueue, WGPUBuffer, uint64_t>, kRoom<WGPUQueue, WGPUBuffer, uint64_t, const void*>, 522},  // data
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2477},  // queue
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyTextureInfo, kRoom<WGPUQueue>, 0, 841},  // destination
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*>, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*>, 522},  // data
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kTexelCopyBufferLayout, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*, size_t>, 0, 2529},  // dataLayout
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kExtent3D, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*, size_t, const WGPUTexelCopyBufferLayout*>, 0, 2540},  // writeSize
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2477},  // queue
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQueue>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2477},  // queue
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<WGPUQueue>, 0, 2563},  // fence
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUQueue, WGPUSkuaSharedFence>, 0, 2569},  // value
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUQueue, WGPUSkuaSharedFence, uint64_t>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2477},  // queue
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUQueue, WGPUSkuaVulkanQueueCallback, void*, void*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2438},  // queue
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundle), 0, false, false, object::kRenderBundle, kRoom<>, 0, 2588},  // renderBundle
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundle>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundle), 0, false, false, object::kRenderBundle, kRoom<>, 0, 2588},  // renderBundle
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPURenderBundleEncoder>, 0, 1174},  // pipeline
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 1195},  // groupIndex
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, true, object::kBindGroup, kRoom<WGPURenderBundleEncoder, uint32_t>, 0, 1206},  // group
-  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(size_t), false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBindGroup, size_t>, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBindGroup>, 1212},  // dynamicOffsets
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 416},  // offset
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t>, kRoom<WGPURenderBundleEncoder, uint32_t, const void*>, 483},  // data
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 2662},  // vertexCount
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t>, 0, 2674},  // instanceCount
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t>, 0, 2688},  // firstVertex
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t>, 0, 2700},  // firstInstance
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 2719},  // indexCount
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t>, 0, 2674},  // instanceCount
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t>, 0, 2730},  // firstIndex
-  {Kind::Signed, Form::Value, sizeof(int32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t>, 0, 2741},  // baseVertex
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t, int32_t>, 0, 2700},  // firstInstance
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderBundleEncoder>, 0, 1321},  // indirectBuffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer>, 0, 1336},  // indirectOffset
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 933},  // markerLabel
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 977},  // groupLabel
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 2797},  // slot
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderBundleEncoder, uint32_t>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBuffer>, 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBuffer, uint64_t>, 0, 423},  // size
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderBundleEncoder>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(WGPUIndexFormat), 0, false, false, 2818, kRoom<WGPURenderBundleEncoder, WGPUBuffer>, 0, 2830},  // format
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer, WGPUIndexFormat>, 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t>, 0, 423},  // size
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUQueue), 0, false, false, object::kQueue, kRoom<>, 0, 2477},  // queue
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundle), 0, false, false, object::kRenderBundle, kRoom<>, 0, 2627},  // renderBundle
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundle>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundle), 0, false, false, object::kRenderBundle, kRoom<>, 0, 2627},  // renderBundle
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPURenderBundleEncoder>, 0, 1213},  // pipeline
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 1234},  // groupIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, true, object::kBindGroup, kRoom<WGPURenderBundleEncoder, uint32_t>, 0, 1245},  // group
+  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(size_t), false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBindGroup, size_t>, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBindGroup>, 1251},  // dynamicOffsets
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 455},  // offset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t>, kRoom<WGPURenderBundleEncoder, uint32_t, const void*>, 522},  // data
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 2701},  // vertexCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t>, 0, 2713},  // instanceCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t>, 0, 2727},  // firstVertex
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t>, 0, 2739},  // firstInstance
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 2758},  // indexCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t>, 0, 2713},  // instanceCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t>, 0, 2769},  // firstIndex
+  {Kind::Signed, Form::Value, sizeof(int32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t>, 0, 2780},  // baseVertex
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t, int32_t>, 0, 2739},  // firstInstance
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderBundleEncoder>, 0, 1360},  // indirectBuffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer>, 0, 1375},  // indirectOffset
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 972},  // markerLabel
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 1016},  // groupLabel
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 2836},  // slot
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderBundleEncoder, uint32_t>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBuffer>, 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBuffer, uint64_t>, 0, 462},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderBundleEncoder>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(WGPUIndexFormat), 0, false, false, 2857, kRoom<WGPURenderBundleEncoder, WGPUBuffer>, 0, 320},  // format
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer, WGPUIndexFormat>, 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderBundleEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t>, 0, 462},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
   {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kRenderBundleDescriptor, kRoom<WGPURenderBundleEncoder>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPURenderBundle), 0, true, false, object::kRenderBundle, kRoom<WGPURenderBundleEncoder, const WGPURenderBundleDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2618},  // renderBundleEncoder
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPURenderPassEncoder>, 0, 1174},  // pipeline
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 1195},  // groupIndex
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, true, object::kBindGroup, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 1206},  // group
-  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(size_t), false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBindGroup, size_t>, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBindGroup>, 1212},  // dynamicOffsets
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 416},  // offset
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, kRoom<WGPURenderPassEncoder, uint32_t, const void*>, 483},  // data
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2662},  // vertexCount
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 2674},  // instanceCount
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t>, 0, 2688},  // firstVertex
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t>, 0, 2700},  // firstInstance
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2719},  // indexCount
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 2674},  // instanceCount
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t>, 0, 2730},  // firstIndex
-  {Kind::Signed, Form::Value, sizeof(int32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t>, 0, 2741},  // baseVertex
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, int32_t>, 0, 2700},  // firstInstance
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0, 1321},  // indirectBuffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0, 1336},  // indirectOffset
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Handle, Form::Array, sizeof(WGPURenderBundle), sizeof(size_t), false, false, object::kRenderBundle, kRoom<WGPURenderPassEncoder, size_t>, kRoom<WGPURenderPassEncoder>, 2892},  // bundles
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 933},  // markerLabel
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 977},  // groupLabel
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2915},  // reference
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kColor, kRoom<WGPURenderPassEncoder>, 0, 2945},  // color
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2968},  // x
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float>, 0, 2970},  // y
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float>, 0, 2972},  // width
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float, float>, 0, 2978},  // height
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float, float, float>, 0, 2985},  // minDepth
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float, float, float, float>, 0, 2994},  // maxDepth
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2968},  // x
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 2970},  // y
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t>, 0, 2972},  // width
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t>, 0, 2978},  // height
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2797},  // slot
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBuffer>, 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBuffer, uint64_t>, 0, 423},  // size
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(WGPUIndexFormat), 0, false, false, 2818, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0, 2830},  // format
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, WGPUIndexFormat>, 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t>, 0, 423},  // size
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 1050},  // queryIndex
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0, 1321},  // indirectBuffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0, 1336},  // indirectOffset
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, 0, 3068},  // maxDrawCount
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t>, 0, 3081},  // countBuffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer>, 0, 3093},  // countOffset
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2852},  // renderPassEncoder
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPURenderPassEncoder>, 0, 1003},  // querySet
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUQuerySet>, 0, 1050},  // queryIndex
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0, 3156},  // renderPipeline
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPipeline>, 0, 1195},  // groupIndex
+  {Kind::Handle, Form::Value, sizeof(WGPURenderBundleEncoder), 0, false, false, object::kRenderBundleEncoder, kRoom<>, 0, 2657},  // renderBundleEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderBundleEncoder>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPURenderPassEncoder>, 0, 1213},  // pipeline
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 1234},  // groupIndex
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroup), 0, false, true, object::kBindGroup, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 1245},  // group
+  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(size_t), false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBindGroup, size_t>, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBindGroup>, 1251},  // dynamicOffsets
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 455},  // offset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, kRoom<WGPURenderPassEncoder, uint32_t, const void*>, 522},  // data
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2701},  // vertexCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 2713},  // instanceCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t>, 0, 2727},  // firstVertex
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t>, 0, 2739},  // firstInstance
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2758},  // indexCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 2713},  // instanceCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t>, 0, 2769},  // firstIndex
+  {Kind::Signed, Form::Value, sizeof(int32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t>, 0, 2780},  // baseVertex
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, int32_t>, 0, 2739},  // firstInstance
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0, 1360},  // indirectBuffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0, 1375},  // indirectOffset
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Handle, Form::Array, sizeof(WGPURenderBundle), sizeof(size_t), false, false, object::kRenderBundle, kRoom<WGPURenderPassEncoder, size_t>, kRoom<WGPURenderPassEncoder>, 2924},  // bundles
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 972},  // markerLabel
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 1016},  // groupLabel
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2947},  // reference
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kColor, kRoom<WGPURenderPassEncoder>, 0, 2977},  // color
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 3000},  // x
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float>, 0, 3002},  // y
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float>, 0, 3004},  // width
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float, float>, 0, 3010},  // height
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float, float, float>, 0, 3017},  // minDepth
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, kRoom<WGPURenderPassEncoder, float, float, float, float, float>, 0, 3026},  // maxDepth
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 3000},  // x
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 3002},  // y
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t>, 0, 3004},  // width
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t>, 0, 3010},  // height
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 2836},  // slot
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderPassEncoder, uint32_t>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBuffer>, 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBuffer, uint64_t>, 0, 462},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(WGPUIndexFormat), 0, false, false, 2857, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0, 320},  // format
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, WGPUIndexFormat>, 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t>, 0, 462},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 1089},  // queryIndex
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPassEncoder>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<WGPURenderPassEncoder>, 0, 1360},  // indirectBuffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer>, 0, 1375},  // indirectOffset
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, 0, 3100},  // maxDrawCount
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t>, 0, 3113},  // countBuffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer>, 0, 3125},  // countOffset
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPassEncoder), 0, false, false, object::kRenderPassEncoder, kRoom<>, 0, 2884},  // renderPassEncoder
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, kRoom<WGPURenderPassEncoder>, 0, 1042},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPassEncoder, WGPUQuerySet>, 0, 1089},  // queryIndex
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0, 3188},  // renderPipeline
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, kRoom<WGPURenderPipeline>, 0, 1234},  // groupIndex
   {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, true, false, object::kBindGroupLayout, kRoom<WGPURenderPipeline, uint32_t>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0, 3156},  // renderPipeline
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPipeline>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0, 3156},  // renderPipeline
-  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, false, object::kSampler, kRoom<>, 0, 3190},  // sampler
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSampler>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, false, object::kSampler, kRoom<>, 0, 3190},  // sampler
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0, 3210},  // shaderModule
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0, 3188},  // renderPipeline
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURenderPipeline>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<>, 0, 3188},  // renderPipeline
+  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, false, object::kSampler, kRoom<>, 0, 3222},  // sampler
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSampler>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, false, object::kSampler, kRoom<>, 0, 3222},  // sampler
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0, 3242},  // shaderModule
   {Kind::Struct, Form::Value, 0, 0, false, false, id::kCompilationInfoCallbackInfo, kRoom<WGPUShaderModule>, 0, 279},  // callbackInfo
   {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUShaderModule, WGPUCompilationInfoCallbackInfo>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0, 3210},  // shaderModule
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUShaderModule>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0, 3210},  // shaderModule
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3259},  // surface
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSurfaceConfiguration, kRoom<WGPUSurface>, 0, 3267},  // config
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3259},  // surface
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0, 3242},  // shaderModule
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUShaderModule>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, kRoom<>, 0, 3242},  // shaderModule
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3291},  // surface
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSurfaceConfiguration, kRoom<WGPUSurface>, 0, 3299},  // config
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3291},  // surface
   {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<WGPUSurface>, 0, 201},  // adapter
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSurfaceCapabilities, kRoom<WGPUSurface, WGPUAdapter>, 0, 3296},  // capabilities
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSurfaceCapabilities, kRoom<WGPUSurface, WGPUAdapter>, 0, 3328},  // capabilities
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUSurface, WGPUAdapter, WGPUSurfaceCapabilities*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3259},  // surface
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSurfaceTexture, kRoom<WGPUSurface>, 0, 3325},  // surfaceTexture
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3259},  // surface
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3291},  // surface
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSurfaceTexture, kRoom<WGPUSurface>, 0, 3357},  // surfaceTexture
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3291},  // surface
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUSurface>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3259},  // surface
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3259},  // surface
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSurface>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3291},  // surface
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3291},  // surface
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSurface>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, false, object::kSurface, kRoom<>, 0, 3291},  // surface
+  {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<WGPUSurface>, 0, 201},  // adapter
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSkuaSurfaceColorMode, kRoom<WGPUSurface, WGPUAdapter>, 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, true, false, 0, kRoom<WGPUSurface, WGPUAdapter, const WGPUSkuaSurfaceColorMode*>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1115},  // texture
   {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kTextureViewDescriptor, kRoom<WGPUTexture>, 0, 1},  // descriptor
   {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, true, false, object::kTextureView, kRoom<WGPUTexture, const WGPUTextureViewDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUTexture>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1115},  // texture
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUTexture>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1115},  // texture
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, true, false, 0, kRoom<WGPUTexture>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureDimension), 0, true, false, 3474, kRoom<WGPUTexture>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, true, false, 3504, kRoom<WGPUTexture>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, true, false, 3556, kRoom<WGPUTexture>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, true, false, 3580, kRoom<WGPUTexture>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaMemoryHandle, kRoom<WGPUTexture>, 0, 591},  // handle
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1115},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureDimension), 0, true, false, 3523, kRoom<WGPUTexture>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1115},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, true, false, 3553, kRoom<WGPUTexture>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1115},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, true, false, 306, kRoom<WGPUTexture>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1115},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, true, false, 3615, kRoom<WGPUTexture>, 0, 12},  // result
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1115},  // texture
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1115},  // texture
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaMemoryHandle, kRoom<WGPUTexture>, 0, 630},  // handle
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUTexture, WGPUSkuaMemoryHandle*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1115},  // texture
   {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaBeginAccessDescriptor, kRoom<WGPUTexture>, 0, 1},  // descriptor
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUTexture, const WGPUSkuaBeginAccessDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1115},  // texture
   {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kSkuaEndAccessDescriptor, kRoom<WGPUTexture>, 0, 1},  // descriptor
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUTexture, const WGPUSkuaEndAccessDescriptor*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1076},  // texture
-  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaVulkanImage, kRoom<WGPUTexture>, 0, 645},  // handles
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, kRoom<>, 0, 1115},  // texture
+  {Kind::Struct, Form::Pointer, 0, 0, true, false, id::kSkuaVulkanImage, kRoom<WGPUTexture>, 0, 684},  // handles
   {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, true, false, object::kSkuaBorrow, kRoom<WGPUTexture, WGPUSkuaVulkanImage*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, kRoom<>, 0, 3615},  // textureView
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUTextureView>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, kRoom<>, 0, 3615},  // textureView
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3643},  // skuaSharedFence
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3643},  // skuaSharedFence
-  {Kind::Signed, Form::Pointer, sizeof(int), 0, true, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 3679},  // fd
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, kRoom<>, 0, 3650},  // textureView
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUTextureView>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, kRoom<>, 0, 3650},  // textureView
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3678},  // skuaSharedFence
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3678},  // skuaSharedFence
+  {Kind::Signed, Form::Pointer, sizeof(int), 0, true, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 3714},  // fd
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUSkuaSharedFence, int*>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3643},  // skuaSharedFence
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3678},  // skuaSharedFence
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, true, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3643},  // skuaSharedFence
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 2530},  // value
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3678},  // skuaSharedFence
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 2569},  // value
   {Kind::Unsigned, Form::Value, sizeof(WGPUStatus), 0, true, false, 75, kRoom<WGPUSkuaSharedFence, uint64_t>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3643},  // skuaSharedFence
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 2530},  // value
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3678},  // skuaSharedFence
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUSkuaSharedFence>, 0, 2569},  // value
   {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaFenceReachedCallbackInfo, kRoom<WGPUSkuaSharedFence, uint64_t>, 0, 279},  // callbackInfo
   {Kind::Struct, Form::Value, 0, 0, true, false, id::kFuture, kRoom<WGPUSkuaSharedFence, uint64_t, WGPUSkuaFenceReachedCallbackInfo>, 0, 12},  // result
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3643},  // skuaSharedFence
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, false, false, object::kSkuaBorrow, kRoom<>, 0, 3736},  // skuaBorrow
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kAdapterInfo, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, vendor), 0, 3774},  // vendor
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, architecture), 0, 3781},  // architecture
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, device), 0, 1504},  // device
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, description), 0, 3794},  // description
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBackendType), 0, false, false, 3806, offsetof(WGPUAdapterInfo, backendType), 0, 3818},  // backendType
-  {Kind::Unsigned, Form::Value, sizeof(WGPUAdapterType), 0, false, false, 3830, offsetof(WGPUAdapterInfo, adapterType), 0, 3842},  // adapterType
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, vendorID), 0, 3854},  // vendorID
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, deviceID), 0, 3863},  // deviceID
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, subgroupMinSize), 0, 3872},  // subgroupMinSize
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, subgroupMaxSize), 0, 3888},  // subgroupMaxSize
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUBindGroupDescriptor, label), 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, offsetof(WGPUBindGroupDescriptor, layout), 0, 3916},  // layout
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kBindGroupEntry, offsetof(WGPUBindGroupDescriptor, entries), offsetof(WGPUBindGroupDescriptor, entryCount), 3923},  // entries
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupEntry, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUBindGroupEntry, binding), 0, 3951},  // binding
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, offsetof(WGPUBindGroupEntry, buffer), 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBindGroupEntry, offset), 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBindGroupEntry, size), 0, 423},  // size
-  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, true, object::kSampler, offsetof(WGPUBindGroupEntry, sampler), 0, 3190},  // sampler
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, true, object::kTextureView, offsetof(WGPUBindGroupEntry, textureView), 0, 3615},  // textureView
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupLayoutDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUBindGroupLayoutDescriptor, label), 0, 331},  // label
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kBindGroupLayoutEntry, offsetof(WGPUBindGroupLayoutDescriptor, entries), offsetof(WGPUBindGroupLayoutDescriptor, entryCount), 3923},  // entries
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupLayoutEntry, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUBindGroupLayoutEntry, binding), 0, 3951},  // binding
-  {Kind::Unsigned, Form::Value, sizeof(WGPUShaderStage), 0, false, false, 4000, offsetof(WGPUBindGroupLayoutEntry, visibility), 0, 4012},  // visibility
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUBindGroupLayoutEntry, bindingArraySize), 0, 4023},  // bindingArraySize
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBufferBindingLayout, offsetof(WGPUBindGroupLayoutEntry, buffer), 0, 396},  // buffer
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSamplerBindingLayout, offsetof(WGPUBindGroupLayoutEntry, sampler), 0, 3190},  // sampler
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kTextureBindingLayout, offsetof(WGPUBindGroupLayoutEntry, texture), 0, 1076},  // texture
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kStorageTextureBindingLayout, offsetof(WGPUBindGroupLayoutEntry, storageTexture), 0, 4040},  // storageTexture
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBlendOperation), 0, false, false, 4076, offsetof(WGPUBlendComponent, operation), 0, 4091},  // operation
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBlendFactor), 0, false, false, 4101, offsetof(WGPUBlendComponent, srcFactor), 0, 4113},  // srcFactor
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBlendFactor), 0, false, false, 4101, offsetof(WGPUBlendComponent, dstFactor), 0, 4123},  // dstFactor
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBlendComponent, offsetof(WGPUBlendState, color), 0, 2945},  // color
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBlendComponent, offsetof(WGPUBlendState, alpha), 0, 4148},  // alpha
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBufferBindingLayout, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferBindingType), 0, false, false, 4165, offsetof(WGPUBufferBindingLayout, type), 0, 4183},  // type
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUBufferBindingLayout, hasDynamicOffset), 0, 4188},  // hasDynamicOffset
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBufferBindingLayout, minBindingSize), 0, 4205},  // minBindingSize
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBufferDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUBufferDescriptor, label), 0, 331},  // label
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferUsage), 0, false, false, 521, offsetof(WGPUBufferDescriptor, usage), 0, 4240},  // usage
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBufferDescriptor, size), 0, 423},  // size
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUBufferDescriptor, mappedAtCreation), 0, 4246},  // mappedAtCreation
-  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, r), 0, 4280},  // r
-  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, g), 0, 4282},  // g
-  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, b), 0, 4284},  // b
-  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, a), 0, 4286},  // a
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kColorTargetState, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPUColorTargetState, format), 0, 2830},  // format
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kBlendState, offsetof(WGPUColorTargetState, blend), 0, 4294},  // blend
-  {Kind::Unsigned, Form::Value, sizeof(WGPUColorWriteMask), 0, false, false, 4300, offsetof(WGPUColorTargetState, writeMask), 0, 4315},  // writeMask
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCommandBufferDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUCommandBufferDescriptor, label), 0, 331},  // label
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCommandEncoderDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUCommandEncoderDescriptor, label), 0, 331},  // label
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageBuffersInVertexStage), 0, 4391},  // maxStorageBuffersInVertexStage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageTexturesInVertexStage), 0, 4422},  // maxStorageTexturesInVertexStage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageBuffersInFragmentStage), 0, 4454},  // maxStorageBuffersInFragmentStage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageTexturesInFragmentStage), 0, 4487},  // maxStorageTexturesInFragmentStage
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCompilationInfo, 0, 0, 3762},  // nextInChain
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kCompilationMessage, offsetof(WGPUCompilationInfo, messages), offsetof(WGPUCompilationInfo, messageCount), 4545},  // messages
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCompilationMessage, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUCompilationMessage, message), 0, 4570},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompilationMessageType), 0, false, false, 4578, offsetof(WGPUCompilationMessage, type), 0, 4183},  // type
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, lineNum), 0, 4601},  // lineNum
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, linePos), 0, 4609},  // linePos
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, offset), 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, length), 0, 4617},  // length
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kComputePassDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUComputePassDescriptor, label), 0, 331},  // label
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kPassTimestampWrites, offsetof(WGPUComputePassDescriptor, timestampWrites), 0, 4643},  // timestampWrites
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kComputePipelineDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUComputePipelineDescriptor, label), 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, true, object::kPipelineLayout, offsetof(WGPUComputePipelineDescriptor, layout), 0, 3916},  // layout
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kComputeState, offsetof(WGPUComputePipelineDescriptor, compute), 0, 4681},  // compute
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kComputeState, 0, 0, 3762},  // nextInChain
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, offsetof(WGPUComputeState, module), 0, 4715},  // module
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, true, 0, offsetof(WGPUComputeState, entryPoint), 0, 4722},  // entryPoint
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kConstantEntry, offsetof(WGPUComputeState, constants), offsetof(WGPUComputeState, constantCount), 4733},  // constants
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kConstantEntry, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUConstantEntry, key), 0, 4756},  // key
-  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUConstantEntry, value), 0, 2530},  // value
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kDepthStencilState, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPUDepthStencilState, format), 0, 2830},  // format
-  {Kind::Unsigned, Form::Value, sizeof(WGPUOptionalBool), 0, false, false, 4774, offsetof(WGPUDepthStencilState, depthWriteEnabled), 0, 4787},  // depthWriteEnabled
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompareFunction), 0, false, false, 4805, offsetof(WGPUDepthStencilState, depthCompare), 0, 4821},  // depthCompare
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kStencilFaceState, offsetof(WGPUDepthStencilState, stencilFront), 0, 4834},  // stencilFront
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kStencilFaceState, offsetof(WGPUDepthStencilState, stencilBack), 0, 4847},  // stencilBack
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUDepthStencilState, stencilReadMask), 0, 4859},  // stencilReadMask
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUDepthStencilState, stencilWriteMask), 0, 4875},  // stencilWriteMask
-  {Kind::Signed, Form::Value, sizeof(int32_t), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthBias), 0, 4892},  // depthBias
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthBiasSlopeScale), 0, 4902},  // depthBiasSlopeScale
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthBiasClamp), 0, 4922},  // depthBiasClamp
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kDeviceDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUDeviceDescriptor, label), 0, 331},  // label
-  {Kind::Unsigned, Form::Array, sizeof(WGPUFeatureName), sizeof(size_t), false, false, 231, offsetof(WGPUDeviceDescriptor, requiredFeatures), offsetof(WGPUDeviceDescriptor, requiredFeatureCount), 4955},  // requiredFeatures
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kLimits, offsetof(WGPUDeviceDescriptor, requiredLimits), 0, 4972},  // requiredLimits
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kQueueDescriptor, offsetof(WGPUDeviceDescriptor, defaultQueue), 0, 4987},  // defaultQueue
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kDeviceLostCallbackInfo, offsetof(WGPUDeviceDescriptor, deviceLostCallbackInfo), 0, 5000},  // deviceLostCallbackInfo
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUExtent3D, width), 0, 2972},  // width
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUExtent3D, height), 0, 2978},  // height
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUExtent3D, depthOrArrayLayers), 0, 5040},  // depthOrArrayLayers
-  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, offsetof(WGPUExternalTextureBindingEntry, externalTexture), 0, 2017},  // externalTexture
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kFragmentState, 0, 0, 3762},  // nextInChain
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, offsetof(WGPUFragmentState, module), 0, 4715},  // module
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, true, 0, offsetof(WGPUFragmentState, entryPoint), 0, 4722},  // entryPoint
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kConstantEntry, offsetof(WGPUFragmentState, constants), offsetof(WGPUFragmentState, constantCount), 4733},  // constants
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kColorTargetState, offsetof(WGPUFragmentState, targets), offsetof(WGPUFragmentState, targetCount), 5125},  // targets
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUFuture, id), 0, 2305},  // id
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kFuture, offsetof(WGPUFutureWaitInfo, future), 0, 2255},  // future
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUFutureWaitInfo, completed), 0, 5154},  // completed
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kInstanceDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Array, sizeof(WGPUInstanceFeatureName), sizeof(size_t), false, false, 100, offsetof(WGPUInstanceDescriptor, requiredFeatures), offsetof(WGPUInstanceDescriptor, requiredFeatureCount), 4955},  // requiredFeatures
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kInstanceLimits, offsetof(WGPUInstanceDescriptor, requiredLimits), 0, 4972},  // requiredLimits
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kInstanceLimits, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, offsetof(WGPUInstanceLimits, timedWaitAnyMaxCount), 0, 5198},  // timedWaitAnyMaxCount
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kLimits, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureDimension1D), 0, 5234},  // maxTextureDimension1D
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureDimension2D), 0, 5256},  // maxTextureDimension2D
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureDimension3D), 0, 5278},  // maxTextureDimension3D
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureArrayLayers), 0, 5300},  // maxTextureArrayLayers
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxBindGroups), 0, 5322},  // maxBindGroups
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxBindGroupsPlusVertexBuffers), 0, 5336},  // maxBindGroupsPlusVertexBuffers
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxBindingsPerBindGroup), 0, 5367},  // maxBindingsPerBindGroup
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxDynamicUniformBuffersPerPipelineLayout), 0, 5391},  // maxDynamicUniformBuffersPerPipelineLayout
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxDynamicStorageBuffersPerPipelineLayout), 0, 5433},  // maxDynamicStorageBuffersPerPipelineLayout
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxSampledTexturesPerShaderStage), 0, 5475},  // maxSampledTexturesPerShaderStage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxSamplersPerShaderStage), 0, 5508},  // maxSamplersPerShaderStage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxStorageBuffersPerShaderStage), 0, 5534},  // maxStorageBuffersPerShaderStage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxStorageTexturesPerShaderStage), 0, 5566},  // maxStorageTexturesPerShaderStage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxUniformBuffersPerShaderStage), 0, 5599},  // maxUniformBuffersPerShaderStage
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPULimits, maxUniformBufferBindingSize), 0, 5631},  // maxUniformBufferBindingSize
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPULimits, maxStorageBufferBindingSize), 0, 5659},  // maxStorageBufferBindingSize
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, minUniformBufferOffsetAlignment), 0, 5687},  // minUniformBufferOffsetAlignment
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, minStorageBufferOffsetAlignment), 0, 5719},  // minStorageBufferOffsetAlignment
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxVertexBuffers), 0, 5751},  // maxVertexBuffers
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPULimits, maxBufferSize), 0, 5768},  // maxBufferSize
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxVertexAttributes), 0, 5782},  // maxVertexAttributes
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxVertexBufferArrayStride), 0, 5802},  // maxVertexBufferArrayStride
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxInterStageShaderVariables), 0, 5829},  // maxInterStageShaderVariables
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxColorAttachments), 0, 5858},  // maxColorAttachments
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxColorAttachmentBytesPerSample), 0, 5878},  // maxColorAttachmentBytesPerSample
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupStorageSize), 0, 5911},  // maxComputeWorkgroupStorageSize
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeInvocationsPerWorkgroup), 0, 5942},  // maxComputeInvocationsPerWorkgroup
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupSizeX), 0, 5976},  // maxComputeWorkgroupSizeX
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupSizeY), 0, 6001},  // maxComputeWorkgroupSizeY
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupSizeZ), 0, 6026},  // maxComputeWorkgroupSizeZ
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupsPerDimension), 0, 6051},  // maxComputeWorkgroupsPerDimension
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxImmediateSize), 0, 6084},  // maxImmediateSize
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kMultisampleState, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUMultisampleState, count), 0, 6108},  // count
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUMultisampleState, mask), 0, 6114},  // mask
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUMultisampleState, alphaToCoverageEnabled), 0, 6119},  // alphaToCoverageEnabled
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUOrigin3D, x), 0, 2968},  // x
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUOrigin3D, y), 0, 2970},  // y
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUOrigin3D, z), 0, 6159},  // z
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kPassTimestampWrites, 0, 0, 3762},  // nextInChain
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, offsetof(WGPUPassTimestampWrites, querySet), 0, 1003},  // querySet
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUPassTimestampWrites, beginningOfPassWriteIndex), 0, 6170},  // beginningOfPassWriteIndex
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUPassTimestampWrites, endOfPassWriteIndex), 0, 6196},  // endOfPassWriteIndex
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kPipelineLayoutDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUPipelineLayoutDescriptor, label), 0, 331},  // label
-  {Kind::Handle, Form::Array, sizeof(WGPUBindGroupLayout), sizeof(size_t), false, false, object::kBindGroupLayout, offsetof(WGPUPipelineLayoutDescriptor, bindGroupLayouts), offsetof(WGPUPipelineLayoutDescriptor, bindGroupLayoutCount), 6236},  // bindGroupLayouts
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUPipelineLayoutDescriptor, immediateSize), 0, 6253},  // immediateSize
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kPrimitiveState, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUPrimitiveTopology), 0, false, false, 6292, offsetof(WGPUPrimitiveState, topology), 0, 6310},  // topology
-  {Kind::Unsigned, Form::Value, sizeof(WGPUIndexFormat), 0, false, false, 2818, offsetof(WGPUPrimitiveState, stripIndexFormat), 0, 6319},  // stripIndexFormat
-  {Kind::Unsigned, Form::Value, sizeof(WGPUFrontFace), 0, false, false, 6336, offsetof(WGPUPrimitiveState, frontFace), 0, 6346},  // frontFace
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCullMode), 0, false, false, 6356, offsetof(WGPUPrimitiveState, cullMode), 0, 6365},  // cullMode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUPrimitiveState, unclippedDepth), 0, 6374},  // unclippedDepth
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kQuerySetDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUQuerySetDescriptor, label), 0, 331},  // label
-  {Kind::Unsigned, Form::Value, sizeof(WGPUQueryType), 0, false, false, 2411, offsetof(WGPUQuerySetDescriptor, type), 0, 4183},  // type
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUQuerySetDescriptor, count), 0, 6108},  // count
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kQueueDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUQueueDescriptor, label), 0, 331},  // label
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderBundleDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderBundleDescriptor, label), 0, 331},  // label
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderBundleEncoderDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, label), 0, 331},  // label
-  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 3556, offsetof(WGPURenderBundleEncoderDescriptor, colorFormats), offsetof(WGPURenderBundleEncoderDescriptor, colorFormatCount), 6462},  // colorFormats
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPURenderBundleEncoderDescriptor, depthStencilFormat), 0, 6475},  // depthStencilFormat
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, sampleCount), 0, 6494},  // sampleCount
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, depthReadOnly), 0, 6506},  // depthReadOnly
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, stencilReadOnly), 0, 6520},  // stencilReadOnly
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPassColorAttachment, 0, 0, 3762},  // nextInChain
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, true, object::kTextureView, offsetof(WGPURenderPassColorAttachment, view), 0, 6566},  // view
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPURenderPassColorAttachment, depthSlice), 0, 6571},  // depthSlice
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, true, object::kTextureView, offsetof(WGPURenderPassColorAttachment, resolveTarget), 0, 6582},  // resolveTarget
-  {Kind::Unsigned, Form::Value, sizeof(WGPULoadOp), 0, false, false, 6596, offsetof(WGPURenderPassColorAttachment, loadOp), 0, 6603},  // loadOp
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStoreOp), 0, false, false, 6610, offsetof(WGPURenderPassColorAttachment, storeOp), 0, 6618},  // storeOp
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kColor, offsetof(WGPURenderPassColorAttachment, clearValue), 0, 6626},  // clearValue
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPassDepthStencilAttachment, 0, 0, 3762},  // nextInChain
-  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, offsetof(WGPURenderPassDepthStencilAttachment, view), 0, 6566},  // view
-  {Kind::Unsigned, Form::Value, sizeof(WGPULoadOp), 0, false, false, 6596, offsetof(WGPURenderPassDepthStencilAttachment, depthLoadOp), 0, 6663},  // depthLoadOp
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStoreOp), 0, false, false, 6610, offsetof(WGPURenderPassDepthStencilAttachment, depthStoreOp), 0, 6675},  // depthStoreOp
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, depthClearValue), 0, 6688},  // depthClearValue
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, depthReadOnly), 0, 6506},  // depthReadOnly
-  {Kind::Unsigned, Form::Value, sizeof(WGPULoadOp), 0, false, false, 6596, offsetof(WGPURenderPassDepthStencilAttachment, stencilLoadOp), 0, 6704},  // stencilLoadOp
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStoreOp), 0, false, false, 6610, offsetof(WGPURenderPassDepthStencilAttachment, stencilStoreOp), 0, 6718},  // stencilStoreOp
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, stencilClearValue), 0, 6733},  // stencilClearValue
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, stencilReadOnly), 0, 6520},  // stencilReadOnly
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPassDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderPassDescriptor, label), 0, 331},  // label
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kRenderPassColorAttachment, offsetof(WGPURenderPassDescriptor, colorAttachments), offsetof(WGPURenderPassDescriptor, colorAttachmentCount), 6784},  // colorAttachments
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kRenderPassDepthStencilAttachment, offsetof(WGPURenderPassDescriptor, depthStencilAttachment), 0, 6801},  // depthStencilAttachment
-  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, true, object::kQuerySet, offsetof(WGPURenderPassDescriptor, occlusionQuerySet), 0, 6824},  // occlusionQuerySet
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kPassTimestampWrites, offsetof(WGPURenderPassDescriptor, timestampWrites), 0, 4643},  // timestampWrites
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPURenderPassMaxDrawCount, maxDrawCount), 0, 3068},  // maxDrawCount
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPipelineDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderPipelineDescriptor, label), 0, 331},  // label
-  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, true, object::kPipelineLayout, offsetof(WGPURenderPipelineDescriptor, layout), 0, 3916},  // layout
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kVertexState, offsetof(WGPURenderPipelineDescriptor, vertex), 0, 6886},  // vertex
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kPrimitiveState, offsetof(WGPURenderPipelineDescriptor, primitive), 0, 6893},  // primitive
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kDepthStencilState, offsetof(WGPURenderPipelineDescriptor, depthStencil), 0, 6903},  // depthStencil
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kMultisampleState, offsetof(WGPURenderPipelineDescriptor, multisample), 0, 6916},  // multisample
-  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kFragmentState, offsetof(WGPURenderPipelineDescriptor, fragment), 0, 6928},  // fragment
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRequestAdapterOptions, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUFeatureLevel), 0, false, false, 6962, offsetof(WGPURequestAdapterOptions, featureLevel), 0, 6975},  // featureLevel
-  {Kind::Unsigned, Form::Value, sizeof(WGPUPowerPreference), 0, false, false, 6988, offsetof(WGPURequestAdapterOptions, powerPreference), 0, 7004},  // powerPreference
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURequestAdapterOptions, forceFallbackAdapter), 0, 7020},  // forceFallbackAdapter
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBackendType), 0, false, false, 3806, offsetof(WGPURequestAdapterOptions, backendType), 0, 3818},  // backendType
-  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, true, object::kSurface, offsetof(WGPURequestAdapterOptions, compatibleSurface), 0, 7041},  // compatibleSurface
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURequestAdapterWebXROptions, xrCompatible), 0, 7081},  // xrCompatible
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSamplerBindingLayout, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSamplerBindingType), 0, false, false, 7121, offsetof(WGPUSamplerBindingLayout, type), 0, 4183},  // type
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSamplerDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, label), 0, 331},  // label
-  {Kind::Unsigned, Form::Value, sizeof(WGPUAddressMode), 0, false, false, 7161, offsetof(WGPUSamplerDescriptor, addressModeU), 0, 7173},  // addressModeU
-  {Kind::Unsigned, Form::Value, sizeof(WGPUAddressMode), 0, false, false, 7161, offsetof(WGPUSamplerDescriptor, addressModeV), 0, 7186},  // addressModeV
-  {Kind::Unsigned, Form::Value, sizeof(WGPUAddressMode), 0, false, false, 7161, offsetof(WGPUSamplerDescriptor, addressModeW), 0, 7199},  // addressModeW
-  {Kind::Unsigned, Form::Value, sizeof(WGPUFilterMode), 0, false, false, 7212, offsetof(WGPUSamplerDescriptor, magFilter), 0, 7223},  // magFilter
-  {Kind::Unsigned, Form::Value, sizeof(WGPUFilterMode), 0, false, false, 7212, offsetof(WGPUSamplerDescriptor, minFilter), 0, 7233},  // minFilter
-  {Kind::Unsigned, Form::Value, sizeof(WGPUMipmapFilterMode), 0, false, false, 7243, offsetof(WGPUSamplerDescriptor, mipmapFilter), 0, 7260},  // mipmapFilter
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, lodMinClamp), 0, 7273},  // lodMinClamp
-  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, lodMaxClamp), 0, 7285},  // lodMaxClamp
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompareFunction), 0, false, false, 4805, offsetof(WGPUSamplerDescriptor, compare), 0, 7297},  // compare
-  {Kind::Unsigned, Form::Value, sizeof(uint16_t), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, maxAnisotropy), 0, 7305},  // maxAnisotropy
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kShaderModuleDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUShaderModuleDescriptor, label), 0, 331},  // label
-  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(uint32_t), false, false, 0, offsetof(WGPUShaderSourceSPIRV, code), offsetof(WGPUShaderSourceSPIRV, codeSize), 7360},  // code
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUShaderSourceWGSL, code), 0, 7360},  // code
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompareFunction), 0, false, false, 4805, offsetof(WGPUStencilFaceState, compare), 0, 7297},  // compare
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStencilOperation), 0, false, false, 7400, offsetof(WGPUStencilFaceState, failOp), 0, 7417},  // failOp
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStencilOperation), 0, false, false, 7400, offsetof(WGPUStencilFaceState, depthFailOp), 0, 7424},  // depthFailOp
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStencilOperation), 0, false, false, 7400, offsetof(WGPUStencilFaceState, passOp), 0, 7436},  // passOp
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kStorageTextureBindingLayout, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUStorageTextureAccess), 0, false, false, 7460, offsetof(WGPUStorageTextureBindingLayout, access), 0, 7481},  // access
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPUStorageTextureBindingLayout, format), 0, 2830},  // format
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 3504, offsetof(WGPUStorageTextureBindingLayout, viewDimension), 0, 7488},  // viewDimension
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, false, object::kSkuaSharedFence, kRoom<>, 0, 3678},  // skuaSharedFence
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaBorrow), 0, false, false, object::kSkuaBorrow, kRoom<>, 0, 3771},  // skuaBorrow
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kAdapterInfo, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, vendor), 0, 3809},  // vendor
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, architecture), 0, 3816},  // architecture
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, device), 0, 1543},  // device
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUAdapterInfo, description), 0, 3829},  // description
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBackendType), 0, false, false, 3841, offsetof(WGPUAdapterInfo, backendType), 0, 3853},  // backendType
+  {Kind::Unsigned, Form::Value, sizeof(WGPUAdapterType), 0, false, false, 3865, offsetof(WGPUAdapterInfo, adapterType), 0, 3877},  // adapterType
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, vendorID), 0, 3889},  // vendorID
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, deviceID), 0, 3898},  // deviceID
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, subgroupMinSize), 0, 3907},  // subgroupMinSize
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUAdapterInfo, subgroupMaxSize), 0, 3923},  // subgroupMaxSize
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUBindGroupDescriptor, label), 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUBindGroupLayout), 0, false, false, object::kBindGroupLayout, offsetof(WGPUBindGroupDescriptor, layout), 0, 3951},  // layout
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kBindGroupEntry, offsetof(WGPUBindGroupDescriptor, entries), offsetof(WGPUBindGroupDescriptor, entryCount), 3958},  // entries
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupEntry, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUBindGroupEntry, binding), 0, 3986},  // binding
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, offsetof(WGPUBindGroupEntry, buffer), 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBindGroupEntry, offset), 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBindGroupEntry, size), 0, 462},  // size
+  {Kind::Handle, Form::Value, sizeof(WGPUSampler), 0, false, true, object::kSampler, offsetof(WGPUBindGroupEntry, sampler), 0, 3222},  // sampler
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, true, object::kTextureView, offsetof(WGPUBindGroupEntry, textureView), 0, 3650},  // textureView
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupLayoutDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUBindGroupLayoutDescriptor, label), 0, 370},  // label
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kBindGroupLayoutEntry, offsetof(WGPUBindGroupLayoutDescriptor, entries), offsetof(WGPUBindGroupLayoutDescriptor, entryCount), 3958},  // entries
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBindGroupLayoutEntry, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUBindGroupLayoutEntry, binding), 0, 3986},  // binding
+  {Kind::Unsigned, Form::Value, sizeof(WGPUShaderStage), 0, false, false, 4035, offsetof(WGPUBindGroupLayoutEntry, visibility), 0, 4047},  // visibility
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUBindGroupLayoutEntry, bindingArraySize), 0, 4058},  // bindingArraySize
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBufferBindingLayout, offsetof(WGPUBindGroupLayoutEntry, buffer), 0, 435},  // buffer
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSamplerBindingLayout, offsetof(WGPUBindGroupLayoutEntry, sampler), 0, 3222},  // sampler
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kTextureBindingLayout, offsetof(WGPUBindGroupLayoutEntry, texture), 0, 1115},  // texture
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kStorageTextureBindingLayout, offsetof(WGPUBindGroupLayoutEntry, storageTexture), 0, 4075},  // storageTexture
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBlendOperation), 0, false, false, 4111, offsetof(WGPUBlendComponent, operation), 0, 4126},  // operation
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBlendFactor), 0, false, false, 4136, offsetof(WGPUBlendComponent, srcFactor), 0, 4148},  // srcFactor
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBlendFactor), 0, false, false, 4136, offsetof(WGPUBlendComponent, dstFactor), 0, 4158},  // dstFactor
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBlendComponent, offsetof(WGPUBlendState, color), 0, 2977},  // color
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kBlendComponent, offsetof(WGPUBlendState, alpha), 0, 4183},  // alpha
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBufferBindingLayout, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferBindingType), 0, false, false, 4200, offsetof(WGPUBufferBindingLayout, type), 0, 4218},  // type
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUBufferBindingLayout, hasDynamicOffset), 0, 4223},  // hasDynamicOffset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBufferBindingLayout, minBindingSize), 0, 4240},  // minBindingSize
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kBufferDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUBufferDescriptor, label), 0, 370},  // label
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBufferUsage), 0, false, false, 560, offsetof(WGPUBufferDescriptor, usage), 0, 4275},  // usage
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUBufferDescriptor, size), 0, 462},  // size
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUBufferDescriptor, mappedAtCreation), 0, 4281},  // mappedAtCreation
+  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, r), 0, 4315},  // r
+  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, g), 0, 4317},  // g
+  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, b), 0, 4319},  // b
+  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUColor, a), 0, 4321},  // a
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kColorTargetState, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 306, offsetof(WGPUColorTargetState, format), 0, 320},  // format
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kBlendState, offsetof(WGPUColorTargetState, blend), 0, 4329},  // blend
+  {Kind::Unsigned, Form::Value, sizeof(WGPUColorWriteMask), 0, false, false, 4335, offsetof(WGPUColorTargetState, writeMask), 0, 4350},  // writeMask
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCommandBufferDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUCommandBufferDescriptor, label), 0, 370},  // label
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCommandEncoderDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUCommandEncoderDescriptor, label), 0, 370},  // label
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageBuffersInVertexStage), 0, 4426},  // maxStorageBuffersInVertexStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageTexturesInVertexStage), 0, 4457},  // maxStorageTexturesInVertexStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageBuffersInFragmentStage), 0, 4489},  // maxStorageBuffersInFragmentStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUCompatibilityModeLimits, maxStorageTexturesInFragmentStage), 0, 4522},  // maxStorageTexturesInFragmentStage
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCompilationInfo, 0, 0, 3797},  // nextInChain
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kCompilationMessage, offsetof(WGPUCompilationInfo, messages), offsetof(WGPUCompilationInfo, messageCount), 4580},  // messages
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kCompilationMessage, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUCompilationMessage, message), 0, 4605},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompilationMessageType), 0, false, false, 4613, offsetof(WGPUCompilationMessage, type), 0, 4218},  // type
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, lineNum), 0, 4636},  // lineNum
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, linePos), 0, 4644},  // linePos
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, offset), 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUCompilationMessage, length), 0, 4652},  // length
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kComputePassDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUComputePassDescriptor, label), 0, 370},  // label
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kPassTimestampWrites, offsetof(WGPUComputePassDescriptor, timestampWrites), 0, 4678},  // timestampWrites
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kComputePipelineDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUComputePipelineDescriptor, label), 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, true, object::kPipelineLayout, offsetof(WGPUComputePipelineDescriptor, layout), 0, 3951},  // layout
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kComputeState, offsetof(WGPUComputePipelineDescriptor, compute), 0, 4716},  // compute
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kComputeState, 0, 0, 3797},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, offsetof(WGPUComputeState, module), 0, 4750},  // module
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, true, 0, offsetof(WGPUComputeState, entryPoint), 0, 4757},  // entryPoint
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kConstantEntry, offsetof(WGPUComputeState, constants), offsetof(WGPUComputeState, constantCount), 4768},  // constants
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kConstantEntry, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUConstantEntry, key), 0, 4791},  // key
+  {Kind::Double, Form::Value, sizeof(double), 0, false, false, 0, offsetof(WGPUConstantEntry, value), 0, 2569},  // value
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kDepthStencilState, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 306, offsetof(WGPUDepthStencilState, format), 0, 320},  // format
+  {Kind::Unsigned, Form::Value, sizeof(WGPUOptionalBool), 0, false, false, 4809, offsetof(WGPUDepthStencilState, depthWriteEnabled), 0, 4822},  // depthWriteEnabled
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompareFunction), 0, false, false, 4840, offsetof(WGPUDepthStencilState, depthCompare), 0, 4856},  // depthCompare
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kStencilFaceState, offsetof(WGPUDepthStencilState, stencilFront), 0, 4869},  // stencilFront
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kStencilFaceState, offsetof(WGPUDepthStencilState, stencilBack), 0, 4882},  // stencilBack
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUDepthStencilState, stencilReadMask), 0, 4894},  // stencilReadMask
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUDepthStencilState, stencilWriteMask), 0, 4910},  // stencilWriteMask
+  {Kind::Signed, Form::Value, sizeof(int32_t), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthBias), 0, 4927},  // depthBias
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthBiasSlopeScale), 0, 4937},  // depthBiasSlopeScale
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUDepthStencilState, depthBiasClamp), 0, 4957},  // depthBiasClamp
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kDeviceDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUDeviceDescriptor, label), 0, 370},  // label
+  {Kind::Unsigned, Form::Array, sizeof(WGPUFeatureName), sizeof(size_t), false, false, 231, offsetof(WGPUDeviceDescriptor, requiredFeatures), offsetof(WGPUDeviceDescriptor, requiredFeatureCount), 4990},  // requiredFeatures
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kLimits, offsetof(WGPUDeviceDescriptor, requiredLimits), 0, 5007},  // requiredLimits
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kQueueDescriptor, offsetof(WGPUDeviceDescriptor, defaultQueue), 0, 5022},  // defaultQueue
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kDeviceLostCallbackInfo, offsetof(WGPUDeviceDescriptor, deviceLostCallbackInfo), 0, 5035},  // deviceLostCallbackInfo
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUExtent3D, width), 0, 3004},  // width
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUExtent3D, height), 0, 3010},  // height
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUExtent3D, depthOrArrayLayers), 0, 5075},  // depthOrArrayLayers
+  {Kind::Handle, Form::Value, sizeof(WGPUExternalTexture), 0, false, false, object::kExternalTexture, offsetof(WGPUExternalTextureBindingEntry, externalTexture), 0, 2056},  // externalTexture
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kFragmentState, 0, 0, 3797},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, offsetof(WGPUFragmentState, module), 0, 4750},  // module
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, true, 0, offsetof(WGPUFragmentState, entryPoint), 0, 4757},  // entryPoint
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kConstantEntry, offsetof(WGPUFragmentState, constants), offsetof(WGPUFragmentState, constantCount), 4768},  // constants
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kColorTargetState, offsetof(WGPUFragmentState, targets), offsetof(WGPUFragmentState, targetCount), 5160},  // targets
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUFuture, id), 0, 2344},  // id
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kFuture, offsetof(WGPUFutureWaitInfo, future), 0, 2294},  // future
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUFutureWaitInfo, completed), 0, 5189},  // completed
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kInstanceDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Array, sizeof(WGPUInstanceFeatureName), sizeof(size_t), false, false, 100, offsetof(WGPUInstanceDescriptor, requiredFeatures), offsetof(WGPUInstanceDescriptor, requiredFeatureCount), 4990},  // requiredFeatures
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kInstanceLimits, offsetof(WGPUInstanceDescriptor, requiredLimits), 0, 5007},  // requiredLimits
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kInstanceLimits, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(size_t), 0, false, false, 0, offsetof(WGPUInstanceLimits, timedWaitAnyMaxCount), 0, 5233},  // timedWaitAnyMaxCount
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kLimits, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureDimension1D), 0, 5269},  // maxTextureDimension1D
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureDimension2D), 0, 5291},  // maxTextureDimension2D
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureDimension3D), 0, 5313},  // maxTextureDimension3D
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxTextureArrayLayers), 0, 5335},  // maxTextureArrayLayers
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxBindGroups), 0, 5357},  // maxBindGroups
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxBindGroupsPlusVertexBuffers), 0, 5371},  // maxBindGroupsPlusVertexBuffers
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxBindingsPerBindGroup), 0, 5402},  // maxBindingsPerBindGroup
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxDynamicUniformBuffersPerPipelineLayout), 0, 5426},  // maxDynamicUniformBuffersPerPipelineLayout
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxDynamicStorageBuffersPerPipelineLayout), 0, 5468},  // maxDynamicStorageBuffersPerPipelineLayout
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxSampledTexturesPerShaderStage), 0, 5510},  // maxSampledTexturesPerShaderStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxSamplersPerShaderStage), 0, 5543},  // maxSamplersPerShaderStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxStorageBuffersPerShaderStage), 0, 5569},  // maxStorageBuffersPerShaderStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxStorageTexturesPerShaderStage), 0, 5601},  // maxStorageTexturesPerShaderStage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxUniformBuffersPerShaderStage), 0, 5634},  // maxUniformBuffersPerShaderStage
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPULimits, maxUniformBufferBindingSize), 0, 5666},  // maxUniformBufferBindingSize
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPULimits, maxStorageBufferBindingSize), 0, 5694},  // maxStorageBufferBindingSize
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, minUniformBufferOffsetAlignment), 0, 5722},  // minUniformBufferOffsetAlignment
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, minStorageBufferOffsetAlignment), 0, 5754},  // minStorageBufferOffsetAlignment
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxVertexBuffers), 0, 5786},  // maxVertexBuffers
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPULimits, maxBufferSize), 0, 5803},  // maxBufferSize
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxVertexAttributes), 0, 5817},  // maxVertexAttributes
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxVertexBufferArrayStride), 0, 5837},  // maxVertexBufferArrayStride
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxInterStageShaderVariables), 0, 5864},  // maxInterStageShaderVariables
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxColorAttachments), 0, 5893},  // maxColorAttachments
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxColorAttachmentBytesPerSample), 0, 5913},  // maxColorAttachmentBytesPerSample
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupStorageSize), 0, 5946},  // maxComputeWorkgroupStorageSize
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeInvocationsPerWorkgroup), 0, 5977},  // maxComputeInvocationsPerWorkgroup
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupSizeX), 0, 6011},  // maxComputeWorkgroupSizeX
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupSizeY), 0, 6036},  // maxComputeWorkgroupSizeY
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupSizeZ), 0, 6061},  // maxComputeWorkgroupSizeZ
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxComputeWorkgroupsPerDimension), 0, 6086},  // maxComputeWorkgroupsPerDimension
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPULimits, maxImmediateSize), 0, 6119},  // maxImmediateSize
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kMultisampleState, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUMultisampleState, count), 0, 6143},  // count
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUMultisampleState, mask), 0, 6149},  // mask
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUMultisampleState, alphaToCoverageEnabled), 0, 6154},  // alphaToCoverageEnabled
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUOrigin3D, x), 0, 3000},  // x
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUOrigin3D, y), 0, 3002},  // y
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUOrigin3D, z), 0, 6194},  // z
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kPassTimestampWrites, 0, 0, 3797},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, false, object::kQuerySet, offsetof(WGPUPassTimestampWrites, querySet), 0, 1042},  // querySet
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUPassTimestampWrites, beginningOfPassWriteIndex), 0, 6205},  // beginningOfPassWriteIndex
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUPassTimestampWrites, endOfPassWriteIndex), 0, 6231},  // endOfPassWriteIndex
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kPipelineLayoutDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUPipelineLayoutDescriptor, label), 0, 370},  // label
+  {Kind::Handle, Form::Array, sizeof(WGPUBindGroupLayout), sizeof(size_t), false, false, object::kBindGroupLayout, offsetof(WGPUPipelineLayoutDescriptor, bindGroupLayouts), offsetof(WGPUPipelineLayoutDescriptor, bindGroupLayoutCount), 6271},  // bindGroupLayouts
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUPipelineLayoutDescriptor, immediateSize), 0, 6288},  // immediateSize
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kPrimitiveState, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPrimitiveTopology), 0, false, false, 6327, offsetof(WGPUPrimitiveState, topology), 0, 6345},  // topology
+  {Kind::Unsigned, Form::Value, sizeof(WGPUIndexFormat), 0, false, false, 2857, offsetof(WGPUPrimitiveState, stripIndexFormat), 0, 6354},  // stripIndexFormat
+  {Kind::Unsigned, Form::Value, sizeof(WGPUFrontFace), 0, false, false, 6371, offsetof(WGPUPrimitiveState, frontFace), 0, 6381},  // frontFace
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCullMode), 0, false, false, 6391, offsetof(WGPUPrimitiveState, cullMode), 0, 6400},  // cullMode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUPrimitiveState, unclippedDepth), 0, 6409},  // unclippedDepth
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kQuerySetDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUQuerySetDescriptor, label), 0, 370},  // label
+  {Kind::Unsigned, Form::Value, sizeof(WGPUQueryType), 0, false, false, 2450, offsetof(WGPUQuerySetDescriptor, type), 0, 4218},  // type
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUQuerySetDescriptor, count), 0, 6143},  // count
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kQueueDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUQueueDescriptor, label), 0, 370},  // label
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderBundleDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderBundleDescriptor, label), 0, 370},  // label
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderBundleEncoderDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, label), 0, 370},  // label
+  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 306, offsetof(WGPURenderBundleEncoderDescriptor, colorFormats), offsetof(WGPURenderBundleEncoderDescriptor, colorFormatCount), 6497},  // colorFormats
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 306, offsetof(WGPURenderBundleEncoderDescriptor, depthStencilFormat), 0, 6510},  // depthStencilFormat
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, sampleCount), 0, 6529},  // sampleCount
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, depthReadOnly), 0, 6541},  // depthReadOnly
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderBundleEncoderDescriptor, stencilReadOnly), 0, 6555},  // stencilReadOnly
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPassColorAttachment, 0, 0, 3797},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, true, object::kTextureView, offsetof(WGPURenderPassColorAttachment, view), 0, 6601},  // view
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPURenderPassColorAttachment, depthSlice), 0, 6606},  // depthSlice
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, true, object::kTextureView, offsetof(WGPURenderPassColorAttachment, resolveTarget), 0, 6617},  // resolveTarget
+  {Kind::Unsigned, Form::Value, sizeof(WGPULoadOp), 0, false, false, 6631, offsetof(WGPURenderPassColorAttachment, loadOp), 0, 6638},  // loadOp
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStoreOp), 0, false, false, 6645, offsetof(WGPURenderPassColorAttachment, storeOp), 0, 6653},  // storeOp
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kColor, offsetof(WGPURenderPassColorAttachment, clearValue), 0, 6661},  // clearValue
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPassDepthStencilAttachment, 0, 0, 3797},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUTextureView), 0, false, false, object::kTextureView, offsetof(WGPURenderPassDepthStencilAttachment, view), 0, 6601},  // view
+  {Kind::Unsigned, Form::Value, sizeof(WGPULoadOp), 0, false, false, 6631, offsetof(WGPURenderPassDepthStencilAttachment, depthLoadOp), 0, 6698},  // depthLoadOp
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStoreOp), 0, false, false, 6645, offsetof(WGPURenderPassDepthStencilAttachment, depthStoreOp), 0, 6710},  // depthStoreOp
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, depthClearValue), 0, 6723},  // depthClearValue
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, depthReadOnly), 0, 6541},  // depthReadOnly
+  {Kind::Unsigned, Form::Value, sizeof(WGPULoadOp), 0, false, false, 6631, offsetof(WGPURenderPassDepthStencilAttachment, stencilLoadOp), 0, 6739},  // stencilLoadOp
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStoreOp), 0, false, false, 6645, offsetof(WGPURenderPassDepthStencilAttachment, stencilStoreOp), 0, 6753},  // stencilStoreOp
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, stencilClearValue), 0, 6768},  // stencilClearValue
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURenderPassDepthStencilAttachment, stencilReadOnly), 0, 6555},  // stencilReadOnly
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPassDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderPassDescriptor, label), 0, 370},  // label
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kRenderPassColorAttachment, offsetof(WGPURenderPassDescriptor, colorAttachments), offsetof(WGPURenderPassDescriptor, colorAttachmentCount), 6819},  // colorAttachments
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kRenderPassDepthStencilAttachment, offsetof(WGPURenderPassDescriptor, depthStencilAttachment), 0, 6836},  // depthStencilAttachment
+  {Kind::Handle, Form::Value, sizeof(WGPUQuerySet), 0, false, true, object::kQuerySet, offsetof(WGPURenderPassDescriptor, occlusionQuerySet), 0, 6859},  // occlusionQuerySet
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kPassTimestampWrites, offsetof(WGPURenderPassDescriptor, timestampWrites), 0, 4678},  // timestampWrites
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPURenderPassMaxDrawCount, maxDrawCount), 0, 3100},  // maxDrawCount
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRenderPipelineDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPURenderPipelineDescriptor, label), 0, 370},  // label
+  {Kind::Handle, Form::Value, sizeof(WGPUPipelineLayout), 0, false, true, object::kPipelineLayout, offsetof(WGPURenderPipelineDescriptor, layout), 0, 3951},  // layout
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kVertexState, offsetof(WGPURenderPipelineDescriptor, vertex), 0, 6921},  // vertex
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kPrimitiveState, offsetof(WGPURenderPipelineDescriptor, primitive), 0, 6928},  // primitive
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kDepthStencilState, offsetof(WGPURenderPipelineDescriptor, depthStencil), 0, 6938},  // depthStencil
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kMultisampleState, offsetof(WGPURenderPipelineDescriptor, multisample), 0, 6951},  // multisample
+  {Kind::Struct, Form::Pointer, 0, 0, false, true, id::kFragmentState, offsetof(WGPURenderPipelineDescriptor, fragment), 0, 6963},  // fragment
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kRequestAdapterOptions, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUFeatureLevel), 0, false, false, 6997, offsetof(WGPURequestAdapterOptions, featureLevel), 0, 7010},  // featureLevel
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPowerPreference), 0, false, false, 7023, offsetof(WGPURequestAdapterOptions, powerPreference), 0, 7039},  // powerPreference
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURequestAdapterOptions, forceFallbackAdapter), 0, 7055},  // forceFallbackAdapter
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBackendType), 0, false, false, 3841, offsetof(WGPURequestAdapterOptions, backendType), 0, 3853},  // backendType
+  {Kind::Handle, Form::Value, sizeof(WGPUSurface), 0, false, true, object::kSurface, offsetof(WGPURequestAdapterOptions, compatibleSurface), 0, 7076},  // compatibleSurface
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPURequestAdapterWebXROptions, xrCompatible), 0, 7116},  // xrCompatible
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSamplerBindingLayout, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSamplerBindingType), 0, false, false, 7156, offsetof(WGPUSamplerBindingLayout, type), 0, 4218},  // type
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSamplerDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, label), 0, 370},  // label
+  {Kind::Unsigned, Form::Value, sizeof(WGPUAddressMode), 0, false, false, 7196, offsetof(WGPUSamplerDescriptor, addressModeU), 0, 7208},  // addressModeU
+  {Kind::Unsigned, Form::Value, sizeof(WGPUAddressMode), 0, false, false, 7196, offsetof(WGPUSamplerDescriptor, addressModeV), 0, 7221},  // addressModeV
+  {Kind::Unsigned, Form::Value, sizeof(WGPUAddressMode), 0, false, false, 7196, offsetof(WGPUSamplerDescriptor, addressModeW), 0, 7234},  // addressModeW
+  {Kind::Unsigned, Form::Value, sizeof(WGPUFilterMode), 0, false, false, 7247, offsetof(WGPUSamplerDescriptor, magFilter), 0, 7258},  // magFilter
+  {Kind::Unsigned, Form::Value, sizeof(WGPUFilterMode), 0, false, false, 7247, offsetof(WGPUSamplerDescriptor, minFilter), 0, 7268},  // minFilter
+  {Kind::Unsigned, Form::Value, sizeof(WGPUMipmapFilterMode), 0, false, false, 7278, offsetof(WGPUSamplerDescriptor, mipmapFilter), 0, 7295},  // mipmapFilter
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, lodMinClamp), 0, 7308},  // lodMinClamp
+  {Kind::Float, Form::Value, sizeof(float), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, lodMaxClamp), 0, 7320},  // lodMaxClamp
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompareFunction), 0, false, false, 4840, offsetof(WGPUSamplerDescriptor, compare), 0, 7332},  // compare
+  {Kind::Unsigned, Form::Value, sizeof(uint16_t), 0, false, false, 0, offsetof(WGPUSamplerDescriptor, maxAnisotropy), 0, 7340},  // maxAnisotropy
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kShaderModuleDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUShaderModuleDescriptor, label), 0, 370},  // label
+  {Kind::Unsigned, Form::Array, sizeof(uint32_t), sizeof(uint32_t), false, false, 0, offsetof(WGPUShaderSourceSPIRV, code), offsetof(WGPUShaderSourceSPIRV, codeSize), 7395},  // code
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUShaderSourceWGSL, code), 0, 7395},  // code
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompareFunction), 0, false, false, 4840, offsetof(WGPUStencilFaceState, compare), 0, 7332},  // compare
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStencilOperation), 0, false, false, 7435, offsetof(WGPUStencilFaceState, failOp), 0, 7452},  // failOp
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStencilOperation), 0, false, false, 7435, offsetof(WGPUStencilFaceState, depthFailOp), 0, 7459},  // depthFailOp
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStencilOperation), 0, false, false, 7435, offsetof(WGPUStencilFaceState, passOp), 0, 7471},  // passOp
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kStorageTextureBindingLayout, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUStorageTextureAccess), 0, false, false, 7495, offsetof(WGPUStorageTextureBindingLayout, access), 0, 7516},  // access
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 306, offsetof(WGPUStorageTextureBindingLayout, format), 0, 320},  // format
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 3553, offsetof(WGPUStorageTextureBindingLayout, viewDimension), 0, 7523},  // viewDimension
   {Kind::Unsigned, Form::Array, sizeof(WGPUFeatureName), sizeof(size_t), false, false, 231, offsetof(WGPUSupportedFeatures, features), offsetof(WGPUSupportedFeatures, featureCount), 39},  // features
   {Kind::Unsigned, Form::Array, sizeof(WGPUInstanceFeatureName), sizeof(size_t), false, false, 100, offsetof(WGPUSupportedInstanceFeatures, features), offsetof(WGPUSupportedInstanceFeatures, featureCount), 39},  // features
-  {Kind::Unsigned, Form::Array, sizeof(WGPUWGSLLanguageFeatureName), sizeof(size_t), false, false, 2113, offsetof(WGPUSupportedWGSLLanguageFeatures, features), offsetof(WGPUSupportedWGSLLanguageFeatures, featureCount), 39},  // features
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceCapabilities, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 3580, offsetof(WGPUSurfaceCapabilities, usages), 0, 7604},  // usages
-  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 3556, offsetof(WGPUSurfaceCapabilities, formats), offsetof(WGPUSurfaceCapabilities, formatCount), 7611},  // formats
-  {Kind::Unsigned, Form::Array, sizeof(WGPUPresentMode), sizeof(size_t), false, false, 7619, offsetof(WGPUSurfaceCapabilities, presentModes), offsetof(WGPUSurfaceCapabilities, presentModeCount), 7631},  // presentModes
-  {Kind::Unsigned, Form::Array, sizeof(WGPUCompositeAlphaMode), sizeof(size_t), false, false, 7644, offsetof(WGPUSurfaceCapabilities, alphaModes), offsetof(WGPUSurfaceCapabilities, alphaModeCount), 7663},  // alphaModes
-  {Kind::Unsigned, Form::Value, sizeof(WGPUPredefinedColorSpace), 0, false, false, 7694, offsetof(WGPUSurfaceColorManagement, colorSpace), 0, 7715},  // colorSpace
-  {Kind::Unsigned, Form::Value, sizeof(WGPUToneMappingMode), 0, false, false, 7726, offsetof(WGPUSurfaceColorManagement, toneMappingMode), 0, 7742},  // toneMappingMode
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceConfiguration, 0, 0, 3762},  // nextInChain
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, offsetof(WGPUSurfaceConfiguration, device), 0, 1504},  // device
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPUSurfaceConfiguration, format), 0, 2830},  // format
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 3580, offsetof(WGPUSurfaceConfiguration, usage), 0, 4240},  // usage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSurfaceConfiguration, width), 0, 2972},  // width
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSurfaceConfiguration, height), 0, 2978},  // height
-  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 3556, offsetof(WGPUSurfaceConfiguration, viewFormats), offsetof(WGPUSurfaceConfiguration, viewFormatCount), 7781},  // viewFormats
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompositeAlphaMode), 0, false, false, 7644, offsetof(WGPUSurfaceConfiguration, alphaMode), 0, 7793},  // alphaMode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUPresentMode), 0, false, false, 7619, offsetof(WGPUSurfaceConfiguration, presentMode), 0, 7803},  // presentMode
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSurfaceDescriptor, label), 0, 331},  // label
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceAndroidNativeWindow, window), 0, 7854},  // window
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceMetalLayer, layer), 0, 7894},  // layer
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWaylandSurface, display), 0, 7924},  // display
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWaylandSurface, surface), 0, 3259},  // surface
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWindowsHWND, hinstance), 0, 7960},  // hinstance
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWindowsHWND, hwnd), 0, 7970},  // hwnd
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceXCBWindow, connection), 0, 8000},  // connection
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSurfaceSourceXCBWindow, window), 0, 7854},  // window
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceXlibWindow, display), 0, 7924},  // display
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSurfaceSourceXlibWindow, window), 0, 7854},  // window
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceTexture, 0, 0, 3762},  // nextInChain
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, offsetof(WGPUSurfaceTexture, texture), 0, 1076},  // texture
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSurfaceGetCurrentTextureStatus), 0, false, false, 8058, offsetof(WGPUSurfaceTexture, status), 0, 8089},  // status
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kTexelCopyBufferLayout, offsetof(WGPUTexelCopyBufferInfo, layout), 0, 3916},  // layout
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, offsetof(WGPUTexelCopyBufferInfo, buffer), 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUTexelCopyBufferLayout, offset), 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTexelCopyBufferLayout, bytesPerRow), 0, 8131},  // bytesPerRow
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTexelCopyBufferLayout, rowsPerImage), 0, 8143},  // rowsPerImage
-  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, offsetof(WGPUTexelCopyTextureInfo, texture), 0, 1076},  // texture
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTexelCopyTextureInfo, mipLevel), 0, 8178},  // mipLevel
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kOrigin3D, offsetof(WGPUTexelCopyTextureInfo, origin), 0, 8187},  // origin
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureAspect), 0, false, false, 8194, offsetof(WGPUTexelCopyTextureInfo, aspect), 0, 8208},  // aspect
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kTextureBindingLayout, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureSampleType), 0, false, false, 8236, offsetof(WGPUTextureBindingLayout, sampleType), 0, 8254},  // sampleType
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 3504, offsetof(WGPUTextureBindingLayout, viewDimension), 0, 7488},  // viewDimension
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUTextureBindingLayout, multisampled), 0, 8265},  // multisampled
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 3504, offsetof(WGPUTextureBindingViewDimension, textureBindingViewDimension), 0, 8299},  // textureBindingViewDimension
-  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 8355, offsetof(WGPUTextureComponentSwizzle, r), 0, 4280},  // r
-  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 8355, offsetof(WGPUTextureComponentSwizzle, g), 0, 4282},  // g
-  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 8355, offsetof(WGPUTextureComponentSwizzle, b), 0, 4284},  // b
-  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 8355, offsetof(WGPUTextureComponentSwizzle, a), 0, 4286},  // a
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kTextureComponentSwizzle, offsetof(WGPUTextureComponentSwizzleDescriptor, swizzle), 0, 8396},  // swizzle
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kTextureDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUTextureDescriptor, label), 0, 331},  // label
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 3580, offsetof(WGPUTextureDescriptor, usage), 0, 4240},  // usage
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureDimension), 0, false, false, 3474, offsetof(WGPUTextureDescriptor, dimension), 0, 8438},  // dimension
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kExtent3D, offsetof(WGPUTextureDescriptor, size), 0, 423},  // size
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPUTextureDescriptor, format), 0, 2830},  // format
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureDescriptor, mipLevelCount), 0, 8448},  // mipLevelCount
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureDescriptor, sampleCount), 0, 6494},  // sampleCount
-  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 3556, offsetof(WGPUTextureDescriptor, viewFormats), offsetof(WGPUTextureDescriptor, viewFormatCount), 7781},  // viewFormats
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kTextureViewDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, label), 0, 331},  // label
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 3556, offsetof(WGPUTextureViewDescriptor, format), 0, 2830},  // format
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 3504, offsetof(WGPUTextureViewDescriptor, dimension), 0, 8438},  // dimension
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, baseMipLevel), 0, 8480},  // baseMipLevel
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, mipLevelCount), 0, 8448},  // mipLevelCount
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, baseArrayLayer), 0, 8493},  // baseArrayLayer
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, arrayLayerCount), 0, 8508},  // arrayLayerCount
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureAspect), 0, false, false, 8194, offsetof(WGPUTextureViewDescriptor, aspect), 0, 8208},  // aspect
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 3580, offsetof(WGPUTextureViewDescriptor, usage), 0, 4240},  // usage
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kVertexAttribute, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUVertexFormat), 0, false, false, 8546, offsetof(WGPUVertexAttribute, format), 0, 2830},  // format
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUVertexAttribute, offset), 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUVertexAttribute, shaderLocation), 0, 8559},  // shaderLocation
-  {Kind::Unsigned, Form::Value, sizeof(WGPUVertexStepMode), 0, false, false, 8590, offsetof(WGPUVertexBufferLayout, stepMode), 0, 8605},  // stepMode
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUVertexBufferLayout, arrayStride), 0, 8614},  // arrayStride
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kVertexAttribute, offsetof(WGPUVertexBufferLayout, attributes), offsetof(WGPUVertexBufferLayout, attributeCount), 8626},  // attributes
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kVertexState, 0, 0, 3762},  // nextInChain
-  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, offsetof(WGPUVertexState, module), 0, 4715},  // module
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, true, 0, offsetof(WGPUVertexState, entryPoint), 0, 4722},  // entryPoint
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kConstantEntry, offsetof(WGPUVertexState, constants), offsetof(WGPUVertexState, constantCount), 4733},  // constants
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kVertexBufferLayout, offsetof(WGPUVertexState, buffers), offsetof(WGPUVertexState, bufferCount), 8656},  // buffers
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaObjectType), 0, false, false, 8676, offsetof(WGPUSkuaObjectTally, type), 0, 4183},  // type
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaObjectTally, typeName), 0, 8691},  // typeName
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaObjectTally, count), 0, 6108},  // count
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaObjectType), 0, false, false, 8676, offsetof(WGPUSkuaResourceInfo, type), 0, 4183},  // type
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaResourceInfo, label), 0, 331},  // label
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaResourceInfo, bytes), 0, 1941},  // bytes
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaMemoryReport, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, liveBytes), 0, 8733},  // liveBytes
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, awaitingGPUBytes), 0, 8743},  // awaitingGPUBytes
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, reservedBytes), 0, 8760},  // reservedBytes
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, driverBudgetBytes), 0, 8774},  // driverBudgetBytes
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, budgetBytes), 0, 8792},  // budgetBytes
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaObjectTally, offsetof(WGPUSkuaMemoryReport, tallies), offsetof(WGPUSkuaMemoryReport, tallyCount), 8804},  // tallies
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaResourceInfo, offsetof(WGPUSkuaMemoryReport, resources), offsetof(WGPUSkuaMemoryReport, resourceCount), 8812},  // resources
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, totalBytes), 0, 8839},  // totalBytes
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, blockBytes), 0, 8850},  // blockBytes
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, stagingBytes), 0, 8861},  // stagingBytes
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, commandBytes), 0, 8874},  // commandBytes
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, bundleBytes), 0, 8887},  // bundleBytes
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, descriptorBytes), 0, 8899},  // descriptorBytes
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, imageViewBytes), 0, 8915},  // imageViewBytes
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, compiledBytes), 0, 8930},  // compiledBytes
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, objectBytes), 0, 8944},  // objectBytes
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaPipelineCacheOptions, directory), 0, 8972},  // directory
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaPipelineCacheOptions, maxBytes), 0, 8982},  // maxBytes
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaPipelineCacheCallbacks, isolationKey), 0, 9016},  // isolationKey
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaLenience), 0, false, false, 9056, offsetof(WGPUSkuaLenienceOptions, allowed), 0, 9069},  // allowed
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderCheck), 0, false, false, 9097, offsetof(WGPUSkuaShaderCheckOptions, omitted), 0, 9113},  // omitted
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaShaderMathOptions, strict), 0, 9144},  // strict
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaShaderReport, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderReportType), 0, false, false, 9173, offsetof(WGPUSkuaShaderReport, type), 0, 4183},  // type
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderFault), 0, false, false, 9194, offsetof(WGPUSkuaShaderReport, fault), 0, 9210},  // fault
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, count), 0, 6108},  // count
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, message), 0, 4570},  // message
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, moduleLabel), 0, 9216},  // moduleLabel
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, pipelineLabel), 0, 9228},  // pipelineLabel
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, passLabel), 0, 9242},  // passLabel
-  {Kind::String, Form::Array, sizeof(WGPUStringView), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaShaderReport, debugGroups), offsetof(WGPUSkuaShaderReport, debugGroupCount), 9252},  // debugGroups
-  {Kind::Unsigned, Form::Value, sizeof(WGPUShaderStage), 0, false, false, 4000, offsetof(WGPUSkuaShaderReport, stage), 0, 9264},  // stage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, invocationX), 0, 9270},  // invocationX
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, invocationY), 0, 9282},  // invocationY
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, invocationZ), 0, 9294},  // invocationZ
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, lineNum), 0, 4601},  // lineNum
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, linePos), 0, 4609},  // linePos
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, offset), 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, length), 0, 4617},  // length
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, otherLineNum), 0, 9306},  // otherLineNum
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, otherLinePos), 0, 9319},  // otherLinePos
-  {Kind::Double, Form::Array, sizeof(double), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaShaderReport, values), offsetof(WGPUSkuaShaderReport, valueCount), 9332},  // values
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderFault), 0, false, false, 9194, offsetof(WGPUSkuaShaderReportOptions, faults), 0, 9356},  // faults
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReportOptions, maxPrintCount), 0, 9363},  // maxPrintCount
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaCommandBufferReuse, reusable), 0, 9401},  // reusable
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaPolygonMode), 0, false, false, 9433, offsetof(WGPUSkuaPolygonState, mode), 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaBorderColor), 0, false, false, 9466, offsetof(WGPUSkuaSamplerBorder, color), 0, 2945},  // color
-  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureAspect), 0, false, false, 8194, offsetof(WGPUSkuaSubresourceRange, aspect), 0, 8208},  // aspect
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, baseMipLevel), 0, 8480},  // baseMipLevel
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, mipLevelCount), 0, 8448},  // mipLevelCount
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, baseArrayLayer), 0, 8493},  // baseArrayLayer
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, arrayLayerCount), 0, 8508},  // arrayLayerCount
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaStatistic), 0, false, false, 9521, offsetof(WGPUSkuaQuerySetStatistics, statistics), 0, 9535},  // statistics
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9569, offsetof(WGPUSkuaSubgroupMatrixConfig, componentType), 0, 9601},  // componentType
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9569, offsetof(WGPUSkuaSubgroupMatrixConfig, resultComponentType), 0, 9615},  // resultComponentType
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeM), 0, 9635},  // sizeM
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeN), 0, 9641},  // sizeN
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeK), 0, 9647},  // sizeK
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaSubgroupMatrixConfig, offsetof(WGPUSkuaSubgroupMatrixConfigs, configs), offsetof(WGPUSkuaSubgroupMatrixConfigs, configCount), 9678},  // configs
-  {Kind::Unsigned, Form::Fixed, sizeof(uint8_t), 0, false, false, 0, offsetof(WGPUSkuaUUID, bytes), 16, 1941},  // bytes
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, deviceUUID), 0, 9721},  // deviceUUID
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, driverUUID), 0, 9732},  // driverUUID
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSharingInfo, hostMemoryAlignment), 0, 9743},  // hostMemoryAlignment
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaMemoryHandle, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 9779, offsetof(WGPUSkuaMemoryHandle, type), 0, 4183},  // type
-  {Kind::Signed, Form::Value, sizeof(int), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, fd), 0, 3679},  // fd
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, size), 0, 423},  // size
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, memoryTypeIndex), 0, 9800},  // memoryTypeIndex
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, dedicated), 0, 9816},  // dedicated
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageUsage), 0, 9826},  // imageUsage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageFlags), 0, 9837},  // imageFlags
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageHasFormatList), 0, 9848},  // imageHasFormatList
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, deviceUUID), 0, 9721},  // deviceUUID
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, driverUUID), 0, 9732},  // driverUUID
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 9779, offsetof(WGPUSkuaExportableMemory, type), 0, 4183},  // type
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSkuaMemoryHandle, offsetof(WGPUSkuaImportedMemory, handle), 0, 591},  // handle
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaImportedMemory, offset), 0, 416},  // offset
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaHostMemory, pointer), 0, 9924},  // pointer
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaSharedFenceDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaSharedFenceDescriptor, label), 0, 331},  // label
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSharedFenceType), 0, false, false, 9947, offsetof(WGPUSkuaSharedFenceDescriptor, type), 0, 4183},  // type
-  {Kind::Signed, Form::Value, sizeof(int), 0, false, false, 0, offsetof(WGPUSkuaImportedFence, fd), 0, 3679},  // fd
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaBeginAccessDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, true, object::kSkuaSharedFence, offsetof(WGPUSkuaBeginAccessDescriptor, fence), 0, 2524},  // fence
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, value), 0, 2530},  // value
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, discardContents), 0, 10011},  // discardContents
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, layout), 0, 3916},  // layout
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, previousLayout), 0, 10027},  // previousLayout
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaEndAccessDescriptor, 0, 0, 3762},  // nextInChain
-  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, true, object::kSkuaSharedFence, offsetof(WGPUSkuaEndAccessDescriptor, fence), 0, 2524},  // fence
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaEndAccessDescriptor, value), 0, 2530},  // value
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaEndAccessDescriptor, layout), 0, 3916},  // layout
-  {Kind::CString, Form::Array, sizeof(const char*), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaVulkanExtensions, names), offsetof(WGPUSkuaVulkanExtensions, nameCount), 10092},  // names
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanDevice, 0, 0, 3762},  // nextInChain
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, getInstanceProcAddr), 0, 10119},  // getInstanceProcAddr
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, instance), 0, 2053},  // instance
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, physicalDevice), 0, 10139},  // physicalDevice
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, device), 0, 1504},  // device
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, queueFamilyIndex), 0, 10154},  // queueFamilyIndex
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanBuffer, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, buffer), 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, offset), 0, 416},  // offset
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, size), 0, 423},  // size
-  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanImage, 0, 0, 3762},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, image), 0, 10205},  // image
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, format), 0, 2830},  // format
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, usage), 0, 4240},  // usage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, flags), 0, 10211},  // flags
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, image), 0, 10205},  // image
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, usage), 0, 4240},  // usage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, flags), 0, 10211},  // flags
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, external), 0, 10233},  // external
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUBufferMapCallbackInfo, mode), 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUCompilationInfoCallbackInfo, mode), 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUCreateComputePipelineAsyncCallbackInfo, mode), 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUCreateRenderPipelineAsyncCallbackInfo, mode), 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUDeviceLostCallbackInfo, mode), 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUPopErrorScopeCallbackInfo, mode), 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUQueueWorkDoneCallbackInfo, mode), 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPURequestAdapterCallbackInfo, mode), 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPURequestDeviceCallbackInfo, mode), 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUSkuaUserFutureCallbackInfo, mode), 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10259, offsetof(WGPUSkuaFenceReachedCallbackInfo, mode), 0, 411},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUMapAsyncStatus), 0, false, false, 10583, kRoom<>, 0, 8089},  // status
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUMapAsyncStatus>, 0, 4570},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompilationInfoRequestStatus), 0, false, false, 10616, kRoom<>, 0, 8089},  // status
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kCompilationInfo, kRoom<WGPUCompilationInfoRequestStatus>, 0, 10645},  // compilationInfo
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 10685, kRoom<>, 0, 8089},  // status
-  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<WGPUCreatePipelineAsyncStatus>, 0, 1174},  // pipeline
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline>, 0, 4570},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 10685, kRoom<>, 0, 8089},  // status
-  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPUCreatePipelineAsyncStatus>, 0, 1174},  // pipeline
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline>, 0, 4570},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUPopErrorScopeStatus), 0, false, false, 10780, kRoom<>, 0, 8089},  // status
-  {Kind::Unsigned, Form::Value, sizeof(WGPUErrorType), 0, false, false, 10800, kRoom<WGPUPopErrorScopeStatus>, 0, 4183},  // type
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType>, 0, 4570},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUQueueWorkDoneStatus), 0, false, false, 10832, kRoom<>, 0, 8089},  // status
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQueueWorkDoneStatus>, 0, 4570},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPURequestAdapterStatus), 0, false, false, 10874, kRoom<>, 0, 8089},  // status
+  {Kind::Unsigned, Form::Array, sizeof(WGPUWGSLLanguageFeatureName), sizeof(size_t), false, false, 2152, offsetof(WGPUSupportedWGSLLanguageFeatures, features), offsetof(WGPUSupportedWGSLLanguageFeatures, featureCount), 39},  // features
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceCapabilities, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 3615, offsetof(WGPUSurfaceCapabilities, usages), 0, 7639},  // usages
+  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 306, offsetof(WGPUSurfaceCapabilities, formats), offsetof(WGPUSurfaceCapabilities, formatCount), 7646},  // formats
+  {Kind::Unsigned, Form::Array, sizeof(WGPUPresentMode), sizeof(size_t), false, false, 7654, offsetof(WGPUSurfaceCapabilities, presentModes), offsetof(WGPUSurfaceCapabilities, presentModeCount), 7666},  // presentModes
+  {Kind::Unsigned, Form::Array, sizeof(WGPUCompositeAlphaMode), sizeof(size_t), false, false, 7679, offsetof(WGPUSurfaceCapabilities, alphaModes), offsetof(WGPUSurfaceCapabilities, alphaModeCount), 7698},  // alphaModes
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPredefinedColorSpace), 0, false, false, 7729, offsetof(WGPUSurfaceColorManagement, colorSpace), 0, 7750},  // colorSpace
+  {Kind::Unsigned, Form::Value, sizeof(WGPUToneMappingMode), 0, false, false, 7761, offsetof(WGPUSurfaceColorManagement, toneMappingMode), 0, 7777},  // toneMappingMode
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceConfiguration, 0, 0, 3797},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, offsetof(WGPUSurfaceConfiguration, device), 0, 1543},  // device
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 306, offsetof(WGPUSurfaceConfiguration, format), 0, 320},  // format
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 3615, offsetof(WGPUSurfaceConfiguration, usage), 0, 4275},  // usage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSurfaceConfiguration, width), 0, 3004},  // width
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSurfaceConfiguration, height), 0, 3010},  // height
+  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 306, offsetof(WGPUSurfaceConfiguration, viewFormats), offsetof(WGPUSurfaceConfiguration, viewFormatCount), 7816},  // viewFormats
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompositeAlphaMode), 0, false, false, 7679, offsetof(WGPUSurfaceConfiguration, alphaMode), 0, 7828},  // alphaMode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPresentMode), 0, false, false, 7654, offsetof(WGPUSurfaceConfiguration, presentMode), 0, 7838},  // presentMode
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSurfaceDescriptor, label), 0, 370},  // label
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceAndroidNativeWindow, window), 0, 7889},  // window
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceMetalLayer, layer), 0, 7929},  // layer
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWaylandSurface, display), 0, 7959},  // display
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWaylandSurface, surface), 0, 3291},  // surface
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWindowsHWND, hinstance), 0, 7995},  // hinstance
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceWindowsHWND, hwnd), 0, 8005},  // hwnd
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceXCBWindow, connection), 0, 8035},  // connection
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSurfaceSourceXCBWindow, window), 0, 7889},  // window
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSurfaceSourceXlibWindow, display), 0, 7959},  // display
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSurfaceSourceXlibWindow, window), 0, 7889},  // window
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSurfaceTexture, 0, 0, 3797},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, offsetof(WGPUSurfaceTexture, texture), 0, 1115},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSurfaceGetCurrentTextureStatus), 0, false, false, 8093, offsetof(WGPUSurfaceTexture, status), 0, 8124},  // status
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kTexelCopyBufferLayout, offsetof(WGPUTexelCopyBufferInfo, layout), 0, 3951},  // layout
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, offsetof(WGPUTexelCopyBufferInfo, buffer), 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUTexelCopyBufferLayout, offset), 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTexelCopyBufferLayout, bytesPerRow), 0, 8166},  // bytesPerRow
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTexelCopyBufferLayout, rowsPerImage), 0, 8178},  // rowsPerImage
+  {Kind::Handle, Form::Value, sizeof(WGPUTexture), 0, false, false, object::kTexture, offsetof(WGPUTexelCopyTextureInfo, texture), 0, 1115},  // texture
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTexelCopyTextureInfo, mipLevel), 0, 8213},  // mipLevel
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kOrigin3D, offsetof(WGPUTexelCopyTextureInfo, origin), 0, 8222},  // origin
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureAspect), 0, false, false, 8229, offsetof(WGPUTexelCopyTextureInfo, aspect), 0, 8243},  // aspect
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kTextureBindingLayout, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureSampleType), 0, false, false, 8271, offsetof(WGPUTextureBindingLayout, sampleType), 0, 8289},  // sampleType
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 3553, offsetof(WGPUTextureBindingLayout, viewDimension), 0, 7523},  // viewDimension
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUTextureBindingLayout, multisampled), 0, 8300},  // multisampled
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 3553, offsetof(WGPUTextureBindingViewDimension, textureBindingViewDimension), 0, 8334},  // textureBindingViewDimension
+  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 8390, offsetof(WGPUTextureComponentSwizzle, r), 0, 4315},  // r
+  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 8390, offsetof(WGPUTextureComponentSwizzle, g), 0, 4317},  // g
+  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 8390, offsetof(WGPUTextureComponentSwizzle, b), 0, 4319},  // b
+  {Kind::Unsigned, Form::Value, sizeof(WGPUComponentSwizzle), 0, false, false, 8390, offsetof(WGPUTextureComponentSwizzle, a), 0, 4321},  // a
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kTextureComponentSwizzle, offsetof(WGPUTextureComponentSwizzleDescriptor, swizzle), 0, 8431},  // swizzle
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kTextureDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUTextureDescriptor, label), 0, 370},  // label
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 3615, offsetof(WGPUTextureDescriptor, usage), 0, 4275},  // usage
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureDimension), 0, false, false, 3523, offsetof(WGPUTextureDescriptor, dimension), 0, 8473},  // dimension
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kExtent3D, offsetof(WGPUTextureDescriptor, size), 0, 462},  // size
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 306, offsetof(WGPUTextureDescriptor, format), 0, 320},  // format
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureDescriptor, mipLevelCount), 0, 8483},  // mipLevelCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureDescriptor, sampleCount), 0, 6529},  // sampleCount
+  {Kind::Unsigned, Form::Array, sizeof(WGPUTextureFormat), sizeof(size_t), false, false, 306, offsetof(WGPUTextureDescriptor, viewFormats), offsetof(WGPUTextureDescriptor, viewFormatCount), 7816},  // viewFormats
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kTextureViewDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, label), 0, 370},  // label
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 306, offsetof(WGPUTextureViewDescriptor, format), 0, 320},  // format
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureViewDimension), 0, false, false, 3553, offsetof(WGPUTextureViewDescriptor, dimension), 0, 8473},  // dimension
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, baseMipLevel), 0, 8515},  // baseMipLevel
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, mipLevelCount), 0, 8483},  // mipLevelCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, baseArrayLayer), 0, 8528},  // baseArrayLayer
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUTextureViewDescriptor, arrayLayerCount), 0, 8543},  // arrayLayerCount
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureAspect), 0, false, false, 8229, offsetof(WGPUTextureViewDescriptor, aspect), 0, 8243},  // aspect
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureUsage), 0, false, false, 3615, offsetof(WGPUTextureViewDescriptor, usage), 0, 4275},  // usage
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kVertexAttribute, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUVertexFormat), 0, false, false, 8581, offsetof(WGPUVertexAttribute, format), 0, 320},  // format
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUVertexAttribute, offset), 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUVertexAttribute, shaderLocation), 0, 8594},  // shaderLocation
+  {Kind::Unsigned, Form::Value, sizeof(WGPUVertexStepMode), 0, false, false, 8625, offsetof(WGPUVertexBufferLayout, stepMode), 0, 8640},  // stepMode
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUVertexBufferLayout, arrayStride), 0, 8649},  // arrayStride
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kVertexAttribute, offsetof(WGPUVertexBufferLayout, attributes), offsetof(WGPUVertexBufferLayout, attributeCount), 8661},  // attributes
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kVertexState, 0, 0, 3797},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUShaderModule), 0, false, false, object::kShaderModule, offsetof(WGPUVertexState, module), 0, 4750},  // module
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, true, 0, offsetof(WGPUVertexState, entryPoint), 0, 4757},  // entryPoint
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kConstantEntry, offsetof(WGPUVertexState, constants), offsetof(WGPUVertexState, constantCount), 4768},  // constants
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kVertexBufferLayout, offsetof(WGPUVertexState, buffers), offsetof(WGPUVertexState, bufferCount), 8691},  // buffers
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaObjectType), 0, false, false, 8711, offsetof(WGPUSkuaObjectTally, type), 0, 4218},  // type
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaObjectTally, typeName), 0, 8726},  // typeName
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaObjectTally, count), 0, 6143},  // count
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaObjectType), 0, false, false, 8711, offsetof(WGPUSkuaResourceInfo, type), 0, 4218},  // type
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaResourceInfo, label), 0, 370},  // label
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaResourceInfo, bytes), 0, 1980},  // bytes
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaMemoryReport, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, liveBytes), 0, 8768},  // liveBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, awaitingGPUBytes), 0, 8778},  // awaitingGPUBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, reservedBytes), 0, 8795},  // reservedBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, driverBudgetBytes), 0, 8809},  // driverBudgetBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryReport, budgetBytes), 0, 8827},  // budgetBytes
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaObjectTally, offsetof(WGPUSkuaMemoryReport, tallies), offsetof(WGPUSkuaMemoryReport, tallyCount), 8839},  // tallies
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaResourceInfo, offsetof(WGPUSkuaMemoryReport, resources), offsetof(WGPUSkuaMemoryReport, resourceCount), 8847},  // resources
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, totalBytes), 0, 8874},  // totalBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, blockBytes), 0, 8885},  // blockBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, stagingBytes), 0, 8896},  // stagingBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, commandBytes), 0, 8909},  // commandBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, bundleBytes), 0, 8922},  // bundleBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, descriptorBytes), 0, 8934},  // descriptorBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, imageViewBytes), 0, 8950},  // imageViewBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, compiledBytes), 0, 8965},  // compiledBytes
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSpareMemory, objectBytes), 0, 8979},  // objectBytes
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaPipelineCacheOptions, directory), 0, 9007},  // directory
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaPipelineCacheOptions, maxBytes), 0, 9017},  // maxBytes
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaPipelineCacheCallbacks, isolationKey), 0, 9051},  // isolationKey
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaLenience), 0, false, false, 9091, offsetof(WGPUSkuaLenienceOptions, allowed), 0, 9104},  // allowed
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderCheck), 0, false, false, 9132, offsetof(WGPUSkuaShaderCheckOptions, omitted), 0, 9148},  // omitted
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaShaderMathOptions, strict), 0, 9179},  // strict
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaShaderReport, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderReportType), 0, false, false, 9208, offsetof(WGPUSkuaShaderReport, type), 0, 4218},  // type
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderFault), 0, false, false, 9229, offsetof(WGPUSkuaShaderReport, fault), 0, 9245},  // fault
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, count), 0, 6143},  // count
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, message), 0, 4605},  // message
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, moduleLabel), 0, 9251},  // moduleLabel
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, pipelineLabel), 0, 9263},  // pipelineLabel
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, passLabel), 0, 9277},  // passLabel
+  {Kind::String, Form::Array, sizeof(WGPUStringView), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaShaderReport, debugGroups), offsetof(WGPUSkuaShaderReport, debugGroupCount), 9287},  // debugGroups
+  {Kind::Unsigned, Form::Value, sizeof(WGPUShaderStage), 0, false, false, 4035, offsetof(WGPUSkuaShaderReport, stage), 0, 9299},  // stage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, invocationX), 0, 9305},  // invocationX
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, invocationY), 0, 9317},  // invocationY
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, invocationZ), 0, 9329},  // invocationZ
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, lineNum), 0, 4636},  // lineNum
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, linePos), 0, 4644},  // linePos
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, offset), 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, length), 0, 4652},  // length
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, otherLineNum), 0, 9341},  // otherLineNum
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReport, otherLinePos), 0, 9354},  // otherLinePos
+  {Kind::Double, Form::Array, sizeof(double), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaShaderReport, values), offsetof(WGPUSkuaShaderReport, valueCount), 9367},  // values
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaShaderFault), 0, false, false, 9229, offsetof(WGPUSkuaShaderReportOptions, faults), 0, 9391},  // faults
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaShaderReportOptions, maxPrintCount), 0, 9398},  // maxPrintCount
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaCommandBufferReuse, reusable), 0, 9436},  // reusable
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaPolygonMode), 0, false, false, 9468, offsetof(WGPUSkuaPolygonState, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaBorderColor), 0, false, false, 9501, offsetof(WGPUSkuaSamplerBorder, color), 0, 2977},  // color
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureAspect), 0, false, false, 8229, offsetof(WGPUSkuaSubresourceRange, aspect), 0, 8243},  // aspect
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, baseMipLevel), 0, 8515},  // baseMipLevel
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, mipLevelCount), 0, 8483},  // mipLevelCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, baseArrayLayer), 0, 8528},  // baseArrayLayer
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, arrayLayerCount), 0, 8543},  // arrayLayerCount
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaFormatInfo, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaFormatAbility), 0, false, false, 9556, offsetof(WGPUSkuaFormatInfo, abilities), 0, 9574},  // abilities
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaFormatInfo, sampleCounts), 0, 9584},  // sampleCounts
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMultiviewState, viewMask), 0, 9612},  // viewMask
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMultiviewInfo, maxViewCount), 0, 9640},  // maxViewCount
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaConservativeState, enabled), 0, 9671},  // enabled
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSurfaceLatency, maxFrameLatency), 0, 9701},  // maxFrameLatency
+  {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 306, offsetof(WGPUSkuaSurfaceColorMode, format), 0, 320},  // format
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPredefinedColorSpace), 0, false, false, 7729, offsetof(WGPUSkuaSurfaceColorMode, colorSpace), 0, 7750},  // colorSpace
+  {Kind::Unsigned, Form::Value, sizeof(WGPUToneMappingMode), 0, false, false, 7761, offsetof(WGPUSkuaSurfaceColorMode, toneMappingMode), 0, 7777},  // toneMappingMode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaStatistic), 0, false, false, 9757, offsetof(WGPUSkuaQuerySetStatistics, statistics), 0, 9771},  // statistics
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9805, offsetof(WGPUSkuaSubgroupMatrixConfig, componentType), 0, 9837},  // componentType
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9805, offsetof(WGPUSkuaSubgroupMatrixConfig, resultComponentType), 0, 9851},  // resultComponentType
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeM), 0, 9871},  // sizeM
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeN), 0, 9877},  // sizeN
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeK), 0, 9883},  // sizeK
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaSubgroupMatrixConfig, offsetof(WGPUSkuaSubgroupMatrixConfigs, configs), offsetof(WGPUSkuaSubgroupMatrixConfigs, configCount), 9914},  // configs
+  {Kind::Unsigned, Form::Fixed, sizeof(uint8_t), 0, false, false, 0, offsetof(WGPUSkuaUUID, bytes), 16, 1980},  // bytes
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, deviceUUID), 0, 9957},  // deviceUUID
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, driverUUID), 0, 9968},  // driverUUID
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSharingInfo, hostMemoryAlignment), 0, 9979},  // hostMemoryAlignment
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaMemoryHandle, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 10015, offsetof(WGPUSkuaMemoryHandle, type), 0, 4218},  // type
+  {Kind::Signed, Form::Value, sizeof(int), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, fd), 0, 3714},  // fd
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, size), 0, 462},  // size
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, memoryTypeIndex), 0, 10036},  // memoryTypeIndex
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, dedicated), 0, 10052},  // dedicated
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageUsage), 0, 10062},  // imageUsage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageFlags), 0, 10073},  // imageFlags
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageHasFormatList), 0, 10084},  // imageHasFormatList
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, deviceUUID), 0, 9957},  // deviceUUID
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, driverUUID), 0, 9968},  // driverUUID
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 10015, offsetof(WGPUSkuaExportableMemory, type), 0, 4218},  // type
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSkuaMemoryHandle, offsetof(WGPUSkuaImportedMemory, handle), 0, 630},  // handle
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaImportedMemory, offset), 0, 455},  // offset
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaHostMemory, pointer), 0, 10160},  // pointer
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaSharedFenceDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaSharedFenceDescriptor, label), 0, 370},  // label
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSharedFenceType), 0, false, false, 10183, offsetof(WGPUSkuaSharedFenceDescriptor, type), 0, 4218},  // type
+  {Kind::Signed, Form::Value, sizeof(int), 0, false, false, 0, offsetof(WGPUSkuaImportedFence, fd), 0, 3714},  // fd
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaBeginAccessDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, true, object::kSkuaSharedFence, offsetof(WGPUSkuaBeginAccessDescriptor, fence), 0, 2563},  // fence
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, value), 0, 2569},  // value
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, discardContents), 0, 10247},  // discardContents
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, layout), 0, 3951},  // layout
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, previousLayout), 0, 10263},  // previousLayout
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaEndAccessDescriptor, 0, 0, 3797},  // nextInChain
+  {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, true, object::kSkuaSharedFence, offsetof(WGPUSkuaEndAccessDescriptor, fence), 0, 2563},  // fence
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaEndAccessDescriptor, value), 0, 2569},  // value
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaEndAccessDescriptor, layout), 0, 3951},  // layout
+  {Kind::CString, Form::Array, sizeof(const char*), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaVulkanExtensions, names), offsetof(WGPUSkuaVulkanExtensions, nameCount), 10328},  // names
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanDevice, 0, 0, 3797},  // nextInChain
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, getInstanceProcAddr), 0, 10355},  // getInstanceProcAddr
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, instance), 0, 2092},  // instance
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, physicalDevice), 0, 10375},  // physicalDevice
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, device), 0, 1543},  // device
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, queueFamilyIndex), 0, 10390},  // queueFamilyIndex
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanBuffer, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, buffer), 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, offset), 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, size), 0, 462},  // size
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanImage, 0, 0, 3797},  // nextInChain
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, image), 0, 10441},  // image
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, format), 0, 320},  // format
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, usage), 0, 4275},  // usage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, flags), 0, 10447},  // flags
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, image), 0, 10441},  // image
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, usage), 0, 4275},  // usage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, flags), 0, 10447},  // flags
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, external), 0, 10469},  // external
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUBufferMapCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUCompilationInfoCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUCreateComputePipelineAsyncCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUCreateRenderPipelineAsyncCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUDeviceLostCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUPopErrorScopeCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUQueueWorkDoneCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPURequestAdapterCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPURequestDeviceCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUSkuaUserFutureCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUSkuaFenceReachedCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUMapAsyncStatus), 0, false, false, 10819, kRoom<>, 0, 8124},  // status
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUMapAsyncStatus>, 0, 4605},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompilationInfoRequestStatus), 0, false, false, 10852, kRoom<>, 0, 8124},  // status
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kCompilationInfo, kRoom<WGPUCompilationInfoRequestStatus>, 0, 10881},  // compilationInfo
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 10921, kRoom<>, 0, 8124},  // status
+  {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<WGPUCreatePipelineAsyncStatus>, 0, 1213},  // pipeline
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline>, 0, 4605},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 10921, kRoom<>, 0, 8124},  // status
+  {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPUCreatePipelineAsyncStatus>, 0, 1213},  // pipeline
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline>, 0, 4605},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPopErrorScopeStatus), 0, false, false, 11016, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUErrorType), 0, false, false, 11036, kRoom<WGPUPopErrorScopeStatus>, 0, 4218},  // type
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType>, 0, 4605},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUQueueWorkDoneStatus), 0, false, false, 11068, kRoom<>, 0, 8124},  // status
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQueueWorkDoneStatus>, 0, 4605},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPURequestAdapterStatus), 0, false, false, 11110, kRoom<>, 0, 8124},  // status
   {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<WGPURequestAdapterStatus>, 0, 201},  // adapter
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURequestAdapterStatus, WGPUAdapter>, 0, 4570},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPURequestDeviceStatus), 0, false, false, 10918, kRoom<>, 0, 8089},  // status
-  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<WGPURequestDeviceStatus>, 0, 1504},  // device
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURequestDeviceStatus, WGPUDevice>, 0, 4570},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaFenceStatus), 0, false, false, 10960, kRoom<>, 0, 8089},  // status
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaFenceStatus>, 0, 4570},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaUserFutureStatus), 0, false, false, 11001, kRoom<>, 0, 8089},  // status
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaUserFutureStatus>, 0, 4570},  // message
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11045},  // name
-  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 396},  // buffer
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 416},  // offset
-  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUBuffer, uint64_t>, kRoom<WGPUBuffer, uint64_t, const void*>, 483},  // data
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 4570},  // message
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11099},  // call
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURequestAdapterStatus, WGPUAdapter>, 0, 4605},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPURequestDeviceStatus), 0, false, false, 11154, kRoom<>, 0, 8124},  // status
+  {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<WGPURequestDeviceStatus>, 0, 1543},  // device
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURequestDeviceStatus, WGPUDevice>, 0, 4605},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaFenceStatus), 0, false, false, 11196, kRoom<>, 0, 8124},  // status
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaFenceStatus>, 0, 4605},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaUserFutureStatus), 0, false, false, 11237, kRoom<>, 0, 8124},  // status
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaUserFutureStatus>, 0, 4605},  // message
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11281},  // name
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 455},  // offset
+  {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUBuffer, uint64_t>, kRoom<WGPUBuffer, uint64_t, const void*>, 522},  // data
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 4605},  // message
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11335},  // call
 };
 
 constinit const Shape kShapes[kShapeCount] = {
@@ -1017,403 +1035,411 @@ constinit const Shape kShapes[kShapeCount] = {
   {209, 254, 14, 2, kRoom<WGPUAdapter, WGPUSupportedFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // AdapterGetFeatures
   {209, 271, 16, 3, kRoom<WGPUAdapter, WGPUAdapterInfo*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // AdapterGetInfo
   {209, 292, 19, 4, kRoom<WGPUAdapter, const WGPUDeviceDescriptor*, WGPURequestDeviceCallbackInfo>, trait::kCall | trait::kReturns, id::kRequestDeviceCallback},  // AdapterRequestDevice
-  {209, 306, 23, 1, kRoom<WGPUAdapter>, trait::kCall | trait::kAddRef, kNoShape},  // AdapterAddRef
-  {209, 313, 23, 1, kRoom<WGPUAdapter>, trait::kCall | trait::kRelease, kNoShape},  // AdapterRelease
-  {337, 351, 24, 2, kRoom<WGPUBindGroup, WGPUStringView>, trait::kCall, kNoShape},  // BindGroupSetLabel
-  {337, 306, 26, 1, kRoom<WGPUBindGroup>, trait::kCall | trait::kAddRef, kNoShape},  // BindGroupAddRef
-  {337, 313, 26, 1, kRoom<WGPUBindGroup>, trait::kCall | trait::kRelease, kNoShape},  // BindGroupRelease
-  {376, 351, 27, 2, kRoom<WGPUBindGroupLayout, WGPUStringView>, trait::kCall, kNoShape},  // BindGroupLayoutSetLabel
-  {376, 306, 29, 1, kRoom<WGPUBindGroupLayout>, trait::kCall | trait::kAddRef, kNoShape},  // BindGroupLayoutAddRef
-  {376, 313, 29, 1, kRoom<WGPUBindGroupLayout>, trait::kCall | trait::kRelease, kNoShape},  // BindGroupLayoutRelease
-  {428, 439, 30, 6, kRoom<WGPUBuffer, WGPUMapMode, size_t, size_t, WGPUBufferMapCallbackInfo>, trait::kCall | trait::kOrdered | trait::kReturns, id::kBufferMapCallback},  // BufferMapAsync
-  {428, 448, 36, 4, kRoom<WGPUBuffer, size_t, size_t>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // BufferGetMappedRange
-  {428, 463, 36, 4, kRoom<WGPUBuffer, size_t, size_t>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // BufferGetConstMappedRange
-  {428, 488, 40, 5, kRoom<WGPUBuffer, size_t, void*, size_t>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside, kNoShape},  // BufferReadMappedRange
-  {428, 504, 45, 4, kRoom<WGPUBuffer, size_t, const void*, size_t>, trait::kCall | trait::kReturns | trait::kStatus, kNoShape},  // BufferWriteMappedRange
-  {428, 351, 49, 2, kRoom<WGPUBuffer, WGPUStringView>, trait::kCall, kNoShape},  // BufferSetLabel
-  {428, 533, 51, 2, kRoom<WGPUBuffer>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // BufferGetUsage
-  {428, 542, 53, 2, kRoom<WGPUBuffer>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // BufferGetSize
-  {428, 565, 55, 2, kRoom<WGPUBuffer>, trait::kCall | trait::kQuery | trait::kPoll | trait::kReturns, kNoShape},  // BufferGetMapState
-  {428, 577, 57, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kOrdered, kNoShape},  // BufferUnmap
-  {428, 583, 57, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kOrdered, kNoShape},  // BufferDestroy
-  {428, 598, 58, 3, kRoom<WGPUBuffer, WGPUSkuaMemoryHandle*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // BufferSkuaExportMemory
-  {428, 615, 61, 3, kRoom<WGPUBuffer, const WGPUSkuaBeginAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // BufferSkuaBeginAccess
-  {428, 631, 64, 3, kRoom<WGPUBuffer, const WGPUSkuaEndAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // BufferSkuaEndAccess
-  {428, 653, 67, 3, kRoom<WGPUBuffer, WGPUSkuaVulkanBuffer*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // BufferSkuaBorrowVulkanBuffer
-  {428, 306, 57, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kAddRef, kNoShape},  // BufferAddRef
-  {428, 313, 57, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kRelease, kNoShape},  // BufferRelease
-  {690, 351, 70, 2, kRoom<WGPUCommandBuffer, WGPUStringView>, trait::kCall, kNoShape},  // CommandBufferSetLabel
-  {690, 306, 72, 1, kRoom<WGPUCommandBuffer>, trait::kCall | trait::kAddRef, kNoShape},  // CommandBufferAddRef
-  {690, 313, 72, 1, kRoom<WGPUCommandBuffer>, trait::kCall | trait::kRelease, kNoShape},  // CommandBufferRelease
-  {723, 742, 73, 3, kRoom<WGPUCommandEncoder, const WGPUCommandBufferDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // CommandEncoderFinish
-  {723, 749, 76, 3, kRoom<WGPUCommandEncoder, const WGPUComputePassDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // CommandEncoderBeginComputePass
-  {723, 766, 79, 3, kRoom<WGPUCommandEncoder, const WGPURenderPassDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // CommandEncoderBeginRenderPass
-  {723, 832, 82, 6, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderCopyBufferToBuffer
-  {723, 860, 88, 4, kRoom<WGPUCommandEncoder, const WGPUTexelCopyBufferInfo*, const WGPUTexelCopyTextureInfo*, const WGPUExtent3D*>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderCopyBufferToTexture
-  {723, 880, 92, 4, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyBufferInfo*, const WGPUExtent3D*>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderCopyTextureToBuffer
-  {723, 900, 96, 4, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyTextureInfo*, const WGPUExtent3D*>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderCopyTextureToTexture
-  {723, 921, 100, 4, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderClearBuffer
-  {723, 945, 104, 2, kRoom<WGPUCommandEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderInsertDebugMarker
-  {723, 963, 106, 1, kRoom<WGPUCommandEncoder>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderPopDebugGroup
-  {723, 988, 107, 2, kRoom<WGPUCommandEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderPushDebugGroup
-  {723, 1034, 109, 6, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t, uint32_t, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderResolveQuerySet
-  {723, 1061, 115, 3, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderWriteTimestamp
-  {723, 351, 118, 2, kRoom<WGPUCommandEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderSetLabel
-  {723, 1090, 120, 3, kRoom<WGPUCommandEncoder, WGPUTexture, const WGPUSkuaSubresourceRange*>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // CommandEncoderSkuaClearTexture
-  {723, 1120, 123, 4, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderWriteBuffer
-  {723, 306, 106, 1, kRoom<WGPUCommandEncoder>, trait::kCall | trait::kAddRef, kNoShape},  // CommandEncoderAddRef
-  {723, 313, 106, 1, kRoom<WGPUCommandEncoder>, trait::kCall | trait::kRelease, kNoShape},  // CommandEncoderRelease
-  {1151, 945, 127, 2, kRoom<WGPUComputePassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderInsertDebugMarker
-  {1151, 963, 129, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderPopDebugGroup
-  {1151, 988, 130, 2, kRoom<WGPUComputePassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderPushDebugGroup
-  {1151, 1183, 132, 2, kRoom<WGPUComputePassEncoder, WGPUComputePipeline>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderSetPipeline
-  {1151, 1227, 134, 4, kRoom<WGPUComputePassEncoder, uint32_t, WGPUBindGroup, size_t, const uint32_t*>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderSetBindGroup
-  {1151, 1240, 138, 3, kRoom<WGPUComputePassEncoder, uint32_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderSetImmediates
-  {1151, 1302, 141, 4, kRoom<WGPUComputePassEncoder, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderDispatchWorkgroups
-  {1151, 1351, 145, 3, kRoom<WGPUComputePassEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderDispatchWorkgroupsIndirect
-  {1151, 1378, 129, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderEnd
-  {1151, 351, 148, 2, kRoom<WGPUComputePassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderSetLabel
-  {1151, 1382, 150, 3, kRoom<WGPUComputePassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // ComputePassEncoderSkuaWriteTimestamp
-  {1151, 1401, 150, 3, kRoom<WGPUComputePassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // ComputePassEncoderSkuaBeginStatisticsQuery
-  {1151, 1426, 129, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // ComputePassEncoderSkuaEndStatisticsQuery
-  {1151, 306, 129, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kAddRef, kNoShape},  // ComputePassEncoderAddRef
-  {1151, 313, 129, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kRelease, kNoShape},  // ComputePassEncoderRelease
-  {1465, 1485, 153, 3, kRoom<WGPUComputePipeline, uint32_t>, trait::kCall | trait::kReturns, kNoShape},  // ComputePipelineGetBindGroupLayout
-  {1465, 351, 156, 2, kRoom<WGPUComputePipeline, WGPUStringView>, trait::kCall, kNoShape},  // ComputePipelineSetLabel
-  {1465, 306, 158, 1, kRoom<WGPUComputePipeline>, trait::kCall | trait::kAddRef, kNoShape},  // ComputePipelineAddRef
-  {1465, 313, 158, 1, kRoom<WGPUComputePipeline>, trait::kCall | trait::kRelease, kNoShape},  // ComputePipelineRelease
-  {1511, 1522, 159, 3, kRoom<WGPUDevice, const WGPUBindGroupDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateBindGroup
-  {1511, 1538, 162, 3, kRoom<WGPUDevice, const WGPUBindGroupLayoutDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateBindGroupLayout
-  {1511, 1560, 165, 3, kRoom<WGPUDevice, const WGPUBufferDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateBuffer
-  {1511, 1573, 168, 3, kRoom<WGPUDevice, const WGPUCommandEncoderDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateCommandEncoder
-  {1511, 1594, 171, 3, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateComputePipeline
-  {1511, 1616, 174, 4, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*, WGPUCreateComputePipelineAsyncCallbackInfo>, trait::kCall | trait::kReturns, id::kCreateComputePipelineAsyncCallback},  // DeviceCreateComputePipelineAsync
-  {1511, 1643, 178, 3, kRoom<WGPUDevice, const WGPUPipelineLayoutDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreatePipelineLayout
-  {1511, 1664, 181, 3, kRoom<WGPUDevice, const WGPUQuerySetDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateQuerySet
-  {1511, 1679, 184, 4, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*, WGPUCreateRenderPipelineAsyncCallbackInfo>, trait::kCall | trait::kReturns, id::kCreateRenderPipelineAsyncCallback},  // DeviceCreateRenderPipelineAsync
-  {1511, 1705, 188, 3, kRoom<WGPUDevice, const WGPURenderBundleEncoderDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateRenderBundleEncoder
-  {1511, 1731, 191, 3, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateRenderPipeline
-  {1511, 1752, 194, 3, kRoom<WGPUDevice, const WGPUSamplerDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateSampler
-  {1511, 1766, 197, 3, kRoom<WGPUDevice, const WGPUShaderModuleDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateShaderModule
-  {1511, 1785, 200, 3, kRoom<WGPUDevice, const WGPUTextureDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateTexture
-  {1511, 583, 203, 1, kRoom<WGPUDevice>, trait::kCall | trait::kOrdered, kNoShape},  // DeviceDestroy
-  {1511, 1799, 204, 2, kRoom<WGPUDevice>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // DeviceGetLostFuture
-  {1511, 221, 206, 3, kRoom<WGPUDevice, WGPULimits*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // DeviceGetLimits
-  {1511, 243, 209, 3, kRoom<WGPUDevice, WGPUFeatureName>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // DeviceHasFeature
-  {1511, 254, 212, 2, kRoom<WGPUDevice, WGPUSupportedFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // DeviceGetFeatures
-  {1511, 1825, 214, 3, kRoom<WGPUDevice, WGPUAdapterInfo*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // DeviceGetAdapterInfo
-  {1511, 1840, 217, 2, kRoom<WGPUDevice>, trait::kCall | trait::kReturns, kNoShape},  // DeviceGetQueue
-  {1511, 1868, 219, 2, kRoom<WGPUDevice, WGPUErrorFilter>, trait::kCall, kNoShape},  // DevicePushErrorScope
-  {1511, 1883, 221, 3, kRoom<WGPUDevice, WGPUPopErrorScopeCallbackInfo>, trait::kCall | trait::kReturns, id::kPopErrorScopeCallback},  // DevicePopErrorScope
-  {1511, 351, 224, 2, kRoom<WGPUDevice, WGPUStringView>, trait::kCall, kNoShape},  // DeviceSetLabel
-  {1511, 1921, 226, 4, kRoom<WGPUDevice, size_t, WGPUSkuaMemoryReport*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},  // DeviceSkuaGetMemoryReport
-  {1511, 1947, 230, 2, kRoom<WGPUDevice, uint64_t>, trait::kCall | trait::kExtension, kNoShape},  // DeviceSkuaSetMemoryBudget
-  {1511, 1967, 232, 3, kRoom<WGPUDevice, const WGPUSkuaSharedFenceDescriptor*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // DeviceSkuaCreateSharedFence
-  {1511, 1989, 235, 3, kRoom<WGPUDevice, WGPUSkuaVulkanDevice*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // DeviceSkuaBorrowVulkanDevice
-  {1511, 2012, 203, 1, kRoom<WGPUDevice>, trait::kCall, kNoShape},  // DevicePoll
-  {1511, 306, 203, 1, kRoom<WGPUDevice>, trait::kCall | trait::kAddRef, kNoShape},  // DeviceAddRef
-  {1511, 313, 203, 1, kRoom<WGPUDevice>, trait::kCall | trait::kRelease, kNoShape},  // DeviceRelease
-  {2033, 351, 238, 2, kRoom<WGPUExternalTexture, WGPUStringView>, trait::kCall, kNoShape},  // ExternalTextureSetLabel
-  {2033, 306, 240, 1, kRoom<WGPUExternalTexture>, trait::kCall | trait::kAddRef, kNoShape},  // ExternalTextureAddRef
-  {2033, 313, 240, 1, kRoom<WGPUExternalTexture>, trait::kCall | trait::kRelease, kNoShape},  // ExternalTextureRelease
-  {2062, 2075, 241, 3, kRoom<WGPUInstance, const WGPUSurfaceDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // InstanceCreateSurface
-  {2062, 2089, 244, 2, kRoom<WGPUInstance, WGPUSupportedWGSLLanguageFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // InstanceGetWGSLLanguageFeatures
-  {2062, 2137, 246, 3, kRoom<WGPUInstance, WGPUWGSLLanguageFeatureName>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // InstanceHasWGSLLanguageFeature
-  {2062, 2160, 249, 1, kRoom<WGPUInstance>, trait::kCall | trait::kPoll, kNoShape},  // InstanceProcessEvents
-  {2062, 2182, 250, 4, kRoom<WGPUInstance, const WGPURequestAdapterOptions*, WGPURequestAdapterCallbackInfo>, trait::kCall | trait::kReturns, id::kRequestAdapterCallback},  // InstanceRequestAdapter
-  {2062, 2226, 254, 4, kRoom<WGPUInstance, size_t, WGPUFutureWaitInfo*, uint64_t>, trait::kCall | trait::kPoll | trait::kReturns, kNoShape},  // InstanceWaitAny
-  {2062, 2234, 258, 3, kRoom<WGPUInstance, WGPUSkuaUserFutureCallbackInfo>, trait::kCall | trait::kReturns | trait::kExtension, id::kSkuaUserFutureCallback},  // InstanceSkuaCreateUserFuture
-  {2062, 2262, 261, 3, kRoom<WGPUInstance, WGPUFuture>, trait::kCall | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},  // InstanceSkuaCompleteUserFuture
-  {2062, 2285, 264, 2, kRoom<WGPUInstance, WGPUSkuaWakeCallback, void*, void*>, trait::kCall | trait::kReturns | trait::kExtension | trait::kHook, kNoShape},  // InstanceSkuaAddWakeCallback
-  {2062, 2308, 266, 3, kRoom<WGPUInstance, uint64_t>, trait::kCall | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},  // InstanceSkuaRemoveWakeCallback
-  {2062, 2331, 269, 2, kRoom<WGPUInstance>, trait::kCall | trait::kQuery | trait::kReturns | trait::kExtension, kNoShape},  // InstanceSkuaGetEventFD
-  {2062, 2346, 271, 2, kRoom<WGPUInstance>, trait::kCall | trait::kReturns, kNoShape},  // InstanceEnumerateAdapters
-  {2062, 306, 249, 1, kRoom<WGPUInstance>, trait::kCall | trait::kAddRef, kNoShape},  // InstanceAddRef
-  {2062, 313, 249, 1, kRoom<WGPUInstance>, trait::kCall | trait::kRelease, kNoShape},  // InstanceRelease
-  {2379, 351, 273, 2, kRoom<WGPUPipelineLayout, WGPUStringView>, trait::kCall, kNoShape},  // PipelineLayoutSetLabel
-  {2379, 306, 275, 1, kRoom<WGPUPipelineLayout>, trait::kCall | trait::kAddRef, kNoShape},  // PipelineLayoutAddRef
-  {2379, 313, 275, 1, kRoom<WGPUPipelineLayout>, trait::kCall | trait::kRelease, kNoShape},  // PipelineLayoutRelease
-  {2398, 351, 276, 2, kRoom<WGPUQuerySet, WGPUStringView>, trait::kCall, kNoShape},  // QuerySetSetLabel
-  {2398, 2421, 278, 2, kRoom<WGPUQuerySet>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // QuerySetGetType
-  {2398, 2429, 280, 2, kRoom<WGPUQuerySet>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // QuerySetGetCount
-  {2398, 583, 282, 1, kRoom<WGPUQuerySet>, trait::kCall | trait::kOrdered, kNoShape},  // QuerySetDestroy
-  {2398, 306, 282, 1, kRoom<WGPUQuerySet>, trait::kCall | trait::kAddRef, kNoShape},  // QuerySetAddRef
-  {2398, 313, 282, 1, kRoom<WGPUQuerySet>, trait::kCall | trait::kRelease, kNoShape},  // QuerySetRelease
-  {2453, 2463, 283, 2, kRoom<WGPUQueue, size_t, const WGPUCommandBuffer*>, trait::kCall | trait::kOrdered, kNoShape},  // QueueSubmit
-  {2453, 2470, 285, 3, kRoom<WGPUQueue, WGPUQueueWorkDoneCallbackInfo>, trait::kCall | trait::kOrdered | trait::kReturns, id::kQueueWorkDoneCallback},  // QueueOnSubmittedWorkDone
-  {2453, 1120, 288, 4, kRoom<WGPUQueue, WGPUBuffer, uint64_t, const void*, size_t>, trait::kCall | trait::kOrdered, kNoShape},  // QueueWriteBuffer
-  {2453, 2511, 292, 5, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*, size_t, const WGPUTexelCopyBufferLayout*, const WGPUExtent3D*>, trait::kCall | trait::kOrdered, kNoShape},  // QueueWriteTexture
-  {2453, 351, 297, 2, kRoom<WGPUQueue, WGPUStringView>, trait::kCall | trait::kOrdered, kNoShape},  // QueueSetLabel
-  {2453, 2536, 299, 4, kRoom<WGPUQueue, WGPUSkuaSharedFence, uint64_t>, trait::kCall | trait::kOrdered | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // QueueSkuaWaitForFence
-  {2453, 2553, 299, 4, kRoom<WGPUQueue, WGPUSkuaSharedFence, uint64_t>, trait::kCall | trait::kOrdered | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // QueueSkuaSignalFence
-  {2453, 2569, 303, 2, kRoom<WGPUQueue, WGPUSkuaVulkanQueueCallback, void*, void*>, trait::kCall | trait::kOrdered | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension | trait::kHook, kNoShape},  // QueueSkuaUseVulkanQueue
-  {2453, 306, 305, 1, kRoom<WGPUQueue>, trait::kCall | trait::kAddRef, kNoShape},  // QueueAddRef
-  {2453, 313, 305, 1, kRoom<WGPUQueue>, trait::kCall | trait::kRelease, kNoShape},  // QueueRelease
-  {2601, 351, 306, 2, kRoom<WGPURenderBundle, WGPUStringView>, trait::kCall, kNoShape},  // RenderBundleSetLabel
-  {2601, 306, 308, 1, kRoom<WGPURenderBundle>, trait::kCall | trait::kAddRef, kNoShape},  // RenderBundleAddRef
-  {2601, 313, 308, 1, kRoom<WGPURenderBundle>, trait::kCall | trait::kRelease, kNoShape},  // RenderBundleRelease
-  {2638, 1183, 309, 2, kRoom<WGPURenderBundleEncoder, WGPURenderPipeline>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetPipeline
-  {2638, 1227, 311, 4, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBindGroup, size_t, const uint32_t*>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetBindGroup
-  {2638, 1240, 315, 3, kRoom<WGPURenderBundleEncoder, uint32_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetImmediates
-  {2638, 2714, 318, 5, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderDraw
-  {2638, 2752, 323, 6, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t, int32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderDrawIndexed
-  {2638, 2764, 329, 3, kRoom<WGPURenderBundleEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderDrawIndirect
-  {2638, 2777, 329, 3, kRoom<WGPURenderBundleEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderDrawIndexedIndirect
-  {2638, 945, 332, 2, kRoom<WGPURenderBundleEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderInsertDebugMarker
-  {2638, 963, 334, 1, kRoom<WGPURenderBundleEncoder>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderPopDebugGroup
-  {2638, 988, 335, 2, kRoom<WGPURenderBundleEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderPushDebugGroup
-  {2638, 2802, 337, 5, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetVertexBuffer
-  {2638, 2837, 342, 5, kRoom<WGPURenderBundleEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetIndexBuffer
-  {2638, 742, 347, 3, kRoom<WGPURenderBundleEncoder, const WGPURenderBundleDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // RenderBundleEncoderFinish
-  {2638, 351, 350, 2, kRoom<WGPURenderBundleEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetLabel
-  {2638, 306, 334, 1, kRoom<WGPURenderBundleEncoder>, trait::kCall | trait::kAddRef, kNoShape},  // RenderBundleEncoderAddRef
-  {2638, 313, 334, 1, kRoom<WGPURenderBundleEncoder>, trait::kCall | trait::kRelease, kNoShape},  // RenderBundleEncoderRelease
-  {2870, 1183, 352, 2, kRoom<WGPURenderPassEncoder, WGPURenderPipeline>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetPipeline
-  {2870, 1227, 354, 4, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBindGroup, size_t, const uint32_t*>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetBindGroup
-  {2870, 1240, 358, 3, kRoom<WGPURenderPassEncoder, uint32_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetImmediates
-  {2870, 2714, 361, 5, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderDraw
-  {2870, 2752, 366, 6, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, int32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderDrawIndexed
-  {2870, 2764, 372, 3, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderDrawIndirect
-  {2870, 2777, 372, 3, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderDrawIndexedIndirect
-  {2870, 2900, 375, 2, kRoom<WGPURenderPassEncoder, size_t, const WGPURenderBundle*>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderExecuteBundles
-  {2870, 945, 377, 2, kRoom<WGPURenderPassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderInsertDebugMarker
-  {2870, 963, 379, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderPopDebugGroup
-  {2870, 988, 380, 2, kRoom<WGPURenderPassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderPushDebugGroup
-  {2870, 2925, 382, 2, kRoom<WGPURenderPassEncoder, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetStencilReference
-  {2870, 2951, 384, 2, kRoom<WGPURenderPassEncoder, const WGPUColor*>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetBlendConstant
-  {2870, 3003, 386, 7, kRoom<WGPURenderPassEncoder, float, float, float, float, float, float>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetViewport
-  {2870, 3015, 393, 5, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetScissorRect
-  {2870, 2802, 398, 5, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetVertexBuffer
-  {2870, 2837, 403, 5, kRoom<WGPURenderPassEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetIndexBuffer
-  {2870, 3030, 408, 2, kRoom<WGPURenderPassEncoder, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderBeginOcclusionQuery
-  {2870, 3050, 379, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderEndOcclusionQuery
-  {2870, 1378, 379, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderEnd
-  {2870, 351, 410, 2, kRoom<WGPURenderPassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetLabel
-  {2870, 3105, 412, 6, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaMultiDrawIndirect
-  {2870, 3127, 412, 6, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaMultiDrawIndexedIndirect
-  {2870, 1382, 418, 3, kRoom<WGPURenderPassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaWriteTimestamp
-  {2870, 1401, 418, 3, kRoom<WGPURenderPassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaBeginStatisticsQuery
-  {2870, 1426, 379, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaEndStatisticsQuery
-  {2870, 306, 379, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kAddRef, kNoShape},  // RenderPassEncoderAddRef
-  {2870, 313, 379, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kRelease, kNoShape},  // RenderPassEncoderRelease
-  {3171, 1485, 421, 3, kRoom<WGPURenderPipeline, uint32_t>, trait::kCall | trait::kReturns, kNoShape},  // RenderPipelineGetBindGroupLayout
-  {3171, 351, 424, 2, kRoom<WGPURenderPipeline, WGPUStringView>, trait::kCall, kNoShape},  // RenderPipelineSetLabel
-  {3171, 306, 426, 1, kRoom<WGPURenderPipeline>, trait::kCall | trait::kAddRef, kNoShape},  // RenderPipelineAddRef
-  {3171, 313, 426, 1, kRoom<WGPURenderPipeline>, trait::kCall | trait::kRelease, kNoShape},  // RenderPipelineRelease
-  {3198, 351, 427, 2, kRoom<WGPUSampler, WGPUStringView>, trait::kCall, kNoShape},  // SamplerSetLabel
-  {3198, 306, 429, 1, kRoom<WGPUSampler>, trait::kCall | trait::kAddRef, kNoShape},  // SamplerAddRef
-  {3198, 313, 429, 1, kRoom<WGPUSampler>, trait::kCall | trait::kRelease, kNoShape},  // SamplerRelease
-  {3223, 3240, 430, 3, kRoom<WGPUShaderModule, WGPUCompilationInfoCallbackInfo>, trait::kCall | trait::kReturns, id::kCompilationInfoCallback},  // ShaderModuleGetCompilationInfo
-  {3223, 351, 433, 2, kRoom<WGPUShaderModule, WGPUStringView>, trait::kCall, kNoShape},  // ShaderModuleSetLabel
-  {3223, 306, 435, 1, kRoom<WGPUShaderModule>, trait::kCall | trait::kAddRef, kNoShape},  // ShaderModuleAddRef
-  {3223, 313, 435, 1, kRoom<WGPUShaderModule>, trait::kCall | trait::kRelease, kNoShape},  // ShaderModuleRelease
-  {3274, 3286, 436, 2, kRoom<WGPUSurface, const WGPUSurfaceConfiguration*>, trait::kCall, kNoShape},  // SurfaceConfigure
-  {3274, 3309, 438, 4, kRoom<WGPUSurface, WGPUAdapter, WGPUSurfaceCapabilities*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // SurfaceGetCapabilities
-  {3274, 3340, 442, 2, kRoom<WGPUSurface, WGPUSurfaceTexture*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // SurfaceGetCurrentTexture
-  {3274, 3358, 444, 2, kRoom<WGPUSurface>, trait::kCall | trait::kReturns | trait::kStatus, kNoShape},  // SurfacePresent
-  {3274, 3366, 446, 1, kRoom<WGPUSurface>, trait::kCall, kNoShape},  // SurfaceUnconfigure
-  {3274, 351, 447, 2, kRoom<WGPUSurface, WGPUStringView>, trait::kCall, kNoShape},  // SurfaceSetLabel
-  {3274, 306, 446, 1, kRoom<WGPUSurface>, trait::kCall | trait::kAddRef, kNoShape},  // SurfaceAddRef
-  {3274, 313, 446, 1, kRoom<WGPUSurface>, trait::kCall | trait::kRelease, kNoShape},  // SurfaceRelease
-  {3378, 3390, 449, 3, kRoom<WGPUTexture, const WGPUTextureViewDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // TextureCreateView
-  {3378, 351, 452, 2, kRoom<WGPUTexture, WGPUStringView>, trait::kCall, kNoShape},  // TextureSetLabel
-  {3378, 3401, 454, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetWidth
-  {3378, 3410, 454, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetHeight
-  {3378, 3420, 454, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetDepthOrArrayLayers
-  {3378, 3442, 454, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetMipLevelCount
-  {3378, 3459, 454, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetSampleCount
-  {3378, 3491, 456, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetDimension
-  {3378, 3525, 458, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetTextureBindingViewDimension
-  {3378, 3570, 460, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetFormat
-  {3378, 533, 462, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetUsage
-  {3378, 583, 464, 1, kRoom<WGPUTexture>, trait::kCall | trait::kOrdered, kNoShape},  // TextureDestroy
-  {3378, 598, 465, 3, kRoom<WGPUTexture, WGPUSkuaMemoryHandle*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // TextureSkuaExportMemory
-  {3378, 615, 468, 3, kRoom<WGPUTexture, const WGPUSkuaBeginAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // TextureSkuaBeginAccess
-  {3378, 631, 471, 3, kRoom<WGPUTexture, const WGPUSkuaEndAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // TextureSkuaEndAccess
-  {3378, 3593, 474, 3, kRoom<WGPUTexture, WGPUSkuaVulkanImage*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // TextureSkuaBorrowVulkanImage
-  {3378, 306, 464, 1, kRoom<WGPUTexture>, trait::kCall | trait::kAddRef, kNoShape},  // TextureAddRef
-  {3378, 313, 464, 1, kRoom<WGPUTexture>, trait::kCall | trait::kRelease, kNoShape},  // TextureRelease
-  {3627, 351, 477, 2, kRoom<WGPUTextureView, WGPUStringView>, trait::kCall, kNoShape},  // TextureViewSetLabel
-  {3627, 306, 479, 1, kRoom<WGPUTextureView>, trait::kCall | trait::kAddRef, kNoShape},  // TextureViewAddRef
-  {3627, 313, 479, 1, kRoom<WGPUTextureView>, trait::kCall | trait::kRelease, kNoShape},  // TextureViewRelease
-  {3659, 351, 480, 2, kRoom<WGPUSkuaSharedFence, WGPUStringView>, trait::kCall | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceSetLabel
-  {3659, 3682, 482, 3, kRoom<WGPUSkuaSharedFence, int*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceExportFD
-  {3659, 3691, 485, 2, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kQuery | trait::kPoll | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceGetValue
-  {3659, 3700, 487, 3, kRoom<WGPUSkuaSharedFence, uint64_t>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceSignal
-  {3659, 3707, 490, 4, kRoom<WGPUSkuaSharedFence, uint64_t, WGPUSkuaFenceReachedCallbackInfo>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, id::kSkuaFenceReachedCallback},  // SkuaSharedFenceOnReached
-  {3659, 3717, 485, 2, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kQuery | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceGetVulkanSemaphore
-  {3659, 306, 494, 1, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kAddRef | trait::kExtension, kNoShape},  // SkuaSharedFenceAddRef
-  {3659, 313, 494, 1, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kRelease | trait::kExtension, kNoShape},  // SkuaSharedFenceRelease
-  {3747, 306, 495, 1, kRoom<WGPUSkuaBorrow>, trait::kCall | trait::kAddRef | trait::kExtension, kNoShape},  // SkuaBorrowAddRef
-  {3747, 313, 495, 1, kRoom<WGPUSkuaBorrow>, trait::kCall | trait::kRelease | trait::kExtension, kNoShape},  // SkuaBorrowRelease
-  {0, 3904, 496, 11, sizeof(WGPUAdapterInfo), 0, kNoShape},  // AdapterInfo
-  {0, 3931, 507, 4, sizeof(WGPUBindGroupDescriptor), 0, kNoShape},  // BindGroupDescriptor
-  {0, 3959, 511, 7, sizeof(WGPUBindGroupEntry), 0, kNoShape},  // BindGroupEntry
-  {0, 3974, 518, 3, sizeof(WGPUBindGroupLayoutDescriptor), 0, kNoShape},  // BindGroupLayoutDescriptor
-  {0, 4055, 521, 8, sizeof(WGPUBindGroupLayoutEntry), 0, kNoShape},  // BindGroupLayoutEntry
-  {0, 4133, 529, 3, sizeof(WGPUBlendComponent), 0, kNoShape},  // BlendComponent
-  {0, 4154, 532, 2, sizeof(WGPUBlendState), 0, kNoShape},  // BlendState
-  {0, 4220, 534, 4, sizeof(WGPUBufferBindingLayout), 0, kNoShape},  // BufferBindingLayout
-  {0, 4263, 538, 5, sizeof(WGPUBufferDescriptor), 0, kNoShape},  // BufferDescriptor
-  {0, 4288, 543, 4, sizeof(WGPUColor), 0, kNoShape},  // Color
-  {0, 4325, 547, 4, sizeof(WGPUColorTargetState), 0, kNoShape},  // ColorTargetState
-  {0, 4342, 551, 2, sizeof(WGPUCommandBufferDescriptor), 0, kNoShape},  // CommandBufferDescriptor
-  {0, 4366, 553, 2, sizeof(WGPUCommandEncoderDescriptor), 0, kNoShape},  // CommandEncoderDescriptor
-  {0, 4521, 555, 4, sizeof(WGPUCompatibilityModeLimits), 0, kNoShape},  // CompatibilityModeLimits
-  {0, 4554, 559, 2, sizeof(WGPUCompilationInfo), 0, kNoShape},  // CompilationInfo
-  {0, 4624, 561, 7, sizeof(WGPUCompilationMessage), 0, kNoShape},  // CompilationMessage
-  {0, 4659, 568, 3, sizeof(WGPUComputePassDescriptor), 0, kNoShape},  // ComputePassDescriptor
-  {0, 4689, 571, 4, sizeof(WGPUComputePipelineDescriptor), 0, kNoShape},  // ComputePipelineDescriptor
-  {0, 4743, 575, 4, sizeof(WGPUComputeState), 0, kNoShape},  // ComputeState
-  {0, 4760, 579, 3, sizeof(WGPUConstantEntry), 0, kNoShape},  // ConstantEntry
-  {0, 4937, 582, 11, sizeof(WGPUDepthStencilState), 0, kNoShape},  // DepthStencilState
-  {0, 5023, 593, 6, sizeof(WGPUDeviceDescriptor), 0, kNoShape},  // DeviceDescriptor
-  {0, 5059, 599, 3, sizeof(WGPUExtent3D), 0, kNoShape},  // Extent3D
-  {0, 5068, 602, 1, sizeof(WGPUExternalTextureBindingEntry), 0, kNoShape},  // ExternalTextureBindingEntry
-  {0, 5096, 7, 0, sizeof(WGPUExternalTextureBindingLayout), 0, kNoShape},  // ExternalTextureBindingLayout
-  {0, 5133, 603, 5, sizeof(WGPUFragmentState), 0, kNoShape},  // FragmentState
-  {0, 5147, 608, 1, sizeof(WGPUFuture), 0, kNoShape},  // Future
-  {0, 5164, 609, 2, sizeof(WGPUFutureWaitInfo), 0, kNoShape},  // FutureWaitInfo
-  {0, 5179, 611, 3, sizeof(WGPUInstanceDescriptor), 0, kNoShape},  // InstanceDescriptor
-  {0, 5219, 614, 2, sizeof(WGPUInstanceLimits), 0, kNoShape},  // InstanceLimits
-  {0, 6101, 616, 33, sizeof(WGPULimits), 0, kNoShape},  // Limits
-  {0, 6142, 649, 4, sizeof(WGPUMultisampleState), 0, kNoShape},  // MultisampleState
-  {0, 6161, 653, 3, sizeof(WGPUOrigin3D), 0, kNoShape},  // Origin3D
-  {0, 6216, 656, 4, sizeof(WGPUPassTimestampWrites), 0, kNoShape},  // PassTimestampWrites
-  {0, 6267, 660, 4, sizeof(WGPUPipelineLayoutDescriptor), 0, kNoShape},  // PipelineLayoutDescriptor
-  {0, 6389, 664, 6, sizeof(WGPUPrimitiveState), 0, kNoShape},  // PrimitiveState
-  {0, 6404, 670, 4, sizeof(WGPUQuerySetDescriptor), 0, kNoShape},  // QuerySetDescriptor
-  {0, 6423, 674, 2, sizeof(WGPUQueueDescriptor), 0, kNoShape},  // QueueDescriptor
-  {0, 6439, 676, 2, sizeof(WGPURenderBundleDescriptor), 0, kNoShape},  // RenderBundleDescriptor
-  {0, 6536, 678, 7, sizeof(WGPURenderBundleEncoderDescriptor), 0, kNoShape},  // RenderBundleEncoderDescriptor
-  {0, 6637, 685, 7, sizeof(WGPURenderPassColorAttachment), 0, kNoShape},  // RenderPassColorAttachment
-  {0, 6751, 692, 10, sizeof(WGPURenderPassDepthStencilAttachment), 0, kNoShape},  // RenderPassDepthStencilAttachment
-  {0, 6842, 702, 6, sizeof(WGPURenderPassDescriptor), 0, kNoShape},  // RenderPassDescriptor
-  {0, 6863, 708, 1, sizeof(WGPURenderPassMaxDrawCount), 0, kNoShape},  // RenderPassMaxDrawCount
-  {0, 6937, 709, 8, sizeof(WGPURenderPipelineDescriptor), 0, kNoShape},  // RenderPipelineDescriptor
-  {0, 7059, 717, 6, sizeof(WGPURequestAdapterOptions), 0, kNoShape},  // RequestAdapterOptions
-  {0, 7094, 723, 1, sizeof(WGPURequestAdapterWebXROptions), 0, kNoShape},  // RequestAdapterWebXROptions
-  {0, 7140, 724, 2, sizeof(WGPUSamplerBindingLayout), 0, kNoShape},  // SamplerBindingLayout
-  {0, 7319, 726, 12, sizeof(WGPUSamplerDescriptor), 0, kNoShape},  // SamplerDescriptor
-  {0, 7337, 738, 2, sizeof(WGPUShaderModuleDescriptor), 0, kNoShape},  // ShaderModuleDescriptor
-  {0, 7365, 740, 1, sizeof(WGPUShaderSourceSPIRV), 0, kNoShape},  // ShaderSourceSPIRV
-  {0, 7383, 741, 1, sizeof(WGPUShaderSourceWGSL), 0, kNoShape},  // ShaderSourceWGSL
-  {0, 7443, 742, 4, sizeof(WGPUStencilFaceState), 0, kNoShape},  // StencilFaceState
-  {0, 7502, 746, 4, sizeof(WGPUStorageTextureBindingLayout), 0, kNoShape},  // StorageTextureBindingLayout
-  {0, 7530, 750, 1, sizeof(WGPUSupportedFeatures), 0, kNoShape},  // SupportedFeatures
-  {0, 7548, 751, 1, sizeof(WGPUSupportedInstanceFeatures), 0, kNoShape},  // SupportedInstanceFeatures
-  {0, 7574, 752, 1, sizeof(WGPUSupportedWGSLLanguageFeatures), 0, kNoShape},  // SupportedWGSLLanguageFeatures
-  {0, 7674, 753, 5, sizeof(WGPUSurfaceCapabilities), 0, kNoShape},  // SurfaceCapabilities
-  {0, 7758, 758, 2, sizeof(WGPUSurfaceColorManagement), 0, kNoShape},  // SurfaceColorManagement
-  {0, 7815, 760, 9, sizeof(WGPUSurfaceConfiguration), 0, kNoShape},  // SurfaceConfiguration
-  {0, 7836, 769, 2, sizeof(WGPUSurfaceDescriptor), 0, kNoShape},  // SurfaceDescriptor
-  {0, 7861, 771, 1, sizeof(WGPUSurfaceSourceAndroidNativeWindow), trait::kOutside, kNoShape},  // SurfaceSourceAndroidNativeWindow
-  {0, 7900, 772, 1, sizeof(WGPUSurfaceSourceMetalLayer), trait::kOutside, kNoShape},  // SurfaceSourceMetalLayer
-  {0, 7932, 773, 2, sizeof(WGPUSurfaceSourceWaylandSurface), trait::kOutside, kNoShape},  // SurfaceSourceWaylandSurface
-  {0, 7975, 775, 2, sizeof(WGPUSurfaceSourceWindowsHWND), trait::kOutside, kNoShape},  // SurfaceSourceWindowsHWND
-  {0, 8011, 777, 2, sizeof(WGPUSurfaceSourceXCBWindow), trait::kOutside, kNoShape},  // SurfaceSourceXCBWindow
-  {0, 8034, 779, 2, sizeof(WGPUSurfaceSourceXlibWindow), trait::kOutside, kNoShape},  // SurfaceSourceXlibWindow
-  {0, 8096, 781, 3, sizeof(WGPUSurfaceTexture), 0, kNoShape},  // SurfaceTexture
-  {0, 8111, 784, 2, sizeof(WGPUTexelCopyBufferInfo), 0, kNoShape},  // TexelCopyBufferInfo
-  {0, 8156, 786, 3, sizeof(WGPUTexelCopyBufferLayout), 0, kNoShape},  // TexelCopyBufferLayout
-  {0, 8215, 789, 4, sizeof(WGPUTexelCopyTextureInfo), 0, kNoShape},  // TexelCopyTextureInfo
-  {0, 8278, 793, 4, sizeof(WGPUTextureBindingLayout), 0, kNoShape},  // TextureBindingLayout
-  {0, 8327, 797, 1, sizeof(WGPUTextureBindingViewDimension), 0, kNoShape},  // TextureBindingViewDimension
-  {0, 8372, 798, 4, sizeof(WGPUTextureComponentSwizzle), 0, kNoShape},  // TextureComponentSwizzle
-  {0, 8404, 802, 1, sizeof(WGPUTextureComponentSwizzleDescriptor), 0, kNoShape},  // TextureComponentSwizzleDescriptor
-  {0, 8462, 803, 9, sizeof(WGPUTextureDescriptor), 0, kNoShape},  // TextureDescriptor
-  {0, 8524, 812, 10, sizeof(WGPUTextureViewDescriptor), 0, kNoShape},  // TextureViewDescriptor
-  {0, 8574, 822, 4, sizeof(WGPUVertexAttribute), 0, kNoShape},  // VertexAttribute
-  {0, 8637, 826, 3, sizeof(WGPUVertexBufferLayout), 0, kNoShape},  // VertexBufferLayout
-  {0, 8664, 829, 5, sizeof(WGPUVertexState), 0, kNoShape},  // VertexState
-  {0, 8700, 834, 3, sizeof(WGPUSkuaObjectTally), trait::kExtension, kNoShape},  // SkuaObjectTally
-  {0, 8716, 837, 3, sizeof(WGPUSkuaResourceInfo), trait::kExtension, kNoShape},  // SkuaResourceInfo
-  {0, 8822, 840, 8, sizeof(WGPUSkuaMemoryReport), trait::kExtension, kNoShape},  // SkuaMemoryReport
-  {0, 8956, 848, 9, sizeof(WGPUSkuaSpareMemory), trait::kExtension, kNoShape},  // SkuaSpareMemory
-  {0, 8991, 857, 2, sizeof(WGPUSkuaPipelineCacheOptions), trait::kExtension, kNoShape},  // SkuaPipelineCacheOptions
-  {0, 9029, 859, 1, sizeof(WGPUSkuaPipelineCacheCallbacks), trait::kExtension, kNoShape},  // SkuaPipelineCacheCallbacks
-  {0, 9077, 860, 1, sizeof(WGPUSkuaLenienceOptions), trait::kExtension, kNoShape},  // SkuaLenienceOptions
-  {0, 9121, 861, 1, sizeof(WGPUSkuaShaderCheckOptions), trait::kExtension, kNoShape},  // SkuaShaderCheckOptions
-  {0, 9151, 862, 1, sizeof(WGPUSkuaShaderMathOptions), trait::kExtension, kNoShape},  // SkuaShaderMathOptions
-  {0, 9339, 863, 20, sizeof(WGPUSkuaShaderReport), trait::kExtension, kNoShape},  // SkuaShaderReport
-  {0, 9377, 883, 2, sizeof(WGPUSkuaShaderReportOptions), trait::kExtension, kNoShape},  // SkuaShaderReportOptions
-  {0, 9410, 885, 1, sizeof(WGPUSkuaCommandBufferReuse), trait::kExtension, kNoShape},  // SkuaCommandBufferReuse
-  {0, 9449, 886, 1, sizeof(WGPUSkuaPolygonState), trait::kExtension, kNoShape},  // SkuaPolygonState
-  {0, 9482, 887, 1, sizeof(WGPUSkuaSamplerBorder), trait::kExtension, kNoShape},  // SkuaSamplerBorder
-  {0, 9500, 888, 5, sizeof(WGPUSkuaSubresourceRange), trait::kExtension, kNoShape},  // SkuaSubresourceRange
-  {0, 9546, 893, 1, sizeof(WGPUSkuaQuerySetStatistics), trait::kExtension, kNoShape},  // SkuaQuerySetStatistics
-  {0, 9653, 894, 5, sizeof(WGPUSkuaSubgroupMatrixConfig), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfig
-  {0, 9686, 899, 1, sizeof(WGPUSkuaSubgroupMatrixConfigs), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfigs
-  {0, 9712, 900, 1, sizeof(WGPUSkuaUUID), trait::kOutside | trait::kExtension, kNoShape},  // SkuaUUID
-  {0, 9763, 901, 3, sizeof(WGPUSkuaSharingInfo), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharingInfo
-  {0, 9867, 904, 11, sizeof(WGPUSkuaMemoryHandle), trait::kOutside | trait::kExtension, kNoShape},  // SkuaMemoryHandle
-  {0, 9884, 915, 1, sizeof(WGPUSkuaExportableMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaExportableMemory
-  {0, 9905, 916, 2, sizeof(WGPUSkuaImportedMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedMemory
-  {0, 9932, 918, 1, sizeof(WGPUSkuaHostMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaHostMemory
-  {0, 9967, 919, 3, sizeof(WGPUSkuaSharedFenceDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceDescriptor
-  {0, 9993, 922, 1, sizeof(WGPUSkuaImportedFence), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedFence
-  {0, 10042, 923, 6, sizeof(WGPUSkuaBeginAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaBeginAccessDescriptor
-  {0, 10068, 929, 4, sizeof(WGPUSkuaEndAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaEndAccessDescriptor
-  {0, 10098, 933, 1, sizeof(WGPUSkuaVulkanExtensions), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanExtensions
-  {0, 10171, 934, 6, sizeof(WGPUSkuaVulkanDevice), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanDevice
-  {0, 10188, 940, 4, sizeof(WGPUSkuaVulkanBuffer), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanBuffer
-  {0, 10217, 944, 5, sizeof(WGPUSkuaVulkanImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanImage
-  {0, 10242, 949, 4, sizeof(WGPUSkuaWrappedImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaWrappedImage
-  {0, 10272, 953, 1, sizeof(WGPUBufferMapCallbackInfo), 0, kNoShape},  // BufferMapCallbackInfo
-  {0, 10294, 954, 1, sizeof(WGPUCompilationInfoCallbackInfo), 0, kNoShape},  // CompilationInfoCallbackInfo
-  {0, 10322, 955, 1, sizeof(WGPUCreateComputePipelineAsyncCallbackInfo), 0, kNoShape},  // CreateComputePipelineAsyncCallbackInfo
-  {0, 10361, 956, 1, sizeof(WGPUCreateRenderPipelineAsyncCallbackInfo), 0, kNoShape},  // CreateRenderPipelineAsyncCallbackInfo
-  {0, 10399, 957, 1, sizeof(WGPUDeviceLostCallbackInfo), 0, kNoShape},  // DeviceLostCallbackInfo
-  {0, 10422, 958, 1, sizeof(WGPUPopErrorScopeCallbackInfo), 0, kNoShape},  // PopErrorScopeCallbackInfo
-  {0, 10448, 959, 1, sizeof(WGPUQueueWorkDoneCallbackInfo), 0, kNoShape},  // QueueWorkDoneCallbackInfo
-  {0, 10474, 960, 1, sizeof(WGPURequestAdapterCallbackInfo), 0, kNoShape},  // RequestAdapterCallbackInfo
-  {0, 10501, 961, 1, sizeof(WGPURequestDeviceCallbackInfo), 0, kNoShape},  // RequestDeviceCallbackInfo
-  {0, 10527, 962, 1, sizeof(WGPUSkuaUserFutureCallbackInfo), trait::kExtension, kNoShape},  // SkuaUserFutureCallbackInfo
-  {0, 10554, 963, 1, sizeof(WGPUSkuaFenceReachedCallbackInfo), trait::kExtension, kNoShape},  // SkuaFenceReachedCallbackInfo
-  {0, 10598, 964, 2, kRoom<WGPUMapAsyncStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // BufferMapCallback
-  {0, 10661, 966, 2, kRoom<WGPUCompilationInfoRequestStatus, const WGPUCompilationInfo*, void*, void*>, trait::kEvent, kNoShape},  // CompilationInfoCallback
-  {0, 10711, 968, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateComputePipelineAsyncCallback
-  {0, 10746, 971, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateRenderPipelineAsyncCallback
-  {0, 10810, 974, 3, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // PopErrorScopeCallback
-  {0, 10852, 977, 2, kRoom<WGPUQueueWorkDoneStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // QueueWorkDoneCallback
-  {0, 10895, 979, 3, kRoom<WGPURequestAdapterStatus, WGPUAdapter, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestAdapterCallback
-  {0, 10938, 982, 3, kRoom<WGPURequestDeviceStatus, WGPUDevice, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestDeviceCallback
-  {0, 10976, 985, 2, kRoom<WGPUSkuaFenceStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaFenceReachedCallback
-  {0, 11022, 987, 2, kRoom<WGPUSkuaUserFutureStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaUserFutureCallback
-  {0, 11050, 989, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Program
-  {0, 11058, 989, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // AdapterUsed
-  {0, 11070, 990, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // Written
-  {0, 11078, 990, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // ReadBack
-  {0, 11087, 993, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // ErrorRaised
-  {0, 11104, 994, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Unrecorded
+  {209, 327, 23, 4, kRoom<WGPUAdapter, WGPUTextureFormat, WGPUSkuaFormatInfo*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},  // AdapterSkuaGetFormatInfo
+  {209, 345, 27, 1, kRoom<WGPUAdapter>, trait::kCall | trait::kAddRef, kNoShape},  // AdapterAddRef
+  {209, 352, 27, 1, kRoom<WGPUAdapter>, trait::kCall | trait::kRelease, kNoShape},  // AdapterRelease
+  {376, 390, 28, 2, kRoom<WGPUBindGroup, WGPUStringView>, trait::kCall, kNoShape},  // BindGroupSetLabel
+  {376, 345, 30, 1, kRoom<WGPUBindGroup>, trait::kCall | trait::kAddRef, kNoShape},  // BindGroupAddRef
+  {376, 352, 30, 1, kRoom<WGPUBindGroup>, trait::kCall | trait::kRelease, kNoShape},  // BindGroupRelease
+  {415, 390, 31, 2, kRoom<WGPUBindGroupLayout, WGPUStringView>, trait::kCall, kNoShape},  // BindGroupLayoutSetLabel
+  {415, 345, 33, 1, kRoom<WGPUBindGroupLayout>, trait::kCall | trait::kAddRef, kNoShape},  // BindGroupLayoutAddRef
+  {415, 352, 33, 1, kRoom<WGPUBindGroupLayout>, trait::kCall | trait::kRelease, kNoShape},  // BindGroupLayoutRelease
+  {467, 478, 34, 6, kRoom<WGPUBuffer, WGPUMapMode, size_t, size_t, WGPUBufferMapCallbackInfo>, trait::kCall | trait::kOrdered | trait::kReturns, id::kBufferMapCallback},  // BufferMapAsync
+  {467, 487, 40, 4, kRoom<WGPUBuffer, size_t, size_t>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // BufferGetMappedRange
+  {467, 502, 40, 4, kRoom<WGPUBuffer, size_t, size_t>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // BufferGetConstMappedRange
+  {467, 527, 44, 5, kRoom<WGPUBuffer, size_t, void*, size_t>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside, kNoShape},  // BufferReadMappedRange
+  {467, 543, 49, 4, kRoom<WGPUBuffer, size_t, const void*, size_t>, trait::kCall | trait::kReturns | trait::kStatus, kNoShape},  // BufferWriteMappedRange
+  {467, 390, 53, 2, kRoom<WGPUBuffer, WGPUStringView>, trait::kCall, kNoShape},  // BufferSetLabel
+  {467, 572, 55, 2, kRoom<WGPUBuffer>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // BufferGetUsage
+  {467, 581, 57, 2, kRoom<WGPUBuffer>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // BufferGetSize
+  {467, 604, 59, 2, kRoom<WGPUBuffer>, trait::kCall | trait::kQuery | trait::kPoll | trait::kReturns, kNoShape},  // BufferGetMapState
+  {467, 616, 61, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kOrdered, kNoShape},  // BufferUnmap
+  {467, 622, 61, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kOrdered, kNoShape},  // BufferDestroy
+  {467, 637, 62, 3, kRoom<WGPUBuffer, WGPUSkuaMemoryHandle*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // BufferSkuaExportMemory
+  {467, 654, 65, 3, kRoom<WGPUBuffer, const WGPUSkuaBeginAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // BufferSkuaBeginAccess
+  {467, 670, 68, 3, kRoom<WGPUBuffer, const WGPUSkuaEndAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // BufferSkuaEndAccess
+  {467, 692, 71, 3, kRoom<WGPUBuffer, WGPUSkuaVulkanBuffer*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // BufferSkuaBorrowVulkanBuffer
+  {467, 345, 61, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kAddRef, kNoShape},  // BufferAddRef
+  {467, 352, 61, 1, kRoom<WGPUBuffer>, trait::kCall | trait::kRelease, kNoShape},  // BufferRelease
+  {729, 390, 74, 2, kRoom<WGPUCommandBuffer, WGPUStringView>, trait::kCall, kNoShape},  // CommandBufferSetLabel
+  {729, 345, 76, 1, kRoom<WGPUCommandBuffer>, trait::kCall | trait::kAddRef, kNoShape},  // CommandBufferAddRef
+  {729, 352, 76, 1, kRoom<WGPUCommandBuffer>, trait::kCall | trait::kRelease, kNoShape},  // CommandBufferRelease
+  {762, 781, 77, 3, kRoom<WGPUCommandEncoder, const WGPUCommandBufferDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // CommandEncoderFinish
+  {762, 788, 80, 3, kRoom<WGPUCommandEncoder, const WGPUComputePassDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // CommandEncoderBeginComputePass
+  {762, 805, 83, 3, kRoom<WGPUCommandEncoder, const WGPURenderPassDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // CommandEncoderBeginRenderPass
+  {762, 871, 86, 6, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderCopyBufferToBuffer
+  {762, 899, 92, 4, kRoom<WGPUCommandEncoder, const WGPUTexelCopyBufferInfo*, const WGPUTexelCopyTextureInfo*, const WGPUExtent3D*>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderCopyBufferToTexture
+  {762, 919, 96, 4, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyBufferInfo*, const WGPUExtent3D*>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderCopyTextureToBuffer
+  {762, 939, 100, 4, kRoom<WGPUCommandEncoder, const WGPUTexelCopyTextureInfo*, const WGPUTexelCopyTextureInfo*, const WGPUExtent3D*>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderCopyTextureToTexture
+  {762, 960, 104, 4, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderClearBuffer
+  {762, 984, 108, 2, kRoom<WGPUCommandEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderInsertDebugMarker
+  {762, 1002, 110, 1, kRoom<WGPUCommandEncoder>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderPopDebugGroup
+  {762, 1027, 111, 2, kRoom<WGPUCommandEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderPushDebugGroup
+  {762, 1073, 113, 6, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t, uint32_t, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderResolveQuerySet
+  {762, 1100, 119, 3, kRoom<WGPUCommandEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderWriteTimestamp
+  {762, 390, 122, 2, kRoom<WGPUCommandEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderSetLabel
+  {762, 1129, 124, 3, kRoom<WGPUCommandEncoder, WGPUTexture, const WGPUSkuaSubresourceRange*>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // CommandEncoderSkuaClearTexture
+  {762, 1159, 127, 4, kRoom<WGPUCommandEncoder, WGPUBuffer, uint64_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},  // CommandEncoderWriteBuffer
+  {762, 345, 110, 1, kRoom<WGPUCommandEncoder>, trait::kCall | trait::kAddRef, kNoShape},  // CommandEncoderAddRef
+  {762, 352, 110, 1, kRoom<WGPUCommandEncoder>, trait::kCall | trait::kRelease, kNoShape},  // CommandEncoderRelease
+  {1190, 984, 131, 2, kRoom<WGPUComputePassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderInsertDebugMarker
+  {1190, 1002, 133, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderPopDebugGroup
+  {1190, 1027, 134, 2, kRoom<WGPUComputePassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderPushDebugGroup
+  {1190, 1222, 136, 2, kRoom<WGPUComputePassEncoder, WGPUComputePipeline>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderSetPipeline
+  {1190, 1266, 138, 4, kRoom<WGPUComputePassEncoder, uint32_t, WGPUBindGroup, size_t, const uint32_t*>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderSetBindGroup
+  {1190, 1279, 142, 3, kRoom<WGPUComputePassEncoder, uint32_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderSetImmediates
+  {1190, 1341, 145, 4, kRoom<WGPUComputePassEncoder, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderDispatchWorkgroups
+  {1190, 1390, 149, 3, kRoom<WGPUComputePassEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderDispatchWorkgroupsIndirect
+  {1190, 1417, 133, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderEnd
+  {1190, 390, 152, 2, kRoom<WGPUComputePassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // ComputePassEncoderSetLabel
+  {1190, 1421, 154, 3, kRoom<WGPUComputePassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // ComputePassEncoderSkuaWriteTimestamp
+  {1190, 1440, 154, 3, kRoom<WGPUComputePassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // ComputePassEncoderSkuaBeginStatisticsQuery
+  {1190, 1465, 133, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // ComputePassEncoderSkuaEndStatisticsQuery
+  {1190, 345, 133, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kAddRef, kNoShape},  // ComputePassEncoderAddRef
+  {1190, 352, 133, 1, kRoom<WGPUComputePassEncoder>, trait::kCall | trait::kRelease, kNoShape},  // ComputePassEncoderRelease
+  {1504, 1524, 157, 3, kRoom<WGPUComputePipeline, uint32_t>, trait::kCall | trait::kReturns, kNoShape},  // ComputePipelineGetBindGroupLayout
+  {1504, 390, 160, 2, kRoom<WGPUComputePipeline, WGPUStringView>, trait::kCall, kNoShape},  // ComputePipelineSetLabel
+  {1504, 345, 162, 1, kRoom<WGPUComputePipeline>, trait::kCall | trait::kAddRef, kNoShape},  // ComputePipelineAddRef
+  {1504, 352, 162, 1, kRoom<WGPUComputePipeline>, trait::kCall | trait::kRelease, kNoShape},  // ComputePipelineRelease
+  {1550, 1561, 163, 3, kRoom<WGPUDevice, const WGPUBindGroupDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateBindGroup
+  {1550, 1577, 166, 3, kRoom<WGPUDevice, const WGPUBindGroupLayoutDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateBindGroupLayout
+  {1550, 1599, 169, 3, kRoom<WGPUDevice, const WGPUBufferDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateBuffer
+  {1550, 1612, 172, 3, kRoom<WGPUDevice, const WGPUCommandEncoderDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateCommandEncoder
+  {1550, 1633, 175, 3, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateComputePipeline
+  {1550, 1655, 178, 4, kRoom<WGPUDevice, const WGPUComputePipelineDescriptor*, WGPUCreateComputePipelineAsyncCallbackInfo>, trait::kCall | trait::kReturns, id::kCreateComputePipelineAsyncCallback},  // DeviceCreateComputePipelineAsync
+  {1550, 1682, 182, 3, kRoom<WGPUDevice, const WGPUPipelineLayoutDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreatePipelineLayout
+  {1550, 1703, 185, 3, kRoom<WGPUDevice, const WGPUQuerySetDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateQuerySet
+  {1550, 1718, 188, 4, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*, WGPUCreateRenderPipelineAsyncCallbackInfo>, trait::kCall | trait::kReturns, id::kCreateRenderPipelineAsyncCallback},  // DeviceCreateRenderPipelineAsync
+  {1550, 1744, 192, 3, kRoom<WGPUDevice, const WGPURenderBundleEncoderDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateRenderBundleEncoder
+  {1550, 1770, 195, 3, kRoom<WGPUDevice, const WGPURenderPipelineDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateRenderPipeline
+  {1550, 1791, 198, 3, kRoom<WGPUDevice, const WGPUSamplerDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateSampler
+  {1550, 1805, 201, 3, kRoom<WGPUDevice, const WGPUShaderModuleDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateShaderModule
+  {1550, 1824, 204, 3, kRoom<WGPUDevice, const WGPUTextureDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // DeviceCreateTexture
+  {1550, 622, 207, 1, kRoom<WGPUDevice>, trait::kCall | trait::kOrdered, kNoShape},  // DeviceDestroy
+  {1550, 1838, 208, 2, kRoom<WGPUDevice>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // DeviceGetLostFuture
+  {1550, 221, 210, 3, kRoom<WGPUDevice, WGPULimits*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // DeviceGetLimits
+  {1550, 243, 213, 3, kRoom<WGPUDevice, WGPUFeatureName>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // DeviceHasFeature
+  {1550, 254, 216, 2, kRoom<WGPUDevice, WGPUSupportedFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // DeviceGetFeatures
+  {1550, 1864, 218, 3, kRoom<WGPUDevice, WGPUAdapterInfo*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // DeviceGetAdapterInfo
+  {1550, 1879, 221, 2, kRoom<WGPUDevice>, trait::kCall | trait::kReturns, kNoShape},  // DeviceGetQueue
+  {1550, 1907, 223, 2, kRoom<WGPUDevice, WGPUErrorFilter>, trait::kCall, kNoShape},  // DevicePushErrorScope
+  {1550, 1922, 225, 3, kRoom<WGPUDevice, WGPUPopErrorScopeCallbackInfo>, trait::kCall | trait::kReturns, id::kPopErrorScopeCallback},  // DevicePopErrorScope
+  {1550, 390, 228, 2, kRoom<WGPUDevice, WGPUStringView>, trait::kCall, kNoShape},  // DeviceSetLabel
+  {1550, 1960, 230, 4, kRoom<WGPUDevice, size_t, WGPUSkuaMemoryReport*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},  // DeviceSkuaGetMemoryReport
+  {1550, 1986, 234, 2, kRoom<WGPUDevice, uint64_t>, trait::kCall | trait::kExtension, kNoShape},  // DeviceSkuaSetMemoryBudget
+  {1550, 2006, 236, 3, kRoom<WGPUDevice, const WGPUSkuaSharedFenceDescriptor*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // DeviceSkuaCreateSharedFence
+  {1550, 2028, 239, 3, kRoom<WGPUDevice, WGPUSkuaVulkanDevice*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // DeviceSkuaBorrowVulkanDevice
+  {1550, 2051, 207, 1, kRoom<WGPUDevice>, trait::kCall, kNoShape},  // DevicePoll
+  {1550, 345, 207, 1, kRoom<WGPUDevice>, trait::kCall | trait::kAddRef, kNoShape},  // DeviceAddRef
+  {1550, 352, 207, 1, kRoom<WGPUDevice>, trait::kCall | trait::kRelease, kNoShape},  // DeviceRelease
+  {2072, 390, 242, 2, kRoom<WGPUExternalTexture, WGPUStringView>, trait::kCall, kNoShape},  // ExternalTextureSetLabel
+  {2072, 345, 244, 1, kRoom<WGPUExternalTexture>, trait::kCall | trait::kAddRef, kNoShape},  // ExternalTextureAddRef
+  {2072, 352, 244, 1, kRoom<WGPUExternalTexture>, trait::kCall | trait::kRelease, kNoShape},  // ExternalTextureRelease
+  {2101, 2114, 245, 3, kRoom<WGPUInstance, const WGPUSurfaceDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // InstanceCreateSurface
+  {2101, 2128, 248, 2, kRoom<WGPUInstance, WGPUSupportedWGSLLanguageFeatures*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // InstanceGetWGSLLanguageFeatures
+  {2101, 2176, 250, 3, kRoom<WGPUInstance, WGPUWGSLLanguageFeatureName>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // InstanceHasWGSLLanguageFeature
+  {2101, 2199, 253, 1, kRoom<WGPUInstance>, trait::kCall | trait::kPoll, kNoShape},  // InstanceProcessEvents
+  {2101, 2221, 254, 4, kRoom<WGPUInstance, const WGPURequestAdapterOptions*, WGPURequestAdapterCallbackInfo>, trait::kCall | trait::kReturns, id::kRequestAdapterCallback},  // InstanceRequestAdapter
+  {2101, 2265, 258, 4, kRoom<WGPUInstance, size_t, WGPUFutureWaitInfo*, uint64_t>, trait::kCall | trait::kPoll | trait::kReturns, kNoShape},  // InstanceWaitAny
+  {2101, 2273, 262, 3, kRoom<WGPUInstance, WGPUSkuaUserFutureCallbackInfo>, trait::kCall | trait::kReturns | trait::kExtension, id::kSkuaUserFutureCallback},  // InstanceSkuaCreateUserFuture
+  {2101, 2301, 265, 3, kRoom<WGPUInstance, WGPUFuture>, trait::kCall | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},  // InstanceSkuaCompleteUserFuture
+  {2101, 2324, 268, 2, kRoom<WGPUInstance, WGPUSkuaWakeCallback, void*, void*>, trait::kCall | trait::kReturns | trait::kExtension | trait::kHook, kNoShape},  // InstanceSkuaAddWakeCallback
+  {2101, 2347, 270, 3, kRoom<WGPUInstance, uint64_t>, trait::kCall | trait::kReturns | trait::kStatus | trait::kExtension, kNoShape},  // InstanceSkuaRemoveWakeCallback
+  {2101, 2370, 273, 2, kRoom<WGPUInstance>, trait::kCall | trait::kQuery | trait::kReturns | trait::kExtension, kNoShape},  // InstanceSkuaGetEventFD
+  {2101, 2385, 275, 2, kRoom<WGPUInstance>, trait::kCall | trait::kReturns, kNoShape},  // InstanceEnumerateAdapters
+  {2101, 345, 253, 1, kRoom<WGPUInstance>, trait::kCall | trait::kAddRef, kNoShape},  // InstanceAddRef
+  {2101, 352, 253, 1, kRoom<WGPUInstance>, trait::kCall | trait::kRelease, kNoShape},  // InstanceRelease
+  {2418, 390, 277, 2, kRoom<WGPUPipelineLayout, WGPUStringView>, trait::kCall, kNoShape},  // PipelineLayoutSetLabel
+  {2418, 345, 279, 1, kRoom<WGPUPipelineLayout>, trait::kCall | trait::kAddRef, kNoShape},  // PipelineLayoutAddRef
+  {2418, 352, 279, 1, kRoom<WGPUPipelineLayout>, trait::kCall | trait::kRelease, kNoShape},  // PipelineLayoutRelease
+  {2437, 390, 280, 2, kRoom<WGPUQuerySet, WGPUStringView>, trait::kCall, kNoShape},  // QuerySetSetLabel
+  {2437, 2460, 282, 2, kRoom<WGPUQuerySet>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // QuerySetGetType
+  {2437, 2468, 284, 2, kRoom<WGPUQuerySet>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // QuerySetGetCount
+  {2437, 622, 286, 1, kRoom<WGPUQuerySet>, trait::kCall | trait::kOrdered, kNoShape},  // QuerySetDestroy
+  {2437, 345, 286, 1, kRoom<WGPUQuerySet>, trait::kCall | trait::kAddRef, kNoShape},  // QuerySetAddRef
+  {2437, 352, 286, 1, kRoom<WGPUQuerySet>, trait::kCall | trait::kRelease, kNoShape},  // QuerySetRelease
+  {2492, 2502, 287, 2, kRoom<WGPUQueue, size_t, const WGPUCommandBuffer*>, trait::kCall | trait::kOrdered, kNoShape},  // QueueSubmit
+  {2492, 2509, 289, 3, kRoom<WGPUQueue, WGPUQueueWorkDoneCallbackInfo>, trait::kCall | trait::kOrdered | trait::kReturns, id::kQueueWorkDoneCallback},  // QueueOnSubmittedWorkDone
+  {2492, 1159, 292, 4, kRoom<WGPUQueue, WGPUBuffer, uint64_t, const void*, size_t>, trait::kCall | trait::kOrdered, kNoShape},  // QueueWriteBuffer
+  {2492, 2550, 296, 5, kRoom<WGPUQueue, const WGPUTexelCopyTextureInfo*, const void*, size_t, const WGPUTexelCopyBufferLayout*, const WGPUExtent3D*>, trait::kCall | trait::kOrdered, kNoShape},  // QueueWriteTexture
+  {2492, 390, 301, 2, kRoom<WGPUQueue, WGPUStringView>, trait::kCall | trait::kOrdered, kNoShape},  // QueueSetLabel
+  {2492, 2575, 303, 4, kRoom<WGPUQueue, WGPUSkuaSharedFence, uint64_t>, trait::kCall | trait::kOrdered | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // QueueSkuaWaitForFence
+  {2492, 2592, 303, 4, kRoom<WGPUQueue, WGPUSkuaSharedFence, uint64_t>, trait::kCall | trait::kOrdered | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // QueueSkuaSignalFence
+  {2492, 2608, 307, 2, kRoom<WGPUQueue, WGPUSkuaVulkanQueueCallback, void*, void*>, trait::kCall | trait::kOrdered | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension | trait::kHook, kNoShape},  // QueueSkuaUseVulkanQueue
+  {2492, 345, 309, 1, kRoom<WGPUQueue>, trait::kCall | trait::kAddRef, kNoShape},  // QueueAddRef
+  {2492, 352, 309, 1, kRoom<WGPUQueue>, trait::kCall | trait::kRelease, kNoShape},  // QueueRelease
+  {2640, 390, 310, 2, kRoom<WGPURenderBundle, WGPUStringView>, trait::kCall, kNoShape},  // RenderBundleSetLabel
+  {2640, 345, 312, 1, kRoom<WGPURenderBundle>, trait::kCall | trait::kAddRef, kNoShape},  // RenderBundleAddRef
+  {2640, 352, 312, 1, kRoom<WGPURenderBundle>, trait::kCall | trait::kRelease, kNoShape},  // RenderBundleRelease
+  {2677, 1222, 313, 2, kRoom<WGPURenderBundleEncoder, WGPURenderPipeline>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetPipeline
+  {2677, 1266, 315, 4, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBindGroup, size_t, const uint32_t*>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetBindGroup
+  {2677, 1279, 319, 3, kRoom<WGPURenderBundleEncoder, uint32_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetImmediates
+  {2677, 2753, 322, 5, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderDraw
+  {2677, 2791, 327, 6, kRoom<WGPURenderBundleEncoder, uint32_t, uint32_t, uint32_t, int32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderDrawIndexed
+  {2677, 2803, 333, 3, kRoom<WGPURenderBundleEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderDrawIndirect
+  {2677, 2816, 333, 3, kRoom<WGPURenderBundleEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderDrawIndexedIndirect
+  {2677, 984, 336, 2, kRoom<WGPURenderBundleEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderInsertDebugMarker
+  {2677, 1002, 338, 1, kRoom<WGPURenderBundleEncoder>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderPopDebugGroup
+  {2677, 1027, 339, 2, kRoom<WGPURenderBundleEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderPushDebugGroup
+  {2677, 2841, 341, 5, kRoom<WGPURenderBundleEncoder, uint32_t, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetVertexBuffer
+  {2677, 2869, 346, 5, kRoom<WGPURenderBundleEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetIndexBuffer
+  {2677, 781, 351, 3, kRoom<WGPURenderBundleEncoder, const WGPURenderBundleDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // RenderBundleEncoderFinish
+  {2677, 390, 354, 2, kRoom<WGPURenderBundleEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderBundleEncoderSetLabel
+  {2677, 345, 338, 1, kRoom<WGPURenderBundleEncoder>, trait::kCall | trait::kAddRef, kNoShape},  // RenderBundleEncoderAddRef
+  {2677, 352, 338, 1, kRoom<WGPURenderBundleEncoder>, trait::kCall | trait::kRelease, kNoShape},  // RenderBundleEncoderRelease
+  {2902, 1222, 356, 2, kRoom<WGPURenderPassEncoder, WGPURenderPipeline>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetPipeline
+  {2902, 1266, 358, 4, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBindGroup, size_t, const uint32_t*>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetBindGroup
+  {2902, 1279, 362, 3, kRoom<WGPURenderPassEncoder, uint32_t, const void*, size_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetImmediates
+  {2902, 2753, 365, 5, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderDraw
+  {2902, 2791, 370, 6, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, int32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderDrawIndexed
+  {2902, 2803, 376, 3, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderDrawIndirect
+  {2902, 2816, 376, 3, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderDrawIndexedIndirect
+  {2902, 2932, 379, 2, kRoom<WGPURenderPassEncoder, size_t, const WGPURenderBundle*>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderExecuteBundles
+  {2902, 984, 381, 2, kRoom<WGPURenderPassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderInsertDebugMarker
+  {2902, 1002, 383, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderPopDebugGroup
+  {2902, 1027, 384, 2, kRoom<WGPURenderPassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderPushDebugGroup
+  {2902, 2957, 386, 2, kRoom<WGPURenderPassEncoder, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetStencilReference
+  {2902, 2983, 388, 2, kRoom<WGPURenderPassEncoder, const WGPUColor*>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetBlendConstant
+  {2902, 3035, 390, 7, kRoom<WGPURenderPassEncoder, float, float, float, float, float, float>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetViewport
+  {2902, 3047, 397, 5, kRoom<WGPURenderPassEncoder, uint32_t, uint32_t, uint32_t, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetScissorRect
+  {2902, 2841, 402, 5, kRoom<WGPURenderPassEncoder, uint32_t, WGPUBuffer, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetVertexBuffer
+  {2902, 2869, 407, 5, kRoom<WGPURenderPassEncoder, WGPUBuffer, WGPUIndexFormat, uint64_t, uint64_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetIndexBuffer
+  {2902, 3062, 412, 2, kRoom<WGPURenderPassEncoder, uint32_t>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderBeginOcclusionQuery
+  {2902, 3082, 383, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderEndOcclusionQuery
+  {2902, 1417, 383, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderEnd
+  {2902, 390, 414, 2, kRoom<WGPURenderPassEncoder, WGPUStringView>, trait::kCall | trait::kCommand, kNoShape},  // RenderPassEncoderSetLabel
+  {2902, 3137, 416, 6, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaMultiDrawIndirect
+  {2902, 3159, 416, 6, kRoom<WGPURenderPassEncoder, WGPUBuffer, uint64_t, uint32_t, WGPUBuffer, uint64_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaMultiDrawIndexedIndirect
+  {2902, 1421, 422, 3, kRoom<WGPURenderPassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaWriteTimestamp
+  {2902, 1440, 422, 3, kRoom<WGPURenderPassEncoder, WGPUQuerySet, uint32_t>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaBeginStatisticsQuery
+  {2902, 1465, 383, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kCommand | trait::kExtension, kNoShape},  // RenderPassEncoderSkuaEndStatisticsQuery
+  {2902, 345, 383, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kAddRef, kNoShape},  // RenderPassEncoderAddRef
+  {2902, 352, 383, 1, kRoom<WGPURenderPassEncoder>, trait::kCall | trait::kRelease, kNoShape},  // RenderPassEncoderRelease
+  {3203, 1524, 425, 3, kRoom<WGPURenderPipeline, uint32_t>, trait::kCall | trait::kReturns, kNoShape},  // RenderPipelineGetBindGroupLayout
+  {3203, 390, 428, 2, kRoom<WGPURenderPipeline, WGPUStringView>, trait::kCall, kNoShape},  // RenderPipelineSetLabel
+  {3203, 345, 430, 1, kRoom<WGPURenderPipeline>, trait::kCall | trait::kAddRef, kNoShape},  // RenderPipelineAddRef
+  {3203, 352, 430, 1, kRoom<WGPURenderPipeline>, trait::kCall | trait::kRelease, kNoShape},  // RenderPipelineRelease
+  {3230, 390, 431, 2, kRoom<WGPUSampler, WGPUStringView>, trait::kCall, kNoShape},  // SamplerSetLabel
+  {3230, 345, 433, 1, kRoom<WGPUSampler>, trait::kCall | trait::kAddRef, kNoShape},  // SamplerAddRef
+  {3230, 352, 433, 1, kRoom<WGPUSampler>, trait::kCall | trait::kRelease, kNoShape},  // SamplerRelease
+  {3255, 3272, 434, 3, kRoom<WGPUShaderModule, WGPUCompilationInfoCallbackInfo>, trait::kCall | trait::kReturns, id::kCompilationInfoCallback},  // ShaderModuleGetCompilationInfo
+  {3255, 390, 437, 2, kRoom<WGPUShaderModule, WGPUStringView>, trait::kCall, kNoShape},  // ShaderModuleSetLabel
+  {3255, 345, 439, 1, kRoom<WGPUShaderModule>, trait::kCall | trait::kAddRef, kNoShape},  // ShaderModuleAddRef
+  {3255, 352, 439, 1, kRoom<WGPUShaderModule>, trait::kCall | trait::kRelease, kNoShape},  // ShaderModuleRelease
+  {3306, 3318, 440, 2, kRoom<WGPUSurface, const WGPUSurfaceConfiguration*>, trait::kCall, kNoShape},  // SurfaceConfigure
+  {3306, 3341, 442, 4, kRoom<WGPUSurface, WGPUAdapter, WGPUSurfaceCapabilities*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kStatus, kNoShape},  // SurfaceGetCapabilities
+  {3306, 3372, 446, 2, kRoom<WGPUSurface, WGPUSurfaceTexture*>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // SurfaceGetCurrentTexture
+  {3306, 3390, 448, 2, kRoom<WGPUSurface>, trait::kCall | trait::kReturns | trait::kStatus, kNoShape},  // SurfacePresent
+  {3306, 3398, 450, 1, kRoom<WGPUSurface>, trait::kCall, kNoShape},  // SurfaceUnconfigure
+  {3306, 390, 451, 2, kRoom<WGPUSurface, WGPUStringView>, trait::kCall, kNoShape},  // SurfaceSetLabel
+  {3306, 3410, 453, 4, kRoom<WGPUSurface, WGPUAdapter, const WGPUSkuaSurfaceColorMode*>, trait::kCall | trait::kQuery | trait::kReturns | trait::kExtension, kNoShape},  // SurfaceSkuaHasColorMode
+  {3306, 345, 450, 1, kRoom<WGPUSurface>, trait::kCall | trait::kAddRef, kNoShape},  // SurfaceAddRef
+  {3306, 352, 450, 1, kRoom<WGPUSurface>, trait::kCall | trait::kRelease, kNoShape},  // SurfaceRelease
+  {3427, 3439, 457, 3, kRoom<WGPUTexture, const WGPUTextureViewDescriptor*>, trait::kCall | trait::kReturns, kNoShape},  // TextureCreateView
+  {3427, 390, 460, 2, kRoom<WGPUTexture, WGPUStringView>, trait::kCall, kNoShape},  // TextureSetLabel
+  {3427, 3450, 462, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetWidth
+  {3427, 3459, 462, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetHeight
+  {3427, 3469, 462, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetDepthOrArrayLayers
+  {3427, 3491, 462, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetMipLevelCount
+  {3427, 3508, 462, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetSampleCount
+  {3427, 3540, 464, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetDimension
+  {3427, 3574, 466, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetTextureBindingViewDimension
+  {3427, 3605, 468, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetFormat
+  {3427, 572, 470, 2, kRoom<WGPUTexture>, trait::kCall | trait::kQuery | trait::kReturns, kNoShape},  // TextureGetUsage
+  {3427, 622, 472, 1, kRoom<WGPUTexture>, trait::kCall | trait::kOrdered, kNoShape},  // TextureDestroy
+  {3427, 637, 473, 3, kRoom<WGPUTexture, WGPUSkuaMemoryHandle*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // TextureSkuaExportMemory
+  {3427, 654, 476, 3, kRoom<WGPUTexture, const WGPUSkuaBeginAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // TextureSkuaBeginAccess
+  {3427, 670, 479, 3, kRoom<WGPUTexture, const WGPUSkuaEndAccessDescriptor*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // TextureSkuaEndAccess
+  {3427, 3628, 482, 3, kRoom<WGPUTexture, WGPUSkuaVulkanImage*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // TextureSkuaBorrowVulkanImage
+  {3427, 345, 472, 1, kRoom<WGPUTexture>, trait::kCall | trait::kAddRef, kNoShape},  // TextureAddRef
+  {3427, 352, 472, 1, kRoom<WGPUTexture>, trait::kCall | trait::kRelease, kNoShape},  // TextureRelease
+  {3662, 390, 485, 2, kRoom<WGPUTextureView, WGPUStringView>, trait::kCall, kNoShape},  // TextureViewSetLabel
+  {3662, 345, 487, 1, kRoom<WGPUTextureView>, trait::kCall | trait::kAddRef, kNoShape},  // TextureViewAddRef
+  {3662, 352, 487, 1, kRoom<WGPUTextureView>, trait::kCall | trait::kRelease, kNoShape},  // TextureViewRelease
+  {3694, 390, 488, 2, kRoom<WGPUSkuaSharedFence, WGPUStringView>, trait::kCall | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceSetLabel
+  {3694, 3717, 490, 3, kRoom<WGPUSkuaSharedFence, int*>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceExportFD
+  {3694, 3726, 493, 2, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kQuery | trait::kPoll | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceGetValue
+  {3694, 3735, 495, 3, kRoom<WGPUSkuaSharedFence, uint64_t>, trait::kCall | trait::kReturns | trait::kStatus | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceSignal
+  {3694, 3742, 498, 4, kRoom<WGPUSkuaSharedFence, uint64_t, WGPUSkuaFenceReachedCallbackInfo>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, id::kSkuaFenceReachedCallback},  // SkuaSharedFenceOnReached
+  {3694, 3752, 493, 2, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kQuery | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceGetVulkanSemaphore
+  {3694, 345, 502, 1, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kAddRef | trait::kExtension, kNoShape},  // SkuaSharedFenceAddRef
+  {3694, 352, 502, 1, kRoom<WGPUSkuaSharedFence>, trait::kCall | trait::kRelease | trait::kExtension, kNoShape},  // SkuaSharedFenceRelease
+  {3782, 345, 503, 1, kRoom<WGPUSkuaBorrow>, trait::kCall | trait::kAddRef | trait::kExtension, kNoShape},  // SkuaBorrowAddRef
+  {3782, 352, 503, 1, kRoom<WGPUSkuaBorrow>, trait::kCall | trait::kRelease | trait::kExtension, kNoShape},  // SkuaBorrowRelease
+  {0, 3939, 504, 11, sizeof(WGPUAdapterInfo), 0, kNoShape},  // AdapterInfo
+  {0, 3966, 515, 4, sizeof(WGPUBindGroupDescriptor), 0, kNoShape},  // BindGroupDescriptor
+  {0, 3994, 519, 7, sizeof(WGPUBindGroupEntry), 0, kNoShape},  // BindGroupEntry
+  {0, 4009, 526, 3, sizeof(WGPUBindGroupLayoutDescriptor), 0, kNoShape},  // BindGroupLayoutDescriptor
+  {0, 4090, 529, 8, sizeof(WGPUBindGroupLayoutEntry), 0, kNoShape},  // BindGroupLayoutEntry
+  {0, 4168, 537, 3, sizeof(WGPUBlendComponent), 0, kNoShape},  // BlendComponent
+  {0, 4189, 540, 2, sizeof(WGPUBlendState), 0, kNoShape},  // BlendState
+  {0, 4255, 542, 4, sizeof(WGPUBufferBindingLayout), 0, kNoShape},  // BufferBindingLayout
+  {0, 4298, 546, 5, sizeof(WGPUBufferDescriptor), 0, kNoShape},  // BufferDescriptor
+  {0, 4323, 551, 4, sizeof(WGPUColor), 0, kNoShape},  // Color
+  {0, 4360, 555, 4, sizeof(WGPUColorTargetState), 0, kNoShape},  // ColorTargetState
+  {0, 4377, 559, 2, sizeof(WGPUCommandBufferDescriptor), 0, kNoShape},  // CommandBufferDescriptor
+  {0, 4401, 561, 2, sizeof(WGPUCommandEncoderDescriptor), 0, kNoShape},  // CommandEncoderDescriptor
+  {0, 4556, 563, 4, sizeof(WGPUCompatibilityModeLimits), 0, kNoShape},  // CompatibilityModeLimits
+  {0, 4589, 567, 2, sizeof(WGPUCompilationInfo), 0, kNoShape},  // CompilationInfo
+  {0, 4659, 569, 7, sizeof(WGPUCompilationMessage), 0, kNoShape},  // CompilationMessage
+  {0, 4694, 576, 3, sizeof(WGPUComputePassDescriptor), 0, kNoShape},  // ComputePassDescriptor
+  {0, 4724, 579, 4, sizeof(WGPUComputePipelineDescriptor), 0, kNoShape},  // ComputePipelineDescriptor
+  {0, 4778, 583, 4, sizeof(WGPUComputeState), 0, kNoShape},  // ComputeState
+  {0, 4795, 587, 3, sizeof(WGPUConstantEntry), 0, kNoShape},  // ConstantEntry
+  {0, 4972, 590, 11, sizeof(WGPUDepthStencilState), 0, kNoShape},  // DepthStencilState
+  {0, 5058, 601, 6, sizeof(WGPUDeviceDescriptor), 0, kNoShape},  // DeviceDescriptor
+  {0, 5094, 607, 3, sizeof(WGPUExtent3D), 0, kNoShape},  // Extent3D
+  {0, 5103, 610, 1, sizeof(WGPUExternalTextureBindingEntry), 0, kNoShape},  // ExternalTextureBindingEntry
+  {0, 5131, 7, 0, sizeof(WGPUExternalTextureBindingLayout), 0, kNoShape},  // ExternalTextureBindingLayout
+  {0, 5168, 611, 5, sizeof(WGPUFragmentState), 0, kNoShape},  // FragmentState
+  {0, 5182, 616, 1, sizeof(WGPUFuture), 0, kNoShape},  // Future
+  {0, 5199, 617, 2, sizeof(WGPUFutureWaitInfo), 0, kNoShape},  // FutureWaitInfo
+  {0, 5214, 619, 3, sizeof(WGPUInstanceDescriptor), 0, kNoShape},  // InstanceDescriptor
+  {0, 5254, 622, 2, sizeof(WGPUInstanceLimits), 0, kNoShape},  // InstanceLimits
+  {0, 6136, 624, 33, sizeof(WGPULimits), 0, kNoShape},  // Limits
+  {0, 6177, 657, 4, sizeof(WGPUMultisampleState), 0, kNoShape},  // MultisampleState
+  {0, 6196, 661, 3, sizeof(WGPUOrigin3D), 0, kNoShape},  // Origin3D
+  {0, 6251, 664, 4, sizeof(WGPUPassTimestampWrites), 0, kNoShape},  // PassTimestampWrites
+  {0, 6302, 668, 4, sizeof(WGPUPipelineLayoutDescriptor), 0, kNoShape},  // PipelineLayoutDescriptor
+  {0, 6424, 672, 6, sizeof(WGPUPrimitiveState), 0, kNoShape},  // PrimitiveState
+  {0, 6439, 678, 4, sizeof(WGPUQuerySetDescriptor), 0, kNoShape},  // QuerySetDescriptor
+  {0, 6458, 682, 2, sizeof(WGPUQueueDescriptor), 0, kNoShape},  // QueueDescriptor
+  {0, 6474, 684, 2, sizeof(WGPURenderBundleDescriptor), 0, kNoShape},  // RenderBundleDescriptor
+  {0, 6571, 686, 7, sizeof(WGPURenderBundleEncoderDescriptor), 0, kNoShape},  // RenderBundleEncoderDescriptor
+  {0, 6672, 693, 7, sizeof(WGPURenderPassColorAttachment), 0, kNoShape},  // RenderPassColorAttachment
+  {0, 6786, 700, 10, sizeof(WGPURenderPassDepthStencilAttachment), 0, kNoShape},  // RenderPassDepthStencilAttachment
+  {0, 6877, 710, 6, sizeof(WGPURenderPassDescriptor), 0, kNoShape},  // RenderPassDescriptor
+  {0, 6898, 716, 1, sizeof(WGPURenderPassMaxDrawCount), 0, kNoShape},  // RenderPassMaxDrawCount
+  {0, 6972, 717, 8, sizeof(WGPURenderPipelineDescriptor), 0, kNoShape},  // RenderPipelineDescriptor
+  {0, 7094, 725, 6, sizeof(WGPURequestAdapterOptions), 0, kNoShape},  // RequestAdapterOptions
+  {0, 7129, 731, 1, sizeof(WGPURequestAdapterWebXROptions), 0, kNoShape},  // RequestAdapterWebXROptions
+  {0, 7175, 732, 2, sizeof(WGPUSamplerBindingLayout), 0, kNoShape},  // SamplerBindingLayout
+  {0, 7354, 734, 12, sizeof(WGPUSamplerDescriptor), 0, kNoShape},  // SamplerDescriptor
+  {0, 7372, 746, 2, sizeof(WGPUShaderModuleDescriptor), 0, kNoShape},  // ShaderModuleDescriptor
+  {0, 7400, 748, 1, sizeof(WGPUShaderSourceSPIRV), 0, kNoShape},  // ShaderSourceSPIRV
+  {0, 7418, 749, 1, sizeof(WGPUShaderSourceWGSL), 0, kNoShape},  // ShaderSourceWGSL
+  {0, 7478, 750, 4, sizeof(WGPUStencilFaceState), 0, kNoShape},  // StencilFaceState
+  {0, 7537, 754, 4, sizeof(WGPUStorageTextureBindingLayout), 0, kNoShape},  // StorageTextureBindingLayout
+  {0, 7565, 758, 1, sizeof(WGPUSupportedFeatures), 0, kNoShape},  // SupportedFeatures
+  {0, 7583, 759, 1, sizeof(WGPUSupportedInstanceFeatures), 0, kNoShape},  // SupportedInstanceFeatures
+  {0, 7609, 760, 1, sizeof(WGPUSupportedWGSLLanguageFeatures), 0, kNoShape},  // SupportedWGSLLanguageFeatures
+  {0, 7709, 761, 5, sizeof(WGPUSurfaceCapabilities), 0, kNoShape},  // SurfaceCapabilities
+  {0, 7793, 766, 2, sizeof(WGPUSurfaceColorManagement), 0, kNoShape},  // SurfaceColorManagement
+  {0, 7850, 768, 9, sizeof(WGPUSurfaceConfiguration), 0, kNoShape},  // SurfaceConfiguration
+  {0, 7871, 777, 2, sizeof(WGPUSurfaceDescriptor), 0, kNoShape},  // SurfaceDescriptor
+  {0, 7896, 779, 1, sizeof(WGPUSurfaceSourceAndroidNativeWindow), trait::kOutside, kNoShape},  // SurfaceSourceAndroidNativeWindow
+  {0, 7935, 780, 1, sizeof(WGPUSurfaceSourceMetalLayer), trait::kOutside, kNoShape},  // SurfaceSourceMetalLayer
+  {0, 7967, 781, 2, sizeof(WGPUSurfaceSourceWaylandSurface), trait::kOutside, kNoShape},  // SurfaceSourceWaylandSurface
+  {0, 8010, 783, 2, sizeof(WGPUSurfaceSourceWindowsHWND), trait::kOutside, kNoShape},  // SurfaceSourceWindowsHWND
+  {0, 8046, 785, 2, sizeof(WGPUSurfaceSourceXCBWindow), trait::kOutside, kNoShape},  // SurfaceSourceXCBWindow
+  {0, 8069, 787, 2, sizeof(WGPUSurfaceSourceXlibWindow), trait::kOutside, kNoShape},  // SurfaceSourceXlibWindow
+  {0, 8131, 789, 3, sizeof(WGPUSurfaceTexture), 0, kNoShape},  // SurfaceTexture
+  {0, 8146, 792, 2, sizeof(WGPUTexelCopyBufferInfo), 0, kNoShape},  // TexelCopyBufferInfo
+  {0, 8191, 794, 3, sizeof(WGPUTexelCopyBufferLayout), 0, kNoShape},  // TexelCopyBufferLayout
+  {0, 8250, 797, 4, sizeof(WGPUTexelCopyTextureInfo), 0, kNoShape},  // TexelCopyTextureInfo
+  {0, 8313, 801, 4, sizeof(WGPUTextureBindingLayout), 0, kNoShape},  // TextureBindingLayout
+  {0, 8362, 805, 1, sizeof(WGPUTextureBindingViewDimension), 0, kNoShape},  // TextureBindingViewDimension
+  {0, 8407, 806, 4, sizeof(WGPUTextureComponentSwizzle), 0, kNoShape},  // TextureComponentSwizzle
+  {0, 8439, 810, 1, sizeof(WGPUTextureComponentSwizzleDescriptor), 0, kNoShape},  // TextureComponentSwizzleDescriptor
+  {0, 8497, 811, 9, sizeof(WGPUTextureDescriptor), 0, kNoShape},  // TextureDescriptor
+  {0, 8559, 820, 10, sizeof(WGPUTextureViewDescriptor), 0, kNoShape},  // TextureViewDescriptor
+  {0, 8609, 830, 4, sizeof(WGPUVertexAttribute), 0, kNoShape},  // VertexAttribute
+  {0, 8672, 834, 3, sizeof(WGPUVertexBufferLayout), 0, kNoShape},  // VertexBufferLayout
+  {0, 8699, 837, 5, sizeof(WGPUVertexState), 0, kNoShape},  // VertexState
+  {0, 8735, 842, 3, sizeof(WGPUSkuaObjectTally), trait::kExtension, kNoShape},  // SkuaObjectTally
+  {0, 8751, 845, 3, sizeof(WGPUSkuaResourceInfo), trait::kExtension, kNoShape},  // SkuaResourceInfo
+  {0, 8857, 848, 8, sizeof(WGPUSkuaMemoryReport), trait::kExtension, kNoShape},  // SkuaMemoryReport
+  {0, 8991, 856, 9, sizeof(WGPUSkuaSpareMemory), trait::kExtension, kNoShape},  // SkuaSpareMemory
+  {0, 9026, 865, 2, sizeof(WGPUSkuaPipelineCacheOptions), trait::kExtension, kNoShape},  // SkuaPipelineCacheOptions
+  {0, 9064, 867, 1, sizeof(WGPUSkuaPipelineCacheCallbacks), trait::kExtension, kNoShape},  // SkuaPipelineCacheCallbacks
+  {0, 9112, 868, 1, sizeof(WGPUSkuaLenienceOptions), trait::kExtension, kNoShape},  // SkuaLenienceOptions
+  {0, 9156, 869, 1, sizeof(WGPUSkuaShaderCheckOptions), trait::kExtension, kNoShape},  // SkuaShaderCheckOptions
+  {0, 9186, 870, 1, sizeof(WGPUSkuaShaderMathOptions), trait::kExtension, kNoShape},  // SkuaShaderMathOptions
+  {0, 9374, 871, 20, sizeof(WGPUSkuaShaderReport), trait::kExtension, kNoShape},  // SkuaShaderReport
+  {0, 9412, 891, 2, sizeof(WGPUSkuaShaderReportOptions), trait::kExtension, kNoShape},  // SkuaShaderReportOptions
+  {0, 9445, 893, 1, sizeof(WGPUSkuaCommandBufferReuse), trait::kExtension, kNoShape},  // SkuaCommandBufferReuse
+  {0, 9484, 894, 1, sizeof(WGPUSkuaPolygonState), trait::kExtension, kNoShape},  // SkuaPolygonState
+  {0, 9517, 895, 1, sizeof(WGPUSkuaSamplerBorder), trait::kExtension, kNoShape},  // SkuaSamplerBorder
+  {0, 9535, 896, 5, sizeof(WGPUSkuaSubresourceRange), trait::kExtension, kNoShape},  // SkuaSubresourceRange
+  {0, 9597, 901, 3, sizeof(WGPUSkuaFormatInfo), trait::kExtension, kNoShape},  // SkuaFormatInfo
+  {0, 9621, 904, 1, sizeof(WGPUSkuaMultiviewState), trait::kExtension, kNoShape},  // SkuaMultiviewState
+  {0, 9653, 905, 1, sizeof(WGPUSkuaMultiviewInfo), trait::kExtension, kNoShape},  // SkuaMultiviewInfo
+  {0, 9679, 906, 1, sizeof(WGPUSkuaConservativeState), trait::kExtension, kNoShape},  // SkuaConservativeState
+  {0, 9717, 907, 1, sizeof(WGPUSkuaSurfaceLatency), trait::kExtension, kNoShape},  // SkuaSurfaceLatency
+  {0, 9736, 908, 3, sizeof(WGPUSkuaSurfaceColorMode), trait::kExtension, kNoShape},  // SkuaSurfaceColorMode
+  {0, 9782, 911, 1, sizeof(WGPUSkuaQuerySetStatistics), trait::kExtension, kNoShape},  // SkuaQuerySetStatistics
+  {0, 9889, 912, 5, sizeof(WGPUSkuaSubgroupMatrixConfig), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfig
+  {0, 9922, 917, 1, sizeof(WGPUSkuaSubgroupMatrixConfigs), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfigs
+  {0, 9948, 918, 1, sizeof(WGPUSkuaUUID), trait::kOutside | trait::kExtension, kNoShape},  // SkuaUUID
+  {0, 9999, 919, 3, sizeof(WGPUSkuaSharingInfo), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharingInfo
+  {0, 10103, 922, 11, sizeof(WGPUSkuaMemoryHandle), trait::kOutside | trait::kExtension, kNoShape},  // SkuaMemoryHandle
+  {0, 10120, 933, 1, sizeof(WGPUSkuaExportableMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaExportableMemory
+  {0, 10141, 934, 2, sizeof(WGPUSkuaImportedMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedMemory
+  {0, 10168, 936, 1, sizeof(WGPUSkuaHostMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaHostMemory
+  {0, 10203, 937, 3, sizeof(WGPUSkuaSharedFenceDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceDescriptor
+  {0, 10229, 940, 1, sizeof(WGPUSkuaImportedFence), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedFence
+  {0, 10278, 941, 6, sizeof(WGPUSkuaBeginAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaBeginAccessDescriptor
+  {0, 10304, 947, 4, sizeof(WGPUSkuaEndAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaEndAccessDescriptor
+  {0, 10334, 951, 1, sizeof(WGPUSkuaVulkanExtensions), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanExtensions
+  {0, 10407, 952, 6, sizeof(WGPUSkuaVulkanDevice), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanDevice
+  {0, 10424, 958, 4, sizeof(WGPUSkuaVulkanBuffer), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanBuffer
+  {0, 10453, 962, 5, sizeof(WGPUSkuaVulkanImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanImage
+  {0, 10478, 967, 4, sizeof(WGPUSkuaWrappedImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaWrappedImage
+  {0, 10508, 971, 1, sizeof(WGPUBufferMapCallbackInfo), 0, kNoShape},  // BufferMapCallbackInfo
+  {0, 10530, 972, 1, sizeof(WGPUCompilationInfoCallbackInfo), 0, kNoShape},  // CompilationInfoCallbackInfo
+  {0, 10558, 973, 1, sizeof(WGPUCreateComputePipelineAsyncCallbackInfo), 0, kNoShape},  // CreateComputePipelineAsyncCallbackInfo
+  {0, 10597, 974, 1, sizeof(WGPUCreateRenderPipelineAsyncCallbackInfo), 0, kNoShape},  // CreateRenderPipelineAsyncCallbackInfo
+  {0, 10635, 975, 1, sizeof(WGPUDeviceLostCallbackInfo), 0, kNoShape},  // DeviceLostCallbackInfo
+  {0, 10658, 976, 1, sizeof(WGPUPopErrorScopeCallbackInfo), 0, kNoShape},  // PopErrorScopeCallbackInfo
+  {0, 10684, 977, 1, sizeof(WGPUQueueWorkDoneCallbackInfo), 0, kNoShape},  // QueueWorkDoneCallbackInfo
+  {0, 10710, 978, 1, sizeof(WGPURequestAdapterCallbackInfo), 0, kNoShape},  // RequestAdapterCallbackInfo
+  {0, 10737, 979, 1, sizeof(WGPURequestDeviceCallbackInfo), 0, kNoShape},  // RequestDeviceCallbackInfo
+  {0, 10763, 980, 1, sizeof(WGPUSkuaUserFutureCallbackInfo), trait::kExtension, kNoShape},  // SkuaUserFutureCallbackInfo
+  {0, 10790, 981, 1, sizeof(WGPUSkuaFenceReachedCallbackInfo), trait::kExtension, kNoShape},  // SkuaFenceReachedCallbackInfo
+  {0, 10834, 982, 2, kRoom<WGPUMapAsyncStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // BufferMapCallback
+  {0, 10897, 984, 2, kRoom<WGPUCompilationInfoRequestStatus, const WGPUCompilationInfo*, void*, void*>, trait::kEvent, kNoShape},  // CompilationInfoCallback
+  {0, 10947, 986, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateComputePipelineAsyncCallback
+  {0, 10982, 989, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateRenderPipelineAsyncCallback
+  {0, 11046, 992, 3, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // PopErrorScopeCallback
+  {0, 11088, 995, 2, kRoom<WGPUQueueWorkDoneStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // QueueWorkDoneCallback
+  {0, 11131, 997, 3, kRoom<WGPURequestAdapterStatus, WGPUAdapter, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestAdapterCallback
+  {0, 11174, 1000, 3, kRoom<WGPURequestDeviceStatus, WGPUDevice, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestDeviceCallback
+  {0, 11212, 1003, 2, kRoom<WGPUSkuaFenceStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaFenceReachedCallback
+  {0, 11258, 1005, 2, kRoom<WGPUSkuaUserFutureStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaUserFutureCallback
+  {0, 11286, 1007, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Program
+  {0, 11294, 1007, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // AdapterUsed
+  {0, 11306, 1008, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // Written
+  {0, 11314, 1008, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // ReadBack
+  {0, 11323, 1011, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // ErrorRaised
+  {0, 11340, 1012, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Unrecorded
 };
 
 constinit const NameAt kObjectNames[] = {
-  11115,  // Adapter
-  11123,  // BindGroup
-  11133,  // BindGroupLayout
-  11149,  // Buffer
-  11156,  // CommandBuffer
-  11170,  // CommandEncoder
-  11185,  // ComputePassEncoder
-  11204,  // ComputePipeline
-  11220,  // Device
-  11227,  // ExternalTexture
-  11243,  // Instance
-  11252,  // PipelineLayout
-  11267,  // QuerySet
-  11276,  // Queue
-  11282,  // RenderBundle
-  11295,  // RenderBundleEncoder
-  11315,  // RenderPassEncoder
-  11333,  // RenderPipeline
-  11348,  // Sampler
-  11356,  // ShaderModule
-  11369,  // Surface
-  11377,  // Texture
-  11385,  // TextureView
-  11397,  // SkuaSharedFence
-  11413,  // SkuaBorrow
+  11351,  // Adapter
+  11359,  // BindGroup
+  11369,  // BindGroupLayout
+  11385,  // Buffer
+  11392,  // CommandBuffer
+  11406,  // CommandEncoder
+  11421,  // ComputePassEncoder
+  11440,  // ComputePipeline
+  11456,  // Device
+  11463,  // ExternalTexture
+  11479,  // Instance
+  11488,  // PipelineLayout
+  11503,  // QuerySet
+  11512,  // Queue
+  11518,  // RenderBundle
+  11531,  // RenderBundleEncoder
+  11551,  // RenderPassEncoder
+  11569,  // RenderPipeline
+  11584,  // Sampler
+  11592,  // ShaderModule
+  11605,  // Surface
+  11613,  // Texture
+  11621,  // TextureView
+  11633,  // SkuaSharedFence
+  11649,  // SkuaBorrow
 };
 
 constinit const char kNames[] =
@@ -1444,6 +1470,9 @@ constinit const char kNames[] =
   "GetInfo\0"
   "callbackInfo\0"
   "RequestDevice\0"
+  "TextureFormat\0"
+  "format\0"
+  "SkuaGetFormatInfo\0"
   "AddRef\0"
   "Release\0"
   "bindGroup\0"
@@ -1625,7 +1654,6 @@ constinit const char kNames[] =
   "slot\0"
   "SetVertexBuffer\0"
   "IndexFormat\0"
-  "format\0"
   "SetIndexBuffer\0"
   "renderPassEncoder\0"
   "wgpuRenderPassEncoder\0"
@@ -1667,6 +1695,7 @@ constinit const char kNames[] =
   "GetCurrentTexture\0"
   "Present\0"
   "Unconfigure\0"
+  "SkuaHasColorMode\0"
   "wgpuTexture\0"
   "CreateView\0"
   "GetWidth\0"
@@ -1678,7 +1707,6 @@ constinit const char kNames[] =
   "GetDimension\0"
   "TextureViewDimension\0"
   "GetTextureBindingViewDimension\0"
-  "TextureFormat\0"
   "GetFormat\0"
   "TextureUsage\0"
   "SkuaBorrowVulkanImage\0"
@@ -2056,6 +2084,19 @@ constinit const char kNames[] =
   "SkuaBorderColor\0"
   "SkuaSamplerBorder\0"
   "SkuaSubresourceRange\0"
+  "SkuaFormatAbility\0"
+  "abilities\0"
+  "sampleCounts\0"
+  "SkuaFormatInfo\0"
+  "viewMask\0"
+  "SkuaMultiviewState\0"
+  "maxViewCount\0"
+  "SkuaMultiviewInfo\0"
+  "enabled\0"
+  "SkuaConservativeState\0"
+  "maxFrameLatency\0"
+  "SkuaSurfaceLatency\0"
+  "SkuaSurfaceColorMode\0"
   "SkuaStatistic\0"
   "statistics\0"
   "SkuaQuerySetStatistics\0"
@@ -2200,6 +2241,12 @@ std::span<const Link> links() {
     {WGPUSType_SkuaCommandBufferReuse, id::kSkuaCommandBufferReuse, id::kCommandBufferDescriptor},
     {WGPUSType_SkuaPolygonState, id::kSkuaPolygonState, id::kPrimitiveState},
     {WGPUSType_SkuaSamplerBorder, id::kSkuaSamplerBorder, id::kSamplerDescriptor},
+    {WGPUSType_SkuaMultiviewState, id::kSkuaMultiviewState, id::kRenderPassDescriptor},
+    {WGPUSType_SkuaMultiviewState, id::kSkuaMultiviewState, id::kRenderPipelineDescriptor},
+    {WGPUSType_SkuaMultiviewState, id::kSkuaMultiviewState, id::kRenderBundleEncoderDescriptor},
+    {WGPUSType_SkuaMultiviewInfo, id::kSkuaMultiviewInfo, id::kAdapterInfo},
+    {WGPUSType_SkuaConservativeState, id::kSkuaConservativeState, id::kPrimitiveState},
+    {WGPUSType_SkuaSurfaceLatency, id::kSkuaSurfaceLatency, id::kSurfaceConfiguration},
     {WGPUSType_SkuaQuerySetStatistics, id::kSkuaQuerySetStatistics, id::kQuerySetDescriptor},
     {WGPUSType_SkuaSubgroupMatrixConfigs, id::kSkuaSubgroupMatrixConfigs, id::kAdapterInfo},
     {WGPUSType_SkuaSharingInfo, id::kSkuaSharingInfo, id::kAdapterInfo},

@@ -155,15 +155,12 @@ class Audit {
     const bool isFirst = std::exchange(history.scope, entry_.number) != entry_.number;
     history.usages = isFirst ? usage : history.usages | usage;
     SKUA_CHECK(areCompatible(history.usages) && fitsIn(offset, size, buffer.size()));
-    if (usage & kWritingUsages) {
-      expectActivities(buffer.isMappable() ? kWritesMappable : 0);
-      if (buffer.isReadOnlyInPasses()) {
-        order_.add(OrderAudit::kWritesReadOnlyBuffer);
-      }
+    if ((usage & kWritingUsages) && buffer.isReadOnlyInPasses()) {
+      order_.add(OrderAudit::kWritesReadOnlyBuffer);
     }
     if (effect == Effect::Writes || effect == Effect::Overwrites) {
       expectActivities(buffer.usage() & WGPUBufferUsage_Uniform ? kWritesUniforms : 0);
-      expectActivities(buffer.isInHostMemory() ? kWritesMappable : 0);
+      expectActivities(buffer.isSeenByHost() ? kWritesMappable : 0);
     }
     access(buffer, offset, size, effect);
   }
@@ -319,6 +316,7 @@ class Audit {
     expectActivities(kRendering);
     order_.add(OrderAudit::kHasRenderPass);
     attachments_ = pass.array();
+    isInMultiview_ = pass.viewMask != 0;
     for (const TextureUse& each : pass.textureUses()) {
       use(*resources_.at(each.texture).resource, each.subresources, effectOf(each.usage));
     }
@@ -352,7 +350,10 @@ class Audit {
   }
 
   void visit(const command::BindPipeline& bind) {
-    SKUA_CHECK(pipelines_.contains({bind.pipeline, bind.variantState}));
+    // Under multiview the handle may be one that the pipeline has compiled for the pass's mask.
+    const auto hasItsState = [&](const auto& kept) { return kept.second == bind.variantState; };
+    SKUA_CHECK(pipelines_.contains({bind.pipeline, bind.variantState}) ||
+               (isInMultiview_ && std::any_of(pipelines_.begin(), pipelines_.end(), hasItsState)));
   }
   void visit(const command::BindComputePipeline& bind) {
     SKUA_CHECK(computePipelines_.contains(bind.pipeline));
@@ -390,6 +391,7 @@ class Audit {
   std::pmr::unordered_map<const Resource*, History> histories_;
   std::pmr::unordered_map<VkDescriptorSet, const BindGroup*> groups_;
   std::pmr::set<std::pair<VkPipeline, const VariantState*>> pipelines_;
+  bool isInMultiview_ = false;  // Of the latest render pass.
   std::pmr::unordered_set<const Object*> computePipelines_;
   std::pmr::unordered_map<const RenderBundle*, LastRun> bundles_;
   // The argument checks that have run and whose dispatches have not, by their indices.

@@ -69,6 +69,10 @@ void Translator::recordStep(const QueryStep& step) {
     case QueryStep::Timestamp:
     case QueryStep::FirstTimestamp:
       fn_.CmdWriteTimestamp2(commands_, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, pool, step.index);
+      // Drivers and tools disagree on what the other views' queries get, so they are left out.
+      for (int view = 1; pass_ && view < std::popcount(pass_->viewMask); ++view) {
+        recording_.queries.leaveOut(step.querySet, step.index + view);
+      }
       break;
     case QueryStep::Begin: fn_.CmdBeginQuery(commands_, pool, step.index, 0); break;
     case QueryStep::End: fn_.CmdEndQuery(commands_, pool, step.index); break;
@@ -82,7 +86,9 @@ void Translator::translate(const command::OcclusionQuery& query) {
   if (!hasRenderPipeline_ && device_.vulkan().workarounds.deferOcclusionQueries) {
     deferredQuery_ = query.begins ? query.index : kNoIndex;
     if (!query.begins) {
-      recording_.queries.leaveOut(pass_->occlusionSet, query.index);
+      for (int view = 0; view < std::max(std::popcount(pass_->viewMask), 1); ++view) {
+        recording_.queries.leaveOut(pass_->occlusionSet, query.index + view);
+      }
     }
   } else if (query.begins) {
     fn_.CmdBeginQuery(commands_, pool, query.index, 0);

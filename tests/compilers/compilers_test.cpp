@@ -124,7 +124,8 @@ class Compiler : public Gpu {
     const auto has = [&](WGPUFeatureName name) { return wgpuDeviceHasFeature(device, name) != 0; };
     return {has(WGPUFeatureName_SkuaAtomicVec2uMinMax), products, info.subgroupMaxSize,
             has(WGPUFeatureName_SkuaShaderF64) && has(WGPUFeatureName_SkuaShaderInt64AtomicAllOps),
-            has(WGPUFeatureName_SkuaShaderFloat32Atomic)};
+            has(WGPUFeatureName_SkuaShaderFloat32Atomic),
+ has(WGPUFeatureName_SkuaVertexSubgroups), has(WGPUFeatureName_SkuaBarycentrics), has(WGPUFeatureName_SkuaMultiview)};
   }
 
  private:
@@ -135,6 +136,9 @@ class Compiler : public Gpu {
         {WGPUFeatureName_PrimitiveIndex, ", primitive_index"},
         {WGPUFeatureName_DualSourceBlending, ", dual_source_blending"},
         {WGPUFeatureName_Subgroups, ", subgroups"},
+        {WGPUFeatureName_SkuaVertexWritableStorage, " skua_vertex_writable_storage,"},
+        {WGPUFeatureName_SkuaSubgroupBarrier, " skua_subgroup_barrier,"},
+        {WGPUFeatureName_SkuaDrawIndex, " draw_index,"},
         {WGPUFeatureName_ShaderF16, " f16,"}};
     const auto replace = [&](std::string_view text, std::string_view with) {
       if (const size_t at = source.find(text); at != source.npos)

@@ -1,6 +1,7 @@
 // Emits the built-in functions through which invocations cooperate: atomics, barriers, and subgroup
 // and quad operations. Each of the three families has a table with a row for each function.
 
+#include <algorithm>
 #include <optional>
 
 #include "wgsl/spirv/context.h"
@@ -21,7 +22,8 @@ struct AtomicAccess {
         scope(code.u32(arguments[0].place->root.storage == spv::StorageClassWorkgroup
                            ? spv::ScopeWorkgroup
                            : spv::ScopeQueueFamily)),
-        relaxed(code.u32(spv::MemorySemanticsMaskNone)) {
+        relaxed(code.u32(arguments[0].place->root.isVolatile ? spv::MemorySemanticsVolatileMask
+                                                             : spv::MemorySemanticsMaskNone)) {
     if (is64Bit(type->scalar)) code.require(spv::CapabilityInt64Atomics);
   }
 
@@ -111,6 +113,10 @@ struct BarrierFunction {
 
 constexpr BarrierFunction kBarrierFunctions[] = {
     {Builtin::StorageBarrier, spv::MemorySemanticsUniformMemoryMask},
+    {Builtin::SubgroupBarrier,
+     static_cast<spv::MemorySemanticsMask>(uint32_t{spv::MemorySemanticsUniformMemoryMask} |
+                                           uint32_t{spv::MemorySemanticsWorkgroupMemoryMask} |
+                                           uint32_t{spv::MemorySemanticsImageMemoryMask})},
     {Builtin::TextureBarrier, spv::MemorySemanticsImageMemoryMask},
     {Builtin::WorkgroupBarrier, spv::MemorySemanticsWorkgroupMemoryMask},
     {Builtin::WorkgroupUniformLoad, spv::MemorySemanticsWorkgroupMemoryMask, true},
@@ -118,6 +124,17 @@ constexpr BarrierFunction kBarrierFunctions[] = {
 
 using BarrierFunctions =
     PartialTable<kBarrierFunctions, isInFamily<BuiltinFamily::Synchronization>>;
+
+bool usesCoherentMemory(Context& context) {
+  const EnumSet<Extension> extensions = context.shader.module->program->extensions;
+  if (!extensions.has(Extension::CoherentStorage) && !extensions.has(Extension::VolatileStorage)) {
+    return false;
+  }
+  const std::vector<Resource>& resources = context.shader.entryPoint->resources;
+  context.budget.spend(resources.size());
+  return std::any_of(resources.begin(), resources.end(),
+                     [](const Resource& each) { return each.variable->isCoherent; });
+}
 
 // WGSL, "Subgroup Built-in Functions" and "Quad Operations".
 
@@ -197,9 +214,32 @@ void emitBarrier(Code& code, spv::MemorySemanticsMask memory) {
   code.add(spv::OpControlBarrier, {workgroup, workgroup, code.u32(barrierSemantics(memory))});
 }
 
+void emitSubgroupBarrier(Context& context, spv::MemorySemanticsMask memory) {
+  Code& code = context.code;
+  const Id scope = code.u32(spv::ScopeSubgroup);
+  const Id semantics = code.u32(barrierSemantics(memory));
+  if (context.options.skipSubgroupBarriers) {
+    code.add(spv::OpMemoryBarrier, {scope, semantics});
+  } else {
+    code.add(spv::OpControlBarrier, {scope, scope, semantics});
+  }
+}
+
 Value callSynchronizationBuiltin(Context& context, const Expr& call,
                                  std::span<const Argument> arguments) {
   const BarrierFunction& row = BarrierFunctions::find(call.builtin);
+  if (call.builtin == Builtin::SubgroupBarrier) {
+    context.code.require(spv::CapabilityGroupNonUniform);
+    emitSubgroupBarrier(context, row.memory);
+    return {};
+  }
+  // Coherent memory is for other workgroups too, so they must see the barrier's order.
+  if (call.builtin == Builtin::StorageBarrier && usesCoherentMemory(context)) {
+    Code& code = context.code;
+    code.add(spv::OpControlBarrier, {code.u32(spv::ScopeWorkgroup), code.u32(spv::ScopeQueueFamily),
+                                     code.u32(barrierSemantics(row.memory))});
+    return {};
+  }
   emitBarrier(context.code, row.memory);
   if (row.memory == spv::MemorySemanticsWorkgroupMemoryMask) context.races.passBarrier();
   if (!row.loadsArgument) return {};
@@ -216,7 +256,11 @@ Value callSubgroupBuiltin(Code& code, const Expr& call, std::span<const Argument
   code.require(row.capability);
   Words operands = {code.u32(spv::ScopeSubgroup)};
   if (row.operation) operands.push_back(*row.operation);
-  if (!arguments.empty()) operands.push_back(arguments[0].value);
+  if (!arguments.empty()) {
+    operands.push_back(arguments[0].value);
+  } else if (call.builtin == Builtin::SubgroupBallot) {
+    operands.push_back(code.compare(spv::OpIEqual, code.u32(0), code.u32(0)));
+  }
   // Any further argument chooses invocations, and SPIR-V wants it unsigned.
   for (size_t i = 1; i < arguments.size(); ++i)
     operands.push_back(code.asUnsigned(arguments[i].value));

@@ -60,7 +60,12 @@ const Arguments kOtherArguments[] = {
 
 std::string enableAll() {
   std::string text;
-  for (const Extension extension : kAll<Extension>) text += format("enable {};", extension);
+  for (const Extension extension : kAll<Extension>) {
+    // These two let vertex shaders call more than the rows say.
+    if (extension != Extension::VertexWritableStorage && extension != Extension::VertexSubgroups) {
+      text += format("enable {};", extension);
+    }
+  }
   return text;
 }
 
@@ -205,7 +210,7 @@ TEST_P(EveryBuiltin, NeedsJustItsExtension) {
   const std::string body = statement(argumentLists().front());
   const std::optional<Extension> needed = row.traits.extension;
   EXPECT_EQ(errorIn(shader(stage(), body, needed ? format("enable {};", *needed) : "")), "");
-  if (needed && !rowOf(*needed).isImplicit) {
+  if (needed) {
     EXPECT_THAT(errorIn(shader(stage(), body, "")), HasSubstr(format("add 'enable {};'", *needed)));
   }
 }
@@ -252,6 +257,63 @@ TEST(Tables, EveryDepthModeIsAnExecutionMode) {
   EXPECT_THAT(modesOf("frag_depth"), testing::Pair(0, 0));
   EXPECT_THAT(modesOf("frag_depth, less"), testing::Pair(1, 0));
   EXPECT_THAT(modesOf("frag_depth, greater"), testing::Pair(0, 1));
+}
+
+TEST(Tables, EveryEarlyDepthTestIsAnExecutionMode) {
+  for (const auto& [name, mode] : {std::pair("", "EarlyFragmentTests"),
+                                   {"(force)", "EarlyFragmentTests"},
+                                   {"(less_equal)", "DepthLess"},
+                                   {"(greater_equal,)", "DepthGreater"},
+                                   {"(unchanged)", "DepthUnchanged"}}) {
+    EXPECT_THAT(emitValid(format("enable skua_early_depth_test; @early_depth_test{} @fragment "
+                                 "fn main() -> @builtin(frag_depth) f32 {{ return 1; }}",
+                                 name)),
+                HasSubstr(mode));
+  }
+}
+
+TEST(Tables, EachAccessToCoherentMemorySaysSo) {
+  const auto emitted = [](const char* attribute) {
+    return emitValid(format(R"(
+      enable skua_coherent_storage, skua_volatile_storage;
+      struct S {{ count: atomic<u32>, word: u32 }}
+      {0} @group(0) @binding(0) var<storage, read_write> s: S;
+      {0} @group(0) @binding(1) var<storage, read_write> bytes: buffer<16>;
+      fn set_word(p: ptr<storage, u32, read_write>) {{ *p = 1; }}
+      @compute @workgroup_size(1) fn main() {{
+        atomicAdd(&s.count, 1);
+        set_word(&s.word);
+        storageBarrier();
+        *bufferView<f32>(&bytes, 0) = f32(s.word);
+      }})",
+                            attribute));
+  };
+  EXPECT_EQ(test::occurrences(emitted(""), "MakePointer"), 0U);
+  const std::string coherent = emitted("@coherent");
+  EXPECT_EQ(test::occurrences(coherent, "MakePointerAvailable"), 2U);
+  EXPECT_EQ(test::occurrences(coherent, "MakePointerVisible"), 1U);
+  EXPECT_EQ(test::occurrences(coherent, "Volatile"), 0U);
+  // The second operand is the scope of its memory: the workgroup, or the queue family.
+  EXPECT_THAT(emitted(""), HasSubstr("OpControlBarrier %uint_2 %uint_2"));
+  EXPECT_THAT(coherent, HasSubstr("OpControlBarrier %uint_2 %uint_5"));
+  const std::string isVolatile = emitted("@volatile");
+  EXPECT_EQ(test::occurrences(isVolatile, "Volatile|MakePointer"), 3U);
+  EXPECT_THAT(isVolatile, HasSubstr("%uint_32768"));  // The semantics of the atomic.
+}
+
+TEST(Tables, PerVertexInputsAndSubgroupsInVertexShadersAreEmitted) {
+  EXPECT_THAT(emitValid(R"(
+    enable f16, wgpu_per_vertex, chromium_experimental_barycentric_coord;
+    @fragment fn main(@location(0) @interpolate(per_vertex) a: array<vec2h, 3>,
+                      @location(1) @interpolate(per_vertex) b: array<u32, 3>,
+                      @builtin(barycentric_coord) c: vec3f) {})"),
+              HasSubstr("PerVertex"));
+  EXPECT_THAT(emitValid(R"(
+    enable skua_vertex_subgroups;
+    @vertex fn main(@builtin(subgroup_size) size: u32) -> @builtin(position) vec4f {
+      return vec4(f32(subgroupAdd(size)));
+    })"),
+              HasSubstr("OpGroupNonUniformIAdd"));
 }
 
 TEST(Tables, EveryTexelFormatIsEmitted) {

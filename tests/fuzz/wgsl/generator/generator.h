@@ -38,6 +38,9 @@ struct Target {
   uint32_t subgroupMaxSize = 8;
   bool has64BitNumbers = true;  // With all their atomics.
   bool hasFloatAtomics = true;
+  bool hasVertexSubgroups = true;
+  bool hasBarycentrics = true;  // And inputs per vertex.
+  bool hasMultiview = true;
 };
 
 class Generator {

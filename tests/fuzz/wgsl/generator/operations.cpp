@@ -155,7 +155,7 @@ std::string Generator::operation(const Type* type) {
     const bool isAllowed =
         row.needs == WideNumbers
             ? has64BitNumbers_
-            : row.needs == Nothing || (phase_ == Phase::Runtime && stage_ != Stage::Vertex &&
+            : row.needs == Nothing || (phase_ == Phase::Runtime && (stage_ != Stage::Vertex || target_.hasVertexSubgroups) &&
                                        (row.needs == Subgroups || stage_ == Stage::Fragment));
     if (isAllowed && (row.kinds >> type->kind & 1) && (row.shapes & shape)) fitting.push_back(&row);
   }
