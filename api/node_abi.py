@@ -109,8 +109,9 @@ def _writer(idl: Idl, struct: Struct) -> Iterator[str]:
     if struct.extends:
         yield f"  memory.u32(at + 8, {api.enums['SType'].entries[struct.name]});"
     for name, member in rules.chains.items():
-        condition = f"if (v.{member} !== undefined) " if member else ""
-        yield f"  {condition}memory.chain(at, v, {_item_writer(api, name)});"
+        holder = ".".join(filter(None, ["v", rules.within.get(member)]))
+        condition = f"if ({holder}.{member} !== undefined) " if member else ""
+        yield f"  {condition}memory.chain(at, {holder}, {_item_writer(api, name)});"
     for name, member in rules.extensions.items():
         chain = f"memory.chain(at, v.{member}, {_item_writer(api, name)})"
         yield f"  if (v.{member} !== undefined) {chain};"

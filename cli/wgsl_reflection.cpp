@@ -74,7 +74,8 @@ using BindingSizes = std::map<const Variable*, uint64_t>;
 // The most that any entry point needs, which a buffer view or a subgroup matrix can raise.
 BindingSizes bindingSizesOf(const Module& module) {
   BindingSizes sizes;
-  for (const Variable* variable : module.program->variables) sizes[variable] = variable->type->size;
+  for (const Variable* variable : module.program->variables)
+    sizes[variable] = variable->type->bound().size;
   for (const EntryPoint& entry : module.entryPoints) {
     for (const Resource& resource : entry.resources) {
       sizes[resource.variable] = std::max(sizes[resource.variable], resource.minBindingSize);
@@ -92,7 +93,7 @@ std::string describeBinding(const Variable* variable, const BindingSizes& sizes)
                        {"addressSpace", word(variable->space)},
                        {"access", isBuffer ? word(variable->access) : ""},
                        {"minBindingSize", isBuffer ? number(sizes.at(variable)) : ""},
-                       {"stride", stride(*variable->type)}});
+                       {"stride", stride(variable->type->bound())}});
 }
 
 std::string describeOverride(const Override& constant) {

@@ -14,6 +14,25 @@ declare global {
 
   var GPUSubgroupMatrixConfig: { prototype: GPUSubgroupMatrixConfig; new (): never };
 
+  interface GPUBindGroupLayoutEntry {
+    /** Above 1, it needs the feature 'skua-binding-arrays'. */
+    bindingArraySize?: number;
+  }
+
+  /** An entry that gives the elements of a binding array. An absent element is unbound. */
+  interface GPUSkuaBindingArrayEntry {
+    binding: number;
+    resource: ReadonlyArray<GPUBindingResource | null | undefined>;
+  }
+
+  interface GPUDevice {
+    createBindGroup(
+      descriptor: Omit<GPUBindGroupDescriptor, 'entries'> & {
+        entries: Iterable<GPUBindGroupEntry | GPUSkuaBindingArrayEntry>;
+      },
+    ): GPUBindGroup;
+  }
+
   interface GPUAdapterInfo {
     /** Empty if the adapter has no subgroup matrices. */
     readonly subgroupMatrixConfigs: ReadonlyArray<GPUSubgroupMatrixConfig>;

@@ -158,6 +158,17 @@ size_t enumerateAdapters(WGPUInstance instance, const char* call, WGPUAdapter* a
   return count;
 }
 
+bool everyAdapterHas(WGPUInstance instance, const char* call, WGPUFeatureName feature) noexcept {
+  return *capi::logging(instance, call, [&](Instance& self) -> Result<bool> {
+    const Result<Ref<vk::Instance>> vulkan = self.vulkan();
+    if (!vulkan) return false;  // Asking for an adapter will say why.
+    const auto& all = (*vulkan)->physicalDevices;
+    return !all.empty() && std::all_of(all.begin(), all.end(), [&](const vk::PhysicalDevice& each) {
+      return each.features.has(feature);
+    });
+  });
+}
+
 size_t findAdapters(WGPUInstance instance, const char* call,
                     const WGPURequestAdapterOptions& options,
                     std::span<WGPUAdapter> adapters) noexcept {
@@ -230,6 +241,13 @@ void replace(WGPUStringView& text, const std::string& with) {
 }
 
 void replace(WGPUSupportedFeatures& list, std::span<const WGPUFeatureName> with) {
+  delete[] std::exchange(list, {with.size(), capi::copyOut(with)}).features;
+}
+
+void append(WGPUSupportedWGSLLanguageFeatures& list, WGPUWGSLLanguageFeatureName feature) {
+  std::vector longer(list.features, list.features + list.featureCount);
+  longer.push_back(feature);
+  const std::span<const WGPUWGSLLanguageFeatureName> with = longer;
   delete[] std::exchange(list, {with.size(), capi::copyOut(with)}).features;
 }
 

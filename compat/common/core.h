@@ -123,6 +123,8 @@ WGPUFuture requestLastDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* de
                              WGPURequestDeviceCallbackInfo info);
 
 bool hasFeature(WGPUAdapter adapter, WGPUFeatureName feature);
+// False if the instance has no adapter.
+bool everyAdapterHas(WGPUInstance instance, const char* call, WGPUFeatureName feature) noexcept;
 
 struct Driver {
   const std::string& name;
@@ -144,6 +146,7 @@ std::span<const WGPUSkuaSubgroupMatrixConfig> subgroupMatrixConfigsOf(WGPUAdapte
 // They may throw std::bad_alloc, and then change nothing.
 void replace(WGPUStringView& text, const std::string& with);
 void replace(WGPUSupportedFeatures& list, std::span<const WGPUFeatureName> with);
+void append(WGPUSupportedWGSLLanguageFeatures& list, WGPUWGSLLanguageFeatureName feature);
 
 // ---- Commands ----
 

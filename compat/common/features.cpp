@@ -87,7 +87,13 @@ PeerSet translate(WGPUAdapter adapter, std::vector<WGPUFeatureName>& features) {
       feature = peerFeatures()[std::countr_zero(bit)].needs;
     }
   }
-  for (const WGPUFeatureName feature : implicitFeatures()) {
+  std::vector<WGPUFeatureName> unasked(implicitFeatures().begin(), implicitFeatures().end());
+  for (const PeerFeature& feature : peerFeatures()) {
+    if (requested & bitOf(feature.name)) {
+      unasked.push_back(feature.brings);
+    }
+  }
+  for (const WGPUFeatureName feature : unasked) {
     if (core::hasFeature(adapter, feature)) {
       features.push_back(feature);
     }
@@ -152,6 +158,9 @@ void wgpuDeviceGetFeatures(WGPUDevice device, WGPUSupportedFeatures* features) {
 WGPUBool wgpuInstanceHasWGSLLanguageFeature(WGPUInstance instance,
                                             WGPUWGSLLanguageFeatureName feature) {
   for (const auto& peer : skua::compat::peerLanguageFeatures()) {
+    if (peer.name == feature && peer.ofDevices) {
+      return skua::core::everyAdapterHas(instance, __func__, *peer.ofDevices);
+    }
     if (peer.name == feature) {
       return skua::core::wgpuInstanceHasWGSLLanguageFeature(instance, peer.inCore);
     }
@@ -166,12 +175,19 @@ void wgpuInstanceGetWGSLLanguageFeatures(WGPUInstance instance,
   if (!list) {
     return;  // The core has logged it.
   }
-  // The array is a new one, and cannot grow, so it is rewritten in place.
+  // The array is a new one, so it is rewritten in place.
   auto* features = const_cast<WGPUWGSLLanguageFeatureName*>(list->features);
   const size_t count = std::exchange(list->featureCount, 0);
   for (const WGPUWGSLLanguageFeatureName feature : std::span(features, count)) {
     if (const auto name = skua::compat::peerNameOf(feature)) {
       features[list->featureCount++] = *name;
+    }
+  }
+  for (const auto& peer : skua::compat::peerLanguageFeatures()) {
+    if (features && peer.ofDevices &&
+        skua::core::everyAdapterHas(instance, __func__, *peer.ofDevices) &&
+        !skua::core::attempt([&] { skua::core::append(*list, peer.name); })) {
+      skua::compat::logOutOfMemory(__func__);
     }
   }
 }

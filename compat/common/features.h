@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "common/layer.h"
@@ -12,12 +13,17 @@ namespace skua::compat {
 struct PeerFeature {
   uint32_t name;
   WGPUFeatureName needs = WGPUFeatureName_CoreFeaturesAndLimits;
+  // A device that asks for the peer's feature gets this one too, if the adapter has it.
+  WGPUFeatureName brings = WGPUFeatureName_CoreFeaturesAndLimits;
 };
 
 // The peer's name for a WGSL language feature that the core lists under a name of Skua's.
 struct PeerLanguageFeature {
   WGPUWGSLLanguageFeatureName name;
   WGPUWGSLLanguageFeatureName inCore;
+  // In place of that, a feature of the core's devices. An instance then has the language feature if
+  // every adapter has this.
+  std::optional<WGPUFeatureName> ofDevices = std::nullopt;
 };
 
 // Each layer defines these: the two kinds of features that it offers, and the core's features that

@@ -34,13 +34,18 @@ std::span<const PeerLanguageFeature> compat::peerLanguageFeatures() {
   static constexpr PeerLanguageFeature kFeatures[] = {
       {WGPUWGSLLanguageFeatureName_BufferView, WGPUWGSLLanguageFeatureName_SkuaBufferView},
       {WGPUWGSLLanguageFeatureName_FragmentDepth, WGPUWGSLLanguageFeatureName_SkuaFragmentDepth},
+      {WGPUWGSLLanguageFeatureName_SizedBindingArray, {}, WGPUFeatureName_SkuaBindingArrays},
       {WGPUWGSLLanguageFeatureName_ChromiumPrint, WGPUWGSLLanguageFeatureName_SkuaPrint},
       {WGPUWGSLLanguageFeatureName_SwizzleAssignment,
        WGPUWGSLLanguageFeatureName_SkuaSwizzleAssignment}};
   return kFeatures;
 }
 
-std::span<const WGPUFeatureName> compat::implicitFeatures() { return {}; }
+// Dawn's binding arrays are a language feature, which no device asks for.
+std::span<const WGPUFeatureName> compat::implicitFeatures() {
+  static constexpr WGPUFeatureName kFeatures[] = {WGPUFeatureName_SkuaBindingArrays};
+  return kFeatures;
+}
 
 namespace {
 

@@ -23,6 +23,14 @@ std::span<const PeerFeature> compat::peerFeatures() {
       {WGPUNativeFeature_PolygonModeLine, WGPUFeatureName_SkuaPolygonModes},
       {WGPUNativeFeature_PolygonModePoint, WGPUFeatureName_SkuaPolygonModes},
       {WGPUNativeFeature_ClearTexture},
+      {WGPUNativeFeature_TextureBindingArray, WGPUFeatureName_SkuaBindingArrays},
+      {WGPUNativeFeature_BufferBindingArray, WGPUFeatureName_SkuaBindingArrays,
+       WGPUFeatureName_SkuaUniformBufferBindingArrays},
+      {WGPUNativeFeature_StorageResourceBindingArray, WGPUFeatureName_SkuaBindingArrays},
+      {WGPUNativeFeature_PartiallyBoundBindingArray, WGPUFeatureName_SkuaBindingArrays},
+      {WGPUNativeFeature_SampledTextureAndStorageBufferArrayNonUniformIndexing,
+       WGPUFeatureName_SkuaBindingArrays},
+      {WGPUNativeFeature_StorageTextureArrayNonUniformIndexing, WGPUFeatureName_SkuaBindingArrays},
       {WGPUNativeFeature_TimestampQueryInsideEncoders, WGPUFeatureName_TimestampQuery},
       {WGPUNativeFeature_TimestampQueryInsidePasses, WGPUFeatureName_TimestampQuery}};
   return kFeatures;
@@ -124,6 +132,12 @@ WGPUStatus getLimits(WGPUStatus (*get)(Handle, WGPULimits*), Handle handle, WGPU
   auto* native = reinterpret_cast<WGPUNativeLimits*>(std::exchange(*link, (*link)->next));
   const WGPUStatus status = get(handle, limits);
   *native = {native->chain, kMaxNonSamplerBindings, 0, 0, 0};
+  WGPUSkuaBindingArrayLimits arrays = WGPU_SKUA_BINDING_ARRAY_LIMITS_INIT;
+  if (WGPULimits more{&arrays.chain};
+      status == WGPUStatus_Success && get(handle, &more) == status) {
+    native->maxBindingArrayElementsPerShaderStage = arrays.maxBindingArrayResources;
+    native->maxBindingArraySamplerElementsPerShaderStage = arrays.maxBindingArraySamplers;
+  }
   *link = &native->chain;
   return status;
 }
@@ -186,6 +200,13 @@ WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescrip
   desc.nextInChain = chain.head();
   WGPULimits limits = copyOr(desc.requiredLimits, WGPU_LIMITS_INIT);
   Chain limitsChain(limits.nextInChain, {WGPUSType_NativeLimits});
+  const auto* native = limitsChain.find<WGPUNativeLimits>(WGPUSType_NativeLimits);
+  if (native && !limitsChain.find<WGPUSkuaBindingArrayLimits>(WGPUSType_SkuaBindingArrayLimits)) {
+    limitsChain.add(
+        WGPUSkuaBindingArrayLimits{{nullptr, WGPUSType_SkuaBindingArrayLimits},
+                                   native->maxBindingArrayElementsPerShaderStage,
+                                   native->maxBindingArraySamplerElementsPerShaderStage});
+  }
   limits.nextInChain = limitsChain.head();
   desc.requiredLimits = &limits;
   if (adapter) {

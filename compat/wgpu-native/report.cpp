@@ -43,8 +43,6 @@ SKUA_COUNTS_REFERENCES(TextureView)
 #define SKUA_COUNTS_CREATION(Result, Parent, Method) \
   SKUA_COUNTS_RESULT(Result, Parent, Method, const WGPU##Result##Descriptor*)
 
-SKUA_COUNTS_CREATION(BindGroup, Device, CreateBindGroup)
-SKUA_COUNTS_CREATION(BindGroupLayout, Device, CreateBindGroupLayout)
 SKUA_COUNTS_CREATION(Buffer, Device, CreateBuffer)
 SKUA_COUNTS_CREATION(CommandBuffer, CommandEncoder, Finish)
 SKUA_COUNTS_CREATION(ComputePipeline, Device, CreateComputePipeline)

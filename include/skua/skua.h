@@ -531,6 +531,60 @@ typedef struct WGPUSkuaSubresourceRange {
 WGPU_EXPORT void wgpuCommandEncoderSkuaClearTexture(WGPUCommandEncoder commandEncoder,
     WGPUTexture texture, const WGPUSkuaSubresourceRange* WGPU_NULLABLE range);
 
+/* ---- Binding arrays -------------------------------------------------------------------------- */
+
+/* A layout entry may have a bindingArraySize above 1, and shaders may declare a binding_array, of
+ * textures, storage textures, samplers or storage buffers. Any index is safe, and may differ
+ * between invocations. Elements may be left unbound. */
+#define WGPUFeatureName_SkuaBindingArrays ((WGPUFeatureName)0x534B0010)
+
+/* The same for uniform buffers. It implies WGPUFeatureName_SkuaBindingArrays. */
+#define WGPUFeatureName_SkuaUniformBufferBindingArrays ((WGPUFeatureName)0x534B0011)
+
+#define WGPUSType_SkuaBindingArrayLimits ((WGPUSType)0x534B0020)
+
+/* How many elements the binding arrays of one pipeline layout may have together. They count toward
+ * no other limit. A device has its adapter's limits, so requiring them only tests the adapter. Both
+ * are 0 if that lacks WGPUFeatureName_SkuaBindingArrays. */
+typedef struct WGPUSkuaBindingArrayLimits {
+  WGPUChainedStruct chain;
+  /* Textures, storage textures and buffers. With the feature it is at least 16,384. */
+  uint32_t maxBindingArrayResources;
+  /* With the feature it is at least 1,024. */
+  uint32_t maxBindingArraySamplers;
+} WGPUSkuaBindingArrayLimits;
+
+#define WGPU_SKUA_BINDING_ARRAY_LIMITS_INIT \
+  { {NULL, WGPUSType_SkuaBindingArrayLimits}, WGPU_LIMIT_U32_UNDEFINED, WGPU_LIMIT_U32_UNDEFINED }
+
+/* An element of a binding array of buffers. */
+typedef struct WGPUSkuaBufferBinding {
+  WGPUBuffer WGPU_NULLABLE buffer;
+  uint64_t offset;
+  uint64_t size;
+} WGPUSkuaBufferBinding;
+
+#define WGPU_SKUA_BUFFER_BINDING_INIT \
+  { NULL, 0, WGPU_WHOLE_SIZE }
+
+#define WGPUSType_SkuaBindingArray ((WGPUSType)0x534B0021)
+
+/* Chain this to a WGPUBindGroupEntry that has no resource of its own, to give it the elements of a
+ * binding array. Only the list that suits the layout may have any. A null element is unbound, and
+ * so are those past the end of the list. */
+typedef struct WGPUSkuaBindingArray {
+  WGPUChainedStruct chain;
+  size_t bufferCount;
+  const WGPUSkuaBufferBinding* buffers;
+  size_t samplerCount;
+  const WGPUSampler* samplers;
+  size_t textureViewCount;
+  const WGPUTextureView* textureViews;
+} WGPUSkuaBindingArray;
+
+#define WGPU_SKUA_BINDING_ARRAY_INIT \
+  { {NULL, WGPUSType_SkuaBindingArray}, 0, NULL, 0, NULL, 0, NULL }
+
 /* ---- Queries --------------------------------------------------------------------------------- */
 
 /* A timestamp in the middle of a pass. A render pass may write each query once. */

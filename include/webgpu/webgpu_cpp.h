@@ -219,6 +219,8 @@ enum class FeatureName : uint32_t {
   SkuaMultiDrawIndirect = 0x534b0001,
   SkuaPolygonModes = 0x534b0002,
   SkuaNorm16TextureFormats = 0x534b0003,
+  SkuaBindingArrays = 0x534b0010,
+  SkuaUniformBufferBindingArrays = 0x534b0011,
   SkuaPipelineStatistics = 0x534b0004,
   SkuaSubgroupMatrix = 0x534b0005,
   SkuaAtomicVec2uMinMax = 0x534b0006,
@@ -358,6 +360,8 @@ enum class SType : uint32_t {
   SkuaCommandBufferReuse = 0x534b0008,
   SkuaPolygonState = 0x534b0004,
   SkuaSamplerBorder = 0x534b0005,
+  SkuaBindingArrayLimits = 0x534b0020,
+  SkuaBindingArray = 0x534b0021,
   SkuaQuerySetStatistics = 0x534b0006,
   SkuaSubgroupMatrixConfigs = 0x534b0009,
   SkuaSharingInfo = 0x534b000c,
@@ -944,6 +948,9 @@ struct SkuaCommandBufferReuse;
 struct SkuaPolygonState;
 struct SkuaSamplerBorder;
 struct SkuaSubresourceRange;
+struct SkuaBindingArrayLimits;
+struct SkuaBufferBinding;
+struct SkuaBindingArray;
 struct SkuaQuerySetStatistics;
 struct SkuaSubgroupMatrixConfig;
 struct SkuaSubgroupMatrixConfigs;
@@ -3009,6 +3016,55 @@ struct SkuaSubresourceRange {
   uint32_t arrayLayerCount = kArrayLayerCountUndefined;
 };
 static_assert(sizeof(SkuaSubresourceRange) == sizeof(WGPUSkuaSubresourceRange));
+
+struct SkuaBindingArrayLimits : ChainedStructOut {
+  struct Init {
+    ChainedStructOut* nextInChain = nullptr;
+    uint32_t maxBindingArrayResources = kLimitU32Undefined;
+    uint32_t maxBindingArraySamplers = kLimitU32Undefined;
+  };
+  SkuaBindingArrayLimits() : ChainedStructOut{nullptr, SType::SkuaBindingArrayLimits} {}
+  SkuaBindingArrayLimits(const Init& init) : ChainedStructOut{init.nextInChain, SType::SkuaBindingArrayLimits}, maxBindingArrayResources(init.maxBindingArrayResources), maxBindingArraySamplers(init.maxBindingArraySamplers) {}
+  operator const WGPUSkuaBindingArrayLimits&() const noexcept { return *reinterpret_cast<const WGPUSkuaBindingArrayLimits*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStructOut, uint32_t>;
+  alignas(kFirstMemberAlignment) uint32_t maxBindingArrayResources = kLimitU32Undefined;
+  uint32_t maxBindingArraySamplers = kLimitU32Undefined;
+};
+static_assert(sizeof(SkuaBindingArrayLimits) == sizeof(WGPUSkuaBindingArrayLimits));
+
+struct SkuaBufferBinding {
+  operator const WGPUSkuaBufferBinding&() const noexcept { return *reinterpret_cast<const WGPUSkuaBufferBinding*>(this); }
+
+  Buffer buffer = nullptr;
+  uint64_t offset = {};
+  uint64_t size = kWholeSize;
+};
+static_assert(sizeof(SkuaBufferBinding) == sizeof(WGPUSkuaBufferBinding));
+
+struct SkuaBindingArray : ChainedStruct {
+  struct Init {
+    ChainedStruct const* nextInChain = nullptr;
+    size_t bufferCount = 0;
+    SkuaBufferBinding const* buffers = nullptr;
+    size_t samplerCount = 0;
+    Sampler const* samplers = nullptr;
+    size_t textureViewCount = 0;
+    TextureView const* textureViews = nullptr;
+  };
+  SkuaBindingArray() : ChainedStruct{nullptr, SType::SkuaBindingArray} {}
+  SkuaBindingArray(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaBindingArray}, bufferCount(init.bufferCount), buffers(init.buffers), samplerCount(init.samplerCount), samplers(init.samplers), textureViewCount(init.textureViewCount), textureViews(init.textureViews) {}
+  operator const WGPUSkuaBindingArray&() const noexcept { return *reinterpret_cast<const WGPUSkuaBindingArray*>(this); }
+
+  static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, size_t>;
+  alignas(kFirstMemberAlignment) size_t bufferCount = 0;
+  SkuaBufferBinding const* buffers = nullptr;
+  size_t samplerCount = 0;
+  Sampler const* samplers = nullptr;
+  size_t textureViewCount = 0;
+  TextureView const* textureViews = nullptr;
+};
+static_assert(sizeof(SkuaBindingArray) == sizeof(WGPUSkuaBindingArray));
 
 struct SkuaQuerySetStatistics : ChainedStruct {
   struct Init {

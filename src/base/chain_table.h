@@ -43,6 +43,8 @@ template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaShaderReportOptions> = W
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaCommandBufferReuse> = WGPUSType_SkuaCommandBufferReuse;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaPolygonState> = WGPUSType_SkuaPolygonState;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSamplerBorder> = WGPUSType_SkuaSamplerBorder;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaBindingArrayLimits> = WGPUSType_SkuaBindingArrayLimits;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaBindingArray> = WGPUSType_SkuaBindingArray;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaQuerySetStatistics> = WGPUSType_SkuaQuerySetStatistics;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSubgroupMatrixConfigs> = WGPUSType_SkuaSubgroupMatrixConfigs;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSharingInfo> = WGPUSType_SkuaSharingInfo;
@@ -57,8 +59,9 @@ template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUAdapterI
   WGPUSType_SkuaSubgroupMatrixConfigs,
   WGPUSType_SkuaSharingInfo,
 };
-template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUBindGroupEntry> = {
+template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUBindGroupEntry> = {
   WGPUSType_ExternalTextureBindingEntry,
+  WGPUSType_SkuaBindingArray,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUBindGroupLayoutEntry> = {
   WGPUSType_ExternalTextureBindingLayout,
@@ -82,8 +85,9 @@ template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUInstance
   WGPUSType_SkuaLenienceOptions,
   WGPUSType_SkuaVulkanExtensions,
 };
-template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPULimits> = {
+template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPULimits> = {
   WGPUSType_CompatibilityModeLimits,
+  WGPUSType_SkuaBindingArrayLimits,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUPrimitiveState> = {
   WGPUSType_SkuaPolygonState,
@@ -165,6 +169,8 @@ union AnyExtension {
   WGPUSkuaCommandBufferReuse skuaCommandBufferReuse;
   WGPUSkuaPolygonState skuaPolygonState;
   WGPUSkuaSamplerBorder skuaSamplerBorder;
+  WGPUSkuaBindingArrayLimits skuaBindingArrayLimits;
+  WGPUSkuaBindingArray skuaBindingArray;
   WGPUSkuaQuerySetStatistics skuaQuerySetStatistics;
   WGPUSkuaSubgroupMatrixConfigs skuaSubgroupMatrixConfigs;
   WGPUSkuaSharingInfo skuaSharingInfo;
@@ -205,6 +211,8 @@ constexpr size_t sizeOfExtension(WGPUSType type) {
     case WGPUSType_SkuaCommandBufferReuse: return sizeof(WGPUSkuaCommandBufferReuse);
     case WGPUSType_SkuaPolygonState: return sizeof(WGPUSkuaPolygonState);
     case WGPUSType_SkuaSamplerBorder: return sizeof(WGPUSkuaSamplerBorder);
+    case WGPUSType_SkuaBindingArrayLimits: return sizeof(WGPUSkuaBindingArrayLimits);
+    case WGPUSType_SkuaBindingArray: return sizeof(WGPUSkuaBindingArray);
     case WGPUSType_SkuaQuerySetStatistics: return sizeof(WGPUSkuaQuerySetStatistics);
     case WGPUSType_SkuaSubgroupMatrixConfigs: return sizeof(WGPUSkuaSubgroupMatrixConfigs);
     case WGPUSType_SkuaSharingInfo: return sizeof(WGPUSkuaSharingInfo);

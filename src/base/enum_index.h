@@ -11,7 +11,7 @@
 
 namespace skua {
 
-inline constexpr std::array<WGPUFeatureName, 33> kEveryFeatureName = {
+inline constexpr std::array<WGPUFeatureName, 35> kEveryFeatureName = {
   WGPUFeatureName_CoreFeaturesAndLimits,
   WGPUFeatureName_DepthClipControl,
   WGPUFeatureName_Depth32FloatStencil8,
@@ -45,13 +45,16 @@ inline constexpr std::array<WGPUFeatureName, 33> kEveryFeatureName = {
   WGPUFeatureName_SkuaHostMemory,
   WGPUFeatureName_SkuaSharedFenceOpaqueFD,
   WGPUFeatureName_SkuaSharedFenceSyncFD,
+  WGPUFeatureName_SkuaBindingArrays,
+  WGPUFeatureName_SkuaUniformBufferBindingArrays,
 };
 
 constexpr uint32_t indexOf(WGPUFeatureName value) {
   const auto number = static_cast<uint32_t>(value);
   if (number - 0x1U < 23) return number - 0x1U + 0;
   if (number - 0x534b0001U < 10) return number - 0x534b0001U + 23;
-  return 33;
+  if (number - 0x534b0010U < 2) return number - 0x534b0010U + 33;
+  return 35;
 }
 
 inline constexpr std::array<WGPUSkuaObjectType, 19> kEverySkuaObjectType = {

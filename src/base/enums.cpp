@@ -511,6 +511,8 @@ std::string_view toText(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaMultiDrawIndirect: return "SkuaMultiDrawIndirect";
     case WGPUFeatureName_SkuaPolygonModes: return "SkuaPolygonModes";
     case WGPUFeatureName_SkuaNorm16TextureFormats: return "SkuaNorm16TextureFormats";
+    case WGPUFeatureName_SkuaBindingArrays: return "SkuaBindingArrays";
+    case WGPUFeatureName_SkuaUniformBufferBindingArrays: return "SkuaUniformBufferBindingArrays";
     case WGPUFeatureName_SkuaPipelineStatistics: return "SkuaPipelineStatistics";
     case WGPUFeatureName_SkuaSubgroupMatrix: return "SkuaSubgroupMatrix";
     case WGPUFeatureName_SkuaAtomicVec2uMinMax: return "SkuaAtomicVec2uMinMax";
@@ -550,6 +552,8 @@ bool isKnown(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaMultiDrawIndirect:
     case WGPUFeatureName_SkuaPolygonModes:
     case WGPUFeatureName_SkuaNorm16TextureFormats:
+    case WGPUFeatureName_SkuaBindingArrays:
+    case WGPUFeatureName_SkuaUniformBufferBindingArrays:
     case WGPUFeatureName_SkuaPipelineStatistics:
     case WGPUFeatureName_SkuaSubgroupMatrix:
     case WGPUFeatureName_SkuaAtomicVec2uMinMax:
@@ -927,6 +931,8 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_SkuaCommandBufferReuse: return "SkuaCommandBufferReuse";
     case WGPUSType_SkuaPolygonState: return "SkuaPolygonState";
     case WGPUSType_SkuaSamplerBorder: return "SkuaSamplerBorder";
+    case WGPUSType_SkuaBindingArrayLimits: return "SkuaBindingArrayLimits";
+    case WGPUSType_SkuaBindingArray: return "SkuaBindingArray";
     case WGPUSType_SkuaQuerySetStatistics: return "SkuaQuerySetStatistics";
     case WGPUSType_SkuaSubgroupMatrixConfigs: return "SkuaSubgroupMatrixConfigs";
     case WGPUSType_SkuaSharingInfo: return "SkuaSharingInfo";
@@ -968,6 +974,8 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_SkuaCommandBufferReuse:
     case WGPUSType_SkuaPolygonState:
     case WGPUSType_SkuaSamplerBorder:
+    case WGPUSType_SkuaBindingArrayLimits:
+    case WGPUSType_SkuaBindingArray:
     case WGPUSType_SkuaQuerySetStatistics:
     case WGPUSType_SkuaSubgroupMatrixConfigs:
     case WGPUSType_SkuaSharingInfo:

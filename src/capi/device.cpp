@@ -9,7 +9,7 @@ using namespace skua::capi;
 
 namespace {
 
-Result<> fillLimits(WGPULimits* out, const WGPULimits& limits) {
+Result<> fillLimits(WGPULimits* out, const WGPULimits& limits, const Adapter& adapter) {
   REQUIRE(out, "limits is null");
   TRY(validateChain(*out));
   WGPUChainedStruct* chain = out->nextInChain;
@@ -20,6 +20,10 @@ Result<> fillLimits(WGPULimits* out, const WGPULimits& limits) {
     perStage->maxStorageBuffersInFragmentStage = limits.maxStorageBuffersPerShaderStage;
     perStage->maxStorageTexturesInVertexStage = limits.maxStorageTexturesPerShaderStage;
     perStage->maxStorageTexturesInFragmentStage = limits.maxStorageTexturesPerShaderStage;
+  }
+  if (auto* arrays = findInChain<WGPUSkuaBindingArrayLimits>(*out)) {
+    arrays->maxBindingArrayResources = adapter.physical().bindingArrayLimits.resources;
+    arrays->maxBindingArraySamplers = adapter.physical().bindingArrayLimits.samplers;
   }
   return {};
 }
@@ -149,8 +153,8 @@ WGPUStatus wgpuAdapterGetInfo(WGPUAdapter adapter, WGPUAdapterInfo* info) {
 }
 
 WGPUStatus wgpuAdapterGetLimits(WGPUAdapter adapter, WGPULimits* limits) {
-  return toStatus(loggingOnHost(adapter, __func__,
-                                [&](Adapter& self) { return fillLimits(limits, self.limits()); }));
+  return toStatus(loggingOnHost(
+      adapter, __func__, [&](Adapter& self) { return fillLimits(limits, self.limits(), self); }));
 }
 
 WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* descriptor,
@@ -202,8 +206,9 @@ WGPUBool wgpuDeviceHasFeature(WGPUDevice device, WGPUFeatureName feature) {
 }
 
 WGPUStatus wgpuDeviceGetLimits(WGPUDevice device, WGPULimits* limits) {
-  return toStatus(loggingOnHost(device, __func__,
-                                [&](Device& self) { return fillLimits(limits, self.limits()); }));
+  return toStatus(loggingOnHost(device, __func__, [&](Device& self) {
+    return fillLimits(limits, self.limits(), self.adapter());
+  }));
 }
 
 WGPUFuture wgpuDeviceGetLostFuture(WGPUDevice device) {

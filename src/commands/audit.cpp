@@ -29,6 +29,12 @@ class Audit {
 
   void run() {
     resources_.forEach([&](const Resource& resource) { histories_[&resource]; });
+    for (const TrackedArrays& arrays : resources_.arrays()) {
+      for (const Roster::Member& member : arrays.resource->roster().members()) {
+        SKUA_CHECK(member.resource->isInRoster());
+        histories_[member.resource].hasContentEvent = true;  // Submit settles it.
+      }
+    }
     for (const ContentLog::Event& event : recording_.tracker.contents().events()) {
       historyOf(*resources_.at(event.texture).resource).hasContentEvent = true;
     }
@@ -201,15 +207,47 @@ class Audit {
       useInPass(*binding.buffer, binding.usage, offset, binding.size, effectOn(binding));
     }
     for (const TextureBinding& binding : bound.group->textures()) {
-      const Texture& texture = *binding.texture;
-      use(texture, binding.subresources, effectOn(binding));
-      for (const command::Attachment& attachment : attachments_) {
-        if (resources_.at(attachment.texture).resource == &texture &&
-            overlap(attachment.subresources, binding.subresources)) {
-          SKUA_CHECK(texture.layoutFor(attachment.usage) == texture.restingLayout());
-        }
+      use(binding, effectOn(binding));
+    }
+    const BindingArrays* arrays = bound.group->arrays();
+    if (!arrays) {
+      return;
+    }
+    order_.add(OrderAudit::kHasArrays);
+    SKUA_CHECK(arrays->members().empty() || !recording_.tracker.footprint());
+    for (const BufferBinding& element : arrays->buffers()) {
+      checkSummary(*arrays, BoundPart::of(element));
+      useInPass(*element.buffer, element.usage, element.offset, element.size, effectOn(element));
+    }
+    for (const TextureBinding& element : arrays->textures()) {
+      checkSummary(*arrays, BoundPart::of(element));
+      use(element, effectOn(element));
+    }
+  }
+
+  void use(const TextureBinding& binding, Effect effect) {
+    const Texture& texture = *binding.texture;
+    use(texture, binding.subresources, effect);
+    for (const command::Attachment& attachment : attachments_) {
+      if (resources_.at(attachment.texture).resource == &texture &&
+          overlap(attachment.subresources, binding.subresources)) {
+        SKUA_CHECK(areCompatible(attachment.usage | binding.usage));
+        SKUA_CHECK(texture.layoutFor(attachment.usage) == texture.restingLayout());
       }
     }
+  }
+
+  static void checkSummary(const BindingArrays& arrays, const BoundPart& element) {
+    const BindingArrays::Member* member = arrays.find(*element.resource);
+    SKUA_CHECK(member && (member->usages & element.usage));
+    SKUA_CHECK(arrays.roster().members()[member - arrays.members().data()].resource ==
+               element.resource);
+    const auto covers = [&](const BoundPart& part) {
+      return part.usage == element.usage && part.aspects == element.aspects &&
+             part.mipLevel == element.mipLevel && part.mipLevelCount == element.mipLevelCount &&
+             part.begin <= element.begin && part.end >= element.end;
+    };
+    SKUA_CHECK(std::any_of(member->parts.begin(), member->parts.end(), covers));
   }
 
   // A kernel of the library's takes their place.

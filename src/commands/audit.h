@@ -13,6 +13,8 @@
 //  - the barriers cover the stages of every command, and the host if a mappable buffer is written;
 //  - a bound texture is in its resting layout, and submit knows of every texture that is used;
 //  - a buffer that submit will not zero is overwritten by its first use.
+// It takes each element of a binding array as a single binding, and also checks that the roster and
+// the summary of the arrays have the element.
 
 #pragma once
 

@@ -110,7 +110,7 @@ void OrderAudit::finish() {
   });
   for (Level level = 1; level < estimates_.size(); ++level) {
     const uint8_t both = estimates_[level - 1] | estimates_[level];
-    const bool mayHaveHazard = isNeeded[level] || (both & kHasRenderPass) ||
+    const bool mayHaveHazard = isNeeded[level] || (both & (kHasRenderPass | kHasArrays)) ||
                                ((both & kHasPass) && (both & kWritesReadOnlyBuffer));
     SKUA_CHECK(mayHaveHazard);
   }

@@ -28,6 +28,7 @@ class OrderAudit {
     kHasPass = 1 << 0,  // A pass may count as reading every read-only buffer.
     kWritesReadOnlyBuffer = 1 << 1,
     kHasRenderPass = 1 << 2,  // It also uses the groups that are set and never drawn with.
+    kHasArrays = 1 << 3,      // All binding arrays count as one resource.
   };
 
   OrderAudit(const Tracker& tracker, std::pmr::memory_resource* memory)

@@ -1,6 +1,7 @@
 #include "commands/binding_errors.h"
 
 #include "device/requirements.h"
+#include "resources/binding_arrays.h"
 #include "resources/binding_text.h"
 #include "resources/buffer.h"
 #include "resources/texture.h"
@@ -118,10 +119,16 @@ std::string bindingsOf(const ScopeConflict& conflict, std::span<const BindGroup*
     }
   };
   for (const BindGroup* group : groups) {
-    for (const BufferBinding& binding : group->buffers()) add(*group, binding.buffer, binding);
-    for (const TextureBinding& binding : group->textures()) {
-      if (overlap(binding.subresources, conflict.place)) add(*group, binding.texture, binding);
-    }
+    const auto addAll = [&](std::span<const BufferBinding> buffers,
+                            std::span<const TextureBinding> textures) {
+      for (const BufferBinding& binding : buffers) add(*group, binding.buffer, binding);
+      for (const TextureBinding& binding : textures) {
+        if (overlap(binding.subresources, conflict.place)) add(*group, binding.texture, binding);
+      }
+    };
+    addAll(group->buffers(), group->textures());
+    if (const BindingArrays* arrays = group->arrays())
+      addAll(arrays->buffers(), arrays->textures());
   }
   return text;
 }

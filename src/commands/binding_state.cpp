@@ -155,8 +155,12 @@ Result<> BindingState::validate() {
   const uint64_t missing = pipeline_->immediateSlots() & ~immediateSlots_;
   REQUIRE(missing == 0, "{} reads the immediate data at offset {}, which has not been set",
           *pipeline_, 4 * std::countr_zero(missing));
+  const uint32_t arrayGroups = layout_->arrayGroupMask();
+  if (arrayGroups != 0) [[unlikely]] {
+    TRY(validateArrays());
+  }
   unvalidatedGroups_ = 0;
-  swappableGroups_ = needed & ~writableGroups;
+  swappableGroups_ = needed & ~writableGroups & ~arrayGroups;
   dirty_ = false;
   return {};
 }

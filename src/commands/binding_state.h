@@ -99,6 +99,9 @@ class BindingState {
   void record(CommandList& commands, uint32_t index) const;
   Result<> validateGroup(uint32_t index) const;
   Result<> validateNoAliasing() const;
+  // These are in binding_state_arrays.cpp.
+  Result<> validateArrays() const;
+  Result<> validateNoAliasingIn(uint32_t index) const;
 
   const VkPipelineBindPoint bindPoint_;
   const Pipeline* pipeline_ = nullptr;
@@ -108,7 +111,7 @@ class BindingState {
 
   // These four have a bit for each group index.
   uint32_t setGroups_ = 0;
-  uint32_t swappableGroups_ = 0;  // Validated against the pipeline, and with no writable binding.
+  uint32_t swappableGroups_ = 0;  // Validated, and with no writable binding and no array.
   uint32_t unvalidatedGroups_ = kAllGroups;
   uint32_t unrecordedGroups_ = kAllGroups;
   std::array<const BindGroup*, kMaxBindGroups> groups_{};

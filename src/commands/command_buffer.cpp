@@ -9,7 +9,7 @@ CommandBuffer::CommandBuffer(const Object& encoder, const WGPUCommandBufferDescr
     : Product(encoder, WGPUSkuaObjectType_CommandBuffer, desc.label) {
   if (recording && recording->isReusable) {
     reusable_ = std::move(recording);
-    reusable_->tracker.resources().forEach([](Resource& each) { each.addHold(); });
+    reusable_->tracker.resources().addHolds();
   } else if (recording) {
     forOneSubmit_.store(recording.release(), std::memory_order_relaxed);
     Recording::unsubmittedCount(device()).fetch_add(1, std::memory_order_relaxed);
@@ -18,7 +18,7 @@ CommandBuffer::CommandBuffer(const Object& encoder, const WGPUCommandBufferDescr
 
 CommandBuffer::~CommandBuffer() {
   if (reusable_) {
-    reusable_->tracker.resources().forEach([](Resource& each) { each.releaseHold(); });
+    reusable_->tracker.resources().releaseHolds();
   } else {
     take();
   }

@@ -98,6 +98,19 @@ void ComputePassEncoder::beginScope() {
     tracker().useInDispatch(bindings_.group(index), bindings_.dynamicOffsets(index),
                             pipeline().accessedBindings(index));
   }
+  if (pipeline().layout().arrayGroupMask() != 0) [[unlikely]] {
+    useArrays();
+  }
+}
+
+void ComputePassEncoder::useArrays() {
+  for (const uint32_t index : SetBits(pipeline().layout().arrayGroupMask())) {
+    tracker().useArraysInDispatch(*bindings_.group(index).arrays(),
+                                  pipeline().accessedBindings(index));
+  }
+  for (const uint32_t index : SetBits(pipeline().layout().groupMask())) {
+    tracker().useBesideArrays(bindings_.group(index));
+  }
 }
 
 Result<> ComputePassEncoder::validateScope() {

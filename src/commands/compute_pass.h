@@ -32,6 +32,7 @@ class ComputePassEncoder final : public Pass<Encoder> {
     bindings_.markDirty();
   }
   void beginScope();
+  void useArrays();
   Result<> validateScope();
   void recordChanges();
 

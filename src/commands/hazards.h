@@ -89,17 +89,27 @@ class Hazards {
   Level shaderLevel() const { return level_; }
 
   // A read that runs just before a level, with barriers of its own, and that the open scope must
-  // follow. Returns that level.
-  Level readFirst(const Resource& resource, HazardRecord& record, uint64_t begin, uint64_t end) {
+  // follow. Returns that level, which is at least `lowest`.
+  Level readFirst(const Resource& resource, HazardRecord& record, uint64_t begin, uint64_t end,
+                  Level lowest) {
     if (record.history == HistoryNumber::None) {
       record.history = histories_.add();
     }
     const Access access{&resource, begin, end, record.history, false};
-    const Level level = std::max(lowest_, histories_.lowestLevel(access));
+    const Level level = std::max({lowest, lowest_, histories_.lowestLevel(access)});
     histories_.note(access, level);
     hasAllAccesses_ = false;
     keepFrom(level);
     return level;
+  }
+
+  // For the open scope's uses that are not reported here. A scope that writes by one says so.
+  std::span<const Access> openAccesses() const {
+    return std::span(accesses_).subspan(firstOfScope_);
+  }
+  void addUnreported(bool writes) {
+    hasAllAccesses_ = false;
+    writes_ |= writes;
   }
 
   // Opens the scope that has just ended again, for a dispatch with the very same accesses. The two
@@ -124,7 +134,8 @@ class Hazards {
     return level_;
   }
 
-  // There is none if the recording has more than kMostInFootprint accesses, or a readFirst().
+  // There is none if the recording has more than kMostInFootprint accesses, a readFirst() or an
+  // addUnreported().
   std::optional<Footprint> footprint() const {
     if (!hasAllAccesses_ || accesses_.size() > kMostInFootprint) {
       return std::nullopt;

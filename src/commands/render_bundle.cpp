@@ -58,12 +58,12 @@ Result<> prepareChecks(Device& device, Recording& recording) {
 
 void RenderBundle::holdResources() noexcept {
   holdsResources_ = true;
-  recording_->tracker.resources().forEach([](Resource& each) { each.addHold(); });
+  recording_->tracker.resources().addHolds();
 }
 
 void RenderBundle::releaseResources() noexcept {
   if (std::exchange(holdsResources_, false)) {
-    recording_->tracker.resources().forEach([](Resource& each) { each.releaseHold(); });
+    recording_->tracker.resources().releaseHolds();
   }
 }
 

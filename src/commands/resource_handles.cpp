@@ -23,6 +23,16 @@ Result<> validateNotDestroyed(const Kind& resource, const SnatchGuard& guard) {
   return resource.raw(guard) ? Result<>() : destroyedError(resource);
 }
 
+// Null unless an element of a listed binding array is destroyed.
+const Resource* destroyedElement(const ResourceList& resources, const SnatchGuard& guard) {
+  for (const TrackedArrays& arrays : resources.arrays()) {
+    if (const Resource* destroyed = arrays.resource->roster().destroyed(guard)) {
+      return destroyed;
+    }
+  }
+  return nullptr;
+}
+
 // A buffer without a handle proves nothing, since its destroy() may still be under way.
 [[maybe_unused]] bool areReadyAt(std::span<Buffer* const> buffers, const BufferPlace* place,
                                  const SnatchGuard& guard) {
@@ -41,7 +51,7 @@ bool ResourceHandles::read(const ResourceList& resources, const SnatchLock& lock
   const SnatchLock::Ticket epoch = lock.epoch(guard);
   if (!readBuffers(resources, lock.bufferEpoch(guard), guard) ||
       !readEach(resources.textures(), textures_, guard) ||
-      !readEach(resources.querySets(), querySets_, guard)) {
+      !readEach(resources.querySets(), querySets_, guard) || destroyedElement(resources, guard)) {
     return false;
   }
   epoch_ = epoch;
@@ -107,6 +117,9 @@ Result<> ResourceHandles::confirm(const ResourceList& resources, const SnatchLoc
   }
   for (const TrackedQuerySet& querySet : resources.querySets()) {
     TRY(validateNotDestroyed(*querySet.resource, guard));
+  }
+  if (const Resource* element = destroyedElement(resources, guard)) {
+    return destroyedError(*element);
   }
   SKUA_CHECK(epoch_ != 0);  // If read() met a destroyed resource, so have the loops above.
   epoch_ = epoch;

@@ -35,7 +35,20 @@ void ResourceList::list(const BindGroup& group) {
     for (const TextureBinding& binding : group.textures()) {
       track(*binding.texture);
     }
+    if (BindingArrays* arrays = group.arrays()) [[unlikely]] {
+      track(*arrays);
+    }
   }
+}
+
+void ResourceList::addHolds() const noexcept {
+  forEach([](Resource& each) { each.addHold(); });
+  for (const TrackedArrays& each : arrays_) each.resource->roster().addHold();
+}
+
+void ResourceList::releaseHolds() const noexcept {
+  forEach([](Resource& each) { each.releaseHold(); });
+  for (const TrackedArrays& each : arrays_) each.resource->roster().releaseHold();
 }
 
 const TrackedBuffer* ResourceList::findTracked(const Buffer& buffer) const {
@@ -50,15 +63,17 @@ void ResourceList::reset() noexcept {
   textures_.clear();
   querySets_.clear();
   trackedBuffers_.clear();
+  arrays_.clear();
   positions_.clear();
 }
 
 size_t ResourceList::bytes() const {
   constexpr size_t kBytesPerPosition = 32;  // `positions_` is at most half full.
-  const size_t trackedCount = textures_.size() + querySets_.size() + trackedBuffers_.size();
+  const size_t trackedCount =
+      textures_.size() + querySets_.size() + trackedBuffers_.size() + arrays_.size();
   return keptObjects().size_bytes() + buffers().size_bytes() + bundleRuns().size_bytes() +
          textures_.bytes() + querySets_.bytes() + trackedBuffers().size_bytes() +
-         trackedCount * kBytesPerPosition;
+         arrays().size_bytes() + trackedCount * kBytesPerPosition;
 }
 
 void ResourceList::shrink_to_fit() {
@@ -76,6 +91,7 @@ void ResourceList::shrink_to_fit() {
   shrink(textures_);
   shrink(querySets_);
   shrink(trackedBuffers_);
+  shrink(arrays_);
 }
 
 }  // namespace skua

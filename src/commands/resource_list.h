@@ -9,6 +9,7 @@
 // - A texture or query set is listed once. A buffer may be listed more than once, which spares a
 //   draw the search for it: each bind group and bundle brings a run of numbers of its own.
 // - Every tracked buffer is listed.
+// - The binding arrays of a group are listed once, as one thing, and their elements are not.
 //
 // A call that runs out of memory may leave the lists at odds with each other. The encoder is
 // invalid from then on, and makes no further call but reset().
@@ -20,6 +21,7 @@
 #include "commands/references.h"
 #include "pipelines/pipeline.h"
 #include "resources/bind_group.h"
+#include "resources/binding_arrays.h"
 #include "resources/buffer.h"
 #include "resources/query_set.h"
 #include "resources/texture.h"
@@ -73,6 +75,11 @@ class ResourceList {
   }
   // Lists a texture that a kept object has.
   TextureNumber track(Texture& texture) { return TextureNumber{positionIn(textures_, texture)}; }
+  // Lists the arrays of a kept bind group. The record is good until the next are tracked.
+  TrackedArrays& track(BindingArrays& arrays) {
+    const uint32_t position = positionIn(arrays_, arrays);
+    return arrays_[position];
+  }
   // Null if the buffer is not tracked.
   const TrackedBuffer* findTracked(const Buffer& buffer) const;
 
@@ -90,6 +97,7 @@ class ResourceList {
   std::span<const TrackedTexture> textures() const { return textures_; }
   std::span<const TrackedQuerySet> querySets() const { return querySets_; }
 
+  std::span<const TrackedArrays> arrays() const { return arrays_; }
   std::span<const BundleRun> bundleRuns() const { return bundleRuns_; }  // In order.
   std::span<const TrackedBuffer> trackedBuffers() const { return trackedBuffers_; }
   std::span<const References::Entry> keptObjects() const { return references_.entries(); }
@@ -107,6 +115,10 @@ class ResourceList {
       function(*querySet.resource);
     }
   }
+
+  // For whatever lets the program use the recording again and again (device/held_object.h).
+  void addHolds() const noexcept;
+  void releaseHolds() const noexcept;
 
   void reset() noexcept;
   size_t bytes() const;
@@ -143,7 +155,8 @@ class ResourceList {
   Numbered<TextureNumber, TrackedTexture> textures_;
   Numbered<QuerySetNumber, TrackedQuerySet> querySets_;
   std::vector<TrackedBuffer> trackedBuffers_;
-  PointerMap positions_;  // Of each tracked resource, in whichever of the last three lists has it.
+  PointerMap positions_;  // Of each tracked thing, in whichever of these lists has it.
+  std::vector<TrackedArrays> arrays_;
 };
 
 }  // namespace skua

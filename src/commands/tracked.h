@@ -96,6 +96,15 @@ struct TrackedQuerySet {
   HazardRecord hazards;  // No two uses of a query set conflict, so it has no ScopeRecord.
 };
 
+class BindingArrays;
+
+// The binding arrays of one bind group: see array_uses.h.
+struct TrackedArrays {
+  BindingArrays* resource;
+  ScopeNumber scope = ScopeNumber::None;  // The latest that has them.
+  uint32_t discardsSeen = 0;              // How many of the recording's discards came before that.
+};
+
 struct TexturePart {
   TextureNumber texture;
   Subresources subresources;

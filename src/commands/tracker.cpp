@@ -64,6 +64,7 @@ void Tracker::copyTo(Buffer& buffer, uint64_t offset, uint64_t size, bool writes
     mayHaveBeenUsed |= hazards_.hasReadAllReadOnlyBuffers();
     hazards_.writeReadOnlyBuffer();
   }
+  mayHaveBeenUsed |= arrays_.isActive() && buffer.isInRoster();
   tracked.isOverwritten |= !mayHaveBeenUsed && writesAll && size == buffer.size();
   scope_.add(tracked, kCopyDestination);
   addAccess(buffer, tracked, offset, offset + size, true);
@@ -108,6 +109,38 @@ void Tracker::use(const BindGroup& group) {
     use({{resources_.track(*binding.texture), binding.subresources}, binding.usage},
         Contents::Needed);
   }
+  if (BindingArrays* arrays = group.arrays()) [[unlikely]] {
+    use(*arrays, nullptr);
+  }
+}
+
+void Tracker::use(BindingArrays& arrays, const AccessedBindings* accessed) {
+  bool reads = false;
+  bool writes = false;
+  for (const BindingArrays::Array& array : arrays.arrays()) {
+    if (accessed && !accessed->has(array.binding)) continue;
+    reads = true;
+    if (accessed ? accessed->writes(array.binding, array.usage) : array.usage & kWritingUsages) {
+      writes = true;
+      writtenUsages_ |= array.bufferUsages;
+      writesHostMemory_ |= array.isSeenByHost;
+    }
+  }
+  using enum ArrayUses::Effect;
+  arrays_.use(parts(), arrays, writes ? Writes : reads ? Reads : None);
+}
+
+void Tracker::useBesideArrays(const BindGroup& group) {
+  for (const BufferBinding& binding : group.buffers()) {
+    arrays_.useBeside(scope_, *binding.buffer);
+  }
+}
+
+Level Tracker::endScopeWithArrays() {
+  arrays_.orderMembers(hazards_);
+  const Level level = hazards_.endScope();
+  arrays_.endScope(scope_, level);
+  return level;
 }
 
 void Tracker::use(const TextureUse& use, Contents contents) {
@@ -129,7 +162,8 @@ void Tracker::use(QuerySetNumber querySet, Usage usage) {
 // A bundle is one scope, which its tracker still has open. So that scope has all of its uses.
 BundleUses Tracker::bundleUses() const {
   SKUA_CHECK(scope_.number() == ScopeNumber{1});
-  const bool tracksAny = !resources_.trackedBuffers().empty() || !scope_.textureUses().empty();
+  const bool tracksAny = !resources_.trackedBuffers().empty() || !scope_.textureUses().empty() ||
+                         !resources_.arrays().empty();
   return {resources_.buffers(), tracksAny ? this : nullptr};
 }
 
@@ -143,6 +177,9 @@ BufferNumber Tracker::listAndUse(const Object& bundle, const BundleUses& uses) {
     for (TextureUse each : ofBundle.scope_.textureUses()) {
       each.texture = resources_.track(*ofBundle.resources_.at(each.texture).resource);
       use(each, Contents::Needed);
+    }
+    for (const TrackedArrays& arrays : ofBundle.resources_.arrays()) {
+      use(*arrays.resource, nullptr);
     }
   }
   return entry.firstBuffer;
@@ -158,6 +195,7 @@ void Tracker::reset() noexcept {
   scope_.reset();
   hazards_.reset();
   contents_.reset();
+  arrays_.reset();
   writtenUsages_ = 0;
   writesHostMemory_ = false;
 }
@@ -167,6 +205,7 @@ void Tracker::shrink_to_fit() {
   scope_.shrink_to_fit();
   hazards_.shrink_to_fit();
   contents_.shrink_to_fit();
+  arrays_.shrink_to_fit();
 }
 
 }  // namespace skua

@@ -1,10 +1,11 @@
 // What one encoder uses. The encoder tells its Tracker of each object and each use, and the Tracker
-// passes that on to four parts, whose headers define their words:
+// passes that on to five parts, whose headers define their words:
 //
 //   ResourceList  keeps objects alive, and lists the resources that submit must check;
 //   UsageScope    finds uses that conflict within one usage scope;
 //   Hazards       gives each scope a level, which decides the order and the barriers;
-//   ContentLog    notes which texture contents are needed and which are left undefined.
+//   ContentLog    notes which texture contents are needed and which are left undefined;
+//   ArrayUses     does for binding arrays what the last three do for single resources.
 //
 // Most buffers in a pass are read-only (Buffer::isReadOnlyInPasses()), and so in conflict with
 // nothing. A pass lists them and does no more, which is most of what makes a draw cheap. In a build
@@ -12,6 +13,7 @@
 
 #pragma once
 
+#include "commands/array_uses.h"
 #include "commands/content_log.h"
 #include "commands/hazards.h"
 #include "commands/resource_list.h"
@@ -48,7 +50,10 @@ class Tracker {
   void list(const BindGroup& group) { resources_.list(group); }
 
   // Leaves subresources undefined, as the end of a pass does with an attachment that it discards.
-  void discard(const TexturePart& part) { contents_.discard(resources_.at(part.texture), part); }
+  void discard(const TexturePart& part) {
+    contents_.discard(resources_.at(part.texture), part);
+    arrays_.discard(part.texture);
+  }
 
   // ---- Usage scopes ----
 
@@ -75,19 +80,33 @@ class Tracker {
   void repeatScope() {
     scope_.begin();
     hazards_.repeatScope();
+    if (arrays_.isActive()) [[unlikely]] {
+      arrays_.repeatScope(scope_);
+    }
   }
 
-  std::optional<ScopeConflict> findConflict() const { return scope_.findConflict(resources_); }
+  std::optional<ScopeConflict> findConflict() {
+    if (arrays_.isActive()) [[unlikely]] {
+      arrays_.addSuspects(parts());
+    }
+    return scope_.findConflict(resources_);
+  }
   // For the message of a conflict: the groups that listAndUse() has added to the open scope.
   std::vector<const BindGroup*> groupsOfScope() const { return scope_.groups(resources_); }
 
-  Level shaderLevel() const { return hazards_.shaderLevel(); }
+  Level shaderLevel() {
+    if (arrays_.isActive()) [[unlikely]] {
+      arrays_.orderMembers(hazards_);
+    }
+    return hazards_.shaderLevel();
+  }
   // The open scope is not to run before any earlier one.
   void keepInOrder() { hazards_.keepFrom(hazards_.highestLevel()); }
   // These two are for the Schedule, except that a scope in no window is ended by its encoder.
   Level fence() { return hazards_.fence(); }
   ScopeEntry endScope() {
-    return {hazards_.endScope(), scope_.number(), contents_.takeNewClearCount()};
+    const Level level = arrays_.isActive() ? endScopeWithArrays() : hazards_.endScope();
+    return {level, scope_.number(), contents_.takeNewClearCount()};
   }
 
   // ---- Uses in the open scope, of what is listed already ----
@@ -98,13 +117,24 @@ class Tracker {
   // The whole group is in the usage scope, but only what the shader accesses can be in hazard.
   void useInDispatch(const BindGroup& group, const uint32_t* dynamicOffsets,
                      AccessedBindings accessed);
+  // These two follow that for a dispatch that has binding arrays. All the calls of the first, for
+  // each group that has some, come before those of the second, for every group.
+  void useArraysInDispatch(BindingArrays& arrays, AccessedBindings accessed) {
+    use(arrays, &accessed);
+  }
+  void useBesideArrays(const BindGroup& group);
   // The open scope's arguments are read by an argument check. Returns the level of that check.
   Level checkFirst(Buffer& buffer, uint64_t offset, uint64_t size) {
-    return hazards_.readFirst(buffer, resources_.track(buffer).hazards, offset, offset + size);
+    const Level lowest = arrays_.isActive() ? arrays_.readFirst(buffer) : 0;
+    return hazards_.readFirst(buffer, resources_.track(buffer).hazards, offset, offset + size,
+                              lowest);
   }
   // Uses a buffer in a way that can conflict with other uses, but is no access of the scope's own.
   void useWithoutAccess(Buffer& buffer, Usages usages) {
     scope_.add(resources_.track(buffer), usages);
+    if (arrays_.isActive()) [[unlikely]] {
+      arrays_.useBeside(scope_, buffer);
+    }
   }
   void use(const TextureUse& use, Contents contents);
   // For a copy, which accesses only the texels in `area` of each subresource.
@@ -150,13 +180,18 @@ class Tracker {
   void reset() noexcept;
   // How much memory the lists use.
   size_t bytes() const {
-    return resources_.bytes() + scope_.bytes() + hazards_.bytes() + contents_.bytes();
+    return resources_.bytes() + scope_.bytes() + hazards_.bytes() + contents_.bytes() +
+           arrays_.bytes();
   }
   void shrink_to_fit();
 
  private:
   void use(Buffer& buffer, Usages usages);
   void use(const BindGroup& group);
+  // `accessed` is null for draws, which may do all that the layout allows.
+  void use(BindingArrays& arrays, const AccessedBindings* accessed);
+  ArrayUses::Parts parts() { return {resources_, scope_, hazards_, contents_}; }
+  Level endScopeWithArrays();
   void addAccess(Buffer& buffer, TrackedBuffer& tracked, uint64_t begin, uint64_t end, bool writes);
   void addAccess(TrackedTexture& texture, const TextureUse& use, bool writes, const VkRect2D& area);
 
@@ -166,6 +201,7 @@ class Tracker {
   ContentLog contents_;
   WGPUBufferUsage writtenUsages_ = 0;  // Those of all the buffers that are written.
   bool writesHostMemory_ = false;
+  ArrayUses arrays_;
 };
 
 }  // namespace skua

@@ -27,6 +27,19 @@ Result<Device::CacheSettings> resolveCache(const WGPUDeviceDescriptor& desc) {
   return settings;
 }
 
+Result<> validateArrayLimits(const WGPUSkuaBindingArrayLimits* required,
+                             const vk::BindingArrayLimits& supported) {
+  const auto validate = [](const char* name, uint32_t asked, uint32_t most) -> Result<> {
+    REQUIRE(asked == WGPU_LIMIT_U32_UNDEFINED || asked <= most,
+            "the required {} of {} is beyond the adapter's {}", name, asked, most);
+    return {};
+  };
+  if (!required) return {};
+  TRY(validate("maxBindingArrayResources", required->maxBindingArrayResources,
+               supported.resources));
+  return validate("maxBindingArraySamplers", required->maxBindingArraySamplers, supported.samplers);
+}
+
 Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescriptor& desc) {
   TRY(validateChain(desc));
   TRY_ASSIGN(const WGPUSkuaShaderCheck omittedChecks,
@@ -41,6 +54,8 @@ Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescrip
   }
   if (desc.requiredLimits) {
     TRY(validateChain(*desc.requiredLimits));
+    TRY(validateArrayLimits(findInChain<WGPUSkuaBindingArrayLimits>(*desc.requiredLimits),
+                            adapter.physical().bindingArrayLimits));
   }
   TRY_ASSIGN(const WGPULimits limits,
              vk::resolveLimits(desc.requiredLimits, adapter.limits(),

@@ -11,6 +11,7 @@
 #include "base/intrusive_list.h"
 #include "base/mutex.h"
 #include "device/resource.h"
+#include "device/roster.h"
 #include "trace/trace.h"
 
 namespace skua {
@@ -48,6 +49,8 @@ class Ledger {
 
   // The part of destroyedBytes() that only borrows keep, and that is therefore not worth a wait.
   std::atomic<uint64_t>& pinnedBytes() { return pinnedBytes_; }
+
+  Rosters& rosters() { return rosters_; }
 
   void setBudget(uint64_t bytes) { budget_ = bytes; }
 
@@ -98,6 +101,8 @@ class Ledger {
   std::atomic<uint64_t> unheld_{0};  // Released and queued together.
   std::atomic<uint64_t> queued_{0};
   std::atomic<uint64_t> returned_{0};
+
+  Rosters rosters_;
 };
 
 }  // namespace skua

@@ -45,6 +45,9 @@ void Resource::enlist() noexcept { device().ledger().enter(*this, 0); }
 void Resource::destroy() noexcept {
   Ref<Resource> self = this;
   const bool snatched = snatch();
+  if (isInRoster()) [[unlikely]] {
+    device().ledger().rosters().markDestroyed(*this);
+  }
   onDestroy();
   if (snatched) {
     device().ledger().retire(*this);
@@ -53,6 +56,16 @@ void Resource::destroy() noexcept {
     // The epoch must change before this returns, and the thread that snatched may not be that far.
     device().snatchLock().issueTicket();
   }
+}
+
+void Resource::unsettle(const QueueStateLock& lock) noexcept {
+  if (isInRoster()) [[unlikely]] {
+    device().ledger().rosters().unsettle(*this, lock);
+  }
+}
+
+Serial Resource::lastSubmitOfRosters() const noexcept {
+  return device().ledger().rosters().lastSubmit(*this);
 }
 
 void Resource::freeMemory() noexcept {

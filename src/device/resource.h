@@ -45,8 +45,14 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
   Serial lastWrite() const { return lastWrite_.load(std::memory_order_relaxed); }
 
   Serial lastUse() const noexcept final {
-    return std::max(lastSubmit_.load(std::memory_order_relaxed), lastWrite());
+    const Serial own = std::max(lastSubmit_.load(std::memory_order_relaxed), lastWrite());
+    return isInRoster() ? std::max(own, lastSubmitOfRosters()) : own;
   }
+
+  // Whether a binding array has it: see roster.h.
+  bool isInRoster() const { return isInRoster_.load(); }
+  // For whatever may leave it uninitialised, mapped or without access.
+  void unsettle(const QueueStateLock& lock) noexcept;
 
   // Whether the queue may use it. queue/hand_over.h says when that changes.
   bool hasAccess() const { return hasAccess_.load(std::memory_order_relaxed); }
@@ -78,6 +84,7 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
 
  private:
   friend class Ledger;
+  friend class Rosters;
   friend class IntrusiveList<Resource>;
 
   // These call snatch() and dispose() on the subclass's Snatchable.
@@ -91,6 +98,7 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
   void reclaim() noexcept final;
   void onHeldChanged() noexcept final;
   void updateAccount() noexcept;
+  Serial lastSubmitOfRosters() const noexcept;
   void freeMemory() noexcept;
 
   uint64_t bytes_ = 0;
@@ -101,6 +109,7 @@ class Resource : public HeldObject, private Retirable, private ListNode<Resource
   std::atomic<Serial> lastSubmit_{0};
   std::atomic<Account> account_{Account::None};  // Changed under the ledger's lock.
   std::atomic<bool> hasAccess_{true};
+  std::atomic<bool> isInRoster_{false};
 };
 
 // The error for using a resource whose handles are gone.

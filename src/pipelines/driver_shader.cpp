@@ -14,8 +14,10 @@ std::vector<wgsl::spirv::BindingRemap> remapsOf(const ShaderStage& stage,
                                                 const PipelineLayout& layout) {
   std::vector<wgsl::spirv::BindingRemap> bindings;
   for (const wgsl::Resource& resource : stage.entryPoint().resources) {
-    const uint32_t index = *layout.group(resource.group)->indexOf(resource.binding);
-    bindings.push_back({resource.group, resource.binding, index});
+    const SetLayout& group = *layout.group(resource.group);
+    const uint32_t index = *group.indexOf(resource.binding);
+    const uint32_t arraySize = resource.arraySize == 0 ? group.bindings()[index].arraySize : 0;
+    bindings.push_back({resource.group, resource.binding, index, arraySize});
   }
   return bindings;
 }
@@ -77,7 +79,10 @@ Result<Ref<DriverShader>> DriverShader::findOrCreate(Device& device, const Shade
       .pointSize = isVertex && drawsPoints(state),
       .mayTestEarly = !isVertex && !state.alphaToCoverage};
   std::string key = stage.key;
-  for (const wgsl::spirv::BindingRemap& each : bindings) appendToKey(key, each.vulkanBinding);
+  for (const wgsl::spirv::BindingRemap& each : bindings) {
+    appendToKey(key, each.vulkanBinding);
+    appendToKey(key, each.arraySize);
+  }
   appendToKey(key, *options.colorTargets);
   appendToKey(key, options.pointSize);
   appendToKey(key, options.mayTestEarly);

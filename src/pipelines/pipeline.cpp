@@ -41,8 +41,12 @@ Result<> Pipeline::adoptLayout(std::span<const ShaderStage> stages, WGPUPipeline
       const SetLayout& group = *layout_->group(resource.group);
       const Binding* binding = &group.bindings()[*group.indexOf(resource.binding)];
       if (!binding->isLateSized()) continue;
+      if (binding->isArray()) {
+        lateArraySizes_.push_back({resource.group, resource.binding, resource.minBindingSize});
+        continue;
+      }
       const auto entry = std::count_if(group.bindings().data(), binding, [](const Binding& each) {
-        return each.kind == BindingKind::Buffer;
+        return each.kind == BindingKind::Buffer && !each.isArray();
       });
       lateSizes_.push_back({resource.group, static_cast<uint32_t>(entry), resource.minBindingSize});
     }

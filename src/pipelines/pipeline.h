@@ -29,6 +29,13 @@ class Pipeline : public Object {
     uint64_t minSize;
   };
 
+  // The same for every element of a binding array.
+  struct LateArraySize {
+    uint32_t group;
+    uint32_t binding;
+    uint64_t minSize;
+  };
+
   Result<> compile();
   // Before `compile`. It is the same for pipelines that will share a VkPipeline.
   size_t hashOfDriverPipeline() const;
@@ -39,6 +46,7 @@ class Pipeline : public Object {
   const ProbedPipeline* probed() const { return probed_.get(); }
   const PipelineLayout& layout() const { return *layout_; }
   std::span<const LateSize> lateSizes() const { return lateSizes_; }
+  std::span<const LateArraySize> lateArraySizes() const { return lateArraySizes_; }
   // Bit n: the shaders need bytes 4n to 4n + 3 of the immediate data to have been set.
   uint64_t immediateSlots() const { return immediateSlots_; }
   trace::PipelineId traceId() const { return traceId_; }
@@ -72,6 +80,7 @@ class Pipeline : public Object {
   std::unique_ptr<Recipe> recipe_;
   Ref<DriverPipeline> driverPipeline_;
   Ref<PipelineName> name_;  // Null if the descriptor was invalid.
+  std::vector<LateArraySize> lateArraySizes_;
 };
 
 }  // namespace skua

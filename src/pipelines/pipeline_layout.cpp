@@ -22,6 +22,7 @@ bool merge(Binding& entry, Binding other) {
   entry.visibility = other.visibility = entry.visibility | other.visibility;
   entry.minBindingSize = other.minBindingSize =
       std::max(entry.minBindingSize, other.minBindingSize);
+  entry.arraySize = other.arraySize = std::max(entry.arraySize, other.arraySize);
   if (isFloat(entry) && isFloat(other) && entry.sampleType != other.sampleType) {
     entry.sampleType = other.sampleType = WGPUTextureSampleType_Float;
   }
@@ -34,6 +35,9 @@ Result<> addResource(const Device& device, const wgsl::Resource& resource,
   REQUIRE(resource.group < device.limits().maxBindGroups,
           "'{}' is in @group({}), which is not below {}", resource.name, resource.group,
           NamedLimit(device, &WGPULimits::maxBindGroups));
+  REQUIRE(resource.arraySize != 0,
+          "'{}' is a binding array with no length, which only an explicit layout can give it",
+          resource.name);
   Binding binding = defaultBindingFor(resource);
   binding.visibility = visibility;
 
@@ -125,13 +129,14 @@ std::string PipelineLayout::nameOfGroup(uint32_t index) const {
 }
 
 void PipelineLayout::appendShape(std::string& key) const {
-  appendToKey(key, groupMask_);
+  appendToKey(key, groupMask());
   for (const uint32_t index : SetBits(groupMask_)) {
     appendToKey(key, groups_[index]->bindings().size());
     for (const Binding& binding : groups_[index]->bindings()) {
       appendToKey(key, binding.binding);
       appendToKey(key, binding.descriptorType());
       appendToKey(key, binding.visibility);
+      appendToKey(key, binding.arraySize);
     }
   }
 }
@@ -142,6 +147,7 @@ void PipelineLayout::setGroup(uint32_t index, const BindGroupLayout& layout) {
   keys_[index] = layout.key();
   groupLabels_[index] = layout.copyLabel();
   groupMask_ |= 1U << index;
+  arrayGroupMask_ |= uint32_t{layout.setLayout().hasArrays()} << index;
 }
 
 Result<> PipelineLayout::finish(uint32_t immediateSize) {

@@ -34,6 +34,8 @@ class PipelineLayout final : public Object {
 
   // A bit for each group that has bindings. The others accept any bind group, or none.
   uint32_t groupMask() const { return groupMask_; }
+  // A bit for each group that has binding arrays.
+  uint32_t arrayGroupMask() const { return arrayGroupMask_; }
   // Null unless the group is in `groupMask`. `index` is below kMaxBindGroups.
   const SetLayout* group(uint32_t index) const { return groups_[index].get(); }
   // What a bind group's layout must equal, for a group in `groupMask`.
@@ -72,7 +74,8 @@ class PipelineLayout final : public Object {
   std::array<Ref<SetLayout>, kMaxBindGroups> groups_;
   std::array<LayoutKey, kMaxBindGroups> keys_;
   uint64_t exclusivePipeline_ = 0;
-  uint32_t groupMask_ = 0;
+  uint16_t groupMask_ = 0;
+  uint16_t arrayGroupMask_ = 0;
   uint32_t immediateSize_ = 0;
   std::atomic<VkPipelineLayout> handle_{VK_NULL_HANDLE};
   Ref<PipelineShape> shape_;  // Owns the handle. Only the thread that sets `handle_` touches it.

@@ -101,6 +101,9 @@ bool canSample(WGPUTextureSampleType needed, WGPUTextureSampleType given) {
 Result<> validateBinding(const Binding& needed, const Binding& given) {
   REQUIRE(given.kind == needed.kind, "the shader needs {}, but the layout has {}", needed.kind,
           given.kind);
+  REQUIRE(given.arraySize >= needed.arraySize,
+          "the shader's binding array has {} elements, but the layout's bindingArraySize is {}",
+          needed.arraySize, given.arraySize);
   REQUIRE(given.bufferType == needed.bufferType,
           "the shader needs a buffer of type {}, but the layout has {}", needed.bufferType,
           given.bufferType);
@@ -187,7 +190,7 @@ Error namingStages(Error error, std::span<const ShaderStage> stages) {
 }
 
 Binding defaultBindingFor(const wgsl::Resource& resource) {
-  Binding binding = {.binding = resource.binding};
+  Binding binding = {.binding = resource.binding, .arraySize = std::max(resource.arraySize, 1U)};
   switch (resource.kind) {
     case ResourceKind::UniformBuffer:
       binding.bufferType = WGPUBufferBindingType_Uniform;

@@ -60,6 +60,7 @@ Result<> Batch::checkNotDestroyed(const SnatchGuard& guard) {
 Result<> Batch::checkNotDestroyed(Recording& recording, const SnatchGuard& guard) {
   const ResourceList& resources = recording.tracker.resources();
   TRY(recording.handles.confirm(resources, device_.snatchLock(), guard));
+  usesArrays_ |= !resources.arrays().empty();
   if (device_.ledger().withoutAccessCount().load(std::memory_order_relaxed) != 0) [[unlikely]] {
     const Resource* without = nullptr;
     resources.forEach([&](const Resource& each) { without = each.hasAccess() ? without : &each; });
@@ -107,7 +108,7 @@ Result<> Batch::checkUnmapped(const SnatchGuard& guard, const QueueStateLock& lo
                   })->commandBuffer);
     }
   }
-  return {};
+  return usesArrays_ ? checkArrays(guard, lock) : Result<>();
 }
 
 Serial Batch::commit(const SnatchGuard& guard, const QueueStateLock& lock) {
@@ -128,6 +129,9 @@ Serial Batch::commit(const SnatchGuard& guard, const QueueStateLock& lock) {
 
   size_t unreadyStart = 0;
   for (Entry& entry : entries_) {
+    if (usesArrays_ && entry.recording) [[unlikely]] {
+      commitArrays(*entry.recording, lock);
+    }
     if (entry.recording) {
       initialise(*entry.recording,
                  {unready_.data() + unreadyStart, entry.unreadyEnd - unreadyStart}, guard, lock);

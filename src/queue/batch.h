@@ -83,6 +83,10 @@ class Batch final : public Submission {
   Result<> checkNotDestroyed(Recording& recording, const SnatchGuard& guard);
   void initialise(const Recording& recording, std::span<const Unready> unready,
                   const SnatchGuard& guard, const QueueStateLock& lock);
+  // These are in batch_arrays.cpp. They do for binding arrays what checkUnmapped() and commit() do
+  // for other resources.
+  Result<> checkArrays(const SnatchGuard& guard, const QueueStateLock& lock) const;
+  void commitArrays(const Recording& recording, const QueueStateLock& lock);
 
   Device& device_;
   Queue& queue_;
@@ -91,6 +95,7 @@ class Batch final : public Submission {
   Serial serial_ = 0;
   uint64_t stagedBytes_ = 0;
   bool usesMappable_ = false;
+  bool usesArrays_ = false;
   Texture* presented_ = nullptr;
   VkImage presentedImage_ = VK_NULL_HANDLE;
   Presentation presentation_;

@@ -171,6 +171,7 @@ void HandOver::commit(Transfers& pending, Serial serial, const QueueStateLock& l
   }
   resource_->stampSubmit(serial);
   resource_->setAccess(direction_ == Direction::In);
+  resource_->unsettle(lock);
   if (direction_ == Direction::Out && buffer()) {
     pending.initialise(*buffer(), *range_, 0, lock);
   } else if (direction_ == Direction::Out) {

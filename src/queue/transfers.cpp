@@ -63,6 +63,7 @@ void Transfers::prepare(Texture& texture, VkImage image, const Subresources& sub
     state.undefined.erase(subresources);
   } else {
     state.undefined.insert(subresources);
+    texture.unsettle(lock);
   }
 }
 

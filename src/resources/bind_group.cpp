@@ -2,6 +2,7 @@
 
 #include "device/device.h"
 #include "device/requirements.h"
+#include "resources/binding_arrays.h"
 #include "resources/binding_text.h"
 #include "resources/buffer.h"
 #include "resources/sampler.h"
@@ -97,6 +98,12 @@ Result<Ref<BindGroup>> BindGroup::create(Device& device, const WGPUBindGroupDesc
   const std::span<const Binding> bindings = layout->bindings();
   REQUIRE_ARRAY(desc.entries, desc.entryCount);
   const std::span given(desc.entries, desc.entryCount);
+  if (layout->setLayout().hasArrays()) [[unlikely]] {
+    auto group = makeRef<BindGroup>(device, desc);
+    group->layout_ = layout;
+    TRY(group->bindWithArrays(given));
+    return group;
+  }
   if (given.size() != bindings.size()) [[unlikely]] {
     return mismatchedEntries(*layout, given);
   }
@@ -135,6 +142,9 @@ Result<Ref<BindGroup>> BindGroup::create(Device& device, const WGPUBindGroupDesc
   return group;
 }
 
+BindGroup::BindGroup(Device& device, const WGPUBindGroupDescriptor& desc)
+    : HeldObject(device, WGPUSkuaObjectType_BindGroup, desc.label) {}
+
 template <typename Function>
 void BindGroup::forEachResource(Function function) const {
   for (const BufferBinding& binding : buffers_) {
@@ -153,6 +163,9 @@ BindGroup::~BindGroup() {
     device().imageViews().release(binding.imageView);
   }
   forEachResource([&](Resource& each) { holdsResources_ ? each.releaseHold() : each.release(); });
+  if (hasArrays_ && holdsResources_) {
+    arrays_->roster().releaseHold();
+  }
   for (const Sampler* sampler : samplers_) {
     sampler->release();
   }
@@ -164,6 +177,9 @@ void BindGroup::onHeldChanged() noexcept {
       each.addRef();
       each.releaseHold();
     });
+    if (hasArrays_) {
+      arrays_->roster().releaseHold();
+    }
   }
 }
 
@@ -177,6 +193,9 @@ Result<bool> BindGroup::bind(const Binding& binding, const WGPUBindGroupEntry& e
   TRY(validateChain(entry));
   REQUIRE(!findInChain<WGPUExternalTextureBindingEntry>(entry),
           "there are no external texture objects; bind a texture view instead");
+  if (const auto* array = findInChain<WGPUSkuaBindingArray>(entry)) [[unlikely]] {
+    return bindArray(binding, entry, *array, guard, &descriptor);
+  }
   REQUIRE(
       (entry.buffer != nullptr) + (entry.sampler != nullptr) + (entry.textureView != nullptr) <= 1,
       "only one of buffer, sampler and textureView may be set");

@@ -4,6 +4,9 @@
 // after that. So an encoder gets only a BindGroup::Set, which hides the handle. The way to the
 // handle is through the ResourceHandles of a recording that lists the group's resources, under a
 // guard that has found none of them destroyed.
+//
+// The lists have only the single bindings. The elements of binding arrays are kept apart, in a form
+// that no encoder needs to walk (binding_arrays.h).
 
 #pragma once
 
@@ -14,6 +17,7 @@
 
 namespace skua {
 
+class BindingArrays;
 class ResourceHandles;
 class SnatchGuard;
 
@@ -57,18 +61,19 @@ class BindGroup final : public HeldObject {
 
   static Result<Ref<BindGroup>> create(Device& device, const WGPUBindGroupDescriptor& desc);
 
-  BindGroup(Device& device, const WGPUBindGroupDescriptor& desc)
-      : HeldObject(device, WGPUSkuaObjectType_BindGroup, desc.label) {}
+  BindGroup(Device& device, const WGPUBindGroupDescriptor& desc);
   ~BindGroup() override;
 
   const BindGroupLayout& layout() const { return *layout_; }
   const LayoutKey& layoutKey() const { return layoutKey_; }
   uint32_t dynamicOffsetCount() const { return dynamicOffsetCount_; }
   bool hasWritable() const { return hasWritable_; }
-  // Whether it has a texture, or a buffer that is not read-only in passes.
+  // Whether it has a texture, an array, or a buffer that is not read-only in passes.
   bool hasTrackedResources() const { return hasTrackedResources_; }
   std::span<const BufferBinding> buffers() const { return {buffers_.data(), buffers_.size()}; }
   std::span<const TextureBinding> textures() const { return {textures_.data(), textures_.size()}; }
+  // Null unless the layout has binding arrays.
+  BindingArrays* arrays() const { return hasArrays_ ? arrays_.get() : nullptr; }
   Set set() const { return Set(set_.handle); }
   std::string name() const override;
 
@@ -91,16 +96,27 @@ class BindGroup final : public HeldObject {
                            Descriptor& descriptor);
   Result<bool> bindSampler(const Binding& binding, Sampler* sampler, Descriptor& descriptor);
 
+  // These are in bind_group_arrays.cpp. The first does all the binding for a layout with arrays.
+  Result<> bindWithArrays(std::span<const WGPUBindGroupEntry> entries);
+  Result<bool> bindArray(const Binding& binding, const WGPUBindGroupEntry& entry,
+                         const WGPUSkuaBindingArray& array, const SnatchGuard& guard,
+                         Descriptor* descriptors);
+  Result<bool> bindElement(const Binding& binding, const WGPUBindGroupEntry& element,
+                           const SnatchGuard& guard, Descriptor& descriptor);
+  Result<> fillUnbound(const Binding& binding, std::span<Descriptor> descriptors);
+
   LayoutKey layoutKey_;
   vk::DescriptorSet set_;
   uint32_t dynamicOffsetCount_ = 0;
   bool holdsResources_ = true;
   bool hasWritable_ = false;
   bool hasTrackedResources_ = false;
+  bool hasArrays_ = false;  // Saves an encoder a look at `arrays_`.
   SmallVector<BufferBinding, 2> buffers_;
   SmallVector<TextureBinding, 1> textures_;
   SmallVector<Sampler*, 1> samplers_;
   Ref<BindGroupLayout> layout_;
+  std::unique_ptr<BindingArrays> arrays_;
 };
 
 }  // namespace skua

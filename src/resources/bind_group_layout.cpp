@@ -20,7 +20,7 @@ struct BindingList {
         for (const uint64_t field : std::initializer_list<uint64_t>{
                  each.binding, each.visibility, each.minBindingSize, each.bufferType,
                  each.hasDynamicOffset, each.samplerType, each.sampleType, each.viewDimension,
-                 each.format}) {
+                 each.format, each.arraySize}) {
           hash = std::rotl(hash ^ field, 23) * 0x9E3779B97F4A7C15;
         }
       }
@@ -78,6 +78,7 @@ SetLayout::SetLayout(Device& device, std::vector<Binding> bindings, Ref<SetShape
     : device_(device), bindings_(std::move(bindings)), shape_(std::move(shape)) {
   for (const Binding& binding : bindings_) {
     dynamicOffsetCount_ += binding.hasDynamicOffset;
+    hasArrays_ |= binding.isArray();
   }
 }
 

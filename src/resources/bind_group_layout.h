@@ -22,6 +22,7 @@ class SetLayout final : public RefCounted {
   std::span<const Binding> bindings() const { return bindings_; }
   std::optional<uint32_t> indexOf(uint32_t binding) const;
   uint32_t dynamicOffsetCount() const { return dynamicOffsetCount_; }
+  bool hasArrays() const { return hasArrays_; }
   SetShape& shape() const { return *shape_; }
 
  private:
@@ -32,6 +33,7 @@ class SetLayout final : public RefCounted {
   const std::vector<Binding> bindings_;
   const Ref<SetShape> shape_;
   uint32_t dynamicOffsetCount_ = 0;
+  bool hasArrays_ = false;
 };
 
 // Two layouts are group-equivalent exactly when their keys are equal.

@@ -52,6 +52,18 @@ Result<> fill(Binding& binding, const WGPUStorageTextureBindingLayout& storageTe
   return {};
 }
 
+Result<> validateArray(const Device& device, const Binding& binding) {
+  const WGPUFeatureName feature = binding.bufferType == WGPUBufferBindingType_Uniform
+                                      ? WGPUFeatureName_SkuaUniformBufferBindingArrays
+                                      : WGPUFeatureName_SkuaBindingArrays;
+  REQUIRE(device.has(feature), "bindingArraySize is {}, but above 1 it needs {}", binding.arraySize,
+          (NamedFeature{device, feature}));
+  REQUIRE(!binding.hasDynamicOffset, "a binding array cannot have hasDynamicOffset");
+  REQUIRE(binding.kind != BindingKind::ExternalTexture,
+          "a binding array cannot have external textures");
+  return {};
+}
+
 }  // namespace
 
 Usage Binding::usage() const {
@@ -86,8 +98,6 @@ VkDescriptorType Binding::descriptorType() const {
 
 Result<Binding> toBinding(const WGPUBindGroupLayoutEntry& entry) {
   TRY(validateChain(entry));
-  REQUIRE(entry.bindingArraySize <= 1, "bindingArraySize is {}, but WGSL has no binding arrays",
-          entry.bindingArraySize);
   const bool isBuffer = entry.buffer.type != WGPUBufferBindingType_BindingNotUsed;
   const bool isSampler = entry.sampler.type != WGPUSamplerBindingType_BindingNotUsed;
   const bool isTexture = entry.texture.sampleType != WGPUTextureSampleType_BindingNotUsed;
@@ -101,7 +111,8 @@ Result<Binding> toBinding(const WGPUBindGroupLayoutEntry& entry) {
 
   Binding binding{.binding = entry.binding,
                   .kind = BindingKind::ExternalTexture,
-                  .visibility = entry.visibility};
+                  .visibility = entry.visibility,
+                  .arraySize = std::max(entry.bindingArraySize, 1U)};
   if (isBuffer) {
     TRY(fill(binding, entry.buffer));
   } else if (isSampler) {
@@ -123,6 +134,9 @@ Result<> validate(const Device& device, const Binding& binding) {
           "visibility is {}, but writable storage cannot be visible to the vertex stage; read-only "
           "storage can",
           shaderStageText(binding.visibility));
+  if (binding.isArray()) {
+    TRY(validateArray(device, binding));
+  }
   if (binding.multisampled) {
     REQUIRE(binding.viewDimension == WGPUTextureViewDimension_2D,
             "viewDimension is {}, but a multisampled texture must be 2D", binding.viewDimension);
@@ -162,6 +176,11 @@ void BindingCounts::Stage::add(const Binding& binding) {
 
 void BindingCounts::add(std::span<const Binding> bindings) {
   for (const Binding& binding : bindings) {
+    if (binding.isArray()) {
+      (binding.kind == BindingKind::Sampler ? arraySamplers_ : arrayResources_) +=
+          binding.arraySize;
+      continue;
+    }
     if (binding.hasDynamicOffset) {
       ++(binding.bufferType == WGPUBufferBindingType_Uniform ? dynamicUniformBuffers_
                                                              : dynamicStorageBuffers_);
@@ -180,6 +199,13 @@ Result<> BindingCounts::validate(const Device& device) const {
   REQUIRE(dynamicStorageBuffers_ <= limits.maxDynamicStorageBuffersPerPipelineLayout,
           "{} dynamic storage buffers exceed {}", dynamicStorageBuffers_,
           NamedLimit(device, &WGPULimits::maxDynamicStorageBuffersPerPipelineLayout));
+  const vk::BindingArrayLimits& arrays = device.vulkan().physical.bindingArrayLimits;
+  REQUIRE(arrayResources_ <= arrays.resources,
+          "the binding arrays have {} textures and buffers, over maxBindingArrayResources {}",
+          arrayResources_, arrays.resources);
+  REQUIRE(arraySamplers_ <= arrays.samplers,
+          "the binding arrays have {} samplers, over maxBindingArraySamplers {}", arraySamplers_,
+          arrays.samplers);
   for (uint32_t index = 0; index < stages_.size(); ++index) {
     const Stage& stage = stages_[index];
     const struct {

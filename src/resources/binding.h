@@ -33,10 +33,13 @@ struct Binding {
   WGPUStorageTextureAccess access{};
   WGPUTextureFormat format{};
 
+  uint32_t arraySize = 1;  // An array of one is a single binding.
+
   auto operator<=>(const Binding&) const = default;
 
   // A buffer whose size is checked against the shader's needs at each draw or dispatch.
   bool isLateSized() const { return kind == BindingKind::Buffer && minBindingSize == 0; }
+  bool isArray() const { return arraySize > 1; }
   Usage usage() const;
   VkDescriptorType descriptorType() const;
 };
@@ -66,6 +69,8 @@ class BindingCounts {
   std::array<Stage, 3> stages_;
   uint32_t dynamicUniformBuffers_ = 0;
   uint32_t dynamicStorageBuffers_ = 0;
+  uint64_t arrayResources_ = 0;
+  uint64_t arraySamplers_ = 0;
 };
 
 }  // namespace skua

@@ -20,7 +20,7 @@ struct EntryField {
 };
 
 // Two bindings of one kind have the same fields, in the same order.
-std::vector<EntryField> fieldsOf(const Binding& binding) {
+std::vector<EntryField> fieldsOf(const Binding& binding, bool withArraySize) {
   std::vector<EntryField> fields;
   switch (binding.kind) {
     case BindingKind::Buffer:
@@ -41,6 +41,9 @@ std::vector<EntryField> fieldsOf(const Binding& binding) {
       break;
     case BindingKind::ExternalTexture: break;
   }
+  if (withArraySize) {
+    fields.emplace_back("bindingArraySize", binding.arraySize);
+  }
   fields.emplace_back("visibility", shaderStageText(binding.visibility));
   return fields;
 }
@@ -53,8 +56,8 @@ std::string differenceText(const Binding* ofGroup, const Binding* ofPipeline) {
                   ofGroup ? toText(*ofGroup) : "missing",
                   ofPipeline ? toText(*ofPipeline) : "missing");
   }
-  const std::vector<EntryField> given = fieldsOf(*ofGroup);
-  const std::vector<EntryField> needed = fieldsOf(*ofPipeline);
+  const std::vector<EntryField> given = fieldsOf(*ofGroup, true);
+  const std::vector<EntryField> needed = fieldsOf(*ofPipeline, true);
   std::string text;
   for (size_t i = 0; i < given.size(); ++i) {
     if (given[i].value != needed[i].value) {
@@ -83,6 +86,9 @@ std::string resourceText(const WGPUBindGroupEntry& entry) {
                   entry.size == WGPU_WHOLE_SIZE ? "the rest" : format("{} bytes", entry.size),
                   *fromApi(entry.buffer), entry.offset);
   }
+  if (findInUncheckedChain<WGPUSkuaBindingArray>(entry.nextInChain)) {
+    return "an array";
+  }
   if (entry.sampler) {
     return toText(*fromApi(entry.sampler));
   }
@@ -98,7 +104,7 @@ std::string_view toText(BindingKind kind) {
 }
 
 std::string toText(const Binding& binding) {
-  const std::vector<EntryField> fields = fieldsOf(binding);
+  const std::vector<EntryField> fields = fieldsOf(binding, binding.isArray());
   return format("{} ({})", binding.kind, listText(fields.size(), [&](size_t i) {
                   return format("{} {}", fields[i].name, fields[i].value);
                 }));

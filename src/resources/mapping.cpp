@@ -129,6 +129,7 @@ Result<Serial> beginMap(Buffer& buffer, WGPUMapMode mode, uint64_t offset, uint6
                            .size = size,
                            .data = mirror ? mirror->data() : raw->mapped,
                            .pending = &future};
+  buffer.unsettle(lock);
   return buffer.lastUse();
 }
 

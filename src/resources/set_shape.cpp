@@ -20,8 +20,8 @@ struct SetShapeTable final : DevicePart {
 Result<Ref<SetShape>> SetShape::findOrCreate(Device& device, std::span<const Binding> bindings) {
   SmallVector<VkDescriptorSetLayoutBinding, 16> storage;
   for (const Binding& binding : bindings) {
-    storage.push_back(
-        {storage.size(), binding.descriptorType(), 1, vk::toShaderStages(binding.visibility)});
+    storage.push_back({storage.size(), binding.descriptorType(), binding.arraySize,
+                       vk::toShaderStages(binding.visibility)});
   }
   const std::span<const VkDescriptorSetLayoutBinding> described(storage.data(), storage.size());
   static_assert(std::has_unique_object_representations_v<VkDescriptorSetLayoutBinding>);
@@ -65,9 +65,11 @@ Result<> SetShape::createLayout(std::span<const VkDescriptorSetLayoutBinding> bi
 
 Result<> SetShape::createTemplate(std::span<const VkDescriptorSetLayoutBinding> bindings) {
   SmallVector<VkDescriptorUpdateTemplateEntry, 16> entries;
+  size_t first = 0;
   for (const VkDescriptorSetLayoutBinding& each : bindings) {
-    entries.push_back({each.binding, 0, 1, each.descriptorType, each.binding * sizeof(Descriptor),
-                       sizeof(Descriptor)});
+    entries.push_back({each.binding, 0, each.descriptorCount, each.descriptorType,
+                       first * sizeof(Descriptor), sizeof(Descriptor)});
+    first += each.descriptorCount;
   }
   const VkDescriptorUpdateTemplateCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,

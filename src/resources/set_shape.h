@@ -1,5 +1,5 @@
-// The shape of a bind group layout is all that the driver knows of it: the type and the stages of
-// each descriptor, in order. Layouts that differ only in binding numbers, minimum sizes, formats
+// The shape of a bind group layout is all that the driver knows of it: the type, count and stages
+// of each binding, in order. Layouts that differ only in binding numbers, minimum sizes, formats
 // and the like have one shape, and so share its VkDescriptorSetLayout and its descriptor pools.
 // Safe from any thread. Whoever holds a shape must keep the device alive.
 
@@ -29,7 +29,8 @@ class SetShape final : public Cached {
 
   VkDescriptorSetLayout handle() const { return handle_; }
 
-  // Makes a set with one descriptor for each binding, of which there must be at least one.
+  // Makes a set with one descriptor for each single binding and each element of an array. There
+  // must be at least one.
   Result<vk::DescriptorSet> createSet(const Descriptor* descriptors);
   void freeSet(vk::DescriptorSet set) { allocator_->free(set); }
 

@@ -19,6 +19,9 @@ ExternalHandles findExternalHandles(const InstanceFunctions& fn, const PhysicalD
 Result<std::vector<WGPUSkuaSubgroupMatrixConfig>> findSubgroupMatrixConfigs(
     const InstanceFunctions& fn, const PhysicalDevice& device);
 
+// describe_arrays.cpp
+BindingArrayLimits findBindingArrayLimits(const PhysicalDevice& device);
+
 // describe_limits.cpp. It fails if a limit is worse than WebGPU's default.
 Result<> findLimits(PhysicalDevice& device);
 

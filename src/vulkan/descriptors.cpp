@@ -6,7 +6,8 @@ namespace skua::vk {
 
 namespace {
 
-// Each pool doubles the number of sets, within these bounds.
+// Each pool doubles the number of sets, within these bounds. A set with large binding arrays has a
+// pool to itself.
 constexpr uint32_t kMinSetsPerPool = 4;
 constexpr uint32_t kMaxSetsPerPool = 256;
 constexpr uint32_t kMaxDescriptorsPerPool = 8192;
@@ -49,8 +50,8 @@ DescriptorAllocator::DescriptorAllocator(const Device& device, Spares& spares,
     size->descriptorCount += binding.descriptorCount;
     descriptors += binding.descriptorCount;
   }
-  maxSetsPerPool_ = std::clamp(kMaxDescriptorsPerPool / std::max(descriptors, 1U), kMinSetsPerPool,
-                               kMaxSetsPerPool);
+  maxSetsPerPool_ =
+      std::clamp(kMaxDescriptorsPerPool / std::max(descriptors, 1U), 1U, kMaxSetsPerPool);
   bytesPerSet_ = kBytesPerSet + kBytesPerDescriptor * descriptors;
 }
 
@@ -67,7 +68,7 @@ Result<DescriptorSet> DescriptorAllocator::allocate() {
     open_.pushBack(*spare_.popBack());
     countOut(open_.front()->bytes);
   } else if (open_.empty()) {
-    const uint32_t setCount = std::clamp(setCount_, kMinSetsPerPool, maxSetsPerPool_);
+    const uint32_t setCount = std::min(std::max(setCount_, kMinSetsPerPool), maxSetsPerPool_);
     lock.unlock();
     TRY_ASSIGN(std::unique_ptr<DescriptorPool> pool, createPool(setCount));
     lock.lock();

@@ -23,12 +23,14 @@ bool importsHostMemory(const PhysicalDevice& device);
 bool sharesMemoryByDescriptor(const PhysicalDevice& device);
 bool sharesSemaphoresByDescriptor(const PhysicalDevice& device);
 bool sharesSyncFiles(const PhysicalDevice& device);
+bool supportsBindingArrays(const PhysicalDevice& device);
 bool supportsLongMultiDraws(const PhysicalDevice& device);
 bool supportsRequiredSubgroupSize(const PhysicalDevice& device);
 bool supportsStatisticsQueries(const PhysicalDevice& device);
 bool supportsSubgroupMatrices(const PhysicalDevice& device);
 bool supportsSubgroups(const PhysicalDevice& device);
 bool supportsTimestamps(const PhysicalDevice& device);
+bool supportsUniformBufferArrays(const PhysicalDevice& device);
 
 constexpr FeatureRow kFeatureRows[] = {
   {.name = WGPUFeatureName_CoreFeaturesAndLimits,
@@ -138,6 +140,18 @@ constexpr FeatureRow kFeatureRows[] = {
    },
   },
   {.name = WGPUFeatureName_SkuaNorm16TextureFormats,
+  },
+  {.name = WGPUFeatureName_SkuaBindingArrays,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.shaderSampledImageArrayDynamicIndexing && device.capabilities.shaderStorageImageArrayDynamicIndexing && device.capabilities.shaderStorageBufferArrayDynamicIndexing && device.capabilities.shaderSampledImageArrayNonUniformIndexing && device.capabilities.shaderStorageImageArrayNonUniformIndexing && device.capabilities.shaderStorageBufferArrayNonUniformIndexing && device.capabilities.runtimeDescriptorArray && device.capabilities.nullDescriptor && device.capabilities.robustBufferAccess2 && device.capabilities.robustImageAccess2 && supportsBindingArrays(device);
+   },
+   .wgslExtension = wgsl::Extension::BindingArrays,
+  },
+  {.name = WGPUFeatureName_SkuaUniformBufferBindingArrays,
+   .isSupported = [](const PhysicalDevice& device) {
+     return device.capabilities.shaderUniformBufferArrayDynamicIndexing && device.capabilities.shaderUniformBufferArrayNonUniformIndexing && supportsUniformBufferArrays(device);
+   },
+   .implies = {WGPUFeatureName_SkuaBindingArrays},
   },
   {.name = WGPUFeatureName_SkuaPipelineStatistics,
    .isSupported = [](const PhysicalDevice& device) {

@@ -90,6 +90,9 @@ Result<PhysicalDevice> PhysicalDevice::describe(const InstanceFunctions& fn,
   if (!device.features.has(WGPUFeatureName_SkuaSubgroupMatrix)) {
     device.subgroupMatrixConfigs.clear();
   }
+  if (device.features.has(WGPUFeatureName_SkuaBindingArrays)) {
+    device.bindingArrayLimits = findBindingArrayLimits(device);
+  }
   TRY(keepToPortableSubset(fn, device));
   return device;
 }

@@ -24,6 +24,12 @@ struct ExternalHandles {
   bool syncFiles = false;
 };
 
+// How many elements the binding arrays of a pipeline layout may have together.
+struct BindingArrayLimits {
+  uint32_t resources = 0;
+  uint32_t samplers = 0;
+};
+
 struct PhysicalDevice {
   // Fails, saying what is missing, if the device cannot run WebGPU.
   static Result<PhysicalDevice> describe(const InstanceFunctions& fn, ExtensionNames ofInstance,
@@ -46,6 +52,7 @@ struct PhysicalDevice {
 
   FeatureSet features;
   WGPULimits limits = {};
+  BindingArrayLimits bindingArrayLimits;  // Zero without the feature SkuaBindingArrays.
   Capabilities capabilities;
   ExternalHandles externalHandles;
   Workarounds workarounds;

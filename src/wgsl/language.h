@@ -23,6 +23,7 @@ enum class Extension : uint8_t {
   SubgroupMatrix,
   AtomicVec2uMinMax,
   Print,
+  BindingArrays,  // A program that may enable it has it without doing so.
 };
 
 struct ExtensionRow {
@@ -46,6 +47,7 @@ constexpr ExtensionRow declareRow(Extension value) {
               "chromium_experimental_subgroup_matrix"};
     case AtomicVec2uMinMax: return {"atomic_vec2u_min_max", "atomic-vec2u-min-max"};
     case Print: return {"skua_print"};
+    case BindingArrays: return {"wgpu_binding_array", "skua-binding-arrays"};
   }
   return {};
 }

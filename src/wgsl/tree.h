@@ -48,7 +48,7 @@ enum class ExprKind : uint8_t {
   Literal,
   // Names `variable`, and is a reference if that is a `var`. A texture or sampler is never a
   // reference. Its `variable` is a module-scope one or a parameter, even if the source names a
-  // `let`.
+  // `let`, or else the `let` that took it out of a binding array.
   Identifier,
   Load,         // The value in the memory that operand 0 refers to.
   AddressOf,    // A reference as a pointer.
@@ -271,7 +271,8 @@ enum class StmtKind : uint8_t {
   Continue,
   Return,
   Discard,
-  // Have no effect at run time: `const_assert`, `const`, and a `let` of a texture or sampler.
+  // Have no effect at run time: `const_assert`, `const`, and a `let` that only gives a texture or
+  // sampler another name.
   Assert,
   Nothing,
 };

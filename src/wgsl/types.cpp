@@ -87,6 +87,9 @@ std::string toText(const Type& type) {
     case TypeKind::Byte: return std::string(toText(type.shape.component));
     case TypeKind::Buffer:
       return type.isRuntimeBuffer() ? "buffer" : format("buffer<{}>", countText(type));
+    case TypeKind::BindingArray:
+      return type.count == 0 ? format("binding_array<{}>", *type.element)
+                             : format("binding_array<{}, {}>", *type.element, type.count);
     case TypeKind::Pointer: return pointerText(type);
     case TypeKind::Sampler: return "sampler";
     case TypeKind::ComparisonSampler: return "sampler_comparison";

@@ -58,6 +58,7 @@ enum class TypeKind : uint8_t {
   SubgroupMatrix,
   Byte,  // u8 or i8, which can only be named as the component of a subgroup matrix.
   Buffer,
+  BindingArray,  // Its element is a handle, or else the store type of each of its buffers.
   Pointer,
   Sampler,
   ComparisonSampler,
@@ -96,6 +97,7 @@ constexpr TypeKindRow declareRow(TypeKind value) {
     case TypeKind::SubgroupMatrix: return {.spelling = "subgroup matrix", .isPlain = true};
     case TypeKind::Byte: return {.spelling = "8-bit integer"};
     case TypeKind::Buffer: return {.spelling = "buffer"};
+    case TypeKind::BindingArray: return {.spelling = "binding array", .isIndexable = true};
     case TypeKind::Pointer: return {.spelling = "pointer"};
     case TypeKind::Sampler: return {.spelling = "sampler", .handle = ResourceKind::Sampler};
     case TypeKind::ComparisonSampler:
@@ -163,7 +165,10 @@ struct Type {
   constexpr bool is(TypeKind other) const { return kind == other; }
   constexpr bool isScalarOrVector() const { return rowOf(kind).isScalarOrVector; }
   constexpr bool isBasic() const { return rowOf(kind).isBasic; }
-  constexpr bool isHandle() const { return rowOf(kind).handle.has_value(); }
+  // What one binding of the type has: the element of a binding array, and otherwise the type.
+  constexpr const Type& bound() const { return is(TypeKind::BindingArray) ? *element : *this; }
+  // A binding array of textures or samplers counts as a handle too.
+  constexpr bool isHandle() const { return rowOf(bound().kind).handle.has_value(); }
   constexpr bool isTexture() const { return rowOf(kind).isTexture; }
   constexpr bool isRuntimeArray() const { return is(TypeKind::Array) && !count && !overrideCount; }
   constexpr bool isRuntimeBuffer() const {

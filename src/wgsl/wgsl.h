@@ -67,6 +67,9 @@ struct Resource {
   const Variable* variable = nullptr;
   // It is a read_write storage buffer of a compute shader that has no store to it.
   bool isOnlyRead = false;
+  // The length of a binding array, whose element the other members describe. 0 leaves it to the
+  // layout.
+  uint32_t arraySize = 1;
 
   bool mayBeWritten() const { return access != Access::Read && !isOnlyRead; }
 };

@@ -32,8 +32,28 @@ const resource = (buffer, offset, size, sampler, textureView) => ({
   textureView,
 });
 
+/** The elements of a binding array, in the one list that suits them. @type {webidl.Converter} */
+function toBindingArray(value, what) {
+  const elements = webidl.toNullableSequence(value, what, undefined, toSingleResource);
+  const kinds = ['buffer', 'sampler', 'textureView'].filter((kind) =>
+    elements.some((element) => element?.[kind]),
+  );
+  if (kinds.length > 1) throw new TypeError(`${what} has elements of different kinds`);
+  /** @type {(kind: string) => any[]} */
+  const listOf = (kind) => (kinds[0] === kind ? elements.map((element) => element?.[kind]) : []);
+  return {
+    buffers: kinds[0] === 'buffer' ? elements : [],
+    samplers: listOf('sampler'),
+    textureViews: listOf('textureView'),
+  };
+}
+
 /** @type {webidl.Converter} */
-function toBindingResource(value, what) {
+const toBindingResource = (value, what) =>
+  Array.isArray(value) ? toBindingArray(value, what) : toSingleResource(value, what);
+
+/** @type {webidl.Converter} */
+function toSingleResource(value, what) {
   const record = objects.find(value);
   switch (record?.kind) {
     case 'GPUBuffer':

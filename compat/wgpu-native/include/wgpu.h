@@ -416,17 +416,19 @@ typedef struct WGPUSurfaceConfigurationExtras {
   uint32_t desiredMaximumFrameLatency;
 } WGPUSurfaceConfigurationExtras;
 
-/* These three are errors. */
+/* It is an error. */
 typedef struct WGPUSurfaceSourceSwapChainPanel {
   WGPUChainedStruct chain;
   void* panelNative;
 } WGPUSurfaceSourceSwapChainPanel;
 
+/* `count` takes the place of bindingArraySize. */
 typedef struct WGPUBindGroupLayoutEntryExtras {
   WGPUChainedStruct chain;
   uint32_t count;
 } WGPUBindGroupLayoutEntryExtras;
 
+/* Each buffer is bound with the entry's offset and size, where a size of 0 means the rest. */
 typedef struct WGPUBindGroupEntryExtras {
   WGPUChainedStruct chain;
   const WGPUBuffer* buffers;

@@ -28,6 +28,8 @@ const Value* lookUp(const std::pair<Key, Value> (&table)[N], uint32_t key) {
 }
 
 constexpr WGPUFeatureName kCore = WGPUFeatureName_CoreFeaturesAndLimits;
+constexpr WGPUFeatureName kArrays = WGPUFeatureName_SkuaBindingArrays;
+constexpr WGPUFeatureName kUniformArrays = WGPUFeatureName_SkuaUniformBufferBindingArrays;
 
 constexpr std::pair<spv::Capability, WGPUFeatureName> kCapabilities[] = {
     {spv::CapabilityMatrix, kCore},
@@ -57,6 +59,16 @@ constexpr std::pair<spv::Capability, WGPUFeatureName> kCapabilities[] = {
     {spv::CapabilityGroupNonUniformShuffle, WGPUFeatureName_Subgroups},
     {spv::CapabilityGroupNonUniformShuffleRelative, WGPUFeatureName_Subgroups},
     {spv::CapabilityGroupNonUniformQuad, WGPUFeatureName_Subgroups},
+    {spv::CapabilityShaderNonUniform, kArrays},
+    {spv::CapabilityRuntimeDescriptorArray, kArrays},
+    {spv::CapabilitySampledImageArrayDynamicIndexing, kArrays},
+    {spv::CapabilitySampledImageArrayNonUniformIndexing, kArrays},
+    {spv::CapabilityStorageImageArrayDynamicIndexing, kArrays},
+    {spv::CapabilityStorageImageArrayNonUniformIndexing, kArrays},
+    {spv::CapabilityStorageBufferArrayDynamicIndexing, kArrays},
+    {spv::CapabilityStorageBufferArrayNonUniformIndexing, kArrays},
+    {spv::CapabilityUniformBufferArrayDynamicIndexing, kUniformArrays},
+    {spv::CapabilityUniformBufferArrayNonUniformIndexing, kUniformArrays},
 };
 
 constexpr std::pair<spv::ExecutionModel, wgsl::Stage> kStages[] = {
@@ -146,8 +158,9 @@ class Sizes {
 
 class EntryPointReflector {
  public:
-  EntryPointReflector(const ParsedSpirv& spirv, const Sizes& sizes, const uint32_t* words)
-      : spirv_(spirv), sizes_(sizes), words_(words) {}
+  EntryPointReflector(const ParsedSpirv& spirv, const Sizes& sizes, const uint32_t* words,
+                      vk::FeatureSet features)
+      : spirv_(spirv), sizes_(sizes), words_(words), features_(features) {}
 
   Result<> reflect(const Instruction& declaration) {
     const wgsl::Stage* stage = lookUp(kStages, declaration[1]);
@@ -293,19 +306,27 @@ class EntryPointReflector {
     return {};
   }
 
-  Result<> addResource(const Instruction& variable, const Instruction& type) {
+  Result<> addResource(const Instruction& variable, const Instruction& declared) {
     const uint32_t* binding = spirv_.decoration(variable.id, spv::DecorationBinding);
     REQUIRE(binding, "it has no binding");
     wgsl::Resource resource = {.name = spirv_.nameOf(variable.id),
                                .group = placeOf(variable.id).first,
                                .binding = *binding};
+    const bool isArray = declared.op == spv::OpTypeArray || declared.op == spv::OpTypeRuntimeArray;
+    if (isArray) {
+      REQUIRE(features_.has(kArrays), "arrays of resources need the feature {} in requiredFeatures",
+              kArrays);
+      TRY_ASSIGN(resource.arraySize,
+                 declared.op == spv::OpTypeArray ? spirv_.valueOf(declared[3]) : 0);
+    }
+    const Instruction& type = isArray ? spirv_[declared[2]] : declared;
     if (type.op == spv::OpTypeStruct) {
       describeBuffer(variable, type, resource);
     } else if (type.op == spv::OpTypeImage) {
       TRY(describeTexture(variable, type, resource));
     } else {
       REQUIRE(type.op == spv::OpTypeSampler,
-              "WebGPU has no combined image samplers, and no arrays of resources");
+              "WebGPU has no combined image samplers, and no arrays of arrays of resources");
       resource.kind = ResourceKind::Sampler;
     }
     resourceIndices_[variable.id] = static_cast<uint32_t>(entryPoint.resources.size());
@@ -403,6 +424,7 @@ class EntryPointReflector {
   const ParsedSpirv& spirv_;
   const Sizes& sizes_;
   const uint32_t* words_;
+  const vk::FeatureSet features_;
   std::set<Id> variables_;
   std::vector<const Instruction*> samplings_;
   std::multimap<Id, Id> arguments_;  // For each parameter, what calls pass to it.
@@ -440,7 +462,7 @@ Result<> reflect(SpirvInput& input, vk::FeatureSet features, const vk::Capabilit
   }
   for (const Instruction& instruction : spirv.instructions()) {
     if (instruction.op != spv::OpEntryPoint) continue;
-    EntryPointReflector reflector(spirv, sizes, input.words.data());
+    EntryPointReflector reflector(spirv, sizes, input.words.data(), features);
     TRY_WITHIN(reflector.reflect(instruction), "the entry point '{}'", instruction.stringAt(3));
     input.entryPoints.push_back(std::move(reflector.entryPoint));
     input.extras.push_back(std::move(reflector.extras));

@@ -172,7 +172,7 @@ void Checker::checkIdentifier(Expr& expr) {
         "what is at module scope is settled before the shader runs; use a 'const' or an 'override'",
         variable.name);
   } else if (variable.type->isHandle()) {
-    if (variable.root) expr.setVariable(variable.root);
+    if (isOtherName(variable)) expr.setVariable(variable.initializer->variable());
   } else if (variable.kind == VariableKind::Var) {
     setReference(expr, variable.type, variable.space, variable.access);
   } else if (isLarge(*variable.type)) {

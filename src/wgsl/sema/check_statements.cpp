@@ -70,7 +70,7 @@ void Checker::checkLocalDeclaration(DeclareStmt& stmt) {
   Variable& variable = *stmt.variable;
   checkVariable(variable);
   if (isLarge(*variable.type)) stableLoads_.declare(variable);
-  if (variable.kind == VariableKind::Const || variable.type->isHandle()) {
+  if (variable.kind == VariableKind::Const || isOtherName(variable)) {
     stmt.kind = StmtKind::Nothing;
   }
 }

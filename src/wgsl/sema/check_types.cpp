@@ -28,6 +28,7 @@ const char* describeName(const Name& name) {
     case Kind::Atomic:
     case Kind::Pointer:
     case Kind::Buffer:
+    case Kind::BindingArray:
     case Kind::SubgroupMatrix:
     case Kind::Byte:
     case Kind::Handle: break;
@@ -67,6 +68,10 @@ bool knowsBuffers(Syntax& syntax) {
 std::string whyNotStorable(AddressSpace space, Access access, const Type& type, bool lenient) {
   if (type.isHandle())
     return "\ndeclare a texture or sampler at module scope with no address space";
+  if (type.is(TypeKind::BindingArray)) {
+    return rowOf(space).isResource ? whyNotStorable(space, access, *type.element, lenient)
+                                   : "\na binding array of buffers is var<storage> or var<uniform>";
+  }
   if (type.is(TypeKind::Pointer)) return "\na pointer cannot be stored; name it with 'let'";
   if (type.is(TypeKind::Byte)) return whyNotFixedSize(type);
   if (type.hasSubgroupMatrix && space != AddressSpace::Function) {
@@ -130,6 +135,7 @@ const Type* Checker::resolveType(Expr& syntax) {
     case Kind::Pointer: return resolvePointer(syntax);
     case Kind::Handle: return resolveHandle(syntax);
     case Kind::Buffer: return resolveBuffer(syntax);
+    case Kind::BindingArray: return resolveBindingArray(syntax);
     case Kind::Atomic: return resolveAtomic(syntax);
     case Kind::SubgroupMatrix: return resolveSubgroupMatrix(syntax);
     case Kind::Byte:
@@ -203,6 +209,25 @@ const Type* Checker::resolveBuffer(Expr& syntax) {
   const Expr& bytes = checkCount(syntax.operands()[0], Phase::Override, "a buffer's size");
   if (bytes.phase == Phase::Override) return types_.overrideSizedBuffer(bytes);
   return types_.buffer(evaluator_.bufferSize(bytes, program_.extensions));
+}
+
+const Type* Checker::resolveBindingArray(Expr& syntax) {
+  if (!analysis_.syntax.allowsBindingArrays) {
+    const auto length = static_cast<uint32_t>(syntax.name()->text.size());
+    failNoBindingArrays(program_, {syntax.span.offset, length});
+  }
+  expectArguments(syntax, 1, 2, "T, N> or binding_array<T");
+  const Type* element = resolveType(*syntax.operands()[0]);
+  const TypeKindRow& row = rowOf(element->kind);
+  if (!(row.handle || row.isPlain) || element->is(TypeKind::ExternalTexture)) {
+    fail(syntax.operand(0).span,
+         "'{}' cannot be an element of a binding array\nan element is a sampler, a texture that is "
+         "not external, or the plain type of a buffer's contents",
+         *element);
+  }
+  if (syntax.operandCount == 1) return types_.bindingArray(element, 0, syntax.span);
+  const Expr& count = checkCount(syntax.operands()[1], Phase::Const, "a binding array's length");
+  return types_.bindingArray(element, evaluator_.arrayLength(count), syntax.span);
 }
 
 const Type* Checker::resolveAtomic(Expr& syntax) {

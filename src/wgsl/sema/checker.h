@@ -25,6 +25,13 @@ namespace skua::wgsl {
 // Fails because an expression, usually a name, is not the kind of thing that was `expected`.
 [[noreturn]] void failNotA(const Expr& expr, const char* expected);
 
+// Whether a checked declaration is a `let` that only gives a texture or sampler another name. One
+// that takes it out of a binding array has an index to evaluate.
+inline bool isOtherName(const Variable& variable) {
+  return variable.kind == VariableKind::Let && variable.type->isHandle() &&
+         variable.initializer->kind == ExprKind::Identifier;
+}
+
 // `hint` is any further lines of the message.
 [[noreturn]] void failArgumentCount(const Expr& call, std::string_view name, size_t count,
                                     std::string_view hint);
@@ -76,6 +83,7 @@ class Checker {
   const Type* resolveBasicType(Expr& syntax);
   const Type* resolveArray(Expr& syntax);
   SKUA_NOINLINE const Type* resolveBuffer(Expr& syntax);
+  SKUA_NOINLINE const Type* resolveBindingArray(Expr& syntax);
   Expr& checkCount(Expr*& link, Phase latest, const char* what);
   SKUA_NOINLINE const Type* resolveAtomic(Expr& syntax);
   SKUA_NOINLINE const Type* resolveSubgroupMatrix(Expr& syntax);

@@ -44,7 +44,7 @@ ResourceKind resourceKind(const Variable& variable) {
   switch (variable.space) {
     case AddressSpace::Uniform: return ResourceKind::UniformBuffer;
     case AddressSpace::Storage: return ResourceKind::StorageBuffer;
-    case AddressSpace::Handle: return *rowOf(variable.type->kind).handle;
+    case AddressSpace::Handle: return *rowOf(variable.type->bound().kind).handle;
     case AddressSpace::Function:
     case AddressSpace::Private:
     case AddressSpace::Workgroup:
@@ -54,7 +54,7 @@ ResourceKind resourceKind(const Variable& variable) {
 }
 
 Resource describeResource(const Variable& variable) {
-  const Type& type = *variable.type;
+  const Type& type = variable.type->bound();
   return {.name = variable.name,
           .group = variable.group,
           .binding = variable.binding,
@@ -65,7 +65,8 @@ Resource describeResource(const Variable& variable) {
           .sampledType = type.isTexture() ? type.scalar : ScalarKind::F32,
           .multisampled = type.multisampled,
           .format = type.format,
-          .variable = &variable};
+          .variable = &variable,
+          .arraySize = &type == variable.type ? 1 : variable.type->count};
 }
 
 // The inputs or the outputs of one entry point.

@@ -68,6 +68,8 @@ std::string whyNotConstructible(const Type& type) {
 }
 
 std::string whyNotFixedSize(const Type& type) {
+  if (type.is(TypeKind::BindingArray))
+    return "\na binding array is not data: it can only be indexed";
   if (type.isHandle()) return "\na texture or sampler is not data: give each a binding of its own";
   if (type.is(TypeKind::Pointer)) return "\na pointer is not data: it can only be named or passed";
   if (type.is(TypeKind::Buffer)) return "\na buffer is only bytes: bufferView gives them a type";

@@ -128,6 +128,17 @@ const Type* TypeTable::overrideSizedBuffer(const Expr& bytes) {
   return known = type;
 }
 
+// Each element has memory of its own, so the array has neither a size nor a stride.
+const Type* TypeTable::bindingArray(const Type* element, uint32_t count, Span span) {
+  const Type*& known = entry(TypeKind::BindingArray, element, count);
+  if (known) return known;
+  Type* type = make(TypeKind::BindingArray);
+  type->element = element;
+  type->count = count;
+  contain(*type, *element, span);
+  return known = type;
+}
+
 const Type* TypeTable::atomic(const Type* value) {
   const Type*& known = entry(TypeKind::Atomic, value, 0);
   if (known) return known;

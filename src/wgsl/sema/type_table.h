@@ -35,6 +35,8 @@ class TypeTable {
   // A `bytes` of 0 is for a runtime-sized buffer.
   const Type* buffer(uint32_t bytes);
   const Type* overrideSizedBuffer(const Expr& bytes);
+  // A `count` of 0 leaves the length to the layout.
+  const Type* bindingArray(const Type* element, uint32_t count, Span span);
   const Type* atomic(const Type* value);
   const Type* subgroupMatrix(MatrixShape shape);
   const Type* byte(MatrixComponent component);

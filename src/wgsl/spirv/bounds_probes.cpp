@@ -8,8 +8,9 @@ void probeIndex(Context& context, const Expr& access, const Place* parent, Value
   Code& code = context.code;
   const Type& type = *access.operand(0).type;
   // Validation makes sure that a runtime-sized array has at least one element.
-  const uint32_t leastCount = type.isRuntimeArray() ? 1 : code.overrides().count(type);
-  if (range.isWithin({0, leastCount - 1})) return;
+  uint32_t leastCount = type.isRuntimeArray() ? 1 : code.overrides().count(type);
+  if (type.is(TypeKind::BindingArray)) leastCount = context.memory.bindingCount(*parent);
+  if (leastCount == 0 || range.isWithin({0, leastCount - 1})) return;
   const Value length =
       type.isRuntimeArray() ? context.memory.arrayLength(parent) : code.u32(leastCount);
   context.probes.reportIf(code.compare(spv::OpUGreaterThanEqual, code.asUnsigned(index), length),

@@ -27,7 +27,7 @@ class ByteAccess {
       : code_(code), memory_(memory), place_(place) {}
 
   Offset offsetOf(const Place& place) {
-    if (!place.parent) return {};
+    if (place.isWhole()) return {};
     code_.budget().spend(1);
     if (place.isView() && place.type->align % kRowSize == 0) {
       return {.rows = code_.withU32(spv::OpUDiv, place.variableIndex, kRowSize)};
@@ -136,10 +136,11 @@ class ByteAccess {
   }
 
   Id pointerIntoRows(Offset offset) {
-    return code_.value(spv::OpAccessChain,
-                       code_.pointerType(spv::StorageClassUniform, code_.typeOf(u32_)),
-                       {place_.root.pointer, code_.u32(0),
-                        sum(offset.rows, field(offset, 4, UINT32_MAX)), field(offset, 2, 3)});
+    Words chain = {place_.root.pointer, code_.u32(0),
+                   sum(offset.rows, field(offset, 4, UINT32_MAX)), field(offset, 2, 3)};
+    if (place_.root.isBindingArray) chain.insert(chain.begin() + 1, memory_.bindingIndexOf(place_));
+    const Id type = code_.pointerType(spv::StorageClassUniform, code_.typeOf(u32_));
+    return memory_.markBinding(code_.value(spv::OpAccessChain, type, chain), place_);
   }
 
   // Another invocation may be using the other half of a word of workgroup memory, so an f16 there

@@ -87,6 +87,7 @@ Id Code::makeType(const Type& type) {
     case TypeKind::StorageTexture:
     case TypeKind::ExternalTexture: return imageTypeOf(type);
     case TypeKind::Byte:
+    case TypeKind::BindingArray:
     case TypeKind::Pointer: break;  // A pointer is never a value here: see Place.
   }
   failUnreachable();

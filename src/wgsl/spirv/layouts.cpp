@@ -27,6 +27,7 @@ Layouts::Facts Layouts::factsOf(const Type* type) {
       facts.hasVec3 = type->rows == 3;
       break;
     case TypeKind::Buffer: break;
+    case TypeKind::BindingArray:
     case TypeKind::SubgroupMatrix:
     case TypeKind::Byte:
     case TypeKind::Pointer:

@@ -364,6 +364,10 @@ class MatrixAccess {
 
 Value accessMatrix(Context& context, const Expr& call, std::span<const Argument> arguments,
                    const Ranges& ranges) {
+  // The device checks no such access, and an unbound element has no memory to clamp it to.
+  if (arguments[0].place->root.isBindingArray) {
+    fail(call.span, "a subgroup matrix cannot be loaded from a binding array, or stored to one");
+  }
   MatrixAccess access(context, call, arguments, ranges);
   if (call.type) return access.load(call.type);
   access.store(arguments[2].value);

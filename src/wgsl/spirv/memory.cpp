@@ -70,7 +70,10 @@ Root Memory::declare(const Variable& variable) {
         initializer = code_.zero(type);
       }
       break;
-    case AddressSpace::Handle: root.storage = spv::StorageClassUniformConstant; break;
+    case AddressSpace::Handle:
+      root.storage = spv::StorageClassUniformConstant;
+      declareResource(variable, root, code_.typeOf(&type->bound()));
+      return root;
     case AddressSpace::Function: failUnreachable();
     case AddressSpace::Private:
       root.storage = spv::StorageClassPrivate;
@@ -80,12 +83,11 @@ Root Memory::declare(const Variable& variable) {
       break;
   }
   root.pointer = code_.globalVariable(root.storage, code_.typeOf(type), initializer);
-  if (type->isHandle()) decorateResource(root.pointer, variable);
   return root;
 }
 
 Root Memory::declareBuffer(const Variable& variable) {
-  const Type* type = variable.type;
+  const Type* type = &variable.type->bound();
   const Layouts::Facts facts = layouts_.factsOf(type);
   const bool isUniform = variable.space == AddressSpace::Uniform;
   const bool isUntyped = type->is(TypeKind::Buffer);
@@ -115,8 +117,7 @@ Root Memory::declareBuffer(const Variable& variable) {
     code_.require(isUniform ? spv::CapabilityUniformAndStorageBuffer16BitAccess
                             : spv::CapabilityStorageBuffer16BitAccess);
   }
-  root.pointer = code_.globalVariable(root.storage, block);
-  decorateResource(root.pointer, variable);
+  declareResource(variable, root, block);
   return root;
 }
 
@@ -130,9 +131,10 @@ void Memory::decorateResource(Id pointer, const Variable& variable) {
   code_.decorate(pointer, spv::DecorationDescriptorSet, {variable.group});
   code_.decorate(pointer, spv::DecorationBinding, {binding});
 
-  const bool isStorageTexture = variable.type->is(TypeKind::StorageTexture);
+  const Type& type = variable.type->bound();
+  const bool isStorageTexture = type.is(TypeKind::StorageTexture);
   if (!isStorageTexture && variable.space != AddressSpace::Storage) return;
-  const Access access = isStorageTexture ? variable.type->access : variable.access;
+  const Access access = isStorageTexture ? type.access : variable.access;
   if (access == Access::Read || isOnlyRead(*shader_.entryPoint, variable)) {
     code_.decorate(pointer, spv::DecorationNonWritable);
   }
@@ -274,6 +276,7 @@ const Place* Memory::partAt(const Place* parent, Id index) {
 
 const Place* Memory::element(const Place* parent, Value index, Range range) {
   const Type& type = *parent->type;
+  if (type.is(TypeKind::BindingArray)) return binding(parent, index, range);
   if (!type.isRuntimeArray()) {
     const uint32_t count = code_.overrides().count(type);
     if (range.min == range.max && range.isWithin({0, count - 1})) {
@@ -305,7 +308,9 @@ Value Memory::arrayLength(const Place* array) {
     return {(array->isView() ? array : array->parent)->elementCount, scalarType(ScalarKind::U32)};
   }
   // The array is the variable, or else a member of it. Either way it is a member of the block.
-  SKUA_CHECK(array->type->isRuntimeArray() && (!array->parent || !array->parent->parent));
+  SKUA_CHECK(array->type->isRuntimeArray());
+  if (array->root.isBindingArray) return lengthInBinding(*array);
+  SKUA_CHECK(!array->parent || !array->parent->parent);
   return code_.op(spv::OpArrayLength, scalarType(ScalarKind::U32),
                   {array->root.pointer, array->constantIndex});
 }
@@ -326,14 +331,15 @@ Id Memory::pointerTo(const Place* place) {
   if (!place->parent && !isWrapped) return root.pointer;
 
   Words chain;
-  for (const Place* step = place; step->parent; step = step->parent) {
+  for (const Place* step = place; !step->isWhole(); step = step->parent) {
     chain.push_back(indexOf(*step));
   }
   if (isWrapped) chain.push_back(code_.u32(0));
+  if (root.isBindingArray) chain.push_back(bindingIndexOf(*place));
   chain.push_back(root.pointer);
   std::reverse(chain.begin(), chain.end());
-  return code_.value(spv::OpAccessChain, code_.pointerType(root.storage, storedType(*place)),
-                     chain);
+  const Id type = code_.pointerType(root.storage, storedType(*place));
+  return markBinding(code_.value(spv::OpAccessChain, type, chain), *place);
 }
 
 // The same place, in a new copy of its variable.
@@ -364,6 +370,7 @@ Value Memory::load(const Place* place) {
       place->root.isShared
           ? code_.value(spv::OpLoad, stored, {pointer, spv::MemoryAccessNonPrivatePointerMask})
           : code_.value(spv::OpLoad, stored, {pointer});
+  if (place->root.storage == spv::StorageClassUniformConstant) markBinding(loaded, *place);
   if (stored == code_.typeOf(place->type)) return {loaded, place->type};
   return code_.op(spv::OpCopyLogical, place->type, {loaded});
 }

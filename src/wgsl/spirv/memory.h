@@ -8,6 +8,7 @@
 #include <deque>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "wgsl/spirv/code.h"
 #include "wgsl/spirv/layouts.h"
@@ -31,6 +32,8 @@ struct Root {
   spv::StorageClass storage = spv::StorageClassFunction;
   Representation representation = Representation::Plain;
   bool isShared = false;  // Other invocations can write it.
+  // The variable is an array of bindings, each of which has that representation.
+  bool isBindingArray = false;
 
   bool isLocal() const { return storage == spv::StorageClassFunction; }
 };
@@ -49,6 +52,8 @@ struct Place {
   Id elementCount = 0;  // For a view that has a runtime-sized array, the length of that array.
 
   bool isView() const { return isInView && !parent->isInView; }
+  // Whether it is all of a variable, or all of one binding of a binding array.
+  bool isWhole() const { return !parent || parent->type->is(TypeKind::BindingArray); }
   const Place& variable() const { return parent ? parent->variable() : *this; }
 };
 
@@ -105,6 +110,14 @@ class Memory {
     return !type->hasBool && !facts.hasPadding && !facts.hasVec3;
   }
 
+  // Binding arrays: see binding_arrays.cpp. The length is 0 if it is not known.
+  uint32_t bindingCount(const Place& array) const;
+  // Which element of its binding array a place lies in, for an access chain.
+  Id bindingIndexOf(const Place& place);
+  // Returns `id`, which an instruction has made of the place's binding: a pointer into it, its
+  // handle or a sampled image. Vulkan must be told if invocations may differ in that binding.
+  Id markBinding(Id id, const Place& place);
+
   // Buffers: see views.cpp.
   Value bufferLength(const Place* buffer);
   // The buffer as an argument for a pointer to `type`, which may make it smaller.
@@ -138,9 +151,19 @@ class Memory {
     std::map<const Type*, const Place*> aliases;  // By the unit, if that is not u32.
   };
 
+  struct BindingArray {
+    Id element;
+    uint32_t count;
+  };
+
   const Place* keep(const Place& place);
   Root declare(const Variable& variable);
   Root declareBuffer(const Variable& variable);
+  // `element` is the type of one binding. It sets the pointer of `root`.
+  void declareResource(const Variable& variable, Root& root, Id element);
+  const Place* binding(const Place* array, Value index, Range range);
+  void requireIndexing(const Place& array);
+  Value lengthInBinding(const Place& array);
   Root declareUnits(const Variable& buffer, const Type* unit);
   void decorateResource(Id pointer, const Variable& variable);
   bool isUnpacked(const Variable& immediate);
@@ -160,6 +183,8 @@ class Memory {
   std::unordered_map<Id, const Place*> tables_;           // By the constant.
   std::unordered_map<Id, StorageBuffer> storageBuffers_;  // Those of type `buffer`, by the root.
   std::map<std::pair<const Type*, uint64_t>, const Place*> spareArrays_;  // By element and count.
+  std::unordered_map<Id, BindingArray> bindingArrays_;                    // By the root.
+  std::unordered_set<Id> nonUniform_;
   uint64_t workgroupBytes_;
   Id pushConstants_ = 0;
   uint32_t pushConstantFields_ = 0;

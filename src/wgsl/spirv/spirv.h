@@ -28,6 +28,8 @@
 //   shaderInt64, shaderBufferInt64Atomics   atomic<vec2u>
 //   cooperativeMatrix                   subgroup matrices
 //   shaderInt8                          subgroup matrices of u8 and i8
+//   shader*ArrayDynamicIndexing, shader*ArrayNonUniformIndexing, runtimeDescriptorArray
+//                                       binding arrays
 //   bufferDeviceAddress                 probes
 //   vertexPipelineStoresAndAtomics      probes in a vertex shader
 //   shaderSubgroupExtendedTypes         f16 in subgroup functions
@@ -57,6 +59,8 @@ struct BindingRemap {
   uint32_t group;
   uint32_t binding;
   uint32_t vulkanBinding;
+  // For a binding array whose type has no length. Without one here, its indices are not clamped.
+  uint32_t arraySize = 0;
 };
 
 struct Options {

@@ -210,7 +210,9 @@ void TextureCall::probeBounds() {
 Id TextureCall::sampledImage() {
   const Value sampler = context_.memory.load(find(Role::Sampler)->place);
   const Id type = code_.type(spv::OpTypeSampledImage, {code_.typeOf(&texture_)});
-  return code_.value(spv::OpSampledImage, type, {image_, sampler});
+  const Id pair = code_.value(spv::OpSampledImage, type, {image_, sampler});
+  context_.memory.markBinding(pair, *find(Role::Texture)->place);
+  return context_.memory.markBinding(pair, *find(Role::Sampler)->place);
 }
 
 Value TextureCall::samplePoint() {

@@ -73,6 +73,7 @@ struct NameTable::Standard {
     add("atomic", Kind::Atomic);
     add("ptr", Kind::Pointer);
     add("buffer", Kind::Buffer);
+    add("binding_array", Kind::BindingArray);
     for (size_t i = 0; i < std::size(kHandleTypes); ++i) add(kHandleTypes[i].text, Kind::Handle, i);
     addAll<MatrixRole>(Kind::SubgroupMatrix);
     addSome<MatrixComponent>(Kind::Byte, isByte);

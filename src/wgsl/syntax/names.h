@@ -25,6 +25,7 @@ struct Predeclared {
     Atomic,
     Pointer,
     Buffer,
+    BindingArray,
     Handle,  // Index into handleTypeNames().
     // For these, the index is `numberOf` a MatrixRole, MatrixComponent, Builtin, AddressSpace,
     // Access, TexelFormat or Majorness.

@@ -6,6 +6,7 @@
 namespace skua::wgsl {
 
 void Parser::parseModule() {
+  syntax_.allowsBindingArrays = allowed_.has(Extension::BindingArrays);
   parseDirectives();
   while (!at(TokenKind::End)) {
     if (!accept(TokenKind::Semicolon)) parseDeclaration();
@@ -37,6 +38,11 @@ void Parser::parseDirectives() {
 void Parser::parseRequires() {
   if (program_.printsLikeDawn && at(TokenKind::Identifier) &&
       token_->name->text == "chromium_print") {
+    advance();
+    return;
+  }
+  if (at(TokenKind::Identifier) && token_->name->text == "sized_binding_array") {
+    if (!syntax_.allowsBindingArrays) failNoBindingArrays(program_, token_->span);
     advance();
     return;
   }

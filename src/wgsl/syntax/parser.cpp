@@ -69,6 +69,11 @@ size_t Parser::parseWord(const char* what, Spellings choices) {
   return static_cast<size_t>(found - choices.begin());
 }
 
+void failNoBindingArrays(const Program& program, Span span) {
+  fail(span, "'{}' is not available\nthe device must be created with the feature '{}'",
+       quote(program.source, span), rowOf(Extension::BindingArrays).feature);
+}
+
 void failExtension(const Program& program, Extension extension, Span span) {
   fail(span, "'{}' needs the extension '{}'\nadd 'enable {};' at the top",
        quote(program.source, span), extension, extension);

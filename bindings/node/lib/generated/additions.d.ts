@@ -4,7 +4,7 @@
 /// <reference types="@webgpu/types" />
 
 type GPUSkuaAddressMode = 'skua-clamp-to-border';
-type GPUSkuaFeatureName = 'skua-multi-draw-indirect' | 'skua-polygon-modes' | 'skua-norm16-texture-formats' | 'skua-pipeline-statistics' | 'skua-subgroup-matrix' | 'chromium-experimental-subgroup-matrix' | 'atomic-vec2u-min-max';
+type GPUSkuaFeatureName = 'skua-multi-draw-indirect' | 'skua-polygon-modes' | 'skua-norm16-texture-formats' | 'skua-binding-arrays' | 'skua-uniform-buffer-binding-arrays' | 'skua-pipeline-statistics' | 'skua-subgroup-matrix' | 'chromium-experimental-subgroup-matrix' | 'atomic-vec2u-min-max';
 type GPUSkuaQueryType = 'skua-pipeline-statistics';
 
 /** A standard type in which each enum, at any depth, also has Skua's strings. */
@@ -40,6 +40,11 @@ declare var GPUSkuaStatistic: {
   readonly FRAGMENT_SHADER_INVOCATIONS: number;
   readonly COMPUTE_SHADER_INVOCATIONS: number;
 };
+
+interface GPUSupportedLimits {
+  readonly maxBindingArrayResources: number;
+  readonly maxBindingArraySamplers: number;
+}
 
 interface GPUCommandBufferDescriptor {
   skuaCommandBufferReuse?: GPUSkuaCommandBufferReuse;
@@ -203,6 +208,18 @@ interface GPUSkuaSubresourceRange {
   mipLevelCount?: number;
   baseArrayLayer?: number;
   arrayLayerCount?: number;
+}
+
+interface GPUSkuaBufferBinding {
+  buffer?: GPUBuffer;
+  offset?: number;
+  size?: number;
+}
+
+interface GPUSkuaBindingArray {
+  buffers?: Iterable<GPUSkuaBufferBinding>;
+  samplers?: Iterable<GPUSampler>;
+  textureViews?: Iterable<GPUTextureView>;
 }
 
 interface GPUSkuaQuerySetStatistics {

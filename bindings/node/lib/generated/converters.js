@@ -98,6 +98,7 @@ function toBindGroupLayoutEntry(value, what, device) {
   let v;
   return {
     binding: (v = from.binding) === undefined ? webidl.missing('GPUBindGroupLayoutEntry.binding') : webidl.toU32(v, 'GPUBindGroupLayoutEntry.binding', device),
+    bindingArraySize: (v = from.bindingArraySize) === undefined ? undefined : webidl.toU32(v, 'GPUBindGroupLayoutEntry.bindingArraySize', device),
     buffer: (v = from.buffer) === undefined ? undefined : toBufferBindingLayout(v, 'GPUBindGroupLayoutEntry.buffer', device),
     externalTexture: (v = from.externalTexture) === undefined ? undefined : toExternalTextureBindingLayout(v, 'GPUBindGroupLayoutEntry.externalTexture', device),
     sampler: (v = from.sampler) === undefined ? undefined : toSamplerBindingLayout(v, 'GPUBindGroupLayoutEntry.sampler', device),

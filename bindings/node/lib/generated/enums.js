@@ -101,6 +101,8 @@ exports.FeatureName = new webidl.Enumeration('GPUFeatureName', {
   'skua-multi-draw-indirect': 1397424129,
   'skua-polygon-modes': 1397424130,
   'skua-norm16-texture-formats': 1397424131,
+  'skua-binding-arrays': 1397424144,
+  'skua-uniform-buffer-binding-arrays': 1397424145,
   'skua-pipeline-statistics': 1397424132,
   'skua-subgroup-matrix': 1397424133,
   'chromium-experimental-subgroup-matrix': 1397424133,

@@ -15,6 +15,7 @@ function writeBindGroupDescriptor(at, v = memory.DEFAULTS) {
 /** @type {memory.Writer} */
 function writeBindGroupEntry(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
+  if (v.resource.textureViews !== undefined) memory.chain(at, v.resource, 64, writeSkuaBindingArray);
   memory.u32(at + 8, v.binding ?? 0);
   memory.handle(at + 16, v.resource.buffer);
   memory.u64(at + 24, v.resource.offset ?? 0);
@@ -197,6 +198,7 @@ function writeFragmentState(at, v = memory.DEFAULTS) {
 function writeLimits(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   memory.chain(at, v, 32, writeCompatibilityModeLimits);
+  memory.chain(at, v, 24, writeSkuaBindingArrayLimits);
   memory.optionalU32(at + 8, v.maxTextureDimension1D);
   memory.optionalU32(at + 12, v.maxTextureDimension2D);
   memory.optionalU32(at + 16, v.maxTextureDimension3D);
@@ -407,6 +409,30 @@ function writeShaderSourceWGSL(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   memory.u32(at + 8, 2);
   memory.string(at + 16, v.code);
+}
+
+/** @type {memory.Writer} */
+function writeSkuaBindingArray(at, v = memory.DEFAULTS) {
+  memory.u64(at, 0);
+  memory.u32(at + 8, 1397424161);
+  memory.array(at + 16, v.buffers, 24, writeSkuaBufferBinding);
+  memory.array(at + 32, v.samplers, 8, memory.handle);
+  memory.array(at + 48, v.textureViews, 8, memory.handle);
+}
+
+/** @type {memory.Writer} */
+function writeSkuaBindingArrayLimits(at, v = memory.DEFAULTS) {
+  memory.u64(at, 0);
+  memory.u32(at + 8, 1397424160);
+  memory.optionalU32(at + 16, v.maxBindingArrayResources);
+  memory.optionalU32(at + 20, v.maxBindingArraySamplers);
+}
+
+/** @type {memory.Writer} */
+function writeSkuaBufferBinding(at, v = memory.DEFAULTS) {
+  memory.handle(at + 0, v.buffer);
+  memory.u64(at + 8, v.offset ?? 0);
+  memory.u64(at + 16, v.size ?? memory.WHOLE);
 }
 
 /** @type {memory.Writer} */
@@ -636,6 +662,8 @@ const limits = {
   maxStorageTexturesInVertexStage: { offset: 172, size: 4 },
   maxStorageBuffersInFragmentStage: { offset: 176, size: 4 },
   maxStorageTexturesInFragmentStage: { offset: 180, size: 4 },
+  maxBindingArrayResources: { offset: 200, size: 4 },
+  maxBindingArraySamplers: { offset: 204, size: 4 },
 };
 
 module.exports = {
@@ -682,6 +710,9 @@ module.exports = {
   writeSamplerDescriptor,
   writeShaderModuleDescriptor,
   writeShaderSourceWGSL,
+  writeSkuaBindingArray,
+  writeSkuaBindingArrayLimits,
+  writeSkuaBufferBinding,
   writeSkuaCommandBufferReuse,
   writeSkuaPipelineCacheOptions,
   writeSkuaPolygonState,

@@ -187,13 +187,13 @@
   WGPUWGSLLanguageFeatureName_BufferView = 0xc, \
   WGPUWGSLLanguageFeatureName_SwizzleAssignment = 0xd, \
   WGPUWGSLLanguageFeatureName_FragmentDepth = 0xe, \
+  WGPUWGSLLanguageFeatureName_SizedBindingArray = 0x50005, \
   WGPUWGSLLanguageFeatureName_ChromiumPrint = 0x50007, \
   WGPUWGSLLanguageFeatureName_ChromiumTestingUnimplemented = 0x50000, \
   WGPUWGSLLanguageFeatureName_ChromiumTestingUnsafeExperimental = 0x50001, \
   WGPUWGSLLanguageFeatureName_ChromiumTestingExperimental = 0x50002, \
   WGPUWGSLLanguageFeatureName_ChromiumTestingShippedWithKillswitch = 0x50003, \
   WGPUWGSLLanguageFeatureName_ChromiumTestingShipped = 0x50004, \
-  WGPUWGSLLanguageFeatureName_SizedBindingArray = 0x50005, \
   WGPUWGSLLanguageFeatureName_TexelBuffers = 0x50006,
 #include <dawn/webgpu_standard.h>
 #define WGPUFeatureName_ChromiumExperimentalSubgroupMatrix WGPUFeatureName_ChromiumExperimentalSubgroupMatrix
@@ -373,13 +373,13 @@
 #define WGPUWGSLLanguageFeatureName_BufferView ((WGPUWGSLLanguageFeatureName)0xc)
 #define WGPUWGSLLanguageFeatureName_SwizzleAssignment ((WGPUWGSLLanguageFeatureName)0xd)
 #define WGPUWGSLLanguageFeatureName_FragmentDepth ((WGPUWGSLLanguageFeatureName)0xe)
+#define WGPUWGSLLanguageFeatureName_SizedBindingArray ((WGPUWGSLLanguageFeatureName)0x50005)
 #define WGPUWGSLLanguageFeatureName_ChromiumPrint ((WGPUWGSLLanguageFeatureName)0x50007)
 #define WGPUWGSLLanguageFeatureName_ChromiumTestingUnimplemented ((WGPUWGSLLanguageFeatureName)0x50000)
 #define WGPUWGSLLanguageFeatureName_ChromiumTestingUnsafeExperimental ((WGPUWGSLLanguageFeatureName)0x50001)
 #define WGPUWGSLLanguageFeatureName_ChromiumTestingExperimental ((WGPUWGSLLanguageFeatureName)0x50002)
 #define WGPUWGSLLanguageFeatureName_ChromiumTestingShippedWithKillswitch ((WGPUWGSLLanguageFeatureName)0x50003)
 #define WGPUWGSLLanguageFeatureName_ChromiumTestingShipped ((WGPUWGSLLanguageFeatureName)0x50004)
-#define WGPUWGSLLanguageFeatureName_SizedBindingArray ((WGPUWGSLLanguageFeatureName)0x50005)
 #define WGPUWGSLLanguageFeatureName_TexelBuffers ((WGPUWGSLLanguageFeatureName)0x50006)
 #endif
 

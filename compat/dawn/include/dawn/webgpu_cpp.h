@@ -768,13 +768,13 @@ enum class WGSLLanguageFeatureName : uint32_t {
   BufferView = 0xc,
   SwizzleAssignment = 0xd,
   FragmentDepth = 0xe,
+  SizedBindingArray = 0x50005,
   ChromiumPrint = 0x50007,
   ChromiumTestingUnimplemented = 0x50000,
   ChromiumTestingUnsafeExperimental = 0x50001,
   ChromiumTestingExperimental = 0x50002,
   ChromiumTestingShippedWithKillswitch = 0x50003,
   ChromiumTestingShipped = 0x50004,
-  SizedBindingArray = 0x50005,
   TexelBuffers = 0x50006,
 };
 

@@ -944,13 +944,13 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0xc, "BufferView"},
     {0xd, "SwizzleAssignment"},
     {0xe, "FragmentDepth"},
+    {0x50005, "SizedBindingArray"},
     {0x50007, "ChromiumPrint"},
     {0x50000, "ChromiumTestingUnimplemented"},
     {0x50001, "ChromiumTestingUnsafeExperimental"},
     {0x50002, "ChromiumTestingExperimental"},
     {0x50003, "ChromiumTestingShippedWithKillswitch"},
     {0x50004, "ChromiumTestingShipped"},
-    {0x50005, "SizedBindingArray"},
     {0x50006, "TexelBuffers"},
   })).c_str();
 }

@@ -1,0 +1,109 @@
+// The part of Memory that declares resources, and indexes those that are binding arrays.
+//
+// A binding array is the first step of a Place's path. Its index is always clamped, even in a
+// shader that has its checks left out, since a descriptor that does not exist can take the device
+// down. Any index that is computed at run time may differ between invocations, which Vulkan must be
+// told on each operand that leads to the resource (Vulkan, "Descriptor Set Interface").
+
+#include "wgsl/spirv/memory.h"
+
+namespace skua::wgsl::spirv {
+
+namespace {
+
+// `place` lies in a binding array.
+const Place& bindingOf(const Place& place) {
+  const Place* step = &place;
+  while (!step->isWhole()) step = step->parent;
+  return *step;
+}
+
+}  // namespace
+
+void Memory::declareResource(const Variable& variable, Root& root, Id element) {
+  Id type = element;
+  root.isBindingArray = variable.type->is(TypeKind::BindingArray);
+  uint32_t count = variable.type->count;
+  if (root.isBindingArray && count != 0) {
+    type = code_.type(spv::OpTypeArray, {type, code_.u32(count)});
+  } else if (root.isBindingArray) {
+    code_.require(spv::CapabilityRuntimeDescriptorArray);
+    type = code_.type(spv::OpTypeRuntimeArray, {type});
+    for (const BindingRemap& remap : options_.bindings) {
+      if (remap.group == variable.group && remap.binding == variable.binding) {
+        count = remap.arraySize;
+      }
+    }
+  }
+  root.pointer = code_.globalVariable(root.storage, type);
+  decorateResource(root.pointer, variable);
+  if (root.isBindingArray) bindingArrays_[root.pointer] = {element, count};
+}
+
+uint32_t Memory::bindingCount(const Place& array) const {
+  return bindingArrays_.at(array.root.pointer).count;
+}
+
+const Place* Memory::binding(const Place* array, Value index, Range range) {
+  const uint32_t count = bindingCount(*array);
+  const uint32_t last = count - 1;  // With no count, every index is taken to be in bounds.
+  const bool isInBounds = range.isWithin({0, last});
+  if (range.min == range.max) {
+    const uint32_t known = isInBounds ? static_cast<uint32_t>(range.min) : last;
+    return keep({array->root, array->type->element, array, known});
+  }
+  index = code_.asUnsigned(index);
+  return partAt(array, isInBounds ? index : code_.unsignedMin(index, code_.u32(last)));
+}
+
+// An array of one may be a single binding, of a kind that the device cannot index.
+Id Memory::bindingIndexOf(const Place& place) {
+  const Place& binding = bindingOf(place);
+  if (bindingCount(place) == 1) return code_.u32(0);
+  if (!binding.variableIndex) return code_.u32(binding.constantIndex);
+  // The index itself may have other uses, and may be a constant.
+  const Type* u32 = scalarType(ScalarKind::U32);
+  return markBinding(code_.op(spv::OpCopyObject, u32, {binding.variableIndex}), place);
+}
+
+Id Memory::markBinding(Id id, const Place& place) {
+  if (!place.root.isBindingArray || !bindingOf(place).variableIndex || bindingCount(place) == 1) {
+    return id;
+  }
+  requireIndexing(place.variable());
+  if (nonUniform_.insert(id).second) code_.decorate(id, spv::DecorationNonUniform);
+  return id;
+}
+
+void Memory::requireIndexing(const Place& array) {
+  const auto require = [&](spv::Capability dynamic, spv::Capability nonUniform) {
+    code_.require(spv::CapabilityShaderNonUniform);
+    code_.require(dynamic);
+    code_.require(nonUniform);
+  };
+  if (array.root.storage == spv::StorageClassUniform) {
+    require(spv::CapabilityUniformBufferArrayDynamicIndexing,
+            spv::CapabilityUniformBufferArrayNonUniformIndexing);
+  } else if (array.root.storage == spv::StorageClassStorageBuffer) {
+    require(spv::CapabilityStorageBufferArrayDynamicIndexing,
+            spv::CapabilityStorageBufferArrayNonUniformIndexing);
+  } else if (array.type->element->is(TypeKind::StorageTexture)) {
+    require(spv::CapabilityStorageImageArrayDynamicIndexing,
+            spv::CapabilityStorageImageArrayNonUniformIndexing);
+  } else {
+    require(spv::CapabilitySampledImageArrayDynamicIndexing,
+            spv::CapabilitySampledImageArrayNonUniformIndexing);
+  }
+}
+
+// The runtime-sized array is the binding, which is then wrapped, or else a member of it.
+Value Memory::lengthInBinding(const Place& array) {
+  const Id block = code_.value(
+      spv::OpAccessChain,
+      code_.pointerType(array.root.storage, bindingArrays_.at(array.root.pointer).element),
+      {array.root.pointer, bindingIndexOf(array)});
+  return code_.op(spv::OpArrayLength, scalarType(ScalarKind::U32),
+                  {markBinding(block, array), array.isWhole() ? 0 : array.constantIndex});
+}
+
+}  // namespace skua::wgsl::spirv
