@@ -70,6 +70,10 @@ COMMANDS = [
         Row("scaling-live", "Small job beside 2,000 live objects", "µs"),
         Row("scaling-live-10x", "Small job beside 20,000", "µs"),
     ], apart=True, process="scaling"),
+    Workload("binding-arrays", [
+        Row("binding-array:100", "Frame of 100 draws, with an array of 100 textures", "µs"),
+        Row("binding-array:10000", "The same, with 10,000", "µs"),
+    ], apart=True),
     Workload("bindings", [
         Row("bindings-1", "Dispatch, 1,000 after binding one buffer", "ns"),
         Row("bindings-8", "The same, after binding eight", "ns"),

@@ -50,6 +50,12 @@ if(SKUA_TESTS)  # No side is a whole number of tiles.
   add_validated_test(example.matmul_plain $<TARGET_FILE:example_matmul> --plain 330 130 70)
 endif()
 
+add_example(bindless bindless.c demo/png.c)
+target_include_directories(example_bindless SYSTEM PRIVATE ${SKUA_STB_INCLUDE_DIR})
+if(SKUA_TESTS)
+  set_tests_properties(example.bindless PROPERTIES SKIP_REGULAR_EXPRESSION "the adapter lacks")
+endif()
+
 add_library(demo_scene OBJECT demo/galaxies.cpp demo/gpu.cpp demo/sky.cpp)
 target_include_directories(demo_scene PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(demo_scene PUBLIC skua::skua)

@@ -21,7 +21,19 @@ namespace bench {
 
 // What a case needs beyond a default device. Dawn is safe on several threads only with a feature
 // that costs time, so nothing is asked for without need.
-enum class Needs { Nothing, Threads, Timestamps, Immediates, AdapterLimits, Halves, Matrices };
+enum class Needs {
+  Nothing,
+  Threads,
+  Timestamps,
+  Immediates,
+  AdapterLimits,
+  Halves,
+  Matrices,
+  Arrays
+};
+
+// The features for Needs::Arrays. An implementation that has binding arrays offers them all.
+std::vector<WGPUFeatureName> bindingArrayFeatures();
 
 // Hears from a work-done callback.
 struct WorkDone {

@@ -49,6 +49,12 @@ TEST_F(Program, LanguageFeaturesHaveDawnsNumbers) {
     EXPECT_TRUE(instance.HasWGSLLanguageFeature(list.features[i]));
     numbers.push_back(static_cast<uint32_t>(list.features[i]));
   }
+  // Whether it has that one depends on the adapters.
+  const auto arrays =
+      std::remove(numbers.begin(), numbers.end(), uint32_t(Name::SizedBindingArray));
+  EXPECT_EQ(arrays != numbers.end(),
+            bool(instance.HasWGSLLanguageFeature(Name::SizedBindingArray)));
+  numbers.erase(arrays, numbers.end());
   std::sort(numbers.begin(), numbers.end());
   EXPECT_EQ(numbers, (Words{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 0x50007}));
   static_assert(uint32_t(Name::BufferView) == WGPUWGSLLanguageFeatureName_BufferView);
@@ -56,6 +62,36 @@ TEST_F(Program, LanguageFeaturesHaveDawnsNumbers) {
   static_assert(uint32_t(Name::SwizzleAssignment) == WGPUWGSLLanguageFeatureName_SwizzleAssignment);
   EXPECT_FALSE(instance.HasWGSLLanguageFeature(static_cast<Name>(0x50006)));
   EXPECT_FALSE(instance.HasWGSLLanguageFeature(static_cast<Name>(0x534B0001)));
+}
+
+TEST_F(Program, SizedBindingArraysNeedNoFeatureAndTakeAnEntryForEachElement) {
+  if (!instance.HasWGSLLanguageFeature(wgpu::WGSLLanguageFeatureName::SizedBindingArray)) {
+    GTEST_SKIP() << "an adapter has no binding arrays";
+  }
+  ASSERT_EQ(connect(), "");
+  wgpu::ComputePipelineDescriptor desc;
+  desc.compute.module = compile(R"(
+    requires sized_binding_array;
+    @group(0) @binding(0) var rows: binding_array<texture_2d<f32>, 2>;
+    @group(0) @binding(2) var<storage, read_write> x: array<u32, 2>;
+    @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) i: u32) {
+      x[i] = pack4x8unorm(textureLoad(rows[i], vec2(0), 0));
+    })");
+  const wgpu::ComputePipeline pipeline = device.CreateComputePipeline(&desc);
+  wgpu::BindGroupEntry entries[3];
+  for (uint32_t i = 0; i < 3; ++i) entries[i].binding = i;
+  entries[0].textureView = newRow().CreateView();
+  entries[1].textureView = paint([](auto& pass) { pass.Draw(1); }).CreateView();
+  entries[2].buffer = bufferWith({7, 7}, wgpu::BufferUsage::Storage | kCopies);
+  const wgpu::BindGroupDescriptor group{nullptr, {}, pipeline.GetBindGroupLayout(0), 3, entries};
+  submit([&](auto& encoder) {
+    const wgpu::ComputePassEncoder pass = encoder.BeginComputePass();
+    pass.SetPipeline(pipeline);
+    pass.SetBindGroup(0, device.CreateBindGroup(&group));
+    pass.DispatchWorkgroups(1);
+    pass.End();
+  });
+  EXPECT_EQ(read(entries[2].buffer), (Words{0, kWhite}));
 }
 
 TEST_F(Program, MatrixProductsAreListedOnlyWithTheirFeature) {

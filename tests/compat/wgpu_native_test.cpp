@@ -62,13 +62,70 @@ TEST_F(Program, NativeLimitsAndExtrasAreAccepted) {
   wgpu::Limits limits{chained(nativeLimits)};
   ASSERT_TRUE(adapter.GetLimits(&limits));
   EXPECT_EQ(limits.nextInChain, chained(nativeLimits));
-  EXPECT_EQ(nativeLimits.maxBindingArrayElementsPerShaderStage, 0U);
+  EXPECT_EQ(nativeLimits.maxBindingArrayElementsPerShaderStage != 0,
+            bool(adapter.HasFeature(native(WGPUNativeFeature_TextureBindingArray))));
 
   limits.maxBindGroups = 2;
   const WGPUDeviceExtras extras{link(WGPUSType_DeviceExtras)};
   ASSERT_EQ(connect({}, {.nextInChain = chained(extras), .requiredLimits = &limits}), "");
   ASSERT_TRUE(device.GetLimits(&limits));
   EXPECT_EQ(limits.maxBindGroups, 2U);
+}
+
+TEST_F(Program, BindingArraysComeFromExtrasInWgslAndInGlsl) {
+  if (!adapter.HasFeature(native(WGPUNativeFeature_BufferBindingArray))) {
+    GTEST_SKIP() << "the adapter has no binding arrays";
+  }
+  const WGPUBindGroupLayoutEntryExtras three{link(WGPUSType_BindGroupLayoutEntryExtras), 3};
+  wgpu::BindGroupLayoutEntry slot{chained(three), 0, wgpu::ShaderStage::Compute};
+  slot.buffer.type = wgpu::BufferBindingType::Storage;
+  const wgpu::BindGroupLayoutDescriptor layoutDesc{nullptr, {}, 1, &slot};
+  ASSERT_EQ(connect(), "");
+  EXPECT_MENTIONS(errorOf([&] { device.CreateBindGroupLayout(&layoutDesc); }), "needs the feature");
+
+  WGPUNativeLimits tooMany = WGPU_NATIVE_LIMITS_INIT;
+  tooMany.maxBindingArrayElementsPerShaderStage = 1 << 30;
+  const wgpu::Limits limits{chained(tooMany)};
+  EXPECT_MENTIONS(connect({}, {.requiredLimits = &limits}), "beyond the adapter's");
+  ASSERT_EQ(connect({native(WGPUNativeFeature_BufferBindingArray),
+                     native(WGPUNativeFeature_PartiallyBoundBindingArray)}),
+            "");
+  const wgpu::BindGroupLayout layout = device.CreateBindGroupLayout(&layoutDesc);
+  const auto doubled = [&](const wgpu::ShaderModule& module) {
+    const wgpu::Buffer a = bufferWith({3}, wgpu::BufferUsage::Storage | kCopies);
+    const wgpu::Buffer b = bufferWith({4}, wgpu::BufferUsage::Storage | kCopies);
+    const WGPUBuffer buffers[] = {a.Get(), b.Get()};
+    const WGPUBindGroupEntryExtras elements{link(WGPUSType_BindGroupEntryExtras), buffers, 2};
+    const wgpu::BindGroupEntry entry{chained(elements)};
+    const wgpu::BindGroupDescriptor group{nullptr, {}, layout, 1, &entry};
+    const wgpu::PipelineLayoutDescriptor groups{nullptr, {}, 1, &layout};
+    const wgpu::ComputePipelineDescriptor desc{
+        nullptr, {}, device.CreatePipelineLayout(&groups), {nullptr, module}};
+    submit([&](auto& encoder) {
+      const wgpu::ComputePassEncoder pass = encoder.BeginComputePass();
+      pass.SetPipeline(device.CreateComputePipeline(&desc));
+      pass.SetBindGroup(0, device.CreateBindGroup(&group));
+      pass.DispatchWorkgroups(1);
+      pass.End();
+    });
+    return Words{read(a)[0], read(b)[0]};
+  };
+  EXPECT_EQ(doubled(compile(R"(
+    struct Word { x: u32 }
+    @group(0) @binding(0) var<storage, read_write> words: binding_array<Word>;
+    @compute @workgroup_size(3) fn main(@builtin(local_invocation_index) i: u32) { words[i].x *= 2; })")),
+            (Words{6, 8}));
+#if SKUA_SPIRV_INPUT
+  constexpr const char* kGlsl = R"(#version 450
+    #extension GL_EXT_nonuniform_qualifier : require
+    layout(local_size_x = 3) in;
+    layout(set = 0, binding = 0) buffer Word { uint x; } words[];
+    void main() { words[nonuniformEXT(gl_LocalInvocationIndex)].x *= 2; })";
+  const WGPUShaderSourceGLSL source{
+      link(WGPUSType_ShaderSourceGLSL), WGPUShaderStage_Compute, {kGlsl, WGPU_STRLEN}};
+  const wgpu::ShaderModuleDescriptor glsl{chained(source)};
+  EXPECT_EQ(doubled(device.CreateShaderModule(&glsl)), (Words{6, 8}));
+#endif
 }
 
 TEST_F(Program, AFeatureThatIsNotBuiltIsNeitherListedNorGranted) {

@@ -84,6 +84,7 @@ BoundGroup createGroup(World& world, Scope& scope, const Port& port) {
         world, part, is3D ? WGPUTextureViewDimension_3D : WGPUTextureViewDimension_2DArray,
         part.plane().aspect);
   }
+  entry.binding = world.pipelines.isInArray(port) ? Pipelines::kElement : 0;
   group.name = world.newName("g");
   world.list("{} = bind group of {}", group.name,
              group.slice.buffer ? toText(group.slice) : toText(group.part));

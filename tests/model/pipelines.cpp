@@ -48,13 +48,6 @@ constexpr std::string_view kNormalise = R"(
     numbers[id.x] = vec2u(u32(any(numbers[id.x] != vec2u())), 0);
   })";
 
-std::string declare(const Port* port, uint32_t group, std::string_view name) {
-  if (!port) return {};
-  std::string wgsl = format("\n@group({}) @binding(0) ", group);
-  for (const char letter : port->wgsl) wgsl += letter == '$' ? name : std::string_view(&letter, 1);
-  return wgsl;
-}
-
 std::string fragmentShader(const Targets& targets, const Style& style) {
   if (targets.colors.empty()) return {};
   std::string members;
@@ -94,9 +87,33 @@ WGPUDepthStencilState depthStencilState(const Targets& targets) {
 
 }  // namespace
 
+bool Pipelines::isInArray(const Port& port) const {
+  return !port.layout.buffer.hasDynamicOffset &&
+         wgpuDeviceHasFeature(gpu_.device, WGPUFeatureName_SkuaBindingArrays);
+}
+
+std::string Pipelines::declare(const Port* port, uint32_t group, std::string_view name) const {
+  if (!port) return {};
+  std::string text = port->wgsl;
+  const bool isElement = isInArray(*port);
+  if (isElement) {
+    text.insert(text.find(';'), ">");
+    text.replace(text.find("$:"), 2, "$All: binding_array<");
+  }
+  std::string wgsl = format("\n@group({}) @binding(0) ", group);
+  for (size_t i = 0; i < text.size(); ++i) {
+    wgsl += text[i] == '$' ? name : std::string_view(&text[i], 1);
+    if (isElement && text[i] == '$' && !std::isupper(text[i + 1]))
+      wgsl += format("All[{}]", kElement);
+  }
+  return wgsl;
+}
+
 WGPUBindGroupLayout Pipelines::layout(const Port& port) {
   BindGroupLayout& known = layouts_[&port];
-  const WGPUBindGroupLayoutDescriptor desc{.entryCount = 1, .entries = &port.layout};
+  WGPUBindGroupLayoutEntry entry = port.layout;
+  entry.bindingArraySize = isInArray(port) ? kElement + 2 : 0;
+  const WGPUBindGroupLayoutDescriptor desc{.entryCount = 1, .entries = &entry};
   if (!known) known = wgpuDeviceCreateBindGroupLayout(gpu_.device, &desc);
   return known;
 }

@@ -78,6 +78,9 @@ class Pipelines {
   explicit Pipelines(const Gpu& gpu) : gpu_(gpu) {}
 
   const Gpu& gpu() const { return gpu_; }
+  // On a device that has binding arrays, a port with no dynamic offset is one element of an array.
+  static constexpr uint32_t kElement = 1;
+  bool isInArray(const Port& port) const;
   WGPUBindGroupLayout layout(const Port& port);
   WGPUComputePipeline pipeline(const Kernel& kernel);
   WGPURenderPipeline pipeline(const Targets& targets, const Style& style);
@@ -85,6 +88,7 @@ class Pipelines {
   void encodeNormalise(WGPUCommandEncoder encoder, const Slice& slice);
 
  private:
+  std::string declare(const Port* port, uint32_t group, std::string_view name) const;
   PipelineLayout layout(const std::vector<const Port*>& ports, uint32_t immediateSize = 0);
 
   const Gpu& gpu_;

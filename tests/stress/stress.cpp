@@ -1,7 +1,7 @@
 // skua_stress [--seconds N] [--seed N]: eight threads create, encode, submit, map, wait, destroy
 // and release objects that they all share, and check every result. The seed fixes each thread's
 // choices; the interleaving is left to the machine. Build it with a sanitizer to find what does not
-// show.
+// show. With an even seed the device has every feature.
 //
 // Each shared resource holds one known word, over and over. So work on it either is refused because
 // some thread has destroyed it, and leaves its result zero, or yields exactly that word.
@@ -79,7 +79,8 @@ struct Tallies {
 
 // One device and all that the threads share on it.
 struct World : Gpu {
-  explicit World(WGPUInstance instance) : Gpu({.instance = instance}) {}
+  explicit World(WGPUInstance instance)
+      : Gpu({.allFeatures = seed % 2 == 0, .instance = instance}) {}
 
   // Both shaders yield the sum of the buffer's and the texture's word.
   const ShaderModule module = createShader(R"(
@@ -98,9 +99,18 @@ struct World : Gpu {
 
 void buildPipelines(World& world) {
   const auto stages = WGPUShaderStage_Compute | WGPUShaderStage_Fragment;
+  // Where the device has binding arrays, the buffer and the texture are each the first of one.
+  const uint32_t size =
+      wgpuDeviceHasFeature(world.device, WGPUFeatureName_SkuaUniformBufferBindingArrays) ? 2 : 0;
   const WGPUBindGroupLayoutEntry entries[] = {
-      {.binding = 0, .visibility = stages, .buffer = {.type = WGPUBufferBindingType_Uniform}},
-      {.binding = 1, .visibility = stages, .texture = {.sampleType = WGPUTextureSampleType_Uint}},
+      {.binding = 0,
+       .visibility = stages,
+       .bindingArraySize = size,
+       .buffer = {.type = WGPUBufferBindingType_Uniform}},
+      {.binding = 1,
+       .visibility = stages,
+       .bindingArraySize = size,
+       .texture = {.sampleType = WGPUTextureSampleType_Uint}},
       {.binding = 0, .visibility = stages, .buffer = {.type = WGPUBufferBindingType_Storage}}};
   const WGPUBindGroupLayoutDescriptor inputs{.entryCount = 2, .entries = entries};
   const WGPUBindGroupLayoutDescriptor output{.entryCount = 1, .entries = &entries[2]};

@@ -124,6 +124,9 @@ void createGroupLayout(World& w, Input& in, size_t role) {
   const auto dimension = [&] {
     return in.value(WGPUTextureViewDimension_2D, WGPUTextureViewDimension_3D);
   };
+  // The shader's variables are then the first elements.
+  const bool hasArrays =
+      in.flip() && wgpuDeviceHasFeature(w.devices[0], WGPUFeatureName_SkuaBindingArrays);
   std::array<WGPUBindGroupLayoutEntry, 3> entries{};
   entries[0].buffer = {
       .type = in.value(writes ? WGPUBufferBindingType_Storage : WGPUBufferBindingType_Uniform,
@@ -147,7 +150,7 @@ void createGroupLayout(World& w, Input& in, size_t role) {
   for (uint32_t i = 0; i < entries.size(); ++i) {
     entries[i].binding = in.u32(i);
     entries[i].visibility = in.flags(WGPUShaderStage_Fragment | WGPUShaderStage_Compute);
-    entries[i].bindingArraySize = in.u32(0);
+    entries[i].bindingArraySize = in.u32(hasArrays && !entries[i].buffer.hasDynamicOffset ? 3 : 0);
     entries[i].nextInChain = in.chain();
   }
   const WGPUBindGroupLayoutDescriptor desc{in.chain(), in.label(), in.count(3, 3),
@@ -156,9 +159,40 @@ void createGroupLayout(World& w, Input& in, size_t role) {
   w.groupLayouts[role] = wgpuDeviceCreateBindGroupLayout(device, in.pointer(&desc));
 }
 
+// An entry's resource as the first element of an array, with any others after it.
+struct Elements {
+  WGPUChainedStruct* takeFrom(WGPUBindGroupEntry& entry, World& w, Input& in) {
+    buffers[0] = {entry.buffer, entry.offset, entry.size};
+    samplers[0] = entry.sampler;
+    views[0] = entry.textureView;
+    for (size_t i = 1; i < kMost; ++i) {
+      buffers[i] = {w.buffers.argument(in, kBufferRoles), in.u64(512), in.u64(256)};
+      samplers[i] = w.samplers.argument(in, 2);
+      views[i] = w.views.argument(in, kTextureRoles);
+    }
+    const size_t count = 1 + in.below(kMost);
+    array = {{nullptr, WGPUSType_SkuaBindingArray},
+             in.count(entry.buffer ? count : 0, kMost),
+             in.pointer(buffers.data()),
+             in.count(entry.sampler ? count : 0, kMost),
+             in.pointer(samplers.data()),
+             in.count(entry.textureView ? count : 0, kMost),
+             in.pointer(views.data())};
+    entry = {.binding = entry.binding};
+    return &array.chain;
+  }
+
+  static constexpr size_t kMost = 3;
+  std::array<WGPUSkuaBufferBinding, kMost> buffers;
+  std::array<WGPUSampler, kMost> samplers;
+  std::array<WGPUTextureView, kMost> views;
+  WGPUSkuaBindingArray array;
+};
+
 void createGroup(World& w, Input& in, size_t role) {
   const bool writes = role == kWriteGroup;
   std::array<WGPUBindGroupEntry, 3> entries{};
+  std::array<Elements, 3> elements{};
   entries[0] = {.buffer = w.buffers.argument(in, writes ? kStorage : kInputs),
                 .offset = in.u64(0),
                 .size = in.u64(256)};
@@ -169,7 +203,8 @@ void createGroup(World& w, Input& in, size_t role) {
                 .sampler = w.samplers.argument(in, writes ? 2 : 0)};
   for (uint32_t i = 0; i < entries.size(); ++i) {
     entries[i].binding = in.u32(i);
-    entries[i].nextInChain = in.chain();
+    WGPUChainedStruct* array = in.below(8) == 7 ? elements[i].takeFrom(entries[i], w, in) : nullptr;
+    entries[i].nextInChain = in.chain(array);
   }
   const WGPUBindGroupDescriptor desc{in.chain(), in.label(), w.groupLayouts.argument(in, role),
                                      in.count(3, 3), in.pointer(entries.data())};

@@ -55,6 +55,11 @@ constexpr const char* kConstructs[] = {
     R"(/\*view argument\*/)",
     R"(/\*shrunk\*/)",
     R"(/\*unsized\*/)",
+    // Binding arrays.
+    R"(var \w+: binding_array<texture)",
+    R"(var \w+: binding_array<sampler)",
+    R"(var<uniform> \w+: binding_array<)",
+    R"(var<storage, read_write> \w+: binding_array<)",
     // Assignments through swizzles.
     R"(\n\w+\.[xyzwrgba]{2,4} = )",
     R"(\n\w+\.[xyzwrgba]{2,4} [-+*/]= )",

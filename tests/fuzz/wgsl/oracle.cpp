@@ -71,8 +71,8 @@ wgsl::spirv::Binary emit(const wgsl::Shader& shader, bool hasStandardLayout, Ran
   std::vector<wgsl::spirv::BindingRemap> bindings;
   if (oneIn(2)) {
     for (const wgsl::Resource& resource : shader.entryPoint->resources) {
-      bindings.push_back(
-          {resource.group, resource.binding, static_cast<uint32_t>(bindings.size())});
+      bindings.push_back({resource.group, resource.binding, static_cast<uint32_t>(bindings.size()),
+                          static_cast<uint32_t>(bindings.size() % 4)});
     }
   }
   wgsl::spirv::Options options = {

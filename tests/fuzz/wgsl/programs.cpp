@@ -65,7 +65,7 @@ wgsl::MatrixConfig configOf(const Product& product) {
 }  // namespace
 
 CheckedProgram checkProgram(std::span<const uint8_t> bytes) {
-  const Target target;
+  const Target target = {.hasBindingArrays = true};
   Generator generator(bytes, target);
   const std::string source = generator.module();
   Adapter adapter = {.subgroupMaxSize = target.subgroupMaxSize};

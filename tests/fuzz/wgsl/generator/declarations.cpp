@@ -182,8 +182,21 @@ void Generator::addToScope(Symbol variable, bool isForPointers) {
 Generator::Symbol Generator::declareResource(const std::string& space, const Type* type) {
   text_ += format("@group({}) @binding({}) ", choose_.below(4), names_);
   const std::string name = newName("r");
-  text_ += format("var{} {}: {};\n", space, name, type->name);
-  return {name, type};
+  // No subgroup matrix can be loaded from a binding array.
+  const bool canBeElement = type->shape == Shape::Handle
+                                ? type->name != "texture_external"
+                                : type->shape != Shape::Buffer && products_.empty();
+  if (!target_.hasBindingArrays || !canBeElement || !choose_.oneIn(3)) {
+    text_ += format("var{} {}: {};\n", space, name, type->name);
+    return {name, type};
+  }
+  // The symbol is one element, whose index must be in scope everywhere.
+  const char* length = choose_.pick({"", ", 2", ", 100"});
+  text_ += format("var{} {}: binding_array<{}{}>;\n", space, name, type->name, length);
+  if (choose_.oneIn(4)) return {name + "[1]", type};
+  const std::string index = newName("i");
+  text_ += format("var<private> {}: {};\n", index, choose_.pick({"u32", "i32"}));
+  return {format("{}[{}]", name, index), type};
 }
 
 Generator::Symbol Generator::parameter() {

@@ -36,6 +36,7 @@ struct Target {
   bool hasWideAtomics = true;
   std::optional<std::vector<Product>> products;  // With no list, it has every one.
   uint32_t subgroupMaxSize = 8;
+  bool hasBindingArrays = false;
 };
 
 class Generator {
