@@ -73,6 +73,7 @@ COMMANDS = [
     Workload("binding-arrays", [
         Row("binding-array:100", "Frame of 100 draws, with an array of 100 textures", "µs"),
         Row("binding-array:10000", "The same, with 10,000", "µs"),
+        Row("texture-groups:10000", "The same 10,000 in ordinary bind groups", "µs"),
     ], apart=True),
     Workload("bindings", [
         Row("bindings-1", "Dispatch, 1,000 after binding one buffer", "ns"),

@@ -23,8 +23,8 @@ std::vector<WGPUFeatureName> featuresFor(Needs needs) {
   if (needs == Needs::Timestamps) return {WGPUFeatureName_TimestampQuery, kWgpuEncoderTimestamps};
   if (needs == Needs::Immediates) return {kWgpuPushConstants};
   if (needs == Needs::Halves) return {WGPUFeatureName_ShaderF16};
-  if (needs == Needs::Arrays) return bindingArrayFeatures();
 #ifndef BENCH_WGPU_NATIVE
+  if (needs == Needs::Arrays) return {WGPUFeatureName_SkuaBindingArrays};
   if (needs == Needs::Matrices) {
     return {WGPUFeatureName_ShaderF16, WGPUFeatureName_Subgroups,
             WGPUFeatureName_SkuaSubgroupMatrix, kDawnMatrices};
@@ -74,16 +74,6 @@ WGPUInstance createInstance() {
 #endif
 
 }  // namespace
-
-std::vector<WGPUFeatureName> bindingArrayFeatures() {
-#ifdef BENCH_WGPU_NATIVE
-  return {static_cast<WGPUFeatureName>(WGPUNativeFeature_TextureBindingArray),
-          static_cast<WGPUFeatureName>(
-              WGPUNativeFeature_SampledTextureAndStorageBufferArrayNonUniformIndexing)};
-#else
-  return {WGPUFeatureName_SkuaBindingArrays};
-#endif
-}
 
 const Gpu& Gpu::open(Needs needs) {
   static std::map<Needs, const Gpu*> opened;

@@ -32,9 +32,6 @@ enum class Needs {
   Arrays
 };
 
-// The features for Needs::Arrays. An implementation that has binding arrays offers them all.
-std::vector<WGPUFeatureName> bindingArrayFeatures();
-
 // Hears from a work-done callback.
 struct WorkDone {
   WGPUFuture future{};

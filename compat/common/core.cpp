@@ -160,7 +160,7 @@ size_t enumerateAdapters(WGPUInstance instance, const char* call, WGPUAdapter* a
 
 bool everyAdapterHas(WGPUInstance instance, const char* call, WGPUFeatureName feature) noexcept {
   return *capi::logging(instance, call, [&](Instance& self) -> Result<bool> {
-    const Result<Ref<vk::Instance>> vulkan = self.vulkan();
+    Result<Ref<vk::Instance>> vulkan = self.vulkan();
     if (!vulkan) return false;  // Asking for an adapter will say why.
     const auto& all = (*vulkan)->physicalDevices;
     return !all.empty() && std::all_of(all.begin(), all.end(), [&](const vk::PhysicalDevice& each) {

@@ -169,6 +169,9 @@ Result<wgsl::ProbeList> DriverShader::emit(const wgsl::Shader& shader,
   options.changeSignsByBits = workarounds.changeSignsByBits;
   options.storeWorkgroupZeros = workarounds.storeWorkgroupZeros;
   options.packBytesByArithmetic = workarounds.packBytesByArithmetic;
+  options.askLengthsInTurn =
+      workarounds.askLengthsInTurn &&
+      (device_.physical.driverProperties.v11.subgroupSupportedStages & vk::toShaderStages(stage_));
   if (workarounds.flattenDeepControlFlow) options.maxNesting = vk::Workarounds::kMaxNesting;
   wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
   if (!binary.error.empty()) return Error(ErrorKind::Internal, binary.error);

@@ -117,6 +117,8 @@ struct Workarounds {
   bool deriveSubgroupIds = false;
   // A shader derives the size of a mip level from that of level 0.
   bool deriveLevelSizes = false;
+  // A subgroup asks for the length of one buffer of a binding array at a time.
+  bool askLengthsInTurn = false;
   // A loop with a `break if` ends at the start of the next iteration, and not on its back edge.
   bool leaveLoopsAtTheirStart = false;
   // A shader reads a uniform buffer word by word if its layout breaks the std140 rules.

@@ -126,6 +126,21 @@ TEST_P(ForcingShaders, StoreWorkgroupZeros) {
   EXPECT_EQ(spy.count(spv::OpControlBarrier), GetParam() ? 1U : 0U);
 }
 
+TEST_P(ForcingShaders, AskLengthsInTurn) {
+  const Gpu gpu = force("ask_lengths_in_turn");
+  if (!wgpuDeviceHasFeature(gpu.device, WGPUFeatureName_SkuaBindingArrays)) {
+    GTEST_SKIP() << "the adapter has no binding arrays";
+  }
+  const Buffer out = gpu.bufferWith({1});
+  gpu.runCompute(R"(
+    @group(0) @binding(0) var<storage, read_write> out: u32;
+    @group(0) @binding(1) var<storage> rows: binding_array<array<u32>, 2>;
+    @compute @workgroup_size(1) fn main() { out = arrayLength(&rows[out]); })",
+                 {out, gpu.createBuffer(8), gpu.createBuffer(20)});
+  EXPECT_EQ(gpu.read(out), Words{5});
+  EXPECT_EQ(spy.count(spv::OpGroupNonUniformBroadcastFirst), GetParam() ? 1U : 0U);
+}
+
 // The mat2x2f puts the buffer outside the std140 rules.
 constexpr char kUniformReader[] = R"(
   struct Data { a: f32, small: mat2x2f, large: mat4x4f }

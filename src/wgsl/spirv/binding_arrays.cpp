@@ -98,12 +98,28 @@ void Memory::requireIndexing(const Place& array) {
 
 // The runtime-sized array is the binding, which is then wrapped, or else a member of it.
 Value Memory::lengthInBinding(const Place& array) {
-  const Id block = code_.value(
-      spv::OpAccessChain,
-      code_.pointerType(array.root.storage, bindingArrays_.at(array.root.pointer).element),
-      {array.root.pointer, bindingIndexOf(array)});
-  return code_.op(spv::OpArrayLength, scalarType(ScalarKind::U32),
-                  {markBinding(block, array), array.isWhole() ? 0 : array.constantIndex});
+  const Type* u32 = scalarType(ScalarKind::U32);
+  const auto lengthAt = [&](Id index) {
+    const Id type =
+        code_.pointerType(array.root.storage, bindingArrays_.at(array.root.pointer).element);
+    const Id block = code_.value(spv::OpAccessChain, type, {array.root.pointer, index});
+    return code_.op(spv::OpArrayLength, u32,
+                    {markBinding(block, array), array.isWhole() ? 0 : array.constantIndex});
+  };
+  const Value index = {bindingIndexOf(array), u32};
+  if (!options_.askLengthsInTurn || !bindingOf(array).variableIndex) return lengthAt(index);
+
+  // Each turn serves the first invocation that is left, and those that have the same index.
+  constexpr uint32_t kLargestSubgroup = 128;
+  code_.require(spv::CapabilityGroupNonUniformBallot);
+  const Place* length = spill(code_.u32(0));
+  code_.repeatUntil(kLargestSubgroup, [&](Value) {
+    const Value first =
+        code_.op(spv::OpGroupNonUniformBroadcastFirst, u32, {code_.u32(spv::ScopeSubgroup), index});
+    store(length, lengthAt(first));
+    return code_.compare(spv::OpIEqual, first, index);
+  });
+  return load(length);
 }
 
 }  // namespace skua::wgsl::spirv

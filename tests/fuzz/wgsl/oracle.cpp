@@ -93,6 +93,7 @@ wgsl::spirv::Binary emit(const wgsl::Shader& shader, bool hasStandardLayout, Ran
       .changeSignsByBits = oneIn(2),
       .storeWorkgroupZeros = oneIn(2),
       .packBytesByArithmetic = oneIn(2),
+      .askLengthsInTurn = oneIn(2),
       // So low a limit makes all control flow flat.
       .maxNesting = oneIn(3) ? 43 : wgsl::spirv::kAnyNesting,
       .subgroupMinSize = 4U << random() % 4,
