@@ -24,6 +24,7 @@ std::vector<WGPUFeatureName> featuresFor(Needs needs) {
   if (needs == Needs::Immediates) return {kWgpuPushConstants};
   if (needs == Needs::Halves) return {WGPUFeatureName_ShaderF16};
 #ifndef BENCH_WGPU_NATIVE
+  if (needs == Needs::Arrays) return {WGPUFeatureName_SkuaBindingArrays};
   if (needs == Needs::Matrices) {
     return {WGPUFeatureName_ShaderF16, WGPUFeatureName_Subgroups,
             WGPUFeatureName_SkuaSubgroupMatrix, kDawnMatrices};

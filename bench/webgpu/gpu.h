@@ -21,7 +21,16 @@ namespace bench {
 
 // What a case needs beyond a default device. Dawn is safe on several threads only with a feature
 // that costs time, so nothing is asked for without need.
-enum class Needs { Nothing, Threads, Timestamps, Immediates, AdapterLimits, Halves, Matrices };
+enum class Needs {
+  Nothing,
+  Threads,
+  Timestamps,
+  Immediates,
+  AdapterLimits,
+  Halves,
+  Matrices,
+  Arrays
+};
 
 // Hears from a work-done callback.
 struct WorkDone {

@@ -43,6 +43,8 @@ template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaShaderReportOptions> = W
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaCommandBufferReuse> = WGPUSType_SkuaCommandBufferReuse;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaPolygonState> = WGPUSType_SkuaPolygonState;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSamplerBorder> = WGPUSType_SkuaSamplerBorder;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaBindingArrayLimits> = WGPUSType_SkuaBindingArrayLimits;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaBindingArray> = WGPUSType_SkuaBindingArray;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaMultiviewState> = WGPUSType_SkuaMultiviewState;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaMultiviewInfo> = WGPUSType_SkuaMultiviewInfo;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaConservativeState> = WGPUSType_SkuaConservativeState;
@@ -62,8 +64,9 @@ template <> inline constexpr std::array<WGPUSType, 3> kExtensionsOf<WGPUAdapterI
   WGPUSType_SkuaSubgroupMatrixConfigs,
   WGPUSType_SkuaSharingInfo,
 };
-template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUBindGroupEntry> = {
+template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUBindGroupEntry> = {
   WGPUSType_ExternalTextureBindingEntry,
+  WGPUSType_SkuaBindingArray,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUBindGroupLayoutEntry> = {
   WGPUSType_ExternalTextureBindingLayout,
@@ -87,8 +90,9 @@ template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUInstance
   WGPUSType_SkuaLenienceOptions,
   WGPUSType_SkuaVulkanExtensions,
 };
-template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPULimits> = {
+template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPULimits> = {
   WGPUSType_CompatibilityModeLimits,
+  WGPUSType_SkuaBindingArrayLimits,
 };
 template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUPrimitiveState> = {
   WGPUSType_SkuaPolygonState,
@@ -179,6 +183,8 @@ union AnyExtension {
   WGPUSkuaCommandBufferReuse skuaCommandBufferReuse;
   WGPUSkuaPolygonState skuaPolygonState;
   WGPUSkuaSamplerBorder skuaSamplerBorder;
+  WGPUSkuaBindingArrayLimits skuaBindingArrayLimits;
+  WGPUSkuaBindingArray skuaBindingArray;
   WGPUSkuaMultiviewState skuaMultiviewState;
   WGPUSkuaMultiviewInfo skuaMultiviewInfo;
   WGPUSkuaConservativeState skuaConservativeState;
@@ -223,6 +229,8 @@ constexpr size_t sizeOfExtension(WGPUSType type) {
     case WGPUSType_SkuaCommandBufferReuse: return sizeof(WGPUSkuaCommandBufferReuse);
     case WGPUSType_SkuaPolygonState: return sizeof(WGPUSkuaPolygonState);
     case WGPUSType_SkuaSamplerBorder: return sizeof(WGPUSkuaSamplerBorder);
+    case WGPUSType_SkuaBindingArrayLimits: return sizeof(WGPUSkuaBindingArrayLimits);
+    case WGPUSType_SkuaBindingArray: return sizeof(WGPUSkuaBindingArray);
     case WGPUSType_SkuaMultiviewState: return sizeof(WGPUSkuaMultiviewState);
     case WGPUSType_SkuaMultiviewInfo: return sizeof(WGPUSkuaMultiviewInfo);
     case WGPUSType_SkuaConservativeState: return sizeof(WGPUSkuaConservativeState);

@@ -11,7 +11,7 @@
 
 namespace skua {
 
-inline constexpr std::array<WGPUFeatureName, 54> kEveryFeatureName = {
+inline constexpr std::array<WGPUFeatureName, 56> kEveryFeatureName = {
   WGPUFeatureName_CoreFeaturesAndLimits,
   WGPUFeatureName_DepthClipControl,
   WGPUFeatureName_Depth32FloatStencil8,
@@ -45,6 +45,8 @@ inline constexpr std::array<WGPUFeatureName, 54> kEveryFeatureName = {
   WGPUFeatureName_SkuaHostMemory,
   WGPUFeatureName_SkuaSharedFenceOpaqueFD,
   WGPUFeatureName_SkuaSharedFenceSyncFD,
+  WGPUFeatureName_SkuaBindingArrays,
+  WGPUFeatureName_SkuaUniformBufferBindingArrays,
   WGPUFeatureName_SkuaShaderF64,
   WGPUFeatureName_SkuaShaderInt64,
   WGPUFeatureName_SkuaShaderFloat32Atomic,
@@ -72,9 +74,10 @@ constexpr uint32_t indexOf(WGPUFeatureName value) {
   const auto number = static_cast<uint32_t>(value);
   if (number - 0x1U < 23) return number - 0x1U + 0;
   if (number - 0x534b0001U < 10) return number - 0x534b0001U + 23;
-  if (number - 0x534b0020U < 6) return number - 0x534b0020U + 33;
-  if (number - 0x534b0030U < 15) return number - 0x534b0030U + 39;
-  return 54;
+  if (number - 0x534b0010U < 2) return number - 0x534b0010U + 33;
+  if (number - 0x534b0020U < 6) return number - 0x534b0020U + 35;
+  if (number - 0x534b0030U < 15) return number - 0x534b0030U + 41;
+  return 56;
 }
 
 inline constexpr std::array<WGPUSkuaObjectType, 19> kEverySkuaObjectType = {

@@ -511,6 +511,8 @@ std::string_view toText(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaMultiDrawIndirect: return "SkuaMultiDrawIndirect";
     case WGPUFeatureName_SkuaPolygonModes: return "SkuaPolygonModes";
     case WGPUFeatureName_SkuaNorm16TextureFormats: return "SkuaNorm16TextureFormats";
+    case WGPUFeatureName_SkuaBindingArrays: return "SkuaBindingArrays";
+    case WGPUFeatureName_SkuaUniformBufferBindingArrays: return "SkuaUniformBufferBindingArrays";
     case WGPUFeatureName_SkuaExtendedMapWriteUsages: return "SkuaExtendedMapWriteUsages";
     case WGPUFeatureName_SkuaExtendedMapUsages: return "SkuaExtendedMapUsages";
     case WGPUFeatureName_SkuaAdapterFormatAbilities: return "SkuaAdapterFormatAbilities";
@@ -571,6 +573,8 @@ bool isKnown(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaMultiDrawIndirect:
     case WGPUFeatureName_SkuaPolygonModes:
     case WGPUFeatureName_SkuaNorm16TextureFormats:
+    case WGPUFeatureName_SkuaBindingArrays:
+    case WGPUFeatureName_SkuaUniformBufferBindingArrays:
     case WGPUFeatureName_SkuaExtendedMapWriteUsages:
     case WGPUFeatureName_SkuaExtendedMapUsages:
     case WGPUFeatureName_SkuaAdapterFormatAbilities:
@@ -971,6 +975,8 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_SkuaCommandBufferReuse: return "SkuaCommandBufferReuse";
     case WGPUSType_SkuaPolygonState: return "SkuaPolygonState";
     case WGPUSType_SkuaSamplerBorder: return "SkuaSamplerBorder";
+    case WGPUSType_SkuaBindingArrayLimits: return "SkuaBindingArrayLimits";
+    case WGPUSType_SkuaBindingArray: return "SkuaBindingArray";
     case WGPUSType_SkuaMultiviewState: return "SkuaMultiviewState";
     case WGPUSType_SkuaMultiviewInfo: return "SkuaMultiviewInfo";
     case WGPUSType_SkuaConservativeState: return "SkuaConservativeState";
@@ -1016,6 +1022,8 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_SkuaCommandBufferReuse:
     case WGPUSType_SkuaPolygonState:
     case WGPUSType_SkuaSamplerBorder:
+    case WGPUSType_SkuaBindingArrayLimits:
+    case WGPUSType_SkuaBindingArray:
     case WGPUSType_SkuaMultiviewState:
     case WGPUSType_SkuaMultiviewInfo:
     case WGPUSType_SkuaConservativeState:

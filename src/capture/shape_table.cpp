@@ -909,118 +909,126 @@ constinit const Field kFields[] = {
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, mipLevelCount), 0, 8483},  // mipLevelCount
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, baseArrayLayer), 0, 8528},  // baseArrayLayer
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubresourceRange, arrayLayerCount), 0, 8543},  // arrayLayerCount
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBindingArrayLimits, maxBindingArrayResources), 0, 9556},  // maxBindingArrayResources
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBindingArrayLimits, maxBindingArraySamplers), 0, 9581},  // maxBindingArraySamplers
+  {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, true, object::kBuffer, offsetof(WGPUSkuaBufferBinding, buffer), 0, 435},  // buffer
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaBufferBinding, offset), 0, 455},  // offset
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaBufferBinding, size), 0, 462},  // size
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaBufferBinding, offsetof(WGPUSkuaBindingArray, buffers), offsetof(WGPUSkuaBindingArray, bufferCount), 8691},  // buffers
+  {Kind::Handle, Form::Array, sizeof(WGPUSampler), sizeof(size_t), false, false, object::kSampler, offsetof(WGPUSkuaBindingArray, samplers), offsetof(WGPUSkuaBindingArray, samplerCount), 9646},  // samplers
+  {Kind::Handle, Form::Array, sizeof(WGPUTextureView), sizeof(size_t), false, false, object::kTextureView, offsetof(WGPUSkuaBindingArray, textureViews), offsetof(WGPUSkuaBindingArray, textureViewCount), 9655},  // textureViews
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaFormatInfo, 0, 0, 3797},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaFormatAbility), 0, false, false, 9556, offsetof(WGPUSkuaFormatInfo, abilities), 0, 9574},  // abilities
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaFormatInfo, sampleCounts), 0, 9584},  // sampleCounts
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMultiviewState, viewMask), 0, 9612},  // viewMask
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMultiviewInfo, maxViewCount), 0, 9640},  // maxViewCount
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaConservativeState, enabled), 0, 9671},  // enabled
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSurfaceLatency, maxFrameLatency), 0, 9701},  // maxFrameLatency
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaFormatAbility), 0, false, false, 9685, offsetof(WGPUSkuaFormatInfo, abilities), 0, 9703},  // abilities
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaFormatInfo, sampleCounts), 0, 9713},  // sampleCounts
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMultiviewState, viewMask), 0, 9741},  // viewMask
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMultiviewInfo, maxViewCount), 0, 9769},  // maxViewCount
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaConservativeState, enabled), 0, 9800},  // enabled
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSurfaceLatency, maxFrameLatency), 0, 9830},  // maxFrameLatency
   {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 306, offsetof(WGPUSkuaSurfaceColorMode, format), 0, 320},  // format
   {Kind::Unsigned, Form::Value, sizeof(WGPUPredefinedColorSpace), 0, false, false, 7729, offsetof(WGPUSkuaSurfaceColorMode, colorSpace), 0, 7750},  // colorSpace
   {Kind::Unsigned, Form::Value, sizeof(WGPUToneMappingMode), 0, false, false, 7761, offsetof(WGPUSkuaSurfaceColorMode, toneMappingMode), 0, 7777},  // toneMappingMode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaStatistic), 0, false, false, 9757, offsetof(WGPUSkuaQuerySetStatistics, statistics), 0, 9771},  // statistics
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9805, offsetof(WGPUSkuaSubgroupMatrixConfig, componentType), 0, 9837},  // componentType
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9805, offsetof(WGPUSkuaSubgroupMatrixConfig, resultComponentType), 0, 9851},  // resultComponentType
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeM), 0, 9871},  // sizeM
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeN), 0, 9877},  // sizeN
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeK), 0, 9883},  // sizeK
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaSubgroupMatrixConfig, offsetof(WGPUSkuaSubgroupMatrixConfigs, configs), offsetof(WGPUSkuaSubgroupMatrixConfigs, configCount), 9914},  // configs
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaStatistic), 0, false, false, 9886, offsetof(WGPUSkuaQuerySetStatistics, statistics), 0, 9900},  // statistics
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9934, offsetof(WGPUSkuaSubgroupMatrixConfig, componentType), 0, 9966},  // componentType
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9934, offsetof(WGPUSkuaSubgroupMatrixConfig, resultComponentType), 0, 9980},  // resultComponentType
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeM), 0, 10000},  // sizeM
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeN), 0, 10006},  // sizeN
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeK), 0, 10012},  // sizeK
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaSubgroupMatrixConfig, offsetof(WGPUSkuaSubgroupMatrixConfigs, configs), offsetof(WGPUSkuaSubgroupMatrixConfigs, configCount), 10043},  // configs
   {Kind::Unsigned, Form::Fixed, sizeof(uint8_t), 0, false, false, 0, offsetof(WGPUSkuaUUID, bytes), 16, 1980},  // bytes
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, deviceUUID), 0, 9957},  // deviceUUID
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, driverUUID), 0, 9968},  // driverUUID
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSharingInfo, hostMemoryAlignment), 0, 9979},  // hostMemoryAlignment
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, deviceUUID), 0, 10086},  // deviceUUID
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, driverUUID), 0, 10097},  // driverUUID
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSharingInfo, hostMemoryAlignment), 0, 10108},  // hostMemoryAlignment
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaMemoryHandle, 0, 0, 3797},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 10015, offsetof(WGPUSkuaMemoryHandle, type), 0, 4218},  // type
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 10144, offsetof(WGPUSkuaMemoryHandle, type), 0, 4218},  // type
   {Kind::Signed, Form::Value, sizeof(int), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, fd), 0, 3714},  // fd
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, size), 0, 462},  // size
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, memoryTypeIndex), 0, 10036},  // memoryTypeIndex
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, dedicated), 0, 10052},  // dedicated
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageUsage), 0, 10062},  // imageUsage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageFlags), 0, 10073},  // imageFlags
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageHasFormatList), 0, 10084},  // imageHasFormatList
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, deviceUUID), 0, 9957},  // deviceUUID
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, driverUUID), 0, 9968},  // driverUUID
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 10015, offsetof(WGPUSkuaExportableMemory, type), 0, 4218},  // type
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, memoryTypeIndex), 0, 10165},  // memoryTypeIndex
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, dedicated), 0, 10181},  // dedicated
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageUsage), 0, 10191},  // imageUsage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageFlags), 0, 10202},  // imageFlags
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageHasFormatList), 0, 10213},  // imageHasFormatList
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, deviceUUID), 0, 10086},  // deviceUUID
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, driverUUID), 0, 10097},  // driverUUID
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 10144, offsetof(WGPUSkuaExportableMemory, type), 0, 4218},  // type
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSkuaMemoryHandle, offsetof(WGPUSkuaImportedMemory, handle), 0, 630},  // handle
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaImportedMemory, offset), 0, 455},  // offset
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaHostMemory, pointer), 0, 10160},  // pointer
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaHostMemory, pointer), 0, 10289},  // pointer
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaSharedFenceDescriptor, 0, 0, 3797},  // nextInChain
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaSharedFenceDescriptor, label), 0, 370},  // label
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSharedFenceType), 0, false, false, 10183, offsetof(WGPUSkuaSharedFenceDescriptor, type), 0, 4218},  // type
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSharedFenceType), 0, false, false, 10312, offsetof(WGPUSkuaSharedFenceDescriptor, type), 0, 4218},  // type
   {Kind::Signed, Form::Value, sizeof(int), 0, false, false, 0, offsetof(WGPUSkuaImportedFence, fd), 0, 3714},  // fd
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaBeginAccessDescriptor, 0, 0, 3797},  // nextInChain
   {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, true, object::kSkuaSharedFence, offsetof(WGPUSkuaBeginAccessDescriptor, fence), 0, 2563},  // fence
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, value), 0, 2569},  // value
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, discardContents), 0, 10247},  // discardContents
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, discardContents), 0, 10376},  // discardContents
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, layout), 0, 3951},  // layout
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, previousLayout), 0, 10263},  // previousLayout
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, previousLayout), 0, 10392},  // previousLayout
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaEndAccessDescriptor, 0, 0, 3797},  // nextInChain
   {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, true, object::kSkuaSharedFence, offsetof(WGPUSkuaEndAccessDescriptor, fence), 0, 2563},  // fence
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaEndAccessDescriptor, value), 0, 2569},  // value
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaEndAccessDescriptor, layout), 0, 3951},  // layout
-  {Kind::CString, Form::Array, sizeof(const char*), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaVulkanExtensions, names), offsetof(WGPUSkuaVulkanExtensions, nameCount), 10328},  // names
+  {Kind::CString, Form::Array, sizeof(const char*), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaVulkanExtensions, names), offsetof(WGPUSkuaVulkanExtensions, nameCount), 10457},  // names
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanDevice, 0, 0, 3797},  // nextInChain
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, getInstanceProcAddr), 0, 10355},  // getInstanceProcAddr
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, getInstanceProcAddr), 0, 10484},  // getInstanceProcAddr
   {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, instance), 0, 2092},  // instance
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, physicalDevice), 0, 10375},  // physicalDevice
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, physicalDevice), 0, 10504},  // physicalDevice
   {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, device), 0, 1543},  // device
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, queueFamilyIndex), 0, 10390},  // queueFamilyIndex
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, queueFamilyIndex), 0, 10519},  // queueFamilyIndex
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanBuffer, 0, 0, 3797},  // nextInChain
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, buffer), 0, 435},  // buffer
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, offset), 0, 455},  // offset
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, size), 0, 462},  // size
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanImage, 0, 0, 3797},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, image), 0, 10441},  // image
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, image), 0, 10570},  // image
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, format), 0, 320},  // format
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, usage), 0, 4275},  // usage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, flags), 0, 10447},  // flags
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, image), 0, 10441},  // image
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, flags), 0, 10576},  // flags
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, image), 0, 10570},  // image
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, usage), 0, 4275},  // usage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, flags), 0, 10447},  // flags
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, external), 0, 10469},  // external
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUBufferMapCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUCompilationInfoCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUCreateComputePipelineAsyncCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUCreateRenderPipelineAsyncCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUDeviceLostCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUPopErrorScopeCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUQueueWorkDoneCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPURequestAdapterCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPURequestDeviceCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUSkuaUserFutureCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10495, offsetof(WGPUSkuaFenceReachedCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUMapAsyncStatus), 0, false, false, 10819, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, flags), 0, 10576},  // flags
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, external), 0, 10598},  // external
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUBufferMapCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUCompilationInfoCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUCreateComputePipelineAsyncCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUCreateRenderPipelineAsyncCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUDeviceLostCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUPopErrorScopeCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUQueueWorkDoneCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPURequestAdapterCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPURequestDeviceCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUSkuaUserFutureCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUSkuaFenceReachedCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUMapAsyncStatus), 0, false, false, 10948, kRoom<>, 0, 8124},  // status
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUMapAsyncStatus>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompilationInfoRequestStatus), 0, false, false, 10852, kRoom<>, 0, 8124},  // status
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kCompilationInfo, kRoom<WGPUCompilationInfoRequestStatus>, 0, 10881},  // compilationInfo
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 10921, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompilationInfoRequestStatus), 0, false, false, 10981, kRoom<>, 0, 8124},  // status
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kCompilationInfo, kRoom<WGPUCompilationInfoRequestStatus>, 0, 11010},  // compilationInfo
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 11050, kRoom<>, 0, 8124},  // status
   {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<WGPUCreatePipelineAsyncStatus>, 0, 1213},  // pipeline
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 10921, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 11050, kRoom<>, 0, 8124},  // status
   {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPUCreatePipelineAsyncStatus>, 0, 1213},  // pipeline
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUPopErrorScopeStatus), 0, false, false, 11016, kRoom<>, 0, 8124},  // status
-  {Kind::Unsigned, Form::Value, sizeof(WGPUErrorType), 0, false, false, 11036, kRoom<WGPUPopErrorScopeStatus>, 0, 4218},  // type
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPopErrorScopeStatus), 0, false, false, 11145, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUErrorType), 0, false, false, 11165, kRoom<WGPUPopErrorScopeStatus>, 0, 4218},  // type
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUQueueWorkDoneStatus), 0, false, false, 11068, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUQueueWorkDoneStatus), 0, false, false, 11197, kRoom<>, 0, 8124},  // status
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQueueWorkDoneStatus>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPURequestAdapterStatus), 0, false, false, 11110, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPURequestAdapterStatus), 0, false, false, 11239, kRoom<>, 0, 8124},  // status
   {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<WGPURequestAdapterStatus>, 0, 201},  // adapter
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURequestAdapterStatus, WGPUAdapter>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPURequestDeviceStatus), 0, false, false, 11154, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPURequestDeviceStatus), 0, false, false, 11283, kRoom<>, 0, 8124},  // status
   {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<WGPURequestDeviceStatus>, 0, 1543},  // device
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURequestDeviceStatus, WGPUDevice>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaFenceStatus), 0, false, false, 11196, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaFenceStatus), 0, false, false, 11325, kRoom<>, 0, 8124},  // status
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaFenceStatus>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaUserFutureStatus), 0, false, false, 11237, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaUserFutureStatus), 0, false, false, 11366, kRoom<>, 0, 8124},  // status
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaUserFutureStatus>, 0, 4605},  // message
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11281},  // name
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11410},  // name
   {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 455},  // offset
   {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUBuffer, uint64_t>, kRoom<WGPUBuffer, uint64_t, const void*>, 522},  // data
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 4605},  // message
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11335},  // call
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11464},  // call
 };
 
 constinit const Shape kShapes[kShapeCount] = {
@@ -1361,85 +1369,88 @@ constinit const Shape kShapes[kShapeCount] = {
   {0, 9484, 894, 1, sizeof(WGPUSkuaPolygonState), trait::kExtension, kNoShape},  // SkuaPolygonState
   {0, 9517, 895, 1, sizeof(WGPUSkuaSamplerBorder), trait::kExtension, kNoShape},  // SkuaSamplerBorder
   {0, 9535, 896, 5, sizeof(WGPUSkuaSubresourceRange), trait::kExtension, kNoShape},  // SkuaSubresourceRange
-  {0, 9597, 901, 3, sizeof(WGPUSkuaFormatInfo), trait::kExtension, kNoShape},  // SkuaFormatInfo
-  {0, 9621, 904, 1, sizeof(WGPUSkuaMultiviewState), trait::kExtension, kNoShape},  // SkuaMultiviewState
-  {0, 9653, 905, 1, sizeof(WGPUSkuaMultiviewInfo), trait::kExtension, kNoShape},  // SkuaMultiviewInfo
-  {0, 9679, 906, 1, sizeof(WGPUSkuaConservativeState), trait::kExtension, kNoShape},  // SkuaConservativeState
-  {0, 9717, 907, 1, sizeof(WGPUSkuaSurfaceLatency), trait::kExtension, kNoShape},  // SkuaSurfaceLatency
-  {0, 9736, 908, 3, sizeof(WGPUSkuaSurfaceColorMode), trait::kExtension, kNoShape},  // SkuaSurfaceColorMode
-  {0, 9782, 911, 1, sizeof(WGPUSkuaQuerySetStatistics), trait::kExtension, kNoShape},  // SkuaQuerySetStatistics
-  {0, 9889, 912, 5, sizeof(WGPUSkuaSubgroupMatrixConfig), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfig
-  {0, 9922, 917, 1, sizeof(WGPUSkuaSubgroupMatrixConfigs), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfigs
-  {0, 9948, 918, 1, sizeof(WGPUSkuaUUID), trait::kOutside | trait::kExtension, kNoShape},  // SkuaUUID
-  {0, 9999, 919, 3, sizeof(WGPUSkuaSharingInfo), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharingInfo
-  {0, 10103, 922, 11, sizeof(WGPUSkuaMemoryHandle), trait::kOutside | trait::kExtension, kNoShape},  // SkuaMemoryHandle
-  {0, 10120, 933, 1, sizeof(WGPUSkuaExportableMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaExportableMemory
-  {0, 10141, 934, 2, sizeof(WGPUSkuaImportedMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedMemory
-  {0, 10168, 936, 1, sizeof(WGPUSkuaHostMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaHostMemory
-  {0, 10203, 937, 3, sizeof(WGPUSkuaSharedFenceDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceDescriptor
-  {0, 10229, 940, 1, sizeof(WGPUSkuaImportedFence), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedFence
-  {0, 10278, 941, 6, sizeof(WGPUSkuaBeginAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaBeginAccessDescriptor
-  {0, 10304, 947, 4, sizeof(WGPUSkuaEndAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaEndAccessDescriptor
-  {0, 10334, 951, 1, sizeof(WGPUSkuaVulkanExtensions), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanExtensions
-  {0, 10407, 952, 6, sizeof(WGPUSkuaVulkanDevice), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanDevice
-  {0, 10424, 958, 4, sizeof(WGPUSkuaVulkanBuffer), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanBuffer
-  {0, 10453, 962, 5, sizeof(WGPUSkuaVulkanImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanImage
-  {0, 10478, 967, 4, sizeof(WGPUSkuaWrappedImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaWrappedImage
-  {0, 10508, 971, 1, sizeof(WGPUBufferMapCallbackInfo), 0, kNoShape},  // BufferMapCallbackInfo
-  {0, 10530, 972, 1, sizeof(WGPUCompilationInfoCallbackInfo), 0, kNoShape},  // CompilationInfoCallbackInfo
-  {0, 10558, 973, 1, sizeof(WGPUCreateComputePipelineAsyncCallbackInfo), 0, kNoShape},  // CreateComputePipelineAsyncCallbackInfo
-  {0, 10597, 974, 1, sizeof(WGPUCreateRenderPipelineAsyncCallbackInfo), 0, kNoShape},  // CreateRenderPipelineAsyncCallbackInfo
-  {0, 10635, 975, 1, sizeof(WGPUDeviceLostCallbackInfo), 0, kNoShape},  // DeviceLostCallbackInfo
-  {0, 10658, 976, 1, sizeof(WGPUPopErrorScopeCallbackInfo), 0, kNoShape},  // PopErrorScopeCallbackInfo
-  {0, 10684, 977, 1, sizeof(WGPUQueueWorkDoneCallbackInfo), 0, kNoShape},  // QueueWorkDoneCallbackInfo
-  {0, 10710, 978, 1, sizeof(WGPURequestAdapterCallbackInfo), 0, kNoShape},  // RequestAdapterCallbackInfo
-  {0, 10737, 979, 1, sizeof(WGPURequestDeviceCallbackInfo), 0, kNoShape},  // RequestDeviceCallbackInfo
-  {0, 10763, 980, 1, sizeof(WGPUSkuaUserFutureCallbackInfo), trait::kExtension, kNoShape},  // SkuaUserFutureCallbackInfo
-  {0, 10790, 981, 1, sizeof(WGPUSkuaFenceReachedCallbackInfo), trait::kExtension, kNoShape},  // SkuaFenceReachedCallbackInfo
-  {0, 10834, 982, 2, kRoom<WGPUMapAsyncStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // BufferMapCallback
-  {0, 10897, 984, 2, kRoom<WGPUCompilationInfoRequestStatus, const WGPUCompilationInfo*, void*, void*>, trait::kEvent, kNoShape},  // CompilationInfoCallback
-  {0, 10947, 986, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateComputePipelineAsyncCallback
-  {0, 10982, 989, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateRenderPipelineAsyncCallback
-  {0, 11046, 992, 3, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // PopErrorScopeCallback
-  {0, 11088, 995, 2, kRoom<WGPUQueueWorkDoneStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // QueueWorkDoneCallback
-  {0, 11131, 997, 3, kRoom<WGPURequestAdapterStatus, WGPUAdapter, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestAdapterCallback
-  {0, 11174, 1000, 3, kRoom<WGPURequestDeviceStatus, WGPUDevice, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestDeviceCallback
-  {0, 11212, 1003, 2, kRoom<WGPUSkuaFenceStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaFenceReachedCallback
-  {0, 11258, 1005, 2, kRoom<WGPUSkuaUserFutureStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaUserFutureCallback
-  {0, 11286, 1007, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Program
-  {0, 11294, 1007, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // AdapterUsed
-  {0, 11306, 1008, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // Written
-  {0, 11314, 1008, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // ReadBack
-  {0, 11323, 1011, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // ErrorRaised
-  {0, 11340, 1012, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Unrecorded
+  {0, 9605, 901, 2, sizeof(WGPUSkuaBindingArrayLimits), trait::kExtension, kNoShape},  // SkuaBindingArrayLimits
+  {0, 9628, 903, 3, sizeof(WGPUSkuaBufferBinding), trait::kExtension, kNoShape},  // SkuaBufferBinding
+  {0, 9668, 906, 3, sizeof(WGPUSkuaBindingArray), trait::kExtension, kNoShape},  // SkuaBindingArray
+  {0, 9726, 909, 3, sizeof(WGPUSkuaFormatInfo), trait::kExtension, kNoShape},  // SkuaFormatInfo
+  {0, 9750, 912, 1, sizeof(WGPUSkuaMultiviewState), trait::kExtension, kNoShape},  // SkuaMultiviewState
+  {0, 9782, 913, 1, sizeof(WGPUSkuaMultiviewInfo), trait::kExtension, kNoShape},  // SkuaMultiviewInfo
+  {0, 9808, 914, 1, sizeof(WGPUSkuaConservativeState), trait::kExtension, kNoShape},  // SkuaConservativeState
+  {0, 9846, 915, 1, sizeof(WGPUSkuaSurfaceLatency), trait::kExtension, kNoShape},  // SkuaSurfaceLatency
+  {0, 9865, 916, 3, sizeof(WGPUSkuaSurfaceColorMode), trait::kExtension, kNoShape},  // SkuaSurfaceColorMode
+  {0, 9911, 919, 1, sizeof(WGPUSkuaQuerySetStatistics), trait::kExtension, kNoShape},  // SkuaQuerySetStatistics
+  {0, 10018, 920, 5, sizeof(WGPUSkuaSubgroupMatrixConfig), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfig
+  {0, 10051, 925, 1, sizeof(WGPUSkuaSubgroupMatrixConfigs), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfigs
+  {0, 10077, 926, 1, sizeof(WGPUSkuaUUID), trait::kOutside | trait::kExtension, kNoShape},  // SkuaUUID
+  {0, 10128, 927, 3, sizeof(WGPUSkuaSharingInfo), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharingInfo
+  {0, 10232, 930, 11, sizeof(WGPUSkuaMemoryHandle), trait::kOutside | trait::kExtension, kNoShape},  // SkuaMemoryHandle
+  {0, 10249, 941, 1, sizeof(WGPUSkuaExportableMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaExportableMemory
+  {0, 10270, 942, 2, sizeof(WGPUSkuaImportedMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedMemory
+  {0, 10297, 944, 1, sizeof(WGPUSkuaHostMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaHostMemory
+  {0, 10332, 945, 3, sizeof(WGPUSkuaSharedFenceDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceDescriptor
+  {0, 10358, 948, 1, sizeof(WGPUSkuaImportedFence), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedFence
+  {0, 10407, 949, 6, sizeof(WGPUSkuaBeginAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaBeginAccessDescriptor
+  {0, 10433, 955, 4, sizeof(WGPUSkuaEndAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaEndAccessDescriptor
+  {0, 10463, 959, 1, sizeof(WGPUSkuaVulkanExtensions), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanExtensions
+  {0, 10536, 960, 6, sizeof(WGPUSkuaVulkanDevice), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanDevice
+  {0, 10553, 966, 4, sizeof(WGPUSkuaVulkanBuffer), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanBuffer
+  {0, 10582, 970, 5, sizeof(WGPUSkuaVulkanImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanImage
+  {0, 10607, 975, 4, sizeof(WGPUSkuaWrappedImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaWrappedImage
+  {0, 10637, 979, 1, sizeof(WGPUBufferMapCallbackInfo), 0, kNoShape},  // BufferMapCallbackInfo
+  {0, 10659, 980, 1, sizeof(WGPUCompilationInfoCallbackInfo), 0, kNoShape},  // CompilationInfoCallbackInfo
+  {0, 10687, 981, 1, sizeof(WGPUCreateComputePipelineAsyncCallbackInfo), 0, kNoShape},  // CreateComputePipelineAsyncCallbackInfo
+  {0, 10726, 982, 1, sizeof(WGPUCreateRenderPipelineAsyncCallbackInfo), 0, kNoShape},  // CreateRenderPipelineAsyncCallbackInfo
+  {0, 10764, 983, 1, sizeof(WGPUDeviceLostCallbackInfo), 0, kNoShape},  // DeviceLostCallbackInfo
+  {0, 10787, 984, 1, sizeof(WGPUPopErrorScopeCallbackInfo), 0, kNoShape},  // PopErrorScopeCallbackInfo
+  {0, 10813, 985, 1, sizeof(WGPUQueueWorkDoneCallbackInfo), 0, kNoShape},  // QueueWorkDoneCallbackInfo
+  {0, 10839, 986, 1, sizeof(WGPURequestAdapterCallbackInfo), 0, kNoShape},  // RequestAdapterCallbackInfo
+  {0, 10866, 987, 1, sizeof(WGPURequestDeviceCallbackInfo), 0, kNoShape},  // RequestDeviceCallbackInfo
+  {0, 10892, 988, 1, sizeof(WGPUSkuaUserFutureCallbackInfo), trait::kExtension, kNoShape},  // SkuaUserFutureCallbackInfo
+  {0, 10919, 989, 1, sizeof(WGPUSkuaFenceReachedCallbackInfo), trait::kExtension, kNoShape},  // SkuaFenceReachedCallbackInfo
+  {0, 10963, 990, 2, kRoom<WGPUMapAsyncStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // BufferMapCallback
+  {0, 11026, 992, 2, kRoom<WGPUCompilationInfoRequestStatus, const WGPUCompilationInfo*, void*, void*>, trait::kEvent, kNoShape},  // CompilationInfoCallback
+  {0, 11076, 994, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateComputePipelineAsyncCallback
+  {0, 11111, 997, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateRenderPipelineAsyncCallback
+  {0, 11175, 1000, 3, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // PopErrorScopeCallback
+  {0, 11217, 1003, 2, kRoom<WGPUQueueWorkDoneStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // QueueWorkDoneCallback
+  {0, 11260, 1005, 3, kRoom<WGPURequestAdapterStatus, WGPUAdapter, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestAdapterCallback
+  {0, 11303, 1008, 3, kRoom<WGPURequestDeviceStatus, WGPUDevice, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestDeviceCallback
+  {0, 11341, 1011, 2, kRoom<WGPUSkuaFenceStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaFenceReachedCallback
+  {0, 11387, 1013, 2, kRoom<WGPUSkuaUserFutureStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaUserFutureCallback
+  {0, 11415, 1015, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Program
+  {0, 11423, 1015, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // AdapterUsed
+  {0, 11435, 1016, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // Written
+  {0, 11443, 1016, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // ReadBack
+  {0, 11452, 1019, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // ErrorRaised
+  {0, 11469, 1020, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Unrecorded
 };
 
 constinit const NameAt kObjectNames[] = {
-  11351,  // Adapter
-  11359,  // BindGroup
-  11369,  // BindGroupLayout
-  11385,  // Buffer
-  11392,  // CommandBuffer
-  11406,  // CommandEncoder
-  11421,  // ComputePassEncoder
-  11440,  // ComputePipeline
-  11456,  // Device
-  11463,  // ExternalTexture
-  11479,  // Instance
-  11488,  // PipelineLayout
-  11503,  // QuerySet
-  11512,  // Queue
-  11518,  // RenderBundle
-  11531,  // RenderBundleEncoder
-  11551,  // RenderPassEncoder
-  11569,  // RenderPipeline
-  11584,  // Sampler
-  11592,  // ShaderModule
-  11605,  // Surface
-  11613,  // Texture
-  11621,  // TextureView
-  11633,  // SkuaSharedFence
-  11649,  // SkuaBorrow
+  11480,  // Adapter
+  11488,  // BindGroup
+  11498,  // BindGroupLayout
+  11514,  // Buffer
+  11521,  // CommandBuffer
+  11535,  // CommandEncoder
+  11550,  // ComputePassEncoder
+  11569,  // ComputePipeline
+  11585,  // Device
+  11592,  // ExternalTexture
+  11608,  // Instance
+  11617,  // PipelineLayout
+  11632,  // QuerySet
+  11641,  // Queue
+  11647,  // RenderBundle
+  11660,  // RenderBundleEncoder
+  11680,  // RenderPassEncoder
+  11698,  // RenderPipeline
+  11713,  // Sampler
+  11721,  // ShaderModule
+  11734,  // Surface
+  11742,  // Texture
+  11750,  // TextureView
+  11762,  // SkuaSharedFence
+  11778,  // SkuaBorrow
 };
 
 constinit const char kNames[] =
@@ -2084,6 +2095,13 @@ constinit const char kNames[] =
   "SkuaBorderColor\0"
   "SkuaSamplerBorder\0"
   "SkuaSubresourceRange\0"
+  "maxBindingArrayResources\0"
+  "maxBindingArraySamplers\0"
+  "SkuaBindingArrayLimits\0"
+  "SkuaBufferBinding\0"
+  "samplers\0"
+  "textureViews\0"
+  "SkuaBindingArray\0"
   "SkuaFormatAbility\0"
   "abilities\0"
   "sampleCounts\0"
@@ -2241,6 +2259,8 @@ std::span<const Link> links() {
     {WGPUSType_SkuaCommandBufferReuse, id::kSkuaCommandBufferReuse, id::kCommandBufferDescriptor},
     {WGPUSType_SkuaPolygonState, id::kSkuaPolygonState, id::kPrimitiveState},
     {WGPUSType_SkuaSamplerBorder, id::kSkuaSamplerBorder, id::kSamplerDescriptor},
+    {WGPUSType_SkuaBindingArrayLimits, id::kSkuaBindingArrayLimits, id::kLimits},
+    {WGPUSType_SkuaBindingArray, id::kSkuaBindingArray, id::kBindGroupEntry},
     {WGPUSType_SkuaMultiviewState, id::kSkuaMultiviewState, id::kRenderPassDescriptor},
     {WGPUSType_SkuaMultiviewState, id::kSkuaMultiviewState, id::kRenderPipelineDescriptor},
     {WGPUSType_SkuaMultiviewState, id::kSkuaMultiviewState, id::kRenderBundleEncoderDescriptor},

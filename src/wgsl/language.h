@@ -39,6 +39,7 @@ enum class Extension : uint8_t {
   Int64AtomicAllOps,
   TextureAtomic,
   Print,
+  BindingArrays,  // A program that may enable it has it without doing so.
 };
 
 struct ExtensionRow {
@@ -76,24 +77,34 @@ constexpr ExtensionRow declareRow(Extension value) {
     case AtomicVec2uMinMax: return {"atomic_vec2u_min_max", "atomic-vec2u-min-max"};
     case F64: return {"skua_f64", "skua-shader-f64"};
     case Int64: return {"skua_int64", "skua-shader-int64"};
-    case Float32Atomic:
-      return {"skua_float32_atomic", "skua-shader-float32-atomic"};
+    case Float32Atomic: return {"skua_float32_atomic", "skua-shader-float32-atomic"};
     case Int64AtomicMinMax:
       return {"skua_int64_atomic_min_max", "skua-shader-int64-atomic-min-max"};
     case Int64AtomicAllOps:
       return {"skua_int64_atomic_all_ops", "skua-shader-int64-atomic-all-ops"};
     case TextureAtomic: return {"skua_texture_atomic", "skua-texture-atomic"};
     case Print: return {"skua_print"};
+    case BindingArrays: return {"wgpu_binding_array", "skua-binding-arrays"};
   }
   return {};
 }
 
 // Programs for wgpu use these with no directive, so a device's feature enables them by itself.
-inline constexpr EnumSet<Extension> kEnabledByFeature = {
-    Extension::VertexWritableStorage, Extension::VertexSubgroups, Extension::SubgroupBarrier,
-    Extension::EarlyDepthTest,        Extension::Barycentrics,    Extension::PerVertexInputs,
-    Extension::ViewInstancing,        Extension::CoherentStorage, Extension::VolatileStorage,
- Extension::F64, Extension::Int64, Extension::Float32Atomic, Extension::Int64AtomicMinMax, Extension::Int64AtomicAllOps, Extension::TextureAtomic};
+inline constexpr EnumSet<Extension> kEnabledByFeature = {Extension::VertexWritableStorage,
+                                                         Extension::VertexSubgroups,
+                                                         Extension::SubgroupBarrier,
+                                                         Extension::EarlyDepthTest,
+                                                         Extension::Barycentrics,
+                                                         Extension::PerVertexInputs,
+                                                         Extension::ViewInstancing,
+                                                         Extension::CoherentStorage,
+                                                         Extension::VolatileStorage,
+                                                         Extension::F64,
+                                                         Extension::Int64,
+                                                         Extension::Float32Atomic,
+                                                         Extension::Int64AtomicMinMax,
+                                                         Extension::Int64AtomicAllOps,
+                                                         Extension::TextureAtomic};
 
 // What a `requires` directive can name (WGSL, "Language Extensions"). All are always available.
 inline constexpr std::string_view kLanguageExtensions[] = {

@@ -122,10 +122,14 @@ class Compiler : public Gpu {
     }
     wgpuAdapterInfoFreeMembers(info);
     const auto has = [&](WGPUFeatureName name) { return wgpuDeviceHasFeature(device, name) != 0; };
-    return {has(WGPUFeatureName_SkuaAtomicVec2uMinMax), products, info.subgroupMaxSize,
+    return {has(WGPUFeatureName_SkuaAtomicVec2uMinMax),
+            products,
+            info.subgroupMaxSize,
             has(WGPUFeatureName_SkuaShaderF64) && has(WGPUFeatureName_SkuaShaderInt64AtomicAllOps),
             has(WGPUFeatureName_SkuaShaderFloat32Atomic),
- has(WGPUFeatureName_SkuaVertexSubgroups), has(WGPUFeatureName_SkuaBarycentrics), has(WGPUFeatureName_SkuaMultiview)};
+            has(WGPUFeatureName_SkuaVertexSubgroups),
+            has(WGPUFeatureName_SkuaBarycentrics),
+            has(WGPUFeatureName_SkuaMultiview)};
   }
 
  private:

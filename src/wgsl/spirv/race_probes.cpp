@@ -55,7 +55,8 @@ uint32_t RaceProbes::cellSizeOf(const Type& type) const {
 
 void RaceProbes::begin(Value invocation, Value workgroup) {
   // A shadow cannot tell which invocations a subgroup's barrier has ordered.
-  const bool fits = invocationCount_ <= ShadowWord::kMostInvocations && !shader_.entryPoint->usesSubgroupBarrier;
+  const bool fits =
+      invocationCount_ <= ShadowWord::kMostInvocations && !shader_.entryPoint->usesSubgroupBarrier;
   const Place* chosen = fits ? memory_.spareWorkgroupWord() : nullptr;
   isIncomplete_ = !chosen;
   if (!chosen) return;

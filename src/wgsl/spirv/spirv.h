@@ -31,6 +31,8 @@
 //   shaderBufferFloat32Atomics and the rest of VK_EXT_shader_atomic_float   atomic<f32>
 //   cooperativeMatrix                   subgroup matrices
 //   shaderInt8                          subgroup matrices of u8 and i8
+//   shader*ArrayDynamicIndexing, shader*ArrayNonUniformIndexing, runtimeDescriptorArray
+//                                       binding arrays
 //   bufferDeviceAddress                 probes
 //   vertexPipelineStoresAndAtomics      probes in a vertex shader
 //                                       and writable storage there
@@ -64,6 +66,8 @@ struct BindingRemap {
   uint32_t group;
   uint32_t binding;
   uint32_t vulkanBinding;
+  // For a binding array whose type has no length. Without one here, its indices are not clamped.
+  uint32_t arraySize = 0;
 };
 
 struct Options {
@@ -112,6 +116,9 @@ struct Options {
   bool storeWorkgroupZeros = false;
   // The driver's instructions that pack and unpack four normalised bytes are not used.
   bool packBytesByArithmetic = false;
+  // The invocations of a subgroup ask for the length of one element of a binding array at a time.
+  // The stage must have the subgroup operation BALLOT.
+  bool askLengthsInTurn = false;
   // How deeply the driver can nest branches, and loops, with every call inlined. A shader that may
   // come near this is emitted with flat control flow, and it is an error if that is too deep too.
   uint32_t maxNesting = kAnyNesting;

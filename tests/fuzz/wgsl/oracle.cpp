@@ -71,8 +71,8 @@ wgsl::spirv::Binary emit(const wgsl::Shader& shader, bool hasStandardLayout, Ran
   std::vector<wgsl::spirv::BindingRemap> bindings;
   if (oneIn(2)) {
     for (const wgsl::Resource& resource : shader.entryPoint->resources) {
-      bindings.push_back(
-          {resource.group, resource.binding, static_cast<uint32_t>(bindings.size())});
+      bindings.push_back({resource.group, resource.binding, static_cast<uint32_t>(bindings.size()),
+                          static_cast<uint32_t>(bindings.size() % 4)});
     }
   }
   wgsl::spirv::Options options = {
@@ -93,6 +93,7 @@ wgsl::spirv::Binary emit(const wgsl::Shader& shader, bool hasStandardLayout, Ran
       .changeSignsByBits = oneIn(2),
       .storeWorkgroupZeros = oneIn(2),
       .packBytesByArithmetic = oneIn(2),
+      .askLengthsInTurn = oneIn(2),
       // So low a limit makes all control flow flat.
       .maxNesting = oneIn(3) ? 43 : wgsl::spirv::kAnyNesting,
       .subgroupMinSize = 4U << random() % 4,

@@ -4,7 +4,7 @@
 /// <reference types="@webgpu/types" />
 
 type GPUSkuaAddressMode = 'skua-clamp-to-border';
-type GPUSkuaFeatureName = 'skua-multi-draw-indirect' | 'skua-polygon-modes' | 'skua-norm16-texture-formats' | 'skua-extended-map-write-usages' | 'skua-extended-map-usages' | 'skua-adapter-format-abilities' | 'skua-multisample-arrays' | 'skua-multiview' | 'skua-conservative-rasterization' | 'skua-vertex-writable-storage' | 'skua-vertex-subgroups' | 'skua-subgroup-barrier' | 'skua-early-depth-test' | 'skua-draw-index' | 'skua-barycentrics' | 'skua-per-vertex-inputs' | 'skua-coherent-storage' | 'skua-volatile-storage' | 'skua-pipeline-statistics' | 'skua-subgroup-matrix' | 'chromium-experimental-subgroup-matrix' | 'skua-shader-f64' | 'skua-shader-int64' | 'skua-shader-float32-atomic' | 'skua-shader-int64-atomic-min-max' | 'skua-shader-int64-atomic-all-ops' | 'skua-texture-atomic' | 'atomic-vec2u-min-max';
+type GPUSkuaFeatureName = 'skua-multi-draw-indirect' | 'skua-polygon-modes' | 'skua-norm16-texture-formats' | 'skua-binding-arrays' | 'skua-uniform-buffer-binding-arrays' | 'skua-extended-map-write-usages' | 'skua-extended-map-usages' | 'skua-adapter-format-abilities' | 'skua-multisample-arrays' | 'skua-multiview' | 'skua-conservative-rasterization' | 'skua-vertex-writable-storage' | 'skua-vertex-subgroups' | 'skua-subgroup-barrier' | 'skua-early-depth-test' | 'skua-draw-index' | 'skua-barycentrics' | 'skua-per-vertex-inputs' | 'skua-coherent-storage' | 'skua-volatile-storage' | 'skua-pipeline-statistics' | 'skua-subgroup-matrix' | 'chromium-experimental-subgroup-matrix' | 'skua-shader-f64' | 'skua-shader-int64' | 'skua-shader-float32-atomic' | 'skua-shader-int64-atomic-min-max' | 'skua-shader-int64-atomic-all-ops' | 'skua-texture-atomic' | 'atomic-vec2u-min-max';
 type GPUSkuaQueryType = 'skua-pipeline-statistics';
 
 /** A standard type in which each enum, at any depth, also has Skua's strings. */
@@ -50,6 +50,11 @@ declare var GPUSkuaStatistic: {
   readonly FRAGMENT_SHADER_INVOCATIONS: number;
   readonly COMPUTE_SHADER_INVOCATIONS: number;
 };
+
+interface GPUSupportedLimits {
+  readonly maxBindingArrayResources: number;
+  readonly maxBindingArraySamplers: number;
+}
 
 interface GPUAdapterInfo {
   skuaMultiviewInfo: GPUSkuaMultiviewInfo;
@@ -230,6 +235,18 @@ interface GPUSkuaSubresourceRange {
   mipLevelCount?: number;
   baseArrayLayer?: number;
   arrayLayerCount?: number;
+}
+
+interface GPUSkuaBufferBinding {
+  buffer?: GPUBuffer;
+  offset?: number;
+  size?: number;
+}
+
+interface GPUSkuaBindingArray {
+  buffers?: Iterable<GPUSkuaBufferBinding>;
+  samplers?: Iterable<GPUSampler>;
+  textureViews?: Iterable<GPUTextureView>;
 }
 
 interface GPUSkuaFormatInfo {

@@ -47,6 +47,11 @@ std::string Generator::directives() {
       "draw_index, skua_coherent_storage, skua_volatile_storage;\n";
   if (target_.hasVertexSubgroups) text += "enable skua_vertex_subgroups;\n";
   if (target_.hasBarycentrics) text += "enable skua_barycentrics, wgpu_per_vertex;\n";
+  text += "enable skua_texture_atomic;\n";
+  if (target_.has64BitNumbers) {
+    text += "enable skua_f64, skua_int64, skua_int64_atomic_min_max, skua_int64_atomic_all_ops;\n";
+  }
+  if (target_.hasFloatAtomics) text += "enable skua_float32_atomic;\n";
   if (target_.hasMultiview) text += "enable view_instancing;\n";
   std::vector<std::string> rules = {"derivative", "subgroup"};
   if (hasWideAtomics_) text += "enable atomic_vec2u_min_max;\n";
@@ -202,8 +207,21 @@ void Generator::addToScope(Symbol variable, bool isForPointers) {
 Generator::Symbol Generator::declareResource(const std::string& space, const Type* type) {
   text_ += format("@group({}) @binding({}) ", choose_.below(4), names_);
   const std::string name = newName("r");
-  text_ += format("var{} {}: {};\n", space, name, type->name);
-  return {name, type};
+  // No subgroup matrix can be loaded from a binding array.
+  const bool canBeElement = type->shape == Shape::Handle
+                                ? type->name != "texture_external"
+                                : type->shape != Shape::Buffer && products_.empty();
+  if (!target_.hasBindingArrays || !canBeElement || !choose_.oneIn(3)) {
+    text_ += format("var{} {}: {};\n", space, name, type->name);
+    return {name, type};
+  }
+  // The symbol is one element, whose index must be in scope everywhere.
+  const char* length = choose_.pick({"", ", 2", ", 100"});
+  text_ += format("var{} {}: binding_array<{}{}>;\n", space, name, type->name, length);
+  if (choose_.oneIn(4)) return {name + "[1]", type};
+  const std::string index = newName("i");
+  text_ += format("var<private> {}: {};\n", index, choose_.pick({"u32", "i32"}));
+  return {format("{}[{}]", name, index), type};
 }
 
 Generator::Symbol Generator::parameter() {

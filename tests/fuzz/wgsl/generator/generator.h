@@ -41,6 +41,7 @@ struct Target {
   bool hasVertexSubgroups = true;
   bool hasBarycentrics = true;  // And inputs per vertex.
   bool hasMultiview = true;
+  bool hasBindingArrays = false;
 };
 
 class Generator {
