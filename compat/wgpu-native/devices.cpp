@@ -48,7 +48,7 @@ std::span<const PeerFeature> compat::peerFeatures() {
       {WGPUNativeFeature_TextureAtomic, WGPUFeatureName_SkuaTextureAtomic},
       {WGPUNativeFeature_TextureBindingArray, WGPUFeatureName_SkuaBindingArrays},
       {.name = WGPUNativeFeature_BufferBindingArray,
-       .inCore = WGPUFeatureName_SkuaBindingArrays,
+       .needs = WGPUFeatureName_SkuaBindingArrays,
        .brings = WGPUFeatureName_SkuaUniformBufferBindingArrays},
       {WGPUNativeFeature_StorageResourceBindingArray, WGPUFeatureName_SkuaBindingArrays},
       {WGPUNativeFeature_PartiallyBoundBindingArray, WGPUFeatureName_SkuaBindingArrays},

@@ -39,7 +39,7 @@ enum class Extension : uint8_t {
   Int64AtomicAllOps,
   TextureAtomic,
   Print,
-  BindingArrays,  // A program that may enable it has it without doing so.
+  BindingArrays,
 };
 
 struct ExtensionRow {
@@ -104,7 +104,8 @@ inline constexpr EnumSet<Extension> kEnabledByFeature = {Extension::VertexWritab
                                                          Extension::Float32Atomic,
                                                          Extension::Int64AtomicMinMax,
                                                          Extension::Int64AtomicAllOps,
-                                                         Extension::TextureAtomic};
+                                                         Extension::TextureAtomic,
+                                                         Extension::BindingArrays};
 
 // What a `requires` directive can name (WGSL, "Language Extensions"). All are always available.
 inline constexpr std::string_view kLanguageExtensions[] = {

@@ -319,7 +319,7 @@ TEST_F(Bare, OffersNothingThatItCannotDo) {
        {WGPUFeatureName_SkuaExtendedMapWriteUsages, WGPUFeatureName_SkuaExtendedMapUsages,
         WGPUFeatureName_SkuaAdapterFormatAbilities, WGPUFeatureName_SkuaMultisampleArrays,
         WGPUFeatureName_SkuaEarlyDepthTest, WGPUFeatureName_SkuaCoherentStorage,
-        WGPUFeatureName_SkuaVolatileStorage}) {
+        WGPUFeatureName_SkuaVolatileStorage, WGPUFeatureName_SkuaTextureAtomic}) {
     std::erase(offered, needsNoBit);
   }
   EXPECT_EQ(offered, (std::vector{WGPUFeatureName_CoreFeaturesAndLimits,

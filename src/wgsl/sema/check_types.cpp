@@ -223,10 +223,8 @@ const Type* Checker::resolveBuffer(Expr& syntax) {
 }
 
 const Type* Checker::resolveBindingArray(Expr& syntax) {
-  if (!analysis_.syntax.allowsBindingArrays) {
-    const auto length = static_cast<uint32_t>(syntax.name()->text.size());
-    failNoBindingArrays(program_, {syntax.span.offset, length});
-  }
+  const auto length = static_cast<uint32_t>(syntax.name()->text.size());
+  requireExtension(program_, Extension::BindingArrays, {syntax.span.offset, length});
   expectArguments(syntax, 1, 2, "T, N> or binding_array<T");
   const Type* element = resolveType(*syntax.operands()[0]);
   const TypeKindRow& row = rowOf(element->kind);

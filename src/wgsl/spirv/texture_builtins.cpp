@@ -184,8 +184,10 @@ Value TextureCall::update(spv::Op op) {
   const auto apply = [&] {
     const Value operand = argument(Role::Operand);
     const Id type = code_.pointerType(spv::StorageClassImage, code_.typeOf(operand.type));
-    const Id image = context_.memory.pointerTo(find(Role::Texture)->place);
-    const Id texel = code_.value(spv::OpImageTexelPointer, type, {image, address, code_.u32(0)});
+    const Place* texture = find(Role::Texture)->place;
+    const Id image = context_.memory.pointerTo(texture);
+    const Id texel = context_.memory.markBinding(
+        code_.value(spv::OpImageTexelPointer, type, {image, address, code_.u32(0)}), *texture);
     code_.op(op, operand.type,
              {texel, code_.u32(spv::ScopeQueueFamily), code_.u32(spv::MemorySemanticsMaskNone),
               operand});

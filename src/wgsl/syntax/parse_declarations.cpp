@@ -6,7 +6,6 @@
 namespace skua::wgsl {
 
 void Parser::parseModule() {
-  syntax_.allowsBindingArrays = allowed_.has(Extension::BindingArrays);
   parseDirectives();
   while (!at(TokenKind::End)) {
     if (!accept(TokenKind::Semicolon)) parseDeclaration();
@@ -42,7 +41,8 @@ void Parser::parseRequires() {
     return;
   }
   if (at(TokenKind::Identifier) && token_->name->text == "sized_binding_array") {
-    if (!syntax_.allowsBindingArrays) failNoBindingArrays(program_, token_->span);
+    if (allowed_.has(Extension::BindingArrays)) program_.extensions.add(Extension::BindingArrays);
+    requireExtension(program_, Extension::BindingArrays, token_->span);
     advance();
     return;
   }

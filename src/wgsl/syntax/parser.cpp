@@ -69,11 +69,6 @@ size_t Parser::parseWord(const char* what, Spellings choices) {
   return static_cast<size_t>(found - choices.begin());
 }
 
-void failNoBindingArrays(const Program& program, Span span) {
-  fail(span, "'{}' is not available\nthe device must be created with the feature '{}'",
-       quote(program.source, span), rowOf(Extension::BindingArrays).feature);
-}
-
 void failExtension(const Program& program, Extension extension, Span span) {
   if (kEnabledByFeature.has(extension)) {
     fail(span,

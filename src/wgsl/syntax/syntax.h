@@ -71,11 +71,8 @@ struct Syntax {
   std::vector<Declaration*> declarations;  // In source order.
   std::vector<Attribute> diagnosticDirectives;
   bool requiresBufferView = false;
-  bool allowsBindingArrays = false;
 };
 
-// For the text at `span`, on a device that has no binding arrays.
-[[noreturn]] void failNoBindingArrays(const Program& program, Span span);
 [[noreturn]] void failExtension(const Program& program, Extension extension, Span span);
 
 // Fails if the text at `span` needs an extension that the program does not enable.

@@ -52,6 +52,7 @@ std::string Generator::directives() {
     text += "enable skua_f64, skua_int64, skua_int64_atomic_min_max, skua_int64_atomic_all_ops;\n";
   }
   if (target_.hasFloatAtomics) text += "enable skua_float32_atomic;\n";
+  if (target_.hasBindingArrays) text += "enable wgpu_binding_array;\n";
   if (target_.hasMultiview) text += "enable view_instancing;\n";
   std::vector<std::string> rules = {"derivative", "subgroup"};
   if (hasWideAtomics_) text += "enable atomic_vec2u_min_max;\n";
