@@ -85,7 +85,8 @@ const Case bindingArray("binding-array", [] {
   reportUnmeasurable("its C API cannot raise the limit on array elements from 0");
 #else
   const Gpu& gpu = Gpu::open(Needs::Arrays);
-  if (!gpu.offers(WGPUFeatureName_SkuaBindingArrays)) return reportUnmeasurable("it has no such arrays");
+  if (!gpu.offers(WGPUFeatureName_SkuaBindingArrays))
+    return reportUnmeasurable("it has no such arrays");
   const uint32_t count = options().quick ? kDraws : std::stoul(options().argument);
   const Textures textures(gpu, count);
   const std::vector<WGPUTextureView> views(textures.views.begin(), textures.views.end());
@@ -99,10 +100,11 @@ const Case bindingArray("binding-array", [] {
   const BindGroup group = groupOf(gpu, layout, {&entry, 1});
 
   const uint32_t step = count / kDraws;
-  measure(gpu, layout, "var textures: binding_array<texture_2d<u32>>;", "textures[point.mark - 1u]", step,
-          [&](WGPURenderPassEncoder pass) {
+  measure(gpu, layout, "var textures: binding_array<texture_2d<u32>>;", "textures[point.mark - 1u]",
+          step, [&](WGPURenderPassEncoder pass) {
             wgpuRenderPassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
-            for (uint32_t i = 0; i < kDraws; ++i) wgpuRenderPassEncoderDraw(pass, 1, 1, i, i * (step - 1));
+            for (uint32_t i = 0; i < kDraws; ++i)
+              wgpuRenderPassEncoderDraw(pass, 1, 1, i, i * (step - 1));
           });
 #endif
 });

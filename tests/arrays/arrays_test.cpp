@@ -1,6 +1,7 @@
 // Binding arrays: what shaders find in them, and that the rules for single bindings still hold.
 
 #include "fixture.h"
+#include "sharing/sharing.h"
 
 namespace skua::test {
 namespace {
@@ -232,6 +233,29 @@ TEST_F(Arrays, ABufferIsZeroBeforeACopyOverwritesItAndAMappedOneIsRefused) {
   submit(commands);
   EXPECT_EQ(read(before), (Words{0, 7}));
   EXPECT_EQ(read(after), (Words{6, 7}));
+}
+
+TEST_F(Arrays, AnElementWithoutAccessIsRefusedUntilItHasItAgain) {
+  const BindGroupLayout layout = layoutOf({sampled(0, 2), buffers(2, 2)});
+  const ComputePipeline pipeline = textureReader(layout);
+  const Textures textures{texel(4), texel(5)};
+  const Buffer buffer = createBuffer(4);
+  const BindGroup group = groupOf(layout, {{0, textures}, {2, Ranges{whole(buffer)}}});
+  const CommandEncoder encoder = createEncoder();
+  const Buffer results = encode(encoder, pipeline, group, 2);
+  const CommandBuffer commands = finishReusable(encoder);
+  submit(commands);
+
+  ASSERT_EQ(endAccess(textures[1]), kSuccess);
+  EXPECT_INVALID("is without access", submit(commands));
+  ASSERT_EQ(beginAccess(textures[1]), kSuccess);
+  submit(commands);
+  ASSERT_EQ(endAccess(buffer), kSuccess);
+  EXPECT_INVALID("is without access", submit(commands));
+  ASSERT_EQ(beginAccess(buffer), kSuccess);
+  write(results, 0, {0, 0});
+  submit(commands);
+  EXPECT_EQ(read(results), (Words{4, 5}));
 }
 
 // ---- Destroying and releasing ----
