@@ -22,7 +22,7 @@ _COUNTED = {"code": "codeSize", "futures": "futureCount"}
 _UNREAD_CHAINS = ("VertexBufferLayout",)
 
 _ENCODERS = ("CommandEncoder", "ComputePassEncoder", "RenderPassEncoder", "RenderBundleEncoder")
-_POLLS = ("InstanceProcessEvents", "InstanceWaitAny", "BufferGetMapState",
+_POLLS = ("InstanceProcessEvents", "InstanceWaitAny", "DevicePoll", "BufferGetMapState",
           "SkuaSharedFenceGetValue")
 _ORDERED = ("mapAsync", "unmap", "destroy")
 

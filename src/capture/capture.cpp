@@ -77,13 +77,8 @@ void noteError(std::string_view message) noexcept {
 
 // A program that spins would fill the disk with polls, so those that tell nothing new are left out.
 bool isRepeatedPoll(Session& session, ShapeId shape, const Word* words) {
-  constexpr size_t kMostPolls = 16;
-  auto& polls = session.polls;
-  if (session.recordsAfterPolls != session.writer.recordCount()) polls.clear();
-  const std::pair poll(shape, load<const void*>(words));
-  if (std::find(polls.begin(), polls.end(), poll) != polls.end()) return true;
-  if (polls.size() < kMostPolls) polls.push_back(poll);
-  return false;
+  if (session.recordsAfterPolls != session.writer.recordCount()) session.polls.clear();
+  return !session.polls.emplace(shape, load<const void*>(words)).second;
 }
 
 // Returns the call's number, or 0.

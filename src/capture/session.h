@@ -4,6 +4,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -25,7 +26,7 @@ struct Session {
 
   // The polls since the last other record, by their shape and their object, and the count of
   // records after the last of them.
-  std::vector<std::pair<ShapeId, const void*>> polls;
+  std::set<std::pair<ShapeId, const void*>> polls;
   uint64_t recordsAfterPolls = 0;
 
   template <typename... Args>

@@ -1137,7 +1137,7 @@ constinit const Shape kShapes[kShapeCount] = {
   {1550, 1986, 234, 2, kRoom<WGPUDevice, uint64_t>, trait::kCall | trait::kExtension, kNoShape},  // DeviceSkuaSetMemoryBudget
   {1550, 2006, 236, 3, kRoom<WGPUDevice, const WGPUSkuaSharedFenceDescriptor*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // DeviceSkuaCreateSharedFence
   {1550, 2028, 239, 3, kRoom<WGPUDevice, WGPUSkuaVulkanDevice*>, trait::kCall | trait::kReturns | trait::kOutside | trait::kExtension, kNoShape},  // DeviceSkuaBorrowVulkanDevice
-  {1550, 2051, 207, 1, kRoom<WGPUDevice>, trait::kCall, kNoShape},  // DevicePoll
+  {1550, 2051, 207, 1, kRoom<WGPUDevice>, trait::kCall | trait::kPoll, kNoShape},  // DevicePoll
   {1550, 345, 207, 1, kRoom<WGPUDevice>, trait::kCall | trait::kAddRef, kNoShape},  // DeviceAddRef
   {1550, 352, 207, 1, kRoom<WGPUDevice>, trait::kCall | trait::kRelease, kNoShape},  // DeviceRelease
   {2072, 390, 242, 2, kRoom<WGPUExternalTexture, WGPUStringView>, trait::kCall, kNoShape},  // ExternalTextureSetLabel

@@ -83,7 +83,7 @@ int main(void) {
   wgpuCommandEncoderCopyBufferToBuffer(encoder, entry.buffer, 0, out, 0, 8);
   submit(wgpuDeviceGetQueue(device), encoder);
 #ifdef WGPU_NATIVE
-  wgpuDevicePoll(device, WGPU_TRUE, NULL);
+  for (int i = 0; i < 1000; ++i) wgpuDevicePoll(device, WGPU_TRUE, NULL);
 #endif
   require(*(const uint32_t*)mapForReading(instance, out) == 44, "the result is wrong");
   return 0;

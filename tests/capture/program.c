@@ -397,7 +397,14 @@ static void fence(void) {
 }
 
 static void spin(void) {
-  for (int i = 0; i < 100000; ++i) wgpuInstanceProcessEvents(instance);
+  enum { kRing = 40 };
+  WGPUBuffer ring[kRing];
+  for (int i = 0; i < kRing; ++i) ring[i] = createReadable("ring", 4);
+  for (int i = 0; i < 100000; ++i) {
+    wgpuInstanceProcessEvents(instance);
+    wgpuBufferGetMapState(ring[i % kRing]);
+  }
+  for (int i = 0; i < kRing; ++i) wgpuBufferRelease(ring[i]);
 }
 
 static void die(const WGPUDevice* unused, WGPUErrorType type, WGPUStringView message, void* unused1,

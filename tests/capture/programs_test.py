@@ -39,6 +39,12 @@ class Programs(CaptureTest):
     def test_a_program_that_spins_does_not_fill_the_disk(self):
         listed = self.replay(self.capture("program", "spin"), "--list")
         self.assertEqual(listed.count("wgpuInstanceProcessEvents"), 1)
+        self.assertEqual(listed.count("wgpuBufferGetMapState"), 40)
+
+    @needs("wgpu_native_user")
+    def test_a_program_that_waits_for_an_idle_device_does_not_fill_the_disk(self):
+        listed = self.replay(self.capture("wgpu_native_user"), "--list")
+        self.assertEqual(listed.count("wgpuDevicePoll"), 1)
 
     def test_what_cannot_be_replayed_is_named(self):
         output = self.replay(self.capture("program", "fence"))
