@@ -25,6 +25,26 @@ bool fitsInBuffer(WGPUBuffer handle, uint64_t offset, uint64_t size) {
   return buffer && buffer->isValid() && fitsIn(offset, size, buffer->size());
 }
 
+struct Range {
+  uint64_t offset, size;
+};
+
+// Returns whether any of its bytes is new.
+bool addRange(Runs& runs, const Range& range) {
+  uint64_t start = range.offset, end = range.offset + range.size;
+  auto run = runs.upper_bound(start);
+  if (run != runs.begin() && std::prev(run)->second >= start) {
+    --run;
+    if (run->second >= end) return false;
+    start = run->first;
+  }
+  for (; run != runs.end() && run->first <= end; run = runs.erase(run)) {
+    end = std::max(end, run->second);
+  }
+  runs[start] = end;
+  return true;
+}
+
 // The mapping of a buffer, whose memory stays in place for as long as this exists.
 class MappingView {
  public:
@@ -43,14 +63,11 @@ class MappingView {
 
   void record(Session& session, ShapeId event, uint64_t call, WGPUBuffer buffer,
               const Range& range) const {
-    if (range.size != 0 && contains(mapped_, range)) {
+    if (range.size != 0 && range.offset >= mapped_.offset &&
+        fitsIn(range.offset - mapped_.offset, range.size, mapped_.size)) {
       session.writeEvent(event, call, buffer, range.offset, data_ + range.offset,
                          static_cast<size_t>(range.size));
     }
-  }
-
-  static bool contains(const Range& whole, const Range& part) {
-    return part.offset >= whole.offset && fitsIn(part.offset - whole.offset, part.size, whole.size);
   }
 
  private:
@@ -70,14 +87,10 @@ void noteRange(WGPUBuffer buffer, uint64_t offset, uint64_t size, bool mayWrite,
   const MappingView view(*fromApi(buffer));
   if (view.mode() != WGPUMapMode_Read && !mayWrite) return;
   withSession([&](Session& session) {
-    std::vector<Range>& ranges = session.ranges[buffer];
-    if (!ranges.empty() && MappingView::contains(ranges.back(), range)) return;
-    if (view.mode() == WGPUMapMode_Read) {
+    if (addRange(session.ranges[buffer], range) && view.mode() == WGPUMapMode_Read) {
       view.record(session, id::kReadBack, call, buffer, range);
       session.writer.flush();
-      ranges.clear();
     }
-    ranges.push_back(range);
   });
 }
 
@@ -87,19 +100,9 @@ void noteUnmap(WGPUBuffer buffer) noexcept {
   withSession([&](Session& session) {
     auto node = session.ranges.extract(buffer);
     if (!node || view.mode() != WGPUMapMode_Write) return;
-    // Ranges that touch or overlap become one record. A heap takes less code than std::sort.
-    std::vector<Range>& ranges = node.mapped();
-    const auto isBefore = [](const Range& a, const Range& b) { return a.offset < b.offset; };
-    std::make_heap(ranges.begin(), ranges.end(), isBefore);
-    std::sort_heap(ranges.begin(), ranges.end(), isBefore);
-    Range run = {};
-    for (const Range& range : ranges) {
-      if (range.offset > run.offset + run.size) {
-        view.record(session, id::kWritten, 0, buffer, std::exchange(run, range));
-      }
-      run.size = std::max(run.size, range.offset + range.size - run.offset);
+    for (const auto& [start, end] : node.mapped()) {
+      view.record(session, id::kWritten, 0, buffer, {start, end - start});
     }
-    view.record(session, id::kWritten, 0, buffer, run);
   });
 }
 

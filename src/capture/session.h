@@ -6,23 +6,21 @@
 #include <map>
 #include <set>
 #include <utility>
-#include <vector>
 
 #include "capture/words.h"
 #include "capture/writer.h"
 
 namespace skua::capture {
 
-struct Range {
-  uint64_t offset, size;
-};
+// The start and the end of each run of bytes. No two runs touch or overlap.
+using Runs = std::map<uint64_t, uint64_t>;
 
 // All that the lock guards.
 struct Session {
   Writer writer;
 
-  // The ranges that the program has been given of each buffer that is mapped.
-  std::map<WGPUBuffer, std::vector<Range>> ranges;
+  // The bytes that the program has been given of each buffer that is mapped.
+  std::map<WGPUBuffer, Runs> ranges;
 
   // The polls since the last other record, by their shape and their object, and the count of
   // records after the last of them.

@@ -389,6 +389,19 @@ static void large(void) {
   free(words);
 }
 
+/* It takes the two halves of one mapping in turn, and then of another. */
+static void halves(void) {
+  WGPUBuffer readable = createReadable("halves", 32);
+  const WGPUBufferMapCallbackInfo mapped = {NULL, WGPUCallbackMode_WaitAnyOnly, onMapped};
+  for (int round = 0; round < 2; ++round) {
+    await(instance, wgpuBufferMapAsync(readable, WGPUMapMode_Read, 0, 32, mapped));
+    for (size_t i = 1; i < 100; ++i) wgpuBufferGetConstMappedRange(readable, i % 2 * 16, 16);
+    wgpuBufferGetConstMappedRange(readable, 8, 16);
+    wgpuBufferUnmap(readable);
+  }
+  wgpuBufferRelease(readable);
+}
+
 static void fence(void) {
   WGPUSkuaSharedFence shared = wgpuDeviceSkuaCreateSharedFence(device, NULL);
   wgpuQueueSkuaSignalFence(queue, shared, 1);
@@ -461,10 +474,11 @@ int main(int argc, char** argv) {
     const char* name;
     void (*run)(void);
   } kPrograms[] = {
-      {"tour", tour},   {"mistakes", mistakes}, {"numbers", numbers},    {"threads", threads},
-      {"large", large}, {"fence", fence},       {"spin", spin},          {"crash", crash},
+      {"tour", tour},       {"mistakes", mistakes}, {"numbers", numbers},
+      {"threads", threads}, {"large", large},       {"fence", fence},
+      {"spin", spin},       {"crash", crash},       {"halves", halves},
 #ifndef _WIN32
-      {"fork", forks},  {"spawn", spawn},       {"fill-disk", fillDisk},
+      {"fork", forks},      {"spawn", spawn},       {"fill-disk", fillDisk},
 #endif
   };
   self = argv[0];

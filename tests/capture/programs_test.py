@@ -46,6 +46,9 @@ class Programs(CaptureTest):
         listed = self.replay(self.capture("wgpu_native_user"), "--list")
         self.assertEqual(listed.count("wgpuDevicePoll"), 1)
 
+    def test_bytes_that_are_taken_again_from_a_mapping_are_recorded_once(self):
+        self.assert_replays(self.capture("program", "halves"), 4)
+
     def test_what_cannot_be_replayed_is_named(self):
         output = self.replay(self.capture("program", "fence"))
         for call in ("wgpuDeviceSkuaCreateSharedFence", "wgpuQueueSkuaSignalFence"):
