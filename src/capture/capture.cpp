@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "base/api.h"
+#include "base/enums.h"
 #include "base/environment.h"
 #include "base/process.h"
 #include "base/thread.h"
@@ -146,6 +147,8 @@ void installTap(const Shape& shape, Word* words, WGPUProc tap, uint64_t call) no
   }
   withSession([&](Session&) {
     info.userdata1 = new Tapped{info, shape.callback, call};
+    // A program with no callback need give no mode, and must not be warned for the tap's sake.
+    if (!info.callback && !isKnown(info.mode)) info.mode = WGPUCallbackMode_AllowSpontaneous;
     info.callback = tap;
     store(words, offset, info);
   });

@@ -402,6 +402,11 @@ static void halves(void) {
   wgpuBufferRelease(readable);
 }
 
+static void noCallback(void) {
+  const WGPUQueueWorkDoneCallbackInfo none = WGPU_QUEUE_WORK_DONE_CALLBACK_INFO_INIT;
+  await(instance, wgpuQueueOnSubmittedWorkDone(queue, none));
+}
+
 static void fence(void) {
   WGPUSkuaSharedFence shared = wgpuDeviceSkuaCreateSharedFence(device, NULL);
   wgpuQueueSkuaSignalFence(queue, shared, 1);
@@ -476,7 +481,8 @@ int main(int argc, char** argv) {
   } kPrograms[] = {
       {"tour", tour},       {"mistakes", mistakes}, {"numbers", numbers},
       {"threads", threads}, {"large", large},       {"fence", fence},
-      {"spin", spin},       {"crash", crash},       {"halves", halves},
+      {"spin", spin},       {"crash", crash},       {"no-callback", noCallback},
+      {"halves", halves},
 #ifndef _WIN32
       {"fork", forks},      {"spawn", spawn},       {"fill-disk", fillDisk},
 #endif

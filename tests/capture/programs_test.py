@@ -49,6 +49,12 @@ class Programs(CaptureTest):
     def test_bytes_that_are_taken_again_from_a_mapping_are_recorded_once(self):
         self.assert_replays(self.capture("program", "halves"), 4)
 
+    def test_a_future_with_no_callback_is_waited_for_and_gets_no_warning(self):
+        file = self.capture("program", "no-callback")
+        self.assertEqual(self.output, "")
+        self.assertIn("waiting for wgpuQueueOnSubmittedWorkDone",
+                      self.replay(file, "--time", "--full"))
+
     def test_what_cannot_be_replayed_is_named(self):
         output = self.replay(self.capture("program", "fence"))
         for call in ("wgpuDeviceSkuaCreateSharedFence", "wgpuQueueSkuaSignalFence"):
