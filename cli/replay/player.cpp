@@ -64,8 +64,15 @@ void describe(Object& made, const Arguments& arguments, const Object& self) {
 Survey Survey::of(std::string_view file) {
   Survey survey;
   Reader reader(file, true);
+  std::map<uint64_t, uint64_t> openCalls;  // By thread: its last call, or 0 once that has returned.
   for (Record record; reader.next(record);) {
     if (record.shape() == id::kErrorRaised) survey.callsWithErrors.insert(record.call);
+    uint64_t& open = openCalls[record.thread];
+    if (record.type == RecordType::Call) open = record.call;
+    if (record.type == RecordType::Return && record.call == open) open = 0;
+  }
+  for (const auto& [thread, call] : openCalls) {
+    if (call != 0 && !reader.isWhole()) survey.callsAtCut.insert(call);
   }
   survey.callCount = reader.callCount();
   survey.isWhole = reader.isWhole();
@@ -329,7 +336,13 @@ void Player::reportErrors() {
   const std::lock_guard lock(errorsMutex_);
   hasErrors_ = false;
   for (const auto& [call, message] : std::exchange(errors_, {})) {
-    if (!survey_.callsWithErrors.contains(call.number)) {
+    if (survey_.callsWithErrors.contains(call.number)) continue;
+    if (survey_.callsAtCut.contains(call.number)) {
+      report_.warn(
+          format("call {}, {}, has an error, and the file ends too soon to tell whether the "
+                 "program got it: {}",
+                 call.number, nameOf(call.shape), messageText(message)));
+    } else {
       report_.raise(format("call {}, {}, has an error that the program did not get: {}",
                            call.number, nameOf(call.shape), messageText(message)));
     }

@@ -25,6 +25,8 @@ struct Survey {
   bool reusesCommandBuffers = false;
   bool hasSpirv = false;
   std::set<uint64_t> callsWithErrors;
+  // The calls that may have been under way at the cut, so that their errors are not in the file.
+  std::set<uint64_t> callsAtCut;
 };
 
 struct Settings {

@@ -83,6 +83,13 @@ class Cut(CaptureTest):
             counts.append(int(re.search(r"(\d+) equal, 0 different", output)[1]))
         self.assertEqual((counts[0], counts[-1], counts), (0, 6, sorted(counts)))
 
+    def test_a_cut_between_a_call_and_its_error_fails_nothing(self):
+        records = records_of(FILE)
+        error = next(i for i, each in enumerate(records) if b"ErrorRaised" in each)
+        self.assertRegex(self.replay(file_of(records[:error])),
+                         r"warning: call \d+, wgpuDeviceCreateBuffer, .* ends too soon .*circular")
+        self.replay(file_of([*records[:error], record(END)]), status=1)
+
     def test_zeros_in_place_of_the_last_chunks_are_a_cut(self):
         for size in (len(HEADER) + 10, len(FILE) // 2, len(FILE)):
             start = FILE[:size].rstrip(b"\0")
