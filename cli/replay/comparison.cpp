@@ -9,8 +9,9 @@
 namespace skua::replay {
 namespace {
 
-// A buffer with more changes of origin gets no further ones, which bounds the work of a copy.
-constexpr size_t kMostChanges = 4096;
+// In a buffer with more changes of origin, further bytes have an unknown one, and so are compared.
+// That bounds the work of a copy, and leaves room for 65,536 separate runs of timestamps.
+constexpr size_t kMostChanges = size_t{1} << 17;
 
 const NumberType& kF32 = *findNumberType("f32");
 const NumberType& kI32 = *findNumberType("i32");
@@ -64,7 +65,7 @@ void Origins::set(uint64_t offset, uint64_t size, Origin origin) {
   if (size == 0 || (changes_.empty() && origin == Origin())) return;
   const Origin before = offset == 0 ? Origin() : at(offset - 1), after = at(offset + size);
   changes_.erase(changes_.lower_bound(offset), changes_.upper_bound(offset + size));
-  if (changes_.size() >= kMostChanges) origin = before;
+  if (changes_.size() >= kMostChanges) origin = {};
   if (origin != before) changes_[offset] = origin;
   if (origin != after) changes_[offset + size] = after;
 }

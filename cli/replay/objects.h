@@ -50,6 +50,7 @@ struct Commands {
 
 struct BufferState {
   uint64_t size = 0;
+  bool isStorage = false;
   Origins origins;
   ImageLayout image;  // The last that was copied to it.
 

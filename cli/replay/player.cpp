@@ -41,6 +41,7 @@ void describe(Object& made, const Arguments& arguments, const Object& self) {
     case id::kDeviceCreateBuffer:
       if (const auto* desc = arguments.get<const WGPUBufferDescriptor*>(1)) {
         made.buffer->size = desc->size;
+        made.buffer->isStorage = (desc->usage & WGPUBufferUsage_Storage) != 0;
         if (desc->mappedAtCreation) made.buffer->mapping = {WGPUMapMode_Write, 0, desc->size};
       }
       break;

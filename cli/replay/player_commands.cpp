@@ -1,6 +1,8 @@
 // The part of the player that encodes commands and submits them. It follows where the bytes of each
 // buffer come from, and stands in for what only Skua or only Dawn can do.
 
+#include <algorithm>
+
 #include "base/api.h"
 #include "base/math.h"
 #include "replay/player.h"
@@ -78,6 +80,21 @@ void applyTransfer(const Transfer& transfer) {
   }
 }
 
+// A replay does not follow what shaders write, so it would take that for timestamps too.
+void warnIfShadersMayOverwrite(const Transfer& applied, Report& report) {
+  const BufferState& to = *applied.to->buffer;
+  if (!to.isStorage) return;
+  const std::vector<Origins::Span> spans = to.origins.within(applied.offset, applied.size);
+  const auto isTimestamps = [](const Origins::Span& span) {
+    return span.origin.kind == Origin::Kind::Timestamps;
+  };
+  if (std::any_of(spans.begin(), spans.end(), isTimestamps)) {
+    report.warn(
+        "timestamps are put in a storage buffer, and what a shader writes over them is not "
+        "compared");
+  }
+}
+
 }  // namespace
 
 void Player::encode(const Arguments& arguments, const ObjectPointer& self) {
@@ -147,6 +164,7 @@ void Player::flushCommands() {
 void Player::submit(const Arguments& arguments, const ObjectPointer& queue) {
   const auto count = arguments.get<size_t>(1);
   auto* handles = arguments.get<WGPUCommandBuffer*>(2);
+  const bool isRefused = survey_.callsWithErrors.contains(arguments.call().number);
   std::vector<ObjectPointer> encodedAgain;
   // The objects after the queue are those of the array, less any null handles.
   auto next = arguments.objects().begin() + 1;
@@ -155,7 +173,11 @@ void Player::submit(const Arguments& arguments, const ObjectPointer& queue) {
     const Object& commandBuffer = **next++;
     if (!commandBuffer.commands) continue;
     Commands& commands = *commandBuffer.commands;
-    for (const Transfer& transfer : commands.transfers) applyTransfer(transfer);
+    for (const Transfer& transfer : commands.transfers) {
+      if (isRefused) break;
+      applyTransfer(transfer);
+      warnIfShadersMayOverwrite(transfer, report_);
+    }
     if (std::exchange(commands.wasSubmitted, true) && commands.isReusable) {
       if (ObjectPointer again = encodeAgain(commandBuffer)) {
         handle = again->as<WGPUCommandBuffer>();

@@ -319,6 +319,37 @@ static void mistakes(void) {
 
 /* ---- The programs ---- */
 
+/* A log has timestamps in each of many slots but the last, which a refused submit leaves alone. */
+static void timestampLog(void) {
+  enum { kSlots = 3000, kSize = 256 * (kSlots + 1) };
+  const Adder adder = createAdder(1);
+  const WGPUQuerySetDescriptor desc = {.type = WGPUQueryType_Timestamp, .count = 2};
+  const WGPUPassTimestampWrites writes = {NULL, wgpuDeviceCreateQuerySet(device, &desc), 0, 1};
+  WGPUBuffer slots = createBuffer(device, "slots", kSize,
+                                  WGPUBufferUsage_QueryResolve | WGPUBufferUsage_Storage | COPIES);
+  WGPUCommandEncoder encoder = createEncoder();
+  encodeAdd(encoder, &adder, 1, &writes);
+  for (uint64_t i = 0; i < kSlots; ++i) {
+    wgpuCommandEncoderResolveQuerySet(encoder, writes.querySet, 0, 2, slots, 256 * i);
+  }
+  submit(queue, encoder);
+
+  wgpuDevicePushErrorScope(device, WGPUErrorFilter_Validation);
+  encoder = createEncoder();
+  wgpuCommandEncoderResolveQuerySet(encoder, writes.querySet, 0, 2, slots, kSize - 256);
+  wgpuCommandEncoderPopDebugGroup(encoder);
+  submit(queue, encoder);
+  const WGPUPopErrorScopeCallbackInfo info = {NULL, WGPUCallbackMode_WaitAnyOnly, onScope};
+  await(instance, wgpuDevicePopErrorScope(device, info));
+
+  void* out = malloc(kSize);
+  readBack("log", slots, out, kSize);
+  free(out);
+  wgpuBufferRelease(slots);
+  wgpuQuerySetRelease(writes.querySet);
+  releaseAdder(adder);
+}
+
 static void tour(void) {
   mappings();
   paddedWrite();
@@ -479,12 +510,21 @@ int main(int argc, char** argv) {
     const char* name;
     void (*run)(void);
   } kPrograms[] = {
-      {"tour", tour},       {"mistakes", mistakes}, {"numbers", numbers},
-      {"threads", threads}, {"large", large},       {"fence", fence},
-      {"spin", spin},       {"crash", crash},       {"no-callback", noCallback},
+      {"tour", tour},
+      {"mistakes", mistakes},
+      {"numbers", numbers},
+      {"threads", threads},
+      {"large", large},
+      {"fence", fence},
+      {"spin", spin},
+      {"crash", crash},
+      {"timestamp-log", timestampLog},
+      {"no-callback", noCallback},
       {"halves", halves},
 #ifndef _WIN32
-      {"fork", forks},      {"spawn", spawn},       {"fill-disk", fillDisk},
+      {"fork", forks},
+      {"spawn", spawn},
+      {"fill-disk", fillDisk},
 #endif
   };
   self = argv[0];

@@ -16,6 +16,11 @@ class Programs(CaptureTest):
         beside_them = changed(file, struct.pack("<I", 0xC0FFEE), struct.pack("<I", 0xC0FFEF))
         self.assertIn('"times", which differs at offset 16', self.replay(beside_them, status=1))
 
+    def test_only_the_timestamps_of_a_long_log_are_left_out(self):
+        output = self.replay(self.capture("program", "timestamp-log"))
+        self.assertIn(f"1 equal, 0 different, {3000 * 16} bytes of timestamps not compared", output)
+        self.assertIn("warning: timestamps are put in a storage buffer", output)
+
     def test_the_padding_of_a_written_texture_stays_out_of_the_file(self):
         file = self.capture("program", "tour")
         self.assertIn(b"tex1tex2tex3tex4", file)
