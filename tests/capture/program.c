@@ -493,14 +493,18 @@ static void spawn(void) {
   waitpid(child, NULL, 0);
 }
 
+/* A driver may keep its memory in a file, so the limit holds only for a call that needs none. */
 static void fillDisk(void) {
-  const struct rlimit limit = {1 << 20, 1 << 20};
+  struct rlimit usual;
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const struct rlimit limit = {1 << 20, usual.rlim_max};
   numbers();
-  WGPUBuffer buffer = createBuffer(device, "too much", 2 << 20, COPIES);
-  void* zeros = calloc(2, 1 << 20);
+  char* zeros = calloc(2, 1 << 20);
+  const WGPUStringView tooMuch = {zeros, 2 << 20};
   signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &limit);
-  wgpuQueueWriteBuffer(queue, buffer, 0, zeros, 2 << 20);
+  wgpuQueueSetLabel(queue, tooMuch);
+  setrlimit(RLIMIT_FSIZE, &usual);
   free(zeros);
 }
 #endif
