@@ -135,8 +135,8 @@ void PipelineLayout::appendShape(std::string& key) const {
     for (const Binding& binding : groups_[index]->bindings()) {
       appendToKey(key, binding.binding);
       appendToKey(key, binding.descriptorType());
-      appendToKey(key, binding.visibility);
-      appendToKey(key, binding.arraySize);
+      // Stored pipelines are found by this key, so a single binding adds nothing for its size.
+      appendToKey(key, binding.visibility | uint64_t{binding.arraySize - 1} << 32);
     }
   }
 }

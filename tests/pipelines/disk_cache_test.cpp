@@ -11,6 +11,7 @@
 #include "base/format.h"
 #include "base/process.h"
 #include "base/system.h"
+#include "pipelines/pipeline_layout.h"
 #include "support/gpu.h"
 
 namespace skua::test {
@@ -70,6 +71,28 @@ TEST_F(OnDisk, ASoundFileIsKeptAndADamagedOneReplaced) {
     EXPECT_NE(contents(file), damaged);
   }
   EXPECT_EQ(files(directory).size(), 1U);
+}
+
+// A change to these bytes hides every pipeline that an earlier version has stored.
+TEST_F(OnDisk, ALayoutWithoutArraysKeepsItsPartOfTheKey) {
+  const WGPUBindGroupLayoutEntry entry{.binding = 3,
+                                       .visibility = WGPUShaderStage_Compute,
+                                       .buffer = {.type = WGPUBufferBindingType_Storage}};
+  const WGPUBindGroupLayoutDescriptor groupDesc{.entryCount = 1, .entries = &entry};
+  const BindGroupLayout group = wgpuDeviceCreateBindGroupLayout(device, &groupDesc);
+  const WGPUBindGroupLayout handle = group;
+  const WGPUPipelineLayoutDescriptor desc{.bindGroupLayoutCount = 1, .bindGroupLayouts = &handle};
+  const PipelineLayout layout = wgpuDeviceCreatePipelineLayout(device, &desc);
+  std::string key;
+  fromApi(layout.get())->appendShape(key);
+
+  std::string stored;
+  appendToKey(stored, uint32_t{1});  // The mask of groups.
+  appendToKey(stored, size_t{1});    // The count of bindings.
+  appendToKey(stored, entry.binding);
+  appendToKey(stored, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
+  appendToKey(stored, entry.visibility);
+  EXPECT_EQ(key, stored);
 }
 
 TEST_F(OnDisk, TheFolderMayHaveALongPath) {
