@@ -66,6 +66,14 @@ TEST_F(Arrays, EachInvocationGetsTheSizeOfItsOwnTexture) {
             (Words{1137, 4358, 2269}));
 }
 
+TEST_F(Arrays, EveryLevelOfAnUnboundTextureHasNoSize) {
+  const ComputePipeline pipeline = kernel(R"(
+    @group(0) @binding(0) var textures: binding_array<texture_2d<u32>, 2>;
+    fn f(i: u32) -> u32 { return textureDimensions(textures[i / 2], i % 2).x; })");
+  EXPECT_EQ(run(pipeline, groupOf(layoutOf(pipeline), {{0, Textures{texel({}, 4, 2)}}}), 4),
+            (Words{4, 2, 0, 0}));
+}
+
 TEST_F(Arrays, SamplersAndTexturesAreIndexedApart) {
   const ComputePipeline pipeline = kernel(R"(
     @group(0) @binding(0) var textures: binding_array<texture_2d<f32>, 2>;

@@ -111,7 +111,11 @@ Value TextureCall::size(Value level) {
   const Value shifts =
       dimension.isArrayed ? code_.construct(type, {level, level, zero}) : code_.splat(level, type);
   const Value halved = code_.op(spv::OpShiftRightLogical, type, {base, shifts});
-  return code_.glsl(GLSLstd450UMax, type, {halved, code_.number(type, 1)});
+  Value least = code_.number(type, 1);
+  if (find(Role::Texture)->place->root.isBindingArray) {  // An unbound element has a size of 0.
+    least = code_.glsl(GLSLstd450UMin, type, {base, least});
+  }
+  return code_.glsl(GLSLstd450UMax, type, {halved, least});
 }
 
 Value TextureCall::below(Value value, Value limit) {
