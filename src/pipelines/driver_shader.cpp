@@ -171,7 +171,8 @@ Result<wgsl::ProbeList> DriverShader::emit(const wgsl::Shader& shader,
   options.packBytesByArithmetic = workarounds.packBytesByArithmetic;
   options.askLengthsInTurn =
       workarounds.askLengthsInTurn &&
-      (device_.physical.driverProperties.v11.subgroupSupportedStages & vk::toShaderStages(stage_));
+      (stage_ == WGPUShaderStage_Vertex ||
+       device_.physical.driverProperties.v11.subgroupSupportedStages & vk::toShaderStages(stage_));
   if (workarounds.flattenDeepControlFlow) options.maxNesting = vk::Workarounds::kMaxNesting;
   wgsl::spirv::Binary binary = wgsl::spirv::emit(shader, options);
   if (!binary.error.empty()) return Error(ErrorKind::Internal, binary.error);

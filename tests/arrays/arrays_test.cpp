@@ -74,6 +74,33 @@ TEST_F(Arrays, EveryLevelOfAnUnboundTextureHasNoSize) {
             (Words{4, 2, 0, 0}));
 }
 
+TEST_F(Arrays, EachVertexGetsTheLengthOfItsOwnBuffer) {
+  const RenderPipeline pipeline = renderPipeline(
+      R"(@group(0) @binding(0) var<storage> rows: binding_array<array<u32>, 300>;
+    struct Point { @builtin(position) at: vec4f, @location(0) @interpolate(flat) length: u32 }
+    @vertex fn place(@builtin(vertex_index) n: u32) -> Point {
+      let i = array(17, 0, 299, 16, 17, 5, 256, 31)[n];
+      return Point(vec4f((f32(n) - 3.5) / 4, 0, 0, 1), arrayLength(&rows[i]));
+    }
+    @fragment fn paint(point: Point) -> @location(0) u32 { return point.length; })",
+      {.targets = {{.format = kUint, .writeMask = WGPUColorWriteMask_All}},
+       .primitive = {.topology = WGPUPrimitiveTopology_PointList}});
+  const Buffer buffer = createBuffer(1200);
+  Ranges rows;
+  for (uint64_t words = 1; words <= 300; ++words) rows.push_back({buffer, 0, 4 * words});
+  rows[5] = {};
+  const BindGroupLayout layout = wgpuRenderPipelineGetBindGroupLayout(pipeline, 0);
+  const Texture target = createTexture({8, 1, 1}, kUint);
+  const CommandEncoder encoder = createEncoder();
+  const RenderPassEncoder pass = beginRenderPass(encoder, {cleared(viewOf(target))});
+  wgpuRenderPassEncoderSetPipeline(pass, pipeline);
+  wgpuRenderPassEncoderSetBindGroup(pass, 0, groupOf(layout, {{0, rows}}), 0, nullptr);
+  wgpuRenderPassEncoderDraw(pass, 8, 1, 0, 0);
+  wgpuRenderPassEncoderEnd(pass);
+  submit(encoder);
+  EXPECT_EQ(as<uint32_t>(readTexture(target)), (Words{18, 1, 300, 17, 18, 0, 257, 32}));
+}
+
 TEST_F(Arrays, SamplersAndTexturesAreIndexedApart) {
   const ComputePipeline pipeline = kernel(R"(
     @group(0) @binding(0) var textures: binding_array<texture_2d<f32>, 2>;

@@ -5,6 +5,8 @@
 // down. Any index that is computed at run time may differ between invocations, which Vulkan must be
 // told on each operand that leads to the resource (Vulkan, "Descriptor Set Interface").
 
+#include <bit>
+
 #include "wgsl/spirv/memory.h"
 
 namespace skua::wgsl::spirv {
@@ -16,6 +18,26 @@ const Place& bindingOf(const Place& place) {
   const Place* step = &place;
   while (!step->isWhole()) step = step->parent;
   return *step;
+}
+
+// Calls `serve` with numbers that all active invocations share, the last of which is each one's own
+// `index`. It counts up to that one hexadecimal digit at a time, from the digit at bit `shift`, and
+// `higher` has the digits above.
+template <typename Serve>
+void countUpTo(Code& code, Value index, uint32_t shift, Value higher, const Serve& serve) {
+  const Value ownDigit =
+      code.withU32(spv::OpBitwiseAnd, code.withU32(spv::OpShiftRightLogical, index, shift), 15);
+  code.repeatUntil(16, [&](Value digit) {
+    const Value number = code.op(spv::OpIAdd, index.type,
+                                 {higher, code.withU32(spv::OpShiftLeftLogical, digit, shift)});
+    const Value isOwn = code.compare(spv::OpIEqual, digit, ownDigit);
+    if (shift == 0) {
+      serve(number);
+    } else {
+      code.when(isOwn, [&] { countUpTo(code, index, shift - 4, number, serve); });
+    }
+    return isOwn;
+  });
 }
 
 }  // namespace
@@ -109,10 +131,17 @@ Value Memory::lengthInBinding(const Place& array) {
   const Value index = {bindingIndexOf(array), u32};
   if (!options_.askLengthsInTurn || !bindingOf(array).variableIndex) return lengthAt(index);
 
+  const Place* length = spill(code_.u32(0));
+  if (shader_.entryPoint->stage == Stage::Vertex) {  // It may have no subgroup operations.
+    const uint32_t highestBit = std::bit_width((bindingCount(array) - 1) | 1) - 1;
+    countUpTo(code_, index, highestBit / 4 * 4, code_.u32(0),
+              [&](Value number) { store(length, lengthAt(number)); });
+    return load(length);
+  }
+
   // Each turn serves the first invocation that is left, and those that have the same index.
   constexpr uint32_t kLargestSubgroup = 128;
   code_.require(spv::CapabilityGroupNonUniformBallot);
-  const Place* length = spill(code_.u32(0));
   code_.repeatUntil(kLargestSubgroup, [&](Value) {
     const Value first =
         code_.op(spv::OpGroupNonUniformBroadcastFirst, u32, {code_.u32(spv::ScopeSubgroup), index});

@@ -117,7 +117,7 @@ struct Options {
   // The driver's instructions that pack and unpack four normalised bytes are not used.
   bool packBytesByArithmetic = false;
   // The invocations of a subgroup ask for the length of one element of a binding array at a time.
-  // The stage must have the subgroup operation BALLOT.
+  // Any stage but the vertex stage must have the subgroup operation BALLOT.
   bool askLengthsInTurn = false;
   // How deeply the driver can nest branches, and loops, with every call inlined. A shader that may
   // come near this is emitted with flat control flow, and it is an error if that is too deep too.
