@@ -111,6 +111,40 @@ TEST_F(SpirvInput, ComputesWithAnAutomaticLayoutInOldAndNewVersions) {
   }
 }
 
+TEST_F(SpirvInput, ArraysOfResourcesNeedTheirFeatureAndThenWork) {
+  const std::string glsl = R"(
+    #extension GL_EXT_nonuniform_qualifier : require
+    layout(local_size_x = 2) in;
+    layout(binding = 0) buffer Out { uint results[2]; };
+    layout(binding = 1) readonly buffer In { uint value; } inputs[2];
+    void main() {
+      uint i = gl_LocalInvocationIndex;
+      results[i] = inputs[nonuniformEXT(1 - i)].value;
+    })";
+  EXPECT_INVALID("SkuaBindingArrays", moduleOf(device, glslang("comp", glsl, "1.3")));
+
+  const Gpu gpu({.allFeatures = true, .instance = instanceWithSpirv()});
+  if (!wgpuDeviceHasFeature(gpu.device, WGPUFeatureName_SkuaBindingArrays)) {
+    GTEST_SKIP() << "the adapter has no binding arrays";
+  }
+  const ShaderModule module = moduleOf(gpu.device, glslang("comp", glsl, "1.3"));
+  const WGPUComputePipelineDescriptor desc = {
+      .compute = {.module = module, .entryPoint = view("main")}};
+  const ComputePipeline pipeline = wgpuDeviceCreateComputePipeline(gpu.device, &desc);
+  const Buffer results = gpu.createBuffer(8);
+  const BindGroupLayout layout = wgpuComputePipelineGetBindGroupLayout(pipeline, 0);
+  const BindGroup group =
+      gpu.bindGroup(layout, {results, gpu.bufferWith({7}), gpu.bufferWith({8})});
+  const CommandEncoder encoder = gpu.createEncoder();
+  const ComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, nullptr);
+  wgpuComputePassEncoderSetPipeline(pass, pipeline);
+  wgpuComputePassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
+  wgpuComputePassEncoderDispatchWorkgroups(pass, 1, 1, 1);
+  wgpuComputePassEncoderEnd(pass);
+  gpu.submit(encoder);
+  EXPECT_EQ(gpu.read(results), (Words{8, 7}));
+}
+
 TEST_F(SpirvInput, DrawsWithATextureAndASampler) {
   const RenderPipeline pipeline = shading(R"(
     layout(binding = 0) uniform texture2D picture;
