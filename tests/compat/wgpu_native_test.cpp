@@ -172,7 +172,7 @@ TEST_F(Program, NumbersOf64BitsAndMoreAtomicsComeWithTheirFeatures) {
       atomicAdd(&data.total, 2);
     })";
   ASSERT_EQ(connect(), "");
-  EXPECT_TRUE(has(errorOf([&] { compile(kShader); }), "is not available"));
+  EXPECT_TRUE(has(errorOf([&] { compile(kShader); }), "needs the feature 'skua-shader-f64'"));
   const std::vector features = {native(WGPUNativeFeature_ShaderF64),
                                 native(WGPUNativeFeature_ShaderInt64),
                                 native(WGPUNativeFeature_ShaderInt64AtomicMinMax),

@@ -467,6 +467,7 @@ TEST_F(Types, SpirvInputMayHaveThemWithTheFeatures) {
   if (!wgpuHasInstanceFeature(WGPUInstanceFeatureName_ShaderSourceSPIRV))
     GTEST_SKIP() << "this build has no SPIR-V input";
   const auto module = wgsl::compile(R"(
+    enable skua_f64, skua_int64;
     @group(0) @binding(0) var<storage, read_write> x: vec3<f64>;
     @compute @workgroup_size(1) fn main() { x.z = f64(i64(x.x) * i64(x.y)); })");
   const Words words = wgsl::spirv::emit(wgsl::specialize(*module, module->entryPoints[0])).words;
@@ -496,11 +497,12 @@ TEST_F(Types, SpirvInputMayHaveThemWithTheFeatures) {
 using WithoutFeatures = GpuTest;
 
 TEST_F(WithoutFeatures, TheTypesAreRefused) {
-  EXPECT_INVALID("'f64' needs the feature SkuaShaderF64",
+  EXPECT_INVALID("'f64' needs the feature 'skua-shader-f64'",
                  createShader("var<private> x: vec2<f64>;"));
   EXPECT_INVALID("'skua-shader-f64'", createShader("const x = 1lf;"));
   EXPECT_INVALID("'skua-shader-f64'", createShader("enable skua_f64;"));
-  EXPECT_INVALID("'i64' needs the feature SkuaShaderInt64", createShader("var<private> x: i64;"));
+  EXPECT_INVALID("'i64' needs the feature 'skua-shader-int64'",
+                 createShader("var<private> x: i64;"));
   EXPECT_INVALID("'skua-shader-int64'", createShader("const x = u64(1);"));
   EXPECT_INVALID("'skua-shader-int64'", createShader("const x = 1li;"));
   EXPECT_INVALID("'skua-shader-int64'", createShader("const x = 1lu;"));

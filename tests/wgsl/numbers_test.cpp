@@ -6,14 +6,22 @@
 namespace skua::wgsl::test {
 namespace {
 
+const std::string kEnables =
+    "enable skua_f64, skua_int64, skua_float32_atomic, skua_texture_atomic;";
+
 void expectAssertions(std::initializer_list<const char*> conditions) {
   for (const std::string condition : conditions) {
-    EXPECT_EQ(errorIn("const_assert all(" + condition + ");"), "");
-    expectContains(errorIn("const_assert !all(" + condition + ");"), "is false", condition);
+    EXPECT_EQ(errorIn(kEnables + "const_assert all(" + condition + ");"), "");
+    expectContains(errorIn(kEnables + "const_assert !all(" + condition + ");"), "is false",
+                   condition);
   }
 }
 
-void expectConstants(std::initializer_list<Case> cases) { expectCases("const c =", ";", cases); }
+void expectConstants(std::initializer_list<Case> cases) {
+  expectCases(kEnables + "const c =", ";", cases);
+}
+
+void expectDeclarations(std::initializer_list<Case> cases) { expectCases(kEnables, "", cases); }
 
 TEST(WideNumbers, Literals) {
   expectAssertions({
@@ -95,19 +103,20 @@ TEST(WideNumbers, Conversions) {
 }
 
 TEST(WideNumbers, WhereTheyCannotBe) {
-  expectBodies(
-      "override angle: f64; var<private> x: f64; var<private> n: u64; var<private> a: array<i32, "
-      "2>;",
-      {
-          {"x = sin(angle) * pow(2lf, 0.5) + sqrt(x) + degrees(x); n++; a[n] = 1;"},
-          {"x = sin(x);", "'sin' takes 'f64' only in a const- or override-expression"},
-          {"x = pow(2, x);", "'pow' takes 'f64' only"},
-          {"x = dpdx(x);", "cannot take (f64)"},
-          {"switch n { default {} }", "a selector must be 'i32' or 'u32', not 'u64'"},
-          {"switch 1 { case 1li, default {} }", "must be 'i32', not 'i64'"},
-          {"var b: array<i32, 2lu>;", "this is 'u64'"},
-      });
-  expectModules({
+  expectBodies(kEnables +
+                   "override angle: f64; var<private> x: f64; var<private> n: u64; var<private> a: "
+                   "array<i32, "
+                   "2>;",
+               {
+                   {"x = sin(angle) * pow(2lf, 0.5) + sqrt(x) + degrees(x); n++; a[n] = 1;"},
+                   {"x = sin(x);", "'sin' takes 'f64' only in a const- or override-expression"},
+                   {"x = pow(2, x);", "'pow' takes 'f64' only"},
+                   {"x = dpdx(x);", "cannot take (f64)"},
+                   {"switch n { default {} }", "a selector must be 'i32' or 'u32', not 'u64'"},
+                   {"switch 1 { case 1li, default {} }", "must be 'i32', not 'i64'"},
+                   {"var b: array<i32, 2lu>;", "this is 'u64'"},
+               });
+  expectDeclarations({
       {"struct S { @location(0) x: f64 }", "cannot be 'f64'"},
       {"struct S { @size(8lu) x: f64 }", "of type 'i32' or 'u32'"},
       {"struct S { @align(16) x: vec3<u64> }", "must be at least 32"},
@@ -119,7 +128,7 @@ TEST(WideNumbers, WhereTheyCannotBe) {
 }
 
 TEST(MoreAtomics, Rules) {
-  expectBodies(R"(
+  expectBodies(kEnables + R"(
     var<workgroup> total: atomic<f32>;
     @group(0) @binding(0) var counts: texture_storage_2d<r32uint, atomic>;
     @group(0) @binding(1) var plain: texture_storage_2d<r32uint, read_write>;
@@ -133,7 +142,7 @@ TEST(MoreAtomics, Rules) {
                    {"let old = textureAtomicAdd(counts, vec2(0), 1);", "does not return a value"},
                    {"take(counts);", "not 'texture_storage_2d<r32uint, atomic>'"},
                });
-  expectModules({
+  expectDeclarations({
       {"alias A = atomic<f64>;", "not 'f64'"},
       {"alias T = texture_storage_2d<r32float, atomic>;", "'r32uint' or 'r32sint'"},
       {"alias T = texture_storage_2d<r32uint, atomic<u32>>;", "no template arguments"},

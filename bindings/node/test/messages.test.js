@@ -61,7 +61,8 @@ test("methods, strings and flags have JavaScript's names", async (t) => {
     await messageOf(() => device.createBuffer({ size: 4, usage })),
     'GPUDevice.createBuffer: unlabelled 4-byte buffer: usage is ' +
       'GPUBufferUsage.MAP_READ|GPUBufferUsage.COPY_SRC, but GPUBufferUsage.MAP_READ goes only ' +
-      'with GPUBufferUsage.COPY_DST',
+      "with GPUBufferUsage.COPY_DST without the feature 'skua-extended-map-usages' " +
+      '(the adapter has it, if requiredFeatures asks for it)',
   );
   const texture = { size: [1], format: 'rgba8unorm-srgb', usage: GPUTextureUsage.STORAGE_BINDING };
   assert.match(

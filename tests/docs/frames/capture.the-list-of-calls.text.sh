@@ -1,2 +1,2 @@
 # shellcheck shell=bash
-skua replay --list compute.skua
+skua replay --list compute.skua | cut --characters=6-

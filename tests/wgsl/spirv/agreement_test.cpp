@@ -158,6 +158,7 @@ constexpr Rule kWideRules[] = {
 
 // What the fixture has for the other types. A value is put as two words.
 constexpr char kWideFunctions[] = R"(
+  enable skua_f64, skua_int64;
   fn putM(x: u64) { putU(u32(x)); putU(u32(x >> 32)); }
   fn putL(x: i64) { putM(u64(x)); }
   fn putD(x: f64) { putM(select(bitcast<u64>(x), 0, x == 0)); }
@@ -265,7 +266,9 @@ void Agreement::expectAgreement(bool isWide) const {
       Expression expression;
       generator.generate(type, 3, expression);
       // Overflow, division by zero and the like are errors in a constant.
-      if (!wgsl::compile(format("const c = {};", expression.constant))->valid()) continue;
+      const auto constant =
+          format("enable skua_f64, skua_int64; const c = {};", expression.constant);
+      if (!wgsl::compile(constant)->valid()) continue;
       body += format("put{0}({1}); put{0}({2});\n", static_cast<char>(std::toupper(type)),
                      expression.constant, expression.runtime);
       texts.push_back(expression.constant);

@@ -209,9 +209,15 @@ TEST_P(EveryBuiltin, OtherStagesAreToldWhy) {
 TEST_P(EveryBuiltin, NeedsJustItsExtension) {
   const std::string body = statement(argumentLists().front());
   const std::optional<Extension> needed = row.traits.extension;
-  EXPECT_EQ(errorIn(shader(stage(), body, needed ? format("enable {};", *needed) : "")), "");
+  Options declared;  // What kDeclarations needs.
+  declared.enabled = {Extension::Int64, Extension::Float32Atomic, Extension::Int64AtomicMinMax,
+                      Extension::Int64AtomicAllOps, Extension::TextureAtomic};
+  const std::string enables = needed ? format("enable {};", *needed) : "";
+  EXPECT_EQ(errorIn(shader(stage(), body, enables), declared), "");
   if (needed) {
-    EXPECT_THAT(errorIn(shader(stage(), body, "")), HasSubstr(format("add 'enable {};'", *needed)));
+    declared.enabled.remove(*needed);
+    EXPECT_THAT(errorIn(shader(stage(), body, ""), declared),
+                HasSubstr(format("add 'enable {};'", *needed)));
   }
 }
 

@@ -1,3 +1,4 @@
+enable wgpu_binding_array;
 struct Page { count: atomic<u32>, words: array<u32> }
 @group(0) @binding(0) var textures: binding_array<texture_2d<f32>>;
 @group(0) @binding(1) var samplers: binding_array<sampler, 4>;

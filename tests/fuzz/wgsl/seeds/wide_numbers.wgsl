@@ -1,3 +1,5 @@
+enable skua_f64, skua_int64, skua_float32_atomic, skua_int64_atomic_min_max,
+       skua_int64_atomic_all_ops, skua_texture_atomic;
 struct Sums { total: atomic<f32>, most: atomic<u64>, least: atomic<i64> }
 @group(0) @binding(0) var<storage, read_write> sums: Sums;
 @group(0) @binding(1) var<uniform> turn: mat3x3<f64>;
