@@ -100,6 +100,12 @@ void Translator::translate(const command::EndRenderPass&) {
     }
   }
   fn_.CmdEndRendering(commands_);
+  if (pass_->viewMask != 0 && device_.vulkan().workarounds.resetViewMask) {
+    const VkRenderingInfo empty{
+        .sType = VK_STRUCTURE_TYPE_RENDERING_INFO, .renderArea = {{0, 0}, {1, 1}}, .layerCount = 1};
+    fn_.CmdBeginRendering(commands_, &empty);
+    fn_.CmdEndRendering(commands_);
+  }
   for (const Attachment& attachment : attachments_) {
     if (recording_.resolveStandIns.isNeededFor(attachment)) {
       recording_.resolveStandIns.copyToTarget(

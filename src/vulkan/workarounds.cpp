@@ -171,6 +171,12 @@ constexpr Workaround kWorkarounds[] = {
      .symptom = "A query crashes if it begins after constants are pushed and before any render "
                 "pipeline is bound",
      .source = "Lavapipe 22.3 fails Render.OcclusionQueriesMayBeginAndEndBeforeAnyPipelineIsSet"},
+    {.name = "reset_view_mask",
+     .flag = &Workarounds::resetViewMask,
+     .drivers = kLavapipe,
+     .symptom = "A query after a multiview pass still takes an index for each view, which "
+                "overwrites other queries or crashes",
+     .source = "Lavapipe 26 fails Multiview.TimestampsAfterThePassTakeOneIndexEach"},
     {.name = "order_unmoved_bindings",
      .flag = &Workarounds::orderUnmovedBindings,
      .drivers = kNoDriver,

@@ -81,6 +81,8 @@ struct Workarounds {
   bool keepImagesGeneral = false;
   // An occlusion query does not begin until a render pipeline is bound.
   bool deferOcclusionQueries = false;
+  // A multiview pass is followed by an empty one, which has no view mask.
+  bool resetViewMask = false;
   // A dispatch is also ordered as if its dynamic offsets were 0.
   bool orderUnmovedBindings = false;
   // Many small copies between buffers are done by a dispatch: see commands/scatter.h.

@@ -347,6 +347,23 @@ TEST_P(Forcing, DeferOcclusionQueries) {
   EXPECT_GT(found[1], 0U);
 }
 
+TEST_P(Forcing, ResetViewMask) {
+  const Gpu gpu = gpuForcing("reset_view_mask", GetParam(), {.allFeatures = true});
+  if (!wgpuDeviceHasFeature(gpu.device, WGPUFeatureName_SkuaMultiview)) {
+    GTEST_SKIP() << "the adapter lacks SkuaMultiview";
+  }
+  const Texture target = gpu.createTexture({1, 1, 2});
+  const TextureView layers = Gpu::viewOf(target);
+  WGPURenderPassColorAttachment color = Gpu::cleared(layers);
+  color.clearValue.r = 1;
+  const uint64_t begun = callCount("vkCmdBeginRendering");
+  const CommandEncoder encoder = gpu.createEncoder();
+  wgpuRenderPassEncoderEnd(Gpu::beginRenderPass(encoder, {color}));
+  gpu.submit(encoder);
+  EXPECT_EQ(callCount("vkCmdBeginRendering") - begun, GetParam() ? 2U : 1U);
+  EXPECT_EQ(as<uint32_t>(gpu.readTexture(target)), (Words{0xFF, 0xFF}));
+}
+
 // ---- The process ----
 
 // So many small writes take a kernel, the first that is compiled early.

@@ -52,11 +52,12 @@ TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
   EXPECT_TRUE(
       Workarounds::of({VK_DRIVER_ID_NVIDIA_PROPRIETARY, 580U << 22, 0x2330}).clearByDispatch);
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 2, 0)}),
-            "reset_draw_count, copy_trace_timestamps, flatten_deep_control_flow, "
+            "reset_draw_count, reset_view_mask, copy_trace_timestamps, flatten_deep_control_flow, "
             "centre_position_z, skip_subgroup_barriers, leave_loops_unmarked, "
             "ask_lengths_in_turn");
   const std::string older =
-      "resolve_layers_by_copy, reset_draw_count, separate_fetched_buffers, copy_trace_timestamps, "
+      "resolve_layers_by_copy, reset_draw_count, separate_fetched_buffers, reset_view_mask, "
+      "copy_trace_timestamps, "
       "flatten_deep_control_flow, centre_position_z, skip_subgroup_barriers, leave_loops_unmarked, "
       "derive_subgroup_ids, ask_lengths_in_turn, "
       "leave_loops_at_their_start";

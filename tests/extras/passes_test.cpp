@@ -167,6 +167,29 @@ TEST_F(Multiview, ATimestampTakesAnIndexForEachView) {
   EXPECT_EQ(stamps[1] + stamps[2] + stamps[4] + stamps[5], 0U);
 }
 
+TEST_F(Multiview, TimestampsAfterThePassTakeOneIndexEach) {
+  SKIP_WITHOUT(TimestampQuery);
+  const WGPUQuerySetDescriptor timesDesc{.type = WGPUQueryType_Timestamp, .count = 3};
+  const QuerySet times = wgpuDeviceCreateQuerySet(device, &timesDesc);
+  // Any more indices would overwrite the first timestamp, and then lie past the end of the set.
+  const WGPUPassTimestampWrites writes{nullptr, times, 1, 0};
+  const WGPURenderPassDescriptor desc{nullptr, {}, 1, &color, nullptr, nullptr, &writes};
+  const CommandEncoder encoder = createEncoder();
+  const RenderPassEncoder pass = wgpuCommandEncoderBeginRenderPass(encoder, &desc);
+  wgpuRenderPassEncoderSetPipeline(pass, pipeline);
+  vertices(3)(pass);
+  wgpuRenderPassEncoderEnd(pass);
+  wgpuCommandEncoderWriteTimestamp(encoder, times, 2);
+  const Buffer results = createBuffer(24, WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc);
+  wgpuCommandEncoderResolveQuerySet(encoder, times, 0, 3, results, 0);
+  submit(encoder);
+  const std::vector<uint64_t> stamps = read<uint64_t>(results);
+  EXPECT_NE(stamps[1], 0U);
+  EXPECT_LE(stamps[1], stamps[0]);
+  EXPECT_LE(stamps[0], stamps[2]);
+  EXPECT_EQ(layers(), kThreeViews);
+}
+
 TEST_F(Multiview, EachViewHasItsOwnDepthAndItsOwnResolve) {
   SKIP_WITHOUT(SkuaMultisampleArrays);
   constexpr WGPUTextureFormat kRgba = WGPUTextureFormat_RGBA8Unorm;
