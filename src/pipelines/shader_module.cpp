@@ -24,16 +24,17 @@ wgsl::EnumSet<wgsl::Extension> allowedExtensions(const Device& device) {
 }
 
 // A line for a diagnostic about an extension whose feature the device lacks. Such a diagnostic
-// points at the extension's name, or ends with the feature's if no directive is needed.
+// points at the extension's name, or has the feature's at the end of its first line.
 std::string featureNote(const Device& device, std::string_view source,
                         const wgsl::Diagnostic& diagnostic) {
   const std::string_view word =
       source.substr(std::min<size_t>(diagnostic.offset, source.size()), diagnostic.length);
+  const std::string_view message = diagnostic.message;
+  const std::string_view headline = message.substr(0, message.find('\n'));
   for (const vk::FeatureRow& row : vk::featureRows()) {
     if (!row.wgslExtension || word.empty() || device.has(row.name)) continue;
     if (wgsl::findEitherSpelling<wgsl::Extension>(word) == row.wgslExtension ||
-        diagnostic.message.ends_with(
-            format("the feature '{}'", rowOf(*row.wgslExtension).feature))) {
+        headline.ends_with(format("the feature '{}'", rowOf(*row.wgslExtension).feature))) {
       return format("\n  '{}' needs {}", word, NamedFeature{device, row.name});
     }
   }

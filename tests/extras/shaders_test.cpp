@@ -282,5 +282,10 @@ TEST_F(Extras, CoherentAndVolatileWritesReachOtherWorkgroups) {
   }
 }
 
+TEST_F(WithoutExtras, AShaderThatNeedsNoDirectiveIsToldHowToGetItsFeature) {
+  EXPECT_INVALID("'@coherent' needs the feature SkuaCoherentStorage",
+                 createShader("@group(0) @binding(0) @coherent var<storage> a: u32;"));
+}
+
 }  // namespace
 }  // namespace skua::test
