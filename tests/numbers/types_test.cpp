@@ -494,6 +494,37 @@ TEST_F(Types, SpirvInputMayHaveThemWithTheFeatures) {
   EXPECT_TRUE(hasError(plain.popError(), "SkuaShaderF64"));
 }
 
+TEST_F(Types, ALengthInSpirvInputIsNotCutToItsLowWord) {
+  if (!wgpuHasInstanceFeature(WGPUInstanceFeatureName_ShaderSourceSPIRV))
+    GTEST_SKIP() << "this build has no SPIR-V input";
+  const Instance own = createInstance(
+      {WGPUInstanceFeatureName_TimedWaitAny, WGPUInstanceFeatureName_ShaderSourceSPIRV});
+  const Gpu gpu({.allFeatures = true, .instance = own});
+  const auto create = [&](uint32_t highWord) -> ShaderModule {
+    // clang-format off
+    const Words words = {
+        0x07230203, 0x10000, 0, 8, 0,
+        0x20011, 1, 0x20011, 11,     // The capabilities Shader and Int64
+        0x3000E, 0, 1,               // OpMemoryModel
+        0x4000F, 5, 1, 'm',          // OpEntryPoint
+        0x60010, 1, 17, 1, 1, 1,     // Its workgroup size
+        0x20013, 2, 0x30021, 3, 2,   // Its type
+        0x40015, 4, 64, 0,           // %4 = u64
+        0x5002B, 4, 5, 1, highWord,  // %5 = a constant
+        0x4001C, 6, 4, 5,            // %6 = array<%4, %5>
+        0x50036, 2, 1, 0, 3, 0x200F8, 7, 0x100FD, 0x10038};  // The empty function
+    // clang-format on
+    WGPUShaderSourceSPIRV source = {
+        {nullptr, WGPUSType_ShaderSourceSPIRV}, static_cast<uint32_t>(words.size()), words.data()};
+    const WGPUShaderModuleDescriptor desc = {&source.chain};
+    return wgpuDeviceCreateShaderModule(gpu.device, &desc);
+  };
+  create(0);
+  wgpuDevicePushErrorScope(gpu.device, WGPUErrorFilter_Validation);
+  create(1);
+  EXPECT_TRUE(hasError(gpu.popError(), "does not fit in 32 bits"));
+}
+
 using WithoutFeatures = GpuTest;
 
 TEST_F(WithoutFeatures, TheTypesAreRefused) {

@@ -90,6 +90,8 @@ Result<uint32_t> ParsedSpirv::valueOf(Id constant) const {
   const Instruction& definition = (*this)[constant];
   REQUIRE(definition.op == spv::OpConstant || definition.op == spv::OpSpecConstant,
           "the size %{} is not a plain constant", constant);
+  const bool hasHighWord = definition.words.size() > 4;
+  REQUIRE(!hasHighWord || definition[4] == 0, "the size %{} does not fit in 32 bits", constant);
   return definition[3];
 }
 
