@@ -79,9 +79,9 @@ constexpr ExtensionRow declareRow(Extension value) {
     case Int64: return {"skua_int64", "skua-shader-int64"};
     case Float32Atomic: return {"skua_float32_atomic", "skua-shader-float32-atomic"};
     case Int64AtomicMinMax:
-      return {"skua_int64_atomic_min_max", "skua-shader-int64-atomic-min-max"};
+      return {"skua_int64_atomic_min_max", "skua-shader-int64-atomic-min-max", Int64};
     case Int64AtomicAllOps:
-      return {"skua_int64_atomic_all_ops", "skua-shader-int64-atomic-all-ops"};
+      return {"skua_int64_atomic_all_ops", "skua-shader-int64-atomic-all-ops", Int64AtomicMinMax};
     case TextureAtomic: return {"skua_texture_atomic", "skua-texture-atomic"};
     case Print: return {"skua_print"};
     case BindingArrays: return {"wgpu_binding_array", "skua-binding-arrays"};

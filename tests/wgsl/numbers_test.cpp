@@ -150,5 +150,17 @@ TEST(MoreAtomics, Rules) {
   });
 }
 
+TEST(WideNumbers, ADirectiveImpliesWhatItsFeatureDoes) {
+  const auto adding = [](const std::string& extension) {
+    const std::string source = "enable " + extension + R"(;
+      @group(0) @binding(0) var<storage, read_write> a: atomic<u64>;
+      fn f() { atomicMin(&a, 1lu); atomicAdd(&a, 1); })";
+    return errorIn(source, Options{});
+  };
+  EXPECT_EQ(adding("skua_int64_atomic_all_ops"), "");
+  expectContains(adding("skua_int64_atomic_min_max"), "'skua-shader-int64-atomic-all-ops'");
+  expectContains(adding("skua_int64"), "'skua-shader-int64-atomic-min-max'");
+}
+
 }  // namespace
 }  // namespace skua::wgsl::test
