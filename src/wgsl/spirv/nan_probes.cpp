@@ -11,9 +11,9 @@ namespace {
 constexpr uint32_t kNoSlot = UINT32_MAX;
 // The bits of an infinite f32. Without its sign, a finite one has less, and a NaN has more.
 constexpr uint32_t kInfinity = 0x7F800000;
-constexpr uint32_t kNegativeZero = 0x80000000;
 // The same, of the high word of an f64.
 constexpr uint32_t kDoubleInfinity = 0x7FF00000;
+constexpr uint32_t kNegativeZero = 0x80000000;  // The bits of that f32.
 
 // The bits of an f32 with no sign, which is finite, infinite or a NaN just as the f64 is.
 Value narrowedMagnitude(Code& code, Value low, Value high) {
