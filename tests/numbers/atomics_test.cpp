@@ -66,18 +66,18 @@ TEST_F(OneFeature, MinAndMaxOf64BitsInStorageAreAllThatTheLesserFeatureGives) {
 
   for (const char* call : {"atomicAdd(&stored, 1)", "atomicLoad(&stored)", "atomicMax(&near, 1)",
                            "workgroupUniformLoad(&near)"}) {
-    EXPECT_INVALID("'skua-shader-int64-atomic-all-ops'", createShader(format(R"(
+    EXPECT_INVALID("SkuaShaderInt64AtomicAllOps", createShader(format(R"(
       @group(0) @binding(0) var<storage, read_write> stored: atomic<u64>;
       var<workgroup> near: atomic<i64>;
       fn f() {{ _ = {}; }})",
-                                                                             call)));
+                                                                      call)));
   }
 }
 
 TEST_F(OneFeature, Int64AloneHasNoAtomics) {
   if (!request(WGPUFeatureName_SkuaShaderInt64)) GTEST_SKIP() << "the adapter lacks it";
-  EXPECT_INVALID("'skua-shader-int64-atomic-min-max'", createShader("alias A = atomic<u64>;"));
-  EXPECT_INVALID("'skua-shader-f64'", createShader("alias A = f64;"));
+  EXPECT_INVALID("SkuaShaderInt64AtomicMinMax", createShader("alias A = atomic<u64>;"));
+  EXPECT_INVALID("SkuaShaderF64", createShader("alias A = f64;"));
 }
 
 TEST_F(Atomics, EveryOperationOn64Bits) {
@@ -226,11 +226,11 @@ TEST_F(Textures, FragmentsCountThemselvesThroughAReadWriteEntry) {
 using AtomicsWithoutFeatures = GpuTest;
 
 TEST_F(AtomicsWithoutFeatures, AreRefused) {
-  EXPECT_INVALID("'skua-shader-float32-atomic'", createShader("var<workgroup> a: atomic<f32>;"));
-  EXPECT_INVALID("'skua-shader-int64'", createShader("var<workgroup> a: atomic<u64>;"));
-  EXPECT_INVALID("'skua-texture-atomic'",
+  EXPECT_INVALID("SkuaShaderFloat32Atomic", createShader("var<workgroup> a: atomic<f32>;"));
+  EXPECT_INVALID("SkuaShaderInt64", createShader("var<workgroup> a: atomic<u64>;"));
+  EXPECT_INVALID("SkuaTextureAtomic",
                  createShader("alias T = texture_storage_2d<r32uint, atomic>;"));
-  EXPECT_INVALID("'skua-texture-atomic'", createShader(R"(
+  EXPECT_INVALID("SkuaTextureAtomic", createShader(R"(
     @group(0) @binding(0) var t: texture_storage_2d<r32uint, read_write>;
     fn f() { textureAtomicAdd(t, vec2(0), 1); })"));
 }

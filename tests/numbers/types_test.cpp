@@ -528,12 +528,10 @@ TEST_F(Types, ALengthInSpirvInputIsNotCutToItsLowWord) {
 using WithoutFeatures = GpuTest;
 
 TEST_F(WithoutFeatures, TheTypesAreRefused) {
-  EXPECT_INVALID("'f64' needs the feature 'skua-shader-f64'",
-                 createShader("var<private> x: vec2<f64>;"));
+  EXPECT_INVALID("SkuaShaderF64", createShader("var<private> x: vec2<f64>;"));
   EXPECT_INVALID("'skua-shader-f64'", createShader("const x = 1lf;"));
   EXPECT_INVALID("'skua-shader-f64'", createShader("enable skua_f64;"));
-  EXPECT_INVALID("'i64' needs the feature 'skua-shader-int64'",
-                 createShader("var<private> x: i64;"));
+  EXPECT_INVALID("SkuaShaderInt64", createShader("var<private> x: i64;"));
   EXPECT_INVALID("'skua-shader-int64'", createShader("const x = u64(1);"));
   EXPECT_INVALID("'skua-shader-int64'", createShader("const x = 1li;"));
   EXPECT_INVALID("'skua-shader-int64'", createShader("const x = 1lu;"));
