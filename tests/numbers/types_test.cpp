@@ -312,6 +312,22 @@ TEST_F(Types, FloatsSaturateOnTheirWayToIntegers) {
                           kAllOnes - 1}));
 }
 
+TEST_F(Types, EachWordOfAU64FromAnF32IsRight) {
+  const Longs found =
+      run<uint64_t>("u64", "", R"(
+    for (var i = 0; i < 3; i++) {
+      let whole = u64(bitcast<f32>(u32(given[i])));
+      put(u64(u32(whole))); put(whole >> 32);
+    }
+    let both = vec2<u64>(bitcast<vec2f>(vec2(u32(given[0]), u32(given[2]))));
+    put(u64(u32(both.x))); put(both.y);)",
+                    {std::bit_cast<uint32_t>(0x1.000002p40F), std::bit_cast<uint32_t>(0x1p63F),
+                     std::bit_cast<uint32_t>(0x1.8p63F)},
+                    8);
+  EXPECT_EQ(found,
+            (Longs{1 << 17, 1 << 8, 0, 0x80000000, 0, 0xC0000000, 1 << 17, kTop + kTop / 2}));
+}
+
 TEST_F(Types, IntegersBecomeFloatsAndBitsAreKept) {
   const Doubles found = run<double>("f64", "", R"(
     let n = bitcast<u64>(given[0]);

@@ -93,6 +93,18 @@ Value matrixArithmetic(Code& code, Operator op, const Type* type, Value left, Va
   return code.op(product, type, {left, right});
 }
 
+// NVIDIA's driver gives a wrong low word when it converts an f32 of 2^32 or more to a u64. So this
+// converts to the i64 that has the same bits. The subtraction is exact.
+Value toU64(Code& code, Value inRange, const Type* type) {
+  const Type* floats = inRange.type;
+  const Value hasTopBit = code.op(spv::OpFOrdGreaterThanEqual, withScalar(floats, ScalarKind::Bool),
+                                  {inRange, code.number(floats, 0x1p63)});
+  const Value wrapped = code.op(spv::OpFSub, floats, {inRange, code.number(floats, 0x1p64)});
+  const Value asSigned = code.op(spv::OpConvertFToS, withScalar(type, ScalarKind::I64),
+                                 {code.select(hasTopBit, wrapped, inRange)});
+  return code.bitcast(asSigned, type);
+}
+
 // Saturates at the integers nearest the limits that the float type also holds (WGSL, "Floating
 // Point Conversion").
 Value floatToInteger(Code& code, Value value, const Type* type) {
@@ -102,6 +114,7 @@ Value floatToInteger(Code& code, Value value, const Type* type) {
   const Value clamped =
       code.glsl(GLSLstd450NClamp, value.type,
                 {value, code.number(value.type, low), code.number(value.type, high)});
+  if (from == ScalarKind::F32 && type->scalar == ScalarKind::U64) return toU64(code, clamped, type);
   return code.op(isSigned(type->scalar) ? spv::OpConvertFToS : spv::OpConvertFToU, type, {clamped});
 }
 
