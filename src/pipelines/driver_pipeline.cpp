@@ -112,8 +112,7 @@ Result<VkPipeline> createRender(const vk::Device& device,
 // All but the stages, as part of a key.
 std::string stateKey(const Recipe& recipe, const PipelineLayout& layout) {
   std::string key;
-  appendToKey(key, recipe.render.has_value());
-  if (recipe.render) appendToKey(key, *recipe.render);
+  appendStateToKey(key, recipe.render);
   layout.appendShape(key);
   return key;
 }

@@ -5,6 +5,7 @@
 
 #include "base/api.h"
 #include "base/math.h"
+#include "device/cache.h"
 #include "device/device.h"
 #include "device/format_abilities.h"
 #include "device/requirements.h"
@@ -460,6 +461,16 @@ Result<> validateFragmentInputs(const Device& device, const EntryPoint& vertex,
 }  // namespace
 
 // WebGPU, "Render Pipeline Creation", "validating GPURenderPipelineDescriptor".
+void appendStateToKey(std::string& key, const std::optional<RenderState>& state) {
+  enum class Form : char { None, Short, Whole };
+  if (!state) return appendToKey(key, Form::None);
+  constexpr size_t kShortSize = offsetof(RenderState, conservative);
+  const std::string_view bytes(reinterpret_cast<const char*>(&*state), sizeof *state);
+  const bool isShort = bytes.find_first_not_of('\0', kShortSize) == std::string_view::npos;
+  appendToKey(key, isShort ? Form::Short : Form::Whole);
+  key += isShort ? bytes.substr(0, kShortSize) : bytes;
+}
+
 Result<RenderState> describeRenderState(const Device& device,
                                         const WGPURenderPipelineDescriptor& desc,
                                         const EntryPoint& vertex, const EntryPoint* fragment) {

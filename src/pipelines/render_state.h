@@ -7,6 +7,8 @@
 #include <webgpu/webgpu.h>
 
 #include <array>
+#include <optional>
+#include <string>
 
 #include "base/result.h"
 #include "vulkan/limits.h"
@@ -30,8 +32,6 @@ struct RenderState {
   VkCullModeFlags cullMode = VK_CULL_MODE_NONE;
   VkPolygonMode polygonMode = VK_POLYGON_MODE_FILL;
   VkBool32 unclippedDepth = VK_FALSE;
-  VkBool32 conservative = VK_FALSE;
-  uint32_t viewMask = 0;
 
   VkFormat depthFormat = VK_FORMAT_UNDEFINED;
   VkFormat stencilFormat = VK_FORMAT_UNDEFINED;
@@ -51,7 +51,14 @@ struct RenderState {
   uint32_t colorCount = 0;  // Up to the last target that is not a hole.
   std::array<VkFormat, kMaxColorAttachments> colorFormats = {};
   std::array<VkPipelineColorBlendAttachmentState, kMaxColorAttachments> blends = {};
+
+  // Stored pipelines are found by the bytes above, so a new member goes here, and is 0 by default.
+  VkBool32 conservative = VK_FALSE;
+  uint32_t viewMask = 0;
 };
+
+// Appends the state to the key of a pipeline. A compute pipeline has none.
+void appendStateToKey(std::string& key, const std::optional<RenderState>& state);
 
 // Validates everything in `descriptor` but its shader stages and layout.
 // `fragment` is null if the descriptor has no fragment state.

@@ -12,6 +12,7 @@
 #include "base/process.h"
 #include "base/system.h"
 #include "pipelines/pipeline_layout.h"
+#include "pipelines/render_state.h"
 #include "support/gpu.h"
 
 namespace skua::test {
@@ -93,6 +94,22 @@ TEST_F(OnDisk, ALayoutWithoutArraysKeepsItsPartOfTheKey) {
   appendToKey(stored, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
   appendToKey(stored, entry.visibility);
   EXPECT_EQ(key, stored);
+}
+
+TEST(StoredKey, ARenderStateAddsItsLaterMembersOnlyIfOneIsSet) {
+  const auto keyOf = [](const std::optional<skua::RenderState>& state) {
+    std::string key;
+    appendStateToKey(key, state);
+    return key;
+  };
+  EXPECT_EQ(keyOf(std::nullopt), std::string(1, '\0'));
+  const std::string plain = keyOf(skua::RenderState{});
+  EXPECT_EQ(plain.front(), 1);
+  EXPECT_EQ(plain.size(), 1U + 1128);
+  EXPECT_FALSE(keyOf(skua::RenderState{.viewMask = 1}).starts_with(plain));
+  EXPECT_NE(keyOf(skua::RenderState{.viewMask = 1}), keyOf(skua::RenderState{.viewMask = 2}));
+  EXPECT_NE(keyOf(skua::RenderState{.viewMask = 1}),
+            keyOf(skua::RenderState{.conservative = VK_TRUE}));
 }
 
 TEST_F(OnDisk, TheFolderMayHaveALongPath) {
