@@ -203,6 +203,9 @@ std::vector<WGPUFeatureName> Player::chooseFeatures(const WGPUDeviceDescriptor& 
   std::vector<std::string> lacking;
   for (const WGPUFeatureName feature : wanted) {
     if (isAmong(kSharingFeatures, feature)) continue;
+    // Dawn's programs get these unasked, and Dawn has no feature to ask for.
+    if (feature == WGPUFeatureName_SkuaBindingArrays && library_.dialect() == Dialect::Dawn)
+      continue;
     bool isThere = (library_.isSkua() || (isKnown(feature) && feature >> 16 == 0)) && take(feature);
     for (const PeerFeature& peer : kPeerFeatures) {
       if (peer.feature == feature && peer.dialect == library_.dialect())
