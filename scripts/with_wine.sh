@@ -8,7 +8,11 @@ scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
 # Wine has no Vulkan without a display.
 if [[ -z ${SKUA_WINE_HAS_DISPLAY-} ]]; then
-  SKUA_WINE_HAS_DISPLAY=1 exec "$scripts/with_display.sh" x11 "$0" "$@"
+  # With random addresses, about one start in 3,000 cannot map Windows' shared data, and exits with 1
+  # in silence. Some containers do not allow fixed ones.
+  fixed=(setarch --addr-no-randomize)
+  "${fixed[@]}" true || fixed=()
+  SKUA_WINE_HAS_DISPLAY=1 exec "${fixed[@]}" "$scripts/with_display.sh" x11 "$0" "$@"
 fi
 
 export WINEPREFIX=${WINEPREFIX:-$scripts/../build/wine}
