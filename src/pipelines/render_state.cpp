@@ -460,7 +460,6 @@ Result<> validateFragmentInputs(const Device& device, const EntryPoint& vertex,
 
 }  // namespace
 
-// WebGPU, "Render Pipeline Creation", "validating GPURenderPipelineDescriptor".
 void appendStateToKey(std::string& key, const std::optional<RenderState>& state) {
   enum class Form : char { None, Short, Whole };
   if (!state) return appendToKey(key, Form::None);
@@ -471,6 +470,7 @@ void appendStateToKey(std::string& key, const std::optional<RenderState>& state)
   key += isShort ? bytes.substr(0, kShortSize) : bytes;
 }
 
+// WebGPU, "Render Pipeline Creation", "validating GPURenderPipelineDescriptor".
 Result<RenderState> describeRenderState(const Device& device,
                                         const WGPURenderPipelineDescriptor& desc,
                                         const EntryPoint& vertex, const EntryPoint* fragment) {
