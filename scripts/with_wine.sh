@@ -8,7 +8,7 @@ scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
 # Wine has no Vulkan without a display.
 if [[ -z ${SKUA_WINE_HAS_DISPLAY-} ]]; then
-  # With random addresses, about one start in 3,000 cannot map Windows' shared data, and exits with 1
+  # With random addresses, a start now and then cannot map Windows' shared data, and exits with 1
   # in silence. Some containers do not allow fixed ones.
   fixed=(setarch --addr-no-randomize)
   "${fixed[@]}" true || fixed=()
