@@ -2,6 +2,7 @@
 
 The argument is the build folder. Each page is read from the top in its own copy of the tree, after
 frames/PAGE.sh if there is one. A frame finds its block in the file named `sample`.
+SKUA_TEST_PAGES may name the pages to run, with commas between them.
 """
 
 import os
@@ -100,7 +101,9 @@ class Samples(unittest.TestCase):
             self.shell(WHOLE_PROGRAMS[block.language])
 
     def test_every_block_runs(self):
-        for page in PAGES:
+        by_name = {page.name: page for page in PAGES}
+        for name in os.environ.get("SKUA_TEST_PAGES", ",".join(by_name)).split(","):
+            page = by_name[name]
             self.open_page(page)
             for block in page.blocks:
                 with self.subTest(f"{page.path.relative_to(ROOT)}:{block.line}"):
