@@ -1,4 +1,4 @@
-# The Debian 12 and Ubuntu 24.04 packages that each task of ./dev needs, and how they get installed.
+# The Debian and Ubuntu packages that each task of ./dev needs, and how they get installed.
 # shellcheck shell=bash disable=SC2034  # ./dev reads the lists.
 
 library_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libstb-dev libvulkan-dev
@@ -6,14 +6,14 @@ library_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libstb-dev libvu
 window_packages=(libglfw3-dev)
 bench_packages=(glslang-tools python3)
 compat_packages=(glslang-dev spirv-tools)
-test_packages=(clang-14 git libgmock-dev libgtest-dev pkgconf spirv-tools vulkan-validationlayers
+test_packages=(clang git libgmock-dev libgtest-dev pkgconf spirv-tools vulkan-validationlayers
   libwayland-dev libx11-xcb-dev wayland-protocols weston xvfb python3-cffi python3-numpy
   python3-pip)
 windows_packages=(g++-mingw-w64-x86-64-posix)
 wine_packages=(googletest python3 vulkan-validationlayers wine wine64 xvfb)
 arm64_packages=(g++-aarch64-linux-gnu googletest qemu-user)
-release_check_packages=(python3-clang-14)
-fuzz_packages=(libclang-rt-14-dev llvm-14)
+release_check_packages=(clang-14 python3-clang-14)
+fuzz_packages=(clang-14 libclang-rt-14-dev llvm-14)
 coverage_packages=(gcovr)
 lint_packages=(clang-format-14 clang-tidy-14 flake8 mypy shellcheck)
 

@@ -11,7 +11,7 @@ function(program_test name library standard source)
   add_validated_test(${name} $<TARGET_FILE:${name}_test>)
 
   if(NOT SKUA_SANITIZE AND NOT SKUA_COVERAGE AND NOT CMAKE_CROSSCOMPILING)
-    find_program(SKUA_CLANG NAMES clang++-14 clang++ REQUIRED)
+    find_program(SKUA_CLANG clang++ REQUIRED)
     set(program ${CMAKE_CURRENT_BINARY_DIR}/${name}_clang_test)
     set(includes $<TARGET_PROPERTY:${name}_test,INCLUDE_DIRECTORIES>)
     add_custom_command(OUTPUT ${program} DEPENDS ${source} ${library} DEPFILE ${program}.d
