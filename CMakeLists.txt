@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(skua VERSION 0.1.0 DESCRIPTION "WebGPU on Vulkan" LANGUAGES C CXX)
+project(skua VERSION 0.2.0 DESCRIPTION "WebGPU on Vulkan" LANGUAGES C CXX)
 
 option(SKUA_INSTALL "Install the libraries, headers and packages" ${PROJECT_IS_TOP_LEVEL})
 option(SKUA_NODE "Build the Node.js addon" OFF)

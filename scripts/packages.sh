@@ -6,7 +6,8 @@ library_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libstb-dev libvu
 window_packages=(libglfw3-dev)
 bench_packages=(glslang-tools python3)
 compat_packages=(glslang-dev spirv-tools)
-test_packages=(clang git libgmock-dev libgtest-dev pkgconf spirv-tools vulkan-validationlayers
+deb_packages=(dpkg-dev file)
+test_packages=(clang git libgmock-dev libgtest-dev pkgconf vulkan-validationlayers
   libwayland-dev libx11-xcb-dev wayland-protocols weston xvfb python3-cffi python3-numpy
   python3-pip)
 windows_packages=(g++-mingw-w64-x86-64-posix)

@@ -35,7 +35,7 @@ if [[ $1 == git ]]; then
 fi
 
 cpack --config "$2/CPackConfig.cmake" -B .
-dpkg-deb --field skua_*.deb Depends | grep libvulkan1
+dpkg-deb --field skua_*.deb Depends | grep libvulkan1 | grep 'libc6 (>= '
 dpkg-deb --extract skua_*.deb deb
 mkdir tarball
 tar --extract --file skua-*.tar.gz --directory tarball --strip-components 1

@@ -63,6 +63,8 @@ esac
 
 cd project
 test -f node_modules/skua-webgpu/LICENSE-MIT
+version=$(node -p "require('skua-webgpu/package.json').version")
+grep -F "project(skua VERSION $version " "$root/CMakeLists.txt"
 cat >program.mjs <<'END'
 import { create } from 'skua-webgpu';
 import 'skua-webgpu/register';

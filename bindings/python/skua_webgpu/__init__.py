@@ -8,7 +8,7 @@ from ._library import library_path
 from ._report import MemoryReport, ResourceInfo, SpareMemory, get_memory_report, set_memory_budget
 from ._shared_buffer import GPUSharedBuffer, create_shared_buffer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "MemoryReport",
