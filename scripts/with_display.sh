@@ -5,6 +5,8 @@ set -euo pipefail
 
 XDG_RUNTIME_DIR=$(mktemp -d)
 export XDG_RUNTIME_DIR
+# A GPU's driver may be unable to present to a display that has no GPU behind it.
+export SKUA_ADAPTER=${SKUA_ADAPTER-llvmpipe}
 unset DISPLAY WAYLAND_DISPLAY WAYLAND_SOCKET
 log=$XDG_RUNTIME_DIR/log
 

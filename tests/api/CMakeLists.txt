@@ -31,8 +31,7 @@ set_source_files_properties(names_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS SKUA_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 
 # This driver lacks multiDrawIndirect, so there indirect draws must not merge.
-add_test(NAME indirect_draws.bare COMMAND api_objects_test --gtest_filter=*/IndirectDraws.*)
-set_tests_properties(indirect_draws.bare PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_DRIVER=bare)
+add_odd_driver_test(indirect_draws bare api_objects_test --gtest_filter=*/IndirectDraws.*)
 
 skua_gpu_test(api_ordering ordering_test.cpp uniform_barriers_test.cpp)
 

@@ -3,6 +3,7 @@
 skua_gpu_test(drivers attachments_test.cpp bursts_test.cpp clears_test.cpp forcing_shaders_test.cpp
               forcing_test.cpp workaround_table_test.cpp)
 target_link_libraries(drivers_test PRIVATE test_api_support)
+keep_on_lavapipe(drivers)
 set_source_files_properties(workaround_table_test.cpp PROPERTIES COMPILE_DEFINITIONS
                             WORKAROUNDS_PAGE="${PROJECT_SOURCE_DIR}/docs/workarounds.md")
 
@@ -25,6 +26,7 @@ function(workaround_tests list)
     add_test(NAME ${program}.workarounds COMMAND ${program}_test --gtest_filter=-${left_out})
     set_tests_properties(${program}.workarounds PROPERTIES LABELS gpu
                                                            ENVIRONMENT SKUA_WORKAROUNDS=${list})
+    keep_on_lavapipe(${program}.workarounds)
   endforeach()
 endfunction()
 

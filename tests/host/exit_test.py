@@ -87,12 +87,13 @@ class Exit(unittest.TestCase):
     @unittest.skipIf(PROGRAM.endswith(".exe"), "there is no fork")
     def test_a_forked_child_exits_and_leaves_its_parent_working(self):
         # The layer's own destructors may wait in the child for threads that only the parent has.
-        self.expect("start count compile exit-in-child read", ["child 0", "counted 20000"],
-                    NO_LAYER)
+        # Those of NVIDIA's driver crash the child.
+        safe = NO_LAYER | {"SKUA_ADAPTER": "llvmpipe"}
+        self.expect("start count compile exit-in-child read", ["child 0", "counted 20000"], safe)
         self.expect("later-release start count compile exit-in-child read",
-                    ["released", "child 0", "counted 20000", "released"], NO_LAYER)
+                    ["released", "child 0", "counted 20000", "released"], safe)
         self.expect("later-release start exit-in-child", ["released", "child 0", "released"],
-                    NO_LAYER | {"SKUA_WORKAROUNDS": "compile_kernels_early"})
+                    safe | {"SKUA_WORKAROUNDS": "compile_kernels_early"})
 
     def test_the_trace_and_the_cache_have_the_work_that_was_under_way(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))

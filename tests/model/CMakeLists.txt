@@ -15,8 +15,7 @@ set_tests_properties(model.queue_workarounds PROPERTIES LABELS gpu ENVIRONMENT
 set(first 100)
 foreach(driver discrete unified bare)
   math(EXPR last "${first} + 2")
-  add_test(NAME model.${driver} COMMAND model_test --gtest_filter=Seeds/*)
-  set_tests_properties(model.${driver} PROPERTIES LABELS gpu ENVIRONMENT
-                       "SKUA_TEST_DRIVER=${driver};SKUA_MODEL_SEEDS=${first}-${last}")
+  add_odd_driver_test(model ${driver} model_test --gtest_filter=Seeds/*)
+  set_property(TEST model.${driver} APPEND PROPERTY ENVIRONMENT SKUA_MODEL_SEEDS=${first}-${last})
   math(EXPR first "${first} + 4")
 endforeach()

@@ -7,5 +7,4 @@ skua_gpu_test(probes delivery_test.cpp faults_test.cpp prints_test.cpp races_tes
 target_link_libraries(probes_test PRIVATE probe_test_support)
 
 # The GPU's memory is out of the host's reach there, and what is read back is not coherent.
-add_test(NAME probes.discrete COMMAND probes_test --gtest_filter=Delivery.*)
-set_tests_properties(probes.discrete PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_DRIVER=discrete)
+add_odd_driver_test(probes discrete probes_test --gtest_filter=Delivery.*)

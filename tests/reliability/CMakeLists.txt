@@ -3,13 +3,13 @@ target_link_libraries(test_workload PUBLIC test_support)
 
 skua_gpu_test(odd_drivers odd_drivers_test.cpp extremes_test.cpp)
 target_link_libraries(odd_drivers_test PRIVATE test_workload test_api_support)
+keep_on_lavapipe(odd_drivers)
 
 # The tests that read results back, again on each of the odd drivers.
 set(suites Compute.*:Copies.*:Hazards.*:Mapping.*:Patches.*:Render.*:Uploads.*:Writes.*:Zeroing.*)
 set(left_out_on_bare -Uploads.*Compressed*)
 foreach(driver discrete unified bare)
-  add_test(NAME api.${driver} COMMAND api_test --gtest_filter=${suites}${left_out_on_${driver}})
-  set_tests_properties(api.${driver} PROPERTIES LABELS gpu ENVIRONMENT SKUA_TEST_DRIVER=${driver})
+  add_odd_driver_test(api ${driver} api_test --gtest_filter=${suites}${left_out_on_${driver}})
 endforeach()
 
 skua_gpu_test(past_limits limits_test.cpp)

@@ -17,3 +17,18 @@ function(skua_gpu_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
   set_tests_properties(${name} PROPERTIES LABELS gpu)
 endfunction()
+
+# These tests pretend that the driver is another, or switch its workarounds. That can fault a real
+# GPU and take the user's desktop with it, so they run on lavapipe even where there is a GPU.
+function(keep_on_lavapipe)
+  set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT SKUA_ADAPTER=llvmpipe)
+endfunction()
+
+# add_odd_driver_test(NAME DRIVER COMMAND...) runs a command on a driver of odd_drivers.h, as the
+# test NAME.DRIVER.
+function(add_odd_driver_test name driver)
+  add_test(NAME ${name}.${driver} COMMAND ${ARGN})
+  set_tests_properties(${name}.${driver} PROPERTIES LABELS gpu
+                                                    ENVIRONMENT SKUA_TEST_DRIVER=${driver})
+  keep_on_lavapipe(${name}.${driver})
+endfunction()
