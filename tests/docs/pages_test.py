@@ -55,7 +55,7 @@ class Pages(unittest.TestCase):
                          tasks)
 
     def test_the_readme_lists_every_page(self):
-        listed = re.findall(r"^\| \[.*?\]\((docs/.*?)\)", text_of("README.md"), re.M)
+        listed = re.findall(r"\]\((docs/.*?)\)", text_of("README.md").split("## Manual")[1])
         self.assertEqual({ROOT / name for name in listed}, set(ROOT.glob("docs/*.md")))
 
     def test_code_is_fenced_so_that_it_is_run(self):
