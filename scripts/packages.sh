@@ -9,7 +9,7 @@ compat_packages=(glslang-dev spirv-tools)
 deb_packages=(dpkg-dev file)
 test_packages=(clang git libgmock-dev libgtest-dev pkgconf vulkan-validationlayers
   libwayland-dev libx11-xcb-dev wayland-protocols weston xvfb python3-cffi python3-numpy
-  python3-pip)
+  python3-pip libglm-dev)
 windows_packages=(g++-mingw-w64-x86-64-posix)
 wine_packages=(googletest python3 vulkan-validationlayers wine wine64 xvfb)
 arm64_packages=(g++-aarch64-linux-gnu googletest qemu-user)

@@ -19,7 +19,8 @@ from manual import ROOT, pages
 BUILD = Path(sys.argv.pop(1)).resolve()
 HERE = Path(__file__).resolve().parent
 FRAMES = HERE / "frames"
-PAGES = [page for page in pages() if page.blocks]
+# tutorial_test.py runs the blocks of the tutorial, which need a display.
+PAGES = [page for page in pages() if page.blocks and page.name != "tutorial"]
 TREE = ["CMakeLists.txt", "api", "bench", "cli", "cmake", "docs", "examples", "include", "scripts",
         "src", "tests", "LICENSE-APACHE", "LICENSE-MIT"]
 
