@@ -61,7 +61,8 @@ class GPUAdapter:
                             request("Adapter", "InstanceRequestAdapter", instance, ffi.NULL))
         info = ffi.new("WGPUAdapterInfo*")
         call("AdapterGetInfo", self.handle, info)
-        self.info = {"vendor_id": info.vendorID}
+        name = ffi.unpack(info.device.data, info.device.length).decode()
+        self.info = {"vendor_id": info.vendorID, "device": name}
         call("AdapterInfoFreeMembers", info[0])
 
     def request_device_sync(self):
