@@ -45,7 +45,7 @@ class Pages(unittest.TestCase):
 
     def test_every_variable_of_the_library_is_listed(self):
         read = re.findall(r'environmentVariable\("(SKUA_\w+)', text_of("src/**/*.cpp"))
-        listed = re.findall(r"^\| `(SKUA_\w+)`", text_of("docs/extensions.md"), re.M)
+        listed = re.findall(r"^\| `(SKUA_\w+)`", text_of("docs/cli.md"), re.M)
         self.assertEqual(set(read), set(listed))
 
     def test_the_tasks_are_those_of_dev(self):

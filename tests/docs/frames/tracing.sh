@@ -1,2 +1,2 @@
 # shellcheck shell=bash
-cc examples/compute.c -lskua -o compute
+cc examples/slow_kernel.c -lskua -o slow_kernel

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+skua replay compute.skua

@@ -1,2 +1,0 @@
-# shellcheck shell=bash
-skua trace tests/trace/version2_dispatches.json
