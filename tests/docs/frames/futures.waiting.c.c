@@ -10,7 +10,6 @@ static WGPUQueue submitSomeWork(WGPUInstance instance) {
 }
 
 int main(void) {
-  const WGPUQueueWorkDoneCallbackInfo info = {NULL, WGPUCallbackMode_WaitAnyOnly, onWorkDone};
 #include "sample"
   require(wait.completed, "the wait ended early");
   wgpuDeviceRelease(device);
