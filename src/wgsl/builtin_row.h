@@ -6,7 +6,9 @@
 #include <optional>
 #include <string_view>
 
+#include "wgsl/diagnostic_rules.h"
 #include "wgsl/language.h"
+#include "wgsl/stages.h"
 
 namespace skua::wgsl {
 
@@ -92,6 +94,18 @@ inline constexpr StageRule kOnlyCompute = {{Stage::Compute},
                                            "only compute shaders have workgroups"};
 inline constexpr StageRule kNotVertex = {{Stage::Fragment, Stage::Compute},
                                          "it is only for fragment and compute shaders"};
+
+// The invocations among which something must be uniform (WGSL, "Uniformity").
+enum class UniformityScope : uint8_t { WorkgroupOrDraw, Subgroup };
+
+constexpr SpellingRow declareRow(UniformityScope value) {
+  using enum UniformityScope;
+  switch (value) {
+    case WorkgroupOrDraw: return {"workgroup or draw"};
+    case Subgroup: return {"subgroup"};
+  }
+  return {};
+}
 
 // When invocations that pass the same arguments may get different results.
 enum class ResultVaries : uint8_t { Never, IfTextureIsWritable, BetweenSubgroups, Always };

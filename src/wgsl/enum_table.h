@@ -89,6 +89,15 @@ constexpr std::optional<Enum> findSpelling(std::string_view text) {
   return std::nullopt;
 }
 
+// The same for an enumeration whose rows also have a `dawnSpelling`. `text` is not empty.
+template <typename Enum>
+constexpr std::optional<Enum> findEitherSpelling(std::string_view text) {
+  for (const Enum value : kAll<Enum>) {
+    if (toText(value) == text || rowOf(value).dawnSpelling == text) return value;
+  }
+  return std::nullopt;
+}
+
 // One T for each value of an enumeration.
 template <HasRows Enum, typename T>
 class EnumMap {

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "wgsl/language.h"
+#include "wgsl/stages.h"
 #include "wgsl/subgroup_matrix.h"
 
 namespace skua::wgsl {

@@ -14,7 +14,9 @@
 #include <string_view>
 #include <vector>
 
+#include "wgsl/diagnostic_rules.h"
 #include "wgsl/language.h"
+#include "wgsl/stages.h"
 #include "wgsl/subgroup_matrix.h"
 
 namespace skua::wgsl {

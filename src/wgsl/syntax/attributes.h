@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "wgsl/language.h"
+#include "wgsl/extensions.h"
 
 namespace skua::wgsl {
 
