@@ -7,17 +7,18 @@
 namespace skua::wgsl {
 namespace {
 
-bool selectsPart(const Expr& expr) {
-  return expr.kind == ExprKind::Member || expr.kind == ExprKind::Index ||
-         expr.kind == ExprKind::Swizzle;
+// What the expression selects a member, an element or components of, through any number of steps.
+const Expr& baseOf(const Expr& expr) {
+  const Expr* base = &expr;
+  while (base->kind == ExprKind::Member || base->kind == ExprKind::Index ||
+         base->kind == ExprKind::Swizzle) {
+    base = &base->operand(0);
+  }
+  return *base;
 }
 
 // Whether the expression is a swizzle of a vector in memory, or is a part of such a swizzle.
-bool isInSwizzledMemory(const Expr& expr) {
-  const Expr* base = &expr;
-  while (selectsPart(*base)) base = &base->operand(0);
-  return base->kind == ExprKind::Load;
-}
+bool isInSwizzledMemory(const Expr& expr) { return baseOf(expr).kind == ExprKind::Load; }
 
 void checkNoRepeats(const Expr& target) {
   const std::span<const uint8_t> components(target.swizzle().data(), target.type->rows);
@@ -28,11 +29,10 @@ void checkNoRepeats(const Expr& target) {
 }
 
 [[noreturn]] void failNotAssignable(const Expr& target) {
-  const Expr* base = &target;
-  while (selectsPart(*base)) base = &base->operand(0);
-  if (base->kind != ExprKind::Identifier)
+  const Expr& base = baseOf(target);
+  if (base.kind != ExprKind::Identifier)
     fail(target.span, "cannot assign to this, as it is not in memory");
-  const Variable& variable = *base->variable();
+  const Variable& variable = *base.variable();
   if (variable.type->isHandle()) fail(target.span, "cannot assign to a texture or sampler");
   if (variable.type->is(TypeKind::Pointer)) {
     fail(target.span, "cannot assign to the pointer '{}'\nassign through it with *{}",
