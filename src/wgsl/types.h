@@ -184,9 +184,9 @@ struct Type {
   constexpr bool hasCreationFixedFootprint() const {
     return rowOf(kind).isPlain && hasConstantSize();
   }
-  constexpr bool isAnyIntegerScalar() const { return is(TypeKind::Scalar) && isInteger(scalar); }
-  // One of WGSL's own, which is what a count, a size or a selector must be: not an i64 or a u64.
-  constexpr bool isIntegerScalar() const { return isAnyIntegerScalar() && !is64Bit(scalar); }
+  constexpr bool isIntegerScalar() const { return is(TypeKind::Scalar) && isInteger(scalar); }
+  // An i32, a u32 or an abstract integer, which is what a count, a size or a selector must be.
+  constexpr bool is32BitIntegerScalar() const { return isIntegerScalar() && !is64Bit(scalar); }
   constexpr uint32_t components() const { return uint32_t{rows} * columns; }
 
   // The members, elements, columns or components of a composite.

@@ -176,7 +176,7 @@ Signature resolveView(const Expr& call, const Type* templateType, TypeTable& typ
          *templateType);
   }
   const auto operands = call.operands();
-  const auto isInteger = [](const Expr* operand) { return operand->type->isIntegerScalar(); };
+  const auto isInteger = [](const Expr* operand) { return operand->type->is32BitIntegerScalar(); };
   if (operands.size() != (takesSize ? 3 : 2) || !operands[0]->type->is(TypeKind::Pointer) ||
       !operands[0]->type->element->is(TypeKind::Buffer) ||
       !std::all_of(operands.begin() + 1, operands.end(), isInteger)) {

@@ -125,7 +125,7 @@ void Checker::checkAssignment(AssignStmt& stmt) {
   if (stmt.op == Operator::None) {
     require(source, target.type, "the assigned value");
   } else {
-    if (stmt.isIncrement && !target.type->isAnyIntegerScalar()) {
+    if (stmt.isIncrement && !target.type->isIntegerScalar()) {
       fail(stmt.span, "'{0}{0}' needs 'i32' or 'u32', not '{1}'", stmt.op, *target.type);
     }
     const Signature signature = resolveBinary(stmt.op, target, source);

@@ -84,7 +84,7 @@ void checkDualSource(std::span<const Member* const> located, Span span) {
 
 uint32_t Checker::attributeValue(const Attribute& attribute, int64_t lowest, int64_t highest) {
   Expr& argument = checkValue(attribute.arguments[0]);
-  if (argument.phase != Phase::Const || !argument.type->isIntegerScalar()) {
+  if (argument.phase != Phase::Const || !argument.type->is32BitIntegerScalar()) {
     fail(argument.span, "@{} takes a const-expression of type 'i32' or 'u32'{}", attribute.kind,
          whyNotKnownInteger(argument, Phase::Const));
   }
@@ -217,7 +217,7 @@ void Checker::checkFunctionAttributes(Function& function) {
 void Checker::checkSizeAttribute(const Attribute& attribute, const Expr** sizes) {
   ScalarKind kind = ScalarKind::AbstractInt;
   for (Expr*& argument : attribute.arguments) {
-    if (checkValue(argument).phase == Phase::Runtime || !argument->type->isIntegerScalar()) {
+    if (checkValue(argument).phase == Phase::Runtime || !argument->type->is32BitIntegerScalar()) {
       fail(argument->span, "@{} takes const- or override-expressions of type 'i32' or 'u32'{}",
            attribute.kind, whyNotKnownInteger(*argument, Phase::Override));
     }

@@ -268,7 +268,7 @@ void Checker::checkIndex(Expr& expr) {
   if (!rowOf(base.type->kind).isIndexable)
     fail(expr.span, "cannot index '{}'\nonly arrays, vectors and matrices have indices",
          *base.type);
-  if (!index.type->isAnyIntegerScalar()) {
+  if (!index.type->isIntegerScalar()) {
     fail(index.span, "an index must be 'i32' or 'u32', not '{}'{}", *index.type,
          howToConvert(index, *scalarType(ScalarKind::U32)));
   }

@@ -123,7 +123,7 @@ Checker::Behaviors Checker::checkSwitch(SwitchStmt& stmt) {
 
 void Checker::checkSelectors(SwitchStmt& stmt) {
   const Type& type = *stmt.selector->type;
-  if (!type.isIntegerScalar()) {
+  if (!type.is32BitIntegerScalar()) {
     fail(stmt.selector->span, "a selector must be 'i32' or 'u32', not '{}'", type);
   }
   ScalarKind kind = type.scalar;

@@ -205,7 +205,7 @@ Expr& Checker::checkCount(Expr*& link, Phase latest, const char* what) {
   // The type depends on the count, so no short circuit can spare it.
   const bool wasEvaluated = std::exchange(isEvaluated_, true);
   Expr& count = checkValue(link);
-  if (!isKnownBy(count.phase, latest) || !count.type->isIntegerScalar()) {
+  if (!isKnownBy(count.phase, latest) || !count.type->is32BitIntegerScalar()) {
     fail(count.span, "{} must be an integer const-{}expression{}", what,
          latest == Phase::Const ? "" : " or override-", whyNotKnownInteger(count, latest));
   }
@@ -246,7 +246,7 @@ const Type* Checker::resolveAtomic(Expr& syntax) {
     requireExtension(program_, Extension::AtomicVec2uMinMax, syntax.span);
   } else if (value == scalarType(ScalarKind::F32)) {
     requireExtension(program_, Extension::Float32Atomic, syntax.span);
-  } else if (!value->isAnyIntegerScalar()) {
+  } else if (!value->isIntegerScalar()) {
     fail(syntax.operand(0).span,
          "'atomic' takes 'i32' or 'u32', not '{}'\nfeatures add 'f32', 'i64' and 'u64'", *value);
   } else if (is64Bit(value->scalar)) {

@@ -56,7 +56,7 @@ Resolved resolveAccess(const Expr& call, const TemplateList& list, const Type* m
   const Type* flag = scalarType(ScalarKind::Bool);
   if (!pointer.is(TypeKind::Pointer) || !pointer.element->is(TypeKind::Array) ||
       !rowOf(pointer.space).isSharedWritable || (isStore && pointer.access == Access::Read) ||
-      !offset.type->isIntegerScalar() || !stride.type->isIntegerScalar() ||
+      !offset.type->is32BitIntegerScalar() || !stride.type->is32BitIntegerScalar() ||
       (!list.order && call.operand(count - 2).type != flag)) {
     return {};
   }

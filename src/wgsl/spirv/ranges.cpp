@@ -106,7 +106,7 @@ const Variable* counterNamedBy(const Expr& expr) {
   if (reference.kind != ExprKind::Identifier) return nullptr;
   const Variable* variable = reference.variable();
   const bool qualifies = variable->kind == VariableKind::Var && !variable->atModuleScope &&
-                         !variable->hasHiddenWrites && variable->type->isAnyIntegerScalar();
+                         !variable->hasHiddenWrites && variable->type->isIntegerScalar();
   return qualifies ? variable : nullptr;
 }
 
