@@ -127,6 +127,59 @@ TEST(WideNumbers, WhereTheyCannotBe) {
   });
 }
 
+TEST(WideNumbers, WhatNeeds32BitsSaysSoAndAConversionMendsIt) {
+  const std::string enables = kEnables +
+                              "enable wgpu_binding_array, subgroup_matrix, "
+                              "subgroup_size_control;";
+  // Each has the number between its two parts.
+  const std::pair<const char*, const char*> places[] = {
+      {"alias A = array<f32, ", ">;"},
+      {"override n: u64; var<workgroup> a: array<f32, ", ">;"},
+      {"alias B = buffer<", ">;"},
+      {"alias B = binding_array<sampler, ", ">;"},
+      {"alias M = subgroup_matrix_left<f32, 8, ", ">;"},
+      {"struct S { @align(", ") x: f32 }"},
+      {"struct S { @location(", ") x: f32 }"},
+      {"@group(0) @binding(", ") var s: sampler;"},
+      {"@id(", ") override o: f32;"},
+      {"@compute @workgroup_size(", ") fn f() {}"},
+      {"@compute @workgroup_size(4) @subgroup_size(", ") fn f() {}"},
+      {"fn f() { switch ", " { default {} } }"},
+  };
+  for (const auto& [before, after] : places) {
+    const bool hasOverride = std::string_view(before).starts_with("override");
+    for (const std::string number : {hasOverride ? "n" : "4lu", "4li"}) {
+      const std::string source = enables + before + number + after;
+      expectContains(errorIn(source), "'i32' or 'u32'", source);
+      expectContains(errorIn(source), "64 bits are not allowed here", source);
+      EXPECT_EQ(errorIn(enables + before + "u32(" + number + ")" + after), "");
+    }
+  }
+  expectBodies(
+      enables + "alias M = subgroup_matrix_left<f32, 8, 8>; var<workgroup> a: array<f32, 64>;",
+      {
+          {"_ = subgroupMatrixLoad<M, row_major>(&a, 0lu, 8);", "offset and stride are i32|u32"},
+          {"subgroupMatrixStore<row_major>(&a, 0, M(), 8li);", "offset and stride are i32|u32"},
+      });
+}
+
+TEST(WideNumbers, NoMessageDeniesWhatTheyCanDo) {
+  expectBodies(kEnables + "var<private> x: f64; var<private> n: i64;",
+               {
+                   {"n++; n = ~-n; x = -x; _ = vec2(1, 2)[n];"},
+                   {"x++;", "needs an integer scalar, not 'f64'"},
+                   {"_ = vec2(1, 2)[x];", "an index must be an integer scalar, not 'f64'"},
+                   {"_ = ~x;", "a scalar or vector of integers"},
+                   {"_ = -1lu;", "a scalar or vector of signed integers or floats"},
+               });
+  expectCases(
+      "enable skua_int64_atomic_all_ops, atomic_vec2u_min_max;", "",
+      {
+          {"var<workgroup> a: atomic<u64>;"},
+          {"var<workgroup> a: atomic<vec2u>;", "'atomic<vec2<u32>>' must be in var<storage"},
+      });
+}
+
 TEST(MoreAtomics, Rules) {
   expectBodies(kEnables + R"(
     var<workgroup> total: atomic<f32>;

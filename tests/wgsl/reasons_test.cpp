@@ -87,7 +87,7 @@ TEST(Reasons, AnOperatorOrFunctionSaysWhatWouldFit) {
           {"_ = 1u && true;", "both must be 'bool'"},
           {"_ = 1u + true;", "'bool' is not a number"},
           {"_ = array(1) == array(1);", "only scalars, vectors and matrices"},
-          {"_ = -1u;", "a scalar or vector of 'i32', 'f32' or 'f16'"},
+          {"_ = -1u;", "a scalar or vector of signed integers or floats"},
           {"_ = textureSample(t, s, vec2f());", "integers cannot be filtered"},
           {"textureStore(t, vec2u(), vec4u());", "it needs a storage texture"},
           {"_ = textureLoad(out, vec2u());", "that type are textureDimensions, textureStore"},

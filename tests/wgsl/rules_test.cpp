@@ -162,7 +162,7 @@ TEST(Expressions, OperatorsAndAccesses) {
           {"_ = n;", "atomicLoad"},
           {"v.xx = vec2f();", "swizzle"},
           {"let a = 1; a = 2;", "cannot assign to 'a'"},
-          {"v.x++;", "needs 'i32' or 'u32'"},
+          {"v.x++;", "needs an integer scalar"},
           {"v.x *= v;", "the result is 'vec3<f32>'"},
       });
 }

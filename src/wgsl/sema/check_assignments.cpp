@@ -126,7 +126,7 @@ void Checker::checkAssignment(AssignStmt& stmt) {
     require(source, target.type, "the assigned value");
   } else {
     if (stmt.isIncrement && !target.type->isIntegerScalar()) {
-      fail(stmt.span, "'{0}{0}' needs 'i32' or 'u32', not '{1}'", stmt.op, *target.type);
+      fail(stmt.span, "'{0}{0}' needs an integer scalar, not '{1}'", stmt.op, *target.type);
     }
     const Signature signature = resolveBinary(stmt.op, target, source);
     if (!signature.result) failBinary(stmt.op, target, source, stmt.span, program_.source);

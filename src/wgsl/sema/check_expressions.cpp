@@ -269,7 +269,7 @@ void Checker::checkIndex(Expr& expr) {
     fail(expr.span, "cannot index '{}'\nonly arrays, vectors and matrices have indices",
          *base.type);
   if (!index.type->isIntegerScalar()) {
-    fail(index.span, "an index must be 'i32' or 'u32', not '{}'{}", *index.type,
+    fail(index.span, "an index must be an integer scalar, not '{}'{}", *index.type,
          howToConvert(index, *scalarType(ScalarKind::U32)));
   }
   convert(index, types_.concretize(index.type));

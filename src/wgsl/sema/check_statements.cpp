@@ -124,7 +124,8 @@ Checker::Behaviors Checker::checkSwitch(SwitchStmt& stmt) {
 void Checker::checkSelectors(SwitchStmt& stmt) {
   const Type& type = *stmt.selector->type;
   if (!type.is32BitIntegerScalar()) {
-    fail(stmt.selector->span, "a selector must be 'i32' or 'u32', not '{}'", type);
+    fail(stmt.selector->span, "a selector must be 'i32' or 'u32', not '{}'{}", type,
+         howToNarrow(type));
   }
   ScalarKind kind = type.scalar;
   std::vector<Expr*> cases;

@@ -102,7 +102,7 @@ std::string whyNotStorable(AddressSpace space, Access access, const Type& type, 
   }
   if (type.hasWideAtomic && space != AddressSpace::Storage) {
     return whichPart(type, &Type::hasWideAtomic) +
-           "\nan atomic of 64 bits must be in var<storage, read_write>";
+           "\n'atomic<vec2<u32>>' must be in var<storage, read_write>";
   }
   if (type.hasAtomic && (!rowOf(space).isSharedWritable || access != Access::ReadWrite)) {
     return whichPart(type, &Type::hasAtomic) +
@@ -206,7 +206,7 @@ Expr& Checker::checkCount(Expr*& link, Phase latest, const char* what) {
   const bool wasEvaluated = std::exchange(isEvaluated_, true);
   Expr& count = checkValue(link);
   if (!isKnownBy(count.phase, latest) || !count.type->is32BitIntegerScalar()) {
-    fail(count.span, "{} must be an integer const-{}expression{}", what,
+    fail(count.span, "{} must be a const-{}expression of type 'i32' or 'u32'{}", what,
          latest == Phase::Const ? "" : " or override-", whyNotKnownInteger(count, latest));
   }
   convert(count, types_.concretize(count.type));

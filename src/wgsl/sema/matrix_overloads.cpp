@@ -131,11 +131,13 @@ constexpr MatrixOverloads kMatrixOverloads[] = {
     {Builtin::SubgroupMatrixLoad, resolveLoad,
      "\nit takes subgroupMatrixLoad<M, row_major|col_major>(p, offset, stride)"
      "\nor subgroupMatrixLoad<M>(p, offset, is_col_major, stride)"
-     "\nwhere M is a subgroup matrix, and p points to an array in storage or workgroup memory"},
+     "\nwhere M is a subgroup matrix, p points to an array in storage or workgroup memory, and "
+     "offset and stride are i32|u32"},
     {Builtin::SubgroupMatrixStore, resolveStore,
      "\nit takes subgroupMatrixStore<row_major|col_major>(p, offset, matrix, stride)"
      "\nor subgroupMatrixStore(p, offset, matrix, is_col_major, stride)"
-     "\nwhere p points to an array in read_write storage or workgroup memory"},
+     "\nwhere p points to an array in read_write storage or workgroup memory, and offset and "
+     "stride are i32|u32"},
     {Builtin::SubgroupMatrixMultiply, resolveMultiply,
      "\nit takes subgroupMatrixMultiply<R>(subgroup_matrix_left<T, K, M>, "
      "subgroup_matrix_right<T, N, K>)"

@@ -109,10 +109,10 @@ const Type* resolveUnary(Operator op, const Expr& operand, Span span) {
   const char* kinds = "'bool'";
   if (op == Operator::Negate) {
     fits = isSigned(type.scalar) || isFloat(type.scalar);
-    kinds = "'i32', 'f32' or 'f16'";
+    kinds = "signed integers or floats";
   } else if (op == Operator::Complement) {
     fits = isInteger(type.scalar);
-    kinds = "'i32' or 'u32'";
+    kinds = "integers";
   } else {
     SKUA_CHECK(op == Operator::Not);
   }

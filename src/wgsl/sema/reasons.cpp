@@ -101,8 +101,13 @@ std::string whyNotKnown(const Expr& expr, Phase latest) {
 }
 
 std::string whyNotKnownInteger(const Expr& expr, Phase latest) {
-  return isKnownBy(expr.phase, latest) ? format("\nthis is '{}'", *expr.type)
-                                       : whyNotKnown(expr, latest);
+  if (!isKnownBy(expr.phase, latest)) return whyNotKnown(expr, latest);
+  return format("\nthis is '{}'{}", *expr.type, howToNarrow(*expr.type));
+}
+
+const char* howToNarrow(const Type& type) {
+  if (!type.isIntegerScalar() || !is64Bit(type.scalar)) return "";
+  return "\n64 bits are not allowed here; if the value fits, convert it with u32(...) or i32(...)";
 }
 
 std::string howToConvert(const Expr& found, const Type& needed) {

@@ -22,8 +22,10 @@ std::string whyNotFixedSize(const Type& type);
 // Names what keeps the value of `expr` from being known in the phase `latest`; empty if it is
 // known.
 std::string whyNotKnown(const Expr& expr, Phase latest = Phase::Const);
-// The same for an expression that must be an integer too, and is not both.
+// The same for an expression that must be an integer of 32 bits too, and is not both.
 std::string whyNotKnownInteger(const Expr& expr, Phase latest);
+// What to do about an i64 or a u64 where 32 bits are needed; empty for any other type.
+const char* howToNarrow(const Type& type);
 
 // How `found` could become a value of the type `needed`; empty if that is not plain.
 std::string howToConvert(const Expr& found, const Type& needed);
