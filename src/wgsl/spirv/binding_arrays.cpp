@@ -140,9 +140,8 @@ Value Memory::lengthInBinding(const Place& array) {
   }
 
   // Each turn serves the first invocation that is left, and those that have the same index.
-  constexpr uint32_t kLargestSubgroup = 128;
   code_.require(spv::CapabilityGroupNonUniformBallot);
-  code_.repeatUntil(kLargestSubgroup, [&](Value) {
+  code_.repeatUntil(kMaxSubgroupSize, [&](Value) {
     const Value first =
         code_.op(spv::OpGroupNonUniformBroadcastFirst, u32, {code_.u32(spv::ScopeSubgroup), index});
     store(length, lengthAt(first));

@@ -363,10 +363,7 @@ void setExecutionModes(Context& context, Id function) {
 
 SubgroupPosition keepSubgroupPosition(Memory& memory, StageIo& io) {
   const auto keep = [&](BuiltinValue builtin) {
-    const Value value = io.readBuiltin(builtin, scalarType(ScalarKind::U32));
-    const Place* place = memory.privateVariable(value.type);
-    memory.store(place, value);
-    return place;
+    return memory.privateCopy(io.readBuiltin(builtin, scalarType(ScalarKind::U32)));
   };
   return {keep(BuiltinValue::SubgroupId), keep(BuiltinValue::SubgroupInvocationId),
           keep(BuiltinValue::SubgroupSize)};

@@ -240,6 +240,12 @@ const Place* Memory::privateVariable(const Type* type, Id initializer) {
   return keep({{code_.globalVariable(storage, code_.typeOf(type), initializer), storage}, type});
 }
 
+const Place* Memory::privateCopy(Value value) {
+  const Place* place = privateVariable(value.type);
+  store(place, value);
+  return place;
+}
+
 // The variable is a private one, because the driver would fill a function's variable again at each
 // place where it inlines the function.
 const Place* Memory::table(Value constant) {

@@ -88,6 +88,8 @@ class Memory {
   const Place* spill(Value value);
   // A new variable that all functions can reach.
   const Place* privateVariable(const Type* type, Id initializer = 0);
+  // The same, which holds a copy of `value` from here on.
+  const Place* privateCopy(Value value);
   // A variable that holds a constant and is never written. All functions share it.
   const Place* table(Value constant);
   // A workgroup variable with `count` elements like those of `array`, which all who ask for the

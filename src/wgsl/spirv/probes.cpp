@@ -19,10 +19,7 @@ Probes::Probes(Code& code, Memory& memory, const Shader& shader, const Options& 
             .stage = shader.entryPoint->stage,
             .workgroupSize = shader.workgroupSize} {}
 
-void Probes::setInvocation(Value invocation) {
-  invocation_ = memory_.privateVariable(invocation.type);
-  memory_.store(invocation_, invocation);
-}
+void Probes::setInvocation(Value invocation) { invocation_ = memory_.privateCopy(invocation); }
 
 Probe& Probes::add(Probe probe, std::span<const Value> values, uint32_t leastWords) {
   const auto [entry, isNew] = indices_.try_emplace(

@@ -32,8 +32,8 @@ RaceProbes::RaceProbes(Code& code, Memory& memory, Probes& probes, const Shader&
     const Type& type = *variable->type;
     const uint32_t bytesEach = cellSizeOf(type);
     if (bytesEach == kNoCells) continue;
-    const uint32_t stride = type.is(TypeKind::Buffer) ? 1 : type.stride;
-    const uint32_t bytes = type.overrideCount ? code.overrides().count(type) * stride : type.size;
+    const uint32_t bytes =
+        type.overrideCount ? code.overrides().count(type) * type.stride : type.size;
     variables_.push_back({variable, cellCount_, divideRoundingUp(bytes, bytesEach), bytesEach});
     cellCount_ += variables_.back().count;
   }
@@ -65,21 +65,16 @@ void RaceProbes::begin(Value invocation, Value workgroup) {
     cellsByRoot_[memory_.global(*cells.variable)->root.pointer] = &cells;
   }
 
-  const auto keep = [&](Value value) {
-    const Place* place = memory_.privateVariable(value.type);
-    memory_.store(place, value);
-    return place;
-  };
   constexpr size_t kAddress = offsetof(ProbeContext, shadowAddress);
-  address_ = keep(
+  address_ = memory_.privateCopy(
       code_.construct(vectorType(ScalarKind::U32, 2),
                       {probes_.contextWord(kAddress), probes_.contextWord(kAddress + kWordSize)}));
-  invocation_ = keep(invocation);
-  interval_ = keep(code_.u32(ShadowWord::kIntervalUnit));
+  invocation_ = memory_.privateCopy(invocation);
+  interval_ = memory_.privateCopy(code_.u32(ShadowWord::kIntervalUnit));
   code_.when(code_.compare(spv::OpIEqual, invocation, code_.u32(0)),
              [&] { memory_.store(chosen, takeShadow(workgroup)); });
   emitBarrier(code_, kShadowMemory | spv::MemorySemanticsWorkgroupMemoryMask);
-  shadow_ = keep(code_.unsignedMin(memory_.load(chosen), code_.u32(layout_.count)));
+  shadow_ = memory_.privateCopy(code_.unsignedMin(memory_.load(chosen), code_.u32(layout_.count)));
   clearShadow();
 }
 

@@ -49,6 +49,7 @@ class TextureCall {
   Value update(spv::Op op);
   Value sample(spv::Op op);
 
+  ScalarKind channel() const { return texture_.scalar; }
   void probeBounds();
 
  private:
@@ -180,10 +181,8 @@ Value TextureCall::store(spv::Op op) {
   return {};
 }
 
-// An atomic function, which does nothing out of bounds either. `op` is the one for unsigned texels.
+// An atomic function, which does nothing out of bounds either.
 Value TextureCall::update(spv::Op op) {
-  if (isSigned(texture_.scalar) && op == spv::OpAtomicUMax) op = spv::OpAtomicSMax;
-  if (isSigned(texture_.scalar) && op == spv::OpAtomicUMin) op = spv::OpAtomicSMin;
   const Value address = texelAddress();
   const auto apply = [&] {
     const Value operand = argument(Role::Operand);
@@ -298,32 +297,36 @@ Value TextureCall::sample(spv::Op op) {
 struct TextureFunction {
   Builtin key;
   Value (TextureCall::*emit)(spv::Op);
-  spv::Op op = spv::OpNop;
+  ByClass<spv::Op> instructions = {};  // By the kind of a channel.
   Capability capability = {};
 };
 
 constexpr TextureFunction kTextureFunctions[] = {
     {Builtin::TextureDimensions, &TextureCall::dimensions},
     {Builtin::TextureNumLayers, &TextureCall::layerCount},
-    {Builtin::TextureNumLevels, &TextureCall::query, spv::OpImageQueryLevels},
-    {Builtin::TextureNumSamples, &TextureCall::query, spv::OpImageQuerySamples},
-    {Builtin::TextureLoad, &TextureCall::load, spv::OpImageFetch},
-    {Builtin::TextureStore, &TextureCall::store, spv::OpImageWrite},
-    {Builtin::TextureAtomicAdd, &TextureCall::update, spv::OpAtomicIAdd},
-    {Builtin::TextureAtomicAnd, &TextureCall::update, spv::OpAtomicAnd},
-    {Builtin::TextureAtomicMax, &TextureCall::update, spv::OpAtomicUMax},
-    {Builtin::TextureAtomicMin, &TextureCall::update, spv::OpAtomicUMin},
-    {Builtin::TextureAtomicOr, &TextureCall::update, spv::OpAtomicOr},
-    {Builtin::TextureAtomicXor, &TextureCall::update, spv::OpAtomicXor},
-    {Builtin::TextureGather, &TextureCall::sample, spv::OpImageGather},
-    {Builtin::TextureGatherCompare, &TextureCall::sample, spv::OpImageDrefGather},
-    {Builtin::TextureSample, &TextureCall::sample, spv::OpImageSampleImplicitLod},
-    {Builtin::TextureSampleBias, &TextureCall::sample, spv::OpImageSampleImplicitLod},
-    {Builtin::TextureSampleLevel, &TextureCall::sample, spv::OpImageSampleExplicitLod},
-    {Builtin::TextureSampleGrad, &TextureCall::sample, spv::OpImageSampleExplicitLod},
-    {Builtin::TextureSampleBaseClampToEdge, &TextureCall::sample, spv::OpImageSampleExplicitLod},
-    {Builtin::TextureSampleCompare, &TextureCall::sample, spv::OpImageSampleDrefImplicitLod},
-    {Builtin::TextureSampleCompareLevel, &TextureCall::sample, spv::OpImageSampleDrefExplicitLod},
+    {Builtin::TextureNumLevels, &TextureCall::query, {spv::OpImageQueryLevels}},
+    {Builtin::TextureNumSamples, &TextureCall::query, {spv::OpImageQuerySamples}},
+    {Builtin::TextureLoad, &TextureCall::load, {spv::OpImageFetch}},
+    {Builtin::TextureStore, &TextureCall::store, {spv::OpImageWrite}},
+    {Builtin::TextureAtomicAdd, &TextureCall::update, {spv::OpAtomicIAdd}},
+    {Builtin::TextureAtomicAnd, &TextureCall::update, {spv::OpAtomicAnd}},
+    {Builtin::TextureAtomicMax,
+     &TextureCall::update,
+     {spv::OpNop, spv::OpAtomicSMax, spv::OpAtomicUMax}},
+    {Builtin::TextureAtomicMin,
+     &TextureCall::update,
+     {spv::OpNop, spv::OpAtomicSMin, spv::OpAtomicUMin}},
+    {Builtin::TextureAtomicOr, &TextureCall::update, {spv::OpAtomicOr}},
+    {Builtin::TextureAtomicXor, &TextureCall::update, {spv::OpAtomicXor}},
+    {Builtin::TextureGather, &TextureCall::sample, {spv::OpImageGather}},
+    {Builtin::TextureGatherCompare, &TextureCall::sample, {spv::OpImageDrefGather}},
+    {Builtin::TextureSample, &TextureCall::sample, {spv::OpImageSampleImplicitLod}},
+    {Builtin::TextureSampleBias, &TextureCall::sample, {spv::OpImageSampleImplicitLod}},
+    {Builtin::TextureSampleLevel, &TextureCall::sample, {spv::OpImageSampleExplicitLod}},
+    {Builtin::TextureSampleGrad, &TextureCall::sample, {spv::OpImageSampleExplicitLod}},
+    {Builtin::TextureSampleBaseClampToEdge, &TextureCall::sample, {spv::OpImageSampleExplicitLod}},
+    {Builtin::TextureSampleCompare, &TextureCall::sample, {spv::OpImageSampleDrefImplicitLod}},
+    {Builtin::TextureSampleCompareLevel, &TextureCall::sample, {spv::OpImageSampleDrefExplicitLod}},
 };
 
 using TextureFunctions = PartialTable<kTextureFunctions, isInFamily<BuiltinFamily::Texture>>;
@@ -335,7 +338,7 @@ Value callTextureBuiltin(Context& context, const Expr& call, std::span<const Arg
   context.code.require(row.capability);
   TextureCall emitter(context, call, arguments);
   if (context.probes.looksFor(Fault::Bounds, call)) emitter.probeBounds();
-  return (emitter.*row.emit)(row.op);
+  return (emitter.*row.emit)(row.instructions[emitter.channel()]);
 }
 
 }  // namespace skua::wgsl::spirv
