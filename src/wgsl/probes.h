@@ -34,8 +34,8 @@ struct ProbeContext {
   std::array<uint32_t, 2> shadowAddress;  // See ShadowLayout.
 };
 
-// How a slot or a print's record starts. The components of the probe's values follow, each in a
-// word: an f16 as an f32, and a bool as 0 or 1.
+// How a slot or a print's record starts. The components of the probe's values follow (see
+// `recordedWords`): an f16 as an f32, and a bool as 0 or 1.
 struct ReportHeader {
   union {
     uint32_t count;  // In a slot.

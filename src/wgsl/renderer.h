@@ -1,4 +1,5 @@
 // Shows places in a source: their lines and columns, and their text with a caret under it.
+// diagnostics.cpp has the code.
 
 #pragma once
 

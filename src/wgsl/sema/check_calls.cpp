@@ -241,6 +241,7 @@ TemplateList Checker::checkTemplateList(Expr& callee, Builtin builtin) {
 void Checker::checkBuiltinCall(Expr& call) {
   const BuiltinTraits& traits = traitsOf(call.builtin);
   const Span nameSpan = call.callee()->span;
+  // The extension gives a shader probes, so only a module that does print gets it unasked.
   if (call.builtin == Builtin::Print && program_.printsLikeDawn) {
     program_.extensions.add(Extension::Print);
   }

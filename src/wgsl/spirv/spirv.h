@@ -34,8 +34,7 @@
 //   shader*ArrayDynamicIndexing, shader*ArrayNonUniformIndexing, runtimeDescriptorArray
 //                                       binding arrays
 //   bufferDeviceAddress                 probes
-//   vertexPipelineStoresAndAtomics      probes in a vertex shader
-//                                       and writable storage there
+//   vertexPipelineStoresAndAtomics      probes or writable storage in a vertex shader
 //   shaderDrawParameters                draw_index
 //   multiview                           view_index
 //   fragmentShaderBarycentric           barycentrics, @interpolate(per_vertex)

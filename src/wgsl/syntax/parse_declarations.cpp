@@ -34,6 +34,7 @@ void Parser::parseDirectives() {
   }
 }
 
+// Besides WGSL's language extensions, this takes Dawn's names for printing and for binding arrays.
 void Parser::parseRequires() {
   if (program_.printsLikeDawn && at(TokenKind::Identifier) &&
       token_->name->text == "chromium_print") {

@@ -82,11 +82,11 @@ class Parser {
     return kAll<Enum>[parseWord(what, kSpellings<Enum>)];
   }
   size_t parseWord(const char* what, Spellings choices);
-  void parseRequires();
-  Extension parseExtension();
 
   // parse_declarations.cpp
   void parseDirectives();
+  void parseRequires();
+  Extension parseExtension();
   void parseEnable();
   void parseDeclaration();
   void declareGlobal(DeclarationKind kind, const Token& name);
