@@ -123,8 +123,9 @@ Checker::Behaviors Checker::checkSwitch(SwitchStmt& stmt) {
 
 void Checker::checkSelectors(SwitchStmt& stmt) {
   const Type& type = *stmt.selector->type;
-  if (!type.isIntegerScalar()) {
-    fail(stmt.selector->span, "a selector must be 'i32' or 'u32', not '{}'", type);
+  if (!type.is32BitIntegerScalar()) {
+    fail(stmt.selector->span, "a selector must be 'i32' or 'u32', not '{}'{}", type,
+         howToNarrow(type));
   }
   ScalarKind kind = type.scalar;
   std::vector<Expr*> cases;
