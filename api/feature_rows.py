@@ -1,6 +1,6 @@
 """Reads the items of `feature` and `driver` blocks. README.md gives their syntax."""
 
-from blocks import TableError, match
+from blocks import Block, TableError, match
 from model import DriverPart, Feature
 
 _EXTENSION = r"VK_[A-Z]+_\w+"
@@ -15,9 +15,10 @@ def _part(text: str, pattern: str, form: str) -> DriverPart:
     return DriverPart(extension, after, struct, tuple(bits.split()))
 
 
-def read(name: str, items: list[str]) -> Feature:
-    feature = Feature(name)
-    for item in items:
+def read(name: str, block: Block) -> Feature:
+    feature = Feature(name, block.contract)
+    for each in block.items:
+        item = each.text
         match item.split():
             case ["needs" | "uses" as rule, _, *_]:
                 part = _part(item.partition(" ")[2], r"(?:(\w*Features[A-Z]*): ((?:\w+ )+))?",
@@ -29,7 +30,7 @@ def read(name: str, items: list[str]) -> Feature:
             case ["implies", *names] if name and names:
                 feature.implies += names
             case ["if", function] if name and not feature.condition:
-                feature.condition = function
+                feature.condition, feature.condition_contract = function, each.contract
             case ["wgsl", extension] if name and not feature.wgsl:
                 feature.wgsl = extension
             case ["javascript", *strings] if name and strings and not feature.javascript:

@@ -16,6 +16,7 @@ import node_abi
 import node_idl
 import node_spellings
 import node_types
+import reference
 import skua_header
 import table
 import vulkan_tables
@@ -37,6 +38,7 @@ def outputs(folder: Path) -> dict[str, Iterable[str]]:
         "include/webgpu/webgpu.h": c_header.header(standard,
                                                    dawn_headers.extended_enums(standard, dawn)),
         "include/skua/skua.h": skua_header.header(api),
+        "docs/reference.md": reference.page(api),
         "include/webgpu/webgpu_cpp.h": cpp_header.header(api, "skua/skua.h"),
         "include/webgpu/webgpu_cpp_print.h": cpp_print.header(api, "webgpu/webgpu_cpp.h"),
         "compat/dawn/include/dawn/webgpu.h": dawn_headers.header(standard, dawn),

@@ -1,6 +1,6 @@
 """The API table as data. Names are kept without the WGPU prefix.
 
-A contract is the text that a header prints above a declaration.
+A contract is the text that a header prints above a declaration, and the reference beside it.
 """
 
 from dataclasses import dataclass, field, replace
@@ -40,6 +40,7 @@ class Field:
 @dataclass
 class Section:
     title: str
+    introduction: str = ""  # Markdown, for the reference alone.
 
 
 @dataclass
@@ -154,11 +155,13 @@ class Feature:
     """The row of a feature. Its number is in the enum FeatureName."""
 
     name: str
+    contract: str = ""
     needs: list[DriverPart] = field(default_factory=list)
     uses: list[DriverPart] = field(default_factory=list)
     reads: list[DriverPart] = field(default_factory=list)
     implies: list[str] = field(default_factory=list)
     condition: str = ""
+    condition_contract: str = ""  # What the condition asks of a driver, in words.
     wgsl: str = ""
     javascript: list[str] = field(default_factory=list)
 

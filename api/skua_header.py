@@ -8,15 +8,15 @@ import textwrap
 from collections.abc import Iterator
 
 from c_syntax import NOTICE, declarations, initial_value, macro_case, section, spell, type_name
-from model import (USERDATA, Api, Callback, Constant, Declaration, Feature, Field, Function,
-                   MoreValues, Object, Section, Struct, Type, Values, flatten,
-                   free_members, reference_counting)
+from model import (USERDATA, Api, Callback, Constant, Declaration, Feature, Function, MoreValues,
+                   Object, Section, Struct, Type, Values, flatten, free_members,
+                   reference_counting)
 
 _OPENING = f"""\
 /* {NOTICE}
  *
  * Skua's additions to webgpu.h. Every function here is safe to call from any thread, and is also
- * available through wgpuGetProcAddress.
+ * available through wgpuGetProcAddress. The manual has the same contracts in docs/reference.md.
  *
  * SPDX-License-Identifier: MIT OR Apache-2.0
  */
@@ -51,9 +51,31 @@ def _comment(contract: str, indent: str = "") -> list[str]:
     return [line.replace("\0", " ") for line in lines]
 
 
-def _signature(head: str, parameters: list[Field]) -> Iterator[str]:
+def prototype(declaration: Function | Callback) -> tuple[str, list[str]]:
+    """What C has before the parenthesis of a function or a callback's type, and each parameter."""
+    if isinstance(declaration, Callback):
+        head = f"typedef {spell(declaration.result or Type('void'))} (*WGPU{declaration.name}"
+        return f"{head}Callback)", declarations(declaration.parameters + USERDATA)
+    flat = flatten(declaration)
+    head = f"{spell(flat.result or Type('void'))} wgpu{flat.name}"
+    return head, declarations(flat.parameters) or ["void"]
+
+
+def handle_typedef(name: str) -> str:
+    return f"typedef struct WGPU{name}Impl* WGPU{name};"
+
+
+def definition(constant: Constant) -> str:
+    return f"#define WGPU_{constant.name} ({constant.value})"
+
+
+def initialiser_name(struct: Struct) -> str:
+    return f"WGPU_{macro_case(struct.name)}_INIT"
+
+
+def _signature(head: str, texts: list[str]) -> Iterator[str]:
     """A declaration that is broken only between its parameters."""
-    line, texts = f"{head}(", declarations(parameters) or ["void"]
+    line = f"{head}("
     for position, text in enumerate(texts):
         text += ");" if position == len(texts) - 1 else ","
         if len(line) + 1 + len(text) > _COLUMNS:
@@ -65,10 +87,16 @@ def _signature(head: str, parameters: list[Field]) -> Iterator[str]:
 
 
 def _function(function: Function) -> Iterator[str]:
-    flat = flatten(function)
+    head, parameters = prototype(function)
     yield from _comment(function.contract)
-    head = f"WGPU_EXPORT {spell(flat.result or Type('void'))} wgpu{flat.name}"
-    yield from _signature(head, flat.parameters)
+    yield from _signature(f"WGPU_EXPORT {head}", parameters)
+
+
+def _entry_contract(api: Api, values: Values, entry: str) -> str:
+    """The contract of an entry, which for a feature goes on with what that implies."""
+    implied = api.features[entry].implies if values.name == "FeatureName" else []
+    names = " and ".join(f"WGPUFeatureName_{name}" for name in implied)
+    return values.contracts.get(entry, "") + f" The feature implies {names}." * bool(implied)
 
 
 def _values(api: Api, values: Values, is_new: bool) -> Iterator[str]:
@@ -84,7 +112,7 @@ def _values(api: Api, values: Values, is_new: bool) -> Iterator[str]:
     if is_new:
         yield f"typedef WGPUFlags {c_name};"
     for entry, number in values.entries.items():
-        yield from _comment(values.contracts.get(entry, ""))
+        yield from _comment(_entry_contract(api, values, entry).strip())
         if values.name in api.flags:
             yield f"static const {c_name} {c_name}_{entry} = {number:#x};"
         else:
@@ -94,7 +122,8 @@ def _values(api: Api, values: Values, is_new: bool) -> Iterator[str]:
 def _struct(api: Api, struct: Struct) -> Iterator[str]:
     c_name = type_name(struct.name)
     values = [initial_value(api, field, is_plain=True) for field in struct.fields]
-    yield from _comment(struct.contract)
+    bases = " or a ".join(map(type_name, struct.extends))
+    yield from _comment((struct.contract + f" Chain this to a {bases}." * bool(bases)).strip())
     yield f"typedef struct {c_name} {{"
     if struct.extensible:
         yield "  WGPUChainedStruct* nextInChain;"
@@ -107,7 +136,7 @@ def _struct(api: Api, struct: Struct) -> Iterator[str]:
         yield from (f"  {member};" for member in declarations([field]))
     yield f"}} {c_name};\n"
     lines = _wrapped(f"{{ {', '.join(values)} }}", "  ", "    ", _COLUMNS - 2)
-    yield " \\\n".join([f"#define WGPU_{macro_case(struct.name)}_INIT", *lines])
+    yield " \\\n".join([f"#define {initialiser_name(struct)}", *lines])
     if struct.owning:
         yield ""
         yield from _function(free_members(struct))
@@ -117,9 +146,9 @@ def _declaration(api: Api, declaration: Declaration) -> Iterator[str]:
     match declaration:
         case Section(title):
             yield section(title)
-        case Constant(name, value, contract):
+        case Constant(contract=contract):
             yield from _comment(contract)
-            yield f"#define WGPU_{name} ({value})"
+            yield definition(declaration)
         case Values():
             yield from _values(api, declaration, is_new=True)
         case MoreValues(values):
@@ -128,14 +157,13 @@ def _declaration(api: Api, declaration: Declaration) -> Iterator[str]:
             yield from _struct(api, declaration)
         case Function():
             yield from _function(declaration)
-        case Callback(name, parameters, bare=bare, contract=contract):
+        case Callback(bare=bare, contract=contract):
             yield from _comment(contract)
-            head = f"typedef {spell(declaration.result or Type('void'))} (*WGPU{name}Callback)"
-            yield from _signature(head, parameters + USERDATA)
+            yield from _signature(*prototype(declaration))
             yield from [] if bare else ["", *_struct(api, declaration.info())]
         case Object(name, contract):
             yield from _comment(contract)
-            yield f"typedef struct WGPU{name}Impl* WGPU{name};"
+            yield handle_typedef(name)
             for function in reference_counting(name):
                 yield from _function(function)
 

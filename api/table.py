@@ -98,7 +98,7 @@ def _add_feature(api: Api, entry: str, block: Block) -> Iterator[Declaration]:
     name, number = match(rf"(\w+)=({_NUMBER})", entry, "'Name=number'")
     values = Values("FeatureName", {name: int(number, 0)}, contracts={name: block.contract})
     yield _add_values(api.enums, values)
-    api.features[name] = feature_rows.read(name, block.texts())
+    api.features[name] = feature_rows.read(name, block)
     yield api.features[name]
 
 
@@ -118,7 +118,7 @@ def _add(api: Api, block: Block) -> Iterator[Declaration]:
     """Adds a block to the table, and yields what it declares."""
     match block.heading:
         case ["section", *words]:
-            yield Section(" ".join(words))
+            yield Section(" ".join(words), block.contract)
         case ["absent", *words]:
             yield Absence(" ".join(words))
         case ["constants"]:
@@ -132,7 +132,7 @@ def _add(api: Api, block: Block) -> Iterator[Declaration]:
         case ["feature", entry]:
             yield from _add_feature(api, entry, block)
         case ["driver"] if not api.driver.needs:
-            api.driver = feature_rows.read("", block.texts())
+            api.driver = feature_rows.read("", block)
         case ["struct", name, *traits]:
             yield from _add_struct(api, name, traits, block)
         case ["callbacks"]:

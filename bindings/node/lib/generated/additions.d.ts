@@ -101,43 +101,67 @@ interface GPUShaderModuleDescriptor {
 }
 
 interface GPUSkuaObjectTally {
+  /**
+   * The type that is counted.
+   */
   type: GPUSkuaObjectType;
+  /**
+   * The type's name for people to read, such as "bind group".
+   */
   typeName: string;
+  /**
+   * The number of objects that exist, whether the program holds them or other objects do.
+   */
   count: number;
 }
 
 interface GPUSkuaResourceInfo {
+  /**
+   * Whether the resource is a buffer, a texture or a query set.
+   */
   type: GPUSkuaObjectType;
+  /**
+   * The resource's label.
+   */
   label: string;
+  /**
+   * What the resource adds to `liveBytes`.
+   */
   bytes: number;
 }
 
 interface GPUSkuaMemoryReport {
   /**
-   * Held by buffers, textures and query sets, other than those that count in the next field.
+   * The memory of buffers, textures and query sets, other than those in `awaitingGPUBytes`.
    */
   liveBytes: number;
   /**
-   * Held by destroyed ones that the GPU, or a call on another thread, may still be using; and by
-   * released ones that work on the queue uses. A resource is released once the program has no
-   * handle to it, nor to a view, bind group, bundle or reusable command buffer that has it.
+   * The memory of destroyed resources that the GPU, or a call on another thread, may still be
+   * using, and of released resources that work on the queue uses. A resource is released once
+   * the program has no handle to it, nor to a view, bind group, bundle or reusable command
+   * buffer that refers to it.
    */
   awaitingGPUBytes: number;
   /**
-   * Taken from the driver: the two above, staging memory, and free room in blocks.
+   * The memory that the device has taken from the driver. It covers `liveBytes`,
+   * `awaitingGPUBytes`, staging memory and the free room in blocks.
    */
   reservedBytes: number;
   /**
-   * What the driver thinks this process can use of the GPU's memory.
+   * The driver's estimate of how much of the GPU's memory this process can use.
    */
   driverBudgetBytes: number;
+  /**
+   * The device's memory budget.
+   */
   budgetBytes: number;
   /**
-   * One entry for each object type up to TextureView, and for each later one that has objects.
+   * The counts of objects. Each type up to `TextureView` has an entry, and a later type has one
+   * only if it has objects.
    */
   tallies: GPUSkuaObjectTally[];
   /**
-   * The largest live resources, largest first.
+   * The largest live resources, with the largest first.
    */
   resources: GPUSkuaResourceInfo[];
   skuaSpareMemory: GPUSkuaSpareMemory;
@@ -145,7 +169,7 @@ interface GPUSkuaMemoryReport {
 
 interface GPUSkuaSpareMemory {
   /**
-   * All kinds together, with any that a later release adds.
+   * The sum of all kinds, including any that a later release adds.
    */
   totalBytes: number;
   /**
@@ -157,7 +181,7 @@ interface GPUSkuaSpareMemory {
    */
   stagingBytes: number;
   /**
-   * The memory of finished command buffers, for the next encoders.
+   * The memory of finished command buffers, which is kept for the next encoders.
    */
   commandBytes: number;
   /**
@@ -184,122 +208,200 @@ interface GPUSkuaSpareMemory {
 
 interface GPUSkuaPipelineCacheOptions {
   /**
-   * Made if need be, and safe to share between processes. Empty means no cache.
+   * The folder of the cache, which Skua makes if need be. Processes may share a folder. An empty
+   * string turns the cache off, even if SKUA_CACHE_DIR is set.
    */
   directory?: string;
   /**
-   * The least recently used pipelines are deleted to keep within this. The default is 256 MiB.
+   * The size that the cache keeps within, by deleting the least recently used pipelines. The
+   * default is 256 MiB.
    */
   maxBytes?: number;
 }
 
 interface GPUSkuaShaderCheckOptions {
+  /**
+   * The checks to leave out. A module also leaves out those that its device does.
+   */
   omitted?: number;
 }
 
 interface GPUSkuaShaderMathOptions {
   /**
-   * The driver may neither fuse nor reorder arithmetic on floats, which WGSL allows. If it can,
-   * it also keeps infinities, NaNs and the sign of zero. Built-in functions are as accurate as
-   * before.
+   * If true, the driver may neither fuse nor reorder arithmetic on floats, though WGSL allows
+   * both. A driver that is able to also preserves infinities, NaNs and the sign of zero. The
+   * accuracy of division and of the built-in functions does not change.
    */
   strict?: boolean;
 }
 
 interface GPUSkuaShaderReportOptions {
   /**
-   * What to look for, besides what SKUA_SHADER_FAULTS names.
+   * The faults to look for. Those that the environment variable SKUA_SHADER_FAULTS names are
+   * added.
    */
   faults?: number;
   /**
-   * How many prints one command buffer has room for, up to 4,194,304. 0 means the default.
+   * How many prints one command buffer has room for. Further prints are dropped. The most that
+   * can be asked for is 4,194,304, and 0 stands for the default of 16,384.
    */
   maxPrintCount?: number;
 }
 
 interface GPUSkuaCommandBufferReuse {
+  /**
+   * If false, the command buffer is an ordinary one, which can be submitted once.
+   */
   reusable?: boolean;
 }
 
 interface GPUSkuaPolygonState {
+  /**
+   * How the pipeline draws triangles.
+   */
   mode?: GPUSkuaPolygonMode;
 }
 
 interface GPUSkuaSamplerBorder {
+  /**
+   * The colour outside the texture.
+   */
   color?: GPUSkuaBorderColor;
 }
 
 interface GPUSkuaSubresourceRange {
+  /**
+   * The aspects to select. The texture's format must have them.
+   */
   aspect?: GPUTextureAspect;
+  /**
+   * The first mip level.
+   */
   baseMipLevel?: number;
+  /**
+   * The number of mip levels. By default the range reaches to the last level.
+   */
   mipLevelCount?: number;
+  /**
+   * The first array layer.
+   */
   baseArrayLayer?: number;
+  /**
+   * The number of array layers. By default the range reaches to the last layer.
+   */
   arrayLayerCount?: number;
 }
 
 interface GPUSkuaBufferBinding {
+  /**
+   * The buffer to bind. If it is null, the element is unbound.
+   */
   buffer?: GPUBuffer;
+  /**
+   * Where the bound range starts in the buffer, in bytes.
+   */
   offset?: number;
+  /**
+   * The size of the bound range, in bytes. By default the range reaches to the end of the
+   * buffer.
+   */
   size?: number;
 }
 
 interface GPUSkuaBindingArray {
+  /**
+   * The elements of an array of buffers.
+   */
   buffers?: Iterable<GPUSkuaBufferBinding>;
+  /**
+   * The elements of an array of samplers.
+   */
   samplers?: Iterable<GPUSampler>;
+  /**
+   * The elements of an array of textures or of storage textures.
+   */
   textureViews?: Iterable<GPUTextureView>;
 }
 
 interface GPUSkuaFormatInfo {
+  /**
+   * The abilities of the format.
+   */
   abilities: number;
   /**
-   * The sum of the sample counts that a texture may have, each of which is a power of two: 13
-   * stands for 1, 4 and 8.
+   * The sample counts that a texture may have, as a mask in which each count is its own bit. For
+   * example, 13 stands for 1, 4 and 8.
    */
   sampleCounts: number;
 }
 
 interface GPUSkuaMultiviewState {
+  /**
+   * Bit n selects layer n of each attachment's texture view, where n is below the adapter's
+   * `maxViewCount`. A mask of 0 has the same effect as leaving the struct out.
+   */
   viewMask?: number;
 }
 
 interface GPUSkuaMultiviewInfo {
   /**
-   * How many layers the attachments of a pass may have. It is 1 if the adapter lacks
-   * SkuaMultiview.
+   * How many layers the attachments of a pass may have. This is 1 if the adapter lacks the
+   * multiview feature, and otherwise at least 6.
    */
   maxViewCount: number;
 }
 
 interface GPUSkuaConservativeState {
   /**
-   * A triangle covers every pixel that it touches. It needs the feature, and filled triangles.
+   * If true, a triangle covers every pixel that it touches, however slightly. The pipeline must
+   * then have a topology of triangles, and the polygon mode `Fill`.
    */
   enabled?: boolean;
 }
 
 interface GPUSkuaQuerySetStatistics {
+  /**
+   * The statistics to count. There must be at least one.
+   */
   statistics?: number;
 }
 
 interface GPUSkuaSubgroupMatrixConfig {
   /**
-   * That of the left and the right matrix.
+   * The component type of the left matrix and of the right matrix.
    */
   componentType: GPUSkuaSubgroupMatrixComponentType;
+  /**
+   * The component type of the result.
+   */
   resultComponentType: GPUSkuaSubgroupMatrixComponentType;
+  /**
+   * The number of rows of the left matrix and of the result.
+   */
   sizeM: number;
+  /**
+   * The number of columns of the right matrix and of the result.
+   */
   sizeN: number;
+  /**
+   * The number of columns of the left matrix, and of rows of the right matrix.
+   */
   sizeK: number;
 }
 
 interface GPUSkuaSubgroupMatrixConfigs {
+  /**
+   * The products, in the driver's order of preference. Do not free the list. It belongs to the
+   * adapter or device that was asked, and is valid until that object is released.
+   */
   configs: GPUSkuaSubgroupMatrixConfig[];
 }
 
 interface GPUAdapter {
   /**
-   * Tells what a device with SkuaAdapterFormatAbilities, and with any feature that the format
-   * needs, can do with it. Both members are 0 if the adapter lacks the format.
+   * Tells what the adapter can do with a texture format. If the adapter lacks the format, both
+   * `abilities` and `sampleCounts` are 0. A device can do all of it if the device has the
+   * feature SkuaAdapterFormatAbilities, and any feature that the format itself needs.
    */
   skuaGetFormatInfo(format: GPUTextureFormat): GPUSkuaFormatInfo;
   requestDevice(descriptor?: GPUSkuaExtended<GPUDeviceDescriptor>): Promise<GPUDevice>;
@@ -307,33 +409,42 @@ interface GPUAdapter {
 
 interface GPUCommandEncoder {
   /**
-   * Zeroes part of a texture of any usage, or with a null `range` all of it.
+   * Sets the texels in `range` to zero, or the whole texture if there is no `range`. The range
+   * must lie within the texture. The texture may have any usage, and the device needs no
+   * feature.
    */
   skuaClearTexture(texture: GPUTexture, range?: GPUSkuaSubresourceRange): undefined;
 }
 
 interface GPUComputePassEncoder {
   /**
-   * A timestamp in the middle of a pass. A render pass may write each query once.
+   * Writes a timestamp to one query, at this point in the pass. The query set must have the type
+   * `Timestamp`, which needs the standard feature for timestamp queries. A render pass may write
+   * each query only once.
    */
   skuaWriteTimestamp(querySet: GPUQuerySet, queryIndex: number): undefined;
   /**
-   * A pass has at most one such query open, and must end it.
+   * Starts to count in one query of a set of pipeline statistics. A pass may have only one
+   * statistics query open at a time, and must end that query before the pass ends.
    */
   skuaBeginStatisticsQuery(querySet: GPUQuerySet, queryIndex: number): undefined;
+  /**
+   * Ends the statistics query that the pass has open. It is a validation error if there is none.
+   */
   skuaEndStatisticsQuery(): undefined;
 }
 
 interface GPUDevice {
   /**
-   * Gives the report, listing at most `maxResourceCount` resources. With 0 the call takes
-   * constant time. It only looks: it frees nothing and waits for nothing.
+   * Reports on the device's memory, and lists at most `maxResourceCount` resources. With a count
+   * of 0 the call takes constant time. The call frees nothing and waits for nothing.
    */
   skuaGetMemoryReport(maxResourceCount?: number): GPUSkuaMemoryReport;
   /**
-   * Limits liveBytes + awaitingGPUBytes. Creating a resource that would pass the budget first
-   * waits, for up to a second, for destroyed and released resources to give their memory back;
-   * if it still does not fit, that is an out-of-memory error. Resources that exist are never
+   * Limits the sum of the memory report's `liveBytes` and `awaitingGPUBytes`. A call that would
+   * create a resource past the budget first waits, for up to a second, for destroyed and
+   * released resources to give their memory back. If the new resource still does not fit, it is
+   * invalid and the device gets an out-of-memory error. Resources that already exist are never
    * affected.
    */
   skuaSetMemoryBudget(bytes?: number): undefined;
@@ -343,11 +454,18 @@ interface GPUDevice {
 
 interface GPURenderPassEncoder {
   /**
-   * These do `maxDrawCount` indirect draws, whose arguments follow one another from
-   * `indirectOffset`. With a `countBuffer`, the uint32_t at `countOffset` in it can lower that
-   * number. Each draw is checked as a single one is. `maxDrawCount` is at most 1,048,576.
+   * Does up to `maxDrawCount` indirect draws, which may be at most 1,048,576. Their arguments
+   * lie one after another in `indirectBuffer` from `indirectOffset`, and take 16 bytes for each
+   * draw. If there is a `countBuffer`, the number of draws is the lesser of `maxDrawCount` and
+   * the 32-bit unsigned integer at `countOffset` in that buffer. Both buffers need the usage
+   * `Indirect`, and both offsets must be multiples of 4. Each draw is checked as a single
+   * indirect draw is.
    */
   skuaMultiDrawIndirect(indirectBuffer: GPUBuffer, indirectOffset: number, maxDrawCount: number, countBuffer?: GPUBuffer | null, countOffset?: number): undefined;
+  /**
+   * Does up to `maxDrawCount` indexed indirect draws, whose arguments take 20 bytes for each
+   * draw. The pass must have an index buffer.
+   */
   skuaMultiDrawIndexedIndirect(indirectBuffer: GPUBuffer, indirectOffset: number, maxDrawCount: number, countBuffer?: GPUBuffer | null, countOffset?: number): undefined;
   skuaWriteTimestamp(querySet: GPUQuerySet, queryIndex: number): undefined;
   skuaBeginStatisticsQuery(querySet: GPUQuerySet, queryIndex: number): undefined;
