@@ -37,7 +37,7 @@ struct KeptConfigs {
 
 // A program may read Dawn's list after it has released the adapter, and the struct in our
 // webgpu_cpp.h can be copied and frees nothing. So one copy of each list is kept for good.
-const Configs& keptCopyOf(Configs configs) {
+std::span<const Configs::value_type> keptCopyOf(Configs configs) {
   const auto isSame = [](const auto& a, const auto& b) {
     return std::memcmp(&a, &b, sizeof a) == 0;
   };
@@ -78,7 +78,7 @@ void fill(const OutputChain& chain, WGPUAdapter adapter) {
   }
   if (auto* matrices = chain.find<WGPUAdapterPropertiesSubgroupMatrixConfigs>(
           WGPUSType_AdapterPropertiesSubgroupMatrixConfigs)) {
-    const Configs& configs = keptCopyOf(configsOf(adapter));
+    const auto configs = keptCopyOf(configsOf(adapter));
     matrices->configCount = configs.size();
     matrices->configs = configs.data();
   }

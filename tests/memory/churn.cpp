@@ -1,5 +1,7 @@
 #include "memory/churn.h"
 
+#include <algorithm>
+
 #include "api/objects.h"
 
 namespace skua::test {

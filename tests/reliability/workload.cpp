@@ -3,6 +3,7 @@
 #include <skua/skua.h>
 
 #include <numeric>
+#include <string>
 
 namespace skua::test {
 namespace {

@@ -1,5 +1,6 @@
 // Getting data to the GPU: through the queue and through mappings.
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 

@@ -28,9 +28,9 @@ std::optional<Suspicion> suspectView(Context& context, const Expr& call, const P
   const Value room = code.op(spv::OpISub, length.type, {length, code.unsignedMin(start, length)});
   Value needed = code.u32(type.leastSize());
   if (size.id) needed = code.glsl(GLSLstd450UMax, needed.type, {needed, code.asUnsigned(size)});
-  return Suspicion{code.compare(spv::OpUGreaterThan, needed, room),
-                   {Probe::View, call.span, call.operand(0).span},
-                   {offset, needed, length}};
+  const Probe probe{Probe::View, call.span, call.operand(0).span};
+  return Suspicion{
+      code.compare(spv::OpUGreaterThan, needed, room), probe, {offset, needed, length}};
 }
 
 std::optional<Suspicion> suspectDivisor(Context& context, Span span, Value dividend, Value divisor,
