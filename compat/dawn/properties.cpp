@@ -6,6 +6,7 @@
 #include <cstring>
 #include <forward_list>
 #include <mutex>
+#include <span>
 #include <utility>
 #include <vector>
 
