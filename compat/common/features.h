@@ -18,6 +18,9 @@ struct PeerFeature {
   WGPUFeatureName brings = WGPUFeatureName_CoreFeaturesAndLimits;
 };
 
+// A device keeps its set of them in one word.
+inline constexpr size_t kMostPeerFeatures = 64;
+
 // The peer's name for a WGSL language feature that the core lists under a name of Skua's.
 struct PeerLanguageFeature {
   WGPUWGSLLanguageFeatureName name;

@@ -30,6 +30,7 @@ std::span<const PeerFeature> compat::peerFeatures() {
       {WGPUFeatureName_SharedTextureMemoryOpaqueFD, WGPUFeatureName_SkuaSharedMemoryFD},
       {WGPUFeatureName_SharedFenceVkSemaphoreOpaqueFD, WGPUFeatureName_SkuaSharedFenceOpaqueFD},
       {WGPUFeatureName_SharedFenceSyncFD, WGPUFeatureName_SkuaSharedFenceSyncFD}};
+  static_assert(std::size(kFeatures) <= kMostPeerFeatures);
   return kFeatures;
 }
 

@@ -1,9 +1,8 @@
-// The library, instances, adapters and devices, as wgpu-native has them.
+// The library's own functions, and making instances, adapters and devices as wgpu-native does.
 
 #include <wgpu.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "common/chain.h"
 #include "common/features.h"
@@ -11,66 +10,6 @@
 
 using namespace skua;
 using namespace skua::compat;
-
-std::span<const PeerFeature> compat::peerFeatures() {
-  static constexpr PeerFeature kFeatures[] = {
-      {WGPUNativeFeature_Immediates},
-      {WGPUNativeFeature_MultiDrawIndirectCount, WGPUFeatureName_SkuaMultiDrawIndirect},
-      {WGPUNativeFeature_PipelineStatisticsQuery, WGPUFeatureName_SkuaPipelineStatistics},
-      {WGPUNativeFeature_TextureFormat16bitNorm, WGPUFeatureName_SkuaNorm16TextureFormats},
-      {WGPUNativeFeature_AddressModeClampToZero},
-      {WGPUNativeFeature_AddressModeClampToBorder},
-      {WGPUNativeFeature_VertexWritableStorage, WGPUFeatureName_SkuaVertexWritableStorage},
-      {WGPUNativeFeature_MappablePrimaryBuffers, WGPUFeatureName_SkuaExtendedMapUsages},
-      {WGPUNativeFeature_TextureAdapterSpecificFormatFeatures,
-       WGPUFeatureName_SkuaAdapterFormatAbilities},
-      {WGPUNativeFeature_MultisampleArray, WGPUFeatureName_SkuaMultisampleArrays},
-      {WGPUNativeFeature_Subgroup, WGPUFeatureName_Subgroups},
-      {WGPUNativeFeature_SubgroupVertex, WGPUFeatureName_SkuaVertexSubgroups},
-      {WGPUNativeFeature_SubgroupBarrier, WGPUFeatureName_SkuaSubgroupBarrier},
-      {WGPUNativeFeature_ShaderEarlyDepthTest, WGPUFeatureName_SkuaEarlyDepthTest},
-      {WGPUNativeFeature_ShaderDrawIndex, WGPUFeatureName_SkuaDrawIndex},
-      {WGPUNativeFeature_ShaderBarycentrics, WGPUFeatureName_SkuaBarycentrics},
-      {WGPUNativeFeature_ShaderPerVertex, WGPUFeatureName_SkuaPerVertexInputs},
-      {WGPUNativeFeature_ConservativeRasterization, WGPUFeatureName_SkuaConservativeRasterization},
-      {WGPUNativeFeature_Multiview, WGPUFeatureName_SkuaMultiview},
-      {WGPUNativeFeature_SelectiveMultiview, WGPUFeatureName_SkuaMultiview},
-      {WGPUNativeFeature_MemoryDecorationCoherent, WGPUFeatureName_SkuaCoherentStorage},
-      {WGPUNativeFeature_MemoryDecorationVolatile, WGPUFeatureName_SkuaVolatileStorage},
-      {WGPUNativeFeature_PolygonModeLine, WGPUFeatureName_SkuaPolygonModes},
-      {WGPUNativeFeature_PolygonModePoint, WGPUFeatureName_SkuaPolygonModes},
-      {WGPUNativeFeature_ClearTexture},
-      {WGPUNativeFeature_ShaderF64, WGPUFeatureName_SkuaShaderF64},
-      {WGPUNativeFeature_ShaderInt64, WGPUFeatureName_SkuaShaderInt64},
-      {WGPUNativeFeature_ShaderFloat32Atomic, WGPUFeatureName_SkuaShaderFloat32Atomic},
-      {WGPUNativeFeature_ShaderInt64AtomicMinMax, WGPUFeatureName_SkuaShaderInt64AtomicMinMax},
-      {WGPUNativeFeature_ShaderInt64AtomicAllOps, WGPUFeatureName_SkuaShaderInt64AtomicAllOps},
-      {WGPUNativeFeature_TextureAtomic, WGPUFeatureName_SkuaTextureAtomic},
-      {WGPUNativeFeature_TextureBindingArray, WGPUFeatureName_SkuaBindingArrays},
-      {.name = WGPUNativeFeature_BufferBindingArray,
-       .needs = WGPUFeatureName_SkuaBindingArrays,
-       .brings = WGPUFeatureName_SkuaUniformBufferBindingArrays},
-      {WGPUNativeFeature_StorageResourceBindingArray, WGPUFeatureName_SkuaBindingArrays},
-      {WGPUNativeFeature_PartiallyBoundBindingArray, WGPUFeatureName_SkuaBindingArrays},
-      {WGPUNativeFeature_SampledTextureAndStorageBufferArrayNonUniformIndexing,
-       WGPUFeatureName_SkuaBindingArrays},
-      {WGPUNativeFeature_StorageTextureArrayNonUniformIndexing, WGPUFeatureName_SkuaBindingArrays},
-      {WGPUNativeFeature_TimestampQueryInsideEncoders, WGPUFeatureName_TimestampQuery},
-      {WGPUNativeFeature_TimestampQueryInsidePasses, WGPUFeatureName_TimestampQuery}};
-  return kFeatures;
-}
-
-std::span<const PeerLanguageFeature> compat::peerLanguageFeatures() { return {}; }
-
-// Multi-draws without a count buffer need no feature there. Programs such as wgpu-py make their
-// devices out of the user's sight, and can ask only for what wgpu-native has, so sharing is on too.
-std::span<const WGPUFeatureName> compat::implicitFeatures() {
-  static constexpr WGPUFeatureName kFeatures[] = {
-      WGPUFeatureName_SkuaMultiDrawIndirect, WGPUFeatureName_SkuaSharedMemoryFD,
-      WGPUFeatureName_SkuaHostMemory, WGPUFeatureName_SkuaSharedFenceOpaqueFD,
-      WGPUFeatureName_SkuaSharedFenceSyncFD};
-  return kFeatures;
-}
 
 // ---- The library ----
 
@@ -86,7 +25,7 @@ void wgpuSetLogCallback(WGPULogCallback callback, void* userdata) {
 
 void wgpuSetLogLevel(WGPULogLevel level) { wgpuSkuaSetLogLevel(as<WGPUSkuaLogLevel>(level)); }
 
-// ---- Instances ----
+// ---- Instances and adapters ----
 
 // Every instance feature is on, since wgpu-native asks for none.
 WGPUInstance wgpuCreateInstance(const WGPUInstanceDescriptor* descriptor) {
@@ -125,62 +64,9 @@ size_t wgpuInstanceEnumerateAdapters(WGPUInstance instance,
   return count;
 }
 
-// ---- Adapters and devices ----
+// ---- Devices ----
 
 namespace {
-
-// wgpu-native gives the driver's name as the vendor, and its version as the description.
-WGPUStatus nameDriver(WGPUAdapterInfo& info, WGPUAdapter adapter, const char* call) {
-  const bool isNamed = core::attempt([&] {
-    const core::Driver driver = core::driverOf(adapter);
-    core::replace(info.vendor, driver.name);
-    core::replace(info.description, driver.version);
-  });
-  if (!isNamed) {
-    logOutOfMemory(call);
-  }
-  return isNamed ? WGPUStatus_Success : WGPUStatus_Error;
-}
-
-uint32_t maxViewCountOf(WGPUAdapter adapter) {
-  WGPUSkuaMultiviewInfo multiview = WGPU_SKUA_MULTIVIEW_INFO_INIT;
-  WGPUAdapterInfo info = {.nextInChain = &multiview.chain};
-  if (wgpuAdapterHasFeature(adapter, WGPUFeatureName_SkuaMultiview) &&
-      core::wgpuAdapterGetInfo(adapter, &info) == WGPUStatus_Success) {
-    wgpuAdapterInfoFreeMembers(info);
-  }
-  return multiview.maxViewCount;
-}
-
-uint32_t maxViewCountOf(WGPUDevice device) {
-  const bool hasViews = wgpuDeviceHasFeature(device, WGPUFeatureName_SkuaMultiview);
-  return hasViews ? maxViewCountOf(core::adapterOf(device)) : 0;
-}
-
-// The core sees the application's chain with the native limits taken out for a moment.
-template <typename Handle>
-WGPUStatus getLimits(WGPUStatus (*get)(Handle, WGPULimits*), Handle handle, WGPULimits* limits) {
-  constexpr uint32_t kMaxNonSamplerBindings = 1'000'000;
-  WGPUChainedStruct** link = limits ? &limits->nextInChain : nullptr;
-  if (link && *link && (*link)->sType != as<WGPUSType>(WGPUSType_NativeLimits)) {
-    link = &(*link)->next;  // Past the one standard extension.
-  }
-  if (!link || !*link || (*link)->sType != as<WGPUSType>(WGPUSType_NativeLimits)) {
-    return get(handle, limits);
-  }
-  auto* native = reinterpret_cast<WGPUNativeLimits*>(std::exchange(*link, (*link)->next));
-  const WGPUStatus status = get(handle, limits);
-  *native = {native->chain, kMaxNonSamplerBindings, 0, 0, 0};
-  WGPUSkuaBindingArrayLimits arrays = WGPU_SKUA_BINDING_ARRAY_LIMITS_INIT;
-  if (WGPULimits more{&arrays.chain};
-      status == WGPUStatus_Success && get(handle, &more) == status) {
-    native->maxBindingArrayElementsPerShaderStage = arrays.maxBindingArrayResources;
-    native->maxBindingArraySamplerElementsPerShaderStage = arrays.maxBindingArraySamplers;
-  }
-  *link = &native->chain;
-  native->maxMultiviewViewCount = status == WGPUStatus_Success ? maxViewCountOf(handle) : 0;
-  return status;
-}
 
 // wgpu-native tells of a loss as it happens, and says nothing when a device is released.
 WGPUDeviceLostCallbackInfo onlyRealLoss(const WGPUDeviceLostCallbackInfo& info) {
@@ -213,25 +99,6 @@ WGPURequestDeviceCallbackInfo namingUnsupported(const WGPURequestDeviceCallbackI
 }
 
 }  // namespace
-
-WGPUStatus wgpuAdapterGetInfo(WGPUAdapter adapter, WGPUAdapterInfo* info) {
-  const WGPUStatus status = core::wgpuAdapterGetInfo(adapter, info);
-  return status == WGPUStatus_Success ? nameDriver(*info, adapter, __func__) : status;
-}
-
-WGPUStatus wgpuDeviceGetAdapterInfo(WGPUDevice device, WGPUAdapterInfo* info) {
-  const WGPUStatus status = core::wgpuDeviceGetAdapterInfo(device, info);
-  return status == WGPUStatus_Success ? nameDriver(*info, core::adapterOf(device), __func__)
-                                      : status;
-}
-
-WGPUStatus wgpuAdapterGetLimits(WGPUAdapter adapter, WGPULimits* limits) {
-  return getLimits(core::wgpuAdapterGetLimits, adapter, limits);
-}
-
-WGPUStatus wgpuDeviceGetLimits(WGPUDevice device, WGPULimits* limits) {
-  return getLimits(core::wgpuDeviceGetLimits, device, limits);
-}
 
 WGPUFuture wgpuAdapterRequestDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* descriptor,
                                     WGPURequestDeviceCallbackInfo info) {

@@ -1,0 +1,87 @@
+// An adapter's info and limits, as wgpu-native gives them.
+
+#include <wgpu.h>
+
+#include <utility>
+
+#include "common/chain.h"
+#include "common/layer.h"
+
+using namespace skua;
+using namespace skua::compat;
+
+namespace {
+
+// wgpu-native gives the driver's name as the vendor, and its version as the description.
+WGPUStatus nameDriver(WGPUAdapterInfo& info, WGPUAdapter adapter, const char* call) {
+  const bool isNamed = core::attempt([&] {
+    const core::Driver driver = core::driverOf(adapter);
+    core::replace(info.vendor, driver.name);
+    core::replace(info.description, driver.version);
+  });
+  if (!isNamed) {
+    logOutOfMemory(call);
+  }
+  return isNamed ? WGPUStatus_Success : WGPUStatus_Error;
+}
+
+uint32_t maxViewCountOf(WGPUAdapter adapter) {
+  WGPUSkuaMultiviewInfo multiview = WGPU_SKUA_MULTIVIEW_INFO_INIT;
+  WGPUAdapterInfo info = {.nextInChain = &multiview.chain};
+  if (wgpuAdapterHasFeature(adapter, WGPUFeatureName_SkuaMultiview) &&
+      core::wgpuAdapterGetInfo(adapter, &info) == WGPUStatus_Success) {
+    wgpuAdapterInfoFreeMembers(info);
+  }
+  return multiview.maxViewCount;
+}
+
+uint32_t maxViewCountOf(WGPUDevice device) {
+  const bool hasViews = wgpuDeviceHasFeature(device, WGPUFeatureName_SkuaMultiview);
+  return hasViews ? maxViewCountOf(core::adapterOf(device)) : 0;
+}
+
+// The core sees the application's chain with the native limits taken out for a moment.
+template <typename Handle>
+WGPUStatus getLimits(WGPUStatus (*get)(Handle, WGPULimits*), Handle handle, WGPULimits* limits) {
+  constexpr uint32_t kMaxNonSamplerBindings = 1'000'000;
+  WGPUChainedStruct** link = limits ? &limits->nextInChain : nullptr;
+  if (link && *link && (*link)->sType != as<WGPUSType>(WGPUSType_NativeLimits)) {
+    link = &(*link)->next;  // Past the one standard extension.
+  }
+  if (!link || !*link || (*link)->sType != as<WGPUSType>(WGPUSType_NativeLimits)) {
+    return get(handle, limits);
+  }
+  auto* native = reinterpret_cast<WGPUNativeLimits*>(std::exchange(*link, (*link)->next));
+  const WGPUStatus status = get(handle, limits);
+  *native = {native->chain, kMaxNonSamplerBindings, 0, 0, 0};
+  WGPUSkuaBindingArrayLimits arrays = WGPU_SKUA_BINDING_ARRAY_LIMITS_INIT;
+  if (WGPULimits more{&arrays.chain};
+      status == WGPUStatus_Success && get(handle, &more) == status) {
+    native->maxBindingArrayElementsPerShaderStage = arrays.maxBindingArrayResources;
+    native->maxBindingArraySamplerElementsPerShaderStage = arrays.maxBindingArraySamplers;
+  }
+  *link = &native->chain;
+  native->maxMultiviewViewCount = status == WGPUStatus_Success ? maxViewCountOf(handle) : 0;
+  return status;
+}
+
+}  // namespace
+
+WGPUStatus wgpuAdapterGetInfo(WGPUAdapter adapter, WGPUAdapterInfo* info) {
+  const WGPUStatus status = core::wgpuAdapterGetInfo(adapter, info);
+  return status == WGPUStatus_Success ? nameDriver(*info, adapter, __func__) : status;
+}
+
+WGPUStatus wgpuDeviceGetAdapterInfo(WGPUDevice device, WGPUAdapterInfo* info) {
+  const WGPUStatus status = core::wgpuDeviceGetAdapterInfo(device, info);
+  return status == WGPUStatus_Success ? nameDriver(*info, core::adapterOf(device), __func__)
+                                      : status;
+}
+
+WGPUStatus wgpuAdapterGetLimits(WGPUAdapter adapter, WGPULimits* limits) {
+  return getLimits(core::wgpuAdapterGetLimits, adapter, limits);
+}
+
+WGPUStatus wgpuDeviceGetLimits(WGPUDevice device, WGPULimits* limits) {
+  return getLimits(core::wgpuDeviceGetLimits, device, limits);
+}
