@@ -23,7 +23,7 @@ class Chain {
   Chain(const Chain&) = delete;
   Chain& operator=(const Chain&) = delete;
 
-  // The application's struct of one of the foreign types, if it gave one.
+  // The application's struct of that type, foreign or not, if it gave one.
   template <typename Struct>
   const Struct* find(uint32_t type) const {
     return reinterpret_cast<const Struct*>(findLink(type));

@@ -2,8 +2,6 @@
 
 #include <wgpu.h>
 
-#include <utility>
-
 #include "common/chain.h"
 #include "common/layer.h"
 
@@ -40,28 +38,28 @@ uint32_t maxViewCountOf(WGPUDevice device) {
   return hasViews ? maxViewCountOf(core::adapterOf(device)) : 0;
 }
 
-// The core sees the application's chain with the native limits taken out for a moment.
 template <typename Handle>
-WGPUStatus getLimits(WGPUStatus (*get)(Handle, WGPULimits*), Handle handle, WGPULimits* limits) {
-  constexpr uint32_t kMaxNonSamplerBindings = 1'000'000;
-  WGPUChainedStruct** link = limits ? &limits->nextInChain : nullptr;
-  if (link && *link && (*link)->sType != as<WGPUSType>(WGPUSType_NativeLimits)) {
-    link = &(*link)->next;  // Past the one standard extension.
+WGPUStatus getLimits(WGPUStatus (*coreGet)(Handle, WGPULimits*), Handle handle,
+                     WGPULimits* limits) {
+  if (!limits) {
+    return coreGet(handle, limits);
   }
-  if (!link || !*link || (*link)->sType != as<WGPUSType>(WGPUSType_NativeLimits)) {
-    return get(handle, limits);
+  const OutputChain chain(limits->nextInChain, {WGPUSType_NativeLimits});
+  if (coreGet(handle, limits) != WGPUStatus_Success) {
+    return WGPUStatus_Error;
   }
-  auto* native = reinterpret_cast<WGPUNativeLimits*>(std::exchange(*link, (*link)->next));
-  const WGPUStatus status = get(handle, limits);
-  *native = {native->chain, kMaxNonSamplerBindings, 0, 0, 0};
+  auto* native = chain.find<WGPUNativeLimits>(WGPUSType_NativeLimits);
+  if (!native) {
+    return WGPUStatus_Success;
+  }
   WGPUSkuaBindingArrayLimits arrays = WGPU_SKUA_BINDING_ARRAY_LIMITS_INIT;
-  if (WGPULimits more{&arrays.chain};
-      status == WGPUStatus_Success && get(handle, &more) == status) {
-    native->maxBindingArrayElementsPerShaderStage = arrays.maxBindingArrayResources;
-    native->maxBindingArraySamplerElementsPerShaderStage = arrays.maxBindingArraySamplers;
-  }
-  *link = &native->chain;
-  native->maxMultiviewViewCount = status == WGPUStatus_Success ? maxViewCountOf(handle) : 0;
+  WGPULimits withArrays{&arrays.chain};
+  const WGPUStatus status = coreGet(handle, &withArrays);
+  *native = {.chain = native->chain,
+             .maxNonSamplerBindings = 1'000'000,
+             .maxBindingArrayElementsPerShaderStage = arrays.maxBindingArrayResources,
+             .maxBindingArraySamplerElementsPerShaderStage = arrays.maxBindingArraySamplers,
+             .maxMultiviewViewCount = maxViewCountOf(handle)};
   return status;
 }
 

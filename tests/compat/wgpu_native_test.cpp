@@ -1,5 +1,6 @@
 // libwgpu_native.
 
+#include <skua/skua.h>
 #include <wgpu.h>
 
 #include <thread>
@@ -94,6 +95,17 @@ TEST_F(Program, NativeLimitsAndExtrasAreAccepted) {
   ASSERT_EQ(connect({}, {.nextInChain = chained(extras), .requiredLimits = &limits}), "");
   ASSERT_TRUE(device.GetLimits(&limits));
   EXPECT_EQ(limits.maxBindGroups, 2U);
+}
+
+TEST_F(Program, NativeLimitsAreFoundAnywhereInAChain) {
+  WGPUNativeLimits last = WGPU_NATIVE_LIMITS_INIT;
+  WGPUSkuaBindingArrayLimits second{{&last.chain, WGPUSType_SkuaBindingArrayLimits}};
+  WGPUCompatibilityModeLimits first{{&second.chain, WGPUSType_CompatibilityModeLimits}};
+  wgpu::Limits limits{chained(first)};
+  ASSERT_TRUE(adapter.GetLimits(&limits));
+  EXPECT_EQ(second.chain.next, &last.chain);
+  EXPECT_EQ(last.maxNonSamplerBindings, 1'000'000U);
+  EXPECT_EQ(last.maxBindingArrayElementsPerShaderStage, second.maxBindingArrayResources);
 }
 
 TEST_F(Program, BindingArraysComeFromExtrasInWgslAndInGlsl) {
