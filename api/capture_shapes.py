@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from blocks import TableError
 from c_syntax import spell, type_name
-from model import (USERDATA, Api, Callback, Field, Function, Passing, Struct, Type, flatten,
-                   is_skua, reference_counting, upper_first)
+from model import (ENCODERS, USERDATA, Api, Callback, Field, Function, Passing, Struct, Type,
+                   flatten, is_skua, reference_counting, upper_first)
 
 # The kind of each primitive type.
 _KINDS = {"bool": "Unsigned", "u8": "Unsigned", "u16": "Unsigned", "u32": "Unsigned",
@@ -21,7 +21,6 @@ _COUNTED = {"code": "codeSize", "futures": "futureCount"}
 # Dear ImGui leaves this one's nextInChain uninitialised, so nothing may follow that pointer.
 _UNREAD_CHAINS = ("VertexBufferLayout",)
 
-_ENCODERS = ("CommandEncoder", "ComputePassEncoder", "RenderPassEncoder", "RenderBundleEncoder")
 _POLLS = ("InstanceProcessEvents", "InstanceWaitAny", "DevicePoll", "BufferGetMapState",
           "SkuaSharedFenceGetValue")
 _ORDERED = ("mapAsync", "unmap", "destroy")
@@ -196,7 +195,7 @@ class Shapes:
             "Call": True,
             "AddRef": name == "addRef",
             "Release": name == "release",
-            "Command": owner in _ENCODERS and not has_output and name not in ("addRef", "release"),
+            "Command": owner in ENCODERS and not has_output and name not in ("addRef", "release"),
             "Query": is_query,
             "Poll": flat.name in _POLLS,
             "Ordered": name in _ORDERED or owner == "Queue" and name not in ("addRef", "release"),

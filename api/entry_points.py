@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from blocks import TableError
 from c_syntax import CPP_NOTICE, declarations, macro_case, spell, type_name
-from model import Api, Field, Function, Passing, Struct, Type, flatten, is_skua, lower_first
+from model import (ENCODERS, Api, Field, Function, Passing, Struct, Type, flatten, is_skua,
+                   lower_first)
 
-_ENCODERS = ("CommandEncoder", "ComputePassEncoder", "RenderPassEncoder", "RenderBundleEncoder")
 _WITHOUT_DEVICE = ("Instance", "Adapter", "Surface")
 
 
@@ -54,8 +54,8 @@ def _value_type(api: Api, method: Function) -> str:
     """What the implementation returns on success. It is empty if that is nothing."""
     result = method.result.name if method.result else ""
     if (method.callback or not method.owner or result in api.objects or result in api.structs
-            or result and method.owner in _ENCODERS):
-        raise TableError(f"{method.name} has none of the usual shapes: mark it `custom`")
+            or result and method.owner in ENCODERS):
+        raise TableError(f"{method.name} fits none of the usual wrappers: mark it `custom`")
     return "" if result in ("", "Status") else type_name(result)
 
 
@@ -65,8 +65,8 @@ def _has_floats(api: Api, parameters: list[Field]) -> bool:
 
 
 def _dispatch(api: Api, method: Function, handle: str) -> Iterator[str]:
-    """The statements that run `call` in one of the shapes of capi/entry.h."""
-    if method.owner in _ENCODERS:
+    """The statements that run `call` in one of the wrappers of capi/entry.h."""
+    if method.owner in ENCODERS:
         if _has_floats(api, method.parameters):
             yield "  const DefaultFloatScope floats;"
         # An array is listed by its count, since its items may not be there to read.
@@ -79,15 +79,15 @@ def _dispatch(api: Api, method: Function, handle: str) -> Iterator[str]:
     elif method.result:
         yield f"  return toStatus(logging({handle}, __func__, call));"
     else:
-        shape = "(void)logging" if method.owner in _WITHOUT_DEVICE else "run"
-        yield f"  {shape}({handle}, __func__, call);"
+        wrapper = "(void)logging" if method.owner in _WITHOUT_DEVICE else "run"
+        yield f"  {wrapper}({handle}, __func__, call);"
 
 
 def _entry_point(api: Api, method: Function) -> Iterator[str]:
     flat, arguments = flatten(method), [_Argument(api, each) for each in method.parameters]
     outcome = f"Result<{_value_type(api, method)}>"
     values = [argument.value for argument in arguments]
-    if method.owner in _ENCODERS:
+    if method.owner in ENCODERS:
         call = f"self.{_implementation(method)}({', '.join(values)})"
     else:
         call = f"skua::{_implementation(method)}({', '.join(['self', *values])})"
@@ -127,7 +127,7 @@ def _to_text(api: Api, struct: Struct) -> Iterator[str]:
 
 def definitions(api: Api) -> Iterator[str]:
     methods = [each for each in api.additions if isinstance(each, Function) and not each.custom]
-    commands = [p for method in methods if method.owner in _ENCODERS for p in method.parameters]
+    commands = [p for method in methods if method.owner in ENCODERS for p in method.parameters]
     yield CPP_NOTICE
     yield "// The exported functions of skua.h that are not `custom`, for extensions.cpp alone.\n"
     for struct in {struct.name: struct for struct in _printed_structs(api, commands)}.values():

@@ -210,6 +210,7 @@ class Api:
         return [flatten(function) for function in found]
 
 
+ENCODERS = ("CommandEncoder", "ComputePassEncoder", "RenderPassEncoder", "RenderBundleEncoder")
 USERDATA = [Field(f"userdata{n}", Type("void", Passing.MUTABLE, optional=True)) for n in (1, 2)]
 
 

@@ -193,8 +193,8 @@ size_t findAdapters(WGPUInstance instance, const char* call,
 
 WGPUPowerPreference preferenceOf(WGPUAdapter adapter) { return fromApi(adapter)->preference(); }
 
-static WGPUFuture startLastDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
-                                  WGPURequestDeviceCallbackInfo info) {
+static WGPUFuture startConsuming(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
+                                 WGPURequestDeviceCallbackInfo info) {
   // The queue is made once the request has proved valid, and before any callback can ask again.
   const Adapter::QueueFactory makeQueue = [](Device& device, const WGPUQueueDescriptor& queue) {
     device.adapter().consume();
@@ -208,10 +208,10 @@ static WGPUFuture startLastDevice(WGPUAdapter adapter, const WGPUDeviceDescripto
       });
 }
 
-WGPUFuture requestLastDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
-                             WGPURequestDeviceCallbackInfo info) {
+WGPUFuture requestDeviceAndConsume(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
+                                   WGPURequestDeviceCallbackInfo info) {
   return capture::recorded<capture::id::kAdapterRequestDevice>(
-      [](auto... all) { return startLastDevice(all...); }, adapter, desc, info);
+      [](auto... all) { return startConsuming(all...); }, adapter, desc, info);
 }
 
 bool hasFeature(WGPUAdapter adapter, WGPUFeatureName feature) {

@@ -120,9 +120,10 @@ size_t findAdapters(WGPUInstance instance, const char* call,
 // What the request for the adapter asked for.
 WGPUPowerPreference preferenceOf(WGPUAdapter adapter);
 
-// As wgpuAdapterRequestDevice, but after a valid request the adapter makes no further device.
-WGPUFuture requestLastDevice(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
-                             WGPURequestDeviceCallbackInfo info);
+// As wgpuAdapterRequestDevice, but a valid request consumes the adapter, which then makes no
+// further device.
+WGPUFuture requestDeviceAndConsume(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
+                                   WGPURequestDeviceCallbackInfo info);
 
 bool hasFeature(WGPUAdapter adapter, WGPUFeatureName feature);
 // False if the instance has no adapter.

@@ -101,12 +101,13 @@ PeerSet translate(WGPUAdapter adapter, std::vector<WGPUFeatureName>& features) {
   return requested;
 }
 
-// A callback that notes `requested` in the new device, before the application gets that.
-WGPURequestDeviceCallbackInfo noting(PeerSet requested, const WGPURequestDeviceCallbackInfo& info) {
+// A callback that stores `requested` in the new device, before the application gets that.
+WGPURequestDeviceCallbackInfo storingFeatures(PeerSet requested,
+                                              const WGPURequestDeviceCallbackInfo& info) {
   return tapped(info, [requested](const auto& theirs, auto status, WGPUDevice device,
                                   WGPUStringView message) {
-    const auto note = [&] { core::layerWordOf(device) = requested; };
-    if (device && !(theirs.callback && core::attempt(note))) {
+    const auto store = [&] { core::layerWordOf(device) = requested; };
+    if (device && !(theirs.callback && core::attempt(store))) {
       core::wgpuDeviceRelease(std::exchange(device, nullptr));
       constexpr std::string_view kReason = "out of host memory";
       status = WGPURequestDeviceStatus_Error;
@@ -119,7 +120,7 @@ WGPURequestDeviceCallbackInfo noting(PeerSet requested, const WGPURequestDeviceC
 }  // namespace
 
 WGPUFuture requestDevice(WGPUAdapter adapter, WGPUDeviceDescriptor desc,
-                         WGPURequestDeviceCallbackInfo info, bool isLast) noexcept {
+                         WGPURequestDeviceCallbackInfo info, bool consumesAdapter) noexcept {
   std::vector<WGPUFeatureName> features;
   PeerSet requested = 0;
   const bool isTranslated = core::attempt([&] {
@@ -131,8 +132,10 @@ WGPUFuture requestDevice(WGPUAdapter adapter, WGPUDeviceDescriptor desc,
       desc.requiredFeatures = features.data();
     }
   });
-  const auto outer = isTranslated ? noting(requested, info) : WGPURequestDeviceCallbackInfo{};
-  const auto request = isLast ? core::requestLastDevice : core::wgpuAdapterRequestDevice;
+  const auto outer =
+      isTranslated ? storingFeatures(requested, info) : WGPURequestDeviceCallbackInfo{};
+  const auto request =
+      consumesAdapter ? core::requestDeviceAndConsume : core::wgpuAdapterRequestDevice;
   return outer.callback ? request(adapter, &desc, outer)
                         : core::refuseDevice(adapter, "wgpuAdapterRequestDevice", info);
 }

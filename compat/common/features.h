@@ -37,8 +37,7 @@ std::span<const PeerLanguageFeature> peerLanguageFeatures();
 std::span<const WGPUFeatureName> implicitFeatures();
 
 // wgpuAdapterRequestDevice, for a descriptor that is the core's in all but its features.
-// With `isLast` it is core::requestLastDevice.
 WGPUFuture requestDevice(WGPUAdapter adapter, WGPUDeviceDescriptor desc,
-                         WGPURequestDeviceCallbackInfo info, bool isLast = false) noexcept;
+                         WGPURequestDeviceCallbackInfo info, bool consumesAdapter = false) noexcept;
 
 }  // namespace skua::compat

@@ -1,7 +1,7 @@
-// The few shapes that the exported functions have. Each one finds the object behind a handle, keeps
-// exceptions from crossing into C, and sends the error, if there is one, where webgpu.h says it
-// goes. `call` is the function's name, which also goes in the trace. A null handle is logged, and
-// the call does nothing. All but encode() run in the default floating-point environment.
+// The few wrappers that the exported functions use. Each one finds the object behind a handle,
+// keeps exceptions from crossing into C, and sends the error, if there is one, where webgpu.h says
+// it goes. `call` is the function's name, which also goes in the trace. A null handle is logged,
+// and the call does nothing. All but encode() run in the default floating-point environment.
 
 #pragma once
 

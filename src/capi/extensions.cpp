@@ -1,6 +1,6 @@
 // The exported functions of skua.h. Most are generated from their rows in api/skua.api, and need
-// the class of their object to be included here. The `custom` ones of the instance are in
-// instance.cpp.
+// the class of their object to be included here. Most `custom` ones are in the file of their
+// subject.
 
 #include "capi/entry.h"
 #include "commands/compute_pass.h"

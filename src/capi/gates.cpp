@@ -12,10 +12,10 @@
 
 // A capture must run the body between two steps of its own. If it called the body itself, that
 // would have two callers and stay a function apart, which costs every call a jump. So it calls the
-// gate `again`, with a mark on the handle `self` that says to let the call through.
+// gate `again`, with the bypass bit set in the handle `self`, which says to let the call through.
 #define SKUA_GATE(self, shape, again, ...)                                 \
   if (skua::capture::isOn()) [[unlikely]] {                                \
-    if (!skua::capture::takeMark(self)) {                                  \
+    if (!skua::capture::takeBypassBit(self)) {                             \
       using Again = decltype(again);                                       \
       return skua::capture::record<skua::shape, true, Again>(__VA_ARGS__); \
     }                                                                      \

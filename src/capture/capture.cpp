@@ -96,7 +96,8 @@ uint64_t recordCall(ShapeId id, const Word* words) noexcept {
         const Adapter& adapter = *fromApi(load<WGPUAdapter>(words));
         session.writeEvent(id::kAdapterUsed, number, toApi(adapter.physical().name));
       }
-      // The others are many, and a replay would not miss the last few.
+      // A crash must leave its call in the file. But these four kinds are too many to write one by
+      // one, and a replay would not miss the last few.
       if (!shape.has(trait::kCommand | trait::kQuery | trait::kAddRef | trait::kRelease)) {
         session.writer.flush();
       }
@@ -169,12 +170,12 @@ void start() noexcept {
   }();
 }
 
-void runCall(ShapeId id, Word* words, Body body, bool marks, WGPUProc tap) noexcept {
+void runCall(ShapeId id, Word* words, Body body, bool setsBypassBit, WGPUProc tap) noexcept {
   const Shape& shape = kShapes[id];
   const auto run = [&] {
-    if (marks) words[0] |= 1;
+    if (setsBypassBit) words[0] |= kBypassBit;
     body(words);
-    if (marks) words[0] &= ~Word{1};
+    if (setsBypassBit) words[0] &= ~Word{kBypassBit};
   };
   if (!detail::on.load(std::memory_order_acquire) || !isRecording()) {
     return run();

@@ -6,6 +6,7 @@
 // A call is recorded before it runs, so the file has the call that crashes, and has each call
 // before its callbacks. What the call returns is a second record. An object gets its number there,
 // before the program has its handle, and loses it before the last release can free its address.
+// The callback of a future is replaced by a *tap*, which records it and then calls the program's.
 
 #pragma once
 
@@ -20,7 +21,7 @@
 namespace skua::capture {
 
 namespace detail {
-// It is never cleared, since a gate must find it set to take a mark off (capi/gates.cpp).
+// It is never cleared, since a gate must find it set to clear a handle's bypass bit.
 inline std::atomic<bool> on{false};
 }  // namespace detail
 
@@ -29,19 +30,24 @@ void start() noexcept;
 
 inline bool isOn() { return detail::on.load(std::memory_order_relaxed); }
 
-// Whether the handle had a mark.
+// A capture runs a call by entering its gate a second time (capi/gates.cpp). It then sets the
+// lowest bit of the call's handle, the *bypass bit*, so that the gate does not record the call
+// again.
+inline constexpr uintptr_t kBypassBit = 1;
+
+// Clears the bit, and returns whether it was set.
 template <typename Handle>
-SKUA_INLINE bool takeMark(Handle& handle) {
+SKUA_INLINE bool takeBypassBit(Handle& handle) {
   const auto address = reinterpret_cast<uintptr_t>(handle);
-  handle = reinterpret_cast<Handle>(address & ~uintptr_t{1});
-  return address & 1;
+  handle = reinterpret_cast<Handle>(address & ~kBypassBit);
+  return address & kBypassBit;
 }
 
 // Runs one call with the arguments in the words, and stores its result there.
 using Body = void (*)(Word* words);
 
 // Records a call, and runs it by `body`. If it starts a future, `tap` stands in for its callback.
-void runCall(ShapeId shape, Word* words, Body body, bool marks, WGPUProc tap) noexcept;
+void runCall(ShapeId shape, Word* words, Body body, bool setsBypassBit, WGPUProc tap) noexcept;
 
 // Records a callback, whose last two arguments are userdata. Puts the program's userdata there, and
 // returns its callback, which may be null.
@@ -69,31 +75,30 @@ SKUA_INLINE WGPUProc tapFor([[maybe_unused]] const Argument& argument) {
   }
 }
 
-// The type as which an argument or a result passes through code that many calls share.
+// All pointers count as one type and all enums as another, so that many calls share one Recorder.
 template <typename T>
 using Erased = std::conditional_t<std::is_pointer_v<T>, const void*,
                                   std::conditional_t<std::is_enum_v<T>, uint32_t, T>>;
 
-template <typename Value, bool kMarks, typename... Args>
+template <typename Value, bool kSetsBypassBit, typename... Args>
 struct Recorder {
   SKUA_COLD SKUA_NOINLINE static Value run(Args... args, ShapeId shape, Body body) noexcept {
     Words words(args...);
     WGPUProc tap = nullptr;
     ((tap = tapFor(args)), ...);
-    runCall(shape, words.data(), body, kMarks, tap);
+    runCall(shape, words.data(), body, kSetsBypassBit, tap);
     if constexpr (!std::is_void_v<Value>) {
       return load<Value>(words.data(), kRoom<Args...>);
     }
   }
 };
 
-// Calls a `Function`, which has no state, as the call `kShape`. Its first argument gets a mark if
-// `kMarks`.
-template <ShapeId kShape, bool kMarks, typename Function, typename... Args>
+// Calls a `Function`, which has no state, as the call `kShape`.
+template <ShapeId kShape, bool kSetsBypassBit, typename Function, typename... Args>
 SKUA_INLINE auto record(Args... args) noexcept {
   using Value = std::invoke_result_t<Function, Args...>;
   const Body body = [](Word* words) { Words<Args...>::apply(Function(), words); };
-  constexpr auto shared = &Recorder<Erased<Value>, kMarks, Erased<Args>...>::run;
+  constexpr auto shared = &Recorder<Erased<Value>, kSetsBypassBit, Erased<Args>...>::run;
   if constexpr (std::is_void_v<Value>) {
     shared(std::bit_cast<Erased<Args>>(args)..., kShape, body);
   } else {
