@@ -193,7 +193,7 @@ bool replay(const ReplayOptions& options, std::string_view file) {
   }
 
   Report report([](const std::string& line) { print(stderr, line); });
-  if (!options.dawnToggles.empty() && library.dialect() != Dialect::Dawn) {
+  if (!options.dawnToggles.empty() && !library.isDawn()) {
     report.warn("--dawn-toggle has no effect, since the library is not Dawn");
   }
   const Nanoseconds start = now();

@@ -163,7 +163,7 @@ WGPUChainedStruct* Arguments::makeChain(ShapeId base, const Value& chain) {
 // Null if the library is not to get it.
 WGPUChainedStruct* Arguments::makeLink(ShapeId base, const Value& value) {
   if (!value.link) {
-    if (context_.library.dialect() != Dialect::Dawn) {
+    if (!context_.library.isDawn()) {
       refuseUnlessSkua("nextInChain", "has a struct that does not belong there");
     }
     return arena_.make<WGPUChainedStruct>(nullptr, kBadSType);
@@ -209,8 +209,7 @@ bool Arguments::isGiven(const Value& value) {
   }
   if (context_.library.isSkua() || !kShapes[link].has(trait::kExtension)) return true;
   const bool isDawnsToggle = link == id::kSkuaShaderCheckOptions &&
-                             call_.shape == id::kAdapterRequestDevice &&
-                             context_.library.dialect() == Dialect::Dawn;
+                             call_.shape == id::kAdapterRequestDevice && context_.library.isDawn();
   if (isDawnsToggle || link == id::kSkuaLenienceOptions || link == id::kSkuaCommandBufferReuse) {
     return false;  // The replayer does its job in another way.
   }

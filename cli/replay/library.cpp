@@ -57,9 +57,7 @@ WGPUProc Library::findEntry(const Finder& find, ShapeId call) {
                          nameOf(call)));
   }
   for (const Synonym& synonym : kSynonyms) {
-    const char* name = dialect_ == Dialect::Dawn         ? synonym.inDawn
-                       : dialect_ == Dialect::WgpuNative ? synonym.inWgpuNative
-                                                         : nullptr;
+    const char* name = isDawn() ? synonym.inDawn : isWgpuNative() ? synonym.inWgpuNative : nullptr;
     if (synonym.call == call && name) function = find(name);
   }
   return function;

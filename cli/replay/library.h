@@ -25,6 +25,8 @@ class Library {
 
   Dialect dialect() const { return dialect_; }
   bool isSkua() const { return dialect_ == Dialect::Skua; }
+  bool isDawn() const { return dialect_ == Dialect::Dawn; }
+  bool isWgpuNative() const { return dialect_ == Dialect::WgpuNative; }
 
   // Whether it has the function, or another that does the same.
   bool has(ShapeId call) const { return entries_[call].function != nullptr; }

@@ -40,7 +40,8 @@ struct Transfer {
 struct Commands {
   std::vector<Transfer> transfers;
 
-  // For a library that cannot submit a command buffer twice, all that it takes to encode it again.
+  // For a library that cannot submit a command buffer twice, the *script* is the calls that encode
+  // it again. Their arguments lie in the arena, and name the objects that are `used`.
   std::vector<PreparedCall> script;
   Arena arena;
   std::vector<ObjectPointer> used;

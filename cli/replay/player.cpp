@@ -9,7 +9,7 @@
 namespace skua::replay {
 namespace {
 
-// The calls that a replay has no need of.
+// The calls that a replay has no need of, besides those that only ask something.
 constexpr ShapeId kNeedless[] = {
     // Events have what these did.
     id::kBufferReadMappedRange, id::kBufferWriteMappedRange, id::kInstanceWaitAny,
@@ -18,6 +18,11 @@ constexpr ShapeId kNeedless[] = {
     // These only concern the program's own event loop and log.
     id::kInstanceSkuaCreateUserFuture, id::kInstanceSkuaCompleteUserFuture,
     id::kInstanceSkuaRemoveWakeCallback, id::kSkuaSetLogLevel, id::kSurfaceSetLabel};
+
+bool isNeedless(ShapeId call) {
+  return (kShapes[call].has(trait::kQuery) && call != id::kSurfaceGetCurrentTexture) ||
+         std::find(std::begin(kNeedless), std::end(kNeedless), call) != std::end(kNeedless);
+}
 
 // Calls visit(number, type) for each handle that is not null.
 template <typename Visit>
@@ -57,6 +62,29 @@ void describe(Object& made, const Arguments& arguments, const Object& self) {
       break;
     case id::kDeviceCreateCommandEncoder: made.commands = std::make_shared<Commands>(); break;
     default: made.commands = self.commands;
+  }
+}
+
+// Notes what a call changes of the objects that it is given.
+void noteEffects(const Arguments& arguments, Object& self) {
+  const PreparedCall call = arguments.call();
+  switch (call.shape) {
+    case id::kBufferUnmap:
+    case id::kBufferDestroy:
+      self.buffer->mapping = {};
+      self.buffer->pendingMap = 0;
+      ++self.buffer->unmapCount;
+      break;
+    case id::kDeviceDestroy:
+    case id::kTextureDestroy: self.isDestroyed = true; break;
+    case id::kBufferSetLabel: self.label = arguments.label(); break;
+    case id::kQueueWriteBuffer:
+      if (const ObjectPointer buffer = arguments.objectOf(arguments.get<WGPUBuffer>(1));
+          buffer && fitsIn(call.words[2], call.words[4], buffer->buffer->size)) {
+        buffer->buffer->origins.set(call.words[2], call.words[4], {});
+      }
+      break;
+    default: break;
   }
 }
 
@@ -137,9 +165,19 @@ void Player::finish() {
 // ---- Calls ----
 
 void Player::playCall(const Record& record) {
-  if (playWithoutArguments(record)) return;
   const ShapeId id = record.shape();
-  const std::span<const Field> fields = kShapes[id].fields();
+  if (id == kNoShape) return skip(record.definition->name, "only a newer Skua has it");
+  const Shape& shape = kShapes[id];
+  if (shape.has(trait::kAddRef | trait::kRelease)) return countReference(record);
+  if (isNeedless(id)) return;
+  if (shape.has(trait::kOutside)) {
+    return skip(nameOf(id), "it is about something outside the capture, so it cannot be replayed");
+  }
+  if (shape.has(trait::kHook)) return;  // The program's function is not there to be given.
+  // wgpu-native aborts at most functions that set a label.
+  if (library_.isWgpuNative() && nameOf(id).ends_with("SetLabel")) return;
+
+  const std::span<const Field> fields = shape.fields();
   ObjectPointer self;
   if (!fields.empty() && fields[0].kind == Kind::Handle && !fields[0].isOutput) {
     if (record[0].number == kNullHandle) return;  // The program's call did nothing either.
@@ -148,7 +186,7 @@ void Player::playCall(const Record& record) {
       return skip(nameOf(id), "its object is one that the replay does not have");
     }
   }
-  if (!kShapes[id].has(trait::kCommand)) {
+  if (!shape.has(trait::kCommand)) {
     flushCommands();
     callNumber_ = record.call;
     callShape_ = id;
@@ -159,39 +197,21 @@ void Player::playCall(const Record& record) {
     return;
   }
   const bool isScripted = keepsScripts_ && self && self->commands;
-  Arguments arguments(context_, record, isScripted ? self->commands->arena : *arena_);
+  const Arguments arguments(context_, record, isScripted ? self->commands->arena : *arena_);
   if (!arguments.obstacle().empty()) return skip(nameOf(id), arguments.obstacle());
   makeCall(arguments, self);
 }
 
-// Returns whether it has dealt with the call.
-bool Player::playWithoutArguments(const Record& record) {
-  const ShapeId id = record.shape();
-  if (id == kNoShape) {
-    skip(record.definition->name, "only a newer Skua has it");
-    return true;
-  }
-  const Shape& shape = kShapes[id];
-  if (shape.has(trait::kAddRef)) {
-    objects_.addRef(record[0].number, shape.fields()[0].type);
-  } else if (shape.has(trait::kRelease)) {
-    flushCommands();
-    stopwatch_.time(id, [&] { objects_.release(record[0].number, shape.fields()[0].type); });
-  } else if (std::find(std::begin(kNeedless), std::end(kNeedless), id) != std::end(kNeedless)) {
-    return true;
-  } else if (shape.has(trait::kOutside) && !shape.has(trait::kQuery)) {
-    skip(nameOf(id), "it is about something outside the capture, so it cannot be replayed");
-  } else {
-    // wgpu-native aborts at most functions that set a label.
-    const bool isFatal =
-        library_.dialect() == Dialect::WgpuNative && nameOf(id).ends_with("SetLabel");
-    return isFatal ||
-           (shape.has(trait::kQuery | trait::kHook) && id != id::kSurfaceGetCurrentTexture);
-  }
-  return true;
+void Player::countReference(const Record& record) {
+  const Shape& shape = kShapes[record.shape()];
+  const uint16_t type = shape.fields()[0].type;
+  if (shape.has(trait::kAddRef)) return objects_.addRef(record[0].number, type);
+  flushCommands();
+  stopwatch_.time(record.shape(), [&] { objects_.release(record[0].number, type); });
 }
 
-void Player::makeCall(Arguments& arguments, const ObjectPointer& self) {
+// The cases are the calls that cannot go to the library just as the program made them.
+void Player::makeCall(const Arguments& arguments, const ObjectPointer& self) {
   const PreparedCall call = arguments.call();
   switch (call.shape) {
     case id::kCreateInstance: return createInstance(arguments);
@@ -215,36 +235,26 @@ void Player::makeCall(Arguments& arguments, const ObjectPointer& self) {
       results_[call.number] = self;
       return;
     case id::kSurfacePresent: return present(*self);
-
-    case id::kBufferUnmap:
-    case id::kBufferDestroy:
-      self->buffer->mapping = {};
-      self->buffer->pendingMap = 0;
-      ++self->buffer->unmapCount;
-      break;
-    case id::kDeviceDestroy:
-    case id::kTextureDestroy: self->isDestroyed = true; break;
-    case id::kBufferSetLabel: self->label = arguments.label(); break;
-    case id::kQueueWriteBuffer:
-      if (const ObjectPointer buffer = arguments.objectOf(arguments.get<WGPUBuffer>(1));
-          buffer && fitsIn(call.words[2], call.words[4], buffer->buffer->size)) {
-        buffer->buffer->origins.set(call.words[2], call.words[4], {});
-      }
-      break;
     case id::kDeviceCreateShaderModule:
-      if (auto* wgsl = arguments.findLink<WGPUShaderSourceWGSL>(id::kShaderSourceWGSL);
-          wgsl && wgsl->code.data && self->instance->needsPortableWgsl && settings_.makePortable) {
-        const std::string_view source(wgsl->code.data, wgsl->code.length);
-        if (const std::string portable = settings_.makePortable(source); portable != source) {
-          report_.warn("shaders that need Skua's leniences are rewritten as standard WGSL");
-          wgsl->code = {arena_->copy(portable.c_str(), portable.size() + 1).data(),
-                        portable.size()};
-        }
-      }
-      break;
-    default: break;
+      if (self->instance->needsPortableWgsl) makeSourcePortable(arguments);
+      return passOn(arguments, self);
+    default: return passOn(arguments, self);
   }
+}
 
+void Player::makeSourcePortable(const Arguments& arguments) {
+  auto* wgsl = arguments.findLink<WGPUShaderSourceWGSL>(id::kShaderSourceWGSL);
+  if (!wgsl || !wgsl->code.data || !settings_.makePortable) return;
+  const std::string_view source(wgsl->code.data, wgsl->code.length);
+  if (const std::string portable = settings_.makePortable(source); portable != source) {
+    report_.warn("shaders that need Skua's leniences are rewritten as standard WGSL");
+    wgsl->code = {arena_->copy(portable.c_str(), portable.size() + 1).data(), portable.size()};
+  }
+}
+
+void Player::passOn(const Arguments& arguments, const ObjectPointer& self) {
+  const PreparedCall call = arguments.call();
+  if (self) noteEffects(arguments, *self);
   const Shape& shape = kShapes[call.shape];
   if (!library_.has(call.shape) || (self && !self->handle)) {
     skip(nameOf(call.shape), "the library does not have it");
@@ -269,7 +279,7 @@ ObjectPointer Player::callPlainly(const Arguments& arguments, const ObjectPointe
   made->label = arguments.label();
   describe(*made, arguments, *self);
   if (keepsScripts_ && self->commands) {
-    remember(call, arguments.objects(), *self->commands);
+    addToScript(call, arguments.objects(), *self->commands);
     const auto* reuse = arguments.findLink<WGPUSkuaCommandBufferReuse>(id::kSkuaCommandBufferReuse);
     self->commands->isReusable |= reuse && reuse->reusable;
   }

@@ -88,8 +88,10 @@ class Player {
 
   // ---- player.cpp ----
   void playCall(const Record& record);
-  bool playWithoutArguments(const Record& record);
-  void makeCall(Arguments& arguments, const ObjectPointer& self);
+  void countReference(const Record& record);
+  void makeCall(const Arguments& arguments, const ObjectPointer& self);
+  void makeSourcePortable(const Arguments& arguments);
+  void passOn(const Arguments& arguments, const ObjectPointer& self);
   ObjectPointer callPlainly(const Arguments& arguments, const ObjectPointer& self);
   void playReturn(const Record& record);
   void playEvent(const Record& record);
@@ -120,8 +122,8 @@ class Player {
   // ---- player_commands.cpp ----
   void encode(const Arguments& arguments, const ObjectPointer& self);
   void encodeWrite(const Arguments& arguments, const ObjectPointer& encoder);
-  void remember(const PreparedCall& call, const std::vector<ObjectPointer>& used,
-                Commands& commands);
+  void addToScript(const PreparedCall& call, const std::vector<ObjectPointer>& used,
+                   Commands& commands);
   void flushCommands();
   void submit(const Arguments& arguments, const ObjectPointer& queue);
   ObjectPointer encodeAgain(const Object& commandBuffer);
@@ -143,7 +145,7 @@ class Player {
   const Settings& settings_;
   Report& report_;
   Stopwatch& stopwatch_;
-  const bool keepsScripts_;
+  const bool keepsScripts_;  // Whether commands are kept, to be encoded again.
 
   // The library's callbacks use these, perhaps on its own threads and until the last release.
   std::deque<DeviceWatch> watches_;

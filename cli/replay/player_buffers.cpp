@@ -64,8 +64,8 @@ char* Player::mappedBytes(const ObjectPointer& buffer, WGPUMapMode mode, uint64_
   if (!mapping.data || !buffer->device->isWorking()) {
     const auto handle = buffer->as<WGPUBuffer>();
     const bool isForReading = mode == WGPUMapMode_Read;
-    if (mapping.data &&
-        (library_.DevicePoll || library_.BufferGetMapState(handle) != WGPUBufferMapState_Mapped)) {
+    if (mapping.data && (library_.isWgpuNative() ||
+                         library_.BufferGetMapState(handle) != WGPUBufferMapState_Mapped)) {
       return nullptr;
     }
     const auto ask = [&] {

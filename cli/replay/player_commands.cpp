@@ -100,7 +100,7 @@ void warnIfShadersMayOverwrite(const Transfer& applied, Report& report) {
 void Player::encode(const Arguments& arguments, const ObjectPointer& self) {
   if (self->commands) {  // A bundle's encoder has none.
     addTransfer(*self->commands, transferOf(arguments));
-    if (keepsScripts_) remember(arguments.call(), arguments.objects(), *self->commands);
+    if (keepsScripts_) addToScript(arguments.call(), arguments.objects(), *self->commands);
   }
   batch_.push_back(arguments.call());
   if (batch_.size() == kLongestBatch) flushCommands();
@@ -136,14 +136,14 @@ void Player::encodeWrite(const Arguments& arguments, const ObjectPointer& encode
   if (keepsScripts_ && handle) {
     Words words(encoder->handle, handle, uint64_t{0}, to->handle, offset, uint64_t{size});
     Word* kept = commands.arena.copy(words.data(), sizeof words / sizeof(Word)).data();
-    remember({id::kCommandEncoderCopyBufferToBuffer, kept, callNumber_}, {encoder, from, to},
-             commands);
+    addToScript({id::kCommandEncoderCopyBufferToBuffer, kept, callNumber_}, {encoder, from, to},
+                commands);
   }
 }
 
 // The call's own object is the first of `used`, and is not kept.
-void Player::remember(const PreparedCall& call, const std::vector<ObjectPointer>& used,
-                      Commands& commands) {
+void Player::addToScript(const PreparedCall& call, const std::vector<ObjectPointer>& used,
+                         Commands& commands) {
   commands.script.push_back(call);
   commands.used.insert(commands.used.end(), used.begin() + 1, used.end());
 }

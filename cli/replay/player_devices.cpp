@@ -59,7 +59,7 @@ class DawnToggles {
 
   // Puts it first in a chain, if the library is Dawn.
   void chainTo(WGPUChainedStruct*& head, const Library& library) {
-    if (library.dialect() != Dialect::Dawn) return;
+    if (!library.isDawn()) return;
     link_ = {{head, static_cast<WGPUSType>(0x5000A)}, names_.size(), names_.data()};
     head = &link_.chain;
   }
@@ -94,7 +94,7 @@ void Player::createInstance(const Arguments& arguments) {
   WGPUInstanceDescriptor desc = given ? *given : WGPUInstanceDescriptor{};
   // The replayer's own waits need only the first, and the program's are not replayed.
   std::vector<WGPUInstanceFeatureName> features;
-  if (!library_.DevicePoll) {
+  if (!library_.isWgpuNative()) {
     if (!library_.HasInstanceFeature(WGPUInstanceFeatureName_TimedWaitAny)) {
       throw Failure("the library lacks TimedWaitAny, which a replay needs");
     }
@@ -120,7 +120,7 @@ void Player::createInstance(const Arguments& arguments) {
   const ObjectPointer& instance = results_[callNumber_] = makeObject(object::kInstance, handle, {});
   const auto* leniences = arguments.findLink<WGPUSkuaLenienceOptions>(id::kSkuaLenienceOptions);
   instance->needsPortableWgsl = leniences && (leniences->allowed & WGPUSkuaLenience_WGSL) &&
-                                !library_.isSkua() && !library_.DevicePoll;
+                                !library_.isSkua() && !library_.isWgpuNative();
 }
 
 // ---- Adapters ----
@@ -204,8 +204,7 @@ std::vector<WGPUFeatureName> Player::chooseFeatures(const WGPUDeviceDescriptor& 
   for (const WGPUFeatureName feature : wanted) {
     if (isAmong(kSharingFeatures, feature)) continue;
     // Dawn's programs get these unasked, and Dawn has no feature to ask for.
-    if (feature == WGPUFeatureName_SkuaBindingArrays && library_.dialect() == Dialect::Dawn)
-      continue;
+    if (feature == WGPUFeatureName_SkuaBindingArrays && library_.isDawn()) continue;
     bool isThere = (library_.isSkua() || (isKnown(feature) && feature >> 16 == 0)) && take(feature);
     for (const PeerFeature& peer : kPeerFeatures) {
       if (peer.feature == feature && peer.dialect == library_.dialect())

@@ -43,7 +43,7 @@ Player::Pending Player::start(ShapeId call, Word* words, const ObjectPointer& se
   Pending pending{.call = call, .self = self, .outcome = std::make_unique<Outcome>()};
   pending.outcome->callback = shape.callback;
   const WGPUCallbackMode mode =
-      library_.DevicePoll ? WGPUCallbackMode_AllowProcessEvents : WGPUCallbackMode_WaitAnyOnly;
+      library_.isWgpuNative() ? WGPUCallbackMode_AllowProcessEvents : WGPUCallbackMode_WaitAnyOnly;
   store(words, shape.size - kRoom<AnyCallbackInfo>,
         AnyCallbackInfo{nullptr, mode, receiverOf(shape.callback), pending.outcome.get()});
   stopwatch_.time(call, [&] { library_.call(call, words); });
@@ -58,7 +58,7 @@ void Player::wait(Pending& pending, size_t activity) {
   const std::atomic<bool>& isDone = pending.outcome->isDone;
   if (isDone) return;
   stopwatch_.time(activity, [&] {
-    if (!library_.DevicePoll) {
+    if (!library_.isWgpuNative()) {
       WGPUFutureWaitInfo info{pending.future};
       library_.InstanceWaitAny(instance, 1, &info, UINT64_MAX);
       return;
