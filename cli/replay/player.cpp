@@ -303,6 +303,7 @@ void Player::playEvent(const Record& record) {
     case id::kWritten: return playWritten(record);
     case id::kReadBack: return playReadBack(record);
     case id::kAdapterUsed: report_.capturedAdapter = quoted(record[0].bytes); return;
+    case id::kImplicitFeature: implicitFeatures_.insert(record[0].number); return;
     case id::kUnrecorded:
       return report_.warn(format("the program called {}, which a capture cannot hold",
                                  messageText(record[0].bytes)));

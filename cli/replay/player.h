@@ -160,6 +160,8 @@ class Player {
   const Arguments::Context context_;
   std::map<uint64_t, ObjectPointer> results_;  // By call, until its return gives it a number.
   std::map<uint64_t, Pending> pending_;        // By call.
+  // What a drop-in library has added to requests for devices that are still to come.
+  std::multiset<uint64_t> implicitFeatures_;
 
   // Commands wait here, so that they are timed together and with no reading between them.
   std::vector<PreparedCall> batch_;

@@ -31,7 +31,7 @@ constexpr PeerFeature kPeerFeatures[] = {
     {WGPUFeatureName_CoreFeaturesAndLimits, Dialect::WgpuNative, 0x30016},  // Clearing textures.
 };
 
-// These serve only calls that cannot be replayed, and the drop-in for wgpu-native always asks.
+// These serve only calls that cannot be replayed.
 constexpr WGPUFeatureName kSharingFeatures[] = {
     WGPUFeatureName_SkuaSharedMemoryFD, WGPUFeatureName_SkuaHostMemory,
     WGPUFeatureName_SkuaSharedFenceOpaqueFD, WGPUFeatureName_SkuaSharedFenceSyncFD};
@@ -202,15 +202,16 @@ std::vector<WGPUFeatureName> Player::chooseFeatures(const WGPUDeviceDescriptor& 
   wanted.insert(WGPUFeatureName_CoreFeaturesAndLimits);
   std::vector<std::string> lacking;
   for (const WGPUFeatureName feature : wanted) {
+    // A program may well do without a feature that it has not asked for.
+    const bool isAskedFor = !implicitFeatures_.extract(static_cast<uint32_t>(feature)) &&
+                            feature != WGPUFeatureName_CoreFeaturesAndLimits;
     if (isAmong(kSharingFeatures, feature)) continue;
-    // Dawn's programs get these unasked, and Dawn has no feature to ask for.
-    if (feature == WGPUFeatureName_SkuaBindingArrays && library_.isDawn()) continue;
     bool isThere = (library_.isSkua() || (isKnown(feature) && feature >> 16 == 0)) && take(feature);
     for (const PeerFeature& peer : kPeerFeatures) {
       if (peer.feature == feature && peer.dialect == library_.dialect())
         isThere |= take(peer.theirs);
     }
-    if (!isThere && feature != WGPUFeatureName_CoreFeaturesAndLimits) {
+    if (!isThere && isAskedFor) {
       lacking.push_back(numberText("FeatureName", static_cast<uint32_t>(feature)));
     }
   }

@@ -2,6 +2,7 @@
 
 #include "capi/entry.h"
 #include "capture/capture.h"
+#include "capture/session.h"
 #include "commands/command_buffer.h"
 #include "commands/command_encoder.h"
 #include "commands/render_bundle.h"
@@ -212,6 +213,12 @@ WGPUFuture requestDeviceAndConsume(WGPUAdapter adapter, const WGPUDeviceDescript
                                    WGPURequestDeviceCallbackInfo info) {
   return capture::recorded<capture::id::kAdapterRequestDevice>(
       [](auto... all) { return startConsuming(all...); }, adapter, desc, info);
+}
+
+void noteImplicitFeature(WGPUFeatureName feature) noexcept {
+  capture::withSession([&](capture::Session& session) {
+    session.writeEvent(capture::id::kImplicitFeature, 0, feature);
+  });
 }
 
 bool hasFeature(WGPUAdapter adapter, WGPUFeatureName feature) {

@@ -125,6 +125,10 @@ WGPUPowerPreference preferenceOf(WGPUAdapter adapter);
 WGPUFuture requestDeviceAndConsume(WGPUAdapter adapter, const WGPUDeviceDescriptor* desc,
                                    WGPURequestDeviceCallbackInfo info);
 
+// Tells a capture that the request which follows has this feature, though the application has not
+// asked for it.
+void noteImplicitFeature(WGPUFeatureName feature) noexcept;
+
 bool hasFeature(WGPUAdapter adapter, WGPUFeatureName feature);
 // False if the instance has no adapter.
 bool everyAdapterHas(WGPUInstance instance, const char* call, WGPUFeatureName feature) noexcept;

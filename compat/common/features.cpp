@@ -94,8 +94,10 @@ PeerSet translate(WGPUAdapter adapter, std::vector<WGPUFeatureName>& features) {
     }
   }
   for (const WGPUFeatureName feature : unasked) {
-    if (core::hasFeature(adapter, feature)) {
+    if (core::hasFeature(adapter, feature) &&
+        std::find(features.begin(), features.end(), feature) == features.end()) {
       features.push_back(feature);
+      core::noteImplicitFeature(feature);
     }
   }
   return requested;

@@ -400,9 +400,10 @@ inline constexpr uint16_t kWritten = 387;
 inline constexpr uint16_t kReadBack = 388;
 inline constexpr uint16_t kErrorRaised = 389;
 inline constexpr uint16_t kUnrecorded = 390;
+inline constexpr uint16_t kImplicitFeature = 391;
 }  // namespace id
 
-inline constexpr uint16_t kShapeCount = 391;
+inline constexpr uint16_t kShapeCount = 392;
 
 namespace object {
 inline constexpr uint16_t kAdapter = 0;

@@ -1029,6 +1029,7 @@ constinit const Field kFields[] = {
   {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUBuffer, uint64_t>, kRoom<WGPUBuffer, uint64_t, const void*>, 522},  // data
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 4605},  // message
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11464},  // call
+  {Kind::Unsigned, Form::Value, sizeof(WGPUFeatureName), 0, false, false, 231, kRoom<>, 0, 120},  // feature
 };
 
 constinit const Shape kShapes[kShapeCount] = {
@@ -1423,34 +1424,35 @@ constinit const Shape kShapes[kShapeCount] = {
   {0, 11443, 1016, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // ReadBack
   {0, 11452, 1019, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // ErrorRaised
   {0, 11469, 1020, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Unrecorded
+  {0, 11480, 1021, 1, kRoom<WGPUFeatureName>, trait::kEvent, kNoShape},  // ImplicitFeature
 };
 
 constinit const NameAt kObjectNames[] = {
-  11480,  // Adapter
-  11488,  // BindGroup
-  11498,  // BindGroupLayout
-  11514,  // Buffer
-  11521,  // CommandBuffer
-  11535,  // CommandEncoder
-  11550,  // ComputePassEncoder
-  11569,  // ComputePipeline
-  11585,  // Device
-  11592,  // ExternalTexture
-  11608,  // Instance
-  11617,  // PipelineLayout
-  11632,  // QuerySet
-  11641,  // Queue
-  11647,  // RenderBundle
-  11660,  // RenderBundleEncoder
-  11680,  // RenderPassEncoder
-  11698,  // RenderPipeline
-  11713,  // Sampler
-  11721,  // ShaderModule
-  11734,  // Surface
-  11742,  // Texture
-  11750,  // TextureView
-  11762,  // SkuaSharedFence
-  11778,  // SkuaBorrow
+  11496,  // Adapter
+  11504,  // BindGroup
+  11514,  // BindGroupLayout
+  11530,  // Buffer
+  11537,  // CommandBuffer
+  11551,  // CommandEncoder
+  11566,  // ComputePassEncoder
+  11585,  // ComputePipeline
+  11601,  // Device
+  11608,  // ExternalTexture
+  11624,  // Instance
+  11633,  // PipelineLayout
+  11648,  // QuerySet
+  11657,  // Queue
+  11663,  // RenderBundle
+  11676,  // RenderBundleEncoder
+  11696,  // RenderPassEncoder
+  11714,  // RenderPipeline
+  11729,  // Sampler
+  11737,  // ShaderModule
+  11750,  // Surface
+  11758,  // Texture
+  11766,  // TextureView
+  11778,  // SkuaSharedFence
+  11794,  // SkuaBorrow
 };
 
 constinit const char kNames[] =
@@ -2203,6 +2205,7 @@ constinit const char kNames[] =
   "ErrorRaised\0"
   "call\0"
   "Unrecorded\0"
+  "ImplicitFeature\0"
   "Adapter\0"
   "BindGroup\0"
   "BindGroupLayout\0"

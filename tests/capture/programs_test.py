@@ -218,6 +218,20 @@ class Libraries(CaptureTest):
         output = self.replay(file, "--library", path_of("dawn"))
         self.assertRegex(output, r"(?s)rewritten as standard WGSL.*1 equal, 0 different")
 
+    @needs("dawn_user", "wgpu_native_user", "dawn", "wgpu_native")
+    def test_a_feature_that_a_drop_in_adds_is_not_missed_on_another_library(self):
+        for program, feature in (("dawn_user", "SkuaBindingArrays"),
+                                 ("wgpu_native_user", "SkuaMultiDrawIndirect")):
+            with self.subTest(program):
+                file = self.capture(program)
+                self.assertRegex(self.replay(file, "--list"),
+                                 rf"(?s)ImplicitFeature: feature: {feature}\n"
+                                 rf".*requiredFeatures: \[{feature}")
+                self.assertNotIn(feature, self.replay(file, "--library", path_of("wgpu_native")))
+                unmarked = changed(file, b"ImplicitFeature", b"UnknownEvent")
+                self.assertRegex(self.replay(unmarked, "--library", path_of("wgpu_native")),
+                                 f"(?s)asked for features .*: {feature}\n.*1 equal, 0 different")
+
     @needs("dawn")
     def test_the_table_of_replay_times(self):
         self.capture("program", "numbers")
