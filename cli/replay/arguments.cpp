@@ -201,6 +201,8 @@ bool Arguments::isGiven(const Value& value) {
   // A file must not choose a folder to write to, and a cache changes no result.
   if (link == id::kSkuaPipelineCacheOptions || link == id::kSkuaPipelineCacheCallbacks)
     return false;
+  // A device has its adapter's limits for binding arrays, whatever it requires.
+  if (link == id::kSkuaBindingArrayLimits) return false;
   if (kShapes[link].has(trait::kOutside)) {
     return drop("it is about something outside the capture, so it cannot be replayed");
   }

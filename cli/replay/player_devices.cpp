@@ -226,7 +226,7 @@ std::vector<WGPUFeatureName> Player::chooseFeatures(const WGPUDeviceDescriptor& 
 
 WGPULimits Player::chooseLimits(const WGPULimits& required, WGPUAdapter adapter) {
   WGPULimits chosen = required, best = WGPU_LIMITS_INIT;
-  chosen.nextInChain = nullptr;  // The limits of compatibility mode mean nothing to a core device.
+  chosen.nextInChain = nullptr;  // No struct that extends them changes what a device gets.
   if (library_.AdapterGetLimits(adapter, &best) != WGPUStatus_Success) return chosen;
   std::vector<std::string> lacking;
   const std::span<const Field> fields = kShapes[id::kLimits].fields();

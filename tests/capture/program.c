@@ -22,15 +22,17 @@ static WGPUInstance instance;
 static WGPUDevice device;
 static WGPUQueue queue;
 
-static void start(void) {
-  const WGPUFeatureName feature = WGPUFeatureName_TimestampQuery;
-  const WGPUDeviceDescriptor desc = {.requiredFeatureCount = 1, .requiredFeatures = &feature};
+static void startWith(WGPUFeatureName feature, const WGPULimits* limits) {
+  const WGPUDeviceDescriptor desc = {
+      .requiredFeatureCount = 1, .requiredFeatures = &feature, .requiredLimits = limits};
   instance = createInstance(WGPUInstanceFeatureName_TimedWaitAny);
   WGPUAdapter adapter = requestAdapter(instance, NULL);
   device = requestDeviceWith(instance, adapter, desc);
   queue = wgpuDeviceGetQueue(device);
   wgpuAdapterRelease(adapter);
 }
+
+static void start(void) { startWith(WGPUFeatureName_TimestampQuery, NULL); }
 
 static void stop(void) {
   wgpuQueueRelease(queue);
@@ -286,6 +288,95 @@ static void draw(void) {
   /* The rest is left for the exit. */
 }
 
+/* ---- Binding arrays ---- */
+
+/* As the JavaScript package does, it requires their limits and leaves them undefined. */
+static void restartWithArrayLimits(WGPUFeatureName feature) {
+  WGPUSkuaBindingArrayLimits arrays = WGPU_SKUA_BINDING_ARRAY_LIMITS_INIT;
+  WGPULimits limits = WGPU_LIMITS_INIT;
+  limits.nextInChain = &arrays.chain;
+  stop();
+  startWith(feature, &limits);
+}
+
+static void arrayLimits(void) { restartWithArrayLimits(WGPUFeatureName_TimestampQuery); }
+
+static const char* const kGather =
+    "@group(0) @binding(0) var<storage, read_write> found: array<u32, 6>;\n"
+    "@group(0) @binding(1) var<storage> buffers: binding_array<u32, 3>;\n"
+    "@group(0) @binding(4) var textures: binding_array<texture_2d<f32>, 3>;\n"
+    "@group(0) @binding(7) var samplers: binding_array<sampler, 3>;\n"
+    "@compute @workgroup_size(3) fn main(@builtin(local_invocation_index) i: u32) {\n"
+    "  found[i] = buffers[i];\n"
+    "  let texel = textureSampleLevel(textures[i], samplers[i], vec2f(1.25, 0.5), 0);\n"
+    "  found[3 + i] = u32(round(255 * texel.r));\n"
+    "}";
+
+/* It has two texels. */
+static WGPUTextureView createStrip(const char* texels) {
+  const WGPUTextureDescriptor desc = {
+      .usage = WGPUTextureUsage_TextureBinding | WGPUTextureUsage_CopyDst,
+      .size = {2, 1, 1},
+      .format = WGPUTextureFormat_R8Unorm,
+      .mipLevelCount = 1,
+      .sampleCount = 1};
+  const WGPUTexelCopyTextureInfo whole = {wgpuDeviceCreateTexture(device, &desc)};
+  const WGPUTexelCopyBufferLayout layout = {0, 256, 1};
+  wgpuQueueWriteTexture(queue, &whole, texels, 2, &layout, &desc.size);
+  WGPUTextureView view = wgpuTextureCreateView(whole.texture, NULL);
+  wgpuTextureRelease(whole.texture);
+  return view;
+}
+
+/* Each kind of list has an unbound element, and only the group keeps the others. The sampler that
+   repeats finds a strip's first texel, and the default one its last. */
+static WGPUBindGroup createArrays(WGPUBindGroupLayout layout, WGPUBuffer found) {
+  const uint32_t words[65] = {[0] = 10, [64] = 30};
+  WGPUBuffer source = createBuffer(device, "words", sizeof words, WGPUBufferUsage_Storage | COPIES);
+  wgpuQueueWriteBuffer(queue, source, 0, words, sizeof words);
+  WGPUSamplerDescriptor repeating = WGPU_SAMPLER_DESCRIPTOR_INIT;
+  repeating.addressModeU = WGPUAddressMode_Repeat;
+
+  const WGPUSkuaBufferBinding buffers[] = {{source, 256, 4}, {NULL}, {source, 0, WGPU_WHOLE_SIZE}};
+  const WGPUTextureView views[] = {createStrip("ab"), createStrip("cd"), NULL};
+  const WGPUSampler samplers[] = {NULL, wgpuDeviceCreateSampler(device, &repeating)};
+  const WGPUChainedStruct link = {NULL, WGPUSType_SkuaBindingArray};
+  WGPUSkuaBindingArray lists[] = {{link, .bufferCount = 3, .buffers = buffers},
+                                  {link, .textureViewCount = 3, .textureViews = views},
+                                  {link, .samplerCount = 2, .samplers = samplers}};
+  const WGPUBindGroupEntry entries[] = {{.buffer = found, .size = WGPU_WHOLE_SIZE},
+                                        {&lists[0].chain, 1},
+                                        {&lists[1].chain, 4},
+                                        {&lists[2].chain, 7}};
+  const WGPUBindGroupDescriptor desc = {.layout = layout, .entryCount = 4, .entries = entries};
+  WGPUBindGroup group = wgpuDeviceCreateBindGroup(device, &desc);
+  wgpuBufferRelease(source);
+  wgpuTextureViewRelease(views[0]);
+  wgpuTextureViewRelease(views[1]);
+  wgpuSamplerRelease(samplers[1]);
+  return group;
+}
+
+static void bindingArrays(void) {
+  restartWithArrayLimits(WGPUFeatureName_SkuaBindingArrays);
+  uint32_t found[6];
+  const WGPUComputePipelineDescriptor desc = {
+      .compute = {NULL, createShader(device, kGather), text("main")}};
+  Adder gather = {createBuffer(device, "found", sizeof found, WGPUBufferUsage_Storage | COPIES),
+                  wgpuDeviceCreateComputePipeline(device, &desc)};
+  WGPUBindGroupLayout layout = wgpuComputePipelineGetBindGroupLayout(gather.pipeline, 0);
+  gather.group = createArrays(layout, gather.sum);
+  WGPUCommandEncoder encoder = createEncoder();
+  encodeAdd(encoder, &gather, 1, NULL);
+  submit(queue, encoder);
+  readBack("gathered", gather.sum, found, sizeof found);
+  const uint32_t expected[] = {30, 0, 10, 'b', 'c', 0};
+  require(!memcmp(found, expected, sizeof found), "the arrays have the wrong elements");
+  wgpuBindGroupLayoutRelease(layout);
+  wgpuShaderModuleRelease(desc.compute.module);
+  releaseAdder(gather);
+}
+
 /* ---- Mistakes ---- */
 
 static void onScope(WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStringView message,
@@ -525,6 +616,8 @@ int main(int argc, char** argv) {
       {"timestamp-log", timestampLog},
       {"no-callback", noCallback},
       {"halves", halves},
+      {"array-limits", arrayLimits},
+      {"binding-arrays", bindingArrays},
 #ifndef _WIN32
       {"fork", forks},
       {"spawn", spawn},

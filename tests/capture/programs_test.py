@@ -26,6 +26,15 @@ class Programs(CaptureTest):
         self.assertIn(b"tex1tex2tex3tex4", file)
         self.assertNotIn(b"PRIV", file)
 
+    def test_binding_arrays_keep_their_elements_and_their_gaps(self):
+        file = self.capture("program", "binding-arrays")
+        self.assert_replays(file, 1)
+        listed = self.replay(file, "--list")
+        for pattern in (r"buffers: \[{buffer: Buffer#\d+, offset: 256, size: 4}, {buffer: null,",
+                        r"textureViews: \[TextureView#\d+, TextureView#\d+, null\]",
+                        r"samplers: \[null, Sampler#\d+\]"):
+            self.assertRegex(listed, pattern)
+
     def test_mistakes_are_made_again_and_fail_nothing(self):
         file = self.capture("program", "mistakes")
         self.assert_replays(file, 1)
@@ -203,6 +212,14 @@ class Libraries(CaptureTest):
     def test_another_library_is_spared_what_the_standard_leaves_undefined(self):
         output = self.replay(self.capture("program", "mistakes"), "--library", path_of("dawn"))
         self.assertIn("wgpuQueueSubmit is skipped: its commands is null", output)
+
+    @needs("dawn")
+    def test_only_a_program_that_uses_binding_arrays_is_warned_that_they_are_skuas(self):
+        dawn = ("--library", path_of("dawn"))
+        self.assert_replays(self.capture("program", "array-limits", "numbers"), 3, *dawn)
+        output = self.replay(self.capture("program", "binding-arrays"), *dawn, status=1)
+        self.assertRegex(output, "warning: the program asked for features .*: SkuaBindingArrays\n")
+        self.assertIn("warning: WGPUSkuaBindingArray is left out of wgpuDeviceCreateBindG", output)
 
     @needs("dawn_user", "dawn")
     def test_a_program_of_dawns(self):
