@@ -127,10 +127,7 @@ int runInfo(const InfoOptions& options) {
     std::fputs(format("error: {}\n", text.error().message()).c_str(), stderr);
     return 1;
   }
-  if (std::fputs(text->c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
-    std::perror("error: cannot write the output");
-    return 1;
-  }
+  std::fputs(text->c_str(), stdout);
   return 0;
 }
 

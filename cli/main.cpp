@@ -1,4 +1,4 @@
-// The skua command: reads the command line and hands over to a subcommand.
+// The skua command: reads the command line, runs a subcommand, and checks that its output arrived.
 // The exit status is 0 for success, 1 if the subcommand fails, and 2 for a bad command line.
 
 #include <CLI/CLI.hpp>
@@ -96,7 +96,10 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return run(argc, argv);
+    const int status = run(argc, argv);
+    if (std::fflush(stdout) == 0 && !std::ferror(stdout)) return status;
+    std::perror("error: cannot write the output");
+    return 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());
     return 1;

@@ -217,27 +217,19 @@ std::vector<std::string> numberTypeNames() {
 }
 
 int runReplay(const ReplayOptions& options) {
-  bool isSame = true;
   try {
     MappedFile file;
     if (const Result<> opened = file.open(options.file); !opened) {
       throw Failure(std::string(opened.error().message()));
     }
-    if (options.list) {
-      list(options, file.bytes());
-    } else {
-      isSame = replay(options, file.bytes());
-    }
+    if (!options.list) return replay(options, file.bytes()) ? 0 : 1;
+    list(options, file.bytes());
+    return 0;
   } catch (const Failure& failure) {
     print(stderr, format("error: cannot {} {}: {}", options.list ? "read" : "replay",
                          trace::escaped(options.file), failure.what()));
     return 1;
   }
-  if (std::fflush(stdout) != 0 || std::ferror(stdout)) {
-    print(stderr, format("error: cannot write the output: {}", std::strerror(errno)));
-    return 1;
-  }
-  return isSame ? 0 : 1;
 }
 
 }  // namespace skua::cli

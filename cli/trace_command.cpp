@@ -39,10 +39,6 @@ int runTrace(const TraceOptions& options) {
   }
 
   printSummary(contents, options);
-  if (std::fflush(stdout) != 0) {
-    std::fprintf(stderr, "error: cannot write the summary: %s\n", std::strerror(errno));
-    return 1;
-  }
   return 0;
 }
 

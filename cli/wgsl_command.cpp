@@ -99,7 +99,6 @@ class Command {
     for (const Setting& setting : settings_) {
       if (modules_ == options_.files.size()) succeeded(requireUsed(setting));
     }
-    succeeded(flushOutput());
     return failed_ ? 1 : 0;
   }
 
@@ -113,12 +112,6 @@ class Command {
   void showFailure(const std::string& text) {
     std::fputs(text.c_str(), stderr);
     failed_ = true;
-  }
-
-  static Result<> flushOutput() {
-    REQUIRE(std::fflush(stdout) == 0 && std::ferror(stdout) == 0, "cannot write the output: {}",
-            lastSystemError());
-    return {};
   }
 
   Result<> requireUsed(const Setting& setting) const {

@@ -217,6 +217,14 @@ class BadFiles(unittest.TestCase):
         self.assertEqual((status, text), (1, ""), data[:100])
         self.assertIn(f"error: cannot read {path}: {reason}", error)
 
+    @unittest.skipIf(SKUA.endswith(".exe") or not Path("/dev/full").exists(), "no /dev/full")
+    def test_a_full_disk_for_the_summary(self):
+        with open("/dev/full", "wb") as full:
+            result = subprocess.run([SKUA, "trace", "-"], input=STORED, stdout=full,
+                                    stderr=subprocess.PIPE, check=False)
+        self.assertEqual((result.returncode, result.stderr.decode()),
+                         (1, "error: cannot write the output: No space left on device\n"))
+
     def test_what_is_no_file(self):
         self.expect_error("No such file or directory", "absent.json")
         self.expect_error("it is a directory", str(HERE))
