@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <numeric>
 
 #include "trace/escape.h"
 #include "trace_frames.h"
@@ -55,6 +56,39 @@ std::vector<Trace::Id> busiestDevices(const Trace& trace, size_t most) {
   std::vector<Trace::Id> ids;
   for (size_t i = 0; i < std::min(most, ranked.size()); ++i) ids.push_back(ranked[i].second);
   return ids;
+}
+
+// How much of a stall each pass, copy or compile fills.
+using Overlaps = std::map<Trace::Key, double>;
+
+// Those of each stall, from one sweep through the trace.
+std::vector<Overlaps> overlapsOf(const std::vector<Trace::Slice>& stalls, const Trace& trace) {
+  std::vector<Trace::Slice> slices = trace.compileSlices;
+  for (const auto& [id, device] : trace.devices) {
+    for (const Trace::Work& work : device.work) slices.push_back(work.slice);
+  }
+  std::sort(slices.begin(), slices.end(),
+            [](const Trace::Slice& a, const Trace::Slice& b) { return a.start < b.start; });
+  std::vector<size_t> byStart(stalls.size());
+  std::iota(byStart.begin(), byStart.end(), 0);
+  std::sort(byStart.begin(), byStart.end(),
+            [&](size_t a, size_t b) { return stalls[a].start < stalls[b].start; });
+
+  std::vector<Overlaps> overlaps(stalls.size());
+  std::vector<Trace::Slice> running;  // At the start of the stall.
+  auto next = slices.begin();
+  for (const size_t i : byStart) {
+    const Trace::Slice& stall = stalls[i];
+    const auto add = [&](const Trace::Slice& slice) {
+      const double overlap = std::min(slice.end, stall.end) - std::max(slice.start, stall.start);
+      if (overlap > 0) overlaps[i][*slice.key] += overlap;
+    };
+    for (; next != slices.end() && next->start < stall.start; ++next) running.push_back(*next);
+    std::erase_if(running, [&](const Trace::Slice& slice) { return slice.end <= stall.start; });
+    for (const Trace::Slice& slice : running) add(slice);
+    for (auto later = next; later != slices.end() && later->start < stall.end; ++later) add(*later);
+  }
+  return overlaps;
 }
 
 class Summary {
@@ -294,16 +328,7 @@ class Summary {
   }
 
   // The pass, copy or compile that fills most of a stall, with its share, if that is worth saying.
-  std::string busiestDuring(const Trace::Slice& stall) const {
-    std::map<Trace::Key, double> overlaps;
-    const auto add = [&](const Trace::Slice& slice) {
-      const double overlap = std::min(slice.end, stall.end) - std::max(slice.start, stall.start);
-      if (overlap > 0) overlaps[*slice.key] += overlap;
-    };
-    for (const Trace::Slice& compile : trace_.compileSlices) add(compile);
-    for (const auto& [id, device] : trace_.devices) {
-      for (const Trace::Work& work : device.work) add(work.slice);
-    }
+  std::string busiestDuring(const Trace::Slice& stall, const Overlaps& overlaps) const {
     const auto most =
         std::max_element(overlaps.begin(), overlaps.end(),
                          [](const auto& a, const auto& b) { return a.second < b.second; });
@@ -318,11 +343,13 @@ class Summary {
     std::stable_sort(stalls.begin(), stalls.end(), [](const auto& a, const auto& b) {
       return a.end - a.start > b.end - b.start;
     });
+    stalls.resize(std::min(options_.top, stalls.size()));
+    const std::vector<Overlaps> overlaps = overlapsOf(stalls, trace_);
     printLine("\nLongest stalls\n{:>12} {:>11}", "ms", "at ms");
-    for (size_t i = 0; i < std::min(options_.top, stalls.size()); ++i) {
+    for (size_t i = 0; i < stalls.size(); ++i) {
       const Trace::Slice& stall = stalls[i];
       printLine("{:>12} {:>11}  {}{}", milliseconds(stall.end - stall.start),
-                milliseconds(stall.start), describe(*stall.key), busiestDuring(stall));
+                milliseconds(stall.start), describe(*stall.key), busiestDuring(stall, overlaps[i]));
     }
   }
 

@@ -106,6 +106,20 @@ class Totals(unittest.TestCase):
         self.assertIn("MiB\nGPU 3: idle for 0% of the 3.000 ms from its first work to its last\n"
                       "and 2 more devices", text)
 
+    def test_each_stall_names_what_fills_most_of_it(self):
+        text = summary(event("compile", "long", 0, 100, kind="shader"),
+                       *(event("gpu", name, start, length, kind="compute pass")
+                         for name, start, length in (("c", 104, 2), ("b", 101, 3), ("c", 106, 3))),
+                       *(event("wait", "wait for map", start, length, thread=start)
+                         for start, length in ((10, 5), (100, 10), (103, 1), (90, 20), (200, 2))))
+        self.assertIn("""\
+20.000 90.000 wait for map, 50% of it during shader "long"
+10.000 100.000 wait for map, 50% of it during compute pass "c"
+5.000 10.000 wait for map, 100% of it during shader "long"
+2.000 200.000 wait for map
+1.000 103.000 wait for map, 100% of it during compute pass "b"
+""", text)
+
     def test_a_debug_group_inside_another_is_not_counted_twice(self):
         text = summary(event("gpu.group", "outer", 0, 4, kind="debug group"),
                        event("gpu.group", "inner", 0, 3, kind="debug group", within="outer"))
