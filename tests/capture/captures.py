@@ -3,6 +3,7 @@
 The environment has the path of each program and library that the build has, as TEST_name.
 """
 
+import json
 import os
 import struct
 import subprocess
@@ -123,6 +124,12 @@ class CaptureTest(unittest.TestCase):
         output = result.stdout.decode().replace("\r\n", "\n")
         self.assertEqual(result.returncode, status, output)
         return output
+
+    def skip_unless_offered(self, feature):
+        info = subprocess.run([path_of("skua"), "info", "--json"], capture_output=True, check=True)
+        adapter, = (each for each in json.loads(info.stdout)["adapters"] if each["default"])
+        if feature not in adapter["features"]:
+            self.skipTest(f"the adapter lacks {feature}")
 
     def capture(self, program, *arguments, status=0, **variables):
         """Returns the bytes of the capture."""

@@ -27,6 +27,7 @@ class Programs(CaptureTest):
         self.assertNotIn(b"PRIV", file)
 
     def test_binding_arrays_keep_their_elements_and_their_gaps(self):
+        self.skip_unless_offered("SkuaBindingArrays")
         file = self.capture("program", "binding-arrays")
         self.assert_replays(file, 1)
         listed = self.replay(file, "--list")
@@ -214,10 +215,15 @@ class Libraries(CaptureTest):
         self.assertIn("wgpuQueueSubmit is skipped: its commands is null", output)
 
     @needs("dawn")
-    def test_only_a_program_that_uses_binding_arrays_is_warned_that_they_are_skuas(self):
-        dawn = ("--library", path_of("dawn"))
-        self.assert_replays(self.capture("program", "array-limits", "numbers"), 3, *dawn)
-        output = self.replay(self.capture("program", "binding-arrays"), *dawn, status=1)
+    def test_the_limits_of_binding_arrays_get_no_warning(self):
+        file = self.capture("program", "array-limits", "numbers")
+        self.assert_replays(file, 3, "--library", path_of("dawn"))
+
+    @needs("dawn")
+    def test_skuas_lists_of_elements_are_named_as_what_another_library_lacks(self):
+        self.skip_unless_offered("SkuaBindingArrays")
+        file = self.capture("program", "binding-arrays")
+        output = self.replay(file, "--library", path_of("dawn"), status=1)
         self.assertRegex(output, "warning: the program asked for features .*: SkuaBindingArrays\n")
         self.assertIn("warning: WGPUSkuaBindingArray is left out of wgpuDeviceCreateBindG", output)
 
@@ -240,6 +246,7 @@ class Libraries(CaptureTest):
         for program, feature in (("dawn_user", "SkuaBindingArrays"),
                                  ("wgpu_native_user", "SkuaMultiDrawIndirect")):
             with self.subTest(program):
+                self.skip_unless_offered(feature)
                 file = self.capture(program)
                 self.assertRegex(self.replay(file, "--list"),
                                  rf"(?s)ImplicitFeature: feature: {feature}\n"
