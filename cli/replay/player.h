@@ -88,8 +88,10 @@ class Player {
 
   // ---- player.cpp ----
   void playCall(const Record& record);
-  bool playWithoutArguments(const Record& record);
-  void makeCall(Arguments& arguments, const ObjectPointer& self);
+  void countReference(const Record& record);
+  void makeCall(const Arguments& arguments, const ObjectPointer& self);
+  void makeSourcePortable(const Arguments& arguments);
+  void passOn(const Arguments& arguments, const ObjectPointer& self);
   ObjectPointer callPlainly(const Arguments& arguments, const ObjectPointer& self);
   void playReturn(const Record& record);
   void playEvent(const Record& record);
@@ -120,8 +122,8 @@ class Player {
   // ---- player_commands.cpp ----
   void encode(const Arguments& arguments, const ObjectPointer& self);
   void encodeWrite(const Arguments& arguments, const ObjectPointer& encoder);
-  void remember(const PreparedCall& call, const std::vector<ObjectPointer>& used,
-                Commands& commands);
+  void addToScript(const PreparedCall& call, const std::vector<ObjectPointer>& used,
+                   Commands& commands);
   void flushCommands();
   void submit(const Arguments& arguments, const ObjectPointer& queue);
   ObjectPointer encodeAgain(const Object& commandBuffer);
@@ -143,7 +145,7 @@ class Player {
   const Settings& settings_;
   Report& report_;
   Stopwatch& stopwatch_;
-  const bool keepsScripts_;
+  const bool keepsScripts_;  // Whether commands are kept, to be encoded again.
 
   // The library's callbacks use these, perhaps on its own threads and until the last release.
   std::deque<DeviceWatch> watches_;
@@ -158,6 +160,8 @@ class Player {
   const Arguments::Context context_;
   std::map<uint64_t, ObjectPointer> results_;  // By call, until its return gives it a number.
   std::map<uint64_t, Pending> pending_;        // By call.
+  // What a drop-in library has added to requests for devices that are still to come.
+  std::multiset<uint64_t> implicitFeatures_;
 
   // Commands wait here, so that they are timed together and with no reading between them.
   std::vector<PreparedCall> batch_;

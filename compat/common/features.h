@@ -18,6 +18,9 @@ struct PeerFeature {
   WGPUFeatureName brings = WGPUFeatureName_CoreFeaturesAndLimits;
 };
 
+// A device keeps its set of them in one word.
+inline constexpr size_t kMostPeerFeatures = 64;
+
 // The peer's name for a WGSL language feature that the core lists under a name of Skua's.
 struct PeerLanguageFeature {
   WGPUWGSLLanguageFeatureName name;
@@ -34,8 +37,7 @@ std::span<const PeerLanguageFeature> peerLanguageFeatures();
 std::span<const WGPUFeatureName> implicitFeatures();
 
 // wgpuAdapterRequestDevice, for a descriptor that is the core's in all but its features.
-// With `isLast` it is core::requestLastDevice.
 WGPUFuture requestDevice(WGPUAdapter adapter, WGPUDeviceDescriptor desc,
-                         WGPURequestDeviceCallbackInfo info, bool isLast = false) noexcept;
+                         WGPURequestDeviceCallbackInfo info, bool consumesAdapter = false) noexcept;
 
 }  // namespace skua::compat

@@ -26,6 +26,16 @@ class Programs(CaptureTest):
         self.assertIn(b"tex1tex2tex3tex4", file)
         self.assertNotIn(b"PRIV", file)
 
+    def test_binding_arrays_keep_their_elements_and_their_gaps(self):
+        self.skip_unless_offered("SkuaBindingArrays")
+        file = self.capture("program", "binding-arrays")
+        self.assert_replays(file, 1)
+        listed = self.replay(file, "--list")
+        for pattern in (r"buffers: \[{buffer: Buffer#\d+, offset: 256, size: 4}, {buffer: null,",
+                        r"textureViews: \[TextureView#\d+, TextureView#\d+, null\]",
+                        r"samplers: \[null, Sampler#\d+\]"):
+            self.assertRegex(listed, pattern)
+
     def test_mistakes_are_made_again_and_fail_nothing(self):
         file = self.capture("program", "mistakes")
         self.assert_replays(file, 1)
@@ -204,6 +214,19 @@ class Libraries(CaptureTest):
         output = self.replay(self.capture("program", "mistakes"), "--library", path_of("dawn"))
         self.assertIn("wgpuQueueSubmit is skipped: its commands is null", output)
 
+    @needs("dawn")
+    def test_the_limits_of_binding_arrays_get_no_warning(self):
+        file = self.capture("program", "array-limits", "numbers")
+        self.assert_replays(file, 3, "--library", path_of("dawn"))
+
+    @needs("dawn")
+    def test_skuas_lists_of_elements_are_named_as_what_another_library_lacks(self):
+        self.skip_unless_offered("SkuaBindingArrays")
+        file = self.capture("program", "binding-arrays")
+        output = self.replay(file, "--library", path_of("dawn"), status=1)
+        self.assertRegex(output, "warning: the program asked for features .*: SkuaBindingArrays\n")
+        self.assertIn("warning: WGPUSkuaBindingArray is left out of wgpuDeviceCreateBindG", output)
+
     @needs("dawn_user", "dawn")
     def test_a_program_of_dawns(self):
         file = self.capture("dawn_user")
@@ -217,6 +240,21 @@ class Libraries(CaptureTest):
         self.assert_replays(file, 1)
         output = self.replay(file, "--library", path_of("dawn"))
         self.assertRegex(output, r"(?s)rewritten as standard WGSL.*1 equal, 0 different")
+
+    @needs("dawn_user", "wgpu_native_user", "dawn", "wgpu_native")
+    def test_a_feature_that_a_drop_in_adds_is_not_missed_on_another_library(self):
+        for program, feature in (("dawn_user", "SkuaBindingArrays"),
+                                 ("wgpu_native_user", "SkuaMultiDrawIndirect")):
+            with self.subTest(program):
+                self.skip_unless_offered(feature)
+                file = self.capture(program)
+                self.assertRegex(self.replay(file, "--list"),
+                                 rf"(?s)ImplicitFeature: feature: {feature}\n"
+                                 rf".*requiredFeatures: \[{feature}")
+                self.assertNotIn(feature, self.replay(file, "--library", path_of("wgpu_native")))
+                unmarked = changed(file, b"ImplicitFeature", b"UnknownEvent")
+                self.assertRegex(self.replay(unmarked, "--library", path_of("wgpu_native")),
+                                 f"(?s)asked for features .*: {feature}\n.*1 equal, 0 different")
 
     @needs("dawn")
     def test_the_table_of_replay_times(self):
