@@ -12,7 +12,7 @@ using Member = BindingArrays::Member;
 // `b` may have no parts.
 bool areInConflict(const Member& a, const Member& b) {
   if (areCompatible(a.usages | b.usages)) return false;
-  const Resource& resource = *a.parts[0].resource;
+  const Resource& resource = a.resource();
   if (resource.type() == WGPUSkuaObjectType_Buffer) return true;
   std::vector<SubresourceUse> uses;
   for (const Member* member : {&a, &b}) {
@@ -25,7 +25,7 @@ BindingArrays::Comparison compareMembers(const BindingArrays& fewer, const Bindi
   const Member none;
   BindingArrays::Comparison found;
   for (const Member& member : fewer.members()) {
-    const Resource* resource = member.parts[0].resource;
+    const Resource* resource = &member.resource();
     const Member* other = &fewer == &more ? &none : more.find(*resource);
     if (!other || !((member.usages | other->usages) & kWritableStorage)) continue;
     if (!found.conflicting && areInConflict(member, *other)) found.conflicting = resource;
@@ -36,7 +36,7 @@ BindingArrays::Comparison compareMembers(const BindingArrays& fewer, const Bindi
 
 }  // namespace
 
-BindingArrays::Comparison compare(const BindingArrays& a, const BindingArrays& b) {
+BindingArrays::Comparison compareArrays(const BindingArrays& a, const BindingArrays& b) {
   const bool isNewer = a.roster().number() > b.roster().number();
   const BindingArrays& newer = isNewer ? a : b;
   const BindingArrays& older = isNewer ? b : a;

@@ -11,7 +11,7 @@ namespace skua {
 // Finds a resource for which the arrays of two groups break each rule, or with `a` given twice, for
 // which one group's do. At least one of the two has a writable array. Only the first call for a
 // pair looks at the elements.
-BindingArrays::Comparison compare(const BindingArrays& a, const BindingArrays& b);
+BindingArrays::Comparison compareArrays(const BindingArrays& a, const BindingArrays& b);
 
 // Whether two writable parts among these overlap, and are visible to the same stage. All are of one
 // resource.

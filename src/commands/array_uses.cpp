@@ -1,35 +1,9 @@
 #include "commands/array_uses.h"
 
 #include "base/lists.h"
-#include "commands/array_conflicts.h"
 #include "device/device.h"
 
 namespace skua {
-namespace {
-
-// Adds what the elements do with a member to the usage scope, as if they were single bindings.
-void addToScope(ArrayUses::Parts parts, const BindingArrays::Member& member) {
-  Resource* resource = member.parts[0].resource;
-  if (resource->type() == WGPUSkuaObjectType_Buffer) {
-    auto& buffer = static_cast<Buffer&>(*resource);
-    parts.resources.list(buffer);
-    parts.scope.add(parts.resources.track(buffer), member.usages);
-    return;
-  }
-  const TextureNumber number = parts.resources.track(static_cast<Texture&>(*resource));
-  for (const BoundPart& part : member.parts) {
-    parts.scope.add(parts.resources.at(number), {{number, part.subresources()}, part.usage});
-  }
-}
-
-void addIfInConflict(ArrayUses::Parts parts, const BindingArrays& a, const BindingArrays& b) {
-  if (const Resource* resource = compare(a, b).conflicting) {
-    addToScope(parts, *a.find(*resource));
-    addToScope(parts, *b.find(*resource));
-  }
-}
-
-}  // namespace
 
 void ArrayUses::NextLevels::note(Level level, Effect effect) {
   if (effect != Effect::None) write = std::max(write, level + 1);
@@ -44,97 +18,74 @@ Level ArrayUses::NextLevels::of(Effect effect) const {
 void ArrayUses::openScope(const UsageScope& scope) {
   if (std::exchange(scope_, scope.number()) != scope.number()) {
     effect_ = Effect::None;
-    readOnly_.clear();
-    writable_.clear();
-    beside_.clear();
+    conflicts_.clear();
   }
 }
 
 // Earlier scopes may have accessed the members of these arrays with nobody taking note, because the
 // recording had no arrays yet, or the roster did not exist.
-void ArrayUses::learnOf(Parts parts, const BindingArrays& arrays) {
+void ArrayUses::learnOf(Others others, const BindingArrays& arrays) {
   if (arrays.roster().number() > knownRosters_) {
-    knownRosters_ = arrays.roster().members()[0].resource->device().ledger().rosters().count();
-    if (parts.scope.number() != ScopeNumber{1}) {
-      afterMembers_.note(parts.hazards.highestLevel(), Effect::Writes);
+    knownRosters_ = arrays.members()[0].resource().device().ledger().rosters().count();
+    if (others.scope.number() != ScopeNumber{1}) {
+      afterMembers_.note(others.hazards.highestLevel(), Effect::Writes);
     }
   }
 }
 
-void ArrayUses::use(Parts parts, BindingArrays& arrays, Effect effect) {
-  TrackedArrays& tracked = parts.resources.track(arrays);
+void ArrayUses::use(Others others, BindingArrays& arrays, Effect effect) {
+  TrackedArrays& tracked = others.resources.track(arrays);
   if (arrays.members().empty()) return;
-  learnOf(parts, arrays);
-  openScope(parts.scope);
-  if (std::exchange(tracked.scope, scope_) != scope_) {
-    (arrays.hasWritable() ? writable_ : readOnly_).push_back(&arrays);
-  }
-  clearDiscarded(parts, tracked);
+  learnOf(others, arrays);
+  openScope(others.scope);
+  clearDiscarded(others, tracked);
+  if (std::exchange(tracked.scope, scope_) != scope_) conflicts_.add(arrays);
 
   effect_ = effect_ == Effect::Writes || effect == Effect::None ? effect_ : effect;
-  parts.hazards.addUnreported(effect == Effect::Writes);
-  parts.hazards.keepFrom(std::max(afterArrays_.of(effect), afterMembers_.of(effect)));
+  others.hazards.addUnreported(effect == Effect::Writes);
+  others.hazards.keepFrom(std::max(afterArrays_.of(effect), afterMembers_.of(effect)));
 }
 
 void ArrayUses::useBeside(const UsageScope& scope, Buffer& buffer) {
-  if (scope_ == scope.number() && buffer.isInRoster()) beside_.push_back(&buffer);
+  if (scope_ == scope.number() && buffer.isInRoster()) conflicts_.add(buffer);
+}
+
+void ArrayUses::addSuspects(Others others) {
+  if (scope_ == others.scope.number()) {
+    conflicts_.addSuspects(others.resources, others.scope, others.hazards.openAccesses());
+  }
 }
 
 // ---- Contents ----
 
-void ArrayUses::discard(TextureNumber texture) { discards_.push_back(texture); }
-
-void ArrayUses::clearDiscarded(Parts parts, TrackedArrays& tracked) {
-  for (; tracked.discardsSeen < discards_.size(); ++tracked.discardsSeen) {
-    const TextureNumber number = discards_[tracked.discardsSeen];
-    TrackedTexture& texture = parts.resources.at(number);
-    if (const BindingArrays::Member* member = tracked.resource->find(*texture.resource)) {
-      for (const BoundPart& part : member->parts) {
-        parts.contents.use(texture, {number, part.subresources()}, Contents::Needed);
-      }
-    }
-  }
+void ArrayUses::discard(const Texture& texture) {
+  if (!rostersAtDiscard_) rostersAtDiscard_ = texture.device().ledger().rosters().count();
+  if (texture.isInRoster()) discards_.push_back(&texture);
 }
 
-// ---- Conflicts ----
-
-void ArrayUses::lookUp(Parts parts, const Resource& resource, Usages usages) {
-  const auto lookIn = [&](std::span<const BindingArrays* const> all) {
-    for (const BindingArrays* arrays : all) {
-      const BindingArrays::Member* member = arrays->find(resource);
-      if (member && !areCompatible(member->usages | usages)) addToScope(parts, *member);
+void ArrayUses::clearDiscarded(Others others, TrackedArrays& tracked) {
+  if (!rostersAtDiscard_) return;
+  const auto need = [&](const BindingArrays::Member& member) {
+    if (member.resource().type() != WGPUSkuaObjectType_Texture) return;
+    const auto number = others.resources.numberOf(static_cast<const Texture&>(member.resource()));
+    TrackedTexture* texture = number ? &others.resources.at(*number) : nullptr;
+    if (!texture || texture->contents.discardedSet == ContentRecord::kNone) return;
+    for (const BoundPart& part : member.parts) {
+      others.contents.use(*texture, {*number, part.subresources()}, Contents::Needed);
     }
   };
-  lookIn(writable_);
-  if (usages & kWritingUsages) lookIn(readOnly_);
-}
 
-void ArrayUses::addSuspects(Parts parts) {
-  if (scope_ != parts.scope.number()) return;
-  // lookUp() adds to the scope's uses, so those of textures are taken one at a time.
-  const size_t textureUseCount = parts.scope.textureUses().size();
-  for (size_t i = 0; i < textureUseCount; ++i) {
-    const TextureUse use = parts.scope.textureUses()[i];
-    const Texture& texture = *parts.resources.at(use.texture).resource;
-    if (texture.isInRoster()) lookUp(parts, texture, use.usage);
+  const BindingArrays& arrays = *tracked.resource;
+  const auto unseen = std::span(discards_).subspan(tracked.discardsSeen);
+  tracked.discardsSeen = static_cast<uint32_t>(discards_.size());
+  const bool mayBeUnlisted =
+      tracked.scope == ScopeNumber::None && arrays.roster().number() > *rostersAtDiscard_;
+  if (mayBeUnlisted || unseen.size() > arrays.members().size()) {
+    for (const BindingArrays::Member& member : arrays.members()) need(member);
+    return;
   }
-  const auto lookUpBuffer = [&](const Buffer& buffer) {
-    const TrackedBuffer* tracked = parts.resources.findTracked(buffer);
-    if (tracked && tracked->scope.scope == scope_) lookUp(parts, buffer, tracked->scope.usages);
-  };
-  for (const Access& access : parts.hazards.openAccesses()) {
-    if (access.resource->isInRoster() && access.resource->type() == WGPUSkuaObjectType_Buffer) {
-      lookUpBuffer(static_cast<const Buffer&>(*access.resource));
-    }
-  }
-  for (const Buffer* buffer : beside_) lookUpBuffer(*buffer);
-
-  for (size_t i = 0; i < writable_.size(); ++i) {
-    const BindingArrays& arrays = *writable_[i];
-    addIfInConflict(parts, arrays, arrays);
-    if (!arrays.roster().mayShareMembers()) continue;
-    for (size_t j = 0; j < i; ++j) addIfInConflict(parts, arrays, *writable_[j]);
-    for (const BindingArrays* other : readOnly_) addIfInConflict(parts, arrays, *other);
+  for (const Texture* texture : unseen) {
+    if (const BindingArrays::Member* member = arrays.find(*texture)) need(*member);
   }
 }
 
@@ -170,13 +121,14 @@ void ArrayUses::endScope(const UsageScope& scope, Level level) {
 void ArrayUses::reset() noexcept {
   knownRosters_ = 0;
   afterArrays_ = afterMembers_ = {};
+  rostersAtDiscard_.reset();
   discards_.clear();
   scope_ = ScopeNumber::None;
   readsMembers_ = writesMembers_ = false;
 }
 
-size_t ArrayUses::bytes() const { return bytesOfLists(discards_, readOnly_, writable_, beside_); }
+size_t ArrayUses::bytes() const { return bytesOfLists(discards_) + conflicts_.bytes(); }
 
-void ArrayUses::shrink_to_fit() { shrinkLists(discards_, readOnly_, writable_, beside_); }
+void ArrayUses::shrink_to_fit() { shrinkLists(discards_, conflicts_); }
 
 }  // namespace skua

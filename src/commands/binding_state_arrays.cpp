@@ -55,9 +55,9 @@ Result<> BindingState::validateNoAliasingIn(uint32_t index) const {
     for (const TextureBinding& each : group.textures()) lookUp(BoundPart::of(each));
 
     if (!aliased && group.arrays() == &arrays && other != index) {
-      aliased = arrays.writtenMember();  // One group is set at two indices.
+      aliased = arrays.visiblyWritable();  // One group is set at two indices.
     } else if (!aliased && group.arrays() && group.arrays()->hasWritable()) {
-      aliased = compare(arrays, *group.arrays()).aliased;
+      aliased = compareArrays(arrays, *group.arrays()).aliased;
     }
     REQUIRE(!aliased,
             "an element of a binding array of group {} and another binding of group {} are "

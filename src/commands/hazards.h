@@ -103,10 +103,10 @@ class Hazards {
     return level;
   }
 
-  // For the open scope's uses that are not reported here. A scope that writes by one says so.
   std::span<const Access> openAccesses() const {
     return std::span(accesses_).subspan(firstOfScope_);
   }
+  // The open scope also has accesses that add() is not told of: those of binding arrays.
   void addUnreported(bool writes) {
     hasAllAccesses_ = false;
     writes_ |= writes;

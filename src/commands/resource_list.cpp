@@ -56,6 +56,11 @@ const TrackedBuffer* ResourceList::findTracked(const Buffer& buffer) const {
   return position ? &trackedBuffers_[*position] : nullptr;
 }
 
+std::optional<TextureNumber> ResourceList::numberOf(const Texture& texture) const {
+  const std::optional<uint32_t> position = positions_.find(&texture);
+  return position ? std::optional(TextureNumber{*position}) : std::nullopt;
+}
+
 void ResourceList::reset() noexcept {
   references_.clear();
   buffers_.clear();

@@ -82,6 +82,8 @@ class ResourceList {
   }
   // Null if the buffer is not tracked.
   const TrackedBuffer* findTracked(const Buffer& buffer) const;
+  // There is none if the texture is not listed.
+  std::optional<TextureNumber> numberOf(const Texture& texture) const;
 
   Buffer& at(BufferNumber number) const {
     SKUA_CHECK(static_cast<uint32_t>(number) < buffers_.size());

@@ -102,7 +102,7 @@ class BindingArrays;
 struct TrackedArrays {
   BindingArrays* resource;
   ScopeNumber scope = ScopeNumber::None;  // The latest that has them.
-  uint32_t discardsSeen = 0;              // How many of the recording's discards came before that.
+  uint32_t discardsSeen = 0;              // How many discards ArrayUses had listed by then.
 };
 
 struct TexturePart {

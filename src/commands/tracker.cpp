@@ -127,7 +127,7 @@ void Tracker::use(BindingArrays& arrays, const AccessedBindings* accessed) {
     }
   }
   using enum ArrayUses::Effect;
-  arrays_.use(parts(), arrays, writes ? Writes : reads ? Reads : None);
+  arrays_.use(othersThanArrays(), arrays, writes ? Writes : reads ? Reads : None);
 }
 
 void Tracker::useBesideArrays(const BindGroup& group) {

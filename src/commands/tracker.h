@@ -51,8 +51,9 @@ class Tracker {
 
   // Leaves subresources undefined, as the end of a pass does with an attachment that it discards.
   void discard(const TexturePart& part) {
-    contents_.discard(resources_.at(part.texture), part);
-    arrays_.discard(part.texture);
+    TrackedTexture& texture = resources_.at(part.texture);
+    contents_.discard(texture, part);
+    arrays_.discard(*texture.resource);
   }
 
   // ---- Usage scopes ----
@@ -87,7 +88,7 @@ class Tracker {
 
   std::optional<ScopeConflict> findConflict() {
     if (arrays_.isActive()) [[unlikely]] {
-      arrays_.addSuspects(parts());
+      arrays_.addSuspects(othersThanArrays());
     }
     return scope_.findConflict(resources_);
   }
@@ -117,8 +118,8 @@ class Tracker {
   // The whole group is in the usage scope, but only what the shader accesses can be in hazard.
   void useInDispatch(const BindGroup& group, const uint32_t* dynamicOffsets,
                      AccessedBindings accessed);
-  // These two follow that for a dispatch that has binding arrays. All the calls of the first, for
-  // each group that has some, come before those of the second, for every group.
+  // After useInDispatch(), a dispatch that has binding arrays calls useArraysInDispatch() for each
+  // group that has some, and only then useBesideArrays() for every group.
   void useArraysInDispatch(BindingArrays& arrays, AccessedBindings accessed) {
     use(arrays, &accessed);
   }
@@ -175,6 +176,7 @@ class Tracker {
   bool overwrites(const Buffer& buffer) const;
   // Whether a command writes a buffer that has the usage Uniform.
   bool writesUniforms() const { return writtenUsages_ & WGPUBufferUsage_Uniform; }
+  // Whether one writes a buffer that the host may read (Buffer::isSeenByHost()).
   bool writesHostMemory() const {
     return writesHostMemory_ ||
            (writtenUsages_ & (WGPUBufferUsage_MapRead | WGPUBufferUsage_MapWrite));
@@ -193,7 +195,7 @@ class Tracker {
   void use(const BindGroup& group);
   // `accessed` is null for draws, which may do all that the layout allows.
   void use(BindingArrays& arrays, const AccessedBindings* accessed);
-  ArrayUses::Parts parts() { return {resources_, scope_, hazards_, contents_}; }
+  ArrayUses::Others othersThanArrays() { return {resources_, scope_, hazards_, contents_}; }
   Level endScopeWithArrays();
   void addAccess(Buffer& buffer, TrackedBuffer& tracked, uint64_t begin, uint64_t end, bool writes);
   void addAccess(TrackedTexture& texture, const TextureUse& use, bool writes, const VkRect2D& area);

@@ -51,7 +51,6 @@ void BindingArrays::summariseArrays() {
   std::unordered_map<uint32_t, size_t> places;
   const auto arrayOf = [&](uint32_t binding, Usage usage) -> Array& {
     const auto [place, isNew] = places.emplace(binding, arrays_.size());
-    hasWritable_ |= (usage & kWritableStorage) != 0;
     return isNew ? arrays_.emplace_back(Array{binding, usage}) : arrays_[place->second];
   };
   for (const BufferBinding& element : buffers_) {
@@ -102,7 +101,10 @@ void BindingArrays::finish(const SnatchGuard& guard) {
     Member& member = members_.back();
     member.parts = {member.parts.data(), member.parts.size() + 1};
     member.usages |= part.usage;
-    if (part.usage & kWritableStorage && part.stages != 0) writtenMember_ = part.resource;
+    if (part.usage & kWritableStorage && part.stages != 0) visiblyWritable_ = part.resource;
+  }
+  for (const Member& member : members_) {
+    if (member.usages & kWritableStorage) writableMembers_.push_back(&member);
   }
   roster_.enrol(resources);
   releaseElementHolds();

@@ -46,6 +46,8 @@ class BindingArrays {
   // What is known of a member of the roster. Its handle may be used only under a guard that has
   // found the roster unmarked.
   struct Member {
+    Resource& resource() const { return *parts[0].resource; }
+
     // What its elements use. Those of one binding that adjoin or repeat are joined, unless that
     // would hide two writable ones that overlap.
     std::span<const BoundPart> parts;
@@ -76,9 +78,10 @@ class BindingArrays {
   Roster& roster() { return roster_; }
   const Roster& roster() const { return roster_; }
   std::span<const Array> arrays() const { return arrays_; }
-  bool hasWritable() const { return hasWritable_; }
-  // One that some stage can write, or null.
-  const Resource* writtenMember() const { return writtenMember_; }
+  bool hasWritable() const { return !writableMembers_.empty(); }
+  std::span<const Member* const> writableMembers() const { return writableMembers_; }
+  // A writable member whose binding is visible to some stage, or null.
+  const Resource* visiblyWritable() const { return visiblyWritable_; }
   bool hasMappable() const { return hasMappable_; }
 
   // In the order of the roster's.
@@ -92,7 +95,7 @@ class BindingArrays {
     return position ? &members_[*position] : nullptr;
   }
 
-  // `other` is this or an older one, so that a group that lives long remembers no more and more.
+  // `other` is this or an older one, so that what a long-lived group remembers cannot keep growing.
   std::optional<Comparison> recall(const BindingArrays& other) const;
   void remember(const BindingArrays& other, Comparison comparison) const;
 
@@ -105,14 +108,14 @@ class BindingArrays {
   std::vector<BufferBinding> buffers_;
   std::vector<TextureBinding> textures_;
   bool holdsElements_ = true;  // Until the roster does.
-  bool hasWritable_ = false;
   bool hasMappable_ = false;
-  const Resource* writtenMember_ = nullptr;
+  const Resource* visiblyWritable_ = nullptr;
 
   Roster roster_;
   std::vector<Array> arrays_;
   std::vector<BoundPart> parts_;
   std::vector<Member> members_;
+  std::vector<const Member*> writableMembers_;
   PointerMap positions_;
 
   mutable Mutex mutex_{LockRank::Leaf};
