@@ -44,14 +44,18 @@ void Roster::releaseHold() noexcept {
 }
 
 void Roster::settleAll(const QueueStateLock&) {
+  if (!firstUnsettled_) return;
+  const Lock lock(firstUnsettled_->resource->device().ledger().rosters().mutex_);
   while (Member* member = firstUnsettled_) {
     firstUnsettled_ = member->nextUnsettled;
-    member->isSettled = true;
+    member->unlink();
+    member->memberships->settled.pushBack(*member);
   }
 }
 
 // Without a hold, the members may be released ones, which the ledger must now count as queued.
 void Roster::stampSubmit(Serial serial, const QueueStateLock&) {
+  if (lastSubmit_.load(std::memory_order_relaxed) == serial) return;
   lastSubmit_.store(serial, std::memory_order_relaxed);
   if (holds_.load() == 0) {
     for (const Member& member : members()) member.resource->stampSubmit(serial);
@@ -62,12 +66,14 @@ void Roster::stampSubmit(Serial serial, const QueueStateLock&) {
 // reads the handle. So at least one of the two marks the roster.
 void Rosters::add(Roster::Member& member) {
   const Lock lock(mutex_);
-  IntrusiveList<Roster::Member>& list = members_[member.resource];
-  if (const Roster::Member* first = list.front()) {  // Any others have been told already.
-    first->roster->mayShareMembers_.store(true, std::memory_order_relaxed);
+  member.memberships = &members_[member.resource];
+  auto& [settled, unsettled] = *member.memberships;
+  // If the resource is in several rosters already, each of them knows that it shares a member.
+  if (const Roster::Member* other = settled.empty() ? unsettled.front() : settled.front()) {
+    other->roster->mayShareMembers_.store(true, std::memory_order_relaxed);
     member.roster->mayShareMembers_.store(true, std::memory_order_relaxed);
   }
-  list.pushBack(member);
+  unsettled.pushBack(member);
   member.resource->isInRoster_.store(true);
 }
 
@@ -75,8 +81,8 @@ void Rosters::add(Roster::Member& member) {
 void Rosters::remove(Roster::Member& member) noexcept {
   const Lock lock(mutex_);
   member.unlink();
-  if (const auto found = members_.find(member.resource); found->second.empty()) {
-    members_.erase(found);
+  if (member.memberships->settled.empty() && member.memberships->unsettled.empty()) {
+    members_.erase(member.resource);
     member.resource->isInRoster_.store(false);
   }
 }
@@ -85,9 +91,10 @@ template <typename Function>
 void Rosters::forEachMember(const Resource& resource, Function function) {
   const Lock lock(mutex_);
   if (const auto found = members_.find(&resource); found != members_.end()) {
-    const IntrusiveList<Roster::Member>& list = found->second;
-    for (Roster::Member* member = list.front(); member; member = list.after(*member)) {
-      function(*member);
+    for (const auto* list : {&found->second.settled, &found->second.unsettled}) {
+      for (Roster::Member* member = list->front(); member; member = list->after(*member)) {
+        function(*member);
+      }
     }
   }
 }
@@ -97,11 +104,13 @@ void Rosters::markDestroyed(const Resource& resource) noexcept {
 }
 
 void Rosters::unsettle(const Resource& resource, const QueueStateLock&) noexcept {
-  forEachMember(resource, [](Roster::Member& member) {
-    if (std::exchange(member.isSettled, false)) {
-      member.nextUnsettled = std::exchange(member.roster->firstUnsettled_, &member);
+  const Lock lock(mutex_);
+  if (const auto found = members_.find(&resource); found != members_.end()) {
+    while (Roster::Member* member = found->second.settled.popFront()) {
+      found->second.unsettled.pushBack(*member);
+      member->nextUnsettled = std::exchange(member->roster->firstUnsettled_, member);
     }
-  });
+  }
 }
 
 Serial Rosters::lastSubmit(const Resource& resource) noexcept {

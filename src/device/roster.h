@@ -20,11 +20,19 @@ namespace skua {
 
 class Roster {
  public:
+  struct Memberships;
+
   struct Member : ListNode<Member> {
     Resource* resource = nullptr;
     Roster* roster = nullptr;
     Member* nextUnsettled = nullptr;
-    bool isSettled = false;
+    Memberships* memberships = nullptr;  // Those of the resource. One of their lists has this.
+  };
+
+  // One resource as a member of each of its rosters. The lock of the Rosters guards it.
+  struct Memberships {
+    IntrusiveList<Member> settled;
+    IntrusiveList<Member> unsettled;
   };
 
   Roster() = default;
@@ -70,7 +78,8 @@ class Roster {
 };
 
 // A device's way from a resource to the rosters that have it. Each of its functions costs a step
-// for each of those, and is called only for a resource that says that it is in a roster.
+// for each of those, but unsettle() only for those in which the resource is settled. They are
+// called only for a resource that says that it is in a roster.
 class Rosters {
  public:
   // Whoever reads a count here then finds isInRoster() true of the members of the rosters up to
@@ -91,7 +100,7 @@ class Rosters {
 
   std::atomic<uint64_t> count_{0};
   Mutex mutex_{LockRank::Leaf};
-  std::unordered_map<const Resource*, IntrusiveList<Roster::Member>> members_;
+  std::unordered_map<const Resource*, Roster::Memberships> members_;
 };
 
 }  // namespace skua

@@ -12,25 +12,28 @@ Buffer* asBuffer(Resource* resource) {
 
 // What the roster's silence stands for. A destroy() that is under way unmaps, and nothing more.
 [[maybe_unused]] bool isReady(const BindingArrays::Member& member, const QueueStateLock& lock) {
-  Resource* resource = member.parts[0].resource;
+  Resource* resource = &member.resource();
   if (!resource->hasAccess()) return false;
   if (const Buffer* buffer = asBuffer(resource)) {
     return buffer->isInitialised(lock) && buffer->mapState(lock) == WGPUBufferMapState_Unmapped;
   }
   const TextureContents& contents = static_cast<Texture*>(resource)->contents(lock);
   std::vector<Subresources> undefined;
-  for (const BoundPart& part : member.parts)
+  for (const BoundPart& part : member.parts) {
     contents.undefined.list(part.subresources(), undefined);
+  }
   return contents.hasLayout && undefined.empty();
 }
 
 }  // namespace
 
 Result<> Batch::checkArrays(const SnatchGuard& guard, const QueueStateLock& lock) const {
+  PointerMap checked;  // Many of the command buffers may have one roster.
   for (const Entry& entry : entries_) {
     for (const TrackedArrays& arrays : entry.recording->tracker.resources().arrays()) {
-      for (const Roster::Member* member = arrays.resource->roster().firstUnsettled(lock); member;
-           member = member->nextUnsettled) {
+      const Roster::Member* member = arrays.resource->roster().firstUnsettled(lock);
+      if (member && entries_.size() > 1 && !checked.insert(arrays.resource, 0).second) continue;
+      for (; member; member = member->nextUnsettled) {
         TRY_WITHIN(validateAccess(*member->resource), "{}", *entry.commandBuffer);
         if (const Buffer* buffer = asBuffer(member->resource)) {
           TRY_WITHIN(availableRange(*buffer, guard, lock), "{}", *entry.commandBuffer);
@@ -65,7 +68,7 @@ void Batch::commitArrays(const Recording& recording, const QueueStateLock& lock)
 
     if constexpr (SKUA_CHECKS) {
       for (const BindingArrays::Member& member : arrays.members()) {
-        SKUA_CHECK(isReady(member, lock) && member.parts[0].resource->lastUse() >= serial_);
+        SKUA_CHECK(isReady(member, lock) && member.resource().lastUse() >= serial_);
       }
     }
   }
