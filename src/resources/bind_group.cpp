@@ -95,51 +95,51 @@ Result<Ref<BindGroup>> BindGroup::create(Device& device, const WGPUBindGroupDesc
   TRY(validateChain(desc));
   BindGroupLayout* layout = fromApi(desc.layout);
   TRY(validateUse(device, layout, "layout"));
-  const std::span<const Binding> bindings = layout->bindings();
   REQUIRE_ARRAY(desc.entries, desc.entryCount);
-  const std::span given(desc.entries, desc.entryCount);
-  if (layout->setLayout().hasArrays()) [[unlikely]] {
-    auto group = makeRef<BindGroup>(device, desc);
-    group->layout_ = layout;
-    TRY(group->bindWithArrays(given));
-    return group;
-  }
-  if (given.size() != bindings.size()) [[unlikely]] {
-    return mismatchedEntries(*layout, given);
-  }
-
-  SmallVector<const WGPUBindGroupEntry*, 16> entries;  // In the order of the bindings.
-  entries.resize(bindings.size());
-  for (const WGPUBindGroupEntry& entry : given) {
-    const std::optional<uint32_t> index = layout->setLayout().indexOf(entry.binding);
-    if (!index || entries[*index]) [[unlikely]] {
-      return mismatchedEntries(*layout, given);
-    }
-    entries[*index] = &entry;
-  }
-
   auto group = makeRef<BindGroup>(device, desc);
   group->layout_ = layout;
   group->layoutKey_ = layout->key();
   group->dynamicOffsetCount_ = layout->setLayout().dynamicOffsetCount();
+  const std::span entries(desc.entries, desc.entryCount);
+  TRY(layout->setLayout().hasArrays() ? group->bindWithArrays(entries)
+                                      : group->bindWithoutArrays(entries));
+  return group;
+}
+
+Result<> BindGroup::bindWithoutArrays(std::span<const WGPUBindGroupEntry> given) {
+  const std::span<const Binding> bindings = layout_->bindings();
+  if (given.size() != bindings.size()) [[unlikely]] {
+    return mismatchedEntries(*layout_, given);
+  }
+  SmallVector<const WGPUBindGroupEntry*, 16> entries;  // In the order of the bindings.
+  entries.resize(bindings.size());
+  for (const WGPUBindGroupEntry& entry : given) {
+    const std::optional<uint32_t> index = layout_->setLayout().indexOf(entry.binding);
+    if (!index || entries[*index]) [[unlikely]] {
+      return mismatchedEntries(*layout_, given);
+    }
+    entries[*index] = &entry;
+  }
 
   SmallVector<Descriptor, 16> descriptors;
   descriptors.resize(bindings.size());
   bool needsSet = !bindings.empty();
-  const SnatchGuard guard(device.snatchLock());
+  const SnatchGuard guard(device().snatchLock());
   for (size_t i = 0; i < bindings.size(); ++i) {
-    Result<bool> alive = group->bind(bindings[i], *entries[i], guard, descriptors[i]);
+    Result<bool> alive = bind(bindings[i], *entries[i], guard, descriptors[i]);
     if (!alive) {
-      return inEntry(alive.takeError(), *layout, bindings[i], *entries[i],
-                     entries[i] - desc.entries);
+      return inEntry(alive.takeError(), *layout_, bindings[i], *entries[i],
+                     entries[i] - given.data());
     }
     needsSet &= *alive;
   }
-  if (needsSet) {
-    TRY_ASSIGN(group->set_, layout->setLayout().shape().createSet(descriptors.data()));
-    group->passOnLabel();
-  }
-  return group;
+  return needsSet ? createSet(descriptors.data()) : Result<>();
+}
+
+Result<> BindGroup::createSet(const Descriptor* descriptors) {
+  TRY_ASSIGN(set_, layout_->setLayout().shape().createSet(descriptors));
+  passOnLabel();
+  return {};
 }
 
 BindGroup::BindGroup(Device& device, const WGPUBindGroupDescriptor& desc)

@@ -86,6 +86,11 @@ class BindGroup final : public HeldObject {
   template <typename Function>
   void forEachResource(Function function) const;
 
+  // One of the first two binds all the entries, by whether the layout has binding arrays.
+  Result<> bindWithoutArrays(std::span<const WGPUBindGroupEntry> given);
+  Result<> bindWithArrays(std::span<const WGPUBindGroupEntry> entries);
+  Result<> createSet(const Descriptor* descriptors);
+
   // Each of these validates an entry, records its use and fills in the descriptor. They return
   // false if the resource is destroyed.
   Result<bool> bind(const Binding& binding, const WGPUBindGroupEntry& entry,
@@ -96,8 +101,7 @@ class BindGroup final : public HeldObject {
                            Descriptor& descriptor);
   Result<bool> bindSampler(const Binding& binding, Sampler* sampler, Descriptor& descriptor);
 
-  // These are in bind_group_arrays.cpp. The first does all the binding for a layout with arrays.
-  Result<> bindWithArrays(std::span<const WGPUBindGroupEntry> entries);
+  // These and bindWithArrays() are in bind_group_arrays.cpp.
   Result<bool> bindArray(const Binding& binding, const WGPUBindGroupEntry& entry,
                          const WGPUSkuaBindingArray& array, const SnatchGuard& guard,
                          Descriptor* descriptors);

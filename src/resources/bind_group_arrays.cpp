@@ -113,8 +113,6 @@ class EntryPlaces {
 }  // namespace
 
 Result<> BindGroup::bindWithArrays(std::span<const WGPUBindGroupEntry> entries) {
-  layoutKey_ = layout_->key();
-  dynamicOffsetCount_ = layout_->setLayout().dynamicOffsetCount();
   EntryPlaces places(*layout_);
   TRY(places.assign(entries));
   arrays_ = std::make_unique<BindingArrays>(device());
@@ -145,11 +143,7 @@ Result<> BindGroup::bindWithArrays(std::span<const WGPUBindGroupEntry> entries) 
 
   arrays_->finish(guard);
   hasArrays_ = hasTrackedResources_ = true;
-  if (needsSet) {
-    TRY_ASSIGN(set_, layout_->setLayout().shape().createSet(descriptors.data()));
-    passOnLabel();
-  }
-  return {};
+  return needsSet ? createSet(descriptors.data()) : Result<>();
 }
 
 Result<bool> BindGroup::bindArray(const Binding& binding, const WGPUBindGroupEntry& entry,
@@ -172,7 +166,7 @@ Result<bool> BindGroup::bindArray(const Binding& binding, const WGPUBindGroupEnt
   return areAllAlive;
 }
 
-// bind() adds the element to the lists of single bindings, from where it moves on.
+// bind() adds the element to the lists of single bindings, and this moves it to the arrays.
 Result<bool> BindGroup::bindElement(const Binding& binding, const WGPUBindGroupEntry& element,
                                     const SnatchGuard& guard, Descriptor& descriptor) {
   TRY_ASSIGN(const bool isAlive, bind(binding, element, guard, descriptor));
