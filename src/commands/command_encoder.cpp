@@ -37,7 +37,7 @@ Result<> CommandEncoder::copyBufferToBuffer(Buffer* source, uint64_t sourceOffse
   const BufferNumber from = tracker().list(*source);
   const BufferNumber to = tracker().list(*destination);
   if (size != 0) {
-    beginTransfer(destination);
+    beginTransfer();
     tracker().copyFrom(*source, sourceOffset, size);
     tracker().copyTo(*destination, destinationOffset, size);
     commands().append(
@@ -75,7 +75,7 @@ Result<> CommandEncoder::clearBuffer(Buffer* buffer, uint64_t offset, uint64_t s
 
   const BufferNumber number = tracker().list(*buffer);
   if (size != 0) {
-    beginTransfer(buffer);
+    beginTransfer();
     tracker().copyTo(*buffer, offset, size);
     commands().append(
         command::FillBuffer{.entry = endCopy(), .buffer = number, .offset = offset, .size = size});
@@ -127,7 +127,7 @@ Result<> CommandEncoder::copyBufferTexture(const WGPUTexelCopyBufferInfo* linear
   const BufferNumber bufferNumber = tracker().list(*buffer);
   const TextureNumber textureNumber = tracker().list(*region.texture);
   if (!isEmpty(*size)) {
-    beginTransfer(toTexture ? nullptr : buffer);
+    beginTransfer();
     toTexture ? tracker().copyFrom(*buffer, bytes.offset, bytes.size)
               : tracker().copyTo(*buffer, bytes.offset, bytes.size, false);
     use(textureNumber, region, textureUsage);
@@ -157,7 +157,7 @@ Result<> CommandEncoder::copyTextureToTexture(const WGPUTexelCopyTextureInfo* so
   const TextureNumber fromNumber = tracker().list(*from.texture);
   const TextureNumber toNumber = tracker().list(*to.texture);
   if (!isEmpty(*size)) {
-    beginTransfer(nullptr);
+    beginTransfer();
     use(fromNumber, from, kCopySource);
     use(toNumber, to, kCopyDestination);
     commands().append(command::CopyTexture{.entry = endCopy(),
@@ -189,7 +189,7 @@ Result<> CommandEncoder::resolveQuerySet(QuerySet* querySet, uint32_t firstQuery
     return {};
   }
   recording().fence();
-  beginTransfer(destination);
+  beginTransfer();
   tracker().copyTo(*destination, destinationOffset, size);
   const ScopeEntry entry = tracker().endScope();
   const command::QueryResults results{from, firstQuery, queryCount, to, destinationOffset};
@@ -227,8 +227,8 @@ void recordQuery(Recording& recording, QueryStep::Kind kind, QuerySet& querySet,
       command::ScopedQuery{.entry = recording.tracker.endScope(), .step = {kind, number, index}});
 }
 
-void CommandEncoder::beginTransfer(const Buffer* written) {
-  recording().activities |= kTransfers | (written && written->isMappable() ? kWritesMappable : 0);
+void CommandEncoder::beginTransfer() {
+  recording().activities |= kTransfers;
   tracker().beginTransferScope();
 }
 

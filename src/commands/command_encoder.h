@@ -53,8 +53,8 @@ class CommandEncoder final : public Encoder {
   std::string nameOfOpenPass() const override {
     return nameOf(passType_, {passLabel_.data(), passLabel_.size()});
   }
-  // Opens the scope of a copy. `written` is the buffer that it writes, or null.
-  void beginTransfer(const Buffer* written);
+  // Opens the scope of a copy.
+  void beginTransfer();
   ScopeEntry endCopy() { return recording().schedule.addOtherCopy(recording()); }
   void use(TextureNumber texture, const TextureRegion& region, Usage usage);
 
