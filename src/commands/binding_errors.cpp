@@ -127,8 +127,9 @@ std::string bindingsOf(const ScopeConflict& conflict, std::span<const BindGroup*
       }
     };
     addAll(group->buffers(), group->textures());
-    if (const BindingArrays* arrays = group->arrays())
+    if (const BindingArrays* arrays = group->arrays()) {
       addAll(arrays->buffers(), arrays->textures());
+    }
   }
   return text;
 }

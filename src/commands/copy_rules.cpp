@@ -62,6 +62,16 @@ Result<LinearLayout> validateLinearData(const WGPUTexelCopyBufferLayout& layout,
 
 }  // namespace
 
+uint64_t bytesOfCopy(const Texture& texture, const VkBufferImageCopy& copy) {
+  const vk::Format& format = texture.format();
+  const VkImageAspectFlags aspects = copy.imageSubresource.aspectMask;
+  const uint64_t ofAspect = std::has_single_bit(aspects) ? format.aspect(aspects).copyBytes : 0;
+  const uint64_t blockBytes = ofAspect != 0 ? ofAspect : format.blockBytes;
+  return blockBytes * divideRoundingUp(copy.imageExtent.width, format.blockWidth) *
+         divideRoundingUp(copy.imageExtent.height, format.blockHeight) * copy.imageExtent.depth *
+         copy.imageSubresource.layerCount;
+}
+
 Result<TextureRegion> validateRegion(const Device& device, const WGPUTexelCopyTextureInfo& info,
                                      const WGPUExtent3D& size, WGPUTextureUsage usage) {
   Texture* texture = fromApi(info.texture);

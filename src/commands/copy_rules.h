@@ -40,6 +40,9 @@ inline VkRect2D areaOf(const VkBufferImageCopy& copy) {
           {copy.imageExtent.width, copy.imageExtent.height}};
 }
 
+// The bytes of texel data that a copy moves.
+uint64_t bytesOfCopy(const Texture& texture, const VkBufferImageCopy& copy);
+
 // The specification's "validating GPUTexelCopyTextureInfo", and that the texture has `usage`.
 Result<TextureRegion> validateRegion(const Device& device, const WGPUTexelCopyTextureInfo& info,
                                      const WGPUExtent3D& size, WGPUTextureUsage usage);

@@ -54,8 +54,7 @@ std::vector<std::string> Encoder::debugGroupNames() const {
   return {names.rbegin(), names.rend()};
 }
 
-// It also sees that there is a place.
-ProbeMemory& Encoder::probeMemory() {
+const Ref<const EncoderPlace>& Encoder::place() {
   if (!place_) {
     const auto place = makeRef<EncoderPlace>();
     place->name = name();
@@ -63,6 +62,10 @@ ProbeMemory& Encoder::probeMemory() {
     place->debugGroups = debugGroupNames();
     place_ = place;
   }
+  return place_;
+}
+
+ProbeMemory& Encoder::probeMemory() {
   if (!recording_->probes) {
     recording_->probes = makeRef<ProbeMemory>(device());
   }
@@ -70,11 +73,11 @@ ProbeMemory& Encoder::probeMemory() {
 }
 
 uint32_t Encoder::addProbeContext(const ProbedPipeline& pipeline) {
-  return probeMemory().contextOf(pipeline, place_);
+  return probeMemory().contextOf(pipeline, place());
 }
 
 uint32_t Encoder::addProbeContexts(const ProbeMemory& ofBundle) {
-  return probeMemory().addContextsOf(ofBundle, place_);
+  return probeMemory().addContextsOf(ofBundle, place());
 }
 
 void Encoder::leavePlace() {

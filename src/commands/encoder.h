@@ -87,14 +87,14 @@ class Encoder : public Object {
 
   void markForTrace(command::TraceMark::Kind kind, std::string_view label = {}) noexcept {
     if (trace::isOn()) [[unlikely]] {
-      GpuTimer::mark(*recording_, *this, kind, label);
+      GpuTimer::mark(device(), *recording_, kind, label);
     }
   }
 
   // Ends the encoder, and returns why it is invalid if it is.
   Result<> close();
 
-  // For the command that binds a pipeline: its context here and now, or kNoIndex if it needs none.
+  // For the command that binds a pipeline: the context of its probes (probe_memory.h), or kNoIndex.
   uint32_t probeContextOf(const Pipeline& pipeline) {
     return pipeline.probed() ? addProbeContext(*pipeline.probed()) : kNoIndex;
   }
@@ -117,8 +117,8 @@ class Encoder : public Object {
   }
 
   bool admitUntraced() { return static_cast<int64_t>(++commandCount_) >= 0; }
-  // If that has failed. It counts `call` for the trace, unless that is null, and may set
-  // `timedCall_`.
+  // For a command that admitUntraced() has turned away: returns whether that was only because
+  // tracing is on. It counts `call` for the trace, unless that is null, and may set `timedCall_`.
   SKUA_COLD bool admitTraced(const char* call) noexcept;
   SKUA_COLD void endTimedCall() noexcept;
 
@@ -128,7 +128,10 @@ class Encoder : public Object {
   // Keeps the error for finish(), or reports it at once if the encoder has ended.
   void deliver(Error error, const char* call) noexcept;
   uint32_t addProbeContext(const ProbedPipeline& pipeline);
+  // These two make what they return, if there is none yet.
   ProbeMemory& probeMemory();
+  const Ref<const EncoderPlace>& place();
+  // The debug groups have changed, so probes need another place from here on.
   void leavePlace();
   // The pipeline that is set must be bound again before it is used, since its context has changed.
   virtual void rebindPipeline() {}

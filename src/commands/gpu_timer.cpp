@@ -1,22 +1,10 @@
 #include "commands/gpu_timer.h"
 
-#include <bit>
-
 #include "commands/recording.h"
 #include "device/device.h"
 #include "trace/escape.h"
 
 namespace skua {
-
-uint64_t bytesOfCopy(const Texture& texture, const VkBufferImageCopy& copy) {
-  const vk::Format& format = texture.format();
-  const VkImageAspectFlags aspects = copy.imageSubresource.aspectMask;
-  const uint64_t ofAspect = std::has_single_bit(aspects) ? format.aspect(aspects).copyBytes : 0;
-  const uint64_t blockBytes = ofAspect != 0 ? ofAspect : format.blockBytes;
-  return blockBytes * divideRoundingUp(copy.imageExtent.width, format.blockWidth) *
-         divideRoundingUp(copy.imageExtent.height, format.blockHeight) * copy.imageExtent.depth *
-         copy.imageSubresource.layerCount;
-}
 
 bool GpuTimer::canTime(const Device& device) {
   return device.vulkan().traceId != 0 &&
@@ -36,13 +24,13 @@ std::string_view GpuTimer::keep(std::string_view text) {
 }
 
 // A mark is a fence, since a slice is one stretch of the GPU's time.
-void GpuTimer::mark(Recording& recording, const Object& encoder, command::TraceMark::Kind kind,
+void GpuTimer::mark(Device& device, Recording& recording, command::TraceMark::Kind kind,
                     std::string_view label) noexcept {
-  if (!canTime(encoder.device())) {
+  if (!canTime(device)) {
     return;
   }
   const Result<> marked = catchingOutOfMemory([&]() -> Result<> {
-    GpuTimer& timer = of(encoder.device(), recording);
+    GpuTimer& timer = of(device, recording);
     timer.hasMarks_ = true;
     recording.fence();
     recording.commands.append(command::TraceMark{.kind = kind, .label = timer.keep(label)});

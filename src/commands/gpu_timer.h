@@ -23,17 +23,14 @@ namespace skua {
 
 class Recording;
 
-// The bytes of texel data that a copy moves.
-uint64_t bytesOfCopy(const Texture& texture, const VkBufferImageCopy& copy);
-
 class GpuTimer {
  public:
   explicit GpuTimer(Device& device) : timestamps_(device) {}
 
   // ---- These are for when tracing is on. They give the recording a timer, if it needs one. ----
 
-  // The label is that of a debug group, or else the pass's own.
-  static void mark(Recording& recording, const Object& encoder, command::TraceMark::Kind kind,
+  // `label` is that of the pass or the debug group that begins.
+  static void mark(Device& device, Recording& recording, command::TraceMark::Kind kind,
                    std::string_view label = {}) noexcept;
   // For a bundle that is complete, so that passes need not read its commands.
   static void countDrawsOfBundle(Device& device, Recording& recording) noexcept;
@@ -75,7 +72,7 @@ class GpuTimer {
   Timestamps timestamps_;
   const GpuTimer* source_ = this;  // Which has the slices.
   bool hasMarks_ = false;
-  bool lacksMark_ = false;
+  bool lacksMark_ = false;  // There was no memory for one, so the commands cannot be planned.
   std::forward_list<std::string> texts_;   // What marks and slices have views of.
   std::vector<Slice> slices_;              // In the order of their starts.
   std::vector<trace::PipelineUse> uses_;   // Those of each pass, or of the bundle.

@@ -78,7 +78,8 @@ Result<std::vector<wgsl::ProbeContext>> ProbeMemory::layOut() {
   return table;
 }
 
-// The first barrier waits for every earlier shader, so no workgroup holds a shadow then.
+// It also clears the locks of each ShadowMemory (pipelines/probed_shader.h). The first barrier
+// waits for every earlier shader, so no workgroup has one of them then.
 Result<> ProbeMemory::prepare(VkCommandBuffer commandBuffer) {
   TRY_ASSIGN(const std::vector<wgsl::ProbeContext> table, layOut());
   TRY_ASSIGN(memory_, device_.allocator().createAddressedBuffer(

@@ -99,9 +99,9 @@ class Recording final : public Spare {
 
   ResourceHandles handles;
   CheckedArguments checked;
-  PrimaryPool::Pointer
-      pool;            // It has the translated commands. Null if they are left for the submit.
-  Ref<Staging> zeros;  // What late clears of compressed textures copy from.
+  // It has the translated commands. Null if they are left for the submit.
+  PrimaryPool::Pointer pool;
+  Ref<Staging> zeros;                       // What late clears of compressed textures copy from.
   std::vector<Ref<Secondary>> secondaries;  // Those that the commands execute.
   std::vector<std::unique_ptr<Scatter>> scatters;
   ResolveStandIns resolveStandIns;

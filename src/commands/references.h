@@ -73,8 +73,8 @@ class References {
  private:
   static constexpr size_t kLargestCache = 4096;
   static constexpr uint32_t kPrefetchDistance = 12;
-  static constexpr size_t kPrefetchedBytes =
-      152;  // What encoders read of a buffer or a bind group.
+  // What encoders read of a buffer or a bind group.
+  static constexpr size_t kPrefetchedBytes = 152;
 
   size_t placeOf(const Object& object) const {
     return (reinterpret_cast<uintptr_t>(&object) * 0x9E3779B97F4A7C15 >> 40) & cacheMask_;

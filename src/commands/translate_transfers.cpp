@@ -155,12 +155,7 @@ Result<> Translator::translate(const command::CopyTexture& copy) {
 }
 
 Result<> Translator::copyThroughBuffer(const command::CopyTexture& copy) {
-  const vk::Format& format = texture(copy.source).format();
-  const VkExtent3D& extent = copy.from.imageExtent;
-  const uint64_t size = uint64_t{format.blockBytes} *
-                        divideRoundingUp(extent.width, format.blockWidth) *
-                        divideRoundingUp(extent.height, format.blockHeight) * extent.depth *
-                        copy.from.imageSubresource.layerCount;
+  const uint64_t size = bytesOfCopy(texture(copy.source), copy.from);
   TRY_ASSIGN(const vk::BufferRange temporary, recording_.temporaryBuffer(size));
 
   VkBufferImageCopy from = copy.from;

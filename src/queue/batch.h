@@ -77,9 +77,7 @@ class Batch final : public Submission {
     std::unique_ptr<ReportCopy> reportCopy;  // If its shaders have probes, until record().
   };
 
-  SKUA_COLD void addTimesOfReuse(const Object& commandBuffer, const GpuTimer& timer) noexcept;
   uint64_t untranslatedBytes(const Entry* first) const;
-  void traceResults() noexcept override;
   Result<> checkNotDestroyed(Recording& recording, const SnatchGuard& guard);
   void initialise(const Recording& recording, std::span<const Unready> unready,
                   const SnatchGuard& guard, const QueueStateLock& lock);
@@ -87,6 +85,9 @@ class Batch final : public Submission {
   // for other resources.
   Result<> checkArrays(const SnatchGuard& guard, const QueueStateLock& lock) const;
   void commitArrays(const Recording& recording, const QueueStateLock& lock);
+  // These are in batch_trace.cpp.
+  SKUA_COLD void addTimesOfReuse(const Object& commandBuffer, const GpuTimer& timer) noexcept;
+  void traceResults() noexcept override;
 
   Device& device_;
   Queue& queue_;

@@ -27,22 +27,6 @@ void calibrate(trace::GpuClock& clock, const vk::Device& vulkan) {
 
 }  // namespace
 
-uint64_t BufferWrites::bytes() const {
-  uint64_t bytes = 0;
-  for (const Write& write : writes_) {
-    bytes += write.size;
-  }
-  return bytes;
-}
-
-uint64_t TextureWrites::bytes() const {
-  uint64_t bytes = 0;
-  for (const TextureWrite& write : writes_) {
-    bytes += bytesOfCopy(*write.texture, write.copy);
-  }
-  return bytes;
-}
-
 // The transfers are one slice, which is named for all the kinds of work that it has.
 void Transfers::startTimer(Device& device, VkCommandBuffer commands) noexcept {
   uint64_t bytes = bufferWrites_.bytes() + textureWrites_.bytes();

@@ -12,6 +12,14 @@ constexpr uint64_t kLargestUpdate = 2048;
 
 }  // namespace
 
+uint64_t BufferWrites::bytes() const {
+  uint64_t bytes = 0;
+  for (const Write& write : writes_) {
+    bytes += write.size;
+  }
+  return bytes;
+}
+
 void BufferWrites::add(const StagedPlace& source, BufferPlace destination, uint64_t size) {
   if (!writes_.empty()) {
     Write& last = writes_.back();

@@ -43,6 +43,14 @@ std::span<TextureWrite> sortIntoRounds(std::span<TextureWrite> writes) {
 
 }  // namespace
 
+uint64_t TextureWrites::bytes() const {
+  uint64_t bytes = 0;
+  for (const TextureWrite& write : writes_) {
+    bytes += bytesOfCopy(*write.texture, write.copy);
+  }
+  return bytes;
+}
+
 Activities TextureWrites::plan() {
   sortStably(writes_, groupOf);
   Activities activities = 0;
