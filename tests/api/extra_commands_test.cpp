@@ -1,5 +1,6 @@
 // What skua.h adds to drawing, textures and queries.
 
+#include <algorithm>
 #include "objects.h"
 
 namespace skua::test {

@@ -4,6 +4,7 @@
 #include <poll.h>
 #endif
 
+#include <algorithm>
 #include <ctime>
 #include <deque>
 #include <set>

@@ -1,6 +1,7 @@
 // Many indirect draws in one pass. Their arguments are checked together, and neighbours become one
 // multi-draw. Each draw must still get its own arguments and its own verdict, in its own turn.
 
+#include <algorithm>
 #include <random>
 
 #include "objects.h"

@@ -1,6 +1,7 @@
 // One texture or mapping with very many uses, in an unfriendly order. The benchmarks show what each
 // use costs; these tests show that the structures which keep that cost down give the right answers.
 
+#include <algorithm>
 #include <random>
 
 #include "objects.h"

@@ -1,5 +1,6 @@
 // Memory: the report, the budget, running out, and that nothing piles up.
 
+#include <algorithm>
 #include <random>
 
 #include "observe.h"

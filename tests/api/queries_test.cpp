@@ -1,5 +1,6 @@
 // Query sets: their rules, and the conversion of timestamps to nanoseconds.
 
+#include <algorithm>
 #include "objects.h"
 
 namespace skua::test {

@@ -1,5 +1,6 @@
 // Work-done futures: what they wait for, and their order among a queue's other futures.
 
+#include <algorithm>
 #include <deque>
 #include <optional>
 

@@ -1,5 +1,6 @@
 // The steps that create, destroy and release resources.
 
+#include <algorithm>
 #include "model/operands.h"
 #include "model/steps.h"
 

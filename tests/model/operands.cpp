@@ -1,5 +1,6 @@
 #include "model/operands.h"
 
+#include <algorithm>
 #include "base/enums.h"
 #include "model/steps.h"
 

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include "model/world.h"
 
 namespace skua::test::model {

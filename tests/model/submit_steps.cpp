@@ -1,5 +1,6 @@
 // The steps that begin, finish, submit and drop command buffers, and that pace the GPU.
 
+#include <algorithm>
 #include "model/steps.h"
 
 namespace skua::test::model {

@@ -3,6 +3,7 @@
 // just one word. So the library runs the commands in another order than the program's, and a
 // dependency that it misses changes a result.
 
+#include <algorithm>
 #include "model/operands.h"
 #include "model/steps.h"
 

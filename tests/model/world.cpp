@@ -1,5 +1,6 @@
 #include "model/world.h"
 
+#include <algorithm>
 #include "support/gpu.h"
 
 namespace skua::test::model {

@@ -1,5 +1,6 @@
 // f64, i64 and u64 on the GPU, against the same computations on the CPU.
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numbers>

@@ -1,5 +1,6 @@
 // Where a report says that it comes from, and how, when and how often it reaches the program.
 
+#include <algorithm>
 #include <atomic>
 #include <thread>
 

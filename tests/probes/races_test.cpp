@@ -1,5 +1,6 @@
 // Races on workgroup memory, and correct programs that look like them.
 
+#include <algorithm>
 #include "base/format.h"
 #include "probe_test.h"
 #include "support/driver.h"

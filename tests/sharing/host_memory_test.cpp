@@ -1,5 +1,6 @@
 // Buffers whose contents are the program's own memory.
 
+#include <algorithm>
 #include <fstream>
 #include <new>
 

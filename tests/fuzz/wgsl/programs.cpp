@@ -1,5 +1,6 @@
 #include "programs.h"
 
+#include <algorithm>
 #include "generator/generator.h"
 #include "oracle.h"
 

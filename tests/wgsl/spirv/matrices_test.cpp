@@ -1,6 +1,7 @@
 // Runs subgroup matrices of every shape that the adapter has. A current validation layer checks
 // their SPIR-V.
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 
