@@ -193,7 +193,7 @@ bool replay(const ReplayOptions& options, std::string_view file) {
   }
 
   Report report([](const std::string& line) { print(stderr, line); });
-  if (!options.dawnToggles.empty() && library.dialect() != Dialect::Dawn) {
+  if (!options.dawnToggles.empty() && !library.isDawn()) {
     report.warn("--dawn-toggle has no effect, since the library is not Dawn");
   }
   const Nanoseconds start = now();
@@ -217,27 +217,19 @@ std::vector<std::string> numberTypeNames() {
 }
 
 int runReplay(const ReplayOptions& options) {
-  bool isSame = true;
   try {
     MappedFile file;
     if (const Result<> opened = file.open(options.file); !opened) {
       throw Failure(std::string(opened.error().message()));
     }
-    if (options.list) {
-      list(options, file.bytes());
-    } else {
-      isSame = replay(options, file.bytes());
-    }
+    if (!options.list) return replay(options, file.bytes()) ? 0 : 1;
+    list(options, file.bytes());
+    return 0;
   } catch (const Failure& failure) {
     print(stderr, format("error: cannot {} {}: {}", options.list ? "read" : "replay",
                          trace::escaped(options.file), failure.what()));
     return 1;
   }
-  if (std::fflush(stdout) != 0 || std::ferror(stdout)) {
-    print(stderr, format("error: cannot write the output: {}", std::strerror(errno)));
-    return 1;
-  }
-  return isSame ? 0 : 1;
 }
 
 }  // namespace skua::cli

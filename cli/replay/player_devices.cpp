@@ -31,7 +31,7 @@ constexpr PeerFeature kPeerFeatures[] = {
     {WGPUFeatureName_CoreFeaturesAndLimits, Dialect::WgpuNative, 0x30016},  // Clearing textures.
 };
 
-// These serve only calls that cannot be replayed, and the drop-in for wgpu-native always asks.
+// These serve only calls that cannot be replayed.
 constexpr WGPUFeatureName kSharingFeatures[] = {
     WGPUFeatureName_SkuaSharedMemoryFD, WGPUFeatureName_SkuaHostMemory,
     WGPUFeatureName_SkuaSharedFenceOpaqueFD, WGPUFeatureName_SkuaSharedFenceSyncFD};
@@ -59,7 +59,7 @@ class DawnToggles {
 
   // Puts it first in a chain, if the library is Dawn.
   void chainTo(WGPUChainedStruct*& head, const Library& library) {
-    if (library.dialect() != Dialect::Dawn) return;
+    if (!library.isDawn()) return;
     link_ = {{head, static_cast<WGPUSType>(0x5000A)}, names_.size(), names_.data()};
     head = &link_.chain;
   }
@@ -94,7 +94,7 @@ void Player::createInstance(const Arguments& arguments) {
   WGPUInstanceDescriptor desc = given ? *given : WGPUInstanceDescriptor{};
   // The replayer's own waits need only the first, and the program's are not replayed.
   std::vector<WGPUInstanceFeatureName> features;
-  if (!library_.DevicePoll) {
+  if (!library_.isWgpuNative()) {
     if (!library_.HasInstanceFeature(WGPUInstanceFeatureName_TimedWaitAny)) {
       throw Failure("the library lacks TimedWaitAny, which a replay needs");
     }
@@ -120,7 +120,7 @@ void Player::createInstance(const Arguments& arguments) {
   const ObjectPointer& instance = results_[callNumber_] = makeObject(object::kInstance, handle, {});
   const auto* leniences = arguments.findLink<WGPUSkuaLenienceOptions>(id::kSkuaLenienceOptions);
   instance->needsPortableWgsl = leniences && (leniences->allowed & WGPUSkuaLenience_WGSL) &&
-                                !library_.isSkua() && !library_.DevicePoll;
+                                !library_.isSkua() && !library_.isWgpuNative();
 }
 
 // ---- Adapters ----
@@ -202,16 +202,16 @@ std::vector<WGPUFeatureName> Player::chooseFeatures(const WGPUDeviceDescriptor& 
   wanted.insert(WGPUFeatureName_CoreFeaturesAndLimits);
   std::vector<std::string> lacking;
   for (const WGPUFeatureName feature : wanted) {
+    // A program may well do without a feature that it has not asked for.
+    const bool isAskedFor = !implicitFeatures_.extract(static_cast<uint32_t>(feature)) &&
+                            feature != WGPUFeatureName_CoreFeaturesAndLimits;
     if (isAmong(kSharingFeatures, feature)) continue;
-    // Dawn's programs get these unasked, and Dawn has no feature to ask for.
-    if (feature == WGPUFeatureName_SkuaBindingArrays && library_.dialect() == Dialect::Dawn)
-      continue;
     bool isThere = (library_.isSkua() || (isKnown(feature) && feature >> 16 == 0)) && take(feature);
     for (const PeerFeature& peer : kPeerFeatures) {
       if (peer.feature == feature && peer.dialect == library_.dialect())
         isThere |= take(peer.theirs);
     }
-    if (!isThere && feature != WGPUFeatureName_CoreFeaturesAndLimits) {
+    if (!isThere && isAskedFor) {
       lacking.push_back(numberText("FeatureName", static_cast<uint32_t>(feature)));
     }
   }
@@ -226,7 +226,7 @@ std::vector<WGPUFeatureName> Player::chooseFeatures(const WGPUDeviceDescriptor& 
 
 WGPULimits Player::chooseLimits(const WGPULimits& required, WGPUAdapter adapter) {
   WGPULimits chosen = required, best = WGPU_LIMITS_INIT;
-  chosen.nextInChain = nullptr;  // The limits of compatibility mode mean nothing to a core device.
+  chosen.nextInChain = nullptr;  // No struct that extends them changes what a device gets.
   if (library_.AdapterGetLimits(adapter, &best) != WGPUStatus_Success) return chosen;
   std::vector<std::string> lacking;
   const std::span<const Field> fields = kShapes[id::kLimits].fields();

@@ -102,7 +102,7 @@ std::string whyNotStorable(AddressSpace space, Access access, const Type& type, 
   }
   if (type.hasWideAtomic && space != AddressSpace::Storage) {
     return whichPart(type, &Type::hasWideAtomic) +
-           "\nan atomic of 64 bits must be in var<storage, read_write>";
+           "\n'atomic<vec2<u32>>' must be in var<storage, read_write>";
   }
   if (type.hasAtomic && (!rowOf(space).isSharedWritable || access != Access::ReadWrite)) {
     return whichPart(type, &Type::hasAtomic) +
@@ -205,8 +205,8 @@ Expr& Checker::checkCount(Expr*& link, Phase latest, const char* what) {
   // The type depends on the count, so no short circuit can spare it.
   const bool wasEvaluated = std::exchange(isEvaluated_, true);
   Expr& count = checkValue(link);
-  if (!isKnownBy(count.phase, latest) || !count.type->isIntegerScalar()) {
-    fail(count.span, "{} must be an integer const-{}expression{}", what,
+  if (!isKnownBy(count.phase, latest) || !count.type->is32BitIntegerScalar()) {
+    fail(count.span, "{} must be a const-{}expression of type 'i32' or 'u32'{}", what,
          latest == Phase::Const ? "" : " or override-", whyNotKnownInteger(count, latest));
   }
   convert(count, types_.concretize(count.type));
@@ -246,7 +246,7 @@ const Type* Checker::resolveAtomic(Expr& syntax) {
     requireExtension(program_, Extension::AtomicVec2uMinMax, syntax.span);
   } else if (value == scalarType(ScalarKind::F32)) {
     requireExtension(program_, Extension::Float32Atomic, syntax.span);
-  } else if (!value->isAnyIntegerScalar()) {
+  } else if (!value->isIntegerScalar()) {
     fail(syntax.operand(0).span,
          "'atomic' takes 'i32' or 'u32', not '{}'\nfeatures add 'f32', 'i64' and 'u64'", *value);
   } else if (is64Bit(value->scalar)) {
