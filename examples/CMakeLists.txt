@@ -32,7 +32,7 @@ if(NOT WIN32)
   add_example(event_loop event_loop.c)
 endif()
 add_example(coroutines coroutines.cpp)
-add_example_program(planted_bug planted_bug.c)  # The tests of docs/debugging.md run it.
+add_example_program(planted_bug planted_bug.c)  # The tests of docs/shader-faults.md run it.
 
 # It is no test, since a machine may have CUDA's toolkit and no GPU for it.
 if(LINUX AND NOT CMAKE_CROSSCOMPILING)

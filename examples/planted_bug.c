@@ -1,4 +1,4 @@
-/* A program with a bug that WebGPU hides. docs/debugging.md says how to find it.
+/* A program with a bug that WebGPU hides. docs/shader-faults.md says how to find it.
  * It takes the differences between neighbouring numbers, and prints their sum. */
 
 #include "setup.h"

@@ -1,5 +1,5 @@
 /* A program to trace: each of its steps is one pass of three kernels, of which one is slow.
- * docs/debugging.md says how to find out which. */
+ * docs/tracing.md says how to find out which. */
 
 #include "setup.h"
 
