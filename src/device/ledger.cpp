@@ -35,7 +35,6 @@ Result<> Ledger::reserve(uint64_t bytes) {
 void Ledger::enter(Resource& resource, uint64_t reserved) noexcept {
   const Lock lock(mutex_);
   SKUA_CHECK(resource.account_ == Account::None && reserved_ >= reserved);
-  live_.pushBack(resource);
   reserved_ -= reserved;
   transfer(resource, Account::Held);
 }
@@ -71,16 +70,23 @@ void Ledger::transfer(Resource& resource, Account to) noexcept {
   held_ += change(from == Account::Held, to == Account::Held);
   if ((from == Account::Queued) != (to == Account::Queued)) {
     queued_ += change(from == Account::Queued, to == Account::Queued);
-    if (to != Account::None) {
-      resource.ListNode<Resource>::unlink();
-      (to == Account::Queued ? queuedResources_ : live_).pushBack(resource);
-    }
+  }
+  if (to != from && to != Account::None) {
+    resource.ListNode<Resource>::unlink();
+    listFor(to).pushBack(resource);
   }
   if (isUnheld(from) != isUnheld(to)) {
     unheld_ += change(isUnheld(from), isUnheld(to));
   }
   SKUA_CHECK(queued_ <= unheld_);
   traceTotals();
+}
+
+IntrusiveList<Resource>& Ledger::listFor(Account account) {
+  if (account == Account::Queued) {
+    return queuedResources_;
+  }
+  return account == Account::Released ? newlyReleased_ : live_;
 }
 
 void Ledger::reclaimed(uint64_t bytes) noexcept {
@@ -99,8 +105,16 @@ void Ledger::traceTotals() const noexcept {
   }
 }
 
+// A submit stamps a resource and reads its account with no lock. If the resource becomes Released
+// at that moment, each thread may miss what the other wrote. So its stamp is read once more here.
 Ledger::Totals Ledger::totals(Serial recycled) {
   const Lock lock(mutex_);
+  while (Resource* released = newlyReleased_.popFront()) {
+    live_.pushBack(*released);
+    if (released->lastUse() > recycled) {
+      transfer(*released, Account::Queued);
+    }
+  }
   for (Resource* oldest = queuedResources_.front(); oldest && oldest->lastUse() <= recycled;
        oldest = queuedResources_.front()) {
     transfer(*oldest, Account::Released);
@@ -115,9 +129,11 @@ std::vector<Ledger::Entry> Ledger::largest(size_t count) {
   // A resource in the list cannot get past the start of its destructor while the lock is held.
   const Lock lock(mutex_);
   std::vector<const Resource*> resources;
-  for (const Resource* resource = live_.front(); resource; resource = live_.after(*resource)) {
-    if (resource->bytes_ != 0) {
-      resources.push_back(resource);
+  for (const IntrusiveList<Resource>* list : {&live_, &newlyReleased_}) {
+    for (const Resource* resource = list->front(); resource; resource = list->after(*resource)) {
+      if (resource->bytes_ != 0) {
+        resources.push_back(resource);
+      }
     }
   }
   const auto end = resources.begin() + static_cast<ptrdiff_t>(std::min(count, resources.size()));
@@ -131,8 +147,12 @@ std::vector<Ledger::Entry> Ledger::largest(size_t count) {
 }
 
 void Ledger::destroyAll() noexcept {
+  const auto takeAny = [&] {
+    live_.splice(newlyReleased_);
+    return live_.empty() ? queuedResources_.popFront() : live_.popFront();
+  };
   Lock lock(mutex_);
-  while (Resource* resource = live_.empty() ? queuedResources_.popFront() : live_.popFront()) {
+  while (Resource* resource = takeAny()) {
     if (resource->tryAddRef()) {
       lock.unlock();
       Ref<Resource>::adopt(resource)->destroy();

@@ -82,6 +82,7 @@ class Ledger {
 
   // These need the lock.
   void transfer(Resource& resource, Account to) noexcept;
+  IntrusiveList<Resource>& listFor(Account account);
   void traceTotals() const noexcept;
 
   const trace::DeviceId traceId_;
@@ -93,8 +94,10 @@ class Ledger {
   std::atomic<uint64_t> reserved_{0};
 
   Mutex mutex_{LockRank::Resources};
+  // A listed resource is in one of these three.
   IntrusiveList<Resource> live_;
-  IntrusiveList<Resource> queuedResources_;  // In the order in which they became so.
+  IntrusiveList<Resource> newlyReleased_;    // They have become Released since the last totals().
+  IntrusiveList<Resource> queuedResources_;  // In the order in which they became Queued.
   uint64_t held_ = 0;
   // These are read without the lock.
   std::atomic<uint64_t> destroyed_{0};

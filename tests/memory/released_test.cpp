@@ -144,6 +144,31 @@ TEST_F(Released, AResourceThatOutlastsItsWorkIsLiveAgain) {
   EXPECT_EQ(liveBytes(), kSize);
 }
 
+// A report that has a long label to copy holds the release up, so that the submit overtakes it.
+TEST_F(Released, ABufferThatIsReleasedDuringItsSubmitAwaitsTheGpu) {
+  const Buffer labelled = createBuffer(2 * kSize, kStorage, std::string(32 * kMiB, 'a').c_str());
+  for (int round = 0; round < 5; ++round) {
+    Buffer buffer = createBuffer(kSize);
+    const CommandBuffer commands = clearing(buffer);
+    GpuHold gpu(device);
+    {
+      const Task reporter([&] {
+        WGPUSkuaMemoryReport report = WGPU_SKUA_MEMORY_REPORT_INIT;
+        EXPECT_EQ(wgpuDeviceSkuaGetMemoryReport(device, 1, &report), WGPUStatus_Success);
+        wgpuSkuaMemoryReportFreeMembers(report);
+      });
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      const Task releaser([&] { buffer.reset(); });
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      submit(commands);
+    }
+    EXPECT_EQ(awaitingBytes(), kSize);
+    EXPECT_EQ(liveBytes(), 2 * kSize);
+    gpu.release();
+    ASSERT_TRUE(memoryReturns(device));
+  }
+}
+
 TEST_F(Released, SmallBuffersBesideALargeOneAreNotFlushedOneByOne) {
   const GpuHold gpu(device);
   submit(clearing(createBuffer(8 * kSize)));
