@@ -19,4 +19,20 @@ bool containsIgnoringCase(std::string_view text, std::string_view part) {
   return false;
 }
 
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
+}
+
+std::string_view takeListItem(std::string_view& list, std::string_view separators) {
+  std::string_view item;
+  while (item.empty() && !list.empty()) {
+    const size_t end = std::min(list.find_first_of(separators), list.size());
+    item = trimmed(list.substr(0, end));
+    list.remove_prefix(std::min(end + 1, list.size()));
+  }
+  return item;
+}
+
 }  // namespace skua

@@ -24,15 +24,14 @@ const Word kWords[] = {
 
 WGPUSkuaShaderFault faultsInEnvironment() {
   WGPUSkuaShaderFault faults = WGPUSkuaShaderFault_None;
-  for (std::string_view rest = environmentVariable("SKUA_SHADER_FAULTS"); !rest.empty();) {
-    const std::string_view text = rest.substr(0, rest.find_first_of(", "));
-    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
+  std::string_view list = environmentVariable("SKUA_SHADER_FAULTS");
+  for (std::string_view text; !(text = takeListItem(list, ", ")).empty();) {
     const Word* word = std::find_if(std::begin(kWords), std::end(kWords), [&](const Word& each) {
       return equalIgnoringCase(each.text, text);
     });
     if (word != std::end(kWords)) {
       faults |= word->faults;
-    } else if (!text.empty()) {
+    } else {
       warnOnce(
           "SKUA_SHADER_FAULTS has \"{}\", which is ignored; it takes 1 for every fault, or a "
           "list of bounds, division, nan and race",

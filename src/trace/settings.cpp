@@ -1,6 +1,5 @@
 #include "trace/settings.h"
 
-#include <algorithm>
 #include <charconv>
 
 #include "base/environment.h"
@@ -9,13 +8,6 @@
 
 namespace skua::trace {
 namespace {
-
-constexpr std::string_view kSpaces = " \t\r\n";
-
-std::string_view withoutSpaces(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
-}
 
 uint8_t detailsNamed(std::string_view word) {
   constexpr std::pair<std::string_view, uint8_t> kWords[] = {
@@ -28,11 +20,8 @@ uint8_t detailsNamed(std::string_view word) {
       return details;
     }
   }
-  if (!word.empty()) {
-    log(LogLevel::Warning,
-        "SKUA_TRACE_DETAIL: \"{}\" is ignored; the words are calls, dispatches, draws and all",
-        word);
-  }
+  log(LogLevel::Warning,
+      "SKUA_TRACE_DETAIL: \"{}\" is ignored; the words are calls, dispatches, draws and all", word);
   return 0;
 }
 
@@ -54,16 +43,14 @@ int shiftOfUnit(std::string_view unit) {
 
 uint8_t parseDetails(std::string_view list) noexcept {
   uint8_t details = 0;
-  while (!list.empty()) {
-    const size_t comma = std::min(list.find(','), list.size());
-    details |= detailsNamed(withoutSpaces(list.substr(0, comma)));
-    list.remove_prefix(std::min(comma + 1, list.size()));
+  for (std::string_view word; !(word = takeListItem(list)).empty();) {
+    details |= detailsNamed(word);
   }
   return details;
 }
 
 uint64_t parseMaxSize(std::string_view text) noexcept {
-  text = withoutSpaces(text);
+  text = trimmed(text);
   if (text.empty()) {
     return kDefaultMaxSize;
   }
@@ -72,7 +59,7 @@ uint64_t parseMaxSize(std::string_view text) noexcept {
   }
   uint64_t number = 0;
   const char* end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
-  const int shift = shiftOfUnit(withoutSpaces(text.substr(end - text.data())));
+  const int shift = shiftOfUnit(trimmed(text.substr(end - text.data())));
   if (shift >= 0 && number <= UINT64_MAX >> shift && number << shift >= kLeastMaxSize) {
     return number << shift;
   }

@@ -319,15 +319,9 @@ std::string namesOf(std::span<const Workaround> workarounds) {
   return names.empty() ? "none" : names;
 }
 
-std::string_view withoutSpaces(std::string_view text) {
-  constexpr std::string_view kSpaces = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
-}
-
 void forceOne(Workarounds& workarounds, std::string_view item) {
   const bool isOn = !item.starts_with('-');
-  const std::string_view name = withoutSpaces(item.substr(isOn ? 0 : 1));
+  const std::string_view name = trimmed(item.substr(isOn ? 0 : 1));
   for (const Workaround& workaround : kWorkarounds) {
     if (equalIgnoringCase(name, workaround.name)) {
       workarounds.*workaround.flag = isOn;
@@ -355,13 +349,7 @@ Workarounds Workarounds::of(DriverVersion driver) {
 }
 
 void Workarounds::force(std::string_view list) {
-  while (!list.empty()) {
-    const size_t end = std::min(list.find(','), list.size());
-    if (const std::string_view item = withoutSpaces(list.substr(0, end)); !item.empty()) {
-      forceOne(*this, item);
-    }
-    list.remove_prefix(std::min(end + 1, list.size()));
-  }
+  for (std::string_view item; !(item = takeListItem(list)).empty();) forceOne(*this, item);
 }
 
 std::vector<Workaround> Workarounds::inForce() const {

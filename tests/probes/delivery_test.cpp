@@ -281,6 +281,7 @@ WGPUSkuaShaderFault faultsFoundWith(WGPUSkuaShaderFault asked, const char* varia
 TEST(Choosing, TheVariableAddsToWhatTheProgramAsksFor) {
   EXPECT_EQ(faultsFoundWith(WGPUSkuaShaderFault_None, "0"), WGPUSkuaShaderFault_None);
   EXPECT_EQ(faultsFoundWith(WGPUSkuaShaderFault_None, "1"), kAllFaults);
+  EXPECT_EQ(faultsFoundWith(WGPUSkuaShaderFault_None, "nan race,\tbounds, division\r"), kAllFaults);
   Names log;
   EXPECT_EQ(faultsFoundWith(WGPUSkuaShaderFault_Race, "Bounds, nans,division,", &log),
             kAllFaults & ~WGPUSkuaShaderFault_Nan);
