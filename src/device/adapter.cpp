@@ -1,71 +1,13 @@
 #include "device/adapter.h"
 
-#include "base/environment.h"
 #include "base/undo.h"
 #include "device/device.h"
 #include "device/leaks.h"
 #include "device/lost_future.h"
-#include "device/report_settings.h"
+#include "device/settings.h"
 
 namespace skua {
 namespace {
-
-Result<Device::CacheSettings> resolveCache(const WGPUDeviceDescriptor& desc) {
-  WGPUSkuaPipelineCacheOptions disk = WGPU_SKUA_PIPELINE_CACHE_OPTIONS_INIT;
-  disk.directory = toApi(environmentVariable("SKUA_CACHE_DIR"));
-  if (const auto* given = findInChain<WGPUSkuaPipelineCacheOptions>(desc)) {
-    disk = *given;
-  }
-  Device::CacheSettings settings{std::string(fromApi(disk.directory)), disk.maxBytes};
-  if (const auto* given = findInChain<WGPUSkuaPipelineCacheCallbacks>(desc)) {
-    TRY(validateChain(given->loadCallbackInfo));
-    TRY(validateChain(given->storeCallbackInfo));
-    settings.isolationKey = fromApi(given->isolationKey);
-    settings.load = given->loadCallbackInfo;
-    settings.store = given->storeCallbackInfo;
-  }
-  return settings;
-}
-
-Result<> validateArrayLimits(const WGPUSkuaBindingArrayLimits* required,
-                             const vk::BindingArrayLimits& supported) {
-  const auto validate = [](const char* name, uint32_t asked, uint32_t most) -> Result<> {
-    REQUIRE(asked == WGPU_LIMIT_U32_UNDEFINED || asked <= most,
-            "the required {} of {} is beyond the adapter's {}", name, asked, most);
-    return {};
-  };
-  if (!required) return {};
-  TRY(validate("maxBindingArrayResources", required->maxBindingArrayResources,
-               supported.resources));
-  return validate("maxBindingArraySamplers", required->maxBindingArraySamplers, supported.samplers);
-}
-
-Result<Device::Settings> resolve(const Adapter& adapter, const WGPUDeviceDescriptor& desc) {
-  TRY(validateChain(desc));
-  TRY_ASSIGN(const WGPUSkuaShaderCheck omittedChecks,
-             omittedChecksOf(findInChain<WGPUSkuaShaderCheckOptions>(desc)));
-  TRY(validateChain(desc.defaultQueue));
-  REQUIRE_ARRAY(desc.requiredFeatures, desc.requiredFeatureCount);
-  vk::FeatureSet features;
-  for (const auto feature : std::span(desc.requiredFeatures, desc.requiredFeatureCount)) {
-    REQUIRE(adapter.features().has(feature), "the adapter {} lacks the feature {} ({:#x})",
-            adapter.physical().name, feature, static_cast<uint32_t>(feature));
-    features.add(feature);
-  }
-  if (desc.requiredLimits) {
-    TRY(validateChain(*desc.requiredLimits));
-    TRY(validateArrayLimits(findInChain<WGPUSkuaBindingArrayLimits>(*desc.requiredLimits),
-                            adapter.physical().bindingArrayLimits));
-  }
-  TRY_ASSIGN(const WGPULimits limits,
-             vk::resolveLimits(desc.requiredLimits, adapter.limits(),
-                               adapter.instance().allows(WGPUSkuaLenience_LimitsBelowDefaults)));
-  TRY_ASSIGN(Device::CacheSettings cache, resolveCache(desc));
-  TRY_ASSIGN(auto extensions, vulkanExtensionsOf(findInChain<WGPUSkuaVulkanExtensions>(desc)));
-  TRY_ASSIGN(const WGPUSkuaShaderReportOptions reports, resolveReports(desc));
-  return Device::Settings{features.withImplied(), limits, std::move(cache), omittedChecks,
-                          std::move(extensions),  reports};
-}
 
 // The outcome of a request. A device that nobody receives is released.
 class DeviceRequest final : public CallbackFuture<WGPURequestDeviceCallbackInfo> {
@@ -116,7 +58,7 @@ WGPUFuture Adapter::requestDevice(const WGPUDeviceDescriptor& desc,
   callLostNow.dismiss();
 
   request->outcome = catchingOutOfMemory([&]() -> Result<Device*> {
-    TRY_ASSIGN(const Device::Settings settings, resolve(*this, desc));
+    TRY_ASSIGN(const Device::Settings settings, resolveSettings(*this, desc));
     const bool isReusable = instance_->has(WGPUInstanceFeatureName_MultipleDevicesPerAdapter);
     REQUIRE(!(isReusable ? consumed_.load() : consumed_.exchange(true)),
             "the adapter has made a device already; request another adapter, or enable the "
