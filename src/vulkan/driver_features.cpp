@@ -28,22 +28,23 @@ auto* chainStructs(Structs& structs, ExtensionNames extensions) {
   return &structs.core;
 }
 
-// Whether Khronos's validation layer is listening, and was made before cooperative matrices, as
-// Debian 12's was. It would report each use of that extension as an error.
-Result<bool> layerPredatesMatrices(const InstanceFunctions& fn, VkPhysicalDevice handle) {
-  constexpr uint32_t kFirstHeaderWithMatrices = 255;
+// Whether Khronos's validation layer is listening, and was made before the extension.
+Result<bool> layerPredates(const InstanceFunctions& fn, VkPhysicalDevice handle,
+                           std::string_view extension) {
+  const auto* newer = std::ranges::find(kNewerExtensions, extension, &NewerExtension::name);
+  if (newer == std::end(kNewerExtensions)) return false;
   // Such old layers announce themselves through this entry, and not through that of Vulkan 1.3.
   if (!fn.GetPhysicalDeviceToolPropertiesEXT) return false;
   const VkPhysicalDeviceToolProperties blank = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES};
   TRY_ASSIGN(const auto tools, enumerateFrom(blank, "vkGetPhysicalDeviceToolPropertiesEXT",
                                              fn.GetPhysicalDeviceToolPropertiesEXT, handle));
-  return std::any_of(tools.begin(), tools.end(), [](const auto& tool) {
+  return std::any_of(tools.begin(), tools.end(), [&](const auto& tool) {
     // Its version is that of the headers that it was built with, such as "239".
     const char* end = tool.version + std::strlen(tool.version);
     uint32_t header = UINT32_MAX;
     return std::string_view(tool.layer) == "VK_LAYER_KHRONOS_validation" &&
            std::from_chars(tool.version, end, header).ptr == end &&
-           header < kFirstHeaderWithMatrices;
+           header < newer->firstHeaderVersion;
   });
 }
 
@@ -51,17 +52,16 @@ Result<> findExtensions(const InstanceFunctions& fn, ExtensionNames ofInstance,
                         PhysicalDevice& device) {
   TRY_ASSIGN(const auto offered, enumerateExtensions(fn, device.handle));
   for (const DriverExtension& extension : kDriverExtensions) {
-    bool isUsable = hasExtension(offered, extension.name) &&
-                    (!extension.after || isListed(ofInstance, extension.after) ||
-                     isListed(device.extensions, extension.after));
-    if (isUsable && std::string_view(extension.name) == "VK_KHR_cooperative_matrix") {
-      TRY_ASSIGN(const bool isUnknown, layerPredatesMatrices(fn, device.handle));
-      if (isUnknown) {
-        log(LogLevel::Info, "{} is not used, because the validation layer is older than it",
-            extension.name);
-        isUsable = false;
-      }
+    const bool isOffered = hasExtension(offered, extension.name) &&
+                           (!extension.after || isListed(ofInstance, extension.after) ||
+                            isListed(device.extensions, extension.after));
+    TRY_ASSIGN(const bool isTooNew,
+               isOffered ? layerPredates(fn, device.handle, extension.name) : false);
+    if (isTooNew) {
+      log(LogLevel::Info, "{} is not used, because the validation layer is older than it",
+          extension.name);
     }
+    const bool isUsable = isOffered && !isTooNew;
     REQUIRE(isUsable || !extension.isRequired, "it lacks the Vulkan extension {}", extension.name);
     if (isUsable) device.extensions.push_back(extension.name);
     if (extension.capability) device.capabilities.*extension.capability = isUsable;

@@ -5,7 +5,6 @@
 #include <utility>
 #include <variant>
 
-#include "base/enums.h"
 #include "vulkan/physical_device.h"
 
 namespace skua::vk {
@@ -38,6 +37,7 @@ constexpr Target kMultisample = {kAlways, true, false, false};
 constexpr Target kBlend = {kAlways, true, true, false};
 constexpr Target kResolve = {kAlways, true, true, true};
 constexpr Target kTier1Resolve = {kTier1, true, true, true};
+constexpr Target kSnorm16 = {kTier1, true, true, false};
 constexpr Target kRg11b10 = {WGPUFeatureName_RG11B10UfloatRenderable, true, true, true};
 
 struct PlainRow {
@@ -137,11 +137,11 @@ constexpr PlainRow kPlainFormats[] = {
 // These exist with TextureFormatsTier1, and have other abilities with SkuaNorm16TextureFormats.
 constexpr PlainRow kNorm16Formats[] = {
     {F(R16Unorm), V(R16_UNORM), kUnfilterable, 1, 2, 2, 2, kBlend, kAlways, kNever},
-    {F(R16Snorm), V(R16_SNORM), kUnfilterable, 1, 2, 2, 2, kBlend, kAlways, kNever},
+    {F(R16Snorm), V(R16_SNORM), kUnfilterable, 1, 2, 2, 2, kSnorm16, kAlways, kNever},
     {F(RG16Unorm), V(R16G16_UNORM), kUnfilterable, 2, 4, 4, 2, kBlend, kAlways, kNever},
-    {F(RG16Snorm), V(R16G16_SNORM), kUnfilterable, 2, 4, 4, 2, kBlend, kAlways, kNever},
+    {F(RG16Snorm), V(R16G16_SNORM), kUnfilterable, 2, 4, 4, 2, kSnorm16, kAlways, kNever},
     {F(RGBA16Unorm), V(R16G16B16A16_UNORM), kUnfilterable, 4, 8, 8, 2, kBlend, kAlways, kNever},
-    {F(RGBA16Snorm), V(R16G16B16A16_SNORM), kUnfilterable, 4, 8, 8, 2, kBlend, kAlways, kNever},
+    {F(RGBA16Snorm), V(R16G16B16A16_SNORM), kUnfilterable, 4, 8, 8, 2, kSnorm16, kAlways, kNever},
 };
 
 // The first of each pair differs from the second only in not being sRGB.
@@ -301,10 +301,6 @@ Format norm16Format(const PlainRow& row, FeatureSet features) {
     format.requiredFeature = kNorm16;
     format.colorOrDepth.sampleType = kFloat;
   }
-  // Only the tier renders to the snorm formats.
-  if (!features.has(kTier1) && ::toText(row.format).ends_with("Snorm")) {
-    format.renderable = format.multisample = format.blendable = false;
-  }
   return format;
 }
 
@@ -390,11 +386,12 @@ bool Format::allowsStorage(WGPUStorageTextureAccess access) const {
 
 FormatTable::FormatTable(const PhysicalDevice& physical, FeatureSet features) {
   features = features.withImplied();
-  const bool hasAdapters = features.has(WGPUFeatureName_SkuaAdapterFormatAbilities);
+  const bool hasAdapterAbilities = features.has(WGPUFeatureName_SkuaAdapterFormatAbilities);
   const auto add = [&](Format format) {
     if (format.multisample) {
       const DriverFormat& driver = physical.driverFormats[indexOf(format.format)];
-      format.sampleCounts |= 4 | (hasAdapters ? driver.sampleCounts % (2 * kMaxSampleCount) : 0);
+      format.sampleCounts |=
+          4 | (hasAdapterAbilities ? driver.sampleCounts % (2 * kMaxSampleCount) : 0);
     }
     format.enabled = features.has(format.requiredFeature);
     format.filterable = format.colorOrDepth.sampleType == kFloat;
@@ -407,7 +404,7 @@ FormatTable::FormatTable(const PhysicalDevice& physical, FeatureSet features) {
   };
   const auto addColor = [&](const PlainRow& row, auto describe) {
     Format format = describe(row, features);
-    if (hasAdapters) addColorAbilities(format, row, physical);
+    if (hasAdapterAbilities) addColorAbilities(format, row, physical);
     add(format);
     formats_[indexOf(row.format)].driverStores = describe(row, physical.features).storageWrite;
   };

@@ -5,6 +5,21 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <string_view>
+
+namespace skua::vk {
+
+// A validation layer reports each use of an extension that its own headers lack as an error. So
+// under a layer that is older than one of these, that extension is not used.
+struct NewerExtension {
+  std::string_view name;
+  uint32_t firstHeaderVersion;  // The VK_HEADER_VERSION that brought it.
+};
+
+inline constexpr NewerExtension kNewerExtensions[] = {{"VK_KHR_cooperative_matrix", 255}};
+
+}  // namespace skua::vk
+
 #ifndef VK_KHR_cooperative_matrix
 #define VK_KHR_cooperative_matrix 1
 

@@ -57,11 +57,8 @@ Result<> validate(const PortableFeatures& subset, uint32_t strideAlignment) {
 }  // namespace
 
 Result<> keepToPortableSubset(const InstanceFunctions& fn, PhysicalDevice& device) {
-  TRY_ASSIGN(const auto offered,
-             enumerate<VkExtensionProperties>("vkEnumerateDeviceExtensionProperties",
-                                              fn.EnumerateDeviceExtensionProperties, device.handle,
-                                              nullptr));
-  if (!hasExtension(offered, kSubsetExtension.data())) return {};
+  TRY_ASSIGN(const auto offered, enumerateExtensions(fn, device.handle));
+  if (!hasExtension(offered, kSubsetExtension)) return {};
 
   const PortableFeatures subset = portableFeaturesOf(fn, device.handle);
   TRY(validate(subset, strideAlignmentOf(fn, device.handle)));
