@@ -16,7 +16,7 @@ class MultiviewPipelines {
  public:
   explicit MultiviewPipelines(Recipe recipe) : recipe_(std::move(recipe)) {}
 
-  // Compiles it, the first time. It lives as long as this does.
+  // Compiles the VkPipeline at the first call for a mask. It lives as long as this object does.
   Result<VkPipeline> handleFor(uint32_t viewMask, Device& device, PipelineLayout& layout);
 
  private:

@@ -24,7 +24,7 @@ struct PipelineCache final : DevicePart {
   CacheTable driverShaders;
   CacheTable variantStates;
   CacheTable driverPipelines;
-  CacheTable shadowMemory;  // By the size of a shadow.
+  CacheTable shadowMemory;  // By its wgsl::ShadowLayout.
   DiskCache disk;
   CompileJobs jobs;
 };

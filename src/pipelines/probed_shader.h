@@ -19,7 +19,8 @@ struct ProbedShader final : RefCounted {
   const size_t sourceHash;  // With a span, it names a place in any module that has this source.
 };
 
-// The memory in which workgroups look for races. Pipelines with the same layout share it.
+// The memory in which workgroups look for races. Each takes a *shadow* there, which remembers the
+// accesses to its workgroup memory. Pipelines with the same wgsl::ShadowLayout share it.
 class ShadowMemory final : public Cached {
  public:
   static Result<Ref<ShadowMemory>> findOrCreate(Device& device, wgsl::ShadowLayout layout);

@@ -25,9 +25,7 @@ Result<Ref<RenderPipeline>> RenderPipeline::prepare(Device& device,
   static_assert(kMaxBindGroups + kMaxVertexBuffers <= 24);
 
   Ref<RenderPipeline> pipeline = makeRef<RenderPipeline>(device, desc);
-  pipeline->summarize(desc, *state, recipe->stages.back().entryPoint());
-  pipeline->readsDrawIndex_ =
-      recipe->stages[0].entryPoint().builtinInputs.has(wgsl::BuiltinValue::DrawIndex);
+  pipeline->summarize(desc, *state, recipe->stages);
   TRY(validateSampleCounts(device, pipeline->attachments_));
   pipeline->variantState_ = VariantState::findOrCreate(device, *state);
   TRY(pipeline->adopt(std::move(recipe), desc.layout));
@@ -49,7 +47,7 @@ RenderPipeline::RenderPipeline(Device& device, const WGPURenderPipelineDescripto
     : Pipeline(device, WGPUSkuaObjectType_RenderPipeline, desc.label) {}
 
 void RenderPipeline::summarize(const WGPURenderPipelineDescriptor& desc, const RenderState& state,
-                               const wgsl::EntryPoint& lastStage) {
+                               std::span<const ShaderStage> stages) {
   for (uint32_t slot = 0; slot < desc.vertex.bufferCount; ++slot) {
     const WGPUVertexBufferLayout& layout = desc.vertex.buffers[slot];
     if (isHole(layout)) continue;
@@ -77,7 +75,8 @@ void RenderPipeline::summarize(const WGPURenderPipelineDescriptor& desc, const R
   isStrip_ = state.primitiveRestart;
   writesDepth_ = state.depthWrite;
   writesStencil_ = state.stencilFront.writeMask != 0;
-  readsDepthRange_ = lastStage.builtinOutputs.has(wgsl::BuiltinValue::FragDepth);
+  readsDepthRange_ = stages.back().entryPoint().builtinOutputs.has(wgsl::BuiltinValue::FragDepth);
+  readsDrawIndex_ = stages.front().entryPoint().builtinInputs.has(wgsl::BuiltinValue::DrawIndex);
 }
 
 }  // namespace skua

@@ -54,7 +54,7 @@ class RenderPipeline final : public Pipeline {
 
  private:
   void summarize(const WGPURenderPipelineDescriptor& desc, const RenderState& state,
-                 const wgsl::EntryPoint& lastStage);
+                 std::span<const ShaderStage> stages);
 
   AttachmentLayout attachments_;
   Ref<const VariantState> variantState_;

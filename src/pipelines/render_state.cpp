@@ -10,6 +10,7 @@
 #include "device/format_abilities.h"
 #include "device/requirements.h"
 #include "pipelines/attachment_layout.h"
+#include "pipelines/stage_interface.h"
 #include "vulkan/enums.h"
 #include "vulkan/formats.h"
 
@@ -21,23 +22,10 @@ using wgsl::BuiltinValue;
 using wgsl::EntryPoint;
 using wgsl::StageVariable;
 
-// With dual-source blending, location 0 has two variables; this finds the first source.
-const StageVariable* findLocation(std::span<const StageVariable> variables, uint32_t location) {
-  for (const StageVariable& variable : variables) {
-    if (variable.location == location && variable.blendSource.value_or(0) == 0) return &variable;
-  }
-  return nullptr;
-}
-
 vk::ScalarKind kindOf(const StageVariable& variable) {
   if (isSigned(variable.scalar)) return vk::ScalarKind::Sint;
   if (isUnsigned(variable.scalar)) return vk::ScalarKind::Uint;
   return vk::ScalarKind::Float;
-}
-
-std::string typeOf(const StageVariable& variable) {
-  return variable.components == 1 ? format("{}", variable.scalar)
-                                  : format("vec{}<{}>", variable.components, variable.scalar);
 }
 
 const char* numbersText(vk::ScalarKind kind) {
@@ -102,7 +90,7 @@ Result<> addVertexBuffer(const Device& device, const WGPUVertexBufferLayout& lay
     REQUIRE(format.kind == kindOf(*input),
             "attributes[{}]: a {} cannot feed the shader's '{}', of type {}, at @location({}), "
             "since the format gives {}",
-            i, attribute.format, input->name, typeOf(*input), location, numbersText(format.kind));
+            i, attribute.format, input->name, typeText(*input), location, numbersText(format.kind));
     state.attributes[state.attributeCount++] = {location, slot, format.vkFormat,
                                                 static_cast<uint32_t>(attribute.offset)};
   }
@@ -146,6 +134,18 @@ Result<> addPolygonState(const Device& device, const WGPUSkuaPolygonState& polyg
   return {};
 }
 
+// `state` must have its topology and its polygon mode already.
+Result<> addConservativeState(const Device& device, WGPUPrimitiveTopology topology,
+                              RenderState& state) {
+  REQUIRE_FEATURE(device, true, SkuaConservativeRasterization, "conservative rasterisation needs");
+  REQUIRE(state.topology >= VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+          "conservative rasterisation is for triangles, but the topology is {}", topology);
+  REQUIRE(state.polygonMode == VK_POLYGON_MODE_FILL,
+          "conservative rasterisation needs the polygon mode {}", WGPUSkuaPolygonMode_Fill);
+  state.conservative = VK_TRUE;
+  return {};
+}
+
 Result<> addPrimitiveState(const Device& device, const WGPUPrimitiveState& primitive,
                            RenderState& state) {
   TRY(validateChain(primitive));
@@ -170,14 +170,9 @@ Result<> addPrimitiveState(const Device& device, const WGPUPrimitiveState& primi
   state.unclippedDepth = primitive.unclippedDepth != 0;
 
   const auto* conservative = findInChain<WGPUSkuaConservativeState>(primitive);
-  if (!conservative || !conservative->enabled) return {};
-  REQUIRE_FEATURE(device, true, SkuaConservativeRasterization, "conservative rasterisation needs");
-  REQUIRE(state.topology >= VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
-          "conservative rasterisation is for triangles, but the topology is {}",
-          topologyOf(primitive));
-  REQUIRE(state.polygonMode == VK_POLYGON_MODE_FILL,
-          "conservative rasterisation needs the polygon mode {}", WGPUSkuaPolygonMode_Fill);
-  state.conservative = VK_TRUE;
+  if (conservative && conservative->enabled) {
+    TRY(addConservativeState(device, topologyOf(primitive), state));
+  }
   return {};
 }
 
@@ -325,13 +320,13 @@ Result<> validateOutput(const WGPUColorTargetState& target, const vk::Format& fo
   REQUIRE(
       kindOf(*output) == format.kind && output->components >= format.components,
       "the shader's output, of type {}, does not suit format {}, which takes {} in {} components",
-      typeOf(*output), target.format, numbersText(format.kind), format.components);
+      typeText(*output), target.format, numbersText(format.kind), format.components);
   const bool needsAlpha = target.blend && (usesSourceAlpha(target.blend->color.srcFactor) ||
                                            usesSourceAlpha(target.blend->color.dstFactor));
   REQUIRE(!needsAlpha || output->components == 4,
           "blending reads the source's alpha, but the shader's output is a {}; blend.color has the "
           "srcFactor {} and the dstFactor {}",
-          typeOf(*output), target.blend->color.srcFactor, target.blend->color.dstFactor);
+          typeText(*output), target.blend->color.srcFactor, target.blend->color.dstFactor);
   return {};
 }
 
@@ -405,59 +400,6 @@ Result<> addFragmentState(const Device& device, const WGPUFragmentState& fragmen
   return {};
 }
 
-// ---- WebGPU, "Render Pipeline Creation", "validating inter-stage interfaces" ----
-
-Result<> validateVertexOutputs(const Device& device, const EntryPoint& vertex, bool drawsPoints) {
-  const WGPULimits& limits = device.limits();
-  const uint32_t locations =
-      limits.maxInterStageShaderVariables - divideRoundingUp(vertex.clipDistances, 4);
-  const uint32_t variables = locations - (drawsPoints ? 1 : 0);
-  REQUIRE(vertex.outputs.size() <= variables,
-          "the vertex shader has {} outputs, and {} leaves room for {}", vertex.outputs.size(),
-          NamedLimit(device, &WGPULimits::maxInterStageShaderVariables), variables);
-  for (const StageVariable& output : vertex.outputs) {
-    REQUIRE(output.location < locations,
-            "the vertex shader's output '{}' is at @location({}), and {} allows up to {}",
-            output.name, output.location,
-            NamedLimit(device, &WGPULimits::maxInterStageShaderVariables), locations - 1);
-  }
-  return {};
-}
-
-Result<> validateFragmentInputs(const Device& device, const EntryPoint& vertex,
-                                const EntryPoint& fragment) {
-  const WGPULimits& limits = device.limits();
-  size_t variables = fragment.inputs.size();
-  for (BuiltinValue builtin :
-       {BuiltinValue::FrontFacing, BuiltinValue::SampleIndex, BuiltinValue::SampleMask,
-        BuiltinValue::PrimitiveIndex, BuiltinValue::SubgroupInvocationId,
-        BuiltinValue::SubgroupSize, BuiltinValue::ViewIndex, BuiltinValue::Barycentric,
-        BuiltinValue::BarycentricNoPerspective}) {
-    if (fragment.builtinInputs.has(builtin)) ++variables;
-  }
-  REQUIRE(variables <= limits.maxInterStageShaderVariables,
-          "the fragment shader has {} inputs, built-in ones included, which exceeds {}", variables,
-          NamedLimit(device, &WGPULimits::maxInterStageShaderVariables));
-
-  for (const StageVariable& input : fragment.inputs) {
-    const StageVariable* output = findLocation(vertex.outputs, input.location);
-    REQUIRE(
-        output,
-        "the fragment shader reads '{}' at @location({}), which the vertex shader does not write",
-        input.name, input.location);
-    REQUIRE(output->scalar == input.scalar && output->components == input.components,
-            "@location({}) is a {} in the vertex shader and a {} in the fragment shader",
-            input.location, typeOf(*output), typeOf(input));
-    if (input.interpolation == wgsl::Interpolation::PerVertex) continue;
-    REQUIRE(output->interpolation == input.interpolation && output->sampling == input.sampling,
-            "@location({}) has @interpolate({}, {}) in the vertex shader and @interpolate({}, {}) "
-            "in the fragment shader",
-            input.location, output->interpolation, output->sampling, input.interpolation,
-            input.sampling);
-  }
-  return {};
-}
-
 }  // namespace
 
 void appendStateToKey(std::string& key, const std::optional<RenderState>& state) {
@@ -495,8 +437,8 @@ Result<RenderState> describeRenderState(const Device& device,
   }
   REQUIRE(state.colorCount != 0 || desc.depthStencil,
           "there is neither a color target nor a depthStencil state");
-  TRY(validateVertexOutputs(device, vertex, state.topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST));
-  if (fragment) TRY(validateFragmentInputs(device, vertex, *fragment));
+  const bool drawsPoints = state.topology == VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+  TRY(validateInterStage(device, vertex, fragment, drawsPoints));
   return state;
 }
 
