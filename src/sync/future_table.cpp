@@ -1,47 +1,21 @@
 #include "sync/future_table.h"
 
-#include <algorithm>
-#include <optional>
-
 #include "base/check.h"
 
 namespace skua {
 namespace {
 
-// How long a waiter on one queue waits on the semaphore itself. That saves a hop between threads
-// on short jobs, but nothing can interrupt it.
-constexpr Nanoseconds kDirectWait = kMillisecond;
-
-// How often a sleeping waiter polls its queues, in case a completion thread is held up in a
-// callback that needs a lock of the waiter's.
-constexpr Nanoseconds kFallbackPoll = 50 * kMillisecond;
-
-struct TraceNames {
-  std::string_view callback;
-  std::string_view wait;
-};
-
-TraceNames traceNamesOf(FutureKind kind) {
+std::string_view traceNameOfCallback(FutureKind kind) {
   switch (kind) {
-    case FutureKind::Map: return {"map callback", "wait for map"};
-    case FutureKind::WorkDone: return {"work done callback", "wait for work done"};
-    case FutureKind::Lost: return {"device lost callback", "wait for device loss"};
-    case FutureKind::Fence: return {"fence callback", "wait for fence"};
-    case FutureKind::User: return {"user callback", "wait for user future"};
+    case FutureKind::Map: return "map callback";
+    case FutureKind::WorkDone: return "work done callback";
+    case FutureKind::Lost: return "device lost callback";
+    case FutureKind::Fence: return "fence callback";
+    case FutureKind::User: return "user callback";
     case FutureKind::Cpu: break;
   }
-  return {"callback", "wait for future"};
+  return "callback";
 }
-
-}  // namespace
-
-// A thread asleep in WaitAny.
-struct Waiter {
-  Condition condition;
-  bool woken = false;
-};
-
-namespace {
 
 void wakeAll(std::span<Waiter* const> waiters) {
   for (Waiter* waiter : waiters) {
@@ -51,55 +25,6 @@ void wakeAll(std::span<Waiter* const> waiters) {
 }
 
 }  // namespace
-
-// The table's lock, for a call that may deliver futures. A future's destructor may release a
-// device, so it cannot run under the lock. It waits for the next time that the lock is given up
-// anyway.
-struct FutureTable::DeliveryLock : Lock {
-  using Lock::Lock;
-  ~DeliveryLock() {
-    if (owns_lock()) {
-      unlock();
-    }
-  }
-
-  Ref<Future> delivered;
-};
-
-// One call of WaitAny.
-struct FutureTable::Wait {
-  struct Source {
-    FutureSource* source;  // Kept alive by `futures`.
-    Serial firstSerial;
-  };
-
-  explicit Wait(std::span<WGPUFutureWaitInfo> list) : list(list) { futures.reserve(list.size()); }
-  Wait(const Wait&) = delete;
-  Wait& operator=(const Wait&) = delete;
-  ~Wait() {
-    for (const Future* future : futures) {
-      if (future) {
-        future->release();
-      }
-    }
-  }
-
-  const std::span<WGPUFutureWaitInfo> list;
-  // References, beside `list`. One that was done before the call is null.
-  SmallVector<Future*, 8> futures;
-  SmallVector<Source, 4> sources;
-  bool hasPending = false;  // When the call began.
-
-  void addSource(FutureSource* source, Serial serial) {
-    for (Source& known : sources) {
-      if (known.source == source) {
-        known.firstSerial = std::min(known.firstSerial, serial);
-        return;
-      }
-    }
-    sources.push_back({source, serial});
-  }
-};
 
 Future::Future(FutureKind kind, WGPUCallbackMode mode, bool hasCallback, FutureSource* source)
     : kind_(kind), mode_(mode), traceId_(source ? source->traceId() : 0), source_(source) {
@@ -211,7 +136,7 @@ void FutureTable::deliver(Future& future, DeliveryLock& lock) noexcept {
   lock.delivered = nullptr;
 
   {
-    const trace::Span span(trace::Category::Callback, traceNamesOf(future.kind_).callback,
+    const trace::Span span(trace::Category::Callback, traceNameOfCallback(future.kind_),
                            future.awaited());
     future.deliver(cancelled);
   }
@@ -220,180 +145,6 @@ void FutureTable::deliver(Future& future, DeliveryLock& lock) noexcept {
   future.state_ = Future::State::Done;
   lock.delivered = futures_.remove(future);
   wakeAll(future.waiters_);
-}
-
-Result<bool> FutureTable::waitAny(std::span<WGPUFutureWaitInfo> list, Nanoseconds timeout,
-                                  bool allowMixed) {
-  resumeThreadsForExit();
-  Wait wait(list);
-  {
-    DeliveryLock lock(mutex_);
-    // One future that is ready needs no gathering, and no reference but the table's.
-    Future* only = list.size() == 1 ? futures_.find(list[0].future.id) : nullptr;
-    if (only && only->state_ == Future::State::Ready) {
-      deliver(*only, lock);
-      list[0].completed = true;
-      return true;
-    }
-    TRY(gather(wait, allowMixed || timeout == 0));
-    // With nothing pending there is nothing to learn from the GPU.
-    if (!wait.hasPending && deliverReady(wait, lock)) {
-      return true;
-    }
-  }
-  for (WGPUFutureWaitInfo& info : list) {
-    info.completed = false;
-  }
-
-  const Nanoseconds deadline = timeout == 0 ? 0 : deadlineAfter(timeout);
-  for (Nanoseconds left = timeout; awaitAny(wait, left);) {
-    if (DeliveryLock lock(mutex_); deliverReady(wait, lock)) {
-      return true;
-    }
-    left = deadline - std::min(deadline, now());
-  }
-  return false;
-}
-
-Result<> FutureTable::gather(Wait& wait, bool allowMixed) {
-  std::optional<const FutureSource*> onlySource;  // Null stands for the CPU.
-  bool isMixed = false;
-  for (const WGPUFutureWaitInfo& info : wait.list) {
-    REQUIRE(info.future.id != 0 && info.future.id <= lastId_,
-            "this instance has no future with the id {}", info.future.id);
-    const Future* future = wait.futures.push_back(futures_.find(info.future.id));
-    if (!future) {
-      continue;
-    }
-    future->addRef();
-    if (future->keptSource_) {
-      wait.addSource(future->source_, future->serial_);
-    }
-    wait.hasPending |= future->state_ == Future::State::Pending;
-    if (future->kind_ == FutureKind::Cpu ||
-        (future->source_ && future->kind_ != FutureKind::Fence)) {
-      isMixed |= onlySource && *onlySource != future->source_;
-      onlySource = future->source_;
-    }
-  }
-  REQUIRE(allowMixed || !isMixed,
-          "a timed wait lists futures of two queues, or of a queue and the CPU; that needs the "
-          "instance feature SkuaMixedWaitAny");
-  return {};
-}
-
-// Whether a future can be delivered or counts as done. One whose callback is running counts only
-// for the thread inside that callback: the others must see what it does.
-bool FutureTable::hasComplete(const Wait& wait) {
-  return std::any_of(wait.futures.begin(), wait.futures.end(), [](const Future* future) {
-    if (future && future->state_ == Future::State::Delivering) {
-      return future->deliveringThread_ == currentThreadId();
-    }
-    return !future || future->state_ != Future::State::Pending;
-  });
-}
-
-void FutureTable::completeDue(const Wait& wait) {
-  for (Future* future : wait.futures) {
-    if (future && future->isDue()) {
-      complete(*future);
-    }
-  }
-}
-
-bool FutureTable::awaitAny(Wait& wait, Nanoseconds timeout) {
-  const auto anyComplete = [&] {
-    const Lock lock(mutex_);
-    return hasComplete(wait);
-  };
-  for (const Wait::Source& each : wait.sources) {
-    each.source->update();
-  }
-  completeDue(wait);
-  if (const bool complete = anyComplete(); complete || timeout == 0) {
-    return complete;
-  }
-
-  const Future& first = *wait.futures[0];
-  const trace::Span span(trace::Category::Wait, traceNamesOf(first.kind_).wait, first.awaited());
-  const Nanoseconds deadline = deadlineAfter(timeout);
-  if (wait.sources.size() == 1) {
-    wait.sources[0].source->waitFor(wait.sources[0].firstSerial, std::min(timeout, kDirectWait));
-    if (anyComplete()) {
-      return true;
-    }
-  }
-  for (const Wait::Source& each : wait.sources) {
-    each.source->hurry(each.firstSerial);
-  }
-  return sleep(wait, deadline);
-}
-
-bool FutureTable::sleep(Wait& wait, Nanoseconds deadline) {
-  Waiter waiter;
-  Lock lock(mutex_);
-  if (hasComplete(wait)) {
-    return true;
-  }
-  // Make room first, so that running out of memory leaves the waiter in no list.
-  for (Future* future : wait.futures) {
-    future->waiters_.reserve(future->waiters_.size() + 1);
-  }
-  for (Future* future : wait.futures) {
-    if (future->waiters_.empty() || future->waiters_.back() != &waiter) {
-      future->waiters_.push_back(&waiter);
-    }
-  }
-
-  while (!waiter.woken && now() < deadline) {
-    const Nanoseconds until =
-        wait.sources.empty() ? deadline : std::min(deadline, deadlineAfter(kFallbackPoll));
-    if (!waiter.condition.wait(lock, until)) {
-      lock.unlock();
-      for (const Wait::Source& each : wait.sources) {
-        each.source->unblock();
-      }
-      completeDue(wait);
-      lock.lock();
-    }
-  }
-
-  for (Future* future : wait.futures) {
-    auto& waiters = future->waiters_;
-    if (Waiter** found = std::find(waiters.begin(), waiters.end(), &waiter);
-        found != waiters.end()) {
-      waiters.eraseUnordered(found - waiters.begin());
-    }
-  }
-  return waiter.woken;
-}
-
-// Returns whether any future of the list is done. None may be, if another thread has taken the
-// ready one and is still in its callback.
-bool FutureTable::deliverReady(Wait& wait, DeliveryLock& lock) {
-  SmallVector<Future*, 8> ready;
-  for (Future* future : wait.futures) {
-    if (future && future->state_ == Future::State::Ready) {
-      ready.push_back(future);
-    }
-  }
-  std::sort(ready.begin(), ready.end(),
-            [](const Future* a, const Future* b) { return a->readyOrder_ < b->readyOrder_; });
-  // One at a time, since a callback may itself wait for the next.
-  for (Future* future : ready) {
-    if (future->state_ == Future::State::Ready) {
-      deliver(*future, lock);
-    }
-  }
-
-  bool isAnyDone = false;
-  for (size_t i = 0; i < wait.list.size(); ++i) {
-    const Future* future = wait.futures[i];
-    wait.list[i].completed = !future || future->state_ == Future::State::Done ||
-                             future->deliveringThread_ == currentThreadId();
-    isAnyDone |= wait.list[i].completed != 0;
-  }
-  return isAnyDone;
 }
 
 void FutureTable::processEvents() {

@@ -16,6 +16,12 @@
 
 namespace skua {
 
+// A thread that is asleep in WaitAny. It is in the list of each future that it waits for.
+struct Waiter {
+  Condition condition;
+  bool woken = false;
+};
+
 class FutureTable {
  public:
   // Adds a pending future. Only this step can fail, by throwing std::bad_alloc; it never delivers.
@@ -74,16 +80,10 @@ class FutureTable {
   void removeSource(FutureSource& source);
 
  private:
-  struct Wait;
+  class Wait;  // In wait_any.cpp.
   struct DeliveryLock;
 
   Future& insert(Ref<Future>&& future);
-  Result<> gather(Wait& wait, bool allowMixed);
-  static bool hasComplete(const Wait& wait);
-  void completeDue(const Wait& wait);
-  bool awaitAny(Wait& wait, Nanoseconds timeout);
-  bool sleep(Wait& wait, Nanoseconds deadline);
-  bool deliverReady(Wait& wait, DeliveryLock& lock);
   void completePending(Future& future, DeliveryLock& lock) noexcept;
   void markReady(Future& future) noexcept;
   void deliver(Future& future, DeliveryLock& lock) noexcept;
@@ -100,6 +100,20 @@ class FutureTable {
   uint64_t lastId_ = 0;
   uint64_t lastReadyOrder_ = 0;
   bool closed_ = false;
+};
+
+// The table's lock, for a call that may deliver futures. A future's destructor may release a
+// device, so it cannot run under the lock. It waits for the next time that the lock is given up
+// anyway.
+struct FutureTable::DeliveryLock : Lock {
+  using Lock::Lock;
+  ~DeliveryLock() {
+    if (owns_lock()) {
+      unlock();
+    }
+  }
+
+  Ref<Future> delivered;
 };
 
 }  // namespace skua
