@@ -51,8 +51,8 @@ bool MemoryWait::waitForUploads() {
   const vk::MemoryAllocator& allocator = device_.allocator();
   Timeline& timeline = device_.timeline();
   const Serial latest = timeline.latest();
-  waitWhile([&] { return allocator.borrowedBytes() != 0 && timeline.recycled() < latest; });
-  return allocator.borrowedBytes() < borrowedBefore_;
+  waitWhile([&] { return allocator.uploadBytesInGpu() != 0 && timeline.recycled() < latest; });
+  return allocator.uploadBytesInGpu() < uploadBytesBefore_;
 }
 
 }  // namespace skua

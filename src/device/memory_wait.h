@@ -37,7 +37,7 @@ class MemoryWait {
   void waitWhile(Predicate isWorthWaiting);
 
   Device& device_;
-  const uint64_t borrowedBefore_ = device_.allocator().borrowedBytes();
+  const uint64_t uploadBytesBefore_ = device_.allocator().uploadBytesInGpu();
   uint64_t returnedBefore_ = 0;
   Nanoseconds deadline_ = 0;
 };

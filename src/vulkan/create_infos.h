@@ -16,6 +16,12 @@ inline VkBufferCreateInfo bufferInfo(uint64_t size) {
                    VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT};
 }
 
+inline VkBufferCreateInfo addressedBufferInfo(uint64_t size) {
+  VkBufferCreateInfo info = bufferInfo(size);
+  info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  return info;
+}
+
 // Adapters offer only what the driver can do for the most part, but Vulkan promises less than
 // WebGPU for some images, such as those of integers with four samples.
 inline Result<> checkImageSupport(const Device& device, const VkImageCreateInfo& info) {

@@ -79,7 +79,7 @@ uint64_t hostMemoryAlignmentOf(const PhysicalDevice& physical) {
 ExternalMemory::~ExternalMemory() {
   if (buffer_) device_.fn.DestroyBuffer(device_.handle, buffer_, nullptr);
   if (image_) device_.fn.DestroyImage(device_.handle, image_, nullptr);
-  if (memory_) allocator_.freeWhole(memory_, type_, countedSize_);
+  if (memory_) allocator_.freeUnpooled(memory_, type_, countedSize_);
 }
 
 Result<VkBuffer> ExternalMemory::createBuffer(uint64_t size, const Source& source) {
@@ -239,8 +239,8 @@ Result<> ExternalMemory::importHostMemory(const VkMemoryRequirements& needs, con
 
 Result<> ExternalMemory::allocateWith(const void* chain) {
   TRY_ASSIGN(memory_,
-             allocator_.allocateWhole({VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, chain, size_, type_},
-                                      countedSize_));
+             allocator_.allocateUnpooled(
+                 {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, chain, size_, type_}, countedSize_));
   return {};
 }
 
