@@ -145,7 +145,10 @@ def declarations(idl: Idl) -> Iterator[str]:
     yield '/// <reference types="@webgpu/types" />\n'
     yield from _values(idl)
     yield from _limits(idl)
-    used = idl.input_types() | idl.output_types()
+    # JavaScript never sees a struct that the binding itself puts in a chain.
+    chained = [each for name in idl.api.structs for each in idl.dictionary(name).chains]
+    hidden = set(filter(is_skua, idl.types_within(chained)))
+    used = (idl.input_types() | idl.output_types()) - hidden
     for name, struct in idl.api.structs.items():
         if name in used and "Limits" not in struct.extends:
             yield from _dictionary(idl, struct)

@@ -33,7 +33,8 @@ CLI::App* addReplay(CLI::App& app, skua::cli::ReplayOptions& options) {
   add("--type", options.type, "TYPE", "The numbers in buffers that no texture is copied to")
       ->check(CLI::IsMember(skua::cli::numberTypeNames()));
   add("--ignore", options.ignored, "LABEL", "Do not compare these buffers; may be repeated");
-  add("--frames", options.framesDir, "DIR", "Save presented frames and textures read back as PNG");
+  add("--save-frames", options.framesDir, "DIR",
+      "Save presented frames and textures read back as PNG");
   replay->add_flag("--time", options.time, "Print the library's time, in all and for frames")
       ->excludes(list);
   replay->add_flag("--full", options.full, "Cut nothing short in the list, and time every frame");

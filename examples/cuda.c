@@ -45,7 +45,7 @@ static CUdevice chooseCudaDevice(WGPUAdapter adapter) {
 }
 
 static WGPUDevice requestSharingDevice(WGPUInstance instance, WGPUAdapter adapter) {
-  const WGPUFeatureName features[] = {WGPUFeatureName_SkuaSharedMemoryFD,
+  const WGPUFeatureName features[] = {WGPUFeatureName_SkuaSharedMemoryOpaqueFD,
                                       WGPUFeatureName_SkuaSharedFenceOpaqueFD};
   WGPUDeviceDescriptor descriptor = WGPU_DEVICE_DESCRIPTOR_INIT;
   descriptor.requiredFeatureCount = 2;
@@ -140,9 +140,9 @@ static WGPUCommandBuffer encodeAddition(WGPUDevice device, WGPUBuffer buffer) {
   return commands;
 }
 
-static void onReached(WGPUSkuaFenceStatus status, WGPUStringView message, void* unused1,
+static void onReached(WGPUSkuaFenceReachedStatus status, WGPUStringView message, void* unused1,
                       void* unused2) {
-  if (status != WGPUSkuaFenceStatus_Success) fail(message);
+  if (status != WGPUSkuaFenceReachedStatus_Success) fail(message);
 }
 
 int main(void) {

@@ -24,12 +24,22 @@ std::string_view takeUntil(std::string_view& text, char separator) {
   return taken;
 }
 
-// So a name from a file is always safe to print.
+// The types that a file may know by a former name, with the present one.
+constexpr std::pair<std::string_view, std::string_view> kFormerNames[] = {
+    {"SkuaConservativeState", "SkuaConservativeRasterizationState"},
+    {"SkuaFenceStatus", "SkuaFenceReachedStatus"},
+    {"SkuaWrappedImage", "SkuaWrappedVulkanImage"},
+};
+
+// So a name from a file is always safe to print, and is the one that Skua has today.
 std::string_view checkedName(std::string_view name) {
   constexpr std::string_view kLetters =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
   if (name.empty() || name.size() > 128 || name.find_first_not_of(kLetters) != name.npos) {
     throw Damage("a definition has a name that is none");
+  }
+  for (const auto& [former, present] : kFormerNames) {
+    if (name == former) return present;
   }
   return name;
 }

@@ -352,7 +352,7 @@ SKUA_ENUM(SkuaBorderColor)
 SKUA_ENUM(SkuaSubgroupMatrixComponentType)
 SKUA_ENUM(SkuaMemoryHandleType)
 SKUA_ENUM(SkuaSharedFenceType)
-SKUA_ENUM(SkuaFenceStatus)
+SKUA_ENUM(SkuaFenceReachedStatus)
 #undef SKUA_ENUM
 #endif
 

@@ -33,7 +33,7 @@ constexpr PeerFeature kPeerFeatures[] = {
 
 // These serve only calls that cannot be replayed.
 constexpr WGPUFeatureName kSharingFeatures[] = {
-    WGPUFeatureName_SkuaSharedMemoryFD, WGPUFeatureName_SkuaHostMemory,
+    WGPUFeatureName_SkuaSharedMemoryOpaqueFD, WGPUFeatureName_SkuaHostMemory,
     WGPUFeatureName_SkuaSharedFenceOpaqueFD, WGPUFeatureName_SkuaSharedFenceSyncFD};
 
 template <typename Range, typename T>

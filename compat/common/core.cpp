@@ -151,7 +151,7 @@ size_t enumerateAdapters(WGPUInstance instance, const char* call, WGPUAdapter* a
     TRY_ASSIGN(const Ref<vk::Instance> vulkan, self.vulkan());
     for (const vk::PhysicalDevice& physical : vulkan->physicalDevices) {
       if (adapters) {
-        adapters[count] = handOver(makeRef<Adapter>(self, vulkan, physical));
+        adapters[count] = giveToProgram(makeRef<Adapter>(self, vulkan, physical));
         capture::note<capture::id::kInstanceEnumerateAdapters>(instance, adapters[count]);
       }
       ++count;
@@ -185,7 +185,7 @@ size_t findAdapters(WGPUInstance instance, const char* call,
                 found.error().message());
     }
     for (size_t i = 0; i < std::min(adapters.size(), found->size()); ++i) {
-      adapters[i] = handOver(std::move((*found)[i]));
+      adapters[i] = giveToProgram(std::move((*found)[i]));
       capture::note<capture::id::kInstanceEnumerateAdapters>(instance, adapters[i]);
     }
     return found->size();

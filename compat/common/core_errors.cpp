@@ -89,7 +89,7 @@ Handle makeInvalid(WGPUDevice device, const char* call, const Descriptor& desc) 
   auto made = capi::logging(device, call, [&](Device& self) -> Result<Ref<Type>> {
     return capi::invalidObject<Type>(madeInvalidBy(call), self, desc);
   });
-  return handOver(std::move(*made));
+  return giveToProgram(std::move(*made));
 }
 
 template WGPUBuffer makeInvalid(WGPUDevice, const char*, const WGPUBufferDescriptor&) noexcept;
@@ -105,7 +105,7 @@ WGPUTextureView makeInvalidView(WGPUTexture texture, const char* call,
   auto made = capi::logging(texture, call, [&](Texture& self) -> Result<Ref<TextureView>> {
     return skua::makeInvalid<TextureView>(madeInvalidBy(call), self, label);
   });
-  return handOver(std::move(*made));
+  return giveToProgram(std::move(*made));
 }
 
 WGPUShaderModule refuseShaderModule(WGPUDevice device, const char* call,

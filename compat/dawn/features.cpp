@@ -27,7 +27,7 @@ std::span<const PeerFeature> compat::peerFeatures() {
       {WGPUFeatureName_AtomicVec2uMinMax, WGPUFeatureName_SkuaAtomicVec2uMinMax},
       {WGPUFeatureName_Unorm16Filterable, WGPUFeatureName_SkuaNorm16TextureFormats},
       {WGPUFeatureName_HostMappedPointer, WGPUFeatureName_SkuaHostMemory},
-      {WGPUFeatureName_SharedTextureMemoryOpaqueFD, WGPUFeatureName_SkuaSharedMemoryFD},
+      {WGPUFeatureName_SharedTextureMemoryOpaqueFD, WGPUFeatureName_SkuaSharedMemoryOpaqueFD},
       {WGPUFeatureName_SharedFenceVkSemaphoreOpaqueFD, WGPUFeatureName_SkuaSharedFenceOpaqueFD},
       {WGPUFeatureName_SharedFenceSyncFD, WGPUFeatureName_SkuaSharedFenceSyncFD}};
   static_assert(std::size(kFeatures) <= kMostPeerFeatures);

@@ -22,7 +22,8 @@ auto withPolygonState(const WGPURenderPipelineDescriptor* descriptor, Create cre
   WGPURenderPipelineDescriptor desc = *descriptor;
   Chain chain(desc.primitive.nextInChain, {WGPUSType_PrimitiveStateExtras});
   if (const auto* extras = chain.find<WGPUPrimitiveStateExtras>(WGPUSType_PrimitiveStateExtras)) {
-    WGPUSkuaConservativeState conservative = WGPU_SKUA_CONSERVATIVE_STATE_INIT;
+    WGPUSkuaConservativeRasterizationState conservative =
+        WGPU_SKUA_CONSERVATIVE_RASTERIZATION_STATE_INIT;
     conservative.enabled = extras->conservative;
     if (conservative.enabled) {
       chain.add(conservative);

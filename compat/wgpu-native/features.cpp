@@ -62,7 +62,7 @@ std::span<const PeerLanguageFeature> compat::peerLanguageFeatures() { return {};
 // devices out of the user's sight, and can ask only for what wgpu-native has, so sharing is on too.
 std::span<const WGPUFeatureName> compat::implicitFeatures() {
   static constexpr WGPUFeatureName kFeatures[] = {
-      WGPUFeatureName_SkuaMultiDrawIndirect, WGPUFeatureName_SkuaSharedMemoryFD,
+      WGPUFeatureName_SkuaMultiDrawIndirect, WGPUFeatureName_SkuaSharedMemoryOpaqueFD,
       WGPUFeatureName_SkuaHostMemory, WGPUFeatureName_SkuaSharedFenceOpaqueFD,
       WGPUFeatureName_SkuaSharedFenceSyncFD};
   return kFeatures;

@@ -20,7 +20,8 @@ void wgpuSurfaceConfigure(WGPUSurface surface, const WGPUSurfaceConfiguration* g
     chain.add(latency);
   }
   // wgpu-native shows 16-bit floats as linear and extended sRGB, and its clients draw for that.
-  const WGPUSkuaSurfaceColorMode linear = {config.format, WGPUPredefinedColorSpace_SkuaSRGBLinear,
+  const WGPUSkuaSurfaceColorMode linear = {nullptr, config.format,
+                                           WGPUPredefinedColorSpace_SkuaSRGBLinear,
                                            WGPUToneMappingMode_Extended};
   if (surface && config.device && config.format == WGPUTextureFormat_RGBA16Float &&
       !chain.find<WGPUSurfaceColorManagement>(WGPUSType_SurfaceColorManagement) &&

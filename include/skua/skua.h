@@ -808,23 +808,23 @@ typedef struct WGPUSkuaMultiviewInfo {
 
 /* ---- Conservative rasterisation -------------------------------------------------------------- */
 
-/* A render pipeline can rasterise its triangles conservatively. WGPUSkuaConservativeState turns
- * that on. */
+/* A render pipeline can rasterise its triangles conservatively.
+ * WGPUSkuaConservativeRasterizationState turns that on. */
 #define WGPUFeatureName_SkuaConservativeRasterization ((WGPUFeatureName)0x534B003B)
 
-#define WGPUSType_SkuaConservativeState ((WGPUSType)0x534B0042)
+#define WGPUSType_SkuaConservativeRasterizationState ((WGPUSType)0x534B0042)
 
 /* Turns on conservative rasterisation for a render pipeline, which needs
  * WGPUFeatureName_SkuaConservativeRasterization. Chain this to a WGPUPrimitiveState. */
-typedef struct WGPUSkuaConservativeState {
+typedef struct WGPUSkuaConservativeRasterizationState {
   WGPUChainedStruct chain;
   /* If true, a triangle covers every pixel that it touches, however slightly. The pipeline must
    * then have a topology of triangles, and the polygon mode `Fill`. */
   WGPUBool enabled;
-} WGPUSkuaConservativeState;
+} WGPUSkuaConservativeRasterizationState;
 
-#define WGPU_SKUA_CONSERVATIVE_STATE_INIT \
-  { {NULL, WGPUSType_SkuaConservativeState}, 0 }
+#define WGPU_SKUA_CONSERVATIVE_RASTERIZATION_STATE_INIT \
+  { {NULL, WGPUSType_SkuaConservativeRasterizationState}, 0 }
 
 /* ---- More for shaders ------------------------------------------------------------------------ */
 
@@ -889,6 +889,7 @@ typedef struct WGPUSkuaSurfaceLatency {
 /* Describes one way to configure the colours of a surface, for wgpuSurfaceSkuaHasColorMode. Set all
  * three members. */
 typedef struct WGPUSkuaSurfaceColorMode {
+  WGPUChainedStruct* nextInChain;
   /* The format, as in a WGPUSurfaceConfiguration. */
   WGPUTextureFormat format;
   /* The colour space, as in a WGPUSurfaceColorManagement. */
@@ -899,7 +900,7 @@ typedef struct WGPUSkuaSurfaceColorMode {
 } WGPUSkuaSurfaceColorMode;
 
 #define WGPU_SKUA_SURFACE_COLOR_MODE_INIT \
-  { WGPUTextureFormat_Undefined, (WGPUPredefinedColorSpace)0, (WGPUToneMappingMode)0 }
+  { NULL, WGPUTextureFormat_Undefined, (WGPUPredefinedColorSpace)0, (WGPUToneMappingMode)0 }
 
 /* Returns whether a device of the adapter can configure the surface with this format, colour space
  * and tone mapping. After an error, such as a lost surface, it returns false and the log has the
@@ -1072,7 +1073,7 @@ typedef struct WGPUSkuaSubgroupMatrixConfigs {
 
 /* The memory of buffers and textures can be exported and imported as opaque file descriptors. See
  * WGPUSkuaExportableMemory and WGPUSkuaImportedMemory. */
-#define WGPUFeatureName_SkuaSharedMemoryFD ((WGPUFeatureName)0x534B0007)
+#define WGPUFeatureName_SkuaSharedMemoryOpaqueFD ((WGPUFeatureName)0x534B0007)
 
 /* A buffer can use the program's own memory in place. See WGPUSkuaHostMemory. */
 #define WGPUFeatureName_SkuaHostMemory ((WGPUFeatureName)0x534B0008)
@@ -1169,8 +1170,9 @@ typedef struct WGPUSkuaDisposeCallbackInfo {
 
 /* Gives a buffer or a texture an allocation of its own, which can be exported. The resource starts
  * without access, and a texture starts in the layout VK_IMAGE_LAYOUT_GENERAL. A buffer cannot be
- * mappable, and a texture cannot be transient. The device needs WGPUFeatureName_SkuaSharedMemoryFD.
- * Chain this to a WGPUBufferDescriptor or a WGPUTextureDescriptor. */
+ * mappable, and a texture cannot be transient. The device needs
+ * WGPUFeatureName_SkuaSharedMemoryOpaqueFD. Chain this to a WGPUBufferDescriptor or a
+ * WGPUTextureDescriptor. */
 typedef struct WGPUSkuaExportableMemory {
   WGPUChainedStruct chain;
   /* The kind of handle that an export will give. */
@@ -1184,7 +1186,7 @@ typedef struct WGPUSkuaExportableMemory {
 
 /* Places a buffer or a texture in memory that was exported. The resource starts without access. A
  * buffer cannot be mappable, and a texture cannot be transient. The device needs
- * WGPUFeatureName_SkuaSharedMemoryFD. Chain this to a WGPUBufferDescriptor or a
+ * WGPUFeatureName_SkuaSharedMemoryOpaqueFD. Chain this to a WGPUBufferDescriptor or a
  * WGPUTextureDescriptor. */
 typedef struct WGPUSkuaImportedMemory {
   WGPUChainedStruct chain;
@@ -1275,21 +1277,21 @@ typedef struct WGPUSkuaImportedFence {
   { {NULL, WGPUSType_SkuaImportedFence}, -1 }
 
 /* Says how a future of wgpuSkuaSharedFenceOnReached has ended. */
-typedef enum WGPUSkuaFenceStatus {
+typedef enum WGPUSkuaFenceReachedStatus {
   /* The fence has reached the value. */
-  WGPUSkuaFenceStatus_Success = 0x00000001,
+  WGPUSkuaFenceReachedStatus_Success = 0x00000001,
   /* The instance was released before the callback could be delivered. */
-  WGPUSkuaFenceStatus_CallbackCancelled = 0x00000002,
+  WGPUSkuaFenceReachedStatus_CallbackCancelled = 0x00000002,
   /* The call failed, and the message says why. */
-  WGPUSkuaFenceStatus_Error = 0x00000003,
+  WGPUSkuaFenceReachedStatus_Error = 0x00000003,
   /* The device was lost or destroyed first. */
-  WGPUSkuaFenceStatus_DeviceLost = 0x00000004,
-  WGPUSkuaFenceStatus_Force32 = 0x7FFFFFFF
-} WGPUSkuaFenceStatus;
+  WGPUSkuaFenceReachedStatus_DeviceLost = 0x00000004,
+  WGPUSkuaFenceReachedStatus_Force32 = 0x7FFFFFFF
+} WGPUSkuaFenceReachedStatus;
 
 /* Is called once, when a future of wgpuSkuaSharedFenceOnReached is delivered. */
-typedef void (*WGPUSkuaFenceReachedCallback)(WGPUSkuaFenceStatus status, WGPUStringView message,
-    void* WGPU_NULLABLE userdata1, void* WGPU_NULLABLE userdata2);
+typedef void (*WGPUSkuaFenceReachedCallback)(WGPUSkuaFenceReachedStatus status,
+    WGPUStringView message, void* WGPU_NULLABLE userdata1, void* WGPU_NULLABLE userdata2);
 
 typedef struct WGPUSkuaFenceReachedCallbackInfo {
   WGPUChainedStruct* nextInChain;
@@ -1517,12 +1519,12 @@ WGPU_EXPORT WGPUStatus wgpuQueueSkuaUseVulkanQueue(WGPUQueue queue,
     WGPUSkuaVulkanQueueCallback callback, void* WGPU_NULLABLE userdata1,
     void* WGPU_NULLABLE userdata2);
 
-#define WGPUSType_SkuaWrappedImage ((WGPUSType)0x534B0012)
+#define WGPUSType_SkuaWrappedVulkanImage ((WGPUSType)0x534B0012)
 
 /* Makes a texture from a VkImage that the program has created on the device's VkDevice. The
  * texture's descriptor must describe that image. The texture starts without access, and cannot be
  * transient. Chain this to a WGPUTextureDescriptor. */
-typedef struct WGPUSkuaWrappedImage {
+typedef struct WGPUSkuaWrappedVulkanImage {
   WGPUChainedStruct chain;
   /* The VkImage, which must have optimal tiling and have its memory bound. It must stay until the
    * dispose callback is called. */
@@ -1537,10 +1539,10 @@ typedef struct WGPUSkuaWrappedImage {
   WGPUBool external;
   /* The callback that tells the program when it may destroy the image. The callback may be NULL. */
   WGPUSkuaDisposeCallbackInfo disposeCallbackInfo;
-} WGPUSkuaWrappedImage;
+} WGPUSkuaWrappedVulkanImage;
 
-#define WGPU_SKUA_WRAPPED_IMAGE_INIT \
-  { {NULL, WGPUSType_SkuaWrappedImage}, 0, 0, 0, 0, WGPU_SKUA_DISPOSE_CALLBACK_INFO_INIT }
+#define WGPU_SKUA_WRAPPED_VULKAN_IMAGE_INIT \
+  { {NULL, WGPUSType_SkuaWrappedVulkanImage}, 0, 0, 0, 0, WGPU_SKUA_DISPOSE_CALLBACK_INFO_INIT }
 
 #ifdef __cplusplus
 } /* extern "C" */

@@ -245,7 +245,7 @@ enum class FeatureName : uint32_t {
   SkuaShaderInt64AtomicAllOps = 0x534b0024,
   SkuaTextureAtomic = 0x534b0025,
   SkuaAtomicVec2uMinMax = 0x534b0006,
-  SkuaSharedMemoryFD = 0x534b0007,
+  SkuaSharedMemoryOpaqueFD = 0x534b0007,
   SkuaHostMemory = 0x534b0008,
   SkuaSharedFenceOpaqueFD = 0x534b0009,
   SkuaSharedFenceSyncFD = 0x534b000a,
@@ -386,7 +386,7 @@ enum class SType : uint32_t {
   SkuaBindingArray = 0x534b0021,
   SkuaMultiviewState = 0x534b0040,
   SkuaMultiviewInfo = 0x534b0041,
-  SkuaConservativeState = 0x534b0042,
+  SkuaConservativeRasterizationState = 0x534b0042,
   SkuaSurfaceLatency = 0x534b0043,
   SkuaQuerySetStatistics = 0x534b0006,
   SkuaSubgroupMatrixConfigs = 0x534b0009,
@@ -396,7 +396,7 @@ enum class SType : uint32_t {
   SkuaHostMemory = 0x534b000f,
   SkuaImportedFence = 0x534b0010,
   SkuaVulkanExtensions = 0x534b0011,
-  SkuaWrappedImage = 0x534b0012,
+  SkuaWrappedVulkanImage = 0x534b0012,
 };
 
 enum class SamplerBindingType : uint32_t {
@@ -738,7 +738,7 @@ enum class SkuaSharedFenceType : uint32_t {
   SyncFD = 0x4,
 };
 
-enum class SkuaFenceStatus : uint32_t {
+enum class SkuaFenceReachedStatus : uint32_t {
   Success = 0x1,
   CallbackCancelled = 0x2,
   Error = 0x3,
@@ -992,7 +992,7 @@ struct SkuaBindingArray;
 struct SkuaFormatInfo;
 struct SkuaMultiviewState;
 struct SkuaMultiviewInfo;
-struct SkuaConservativeState;
+struct SkuaConservativeRasterizationState;
 struct SkuaSurfaceLatency;
 struct SkuaSurfaceColorMode;
 struct SkuaQuerySetStatistics;
@@ -1012,7 +1012,7 @@ struct SkuaVulkanExtensions;
 struct SkuaVulkanDevice;
 struct SkuaVulkanBuffer;
 struct SkuaVulkanImage;
-struct SkuaWrappedImage;
+struct SkuaWrappedVulkanImage;
 #ifdef WGPU_DETAIL_IS_GCC
 namespace detail {
 template <typename StringView, typename QueueDescriptor>
@@ -1054,7 +1054,7 @@ using SkuaShaderReportCallback = typename detail::CallbackType<void(SkuaShaderRe
 template <typename... T>
 using SkuaDisposeCallback = typename detail::CallbackType<void(), T...>::Type;
 template <typename... T>
-using SkuaFenceReachedCallback = typename detail::CallbackType<void(SkuaFenceStatus, StringView), T...>::Type;
+using SkuaFenceReachedCallback = typename detail::CallbackType<void(SkuaFenceReachedStatus, StringView), T...>::Type;
 
 class BindGroup : public ObjectBase<BindGroup, WGPUBindGroup> {
  public:
@@ -1692,8 +1692,8 @@ WGPUSkuaDisposeCallbackInfo SkuaDisposeInfo(F callback) {
 template <typename F>
 WGPUSkuaFenceReachedCallbackInfo SkuaFenceReachedInfo(CallbackMode callbackMode, F callback) {
   const Packed<F> packed(std::move(callback));
-  const auto call = [](WGPUSkuaFenceStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
-    Packed<F>::Call(userdata1, userdata2, static_cast<SkuaFenceStatus>(status), static_cast<StringView>(message));
+  const auto call = [](WGPUSkuaFenceReachedStatus status, WGPUStringView message, void* userdata1, void* userdata2) {
+    Packed<F>::Call(userdata1, userdata2, static_cast<SkuaFenceReachedStatus>(status), static_cast<StringView>(message));
   };
   return {nullptr, static_cast<WGPUCallbackMode>(callbackMode), call, packed.userdata[0], packed.userdata[1]};
 }
@@ -3149,19 +3149,19 @@ struct SkuaMultiviewInfo : ChainedStructOut {
 };
 static_assert(sizeof(SkuaMultiviewInfo) == sizeof(WGPUSkuaMultiviewInfo));
 
-struct SkuaConservativeState : ChainedStruct {
+struct SkuaConservativeRasterizationState : ChainedStruct {
   struct Init {
     ChainedStruct const* nextInChain = nullptr;
     Bool enabled = {};
   };
-  SkuaConservativeState() : ChainedStruct{nullptr, SType::SkuaConservativeState} {}
-  SkuaConservativeState(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaConservativeState}, enabled(init.enabled) {}
-  operator const WGPUSkuaConservativeState&() const noexcept { return *reinterpret_cast<const WGPUSkuaConservativeState*>(this); }
+  SkuaConservativeRasterizationState() : ChainedStruct{nullptr, SType::SkuaConservativeRasterizationState} {}
+  SkuaConservativeRasterizationState(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaConservativeRasterizationState}, enabled(init.enabled) {}
+  operator const WGPUSkuaConservativeRasterizationState&() const noexcept { return *reinterpret_cast<const WGPUSkuaConservativeRasterizationState*>(this); }
 
   static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, Bool>;
   alignas(kFirstMemberAlignment) Bool enabled = {};
 };
-static_assert(sizeof(SkuaConservativeState) == sizeof(WGPUSkuaConservativeState));
+static_assert(sizeof(SkuaConservativeRasterizationState) == sizeof(WGPUSkuaConservativeRasterizationState));
 
 struct SkuaSurfaceLatency : ChainedStruct {
   struct Init {
@@ -3180,6 +3180,7 @@ static_assert(sizeof(SkuaSurfaceLatency) == sizeof(WGPUSkuaSurfaceLatency));
 struct SkuaSurfaceColorMode {
   operator const WGPUSkuaSurfaceColorMode&() const noexcept { return *reinterpret_cast<const WGPUSkuaSurfaceColorMode*>(this); }
 
+  ChainedStruct const* nextInChain = nullptr;
   TextureFormat format = TextureFormat::Undefined;
   PredefinedColorSpace colorSpace = {};
   ToneMappingMode toneMappingMode = {};
@@ -3413,7 +3414,7 @@ struct SkuaVulkanImage {
 };
 static_assert(sizeof(SkuaVulkanImage) == sizeof(WGPUSkuaVulkanImage));
 
-struct SkuaWrappedImage : ChainedStruct {
+struct SkuaWrappedVulkanImage : ChainedStruct {
   struct Init {
     ChainedStruct const* nextInChain = nullptr;
     uint64_t image = {};
@@ -3422,13 +3423,13 @@ struct SkuaWrappedImage : ChainedStruct {
     Bool external = {};
     WGPUSkuaDisposeCallbackInfo disposeCallbackInfo = {};
   };
-  SkuaWrappedImage() : ChainedStruct{nullptr, SType::SkuaWrappedImage} {}
-  SkuaWrappedImage(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaWrappedImage}, image(init.image), usage(init.usage), flags(init.flags), external(init.external), disposeCallbackInfo(init.disposeCallbackInfo) {}
+  SkuaWrappedVulkanImage() : ChainedStruct{nullptr, SType::SkuaWrappedVulkanImage} {}
+  SkuaWrappedVulkanImage(const Init& init) : ChainedStruct{init.nextInChain, SType::SkuaWrappedVulkanImage}, image(init.image), usage(init.usage), flags(init.flags), external(init.external), disposeCallbackInfo(init.disposeCallbackInfo) {}
   template <typename F, typename... Userdata>
   void SetSkuaDisposeCallback(F callback, Userdata... userdata) {
     disposeCallbackInfo = detail::SkuaDisposeInfo(detail::Bind(std::move(callback), std::move(userdata)...));
   }
-  operator const WGPUSkuaWrappedImage&() const noexcept { return *reinterpret_cast<const WGPUSkuaWrappedImage*>(this); }
+  operator const WGPUSkuaWrappedVulkanImage&() const noexcept { return *reinterpret_cast<const WGPUSkuaWrappedVulkanImage*>(this); }
 
   static constexpr size_t kFirstMemberAlignment = detail::kLargerAlignment<ChainedStruct, uint64_t>;
   alignas(kFirstMemberAlignment) uint64_t image = {};
@@ -3437,7 +3438,7 @@ struct SkuaWrappedImage : ChainedStruct {
   Bool external = {};
   WGPUSkuaDisposeCallbackInfo disposeCallbackInfo = {};
 };
-static_assert(sizeof(SkuaWrappedImage) == sizeof(WGPUSkuaWrappedImage));
+static_assert(sizeof(SkuaWrappedVulkanImage) == sizeof(WGPUSkuaWrappedVulkanImage));
 
 inline bool operator==(const TextureComponentSwizzle& a, const TextureComponentSwizzle& b) {
   return a.r == b.r && a.g == b.g && a.b == b.b && a.a == b.a;

@@ -325,7 +325,7 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x534b0024, "SkuaShaderInt64AtomicAllOps"},
     {0x534b0025, "SkuaTextureAtomic"},
     {0x534b0006, "SkuaAtomicVec2uMinMax"},
-    {0x534b0007, "SkuaSharedMemoryFD"},
+    {0x534b0007, "SkuaSharedMemoryOpaqueFD"},
     {0x534b0008, "SkuaHostMemory"},
     {0x534b0009, "SkuaSharedFenceOpaqueFD"},
     {0x534b000a, "SkuaSharedFenceSyncFD"},
@@ -517,7 +517,7 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x534b0021, "SkuaBindingArray"},
     {0x534b0040, "SkuaMultiviewState"},
     {0x534b0041, "SkuaMultiviewInfo"},
-    {0x534b0042, "SkuaConservativeState"},
+    {0x534b0042, "SkuaConservativeRasterizationState"},
     {0x534b0043, "SkuaSurfaceLatency"},
     {0x534b0006, "SkuaQuerySetStatistics"},
     {0x534b0009, "SkuaSubgroupMatrixConfigs"},
@@ -527,7 +527,7 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
     {0x534b000f, "SkuaHostMemory"},
     {0x534b0010, "SkuaImportedFence"},
     {0x534b0011, "SkuaVulkanExtensions"},
-    {0x534b0012, "SkuaWrappedImage"},
+    {0x534b0012, "SkuaWrappedVulkanImage"},
   })).c_str();
 }
 
@@ -946,8 +946,8 @@ std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& o
 }
 
 template <typename Char, typename Traits>
-std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, SkuaFenceStatus value) {
-  return out << ("SkuaFenceStatus::" + detail::EnumText(uint64_t(value), {
+std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, SkuaFenceReachedStatus value) {
+  return out << ("SkuaFenceReachedStatus::" + detail::EnumText(uint64_t(value), {
     {0x1, "Success"},
     {0x2, "CallbackCancelled"},
     {0x3, "Error"},

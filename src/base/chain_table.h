@@ -47,7 +47,7 @@ template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaBindingArrayLimits> = WG
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaBindingArray> = WGPUSType_SkuaBindingArray;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaMultiviewState> = WGPUSType_SkuaMultiviewState;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaMultiviewInfo> = WGPUSType_SkuaMultiviewInfo;
-template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaConservativeState> = WGPUSType_SkuaConservativeState;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaConservativeRasterizationState> = WGPUSType_SkuaConservativeRasterizationState;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSurfaceLatency> = WGPUSType_SkuaSurfaceLatency;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaQuerySetStatistics> = WGPUSType_SkuaQuerySetStatistics;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaSubgroupMatrixConfigs> = WGPUSType_SkuaSubgroupMatrixConfigs;
@@ -57,7 +57,7 @@ template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaImportedMemory> = WGPUST
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaHostMemory> = WGPUSType_SkuaHostMemory;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaImportedFence> = WGPUSType_SkuaImportedFence;
 template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaVulkanExtensions> = WGPUSType_SkuaVulkanExtensions;
-template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaWrappedImage> = WGPUSType_SkuaWrappedImage;
+template <> inline constexpr WGPUSType kSTypeOf<WGPUSkuaWrappedVulkanImage> = WGPUSType_SkuaWrappedVulkanImage;
 
 template <> inline constexpr std::array<WGPUSType, 3> kExtensionsOf<WGPUAdapterInfo> = {
   WGPUSType_SkuaMultiviewInfo,
@@ -96,7 +96,7 @@ template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPULimits> 
 };
 template <> inline constexpr std::array<WGPUSType, 2> kExtensionsOf<WGPUPrimitiveState> = {
   WGPUSType_SkuaPolygonState,
-  WGPUSType_SkuaConservativeState,
+  WGPUSType_SkuaConservativeRasterizationState,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUQuerySetDescriptor> = {
   WGPUSType_SkuaQuerySetStatistics,
@@ -139,7 +139,7 @@ template <> inline constexpr std::array<WGPUSType, 4> kExtensionsOf<WGPUTextureD
   WGPUSType_TextureBindingViewDimension,
   WGPUSType_SkuaExportableMemory,
   WGPUSType_SkuaImportedMemory,
-  WGPUSType_SkuaWrappedImage,
+  WGPUSType_SkuaWrappedVulkanImage,
 };
 template <> inline constexpr std::array<WGPUSType, 1> kExtensionsOf<WGPUTextureViewDescriptor> = {
   WGPUSType_TextureComponentSwizzleDescriptor,
@@ -187,7 +187,7 @@ union AnyExtension {
   WGPUSkuaBindingArray skuaBindingArray;
   WGPUSkuaMultiviewState skuaMultiviewState;
   WGPUSkuaMultiviewInfo skuaMultiviewInfo;
-  WGPUSkuaConservativeState skuaConservativeState;
+  WGPUSkuaConservativeRasterizationState skuaConservativeRasterizationState;
   WGPUSkuaSurfaceLatency skuaSurfaceLatency;
   WGPUSkuaQuerySetStatistics skuaQuerySetStatistics;
   WGPUSkuaSubgroupMatrixConfigs skuaSubgroupMatrixConfigs;
@@ -197,7 +197,7 @@ union AnyExtension {
   WGPUSkuaHostMemory skuaHostMemory;
   WGPUSkuaImportedFence skuaImportedFence;
   WGPUSkuaVulkanExtensions skuaVulkanExtensions;
-  WGPUSkuaWrappedImage skuaWrappedImage;
+  WGPUSkuaWrappedVulkanImage skuaWrappedVulkanImage;
 };
 
 // For an unknown sType, this is the size of the link alone.
@@ -233,7 +233,7 @@ constexpr size_t sizeOfExtension(WGPUSType type) {
     case WGPUSType_SkuaBindingArray: return sizeof(WGPUSkuaBindingArray);
     case WGPUSType_SkuaMultiviewState: return sizeof(WGPUSkuaMultiviewState);
     case WGPUSType_SkuaMultiviewInfo: return sizeof(WGPUSkuaMultiviewInfo);
-    case WGPUSType_SkuaConservativeState: return sizeof(WGPUSkuaConservativeState);
+    case WGPUSType_SkuaConservativeRasterizationState: return sizeof(WGPUSkuaConservativeRasterizationState);
     case WGPUSType_SkuaSurfaceLatency: return sizeof(WGPUSkuaSurfaceLatency);
     case WGPUSType_SkuaQuerySetStatistics: return sizeof(WGPUSkuaQuerySetStatistics);
     case WGPUSType_SkuaSubgroupMatrixConfigs: return sizeof(WGPUSkuaSubgroupMatrixConfigs);
@@ -243,7 +243,7 @@ constexpr size_t sizeOfExtension(WGPUSType type) {
     case WGPUSType_SkuaHostMemory: return sizeof(WGPUSkuaHostMemory);
     case WGPUSType_SkuaImportedFence: return sizeof(WGPUSkuaImportedFence);
     case WGPUSType_SkuaVulkanExtensions: return sizeof(WGPUSkuaVulkanExtensions);
-    case WGPUSType_SkuaWrappedImage: return sizeof(WGPUSkuaWrappedImage);
+    case WGPUSType_SkuaWrappedVulkanImage: return sizeof(WGPUSkuaWrappedVulkanImage);
     default: return sizeof(WGPUChainedStruct);
   }
 }

@@ -41,7 +41,7 @@ inline constexpr std::array<WGPUFeatureName, 56> kEveryFeatureName = {
   WGPUFeatureName_SkuaPipelineStatistics,
   WGPUFeatureName_SkuaSubgroupMatrix,
   WGPUFeatureName_SkuaAtomicVec2uMinMax,
-  WGPUFeatureName_SkuaSharedMemoryFD,
+  WGPUFeatureName_SkuaSharedMemoryOpaqueFD,
   WGPUFeatureName_SkuaHostMemory,
   WGPUFeatureName_SkuaSharedFenceOpaqueFD,
   WGPUFeatureName_SkuaSharedFenceSyncFD,

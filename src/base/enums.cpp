@@ -537,7 +537,7 @@ std::string_view toText(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaShaderInt64AtomicAllOps: return "SkuaShaderInt64AtomicAllOps";
     case WGPUFeatureName_SkuaTextureAtomic: return "SkuaTextureAtomic";
     case WGPUFeatureName_SkuaAtomicVec2uMinMax: return "SkuaAtomicVec2uMinMax";
-    case WGPUFeatureName_SkuaSharedMemoryFD: return "SkuaSharedMemoryFD";
+    case WGPUFeatureName_SkuaSharedMemoryOpaqueFD: return "SkuaSharedMemoryOpaqueFD";
     case WGPUFeatureName_SkuaHostMemory: return "SkuaHostMemory";
     case WGPUFeatureName_SkuaSharedFenceOpaqueFD: return "SkuaSharedFenceOpaqueFD";
     case WGPUFeatureName_SkuaSharedFenceSyncFD: return "SkuaSharedFenceSyncFD";
@@ -599,7 +599,7 @@ bool isKnown(WGPUFeatureName value) {
     case WGPUFeatureName_SkuaShaderInt64AtomicAllOps:
     case WGPUFeatureName_SkuaTextureAtomic:
     case WGPUFeatureName_SkuaAtomicVec2uMinMax:
-    case WGPUFeatureName_SkuaSharedMemoryFD:
+    case WGPUFeatureName_SkuaSharedMemoryOpaqueFD:
     case WGPUFeatureName_SkuaHostMemory:
     case WGPUFeatureName_SkuaSharedFenceOpaqueFD:
     case WGPUFeatureName_SkuaSharedFenceSyncFD:
@@ -979,7 +979,7 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_SkuaBindingArray: return "SkuaBindingArray";
     case WGPUSType_SkuaMultiviewState: return "SkuaMultiviewState";
     case WGPUSType_SkuaMultiviewInfo: return "SkuaMultiviewInfo";
-    case WGPUSType_SkuaConservativeState: return "SkuaConservativeState";
+    case WGPUSType_SkuaConservativeRasterizationState: return "SkuaConservativeRasterizationState";
     case WGPUSType_SkuaSurfaceLatency: return "SkuaSurfaceLatency";
     case WGPUSType_SkuaQuerySetStatistics: return "SkuaQuerySetStatistics";
     case WGPUSType_SkuaSubgroupMatrixConfigs: return "SkuaSubgroupMatrixConfigs";
@@ -989,7 +989,7 @@ std::string_view toText(WGPUSType value) {
     case WGPUSType_SkuaHostMemory: return "SkuaHostMemory";
     case WGPUSType_SkuaImportedFence: return "SkuaImportedFence";
     case WGPUSType_SkuaVulkanExtensions: return "SkuaVulkanExtensions";
-    case WGPUSType_SkuaWrappedImage: return "SkuaWrappedImage";
+    case WGPUSType_SkuaWrappedVulkanImage: return "SkuaWrappedVulkanImage";
     default: return skua::foreignName("SType", value);
   }
 }
@@ -1026,7 +1026,7 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_SkuaBindingArray:
     case WGPUSType_SkuaMultiviewState:
     case WGPUSType_SkuaMultiviewInfo:
-    case WGPUSType_SkuaConservativeState:
+    case WGPUSType_SkuaConservativeRasterizationState:
     case WGPUSType_SkuaSurfaceLatency:
     case WGPUSType_SkuaQuerySetStatistics:
     case WGPUSType_SkuaSubgroupMatrixConfigs:
@@ -1036,7 +1036,7 @@ bool isKnown(WGPUSType value) {
     case WGPUSType_SkuaHostMemory:
     case WGPUSType_SkuaImportedFence:
     case WGPUSType_SkuaVulkanExtensions:
-    case WGPUSType_SkuaWrappedImage:
+    case WGPUSType_SkuaWrappedVulkanImage:
       return true;
     default: return false;
   }
@@ -1895,22 +1895,22 @@ bool isKnown(WGPUSkuaSharedFenceType value) {
   }
 }
 
-std::string_view toText(WGPUSkuaFenceStatus value) {
+std::string_view toText(WGPUSkuaFenceReachedStatus value) {
   switch (+value) {
-    case WGPUSkuaFenceStatus_Success: return "Success";
-    case WGPUSkuaFenceStatus_CallbackCancelled: return "CallbackCancelled";
-    case WGPUSkuaFenceStatus_Error: return "Error";
-    case WGPUSkuaFenceStatus_DeviceLost: return "DeviceLost";
-    default: return skua::foreignName("SkuaFenceStatus", value);
+    case WGPUSkuaFenceReachedStatus_Success: return "Success";
+    case WGPUSkuaFenceReachedStatus_CallbackCancelled: return "CallbackCancelled";
+    case WGPUSkuaFenceReachedStatus_Error: return "Error";
+    case WGPUSkuaFenceReachedStatus_DeviceLost: return "DeviceLost";
+    default: return skua::foreignName("SkuaFenceReachedStatus", value);
   }
 }
 
-bool isKnown(WGPUSkuaFenceStatus value) {
+bool isKnown(WGPUSkuaFenceReachedStatus value) {
   switch (+value) {
-    case WGPUSkuaFenceStatus_Success:
-    case WGPUSkuaFenceStatus_CallbackCancelled:
-    case WGPUSkuaFenceStatus_Error:
-    case WGPUSkuaFenceStatus_DeviceLost:
+    case WGPUSkuaFenceReachedStatus_Success:
+    case WGPUSkuaFenceReachedStatus_CallbackCancelled:
+    case WGPUSkuaFenceReachedStatus_Error:
+    case WGPUSkuaFenceReachedStatus_DeviceLost:
       return true;
     default: return false;
   }

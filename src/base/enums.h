@@ -201,9 +201,9 @@ bool isKnown(WGPUSkuaMemoryHandleType value);
 std::string_view toText(WGPUSkuaSharedFenceType value);
 constexpr const char* apiTypeOf(WGPUSkuaSharedFenceType) { return "WGPUSkuaSharedFenceType"; }
 bool isKnown(WGPUSkuaSharedFenceType value);
-std::string_view toText(WGPUSkuaFenceStatus value);
-constexpr const char* apiTypeOf(WGPUSkuaFenceStatus) { return "WGPUSkuaFenceStatus"; }
-bool isKnown(WGPUSkuaFenceStatus value);
+std::string_view toText(WGPUSkuaFenceReachedStatus value);
+constexpr const char* apiTypeOf(WGPUSkuaFenceReachedStatus) { return "WGPUSkuaFenceReachedStatus"; }
+bool isKnown(WGPUSkuaFenceReachedStatus value);
 
 namespace skua {
 

@@ -87,7 +87,7 @@ auto beginPass(WGPUCommandEncoder encoder, const char* call, const Descriptor* d
     invalidate.dismiss();
     return {};
   });
-  return handOver(std::move(pass));
+  return giveToProgram(std::move(pass));
 }
 
 template <typename Finished, typename Handle, typename Descriptor>

@@ -221,7 +221,7 @@ WGPUFuture wgpuDeviceGetLostFuture(WGPUDevice device) {
 
 WGPUQueue wgpuDeviceGetQueue(WGPUDevice device) {
   return query(device, __func__,
-               [](Device& self) { return handOver(Ref<Queue>(&Queue::of(self))); });
+               [](Device& self) { return giveToProgram(Ref<Queue>(&Queue::of(self))); });
 }
 
 void wgpuDevicePushErrorScope(WGPUDevice device, WGPUErrorFilter filter) {

@@ -121,7 +121,7 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
   });
   if (made) [[likely]] {
     span.endWith(made->get());
-    return handOver(std::move(*made));
+    return giveToProgram(std::move(*made));
   }
 
   Error error = made.takeError();
@@ -138,7 +138,7 @@ auto produce(Handle handle, const char* call, Make make, MakeInvalid makeInvalid
   } else if (!mayDriverBeGone()) {
     deviceOf(*parent).report(std::move(error), call);
   }
-  return handOver(std::move(*made));
+  return giveToProgram(std::move(*made));
 }
 
 template <typename T, typename Descriptor>

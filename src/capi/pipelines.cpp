@@ -45,7 +45,7 @@ WGPUShaderModule wgpuDeviceCreateShaderModule(WGPUDevice device,
     module = ShaderModule::create(self, orDefaults(descriptor, {}), error);
     return error;
   });
-  return handOver(std::move(module));
+  return giveToProgram(std::move(module));
 }
 
 WGPUFuture wgpuShaderModuleGetCompilationInfo(WGPUShaderModule module,

@@ -49,7 +49,7 @@ WGPUSkuaBorrow borrow(Handle handle, const char* call, Handles* handles) {
     TRY_ASSIGN(made, Borrow::create(self, *handles));
     return {};
   });
-  return handOver(std::move(made));
+  return giveToProgram(std::move(made));
 }
 
 }  // namespace
@@ -121,7 +121,7 @@ WGPUFuture wgpuSkuaSharedFenceOnReached(WGPUSkuaSharedFence skuaSharedFence, uin
   return startFuture(
       skuaSharedFence, __func__, info,
       [&](SharedFence& self) { return self.onReached(value, info); },
-      [](auto callback, auto message) { callback(WGPUSkuaFenceStatus_Error, message); });
+      [](auto callback, auto message) { callback(WGPUSkuaFenceReachedStatus_Error, message); });
 }
 
 uint64_t wgpuSkuaSharedFenceGetVulkanSemaphore(WGPUSkuaSharedFence skuaSharedFence) {

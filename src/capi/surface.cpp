@@ -15,7 +15,7 @@ WGPUSurface wgpuInstanceCreateSurface(WGPUInstance instance, const WGPUSurfaceDe
       logging(instance, __func__, [&](Instance& self) -> Result<Ref<Surface>> {
         return Surface::create(self, orDefaults(desc, {}));
       });
-  return handOver(std::move(*surface));
+  return giveToProgram(std::move(*surface));
 }
 
 WGPUStatus wgpuSurfaceGetCapabilities(WGPUSurface surface, WGPUAdapter adapter,
@@ -44,6 +44,7 @@ WGPUBool wgpuSurfaceSkuaHasColorMode(WGPUSurface surface, WGPUAdapter adapter,
   bool hasMode = false;
   const Result<> asked = logging(surface, __func__, [&](Surface& self) -> Result<> {
     REQUIRE(adapter && mode, "adapter or mode is null");
+    TRY(validateChain(*mode));
     TRY_ASSIGN(const WindowCapabilities offered, self.capabilities(*fromApi(adapter)));
     hasMode = offered.routeFor(fromApi(adapter)->physical(), *mode).has_value();
     return {};
@@ -73,7 +74,7 @@ void wgpuSurfaceGetCurrentTexture(WGPUSurface surface, WGPUSurfaceTexture* surfa
         return self.getCurrentTexture();
       });
   if (surfaceTexture) {
-    surfaceTexture->texture = handOver(std::move(frame->texture));
+    surfaceTexture->texture = giveToProgram(std::move(frame->texture));
     surfaceTexture->status = frame ? frame->status : WGPUSurfaceGetCurrentTextureStatus_Error;
   }
 }

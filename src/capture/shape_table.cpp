@@ -922,113 +922,114 @@ constinit const Field kFields[] = {
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaFormatInfo, sampleCounts), 0, 9713},  // sampleCounts
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMultiviewState, viewMask), 0, 9741},  // viewMask
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMultiviewInfo, maxViewCount), 0, 9769},  // maxViewCount
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaConservativeState, enabled), 0, 9800},  // enabled
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSurfaceLatency, maxFrameLatency), 0, 9830},  // maxFrameLatency
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaConservativeRasterizationState, enabled), 0, 9800},  // enabled
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSurfaceLatency, maxFrameLatency), 0, 9843},  // maxFrameLatency
+  {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaSurfaceColorMode, 0, 0, 3797},  // nextInChain
   {Kind::Unsigned, Form::Value, sizeof(WGPUTextureFormat), 0, false, false, 306, offsetof(WGPUSkuaSurfaceColorMode, format), 0, 320},  // format
   {Kind::Unsigned, Form::Value, sizeof(WGPUPredefinedColorSpace), 0, false, false, 7729, offsetof(WGPUSkuaSurfaceColorMode, colorSpace), 0, 7750},  // colorSpace
   {Kind::Unsigned, Form::Value, sizeof(WGPUToneMappingMode), 0, false, false, 7761, offsetof(WGPUSkuaSurfaceColorMode, toneMappingMode), 0, 7777},  // toneMappingMode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaStatistic), 0, false, false, 9886, offsetof(WGPUSkuaQuerySetStatistics, statistics), 0, 9900},  // statistics
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9934, offsetof(WGPUSkuaSubgroupMatrixConfig, componentType), 0, 9966},  // componentType
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9934, offsetof(WGPUSkuaSubgroupMatrixConfig, resultComponentType), 0, 9980},  // resultComponentType
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeM), 0, 10000},  // sizeM
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeN), 0, 10006},  // sizeN
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeK), 0, 10012},  // sizeK
-  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaSubgroupMatrixConfig, offsetof(WGPUSkuaSubgroupMatrixConfigs, configs), offsetof(WGPUSkuaSubgroupMatrixConfigs, configCount), 10043},  // configs
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaStatistic), 0, false, false, 9899, offsetof(WGPUSkuaQuerySetStatistics, statistics), 0, 9913},  // statistics
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9947, offsetof(WGPUSkuaSubgroupMatrixConfig, componentType), 0, 9979},  // componentType
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSubgroupMatrixComponentType), 0, false, false, 9947, offsetof(WGPUSkuaSubgroupMatrixConfig, resultComponentType), 0, 9993},  // resultComponentType
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeM), 0, 10013},  // sizeM
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeN), 0, 10019},  // sizeN
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaSubgroupMatrixConfig, sizeK), 0, 10025},  // sizeK
+  {Kind::Struct, Form::Array, 0, sizeof(size_t), false, false, id::kSkuaSubgroupMatrixConfig, offsetof(WGPUSkuaSubgroupMatrixConfigs, configs), offsetof(WGPUSkuaSubgroupMatrixConfigs, configCount), 10056},  // configs
   {Kind::Unsigned, Form::Fixed, sizeof(uint8_t), 0, false, false, 0, offsetof(WGPUSkuaUUID, bytes), 16, 1980},  // bytes
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, deviceUUID), 0, 10086},  // deviceUUID
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, driverUUID), 0, 10097},  // driverUUID
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSharingInfo, hostMemoryAlignment), 0, 10108},  // hostMemoryAlignment
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, deviceUUID), 0, 10099},  // deviceUUID
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaSharingInfo, driverUUID), 0, 10110},  // driverUUID
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaSharingInfo, hostMemoryAlignment), 0, 10121},  // hostMemoryAlignment
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaMemoryHandle, 0, 0, 3797},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 10144, offsetof(WGPUSkuaMemoryHandle, type), 0, 4218},  // type
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 10157, offsetof(WGPUSkuaMemoryHandle, type), 0, 4218},  // type
   {Kind::Signed, Form::Value, sizeof(int), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, fd), 0, 3714},  // fd
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, size), 0, 462},  // size
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, memoryTypeIndex), 0, 10165},  // memoryTypeIndex
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, dedicated), 0, 10181},  // dedicated
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageUsage), 0, 10191},  // imageUsage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageFlags), 0, 10202},  // imageFlags
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageHasFormatList), 0, 10213},  // imageHasFormatList
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, deviceUUID), 0, 10086},  // deviceUUID
-  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, driverUUID), 0, 10097},  // driverUUID
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 10144, offsetof(WGPUSkuaExportableMemory, type), 0, 4218},  // type
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, memoryTypeIndex), 0, 10178},  // memoryTypeIndex
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, dedicated), 0, 10194},  // dedicated
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageUsage), 0, 10204},  // imageUsage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageFlags), 0, 10215},  // imageFlags
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaMemoryHandle, imageHasFormatList), 0, 10226},  // imageHasFormatList
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, deviceUUID), 0, 10099},  // deviceUUID
+  {Kind::Struct, Form::Value, 0, 0, false, false, id::kSkuaUUID, offsetof(WGPUSkuaMemoryHandle, driverUUID), 0, 10110},  // driverUUID
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaMemoryHandleType), 0, false, false, 10157, offsetof(WGPUSkuaExportableMemory, type), 0, 4218},  // type
   {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kSkuaMemoryHandle, offsetof(WGPUSkuaImportedMemory, handle), 0, 630},  // handle
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaImportedMemory, offset), 0, 455},  // offset
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaHostMemory, pointer), 0, 10289},  // pointer
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaHostMemory, pointer), 0, 10302},  // pointer
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaSharedFenceDescriptor, 0, 0, 3797},  // nextInChain
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, offsetof(WGPUSkuaSharedFenceDescriptor, label), 0, 370},  // label
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSharedFenceType), 0, false, false, 10312, offsetof(WGPUSkuaSharedFenceDescriptor, type), 0, 4218},  // type
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaSharedFenceType), 0, false, false, 10325, offsetof(WGPUSkuaSharedFenceDescriptor, type), 0, 4218},  // type
   {Kind::Signed, Form::Value, sizeof(int), 0, false, false, 0, offsetof(WGPUSkuaImportedFence, fd), 0, 3714},  // fd
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaBeginAccessDescriptor, 0, 0, 3797},  // nextInChain
   {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, true, object::kSkuaSharedFence, offsetof(WGPUSkuaBeginAccessDescriptor, fence), 0, 2563},  // fence
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, value), 0, 2569},  // value
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, discardContents), 0, 10376},  // discardContents
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, discardContents), 0, 10389},  // discardContents
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, layout), 0, 3951},  // layout
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, previousLayout), 0, 10392},  // previousLayout
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaBeginAccessDescriptor, previousLayout), 0, 10405},  // previousLayout
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaEndAccessDescriptor, 0, 0, 3797},  // nextInChain
   {Kind::Handle, Form::Value, sizeof(WGPUSkuaSharedFence), 0, false, true, object::kSkuaSharedFence, offsetof(WGPUSkuaEndAccessDescriptor, fence), 0, 2563},  // fence
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaEndAccessDescriptor, value), 0, 2569},  // value
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaEndAccessDescriptor, layout), 0, 3951},  // layout
-  {Kind::CString, Form::Array, sizeof(const char*), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaVulkanExtensions, names), offsetof(WGPUSkuaVulkanExtensions, nameCount), 10457},  // names
+  {Kind::CString, Form::Array, sizeof(const char*), sizeof(size_t), false, false, 0, offsetof(WGPUSkuaVulkanExtensions, names), offsetof(WGPUSkuaVulkanExtensions, nameCount), 10470},  // names
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanDevice, 0, 0, 3797},  // nextInChain
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, getInstanceProcAddr), 0, 10484},  // getInstanceProcAddr
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, getInstanceProcAddr), 0, 10497},  // getInstanceProcAddr
   {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, instance), 0, 2092},  // instance
-  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, physicalDevice), 0, 10504},  // physicalDevice
+  {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, physicalDevice), 0, 10517},  // physicalDevice
   {Kind::Address, Form::Value, 0, 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, device), 0, 1543},  // device
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, queueFamilyIndex), 0, 10519},  // queueFamilyIndex
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanDevice, queueFamilyIndex), 0, 10532},  // queueFamilyIndex
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanBuffer, 0, 0, 3797},  // nextInChain
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, buffer), 0, 435},  // buffer
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, offset), 0, 455},  // offset
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanBuffer, size), 0, 462},  // size
   {Kind::Chain, Form::Value, 0, 0, false, true, id::kSkuaVulkanImage, 0, 0, 3797},  // nextInChain
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, image), 0, 10570},  // image
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, image), 0, 10583},  // image
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, format), 0, 320},  // format
   {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, usage), 0, 4275},  // usage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, flags), 0, 10576},  // flags
-  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, image), 0, 10570},  // image
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, usage), 0, 4275},  // usage
-  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, flags), 0, 10576},  // flags
-  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaWrappedImage, external), 0, 10598},  // external
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUBufferMapCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUCompilationInfoCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUCreateComputePipelineAsyncCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUCreateRenderPipelineAsyncCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUDeviceLostCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUPopErrorScopeCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUQueueWorkDoneCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPURequestAdapterCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPURequestDeviceCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUSkuaUserFutureCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10624, offsetof(WGPUSkuaFenceReachedCallbackInfo, mode), 0, 450},  // mode
-  {Kind::Unsigned, Form::Value, sizeof(WGPUMapAsyncStatus), 0, false, false, 10948, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaVulkanImage, flags), 0, 10589},  // flags
+  {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedVulkanImage, image), 0, 10583},  // image
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedVulkanImage, usage), 0, 4275},  // usage
+  {Kind::Unsigned, Form::Value, sizeof(uint32_t), 0, false, false, 0, offsetof(WGPUSkuaWrappedVulkanImage, flags), 0, 10589},  // flags
+  {Kind::Unsigned, Form::Value, sizeof(WGPUBool), 0, false, false, 0, offsetof(WGPUSkuaWrappedVulkanImage, external), 0, 10611},  // external
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10643, offsetof(WGPUBufferMapCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10643, offsetof(WGPUCompilationInfoCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10643, offsetof(WGPUCreateComputePipelineAsyncCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10643, offsetof(WGPUCreateRenderPipelineAsyncCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10643, offsetof(WGPUDeviceLostCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10643, offsetof(WGPUPopErrorScopeCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10643, offsetof(WGPUQueueWorkDoneCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10643, offsetof(WGPURequestAdapterCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10643, offsetof(WGPURequestDeviceCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10643, offsetof(WGPUSkuaUserFutureCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCallbackMode), 0, false, false, 10643, offsetof(WGPUSkuaFenceReachedCallbackInfo, mode), 0, 450},  // mode
+  {Kind::Unsigned, Form::Value, sizeof(WGPUMapAsyncStatus), 0, false, false, 10967, kRoom<>, 0, 8124},  // status
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUMapAsyncStatus>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCompilationInfoRequestStatus), 0, false, false, 10981, kRoom<>, 0, 8124},  // status
-  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kCompilationInfo, kRoom<WGPUCompilationInfoRequestStatus>, 0, 11010},  // compilationInfo
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 11050, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCompilationInfoRequestStatus), 0, false, false, 11000, kRoom<>, 0, 8124},  // status
+  {Kind::Struct, Form::Pointer, 0, 0, false, false, id::kCompilationInfo, kRoom<WGPUCompilationInfoRequestStatus>, 0, 11029},  // compilationInfo
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 11069, kRoom<>, 0, 8124},  // status
   {Kind::Handle, Form::Value, sizeof(WGPUComputePipeline), 0, false, false, object::kComputePipeline, kRoom<WGPUCreatePipelineAsyncStatus>, 0, 1213},  // pipeline
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 11050, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUCreatePipelineAsyncStatus), 0, false, false, 11069, kRoom<>, 0, 8124},  // status
   {Kind::Handle, Form::Value, sizeof(WGPURenderPipeline), 0, false, false, object::kRenderPipeline, kRoom<WGPUCreatePipelineAsyncStatus>, 0, 1213},  // pipeline
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUPopErrorScopeStatus), 0, false, false, 11145, kRoom<>, 0, 8124},  // status
-  {Kind::Unsigned, Form::Value, sizeof(WGPUErrorType), 0, false, false, 11165, kRoom<WGPUPopErrorScopeStatus>, 0, 4218},  // type
+  {Kind::Unsigned, Form::Value, sizeof(WGPUPopErrorScopeStatus), 0, false, false, 11164, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUErrorType), 0, false, false, 11184, kRoom<WGPUPopErrorScopeStatus>, 0, 4218},  // type
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUQueueWorkDoneStatus), 0, false, false, 11197, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUQueueWorkDoneStatus), 0, false, false, 11216, kRoom<>, 0, 8124},  // status
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUQueueWorkDoneStatus>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPURequestAdapterStatus), 0, false, false, 11239, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPURequestAdapterStatus), 0, false, false, 11258, kRoom<>, 0, 8124},  // status
   {Kind::Handle, Form::Value, sizeof(WGPUAdapter), 0, false, false, object::kAdapter, kRoom<WGPURequestAdapterStatus>, 0, 201},  // adapter
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURequestAdapterStatus, WGPUAdapter>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPURequestDeviceStatus), 0, false, false, 11283, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPURequestDeviceStatus), 0, false, false, 11302, kRoom<>, 0, 8124},  // status
   {Kind::Handle, Form::Value, sizeof(WGPUDevice), 0, false, false, object::kDevice, kRoom<WGPURequestDeviceStatus>, 0, 1543},  // device
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPURequestDeviceStatus, WGPUDevice>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaFenceStatus), 0, false, false, 11325, kRoom<>, 0, 8124},  // status
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaFenceStatus>, 0, 4605},  // message
-  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaUserFutureStatus), 0, false, false, 11366, kRoom<>, 0, 8124},  // status
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaFenceReachedStatus), 0, false, false, 11344, kRoom<>, 0, 8124},  // status
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaFenceReachedStatus>, 0, 4605},  // message
+  {Kind::Unsigned, Form::Value, sizeof(WGPUSkuaUserFutureStatus), 0, false, false, 11392, kRoom<>, 0, 8124},  // status
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<WGPUSkuaUserFutureStatus>, 0, 4605},  // message
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11410},  // name
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11436},  // name
   {Kind::Handle, Form::Value, sizeof(WGPUBuffer), 0, false, false, object::kBuffer, kRoom<>, 0, 435},  // buffer
   {Kind::Unsigned, Form::Value, sizeof(uint64_t), 0, false, false, 0, kRoom<WGPUBuffer>, 0, 455},  // offset
   {Kind::Bytes, Form::Array, 1, sizeof(size_t), false, false, 0, kRoom<WGPUBuffer, uint64_t>, kRoom<WGPUBuffer, uint64_t, const void*>, 522},  // data
   {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 4605},  // message
-  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11464},  // call
+  {Kind::String, Form::Value, sizeof(WGPUStringView), 0, false, false, 0, kRoom<>, 0, 11490},  // call
   {Kind::Unsigned, Form::Value, sizeof(WGPUFeatureName), 0, false, false, 231, kRoom<>, 0, 120},  // feature
 };
 
@@ -1376,83 +1377,83 @@ constinit const Shape kShapes[kShapeCount] = {
   {0, 9726, 909, 3, sizeof(WGPUSkuaFormatInfo), trait::kExtension, kNoShape},  // SkuaFormatInfo
   {0, 9750, 912, 1, sizeof(WGPUSkuaMultiviewState), trait::kExtension, kNoShape},  // SkuaMultiviewState
   {0, 9782, 913, 1, sizeof(WGPUSkuaMultiviewInfo), trait::kExtension, kNoShape},  // SkuaMultiviewInfo
-  {0, 9808, 914, 1, sizeof(WGPUSkuaConservativeState), trait::kExtension, kNoShape},  // SkuaConservativeState
-  {0, 9846, 915, 1, sizeof(WGPUSkuaSurfaceLatency), trait::kExtension, kNoShape},  // SkuaSurfaceLatency
-  {0, 9865, 916, 3, sizeof(WGPUSkuaSurfaceColorMode), trait::kExtension, kNoShape},  // SkuaSurfaceColorMode
-  {0, 9911, 919, 1, sizeof(WGPUSkuaQuerySetStatistics), trait::kExtension, kNoShape},  // SkuaQuerySetStatistics
-  {0, 10018, 920, 5, sizeof(WGPUSkuaSubgroupMatrixConfig), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfig
-  {0, 10051, 925, 1, sizeof(WGPUSkuaSubgroupMatrixConfigs), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfigs
-  {0, 10077, 926, 1, sizeof(WGPUSkuaUUID), trait::kOutside | trait::kExtension, kNoShape},  // SkuaUUID
-  {0, 10128, 927, 3, sizeof(WGPUSkuaSharingInfo), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharingInfo
-  {0, 10232, 930, 11, sizeof(WGPUSkuaMemoryHandle), trait::kOutside | trait::kExtension, kNoShape},  // SkuaMemoryHandle
-  {0, 10249, 941, 1, sizeof(WGPUSkuaExportableMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaExportableMemory
-  {0, 10270, 942, 2, sizeof(WGPUSkuaImportedMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedMemory
-  {0, 10297, 944, 1, sizeof(WGPUSkuaHostMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaHostMemory
-  {0, 10332, 945, 3, sizeof(WGPUSkuaSharedFenceDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceDescriptor
-  {0, 10358, 948, 1, sizeof(WGPUSkuaImportedFence), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedFence
-  {0, 10407, 949, 6, sizeof(WGPUSkuaBeginAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaBeginAccessDescriptor
-  {0, 10433, 955, 4, sizeof(WGPUSkuaEndAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaEndAccessDescriptor
-  {0, 10463, 959, 1, sizeof(WGPUSkuaVulkanExtensions), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanExtensions
-  {0, 10536, 960, 6, sizeof(WGPUSkuaVulkanDevice), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanDevice
-  {0, 10553, 966, 4, sizeof(WGPUSkuaVulkanBuffer), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanBuffer
-  {0, 10582, 970, 5, sizeof(WGPUSkuaVulkanImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanImage
-  {0, 10607, 975, 4, sizeof(WGPUSkuaWrappedImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaWrappedImage
-  {0, 10637, 979, 1, sizeof(WGPUBufferMapCallbackInfo), 0, kNoShape},  // BufferMapCallbackInfo
-  {0, 10659, 980, 1, sizeof(WGPUCompilationInfoCallbackInfo), 0, kNoShape},  // CompilationInfoCallbackInfo
-  {0, 10687, 981, 1, sizeof(WGPUCreateComputePipelineAsyncCallbackInfo), 0, kNoShape},  // CreateComputePipelineAsyncCallbackInfo
-  {0, 10726, 982, 1, sizeof(WGPUCreateRenderPipelineAsyncCallbackInfo), 0, kNoShape},  // CreateRenderPipelineAsyncCallbackInfo
-  {0, 10764, 983, 1, sizeof(WGPUDeviceLostCallbackInfo), 0, kNoShape},  // DeviceLostCallbackInfo
-  {0, 10787, 984, 1, sizeof(WGPUPopErrorScopeCallbackInfo), 0, kNoShape},  // PopErrorScopeCallbackInfo
-  {0, 10813, 985, 1, sizeof(WGPUQueueWorkDoneCallbackInfo), 0, kNoShape},  // QueueWorkDoneCallbackInfo
-  {0, 10839, 986, 1, sizeof(WGPURequestAdapterCallbackInfo), 0, kNoShape},  // RequestAdapterCallbackInfo
-  {0, 10866, 987, 1, sizeof(WGPURequestDeviceCallbackInfo), 0, kNoShape},  // RequestDeviceCallbackInfo
-  {0, 10892, 988, 1, sizeof(WGPUSkuaUserFutureCallbackInfo), trait::kExtension, kNoShape},  // SkuaUserFutureCallbackInfo
-  {0, 10919, 989, 1, sizeof(WGPUSkuaFenceReachedCallbackInfo), trait::kExtension, kNoShape},  // SkuaFenceReachedCallbackInfo
-  {0, 10963, 990, 2, kRoom<WGPUMapAsyncStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // BufferMapCallback
-  {0, 11026, 992, 2, kRoom<WGPUCompilationInfoRequestStatus, const WGPUCompilationInfo*, void*, void*>, trait::kEvent, kNoShape},  // CompilationInfoCallback
-  {0, 11076, 994, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateComputePipelineAsyncCallback
-  {0, 11111, 997, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateRenderPipelineAsyncCallback
-  {0, 11175, 1000, 3, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // PopErrorScopeCallback
-  {0, 11217, 1003, 2, kRoom<WGPUQueueWorkDoneStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // QueueWorkDoneCallback
-  {0, 11260, 1005, 3, kRoom<WGPURequestAdapterStatus, WGPUAdapter, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestAdapterCallback
-  {0, 11303, 1008, 3, kRoom<WGPURequestDeviceStatus, WGPUDevice, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestDeviceCallback
-  {0, 11341, 1011, 2, kRoom<WGPUSkuaFenceStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaFenceReachedCallback
-  {0, 11387, 1013, 2, kRoom<WGPUSkuaUserFutureStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaUserFutureCallback
-  {0, 11415, 1015, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Program
-  {0, 11423, 1015, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // AdapterUsed
-  {0, 11435, 1016, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // Written
-  {0, 11443, 1016, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // ReadBack
-  {0, 11452, 1019, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // ErrorRaised
-  {0, 11469, 1020, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Unrecorded
-  {0, 11480, 1021, 1, kRoom<WGPUFeatureName>, trait::kEvent, kNoShape},  // ImplicitFeature
+  {0, 9808, 914, 1, sizeof(WGPUSkuaConservativeRasterizationState), trait::kExtension, kNoShape},  // SkuaConservativeRasterizationState
+  {0, 9859, 915, 1, sizeof(WGPUSkuaSurfaceLatency), trait::kExtension, kNoShape},  // SkuaSurfaceLatency
+  {0, 9878, 916, 4, sizeof(WGPUSkuaSurfaceColorMode), trait::kExtension, kNoShape},  // SkuaSurfaceColorMode
+  {0, 9924, 920, 1, sizeof(WGPUSkuaQuerySetStatistics), trait::kExtension, kNoShape},  // SkuaQuerySetStatistics
+  {0, 10031, 921, 5, sizeof(WGPUSkuaSubgroupMatrixConfig), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfig
+  {0, 10064, 926, 1, sizeof(WGPUSkuaSubgroupMatrixConfigs), trait::kExtension, kNoShape},  // SkuaSubgroupMatrixConfigs
+  {0, 10090, 927, 1, sizeof(WGPUSkuaUUID), trait::kOutside | trait::kExtension, kNoShape},  // SkuaUUID
+  {0, 10141, 928, 3, sizeof(WGPUSkuaSharingInfo), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharingInfo
+  {0, 10245, 931, 11, sizeof(WGPUSkuaMemoryHandle), trait::kOutside | trait::kExtension, kNoShape},  // SkuaMemoryHandle
+  {0, 10262, 942, 1, sizeof(WGPUSkuaExportableMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaExportableMemory
+  {0, 10283, 943, 2, sizeof(WGPUSkuaImportedMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedMemory
+  {0, 10310, 945, 1, sizeof(WGPUSkuaHostMemory), trait::kOutside | trait::kExtension, kNoShape},  // SkuaHostMemory
+  {0, 10345, 946, 3, sizeof(WGPUSkuaSharedFenceDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaSharedFenceDescriptor
+  {0, 10371, 949, 1, sizeof(WGPUSkuaImportedFence), trait::kOutside | trait::kExtension, kNoShape},  // SkuaImportedFence
+  {0, 10420, 950, 6, sizeof(WGPUSkuaBeginAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaBeginAccessDescriptor
+  {0, 10446, 956, 4, sizeof(WGPUSkuaEndAccessDescriptor), trait::kOutside | trait::kExtension, kNoShape},  // SkuaEndAccessDescriptor
+  {0, 10476, 960, 1, sizeof(WGPUSkuaVulkanExtensions), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanExtensions
+  {0, 10549, 961, 6, sizeof(WGPUSkuaVulkanDevice), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanDevice
+  {0, 10566, 967, 4, sizeof(WGPUSkuaVulkanBuffer), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanBuffer
+  {0, 10595, 971, 5, sizeof(WGPUSkuaVulkanImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaVulkanImage
+  {0, 10620, 976, 4, sizeof(WGPUSkuaWrappedVulkanImage), trait::kOutside | trait::kExtension, kNoShape},  // SkuaWrappedVulkanImage
+  {0, 10656, 980, 1, sizeof(WGPUBufferMapCallbackInfo), 0, kNoShape},  // BufferMapCallbackInfo
+  {0, 10678, 981, 1, sizeof(WGPUCompilationInfoCallbackInfo), 0, kNoShape},  // CompilationInfoCallbackInfo
+  {0, 10706, 982, 1, sizeof(WGPUCreateComputePipelineAsyncCallbackInfo), 0, kNoShape},  // CreateComputePipelineAsyncCallbackInfo
+  {0, 10745, 983, 1, sizeof(WGPUCreateRenderPipelineAsyncCallbackInfo), 0, kNoShape},  // CreateRenderPipelineAsyncCallbackInfo
+  {0, 10783, 984, 1, sizeof(WGPUDeviceLostCallbackInfo), 0, kNoShape},  // DeviceLostCallbackInfo
+  {0, 10806, 985, 1, sizeof(WGPUPopErrorScopeCallbackInfo), 0, kNoShape},  // PopErrorScopeCallbackInfo
+  {0, 10832, 986, 1, sizeof(WGPUQueueWorkDoneCallbackInfo), 0, kNoShape},  // QueueWorkDoneCallbackInfo
+  {0, 10858, 987, 1, sizeof(WGPURequestAdapterCallbackInfo), 0, kNoShape},  // RequestAdapterCallbackInfo
+  {0, 10885, 988, 1, sizeof(WGPURequestDeviceCallbackInfo), 0, kNoShape},  // RequestDeviceCallbackInfo
+  {0, 10911, 989, 1, sizeof(WGPUSkuaUserFutureCallbackInfo), trait::kExtension, kNoShape},  // SkuaUserFutureCallbackInfo
+  {0, 10938, 990, 1, sizeof(WGPUSkuaFenceReachedCallbackInfo), trait::kExtension, kNoShape},  // SkuaFenceReachedCallbackInfo
+  {0, 10982, 991, 2, kRoom<WGPUMapAsyncStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // BufferMapCallback
+  {0, 11045, 993, 2, kRoom<WGPUCompilationInfoRequestStatus, const WGPUCompilationInfo*, void*, void*>, trait::kEvent, kNoShape},  // CompilationInfoCallback
+  {0, 11095, 995, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPUComputePipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateComputePipelineAsyncCallback
+  {0, 11130, 998, 3, kRoom<WGPUCreatePipelineAsyncStatus, WGPURenderPipeline, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // CreateRenderPipelineAsyncCallback
+  {0, 11194, 1001, 3, kRoom<WGPUPopErrorScopeStatus, WGPUErrorType, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // PopErrorScopeCallback
+  {0, 11236, 1004, 2, kRoom<WGPUQueueWorkDoneStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // QueueWorkDoneCallback
+  {0, 11279, 1006, 3, kRoom<WGPURequestAdapterStatus, WGPUAdapter, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestAdapterCallback
+  {0, 11322, 1009, 3, kRoom<WGPURequestDeviceStatus, WGPUDevice, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // RequestDeviceCallback
+  {0, 11367, 1012, 2, kRoom<WGPUSkuaFenceReachedStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaFenceReachedCallback
+  {0, 11413, 1014, 2, kRoom<WGPUSkuaUserFutureStatus, WGPUStringView, void*, void*>, trait::kEvent, kNoShape},  // SkuaUserFutureCallback
+  {0, 11441, 1016, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Program
+  {0, 11449, 1016, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // AdapterUsed
+  {0, 11461, 1017, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // Written
+  {0, 11469, 1017, 3, kRoom<WGPUBuffer, uint64_t, const void*, size_t>, trait::kEvent, kNoShape},  // ReadBack
+  {0, 11478, 1020, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // ErrorRaised
+  {0, 11495, 1021, 1, kRoom<WGPUStringView>, trait::kEvent, kNoShape},  // Unrecorded
+  {0, 11506, 1022, 1, kRoom<WGPUFeatureName>, trait::kEvent, kNoShape},  // ImplicitFeature
 };
 
 constinit const NameAt kObjectNames[] = {
-  11496,  // Adapter
-  11504,  // BindGroup
-  11514,  // BindGroupLayout
-  11530,  // Buffer
-  11537,  // CommandBuffer
-  11551,  // CommandEncoder
-  11566,  // ComputePassEncoder
-  11585,  // ComputePipeline
-  11601,  // Device
-  11608,  // ExternalTexture
-  11624,  // Instance
-  11633,  // PipelineLayout
-  11648,  // QuerySet
-  11657,  // Queue
-  11663,  // RenderBundle
-  11676,  // RenderBundleEncoder
-  11696,  // RenderPassEncoder
-  11714,  // RenderPipeline
-  11729,  // Sampler
-  11737,  // ShaderModule
-  11750,  // Surface
-  11758,  // Texture
-  11766,  // TextureView
-  11778,  // SkuaSharedFence
-  11794,  // SkuaBorrow
+  11522,  // Adapter
+  11530,  // BindGroup
+  11540,  // BindGroupLayout
+  11556,  // Buffer
+  11563,  // CommandBuffer
+  11577,  // CommandEncoder
+  11592,  // ComputePassEncoder
+  11611,  // ComputePipeline
+  11627,  // Device
+  11634,  // ExternalTexture
+  11650,  // Instance
+  11659,  // PipelineLayout
+  11674,  // QuerySet
+  11683,  // Queue
+  11689,  // RenderBundle
+  11702,  // RenderBundleEncoder
+  11722,  // RenderPassEncoder
+  11740,  // RenderPipeline
+  11755,  // Sampler
+  11763,  // ShaderModule
+  11776,  // Surface
+  11784,  // Texture
+  11792,  // TextureView
+  11804,  // SkuaSharedFence
+  11820,  // SkuaBorrow
 };
 
 constinit const char kNames[] =
@@ -2113,7 +2114,7 @@ constinit const char kNames[] =
   "maxViewCount\0"
   "SkuaMultiviewInfo\0"
   "enabled\0"
-  "SkuaConservativeState\0"
+  "SkuaConservativeRasterizationState\0"
   "maxFrameLatency\0"
   "SkuaSurfaceLatency\0"
   "SkuaSurfaceColorMode\0"
@@ -2163,7 +2164,7 @@ constinit const char kNames[] =
   "flags\0"
   "SkuaVulkanImage\0"
   "external\0"
-  "SkuaWrappedImage\0"
+  "SkuaWrappedVulkanImage\0"
   "CallbackMode\0"
   "BufferMapCallbackInfo\0"
   "CompilationInfoCallbackInfo\0"
@@ -2193,7 +2194,7 @@ constinit const char kNames[] =
   "RequestAdapterCallback\0"
   "RequestDeviceStatus\0"
   "RequestDeviceCallback\0"
-  "SkuaFenceStatus\0"
+  "SkuaFenceReachedStatus\0"
   "SkuaFenceReachedCallback\0"
   "SkuaUserFutureStatus\0"
   "SkuaUserFutureCallback\0"
@@ -2268,7 +2269,7 @@ std::span<const Link> links() {
     {WGPUSType_SkuaMultiviewState, id::kSkuaMultiviewState, id::kRenderPipelineDescriptor},
     {WGPUSType_SkuaMultiviewState, id::kSkuaMultiviewState, id::kRenderBundleEncoderDescriptor},
     {WGPUSType_SkuaMultiviewInfo, id::kSkuaMultiviewInfo, id::kAdapterInfo},
-    {WGPUSType_SkuaConservativeState, id::kSkuaConservativeState, id::kPrimitiveState},
+    {WGPUSType_SkuaConservativeRasterizationState, id::kSkuaConservativeRasterizationState, id::kPrimitiveState},
     {WGPUSType_SkuaSurfaceLatency, id::kSkuaSurfaceLatency, id::kSurfaceConfiguration},
     {WGPUSType_SkuaQuerySetStatistics, id::kSkuaQuerySetStatistics, id::kQuerySetDescriptor},
     {WGPUSType_SkuaSubgroupMatrixConfigs, id::kSkuaSubgroupMatrixConfigs, id::kAdapterInfo},
@@ -2281,7 +2282,7 @@ std::span<const Link> links() {
     {WGPUSType_SkuaImportedFence, id::kSkuaImportedFence, id::kSkuaSharedFenceDescriptor},
     {WGPUSType_SkuaVulkanExtensions, id::kSkuaVulkanExtensions, id::kInstanceDescriptor},
     {WGPUSType_SkuaVulkanExtensions, id::kSkuaVulkanExtensions, id::kDeviceDescriptor},
-    {WGPUSType_SkuaWrappedImage, id::kSkuaWrappedImage, id::kTextureDescriptor},
+    {WGPUSType_SkuaWrappedVulkanImage, id::kSkuaWrappedVulkanImage, id::kTextureDescriptor},
   };
   return kLinks;
 }

@@ -235,7 +235,8 @@ WGPUFuture Instance::requestAdapter(const WGPURequestAdapterOptions& options,
     } else if (!adapter) {
       callback(failure, nullptr, toApi(adapter.error().message()));
     } else if (callback) {
-      callback(WGPURequestAdapterStatus_Success, handOver(std::move(*adapter)), WGPUStringView{});
+      callback(WGPURequestAdapterStatus_Success, giveToProgram(std::move(*adapter)),
+               WGPUStringView{});
     }
   };
   return futures_.addComplete(makeFuture(FutureKind::Cpu, info, std::move(deliver)));

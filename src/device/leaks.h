@@ -1,7 +1,7 @@
 // The references that the application holds, so that releasing an instance can list the leaked
 // objects. They are counted only once an instance has been made with the log at the debug level.
 //
-// Every reference that leaves the library goes through handOver() or noteAddRef(). One that is
+// Every reference that leaves the library goes through giveToProgram() or noteAddRef(). One that is
 // missed, for lack of memory or because counting began later, is only left out of the list.
 
 #pragma once
@@ -78,7 +78,7 @@ inline void noteRelease(const void* object) noexcept {
 
 // Gives a reference, or null, to the application.
 template <typename T>
-auto handOver(Ref<T>&& object) noexcept {
+auto giveToProgram(Ref<T>&& object) noexcept {
   if (object) {
     noteAddRef(*object);
     if constexpr (std::is_base_of_v<HeldObject, T>) {

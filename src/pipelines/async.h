@@ -77,7 +77,7 @@ class PipelineFuture final : public CallbackFuture<Info> {
                    : WGPUCreatePipelineAsyncStatus_InternalError,
                nullptr, toApi(error_.message()));
     } else if (callback) {
-      callback(WGPUCreatePipelineAsyncStatus_Success, handOver(std::move(pipeline_)),
+      callback(WGPUCreatePipelineAsyncStatus_Success, giveToProgram(std::move(pipeline_)),
                WGPUStringView{});
     }
   }

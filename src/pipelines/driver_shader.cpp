@@ -159,7 +159,7 @@ Result<wgsl::ProbeList> DriverShader::emit(const wgsl::Shader& shader,
   options.keepsSpecialF64 = properties.shaderSignedZeroInfNanPreserveFloat64;
   options.subgroupMinSize = device_.physical.subgroupMinSize;
   options.maxWorkgroupBytes = device_.physical.properties.limits.maxComputeSharedMemorySize;
-  options.fragCoordZIsPerSample = workarounds.centrePositionZ;
+  options.fragCoordZIsPerSample = workarounds.centerPositionZ;
   options.deriveSubgroupIds = workarounds.deriveSubgroupIds;
   options.skipSubgroupBarriers = workarounds.skipSubgroupBarriers;
   options.leaveLoopsUnmarked = workarounds.leaveLoopsUnmarked;

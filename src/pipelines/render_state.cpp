@@ -169,7 +169,7 @@ Result<> addPrimitiveState(const Device& device, const WGPUPrimitiveState& primi
   state.cullMode = vk::toVulkan(primitive.cullMode);
   state.unclippedDepth = primitive.unclippedDepth != 0;
 
-  const auto* conservative = findInChain<WGPUSkuaConservativeState>(primitive);
+  const auto* conservative = findInChain<WGPUSkuaConservativeRasterizationState>(primitive);
   if (conservative && conservative->enabled) {
     TRY(addConservativeState(device, topologyOf(primitive), state));
   }

@@ -67,7 +67,7 @@ Result<Ref<SharedMemory>> SharedMemory::describeAllocation(Device& device, const
   }
   REQUIRE(!exportable || !imported,
           "the chain says that the memory is both exportable and imported");
-  REQUIRE_FEATURE(device, true, SkuaSharedMemoryFD, "exportable and imported memory need");
+  REQUIRE_FEATURE(device, true, SkuaSharedMemoryOpaqueFD, "exportable and imported memory need");
   auto shared = Ref<SharedMemory>::adopt(
       new SharedMemory(device, imported ? Origin::Imported : Origin::Exportable));
   shared->isExternal_ = true;
@@ -122,7 +122,7 @@ Result<Ref<SharedMemory>> SharedMemory::describe(Device& device, const WGPUBuffe
 Result<Ref<SharedMemory>> SharedMemory::describe(Device& device,
                                                  const WGPUTextureDescriptor& desc) {
   TRY_ASSIGN(Ref<SharedMemory> shared, describeAllocation(device, desc));
-  const auto* wrapped = findInChain<WGPUSkuaWrappedImage>(desc);
+  const auto* wrapped = findInChain<WGPUSkuaWrappedVulkanImage>(desc);
   REQUIRE(!(shared || wrapped) || !(desc.usage & WGPUTextureUsage_TransientAttachment),
           "a transient texture has no contents to share");
   if (!wrapped) {
@@ -130,8 +130,8 @@ Result<Ref<SharedMemory>> SharedMemory::describe(Device& device,
   }
 
   REQUIRE(!shared, "a wrapped image can be neither exportable nor imported");
-  REQUIRE(wrapped->image != 0, "WGPUSkuaWrappedImage.image is null");
-  REQUIRE(wrapped->usage != 0, "WGPUSkuaWrappedImage.usage is empty");
+  REQUIRE(wrapped->image != 0, "WGPUSkuaWrappedVulkanImage.image is null");
+  REQUIRE(wrapped->usage != 0, "WGPUSkuaWrappedVulkanImage.usage is empty");
   TRY(validateChain(wrapped->disposeCallbackInfo));
   shared = Ref<SharedMemory>::adopt(new SharedMemory(device, Origin::WrappedImage));
   shared->isExternal_ = wrapped->external;
@@ -216,7 +216,7 @@ SharedMemory::~SharedMemory() {
 
 void SharedMemory::disposeRefused(const WGPUChainedStruct* chain) noexcept {
   const auto* host = findInUncheckedChain<WGPUSkuaHostMemory>(chain);
-  const auto* wrapped = findInUncheckedChain<WGPUSkuaWrappedImage>(chain);
+  const auto* wrapped = findInUncheckedChain<WGPUSkuaWrappedVulkanImage>(chain);
   if (host || wrapped) {
     Callback(host ? host->disposeCallbackInfo : wrapped->disposeCallbackInfo).callInPlace();
   }

@@ -41,13 +41,13 @@ bool contains(const std::vector<T>& values, T value) {
 
 Result<ColorRoute> colorRouteOf(const Device& device, const WindowCapabilities& offered,
                                 const WGPUSurfaceConfiguration& config) {
-  WGPUSkuaSurfaceColorMode mode = {config.format, WGPUPredefinedColorSpace_SRGB,
+  WGPUSkuaSurfaceColorMode mode = {nullptr, config.format, WGPUPredefinedColorSpace_SRGB,
                                    WGPUToneMappingMode_Standard};
   const auto* color = findInChain<WGPUSurfaceColorManagement>(config);
   if (color) {
     REQUIRE_KNOWN(color->colorSpace);
     REQUIRE_KNOWN(color->toneMappingMode);
-    mode = {config.format, color->colorSpace, color->toneMappingMode};
+    mode = {nullptr, config.format, color->colorSpace, color->toneMappingMode};
   }
   if (const auto route = offered.routeFor(device.adapter().physical(), mode)) return *route;
   REQUIRE(contains(offered.formats, config.format),

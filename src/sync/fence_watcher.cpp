@@ -29,7 +29,7 @@ class FenceWatcher::FenceFuture final : public CallbackFuture<WGPUSkuaFenceReach
 
   // These are set before it is completed. A cancelled future, which may be delivered meanwhile,
   // does not read them.
-  WGPUSkuaFenceStatus status = WGPUSkuaFenceStatus_Success;
+  WGPUSkuaFenceReachedStatus status = WGPUSkuaFenceReachedStatus_Success;
   Error error;
 
   // For a spontaneous one, under the watcher's lock. A wait may take it out of turn only when the
@@ -44,11 +44,11 @@ class FenceWatcher::FenceFuture final : public CallbackFuture<WGPUSkuaFenceReach
 
   void deliver(bool cancelled) noexcept override {
     if (cancelled) {
-      callback_(WGPUSkuaFenceStatus_CallbackCancelled, kCancelledMessage);
+      callback_(WGPUSkuaFenceReachedStatus_CallbackCancelled, kCancelledMessage);
     } else if (error) {
-      callback_(WGPUSkuaFenceStatus_Error, toApi(error.message()));
+      callback_(WGPUSkuaFenceReachedStatus_Error, toApi(error.message()));
     } else {
-      const bool isLost = status == WGPUSkuaFenceStatus_DeviceLost;
+      const bool isLost = status == WGPUSkuaFenceReachedStatus_DeviceLost;
       callback_(status, isLost ? toApi("the device is lost") : WGPUStringView{});
     }
   }
@@ -76,7 +76,7 @@ WGPUFuture FenceWatcher::watch(Watched& fence, const RefCounted& fenceOwner, uin
   Result<> inserted = catchingOutOfMemory([&] { return insert(one); });
   if (!one.empty()) {
     future->error = inserted.takeError();
-    future->status = WGPUSkuaFenceStatus_DeviceLost;
+    future->status = WGPUSkuaFenceReachedStatus_DeviceLost;
     futures_.complete(*future);
   }
   return handle;
@@ -179,7 +179,7 @@ void FenceWatcher::completeAllFutures() noexcept {
   }
   for (const auto& [key, entry] : all) {
     if (!entry.future->isDue() && entry.fence->poll() < key.second) {
-      entry.future->status = WGPUSkuaFenceStatus_DeviceLost;
+      entry.future->status = WGPUSkuaFenceReachedStatus_DeviceLost;
     }
     futures_.complete(*entry.future);
   }

@@ -278,7 +278,7 @@ constexpr FeatureRow kFeatureRows[] = {
    },
    .wgslExtension = wgsl::Extension::AtomicVec2uMinMax,
   },
-  {.name = WGPUFeatureName_SkuaSharedMemoryFD,
+  {.name = WGPUFeatureName_SkuaSharedMemoryOpaqueFD,
    .isSupported = [](const PhysicalDevice& device) {
      return device.capabilities.externalMemoryFd && sharesMemoryByDescriptor(device);
    },

@@ -110,7 +110,7 @@ struct Workarounds {
   // Lavapipe's stacks have 80 entries, but an `else` at the last of them already goes wrong.
   static constexpr uint32_t kMaxNesting = 79;
   // A shader that runs for each sample works out position.z at the pixel's centre.
-  bool centrePositionZ = false;
+  bool centerPositionZ = false;
   // A subgroup, which this driver runs in step, orders its accesses but never waits at a barrier.
   bool skipSubgroupBarriers = false;
   // No loop is marked for unrolling.

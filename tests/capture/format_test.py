@@ -50,7 +50,7 @@ class Version1(CaptureTest):
         file = (HERE / "files/window1.skua").read_bytes()
         output = self.replay(file, "--time")
         self.assertRegex(output, r"(?s)Frames presented: 61\n.*\nFrames: 61; the first .* median ")
-        self.replay(file[:len(file) // 2], "--frames", "out")
+        self.replay(file[:len(file) // 2], "--save-frames", "out")
         pictures = sorted((self.folder / "out").iterdir())
         self.assertEqual(pictures[0].name, "frame-00001.png")
         self.assertEqual(read_png(pictures[0]), (640, 480, bytes(3 * 640)))
@@ -165,6 +165,11 @@ class Elsewhere(CaptureTest):
         self.assertIn("wgpuDeviceSkuaCreateWonder(Device#4, size: -3) -> SkuaWonder#5",
                       self.replay(file, "--list"))
         self.assertIn("wgpuDeviceSkuaCreateWonder is skipped: only a newer Skua", self.replay(file))
+
+    def test_a_struct_is_known_by_its_former_name(self):
+        file = with_more(define(900, "SkuaConservativeState enabled:u"),
+                         define(901, "New nextInChain:c"), record(CALL, 901, 902, 1, 0))
+        self.assertIn("SkuaConservativeRasterizationState{enabled: 1}", self.replay(file, "--list"))
 
     def test_what_the_adapter_lacks_is_named_and_the_rest_replays(self):
         file = file_of([

@@ -77,7 +77,7 @@ class Programs(CaptureTest):
         self.assertIn("2 of them skipped\nRead-backs: 3 equal", output)
 
     def test_textures_that_are_read_back_are_saved(self):
-        self.replay(self.capture("program", "tour"), "--frames", "in/here")
+        self.replay(self.capture("program", "tour"), "--save-frames", "in/here")
         pictures = list((self.folder / "in/here").iterdir())
         self.assertEqual([each.name for each in pictures], ["readback-00001.png"])
         self.assertEqual(read_png(pictures[0]), (2, 1, b"\xff\x66\x00\xff\x00\x00\xff\xff"))
@@ -101,7 +101,7 @@ class Programs(CaptureTest):
     @needs("demo")
     def test_the_demo_and_its_picture(self):
         self.run_program(path_of("demo"), "own.png", SKUA_CAPTURE="demo.skua")
-        output = self.run_program(path_of("skua"), "replay", "demo.skua", "--frames", ".")
+        output = self.run_program(path_of("skua"), "replay", "demo.skua", "--save-frames", ".")
         self.assertIn("Read-backs: 1 equal, 0 different", output)
         self.assertEqual((self.folder / "readback-00001.png").read_bytes(),
                          (self.folder / "own.png").read_bytes())

@@ -75,7 +75,7 @@ class Exporter : public Program {
   void TestBody() override {}
 
   void exportRow(const Words& texels) {
-    ASSERT_EQ(connect({static_cast<Feature>(WGPUFeatureName_SkuaSharedMemoryFD)}), "");
+    ASSERT_EQ(connect({static_cast<Feature>(WGPUFeatureName_SkuaSharedMemoryOpaqueFD)}), "");
     WGPUSkuaExportableMemory exportable = WGPU_SKUA_EXPORTABLE_MEMORY_INIT;
     wgpu::TextureDescriptor desc;
     desc.nextInChain = reinterpret_cast<wgpu::ChainedStruct*>(&exportable);

@@ -17,7 +17,7 @@ if(NOT names)
   message(FATAL_ERROR "${table} names no workaround")
 endif()
 
-# Where `position.z` is right already, centre_position_z moves it away from the centre.
+# Where `position.z` is right already, center_position_z moves it away from the centre.
 # Lavapipe needs that workaround, so there the ordinary run of the test covers it.
 set(left_out *OnLavapipeAlone:Stages.PositionIsThePixelCentreEvenPerSample)
 

@@ -182,7 +182,7 @@ std::vector<ShaderCase> shaderCases() {
            computeShader("", "loop { continuing { out++; break if out > 3; } }")},
           {"leave_loops_unmarked", computeShader("", "for (var i = 0; i < 4; i++) { out++; }")},
           {"read_uniforms_by_word", kUniformReader},
-          {"centre_position_z", R"(
+          {"center_position_z", R"(
             @vertex fn place() -> @builtin(position) vec4f { return vec4f(); }
             @fragment fn paint(@builtin(position) at: vec4f, @builtin(sample_index) sample: u32)
                 -> @location(0) vec4f { return vec4f(at.z, f32(sample), 0, 0); })"}};

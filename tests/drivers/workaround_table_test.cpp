@@ -37,9 +37,9 @@ TEST(WorkaroundTable, EachNameSwitchesAFlagOfItsOwn) {
 
 TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_RADV, VK_MAKE_API_VERSION(0, 25, 2, 9)}),
-            "centre_position_z, change_signs_by_bits");
+            "center_position_z, change_signs_by_bits");
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_RADV, VK_MAKE_API_VERSION(0, 25, 3, 0)}),
-            "centre_position_z");
+            "center_position_z");
   EXPECT_EQ(particularTo({VK_DRIVER_ID_ARM_PROPRIETARY}),
             "store_workgroup_zeros, pack_bytes_by_arithmetic");
   EXPECT_EQ(particularTo({VK_DRIVER_ID_GOOGLE_SWIFTSHADER}), "limit_sampled_pairs");
@@ -53,12 +53,12 @@ TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
       Workarounds::of({VK_DRIVER_ID_NVIDIA_PROPRIETARY, 580U << 22, 0x2330}).clearByDispatch);
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 2, 0)}),
             "reset_draw_count, reset_view_mask, copy_trace_timestamps, flatten_deep_control_flow, "
-            "centre_position_z, skip_subgroup_barriers, leave_loops_unmarked, "
+            "center_position_z, skip_subgroup_barriers, leave_loops_unmarked, "
             "ask_lengths_in_turn");
   const std::string older =
       "resolve_layers_by_copy, reset_draw_count, separate_fetched_buffers, reset_view_mask, "
       "copy_trace_timestamps, "
-      "flatten_deep_control_flow, centre_position_z, skip_subgroup_barriers, leave_loops_unmarked, "
+      "flatten_deep_control_flow, center_position_z, skip_subgroup_barriers, leave_loops_unmarked, "
       "derive_subgroup_ids, ask_lengths_in_turn, "
       "leave_loops_at_their_start";
   EXPECT_EQ(particularTo({VK_DRIVER_ID_MESA_LLVMPIPE, VK_MAKE_API_VERSION(0, 26, 1, 9)}), older);

@@ -239,7 +239,8 @@ const std::string kSpeck = kSeven + R"(
 
 TEST_F(Extras, AConservativeTriangleCoversWhatItTouches) {
   SKIP_WITHOUT(SkuaConservativeRasterization);
-  WGPUSkuaConservativeState conservative = WGPU_SKUA_CONSERVATIVE_STATE_INIT;
+  WGPUSkuaConservativeRasterizationState conservative =
+      WGPU_SKUA_CONSERVATIVE_RASTERIZATION_STATE_INIT;
   RenderState state = onto();
   state.primitive.nextInChain = &conservative.chain;
   EXPECT_EQ(paint(renderPipeline(kSpeck, state), vertices(3)), Words(4, 0));
@@ -250,7 +251,8 @@ TEST_F(Extras, AConservativeTriangleCoversWhatItTouches) {
 }
 
 TEST_F(WithoutExtras, ConservativeRasterisationIsRefused) {
-  WGPUSkuaConservativeState conservative = WGPU_SKUA_CONSERVATIVE_STATE_INIT;
+  WGPUSkuaConservativeRasterizationState conservative =
+      WGPU_SKUA_CONSERVATIVE_RASTERIZATION_STATE_INIT;
   RenderState state = onto();
   state.primitive.nextInChain = &conservative.chain;
   EXPECT_EQ(paint(renderPipeline(kSpeck, state), vertices(3)), Words(4, 0));

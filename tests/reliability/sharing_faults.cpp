@@ -63,8 +63,8 @@ class Sharing {
     borrows_[2] = wgpuTextureSkuaBorrowVulkanImage(texture, &image);
     wgpuQueueSkuaUseVulkanQueue(
         connection_.queue, [](void*, void*, void*) {}, nullptr, nullptr);
-    WGPUSkuaWrappedImage wrapped{
-        {nullptr, WGPUSType_SkuaWrappedImage}, image.image, image.usage, image.flags};
+    WGPUSkuaWrappedVulkanImage wrapped{
+        {nullptr, WGPUSType_SkuaWrappedVulkanImage}, image.image, image.usage, image.flags};
     chainedTexture(device_, &wrapped.chain, textureDescriptor(kTexel));
   }
 

@@ -26,7 +26,7 @@ SharedFence imported(WGPUDevice device, WGPUSkuaSharedFenceType type, WGPUSkuaSh
 
 class Exports : public SharingTest {
  protected:
-  void SetUp() override { NEED_FEATURE(SkuaSharedMemoryFD); }
+  void SetUp() override { NEED_FEATURE(SkuaSharedMemoryOpaqueFD); }
 
   // What another device finds in the whole allocation.
   Words seenByOther(const WGPUSkuaMemoryHandle& handle) const {
@@ -256,8 +256,9 @@ TEST_F(Exports, AnImageThatIsNoCubeIsImportedAsAnArray) {
 using WithoutFeatures = GpuTest;
 
 TEST_F(WithoutFeatures, NothingIsExportedOrImported) {
-  EXPECT_INVALID("SkuaSharedMemoryFD", exportableBuffer(device, 4));
-  EXPECT_INVALID("SkuaSharedMemoryFD", importTexture(device, {}, textureDescriptor({4, 4, 1})));
+  EXPECT_INVALID("SkuaSharedMemoryOpaqueFD", exportableBuffer(device, 4));
+  EXPECT_INVALID("SkuaSharedMemoryOpaqueFD",
+                 importTexture(device, {}, textureDescriptor({4, 4, 1})));
   EXPECT_INVALID("SkuaSharedFenceOpaqueFD",
                  createFence(device, WGPUSkuaSharedFenceType_TimelineFD));
   EXPECT_INVALID("SkuaSharedFenceSyncFD", importFence(device, WGPUSkuaSharedFenceType_SyncFD, -1));
@@ -301,7 +302,7 @@ TEST_F(ExportedFences, ASyncFileExistsOnceItsSignalIsSubmitted) {
     const SharedFence copy = imported(device, kType, fence);
     Outcome reached;
     wait(wgpuSkuaSharedFenceOnReached(copy, 1, reached(kWaitAnyOnly)));
-    EXPECT_EQ(reached.status, WGPUSkuaFenceStatus_Success);
+    EXPECT_EQ(reached.status, WGPUSkuaFenceReachedStatus_Success);
     EXPECT_EQ(wgpuQueueSkuaWaitForFence(queue, copy, 1), kSuccess);
     EXPECT_INVALID("its exporter's to signal", wgpuQueueSkuaSignalFence(queue, copy, 1));
   }

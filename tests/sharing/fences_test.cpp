@@ -65,7 +65,7 @@ TEST_F(Fences, AFenceThatIsNoneOfTheQueuesIsRefused) {
   EXPECT_INVALID("invalid", wgpuQueueSkuaWaitForFence(queue, invalid, 1));
   Outcome reached;
   EXPECT_INVALID("invalid", wait(wgpuSkuaSharedFenceOnReached(invalid, 1, reached(kWaitAnyOnly))));
-  EXPECT_EQ(reached.status, WGPUSkuaFenceStatus_Error);
+  EXPECT_EQ(reached.status, WGPUSkuaFenceReachedStatus_Error);
   EXPECT_EQ(wgpuSkuaSharedFenceGetVulkanSemaphore(invalid), 0U);
 }
 
@@ -85,7 +85,7 @@ TEST_F(Fences, FuturesCompleteInTheOrderOfTheirValues) {
   EXPECT_FALSE(third.fired());
   wgpuSkuaSharedFenceSignal(fence, 30);
   ASSERT_TRUE(third.arrives());
-  EXPECT_EQ(third.status, WGPUSkuaFenceStatus_Success);
+  EXPECT_EQ(third.status, WGPUSkuaFenceReachedStatus_Success);
 }
 
 TEST_F(Fences, OneWaitCoversFencesAndTheQueue) {
@@ -191,8 +191,8 @@ TEST_F(Fences, ALostDeviceCompletesTheFuturesAndStillSignals) {
   wgpuDeviceDestroy(device);
   wgpuSkuaSharedFenceOnReached(fence, 9, after(kSpontaneous));
   ASSERT_TRUE(before.arrives() && after.arrives());
-  EXPECT_EQ(before.status, WGPUSkuaFenceStatus_DeviceLost);
-  EXPECT_EQ(after.status, WGPUSkuaFenceStatus_DeviceLost);
+  EXPECT_EQ(before.status, WGPUSkuaFenceReachedStatus_DeviceLost);
+  EXPECT_EQ(after.status, WGPUSkuaFenceReachedStatus_DeviceLost);
 
   endAccess(buffer, {.fence = fence, .value = 3});
   EXPECT_TRUE(eventually([&] { return wgpuSkuaSharedFenceGetValue(fence) == 3; }));

@@ -188,7 +188,7 @@ class Runner : public Gpu {
 class Relay : public AllFeaturesTest, public testing::WithParamInterface<WGPUSkuaSharedFenceType> {
  protected:
   void SetUp() override {
-    NEED_FEATURE(SkuaSharedMemoryFD);
+    NEED_FEATURE(SkuaSharedMemoryOpaqueFD);
     if (GetParam() == WGPUSkuaSharedFenceType_SyncFD) {
       NEED_FEATURE(SkuaSharedFenceSyncFD);
     } else if (GetParam() != WGPUSkuaSharedFenceType_Local) {

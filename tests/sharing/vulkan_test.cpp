@@ -121,10 +121,10 @@ TEST_F(OwnVulkan, ItsImageBecomesATextureAndStaysItsOwn) {
   VK(BindImageMemory)(vulkan, image, memory, 0);
 
   Disposals disposals;
-  WGPUSkuaWrappedImage wrapped{.chain = {nullptr, WGPUSType_SkuaWrappedImage},
-                               .image = std::bit_cast<uint64_t>(image),
-                               .usage = info.usage,
-                               .disposeCallbackInfo = disposals.info()};
+  WGPUSkuaWrappedVulkanImage wrapped{.chain = {nullptr, WGPUSType_SkuaWrappedVulkanImage},
+                                     .image = std::bit_cast<uint64_t>(image),
+                                     .usage = info.usage,
+                                     .disposeCallbackInfo = disposals.info()};
   EXPECT_INVALID("needs the VkImageUsageFlags",
                  chainedTexture(device, &wrapped.chain,
                                 textureDescriptor({2, 2, 1}, WGPUTextureUsage_TextureBinding)));

@@ -53,7 +53,7 @@ class Displays : public Surfaces {
   }
 
   bool has(WGPUPredefinedColorSpace space, WGPUToneMappingMode mode) const {
-    const WGPUSkuaSurfaceColorMode wanted{config.format, space, mode};
+    const WGPUSkuaSurfaceColorMode wanted{nullptr, config.format, space, mode};
     return wgpuSurfaceSkuaHasColorMode(surface, adapter, &wanted);
   }
 

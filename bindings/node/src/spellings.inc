@@ -583,7 +583,7 @@ constexpr Spelling kSpellings[] = {
   {"", "WGPUSkuaLenienceOptions", "skuaLenienceOptions"},
   {"", "WGPUSkuaCommandBufferReuse", "skuaCommandBufferReuse"},
   {"", "WGPUSkuaPolygonState", "skuaPolygonState"},
-  {"", "WGPUSkuaConservativeState", "skuaConservativeState"},
+  {"", "WGPUSkuaConservativeRasterizationState", "skuaConservativeRasterizationState"},
   {"", "WGPUSkuaSamplerBorder", "skuaSamplerBorder"},
   {"", "WGPUSkuaSurfaceLatency", "skuaSurfaceLatency"},
   {"", "WGPU_DEPTH_SLICE_UNDEFINED", "undefined"},

@@ -176,7 +176,7 @@ class CudaMemory(Memory):
     copy_stream = _cuda.DEFAULT_STREAM
 
     def __init__(self, device: CData, _size: int, create_buffer: CreateBuffer) -> None:
-        for feature in (skua.WGPUFeatureName_SkuaSharedMemoryFD,
+        for feature in (skua.WGPUFeatureName_SkuaSharedMemoryOpaqueFD,
                         skua.WGPUFeatureName_SkuaSharedFenceOpaqueFD):
             _require_feature(device, feature, "share memory and fences with CUDA")
         sharing = _sharing_info(device)

@@ -25,7 +25,7 @@ class LocalFences:
     """skua.h, where a fence's file descriptor is only a name for it."""
 
     WGPUSkuaSharedFenceType_TimelineFD = skua.WGPUSkuaSharedFenceType_Local
-    WGPUFeatureName_SkuaSharedFenceOpaqueFD = skua.WGPUFeatureName_SkuaSharedMemoryFD
+    WGPUFeatureName_SkuaSharedFenceOpaqueFD = skua.WGPUFeatureName_SkuaSharedMemoryOpaqueFD
 
     def __init__(self):
         self.by_fd = {}

@@ -5,8 +5,8 @@
 
 int main(void) {
   WGPUInstance instance = createInstance(WGPUInstanceFeatureName_TimedWaitAny);
-  WGPUDevice device = createDeviceWith(instance, WGPUFeatureName_SkuaSharedMemoryFD);
-  WGPUDevice otherDevice = createDeviceWith(instance, WGPUFeatureName_SkuaSharedMemoryFD);
+  WGPUDevice device = createDeviceWith(instance, WGPUFeatureName_SkuaSharedMemoryOpaqueFD);
+  WGPUDevice otherDevice = createDeviceWith(instance, WGPUFeatureName_SkuaSharedMemoryOpaqueFD);
   WGPUQueue queue = wgpuDeviceGetQueue(device);
 #include "sample"
   require(strcmp(readStart(instance, otherDevice, same), "Hello, all!") == 0, "it did not arrive");

@@ -104,7 +104,8 @@ WGPUChainedStruct* Input::chain(WGPUChainedStruct* usual) {
     link = {{head, static_cast<WGPUSType>(block + below(block == 0 ? 18 : 9))}};
     // Multiview, and conservative rasterisation.
     if (block != 0 && below(4) == 0) {
-      link.header.sType = oneOf({WGPUSType_SkuaMultiviewState, WGPUSType_SkuaConservativeState});
+      link.header.sType =
+          oneOf({WGPUSType_SkuaMultiviewState, WGPUSType_SkuaConservativeRasterizationState});
     }
     // The members of these are pointers, and a wild one is the program's own fault.
     const bool holdsPointer = link.header.sType == WGPUSType_ShaderSourceWGSL ||

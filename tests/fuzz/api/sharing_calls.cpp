@@ -180,10 +180,10 @@ void wrapImage(World& w, Input& in) {
   WGPUSkuaVulkanImage image = WGPU_SKUA_VULKAN_IMAGE_INIT;
   const Texture owner = wgpuDeviceCreateTexture(w.devices[0], &desc);
   wrappedImages.emplace_back(wgpuTextureSkuaBorrowVulkanImage(owner, &image));
-  WGPUSkuaWrappedImage wrapped{{nullptr, WGPUSType_SkuaWrappedImage},
-                               image.image,
-                               image.usage & in.u32(UINT32_MAX),
-                               image.flags};
+  WGPUSkuaWrappedVulkanImage wrapped{{nullptr, WGPUSType_SkuaWrappedVulkanImage},
+                                     image.image,
+                                     image.usage & in.u32(UINT32_MAX),
+                                     image.flags};
   wrapped.disposeCallbackInfo.callback = [](void*, void*) { ++disposedCount; };
   desc.nextInChain = &wrapped.chain;
   desc.usage = in.flags(desc.usage);

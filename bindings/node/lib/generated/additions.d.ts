@@ -72,7 +72,7 @@ interface GPUDeviceDescriptor {
 
 interface GPUPrimitiveState {
   skuaPolygonState?: GPUSkuaPolygonState;
-  skuaConservativeState?: GPUSkuaConservativeState;
+  skuaConservativeRasterizationState?: GPUSkuaConservativeRasterizationState;
 }
 
 interface GPUQuerySetDescriptor {
@@ -292,37 +292,6 @@ interface GPUSkuaSubresourceRange {
   arrayLayerCount?: number;
 }
 
-interface GPUSkuaBufferBinding {
-  /**
-   * The buffer to bind. If it is null, the element is unbound.
-   */
-  buffer?: GPUBuffer;
-  /**
-   * Where the bound range starts in the buffer, in bytes.
-   */
-  offset?: number;
-  /**
-   * The size of the bound range, in bytes. By default the range reaches to the end of the
-   * buffer.
-   */
-  size?: number;
-}
-
-interface GPUSkuaBindingArray {
-  /**
-   * The elements of an array of buffers.
-   */
-  buffers?: Iterable<GPUSkuaBufferBinding>;
-  /**
-   * The elements of an array of samplers.
-   */
-  samplers?: Iterable<GPUSampler>;
-  /**
-   * The elements of an array of textures or of storage textures.
-   */
-  textureViews?: Iterable<GPUTextureView>;
-}
-
 interface GPUSkuaFormatInfo {
   /**
    * The abilities of the format.
@@ -351,7 +320,7 @@ interface GPUSkuaMultiviewInfo {
   maxViewCount: number;
 }
 
-interface GPUSkuaConservativeState {
+interface GPUSkuaConservativeRasterizationState {
   /**
    * If true, a triangle covers every pixel that it touches, however slightly. The pipeline must
    * then have a topology of triangles, and the polygon mode `Fill`.
@@ -364,37 +333,6 @@ interface GPUSkuaQuerySetStatistics {
    * The statistics to count. There must be at least one.
    */
   statistics?: number;
-}
-
-interface GPUSkuaSubgroupMatrixConfig {
-  /**
-   * The component type of the left matrix and of the right matrix.
-   */
-  componentType: GPUSkuaSubgroupMatrixComponentType;
-  /**
-   * The component type of the result.
-   */
-  resultComponentType: GPUSkuaSubgroupMatrixComponentType;
-  /**
-   * The number of rows of the left matrix and of the result.
-   */
-  sizeM: number;
-  /**
-   * The number of columns of the right matrix and of the result.
-   */
-  sizeN: number;
-  /**
-   * The number of columns of the left matrix, and of rows of the right matrix.
-   */
-  sizeK: number;
-}
-
-interface GPUSkuaSubgroupMatrixConfigs {
-  /**
-   * The products, in the driver's order of preference. Do not free the list. It belongs to the
-   * adapter or device that was asked, and is valid until that object is released.
-   */
-  configs: GPUSkuaSubgroupMatrixConfig[];
 }
 
 interface GPUAdapter {

@@ -347,7 +347,7 @@ function toPrimitiveState(value, what, device) {
   return {
     cullMode: (v = from.cullMode) === undefined ? undefined : toCullMode(v, 'GPUPrimitiveState.cullMode', device),
     frontFace: (v = from.frontFace) === undefined ? undefined : toFrontFace(v, 'GPUPrimitiveState.frontFace', device),
-    skuaConservativeState: (v = from.skuaConservativeState) === undefined ? undefined : toSkuaConservativeState(v, 'GPUPrimitiveState.skuaConservativeState', device),
+    skuaConservativeRasterizationState: (v = from.skuaConservativeRasterizationState) === undefined ? undefined : toSkuaConservativeRasterizationState(v, 'GPUPrimitiveState.skuaConservativeRasterizationState', device),
     skuaPolygonState: (v = from.skuaPolygonState) === undefined ? undefined : toSkuaPolygonState(v, 'GPUPrimitiveState.skuaPolygonState', device),
     stripIndexFormat: (v = from.stripIndexFormat) === undefined ? undefined : toIndexFormat(v, 'GPUPrimitiveState.stripIndexFormat', device),
     topology: (v = from.topology) === undefined ? undefined : toPrimitiveTopology(v, 'GPUPrimitiveState.topology', device),
@@ -536,11 +536,11 @@ function toSkuaCommandBufferReuse(value, what, device) {
 }
 
 /** @type {webidl.Converter} */
-function toSkuaConservativeState(value, what, device) {
+function toSkuaConservativeRasterizationState(value, what, device) {
   const from = webidl.toDictionary(value, what);
   let v;
   return {
-    enabled: (v = from.enabled) === undefined ? undefined : webidl.toBoolean(v, 'GPUSkuaConservativeState.enabled', device),
+    enabled: (v = from.enabled) === undefined ? undefined : webidl.toBoolean(v, 'GPUSkuaConservativeRasterizationState.enabled', device),
   };
 }
 
@@ -846,7 +846,7 @@ module.exports = {
   toShaderModuleDescriptor,
   toSkuaBorderColor,
   toSkuaCommandBufferReuse,
-  toSkuaConservativeState,
+  toSkuaConservativeRasterizationState,
   toSkuaMultiviewState,
   toSkuaObjectType,
   toSkuaPipelineCacheOptions,

@@ -268,7 +268,7 @@ function writePipelineLayoutDescriptor(at, v = memory.DEFAULTS) {
 function writePrimitiveState(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   if (v.skuaPolygonState !== undefined) memory.chain(at, v.skuaPolygonState, 24, writeSkuaPolygonState);
-  if (v.skuaConservativeState !== undefined) memory.chain(at, v.skuaConservativeState, 24, writeSkuaConservativeState);
+  if (v.skuaConservativeRasterizationState !== undefined) memory.chain(at, v.skuaConservativeRasterizationState, 24, writeSkuaConservativeRasterizationState);
   memory.u32(at + 8, v.topology ?? 0);
   memory.u32(at + 12, v.stripIndexFormat ?? 0);
   memory.u32(at + 16, v.frontFace ?? 0);
@@ -447,7 +447,7 @@ function writeSkuaCommandBufferReuse(at, v = memory.DEFAULTS) {
 }
 
 /** @type {memory.Writer} */
-function writeSkuaConservativeState(at, v = memory.DEFAULTS) {
+function writeSkuaConservativeRasterizationState(at, v = memory.DEFAULTS) {
   memory.u64(at, 0);
   memory.u32(at + 8, 1397424194);
   memory.u32(at + 16, v.enabled ?? 0);
@@ -732,7 +732,7 @@ module.exports = {
   writeSkuaBindingArrayLimits,
   writeSkuaBufferBinding,
   writeSkuaCommandBufferReuse,
-  writeSkuaConservativeState,
+  writeSkuaConservativeRasterizationState,
   writeSkuaMultiviewState,
   writeSkuaPipelineCacheOptions,
   writeSkuaPolygonState,
