@@ -201,7 +201,7 @@ typedef struct WGPUSkuaSpareMemory {
 #define WGPU_SKUA_NO_MEMORY_BUDGET (UINT64_MAX)
 
 /* Reports on the device's memory, and lists at most `maxResourceCount` resources. With a count of 0
- * the call takes constant time. The call frees nothing and waits for nothing. If it returns
+ * the call takes amortised constant time. It frees nothing and waits for nothing. If it returns
  * WGPUStatus_Success, free the report with wgpuSkuaMemoryReportFreeMembers. */
 WGPU_EXPORT WGPUStatus wgpuDeviceSkuaGetMemoryReport(WGPUDevice device, size_t maxResourceCount,
     WGPUSkuaMemoryReport* report);

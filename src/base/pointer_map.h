@@ -14,6 +14,9 @@ namespace skua {
 
 class PointerMap {
  public:
+  // The least that an entry takes, since the map is at most half full.
+  static constexpr size_t kBytesPerEntry = 32;
+
   // Returns the key's number, and whether that is `fresh` because the key was new.
   std::pair<uint32_t, bool> insert(const void* key, uint32_t fresh) {
     if (size_ >= entries_.size() / 2) [[unlikely]] {

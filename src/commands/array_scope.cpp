@@ -115,7 +115,9 @@ void ArrayScope::clear() noexcept {
   buffers_.clear();
 }
 
-size_t ArrayScope::bytes() const { return bytesOfLists(arrays_, buffers_, singles_); }
+size_t ArrayScope::bytes() const {
+  return bytesOfLists(arrays_, buffers_, singles_) + singles_.size() * PointerMap::kBytesPerEntry;
+}
 
 void ArrayScope::shrink_to_fit() {
   shrinkLists(arrays_, buffers_, singles_);

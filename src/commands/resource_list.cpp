@@ -73,12 +73,11 @@ void ResourceList::reset() noexcept {
 }
 
 size_t ResourceList::bytes() const {
-  constexpr size_t kBytesPerPosition = 32;  // `positions_` is at most half full.
   const size_t trackedCount =
       textures_.size() + querySets_.size() + trackedBuffers_.size() + arrays_.size();
   return keptObjects().size_bytes() + buffers().size_bytes() + bundleRuns().size_bytes() +
          textures_.bytes() + querySets_.bytes() + trackedBuffers().size_bytes() +
-         arrays().size_bytes() + trackedCount * kBytesPerPosition;
+         arrays().size_bytes() + trackedCount * PointerMap::kBytesPerEntry;
 }
 
 void ResourceList::shrink_to_fit() {

@@ -206,8 +206,9 @@ Result<WindowCapabilities> Window::capabilities(const vk::PhysicalDevice& physic
   }
   const vk::FormatTable table(physical, {});
   for (const WGPUTextureFormat format : kFormats) {
-    if (ColorRoute::find(formats, table[format].vkFormat,
-                         {format, WGPUPredefinedColorSpace_SRGB, WGPUToneMappingMode_Standard})) {
+    const WGPUSkuaSurfaceColorMode standard{nullptr, format, WGPUPredefinedColorSpace_SRGB,
+                                            WGPUToneMappingMode_Standard};
+    if (ColorRoute::find(formats, table[format].vkFormat, standard)) {
       result.formats.push_back(format);
     }
   }

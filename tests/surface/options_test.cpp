@@ -113,6 +113,13 @@ TEST_F(Displays, WhatTheDisplayCannotShowIsRefused) {
   EXPECT_INVALID("unknown value", choose(kSrgb, WGPUToneMappingMode_Force32));
 }
 
+TEST_F(Displays, AColorModeWithAnUnknownLinkIsNotOffered) {
+  WGPUChainedStruct link{nullptr, WGPUSType_ShaderSourceWGSL};
+  const WGPUSkuaSurfaceColorMode wanted{&link, config.format, kSrgb, kStandard};
+  EXPECT_TRUE(has(kSrgb, kStandard));
+  EXPECT_FALSE(wgpuSurfaceSkuaHasColorMode(surface, adapter, &wanted));
+}
+
 TEST_F(Surfaces, TheFrameLatencyChoosesTheNumberOfImages) {
   const Replacement swapchains{"vkCreateSwapchainKHR", createSwapchain};
   WGPUSkuaSurfaceLatency latency = WGPU_SKUA_SURFACE_LATENCY_INIT;

@@ -375,7 +375,7 @@ interface GPUComputePassEncoder {
 interface GPUDevice {
   /**
    * Reports on the device's memory, and lists at most `maxResourceCount` resources. With a count
-   * of 0 the call takes constant time. The call frees nothing and waits for nothing.
+   * of 0 the call takes amortised constant time. It frees nothing and waits for nothing.
    */
   skuaGetMemoryReport(maxResourceCount?: number): GPUSkuaMemoryReport;
   /**
