@@ -88,7 +88,8 @@ TEST_P(SpecialFloats, AreKeptWhereTheDriverCan) {
   const Gpu gpu({.allFeatures = true});
   const vk::PhysicalDevice& physical = fromApi(WGPUDevice{gpu.device})->vulkan().physical;
   const auto& can = physical.driverProperties.v12;
-  if (can.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && physical.driverInfo.starts_with("Mesa 22.")) {
+  if (can.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
+      VK_API_VERSION_MAJOR(physical.properties.driverVersion) < 26) {
     GTEST_SKIP() << "this lavapipe says that it keeps them, and does not";
   }
   if (isHalf ? !can.shaderSignedZeroInfNanPreserveFloat16 ||

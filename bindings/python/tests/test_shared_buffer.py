@@ -257,9 +257,13 @@ class Capsules(Case):
         self.assertTrue(buffer.is_lent)
 
     @needs_numpy_2_1
+    def test_a_consumer_that_names_a_version_gets_the_versioned_capsule(self):
+        self.assertIn('"dltensor_versioned"', repr(shared().__dlpack__(max_version=(1, 0))))
+
+    @unittest.skipIf(np.lib.NumpyVersion(np.__version__) < "2.2.5",
+                     "NumPy is older than 2.2.5, and its from_dlpack gives only read-only arrays")
     def test_the_versioned_capsule_is_writable(self):
         buffer = shared()
-        self.assertIn('"dltensor_versioned"', repr(buffer.__dlpack__(max_version=(1, 0))))
         np.from_dlpack(buffer)[:] = 6
         buffer.reclaim()
         self.assert_equal(read(buffer), [6] * 4)
