@@ -273,6 +273,8 @@ Result<bool> Surface::followWindow() {
   const State state = swapchain_ ? swapchain_->state() : State::OutOfDate;
   const bool isGoodEnough = state == State::Optimal || (state == State::Suboptimal && isSecondTry_);
   if (state == State::Lost || (isGoodEnough && windowFollows_)) return true;
+  // On a dead Wayland connection, Mesa 25 calls a swapchain out of date and will make a new one.
+  if (swapchain_ && state == State::OutOfDate && isClosed(device_->adapter())) return false;
 
   const vk::PhysicalDevice& physical = device_->adapter().physical();
   TRY_ASSIGN(const VkSurfaceCapabilitiesKHR limits, window_->limits(physical));

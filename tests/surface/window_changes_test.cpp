@@ -288,6 +288,15 @@ TEST_P(EverySystem, AnOutdatedSwapchainIsReplacedUnseen) {
   }
 }
 
+TEST_F(Surfaces, AnOutdatedSwapchainIsNotReplacedIfTheDisplayIsGone) {
+  const uint64_t made = callCount("vkCreateSwapchainKHR");
+  const Fault outdated("vkQueuePresentKHR", VK_ERROR_OUT_OF_DATE_KHR);
+  const Fault gone("vkGetPhysicalDeviceSurfaceFormatsKHR", VK_ERROR_SURFACE_LOST_KHR);
+  show(0);
+  EXPECT_FALSE(acquire(kLost));
+  EXPECT_EQ(callCount("vkCreateSwapchainKHR"), made);
+}
+
 TEST_F(Surfaces, ASwapchainMayBeOutdatedFromTheStart) {
   const NthFault fault("vkCreateSwapchainKHR", 0, VK_ERROR_OUT_OF_DATE_KHR);
   configure();
