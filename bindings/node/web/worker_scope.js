@@ -45,7 +45,14 @@ Object.assign(globalThis, {
 });
 
 // As in a browser, the worker goes on after an exception, so a loader's pool outlives a bad file.
-process.on('uncaughtException', (error) => parentPort?.postMessage(`${error}`));
+// Debian 13's Node raises this event twice for each exception of a worker.
+const justReported = new Set();
+process.on('uncaughtException', (error) => {
+  if (justReported.has(error)) return;
+  justReported.add(error);
+  process.nextTick(() => justReported.clear());
+  parentPort?.postMessage(`${error}`);
+});
 
 // Messages wait until the script listens, which a module may do before it has run to its end.
 const { addEventListener, dispatchEvent } = globalThis;
