@@ -16,8 +16,8 @@ if [[ $1 == x11 ]]; then
 else
   export WAYLAND_DISPLAY=skua
   ready=$XDG_RUNTIME_DIR/$WAYLAND_DISPLAY
-  # --debug allows screenshots.
-  weston --no-config --backend=headless-backend.so --use-pixman --debug \
+  # --debug allows screenshots, and the kiosk shell puts each window in the middle.
+  weston --no-config --backend=headless-backend.so --shell=kiosk-shell.so --use-pixman --debug \
     --width=640 --height=480 --idle-time=0 --socket="$WAYLAND_DISPLAY" &>"$log" &
 fi
 server=$!

@@ -68,7 +68,7 @@ std::vector<Gauge> gaugesOf(WGPUDevice device) {
       {"Vulkan objects", 4, 1000, objects({})},
       {"descriptor pools", 0, 8, objects("DescriptorPool")},
       {"file descriptors", 2, 2, [] { return entriesIn("/proc/self/fd"); }},
-      {"threads", 2, 2, [] { return entriesIn("/proc/self/task"); }}};
+      {"Skua's threads", 2, 2, liveThreads}};
 }
 
 // Textures and buffers of all sizes arrive, are used, and are destroyed or dropped some time later.

@@ -60,9 +60,6 @@ class WaylandWindow final : public NativeWindow {
   void close() override { shutdown(wl_display_get_fd(display_), SHUT_RDWR); }
 
   uint32_t pixelAt(int right, int down) override {
-    // Weston 14 centres the window only after a second configure event, and a commit after that.
-    wl_display_roundtrip(display_);
-    wl_surface_commit(surface_);
     wl_display_roundtrip(display_);
     FILE* png =
         popen("cd \"$XDG_RUNTIME_DIR\" && weston-screenshooter && cat ./*.png && rm ./*.png", "r");
