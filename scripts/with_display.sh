@@ -16,8 +16,12 @@ if [[ $1 == x11 ]]; then
 else
   export WAYLAND_DISPLAY=skua
   ready=$XDG_RUNTIME_DIR/$WAYLAND_DISPLAY
-  # --debug allows screenshots, and the kiosk shell puts each window in the middle.
-  weston --no-config --backend=headless-backend.so --shell=kiosk-shell.so --use-pixman --debug \
+  # Tests look for their window in the middle of the screen. Only the desktop shell of Weston 10
+  # puts it there, and only the kiosk shell of Weston 14.
+  shell=kiosk
+  [[ $(weston --version) != 'weston 10.'* ]] || shell=desktop
+  # --debug allows screenshots.
+  weston --no-config --backend=headless-backend.so --shell=$shell-shell.so --use-pixman --debug \
     --width=640 --height=480 --idle-time=0 --socket="$WAYLAND_DISPLAY" &>"$log" &
 fi
 server=$!

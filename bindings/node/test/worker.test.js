@@ -6,6 +6,7 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { test } = require('node:test');
+const vm = require('node:vm');
 
 const { ImageData, OffscreenCanvas, Worker, createImageBitmap } = require('../web');
 const { RED, colorsOf } = require('./pictures');
@@ -51,7 +52,8 @@ testOurs('a classic worker finds the files beside its script', async (t) => {
   assert.deepEqual([more, data, path.basename(location)], [1, 'two', 'main.js']);
 });
 
-testOurs('a classic worker can import a module', async (t) => {
+const skip = !vm.constants && 'Node.js is older than 20.12';
+testOurs('a classic worker can import a module', { skip }, async (t) => {
   const module = 'data:text/javascript,export default 5';
   const script = `onmessage = async ({ data }) => postMessage((await import(data)).default);`;
   assert.equal(await ask(start(t, urlOf(script)), module), 5);
