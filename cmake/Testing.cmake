@@ -23,6 +23,12 @@ function(add_window_test name)
   endif()
 endfunction()
 
+# A test that takes so long that ctest runs it only with `-C Long`, as `./dev test long` and CI do.
+function(add_long_test name)
+  add_test(NAME ${name} CONFIGURATIONS Long COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS long)
+endfunction()
+
 # Sets `variable` to a file that a script can run as the program `target`, also in a cross build.
 function(find_runnable variable target)
   set(file $<TARGET_FILE:${target}>)

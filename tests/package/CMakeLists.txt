@@ -45,7 +45,7 @@ endif()
 if(SKUA_COMPAT AND SKUA_INSTALL AND NOT SKUA_SANITIZE)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/distribution_test.sh)
   add_test(NAME package.packages COMMAND ${script} packages ${PROJECT_BINARY_DIR})
-  add_test(NAME package.git COMMAND ${script} git)
+  add_long_test(package.git ${script} git)
   add_test(NAME package.subdirectory COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/subdirectory_test.sh)
 endif()
 

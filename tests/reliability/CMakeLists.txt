@@ -31,19 +31,28 @@ target_link_libraries(test_host PUBLIC test_support)
 add_executable(faults_test faults_test.cpp sharing_faults.cpp sweep.cpp)
 target_link_libraries(faults_test PRIVATE test_host test_workload test_api_support test_window
                                           GTest::gmock_main)
+# add_sweep(NAME SWEEP ENVIRONMENT [LONG])
 function(add_sweep name sweep environment)
-  add_test(NAME faults.${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/with_display.sh x11
-                                       $<TARGET_FILE:faults_test> --gtest_filter=*/${sweep}*)
-  set_tests_properties(faults.${name} PROPERTIES LABELS faults ENVIRONMENT "${environment}")
+  set(command ${PROJECT_SOURCE_DIR}/scripts/with_display.sh x11 $<TARGET_FILE:faults_test>
+              --gtest_filter=*/${sweep}*)
+  if(ARGN STREQUAL LONG)
+    add_long_test(faults.${name} ${command})
+  else()
+    add_test(NAME faults.${name} COMMAND ${command})
+  endif()
+  set_property(TEST faults.${name} APPEND PROPERTY LABELS faults)
+  set_tests_properties(faults.${name} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
 
 # The thousands of runs for the host's memory would take an hour under the layer. HostMemoryOnce is
 # the longest sweep under AddressSanitizer, so it is in two halves, which run side by side.
+add_sweep(HostMemoryForGood HostMemoryForGood SKUA_TEST_LAYER=off LONG)
 foreach(steps even odd)
-  add_sweep(HostMemoryOnce.${steps} HostMemoryOnce "SKUA_TEST_LAYER=off;SKUA_SWEEP_STEPS=${steps}")
+  add_sweep(HostMemoryOnce.${steps} HostMemoryOnce "SKUA_TEST_LAYER=off;SKUA_SWEEP_STEPS=${steps}"
+            LONG)
 endforeach()
-add_sweep(HostMemoryForGood HostMemoryForGood SKUA_TEST_LAYER=off)
-foreach(sweep DriverMemoryOnce DriverMemoryForGood DeviceLoss ThreadStart)
+add_sweep(DriverMemoryForGood DriverMemoryForGood "" LONG)
+foreach(sweep DriverMemoryOnce DeviceLoss ThreadStart)
   add_sweep(${sweep} ${sweep} "")
 endforeach()
 
