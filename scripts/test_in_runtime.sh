@@ -14,9 +14,10 @@ prefix=${XDG_CACHE_HOME:-$HOME/.cache}/skua/$runtime-$version
 
 if [[ ! -e $prefix/$runtime ]]; then
   npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund "$runtime@$version"
-  # The program itself is in a package for this processor, which the first one depends on.
+  # The program itself is in a package for this processor, which the first one depends on. An npm
+  # before 10 installs the one for musl too.
   programs=("$prefix"/node_modules/@{oven/*/bin,deno/*}/"$runtime")
-  ln -s "$(find "${programs[@]}" 2>/dev/null | head -n 1)" "$prefix/$runtime"
+  ln -s "$(find "${programs[@]}" 2>/dev/null | grep -v -e -musl/ | head -n 1)" "$prefix/$runtime"
 fi
 
 # Neither is to look for updates or to send reports.
