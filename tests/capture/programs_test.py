@@ -1,8 +1,10 @@
 """Captures programs, and replays them on Skua and on other libraries."""
 
+import os
 import re
 import struct
 import unittest
+from unittest import mock
 
 from captures import HERE, IS_WINDOWS, CaptureTest, changed, needs, path_of, read_png
 
@@ -143,6 +145,8 @@ class Files(CaptureTest):
 
     @unittest.skipIf(IS_WINDOWS, "it has no fork()")
     def test_a_forked_child_writes_nothing(self):
+        # With NVIDIA's driver, the child's exit leaves the parent's device unusable.
+        self.enterContext(mock.patch.dict(os.environ, SKUA_ADAPTER="llvmpipe"))
         file = self.capture("program", "fork")
         self.assert_replays(file, 3)
         self.assertNotIn("wgpuBufferRelease(null)", self.replay(file, "--list"))

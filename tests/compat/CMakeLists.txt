@@ -5,6 +5,10 @@ program_test(dawn_native webgpu_dawn 20 dawn_native_test.cpp)
 set(with_skua_h
   $<TARGET_PROPERTY:webgpu_dawn,INTERFACE_INCLUDE_DIRECTORIES> ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(dawn_native_test PRIVATE ${with_skua_h})
+# It counts the spare compiled objects, to which early kernels would add at any moment.
+get_property(tests DIRECTORY PROPERTY TESTS)
+list(FILTER tests INCLUDE REGEX ^dawn_native)
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SKUA_WORKAROUNDS=-compile_kernels_early)
 if(NOT WIN32)
   program_test(dawn_sharing webgpu_dawn 20 dawn_sharing_test.cpp)
   target_include_directories(dawn_sharing_test PRIVATE ${with_skua_h})
