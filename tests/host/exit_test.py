@@ -23,7 +23,9 @@ NO_LAYER = {"VK_INSTANCE_LAYERS": ""}
 
 class Exit(unittest.TestCase):
     def expect(self, steps, lines, variables=None):
+        # An early kernel has the layer register destructors at any moment, even after a handler.
         environment = os.environ | {"MESA_SHADER_CACHE_DISABLE": "true",
+                                    "SKUA_WORKAROUNDS": "-compile_kernels_early",
                                     "LSAN_OPTIONS": "detect_leaks=0"} | (variables or {})
         with self.subTest(steps):
             result = subprocess.run([PROGRAM, *steps.split()], env=environment, text=True,
