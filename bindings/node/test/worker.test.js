@@ -77,6 +77,21 @@ testOurs('a worker reports an exception, and goes on', async (t) => {
   assert.equal(await ask(worker, '7'), 7n);
 });
 
+testOurs('a worker reports each of several equal exceptions', async (t) => {
+  const script = `for (let i = 0; i < 3; ++i) setImmediate(() => { throw 'bad'; });
+    setImmediate(() => { throw 'last'; });`;
+  const worker = start(t, urlOf(script));
+  const errors = [];
+  await new Promise((resolve) => {
+    worker.onerror = (event) => {
+      event.preventDefault();
+      errors.push(event.error);
+      if (event.error === 'last') resolve();
+    };
+  });
+  assert.deepEqual(errors, ['bad', 'bad', 'bad', 'last']);
+});
+
 testOurs('a module may await its first message, and gets the ports in it', async (t) => {
   const script = `const { data, ports } = await new Promise((go) => addEventListener('message', go));
     postMessage([ports.length, data.port === ports[0]]);`;

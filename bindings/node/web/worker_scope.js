@@ -46,9 +46,10 @@ Object.assign(globalThis, {
 
 // As in a browser, the worker goes on after an exception, so a loader's pool outlives a bad file.
 // Debian 13's Node raises this event twice for each exception of a worker.
+const raisesTwice = process.versions.node.startsWith('20.19.');
 const justReported = new Set();
 process.on('uncaughtException', (error) => {
-  if (justReported.has(error)) return;
+  if (raisesTwice && justReported.delete(error)) return;
   justReported.add(error);
   process.nextTick(() => justReported.clear());
   parentPort?.postMessage(`${error}`);
