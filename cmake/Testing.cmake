@@ -8,8 +8,7 @@ function(add_validated_test name)
   set(environment VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
                   VK_LAYER_SETTINGS_PATH=${PROJECT_SOURCE_DIR}/cmake/vk_layer_settings.txt)
   # The new layer warns, as VALIDATION-SETTINGS, that the old layer's setting is deprecated.
-  # On NVIDIA's stack it warns, as WARNING-vkGetDeviceProcAddr, of a call that is not Skua's.
-  set(complaint "Validation Error|Validation Warning: . ([^VW]|V[^A]|WARNING-([^v]|vk[^G]))")
+  set(complaint "Validation Error|Validation Warning: . ([^V]|V[^A])")
   set_tests_properties(${name} PROPERTIES LABELS gpu TIMEOUT 300 ENVIRONMENT "${environment}"
                                           FAIL_REGULAR_EXPRESSION "${complaint}")
 endfunction()

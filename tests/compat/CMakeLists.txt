@@ -15,8 +15,9 @@ if(NOT WIN32)
   # Layers before 1.4 do not know the layout of an imported image. Later ones name this otherwise.
   get_property(tests DIRECTORY PROPERTY TESTS)
   list(FILTER tests INCLUDE REGEX ^dawn_sharing)
-  set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT
-               VK_LAYER_MESSAGE_ID_FILTER=UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout)
+  # The variable replaces the filter of vk_layer_settings.txt, so it must repeat that.
+  set(filter UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout:WARNING-vkGetDeviceProcAddr-device)
+  set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT VK_LAYER_MESSAGE_ID_FILTER=${filter})
 endif()
 
 # The C header, alone and after the standard one.
