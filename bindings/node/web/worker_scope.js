@@ -45,11 +45,16 @@ Object.assign(globalThis, {
 });
 
 // As in a browser, the worker goes on after an exception, so a loader's pool outlives a bad file.
-// Debian 13's Node raises this event twice for each exception of a worker.
-const raisesTwice = process.versions.node.startsWith('20.19.');
+// Debian's builds of Node raise this event twice for each exception of a worker, which a trial shows.
+const trial = Symbol('trial');
+let eventsOfTrial = 0;
+process.nextTick(() => {
+  throw trial;
+});
 const justReported = new Set();
-process.on('uncaughtException', (error) => {
-  if (raisesTwice && justReported.delete(error)) return;
+process.on('uncaughtException', (/** @type {unknown} */ error) => {
+  if (error === trial) return void ++eventsOfTrial;
+  if (eventsOfTrial > 1 && justReported.delete(error)) return;
   justReported.add(error);
   process.nextTick(() => justReported.clear());
   parentPort?.postMessage(`${error}`);
@@ -67,5 +72,8 @@ globalThis.addEventListener = (...args) => {
 };
 defineHandlers({ prototype: globalThis }, ['message']);
 
-if (type === 'classic') runScript(source, url);
-else import(isFile ? url : `data:text/javascript,${encodeURIComponent(source)}`);
+// The trial has ended by then.
+setImmediate(() => {
+  if (type === 'classic') runScript(source, url);
+  else import(isFile ? url : `data:text/javascript,${encodeURIComponent(source)}`);
+});
