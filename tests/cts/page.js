@@ -33,7 +33,10 @@ const cannotRun = (name) => BROWSER_CASES.some((query) => query.matches(name));
 /** Another provider has no page, so the suite skips what needs one. @param {string} provider */
 function providePage(provider) {
   const register = path.join(provider, 'web/register.js');
-  if (fs.existsSync(register)) require(register);
+  if (!fs.existsSync(register)) return;
+  require(register);
+  // The suite's clean-up asks whether a canvas's context is of one of these classes.
+  Object.assign(globalThis, { WebGLRenderingContext: class {}, WebGL2RenderingContext: class {} });
 }
 
 module.exports = { cannotRun, providePage };
