@@ -151,8 +151,10 @@ Result<wgsl::ProbeList> DriverShader::emit(const wgsl::Shader& shader,
   options.depthRangeOffset = depthRangeOffset(device_);
   options.uniformBufferStandardLayout =
       capabilities.uniformBufferStandardLayout && !workarounds.readUniformsByWord;
-  options.uniformAndStorageBuffer16BitAccess = capabilities.uniformAndStorageBuffer16BitAccess;
-  options.storagePushConstant16 = capabilities.storagePushConstant16;
+  options.uniformAndStorageBuffer16BitAccess =
+      capabilities.uniformAndStorageBuffer16BitAccess && !workarounds.maskUniformHalves;
+  options.storagePushConstant16 =
+      capabilities.storagePushConstant16 && !workarounds.maskUniformHalves;
   const auto& properties = device_.physical.driverProperties.v12;
   options.keepsSpecialF32 = properties.shaderSignedZeroInfNanPreserveFloat32;
   options.keepsSpecialF16 = properties.shaderSignedZeroInfNanPreserveFloat16;

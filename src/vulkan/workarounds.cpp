@@ -267,6 +267,11 @@ constexpr Workaround kWorkarounds[] = {
      .drivers = kNoDriver,
      .symptom = "A uniform buffer whose layout is not std140 gives wrong values",
      .source = "Not seen on any driver; it stands in for a lack of uniformBufferStandardLayout"},
+    {.name = "mask_uniform_halves",
+     .flag = &Workarounds::maskUniformHalves,
+     .drivers = kNvidia,
+     .symptom = "A shader that reads many single f16 from a uniform buffer gets wrong values",
+     .source = "NVIDIA 580 fails HalfPrecision.ManySingleHalvesInAUniformBuffer"},
     // It is in force everywhere because compilers make one instruction of the two.
     {.name = "saturate_by_min_max",
      .flag = &Workarounds::saturateByMinMax,

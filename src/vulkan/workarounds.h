@@ -125,6 +125,8 @@ struct Workarounds {
   bool leaveLoopsAtTheirStart = false;
   // A shader reads a uniform buffer word by word if its layout breaks the std140 rules.
   bool readUniformsByWord = false;
+  // A shader takes each f16 of a uniform buffer or of immediate data out of its word with a mask.
+  bool maskUniformHalves = false;
   // A shader saturates with max and min, and not with one instruction.
   bool saturateByMinMax = false;
   // A shader negates a float, or takes its absolute value, by changing its sign bit.

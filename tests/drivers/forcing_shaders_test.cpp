@@ -159,6 +159,21 @@ TEST_P(ForcingShaders, ReadUniformsByWord) {
   EXPECT_EQ(gpu.read<float>(out), (std::vector<float>{2, 3, 4, 5, 32, 34, 36, 38}));
 }
 
+TEST_P(ForcingShaders, MaskUniformHalves) {
+  const Gpu gpu = force("mask_uniform_halves");
+  if (!wgpuDeviceHasFeature(gpu.device, WGPUFeatureName_ShaderF16)) GTEST_SKIP() << "it needs f16";
+  const std::vector<uint16_t> oneToFour = {0x3c00, 0x4000, 0x4200, 0x4400};
+  const Buffer out = gpu.createBuffer(16);
+  gpu.runCompute(R"(
+    enable f16;
+    @group(0) @binding(0) var<storage, read_write> out: vec4f;
+    @group(0) @binding(1) var<uniform> data: vec4h;
+    @compute @workgroup_size(1) fn main() { out = vec4f(data); })",
+                 {out, gpu.bufferWith(oneToFour, WGPUBufferUsage_Uniform)});
+  EXPECT_EQ(gpu.read<float>(out), (Floats{1, 2, 3, 4}));
+  EXPECT_EQ(spy.count(spv::OpBitwiseAnd), GetParam() ? 4U : 0U);
+}
+
 // A workaround, and a shader to which it applies.
 struct ShaderCase {
   const char* workaround;

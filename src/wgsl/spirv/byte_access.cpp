@@ -6,13 +6,15 @@
 //   uniformBufferStandardLayout. Its uniform buffers must follow the std140 rules, which forbid
 //   some of WGSL's layouts: matrices with two rows or of f16, and arrays and structures that are
 //   not aligned to 16 bytes. It is also for a buffer with f16 in it, on a device that can load only
-//   32 bits at a time from uniform buffers.
+//   32 bits at a time from uniform buffers, or that gets smaller loads wrong.
 
 #include "wgsl/spirv/memory.h"
 
 namespace skua::wgsl::spirv {
 
 namespace {
+
+constexpr uint32_t kHalfBits = 16;
 
 // The sum of three parts. Keeping whole rows apart leaves the word within a row constant, mostly.
 struct Offset {
@@ -78,8 +80,6 @@ class ByteAccess {
   }
 
  private:
-  static constexpr uint32_t kHalfBits = 16;
-
   bool isIn(spv::StorageClass storage) const { return place_.root.storage == storage; }
 
   // Whether the memory can be addressed as an array of this type: see Memory::unitAt.
@@ -90,7 +90,9 @@ class ByteAccess {
   }
 
   // The u32 or vector of them that has the same bits as a scalar or vector of another kind.
-  static const Type* wordsOf(const Type& type) {
+  // There is none for f16 in a uniform buffer, since all of those must pass through halfOfWord().
+  const Type* wordsOf(const Type& type) const {
+    if (type.scalar == ScalarKind::F16 && isIn(spv::StorageClassUniform)) return nullptr;
     const bool hasWords = type.isScalarOrVector() && type.scalar != ScalarKind::U32 &&
                           type.size % kWordSize == 0 && type.size <= kRowSize;
     return hasWords ? vectorType(ScalarKind::U32, type.size / kWordSize) : nullptr;
@@ -131,8 +133,7 @@ class ByteAccess {
                            : code_.op(spv::OpLoad, u32_, {pointerIntoRows(offset)});
     if (type == u32_) return word;
     SKUA_CHECK(type->scalar == ScalarKind::F16);
-    const Value halves = code_.bitcast(word, vectorType(ScalarKind::F16, 2));
-    return code_.op(spv::OpVectorExtractDynamic, type, {halves, field(offset, 1, 1)});
+    return halfOfWord(code_, word, field(offset, 1, 1));
   }
 
   Id pointerIntoRows(Offset offset) {
@@ -183,6 +184,15 @@ void storeByBytes(Code& code, Memory& memory, const Place& place, Value value) {
 Value byteOffsetOf(Code& code, Memory& memory, const Place& place) {
   ByteAccess access(code, memory, place);
   return access.total(access.offsetOf(place));
+}
+
+// To take a component of the word as a vec2h would be shorter. But NVIDIA's compiler sees through
+// that, and then has the fault that the workaround mask_uniform_halves is meant to avoid.
+Value halfOfWord(Code& code, Value word, Value index) {
+  const Value shift = code.withU32(spv::OpIMul, index, kHalfBits);
+  const Value shifted = code.op(spv::OpShiftRightLogical, word.type, {word, shift});
+  const Value alone = code.withU32(spv::OpBitwiseAnd, shifted, UINT16_MAX);
+  return code.extract(code.bitcast(alone, vectorType(ScalarKind::F16, 2)), 0);
 }
 
 }  // namespace skua::wgsl::spirv

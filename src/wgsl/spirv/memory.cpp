@@ -170,8 +170,7 @@ Value Memory::unpack(const Type* type, uint32_t offset) {
       {pushConstants(), code_.u32(0), code_.u32(offset / kWordSize)});
   const Value word = code_.op(spv::OpLoad, u32, {pointer});
   if (type->size == kWordSize) return code_.bitcast(word, type);
-  const Value halves = code_.bitcast(word, vectorType(ScalarKind::F16, 2));
-  return code_.extract(halves, offset % kWordSize / type->size);
+  return halfOfWord(code_, word, code_.u32(offset % kWordSize / type->size));
 }
 
 // An entry point may have only one block of push constants, so its three users share it.

@@ -208,5 +208,7 @@ Value loadByBytes(Code& code, Memory& memory, const Place& place);
 void storeByBytes(Code& code, Memory& memory, const Place& place, Value value);
 // Where WGSL's layout puts a place in its variable.
 Value byteOffsetOf(Code& code, Memory& memory, const Place& place);
+// The f16 in the low half of a u32 if `index` is 0, and in the high half if it is 1.
+Value halfOfWord(Code& code, Value word, Value index);
 
 }  // namespace skua::wgsl::spirv

@@ -14,6 +14,10 @@ namespace skua::wgsl::spirv {
 
 // A fault that has happened if the condition holds, with the values for its report.
 struct Suspicion {
+  // As an aggregate, it would make GCC 12 warn falsely of uninitialised memory in `probe`.
+  Suspicion(Value condition, Probe probe, std::vector<Value> values)
+      : condition(condition), probe(std::move(probe)), values(std::move(values)) {}
+
   Value condition;
   Probe probe;
   std::vector<Value> values;

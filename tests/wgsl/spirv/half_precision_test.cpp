@@ -132,6 +132,33 @@ TEST_P(HalfPrecision, ArraysInAUniformBuffer) {
                     88, {3, 4, 10, 11, 25, 43, 12});
 }
 
+// NVIDIA's compiler gets these wrong without the workaround mask_uniform_halves.
+TEST_P(HalfPrecision, ManySingleHalvesInAUniformBuffer) {
+  constexpr size_t kRows = 128;
+  constexpr uint16_t kSign = 0x8000;
+  const std::vector<uint16_t> bits = halves(8 * kRows);
+  const Buffer data = bufferWith(bits, WGPUBufferUsage_Uniform);
+  const std::pair<const char*, size_t> reads[] = {
+      {"let half = rows[i].single;", 0},
+      {"let pair = rows[i].pair; let half = pair.y;", 3},
+      {"let row = rows[i]; let half = row.triple.z;", 6}};
+  for (const auto& [statements, column] : reads) {
+    const Buffer out = createBuffer(2 * kRows);
+    runCompute(std::string(R"(
+      enable f16;
+      struct Row { single: f16, pair: vec2h, triple: vec3h }
+      @group(0) @binding(0) var<storage, read_write> out: array<f16, 128>;
+      @group(0) @binding(1) var<uniform> rows: array<Row, 128>;
+      @compute @workgroup_size(1) fn main() {
+        for (var i = 0; i < 128; i++) {)") +
+                   statements + "out[i] = -half; } }",
+               {out, data});
+    std::vector<uint16_t> expected(kRows);
+    for (size_t i = 0; i < kRows; ++i) expected[i] = bits[8 * i + column] | kSign;
+    EXPECT_EQ(read<uint16_t>(out), expected) << statements;
+  }
+}
+
 TEST_P(HalfPrecision, DataThatEndsInTheMiddleOfAWord) {
   expectFromUniform("@group(0) @binding(1) var<uniform> data: vec3h;", "put(data.z);", 6, {2});
   expectFromImmediates("var<immediate> data: vec3h;", "put(data[at(2)]);", 8, {2});
