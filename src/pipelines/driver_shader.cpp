@@ -170,6 +170,7 @@ Result<wgsl::ProbeList> DriverShader::emit(const wgsl::Shader& shader,
   options.saturateByMinMax = workarounds.saturateByMinMax;
   options.changeSignsByBits = workarounds.changeSignsByBits;
   options.storeWorkgroupZeros = workarounds.storeWorkgroupZeros;
+  options.acquireWorkgroupLoads = workarounds.acquireWorkgroupLoads;
   options.packBytesByArithmetic = workarounds.packBytesByArithmetic;
   options.askLengthsInTurn =
       workarounds.askLengthsInTurn &&

@@ -133,6 +133,8 @@ struct Workarounds {
   bool changeSignsByBits = false;
   // A shader stores zeros in its workgroup memory, and gives the variables no initialisers.
   bool storeWorkgroupZeros = false;
+  // An atomic load from workgroup memory acquires, and is not relaxed.
+  bool acquireWorkgroupLoads = false;
   // A shader packs and unpacks four normalised bytes by arithmetic.
   bool packBytesByArithmetic = false;
   // A vertex shader that came as SPIR-V is made to write a point size, if it draws points.

@@ -159,6 +159,26 @@ TEST_P(ForcingShaders, ReadUniformsByWord) {
   EXPECT_EQ(gpu.read<float>(out), (std::vector<float>{2, 3, 4, 5, 32, 34, 36, 38}));
 }
 
+TEST_P(ForcingShaders, AcquireWorkgroupLoads) {
+  const Gpu gpu = force("acquire_workgroup_loads");
+  const Buffer out = gpu.bufferWith(Words{4});
+  gpu.runCompute(R"(
+    @group(0) @binding(0) var<storage, read_write> out: atomic<u32>;
+    var<workgroup> sum: atomic<u32>;
+    @compute @workgroup_size(1) fn main() {
+      atomicAdd(&sum, atomicLoad(&out) + 3);
+      atomicStore(&out, atomicLoad(&sum));
+    })",
+                 {out});
+  EXPECT_EQ(gpu.read(out), Words{7});
+  // Only the semantics of an acquiring load have this value.
+  const auto isAcquire = [](std::span<const uint32_t> constant) {
+    return constant[2] ==
+           (spv::MemorySemanticsAcquireMask | spv::MemorySemanticsWorkgroupMemoryMask);
+  };
+  EXPECT_EQ(spy.count(spv::OpConstant, isAcquire), GetParam() ? 1U : 0U);
+}
+
 TEST_P(ForcingShaders, MaskUniformHalves) {
   const Gpu gpu = force("mask_uniform_halves");
   if (!wgpuDeviceHasFeature(gpu.device, WGPUFeatureName_ShaderF16)) GTEST_SKIP() << "it needs f16";

@@ -49,7 +49,8 @@ TEST(WorkaroundTable, EachDriverGetsThoseThatItNeeds) {
             "limit_storage_bindings, copy_layers_singly, store_discarded_attachments, "
             "keep_images_general, scatter_small_copies, split_unaligned_fills, patch_textures, " +
                 gathering +
-                "poll_before_waiting, mask_uniform_halves, compile_kernels_early, "
+                "poll_before_waiting, mask_uniform_halves, acquire_workgroup_loads, "
+                "compile_kernels_early, "
                 "skip_calls_at_exit");
   EXPECT_TRUE(
       Workarounds::of({VK_DRIVER_ID_NVIDIA_PROPRIETARY, 580U << 22, 0x2330}).clearByDispatch);

@@ -12,22 +12,26 @@ namespace {
 
 // WGSL, "Atomic Built-in Functions".
 
-// An access to the atomic that the first argument points to. All such accesses are relaxed.
+// An access to the atomic that the first argument points to. WGSL makes all of them relaxed.
 struct AtomicAccess {
   AtomicAccess(Context& context, std::span<const Argument> arguments)
       : code(context.code),
         arguments(arguments),
         type(arguments[0].place->type->element),
         pointer(context.memory.pointerTo(arguments[0].place)),
-        scope(code.u32(arguments[0].place->root.storage == spv::StorageClassWorkgroup
-                           ? spv::ScopeWorkgroup
-                           : spv::ScopeQueueFamily)),
+        isInWorkgroup(arguments[0].place->root.storage == spv::StorageClassWorkgroup),
+        loadAcquires(isInWorkgroup && context.options.acquireWorkgroupLoads),
+        scope(code.u32(isInWorkgroup ? spv::ScopeWorkgroup : spv::ScopeQueueFamily)),
         relaxed(code.u32(arguments[0].place->root.isVolatile ? spv::MemorySemanticsVolatileMask
                                                              : spv::MemorySemanticsMaskNone)) {
     if (is64Bit(type->scalar)) code.require(spv::CapabilityInt64Atomics);
   }
 
-  Value load(spv::Op op, const Type*) const { return code.op(op, type, {pointer, scope, relaxed}); }
+  Value load(spv::Op op, const Type*) const {
+    const uint32_t acquire =
+        spv::MemorySemanticsAcquireMask | spv::MemorySemanticsWorkgroupMemoryMask;
+    return code.op(op, type, {pointer, scope, loadAcquires ? code.u32(acquire).id : relaxed});
+  }
 
   Value store(spv::Op op, const Type*) const {
     code.add(op, {pointer, scope, relaxed, arguments[1].value});
@@ -66,6 +70,8 @@ struct AtomicAccess {
   std::span<const Argument> arguments;
   const Type* type;  // Of the value that the atomic holds.
   Id pointer;
+  bool isInWorkgroup;
+  bool loadAcquires;
   Id scope;
   Id relaxed;
 };

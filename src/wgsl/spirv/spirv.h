@@ -113,6 +113,8 @@ struct Options {
   bool changeSignsByBits = false;
   // Workgroup memory is zeroed by stores, and not by initialisers.
   bool storeWorkgroupZeros = false;
+  // An atomic load from workgroup memory acquires, so that no later one can overtake it.
+  bool acquireWorkgroupLoads = false;
   // The driver's instructions that pack and unpack four normalised bytes are not used.
   bool packBytesByArithmetic = false;
   // The invocations of a subgroup ask for the length of one element of a binding array at a time.

@@ -92,6 +92,7 @@ wgsl::spirv::Binary emit(const wgsl::Shader& shader, bool hasStandardLayout, Ran
       .saturateByMinMax = oneIn(2),
       .changeSignsByBits = oneIn(2),
       .storeWorkgroupZeros = oneIn(2),
+      .acquireWorkgroupLoads = oneIn(2),
       .packBytesByArithmetic = oneIn(2),
       .askLengthsInTurn = oneIn(2),
       // So low a limit makes all control flow flat.
