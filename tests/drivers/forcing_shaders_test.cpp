@@ -192,6 +192,14 @@ TEST_P(ForcingShaders, MaskUniformHalves) {
                  {out, gpu.bufferWith(oneToFour, WGPUBufferUsage_Uniform)});
   EXPECT_EQ(gpu.read<float>(out), (Floats{1, 2, 3, 4}));
   EXPECT_EQ(spy.count(spv::OpBitwiseAnd), GetParam() ? 4U : 0U);
+
+  ShaderSpy::clear();
+  gpu.computePipeline(R"(
+    enable f16;
+    @group(0) @binding(0) var<storage, read_write> out: vec2f;
+    var<immediate> data: vec2h;
+    @compute @workgroup_size(1) fn main() { out = vec2f(data); })");
+  EXPECT_EQ(spy.count(spv::OpBitwiseAnd), GetParam() ? 2U : 0U);
 }
 
 // A workaround, and a shader to which it applies.
